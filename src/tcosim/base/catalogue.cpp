@@ -1,0 +1,48 @@
+#include "tcosim/base/catalogue.hpp"
+
+#include <fmt/format.h>
+
+namespace tcosim {
+namespace {
+
+constexpr EnumArray<Shelf, std::string_view> folders{
+    {"models/chips/", "configs/models/", "kernels/", "configs/studies/", "configs/datacenters/",
+     "models/processes/", "models/memories/", "models/technology/"}};
+
+std::string stem_of(const EmbeddedFile& file) { return std::filesystem::path(file.path).stem().string(); }
+
+const EmbeddedFile* find_entry(Shelf shelf, std::string_view name) {
+  std::string plain = lower_case(name);
+  std::erase(plain, ' ');
+  for (const EmbeddedFile& file : embedded_files())
+    if (file.path.starts_with(folders[shelf]) && stem_of(file) == plain) return &file;
+  return nullptr;
+}
+
+}  // namespace
+
+std::vector<std::string> catalogue_names(Shelf shelf) {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : embedded_files())
+    if (file.path.starts_with(folders[shelf])) names.push_back(stem_of(file));
+  return names;
+}
+
+bool in_catalogue(Shelf shelf, std::string_view name) { return find_entry(shelf, name) != nullptr; }
+
+SourceFile open_source(Shelf shelf, const Reference& reference) {
+  if (const EmbeddedFile* entry = find_entry(shelf, reference.name))
+    return {.name = std::string(entry->path), .text = std::string(entry->text), .embedded = true};
+  const std::filesystem::path path = reference.folder / reference.name;
+  std::error_code ignored;
+  if (shelf == Shelf::Model && !reference.name.empty() &&
+      std::filesystem::exists(path / "config.json", ignored))
+    return read_file(path / "config.json");
+  if (!reference.name.empty() && std::filesystem::exists(path, ignored)) return read_file(path);
+  throw InputError(
+      reference.where,
+      fmt::format("'{}' is neither a {} of the catalogue nor a file", reference.name, name_of(shelf)),
+      suggest(reference.name, catalogue_names(shelf)));
+}
+
+}  // namespace tcosim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tcosim {
+
+/// A place in a file, counted from 1. Line 0 means the whole file, or a command-line flag named in `file`.
+struct Location {
+  std::string file;
+  int line = 0;
+  int column = 0;
+};
+
+/// The user's input is wrong. `what()` reads `FILE:LINE:COLUMN: error: cause`, then a line of help.
+class InputError : public std::runtime_error {
+ public:
+  InputError(const Location& where, std::string_view cause, std::string_view help = {});
+};
+
+/// The input is sound, but the design cannot be built or the work does not fit. `what()` has the numbers.
+class Infeasible : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Help for a word that is not among `known`: the closest one, or else the choices.
+std::string suggest(std::string_view word, const std::vector<std::string>& known);
+
+}  // namespace tcosim

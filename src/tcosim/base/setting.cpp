@@ -1,0 +1,114 @@
+#include "tcosim/base/setting.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "tcosim/base/units.hpp"
+
+namespace tcosim {
+namespace {
+
+void read_figure(const Node& node, Setting& setting) {
+  const Node* estimate = node.find("estimate");
+  node.allow_only({estimate != nullptr ? "estimate" : "value", "range", "source"});
+  const Node& value = estimate != nullptr ? *estimate : node.at("value");
+  setting.text = value.scalar();
+  setting.where = value.where;
+  if (estimate != nullptr) setting.source = "estimate";
+  if (const Node* source = node.find("source"))
+    setting.source = (estimate != nullptr ? "estimate: " : "") + source->scalar();
+  const Node* range = node.find("range");
+  if (range == nullptr && estimate == nullptr) return;
+  if (range == nullptr || range->list().size() != 2)
+    throw InputError(node.where, "an estimate needs a range of two values", "add 'range: [LOW, HIGH]'");
+  for (const Node& end : range->list()) setting.range.push_back(end.scalar());
+}
+
+void flatten_into(const Node& map, Setting inherited, Settings& settings) {
+  if (const Node* source = map.find("source")) inherited.source = source->scalar();
+  for (const Node& child : map.map()) {
+    if (lower_case(child.key) == "source") continue;
+    Setting setting = inherited;
+    setting.path += lower_case(trim(child.key));
+    setting.key_where = child.key_where;
+    setting.where = child.where;
+    if (!child.is_map()) {
+      setting.text = child.scalar();
+    } else if (child.find("value") != nullptr || child.find("estimate") != nullptr) {
+      read_figure(child, setting);
+    } else {
+      setting.path += '.';
+      flatten_into(child, std::move(setting), settings);
+      continue;
+    }
+    settings.push_back(std::move(setting));
+  }
+}
+
+}  // namespace
+
+Settings flatten(const Node& map, const std::filesystem::path& folder) {
+  Settings settings;
+  flatten_into(map, {.folder = folder}, settings);
+  refuse_repeats(settings);
+  return settings;
+}
+
+Settings parse_assignments(const std::vector<std::string>& values, const std::string& flag) {
+  Settings settings;
+  for (const std::string& value : values) {
+    const Location where{fmt::format("{} {}", flag, value)};
+    for (const std::string& part : split(value, ',')) {
+      const std::size_t equals = part.find('=');
+      if (equals == std::string::npos)
+        throw InputError(where, fmt::format("expected KEY=VALUE, found '{}'", part),
+                         "commas separate assignments, so numbers cannot contain them");
+      settings.push_back({std::string(trim(part.substr(0, equals))),
+                          std::string(trim(part.substr(equals + 1))), where, where});
+    }
+  }
+  refuse_repeats(settings);
+  return settings;
+}
+
+void refuse_repeats(const Settings& settings) {
+  std::map<std::string, int> lines;
+  for (const Setting& setting : settings) {
+    const auto [earlier, fresh] = lines.emplace(lower_case(setting.path), setting.key_where.line);
+    if (fresh) continue;
+    throw InputError(
+        setting.key_where, fmt::format("'{}' is given twice", setting.path),
+        earlier->second > 0 ? fmt::format("it is also on line {}; keep one", earlier->second) : "keep one");
+  }
+}
+
+const Setting* find_setting(const Settings& settings, std::string_view path) {
+  const auto found = std::find_if(settings.rbegin(), settings.rend(),
+                                  [&](const Setting& setting) { return lower_case(setting.path) == path; });
+  return found == settings.rend() ? nullptr : &*found;
+}
+
+std::int64_t parse_count(const Setting& setting, std::int64_t least, std::int64_t most) {
+  const double number = parse_number(setting.text, setting.where);
+  if (number != std::floor(number) || number < least || number > most)
+    throw InputError(setting.where, fmt::format("'{}' cannot be {}", setting.path, setting.text),
+                     fmt::format("give a whole number from {} to {}", least, with_commas(most)));
+  return static_cast<std::int64_t>(number);
+}
+
+bool parse_flag(const Setting& setting) {
+  return parse_choice(setting, {"false", "true", "no", "yes", "off", "on"}) % 2 == 1;
+}
+
+std::size_t parse_choice(const Setting& setting, const std::vector<std::string>& names) {
+  const auto found = std::ranges::find(names, lower_case(trim(setting.text)));
+  if (found == names.end())
+    throw InputError(setting.where, fmt::format("'{}' cannot be '{}'", setting.path, setting.text),
+                     suggest(setting.text, names));
+  return found - names.begin();
+}
+
+}  // namespace tcosim

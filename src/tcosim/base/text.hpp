@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tcosim {
+
+/// A file's text in UTF-8, with the name that messages use for it.
+struct SourceFile {
+  std::string name;
+  std::string text;
+  /// Where the paths that it mentions start from; empty for the working folder.
+  std::filesystem::path folder;
+  bool embedded = false;
+};
+
+/// Reads UTF-8, or UTF-16 with a byte-order mark. Line ends become LF and no-break spaces plain ones.
+SourceFile read_file(const std::filesystem::path& path);
+
+std::string lower_case(std::string_view text);
+std::string_view trim(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// Replaces control characters, so that users' text cannot steer a terminal.
+std::string printable(std::string_view text);
+
+/// 1234567.8 as "1,234,568".
+std::string with_commas(double value);
+
+}  // namespace tcosim

@@ -1,0 +1,11 @@
+# Fails if one of FILES includes a header from a folder of src/tcosim that is not in ALLOWED.
+cmake_minimum_required(VERSION 3.22)
+foreach(file IN LISTS FILES)
+  file(STRINGS ${file} includes REGEX "^#include [\"<](tcosim|\\.\\.)/")
+  foreach(line IN LISTS includes)
+    string(REGEX REPLACE "^#include .[^/]+/([^/]+)/.*" "\\1" folder "${line}")
+    if(NOT folder IN_LIST ALLOWED)
+      message(FATAL_ERROR "${file} may not use the folder ${folder}: ${line}")
+    endif()
+  endforeach()
+endforeach()
