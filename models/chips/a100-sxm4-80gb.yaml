@@ -1,0 +1,80 @@
+about: NVIDIA A100 SXM4, 80 GB
+process: {value: 7 nm, source: NVIDIA Ampere whitepaper}
+clock: {value: 1410 MHz, source: NVIDIA Ampere whitepaper}
+cores: {value: 108, source: NVIDIA Ampere whitepaper}
+launch: {value: 1.4 us, source: "RRZE gpu-benches, tiny kernels replayed from a graph"}
+core:
+  source: NVIDIA Ampere whitepaper and CUDA C++ Programming Guide
+  style: simt
+  schedulers: 4
+  lanes: 16
+  warp_size: 32
+  max_warps: 64
+  max_blocks: 32
+  registers: {size: 256 KiB, per_thread: 255}
+  matrix:
+    source: "derived from the datasheet: 1024 16-bit multiply-adds a cycle in each core"
+    count: 4
+    rows: 16
+    cols: 16
+    rate: {fp64: 0.0625, tf32: 0.5, fp16: 1, bf16: 1, int8: 2, int4: 4}
+    swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
+    efficiency: {value: 0.98, source: "Sun et al., Dissecting Tensor Cores via Microbenchmarks"}
+    instruction:
+      source: "Sun et al., Dissecting Tensor Cores via Microbenchmarks (mma)"
+      m: 16
+      n: 8
+      k: 16
+      warps: 1
+      latency: 25
+      asynchronous: false
+  issue:
+    source: CUDA C++ Programming Guide, arithmetic throughput
+    fp32: 1
+    fp16: 0.25
+    fp64: 2
+    int_add: 1
+    int_mul: 1
+    special: 4
+    shuffle: 2
+    convert: {estimate: 1, range: [0.5, 4], source: "conversions to and from 16 bits go two at a time"}
+  latency:
+    fp32: {estimate: 4, range: [4, 6], source: as measured on Volta}
+    fp16: {estimate: 6, range: [4, 8], source: as measured on Volta}
+    fp64: {estimate: 8, range: [8, 16], source: as measured on Volta}
+    int_add: {estimate: 4, range: [2, 6]}
+    int_mul: {estimate: 4, range: [4, 6]}
+    special: {value: 21, source: the Ampere settings of GPGPU-Sim}
+    convert: {estimate: 8, range: [4, 20]}
+    shuffle: {estimate: 24, range: [20, 32], source: about that of shared memory}
+  scratchpad:
+    size: {value: 163 KiB, source: "CUDA C++ Programming Guide: 164 KiB, less 1 KiB that a block reserves"}
+    bytes_per_cycle: {value: 128, source: "Luo et al., arXiv:2402.13499"}
+  dma:
+    load_bytes_per_cycle: {estimate: 64, range: [48, 64]}
+    store_bytes_per_cycle: {estimate: 32, range: [12, 64]}
+    granule: {estimate: 32 B, range: [32 B, 64 B], source: a cache sector}
+  sync_cycles: {estimate: 40, range: [20, 80], source: a barrier across the block}
+on_chip:
+  source: NVIDIA Ampere whitepaper
+  kind: cache
+  size: 40 MiB
+  usable: {estimate: 0.55, range: [0.5, 0.9], source: two partitions hold copies}
+  bytes_per_cycle_per_core: {value: 47, source: "LLMCompass: 5120 bytes a cycle in all"}
+  latency_cycles: {value: 206, source: RRZE gpu-benches}
+dram:
+  source: NVIDIA A100 datasheet
+  type: hbm2e
+  size: 80 GiB
+  bandwidth: {estimate: 2039 GB/s, range: [1940 GB/s, 2039 GB/s], source: "the datasheet's figure, unconfirmed; the PCIe card has 1940"}
+  efficiency: {value: 0.88, source: "RRZE gpu-benches, triad"}
+  latency: {value: 390 ns, source: RRZE gpu-benches}
+links: {count: 12, bandwidth: 25 GB/s, source: NVIDIA Ampere whitepaper}
+die_area: {value: 826 mm2, source: NVIDIA Ampere whitepaper}
+tdp: {value: 400 W, source: NVIDIA A100 datasheet}
+price: {estimate: 16500 USD, range: [15000 USD, 18000 USD], source: when it was current}
+host:
+  chips: {estimate: 8, range: [4, 8]}
+  power: {estimate: 3300 W, range: [2000 W, 3500 W]}
+  price: {estimate: 28000 USD, range: [20000 USD, 40000 USD]}
+  network: {estimate: 2500 USD, range: [1000 USD, 6000 USD]}

@@ -1,0 +1,80 @@
+about: NVIDIA H100 SXM5, 80 GB
+process: {value: 5 nm, source: "NVIDIA Hopper whitepaper: TSMC 4N, of the 5 nm family"}
+clock: {value: 1830 MHz, source: "derived from the datasheet's 989 TFLOP/s; the boost clock is 1980 MHz"}
+cores: {value: 132, source: NVIDIA Hopper whitepaper}
+launch: {value: 1.3 us, source: "RRZE gpu-benches, tiny kernels replayed from a graph"}
+core:
+  source: NVIDIA Hopper whitepaper and CUDA C++ Programming Guide
+  style: simt
+  schedulers: 4
+  lanes: 32
+  warp_size: 32
+  max_warps: 64
+  max_blocks: 32
+  registers: {size: 256 KiB, per_thread: 255}
+  matrix:
+    source: "derived from the datasheet: 2048 16-bit multiply-adds a cycle in each core"
+    count: 4
+    rows: 32
+    cols: 16
+    rate: {fp64: 0.0625, tf32: 0.5, fp16: 1, bf16: 1, fp8: 2, int8: 2}
+    swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
+    efficiency: {value: 0.95, source: "Luo et al., arXiv:2402.13499"}
+    instruction:
+      source: "Luo et al., arXiv:2402.13499 (wgmma)"
+      m: 64
+      n: 8
+      k: 16
+      warps: 4
+      latency: 18
+      asynchronous: true
+  issue:
+    source: CUDA C++ Programming Guide, arithmetic throughput
+    fp32: 1
+    fp16: 0.5
+    fp64: 2
+    int_add: 2
+    int_mul: 2
+    special: 8
+    shuffle: 4
+    convert: {estimate: 2, range: [1, 8], source: "conversions to and from 16 bits go two at a time"}
+  latency:
+    fp32: {value: 4, source: "arXiv:2507.10789"}
+    fp16: {estimate: 6, range: [4, 8], source: as measured on Volta}
+    fp64: {estimate: 8, range: [8, 16], source: as measured on Volta}
+    int_add: {estimate: 4, range: [2, 6]}
+    int_mul: {estimate: 4, range: [4, 6]}
+    special: {estimate: 21, range: [16, 40], source: the Ampere settings of GPGPU-Sim}
+    convert: {estimate: 8, range: [4, 20]}
+    shuffle: {estimate: 24, range: [20, 32], source: about that of shared memory}
+  scratchpad:
+    size: {value: 227 KiB, source: "CUDA C++ Programming Guide: 228 KiB, less 1 KiB that a block reserves"}
+    bytes_per_cycle: {value: 128, source: "Luo et al., arXiv:2402.13499"}
+  dma:
+    load_bytes_per_cycle: {estimate: 64, range: [48, 64]}
+    store_bytes_per_cycle: {estimate: 32, range: [16, 64]}
+    granule: {estimate: 32 B, range: [32 B, 64 B], source: a cache sector}
+  sync_cycles: {estimate: 8, range: [2, 40], source: an asynchronous barrier}
+on_chip:
+  source: NVIDIA Hopper whitepaper
+  kind: cache
+  size: 50 MiB
+  usable: {estimate: 0.66, range: [0.5, 0.9], source: "two partitions hold copies; latency steps up at 33 MB"}
+  bytes_per_cycle_per_core: {estimate: 48, range: [37, 64], source: "37 is measured by RRZE gpu-benches; multicast adds to it"}
+  latency_cycles: {value: 280, source: RRZE gpu-benches}
+dram:
+  source: NVIDIA H100 datasheet
+  type: hbm3
+  size: 80 GiB
+  bandwidth: 3350 GB/s
+  efficiency: {value: 0.9, source: "RRZE gpu-benches, triad on the PCIe card"}
+  latency: {value: 343 ns, source: "RRZE gpu-benches, on GH200"}
+links: {count: 18, bandwidth: 25 GB/s, source: NVIDIA Hopper whitepaper}
+die_area: {value: 814 mm2, source: NVIDIA Hopper whitepaper}
+tdp: {value: 700 W, source: NVIDIA H100 datasheet}
+price: {value: 28000 USD, range: [25000 USD, 33000 USD], source: "Silicon Analysts, February 2026"}
+host:
+  chips: {value: 8, source: NVIDIA DGX H100 user guide}
+  power: {value: 4600 W, source: "NVIDIA DGX H100 user guide: 10.2 kW, less eight chips"}
+  price: {estimate: 32000 USD, range: [25000 USD, 40000 USD]}
+  network: {estimate: 3000 USD, range: [1000 USD, 8000 USD]}

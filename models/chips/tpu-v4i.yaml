@@ -1,0 +1,69 @@
+about: Google TPU v4i
+source: "Jouppi et al., Ten Lessons From Three Generations Shaped Google's TPUv4i, ISCA 2021"
+process: 7 nm
+clock: 1050 MHz
+cores: 1
+launch: {estimate: 1 us, range: [0.3 us, 3 us], source: operators of one compiled program}
+core:
+  style: systolic
+  matrix:
+    count: 4
+    rows: 128
+    cols: 128
+    dataflow: {value: ws, source: "Norrie et al., IEEE Micro 41(2), 2021"}
+    rate:
+      bf16: 1
+      int8: 1
+      fp32: {estimate: 0.167, range: [0.1, 0.34], source: six passes in bf16}
+    swap_operands: {value: true, source: "Norrie et al., IEEE Micro 41(2), 2021: the stationary operand may be transposed"}
+    shadow_weights: {value: true, source: "as on TPU v1: Jouppi et al., ISCA 2017"}
+    overlapped_drain: {value: true, source: "Jouppi et al., CACM 63(7), 2020: queues decouple the arrays"}
+    weight_rows_per_cycle: {estimate: 1, range: [0.5, 2]}
+    efficiency: {estimate: 0.9, range: [0.7, 1]}
+  vector: {lanes: 128, sublanes: 8, alus: 2, source: "Norrie et al., IEEE Micro 41(2), 2021"}
+  scratchpad:
+    size: 16 MiB
+    bytes_per_cycle: {estimate: 8192, range: [4096, 12288], source: two registers a cycle}
+  dma:
+    load_bytes_per_cycle: {value: 1905, source: "derived from the ISCA 2021 paper: common memory reads at 2000 GB/s"}
+    store_bytes_per_cycle: {value: 952, source: "derived from the ISCA 2021 paper: common memory writes at 1000 GB/s"}
+    setup_cycles: {estimate: 32, range: [8, 150]}
+    granule: 512 B
+  issue:
+    fp32: {value: 1, source: "Jouppi et al., CACM 63(7), 2020"}
+    fp16: {estimate: 1, range: [0.5, 2], source: 16-bit elements take whole lanes}
+    int_add: {estimate: 1, range: [1, 2]}
+    int_mul: {estimate: 4, range: [2, 8]}
+    special: {estimate: 4, range: [2, 16], source: one unit beside the ALUs}
+    convert: {estimate: 1, range: [0.5, 4]}
+    shuffle: {estimate: 8, range: [4, 32], source: the transpose and reduction unit}
+  latency:
+    fp32: {estimate: 2, range: [1, 4]}
+    fp16: {estimate: 2, range: [1, 4]}
+    int_add: {estimate: 1, range: [1, 2]}
+    int_mul: {estimate: 4, range: [2, 8]}
+    special: {estimate: 10, range: [5, 20]}
+    convert: {estimate: 2, range: [1, 4]}
+    shuffle: {estimate: 64, range: [16, 150]}
+  sync_cycles: {estimate: 64, range: [16, 200]}
+on_chip:
+  kind: common
+  size: 128 MiB
+  usable: {estimate: 0.9, range: [0.7, 1]}
+  bytes_per_cycle_per_core: {value: 1905, source: "derived from the ISCA 2021 paper: 2000 GB/s"}
+  latency_cycles: {estimate: 100, range: [50, 200]}
+dram:
+  type: hbm2
+  size: 8 GiB
+  bandwidth: 614 GB/s
+  efficiency: {estimate: 0.9, range: [0.8, 0.97]}
+  latency: {estimate: 500 ns, range: [400 ns, 600 ns]}
+links: {count: 2, bandwidth: 50 GB/s}
+die_area: {value: 400 mm2, range: [340 mm2, 400 mm2], source: "the ISCA 2021 paper's upper bound"}
+tdp: 175 W
+volume: {estimate: 500000, range: [100000, 2000000], source: Google publishes none}
+host:
+  chips: 8
+  power: {value: 800 W, source: "derived from the ISCA 2021 paper: a system TDP of 275 W for each chip"}
+  price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
+  network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}

@@ -1,0 +1,75 @@
+about: Google TPU v5e
+process: {value: 5 nm, source: "an estimate: Google publishes none, and reports say 5 nm or 7 nm"}
+clock: {value: 1500 MHz, source: "How to Scale Your Model (jax-ml/scaling-book), 2025"}
+cores: {value: 1, source: Cloud TPU documentation}
+launch: {estimate: 1 us, range: [0.3 us, 3 us], source: operators of one compiled program}
+core:
+  source: Cloud TPU documentation, and tpu_info.py of JAX
+  style: systolic
+  matrix:
+    count: 4
+    rows: 128
+    cols: 128
+    dataflow: {value: ws, source: "Norrie et al., IEEE Micro 41(2), 2021"}
+    rate:
+      bf16: 1
+      int8: 2
+      int4: 4
+      fp32: {estimate: 0.167, range: [0.1, 0.34], source: six passes in bf16}
+    swap_operands: {value: true, source: "as on earlier TPUs: Norrie et al., IEEE Micro 41(2), 2021"}
+    shadow_weights: {value: true, source: "as on TPU v1: Jouppi et al., ISCA 2017"}
+    overlapped_drain: {value: true, source: "as on earlier TPUs: Jouppi et al., CACM 63(7), 2020"}
+    weight_rows_per_cycle: {estimate: 1, range: [0.5, 2]}
+    efficiency: {estimate: 0.9, range: [0.7, 1]}
+  vector:
+    lanes: 128
+    sublanes: 8
+    alus: {estimate: 4, range: [2, 4], source: earlier TPUs have 2}
+  scratchpad:
+    size: 128 MiB
+    bytes_per_cycle: {value: 12288, source: "derived from How to Scale Your Model: about 22 times the HBM's bandwidth"}
+  dma:
+    load_bytes_per_cycle: {estimate: 4096, range: [1024, 4096], source: one register a cycle}
+    store_bytes_per_cycle: {estimate: 2048, range: [512, 4096]}
+    setup_cycles: {estimate: 32, range: [8, 150]}
+    granule: {value: 512 B, source: "as on TPU v4i: Jouppi et al., ISCA 2021"}
+  issue:
+    fp32: {value: 1, source: "Jouppi et al., CACM 63(7), 2020"}
+    fp16: {estimate: 1, range: [0.5, 2], source: 16-bit elements take whole lanes}
+    int_add: {estimate: 1, range: [1, 2]}
+    int_mul: {estimate: 4, range: [2, 8]}
+    special: {estimate: 4, range: [2, 16], source: one unit beside the ALUs}
+    convert: {estimate: 1, range: [0.5, 4]}
+    shuffle: {estimate: 8, range: [4, 32], source: the transpose and reduction unit}
+  latency:
+    fp32: {estimate: 2, range: [1, 4]}
+    fp16: {estimate: 2, range: [1, 4]}
+    int_add: {estimate: 1, range: [1, 2]}
+    int_mul: {estimate: 4, range: [2, 8]}
+    special: {estimate: 10, range: [5, 20]}
+    convert: {estimate: 2, range: [1, 4]}
+    shuffle: {estimate: 64, range: [16, 150]}
+  sync_cycles: {estimate: 64, range: [16, 200]}
+on_chip:
+  size: {value: 0 MiB, source: tpu_info.py of JAX}
+  # The rest apply only to designs that add such a memory.
+  kind: {value: common, source: "as on TPU v4i: Jouppi et al., ISCA 2021"}
+  usable: {estimate: 0.9, range: [0.7, 1]}
+  bytes_per_cycle_per_core: {estimate: 2048, range: [1024, 4096], source: as on TPU v4i}
+  latency_cycles: {estimate: 100, range: [50, 200]}
+dram:
+  source: Cloud TPU documentation
+  type: hbm2
+  size: 16 GiB
+  bandwidth: 820 GB/s
+  efficiency: {estimate: 0.9, range: [0.8, 0.97]}
+  latency: {estimate: 500 ns, range: [400 ns, 600 ns]}
+links: {count: 4, bandwidth: 50 GB/s, source: Cloud TPU documentation}
+die_area: {estimate: 325 mm2, range: [280 mm2, 380 mm2]}
+tdp: {estimate: 200 W, range: [150 W, 300 W]}
+volume: {estimate: 500000, range: [100000, 2000000], source: Google publishes none}
+host:
+  chips: {value: 8, source: Cloud TPU documentation}
+  power: {estimate: 1200 W, range: [800 W, 1700 W], source: earlier TPUs have 100 to 210 W for each chip}
+  price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
+  network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}

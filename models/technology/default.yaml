@@ -1,0 +1,76 @@
+# Area, energy and price of an accelerator's building blocks, at 7 nm.
+area:
+  mac:
+    fp64: {estimate: 7000 um2, range: [5000 um2, 11000 um2], source: "685,300 transistors in LLMCompass"}
+    fp32: {estimate: 2000 um2, range: [1400 um2, 3000 um2], source: by the square of the mantissa}
+    tf32: {estimate: 800 um2, range: [600 um2, 1100 um2], source: by the square of the mantissa}
+    fp16: {estimate: 680 um2, range: [550 um2, 1000 um2], source: by the square of the mantissa}
+    bf16: {estimate: 540 um2, range: [400 um2, 671 um2], source: "the arrays of TPU v4i take at most 671 um2 a cell"}
+    fp8: {estimate: 190 um2, range: [120 um2, 300 um2]}
+    fp4: {estimate: 70 um2, range: [40 um2, 120 um2]}
+    int32: {estimate: 1900 um2, range: [1200 um2, 2700 um2], source: "177,690 transistors in LLMCompass"}
+    int24: {estimate: 1100 um2, range: [700 um2, 1600 um2], source: by the square of the width}
+    int16: {estimate: 500 um2, range: [300 um2, 800 um2], source: by the square of the width}
+    int8: {estimate: 150 um2, range: [80 um2, 220 um2], source: "TPU v1 takes at most 1210 um2 at 28 nm"}
+    int4: {estimate: 50 um2, range: [25 um2, 80 um2], source: by the square of the width}
+  further_type: {estimate: 0.2, range: [0.1, 0.5], source: types share multipliers and adders}
+  array_option: {estimate: 0.04, range: [0.01, 0.1], source: one more register in each cell}
+  array_edge: {estimate: 4000 um2, range: [1000 um2, 10000 um2]}
+  lane:
+    fp32: {estimate: 3500 um2, range: [2000 um2, 5000 um2]}
+    fp16: {estimate: 900 um2, range: [500 um2, 1500 um2]}
+    fp64: {estimate: 9000 um2, range: [6000 um2, 14000 um2]}
+    int_add: {estimate: 700 um2, range: [300 um2, 1200 um2]}
+    int_mul: {estimate: 2500 um2, range: [1500 um2, 3500 um2]}
+    special: {estimate: 9000 um2, range: [4000 um2, 15000 um2]}
+    convert: {estimate: 600 um2, range: [300 um2, 1500 um2]}
+    shuffle: {estimate: 2500 um2, range: [1000 um2, 5000 um2]}
+  sram: {value: 0.875 mm2/MiB, source: "derived from Jouppi et al., ISCA 2021: 128 MiB take 28% of TPU v4i"}
+  registers: {estimate: 2.4 mm2/MiB, range: [1.5 mm2/MiB, 4 mm2/MiB]}
+  cache_overhead: {value: 1.5 mm2/MiB, source: "derived from LLMCompass's die photo: A100's 48 MiB take 119 mm2"}
+  sram_port: {estimate: 1000 um2, range: [300 um2, 3000 um2]}
+  wire: {estimate: 6000 um2, range: [3000 um2, 9000 um2], source: "A100's network takes 76 mm2 for 128 cores"}
+  systolic_control: {estimate: 10 mm2, range: [4 mm2, 20 mm2]}
+  scheduler: {estimate: 0.12 mm2, range: [0.06 mm2, 0.2 mm2], source: "what is left of an A100 core's 3.7 mm2"}
+  warp_slot: {estimate: 1500 um2, range: [500 um2, 4000 um2]}
+  link: {value: 70 mm2, source: "derived from LLMCompass's die photo: A100's 300 GB/s take 21 mm2"}
+  rest: {value: 40 mm2, range: [4 mm2, 40 mm2], source: "LLMCompass's die photo of A100"}
+energy:
+  mac:
+    source: "Jouppi et al., ISCA 2021, Table 2: a multiplication and a 32-bit addition"
+    fp32: 1.69 pJ
+    fp16: 0.72 pJ
+    bf16: 0.59 pJ
+    int32: 1.51 pJ
+    int8: 0.1 pJ
+    fp64: {estimate: 6.5 pJ, range: [4 pJ, 9 pJ], source: by the square of the mantissa}
+    tf32: {estimate: 0.78 pJ, range: [0.7 pJ, 1 pJ], source: by the square of the mantissa}
+    fp8: {estimate: 0.22 pJ, range: [0.15 pJ, 0.3 pJ]}
+    fp4: {estimate: 0.1 pJ, range: [0.05 pJ, 0.15 pJ]}
+    int24: {estimate: 0.85 pJ, range: [0.6 pJ, 1.1 pJ], source: by the square of the width}
+    int16: {estimate: 0.35 pJ, range: [0.25 pJ, 0.5 pJ], source: by the square of the width}
+    int4: {estimate: 0.045 pJ, range: [0.03 pJ, 0.06 pJ], source: by the square of the width}
+  mac_overhead: {estimate: 1.5, range: [1.1, 2.2], source: registers and clocks}
+  lane_op: {estimate: 3 pJ, range: [1.5 pJ, 6 pJ]}
+  sram: {value: 1.75 pJ/B, source: "Jouppi et al., ISCA 2021, Table 2"}
+  sram_growth: {value: 0.14, range: [0.1, 0.5], source: "derived from that table's 32 KB and 1 MB"}
+  wire: {value: 30 fJ/bit/mm, range: [20 fJ/bit/mm, 40 fJ/bit/mm], source: "Dally, VLSI 2018"}
+  dram_controller: {estimate: 4 pJ/bit, range: [1 pJ/bit, 10 pJ/bit], source: "boards measure 12 to 15 pJ/bit in all (Antepara et al., SC 2025)"}
+  link: {value: 5.6 pJ/bit, source: "a 112G SerDes in 5 nm, VLSI 2022"}
+  idle: {estimate: 0.11 W/mm2, range: [0.06 W/mm2, 0.16 W/mm2], source: "TPU v4i idles at 55 W and H100 at 72 W"}
+  voltage_slope: {value: 0.68, range: [0.4, 1], source: "derived from Jouppi et al., ISCA 2021: 1.5 times the clock took 2.6 times the power"}
+  least_voltage: {estimate: 0.75, range: [0.65, 0.9]}
+  rated_share: {estimate: 0.5, range: [0.3, 1]}
+limits:
+  reticle: {value: 858 mm2, source: the 26 mm by 33 mm field of a scanner}
+  usable_edge: {estimate: 0.8, range: [0.7, 0.9], source: corners and the host interface take the rest}
+  link_edge: {estimate: 40 mm, range: [25 mm, 80 mm]}
+price:
+  clustering: {value: 10, source: "Feng and Ma, Chiplet Actuary, DAC 2022"}
+  substrate: {value: 0.02 USD/mm2, source: "Feng and Ma, DAC 2022: 0.005 USD/mm2 over four times the area"}
+  interposer: {estimate: 0.5 USD/mm2, range: [0.1 USD/mm2, 0.7 USD/mm2], source: "Silicon Analysts put H100's package at 750 USD"}
+  stack_footprint: {estimate: 110 mm2, range: [90 mm2, 130 mm2]}
+  test: {value: 0.335, range: [0.2, 0.8], source: "Khan and Mann, CSET, 2020"}
+  margin: {estimate: 0.55, range: [0.4, 0.65]}
+  board: {estimate: 300 USD, range: [150 USD, 800 USD]}
+  board_power: {estimate: 0.8 USD/W, range: [0.3 USD/W, 1.5 USD/W]}

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "tcosim/base/catalogue.hpp"
+#include "tcosim/base/element_type.hpp"
+#include "tcosim/base/keys.hpp"
+#include "tcosim/base/units.hpp"
+
+// A chip as its YAML file describes it. `chip_keys` says what each member means.
+
+namespace tcosim {
+
+enum class CoreStyle : std::uint8_t { Systolic, Simt };
+constexpr auto names_of(CoreStyle /*unused*/) { return name_list("systolic", "simt"); }
+
+enum class Dataflow : std::uint8_t { WeightStationary, OutputStationary, InputStationary };
+constexpr auto names_of(Dataflow /*unused*/) { return name_list("ws", "os", "is"); }
+
+enum class OnChipKind : std::uint8_t { Cache, Common };
+constexpr auto names_of(OnChipKind /*unused*/) { return name_list("cache", "common"); }
+
+enum class IssueClass : std::uint8_t { Fp32, Fp16, Fp64, IntAdd, IntMul, Special, Convert, Shuffle };
+constexpr auto names_of(IssueClass /*unused*/) {
+  return name_list("fp32", "fp16", "fp64", "int_add", "int_mul", "special", "convert", "shuffle");
+}
+
+struct MatrixUnits {
+  std::int64_t count = 0;
+  std::int64_t rows = 1;
+  std::int64_t cols = 1;
+  EnumArray<ElementType, double> rate;
+  double efficiency = 1;
+  bool swap_operands = false;
+
+  Dataflow dataflow = Dataflow::WeightStationary;
+  bool shadow_weights = false;
+  bool overlapped_drain = false;
+  double weight_rows_per_cycle = 1;
+
+  struct Instruction {
+    std::int64_t m = 16;
+    std::int64_t n = 8;
+    std::int64_t k = 16;
+    std::int64_t warps = 1;
+    double latency = 32;
+    bool asynchronous = false;
+  } instruction;
+
+  bool supports(ElementType type) const { return count > 0 && rate[type] > 0; }
+  double cells() const { return static_cast<double>(count) * rows * cols; }
+};
+
+struct VectorUnit {
+  std::int64_t lanes = 128;
+  std::int64_t sublanes = 1;
+  std::int64_t alus = 1;
+};
+
+struct WarpResources {
+  std::int64_t schedulers = 4;
+  std::int64_t lanes = 32;
+  std::int64_t warp_size = 32;
+  std::int64_t max_warps = 64;
+  std::int64_t max_blocks = 32;
+  Bytes registers{0x1p18};
+  std::int64_t registers_per_thread = 255;
+};
+
+struct Scratchpad {
+  Bytes size;
+  double bytes_per_cycle = 0;
+};
+
+struct Dma {
+  double load_bytes_per_cycle = 0;
+  double store_bytes_per_cycle = 0;
+  double setup_cycles = 0;
+  Bytes granule{32};
+};
+
+struct Core {
+  CoreStyle style = CoreStyle::Systolic;
+  MatrixUnits matrix;
+  VectorUnit vector;
+  WarpResources simt;
+  EnumArray<IssueClass, double> issue{{1, 1, 0, 1, 4, 8, 1, 4}};
+  EnumArray<IssueClass, double> latency{{4, 4, 8, 4, 4, 20, 8, 24}};
+  Scratchpad scratchpad;
+  Dma dma;
+  double sync_cycles = 0;
+
+  bool is_simt() const { return style == CoreStyle::Simt; }
+  /// Results of full-rate vector instructions in one cycle.
+  double lanes() const {
+    return static_cast<double>(is_simt() ? simt.schedulers * simt.lanes
+                                         : vector.lanes * vector.sublanes * vector.alus);
+  }
+};
+
+struct OnChipMemory {
+  OnChipKind kind = OnChipKind::Cache;
+  Bytes size;
+  double usable = 0.75;
+  double bytes_per_cycle_per_core = 64;
+  double latency_cycles = 200;
+};
+
+struct Dram {
+  Reference type;
+  Bytes size;
+  Bandwidth bandwidth;
+  double efficiency = 0.88;
+  Seconds latency{450e-9};
+};
+
+struct Links {
+  std::int64_t count = 0;
+  Bandwidth bandwidth{50e9};
+};
+
+struct Host {
+  std::int64_t chips = 8;
+  Dollars price{12'000};
+  Watts power{800};
+  Dollars network{1'500};
+};
+
+struct Chip {
+  std::int64_t version = 1;
+  std::string name;
+  std::string about;
+  Reference process;
+  Reference technology{"default"};
+  Hertz clock;
+  std::int64_t cores = 1;
+  Core core;
+  OnChipMemory on_chip;
+  Dram dram;
+  Links links;
+  Seconds launch{2e-6};
+  Host host;
+
+  // Zero where the description does not state them.
+  Area die_area;
+  Watts tdp;
+  Dollars price;
+  std::int64_t volume = 0;
+
+  /// Multiply-adds a second on all matrix units.
+  double peak_macs(ElementType type) const {
+    return static_cast<double>(cores) * core.matrix.cells() * core.matrix.rate[type] * clock.value;
+  }
+};
+
+Keys chip_keys(Chip& chip);
+
+}  // namespace tcosim

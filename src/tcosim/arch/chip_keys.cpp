@@ -1,0 +1,202 @@
+#include <fmt/format.h>
+
+#include "tcosim/arch/chip.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::string_view systolic = name_of(CoreStyle::Systolic);
+constexpr std::string_view simt = name_of(CoreStyle::Simt);
+constexpr double most_cycles = 1e6;
+constexpr double widest_path = 1 << 20;
+
+void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
+  keys.add("core.matrix.count", matrix.count, "Systolic arrays or tensor cores in each core; 0 for none.")
+      .between(0, 1024)
+      .required();
+  keys.add("core.matrix.rows", matrix.rows, "Rows of multiply-add cells in each.")
+      .between(1, 8192)
+      .required();
+  keys.add("core.matrix.cols", matrix.cols, "Columns of multiply-add cells in each.")
+      .between(1, 8192)
+      .required();
+  for (const ElementType type : values_of<ElementType>())
+    keys.add(fmt::format("core.matrix.rate.{}", name_of(type)), matrix.rate[type],
+             fmt::format("{} multiply-adds that a cell does in a cycle; 0 if it cannot.", name_of(type)))
+        .between(0, 64);
+  keys.add("core.matrix.efficiency", matrix.efficiency, "The share of its rate that a busy unit sustains.")
+      .between(0.05, 1);
+  keys.add("core.matrix.swap_operands", matrix.swap_operands,
+           "Whether a product may run transposed, with its operands exchanged.");
+
+  keys.add("core.matrix.dataflow", matrix.dataflow, "What stays in the array: weights, outputs or inputs.")
+      .only_for(systolic);
+  keys.add("core.matrix.shadow_weights", matrix.shadow_weights,
+           "Whether the next stationary block loads while this one is in use.")
+      .only_for(systolic);
+  keys.add("core.matrix.overlapped_drain", matrix.overlapped_drain,
+           "Whether a pass may start while the one before it drains.")
+      .only_for(systolic);
+  keys.add("core.matrix.weight_rows_per_cycle", matrix.weight_rows_per_cycle,
+           "Rows of a stationary block that load in a cycle.")
+      .between(0.01, 1024)
+      .only_for(systolic);
+
+  auto& instruction = matrix.instruction;
+  keys.add("core.matrix.instruction.m", instruction.m, "Rows of the smallest matrix instruction.")
+      .between(1, 256)
+      .only_for(simt);
+  keys.add("core.matrix.instruction.n", instruction.n, "Its columns.").between(1, 256).only_for(simt);
+  keys.add("core.matrix.instruction.k", instruction.k,
+           "Its depth for 16-bit elements; narrower ones go deeper.")
+      .between(1, 256)
+      .only_for(simt);
+  keys.add("core.matrix.instruction.warps", instruction.warps, "Warps that issue one instruction together.")
+      .between(1, 16)
+      .only_for(simt);
+  keys.add("core.matrix.instruction.latency", instruction.latency,
+           "Cycles from its last issue to its result.")
+      .between(0, most_cycles)
+      .only_for(simt);
+  keys.add("core.matrix.instruction.asynchronous", instruction.asynchronous,
+           "Whether warps go on while it runs.")
+      .only_for(simt);
+}
+
+void add_lane_keys(Keys& keys, Core& core) {
+  keys.add("core.vector.lanes", core.vector.lanes, "Columns of a vector register.")
+      .between(1, 8192)
+      .required()
+      .only_for(systolic);
+  keys.add("core.vector.sublanes", core.vector.sublanes, "Rows of a vector register.")
+      .between(1, 256)
+      .only_for(systolic);
+  keys.add("core.vector.alus", core.vector.alus, "Full-rate instructions on whole registers in a cycle.")
+      .between(1, 256)
+      .only_for(systolic);
+
+  WarpResources& warps = core.simt;
+  keys.add("core.schedulers", warps.schedulers, "Warp schedulers in each core.")
+      .between(1, 32)
+      .required()
+      .only_for(simt);
+  keys.add("core.lanes", warps.lanes, "fp32 lanes of each scheduler.")
+      .between(1, 1024)
+      .required()
+      .only_for(simt);
+  keys.add("core.warp_size", warps.warp_size, "Threads in a warp.").between(1, 256).only_for(simt);
+  keys.add("core.max_warps", warps.max_warps, "Warps that a core holds at once.")
+      .between(1, 1024)
+      .only_for(simt);
+  keys.add("core.max_blocks", warps.max_blocks, "Blocks that a core holds at once.")
+      .between(1, 1024)
+      .only_for(simt);
+  keys.add("core.registers.size", warps.registers, "KiB", "The register file of each core.")
+      .between(1024, 0x1p30)
+      .only_for(simt);
+  keys.add("core.registers.per_thread", warps.registers_per_thread,
+           "32-bit registers that one thread may use.")
+      .between(1, 65536)
+      .only_for(simt);
+
+  for (const IssueClass kind : values_of<IssueClass>()) {
+    const bool optional = kind == IssueClass::Fp64;
+    keys.add(fmt::format("core.issue.{}", name_of(kind)), core.issue[kind],
+             fmt::format("The cost of one {} instruction, in full-rate instructions{}.", name_of(kind),
+                         optional ? "; 0 if there is none" : ""))
+        .between(optional ? 0 : 0.0625, 4096);
+  }
+  for (const IssueClass kind : values_of<IssueClass>())
+    keys.add(fmt::format("core.latency.{}", name_of(kind)), core.latency[kind],
+             fmt::format("Cycles until the result of one {} instruction can be used.", name_of(kind)))
+        .between(0, most_cycles);
+}
+
+void add_memory_keys(Keys& keys, Chip& chip) {
+  Core& core = chip.core;
+  keys.add("core.scratchpad.size", core.scratchpad.size, "MiB",
+           "The core's own memory: vector memory, or shared memory.")
+      .between(1, 0x1p40)
+      .required();
+  keys.add("core.scratchpad.bytes_per_cycle", core.scratchpad.bytes_per_cycle,
+           "What it can feed to the matrix units.")
+      .between(1, widest_path)
+      .required();
+  keys.add("core.dma.load_bytes_per_cycle", core.dma.load_bytes_per_cycle,
+           "The width of the core's path from memory.")
+      .between(1, widest_path)
+      .required();
+  keys.add("core.dma.store_bytes_per_cycle", core.dma.store_bytes_per_cycle,
+           "The width of its path to memory.")
+      .between(1, widest_path)
+      .required();
+  keys.add("core.dma.setup_cycles", core.dma.setup_cycles,
+           "Cycles for which starting a transfer holds the path.")
+      .between(0, most_cycles);
+  keys.add("core.dma.granule", core.dma.granule, "B",
+           "Transfers round up to this: each row on a SIMT core, each tile on a systolic one.")
+      .between(1, 65536);
+  keys.add("core.sync_cycles", core.sync_cycles, "Cycles that a stream loses at each wait.")
+      .between(0, most_cycles);
+
+  OnChipMemory& shared = chip.on_chip;
+  keys.add("on_chip.kind", shared.kind,
+           "A cache carries all traffic; common memory holds only what is read again.");
+  keys.add("on_chip.size", shared.size, "MiB", "The memory that cores share; 0 for none.").between(0, 0x1p40);
+  keys.add("on_chip.usable", shared.usable, "The share of it that a working set can fill.").between(0.05, 1);
+  keys.add("on_chip.bytes_per_cycle_per_core", shared.bytes_per_cycle_per_core,
+           "Its bandwidth, divided by the number of cores.")
+      .between(1, widest_path);
+  keys.add("on_chip.latency_cycles", shared.latency_cycles, "Cycles from a request to the data.")
+      .between(0, most_cycles);
+
+  keys.add("dram.type", chip.dram.type, Shelf::Memory, "The kind of stack or device.").required();
+  keys.add("dram.size", chip.dram.size, "GiB", "Capacity.").between(1024, 0x1p50).required();
+  keys.add("dram.bandwidth", chip.dram.bandwidth, "GB/s", "Peak bandwidth.").between(1e6, 1e15).required();
+  keys.add("dram.efficiency", chip.dram.efficiency, "The share of the peak that streaming sustains.")
+      .between(0.05, 1);
+  keys.add("dram.latency", chip.dram.latency, "ns", "From a core's request to the data.").between(0, 1e-3);
+  keys.add("links.count", chip.links.count, "Links to other chips.").between(0, 1024);
+  keys.add("links.bandwidth", chip.links.bandwidth, "GB/s", "Of each link, one way.").between(0, 1e14);
+}
+
+void add_money_keys(Keys& keys, Chip& chip) {
+  keys.add("die_area", chip.die_area, "mm2",
+           "The published area. Chips derived from this one scale it by their modelled area.")
+      .between(0.01, 1e5);
+  keys.add("tdp", chip.tdp, "W", "The published rating, with memory. It is scaled likewise.")
+      .between(1e-3, 1e5);
+  keys.add("price", chip.price, "USD",
+           "Makes the chip a bought one, board included. It is scaled by build cost.")
+      .between(0.01, 1e9);
+  keys.add("volume", chip.volume, "Makes the chip a built one: the number that share its design cost.")
+      .between(1, 1e12);
+  keys.add("host.chips", chip.host.chips, "Chips that share one host.").between(1, 1024);
+  keys.add("host.price", chip.host.price, "USD", "The host without its chips.").between(0, 1e9);
+  keys.add("host.power", chip.host.power, "W", "The host's rated power without its chips.").between(0, 1e6);
+  keys.add("host.network", chip.host.network, "USD", "Each chip's share of ports, cables and switches.")
+      .between(0, 1e9);
+}
+
+}  // namespace
+
+Keys chip_keys(Chip& chip) {
+  Keys keys;
+  keys.add_version(chip.version);
+  keys.add("name", chip.name, "What results call the chip; by default, its file's name.");
+  keys.add("about", chip.about, "A line for `tcosim list`.");
+  keys.add("process", chip.process, Shelf::Process, "The process node.").required();
+  keys.add("technology", chip.technology, Shelf::Technology,
+           "Area, energy and price of the building blocks.");
+  keys.add("clock", chip.clock, "GHz", "The cores' clock.").between(1e6, 1e11).required();
+  keys.add("launch", chip.launch, "us", "The fixed time of each kernel launch.").between(0, 1);
+  keys.add("cores", chip.cores, "Cores in use.").between(1, 65536).required();
+  keys.add("core.style", chip.core.style, "Arrays beside a vector unit, or warps of threads.").required();
+  add_matrix_keys(keys, chip.core.matrix);
+  add_lane_keys(keys, chip.core);
+  add_memory_keys(keys, chip);
+  add_money_keys(keys, chip);
+  return keys;
+}
+
+}  // namespace tcosim

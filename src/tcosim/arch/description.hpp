@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "tcosim/arch/chip.hpp"
+
+namespace tcosim {
+
+/// A chip with its history: files that inherit through `base:`, then any changes.
+struct ChipDescription {
+  Chip chip;
+  /// Every setting, oldest first, with its source.
+  Settings settings;
+
+  // The chip as it stood when each published figure was stated; null if none was.
+  std::shared_ptr<const Chip> area_anchor;
+  std::shared_ptr<const Chip> tdp_anchor;
+  std::shared_ptr<const Chip> price_anchor;
+
+  /// This chip with some keys changed.
+  ChipDescription with(const Settings& changes) const;
+};
+
+ChipDescription load_chip(const Reference& reference);
+ChipDescription parse_chip(const SourceFile& file);
+
+}  // namespace tcosim
