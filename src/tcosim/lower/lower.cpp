@@ -1,0 +1,48 @@
+#include "tcosim/lower/lower.hpp"
+
+#include <fmt/format.h>
+
+#include "tcosim/lower/passes.hpp"
+#include "tcosim/program/verify.hpp"
+
+namespace tcosim {
+namespace {
+
+struct Pass {
+  std::string_view name;
+  void (*run)(Program&, const Chip&);
+};
+
+constexpr auto later_passes = std::to_array<Pass>({{"fuse", passes::fuse},
+                                                   {"place", passes::place},
+                                                   {"pipeline", passes::pipeline},
+                                                   {"tile", passes::tile}});
+
+}  // namespace
+
+ExprId passes::knob(Signature& signature, std::string_view name, std::vector<std::int64_t> choices) {
+  if (signature.find_symbol(name) == no_symbol)
+    signature.symbols.push_back(
+        {.name = std::string(name), .kind = SymbolKind::Knob, .choices = std::move(choices)});
+  return signature.pool.symbol(signature.find_symbol(name));
+}
+
+Program lower(const Kernel& kernel, const Chip& chip, const Structure& structure,
+              const PassObserver& observer) {
+  for (const std::string_view name : {stages_knob, warps_knob})
+    if (kernel.signature.find_symbol(name) != no_symbol || kernel.signature.find_tensor(name) >= 0)
+      throw InputError(kernel.grids.front().grid.where,
+                       fmt::format("'{}' is a knob that lowering adds", name),
+                       "give the kernel's own another name");
+  Program program = passes::select(kernel, chip, structure);
+  if (observer) observer("select", program);
+  for (const Pass& pass : later_passes) {
+    pass.run(program, chip);
+    if (observer) observer(pass.name, program);
+  }
+  verify(program);
+  verify_target(program, chip);
+  return program;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include "tcosim/lower/passes.hpp"
+
+namespace tcosim {
+namespace {
+
+/// Sides worth trying: multiples of `step`, up to `most`.
+struct Sides {
+  std::int64_t step = 0;
+  std::int64_t most = 0;
+};
+
+/// For m, n and k.
+std::array<Sides, 3> product_sides(const Core& core, const Instruction& product) {
+  const MatrixUnits& units = core.matrix;
+  if (core.is_simt()) {
+    // A side longer than a thread has registers leaves no room for the other one.
+    const std::int64_t most = core.simt.registers_per_thread + 1;
+    const std::int64_t warp = core.simt.warp_size;
+    return {{{std::min(units.instruction.m, ceil_div(warp, 2)), most},
+             {warp, most},
+             {ceil_div(units.instruction.k * 32, bits_of(product.type)), most}}};
+  }
+  constexpr std::int64_t most = 8192;
+  const Sides sublanes{core.vector.sublanes, most};
+  const Sides lanes{core.vector.lanes, most};
+  const Sides rows{units.rows, most};
+  const Sides cols{units.cols, most};
+  if (product.on_lanes) return {sublanes, lanes, lanes};
+  switch (units.dataflow) {
+    case Dataflow::WeightStationary: return {sublanes, cols, rows};
+    case Dataflow::InputStationary: return {cols, lanes, rows};
+    default: return {rows, cols, lanes};
+  }
+}
+
+/// For the rows and columns of a tile that no product uses.
+std::array<Sides, 2> vector_sides(const Core& core) {
+  if (core.is_simt()) return {{{1, 256}, {core.simt.warp_size * core.simt.schedulers, 1 << 15}}};
+  return {{{core.vector.sublanes, 1 << 12}, {core.vector.lanes, 1 << 17}}};
+}
+
+std::vector<std::int64_t> warp_choices(const Core& core, bool multiplies) {
+  const std::int64_t least = std::min(core.simt.schedulers, core.simt.max_warps);
+  const std::int64_t more = least * (multiplies ? 2 : 4);
+  return more <= core.simt.max_warps ? std::vector{least, more} : std::vector{least};
+}
+
+}  // namespace
+
+void passes::tile(Program& program, const Chip& chip) {
+  Signature& signature = program.signature;
+  std::vector<Sides> for_products(signature.symbols.size());
+  std::vector<Sides> for_vectors(signature.symbols.size());
+  const auto note = [&](std::vector<Sides>& notes, ExprId side, Sides sides) {
+    if (signature.pool[side].op != ExprOp::Symbol) return;
+    Sides& noted = notes[signature.pool[side].value];
+    noted = {std::max(noted.step, sides.step), std::max(noted.most, sides.most)};
+  };
+  bool multiplies = false;
+  for (const Launch& launch : program.launches) {
+    for (const Value& value : launch.values) {
+      note(for_vectors, value.rows, vector_sides(chip.core)[0]);
+      note(for_vectors, value.cols, vector_sides(chip.core)[1]);
+    }
+    for (const Stream& stream : launch.streams) {
+      for (const Instruction& instruction : stream.code) {
+        if (instruction.opcode != Opcode::Matrix) continue;
+        multiplies = true;
+        for (std::size_t i = 0; i < 3; ++i)
+          note(for_products, instruction.sides[i].size, product_sides(chip.core, instruction)[i]);
+      }
+    }
+  }
+  for (std::size_t id = 0; id < signature.symbols.size(); ++id) {
+    Symbol& symbol = signature.symbols[id];
+    if (symbol.knob != KnobKind::Tile) continue;
+    const Sides sides = for_products[id].step > 0 ? for_products[id] : for_vectors[id];
+    if (symbol.step == 0) symbol.step = sides.step;
+    if (symbol.most == 0) symbol.most = sides.most;
+  }
+  if (!chip.core.is_simt()) return;
+  for (Launch& launch : program.launches)
+    launch.warps = knob(signature, warps_knob, warp_choices(chip.core, multiplies));
+}
+
+}  // namespace tcosim

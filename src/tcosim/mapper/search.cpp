@@ -1,0 +1,204 @@
+#include "tcosim/mapper/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "tcosim/lower/lower.hpp"
+#include "tcosim/mapper/candidates.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr double schedule_limit = 200'000;
+
+class Search {
+ public:
+  Search(const Executable& executable, const Machine& machine, SymbolValues given, Engine& engine)
+      : executable_(executable),
+        signature_(executable.program().signature),
+        machine_(machine),
+        engine_(engine),
+        symbols_(std::move(given)) {
+    for (SymbolId id = 0; id < std::ssize(symbols_); ++id) {
+      const Symbol& symbol = signature_.symbols[id];
+      if (symbol.kind != SymbolKind::Knob || symbols_[id] != 0) continue;
+      // Depth changes neither the lower bound nor anything but the room needed, so it is tried last.
+      if (symbol.name == stages_knob && symbol.knob == KnobKind::Listed) {
+        depth_knob_ = id;
+      } else {
+        free_.push_back({id});
+      }
+    }
+    std::ranges::stable_partition(
+        free_, [&](const FreeKnob& knob) { return signature_.symbols[knob.id].knob != KnobKind::Split; });
+  }
+
+  Mapping run(const SearchOptions& options) {
+    list_candidates(false);
+    if (candidates_.empty()) list_candidates(true);
+    if (candidates_.empty()) refuse();
+    std::ranges::stable_sort(candidates_, {}, &Candidate::bound);
+    for (const Candidate& candidate : candidates_) {
+      // The margin keeps rounding from deciding a tie.
+      if (options.prunes && best_order_ && candidate.bound > best_.estimate.cycles * (1 + 1e-9)) break;
+      try_depths(candidate);
+    }
+    return std::move(best_);
+  }
+
+ private:
+  struct FreeKnob {
+    SymbolId id;
+    std::vector<std::int64_t> values;
+  };
+  struct Candidate {
+    double bound;
+    /// Where its free knobs' values start in `settings_`, which is also its place in the order of schedules.
+    std::size_t order;
+  };
+
+  Misfit bind() { return engine_.bind(executable_, machine_, machine_.chip.clock, symbols_); }
+
+  std::int64_t extent_of(const Symbol& knob) {
+    extents_.bind(signature_.pool, symbols_, executable_.indices());
+    return extents_[knob.extent];
+  }
+
+  void list_candidates(bool tiny) {
+    double count = 1;
+    for (FreeKnob& knob : free_) {
+      const Symbol& symbol = signature_.symbols[knob.id];
+      knob.values =
+          symbol.knob == KnobKind::Tile ? tile_candidates(symbol, extent_of(symbol), tiny) : symbol.choices;
+      count *= symbol.knob == KnobKind::Split ? 4 : static_cast<double>(knob.values.size());
+    }
+    if (count > schedule_limit)
+      throw InputError(executable_.program().launches.front().grid.where,
+                       fmt::format("{} has about {:.3g} schedules, over the limit of {}", signature_.name,
+                                   count, schedule_limit),
+                       "pin some knobs with --schedule, or list fewer values");
+    if (depth_knob_ != no_symbol)
+      symbols_[depth_knob_] = std::ranges::min(signature_.symbols[depth_knob_].choices);
+    visit(0);
+  }
+
+  /// Returns the blocks of the last schedule that it listed, or 0 if that did not fit.
+  std::int64_t visit(std::size_t position) {
+    if (position == free_.size()) return consider();
+    const FreeKnob& knob = free_[position];
+    std::int64_t blocks = 0;
+    if (signature_.symbols[knob.id].knob != KnobKind::Split) {
+      for (const std::int64_t value : knob.values) {
+        symbols_[knob.id] = value;
+        blocks = visit(position + 1);
+      }
+      return blocks;
+    }
+    // Splitting pays only while cores, or the room for a second block on each, would be idle.
+    const std::int64_t enough = machine_.chip.cores * (machine_.chip.core.is_simt() ? 2 : 1);
+    const std::int64_t extent = extent_of(signature_.symbols[knob.id]);
+    for (std::int64_t parts = 1; parts != 0 && blocks < enough; parts = next_split(parts, extent)) {
+      symbols_[knob.id] = parts;
+      const std::int64_t before = std::exchange(blocks, visit(position + 1));
+      if (blocks <= before && !breaks_requirement_) break;
+    }
+    return blocks;
+  }
+
+  std::int64_t consider() {
+    const Misfit misfit = bind();
+    breaks_requirement_ = misfit.cause == Misfit::Cause::Requirement;
+    if (misfit) {
+      const auto excess = [](const Misfit& each) {
+        return each.available > 0 ? each.needed / each.available : HUGE_VAL;
+      };
+      if (!nearest_ || excess(misfit) < excess(nearest_)) {
+        nearest_ = misfit;
+        nearest_symbols_ = symbols_;
+      }
+      return 0;
+    }
+    candidates_.push_back({engine_.lower_bound(), settings_.size()});
+    for (const FreeKnob& knob : free_) settings_.push_back(symbols_[knob.id]);
+    return engine_.first_blocks();
+  }
+
+  void try_depths(const Candidate& candidate) {
+    for (std::size_t i = 0; i < free_.size(); ++i) symbols_[free_[i].id] = settings_[candidate.order + i];
+    if (depth_knob_ == no_symbol) return execute(candidate);
+    for (const std::int64_t depth : signature_.symbols[depth_knob_].choices) {
+      symbols_[depth_knob_] = depth;
+      execute(candidate);
+    }
+  }
+
+  void execute(const Candidate& candidate) {
+    if (bind()) return;
+    const Estimate estimate = engine_.execute();
+    ++best_.executed;
+    if (best_order_ &&
+        std::pair{estimate.cycles, candidate.order} >= std::pair{best_.estimate.cycles, *best_order_})
+      return;
+    best_.symbols = symbols_;
+    best_.estimate = estimate;
+    best_order_ = candidate.order;
+  }
+
+  [[noreturn]] void refuse() const {
+    const std::string schedule = print_schedule(signature_, nearest_symbols_);
+    const std::string reason = describe(nearest_, signature_);
+    if (nearest_.cause == Misfit::Cause::Requirement)
+      throw InputError(nearest_.requirement->where,
+                       fmt::format("{} cannot run with {}: {}", signature_.name, schedule, reason));
+    if (nearest_.cause == Misfit::Cause::Overflow)
+      throw InputError({}, fmt::format("{} cannot run with these sizes: {}", signature_.name, reason));
+    const bool is_given = free_.empty() && depth_knob_ == no_symbol;
+    throw Infeasible(fmt::format("{} does not fit {}{} with {}: {}", signature_.name, machine_.chip.name,
+                                 is_given ? "" : ", even", schedule, reason));
+  }
+
+  const Executable& executable_;
+  const Signature& signature_;
+  const Machine& machine_;
+  Engine& engine_;
+  SymbolValues symbols_;
+  Evaluator extents_;
+  std::vector<FreeKnob> free_;
+  SymbolId depth_knob_ = no_symbol;
+  std::vector<Candidate> candidates_;
+  std::vector<std::int64_t> settings_;
+  bool breaks_requirement_ = false;
+  /// The schedule that came nearest to fitting.
+  Misfit nearest_;
+  SymbolValues nearest_symbols_;
+  Mapping best_;
+  std::optional<std::size_t> best_order_;
+};
+
+}  // namespace
+
+Mapping find_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
+                     Engine& engine, const SearchOptions& options) {
+  return Search(executable, machine, given, engine).run(options);
+}
+
+std::vector<std::pair<std::string, std::int64_t>> schedule_of(const Signature& signature,
+                                                              const SymbolValues& symbols) {
+  std::vector<std::pair<std::string, std::int64_t>> knobs;
+  for (std::size_t id = 0; id < symbols.size(); ++id)
+    if (signature.symbols[id].kind == SymbolKind::Knob)
+      knobs.emplace_back(signature.symbols[id].name, symbols[id]);
+  return knobs;
+}
+
+std::string print_schedule(const Signature& signature, const SymbolValues& symbols) {
+  std::string text;
+  for (const auto& [name, value] : schedule_of(signature, symbols))
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", name, value);
+  return text;
+}
+
+}  // namespace tcosim

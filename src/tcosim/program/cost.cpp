@@ -1,0 +1,175 @@
+#include "tcosim/program/cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tcosim {
+namespace {
+
+double padded(double size, double granule) { return std::ceil(size / granule) * granule; }
+
+Product transposed(const Product& p) { return {p.n, p.m, p.k, p.type, p.b_in_scratchpad, p.a_in_scratchpad}; }
+
+/// A block with fewer warps than there are units leaves some idle.
+double occupied_share(std::int64_t warps, std::int64_t units) {
+  return std::min(1.0, static_cast<double>(warps) / units);
+}
+
+double padded_elements(const Core& core, double rows, double cols, std::int64_t warps) {
+  if (core.is_simt()) return padded(rows * cols, static_cast<double>(warps) * core.simt.warp_size);
+  return padded(rows, core.vector.sublanes) * padded(cols, core.vector.lanes);
+}
+
+Work lane_work(const Core& core, IssueClass kind, double elements, std::int64_t warps) {
+  Work work{.lane_ops = elements * core.issue[kind]};
+  const double cycles =
+      work.lane_ops / core.lanes() / (core.is_simt() ? occupied_share(warps, core.simt.schedulers) : 1);
+  (kind == IssueClass::Special ? work.special : work.busy) = cycles;
+  // A long run of independent instructions hides the latency of all but the last.
+  work.latency = std::max(0.0, core.latency[kind] - cycles);
+  return work;
+}
+
+Work systolic_work(const Core& core, const Product& p) {
+  const MatrixUnits& array = core.matrix;
+  const double rate = array.rate[p.type];
+  const bool holds_sums = array.dataflow == Dataflow::OutputStationary;
+  const bool holds_inputs = array.dataflow == Dataflow::InputStationary;
+  // Narrow types pack several steps of the sum into a cell; wide ones take several cycles.
+  const double packed = std::max(rate, 1.0);
+  const double depth = std::ceil(p.k / packed);
+  const double row_folds = std::ceil((holds_sums ? p.m : depth) / array.rows);
+  const double col_folds = std::ceil(static_cast<double>(holds_inputs ? p.m : p.n) / array.cols);
+  const double passes = row_folds * col_folds;
+  const double streamed = holds_sums ? depth : static_cast<double>(holds_inputs ? p.n : p.m);
+  const double load = holds_sums ? 0 : array.rows / array.weight_rows_per_cycle;
+  const auto drain = static_cast<double>(array.rows + array.cols - 2);
+
+  Work best{.busy = HUGE_VAL};
+  // Arrays that a whole pass each would leave idle can share passes, each streaming a part.
+  const auto leftover = static_cast<std::int64_t>(std::fmod(passes, array.count));
+  for (const std::int64_t parts : {std::int64_t{1}, array.count / std::gcd(leftover, array.count)}) {
+    const double length = padded(streamed / parts, holds_sums ? 1 : core.vector.sublanes);
+    const double flow = length / std::min(rate, 1.0);
+    double pass = array.shadow_weights ? std::max(flow, load) : flow + load;
+    if (!array.overlapped_drain) pass += drain;
+    if (holds_sums) pass = std::max<double>(pass, array.rows);  // Sums leave a row a cycle.
+    const double busy = std::ceil(passes * parts / array.count) * pass / array.efficiency;
+    if (busy < best.busy)
+      best = {.busy = busy, .issued_macs = passes * parts * length * array.rows * array.cols * packed};
+    if (holds_sums) break;
+  }
+  best.latency = (array.overlapped_drain ? drain : 0) + (array.shadow_weights ? load : 0);
+  const double operands = holds_sums
+                              ? p.k * (p.m * col_folds + p.n * row_folds)
+                              : p.k * (streamed * col_folds + static_cast<double>(holds_inputs ? p.m : p.n));
+  best.scratchpad_bytes = operands * bytes_of(p.type) + 2 * bytes_of(accumulator_of(p.type)) * p.m * p.n;
+  best.busy = std::max(best.busy, best.scratchpad_bytes / core.scratchpad.bytes_per_cycle);
+  return best;
+}
+
+/// Lays `groups` of warps over the tile in the fastest way. Each reads its own rows of a and columns of b.
+Work spread_over_warps(const Core& core, const Product& p, std::int64_t groups, std::array<double, 3> granule,
+                       double macs_per_cycle) {
+  const double k = padded(p.k, granule[2]);
+  Work best{.busy = HUGE_VAL};
+  for (std::int64_t down = 1; down <= groups; ++down) {
+    if (groups % down != 0) continue;
+    const double m = padded(static_cast<double>(p.m) / down, granule[0]);
+    const double n = padded(static_cast<double>(p.n) * down / groups, granule[1]);
+    Work work{.issued_macs = m * n * k * groups};
+    work.scratchpad_bytes =
+        ((p.a_in_scratchpad ? m : 0) + (p.b_in_scratchpad ? n : 0)) * k * groups * bytes_of(p.type);
+    work.busy =
+        std::max(work.issued_macs / macs_per_cycle, work.scratchpad_bytes / core.scratchpad.bytes_per_cycle);
+    if (std::pair{work.busy, work.scratchpad_bytes} < std::pair{best.busy, best.scratchpad_bytes})
+      best = work;
+  }
+  return best;
+}
+
+Work tensor_core_work(const Core& core, const Product& p, std::int64_t warps) {
+  const MatrixUnits& units = core.matrix;
+  const MatrixUnits::Instruction& shape = units.instruction;
+  const double depth = std::ceil(shape.k * 2 / bytes_of(p.type));
+  const double rate =
+      units.cells() * units.rate[p.type] * units.efficiency * occupied_share(warps, units.count);
+  Work work = spread_over_warps(core, p, std::max<std::int64_t>(1, warps / shape.warps),
+                                {static_cast<double>(shape.m), static_cast<double>(shape.n), depth}, rate);
+  work.latency = shape.latency;
+  return work;
+}
+
+}  // namespace
+
+IssueClass issue_class(VectorOp op, ElementType type) {
+  if (op == VectorOp::Convert) return IssueClass::Convert;
+  if (op == VectorOp::Special) return IssueClass::Special;
+  if (op == VectorOp::Shuffle) return IssueClass::Shuffle;
+  if (is_integer(type))
+    return op == VectorOp::Multiply || op == VectorOp::MultiplyAdd ? IssueClass::IntMul : IssueClass::IntAdd;
+  if (type == ElementType::Fp64) return IssueClass::Fp64;
+  return bits_of(type) <= 16 ? IssueClass::Fp16 : IssueClass::Fp32;
+}
+
+Work matrix_work(const Core& core, const Product& product, std::int64_t warps) {
+  const auto cost = [&](const Product& p) {
+    return core.is_simt() ? tensor_core_work(core, p, warps) : systolic_work(core, p);
+  };
+  const Work straight = cost(product);
+  if (!core.matrix.swap_operands) return straight;
+  const Work swapped = cost(transposed(product));
+  return swapped.busy < straight.busy ? swapped : straight;
+}
+
+Work lane_product_work(const Core& core, const Product& product, std::int64_t warps) {
+  const IssueClass kind = issue_class(VectorOp::MultiplyAdd, accumulator_of(product.type));
+  const double macs = padded_elements(core, product.m, product.n, warps) * product.k;
+  Work work = lane_work(core, kind, macs, warps);
+  if (core.is_simt()) {
+    const Work fed = spread_over_warps(core, product, warps, {1, 1, 1}, macs / work.busy);
+    work.busy = std::max(work.busy, fed.busy);
+    work.scratchpad_bytes = fed.scratchpad_bytes;
+  }
+  work.issued_macs = macs;
+  return work;
+}
+
+Work vector_work(const Core& core, VectorOp op, ElementType type, std::int64_t rows, std::int64_t cols,
+                 std::int64_t warps) {
+  // A constant tile is an operand of whatever first reads it.
+  if (op == VectorOp::Fill) return {};
+  return lane_work(core, issue_class(op, type), padded_elements(core, rows, cols, warps), warps);
+}
+
+Work reduce_work(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols, bool each_row,
+                 std::int64_t warps) {
+  const IssueClass add = issue_class(VectorOp::Add, type);
+  const auto results = static_cast<double>(each_row ? rows : cols);
+  const auto length = static_cast<double>(each_row ? cols : rows);
+  // A systolic core has a unit that sums a register's lanes at once; otherwise each exchange halves them.
+  double exchanges = 1;
+  if (core.is_simt()) {
+    exchanges = std::ceil(
+        std::log2(std::clamp(static_cast<double>(warps) * core.simt.warp_size / results, 1.0, length)));
+  } else if (!each_row) {
+    exchanges = std::ceil(std::log2(std::min<double>(length, core.vector.sublanes)));
+  }
+  const double exchanged =
+      exchanges * padded_elements(core, each_row ? results : 1, each_row ? 1 : results, warps);
+  Work work = lane_work(core, add, padded_elements(core, rows, cols, warps) + exchanged, warps);
+  const Work shuffles = lane_work(core, IssueClass::Shuffle, exchanged, warps);
+  work.busy += shuffles.busy;
+  work.lane_ops += shuffles.lane_ops;
+  work.latency =
+      std::max(work.latency, exchanges * (core.latency[IssueClass::Shuffle] + core.latency[add]) - work.busy);
+  return work;
+}
+
+double tile_bytes(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols) {
+  return (core.is_simt() ? static_cast<double>(rows) * cols : padded_elements(core, rows, cols, 1)) *
+         bytes_of(type);
+}
+
+}  // namespace tcosim

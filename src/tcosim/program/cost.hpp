@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tcosim/program/program.hpp"
+
+// What one tile instruction costs on a core. `warps` is the block's, and matters on SIMT cores alone.
+
+namespace tcosim {
+
+struct Work {
+  /// Cycles for which it holds its unit: the matrix units, or else the vector lanes.
+  double busy = 0;
+  /// Cycles for which it holds the special-function pipe, at the same time.
+  double special = 0;
+  /// Cycles from then until its result can be used.
+  double latency = 0;
+  /// Padding included.
+  double issued_macs = 0;
+  /// In full-rate instructions of one lane.
+  double lane_ops = 0;
+  double scratchpad_bytes = 0;
+};
+
+struct Product {
+  std::int64_t m;
+  std::int64_t n;
+  std::int64_t k;
+  ElementType type;
+  bool a_in_scratchpad = true;
+  bool b_in_scratchpad = true;
+};
+
+IssueClass issue_class(VectorOp op, ElementType type);
+
+/// A systolic array of R rows and C columns holds one block of the stationary matrix, and T rows stream past.
+///
+/// A pass takes T cycles, plus R to load the block, plus R + C - 2 to drain. Shadow weights make the first
+/// two max(T, R); an overlapped drain is paid once, as latency. Output-stationary arrays load nothing.
+/// Example: 8 x 128 x 128 on one plain 128 x 128 array takes 8 + 128 + 254 cycles.
+///
+/// A SIMT core spreads the tile over its warps and pads each part to whole instructions. The slower of the
+/// tensor cores and the shared memory that feeds them sets the time.
+///
+/// Not modelled: sparsity, bank conflicts.
+Work matrix_work(const Core& core, const Product& product, std::int64_t warps);
+
+/// The same product as multiply-adds on the vector lanes.
+Work lane_product_work(const Core& core, const Product& product, std::int64_t warps);
+
+/// Tiles pad to whole vector registers, or to one element for each thread.
+Work vector_work(const Core& core, VectorOp op, ElementType type, std::int64_t rows, std::int64_t cols,
+                 std::int64_t warps);
+
+/// Each lane sums its own elements; then lanes exchange their sums.
+Work reduce_work(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols, bool each_row,
+                 std::int64_t warps);
+
+/// Bytes that one copy of a tile takes.
+double tile_bytes(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols);
+
+}  // namespace tcosim

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "tcosim/base/text.hpp"
+#include "tcosim/program/program.hpp"
+
+namespace tcosim {
+
+/// Parses and verifies a `.lowered` file.
+Program parse_program(const SourceFile& file);
+
+/// Text that parses back to the same program. With `values`, it states them as its sizes and knobs.
+std::string print_program(const Program& program, const SymbolValues& values = {});
+
+}  // namespace tcosim

@@ -1,0 +1,196 @@
+#include "tcosim/sim/bound_launch.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "tcosim/sim/loop_nest.hpp"
+
+namespace tcosim {
+namespace {
+
+class StreamBinder {
+ public:
+  StreamBinder(const Program& program, const Core& core, Evaluator& values, BoundLaunch& bound)
+      : program_(program),
+        core_(core),
+        values_(values),
+        bound_(bound),
+        launch_(*bound.launch),
+        nest_(launch_.grid, values) {}
+
+  void bind(const std::vector<Instruction>& code, const std::vector<Executable::Note>& notes) {
+    bind_range(code, notes, 0, static_cast<int>(code.size()), 1);
+    bound_.steps.push_back({Step::Kind::Stop});
+  }
+
+ private:
+  void bind_range(const std::vector<Instruction>& code, const std::vector<Executable::Note>& notes, int at,
+                  int end, double executions) {
+    for (; at < end; ++at) {
+      const Instruction& instruction = code[at];
+      switch (instruction.opcode) {
+        case Opcode::Loop: {
+          const Trips trips = nest_.trips(instruction.counter);
+          if (trips.most > 0) {
+            const bool is_rolled = trips.most > 1 || !trips.is_regular();
+            bound_.is_irregular |= !trips.is_regular();
+            if (is_rolled) bound_.steps.push_back({.kind = Step::Kind::Loop, .trips = trips});
+            nest_.enter(instruction.counter, trips.most);
+            bind_range(code, notes, at + 1, notes[at].end, executions * trips.mean);
+            nest_.leave();
+            if (is_rolled) bound_.steps.push_back({Step::Kind::End});
+          }
+          at = notes[at].end;
+          break;
+        }
+        case Opcode::Load:
+        case Opcode::Store: transfer(instruction, notes[at].reads, executions); break;
+        case Opcode::Wait:
+        case Opcode::Signal: token(instruction, executions); break;
+        default: compute(instruction, notes[at].reads, executions);
+      }
+    }
+  }
+
+  std::int64_t side(ExprId id, const Instruction& instruction) const {
+    if (values_[id] < 1)
+      throw InputError(instruction.where, fmt::format("a side of this tile is {}", values_[id]),
+                       "sides must be positive");
+    return values_[id];
+  }
+
+  /// The share of a range that lies inside its limit, over everywhere that the range goes.
+  double valid_share(ExprId offset, std::int64_t extent, ExprId limit) {
+    if (offset == no_expr) return 1;
+    const auto [low, high] = values_.range(offset);
+    const std::int64_t inside = std::min(high + extent, values_[limit]) - std::max<std::int64_t>(low, 0);
+    return static_cast<double>(std::max<std::int64_t>(inside, 0)) / static_cast<double>(high + extent - low);
+  }
+
+  void transfer(const Instruction& instruction, PipeSet reads, double executions) {
+    const Access& access = instruction.access;
+    const Program::Storage storage = program_.storage[access.tensor];
+    if (storage.home == Home::Scratchpad) return;
+    const std::vector<ExprId>& shape = program_.signature.tensors[access.tensor].shape;
+    Transfer moved{.access = &access,
+                   .is_store = instruction.opcode == Opcode::Store,
+                   .executions = executions,
+                   .tile_elements = 1,
+                   .valid = 1};
+    // Elements that lie side by side. Systolic chips store tensors in tiles, so there a whole tile does.
+    double run = 1;
+    bool is_contiguous = true;
+    for (std::size_t i = access.axes.size(); i-- > 0;) {
+      const auto [offset, extent_id] = access.axes[i];
+      const std::int64_t extent = extent_id == no_expr ? 1 : side(extent_id, instruction);
+      moved.tile_elements *= static_cast<double>(extent);
+      moved.valid *= valid_share(offset, extent, shape[i]);
+      if (is_contiguous && offset != no_expr) run *= static_cast<double>(std::min(extent, values_[shape[i]]));
+      is_contiguous &= offset != no_expr && (!core_.is_simt() || extent >= values_[shape[i]]);
+    }
+    const double granules = run * bytes_of(storage.type) / core_.dma.granule.value;
+    moved.bytes = moved.tile_elements * moved.valid * bytes_of(storage.type) * std::ceil(granules) / granules;
+    nest_.for_each_loop(
+        [&](SymbolId index, std::int64_t trips) { moved.loops[moved.loop_count++] = {index, trips}; });
+    bound_.activity.transferred += Bytes{moved.bytes * executions};
+    bound_.activity.scratchpad += Bytes{moved.bytes * executions};
+    bound_.steps.push_back({Step::Kind::Transfer, reads, static_cast<int>(bound_.transfers.size())});
+    bound_.transfers.push_back(moved);
+  }
+
+  void token(const Instruction& instruction, double executions) {
+    TokenUse& use = bound_.tokens[instruction.token];
+    const bool waits = instruction.opcode == Opcode::Wait;
+    bound_.steps.push_back({.kind = waits ? Step::Kind::Wait : Step::Kind::Signal, .id = instruction.token});
+    (waits ? use.waits : use.signals) += executions;
+    if (!waits) return;
+    use.wait = &instruction;
+    use.distance = instruction.distance == no_expr ? 0 : values_[instruction.distance];
+    if (use.distance < 0 || use.distance > token_capacity)
+      throw InputError(instruction.where, fmt::format("a wait's distance is 0 to {}, but this one's is {}",
+                                                      token_capacity, use.distance));
+  }
+
+  bool in_scratchpad(int value) const {
+    const std::optional<Buffer>& buffer = launch_.values[value].buffer;
+    return buffer && buffer->space == Space::Scratchpad;
+  }
+
+  Work product(const Instruction& instruction, double executions) {
+    const auto& [m, n, k] = instruction.sides;
+    const Product shape{side(m.size, instruction),
+                        side(n.size, instruction),
+                        side(k.size, instruction),
+                        instruction.type,
+                        in_scratchpad(instruction.operands[0]),
+                        in_scratchpad(instruction.operands[1])};
+    double macs = executions;
+    for (const Side& each : instruction.sides)
+      macs *= values_[each.size] * valid_share(each.offset, values_[each.size], each.limit);
+    bound_.activity.macs += macs;
+    if (instruction.on_lanes) return lane_product_work(core_, shape, bound_.warps);
+    bound_.activity.matrix_macs[instruction.type] += macs;
+    return matrix_work(core_, shape, bound_.warps);
+  }
+
+  Work work_of(const Instruction& instruction, double executions) {
+    if (instruction.opcode == Opcode::Matrix) return product(instruction, executions);
+    const bool reduces = instruction.opcode == Opcode::Reduce;
+    const Value& tile = launch_.values[reduces ? instruction.operands[0] : instruction.result];
+    const std::int64_t rows = side(tile.rows, instruction);
+    const std::int64_t cols = side(tile.cols, instruction);
+    return reduces ? reduce_work(core_, tile.type, rows, cols, instruction.each_row, bound_.warps)
+                   : vector_work(core_, instruction.vector_op, tile.type, rows, cols, bound_.warps);
+  }
+
+  void compute(const Instruction& instruction, PipeSet reads, double executions) {
+    const Work work = work_of(instruction, executions);
+    if (work.busy == 0 && work.special == 0) return;
+    const bool on_matrix = instruction.opcode == Opcode::Matrix && !instruction.on_lanes;
+    bound_.activity.issued_macs += work.issued_macs * executions;
+    bound_.activity.lane_ops += work.lane_ops * executions;
+    bound_.activity.scratchpad += Bytes{work.scratchpad_bytes * executions};
+    bound_.compute_busy[on_matrix ? Unit::Matrix : Unit::Vector] += work.busy * executions;
+    bound_.compute_busy[Unit::Special] += work.special * executions;
+    // A compiler interleaves neighbouring vector instructions, so their two pipes work side by side.
+    if (on_matrix || bound_.steps.empty() || bound_.steps.back().kind != Step::Kind::Vector)
+      bound_.steps.push_back({on_matrix ? Step::Kind::Matrix : Step::Kind::Vector});
+    Step& step = bound_.steps.back();
+    step.reads |= reads;
+    step.busy += work.busy;
+    step.special += work.special;
+    step.latency += work.latency;
+  }
+
+  const Program& program_;
+  const Core& core_;
+  Evaluator& values_;
+  BoundLaunch& bound_;
+  const Launch& launch_;
+  LoopNest nest_;
+};
+
+}  // namespace
+
+void bind_streams(const Executable& executable, std::size_t launch, const Core& core, Evaluator& values,
+                  BoundLaunch& bound) {
+  bound.steps.clear();
+  bound.transfers.clear();
+  bound.tokens.assign(bound.launch->tokens.size(), {});
+  bound.is_irregular = false;
+  bound.activity = {};
+  bound.compute_busy = {};
+  StreamBinder binder(executable.program(), core, values, bound);
+  const std::vector<Stream>& streams = bound.launch->streams;
+  for (std::size_t stream = 0; stream < streams.size(); ++stream)
+    binder.bind(streams[stream].code, executable.notes(launch, stream));
+  for (const TokenUse& use : bound.tokens)
+    if (use.wait != nullptr && std::abs(use.waits - use.signals) > 1e-9 * use.waits)
+      throw InputError(use.wait->where,
+                       fmt::format("each block waits {:g} times for '{}', but signals it {:g} times",
+                                   use.waits, bound.launch->tokens[use.wait->token], use.signals));
+}
+
+}  // namespace tcosim

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "tcosim/program/cost.hpp"
+#include "tcosim/sim/estimate.hpp"
+#include "tcosim/sim/executable.hpp"
+
+namespace tcosim {
+
+/// How often a loop runs. Where that differs between blocks, the mean need not be whole.
+struct Trips {
+  double mean = 0;
+  std::int64_t most = 0;
+  /// What the slowest block sees.
+  std::int64_t longest_block = 0;
+
+  bool is_regular() const { return mean == static_cast<double>(most); }
+};
+
+/// A load or store with its numbers.
+struct Transfer {
+  struct Loop {
+    SymbolId index;
+    std::int64_t trips;
+  };
+
+  const Access* access;
+  bool is_store;
+  /// Times that a block runs it.
+  double executions;
+  double tile_elements;
+  /// The share of the tile that lies inside the tensor, over all executions.
+  double valid;
+  /// What one execution moves, in whole granules.
+  double bytes;
+  std::array<Loop, loop_depth_limit> loops;
+  int loop_count;
+
+  /// The share of its bytes that reaches DRAM: with a cache that holds everything, and with the chip's.
+  double least_dram_share;
+  double dram_share;
+  /// The share of executions that wait for DRAM, for their own request or for another core's.
+  double miss_share;
+};
+
+/// An instruction with its numbers. Vector instructions in a row are one step.
+struct Step {
+  enum class Kind : std::uint8_t { Transfer, Matrix, Vector, Wait, Signal, Loop, End, Stop };
+
+  Kind kind;
+  PipeSet reads = 0;
+  /// The token, or the transfer.
+  int id = 0;
+  double busy = 0;
+  double special = 0;
+  double latency = 0;
+  Trips trips;
+};
+
+struct TokenUse {
+  double waits = 0;
+  double signals = 0;
+  std::int64_t distance = 0;
+  const Instruction* wait = nullptr;
+};
+
+/// One launch for one set of sizes and knobs. Reusing it allocates nothing.
+struct BoundLaunch {
+  const Launch* launch = nullptr;
+  std::array<std::int64_t, rank_limit> counts{};
+  std::int64_t blocks = 0;
+  std::int64_t warps = 1;
+  /// Blocks that share a core at one time.
+  std::int64_t resident = 1;
+  /// The streams one after another, each ending in `Stop`.
+  std::vector<Step> steps;
+  std::vector<Transfer> transfers;
+  std::vector<TokenUse> tokens;
+  bool is_irregular = false;
+  /// For the mean block. DRAM traffic is left to the cache model.
+  Activity activity;
+  EnumArray<Unit, double> compute_busy;
+};
+
+/// Fills in the steps, transfers, tokens and activity of a launch whose grid is already bound.
+/// Throws if the program's tokens do not pair up.
+void bind_streams(const Executable& executable, std::size_t launch, const Core& core, Evaluator& values,
+                  BoundLaunch& bound);
+
+}  // namespace tcosim

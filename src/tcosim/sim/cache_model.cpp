@@ -1,0 +1,171 @@
+#include "tcosim/sim/cache_model.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace tcosim {
+namespace {
+
+double miss_rate(const Chip& chip, double working_set) {
+  if (chip.on_chip.size.value == 0) return 1;
+  return std::clamp(2 * (working_set / (chip.on_chip.size.value * chip.on_chip.usable) - 0.75), 0.0, 1.0);
+}
+
+/// The share of a tensor's traffic that may reach DRAM at all. A small workspace never leaves the chip.
+double exposure(const Program& program, const Chip& chip, const Evaluator& values, int tensor) {
+  if (program.storage[tensor].home != Home::Dram) return 0;
+  return program.signature.tensors[tensor].role == TensorRole::Workspace
+             ? miss_rate(chip, tensor_bytes(program, values, tensor))
+             : 1;
+}
+
+bool can_reuse(const Transfer& transfer) { return !transfer.is_store && !transfer.access->is_gather(); }
+
+}  // namespace
+
+double tensor_bytes(const Program& program, const Evaluator& values, std::size_t tensor) {
+  double bytes = bytes_of(program.storage[tensor].type);
+  for (const ExprId side : program.signature.tensors[tensor].shape)
+    bytes *= static_cast<double>(values[side]);
+  return bytes;
+}
+
+double CacheModel::measure(const Program& program, Evaluator& values, const BoundLaunch& bound,
+                           const Box& box, bool all_steps) {
+  double blocks = 1;
+  const std::vector<Grid::Axis>& grid = bound.launch->grid.axes;
+  for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+    values.set_index(grid[axis].index, {0, box[axis] - 1});
+    blocks *= static_cast<double>(box[axis]);
+  }
+  reaches_.resize(bound.transfers.size());
+  for (std::size_t id = 0; id < reaches_.size(); ++id) {
+    const Transfer& transfer = bound.transfers[id];
+    const double requested = blocks * transfer.tile_elements * (all_steps ? transfer.executions : 1);
+    Reach& reach = reaches_[id];
+    reach.elements = requested;
+    reach.novelty = 1;
+    if (!can_reuse(transfer)) continue;
+    for (int i = 0; i < transfer.loop_count; ++i)
+      values.set_index(transfer.loops[i].index, {0, all_steps ? transfer.loops[i].trips - 1 : 0});
+    double distinct = 1;
+    for (std::size_t axis = 0; axis < transfer.access->axes.size(); ++axis) {
+      const auto [offset, extent_id] = transfer.access->axes[axis];
+      const std::int64_t extent = extent_id == no_expr ? 1 : values[extent_id];
+      const auto [low, high] = values.range(offset);
+      reach.hull[axis] = {low, high + extent};
+      // Strided tiles leave gaps in their hull.
+      auto covered = static_cast<double>(extent);
+      for (SymbolSet rest = values.indices_in(offset); rest != 0; rest &= rest - 1)
+        covered *= static_cast<double>(values.index(std::countr_zero(rest)).high + 1);
+      distinct *= std::min(covered, static_cast<double>(high + extent - low));
+    }
+    reach.elements = std::min(distinct, requested);
+    reach.novelty = reach.elements / requested;
+  }
+  if (all_steps) merge_overlaps(bound);
+  double bytes = 0;
+  for (std::size_t id = 0; id < reaches_.size(); ++id) {
+    const Transfer& transfer = bound.transfers[id];
+    bytes += reaches_[id].elements * transfer.valid * bytes_of(program.storage[transfer.access->tensor].type);
+  }
+  return bytes;
+}
+
+/// Several loads of one tensor touch no more than their common hull.
+void CacheModel::merge_overlaps(const BoundLaunch& bound) {
+  const std::vector<Transfer>& transfers = bound.transfers;
+  for (std::size_t first = 0; first < transfers.size(); ++first) {
+    const auto is_sibling = [&](std::size_t id) {
+      return can_reuse(transfers[id]) && transfers[id].access->tensor == transfers[first].access->tensor;
+    };
+    bool leads = can_reuse(transfers[first]);
+    for (std::size_t id = 0; id < first; ++id) leads &= !is_sibling(id);
+    if (!leads) continue;
+    const std::size_t rank = transfers[first].access->axes.size();
+    Reach all = reaches_[first];
+    for (std::size_t id = first + 1; id < transfers.size(); ++id) {
+      if (!is_sibling(id)) continue;
+      all.elements += reaches_[id].elements;
+      for (std::size_t axis = 0; axis < rank; ++axis)
+        all.hull[axis] = {std::min(all.hull[axis].low, reaches_[id].hull[axis].low),
+                          std::max(all.hull[axis].high, reaches_[id].hull[axis].high)};
+    }
+    double volume = 1;
+    for (std::size_t axis = 0; axis < rank; ++axis)
+      volume *= static_cast<double>(all.hull[axis].high - all.hull[axis].low);
+    if (volume >= all.elements) continue;
+    for (std::size_t id = first; id < transfers.size(); ++id) {
+      if (!is_sibling(id)) continue;
+      reaches_[id].elements *= volume / all.elements;
+      reaches_[id].novelty *= volume / all.elements;
+    }
+  }
+}
+
+void CacheModel::find_compulsory(const Program& program, const Chip& chip, Evaluator& values,
+                                 BoundLaunch& bound) {
+  const bool has_cache = chip.on_chip.size.value > 0;
+  if (has_cache) measure(program, values, bound, bound.counts, true);
+  for (std::size_t id = 0; id < bound.transfers.size(); ++id) {
+    Transfer& transfer = bound.transfers[id];
+    transfer.least_dram_share =
+        exposure(program, chip, values, transfer.access->tensor) * (has_cache ? reaches_[id].novelty : 1);
+    transfer.dram_share = transfer.miss_share = transfer.least_dram_share;
+  }
+}
+
+void CacheModel::find_traffic(const Program& program, const Chip& chip, Evaluator& values,
+                              BoundLaunch& bound) {
+  if (chip.on_chip.size.value == 0) return;
+  const Grid& grid = bound.launch->grid;
+  const auto rank = static_cast<int>(grid.axes.size());
+  const std::size_t count = bound.transfers.size();
+
+  Box box{};
+  const std::int64_t together = std::min(bound.blocks, chip.cores * bound.resident);
+  std::int64_t left = together;
+  for (int axis = rank; axis-- > 0; left = ceil_div(left, bound.counts[axis]))
+    box[axis] = std::min(left, bound.counts[axis]);
+  if (grid.group != no_expr) {
+    const std::int64_t band =
+        std::clamp<std::int64_t>(values[grid.group], 1, std::min(together, bound.counts[rank - 2]));
+    box[rank - 2] = std::max(box[rank - 2], band);
+    box[rank - 1] = std::min(box[rank - 1], ceil_div(together, band));
+  }
+
+  // `dram_share` gathers the reuse that each wider box offers and the cache fails to keep.
+  previous_.resize(count);
+  first_.resize(count);
+  for (std::size_t id = 0; id < count; ++id) {
+    previous_[id] = exposure(program, chip, values, bound.transfers[id].access->tensor);
+    bound.transfers[id].dram_share = 0;
+  }
+  const auto account = [&](double misses) {
+    for (std::size_t id = 0; id < count; ++id) {
+      Transfer& transfer = bound.transfers[id];
+      const double fetched =
+          std::max(transfer.least_dram_share, std::min(previous_[id], reaches_[id].novelty));
+      transfer.dram_share += (previous_[id] - fetched) * misses;
+      previous_[id] = fetched;
+    }
+  };
+  account(miss_rate(chip, measure(program, values, bound, box, false)));
+  for (std::size_t id = 0; id < count; ++id) first_[id] = reaches_[id].novelty;
+  double misses = miss_rate(chip, measure(program, values, bound, box, true));
+  account(misses);
+  for (int axis = rank; axis-- > 0 && misses < 1;) {
+    if (box[axis] == bound.counts[axis]) continue;
+    box[axis] = bound.counts[axis];
+    const double working_set = measure(program, values, bound, box, true);
+    account(misses);
+    misses = miss_rate(chip, working_set);
+  }
+  for (std::size_t id = 0; id < count; ++id) {
+    Transfer& transfer = bound.transfers[id];
+    transfer.dram_share += transfer.least_dram_share + (previous_[id] - transfer.least_dram_share) * misses;
+    transfer.miss_share = std::min(1.0, transfer.dram_share / first_[id]);
+  }
+}
+
+}  // namespace tcosim

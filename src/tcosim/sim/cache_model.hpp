@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "tcosim/sim/bound_launch.hpp"
+
+namespace tcosim {
+
+/// Derives DRAM traffic from a launch's accesses and the order of its blocks.
+///
+/// Work forms nested boxes: one step of the blocks that run together, all their steps, a band of the grid,
+/// then each axis in turn. A box fetches its footprint once, if what is touched between two uses of the same
+/// data fits on chip. Misses rise linearly from 3/4 to 5/4 of the usable capacity.
+///
+/// Example: 8 x 16 blocks of a GEMM request 128 tiles of each operand at a step, and fetch 8 and 16.
+/// Not modelled: associativity, partitions, blocks drifting apart, reuse among gathered rows.
+class CacheModel {
+ public:
+  /// Sets `least_dram_share`, which does not depend on how many blocks run together.
+  void find_compulsory(const Program& program, const Chip& chip, Evaluator& values, BoundLaunch& bound);
+  /// Sets `dram_share` and `miss_share`, after `find_compulsory`.
+  void find_traffic(const Program& program, const Chip& chip, Evaluator& values, BoundLaunch& bound);
+
+ private:
+  using Box = std::array<std::int64_t, rank_limit>;
+  struct Reach {
+    std::array<Interval, rank_limit> hull;
+    double elements;
+    /// Distinct elements for each one requested.
+    double novelty;
+  };
+
+  /// Fills `reaches_`, and returns the bytes touched.
+  double measure(const Program& program, Evaluator& values, const BoundLaunch& bound, const Box& box,
+                 bool all_steps);
+  void merge_overlaps(const BoundLaunch& bound);
+
+  std::vector<Reach> reaches_;
+  std::vector<double> previous_;
+  std::vector<double> first_;
+};
+
+/// The bytes of a whole tensor.
+double tensor_bytes(const Program& program, const Evaluator& values, std::size_t tensor);
+
+}  // namespace tcosim

@@ -1,0 +1,95 @@
+#include "tcosim/sim/capacity.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "tcosim/base/signature_print.hpp"
+#include "tcosim/base/text.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr double register_bytes = 4;
+/// What a thread keeps besides tiles: addresses, counters and fragments in flight.
+constexpr double working_registers = 32;
+
+/// The most bytes in use at any step, as `needed`, and the largest buffer.
+Misfit peak_use(const Core& core, const Evaluator& values, const Launch& launch, Space space,
+                std::vector<double>& levels) {
+  Misfit use{space == Space::Scratchpad ? Misfit::Cause::Scratchpad : Misfit::Cause::Registers};
+  levels.clear();
+  for (const Value& value : launch.values) {
+    if (!value.buffer || value.buffer->space != space) continue;
+    const Buffer& buffer = *value.buffer;
+    if (buffer.condition != no_expr && values[buffer.condition] == 0) continue;
+    const double copies = buffer.depth == no_expr ? 1 : static_cast<double>(values[buffer.depth]);
+    const double bytes =
+        std::max(0.0, tile_bytes(core, value.type, values[value.rows], values[value.cols]) * copies);
+    if (std::ssize(levels) < buffer.last_step + 2) levels.resize(buffer.last_step + 2);
+    levels[buffer.first_step] += bytes;
+    levels[buffer.last_step + 1] -= bytes;
+    if (bytes <= use.buffer_bytes) continue;
+    use.buffer = &value;
+    use.buffer_bytes = bytes;
+  }
+  double level = 0;
+  for (const double change : levels) use.needed = std::max(use.needed, level += change);
+  return use;
+}
+
+}  // namespace
+
+Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, std::vector<double>& levels,
+                  BoundLaunch& bound) {
+  Misfit scratchpad = peak_use(core, values, *bound.launch, Space::Scratchpad, levels);
+  const double for_each_block = scratchpad.needed;
+  scratchpad.needed += reserved;
+  scratchpad.available = core.scratchpad.size.value;
+  if (scratchpad.needed > scratchpad.available) return scratchpad;
+  bound.resident = 1;
+  if (!core.is_simt()) return {};
+
+  const WarpResources& simt = core.simt;
+  if (bound.warps < 1 || bound.warps > simt.max_warps)
+    return {Misfit::Cause::Warps, static_cast<double>(bound.warps), static_cast<double>(simt.max_warps)};
+  const double one_register_each = static_cast<double>(bound.warps * simt.warp_size) * register_bytes;
+  Misfit registers = peak_use(core, values, *bound.launch, Space::Registers, levels);
+  registers.needed += working_registers * one_register_each;
+  registers.available = std::min(simt.registers.value, simt.registers_per_thread * one_register_each);
+  if (registers.needed > registers.available) return registers;
+
+  const double by_memory = std::min(simt.registers.value / registers.needed,
+                                    (scratchpad.available - reserved) / std::max(for_each_block, 1.0));
+  bound.resident = std::min({simt.max_blocks, simt.max_warps / bound.warps,
+                             std::max<std::int64_t>(1, static_cast<std::int64_t>(by_memory))});
+  return {};
+}
+
+std::string describe(const Misfit& misfit, const Signature& signature) {
+  using enum Misfit::Cause;
+  const auto bytes = [](double count) {
+    return fmt::format("{} bytes ({})", with_commas(count), to_string(Bytes{count}));
+  };
+  switch (misfit.cause) {
+    case None: return "it fits";
+    case Warps:
+      return fmt::format("a block has {} warps, but a core holds 1 to {}", misfit.needed, misfit.available);
+    case Requirement: return "it needs " + print_expression(signature, misfit.requirement->condition);
+    case Overflow: return "a count overflows, or an index divides by zero";
+    case OnChip:
+      return fmt::format("its tensors need {} of on-chip memory, but {} are available", bytes(misfit.needed),
+                         bytes(misfit.available));
+    default: break;
+  }
+  std::string text = fmt::format("a block needs {} of {}, but {} are available", bytes(misfit.needed),
+                                 name_of(misfit.cause == Scratchpad ? Space::Scratchpad : Space::Registers),
+                                 bytes(misfit.available));
+  if (misfit.buffer != nullptr)
+    text += fmt::format("; its largest buffer is '{}', of {}", misfit.buffer->name,
+                        to_string(Bytes{misfit.buffer_bytes}));
+  return text;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "tcosim/sim/bound_launch.hpp"
+
+namespace tcosim {
+
+/// Why a candidate cannot run, if it cannot.
+struct Misfit {
+  enum class Cause : std::uint8_t { None, Scratchpad, Registers, Warps, OnChip, Requirement, Overflow };
+
+  Cause cause = Cause::None;
+  double needed = 0;
+  double available = 0;
+  /// The largest buffer in the memory that is too small, and its bytes.
+  const Value* buffer = nullptr;
+  double buffer_bytes = 0;
+  const Requirement* requirement = nullptr;
+
+  explicit operator bool() const { return cause != Cause::None; }
+};
+
+std::string describe(const Misfit& misfit, const Signature& signature);
+
+/// Sets how many blocks share a core, from their buffers, registers and warps. `reserved` bytes of the
+/// scratchpad hold whole tensors. `levels` is scratch.
+Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, std::vector<double>& levels,
+                  BoundLaunch& bound);
+
+}  // namespace tcosim

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "tcosim/sim/records.hpp"
+
+namespace tcosim {
+
+/// Loops of a program, and the one over rounds.
+inline constexpr int level_limit = loop_depth_limit + 1;
+inline constexpr int runner_limit = stream_limit * slot_limit;
+inline constexpr Ticks never = std::numeric_limits<Ticks>::max();
+
+/// One stream of one slot.
+struct Runner {
+  int position;
+  int depth;
+  int first_token;
+  Ticks clock;
+  /// When each pipe's latest instruction gives its first result, and its last.
+  std::array<Ticks, pipe_count> first;
+  std::array<Ticks, pipe_count> done;
+  /// Trips left in each open loop, this one included.
+  std::array<std::int64_t, level_limit> remaining;
+};
+
+/// The times of signals that nothing has waited for yet.
+struct TokenQueue {
+  std::array<Ticks, token_capacity> times;
+  unsigned head;
+  unsigned count;
+  /// The runner that found it empty or full, or -1.
+  int blocked;
+
+  Ticks at(unsigned place) const { return times[(head + place) % token_capacity]; }
+  void push(Ticks time) { times[(head + count++) % token_capacity] = time; }
+  Ticks pop() {
+    --count;
+    return times[head++ % token_capacity];
+  }
+};
+
+struct CoreState {
+  std::array<Runner, runner_limit> runners;
+  /// When each runner can start its next work; `never` while it is blocked or has stopped.
+  std::array<Ticks, runner_limit> ready;
+  int runner_count = 0;
+  std::vector<TokenQueue> tokens;
+  int token_count = 0;
+  EnumArray<Unit, Ticks> free;
+  EnumArray<Unit, Ticks> used;
+  /// Nothing starts before this.
+  Ticks now = 0;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "tcosim/arch/machine.hpp"
+#include "tcosim/sim/cache_model.hpp"
+#include "tcosim/sim/capacity.hpp"
+#include "tcosim/sim/executor.hpp"
+
+namespace tcosim {
+
+struct ExecutionOptions {
+  bool skips_periods = true;
+  /// Transfers take no time, which leaves the cycles of computing alone.
+  bool ideal_memory = false;
+};
+
+/// The fast engine. It executes a program on the busiest core, once for the full waves of each launch and
+/// once for the last, with that core's share of the memory system.
+///
+/// An Engine is its caller's scratch: use one for each thread. Once warm, it allocates nothing.
+class Engine {
+ public:
+  /// Gives the program its sizes and knobs. The executable and the machine must outlive what follows.
+  Misfit bind(const Executable& executable, const Machine& machine, Hertz clock,
+              std::span<const std::int64_t> symbols);
+
+  // These need a `bind` that fitted.
+
+  /// Cycles that `execute` cannot beat, for any depth of buffers: the busiest unit with perfect overlap.
+  double lower_bound() const;
+  /// The blocks of the first launch that runs.
+  std::int64_t first_blocks() const { return launch_count_ == 0 ? 0 : launches_.front().blocks; }
+  /// Throws if the program deadlocks.
+  Estimate execute(const ExecutionOptions& options = {});
+
+ private:
+  Misfit bind_launch(std::size_t index, double reserved);
+  double least_cycles(const BoundLaunch& bound) const;
+  double run_launch(const BoundLaunch& bound, const ExecutionOptions& options, Estimate& estimate);
+  double run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rounding,
+                  const ExecutionOptions& options, Estimate& estimate);
+
+  const Executable* executable_ = nullptr;
+  const Chip* chip_ = nullptr;
+  Hertz clock_;
+  Evaluator values_;
+  std::vector<BoundLaunch> launches_;
+  std::size_t launch_count_ = 0;
+  std::vector<double> levels_;
+  CacheModel cache_;
+  CoreProgram core_program_;
+  std::unique_ptr<Executor> executor_ = std::make_unique<Executor>();
+};
+
+}  // namespace tcosim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tcosim/program/program.hpp"
+
+namespace tcosim {
+
+/// The kinds of result that a stream keeps track of. Each kind completes in order.
+enum class Pipe : std::uint8_t { Transfer, Matrix, Vector };
+inline constexpr int pipe_count = 3;
+using PipeSet = std::uint8_t;
+
+/// A program with what can be worked out before its sizes and knobs are known.
+class Executable {
+ public:
+  struct Note {
+    /// The pipes of the same stream whose results this instruction reads.
+    PipeSet reads = 0;
+    /// For a loop, the position of its end.
+    int end = 0;
+  };
+
+  explicit Executable(Program program);
+
+  const Program& program() const { return program_; }
+  SymbolSet indices() const { return indices_; }
+  const std::vector<Note>& notes(std::size_t launch, std::size_t stream) const {
+    return notes_[launch][stream];
+  }
+
+ private:
+  Program program_;
+  SymbolSet indices_;
+  std::vector<std::vector<std::vector<Note>>> notes_;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "tcosim/sim/skipper.hpp"
+
+namespace tcosim {
+
+/// Runs one core's records in time order: of all streams, the one that is ready first takes its units next.
+class Executor {
+ public:
+  struct Outcome {
+    enum class End : std::uint8_t { Finished, Deadlock, NoPeriod };
+    End end;
+    double cycles = 0;
+    bool approximate = false;
+    /// In a deadlock, a token that a stream is stuck on.
+    int token = -1;
+  };
+
+  Outcome run(const CoreProgram& program, bool skips_periods);
+
+ private:
+  void reset(const CoreProgram& program);
+  /// Takes a runner through waits, signals and loops, up to its next work.
+  void advance(int id);
+  void wake(TokenQueue& queue, Ticks time);
+  void work(int id);
+  Outcome finish() const;
+
+  const CoreProgram* program_ = nullptr;
+  CoreState state_;
+  Skipper skipper_;
+  /// Sets of runners to advance, and of loop depths at which to look for a period.
+  unsigned awake_ = 0;
+  unsigned due_ = 0;
+};
+
+}  // namespace tcosim

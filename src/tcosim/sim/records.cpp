@@ -1,0 +1,166 @@
+#include "tcosim/sim/records.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tcosim {
+namespace {
+
+Ticks to_ticks(double cycles) { return static_cast<Ticks>(std::ceil(cycles * ticks_per_cycle)); }
+
+std::int64_t rounded(const Trips& trips, Rounding rounding) {
+  if (trips.is_regular()) return trips.most;
+  if (rounding == Rounding::LongestBlock) return trips.longest_block;
+  return static_cast<std::int64_t>(rounding == Rounding::Up ? std::ceil(trips.mean) : trips.mean);
+}
+
+class RecordWriter {
+ public:
+  RecordWriter(const BoundLaunch& bound, const Core& core, const MemoryTiming* memory, const Wave& wave,
+               Rounding rounding, CoreProgram& out)
+      : bound_(bound),
+        core_(core),
+        memory_(memory),
+        wave_(wave),
+        rounding_(rounding),
+        out_(out),
+        blocks_per_slot_(static_cast<double>(wave.resident) / out.slots) {}
+
+  void write_streams() {
+    while (next_ < bound_.steps.size()) {
+      out_.starts[out_.streams++] = static_cast<int>(out_.records.size());
+      write_loop(wave_.rounds, {1, 1});
+      out_.records.push_back({Record::Kind::Stop});
+    }
+  }
+
+ private:
+  /// Times that a block runs a step.
+  struct Executions {
+    double rounded;
+    double mean;
+  };
+
+  /// Writes the steps up to the next `End` or `Stop`, as a loop.
+  void write_loop(std::int64_t trips, Executions executions) {
+    std::vector<Record>& records = out_.records;
+    const auto start = std::ssize(records);
+    records.push_back({.kind = Record::Kind::Loop, .trips = trips});
+    for (const Step* step = nullptr; (step = &bound_.steps[next_++])->kind < Step::Kind::End;) {
+      if (step->kind == Step::Kind::Loop) {
+        const std::int64_t inner = rounded(step->trips, rounding_);
+        write_loop(inner,
+                   {executions.rounded * static_cast<double>(inner), executions.mean * step->trips.mean});
+      } else if (step->kind == Step::Kind::Wait || step->kind == Step::Kind::Signal) {
+        write_token(*step, executions);
+      } else {
+        write_work(*step, executions);
+      }
+    }
+    if (trips == 0) return records.resize(start);
+    // Streams take turns only at work, so every loop needs some.
+    if (std::none_of(records.begin() + start, records.end(),
+                     [](const Record& record) { return record.kind == Record::Kind::Work; }))
+      records.push_back({Record::Kind::Work});
+    records.push_back({.kind = Record::Kind::End, .target = static_cast<int>(start + 1)});
+  }
+
+  void write_token(const Step& step, Executions executions) {
+    if (bound_.tokens[step.id].wait == nullptr) return;
+    const bool waits = step.kind == Step::Kind::Wait;
+    out_.records.push_back({.kind = waits ? Record::Kind::Wait : Record::Kind::Signal, .target = step.id});
+    if (waits) out_.serial_cycles += core_.sync_cycles * executions.rounded;
+  }
+
+  void write_work(const Step& step, Executions executions) {
+    Record record{.kind = Record::Kind::Work, .reads = step.reads};
+    std::array<double, 2> busy{step.busy, step.special};
+    double latency = step.latency;
+    if (step.kind == Step::Kind::Transfer) {
+      const Transfer& transfer = bound_.transfers[step.id];
+      record.pipe = Pipe::Transfer;
+      record.units = {transfer.is_store ? Unit::Store : Unit::Load, Unit::Dram};
+      if (memory_ != nullptr) {
+        busy = {memory_->port_cycles(transfer, wave_.active_cores),
+                memory_->dram_cycles(transfer.bytes * transfer.dram_share * wave_.active_cores)};
+        latency = memory_->latency(transfer);
+      }
+    } else {
+      const bool on_matrix = step.kind == Step::Kind::Matrix;
+      record.pipe = on_matrix ? Pipe::Matrix : Pipe::Vector;
+      record.units = {on_matrix ? Unit::Matrix : Unit::Vector, Unit::Special};
+      // Queues join a systolic core's units, row by row. A warp issues its instructions one by one.
+      record.chains = !core_.is_simt();
+      record.blocks = core_.is_simt() && !(on_matrix && core_.matrix.instruction.asynchronous);
+    }
+    record.latency = to_ticks(latency);
+    out_.serial_cycles += (std::max(busy[0], busy[1]) * blocks_per_slot_ + latency) * executions.rounded;
+    for (std::size_t i = 0; i < busy.size(); ++i) {
+      record.busy[i] = to_ticks(busy[i] * blocks_per_slot_);
+      out_.busy_cycles[record.units[i]] += busy[i] * static_cast<double>(wave_.resident) * executions.rounded;
+    }
+    out_.mean_busy_cycles += (busy[0] + busy[1]) * static_cast<double>(wave_.resident) * executions.mean;
+    append(record);
+  }
+
+  /// Transfers in a row go out as one.
+  void append(const Record& record) {
+    Record& last = out_.records.back();
+    if (last.kind != Record::Kind::Work || record.pipe != Pipe::Transfer || last.units != record.units ||
+        record.reads != 0)
+      return out_.records.push_back(record);
+    last.busy = {last.busy[0] + record.busy[0], last.busy[1] + record.busy[1]};
+    last.latency = std::max(last.latency, record.latency);
+  }
+
+  const BoundLaunch& bound_;
+  const Core& core_;
+  const MemoryTiming* memory_;
+  const Wave& wave_;
+  Rounding rounding_;
+  CoreProgram& out_;
+  double blocks_per_slot_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+MemoryTiming::MemoryTiming(const Chip& chip, Hertz clock)
+    : chip_(chip),
+      dram_bytes_per_cycle_((chip.dram.bandwidth * chip.dram.efficiency / clock).value),
+      dram_latency_(chip.dram.latency * clock) {}
+
+double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores) const {
+  const Dma& dma = chip_.core.dma;
+  const OnChipMemory& shared = chip_.on_chip;
+  double cycles = transfer.bytes / (transfer.is_store ? dma.store_bytes_per_cycle : dma.load_bytes_per_cycle);
+  if (shared.size.value > 0) {
+    const double through = transfer.bytes * (shared.kind == OnChipKind::Cache ? 1 : 1 - transfer.dram_share);
+    cycles = std::max(cycles, through * active_cores /
+                                  (shared.bytes_per_cycle_per_core * static_cast<double>(chip_.cores)));
+  }
+  return dma.setup_cycles + cycles;
+}
+
+double MemoryTiming::latency(const Transfer& transfer) const {
+  const OnChipMemory& shared = chip_.on_chip;
+  if (shared.size.value == 0) return dram_latency_;
+  // A cache acknowledges a store at once, and writes it back later.
+  const double misses = transfer.is_store && shared.kind == OnChipKind::Cache ? 0 : transfer.miss_share;
+  return shared.latency_cycles + misses * (dram_latency_ - shared.latency_cycles);
+}
+
+void write_records(const BoundLaunch& bound, const Core& core, const MemoryTiming* memory, const Wave& wave,
+                   Rounding rounding, CoreProgram& out) {
+  out.records.clear();
+  out.streams = 0;
+  out.slots = static_cast<int>(std::min<std::int64_t>(wave.resident, slot_limit));
+  out.credits.clear();
+  for (const TokenUse& token : bound.tokens) out.credits.push_back(static_cast<int>(token.distance));
+  out.sync = to_ticks(core.sync_cycles);
+  out.busy_cycles = {};
+  out.serial_cycles = out.mean_busy_cycles = 0;
+  RecordWriter(bound, core, memory, wave, rounding, out).write_streams();
+}
+
+}  // namespace tcosim

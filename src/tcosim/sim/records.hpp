@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "tcosim/sim/bound_launch.hpp"
+
+namespace tcosim {
+
+/// Whole numbers make two states comparable; a fine grain keeps time smooth in the chip's constants.
+using Ticks = std::int64_t;
+inline constexpr double ticks_per_cycle = 1024;
+
+/// More resident blocks than this move in groups, which overlap one another's latency almost as well.
+inline constexpr int slot_limit = 4;
+
+/// All that the executor knows of an instruction.
+struct Record {
+  enum class Kind : std::uint8_t { Work, Wait, Signal, Loop, End, Stop };
+
+  Kind kind;
+  Pipe pipe = Pipe::Vector;
+  PipeSet reads = 0;
+  /// The stream stays with it while it is busy, instead of going on.
+  bool blocks = false;
+  /// What reads it may start on its first results.
+  bool chains = false;
+  std::array<Unit, 2> units{};
+  /// The token, or for `End` the first record of the loop's body.
+  int target = 0;
+  std::array<Ticks, 2> busy{};
+  Ticks latency = 0;
+  std::int64_t trips = 0;
+};
+
+/// Blocks on the busiest core, for a part of a launch in which its share of the memory system is constant.
+struct Wave {
+  /// Blocks on the core at once, and how many times they are replaced.
+  std::int64_t resident;
+  std::int64_t rounds;
+  double active_cores;
+};
+
+/// Which trip counts irregular loops take.
+enum class Rounding : std::uint8_t { Down, Up, LongestBlock };
+
+/// One core's work. Each of its `slots` runs every stream, inside an outer loop over rounds.
+struct CoreProgram {
+  std::vector<Record> records;
+  std::array<int, stream_limit> starts{};
+  int streams = 0;
+  int slots = 1;
+  /// Signals that each token starts with.
+  std::vector<int> credits;
+  Ticks sync = 0;
+  /// Of all slots in one round.
+  EnumArray<Unit, double> busy_cycles;
+  /// The sum over units, had irregular loops their mean trips.
+  double mean_busy_cycles = 0;
+  /// Of one slot in one round, with nothing overlapped.
+  double serial_cycles = 0;
+};
+
+/// Turns bytes into cycles for one chip at one clock.
+class MemoryTiming {
+ public:
+  MemoryTiming(const Chip& chip, Hertz clock);
+
+  double port_cycles(const Transfer& transfer, double active_cores) const;
+  double dram_cycles(double bytes) const { return bytes / dram_bytes_per_cycle_; }
+  double latency(const Transfer& transfer) const;
+
+ private:
+  const Chip& chip_;
+  double dram_bytes_per_cycle_;
+  double dram_latency_;
+};
+
+/// With no `memory`, transfers take no time.
+void write_records(const BoundLaunch& bound, const Core& core, const MemoryTiming* memory, const Wave& wave,
+                   Rounding rounding, CoreProgram& out);
+
+}  // namespace tcosim

@@ -1,0 +1,118 @@
+#include "tcosim/sim/skipper.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace tcosim {
+namespace {
+
+void mix(std::uint64_t& hash, std::uint64_t value) {
+  hash = std::rotl((hash ^ value) * 0x9E3779B97F4A7C15U, 29);
+}
+
+}  // namespace
+
+void Skipper::reset(const CoreProgram& program) {
+  for (History& history : histories_) history.restart(-1);
+  least_round_ = std::ranges::max(program.busy_cycles.values) * ticks_per_cycle;
+  skipped_ = 0;
+  approximate_ = false;
+}
+
+void Skipper::take(const CoreState& state, Snapshot& snapshot) const {
+  std::uint64_t shape = 1;
+  std::uint64_t times = 1;
+  // Whatever lies in the past can delay nothing, however long ago it was.
+  const auto ahead = [now = state.now](Ticks time) {
+    return static_cast<std::uint64_t>(std::max(time, now) - now);
+  };
+  for (int id = 0; id < state.runner_count; ++id) {
+    const Runner& runner = state.runners[id];
+    mix(shape, runner.position);
+    mix(times, ahead(runner.clock));
+    for (int pipe = 0; pipe < pipe_count; ++pipe)
+      mix(times, ahead(runner.done[pipe]) + std::rotl(ahead(runner.first[pipe]), 37));
+    snapshot.remaining[id] = runner.remaining;
+  }
+  for (int id = 0; id < state.token_count; ++id) {
+    const TokenQueue& queue = state.tokens[id];
+    mix(shape, queue.count);
+    for (unsigned place = 0; place < queue.count; ++place) mix(times, ahead(queue.at(place)));
+  }
+  for (const Ticks free : state.free.values) mix(times, ahead(free));
+  snapshot.shape = shape;
+  snapshot.times = times;
+  snapshot.now = state.now;
+  snapshot.skipped = skipped_;
+  snapshot.used = state.used;
+}
+
+void Skipper::consider(CoreState& state, int level) {
+  History& history = histories_[level];
+  if (history.owner < 0 || state.runners[history.owner].remaining[level] < 3) return;
+  Snapshot& latest = history.snapshots[history.count];
+  take(state, latest);
+  bool skipped = false;
+  for (int past = history.count; past-- > 0 && !skipped;) {
+    const Snapshot& earlier = history.snapshots[past];
+    skipped =
+        earlier.shape == latest.shape && earlier.times == latest.times && skip_periods(state, earlier, true);
+  }
+  ++history.count;
+  if (!skipped && level == 0 && history.count == patience_for_rounds) skipped = skip_rounds(state, history);
+  if (!skipped && history.count < patience) return;
+  // The oldest states are of the pipeline filling, so the slope starts after them.
+  for (int past = patience / 3; past < patience - 1 && !skipped; ++past)
+    skipped =
+        history.snapshots[past].shape == latest.shape && skip_periods(state, history.snapshots[past], false);
+  history.count = 0;
+}
+
+bool Skipper::skip_periods(CoreState& state, const Snapshot& since, bool is_exact) {
+  std::array<std::int64_t*, runner_limit> counters{};
+  std::array<std::int64_t, runner_limit> strides{};
+  std::int64_t periods = never;
+  for (int id = 0; id < state.runner_count; ++id) {
+    Runner& runner = state.runners[id];
+    for (int level = 0; level < runner.depth; ++level) {
+      const std::int64_t stride = since.remaining[id][level] - runner.remaining[level];
+      if (stride == 0) continue;
+      if (stride < 0 || counters[id] != nullptr) return false;
+      counters[id] = &runner.remaining[level];
+      strides[id] = stride;
+      periods = std::min(periods, (runner.remaining[level] - 1) / stride);
+    }
+    // A runner that is only waiting for its time would have moved during the periods.
+    if (counters[id] == nullptr && state.ready[id] != never && !is_exact) return false;
+  }
+  if (periods == never || periods == 0) return false;
+  double period = elapsed(state, since);
+  if (!is_exact) {
+    // While a queue is still filling, its consumer is slower than time has shown so far.
+    for (const Unit unit : values_of<Unit>())
+      period = std::max(period, static_cast<double>(state.used[unit] - since.used[unit]));
+    approximate_ = true;
+  }
+  for (int id = 0; id < state.runner_count; ++id)
+    if (counters[id] != nullptr) *counters[id] -= periods * strides[id];
+  skipped_ += period * static_cast<double>(periods);
+  return true;
+}
+
+/// Slots drift against one another, so their inner loops may never line up twice. Whole rounds can still
+/// be dropped, because each leaves every token as it found it.
+bool Skipper::skip_rounds(CoreState& state, const History& history) {
+  std::int64_t rounds = never;
+  for (int id = 0; id < state.runner_count; ++id)
+    rounds = std::min(rounds, state.runners[id].remaining[0] - 1);
+  if (rounds < 1) return false;
+  const Snapshot& since = history.snapshots[1];
+  const auto seen =
+      static_cast<double>(since.remaining[history.owner][0] - state.runners[history.owner].remaining[0]);
+  skipped_ += std::max(elapsed(state, since) / seen, least_round_) * static_cast<double>(rounds);
+  for (int id = 0; id < state.runner_count; ++id) state.runners[id].remaining[0] -= rounds;
+  approximate_ = true;
+  return true;
+}
+
+}  // namespace tcosim

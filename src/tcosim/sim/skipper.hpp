@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "tcosim/sim/core_state.hpp"
+
+namespace tcosim {
+
+/// Finds where execution repeats itself, and jumps over whole periods.
+///
+/// For each depth of loop, one runner notes the core's state at its back-edges, with times taken relative to
+/// now. When a state recurs, the loop counters drop by as many periods as they have left, and the time of
+/// those periods is set aside. If none recurs in a while, the mean slope stands in, and that is approximate.
+class Skipper {
+ public:
+  void reset(const CoreProgram& program);
+
+  /// A runner goes round a loop again. Returns whether `consider` is due, once all runners stand at work.
+  bool repeats(int runner, int level) {
+    History& history = histories_[level];
+    // An owner that has stalled gives way.
+    if (history.owner != runner && (history.owner < 0 || ++history.others > runner_limit * token_capacity))
+      history.restart(runner);
+    if (history.owner != runner) return false;
+    history.others = 0;
+    return true;
+  }
+
+  /// A runner leaves a loop, so earlier states at that depth cannot recur.
+  void leaves(int runner, int level) {
+    histories_[level].restart(histories_[level].owner == runner ? -1 : histories_[level].owner);
+  }
+
+  void consider(CoreState& state, int level);
+
+  double skipped_ticks() const { return skipped_; }
+  bool approximate() const { return approximate_; }
+
+ private:
+  static constexpr int patience = 24;
+  /// A round holds whole inner loops, so it is dear to execute, and its slope settles soon.
+  static constexpr int patience_for_rounds = 6;
+
+  struct Snapshot {
+    /// Hashes of positions and token counts, and of relative times.
+    std::uint64_t shape;
+    std::uint64_t times;
+    Ticks now;
+    double skipped;
+    EnumArray<Unit, Ticks> used;
+    std::array<std::array<std::int64_t, level_limit>, runner_limit> remaining;
+  };
+  struct History {
+    int owner = -1;
+    int others = 0;
+    int count = 0;
+    std::array<Snapshot, patience> snapshots;
+
+    void restart(int runner) {
+      owner = runner;
+      others = count = 0;
+    }
+  };
+
+  void take(const CoreState& state, Snapshot& snapshot) const;
+  double elapsed(const CoreState& state, const Snapshot& since) const {
+    return static_cast<double>(state.now - since.now) + (skipped_ - since.skipped);
+  }
+  bool skip_periods(CoreState& state, const Snapshot& since, bool is_exact);
+  bool skip_rounds(CoreState& state, const History& history);
+
+  std::array<History, level_limit> histories_;
+  double least_round_ = 0;
+  double skipped_ = 0;
+  bool approximate_ = false;
+};
+
+}  // namespace tcosim
