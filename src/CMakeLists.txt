@@ -1,0 +1,38 @@
+include(${PROJECT_SOURCE_DIR}/tools/cmake/folders.cmake)
+
+# Rows count from the bottom. A folder may link and include only folders of lower rows.
+tcosim_folder(base ROW 0 LIBRARIES yaml-cpp::yaml-cpp)
+tcosim_folder(arch ROW 1 USES base)
+tcosim_folder(ir ROW 2 USES base LIBRARIES Eigen3::Eigen)
+tcosim_folder(program ROW 2 USES arch)
+tcosim_folder(lower ROW 3 USES ir program)
+tcosim_folder(sim ROW 3 USES program)
+tcosim_folder(workload ROW 3 USES base LIBRARIES Boost::headers)
+tcosim_folder(silicon ROW 3 USES arch)
+tcosim_folder(mapper ROW 4 USES lower sim workload)
+tcosim_folder(power ROW 4 USES sim)
+tcosim_folder(importers ROW 4 USES workload)
+tcosim_folder(cost ROW 4 USES silicon)
+tcosim_folder(system ROW 5 USES mapper power)
+tcosim_folder(study ROW 6 USES system cost importers LIBRARIES TBB::tbb)
+tcosim_folder(report ROW 7 USES study LIBRARIES nlohmann_json::nlohmann_json)
+tcosim_folder(cli ROW 8 USES report LIBRARIES CLI11::CLI11)
+
+target_include_directories(tcosim_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tcosim_base PUBLIC fmt::fmt)
+target_compile_definitions(tcosim_cli PRIVATE TCOSIM_VERSION="${PROJECT_VERSION}")
+
+file(GLOB_RECURSE data CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/models/* ${PROJECT_SOURCE_DIR}/configs/* ${PROJECT_SOURCE_DIR}/kernels/*)
+list(TRANSFORM data PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE data_paths)
+add_custom_command(
+  OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${data}" -DOUTPUT=embedded.cpp
+          -P ${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake
+  DEPENDS ${data_paths} ${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake
+  COMMENT "Embedding the catalogue"
+  VERBATIM)
+target_sources(tcosim_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+
+add_executable(tcosim main.cpp)
+target_link_libraries(tcosim PRIVATE tcosim_cli)

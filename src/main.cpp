@@ -1,0 +1,9 @@
+#include <iostream>
+
+#include <unistd.h>
+
+#include "tcosim/cli/cli.hpp"
+
+int main(int argc, char** argv) {
+  return tcosim::run_cli({argv + 1, argv + argc}, {std::cout, std::cerr, isatty(STDERR_FILENO) != 0});
+}

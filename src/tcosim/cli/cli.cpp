@@ -1,0 +1,151 @@
+#include "tcosim/cli/cli.hpp"
+
+#include <algorithm>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "tcosim/base/setting.hpp"
+#include "tcosim/cli/commands.hpp"
+
+namespace tcosim {
+namespace {
+
+using Command = Answer (*)(const Options&, const Console&);
+
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", "tcosim " TCOSIM_VERSION);
+    app_.require_subcommand(1);
+    app_.footer("Exit status: 0 done, 2 bad input or usage, 3 infeasible, 1 anything else.");
+
+    CLI::App* sweep = add("sweep", "Rank designs by performance per total cost of ownership", sweep_command);
+    sweep->add_option("study", options_.subject, "A study's YAML file or name; by default, the built-in one");
+    sweep->add_option("--out", options_.out, "Also write ranking.json and ranking.csv here")
+        ->type_name("DIR");
+    sweep->add_option("--jobs", options_.jobs, "Threads; by default, one for each core")
+        ->check(CLI::Range(1, 1 << 16).description(""))
+        ->type_name("N");
+
+    CLI::App* run = add("run", "Show how one workload runs, operator by operator", run_command);
+    add_chip(run)->required();
+    run->add_option("--model", options_.model, "A model's name, config.json or folder")->required();
+    run->add_option("--task", options_.task, "What to do with it: serve");
+    run->add_option("--chips", options_.chips, "Chips that hold the model: 1")->type_name("N");
+    run->add_option("--dtype", options_.dtype, "bf16, fp16 or fp32; by default, the model's");
+    add_list(run, "--arg", options_.arg, "Keys of the workload, such as prompt_tokens=512,slo.tpot=50ms");
+
+    CLI::App* kernel = add("kernel", "Show how one kernel runs", kernel_command);
+    kernel->add_option("kernel", options_.subject, "A kernel's name, or a .tile or .lowered file")
+        ->required();
+    add_chip(kernel)->required();
+    kernel->add_option("--dtype", options_.dtype, "The element type; by default, bf16");
+    add_list(kernel, "--arg", options_.arg, "Sizes, such as m=4096,n=4096,k=1024");
+    add_list(kernel, "--schedule", options_.schedule,
+             "Knobs to pin, such as tile_m=128,stages=4; the rest are searched");
+    kernel->add_option("--emit", options_.emit, "Print the program instead: lowered");
+
+    CLI::App* cost = add("cost", "Show what one chip costs to own, line by line", cost_command);
+    add_chip(cost)->required();
+    cost->add_option("--datacenter", options_.datacenter, "A datacenter's name or YAML file");
+
+    CLI::App* inspect = add("inspect", "Show what a name or a file is understood as", inspect_command);
+    inspect->add_option("subject", options_.subject, "Anything that `list` shows, or a file of such a kind")
+        ->required();
+    add_list(inspect, "--arg", options_.arg, "For a model: context=N");
+    add_list(inspect, "--set", options_.set, "For a chip: change a key");
+
+    add("list", "List the catalogue", list_command);
+  }
+
+  ExitStatus run(std::vector<std::string> words, const Console& console) {
+    if (words.empty()) {
+      console.err << app_.help();
+      return BadInput;
+    }
+    check_words(words);
+    std::ranges::reverse(words);
+    try {
+      app_.parse(words);
+    } catch (const CLI::Success& request) {
+      app_.exit(request, console.out, console.err);
+      return Done;
+    } catch (const CLI::ParseError& error) {
+      throw InputError({}, error.what(), "add --help to see the flags");
+    }
+    const Location flag{"--format"};
+    const auto format =
+        static_cast<Format>(parse_choice({"format", options_.format, flag, flag}, all_names<Format>()));
+    const Answer answer = command_(options_, console);
+    console.out << render(answer.report, format) << std::flush;
+    if (format == Format::Csv)
+      for (const std::string& note : answer.report.notes) console.err << "note: " << printable(note) << '\n';
+    if (!console.out) throw std::runtime_error("the result could not be written");
+    return answer.status;
+  }
+
+ private:
+  CLI::App* add(const std::string& name, const std::string& purpose, Command command) {
+    CLI::App* sub = app_.add_subcommand(name, purpose);
+    sub->add_option("--format", options_.format, "table, csv or json");
+    sub->callback([this, command] { command_ = command; });
+    return sub;
+  }
+
+  static void add_list(CLI::App* sub, const std::string& flag, std::vector<std::string>& values,
+                       const std::string& purpose) {
+    sub->add_option(flag, values, purpose)->allow_extra_args(false)->type_name("KEY=VALUE");
+  }
+
+  CLI::Option* add_chip(CLI::App* sub) {
+    CLI::Option* chip = sub->add_option("--chip", options_.chip, "A chip's name or YAML file");
+    add_list(sub, "--set", options_.set, "Change a key of the chip, such as 'clock=1.2 GHz'");
+    return chip;
+  }
+
+  /// CLI11 would refuse a mistyped command or flag too, but with no suggestion.
+  void check_words(const std::vector<std::string>& words) const {
+    if (words[0].starts_with('-')) return;
+    std::vector<std::string> known;
+    const CLI::App* chosen = nullptr;
+    for (const CLI::App* sub : app_.get_subcommands({})) {
+      known.push_back(sub->get_name());
+      if (sub->get_name() == words[0]) chosen = sub;
+    }
+    if (chosen == nullptr)
+      throw InputError({}, fmt::format("unknown command '{}'", words[0]), suggest(words[0], known));
+    known.clear();
+    for (const CLI::Option* option : chosen->get_options())
+      for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+    for (const std::string& word : words) {
+      const std::string flag = word.substr(0, word.find('='));
+      if (flag == "--") break;
+      if (flag.starts_with("--") && std::ranges::count(known, flag) == 0)
+        throw InputError({}, fmt::format("'{}' has no flag {}", words[0], flag), suggest(flag, known));
+    }
+  }
+
+  CLI::App app_{"Which accelerator design does your work for the least money, and why?", "tcosim"};
+  Options options_;
+  Command command_ = nullptr;
+};
+
+}  // namespace
+
+int run_cli(std::vector<std::string> words, const Console& console) {
+  try {
+    return Parser().run(std::move(words), console);
+  } catch (const InputError& error) {
+    console.err << error.what() << '\n';
+    return BadInput;
+  } catch (const Infeasible& infeasible) {
+    console.err << "infeasible: " << printable(infeasible.what()) << '\n';
+    return DoesNotFit;
+  } catch (const std::exception& failure) {
+    console.err << "error: " << printable(failure.what()) << '\n';
+    return Failed;
+  }
+}
+
+}  // namespace tcosim

@@ -1,0 +1,132 @@
+#include "tcosim/cli/commands.hpp"
+
+#include <fmt/format.h>
+
+#include "tcosim/base/lexer.hpp"
+#include "tcosim/cli/progress_bar.hpp"
+#include "tcosim/cli/result_folder.hpp"
+#include "tcosim/cli/subject.hpp"
+#include "tcosim/importers/hugging_face.hpp"
+#include "tcosim/ir/text.hpp"
+#include "tcosim/program/text.hpp"
+#include "tcosim/program/verify.hpp"
+#include "tcosim/report/reports.hpp"
+
+namespace tcosim {
+namespace {
+
+Setting flag_setting(const std::string& name, const std::string& value) {
+  const Location where{"--" + name};
+  return {name, value, where, where};
+}
+
+ChipDescription chosen_chip(const Options& options) {
+  return load_chip({options.chip, {"--chip"}}).with(parse_assignments(options.set, "--set"));
+}
+
+bool is_lowered(const SourceFile& file) { return Lexer(file).at("program"); }
+
+Program chosen_program(const Options& options, const Chip& chip) {
+  const SourceFile file = open_source(Shelf::Kernel, {options.subject});
+  if (is_lowered(file)) {
+    if (!options.dtype.empty())
+      throw InputError({"--dtype"}, "a lowered program has its types already", "leave the flag out");
+    Program program = parse_program(file);
+    verify_target(program, chip);
+    return program;
+  }
+  Structure structure;
+  if (!options.dtype.empty())
+    structure.dtype = static_cast<ElementType>(
+        parse_choice(flag_setting("dtype", options.dtype), all_names<ElementType>()));
+  return lower(parse_kernel(file), chip, structure);
+}
+
+Report inspect_model(const SourceFile& file, const Settings& arguments) {
+  std::int64_t context = 0;
+  Keys keys;
+  keys.add("context", context, "Tokens that a sequence holds.").between(1, context_limit);
+  keys.assign(arguments);
+  return inspect_report(parse_hugging_face(file), context);
+}
+
+Report inspect_kernel(const SourceFile& file) {
+  if (is_lowered(file)) {
+    const Program program = parse_program(file);
+    return inspect_report(program.signature, print_program(program));
+  }
+  const Kernel kernel = parse_kernel(file);
+  return inspect_report(kernel.signature, print_kernel(kernel));
+}
+
+}  // namespace
+
+Answer sweep_command(const Options& options, const Console& console) {
+  const Study study = parse_study(
+      open_source(Shelf::Study, {options.subject.empty() ? std::string(default_study) : options.subject}));
+  if (!options.out.empty()) prepare_result_folder(options.out);
+  ProgressBar bar(console.err);
+  const auto show = [&bar](std::size_t done, std::size_t total) { bar.show(done, total); };
+  const Ranking ranking = sweep(study, options.jobs, console.err_is_terminal ? Progress(show) : Progress());
+  Answer answer{sweep_report(study, ranking), ranking.feasible.empty() ? DoesNotFit : Done};
+  if (!options.out.empty()) write_results(options.out, answer.report);
+  return answer;
+}
+
+Answer run_command(const Options& options, const Console& /*console*/) {
+  const Silicon silicon(chosen_chip(options));
+  Settings settings = parse_assignments(options.arg, "--arg");
+  settings.push_back(flag_setting("model", options.model));
+  for (const auto& [name, value] :
+       {std::pair{"task", options.task}, {"chips", options.chips}, {"dtype", options.dtype}})
+    if (!value.empty()) settings.push_back(flag_setting(name, value));
+  refuse_repeats(settings);
+  const Workload workload = parse_workload(settings, {});
+  const Decoder model = load_model(workload.model);
+  const KernelLibrary library;
+  Mapper mapper(library, silicon.machine);
+  return {run_report(model, workload, silicon, serve(model, workload, mapper), mapper)};
+}
+
+Answer kernel_command(const Options& options, const Console& /*console*/) {
+  if (!options.emit.empty()) parse_choice(flag_setting("emit", options.emit), {"lowered"});
+  const Silicon silicon(chosen_chip(options));
+  const Executable executable(chosen_program(options, silicon.machine.chip));
+  const Program& program = executable.program();
+  const SymbolValues given = program.signature.bind(parse_assignments(options.arg, "--arg"),
+                                                    parse_assignments(options.schedule, "--schedule"));
+  Engine engine;
+  const Mapping mapping = find_mapping(executable, silicon.machine, given, engine);
+  if (options.emit.empty()) return {kernel_report(program, silicon, mapping)};
+  const std::string listing = print_program(program, mapping.symbols);
+  return {{.kind = "lowered", .fields = {{"text", listing}}, .text = listing}};
+}
+
+Answer cost_command(const Options& options, const Console& /*console*/) {
+  const ChipDescription chip = chosen_chip(options);
+  const Datacenter datacenter = options.datacenter.empty()
+                                    ? make_datacenter()
+                                    : load_datacenter({options.datacenter, {"--datacenter"}});
+  const Silicon silicon(chip);
+  return {cost_report(silicon, datacenter, cost_to_own(chip, silicon, datacenter))};
+}
+
+Answer inspect_command(const Options& options, const Console& /*console*/) {
+  const auto [shelf, file] = identify(options.subject);
+  if (shelf != Shelf::Model && !options.arg.empty())
+    throw InputError({"--arg"},
+                     fmt::format("this is a {}, and only a model takes sizes here", name_of(shelf)));
+  if (shelf != Shelf::Chip && !options.set.empty())
+    throw InputError({"--set"}, fmt::format("this is a {}, and only a chip can be changed", name_of(shelf)));
+  switch (shelf) {
+    case Shelf::Model: return {inspect_model(file, parse_assignments(options.arg, "--arg"))};
+    case Shelf::Chip: return {inspect_report(parse_chip(file).with(parse_assignments(options.set, "--set")))};
+    case Shelf::Kernel: return {inspect_kernel(file)};
+    case Shelf::Study: return {inspect_report(parse_study(file))};
+    default: return {inspect_report(shelf, file)};
+  }
+}
+
+Answer list_command(const Options& /*options*/, const Console& /*console*/) { return {catalogue_report()}; }
+
+}  // namespace tcosim

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tcosim/cli/cli.hpp"
+#include "tcosim/report/report.hpp"
+
+namespace tcosim {
+
+enum ExitStatus : std::uint8_t { Done = 0, Failed = 1, BadInput = 2, DoesNotFit = 3 };
+
+/// The flags of all commands, as typed.
+struct Options {
+  std::string subject;
+  std::string format = "table";
+  std::string chip;
+  std::string model;
+  std::string task;
+  std::string chips;
+  std::string dtype;
+  std::string emit;
+  std::string datacenter;
+  std::string out;
+  int jobs = 0;
+  std::vector<std::string> set;
+  std::vector<std::string> arg;
+  std::vector<std::string> schedule;
+};
+
+struct Answer {
+  Report report;
+  ExitStatus status = Done;
+};
+
+Answer sweep_command(const Options& options, const Console& console);
+Answer run_command(const Options& options, const Console& console);
+Answer kernel_command(const Options& options, const Console& console);
+Answer cost_command(const Options& options, const Console& console);
+Answer inspect_command(const Options& options, const Console& console);
+Answer list_command(const Options& options, const Console& console);
+
+}  // namespace tcosim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <ostream>
+#include <string>
+
+namespace tcosim {
+
+/// "[=====     ] 12/24 designs, 3 s left"
+std::string progress_line(std::size_t done, std::size_t total, double elapsed_seconds);
+
+/// One line on a terminal, which it clears when it ends.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::ostream& terminal) : terminal_(terminal) {}
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  void show(std::size_t done, std::size_t total);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::ostream& terminal_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point drawn_;
+  bool is_visible_ = false;
+};
+
+}  // namespace tcosim

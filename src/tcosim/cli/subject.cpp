@@ -1,0 +1,57 @@
+#include "tcosim/cli/subject.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "tcosim/cost/datacenter.hpp"
+#include "tcosim/silicon/technology.hpp"
+
+namespace tcosim {
+namespace {
+
+template <class Object>
+std::ptrdiff_t known_keys(const Node& root, Keys (*declare)(Object&)) {
+  Object object;
+  const Keys keys = declare(object);
+  const auto group = [](const std::string& path) { return lower_case(path.substr(0, path.find('.'))); };
+  return std::ranges::count_if(root.map(), [&](const Node& entry) {
+    return std::ranges::any_of(keys.all(),
+                               [&](const Key& key) { return group(key.path) == group(entry.key); });
+  });
+}
+
+Shelf shelf_by_keys(const Node& root) {
+  if (root.find("designs") != nullptr || root.find("workloads") != nullptr) return Shelf::Study;
+  if (root.find("model_type") != nullptr) return Shelf::Model;
+  if (root.find("base") != nullptr) return Shelf::Chip;
+  EnumArray<Shelf, std::ptrdiff_t> matches;
+  matches[Shelf::Chip] = known_keys(root, chip_keys);
+  matches[Shelf::Datacenter] = known_keys(root, datacenter_keys);
+  matches[Shelf::Process] = known_keys(root, process_keys);
+  matches[Shelf::Memory] = known_keys(root, memory_keys);
+  matches[Shelf::Technology] = known_keys(root, technology_keys);
+  return static_cast<Shelf>(std::ranges::max_element(matches.values) - matches.values.begin());
+}
+
+}  // namespace
+
+Subject identify(const std::string& name) {
+  std::vector<std::string> known;
+  for (const Shelf shelf : values_of<Shelf>()) {
+    if (in_catalogue(shelf, name)) return {shelf, open_source(shelf, {name})};
+    std::ranges::copy(catalogue_names(shelf), std::back_inserter(known));
+  }
+  std::error_code ignored;
+  if (!std::filesystem::exists(name, ignored))
+    throw InputError({}, fmt::format("'{}' is neither in the catalogue nor a file", name),
+                     suggest(name, known));
+  const std::string extension = lower_case(std::filesystem::path(name).extension().string());
+  if (extension == ".json" || std::filesystem::is_directory(name, ignored))
+    return {Shelf::Model, open_source(Shelf::Model, {name})};
+  const SourceFile file = read_file(name);
+  return {extension == ".tile" || extension == ".lowered" ? Shelf::Kernel : shelf_by_keys(parse_yaml(file)),
+          file};
+}
+
+}  // namespace tcosim

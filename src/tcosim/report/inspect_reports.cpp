@@ -1,0 +1,192 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "tcosim/importers/hugging_face.hpp"
+#include "tcosim/report/notes.hpp"
+#include "tcosim/report/reports.hpp"
+#include "tcosim/report/text_table.hpp"
+
+namespace tcosim {
+namespace {
+
+/// Each key of an object with its value, and where that came from.
+Report keys_report(Shelf shelf, const std::string& name, const Keys& keys, const Settings& settings,
+                   std::string_view scope = {}) {
+  Report report{.kind = "inspect",
+                .fields = {{"kind", std::string(name_of(shelf))}, {"name", name}},
+                .lists = {{"keys"}},
+                .csv_has_lists = true};
+  TextTable table({"key", "value", "source"});
+  for (const Key& key : keys.all()) {
+    const Setting* setting = find_setting(settings, key.path);
+    const bool is_unset =
+        setting == nullptr && (key.value().empty() || key.value() == "0" || key.value().starts_with("0 "));
+    if (is_unset || (!key.scope.empty() && key.scope != scope) || key.path == "version" ||
+        key.path == "name" || key.path == "about")
+      continue;
+    std::string source = setting == nullptr        ? "default"
+                         : setting->source.empty() ? "given in " + setting->where.file
+                                                   : setting->source;
+    if (setting != nullptr && !setting->range.empty())
+      source += fmt::format(" ({} to {})", setting->range[0], setting->range[1]);
+    report.lists[0].rows.push_back({{"key", key.path}, {"value", key.value()}, {"source", source}});
+    table.add({key.path, key.value(), source});
+  }
+  report.text = paragraph(fmt::format("{} {}", name_of(shelf), name)) + "\n" + table.str();
+  return report;
+}
+
+template <class Object>
+Report file_report(Shelf shelf, const SourceFile& file, Keys (*declare)(Object&), Settings settings = {}) {
+  Object object;
+  const Keys keys = declare(object);
+  const Settings own = flatten(parse_yaml(file), file.folder);
+  settings.insert(settings.end(), own.begin(), own.end());
+  keys.assign(settings);
+  keys.check_required(settings, {file.name, 1, 1});
+  return keys_report(shelf, std::filesystem::path(file.name).stem().string(), keys, settings);
+}
+
+/// The first comment of a file.
+std::string heading_of(const SourceFile& file) {
+  return file.text.starts_with("# ") ? file.text.substr(2, file.text.find('\n') - 2) : "";
+}
+
+std::string about(Shelf shelf, const std::string& name) {
+  if (shelf == Shelf::Chip) return load_chip({name}).chip.about;
+  if (shelf != Shelf::Model) return heading_of(open_source(shelf, {name}));
+  const Decoder model = load_model({name});
+  return fmt::format("{} billion parameters in {} layers",
+                     readable(build_graph(model, {}).parameters() / 1e9), model.layers);
+}
+
+}  // namespace
+
+Report inspect_report(const Decoder& model, std::int64_t context) {
+  const OperatorGraph graph = build_graph(model, {.context = std::max<std::int64_t>(context, 1)});
+  Report report{.kind = "inspect", .lists = {{"operators"}}, .notes = model.assumptions};
+  report.fields = {{"kind", "model"},
+                   {"name", model.name},
+                   {"family", model.family},
+                   {"dtype", std::string(name_of(model.dtype))},
+                   {"layers", model.layers},
+                   {"parameters", graph.parameters()},
+                   {"active_parameters", graph.parameters()},
+                   count_field("macs", graph.macs())};
+  TextTable summary({"", ""});
+  summary.add({"parameters", fmt::format("{} in {}{}", with_commas(graph.parameters()), name_of(model.dtype),
+                                         model.tied_embeddings ? ", with tied embeddings" : "")});
+  summary.add({"layers", fmt::format("{} of width {}; {} heads of {} share {} KV heads", model.layers,
+                                     model.width, model.heads, model.head_dim, model.kv_heads)});
+  if (model.windowed_layers > 0)
+    summary.add({"window", fmt::format("{} positions, in {} layers", with_commas(model.window),
+                                       model.windowed_layers)});
+  summary.add({"MACs", fmt::format("{} for a token", with_commas(graph.macs()))});
+  const Bytes cache{2 * model.kv_elements(std::max<std::int64_t>(context, 1))};
+  summary.add({"KV cache", fmt::format("{} for {} at 16 bits", to_string(cache),
+                                       context > 1 ? with_commas(context) + " tokens" : "a token")});
+  if (context > 0) report.fields.push_back(count_field("kv_cache_bytes", cache.value));
+
+  TextTable operators({"operator", ">times", "kernel", "sizes for one token"});
+  for (const Operator& op : graph.in_order()) {
+    Row sizes;
+    std::vector<std::string> shown;
+    for (const auto& [name, value] : op.sizes) {
+      sizes.push_back({name, value});
+      if (value != 0) shown.push_back(fmt::format("{}={}", name, value));
+    }
+    report.lists[0].rows.push_back(
+        {{"name", op.name}, {"calls", op.count}, {"kernel", op.kernel}, {"sizes", sizes}});
+    operators.add({op.name, std::to_string(op.count), op.kernel, fmt::format("{}", fmt::join(shown, ","))});
+  }
+  report.text = paragraph(fmt::format("model {}, of the {} family", model.name, model.family)) + "\n" +
+                summary.str() + "\n" + operators.str();
+  return report;
+}
+
+Report inspect_report(const ChipDescription& description) {
+  Chip chip = description.chip;
+  Settings settings = description.settings;
+  // The later of `price` and `volume` cancels the other.
+  std::erase_if(settings, [&](const Setting& setting) {
+    return lower_case(setting.path) == (description.price_anchor ? "volume" : "price");
+  });
+  Report report = keys_report(Shelf::Chip, chip.name, chip_keys(chip), settings, name_of(chip.core.style));
+  Row peaks;
+  std::vector<std::string> shown;
+  for (const ElementType type : values_of<ElementType>()) {
+    if (!chip.core.matrix.supports(type)) continue;
+    peaks.push_back({std::string(name_of(type)), 2 * chip.peak_macs(type)});
+    shown.push_back(fmt::format("{} {}", name_of(type), readable(2 * chip.peak_macs(type) / 1e12)));
+  }
+  report.fields.push_back({"peak_ops_per_s", peaks});
+  if (!shown.empty())
+    report.text +=
+        "\n" + paragraph(fmt::format("Peak Top/s of the matrix units: {}", fmt::join(shown, ", ")));
+  if (description.area_anchor || description.tdp_anchor || description.price_anchor)
+    report.notes.emplace_back(
+        "Area, rating and price are shown as they were stated; `tcosim cost` scales them to any later "
+        "changes.");
+  return report;
+}
+
+Report inspect_report(const Study& study) {
+  Report report{
+      .kind = "inspect", .lists = {{"designs"}}, .csv_has_lists = true, .notes = study.model.assumptions};
+  report.fields = {
+      {"kind", "study"}, {"name", study.name}, {"workload", describe(study.model, study.workload)}};
+  TextTable table({"design", ">count", "varies"});
+  for (const DesignFamily& family : study.families) {
+    std::vector<std::string> axes;
+    axes.reserve(family.axes.size());
+    for (const Settings& axis : family.axes)
+      axes.push_back(fmt::format("{} ({} values, {} to {})", axis[0].path, axis.size(), axis.front().text,
+                                 axis.back().text));
+    const std::string varies = fmt::format("{}", fmt::join(axes, ", "));
+    report.lists[0].rows.push_back(
+        {{"design", family.name}, count_field("count", family.size()), {"varies", varies}});
+    table.add({family.name, with_commas(family.size()), varies});
+  }
+  report.text = paragraph(fmt::format("study {}: {}", study.name, describe(study.model, study.workload))) +
+                "\n" + table.str();
+  return report;
+}
+
+Report inspect_report(const Signature& signature, const std::string& listing) {
+  const auto names = [&](SymbolKind kind) {
+    return fmt::format("{}", fmt::join(signature.symbol_names(kind), ","));
+  };
+  return {.kind = "inspect",
+          .fields = {{"kind", "kernel"},
+                     {"name", signature.name},
+                     {"sizes", names(SymbolKind::Size)},
+                     {"knobs", names(SymbolKind::Knob)},
+                     {"text", listing}},
+          .text = listing};
+}
+
+Report inspect_report(Shelf shelf, const SourceFile& file) {
+  if (shelf == Shelf::Process) return file_report(shelf, file, process_keys);
+  if (shelf == Shelf::Memory) return file_report(shelf, file, memory_keys);
+  if (shelf == Shelf::Technology) return file_report(shelf, file, technology_keys);
+  return file_report(shelf, file, datacenter_keys,
+                     flatten(parse_yaml(open_source(shelf, {std::string(default_datacenter)}))));
+}
+
+Report catalogue_report() {
+  Report report{.kind = "list", .lists = {{"entries"}}, .csv_has_lists = true};
+  TextTable table({"kind", "name", "about"});
+  for (const Shelf shelf : values_of<Shelf>()) {
+    for (const std::string& name : catalogue_names(shelf)) {
+      const std::string kind(name_of(shelf));
+      const std::string line = about(shelf, name);
+      report.lists[0].rows.push_back({{"kind", kind}, {"name", name}, {"about", line}});
+      table.add({kind, name, line});
+    }
+  }
+  report.text = table.str();
+  return report;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,113 @@
+#include "tcosim/report/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "tcosim/base/text.hpp"
+#include "tcosim/report/text_table.hpp"
+
+namespace tcosim {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const Row& row) {
+  Json object = Json::object();
+  for (const Field& field : row) {
+    object[field.name] = std::visit(
+        []<class Value>(const Value& value) -> Json {
+          if constexpr (std::is_same_v<Value, std::monostate>) {
+            return nullptr;
+          } else if constexpr (std::is_same_v<Value, Row>) {
+            return to_json(value);
+          } else {
+            return value;
+          }
+        },
+        field.value);
+  }
+  return object;
+}
+
+std::string render_json(const Report& report) {
+  Json document = {{"tcosim", report.kind}, {"version", output_version}};
+  document.update(to_json(report.fields));
+  for (const Report::List& list : report.lists) {
+    Json& rows = document[list.name] = Json::array();
+    for (const Row& row : list.rows) rows.push_back(to_json(row));
+  }
+  document["notes"] = report.notes;
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string quoted(std::string text) {
+  // A spreadsheet would run a cell that starts like a formula.
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of(",\"\n\r") == std::string::npos) return text;
+  std::string cell = "\"";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
+std::string csv_cell(const Field& field) {
+  return std::visit(
+      []<class Value>(const Value& value) -> std::string {
+        if constexpr (std::is_same_v<Value, std::monostate>) {
+          return "";
+        } else if constexpr (std::is_same_v<Value, std::string>) {
+          return quoted(value);
+        } else if constexpr (std::is_same_v<Value, Row>) {
+          std::vector<std::string> parts;
+          parts.reserve(value.size());
+          for (const Field& part : value) parts.push_back(part.name + "=" + csv_cell(part));
+          return quoted(fmt::format("{}", fmt::join(parts, ",")));
+        } else {
+          return fmt::format("{}", value);
+        }
+      },
+      field.value);
+}
+
+std::string render_csv(const Report& report) {
+  std::vector<const Row*> rows;
+  if (!report.csv_has_lists) rows.push_back(&report.fields);
+  for (const Report::List& list : report.lists)
+    for (const Row& row : list.rows)
+      if (report.csv_has_lists) rows.push_back(&row);
+  std::vector<std::string> columns;
+  for (const Row* row : rows)
+    for (const Field& field : *row)
+      if (std::ranges::find(columns, field.name) == columns.end()) columns.push_back(field.name);
+  std::string text = fmt::format("{}\n", fmt::join(columns, ","));
+  for (const Row* row : rows) {
+    std::vector<std::string> cells(columns.size());
+    for (const Field& field : *row)
+      cells[std::ranges::find(columns, field.name) - columns.begin()] = csv_cell(field);
+    text += fmt::format("{}\n", fmt::join(cells, ","));
+  }
+  return text;
+}
+
+}  // namespace
+
+Field count_field(std::string name, double count) {
+  if (count < 0x1p62) return {std::move(name), static_cast<std::int64_t>(std::llround(count))};
+  return {std::move(name), count};
+}
+
+std::string render(const Report& report, Format format) {
+  if (format == Format::Json) return render_json(report);
+  if (format == Format::Csv) return render_csv(report);
+  std::string text = report.text + (report.notes.empty() ? "" : "\n");
+  for (const std::string& note : report.notes) text += paragraph("Note: " + note, 6);
+  return text;
+}
+
+bool is_json_report(std::string_view text, std::string_view kind) {
+  return text.starts_with(fmt::format("{{\n  \"tcosim\": \"{}\",\n  \"version\": {},", kind, output_version));
+}
+
+}  // namespace tcosim

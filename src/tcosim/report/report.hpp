@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tcosim/base/enum_names.hpp"
+
+namespace tcosim {
+
+inline constexpr std::int64_t output_version = 1;
+
+enum class Format : std::uint8_t { Table, Csv, Json };
+constexpr auto names_of(Format /*unused*/) { return name_list("table", "csv", "json"); }
+
+struct Field;
+using Row = std::vector<Field>;
+
+/// A named value of a result. A `Row` inside is one object in JSON, and one cell of `a=1,b=2` in CSV.
+struct Field {
+  std::string name;
+  std::variant<std::monostate, bool, std::int64_t, double, std::string, Row> value;
+};
+
+/// A field that counts things: a whole number, for as far as 64 bits go.
+Field count_field(std::string name, double count);
+
+/// A command's result, ready for any format.
+struct Report {
+  struct List {
+    std::string name;
+    std::vector<Row> rows;
+  };
+
+  /// What kind of result it is, such as "sweep".
+  std::string kind;
+  Row fields;
+  std::vector<List> lists;
+  /// Whether CSV has the rows of the lists, instead of one row of the fields.
+  bool csv_has_lists = false;
+  /// For people.
+  std::string text;
+  /// Assumptions and limits. CSV has no place for them.
+  std::vector<std::string> notes;
+};
+
+std::string render(const Report& report, Format format);
+
+/// Whether this text is a report of that kind, rendered as JSON.
+bool is_json_report(std::string_view text, std::string_view kind);
+
+}  // namespace tcosim

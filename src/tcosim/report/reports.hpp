@@ -1,0 +1,27 @@
+#pragma once
+
+#include "tcosim/cost/ownership.hpp"
+#include "tcosim/report/report.hpp"
+#include "tcosim/study/sweep.hpp"
+#include "tcosim/system/serving.hpp"
+
+// The result of each command.
+
+namespace tcosim {
+
+Report sweep_report(const Study& study, const Ranking& ranking);
+Report run_report(const Decoder& model, const Workload& workload, const Silicon& silicon,
+                  const Serving& serving, Mapper& mapper);
+Report kernel_report(const Program& program, const Silicon& silicon, const Mapping& mapping);
+Report cost_report(const Silicon& silicon, const Datacenter& datacenter, const Ownership& own);
+
+/// `context` is 0 if none was asked about.
+Report inspect_report(const Decoder& model, std::int64_t context);
+Report inspect_report(const ChipDescription& description);
+Report inspect_report(const Study& study);
+Report inspect_report(const Signature& signature, const std::string& listing);
+/// For the files that are only keys: datacenters, processes, memories and technologies.
+Report inspect_report(Shelf shelf, const SourceFile& file);
+Report catalogue_report();
+
+}  // namespace tcosim

@@ -1,0 +1,152 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "tcosim/report/notes.hpp"
+#include "tcosim/report/reports.hpp"
+#include "tcosim/report/text_table.hpp"
+
+namespace tcosim {
+namespace {
+
+/// More varied keys than this stay in the designs' labels.
+constexpr std::size_t most_key_columns = 5;
+
+class SweepWriter {
+ public:
+  SweepWriter(const Study& study, const Ranking& ranking) : study_(study), ranking_(ranking) {
+    for (const DesignFamily& family : study.families)
+      for (const Settings& axis : family.axes)
+        if (std::ranges::count(varied_keys_, axis.front().path) == 0)
+          varied_keys_.push_back(axis.front().path);
+  }
+
+  Report report() const {
+    Report report{.kind = "sweep", .lists = {{"ranking"}, {"infeasible"}}, .csv_has_lists = true};
+    report.fields = {{"name", study_.name},
+                     {"workload", describe(study_.model, study_.workload)},
+                     {"years", study_.datacenter.years},
+                     {"baseline", ranking_.baseline.label()},
+                     count_field("evaluated", ranking_.feasible.size() + ranking_.infeasible.size())};
+    for (const DesignResult& design : ranking_.feasible) report.lists[0].rows.push_back(row(design));
+    for (const DesignResult& design : ranking_.infeasible)
+      report.lists[1].rows.push_back({{"design", design.label()}, {"reason", design.reason}});
+
+    report.text = paragraph(fmt::format("{}: {}; {:g} years", study_.name,
+                                        describe(study_.model, study_.workload), study_.datacenter.years));
+    report.text +=
+        "\n" + (ranking_.feasible.empty() ? "No design is feasible.\n" : verdict() + "\n" + table());
+    if (!ranking_.infeasible.empty()) report.text += "\nInfeasible:\n";
+    for (const DesignResult& design : ranking_.infeasible)
+      report.text += paragraph(fmt::format("- {}: {}", design.label(), design.reason), 2);
+
+    report.notes = serving_notes(study_.model, study_.workload);
+    const auto hot = std::ranges::count_if(ranking_.feasible, [](const DesignResult& design) {
+      return design.score.mean_power > design.score.tdp;
+    });
+    if (hot > 0)
+      report.notes.push_back(
+          fmt::format("{} of the designs draw more than their rating, and would slow down.", hot));
+    report.notes.push_back(cost_note());
+    return report;
+  }
+
+ private:
+  bool has_baseline() const { return ranking_.baseline.reason.empty(); }
+  double gain(const Score& score) const {
+    return score.perf_per_tco() / ranking_.baseline.score.perf_per_tco();
+  }
+  double dollars_per_million(const Score& score) const {
+    return 1e6 / (score.perf_per_tco() * one_year.value * study_.datacenter.years);
+  }
+
+  static std::string value_of(const DesignResult& design, const std::string& key) {
+    const auto found = std::ranges::find(design.varied, key, &std::pair<std::string, std::string>::first);
+    return found == design.varied.end() ? "" : found->second;
+  }
+
+  Row row(const DesignResult& design) const {
+    const Score& score = design.score;
+    Row fields{{"design", design.label()},
+               {"perf", score.tokens_per_second},
+               {"perf_unit", "tokens/s"},
+               {"chips", study_.workload.chips},
+               {"capex_usd", score.capex.value},
+               {"opex_usd_per_year", score.yearly_opex.value},
+               {"tco_usd", score.tco.value},
+               {"perf_per_tco", score.perf_per_tco()},
+               {"perf_per_capex", score.perf_per_capex()},
+               {"perf_per_system_watt", score.tokens_per_second / score.system_tdp.value},
+               {"usd_per_million_tokens", dollars_per_million(score)},
+               has_baseline() ? Field{"ratio_to_baseline", gain(score)} : Field{"ratio_to_baseline"},
+               {"batch", score.batch},
+               {"ttft_ms", score.ttft.value * 1e3},
+               {"tpot_ms", score.tpot.value * 1e3},
+               {"bound", std::string(name_of(score.bound))},
+               {"bought", score.is_bought},
+               {"die_area_mm2", score.die_area.value},
+               {"tdp_w", score.tdp.value},
+               {"mean_power_w", score.mean_power.value}};
+    for (const auto& [key, value] : design.varied) fields.push_back({"vary." + key, value});
+    return fields;
+  }
+
+  std::string verdict() const {
+    const DesignResult& winner = ranking_.feasible.front();
+    const std::string baseline = ranking_.baseline.label();
+    std::string text = fmt::format("Cheapest: {}, at ${} for a million tokens", winner.label(),
+                                   readable(dollars_per_million(winner.score)));
+    if (!has_baseline()) {
+      text += fmt::format(". The baseline, {}, is infeasible.", baseline);
+    } else if (winner.label() == baseline) {
+      text += ". It is the baseline.";
+    } else {
+      text += fmt::format(": {:.2f}x the perf/TCO of {}.", gain(winner.score), baseline);
+    }
+    const auto by_capex = std::ranges::max_element(
+        ranking_.feasible, {}, [](const DesignResult& design) { return design.score.perf_per_capex(); });
+    if (by_capex == ranking_.feasible.begin()) return paragraph(text);
+    return paragraph(text) +
+           paragraph(fmt::format(
+               "Perf/CapEx would pick another winner, {}, whose tokens cost {}% more over its life.",
+               by_capex->label(),
+               readable(100 * (winner.score.perf_per_tco() / by_capex->score.perf_per_tco() - 1))));
+  }
+
+  std::string table() const {
+    const bool has_key_columns = varied_keys_.size() <= most_key_columns;
+    std::vector<std::string> headings{">#", "design"};
+    if (has_key_columns)
+      for (const std::string& key : varied_keys_)
+        headings.push_back(">" + key.substr(key.starts_with("core.") ? 5 : 0));
+    headings.insert(headings.end(),
+                    {">batch", ">tokens/s", ">TCO $", ">$/M tokens", ">vs baseline", "bound"});
+    TextTable table(headings);
+    int rank = 0;
+    for (const DesignResult& design : ranking_.feasible) {
+      const Score& score = design.score;
+      std::vector<std::string> cells{std::to_string(++rank),
+                                     has_key_columns ? design.family : design.label()};
+      if (has_key_columns)
+        for (const std::string& key : varied_keys_) cells.push_back(value_of(design, key));
+      cells.insert(cells.end(), {with_commas(score.batch), readable(score.tokens_per_second),
+                                 with_commas(score.tco.value), readable(dollars_per_million(score)),
+                                 has_baseline() ? fmt::format("{:.2f}x", gain(score)) : "-",
+                                 std::string(name_of(score.bound))});
+      table.add(std::move(cells));
+    }
+    return table.str();
+  }
+
+  const Study& study_;
+  const Ranking& ranking_;
+  std::vector<std::string> varied_keys_;
+};
+
+}  // namespace
+
+Report sweep_report(const Study& study, const Ranking& ranking) {
+  return SweepWriter(study, ranking).report();
+}
+
+}  // namespace tcosim

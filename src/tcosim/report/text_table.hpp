@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace tcosim {
+
+/// Columns for a terminal. A heading that starts with '>' aligns its column to the right.
+class TextTable {
+ public:
+  explicit TextTable(std::vector<std::string> headings);
+
+  void add(std::vector<std::string> cells);
+  /// Leaves out the headings if all are empty.
+  std::string str() const;
+
+ private:
+  std::vector<bool> to_the_right_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+/// Text broken into lines that suit a terminal, with a hanging indent.
+std::string paragraph(std::string_view text, std::size_t indent = 0);
+
+/// Three significant digits, and commas between thousands: 0.0123, 1.23, 1,234.
+std::string readable(double value);
+
+}  // namespace tcosim

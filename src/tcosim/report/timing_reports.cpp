@@ -1,0 +1,136 @@
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "tcosim/power/energy.hpp"
+#include "tcosim/report/notes.hpp"
+#include "tcosim/report/reports.hpp"
+#include "tcosim/report/text_table.hpp"
+
+namespace tcosim {
+namespace {
+
+Field schedule_field(const Signature& signature, const Mapping& mapping) {
+  Row knobs;
+  for (const auto& [name, value] : schedule_of(signature, mapping.symbols)) knobs.push_back({name, value});
+  return {"schedule", knobs};
+}
+
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+}  // namespace
+
+Report kernel_report(const Program& program, const Silicon& silicon, const Mapping& mapping) {
+  const Signature& signature = program.signature;
+  const Machine& machine = silicon.machine;
+  const Estimate& estimate = mapping.estimate;
+  const Activity& activity = estimate.activity;
+  const Joules energy = energy_of(machine, activity, estimate.time);
+  const double ops_per_second = 2 * activity.macs / estimate.time.value;
+
+  Report report{.kind = "kernel", .notes = {timing_note()}};
+  Row busy;
+  std::vector<std::string> shares;
+  for (const Unit unit : values_of<Unit>()) {
+    busy.push_back({std::string(name_of(unit)), estimate.busy[unit] / estimate.cycles});
+    shares.push_back(fmt::format("{} {}", name_of(unit), percent(estimate.busy[unit] / estimate.cycles)));
+  }
+  report.fields = {{"kernel", signature.name},
+                   {"chip", machine.chip.name},
+                   {"time_us", estimate.time.value * 1e6},
+                   count_field("cycles", estimate.cycles),
+                   count_field("macs", activity.macs),
+                   count_field("issued_macs", activity.issued_macs),
+                   count_field("dram_bytes", activity.dram.value),
+                   {"ops_per_s", ops_per_second},
+                   {"energy_j", energy.value},
+                   {"bound", std::string(name_of(estimate.bound))},
+                   schedule_field(signature, mapping),
+                   {"busy", busy},
+                   {"approximate", estimate.approximate}};
+
+  std::vector<std::string> sizes;
+  for (const std::string& name : signature.symbol_names(SymbolKind::Size))
+    if (const std::int64_t value = mapping.symbols[signature.find_symbol(name)]; value != 0)
+      sizes.push_back(fmt::format("{}={}", name, value));
+  TextTable table({"", ""});
+  table.add({"time", fmt::format("{} ({} cycles, {} of them to launch)", to_string(estimate.time),
+                                 with_commas(estimate.cycles), with_commas(estimate.launch_cycles))});
+  table.add({"bound", std::string(name_of(estimate.bound))});
+  table.add({"busy", fmt::format("{}", fmt::join(shares, ", "))});
+  table.add({"schedule", print_schedule(signature, mapping.symbols)});
+  if (activity.macs > 0)
+    table.add({"products", fmt::format("{} MACs at {} Top/s; padding makes them {:.2f}x as many",
+                                       with_commas(activity.macs), readable(ops_per_second / 1e12),
+                                       activity.issued_macs / activity.macs)});
+  table.add({"DRAM", fmt::format("{} at {} GB/s", to_string(activity.dram),
+                                 readable((activity.dram / estimate.time).value / 1e9))});
+  table.add({"energy", fmt::format("{} mJ, a mean of {} W", readable(energy.value * 1e3),
+                                   readable((energy / estimate.time).value))});
+  report.text =
+      paragraph(fmt::format("{}({}) on {}", signature.name, fmt::join(sizes, ", "), machine.chip.name)) +
+      "\n" + table.str();
+  add_chip_notes(silicon, energy / estimate.time, report.notes);
+  return report;
+}
+
+Report run_report(const Decoder& model, const Workload& workload, const Silicon& silicon,
+                  const Serving& serving, Mapper& mapper) {
+  const Chip& chip = silicon.machine.chip;
+  Report report{.kind = "run",
+                .lists = {{"operators"}},
+                .csv_has_lists = true,
+                .notes = serving_notes(model, workload)};
+  report.fields = {{"chip", chip.name},
+                   {"model", model.name},
+                   {"dtype", std::string(name_of(workload.dtype(model)))},
+                   {"batch", serving.batch},
+                   {"tokens_per_s", serving.tokens_per_second},
+                   {"ttft_ms", serving.ttft.value * 1e3},
+                   {"tpot_ms", serving.tpot.value * 1e3},
+                   {"prefill_ms", serving.prefill.value * 1e3},
+                   {"decode_step_ms", serving.decode_step.value * 1e3},
+                   {"time_us", serving.round.value * 1e6},
+                   count_field("memory_bytes", serving.memory.value),
+                   {"mean_power_w", serving.mean_power.value}};
+
+  TextTable operators({"operator", ">each call", ">share", "bound", "schedule"});
+  for (const OperatorRun& run : serving.operators) {
+    const Signature& signature = run.mapped->executable->program().signature;
+    const Mapping& mapping = run.mapped->mapping;
+    const Estimate& estimate = mapping.estimate;
+    const std::string name = fmt::format("{}.{}", name_of(run.phase), run.op.name);
+    report.lists[0].rows.push_back(
+        {{"name", name},
+         {"kernel", run.op.kernel},
+         count_field("calls", run.calls),
+         {"time_us", run.time().value * 1e6},
+         count_field("compute_cycles", mapper.compute_cycles(*run.mapped) * run.calls),
+         count_field("macs", estimate.activity.macs * run.calls),
+         count_field("dram_bytes", estimate.activity.dram.value * run.calls),
+         {"bound", std::string(name_of(estimate.bound))},
+         schedule_field(signature, mapping)});
+    operators.add({name, readable(estimate.time.value * 1e6) + " us",
+                   fmt::format("{:.1f}%", 100 * (run.time() / serving.round)),
+                   std::string(name_of(estimate.bound)), print_schedule(signature, mapping.symbols)});
+  }
+
+  TextTable summary({"", ""});
+  summary.add({"throughput", fmt::format("{} tokens/s, with a batch of {}",
+                                         readable(serving.tokens_per_second), with_commas(serving.batch))});
+  summary.add({"first token",
+               fmt::format("{} (a prefill takes {})", to_string(serving.ttft), to_string(serving.prefill))});
+  if (workload.output_tokens > 1)
+    summary.add({"later tokens", fmt::format("{} each (a decode step takes {}; the rest is others' prefills)",
+                                             to_string(serving.tpot), to_string(serving.decode_step))});
+  summary.add({"memory", fmt::format("{} of {} (weights {})", to_string(serving.memory),
+                                     to_string(chip.dram.size), to_string(serving.weights))});
+  summary.add({"power", fmt::format("a mean of {} W, rated {} W", readable(serving.mean_power.value),
+                                    readable(silicon.machine.tdp.value))});
+  report.text = paragraph(fmt::format("{} serving {}", chip.name, describe(model, workload))) + "\n" +
+                summary.str() + "\n" + operators.str();
+  add_chip_notes(silicon, serving.mean_power, report.notes);
+  return report;
+}
+
+}  // namespace tcosim

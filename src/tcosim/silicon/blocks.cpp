@@ -1,0 +1,111 @@
+#include "tcosim/silicon/blocks.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tcosim {
+namespace {
+
+/// Rounds up, but not for the last bits of a quotient that is meant to be whole.
+double whole(double count) { return std::ceil(count - 1e-9); }
+
+Area matrix_area(const Core& core, const Technology::Areas& each) {
+  const MatrixUnits& units = core.matrix;
+  Area largest;
+  Area all;
+  for (const ElementType type : values_of<ElementType>()) {
+    largest = std::max(largest, each.mac[type] * units.rate[type]);
+    all += each.mac[type] * units.rate[type];
+  }
+  const bool is_array = !core.is_simt();
+  const auto options = std::ranges::count(
+      std::array{is_array && units.shadow_weights, is_array && units.overlapped_drain, units.swap_operands},
+      true);
+  const Area cell = (largest + (all - largest) * each.further_type) * (1 + each.array_option * options);
+  const double edges = is_array ? units.rows + units.cols * units.weight_rows_per_cycle : 0;
+  return cell * units.cells() + each.array_edge * edges * units.count;
+}
+
+EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials, double devices) {
+  const Core& core = chip.core;
+  const Technology::Areas& each = materials.technology.area;
+  const double logic = materials.process.logic_area;
+  const double sram = materials.process.sram_area;
+  const auto cores = static_cast<double>(chip.cores);
+
+  EnumArray<Block, Area> areas;
+  areas[Block::Matrix] = matrix_area(core, each) * logic * cores;
+  for (const IssueClass kind : values_of<IssueClass>())
+    if (core.issue[kind] > 0)
+      areas[Block::Vector] += each.lane[kind] * (core.lanes() / core.issue[kind]) * logic * cores;
+  if (core.is_simt()) areas[Block::Vector] += each.registers * core.simt.registers * sram * cores;
+  areas[Block::Scratchpad] =
+      (each.sram * core.scratchpad.size + each.sram_port * core.scratchpad.bytes_per_cycle) * sram * cores;
+  const Area warp_control =
+      each.scheduler * core.simt.schedulers + each.warp_slot * (core.simt.max_warps + core.simt.max_blocks);
+  areas[Block::Control] = (core.is_simt() ? warp_control : each.systolic_control) * logic * cores;
+  // Wires shrink no faster than SRAM does.
+  areas[Block::Network] =
+      each.wire * (core.dma.load_bytes_per_cycle + core.dma.store_bytes_per_cycle) * sram * cores;
+  if (const OnChipMemory& shared = chip.on_chip; shared.size.value > 0) {
+    areas[Block::OnChip] =
+        (each.sram * shared.size + each.sram_port * shared.bytes_per_cycle_per_core * cores) * sram;
+    if (shared.kind == OnChipKind::Cache) areas[Block::OnChip] += each.cache_overhead * shared.size * logic;
+  }
+  areas[Block::MemoryInterface] = materials.memory.interface * devices;
+  areas[Block::Links] = each.link * link_terabytes(chip.links);
+  areas[Block::Rest] = each.rest;
+  return areas;
+}
+
+/// Everything but the matrix units, at its peak.
+Watts other_peak_power(const Chip& chip, const Technology::Energy& each, const Energies& energy) {
+  const Hertz core_cycles = chip.clock * chip.cores;
+  return energy.lane_op * chip.core.lanes() * core_cycles +
+         energy.scratchpad * Bytes{chip.core.scratchpad.bytes_per_cycle} * core_cycles +
+         (energy.dram + energy.transfer) * chip.dram.bandwidth +
+         each.link * chip.links.bandwidth * chip.links.count;
+}
+
+}  // namespace
+
+MemoryBill memory_bill(const Dram& dram, const MemoryDevice& device) {
+  const double devices =
+      std::max(whole(dram.size / device.largest), whole(dram.bandwidth / device.bandwidth));
+  // Each is either the smallest or the largest that is made.
+  const Bytes step = device.largest - device.smallest;
+  const double large =
+      step.value > 0 ? std::max(0.0, whole((dram.size - device.smallest * devices) / step)) : 0;
+  return {devices, device.smallest * devices + step * large};
+}
+
+BlockModel model_blocks(const Chip& chip, const Materials& materials) {
+  BlockModel model{memory_bill(chip.dram, materials.memory)};
+  model.areas = block_areas(chip, materials, model.memory.devices);
+  for (const Area area : model.areas.values) model.area += area;
+
+  const Technology::Energy& each = materials.technology.energy;
+  const double voltage = std::max(
+      each.least_voltage, 1 + each.voltage_slope * (chip.clock / materials.process.nominal_clock - 1));
+  const double scale = materials.process.energy * voltage * voltage;
+  const auto sram_access = [&](Bytes size) {
+    return each.sram * std::pow(size / Bytes{0x1p20}, each.sram_growth) * scale;
+  };
+  Energies& energy = model.energy;
+  Watts matrix_power;
+  for (const ElementType type : values_of<ElementType>()) {
+    energy.mac[type] = each.mac[type] * each.mac_overhead * scale;
+    matrix_power = std::max(matrix_power, energy.mac[type] * Hertz{chip.peak_macs(type)});
+  }
+  energy.lane_op = each.lane_op * scale;
+  energy.scratchpad = sram_access(chip.core.scratchpad.size);
+  energy.transfer = each.wire * Length{std::sqrt(model.area.value) / 2} * voltage * voltage;
+  if (chip.on_chip.kind == OnChipKind::Cache && chip.on_chip.size.value > 0)
+    energy.transfer += sram_access(chip.on_chip.size);
+  energy.dram = materials.memory.energy + each.dram_controller;
+  model.idle_power = each.idle * model.area * voltage * voltage;
+  model.tdp = model.idle_power + matrix_power + other_peak_power(chip, each, energy) * each.rated_share;
+  return model;
+}
+
+}  // namespace tcosim

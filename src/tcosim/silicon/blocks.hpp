@@ -1,0 +1,46 @@
+#pragma once
+
+#include "tcosim/arch/machine.hpp"
+#include "tcosim/silicon/technology.hpp"
+
+// A chip's area and power from its blocks alone, with no published figure.
+
+namespace tcosim {
+
+enum class Block : std::uint8_t {
+  Matrix,
+  Vector,
+  Scratchpad,
+  Control,
+  Network,
+  OnChip,
+  MemoryInterface,
+  Links,
+  Rest
+};
+constexpr auto names_of(Block /*unused*/) {
+  return name_list("matrix units", "vector lanes and registers", "scratchpads", "core control",
+                   "on-chip network", "shared memory", "memory interfaces", "links",
+                   "host interface and the rest");
+}
+
+/// The whole stacks or devices that give a chip both its capacity and its bandwidth.
+struct MemoryBill {
+  double devices;
+  Bytes capacity;
+};
+
+struct BlockModel {
+  MemoryBill memory;
+  EnumArray<Block, Area> areas;
+  Area area;
+  Energies energy;
+  Watts idle_power;
+  Watts tdp;
+};
+
+MemoryBill memory_bill(const Dram& dram, const MemoryDevice& device);
+
+BlockModel model_blocks(const Chip& chip, const Materials& materials);
+
+}  // namespace tcosim

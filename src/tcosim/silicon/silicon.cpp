@@ -1,0 +1,58 @@
+#include "tcosim/silicon/silicon.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include <fmt/format.h>
+
+namespace tcosim {
+
+Silicon::Silicon(const ChipDescription& description)
+    : materials(description.chip), blocks(model_blocks(description.chip, materials)), die_area(blocks.area) {
+  if (const auto& anchor = description.area_anchor)
+    die_area = anchor->die_area * (blocks.area / model_blocks(*anchor, Materials(*anchor)).area);
+  double scale = 1;
+  if (const auto& anchor = description.tdp_anchor)
+    scale = anchor->tdp / model_blocks(*anchor, Materials(*anchor)).tdp;
+  const Energies& raw = blocks.energy;
+  machine = {description.chip,
+             {{}, raw.lane_op * scale, raw.scratchpad * scale, raw.transfer * scale, raw.dram * scale},
+             blocks.idle_power * scale,
+             blocks.tdp * scale};
+  for (const ElementType type : values_of<ElementType>()) machine.energy.mac[type] = raw.mac[type] * scale;
+}
+
+std::optional<std::string> Silicon::broken_limit() const {
+  const Chip& chip = machine.chip;
+  const Technology::Limits& limits = materials.technology.limits;
+  if (die_area > limits.reticle)
+    return fmt::format("its die of {:.0f} mm2 is over the reticle's {:.0f} mm2", die_area.value,
+                       limits.reticle.value);
+  if (chip.clock > materials.process.top_clock)
+    return fmt::format("its clock of {} is over the {} that {} reaches",
+                       format_quantity(chip.clock.value, "GHz"),
+                       format_quantity(materials.process.top_clock.value, "GHz"), chip.process.name);
+  const Length needed =
+      materials.memory.edge * blocks.memory.devices + limits.link_edge * link_terabytes(chip.links);
+  const Length available{4 * std::sqrt(die_area.value) * limits.usable_edge};
+  if (needed > available)
+    return fmt::format(
+        "{:.0f} {} of {} and {} links need {:.0f} mm of die edge, but {:.0f} mm2 offer {:.0f} mm",
+        blocks.memory.devices, materials.memory.stacked ? "stacks" : "devices", chip.dram.type.name,
+        chip.links.count, needed.value, die_area.value, available.value);
+  return std::nullopt;
+}
+
+double dies_per_wafer(Area die) {
+  constexpr double usable_diameter = 300 - 2 * 5;
+  constexpr double scribe = 0.2;
+  const double pitch = std::sqrt(die.value) + scribe;
+  return std::numbers::pi * usable_diameter *
+         (usable_diameter / (4 * pitch * pitch) - 1 / (std::numbers::sqrt2 * pitch));
+}
+
+double die_yield(Area die, double defects_per_cm2, double clustering) {
+  return std::pow(1 + die.value / 100 * defects_per_cm2 / clustering, -clustering);
+}
+
+}  // namespace tcosim

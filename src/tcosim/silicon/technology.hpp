@@ -1,0 +1,105 @@
+#pragma once
+
+#include "tcosim/arch/chip.hpp"
+
+// The figures of `models/processes`, `models/memories` and `models/technology`. The functions that declare
+// their keys say what each member means.
+
+namespace tcosim {
+
+/// The bandwidth of a chip's links, one way, in the TB/s for which their area and edge are stated.
+inline double link_terabytes(const Links& links) { return links.bandwidth * links.count / Bandwidth{1e12}; }
+
+struct Process {
+  std::int64_t version = 1;
+  double logic_area = 1;
+  double sram_area = 1;
+  double energy = 1;
+  Hertz nominal_clock;
+  Hertz top_clock;
+  Dollars wafer;
+  double defects_per_cm2 = 0;
+  Dollars design;
+};
+
+struct MemoryDevice {
+  std::int64_t version = 1;
+  Bandwidth bandwidth;
+  Bytes smallest;
+  Bytes largest;
+  Per<Dollars, Bytes> price;
+  Per<Joules, Bytes> energy;
+  Area interface;
+  Length edge;
+  bool stacked = false;
+};
+
+/// Areas and energies are those at 7 nm and the nominal voltage.
+struct Technology {
+  std::int64_t version = 1;
+
+  struct Areas {
+    EnumArray<ElementType, Area> mac;
+    double further_type = 0;
+    double array_option = 0;
+    Area array_edge;
+    EnumArray<IssueClass, Area> lane;
+    Per<Area, Bytes> sram;
+    Per<Area, Bytes> registers;
+    Per<Area, Bytes> cache_overhead;
+    Area sram_port;
+    Area wire;
+    Area systolic_control;
+    Area scheduler;
+    Area warp_slot;
+    Area link;
+    Area rest;
+  } area;
+
+  struct Energy {
+    EnumArray<ElementType, Joules> mac;
+    double mac_overhead = 1;
+    Joules lane_op;
+    Per<Joules, Bytes> sram;
+    double sram_growth = 0;
+    Per<Per<Joules, Bytes>, Length> wire;
+    Per<Joules, Bytes> dram_controller;
+    Per<Joules, Bytes> link;
+    Per<Watts, Area> idle;
+    double voltage_slope = 0;
+    double least_voltage = 1;
+    double rated_share = 1;
+  } energy;
+
+  struct Limits {
+    Area reticle;
+    double usable_edge = 1;
+    Length link_edge;
+  } limits;
+
+  struct Prices {
+    double clustering = 1;
+    Per<Dollars, Area> substrate;
+    Per<Dollars, Area> interposer;
+    Area stack_footprint;
+    double test = 0;
+    double margin = 0;
+    Dollars board;
+    Per<Dollars, Watts> board_power;
+  } price;
+};
+
+Keys process_keys(Process& process);
+Keys memory_keys(MemoryDevice& memory);
+Keys technology_keys(Technology& technology);
+
+/// The three files that a chip names.
+struct Materials {
+  explicit Materials(const Chip& chip);
+
+  Process process;
+  MemoryDevice memory;
+  Technology technology;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tcosim/sim/estimate.hpp"
+#include "tcosim/study/study.hpp"
+
+namespace tcosim {
+
+/// What one feasible design does and costs.
+struct Score {
+  double tokens_per_second;
+  std::int64_t batch;
+  Seconds ttft;
+  Seconds tpot;
+  Bound bound;
+  bool is_bought;
+  Area die_area;
+  Watts tdp;
+  Watts mean_power;
+  Watts system_tdp;
+  Dollars capex;
+  Dollars yearly_opex;
+  Dollars tco;
+
+  double perf_per_tco() const { return tokens_per_second / tco.value; }
+  double perf_per_capex() const { return tokens_per_second / capex.value; }
+};
+
+struct DesignResult {
+  std::string family;
+  /// The varied keys, with their values as the study spelt them.
+  std::vector<std::pair<std::string, std::string>> varied;
+  Score score{};
+  /// Why it is infeasible; empty if it is not.
+  std::string reason;
+
+  std::string label() const;
+};
+
+struct Ranking {
+  /// Best first; equals keep the study's order.
+  std::vector<DesignResult> feasible;
+  std::vector<DesignResult> infeasible;
+  DesignResult baseline;
+};
+
+/// Called with the designs done and their total, from one thread at a time.
+using Progress = std::function<void(std::size_t done, std::size_t total)>;
+
+/// Evaluates every design on `jobs` threads, or 0 for all. The result does not depend on their number.
+Ranking sweep(const Study& study, int jobs = 0, const Progress& progress = {});
+
+}  // namespace tcosim
