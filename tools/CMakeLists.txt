@@ -1,1 +1,10 @@
+add_executable(tcosim-benchmark benchmark.cpp)
+target_link_libraries(tcosim-benchmark PRIVATE tcosim_study)
 
+add_executable(tcosim-keys keys_page.cpp)
+target_link_libraries(tcosim-keys PRIVATE tcosim_study)
+
+# `cmake --build --preset release --target keys-page` rewrites the page.
+add_custom_target(keys-page COMMAND tcosim-keys > ${PROJECT_SOURCE_DIR}/docs/keys.md)
+add_test(NAME keys_page_is_current
+         COMMAND sh -c "\"$1\" | diff \"$2\" -" sh $<TARGET_FILE:tcosim-keys> ${PROJECT_SOURCE_DIR}/docs/keys.md)

@@ -12,14 +12,18 @@ designs:
   - chip: tpu-v5e
   - chip: tpu-v5e
     name: own-systolic
-    set: {dram.type: hbm3e, volume: 100000}
+    set: {volume: 100000, dram: {type: hbm3e, size: 72 GiB}}
     vary:
-      core.matrix.count: [4, 8, 16]
-      dram.size: [48 GiB, 96 GiB]
-      dram.bandwidth: [1200 GB/s, 2400 GB/s, 4800 GB/s]
+      core.matrix.count: [8, 16, 32]
+      core.scratchpad.size: [32 MiB, 128 MiB]
+      dram.bandwidth: {from: 2.4 TB/s, to: 4.8 TB/s, step: 1.2 TB/s}
   - chip: h100-sxm5
     name: own-simt
-    set: {dram.type: hbm3e, dram.size: 96 GiB, links.count: 4, volume: 100000}
+    set:  # memory, links and host as for own-systolic
+      volume: 100000
+      dram: {type: hbm3e, size: 72 GiB}
+      links: {count: 4, bandwidth: 50 GB/s}
+      host: {price: 12000 USD, power: 1200 W, network: 1500 USD}
     vary:
-      dram.bandwidth: [2400 GB/s, 4800 GB/s]
+      dram.bandwidth: [2400 GB/s, 3600 GB/s, 4800 GB/s]
 datacenter: hyperscale

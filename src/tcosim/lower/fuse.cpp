@@ -35,8 +35,8 @@ class Fuser {
     const int target = code_[at].result;
     if (source == target) return true;
     const std::vector<int>& life = layout.mentions(source);
-    if (layout.is_loaded(source) || layout.is_read_by(source, Opcode::Store) || !same_shape(source, target) ||
-        life.back() != at || !layout.contains(layout.repeating_scope(at), life.front()))
+    if (layout.is_loaded(source) || !same_shape(source, target) || life.back() != at ||
+        !layout.contains(layout.repeating_scope(at), life.front()))
       return false;
     if (std::ranges::any_of(layout.mentions(target),
                             [&](int other) { return other > life.front() && other < at; }))

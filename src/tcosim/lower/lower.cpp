@@ -29,7 +29,7 @@ ExprId passes::knob(Signature& signature, std::string_view name, std::vector<std
 
 Program lower(const Kernel& kernel, const Chip& chip, const Structure& structure,
               const PassObserver& observer) {
-  for (const std::string_view name : {stages_knob, warps_knob})
+  for (const std::string_view name : added_knobs)
     if (kernel.signature.find_symbol(name) != no_symbol || kernel.signature.find_tensor(name) >= 0)
       throw InputError(kernel.grids.front().grid.where,
                        fmt::format("'{}' is a knob that lowering adds", name),

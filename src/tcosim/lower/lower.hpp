@@ -9,9 +9,12 @@
 
 namespace tcosim {
 
-/// Knobs that lowering adds: copies of each pipelined buffer, and the warps of a SIMT block.
+/// Knobs that lowering adds: copies of each pipelined buffer, the warps of a SIMT block, and the blocks that
+/// a systolic core works on at once.
 inline constexpr std::string_view stages_knob = "stages";
 inline constexpr std::string_view warps_knob = "warps";
+inline constexpr std::string_view interleave_knob = "interleave";
+inline constexpr std::array added_knobs{stages_knob, warps_knob, interleave_knob};
 
 /// The choices that shape a program. Sizes and knobs are bound later.
 struct Structure {

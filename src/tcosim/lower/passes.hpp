@@ -18,7 +18,7 @@ void place(Program& program, const Chip& chip);
 /// Moves loads and stores to streams of their own, which run as far ahead as the buffers allow.
 void pipeline(Program& program, const Chip& chip);
 
-/// Says which tile sides suit the chip, and spreads SIMT blocks over warps.
+/// Says which tile sides suit the chip, spreads SIMT blocks over warps, and interleaves systolic ones.
 void tile(Program& program, const Chip& chip);
 
 /// The knob of that name, which is added if it is new.

@@ -76,8 +76,7 @@ class Selector {
         results_(grid.code.size()),
         launch_{.grid = grid.grid, .streams = {{"compute"}}} {
     // Lowering adds these names to the signature later.
-    names_.take(stages_knob);
-    names_.take(warps_knob);
+    for (const std::string_view name : added_knobs) names_.take(name);
   }
 
   Launch run() {

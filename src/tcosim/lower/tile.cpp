@@ -47,6 +47,24 @@ std::vector<std::int64_t> warp_choices(const Core& core, bool multiplies) {
   return more <= core.simt.max_warps ? std::vector{least, more} : std::vector{least};
 }
 
+/// A product of computed tiles leaves the arrays idle while they drain, unless another block fills them.
+bool has_dependent_products(const Launch& launch) {
+  std::vector<bool> follows_product(launch.values.size());
+  for (const Stream& stream : launch.streams) {
+    for (const Instruction& instruction : stream.code) {
+      const bool is_product = instruction.opcode == Opcode::Matrix;
+      if (is_product &&
+          (follows_product[instruction.operands[0]] || follows_product[instruction.operands[1]]))
+        return true;
+      if (instruction.result >= 0 &&
+          (is_product || std::ranges::any_of(instruction.operands,
+                                             [&](int value) -> bool { return follows_product[value]; })))
+        follows_product[instruction.result] = true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 void passes::tile(Program& program, const Chip& chip) {
@@ -80,9 +98,13 @@ void passes::tile(Program& program, const Chip& chip) {
     if (symbol.step == 0) symbol.step = sides.step;
     if (symbol.most == 0) symbol.most = sides.most;
   }
-  if (!chip.core.is_simt()) return;
-  for (Launch& launch : program.launches)
-    launch.warps = knob(signature, warps_knob, warp_choices(chip.core, multiplies));
+  for (Launch& launch : program.launches) {
+    if (chip.core.is_simt()) {
+      launch.warps = knob(signature, warps_knob, warp_choices(chip.core, multiplies));
+    } else if (has_dependent_products(launch)) {
+      launch.interleave = knob(signature, interleave_knob, {1, 2, 4});
+    }
+  }
 }
 
 }  // namespace tcosim

@@ -45,7 +45,7 @@ class ProgramParser {
   }
 
   void launch() {
-    program_.launches.push_back({shared_.grid(), optional("warps")});
+    program_.launches.push_back({shared_.grid(), optional("warps"), optional("interleave")});
     lexer_.expect("{");
     while (lexer_.accept("buffer")) buffer();
     do {

@@ -11,7 +11,8 @@ namespace {
 class LaunchPrinter {
  public:
   LaunchPrinter(const Signature& signature, const Launch& launch) : signature_(signature), launch_(launch) {
-    text_.open(print_grid(signature, launch.grid) + optional(" warps ", launch.warps));
+    text_.open(print_grid(signature, launch.grid) + optional(" warps ", launch.warps) +
+               optional(" interleave ", launch.interleave));
     for (const Value& value : launch.values)
       if (value.buffer)
         text_.line(fmt::format("buffer {} in {}{} steps {} to {}{}", declared(value),

@@ -106,6 +106,8 @@ struct Launch {
   Grid grid;
   /// Warps in each block, on a SIMT core.
   ExprId warps = no_expr;
+  /// Blocks whose instructions a systolic core's compiler weaves together; 1 if absent.
+  ExprId interleave = no_expr;
   std::vector<Value> values;
   std::vector<std::string> tokens;
   std::vector<Stream> streams;

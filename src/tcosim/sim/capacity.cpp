@@ -45,10 +45,11 @@ Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, st
                   BoundLaunch& bound) {
   Misfit scratchpad = peak_use(core, values, *bound.launch, Space::Scratchpad, levels);
   const double for_each_block = scratchpad.needed;
-  scratchpad.needed += reserved;
+  const ExprId interleave = bound.launch->interleave;
+  bound.resident = interleave == no_expr ? 1 : std::clamp<std::int64_t>(values[interleave], 1, bound.blocks);
+  scratchpad.needed = for_each_block * static_cast<double>(bound.resident) + reserved;
   scratchpad.available = core.scratchpad.size.value;
   if (scratchpad.needed > scratchpad.available) return scratchpad;
-  bound.resident = 1;
   if (!core.is_simt()) return {};
 
   const WarpResources& simt = core.simt;

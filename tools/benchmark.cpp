@@ -1,0 +1,129 @@
+// Times the built-in study, and binding and executing one GEMM candidate. docs/speed.md gives the method.
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include "tcosim/mapper/mapper.hpp"
+#include "tcosim/silicon/silicon.hpp"
+#include "tcosim/study/sweep.hpp"
+
+namespace {
+
+std::atomic<std::size_t> allocated_bytes{0};
+
+}  // namespace
+
+void* operator new(std::size_t bytes) {
+  allocated_bytes.fetch_add(bytes, std::memory_order_relaxed);
+  if (void* memory = std::malloc(bytes)) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+
+namespace tcosim {
+namespace {
+
+/// The least of several runs, which other processes disturb least.
+template <class Work>
+double seconds_for(int runs, Work work) {
+  double least = HUGE_VAL;
+  for (int run = 0; run < runs; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    least = std::min(least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  return least;
+}
+
+void time_study() {
+  std::size_t designs = 0;
+  const double seconds = seconds_for(1, [&] {
+    const Ranking ranking = sweep(parse_study(open_source(Shelf::Study, {std::string(default_study)})), 2);
+    designs = ranking.feasible.size() + ranking.infeasible.size();
+  });
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  fmt::print("Built-in study: {} designs in {:.2f} s on two threads, with a peak of {:.0f} MB\n\n", designs,
+             seconds, static_cast<double>(usage.ru_maxrss) * 1024 / 1e6);
+}
+
+/// Every schedule of a fixed menu that fits the chip.
+std::vector<SymbolValues> candidates(const Executable& gemm, const Machine& machine, std::int64_t side) {
+  const bool is_simt = machine.chip.core.is_simt();
+  const auto sides = is_simt ? std::vector{64, 128, 256} : std::vector{256, 512, 1024};
+  const auto depths = is_simt ? std::vector{32, 64, 128} : sides;
+  const Settings sizes = parse_assignments({fmt::format("m={0},n={0},k={0}", side)}, "");
+  std::vector<SymbolValues> legal;
+  Engine engine;
+  for (const int m : sides)
+    for (const int n : sides)
+      for (const int k : depths)
+        for (const int stages : {2, 3, 4})
+          for (const char* warps : is_simt ? std::vector{",warps=4", ",warps=8"} : std::vector{""}) {
+            const std::string schedule = fmt::format(
+                "tile_m={},tile_n={},tile_k={},split_k=1,group_m=8,stages={}{}", m, n, k, stages, warps);
+            SymbolValues symbols = gemm.program().signature.bind(sizes, parse_assignments({schedule}, ""));
+            if (!engine.bind(gemm, machine, machine.chip.clock, symbols)) legal.push_back(std::move(symbols));
+          }
+  return legal;
+}
+
+void time_candidates(const Kernel& kernel, const std::string& chip) {
+  constexpr std::int64_t largest_in_full = 16384;
+  const Machine machine = Silicon(load_chip({chip})).machine;
+  const Executable gemm(lower(kernel, machine.chip, {}));
+  for (std::int64_t side = 1024; side <= 1 << 20; side *= 4) {
+    const std::vector<SymbolValues> schedules = candidates(gemm, machine, side);
+    std::vector<double> times(schedules.size());
+    const std::size_t before_engine = allocated_bytes;
+    Engine engine;
+    const auto run = [&](const SymbolValues& symbols, bool skips) {
+      engine.bind(gemm, machine, machine.chip.clock, symbols);
+      return engine.execute({.skips_periods = skips}).cycles;
+    };
+    for (const SymbolValues& symbols : schedules) run(symbols, true);
+    const std::size_t when_warm = allocated_bytes;
+    std::ranges::transform(schedules, times.begin(), [&](const SymbolValues& symbols) {
+      return 1e6 * seconds_for(20, [&] { run(symbols, true); });
+    });
+    const std::size_t later = allocated_bytes - when_warm;
+    const double sum = std::accumulate(times.begin(), times.end(), 0.0);
+    std::ranges::sort(times);
+    fmt::print("{:<16}{:>8}{:>7}{:>9.1f}{:>11.1f}{:>10.1f}{:>13.0f}{:>9}", chip, side, times.size(),
+               sum / times.size(), times[times.size() / 2], times.back(),
+               (when_warm - before_engine) / 1024.0, later);
+    if (side <= largest_in_full) {
+      double worst = 0;
+      const double full = seconds_for(1, [&] {
+        for (const SymbolValues& symbols : schedules)
+          worst = std::max(worst, std::abs(run(symbols, true) / run(symbols, false) - 1));
+      });
+      fmt::print("{:>10.0f}x{:>12.2f}%", 1e6 * full / sum - 1, 100 * worst);
+    }
+    fmt::print("\n");
+  }
+}
+
+void run_all() {
+  time_study();
+  fmt::print("{:<16}{:>8}{:>7}{:>9}{:>11}{:>10}{:>13}{:>9}{:>11}{:>13}\n", "GEMM on", "side", "count",
+             "mean us", "median us", "worst us", "scratch KiB", "then, B", "vs full", "worst error");
+  const KernelLibrary library;
+  for (const std::string& chip : catalogue_names(Shelf::Chip)) time_candidates(library.at("gemm"), chip);
+}
+
+}  // namespace
+}  // namespace tcosim
+
+int main() try { tcosim::run_all(); } catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

@@ -1,0 +1,48 @@
+// Prints docs/keys.md from the declarations that also parse the files.
+
+#include <fmt/format.h>
+
+#include "tcosim/cost/datacenter.hpp"
+#include "tcosim/silicon/technology.hpp"
+#include "tcosim/workload/workload.hpp"
+
+namespace tcosim {
+namespace {
+
+std::string default_of(const Key& key) {
+  if (key.is_required) return "required";
+  // A zero that the key would refuse stands for "not stated".
+  const bool is_zero = key.is_numeric() && key.number({.text = key.value()}) == 0;
+  return is_zero && (key.must_be_positive || key.least > 0) ? "" : key.value();
+}
+
+template <class Object>
+void print_section(std::string_view title, Object object, Keys (*declare)(Object&)) {
+  fmt::print("\n## {}\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n", title);
+  const Keys keys = declare(object);
+  for (const Key& key : keys.all())
+    fmt::print("| `{}` | {} | {} | {}{} |\n", key.path, key.accepts(), default_of(key),
+               key.scope.empty() ? "" : fmt::format("*{} only.* ", key.scope), key.meaning);
+}
+
+void print_page() {
+  fmt::print(
+      "# Keys\n\nEvery key of the YAML files; [files.md](files.md) explains the files themselves. A chip's "
+      "keys also work in\n"
+      "`--set`, `set:` and `vary:`, and a workload's in `--arg`.\n\n"
+      "This page is generated: `cmake --build --preset release --target keys-page`.\n");
+  print_section("Chip", Chip{}, chip_keys);
+  print_section("Workload", Workload{}, workload_keys);
+  print_section("Datacenter", make_datacenter(), datacenter_keys);
+  print_section("Process", Process{}, process_keys);
+  print_section("Memory", MemoryDevice{}, memory_keys);
+  print_section("Technology", Technology{}, technology_keys);
+}
+
+}  // namespace
+}  // namespace tcosim
+
+int main() try { tcosim::print_page(); } catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}
