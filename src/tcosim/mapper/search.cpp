@@ -1,7 +1,6 @@
 #include "tcosim/mapper/search.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
@@ -112,10 +111,7 @@ class Search {
     const Misfit misfit = bind();
     breaks_requirement_ = misfit.cause == Misfit::Cause::Requirement;
     if (misfit) {
-      const auto excess = [](const Misfit& each) {
-        return each.available > 0 ? each.needed / each.available : HUGE_VAL;
-      };
-      if (!nearest_ || excess(misfit) < excess(nearest_)) {
+      if (!nearest_ || misfit.excess() < nearest_.excess()) {
         nearest_ = misfit;
         nearest_symbols_ = symbols_;
       }

@@ -49,8 +49,7 @@ Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, st
   bound.resident = interleave == no_expr ? 1 : std::clamp<std::int64_t>(values[interleave], 1, bound.blocks);
   scratchpad.needed = for_each_block * static_cast<double>(bound.resident) + reserved;
   scratchpad.available = core.scratchpad.size.value;
-  if (scratchpad.needed > scratchpad.available) return scratchpad;
-  if (!core.is_simt()) return {};
+  if (!core.is_simt()) return scratchpad.excess() > 1 ? scratchpad : Misfit{};
 
   const WarpResources& simt = core.simt;
   if (bound.warps < 1 || bound.warps > simt.max_warps)
@@ -59,7 +58,9 @@ Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, st
   Misfit registers = peak_use(core, values, *bound.launch, Space::Registers, levels);
   registers.needed += working_registers * one_register_each;
   registers.available = std::min(simt.registers.value, simt.registers_per_thread * one_register_each);
-  if (registers.needed > registers.available) return registers;
+  if (const Misfit& worse = registers.excess() > scratchpad.excess() ? registers : scratchpad;
+      worse.excess() > 1)
+    return worse;
 
   const double by_memory = std::min(simt.registers.value / registers.needed,
                                     (scratchpad.available - reserved) / std::max(for_each_block, 1.0));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 
 #include "tcosim/sim/bound_launch.hpp"
@@ -20,6 +21,10 @@ struct Misfit {
   const Requirement* requirement = nullptr;
 
   explicit operator bool() const { return cause != Cause::None; }
+  /// Above 1 if it does not fit.
+  double excess() const {
+    return available > 0 ? needed / available : std::numeric_limits<double>::infinity();
+  }
 };
 
 std::string describe(const Misfit& misfit, const Signature& signature);

@@ -54,6 +54,7 @@ struct CoreState {
   EnumArray<Unit, Ticks> used;
   /// Nothing starts before this.
   Ticks now = 0;
+  std::int64_t events = 0;
 };
 
 }  // namespace tcosim

@@ -36,7 +36,7 @@ void Executor::reset(const CoreProgram& program) {
     for (int credit = program.credits[id % tokens]; credit > 0; --credit) queue.push(0);
   }
   state_.free = state_.used = {};
-  state_.now = 0;
+  state_.now = state_.events = 0;
   skipper_.reset(program);
   awake_ = (1U << state_.runner_count) - 1;
   due_ = 0;
@@ -125,7 +125,7 @@ Executor::Outcome Executor::finish() const {
 
 Executor::Outcome Executor::run(const CoreProgram& program, bool skips_periods) {
   reset(program);
-  for (std::int64_t events = 0; events < event_limit || !skips_periods; ++events) {
+  for (; state_.events < event_limit || !skips_periods; ++state_.events) {
     while (awake_ != 0) {
       const int id = std::countr_zero(awake_);
       awake_ &= awake_ - 1;

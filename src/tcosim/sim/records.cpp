@@ -6,7 +6,10 @@
 namespace tcosim {
 namespace {
 
-Ticks to_ticks(double cycles) { return static_cast<Ticks>(std::ceil(cycles * ticks_per_cycle)); }
+/// Rounds up, so that the lower bound holds; but not for the last bits of a figure that is meant to be whole.
+Ticks to_ticks(double cycles) {
+  return static_cast<Ticks>(std::ceil(cycles * ticks_per_cycle * (1 - 1e-14)));
+}
 
 std::int64_t rounded(const Trips& trips, Rounding rounding) {
   if (trips.is_regular()) return trips.most;

@@ -6,6 +6,19 @@
 namespace tcosim {
 namespace {
 
+constexpr std::array<std::uint64_t, pipe_count> done_weights{0xBF58476D1CE4E5B9U, 0x94D049BB133111EBU,
+                                                             0xD6E8FEB86659FD93U};
+constexpr std::array<std::uint64_t, pipe_count> first_weights{0xFF51AFD7ED558CCDU, 0xC4CEB9FE1A85EC53U,
+                                                              0xA0761D6478BD642FU};
+
+/// How long to look for an exact period: at least this many trips, and more while they are cheap.
+struct Patience {
+  int trips;
+  std::int64_t events;
+};
+constexpr Patience with_loops{12, 64};
+constexpr Patience with_rounds{4, 256};
+
 void mix(std::uint64_t& hash, std::uint64_t value) {
   hash = std::rotl((hash ^ value) * 0x9E3779B97F4A7C15U, 29);
 }
@@ -29,9 +42,11 @@ void Skipper::take(const CoreState& state, Snapshot& snapshot) const {
   for (int id = 0; id < state.runner_count; ++id) {
     const Runner& runner = state.runners[id];
     mix(shape, runner.position);
-    mix(times, ahead(runner.clock));
+    // A weighted sum, unlike a chain of mixes, lets the multiplications overlap.
+    std::uint64_t sum = ahead(runner.clock);
     for (int pipe = 0; pipe < pipe_count; ++pipe)
-      mix(times, ahead(runner.done[pipe]) + std::rotl(ahead(runner.first[pipe]), 37));
+      sum += ahead(runner.done[pipe]) * done_weights[pipe] + ahead(runner.first[pipe]) * first_weights[pipe];
+    mix(times, sum);
     snapshot.remaining[id] = runner.remaining;
   }
   for (int id = 0; id < state.token_count; ++id) {
@@ -42,6 +57,7 @@ void Skipper::take(const CoreState& state, Snapshot& snapshot) const {
   for (const Ticks free : state.free.values) mix(times, ahead(free));
   snapshot.shape = shape;
   snapshot.times = times;
+  snapshot.events = state.events;
   snapshot.now = state.now;
   snapshot.skipped = skipped_;
   snapshot.used = state.used;
@@ -58,14 +74,18 @@ void Skipper::consider(CoreState& state, int level) {
     skipped =
         earlier.shape == latest.shape && earlier.times == latest.times && skip_periods(state, earlier, true);
   }
-  ++history.count;
-  if (!skipped && level == 0 && history.count == patience_for_rounds) skipped = skip_rounds(state, history);
-  if (!skipped && history.count < patience) return;
-  // The oldest states are of the pipeline filling, so the slope starts after them.
-  for (int past = patience / 3; past < patience - 1 && !skipped; ++past)
-    skipped =
-        history.snapshots[past].shape == latest.shape && skip_periods(state, history.snapshots[past], false);
-  history.count = 0;
+  const int count = ++history.count;
+  const Patience patience = level == 0 ? with_rounds : with_loops;
+  const bool is_spent =
+      count >= patience.trips && state.events - history.snapshots[0].events >= patience.events;
+  if (!skipped && (is_spent || count == history_limit)) {
+    // The oldest states are of the pipeline filling, so the slope starts after them.
+    skipped = level == 0 && skip_rounds(state, history.snapshots[count / 3], history.owner);
+    for (int past = count / 3; past <= count * 2 / 3 && !skipped; ++past)
+      skipped = history.snapshots[past].shape == latest.shape &&
+                skip_periods(state, history.snapshots[past], false);
+  }
+  if (skipped || count == history_limit) history.count = 0;
 }
 
 bool Skipper::skip_periods(CoreState& state, const Snapshot& since, bool is_exact) {
@@ -101,14 +121,13 @@ bool Skipper::skip_periods(CoreState& state, const Snapshot& since, bool is_exac
 
 /// Slots drift against one another, so their inner loops may never line up twice. Whole rounds can still
 /// be dropped, because each leaves every token as it found it.
-bool Skipper::skip_rounds(CoreState& state, const History& history) {
+bool Skipper::skip_rounds(CoreState& state, const Snapshot& since, int owner) {
   std::int64_t rounds = never;
   for (int id = 0; id < state.runner_count; ++id)
     rounds = std::min(rounds, state.runners[id].remaining[0] - 1);
   if (rounds < 1) return false;
-  const Snapshot& since = history.snapshots[1];
-  const auto seen =
-      static_cast<double>(since.remaining[history.owner][0] - state.runners[history.owner].remaining[0]);
+
+  const auto seen = static_cast<double>(since.remaining[owner][0] - state.runners[owner].remaining[0]);
   skipped_ += std::max(elapsed(state, since) / seen, least_round_) * static_cast<double>(rounds);
   for (int id = 0; id < state.runner_count; ++id) state.runners[id].remaining[0] -= rounds;
   approximate_ = true;

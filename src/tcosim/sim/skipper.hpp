@@ -38,14 +38,13 @@ class Skipper {
   bool approximate() const { return approximate_; }
 
  private:
-  static constexpr int patience = 24;
-  /// A round holds whole inner loops, so it is dear to execute, and its slope settles soon.
-  static constexpr int patience_for_rounds = 6;
+  static constexpr int history_limit = 24;
 
   struct Snapshot {
     /// Hashes of positions and token counts, and of relative times.
     std::uint64_t shape;
     std::uint64_t times;
+    std::int64_t events;
     Ticks now;
     double skipped;
     EnumArray<Unit, Ticks> used;
@@ -55,7 +54,7 @@ class Skipper {
     int owner = -1;
     int others = 0;
     int count = 0;
-    std::array<Snapshot, patience> snapshots;
+    std::array<Snapshot, history_limit> snapshots;
 
     void restart(int runner) {
       owner = runner;
@@ -68,7 +67,7 @@ class Skipper {
     return static_cast<double>(state.now - since.now) + (skipped_ - since.skipped);
   }
   bool skip_periods(CoreState& state, const Snapshot& since, bool is_exact);
-  bool skip_rounds(CoreState& state, const History& history);
+  bool skip_rounds(CoreState& state, const Snapshot& since, int owner);
 
   std::array<History, level_limit> histories_;
   double least_round_ = 0;
