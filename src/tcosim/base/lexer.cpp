@@ -54,7 +54,8 @@ Lexer::Lexer(const SourceFile& file) : file_(file.name) {
     } else if (rest[0] != ' ' && rest[0] != '\t') {
       const auto [kind, found] = scan(rest);
       if (found == 0)
-        throw InputError({file_, line, column}, "unexpected character", "comments start with #");
+        throw InputError({file_, line, column}, "unexpected character",
+                         "names are ASCII letters, digits and _; comments start with #");
       if (tokens_.size() == word_limit)
         throw InputError({file_, line, column},
                          fmt::format("the file is over the limit of {} tokens", word_limit));

@@ -156,6 +156,8 @@ void expect_kind(const Node& node, Node::Kind kind, std::string_view wanted) {
 std::string_view help_for(const YAML::Exception& error, const SourceFile& file) {
   if (error.msg.find("flow not found") != std::string::npos)
     return "a comma or a closing bracket is missing, or the file is cut short";
+  if (trim(file.text).starts_with("```")) return "remove the ``` lines around it";
+  if (("\n" + file.text).find("\n//") != std::string::npos) return "// does not start a comment here; # does";
   if (file.text.find("\n\t") != std::string::npos) return "indent with spaces, not tabs";
   return "check the indentation, and put text that contains ': ' in quotes";
 }

@@ -32,8 +32,8 @@ class SweepWriter {
     for (const DesignResult& design : ranking_.infeasible)
       report.lists[1].rows.push_back({{"design", design.label()}, {"reason", design.reason}});
 
-    report.text = paragraph(fmt::format("{}: {}; {:g} years", study_.name,
-                                        describe(study_.model, study_.workload), study_.datacenter.years));
+    report.text = paragraph(fmt::format("{}, over {:g} years", study_.name, study_.datacenter.years)) +
+                  paragraph("Serving " + describe(study_.model, study_.workload));
     report.text +=
         "\n" + (ranking_.feasible.empty() ? "No design is feasible.\n" : verdict() + "\n" + table());
     if (!ranking_.infeasible.empty()) report.text += "\nInfeasible:\n";
@@ -119,8 +119,7 @@ class SweepWriter {
     if (has_key_columns)
       for (const std::string& key : varied_keys_)
         headings.push_back(">" + key.substr(key.starts_with("core.") ? 5 : 0));
-    headings.insert(headings.end(),
-                    {">batch", ">tokens/s", ">TCO $", ">$/M tokens", ">vs baseline", "bound"});
+    headings.insert(headings.end(), {">batch", ">tokens/s", ">TCO $", ">$/M tokens", ">vs base", "bound"});
     TextTable table(headings);
     int rank = 0;
     for (const DesignResult& design : ranking_.feasible) {

@@ -1,6 +1,7 @@
 #include "tcosim/report/text_table.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -11,6 +12,7 @@ namespace tcosim {
 namespace {
 
 constexpr std::size_t line_width = 110;
+constexpr std::size_t unit_width = 6;
 
 /// Characters, not bytes, of UTF-8.
 std::size_t width_of(std::string_view text) {
@@ -54,7 +56,9 @@ std::string paragraph(std::string_view text, std::size_t indent) {
   std::string lines;
   std::size_t column = 0;
   for (const std::string& word : split(printable(text), ' ')) {
-    if (column > indent && column + 1 + width_of(word) > line_width) {
+    // A number keeps room for its unit, and stays on the line with it.
+    const bool is_number = !word.empty() && std::isdigit(static_cast<unsigned char>(word.back())) != 0;
+    if (column > indent && column + 1 + width_of(word) + (is_number ? unit_width : 0) > line_width) {
       lines += '\n' + std::string(indent, ' ');
       column = indent;
     } else if (column > 0) {

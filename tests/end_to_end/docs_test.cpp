@@ -1,0 +1,55 @@
+// The manual's examples, as a reader would copy them.
+
+#include <sstream>
+
+#include "support/support.hpp"
+#include "tcosim/cli/cli.hpp"
+
+namespace tcosim::test {
+namespace {
+
+/// The text of each fenced block of that language.
+std::vector<std::string> blocks(const std::string& page, const std::string& language) {
+  const std::string text = read_file(std::filesystem::path(TCOSIM_SOURCE_DIR) / page).text;
+  const std::string fence = "```" + language + "\n";
+  std::vector<std::string> found;
+  for (std::size_t start = text.find(fence); start != std::string::npos; start = text.find(fence, start)) {
+    start += fence.size();
+    found.push_back(text.substr(start, text.find("```", start) - start));
+  }
+  EXPECT_FALSE(found.empty()) << page;
+  return found;
+}
+
+std::string output(const std::vector<std::string>& words) {
+  std::ostringstream out;
+  std::ostringstream err;
+  EXPECT_EQ(run_cli(words, {out, err}), 0) << err.str();
+  return out.str();
+}
+
+TEST(Docs, TheReadmeShowsTodaysOutput) {
+  const std::string actual = output({"sweep"});
+  for (const std::string& line : split(blocks("README.md", "text").at(0), '\n'))
+    EXPECT_THAT(actual, HasSubstr(trim(line) == "..." ? "" : line));
+}
+
+TEST(Docs, ExamplesRun) {
+  const TempFolder folder;
+  for (const std::string& yaml : blocks("docs/files.md", "yaml")) {
+    const std::string file = folder.write("example.yaml", yaml);
+    const bool is_study = yaml.find("designs:") != std::string::npos;
+    EXPECT_THAT(is_study ? output({"sweep", file}) : output({"cost", "--chip", file}), HasSubstr("TCO"));
+  }
+  const std::vector<std::string> code = blocks("docs/ir.md", "text");
+  EXPECT_THAT(output({"kernel", folder.write("k.tile", code.at(0)), "--chip", "tpu-v5e", "--arg",
+                      "m=8192,width=128,hidden=1024"}),
+              HasSubstr("2,147,483,648 MACs"));
+  EXPECT_THAT(output({"kernel", folder.write("p.lowered", code.at(1)), "--chip", "tpu-v5e"}),
+              HasSubstr("838,860,800 MACs"));
+  for (const std::string& line : split(trim(blocks("docs/commands.md", "sh").at(0)), '\n'))
+    EXPECT_NE(output(split(line.substr(std::string("tcosim ").size()), ' ')), "");
+}
+
+}  // namespace
+}  // namespace tcosim::test
