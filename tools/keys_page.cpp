@@ -17,7 +17,8 @@ std::string default_of(const Key& key) {
 }
 
 template <class Object>
-void print_section(std::string_view title, Object object, Keys (*declare)(Object&)) {
+void print_section(std::string_view title, Keys (*declare)(Object&), const Object& defaults = {}) {
+  Object object = defaults;
   fmt::print("\n## {}\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n", title);
   const Keys keys = declare(object);
   for (const Key& key : keys.all())
@@ -31,12 +32,12 @@ void print_page() {
       "keys also work in\n"
       "`--set`, `set:` and `vary:`, and a workload's in `--arg`.\n\n"
       "This page is generated: `cmake --build --preset release --target keys-page`.\n");
-  print_section("Chip", Chip{}, chip_keys);
-  print_section("Workload", Workload{}, workload_keys);
-  print_section("Datacenter", make_datacenter(), datacenter_keys);
-  print_section("Process", Process{}, process_keys);
-  print_section("Memory", MemoryDevice{}, memory_keys);
-  print_section("Technology", Technology{}, technology_keys);
+  print_section("Chip", chip_keys);
+  print_section("Workload", workload_keys);
+  print_section("Datacenter", datacenter_keys, make_datacenter());
+  print_section("Process", process_keys);
+  print_section("Memory", memory_keys);
+  print_section("Technology", technology_keys);
 }
 
 }  // namespace

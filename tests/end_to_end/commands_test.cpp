@@ -149,6 +149,8 @@ TEST(Commands, BadInputExitsTwoAndMisfitsThree) {
   expect_refusal("kernel gemm --chip tpu-v5e --arg m=1", 2, "--arg n=N,k=N");
   expect_refusal("kernel gemm --chip tpu-v5e --arg m=1,n=1,k=1 --schedule stage=2", 2,
                  "did you mean 'stages'?");
+  expect_refusal("kernel gemm --chip tpu-v5e --arg m=1,n=1,k=1 --schedule stages=40", 2,
+                 "--schedule stages=40: error:");
   expect_refusal("kernel gemm --chip tpu-v5e --arg m=1e12,n=1e12,k=1e12", 2, "overflows");
   expect_refusal("kernel attention_decode --chip tpu-v5e --arg heads=7,kv_heads=2,kv_length=9,head_dim=8", 2,
                  "heads % kv_heads == 0");

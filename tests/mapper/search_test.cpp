@@ -53,6 +53,22 @@ TEST(Search, KeepsPinnedKnobsAndSplitsOnlyWhenCoresIdle) {
             1);
 }
 
+TEST(Search, AKnobThatAlsoCountsColumnsStillTakesSmallValues) {
+  const Kernel& gather = library_kernel("gather");
+  const Mapping mapping =
+      map_kernel(gather, machine("h100-sxm5"), "m=256,n=1024,entries=9999", "tile_n=1024");
+  EXPECT_LE(mapping.symbols[gather.signature.find_symbol("tile_m")], 2);
+}
+
+TEST(Search, SpreadsOverMoreMatrixUnitsThanSchedulers) {
+  const auto cycles = [](const char* units) {
+    return map_kernel(library_kernel("gemm"), machine("a100-sxm4-80gb", std::string("cores=16,") + units),
+                      "m=4096,n=4096,k=4096")
+        .estimate.cycles;
+  };
+  EXPECT_LT(cycles("core.matrix.count=16,core.matrix.rows=4"), 1.3 * cycles("core.matrix.count=4"));
+}
+
 TEST(Search, FindsAScheduleForATinyScratchpad) {
   for (const Case& each : library_cases) {
     EXPECT_GT(map_kernel(library_kernel(each.kernel), machine("a100-sxm4-80gb", "core.scratchpad.size=1 KiB"),

@@ -43,7 +43,7 @@ TEST(SimtCost, TensorCoresOrSharedMemorySetTheTime) {
   const Core core = toy_simt().chip.core;
   EXPECT_EQ(matrix_work(core, {128, 128, 32, bf16}, 4).busy, 128 * 128 * 32 / 1024);
   EXPECT_EQ(matrix_work(core, {1, 128, 20, bf16}, 4).issued_macs, 16 * 128 * 32);
-  EXPECT_EQ(matrix_work(core, {128, 128, 32, bf16}, 2).busy, 128 * 128 * 32 / 512);
+
   // Four warps each read 64 rows and 64 columns, 32 deep, of two bytes.
   EXPECT_EQ(
       matrix_work(toy_simt("core.scratchpad.bytes_per_cycle=32").chip.core, {128, 128, 32, bf16}, 4).busy,

@@ -68,6 +68,25 @@ TEST(Engine, BlocksRunInWavesAndResidentOnesHideLatency) {
   EXPECT_EQ(run_program(in_registers, toy_simt()).cycles, 3 * 512 + 32);
 }
 
+TEST(Engine, EachUnitNeedsAWarpFromAnyResidentBlock) {
+  const auto cycles = [](int count) {
+    return run_program(replaced(blocks(count, "bf16[1, 1] in scratchpad"), "warps 4", "warps 1"), toy_simt())
+        .cycles;
+  };
+  EXPECT_EQ(cycles(4), 4 * 512 + 32);
+  EXPECT_EQ(cycles(16), 4 * 512 + 32);
+}
+
+TEST(Engine, ImpossibleBuffersAndEmptyGridsAreErrors) {
+  const auto failure = [](const std::string& from, const std::string& to) {
+    return failure_of<std::runtime_error>(
+        [&] { run_program(replaced(pipeline(10, 2), from, to), toy_systolic()); });
+  };
+  EXPECT_THAT(failure("depth 2", "depth 0"), HasSubstr("the buffer 't' is 0 copies"));
+  EXPECT_THAT(failure("t: bf16[100, 16]", "t: bf16[1, 1]"), HasSubstr("too small for the 1600 elements"));
+  EXPECT_THAT(failure("i < 1", "i < 100 / 128"), HasSubstr("no grid has any blocks"));
+}
+
 TEST(Engine, UnevenBlocksTakeTheirMeanButNoLessThanTheLongest) {
   const auto triangle = [](int cores) {
     return run_program(R"(program p for systolic

@@ -40,6 +40,8 @@ TEST(Study, FaultsAreFoundBeforeAnythingRuns) {
   EXPECT_THAT(vary_failure("cores: {from: 1, to: 1000, step: 1}, links.count: {from: 1, to: 1000, step: 1}"),
               HasSubstr("over 100,000 designs"));
   EXPECT_THAT(vary_failure("dram.type: {from: hbm2, to: hbm3, step: 1}"), HasSubstr("no range"));
+  EXPECT_THAT(failure_of([] { study_of("- {chip: tpu-v5e, set: {price: 5 USD}, vary: {volume: [1]}}"); }),
+              HasSubstr("not both"));
   EXPECT_THAT(vary_failure("core.schedulers: [2, 4]"), HasSubstr("simt"));
   EXPECT_THAT(failure_of([] { study_of("- {chip: tpu-v5e, set: {cores: 2}, vary: {cores: [1]}}"); }),
               HasSubstr("given twice"));

@@ -60,6 +60,14 @@ TEST(Serving, NoPinnedBatchBeatsTheSearch) {
   }
 }
 
+TEST(Serving, MoreMemoryIsNoSlower) {
+  const auto rate = [](const char* size) {
+    return Server("h100-sxm5", std::string("dram.size=") + size)("model=llama-3.2-1b,prompt_tokens=128")
+        .tokens_per_second;
+  };
+  EXPECT_GE(rate("40 GiB"), rate("30 GiB"));
+}
+
 TEST(Serving, MemoryCapsTheBatch) {
   Server h100("h100-sxm5", "dram.size=20 GiB");
   // 20 GiB less 14.96 of weights and 0.09 of activations leave room for 31 caches of 160 MiB.

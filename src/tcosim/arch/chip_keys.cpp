@@ -171,7 +171,7 @@ void add_money_keys(Keys& keys, Chip& chip) {
       .between(0.01, 1e9);
   keys.add("volume", chip.volume, "Makes the chip a built one: the number that share its design cost.")
       .between(1, 1e12);
-  keys.add("host.chips", chip.host.chips, "Chips that share one host.").between(1, 1024);
+  keys.add("host.chips", chip.host.chips, "Chips that share one host.").between(1, 16);
   keys.add("host.price", chip.host.price, "USD", "The host without its chips.").between(0, 1e9);
   keys.add("host.power", chip.host.power, "W", "The host's rated power without its chips.").between(0, 1e6);
   keys.add("host.network", chip.host.network, "USD", "Each chip's share of ports, cables and switches.")

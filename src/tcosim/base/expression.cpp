@@ -77,17 +77,31 @@ std::int64_t Evaluator::apply(ExprOp op, std::int64_t a, std::int64_t b) {
   return 0;
 }
 
+bool Evaluator::is_affine(ExprId id) const {
+  const Expressions::Node& node = (*pool_)[id];
+  if (indices_in(id) == 0 || node.op == ExprOp::Symbol) return true;
+  const SymbolSet left = indices_in(node.left);
+  const SymbolSet right = indices_in(node.right);
+  const bool is_sum = (node.op == ExprOp::Add || node.op == ExprOp::Subtract) && (left & right) == 0;
+  const bool is_multiple = node.op == ExprOp::Multiply && (left == 0 || right == 0);
+  return (is_sum || is_multiple) && is_affine(node.left) && is_affine(node.right);
+}
+
 Interval Evaluator::combine(ExprId id) {
   const Expressions::Node& node = (*pool_)[id];
   if (node.op == ExprOp::Symbol) return ranges_[node.value];
   const Interval a = range(node.left);
-  const Interval b = range(node.right);
+  Interval b = range(node.right);
+  // A divisor's bounds may be loose, so only its actual values count as faults.
+  if (node.op >= ExprOp::Divide && node.op <= ExprOp::CeilDivide && b.low < b.high)
+    b = {std::max<std::int64_t>(b.low, 1), std::max<std::int64_t>(b.high, 2)};
   const auto at = [&](std::int64_t x, std::int64_t y) { return apply(node.op, x, y); };
   if (a.low == a.high && b.low == b.high) {
     const std::int64_t value = at(a.low, b.low);
     return {value, value};
   }
-  if (node.op == ExprOp::Equal || node.op == ExprOp::NotEqual) return {0, 1};
+  if (node.op == ExprOp::Equal || node.op == ExprOp::NotEqual)
+    return a.high < b.low || b.high < a.low ? Interval{at(0, 1), at(0, 1)} : Interval{0, 1};
   if (node.op == ExprOp::Modulo) {
     const bool wraps = b.low != b.high || a.high - a.low >= b.low || at(a.low, b.low) > at(a.high, b.low);
     return wraps ? Interval{0, b.high - 1} : Interval{at(a.low, b.low), at(a.high, b.low)};

@@ -93,6 +93,9 @@ class Evaluator {
   /// Bounds on an expression while each index keeps to its range; exact if the ranges are points.
   Interval range(ExprId id) { return indices_in(id) == 0 ? Interval{values_[id], values_[id]} : combine(id); }
 
+  /// Whether it is a sum of multiples of indices, each of which appears once.
+  bool is_affine(ExprId id) const;
+
   /// Whether anything since `bind` overflowed or divided by a number that is not positive.
   bool failed() const { return failed_; }
 

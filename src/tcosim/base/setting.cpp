@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -86,9 +87,9 @@ void refuse_repeats(const Settings& settings) {
 }
 
 const Setting* find_setting(const Settings& settings, std::string_view path) {
-  const auto found = std::find_if(settings.rbegin(), settings.rend(),
-                                  [&](const Setting& setting) { return lower_case(setting.path) == path; });
-  return found == settings.rend() ? nullptr : &*found;
+  for (const Setting& setting : std::views::reverse(settings))
+    if (setting.path.size() == path.size() && lower_case(setting.path) == path) return &setting;
+  return nullptr;
 }
 
 std::int64_t parse_count(const Setting& setting, std::int64_t least, std::int64_t most) {

@@ -23,7 +23,11 @@ void assign(const Signature& signature, SymbolKind kind, const Settings& setting
           suggest(setting.path, signature.symbol_names(kind)));
     // A size that defaults to 0 is a switch, and may be off.
     const bool may_be_zero = is_size && signature.symbols[id].value.has_value();
-    values[id] = parse_count(setting, may_be_zero ? 0 : 1, is_size ? size_limit : knob_limit);
+    const Symbol& symbol = signature.symbols[id];
+    const std::int64_t most = is_size                                            ? size_limit
+                              : symbol.knob != KnobKind::Tile && symbol.most > 0 ? symbol.most
+                                                                                 : knob_limit;
+    values[id] = parse_count(setting, may_be_zero ? 0 : 1, most);
   }
 }
 

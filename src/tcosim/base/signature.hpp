@@ -38,6 +38,7 @@ struct Symbol {
   /// The extent that a tile knob covers or a split knob divides.
   ExprId extent = no_expr;
   /// A tile knob's candidates are multiples of `step` up to `most`. 0 leaves either to lowering.
+  /// For other knobs, `most` limits what a schedule may give.
   std::int64_t step = 0;
   std::int64_t most = 0;
 };

@@ -22,8 +22,10 @@ constexpr auto later_passes = std::to_array<Pass>({{"fuse", passes::fuse},
 
 ExprId passes::knob(Signature& signature, std::string_view name, std::vector<std::int64_t> choices) {
   if (signature.find_symbol(name) == no_symbol)
-    signature.symbols.push_back(
-        {.name = std::string(name), .kind = SymbolKind::Knob, .choices = std::move(choices)});
+    signature.symbols.push_back({.name = std::string(name),
+                                 .kind = SymbolKind::Knob,
+                                 .choices = std::move(choices),
+                                 .most = name == stages_knob ? token_capacity : 0});
   return signature.pool.symbol(signature.find_symbol(name));
 }
 

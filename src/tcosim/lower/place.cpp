@@ -47,7 +47,7 @@ class Placer {
     if (is_pipelined) {
       buffer.depth = passes::knob(
           signature_, stages_knob,
-          is_simt_ ? std::vector<std::int64_t>{1, 2, 3, 4, 6} : std::vector<std::int64_t>{1, 2, 3});
+          is_simt_ ? std::vector<std::int64_t>{1, 2, 3, 4, 6} : std::vector<std::int64_t>{1, 2, 3, 4, 8});
       first = is_simt_ ? loop : 0;
       last = is_simt_ ? layout_.end_of(loop) : static_cast<int>(code_.size() - 1);
     }

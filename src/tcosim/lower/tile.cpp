@@ -43,8 +43,11 @@ std::array<Sides, 2> vector_sides(const Core& core) {
 
 std::vector<std::int64_t> warp_choices(const Core& core, bool multiplies) {
   const std::int64_t least = std::min(core.simt.schedulers, core.simt.max_warps);
-  const std::int64_t more = least * (multiplies ? 2 : 4);
-  return more <= core.simt.max_warps ? std::vector{least, more} : std::vector{least};
+  std::vector<std::int64_t> choices{least};
+  // Enough for each scheduler, and for each matrix unit.
+  for (const std::int64_t warps : {least * (multiplies ? 2 : 4), multiplies ? core.matrix.count : 0})
+    if (warps > choices.back() && warps <= core.simt.max_warps) choices.push_back(warps);
+  return choices;
 }
 
 /// A product of computed tiles leaves the arrays idle while they drain, unless another block fills them.
@@ -74,7 +77,10 @@ void passes::tile(Program& program, const Chip& chip) {
   const auto note = [&](std::vector<Sides>& notes, ExprId side, Sides sides) {
     if (signature.pool[side].op != ExprOp::Symbol) return;
     Sides& noted = notes[signature.pool[side].value];
-    noted = {std::max(noted.step, sides.step), std::max(noted.most, sides.most)};
+    // Padding is dear in a product, so its coarsest use decides; elsewhere the finest does.
+    const bool replaces =
+        noted.step == 0 || (&notes == &for_products ? sides.step > noted.step : sides.step < noted.step);
+    noted = {replaces ? sides.step : noted.step, std::max(noted.most, sides.most)};
   };
   bool multiplies = false;
   for (const Launch& launch : program.launches) {

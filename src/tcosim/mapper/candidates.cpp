@@ -17,7 +17,7 @@ std::vector<std::int64_t> tile_candidates(const Symbol& knob, std::int64_t exten
     if (const std::int64_t side = round_up(ceil_div(whole, parts), step); side < sides.front())
       sides.push_back(side);
   std::ranges::sort(sides);
-  sides.erase(std::unique(sides.begin(), sides.end()), sides.end());
+  sides.erase(std::ranges::unique(sides).begin(), sides.end());
   return sides;
 }
 

@@ -149,8 +149,9 @@ class Search {
     if (nearest_.cause == Misfit::Cause::Requirement)
       throw InputError(nearest_.requirement->where,
                        fmt::format("{} cannot run with {}: {}", signature_.name, schedule, reason));
-    if (nearest_.cause == Misfit::Cause::Overflow)
-      throw InputError({}, fmt::format("{} cannot run with these sizes: {}", signature_.name, reason));
+    if (nearest_.cause == Misfit::Cause::Overflow || nearest_.cause == Misfit::Cause::Empty)
+      throw InputError(executable_.program().launches.front().grid.where,
+                       fmt::format("{} cannot run with these sizes: {}", signature_.name, reason));
     const bool is_given = free_.empty() && depth_knob_ == no_symbol;
     throw Infeasible(fmt::format("{} does not fit {}{} with {}: {}", signature_.name, machine_.chip.name,
                                  is_given ? "" : ", even", schedule, reason));

@@ -11,20 +11,14 @@ double padded(double size, double granule) { return std::ceil(size / granule) * 
 
 Product transposed(const Product& p) { return {p.n, p.m, p.k, p.type, p.b_in_scratchpad, p.a_in_scratchpad}; }
 
-/// A block with fewer warps than there are units leaves some idle.
-double occupied_share(std::int64_t warps, std::int64_t units) {
-  return std::min(1.0, static_cast<double>(warps) / units);
-}
-
 double padded_elements(const Core& core, double rows, double cols, std::int64_t warps) {
   if (core.is_simt()) return padded(rows * cols, static_cast<double>(warps) * core.simt.warp_size);
   return padded(rows, core.vector.sublanes) * padded(cols, core.vector.lanes);
 }
 
-Work lane_work(const Core& core, IssueClass kind, double elements, std::int64_t warps) {
+Work lane_work(const Core& core, IssueClass kind, double elements) {
   Work work{.lane_ops = elements * core.issue[kind]};
-  const double cycles =
-      work.lane_ops / core.lanes() / (core.is_simt() ? occupied_share(warps, core.simt.schedulers) : 1);
+  const double cycles = work.lane_ops / core.lanes();
   (kind == IssueClass::Special ? work.special : work.busy) = cycles;
   // A long run of independent instructions hides the latency of all but the last.
   work.latency = std::max(0.0, core.latency[kind] - cycles);
@@ -93,8 +87,7 @@ Work tensor_core_work(const Core& core, const Product& p, std::int64_t warps) {
   const MatrixUnits& units = core.matrix;
   const MatrixUnits::Instruction& shape = units.instruction;
   const double depth = std::ceil(shape.k * 2 / bytes_of(p.type));
-  const double rate =
-      units.cells() * units.rate[p.type] * units.efficiency * occupied_share(warps, units.count);
+  const double rate = units.cells() * units.rate[p.type] * units.efficiency;
   Work work = spread_over_warps(core, p, std::max<std::int64_t>(1, warps / shape.warps),
                                 {static_cast<double>(shape.m), static_cast<double>(shape.n), depth}, rate);
   work.latency = shape.latency;
@@ -126,7 +119,7 @@ Work matrix_work(const Core& core, const Product& product, std::int64_t warps) {
 Work lane_product_work(const Core& core, const Product& product, std::int64_t warps) {
   const IssueClass kind = issue_class(VectorOp::MultiplyAdd, accumulator_of(product.type));
   const double macs = padded_elements(core, product.m, product.n, warps) * product.k;
-  Work work = lane_work(core, kind, macs, warps);
+  Work work = lane_work(core, kind, macs);
   if (core.is_simt()) {
     const Work fed = spread_over_warps(core, product, warps, {1, 1, 1}, macs / work.busy);
     work.busy = std::max(work.busy, fed.busy);
@@ -140,7 +133,7 @@ Work vector_work(const Core& core, VectorOp op, ElementType type, std::int64_t r
                  std::int64_t warps) {
   // A constant tile is an operand of whatever first reads it.
   if (op == VectorOp::Fill) return {};
-  return lane_work(core, issue_class(op, type), padded_elements(core, rows, cols, warps), warps);
+  return lane_work(core, issue_class(op, type), padded_elements(core, rows, cols, warps));
 }
 
 Work reduce_work(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols, bool each_row,
@@ -158,8 +151,8 @@ Work reduce_work(const Core& core, ElementType type, std::int64_t rows, std::int
   }
   const double exchanged =
       exchanges * padded_elements(core, each_row ? results : 1, each_row ? 1 : results, warps);
-  Work work = lane_work(core, add, padded_elements(core, rows, cols, warps) + exchanged, warps);
-  const Work shuffles = lane_work(core, IssueClass::Shuffle, exchanged, warps);
+  Work work = lane_work(core, add, padded_elements(core, rows, cols, warps) + exchanged);
+  const Work shuffles = lane_work(core, IssueClass::Shuffle, exchanged);
   work.busy += shuffles.busy;
   work.lane_ops += shuffles.lane_ops;
   work.latency =

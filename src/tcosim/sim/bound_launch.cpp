@@ -23,6 +23,7 @@ class StreamBinder {
   void bind(const std::vector<Instruction>& code, const std::vector<Executable::Note>& notes) {
     bind_range(code, notes, 0, static_cast<int>(code.size()), 1);
     bound_.steps.push_back({Step::Kind::Stop});
+    bound_.is_irregular |= nest_.has_sampled();
   }
 
  private:
@@ -37,7 +38,7 @@ class StreamBinder {
             const bool is_rolled = trips.most > 1 || !trips.is_regular();
             bound_.is_irregular |= !trips.is_regular();
             if (is_rolled) bound_.steps.push_back({.kind = Step::Kind::Loop, .trips = trips});
-            nest_.enter(instruction.counter, trips.most);
+            nest_.enter(instruction.counter, trips);
             bind_range(code, notes, at + 1, notes[at].end, executions * trips.mean);
             nest_.leave();
             if (is_rolled) bound_.steps.push_back({Step::Kind::End});
@@ -61,12 +62,8 @@ class StreamBinder {
     return values_[id];
   }
 
-  /// The share of a range that lies inside its limit, over everywhere that the range goes.
   double valid_share(ExprId offset, std::int64_t extent, ExprId limit) {
-    if (offset == no_expr) return 1;
-    const auto [low, high] = values_.range(offset);
-    const std::int64_t inside = std::min(high + extent, values_[limit]) - std::max<std::int64_t>(low, 0);
-    return static_cast<double>(std::max<std::int64_t>(inside, 0)) / static_cast<double>(high + extent - low);
+    return offset == no_expr ? 1 : nest_.share_inside(offset, extent, values_[limit]);
   }
 
   void transfer(const Instruction& instruction, PipeSet reads, double executions) {
@@ -90,6 +87,11 @@ class StreamBinder {
       if (is_contiguous && offset != no_expr) run *= static_cast<double>(std::min(extent, values_[shape[i]]));
       is_contiguous &= offset != no_expr && (!core_.is_simt() || extent >= values_[shape[i]]);
     }
+    if (const Value* room = moved.is_store ? nullptr : &launch_.values[instruction.result];
+        room != nullptr &&
+        static_cast<double>(values_[room->rows]) * values_[room->cols] < moved.tile_elements)
+      throw InputError(instruction.where, fmt::format("'{}' is too small for the {} elements of this load",
+                                                      room->name, moved.tile_elements));
     const double granules = run * bytes_of(storage.type) / core_.dma.granule.value;
     moved.bytes = moved.tile_elements * moved.valid * bytes_of(storage.type) * std::ceil(granules) / granules;
     nest_.for_each_loop(

@@ -79,6 +79,7 @@ struct BoundLaunch {
   std::vector<Step> steps;
   std::vector<Transfer> transfers;
   std::vector<TokenUse> tokens;
+  /// Whether its blocks differ, or may.
   bool is_irregular = false;
   /// For the mean block. DRAM traffic is left to the cache model.
   Activity activity;

@@ -49,6 +49,7 @@ double CacheModel::measure(const Program& program, Evaluator& values, const Boun
     for (int i = 0; i < transfer.loop_count; ++i)
       values.set_index(transfer.loops[i].index, {0, all_steps ? transfer.loops[i].trips - 1 : 0});
     double distinct = 1;
+    double in_tensor = 1;
     for (std::size_t axis = 0; axis < transfer.access->axes.size(); ++axis) {
       const auto [offset, extent_id] = transfer.access->axes[axis];
       const std::int64_t extent = extent_id == no_expr ? 1 : values[extent_id];
@@ -58,9 +59,13 @@ double CacheModel::measure(const Program& program, Evaluator& values, const Boun
       auto covered = static_cast<double>(extent);
       for (SymbolSet rest = values.indices_in(offset); rest != 0; rest &= rest - 1)
         covered *= static_cast<double>(values.index(std::countr_zero(rest)).high + 1);
-      distinct *= std::min(covered, static_cast<double>(high + extent - low));
+      covered = std::min(covered, static_cast<double>(high + extent - low));
+      distinct *= covered;
+      in_tensor *= std::min(
+          covered,
+          static_cast<double>(values[program.signature.tensors[transfer.access->tensor].shape[axis]]));
     }
-    reach.elements = std::min(distinct, requested);
+    reach.elements = std::min({distinct, requested, in_tensor / transfer.valid});
     reach.novelty = reach.elements / requested;
   }
   if (all_steps) merge_overlaps(bound);

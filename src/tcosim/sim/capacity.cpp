@@ -25,8 +25,12 @@ Misfit peak_use(const Core& core, const Evaluator& values, const Launch& launch,
     const Buffer& buffer = *value.buffer;
     if (buffer.condition != no_expr && values[buffer.condition] == 0) continue;
     const double copies = buffer.depth == no_expr ? 1 : static_cast<double>(values[buffer.depth]);
-    const double bytes =
-        std::max(0.0, tile_bytes(core, value.type, values[value.rows], values[value.cols]) * copies);
+    if (copies < 1 || values[value.rows] < 1 || values[value.cols] < 1)
+      throw InputError(launch.grid.where,
+                       fmt::format("the buffer '{}' is {} copies of {} x {}", value.name, copies,
+                                   values[value.rows], values[value.cols]),
+                       "each must be at least 1");
+    const double bytes = tile_bytes(core, value.type, values[value.rows], values[value.cols]) * copies;
     if (std::ssize(levels) < buffer.last_step + 2) levels.resize(buffer.last_step + 2);
     levels[buffer.first_step] += bytes;
     levels[buffer.last_step + 1] -= bytes;
@@ -80,6 +84,7 @@ std::string describe(const Misfit& misfit, const Signature& signature) {
       return fmt::format("a block has {} warps, but a core holds 1 to {}", misfit.needed, misfit.available);
     case Requirement: return "it needs " + print_expression(signature, misfit.requirement->condition);
     case Overflow: return "a count overflows, or an index divides by zero";
+    case Empty: return "no grid has any blocks";
     case OnChip:
       return fmt::format("its tensors need {} of on-chip memory, but {} are available", bytes(misfit.needed),
                          bytes(misfit.available));

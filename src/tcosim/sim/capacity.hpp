@@ -10,7 +10,16 @@ namespace tcosim {
 
 /// Why a candidate cannot run, if it cannot.
 struct Misfit {
-  enum class Cause : std::uint8_t { None, Scratchpad, Registers, Warps, OnChip, Requirement, Overflow };
+  enum class Cause : std::uint8_t {
+    None,
+    Scratchpad,
+    Registers,
+    Warps,
+    OnChip,
+    Requirement,
+    Overflow,
+    Empty
+  };
 
   Cause cause = Cause::None;
   double needed = 0;

@@ -50,7 +50,7 @@ Misfit Engine::bind(const Executable& executable, const Machine& machine, Hertz 
   for (std::size_t index = 0; index < program.launches.size(); ++index)
     if (const Misfit misfit = bind_launch(index, housed[Home::Scratchpad])) return misfit;
   if (values_.failed()) return {Misfit::Cause::Overflow};
-  return {};
+  return {launch_count_ == 0 ? Misfit::Cause::Empty : Misfit::Cause::None};
 }
 
 Misfit Engine::bind_launch(std::size_t index, double reserved) {
@@ -163,6 +163,8 @@ Estimate Engine::execute(const ExecutionOptions& options) {
     estimate.launch_cycles += chip_->launch * clock_;
     estimate.cycles += chip_->launch * clock_ + run_launch(bound, options, estimate);
   }
+  // Even a launch that does nothing takes a cycle, so rates stay finite.
+  estimate.cycles = std::max(estimate.cycles, 1.0);
   estimate.time = estimate.cycles / clock_;
   estimate.bound = bound_of(estimate);
   return estimate;

@@ -32,7 +32,7 @@ class Engine {
   /// Cycles that `execute` cannot beat, for any depth of buffers: the busiest unit with perfect overlap.
   double lower_bound() const;
   /// The blocks of the first launch that runs.
-  std::int64_t first_blocks() const { return launch_count_ == 0 ? 0 : launches_.front().blocks; }
+  std::int64_t first_blocks() const { return launches_.front().blocks; }
   /// Throws if the program deadlocks.
   Estimate execute(const ExecutionOptions& options = {});
 

@@ -1,69 +1,174 @@
 #include "tcosim/sim/loop_nest.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <optional>
+#include <random>
+#include <span>
 
 namespace tcosim {
+namespace {
+
+/// For one figure: the splits that counting exactly may take, and failing that, the halvings before each part
+/// is sampled. They keep a bind within about a millisecond.
+constexpr int exact_splits = 2048;
+constexpr int sampled_depth = 10;
+
+/// The fewest and the most trips of a loop, over the indices' present ranges.
+Interval trip_range(Evaluator& values, Grid::Axis counter) {
+  const auto [low, high] = values.range(counter.count);
+  if (counter.index != no_symbol) return {trips_of(counter, low), trips_of(counter, high)};
+  return {low > 0 || high < 0 ? 1 : 0, low != 0 || high != 0 ? 1 : 0};
+}
+
+}  // namespace
+
+template <class Figure>
+class LoopNest::Averager {
+ public:
+  Averager(LoopNest& nest, Figure figure)
+      : nest_(nest), values_(nest.values_), levels_(nest.levels_.data(), nest.depth_), figure_(figure) {}
+
+  Tally run() {
+    count(exact_splits, 1);
+    if (splits_left_ < 0) {
+      tally_ = {};
+      splits_left_ = 1 << sampled_depth;
+      count(sampled_depth, 1);
+    }
+    return tally_;
+  }
+
+ private:
+  bool has_index(const Level& level) const { return level.matters && level.counter.index != no_symbol; }
+
+  /// Counts the present part, of this share of the space, if that takes no more splitting.
+  bool settle(double share) {
+    bool all_run = true;
+    for (const Level& level : levels_) {
+      if (!level.matters || level.is_regular) continue;
+      const Interval trips = trip_range(values_, level.counter);
+      const Interval position = has_index(level) ? values_.index(level.counter.index) : Interval{};
+      if (position.low >= trips.high) return true;
+      all_run &= position.high < trips.low;
+    }
+    const std::optional<double> value = all_run ? figure_() : std::nullopt;
+    if (!value) return false;
+    tally_ = {tally_.weight + share, tally_.sum + share * *value, std::min(tally_.least, *value),
+              std::max(tally_.most, *value)};
+    return true;
+  }
+
+  /// Settles a random point of the present part, from this level on.
+  void sample(std::size_t level, double share) {
+    nest_.has_sampled_ = true;
+    while (level < levels_.size() && !has_index(levels_[level])) ++level;
+    if (level == levels_.size()) return static_cast<void>(settle(share));
+    const SymbolId index = levels_[level].counter.index;
+    const Interval whole = values_.index(index);
+    const std::int64_t point =
+        whole.low +
+        static_cast<std::int64_t>(random_() % static_cast<std::uint64_t>(whole.high - whole.low + 1));
+    values_.set_index(index, {point, point});
+    sample(level + 1, share);
+    values_.set_index(index, whole);
+  }
+
+  /// Counts the present part, halving its widest index at most `depth` times over.
+  void count(int depth, double share) {
+    if (splits_left_ < 0 || settle(share)) return;
+    if (depth == 0) return sample(0, share);
+    --splits_left_;
+    const auto width = [&](const Level& level) {
+      return has_index(level)
+                 ? values_.index(level.counter.index).high - values_.index(level.counter.index).low + 1
+                 : 0;
+    };
+    const Level& widest = *std::ranges::max_element(levels_, {}, width);
+    const SymbolId index = widest.counter.index;
+    const Interval whole = values_.index(index);
+    const std::int64_t both = width(widest);
+    for (const Interval half :
+         {Interval{whole.low, whole.low + both / 2 - 1}, Interval{whole.low + both / 2, whole.high}}) {
+      values_.set_index(index, half);
+      count(depth - 1, share * static_cast<double>(width(widest)) / static_cast<double>(both));
+    }
+    values_.set_index(index, whole);
+  }
+
+  LoopNest& nest_;
+  Evaluator& values_;
+  std::span<const Level> levels_;
+  Figure figure_;
+  Tally tally_;
+  int splits_left_ = exact_splits;
+  /// Seeded alike every time, so that a loop gets the same trips in each of its streams.
+  std::linear_congruential_engine<std::uint64_t, 437'799'614'237'992'725, 0, (std::uint64_t{1} << 61) - 1>
+      random_;
+};
 
 LoopNest::LoopNest(const Grid& grid, Evaluator& values)
     : values_(values), grid_rank_(static_cast<int>(grid.axes.size())) {
-  for (const Grid::Axis& axis : grid.axes) enter(axis, values[axis.count]);
+  for (const Grid::Axis& axis : grid.axes) enter(axis, trips(axis));
 }
 
-void LoopNest::enter(Grid::Axis counter, std::int64_t most_trips) {
-  levels_[depth_++] = {counter, most_trips};
-  if (counter.index != no_symbol) values_.set_index(counter.index, {0, most_trips - 1});
+void LoopNest::enter(Grid::Axis counter, const Trips& trips) {
+  levels_[depth_++] = {counter, trips.most, trips.is_regular()};
+  if (counter.index != no_symbol) values_.set_index(counter.index, {0, trips.most - 1});
+}
+
+bool LoopNest::mark_levels(ExprId id) {
+  const std::span open(levels_.data(), depth_);
+  SymbolSet needed = values_.indices_in(id);
+  // An uneven loop weighs the indices that decide its trips, and ties its own index to them.
+  for (SymbolSet before = 0; before != needed;) {
+    before = needed;
+    for (Level& level : open) {
+      const SymbolSet own =
+          set_of(level.counter.index) | (level.is_regular ? 0 : values_.indices_in(level.counter.count));
+      level.matters = (own & needed) != 0;
+      if (level.matters) needed |= own;
+    }
+  }
+  return std::ranges::none_of(open, [](const Level& level) { return level.matters && !level.is_regular; });
 }
 
 Trips LoopNest::trips(Grid::Axis counter) {
-  SymbolSet needed = values_.indices_in(counter.count);
-  if (needed == 0) {
+  if (values_.indices_in(counter.count) == 0) {
     const std::int64_t trips = trips_of(counter, values_[counter.count]);
     return {static_cast<double>(trips), trips, trips};
   }
+  mark_levels(counter.count);
+  const Tally tally = Averager(*this, [&] {
+                        const auto [least, most] = trip_range(values_, counter);
+                        return least == most ? std::optional(static_cast<double>(most)) : std::nullopt;
+                      }).run();
   bool varies_inside_block = false;
-  for (int level = depth_; level-- > 0;) {
-    const auto [index, count] = levels_[level].counter;
-    levels_[level].is_sampled =
-        (needed & (index == no_symbol ? values_.indices_in(count) : set_of(index))) != 0;
-    if (!levels_[level].is_sampled) continue;
-    needed |= values_.indices_in(count);
-    varies_inside_block |= level >= grid_rank_ && index != no_symbol;
-  }
-  const int indices = std::popcount(needed);
-  Tally tally{counter, indices == 1 ? 32 : indices == 2 ? 8 : indices <= 5 ? 2 : 1};
-  sample(0, 1, tally);
-  for (int level = 0; level < depth_; ++level)
-    if (const SymbolId index = levels_[level].counter.index; index != no_symbol)
-      values_.set_index(index, {0, levels_[level].most_trips - 1});
-  if (tally.weight == 0) return {};
-  const double mean = tally.least == tally.most ? static_cast<double>(tally.most) : tally.sum / tally.weight;
-  return {mean, tally.most, varies_inside_block ? std::llround(mean) : tally.most};
+  for_each_loop([&](SymbolId index, std::int64_t /*trips*/) {
+    varies_inside_block |= (values_.indices_in(counter.count) & set_of(index)) != 0;
+  });
+  const auto most = static_cast<std::int64_t>(tally.most);
+  return {tally.mean(), most, varies_inside_block ? std::llround(tally.mean()) : most};
 }
 
-void LoopNest::sample(int level, double weight, Tally& tally) {
-  while (level < depth_ && !levels_[level].is_sampled) ++level;
-  const Grid::Axis counter = level < depth_ ? levels_[level].counter : tally.counter;
-  const std::int64_t trips = trips_of(counter, values_.range(counter.count).low);
-  if (level == depth_) {
-    tally.weight += weight;
-    tally.sum += weight * static_cast<double>(trips);
-    tally.least = std::min(tally.least, trips);
-    tally.most = std::max(tally.most, trips);
-    return;
-  }
-  const auto visit = [&](std::int64_t position, double share) {
-    if (counter.index != no_symbol) values_.set_index(counter.index, {position, position});
-    sample(level + 1, weight * share, tally);
+double LoopNest::share_inside(ExprId offset, std::int64_t extent, std::int64_t limit) {
+  const auto share_of = [&](Interval starts) {
+    const std::int64_t inside = std::min(starts.high + extent, limit) - std::max<std::int64_t>(starts.low, 0);
+    return static_cast<double>(std::max<std::int64_t>(inside, 0)) /
+           static_cast<double>(starts.high + extent - starts.low);
   };
-  if (trips > 0) visit(0, 1);
-  if (trips > 1) visit(trips - 1, 1);
-  const std::int64_t samples = std::min(trips - 2, tally.samples_per_index);
-  for (std::int64_t i = 0; i < samples; ++i) {
-    const double stride = static_cast<double>(trips - 2) / static_cast<double>(samples);
-    visit(1 + static_cast<std::int64_t>((static_cast<double>(i) + 0.5) * stride), stride);
-  }
+  // Tiles that step evenly fill their hull, so its share is theirs.
+  const double of_hull = share_of(values_.range(offset));
+  if (of_hull == 1 || (mark_levels(offset) && values_.is_affine(offset))) return of_hull;
+  return Averager(*this,
+                  [&] {
+                    const Interval starts = values_.range(offset);
+                    const double share = share_of(starts);
+                    return share == 0 || share == 1 || starts.low == starts.high ? std::optional(share)
+                                                                                 : std::nullopt;
+                  })
+      .run()
+      .mean();
 }
 
 }  // namespace tcosim

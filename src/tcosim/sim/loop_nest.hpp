@@ -1,22 +1,29 @@
 #pragma once
 
 #include <array>
+#include <limits>
 
 #include "tcosim/sim/bound_launch.hpp"
 
 namespace tcosim {
 
 /// A grid's axes and the loops that are open inside it. It keeps each index's range set in the evaluator.
+///
+/// A figure that depends on indices is averaged over all their values. Their space is halved until the figure
+/// is constant on each part, which is exact. If that takes too many parts, a random point stands for each.
 class LoopNest {
  public:
   LoopNest(const Grid& grid, Evaluator& values);
 
-  void enter(Grid::Axis counter, std::int64_t most_trips);
+  void enter(Grid::Axis counter, const Trips& trips);
   void leave() { --depth_; }
 
-  /// The trips of a loop that starts here. If they depend on indices, those are sampled evenly, with both
-  /// ends.
+  /// The trips of a loop that starts here.
   Trips trips(Grid::Axis counter);
+  /// The share of `offset +: extent` that lies in 0 to `limit`, over everywhere that the range goes.
+  double share_inside(ExprId offset, std::int64_t extent, std::int64_t limit);
+  /// Whether any figure so far rests on random points.
+  bool has_sampled() const { return has_sampled_; }
 
   template <class Visit>
   void for_each_loop(Visit visit) const {
@@ -29,23 +36,31 @@ class LoopNest {
   struct Level {
     Grid::Axis counter;
     std::int64_t most_trips;
-    bool is_sampled;
+    bool is_regular;
+    /// Whether it bears on the figure in hand.
+    bool matters;
   };
   struct Tally {
-    Grid::Axis counter;
-    std::int64_t samples_per_index;
     double weight = 0;
     double sum = 0;
-    std::int64_t least = INT64_MAX;
-    std::int64_t most = 0;
+    double least = std::numeric_limits<double>::infinity();
+    double most = 0;
+
+    double mean() const { return weight == 0 ? 0 : least == most ? most : sum / weight; }
   };
 
-  void sample(int level, double weight, Tally& tally);
+  /// Marks the levels on which an expression depends, and those that limit them. Returns whether all are
+  /// regular.
+  bool mark_levels(ExprId id);
+  /// Averages a `Figure`: a function that gives its value if that is constant over the present ranges.
+  template <class Figure>
+  class Averager;
 
   Evaluator& values_;
   std::array<Level, rank_limit + loop_depth_limit> levels_{};
   int grid_rank_;
   int depth_ = 0;
+  bool has_sampled_ = false;
 };
 
 }  // namespace tcosim

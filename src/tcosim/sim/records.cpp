@@ -92,6 +92,11 @@ class RecordWriter {
       const bool on_matrix = step.kind == Step::Kind::Matrix;
       record.pipe = on_matrix ? Pipe::Matrix : Pipe::Vector;
       record.units = {on_matrix ? Unit::Matrix : Unit::Vector, Unit::Special};
+      // Each unit of a SIMT core needs a warp of its own, from any resident block.
+      const auto units = static_cast<double>(on_matrix ? core_.matrix.count : core_.simt.schedulers);
+      const double stretch =
+          core_.is_simt() ? std::max(1.0, units / static_cast<double>(bound_.warps * wave_.resident)) : 1;
+      busy = {busy[0] * stretch, busy[1] * stretch};
       // Queues join a systolic core's units, row by row. A warp issues its instructions one by one.
       record.chains = !core_.is_simt();
       record.blocks = core_.is_simt() && !(on_matrix && core_.matrix.instruction.asynchronous);
@@ -161,6 +166,7 @@ void write_records(const BoundLaunch& bound, const Core& core, const MemoryTimin
   out.credits.clear();
   for (const TokenUse& token : bound.tokens) out.credits.push_back(static_cast<int>(token.distance));
   out.sync = to_ticks(core.sync_cycles);
+  out.rounds_overlap = !core.is_simt();
   out.busy_cycles = {};
   out.serial_cycles = out.mean_busy_cycles = 0;
   RecordWriter(bound, core, memory, wave, rounding, out).write_streams();

@@ -54,6 +54,8 @@ struct CoreProgram {
   /// Signals that each token starts with.
   std::vector<int> credits;
   Ticks sync = 0;
+  /// Whether a slot may run ahead into its next blocks.
+  bool rounds_overlap = false;
   /// Of all slots in one round.
   EnumArray<Unit, double> busy_cycles;
   /// The sum over units, had irregular loops their mean trips.

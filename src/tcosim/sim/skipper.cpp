@@ -28,6 +28,9 @@ void mix(std::uint64_t& hash, std::uint64_t value) {
 void Skipper::reset(const CoreProgram& program) {
   for (History& history : histories_) history.restart(-1);
   least_round_ = std::ranges::max(program.busy_cycles.values) * ticks_per_cycle;
+  depth_ = 1;
+  for (const int credit : program.credits) depth_ = std::max(depth_, credit);
+  round_depth_ = program.rounds_overlap ? depth_ : 1;
   skipped_ = 0;
   approximate_ = false;
 }
@@ -76,12 +79,15 @@ void Skipper::consider(CoreState& state, int level) {
   }
   const int count = ++history.count;
   const Patience patience = level == 0 ? with_rounds : with_loops;
-  const bool is_spent =
-      count >= patience.trips && state.events - history.snapshots[0].events >= patience.events;
+  const int depth = level == 0 ? round_depth_ : depth_;
+  const bool is_spent = count >= std::max(patience.trips, 3 * depth) &&
+                        state.events - history.snapshots[0].events >= patience.events;
   if (!skipped && (is_spent || count == history_limit)) {
     // The oldest states are of the pipeline filling, so the slope starts after them.
-    skipped = level == 0 && skip_rounds(state, history.snapshots[count / 3], history.owner);
-    for (int past = count / 3; past <= count * 2 / 3 && !skipped; ++past)
+    const int span = count - 1 - count / 3;
+    const int start = count / 3 + (span >= depth ? span % depth : 0);
+    skipped = level == 0 && skip_rounds(state, history.snapshots[start], history.owner);
+    for (int past = start; past <= count * 2 / 3 && !skipped; ++past)
       skipped = history.snapshots[past].shape == latest.shape &&
                 skip_periods(state, history.snapshots[past], false);
   }

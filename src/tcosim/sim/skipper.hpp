@@ -38,7 +38,7 @@ class Skipper {
   bool approximate() const { return approximate_; }
 
  private:
-  static constexpr int history_limit = 24;
+  static constexpr int history_limit = 48;
 
   struct Snapshot {
     /// Hashes of positions and token counts, and of relative times.
@@ -70,6 +70,9 @@ class Skipper {
   bool skip_rounds(CoreState& state, const Snapshot& since, int owner);
 
   std::array<History, level_limit> histories_;
+  /// The longest distance of a wait. Filling takes that many trips, and bursts repeat at it.
+  int depth_ = 1;
+  int round_depth_ = 1;
   double least_round_ = 0;
   double skipped_ = 0;
   bool approximate_ = false;

@@ -94,8 +94,8 @@ DesignFamily read_family(const Node& entry, const std::filesystem::path& folder)
   if (const Node* vary = entry.find("vary")) read_axes(*vary, "", folder, family);
   for (const Settings& axis : family.axes) changes.push_back(axis.front());
   refuse_repeats(changes);
-  // Faults that need the whole chip to show, such as a key of the other style.
-  family.chip.with(family.variation(0));
+  // Faults that show only together, such as a price beside a volume, or a key of the other style.
+  family.chip.with(changes);
   return family;
 }
 

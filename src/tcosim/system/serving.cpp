@@ -32,7 +32,10 @@ class BatchSearch {
     if (workload_.batch > 0 || workload_.output_tokens == 1) return at(least);
     const std::int64_t largest = largest_on_target(largest_in_memory());
     // Time rises in steps, so a batch that just fills its tiles can beat a larger one.
-    for (std::int64_t tile = 8; tile <= 256 && tile < largest; tile *= 2) at(largest / tile * tile);
+    for (std::int64_t tile = 8; tile < largest; tile *= 2) {
+      at(largest / tile * tile);
+      if (tile * 8 > largest) at(tile);
+    }
     const Serving* best = &at(least);
     for (const auto& [batch, serving] : tried_)
       if (strain(serving) <= 1 && serving.tokens_per_second > best->tokens_per_second) best = &serving;
