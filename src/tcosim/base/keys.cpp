@@ -101,6 +101,7 @@ std::string Key::accepts() const {
     return fmt::format("{}", fmt::join(choice->names, ", "));
   if (const Entry* entry = std::get_if<Entry>(&target))
     return fmt::format("a {} by name or path", name_of(entry->shelf));
+  if (least == most) return spell(least);
   std::string noun = std::holds_alternative<double*>(target) ? "a number" : "a whole number";
   if (!unit.empty()) noun = "a quantity";
   if (most < Key{}.most) return fmt::format("{} from {} to {}", noun, spell(least), spell(most));

@@ -74,26 +74,25 @@ void passes::tile(Program& program, const Chip& chip) {
   Signature& signature = program.signature;
   std::vector<Sides> for_products(signature.symbols.size());
   std::vector<Sides> for_vectors(signature.symbols.size());
-  const auto note = [&](std::vector<Sides>& notes, ExprId side, Sides sides) {
+  const auto note = [&](bool in_product, ExprId side, Sides sides) {
     if (signature.pool[side].op != ExprOp::Symbol) return;
-    Sides& noted = notes[signature.pool[side].value];
+    Sides& noted = (in_product ? for_products : for_vectors)[signature.pool[side].value];
     // Padding is dear in a product, so its coarsest use decides; elsewhere the finest does.
-    const bool replaces =
-        noted.step == 0 || (&notes == &for_products ? sides.step > noted.step : sides.step < noted.step);
+    const bool replaces = noted.step == 0 || (in_product ? sides.step > noted.step : sides.step < noted.step);
     noted = {replaces ? sides.step : noted.step, std::max(noted.most, sides.most)};
   };
   bool multiplies = false;
   for (const Launch& launch : program.launches) {
     for (const Value& value : launch.values) {
-      note(for_vectors, value.rows, vector_sides(chip.core)[0]);
-      note(for_vectors, value.cols, vector_sides(chip.core)[1]);
+      note(false, value.rows, vector_sides(chip.core)[0]);
+      note(false, value.cols, vector_sides(chip.core)[1]);
     }
     for (const Stream& stream : launch.streams) {
       for (const Instruction& instruction : stream.code) {
         if (instruction.opcode != Opcode::Matrix) continue;
         multiplies = true;
         for (std::size_t i = 0; i < 3; ++i)
-          note(for_products, instruction.sides[i].size, product_sides(chip.core, instruction)[i]);
+          note(true, instruction.sides[i].size, product_sides(chip.core, instruction)[i]);
       }
     }
   }
