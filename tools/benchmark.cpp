@@ -117,7 +117,8 @@ void run_all() {
   fmt::print("{:<16}{:>8}{:>7}{:>9}{:>11}{:>10}{:>13}{:>9}{:>11}{:>13}\n", "GEMM on", "side", "count",
              "mean us", "median us", "worst us", "scratch KiB", "then, B", "vs full", "worst error");
   const KernelLibrary library;
-  for (const std::string& chip : catalogue_names(Shelf::Chip)) time_candidates(library.at("gemm"), chip);
+  for (const char* chip : {"a100-sxm4-80gb", "h100-sxm5", "tpu-v4i", "tpu-v5e"})
+    time_candidates(library.at("gemm"), chip);
 }
 
 }  // namespace

@@ -23,14 +23,15 @@ void print_section(std::string_view title, Keys (*declare)(Object&), const Objec
   const Keys keys = declare(object);
   for (const Key& key : keys.all())
     fmt::print("| `{}` | {} | {} | {}{} |\n", key.path, key.accepts(), default_of(key),
-               key.scope.empty() ? "" : fmt::format("*{} only.* ", key.scope), key.meaning);
+               key.scope.empty() ? "" : fmt::format("*{} only.* ", key.scope),
+               key.meaning + (key.is_measured ? " †" : ""));
 }
 
 void print_page() {
   fmt::print(
       "# Keys\n\nEvery key of the YAML files; [files.md](files.md) explains the files themselves. A chip's "
       "keys also work in\n"
-      "`--set`, `set:` and `vary:`, and a workload's in `--arg`.\n\n"
+      "`--set`, `set:` and `vary:`, and a workload's in `--arg`. A † marks what `constants_from:` takes.\n\n"
       "This page is generated: `cmake --build --preset release --target keys-page`.\n");
   print_section("Chip", chip_keys);
   print_section("Workload", workload_keys);

@@ -34,6 +34,7 @@ area:
   scheduler: {estimate: 0.12 mm2, range: [0.06 mm2, 0.2 mm2], source: "what is left of an A100 core's 3.7 mm2"}
   warp_slot: {estimate: 1500 um2, range: [500 um2, 4000 um2]}
   link: {value: 70 mm2, source: "derived from LLMCompass's die photo: A100's 300 GB/s take 21 mm2"}
+  die_link: {estimate: 60 mm2, range: [20 mm2, 120 mm2]}
   rest: {value: 40 mm2, range: [4 mm2, 40 mm2], source: "LLMCompass's die photo of A100"}
 energy:
   mac:
@@ -64,7 +65,7 @@ energy:
 limits:
   reticle: {value: 858 mm2, source: the 26 mm by 33 mm field of a scanner}
   usable_edge: {estimate: 0.8, range: [0.7, 0.9], source: corners and the host interface take the rest}
-  link_edge: {estimate: 40 mm, range: [25 mm, 80 mm]}
+  link_edge: {estimate: 32 mm, range: [25 mm, 80 mm]}
 price:
   clustering: {value: 10, source: "Feng and Ma, Chiplet Actuary, DAC 2022"}
   substrate: {value: 0.02 USD/mm2, source: "Feng and Ma, DAC 2022: 0.005 USD/mm2 over four times the area"}

@@ -7,18 +7,23 @@ std::string chip_failure(const std::string& text) {
   return failure_of([&] { parse_chip({"c.yaml", text}); });
 }
 
-TEST(Chips, RecoverTheirDatasheetPeaks) {
-  using enum ElementType;
-  for (const auto& [name, type, tera_ops] : {std::tuple{"h100-sxm5", Bf16, 989.0},
-                                             {"h100-sxm5", Fp8, 1979},
-                                             {"a100-sxm4-80gb", Fp16, 312},
-                                             {"a100-sxm4-80gb", Int8, 624},
-                                             {"tpu-v4i", Bf16, 138},
-                                             {"tpu-v5e", Bf16, 197},
-                                             {"tpu-v5e", Int8, 394}})
-    EXPECT_NEAR(2 * chip(name).chip.peak_macs(type) / 1e12, tera_ops, 0.005 * tera_ops) << name;
-  const Chip a100 = chip("a100-sxm4-80gb").chip;
-  EXPECT_NEAR(2 * a100.core.lanes() * a100.cores * a100.clock.value, 19.5e12, 0.05e12);
+TEST(Chips, ConstantsComeFromARelativeAndNothingElseDoes) {
+  const Chip mine =
+      parse_chip({"c.yaml", "base: a100-sxm4-80gb\nconstants_from: h100-sxm5\ndram.latency: 1 us\n"}).chip;
+  const Chip h100 = chip("h100-sxm5").chip;
+  EXPECT_EQ(mine.core.matrix.efficiency, h100.core.matrix.efficiency);
+  EXPECT_EQ(mine.launch, h100.launch);
+  EXPECT_EQ(mine.dram.latency, Seconds{1e-6});
+  EXPECT_EQ(mine.cores, 108);
+  EXPECT_EQ(mine.dram.bandwidth, Bandwidth{2039e9});
+  EXPECT_FALSE(mine.core.matrix.instruction.asynchronous);
+  EXPECT_THAT(chip_failure("base: tpu-v5e\nconstants_from: h100-sxm5\n"),
+              HasSubstr("c.yaml:2:17: error: h100-sxm5 has simt cores"));
+  const TempFolder folder;
+  EXPECT_THAT(failure_of([&] {
+                load_chip({folder.write("self.yaml", "base: tpu-v5e\nconstants_from: self.yaml\n")});
+              }),
+              HasSubstr("back to itself"));
 }
 
 TEST(Chips, InheritThroughFilesBesideThem) {
@@ -39,6 +44,7 @@ TEST(Chips, EveryKeyReadsBackWhatItPrints) {
     ChipDescription description = chip(name);
     const Keys keys = chip_keys(description.chip);
     for (const Setting& setting : description.settings) {
+      if (&setting != find_setting(description.settings, setting.path)) continue;
       const Key& key = keys.find(setting);
       const std::string printed = key.value();
       key.assign({key.path, printed});

@@ -49,6 +49,16 @@ TEST(Ownership, AChangedBoughtChipIsPricedByItsBuildCostUnlessItGetsAVolume) {
               HasSubstr("neither a 'price' nor a 'volume'"));
 }
 
+TEST(Ownership, SeveralDiesYieldBetterButNeedLinksAndAnInterposer) {
+  const Ownership one = own(chip("l40s"));
+  const Ownership two = own(chip("l40s", "dies=2"));
+  EXPECT_GT(two.build.yield, one.build.yield);
+  EXPECT_GT(two.build.total(), one.build.total());
+  // Two dies of 800 mm2, on wafers of 16,988 USD.
+  EXPECT_NEAR(own(chip("b200")).build.die.value,
+              2 * 16'988 / (dies_per_wafer(Area{800}) * die_yield(Area{800}, 0.11, 10)), 1e-6);
+}
+
 /// Every key is a resource, which must cost something, unless it is listed here.
 bool is_free(const std::string& path) {
   const auto starts = [&](const char* prefix) { return path.starts_with(prefix); };
@@ -77,8 +87,8 @@ TEST(Ownership, EveryResourceCostsAndTimingConstantsDoNot) {
     const Keys keys = chip_keys(base.chip);
     for (const Key& key : keys.all()) {
       if (!key.scope.empty() && key.scope != name_of(base.chip.core.style)) continue;
-      if (std::ranges::count(std::array<std::string, 7>{"version", "die_area", "tdp", "price", "volume",
-                                                        "host.chips", "name"},
+      if (std::ranges::count(std::array<std::string, 7>{"version", "dies", "die_area", "tdp", "price",
+                                                        "volume", "host.chips"},
                              key.path) > 0)
         continue;
       if (std::holds_alternative<bool*>(key.target) && key.value() == "true") {

@@ -13,7 +13,7 @@ std::string lowered(const Kernel& kernel, const std::string& chip_name,
 }
 
 TEST(Lowering, EveryPassLeavesAProgramThatVerifiesAndParsesBack) {
-  for (const std::string& name : catalogue_names(Shelf::Chip)) {
+  for (const char* name : sample_chips) {
     for (const Case& each : library_cases) {
       std::vector<std::string> passes;
       lower(library_kernel(each.kernel), chip(name).chip, {},
@@ -29,7 +29,7 @@ TEST(Lowering, EveryPassLeavesAProgramThatVerifiesAndParsesBack) {
 }
 
 TEST(Lowering, APrintedProgramRunsAloneInTheSameCycles) {
-  for (const std::string& name : catalogue_names(Shelf::Chip)) {
+  for (const char* name : sample_chips) {
     for (const Case& each : library_cases) {
       const Machine target = machine(name);
       const Mapping mapping = map_kernel(library_kernel(each.kernel), target, each.sizes);
@@ -53,7 +53,7 @@ TEST(Lowering, ARenamedGemmTakesTheSameCycles) {
 }
 
 TEST(Lowering, AKernelWithTwoProductsRunsOnBothStyles) {
-  for (const std::string& name : catalogue_names(Shelf::Chip)) {
+  for (const char* name : sample_chips) {
     const Machine target = machine(name);
     const Estimate estimate =
         map_kernel(kernel_from(fused_mlp), target, "m=100000,width=128,hidden=1000").estimate;

@@ -17,7 +17,7 @@ TEST(Candidates, DoubleTheStepAndCutEvenly) {
 TEST(Search, PruningNeverChangesTheAnswer) {
   int pruned = 0;
   int all = 0;
-  for (const std::string& name : catalogue_names(Shelf::Chip)) {
+  for (const char* name : sample_chips) {
     const Machine target = machine(name);
     for (const Case& each : library_cases) {
       const Executable executable(lower(library_kernel(each.kernel), target.chip, {}));

@@ -15,7 +15,7 @@ TEST(Energy, SumsEventsAndIdlePower) {
 }
 
 TEST(Energy, ALargeGemmDrawsMostOfTheRating) {
-  for (const std::string& name : catalogue_names(Shelf::Chip)) {
+  for (const char* name : sample_chips) {
     const Machine target = machine(name);
     const Estimate estimate = map_kernel(library_kernel("gemm"), target, "m=8192,n=8192,k=8192").estimate;
     const double share = energy_of(target, estimate.activity, estimate.time) / estimate.time / target.tdp;

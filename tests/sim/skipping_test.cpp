@@ -14,7 +14,7 @@ namespace {
 class RandomCases {
  public:
   Machine chip() {
-    const std::vector<std::string> names = catalogue_names(Shelf::Chip);
+    const auto& names = sample_chips;
     return machine(names[between(0, std::ssize(names) - 1)],
                    fmt::format("cores={},dram.bandwidth={} GB/s,dram.latency={} ns", between(1, 12),
                                between(50, 2000), between(100, 900)));

@@ -85,6 +85,9 @@ grid i < ceil(m / tile_m) {
 }
 )";
 
+/// Two of each style, for tests that would take too long on the whole catalogue.
+inline constexpr std::array sample_chips{"a100-sxm4-80gb", "h100-sxm5", "tpu-v4i", "tpu-v5e"};
+
 /// Sizes that suit each kernel of the library, and divide by no tile.
 struct Case {
   const char* kernel;

@@ -141,6 +141,7 @@ struct Chip {
   Links links;
   Seconds launch{2e-6};
   Host host;
+  std::int64_t dies = 1;
 
   // Zero where the description does not state them.
   Area die_area;

@@ -25,7 +25,8 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
              fmt::format("{} multiply-adds that a cell does in a cycle; 0 if it cannot.", name_of(type)))
         .between(0, 64);
   keys.add("core.matrix.efficiency", matrix.efficiency, "The share of its rate that a busy unit sustains.")
-      .between(0.05, 1);
+      .between(0.05, 1)
+      .measured();
   keys.add("core.matrix.swap_operands", matrix.swap_operands,
            "Whether a product may run transposed, with its operands exchanged.");
 
@@ -40,6 +41,7 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
   keys.add("core.matrix.weight_rows_per_cycle", matrix.weight_rows_per_cycle,
            "Rows of a stationary block that load in a cycle.")
       .between(0.01, 1024)
+      .measured()
       .only_for(systolic);
 
   auto& instruction = matrix.instruction;
@@ -125,44 +127,57 @@ void add_memory_keys(Keys& keys, Chip& chip) {
   keys.add("core.dma.load_bytes_per_cycle", core.dma.load_bytes_per_cycle,
            "The width of the core's path from memory.")
       .between(1, widest_path)
+      .measured()
       .required();
   keys.add("core.dma.store_bytes_per_cycle", core.dma.store_bytes_per_cycle,
            "The width of its path to memory.")
       .between(1, widest_path)
+      .measured()
       .required();
   keys.add("core.dma.setup_cycles", core.dma.setup_cycles,
            "Cycles for which starting a transfer holds the path.")
-      .between(0, most_cycles);
+      .between(0, most_cycles)
+      .measured();
   keys.add("core.dma.granule", core.dma.granule, "B",
            "Transfers round up to this: each row on a SIMT core, each tile on a systolic one.")
       .between(1, 65536);
   keys.add("core.sync_cycles", core.sync_cycles, "Cycles that a stream loses at each wait.")
-      .between(0, most_cycles);
+      .between(0, most_cycles)
+      .measured();
 
   OnChipMemory& shared = chip.on_chip;
   keys.add("on_chip.kind", shared.kind,
            "A cache carries all traffic; common memory holds only what is read again.");
   keys.add("on_chip.size", shared.size, "MiB", "The memory that cores share; 0 for none.").between(0, 0x1p40);
-  keys.add("on_chip.usable", shared.usable, "The share of it that a working set can fill.").between(0.05, 1);
+  keys.add("on_chip.usable", shared.usable, "The share of it that a working set can fill.")
+      .between(0.05, 1)
+      .measured();
   keys.add("on_chip.bytes_per_cycle_per_core", shared.bytes_per_cycle_per_core,
            "Its bandwidth, divided by the number of cores.")
-      .between(1, widest_path);
+      .between(1, widest_path)
+      .measured();
   keys.add("on_chip.latency_cycles", shared.latency_cycles, "Cycles from a request to the data.")
-      .between(0, most_cycles);
+      .between(0, most_cycles)
+      .measured();
 
   keys.add("dram.type", chip.dram.type, Shelf::Memory, "The kind of stack or device.").required();
   keys.add("dram.size", chip.dram.size, "GiB", "Capacity.").between(1024, 0x1p50).required();
   keys.add("dram.bandwidth", chip.dram.bandwidth, "GB/s", "Peak bandwidth.").between(1e6, 1e15).required();
   keys.add("dram.efficiency", chip.dram.efficiency, "The share of the peak that streaming sustains.")
-      .between(0.05, 1);
-  keys.add("dram.latency", chip.dram.latency, "ns", "From a core's request to the data.").between(0, 1e-3);
+      .between(0.05, 1)
+      .measured();
+  keys.add("dram.latency", chip.dram.latency, "ns", "From a core's request to the data.")
+      .between(0, 1e-3)
+      .measured();
   keys.add("links.count", chip.links.count, "Links to other chips.").between(0, 1024);
   keys.add("links.bandwidth", chip.links.bandwidth, "GB/s", "Of each link, one way.").between(0, 1e14);
 }
 
 void add_money_keys(Keys& keys, Chip& chip) {
+  keys.add("dies", chip.dies, "Equal dies that make up the chip, side by side on an interposer.")
+      .between(1, 16);
   keys.add("die_area", chip.die_area, "mm2",
-           "The published area. Chips derived from this one scale it by their modelled area.")
+           "The published area of all dies. Chips derived from this one scale it by their modelled area.")
       .between(0.01, 1e5);
   keys.add("tdp", chip.tdp, "W", "The published rating, with memory. It is scaled likewise.")
       .between(1e-3, 1e5);
@@ -189,7 +204,7 @@ Keys chip_keys(Chip& chip) {
   keys.add("technology", chip.technology, Shelf::Technology,
            "Area, energy and price of the building blocks.");
   keys.add("clock", chip.clock, "GHz", "The cores' clock.").between(1e6, 1e11).required();
-  keys.add("launch", chip.launch, "us", "The fixed time of each kernel launch.").between(0, 1);
+  keys.add("launch", chip.launch, "us", "The fixed time of each kernel launch.").between(0, 1).measured();
   keys.add("cores", chip.cores, "Cores in use.").between(1, 65536).required();
   keys.add("core.style", chip.core.style, "Arrays beside a vector unit, or warps of threads.").required();
   add_matrix_keys(keys, chip.core.matrix);

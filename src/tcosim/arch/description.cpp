@@ -1,13 +1,14 @@
 #include "tcosim/arch/description.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include <fmt/format.h>
 
 namespace tcosim {
 namespace {
 
-constexpr std::size_t base_limit = 16;
+constexpr std::size_t base_limit = 32;
 
 void check_style(const Keys& keys, const Settings& layer, CoreStyle style) {
   for (const Setting& setting : layer) {
@@ -50,16 +51,46 @@ void apply(ChipDescription& description, const Settings& layer, const Location& 
   if (find_setting(layer, "tdp") != nullptr) description.tdp_anchor = std::make_shared<Chip>(chip);
 }
 
-ChipDescription parse_with_bases(const SourceFile& file, std::size_t depth) {
+ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files);
+
+/// Takes a key that names another chip out of the layer, and reads that chip.
+std::optional<ChipDescription> take_relative(Settings& layer, std::string_view key, std::size_t& files) {
+  const Setting* found = find_setting(layer, key);
+  if (found == nullptr) return std::nullopt;
+  if (++files > base_limit)
+    throw InputError(found->where,
+                     fmt::format("'{}' leads back to itself, or through over {} files", key, base_limit));
+  const SourceFile file = open_source(Shelf::Chip, {found->text, found->where, found->folder});
+  std::erase_if(layer, [&](const Setting& setting) { return setting.path == key; });
+  return parse_with_bases(file, files);
+}
+
+/// Adds a relative's measured constants to a layer, but for those that the layer gives itself.
+void add_constants(ChipDescription relative, Settings& layer) {
+  const Keys keys = chip_keys(relative.chip);
+  for (const Key& key : keys.all()) {
+    const Setting* theirs = find_setting(relative.settings, key.path);
+    if (!key.is_measured || theirs == nullptr || find_setting(layer, key.path) != nullptr) continue;
+    Setting& borrowed = layer.emplace_back(*theirs);
+    borrowed.source =
+        fmt::format("as on {}{}{}", relative.chip.name, theirs->source.empty() ? "" : "; ", theirs->source);
+  }
+}
+
+ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
   Settings layer = flatten(parse_yaml(file), file.folder);
-  ChipDescription description;
-  if (const Setting* base = find_setting(layer, "base")) {
-    if (depth == base_limit)
-      throw InputError(base->where,
-                       fmt::format("'base' leads back to itself, or through over {} files", base_limit));
-    description =
-        parse_with_bases(open_source(Shelf::Chip, {base->text, base->where, file.folder}), depth + 1);
-    std::erase_if(layer, [](const Setting& setting) { return setting.path == "base"; });
+  const Setting* constants = find_setting(layer, "constants_from");
+  const Location where = constants == nullptr ? Location{} : constants->where;
+  ChipDescription description = take_relative(layer, "base", files).value_or(ChipDescription{});
+  if (const auto relative = take_relative(layer, "constants_from", files)) {
+    const Setting* style = find_setting(layer, "core.style");
+    if (style != nullptr) chip_keys(description.chip).assign({*style});
+    if (relative->chip.core.style != description.chip.core.style)
+      throw InputError(where,
+                       fmt::format("{} has {} cores, so its constants do not carry over", relative->chip.name,
+                                   name_of(relative->chip.core.style)),
+                       "name a chip of the same style");
+    add_constants(*relative, layer);
   }
   description.chip.name = std::filesystem::path(file.name).stem().string();
   description.chip.about.clear();
@@ -75,7 +106,10 @@ ChipDescription ChipDescription::with(const Settings& changes) const {
   return changed;
 }
 
-ChipDescription parse_chip(const SourceFile& file) { return parse_with_bases(file, 0); }
+ChipDescription parse_chip(const SourceFile& file) {
+  std::size_t files = 0;
+  return parse_with_bases(file, files);
+}
 
 ChipDescription load_chip(const Reference& reference) {
   return parse_chip(open_source(Shelf::Chip, reference));

@@ -46,6 +46,11 @@ Key& Key::required() {
   return *this;
 }
 
+Key& Key::measured() {
+  is_measured = true;
+  return *this;
+}
+
 Key& Key::only_for(std::string_view kind) {
   scope = kind;
   return *this;

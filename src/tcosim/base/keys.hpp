@@ -34,12 +34,15 @@ struct Key {
   double most = 1e18;
   bool must_be_positive = false;
   bool is_required = false;
+  /// A constant that measuring reveals and datasheets do not. Relatives share these.
+  bool is_measured = false;
   /// The kind of thing that alone has this key, such as a style of core; empty if all do.
   std::string_view scope;
 
   Key& between(double low, double high);
   Key& positive();
   Key& required();
+  Key& measured();
   Key& only_for(std::string_view kind);
 
   bool is_numeric() const;

@@ -33,14 +33,15 @@ std::vector<CostLine> built_lines(const Silicon& silicon, const BuildCost& build
 BuildCost build_cost(const Silicon& silicon) {
   const auto& [process, memory, technology] = silicon.materials;
   const Technology::Prices& price = technology.price;
-  BuildCost cost{dies_per_wafer(silicon.die_area),
-                 die_yield(silicon.die_area, process.defects_per_cm2, price.clustering)};
-  cost.die = process.wafer / (cost.dies_per_wafer * cost.yield);
+  BuildCost cost{dies_per_wafer(silicon.one_die()),
+                 die_yield(silicon.one_die(), process.defects_per_cm2, price.clustering)};
+  const std::int64_t dies = silicon.machine.chip.dies;
+  cost.die = process.wafer * dies / (cost.dies_per_wafer * cost.yield);
   cost.memory = memory.price * silicon.blocks.memory.capacity;
-  cost.package = memory.stacked
-                     ? (price.substrate + price.interposer) *
-                           (silicon.die_area + price.stack_footprint * silicon.blocks.memory.devices)
-                     : price.substrate * silicon.die_area;
+  const Area carried =
+      silicon.die_area + price.stack_footprint * (memory.stacked ? silicon.blocks.memory.devices : 0);
+  cost.package =
+      (memory.stacked || dies > 1 ? price.substrate + price.interposer : price.substrate) * carried;
   cost.test = (cost.die + cost.package) * price.test;
   return cost;
 }

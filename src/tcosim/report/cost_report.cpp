@@ -48,9 +48,9 @@ Report cost_report(const Silicon& silicon, const Datacenter& datacenter, const O
   }
 
   TextTable parts({"", ""});
-  parts.add({"die", fmt::format("{} mm2 at {}; {:.0f} on a wafer, {:.0f}% without a defect",
-                                readable(silicon.die_area.value), chip.process.name, own.build.dies_per_wafer,
-                                100 * own.build.yield)});
+  parts.add({"die", fmt::format("{} x {} mm2 at {}; {:.0f} on a wafer, {:.0f}% without a defect", chip.dies,
+                                readable(silicon.one_die().value), chip.process.name,
+                                own.build.dies_per_wafer, 100 * own.build.yield)});
   parts.add({"memory", fmt::format("{:.0f} x {}, {} in all", silicon.blocks.memory.devices,
                                    chip.dram.type.name, to_string(silicon.blocks.memory.capacity))});
   parts.add({"build cost",

@@ -53,7 +53,7 @@ EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials,
     if (shared.kind == OnChipKind::Cache) areas[Block::OnChip] += each.cache_overhead * shared.size * logic;
   }
   areas[Block::MemoryInterface] = materials.memory.interface * devices;
-  areas[Block::Links] = each.link * link_terabytes(chip.links);
+  areas[Block::Links] = each.link * link_terabytes(chip.links) + each.die_link * (chip.dies - 1);
   areas[Block::Rest] = each.rest;
   return areas;
 }

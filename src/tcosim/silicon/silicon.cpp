@@ -25,8 +25,8 @@ Silicon::Silicon(const ChipDescription& description)
 std::optional<std::string> Silicon::broken_limit() const {
   const Chip& chip = machine.chip;
   const Technology::Limits& limits = materials.technology.limits;
-  if (die_area > limits.reticle)
-    return fmt::format("its die of {:.0f} mm2 is over the reticle's {:.0f} mm2", die_area.value,
+  if (one_die() > limits.reticle)
+    return fmt::format("its die of {:.0f} mm2 is over the reticle's {:.0f} mm2", one_die().value,
                        limits.reticle.value);
   if (chip.clock > materials.process.top_clock)
     return fmt::format("its clock of {} is over the {} that {} reaches",
@@ -34,7 +34,8 @@ std::optional<std::string> Silicon::broken_limit() const {
                        format_quantity(materials.process.top_clock.value, "GHz"), chip.process.name);
   const Length needed =
       materials.memory.edge * blocks.memory.devices + limits.link_edge * link_terabytes(chip.links);
-  const Length available{4 * std::sqrt(die_area.value) * limits.usable_edge};
+  // Dies stand in a row, and the edges between them are taken.
+  const Length available{2 * (chip.dies + 1.0) * std::sqrt(one_die().value) * limits.usable_edge};
   if (needed > available)
     return fmt::format(
         "{:.0f} {} of {} and {} links need {:.0f} mm of die edge, but {:.0f} mm2 offer {:.0f} mm",

@@ -17,8 +17,11 @@ struct Silicon {
   /// edge.
   std::optional<std::string> broken_limit() const;
 
+  Area one_die() const { return die_area / machine.chip.dies; }
+
   Materials materials;
   BlockModel blocks;
+  /// Of all its dies.
   Area die_area;
   Machine machine;
 };

@@ -28,6 +28,8 @@ void add_area_keys(Keys& keys, Technology::Areas& area) {
   keys.add("area.scheduler", area.scheduler, "mm2", "One warp scheduler with its instruction cache.");
   keys.add("area.warp_slot", area.warp_slot, "um2", "The state of one resident warp or block.");
   keys.add("area.link", area.link, "mm2", "Link PHY, for each TB/s one way. It does not shrink.");
+  keys.add("area.die_link", area.die_link, "mm2",
+           "Die-to-die interfaces, for each die after the first. They do not shrink.");
   keys.add("area.rest", area.rest, "mm2", "Host interface, clocks and management. It does not shrink.");
 }
 

@@ -53,6 +53,7 @@ struct Technology {
     Area scheduler;
     Area warp_slot;
     Area link;
+    Area die_link;
     Area rest;
   } area;
 

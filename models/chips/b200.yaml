@@ -1,0 +1,62 @@
+about: NVIDIA B200
+source: "Bekman, Machine Learning Engineering, 2026"
+constants_from: h100-sxm5
+process: {value: 5 nm, source: "TSMC 4NP, of the 5 nm family"}
+clock: {value: 1856 MHz, source: derived from the datasheet's 2250 TFLOP/s; the boost clock is 1965 MHz}
+cores: 148
+core:
+  source: CUDA C++ Programming Guide
+  style: simt
+  schedulers: 4
+  lanes: 32
+  warp_size: 32
+  max_warps: 64
+  max_blocks: 32
+  registers:
+    size: {value: 512 KiB, source: "256 KiB of registers and 256 KiB of tensor memory, taken as one"}
+    per_thread: {estimate: 511, range: [255, 767], source: sums live in tensor memory}
+  matrix:
+    source: "derived from the datasheet: 4096 fp16 multiply-adds a cycle in each core"
+    count: 4
+    rows: 32
+    cols: 32
+    rate:
+      fp64: {estimate: 0.0156, range: [0.015, 0.032]}
+      tf32: 0.5
+      fp16: 1
+      bf16: 1
+      fp8: 2
+      int8: 2
+      fp4: 4
+    swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
+    instruction:
+      m: {estimate: 64, range: [64, 128]}
+      n: {estimate: 8, range: [8, 16]}
+      k: {estimate: 16, range: [16, 32]}
+      warps: {estimate: 4, range: [1, 4]}
+      latency: {estimate: 18, range: [11, 64]}
+      asynchronous: {value: true, source: "Jarmusch et al., arXiv:2512.02189"}
+  issue:
+    fp32: 1
+    fp16: {estimate: 0.5, range: [0.5, 1]}
+    fp64: {estimate: 2, range: [2, 4]}
+    int_add: {estimate: 2, range: [1, 2]}
+    int_mul: {estimate: 2, range: [1, 2]}
+    special: 8
+    shuffle: 4
+    convert: {estimate: 2, range: [1, 8]}
+  scratchpad:
+    size: 227 KiB
+    bytes_per_cycle: {estimate: 256, range: [128, 256], source: two cores can share an operand}
+on_chip: {kind: cache, size: 126 MiB}
+dram: {type: hbm3e, size: 180 GiB, bandwidth: 8000 GB/s}
+links: {count: 18, bandwidth: 50 GB/s}
+dies: 2
+die_area: {estimate: 1600 mm2, range: [1500 mm2, 1680 mm2]}
+tdp: 1000 W
+price: {value: 40000 USD, source: "Silicon Analysts, February 2026"}
+host:
+  chips: {value: 8, source: NVIDIA DGX B200 user guide}
+  power: {value: 6300 W, source: "NVIDIA DGX B200 user guide: 14.3 kW, less eight chips"}
+  price: {estimate: 32000 USD, range: [25000 USD, 40000 USD]}
+  network: {estimate: 3000 USD, range: [1000 USD, 8000 USD]}

@@ -1,0 +1,58 @@
+about: NVIDIA L40S
+source: published specification listings
+constants_from: a100-sxm4-80gb
+process: 5 nm
+clock: {value: 2490 MHz, source: derived from the datasheet's 362 TFLOP/s; the boost clock is 2520 MHz}
+cores: 142
+core:
+  source: CUDA C++ Programming Guide
+  style: simt
+  schedulers: 4
+  lanes: 32
+  warp_size: 32
+  max_warps: 48
+  max_blocks: 24
+  registers: {size: 256 KiB, per_thread: 255}
+  matrix:
+    source: "derived from the datasheet: 512 fp16 multiply-adds a cycle in each core"
+    count: 4
+    rows: 16
+    cols: 8
+    rate: {tf32: 0.5, fp16: 1, bf16: 1, fp8: 2, int8: 2}
+    swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
+    instruction:
+      source: "as on A100: Sun et al., Dissecting Tensor Cores via Microbenchmarks"
+      m: 16
+      n: 8
+      k: 16
+      warps: 1
+      latency: 25
+  issue:
+    fp32: 1
+    fp16: {estimate: 1, range: [0.5, 1]}
+    fp64: 64
+    int_add: 2
+    int_mul: 2
+    special: 8
+    shuffle: 4
+    convert: {estimate: 2, range: [1, 8]}
+  scratchpad:
+    size: 99 KiB
+    bytes_per_cycle: {value: 128, source: RRZE gpu-benches}
+on_chip:
+  kind: cache
+  size: {value: 96 MiB, source: "RRZE gpu-benches, on the L40 of the same die"}
+dram:
+  type: gddr6
+  size: 48 GiB
+  bandwidth: 864 GB/s
+  efficiency: {value: 0.96, source: "RRZE gpu-benches, triad on the L40"}
+  latency: {value: 250 ns, source: "RRZE gpu-benches, on the L40"}
+die_area: 609 mm2
+tdp: 350 W
+price: {estimate: 8750 USD, range: [7500 USD, 10000 USD], source: when it was current}
+host:
+  chips: {estimate: 8, range: [4, 8]}
+  power: {estimate: 1000 W, range: [700 W, 1600 W]}
+  price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
+  network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}

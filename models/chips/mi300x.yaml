@@ -1,0 +1,59 @@
+about: AMD Instinct MI300X
+source: ROCm documentation
+constants_from: mi210
+process: {value: 5 nm, source: "an estimate: compute dies in 5 nm, on others in 6 nm"}
+clock: 2100 MHz
+cores: 304
+core:
+  source: ROCm documentation
+  style: simt
+  schedulers: 4
+  lanes: {estimate: 16, range: [16, 32]}
+  warp_size: 64
+  max_warps: {estimate: 32, range: [32, 40]}
+  max_blocks: {estimate: 32, range: [16, 32]}
+  registers:
+    size: 512 KiB
+    per_thread: {estimate: 512, range: [256, 512]}
+  matrix:
+    source: "derived from the datasheet: 1024 fp16 multiply-adds a cycle in each core"
+    count: 4
+    rows: 16
+    cols: 16
+    rate: {fp64: 0.125, fp32: 0.125, tf32: 0.5, fp16: 1, bf16: 1, fp8: 2, int8: 2}
+    swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
+    instruction: {source: AMD Matrix Instruction Calculator, m: 16, n: 16, k: 16, warps: 1, latency: 16}
+  issue:
+    source: the scheduling model of LLVM
+    fp32: 1
+    fp16: {estimate: 0.5, range: [0.5, 1]}
+    fp64: 1
+    int_add: 1
+    int_mul: 1
+    special: 4
+    convert: {estimate: 2, range: [1, 4]}
+    shuffle: {estimate: 2, range: [1, 8]}
+  scratchpad:
+    size: 64 KiB
+    bytes_per_cycle: {estimate: 128, range: [64, 128]}
+on_chip:
+  kind: cache
+  size: {value: 256 MiB, source: "ROCm documentation: the last level, behind eight of 4 MiB"}
+dram:
+  type: hbm3
+  size: 192 GiB
+  bandwidth: 5300 GB/s
+  efficiency: {value: 0.73, source: "RRZE gpu-benches, triad"}
+  latency: {value: 434 ns, source: RRZE gpu-benches}
+links:
+  count: {estimate: 7, range: [7, 8]}
+  bandwidth: {estimate: 64 GB/s, range: [48 GB/s, 64 GB/s]}
+dies: {estimate: 4, range: [4, 12], source: four stacks of three dies}
+die_area: {value: 1725 mm2, source: "Silicon Analysts, February 2026"}
+tdp: {value: 750 W, source: "Bekman, Machine Learning Engineering, 2026"}
+price: {value: 15000 USD, source: "Silicon Analysts, February 2026"}
+host:
+  chips: {estimate: 8, range: [4, 8]}
+  power: {estimate: 4000 W, range: [2500 W, 6500 W]}
+  price: {estimate: 32000 USD, range: [25000 USD, 40000 USD]}
+  network: {estimate: 3000 USD, range: [1000 USD, 8000 USD]}

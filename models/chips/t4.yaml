@@ -1,0 +1,53 @@
+about: NVIDIA T4
+source: "Jouppi et al., ISCA 2021"
+constants_from: v100-sxm2
+process: {value: 16 nm, source: "Jouppi et al., ISCA 2021: 12 nm, of the 16 nm family"}
+clock: {value: 1590 MHz, source: "Jouppi et al., ISCA 2021; under load it falls to 900 to 1300 MHz"}
+cores: 40
+core:
+  source: CUDA C++ Programming Guide
+  style: simt
+  schedulers: 4
+  lanes: 16
+  warp_size: 32
+  max_warps: 32
+  max_blocks: 16
+  registers: {size: 256 KiB, per_thread: 255}
+  matrix:
+    source: "derived from the datasheet: 512 fp16 multiply-adds a cycle in each core"
+    count: 4
+    rows: 16
+    cols: 8
+    rate: {fp16: 1, int8: 2, int4: 4}
+    swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
+    instruction:
+      source: "Sun et al., Dissecting Tensor Cores via Microbenchmarks"
+      m: 16
+      n: 8
+      k: 8
+      warps: 1
+      latency: 17
+  issue:
+    fp32: 1
+    fp16: {estimate: 0.5, range: [0.25, 1]}
+    fp64: {estimate: 32, range: [32, 64]}
+    int_add: 1
+    int_mul: 1
+    special: 4
+    shuffle: 4
+    convert: {estimate: 1, range: [0.5, 4]}
+  scratchpad:
+    size: 64 KiB
+    bytes_per_cycle: {estimate: 64, range: [64, 128]}
+on_chip:
+  kind: cache
+  size: {estimate: 4 MiB, range: [4 MiB, 6 MiB]}
+dram: {type: gddr6, size: 16 GiB, bandwidth: 320 GB/s}
+die_area: 545 mm2
+tdp: 70 W
+price: {estimate: 2250 USD, range: [2000 USD, 2500 USD], source: when it was current}
+host:
+  chips: 8
+  power: {value: 840 W, source: "derived from that paper: a system TDP of 175 W for each chip"}
+  price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
+  network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}

@@ -1,0 +1,46 @@
+about: Google TPU v3
+source: "Jouppi et al., ISCA 2021"
+constants_from: tpu-v4i
+process: 16 nm
+clock: 940 MHz
+cores: 2
+core:
+  style: systolic
+  matrix:
+    count: 2
+    rows: 128
+    cols: 128
+    dataflow: {value: ws, source: "Jouppi et al., ISCA 2017, and Norrie et al., IEEE Micro 41(2), 2021"}
+    rate:
+      bf16: 1
+      fp32: {estimate: 0.167, range: [0.1, 0.34], source: six passes in bf16}
+    swap_operands: {value: true, source: "an estimate: either operand can be the stationary one"}
+    shadow_weights: {value: true, source: "an estimate: as on TPU v1"}
+    overlapped_drain: {value: true, source: "an estimate: passes follow one another without a gap"}
+  vector:
+    source: tpu_info.py of JAX
+    lanes: 128
+    sublanes: 8
+    alus: {value: 2, source: "Norrie et al., IEEE Micro 41(2), 2021"}
+  issue:
+    special: {estimate: 4, range: [2, 16]}
+    shuffle: {estimate: 8, range: [4, 32]}
+  latency:
+    shuffle: {estimate: 64, range: [16, 150]}
+  scratchpad:
+    size: 16 MiB
+    bytes_per_cycle: {estimate: 8192, range: [4096, 12288], source: two registers a cycle}
+  dma:
+    granule: {value: 512 B, source: "as on TPU v4i: Jouppi et al., ISCA 2021"}
+on_chip:
+  kind: {value: common, source: "an estimate: as on TPU v4i, for designs that add one"}
+dram: {type: hbm2, size: 32 GiB, bandwidth: 900 GB/s}
+links: {count: 4, bandwidth: 82 GB/s}
+die_area: {value: 648 mm2, range: [550 mm2, 648 mm2], source: "the upper bound in Jouppi et al., CACM 63(7), 2020"}
+tdp: 450 W
+volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+host:
+  chips: 4
+  power: {value: 840 W, source: "derived from Jouppi et al., ISCA 2021: a system TDP of 660 W for each chip"}
+  price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
+  network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}

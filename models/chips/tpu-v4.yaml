@@ -1,0 +1,46 @@
+about: Google TPU v4
+source: "Jouppi et al., ISCA 2023"
+constants_from: tpu-v4i
+process: 7 nm
+clock: 1050 MHz
+cores: 2
+core:
+  style: systolic
+  matrix:
+    count: 4
+    rows: 128
+    cols: 128
+    dataflow: {value: ws, source: "Jouppi et al., ISCA 2017, and Norrie et al., IEEE Micro 41(2), 2021"}
+    rate:
+      bf16: 1
+      int8: 1
+      fp32: {estimate: 0.167, range: [0.1, 0.34], source: six passes in bf16}
+    swap_operands: {value: true, source: "an estimate: either operand can be the stationary one"}
+    shadow_weights: {value: true, source: "an estimate: as on TPU v1"}
+    overlapped_drain: {value: true, source: "an estimate: passes follow one another without a gap"}
+  vector:
+    source: tpu_info.py of JAX
+    lanes: 128
+    sublanes: 8
+    alus: {value: 2, source: "Norrie et al., IEEE Micro 41(2), 2021"}
+  issue:
+    special: {estimate: 4, range: [2, 16]}
+    shuffle: {estimate: 8, range: [4, 32]}
+  latency:
+    shuffle: {estimate: 64, range: [16, 150]}
+  scratchpad:
+    size: 16 MiB
+    bytes_per_cycle: {estimate: 8192, range: [4096, 12288], source: two registers a cycle}
+  dma:
+    granule: {value: 512 B, source: "as on TPU v4i: Jouppi et al., ISCA 2021"}
+on_chip: {kind: common, size: 128 MiB}
+dram: {type: hbm2, size: 32 GiB, bandwidth: 1200 GB/s}
+links: {count: 6, bandwidth: 50 GB/s}
+die_area: {value: 600 mm2, range: [510 mm2, 600 mm2], source: "the upper bound in Jouppi et al., ISCA 2023"}
+tdp: {estimate: 300 W, range: [192 W, 350 W], source: the most that was measured is 192 W}
+volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+host:
+  chips: 4
+  power: {estimate: 800 W, range: [400 W, 1700 W]}
+  price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
+  network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}

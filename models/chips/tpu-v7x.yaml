@@ -1,0 +1,48 @@
+about: Google TPU7x
+source: "Cloud TPU documentation, and tpu_info.py of JAX"
+constants_from: tpu-v6e
+process: {value: 3 nm, source: "an estimate: Google publishes none"}
+clock: {estimate: 2200 MHz, range: [2000 MHz, 2300 MHz]}
+cores: 2
+core:
+  style: systolic
+  matrix:
+    count: {estimate: 4, range: [2, 4], source: "two are documented, but the peak rate needs four"}
+    rows: 256
+    cols: 256
+    dataflow: {value: ws, source: "Jouppi et al., ISCA 2017, and Norrie et al., IEEE Micro 41(2), 2021"}
+    rate:
+      bf16: 1
+      fp8: 2
+      fp32: {estimate: 0.167, range: [0.1, 0.34], source: six passes in bf16}
+    swap_operands: {value: true, source: "an estimate: either operand can be the stationary one"}
+    shadow_weights: {value: true, source: "an estimate: as on TPU v1"}
+    overlapped_drain: {value: true, source: "an estimate: passes follow one another without a gap"}
+  vector:
+    source: tpu_info.py of JAX
+    lanes: 128
+    sublanes: 8
+    alus: {estimate: 4, range: [2, 4], source: earlier TPUs have 2}
+  issue:
+    special: {estimate: 4, range: [2, 16]}
+    shuffle: {estimate: 8, range: [4, 32]}
+  latency:
+    shuffle: {estimate: 64, range: [16, 150]}
+  scratchpad:
+    size: 64 MiB
+    bytes_per_cycle: {estimate: 12288, range: [4096, 24576], source: as on TPU v5e}
+  dma:
+    granule: {value: 512 B, source: "as on TPU v4i: Jouppi et al., ISCA 2021"}
+on_chip:
+  kind: {value: common, source: "an estimate: as on TPU v4i, for designs that add one"}
+dram: {type: hbm3e, size: 192 GiB, bandwidth: 7380 GB/s}
+links: {count: 6, bandwidth: 100 GB/s}
+dies: 2
+die_area: {estimate: 1400 mm2, range: [1000 mm2, 1700 mm2]}
+tdp: {estimate: 1000 W, range: [700 W, 1100 W], source: "10 MW for 9216 chips, with overheads"}
+volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+host:
+  chips: 4
+  power: {estimate: 800 W, range: [400 W, 1700 W]}
+  price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
+  network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}
