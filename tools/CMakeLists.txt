@@ -2,7 +2,7 @@ add_executable(tcosim-benchmark benchmark.cpp)
 target_link_libraries(tcosim-benchmark PRIVATE tcosim_study)
 
 add_executable(tcosim-keys keys_page.cpp)
-target_link_libraries(tcosim-keys PRIVATE tcosim_study)
+target_link_libraries(tcosim-keys PRIVATE tcosim_study tcosim_validate)
 
 # `cmake --build --preset release --target keys-page` rewrites the page.
 add_custom_target(keys-page COMMAND tcosim-keys > ${PROJECT_SOURCE_DIR}/docs/keys.md)

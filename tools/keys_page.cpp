@@ -4,6 +4,7 @@
 
 #include "tcosim/cost/datacenter.hpp"
 #include "tcosim/silicon/technology.hpp"
+#include "tcosim/validate/setup.hpp"
 #include "tcosim/workload/workload.hpp"
 
 namespace tcosim {
@@ -39,6 +40,7 @@ void print_page() {
   print_section("Process", process_keys);
   print_section("Memory", memory_keys);
   print_section("Technology", technology_keys);
+  print_section("Set-up", setup_keys);
 }
 
 }  // namespace

@@ -91,6 +91,17 @@ TEST(Commands, CostFollowsTheDatacenter) {
   EXPECT_DOUBLE_EQ(dear["opex"][0]["usd_per_year"], 2 * usual["opex"][0]["usd_per_year"].get<double>());
 }
 
+TEST(Commands, PredictPrintsCsvThatValidateScores) {
+  const TempFolder folder;
+  const std::string predicted =
+      call("predict " + folder.write("t.csv", "chip,dtype,m,n,k\nl40s,bf16,64,2048,2048\n")).out;
+  EXPECT_THAT(predicted, testing::StartsWith("chip,dtype,m,n,k,predicted_us,note\nl40s,bf16,64,2048,2048,"));
+  const Json group = ask(
+      "validate " + folder.write("m.csv", replaced(predicted, "predicted_us", "measured_us")))["groups"][0];
+  EXPECT_NEAR(group["mean_error"], 0, 1e-12);
+  EXPECT_LT(group["roofline_bias"], 0);
+}
+
 TEST(Commands, SweepWritesItsResultsAndNeverOverwritesOthers) {
   const TempFolder folder;
   const std::string sweep = "sweep " + folder.write("study.yaml", small_study) + " --out ";

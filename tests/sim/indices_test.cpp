@@ -21,7 +21,7 @@ Estimate count_where(const std::string& condition, int n) {
 TEST(Indices, ConditionsAreCountedExactly) {
   EXPECT_NEAR(count_where("j == i", 256).activity.macs, 256, 1e-6);
   EXPECT_NEAR(count_where("j == i + 1", 256).activity.macs, 255, 1e-6);
-  EXPECT_NEAR(count_where("j <= i", 300).activity.macs, 300 * 301 / 2, 1e-6);
+  EXPECT_NEAR(count_where("j <= i", 300).activity.macs, 150 * 301, 1e-6);
   EXPECT_NEAR(count_where("j == 7", 100'000).activity.macs, 100'000, 1e-3);
   EXPECT_NEAR(count_where("i % 4 == 2", 1002).activity.macs, 250 * 1002, 1e-6);
 }

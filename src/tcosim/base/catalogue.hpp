@@ -19,10 +19,21 @@ struct EmbeddedFile {
 /// Everything under `models/`, `configs/` and `kernels/`, compiled in.
 std::span<const EmbeddedFile> embedded_files();
 
-enum class Shelf : std::uint8_t { Chip, Model, Kernel, Study, Datacenter, Process, Memory, Technology };
+enum class Shelf : std::uint8_t {
+  Chip,
+  Model,
+  Kernel,
+  Study,
+  Datacenter,
+  Process,
+  Memory,
+  Technology,
+  Setup
+};
 
 constexpr auto names_of(Shelf /*unused*/) {
-  return name_list("chip", "model", "kernel", "study", "datacenter", "process", "memory", "technology");
+  return name_list("chip", "model", "kernel", "study", "datacenter", "process", "memory", "technology",
+                   "setup");
 }
 
 /// A catalogue name or a path, as someone wrote it.

@@ -10,12 +10,15 @@
 namespace tcosim {
 namespace {
 
+constexpr std::string_view error_mark = "error: ";
+constexpr std::string_view help_mark = "\n  help: ";
+
 std::string render(const Location& where, std::string_view cause, std::string_view help) {
   std::string text = where.file;
   if (where.line > 0) text += fmt::format(":{}:{}", where.line, where.column);
-  text += fmt::format("{}error: {}", text.empty() ? "" : ": ", cause);
+  text += fmt::format("{}{}{}", text.empty() ? "" : ": ", error_mark, cause);
   text = printable(text);
-  if (!help.empty()) text += "\n  help: " + printable(help);
+  if (!help.empty()) text.append(help_mark).append(printable(help));
   return text;
 }
 
@@ -37,6 +40,13 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 InputError::InputError(const Location& where, std::string_view cause, std::string_view help)
     : std::runtime_error(render(where, cause, help)) {}
+
+std::string InputError::summary() const {
+  std::string text = what();
+  text.erase(0, text.find(error_mark) + error_mark.size());
+  const std::size_t help = text.find(help_mark);
+  return help == std::string::npos ? text : text.replace(help, help_mark.size(), "; ");
+}
 
 std::string suggest(std::string_view word, const std::vector<std::string>& known) {
   if (known.empty()) return {};

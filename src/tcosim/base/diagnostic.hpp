@@ -18,6 +18,9 @@ struct Location {
 class InputError : public std::runtime_error {
  public:
   InputError(const Location& where, std::string_view cause, std::string_view help = {});
+
+  /// The cause and the help on one line, with no place.
+  std::string summary() const;
 };
 
 /// The input is sound, but the design cannot be built or the work does not fit. `what()` has the numbers.

@@ -12,8 +12,6 @@
 namespace tcosim {
 namespace {
 
-constexpr std::size_t file_size_limit = 1 << 20;
-
 std::string from_utf16(std::string bytes, const Location& where) {
   std::string text(bytes.size() * 2, '\0');
   char* in = bytes.data();
@@ -39,16 +37,18 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 }  // namespace
 
-SourceFile read_file(const std::filesystem::path& path) {
+SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibytes) {
   const Location where{path.string()};
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) throw InputError(where, "this is a folder, not a file");
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw InputError(where, "cannot open the file");
-  std::string text(file_size_limit + 1, '\0');
+  const std::size_t limit = most_mebibytes << 20;
+  std::string text(limit + 1, '\0');
   stream.read(text.data(), std::ssize(text));
   text.resize(stream.gcount());
-  if (text.size() > file_size_limit) throw InputError(where, "the file is over the limit of 1 MiB");
+  if (text.size() > limit)
+    throw InputError(where, fmt::format("the file is over the limit of {} MiB", most_mebibytes));
 
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text, where);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);

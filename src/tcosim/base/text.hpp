@@ -17,7 +17,7 @@ struct SourceFile {
 };
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark. Line ends become LF and no-break spaces plain ones.
-SourceFile read_file(const std::filesystem::path& path);
+SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibytes = 1);
 
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);

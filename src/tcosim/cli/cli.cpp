@@ -50,6 +50,13 @@ class Parser {
     add_chip(cost)->required();
     cost->add_option("--datacenter", options_.datacenter, "A datacenter's name or YAML file");
 
+    add("predict", "Add a predicted time to each row of a table of kernels", predict_command)
+        ->add_option("table", options_.subject, "A CSV file")
+        ->required();
+    add("validate", "Compare predictions with measured times", validate_command)
+        ->add_option("tables", options_.tables, "CSV files with a column measured_us")
+        ->required();
+
     CLI::App* inspect = add("inspect", "Show what a name or a file is understood as", inspect_command);
     inspect->add_option("subject", options_.subject, "Anything that `list` shows, or a file of such a kind")
         ->required();
@@ -75,9 +82,11 @@ class Parser {
       throw InputError({}, error.what(), "add --help to see the flags");
     }
     const Location flag{"--format"};
-    const auto format =
-        static_cast<Format>(parse_choice({"format", options_.format, flag, flag}, all_names<Format>()));
+    const std::size_t chosen =
+        options_.format.empty() ? 0
+                                : parse_choice({"format", options_.format, flag, flag}, all_names<Format>());
     const Answer answer = command_(options_, console);
+    const Format format = options_.format.empty() ? answer.usual_format : static_cast<Format>(chosen);
     console.out << render(answer.report, format) << std::flush;
     if (format == Format::Csv)
       for (const std::string& note : answer.report.notes) console.err << "note: " << printable(note) << '\n';

@@ -111,6 +111,19 @@ Answer cost_command(const Options& options, const Console& /*console*/) {
   return {cost_report(silicon, datacenter, cost_to_own(chip, silicon, datacenter))};
 }
 
+Answer predict_command(const Options& options, const Console& /*console*/) {
+  const KernelTable table = read_kernel_table(options.subject);
+  return {predict_report(table, predict(table)), Done, Format::Csv};
+}
+
+Answer validate_command(const Options& options, const Console& /*console*/) {
+  std::vector<KernelTable> tables;
+  tables.reserve(options.tables.size());
+  for (const std::string& path : options.tables) tables.push_back(read_kernel_table(path));
+  const Validation validation = validate(tables);
+  return {validate_report(validation), validation.groups.empty() ? DoesNotFit : Done};
+}
+
 Answer inspect_command(const Options& options, const Console& /*console*/) {
   const auto [shelf, file] = identify(options.subject);
   if (shelf != Shelf::Model && !options.arg.empty())

@@ -13,7 +13,7 @@ enum ExitStatus : std::uint8_t { Done = 0, Failed = 1, BadInput = 2, DoesNotFit 
 /// The flags of all commands, as typed.
 struct Options {
   std::string subject;
-  std::string format = "table";
+  std::string format;
   std::string chip;
   std::string model;
   std::string task;
@@ -23,6 +23,7 @@ struct Options {
   std::string datacenter;
   std::string out;
   int jobs = 0;
+  std::vector<std::string> tables;
   std::vector<std::string> set;
   std::vector<std::string> arg;
   std::vector<std::string> schedule;
@@ -31,12 +32,15 @@ struct Options {
 struct Answer {
   Report report;
   ExitStatus status = Done;
+  Format usual_format = Format::Table;
 };
 
 Answer sweep_command(const Options& options, const Console& console);
 Answer run_command(const Options& options, const Console& console);
 Answer kernel_command(const Options& options, const Console& console);
 Answer cost_command(const Options& options, const Console& console);
+Answer predict_command(const Options& options, const Console& console);
+Answer validate_command(const Options& options, const Console& console);
 Answer inspect_command(const Options& options, const Console& console);
 Answer list_command(const Options& options, const Console& console);
 

@@ -6,6 +6,7 @@
 
 #include "tcosim/cost/datacenter.hpp"
 #include "tcosim/silicon/technology.hpp"
+#include "tcosim/validate/setup.hpp"
 
 namespace tcosim {
 namespace {
@@ -31,6 +32,7 @@ Shelf shelf_by_keys(const Node& root) {
   matches[Shelf::Process] = known_keys(root, process_keys);
   matches[Shelf::Memory] = known_keys(root, memory_keys);
   matches[Shelf::Technology] = known_keys(root, technology_keys);
+  matches[Shelf::Setup] = known_keys(root, setup_keys);
   return static_cast<Shelf>(std::ranges::max_element(matches.values) - matches.values.begin());
 }
 

@@ -3,13 +3,22 @@
 #include "tcosim/ir/text.hpp"
 
 namespace tcosim {
+namespace {
+
+Settings as_settings(const Sizes& numbers) {
+  Settings settings;
+  for (const auto& [name, value] : numbers) settings.push_back({name, std::to_string(value)});
+  return settings;
+}
+
+}  // namespace
 
 KernelLibrary::KernelLibrary() {
   for (const std::string& name : catalogue_names(Shelf::Kernel))
     kernels_.emplace(name, parse_kernel(open_source(Shelf::Kernel, {name})));
 }
 
-const Mapper::Mapped& Mapper::best(const Operator& op, const Structure& structure) {
+const Mapper::Mapped& Mapper::best(const Operator& op, const Structure& structure, const Sizes& pins) {
   auto lowered = executables_.find({op.kernel, structure});
   if (lowered == executables_.end())
     lowered =
@@ -17,14 +26,14 @@ const Mapper::Mapped& Mapper::best(const Operator& op, const Structure& structur
             .emplace(std::pair{op.kernel, structure}, lower(library_.at(op.kernel), machine_.chip, structure))
             .first;
   const Executable& executable = lowered->second;
-  if (const auto known = mappings_.find({&executable, op.sizes}); known != mappings_.end())
+  if (const auto known = mappings_.find({&executable, op.sizes, pins}); known != mappings_.end())
     return known->second;
 
-  Settings arguments;
-  for (const auto& [name, value] : op.sizes) arguments.push_back({name, std::to_string(value)});
-  Mapped mapped{&executable,
-                find_mapping(executable, machine_, executable.program().signature.bind(arguments), engine_)};
-  return mappings_.emplace(std::pair{&executable, op.sizes}, std::move(mapped)).first->second;
+  Mapped mapped{
+      &executable,
+      find_mapping(executable, machine_,
+                   executable.program().signature.bind(as_settings(op.sizes), as_settings(pins)), engine_)};
+  return mappings_.emplace(std::tuple{&executable, op.sizes, pins}, std::move(mapped)).first->second;
 }
 
 double Mapper::compute_cycles(const Mapped& mapped) {

@@ -31,7 +31,8 @@ class Mapper {
   Mapper(const KernelLibrary& library, const Machine& machine) : library_(library), machine_(machine) {}
 
   const Machine& machine() const { return machine_; }
-  const Mapped& best(const Operator& op, const Structure& structure);
+  /// `pins` fix some knobs.
+  const Mapped& best(const Operator& op, const Structure& structure, const Sizes& pins = {});
   /// Its cycles with no launch and no waiting for memory.
   double compute_cycles(const Mapped& mapped);
 
@@ -40,7 +41,7 @@ class Mapper {
   const Machine& machine_;
   Engine engine_;
   std::map<std::pair<std::string, Structure>, Executable> executables_;
-  std::map<std::pair<const Executable*, Sizes>, Mapped> mappings_;
+  std::map<std::tuple<const Executable*, Sizes, Sizes>, Mapped> mappings_;
 };
 
 }  // namespace tcosim

@@ -6,6 +6,7 @@
 #include "tcosim/report/notes.hpp"
 #include "tcosim/report/reports.hpp"
 #include "tcosim/report/text_table.hpp"
+#include "tcosim/validate/setup.hpp"
 
 namespace tcosim {
 namespace {
@@ -16,7 +17,7 @@ Report keys_report(Shelf shelf, const std::string& name, const Keys& keys, const
   Report report{.kind = "inspect",
                 .fields = {{"kind", std::string(name_of(shelf))}, {"name", name}},
                 .lists = {{"keys"}},
-                .csv_has_lists = true};
+                .csv_lists = 1};
   TextTable table({"key", "value", "source"});
   for (const Key& key : keys.all()) {
     const Setting* setting = find_setting(settings, key.path);
@@ -132,8 +133,7 @@ Report inspect_report(const ChipDescription& description) {
 }
 
 Report inspect_report(const Study& study) {
-  Report report{
-      .kind = "inspect", .lists = {{"designs"}}, .csv_has_lists = true, .notes = study.model.assumptions};
+  Report report{.kind = "inspect", .lists = {{"designs"}}, .csv_lists = 1, .notes = study.model.assumptions};
   report.fields = {
       {"kind", "study"}, {"name", study.name}, {"workload", describe(study.model, study.workload)}};
   TextTable table({"design", ">count", "varies"});
@@ -168,6 +168,7 @@ Report inspect_report(const Signature& signature, const std::string& listing) {
 
 Report inspect_report(Shelf shelf, const SourceFile& file) {
   if (shelf == Shelf::Process) return file_report(shelf, file, process_keys);
+  if (shelf == Shelf::Setup) return file_report(shelf, file, setup_keys);
   if (shelf == Shelf::Memory) return file_report(shelf, file, memory_keys);
   if (shelf == Shelf::Technology) return file_report(shelf, file, technology_keys);
   return file_report(shelf, file, datacenter_keys,
@@ -175,7 +176,7 @@ Report inspect_report(Shelf shelf, const SourceFile& file) {
 }
 
 Report catalogue_report() {
-  Report report{.kind = "list", .lists = {{"entries"}}, .csv_has_lists = true};
+  Report report{.kind = "list", .lists = {{"entries"}}, .csv_lists = 1};
   TextTable table({"kind", "name", "about"});
   for (const Shelf shelf : values_of<Shelf>()) {
     for (const std::string& name : catalogue_names(shelf)) {

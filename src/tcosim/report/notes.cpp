@@ -14,9 +14,9 @@ std::string describe(const Decoder& model, const Workload& workload) {
 }
 
 std::string timing_note() {
-  return "Times come from datasheets and published microbenchmarks, and are not calibrated against measured "
-         "kernels. They assume "
-         "a clock that power never lowers, so real chips are slower.";
+  return "Times are not calibrated: they come from datasheets and microbenchmarks, at a clock that power "
+         "never lowers. "
+         "Measured kernels are usually slower; docs/accuracy.md says by how much.";
 }
 
 std::vector<std::string> serving_notes(const Decoder& model, const Workload& workload) {

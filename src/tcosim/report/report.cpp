@@ -44,8 +44,9 @@ std::string render_json(const Report& report) {
 }
 
 std::string quoted(std::string text) {
-  // A spreadsheet would run a cell that starts like a formula.
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  // A spreadsheet would run a cell that starts like a formula, unless it is a plain number.
+  if (text.find_first_of("=+-@\t\r") == 0 && text.find_first_not_of("0123456789.", 1) != std::string::npos)
+    text.insert(0, "'");
   if (text.find_first_of(",\"\n\r") == std::string::npos) return text;
   std::string cell = "\"";
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
@@ -73,15 +74,16 @@ std::string csv_cell(const Field& field) {
 
 std::string render_csv(const Report& report) {
   std::vector<const Row*> rows;
-  if (!report.csv_has_lists) rows.push_back(&report.fields);
-  for (const Report::List& list : report.lists)
-    for (const Row& row : list.rows)
-      if (report.csv_has_lists) rows.push_back(&row);
+  if (report.csv_lists == 0) rows.push_back(&report.fields);
+  for (std::size_t list = 0; list < report.csv_lists; ++list)
+    for (const Row& row : report.lists[list].rows) rows.push_back(&row);
   std::vector<std::string> columns;
   for (const Row* row : rows)
     for (const Field& field : *row)
       if (std::ranges::find(columns, field.name) == columns.end()) columns.push_back(field.name);
-  std::string text = fmt::format("{}\n", fmt::join(columns, ","));
+  std::vector<std::string> headings(columns.size());
+  std::ranges::transform(columns, headings.begin(), quoted);
+  std::string text = fmt::format("{}\n", fmt::join(headings, ","));
   for (const Row* row : rows) {
     std::vector<std::string> cells(columns.size());
     for (const Field& field : *row)

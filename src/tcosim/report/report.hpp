@@ -37,8 +37,8 @@ struct Report {
   std::string kind;
   Row fields;
   std::vector<List> lists;
-  /// Whether CSV has the rows of the lists, instead of one row of the fields.
-  bool csv_has_lists = false;
+  /// CSV has the rows of this many lists, or with 0, one row of the fields.
+  std::size_t csv_lists = 0;
   /// For people.
   std::string text;
   /// Assumptions and limits. CSV has no place for them.

@@ -4,6 +4,7 @@
 #include "tcosim/report/report.hpp"
 #include "tcosim/study/sweep.hpp"
 #include "tcosim/system/serving.hpp"
+#include "tcosim/validate/score.hpp"
 
 // The result of each command.
 
@@ -15,12 +16,15 @@ Report run_report(const Decoder& model, const Workload& workload, const Silicon&
 Report kernel_report(const Program& program, const Silicon& silicon, const Mapping& mapping);
 Report cost_report(const Silicon& silicon, const Datacenter& datacenter, const Ownership& own);
 
+Report predict_report(const KernelTable& table, const std::vector<Prediction>& predictions);
+Report validate_report(const Validation& validation);
+
 /// `context` is 0 if none was asked about.
 Report inspect_report(const Decoder& model, std::int64_t context);
 Report inspect_report(const ChipDescription& description);
 Report inspect_report(const Study& study);
 Report inspect_report(const Signature& signature, const std::string& listing);
-/// For the files that are only keys: datacenters, processes, memories and technologies.
+/// For the files that are only keys: datacenters, processes, memories, technologies and set-ups.
 Report inspect_report(Shelf shelf, const SourceFile& file);
 Report catalogue_report();
 

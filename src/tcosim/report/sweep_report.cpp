@@ -22,7 +22,7 @@ class SweepWriter {
   }
 
   Report report() const {
-    Report report{.kind = "sweep", .lists = {{"ranking"}, {"infeasible"}}, .csv_has_lists = true};
+    Report report{.kind = "sweep", .lists = {{"ranking"}, {"infeasible"}}, .csv_lists = 2};
     report.fields = {{"name", study_.name},
                      {"workload", describe(study_.model, study_.workload)},
                      {"years", study_.datacenter.years},

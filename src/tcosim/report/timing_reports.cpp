@@ -77,10 +77,8 @@ Report kernel_report(const Program& program, const Silicon& silicon, const Mappi
 Report run_report(const Decoder& model, const Workload& workload, const Silicon& silicon,
                   const Serving& serving, Mapper& mapper) {
   const Chip& chip = silicon.machine.chip;
-  Report report{.kind = "run",
-                .lists = {{"operators"}},
-                .csv_has_lists = true,
-                .notes = serving_notes(model, workload)};
+  Report report{
+      .kind = "run", .lists = {{"operators"}}, .csv_lists = 1, .notes = serving_notes(model, workload)};
   report.fields = {{"chip", chip.name},
                    {"model", model.name},
                    {"dtype", std::string(name_of(workload.dtype(model)))},

@@ -1,0 +1,106 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "tcosim/report/notes.hpp"
+#include "tcosim/report/reports.hpp"
+#include "tcosim/report/text_table.hpp"
+
+namespace tcosim {
+namespace {
+
+void add_errors(Row& row, const std::string& prefix, const Errors& errors) {
+  row.insert(row.end(), {{prefix + "mean_error", errors.mean},
+                         {prefix + "bias", errors.bias},
+                         {prefix + "p90_error", errors.p90},
+                         {prefix + "rank_correlation"}});
+  if (errors.rank_correlation) row.back().value = *errors.rank_correlation;
+}
+
+std::string correlation(const Errors& errors) {
+  return errors.rank_correlation ? fmt::format("{:.3f}", *errors.rank_correlation) : "-";
+}
+std::string place(const Validation::Miss& miss) {
+  return fmt::format("{}:{}", miss.where.file, miss.where.line);
+}
+
+}  // namespace
+
+Report predict_report(const KernelTable& table, const std::vector<Prediction>& predictions) {
+  const Csv& csv = table.csv;
+  Report report{.kind = "predict", .lists = {{"rows"}}, .csv_lists = 1, .notes = {timing_note()}};
+  // A table that has been here before gets new predictions, and one with notes of its own keeps them.
+  std::vector<std::string> headings = csv.header.cells;
+  const auto column_for = [&](const std::string& heading) {
+    if (csv.find(heading) >= 0) return static_cast<std::size_t>(csv.find(heading));
+    headings.push_back(heading);
+    return headings.size() - 1;
+  };
+  const std::size_t time_column = column_for("predicted_us");
+  const std::size_t note_column = column_for("note");
+  TextTable text(headings);
+  for (std::size_t i = 0; i < predictions.size(); ++i) {
+    const Prediction& prediction = predictions[i];
+    const double microseconds = prediction.time.value * 1e6;
+    std::vector<std::string> cells = csv.rows[i].cells;
+    cells.resize(headings.size());
+    std::string& note = cells[note_column];
+    if (note.find(prediction.note) == std::string::npos) note += (note.empty() ? "" : "; ") + prediction.note;
+    cells[time_column] = prediction.note.empty() ? readable(microseconds) : "";
+    Row& row = report.lists[0].rows.emplace_back();
+    for (std::size_t column = 0; column < cells.size(); ++column)
+      row.push_back({headings[column], cells[column]});
+    row[time_column] =
+        prediction.note.empty() ? Field{headings[time_column], microseconds} : Field{headings[time_column]};
+    text.add(std::move(cells));
+  }
+  report.text = text.str();
+  if (const auto failed =
+          std::ranges::count_if(predictions, [](const Prediction& each) { return !each.note.empty(); });
+      failed > 0)
+    report.notes.push_back(fmt::format("{} of {} rows cannot run; the column 'note' says why.",
+                                       with_commas(failed), with_commas(predictions.size())));
+  return report;
+}
+
+Report validate_report(const Validation& validation) {
+  Report report{.kind = "validate", .lists = {{"groups"}, {"worst"}, {"unpredicted"}}, .csv_lists = 1};
+  TextTable groups({"work", "source", "chip", "dtype", ">rows", ">mean", ">bias", ">p90", ">rank",
+                    ">roofline: mean", ">rank"});
+  for (const Validation::Group& group : validation.groups) {
+    const std::string dtype(name_of(group.dtype));
+    const Errors& errors = group.errors;
+    Row row{{"work", group.work},
+            {"source", group.source},
+            {"chip", group.chip},
+            {"dtype", dtype},
+            count_field("rows", group.rows)};
+    add_errors(row, "", errors);
+    add_errors(row, "roofline_", group.roofline);
+    report.lists[0].rows.push_back(std::move(row));
+    groups.add({group.work, group.source, group.chip, dtype, with_commas(group.rows),
+                fmt::format("{:.1f}%", 100 * errors.mean), fmt::format("{:+.1f}%", 100 * errors.bias),
+                fmt::format("{:.0f}%", 100 * errors.p90), correlation(errors),
+                fmt::format("{:.1f}%", 100 * group.roofline.mean), correlation(group.roofline)});
+  }
+  TextTable worst({"furthest off", ">measured", ">predicted", "call"});
+  for (const Validation::Miss& miss : validation.worst) {
+    report.lists[1].rows.push_back({{"row", place(miss)},
+                                    {"call", miss.call},
+                                    {"measured_us", miss.measured.value * 1e6},
+                                    {"predicted_us", miss.prediction.time.value * 1e6}});
+    worst.add({place(miss), to_string(miss.measured), to_string(miss.prediction.time), miss.call});
+  }
+  for (const Validation::Miss& miss : validation.unpredicted)
+    report.lists[2].rows.push_back(
+        {{"row", place(miss)}, {"call", miss.call}, {"note", miss.prediction.note}});
+  report.text = validation.groups.empty() ? "No row can run.\n" : groups.str() + "\n" + worst.str();
+  if (!validation.unpredicted.empty())
+    report.notes.push_back(fmt::format("{} of the rows cannot run, and are not scored. The first is {}: {}",
+                                       with_commas(validation.unpredicted.size()),
+                                       place(validation.unpredicted.front()),
+                                       validation.unpredicted.front().prediction.note));
+  return report;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,161 @@
+#include "tcosim/validate/kernel_table.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "tcosim/base/signature.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::size_t table_mebibytes = 32;
+constexpr std::array knob_columns{"tile_m",  "tile_n",  "tile_k", "tile_q", "tile_kv",
+                                  "split_k", "group_m", "stages", "warps",  "interleave"};
+
+class Cells {
+ public:
+  Cells(const Csv& table, const CsvRow& row) : table_(table), row_(row) {}
+
+  std::string text(std::string_view heading) const {
+    return table_.find(heading) < 0 ? "" : row_.cells[table_.find(heading)];
+  }
+
+  std::int64_t count(std::string_view heading) const {
+    Setting cell = setting(heading);
+    cell.text = fmt::format("{}", table_.number(row_, table_.find(heading), true));
+    return parse_count(cell, 1, size_limit);
+  }
+
+  /// For a column that may be absent or empty.
+  std::int64_t count_or(std::string_view heading, std::int64_t fallback) const {
+    return text(heading).empty() ? fallback : count(heading);
+  }
+  std::size_t choice(std::string_view heading, const std::vector<std::string>& names) const {
+    return parse_choice(setting(heading), names);
+  }
+
+ private:
+  Setting setting(std::string_view heading) const {
+    return {.path = std::string(heading),
+            .text = text(heading),
+            .where = table_.where(row_, table_.find(heading))};
+  }
+
+  const Csv& table_;
+  const CsvRow& row_;
+};
+
+void read_gemm(const Cells& cells, KernelCall& call) {
+  const std::int64_t batch = cells.count_or("batch", 1);
+  const std::int64_t m = cells.count("m");
+  const std::int64_t n = cells.count("n");
+  const std::int64_t k = cells.count("k");
+  const double each = bytes_of(call.dtype) * batch;
+  call.work = "gemm";
+  call.op = {.kernel = "gemm",
+             .sizes = {{"batch", batch}, {"m", m}, {"n", n}, {"k", k}},
+             .macs = static_cast<double>(batch) * m * n * k};
+  call.operands = {{"a", each * m * k}, {"b", each * k * n, true}, {"c", each * m * n}};
+}
+
+void read_attention(const Cells& cells, KernelCall& call) {
+  const std::int64_t batch = cells.count_or("batch", 1);
+  const std::int64_t heads = cells.count("heads");
+  const std::int64_t kv_heads = cells.count("kv_heads");
+  const std::int64_t head_dim = cells.count("head_dim");
+  const std::int64_t queries = cells.count("q_len");
+  const std::int64_t keys = cells.count("kv_len");
+  const bool is_causal = cells.choice("causal", {"0", "1", "false", "true", "no", "yes"}) % 2 == 1;
+  call.work = cells.choice("phase", {"prefill", "decode"}) == 0 ? "prefill" : "decode";
+  call.op = {.kernel = queries == 1 && call.work == "decode" ? "attention_decode" : "attention_prefill",
+             .sizes = {{"batch", batch},
+                       {"heads", heads},
+                       {"kv_heads", kv_heads},
+                       {"head_dim", head_dim},
+                       {"kv_length", keys}}};
+  if (call.op.kernel == "attention_prefill")
+    call.op.sizes.insert(call.op.sizes.end(), {{"q_length", queries}, {"causal", is_causal ? 1 : 0}});
+  const double mean_keys = keys - (is_causal ? (queries - 1.0) / 2 : 0);
+  call.op.macs = 2 * mean_keys * queries * batch * heads * head_dim;
+  const double each = bytes_of(call.dtype) * batch * head_dim;
+  call.operands = {{"q", each * heads * queries},
+                   {"k", each * kv_heads * keys},
+                   {"v", each * kv_heads * keys},
+                   {"out", each * heads * queries}};
+}
+
+void read_vector(const Cells& cells, KernelCall& call) {
+  struct Recipe {
+    std::string op;
+    std::string kernel;
+    Sizes switches;
+    std::vector<std::string> tensors;
+  };
+  static const std::vector<Recipe> recipes{
+      {"add", "elementwise", {}, {"a", "b", "y"}},
+      {"relu", "elementwise", {{"inputs", 1}, {"activation", 1}}, {"a", "y"}},
+      {"gelu", "elementwise", {{"inputs", 1}, {"activation", 2}}, {"a", "y"}},
+      {"silu_mul", "gated_activation", {}, {"gate", "up", "y"}},
+      {"softmax", "softmax", {}, {"x", "y"}},
+      {"rmsnorm", "rms_norm", {}, {"x", "y"}},
+      {"layernorm", "layer_norm", {}, {"x", "y"}}};
+  std::vector<std::string> names(recipes.size());
+  std::ranges::transform(recipes, names.begin(), &Recipe::op);
+  const Recipe& recipe = recipes[cells.choice("op", names)];
+  const std::int64_t rows = cells.count("rows");
+  const std::int64_t cols = cells.count("cols");
+  call.work = "vector";
+  call.op = {.kernel = recipe.kernel, .sizes = recipe.switches};
+  call.op.sizes.insert(call.op.sizes.end(), {{"m", rows}, {"n", cols}});
+  for (const std::string& tensor : recipe.tensors)
+    call.operands.push_back({tensor, bytes_of(call.dtype) * rows * cols});
+}
+
+struct Kind {
+  std::string_view name;
+  std::string_view columns;
+  void (*read)(const Cells&, KernelCall&);
+};
+
+constexpr auto kinds = std::to_array<Kind>(
+    {{"GEMMs", "chip,dtype,m,n,k", read_gemm},
+     {"attention", "chip,dtype,phase,heads,kv_heads,head_dim,q_len,kv_len,causal", read_attention},
+     {"vector operators", "chip,dtype,op,rows,cols", read_vector}});
+
+const Kind& find_kind(const Csv& table) {
+  std::vector<std::string> expected;
+  for (const Kind& kind : kinds) {
+    if (std::ranges::all_of(split(kind.columns, ','),
+                            [&](const std::string& column) { return table.find(column) >= 0; }))
+      return kind;
+    expected.push_back(fmt::format("{} for {}", kind.columns, kind.name));
+  }
+  throw InputError(table.where(table.header, 0), "no known kind of table has this header",
+                   fmt::format("it needs the columns {}", fmt::join(expected, "; or ")));
+}
+
+}  // namespace
+
+KernelTable parse_kernel_table(const SourceFile& file) {
+  KernelTable table{parse_csv(file, "chip")};
+  const Kind& kind = find_kind(table.csv);
+  if (table.csv.rows.empty()) throw InputError(table.csv.where(table.csv.header, 0), "the table has no rows");
+  for (const CsvRow& row : table.csv.rows) {
+    const Cells cells(table.csv, row);
+    KernelCall call{.chip = cells.text("chip"),
+                    .source = cells.text("source"),
+                    .dtype = static_cast<ElementType>(cells.choice("dtype", all_names<ElementType>()))};
+    kind.read(cells, call);
+    for (const char* knob : knob_columns)
+      if (const std::int64_t value = cells.count_or(knob, 0); value > 0) call.pins.emplace_back(knob, value);
+    table.calls.push_back(std::move(call));
+  }
+  return table;
+}
+
+KernelTable read_kernel_table(const std::filesystem::path& path) {
+  return parse_kernel_table(read_file(path, table_mebibytes));
+}
+
+}  // namespace tcosim

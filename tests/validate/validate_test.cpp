@@ -1,0 +1,106 @@
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "support/support.hpp"
+#include "tcosim/report/reports.hpp"
+
+namespace tcosim::test {
+namespace {
+
+KernelTable table(const std::string& text) { return parse_kernel_table({"t.csv", text}); }
+
+Seconds time_of(const char* kernel, const char* sizes, const char* schedule = "") {
+  return map_kernel(library_kernel(kernel), machine("h100-sxm5"), sizes, schedule).estimate.time;
+}
+
+TEST(Predict, EachKindOfRowRunsItsKernel) {
+  const auto gemm = predict(
+      table("chip,dtype,m,n,k,stages\nh100-sxm5,bf16,4096,4096,1024,\nH100-SXM5,BF16,4096,4096,1024,1\n"));
+  EXPECT_EQ(gemm[0].time, time_of("gemm", "m=4096,n=4096,k=1024"));
+  EXPECT_EQ(gemm[1].time, time_of("gemm", "m=4096,n=4096,k=1024", "stages=1"));
+  EXPECT_NEAR(gemm[0].roofline.value, 2.0 * 4096 * 4096 * 1024 / 989.4e12, 1e-8);
+
+  const auto attention =
+      predict(table("chip,dtype,phase,batch,heads,kv_heads,head_dim,q_len,kv_len,causal\n"
+                    "h100-sxm5,bf16,prefill,2,8,4,64,500,500,0\nh100-sxm5,bf16,decode,2,8,4,64,1,500,1\n"));
+  EXPECT_EQ(attention[0].time,
+            time_of("attention_prefill",
+                    "batch=2,heads=8,kv_heads=4,head_dim=64,q_length=500,kv_length=500,causal=0"));
+  EXPECT_EQ(attention[1].time,
+            time_of("attention_decode", "batch=2,heads=8,kv_heads=4,head_dim=64,kv_length=500"));
+
+  const auto vector = predict(table("chip,op,dtype,rows,cols\nh100-sxm5,silu_mul,bf16,1000,3350\n"));
+  EXPECT_EQ(vector[0].time, time_of("gated_activation", "m=1000,n=3350"));
+  EXPECT_DOUBLE_EQ(vector[0].roofline.value, 6e-6);
+}
+
+TEST(Predict, ASetUpAddsItsOverheadAndWarmsWhatFits) {
+  const TempFolder folder;
+  folder.write("slow.yaml", "overhead: 10 us\n");
+  folder.write("warm.yaml", "warm: all\n");
+  folder.write("rotating.yaml", "warm: all\nweight_copies: 3\n");
+  std::string text = "source,chip,dtype,m,n,k\n";
+  // The weights are 16 MiB, and 33 MiB of the cache are usable.
+  for (const char* source : {"", "slow.yaml", "warm.yaml", "rotating.yaml"})
+    text += fmt::format("{},h100-sxm5,bf16,8,4096,2048\n", source);
+  const auto times = predict(read_kernel_table(folder.write("t.csv", text)));
+  EXPECT_DOUBLE_EQ(times[1].time.value, times[0].time.value + 10e-6);
+  EXPECT_LT(times[2].time, times[0].time * 0.7);
+  EXPECT_EQ(times[3].time, times[0].time);
+}
+
+TEST(Predict, KeepsEveryRowAndSaysWhyOneCannotRun) {
+  const KernelTable rows = table(
+      "chip,dtype,m,n,k,measured_us,\"=my, own\",note\nh100,bf16,1,1,1,not "
+      "read,-1,mine\ntpu-v5e,fp64,1,1,1,,,\ntpu-v5e,bf16,1,1,1,,,\n");
+  const std::string csv = render(predict_report(rows, predict(rows)), Format::Csv);
+  EXPECT_THAT(split(csv, '\n'), ElementsAre("chip,dtype,m,n,k,measured_us,\"'=my, own\",note,predicted_us",
+                                            AllOf(HasSubstr("h100,bf16,1,1,1,not read,-1,mine; "),
+                                                  testing::EndsWith("did you mean 'h100-sxm5'?,")),
+                                            "tpu-v5e,fp64,1,1,1,,,tpu-v5e has no fp64 arithmetic,",
+                                            testing::ContainsRegex("^tpu-v5e,bf16,1,1,1,,,,[0-9]"), ""));
+}
+
+TEST(Predict, BadTablesAreRefused) {
+  EXPECT_THAT(failure_of([] { table("chip,dtype,m,n\n"); }),
+              AllOf(HasSubstr("t.csv:1:1:"), HasSubstr("chip,dtype,m,n,k for GEMMs")));
+  EXPECT_THAT(failure_of([] { table(""); }), HasSubstr("no known kind"));
+  EXPECT_THAT(failure_of([] { table("chip,dtype,m,n,k\nx,bf16,1,1,1\nx,bf16,1,0,1\n"); }),
+              HasSubstr("t.csv:3:4: error: 'n' cannot be 0"));
+  EXPECT_THAT(failure_of([] { table("chip,dtype,m,n,k\nx,bf17,1,1,1\n"); }),
+              AllOf(HasSubstr("t.csv:2:2:"), HasSubstr("'bf16'")));
+  EXPECT_THAT(failure_of([] { validate({table("chip,dtype,m,n,k\nx,bf16,1,1,1\n")}); }),
+              HasSubstr("no column 'measured_us'"));
+  EXPECT_THAT(failure_of([] { validate({table("chip,dtype,m,n,k,measured_us\nx,bf16,1,1,1,0\n")}); }),
+              HasSubstr("t.csv:2:6:"));
+}
+
+TEST(Score, ByHand) {
+  const Errors errors = score(std::array{11.0, 16.0, 60.0, 40.0}, std::array{10.0, 20.0, 30.0, 40.0});
+  EXPECT_DOUBLE_EQ(errors.mean, (0.1 + 0.2 + 1) / 4);
+  EXPECT_DOUBLE_EQ(errors.bias, (0.1 - 0.2 + 1) / 4);
+  EXPECT_DOUBLE_EQ(errors.p90, 1);
+  // One exchange of neighbours: 1 - 6 x 2 / (4 x 15).
+  EXPECT_DOUBLE_EQ(errors.rank_correlation.value_or(0), 0.8);
+  EXPECT_DOUBLE_EQ(score(std::array{1.0, 1.0, 2.0}, std::array{1.0, 2.0, 3.0}).rank_correlation.value_or(0),
+                   std::sqrt(0.75));
+  EXPECT_EQ(score(std::array{1.0, 1.0}, std::array{1.0, 2.0}).rank_correlation, std::nullopt);
+}
+
+TEST(Validate, KeepsSourcesApartAndListsTheWorstFirst) {
+  const double true_us = time_of("gemm", "m=8192,n=8192,k=8192").value * 1e6;
+  const Validation validation =
+      validate({table(fmt::format("source,chip,dtype,m,n,k,measured_us\n,h100-sxm5,bf16,8192,8192,8192,{}\n"
+                                  "aic-vllm,h100-sxm5,bf16,8192,8192,8192,{}\n,nonesuch,bf16,1,1,1,5\n",
+                                  true_us, 2 * true_us))});
+  ASSERT_EQ(validation.groups.size(), 2);
+  EXPECT_NEAR(validation.groups[0].errors.mean, 0, 1e-12);
+  EXPECT_NEAR(validation.groups[1].errors.bias, -0.5, 1e-12);
+  EXPECT_EQ(validation.worst.at(0).where.line, 3);
+  EXPECT_THAT(render(validate_report(validation), Format::Table),
+              AllOf(HasSubstr("-50.0%"), HasSubstr("1 of the rows cannot run"), HasSubstr("t.csv:4")));
+}
+
+}  // namespace
+}  // namespace tcosim::test
