@@ -20,6 +20,8 @@ TEST(Cache, TrafficFollowsCapacityAndTheOrderOfBlocks) {
   // Only blocks that run together share: a wave of 4 x 4 tiles, or of 2 x 8.
   EXPECT_EQ(gemm_traffic("1 MiB"), 2 * 2 + 2 * 2 + 2);
   EXPECT_EQ(gemm_traffic("1 MiB", "1"), 1 * 2 + 4 * 2 + 2);
+  // A step touches 128 KiB of operands. The wave's 512 KiB of results come only at its end, and evict none.
+  EXPECT_EQ(gemm_traffic("256 KiB"), 2 * 2 + 2 * 2 + 2);
 }
 
 TEST(Cache, MoreCapacityNeverAddsTraffic) {

@@ -69,10 +69,15 @@ double CacheModel::measure(const Program& program, Evaluator& values, const Boun
     reach.novelty = reach.elements / requested;
   }
   if (all_steps) merge_overlaps(bound);
+  // What a block moves once, such as its result, takes only its share of the room at each step of a loop.
+  double steps = 1;
+  for (const Transfer& transfer : bound.transfers) steps = std::max(steps, transfer.executions);
   double bytes = 0;
   for (std::size_t id = 0; id < reaches_.size(); ++id) {
     const Transfer& transfer = bound.transfers[id];
-    bytes += reaches_[id].elements * transfer.valid * bytes_of(program.storage[transfer.access->tensor].type);
+    bytes += reaches_[id].elements * transfer.valid *
+             bytes_of(program.storage[transfer.access->tensor].type) *
+             (all_steps ? 1 : transfer.executions / steps);
   }
   return bytes;
 }
