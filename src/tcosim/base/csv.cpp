@@ -67,7 +67,7 @@ class RowReader {
 /// Reads up to the header, if this reader's separator shows one.
 std::optional<CsvRow> find_header(RowReader& reader, std::string_view landmark) {
   for (int titles = 0; titles < title_limit && !reader.at_end();) {
-    const CsvRow row = reader.next();
+    CsvRow row = reader.next();
     if (row.cells.size() > 1 &&
         std::ranges::any_of(row.cells, [&](const std::string& cell) { return lower_case(cell) == landmark; }))
       return row;
