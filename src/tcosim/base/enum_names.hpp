@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -51,6 +52,11 @@ struct EnumArray {
 
   constexpr Value& operator[](Enum key) { return values[static_cast<std::size_t>(key)]; }
   constexpr const Value& operator[](Enum key) const { return values[static_cast<std::size_t>(key)]; }
+
+  /// The first key with the largest value.
+  constexpr Enum largest() const {
+    return static_cast<Enum>(std::ranges::max_element(values) - values.begin());
+  }
 };
 
 }  // namespace tcosim

@@ -66,9 +66,6 @@ class Expressions {
 
   const Node& operator[](ExprId id) const { return nodes_[id]; }
   ExprId size() const { return static_cast<ExprId>(nodes_.size()); }
-  bool is_constant(ExprId id, std::int64_t value) const {
-    return nodes_[id].op == ExprOp::Constant && nodes_[id].value == value;
-  }
 
  private:
   ExprId intern(const Node& node);

@@ -25,6 +25,11 @@ struct Setting {
 
 using Settings = std::vector<Setting>;
 
+/// A map's entry that holds one plain value.
+inline Setting setting_of(const Node& entry) {
+  return {entry.key, entry.scalar(), entry.key_where, entry.where};
+}
+
 /// Flattens nested keys, and refuses a key that is given twice in any spelling.
 ///
 /// A value is plain, `{value: X, source: TEXT}` or `{estimate: X, range: [LOW, HIGH]}`. A `source` beside

@@ -33,7 +33,7 @@ Shelf shelf_by_keys(const Node& root) {
   matches[Shelf::Memory] = known_keys(root, memory_keys);
   matches[Shelf::Technology] = known_keys(root, technology_keys);
   matches[Shelf::Setup] = known_keys(root, setup_keys);
-  return static_cast<Shelf>(std::ranges::max_element(matches.values) - matches.values.begin());
+  return matches.largest();
 }
 
 }  // namespace

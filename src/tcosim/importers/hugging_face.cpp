@@ -72,10 +72,8 @@ class ConfigReader {
     return node == nullptr || node->kind == Node::Kind::Null ? nullptr : node;
   }
 
-  static Setting setting(const Node& node) { return {node.key, node.scalar(), node.key_where, node.where}; }
-
   std::int64_t count(std::string_view key, std::int64_t most) const {
-    return parse_count(setting(root_.at(key)), 1, most);
+    return parse_count(setting_of(root_.at(key)), 1, most);
   }
 
   std::int64_t count_or(std::string_view key, std::int64_t most, std::int64_t fallback) {
@@ -85,7 +83,9 @@ class ConfigReader {
     return fallback;
   }
 
-  bool flag(std::string_view key) const { return given(key) != nullptr && parse_flag(setting(*given(key))); }
+  bool flag(std::string_view key) const {
+    return given(key) != nullptr && parse_flag(setting_of(*given(key)));
+  }
 
   const Family& find_family() const {
     const Node& type = root_.at("model_type");
@@ -111,7 +111,7 @@ class ConfigReader {
   void read_sizes(const Family& family) {
     for (const std::string_view key : {"num_local_experts", "num_experts", "n_routed_experts"})
       if (const Node* experts = given(key);
-          experts != nullptr && parse_count(setting(*experts), 0, width_limit) > 1)
+          experts != nullptr && parse_count(setting_of(*experts), 0, width_limit) > 1)
         throw InputError(experts->key_where, "mixtures of experts are not understood", "give a dense model");
     model_.layers = count("num_hidden_layers", layer_limit);
     model_.width = count("hidden_size", width_limit);
@@ -155,8 +155,9 @@ class ConfigReader {
           --model_.windowed_layers;
     } else if (family.windows == Windows::Switched) {
       const Node* full = given("max_window_layers");
-      model_.windowed_layers -= std::min(
-          model_.layers, full == nullptr ? usual_full_layers : parse_count(setting(*full), 0, layer_limit));
+      model_.windowed_layers -=
+          std::min(model_.layers,
+                   full == nullptr ? usual_full_layers : parse_count(setting_of(*full), 0, layer_limit));
     }
   }
 
@@ -164,7 +165,7 @@ class ConfigReader {
     const Node* name = given("hidden_act");
     if (name == nullptr) return;
     const std::size_t choice =
-        parse_choice(setting(*name), {"relu", "silu", "swish", "gelu", "gelu_new", "gelu_pytorch_tanh"});
+        parse_choice(setting_of(*name), {"relu", "silu", "swish", "gelu", "gelu_new", "gelu_pytorch_tanh"});
     model_.activation = choice == 0 ? Activation::Relu : choice <= 2 ? Activation::Silu : Activation::Gelu;
   }
 
@@ -172,7 +173,7 @@ class ConfigReader {
     constexpr std::array types{ElementType::Bf16, ElementType::Fp16, ElementType::Fp32};
     const Node* name = given("dtype") != nullptr ? given("dtype") : given("torch_dtype");
     if (name != nullptr) {
-      model_.dtype = types.at(parse_choice(setting(*name), {"bfloat16", "float16", "float32"}));
+      model_.dtype = types.at(parse_choice(setting_of(*name), {"bfloat16", "float16", "float32"}));
     } else {
       model_.assumptions.push_back(fmt::format("{} gives no dtype, so it is taken as bf16.", model_.name));
     }

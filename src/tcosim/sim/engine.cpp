@@ -16,8 +16,8 @@ constexpr double block_limit = 1e15;
 Bound bound_of(const Estimate& estimate) {
   const double running = estimate.cycles - estimate.launch_cycles;
   if (estimate.launch_cycles > running) return Bound::Launch;
-  const auto* busiest = std::ranges::max_element(estimate.busy.values);
-  return *busiest * 2 > running ? static_cast<Bound>(busiest - estimate.busy.values.begin()) : Bound::Latency;
+  const Unit busiest = estimate.busy.largest();
+  return estimate.busy[busiest] * 2 > running ? static_cast<Bound>(busiest) : Bound::Latency;
 }
 
 double total(const EnumArray<Unit, double>& busy) {

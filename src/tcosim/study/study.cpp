@@ -20,9 +20,7 @@ Settings expand_range(const Node& range, const Key& key, Setting setting) {
   if (!key.is_numeric())
     throw InputError(range.where, fmt::format("'{}' is not a number, so it has no range", key.path),
                      "list its values in [ ]");
-  const auto number = [&](std::string_view name) {
-    return key.number({.text = range.at(name).scalar(), .where = range.at(name).where});
-  };
+  const auto number = [&](std::string_view name) { return key.number(setting_of(range.at(name))); };
   const double from = number("from");
   const double to = number("to");
   const double step = number("step");
@@ -139,8 +137,7 @@ Settings DesignFamily::variation(std::size_t n) const {
 Study parse_study(const SourceFile& file) {
   const Node root = parse_yaml(file);
   root.allow_only({"version", "name", "workloads", "designs", "datacenter"});
-  if (const Node* version = root.find("version"))
-    parse_count({version->key, version->scalar(), version->key_where, version->where}, 1, 1);
+  if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
   Study study{root.find("name") != nullptr ? root.at("name").scalar()
                                            : std::filesystem::path(file.name).stem().string()};
 

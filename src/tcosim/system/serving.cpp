@@ -151,7 +151,7 @@ class BatchSearch {
 Bound Serving::bound() const {
   EnumArray<Bound, Seconds> times;
   for (const OperatorRun& run : operators) times[run.mapped->mapping.estimate.bound] += run.time();
-  return static_cast<Bound>(std::ranges::max_element(times.values) - times.values.begin());
+  return times.largest();
 }
 
 Serving serve(const Decoder& model, const Workload& workload, Mapper& mapper) {
