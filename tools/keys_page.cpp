@@ -4,6 +4,7 @@
 
 #include "tcosim/cost/datacenter.hpp"
 #include "tcosim/silicon/technology.hpp"
+#include "tcosim/software/software.hpp"
 #include "tcosim/validate/setup.hpp"
 #include "tcosim/workload/workload.hpp"
 
@@ -41,6 +42,8 @@ void print_page() {
   print_section("Memory", memory_keys);
   print_section("Technology", technology_keys);
   print_section("Set-up", setup_keys);
+  print_section("Routine of a software", routine_keys);
+  print_section("Collective of a software", collective_keys);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@ about: NVIDIA A100 SXM4, 80 GB
 process: {value: 7 nm, source: NVIDIA Ampere whitepaper}
 clock: {value: 1410 MHz, source: NVIDIA Ampere whitepaper}
 cores: {value: 108, source: NVIDIA Ampere whitepaper}
-launch: {value: 1.4 us, source: "RRZE gpu-benches, tiny kernels replayed from a graph"}
 core:
   source: NVIDIA Ampere whitepaper and CUDA C++ Programming Guide
   style: simt
@@ -54,12 +53,11 @@ core:
     load_bytes_per_cycle: {estimate: 64, range: [48, 64]}
     store_bytes_per_cycle: {estimate: 32, range: [12, 64]}
     granule: {estimate: 32 B, range: [32 B, 64 B], source: a cache sector}
-  sync_cycles: {estimate: 40, range: [20, 80], source: a barrier across the block}
+  sync_cycles: {estimate: 20, range: [10, 80], source: a barrier across the block}
 on_chip:
   source: NVIDIA Ampere whitepaper
   kind: cache
   size: 40 MiB
-  usable: {estimate: 0.55, range: [0.5, 0.9], source: two partitions hold copies}
   bytes_per_cycle_per_core: {value: 47, source: "LLMCompass: 5120 bytes a cycle in all"}
   latency_cycles: {value: 206, source: RRZE gpu-benches}
 dram:
@@ -67,8 +65,6 @@ dram:
   type: hbm2e
   size: 80 GiB
   bandwidth: {estimate: 2039 GB/s, range: [1940 GB/s, 2039 GB/s], source: "the datasheet's figure, unconfirmed; the PCIe card has 1940"}
-  efficiency: {value: 0.88, source: "RRZE gpu-benches, triad"}
-  latency: {value: 390 ns, source: RRZE gpu-benches}
 links: {count: 12, bandwidth: 25 GB/s, source: NVIDIA Ampere whitepaper}
 die_area: {value: 826 mm2, source: NVIDIA Ampere whitepaper}
 tdp: {value: 400 W, source: NVIDIA A100 datasheet}
@@ -78,3 +74,15 @@ host:
   power: {estimate: 3300 W, range: [2000 W, 3500 W]}
   price: {estimate: 28000 USD, range: [20000 USD, 40000 USD]}
   network: {estimate: 2500 USD, range: [1000 USD, 6000 USD]}
+
+# From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
+launch: {fitted: 2.34 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 2.07, range: [1, 4]}
+core.dma.store_efficiency: {fitted: 0.345, range: [0.15, 1]}
+on_chip.usable: {fitted: 0.481, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.585, range: [0.2, 1]}
+dram.efficiency: {fitted: 0.829, range: [0.6, 1]}
+dram.latency: {fitted: 447 ns, range: [200 ns, 700 ns]}
+links.efficiency: {fitted: 0.735, range: [0.5, 1]}
+links.latency: {fitted: 939 ns, range: [0.3 us, 3 us]}
+calibrated: {gemm: bf16, prefill: bf16, decode: bf16, vector: fp16, collective: any, source: docs/accuracy.md}

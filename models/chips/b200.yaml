@@ -48,9 +48,9 @@ core:
   scratchpad:
     size: 227 KiB
     bytes_per_cycle: {estimate: 256, range: [128, 256], source: two cores can share an operand}
-on_chip: {kind: cache, size: 126 MiB}
+on_chip: {kind: cache, size: 126 MiB, multicast: {estimate: 4, range: [2, 8], source: the usual cluster of blocks}}
 dram: {type: hbm3e, size: 180 GiB, bandwidth: 8000 GB/s}
-links: {count: 18, bandwidth: 50 GB/s}
+links: {count: 18, bandwidth: 50 GB/s, reduce_in_switch: true}
 dies: 2
 die_area: {estimate: 1600 mm2, range: [1500 mm2, 1680 mm2]}
 tdp: 1000 W

@@ -2,7 +2,6 @@ about: NVIDIA H100 SXM5, 80 GB
 process: {value: 5 nm, source: "NVIDIA Hopper whitepaper: TSMC 4N, of the 5 nm family"}
 clock: {value: 1830 MHz, source: "derived from the datasheet's 989 TFLOP/s; the boost clock is 1980 MHz"}
 cores: {value: 132, source: NVIDIA Hopper whitepaper}
-launch: {value: 1.3 us, source: "RRZE gpu-benches, tiny kernels replayed from a graph"}
 core:
   source: NVIDIA Hopper whitepaper and CUDA C++ Programming Guide
   style: simt
@@ -54,22 +53,24 @@ core:
     load_bytes_per_cycle: {estimate: 64, range: [48, 64]}
     store_bytes_per_cycle: {estimate: 32, range: [16, 64]}
     granule: {estimate: 32 B, range: [32 B, 64 B], source: a cache sector}
-  sync_cycles: {estimate: 8, range: [2, 40], source: an asynchronous barrier}
+  sync_cycles: {estimate: 20, range: [2, 60], source: an asynchronous barrier}
 on_chip:
   source: NVIDIA Hopper whitepaper
   kind: cache
   size: 50 MiB
-  usable: {estimate: 0.66, range: [0.5, 0.9], source: "two partitions hold copies; latency steps up at 33 MB"}
-  bytes_per_cycle_per_core: {estimate: 48, range: [37, 64], source: "37 is measured by RRZE gpu-benches; multicast adds to it"}
+  bytes_per_cycle_per_core: {estimate: 42, range: [37, 48], source: "37 is measured by RRZE gpu-benches"}
+  multicast: {estimate: 2, range: [2, 4], source: the usual cluster of blocks}
   latency_cycles: {value: 280, source: RRZE gpu-benches}
 dram:
   source: NVIDIA H100 datasheet
   type: hbm3
   size: 80 GiB
   bandwidth: 3350 GB/s
-  efficiency: {value: 0.9, source: "RRZE gpu-benches, triad on the PCIe card"}
-  latency: {value: 343 ns, source: "RRZE gpu-benches, on GH200"}
-links: {count: 18, bandwidth: 25 GB/s, source: NVIDIA Hopper whitepaper}
+links:
+  source: NVIDIA Hopper whitepaper
+  count: 18
+  bandwidth: 25 GB/s
+  reduce_in_switch: true
 die_area: {value: 814 mm2, source: NVIDIA Hopper whitepaper}
 tdp: {value: 700 W, source: NVIDIA H100 datasheet}
 price: {value: 28000 USD, range: [25000 USD, 33000 USD], source: "Silicon Analysts, February 2026"}
@@ -78,3 +79,15 @@ host:
   power: {value: 4600 W, source: "NVIDIA DGX H100 user guide: 10.2 kW, less eight chips"}
   price: {estimate: 32000 USD, range: [25000 USD, 40000 USD]}
   network: {estimate: 3000 USD, range: [1000 USD, 8000 USD]}
+
+# From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
+launch: {fitted: 2.15 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 2, range: [1, 4]}
+core.dma.store_efficiency: {fitted: 0.527, range: [0.15, 1]}
+on_chip.usable: {fitted: 0.624, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.583, range: [0.2, 1]}
+dram.efficiency: {fitted: 0.844, range: [0.6, 1]}
+dram.latency: {fitted: 272 ns, range: [200 ns, 700 ns]}
+links.efficiency: {fitted: 0.839, range: [0.5, 1]}
+links.latency: {fitted: 781 ns, range: [0.3 us, 3 us]}
+calibrated: {gemm: bf16 fp8 fp32, prefill: bf16, decode: bf16, vector: fp16, collective: any, source: docs/accuracy.md}

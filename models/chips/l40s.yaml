@@ -39,14 +39,17 @@ core:
   scratchpad:
     size: 99 KiB
     bytes_per_cycle: {value: 128, source: RRZE gpu-benches}
+  dma:
+    store_efficiency: {estimate: 1, range: [0.5, 1], source: its cache is the narrower limit}
 on_chip:
   kind: cache
   size: {value: 96 MiB, source: "RRZE gpu-benches, on the L40 of the same die"}
+  bytes_per_cycle_per_core: {estimate: 16, range: [11, 22], source: "48 slices of 32 or 64 bytes a cycle"}
+  latency_cycles: {estimate: 270, range: [200, 330]}
 dram:
   type: gddr6
   size: 48 GiB
   bandwidth: 864 GB/s
-  efficiency: {value: 0.96, source: "RRZE gpu-benches, triad on the L40"}
   latency: {value: 250 ns, source: "RRZE gpu-benches, on the L40"}
 die_area: 609 mm2
 tdp: 350 W
@@ -56,3 +59,11 @@ host:
   power: {estimate: 1000 W, range: [700 W, 1600 W]}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
   network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
+
+# From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
+launch: {fitted: 1.53 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 2.35, range: [1, 4]}
+on_chip.usable: {fitted: 0.969, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.636, range: [0.3, 1]}
+dram.efficiency: {fitted: 0.901, range: [0.6, 1]}
+calibrated: {gemm: bf16 fp8, prefill: bf16, decode: bf16, source: docs/accuracy.md}

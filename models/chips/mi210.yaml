@@ -36,7 +36,11 @@ core:
   scratchpad:
     size: 64 KiB
     bytes_per_cycle: {estimate: 128, range: [64, 128]}
-on_chip: {kind: cache, size: 8 MiB}
+on_chip:
+  kind: cache
+  size: 8 MiB
+  usable: {estimate: 0.85, range: [0.6, 1]}
+  latency_cycles: {estimate: 230, range: [180, 350]}
 dram:
   type: hbm2e
   size: 64 GiB
@@ -54,3 +58,10 @@ host:
   power: {estimate: 1000 W, range: [700 W, 1600 W]}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
   network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
+
+# From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
+launch: {fitted: 2.38 us, range: [0.5 us, 8 us]}
+core.matrix.efficiency: {fitted: 0.701, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.167, range: [0.15, 1]}
+core.dma.load_efficiency: {fitted: 0.339, range: [0.15, 1]}
+calibrated: {gemm: bf16 fp32, vector: fp16, source: docs/accuracy.md}

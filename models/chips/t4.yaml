@@ -51,3 +51,12 @@ host:
   power: {value: 840 W, source: "derived from that paper: a system TDP of 175 W for each chip"}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
   network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
+
+# From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
+launch: {fitted: 5.77 us, range: [0.5 us, 8 us]}
+switching_energy: {fitted: 1.05, range: [0.3, 3]}
+core.dma.store_efficiency: {fitted: 0.329, range: [0.15, 1]}
+dram.efficiency: {fitted: 0.85, range: [0.6, 1]}
+dram.latency: {fitted: 618 ns, range: [200 ns, 900 ns]}
+core.lane_efficiency: {fitted: 0.601, range: [0.3, 1]}
+calibrated: {gemm: fp16 fp32, conv: fp16 fp32, source: docs/accuracy.md}

@@ -1,6 +1,5 @@
 about: Google TPU v4
 source: "Jouppi et al., ISCA 2023"
-constants_from: tpu-v4i
 process: 7 nm
 clock: 1050 MHz
 cores: 2
@@ -18,6 +17,7 @@ core:
     swap_operands: {value: true, source: "an estimate: either operand can be the stationary one"}
     shadow_weights: {value: true, source: "an estimate: as on TPU v1"}
     overlapped_drain: {value: true, source: "an estimate: passes follow one another without a gap"}
+    partial_loads: {value: true, source: "an estimate: inferred from timings of TPU v6e"}
   vector:
     source: tpu_info.py of JAX
     lanes: 128
@@ -31,10 +31,23 @@ core:
   scratchpad:
     size: 16 MiB
     bytes_per_cycle: {estimate: 8192, range: [4096, 12288], source: two registers a cycle}
+  sync_cycles: {estimate: 16, range: [4, 200]}
   dma:
+    load_bytes_per_cycle: {estimate: 1905, range: [1024, 4096], source: as on TPU v4i}
+    store_bytes_per_cycle: {estimate: 952, range: [512, 4096], source: as on TPU v4i}
     granule: {value: 512 B, source: "as on TPU v4i: Jouppi et al., ISCA 2021"}
-on_chip: {kind: common, size: 128 MiB}
-dram: {type: hbm2, size: 32 GiB, bandwidth: 1200 GB/s}
+on_chip:
+  kind: common
+  size: 128 MiB
+  usable: {estimate: 0.9, range: [0.7, 1]}
+  bytes_per_cycle_per_core: {estimate: 1905, range: [1024, 4096], source: as on TPU v4i}
+  latency_cycles: {estimate: 100, range: [50, 200]}
+dram:
+  type: hbm2
+  size: 32 GiB
+  bandwidth: 1200 GB/s
+  efficiency: {estimate: 0.85, range: [0.8, 0.95], source: as on TPU v6e}
+  latency: {estimate: 220 ns, range: [150 ns, 500 ns], source: "its shortest kernels load, multiply and store in 1.1 us"}
 links: {count: 6, bandwidth: 50 GB/s}
 die_area: {value: 600 mm2, range: [510 mm2, 600 mm2], source: "the upper bound in Jouppi et al., ISCA 2023"}
 tdp: {estimate: 300 W, range: [192 W, 350 W], source: the most that was measured is 192 W}
@@ -44,3 +57,9 @@ host:
   power: {estimate: 800 W, range: [400 W, 1700 W]}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
   network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}
+
+# From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
+launch: {fitted: 20 ns, range: [0.02 us, 1 us]}
+core.matrix.efficiency: {fitted: 0.873, range: [0.7, 1]}
+core.dma.setup_cycles: {fitted: 48.3, range: [8, 800]}
+calibrated: {gemm: fp16, source: docs/accuracy.md}

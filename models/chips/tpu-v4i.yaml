@@ -1,9 +1,9 @@
 about: Google TPU v4i
 source: "Jouppi et al., Ten Lessons From Three Generations Shaped Google's TPUv4i, ISCA 2021"
+constants_from: tpu-v4
 process: 7 nm
 clock: 1050 MHz
 cores: 1
-launch: {estimate: 1 us, range: [0.3 us, 3 us], source: operators of one compiled program}
 core:
   style: systolic
   matrix:
@@ -18,8 +18,8 @@ core:
     swap_operands: {value: true, source: "Norrie et al., IEEE Micro 41(2), 2021: the stationary operand may be transposed"}
     shadow_weights: {value: true, source: "as on TPU v1: Jouppi et al., ISCA 2017"}
     overlapped_drain: {value: true, source: "Jouppi et al., CACM 63(7), 2020: queues decouple the arrays"}
+    partial_loads: {value: true, source: "an estimate: inferred from timings of TPU v6e"}
     weight_rows_per_cycle: {estimate: 1, range: [0.5, 2]}
-    efficiency: {estimate: 0.9, range: [0.7, 1]}
   vector: {lanes: 128, sublanes: 8, alus: 2, source: "Norrie et al., IEEE Micro 41(2), 2021"}
   scratchpad:
     size: 16 MiB
@@ -27,7 +27,6 @@ core:
   dma:
     load_bytes_per_cycle: {value: 1905, source: "derived from the ISCA 2021 paper: common memory reads at 2000 GB/s"}
     store_bytes_per_cycle: {value: 952, source: "derived from the ISCA 2021 paper: common memory writes at 1000 GB/s"}
-    setup_cycles: {estimate: 32, range: [8, 150]}
     granule: 512 B
   issue:
     fp32: {value: 1, source: "Jouppi et al., CACM 63(7), 2020"}
@@ -45,19 +44,14 @@ core:
     special: {estimate: 10, range: [5, 20]}
     convert: {estimate: 2, range: [1, 4]}
     shuffle: {estimate: 64, range: [16, 150]}
-  sync_cycles: {estimate: 64, range: [16, 200]}
 on_chip:
   kind: common
   size: 128 MiB
-  usable: {estimate: 0.9, range: [0.7, 1]}
   bytes_per_cycle_per_core: {value: 1905, source: "derived from the ISCA 2021 paper: 2000 GB/s"}
-  latency_cycles: {estimate: 100, range: [50, 200]}
 dram:
   type: hbm2
   size: 8 GiB
   bandwidth: 614 GB/s
-  efficiency: {estimate: 0.9, range: [0.8, 0.97]}
-  latency: {estimate: 500 ns, range: [400 ns, 600 ns]}
 links: {count: 2, bandwidth: 50 GB/s}
 die_area: {value: 400 mm2, range: [340 mm2, 400 mm2], source: "the ISCA 2021 paper's upper bound"}
 tdp: 175 W

@@ -1,8 +1,8 @@
 about: Google TPU v5e
+constants_from: {value: tpu-v6e, source: its nearest measured relative}
 process: {value: 5 nm, source: "an estimate: Google publishes none, and reports say 5 nm or 7 nm"}
 clock: {value: 1500 MHz, source: "How to Scale Your Model (jax-ml/scaling-book), 2025"}
 cores: {value: 1, source: Cloud TPU documentation}
-launch: {estimate: 1 us, range: [0.3 us, 3 us], source: operators of one compiled program}
 core:
   source: Cloud TPU documentation, and tpu_info.py of JAX
   style: systolic
@@ -19,8 +19,8 @@ core:
     swap_operands: {value: true, source: "as on earlier TPUs: Norrie et al., IEEE Micro 41(2), 2021"}
     shadow_weights: {value: true, source: "as on TPU v1: Jouppi et al., ISCA 2017"}
     overlapped_drain: {value: true, source: "as on earlier TPUs: Jouppi et al., CACM 63(7), 2020"}
+    partial_loads: {value: true, source: "an estimate: inferred from timings of TPU v6e"}
     weight_rows_per_cycle: {estimate: 1, range: [0.5, 2]}
-    efficiency: {estimate: 0.9, range: [0.7, 1]}
   vector:
     lanes: 128
     sublanes: 8
@@ -29,9 +29,6 @@ core:
     size: 128 MiB
     bytes_per_cycle: {value: 12288, source: "derived from How to Scale Your Model: about 22 times the HBM's bandwidth"}
   dma:
-    load_bytes_per_cycle: {estimate: 4096, range: [1024, 4096], source: one register a cycle}
-    store_bytes_per_cycle: {estimate: 2048, range: [512, 4096]}
-    setup_cycles: {estimate: 32, range: [8, 150]}
     granule: {value: 512 B, source: "as on TPU v4i: Jouppi et al., ISCA 2021"}
   issue:
     fp32: {value: 1, source: "Jouppi et al., CACM 63(7), 2020"}
@@ -49,21 +46,15 @@ core:
     special: {estimate: 10, range: [5, 20]}
     convert: {estimate: 2, range: [1, 4]}
     shuffle: {estimate: 64, range: [16, 150]}
-  sync_cycles: {estimate: 64, range: [16, 200]}
 on_chip:
   size: {value: 0 MiB, source: tpu_info.py of JAX}
-  # The rest apply only to designs that add such a memory.
+  # This applies only to designs that add such a memory.
   kind: {value: common, source: "as on TPU v4i: Jouppi et al., ISCA 2021"}
-  usable: {estimate: 0.9, range: [0.7, 1]}
-  bytes_per_cycle_per_core: {estimate: 2048, range: [1024, 4096], source: as on TPU v4i}
-  latency_cycles: {estimate: 100, range: [50, 200]}
 dram:
   source: Cloud TPU documentation
   type: hbm2
   size: 16 GiB
   bandwidth: 820 GB/s
-  efficiency: {estimate: 0.9, range: [0.8, 0.97]}
-  latency: {estimate: 500 ns, range: [400 ns, 600 ns]}
 links: {count: 4, bandwidth: 50 GB/s, source: Cloud TPU documentation}
 die_area: {estimate: 325 mm2, range: [280 mm2, 380 mm2]}
 tdp: {estimate: 200 W, range: [150 W, 300 W]}

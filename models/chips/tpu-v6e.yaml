@@ -1,6 +1,5 @@
 about: Google TPU v6e
 source: "Cloud TPU documentation, and tpu_info.py of JAX"
-constants_from: tpu-v5e
 process: {value: 5 nm, source: "an estimate: Google publishes none"}
 clock: {estimate: 1750 MHz, range: [1700 MHz, 1800 MHz], source: from its peak rate}
 cores: 1
@@ -19,6 +18,8 @@ core:
     swap_operands: {value: true, source: "an estimate: either operand can be the stationary one"}
     shadow_weights: {value: true, source: "an estimate: as on TPU v1"}
     overlapped_drain: {value: true, source: "an estimate: passes follow one another without a gap"}
+    partial_loads: {value: true, source: "an estimate: inferred from timings of TPU v6e"}
+    weight_rows_per_cycle: {estimate: 2, range: [1, 4], source: inferred from timings}
   vector:
     source: tpu_info.py of JAX
     lanes: 128
@@ -33,9 +34,15 @@ core:
     size: 128 MiB
     bytes_per_cycle: {estimate: 12288, range: [4096, 24576], source: as on TPU v5e}
   dma:
+    load_bytes_per_cycle: {estimate: 4096, range: [1024, 4096], source: one register a cycle}
+    store_bytes_per_cycle: {estimate: 2048, range: [512, 4096]}
+    setup_cycles: {estimate: 16, range: [8, 150]}
     granule: {value: 512 B, source: "as on TPU v4i: Jouppi et al., ISCA 2021"}
 on_chip:
   kind: {value: common, source: "an estimate: as on TPU v4i, for designs that add one"}
+  usable: {estimate: 0.9, range: [0.7, 1]}
+  bytes_per_cycle_per_core: {estimate: 2048, range: [1024, 4096], source: as on TPU v4i}
+  latency_cycles: {estimate: 100, range: [50, 200]}
 dram:
   type: {value: hbm3, source: "an estimate: as reported"}
   size: 32 GiB
@@ -47,3 +54,13 @@ host:
   power: {estimate: 800 W, range: [400 W, 1700 W]}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
   network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}
+
+# From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
+launch: {fitted: 110 ns, range: [0.02 us, 1 us]}
+core.matrix.efficiency: {fitted: 0.842, range: [0.7, 1]}
+core.matrix.load_efficiency: {fitted: 0.965, range: [0.2, 1]}
+core.lane_efficiency: {fitted: 0.768, range: [0.3, 1]}
+core.sync_cycles: {fitted: 3.02, range: [2, 200]}
+dram.efficiency: {fitted: 0.841, range: [0.6, 1]}
+dram.latency: {fitted: 355 ns, range: [150 ns, 800 ns]}
+calibrated: {gemm: bf16, prefill: bf16, source: docs/accuracy.md}

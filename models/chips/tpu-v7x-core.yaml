@@ -18,6 +18,7 @@ core:
     swap_operands: {value: true, source: "an estimate: either operand can be the stationary one"}
     shadow_weights: {value: true, source: "an estimate: as on TPU v1"}
     overlapped_drain: {value: true, source: "an estimate: passes follow one another without a gap"}
+    partial_loads: {value: true, source: "an estimate: inferred from timings of TPU v6e"}
   vector:
     source: tpu_info.py of JAX
     lanes: 128

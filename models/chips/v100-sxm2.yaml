@@ -37,7 +37,11 @@ core:
   scratchpad:
     size: 96 KiB
     bytes_per_cycle: {value: 128, source: RRZE gpu-benches}
-on_chip: {kind: cache, size: 6 MiB}
+on_chip:
+  kind: cache
+  size: 6 MiB
+  usable: {estimate: 0.85, range: [0.6, 1]}
+  latency_cycles: {estimate: 200, range: [180, 230]}
 dram:
   type: hbm2
   size: 32 GiB
@@ -53,3 +57,11 @@ host:
   power: {estimate: 1100 W, range: [800 W, 1800 W]}
   price: {estimate: 25000 USD, range: [15000 USD, 35000 USD]}
   network: {estimate: 2000 USD, range: [800 USD, 5000 USD]}
+
+# From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
+launch: {fitted: 4.05 us, range: [0.5 us, 8 us]}
+switching_energy: {fitted: 0.996, range: [0.5, 3]}
+core.matrix.efficiency: {fitted: 0.988, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.404, range: [0.15, 1]}
+on_chip.efficiency: {fitted: 0.303, range: [0.2, 1]}
+calibrated: {gemm: fp16 fp32, conv: fp16 fp32, source: docs/accuracy.md}

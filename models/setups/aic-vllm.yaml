@@ -1,4 +1,7 @@
 # NVIDIA's aiconfigurator, with vLLM: replays of a CUDA graph.
-overhead: {estimate: 0 us, range: [0 us, 2 us], source: "a graph hides the host"}
-warm: {value: all, source: "the collectors of ai-dynamo/aiconfigurator"}
-weight_copies: {value: 6, source: "the collectors of ai-dynamo/aiconfigurator"}
+source: the collectors of ai-dynamo/aiconfigurator
+software: vllm
+launch: graph
+warm: all
+weight_copies: 6
+throttle_onset: {fitted: 3.09 ms, range: [20 us, 50 ms]}

@@ -1,3 +1,6 @@
 # Baidu's DeepBench: the host's time over 400 queued calls.
-overhead: {estimate: 2 us, range: [0 us, 8 us], source: "launches from a stream"}
-warm: {value: all, source: "baidu-research/DeepBench"}
+source: baidu-research/DeepBench
+software: pytorch
+launch: queued
+warm: all
+throttle_onset: {fitted: 171 us, range: [1 us, 10 ms]}

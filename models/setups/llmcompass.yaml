@@ -1,3 +1,7 @@
 # Princeton's LLMCompass: the host's time for one synchronised call.
-overhead: {estimate: 30 us, range: [13 us, 51 us], source: "its smallest kernels"}
-warm: {value: all, source: "PrincetonUniversity/LLMCompass"}
+source: PrincetonUniversity/LLMCompass
+software: pytorch-compiled
+launch: synchronous
+warm: all
+host: {fitted: 11.1 us, range: [5 us, 50 us]}
+throttle_onset: {estimate: 1 s, range: [100 ms, 10 s], source: its longest kernels are as fast as its shorter ones}

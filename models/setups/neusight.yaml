@@ -1,3 +1,7 @@
 # NeuSight: events around one eager call.
-overhead: {estimate: 30 us, range: [25 us, 35 us], source: "its smallest kernels"}
-warm: {value: all, source: "sitar-lab/NeuSight"}
+source: sitar-lab/NeuSight
+software: pytorch
+launch: synchronous
+warm: all
+host: {fitted: 12.1 us, range: [3 us, 40 us]}
+throttle_onset: {estimate: 3 ms, range: [100 us, 100 ms]}

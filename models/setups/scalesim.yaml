@@ -1,3 +1,5 @@
 # SCALE-Sim's TPU table: a JAX device trace.
-overhead: {value: 0 us, source: "scalesim-project/SCALE-Sim"}
-warm: {value: none, source: "a TPU has no cache"}
+source: scalesim-project/SCALE-Sim
+software: xla
+launch: graph
+larger_input_resident: {value: true, source: "inferred: many of its times beat the DRAM's bound"}

@@ -1,3 +1,5 @@
 # Google's Tokamax: device time of Pallas kernels.
-overhead: {value: 0 us, source: "openxla/tokamax"}
-warm: {value: none, source: "a TPU has no cache"}
+source: openxla/tokamax
+software: xla
+launch: graph
+throttle_onset: {estimate: 3000 us, range: [100 us, 100000 us]}

@@ -1,3 +1,7 @@
 # Microsoft's Vidur: profiler times inside a running transformer block.
-overhead: {estimate: 2 us, range: [0 us, 5 us], source: "the profiler's own"}
-warm: {value: activations, source: "microsoft/vidur"}
+source: microsoft/vidur
+software: sarathi
+launch: profiled
+warm: activations
+overhead: {fitted: 1.71 us, range: [0.3 us, 5 us], source: the part of a launch that the profiler sees}
+throttle_onset: {fitted: 59.9 us, range: [20 us, 5000 us]}

@@ -30,6 +30,7 @@ area:
   cache_overhead: {value: 1.5 mm2/MiB, source: "derived from LLMCompass's die photo: A100's 48 MiB take 119 mm2"}
   sram_port: {estimate: 1000 um2, range: [300 um2, 3000 um2]}
   wire: {estimate: 6000 um2, range: [3000 um2, 9000 um2], source: "A100's network takes 76 mm2 for 128 cores"}
+  multicast: {estimate: 0.1, range: [0.02, 0.3], source: paths between neighbouring cores}
   systolic_control: {estimate: 10 mm2, range: [4 mm2, 20 mm2]}
   scheduler: {estimate: 0.12 mm2, range: [0.06 mm2, 0.2 mm2], source: "what is left of an A100 core's 3.7 mm2"}
   warp_slot: {estimate: 1500 um2, range: [500 um2, 4000 um2]}

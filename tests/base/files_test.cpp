@@ -43,6 +43,7 @@ TEST(Settings, FiguresKeepTheirSourceAndRange) {
   EXPECT_EQ(all[1].source, "estimate");
   EXPECT_THAT(all[1].range, ElementsAre("1", "3"));
   EXPECT_THAT(yaml_failure("a: {estimate: 2}\n"), HasSubstr("needs a range"));
+  EXPECT_THAT(yaml_failure("a: {fitted: 2}\n"), HasSubstr("needs a range"));
 }
 
 TEST(Files, ReadAlikeHoweverTheyWereSaved) {
@@ -64,12 +65,24 @@ TEST(Diagnostics, SuggestTheNearestWordAndHideControlCodes) {
   EXPECT_THAT(InputError({}, "a\x1b[2Jb").what(), Not(HasSubstr("\x1b")));
 }
 
+Settings figures_of(const Software& software) {
+  Settings all;
+  for (const Routine& routine : software.routines)
+    std::ranges::copy(routine.settings, std::back_inserter(all));
+  for (const CollectiveMethod& method : software.collectives)
+    std::ranges::copy(method.settings, std::back_inserter(all));
+  return all;
+}
+
 TEST(Catalogue, EveryFigureOfAModelHasASourceAndEveryEstimateARange) {
   int figures = 0;
   for (const EmbeddedFile& file : embedded_files()) {
     if (!file.path.starts_with("models/")) continue;
-    for (const Setting& setting : flatten(parse_yaml({std::string(file.path), std::string(file.text)}))) {
-      if (setting.path == "about") continue;
+    const SourceFile source{std::string(file.path), std::string(file.text)};
+    for (const Setting& setting : file.path.starts_with("models/software/")
+                                      ? figures_of(parse_software(source))
+                                      : flatten(parse_yaml(source))) {
+      if (setting.path == "about" || setting.path == "name") continue;
       ++figures;
       EXPECT_FALSE(setting.source.empty()) << file.path << ": " << setting.path;
       EXPECT_TRUE(!setting.source.starts_with("estimate") || setting.range.size() == 2)

@@ -45,7 +45,7 @@ TEST(Ownership, AChangedBoughtChipIsPricedByItsBuildCostUnlessItGetsAVolume) {
   EXPECT_DOUBLE_EQ(half.capex_lines[0].amount.value, 28'000 * (half.build.total() / real.build.total()));
   EXPECT_FALSE(own(chip("h100-sxm5", "volume=100000")).is_bought);
   EXPECT_EQ(own(chip("tpu-v5e", "cores=2,price=5000 USD")).capex_lines[0].amount, Dollars{5000});
-  EXPECT_THAT(failure_of([] { own({toy_systolic().chip, settings("cores=1")}); }),
+  EXPECT_THAT(failure_of([] { own({.chip = toy_systolic().chip, .settings = settings("cores=1")}); }),
               HasSubstr("neither a 'price' nor a 'volume'"));
 }
 
@@ -74,7 +74,17 @@ bool is_free(const std::string& path) {
                           "on_chip.usable",
                           "on_chip.latency_cycles",
                           "dram.efficiency",
-                          "dram.latency"};
+                          "dram.latency",
+
+                          "core.matrix.load_efficiency",
+                          "core.matrix.partial_loads",
+                          "core.lane_efficiency",
+                          "core.dma.load_efficiency",
+                          "core.dma.store_efficiency",
+                          "on_chip.efficiency",
+                          "links.efficiency",
+                          "links.latency",
+                          "switching_energy"};
   return std::ranges::any_of(timing, starts);
 }
 
@@ -91,9 +101,10 @@ TEST(Ownership, EveryResourceCostsAndTimingConstantsDoNot) {
                                                         "volume", "host.chips"},
                              key.path) > 0)
         continue;
-      if (std::holds_alternative<bool*>(key.target) && key.value() == "true") {
+      if (std::holds_alternative<bool*>(key.target) && key.value() == "true" && !is_free(key.path)) {
         EXPECT_LT(own(base.with({{key.path, "false"}})).tco, before) << key.path;
       }
+      EXPECT_TRUE(key.fit_high == 0 || is_free(key.path)) << "a fit would change a cost: " << key.path;
       if (!key.is_numeric()) continue;
       const double value = key.number({.text = key.value()});
       const bool is_whole = std::holds_alternative<std::int64_t*>(key.target);

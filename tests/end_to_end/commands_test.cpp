@@ -1,44 +1,7 @@
-#include <sstream>
-
-#include <nlohmann/json.hpp>
-
-#include "support/support.hpp"
-#include "tcosim/cli/cli.hpp"
+#include "support/command.hpp"
 
 namespace tcosim::test {
 namespace {
-
-using Json = nlohmann::json;
-
-struct Result {
-  int status;
-  std::string out;
-  std::string err;
-};
-
-Result call(const std::string& line, bool on_terminal = false) {
-  std::ostringstream out;
-  std::ostringstream err;
-  const int status = run_cli(split(line, ' '), {out, err, on_terminal});
-  return {status, out.str(), err.str()};
-}
-
-Json ask(const std::string& line) {
-  const Result result = call(line + " --format json");
-  EXPECT_EQ(result.status, 0) << result.err;
-  return Json::parse(result.out);
-}
-
-void expect_fields(const Json& object, const std::string& names) {
-  for (const std::string& name : split(names, ' ')) EXPECT_TRUE(object.contains(name)) << name;
-}
-
-void expect_refusal(const std::string& line, int status, const std::string& words) {
-  const Result result = call(line);
-  EXPECT_EQ(result.status, status) << line;
-  EXPECT_EQ(result.out, "") << line;
-  EXPECT_THAT(result.err, HasSubstr(words)) << line;
-}
 
 constexpr const char* small_study =
     "workloads: [{model: llama-3.2-1b}]\ndesigns: [h100-sxm5, {chip: tpu-v5e, vary: {dram.size: [1 GiB, 16 "
@@ -95,7 +58,8 @@ TEST(Commands, PredictPrintsCsvThatValidateScores) {
   const TempFolder folder;
   const std::string predicted =
       call("predict " + folder.write("t.csv", "chip,dtype,m,n,k\nl40s,bf16,64,2048,2048\n")).out;
-  EXPECT_THAT(predicted, testing::StartsWith("chip,dtype,m,n,k,predicted_us,note\nl40s,bf16,64,2048,2048,"));
+  EXPECT_THAT(predicted,
+              testing::StartsWith("chip,dtype,m,n,k,predicted_us,trust,note\nl40s,bf16,64,2048,2048,"));
   const Json group = ask(
       "validate " + folder.write("m.csv", replaced(predicted, "predicted_us", "measured_us")))["groups"][0];
   EXPECT_NEAR(group["mean_error"], 0, 1e-12);

@@ -91,7 +91,7 @@ TEST(Kernels, SplitGemmWiderThanOneStrip) {
 /// Two sequences, with six heads on two KV heads of eight elements.
 void expect_attention(const std::string& kernel, const std::string& sizes,
                       const std::vector<std::string>& schedules, Eigen::Index queries, Eigen::Index keys,
-                      bool causal, Eigen::Index window) {
+                      bool causal, Eigen::Index window, Eigen::Index pack = 3) {
   const Matrix q = noise(12 * queries, 8, 1);
   const Matrix k = noise(4 * keys, 8, 2);
   const Matrix v = noise(4 * keys, 8, 3);
@@ -108,10 +108,15 @@ void expect_attention(const std::string& kernel, const std::string& sizes,
     out.middleRows(head * queries, queries) =
         softmax(scores).lazyProduct(v.middleRows(head / 3 * keys, keys));
   }
+  // Packed heads alternate from row to row.
+  std::vector<Eigen::Index> order;
+  for (Eigen::Index first = 0; first < 12; first += pack)
+    for (Eigen::Index row = 0; row < queries * pack; ++row)
+      order.push_back((first + row % pack) * queries + row / pack);
   expect_kernel(
       library_kernel(kernel),
       fmt::format("batch=2,heads=6,kv_heads=2,head_dim=8,kv_length={},window={}{}", keys, window, sizes),
-      schedules, {{"q", q}, {"k", k}, {"v", v}}, out);
+      schedules, {{"q", q(order, Eigen::all)}, {"k", k}, {"v", v}}, out(order, Eigen::all));
 }
 
 TEST(Kernels, PrefillAttention) {
@@ -121,6 +126,7 @@ TEST(Kernels, PrefillAttention) {
   expect_attention("attention_prefill", ",q_length=10", schedules, 10, 23, true, 0);
   expect_attention("attention_prefill", ",q_length=17", schedules, 17, 23, true, 5);
   expect_attention("attention_prefill", ",q_length=13,causal=0", schedules, 13, 10, false, 0);
+  expect_attention("attention_prefill", ",q_length=17,pack=1", schedules, 17, 23, true, 5, 1);
 }
 
 TEST(Kernels, DecodeAttention) {
@@ -128,6 +134,7 @@ TEST(Kernels, DecodeAttention) {
                                            "tile_kv=16,split_k=5", "tile_kv=64,split_k=1"};
   for (const int window : {0, 11, 100})
     expect_attention("attention_decode", "", schedules, 1, 37, true, window);
+  expect_attention("attention_decode", ",pack=1,least_rows=4", schedules, 1, 37, true, 0, 1);
 }
 
 TEST(Kernels, Softmax) {
@@ -175,9 +182,59 @@ TEST(Kernels, ElementwiseAndGated) {
                   activated(a + b, activation));
     expect_kernel(library_kernel("elementwise"), sizes + ",inputs=1", row_schedules, {{"a", a}, {"b", b}},
                   activated(a, activation));
-    expect_kernel(library_kernel("gated_activation"), sizes, row_schedules, {{"gate", a}, {"up", b}},
-                  activated(a, activation).cwiseProduct(b));
+    expect_kernel(library_kernel("gated_activation"), sizes,
+                  {"tile_m=1,tile_n=64,turns=1", "tile_m=3,tile_n=8,turns=1", "tile_m=4,tile_n=5,turns=3"},
+                  {{"gate", a}, {"up", b}}, activated(a, activation).cwiseProduct(b));
   }
+}
+
+/// Two images of 7 x 9, with 3 x 2 filters from four channels to six.
+void expect_convolution(int pad, int stride, int dilation, int groups) {
+  const int from = 4 / groups;
+  const int to = 6 / groups;
+  const Matrix x = noise(2 * 7 * 9, 4, 1);
+  const Matrix filters = noise(3 * 2 * 4, to, 2);
+  std::vector<Eigen::RowVectorXd> pixels;
+  for (int image = 0; image < 2; ++image) {
+    for (int top = -pad; top + 2 * dilation < 7 + pad; top += stride) {
+      for (int left = -1; left + dilation < 9 + 1; left += stride) {
+        Eigen::RowVectorXd& sum = pixels.emplace_back(Eigen::RowVectorXd::Zero(6));
+        for (int tap = 0; tap < 6; ++tap) {
+          const int row = top + tap / 2 * dilation;
+          const int col = left + tap % 2 * dilation;
+          if (row < 0 || row >= 7 || col < 0 || col >= 9) continue;
+          for (Eigen::Index group = 0; group < groups; ++group)
+            sum.segment(group * to, to) +=
+                x.row((image * 7 + row) * 9 + col)
+                    .segment(group * from, from)
+                    .lazyProduct(filters.middleRows((group * 6 + tap) * from, from));
+        }
+      }
+    }
+  }
+  Matrix y(pixels.size(), 6);
+  for (Eigen::Index pixel = 0; pixel < y.rows(); ++pixel) y.row(pixel) = pixels[pixel];
+  expect_kernel(
+      library_kernel("conv"),
+      fmt::format("batch=2,height=7,width=9,in_channels=4,out_channels=6,filter_h=3,filter_w=2,pad_h={0},pad_"
+                  "w=1,stride_h={1},stride_w={1},dilation_h={2},dilation_w={2},groups={3}",
+                  pad, stride, dilation, groups),
+      {"tile_m=16,tile_n=4,tile_k=5,split_k=1", "tile_m=7,tile_n=8,tile_k=4,split_k=4"},
+      {{"x", x}, {"filters", filters}}, y);
+}
+
+TEST(Kernels, Convolution) {
+  expect_convolution(0, 1, 1, 1);
+  expect_convolution(1, 2, 1, 2);
+  expect_convolution(2, 3, 2, 1);
+}
+
+TEST(Kernels, Quantise) {
+  const Matrix x = noise(7, 37, 1);
+  const Matrix scaled = (x.array().colwise() * (448 / x.cwiseAbs().rowwise().maxCoeff().array())).matrix();
+  expect_kernel(
+      library_kernel("quantise"), "m=7,n=37", row_schedules, {{"x", x}},
+      scaled.unaryExpr([](double v) { return round_to(ElementType::Fp8, round_to(ElementType::Fp32, v)); }));
 }
 
 TEST(Kernels, Gather) {

@@ -110,18 +110,18 @@ TEST(Lowering, KeepsACopyOfAValueThatIsStillNeeded) {
 }
 
 TEST(Lowering, TensorsThatStartOnChipSkipDram) {
-  const auto traffic = [](const char* name, const std::map<std::string, Home>& homes) {
+  const auto traffic = [](const char* name, const std::map<std::string, Placement>& homes) {
     return map_kernel(library_kernel("gemm"), machine(name), "m=8,n=4096,k=4096", "split_k=1",
                       {ElementType::Bf16, homes})
         .estimate.activity;
   };
   constexpr double weights = 4096 * 4096 * 2;
-  EXPECT_NEAR((traffic("tpu-v4i", {}).dram - traffic("tpu-v4i", {{"b", Home::OnChip}}).dram).value, weights,
+  EXPECT_NEAR((traffic("tpu-v4i", {}).dram - traffic("tpu-v4i", {{"b", {Home::OnChip}}}).dram).value, weights,
               1);
-  EXPECT_LT(traffic("tpu-v5e", {{"b", Home::Scratchpad}}).transferred.value, weights / 10);
-  EXPECT_THAT(failure_of<Infeasible>([&] { traffic("tpu-v4i", {{"b", Home::Scratchpad}}); }),
+  EXPECT_LT(traffic("tpu-v5e", {{"b", {Home::Scratchpad}}}).transferred.value, weights / 10);
+  EXPECT_THAT(failure_of<Infeasible>([&] { traffic("tpu-v4i", {{"b", {Home::Scratchpad}}}); }),
               HasSubstr("scratchpad"));
-  EXPECT_THAT(failure_of<Infeasible>([&] { traffic("tpu-v5e", {{"b", Home::OnChip}}); }),
+  EXPECT_THAT(failure_of<Infeasible>([&] { traffic("tpu-v5e", {{"b", {Home::OnChip}}}); }),
               HasSubstr("on-chip memory"));
 }
 

@@ -57,5 +57,55 @@ TEST(Cache, ServesASecondPassAndSharedHeads) {
               5, 0.01);
 }
 
+/// A copy of `side` x 1,024 elements, 2 KiB a row, with a cache of 4 MiB.
+double copy_traffic(int side, const Structure& structure) {
+  return map_kernel(library_kernel("elementwise"), toy_simt("on_chip.usable=1,on_chip.size=4 MiB"),
+                    fmt::format("m={},n=1024,inputs=1", side), "tile_m=1,tile_n=1024", structure)
+             .estimate.activity.dram.value /
+         mebibyte;
+}
+
+TEST(Cache, WarmTensorsHitIfTogetherTheyFit) {
+  EXPECT_DOUBLE_EQ(copy_traffic(512, {}), 2);
+  // The second input is never read, so it takes no room.
+  EXPECT_DOUBLE_EQ(copy_traffic(768, {.home = Home::Warm}), 0);
+  EXPECT_DOUBLE_EQ(copy_traffic(1024, {.home = Home::Warm}), 4 * 0.5);
+  EXPECT_DOUBLE_EQ(copy_traffic(2048, {.home = Home::Warm}), 8);
+  EXPECT_DOUBLE_EQ(copy_traffic(512, {.places = {{"a", {Home::Warm, 4}}}, .home = Home::Warm}), 2);
+}
+
+TEST(Cache, FreshTensorsSaveHalfItsSize) {
+  EXPECT_DOUBLE_EQ(copy_traffic(512, {.home = Home::Fresh}), 0);
+  EXPECT_DOUBLE_EQ(copy_traffic(4096, {.home = Home::Fresh}), 16 - 2);
+}
+
+TEST(Cache, MulticastSharesOnlyWhatCoresHaveInCommon) {
+  const auto load_cycles = [](const char* kernel, const char* sizes, const char* schedule, int cores) {
+    const Machine target = toy_simt(
+        fmt::format("on_chip.size=64 MiB,on_chip.bytes_per_cycle_per_core=8,on_chip.multicast={}", cores));
+    return map_kernel(library_kernel(kernel), target, sizes, schedule).estimate.busy[Unit::Load];
+  };
+  // Each core has four blocks, which load 128 x 256 elements of both operands.
+  const char* tiles = "tile_m=128,tile_n=128,tile_k=64,split_k=1";
+  EXPECT_DOUBLE_EQ(load_cycles("gemm", "m=512,n=512,k=256", tiles, 1), 4 * 131'072 / 8);
+  EXPECT_DOUBLE_EQ(load_cycles("gemm", "m=512,n=512,k=256", tiles, 2), 4 * 131'072 / 16);
+  EXPECT_DOUBLE_EQ(load_cycles("elementwise", "n=4096,inputs=1", "tile_n=1024", 2), 2048 / 8);
+}
+
+TEST(Cache, AConvolutionFetchesEachPixelOnce) {
+  const auto run = [](const char* cache) {
+    return map_kernel(library_kernel("conv"), toy_simt(std::string("on_chip.size=") + cache),
+                      "batch=4,height=32,width=32,in_channels=64,out_channels=64,filter_h=3,filter_w=3,pad_h="
+                      "1,pad_w=1",
+                      "tile_m=128,tile_n=64,tile_k=64,split_k=1")
+        .estimate.activity;
+  };
+  // Input and output are half a MiB each. With no cache, nine taps read the input, and 32 blocks the filters.
+  const double filters = 9 * 64 * 64 * 2;
+  EXPECT_DOUBLE_EQ(run("8 MiB").dram.value, mebibyte + filters);
+  EXPECT_DOUBLE_EQ(run("0 B").dram.value, 5 * mebibyte + 32 * filters);
+  EXPECT_DOUBLE_EQ(run("8 MiB").macs, 4096.0 * 64 * 9 * 64);
+}
+
 }  // namespace
 }  // namespace tcosim::test

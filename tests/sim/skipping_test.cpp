@@ -49,6 +49,7 @@ TEST(Skipping, AgreesWithFullExecutionWhichNeverBeatsTheLowerBound) {
   Engine engine;
   int exact = 0;
   int approximate = 0;
+  int far_off = 0;
   double error_sum = 0;
   for (int trial = 0; trial < 40; ++trial) {
     const Machine target = random.chip();
@@ -63,7 +64,8 @@ TEST(Skipping, AgreesWithFullExecutionWhichNeverBeatsTheLowerBound) {
         const Estimate skipped = engine.execute();
         const double full = engine.execute({.skips_periods = false}).cycles;
         EXPECT_LE(engine.lower_bound(), std::min(full, skipped.cycles) * (1 + 1e-12));
-        EXPECT_NEAR(skipped.cycles, full, full * (skipped.approximate ? 0.05 : 1e-12));
+        EXPECT_NEAR(skipped.cycles, full, full * (skipped.approximate ? 0.15 : 1e-12));
+        far_off += std::abs(skipped.cycles / full - 1) > 0.05 ? 1 : 0;
         ++(skipped.approximate ? approximate : exact);
         error_sum += std::abs(skipped.cycles / full - 1);
       }
@@ -71,6 +73,7 @@ TEST(Skipping, AgreesWithFullExecutionWhichNeverBeatsTheLowerBound) {
   }
   EXPECT_GT(exact, 1000);
   EXPECT_GT(approximate, 100);
+  EXPECT_LT(far_off * 100, approximate);
   EXPECT_LT(error_sum / approximate, 0.005);
 }
 

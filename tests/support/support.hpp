@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tcosim/arch/description.hpp"
@@ -96,11 +97,15 @@ struct Case {
 inline constexpr auto library_cases = std::to_array<Case>({
     {"attention_decode", "batch=3,heads=8,kv_heads=2,kv_length=3001,head_dim=64"},
     {"attention_prefill", "batch=2,heads=12,kv_heads=4,q_length=1100,kv_length=1300,head_dim=128,window=700"},
+    {"conv",
+     "batch=3,height=57,width=45,in_channels=70,out_channels=90,filter_h=3,filter_w=5,pad_h=1,stride_w=2,"
+     "groups=2"},
     {"elementwise", "m=700,n=3001,activation=2"},
     {"gated_activation", "m=333,n=5000"},
     {"gather", "m=777,n=1000,entries=5000"},
     {"gemm", "batch=2,m=300,n=700,k=2100,with_bias=1,with_residual=1,activation=3"},
     {"layer_norm", "m=1001,n=5000"},
+    {"quantise", "m=1001,n=5000"},
     {"rms_norm", "m=1001,n=5000"},
     {"rope", "tokens=999,heads=10,head_dim=64"},
     {"softmax", "m=50,n=70001"},

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "support/support.hpp"
+#include "support/command.hpp"
 #include "tcosim/report/reports.hpp"
 
 namespace tcosim::test {
@@ -10,29 +10,62 @@ namespace {
 
 KernelTable table(const std::string& text) { return parse_kernel_table({"t.csv", text}); }
 
+std::vector<Prediction> predict(const KernelTable& rows) {
+  Bench bench({&rows, 1});
+  Bench::choose(bench.all());
+  std::vector<Prediction> predictions;
+  for (const Bench::Case* each : bench.all()) predictions.push_back(each->prediction);
+  return predictions;
+}
+
+Validation validate(const std::string& text) {
+  KernelTable rows = table(text);
+  read_measured(rows);
+  return tcosim::validate({&rows, 1});
+}
+
 Seconds time_of(const char* kernel, const char* sizes, const char* schedule = "") {
-  return map_kernel(library_kernel(kernel), machine("h100-sxm5"), sizes, schedule).estimate.time;
+  return Seconds{ask(fmt::format("kernel {} --chip h100-sxm5 --arg {}{}", kernel, sizes, schedule))["time_us"]
+                     .get<double>() *
+                 1e-6};
 }
 
 TEST(Predict, EachKindOfRowRunsItsKernel) {
   const auto gemm = predict(
       table("chip,dtype,m,n,k,stages\nh100-sxm5,bf16,4096,4096,1024,\nH100-SXM5,BF16,4096,4096,1024,1\n"));
-  EXPECT_EQ(gemm[0].time, time_of("gemm", "m=4096,n=4096,k=1024"));
-  EXPECT_EQ(gemm[1].time, time_of("gemm", "m=4096,n=4096,k=1024", "stages=1"));
+  EXPECT_DOUBLE_EQ(gemm[0].time.value, time_of("gemm", "m=4096,n=4096,k=1024").value);
+  EXPECT_DOUBLE_EQ(gemm[1].time.value, time_of("gemm", "m=4096,n=4096,k=1024", " --schedule stages=1").value);
   EXPECT_NEAR(gemm[0].roofline.value, 2.0 * 4096 * 4096 * 1024 / 989.4e12, 1e-8);
 
   const auto attention =
       predict(table("chip,dtype,phase,batch,heads,kv_heads,head_dim,q_len,kv_len,causal\n"
                     "h100-sxm5,bf16,prefill,2,8,4,64,500,500,0\nh100-sxm5,bf16,decode,2,8,4,64,1,500,1\n"));
-  EXPECT_EQ(attention[0].time,
-            time_of("attention_prefill",
-                    "batch=2,heads=8,kv_heads=4,head_dim=64,q_length=500,kv_length=500,causal=0"));
-  EXPECT_EQ(attention[1].time,
-            time_of("attention_decode", "batch=2,heads=8,kv_heads=4,head_dim=64,kv_length=500"));
+  EXPECT_DOUBLE_EQ(attention[0].time.value,
+                   time_of("attention_prefill",
+                           "batch=2,heads=8,kv_heads=4,head_dim=64,q_length=500,kv_length=500,causal=0")
+                       .value);
+  EXPECT_DOUBLE_EQ(attention[1].time.value,
+                   time_of("attention_decode", "batch=2,heads=8,kv_heads=4,head_dim=64,kv_length=500").value);
 
   const auto vector = predict(table("chip,op,dtype,rows,cols\nh100-sxm5,silu_mul,bf16,1000,3350\n"));
-  EXPECT_EQ(vector[0].time, time_of("gated_activation", "m=1000,n=3350"));
+  EXPECT_DOUBLE_EQ(vector[0].time.value, time_of("gated_activation", "m=1000,n=3350").value);
   EXPECT_DOUBLE_EQ(vector[0].roofline.value, 6e-6);
+
+  const KernelTable conv = table(
+      "chip,dtype,batch,in_channels,height,width,out_channels,filter_h,filter_w,pad_h,stride_w,dilation_h,"
+      "groups\nh100-sxm5,bf16,2,64,20,31,128,3,5,2,2,2,4\n");
+  EXPECT_DOUBLE_EQ(predict(conv)[0].time.value,
+                   time_of("conv",
+                           "batch=2,in_channels=64,height=20,width=31,out_channels=128,filter_h=3,filter_w=5,"
+                           "pad_h=2,stride_w=2,dilation_h=2,groups=4")
+                       .value);
+  EXPECT_DOUBLE_EQ(conv.calls[0].op.macs, 2 * 20 * 14 * 128 * (3 * 5 * 16));
+
+  const auto collective =
+      predict(table("chip,op,ranks,bytes\nh100-sxm5,all_reduce,4,300000000\nl40s,all_gather,2,8\n"));
+  EXPECT_DOUBLE_EQ(collective[0].roofline.value, 1e-3);
+  EXPECT_THAT(collective[0].time.value, AllOf(testing::Gt(0.8e-3), testing::Lt(1.5e-3)));
+  EXPECT_THAT(collective[1].note, HasSubstr("no links"));
 }
 
 TEST(Predict, ASetUpAddsItsOverheadAndWarmsWhatFits) {
@@ -50,16 +83,43 @@ TEST(Predict, ASetUpAddsItsOverheadAndWarmsWhatFits) {
   EXPECT_EQ(times[3].time, times[0].time);
 }
 
+TEST(Predict, TheLaunchModeDecidesWhetherTheHostShows) {
+  const auto reading = [](LaunchMode mode, double device) {
+    return tcosim::Setup{.launch = mode, .host = Seconds{5}, .overhead = Seconds{1}}
+        .reading(Seconds{device}, Seconds{2})
+        .value;
+  };
+  EXPECT_EQ(reading(LaunchMode::Graph, 3), 4);
+  EXPECT_EQ(reading(LaunchMode::Queued, 3), 8);
+  EXPECT_EQ(reading(LaunchMode::Queued, 30), 31);
+  EXPECT_EQ(reading(LaunchMode::Synchronous, 3), 11);
+}
+
+TEST(Predict, AResidentInputNeedsNoDram) {
+  const TempFolder folder;
+  folder.write("resident.yaml", "larger_input_resident: true\n");
+  const auto times =
+      predict(read_kernel_table(folder.write("t.csv",
+                                             "source,chip,dtype,m,n,k\nresident.yaml,tpu-v6e,bf16,8,4096,"
+                                             "4096\nresident.yaml,tpu-v6e,bf16,8,8192,8192\n")));
+  EXPECT_LT(times[0].time, times[0].roofline);
+  // These weights are as large as the scratchpad.
+  EXPECT_GT(times[1].time, times[1].roofline);
+}
+
 TEST(Predict, KeepsEveryRowAndSaysWhyOneCannotRun) {
   const KernelTable rows = table(
       "chip,dtype,m,n,k,measured_us,\"=my, own\",note\nh100,bf16,1,1,1,not "
       "read,-1,mine\ntpu-v5e,fp64,1,1,1,,,\ntpu-v5e,bf16,1,1,1,,,\n");
-  const std::string csv = render(predict_report(rows, predict(rows)), Format::Csv);
-  EXPECT_THAT(split(csv, '\n'), ElementsAre("chip,dtype,m,n,k,measured_us,\"'=my, own\",note,predicted_us",
-                                            AllOf(HasSubstr("h100,bf16,1,1,1,not read,-1,mine; "),
-                                                  testing::EndsWith("did you mean 'h100-sxm5'?,")),
-                                            "tpu-v5e,fp64,1,1,1,,,tpu-v5e has no fp64 arithmetic,",
-                                            testing::ContainsRegex("^tpu-v5e,bf16,1,1,1,,,,[0-9]"), ""));
+  Bench bench({&rows, 1});
+  Bench::choose(bench.all());
+  const std::string csv = render(predict_report(rows, bench.all()), Format::Csv);
+  EXPECT_THAT(split(csv, '\n'),
+              ElementsAre("chip,dtype,m,n,k,measured_us,\"'=my, own\",note,predicted_us,trust",
+                          AllOf(HasSubstr("h100,bf16,1,1,1,not read,-1,mine; "),
+                                testing::EndsWith("did you mean 'h100-sxm5'?,,")),
+                          "tpu-v5e,fp64,1,1,1,,,tpu-v5e has no fp64 arithmetic,,",
+                          testing::ContainsRegex("^tpu-v5e,bf16,1,1,1,,,,[0-9.]+,derived from tpu-v6e"), ""));
 }
 
 TEST(Predict, BadTablesAreRefused) {
@@ -70,9 +130,9 @@ TEST(Predict, BadTablesAreRefused) {
               HasSubstr("t.csv:3:4: error: 'n' cannot be 0"));
   EXPECT_THAT(failure_of([] { table("chip,dtype,m,n,k\nx,bf17,1,1,1\n"); }),
               AllOf(HasSubstr("t.csv:2:2:"), HasSubstr("'bf16'")));
-  EXPECT_THAT(failure_of([] { validate({table("chip,dtype,m,n,k\nx,bf16,1,1,1\n")}); }),
+  EXPECT_THAT(failure_of([] { validate("chip,dtype,m,n,k\nx,bf16,1,1,1\n"); }),
               HasSubstr("no column 'measured_us'"));
-  EXPECT_THAT(failure_of([] { validate({table("chip,dtype,m,n,k,measured_us\nx,bf16,1,1,1,0\n")}); }),
+  EXPECT_THAT(failure_of([] { validate("chip,dtype,m,n,k,measured_us\nx,bf16,1,1,1,0\n"); }),
               HasSubstr("t.csv:2:6:"));
 }
 
@@ -88,12 +148,25 @@ TEST(Score, ByHand) {
   EXPECT_EQ(score(std::array{1.0, 1.0}, std::array{1.0, 2.0}).rank_correlation, std::nullopt);
 }
 
+TEST(Validate, DrawsAPanelForEachKindOfWorkAndOverwritesOnlyItsOwnPlot) {
+  const TempFolder folder;
+  const std::string gemms =
+      folder.write("g.csv", "chip,dtype,m,n,k,measured_us\nt4,fp16,64,64,64,9\nt4,fp16,999,999,999,90\n");
+  const std::string tables =
+      gemms + " " + folder.write("c.csv", "chip,op,ranks,bytes,measured_us\nb200,all_reduce,8,1024,9\n");
+  for (int run = 0; run < 2; ++run) ask("validate " + tables + " --plot " + folder.path("p.svg"));
+  EXPECT_THAT(
+      read_file(folder.path("p.svg")).text,
+      AllOf(HasSubstr("gemm: 2 rows"), HasSubstr("collective: 1 row"), testing::EndsWith("</svg>\n")));
+  expect_refusal("validate " + tables + " --plot " + gemms, 2, "would be overwritten");
+}
+
 TEST(Validate, KeepsSourcesApartAndListsTheWorstFirst) {
   const double true_us = time_of("gemm", "m=8192,n=8192,k=8192").value * 1e6;
   const Validation validation =
-      validate({table(fmt::format("source,chip,dtype,m,n,k,measured_us\n,h100-sxm5,bf16,8192,8192,8192,{}\n"
-                                  "aic-vllm,h100-sxm5,bf16,8192,8192,8192,{}\n,nonesuch,bf16,1,1,1,5\n",
-                                  true_us, 2 * true_us))});
+      validate(fmt::format("source,chip,dtype,m,n,k,measured_us\n,h100-sxm5,bf16,8192,8192,8192,{}\n"
+                           "aic-nccl,h100-sxm5,bf16,8192,8192,8192,{}\n,nonesuch,bf16,1,1,1,5\n",
+                           true_us, 2 * true_us));
   ASSERT_EQ(validation.groups.size(), 2);
   EXPECT_NEAR(validation.groups[0].errors.mean, 0, 1e-12);
   EXPECT_NEAR(validation.groups[1].errors.bias, -0.5, 1e-12);

@@ -26,6 +26,12 @@ constexpr auto names_of(IssueClass /*unused*/) {
   return name_list("fp32", "fp16", "fp64", "int_add", "int_mul", "special", "convert", "shuffle");
 }
 
+/// Kinds of work that are measured apart.
+enum class WorkKind : std::uint8_t { Gemm, Prefill, Decode, Vector, Conv, Collective };
+constexpr auto names_of(WorkKind /*unused*/) {
+  return name_list("gemm", "prefill", "decode", "vector", "conv", "collective");
+}
+
 struct MatrixUnits {
   std::int64_t count = 0;
   std::int64_t rows = 1;
@@ -37,7 +43,9 @@ struct MatrixUnits {
   Dataflow dataflow = Dataflow::WeightStationary;
   bool shadow_weights = false;
   bool overlapped_drain = false;
+  bool partial_loads = false;
   double weight_rows_per_cycle = 1;
+  double load_efficiency = 1;
 
   struct Instruction {
     std::int64_t m = 16;
@@ -76,6 +84,8 @@ struct Scratchpad {
 struct Dma {
   double load_bytes_per_cycle = 0;
   double store_bytes_per_cycle = 0;
+  double load_efficiency = 1;
+  double store_efficiency = 1;
   double setup_cycles = 0;
   Bytes granule{32};
 };
@@ -87,6 +97,7 @@ struct Core {
   WarpResources simt;
   EnumArray<IssueClass, double> issue{{1, 1, 0, 1, 4, 8, 1, 4}};
   EnumArray<IssueClass, double> latency{{4, 4, 8, 4, 4, 20, 8, 24}};
+  double lane_efficiency = 1;
   Scratchpad scratchpad;
   Dma dma;
   double sync_cycles = 0;
@@ -104,6 +115,8 @@ struct OnChipMemory {
   Bytes size;
   double usable = 0.75;
   double bytes_per_cycle_per_core = 64;
+  double efficiency = 1;
+  std::int64_t multicast = 1;
   double latency_cycles = 200;
 };
 
@@ -118,6 +131,9 @@ struct Dram {
 struct Links {
   std::int64_t count = 0;
   Bandwidth bandwidth{50e9};
+  double efficiency = 0.8;
+  Seconds latency{1e-6};
+  bool reduce_in_switch = false;
 };
 
 struct Host {
@@ -140,10 +156,12 @@ struct Chip {
   Dram dram;
   Links links;
   Seconds launch{2e-6};
+  EnumArray<WorkKind, std::string> calibrated;
   Host host;
   std::int64_t dies = 1;
 
   // Zero where the description does not state them.
+  double switching_energy = 0;
   Area die_area;
   Watts tdp;
   Dollars price;

@@ -26,7 +26,7 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
         .between(0, 64);
   keys.add("core.matrix.efficiency", matrix.efficiency, "The share of its rate that a busy unit sustains.")
       .between(0.05, 1)
-      .measured();
+      .fitted(0.5, 1);
   keys.add("core.matrix.swap_operands", matrix.swap_operands,
            "Whether a product may run transposed, with its operands exchanged.");
 
@@ -42,6 +42,15 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
            "Rows of a stationary block that load in a cycle.")
       .between(0.01, 1024)
       .measured()
+      .only_for(systolic);
+
+  keys.add("core.matrix.load_efficiency", matrix.load_efficiency,
+           "The share of that rate that loading sustains.")
+      .between(0.05, 1)
+      .fitted(0.2, 1)
+      .only_for(systolic);
+  keys.add("core.matrix.partial_loads", matrix.partial_loads,
+           "Whether a stationary block that does not fill the array loads sooner.")
       .only_for(systolic);
 
   auto& instruction = matrix.instruction;
@@ -76,6 +85,11 @@ void add_lane_keys(Keys& keys, Core& core) {
   keys.add("core.vector.alus", core.vector.alus, "Full-rate instructions on whole registers in a cycle.")
       .between(1, 256)
       .only_for(systolic);
+
+  keys.add("core.lane_efficiency", core.lane_efficiency,
+           "The share of the lanes' issue slots that is left once operands have moved to and from registers.")
+      .between(0.05, 1)
+      .fitted(0.2, 1);
 
   WarpResources& warps = core.simt;
   keys.add("core.schedulers", warps.schedulers, "Warp schedulers in each core.")
@@ -134,6 +148,13 @@ void add_memory_keys(Keys& keys, Chip& chip) {
       .between(1, widest_path)
       .measured()
       .required();
+  keys.add("core.dma.load_efficiency", core.dma.load_efficiency,
+           "The share of its width that the path from memory sustains.")
+      .between(0.05, 1)
+      .fitted(0.2, 1);
+  keys.add("core.dma.store_efficiency", core.dma.store_efficiency, "The same for the path to memory.")
+      .between(0.05, 1)
+      .fitted(0.1, 1);
   keys.add("core.dma.setup_cycles", core.dma.setup_cycles,
            "Cycles for which starting a transfer holds the path.")
       .between(0, most_cycles)
@@ -143,7 +164,7 @@ void add_memory_keys(Keys& keys, Chip& chip) {
       .between(1, 65536);
   keys.add("core.sync_cycles", core.sync_cycles, "Cycles that a stream loses at each wait.")
       .between(0, most_cycles)
-      .measured();
+      .fitted(2, 500);
 
   OnChipMemory& shared = chip.on_chip;
   keys.add("on_chip.kind", shared.kind,
@@ -151,26 +172,40 @@ void add_memory_keys(Keys& keys, Chip& chip) {
   keys.add("on_chip.size", shared.size, "MiB", "The memory that cores share; 0 for none.").between(0, 0x1p40);
   keys.add("on_chip.usable", shared.usable, "The share of it that a working set can fill.")
       .between(0.05, 1)
-      .measured();
+      .fitted(0.3, 1);
   keys.add("on_chip.bytes_per_cycle_per_core", shared.bytes_per_cycle_per_core,
            "Its bandwidth, divided by the number of cores.")
       .between(1, widest_path)
       .measured();
+  keys.add("on_chip.efficiency", shared.efficiency, "The share of that bandwidth that it sustains.")
+      .between(0.05, 1)
+      .fitted(0.2, 1);
+  keys.add("on_chip.multicast", shared.multicast,
+           "Cores that one read can serve, if they want the same data.")
+      .between(1, 64);
   keys.add("on_chip.latency_cycles", shared.latency_cycles, "Cycles from a request to the data.")
       .between(0, most_cycles)
-      .measured();
+      .fitted(100, 1500);
 
   keys.add("dram.type", chip.dram.type, Shelf::Memory, "The kind of stack or device.").required();
   keys.add("dram.size", chip.dram.size, "GiB", "Capacity.").between(1024, 0x1p50).required();
   keys.add("dram.bandwidth", chip.dram.bandwidth, "GB/s", "Peak bandwidth.").between(1e6, 1e15).required();
   keys.add("dram.efficiency", chip.dram.efficiency, "The share of the peak that streaming sustains.")
       .between(0.05, 1)
-      .measured();
+      .fitted(0.6, 1);
   keys.add("dram.latency", chip.dram.latency, "ns", "From a core's request to the data.")
       .between(0, 1e-3)
-      .measured();
+      .fitted(200e-9, 1500e-9);
   keys.add("links.count", chip.links.count, "Links to other chips.").between(0, 1024);
   keys.add("links.bandwidth", chip.links.bandwidth, "GB/s", "Of each link, one way.").between(0, 1e14);
+  keys.add("links.efficiency", chip.links.efficiency, "The share of it that carries data in a long transfer.")
+      .between(0.05, 1)
+      .fitted(0.4, 1);
+  keys.add("links.latency", chip.links.latency, "us", "From one chip's store to another's load.")
+      .between(0, 1)
+      .fitted(0.2e-6, 10e-6);
+  keys.add("links.reduce_in_switch", chip.links.reduce_in_switch,
+           "Whether the switches between chips can add.");
 }
 
 void add_money_keys(Keys& keys, Chip& chip) {
@@ -204,13 +239,24 @@ Keys chip_keys(Chip& chip) {
   keys.add("technology", chip.technology, Shelf::Technology,
            "Area, energy and price of the building blocks.");
   keys.add("clock", chip.clock, "GHz", "The cores' clock.").between(1e6, 1e11).required();
-  keys.add("launch", chip.launch, "us", "The fixed time of each kernel launch.").between(0, 1).measured();
+  keys.add("launch", chip.launch, "us", "The fixed time of each kernel launch.")
+      .between(0, 1)
+      .fitted(0.3e-6, 50e-6);
+  keys.add("switching_energy", chip.switching_energy,
+           "The cores' real energy for each event, over the modelled one. If absent, it follows from the "
+           "rating.")
+      .between(0.05, 20)
+      .fitted(0.3, 3);
   keys.add("cores", chip.cores, "Cores in use.").between(1, 65536).required();
   keys.add("core.style", chip.core.style, "Arrays beside a vector unit, or warps of threads.").required();
   add_matrix_keys(keys, chip.core.matrix);
   add_lane_keys(keys, chip.core);
   add_memory_keys(keys, chip);
   add_money_keys(keys, chip);
+  for (const WorkKind kind : values_of<WorkKind>())
+    keys.add(
+        fmt::format("calibrated.{}", name_of(kind)), chip.calibrated[kind],
+        fmt::format("The element types, or `any`, in which measured {} times were fitted.", name_of(kind)));
   return keys;
 }
 

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/arch/trust.hpp"
+
 namespace tcosim {
 namespace {
 
@@ -49,6 +51,12 @@ void apply(ChipDescription& description, const Settings& layer, const Location& 
   settle_payment(description, layer);
   if (find_setting(layer, "die_area") != nullptr) description.area_anchor = std::make_shared<Chip>(chip);
   if (find_setting(layer, "tdp") != nullptr) description.tdp_anchor = std::make_shared<Chip>(chip);
+  for (const WorkKind kind : values_of<WorkKind>()) {
+    const Setting* types = find_setting(layer, fmt::format("calibrated.{}", name_of(kind)));
+    if (types == nullptr) continue;
+    parse_type_list(*types);
+    description.measured_on[kind] = std::make_shared<Chip>(chip);
+  }
 }
 
 ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files);
@@ -91,8 +99,10 @@ ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
                                    name_of(relative->chip.core.style)),
                        "name a chip of the same style");
     add_constants(*relative, layer);
+    description.measured_on = relative->measured_on;
   }
   description.chip.name = std::filesystem::path(file.name).stem().string();
+  description.lineage.push_back(description.chip.name);
   description.chip.about.clear();
   apply(description, layer, {file.name, 1, 1});
   return description;

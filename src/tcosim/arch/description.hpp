@@ -9,6 +9,8 @@ namespace tcosim {
 /// A chip with its history: files that inherit through `base:`, then any changes.
 struct ChipDescription {
   Chip chip;
+  /// The names of its bases, oldest first, then its own.
+  std::vector<std::string> lineage;
   /// Every setting, oldest first, with its source.
   Settings settings;
 
@@ -16,6 +18,8 @@ struct ChipDescription {
   std::shared_ptr<const Chip> area_anchor;
   std::shared_ptr<const Chip> tdp_anchor;
   std::shared_ptr<const Chip> price_anchor;
+  /// For each kind of work, the chip whose measurements its constants were fitted to; null if there is none.
+  EnumArray<WorkKind, std::shared_ptr<const Chip>> measured_on;
 
   /// This chip with some keys changed.
   ChipDescription with(const Settings& changes) const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "tcosim/arch/chip.hpp"
 
 namespace tcosim {
@@ -15,12 +17,23 @@ struct Energies {
   Per<Joules, Bytes> dram;
 };
 
+/// Voltage rises with the clock, from a floor.
+struct VoltageCurve {
+  Hertz nominal_clock{1e9};
+  double slope = 0;
+  double least = 1;
+
+  /// Over the nominal voltage.
+  double at(Hertz clock) const { return std::max(least, 1 + slope * (clock / nominal_clock - 1)); }
+};
+
 /// All that running a program needs to know. `silicon` makes one from a description.
 struct Machine {
   Chip chip;
   Energies energy;
   Watts idle_power;
   Watts tdp;
+  VoltageCurve voltage;
 };
 
 }  // namespace tcosim

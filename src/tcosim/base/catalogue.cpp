@@ -7,7 +7,7 @@ namespace {
 
 constexpr EnumArray<Shelf, std::string_view> folders{
     {"models/chips/", "configs/models/", "kernels/", "configs/studies/", "configs/datacenters/",
-     "models/processes/", "models/memories/", "models/technology/", "models/setups/"}};
+     "models/processes/", "models/memories/", "models/technology/", "models/setups/", "models/software/"}};
 
 std::string stem_of(const EmbeddedFile& file) { return std::filesystem::path(file.path).stem().string(); }
 

@@ -28,12 +28,13 @@ enum class Shelf : std::uint8_t {
   Process,
   Memory,
   Technology,
-  Setup
+  Setup,
+  Software
 };
 
 constexpr auto names_of(Shelf /*unused*/) {
   return name_list("chip", "model", "kernel", "study", "datacenter", "process", "memory", "technology",
-                   "setup");
+                   "setup", "software");
 }
 
 /// A catalogue name or a path, as someone wrote it.

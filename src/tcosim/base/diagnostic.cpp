@@ -48,6 +48,11 @@ std::string InputError::summary() const {
   return help == std::string::npos ? text : text.replace(help, help_mark.size(), "; ");
 }
 
+std::string InputError::placed_summary() const {
+  const std::string_view text = what();
+  return std::string(text.substr(0, text.find(error_mark))) + summary();
+}
+
 std::string suggest(std::string_view word, const std::vector<std::string>& known) {
   if (known.empty()) return {};
   const std::string typed = lower_case(word.substr(0, 100));

@@ -21,6 +21,8 @@ class InputError : public std::runtime_error {
 
   /// The cause and the help on one line, with no place.
   std::string summary() const;
+  /// The same, after the place if there is one.
+  std::string placed_summary() const;
 };
 
 /// The input is sound, but the design cannot be built or the work does not fit. `what()` has the numbers.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "tcosim/base/hash.hpp"
+
 namespace tcosim {
 namespace {
 
@@ -85,6 +87,15 @@ bool Evaluator::is_affine(ExprId id) const {
   const bool is_sum = (node.op == ExprOp::Add || node.op == ExprOp::Subtract) && (left & right) == 0;
   const bool is_multiple = node.op == ExprOp::Multiply && (left == 0 || right == 0);
   return (is_sum || is_multiple) && is_affine(node.left) && is_affine(node.right);
+}
+
+void Evaluator::mix_into(std::uint64_t& hash, ExprId id) const {
+  const Expressions::Node& node = (*pool_)[id];
+  const bool is_fixed = indices_in(id) == 0;
+  mix(hash, static_cast<std::uint64_t>(is_fixed ? ExprOp::Constant : node.op));
+  if (is_fixed || node.op == ExprOp::Symbol) return mix(hash, is_fixed ? values_[id] : node.value);
+  mix_into(hash, node.left);
+  mix_into(hash, node.right);
 }
 
 Interval Evaluator::combine(ExprId id) {

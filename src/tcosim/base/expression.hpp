@@ -93,6 +93,8 @@ class Evaluator {
   /// Whether it is a sum of multiples of indices, each of which appears once.
   bool is_affine(ExprId id) const;
 
+  /// Adds the expression to a hash, as the function of indices that it is for these sizes and knobs.
+  void mix_into(std::uint64_t& hash, ExprId id) const;
   /// Whether anything since `bind` overflowed or divided by a number that is not positive.
   bool failed() const { return failed_; }
 

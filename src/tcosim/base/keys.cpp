@@ -13,7 +13,7 @@ void check_range(const Key& key, const Setting& setting) {
   if (setting.range.empty() || !key.is_numeric()) return;
   const auto end = [&](int i) { return key.number({.text = setting.range[i], .where = setting.where}); };
   const double value = key.number(setting);
-  if (value < end(0) || value > end(1))
+  if (value < end(0) * (1 - 1e-12) || value > end(1) * (1 + 1e-12))
     throw InputError(setting.where, fmt::format("{} lies outside its own range, {} to {}", setting.text,
                                                 setting.range[0], setting.range[1]));
 }
@@ -49,6 +49,12 @@ Key& Key::required() {
 Key& Key::measured() {
   is_measured = true;
   return *this;
+}
+
+Key& Key::fitted(double low, double high) {
+  fit_low = low;
+  fit_high = high;
+  return measured();
 }
 
 Key& Key::only_for(std::string_view kind) {

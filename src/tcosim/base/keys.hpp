@@ -36,6 +36,9 @@ struct Key {
   bool is_required = false;
   /// A constant that measuring reveals and datasheets do not. Relatives share these.
   bool is_measured = false;
+  /// The plausible values of a measured constant that `calibrate` may fit; zeros if it may not.
+  double fit_low = 0;
+  double fit_high = 0;
   /// The kind of thing that alone has this key, such as a style of core; empty if all do.
   std::string_view scope;
 
@@ -43,6 +46,7 @@ struct Key {
   Key& positive();
   Key& required();
   Key& measured();
+  Key& fitted(double low, double high);
   Key& only_for(std::string_view kind);
 
   bool is_numeric() const;
@@ -107,14 +111,21 @@ class Keys {
   std::deque<Key> keys_;
 };
 
-/// Reads a file whose keys `declare` lists.
+/// Reads a file whose keys `declare` lists into `object`, after `settings`. Returns them all.
+template <class Object>
+Settings load_into(Object& object, const SourceFile& file, Keys (*declare)(Object&), Settings settings = {}) {
+  const Settings own = flatten(parse_yaml(file), file.folder);
+  settings.insert(settings.end(), own.begin(), own.end());
+  const Keys keys = declare(object);
+  keys.assign(settings);
+  keys.check_required(settings, {file.name, 1, 1});
+  return settings;
+}
+
 template <class Object>
 Object load_object(const SourceFile& file, Keys (*declare)(Object&)) {
   Object object;
-  const Keys keys = declare(object);
-  const Settings settings = flatten(parse_yaml(file), file.folder);
-  keys.assign(settings);
-  keys.check_required(settings, {file.name, 1, 1});
+  load_into(object, file, declare);
   return object;
 }
 

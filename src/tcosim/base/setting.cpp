@@ -12,19 +12,30 @@
 namespace tcosim {
 namespace {
 
-void read_figure(const Node& node, Setting& setting) {
-  const Node* estimate = node.find("estimate");
-  node.allow_only({estimate != nullptr ? "estimate" : "value", "range", "source"});
-  const Node& value = estimate != nullptr ? *estimate : node.at("value");
+/// The entry that holds a figure's value, or null if this map is a group of keys.
+const Node* value_entry(const Node& map) {
+  for (const char* word : {"estimate", "fitted", "value"})
+    if (const Node* entry = map.find(word)) return entry;
+  return nullptr;
+}
+
+void read_figure(const Node& node, const Node& value, Setting& setting) {
+  const std::string kind = lower_case(value.key);
+  const bool is_uncertain = kind != "value";
+  node.allow_only({kind, "range", "source"});
   setting.text = value.scalar();
   setting.where = value.where;
-  if (estimate != nullptr) setting.source = "estimate";
+  setting.is_fitted = kind == "fitted";
+  if (is_uncertain) setting.source = kind;
   if (const Node* source = node.find("source"))
-    setting.source = (estimate != nullptr ? "estimate: " : "") + source->scalar();
+    setting.source = (is_uncertain ? kind + ": " : "") + source->scalar();
   const Node* range = node.find("range");
-  if (range == nullptr && estimate == nullptr) return;
+  if (range == nullptr && !is_uncertain) return;
   if (range == nullptr || range->list().size() != 2)
-    throw InputError(node.where, "an estimate needs a range of two values", "add 'range: [LOW, HIGH]'");
+    throw InputError(
+        node.where,
+        fmt::format("{} needs a range of two values", setting.is_fitted ? "a fitted value" : "an estimate"),
+        "add 'range: [LOW, HIGH]'");
   for (const Node& end : range->list()) setting.range.push_back(end.scalar());
 }
 
@@ -38,8 +49,8 @@ void flatten_into(const Node& map, Setting inherited, Settings& settings) {
     setting.where = child.where;
     if (!child.is_map()) {
       setting.text = child.scalar();
-    } else if (child.find("value") != nullptr || child.find("estimate") != nullptr) {
-      read_figure(child, setting);
+    } else if (const Node* value = value_entry(child)) {
+      read_figure(child, *value, setting);
     } else {
       setting.path += '.';
       flatten_into(child, std::move(setting), settings);

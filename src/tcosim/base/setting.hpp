@@ -19,8 +19,9 @@ struct Setting {
   std::filesystem::path folder;
   /// Where the figure comes from.
   std::string source;
-  /// For an estimate: its lowest and highest plausible values.
+  /// For an estimate or a fitted value: its lowest and highest plausible values.
   std::vector<std::string> range;
+  bool is_fitted = false;
 };
 
 using Settings = std::vector<Setting>;
@@ -32,8 +33,9 @@ inline Setting setting_of(const Node& entry) {
 
 /// Flattens nested keys, and refuses a key that is given twice in any spelling.
 ///
-/// A value is plain, `{value: X, source: TEXT}` or `{estimate: X, range: [LOW, HIGH]}`. A `source` beside
-/// other keys covers all of them that name none.
+/// A value is plain, `{value: X, source: TEXT}`, or `{estimate: X, range: [LOW, HIGH]}` with `fitted` in
+/// place of `estimate` if `calibrate` found it. A `source` beside other keys covers all of them that name
+/// none.
 Settings flatten(const Node& map, const std::filesystem::path& folder = {});
 
 /// Reads the values of a repeatable flag, each `a=1` or `a=1,b=2`.

@@ -23,11 +23,7 @@ void assign(const Signature& signature, SymbolKind kind, const Settings& setting
           suggest(setting.path, signature.symbol_names(kind)));
     // A size that defaults to 0 is a switch, and may be off.
     const bool may_be_zero = is_size && signature.symbols[id].value.has_value();
-    const Symbol& symbol = signature.symbols[id];
-    const std::int64_t most = is_size                                            ? size_limit
-                              : symbol.knob != KnobKind::Tile && symbol.most > 0 ? symbol.most
-                                                                                 : knob_limit;
-    values[id] = parse_count(setting, may_be_zero ? 0 : 1, most);
+    values[id] = parse_count(setting, may_be_zero ? 0 : 1, signature.symbols[id].most_given());
   }
 }
 
@@ -50,6 +46,11 @@ void check_sizes(const Signature& signature, const SymbolValues& values) {
 }
 
 }  // namespace
+
+std::int64_t Symbol::most_given() const {
+  if (kind == SymbolKind::Size) return size_limit;
+  return knob != KnobKind::Tile && most > 0 ? most : knob_limit;
+}
 
 bool Access::is_gather() const {
   return std::ranges::any_of(axes, [](const Axis& axis) { return axis.offset == no_expr; });
@@ -116,12 +117,22 @@ void Signature::verify_access(const Access& access, SymbolSet scope, const Locat
   if (access.axes.size() != tensor.shape.size())
     throw InputError(where, fmt::format("'{}' has {} axes, but {} are given", tensor.name,
                                         tensor.shape.size(), access.axes.size()));
+  for (const Access::Span& span : access.spans) {
+    verify_scope(span.offset, scope, where);
+    verify_scope(span.extent, 0, where);
+    verify_scope(span.limit, 0, where);
+  }
+  for (const Access::Span& span : access.spans)
+    scope = verify_loop({span.index, span.extent}, scope, 0, where);
   int ranges = 0;
   for (const Access::Axis& axis : access.axes) {
     verify_scope(axis.offset, scope, where);
     verify_scope(axis.extent, 0, where);
     if (axis.extent != no_expr) ++ranges;
   }
+  if (!access.spans.empty() && ranges > 0)
+    throw InputError(where, "with 'over', each axis is a single position",
+                     "use the indices of 'over' in place of ranges");
   if (ranges > 2)
     throw InputError(where, fmt::format("a tile has at most two axes, but this has {}", ranges),
                      "give the other axes a single position");

@@ -41,6 +41,9 @@ struct Symbol {
   /// For other knobs, `most` limits what a schedule may give.
   std::int64_t step = 0;
   std::int64_t most = 0;
+
+  /// The largest value that a caller may give it.
+  std::int64_t most_given() const;
 };
 
 enum class TensorRole : std::uint8_t { Input, Output, Workspace };
@@ -62,8 +65,17 @@ struct Access {
     /// `no_expr` for a single position, which is not an axis of the tile.
     ExprId extent = no_expr;
   };
+  /// An index that takes `extent` values from `offset` on. Elements from `limit` on read as zero.
+  struct Span {
+    SymbolId index;
+    ExprId offset;
+    ExprId extent;
+    ExprId limit;
+  };
   int tensor = -1;
   std::vector<Axis> axes;
+  /// For a mapped load, its tile's rows and columns. Each axis is then a single position that uses them.
+  std::vector<Span> spans;
 
   bool is_gather() const;
 };

@@ -203,7 +203,13 @@ std::pair<ExprId, ExprId> SignatureParser::tile_shape() {
 }
 
 Access SignatureParser::access(const std::function<ExprId()>& gather) {
-  Access access{.tensor = signature_.find_tensor(lexer_.peek().text)};
+  Access access;
+  if (lexer_.peek(2).text == "=" && lexer_.accept("over")) {
+    access.spans.push_back(span());
+    lexer_.expect(",");
+    access.spans.push_back(span());
+  }
+  access.tensor = signature_.find_tensor(lexer_.peek().text);
   if (access.tensor < 0) {
     std::vector<std::string> names;
     names.reserve(signature_.tensors.size());
@@ -227,15 +233,28 @@ Access SignatureParser::access(const std::function<ExprId()>& gather) {
   return access;
 }
 
+Access::Span SignatureParser::span() {
+  const SymbolId id = index();
+  lexer_.expect("=");
+  const ExprId offset = expression();
+  lexer_.expect("+:");
+  const ExprId extent = expression();
+  lexer_.expect("of");
+  return {id, offset, extent, expression()};
+}
+
+SymbolId SignatureParser::index() {
+  const SymbolId known = signature_.find_symbol(lexer_.peek().text);
+  if (known == no_symbol || signature_.symbols[known].kind != SymbolKind::Index)
+    return add_symbol({fresh_name("an index's name"), SymbolKind::Index});
+  lexer_.take();
+  return known;
+}
+
 Grid::Axis SignatureParser::counter() {
-  SymbolId index = signature_.find_symbol(lexer_.peek().text);
-  if (index != no_symbol && signature_.symbols[index].kind == SymbolKind::Index) {
-    lexer_.take();
-  } else {
-    index = add_symbol({fresh_name("an index's name"), SymbolKind::Index});
-  }
+  const SymbolId id = index();
   lexer_.expect("<");
-  return {index, expression()};
+  return {id, expression()};
 }
 
 Grid::Axis SignatureParser::loop() {

@@ -33,7 +33,8 @@ class SignatureParser {
   std::vector<ExprId> shape();
   /// Parses `[ROWS, COLS]`.
   std::pair<ExprId, ExprId> tile_shape();
-  /// Parses `TENSOR[A, B +: N, gather ...]`. `gather` reads what follows that word and returns the extent.
+  /// Parses `TENSOR[A, B +: N, gather ...]`, or `over SPAN, SPAN TENSOR[A, B]`. `gather` reads what follows
+  /// that word and returns the extent.
   Access access(const std::function<ExprId()>& gather);
   /// Parses what follows `grid`.
   Grid grid();
@@ -52,7 +53,9 @@ class SignatureParser {
  private:
   SymbolId add_symbol(Symbol symbol);
   void knob();
+  SymbolId index();
   Grid::Axis counter();
+  Access::Span span();
   ExprId sum();
   ExprId product();
   ExprId primary();

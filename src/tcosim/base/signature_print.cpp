@@ -52,7 +52,13 @@ std::string print_access(const Signature& signature, const Access& access, std::
     axes.push_back(print_expression(signature, axis.offset));
     if (axis.extent != no_expr) axes.back() += " +: " + print_expression(signature, axis.extent);
   }
-  return fmt::format("{}[{}]", signature.tensors[access.tensor].name, fmt::join(axes, ", "));
+  std::string spans;
+  for (const Access::Span& span : access.spans)
+    spans += fmt::format("{} {} = {} +: {} of {}", spans.empty() ? "over" : ",",
+                         signature.symbols[span.index].name, print_expression(signature, span.offset),
+                         print_expression(signature, span.extent), print_expression(signature, span.limit));
+  return fmt::format("{}{}{}[{}]", spans, spans.empty() ? "" : " ", signature.tensors[access.tensor].name,
+                     fmt::join(axes, ", "));
 }
 
 std::string print_grid(const Signature& signature, const Grid& grid) {

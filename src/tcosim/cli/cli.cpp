@@ -44,6 +44,8 @@ class Parser {
     add_list(kernel, "--arg", options_.arg, "Sizes, such as m=4096,n=4096,k=1024");
     add_list(kernel, "--schedule", options_.schedule,
              "Knobs to pin, such as tile_m=128,stages=4; the rest are searched");
+    kernel->add_option("--software", options_.software,
+                       "A library's name or YAML file, whose routine runs in place of the best schedule");
     kernel->add_option("--emit", options_.emit, "Print the program instead: lowered");
 
     CLI::App* cost = add("cost", "Show what one chip costs to own, line by line", cost_command);
@@ -53,9 +55,22 @@ class Parser {
     add("predict", "Add a predicted time to each row of a table of kernels", predict_command)
         ->add_option("table", options_.subject, "A CSV file")
         ->required();
-    add("validate", "Compare predictions with measured times", validate_command)
-        ->add_option("tables", options_.tables, "CSV files with a column measured_us")
-        ->required();
+    CLI::App* validate = add("validate", "Compare predictions with measured times", validate_command);
+    add_tables(validate);
+    validate->add_option("--chip", options_.chip, "Score only this chip, on its own rows and its bases'");
+    validate->add_option("--plot", options_.plot, "Also draw predicted against measured times")
+        ->type_name("FILE.svg");
+
+    CLI::App* calibrate = add("calibrate", "Fit a chip's constants to measured times", calibrate_command);
+    add_tables(calibrate);
+    CLI::Option* in_place = calibrate->add_flag(
+        "--in-place", options_.in_place,
+        "Instead refit every value marked `fitted` in the files that the rows use, and rewrite it there");
+    calibrate->add_option("--chip", options_.chip, "The chip to start from, by name or YAML file")
+        ->excludes(in_place);
+    calibrate->add_option("--out", options_.out, "Write the fitted chip here, instead of printing it")
+        ->type_name("FILE.yaml")
+        ->excludes(in_place);
 
     CLI::App* inspect = add("inspect", "Show what a name or a file is understood as", inspect_command);
     inspect->add_option("subject", options_.subject, "Anything that `list` shows, or a file of such a kind")
@@ -88,7 +103,7 @@ class Parser {
     const Answer answer = command_(options_, console);
     const Format format = options_.format.empty() ? answer.usual_format : static_cast<Format>(chosen);
     console.out << render(answer.report, format) << std::flush;
-    if (format == Format::Csv)
+    if (format == Format::Csv || (format == Format::Table && answer.report.is_file))
       for (const std::string& note : answer.report.notes) console.err << "note: " << printable(note) << '\n';
     if (!console.out) throw std::runtime_error("the result could not be written");
     return answer.status;
@@ -105,6 +120,10 @@ class Parser {
   static void add_list(CLI::App* sub, const std::string& flag, std::vector<std::string>& values,
                        const std::string& purpose) {
     sub->add_option(flag, values, purpose)->allow_extra_args(false)->type_name("KEY=VALUE");
+  }
+
+  void add_tables(CLI::App* sub) {
+    sub->add_option("tables", options_.tables, "CSV files with a column measured_us")->required();
   }
 
   CLI::Option* add_chip(CLI::App* sub) {

@@ -26,6 +26,12 @@ ChipDescription chosen_chip(const Options& options) {
 
 bool is_lowered(const SourceFile& file) { return Lexer(file).at("program"); }
 
+ElementType chosen_dtype(const Options& options) {
+  if (options.dtype.empty()) return Structure{}.dtype;
+  return static_cast<ElementType>(
+      parse_choice(flag_setting("dtype", options.dtype), all_names<ElementType>()));
+}
+
 Program chosen_program(const Options& options, const Chip& chip) {
   const SourceFile file = open_source(Shelf::Kernel, {options.subject});
   if (is_lowered(file)) {
@@ -35,11 +41,7 @@ Program chosen_program(const Options& options, const Chip& chip) {
     verify_target(program, chip);
     return program;
   }
-  Structure structure;
-  if (!options.dtype.empty())
-    structure.dtype = static_cast<ElementType>(
-        parse_choice(flag_setting("dtype", options.dtype), all_names<ElementType>()));
-  return lower(parse_kernel(file), chip, structure);
+  return lower(parse_kernel(file), chip, {chosen_dtype(options)});
 }
 
 Report inspect_model(const SourceFile& file, const Settings& arguments) {
@@ -74,7 +76,8 @@ Answer sweep_command(const Options& options, const Console& console) {
 }
 
 Answer run_command(const Options& options, const Console& /*console*/) {
-  const Silicon silicon(chosen_chip(options));
+  const ChipDescription chip = chosen_chip(options);
+  const Silicon silicon(chip);
   Settings settings = parse_assignments(options.arg, "--arg");
   settings.push_back(flag_setting("model", options.model));
   for (const auto& [name, value] :
@@ -85,21 +88,44 @@ Answer run_command(const Options& options, const Console& /*console*/) {
   const Decoder model = load_model(workload.model);
   const KernelLibrary library;
   Mapper mapper(library, silicon.machine);
-  return {run_report(model, workload, silicon, serve(model, workload, mapper), mapper)};
+  return {run_report(model, workload, silicon, serve(model, workload, mapper), mapper,
+                     trust_in(chip, std::nullopt, workload.dtype(model)))};
 }
 
 Answer kernel_command(const Options& options, const Console& /*console*/) {
   if (!options.emit.empty()) parse_choice(flag_setting("emit", options.emit), {"lowered"});
-  const Silicon silicon(chosen_chip(options));
-  const Executable executable(chosen_program(options, silicon.machine.chip));
-  const Program& program = executable.program();
-  const SymbolValues given = program.signature.bind(parse_assignments(options.arg, "--arg"),
-                                                    parse_assignments(options.schedule, "--schedule"));
+  const ChipDescription chip = chosen_chip(options);
+  const Silicon silicon(chip);
+  const Machine& machine = silicon.machine;
+  const Settings arguments = parse_assignments(options.arg, "--arg");
+  const Settings pins = parse_assignments(options.schedule, "--schedule");
   Engine engine;
-  const Mapping mapping = find_mapping(executable, silicon.machine, given, engine);
-  if (options.emit.empty()) return {kernel_report(program, silicon, mapping)};
-  const std::string listing = print_program(program, mapping.symbols);
-  return {{.kind = "lowered", .fields = {{"text", listing}}, .text = listing}};
+  const auto answer = [&](const Plan& plan, const std::string& operation) -> Answer {
+    if (!options.emit.empty()) {
+      const std::string listing =
+          print_program(plan.back().executable->program(), plan.back().mapping.symbols);
+      return {{.kind = "lowered", .fields = {{"text", listing}}, .text = listing}};
+    }
+    return {kernel_report(plan, run_sustained(plan, machine, engine), silicon,
+                          trust_in(chip, work_kind_of(operation), chosen_dtype(options)))};
+  };
+
+  if (in_catalogue(Shelf::Kernel, options.subject)) {
+    const std::string operation =
+        std::filesystem::path(open_source(Shelf::Kernel, {options.subject}).name).stem().string();
+    const Software software =
+        options.software.empty() ? Software{} : load_software({options.software, {"--software"}});
+    const KernelLibrary library;
+    Backend backend(library, machine, &software);
+    return answer(backend.plan(operation, arguments, {chosen_dtype(options)}, pins, engine), operation);
+  }
+  const Executable executable(chosen_program(options, machine.chip));
+  if (!options.software.empty())
+    throw InputError({"--software"}, "software has routines only for the kernels of the catalogue",
+                     "leave the flag out");
+  return answer({{&executable, find_mapping(executable, machine,
+                                            executable.program().signature.bind(arguments, pins), engine)}},
+                "");
 }
 
 Answer cost_command(const Options& options, const Console& /*console*/) {
@@ -109,19 +135,6 @@ Answer cost_command(const Options& options, const Console& /*console*/) {
                                     : load_datacenter({options.datacenter, {"--datacenter"}});
   const Silicon silicon(chip);
   return {cost_report(silicon, datacenter, cost_to_own(chip, silicon, datacenter))};
-}
-
-Answer predict_command(const Options& options, const Console& /*console*/) {
-  const KernelTable table = read_kernel_table(options.subject);
-  return {predict_report(table, predict(table)), Done, Format::Csv};
-}
-
-Answer validate_command(const Options& options, const Console& /*console*/) {
-  std::vector<KernelTable> tables;
-  tables.reserve(options.tables.size());
-  for (const std::string& path : options.tables) tables.push_back(read_kernel_table(path));
-  const Validation validation = validate(tables);
-  return {validate_report(validation), validation.groups.empty() ? DoesNotFit : Done};
 }
 
 Answer inspect_command(const Options& options, const Console& /*console*/) {
@@ -136,6 +149,7 @@ Answer inspect_command(const Options& options, const Console& /*console*/) {
     case Shelf::Chip: return {inspect_report(parse_chip(file).with(parse_assignments(options.set, "--set")))};
     case Shelf::Kernel: return {inspect_kernel(file)};
     case Shelf::Study: return {inspect_report(parse_study(file))};
+    case Shelf::Software: return {inspect_report(parse_software(file))};
     default: return {inspect_report(shelf, file)};
   }
 }

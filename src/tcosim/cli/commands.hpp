@@ -21,7 +21,10 @@ struct Options {
   std::string dtype;
   std::string emit;
   std::string datacenter;
+  std::string software;
   std::string out;
+  std::string plot;
+  bool in_place = false;
   int jobs = 0;
   std::vector<std::string> tables;
   std::vector<std::string> set;
@@ -41,6 +44,7 @@ Answer kernel_command(const Options& options, const Console& console);
 Answer cost_command(const Options& options, const Console& console);
 Answer predict_command(const Options& options, const Console& console);
 Answer validate_command(const Options& options, const Console& console);
+Answer calibrate_command(const Options& options, const Console& console);
 Answer inspect_command(const Options& options, const Console& console);
 Answer list_command(const Options& options, const Console& console);
 

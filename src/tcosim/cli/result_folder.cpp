@@ -1,34 +1,16 @@
 #include "tcosim/cli/result_folder.hpp"
 
-#include <fstream>
-
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "tcosim/base/diagnostic.hpp"
+#include "tcosim/cli/output_file.hpp"
 
 namespace tcosim {
 namespace {
 
 constexpr std::string_view json_name = "ranking.json";
 constexpr std::string_view csv_name = "ranking.csv";
-
-std::string opening_of(const std::filesystem::path& path) {
-  std::string text(256, '\0');
-  std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
-  return text;
-}
-
-void replace_file(const std::filesystem::path& path, const std::string& text) {
-  const std::filesystem::path draft = fmt::format("{}.{}.part", path.string(), getpid());
-  std::ofstream file(draft, std::ios::binary);
-  file << text;
-  file.close();
-  if (file) return std::filesystem::rename(draft, path);
-  std::error_code ignored;
-  std::filesystem::remove(draft, ignored);
-  throw std::runtime_error(fmt::format("{} could not be written", path.string()));
-}
 
 }  // namespace
 

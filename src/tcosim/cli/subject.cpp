@@ -24,6 +24,9 @@ std::ptrdiff_t known_keys(const Node& root, Keys (*declare)(Object&)) {
 
 Shelf shelf_by_keys(const Node& root) {
   if (root.find("designs") != nullptr || root.find("workloads") != nullptr) return Shelf::Study;
+  if (root.find("routines") != nullptr || root.find("collectives") != nullptr ||
+      root.find("include") != nullptr)
+    return Shelf::Software;
   if (root.find("model_type") != nullptr) return Shelf::Model;
   if (root.find("base") != nullptr || root.find("constants_from") != nullptr) return Shelf::Chip;
   EnumArray<Shelf, std::ptrdiff_t> matches;

@@ -144,6 +144,11 @@ class Interpreter {
   /// Where an element of an accessed tile lies, or null if it is outside the tensor.
   double* element(const TileInstruction& instruction, Eigen::Index row, Eigen::Index col) {
     const Access& access = instruction.access;
+    for (std::size_t i = 0; i < access.spans.size(); ++i) {
+      const std::int64_t position = whole(access.spans[i].offset) + (i == 0 ? row : col);
+      if (position < 0 || position >= evaluator_[access.spans[i].limit]) return nullptr;
+      evaluator_.set_index(access.spans[i].index, {position, position});
+    }
     const auto ranges =
         std::ranges::count_if(access.axes, [](const Access::Axis& axis) { return axis.extent != no_expr; });
     std::int64_t along = ranges == 1 ? row + col : row;

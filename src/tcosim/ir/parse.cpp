@@ -207,7 +207,9 @@ class KernelParser {
       instruction.operands = {rows};
       return type.rows == one_ ? type.cols : type.rows;
     });
-    kernel_.signature.verify_access(instruction.access, ~SymbolSet{0}, where);
+    SymbolSet visible = ~SymbolSet{0};
+    for (const Access::Span& span : instruction.access.spans) visible &= ~set_of(span.index);
+    kernel_.signature.verify_access(instruction.access, visible, where);
     return instruction;
   }
 

@@ -118,6 +118,8 @@ class TypeRules {
   TileType access_type() const {
     const Access& access = instruction_.access;
     std::vector<ExprId> sides;
+    sides.reserve(2);
+    for (const Access::Span& span : access.spans) sides.push_back(span.extent);
     for (const Access::Axis& axis : access.axes)
       if (axis.extent != no_expr) sides.push_back(axis.extent);
     if (sides.size() == 1 && access.axes.back().extent != no_expr) sides.insert(sides.begin(), one_);

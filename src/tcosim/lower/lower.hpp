@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "tcosim/ir/kernel.hpp"
@@ -9,8 +10,8 @@
 
 namespace tcosim {
 
-/// Knobs that lowering adds: copies of each pipelined buffer, the warps of a SIMT block, and the blocks that
-/// a systolic core works on at once.
+/// Knobs that lowering adds: copies of each pipelined buffer, the warps of a SIMT block, and the blocks or
+/// parts of one that a core works on at once.
 inline constexpr std::string_view stages_knob = "stages";
 inline constexpr std::string_view warps_knob = "warps";
 inline constexpr std::string_view interleave_knob = "interleave";
@@ -19,11 +20,18 @@ inline constexpr std::array added_knobs{stages_knob, warps_knob, interleave_knob
 /// The choices that shape a program. Sizes and knobs are bound later.
 struct Structure {
   ElementType dtype = ElementType::Bf16;
-  /// Tensors that do not start in DRAM.
-  std::map<std::string, Home> homes;
+  /// Where these tensors start, and where all other inputs and outputs do.
+  std::map<std::string, Placement> places;
+  Home home = Home::Dram;
+  /// Products run on the vector lanes, even if there are matrix units.
+  bool on_lanes = false;
+  /// Whether a SIMT block that multiplies stays on its core and loads its next tile while it stores the last.
+  /// By default it does if the matrix units run asynchronously.
+  std::optional<bool> persistent;
 
   bool operator<(const Structure& other) const {
-    return std::tie(dtype, homes) < std::tie(other.dtype, other.homes);
+    return std::tie(dtype, home, on_lanes, persistent, places) <
+           std::tie(other.dtype, other.home, other.on_lanes, other.persistent, other.places);
   }
 };
 

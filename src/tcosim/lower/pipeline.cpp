@@ -13,11 +13,10 @@ constexpr auto names_of(Role /*unused*/) { return name_list("load", "compute", "
 /// Each buffer that changes hands gets two tokens: one says that it is full, and one that it is free again.
 class Pipeliner {
  public:
-  Pipeliner(Signature& signature, Launch& launch, bool is_simt)
+  Pipeliner(Signature& signature, Launch& launch)
       : launch_(launch),
         code_(launch.streams.front().code),
         layout_(launch),
-        is_simt_(is_simt),
         one_(signature.pool.constant(1)),
         added_(code_.size()) {}
 
@@ -38,7 +37,7 @@ class Pipeliner {
 
     EnumArray<Role, Stream> streams;
     for (const Role role : values_of<Role>()) streams[role] = gather(role);
-    if (is_simt_)
+    if (!launch_.overlaps_blocks)
       retire(streams[streams[Role::Load].code.empty() ? Role::Compute : Role::Load], streams[Role::Store]);
     std::vector<Stream> used;
     std::ranges::copy_if(streams.values, std::back_inserter(used),
@@ -68,8 +67,10 @@ class Pipeliner {
         {.opcode = Opcode::Wait, .token = token, .distance = distance, .where = code_[before].where});
   }
 
-  /// A SIMT block that uses a buffer once gives it up by ending.
-  bool is_reused(int position) const { return !is_simt_ || layout_.repeating_scope(position) != Layout::top; }
+  /// Otherwise a block that uses a buffer once gives it up by ending.
+  bool is_reused(int position) const {
+    return launch_.overlaps_blocks || layout_.repeating_scope(position) != Layout::top;
+  }
 
   ExprId depth_of(int value) const {
     const ExprId depth = launch_.values[value].buffer.value_or(Buffer{}).depth;
@@ -122,16 +123,14 @@ class Pipeliner {
   Launch& launch_;
   const std::vector<Instruction>& code_;
   Layout layout_;
-  bool is_simt_;
   ExprId one_;
   std::vector<Added> added_;
 };
 
 }  // namespace
 
-void passes::pipeline(Program& program, const Chip& chip) {
-  for (Launch& launch : program.launches)
-    launch.streams = Pipeliner(program.signature, launch, chip.core.is_simt()).run();
+void passes::pipeline(Program& program, const Chip& /*chip*/) {
+  for (Launch& launch : program.launches) launch.streams = Pipeliner(program.signature, launch).run();
 }
 
 }  // namespace tcosim

@@ -67,11 +67,11 @@ std::vector<bool> find_needed(const std::vector<TileInstruction>& code) {
 
 class Selector {
  public:
-  Selector(const Kernel& kernel, const GridCode& grid, const Chip& chip, ElementType dtype)
+  Selector(const Kernel& kernel, const GridCode& grid, const Chip& chip, const Structure& structure)
       : kernel_(kernel),
         code_(grid.code),
         chip_(chip),
-        dtype_(dtype),
+        structure_(structure),
         names_(kernel.signature),
         results_(grid.code.size()),
         launch_{.grid = grid.grid, .streams = {{"compute"}}} {
@@ -80,6 +80,9 @@ class Selector {
   }
 
   Launch run() {
+    const bool is_persistent = structure_.persistent.value_or(chip_.core.matrix.instruction.asynchronous) &&
+                               std::ranges::count(code_, TileOp::Dot, &TileInstruction::op) > 0;
+    launch_.overlaps_blocks = !chip_.core.is_simt() || is_persistent;
     const std::vector<bool> needed = find_needed(code_);
     for (int at = 0; at < std::ssize(code_); ++at) {
       source_ = &code_[at];
@@ -109,7 +112,7 @@ class Selector {
     return values;
   }
 
-  ElementType element() const { return kernel_.resolve(source_->type.element, dtype_); }
+  ElementType element() const { return kernel_.resolve(source_->type.element, structure_.dtype); }
 
   int add_value(ElementType type, ExprId rows, ExprId cols, std::string_view name = {}) {
     launch_.values.push_back({names_.take(name), type, rows, cols});
@@ -188,6 +191,9 @@ class Selector {
     const Tensor& tensor = kernel_.signature.tensors[access.tensor];
     Result result{result_value(tensor.name + "_tile"), {source_->type.rows}, {source_->type.cols}};
     emit({.opcode = Opcode::Load, .result = result.value, .operands = tile_operands(), .access = access});
+    for (std::size_t i = 0; i < access.spans.size(); ++i)
+      (i == 0 ? result.rows : result.cols) = {access.spans[i].extent, access.spans[i].offset,
+                                              access.spans[i].limit};
     bool is_first = true;
     for (std::size_t i = 0; i < access.axes.size(); ++i) {
       const auto [offset, extent] = access.axes[i];
@@ -201,7 +207,7 @@ class Selector {
   /// A store that overlaps later work reads a copy, which `fuse` removes if the value can serve.
   void store() {
     int value = operand(0).value;
-    const bool overlaps = !chip_.core.is_simt() || std::ranges::count(loops_, true) > 0;
+    const bool overlaps = launch_.overlaps_blocks || std::ranges::count(loops_, true) > 0;
     if (value < 0 || overlaps || loaded(value)) {
       const int copy = result_value(kernel_.signature.tensors[source_->access.tensor].name + "_tile");
       value = vector(value < 0 ? VectorOp::Fill : VectorOp::Move, copy, tile_operands());
@@ -245,7 +251,8 @@ class Selector {
     const Result a = operand(0);
     const Result b = operand(1);
     const ElementType given = launch_.values[a.value].type;
-    const std::optional<ElementType> native = matrix_type(chip_.core.matrix, given);
+    const std::optional<ElementType> native =
+        structure_.on_lanes ? std::nullopt : matrix_type(chip_.core.matrix, given);
     Instruction instruction{.opcode = Opcode::Matrix, .type = native.value_or(given), .on_lanes = !native};
     instruction.sides = {a.rows, b.cols, a.cols.offset != no_expr ? a.cols : b.rows};
     instruction.operands = {converted(a.value, instruction.type), converted(b.value, instruction.type)};
@@ -274,7 +281,7 @@ class Selector {
   const Kernel& kernel_;
   const std::vector<TileInstruction>& code_;
   const Chip& chip_;
-  ElementType dtype_;
+  const Structure& structure_;
   UniqueNames names_;
   std::vector<Result> results_;
   Launch launch_;
@@ -288,15 +295,17 @@ class Selector {
 
 Program passes::select(const Kernel& kernel, const Chip& chip, const Structure& structure) {
   Program program{kernel.signature, chip.core.style};
-  for (const TypeName type : kernel.tensor_types)
-    program.storage.push_back({kernel.resolve(type, structure.dtype), Home::Dram});
-  for (const auto& [name, home] : structure.homes) {
+  for (std::size_t id = 0; id < kernel.tensor_types.size(); ++id)
+    program.storage.push_back(
+        {kernel.resolve(kernel.tensor_types[id], structure.dtype),
+         {kernel.signature.tensors[id].role == TensorRole::Workspace ? Home::Dram : structure.home}});
+  for (const auto& [name, place] : structure.places) {
     const int tensor = kernel.signature.find_tensor(name);
     if (tensor < 0) throw InputError({}, fmt::format("{} has no tensor '{}'", kernel.signature.name, name));
-    program.storage[tensor].home = home;
+    program.storage[tensor].place = place;
   }
   for (const GridCode& grid : kernel.grids)
-    program.launches.push_back(Selector(kernel, grid, chip, structure.dtype).run());
+    program.launches.push_back(Selector(kernel, grid, chip, structure).run());
   return program;
 }
 

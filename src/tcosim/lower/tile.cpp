@@ -104,10 +104,12 @@ void passes::tile(Program& program, const Chip& chip) {
     if (symbol.most == 0) symbol.most = sides.most;
   }
   for (Launch& launch : program.launches) {
-    if (chip.core.is_simt()) {
-      launch.warps = knob(signature, warps_knob, warp_choices(chip.core, multiplies));
-    } else if (has_dependent_products(launch)) {
+    if (chip.core.is_simt()) launch.warps = knob(signature, warps_knob, warp_choices(chip.core, multiplies));
+    if (!has_dependent_products(launch)) continue;
+    if (!chip.core.is_simt()) {
       launch.interleave = knob(signature, interleave_knob, {1, 2, 4});
+    } else if (chip.core.matrix.instruction.asynchronous) {
+      launch.interleave = knob(signature, interleave_knob, {2});
     }
   }
 }

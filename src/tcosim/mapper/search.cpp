@@ -32,12 +32,13 @@ class Search {
       }
     }
     std::ranges::stable_partition(
-        free_, [&](const FreeKnob& knob) { return signature_.symbols[knob.id].knob != KnobKind::Split; });
+        free_, [&](const KnobChoices& knob) { return signature_.symbols[knob.id].knob != KnobKind::Split; });
   }
 
   Mapping run(const SearchOptions& options) {
-    list_candidates(false);
-    if (candidates_.empty()) list_candidates(true);
+    for (const MenuEntry& entry : options.menu) list_candidates(entry, false);
+    if (candidates_.empty()) list_candidates({}, false);
+    if (candidates_.empty()) list_candidates({}, true);
     if (candidates_.empty()) refuse();
     std::ranges::stable_sort(candidates_, {}, &Candidate::bound);
     for (const Candidate& candidate : candidates_) {
@@ -49,14 +50,11 @@ class Search {
   }
 
  private:
-  struct FreeKnob {
-    SymbolId id;
-    std::vector<std::int64_t> values;
-  };
   struct Candidate {
     double bound;
     /// Where its free knobs' values start in `settings_`, which is also its place in the order of schedules.
     std::size_t order;
+    const std::vector<std::int64_t>* depths;
   };
 
   Misfit bind() { return engine_.bind(executable_, machine_, machine_.chip.clock, symbols_); }
@@ -66,28 +64,40 @@ class Search {
     return extents_[knob.extent];
   }
 
-  void list_candidates(bool tiny) {
+  static const std::vector<std::int64_t>* listed(const MenuEntry& entry, SymbolId id) {
+    const auto found = std::ranges::find(entry, id, &KnobChoices::id);
+    return found == entry.end() ? nullptr : &found->values;
+  }
+
+  void list_candidates(const MenuEntry& entry, bool tiny) {
     double count = 1;
-    for (FreeKnob& knob : free_) {
+    for (KnobChoices& knob : free_) {
       const Symbol& symbol = signature_.symbols[knob.id];
-      knob.values =
-          symbol.knob == KnobKind::Tile ? tile_candidates(symbol, extent_of(symbol), tiny) : symbol.choices;
-      count *= symbol.knob == KnobKind::Split ? 4 : static_cast<double>(knob.values.size());
+      if (const auto* values = listed(entry, knob.id)) {
+        knob.values = *values;
+      } else {
+        knob.values =
+            symbol.knob == KnobKind::Tile ? tile_candidates(symbol, extent_of(symbol), tiny) : symbol.choices;
+      }
+      count *= knob.values.empty() ? 4 : static_cast<double>(knob.values.size());
     }
     if (count > schedule_limit)
       throw InputError(executable_.program().launches.front().grid.where,
                        fmt::format("{} has about {:.3g} schedules, over the limit of {}", signature_.name,
                                    count, schedule_limit),
                        "pin some knobs with --schedule, or list fewer values");
-    if (depth_knob_ != no_symbol)
-      symbols_[depth_knob_] = std::ranges::min(signature_.symbols[depth_knob_].choices);
+    if (depth_knob_ != no_symbol) {
+      depths_ = listed(entry, depth_knob_);
+      if (depths_ == nullptr) depths_ = &signature_.symbols[depth_knob_].choices;
+      symbols_[depth_knob_] = std::ranges::min(*depths_);
+    }
     visit(0);
   }
 
   /// Returns the blocks of the last schedule that it listed, or 0 if that did not fit.
   std::int64_t visit(std::size_t position) {
     if (position == free_.size()) return consider();
-    const FreeKnob& knob = free_[position];
+    const KnobChoices& knob = free_[position];
     std::int64_t blocks = 0;
     if (signature_.symbols[knob.id].knob != KnobKind::Split) {
       for (const std::int64_t value : knob.values) {
@@ -99,7 +109,12 @@ class Search {
     // Splitting pays only while cores, or the room for a second block on each, would be idle.
     const std::int64_t enough = machine_.chip.cores * (machine_.chip.core.is_simt() ? 2 : 1);
     const std::int64_t extent = extent_of(signature_.symbols[knob.id]);
-    for (std::int64_t parts = 1; parts != 0 && blocks < enough; parts = next_split(parts, extent)) {
+    const auto after = [&](std::int64_t parts) -> std::int64_t {
+      if (knob.values.empty()) return parts == 0 ? 1 : next_split(parts, extent);
+      const auto next = std::ranges::find_if(knob.values, [&](std::int64_t value) { return value > parts; });
+      return next != knob.values.end() && (parts == 0 || *next <= extent) ? *next : 0;
+    };
+    for (std::int64_t parts = after(0); parts != 0 && blocks < enough; parts = after(parts)) {
       symbols_[knob.id] = parts;
       const std::int64_t before = std::exchange(blocks, visit(position + 1));
       if (blocks <= before && !breaks_requirement_) break;
@@ -117,15 +132,15 @@ class Search {
       }
       return 0;
     }
-    candidates_.push_back({engine_.lower_bound(), settings_.size()});
-    for (const FreeKnob& knob : free_) settings_.push_back(symbols_[knob.id]);
+    candidates_.push_back({engine_.lower_bound(), settings_.size(), depths_});
+    for (const KnobChoices& knob : free_) settings_.push_back(symbols_[knob.id]);
     return engine_.first_blocks();
   }
 
   void try_depths(const Candidate& candidate) {
     for (std::size_t i = 0; i < free_.size(); ++i) symbols_[free_[i].id] = settings_[candidate.order + i];
     if (depth_knob_ == no_symbol) return execute(candidate);
-    for (const std::int64_t depth : signature_.symbols[depth_knob_].choices) {
+    for (const std::int64_t depth : *candidate.depths) {
       symbols_[depth_knob_] = depth;
       execute(candidate);
     }
@@ -163,8 +178,9 @@ class Search {
   Engine& engine_;
   SymbolValues symbols_;
   Evaluator extents_;
-  std::vector<FreeKnob> free_;
+  std::vector<KnobChoices> free_;
   SymbolId depth_knob_ = no_symbol;
+  const std::vector<std::int64_t>* depths_ = nullptr;
   std::vector<Candidate> candidates_;
   std::vector<std::int64_t> settings_;
   bool breaks_requirement_ = false;

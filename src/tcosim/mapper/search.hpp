@@ -12,8 +12,18 @@ struct Mapping {
   int executed = 0;
 };
 
+struct KnobChoices {
+  SymbolId id;
+  std::vector<std::int64_t> values;
+};
+/// Every combination of these values, and of the usual candidates for the other knobs.
+using MenuEntry = std::vector<KnobChoices>;
+using Menu = std::vector<MenuEntry>;
+
 struct SearchOptions {
   bool prunes = true;
+  /// The schedules that a library has. If none of them fits, the search goes on without it.
+  Menu menu;
 };
 
 /// The fastest schedule that keeps the knobs that `given` sets; the others are 0. With all of them set, this

@@ -2,14 +2,14 @@
 
 namespace tcosim {
 
-Joules energy_of(const Machine& machine, const Activity& activity, Seconds time) {
+Joules energy_of(const Machine& machine, const Activity& activity, Seconds time, Hertz clock) {
   const Energies& each = machine.energy;
-  Joules energy = machine.idle_power * time + each.lane_op * activity.lane_ops +
-                  each.scratchpad * activity.scratchpad + each.transfer * activity.transferred +
-                  each.dram * activity.dram;
+  Joules on_chip = machine.idle_power * time + each.lane_op * activity.lane_ops +
+                   each.scratchpad * activity.scratchpad + each.transfer * activity.transferred;
   for (const ElementType type : values_of<ElementType>())
-    energy += each.mac[type] * activity.matrix_macs[type];
-  return energy;
+    on_chip += each.mac[type] * activity.matrix_macs[type];
+  const double voltage = machine.voltage.at(clock) / machine.voltage.at(machine.chip.clock);
+  return on_chip * (voltage * voltage) + each.dram * activity.dram;
 }
 
 }  // namespace tcosim

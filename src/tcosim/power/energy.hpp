@@ -6,7 +6,7 @@
 namespace tcosim {
 
 /// Each event at its own cost, plus idle power for the whole time. Padding multiplies zeros, and costs only
-/// time.
-Joules energy_of(const Machine& machine, const Activity& activity, Seconds time);
+/// time. All but DRAM goes with the square of the voltage that `clock` needs.
+Joules energy_of(const Machine& machine, const Activity& activity, Seconds time, Hertz clock);
 
 }  // namespace tcosim

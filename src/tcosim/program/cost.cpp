@@ -13,12 +13,18 @@ Product transposed(const Product& p) { return {p.n, p.m, p.k, p.type, p.b_in_scr
 
 double padded_elements(const Core& core, double rows, double cols, std::int64_t warps) {
   if (core.is_simt()) return padded(rows * cols, static_cast<double>(warps) * core.simt.warp_size);
-  return padded(rows, core.vector.sublanes) * padded(cols, core.vector.lanes);
+  const auto laid_out = [&](double down, double across) {
+    return padded(down, core.vector.sublanes) * padded(across, core.vector.lanes);
+  };
+  // Where products can run transposed, a compiler may lay a narrow tile on its side.
+  return core.matrix.swap_operands ? std::min(laid_out(rows, cols), laid_out(cols, rows))
+                                   : laid_out(rows, cols);
 }
 
 Work lane_work(const Core& core, IssueClass kind, double elements) {
   Work work{.lane_ops = elements * core.issue[kind]};
-  const double cycles = work.lane_ops / core.lanes();
+  const double cycles =
+      work.lane_ops / core.lanes() / (kind == IssueClass::Special ? 1 : core.lane_efficiency);
   (kind == IssueClass::Special ? work.special : work.busy) = cycles;
   // A long run of independent instructions hides the latency of all but the last.
   work.latency = std::max(0.0, core.latency[kind] - cycles);
@@ -37,7 +43,9 @@ Work systolic_work(const Core& core, const Product& p) {
   const double col_folds = std::ceil(static_cast<double>(holds_inputs ? p.m : p.n) / array.cols);
   const double passes = row_folds * col_folds;
   const double streamed = holds_sums ? depth : static_cast<double>(holds_inputs ? p.n : p.m);
-  const double load = holds_sums ? 0 : array.rows / array.weight_rows_per_cycle;
+  const double loaded_rows =
+      array.partial_loads ? padded(depth, core.vector.sublanes) / row_folds : static_cast<double>(array.rows);
+  const double load = holds_sums ? 0 : loaded_rows / (array.weight_rows_per_cycle * array.load_efficiency);
   const auto drain = static_cast<double>(array.rows + array.cols - 2);
 
   Work best{.busy = HUGE_VAL};
@@ -91,6 +99,7 @@ Work tensor_core_work(const Core& core, const Product& p, std::int64_t warps) {
   Work work = spread_over_warps(core, p, std::max<std::int64_t>(1, warps / shape.warps),
                                 {static_cast<double>(shape.m), static_cast<double>(shape.n), depth}, rate);
   work.latency = shape.latency;
+  work.chain = std::ceil(p.k / depth) * shape.latency;
   return work;
 }
 

@@ -15,6 +15,8 @@ struct Work {
   double special = 0;
   /// Cycles from then until its result can be used.
   double latency = 0;
+  /// Cycles that its own dependent instructions take, however idle the unit is.
+  double chain = 0;
   /// Padding included.
   double issued_macs = 0;
   /// In full-rate instructions of one lane.
@@ -40,7 +42,8 @@ IssueClass issue_class(VectorOp op, ElementType type);
 /// Example: 8 x 128 x 128 on one plain 128 x 128 array takes 8 + 128 + 254 cycles.
 ///
 /// A SIMT core spreads the tile over its warps and pads each part to whole instructions. The slower of the
-/// tensor cores and the shared memory that feeds them sets the time.
+/// tensor cores and the shared memory that feeds them sets the time. Instructions that add to one sum wait
+/// for each other, which slows small tiles.
 ///
 /// Not modelled: sparsity, bank conflicts.
 Work matrix_work(const Core& core, const Product& product, std::int64_t warps);

@@ -21,6 +21,7 @@ class ProgramParser {
     shared_.heading(program_version);
     lexer_.expect("for");
     program_.style = lexer_.choice<CoreStyle>("a style of core");
+    if (lexer_.accept("code")) code_quality();
     while (!lexer_.at_end() && !lexer_.at("grid"))
       if (!shared_.declaration()) tensor();
     do {
@@ -41,11 +42,30 @@ class ProgramParser {
     shared_.tensor(lexer_.choice<TensorRole>("a declaration"),
                    [&] { type = lexer_.choice<ElementType>("a type"); });
     lexer_.expect("in");
-    program_.storage.push_back({type, lexer_.choice<Home>("where the tensor lives")});
+    Placement place{lexer_.choice<Home>("where the tensor lives")};
+    if (place.home == Home::Warm && lexer_.accept("copies")) {
+      if (lexer_.at("0")) lexer_.unexpected("a positive number");
+      place.copies = lexer_.integer();
+    }
+    program_.storage.push_back({type, place});
+  }
+
+  /// Parses `NAME = NUMBER, ...`.
+  void code_quality() {
+    const Keys keys = code_keys(program_.code);
+    do {
+      Setting setting{.key_where = lexer_.where()};
+      setting.path = "code." + lexer_.name("a property of the code");
+      lexer_.expect("=");
+      setting.where = lexer_.where();
+      setting.text = lexer_.take().text;
+      keys.assign({setting});
+    } while (lexer_.accept(","));
   }
 
   void launch() {
-    program_.launches.push_back({shared_.grid(), optional("warps"), optional("interleave")});
+    program_.launches.push_back(
+        {shared_.grid(), optional("warps"), optional("interleave"), lexer_.accept("overlapped")});
     lexer_.expect("{");
     while (lexer_.accept("buffer")) buffer();
     do {

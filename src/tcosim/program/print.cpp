@@ -12,7 +12,7 @@ class LaunchPrinter {
  public:
   LaunchPrinter(const Signature& signature, const Launch& launch) : signature_(signature), launch_(launch) {
     text_.open(print_grid(signature, launch.grid) + optional(" warps ", launch.warps) +
-               optional(" interleave ", launch.interleave));
+               optional(" interleave ", launch.interleave) + (launch.overlaps_blocks ? " overlapped" : ""));
     for (const Value& value : launch.values)
       if (value.buffer)
         text_.line(fmt::format("buffer {} in {}{} steps {} to {}{}", declared(value),
@@ -92,6 +92,18 @@ class LaunchPrinter {
   IndentedText text_;
 };
 
+/// What differs from perfect code.
+std::string print_code_quality(CodeQuality code) {
+  CodeQuality perfect;
+  const Keys usual = code_keys(perfect);
+  const Keys keys = code_keys(code);
+  std::vector<std::string> parts;
+  for (const Key& key : keys.all())
+    if (key.value() != usual.find({key.path}).value())
+      parts.push_back(fmt::format("{} = {}", key.path.substr(key.path.find('.') + 1), key.value()));
+  return parts.empty() ? "" : fmt::format("code {}\n", fmt::join(parts, ", "));
+}
+
 }  // namespace
 
 std::string print_program(const Program& program, const SymbolValues& values) {
@@ -99,11 +111,12 @@ std::string print_program(const Program& program, const SymbolValues& values) {
   for (std::size_t id = 0; id < values.size(); ++id) signature.symbols[id].value = values[id];
   std::string text =
       fmt::format("program {} version {} for {}\n", signature.name, program_version, name_of(program.style));
-  text += print_declarations(signature);
-  for (std::size_t id = 0; id < signature.tensors.size(); ++id)
-    text += fmt::format("{} in {}\n",
-                        print_tensor(signature, signature.tensors[id], name_of(program.storage[id].type)),
-                        name_of(program.storage[id].home));
+  text += print_code_quality(program.code) + print_declarations(signature);
+  for (std::size_t id = 0; id < signature.tensors.size(); ++id) {
+    const auto& [type, place] = program.storage[id];
+    text += fmt::format("{} in {}{}\n", print_tensor(signature, signature.tensors[id], name_of(type)),
+                        name_of(place.home), place.copies > 1 ? fmt::format(" copies {}", place.copies) : "");
+  }
   for (const Launch& launch : program.launches) text += "\n" + LaunchPrinter(signature, launch).text();
   return text;
 }

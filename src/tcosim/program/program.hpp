@@ -8,6 +8,7 @@
 
 #include "tcosim/arch/chip.hpp"
 #include "tcosim/base/signature.hpp"
+#include "tcosim/program/code_quality.hpp"
 
 namespace tcosim {
 
@@ -17,9 +18,20 @@ inline constexpr int token_limit = 128;
 /// Signals of one token that may be outstanding, and so the longest distance of a wait.
 inline constexpr int token_capacity = 32;
 
-/// Where a tensor is when the program starts, and stays.
-enum class Home : std::uint8_t { Dram, OnChip, Scratchpad };
-constexpr auto names_of(Home /*unused*/) { return name_list("dram", "on_chip", "scratchpad"); }
+/// Where a tensor is when the program starts, and stays. A fresh or warm one is in DRAM, and partly in a
+/// cache: the kernel before wrote a fresh one, and the same kernel used a warm one in its last run.
+enum class Home : std::uint8_t { Dram, Fresh, Warm, OnChip, Scratchpad };
+constexpr auto names_of(Home /*unused*/) {
+  return name_list("dram", "fresh", "warm", "on_chip", "scratchpad");
+}
+
+struct Placement {
+  Home home = Home::Dram;
+  /// Warm copies that take turns, of which a run uses one.
+  std::int64_t copies = 1;
+
+  auto operator<=>(const Placement&) const = default;
+};
 
 enum class Space : std::uint8_t { Scratchpad, Registers };
 constexpr auto names_of(Space /*unused*/) { return name_list("scratchpad", "registers"); }
@@ -106,8 +118,12 @@ struct Launch {
   Grid grid;
   /// Warps in each block, on a SIMT core.
   ExprId warps = no_expr;
-  /// Blocks whose instructions a systolic core's compiler weaves together; 1 if absent.
+  /// Blocks whose instructions a systolic core's compiler weaves together, or parts of a SIMT block whose
+  /// warps run
+  /// apart; 1 if absent.
   ExprId interleave = no_expr;
+  /// Whether a block may start while the one before it on its core is still storing.
+  bool overlaps_blocks = false;
   std::vector<Value> values;
   std::vector<std::string> tokens;
   std::vector<Stream> streams;
@@ -117,7 +133,7 @@ struct Launch {
 struct Program {
   struct Storage {
     ElementType type;
-    Home home;
+    Placement place;
   };
 
   Signature signature;
@@ -125,6 +141,7 @@ struct Program {
   /// One for each tensor of the signature.
   std::vector<Storage> storage;
   std::vector<Launch> launches;
+  CodeQuality code;
 };
 
 }  // namespace tcosim

@@ -21,8 +21,8 @@ class LaunchVerifier {
     const SymbolSet grid = signature_.verify_grid(launch_.grid);
     signature_.verify_scope(launch_.warps, 0, where);
     signature_.verify_scope(launch_.interleave, 0, where);
-    if ((program_.style == CoreStyle::Simt ? launch_.interleave : launch_.warps) != no_expr)
-      throw InputError(where, "'warps' is for SIMT cores, and 'interleave' for systolic ones");
+    if (program_.style != CoreStyle::Simt && launch_.warps != no_expr)
+      throw InputError(where, "'warps' is for SIMT cores");
     if (std::ssize(launch_.streams) > stream_limit || std::ssize(launch_.tokens) > token_limit)
       throw InputError(
           where, fmt::format("a launch has at most {} streams and {} tokens", stream_limit, token_limit));

@@ -41,12 +41,8 @@ Report keys_report(Shelf shelf, const std::string& name, const Keys& keys, const
 template <class Object>
 Report file_report(Shelf shelf, const SourceFile& file, Keys (*declare)(Object&), Settings settings = {}) {
   Object object;
-  const Keys keys = declare(object);
-  const Settings own = flatten(parse_yaml(file), file.folder);
-  settings.insert(settings.end(), own.begin(), own.end());
-  keys.assign(settings);
-  keys.check_required(settings, {file.name, 1, 1});
-  return keys_report(shelf, std::filesystem::path(file.name).stem().string(), keys, settings);
+  settings = load_into(object, file, declare, std::move(settings));
+  return keys_report(shelf, std::filesystem::path(file.name).stem().string(), declare(object), settings);
 }
 
 /// The first comment of a file.
@@ -150,6 +146,33 @@ Report inspect_report(const Study& study) {
   }
   report.text = paragraph(fmt::format("study {}: {}", study.name, describe(study.model, study.workload))) +
                 "\n" + table.str();
+  return report;
+}
+
+Report inspect_report(const Software& software) {
+  Report report{.kind = "inspect",
+                .fields = {{"kind", "software"}, {"name", software.name}},
+                .lists = {{"rules"}},
+                .csv_lists = 1};
+  TextTable table({"for", "name", "needs", "constants"});
+  const auto spelt = [](const Settings& settings) {
+    std::vector<std::string> parts;
+    for (const Setting& setting : settings)
+      if (setting.path != "name") parts.push_back(setting.path + "=" + setting.text);
+    return fmt::format("{}", fmt::join(parts, ","));
+  };
+  const auto add = [&](const Rule& rule, const std::string& operation) {
+    const std::string place = fmt::format("{}:{}", rule.where.file, rule.where.line);
+    report.lists[0].rows.push_back({{"for", operation},
+                                    {"name", rule.name},
+                                    {"needs", spelt(rule.needs)},
+                                    {"constants", spelt(rule.settings)},
+                                    {"file", place}});
+    table.add({operation, rule.name, spelt(rule.needs), spelt(rule.settings)});
+  };
+  for (const Routine& routine : software.routines) add(routine, routine.operation);
+  for (const CollectiveMethod& method : software.collectives) add(method, "collectives");
+  report.text = paragraph("software " + software.name) + "\n" + table.str();
   return report;
 }
 

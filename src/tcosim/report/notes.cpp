@@ -13,10 +13,46 @@ std::string describe(const Decoder& model, const Workload& workload) {
   return text;
 }
 
-std::string timing_note() {
-  return "Times are not calibrated: they come from datasheets and microbenchmarks, at a clock that power "
-         "never lowers. "
-         "Measured kernels are usually slower; docs/accuracy.md says by how much.";
+std::string label_of(const Trust& trust) {
+  std::string text(name_of(trust.level));
+  if (trust.level == Trust::Level::Derived)
+    text += fmt::format(" from {} ({:.2f}x)", trust.relative, trust.distance);
+  return trust.is_validated ? text : text + ", unvalidated";
+}
+
+std::string trust_note(const Trust& trust, std::string_view what) {
+  if (trust.level == Trust::Level::Datasheet)
+    return fmt::format(
+        "From a datasheet alone: no measurement stands behind this chip's constants, so {} is unvalidated.",
+        what);
+  std::string text = "Calibrated: this chip's constants are fitted to measured kernels.";
+  if (trust.level == Trust::Level::Derived)
+    text = fmt::format("Derived from {}, which is calibrated; {}.", trust.relative,
+                       trust.resource.empty()
+                           ? "their main resources are equal"
+                           : fmt::format("their main resources differ by up to {:.2f}x, in {}",
+                                         trust.distance, trust.resource));
+  return text + (trust.is_validated ? " docs/accuracy.md has the errors."
+                                    : fmt::format(" No measurement covers {}, so it is unvalidated.", what));
+}
+
+Row trust_fields(const Trust& trust) {
+  const bool has_relative = trust.level != Trust::Level::Datasheet;
+  return {{"trust", std::string(name_of(trust.level))},
+          has_relative ? Field{"calibrated_on", trust.relative} : Field{"calibrated_on"},
+          has_relative ? Field{"distance", trust.distance} : Field{"distance"},
+          {"validated", trust.is_validated}};
+}
+
+std::string dtype_of(const GroupKey& key) {
+  return key.work == WorkKind::Collective ? "" : std::string(name_of(key.dtype));
+}
+
+Row group_fields(const GroupKey& key) {
+  return {{"work", std::string(name_of(key.work))},
+          {"source", key.source},
+          {"chip", key.chip},
+          {"dtype", dtype_of(key)}};
 }
 
 std::vector<std::string> serving_notes(const Decoder& model, const Workload& workload) {
@@ -25,19 +61,18 @@ std::vector<std::string> serving_notes(const Decoder& model, const Workload& wor
   if (model.longest_context > 0 && context > model.longest_context)
     notes.push_back(fmt::format("A request reaches {} tokens, but {} is made for {}.", with_commas(context),
                                 model.name, with_commas(model.longest_context)));
-  notes.push_back(
-      timing_note() +
-      " Every kernel gets its best schedule, requests never run out, and the host takes no time.");
+  notes.emplace_back(
+      "Every kernel gets its best schedule and perfect code, requests never run out, and the host takes no "
+      "time. Real serving is slower.");
   return notes;
 }
 
 void add_chip_notes(const Silicon& silicon, Watts mean_power, std::vector<std::string>& notes) {
   if (const auto limit = silicon.broken_limit())
     notes.push_back(fmt::format("This chip cannot be built: {}.", *limit));
-  if (mean_power > silicon.machine.tdp)
-    notes.push_back(
-        fmt::format("This draws {:.0f} W, over the rating of {:.0f} W: a real chip would slow down.",
-                    mean_power.value, silicon.machine.tdp.value));
+  if (mean_power > silicon.machine.tdp * 1.05)
+    notes.push_back(fmt::format("This draws {:.0f} W even at the slowest clock, over the rating of {:.0f} W.",
+                                mean_power.value, silicon.machine.tdp.value));
 }
 
 std::string cost_note() {

@@ -103,6 +103,7 @@ Field count_field(std::string name, double count) {
 std::string render(const Report& report, Format format) {
   if (format == Format::Json) return render_json(report);
   if (format == Format::Csv) return render_csv(report);
+  if (report.is_file) return report.text;
   std::string text = report.text + (report.notes.empty() ? "" : "\n");
   for (const std::string& note : report.notes) text += paragraph("Note: " + note, 6);
   return text;

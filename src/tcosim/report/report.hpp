@@ -41,7 +41,9 @@ struct Report {
   std::size_t csv_lists = 0;
   /// For people.
   std::string text;
-  /// Assumptions and limits. CSV has no place for them.
+  /// Whether `text` is a file's content.
+  bool is_file = false;
+  /// Assumptions and limits. CSV and files have no place for them.
   std::vector<std::string> notes;
 };
 

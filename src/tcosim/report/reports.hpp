@@ -4,7 +4,8 @@
 #include "tcosim/report/report.hpp"
 #include "tcosim/study/sweep.hpp"
 #include "tcosim/system/serving.hpp"
-#include "tcosim/validate/score.hpp"
+#include "tcosim/system/sustained.hpp"
+#include "tcosim/validate/calibrate.hpp"
 
 // The result of each command.
 
@@ -12,17 +13,23 @@ namespace tcosim {
 
 Report sweep_report(const Study& study, const Ranking& ranking);
 Report run_report(const Decoder& model, const Workload& workload, const Silicon& silicon,
-                  const Serving& serving, Mapper& mapper);
-Report kernel_report(const Program& program, const Silicon& silicon, const Mapping& mapping);
+                  const Serving& serving, Mapper& mapper, const Trust& trust);
+Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& silicon, const Trust& trust);
 Report cost_report(const Silicon& silicon, const Datacenter& datacenter, const Ownership& own);
 
-Report predict_report(const KernelTable& table, const std::vector<Prediction>& predictions);
+Report predict_report(const KernelTable& table, std::span<Bench::Case* const> cases);
 Report validate_report(const Validation& validation);
+Report calibrate_report(const Calibration& calibration);
+
+inline constexpr std::string_view fitted_chip_mark = "# Fitted by `tcosim calibrate`.";
+/// A chip's file: `base` with the fitted constants.
+std::string fitted_chip_file(const Calibration& calibration, const std::string& base);
 
 /// `context` is 0 if none was asked about.
 Report inspect_report(const Decoder& model, std::int64_t context);
 Report inspect_report(const ChipDescription& description);
 Report inspect_report(const Study& study);
+Report inspect_report(const Software& software);
 Report inspect_report(const Signature& signature, const std::string& listing);
 /// For the files that are only keys: datacenters, processes, memories, technologies and set-ups.
 Report inspect_report(Shelf shelf, const SourceFile& file);

@@ -42,11 +42,15 @@ class SweepWriter {
 
     report.notes = serving_notes(study_.model, study_.workload);
     const auto hot = std::ranges::count_if(ranking_.feasible, [](const DesignResult& design) {
-      return design.score.mean_power > design.score.tdp;
+      return design.score.mean_power > design.score.tdp * 1.05;
     });
     if (hot > 0)
       report.notes.push_back(
-          fmt::format("{} of the designs draw more than their rating, and would slow down.", hot));
+          fmt::format("{} of the designs draw more than their rating, even at the slowest clock.", hot));
+    report.notes.emplace_back(
+        "The column 'trust' says whether a chip's constants are fitted to measured kernels, derived from "
+        "such a chip (with the largest ratio between their main resources), or from a datasheet alone. No "
+        "measurement covers serving, so all of these results are unvalidated.");
     report.notes.push_back(cost_note());
     return report;
   }
@@ -87,6 +91,7 @@ class SweepWriter {
                {"die_area_mm2", score.die_area.value},
                {"tdp_w", score.tdp.value},
                {"mean_power_w", score.mean_power.value}};
+    std::ranges::copy(trust_fields(score.trust), std::back_inserter(fields));
     for (const auto& [key, value] : design.varied) fields.push_back({"vary." + key, value});
     return fields;
   }
@@ -119,7 +124,8 @@ class SweepWriter {
     if (has_key_columns)
       for (const std::string& key : varied_keys_)
         headings.push_back(">" + key.substr(key.starts_with("core.") ? 5 : 0));
-    headings.insert(headings.end(), {">batch", ">tokens/s", ">TCO $", ">$/M tokens", ">vs base", "bound"});
+    headings.insert(headings.end(),
+                    {">batch", ">tokens/s", ">TCO $", ">$/M tokens", ">vs base", "bound", "trust"});
     TextTable table(headings);
     int rank = 0;
     for (const DesignResult& design : ranking_.feasible) {
@@ -128,10 +134,13 @@ class SweepWriter {
                                      has_key_columns ? design.family : design.label()};
       if (has_key_columns)
         for (const std::string& key : varied_keys_) cells.push_back(value_of(design, key));
-      cells.insert(cells.end(), {with_commas(score.batch), readable(score.tokens_per_second),
-                                 with_commas(score.tco.value), readable(dollars_per_million(score)),
-                                 has_baseline() ? fmt::format("{:.2f}x", gain(score)) : "-",
-                                 std::string(name_of(score.bound))});
+      cells.insert(
+          cells.end(),
+          {with_commas(score.batch), readable(score.tokens_per_second), with_commas(score.tco.value),
+           readable(dollars_per_million(score)), has_baseline() ? fmt::format("{:.2f}x", gain(score)) : "-",
+           std::string(name_of(score.bound)),
+           score.trust.level == Trust::Level::Derived ? fmt::format("derived {:.1f}x", score.trust.distance)
+                                                      : std::string(name_of(score.trust.level))});
       table.add(std::move(cells));
     }
     return table.str();

@@ -26,9 +26,9 @@ std::string place(const Validation::Miss& miss) {
 
 }  // namespace
 
-Report predict_report(const KernelTable& table, const std::vector<Prediction>& predictions) {
+Report predict_report(const KernelTable& table, std::span<Bench::Case* const> cases) {
   const Csv& csv = table.csv;
-  Report report{.kind = "predict", .lists = {{"rows"}}, .csv_lists = 1, .notes = {timing_note()}};
+  Report report{.kind = "predict", .lists = {{"rows"}}, .csv_lists = 1};
   // A table that has been here before gets new predictions, and one with notes of its own keeps them.
   std::vector<std::string> headings = csv.header.cells;
   const auto column_for = [&](const std::string& heading) {
@@ -37,16 +37,18 @@ Report predict_report(const KernelTable& table, const std::vector<Prediction>& p
     return headings.size() - 1;
   };
   const std::size_t time_column = column_for("predicted_us");
+  const std::size_t trust_column = column_for("trust");
   const std::size_t note_column = column_for("note");
   TextTable text(headings);
-  for (std::size_t i = 0; i < predictions.size(); ++i) {
-    const Prediction& prediction = predictions[i];
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const Prediction& prediction = cases[i]->prediction;
     const double microseconds = prediction.time.value * 1e6;
     std::vector<std::string> cells = csv.rows[i].cells;
     cells.resize(headings.size());
     std::string& note = cells[note_column];
     if (note.find(prediction.note) == std::string::npos) note += (note.empty() ? "" : "; ") + prediction.note;
     cells[time_column] = prediction.note.empty() ? readable(microseconds) : "";
+    cells[trust_column] = prediction.note.empty() ? label_of(*prediction.trust) : "";
     Row& row = report.lists[0].rows.emplace_back();
     for (std::size_t column = 0; column < cells.size(); ++column)
       row.push_back({headings[column], cells[column]});
@@ -55,51 +57,50 @@ Report predict_report(const KernelTable& table, const std::vector<Prediction>& p
     text.add(std::move(cells));
   }
   report.text = text.str();
-  if (const auto failed =
-          std::ranges::count_if(predictions, [](const Prediction& each) { return !each.note.empty(); });
+  if (const auto failed = std::ranges::count_if(cases, [](const Bench::Case* each) { return !each->runs(); });
       failed > 0)
     report.notes.push_back(fmt::format("{} of {} rows cannot run; the column 'note' says why.",
-                                       with_commas(failed), with_commas(predictions.size())));
+                                       with_commas(failed), with_commas(cases.size())));
   return report;
 }
 
 Report validate_report(const Validation& validation) {
   Report report{.kind = "validate", .lists = {{"groups"}, {"worst"}, {"unpredicted"}}, .csv_lists = 1};
   TextTable groups({"work", "source", "chip", "dtype", ">rows", ">mean", ">bias", ">p90", ">rank",
-                    ">roofline: mean", ">rank"});
+                    ">roofline: mean", ">bias", ">p90", ">rank", "trust"});
   for (const Validation::Group& group : validation.groups) {
-    const std::string dtype(name_of(group.dtype));
-    const Errors& errors = group.errors;
-    Row row{{"work", group.work},
-            {"source", group.source},
-            {"chip", group.chip},
-            {"dtype", dtype},
-            count_field("rows", group.rows)};
-    add_errors(row, "", errors);
+    const GroupKey& key = group.key;
+    Row& row = report.lists[0].rows.emplace_back(group_fields(key));
+    row.push_back(count_field("rows", group.errors.rows));
+    add_errors(row, "", group.errors);
     add_errors(row, "roofline_", group.roofline);
-    report.lists[0].rows.push_back(std::move(row));
-    groups.add({group.work, group.source, group.chip, dtype, with_commas(group.rows),
-                fmt::format("{:.1f}%", 100 * errors.mean), fmt::format("{:+.1f}%", 100 * errors.bias),
-                fmt::format("{:.0f}%", 100 * errors.p90), correlation(errors),
-                fmt::format("{:.1f}%", 100 * group.roofline.mean), correlation(group.roofline)});
+    std::ranges::copy(trust_fields(group.trust), std::back_inserter(row));
+    std::vector<std::string> cells{std::string(name_of(key.work)), key.source, key.chip, dtype_of(key),
+                                   with_commas(group.errors.rows)};
+    for (const Errors& errors : {group.errors, group.roofline})
+      cells.insert(cells.end(),
+                   {fmt::format("{:.1f}%", 100 * errors.mean), fmt::format("{:+.1f}%", 100 * errors.bias),
+                    fmt::format("{:.0f}%", 100 * errors.p90), correlation(errors)});
+    cells.push_back(label_of(group.trust));
+    groups.add(std::move(cells));
   }
+
   TextTable worst({"furthest off", ">measured", ">predicted", "call"});
   for (const Validation::Miss& miss : validation.worst) {
     report.lists[1].rows.push_back({{"row", place(miss)},
                                     {"call", miss.call},
                                     {"measured_us", miss.measured.value * 1e6},
-                                    {"predicted_us", miss.prediction.time.value * 1e6}});
-    worst.add({place(miss), to_string(miss.measured), to_string(miss.prediction.time), miss.call});
+                                    {"predicted_us", miss.predicted.value * 1e6}});
+    worst.add({place(miss), to_string(miss.measured), to_string(miss.predicted), miss.call});
   }
   for (const Validation::Miss& miss : validation.unpredicted)
-    report.lists[2].rows.push_back(
-        {{"row", place(miss)}, {"call", miss.call}, {"note", miss.prediction.note}});
+    report.lists[2].rows.push_back({{"row", place(miss)}, {"call", miss.call}, {"note", miss.note}});
   report.text = validation.groups.empty() ? "No row can run.\n" : groups.str() + "\n" + worst.str();
   if (!validation.unpredicted.empty())
     report.notes.push_back(fmt::format("{} of the rows cannot run, and are not scored. The first is {}: {}",
                                        with_commas(validation.unpredicted.size()),
                                        place(validation.unpredicted.front()),
-                                       validation.unpredicted.front().prediction.note));
+                                       validation.unpredicted.front().note));
   return report;
 }
 

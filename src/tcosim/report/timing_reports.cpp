@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/power/energy.hpp"
 #include "tcosim/report/notes.hpp"
 #include "tcosim/report/reports.hpp"
 #include "tcosim/report/text_table.hpp"
@@ -18,17 +17,43 @@ Field schedule_field(const Signature& signature, const Mapping& mapping) {
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
+/// The call's own kernel, with its helpers added.
+Estimate total_of(const Sustained& run) {
+  Estimate total = run.estimates.back();
+  for (const Estimate& helper : std::span(run.estimates).first(run.estimates.size() - 1)) {
+    total.cycles += helper.cycles;
+    total.launch_cycles += helper.launch_cycles;
+    total.approximate |= helper.approximate;
+    for (const Unit unit : values_of<Unit>()) total.busy[unit] += helper.busy[unit];
+  }
+  total.time = run.time;
+  total.activity = run.activity;
+  return total;
+}
+
+std::string clock_text(Hertz clock, const Chip& chip) {
+  const std::string text = format_quantity(clock.value, "GHz");
+  return clock == chip.clock ? text
+                             : fmt::format("{}, down from {} under the power cap", text,
+                                           format_quantity(chip.clock.value, "GHz"));
+}
+
 }  // namespace
 
-Report kernel_report(const Program& program, const Silicon& silicon, const Mapping& mapping) {
-  const Signature& signature = program.signature;
+Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& silicon, const Trust& trust) {
+  const auto& [executable, mapping, routine] = plan.back();
+  const Signature& signature = executable->program().signature;
   const Machine& machine = silicon.machine;
-  const Estimate& estimate = mapping.estimate;
+  const Estimate estimate = total_of(run);
   const Activity& activity = estimate.activity;
-  const Joules energy = energy_of(machine, activity, estimate.time);
+  const Joules energy = run.energy;
   const double ops_per_second = 2 * activity.macs / estimate.time.value;
 
-  Report report{.kind = "kernel", .notes = {timing_note()}};
+  Report report{.kind = "kernel", .notes = {trust_note(trust, "this kernel in this type")}};
+  if (routine == nullptr)
+    report.notes.emplace_back(
+        "This is the program with a cold cache and no library's overheads. For the catalogue's kernels, "
+        "--software gives a real library's time.");
   Row busy;
   std::vector<std::string> shares;
   for (const Unit unit : values_of<Unit>()) {
@@ -47,7 +72,10 @@ Report kernel_report(const Program& program, const Silicon& silicon, const Mappi
                    {"bound", std::string(name_of(estimate.bound))},
                    schedule_field(signature, mapping),
                    {"busy", busy},
-                   {"approximate", estimate.approximate}};
+                   {"approximate", estimate.approximate},
+                   {"clock_ghz", run.clock.value / 1e9},
+                   routine != nullptr ? Field{"routine", routine->name} : Field{"routine"}};
+  std::ranges::copy(trust_fields(trust), std::back_inserter(report.fields));
 
   std::vector<std::string> sizes;
   for (const std::string& name : signature.symbol_names(SymbolKind::Size))
@@ -56,6 +84,11 @@ Report kernel_report(const Program& program, const Silicon& silicon, const Mappi
   TextTable table({"", ""});
   table.add({"time", fmt::format("{} ({} cycles, {} of them to launch)", to_string(estimate.time),
                                  with_commas(estimate.cycles), with_commas(estimate.launch_cycles))});
+  for (std::size_t i = 0; i + 1 < plan.size(); ++i)
+    table.add({"of which", fmt::format("{} for {}, which runs first", to_string(run.estimates[i].time),
+                                       plan[i].executable->program().signature.name)});
+  table.add({"clock", clock_text(run.clock, machine.chip)});
+  if (routine != nullptr) table.add({"routine", routine->name});
   table.add({"bound", std::string(name_of(estimate.bound))});
   table.add({"busy", fmt::format("{}", fmt::join(shares, ", "))});
   table.add({"schedule", print_schedule(signature, mapping.symbols)});
@@ -75,7 +108,7 @@ Report kernel_report(const Program& program, const Silicon& silicon, const Mappi
 }
 
 Report run_report(const Decoder& model, const Workload& workload, const Silicon& silicon,
-                  const Serving& serving, Mapper& mapper) {
+                  const Serving& serving, Mapper& mapper, const Trust& trust) {
   const Chip& chip = silicon.machine.chip;
   Report report{
       .kind = "run", .lists = {{"operators"}}, .csv_lists = 1, .notes = serving_notes(model, workload)};
@@ -91,12 +124,14 @@ Report run_report(const Decoder& model, const Workload& workload, const Silicon&
                    {"time_us", serving.round.value * 1e6},
                    count_field("memory_bytes", serving.memory.value),
                    {"mean_power_w", serving.mean_power.value}};
+  std::ranges::copy(trust_fields(trust), std::back_inserter(report.fields));
+  report.notes.push_back(trust_note(trust, "serving (its throughput, latencies and power)"));
 
   TextTable operators({"operator", ">each call", ">share", "bound", "schedule"});
   for (const OperatorRun& run : serving.operators) {
     const Signature& signature = run.mapped->executable->program().signature;
     const Mapping& mapping = run.mapped->mapping;
-    const Estimate& estimate = mapping.estimate;
+    const Estimate& estimate = run.estimate;
     const std::string name = fmt::format("{}.{}", name_of(run.phase), run.op.name);
     report.lists[0].rows.push_back(
         {{"name", name},
@@ -123,6 +158,7 @@ Report run_report(const Decoder& model, const Workload& workload, const Silicon&
                                              to_string(serving.tpot), to_string(serving.decode_step))});
   summary.add({"memory", fmt::format("{} of {} (weights {})", to_string(serving.memory),
                                      to_string(chip.dram.size), to_string(serving.weights))});
+  summary.add({"clock in prefill", clock_text(serving.operators.front().estimate.clock, chip)});
   summary.add({"power", fmt::format("a mean of {} W, rated {} W", readable(serving.mean_power.value),
                                     readable(silicon.machine.tdp.value))});
   report.text = paragraph(fmt::format("{} serving {}", chip.name, describe(model, workload))) + "\n" +

@@ -45,8 +45,9 @@ EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials,
       each.scheduler * core.simt.schedulers + each.warp_slot * (core.simt.max_warps + core.simt.max_blocks);
   areas[Block::Control] = (core.is_simt() ? warp_control : each.systolic_control) * logic * cores;
   // Wires shrink no faster than SRAM does.
-  areas[Block::Network] =
-      each.wire * (core.dma.load_bytes_per_cycle + core.dma.store_bytes_per_cycle) * sram * cores;
+  areas[Block::Network] = each.wire * (core.dma.load_bytes_per_cycle + core.dma.store_bytes_per_cycle) *
+                          (1 + each.multicast * static_cast<double>(chip.on_chip.multicast - 1)) * sram *
+                          cores;
   if (const OnChipMemory& shared = chip.on_chip; shared.size.value > 0) {
     areas[Block::OnChip] =
         (each.sram * shared.size + each.sram_port * shared.bytes_per_cycle_per_core * cores) * sram;
@@ -85,8 +86,8 @@ BlockModel model_blocks(const Chip& chip, const Materials& materials) {
   for (const Area area : model.areas.values) model.area += area;
 
   const Technology::Energy& each = materials.technology.energy;
-  const double voltage = std::max(
-      each.least_voltage, 1 + each.voltage_slope * (chip.clock / materials.process.nominal_clock - 1));
+  model.voltage = {materials.process.nominal_clock, each.voltage_slope, each.least_voltage};
+  const double voltage = model.voltage.at(chip.clock);
   const double scale = materials.process.energy * voltage * voltage;
   const auto sram_access = [&](Bytes size) {
     return each.sram * std::pow(size / Bytes{0x1p20}, each.sram_growth) * scale;

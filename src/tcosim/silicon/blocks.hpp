@@ -37,6 +37,7 @@ struct BlockModel {
   Energies energy;
   Watts idle_power;
   Watts tdp;
+  VoltageCurve voltage;
 };
 
 MemoryBill memory_bill(const Dram& dram, const MemoryDevice& device);

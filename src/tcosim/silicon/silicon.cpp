@@ -1,5 +1,6 @@
 #include "tcosim/silicon/silicon.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -15,11 +16,18 @@ Silicon::Silicon(const ChipDescription& description)
   if (const auto& anchor = description.tdp_anchor)
     scale = anchor->tdp / model_blocks(*anchor, Materials(*anchor)).tdp;
   const Energies& raw = blocks.energy;
-  machine = {description.chip,
-             {{}, raw.lane_op * scale, raw.scratchpad * scale, raw.transfer * scale, raw.dram * scale},
-             blocks.idle_power * scale,
-             blocks.tdp * scale};
-  for (const ElementType type : values_of<ElementType>()) machine.energy.mac[type] = raw.mac[type] * scale;
+  // Where the cores' energy is known, a high rating is only a limit, and raises nothing else.
+  const bool is_known = description.chip.switching_energy > 0;
+  const double switching = is_known ? description.chip.switching_energy : scale;
+  const double rest = is_known ? std::min(scale, 1.0) : scale;
+  machine = {
+      description.chip,
+      {{}, raw.lane_op * switching, raw.scratchpad * switching, raw.transfer * switching, raw.dram * rest},
+      blocks.idle_power * rest,
+      blocks.tdp * scale,
+      blocks.voltage};
+  for (const ElementType type : values_of<ElementType>())
+    machine.energy.mac[type] = raw.mac[type] * switching;
 }
 
 std::optional<std::string> Silicon::broken_limit() const {

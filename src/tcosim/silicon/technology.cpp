@@ -23,6 +23,8 @@ void add_area_keys(Keys& keys, Technology::Areas& area) {
   keys.add("area.cache_overhead", area.cache_overhead, "mm2/MiB", "Tags and slice logic of a cache.");
   keys.add("area.sram_port", area.sram_port, "um2", "Banking, for each byte a cycle of an SRAM's bandwidth.");
   keys.add("area.wire", area.wire, "um2", "The on-chip network, for each byte a cycle of a core's paths.");
+  keys.add("area.multicast", area.multicast,
+           "The share that each further core in a multicast adds to that network.");
   keys.add("area.systolic_control", area.systolic_control, "mm2",
            "A systolic core's scalar unit, sequencer and DMA engines.");
   keys.add("area.scheduler", area.scheduler, "mm2", "One warp scheduler with its instruction cache.");

@@ -49,6 +49,7 @@ struct Technology {
     Per<Area, Bytes> cache_overhead;
     Area sram_port;
     Area wire;
+    double multicast = 0;
     Area systolic_control;
     Area scheduler;
     Area warp_slot;

@@ -12,13 +12,14 @@ namespace {
 
 class StreamBinder {
  public:
-  StreamBinder(const Program& program, const Core& core, Evaluator& values, BoundLaunch& bound)
+  StreamBinder(const Program& program, const Core& core, Evaluator& values, TallyMemo& memo,
+               BoundLaunch& bound)
       : program_(program),
         core_(core),
         values_(values),
         bound_(bound),
         launch_(*bound.launch),
-        nest_(launch_.grid, values) {}
+        nest_(launch_.grid, values, memo) {}
 
   void bind(const std::vector<Instruction>& code, const std::vector<Executable::Note>& notes) {
     bind_range(code, notes, 0, static_cast<int>(code.size()), 1);
@@ -66,10 +67,32 @@ class StreamBinder {
     return offset == no_expr ? 1 : nest_.share_inside(offset, extent, values_[limit]);
   }
 
+  /// Elements that lie side by side in a row of a mapped tile, to a power of two, judged by its first row.
+  double mapped_run(const Access& access) {
+    const auto& [row, col] = std::tie(access.spans[0], access.spans[1]);
+    const auto address = [&](std::int64_t step) {
+      const std::int64_t first_row = values_.range(row.offset).low;
+      const std::int64_t position = values_.range(col.offset).low + step;
+      values_.set_index(row.index, {first_row, first_row});
+      values_.set_index(col.index, {position, position});
+      double elements = 0;
+      for (std::size_t i = 0; i < access.axes.size(); ++i)
+        elements =
+            elements * static_cast<double>(values_[program_.signature.tensors[access.tensor].shape[i]]) +
+            static_cast<double>(values_.range(access.axes[i].offset).low);
+      return elements;
+    };
+    const double start = address(0);
+    std::int64_t run = 1;
+    while (2 * run <= values_[col.extent] && address(2 * run - 1) - start == static_cast<double>(2 * run - 1))
+      run *= 2;
+    return static_cast<double>(run);
+  }
+
   void transfer(const Instruction& instruction, PipeSet reads, double executions) {
     const Access& access = instruction.access;
     const Program::Storage storage = program_.storage[access.tensor];
-    if (storage.home == Home::Scratchpad) return;
+    if (storage.place.home == Home::Scratchpad) return;
     const std::vector<ExprId>& shape = program_.signature.tensors[access.tensor].shape;
     Transfer moved{.access = &access,
                    .is_store = instruction.opcode == Opcode::Store,
@@ -79,7 +102,7 @@ class StreamBinder {
     // Elements that lie side by side. Systolic chips store tensors in tiles, so there a whole tile does.
     double run = 1;
     bool is_contiguous = true;
-    for (std::size_t i = access.axes.size(); i-- > 0;) {
+    for (std::size_t i = access.spans.empty() ? access.axes.size() : 0; i-- > 0;) {
       const auto [offset, extent_id] = access.axes[i];
       const std::int64_t extent = extent_id == no_expr ? 1 : side(extent_id, instruction);
       moved.tile_elements *= static_cast<double>(extent);
@@ -87,6 +110,11 @@ class StreamBinder {
       if (is_contiguous && offset != no_expr) run *= static_cast<double>(std::min(extent, values_[shape[i]]));
       is_contiguous &= offset != no_expr && (!core_.is_simt() || extent >= values_[shape[i]]);
     }
+    for (const auto& [index, offset, extent, limit] : access.spans) {
+      moved.tile_elements *= static_cast<double>(side(extent, instruction));
+      moved.valid *= valid_share(offset, values_[extent], limit);
+    }
+    if (!access.spans.empty()) run = core_.is_simt() ? mapped_run(access) : moved.tile_elements;
     if (const Value* room = moved.is_store ? nullptr : &launch_.values[instruction.result];
         room != nullptr &&
         static_cast<double>(values_[room->rows]) * values_[room->cols] < moved.tile_elements)
@@ -148,7 +176,8 @@ class StreamBinder {
   }
 
   void compute(const Instruction& instruction, PipeSet reads, double executions) {
-    const Work work = work_of(instruction, executions);
+    Work work = work_of(instruction, executions);
+    work.busy /= instruction.opcode == Opcode::Matrix ? program_.code.products : program_.code.vector;
     if (work.busy == 0 && work.special == 0) return;
     const bool on_matrix = instruction.opcode == Opcode::Matrix && !instruction.on_lanes;
     bound_.activity.issued_macs += work.issued_macs * executions;
@@ -164,6 +193,7 @@ class StreamBinder {
     step.busy += work.busy;
     step.special += work.special;
     step.latency += work.latency;
+    step.chain += work.chain;
   }
 
   const Program& program_;
@@ -177,14 +207,15 @@ class StreamBinder {
 }  // namespace
 
 void bind_streams(const Executable& executable, std::size_t launch, const Core& core, Evaluator& values,
-                  BoundLaunch& bound) {
+                  TallyMemo& memo, BoundLaunch& bound) {
   bound.steps.clear();
   bound.transfers.clear();
   bound.tokens.assign(bound.launch->tokens.size(), {});
+  bound.code = &executable.program().code;
   bound.is_irregular = false;
   bound.activity = {};
   bound.compute_busy = {};
-  StreamBinder binder(executable.program(), core, values, bound);
+  StreamBinder binder(executable.program(), core, values, memo, bound);
   const std::vector<Stream>& streams = bound.launch->streams;
   for (std::size_t stream = 0; stream < streams.size(); ++stream)
     binder.bind(streams[stream].code, executable.notes(launch, stream));

@@ -39,6 +39,8 @@ struct Transfer {
   std::array<Loop, loop_depth_limit> loops;
   int loop_count;
 
+  /// Distinct elements for each one that the launch requests.
+  double novelty;
   /// The share of its bytes that reaches DRAM: with a cache that holds everything, and with the chip's.
   double least_dram_share;
   double dram_share;
@@ -57,6 +59,7 @@ struct Step {
   double busy = 0;
   double special = 0;
   double latency = 0;
+  double chain = 0;
   Trips trips;
 };
 
@@ -70,11 +73,14 @@ struct TokenUse {
 /// One launch for one set of sizes and knobs. Reusing it allocates nothing.
 struct BoundLaunch {
   const Launch* launch = nullptr;
+  const CodeQuality* code = nullptr;
   std::array<std::int64_t, rank_limit> counts{};
   std::int64_t blocks = 0;
   std::int64_t warps = 1;
   /// Blocks that share a core at one time.
   std::int64_t resident = 1;
+  /// Groups of warps in a block that run apart, each with its share of every instruction.
+  std::int64_t parts = 1;
   /// The streams one after another, each ending in `Stop`.
   std::vector<Step> steps;
   std::vector<Transfer> transfers;
@@ -84,11 +90,15 @@ struct BoundLaunch {
   /// For the mean block. DRAM traffic is left to the cache model.
   Activity activity;
   EnumArray<Unit, double> compute_busy;
+  /// What executing it cannot beat.
+  double least_cycles = 0;
 };
+
+struct TallyMemo;
 
 /// Fills in the steps, transfers, tokens and activity of a launch whose grid is already bound.
 /// Throws if the program's tokens do not pair up.
 void bind_streams(const Executable& executable, std::size_t launch, const Core& core, Evaluator& values,
-                  BoundLaunch& bound);
+                  TallyMemo& memo, BoundLaunch& bound);
 
 }  // namespace tcosim

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace tcosim {
 namespace {
@@ -9,14 +10,6 @@ namespace {
 double miss_rate(const Chip& chip, double working_set) {
   if (chip.on_chip.size.value == 0) return 1;
   return std::clamp(2 * (working_set / (chip.on_chip.size.value * chip.on_chip.usable) - 0.75), 0.0, 1.0);
-}
-
-/// The share of a tensor's traffic that may reach DRAM at all. A small workspace never leaves the chip.
-double exposure(const Program& program, const Chip& chip, const Evaluator& values, int tensor) {
-  if (program.storage[tensor].home != Home::Dram) return 0;
-  return program.signature.tensors[tensor].role == TensorRole::Workspace
-             ? miss_rate(chip, tensor_bytes(program, values, tensor))
-             : 1;
 }
 
 bool can_reuse(const Transfer& transfer) { return !transfer.is_store && !transfer.access->is_gather(); }
@@ -48,6 +41,11 @@ double CacheModel::measure(const Program& program, Evaluator& values, const Boun
     if (!can_reuse(transfer)) continue;
     for (int i = 0; i < transfer.loop_count; ++i)
       values.set_index(transfer.loops[i].index, {0, all_steps ? transfer.loops[i].trips - 1 : 0});
+    for (const Access::Span& span : transfer.access->spans) {
+      const auto [low, high] = values.range(span.offset);
+      values.set_index(span.index,
+                       {low, std::max(low, std::min(high + values[span.extent], values[span.limit]) - 1)});
+    }
     double distinct = 1;
     double in_tensor = 1;
     for (std::size_t axis = 0; axis < transfer.access->axes.size(); ++axis) {
@@ -113,14 +111,42 @@ void CacheModel::merge_overlaps(const BoundLaunch& bound) {
   }
 }
 
+void CacheModel::find_exposures(const Program& program, const Chip& chip, const Evaluator& values,
+                                std::span<const BoundLaunch> launches) {
+  exposures_.assign(program.storage.size(), 0);
+  EnumArray<Home, double> bytes;
+  for (const BoundLaunch& bound : launches) {
+    for (const Transfer& transfer : bound.transfers) {
+      const int tensor = transfer.access->tensor;
+      const Placement place = program.storage[tensor].place;
+      if (std::exchange(exposures_[tensor], 1) == 0)
+        bytes[place.home] += tensor_bytes(program, values, tensor) * static_cast<double>(place.copies);
+    }
+  }
+  for (std::size_t tensor = 0; tensor < exposures_.size(); ++tensor) {
+    const Home home = program.storage[tensor].place.home;
+    if (exposures_[tensor] == 0 || home == Home::OnChip) {
+      exposures_[tensor] = 0;
+    } else if (home == Home::Warm && chip.on_chip.kind == OnChipKind::Cache) {
+      exposures_[tensor] = miss_rate(chip, bytes[home]);
+    } else if (home == Home::Fresh && chip.on_chip.kind == OnChipKind::Cache) {
+      // The cache holds the newest bytes, and this kernel's own traffic evicts half of those before their
+      // use.
+      exposures_[tensor] = std::max(0.0, 1 - chip.on_chip.size.value * chip.on_chip.usable / 2 / bytes[home]);
+    } else if (program.signature.tensors[tensor].role == TensorRole::Workspace) {
+      exposures_[tensor] = miss_rate(chip, tensor_bytes(program, values, tensor));
+    }
+  }
+}
+
 void CacheModel::find_compulsory(const Program& program, const Chip& chip, Evaluator& values,
                                  BoundLaunch& bound) {
   const bool has_cache = chip.on_chip.size.value > 0;
   if (has_cache) measure(program, values, bound, bound.counts, true);
   for (std::size_t id = 0; id < bound.transfers.size(); ++id) {
     Transfer& transfer = bound.transfers[id];
-    transfer.least_dram_share =
-        exposure(program, chip, values, transfer.access->tensor) * (has_cache ? reaches_[id].novelty : 1);
+    transfer.novelty = has_cache ? reaches_[id].novelty : 1;
+    transfer.least_dram_share = exposures_[transfer.access->tensor] * transfer.novelty;
     transfer.dram_share = transfer.miss_share = transfer.least_dram_share;
   }
 }
@@ -148,7 +174,7 @@ void CacheModel::find_traffic(const Program& program, const Chip& chip, Evaluato
   previous_.resize(count);
   first_.resize(count);
   for (std::size_t id = 0; id < count; ++id) {
-    previous_[id] = exposure(program, chip, values, bound.transfers[id].access->tensor);
+    previous_[id] = exposures_[bound.transfers[id].access->tensor];
     bound.transfers[id].dram_share = 0;
   }
   const auto account = [&](double misses) {

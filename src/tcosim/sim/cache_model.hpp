@@ -16,6 +16,9 @@ namespace tcosim {
 /// Not modelled: associativity, partitions, blocks drifting apart, reuse among gathered rows.
 class CacheModel {
  public:
+  /// Finds how much of each tensor a cache spares altogether: what is warm, and workspaces that stay on chip.
+  void find_exposures(const Program& program, const Chip& chip, const Evaluator& values,
+                      std::span<const BoundLaunch> launches);
   /// Sets `least_dram_share`, which does not depend on how many blocks run together.
   void find_compulsory(const Program& program, const Chip& chip, Evaluator& values, BoundLaunch& bound);
   /// Sets `dram_share` and `miss_share`, after `find_compulsory`.
@@ -35,6 +38,8 @@ class CacheModel {
                  bool all_steps);
   void merge_overlaps(const BoundLaunch& bound);
 
+  /// The share of each tensor's traffic that may reach DRAM at all.
+  std::vector<double> exposures_;
   std::vector<Reach> reaches_;
   std::vector<double> previous_;
   std::vector<double> first_;

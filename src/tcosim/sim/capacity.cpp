@@ -50,7 +50,10 @@ Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, st
   Misfit scratchpad = peak_use(core, values, *bound.launch, Space::Scratchpad, levels);
   const double for_each_block = scratchpad.needed;
   const ExprId interleave = bound.launch->interleave;
-  bound.resident = interleave == no_expr ? 1 : std::clamp<std::int64_t>(values[interleave], 1, bound.blocks);
+  const std::int64_t woven = interleave == no_expr ? 1 : std::max<std::int64_t>(values[interleave], 1);
+  bound.resident = core.is_simt() ? 1 : std::min(woven, bound.blocks);
+  bound.parts =
+      core.is_simt() ? std::clamp<std::int64_t>(bound.warps / core.matrix.instruction.warps, 1, woven) : 1;
   scratchpad.needed = for_each_block * static_cast<double>(bound.resident) + reserved;
   scratchpad.available = core.scratchpad.size.value;
   if (!core.is_simt()) return scratchpad.excess() > 1 ? scratchpad : Misfit{};

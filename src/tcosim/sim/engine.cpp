@@ -41,7 +41,7 @@ Misfit Engine::bind(const Executable& executable, const Machine& machine, Hertz 
 
   EnumArray<Home, double> housed;
   for (std::size_t tensor = 0; tensor < program.storage.size(); ++tensor)
-    if (const Home home = program.storage[tensor].home; home != Home::Dram)
+    if (const Home home = program.storage[tensor].place.home; home >= Home::OnChip)
       housed[home] += tensor_bytes(program, values_, tensor);
   if (housed[Home::OnChip] > chip_->on_chip.size.value)
     return {Misfit::Cause::OnChip, housed[Home::OnChip], chip_->on_chip.size.value};
@@ -49,6 +49,13 @@ Misfit Engine::bind(const Executable& executable, const Machine& machine, Hertz 
   if (launches_.size() < program.launches.size()) launches_.resize(program.launches.size());
   for (std::size_t index = 0; index < program.launches.size(); ++index)
     if (const Misfit misfit = bind_launch(index, housed[Home::Scratchpad])) return misfit;
+  const std::span launches(launches_.data(), launch_count_);
+  cache_.find_exposures(program, *chip_, values_, launches);
+  for (BoundLaunch& bound : launches) {
+    cache_.find_compulsory(program, *chip_, values_, bound);
+    bound.least_cycles = least_cycles(bound);
+    if (bound.least_cycles > cycle_limit) return {Misfit::Cause::Overflow};
+  }
   if (values_.failed()) return {Misfit::Cause::Overflow};
   return {launch_count_ == 0 ? Misfit::Cause::Empty : Misfit::Cause::None};
 }
@@ -69,15 +76,13 @@ Misfit Engine::bind_launch(std::size_t index, double reserved) {
   bound.blocks = static_cast<std::int64_t>(blocks);
   bound.warps = launch.warps == no_expr ? chip_->core.simt.schedulers : values_[launch.warps];
   if (const Misfit misfit = fit_blocks(chip_->core, values_, reserved, levels_, bound)) return misfit;
-  bind_streams(*executable_, index, chip_->core, values_, bound);
-  cache_.find_compulsory(program, *chip_, values_, bound);
-  if (least_cycles(bound) > cycle_limit) return {Misfit::Cause::Overflow};
+  bind_streams(*executable_, index, chip_->core, values_, *tallies_, bound);
   ++launch_count_;
   return {};
 }
 
 double Engine::least_cycles(const BoundLaunch& bound) const {
-  const MemoryTiming memory(*chip_, clock_);
+  const MemoryTiming memory(*chip_, clock_, *bound.code);
   const auto blocks = static_cast<double>(bound.blocks);
   const auto on_busiest_core = static_cast<double>(ceil_div(bound.blocks, chip_->cores));
   EnumArray<Unit, double> busy = bound.compute_busy;
@@ -86,22 +91,27 @@ double Engine::least_cycles(const BoundLaunch& bound) const {
   for (const Transfer& transfer : bound.transfers) {
     busy[transfer.is_store ? Unit::Store : Unit::Load] +=
         memory.port_cycles(transfer, mean_active) * transfer.executions;
-    busy[Unit::Dram] += memory.dram_cycles(transfer.bytes * transfer.least_dram_share * transfer.executions) *
+    busy[Unit::Dram] += memory.dram_cycles(transfer) * transfer.least_dram_share * transfer.executions *
                         blocks / on_busiest_core;
   }
   return std::ranges::max(busy.values) * on_busiest_core;
 }
 
+double Engine::launch_cycles(std::size_t index) const {
+  const CodeQuality& code = executable_->program().code;
+  return chip_->launch * clock_ + (index == 0 ? code.start_cycles : code.restart_cycles);
+}
+
 double Engine::lower_bound() const {
   double cycles = 0;
   for (std::size_t index = 0; index < launch_count_; ++index)
-    cycles += chip_->launch * clock_ + least_cycles(launches_[index]);
+    cycles += launch_cycles(index) + launches_[index].least_cycles;
   return cycles;
 }
 
 double Engine::run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rounding,
                         const ExecutionOptions& options, Estimate& estimate) {
-  const MemoryTiming memory(*chip_, clock_);
+  const MemoryTiming memory(*chip_, clock_, *bound.code);
   write_records(bound, chip_->core, options.ideal_memory ? nullptr : &memory, wave, rounding, core_program_);
   const Location& where = bound.launch->grid.where;
   if (core_program_.serial_cycles * core_program_.slots * static_cast<double>(wave.rounds) > 8 * cycle_limit)
@@ -146,13 +156,19 @@ double Engine::run_launch(const BoundLaunch& bound, const ExecutionOptions& opti
   }
   if (bound.is_irregular) {
     estimate.approximate = true;
-    cycles = std::max(cycles, run_wave(bound, {1, 1, 1}, Rounding::LongestBlock, options, estimate));
+    // Cores idle while a long block that started late finishes, unless they take the longest first.
+    const double longest = run_wave(bound, {1, 1, 1}, Rounding::LongestBlock, options, estimate);
+    const double work = total(core_program_.busy_cycles);
+    const double beyond_mean = work > 0 && !bound.launch->overlaps_blocks
+                                   ? longest * std::max(0.0, 1 - core_program_.mean_busy_cycles / work)
+                                   : 0;
+    cycles = std::max(longest, cycles + beyond_mean * (1 - 1.0 / static_cast<double>(chip_->cores)));
   }
-  return estimate.approximate && !options.ideal_memory ? std::max(cycles, least_cycles(bound)) : cycles;
+  return estimate.approximate && !options.ideal_memory ? std::max(cycles, bound.least_cycles) : cycles;
 }
 
 Estimate Engine::execute(const ExecutionOptions& options) {
-  Estimate estimate;
+  Estimate estimate{.launches = static_cast<int>(launch_count_)};
   for (std::size_t index = 0; index < launch_count_; ++index) {
     BoundLaunch& bound = launches_[index];
     cache_.find_traffic(executable_->program(), *chip_, values_, bound);
@@ -160,11 +176,12 @@ Estimate Engine::execute(const ExecutionOptions& options) {
     estimate.activity.add(bound.activity, blocks);
     for (const Transfer& transfer : bound.transfers)
       estimate.activity.dram += Bytes{transfer.bytes * transfer.dram_share * transfer.executions * blocks};
-    estimate.launch_cycles += chip_->launch * clock_;
-    estimate.cycles += chip_->launch * clock_ + run_launch(bound, options, estimate);
+    estimate.launch_cycles += launch_cycles(index);
+    estimate.cycles += launch_cycles(index) + run_launch(bound, options, estimate);
   }
   // Even a launch that does nothing takes a cycle, so rates stay finite.
   estimate.cycles = std::max(estimate.cycles, 1.0);
+  estimate.clock = clock_;
   estimate.time = estimate.cycles / clock_;
   estimate.bound = bound_of(estimate);
   return estimate;

@@ -8,6 +8,7 @@
 #include "tcosim/sim/cache_model.hpp"
 #include "tcosim/sim/capacity.hpp"
 #include "tcosim/sim/executor.hpp"
+#include "tcosim/sim/loop_nest.hpp"
 
 namespace tcosim {
 
@@ -39,6 +40,7 @@ class Engine {
  private:
   Misfit bind_launch(std::size_t index, double reserved);
   double least_cycles(const BoundLaunch& bound) const;
+  double launch_cycles(std::size_t index) const;
   double run_launch(const BoundLaunch& bound, const ExecutionOptions& options, Estimate& estimate);
   double run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rounding,
                   const ExecutionOptions& options, Estimate& estimate);
@@ -50,6 +52,7 @@ class Engine {
   std::vector<BoundLaunch> launches_;
   std::size_t launch_count_ = 0;
   std::vector<double> levels_;
+  std::unique_ptr<TallyMemo> tallies_ = std::make_unique<TallyMemo>();
   CacheModel cache_;
   CoreProgram core_program_;
   std::unique_ptr<Executor> executor_ = std::make_unique<Executor>();

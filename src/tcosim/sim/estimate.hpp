@@ -48,6 +48,8 @@ struct Estimate {
   double cycles = 0;
   /// The part of `cycles` that launching takes.
   double launch_cycles = 0;
+  int launches = 0;
+  Hertz clock;
   Seconds time;
   /// Cycles for which the busiest core's units are in use.
   EnumArray<Unit, double> busy;

@@ -25,6 +25,7 @@ class Executable {
   explicit Executable(Program program);
 
   const Program& program() const { return program_; }
+  void set_code_quality(const CodeQuality& code) { program_.code = code; }
   SymbolSet indices() const { return indices_; }
   const std::vector<Note>& notes(std::size_t launch, std::size_t stream) const {
     return notes_[launch][stream];

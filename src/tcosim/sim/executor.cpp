@@ -105,7 +105,7 @@ void Executor::work(int id) {
     start = std::max(start, granted);
     end = std::max(end, free);
   }
-  runner.clock = record.blocks ? end : start;
+  runner.clock = (record.blocks ? end : start) + record.stall;
   const auto pipe = static_cast<std::size_t>(record.pipe);
   // A chained instruction starts on its operands' first results, but cannot end before their last.
   runner.done[pipe] = std::max(runner.done[pipe], latest(runner.done, record.reads, end) + record.latency);

@@ -6,6 +6,8 @@
 #include <random>
 #include <span>
 
+#include "tcosim/base/hash.hpp"
+
 namespace tcosim {
 namespace {
 
@@ -27,7 +29,7 @@ template <class Figure>
 class LoopNest::Averager {
  public:
   Averager(LoopNest& nest, Figure figure)
-      : nest_(nest), values_(nest.values_), levels_(nest.levels_.data(), nest.depth_), figure_(figure) {}
+      : values_(nest.values_), levels_(nest.levels_.data(), nest.depth_), figure_(figure) {}
 
   Tally run() {
     count(exact_splits, 1);
@@ -55,13 +57,13 @@ class LoopNest::Averager {
     const std::optional<double> value = all_run ? figure_() : std::nullopt;
     if (!value) return false;
     tally_ = {tally_.weight + share, tally_.sum + share * *value, std::min(tally_.least, *value),
-              std::max(tally_.most, *value)};
+              std::max(tally_.most, *value), tally_.is_sampled};
     return true;
   }
 
   /// Settles a random point of the present part, from this level on.
   void sample(std::size_t level, double share) {
-    nest_.has_sampled_ = true;
+    tally_.is_sampled = true;
     while (level < levels_.size() && !has_index(levels_[level])) ++level;
     if (level == levels_.size()) return static_cast<void>(settle(share));
     const SymbolId index = levels_[level].counter.index;
@@ -96,7 +98,6 @@ class LoopNest::Averager {
     values_.set_index(index, whole);
   }
 
-  LoopNest& nest_;
   Evaluator& values_;
   std::span<const Level> levels_;
   Figure figure_;
@@ -107,8 +108,26 @@ class LoopNest::Averager {
       random_;
 };
 
-LoopNest::LoopNest(const Grid& grid, Evaluator& values)
-    : values_(values), grid_rank_(static_cast<int>(grid.axes.size())) {
+template <class Figure>
+Tally LoopNest::tally_of(std::uint64_t hash, Figure figure) {
+  for (const Level& level : std::span(levels_.data(), depth_)) {
+    if (!level.matters) continue;
+    mix(hash, level.counter.index);
+    mix(hash, level.most_trips * 2 + (level.is_regular ? 1 : 0));
+    values_.mix_into(hash, level.counter.count);
+  }
+  TallyMemo::Entry& entry = memo_.entries[hash % memo_.entries.size()];
+  if (entry.hash != hash) {
+    entry.tally = Averager(*this, figure).run();
+    // A fault must show again the next time.
+    entry.hash = values_.failed() ? 0 : hash;
+  }
+  has_sampled_ |= entry.tally.is_sampled;
+  return entry.tally;
+}
+
+LoopNest::LoopNest(const Grid& grid, Evaluator& values, TallyMemo& memo)
+    : values_(values), memo_(memo), grid_rank_(static_cast<int>(grid.axes.size())) {
   for (const Grid::Axis& axis : grid.axes) enter(axis, trips(axis));
 }
 
@@ -139,10 +158,12 @@ Trips LoopNest::trips(Grid::Axis counter) {
     return {static_cast<double>(trips), trips, trips};
   }
   mark_levels(counter.count);
-  const Tally tally = Averager(*this, [&] {
-                        const auto [least, most] = trip_range(values_, counter);
-                        return least == most ? std::optional(static_cast<double>(most)) : std::nullopt;
-                      }).run();
+  std::uint64_t hash = counter.index == no_symbol ? 1 : 2;
+  values_.mix_into(hash, counter.count);
+  const Tally tally = tally_of(hash, [&] {
+    const auto [least, most] = trip_range(values_, counter);
+    return least == most ? std::optional(static_cast<double>(most)) : std::nullopt;
+  });
   bool varies_inside_block = false;
   for_each_loop([&](SymbolId index, std::int64_t /*trips*/) {
     varies_inside_block |= (values_.indices_in(counter.count) & set_of(index)) != 0;
@@ -160,14 +181,17 @@ double LoopNest::share_inside(ExprId offset, std::int64_t extent, std::int64_t l
   // Tiles that step evenly fill their hull, so its share is theirs.
   const double of_hull = share_of(values_.range(offset));
   if (of_hull == 1 || (mark_levels(offset) && values_.is_affine(offset))) return of_hull;
-  return Averager(*this,
+  std::uint64_t hash = 3;
+  values_.mix_into(hash, offset);
+  mix(hash, extent);
+  mix(hash, limit);
+  return tally_of(hash,
                   [&] {
                     const Interval starts = values_.range(offset);
                     const double share = share_of(starts);
                     return share == 0 || share == 1 || starts.low == starts.high ? std::optional(share)
                                                                                  : std::nullopt;
                   })
-      .run()
       .mean();
 }
 

@@ -7,13 +7,33 @@
 
 namespace tcosim {
 
+/// A figure's mean and extremes over a space of indices.
+struct Tally {
+  double weight = 0;
+  double sum = 0;
+  double least = std::numeric_limits<double>::infinity();
+  double most = 0;
+  bool is_sampled = false;
+
+  double mean() const { return weight == 0 ? 0 : least == most ? most : sum / weight; }
+};
+
+/// Recent tallies, by a hash of all that they depend on. Streams, schedules and clocks ask for the same ones.
+struct TallyMemo {
+  struct Entry {
+    std::uint64_t hash = 0;
+    Tally tally;
+  };
+  std::array<Entry, 1024> entries;
+};
+
 /// A grid's axes and the loops that are open inside it. It keeps each index's range set in the evaluator.
 ///
 /// A figure that depends on indices is averaged over all their values. Their space is halved until the figure
 /// is constant on each part, which is exact. If that takes too many parts, a random point stands for each.
 class LoopNest {
  public:
-  LoopNest(const Grid& grid, Evaluator& values);
+  LoopNest(const Grid& grid, Evaluator& values, TallyMemo& memo);
 
   void enter(Grid::Axis counter, const Trips& trips);
   void leave() { --depth_; }
@@ -40,15 +60,6 @@ class LoopNest {
     /// Whether it bears on the figure in hand.
     bool matters;
   };
-  struct Tally {
-    double weight = 0;
-    double sum = 0;
-    double least = std::numeric_limits<double>::infinity();
-    double most = 0;
-
-    double mean() const { return weight == 0 ? 0 : least == most ? most : sum / weight; }
-  };
-
   /// Marks the levels on which an expression depends, and those that limit them. Returns whether all are
   /// regular.
   bool mark_levels(ExprId id);
@@ -56,7 +67,12 @@ class LoopNest {
   template <class Figure>
   class Averager;
 
+  /// The tally of a figure, which `hash` identifies, over the marked levels.
+  template <class Figure>
+  Tally tally_of(std::uint64_t hash, Figure figure);
+
   Evaluator& values_;
+  TallyMemo& memo_;
   std::array<Level, rank_limit + loop_depth_limit> levels_{};
   int grid_rank_;
   int depth_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace tcosim {
 namespace {
@@ -50,6 +51,7 @@ class RecordWriter {
     const auto start = std::ssize(records);
     records.push_back({.kind = Record::Kind::Loop, .trips = trips});
     for (const Step* step = nullptr; (step = &bound_.steps[next_++])->kind < Step::Kind::End;) {
+      if (step->kind != Step::Kind::Wait) write_prologue();
       if (step->kind == Step::Kind::Loop) {
         const std::int64_t inner = rounded(step->trips, rounding_);
         write_loop(inner,
@@ -68,11 +70,18 @@ class RecordWriter {
     records.push_back({.kind = Record::Kind::End, .target = static_cast<int>(start + 1)});
   }
 
+  /// A block's first stream works out its addresses before it does anything else.
+  void write_prologue() {
+    if (prologue_ == 0) return;
+    out_.serial_cycles += prologue_;
+    out_.records.push_back({.kind = Record::Kind::Work, .stall = to_ticks(std::exchange(prologue_, 0))});
+  }
+
   void write_token(const Step& step, Executions executions) {
     if (bound_.tokens[step.id].wait == nullptr) return;
     const bool waits = step.kind == Step::Kind::Wait;
     out_.records.push_back({.kind = waits ? Record::Kind::Wait : Record::Kind::Signal, .target = step.id});
-    if (waits) out_.serial_cycles += core_.sync_cycles * executions.rounded;
+    if (waits) out_.serial_cycles += static_cast<double>(out_.sync) / ticks_per_cycle * executions.rounded;
   }
 
   void write_work(const Step& step, Executions executions) {
@@ -85,7 +94,7 @@ class RecordWriter {
       record.units = {transfer.is_store ? Unit::Store : Unit::Load, Unit::Dram};
       if (memory_ != nullptr) {
         busy = {memory_->port_cycles(transfer, wave_.active_cores),
-                memory_->dram_cycles(transfer.bytes * transfer.dram_share * wave_.active_cores)};
+                memory_->dram_cycles(transfer) * transfer.dram_share * wave_.active_cores};
         latency = memory_->latency(transfer);
       }
     } else {
@@ -100,6 +109,11 @@ class RecordWriter {
       // Queues join a systolic core's units, row by row. A warp issues its instructions one by one.
       record.chains = !core_.is_simt();
       record.blocks = core_.is_simt() && !(on_matrix && core_.matrix.instruction.asynchronous);
+      const double held = busy[0] * blocks_per_slot_;
+      if (step.chain > held) {
+        latency += step.chain - held;
+        record.stall = to_ticks(step.chain - (record.blocks ? held : 0));
+      }
     }
     record.latency = to_ticks(latency);
     out_.serial_cycles += (std::max(busy[0], busy[1]) * blocks_per_slot_ + latency) * executions.rounded;
@@ -128,24 +142,29 @@ class RecordWriter {
   Rounding rounding_;
   CoreProgram& out_;
   double blocks_per_slot_;
+  double prologue_ = bound_.code->block_cycles;
   std::size_t next_ = 0;
 };
 
 }  // namespace
 
-MemoryTiming::MemoryTiming(const Chip& chip, Hertz clock)
+MemoryTiming::MemoryTiming(const Chip& chip, Hertz clock, const CodeQuality& code)
     : chip_(chip),
-      dram_bytes_per_cycle_((chip.dram.bandwidth * chip.dram.efficiency / clock).value),
+      load_bytes_per_cycle_(chip.core.dma.load_bytes_per_cycle * chip.core.dma.load_efficiency * code.loads),
+      dram_bytes_per_cycle_((chip.dram.bandwidth * chip.dram.efficiency * code.dram / clock).value),
       dram_latency_(chip.dram.latency * clock) {}
 
 double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores) const {
   const Dma& dma = chip_.core.dma;
   const OnChipMemory& shared = chip_.on_chip;
-  double cycles = transfer.bytes / (transfer.is_store ? dma.store_bytes_per_cycle : dma.load_bytes_per_cycle);
+  double cycles = transfer.bytes / (transfer.is_store ? dma.store_bytes_per_cycle * dma.store_efficiency
+                                                      : load_bytes_per_cycle_);
   if (shared.size.value > 0) {
-    const double through = transfer.bytes * (shared.kind == OnChipKind::Cache ? 1 : 1 - transfer.dram_share);
-    cycles = std::max(cycles, through * active_cores /
-                                  (shared.bytes_per_cycle_per_core * static_cast<double>(chip_.cores)));
+    const double through = transfer.bytes * (shared.kind == OnChipKind::Cache ? 1 : 1 - transfer.dram_share) *
+                           std::max(transfer.novelty, 1.0 / static_cast<double>(shared.multicast));
+    cycles = std::max(
+        cycles, through * active_cores /
+                    (shared.bytes_per_cycle_per_core * shared.efficiency * static_cast<double>(chip_.cores)));
   }
   return dma.setup_cycles + cycles;
 }
@@ -162,11 +181,12 @@ void write_records(const BoundLaunch& bound, const Core& core, const MemoryTimin
                    Rounding rounding, CoreProgram& out) {
   out.records.clear();
   out.streams = 0;
-  out.slots = static_cast<int>(std::min<std::int64_t>(wave.resident, slot_limit));
+  out.slots = static_cast<int>(
+      std::min<std::int64_t>(wave.resident * std::min<std::int64_t>(bound.parts, slot_limit), slot_limit));
   out.credits.clear();
   for (const TokenUse& token : bound.tokens) out.credits.push_back(static_cast<int>(token.distance));
-  out.sync = to_ticks(core.sync_cycles);
-  out.rounds_overlap = !core.is_simt();
+  out.sync = to_ticks(core.sync_cycles + bound.code->sync_cycles);
+  out.rounds_overlap = !core.is_simt() || bound.launch->overlaps_blocks;
   out.busy_cycles = {};
   out.serial_cycles = out.mean_busy_cycles = 0;
   RecordWriter(bound, core, memory, wave, rounding, out).write_streams();

@@ -31,6 +31,8 @@ struct Record {
   int target = 0;
   std::array<Ticks, 2> busy{};
   Ticks latency = 0;
+  /// For how long the stream then issues nothing.
+  Ticks stall = 0;
   std::int64_t trips = 0;
 };
 
@@ -67,14 +69,16 @@ struct CoreProgram {
 /// Turns bytes into cycles for one chip at one clock.
 class MemoryTiming {
  public:
-  MemoryTiming(const Chip& chip, Hertz clock);
+  MemoryTiming(const Chip& chip, Hertz clock, const CodeQuality& code);
 
   double port_cycles(const Transfer& transfer, double active_cores) const;
-  double dram_cycles(double bytes) const { return bytes / dram_bytes_per_cycle_; }
+  /// If all of it reaches DRAM, and has that to itself.
+  double dram_cycles(const Transfer& transfer) const { return transfer.bytes / dram_bytes_per_cycle_; }
   double latency(const Transfer& transfer) const;
 
  private:
   const Chip& chip_;
+  double load_bytes_per_cycle_;
   double dram_bytes_per_cycle_;
   double dram_latency_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "tcosim/base/hash.hpp"
+
 namespace tcosim {
 namespace {
 
@@ -18,10 +20,8 @@ struct Patience {
 };
 constexpr Patience with_loops{12, 64};
 constexpr Patience with_rounds{4, 256};
-
-void mix(std::uint64_t& hash, std::uint64_t value) {
-  hash = std::rotl((hash ^ value) * 0x9E3779B97F4A7C15U, 29);
-}
+/// Slots start in step, and take many rounds to spread over loops that use different units.
+constexpr Patience with_phased_rounds{30, 256};
 
 }  // namespace
 
@@ -31,6 +31,11 @@ void Skipper::reset(const CoreProgram& program) {
   depth_ = 1;
   for (const int credit : program.credits) depth_ = std::max(depth_, credit);
   round_depth_ = program.rounds_overlap ? depth_ : 1;
+  // Each stream has the loop over rounds, and most programs one more.
+  has_phases_ = program.slots > 1 &&
+                std::ranges::count(program.records, Record::Kind::Loop, &Record::kind) >
+                    std::ptrdiff_t{2} * program.streams &&
+                !program.rounds_overlap;
   skipped_ = 0;
   approximate_ = false;
 }
@@ -78,7 +83,7 @@ void Skipper::consider(CoreState& state, int level) {
         earlier.shape == latest.shape && earlier.times == latest.times && skip_periods(state, earlier, true);
   }
   const int count = ++history.count;
-  const Patience patience = level == 0 ? with_rounds : with_loops;
+  const Patience patience = level > 0 ? with_loops : has_phases_ ? with_phased_rounds : with_rounds;
   const int depth = level == 0 ? round_depth_ : depth_;
   const bool is_spent = count >= std::max(patience.trips, 3 * depth) &&
                         state.events - history.snapshots[0].events >= patience.events;

@@ -32,7 +32,8 @@ Score score(const Study& study, const KernelLibrary& library, const ChipDescript
           .system_tdp = own.system_tdp,
           .capex = own.capex,
           .yearly_opex = own.yearly_opex,
-          .tco = own.tco};
+          .tco = own.tco,
+          .trust = trust_in(design, std::nullopt, study.workload.dtype(study.model))};
 }
 
 DesignResult evaluate(const Study& study, const KernelLibrary& library, std::size_t index) {

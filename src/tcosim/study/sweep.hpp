@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tcosim/arch/trust.hpp"
 #include "tcosim/sim/estimate.hpp"
 #include "tcosim/study/study.hpp"
 
@@ -25,6 +26,7 @@ struct Score {
   Dollars capex;
   Dollars yearly_opex;
   Dollars tco;
+  Trust trust;
 
   double perf_per_tco() const { return tokens_per_second / tco.value; }
   double perf_per_capex() const { return tokens_per_second / capex.value; }

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/power/energy.hpp"
+#include "tcosim/system/sustained.hpp"
 
 namespace tcosim {
 namespace {
@@ -103,34 +103,36 @@ class BatchSearch {
     return low;
   }
 
-  /// Adds a pass's operators to the round, and returns the time of one pass.
-  Seconds add_pass(Serving& serving, const OperatorGraph& graph, Phase phase, std::int64_t passes) {
-    Seconds time;
-    for (Operator& op : graph.in_order()) {
-      const Mapper::Mapped& mapped = mapper_.best(op, structure_);
-      time += mapped.mapping.estimate.time * op.count;
-      const double calls = static_cast<double>(op.count) * passes;
-      serving.operators.push_back({std::move(op), phase, calls, &mapped});
-    }
-    return time;
+  /// Adds a pass's operators and energy to the round, and returns the time of one pass.
+  Seconds add_pass(Serving& serving, Joules& energy, const OperatorGraph& graph, Phase phase,
+                   std::int64_t passes) {
+    std::vector<Operator> operators = graph.in_order();
+    std::vector<Repeated> kernels;
+    kernels.reserve(operators.size());
+    for (const Operator& op : operators)
+      kernels.push_back({&mapper_.best(op, structure_), static_cast<double>(op.count)});
+    const Sustained pass = run_sustained(kernels, mapper_.machine(), mapper_.engine());
+    for (std::size_t i = 0; i < operators.size(); ++i)
+      serving.operators.push_back(
+          {std::move(operators[i]), phase, kernels[i].times * passes, kernels[i].mapped, pass.estimates[i]});
+    energy += pass.energy * passes;
+    return pass.time;
   }
 
   const Serving& at(std::int64_t batch) {
     if (const auto known = tried_.find(batch); known != tried_.end()) return known->second;
     Serving serving{.batch = batch, .weights = weights_, .memory = memory(batch)};
     const std::int64_t steps = workload_.output_tokens - 1;
-    serving.prefill = add_pass(serving, prefill_, Phase::Prefill, batch);
+    Joules energy;
+    serving.prefill = add_pass(serving, energy, prefill_, Phase::Prefill, batch);
     if (steps > 0) {
-      serving.decode_step = add_pass(serving, decode_graph(batch), Phase::Decode, steps);
+      serving.decode_step = add_pass(serving, energy, decode_graph(batch), Phase::Decode, steps);
       serving.tpot = serving.decode_step + serving.prefill * (batch - 1) / steps;
     }
     serving.ttft = serving.prefill + (batch > 1 ? serving.decode_step : Seconds{});
     serving.round = serving.prefill * batch + serving.decode_step * steps;
     serving.tokens_per_second = static_cast<double>(batch * workload_.output_tokens) / serving.round.value;
-    Activity activity;
-    for (const OperatorRun& run : serving.operators)
-      activity.add(run.mapped->mapping.estimate.activity, run.calls);
-    serving.mean_power = energy_of(mapper_.machine(), activity, serving.round) / serving.round;
+    serving.mean_power = energy / serving.round;
     return tried_.emplace(batch, std::move(serving)).first->second;
   }
 
@@ -150,7 +152,7 @@ class BatchSearch {
 
 Bound Serving::bound() const {
   EnumArray<Bound, Seconds> times;
-  for (const OperatorRun& run : operators) times[run.mapped->mapping.estimate.bound] += run.time();
+  for (const OperatorRun& run : operators) times[run.estimate.bound] += run.time();
   return times.largest();
 }
 

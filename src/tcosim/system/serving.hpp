@@ -16,9 +16,11 @@ struct OperatorRun {
   Operator op;
   Phase phase;
   double calls;
-  const Mapper::Mapped* mapped;
+  const Mapped* mapped;
+  /// At the clock that its phase sustains.
+  Estimate estimate;
 
-  Seconds time() const { return mapped->mapping.estimate.time * calls; }
+  Seconds time() const { return estimate.time * calls; }
 };
 
 /// A chip that always has `batch` requests in progress. Each prompt is prefilled alone, in time P, while the

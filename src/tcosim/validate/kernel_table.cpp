@@ -1,6 +1,7 @@
 #include "tcosim/validate/kernel_table.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -21,15 +22,15 @@ class Cells {
     return table_.find(heading) < 0 ? "" : row_.cells[table_.find(heading)];
   }
 
-  std::int64_t count(std::string_view heading) const {
+  std::int64_t count(std::string_view heading, std::int64_t least = 1) const {
     Setting cell = setting(heading);
     cell.text = fmt::format("{}", table_.number(row_, table_.find(heading), true));
-    return parse_count(cell, 1, size_limit);
+    return parse_count(cell, least, size_limit);
   }
 
   /// For a column that may be absent or empty.
-  std::int64_t count_or(std::string_view heading, std::int64_t fallback) const {
-    return text(heading).empty() ? fallback : count(heading);
+  std::int64_t count_or(std::string_view heading, std::int64_t fallback, std::int64_t least = 1) const {
+    return text(heading).empty() ? fallback : count(heading, least);
   }
   std::size_t choice(std::string_view heading, const std::vector<std::string>& names) const {
     return parse_choice(setting(heading), names);
@@ -52,7 +53,7 @@ void read_gemm(const Cells& cells, KernelCall& call) {
   const std::int64_t n = cells.count("n");
   const std::int64_t k = cells.count("k");
   const double each = bytes_of(call.dtype) * batch;
-  call.work = "gemm";
+  call.work = WorkKind::Gemm;
   call.op = {.kernel = "gemm",
              .sizes = {{"batch", batch}, {"m", m}, {"n", n}, {"k", k}},
              .macs = static_cast<double>(batch) * m * n * k};
@@ -67,13 +68,14 @@ void read_attention(const Cells& cells, KernelCall& call) {
   const std::int64_t queries = cells.count("q_len");
   const std::int64_t keys = cells.count("kv_len");
   const bool is_causal = cells.choice("causal", {"0", "1", "false", "true", "no", "yes"}) % 2 == 1;
-  call.work = cells.choice("phase", {"prefill", "decode"}) == 0 ? "prefill" : "decode";
-  call.op = {.kernel = queries == 1 && call.work == "decode" ? "attention_decode" : "attention_prefill",
-             .sizes = {{"batch", batch},
-                       {"heads", heads},
-                       {"kv_heads", kv_heads},
-                       {"head_dim", head_dim},
-                       {"kv_length", keys}}};
+  call.work = cells.choice("phase", {"prefill", "decode"}) == 0 ? WorkKind::Prefill : WorkKind::Decode;
+  call.op = {
+      .kernel = queries == 1 && call.work == WorkKind::Decode ? "attention_decode" : "attention_prefill",
+      .sizes = {{"batch", batch},
+                {"heads", heads},
+                {"kv_heads", kv_heads},
+                {"head_dim", head_dim},
+                {"kv_length", keys}}};
   if (call.op.kernel == "attention_prefill")
     call.op.sizes.insert(call.op.sizes.end(), {{"q_length", queries}, {"causal", is_causal ? 1 : 0}});
   const double mean_keys = keys - (is_causal ? (queries - 1.0) / 2 : 0);
@@ -105,11 +107,50 @@ void read_vector(const Cells& cells, KernelCall& call) {
   const Recipe& recipe = recipes[cells.choice("op", names)];
   const std::int64_t rows = cells.count("rows");
   const std::int64_t cols = cells.count("cols");
-  call.work = "vector";
+  call.work = WorkKind::Vector;
   call.op = {.kernel = recipe.kernel, .sizes = recipe.switches};
   call.op.sizes.insert(call.op.sizes.end(), {{"m", rows}, {"n", cols}});
   for (const std::string& tensor : recipe.tensors)
     call.operands.push_back({tensor, bytes_of(call.dtype) * rows * cols});
+}
+
+void read_conv(const Cells& cells, KernelCall& call) {
+  call.work = WorkKind::Conv;
+  call.op = {.kernel = "conv"};
+  const auto size = [&](const std::string& name, std::int64_t value) {
+    return static_cast<double>(call.op.sizes.emplace_back(name, value).second);
+  };
+  const auto needed = [&](const std::string& name) { return size(name, cells.count(name)); };
+  const auto optional = [&](const std::string& name, std::int64_t usual) {
+    return size(name, cells.count_or(name, usual, usual));
+  };
+  double inputs = optional("batch", 1);
+  double outputs = inputs;
+  double taps = 1;
+  for (const std::string side : {"height", "width"}) {
+    const std::string suffix = "_" + side.substr(0, 1);
+    const double length = needed(side);
+    const double filter = needed("filter" + suffix);
+    const double pad = optional("pad" + suffix, 0);
+    const double stride = optional("stride" + suffix, 1);
+    inputs *= length;
+    outputs *=
+        std::floor((length + 2 * pad - optional("dilation" + suffix, 1) * (filter - 1) - 1) / stride) + 1;
+    taps *= filter;
+  }
+  const double from = needed("in_channels");
+  const double to = needed("out_channels");
+  const double weights = taps * from * to / optional("groups", 1);
+  const double each = bytes_of(call.dtype);
+  call.op.macs = outputs * weights;
+  call.operands = {
+      {"x", each * inputs * from}, {"filters", each * weights, true}, {"y", each * outputs * to}};
+}
+
+void read_collective(const Cells& cells, KernelCall& call) {
+  call.work = WorkKind::Collective;
+  call.collective = {static_cast<CollectiveOp>(cells.choice("op", all_names<CollectiveOp>())),
+                     cells.count("ranks", 2), Bytes{static_cast<double>(cells.count("bytes"))}};
 }
 
 struct Kind {
@@ -121,7 +162,9 @@ struct Kind {
 constexpr auto kinds = std::to_array<Kind>(
     {{"GEMMs", "chip,dtype,m,n,k", read_gemm},
      {"attention", "chip,dtype,phase,heads,kv_heads,head_dim,q_len,kv_len,causal", read_attention},
-     {"vector operators", "chip,dtype,op,rows,cols", read_vector}});
+     {"vector operators", "chip,dtype,op,rows,cols", read_vector},
+     {"convolutions", "chip,dtype,in_channels,height,width,out_channels,filter_h,filter_w", read_conv},
+     {"collectives", "chip,op,ranks,bytes", read_collective}});
 
 const Kind& find_kind(const Csv& table) {
   std::vector<std::string> expected;
@@ -143,15 +186,36 @@ KernelTable parse_kernel_table(const SourceFile& file) {
   if (table.csv.rows.empty()) throw InputError(table.csv.where(table.csv.header, 0), "the table has no rows");
   for (const CsvRow& row : table.csv.rows) {
     const Cells cells(table.csv, row);
-    KernelCall call{.chip = cells.text("chip"),
-                    .source = cells.text("source"),
-                    .dtype = static_cast<ElementType>(cells.choice("dtype", all_names<ElementType>()))};
+    KernelCall call{.chip = cells.text("chip"), .source = cells.text("source"), .dtype = ElementType::Bf16};
+    if (kind.read != read_collective)
+      call.dtype = static_cast<ElementType>(cells.choice("dtype", all_names<ElementType>()));
     kind.read(cells, call);
     for (const char* knob : knob_columns)
       if (const std::int64_t value = cells.count_or(knob, 0); value > 0) call.pins.emplace_back(knob, value);
     table.calls.push_back(std::move(call));
   }
   return table;
+}
+
+std::string describe(const KernelCall& call) {
+  if (const auto& collective = call.collective)
+    return fmt::format("{} ranks={} bytes={}", name_of(collective->op), collective->ranks,
+                       collective->bytes.value);
+  std::string text = fmt::format("{} {}", name_of(call.dtype), call.op.kernel);
+  for (const Sizes& numbers : {call.op.sizes, call.pins})
+    for (const auto& [name, value] : numbers) text += fmt::format(" {}={}", name, value);
+  return text;
+}
+
+void read_measured(KernelTable& table) {
+  const Csv& csv = table.csv;
+  const int column = csv.find("measured_us");
+  if (column < 0)
+    throw InputError(csv.where(csv.header, 0), "the table has no column 'measured_us'",
+                     "`tcosim predict` needs none");
+  for (const CsvRow& row : csv.rows)
+    if (table.measured.emplace_back(csv.number(row, column, false) * 1e-6).value <= 0)
+      throw InputError(csv.where(row, column), "in the column 'measured_us', a time must be positive");
 }
 
 KernelTable read_kernel_table(const std::filesystem::path& path) {

@@ -6,11 +6,12 @@
 
 #include "tcosim/base/csv.hpp"
 #include "tcosim/base/element_type.hpp"
+#include "tcosim/system/collective.hpp"
 #include "tcosim/workload/graph.hpp"
 
 namespace tcosim {
 
-/// One row of a table, as a call of a library kernel.
+/// One row of a table, as a call of a library kernel or a collective.
 struct KernelCall {
   struct Operand {
     std::string tensor;
@@ -18,26 +19,34 @@ struct KernelCall {
     bool is_weight = false;
   };
 
-  /// What its times are scored with: "gemm", "prefill", "decode" or "vector".
-  std::string work;
+  WorkKind work;
   std::string chip;
   /// The measuring set-up; empty for none.
   std::string source;
   ElementType dtype;
   Operator op;
   Sizes pins;
+  /// The inputs, then the result.
   std::vector<Operand> operands;
+  std::optional<Collective> collective;
 };
 
-/// A table of GEMMs, attention or vector operators; its header tells which.
+/// Its work and sizes, without the chip.
+std::string describe(const KernelCall& call);
+
+/// A table of GEMMs, attention, vector operators, convolutions or collectives; its header tells which.
 struct KernelTable {
   Csv csv;
   /// One for each row.
   std::vector<KernelCall> calls;
+  /// Likewise, once `read_measured` has run.
+  std::vector<Seconds> measured;
 };
 
 /// Throws at an unknown header or a bad cell. It never reads a measured column.
 KernelTable parse_kernel_table(const SourceFile& file);
 KernelTable read_kernel_table(const std::filesystem::path& path);
+/// Throws if the table has no column `measured_us`, or a cell of it is not a positive number.
+void read_measured(KernelTable& table);
 
 }  // namespace tcosim

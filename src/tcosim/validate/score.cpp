@@ -32,27 +32,6 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-std::vector<Seconds> measured_times(const Csv& table) {
-  const int column = table.find("measured_us");
-  if (column < 0)
-    throw InputError(table.where(table.header, 0), "the table has no column 'measured_us'",
-                     "`tcosim predict` needs none");
-  std::vector<Seconds> times;
-  for (const CsvRow& row : table.rows) {
-    times.emplace_back(table.number(row, column, false) * 1e-6);
-    if (times.back().value <= 0)
-      throw InputError(table.where(row, column), "in the column 'measured_us', a time must be positive");
-  }
-  return times;
-}
-
-std::string describe(const KernelCall& call) {
-  std::string text = fmt::format("{} {} {}", call.chip, name_of(call.dtype), call.op.kernel);
-  for (const Sizes& numbers : {call.op.sizes, call.pins})
-    for (const auto& [name, value] : numbers) text += fmt::format(" {}={}", name, value);
-  return text;
-}
-
 /// Catalogue names ignore letter case, and paths do not.
 std::string canonical(Shelf shelf, const std::string& name) {
   return in_catalogue(shelf, name) ? lower_case(name) : name;
@@ -61,7 +40,7 @@ std::string canonical(Shelf shelf, const std::string& name) {
 }  // namespace
 
 Errors score(std::span<const double> predicted, std::span<const double> measured) {
-  Errors errors;
+  Errors errors{measured.size()};
   std::vector<double> sizes;
   const auto count = static_cast<double>(measured.size());
   for (std::size_t i = 0; i < measured.size(); ++i) {
@@ -79,42 +58,47 @@ Errors score(std::span<const double> predicted, std::span<const double> measured
   return errors;
 }
 
-Validation validate(const std::vector<KernelTable>& tables) {
-  struct Times {
-    std::vector<double> predicted;
-    std::vector<double> roofline;
-    std::vector<double> measured;
-  };
-  std::vector<std::vector<Seconds>> measured(tables.size());
-  std::ranges::transform(tables, measured.begin(), measured_times, &KernelTable::csv);
+GroupKey group_of(const Bench::Case& each) {
+  const KernelCall& call = each.call();
+  return {call.work, canonical(Shelf::Setup, call.source), canonical(Shelf::Chip, call.chip), call.dtype};
+}
+
+std::map<GroupKey, Errors> score_groups(std::span<Bench::Case* const> cases, Seconds Prediction::* time) {
+  std::map<GroupKey, std::pair<std::vector<double>, std::vector<double>>> times;
+  for (const Bench::Case* each : cases) {
+    if (!each->runs()) continue;
+    auto& [predicted, measured] = times[group_of(*each)];
+    predicted.push_back((each->prediction.*time).value);
+    measured.push_back(each->measured().value);
+  }
+  std::map<GroupKey, Errors> groups;
+  for (const auto& [key, both] : times) groups[key] = score(both.first, both.second);
+  return groups;
+}
+
+Validation validate(std::span<const KernelTable> tables, const ChipDescription* chip) {
+  Bench bench(tables, chip);
+  const std::vector<Bench::Case*> cases = bench.all();
+  Bench::choose(cases);
 
   Validation validation;
-  std::map<std::tuple<std::string, std::string, std::string, ElementType>, Times> groups;
-  for (std::size_t id = 0; id < tables.size(); ++id) {
-    const KernelTable& table = tables[id];
-    const std::vector<Prediction> predictions = predict(table);
-    for (std::size_t row = 0; row < predictions.size(); ++row) {
-      const KernelCall& call = table.calls[row];
-      const Prediction& prediction = predictions[row];
-      (prediction.note.empty() ? validation.worst : validation.unpredicted)
-          .push_back(
-              {table.csv.where(table.csv.rows[row], 0), describe(call), measured[id][row], prediction});
-      if (!prediction.note.empty()) continue;
-      Times& times = groups[{call.work, canonical(Shelf::Setup, call.source),
-                             canonical(Shelf::Chip, call.chip), call.dtype}];
-      times.predicted.push_back(prediction.time.value);
-      times.roofline.push_back(prediction.roofline.value);
-      times.measured.push_back(measured[id][row].value);
-    }
-  }
-  for (const auto& [key, times] : groups) {
-    const auto& [work, source, chip, dtype] = key;
-    validation.groups.push_back({work, source, chip, dtype, times.measured.size(),
-                                 score(times.predicted, times.measured),
-                                 score(times.roofline, times.measured)});
+  const auto rooflines = score_groups(cases, &Prediction::roofline);
+  for (const auto& [key, errors] : score_groups(cases, &Prediction::time))
+    validation.groups.push_back({key, errors, rooflines.at(key)});
+  for (const Bench::Case* each : cases) {
+    const Csv& csv = each->table->csv;
+    const Prediction& prediction = each->prediction;
+    (each->runs() ? validation.worst : validation.unpredicted)
+        .push_back({csv.where(csv.rows[each->row], 0), each->call().chip + " " + describe(each->call()),
+                    each->measured(), prediction.time, prediction.note});
+    if (!each->runs()) continue;
+    Validation::Group& group =
+        *std::ranges::lower_bound(validation.groups, group_of(*each), {}, &Validation::Group::key);
+    group.trust = *prediction.trust;
+    group.times.emplace_back(each->measured(), prediction.time);
   }
   std::ranges::stable_sort(validation.worst, std::greater{}, [](const Validation::Miss& miss) {
-    return std::abs(std::log(miss.prediction.time / miss.measured));
+    return std::abs(std::log(miss.predicted / miss.measured));
   });
   validation.worst.resize(std::min(validation.worst.size(), worst_count));
   return validation;

@@ -1,0 +1,168 @@
+#include "tcosim/mapper/backend.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "tcosim/ir/text.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::size_t helper_limit = 16;
+
+/// A routine's expressions, for one call.
+class Terms {
+ public:
+  Terms(const Routine& routine, const Signature& call, const SymbolValues& sizes, const Chip& chip)
+      : routine_(routine) {
+    SymbolValues values;
+    for (std::size_t id = 0; id < sizes.size(); ++id)
+      if (call.symbols[id].kind == SymbolKind::Size) values.push_back(sizes[id]);
+    values.push_back(chip.cores);
+    values_.bind(routine.terms.pool, values, 0);
+    if (values_.failed())
+      throw InputError(
+          routine.where,
+          fmt::format("with these sizes, an expression of '{}' overflows or divides by zero", routine.name));
+  }
+
+  bool holds(ExprId condition) const { return condition == no_expr || values_[condition] != 0; }
+
+  /// The sizes of `kernel`: by these formulas, or else the call's of the same name.
+  Settings arguments(const Kernel& kernel, const Formulas& formulas, const Settings& call) const {
+    Settings settings;
+    for (const Setting& size : call)
+      if (kernel.signature.find_symbol(size.path) != no_symbol) settings.push_back(size);
+    for (const Formula& formula : formulas)
+      settings.push_back(
+          {formula.name, std::to_string(values_[formula.values[0]]), formula.where, formula.where});
+    return settings;
+  }
+
+  Menu menu(const Signature& signature) const {
+    Menu menu;
+    for (const Formulas& formulas : routine_.menu) {
+      MenuEntry& entry = menu.emplace_back();
+      for (const Formula& formula : formulas) entry.push_back(choices(signature, formula));
+    }
+    return menu;
+  }
+
+ private:
+  KnobChoices choices(const Signature& signature, const Formula& formula) const {
+    KnobChoices knob{signature.find_symbol(formula.name)};
+    if (knob.id == no_symbol || signature.symbols[knob.id].kind != SymbolKind::Knob)
+      throw InputError(formula.where,
+                       fmt::format("on this chip, {} has no knob '{}'", signature.name, formula.name),
+                       suggest(formula.name, signature.symbol_names(SymbolKind::Knob)));
+    for (const ExprId id : formula.values) {
+      if (values_[id] < 1 || values_[id] > signature.symbols[knob.id].most_given())
+        throw InputError(formula.where, fmt::format("'{}' cannot be {}", formula.name, values_[id]));
+      knob.values.push_back(values_[id]);
+    }
+    return knob;
+  }
+
+  const Routine& routine_;
+  Evaluator values_;
+};
+
+}  // namespace
+
+class Backend::Planner {
+ public:
+  Planner(Backend& backend, Engine& engine) : backend_(backend), engine_(engine) {}
+
+  void add(const std::string& operation, const Settings& arguments, const Structure& structure,
+           const Settings& pins) {
+    const Kernel& generic = backend_.library_.at(operation);
+    SymbolValues sizes;
+    for (const Routine* routine : backend_.routines_) {
+      if (routine->operation != operation ||
+          (!routine->dtypes.empty() && std::ranges::count(routine->dtypes, structure.dtype) == 0))
+        continue;
+      if (sizes.empty()) sizes = generic.signature.bind(arguments);
+      if (const Terms terms(*routine, generic.signature, sizes, backend_.machine_.chip);
+          terms.holds(routine->when))
+        return add_routine(*routine, terms, arguments, structure, pins);
+    }
+    const Executable& executable = backend_.lowered(generic, nullptr, structure);
+    plan.push_back(
+        {&executable, find_mapping(executable, backend_.machine_,
+                                   executable.program().signature.bind(arguments, pins), engine_)});
+  }
+
+  Plan plan;
+
+ private:
+  void add_routine(const Routine& routine, const Terms& terms, const Settings& arguments, Structure structure,
+                   const Settings& pins) {
+    for (const Routine::Helper& helper : routine.before) {
+      if (!terms.holds(helper.when)) continue;
+      if (++helpers_ > helper_limit)
+        throw InputError(routine.where,
+                         fmt::format("'before' leads back to itself, or to over {} kernels", helper_limit));
+      add(helper.operation, terms.arguments(backend_.library_.at(helper.operation), helper.sizes, arguments),
+          {.dtype = helper.dtype.value_or(structure.dtype), .home = structure.home}, {});
+    }
+    structure.on_lanes = routine.on_lanes;
+    structure.persistent = routine.persistent;
+    std::erase_if(structure.places,
+                  [&](const auto& place) { return routine.kernel.signature.find_tensor(place.first) < 0; });
+    const Executable& executable = backend_.lowered(routine.kernel, &routine, structure);
+    const Signature& signature = executable.program().signature;
+    plan.push_back(
+        {&executable,
+         find_mapping(executable, backend_.machine_,
+                      signature.bind(terms.arguments(routine.kernel, routine.sizes, arguments), pins),
+                      engine_, {.menu = terms.menu(signature)}),
+         &routine});
+  }
+
+  Backend& backend_;
+  Engine& engine_;
+  std::size_t helpers_ = 0;
+};
+
+Settings as_settings(const Sizes& numbers) {
+  Settings settings;
+  settings.reserve(numbers.size());
+  for (const auto& [name, value] : numbers) settings.push_back({name, std::to_string(value)});
+  return settings;
+}
+
+KernelLibrary::KernelLibrary() {
+  for (const std::string& name : catalogue_names(Shelf::Kernel))
+    kernels_.emplace(name, parse_kernel(open_source(Shelf::Kernel, {name})));
+}
+
+Backend::Backend(const KernelLibrary& library, const Machine& machine, const Software* software)
+    : library_(library), machine_(machine) {
+  if (software == nullptr) return;
+  for (const Routine& routine : software->routines)
+    if (routine.suits(machine.chip)) routines_.push_back(&routine);
+}
+
+Plan Backend::plan(const std::string& operation, const Settings& arguments, const Structure& structure,
+                   const Settings& pins, Engine& engine) {
+  Planner planner(*this, engine);
+  planner.add(operation, arguments, structure, pins);
+  return std::move(planner.plan);
+}
+
+const Executable& Backend::lowered(const Kernel& kernel, const Routine* routine, const Structure& structure) {
+  const std::scoped_lock lock(lowering_);
+  std::tuple key{&kernel, routine, structure};
+  if (const auto known = executables_.find(key); known != executables_.end()) return known->second;
+  Program program = lower(kernel, machine_.chip, structure);
+  if (routine != nullptr) program.code = routine->code;
+  return executables_.emplace(std::move(key), std::move(program)).first->second;
+}
+
+void Backend::refresh() {
+  for (auto& [key, executable] : executables_)
+    if (const Routine* routine = std::get<const Routine*>(key)) executable.set_code_quality(routine->code);
+}
+
+}  // namespace tcosim

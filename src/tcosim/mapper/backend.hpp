@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "tcosim/lower/lower.hpp"
+#include "tcosim/mapper/search.hpp"
+#include "tcosim/software/software.hpp"
+#include "tcosim/workload/graph.hpp"
+
+namespace tcosim {
+
+/// The catalogue's kernels, parsed once. Threads may share one.
+class KernelLibrary {
+ public:
+  KernelLibrary();
+  const Kernel& at(const std::string& name) const { return kernels_.at(name); }
+
+ private:
+  std::map<std::string, Kernel> kernels_;
+};
+
+/// A program with its schedule. It points into the backend that made it.
+struct Mapped {
+  const Executable* executable;
+  Mapping mapping;
+  /// Null for a kernel of the catalogue with its best schedule.
+  const Routine* routine = nullptr;
+};
+
+/// The kernels that one call runs, in order. The last is the call's own.
+using Plan = std::vector<Mapped>;
+
+/// One software on one machine. A call that a routine suits gets the fastest schedule on its menu, which is
+/// the *library* mode; any other gets the *best*. Threads may share one, each with its own engine.
+class Backend {
+ public:
+  /// All three must outlive it. `software` may be null.
+  Backend(const KernelLibrary& library, const Machine& machine, const Software* software);
+
+  const Machine& machine() const { return machine_; }
+  /// `arguments` are sizes of the kernel `operation`, and `pins` fix some knobs.
+  Plan plan(const std::string& operation, const Settings& arguments, const Structure& structure,
+            const Settings& pins, Engine& engine);
+  /// Brings the programs up to date after a change to their routines' `code`. No thread may be using them.
+  void refresh();
+
+ private:
+  class Planner;
+  const Executable& lowered(const Kernel& kernel, const Routine* routine, const Structure& structure);
+
+  const KernelLibrary& library_;
+  const Machine& machine_;
+  std::vector<const Routine*> routines_;
+  std::mutex lowering_;
+  std::map<std::tuple<const Kernel*, const Routine*, Structure>, Executable> executables_;
+};
+
+Settings as_settings(const Sizes& numbers);
+
+}  // namespace tcosim

@@ -1,0 +1,54 @@
+#include "tcosim/power/cap.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tcosim/power/energy.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr double longest_period = 5;
+constexpr int most_runs = 4;
+/// The next period is taken on trust once it is within this of one that has run.
+constexpr double near_enough = 0.02;
+
+/// A run whose cycles last `period` times as long as the chip's own.
+struct Run {
+  double period;
+  Seconds time;
+};
+
+/// The shortest period within the cap, if time grows from `known` by `slope` for each unit of period.
+double period_on_line(const Machine& machine, const Activity& activity, Run known, Seconds slope) {
+  double too_short = 1;
+  double enough = longest_period;
+  while (enough - too_short > 1e-5) {
+    const double period = (too_short + enough) / 2;
+    const Seconds time = known.time + slope * (period - known.period);
+    (energy_of(machine, activity, time, machine.chip.clock / period) > machine.tdp * time ? too_short
+                                                                                          : enough) = period;
+  }
+  return enough;
+}
+
+}  // namespace
+
+Hertz sustained_clock(const Machine& machine, const Activity& activity, Seconds time,
+                      const std::function<Seconds(Hertz)>& time_at) {
+  const Hertz top = machine.chip.clock;
+  if (energy_of(machine, activity, time, top) <= machine.tdp * time) return top;
+  Run last{1, time};
+  double period = period_on_line(machine, activity, last, time);
+  for (int runs = 0;
+       runs < most_runs && std::abs(period / last.period - 1) > (runs == 0 ? 1e-3 : near_enough); ++runs) {
+    const Run next{period, time_at(top / period)};
+    const Seconds slope =
+        std::clamp((next.time - last.time) / (next.period - last.period), Seconds{}, next.time / next.period);
+    last = next;
+    period = period_on_line(machine, activity, last, slope);
+  }
+  return top / period;
+}
+
+}  // namespace tcosim

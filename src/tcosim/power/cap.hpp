@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "tcosim/arch/machine.hpp"
+#include "tcosim/sim/estimate.hpp"
+
+namespace tcosim {
+
+/// The highest clock at which work that repeats without a pause keeps the chip's mean power within its
+/// rating.
+///
+/// `time` is the work's at the chip's own clock, and `time_at` executes it at another; that is called only
+/// for work that is over the cap. DRAM and launches keep their speed, so the time is taken as a + b / clock
+/// between the latest two runs. The clock falls to a fifth at most.
+Hertz sustained_clock(const Machine& machine, const Activity& activity, Seconds time,
+                      const std::function<Seconds(Hertz)>& time_at);
+
+}  // namespace tcosim

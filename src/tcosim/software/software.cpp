@@ -1,0 +1,47 @@
+#include "tcosim/software/software.hpp"
+
+#include <algorithm>
+
+namespace tcosim {
+
+bool Rule::suits(Chip chip) const {
+  if (needs.empty()) return true;
+  const Keys keys = chip_keys(chip);
+  return std::ranges::all_of(needs, [&](const Setting& need) {
+    const Key& key = keys.find(need);
+    const std::string own = key.value();
+    if (key.is_numeric()) return key.number({.text = own}) >= key.number(need);
+    key.assign(need);
+    return key.value() == own;
+  });
+}
+
+Keys routine_keys(Routine& routine) {
+  Keys keys = code_keys(routine.code);
+  keys.add("name", routine.name, "What results call it.").required();
+  keys.add("on_lanes", routine.on_lanes,
+           "Whether its products run on the vector lanes, whatever the chip has.");
+  keys.add("persistent", routine.persistent,
+           "Whether a SIMT block loads its next tile while it stores the last.");
+  keys.add("host", routine.host, "us", "The host's time to issue it, on top of the set-up's.").between(0, 1);
+  return keys;
+}
+
+Keys collective_keys(CollectiveMethod& method) {
+  Keys keys;
+  keys.add("name", method.name, "What results call it.").required();
+  keys.add("algorithm", method.algorithm, "Who sends what to whom.").required();
+  keys.add("most_bytes", method.most_bytes, "MiB", "The largest buffer that it takes.").between(1, 0x1p60);
+  keys.add("payload", method.payload, "The share of the links' sustained bandwidth that its data gets.")
+      .between(0.01, 1);
+  keys.add("trips", method.trips,
+           "Link latencies in each step: 1 if flags travel with the data, more if they follow it.")
+      .between(0, 1000);
+  keys.add("start_cycles", method.start_cycles, "What it adds to the launch.").between(0, 1e9);
+  keys.add("handshake", method.handshake, "us",
+           "What its protocol adds to that, to agree on buffers and fill its pipeline.")
+      .between(0, 1);
+  return keys;
+}
+
+}  // namespace tcosim

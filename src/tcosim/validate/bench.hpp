@@ -1,0 +1,93 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tcosim/arch/description.hpp"
+#include "tcosim/arch/trust.hpp"
+#include "tcosim/mapper/backend.hpp"
+#include "tcosim/validate/kernel_table.hpp"
+#include "tcosim/validate/setup.hpp"
+
+namespace tcosim {
+
+struct Prediction {
+  /// Both are what the set-up's timer would show.
+  Seconds time;
+  /// Peak arithmetic or peak bandwidth, whichever takes longer.
+  Seconds roofline;
+  /// Why the row cannot run; empty if it can.
+  std::string note;
+  const Trust* trust = nullptr;
+};
+
+/// Rows of tables with the chips, set-ups and software that they name, each loaded once. A name that is a
+/// path starts from its table's folder.
+///
+/// Choosing schedules and timing them are apart, so that a fit can change constants under frozen schedules.
+class Bench {
+ public:
+  struct Target {
+    ChipDescription description;
+    Machine machine;
+    std::map<std::pair<WorkKind, ElementType>, Trust> trust;
+  };
+  struct Source {
+    Setup setup;
+    Settings settings;
+    Software software;
+  };
+  struct Stack {
+    Stack(const KernelLibrary& library, Target& on, Source& with);
+
+    Target& target;
+    Source& source;
+    Backend backend;
+    std::vector<const CollectiveMethod*> collectives;
+  };
+  struct Case {
+    const KernelTable* table;
+    std::size_t row;
+    /// Null if its chip or its set-up cannot be read.
+    Stack* stack = nullptr;
+    Plan plan;
+    Prediction prediction;
+
+    const KernelCall& call() const { return table->calls[row]; }
+    Seconds measured() const { return table->measured[row]; }
+    bool runs() const { return prediction.note.empty(); }
+  };
+
+  /// The tables must outlive it. With a `chip`, only rows that measured it or its base count, and they run on
+  /// it; a table of a single chip counts whatever it calls that chip.
+  explicit Bench(std::span<const KernelTable> tables, const ChipDescription* chip = nullptr);
+
+  /// Chooses the schedules of these cases, and times them.
+  static void choose(std::span<Case* const> some);
+  /// Times them again under the schedules that they have.
+  static void retime(std::span<Case* const> some);
+  /// Takes in changes to the constants of targets and sources.
+  void refresh();
+
+  std::vector<Case*> all();
+  std::map<std::string, Target>& targets() { return targets_; }
+  std::map<std::string, Source>& sources() { return sources_; }
+
+ private:
+  void add(const KernelTable& table, std::size_t row, const ChipDescription* chip);
+  Target& target_for(const Reference& name, const ChipDescription* chip);
+  Source& source_for(const Reference& name);
+
+  KernelLibrary library_;
+  std::map<std::string, Target> targets_;
+  std::map<std::string, Source> sources_;
+  std::map<std::pair<const Target*, const Source*>, Stack> stacks_;
+  /// For each pair of names in a table: their stack, or why there is none.
+  std::map<std::tuple<const KernelTable*, std::string, std::string>, std::pair<Stack*, std::string>> named_;
+  std::deque<Case> cases_;
+};
+
+}  // namespace tcosim

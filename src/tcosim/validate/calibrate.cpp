@@ -1,0 +1,292 @@
+#include "tcosim/validate/calibrate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "tcosim/validate/least_squares.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::size_t least_shapes = 12;
+constexpr std::size_t shapes_for_each_constant = 3;
+constexpr std::size_t one_left_out_in = 4;
+/// Doubling a constant must move the times by about 1%.
+constexpr double least_sensitivity = 0.015;
+/// At 0 all rows would count alike, and at 1 all groups.
+constexpr double group_evenness = 2.0 / 3;
+
+using Cases = std::vector<Bench::Case*>;
+
+/// A constant with every loaded copy of it, and the chips, set-ups and rules that those belong to.
+struct Handle {
+  Constant constant;
+  std::vector<double*> places;
+  std::set<const void*> owners;
+
+  bool bears_on(const Bench::Case& each) const {
+    const Bench::Stack& stack = *each.stack;
+    const auto owns = [&](const Rule* rule) { return owners.contains(rule); };
+    return owners.contains(&stack.target) || owners.contains(&stack.source) ||
+           std::ranges::any_of(each.plan, owns, &Mapped::routine) ||
+           (each.call().collective && std::ranges::any_of(stack.collectives, owns));
+  }
+};
+
+/// Residuals are the errors that `validate` reports: shares of the measured times.
+class TimingProblem : public FitProblem {
+ public:
+  TimingProblem(Bench& bench, const std::vector<Handle>& handles, Cases cases)
+      : bench_(bench), handles_(handles), cases_(std::move(cases)) {}
+
+  void set(std::span<const double> values) override {
+    for (std::size_t i = 0; i < values.size(); ++i)
+      for (double* place : handles_[i].places) *place = values[i];
+    bench_.refresh();
+  }
+
+  void choose(std::span<double> residuals) override {
+    Bench::choose(cases_);
+    std::ranges::transform(cases_, residuals.begin(), residual);
+  }
+
+  void evaluate(std::span<double> residuals, std::optional<std::size_t> changed) override {
+    const auto is_moved = [&](const Bench::Case* each) {
+      return !changed || handles_[*changed].bears_on(*each);
+    };
+    Cases moved;
+    std::ranges::copy_if(cases_, std::back_inserter(moved), is_moved);
+    Bench::retime(moved);
+    for (std::size_t i = 0; i < cases_.size(); ++i)
+      if (is_moved(cases_[i])) residuals[i] = residual(cases_[i]);
+  }
+
+  std::vector<double> weights() const {
+    std::map<GroupKey, double> sizes;
+    for (const Bench::Case* each : cases_) ++sizes[group_of(*each)];
+    const double mean = static_cast<double>(cases_.size()) / static_cast<double>(sizes.size());
+    std::vector<double> weights;
+    weights.reserve(cases_.size());
+    for (const Bench::Case* each : cases_)
+      weights.push_back(std::pow(mean / sizes[group_of(*each)], group_evenness));
+    return weights;
+  }
+
+ private:
+  static double residual(const Bench::Case* each) { return each->prediction.time / each->measured() - 1; }
+
+  Bench& bench_;
+  const std::vector<Handle>& handles_;
+  Cases cases_;
+};
+
+class Calibrator {
+ public:
+  Calibrator(std::span<const KernelTable> tables, const ChipDescription* chip)
+      : bench_(tables, chip), cases_(bench_.all()) {
+    Bench::choose(cases_);
+    const auto broken = std::ranges::find_if_not(cases_, &Bench::Case::runs);
+    if (broken != cases_.end()) fault_ = (*broken)->prediction.note;
+    unpredicted_ = std::erase_if(cases_, [](const Bench::Case* each) { return !each->runs(); });
+    split();
+    if (shapes_ < least_shapes)
+      throw InputError({tables.front().csv.file},
+                       fmt::format("a fit needs at least {} different shapes that can run, but there are {}",
+                                   least_shapes, shapes_),
+                       fault_.empty() ? "measure more, from the shortest kernels to the longest"
+                                      : "a row that cannot run says: " + fault_);
+  }
+
+  void take_chip_constants() {
+    Bench::Target& target = bench_.targets().begin()->second;
+    Chip& chip = target.description.chip;
+    const Keys keys = chip_keys(chip);
+    for (const Key& key : keys.all()) {
+      if (key.fit_high == 0 || (!key.scope.empty() && key.scope != name_of(chip.core.style))) continue;
+      double* place = std::get<double*>(key.target);
+      if (*place > 0)
+        handles_.push_back({{{key.path},
+                             key.unit,
+                             *place,
+                             *place,
+                             std::min(key.fit_low, *place),
+                             std::max(key.fit_high, *place)},
+                            {place},
+                            {&target}});
+    }
+    keep_most_sensitive();
+  }
+
+  void take_marked_constants() {
+    for (auto& [name, target] : bench_.targets())
+      take_marked(chip_keys(target.description.chip), target.description.settings, &target);
+    for (auto& [name, source] : bench_.sources()) {
+      take_marked(setup_keys(source.setup), source.settings, &source);
+      for (Routine& routine : source.software.routines)
+        take_marked(routine_keys(routine), routine.settings, static_cast<Rule*>(&routine));
+      for (CollectiveMethod& method : source.software.collectives)
+        take_marked(collective_keys(method), method.settings, static_cast<Rule*>(&method));
+    }
+    keep_those_that_matter();
+    // Starting in the middle of each range makes the result independent of earlier fits.
+    for (Handle& handle : handles_)
+      handle.constant.value = std::sqrt(handle.constant.low * handle.constant.high);
+  }
+
+  std::vector<Constant> constants() const {
+    std::vector<Constant> constants(handles_.size());
+    std::ranges::transform(handles_, constants.begin(), &Handle::constant);
+    return constants;
+  }
+
+  Calibration run() {
+    if (handles_.empty()) throw InputError({}, "no constant that may be fitted bears on these rows");
+    if (handles_.size() > most_constants())
+      throw InputError(
+          {}, fmt::format("{} constants need at least {} different shapes, but there are {}", handles_.size(),
+                          handles_.size() * (shapes_for_each_constant + 1), shapes_));
+    std::vector<FitParameter> parameters = fit_parameters();
+    const auto before = score_groups(left_out_, &Prediction::time);
+    fit_to(fitted_, parameters);
+    Bench::choose(left_out_);
+    const auto unseen = score_groups(left_out_, &Prediction::time);
+    fit_to(cases_, parameters);
+
+    for (std::size_t i = 0; i < handles_.size(); ++i) handles_[i].constant.value = parameters[i].value;
+    Calibration calibration{.constants = constants(), .unpredicted = unpredicted_, .fault = fault_};
+    for (const auto& [key, errors] : score_groups(cases_, &Prediction::time)) {
+      Calibration::Group& group =
+          calibration.groups.emplace_back(Calibration::Group{.key = key, .errors = errors});
+      if (!unseen.contains(key)) continue;
+      group.before = before.at(key);
+      group.left_out = unseen.at(key);
+    }
+    return calibration;
+  }
+
+ private:
+  /// Repeats of a shape, on any chip, stay on one side.
+  void split() {
+    std::map<std::string, Cases> by_shape;
+    for (Bench::Case* each : cases_) by_shape[describe(each->call())].push_back(each);
+    std::mt19937 random;
+    std::multimap<std::mt19937::result_type, const Cases*> shuffled;
+    for (const auto& [shape, cases] : by_shape) shuffled.emplace(random(), &cases);
+    for (const auto& [draw, cases] : shuffled)
+      std::ranges::copy(*cases, std::back_inserter(++shapes_ % one_left_out_in == 0 ? left_out_ : fitted_));
+  }
+
+  std::size_t most_constants() const {
+    return (shapes_ - shapes_ / one_left_out_in) / shapes_for_each_constant;
+  }
+
+  std::vector<FitParameter> fit_parameters() const {
+    std::vector<FitParameter> parameters;
+    for (const Constant& each : constants())
+      parameters.push_back({each.value, each.low, each.high, each.value});
+    return parameters;
+  }
+
+  /// A constant that is too small to matter as it stands may matter in the middle of its range.
+  std::vector<double> sensitivities_of(const Cases& cases) {
+    TimingProblem problem(bench_, handles_, cases);
+    std::vector<FitParameter> middles = fit_parameters();
+    for (FitParameter& each : middles) each.value = std::sqrt(each.low * each.high);
+    std::vector<double> sizes = sensitivities(problem, middles, cases.size());
+    std::ranges::transform(sizes, sensitivities(problem, fit_parameters(), cases.size()), sizes.begin(),
+                           std::ranges::max);
+    return sizes;
+  }
+
+  void keep_most_sensitive() {
+    const std::vector<double> sizes = sensitivities_of(fitted_);
+    std::vector<std::size_t> order(sizes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) { return sizes[i]; });
+    order.resize(std::min(order.size(), most_constants()));
+    std::ranges::sort(order);
+    std::vector<Handle> kept;
+    for (const std::size_t i : order)
+      if (sizes[i] >= least_sensitivity) kept.push_back(handles_[i]);
+    handles_ = std::move(kept);
+  }
+
+  /// A constant that moves no row, such as a link's in a table of GEMMs, keeps its value.
+  void keep_those_that_matter() {
+    const auto is_idle = [&](const Handle& handle) {
+      const bool is_of_links = handle.constant.setting.path.starts_with("links.");
+      return std::ranges::none_of(cases_, [&](const Bench::Case* each) {
+        return handle.bears_on(*each) && (!is_of_links || each->call().collective);
+      });
+    };
+    std::erase_if(handles_, is_idle);
+  }
+
+  void take_marked(const Keys& keys, const Settings& settings, const void* owner) {
+    for (const Key& key : keys.all()) {
+      const Setting* setting = find_setting(settings, key.path);
+      if (setting == nullptr || !setting->is_fitted) continue;
+      double* const* place = std::get_if<double*>(&key.target);
+      const auto end = [&](int i) {
+        return key.number({.text = setting->range[i], .where = setting->where});
+      };
+      if (place == nullptr || end(0) <= 0 || end(0) < key.least || end(1) > key.most)
+        throw InputError(
+            setting->where, fmt::format("'{}' cannot be fitted within this range", key.path),
+            "a fitted value is a real number, and its range lies above zero and within the key's limits");
+      const auto is_same = [&](const Handle& handle) {
+        const Location& known = handle.constant.setting.where;
+        return std::tie(known.file, known.line, known.column) ==
+               std::tie(setting->where.file, setting->where.line, setting->where.column);
+      };
+      auto handle = std::ranges::find_if(handles_, is_same);
+      if (handle == handles_.end())
+        handle = handles_.insert(handle, {{*setting, key.unit, **place, **place, end(0), end(1)}});
+      handle->places.push_back(*place);
+      handle->owners.insert(owner);
+    }
+  }
+
+  void fit_to(const Cases& cases, std::span<FitParameter> parameters) {
+    TimingProblem problem(bench_, handles_, cases);
+    fit(problem, parameters, problem.weights());
+  }
+
+  Bench bench_;
+  Cases cases_;
+  Cases fitted_;
+  Cases left_out_;
+  std::size_t shapes_ = 0;
+  std::size_t unpredicted_ = 0;
+  std::string fault_;
+  std::vector<Handle> handles_;
+};
+
+}  // namespace
+
+std::string Constant::spell(double number) const {
+  const Key key{.unit = unit};
+  // Rounding must not carry it past a bound.
+  return key.spell(std::clamp(std::stod(fmt::format("{:.3g}", number)), low, high));
+}
+
+Calibration calibrate_chip(std::span<const KernelTable> tables, const ChipDescription& chip) {
+  Calibrator calibrator(tables, &chip);
+  calibrator.take_chip_constants();
+  return calibrator.run();
+}
+
+Calibration calibrate_marked(std::span<const KernelTable> tables,
+                             const std::function<void(const std::vector<Constant>&)>& check) {
+  Calibrator calibrator(tables, nullptr);
+  calibrator.take_marked_constants();
+  check(calibrator.constants());
+  return calibrator.run();
+}
+
+}  // namespace tcosim
