@@ -61,7 +61,7 @@ host:
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 2.38 us, range: [0.5 us, 8 us]}
-core.matrix.efficiency: {fitted: 0.701, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.167, range: [0.15, 1]}
-core.dma.load_efficiency: {fitted: 0.339, range: [0.15, 1]}
+core.matrix.efficiency: {fitted: 0.699, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.15, range: [0.15, 1]}
+core.dma.load_efficiency: {fitted: 0.391, range: [0.15, 1]}
 calibrated: {gemm: bf16 fp32, vector: fp16, source: docs/accuracy.md}

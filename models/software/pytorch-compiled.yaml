@@ -7,7 +7,7 @@ routines:
     needs: {core.style: simt, core.matrix.rate.tf32: 0.25, core.max_warps: 48}
     sizes: {m: 1, n: m * n}
     schedule: {tile_m: 1, tile_n: 1024, warps: 4}
-    host: &guards {fitted: 32 us, range: [10 us, 60 us]}
+    host: &guards {fitted: 32.2 us, range: [10 us, 60 us]}
 
   - name: compiled layer norm
     for: layer_norm

@@ -10,9 +10,9 @@ routines:
     sizes: {pack: 1}
     schedule: {tile_q: 128, tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 8}
     code:
-      products: {fitted: 0.577, range: [0.5, 1]}
-      start_cycles: {fitted: 7460, range: [1800, 22000]}
-      block_cycles: {fitted: 1880, range: [100, 10000]}
+      products: {fitted: 0.601, range: [0.5, 1]}
+      start_cycles: {fitted: 7650, range: [1800, 22000]}
+      block_cycles: {fitted: 1870, range: [100, 10000]}
 
   - name: fused attention, with much shared memory
     for: attention_prefill
@@ -21,9 +21,8 @@ routines:
     sizes: {pack: 1}
     schedule: {tile_q: 64, tile_kv: 32, stages: 2, warps: 4}
     code:
-      products: {fitted: 0.621, range: [0.4, 1]}
-      start_cycles: {fitted: 1800, range: [1800, 22000]}
-      block_cycles: {fitted: 5470, range: [100, 10000]}
+      products: {fitted: 0.625, range: [0.4, 1]}
+      block_cycles: {fitted: 6940, range: [100, 10000]}
 
   - name: fused attention
     for: attention_prefill
@@ -32,16 +31,16 @@ routines:
     sizes: {pack: 1}
     schedule: {tile_q: 64, tile_kv: 32, stages: 2, warps: 4}
     code:
-      products: {fitted: 0.5, range: [0.4, 1]}
-      start_cycles: {fitted: 7120, range: [1800, 22000]}
-      block_cycles: {fitted: 2740, range: [100, 10000]}
+      products: {fitted: 0.509, range: [0.4, 1]}
+      start_cycles: {fitted: 7200, range: [1800, 22000]}
+      block_cycles: {fitted: 2760, range: [100, 10000]}
 
   - name: rotary embedding and cache write
     for: rope
     needs: {core.style: simt}
     schedule: {tile_tokens: 16, tile_heads: 1, warps: 8}
     code:
-      block_cycles: {fitted: 2500, range: [100, 10000]}
+      block_cycles: {fitted: 2320, range: [100, 10000]}
 
   - name: XQA on warp groups
     for: attention_decode
@@ -50,9 +49,9 @@ routines:
     sizes: {least_rows: 8}
     schedule: {tile_kv: 128, stages: 2, warps: 8}
     code:
-      products: {fitted: 0.105, range: [0.03, 1]}
-      start_cycles: {fitted: 4170, range: [2000, 20000]}
-      block_cycles: {fitted: 3660, range: [500, 10000]}
+      products: {fitted: 0.104, range: [0.03, 1]}
+      start_cycles: {fitted: 4070, range: [2000, 20000]}
+      block_cycles: {fitted: 3650, range: [500, 10000]}
 
   - name: XQA
     for: attention_decode
@@ -63,7 +62,7 @@ routines:
     code:
       dram: {fitted: 0.874, range: [0.6, 1]}
       start_cycles: {fitted: 10300, range: [1800, 22000]}
-      block_cycles: {fitted: 5840, range: [100, 10000]}
+      block_cycles: {fitted: 5810, range: [100, 10000]}
 
   - name: masked multi-head attention
     for: attention_decode
@@ -72,9 +71,9 @@ routines:
     on_lanes: true
     schedule: {tile_kv: 64, stages: 1, warps: 16}
     code:
-      start_cycles: {fitted: 7390, range: [1800, 22000]}
-      restart_cycles: {fitted: 2880, range: [180, 14000]}
-      block_cycles: {fitted: 4640, range: [100, 10000]}
+      start_cycles: {fitted: 7430, range: [1800, 22000]}
+      restart_cycles: {fitted: 5020, range: [180, 14000]}
+      block_cycles: {fitted: 4470, range: [100, 10000]}
 
   - name: fp8 GEMM on warp groups
     for: gemm
@@ -90,7 +89,7 @@ routines:
       - {tile_m: 128, tile_n: 128, stages: 6}
       - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: [64, 128, 256], stages: 5, warps: 4}
     code:
-      products: {fitted: 0.799, range: [0.5, 1]}
+      products: {fitted: 0.84, range: [0.5, 1]}
 
   - name: fp8 GEMM
     for: gemm
@@ -104,9 +103,9 @@ routines:
       - {tile_m: [64, 128], tile_n: [64, 128]}
       - {tile_m: 32, tile_n: 64, tile_k: 128}
     code:
-      sync_cycles: {fitted: 98.2, range: [10, 400]}
-      products: {fitted: 0.8, range: [0.4, 1]}
-      dram: {fitted: 0.842, range: [0.5, 1]}
+      sync_cycles: {fitted: 78.5, range: [10, 400]}
+      products: {fitted: 0.803, range: [0.4, 1]}
+      dram: {fitted: 0.848, range: [0.5, 1]}
       start_cycles: {fitted: 7750, range: [1000, 20000]}
 
   - name: one scale for the tensor
@@ -114,6 +113,6 @@ routines:
     needs: {core.style: simt}
     schedule: {tile_m: 1, tile_n: n, warps: 8}
     code:
-      dram: {fitted: 0.512, range: [0.3, 1]}
-      vector: {fitted: 0.442, range: [0.1, 1]}
+      dram: {fitted: 0.51, range: [0.3, 1]}
+      vector: {fitted: 0.448, range: [0.1, 1]}
       start_cycles: {fitted: 12700, range: [1800, 27000]}

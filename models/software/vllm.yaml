@@ -9,9 +9,9 @@ routines:
     before: &write_prompt {for: gather, sizes: {m: batch * q_length, n: 2 * kv_heads * head_dim, entries: batch * q_length}}
     schedule: {tile_q: 128, tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 8}
     code:
-      products: {fitted: 0.732, range: [0.5, 1]}
+      products: {fitted: 0.759, range: [0.5, 1]}
       start_cycles: {fitted: 4140, range: [1800, 22000]}
-      block_cycles: {fitted: 6720, range: [100, 10000]}
+      block_cycles: {fitted: 6680, range: [100, 10000]}
 
   - name: FlashAttention 2, two blocks to a core
     for: attention_prefill
@@ -23,10 +23,9 @@ routines:
     sizes: {pack: q_length > 1}
     schedule: {tile_q: 64, tile_kv: "min(128, 16384 / head_dim)", stages: 1, warps: 4}
     code:
-      products: {fitted: 0.593, range: [0.5, 1]}
-      loads: &loads {fitted: 0.439, range: [0.2, 1]}
-      start_cycles: {fitted: 300, range: [300, 22000]}
-      block_cycles: {fitted: 2780, range: [100, 10000]}
+      products: {fitted: 0.606, range: [0.5, 1]}
+      loads: &loads {fitted: 0.434, range: [0.2, 1]}
+      block_cycles: {fitted: 2900, range: [100, 10000]}
 
   - name: FlashAttention 2
     for: attention_prefill
@@ -38,10 +37,10 @@ routines:
     sizes: {pack: q_length > 1}
     schedule: {tile_q: 64, tile_kv: "min(128, 16384 / head_dim)", stages: 1, warps: 4}
     code:
-      products: {fitted: 0.826, range: [0.5, 1]}
+      products: {fitted: 0.832, range: [0.5, 1]}
       loads: *loads
-      start_cycles: {fitted: 4100, range: [300, 22000]}
-      block_cycles: {fitted: 549, range: [100, 10000]}
+      start_cycles: {fitted: 4020, range: [300, 22000]}
+      block_cycles: {fitted: 438, range: [100, 10000]}
 
   - name: FlashAttention 3 for one token
     for: attention_decode
@@ -51,8 +50,8 @@ routines:
     sizes: {least_rows: 64}
     schedule: {tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 4}
     code:
-      start_cycles: {fitted: 6350, range: [1800, 22000]}
-      block_cycles: {fitted: 3990, range: [100, 10000]}
+      start_cycles: {fitted: 6290, range: [1800, 22000]}
+      block_cycles: {fitted: 3960, range: [100, 10000]}
 
   - name: FlashAttention 2 for one token
     for: attention_decode
@@ -66,11 +65,11 @@ routines:
     schedule: {tile_kv: "min(128, 16384 / head_dim)", stages: 1, warps: 4, split_k: [1, 2, 4, 8, 16, 32, 64]}
     code: &decode_code
       loads: *loads
-      products: {fitted: 0.587, range: [0.3, 1]}
-      dram: {fitted: 0.917, range: [0.6, 1]}
-      start_cycles: {fitted: 3540, range: [1800, 22000]}
-      restart_cycles: {fitted: 4790, range: [180, 14000]}
-      block_cycles: {fitted: 1330, range: [100, 10000]}
+      products: {fitted: 0.65, range: [0.3, 1]}
+      dram: {fitted: 0.923, range: [0.6, 1]}
+      start_cycles: {fitted: 2780, range: [1800, 22000]}
+      restart_cycles: {fitted: 4100, range: [180, 14000]}
+      block_cycles: {fitted: 2330, range: [100, 10000]}
 
   - name: FlashAttention 2 for ungrouped heads
     for: attention_decode
@@ -100,7 +99,7 @@ routines:
       warps: "4 + (m > 128) * 4"
       split_k: 1
     code:
-      products: {fitted: 0.838, range: [0.5, 1]}
+      products: {fitted: 0.87, range: [0.5, 1]}
 
   - name: CUTLASS fp8 GEMM
     for: gemm
@@ -117,25 +116,25 @@ routines:
       split_k: 1
     code:
       loads: *loads
-      vector: {fitted: 0.0146, range: [0.01, 1]}
-      dram: {fitted: 0.805, range: [0.5, 1]}
+      vector: {fitted: 0.0148, range: [0.01, 1]}
+      dram: {fitted: 0.813, range: [0.5, 1]}
 
   - name: a block for each token
     for: quantise
     needs: {core.style: simt}
     schedule: {tile_m: 1, tile_n: "min(n, 8192)", warps: 32}
     code:
-      block_cycles: {fitted: 380, range: [100, 20000]}
+      block_cycles: {fitted: 370, range: [100, 20000]}
 
 collectives:
   - name: custom all-reduce, one stage
     for: all_reduce
     algorithm: one_shot
     most_bytes: {value: 8 MiB, source: "recalled from vLLM's sources"}
-    payload: {fitted: 0.745, range: [0.3, 1]}
-    trips: {fitted: 3.06, range: [1, 8]}
+    payload: {fitted: 0.722, range: [0.3, 1]}
+    trips: {fitted: 3.08, range: [1, 8]}
   - name: custom all-reduce, two stages
     for: all_reduce
     algorithm: two_shot
     most_bytes: {value: 7.99 MiB, source: "recalled from vLLM's sources"}
-    trips: {fitted: 4.76, range: [1, 8]}
+    trips: {fitted: 4.84, range: [1, 8]}

@@ -46,8 +46,8 @@ TEST(Decoder, TheKernelsDoTheGraphsWork) {
   Mapper mapper(library, target);
   for (const Pass& pass : {Pass{1, 8000, 8000}, Pass{7, 1, 5000}}) {
     for (const Operator& op : build_graph(load_model({"mistral-7b-v0.1"}), pass).in_order()) {
-      // Tiles on the edges of a mask are multiplied whole.
-      const double slack = op.kernel == "attention_prefill" ? 0.05 : 1e-9;
+      // Tiles on the edges of a mask are multiplied whole: up to 256 keys more for each 3,000 or so seen.
+      const double slack = op.kernel == "attention_prefill" ? 256.0 / 3000 : 1e-9;
       EXPECT_NEAR(mapper.best(op, {}).mapping.estimate.activity.macs, op.macs, slack * op.macs) << op.name;
     }
   }
