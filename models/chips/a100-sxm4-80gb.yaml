@@ -76,13 +76,13 @@ host:
   network: {estimate: 2500 USD, range: [1000 USD, 6000 USD]}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 2.37 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 2.12, range: [1, 4]}
-core.dma.store_efficiency: {fitted: 0.341, range: [0.15, 1]}
-on_chip.usable: {fitted: 0.492, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.584, range: [0.2, 1]}
-dram.efficiency: {fitted: 0.825, range: [0.6, 1]}
-dram.latency: {fitted: 444 ns, range: [200 ns, 700 ns]}
+launch: {fitted: 2.32 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 2.07, range: [1, 4]}
+core.dma.store_efficiency: {fitted: 0.343, range: [0.15, 1]}
+on_chip.usable: {fitted: 0.478, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.586, range: [0.2, 1]}
+dram.efficiency: {fitted: 0.834, range: [0.6, 1]}
+dram.latency: {fitted: 448 ns, range: [200 ns, 700 ns]}
 links.efficiency: {fitted: 0.734, range: [0.5, 1]}
-links.latency: {fitted: 931 ns, range: [0.3 us, 3 us]}
+links.latency: {fitted: 939 ns, range: [0.3 us, 3 us]}
 calibrated: {gemm: bf16, prefill: bf16, decode: bf16, vector: fp16, collective: any, source: docs/accuracy.md}

@@ -61,9 +61,9 @@ host:
   network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 1.56 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 2.36, range: [1, 4]}
-on_chip.usable: {fitted: 0.965, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.631, range: [0.3, 1]}
-dram.efficiency: {fitted: 0.899, range: [0.6, 1]}
+launch: {fitted: 1.53 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 2.38, range: [1, 4]}
+on_chip.usable: {fitted: 0.966, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.635, range: [0.3, 1]}
+dram.efficiency: {fitted: 0.918, range: [0.6, 1]}
 calibrated: {gemm: bf16 fp8, prefill: bf16, decode: bf16, source: docs/accuracy.md}

@@ -60,8 +60,8 @@ host:
   network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 2.38 us, range: [0.5 us, 8 us]}
-core.matrix.efficiency: {fitted: 0.699, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.15, range: [0.15, 1]}
-core.dma.load_efficiency: {fitted: 0.391, range: [0.15, 1]}
+launch: {fitted: 2.51 us, range: [0.5 us, 8 us]}
+core.matrix.efficiency: {fitted: 0.703, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.176, range: [0.15, 1]}
+core.dma.load_efficiency: {fitted: 0.633, range: [0.15, 1]}
 calibrated: {gemm: bf16 fp32, vector: fp16, source: docs/accuracy.md}

@@ -53,10 +53,10 @@ host:
   network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 5.65 us, range: [0.5 us, 8 us]}
-switching_energy: {fitted: 0.92, range: [0.3, 3]}
-core.dma.store_efficiency: {fitted: 0.357, range: [0.15, 1]}
-dram.efficiency: {fitted: 0.852, range: [0.6, 1]}
-dram.latency: {fitted: 637 ns, range: [200 ns, 900 ns]}
-core.lane_efficiency: {fitted: 0.606, range: [0.3, 1]}
+launch: {fitted: 5.68 us, range: [0.5 us, 8 us]}
+switching_energy: {fitted: 0.96, range: [0.3, 3]}
+core.dma.store_efficiency: {fitted: 0.374, range: [0.15, 1]}
+dram.efficiency: {fitted: 0.859, range: [0.6, 1]}
+dram.latency: {fitted: 635 ns, range: [200 ns, 900 ns]}
+core.lane_efficiency: {fitted: 0.607, range: [0.3, 1]}
 calibrated: {gemm: fp16 fp32, conv: fp16 fp32, source: docs/accuracy.md}

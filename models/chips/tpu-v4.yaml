@@ -59,7 +59,7 @@ host:
   network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 83.3 ns, range: [0.02 us, 1 us]}
-core.matrix.efficiency: {fitted: 0.894, range: [0.7, 1]}
-core.dma.setup_cycles: {fitted: 81.9, range: [8, 800]}
+launch: {fitted: 81.8 ns, range: [0.02 us, 1 us]}
+core.matrix.efficiency: {fitted: 0.842, range: [0.7, 1]}
+core.dma.setup_cycles: {fitted: 83.1, range: [8, 800]}
 calibrated: {gemm: fp16, source: docs/accuracy.md}

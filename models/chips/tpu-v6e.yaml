@@ -56,11 +56,11 @@ host:
   network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 98.1 ns, range: [0.02 us, 1 us]}
+launch: {fitted: 101 ns, range: [0.02 us, 1 us]}
 core.matrix.efficiency: {fitted: 0.839, range: [0.7, 1]}
-core.matrix.load_efficiency: {fitted: 0.955, range: [0.2, 1]}
+core.matrix.load_efficiency: {fitted: 0.958, range: [0.2, 1]}
 core.lane_efficiency: {fitted: 0.769, range: [0.3, 1]}
-core.sync_cycles: {fitted: 3.83, range: [2, 200]}
+core.sync_cycles: {fitted: 3.88, range: [2, 200]}
 dram.efficiency: {fitted: 0.841, range: [0.6, 1]}
-dram.latency: {fitted: 354 ns, range: [150 ns, 800 ns]}
+dram.latency: {fitted: 353 ns, range: [150 ns, 800 ns]}
 calibrated: {gemm: bf16, prefill: bf16, source: docs/accuracy.md}

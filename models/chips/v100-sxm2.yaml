@@ -59,9 +59,9 @@ host:
   network: {estimate: 2000 USD, range: [800 USD, 5000 USD]}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 4.06 us, range: [0.5 us, 8 us]}
-switching_energy: {fitted: 0.927, range: [0.5, 3]}
-core.matrix.efficiency: {fitted: 0.966, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.595, range: [0.15, 1]}
-on_chip.efficiency: {fitted: 0.285, range: [0.2, 1]}
+launch: {fitted: 4.03 us, range: [0.5 us, 8 us]}
+switching_energy: {fitted: 0.917, range: [0.5, 3]}
+core.matrix.efficiency: {fitted: 0.943, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.865, range: [0.15, 1]}
+on_chip.efficiency: {fitted: 0.289, range: [0.2, 1]}
 calibrated: {gemm: fp16 fp32, conv: fp16 fp32, source: docs/accuracy.md}

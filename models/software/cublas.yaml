@@ -13,9 +13,9 @@ routines:
       - {tile_m: 64, tile_n: 64, warps: 2}
       - {tile_m: 128, tile_n: "32 + (n > 32) * 32", tile_k: 32, stages: 2, warps: 8}
       - {tile_m: "32 + (m > 32) * 32", tile_n: 128, tile_k: 32, stages: 2, warps: 4}
-    host: &host {fitted: 8.95 us, range: [2 us, 40 us]}
+    host: &host {fitted: 8.45 us, range: [2 us, 40 us]}
     code:
-      products: {fitted: 0.822, range: [0.6, 1]}
+      products: {fitted: 0.821, range: [0.6, 1]}
 
   - name: warp-group GEMM
     for: gemm
@@ -49,8 +49,8 @@ routines:
       - {tile_m: 64, tile_n: 64, tile_k: 64, stages: 6}
     host: *host
     code:
-      dram: {fitted: 0.879, range: [0.7, 1]}
-      sync_cycles: {fitted: 44.3, range: [10, 300]}
+      dram: {fitted: 0.863, range: [0.7, 1]}
+      sync_cycles: {fitted: 60.6, range: [10, 300]}
 
   - name: GEMM with two buffers
     for: gemm
@@ -63,4 +63,4 @@ routines:
       - {tile_m: [64, 128], tile_n: [64, 128]}
     host: *host
     code:
-      block_cycles: {fitted: 1560, range: [100, 8000]}
+      block_cycles: {fitted: 1550, range: [100, 8000]}

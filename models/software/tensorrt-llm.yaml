@@ -10,8 +10,8 @@ routines:
     sizes: {pack: 1}
     schedule: {tile_q: 128, tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 8}
     code:
-      products: {fitted: 0.601, range: [0.5, 1]}
-      start_cycles: {fitted: 7650, range: [1800, 22000]}
+      products: {fitted: 0.603, range: [0.5, 1]}
+      start_cycles: {fitted: 7450, range: [1800, 22000]}
       block_cycles: {fitted: 1870, range: [100, 10000]}
 
   - name: fused attention, with much shared memory
@@ -21,8 +21,8 @@ routines:
     sizes: {pack: 1}
     schedule: {tile_q: 64, tile_kv: 32, stages: 2, warps: 4}
     code:
-      products: {fitted: 0.625, range: [0.4, 1]}
-      block_cycles: {fitted: 6940, range: [100, 10000]}
+      products: {fitted: 0.629, range: [0.4, 1]}
+      block_cycles: {fitted: 6850, range: [100, 10000]}
 
   - name: fused attention
     for: attention_prefill
@@ -32,15 +32,15 @@ routines:
     schedule: {tile_q: 64, tile_kv: 32, stages: 2, warps: 4}
     code:
       products: {fitted: 0.509, range: [0.4, 1]}
-      start_cycles: {fitted: 7200, range: [1800, 22000]}
-      block_cycles: {fitted: 2760, range: [100, 10000]}
+      start_cycles: {fitted: 7130, range: [1800, 22000]}
+      block_cycles: {fitted: 2750, range: [100, 10000]}
 
   - name: rotary embedding and cache write
     for: rope
     needs: {core.style: simt}
     schedule: {tile_tokens: 16, tile_heads: 1, warps: 8}
     code:
-      block_cycles: {fitted: 2320, range: [100, 10000]}
+      block_cycles: {fitted: 2500, range: [100, 10000]}
 
   - name: XQA on warp groups
     for: attention_decode
@@ -50,8 +50,8 @@ routines:
     schedule: {tile_kv: 128, stages: 2, warps: 8}
     code:
       products: {fitted: 0.104, range: [0.03, 1]}
-      start_cycles: {fitted: 4070, range: [2000, 20000]}
-      block_cycles: {fitted: 3650, range: [500, 10000]}
+      start_cycles: {fitted: 4090, range: [2000, 20000]}
+      block_cycles: {fitted: 3660, range: [500, 10000]}
 
   - name: XQA
     for: attention_decode
@@ -60,9 +60,9 @@ routines:
     sizes: {least_rows: 8}
     schedule: {tile_kv: 64, stages: 3, warps: 8}
     code:
-      dram: {fitted: 0.874, range: [0.6, 1]}
+      dram: {fitted: 0.857, range: [0.6, 1]}
       start_cycles: {fitted: 10300, range: [1800, 22000]}
-      block_cycles: {fitted: 5810, range: [100, 10000]}
+      block_cycles: {fitted: 5830, range: [100, 10000]}
 
   - name: masked multi-head attention
     for: attention_decode
@@ -71,9 +71,10 @@ routines:
     on_lanes: true
     schedule: {tile_kv: 64, stages: 1, warps: 16}
     code:
-      start_cycles: {fitted: 7430, range: [1800, 22000]}
-      restart_cycles: {fitted: 5020, range: [180, 14000]}
-      block_cycles: {fitted: 4470, range: [100, 10000]}
+      dram: {fitted: 0.953, range: [0.7, 1]}
+      start_cycles: {fitted: 7490, range: [1800, 22000]}
+      restart_cycles: {fitted: 5030, range: [180, 14000]}
+      block_cycles: {fitted: 4460, range: [100, 10000]}
 
   - name: fp8 GEMM on warp groups
     for: gemm
@@ -89,7 +90,8 @@ routines:
       - {tile_m: 128, tile_n: 128, stages: 6}
       - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: [64, 128, 256], stages: 5, warps: 4}
     code:
-      products: {fitted: 0.84, range: [0.5, 1]}
+      loads: {fitted: 0.987, range: [0.4, 1]}
+      products: {fitted: 0.844, range: [0.5, 1]}
 
   - name: fp8 GEMM
     for: gemm
@@ -103,16 +105,16 @@ routines:
       - {tile_m: [64, 128], tile_n: [64, 128]}
       - {tile_m: 32, tile_n: 64, tile_k: 128}
     code:
-      sync_cycles: {fitted: 78.5, range: [10, 400]}
-      products: {fitted: 0.803, range: [0.4, 1]}
-      dram: {fitted: 0.848, range: [0.5, 1]}
-      start_cycles: {fitted: 7750, range: [1000, 20000]}
+      sync_cycles: {fitted: 82.2, range: [10, 400]}
+      products: {fitted: 0.807, range: [0.4, 1]}
+      dram: {fitted: 0.829, range: [0.5, 1]}
+      start_cycles: {fitted: 7890, range: [1000, 20000]}
 
   - name: one scale for the tensor
     for: quantise
     needs: {core.style: simt}
     schedule: {tile_m: 1, tile_n: n, warps: 8}
     code:
-      dram: {fitted: 0.51, range: [0.3, 1]}
-      vector: {fitted: 0.448, range: [0.1, 1]}
+      dram: {fitted: 0.495, range: [0.3, 1]}
+      vector: {fitted: 0.432, range: [0.1, 1]}
       start_cycles: {fitted: 12700, range: [1800, 27000]}

@@ -9,9 +9,9 @@ routines:
     before: &write_prompt {for: gather, sizes: {m: batch * q_length, n: 2 * kv_heads * head_dim, entries: batch * q_length}}
     schedule: {tile_q: 128, tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 8}
     code:
-      products: {fitted: 0.759, range: [0.5, 1]}
-      start_cycles: {fitted: 4140, range: [1800, 22000]}
-      block_cycles: {fitted: 6680, range: [100, 10000]}
+      products: {fitted: 0.762, range: [0.5, 1]}
+      start_cycles: {fitted: 4050, range: [1800, 22000]}
+      block_cycles: {fitted: 6740, range: [100, 10000]}
 
   - name: FlashAttention 2, two blocks to a core
     for: attention_prefill
@@ -24,8 +24,8 @@ routines:
     schedule: {tile_q: 64, tile_kv: "min(128, 16384 / head_dim)", stages: 1, warps: 4}
     code:
       products: {fitted: 0.606, range: [0.5, 1]}
-      loads: &loads {fitted: 0.434, range: [0.2, 1]}
-      block_cycles: {fitted: 2900, range: [100, 10000]}
+      loads: &loads {fitted: 0.432, range: [0.2, 1]}
+      block_cycles: {fitted: 3010, range: [100, 10000]}
 
   - name: FlashAttention 2
     for: attention_prefill
@@ -37,10 +37,10 @@ routines:
     sizes: {pack: q_length > 1}
     schedule: {tile_q: 64, tile_kv: "min(128, 16384 / head_dim)", stages: 1, warps: 4}
     code:
-      products: {fitted: 0.832, range: [0.5, 1]}
+      products: {fitted: 0.826, range: [0.5, 1]}
       loads: *loads
-      start_cycles: {fitted: 4020, range: [300, 22000]}
-      block_cycles: {fitted: 438, range: [100, 10000]}
+      start_cycles: {fitted: 3990, range: [300, 22000]}
+      block_cycles: {fitted: 583, range: [100, 10000]}
 
   - name: FlashAttention 3 for one token
     for: attention_decode
@@ -50,7 +50,7 @@ routines:
     sizes: {least_rows: 64}
     schedule: {tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 4}
     code:
-      start_cycles: {fitted: 6290, range: [1800, 22000]}
+      start_cycles: {fitted: 6270, range: [1800, 22000]}
       block_cycles: {fitted: 3960, range: [100, 10000]}
 
   - name: FlashAttention 2 for one token
@@ -66,10 +66,10 @@ routines:
     code: &decode_code
       loads: *loads
       products: {fitted: 0.65, range: [0.3, 1]}
-      dram: {fitted: 0.923, range: [0.6, 1]}
-      start_cycles: {fitted: 2780, range: [1800, 22000]}
-      restart_cycles: {fitted: 4100, range: [180, 14000]}
-      block_cycles: {fitted: 2330, range: [100, 10000]}
+      dram: {fitted: 0.908, range: [0.6, 1]}
+      start_cycles: {fitted: 2950, range: [1800, 22000]}
+      restart_cycles: {fitted: 4150, range: [180, 14000]}
+      block_cycles: {fitted: 2350, range: [100, 10000]}
 
   - name: FlashAttention 2 for ungrouped heads
     for: attention_decode
@@ -99,7 +99,7 @@ routines:
       warps: "4 + (m > 128) * 4"
       split_k: 1
     code:
-      products: {fitted: 0.87, range: [0.5, 1]}
+      products: {fitted: 0.753, range: [0.5, 1]}
 
   - name: CUTLASS fp8 GEMM
     for: gemm
@@ -116,23 +116,23 @@ routines:
       split_k: 1
     code:
       loads: *loads
-      vector: {fitted: 0.0148, range: [0.01, 1]}
-      dram: {fitted: 0.813, range: [0.5, 1]}
+      vector: {fitted: 0.0143, range: [0.01, 1]}
+      dram: {fitted: 0.793, range: [0.5, 1]}
 
   - name: a block for each token
     for: quantise
     needs: {core.style: simt}
     schedule: {tile_m: 1, tile_n: "min(n, 8192)", warps: 32}
     code:
-      block_cycles: {fitted: 370, range: [100, 20000]}
+      block_cycles: {fitted: 283, range: [100, 20000]}
 
 collectives:
   - name: custom all-reduce, one stage
     for: all_reduce
     algorithm: one_shot
     most_bytes: {value: 8 MiB, source: "recalled from vLLM's sources"}
-    payload: {fitted: 0.722, range: [0.3, 1]}
-    trips: {fitted: 3.08, range: [1, 8]}
+    payload: {fitted: 0.73, range: [0.3, 1]}
+    trips: {fitted: 3.09, range: [1, 8]}
   - name: custom all-reduce, two stages
     for: all_reduce
     algorithm: two_shot

@@ -34,7 +34,7 @@ std::string panel(WorkKind work, const Times& times) {
   const auto along = [&](double exponent) { return (exponent - low) / (high - low) * side; };
 
   std::string svg =
-      fmt::format(R"(<text y="-10" font-size="13" font-weight="bold">{}: {} {}, mean error {:.1f}%</text>)",
+      fmt::format(R"(<text y="-10"><tspan font-weight="bold">{}</tspan>: {} {}, mean error {:.1f}%</text>)",
                   name_of(work), with_commas(times.size()), times.size() == 1 ? "row" : "rows", 100 * error);
   const int decades = static_cast<int>(high - low);
   for (int decade = 0; decade <= decades; decade += 1 + decades / 7) {
