@@ -39,7 +39,9 @@ TEST(Docs, ExamplesRun) {
   for (const std::string& yaml : blocks("docs/files.md", "yaml")) {
     const std::string file = folder.write("example.yaml", yaml);
     if (yaml.find("routines:") != std::string::npos) {
-      EXPECT_THAT(output({"kernel", "gemm", "--chip", "l40s", "--dtype", "fp8", "--arg", "m=99,n=999,k=999", "--software", file}), HasSubstr("my fp8 GEMM"));
+      EXPECT_THAT(output({"kernel", "gemm", "--chip", "l40s", "--dtype", "fp8", "--arg", "m=99,n=999,k=999",
+                          "--software", file}),
+                  HasSubstr("my fp8 GEMM"));
       continue;
     }
     const bool is_study = yaml.find("designs:") != std::string::npos;

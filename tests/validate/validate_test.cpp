@@ -155,9 +155,9 @@ TEST(Validate, DrawsAPanelForEachKindOfWorkAndOverwritesOnlyItsOwnPlot) {
   const std::string tables =
       gemms + " " + folder.write("c.csv", "chip,op,ranks,bytes,measured_us\nb200,all_reduce,8,1024,9\n");
   for (int run = 0; run < 2; ++run) ask("validate " + tables + " --plot " + folder.path("p.svg"));
-  EXPECT_THAT(
-      read_file(folder.path("p.svg")).text,
-      AllOf(HasSubstr("gemm: 2 rows"), HasSubstr("collective: 1 row"), testing::EndsWith("</svg>\n")));
+  EXPECT_THAT(read_file(folder.path("p.svg")).text,
+              AllOf(HasSubstr("gemm</tspan>: 2 rows"), HasSubstr("collective</tspan>: 1 row"),
+                    testing::EndsWith("</svg>\n")));
   expect_refusal("validate " + tables + " --plot " + gemms, 2, "would be overwritten");
 }
 

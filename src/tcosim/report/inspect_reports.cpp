@@ -86,7 +86,7 @@ Report inspect_report(const Decoder& model, std::int64_t context) {
   if (context > 0) report.fields.push_back(count_field("kv_cache_bytes", cache.value));
 
   TextTable operators({"operator", ">times", "kernel", "sizes for one token"});
-  for (const Operator& op : graph.in_order()) {
+  for (const Operator& op : graph.operators()) {
     Row sizes;
     std::vector<std::string> shown;
     for (const auto& [name, value] : op.sizes) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tcosim/arch/chip.hpp"
+#include "tcosim/base/collective.hpp"
 #include "tcosim/ir/kernel.hpp"
 #include "tcosim/program/code_quality.hpp"
 
@@ -61,11 +62,6 @@ struct Routine : Rule {
   CodeQuality code;
   Seconds host;
 };
-
-enum class CollectiveOp : std::uint8_t { AllReduce, AllGather, ReduceScatter, AllToAll };
-constexpr auto names_of(CollectiveOp /*unused*/) {
-  return name_list("all_reduce", "all_gather", "reduce_scatter", "all_to_all");
-}
 
 enum class Algorithm : std::uint8_t { Ring, Tree, OneShot, TwoShot, Switch };
 constexpr auto names_of(Algorithm /*unused*/) {

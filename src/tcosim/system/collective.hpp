@@ -6,14 +6,6 @@
 
 namespace tcosim {
 
-/// Among chips of one node, each of which can use all its links for any peer, as behind a switch.
-struct Collective {
-  CollectiveOp op;
-  std::int64_t ranks;
-  /// The whole buffer: what each chip ends with after gathering, or starts with otherwise.
-  Bytes bytes;
-};
-
 /// The methods that a chip can run, of this software; with none, each algorithm with a perfect protocol.
 std::vector<const CollectiveMethod*> collective_methods(const Chip& chip, const Software* software);
 

@@ -106,7 +106,7 @@ class BatchSearch {
   /// Adds a pass's operators and energy to the round, and returns the time of one pass.
   Seconds add_pass(Serving& serving, Joules& energy, const OperatorGraph& graph, Phase phase,
                    std::int64_t passes) {
-    std::vector<Operator> operators = graph.in_order();
+    std::vector<Operator> operators = graph.operators();
     std::vector<Repeated> kernels;
     kernels.reserve(operators.size());
     for (const Operator& op : operators)

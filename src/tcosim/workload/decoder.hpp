@@ -5,14 +5,10 @@
 #include <vector>
 
 #include "tcosim/base/element_type.hpp"
-#include "tcosim/workload/graph.hpp"
+#include "tcosim/workload/operators.hpp"
+#include "tcosim/workload/request.hpp"
 
 namespace tcosim {
-
-inline constexpr std::int64_t context_limit = 1 << 24;
-
-/// Numbered as the library's kernels number them.
-enum class Activation : std::uint8_t { None, Relu, Gelu, Silu };
 
 /// A decoder-only transformer with RMS norms, rotary embeddings, grouped heads and a gated MLP.
 struct Decoder {

@@ -1,42 +1,51 @@
 #include "tcosim/workload/graph.hpp"
 
 #include <algorithm>
+#include <cassert>
 
-#include <boost/graph/adjacency_list.hpp>
-#include <boost/graph/topological_sort.hpp>
+#include <fmt/format.h>
+
+#include "tcosim/base/signature.hpp"
 
 namespace tcosim {
 
-OperatorGraph::Id OperatorGraph::add(Operator op, const std::vector<Id>& inputs) {
-  for (const Id input : inputs) connect(input, operators_.size());
+std::int64_t Operator::size(std::string_view key, std::int64_t fallback) const {
+  const auto found = std::ranges::find(sizes, key, &Sizes::value_type::first);
+  return found == sizes.end() ? fallback : found->second;
+}
+
+void Operator::set_size(std::string_view key, std::int64_t value) {
+  const auto found = std::ranges::find(sizes, key, &Sizes::value_type::first);
+  (found == sizes.end() ? sizes.emplace_back(key, 0) : *found).second = value;
+}
+
+OperatorGraph::Id OperatorGraph::add(Operator op, std::vector<Id> inputs) {
+  assert(
+      std::ranges::all_of(inputs, [&](Id input) { return input == outside || input < operators_.size(); }));
   operators_.push_back(std::move(op));
+  inputs_.push_back(std::move(inputs));
   return operators_.size() - 1;
 }
 
-std::vector<OperatorGraph::Id> OperatorGraph::sorted() const {
-  // Boost lists a vertex after all that it points to, so edges point at what an operator needs.
-  boost::adjacency_list<> needs(operators_.size());
-  for (const auto& [producer, consumer] : edges_) boost::add_edge(consumer, producer, needs);
-  std::vector<Id> order;
-  boost::topological_sort(needs, std::back_inserter(order));
-  return order;
-}
-
-std::vector<Operator> OperatorGraph::in_order() const {
-  std::vector<Operator> operators;
-  for (const Id id : sorted()) operators.push_back(operators_[id]);
-  return operators;
+std::vector<OperatorGraph::Id> OperatorGraph::last_readers() const {
+  std::vector<Id> last(operators_.size());
+  for (Id id = 0; id < operators_.size(); ++id) {
+    last[id] = id;
+    for (const Id input : inputs_[id])
+      if (input != outside) last[input] = id;
+  }
+  return last;
 }
 
 double OperatorGraph::peak_live_elements() const {
-  std::vector<int> readers(operators_.size());
-  for (const auto& [producer, consumer] : edges_) ++readers[producer];
+  const std::vector<Id> last = last_readers();
+  std::vector<double> freed(operators_.size());
   double live = 0;
   double peak = 0;
-  for (const Id id : sorted()) {
+  for (Id id = 0; id < operators_.size(); ++id) {
     peak = std::max(peak, live += operators_[id].output_elements);
-    for (const auto& [producer, consumer] : edges_)
-      if (consumer == id && --readers[producer] == 0) live -= operators_[producer].output_elements;
+    freed[last[id]] += operators_[id].output_elements;
+    live -= freed[id];
   }
   return peak;
 }
@@ -49,8 +58,22 @@ std::int64_t OperatorGraph::parameters() const {
 
 double OperatorGraph::macs() const {
   double sum = 0;
-  for (const Operator& op : operators_) sum += op.macs * static_cast<double>(op.count);
+  for (const Operator& op : operators_) sum += op.macs * op.calls();
   return sum;
+}
+
+OperatorGraph OperatorGraph::batched(std::int64_t factor) const {
+  OperatorGraph graph = *this;
+  for (Operator& op : graph.operators_) {
+    if (op.batch_size.empty()) continue;
+    if (op.size(op.batch_size, 1) > size_limit / factor)
+      throw Infeasible(fmt::format("with a batch of {}, a size of '{}' is over the limit of {}", factor,
+                                   op.name, with_commas(size_limit)));
+    op.set_size(op.batch_size, op.size(op.batch_size, 1) * factor);
+    op.macs *= factor;
+    op.output_elements *= factor;
+  }
+  return graph;
 }
 
 }  // namespace tcosim
