@@ -22,8 +22,9 @@ designs:
     set:  # memory, links and host as for own-systolic
       volume: 100000
       dram: {type: hbm3e, size: 72 GiB}
-      links: {count: 4, bandwidth: 50 GB/s}
-      host: {price: 12000 USD, power: 1200 W, network: 1500 USD}
+      links: {count: 4, bandwidth: 50 GB/s, topology: torus}
+      network.bandwidth: 25 GB/s
+      host: {price: 12000 USD, power: 1200 W}
     vary:
       dram.bandwidth: [2400 GB/s, 3600 GB/s, 4800 GB/s]
 datacenter: hyperscale

@@ -73,7 +73,9 @@ host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 3300 W, range: [2000 W, 3500 W]}
   price: {estimate: 28000 USD, range: [20000 USD, 40000 USD]}
-  network: {estimate: 2500 USD, range: [1000 USD, 6000 USD]}
+links.topology: {value: switch, source: "an estimate: its usual server"}
+links.domain: {value: 8, source: "an estimate: its usual server"}
+network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 2.32 us, range: [1 us, 3 us]}

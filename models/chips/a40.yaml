@@ -53,4 +53,12 @@ host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
-  network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
+core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on a100-sxm4-80gb}
+core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on a100-sxm4-80gb}
+on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as on a100-sxm4-80gb}
+links.topology: {value: mesh, source: "an estimate: its usual server"}
+links.domain: {value: 2, source: "an estimate: its usual server"}
+network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
+dram.efficiency: {estimate: 0.92, range: [0.85, 0.96], source: "RRZE gpu-benches stream at 96%, as on L40"}
+dram.latency: {value: 318 ns, source: RRZE gpu-benches}
+on_chip.latency_cycles: {value: 250, source: RRZE gpu-benches}

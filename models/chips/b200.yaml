@@ -59,4 +59,10 @@ host:
   chips: {value: 8, source: NVIDIA DGX B200 user guide}
   power: {value: 6300 W, source: "NVIDIA DGX B200 user guide: 14.3 kW, less eight chips"}
   price: {estimate: 32000 USD, range: [25000 USD, 40000 USD]}
-  network: {estimate: 3000 USD, range: [1000 USD, 8000 USD]}
+core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on h100-sxm5}
+core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on h100-sxm5}
+on_chip.bytes_per_cycle_per_core: {estimate: 64, range: [32, 128], source: its cache is reported to be half again as fast as that of H100}
+links.topology: {value: switch, source: "an estimate: its usual server"}
+links.domain: {value: 8, source: "an estimate: its usual server"}
+network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}
+switching_energy: {estimate: 1.5, range: [1.2, 1.9], source: "Bekman measures up to 1745 TFLOP/s in bf16, and 795 on H100"}

@@ -1,6 +1,5 @@
 about: "Intel Gaudi 3, as eight cores of one matrix engine each"
 source: "Bekman, Machine Learning Engineering, 2026"
-constants_from: tpu-v5e
 process: {value: 5 nm, source: "an estimate: as reported"}
 clock: 1600 MHz
 cores: 8
@@ -48,4 +47,8 @@ host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 4000 W, range: [2500 W, 6500 W]}
   price: {estimate: 32000 USD, range: [25000 USD, 40000 USD]}
-  network: {estimate: 3000 USD, range: [1000 USD, 8000 USD]}
+core.matrix.weight_rows_per_cycle: {estimate: 1, range: [0.5, 2], source: as on tpu-v5e}
+on_chip.bytes_per_cycle_per_core: {estimate: 2048, range: [1024, 4096], source: as on tpu-v5e}
+links.topology: {value: mesh, source: "an estimate: its usual server"}
+links.domain: {value: 8, source: "an estimate: its usual server"}
+network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}

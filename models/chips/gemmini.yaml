@@ -1,6 +1,5 @@
 about: "The default Gemmini array, as a chip of its own"
 source: Configs.scala of ucb-bar/gemmini
-constants_from: tpu-v4i
 process: {value: 28 nm, source: "an estimate: the nearest node to its 22 nm"}
 clock: {estimate: 1 GHz, range: [0.5 GHz, 1.5 GHz]}
 cores: 1
@@ -38,4 +37,6 @@ host:
   chips: {estimate: 1, range: [1, 8]}
   power: {estimate: 10 W, range: [1 W, 100 W]}
   price: {estimate: 100 USD, range: [20 USD, 1000 USD]}
-  network: {estimate: 20 USD, range: [0 USD, 100 USD]}
+core.matrix.weight_rows_per_cycle: {estimate: 1, range: [0.5, 2], source: as on tpu-v4i}
+on_chip.bytes_per_cycle_per_core: {estimate: 1905, range: [952.5, 3810], source: as on tpu-v4i}
+network.bandwidth: {estimate: 1 GB/s, range: [0.5 GB/s, 2 GB/s], source: its usual server}

@@ -78,7 +78,9 @@ host:
   chips: {value: 8, source: NVIDIA DGX H100 user guide}
   power: {value: 4600 W, source: "NVIDIA DGX H100 user guide: 10.2 kW, less eight chips"}
   price: {estimate: 32000 USD, range: [25000 USD, 40000 USD]}
-  network: {estimate: 3000 USD, range: [1000 USD, 8000 USD]}
+links.topology: {value: switch, source: "an estimate: its usual server"}
+links.domain: {value: 8, source: "an estimate: its usual server"}
+network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 2.16 us, range: [1 us, 3 us]}

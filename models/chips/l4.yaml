@@ -48,4 +48,7 @@ host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
-  network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
+core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on l40s}
+core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on l40s}
+on_chip.bytes_per_cycle_per_core: {estimate: 16, range: [8, 32], source: as on l40s}
+network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}

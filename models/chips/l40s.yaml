@@ -58,7 +58,9 @@ host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
-  network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
+core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on a100-sxm4-80gb}
+core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on a100-sxm4-80gb}
+network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 1.53 us, range: [1 us, 3 us]}

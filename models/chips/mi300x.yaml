@@ -56,4 +56,9 @@ host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 4000 W, range: [2500 W, 6500 W]}
   price: {estimate: 32000 USD, range: [25000 USD, 40000 USD]}
-  network: {estimate: 3000 USD, range: [1000 USD, 8000 USD]}
+core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on mi210}
+core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on mi210}
+on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as on mi210}
+links.topology: {value: mesh, source: "an estimate: its usual server"}
+links.domain: {value: 8, source: "an estimate: its usual server"}
+network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}

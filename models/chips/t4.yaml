@@ -50,7 +50,10 @@ host:
   chips: 8
   power: {value: 840 W, source: "derived from that paper: a system TDP of 175 W for each chip"}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
-  network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
+core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on v100-sxm2}
+core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on v100-sxm2}
+on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as on v100-sxm2}
+network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 5.68 us, range: [0.5 us, 8 us]}

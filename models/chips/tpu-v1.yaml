@@ -37,4 +37,6 @@ host:
   chips: 4
   power: {value: 580 W, source: "derived from Jouppi et al., ISCA 2021: a system TDP of 220 W for each chip"}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
-  network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}
+core.matrix.weight_rows_per_cycle: {estimate: 1, range: [0.5, 2], source: as on tpu-v4i}
+on_chip.bytes_per_cycle_per_core: {estimate: 1905, range: [952.5, 3810], source: as on tpu-v4i}
+network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}

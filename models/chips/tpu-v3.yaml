@@ -43,4 +43,12 @@ host:
   chips: 4
   power: {value: 840 W, source: "derived from Jouppi et al., ISCA 2021: a system TDP of 660 W for each chip"}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
-  network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}
+core.matrix.weight_rows_per_cycle: {estimate: 1, range: [0.5, 2], source: as on tpu-v4i}
+core.dma.load_bytes_per_cycle: {estimate: 1905, range: [952.5, 3810], source: as on tpu-v4i}
+core.dma.store_bytes_per_cycle: {estimate: 952, range: [476, 1904], source: as on tpu-v4i}
+on_chip.bytes_per_cycle_per_core: {estimate: 1905, range: [952.5, 3810], source: as on tpu-v4i}
+links.topology: {value: torus, source: Cloud TPU documentation}
+links.domain: {value: 1024, source: Cloud TPU documentation}
+links.wrap: {estimate: 16, range: [4, 32], source: only a whole side of its pod closes}
+core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pairs of fp32}
+network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}

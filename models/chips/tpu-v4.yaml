@@ -56,7 +56,10 @@ host:
   chips: 4
   power: {estimate: 800 W, range: [400 W, 1700 W]}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
-  network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}
+links.topology: {value: torus, source: Cloud TPU documentation}
+links.domain: {value: 4096, source: Cloud TPU documentation}
+core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pairs of fp32}
+network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 81.8 ns, range: [0.02 us, 1 us]}

@@ -60,4 +60,7 @@ host:
   chips: 8
   power: {value: 800 W, source: "derived from the ISCA 2021 paper: a system TDP of 275 W for each chip"}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
-  network: {estimate: 1000 USD, range: [300 USD, 3000 USD]}
+links.topology: {value: ring, source: Cloud TPU documentation}
+links.domain: {value: 4, source: Cloud TPU documentation}
+core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pairs of fp32}
+network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}

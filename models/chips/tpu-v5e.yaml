@@ -63,4 +63,11 @@ host:
   chips: {value: 8, source: Cloud TPU documentation}
   power: {estimate: 1200 W, range: [800 W, 1700 W], source: earlier TPUs have 100 to 210 W for each chip}
   price: {estimate: 12000 USD, range: [8000 USD, 15000 USD]}
-  network: {estimate: 1500 USD, range: [300 USD, 3000 USD]}
+core.dma.load_bytes_per_cycle: {estimate: 4096, range: [2048, 8192], source: as on tpu-v6e}
+core.dma.store_bytes_per_cycle: {estimate: 2048, range: [1024, 4096], source: as on tpu-v6e}
+on_chip.bytes_per_cycle_per_core: {estimate: 2048, range: [1024, 4096], source: as on tpu-v6e}
+links.topology: {value: torus, source: Cloud TPU documentation}
+links.domain: {value: 256, source: Cloud TPU documentation}
+links.wrap: {estimate: 16, range: [4, 32], source: only a whole side of its pod closes}
+core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pairs of fp32}
+network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}

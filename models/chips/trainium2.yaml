@@ -1,6 +1,5 @@
 about: AWS Trainium2
 source: AWS Neuron documentation
-constants_from: tpu-v5e
 process: {value: 5 nm, source: "an estimate: as reported"}
 clock: 2400 MHz
 cores: 8
@@ -48,4 +47,8 @@ host:
   chips: {estimate: 16, range: [8, 16]}
   power: {estimate: 3000 W, range: [1500 W, 5000 W]}
   price: {estimate: 25000 USD, range: [15000 USD, 40000 USD]}
-  network: {estimate: 2000 USD, range: [500 USD, 5000 USD]}
+core.matrix.weight_rows_per_cycle: {estimate: 1, range: [0.5, 2], source: as on tpu-v4i}
+on_chip.bytes_per_cycle_per_core: {estimate: 2048, range: [1024, 4096], source: as on tpu-v5e}
+links.topology: {value: torus, source: "an estimate: its usual server"}
+links.domain: {value: 16, source: "an estimate: its usual server"}
+network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}

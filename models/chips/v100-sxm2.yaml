@@ -56,7 +56,12 @@ host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1100 W, range: [800 W, 1800 W]}
   price: {estimate: 25000 USD, range: [15000 USD, 35000 USD]}
-  network: {estimate: 2000 USD, range: [800 USD, 5000 USD]}
+core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on a100-sxm4-80gb}
+core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on a100-sxm4-80gb}
+on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as on a100-sxm4-80gb}
+links.topology: {value: ring, source: "an estimate: its usual server"}
+links.domain: {value: 8, source: "an estimate: its usual server"}
+network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 4.03 us, range: [0.5 us, 8 us]}

@@ -19,6 +19,7 @@ routines:
 
   - name: warp-group GEMM
     for: gemm
+    dtypes: [fp16, bf16, fp8, int8]
     needs: {core.matrix.instruction.asynchronous: true}
     schedule: {tile_k: 64, warps: 8, split_k: [1, 2, 3, 4, 6, 8, 12, 16]}
     menu:

@@ -4,6 +4,7 @@ include: pytorch
 routines:
   - name: early warp-group GEMM
     for: gemm
+    dtypes: [fp16, bf16]
     needs: {core.matrix.instruction.asynchronous: true}
     persistent: true
     schedule: {tile_k: 64, warps: 8, split_k: 1}

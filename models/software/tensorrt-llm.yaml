@@ -87,6 +87,7 @@ routines:
     menu:
       - {tile_m: 128, tile_n: 256, stages: 4}
       - {tile_m: 256, tile_n: 128, stages: 4}
+      - {tile_m: 256, tile_n: 256, stages: 3, warps: 16}
       - {tile_m: 128, tile_n: 128, stages: 6}
       - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: [64, 128, 256], stages: 5, warps: 4}
     code:

@@ -1,4 +1,4 @@
-# vLLM: FlashAttention, fp8 GEMMs, vector kernels and all-reduce.
+# vLLM: FlashAttention, fp8 GEMMs and all-reduce.
 source: "tiles and rules are recalled from its sources, or inferred from timings"
 include: pytorch
 routines:
@@ -84,12 +84,24 @@ routines:
     needs: {core.style: simt}
     schedule: {tile_m: 1, tile_n: n, warps: 16}
 
+  - name: CUTLASS fp8 GEMM on pairs of cores
+    for: gemm
+    dtypes: fp8
+    needs: {core.matrix.instruction.asynchronous: true, core.registers.size: 512 KiB}
+    when: m > 256
+    persistent: true
+    before: &quantise {for: quantise, dtype: bf16, sizes: {m: batch * m, n: k}}
+    types: {Out: bf16}
+    schedule: {tile_m: 256, tile_n: [128, 256], tile_k: 128, stages: 3, warps: 16, split_k: 1}
+    code: &fp8_code
+      products: {fitted: 0.753, range: [0.5, 1]}
+
   - name: CUTLASS fp8 GEMM on warp groups
     for: gemm
     dtypes: fp8
     needs: {core.matrix.instruction.asynchronous: true}
     persistent: true
-    before: &quantise {for: quantise, dtype: bf16, sizes: {m: batch * m, n: k}}
+    before: *quantise
     types: {Out: bf16}
     schedule:
       tile_m: "16 + (m > 16) * 48 + (m > 128) * 64"
@@ -98,8 +110,7 @@ routines:
       stages: 5
       warps: "4 + (m > 128) * 4"
       split_k: 1
-    code:
-      products: {fitted: 0.753, range: [0.5, 1]}
+    code: *fp8_code
 
   - name: CUTLASS fp8 GEMM
     for: gemm

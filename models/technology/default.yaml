@@ -76,3 +76,5 @@ price:
   margin: {estimate: 0.55, range: [0.4, 0.65]}
   board: {estimate: 300 USD, range: [150 USD, 800 USD]}
   board_power: {estimate: 0.8 USD/W, range: [0.3 USD/W, 1.5 USD/W]}
+  network: {estimate: 60 USD/GBps, range: [20 USD/GBps, 160 USD/GBps], source: "3000 USD for a port of 400 Gb/s, with its cables and switches"}
+  link_switch: {estimate: 2 USD/GBps, range: [0.5 USD/GBps, 8 USD/GBps]}

@@ -27,10 +27,13 @@ constexpr auto names_of(IssueClass /*unused*/) {
 }
 
 /// Kinds of work that are measured apart.
-enum class WorkKind : std::uint8_t { Gemm, Prefill, Decode, Vector, Conv, Collective };
+enum class WorkKind : std::uint8_t { Gemm, Prefill, Decode, Vector, Conv, Collective, Serving, Power };
 constexpr auto names_of(WorkKind /*unused*/) {
-  return name_list("gemm", "prefill", "decode", "vector", "conv", "collective");
+  return name_list("gemm", "prefill", "decode", "vector", "conv", "collective", "serving", "power");
 }
+
+enum class Topology : std::uint8_t { Ring, Torus, Mesh, Switch };
+constexpr auto names_of(Topology /*unused*/) { return name_list("ring", "torus", "mesh", "switch"); }
 
 struct MatrixUnits {
   std::int64_t count = 0;
@@ -98,10 +101,15 @@ struct Core {
   EnumArray<IssueClass, double> issue{{1, 1, 0, 1, 4, 8, 1, 4}};
   EnumArray<IssueClass, double> latency{{4, 4, 8, 4, 4, 20, 8, 24}};
   double lane_efficiency = 1;
+  double emulated_fp64 = 0;
   Scratchpad scratchpad;
   Dma dma;
   double sync_cycles = 0;
 
+  /// The cost of an instruction, or of what software does in its place; 0 if there is neither.
+  double cost_of(IssueClass kind) const {
+    return issue[kind] > 0 || kind != IssueClass::Fp64 ? issue[kind] : emulated_fp64;
+  }
   bool is_simt() const { return style == CoreStyle::Simt; }
   /// Results of full-rate vector instructions in one cycle.
   double lanes() const {
@@ -134,13 +142,23 @@ struct Links {
   double efficiency = 0.8;
   Seconds latency{1e-6};
   bool reduce_in_switch = false;
+  Topology topology = Topology::Ring;
+  std::int64_t domain = 0;
+  std::int64_t wrap = 4;
+
+  Bandwidth peak() const { return bandwidth * count; }
+};
+
+struct NetworkPort {
+  Bandwidth bandwidth{25e9};
+  double efficiency = 0.9;
+  Seconds latency{5e-6};
 };
 
 struct Host {
   std::int64_t chips = 8;
   Dollars price{12'000};
   Watts power{800};
-  Dollars network{1'500};
 };
 
 struct Chip {
@@ -155,6 +173,7 @@ struct Chip {
   OnChipMemory on_chip;
   Dram dram;
   Links links;
+  NetworkPort network;
   Seconds launch{2e-6};
   EnumArray<WorkKind, std::string> calibrated;
   Host host;
@@ -162,10 +181,17 @@ struct Chip {
 
   // Zero where the description does not state them.
   double switching_energy = 0;
+  double standing_power = 0;
+  double dram_energy = 0;
   Area die_area;
   Watts tdp;
   Dollars price;
   std::int64_t volume = 0;
+
+  /// The most chips that links join.
+  std::int64_t link_domain() const {
+    return links.peak().value == 0 ? 1 : links.domain > 0 ? links.domain : host.chips;
+  }
 
   /// Multiply-adds a second on all matrix units.
   double peak_macs(ElementType type) const {

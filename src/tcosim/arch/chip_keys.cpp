@@ -41,7 +41,6 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
   keys.add("core.matrix.weight_rows_per_cycle", matrix.weight_rows_per_cycle,
            "Rows of a stationary block that load in a cycle.")
       .between(0.01, 1024)
-      .measured()
       .only_for(systolic);
 
   keys.add("core.matrix.load_efficiency", matrix.load_efficiency,
@@ -90,6 +89,11 @@ void add_lane_keys(Keys& keys, Core& core) {
            "The share of the lanes' issue slots that is left once operands have moved to and from registers.")
       .between(0.05, 1)
       .fitted(0.2, 1);
+
+  keys.add("core.emulated_fp64", core.emulated_fp64,
+           "Where there is no fp64 instruction: the full-rate ones that software takes instead; 0 if none "
+           "does.")
+      .between(0, 4096);
 
   WarpResources& warps = core.simt;
   keys.add("core.schedulers", warps.schedulers, "Warp schedulers in each core.")
@@ -141,12 +145,10 @@ void add_memory_keys(Keys& keys, Chip& chip) {
   keys.add("core.dma.load_bytes_per_cycle", core.dma.load_bytes_per_cycle,
            "The width of the core's path from memory.")
       .between(1, widest_path)
-      .measured()
       .required();
   keys.add("core.dma.store_bytes_per_cycle", core.dma.store_bytes_per_cycle,
            "The width of its path to memory.")
       .between(1, widest_path)
-      .measured()
       .required();
   keys.add("core.dma.load_efficiency", core.dma.load_efficiency,
            "The share of its width that the path from memory sustains.")
@@ -175,8 +177,7 @@ void add_memory_keys(Keys& keys, Chip& chip) {
       .fitted(0.3, 1);
   keys.add("on_chip.bytes_per_cycle_per_core", shared.bytes_per_cycle_per_core,
            "Its bandwidth, divided by the number of cores.")
-      .between(1, widest_path)
-      .measured();
+      .between(1, widest_path);
   keys.add("on_chip.efficiency", shared.efficiency, "The share of that bandwidth that it sustains.")
       .between(0.05, 1)
       .fitted(0.2, 1);
@@ -196,6 +197,9 @@ void add_memory_keys(Keys& keys, Chip& chip) {
   keys.add("dram.latency", chip.dram.latency, "ns", "From a core's request to the data.")
       .between(0, 1e-3)
       .fitted(200e-9, 1500e-9);
+}
+
+void add_link_keys(Keys& keys, Chip& chip) {
   keys.add("links.count", chip.links.count, "Links to other chips.").between(0, 1024);
   keys.add("links.bandwidth", chip.links.bandwidth, "GB/s", "Of each link, one way.").between(0, 1e14);
   keys.add("links.efficiency", chip.links.efficiency, "The share of it that carries data in a long transfer.")
@@ -206,6 +210,20 @@ void add_memory_keys(Keys& keys, Chip& chip) {
       .fitted(0.2e-6, 10e-6);
   keys.add("links.reduce_in_switch", chip.links.reduce_in_switch,
            "Whether the switches between chips can add.");
+  keys.add("links.topology", chip.links.topology,
+           "A torus has two links for each axis, up to three; in a mesh each pair of chips has its own.");
+  keys.add("links.domain", chip.links.domain,
+           "The most chips that links join; by default, those of one host.")
+      .between(1, 1 << 20);
+  keys.add("links.wrap", chip.links.wrap, "The shortest side of a torus that closes into a ring.")
+      .between(2, 1024);
+  keys.add("network.bandwidth", chip.network.bandwidth, "GB/s",
+           "The chip's port, one way, to its host and to chips that no link reaches.")
+      .between(1e6, 1e13);
+  keys.add("network.efficiency", chip.network.efficiency, "The share of it that carries data.")
+      .between(0.05, 1);
+  keys.add("network.latency", chip.network.latency, "us", "From one chip to another through that port.")
+      .between(0, 1);
 }
 
 void add_money_keys(Keys& keys, Chip& chip) {
@@ -224,8 +242,6 @@ void add_money_keys(Keys& keys, Chip& chip) {
   keys.add("host.chips", chip.host.chips, "Chips that share one host.").between(1, 16);
   keys.add("host.price", chip.host.price, "USD", "The host without its chips.").between(0, 1e9);
   keys.add("host.power", chip.host.power, "W", "The host's rated power without its chips.").between(0, 1e6);
-  keys.add("host.network", chip.host.network, "USD", "Each chip's share of ports, cables and switches.")
-      .between(0, 1e9);
 }
 
 }  // namespace
@@ -241,17 +257,25 @@ Keys chip_keys(Chip& chip) {
   keys.add("clock", chip.clock, "GHz", "The cores' clock.").between(1e6, 1e11).required();
   keys.add("launch", chip.launch, "us", "The fixed time of each kernel launch.")
       .between(0, 1)
-      .fitted(0.3e-6, 50e-6);
+      .fitted(0.05e-6, 50e-6);
   keys.add("switching_energy", chip.switching_energy,
            "The cores' real energy for each event, over the modelled one. If absent, it follows from the "
            "rating.")
       .between(0.05, 20)
       .fitted(0.3, 3);
+  keys.add("standing_power", chip.standing_power,
+           "The same for the power that a running chip draws whatever it does.")
+      .between(0.05, 20)
+      .measured();
+  keys.add("dram_energy", chip.dram_energy, "The same for the energy of each byte from DRAM.")
+      .between(0.05, 20)
+      .measured();
   keys.add("cores", chip.cores, "Cores in use.").between(1, 65536).required();
   keys.add("core.style", chip.core.style, "Arrays beside a vector unit, or warps of threads.").required();
   add_matrix_keys(keys, chip.core.matrix);
   add_lane_keys(keys, chip.core);
   add_memory_keys(keys, chip);
+  add_link_keys(keys, chip);
   add_money_keys(keys, chip);
   for (const WorkKind kind : values_of<WorkKind>())
     keys.add(

@@ -15,6 +15,8 @@ struct Energies {
   /// Between a core and the rest of the chip.
   Per<Joules, Bytes> transfer;
   Per<Joules, Bytes> dram;
+  /// To another chip.
+  Per<Joules, Bytes> link;
 };
 
 /// Voltage rises with the clock, from a floor.

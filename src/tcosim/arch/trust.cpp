@@ -34,9 +34,6 @@ auto main_resources(const Chip& chip) {
        {"matrix unit's size", static_cast<double>(core.matrix.rows * core.matrix.cols)}});
 }
 
-/// fp16 and bf16 run alike, so either stands for both.
-ElementType timed_as(ElementType type) { return type == ElementType::Fp16 ? ElementType::Bf16 : type; }
-
 }  // namespace
 
 std::vector<ElementType> parse_type_list(const Setting& setting) {
@@ -63,6 +60,12 @@ std::optional<WorkKind> work_kind_of(std::string_view kernel) {
 
 Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind, ElementType dtype) {
   const auto covers = [&](const Chip& measured) {
+    // Where the matrix units take both fp16 and bf16, either stands for both.
+    const MatrixUnits& units = measured.core.matrix;
+    const bool are_alike = units.supports(ElementType::Fp16) && units.supports(ElementType::Bf16);
+    const auto timed_as = [&](ElementType type) {
+      return are_alike && type == ElementType::Fp16 ? ElementType::Bf16 : type;
+    };
     return std::ranges::count(parse_type_list({.text = measured.calibrated[*kind]}), timed_as(dtype),
                               timed_as) > 0;
   };

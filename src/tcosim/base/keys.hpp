@@ -93,6 +93,13 @@ class Keys {
     add("version", member, "The version of this file format.").between(1, 1);
   }
 
+  /// Gives this scope to the keys that `declare` adds.
+  template <class Declare>
+  void add_scoped(std::string_view scope, Declare declare) {
+    std::size_t next = keys_.size();
+    for (declare(); next < keys_.size(); ++next) keys_[next].only_for(scope);
+  }
+
   void require_all() {
     for (Key& key : keys_) key.required();
   }

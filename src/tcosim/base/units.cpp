@@ -34,6 +34,7 @@ constexpr auto units = std::to_array<Unit>({
     {"KiB", 0x1p10, size}, {"MiB", 0x1p20, size}, {"GiB", 0x1p30, size}, {"TiB", 0x1p40, size},
     {"bit", 0.125, size}, {"Mbit", 1e6 / 8, size}, {"Gbit", 1e9 / 8, size}, {"Tbit", 1e12 / 8, size},
     {"Mb/s", 1e6 / 8, bandwidth}, {"Gb/s", 1e9 / 8, bandwidth}, {"Tb/s", 1e12 / 8, bandwidth},
+    {"Gbps", 1e9 / 8, bandwidth}, {"GBps", 1e9, bandwidth},
     {"ps", 1e-12, time}, {"ns", 1e-9, time}, {"us", 1e-6, time}, {"µs", 1e-6, time}, {"μs", 1e-6, time},
     {"ms", 1e-3, time}, {"s", 1, time}, {"sec", 1, time}, {"min", 60, time}, {"h", 3600, time},
     {"month", one_year.value / 12, time}, {"year", one_year.value, time},

@@ -11,9 +11,7 @@ namespace {
 
 std::string bytes_of_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
-  if (!file)
-    throw InputError({path}, "this file has fitted values, but is not here to be rewritten",
-                     "to refit the catalogue, run this in the root of tcosim's sources");
+  if (!file) throw InputError({path}, "this file has fitted values, but cannot be read");
   std::ostringstream bytes;
   bytes << file.rdbuf();
   return bytes.str();

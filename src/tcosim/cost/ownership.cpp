@@ -28,6 +28,15 @@ std::vector<CostLine> built_lines(const Silicon& silicon, const BuildCost& build
           {"board", price.board + price.board_power * silicon.machine.tdp}};
 }
 
+/// A bought chip's price covers the switches inside its server.
+Dollars network_price(const Silicon& silicon, bool is_bought) {
+  const Chip& chip = silicon.machine.chip;
+  const Technology::Prices& price = silicon.materials.technology.price;
+  const int tiers = (is_bought ? 0 : 1) + (chip.link_domain() > chip.host.chips ? 1 : 0);
+  return price.network * chip.network.bandwidth +
+         price.link_switch * chip.links.peak() * (chip.links.topology == Topology::Switch ? tiers : 0);
+}
+
 }  // namespace
 
 BuildCost build_cost(const Silicon& silicon) {
@@ -65,7 +74,7 @@ Ownership cost_to_own(const ChipDescription& description, const Silicon& silicon
   own.capex_lines = own.is_bought ? std::vector<CostLine>{{"price", scaled_price(description, own.build)}}
                                   : built_lines(silicon, own.build);
   own.capex_lines.push_back({"share of host", chip.host.price / chip.host.chips});
-  own.capex_lines.push_back({"share of network", chip.host.network});
+  own.capex_lines.push_back({"share of network", network_price(silicon, own.is_bought)});
   // A design needs no repairs.
   const Dollars hardware = sum(own.capex_lines);
   if (!own.is_bought)

@@ -47,6 +47,18 @@ double stretched(const Tile& tile, Eigen::Index row, Eigen::Index col) {
   return tile(tile.rows() == 1 ? 0 : row, tile.cols() == 1 ? 0 : col);
 }
 
+double inside(const Tile& tile, Eigen::Index row, Eigen::Index col) {
+  return row < tile.rows() && col >= 0 && col < tile.cols() ? tile(row, col) : 0;
+}
+
+/// A column's bytes are one string of bits, the lowest first.
+double field_of(const Tile& bytes, Eigen::Index row, Eigen::Index col, std::int64_t bits) {
+  double field = 0;
+  for (std::int64_t bit = (row + 1) * bits; bit-- > row * bits;)
+    field = 2 * field + static_cast<double>(std::llround(inside(bytes, bit / 8, col)) >> (bit % 8) & 1);
+  return field;
+}
+
 class Interpreter {
  public:
   Interpreter(const Kernel& kernel, ElementType dtype, const SymbolValues& symbols,
@@ -207,6 +219,9 @@ class Interpreter {
       case TileOp::Rows: return static_cast<double>(row);
       case TileOp::Cols: return static_cast<double>(col);
       case TileOp::Select: return at(0) != 0 ? at(1) : at(2);
+      case TileOp::Unpack: return field_of(in[0], row, col, std::llround(at(1)));
+      case TileOp::Repeat: return inside(in[0], row / std::max(std::llround(at(1)), 1LL), col);
+      case TileOp::Lookup: return inside(in[0], 0, std::llround(at(1)));
       default: return apply(instruction.op, at(0), at(in.size() - 1));
     }
   }

@@ -64,14 +64,14 @@ class Operand {
 // clang-format off
 enum class TileOp : std::uint8_t {
   Load, Store, Loop, Carry, Yield, End,
-  Fill, Rows, Cols, Cast, Dot, Transpose, Select,
+  Fill, Rows, Cols, Cast, Dot, Transpose, Select, Unpack, Repeat, Lookup,
   RowSum, RowMax, RowMin, ColSum, ColMax, ColMin,
   Negate, Abs, Exp, Log, Sqrt, Rsqrt, Tanh, Sigmoid, Relu, Gelu, Silu,
   Add, Subtract, Multiply, Divide, Min, Max, Less, LessEqual, Equal, NotEqual,
 };
 constexpr auto names_of(TileOp /*unused*/) {
   return name_list("load", "store", "for", "carry", "yield", "end",
-                   "fill", "rows", "cols", "cast", "dot", "transpose", "select",
+                   "fill", "rows", "cols", "cast", "dot", "transpose", "select", "unpack", "repeat", "lookup",
                    "row_sum", "row_max", "row_min", "col_sum", "col_max", "col_min",
                    "neg", "abs", "exp", "log", "sqrt", "rsqrt", "tanh", "sigmoid", "relu", "gelu", "silu",
                    "add", "sub", "mul", "div", "min", "max", "lt", "le", "eq", "ne");

@@ -38,7 +38,7 @@ constexpr auto infixes = std::to_array<Infix>({{"<", TileOp::Less, 0, ExprOp::Le
 std::pair<std::size_t, std::size_t> operand_counts(TileOp op) {
   if (op == TileOp::Dot) return {2, 3};
   if (op == TileOp::Select) return {3, 3};
-  return is_binary(op) ? std::pair{2, 2} : std::pair{1, 1};
+  return is_binary(op) || op == TileOp::Lookup ? std::pair{2, 2} : std::pair{1, 1};
 }
 
 class KernelParser {
@@ -295,6 +295,13 @@ class KernelParser {
       lexer_.expect(",");
       instruction.type.element = type();
       if (op == TileOp::Fill) std::tie(instruction.type.rows, instruction.type.cols) = shared_.tile_shape();
+    } else if (op == TileOp::Unpack || op == TileOp::Repeat) {
+      instruction.operands = {expression()};
+      lexer_.expect(",");
+      instruction.operands.emplace_back(Operand::Kind::Index, shared_.expression());
+      lexer_.expect(",");
+      instruction.type.element = type();
+      std::tie(instruction.type.rows, instruction.type.cols) = shared_.tile_shape();
     } else {
       instruction.operands = expressions();
       const auto [least, most] = operand_counts(*op);

@@ -40,6 +40,10 @@ class GridPrinter {
     switch (instruction.op) {
       case TileOp::Load:
         return "load " + print_access(signature_, instruction.access, parts.empty() ? "" : parts[0]);
+      case TileOp::Unpack:
+      case TileOp::Repeat:
+        parts[1] = print_expression(signature_, instruction.operands[1].payload());
+        [[fallthrough]];
       case TileOp::Fill: parts.push_back(print_tile_type(kernel_, instruction.type)); break;
       case TileOp::Cast: parts.push_back(print_type(kernel_, instruction.type.element)); break;
       case TileOp::Rows: parts.push_back(print_expression(signature_, instruction.type.rows)); break;

@@ -29,6 +29,9 @@ class TypeRules {
       case TileOp::Dot: return product();
       case TileOp::Transpose: return {tile(0).element, tile(0).cols, tile(0).rows};
       case TileOp::Select: return selection();
+      case TileOp::Unpack:
+      case TileOp::Repeat: return lengthened();
+      case TileOp::Lookup: return looked_up();
       default: break;
     }
     if (is_reduction(op))
@@ -99,6 +102,20 @@ class TypeRules {
     TileType type = joined(choices, condition);
     type.element = choices.element;
     return type;
+  }
+
+  TileType lengthened() const {
+    const bool unpacks = instruction_.op == TileOp::Unpack;
+    if (unpacks && tile(0).element != TypeName{ElementType::Int8}) refuse("'unpack' takes a tile of int8");
+    if (!unpacks) same_element(instruction_.type, tile(0));
+    if (tile(0).cols != instruction_.type.cols)
+      refuse(fmt::format("the columns of {} and {} differ", show(tile(0)), show(instruction_.type)));
+    return instruction_.type;
+  }
+
+  TileType looked_up() const {
+    if (tile(0).rows != one_) refuse(fmt::format("a table is one row, but this is {}", show(tile(0))));
+    return {tile(0).element, tile(1).rows, tile(1).cols};
   }
 
   TileType product() const {

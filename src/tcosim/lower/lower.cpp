@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/base/signature_print.hpp"
 #include "tcosim/lower/passes.hpp"
 #include "tcosim/program/verify.hpp"
 
@@ -17,6 +18,21 @@ constexpr auto later_passes = std::to_array<Pass>({{"fuse", passes::fuse},
                                                    {"place", passes::place},
                                                    {"pipeline", passes::pipeline},
                                                    {"tile", passes::tile}});
+
+Kernel with_result(Kernel kernel, ElementType type) {
+  for (TypeParameter& parameter : kernel.type_parameters)
+    if (parameter.name == "Out") parameter.fallback = TypeName{type};
+  return kernel;
+}
+
+/// Room that the program may not use is a tensor that it never touches.
+void reserve(Program& program, std::int64_t bytes) {
+  Signature& signature = program.signature;
+  signature.tensors.push_back({.name = UniqueNames(signature).take("kept"),
+                               .role = TensorRole::Input,
+                               .shape = {signature.pool.constant(bytes)}});
+  program.storage.push_back({ElementType::Int8, {Home::Scratchpad}});
+}
 
 }  // namespace
 
@@ -36,7 +52,9 @@ Program lower(const Kernel& kernel, const Chip& chip, const Structure& structure
       throw InputError(kernel.grids.front().grid.where,
                        fmt::format("'{}' is a knob that lowering adds", name),
                        "give the kernel's own another name");
-  Program program = passes::select(kernel, chip, structure);
+  Program program =
+      passes::select(structure.result ? with_result(kernel, *structure.result) : kernel, chip, structure);
+  if (structure.kept_bytes > 0) reserve(program, structure.kept_bytes);
   if (observer) observer("select", program);
   for (const Pass& pass : later_passes) {
     pass.run(program, chip);

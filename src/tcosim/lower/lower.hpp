@@ -10,13 +10,6 @@
 
 namespace tcosim {
 
-/// Knobs that lowering adds: copies of each pipelined buffer, the warps of a SIMT block, and the blocks or
-/// parts of one that a core works on at once.
-inline constexpr std::string_view stages_knob = "stages";
-inline constexpr std::string_view warps_knob = "warps";
-inline constexpr std::string_view interleave_knob = "interleave";
-inline constexpr std::array added_knobs{stages_knob, warps_knob, interleave_knob};
-
 /// The choices that shape a program. Sizes and knobs are bound later.
 struct Structure {
   ElementType dtype = ElementType::Bf16;
@@ -29,10 +22,12 @@ struct Structure {
   /// By default it does if the matrix units run asynchronously.
   std::optional<bool> persistent;
 
-  bool operator<(const Structure& other) const {
-    return std::tie(dtype, home, on_lanes, persistent, places) <
-           std::tie(other.dtype, other.home, other.on_lanes, other.persistent, other.places);
-  }
+  /// The type of a kernel's parameter `Out`, if that is not its own choice.
+  std::optional<ElementType> result;
+  /// What other kernels keep in the scratchpad meanwhile.
+  std::int64_t kept_bytes = 0;
+
+  auto operator<=>(const Structure&) const = default;
 };
 
 using PassObserver = std::function<void(std::string_view pass, const Program& program)>;

@@ -19,7 +19,11 @@ std::vector<VectorOp> expansion(TileOp op) {
     case TileOp::Add:
     case TileOp::Subtract: return {Add};
     case TileOp::Multiply: return {Multiply};
+    // One masking instruction puts a field where the mantissa of a float is.
+    case TileOp::Unpack:
     case TileOp::Select: return {Select};
+    case TileOp::Repeat: return {Fill};
+    case TileOp::Lookup: return {Shuffle};
     case TileOp::Exp: return {Multiply, Special};
     case TileOp::Log: return {Special, Multiply};
     case TileOp::Sqrt:

@@ -68,6 +68,12 @@ class Terms {
   Evaluator values_;
 };
 
+/// A helper works on what the call reads, so it finds that in the cache if the call would.
+Home helpers_home(const Structure& call) {
+  const auto is_fresh = [](const auto& place) { return place.second.home == Home::Fresh; };
+  return std::ranges::any_of(call.places, is_fresh) ? Home::Fresh : call.home;
+}
+
 }  // namespace
 
 class Backend::Planner {
@@ -87,10 +93,7 @@ class Backend::Planner {
           terms.holds(routine->when))
         return add_routine(*routine, terms, arguments, structure, pins);
     }
-    const Executable& executable = backend_.lowered(generic, nullptr, structure);
-    plan.push_back(
-        {&executable, find_mapping(executable, backend_.machine_,
-                                   executable.program().signature.bind(arguments, pins), engine_)});
+    plan.push_back(backend_.map(generic, arguments, structure, pins, engine_));
   }
 
   Plan plan;
@@ -104,7 +107,7 @@ class Backend::Planner {
         throw InputError(routine.where,
                          fmt::format("'before' leads back to itself, or to over {} kernels", helper_limit));
       add(helper.operation, terms.arguments(backend_.library_.at(helper.operation), helper.sizes, arguments),
-          {.dtype = helper.dtype.value_or(structure.dtype), .home = structure.home}, {});
+          {.dtype = helper.dtype.value_or(structure.dtype), .home = helpers_home(structure)}, {});
     }
     structure.on_lanes = routine.on_lanes;
     structure.persistent = routine.persistent;
@@ -137,11 +140,13 @@ KernelLibrary::KernelLibrary() {
     kernels_.emplace(name, parse_kernel(open_source(Shelf::Kernel, {name})));
 }
 
-Backend::Backend(const KernelLibrary& library, const Machine& machine, const Software* software)
+Backend::Backend(const KernelLibrary& library, const Machine& machine, const Software* software,
+                 bool runs_models)
     : library_(library), machine_(machine) {
   if (software == nullptr) return;
   for (const Routine& routine : software->routines)
-    if (routine.suits(machine.chip)) routines_.push_back(&routine);
+    if ((runs_models || !routine.in_models_only) && routine.suits(machine.chip))
+      routines_.push_back(&routine);
 }
 
 Plan Backend::plan(const std::string& operation, const Settings& arguments, const Structure& structure,
@@ -149,6 +154,13 @@ Plan Backend::plan(const std::string& operation, const Settings& arguments, cons
   Planner planner(*this, engine);
   planner.add(operation, arguments, structure, pins);
   return std::move(planner.plan);
+}
+
+Mapped Backend::map(const Kernel& kernel, const Settings& arguments, const Structure& structure,
+                    const Settings& pins, Engine& engine) {
+  const Executable& executable = lowered(kernel, nullptr, structure);
+  return {&executable,
+          find_mapping(executable, machine_, executable.program().signature.bind(arguments, pins), engine)};
 }
 
 const Executable& Backend::lowered(const Kernel& kernel, const Routine* routine, const Structure& structure) {

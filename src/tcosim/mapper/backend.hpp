@@ -39,12 +39,16 @@ using Plan = std::vector<Mapped>;
 class Backend {
  public:
   /// All three must outlive it. `software` may be null.
-  Backend(const KernelLibrary& library, const Machine& machine, const Software* software);
+  Backend(const KernelLibrary& library, const Machine& machine, const Software* software,
+          bool runs_models = false);
 
   const Machine& machine() const { return machine_; }
   /// `arguments` are sizes of the kernel `operation`, and `pins` fix some knobs.
   Plan plan(const std::string& operation, const Settings& arguments, const Structure& structure,
             const Settings& pins, Engine& engine);
+  /// The best schedule of any kernel, which must outlive the backend.
+  Mapped map(const Kernel& kernel, const Settings& arguments, const Structure& structure,
+             const Settings& pins, Engine& engine);
   /// Brings the programs up to date after a change to their routines' `code`. No thread may be using them.
   void refresh();
 

@@ -8,21 +8,33 @@
 
 namespace tcosim {
 
-/// Finds the best schedule of each operator on one machine, and searches each shape once.
+/// Finds the kernels and schedules of each operator on one machine, and searches each shape once.
 class Mapper {
  public:
-  Mapper(const KernelLibrary& library, const Machine& machine) : backend_(library, machine, nullptr) {}
+  Mapper(const KernelLibrary& library, const Machine& machine, const Software* software = nullptr)
+      : library_(library), backend_(library, machine, software, true) {}
 
   const Machine& machine() const { return backend_.machine(); }
   Engine& engine() { return engine_; }
-  const Mapped& best(const Operator& op, const Structure& structure);
+  const Kernel& kernel_of(const Operator& op) const {
+    return op.own_kernel ? *op.own_kernel : library_.at(op.kernel);
+  }
+  /// A product in a narrower type than its result's first quantises its input, unless a routine runs it.
+  const Plan& plan(const Operator& op, const Structure& structure);
+  const Mapped& best(const Operator& op, const Structure& structure) { return plan(op, structure).back(); }
   /// Its cycles with no launch and no waiting for memory.
   double compute_cycles(const Mapped& mapped);
 
+  /// Takes in changes to the constants of the software, and keeps the schedules.
+  void refresh() { backend_.refresh(); }
+  /// Ends the life of all plans.
+  void forget() { plans_.clear(); }
+
  private:
+  const KernelLibrary& library_;
   Backend backend_;
   Engine engine_;
-  std::map<std::tuple<std::string, Structure, Sizes>, Mapped> mappings_;
+  std::map<std::tuple<const Kernel*, Sizes, Structure>, Plan> plans_;
 };
 
 }  // namespace tcosim

@@ -8,7 +8,6 @@
 namespace tcosim {
 namespace {
 
-constexpr double longest_period = 5;
 constexpr int most_runs = 4;
 /// The next period is taken on trust once it is within this of one that has run.
 constexpr double near_enough = 0.02;
@@ -21,15 +20,10 @@ struct Run {
 
 /// The shortest period within the cap, if time grows from `known` by `slope` for each unit of period.
 double period_on_line(const Machine& machine, const Activity& activity, Run known, Seconds slope) {
-  double too_short = 1;
-  double enough = longest_period;
-  while (enough - too_short > 1e-5) {
-    const double period = (too_short + enough) / 2;
+  return shortest_period([&](double period) {
     const Seconds time = known.time + slope * (period - known.period);
-    (energy_of(machine, activity, time, machine.chip.clock / period) > machine.tdp * time ? too_short
-                                                                                          : enough) = period;
-  }
-  return enough;
+    return energy_of(machine, activity, time, machine.chip.clock / period) <= machine.tdp * time;
+  });
 }
 
 }  // namespace

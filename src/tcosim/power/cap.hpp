@@ -7,6 +7,19 @@
 
 namespace tcosim {
 
+/// The shortest cycle, over the chip's own, for which `is_within_cap` holds; 5 at most.
+template <class Test>
+double shortest_period(Test is_within_cap) {
+  if (is_within_cap(1.0)) return 1;
+  double too_short = 1;
+  double enough = 5;
+  while (enough - too_short > 1e-5) {
+    const double period = (too_short + enough) / 2;
+    (is_within_cap(period) ? enough : too_short) = period;
+  }
+  return enough;
+}
+
 /// The highest clock at which work that repeats without a pause keeps the chip's mean power within its
 /// rating.
 ///

@@ -22,7 +22,7 @@ double padded_elements(const Core& core, double rows, double cols, std::int64_t 
 }
 
 Work lane_work(const Core& core, IssueClass kind, double elements) {
-  Work work{.lane_ops = elements * core.issue[kind]};
+  Work work{.lane_ops = elements * core.cost_of(kind)};
   const double cycles =
       work.lane_ops / core.lanes() / (kind == IssueClass::Special ? 1 : core.lane_efficiency);
   (kind == IssueClass::Special ? work.special : work.busy) = cycles;

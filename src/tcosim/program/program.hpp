@@ -18,6 +18,13 @@ inline constexpr int token_limit = 128;
 /// Signals of one token that may be outstanding, and so the longest distance of a wait.
 inline constexpr int token_capacity = 32;
 
+/// Knobs that lowering adds: copies of each pipelined buffer, the warps of a SIMT block, and the blocks or
+/// parts of one that a core works on at once.
+inline constexpr std::string_view stages_knob = "stages";
+inline constexpr std::string_view warps_knob = "warps";
+inline constexpr std::string_view interleave_knob = "interleave";
+inline constexpr std::array added_knobs{stages_knob, warps_knob, interleave_knob};
+
 /// Where a tensor is when the program starts, and stays. A fresh or warm one is in DRAM, and partly in a
 /// cache: the kernel before wrote a fresh one, and the same kernel used a warm one in its last run.
 enum class Home : std::uint8_t { Dram, Fresh, Warm, OnChip, Scratchpad };

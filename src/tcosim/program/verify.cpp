@@ -134,7 +134,7 @@ void verify_units(const Launch& launch, const Instruction& instruction, const Ch
           fmt::format("{} has no matrix instruction for {}", chip.name, name_of(instruction.type)));
   } else if (is_product || instruction.opcode == Opcode::Vector || instruction.opcode == Opcode::Reduce) {
     const ElementType type = is_product ? instruction.type : launch.values[instruction.result].type;
-    if (chip.core.issue[issue_class(VectorOp::Add, type)] == 0)
+    if (chip.core.cost_of(issue_class(VectorOp::Add, type)) == 0)
       throw Infeasible(fmt::format("{} has no {} arithmetic", chip.name, name_of(type)));
   }
 }

@@ -73,6 +73,11 @@ Report calibrate_report(const Calibration& calibration) {
         fmt::format("{} of the constants ended on a bound. That points to something that the model, the "
                     "software or the set-up lacks.",
                     bounded));
+  if (std::ranges::any_of(calibration.groups, [](const Calibration::Group& group) {
+        return group.left_out && group.left_out->mean > group.before->mean * 1.1;
+      }))
+    report.notes.emplace_back(
+        "Some rows that were left out got worse: the constants from before may serve better.");
   if (calibration.unpredicted > 0)
     report.notes.push_back(fmt::format("{} of the rows cannot run, and were not used. The first: {}",
                                        with_commas(calibration.unpredicted), calibration.fault));

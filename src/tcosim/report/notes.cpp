@@ -32,7 +32,7 @@ std::string trust_note(const Trust& trust, std::string_view what) {
                            ? "their main resources are equal"
                            : fmt::format("their main resources differ by up to {:.2f}x, in {}",
                                          trust.distance, trust.resource));
-  return text + (trust.is_validated ? " docs/accuracy.md has the errors."
+  return text + (trust.is_validated ? " Its file, or docs/accuracy.md, has the errors."
                                     : fmt::format(" No measurement covers {}, so it is unvalidated.", what));
 }
 

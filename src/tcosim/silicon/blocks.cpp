@@ -104,6 +104,7 @@ BlockModel model_blocks(const Chip& chip, const Materials& materials) {
   if (chip.on_chip.kind == OnChipKind::Cache && chip.on_chip.size.value > 0)
     energy.transfer += sram_access(chip.on_chip.size);
   energy.dram = materials.memory.energy + each.dram_controller;
+  energy.link = each.link;
   model.idle_power = each.idle * model.area * voltage * voltage;
   model.tdp = model.idle_power + matrix_power + other_peak_power(chip, each, energy) * each.rated_share;
   return model;

@@ -20,12 +20,17 @@ Silicon::Silicon(const ChipDescription& description)
   const bool is_known = description.chip.switching_energy > 0;
   const double switching = is_known ? description.chip.switching_energy : scale;
   const double rest = is_known ? std::min(scale, 1.0) : scale;
-  machine = {
-      description.chip,
-      {{}, raw.lane_op * switching, raw.scratchpad * switching, raw.transfer * switching, raw.dram * rest},
-      blocks.idle_power * rest,
-      blocks.tdp * scale,
-      blocks.voltage};
+  const auto or_rest = [&](double stated) { return stated > 0 ? stated : rest; };
+  machine = {description.chip,
+             {{},
+              raw.lane_op * switching,
+              raw.scratchpad * switching,
+              raw.transfer * switching,
+              raw.dram * or_rest(description.chip.dram_energy),
+              raw.link * rest},
+             blocks.idle_power * or_rest(description.chip.standing_power),
+             blocks.tdp * scale,
+             blocks.voltage};
   for (const ElementType type : values_of<ElementType>())
     machine.energy.mac[type] = raw.mac[type] * switching;
 }

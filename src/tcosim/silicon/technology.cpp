@@ -116,6 +116,9 @@ Keys technology_keys(Technology& technology) {
       .between(0, 0.99);
   keys.add("price.board", price.board, "USD", "A built chip's board.");
   keys.add("price.board_power", price.board_power, "USD/W", "Its regulators and heat sink.");
+  keys.add("price.network", price.network, "USD/GBps",
+           "A chip's network port, with its cables and switches.");
+  keys.add("price.link_switch", price.link_switch, "USD/GBps", "One tier of switches for a chip's links.");
   return all_required(std::move(keys), technology.version);
 }
 

@@ -88,6 +88,8 @@ struct Technology {
     double margin = 0;
     Dollars board;
     Per<Dollars, Watts> board_power;
+    Per<Dollars, Bandwidth> network;
+    Per<Dollars, Bandwidth> link_switch;
   } price;
 };
 

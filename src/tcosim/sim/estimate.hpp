@@ -38,10 +38,12 @@ constexpr auto names_of(Unit /*unused*/) {
   return name_list("matrix", "vector", "special", "load", "store", "dram");
 }
 
-/// The busiest unit; or latency, if no unit is busy for most of the time; or the launch itself.
-enum class Bound : std::uint8_t { Matrix, Vector, Special, Load, Store, Dram, Latency, Launch };
+/// The busiest unit; or latency, if no unit is busy for most of the time; or the launch itself. Outside
+/// kernels, the links to other chips or the host.
+enum class Bound : std::uint8_t { Matrix, Vector, Special, Load, Store, Dram, Latency, Launch, Links, Host };
 constexpr auto names_of(Bound /*unused*/) {
-  return name_list("matrix", "vector", "special", "load", "store", "dram", "latency", "launch");
+  return name_list("matrix", "vector", "special", "load", "store", "dram", "latency", "launch", "links",
+                   "host");
 }
 
 struct Estimate {

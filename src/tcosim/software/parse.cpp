@@ -4,6 +4,7 @@
 
 #include "tcosim/base/signature_parser.hpp"
 #include "tcosim/ir/text.hpp"
+#include "tcosim/program/program.hpp"
 #include "tcosim/software/software.hpp"
 
 namespace tcosim {
@@ -144,6 +145,14 @@ class RoutineReader {
     for (const Formula& common : formulas(node.find("schedule")))
       for (Formulas& entry : routine_.menu)
         if (std::ranges::count(entry, common.name, &Formula::name) == 0) entry.push_back(common);
+    std::vector<std::string> knobs = routine_.kernel.signature.symbol_names(SymbolKind::Knob);
+    knobs.insert(knobs.end(), added_knobs.begin(), added_knobs.end());
+    for (const Formulas& entry : routine_.menu)
+      for (const Formula& formula : entry)
+        if (std::ranges::count(knobs, formula.name) == 0)
+          throw InputError(formula.where,
+                           fmt::format("{} has no knob '{}'", routine_.kernel.signature.name, formula.name),
+                           suggest(formula.name, knobs));
   }
 
   Routine routine_;
@@ -159,7 +168,7 @@ CollectiveMethod read_collective(const Node& node) {
 
 void read_into(Software& software, const SourceFile& file, std::size_t& files) {
   const Node root = parse_yaml(file);
-  root.allow_only({"version", "source", "include", "routines", "collectives"});
+  root.allow_only({"version", "source", "include", "routines", "collectives", "server"});
   if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
   // The file's source covers the rules that name none.
   const auto sourced = [source = root.find("source")](Node rule) {
@@ -171,6 +180,8 @@ void read_into(Software& software, const SourceFile& file, std::size_t& files) {
     software.routines.push_back(RoutineReader(sourced(node), file.folder).take());
   for (const Node& node : one_or_more(root.find("collectives")))
     software.collectives.push_back(read_collective(sourced(node)));
+  if (const Node* server = root.find("server"); server != nullptr && software.server.settings.empty())
+    server_keys(software.server).assign(software.server.settings = flatten(sourced(*server)));
   for (const Node& other : one_or_more(root.find("include"))) {
     if (++files > file_limit)
       throw InputError(other.where,

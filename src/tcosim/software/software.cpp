@@ -16,6 +16,23 @@ bool Rule::suits(Chip chip) const {
   });
 }
 
+Keys server_keys(Server& server) {
+  Keys keys;
+  keys.add("chunk_tokens", server.chunk_tokens, "The most tokens in an iteration.").between(16, 1 << 20);
+  keys.add("most_requests", server.most_requests, "The most requests in an iteration.").between(1, 1 << 14);
+  keys.add("mixes_phases", server.mixes_phases,
+           "Whether answers go on in an iteration that has prompts. Otherwise they wait.");
+  keys.add("attention_rotates", server.attention_rotates,
+           "Whether its attention routines include the rotary embedding.");
+  keys.add("each_step", server.each_step, "us", "The host's time that each iteration waits for.")
+      .between(0, 10);
+  keys.add("each_request", server.each_request, "us", "What each request in it adds to that.").between(0, 1);
+  keys.add("each_eager_launch", server.each_eager_launch, "us",
+           "An iteration with prompts is not replayed from a graph, and takes at least this for each kernel.")
+      .between(0, 1);
+  return keys;
+}
+
 Keys routine_keys(Routine& routine) {
   Keys keys = code_keys(routine.code);
   keys.add("name", routine.name, "What results call it.").required();
@@ -23,6 +40,8 @@ Keys routine_keys(Routine& routine) {
            "Whether its products run on the vector lanes, whatever the chip has.");
   keys.add("persistent", routine.persistent,
            "Whether a SIMT block loads its next tile while it stores the last.");
+  keys.add("in_models_only", routine.in_models_only,
+           "Whether it runs only inside a whole model, and not when one kernel is timed.");
   keys.add("host", routine.host, "us", "The host's time to issue it, on top of the set-up's.").between(0, 1);
   return keys;
 }

@@ -59,6 +59,7 @@ struct Routine : Rule {
   std::vector<Formulas> menu;
   bool on_lanes = false;
   bool persistent = false;
+  bool in_models_only = false;
   CodeQuality code;
   Seconds host;
 };
@@ -80,14 +81,30 @@ struct CollectiveMethod : Rule {
   Seconds handshake;
 };
 
+/// The scheduler of a serving stack, and its host's time.
+struct Server {
+  std::int64_t chunk_tokens = 8192;
+  std::int64_t most_requests = 1 << 14;
+  bool mixes_phases = true;
+  bool attention_rotates = false;
+  Seconds each_step;
+  Seconds each_request;
+  Seconds each_eager_launch;
+  /// Its keys, with their sources.
+  Settings settings;
+};
+
 struct Software {
   std::string name;
   /// The first that suits a call runs it. Those of included files follow the file's own.
   std::vector<Routine> routines;
   /// The fastest that suits a call runs it.
   std::vector<CollectiveMethod> collectives;
+  /// The file's own, or else the first that it includes.
+  Server server;
 };
 
+Keys server_keys(Server& server);
 Keys routine_keys(Routine& routine);
 Keys collective_keys(CollectiveMethod& method);
 

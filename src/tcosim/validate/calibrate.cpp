@@ -21,6 +21,9 @@ constexpr double least_sensitivity = 0.015;
 /// At 0 all rows would count alike, and at 1 all groups.
 constexpr double group_evenness = 2.0 / 3;
 
+/// No plausible constants explain rows that end further off than this.
+constexpr double worst_fit = 0.5;
+
 using Cases = std::vector<Bench::Case*>;
 
 /// A constant with every loaded copy of it, and the chips, set-ups and rules that those belong to.
@@ -145,7 +148,10 @@ class Calibrator {
   }
 
   Calibration run() {
-    if (handles_.empty()) throw InputError({}, "no constant that may be fitted bears on these rows");
+    if (handles_.empty())
+      throw InputError({}, "no constant that may be fitted bears on these rows",
+                       "--in-place takes the values marked `fitted` in your own files, or in the root of "
+                       "tcosim's sources, in the catalogue's");
     if (handles_.size() > most_constants())
       throw InputError(
           {}, fmt::format("{} constants need at least {} different shapes, but there are {}", handles_.size(),
@@ -230,7 +236,10 @@ class Calibrator {
   void take_marked(const Keys& keys, const Settings& settings, const void* owner) {
     for (const Key& key : keys.all()) {
       const Setting* setting = find_setting(settings, key.path);
-      if (setting == nullptr || !setting->is_fitted) continue;
+      // Outside the sources, the catalogue's values stay as they are.
+      std::error_code ignored;
+      if (setting == nullptr || !setting->is_fitted || !std::filesystem::exists(setting->where.file, ignored))
+        continue;
       double* const* place = std::get_if<double*>(&key.target);
       const auto end = [&](int i) {
         return key.number({.text = setting->range[i], .where = setting->where});
@@ -278,7 +287,19 @@ std::string Constant::spell(double number) const {
 Calibration calibrate_chip(std::span<const KernelTable> tables, const ChipDescription& chip) {
   Calibrator calibrator(tables, &chip);
   calibrator.take_chip_constants();
-  return calibrator.run();
+  Calibration calibration = calibrator.run();
+  double rows = 0;
+  double error = 0;
+  for (const Calibration::Group& group : calibration.groups) {
+    rows += group.errors.rows;
+    error += group.errors.mean * group.errors.rows;
+  }
+  if (error / rows > worst_fit)
+    throw InputError(
+        {tables.front().csv.file},
+        fmt::format("the best fit of {} is still {:.0f}% off on average", chip.chip.name, 100 * error / rows),
+        "check that times are in microseconds and of this chip, and name their set-up in a column 'source'");
+  return calibration;
 }
 
 Calibration calibrate_marked(std::span<const KernelTable> tables,

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+
+#include "tcosim/arch/machine.hpp"
+#include "tcosim/sim/estimate.hpp"
+
+namespace tcosim {
+
+/// Work on one chip, before the power cap has set its clock. Loads add, scale and interpolate, so the cap can
+/// be applied to a whole step whose kernels were executed once.
+struct Load {
+  /// Lengths of a cycle, over the chip's own, at which kernels are executed. Time is linear between them.
+  static constexpr std::array periods{1.0, 1.25, 2.0};
+
+  std::array<Seconds, periods.size()> times{};
+  /// At the chip's own voltage, and what does not depend on that.
+  Joules switching;
+  Joules fixed;
+  double launches = 0;
+  /// Its time at the chip's own clock, by what bounds it.
+  EnumArray<Bound, Seconds> bounds;
+
+  /// Time that no clock changes.
+  static Load waiting(Seconds time, Bound bound);
+
+  void add(const Load& other, double count = 1);
+  /// The same energy, over `factor` times as long.
+  Load stretched(double factor) const;
+  Seconds time_at(double period) const;
+};
+
+/// How a load runs when it repeats without a pause: at the highest clock that keeps it within the rating.
+struct Pace {
+  double period = 1;
+  Seconds time;
+  Joules energy;
+};
+
+Pace pace_of(const Load& load, const Machine& machine);
+
+}  // namespace tcosim
