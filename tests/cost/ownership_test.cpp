@@ -78,6 +78,7 @@ bool is_free(const std::string& path) {
 
                           "core.matrix.load_efficiency",
                           "core.matrix.partial_loads",
+                          "core.matrix.fixed_folds",
                           "core.lane_efficiency",
                           "core.dma.load_efficiency",
                           "core.dma.store_efficiency",

@@ -44,6 +44,8 @@ struct MatrixUnits {
   bool shadow_weights = false;
   bool overlapped_drain = false;
   bool partial_loads = false;
+  bool fixed_folds = false;
+  bool narrows_results = false;
   double weight_rows_per_cycle = 1;
   double load_efficiency = 1;
 
@@ -57,6 +59,10 @@ struct MatrixUnits {
   } instruction;
 
   bool supports(ElementType type) const { return count > 0 && rate[type] > 0; }
+  /// Whether sums of one type leave the arrays as the other, with no instruction.
+  bool narrows(ElementType from, ElementType to) const {
+    return narrows_results && supports(to) && from == accumulator_of(to);
+  }
   double cells() const { return static_cast<double>(count) * rows * cols; }
 };
 

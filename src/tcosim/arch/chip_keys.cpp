@@ -52,6 +52,13 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
   keys.add("core.matrix.partial_loads", matrix.partial_loads,
            "Whether a stationary block that does not fill the array loads sooner.")
       .only_for(systolic);
+  keys.add("core.matrix.fixed_folds", matrix.fixed_folds,
+           "Whether tiles are not chosen: the array holds one block, and all of the other operand streams "
+           "past if it fits.")
+      .only_for(systolic);
+  keys.add("core.matrix.narrows_results", matrix.narrows_results,
+           "Whether sums take the operands' type as they drain, not on the vector lanes.")
+      .only_for(systolic);
 
   auto& instruction = matrix.instruction;
   keys.add("core.matrix.instruction.m", instruction.m, "Rows of the smallest matrix instruction.")

@@ -17,6 +17,9 @@ inline constexpr std::string_view warps_knob = "warps";
 inline constexpr std::string_view interleave_knob = "interleave";
 inline constexpr std::array added_knobs{stages_knob, warps_knob, interleave_knob};
 
+/// The step of a tile side that is cut only if its whole extent does not fit.
+inline constexpr std::int64_t whole_step = size_limit;
+
 /// The choices that shape a program. Sizes and knobs are bound later.
 struct Structure {
   ElementType dtype = ElementType::Bf16;

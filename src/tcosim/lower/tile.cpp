@@ -11,6 +11,17 @@ struct Sides {
   std::int64_t most = 0;
 };
 
+/// Two sides are the array's, and the third streams.
+std::array<Sides, 3> fold_sides(const MatrixUnits& units, ElementType type) {
+  const auto only = [](std::int64_t side) { return Sides{side, side}; };
+  const auto depth = static_cast<std::int64_t>(units.rows * std::max(units.rate[type], 1.0));
+  switch (units.dataflow) {
+    case Dataflow::WeightStationary: return {only(whole_step), only(units.cols), only(depth)};
+    case Dataflow::InputStationary: return {only(units.cols), only(whole_step), only(depth)};
+    default: return {only(units.rows), only(units.cols), only(whole_step)};
+  }
+}
+
 /// For m, n and k.
 std::array<Sides, 3> product_sides(const Core& core, const Instruction& product) {
   const MatrixUnits& units = core.matrix;
@@ -28,6 +39,7 @@ std::array<Sides, 3> product_sides(const Core& core, const Instruction& product)
   const Sides rows{units.rows, most};
   const Sides cols{units.cols, most};
   if (product.on_lanes) return {sublanes, lanes, lanes};
+  if (units.fixed_folds) return fold_sides(units, product.type);
   switch (units.dataflow) {
     case Dataflow::WeightStationary: return {sublanes, cols, rows};
     case Dataflow::InputStationary: return {cols, lanes, rows};

@@ -2,9 +2,23 @@
 
 #include <algorithm>
 
+#include "tcosim/lower/lower.hpp"
+
 namespace tcosim {
+namespace {
+
+/// The extent in one part, then in more and more equal ones.
+std::vector<std::int64_t> even_parts(std::int64_t extent) {
+  std::vector<std::int64_t> sides;
+  for (std::int64_t parts = 1; parts != 0; parts = next_split(parts, extent))
+    sides.push_back(ceil_div(extent, parts));
+  return sides;
+}
+
+}  // namespace
 
 std::vector<std::int64_t> tile_candidates(const Symbol& knob, std::int64_t extent, bool below_step) {
+  if (knob.step == whole_step) return even_parts(std::max<std::int64_t>(extent, 1));
   constexpr std::int64_t finest_edge = 8;
   constexpr std::int64_t most_even_parts = 4;
   const std::int64_t step = std::max<std::int64_t>(knob.step, 1);

@@ -9,7 +9,7 @@ namespace tcosim {
 
 /// Ascending sides for a tile knob: its step doubled again and again, and those that cut `extent` into up to
 /// four equal parts. `below_step` gives the powers of two up to one step instead, for chips with little
-/// memory.
+/// memory. A knob whose step is `whole_step` gets the extent, then ever smaller equal parts of it.
 std::vector<std::int64_t> tile_candidates(const Symbol& knob, std::int64_t extent, bool below_step);
 
 /// The next number of parts to split `extent` into, none of them empty; 0 if there is none.

@@ -100,9 +100,12 @@ class Search {
     const KnobChoices& knob = free_[position];
     std::int64_t blocks = 0;
     if (signature_.symbols[knob.id].knob != KnobKind::Split) {
+      const bool stays_whole = signature_.symbols[knob.id].step == whole_step;
       for (const std::int64_t value : knob.values) {
         symbols_[knob.id] = value;
+        const std::size_t listed_before = candidates_.size();
         blocks = visit(position + 1);
+        if (stays_whole && value == knob.values.front() && candidates_.size() > listed_before) break;
       }
       return blocks;
     }

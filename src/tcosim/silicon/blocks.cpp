@@ -23,7 +23,9 @@ Area matrix_area(const Core& core, const Technology::Areas& each) {
       true);
   const Area cell = (largest + (all - largest) * each.further_type) * (1 + each.array_option * options);
   const double edges = is_array ? units.rows + units.cols * units.weight_rows_per_cycle : 0;
-  return cell * units.cells() + each.array_edge * edges * units.count;
+  const double converters = is_array && units.narrows_results ? units.cols : 0;
+  return cell * units.cells() +
+         (each.array_edge * edges + each.lane[IssueClass::Convert] * converters) * units.count;
 }
 
 EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials, double devices) {

@@ -167,6 +167,10 @@ class StreamBinder {
 
   Work work_of(const Instruction& instruction, double executions) {
     if (instruction.opcode == Opcode::Matrix) return product(instruction, executions);
+    if (instruction.is_vector(VectorOp::Convert) && !instruction.operands.empty() &&
+        core_.matrix.narrows(launch_.values[instruction.operands[0]].type,
+                             launch_.values[instruction.result].type))
+      return {};
     const bool reduces = instruction.opcode == Opcode::Reduce;
     const Value& tile = launch_.values[reduces ? instruction.operands[0] : instruction.result];
     const std::int64_t rows = side(tile.rows, instruction);
