@@ -136,6 +136,11 @@ double Csv::number(const CsvRow& row, int column, bool is_count) const {
   }
 }
 
+void for_each_row(const SourceFile& file, char separator, const std::function<bool(CsvRow&)>& visit) {
+  for (RowReader reader(file, separator); !reader.at_end();)
+    if (CsvRow row = reader.next(); !row.cells.empty() && !visit(row)) return;
+}
+
 Csv parse_csv(const SourceFile& file, std::string_view landmark) {
   for (const char separator : {',', ';', '\t'}) {
     RowReader reader(file, separator);

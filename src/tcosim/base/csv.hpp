@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ struct Csv {
   /// Reads a number as a spreadsheet may have saved it. In a count a comma can only group thousands.
   double number(const CsvRow& row, int column, bool is_count) const;
 };
+
+/// Visits the rows that are not empty, less their empty last cells, until `visit` returns false.
+void for_each_row(const SourceFile& file, char separator, const std::function<bool(CsvRow&)>& visit);
 
 /// Reads a table whose cells are separated by commas, semicolons or tabs. Its header is the first row that
 /// has the heading `landmark`; titles above that, and empty rows, are left out. With no such row, the header

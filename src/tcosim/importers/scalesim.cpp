@@ -1,0 +1,260 @@
+#include "tcosim/importers/scalesim.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <span>
+
+#include <fmt/format.h>
+
+#include "tcosim/base/csv.hpp"
+#include "tcosim/base/signature.hpp"
+#include "tcosim/workload/operators.hpp"
+
+namespace tcosim {
+namespace {
+
+using Columns = std::span<const char* const>;
+constexpr std::array gemm_columns{"M", "N", "K"};
+constexpr std::array conv_columns{"IFMAP Height", "IFMAP Width", "Filter Height", "Filter Width",
+                                  "Channels",     "Num Filter",  "Strides"};
+constexpr std::string_view layouts =
+    "a SCALE-Sim layer is 'name, M, N, K' or 'name, height, width, filter height, filter width, channels, "
+    "filters, stride'";
+/// For a layer's multiply-adds and a file's weights, so that counts stay within 64 bits.
+constexpr double count_limit = 1e18;
+
+bool is_numeric(const std::string& cell) {
+  const std::size_t first = cell.find_first_not_of("+-.");
+  return first != std::string::npos && std::isdigit(static_cast<unsigned char>(cell[first])) != 0;
+}
+
+/// Among the cells that could be sizes.
+std::size_t numbers_in(const CsvRow& row) {
+  const auto sizes = std::span(row.cells).subspan(1);
+  return std::ranges::count_if(sizes.first(std::min(sizes.size(), conv_columns.size())), is_numeric);
+}
+
+bool is_layer(const CsvRow& row) { return numbers_in(row) >= gemm_columns.size(); }
+
+/// The rows without their remarks, split by whichever separator shows the most layers.
+std::vector<CsvRow> read_rows(const SourceFile& file) {
+  std::vector<CsvRow> best;
+  std::ptrdiff_t most = -1;
+  for (const char separator : {',', ';', '\t', '|', ' '}) {
+    // In a file that has commas, words and numbers with spaces between them are prose.
+    if (separator == ' ' && most > 0) break;
+    std::vector<CsvRow> rows;
+    for_each_row(file, separator, [&](CsvRow& row) {
+      std::vector<std::string>& cells = row.cells;
+      if (cells.front().starts_with('#') && !rows.empty()) return true;
+      const auto remark = std::find_if(cells.begin() + 1, cells.end(), [](const std::string& cell) {
+        return cell.find('#') != std::string::npos;
+      });
+      if (remark != cells.end()) {
+        *remark = std::string(trim(remark->substr(0, remark->find('#'))));
+        cells.erase(remark->empty() ? remark : remark + 1, cells.end());
+      }
+      // A header may start with '#'.
+      if (!cells.front().starts_with('#') || !is_layer(row)) rows.push_back(std::move(row));
+      return true;
+    });
+    if (const auto layers = std::ranges::count_if(rows, is_layer); layers > most) {
+      most = layers;
+      best = std::move(rows);
+    }
+  }
+  return best;
+}
+
+class TopologyReader {
+ public:
+  explicit TopologyReader(const SourceFile& file) : file_(file), rows_(read_rows(file)), table_{file.name} {}
+
+  Model run() {
+    const auto first = std::ranges::find_if(rows_, is_layer);
+    if (first == rows_.end()) throw InputError({file_.name, 1, 1}, "this file has no layers", layouts);
+    // Titles may stand above the header.
+    auto body = rows_.begin();
+    for (auto row = body; row != first; ++row) {
+      if (numbers_in(*row) > 0 || row->cells.size() <= gemm_columns.size()) continue;
+      header_ = row->cells;
+      body = row + 1;
+    }
+    choose_layout();
+    for (const CsvRow& row : std::span(body, rows_.end())) {
+      // A last row with no sizes is more likely cut short than a title.
+      const bool is_title =
+          numbers_in(row) == 0 && row.cells.size() <= columns_.size() && &row != &rows_.back();
+      if (!is_title && row.cells != header_) add_layer(row);
+    }
+    return {.name = std::filesystem::path(file_.name).stem().string(),
+            .family = "SCALE-Sim topology",
+            .dtype = ElementType::Int8,
+            .assumptions = assumptions(),
+            .network = [graph = std::move(graph_)](std::int64_t batch) { return graph.batched(batch); },
+            .runs_layers_apart = true};
+  }
+
+ private:
+  std::string heading(std::size_t column) const {
+    return column < header_.size() ? lower_case(header_[column]) : "";
+  }
+
+  /// The rows decide, as headers are often copied from a file of the other layout.
+  void choose_layout() {
+    std::size_t widest = 0;
+    for (const CsvRow& row : rows_) widest = std::max(widest, numbers_in(row));
+    const std::string sides = heading(1) + heading(2) + heading(3);
+    const bool names_sides = std::ranges::is_permutation(sides, std::string_view("mnk"));
+    const bool has_spare_columns = names_sides && header_.size() > widest;
+    const bool is_cut_short =
+        !names_sides && header_.size() > conv_columns.size() && std::ranges::count_if(rows_, is_layer) == 1;
+    is_gemm_ = has_spare_columns || (widest <= gemm_columns.size() + 1 && !is_cut_short);
+    columns_ = is_gemm_ ? Columns(gemm_columns) : Columns(conv_columns);
+    is_misnamed_ = is_gemm_ && !header_.empty() && sides != "mnk";
+    table_.header.cells = {"name"};
+    table_.header.cells.insert(table_.header.cells.end(), columns_.begin(), columns_.end());
+    table_.header.cells.emplace_back(has_batch() ? "Batch" : "Second Stride");
+  }
+
+  std::size_t extra_column() const { return columns_.size() + 1; }
+  bool has_batch() const { return heading(extra_column()).find("batch") != std::string::npos; }
+
+  std::int64_t size(const CsvRow& row, std::size_t column) const {
+    const auto at = static_cast<int>(column);
+    const std::string& name = table_.header.cells[column];
+    if (column >= row.cells.size())
+      throw InputError(table_.where(row, at),
+                       fmt::format("the layer '{}' ends before its '{}'", row.cells[0], name), layouts);
+    const double number = table_.number(row, at, true);
+    return parse_count({.path = name, .text = fmt::format("{}", number), .where = table_.where(row, at)}, 1,
+                       size_limit);
+  }
+
+  void note(std::string_view remark) { ++layers_with_[remark]; }
+
+  struct Extra {
+    std::int64_t batch = 1;
+    std::int64_t second_stride = 0;
+  };
+
+  Extra read_extra(const CsvRow& row) {
+    const std::size_t column = extra_column();
+    if (column >= row.cells.size() || row.cells[column].empty()) return {};
+    if (has_batch()) {
+      note("The batch column multiplies the batch");
+      return {.batch = size(row, column)};
+    }
+    if (!is_numeric(row.cells[column])) return {};
+    if (const std::vector<std::string> ratio = split(row.cells[column], ':'); ratio.size() == 2) {
+      if (ratio[0] != ratio[1]) note("N:M sparsity is not followed, and the work is dense");
+      return {};
+    }
+    if (is_gemm_ || (!heading(column).empty() && heading(column).find("stride") == std::string::npos)) {
+      note("A number after the last size is left out");
+      return {};
+    }
+    note("The ninth column is read as the stride along the width");
+    return {.second_stride = size(row, column)};
+  }
+
+  void check_count(const CsvRow& row, std::string_view what, double count, double limit) const {
+    if (count > limit)
+      throw InputError(table_.where(row, 1),
+                       fmt::format("the layer '{}' is too large: {} come to {:.3g}, over the limit of {:.3g}",
+                                   row.cells[0], what, count, limit),
+                       "look for a mistyped size");
+  }
+
+  void check_product(const CsvRow& row, double m, double n, double k) {
+    check_count(row, "the rows or columns of its product", std::max({m, n, k}), size_limit);
+    check_count(row, "its multiply-adds", m * n * k, count_limit);
+    check_count(row, "the weights so far", weights_ += n * k, count_limit);
+  }
+
+  Operator gemm(const CsvRow& row, std::string name) {
+    const std::int64_t m = size(row, 1);
+    const std::int64_t n = size(row, 2);
+    const std::int64_t k = size(row, 3);
+    const std::int64_t batch = read_extra(row).batch;
+    check_product(row, static_cast<double>(m) * batch, n, k);
+    return linear(std::move(name), m * batch, k, n);
+  }
+
+  struct Axis {
+    std::int64_t input;
+    std::int64_t filter;
+    std::int64_t stride;
+
+    std::int64_t outputs() const { return ceil_div(input - filter, stride) + 1; }
+    std::int64_t covered() const { return (outputs() - 1) * stride + filter; }
+  };
+
+  Operator conv(const CsvRow& row, std::string name) {
+    std::array<std::int64_t, conv_columns.size()> given{};
+    for (std::size_t i = 0; i < given.size(); ++i) given[i] = size(row, i + 1);
+    const auto [height, width, filter_h, filter_w, channels, filters, stride] = given;
+    if (filter_h > height || filter_w > width)
+      throw InputError(table_.where(row, filter_h > height ? 3 : 4),
+                       fmt::format("the {} x {} filter of '{}' is larger than its {} x {} input", filter_h,
+                                   filter_w, name, height, width),
+                       "there is no column for padding, so add it to the input");
+    const Extra extra = read_extra(row);
+    const Axis down{height, filter_h, stride};
+    const Axis across{width, filter_w, extra.second_stride > 0 ? extra.second_stride : stride};
+    if (down.covered() > height || across.covered() > width)
+      note("Output sizes round up as in SCALE-Sim, where frameworks round down");
+    const std::int64_t groups = name.find("DP") == std::string::npos ? 1 : channels;
+    if (groups > 1) note("'DP' in a name means depthwise, with all the filters for each channel");
+    check_count(row, "its inputs",
+                static_cast<double>(extra.batch) * down.covered() * across.covered() * channels, count_limit);
+    check_count(row, "the sides of its input", std::max(down.covered(), across.covered()), size_limit);
+    const std::int64_t depth = channels / groups;
+    check_product(row, static_cast<double>(extra.batch) * down.outputs() * across.outputs(),
+                  static_cast<double>(filters) * groups, static_cast<double>(filter_h) * filter_w * depth);
+    return convolution(std::move(name), {{"batch", extra.batch},
+                                         {"height", down.covered()},
+                                         {"width", across.covered()},
+                                         {"in_channels", channels},
+                                         {"out_channels", filters * groups},
+                                         {"filter_h", filter_h},
+                                         {"filter_w", filter_w},
+                                         {"stride_h", down.stride},
+                                         {"stride_w", across.stride},
+                                         {"groups", groups}});
+  }
+
+  void add_layer(const CsvRow& row) {
+    std::string name = row.cells[0].empty() ? fmt::format("line {}", row.line) : printable(row.cells[0]);
+    graph_.add(is_gemm_ ? gemm(row, std::move(name)) : conv(row, std::move(name)));
+  }
+
+  std::vector<std::string> assumptions() const {
+    std::vector<std::string> all{
+        fmt::format("Each row is {} in int8, run on its own, with nothing between layers.",
+                    is_gemm_ ? "a matrix product" : "an unpadded convolution")};
+    if (is_misnamed_) all.emplace_back("Sizes are read as M, N, K by position, whatever the header says.");
+    for (const auto& [remark, layers] : layers_with_)
+      all.push_back(fmt::format("{} ({} of {} layers).", remark, layers, graph_.operators().size()));
+    return all;
+  }
+
+  const SourceFile& file_;
+  std::vector<CsvRow> rows_;
+  std::vector<std::string> header_;
+  /// It has no rows, and headings of our own for messages.
+  Csv table_;
+  Columns columns_;
+  bool is_gemm_ = false;
+  bool is_misnamed_ = false;
+  double weights_ = 0;
+  std::map<std::string_view, int> layers_with_;
+  OperatorGraph graph_;
+};
+
+}  // namespace
+
+Model parse_topology(const SourceFile& file) { return TopologyReader(file).run(); }
+
+}  // namespace tcosim
