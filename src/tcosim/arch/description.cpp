@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/arch/scalesim_config.hpp"
 #include "tcosim/arch/trust.hpp"
 
 namespace tcosim {
@@ -86,7 +87,8 @@ void add_constants(ChipDescription relative, Settings& layer) {
 }
 
 ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
-  Settings layer = flatten(parse_yaml(file), file.folder);
+  auto [layer, assumptions] = is_scalesim_config(file) ? translate_scalesim_config(file)
+                                                       : Translation{flatten(parse_yaml(file), file.folder)};
   const Setting* constants = find_setting(layer, "constants_from");
   const Location where = constants == nullptr ? Location{} : constants->where;
   ChipDescription description = take_relative(layer, "base", files).value_or(ChipDescription{});
@@ -104,6 +106,7 @@ ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
   description.chip.name = std::filesystem::path(file.name).stem().string();
   description.lineage.push_back(description.chip.name);
   description.chip.about.clear();
+  description.assumptions.insert(description.assumptions.end(), assumptions.begin(), assumptions.end());
   apply(description, layer, {file.name, 1, 1});
   return description;
 }

@@ -13,6 +13,8 @@ struct ChipDescription {
   std::vector<std::string> lineage;
   /// Every setting, oldest first, with its source.
   Settings settings;
+  /// What a file of another tool left unsaid, or said and was not followed.
+  std::vector<std::string> assumptions;
 
   // The chip as it stood when each published figure was stated; null if none was.
   std::shared_ptr<const Chip> area_anchor;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/arch/scalesim_config.hpp"
 #include "tcosim/cost/datacenter.hpp"
 #include "tcosim/silicon/technology.hpp"
 #include "tcosim/validate/setup.hpp"
@@ -55,6 +56,7 @@ Subject identify(const std::string& name) {
   if (extension == ".json" || std::filesystem::is_directory(name, ignored))
     return {Shelf::Model, open_source(Shelf::Model, {name})};
   const SourceFile file = read_file(name);
+  if (is_scalesim_config(file)) return {Shelf::Chip, file};
   return {extension == ".tile" || extension == ".lowered" ? Shelf::Kernel : shelf_by_keys(parse_yaml(file)),
           file};
 }
