@@ -10,6 +10,9 @@
 
 namespace tcosim {
 
+/// The step of a tile side that is cut only if its whole extent does not fit.
+inline constexpr std::int64_t whole_step = size_limit;
+
 /// The choices that shape a program. Sizes and knobs are bound later.
 struct Structure {
   ElementType dtype = ElementType::Bf16;
