@@ -1,14 +1,12 @@
 #pragma once
 
-#include "tcosim/base/catalogue.hpp"
-#include "tcosim/workload/decoder.hpp"
+#include "tcosim/base/text.hpp"
+#include "tcosim/workload/model.hpp"
+#include "tcosim/workload/transformer.hpp"
 
 namespace tcosim {
 
-/// Reads a Hugging Face `config.json` of the Llama family. Any other family is refused by name.
-Decoder parse_hugging_face(const SourceFile& file);
-
-/// A catalogue name, a `config.json`, or a folder that holds one.
-Decoder load_model(const Reference& reference);
+/// Reads a Hugging Face `config.json`. A family that families.cpp does not list is refused by name.
+Model parse_hugging_face(const SourceFile& file);
 
 }  // namespace tcosim

@@ -2,162 +2,144 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include <fmt/format.h>
 
-#include "tcosim/system/sustained.hpp"
+#include "tcosim/base/expression.hpp"
+#include "tcosim/system/plan_search.hpp"
 
 namespace tcosim {
 namespace {
 
-class BatchSearch {
- public:
-  BatchSearch(const Decoder& model, const Workload& workload, Mapper& mapper)
-      : model_(model),
-        workload_(workload),
-        mapper_(mapper),
-        chip_(mapper.machine().chip),
-        structure_{workload.dtype(model)},
-        element_{bytes_of(structure_.dtype)},
-        prefill_(build_graph(model, {1, workload.prompt_tokens, workload.prompt_tokens})),
-        weights_(element_ * prefill_.parameters()),
-        cache_for_each_(element_ * model.kv_elements(workload.prompt_tokens + workload.output_tokens)) {}
+/// So few requests in progress are taken as an idle lane.
+constexpr double nearly_none = 1e-3;
+constexpr double rate_precision = 0.004;
 
-  Serving run() {
-    const std::int64_t least = std::max<std::int64_t>(workload_.batch, 1);
-    check_memory(least);
-    check_targets(at(least));
-    // With no decoding, requests gain nothing from company.
-    if (workload_.batch > 0 || workload_.output_tokens == 1) return at(least);
-    const std::int64_t largest = largest_on_target(largest_in_memory());
-    // Time rises in steps, so a batch that just fills its tiles can beat a larger one.
-    for (std::int64_t tile = 8; tile < largest; tile *= 2) {
-      at(largest / tile * tile);
-      if (tile * 8 > largest) at(tile);
+class SteadyServer {
+ public:
+  SteadyServer(const Job& job, const Parallelism& plan, Runner& runner, Role role)
+      : job_(job),
+        workload_(job.workload),
+        plan_(plan),
+        chip_(runner.machine().chip),
+        lane_(std::make_shared<Lane>(job, plan, runner, role)),
+        lengths_(lengths_of(job)),
+        prompt_(std::llround(lengths_.prompt_tokens)),
+        output_(std::llround(lengths_.output_tokens)),
+        ttft_(role == Role::Decode ? Seconds{} : workload_.slo.ttft),
+        tpot_(role == Role::Prefill ? Seconds{} : workload_.slo.tpot) {}
+
+  Outcome run(double waves) {
+    const std::int64_t strict = std::max<std::int64_t>(1, ceil_div(workload_.batch, plan_.lanes()));
+    check_memory(lane_->memory(strict, prompt_, output_), job_, chip_, plan_, fmt::format("a batch of {}", with_commas(std::max<std::int64_t>(workload_.batch, 1))));
+    check_longest();
+    capacity_ = lane_->capacity(prompt_, output_);
+    if (const std::int64_t clients = std::max(workload_.batch, workload_.concurrency); clients > 0) {
+      Outcome outcome = closed(ceil_div(clients, plan_.lanes()), {.waves = waves, .is_exact = true});
+      // Lanes that are less full take no longer.
+      outcome.perf *= static_cast<double>(clients) / static_cast<double>(ceil_div(clients, plan_.lanes()) * plan_.lanes());
+      outcome.requests_per_second = outcome.perf / lengths_.output_tokens;
+      outcome.batch = std::min<double>(outcome.batch, clients);
+      check_targets(outcome.ttft.mean, outcome.tpot.mean, fmt::format("with a batch of {}", with_commas(clients)));
+      return outcome;
     }
-    const Serving* best = &at(least);
-    for (const auto& [batch, serving] : tried_)
-      if (strain(serving) <= 1 && serving.tokens_per_second > best->tokens_per_second) best = &serving;
-    return *best;
+    return ttft_.value > 0 || tpot_.value > 0 ? open() : closed(best_batch(), {});
   }
 
  private:
-  /// Decoding attends to the prompt and, on average, half the answer.
-  OperatorGraph decode_graph(std::int64_t batch) const {
-    return build_graph(model_, {batch, 1, workload_.prompt_tokens + workload_.output_tokens / 2});
+  void check_longest() const {
+    const auto length = [](const Request& request) { return request.prompt_tokens + request.output_tokens; };
+    if (job_.trace.empty()) return;
+    const Request longest = std::ranges::max(job_.trace, {}, length);
+    check_memory(lane_->memory(1, longest.prompt_tokens, longest.output_tokens), job_, chip_, plan_,
+                 fmt::format("a request of {} tokens", with_commas(length(longest))));
   }
 
-  Bytes activations(std::int64_t batch) const {
-    return element_ * std::max(prefill_.peak_live_elements(), decode_graph(batch).peak_live_elements());
-  }
-  /// Each request has room for its whole answer from the start.
-  Bytes memory(std::int64_t batch) const { return weights_ + cache_for_each_ * batch + activations(batch); }
-  Bytes usable() const { return chip_.dram.size * workload_.usable_memory; }
-
-  void check_memory(std::int64_t batch) const {
-    if (memory(batch) <= usable()) return;
-    throw Infeasible(fmt::format(
-        "{} needs {} for a batch of {} (weights {}, KV cache {}, activations {}), but {} of {}'s {} are "
-        "usable",
-        model_.name, to_string(memory(batch)), batch, to_string(weights_), to_string(cache_for_each_ * batch),
-        to_string(activations(batch)), to_string(usable()), chip_.name, to_string(chip_.dram.size)));
+  void check_targets(Seconds ttft, Seconds tpot, const std::string& when) const {
+    check_target(ttft, ttft_, chip_, plan_, "to the first token " + when);
+    check_target(tpot, tpot_, chip_, plan_, "for each token " + when);
   }
 
-  void check_targets(const Serving& serving) const {
-    const auto check = [&](std::string_view what, Seconds time, Seconds target) {
-      if (target.value > 0 && time > target)
-        throw Infeasible(fmt::format("{} takes {} {} with a batch of {}, but the target is {}", chip_.name,
-                                     to_string(time), what, serving.batch, to_string(target)));
+  Outcome outcome_of(const Round& round, double requests, double peak) const {
+    const double rate = requests / round.time.value * plan_.lanes();
+    const double idle = std::max(0.0, 1 - requests);
+    return {.plan = plan_,
+            .batch = requests * plan_.lanes(),
+            .perf = rate * lengths_.output_tokens,
+            .time = round.time,
+            .memory = lane_->memory(peak, prompt_, output_),
+            .mean_power = round.energy / round.time * (1 - idle) + lane_->machine().idle_power * idle,
+            .bounds = round.bounds,
+            .explain = [lane = lane_, round] { return explain(*lane, round); },
+            .requests_per_second = rate};
+  }
+
+  Outcome closed(std::int64_t clients, Loop loop) const {
+    const std::int64_t requests = std::min(clients, capacity_);
+    const Round round = steady_round(*lane_, lengths_, requests, loop);
+    Outcome outcome = outcome_of(round, requests, requests);
+    outcome.tpot = Latency::always(round.tpot);
+    // By Little's law, what a client does not spend on later tokens goes on waiting for the first.
+    outcome.ttft = Latency::always(round.time * (static_cast<double>(clients) / requests) - round.tpot * (lengths_.output_tokens - 1));
+    return outcome;
+  }
+
+  /// The fullest batch, unless one half as large serves nearly as much.
+  std::int64_t best_batch() const {
+    const auto rate = [&](std::int64_t requests) { return requests / steady_round(*lane_, lengths_, requests, {}).time; };
+    const Hertz fullest = rate(capacity_);
+    std::int64_t best = capacity_;
+    while (best > 1 && rate(best / 2) >= fullest * 0.998) best /= 2;
+    return best;
+  }
+
+  Outcome open() const {
+    const auto at = [&](double requests, double quantile) { return steady_arrivals(*lane_, lengths_, requests, capacity_, quantile); };
+    const double quantile = workload_.slo.quantile();
+    const Arrivals alone = at(nearly_none, 0.5);
+    check_targets(alone.tail_ttft, alone.tail_tpot, "for one request alone");
+    const auto strain = [&](double requests) {
+      const Arrivals arrivals = at(requests, quantile);
+      const double worst = std::max(ttft_.value > 0 ? arrivals.tail_ttft / ttft_ : 0, tpot_.value > 0 ? arrivals.tail_tpot / tpot_ : 0);
+      return std::min(worst, 4.0);
     };
-    check("to the first token", serving.ttft, workload_.ttft);
-    check("for each token", serving.tpot, workload_.tpot);
+    const double requests = largest_within(nearly_none * (1 - quantile), capacity_ * 0.97, rate_precision, strain);
+    const Arrivals found = at(requests, quantile);
+    const Arrivals p99 = at(requests, 0.99);
+    Outcome outcome = outcome_of(found.round, requests, found.peak_requests);
+    outcome.is_closed_loop = false;
+    outcome.ttft = {found.mean_ttft, found.tail_ttft, p99.tail_ttft};
+    outcome.tpot = {found.round.tpot, found.tail_tpot, p99.tail_tpot};
+    return outcome;
   }
 
-  /// Time over target, for the tighter of the two.
-  double strain(const Serving& serving) const {
-    return std::max(workload_.ttft.value > 0 ? serving.ttft / workload_.ttft : 0,
-                    workload_.tpot.value > 0 ? serving.tpot / workload_.tpot : 0);
-  }
-
-  std::int64_t largest_in_memory() const {
-    std::int64_t fits = 1;
-    for (std::int64_t step = batch_limit; step > 0; step /= 2)
-      if (fits + step <= batch_limit && memory(fits + step) <= usable()) fits += step;
-    return fits;
-  }
-
-  /// Times are nearly linear in the batch, so interpolation finds the edge in a few steps. Every third step
-  /// halves the range, in case they are not.
-  std::int64_t largest_on_target(std::int64_t high) {
-    if (strain(at(high)) <= 1) return high;
-    std::int64_t low = 1;
-    for (int step = 1; high - low > 1; ++step) {
-      const double below = strain(at(low));
-      const double share = step % 3 == 0 ? 0.5 : (1 - below) / (strain(at(high)) - below);
-      const std::int64_t middle =
-          std::clamp(low + static_cast<std::int64_t>(std::llround(share * static_cast<double>(high - low))),
-                     low + 1, high - 1);
-      (strain(at(middle)) <= 1 ? low : high) = middle;
-    }
-    return low;
-  }
-
-  /// Adds a pass's operators and energy to the round, and returns the time of one pass.
-  Seconds add_pass(Serving& serving, Joules& energy, const OperatorGraph& graph, Phase phase,
-                   std::int64_t passes) {
-    std::vector<Operator> operators = graph.operators();
-    std::vector<Repeated> kernels;
-    kernels.reserve(operators.size());
-    for (const Operator& op : operators)
-      kernels.push_back({&mapper_.best(op, structure_), static_cast<double>(op.count)});
-    const Sustained pass = run_sustained(kernels, mapper_.machine(), mapper_.engine());
-    for (std::size_t i = 0; i < operators.size(); ++i)
-      serving.operators.push_back(
-          {std::move(operators[i]), phase, kernels[i].times * passes, kernels[i].mapped, pass.estimates[i]});
-    energy += pass.energy * passes;
-    return pass.time;
-  }
-
-  const Serving& at(std::int64_t batch) {
-    if (const auto known = tried_.find(batch); known != tried_.end()) return known->second;
-    Serving serving{.batch = batch, .weights = weights_, .memory = memory(batch)};
-    const std::int64_t steps = workload_.output_tokens - 1;
-    Joules energy;
-    serving.prefill = add_pass(serving, energy, prefill_, Phase::Prefill, batch);
-    if (steps > 0) {
-      serving.decode_step = add_pass(serving, energy, decode_graph(batch), Phase::Decode, steps);
-      serving.tpot = serving.decode_step + serving.prefill * (batch - 1) / steps;
-    }
-    serving.ttft = serving.prefill + (batch > 1 ? serving.decode_step : Seconds{});
-    serving.round = serving.prefill * batch + serving.decode_step * steps;
-    serving.tokens_per_second = static_cast<double>(batch * workload_.output_tokens) / serving.round.value;
-    serving.mean_power = energy / serving.round;
-    return tried_.emplace(batch, std::move(serving)).first->second;
-  }
-
-  const Decoder& model_;
+  const Job& job_;
   const Workload& workload_;
-  Mapper& mapper_;
+  Parallelism plan_;
   const Chip& chip_;
-  Structure structure_;
-  Bytes element_;
-  OperatorGraph prefill_;
-  Bytes weights_;
-  Bytes cache_for_each_;
-  std::map<std::int64_t, Serving> tried_;
+  std::shared_ptr<Lane> lane_;
+  Lengths lengths_;
+  std::int64_t prompt_;
+  std::int64_t output_;
+  Seconds ttft_;
+  Seconds tpot_;
+  std::int64_t capacity_ = 0;
 };
 
 }  // namespace
 
-Bound Serving::bound() const {
-  EnumArray<Bound, Seconds> times;
-  for (const OperatorRun& run : operators) times[run.estimate.bound] += run.time();
-  return times.largest();
+Lengths lengths_of(const Job& job) {
+  if (job.trace.empty()) return {static_cast<double>(job.workload.prompt_tokens), static_cast<double>(job.workload.output_tokens)};
+  Lengths mean{0, 0};
+  for (const Request& request : job.trace) {
+    mean.prompt_tokens += static_cast<double>(request.prompt_tokens) / job.trace.size();
+    mean.output_tokens += static_cast<double>(request.output_tokens) / job.trace.size();
+  }
+  return {std::max(1.0, std::round(mean.prompt_tokens)), std::max(1.0, mean.output_tokens)};
 }
 
-Serving serve(const Decoder& model, const Workload& workload, Mapper& mapper) {
-  return BatchSearch(model, workload, mapper).run();
+Outcome serve_steadily(const Job& job, const Parallelism& plan, Runner& runner, Role role, double waves) {
+  return SteadyServer(job, plan, runner, role).run(waves);
 }
 
 }  // namespace tcosim

@@ -17,6 +17,7 @@ using Sizes = std::vector<std::pair<std::string, std::int64_t>>;
 
 /// What an operator's time grows with, in a model that is made of layers.
 enum class Part : std::uint8_t { Layer, Attention, Embedding, Head };
+constexpr auto names_of(Part /*unused*/) { return name_list("layer", "attention", "embedding", "head"); }
 
 /// One call of a kernel, or a collective.
 struct Operator {

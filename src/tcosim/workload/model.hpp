@@ -18,6 +18,8 @@ struct Model {
   /// The `model_type` of a Hugging Face file, or else the kind of file.
   std::string family;
   ElementType dtype = ElementType::Bf16;
+  /// The narrower type in which its file has products with weights run.
+  std::optional<ElementType> products;
   /// What the file left unsaid, or said and was not followed.
   std::vector<std::string> assumptions;
 

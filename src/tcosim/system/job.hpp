@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "tcosim/arch/description.hpp"
+#include "tcosim/software/software.hpp"
+#include "tcosim/workload/model.hpp"
+#include "tcosim/workload/numerics.hpp"
+#include "tcosim/workload/pass.hpp"
+#include "tcosim/workload/workload.hpp"
+
+namespace tcosim {
+
+/// A workload with the files that it names read, and its defaults filled in.
+struct Job {
+  Workload workload;
+  Model model;
+  std::optional<Model> draft;
+  std::vector<Request> trace;
+  std::shared_ptr<const Software> software;
+  /// The chips of separate pools; none for the design itself.
+  std::optional<ChipDescription> prefill_chip;
+  std::optional<ChipDescription> decode_chip;
+  std::optional<ElementType> dtype;
+  std::optional<ElementType> kv_dtype;
+  const WeightFormat* weights = nullptr;
+  /// The defaults that it took, and what of it is doubtful.
+  std::vector<std::string> assumptions;
+
+  /// The type of products with weights, on a chip that has it.
+  ElementType product_type() const { return dtype.value_or(model.products.value_or(model.dtype)); }
+  /// For the model or its draft.
+  Numerics numerics(const Model& of, const Chip& chip) const;
+};
+
+/// Keys that no workload has are the model's named axes.
+Job load_job(const Settings& settings, const Location& where);
+
+/// One sample's pass through a transformer, outside serving.
+Pass sample_pass(const Job& job, std::int64_t samples);
+
+}  // namespace tcosim

@@ -1,0 +1,93 @@
+#include "tcosim/system/lane.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tcosim {
+
+Lane::Lane(const Job& job, const Parallelism& plan, Runner& runner, Role role)
+    : job_(job),
+      plan_(plan),
+      runner_(runner),
+      role_(role),
+      chunk_tokens_(job.workload.chunk_tokens > 0 ? job.workload.chunk_tokens : runner.server().chunk_tokens),
+      model_(job, job.model, plan, runner),
+      weights_(model_.weights()),
+      each_token_(model_.activations(false)),
+      each_prediction_(model_.activations(true)) {
+  if (!job.draft) return;
+  // The draft's layers are too few to be worth a pipeline, or its experts a group of their own.
+  weights_ += draft_.emplace(job, *job.draft, Parallelism{plan.tensor}, runner).weights();
+  checked_ = job.workload.draft.tokens + 1;
+  for (std::int64_t accepted = 1; accepted < checked_; ++accepted) gained_ += std::pow(job.workload.draft.acceptance, accepted);
+}
+
+double Lane::uncached(double prompt_tokens) const {
+  return role_ == Role::Decode ? 0 : std::max(1.0, std::round(prompt_tokens * (1 - job_.workload.prefix_hit_rate)));
+}
+
+std::array<std::pair<Iteration, double>, 2> Lane::draft_passes(const Iteration& iteration) const {
+  Iteration first = iteration;
+  first.checked = 1;
+  const auto turns = static_cast<double>(plan_.pipeline);
+  return {{{first, turns},
+           {{iteration.answers, iteration.context}, iteration.answers > 0 ? turns * (checked_ - 2.0) : 0}}};
+}
+
+Seconds Lane::host_time(const Iteration& iteration, const Load& device) const {
+  const Server& host = server();
+  const Seconds launching = iteration.prompts > 0 ? host.each_eager_launch * device.launches : Seconds{};
+  return host.each_step + host.each_request * (iteration.answers + iteration.prompts) +
+         std::max(Seconds{}, launching - device.times[0]);
+}
+
+std::vector<TimedOperator> Lane::operators(Iteration iteration) {
+  iteration.checked = checked_;
+  std::vector<TimedOperator> all = model_.operators(iteration);
+  for (const auto& [pass, times] : draft_passes(iteration)) {
+    if (!draft_ || times == 0) continue;
+    for (TimedOperator& timed : draft_->operators(pass)) {
+      timed.op.name.insert(0, pass.prompts > 0 || times == plan_.pipeline ? "draft." : "draft.later.");
+      timed.op.steps = std::llround(times);
+      all.push_back(std::move(timed));
+    }
+  }
+  all.push_back(waiting("host", host_time(iteration, total_of(all)), Bound::Host));
+  return all;
+}
+
+Lane::Step Lane::step(Iteration iteration, bool is_exact) {
+  iteration.checked = checked_;
+  Load load;
+  if (is_exact) {
+    load = total_of(operators(iteration));
+  } else {
+    load = model_.estimate(iteration);
+    for (const auto& [pass, times] : draft_passes(iteration))
+      if (draft_ && times > 0) load.add(draft_->estimate(pass), times);
+    load.add(Load::waiting(host_time(iteration, load), Bound::Host));
+  }
+  return {load, pace_of(load, machine())};
+}
+
+Bytes Lane::reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens) const {
+  const std::int64_t tokens = prompt_tokens + (role_ == Role::Prefill ? 0 : output_tokens);
+  // A chip holds its layers of the requests of all the pipeline's lanes.
+  return (model_.cache(tokens) + (draft_ ? draft_->cache(tokens) : Bytes{})) * plan_.pipeline;
+}
+
+MemoryUse Lane::memory(double requests, std::int64_t prompt_tokens, std::int64_t output_tokens) const {
+  return {weights_, reserved_for(prompt_tokens, output_tokens) * requests,
+          each_token_ * std::min<double>(chunk_tokens_, requests * uncached(prompt_tokens)) + each_prediction_ * (requests * checked_)};
+}
+
+std::int64_t Lane::capacity(std::int64_t prompt_tokens, std::int64_t output_tokens) const {
+  const Bytes usable = machine().chip.dram.size * job_.workload.usable_memory;
+  const std::int64_t most = std::min(server().most_requests, std::max<std::int64_t>(1, chunk_tokens_ / checked_));
+  std::int64_t fits = 0;
+  for (std::int64_t step = batch_limit; step > 0; step /= 2)
+    if (fits + step <= most && memory(fits + step, prompt_tokens, output_tokens).total() <= usable) fits += step;
+  return fits;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,109 @@
+#include "tcosim/system/pass_times.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace tcosim {
+namespace {
+
+/// The executed sizes on either side of x, with their weights: powers of two, and from 32 on, if `is_fine`, the
+/// points halfway.
+std::array<std::pair<std::int64_t, double>, 2> neighbours(double x, bool is_fine) {
+  x = std::max(x, 1.0);
+  auto low = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(x)));
+  const std::int64_t step = is_fine && low >= 32 ? low / 2 : low;
+  if (x >= low + step) low += step;
+  const double along = (x - low) / step;
+  return {{{low, 1 - along}, {low + step, along}}};
+}
+
+std::int64_t whole(double count) { return count > 0 ? std::max(1LL, std::llround(count)) : 0; }
+
+}  // namespace
+
+PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan, Runner& runner)
+    : model_(model),
+      plan_(plan),
+      runner_(runner),
+      numerics_(job.numerics(model, runner.machine().chip)),
+      experts_in_use_(job.workload.experts_in_use) {}
+
+std::vector<TimedOperator> PassTimes::time(Pass pass, std::optional<Part> part) {
+  pass.experts_in_use = experts_in_use_;
+  std::vector<TimedOperator> timed = runner_.time(build_graph(*model_.transformer, pass, plan_), numerics_, Keep::All, part);
+  stretch_over_stages(timed, model_, plan_.pipeline);
+  return timed;
+}
+
+std::vector<TimedOperator> PassTimes::operators(const Iteration& iteration) {
+  const std::int64_t prompts = whole(iteration.prompts);
+  const std::int64_t new_tokens = prompts == 0 ? 1 : whole(iteration.prompts * iteration.new_tokens / prompts);
+  const std::int64_t earlier = std::llround(iteration.prompt_context - iteration.new_tokens);
+  return time({.prompts = {prompts, new_tokens, earlier + new_tokens},
+               .answers = {whole(iteration.answers), iteration.checked, whole(iteration.context) + iteration.checked - 1},
+               .predictions = std::max<std::int64_t>(1, whole(iteration.predictions()))},
+              {});
+}
+
+const Load& PassTimes::executed(Table table, std::int64_t count, std::int64_t length) {
+  const std::tuple key{table, count, length};
+  if (const auto known = executed_.find(key); known != executed_.end()) return known->second;
+  Load load;
+  if (table == Table::Layers) {
+    for (const Part part : {Part::Layer, Part::Embedding}) load.add(total_of(time({.prompts = {1, count, count}}, part)));
+  } else if (table == Table::Head) {
+    load = total_of(time({.answers = {count}, .predictions = count}, Part::Head));
+  } else {
+    const Pass::Group group = table == Table::Answers ? Pass::Group{count, checked_, length + checked_ - 1} : Pass::Group{count, length, length};
+    load = total_of(time({.answers = group}, Part::Attention));
+  }
+  return executed_.emplace(key, load).first->second;
+}
+
+void PassTimes::interpolate(Load& sum, double weight, Table table, double count, double length) {
+  if (count <= 0) return;
+  for (const auto& [near_count, count_weight] : neighbours(count, table == Table::Layers))
+    for (const auto& [near_length, length_weight] : neighbours(length, table == Table::Prompts))
+      if (count_weight * length_weight > 0)
+        sum.add(executed(table, near_count, near_length), weight * count_weight * length_weight);
+}
+
+Load PassTimes::estimate(const Iteration& iteration) {
+  if (iteration.answers > 0) checked_ = iteration.checked;
+  Load load;
+  interpolate(load, 1, Table::Layers, iteration.tokens());
+  interpolate(load, 1, Table::Head, std::max(1.0, iteration.predictions()));
+  interpolate(load, 1, Table::Answers, iteration.answers, iteration.context);
+  if (iteration.prompts == 0) return load;
+  // A later chunk attends as the whole prompt so far does, less the chunks before it; and no less than alone.
+  Load alone;
+  interpolate(alone, 1, Table::Prompts, iteration.prompts, iteration.new_tokens);
+  Load later;
+  if (const double earlier = iteration.prompt_context - iteration.new_tokens; earlier >= 1) {
+    interpolate(later, 1, Table::Prompts, iteration.prompts, iteration.prompt_context);
+    interpolate(later, -1, Table::Prompts, iteration.prompts, earlier);
+  }
+  load.add(later.times[0] > alone.times[0] ? later : alone);
+  return load;
+}
+
+Bytes PassTimes::weights() const {
+  const Transformer& shape = *model_.transformer;
+  return on_fullest_stage(build_graph(shape, counting_pass(shape), plan_), model_, plan_.pipeline,
+                          [&](const Operator& op) { return numerics_.weight_bytes(op); });
+}
+
+Bytes PassTimes::cache(std::int64_t tokens) const {
+  const Transformer& shape = *model_.transformer;
+  return (Bytes{shape.kv_elements(tokens, plan_.tensor) * bytes_of(numerics_.cache)} + shape.state_bytes(plan_.tensor)) *
+         stage_share(model_, plan_.pipeline);
+}
+
+Bytes PassTimes::activations(bool predicts) const {
+  constexpr std::int64_t many = 1024;
+  const Pass pass{.prompts = {1, many, many}, .predictions = predicts ? many : 1};
+  return Bytes{build_graph(*model_.transformer, pass, plan_).peak_live_elements() / many * bytes_of(numerics_.activations)};
+}
+
+}  // namespace tcosim

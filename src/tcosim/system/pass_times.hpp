@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+
+#include "tcosim/system/outcome.hpp"
+
+namespace tcosim {
+
+/// One iteration of a decoder. Counts may be means, and so not whole.
+struct Iteration {
+  /// Requests that get further tokens, `checked` of them each, and their mean context.
+  double answers = 0;
+  double context = 1;
+  std::int64_t checked = 1;
+  /// Prompts that advance, each by `new_tokens` up to `prompt_context`, and how many of them end.
+  double prompts = 0;
+  double new_tokens = 1;
+  double prompt_context = 1;
+  double ended = 0;
+
+  double tokens() const { return answers * checked + prompts * new_tokens; }
+  double predictions() const { return answers * checked + ended; }
+};
+
+/// What iterations of one model cost a lane of one plan.
+class PassTimes {
+ public:
+  PassTimes(const Job& job, const Model& model, const Parallelism& plan, Runner& runner);
+
+  /// Executes the iteration's own shapes.
+  std::vector<TimedOperator> operators(const Iteration& iteration);
+  /// Interpolates each part of the model between shapes that were executed: the layers by their tokens, the head
+  /// by its predictions, and attention by its sequences and their length.
+  Load estimate(const Iteration& iteration);
+
+  const Numerics& numerics() const { return numerics_; }
+  Bytes weights() const;
+  /// What one request of this length keeps, on one chip.
+  Bytes cache(std::int64_t tokens) const;
+  /// For each token of a prompt, and for each prediction.
+  Bytes activations(bool predicts) const;
+
+ private:
+  enum class Table : std::uint8_t { Layers, Head, Answers, Prompts };
+
+  std::vector<TimedOperator> time(Pass pass, std::optional<Part> part);
+  const Load& executed(Table table, std::int64_t count, std::int64_t length);
+  void interpolate(Load& sum, double weight, Table table, double count, double length = 1);
+
+  const Model& model_;
+  Parallelism plan_;
+  Runner& runner_;
+  Numerics numerics_;
+  double experts_in_use_;
+  std::int64_t checked_ = 1;
+  std::map<std::tuple<Table, std::int64_t, std::int64_t>, Load> executed_;
+};
+
+}  // namespace tcosim

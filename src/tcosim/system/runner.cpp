@@ -1,0 +1,91 @@
+#include "tcosim/system/runner.hpp"
+
+#include <fmt/format.h>
+
+#include "tcosim/power/energy.hpp"
+#include "tcosim/system/collective.hpp"
+#include "tcosim/system/sustained.hpp"
+#include "tcosim/workload/operators.hpp"
+
+namespace tcosim {
+
+Load total_of(std::span<const TimedOperator> operators) {
+  Load total;
+  for (const TimedOperator& timed : operators) total.add(timed.each, timed.op.calls());
+  return total;
+}
+
+Runner::Runner(const KernelLibrary& library, const Machine& machine, const Software* software)
+    : software_(software), mapper_(library, machine, software), methods_(collective_methods(machine.chip, software)) {}
+
+std::vector<TimedOperator> Runner::time(OperatorGraph graph, const Numerics& numerics, Keep keep,
+                                        std::optional<Part> part) {
+  numerics.apply(graph, machine().chip);
+  std::vector<TimedOperator> timed;
+  for (auto& [op, structure] : place_tensors(std::move(graph), numerics, mapper_, keep)) {
+    if ((part && op.part != *part) || (op.kernel == "rope" && server().attention_rotates)) continue;
+    if (op.collective) {
+      timed.push_back(time(op.name, *op.collective));
+      timed.back().op = std::move(op);
+      continue;
+    }
+    const Plan& plan = plan_for(op, structure);
+    const auto& [load, activity] = executed(plan);
+    timed.push_back({std::move(op), &plan, load, activity});
+  }
+  return timed;
+}
+
+TimedOperator Runner::time(const std::string& name, const Collective& call) const {
+  TimedOperator timed{communication(name, call)};
+  if (call.ranks == 1) return timed;
+  timed.each = Load::waiting(collective_time(call, machine().chip, methods_), Bound::Links);
+  timed.each.launches = 1;
+  timed.activity.dram = call.bytes * 2;
+  timed.each.fixed = machine().energy.link * bytes_sent(call) + machine().energy.dram * timed.activity.dram;
+  return timed;
+}
+
+const Plan& Runner::plan_for(const Operator& op, const Structure& structure) {
+  try {
+    if (!structure.places.empty() || structure.kept_bytes > 0) {
+      try {
+        return mapper_.plan(op, structure);
+      } catch (const Infeasible&) {
+        // A kernel that needs the room gets it, and its tensors go through DRAM.
+        return mapper_.plan(op, {.dtype = structure.dtype, .result = structure.result});
+      }
+    }
+    return mapper_.plan(op, structure);
+  } catch (const Infeasible& infeasible) {
+    throw Infeasible(fmt::format("in '{}', {}", op.name, infeasible.what()));
+  }
+}
+
+const Runner::Executed& Runner::executed(const Plan& plan) {
+  if (const auto known = executed_.find(&plan); known != executed_.end()) return known->second;
+  const Hertz top = machine().chip.clock;
+  Executed result;
+  Load& load = result.load;
+  for (const Mapped& mapped : plan) {
+    for (std::size_t i = 0; i < Load::periods.size(); ++i) {
+      const Estimate estimate = execute(mapped, machine(), top / Load::periods[i], mapper_.engine());
+      load.times[i] += estimate.time;
+      if (i > 0) continue;
+      result.activity.add(estimate.activity, 1);
+      load.launches += estimate.launches;
+      load.bounds[estimate.bound] += estimate.time;
+    }
+  }
+  load.fixed = machine().energy.dram * result.activity.dram;
+  load.switching = energy_of(machine(), result.activity, {}, top) - load.fixed;
+  return executed_.emplace(&plan, result).first->second;
+}
+
+void Runner::refresh(bool keeps_schedules) {
+  executed_.clear();
+  mapper_.refresh();
+  if (!keeps_schedules) mapper_.forget();
+}
+
+}  // namespace tcosim

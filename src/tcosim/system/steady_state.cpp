@@ -1,0 +1,141 @@
+#include "tcosim/system/steady_state.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <numeric>
+
+namespace tcosim {
+namespace {
+
+/// Answers never crowd prompts out of more than the rest of an iteration.
+constexpr double least_prompt_share = 0.125;
+constexpr double negligible = 1e-9;
+
+/// The quantile of a birth-death chain's count. Its rate of ending stays that of `capacity` beyond it.
+double count_at(double quantile, double rate, std::int64_t start, std::int64_t capacity,
+                const std::function<double(double)>& ending) {
+  const double ratio = rate / ending(capacity);
+  if (ratio >= 1) return HUGE_VAL;
+  std::deque<double> weights{1};
+  std::int64_t first = start;
+  for (; first > 0 && weights.front() > negligible; --first) weights.push_front(weights.front() * ending(first) / rate);
+  std::int64_t last = start;
+  while (last < capacity && weights.back() > negligible) weights.push_back(weights.back() * rate / ending(++last));
+  const double beyond = last == capacity ? weights.back() * ratio / (1 - ratio) : 0;
+  double allowed = (1 - quantile) * (std::accumulate(weights.begin(), weights.end(), 0.0) + beyond);
+  if (beyond > allowed) return capacity + std::log(allowed / beyond) / std::log(ratio);
+  for (allowed -= beyond; last > first && weights.back() <= allowed; --last, weights.pop_back()) allowed -= weights.back();
+  return std::max(0.0, last - allowed / weights.back());
+}
+
+/// The quantile of the wait in an M/D/1 queue, in services. Its tail falls as exp(-x t), where
+/// load x (exp(x) - 1) = x.
+double wait_at(double quantile, double load) {
+  if (load <= 1 - quantile) return 0;
+  double x = 1 - 2 * std::log(load);
+  for (int step = 0; step < 30; ++step) x -= (load * std::expm1(x) - x) / (load * std::exp(x) - 1);
+  return std::log(load / (1 - quantile)) / x + (1 - load) * (1 - (1 - quantile) / load) / 2;
+}
+
+}  // namespace
+
+Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
+  const double prompt = lane.uncached(lengths.prompt_tokens);
+  const double later_tokens = lane.role() == Role::Prefill ? 0 : lengths.output_tokens - 1;
+  const double answering = later_tokens > 0 ? std::max(1.0, later_tokens / lane.gained()) : 0;
+  const bool mixes = lane.server().mixes_phases;
+  Round round;
+  round.plain = {requests, lengths.prompt_tokens + lengths.output_tokens / 2};
+  round.plain_iterations = answering;
+  Iteration& mixed = round.with_prompts;
+  double& count = round.iterations_with_prompts;
+  // The answers in an iteration take room from its prompts, which changes how many answers there are.
+  for (int refinement = 0; prompt > 0 && refinement < 3; ++refinement) {
+    const auto chunk = static_cast<double>(lane.chunk_tokens());
+    const double room = std::max(chunk - mixed.answers * lane.checked(), chunk * least_prompt_share);
+    const double together = loop.is_closed ? requests : std::max(1.0, requests / (answering + 1));
+    count = requests / together * std::ceil(together * prompt / room);
+    const double tokens = requests * prompt / count;
+    round.own_iterations = std::max(1.0, prompt / tokens);
+    if (mixes) round.plain_iterations = std::max(0.0, answering + round.own_iterations - count);
+    const double new_tokens = std::min(prompt, tokens);
+    mixed = {.answers = std::max(0.0, requests * (answering - round.plain_iterations) / count - negligible),
+             .context = round.plain.context,
+             .prompts = tokens / new_tokens,
+             .new_tokens = new_tokens,
+             .prompt_context = lengths.prompt_tokens - (prompt - new_tokens) / 2,
+             .ended = tokens / prompt};
+  }
+
+  for (const auto& [iteration, times, each] : {std::tuple{&mixed, count, &round.each_with_prompts},
+                                               {&round.plain, round.plain_iterations, &round.each_plain}}) {
+    if (times == 0) continue;
+    const auto [load, pace] = lane.step(*iteration, loop.is_exact);
+    *each = pace.time;
+    round.time += pace.time * times;
+    round.energy += pace.energy * times;
+    for (const Bound bound : values_of<Bound>()) round.bounds[bound] += load.bounds[bound] * times;
+  }
+  if (answering == 0) return round;
+  if (!mixes) {
+    // Requests that start together also end together, so each waits only for the prompts after its own.
+    const double waited = std::max(0.0, count - round.own_iterations) * (loop.is_closed ? 0.5 : 1);
+    round.tpot = (round.each_plain * answering + round.each_with_prompts * waited) / later_tokens;
+    return round;
+  }
+  const double shared = (answering - round.plain_iterations) * (1 - 0.5 / loop.waves);
+  if (shared < answering && round.plain_iterations == 0)
+    round.each_plain = lane.step({mixed.answers, mixed.context}, loop.is_exact).pace.time;
+  round.tpot = (round.each_with_prompts * shared + round.each_plain * (answering - shared)) / later_tokens;
+  return round;
+}
+
+std::vector<OperatorRun> explain(Lane& lane, const Round& round) {
+  std::vector<OperatorRun> runs;
+  for (const auto& [name, iteration, times] : {std::tuple{"prefill.", round.with_prompts, round.iterations_with_prompts},
+                                               {"decode.", round.plain, round.plain_iterations}}) {
+    if (times == 0) continue;
+    const std::vector<TimedOperator> operators = lane.operators(iteration);
+    add_runs(runs, operators, name, times, pace_of(total_of(operators), lane.machine()).period);
+  }
+  return runs;
+}
+
+Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity, double quantile) {
+  const auto round_at = [&](double count) { return steady_round(lane, lengths, count, {.is_closed = false}); };
+  const double usual = std::max(requests, 1.0);
+  Arrivals result{.round = round_at(usual)};
+  const Round& round = result.round;
+  result.rate = requests / round.time.value;
+
+  // The round's time is taken as linear in the count, over the range that the count covers.
+  const double wider = usual * 1.3 + 1 <= capacity ? usual * 1.3 + 1 : std::max(1.0, capacity / 1.3 - 1);
+  const double slope = wider == usual ? 0 : std::clamp((round_at(wider).time - round.time).value / (wider - usual), 0.0, round.time.value / usual);
+  const auto ending = [&](double count) { return count / (round.time.value + slope * (count - usual)); };
+  // A request finds so many others.
+  const double found = count_at(quantile, result.rate, std::llround(std::floor(requests)), capacity, ending);
+  result.peak_requests = std::min<double>(found + 1, capacity);
+  result.tail_tpot = round_at(result.peak_requests).tpot;
+  const Seconds for_room{std::max(0.0, found + 1 - capacity) / ending(capacity)};
+  if (round.iterations_with_prompts == 0) {
+    result.tail_ttft = for_room;
+    return result;
+  }
+
+  // Answers that share a prompt's iterations would have run anyway, so they delay it but load no queue.
+  const bool is_shared = lane.server().mixes_phases && round.plain_iterations > 0;
+  const Seconds beside = is_shared ? round.each_plain : Seconds{};
+  const Seconds service = std::max(Seconds{}, round.each_with_prompts - beside) * (round.iterations_with_prompts / usual);
+  const double load = std::min(result.rate * service.value, 0.9999);
+  const Seconds under_way = round.each_plain * std::min(requests, 1.0);
+  const Seconds own = service + beside * round.own_iterations;
+  // Prompts that come while one waits share its iteration, as far as there is room.
+  const Seconds room = service * std::max(0.0, lane.chunk_tokens() / lane.uncached(lengths.prompt_tokens) - 1);
+  const auto after = [&](Seconds waited) { return waited + own + std::min(waited * load, room); };
+  result.mean_ttft = after(service * (load / (2 * (1 - load))) + under_way / 2);
+  result.tail_ttft = after(service * wait_at(quantile, load) + (requests > 1 - quantile ? round.each_plain : Seconds{})) + for_room;
+  return result;
+}
+
+}  // namespace tcosim
