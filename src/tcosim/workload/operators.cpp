@@ -63,6 +63,32 @@ Operator convolution(std::string name, Sizes sizes) {
   }
   op.macs = pixels * op.parameters;
   op.output_elements = pixels * op.size("out_channels");
+  for (const char* vector : {"with_scale", "with_bias"})
+    if (op.size(vector) != 0) op.parameters += op.size("out_channels");
+  if (op.size("with_residual") != 0) op.reads.emplace_back("residual");
+  if (op.size("groups") > 1 && op.size("groups") == op.size("in_channels")) {
+    op.kernel = "depthwise_conv";
+    std::erase_if(op.sizes, [](const auto& size) { return size.first == "groups"; });
+  }
+  return op;
+}
+
+Operator reduction(std::string name, std::int64_t outer, std::int64_t length, std::int64_t inner,
+                   bool is_maximum) {
+  Operator op = on_rows(std::move(name), "reduce", outer, length, {"x"});
+  op.set_size("inner", inner);
+  op.set_size("maximum", is_maximum ? 1 : 0);
+  op.output_elements = static_cast<double>(outer) * inner;
+  return op;
+}
+
+Operator chain(std::string name, std::int64_t rows, std::int64_t cols, const ChainWork& work) {
+  Operator op = on_rows(std::move(name), "chain", rows, cols, {"a", "b", "c"});
+  op.reads.resize(work.inputs, "rest");
+  op.sizes.insert(op.sizes.end(), {{"inputs", work.inputs},
+                                   {"vectors", work.vectors},
+                                   {"steps", work.steps},
+                                   {"specials", work.specials}});
   return op;
 }
 

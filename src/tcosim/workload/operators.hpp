@@ -23,8 +23,23 @@ Operator linear(std::string name, std::int64_t rows, std::int64_t from, std::int
 /// `batch` products of two activations.
 Operator product(std::string name, std::int64_t batch, std::int64_t m, std::int64_t n, std::int64_t k);
 
-/// `sizes` are those of the kernel `conv`.
+/// `sizes` are those of the kernel `conv`. With a group for each channel, it runs as `depthwise_conv`.
 Operator convolution(std::string name, Sizes sizes);
+
+/// The mean or the maximum over the middle axis of [outer, length, inner].
+Operator reduction(std::string name, std::int64_t outer, std::int64_t length, std::int64_t inner,
+                   bool is_maximum = false);
+
+/// What `chain` does for each element. Combining its inputs and vectors takes steps besides these.
+struct ChainWork {
+  std::int64_t inputs = 1;
+  std::int64_t vectors = 0;
+  std::int64_t steps = 0;
+  std::int64_t specials = 0;
+};
+
+/// Any function of each element, in one pass over memory.
+Operator chain(std::string name, std::int64_t rows, std::int64_t cols, const ChainWork& work);
 
 /// `softmax`, `rms_norm`, `layer_norm` or another kernel that maps rows of `x` to rows of the same length.
 Operator rowwise(std::string name, std::string kernel, std::int64_t rows, std::int64_t cols);
