@@ -8,6 +8,7 @@
 #include <iconv.h>
 
 #include "tcosim/base/diagnostic.hpp"
+#include "tcosim/base/file_kind.hpp"
 
 namespace tcosim {
 namespace {
@@ -47,6 +48,8 @@ SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibyt
   std::string text(limit + 1, '\0');
   stream.read(text.data(), std::ssize(text));
   text.resize(stream.gcount());
+  if (const std::optional<FileKind> kind = sniff(text); kind && !is_text(*kind))
+    throw InputError(where, fmt::format("this appears to be {}", name_of(*kind)), advice_on(*kind));
   if (text.size() > limit)
     throw InputError(where, fmt::format("the file is over the limit of {} MiB", most_mebibytes));
 
