@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "tcosim/onnx/call.hpp"
+
+namespace tcosim::onnx {
+
+/// By an operator's name. A rule gives a node's results their shapes, and adds the work to the graph.
+using Rules = std::map<std::string, std::function<void(const Call&)>, std::less<>>;
+
+/// Constants, and operators that move elements without changing them.
+Rules layout_rules();
+/// Functions of each element.
+Rules pointwise_rules();
+/// Reductions, softmax and norms.
+Rules row_rules();
+/// Matrix products and recurrent layers.
+Rules product_rules();
+/// Convolutions and pooling.
+Rules window_rules();
+
+/// Notes on a product the type in which it runs, and how its weights are stored.
+void set_types(Operator& op, const Value& activations, const Value& weights);
+
+}  // namespace tcosim::onnx
