@@ -43,6 +43,7 @@ void print_page() {
   print_section("Technology", technology_keys);
   print_section("Set-up", setup_keys);
   print_section("Routine of a software", routine_keys);
+  print_section("Server of a software", server_keys);
   print_section("Collective of a software", collective_keys);
 }
 

@@ -30,10 +30,14 @@ class Parser {
 
     CLI::App* run = add("run", "Show how one workload runs, operator by operator", run_command);
     add_chip(run)->required();
-    run->add_option("--model", options_.model, "A model's name, config.json or folder")->required();
-    run->add_option("--task", options_.task, "What to do with it: serve");
-    run->add_option("--chips", options_.chips, "Chips that hold the model: 1")->type_name("N");
-    run->add_option("--dtype", options_.dtype, "bf16, fp16 or fp32; by default, the model's");
+    run->add_option("--model", options_.model,
+                    "A model's name, config.json, folder, or ONNX, CSV or YAML file")
+        ->required();
+    run->add_option("--task", options_.task, "What to do with it: serve, infer or train");
+    run->add_option("--chips", options_.chips, "All the chips; searched by default")->type_name("N");
+    run->add_option("--dtype", options_.dtype, "The element type; by default, the model's");
+    run->add_option("--software", options_.software, "Real libraries and their server, by name or YAML file");
+    run->add_option("--engine", options_.engine, "The engine: fast");
     add_list(run, "--arg", options_.arg, "Keys of the workload, such as prompt_tokens=512,slo.tpot=50ms");
 
     CLI::App* kernel = add("kernel", "Show how one kernel runs", kernel_command);
@@ -46,13 +50,14 @@ class Parser {
              "Knobs to pin, such as tile_m=128,stages=4; the rest are searched");
     kernel->add_option("--software", options_.software,
                        "A library's name or YAML file, whose routine runs in place of the best schedule");
+    kernel->add_option("--engine", options_.engine, "The engine: fast");
     kernel->add_option("--emit", options_.emit, "Print the program instead: lowered");
 
     CLI::App* cost = add("cost", "Show what one chip costs to own, line by line", cost_command);
     add_chip(cost)->required();
     cost->add_option("--datacenter", options_.datacenter, "A datacenter's name or YAML file");
 
-    add("predict", "Add a predicted time to each row of a table of kernels", predict_command)
+    add("predict", "Add a predicted time to each row of a table of kernels or of serving", predict_command)
         ->add_option("table", options_.subject, "A CSV file")
         ->required();
     CLI::App* validate = add("validate", "Compare predictions with measured times", validate_command);
@@ -75,7 +80,7 @@ class Parser {
     CLI::App* inspect = add("inspect", "Show what a name or a file is understood as", inspect_command);
     inspect->add_option("subject", options_.subject, "Anything that `list` shows, or a file of such a kind")
         ->required();
-    add_list(inspect, "--arg", options_.arg, "For a model: context=N");
+    add_list(inspect, "--arg", options_.arg, "For a model: context=N, batch=N, or its named axes");
     add_list(inspect, "--set", options_.set, "For a chip: change a key");
 
     add("list", "List the catalogue", list_command);
@@ -123,7 +128,9 @@ class Parser {
   }
 
   void add_tables(CLI::App* sub) {
-    sub->add_option("tables", options_.tables, "CSV files with a column measured_us")->required();
+    sub->add_option("tables", options_.tables,
+                    "CSV files with a column measured_us, measured_tpot_ms or measured_power_w")
+        ->required();
   }
 
   CLI::Option* add_chip(CLI::App* sub) {

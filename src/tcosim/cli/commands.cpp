@@ -6,7 +6,6 @@
 #include "tcosim/cli/progress_bar.hpp"
 #include "tcosim/cli/result_folder.hpp"
 #include "tcosim/cli/subject.hpp"
-#include "tcosim/importers/hugging_face.hpp"
 #include "tcosim/ir/text.hpp"
 #include "tcosim/program/text.hpp"
 #include "tcosim/program/verify.hpp"
@@ -22,6 +21,10 @@ Setting flag_setting(const std::string& name, const std::string& value) {
 
 ChipDescription chosen_chip(const Options& options) {
   return load_chip({options.chip, {"--chip"}}).with(parse_assignments(options.set, "--set"));
+}
+
+void check_engine(const Options& options) {
+  if (!options.engine.empty()) parse_choice(flag_setting("engine", options.engine), {"fast"});
 }
 
 bool is_lowered(const SourceFile& file) { return Lexer(file).at("program"); }
@@ -44,12 +47,12 @@ Program chosen_program(const Options& options, const Chip& chip) {
   return lower(parse_kernel(file), chip, {chosen_dtype(options)});
 }
 
-Report inspect_model(const SourceFile& file, const Settings& arguments) {
-  std::int64_t context = 0;
-  Keys keys;
-  keys.add("context", context, "Tokens that a sequence holds.").between(1, context_limit);
-  keys.assign(arguments);
-  return inspect_report(parse_hugging_face(file), context);
+Report inspect_model(const std::string& name, Settings settings) {
+  const Setting* given = find_setting(settings, "context");
+  const std::int64_t context = given == nullptr ? 0 : parse_count(*given, 1, context_limit);
+  std::erase_if(settings, [](const Setting& setting) { return setting.path == "context"; });
+  settings.push_back({"model", name});
+  return inspect_report(load_job(settings, {}), context);
 }
 
 Report inspect_kernel(const SourceFile& file) {
@@ -76,23 +79,23 @@ Answer sweep_command(const Options& options, const Console& console) {
 }
 
 Answer run_command(const Options& options, const Console& /*console*/) {
+  check_engine(options);
   const ChipDescription chip = chosen_chip(options);
-  const Silicon silicon(chip);
   Settings settings = parse_assignments(options.arg, "--arg");
   settings.push_back(flag_setting("model", options.model));
-  for (const auto& [name, value] :
-       {std::pair{"task", options.task}, {"chips", options.chips}, {"dtype", options.dtype}})
+  for (const auto& [name, value] : {std::pair{"task", options.task},
+                                    {"chips", options.chips},
+                                    {"dtype", options.dtype},
+                                    {"software", options.software}})
     if (!value.empty()) settings.push_back(flag_setting(name, value));
   refuse_repeats(settings);
-  const Workload workload = parse_workload(settings, {});
-  const Decoder model = load_model(workload.model);
+  const Job job = load_job(settings, {});
   const KernelLibrary library;
-  Mapper mapper(library, silicon.machine);
-  return {run_report(model, workload, silicon, serve(model, workload, mapper), mapper,
-                     trust_in(chip, std::nullopt, workload.dtype(model)))};
+  return {run_report(job, deploy(job, chip, library))};
 }
 
 Answer kernel_command(const Options& options, const Console& /*console*/) {
+  check_engine(options);
   if (!options.emit.empty()) parse_choice(flag_setting("emit", options.emit), {"lowered"});
   const ChipDescription chip = chosen_chip(options);
   const Silicon silicon(chip);
@@ -106,8 +109,13 @@ Answer kernel_command(const Options& options, const Console& /*console*/) {
           print_program(plan.back().executable->program(), plan.back().mapping.symbols);
       return {{.kind = "lowered", .fields = {{"text", listing}}, .text = listing}};
     }
-    return {kernel_report(plan, run_sustained(plan, machine, engine), silicon,
-                          trust_in(chip, work_kind_of(operation), chosen_dtype(options)))};
+    // Measurements cover only libraries' routines.
+    const std::optional<WorkKind> work =
+        plan.back().routine == nullptr ? std::nullopt : work_kind_of(operation);
+    Report report = kernel_report(plan, run_sustained(plan, machine, engine), silicon,
+                                  trust_in(chip, work, chosen_dtype(options)));
+    std::ranges::copy(chip.assumptions, std::back_inserter(report.notes));
+    return {report};
   };
 
   if (in_catalogue(Shelf::Kernel, options.subject)) {
@@ -134,7 +142,10 @@ Answer cost_command(const Options& options, const Console& /*console*/) {
                                     ? make_datacenter()
                                     : load_datacenter({options.datacenter, {"--datacenter"}});
   const Silicon silicon(chip);
-  return {cost_report(silicon, datacenter, cost_to_own(chip, silicon, datacenter))};
+  Report report = cost_report(silicon, datacenter, cost_to_own(chip, silicon, datacenter));
+  report.fields.push_back({"validated", false});
+  std::ranges::copy(chip.assumptions, std::back_inserter(report.notes));
+  return {report};
 }
 
 Answer inspect_command(const Options& options, const Console& /*console*/) {
@@ -145,7 +156,7 @@ Answer inspect_command(const Options& options, const Console& /*console*/) {
   if (shelf != Shelf::Chip && !options.set.empty())
     throw InputError({"--set"}, fmt::format("this is a {}, and only a chip can be changed", name_of(shelf)));
   switch (shelf) {
-    case Shelf::Model: return {inspect_model(file, parse_assignments(options.arg, "--arg"))};
+    case Shelf::Model: return {inspect_model(options.subject, parse_assignments(options.arg, "--arg"))};
     case Shelf::Chip: return {inspect_report(parse_chip(file).with(parse_assignments(options.set, "--set")))};
     case Shelf::Kernel: return {inspect_kernel(file)};
     case Shelf::Study: return {inspect_report(parse_study(file))};

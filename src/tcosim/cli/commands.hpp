@@ -20,6 +20,7 @@ struct Options {
   std::string chips;
   std::string dtype;
   std::string emit;
+  std::string engine;
   std::string datacenter;
   std::string software;
   std::string out;

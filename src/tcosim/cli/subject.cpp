@@ -6,6 +6,7 @@
 
 #include "tcosim/arch/scalesim_config.hpp"
 #include "tcosim/cost/datacenter.hpp"
+#include "tcosim/importers/any_model.hpp"
 #include "tcosim/silicon/technology.hpp"
 #include "tcosim/validate/setup.hpp"
 
@@ -26,9 +27,9 @@ std::ptrdiff_t known_keys(const Node& root, Keys (*declare)(Object&)) {
 Shelf shelf_by_keys(const Node& root) {
   if (root.find("designs") != nullptr || root.find("workloads") != nullptr) return Shelf::Study;
   if (root.find("routines") != nullptr || root.find("collectives") != nullptr ||
-      root.find("include") != nullptr)
+      root.find("include") != nullptr || root.find("server") != nullptr)
     return Shelf::Software;
-  if (root.find("model_type") != nullptr) return Shelf::Model;
+  if (root.find("model_type") != nullptr || root.find("operators") != nullptr) return Shelf::Model;
   if (root.find("base") != nullptr || root.find("constants_from") != nullptr) return Shelf::Chip;
   EnumArray<Shelf, std::ptrdiff_t> matches;
   matches[Shelf::Chip] = known_keys(root, chip_keys);
@@ -53,8 +54,7 @@ Subject identify(const std::string& name) {
     throw InputError({}, fmt::format("'{}' is neither in the catalogue nor a file", name),
                      suggest(name, known));
   const std::string extension = lower_case(std::filesystem::path(name).extension().string());
-  if (extension == ".json" || std::filesystem::is_directory(name, ignored))
-    return {Shelf::Model, open_source(Shelf::Model, {name})};
+  if (names_a_model(name)) return {Shelf::Model};
   const SourceFile file = read_file(name);
   if (is_scalesim_config(file)) return {Shelf::Chip, file};
   return {extension == ".tile" || extension == ".lowered" ? Shelf::Kernel : shelf_by_keys(parse_yaml(file)),

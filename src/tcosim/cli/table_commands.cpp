@@ -1,5 +1,7 @@
 // The commands that read tables of kernels.
 
+#include <fmt/format.h>
+
 #include "tcosim/cli/commands.hpp"
 #include "tcosim/cli/fitted_files.hpp"
 #include "tcosim/cli/output_file.hpp"
@@ -15,6 +17,16 @@ std::vector<KernelTable> measured_tables(const Options& options) {
   return tables;
 }
 
+/// A column that is misspelt would otherwise change the answer in silence.
+Report noting_unread(Report report, std::span<const KernelTable> tables) {
+  for (const KernelTable& table : tables)
+    if (!table.unread.empty())
+      report.notes.push_back(
+          fmt::format("In {}, these columns mean nothing to its kind of table, and are not read: {}.",
+                      table.csv.file, fmt::join(table.unread, ", ")));
+  return report;
+}
+
 }  // namespace
 
 Answer predict_command(const Options& options, const Console& /*console*/) {
@@ -22,7 +34,7 @@ Answer predict_command(const Options& options, const Console& /*console*/) {
   Bench bench({&table, 1});
   const std::vector<Bench::Case*> cases = bench.all();
   Bench::choose(cases);
-  return {predict_report(table, cases), Done, Format::Csv};
+  return {noting_unread(predict_report(table, cases), {&table, 1}), Done, Format::Csv};
 }
 
 Answer validate_command(const Options& options, const Console& /*console*/) {
@@ -32,7 +44,7 @@ Answer validate_command(const Options& options, const Console& /*console*/) {
       options.chip.empty() ? std::nullopt : std::optional(load_chip({options.chip, {"--chip"}}));
   const Validation validation = validate(tables, chip ? &*chip : nullptr);
   if (!options.plot.empty()) replace_file(options.plot, error_plot(validation));
-  return {validate_report(validation), validation.groups.empty() ? DoesNotFit : Done};
+  return {noting_unread(validate_report(validation), tables), validation.groups.empty() ? DoesNotFit : Done};
 }
 
 Answer calibrate_command(const Options& options, const Console& /*console*/) {
@@ -44,14 +56,18 @@ Answer calibrate_command(const Options& options, const Console& /*console*/) {
     const Calibration calibration = calibrate_marked(
         tables, [](const std::vector<Constant>& constants) { with_fitted_values(constants); });
     for (const auto& [path, text] : with_fitted_values(calibration.constants)) replace_file(path, text);
-    return {calibrate_report(calibration)};
+    return {noting_unread(calibrate_report(calibration), tables)};
   }
   const ChipDescription chip = load_chip({options.chip, {"--chip"}});
   const std::string base = base_from(options.chip, options.out);
   if (!options.out.empty()) check_replaceable(options.out, fitted_chip_mark, "--out");
   const Calibration calibration = calibrate_chip(tables, chip);
   const std::string yaml = fitted_chip_file(calibration, base);
-  Report report = calibrate_report(calibration);
+  Report report = noting_unread(calibrate_report(calibration), tables);
+  if (const std::string& measured = calibration.groups.front().key.chip;
+      in_catalogue(Shelf::Chip, measured) && std::ranges::count(chip.lineage, measured) == 0)
+    report.notes.push_back(fmt::format("The rows say that they are of {}, but are taken to be of {}.",
+                                       measured, chip.chip.name));
   report.fields.push_back({"chip_file", yaml});
   if (options.out.empty()) {
     report.text = yaml;

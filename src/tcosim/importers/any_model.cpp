@@ -1,8 +1,11 @@
 #include "tcosim/importers/any_model.hpp"
 
+#include "tcosim/arch/scalesim_config.hpp"
 #include "tcosim/base/yaml.hpp"
 #include "tcosim/importers/hugging_face.hpp"
+#include "tcosim/importers/network_yaml.hpp"
 #include "tcosim/importers/scalesim.hpp"
+#include "tcosim/onnx/import.hpp"
 
 namespace tcosim {
 namespace {
@@ -18,11 +21,18 @@ bool names_a_model(const std::filesystem::path& path) {
          std::filesystem::is_directory(path, ignored);
 }
 
-Model load_model(const Reference& reference, Axes& /*axes*/) {
+Model load_model(const Reference& reference, Axes& axes) {
+  const std::filesystem::path path = reference.folder / reference.name;
+  if (std::error_code ignored; extension_of(path) == ".onnx" && std::filesystem::exists(path, ignored))
+    return import_onnx(path, axes);
   const SourceFile file = open_source(Shelf::Model, reference);
   const std::string extension = extension_of(file.name);
   if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return parse_topology(file);
-  return parse_hugging_face(file);
+  if (is_scalesim_config(file))
+    throw InputError({file.name}, "this appears to be a SCALE-Sim config, which is a chip",
+                     "give it to --chip, and its topology here");
+  return extension != ".json" && parse_yaml(file).find("operators") != nullptr ? parse_network(file, axes)
+                                                                               : parse_hugging_face(file);
 }
 
 }  // namespace tcosim

@@ -37,6 +37,7 @@ class Search {
 
   Mapping run(const SearchOptions& options) {
     for (const MenuEntry& entry : options.menu) list_candidates(entry, false);
+    best_.is_from_menu = !candidates_.empty();
     if (candidates_.empty()) list_candidates({}, false);
     if (candidates_.empty()) list_candidates({}, true);
     if (candidates_.empty()) refuse();

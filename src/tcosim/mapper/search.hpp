@@ -10,6 +10,7 @@ struct Mapping {
   Estimate estimate;
   /// Schedules that the search executed.
   int executed = 0;
+  bool is_from_menu = false;
 };
 
 struct KnobChoices {

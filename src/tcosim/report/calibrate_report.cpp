@@ -32,9 +32,9 @@ std::string scores_table(const Calibration& calibration) {
   TextTable table({"work", "source", "chip", "dtype", ">rows", ">left out", ">their error: before", ">after",
                    ">all rows, at the end"});
   for (const auto& [key, before, left_out, errors] : calibration.groups)
-    table.add({std::string(name_of(key.work)), key.source, key.chip, dtype_of(key), with_commas(errors.rows),
-               with_commas(left_out.value_or(Errors{}).rows), mean_text(before), mean_text(left_out),
-               mean_text(errors)});
+    table.add({std::string(name_of(key.work)), key.source, subject_of(key), dtype_of(key),
+               with_commas(errors.rows), with_commas(left_out.value_or(Errors{}).rows), mean_text(before),
+               mean_text(left_out), mean_text(errors)});
   return table.str();
 }
 

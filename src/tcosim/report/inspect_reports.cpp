@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/importers/hugging_face.hpp"
 #include "tcosim/report/notes.hpp"
 #include "tcosim/report/reports.hpp"
 #include "tcosim/report/text_table.hpp"
@@ -52,55 +51,15 @@ std::string heading_of(const SourceFile& file) {
 
 std::string about(Shelf shelf, const std::string& name) {
   if (shelf == Shelf::Chip) return load_chip({name}).chip.about;
-  if (shelf != Shelf::Model) return heading_of(open_source(shelf, {name}));
-  const Decoder model = load_model({name});
+  const SourceFile file = open_source(shelf, {name});
+  if (shelf != Shelf::Model || !heading_of(file).empty()) return heading_of(file);
+  const Job job = load_job({{"model", name}}, {});
+  const Transformer& shape = *job.model.transformer;
   return fmt::format("{} billion parameters in {} layers",
-                     readable(build_graph(model, {}).parameters() / 1e9), model.layers);
+                     readable(build_graph(shape, counting_pass(shape)).parameters() / 1e9), shape.layers());
 }
 
 }  // namespace
-
-Report inspect_report(const Decoder& model, std::int64_t context) {
-  const OperatorGraph graph = build_graph(model, {.context = std::max<std::int64_t>(context, 1)});
-  Report report{.kind = "inspect", .lists = {{"operators"}}, .notes = model.assumptions};
-  report.fields = {{"kind", "model"},
-                   {"name", model.name},
-                   {"family", model.family},
-                   {"dtype", std::string(name_of(model.dtype))},
-                   {"layers", model.layers},
-                   {"parameters", graph.parameters()},
-                   {"active_parameters", graph.parameters()},
-                   count_field("macs", graph.macs())};
-  TextTable summary({"", ""});
-  summary.add({"parameters", fmt::format("{} in {}{}", with_commas(graph.parameters()), name_of(model.dtype),
-                                         model.tied_embeddings ? ", with tied embeddings" : "")});
-  summary.add({"layers", fmt::format("{} of width {}; {} heads of {} share {} KV heads", model.layers,
-                                     model.width, model.heads, model.head_dim, model.kv_heads)});
-  if (model.windowed_layers > 0)
-    summary.add({"window", fmt::format("{} positions, in {} layers", with_commas(model.window),
-                                       model.windowed_layers)});
-  summary.add({"MACs", fmt::format("{} for a token", with_commas(graph.macs()))});
-  const Bytes cache{2 * model.kv_elements(std::max<std::int64_t>(context, 1))};
-  summary.add({"KV cache", fmt::format("{} for {} at 16 bits", to_string(cache),
-                                       context > 1 ? with_commas(context) + " tokens" : "a token")});
-  if (context > 0) report.fields.push_back(count_field("kv_cache_bytes", cache.value));
-
-  TextTable operators({"operator", ">times", "kernel", "sizes for one token"});
-  for (const Operator& op : graph.operators()) {
-    Row sizes;
-    std::vector<std::string> shown;
-    for (const auto& [name, value] : op.sizes) {
-      sizes.push_back({name, value});
-      if (value != 0) shown.push_back(fmt::format("{}={}", name, value));
-    }
-    report.lists[0].rows.push_back(
-        {{"name", op.name}, {"calls", op.count}, {"kernel", op.kernel}, {"sizes", sizes}});
-    operators.add({op.name, std::to_string(op.count), op.kernel, fmt::format("{}", fmt::join(shown, ","))});
-  }
-  report.text = paragraph(fmt::format("model {}, of the {} family", model.name, model.family)) + "\n" +
-                summary.str() + "\n" + operators.str();
-  return report;
-}
 
 Report inspect_report(const ChipDescription& description) {
   Chip chip = description.chip;
@@ -121,6 +80,7 @@ Report inspect_report(const ChipDescription& description) {
   if (!shown.empty())
     report.text +=
         "\n" + paragraph(fmt::format("Peak Top/s of the matrix units: {}", fmt::join(shown, ", ")));
+  report.notes = description.assumptions;
   if (description.area_anchor || description.tdp_anchor || description.price_anchor)
     report.notes.emplace_back(
         "Area, rating and price are shown as they were stated; `tcosim cost` scales them to any later "
@@ -129,9 +89,8 @@ Report inspect_report(const ChipDescription& description) {
 }
 
 Report inspect_report(const Study& study) {
-  Report report{.kind = "inspect", .lists = {{"designs"}}, .csv_lists = 1, .notes = study.model.assumptions};
-  report.fields = {
-      {"kind", "study"}, {"name", study.name}, {"workload", describe(study.model, study.workload)}};
+  Report report{.kind = "inspect", .lists = {{"designs"}}, .csv_lists = 1, .notes = study_notes(study)};
+  report.fields = {{"kind", "study"}, {"name", study.name}, {"workload", describe(study)}};
   TextTable table({"design", ">count", "varies"});
   for (const DesignFamily& family : study.families) {
     std::vector<std::string> axes;
@@ -144,8 +103,7 @@ Report inspect_report(const Study& study) {
         {{"design", family.name}, count_field("count", family.size()), {"varies", varies}});
     table.add({family.name, with_commas(family.size()), varies});
   }
-  report.text = paragraph(fmt::format("study {}: {}", study.name, describe(study.model, study.workload))) +
-                "\n" + table.str();
+  report.text = paragraph(fmt::format("study {}: {}", study.name, describe(study))) + "\n" + table.str();
   return report;
 }
 
@@ -172,6 +130,8 @@ Report inspect_report(const Software& software) {
   };
   for (const Routine& routine : software.routines) add(routine, routine.operation);
   for (const CollectiveMethod& method : software.collectives) add(method, "collectives");
+  if (!software.server.settings.empty())
+    add({"server", {}, software.server.settings, software.server.settings.front().where}, "serving");
   report.text = paragraph("software " + software.name) + "\n" + table.str();
   return report;
 }

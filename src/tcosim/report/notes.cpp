@@ -1,16 +1,59 @@
 #include "tcosim/report/notes.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
+
+#include "tcosim/study/score.hpp"
 
 namespace tcosim {
 
-std::string describe(const Decoder& model, const Workload& workload) {
+std::string describe(const Job& job) {
+  const Workload& workload = job.workload;
+  constexpr EnumArray<Task, std::string_view> verbs{{"serving", "running", "training"}};
   std::string text =
-      fmt::format("{} in {}, {} tokens in and {} out", model.name, name_of(workload.dtype(model)),
-                  with_commas(workload.prompt_tokens), with_commas(workload.output_tokens));
-  if (workload.ttft.value > 0) text += ", first token within " + to_string(workload.ttft);
-  if (workload.tpot.value > 0) text += ", later ones within " + to_string(workload.tpot);
+      fmt::format("{} {} in {}", verbs[workload.task], job.model.name, name_of(job.product_type()));
+  if (job.weights != nullptr && job.weights->name != name_of(job.product_type()))
+    text += fmt::format(" with {} weights", job.weights->name);
+  if (job.software) text += " on " + job.software->name;
+  if (!job.trace.empty()) {
+    text += fmt::format(", a trace of {} requests", with_commas(job.trace.size()));
+  } else if (workload.task == Task::Serve) {
+    text += fmt::format(", {} tokens in and {} out", with_commas(workload.prompt_tokens),
+                        with_commas(workload.output_tokens));
+  } else if (workload.sequence > 0) {
+    text += fmt::format(", {} tokens in a sample", with_commas(workload.sequence));
+  }
+  if (workload.rate > 0) text += fmt::format(", {:g} requests/s", workload.rate);
+  if (job.draft) text += ", drafted by " + job.draft->name;
+  const Workload::Targets& slo = workload.slo;
+  if (slo.ttft.value > 0) text += ", first token within " + to_string(slo.ttft);
+  if (slo.tpot.value > 0) text += ", later ones within " + to_string(slo.tpot);
+  if (slo.latency.value > 0) text += ", each within " + to_string(slo.latency);
+  if (std::max({slo.ttft, slo.tpot, slo.latency}).value > 0 && workload.batch + workload.concurrency == 0)
+    text += fmt::format(" for {:g}% of arrivals", 100 * slo.quantile());
   return text;
+}
+
+std::string describe(const Study& study) {
+  if (study.jobs.size() == 1) return describe(study.jobs[0]);
+  std::vector<std::string> parts;
+  parts.reserve(study.jobs.size());
+  for (const Job& job : study.jobs)
+    parts.push_back(fmt::format("{:g} {} of {}", job.workload.weight, perf_unit(job), describe(job)));
+  return fmt::format("a mix{}, in the ratio of {}", study.shares_chips ? " on shared chips" : "",
+                     fmt::join(parts, "; to "));
+}
+
+std::vector<std::string> study_notes(const Study& study) {
+  std::vector<std::string> notes;
+  const auto add = [&](const std::vector<std::string>& more) {
+    for (const std::string& note : more)
+      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+  };
+  for (const Job& job : study.jobs) add(job_notes(job));
+  for (const DesignFamily& family : study.families) add(family.chip.assumptions);
+  return notes;
 }
 
 std::string label_of(const Trust& trust) {
@@ -44,30 +87,61 @@ Row trust_fields(const Trust& trust) {
           {"validated", trust.is_validated}};
 }
 
+Row latency_fields(const Job& job, const Latency& ttft, const Latency& tpot, const Latency& latency) {
+  Row fields;
+  const auto add = [&](const std::string& name, const Latency& times) {
+    fields.insert(fields.end(), {{name + "_ms", times.mean.value * 1e3},
+                                 {name + "_p99_ms", times.p99.value * 1e3},
+                                 {name + "_tail_ms", times.tail.value * 1e3}});
+  };
+  if (job.workload.task == Task::Infer) add("latency", latency);
+  if (job.workload.task != Task::Serve) return fields;
+  add("ttft", ttft);
+  add("tpot", tpot);
+  return fields;
+}
+
+Field schedule_field(const Mapped& mapped) {
+  Row knobs;
+  for (const auto& [name, value] :
+       schedule_of(mapped.executable->program().signature, mapped.mapping.symbols))
+    knobs.push_back({name, value});
+  return {"schedule", knobs};
+}
+
 std::string dtype_of(const GroupKey& key) {
   return key.work == WorkKind::Collective ? "" : std::string(name_of(key.dtype));
+}
+
+std::string subject_of(const GroupKey& key) {
+  return key.model.empty() ? key.chip : key.chip + " " + key.model;
 }
 
 Row group_fields(const GroupKey& key) {
   return {{"work", std::string(name_of(key.work))},
           {"source", key.source},
           {"chip", key.chip},
-          {"dtype", dtype_of(key)}};
+          {"dtype", dtype_of(key)},
+          {"model", key.model}};
 }
 
-std::vector<std::string> serving_notes(const Decoder& model, const Workload& workload) {
-  std::vector<std::string> notes = model.assumptions;
-  const std::int64_t context = workload.prompt_tokens + workload.output_tokens;
-  if (model.longest_context > 0 && context > model.longest_context)
-    notes.push_back(fmt::format("A request reaches {} tokens, but {} is made for {}.", with_commas(context),
-                                model.name, with_commas(model.longest_context)));
-  notes.emplace_back(
-      "Every kernel gets its best schedule and perfect code, requests never run out, and the host takes no "
-      "time. Real serving is slower.");
+std::vector<std::string> job_notes(const Job& job) {
+  std::vector<std::string> notes = job.assumptions;
+  if (!job.software)
+    notes.emplace_back(
+        "Every kernel gets its best schedule and perfect code, and the host takes no time. Real software is "
+        "slower; "
+        "the key 'software' names one.");
   return notes;
 }
 
-void add_chip_notes(const Silicon& silicon, Watts mean_power, std::vector<std::string>& notes) {
+void add_chip_notes(const Silicon& silicon, ElementType dtype, Watts mean_power,
+                    std::vector<std::string>& notes) {
+  if (const Core& core = silicon.machine.chip.core;
+      dtype == ElementType::Fp64 && core.issue[IssueClass::Fp64] == 0)
+    notes.push_back(
+        fmt::format("This chip has no fp64. Software emulates each operation with {:g} of full rate.",
+                    core.emulated_fp64));
   if (const auto limit = silicon.broken_limit())
     notes.push_back(fmt::format("This chip cannot be built: {}.", *limit));
   if (mean_power > silicon.machine.tdp * 1.05)
@@ -76,7 +150,8 @@ void add_chip_notes(const Silicon& silicon, Watts mean_power, std::vector<std::s
 }
 
 std::string cost_note() {
-  return "No foundry or buyer publishes its prices. Costs rest on analysts' figures and estimates, some "
+  return "No foundry or buyer publishes its prices, so costs are unvalidated. They rest on analysts' figures "
+         "and estimates, some "
          "uncertain by a factor of two; "
          "`tcosim inspect` shows their sources and ranges.";
 }

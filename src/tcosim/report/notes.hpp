@@ -5,15 +5,19 @@
 
 #include "tcosim/report/report.hpp"
 #include "tcosim/silicon/silicon.hpp"
+#include "tcosim/study/study.hpp"
+#include "tcosim/system/outcome.hpp"
 #include "tcosim/validate/score.hpp"
-#include "tcosim/workload/workload.hpp"
 
 // What results assume, in words.
 
 namespace tcosim {
 
-/// "llama-3-8b in bf16, 1,024 tokens in and 256 out, ..."
-std::string describe(const Decoder& model, const Workload& workload);
+/// "serving llama-3-8b in bf16, 1,024 tokens in and 256 out, ..."
+std::string describe(const Job& job);
+std::string describe(const Study& study);
+/// Those of all its jobs and chips, each once.
+std::vector<std::string> study_notes(const Study& study);
 
 /// "calibrated", "derived from h100-sxm5 (1.43x), unvalidated", ...
 std::string label_of(const Trust& trust);
@@ -22,14 +26,23 @@ std::string trust_note(const Trust& trust, std::string_view what);
 /// `trust`, `calibrated_on`, `distance` and `validated`.
 Row trust_fields(const Trust& trust);
 
+/// Those that the task has.
+Row latency_fields(const Job& job, const Latency& ttft, const Latency& tpot, const Latency& latency);
+/// The knobs of a kernel.
+Field schedule_field(const Mapped& mapped);
+
 /// Empty for collectives.
 std::string dtype_of(const GroupKey& key);
+/// The chip, and in serving the model.
+std::string subject_of(const GroupKey& key);
 Row group_fields(const GroupKey& key);
 
-std::vector<std::string> serving_notes(const Decoder& model, const Workload& workload);
+/// Its assumptions, and what its software means for the result.
+std::vector<std::string> job_notes(const Job& job);
 
-/// Says so if the chip cannot be built, or draws more than its rating at its slowest.
-void add_chip_notes(const Silicon& silicon, Watts mean_power, std::vector<std::string>& notes);
+/// Says so if the chip emulates the type, cannot be built, or draws more than its rating at its slowest.
+void add_chip_notes(const Silicon& silicon, ElementType dtype, Watts mean_power,
+                    std::vector<std::string>& notes);
 
 std::string cost_note();
 

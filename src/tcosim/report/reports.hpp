@@ -3,7 +3,6 @@
 #include "tcosim/cost/ownership.hpp"
 #include "tcosim/report/report.hpp"
 #include "tcosim/study/sweep.hpp"
-#include "tcosim/system/serving.hpp"
 #include "tcosim/system/sustained.hpp"
 #include "tcosim/validate/calibrate.hpp"
 
@@ -12,8 +11,7 @@
 namespace tcosim {
 
 Report sweep_report(const Study& study, const Ranking& ranking);
-Report run_report(const Decoder& model, const Workload& workload, const Silicon& silicon,
-                  const Serving& serving, Mapper& mapper, const Trust& trust);
+Report run_report(const Job& job, const Deployment& deployment);
 Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& silicon, const Trust& trust);
 Report cost_report(const Silicon& silicon, const Datacenter& datacenter, const Ownership& own);
 
@@ -26,7 +24,7 @@ inline constexpr std::string_view fitted_chip_mark = "# Fitted by `tcosim calibr
 std::string fitted_chip_file(const Calibration& calibration, const std::string& base);
 
 /// `context` is 0 if none was asked about.
-Report inspect_report(const Decoder& model, std::int64_t context);
+Report inspect_report(const Job& job, std::int64_t context);
 Report inspect_report(const ChipDescription& description);
 Report inspect_report(const Study& study);
 Report inspect_report(const Software& software);

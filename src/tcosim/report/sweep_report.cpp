@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -24,7 +25,7 @@ class SweepWriter {
   Report report() const {
     Report report{.kind = "sweep", .lists = {{"ranking"}, {"infeasible"}}, .csv_lists = 2};
     report.fields = {{"name", study_.name},
-                     {"workload", describe(study_.model, study_.workload)},
+                     {"workload", describe(study_)},
                      {"years", study_.datacenter.years},
                      {"baseline", ranking_.baseline.label()},
                      count_field("evaluated", ranking_.feasible.size() + ranking_.infeasible.size())};
@@ -32,15 +33,18 @@ class SweepWriter {
     for (const DesignResult& design : ranking_.infeasible)
       report.lists[1].rows.push_back({{"design", design.label()}, {"reason", design.reason}});
 
-    report.text = paragraph(fmt::format("{}, over {:g} years", study_.name, study_.datacenter.years)) +
-                  paragraph("Serving " + describe(study_.model, study_.workload));
+    std::string work = describe(study_);
+    work[0] = static_cast<char>(std::toupper(work[0]));
+    report.text =
+        paragraph(fmt::format("{}, over {:g} years", study_.name, study_.datacenter.years)) + paragraph(work);
     report.text +=
         "\n" + (ranking_.feasible.empty() ? "No design is feasible.\n" : verdict() + "\n" + table());
+    if (is_mix()) add_workloads(report);
     if (!ranking_.infeasible.empty()) report.text += "\nInfeasible:\n";
     for (const DesignResult& design : ranking_.infeasible)
       report.text += paragraph(fmt::format("- {}: {}", design.label(), design.reason), 2);
 
-    report.notes = serving_notes(study_.model, study_.workload);
+    report.notes = study_notes(study_);
     const auto hot = std::ranges::count_if(ranking_.feasible, [](const DesignResult& design) {
       return design.score.mean_power > design.score.tdp * 1.05;
     });
@@ -49,13 +53,23 @@ class SweepWriter {
           fmt::format("{} of the designs draw more than their rating, even at the slowest clock.", hot));
     report.notes.emplace_back(
         "The column 'trust' says whether a chip's constants are fitted to measured kernels, derived from "
-        "such a chip (with the largest ratio between their main resources), or from a datasheet alone. No "
-        "measurement covers serving, so all of these results are unvalidated.");
+        "such a chip (with the largest ratio between their main resources), or from a datasheet alone. "
+        "Measurements cover only the time for each token of a real server's closed loop.");
+    const auto unvalidated = std::ranges::count(
+        ranking_.feasible, false, [](const DesignResult& design) { return design.score.trust.is_validated; });
+    if (unvalidated > 0)
+      report.notes.back() +=
+          fmt::format(" So {} of these results are unvalidated.",
+                      unvalidated == std::ssize(ranking_.feasible) ? "all" : with_commas(unvalidated));
     report.notes.push_back(cost_note());
     return report;
   }
 
  private:
+  bool is_mix() const { return study_.jobs.size() > 1; }
+  std::string unit() const { return is_mix() ? "mixes/s" : perf_unit(study_.jobs[0]); }
+  /// "tokens", "samples" or "mixes"
+  std::string things() const { return unit().substr(0, unit().size() - 2); }
   bool has_baseline() const { return ranking_.baseline.reason.empty(); }
   double gain(const Score& score) const {
     return score.perf_per_tco() / ranking_.baseline.score.perf_per_tco();
@@ -69,28 +83,72 @@ class SweepWriter {
     return found == design.varied.end() ? "" : found->second;
   }
 
-  Row row(const DesignResult& design) const {
-    const Score& score = design.score;
-    Row fields{{"design", design.label()},
-               {"perf", score.tokens_per_second},
-               {"perf_unit", "tokens/s"},
-               {"chips", study_.workload.chips},
+  Row cost_fields(const Score& score, const std::string& perf_unit) const {
+    Row fields{{"perf", score.perf},
+               {"perf_unit", perf_unit},
+               score.chips == std::round(score.chips) ? count_field("chips", score.chips)
+                                                      : Field{"chips", score.chips},
                {"capex_usd", score.capex.value},
                {"opex_usd_per_year", score.yearly_opex.value},
                {"tco_usd", score.tco.value},
                {"perf_per_tco", score.perf_per_tco()},
                {"perf_per_capex", score.perf_per_capex()},
-               {"perf_per_system_watt", score.tokens_per_second / score.system_tdp.value},
-               {"usd_per_million_tokens", dollars_per_million(score)},
-               has_baseline() ? Field{"ratio_to_baseline", gain(score)} : Field{"ratio_to_baseline"},
-               {"batch", score.batch},
-               {"ttft_ms", score.ttft.value * 1e3},
-               {"tpot_ms", score.tpot.value * 1e3},
-               {"bound", std::string(name_of(score.bound))},
-               {"bought", score.is_bought},
-               {"die_area_mm2", score.die_area.value},
-               {"tdp_w", score.tdp.value},
-               {"mean_power_w", score.mean_power.value}};
+               {"perf_per_system_watt", score.perf / score.system_tdp.value}};
+    fields.push_back(
+        {"usd_per_million_" + perf_unit.substr(0, perf_unit.size() - 2), dollars_per_million(score)});
+    return fields;
+  }
+
+  static Row plan_fields(const Job& job, const Score& score) {
+    Row fields{{"plan", score.plan}, count_field("batch", score.batch)};
+    std::ranges::copy(latency_fields(job, score.ttft, score.tpot, score.latency), std::back_inserter(fields));
+    return fields;
+  }
+
+  /// Each design on each workload of a mix, and each workload's own winner.
+  void add_workloads(Report& report) const {
+    Report::List parts{"workloads"};
+    Report::List winners{"winners"};
+    TextTable table({"workload", "its own winner", "plan", ">$/M", ">the mix's winner"});
+    for (std::size_t i = 0; i < study_.jobs.size(); ++i) {
+      const Job& job = study_.jobs[i];
+      const DesignResult* best = nullptr;
+      for (const auto* designs : {&ranking_.feasible, &ranking_.infeasible}) {
+        for (const DesignResult& design : *designs) {
+          if (design.parts.empty() || !design.parts[i]) continue;
+          const Score& score = *design.parts[i];
+          Row& row =
+              parts.rows.emplace_back(Row{{"workload", job.workload.name}, {"design", design.label()}});
+          for (const Row& more : {cost_fields(score, perf_unit(job)), plan_fields(job, score)})
+            std::ranges::copy(more, std::back_inserter(row));
+          if (best == nullptr || score.perf_per_tco() > best->parts[i]->perf_per_tco()) best = &design;
+        }
+      }
+      if (best == nullptr) continue;
+      const Score& score = *best->parts[i];
+      winners.rows.push_back({{"workload", job.workload.name},
+                              {"design", best->label()},
+                              {"perf_per_tco", score.perf_per_tco()}});
+      table.add(
+          {job.workload.name, best->label(), score.plan, readable(dollars_per_million(score)),
+           ranking_.feasible.empty() ? "-" : readable(dollars_per_million(*ranking_.feasible[0].parts[i]))});
+    }
+    if (!winners.rows.empty()) report.text += "\n" + table.str();
+    report.lists.insert(report.lists.end(), {std::move(winners), std::move(parts)});
+  }
+
+  Row row(const DesignResult& design) const {
+    const Score& score = design.score;
+    Row fields{{"design", design.label()}};
+    std::ranges::copy(cost_fields(score, unit()), std::back_inserter(fields));
+    fields.insert(fields.end(),
+                  {has_baseline() ? Field{"ratio_to_baseline", gain(score)} : Field{"ratio_to_baseline"},
+                   {"bound", std::string(name_of(score.bound))},
+                   {"bought", score.is_bought},
+                   {"die_area_mm2", score.die_area.value},
+                   {"tdp_w", score.tdp.value},
+                   {"mean_power_w", score.mean_power.value}});
+    if (!is_mix()) std::ranges::copy(plan_fields(study_.jobs[0], score), std::back_inserter(fields));
     std::ranges::copy(trust_fields(score.trust), std::back_inserter(fields));
     for (const auto& [key, value] : design.varied) fields.push_back({"vary." + key, value});
     return fields;
@@ -99,8 +157,8 @@ class SweepWriter {
   std::string verdict() const {
     const DesignResult& winner = ranking_.feasible.front();
     const std::string baseline = ranking_.baseline.label();
-    std::string text = fmt::format("Cheapest: {}, at ${} for a million tokens", winner.label(),
-                                   readable(dollars_per_million(winner.score)));
+    std::string text = fmt::format("Cheapest: {}, at ${} for a million {}", winner.label(),
+                                   readable(dollars_per_million(winner.score)), things());
     if (!has_baseline()) {
       text += fmt::format(". The baseline, {}, is infeasible.", baseline);
     } else if (winner.label() == baseline) {
@@ -113,7 +171,7 @@ class SweepWriter {
     if (by_capex == ranking_.feasible.begin()) return paragraph(text);
     return paragraph(text) +
            paragraph(fmt::format(
-               "Perf/CapEx would pick another winner, {}, whose tokens cost {}% more over its life.",
+               "Perf/CapEx would pick another winner, {}, whose work costs {}% more over its life.",
                by_capex->label(),
                readable(100 * (winner.score.perf_per_tco() / by_capex->score.perf_per_tco() - 1))));
   }
@@ -124,8 +182,8 @@ class SweepWriter {
     if (has_key_columns)
       for (const std::string& key : varied_keys_)
         headings.push_back(">" + key.substr(key.starts_with("core.") ? 5 : 0));
-    headings.insert(headings.end(),
-                    {">batch", ">tokens/s", ">TCO $", ">$/M tokens", ">vs base", "bound", "trust"});
+    headings.insert(headings.end(), {">chips", ">batch", ">" + unit(), ">TCO $", ">$/M " + things(),
+                                     ">vs base", "bound", "trust"});
     TextTable table(headings);
     int rank = 0;
     for (const DesignResult& design : ranking_.feasible) {
@@ -136,9 +194,9 @@ class SweepWriter {
         for (const std::string& key : varied_keys_) cells.push_back(value_of(design, key));
       cells.insert(
           cells.end(),
-          {with_commas(score.batch), readable(score.tokens_per_second), with_commas(score.tco.value),
-           readable(dollars_per_million(score)), has_baseline() ? fmt::format("{:.2f}x", gain(score)) : "-",
-           std::string(name_of(score.bound)),
+          {fmt::format("{:.4g}", score.chips), is_mix() ? "" : with_commas(score.batch), readable(score.perf),
+           with_commas(score.tco.value), readable(dollars_per_million(score)),
+           has_baseline() ? fmt::format("{:.2f}x", gain(score)) : "-", std::string(name_of(score.bound)),
            score.trust.level == Trust::Level::Derived ? fmt::format("derived {:.1f}x", score.trust.distance)
                                                       : std::string(name_of(score.trust.level))});
       table.add(std::move(cells));

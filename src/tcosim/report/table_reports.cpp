@@ -36,24 +36,30 @@ Report predict_report(const KernelTable& table, std::span<Bench::Case* const> ca
     headings.push_back(heading);
     return headings.size() - 1;
   };
-  const std::size_t time_column = column_for("predicted_us");
+  const bool serves = !table.calls.front().serving.empty();
+  std::vector<std::pair<WorkKind, std::size_t>> predicted;
+  for (const WorkKind work :
+       serves ? std::vector{WorkKind::Serving, WorkKind::Power} : std::vector{WorkKind::Gemm})
+    predicted.emplace_back(work, column_for("predicted_" + column_of(work).first));
   const std::size_t trust_column = column_for("trust");
   const std::size_t note_column = column_for("note");
   TextTable text(headings);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Prediction& prediction = cases[i]->prediction;
-    const double microseconds = prediction.time.value * 1e6;
     std::vector<std::string> cells = csv.rows[i].cells;
     cells.resize(headings.size());
     std::string& note = cells[note_column];
     if (note.find(prediction.note) == std::string::npos) note += (note.empty() ? "" : "; ") + prediction.note;
-    cells[time_column] = prediction.note.empty() ? readable(microseconds) : "";
-    cells[trust_column] = prediction.note.empty() ? label_of(*prediction.trust) : "";
+    cells[trust_column] = prediction.note.empty() ? label_of(prediction.trust) : "";
     Row& row = report.lists[0].rows.emplace_back();
     for (std::size_t column = 0; column < cells.size(); ++column)
       row.push_back({headings[column], cells[column]});
-    row[time_column] =
-        prediction.note.empty() ? Field{headings[time_column], microseconds} : Field{headings[time_column]};
+    for (const auto& [work, column] : predicted) {
+      const double value =
+          (work == WorkKind::Power ? prediction.power.value : prediction.time.value) / column_of(work).second;
+      row[column] = prediction.note.empty() ? Field{headings[column], value} : Field{headings[column]};
+      cells[column] = prediction.note.empty() ? readable(value) : "";
+    }
     text.add(std::move(cells));
   }
   report.text = text.str();
@@ -75,7 +81,7 @@ Report validate_report(const Validation& validation) {
     add_errors(row, "", group.errors);
     add_errors(row, "roofline_", group.roofline);
     std::ranges::copy(trust_fields(group.trust), std::back_inserter(row));
-    std::vector<std::string> cells{std::string(name_of(key.work)), key.source, key.chip, dtype_of(key),
+    std::vector<std::string> cells{std::string(name_of(key.work)), key.source, subject_of(key), dtype_of(key),
                                    with_commas(group.errors.rows)};
     for (const Errors& errors : {group.errors, group.roofline})
       cells.insert(cells.end(),
@@ -87,11 +93,14 @@ Report validate_report(const Validation& validation) {
 
   TextTable worst({"furthest off", ">measured", ">predicted", "call"});
   for (const Validation::Miss& miss : validation.worst) {
+    const auto [ending, unit] = column_of(miss.work);
     report.lists[1].rows.push_back({{"row", place(miss)},
                                     {"call", miss.call},
-                                    {"measured_us", miss.measured.value * 1e6},
-                                    {"predicted_us", miss.predicted.value * 1e6}});
-    worst.add({place(miss), to_string(miss.measured), to_string(miss.predicted), miss.call});
+                                    {"measured_" + ending, miss.measured / unit},
+                                    {"predicted_" + ending, miss.predicted / unit}});
+    const std::string_view base = miss.work == WorkKind::Power ? "W" : "s";
+    worst.add({place(miss), format_quantity(miss.measured, base), format_quantity(miss.predicted, base),
+               miss.call});
   }
   for (const Validation::Miss& miss : validation.unpredicted)
     report.lists[2].rows.push_back({{"row", place(miss)}, {"call", miss.call}, {"note", miss.note}});

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/importers/hugging_face.hpp"
-
 namespace tcosim {
 namespace {
+
+constexpr std::size_t workload_limit = 64;
 
 [[noreturn]] void refuse_size(const Location& where) {
   throw InputError(where, fmt::format("the study has over {} designs", with_commas(design_limit)),
@@ -103,6 +103,27 @@ const std::vector<Node>& entries(const Node& root, std::string_view key) {
   return list.children;
 }
 
+void read_jobs(const Node& root, const std::filesystem::path& folder, Study& study) {
+  const Node* shares = root.find("share_chips");
+  study.shares_chips = shares != nullptr && parse_flag(setting_of(*shares));
+  std::set<std::string> names;
+  for (const Node& entry : entries(root, "workloads")) {
+    if (study.jobs.size() == workload_limit)
+      throw InputError(entry.where, fmt::format("a mix has at most {} workloads", workload_limit));
+    const Workload& workload =
+        study.jobs.emplace_back(load_job(flatten(entry, folder), entry.where)).workload;
+    if (!names.insert(workload.name).second)
+      throw InputError(entry.where, fmt::format("two workloads are called '{}'", workload.name),
+                       "give each a 'name' of its own");
+    const std::int64_t chips = std::max(
+        {workload.chips, workload.tensor_parallel, workload.pipeline_parallel, workload.expert_parallel});
+    if (study.shares_chips && (workload.task != Task::Infer || workload.batch > 0 || chips > 1))
+      throw InputError(entry.where,
+                       "models that share a chip have the task 'infer', on one chip, and no 'batch'",
+                       "their batches follow from their weights");
+  }
+}
+
 void read_families(const Node& root, const std::filesystem::path& folder, Study& study) {
   std::size_t designs = 0;
   std::set<std::pair<std::string, std::vector<std::string>>> labels;
@@ -136,17 +157,12 @@ Settings DesignFamily::variation(std::size_t n) const {
 
 Study parse_study(const SourceFile& file) {
   const Node root = parse_yaml(file);
-  root.allow_only({"version", "name", "workloads", "designs", "datacenter"});
+  root.allow_only({"version", "name", "workloads", "share_chips", "designs", "datacenter"});
   if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
   Study study{root.find("name") != nullptr ? root.at("name").scalar()
                                            : std::filesystem::path(file.name).stem().string()};
 
-  const std::vector<Node>& workloads = entries(root, "workloads");
-  if (workloads.size() > 1)
-    throw InputError(workloads[1].where, "a study ranks designs on one workload",
-                     "give each workload a study of its own");
-  study.workload = parse_workload(flatten(workloads[0], file.folder), workloads[0].where);
-  study.model = load_model(study.workload.model);
+  read_jobs(root, file.folder, study);
   read_families(root, file.folder, study);
 
   const Node* site = root.find("datacenter");

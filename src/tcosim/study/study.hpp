@@ -5,7 +5,7 @@
 
 #include "tcosim/arch/description.hpp"
 #include "tcosim/cost/datacenter.hpp"
-#include "tcosim/workload/workload.hpp"
+#include "tcosim/system/job.hpp"
 
 namespace tcosim {
 
@@ -26,8 +26,10 @@ struct DesignFamily {
 
 struct Study {
   std::string name;
-  Workload workload;
-  Decoder model;
+  /// Several make a mix.
+  std::vector<Job> jobs;
+  /// Whether their models take turns on one chip.
+  bool shares_chips = false;
   /// The first design of the first family is the baseline.
   std::vector<DesignFamily> families;
   Datacenter datacenter;

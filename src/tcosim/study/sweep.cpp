@@ -9,31 +9,34 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "tcosim/cost/ownership.hpp"
-#include "tcosim/system/serving.hpp"
 
 namespace tcosim {
 namespace {
 
-Score score(const Study& study, const KernelLibrary& library, const ChipDescription& design) {
-  const Silicon silicon(design);
-  check_ownable(design, silicon);
-  Mapper mapper(library, silicon.machine);
-  const Serving serving = serve(study.model, study.workload, mapper);
-  const Ownership own = cost_to_own(design, silicon, study.datacenter, serving.mean_power);
-  return {.tokens_per_second = serving.tokens_per_second,
-          .batch = serving.batch,
-          .ttft = serving.ttft,
-          .tpot = serving.tpot,
-          .bound = serving.bound(),
-          .is_bought = own.is_bought,
-          .die_area = silicon.die_area,
-          .tdp = silicon.machine.tdp,
-          .mean_power = serving.mean_power,
-          .system_tdp = own.system_tdp,
-          .capex = own.capex,
-          .yearly_opex = own.yearly_opex,
-          .tco = own.tco,
-          .trust = trust_in(design, std::nullopt, study.workload.dtype(study.model))};
+void score_turns(const Study& study, const KernelLibrary& library, const ChipDescription& design,
+                 DesignResult& result) {
+  const std::vector<Deployment> deployments = deploy_in_turns(study.jobs, design, library);
+  std::vector<Score> scores;
+  for (std::size_t i = 0; i < deployments.size(); ++i)
+    result.parts.emplace_back(scores.emplace_back(score_of(study.jobs[i], deployments[i], study.datacenter)));
+  result.score = turns_of(study.jobs, deployments, scores);
+}
+
+/// A design that fails one workload may still win another.
+void score_mix(const Study& study, const KernelLibrary& library, const ChipDescription& design,
+               DesignResult& result) {
+  std::vector<Score> scores;
+  for (const Job& job : study.jobs) {
+    try {
+      result.parts.emplace_back(
+          scores.emplace_back(score_of(job, deploy(job, design, library), study.datacenter)));
+    } catch (const Infeasible& infeasible) {
+      result.parts.emplace_back();
+      if (result.reason.empty())
+        result.reason = fmt::format("for {}, {}", job.workload.name, infeasible.what());
+    }
+  }
+  if (result.reason.empty()) result.score = mix_of(study.jobs, scores);
 }
 
 DesignResult evaluate(const Study& study, const KernelLibrary& library, std::size_t index) {
@@ -43,7 +46,13 @@ DesignResult evaluate(const Study& study, const KernelLibrary& library, std::siz
   DesignResult result{family->name};
   for (const Setting& setting : variation) result.varied.emplace_back(setting.path, setting.text);
   try {
-    result.score = score(study, library, family->chip.with(variation));
+    const ChipDescription design = family->chip.with(variation);
+    check_ownable(design, Silicon(design));
+    if (study.jobs.size() == 1) {
+      result.score = score_of(study.jobs[0], deploy(study.jobs[0], design, library), study.datacenter);
+    } else {
+      (study.shares_chips ? score_turns : score_mix)(study, library, design, result);
+    }
   } catch (const Infeasible& infeasible) {
     result.reason = infeasible.what();
   }

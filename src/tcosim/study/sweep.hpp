@@ -5,32 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "tcosim/arch/trust.hpp"
-#include "tcosim/sim/estimate.hpp"
+#include "tcosim/study/score.hpp"
 #include "tcosim/study/study.hpp"
 
 namespace tcosim {
-
-/// What one feasible design does and costs.
-struct Score {
-  double tokens_per_second;
-  std::int64_t batch;
-  Seconds ttft;
-  Seconds tpot;
-  Bound bound;
-  bool is_bought;
-  Area die_area;
-  Watts tdp;
-  Watts mean_power;
-  Watts system_tdp;
-  Dollars capex;
-  Dollars yearly_opex;
-  Dollars tco;
-  Trust trust;
-
-  double perf_per_tco() const { return tokens_per_second / tco.value; }
-  double perf_per_capex() const { return tokens_per_second / capex.value; }
-};
 
 struct DesignResult {
   std::string family;
@@ -39,6 +17,8 @@ struct DesignResult {
   Score score{};
   /// Why it is infeasible; empty if it is not.
   std::string reason;
+  /// In a mix, for each workload that the design can do.
+  std::vector<std::optional<Score>> parts;
 
   std::string label() const;
 };

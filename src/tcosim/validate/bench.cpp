@@ -9,6 +9,7 @@
 #include <tbb/parallel_for_each.h>
 
 #include "tcosim/silicon/silicon.hpp"
+#include "tcosim/system/serving.hpp"
 #include "tcosim/system/sustained.hpp"
 
 namespace tcosim {
@@ -48,16 +49,53 @@ Seconds roofline(const KernelCall& call, const Chip& chip, const Activity& activ
   return std::max(Seconds{call.op.macs / peak}, bytes / chip.dram.bandwidth);
 }
 
+void serve(Bench::Case& each) {
+  Bench::Stack& stack = *each.stack;
+  const Setup& setup = stack.source.setup;
+  const Machine& machine = stack.target.machine;
+  Workload& workload = each.job->workload;
+  workload.usable_memory = setup.usable_memory;
+  workload.experts_in_use = setup.experts_in_use;
+  Parallelism plan{workload.tensor_parallel, workload.expert_parallel, workload.pipeline_parallel};
+  plan.data = workload.chips / plan.chips();
+  const std::scoped_lock lock(stack.serving);
+  const Outcome outcome = serve_steadily(*each.job, plan, stack.runner, Role::Both, setup.waves);
+  each.prediction.time = outcome.tpot.mean;
+  each.prediction.power = outcome.mean_power * plan.chips();
+
+  const Chip& chip = machine.chip;
+  const Pass prompt{.prompts = {1, workload.prompt_tokens, workload.prompt_tokens}};
+  const double peak = std::max({chip.peak_macs(each.call().dtype), chip.peak_macs(ElementType::Bf16),
+                                chip.cores * chip.core.lanes() * chip.clock.value});
+  const double prefill = build_graph(*each.job->model.transformer, prompt).macs() / (peak * plan.chips());
+  each.prediction.roofline =
+      each.call().work == WorkKind::Power
+          ? machine.tdp.value * plan.chips()
+          : ((outcome.memory.weights + outcome.memory.state) / chip.dram.bandwidth).value +
+                prefill * (outcome.batch - 1) / workload.output_tokens;
+}
+
+/// Measurements cover real libraries' kernels, and collectives within a node.
+bool is_like_measured(const Bench::Case& each) {
+  const Bench::Stack& stack = *each.stack;
+  if (each.job) return !stack.source.software.server.settings.empty();
+  if (const auto& call = each.call().collective)
+    return !stack.source.software.collectives.empty() &&
+           call->ranks <= stack.target.machine.chip.link_domain();
+  return each.plan.back().routine != nullptr;
+}
+
 /// The plan's estimates must be up to date.
 void read_timer(Bench::Case& each, Engine& engine) {
   const KernelCall& call = each.call();
   const Machine& machine = each.stack->target.machine;
   const Setup& setup = each.stack->source.setup;
   Prediction& prediction = each.prediction;
+  if (each.job) return serve(each);
   if (call.collective) {
     prediction.time =
         setup.reading(collective_time(*call.collective, machine.chip, each.stack->collectives), {});
-    prediction.roofline = setup.reading(collective_roofline(*call.collective, machine.chip), {});
+    prediction.roofline = setup.reading(collective_roofline(*call.collective, machine.chip), {}).value;
     return;
   }
   Seconds host;
@@ -68,7 +106,7 @@ void read_timer(Bench::Case& each, Engine& engine) {
   if (setup.launch == LaunchMode::Profiled)
     for (const Estimate& estimate : run.estimates) unseen += machine.chip.launch * estimate.launches;
   prediction.time = setup.reading(run.time - unseen, host);
-  prediction.roofline = setup.reading(roofline(call, machine.chip, run.activity), host);
+  prediction.roofline = setup.reading(roofline(call, machine.chip, run.activity), host).value;
 }
 
 /// One case that cannot run does not stop the others.
@@ -80,6 +118,7 @@ void for_each_case(std::span<Bench::Case* const> cases, Step step) {
     try {
       step(*each, engines.local());
       read_timer(*each, engines.local());
+      each->prediction.trust.is_validated &= is_like_measured(*each);
     } catch (const InputError& error) {
       each->prediction.note = error.placed_summary();
     } catch (const Infeasible& infeasible) {
@@ -101,7 +140,8 @@ Bench::Stack::Stack(const KernelLibrary& library, Target& on, Source& with)
     : target(on),
       source(with),
       backend(library, on.machine, &with.software),
-      collectives(collective_methods(on.machine.chip, &with.software)) {}
+      collectives(collective_methods(on.machine.chip, &with.software)),
+      runner(library, on.machine, &with.software) {}
 
 Bench::Bench(std::span<const KernelTable> tables, const ChipDescription* chip) {
   for (const KernelTable& table : tables) {
@@ -140,7 +180,13 @@ void Bench::add(const KernelTable& table, std::size_t row, const ChipDescription
   Target& target = stack->target;
   const auto [trust, is_first] = target.trust.try_emplace({call.work, call.dtype});
   if (is_first) trust->second = trust_in(target.description, call.work, call.dtype);
-  added.prediction.trust = &trust->second;
+  added.prediction.trust = trust->second;
+  if (call.serving.empty()) return;
+  try {
+    added.job = std::make_shared<Job>(load_job(call.serving, call.serving.front().where));
+  } catch (const InputError& error) {
+    added.prediction.note = error.placed_summary();
+  }
 }
 
 Bench::Target& Bench::target_for(const Reference& name, const ChipDescription* chip) {
@@ -172,10 +218,12 @@ std::vector<Bench::Case*> Bench::all() {
 }
 
 void Bench::choose(std::span<Case* const> some) {
+  for (Case* each : some)
+    if (each->job) each->stack->runner.refresh(false);
   for_each_case(some, [](Case& each, Engine& engine) {
     const KernelCall& call = each.call();
     Stack& stack = *each.stack;
-    if (!call.collective)
+    if (!call.collective && !each.job)
       each.plan = stack.backend.plan(call.op.kernel, as_settings(call.op.sizes),
                                      structure_of(call, stack.target.machine.chip, stack.source.setup),
                                      as_settings(call.pins), engine);
@@ -192,7 +240,10 @@ void Bench::retime(std::span<Case* const> some) {
 
 void Bench::refresh() {
   for (auto& [name, target] : targets_) target.machine = Silicon(target.description).machine;
-  for (auto& [pair, stack] : stacks_) stack.backend.refresh();
+  for (auto& [pair, stack] : stacks_) {
+    stack.backend.refresh();
+    stack.runner.refresh(true);
+  }
 }
 
 }  // namespace tcosim

@@ -8,20 +8,23 @@
 
 #include "tcosim/arch/description.hpp"
 #include "tcosim/arch/trust.hpp"
-#include "tcosim/mapper/backend.hpp"
+#include "tcosim/system/job.hpp"
+#include "tcosim/system/runner.hpp"
 #include "tcosim/validate/kernel_table.hpp"
 #include "tcosim/validate/setup.hpp"
 
 namespace tcosim {
 
 struct Prediction {
-  /// Both are what the set-up's timer would show.
+  /// What the set-up's timer would show; in serving, the time for each token.
   Seconds time;
-  /// Peak arithmetic or peak bandwidth, whichever takes longer.
-  Seconds roofline;
+  /// In serving, of all the chips.
+  Watts power;
+  /// Peak arithmetic or peak bandwidth, whichever takes longer; for power, the rating. In seconds or watts.
+  double roofline = 0;
   /// Why the row cannot run; empty if it can.
   std::string note;
-  const Trust* trust = nullptr;
+  Trust trust;
 };
 
 /// Rows of tables with the chips, set-ups and software that they name, each loaded once. A name that is a
@@ -47,6 +50,9 @@ class Bench {
     Source& source;
     Backend backend;
     std::vector<const CollectiveMethod*> collectives;
+    /// Rows of serving share their kernels, and so take turns.
+    Runner runner;
+    std::mutex serving;
   };
   struct Case {
     const KernelTable* table;
@@ -55,9 +61,14 @@ class Bench {
     Stack* stack = nullptr;
     Plan plan;
     Prediction prediction;
+    std::shared_ptr<Job> job;
 
     const KernelCall& call() const { return table->calls[row]; }
-    Seconds measured() const { return table->measured[row]; }
+    double measured() const { return table->measured[row]; }
+    double predicted() const {
+      return call().work == WorkKind::Power ? prediction.power.value : prediction.time.value;
+    }
+    double roofline() const { return prediction.roofline; }
     bool runs() const { return prediction.note.empty(); }
   };
 

@@ -31,9 +31,12 @@ struct Handle {
   Constant constant;
   std::vector<double*> places;
   std::set<const void*> owners;
+  /// Only whole models show it. Those are fitted after the kernels, with all else fixed.
+  bool is_of_serving = false;
 
   bool bears_on(const Bench::Case& each) const {
     const Bench::Stack& stack = *each.stack;
+    if (is_of_serving != (each.job != nullptr)) return false;
     const auto owns = [&](const Rule* rule) { return owners.contains(rule); };
     return owners.contains(&stack.target) || owners.contains(&stack.source) ||
            std::ranges::any_of(each.plan, owns, &Mapped::routine) ||
@@ -81,7 +84,7 @@ class TimingProblem : public FitProblem {
   }
 
  private:
-  static double residual(const Bench::Case* each) { return each->prediction.time / each->measured() - 1; }
+  static double residual(const Bench::Case* each) { return each->predicted() / each->measured() - 1; }
 
   Bench& bench_;
   const std::vector<Handle>& handles_;
@@ -90,15 +93,18 @@ class TimingProblem : public FitProblem {
 
 class Calibrator {
  public:
-  Calibrator(std::span<const KernelTable> tables, const ChipDescription* chip)
-      : bench_(tables, chip), cases_(bench_.all()) {
+  /// Takes the bench's rows of serving, or else its others.
+  Calibrator(Bench& bench, bool of_serving) : bench_(bench), cases_(bench.all()), of_serving_(of_serving) {
+    std::erase_if(cases_,
+                  [&](const Bench::Case* each) { return each->call().serving.empty() == of_serving; });
+    const Location where{cases_.front()->table->csv.file};
     Bench::choose(cases_);
     const auto broken = std::ranges::find_if_not(cases_, &Bench::Case::runs);
     if (broken != cases_.end()) fault_ = (*broken)->prediction.note;
     unpredicted_ = std::erase_if(cases_, [](const Bench::Case* each) { return !each->runs(); });
     split();
     if (shapes_ < least_shapes)
-      throw InputError({tables.front().csv.file},
+      throw InputError(where,
                        fmt::format("a fit needs at least {} different shapes that can run, but there are {}",
                                    least_shapes, shapes_),
                        fault_.empty() ? "measure more, from the shortest kernels to the longest"
@@ -120,20 +126,31 @@ class Calibrator {
                              std::min(key.fit_low, *place),
                              std::max(key.fit_high, *place)},
                             {place},
-                            {&target}});
+                            {&target},
+                            of_serving_});
     }
     keep_most_sensitive();
   }
 
   void take_marked_constants() {
-    for (auto& [name, target] : bench_.targets())
-      take_marked(chip_keys(target.description.chip), target.description.settings, &target);
+    for (auto& [name, target] : bench_.targets()) {
+      Settings settings = target.description.settings;
+      // Only a whole model's power tells these apart from the switching energy.
+      std::erase_if(settings, [&](const Setting& setting) {
+        return (setting.path == "standing_power" || setting.path == "dram_energy") != of_serving_;
+      });
+      take_marked(chip_keys(target.description.chip), settings, &target);
+    }
     for (auto& [name, source] : bench_.sources()) {
+      Software& software = source.software;
       take_marked(setup_keys(source.setup), source.settings, &source);
-      for (Routine& routine : source.software.routines)
-        take_marked(routine_keys(routine), routine.settings, static_cast<Rule*>(&routine));
-      for (CollectiveMethod& method : source.software.collectives)
-        take_marked(collective_keys(method), method.settings, static_cast<Rule*>(&method));
+      if (of_serving_) take_marked(server_keys(software.server), software.server.settings, &source);
+      for (Routine& routine : software.routines)
+        if (routine.in_models_only == of_serving_)
+          take_marked(routine_keys(routine), routine.settings,
+                      of_serving_ ? static_cast<const void*>(&source) : static_cast<Rule*>(&routine));
+      for (CollectiveMethod& method : software.collectives)
+        if (!of_serving_) take_marked(collective_keys(method), method.settings, static_cast<Rule*>(&method));
     }
     keep_those_that_matter();
     // Starting in the middle of each range makes the result independent of earlier fits.
@@ -157,15 +174,15 @@ class Calibrator {
           {}, fmt::format("{} constants need at least {} different shapes, but there are {}", handles_.size(),
                           handles_.size() * (shapes_for_each_constant + 1), shapes_));
     std::vector<FitParameter> parameters = fit_parameters();
-    const auto before = score_groups(left_out_, &Prediction::time);
+    const auto before = score_groups(left_out_);
     fit_to(fitted_, parameters);
     Bench::choose(left_out_);
-    const auto unseen = score_groups(left_out_, &Prediction::time);
+    const auto unseen = score_groups(left_out_);
     fit_to(cases_, parameters);
 
     for (std::size_t i = 0; i < handles_.size(); ++i) handles_[i].constant.value = parameters[i].value;
     Calibration calibration{.constants = constants(), .unpredicted = unpredicted_, .fault = fault_};
-    for (const auto& [key, errors] : score_groups(cases_, &Prediction::time)) {
+    for (const auto& [key, errors] : score_groups(cases_)) {
       Calibration::Group& group =
           calibration.groups.emplace_back(Calibration::Group{.key = key, .errors = errors});
       if (!unseen.contains(key)) continue;
@@ -258,6 +275,7 @@ class Calibrator {
         handle = handles_.insert(handle, {{*setting, key.unit, **place, **place, end(0), end(1)}});
       handle->places.push_back(*place);
       handle->owners.insert(owner);
+      handle->is_of_serving = of_serving_;
     }
   }
 
@@ -266,8 +284,9 @@ class Calibrator {
     fit(problem, parameters, problem.weights());
   }
 
-  Bench bench_;
+  Bench& bench_;
   Cases cases_;
+  bool of_serving_;
   Cases fitted_;
   Cases left_out_;
   std::size_t shapes_ = 0;
@@ -275,6 +294,11 @@ class Calibrator {
   std::string fault_;
   std::vector<Handle> handles_;
 };
+
+bool has_rows(Bench& bench, bool of_serving) {
+  return std::ranges::any_of(
+      bench.all(), [&](const Bench::Case* each) { return each->call().serving.empty() != of_serving; });
+}
 
 }  // namespace
 
@@ -285,7 +309,11 @@ std::string Constant::spell(double number) const {
 }
 
 Calibration calibrate_chip(std::span<const KernelTable> tables, const ChipDescription& chip) {
-  Calibrator calibrator(tables, &chip);
+  Bench bench(tables, &chip);
+  if (has_rows(bench, false) && has_rows(bench, true))
+    throw InputError({}, "a chip is fitted to kernels or to serving, not to both at once",
+                     "fit the kernels first");
+  Calibrator calibrator(bench, has_rows(bench, true));
   calibrator.take_chip_constants();
   Calibration calibration = calibrator.run();
   double rows = 0;
@@ -304,10 +332,20 @@ Calibration calibrate_chip(std::span<const KernelTable> tables, const ChipDescri
 
 Calibration calibrate_marked(std::span<const KernelTable> tables,
                              const std::function<void(const std::vector<Constant>&)>& check) {
-  Calibrator calibrator(tables, nullptr);
-  calibrator.take_marked_constants();
-  check(calibrator.constants());
-  return calibrator.run();
+  Bench bench(tables);
+  Calibration all;
+  for (const bool of_serving : {false, true}) {
+    if (!has_rows(bench, of_serving)) continue;
+    Calibrator calibrator(bench, of_serving);
+    calibrator.take_marked_constants();
+    check(calibrator.constants());
+    const Calibration stage = calibrator.run();
+    std::ranges::copy(stage.constants, std::back_inserter(all.constants));
+    std::ranges::copy(stage.groups, std::back_inserter(all.groups));
+    all.unpredicted += stage.unpredicted;
+    if (all.fault.empty()) all.fault = stage.fault;
+  }
+  return all;
 }
 
 }  // namespace tcosim

@@ -51,7 +51,8 @@ Calibration calibrate_chip(std::span<const KernelTable> tables, const ChipDescri
 
 /// Fits together every value that is marked `fitted` in the chips, set-ups and software that the rows use.
 /// Each starts from the middle of its range, so that no earlier fit has seen the rows that are left out.
-/// `check` sees the constants first, and may refuse them.
+/// Kernels come first, and then the constants that only serving shows. `check` sees the constants first, and
+/// may refuse them.
 Calibration calibrate_marked(std::span<const KernelTable> tables,
                              const std::function<void(const std::vector<Constant>&)>& check);
 

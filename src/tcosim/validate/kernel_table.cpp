@@ -16,10 +16,15 @@ constexpr std::array knob_columns{"tile_m",  "tile_n",  "tile_k", "tile_q", "til
 
 class Cells {
  public:
-  Cells(const Csv& table, const CsvRow& row) : table_(table), row_(row) {}
+  /// Marks in `read` the columns that it is asked for.
+  Cells(const Csv& table, const CsvRow& row, std::vector<bool>& read)
+      : table_(table), row_(row), read_(read) {}
 
+  bool has(std::string_view heading) const { return table_.find(heading) >= 0; }
   std::string text(std::string_view heading) const {
-    return table_.find(heading) < 0 ? "" : row_.cells[table_.find(heading)];
+    if (!has(heading)) return "";
+    read_[table_.find(heading)] = true;
+    return row_.cells[table_.find(heading)];
   }
 
   std::int64_t count(std::string_view heading, std::int64_t least = 1) const {
@@ -36,15 +41,17 @@ class Cells {
     return parse_choice(setting(heading), names);
   }
 
- private:
   Setting setting(std::string_view heading) const {
     return {.path = std::string(heading),
             .text = text(heading),
-            .where = table_.where(row_, table_.find(heading))};
+            .where = table_.where(row_, table_.find(heading)),
+            .folder = std::filesystem::path(table_.file).parent_path()};
   }
 
+ private:
   const Csv& table_;
   const CsvRow& row_;
+  std::vector<bool>& read_;
 };
 
 void read_gemm(const Cells& cells, KernelCall& call) {
@@ -153,6 +160,31 @@ void read_collective(const Cells& cells, KernelCall& call) {
                      cells.count("ranks", 2), Bytes{static_cast<double>(cells.count("bytes"))}};
 }
 
+void read_serving(const Cells& cells, KernelCall& call) {
+  call.work =
+      cells.has("measured_power_w") && !cells.has("measured_tpot_ms") ? WorkKind::Power : WorkKind::Serving;
+  Settings& keys = call.serving = {cells.setting("model")};
+  const auto add = [&](const std::string& key, std::int64_t value) {
+    keys.push_back({key, std::to_string(value), keys[0].where, keys[0].where});
+  };
+  for (const std::string key : {"concurrency", "prompt_tokens", "output_tokens"}) add(key, cells.count(key));
+  const std::int64_t chips = cells.count_or("chips", 1);
+  const std::int64_t stages = cells.count_or("pipeline_parallel", 1);
+  add("chips", chips);
+  add("pipeline_parallel", stages);
+  add("tensor_parallel", cells.count_or("tensor_parallel", std::max<std::int64_t>(1, chips / stages)));
+  add("expert_parallel", cells.count_or("expert_parallel", 1));
+  for (const char* key : {"dtype", "kv_dtype", "weights"})
+    if (!cells.text(key).empty()) keys.push_back(cells.setting(key));
+}
+
+/// A block format runs in the type of its codes.
+ElementType read_dtype(const Cells& cells) {
+  const WeightFormat& format = find_weight_format(cells.setting("dtype"));
+  return format.element ? *format.element
+                        : static_cast<ElementType>(cells.choice("dtype", all_names<ElementType>()));
+}
+
 struct Kind {
   std::string_view name;
   std::string_view columns;
@@ -164,7 +196,8 @@ constexpr auto kinds = std::to_array<Kind>(
      {"attention", "chip,dtype,phase,heads,kv_heads,head_dim,q_len,kv_len,causal", read_attention},
      {"vector operators", "chip,dtype,op,rows,cols", read_vector},
      {"convolutions", "chip,dtype,in_channels,height,width,out_channels,filter_h,filter_w", read_conv},
-     {"collectives", "chip,op,ranks,bytes", read_collective}});
+     {"collectives", "chip,op,ranks,bytes", read_collective},
+     {"serving", "chip,model,concurrency,prompt_tokens,output_tokens", read_serving}});
 
 const Kind& find_kind(const Csv& table) {
   std::vector<std::string> expected;
@@ -184,20 +217,38 @@ KernelTable parse_kernel_table(const SourceFile& file) {
   KernelTable table{parse_csv(file, "chip")};
   const Kind& kind = find_kind(table.csv);
   if (table.csv.rows.empty()) throw InputError(table.csv.where(table.csv.header, 0), "the table has no rows");
+  std::vector<bool> read(table.csv.header.cells.size());
   for (const CsvRow& row : table.csv.rows) {
-    const Cells cells(table.csv, row);
+    const Cells cells(table.csv, row, read);
     KernelCall call{.chip = cells.text("chip"), .source = cells.text("source"), .dtype = ElementType::Bf16};
-    if (kind.read != read_collective)
-      call.dtype = static_cast<ElementType>(cells.choice("dtype", all_names<ElementType>()));
+    const bool has_type =
+        !cells.text("dtype").empty() || kind.columns.find("dtype") != std::string_view::npos;
+    if (kind.read != read_collective && has_type) call.dtype = read_dtype(cells);
     kind.read(cells, call);
     for (const char* knob : knob_columns)
       if (const std::int64_t value = cells.count_or(knob, 0); value > 0) call.pins.emplace_back(knob, value);
     table.calls.push_back(std::move(call));
   }
+  for (std::size_t column = 0; column < read.size(); ++column) {
+    const std::string heading = lower_case(table.csv.header.cells[column]);
+    const auto starts = [&](const char* start) { return heading.starts_with(start); };
+    if (!read[column] && std::ranges::none_of(std::array{"measured_", "predicted_", "trust", "note"}, starts))
+      table.unread.push_back(table.csv.header.cells[column]);
+  }
   return table;
 }
 
+std::pair<std::string, double> column_of(WorkKind work) {
+  if (work == WorkKind::Power) return {"power_w", 1};
+  return work == WorkKind::Serving ? std::pair{"tpot_ms", 1e-3} : std::pair{"us", 1e-6};
+}
+
 std::string describe(const KernelCall& call) {
+  if (!call.serving.empty()) {
+    std::string text = "serving";
+    for (const Setting& key : call.serving) text += fmt::format(" {}={}", key.path, key.text);
+    return text;
+  }
   if (const auto& collective = call.collective)
     return fmt::format("{} ranks={} bytes={}", name_of(collective->op), collective->ranks,
                        collective->bytes.value);
@@ -209,13 +260,16 @@ std::string describe(const KernelCall& call) {
 
 void read_measured(KernelTable& table) {
   const Csv& csv = table.csv;
-  const int column = csv.find("measured_us");
+  const auto [ending, unit] = column_of(table.calls.front().work);
+  const std::string heading = "measured_" + ending;
+  const int column = csv.find(heading);
   if (column < 0)
-    throw InputError(csv.where(csv.header, 0), "the table has no column 'measured_us'",
+    throw InputError(csv.where(csv.header, 0), fmt::format("the table has no column '{}'", heading),
                      "`tcosim predict` needs none");
   for (const CsvRow& row : csv.rows)
-    if (table.measured.emplace_back(csv.number(row, column, false) * 1e-6).value <= 0)
-      throw InputError(csv.where(row, column), "in the column 'measured_us', a time must be positive");
+    if (table.measured.emplace_back(csv.number(row, column, false) * unit) <= 0)
+      throw InputError(csv.where(row, column),
+                       fmt::format("in the column '{}', a measurement must be positive", heading));
 }
 
 KernelTable read_kernel_table(const std::filesystem::path& path) {

@@ -11,7 +11,7 @@
 
 namespace tcosim {
 
-/// One row of a table, as a call of a library kernel or a collective.
+/// One row of a table, as a call of a library kernel, a collective, or a server under load.
 struct KernelCall {
   struct Operand {
     std::string tensor;
@@ -29,24 +29,32 @@ struct KernelCall {
   /// The inputs, then the result.
   std::vector<Operand> operands;
   std::optional<Collective> collective;
+  /// The keys of a serving workload, the model first.
+  Settings serving;
 };
+
+/// The end of the headings of a kind's measured and predicted columns, and their unit in seconds or watts.
+std::pair<std::string, double> column_of(WorkKind work);
 
 /// Its work and sizes, without the chip.
 std::string describe(const KernelCall& call);
 
-/// A table of GEMMs, attention, vector operators, convolutions or collectives; its header tells which.
+/// A table of GEMMs, attention, vector operators, convolutions, collectives or serving; its header tells
+/// which.
 struct KernelTable {
   Csv csv;
   /// One for each row.
   std::vector<KernelCall> calls;
-  /// Likewise, once `read_measured` has run.
-  std::vector<Seconds> measured;
+  /// Likewise, in seconds or watts, once `read_measured` has run.
+  std::vector<double> measured;
+  /// Headings that mean nothing to its kind.
+  std::vector<std::string> unread;
 };
 
 /// Throws at an unknown header or a bad cell. It never reads a measured column.
 KernelTable parse_kernel_table(const SourceFile& file);
 KernelTable read_kernel_table(const std::filesystem::path& path);
-/// Throws if the table has no column `measured_us`, or a cell of it is not a positive number.
+/// Throws if the table has no measured column of its kind, or a cell of it is not a positive number.
 void read_measured(KernelTable& table);
 
 }  // namespace tcosim

@@ -60,16 +60,18 @@ Errors score(std::span<const double> predicted, std::span<const double> measured
 
 GroupKey group_of(const Bench::Case& each) {
   const KernelCall& call = each.call();
-  return {call.work, canonical(Shelf::Setup, call.source), canonical(Shelf::Chip, call.chip), call.dtype};
+  return {call.work, canonical(Shelf::Setup, call.source), canonical(Shelf::Chip, call.chip), call.dtype,
+          call.serving.empty() ? "" : canonical(Shelf::Model, call.serving.front().text)};
 }
 
-std::map<GroupKey, Errors> score_groups(std::span<Bench::Case* const> cases, Seconds Prediction::* time) {
+std::map<GroupKey, Errors> score_groups(std::span<Bench::Case* const> cases,
+                                        double (Bench::Case::*value)() const) {
   std::map<GroupKey, std::pair<std::vector<double>, std::vector<double>>> times;
   for (const Bench::Case* each : cases) {
     if (!each->runs()) continue;
     auto& [predicted, measured] = times[group_of(*each)];
-    predicted.push_back((each->prediction.*time).value);
-    measured.push_back(each->measured().value);
+    predicted.push_back((each->*value)());
+    measured.push_back(each->measured());
   }
   std::map<GroupKey, Errors> groups;
   for (const auto& [key, both] : times) groups[key] = score(both.first, both.second);
@@ -82,20 +84,20 @@ Validation validate(std::span<const KernelTable> tables, const ChipDescription* 
   Bench::choose(cases);
 
   Validation validation;
-  const auto rooflines = score_groups(cases, &Prediction::roofline);
-  for (const auto& [key, errors] : score_groups(cases, &Prediction::time))
+  const auto rooflines = score_groups(cases, &Bench::Case::roofline);
+  for (const auto& [key, errors] : score_groups(cases))
     validation.groups.push_back({key, errors, rooflines.at(key)});
   for (const Bench::Case* each : cases) {
     const Csv& csv = each->table->csv;
     const Prediction& prediction = each->prediction;
     (each->runs() ? validation.worst : validation.unpredicted)
         .push_back({csv.where(csv.rows[each->row], 0), each->call().chip + " " + describe(each->call()),
-                    each->measured(), prediction.time, prediction.note});
+                    each->call().work, each->measured(), each->predicted(), prediction.note});
     if (!each->runs()) continue;
     Validation::Group& group =
         *std::ranges::lower_bound(validation.groups, group_of(*each), {}, &Validation::Group::key);
-    group.trust = *prediction.trust;
-    group.times.emplace_back(each->measured(), prediction.time);
+    if (group.points.empty() || !prediction.trust.is_validated) group.trust = prediction.trust;
+    group.points.emplace_back(each->measured(), each->predicted());
   }
   std::ranges::stable_sort(validation.worst, std::greater{}, [](const Validation::Miss& miss) {
     return std::abs(std::log(miss.predicted / miss.measured));

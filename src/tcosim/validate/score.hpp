@@ -28,14 +28,17 @@ struct GroupKey {
   std::string source;
   std::string chip;
   ElementType dtype;
+  /// In serving.
+  std::string model;
 
   auto operator<=>(const GroupKey&) const = default;
 };
 
 GroupKey group_of(const Bench::Case& each);
 
-/// The errors of one of the predicted times, for the cases that run.
-std::map<GroupKey, Errors> score_groups(std::span<Bench::Case* const> cases, Seconds Prediction::* time);
+/// The errors of the prediction or the roofline, for the cases that run.
+std::map<GroupKey, Errors> score_groups(std::span<Bench::Case* const> cases,
+                                        double (Bench::Case::*value)() const = &Bench::Case::predicted);
 
 struct Validation {
   struct Group {
@@ -43,14 +46,15 @@ struct Validation {
     Errors errors;
     Errors roofline;
     Trust trust;
-    /// Measured and predicted, for each row.
-    std::vector<std::pair<Seconds, Seconds>> times;
+    /// Measured and predicted, for each row, in seconds or watts.
+    std::vector<std::pair<double, double>> points;
   };
   struct Miss {
     Location where;
     std::string call;
-    Seconds measured;
-    Seconds predicted;
+    WorkKind work;
+    double measured;
+    double predicted;
     std::string note;
   };
 

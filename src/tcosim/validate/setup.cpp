@@ -36,6 +36,11 @@ Keys setup_keys(Setup& setup) {
            "Whether there are only as many of those as it takes to fill the cache.");
   keys.add("larger_input_resident", setup.larger_input_resident,
            "Whether the larger input starts in a systolic core's scratchpad, if it leaves room to work.");
+  keys.add("waves", setup.waves, "In serving, the requests that each client sends, one after another.")
+      .between(1, 1e6);
+  keys.add("usable_memory", setup.usable_memory, "In serving, as a workload's.").between(0.01, 1);
+  keys.add("experts_in_use", setup.experts_in_use, "Likewise; made-up prompts are routed unevenly.")
+      .between(0.01, 1);
   return keys;
 }
 

@@ -24,6 +24,9 @@ struct Setup {
   std::int64_t weight_copies = 1;
   bool copies_stop_at_cache = false;
   bool larger_input_resident = false;
+  double waves = 1000;
+  double usable_memory = 0.92;
+  double experts_in_use = 1;
 
   /// What the timer shows for work of this length, whose software adds `more_host` to the host's time.
   Seconds reading(Seconds device, Seconds more_host) const;

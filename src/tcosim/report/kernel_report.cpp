@@ -9,12 +9,6 @@
 namespace tcosim {
 namespace {
 
-Field schedule_field(const Signature& signature, const Mapping& mapping) {
-  Row knobs;
-  for (const auto& [name, value] : schedule_of(signature, mapping.symbols)) knobs.push_back({name, value});
-  return {"schedule", knobs};
-}
-
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 /// The call's own kernel, with its helpers added.
@@ -49,11 +43,17 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
   const Joules energy = run.energy;
   const double ops_per_second = 2 * activity.macs / estimate.time.value;
 
-  Report report{.kind = "kernel", .notes = {trust_note(trust, "this kernel in this type")}};
+  Report report{
+      .kind = "kernel",
+      .notes = {trust_note(trust, routine == nullptr ? "perfect code" : "this kernel in this type")}};
   if (routine == nullptr)
     report.notes.emplace_back(
-        "This is the program with a cold cache and no library's overheads. For the catalogue's kernels, "
-        "--software gives a real library's time.");
+        "No library's routine runs this, so it has perfect code. For the catalogue's kernels, --software "
+        "gives a "
+        "real library's time, if that has a routine for this chip.");
+  if (routine != nullptr && !mapping.is_from_menu)
+    report.notes.emplace_back(
+        "No schedule on the routine's menu fits this chip, so all its knobs were searched.");
   Row busy;
   std::vector<std::string> shares;
   for (const Unit unit : values_of<Unit>()) {
@@ -70,7 +70,7 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
                    {"ops_per_s", ops_per_second},
                    {"energy_j", energy.value},
                    {"bound", std::string(name_of(estimate.bound))},
-                   schedule_field(signature, mapping),
+                   schedule_field(plan.back()),
                    {"busy", busy},
                    {"approximate", estimate.approximate},
                    {"clock_ghz", run.clock.value / 1e9},
@@ -103,67 +103,7 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
   report.text =
       paragraph(fmt::format("{}({}) on {}", signature.name, fmt::join(sizes, ", "), machine.chip.name)) +
       "\n" + table.str();
-  add_chip_notes(silicon, energy / estimate.time, report.notes);
-  return report;
-}
-
-Report run_report(const Decoder& model, const Workload& workload, const Silicon& silicon,
-                  const Serving& serving, Mapper& mapper, const Trust& trust) {
-  const Chip& chip = silicon.machine.chip;
-  Report report{
-      .kind = "run", .lists = {{"operators"}}, .csv_lists = 1, .notes = serving_notes(model, workload)};
-  report.fields = {{"chip", chip.name},
-                   {"model", model.name},
-                   {"dtype", std::string(name_of(workload.dtype(model)))},
-                   {"batch", serving.batch},
-                   {"tokens_per_s", serving.tokens_per_second},
-                   {"ttft_ms", serving.ttft.value * 1e3},
-                   {"tpot_ms", serving.tpot.value * 1e3},
-                   {"prefill_ms", serving.prefill.value * 1e3},
-                   {"decode_step_ms", serving.decode_step.value * 1e3},
-                   {"time_us", serving.round.value * 1e6},
-                   count_field("memory_bytes", serving.memory.value),
-                   {"mean_power_w", serving.mean_power.value}};
-  std::ranges::copy(trust_fields(trust), std::back_inserter(report.fields));
-  report.notes.push_back(trust_note(trust, "serving (its throughput, latencies and power)"));
-
-  TextTable operators({"operator", ">each call", ">share", "bound", "schedule"});
-  for (const OperatorRun& run : serving.operators) {
-    const Signature& signature = run.mapped->executable->program().signature;
-    const Mapping& mapping = run.mapped->mapping;
-    const Estimate& estimate = run.estimate;
-    const std::string name = fmt::format("{}.{}", name_of(run.phase), run.op.name);
-    report.lists[0].rows.push_back(
-        {{"name", name},
-         {"kernel", run.op.kernel},
-         count_field("calls", run.calls),
-         {"time_us", run.time().value * 1e6},
-         count_field("compute_cycles", mapper.compute_cycles(*run.mapped) * run.calls),
-         count_field("macs", estimate.activity.macs * run.calls),
-         count_field("dram_bytes", estimate.activity.dram.value * run.calls),
-         {"bound", std::string(name_of(estimate.bound))},
-         schedule_field(signature, mapping)});
-    operators.add({name, readable(estimate.time.value * 1e6) + " us",
-                   fmt::format("{:.1f}%", 100 * (run.time() / serving.round)),
-                   std::string(name_of(estimate.bound)), print_schedule(signature, mapping.symbols)});
-  }
-
-  TextTable summary({"", ""});
-  summary.add({"throughput", fmt::format("{} tokens/s, with a batch of {}",
-                                         readable(serving.tokens_per_second), with_commas(serving.batch))});
-  summary.add({"first token",
-               fmt::format("{} (a prefill takes {})", to_string(serving.ttft), to_string(serving.prefill))});
-  if (workload.output_tokens > 1)
-    summary.add({"later tokens", fmt::format("{} each (a decode step takes {}; the rest is others' prefills)",
-                                             to_string(serving.tpot), to_string(serving.decode_step))});
-  summary.add({"memory", fmt::format("{} of {} (weights {})", to_string(serving.memory),
-                                     to_string(chip.dram.size), to_string(serving.weights))});
-  summary.add({"clock in prefill", clock_text(serving.operators.front().estimate.clock, chip)});
-  summary.add({"power", fmt::format("a mean of {} W, rated {} W", readable(serving.mean_power.value),
-                                    readable(silicon.machine.tdp.value))});
-  report.text = paragraph(fmt::format("{} serving {}", chip.name, describe(model, workload))) + "\n" +
-                summary.str() + "\n" + operators.str();
-  add_chip_notes(silicon, serving.mean_power, report.notes);
+  add_chip_notes(silicon, executable->program().storage.front().type, energy / estimate.time, report.notes);
   return report;
 }
 
