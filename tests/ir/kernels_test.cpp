@@ -220,7 +220,8 @@ void expect_convolution(int pad, int stride, int dilation, int groups) {
                   "w=1,stride_h={1},stride_w={1},dilation_h={2},dilation_w={2},groups={3}",
                   pad, stride, dilation, groups),
       {"tile_m=16,tile_n=4,tile_k=5,split_k=1", "tile_m=7,tile_n=8,tile_k=4,split_k=4"},
-      {{"x", x}, {"filters", filters}}, y);
+      {{"x", x}, {"filters", filters}, {"scale", noise(1, 6, 3)}, {"bias", noise(1, 6, 4)}, {"residual", y}},
+      y);
 }
 
 TEST(Kernels, Convolution) {

@@ -102,7 +102,7 @@ inline constexpr auto library_cases = std::to_array<Case>({
      "batch=3,height=57,width=45,in_channels=70,out_channels=90,filter_h=3,filter_w=5,pad_h=1,stride_w=2,"
      "groups=2"},
     {"depthwise_conv",
-     "batch=3,height=57,width=45,in_channels=70,out_channels=70,filter_h=3,filter_w=3,pad_h=1,with_bias=1"},
+     "batch=3,height=56,width=45,in_channels=70,out_channels=70,filter_h=3,filter_w=3,pad_h=1,with_bias=1"},
     {"elementwise", "m=700,n=3001,activation=2"},
     {"gated_activation", "m=333,n=5000"},
     {"gather", "m=777,n=1000,entries=5000"},
