@@ -25,6 +25,8 @@ struct Value {
   /// The weights that a constant is made from.
   std::set<std::size_t> weights;
   bool follows_shapes = false;
+  /// Of a sequence, which is otherwise empty.
+  std::vector<Value> members;
 
   bool is_constant() const { return producer == OperatorGraph::outside; }
   std::int64_t rank() const { return std::ssize(shape); }

@@ -102,7 +102,9 @@ void GraphInputs::find_batch_axes() {
     std::size_t position = 0;
     for (const Declared::Axis& axis : axes_of(*input.declared)) {
       const std::string name = terms_of(*input.declared, position, axis)[0];
-      if (mentions(name, {"batch"})) batch_axes_.insert(name);
+      // Recurrent layers take time first.
+      if (mentions(name, {"batch"}) || (name == "n" && position == 1 && leading.empty()))
+        batch_axes_.insert(name);
       // Exporters make up a different name for the same axis of each input.
       const bool is_made_up = mentions(name, {"unk_", "_axis_", "dynamic_axes"});
       const bool is_length =

@@ -203,22 +203,48 @@ void slice(const Call& call) {
   call.give(part_of(call, std::move(shape), origin, stride));
 }
 
-void split(const Call& call) {
+/// Input 0 in parts of these lengths. If there are none, they are `most` long until the axis runs out.
+std::vector<Value> cut(const Call& call, std::int64_t axis, Shape lengths, std::int64_t most) {
   const Value& x = call[0];
-  const std::int64_t axis = call.axis(call.integer("axis", 0), x.rank());
-  const std::int64_t parts = std::ssize(call.node.outputs);
-  const Shape sizes = call.list("split", 1);
-  call.require(sizes.empty() || std::ssize(sizes) == parts, "it needs a size for each result");
-  Shape origin(x.shape.size(), 0);
-  for (std::int64_t part = 0; part < parts; ++part) {
-    Shape shape = x.shape;
-    const std::int64_t left = x.shape[axis] - origin[axis];
-    const std::int64_t size = shape[axis] =
-        sizes.empty() ? std::min(ceil_div(x.shape[axis], parts), left) : sizes[part];
-    call.require(size <= left, "its parts are longer than the axis");
-    call.give(part_of(call, std::move(shape), origin, Shape(x.shape.size(), 1)), part);
-    origin[axis] += size;
+  if (lengths.empty()) {
+    call.require(most > 0 && x.shape[axis] / most <= small_tensor_limit, "it has too many parts");
+    for (std::int64_t left = x.shape[axis]; left > 0; left -= most) lengths.push_back(std::min(left, most));
   }
+  std::vector<Value> parts;
+  Shape origin(x.shape.size(), 0);
+  Shape shape = x.shape;
+  for (const std::int64_t length : lengths) {
+    call.require(length <= x.shape[axis] - origin[axis], "its parts are longer than the axis");
+    shape[axis] = length;
+    parts.push_back(part_of(call, shape, origin, Shape(shape.size(), 1)));
+    origin[axis] += length;
+  }
+  return parts;
+}
+
+void split(const Call& call) {
+  const std::int64_t axis = call.axis(call.integer("axis", 0), call[0].rank());
+  const std::int64_t results = std::max<std::int64_t>(1, std::ssize(call.node.outputs));
+  std::size_t position = 0;
+  for (Value& part : cut(call, axis, call.list("split", 1), ceil_div(call[0].shape[axis], results)))
+    call.give(std::move(part), position++);
+}
+
+void split_to_sequence(const Call& call) {
+  const std::int64_t axis = call.axis(call.integer("axis", 0), call[0].rank());
+  const Shape given = call.list({}, 1, {1});
+  const bool is_listed = call.has(1) && call[1].rank() > 0;
+  Value sequence{.shape = {0},
+                 .members = is_listed ? cut(call, axis, given, 1) : cut(call, axis, {}, given.at(0))};
+  if (!call.has(1) && call.integer("keepdims", 1) == 0)
+    for (Value& member : sequence.members) member.shape.erase(member.shape.begin() + axis);
+  call.give(std::move(sequence));
+}
+
+void sequence_at(const Call& call) {
+  const Shape position = call.list({}, 1);
+  call.require(position.size() == 1, "it needs one position");
+  call.give(call[0].members[call.axis(position[0], std::ssize(call[0].members))]);
 }
 
 void concat(const Call& call) {
@@ -369,11 +395,13 @@ Rules layout_rules() {
           {"Scatter", overwrite},
           {"ScatterElements", overwrite},
           {"ScatterND", overwrite},
+          {"SequenceAt", sequence_at},
           {"Shape", shape_of},
           {"Size", size_of},
           {"Slice", slice},
           {"SpaceToDepth", move_blocks},
           {"Split", split},
+          {"SplitToSequence", split_to_sequence},
           {"Squeeze", squeeze},
           {"Tile", tile},
           {"Transpose", transpose},

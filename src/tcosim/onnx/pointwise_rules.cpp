@@ -60,6 +60,7 @@ constexpr auto table = std::to_array<Pointwise>({
     {"Exp", Special}, {"Log", Special}, {"Sin", Special}, {"Cos", Special}, {"Tan", Special}, {"Tanh", Special},
     {"Sinh", Special}, {"Cosh", Special}, {"Asin", Special}, {"Acos", Special}, {"Atan", Special},
     {"Asinh", Special}, {"Acosh", Special}, {"Atanh", Special}, {"Erf", Erf},
+    {"RandomNormalLike", Special}, {"RandomUniformLike", Special},
     {"Sigmoid", Sigmoid}, {"Softsign", Sigmoid}, {"Softplus", Sigmoid}, {"Elu", Sigmoid}, {"Selu", Sigmoid},
     {"Celu", Sigmoid}, {"Gelu", Gelu}, {"Mish", Gelu}, {"Swish", Silu},
     {"Silu", Silu}, {"QuickGelu", Silu}, {"FastGelu", Gelu}, {"BiasGelu", Gelu},

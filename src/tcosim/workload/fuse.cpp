@@ -49,9 +49,10 @@ Group steps_after(Dataflow& flow, Id start, Admits admits) {
   return closed;
 }
 
-/// Matrix units read either layout.
-void drop_transpose(Dataflow& flow, Id id) {
-  if (flow.kind(id) != Transpose) return;
+/// Matrix units read either layout, and one factor for a whole operand can wait for the epilogue.
+void fuse_operand(Dataflow& flow, Id id) {
+  const bool scales = flow.kind(id) == Multiply && is_affine(flow, id) && flow[id].size("vectors") == 0;
+  if ((flow.kind(id) != Transpose && !scales) || flow[id].parameters > 0) return;
   const Group readers = flow.readers(id);
   if (flow.stays_within(id, readers) &&
       std::ranges::all_of(readers, [&](Id reader) { return has_epilogue(flow, reader); }))
@@ -267,7 +268,7 @@ void fuse_chain(Dataflow& flow, Id last) {
 
 OperatorGraph fuse(const OperatorGraph& graph) {
   Dataflow flow(graph);
-  for (Id id = flow.size(); id-- > 0;) drop_transpose(flow, id);
+  for (Id id = flow.size(); id-- > 0;) fuse_operand(flow, id);
   for (const auto pass : {fuse_norm, fuse_attention, fuse_epilogue})
     for (Id id = 0; id < flow.size(); ++id) pass(flow, id);
   for (Id id = flow.size(); id-- > 0;) fuse_chain(flow, id);
