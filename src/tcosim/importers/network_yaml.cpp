@@ -57,7 +57,8 @@ class Network {
     double parameters = 0;
     for (const Entry& entry : entries_) {
       Operator op = build(entry, values);
-      if ((parameters += static_cast<double>(op.parameters) * op.count) > parameter_limit)
+      parameters += static_cast<double>(op.parameters) * op.count;
+      if (parameters > parameter_limit)
         throw InputError(entry.where,
                          fmt::format("the model is over the limit of {:g} parameters", parameter_limit));
       if (entry.inputs && entry.inputs->size() > op.reads.size())
@@ -154,6 +155,7 @@ class Network {
     for (const Node& input : one_or_more(list)) {
       if (!ids_.contains(input.scalar())) {
         std::vector<std::string> names;
+        names.reserve(ids_.size());
         for (const auto& [name, id] : ids_) names.push_back(name);
         throw InputError(input.where, fmt::format("no earlier operator is named '{}'", input.scalar()),
                          suggest(input.scalar(), names));

@@ -1,6 +1,7 @@
 #include "tcosim/onnx/file.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <set>
 #include <unordered_map>
@@ -34,7 +35,7 @@ Literal convert(const proto::TensorProto& tensor) {
   Literal literal{tensor.name(), tensor.data_type(), {tensor.dims().begin(), tensor.dims().end()}};
   double elements = 1;
   for (const std::int64_t side : literal.shape) elements *= side;
-  if (!(elements >= 0 && elements <= small_tensor_limit)) return literal;
+  if (std::isnan(elements) || elements < 0 || elements > small_tensor_limit) return literal;
   const auto count = static_cast<std::size_t>(elements);
   switch (tensor.data_type()) {
     case proto::TensorProto::FLOAT:

@@ -22,8 +22,8 @@ Value reduced(const Call& call, const Shape& axes, bool keeps_axes) {
   Shape shape = x.shape;
   for (const std::int64_t axis : axes) shape[call.axis(axis, x.rank())] = -1;
   if (axes.empty()) std::ranges::fill(shape, -1);
-  const std::int64_t inner =
-      call.count(x.shape, std::find(shape.rbegin(), shape.rend(), -1).base() - shape.begin(), x.rank());
+  std::int64_t inner = 1;
+  for (const std::int64_t side : shape) inner = side < 0 ? 1 : inner * side;
   if (keeps_axes) std::ranges::replace(shape, -1, 1);
   std::erase(shape, -1);
   const std::int64_t results = call.count(shape);

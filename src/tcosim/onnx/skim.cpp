@@ -79,7 +79,8 @@ class Skimmer {
   }
 
   void keep(std::uint64_t count) {
-    if (count > kept_limit || (kept_ += count) > kept_limit)
+    kept_ += count;
+    if (kept_ > kept_limit)
       throw InputError(where_, fmt::format("apart from its weights, the model is over the limit of {} MiB",
                                            kept_limit >> 20));
   }

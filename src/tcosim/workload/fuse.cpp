@@ -195,9 +195,9 @@ Group chain_ending_in(Dataflow& flow, Id last) {
   // Taking the latest first means that all of a step's readers have been judged before it.
   for (Group waiting{last}; !waiting.empty();) {
     const Id id = waiting.extract(std::prev(waiting.end())).value();
-    if (id != last && !(flow.is_step(id) && flow.run_alike(id, last) && flow.stays_within(id, group) &&
-                        flow[id].output_elements <= flow[last].output_elements))
-      continue;
+    const bool joins = flow.is_step(id) && flow.run_alike(id, last) && flow.stays_within(id, group) &&
+                       flow[id].output_elements <= flow[last].output_elements;
+    if (id != last && !joins) continue;
     group.insert(id);
     for (const Read& read : flow.reads(id)) waiting.insert(read.from);
   }
