@@ -119,3 +119,11 @@ routines:
       dram: {fitted: 0.495, range: [0.3, 1]}
       vector: {fitted: 0.432, range: [0.1, 1]}
       start_cycles: {fitted: 12700, range: [1800, 27000]}
+
+server:
+  chunk_tokens: 8192
+  most_requests: 2048
+  attention_rotates: true
+  each_step: {fitted: 200 us, range: [10 us, 3 ms]}
+  each_request: {fitted: 10 us, range: [0.5 us, 100 us]}
+  each_eager_launch: {fitted: 30 us, range: [3 us, 200 us]}

@@ -149,3 +149,10 @@ collectives:
     algorithm: two_shot
     most_bytes: {value: 7.99 MiB, source: "recalled from vLLM's sources"}
     trips: {fitted: 4.84, range: [1, 8]}
+
+server:
+  chunk_tokens: 8192
+  most_requests: 1024
+  each_step: {fitted: 500 us, range: [10 us, 3 ms]}
+  each_request: {fitted: 10 us, range: [0.5 us, 100 us]}
+  each_eager_launch: {fitted: 30 us, range: [3 us, 200 us]}

@@ -17,7 +17,7 @@ constexpr std::int64_t most_pool_copies = 16;
 constexpr double rounding_loss = 0.05;
 
 Pool best_pool(const Job& job, std::shared_ptr<Site> site, Role role) {
-  Runner& runner = site->runner;
+  GraphRunner& runner = site->runner;
   Outcome outcome = search_plans(job, site->description.chip, [&](const Parallelism& plan) {
     if (job.workload.task == Task::Serve) return serve_steadily(job, plan, runner, role);
     return job.workload.task == Task::Infer ? infer(job, plan, runner) : train(job, plan, runner);
@@ -35,10 +35,12 @@ void balance(Outcome& prefill, Outcome& decode, bool is_pinned) {
   const double ideal = 1 / (prefill.plan.chips() / prefill.perf + decode.plan.chips() / decode.perf);
   std::pair<std::int64_t, std::int64_t> best{1, 1};
   double most = 0;
-  for (std::int64_t copies = 1; copies <= (is_pinned ? 1 : most_pool_copies) && most < ideal * (1 - rounding_loss); ++copies) {
+  for (std::int64_t copies = 1;
+       copies <= (is_pinned ? 1 : most_pool_copies) && most < ideal * (1 - rounding_loss); ++copies) {
     const double needed = copies * decode.perf / prefill.perf;
     for (const double feeders : {std::max(1.0, std::floor(needed)), std::ceil(needed)}) {
-      const double each = std::min(feeders * prefill.perf, copies * decode.perf) / (feeders * prefill.plan.chips() + copies * decode.plan.chips());
+      const double each = std::min(feeders * prefill.perf, copies * decode.perf) /
+                          (feeders * prefill.plan.chips() + copies * decode.plan.chips());
       if (each > most) std::tie(most, best) = std::pair{each, std::pair{std::llround(feeders), copies}};
     }
   }
@@ -49,15 +51,19 @@ void balance(Outcome& prefill, Outcome& decode, bool is_pinned) {
 }
 
 Deployment deploy_pools(const Job& job, const ChipDescription& design, const KernelLibrary& library) {
-  const auto site = [&](const std::optional<ChipDescription>& chip) { return std::make_shared<Site>(library, chip.value_or(design), job); };
+  const auto site = [&](const std::optional<ChipDescription>& chip) {
+    return std::make_shared<Site>(library, chip.value_or(design), job);
+  };
   Pool decode = best_pool(job, site(job.decode_chip), Role::Decode);
   // The pins are the decoding pool's, and handing the cache over takes some of the time to the first token.
   const std::shared_ptr<Site> first = site(job.prefill_chip);
   const auto for_prompts = std::make_shared<Job>(job);
   Workload& workload = for_prompts->workload;
   workload.chips = workload.tensor_parallel = workload.pipeline_parallel = workload.expert_parallel = 0;
-  const Seconds handover = handover_time(job, first->description.chip, decode, std::llround(lengths_of(job).prompt_tokens));
-  check_target(handover, workload.slo.ttft, first->description.chip, decode.outcome.plan, "to hand a prompt's cache over");
+  const Seconds handover =
+      handover_time(job, first->description.chip, decode, std::llround(lengths_of(job).prompt_tokens));
+  check_target(handover, workload.slo.ttft, first->description.chip, decode.outcome.plan,
+               "to hand a prompt's cache over");
   if (workload.slo.ttft.value > 0) workload.slo.ttft = workload.slo.ttft - handover;
   Pool prefill = best_pool(*for_prompts, first, Role::Prefill);
   prefill.outcome.explain = [for_prompts, explain = prefill.outcome.explain] { return explain(); };
@@ -78,16 +84,18 @@ std::int64_t Deployment::chips() const {
 }
 
 Deployment deploy(const Job& job, const ChipDescription& design, const KernelLibrary& library) {
-  Deployment deployment = job.workload.has_pools()
-                              ? deploy_pools(job, design, library)
-                              : Deployment{{best_pool(job, std::make_shared<Site>(library, design, job), Role::Both)}};
+  Deployment deployment =
+      job.workload.has_pools()
+          ? deploy_pools(job, design, library)
+          : Deployment{{best_pool(job, std::make_shared<Site>(library, design, job), Role::Both)}};
   if (!job.trace.empty() || job.workload.rate > 0 || job.workload.simulate) run_traffic(job, deployment);
   return deployment;
 }
 
-std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, const ChipDescription& design, const KernelLibrary& library) {
+std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, const ChipDescription& design,
+                                        const KernelLibrary& library) {
   std::vector<Deployment> deployments;
-  std::vector<Runner*> runners;
+  std::vector<GraphRunner*> runners;
   for (const Job& job : jobs) {
     deployments.push_back({{{Role::Both, std::make_shared<Site>(library, design, job)}}});
     runners.push_back(&deployments.back().pools[0].site->runner);

@@ -8,11 +8,13 @@ namespace tcosim {
 /// A kind of chip, ready to run jobs of one software.
 struct Site {
   Site(const KernelLibrary& library, ChipDescription design, const Job& job)
-      : description(std::move(design)), silicon(description), runner(library, silicon.machine, job.software.get()) {}
+      : description(std::move(design)),
+        silicon(description),
+        runner(library, silicon.machine, job.software.get()) {}
 
   ChipDescription description;
   Silicon silicon;
-  Runner runner;
+  GraphRunner runner;
 };
 
 struct Pool {
@@ -34,6 +36,7 @@ struct Deployment {
 Deployment deploy(const Job& job, const ChipDescription& design, const KernelLibrary& library);
 
 /// Jobs that take turns on one chip; each deployment names that same chip.
-std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, const ChipDescription& design, const KernelLibrary& library);
+std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, const ChipDescription& design,
+                                        const KernelLibrary& library);
 
 }  // namespace tcosim

@@ -16,7 +16,9 @@ namespace {
 constexpr double least_gain = 1.03;
 
 double normal_quantile(double quantile) {
-  return largest_within(1e-3, 10, 1e-6, [&](double z) { return std::max(0.5, 1 - std::erfc(z / std::numbers::sqrt2) / 2) / std::max(quantile, 0.501); });
+  return largest_within(1e-3, 10, 1e-6, [&](double z) {
+    return std::max(0.5, 1 - std::erfc(z / std::numbers::sqrt2) / 2) / std::max(quantile, 0.501);
+  });
 }
 
 /// The mean arrivals that stay within a batch at this quantile.
@@ -28,16 +30,24 @@ double arrivals_within(double batch, double quantile) {
 /// One model's passes on one plan.
 class Passes {
  public:
-  Passes(const Job& job, const Parallelism& plan, Runner& runner, Keep keep)
-      : job_(job), plan_(plan), runner_(runner), keep_(keep), numerics_(job.numerics(job.model, runner.machine().chip)) {
+  Passes(const Job& job, const Parallelism& plan, GraphRunner& runner, Keep keep)
+      : job_(job),
+        plan_(plan),
+        runner_(runner),
+        keep_(keep),
+        numerics_(job.numerics(job.model, runner.machine().chip)) {
     const OperatorGraph graph = sample_graph(job, plan, 1);
-    weights_ = on_fullest_stage(graph, job.model, plan.pipeline, [&](const Operator& op) { return numerics_.weight_bytes(op); });
+    weights_ = on_fullest_stage(graph, job.model, plan.pipeline,
+                                [&](const Operator& op) { return numerics_.weight_bytes(op); });
     each_sample_ = Bytes{graph.peak_live_elements() * bytes_of(numerics_.activations)};
     if (const Transformer* shape = job.model.transformer.get(); shape != nullptr && !shape->is_decoder())
-      cache_ = Bytes{shape->kv_elements(job.workload.sequence + job.workload.output_tokens, plan.tensor) * bytes_of(numerics_.cache)};
+      cache_ = Bytes{shape->kv_elements(job.workload.sequence + job.workload.output_tokens, plan.tensor) *
+                     bytes_of(numerics_.cache)};
   }
 
-  MemoryUse memory(std::int64_t samples) const { return {weights_, cache_ * samples, each_sample_ * samples}; }
+  MemoryUse memory(std::int64_t samples) const {
+    return {weights_, cache_ * samples, each_sample_ * samples};
+  }
   void check_room(std::int64_t samples) const {
     check_memory(memory(samples), job_, chip(), plan_, fmt::format("a batch of {}", with_commas(samples)));
   }
@@ -52,7 +62,8 @@ class Passes {
   Outcome run(std::int64_t samples, Seconds reload = {}) const {
     std::vector<TimedOperator> operators = runner_.time(sample_graph(job_, plan_, samples), numerics_, keep_);
     if (!job_.model.transformer && plan_.pipeline > 1)
-      operators.push_back(runner_.time("next_stage", {CollectiveOp::Send, plan_.pipeline, each_sample_ * samples / 2}));
+      operators.push_back(
+          runner_.time("next_stage", {CollectiveOp::Send, plan_.pipeline, each_sample_ * samples / 2}));
     stretch_over_stages(operators, job_.model, plan_.pipeline);
     operators.insert(operators.begin(), waiting("reload_weights", reload, Bound::Host));
     const Load load = total_of(operators);
@@ -77,7 +88,7 @@ class Passes {
  private:
   const Job& job_;
   Parallelism plan_;
-  Runner& runner_;
+  GraphRunner& runner_;
   Keep keep_;
   Numerics numerics_;
   Bytes weights_;
@@ -103,7 +114,8 @@ Outcome most_samples(const Passes& passes) {
   return best;
 }
 
-/// The largest whole number up to `most` whose strain is at most 1. Small ones are tried first, as they are quick.
+/// The largest whole number up to `most` whose strain is at most 1. Small ones are tried first, as they are
+/// quick.
 std::int64_t largest_batch(std::int64_t most, const std::function<double(double)>& strain) {
   std::int64_t low = 1;
   while (low * 8 < most && strain(low * 8) <= 1) low *= 8;
@@ -119,7 +131,7 @@ OperatorGraph sample_graph(const Job& job, const Parallelism& plan, std::int64_t
   return build_graph(*job.model.transformer, pass, plan);
 }
 
-Outcome infer(const Job& job, const Parallelism& plan, Runner& runner) {
+Outcome infer(const Job& job, const Parallelism& plan, GraphRunner& runner) {
   const Workload& workload = job.workload;
   const Passes passes(job, plan, runner, job.model.runs_layers_apart ? Keep::Nothing : Keep::All);
   const std::int64_t least = std::max<std::int64_t>(1, ceil_div(workload.batch, plan.lanes()));
@@ -128,7 +140,8 @@ Outcome infer(const Job& job, const Parallelism& plan, Runner& runner) {
   if (workload.batch > 0) {
     Outcome outcome = passes.run(least);
     outcome.perf = (outcome.batch = workload.batch) / outcome.time.value;
-    check_target(outcome.time, limit, passes.chip(), plan, fmt::format("for a batch of {}", with_commas(workload.batch)));
+    check_target(outcome.time, limit, passes.chip(), plan,
+                 fmt::format("for a batch of {}", with_commas(workload.batch)));
     return outcome;
   }
   if (limit.value == 0) return most_samples(passes);
@@ -138,10 +151,11 @@ Outcome infer(const Job& job, const Parallelism& plan, Runner& runner) {
     return outcome;
   };
   check_target(at(1).latency.tail, limit, passes.chip(), plan, "for a sample that waits for one other");
-  return at(largest_batch(passes.capacity(), [&](double samples) { return at(samples).latency.tail / limit; }));
+  return at(
+      largest_batch(passes.capacity(), [&](double samples) { return at(samples).latency.tail / limit; }));
 }
 
-std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<Runner* const> runners) {
+std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<GraphRunner* const> runners) {
   std::vector<Passes> tenants;
   Bytes weights;
   double heaviest = 0;
@@ -156,7 +170,9 @@ std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<Runner*
   // `samples` is the batch of the model with the most demand.
   std::vector<Outcome> outcomes(jobs.size());
   const auto strain = [&](double samples) {
-    const auto batch_of = [&](std::size_t i) { return std::llround(std::ceil(samples * jobs[i].workload.weight / heaviest)); };
+    const auto batch_of = [&](std::size_t i) {
+      return std::llround(std::ceil(samples * jobs[i].workload.weight / heaviest));
+    };
     double worst = 0;
     bool all_fit = true;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
@@ -167,7 +183,8 @@ std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<Runner*
     Seconds cycle;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       const Bytes reloaded = all_fit ? Bytes{} : tenants[i].memory(1).weights;
-      outcomes[i] = tenants[i].run(batch_of(i), reloaded / (chip.network.bandwidth * chip.network.efficiency));
+      outcomes[i] =
+          tenants[i].run(batch_of(i), reloaded / (chip.network.bandwidth * chip.network.efficiency));
       cycle += outcomes[i].time;
     }
     for (std::size_t i = 0; i < jobs.size(); ++i) {

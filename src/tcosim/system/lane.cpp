@@ -5,7 +5,7 @@
 
 namespace tcosim {
 
-Lane::Lane(const Job& job, const Parallelism& plan, Runner& runner, Role role)
+Lane::Lane(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role)
     : job_(job),
       plan_(plan),
       runner_(runner),
@@ -19,11 +19,14 @@ Lane::Lane(const Job& job, const Parallelism& plan, Runner& runner, Role role)
   // The draft's layers are too few to be worth a pipeline, or its experts a group of their own.
   weights_ += draft_.emplace(job, *job.draft, Parallelism{plan.tensor}, runner).weights();
   checked_ = job.workload.draft.tokens + 1;
-  for (std::int64_t accepted = 1; accepted < checked_; ++accepted) gained_ += std::pow(job.workload.draft.acceptance, accepted);
+  for (std::int64_t accepted = 1; accepted < checked_; ++accepted)
+    gained_ += std::pow(job.workload.draft.acceptance, accepted);
 }
 
 double Lane::uncached(double prompt_tokens) const {
-  return role_ == Role::Decode ? 0 : std::max(1.0, std::round(prompt_tokens * (1 - job_.workload.prefix_hit_rate)));
+  return role_ == Role::Decode
+             ? 0
+             : std::max(1.0, std::round(prompt_tokens * (1 - job_.workload.prefix_hit_rate)));
 }
 
 std::array<std::pair<Iteration, double>, 2> Lane::draft_passes(const Iteration& iteration) const {
@@ -78,15 +81,18 @@ Bytes Lane::reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens)
 
 MemoryUse Lane::memory(double requests, std::int64_t prompt_tokens, std::int64_t output_tokens) const {
   return {weights_, reserved_for(prompt_tokens, output_tokens) * requests,
-          each_token_ * std::min<double>(chunk_tokens_, requests * uncached(prompt_tokens)) + each_prediction_ * (requests * checked_)};
+          each_token_ * std::min<double>(chunk_tokens_, requests * uncached(prompt_tokens)) +
+              each_prediction_ * (requests * checked_)};
 }
 
 std::int64_t Lane::capacity(std::int64_t prompt_tokens, std::int64_t output_tokens) const {
   const Bytes usable = machine().chip.dram.size * job_.workload.usable_memory;
-  const std::int64_t most = std::min(server().most_requests, std::max<std::int64_t>(1, chunk_tokens_ / checked_));
+  const std::int64_t most =
+      std::min(server().most_requests, std::max<std::int64_t>(1, chunk_tokens_ / checked_));
   std::int64_t fits = 0;
   for (std::int64_t step = batch_limit; step > 0; step /= 2)
-    if (fits + step <= most && memory(fits + step, prompt_tokens, output_tokens).total() <= usable) fits += step;
+    if (fits + step <= most && memory(fits + step, prompt_tokens, output_tokens).total() <= usable)
+      fits += step;
   return fits;
 }
 

@@ -8,7 +8,8 @@ namespace tcosim {
 enum class Role : std::uint8_t { Both, Prefill, Decode };
 constexpr auto names_of(Role /*unused*/) { return name_list("both", "prefill", "decode"); }
 
-/// One stream of iterations of a plan, with its share of the memory: the model, any draft of it, and the host.
+/// One stream of iterations of a plan, with its share of the memory: the model, any draft of it, and the
+/// host.
 class Lane {
  public:
   struct Step {
@@ -16,7 +17,7 @@ class Lane {
     Pace pace;
   };
 
-  Lane(const Job& job, const Parallelism& plan, Runner& runner, Role role);
+  Lane(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role);
 
   const Job& job() const { return job_; }
   const Parallelism& plan() const { return plan_; }
@@ -48,7 +49,7 @@ class Lane {
 
   const Job& job_;
   Parallelism plan_;
-  Runner& runner_;
+  GraphRunner& runner_;
   Role role_;
   std::int64_t chunk_tokens_;
   std::int64_t checked_ = 1;

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "tcosim/system/graph_runner.hpp"
 #include "tcosim/system/job.hpp"
-#include "tcosim/system/runner.hpp"
 
 namespace tcosim {
 
@@ -22,8 +22,8 @@ struct OperatorRun {
 };
 
 /// Adds operators that run `times` times at this pace.
-void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& operators, const std::string& prefix,
-              double times, double period);
+void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& operators,
+              const std::string& prefix, double times, double period);
 /// What is no kernel, such as the host's time.
 TimedOperator waiting(std::string name, Seconds time, Bound bound);
 
@@ -79,17 +79,19 @@ struct Outcome {
 
 /// The layers that the busiest stage has, as a share of all.
 double stage_share(const Model& model, std::int64_t stages);
-/// Each chip of a pipeline works on all the lanes in turn, so one lane's pass lasts `stages` times as long as the
-/// busiest stage takes. This stretches the operators' times to add up to that.
+/// Each chip of a pipeline works on all the lanes in turn, so one lane's pass lasts `stages` times as long as
+/// the busiest stage takes. This stretches the operators' times to add up to that.
 void stretch_over_stages(std::vector<TimedOperator>& operators, const Model& model, std::int64_t stages);
 /// The most that a stage has of something that each operator holds.
 Bytes on_fullest_stage(const OperatorGraph& graph, const Model& model, std::int64_t stages,
                        const std::function<Bytes(const Operator&)>& held);
 
 /// Throws `OutOfMemory` with the numbers. `what` says for which batch.
-void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const Parallelism& plan, const std::string& what);
+void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const Parallelism& plan,
+                  const std::string& what);
 /// Throws `Infeasible` if there is a target and it is missed.
-void check_target(Seconds time, Seconds target, const Chip& chip, const Parallelism& plan, const std::string& what);
+void check_target(Seconds time, Seconds target, const Chip& chip, const Parallelism& plan,
+                  const std::string& what);
 
 /// "8 chips (tensor 4, pipeline 2)"
 std::string describe(const Parallelism& plan);

@@ -7,8 +7,8 @@
 namespace tcosim {
 namespace {
 
-/// The executed sizes on either side of x, with their weights: powers of two, and from 32 on, if `is_fine`, the
-/// points halfway.
+/// The executed sizes on either side of x, with their weights: powers of two, and from 32 on, if `is_fine`,
+/// the points halfway.
 std::array<std::pair<std::int64_t, double>, 2> neighbours(double x, bool is_fine) {
   x = std::max(x, 1.0);
   auto low = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(x)));
@@ -22,7 +22,7 @@ std::int64_t whole(double count) { return count > 0 ? std::max(1LL, std::llround
 
 }  // namespace
 
-PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan, Runner& runner)
+PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan, GraphRunner& runner)
     : model_(model),
       plan_(plan),
       runner_(runner),
@@ -31,17 +31,20 @@ PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan
 
 std::vector<TimedOperator> PassTimes::time(Pass pass, std::optional<Part> part) {
   pass.experts_in_use = experts_in_use_;
-  std::vector<TimedOperator> timed = runner_.time(build_graph(*model_.transformer, pass, plan_), numerics_, Keep::All, part);
+  std::vector<TimedOperator> timed =
+      runner_.time(build_graph(*model_.transformer, pass, plan_), numerics_, Keep::All, part);
   stretch_over_stages(timed, model_, plan_.pipeline);
   return timed;
 }
 
 std::vector<TimedOperator> PassTimes::operators(const Iteration& iteration) {
   const std::int64_t prompts = whole(iteration.prompts);
-  const std::int64_t new_tokens = prompts == 0 ? 1 : whole(iteration.prompts * iteration.new_tokens / prompts);
+  const std::int64_t new_tokens =
+      prompts == 0 ? 1 : whole(iteration.prompts * iteration.new_tokens / prompts);
   const std::int64_t earlier = std::llround(iteration.prompt_context - iteration.new_tokens);
   return time({.prompts = {prompts, new_tokens, earlier + new_tokens},
-               .answers = {whole(iteration.answers), iteration.checked, whole(iteration.context) + iteration.checked - 1},
+               .answers = {whole(iteration.answers), iteration.checked,
+                           whole(iteration.context) + iteration.checked - 1},
                .predictions = std::max<std::int64_t>(1, whole(iteration.predictions()))},
               {});
 }
@@ -51,11 +54,13 @@ const Load& PassTimes::executed(Table table, std::int64_t count, std::int64_t le
   if (const auto known = executed_.find(key); known != executed_.end()) return known->second;
   Load load;
   if (table == Table::Layers) {
-    for (const Part part : {Part::Layer, Part::Embedding}) load.add(total_of(time({.prompts = {1, count, count}}, part)));
+    for (const Part part : {Part::Layer, Part::Embedding})
+      load.add(total_of(time({.prompts = {1, count, count}}, part)));
   } else if (table == Table::Head) {
     load = total_of(time({.answers = {count}, .predictions = count}, Part::Head));
   } else {
-    const Pass::Group group = table == Table::Answers ? Pass::Group{count, checked_, length + checked_ - 1} : Pass::Group{count, length, length};
+    const Pass::Group group = table == Table::Answers ? Pass::Group{count, checked_, length + checked_ - 1}
+                                                      : Pass::Group{count, length, length};
     load = total_of(time({.answers = group}, Part::Attention));
   }
   return executed_.emplace(key, load).first->second;
@@ -96,14 +101,16 @@ Bytes PassTimes::weights() const {
 
 Bytes PassTimes::cache(std::int64_t tokens) const {
   const Transformer& shape = *model_.transformer;
-  return (Bytes{shape.kv_elements(tokens, plan_.tensor) * bytes_of(numerics_.cache)} + shape.state_bytes(plan_.tensor)) *
+  return (Bytes{shape.kv_elements(tokens, plan_.tensor) * bytes_of(numerics_.cache)} +
+          shape.state_bytes(plan_.tensor)) *
          stage_share(model_, plan_.pipeline);
 }
 
 Bytes PassTimes::activations(bool predicts) const {
   constexpr std::int64_t many = 1024;
   const Pass pass{.prompts = {1, many, many}, .predictions = predicts ? many : 1};
-  return Bytes{build_graph(*model_.transformer, pass, plan_).peak_live_elements() / many * bytes_of(numerics_.activations)};
+  return Bytes{build_graph(*model_.transformer, pass, plan_).peak_live_elements() / many *
+               bytes_of(numerics_.activations)};
 }
 
 }  // namespace tcosim

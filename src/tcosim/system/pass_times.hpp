@@ -25,12 +25,12 @@ struct Iteration {
 /// What iterations of one model cost a lane of one plan.
 class PassTimes {
  public:
-  PassTimes(const Job& job, const Model& model, const Parallelism& plan, Runner& runner);
+  PassTimes(const Job& job, const Model& model, const Parallelism& plan, GraphRunner& runner);
 
   /// Executes the iteration's own shapes.
   std::vector<TimedOperator> operators(const Iteration& iteration);
-  /// Interpolates each part of the model between shapes that were executed: the layers by their tokens, the head
-  /// by its predictions, and attention by its sequences and their length.
+  /// Interpolates each part of the model between shapes that were executed: the layers by their tokens, the
+  /// head by its predictions, and attention by its sequences and their length.
   Load estimate(const Iteration& iteration);
 
   const Numerics& numerics() const { return numerics_; }
@@ -49,7 +49,7 @@ class PassTimes {
 
   const Model& model_;
   Parallelism plan_;
-  Runner& runner_;
+  GraphRunner& runner_;
   Numerics numerics_;
   double experts_in_use_;
   std::int64_t checked_ = 1;

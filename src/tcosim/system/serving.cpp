@@ -17,7 +17,7 @@ constexpr double rate_precision = 0.004;
 
 class SteadyServer {
  public:
-  SteadyServer(const Job& job, const Parallelism& plan, Runner& runner, Role role)
+  SteadyServer(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role)
       : job_(job),
         workload_(job.workload),
         plan_(plan),
@@ -31,16 +31,19 @@ class SteadyServer {
 
   Outcome run(double waves) {
     const std::int64_t strict = std::max<std::int64_t>(1, ceil_div(workload_.batch, plan_.lanes()));
-    check_memory(lane_->memory(strict, prompt_, output_), job_, chip_, plan_, fmt::format("a batch of {}", with_commas(std::max<std::int64_t>(workload_.batch, 1))));
+    check_memory(lane_->memory(strict, prompt_, output_), job_, chip_, plan_,
+                 fmt::format("a batch of {}", with_commas(std::max<std::int64_t>(workload_.batch, 1))));
     check_longest();
     capacity_ = lane_->capacity(prompt_, output_);
     if (const std::int64_t clients = std::max(workload_.batch, workload_.concurrency); clients > 0) {
       Outcome outcome = closed(ceil_div(clients, plan_.lanes()), {.waves = waves, .is_exact = true});
       // Lanes that are less full take no longer.
-      outcome.perf *= static_cast<double>(clients) / static_cast<double>(ceil_div(clients, plan_.lanes()) * plan_.lanes());
+      outcome.perf *= static_cast<double>(clients) /
+                      static_cast<double>(ceil_div(clients, plan_.lanes()) * plan_.lanes());
       outcome.requests_per_second = outcome.perf / lengths_.output_tokens;
       outcome.batch = std::min<double>(outcome.batch, clients);
-      check_targets(outcome.ttft.mean, outcome.tpot.mean, fmt::format("with a batch of {}", with_commas(clients)));
+      check_targets(outcome.ttft.mean, outcome.tpot.mean,
+                    fmt::format("with a batch of {}", with_commas(clients)));
       return outcome;
     }
     return ttft_.value > 0 || tpot_.value > 0 ? open() : closed(best_batch(), {});
@@ -80,13 +83,16 @@ class SteadyServer {
     Outcome outcome = outcome_of(round, requests, requests);
     outcome.tpot = Latency::always(round.tpot);
     // By Little's law, what a client does not spend on later tokens goes on waiting for the first.
-    outcome.ttft = Latency::always(round.time * (static_cast<double>(clients) / requests) - round.tpot * (lengths_.output_tokens - 1));
+    outcome.ttft = Latency::always(round.time * (static_cast<double>(clients) / requests) -
+                                   round.tpot * (lengths_.output_tokens - 1));
     return outcome;
   }
 
   /// The fullest batch, unless one half as large serves nearly as much.
   std::int64_t best_batch() const {
-    const auto rate = [&](std::int64_t requests) { return requests / steady_round(*lane_, lengths_, requests, {}).time; };
+    const auto rate = [&](std::int64_t requests) {
+      return requests / steady_round(*lane_, lengths_, requests, {}).time;
+    };
     const Hertz fullest = rate(capacity_);
     std::int64_t best = capacity_;
     while (best > 1 && rate(best / 2) >= fullest * 0.998) best /= 2;
@@ -94,16 +100,20 @@ class SteadyServer {
   }
 
   Outcome open() const {
-    const auto at = [&](double requests, double quantile) { return steady_arrivals(*lane_, lengths_, requests, capacity_, quantile); };
+    const auto at = [&](double requests, double quantile) {
+      return steady_arrivals(*lane_, lengths_, requests, capacity_, quantile);
+    };
     const double quantile = workload_.slo.quantile();
     const Arrivals alone = at(nearly_none, 0.5);
     check_targets(alone.tail_ttft, alone.tail_tpot, "for one request alone");
     const auto strain = [&](double requests) {
       const Arrivals arrivals = at(requests, quantile);
-      const double worst = std::max(ttft_.value > 0 ? arrivals.tail_ttft / ttft_ : 0, tpot_.value > 0 ? arrivals.tail_tpot / tpot_ : 0);
+      const double worst = std::max(ttft_.value > 0 ? arrivals.tail_ttft / ttft_ : 0,
+                                    tpot_.value > 0 ? arrivals.tail_tpot / tpot_ : 0);
       return std::min(worst, 4.0);
     };
-    const double requests = largest_within(nearly_none * (1 - quantile), capacity_ * 0.97, rate_precision, strain);
+    const double requests =
+        largest_within(nearly_none * (1 - quantile), capacity_ * 0.97, rate_precision, strain);
     const Arrivals found = at(requests, quantile);
     const Arrivals p99 = at(requests, 0.99);
     Outcome outcome = outcome_of(found.round, requests, found.peak_requests);
@@ -129,7 +139,8 @@ class SteadyServer {
 }  // namespace
 
 Lengths lengths_of(const Job& job) {
-  if (job.trace.empty()) return {static_cast<double>(job.workload.prompt_tokens), static_cast<double>(job.workload.output_tokens)};
+  if (job.trace.empty())
+    return {static_cast<double>(job.workload.prompt_tokens), static_cast<double>(job.workload.output_tokens)};
   Lengths mean{0, 0};
   for (const Request& request : job.trace) {
     mean.prompt_tokens += static_cast<double>(request.prompt_tokens) / job.trace.size();
@@ -138,7 +149,8 @@ Lengths lengths_of(const Job& job) {
   return {std::max(1.0, std::round(mean.prompt_tokens)), std::max(1.0, mean.output_tokens)};
 }
 
-Outcome serve_steadily(const Job& job, const Parallelism& plan, Runner& runner, Role role, double waves) {
+Outcome serve_steadily(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role,
+                       double waves) {
   return SteadyServer(job, plan, runner, role).run(waves);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "tcosim/system/lane.hpp"
 
 namespace tcosim {
@@ -11,9 +13,9 @@ struct Lengths {
 
 /// A lane that always has n like requests in progress. In a round each is served once.
 ///
-/// An answer takes a = (output - 1) / (tokens gained in an iteration) iterations. The n prompts fill k iterations
-/// of at most `chunk_tokens`, and one prompt takes s of them. Where phases mix, a round has max(a + s, k)
-/// iterations, and answers go on in those with prompts; otherwise it has a + k.
+/// An answer takes a = (output - 1) / (tokens gained in an iteration) iterations. The n prompts fill k
+/// iterations of at most `chunk_tokens`, and one prompt takes s of them. Where phases mix, a round has max(a
+/// + s, k) iterations, and answers go on in those with prompts; otherwise it has a + k.
 struct Round {
   Iteration with_prompts;
   Iteration plain;
@@ -31,7 +33,8 @@ struct Round {
 
 /// How the requests of a round come.
 struct Loop {
-  /// In a closed loop they start together, and so keep their prompts together. Otherwise they come one by one.
+  /// In a closed loop they start together, and so keep their prompts together. Otherwise they come one by
+  /// one.
   bool is_closed = true;
   /// Requests that each client of a closed loop sends; the last meets only half of the others' prompts.
   double waves = HUGE_VAL;
@@ -43,8 +46,8 @@ std::vector<OperatorRun> explain(Lane& lane, const Round& round);
 
 /// A lane under Poisson arrivals, whose likeliest number of requests is given.
 ///
-/// With n in progress, requests end at the rate n / round(n), so n follows a birth-death chain; a request's time
-/// for each token is that of the n at its percentile. Prompts queue as in M/D/1, and then wait for room.
+/// With n in progress, requests end at the rate n / round(n), so n follows a birth-death chain; a request's
+/// time for each token is that of the n at its percentile. Prompts queue as in M/D/1, and then wait for room.
 struct Arrivals {
   double rate;
   double peak_requests;
@@ -54,6 +57,7 @@ struct Arrivals {
   Seconds tail_tpot;
 };
 
-Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity, double quantile);
+Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity,
+                         double quantile);
 
 }  // namespace tcosim

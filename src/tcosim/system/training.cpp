@@ -19,12 +19,13 @@ constexpr double least_gain = 1.01;
 bool is_recomputed(const Operator& op, Recompute recompute) {
   if (recompute == Recompute::Full) return op.part == Part::Layer || op.part == Part::Attention;
   // Fused attention keeps no scores in the first place.
-  return recompute == Recompute::Selective && op.part == Part::Attention && op.weight.empty() && !op.kernel.starts_with("attention");
+  return recompute == Recompute::Selective && op.part == Part::Attention && op.weight.empty() &&
+         !op.kernel.starts_with("attention");
 }
 
 class Trainer {
  public:
-  Trainer(const Job& job, const Parallelism& plan, Runner& runner)
+  Trainer(const Job& job, const Parallelism& plan, GraphRunner& runner)
       : job_(job),
         workload_(job.workload),
         plan_(plan),
@@ -37,9 +38,12 @@ class Trainer {
     // Only the copies that have the same experts share their gradients.
     for (const bool of_experts : {false, true}) {
       const auto held = [&](const Operator& op) {
-        return Bytes{(op.name.find("expert_") != std::string::npos && plan.groups() > 1) == of_experts ? static_cast<double>(op.parameters) : 0};
+        return Bytes{(op.name.find("expert_") != std::string::npos && plan.groups() > 1) == of_experts
+                         ? static_cast<double>(op.parameters)
+                         : 0};
       };
-      shards_.push_back({on_fullest_stage(graph, job.model, plan.pipeline, held).value, of_experts ? plan.data : copies_});
+      shards_.push_back(
+          {on_fullest_stage(graph, job.model, plan.pipeline, held).value, of_experts ? plan.data : copies_});
     }
   }
 
@@ -75,14 +79,17 @@ class Trainer {
     return Recompute::Full;
   }
 
-  double own_share(const Shard& shard, Sharding from) const { return workload_.sharding >= from ? 1.0 / shard.copies : 1; }
+  double own_share(const Shard& shard, Sharding from) const {
+    return workload_.sharding >= from ? 1.0 / shard.copies : 1;
+  }
   double element_bytes() const { return bytes_of(numerics_.activations); }
 
   MemoryUse memory(std::int64_t micro, Recompute recompute) const {
     MemoryUse use;
     for (const Shard& shard : shards_) {
       use.weights += Bytes{shard.parameters * element_bytes() * own_share(shard, Sharding::Weights)};
-      use.state += Bytes{shard.parameters * (gradient_bytes * own_share(shard, Sharding::Gradients) + optimiser_bytes * own_share(shard, Sharding::Optimiser))};
+      use.state += Bytes{shard.parameters * (gradient_bytes * own_share(shard, Sharding::Gradients) +
+                                             optimiser_bytes * own_share(shard, Sharding::Optimiser))};
     }
     const OperatorGraph graph = sample_graph(job_, plan_, micro);
     const std::vector<OperatorGraph::Id> last = graph.last_readers();
@@ -90,7 +97,8 @@ class Trainer {
     double passing = 0;
     for (OperatorGraph::Id id = 0; id < last.size(); ++id) {
       const Operator& op = graph.operators()[id];
-      // No gradient needs what a collective or a residual takes in, nor whole rows that chips can gather again.
+      // No gradient needs what a collective or a residual takes in, nor whole rows that chips can gather
+      // again.
       const Operator& reader = graph.operators()[last[id]];
       const bool is_summed = reader.collective && reader.collective->op != CollectiveOp::AllGather;
       if (is_summed || (op.collective && op.collective->op != CollectiveOp::AllReduce)) continue;
@@ -100,11 +108,16 @@ class Trainer {
         kept += op.output_elements * op.calls();
       }
     }
-    if (const Transformer* shape = job_.model.transformer.get(); shape != nullptr && recompute == Recompute::Full)
-      kept += static_cast<double>(shape->layers()) * micro * workload_.sequence * shape->width / (workload_.sequence_parallel ? plan_.tensor : 1);
+    if (const Transformer* shape = job_.model.transformer.get();
+        shape != nullptr && recompute == Recompute::Full)
+      kept += static_cast<double>(shape->layers()) * micro * workload_.sequence * shape->width /
+              (workload_.sequence_parallel ? plan_.tensor : 1);
     const auto stages = static_cast<double>(plan_.pipeline);
-    const double under_way = std::min<double>(ceil_div(samples_, micro), stages + (workload_.interleave > 1 ? (stages - 1) / workload_.interleave : 0));
-    use.activations = Bytes{(kept * stage_share(job_.model, plan_.pipeline) * under_way + passing) * element_bytes()};
+    const double under_way =
+        std::min<double>(ceil_div(samples_, micro),
+                         stages + (workload_.interleave > 1 ? (stages - 1) / workload_.interleave : 0));
+    use.activations =
+        Bytes{(kept * stage_share(job_.model, plan_.pipeline) * under_way + passing) * element_bytes()};
     return use;
   }
 
@@ -113,7 +126,8 @@ class Trainer {
     std::vector<TimedOperator> operators = runner_.time(std::move(graph), numerics_, Keep::Nothing);
     stretch_over_stages(operators, job_.model, plan_.pipeline);
     for (TimedOperator& timed : operators) {
-      if (timed.op.collective && timed.op.collective->op == CollectiveOp::Send) timed.op.steps = workload_.interleave;
+      if (timed.op.collective && timed.op.collective->op == CollectiveOp::Send)
+        timed.op.steps = workload_.interleave;
       Load share;
       share.add(timed.each, 1.0 / plan_.pipeline);
       timed.each = share;
@@ -125,18 +139,24 @@ class Trainer {
     Seconds time;
     for (const Shard& shard : shards_)
       if (shard.parameters > 0)
-        time += runner_.time("", {op, shard.copies, Bytes{shard.parameters * bytes_each}, plan_.tensor * (copies_ / shard.copies)}).each.times[0];
+        time += runner_
+                    .time("", {op, shard.copies, Bytes{shard.parameters * bytes_each},
+                               plan_.tensor * (copies_ / shard.copies)})
+                    .each.times[0];
     return time;
   }
 
   /// What the passes do not hide of the exchanges between copies.
   Seconds exposed(Seconds forward, Seconds backward, double passes) const {
     const auto beyond = [](Seconds time, Seconds cover) { return std::max(Seconds{}, time - cover); };
-    if (workload_.sharding == Sharding::None) return beyond(exchange(CollectiveOp::AllReduce, gradient_bytes), backward);
+    if (workload_.sharding == Sharding::None)
+      return beyond(exchange(CollectiveOp::AllReduce, gradient_bytes), backward);
     const Seconds gradients = exchange(CollectiveOp::ReduceScatter, gradient_bytes);
     const Seconds weights = exchange(CollectiveOp::AllGather, element_bytes());
-    if (workload_.sharding == Sharding::Weights) return (beyond(weights, forward) + beyond(weights + gradients, backward)) * passes;
-    return beyond(gradients, backward) * (workload_.sharding == Sharding::Gradients ? passes : 1) + beyond(weights, forward);
+    if (workload_.sharding == Sharding::Weights)
+      return (beyond(weights, forward) + beyond(weights + gradients, backward)) * passes;
+    return beyond(gradients, backward) * (workload_.sharding == Sharding::Gradients ? passes : 1) +
+           beyond(weights, forward);
   }
 
   Outcome step(std::int64_t micro, Recompute recompute) const {
@@ -158,8 +178,11 @@ class Trainer {
     OperatorGraph optimiser;
     optimiser.add(optimiser_step(std::max(updated, 1.0)));
     std::vector<TimedOperator> rest = runner_.time(std::move(optimiser), numerics_, Keep::Nothing);
-    rest.push_back(waiting("pipeline_bubble", pace.time * ((plan_.pipeline - 1.0) / workload_.interleave), Bound::Latency));
-    rest.push_back(waiting("exchange_gradients", exposed(pace.time * forward_share, pace.time * (1 - forward_share), passes), Bound::Links));
+    rest.push_back(waiting("pipeline_bubble", pace.time * ((plan_.pipeline - 1.0) / workload_.interleave),
+                           Bound::Latency));
+    rest.push_back(waiting("exchange_gradients",
+                           exposed(pace.time * forward_share, pace.time * (1 - forward_share), passes),
+                           Bound::Links));
     Load all = total_of(rest);
     const Pace between = pace_of(all, runner_.machine());
     all.add(pass, passes);
@@ -185,11 +208,13 @@ class Trainer {
                 },
             .micro_batch = micro,
             .recompute = recompute,
-            .utilisation = 3 * sample_graph(job_, {}, 1).macs() * workload_.batch / (peak_macs() * plan_.chips() * time.value)};
+            .utilisation = 3 * sample_graph(job_, {}, 1).macs() * workload_.batch /
+                           (peak_macs() * plan_.chips() * time.value)};
   }
 
   double peak_macs() const {
-    for (const ElementType type : {numerics_.products, numerics_.activations, ElementType::Bf16, ElementType::Fp16})
+    for (const ElementType type :
+         {numerics_.products, numerics_.activations, ElementType::Bf16, ElementType::Fp16})
       if (chip_.core.matrix.supports(type)) return chip_.peak_macs(type);
     return chip_.cores * chip_.core.lanes() * chip_.clock.value;
   }
@@ -197,7 +222,7 @@ class Trainer {
   const Job& job_;
   const Workload& workload_;
   Parallelism plan_;
-  Runner& runner_;
+  GraphRunner& runner_;
   const Chip& chip_;
   Numerics numerics_;
   std::int64_t copies_;
@@ -208,6 +233,8 @@ class Trainer {
 
 }  // namespace
 
-Outcome train(const Job& job, const Parallelism& plan, Runner& runner) { return Trainer(job, plan, runner).run(); }
+Outcome train(const Job& job, const Parallelism& plan, GraphRunner& runner) {
+  return Trainer(job, plan, runner).run();
+}
 
 }  // namespace tcosim

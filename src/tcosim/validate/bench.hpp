@@ -8,8 +8,8 @@
 
 #include "tcosim/arch/description.hpp"
 #include "tcosim/arch/trust.hpp"
+#include "tcosim/system/graph_runner.hpp"
 #include "tcosim/system/job.hpp"
-#include "tcosim/system/runner.hpp"
 #include "tcosim/validate/kernel_table.hpp"
 #include "tcosim/validate/setup.hpp"
 
@@ -51,7 +51,7 @@ class Bench {
     Backend backend;
     std::vector<const CollectiveMethod*> collectives;
     /// Rows of serving share their kernels, and so take turns.
-    Runner runner;
+    GraphRunner runner;
     std::mutex serving;
   };
   struct Case {

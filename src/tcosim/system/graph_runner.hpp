@@ -20,10 +20,10 @@ struct TimedOperator {
 Load total_of(std::span<const TimedOperator> operators);
 
 /// Runs graphs on one chip with one software, and executes each shape once.
-class Runner {
+class GraphRunner {
  public:
   /// All three must outlive it. With no `software`, kernels get their best schedules.
-  Runner(const KernelLibrary& library, const Machine& machine, const Software* software);
+  GraphRunner(const KernelLibrary& library, const Machine& machine, const Software* software);
 
   const Machine& machine() const { return mapper_.machine(); }
   const Server& server() const { return software_ == nullptr ? plain_server_ : software_->server; }

@@ -1,4 +1,4 @@
-#include "tcosim/system/runner.hpp"
+#include "tcosim/system/graph_runner.hpp"
 
 #include <fmt/format.h>
 
@@ -15,11 +15,13 @@ Load total_of(std::span<const TimedOperator> operators) {
   return total;
 }
 
-Runner::Runner(const KernelLibrary& library, const Machine& machine, const Software* software)
-    : software_(software), mapper_(library, machine, software), methods_(collective_methods(machine.chip, software)) {}
+GraphRunner::GraphRunner(const KernelLibrary& library, const Machine& machine, const Software* software)
+    : software_(software),
+      mapper_(library, machine, software),
+      methods_(collective_methods(machine.chip, software)) {}
 
-std::vector<TimedOperator> Runner::time(OperatorGraph graph, const Numerics& numerics, Keep keep,
-                                        std::optional<Part> part) {
+std::vector<TimedOperator> GraphRunner::time(OperatorGraph graph, const Numerics& numerics, Keep keep,
+                                             std::optional<Part> part) {
   numerics.apply(graph, machine().chip);
   std::vector<TimedOperator> timed;
   for (auto& [op, structure] : place_tensors(std::move(graph), numerics, mapper_, keep)) {
@@ -36,7 +38,7 @@ std::vector<TimedOperator> Runner::time(OperatorGraph graph, const Numerics& num
   return timed;
 }
 
-TimedOperator Runner::time(const std::string& name, const Collective& call) const {
+TimedOperator GraphRunner::time(const std::string& name, const Collective& call) const {
   TimedOperator timed{communication(name, call)};
   if (call.ranks == 1) return timed;
   timed.each = Load::waiting(collective_time(call, machine().chip, methods_), Bound::Links);
@@ -46,7 +48,7 @@ TimedOperator Runner::time(const std::string& name, const Collective& call) cons
   return timed;
 }
 
-const Plan& Runner::plan_for(const Operator& op, const Structure& structure) {
+const Plan& GraphRunner::plan_for(const Operator& op, const Structure& structure) {
   try {
     if (!structure.places.empty() || structure.kept_bytes > 0) {
       try {
@@ -62,7 +64,7 @@ const Plan& Runner::plan_for(const Operator& op, const Structure& structure) {
   }
 }
 
-const Runner::Executed& Runner::executed(const Plan& plan) {
+const GraphRunner::Executed& GraphRunner::executed(const Plan& plan) {
   if (const auto known = executed_.find(&plan); known != executed_.end()) return known->second;
   const Hertz top = machine().chip.clock;
   Executed result;
@@ -82,7 +84,7 @@ const Runner::Executed& Runner::executed(const Plan& plan) {
   return executed_.emplace(&plan, result).first->second;
 }
 
-void Runner::refresh(bool keeps_schedules) {
+void GraphRunner::refresh(bool keeps_schedules) {
   executed_.clear();
   mapper_.refresh();
   if (!keeps_schedules) mapper_.forget();

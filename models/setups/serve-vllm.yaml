@@ -1,0 +1,5 @@
+# vLLM under a closed loop of clients.
+source: "ai-dynamo/aiconfigurator, and ml-energy/leaderboard"
+software: vllm
+usable_memory: {estimate: 0.9, range: [0.85, 0.95], source: its default}
+waves: {fitted: 5, range: [1, 50]}

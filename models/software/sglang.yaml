@@ -1,0 +1,9 @@
+# SGLang: a server that puts prompts first, on kernels like vLLM's.
+source: "its policy is recalled from its sources"
+include: vllm
+server:
+  chunk_tokens: 8192
+  mixes_phases: false
+  each_step: {fitted: 200 us, range: [10 us, 3 ms]}
+  each_request: {fitted: 10 us, range: [0.5 us, 100 us]}
+  each_eager_launch: {fitted: 30 us, range: [3 us, 200 us]}
