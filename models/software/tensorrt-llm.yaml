@@ -76,6 +76,37 @@ routines:
       restart_cycles: {fitted: 5030, range: [180, 14000]}
       block_cycles: {fitted: 4460, range: [100, 10000]}
 
+  - name: grouped GEMM of experts
+    for: gemm
+    dtypes: fp8
+    needs: {core.matrix.instruction.asynchronous: true}
+    in_models_only: true
+    when: batch > 1
+    persistent: true
+    types: {Out: bf16}
+    schedule: {tile_m: [16, 32, 64, 128], tile_n: 128, tile_k: 128, stages: 6, warps: 8, split_k: 1}
+    code:
+      products: {fitted: 0.103, range: [0.05, 1]}
+      start_cycles: {fitted: 1000, range: [1000, 60000]}
+
+  # A checkpoint has its scales, so the kernel before quantises as it stores.
+  - name: fp8 GEMM with static scales
+    for: gemm
+    dtypes: fp8
+    needs: {core.matrix.instruction.asynchronous: true}
+    in_models_only: true
+    persistent: true
+    types: {Out: bf16}
+    schedule: &fp8_schedule {tile_k: 128, warps: 8, split_k: [1, 2, 4, 8]}
+    menu: &fp8_menu
+      - {tile_m: 128, tile_n: 256, stages: 4}
+      - {tile_m: 256, tile_n: 128, stages: 4}
+      - {tile_m: 256, tile_n: 256, stages: 3, warps: 16}
+      - {tile_m: 128, tile_n: 128, stages: 6}
+      - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: [64, 128, 256], stages: 5, warps: 4}
+    code:
+      products: {fitted: 0.423, range: [0.4, 1]}
+
   - name: fp8 GEMM on warp groups
     for: gemm
     dtypes: fp8
@@ -83,13 +114,8 @@ routines:
     persistent: true
     before: &quantise {for: quantise, dtype: bf16, sizes: {m: ceil(batch * m * k / 4096), n: "min(batch * m * k, 4096)"}}
     types: {Out: bf16}
-    schedule: {tile_k: 128, warps: 8, split_k: [1, 2, 4, 8]}
-    menu:
-      - {tile_m: 128, tile_n: 256, stages: 4}
-      - {tile_m: 256, tile_n: 128, stages: 4}
-      - {tile_m: 256, tile_n: 256, stages: 3, warps: 16}
-      - {tile_m: 128, tile_n: 128, stages: 6}
-      - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: [64, 128, 256], stages: 5, warps: 4}
+    schedule: *fp8_schedule
+    menu: *fp8_menu
     code:
       loads: {fitted: 0.987, range: [0.4, 1]}
       products: {fitted: 0.844, range: [0.5, 1]}
@@ -124,6 +150,6 @@ server:
   chunk_tokens: 8192
   most_requests: 2048
   attention_rotates: true
-  each_step: {fitted: 200 us, range: [10 us, 3 ms]}
-  each_request: {fitted: 10 us, range: [0.5 us, 100 us]}
-  each_eager_launch: {fitted: 30 us, range: [3 us, 200 us]}
+  each_step: {fitted: 17.7 us, range: [10 us, 3 ms]}
+  each_request: {fitted: 30 us, range: [0.5 us, 100 us]}
+  each_eager_launch: {fitted: 24.5 us, range: [3 us, 200 us]}

@@ -14,15 +14,16 @@ constexpr std::int64_t kilobyte_limit = 1 << 26;
 constexpr double words_limit = 1e6;
 
 /// What no version states. At 1 GHz, a word each cycle is 1 GB/s.
-constexpr auto assumed = std::to_array<std::pair<const char*, const char*>>({{"clock", "1 GHz"},
-                                                                             {"process", "7 nm"},
-                                                                             {"core.matrix.rate.int8", "1"},
-                                                                             {"dram.size", "16 GiB"},
-                                                                             {"volume", "500000"},
-                                                                             {"host.chips", "1"},
-                                                                             {"host.price", "100 USD"},
-                                                                             {"host.power", "10 W"},
-                                                                             {"host.network", "20 USD"}});
+constexpr auto assumed =
+    std::to_array<std::pair<const char*, const char*>>({{"clock", "1 GHz"},
+                                                        {"process", "7 nm"},
+                                                        {"core.matrix.rate.int8", "1"},
+                                                        {"dram.size", "16 GiB"},
+                                                        {"volume", "500000"},
+                                                        {"host.chips", "1"},
+                                                        {"host.price", "100 USD"},
+                                                        {"host.power", "10 W"},
+                                                        {"network.bandwidth", "1 GB/s"}});
 
 /// What every version models.
 constexpr auto implied =

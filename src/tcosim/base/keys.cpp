@@ -91,7 +91,8 @@ void Key::assign(const Setting& setting) const {
   } else {
     const auto& entry = std::get<Entry>(target);
     *entry.reference = {setting.text, setting.where, setting.folder};
-    open_source(entry.shelf, *entry.reference);
+    // A model may be large or binary, and a pool's chip may be the design itself; their readers check those.
+    if (entry.shelf != Shelf::Model && entry.shelf != Shelf::Chip) open_source(entry.shelf, *entry.reference);
   }
   check_range(*this, setting);
 }
