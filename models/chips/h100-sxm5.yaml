@@ -85,8 +85,8 @@ network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its u
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 2.16 us, range: [1 us, 3 us]}
 switching_energy: {fitted: 1.91, range: [1, 4]}
-standing_power: {fitted: 2.44, range: [0.5, 6]}
-dram_energy: {fitted: 0.698, range: [0.5, 4]}
+standing_power: {fitted: 1.18, range: [0.5, 6]}
+dram_energy: {fitted: 1.84, range: [0.5, 4]}
 core.dma.store_efficiency: {fitted: 0.514, range: [0.15, 1]}
 on_chip.usable: {fitted: 0.616, range: [0.4, 1]}
 on_chip.efficiency: {fitted: 0.647, range: [0.2, 1]}

@@ -2,4 +2,4 @@
 source: "ai-dynamo/aiconfigurator, and ml-energy/leaderboard"
 software: vllm
 usable_memory: {estimate: 0.9, range: [0.85, 0.95], source: its default}
-waves: {fitted: 32.4, range: [1, 50]}
+sent_together: {fitted: 2.07, range: [1, 32]}

@@ -86,8 +86,7 @@ routines:
     types: {Out: bf16}
     schedule: {tile_m: [16, 32, 64, 128], tile_n: 128, tile_k: 128, stages: 6, warps: 8, split_k: 1}
     code:
-      products: {fitted: 0.103, range: [0.05, 1]}
-      start_cycles: {fitted: 1000, range: [1000, 60000]}
+      products: {fitted: 0.124, range: [0.05, 1]}
 
   # A checkpoint has its scales, so the kernel before quantises as it stores.
   - name: fp8 GEMM with static scales
@@ -105,7 +104,7 @@ routines:
       - {tile_m: 128, tile_n: 128, stages: 6}
       - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: [64, 128, 256], stages: 5, warps: 4}
     code:
-      products: {fitted: 0.423, range: [0.4, 1]}
+      products: {fitted: 0.465, range: [0.4, 1]}
 
   - name: fp8 GEMM on warp groups
     for: gemm
@@ -150,6 +149,6 @@ server:
   chunk_tokens: 8192
   most_requests: 2048
   attention_rotates: true
-  each_step: {fitted: 17.7 us, range: [10 us, 3 ms]}
-  each_request: {fitted: 30 us, range: [0.5 us, 100 us]}
-  each_eager_launch: {fitted: 24.5 us, range: [3 us, 200 us]}
+  each_step: {fitted: 26.1 us, range: [10 us, 3 ms]}
+  each_request: {fitted: 22.2 us, range: [0.5 us, 100 us]}
+  each_eager_launch: {fitted: 74.8 us, range: [10 us, 300 us]}

@@ -153,6 +153,6 @@ collectives:
 server:
   chunk_tokens: 8192
   most_requests: 1024
-  each_step: {fitted: 775 us, range: [10 us, 3 ms]}
-  each_request: {fitted: 43.2 us, range: [0.5 us, 100 us]}
-  each_eager_launch: {fitted: 24.5 us, range: [3 us, 200 us]}
+  each_step: {fitted: 713 us, range: [10 us, 3 ms]}
+  each_request: {fitted: 24.5 us, range: [0.5 us, 100 us]}
+  each_eager_launch: {fitted: 66.4 us, range: [10 us, 300 us]}

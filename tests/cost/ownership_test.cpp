@@ -13,7 +13,7 @@ Ownership own(const ChipDescription& design, const std::string& site = "", std::
 
 TEST(Ownership, ABoughtChipByHand) {
   const Ownership h100 =
-      own(chip("h100-sxm5", "host.price=8000 USD,host.network=1000 USD,host.power=800 W"),
+      own(chip("h100-sxm5", "host.price=8000 USD,network.bandwidth=20 GB/s,host.power=800 W"),
           "years=3,electricity=0.1 USD/kWh,pue=1.5,provisioning=2 USD/W/year,upkeep=0.01,mean_power=0.5",
           Watts{450});
   EXPECT_DOUBLE_EQ(h100.capex.value, 28'000 + 1000 + 1000);
@@ -75,6 +75,13 @@ bool is_free(const std::string& path) {
                           "on_chip.latency_cycles",
                           "dram.efficiency",
                           "dram.latency",
+                          "network.efficiency",
+                          "network.latency",
+                          "links.wrap",
+                          "links.domain",
+                          "core.emulated_fp64",
+                          "standing_power",
+                          "dram_energy",
 
                           "core.matrix.load_efficiency",
                           "core.matrix.partial_loads",

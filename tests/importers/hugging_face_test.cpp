@@ -1,6 +1,7 @@
 #include "tcosim/importers/hugging_face.hpp"
 
-#include "support/support.hpp"
+#include "support/command.hpp"
+#include "support/job.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -12,71 +13,164 @@ std::string config(const std::string& family, const std::string& more = "") {
          (more.empty() ? "" : ",\n" + more) + "}";
 }
 
-Decoder model(const std::string& family, const std::string& more = "") {
+Model model(const std::string& family, const std::string& more = "") {
   return parse_hugging_face({"m.json", config(family, more)});
 }
 
+std::int64_t parameters(const Model& of) {
+  return build_graph(*of.transformer, counting_pass(*of.transformer)).parameters();
+}
 std::int64_t parameters(const std::string& family, const std::string& more = "") {
-  return build_graph(model(family, more), {}).parameters();
+  return parameters(model(family, more));
 }
 
+std::int64_t windowed(const std::string& family, const std::string& more) {
+  const Model read = model(family, more);
+  std::int64_t layers = 0;
+  for (const auto& [mixer, count] : read.transformer->decoder.mixers) layers += mixer.window > 0 ? count : 0;
+  return layers;
+}
+
+constexpr std::int64_t table = 1000 * 64;
+constexpr std::int64_t mlp = 3 * 64 * 100;
+constexpr std::int64_t plain = 2 * table + 64 + 4 * (4 * 64 * 64 + mlp + 2 * 64);
+const std::string all_heads = R"("head_dim": 2, "num_key_value_heads": 32)";
+
 TEST(HuggingFace, SmallTermsFollowTheFamily) {
-  const std::int64_t plain = 2 * 1000 * 64 + 64 + 4 * (4 * 64 * 64 + 3 * 64 * 100 + 2 * 64);
   EXPECT_EQ(parameters("llama"), plain);
-  EXPECT_EQ(parameters("llama", R"("tie_word_embeddings": true)"), plain - 1000 * 64);
+  EXPECT_EQ(parameters("llama", R"("tie_word_embeddings": true)"), plain - table);
   EXPECT_EQ(parameters("llama", R"("attention_bias": true, "mlp_bias": true)"),
             plain + 4 * (4 * 64 + 2 * 100 + 64));
   EXPECT_EQ(parameters("qwen2"), plain + 4 * 3 * 64);
-  EXPECT_EQ(parameters("qwen3", R"("head_dim": 2)"), plain + 4 * 2 * 2);
-  EXPECT_EQ(model("qwen3").head_dim, 128);
-  EXPECT_EQ(model("llama", R"("head_dim": null)").head_dim, 2);
+  EXPECT_EQ(parameters("qwen3", all_heads), plain + 4 * 2 * 2);
+  EXPECT_EQ(parameters("gemma2", all_heads), plain - table + 4 * 2 * 64);
+  EXPECT_EQ(parameters("gemma3_text", all_heads), plain - table + 4 * (2 * 64 + 2 * 2));
+  EXPECT_EQ(model("qwen3").transformer->decoder.mixers[0].first.head_dim, 128);
+}
+
+TEST(HuggingFace, OlderFamiliesHaveBiasesAndPositions) {
+  constexpr std::int64_t layers = 4 * (4 * 64 * 65 + 2 * 64 * 100 + 100 + 64 + 4 * 64);
+  EXPECT_EQ(parameters("gpt2", R"("n_positions": 10)"), table + layers + 128 + 10 * 64);
+  EXPECT_EQ(parameters("opt", R"("max_position_embeddings": 10)"), table + layers + 128 + 12 * 64);
+  EXPECT_EQ(parameters("bloom"), table + layers + 2 * 128);
+  EXPECT_EQ(parameters("bert"), table + layers + 128 + 514 * 64 + 64 * 65);
+  // Five tokens of 3 x 4 x 4 pixels, the class token among them.
+  EXPECT_EQ(parameters("vit", R"("image_size": 8, "patch_size": 4)"),
+            layers + 128 + 49 * 64 + 64 + 5 * 64 + 64 * 65);
+  const std::int64_t falcon = table + 128 + 4 * (2 * 64 * 64 + 2 * 64 * 100 + 128);
+  EXPECT_EQ(parameters("falcon"), falcon + 4 * 2 * 64 * 2);
+  EXPECT_EQ(
+      parameters("falcon", R"("multi_query": true, "new_decoder_architecture": true, "num_kv_heads": 8)"),
+      falcon + 4 * (2 * 64 * 16 + 128));
+  constexpr std::int64_t attention = 4 * 64 * 64 + 64;
+  EXPECT_EQ(parameters("t5", R"("d_kv": 2)"),
+            table + 2 * (64 + 32 * 32) + 4 * (3 * attention + 2 * (2 * 64 * 100 + 64)));
+}
+
+TEST(HuggingFace, PublishedCounts) {
+  for (const auto& [name, all, active] : {std::tuple{"llama-3-8b", 8'030'261'248L, 8'030'261'248L},
+                                          {"mixtral-8x7b", 46'702'792'704L, 12'879'925'248L},
+                                          {"qwen3-235b-a22b", 235'093'634'560L, 22'190'763'520L},
+                                          {"deepseek-v3", 671'026'404'352L, 37'552'282'624L},
+                                          {"gpt-oss-120b", 116'829'156'672L, 5'711'982'912L},
+                                          {"bert-large", 335'141'888L, 335'141'888L}}) {
+    const Json found = ask(std::string("inspect ") + name);
+    EXPECT_EQ(found["parameters"], all) << name;
+    EXPECT_EQ(found["active_parameters"], active) << name;
+  }
+}
+
+TEST(HuggingFace, MixturesMayHaveDenseLayersAndSharedExperts) {
+  const std::string experts =
+      all_heads + R"(, "num_experts": 6, "num_experts_per_tok": 2, "moe_intermediate_size": 10)";
+  constexpr std::int64_t more = 6 * 3 * 64 * 10 + 6 * 64 - mlp;
+  const std::int64_t dense = parameters("qwen3", all_heads);
+  EXPECT_EQ(parameters("qwen3_moe", experts), dense + 4 * more);
+  EXPECT_EQ(parameters("qwen3_moe", experts + R"(, "decoder_sparse_step": 2, "mlp_only_layers": [3])"),
+            dense + more);
+  EXPECT_EQ(parameters("llama4_text", experts), plain + 4 * (more + 3 * 64 * 10));
 }
 
 TEST(HuggingFace, WindowsFollowTheFamily) {
-  EXPECT_EQ(model("mistral", R"("sliding_window": 50)").windowed_layers, 4);
-  EXPECT_EQ(model("mistral", R"("sliding_window": null)").windowed_layers, 0);
-  EXPECT_EQ(model("llama", R"("sliding_window": 50)").windowed_layers, 0);
-  EXPECT_EQ(model("qwen2", R"("sliding_window": 50, "use_sliding_window": false)").windowed_layers, 0);
-  const std::string on = R"("sliding_window": 50, "use_sliding_window": true, "max_window_layers": 3)";
-  EXPECT_EQ(model("qwen2", on).windowed_layers, 1);
+  EXPECT_EQ(windowed("mistral", R"("sliding_window": 50)"), 4);
+  EXPECT_EQ(windowed("mistral", R"("sliding_window": null)"), 0);
+  EXPECT_EQ(windowed("llama", R"("sliding_window": 50)"), 0);
+  EXPECT_EQ(windowed("gemma2", ""), 2);
   EXPECT_EQ(
-      model(
+      windowed("llama4_text", R"("num_local_experts": 2, "num_experts_per_tok": 1, "no_rope_layers": [])"),
+      3);
+  EXPECT_EQ(windowed("qwen2", R"("sliding_window": 50, "use_sliding_window": false)"), 0);
+  const std::string on = R"("sliding_window": 50, "use_sliding_window": true, "max_window_layers": 3)";
+  EXPECT_EQ(windowed("qwen2", on), 1);
+  EXPECT_EQ(
+      windowed(
           "qwen3",
           on +
-              R"(, "layer_types": ["sliding_attention", "full_attention", "sliding_attention", "full_attention"])")
-          .windowed_layers,
+              R"(, "layer_types": ["sliding_attention", "full_attention", "sliding_attention", "full_attention"])"),
       2);
 }
 
+TEST(HuggingFace, CachesFollowTheKindOfAttention) {
+  EXPECT_EQ(job("model=gpt-oss-120b").model.transformer->kv_elements(65'536), 1'210'318'848);
+  const Job latent = job("model=deepseek-v3");
+  EXPECT_EQ(latent.model.transformer->kv_elements(1, 8), 61 * 576);
+  // With more chips than KV heads, each still has a whole one.
+  EXPECT_EQ(job("model=llama-3-8b").model.transformer->kv_elements(1, 16), 32 * 2 * 128);
+  const Model hybrid =
+      model("qwen3_5_text", all_heads + R"(, "linear_num_key_heads": 2, "linear_num_value_heads": 4,
+      "linear_key_head_dim": 8, "linear_value_head_dim": 16, "linear_conv_kernel_dim": 4)");
+  EXPECT_EQ(hybrid.transformer->kv_elements(10), 10 * 2 * 64);
+  EXPECT_EQ(hybrid.transformer->state_bytes().value, 3 * 4 * (4 * 8 * 16 + 3 * (2 * 16 + 64)));
+}
+
+TEST(HuggingFace, QuantisationLeavesOutWhatItNames) {
+  const auto bytes = [](const std::string& quantisation) {
+    const Model read = model("llama", R"("quantization_config": {)" + quantisation + "}");
+    return Numerics{}.weight_bytes(build_graph(*read.transformer, counting_pass(*read.transformer))).value;
+  };
+  constexpr std::int64_t matrices = 4 * (4 * 64 * 64 + mlp);
+  EXPECT_EQ(bytes(R"("quant_method": "fp8")"), 2 * plain - matrices);
+  EXPECT_EQ(bytes(R"("quant_method": "fp8", "modules_to_not_convert": ["model.layers.1.mlp", "gate"])"),
+            2 * plain - matrices + mlp);
+  EXPECT_EQ(bytes(R"("quant_method": "mxfp4", "ignore": ["re:.*layers\\.\\d+\\.self_attn.*"])"),
+            2 * plain - 4 * mlp * (2 - 17.0 / 32));
+  EXPECT_EQ(bytes(R"("quant_method": "awq", "bits": 4, "group_size": 128)"),
+            2 * plain - matrices * (2 - (64 + 2.5) / 128));
+  EXPECT_THAT(failure_of([&] { bytes(R"("quant_method": "aqlm")"); }), HasSubstr("'aqlm' is not understood"));
+}
+
 TEST(HuggingFace, SaysWhatItAssumes) {
-  EXPECT_THAT(model("llama").assumptions, ElementsAre(HasSubstr("num_key_value_heads"), HasSubstr("bf16")));
-  const Decoder quantised = model(
-      "llama", R"("num_key_value_heads": 8, "torch_dtype": "float16", "quantization_config": {"bits": 4})");
-  EXPECT_EQ(quantised.dtype, ElementType::Fp16);
-  EXPECT_THAT(quantised.assumptions, ElementsAre(HasSubstr("unquantised")));
+  EXPECT_THAT(model("llama").assumptions,
+              ElementsAre(AllOf(HasSubstr("num_key_value_heads = 32"), HasSubstr("dtype = bfloat16"))));
+  const Model nested = parse_hugging_face(
+      {"m.json", R"({"torch_dtype": "float16", "vision_config": {"hidden_size": 8}, "text_config": )" +
+                     config("llama", all_heads) + "}"});
+  EXPECT_EQ(nested.dtype, ElementType::Fp16);
+  EXPECT_EQ(parameters(nested), plain);
+  EXPECT_THAT(nested.assumptions, ElementsAre(HasSubstr("only its language model")));
 }
 
 TEST(HuggingFace, RefusesWhatItDoesNotUnderstand) {
-  EXPECT_THAT(failure_of([] { model("mixtral"); }),
-              AllOf(HasSubstr("m.json:1:16: error:"), HasSubstr("'mixtral'"), HasSubstr("qwen3")));
-  EXPECT_THAT(failure_of([] { model("llama", R"("num_experts": 8)"); }),
-              HasSubstr("m.json:4:1: error: mixtures of experts"));
-  EXPECT_THAT(failure_of([] { model("llama", R"("num_key_value_heads": 5)"); }), HasSubstr("evenly"));
-  EXPECT_THAT(failure_of([] { model("llama", R"("hidden_act": "xielu")"); }), HasSubstr("'xielu'"));
-  EXPECT_THAT(
-      failure_of([] {
-        parse_hugging_face({"m.json", replaced(config("llama"), "layers\": 4", "layers\": 1000000000")});
-      }),
-      HasSubstr("m.json:2:"));
-  EXPECT_THAT(
-      failure_of([] { parse_hugging_face({"m.json", replaced(config("llama"), "hidden_size", "width")}); }),
-      HasSubstr("hidden_size"));
+  const auto refusal = [](const std::string& text) {
+    return failure_of([&] { parse_hugging_face({"m.json", text}); });
+  };
+  EXPECT_THAT(refusal(config("mamba")),
+              AllOf(HasSubstr("m.json:1:16: error:"), HasSubstr("'mamba'"), HasSubstr("qwen3")));
+  EXPECT_THAT(refusal(config("llama", R"("num_experts": 8)")),
+              HasSubstr("m.json:4:16: error: the llama family has no experts"));
+  EXPECT_THAT(refusal(config("llama", R"("num_key_value_heads": 5)")), HasSubstr("evenly"));
+  EXPECT_THAT(refusal(config("llama", R"("hidden_act": "xielu")")), HasSubstr("'xielu'"));
+  EXPECT_THAT(refusal(replaced(config("llama"), "layers\": 4", "layers\": 1000000000")),
+              HasSubstr("m.json:2:"));
+  EXPECT_THAT(refusal(replaced(config("llama"), "size\": 64", "size\": null")),
+              AllOf(HasSubstr("m.json:2:"), HasSubstr("'hidden_size'")));
+  EXPECT_THAT(refusal(R"({"weight_map": {}})"), HasSubstr("appears to be an index of weights"));
 }
 
 TEST(HuggingFace, AFolderNamesItsModel) {
   const TempFolder folder;
   folder.write("my-model/config.json", config("llama"));
-  EXPECT_EQ(load_model({folder.path("my-model")}).name, "my-model");
+  EXPECT_EQ(job("model=" + folder.path("my-model")).model.name, "my-model");
 }
 
 }  // namespace

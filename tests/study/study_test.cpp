@@ -83,7 +83,7 @@ TEST(Sweep, TheBuiltInStudyRanksTwentyDesignsOfBothStyles) {
     const Score& score = design.score;
     EXPECT_LE(score.perf_per_tco(), std::exchange(last, score.perf_per_tco()));
     EXPECT_DOUBLE_EQ(score.tco.value, score.capex.value + 3 * score.yearly_opex.value);
-    EXPECT_LE(score.tpot, study.workload.tpot);
+    EXPECT_LE(score.tpot, study.jobs[0].workload.tpot);
     scores.insert(score.perf_per_tco());
     styles.insert(
         std::ranges::find(study.families, design.family, &DesignFamily::name)->chip.chip.core.style);

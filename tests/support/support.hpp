@@ -95,7 +95,11 @@ struct Case {
   const char* sizes;
 };
 inline constexpr auto library_cases = std::to_array<Case>({
+    {"adam", "m=333,n=5000"},
+    {"attention_backward", "batch=2,heads=6,kv_heads=2,q_length=1100,kv_length=1300,head_dim=64,window=700"},
     {"attention_decode", "batch=3,heads=8,kv_heads=2,kv_length=3001,head_dim=64"},
+    {"attention_latent", "batch=3,heads=20,kv_length=3001,rank=256,rotary=32"},
+    {"attention_linear", "batch=30,length=1001,key_dim=64,value_dim=100"},
     {"attention_prefill", "batch=2,heads=12,kv_heads=4,q_length=1100,kv_length=1300,head_dim=128,window=700"},
     {"chain", "m=700,n=3001,inputs=5,vectors=2,steps=3,specials=2"},
     {"conv",
@@ -107,12 +111,14 @@ inline constexpr auto library_cases = std::to_array<Case>({
     {"gated_activation", "m=333,n=5000"},
     {"gather", "m=777,n=1000,entries=5000"},
     {"gemm", "batch=2,m=300,n=700,k=2100,with_bias=1,with_residual=1,activation=3"},
+    {"gemm_decoding", "batch=2,m=30,n=700,k=2100,high_bits=1,with_offsets=1,with_table=1,with_residual=1"},
     {"layer_norm", "m=1001,n=5000"},
     {"pool", "batch=3,height=57,width=45,channels=70,filter_h=3,filter_w=2,pad_h=1,stride_w=2"},
     {"quantise", "m=1001,n=5000"},
     {"reduce", "m=33,n=1001,inner=300"},
     {"rms_norm", "m=1001,n=5000"},
     {"rope", "tokens=999,heads=10,head_dim=64"},
+    {"rowwise_backward", "m=1001,n=5000"},
     {"softmax", "m=50,n=70001"},
 });
 

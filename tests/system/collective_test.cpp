@@ -7,11 +7,19 @@ namespace {
 
 using enum CollectiveOp;
 
-/// Links move 1,000 bytes a microsecond after 1 us, and DRAM 100,000.
+Chip with_changes(Chip chip, const std::string& changes) {
+  if (!changes.empty()) chip_keys(chip).assign(settings(changes.substr(1)));
+  return chip;
+}
+
+/// Links move 1,000 bytes a microsecond after 1 us, the network 100 after 10 us, and DRAM 100,000.
 double microseconds(const Collective& call, const std::string& methods, const std::string& changes = "") {
-  const Chip chip =
-      toy_systolic("links.count=2,links.bandwidth=1 GB/s,links.efficiency=0.5,links.latency=1 us" + changes)
-          .chip;
+  const Chip chip = with_changes(
+      toy_systolic("links.count=2,links.bandwidth=1 GB/s,links.efficiency=0.5,links.latency=1 "
+                   "us,links.topology=switch,"
+                   "links.domain=8,network.bandwidth=100 MB/s,network.efficiency=1,network.latency=10 us")
+          .chip,
+      changes);
   const Software software = parse_software({"s.yaml", "collectives: [" + methods + "]"});
   const double copy = 2 * call.bytes.value / static_cast<double>(call.ranks) / 100'000;
   return collective_time(call, chip, collective_methods(chip, &software)).value * 1e6 - copy;
@@ -43,11 +51,39 @@ TEST(Collective, TheFastestProtocolThatAppliesWins) {
               HasSubstr("no all_to_all"));
 }
 
-TEST(Collective, WithNoSoftwareAnyAlgorithmMayRunButLinksAreNeeded) {
+TEST(Collective, WithNoSoftwareAnyAlgorithmMayRun) {
   EXPECT_NEAR(microseconds({AllReduce, 8, Bytes{8}}, ""), 1 + 0.056, 1e-9);
-  EXPECT_THAT(
-      failure_of<Infeasible>([] { collective_time({AllReduce, 2, Bytes{8}}, toy_systolic().chip, {}); }),
-      HasSubstr("no links"));
+}
+
+const std::string ring = "{name: x, algorithm: ring}";
+const std::string direct = "{name: x, algorithm: one_shot}";
+
+TEST(Collective, AHandEstimateOfARing) {
+  // 2 x 7/8 x 100 MB at 50 GB/s, and 14 latencies.
+  EXPECT_NEAR(microseconds({AllReduce, 8, Bytes{1e8}}, ring, ",links.bandwidth=50 GB/s,links.topology=ring"),
+              3500 + 14, 1e-6);
+}
+
+TEST(Collective, ToriAndMeshesByHand) {
+  const std::string torus = ",links.count=4,links.topology=torus,links.domain=64";
+  // A 4 x 4 torus has two rings of four, on all its links. If its sides do not close, half of those are of
+  // use.
+  EXPECT_NEAR(microseconds({AllReduce, 16, Bytes{16'000}}, ring, torus), 12 + 15, 1e-9);
+  EXPECT_NEAR(microseconds({AllReduce, 16, Bytes{16'000}}, ring, torus + ",links.wrap=8"), 12 + 30, 1e-9);
+  // The other 15 chips are 32 hops away in all, and 4 at most.
+  EXPECT_NEAR(microseconds({AllToAll, 16, Bytes{16'000}}, direct, torus), 4 + 32 * 1000 / 2000.0, 1e-9);
+  EXPECT_NEAR(microseconds({Send, 16, Bytes{1000}}, direct, torus), 1 + 2, 1e-9);
+  // Two chips of a mesh of eight share one link of seven.
+  EXPECT_NEAR(microseconds({AllGather, 2, Bytes{2000}}, ring, ",links.count=7,links.topology=mesh"), 1 + 2,
+              1e-9);
+}
+
+TEST(Collective, GroupsBeyondTheLinksUseTheNetwork) {
+  // Within each node, and then on an eighth of the bytes among four nodes.
+  EXPECT_NEAR(microseconds({AllReduce, 32, Bytes{8000}}, ring), (14 + 14) + (6 * 10 + 15), 1e-9);
+  // One chip of each node, or chips with no links at all.
+  EXPECT_NEAR(microseconds({AllReduce, 4, Bytes{8000}, 8}, ring), 6 * 10 + 120, 1e-9);
+  EXPECT_NEAR(microseconds({AllReduce, 4, Bytes{8000}}, ring, ",links.count=0"), 6 * 10 + 120, 1e-9);
 }
 
 }  // namespace

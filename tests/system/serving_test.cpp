@@ -1,96 +1,211 @@
 #include "tcosim/system/serving.hpp"
 
-#include "support/support.hpp"
-#include "tcosim/importers/hugging_face.hpp"
+#include "support/job.hpp"
+#include "tcosim/system/iterations.hpp"
+#include "tcosim/system/plan_search.hpp"
 
 namespace tcosim::test {
 namespace {
 
-class Server {
- public:
-  explicit Server(const std::string& name, const std::string& changes = "")
-      : machine_(machine(name, changes)) {}
-
-  Serving operator()(const std::string& keys) {
-    const Workload workload = parse_workload(settings(keys), {});
-    return serve(load_model(workload.model), workload, mapper_);
-  }
-
- private:
-  KernelLibrary library_;
-  Machine machine_;
-  Mapper mapper_{library_, machine_};
-};
+const std::string h100 = "h100-sxm5";
+const std::string llama = "model=llama-3-8b,chips=1,";
+const std::string small = "model=llama-3.2-1b,software=vllm,chips=1,";
 
 TEST(Serving, OneRequestIsBoundByReadingTheWeights) {
-  Server h100("h100-sxm5");
-  const Serving one = h100("model=llama-3-8b,batch=1");
+  const Deployed one(h100, llama + "batch=1");
   // 15 GB of matrices at 3350 GB/s take 4.5 ms, and 1024 tokens of 14 GFLOP at 989 TFLOP/s take 14.5 ms.
-  EXPECT_THAT(one.tpot.value, AllOf(testing::Gt(4.5e-3), testing::Lt(7e-3)));
-  EXPECT_THAT(one.ttft.value, AllOf(testing::Gt(14.5e-3), testing::Lt(25e-3)));
-  EXPECT_EQ(one.bound(), Bound::Dram);
+  EXPECT_THAT(one->tpot.mean.value, between(4.5e-3, 7e-3));
+  EXPECT_THAT(one->ttft.mean.value, between(14.5e-3, 25e-3));
+  EXPECT_EQ(one->bounds.largest(), Bound::Dram);
+  // The time for each token leaves out the first.
+  EXPECT_NEAR((one->ttft.mean + one->tpot.mean * 255).value, one->time.value, 1e-12);
 }
 
-TEST(Serving, PrefillAndDecodeShareTheChip) {
-  Server h100("h100-sxm5");
-  const Serving run = h100("model=llama-3-8b,batch=51,output_tokens=101");
-  EXPECT_DOUBLE_EQ(run.tpot.value, (run.decode_step + run.prefill / 2).value);
-  EXPECT_DOUBLE_EQ(run.ttft.value, (run.decode_step + run.prefill).value);
+TEST(Serving, TheOperatorsAddUpToTheRound) {
+  const Deployed run(h100, small + "batch=51,output_tokens=101,draft.model=llama-3.2-1b");
   Seconds busy;
-  for (const OperatorRun& op : run.operators) busy += op.time();
-  EXPECT_NEAR(run.tokens_per_second, 51 * 101 / busy.value, 1e-6);
-}
-
-TEST(Serving, NoPinnedBatchBeatsTheSearch) {
-  Server chip("tpu-v5e");
-  for (const char* target : {"slo.tpot=8 ms", "slo.tpot=12 ms", "slo.ttft=22 ms"}) {
-    const std::string keys = std::string("model=llama-3.2-1b,prompt_tokens=512,") + target;
-    const Serving best = chip(keys);
-    EXPECT_GT(best.batch, 1);
-    int feasible = 0;
-    for (std::int64_t batch = 1; batch < best.batch * 2; ++batch) {
-      failure_of<Infeasible>([&] {
-        EXPECT_LE(chip(keys + ",batch=" + std::to_string(batch)).tokens_per_second,
-                  best.tokens_per_second * 1.002)
-            << batch;
-        ++feasible;
-      });
-    }
-    EXPECT_NEAR(feasible, best.batch, 16) << target;
-  }
-}
-
-TEST(Serving, MoreMemoryIsNoSlower) {
-  const auto rate = [](const char* size) {
-    return Server("h100-sxm5", std::string("dram.size=") + size)("model=llama-3.2-1b,prompt_tokens=128")
-        .tokens_per_second;
-  };
-  EXPECT_GE(rate("40 GiB"), rate("30 GiB"));
+  for (const OperatorRun& op : run->explain()) busy += op.time;
+  EXPECT_NEAR(run->perf, 51 * 101 / busy.value, 1e-6);
 }
 
 TEST(Serving, MemoryCapsTheBatch) {
-  Server h100("h100-sxm5", "dram.size=20 GiB");
   // 20 GiB less 14.96 of weights and 0.09 of activations leave room for 31 caches of 160 MiB.
-  EXPECT_EQ(h100("model=llama-3-8b,usable_memory=1").batch, 31);
-  EXPECT_THAT(failure_of<Infeasible>([&] { h100("model=llama-3-8b,usable_memory=1,batch=32"); }),
-              HasSubstr("KV cache 5 GiB"));
-  EXPECT_THAT(failure_of<Infeasible>([&] { h100("model=llama-3-8b,dtype=fp32"); }),
-              HasSubstr("weights 29.92 GiB"));
+  const std::string keys = llama + "usable_memory=1,chunk_tokens=1024,";
+  const std::string size = "dram.size=20 GiB";
+  EXPECT_EQ(Deployed(h100, keys + "batch=31", size)->batch, 31);
+  EXPECT_THAT(refusal_of(h100, keys + "batch=32", size), HasSubstr("KV cache 5 GiB"));
+  EXPECT_EQ(Deployed(h100, keys + "concurrency=100", size)->batch, 31);
+  EXPECT_EQ(Deployed(h100, keys + "concurrency=100,kv_dtype=fp8", size)->batch, 62);
+  EXPECT_THAT(refusal_of(h100, llama + "dtype=fp32", size), HasSubstr("weights 29.92 GiB"));
+  // 811.7 GB.
+  EXPECT_THAT(refusal_of(h100, "model=llama-3.1-405b,chips=1"), HasSubstr("weights 756 GiB"));
 }
 
-TEST(Serving, TargetsThatNoBatchMeetsAreInfeasible) {
-  Server h100("h100-sxm5");
-  EXPECT_THAT(failure_of<Infeasible>([&] { h100("model=llama-3-8b,slo.tpot=2 ms"); }),
+TEST(Serving, TargetsThatOneRequestMissesAreInfeasible) {
+  EXPECT_THAT(refusal_of(h100, llama + "slo.tpot=2 ms"),
               AllOf(HasSubstr("for each token"), HasSubstr("target is 2 ms")));
-  EXPECT_THAT(failure_of<Infeasible>([&] { h100("model=llama-3-8b,slo.ttft=5 ms"); }),
-              HasSubstr("to the first token"));
+  EXPECT_THAT(refusal_of(h100, llama + "slo.ttft=5 ms"), HasSubstr("to the first token"));
 }
 
 TEST(Serving, ASingleOutputTokenNeedsNoDecoding) {
-  Server h100("h100-sxm5");
-  const Serving run = h100("model=llama-3-8b,output_tokens=1");
-  EXPECT_EQ(run.tpot, Seconds{});
-  EXPECT_DOUBLE_EQ(run.tokens_per_second, 1 / run.prefill.value);
+  const Deployed run(h100, small + "output_tokens=1,batch=1");
+  EXPECT_EQ(run->tpot.mean, Seconds{});
+  EXPECT_DOUBLE_EQ(run->perf, 1 / run->ttft.mean.value);
+}
+
+TEST(Serving, TheHostsTimeBelongsToTheSoftware) {
+  const TempFolder folder;
+  const auto tpot = [&](const std::string& server) {
+    const std::string software = folder.write("s.yaml", "include: vllm\nserver: {" + server + "}\n");
+    return Deployed(h100, "model=llama-3.2-1b,chips=1,batch=1,software=" + software)->tpot.mean.value;
+  };
+  EXPECT_NEAR(tpot("each_step: 3 ms, each_request: 1 ms") - tpot("each_step: 0 ms"), 4e-3, 1e-9);
+}
+
+TEST(Serving, CachedPrefixesAndDraftsChangeTheWork) {
+  const std::string one = llama + "software=vllm,batch=1,prompt_tokens=4096,";
+  const Deployed plain(h100, one + "seed=1");
+  EXPECT_THAT(Deployed(h100, one + "prefix_hit_rate=0.75")->ttft.mean / plain->ttft.mean,
+              between(0.25, 0.35));
+  const auto gain = [&](const std::string& acceptance) {
+    return plain->tpot.mean /
+           Deployed(h100, one + "draft.model=llama-3.2-1b,draft.tokens=3,draft.acceptance=" + acceptance)
+               ->tpot.mean;
+  };
+  // An iteration gains 1 + a + a^2 + a^3 tokens, whatever it costs.
+  EXPECT_NEAR(gain("0.5") / gain("0"), 1.875, 1e-6);
+  EXPECT_LT(gain("0"), 1);
+  EXPECT_GT(gain("0.8"), 1.4);
+}
+
+TEST(SteadyState, MatchesTheIterationsOfAClosedLoop) {
+  for (const std::string keys :
+       {"software=vllm,batch=16", "software=vllm,batch=96,prompt_tokens=4000,output_tokens=100",
+        "software=vllm,batch=64,prompt_tokens=3000,output_tokens=20,chunk_tokens=1024",
+        "software=sglang,batch=64,prompt_tokens=2048", "software=vllm,concurrency=400,prompt_tokens=2048",
+        "software=vllm,batch=32,prefix_hit_rate=0.5,draft.model=llama-3.2-1b"}) {
+    const Deployed steady(h100, llama + keys);
+    const Deployed run(h100, llama + keys + ",simulate=true,requests=4000");
+    EXPECT_NEAR(run->perf / steady->perf, 1, 0.05) << keys;
+    EXPECT_NEAR(run->tpot.mean / steady->tpot.mean, 1, 0.06) << keys;
+    EXPECT_NEAR(run->mean_power / steady->mean_power, 1, 0.05) << keys;
+  }
+}
+
+TEST(SteadyState, FindsTheRateAtWhichArrivalsStopMeetingTheirTargets) {
+  for (const std::string keys :
+       {"slo.ttft=2 s,slo.tpot=50 ms", "slo.tpot=15 ms", "slo.ttft=200 ms",
+        "slo.tpot=20 ms,slo.percentile=90", "slo.ttft=1 s,prompt_tokens=6000,output_tokens=30"}) {
+    const std::string all = llama + "software=vllm," + keys;
+    const double rate = Deployed(h100, all)->requests_per_second;
+    const auto at = [&](double share) {
+      return refusal_of(h100, fmt::format("{},rate={},requests=20000", all, rate * share));
+    };
+    EXPECT_EQ(at(0.88), "nothing was thrown") << keys;
+    EXPECT_THAT(at(1.12), HasSubstr("but the target is")) << keys;
+  }
+}
+
+/// A server whose every iteration takes a second, and all else next to nothing.
+class Iterations : public testing::Test {
+ protected:
+  /// When each request got its first and last token.
+  std::string times(const std::string& server, const std::vector<Request>& requests,
+                    const std::string& changes = "") {
+    const Job work = job("model=llama-3.2-1b,usable_memory=1,software=" +
+                         folder_.write("s.yaml", "include: vllm\nserver: {each_step: 1 s, chunk_tokens: 100" +
+                                                     server + "}\n"));
+    Site site(Deployed::library(), chip(h100, changes), work);
+    Lane lane(work, {}, site.runner, Role::Both);
+    std::string text;
+    for (const Replay::Served& served : replay(lane, requests).served)
+      text += fmt::format("{:.0f}-{:.0f} ", served.first.value, served.last.value);
+    return text;
+  }
+
+ private:
+  TempFolder folder_;
+};
+
+TEST_F(Iterations, PromptsFillWhatAnswersLeave) {
+  // The second prompt gets 50 tokens, then 99 beside the first's answer, and then its last one.
+  const std::vector<Request> requests{{Seconds{0}, 50, 4}, {Seconds{0}, 150, 2}, {Seconds{20}, 10, 1}};
+  EXPECT_EQ(times("", requests), "1-4 3-4 21-21 ");
+  EXPECT_EQ(times(", mixes_phases: false", requests), "1-5 2-3 21-21 ");
+  EXPECT_EQ(times(", most_requests: 1", requests), "1-4 6-7 21-21 ");
+}
+
+TEST_F(Iterations, ARequestWaitsForRoomForItsWholeAnswer) {
+  // The weights take 2,357 MiB, and 100 tokens 3.1 MiB, so only one such request fits.
+  const std::vector<Request> requests{{Seconds{0}, 50, 250}, {Seconds{0}, 50, 250}};
+  EXPECT_EQ(times("", requests, "dram.size=2376 MiB").substr(0, 5), "1-250");
+  EXPECT_THAT(times("", requests, "dram.size=2376 MiB"), HasSubstr(" 251-"));
+  EXPECT_THAT(times("", requests), HasSubstr(" 1-"));
+}
+
+TEST(Traffic, AGivenLoadGetsTheFewestCopiesThatMeetItsTargets) {
+  const std::string keys = "model=llama-3.2-1b,software=vllm,tensor_parallel=1,slo.tpot=10 ms,rate=200";
+  const Deployed enough(h100, keys);
+  EXPECT_GT(enough->plan.data, 1);
+  EXPECT_NEAR(enough->perf, 200 * 256, 2500);
+  EXPECT_THAT(refusal_of(h100, fmt::format("{},pipeline_parallel=1,chips={}", keys, enough->plan.data - 1)),
+              HasSubstr("percentile 99"));
+}
+
+TEST(Traffic, BurstsShowInTheTail) {
+  const TempFolder folder;
+  const auto tail = [&](int gap) {
+    std::string rows = "timestamp,prompt_tokens,output_tokens\n";
+    for (int i = 0; i < 200; ++i) rows += fmt::format("{},4000,10\n", i / gap * gap);
+    return Deployed(h100, small + "trace=" + folder.write("t.csv", rows))->ttft.p99;
+  };
+  EXPECT_GT(tail(50), tail(1) * 20);
+}
+
+TEST(Pools, ShareTheWorkInWholeCopies) {
+  const std::string keys =
+      "model=llama-3-8b,software=vllm,prompt_tokens=8000,output_tokens=100,slo.ttft=2 s,slo.tpot=30 "
+      "ms,pools.decode=h200-sxm";
+  const Deployed apart(h100, keys);
+  const Pool& prefill = apart.deployment.pools[0];
+  EXPECT_EQ(prefill.site->description.chip.name, h100);
+  EXPECT_EQ(apart.deployment.pools[1].site->description.chip.name, "h200-sxm");
+  EXPECT_GT(prefill.outcome.plan.chips(), apart->plan.chips());
+  EXPECT_LE(apart->perf, prefill.outcome.perf);
+  // 8,000 tokens of 128 KiB go through 90% of a port of 50 GB/s.
+  EXPECT_NEAR((apart->ttft.mean - prefill.outcome.ttft.mean).value * apart->plan.chips() / apart->plan.data,
+              0.0233, 1e-4);
+  const Deployed run(h100, keys + ",simulate=true");
+  EXPECT_NEAR(run->tpot.mean / apart->tpot.mean, 1, 0.15);
+  EXPECT_THAT(run->ttft.mean / apart->ttft.mean, between(0.6, 1.4));
+}
+
+TEST(Plans, NoPinnedPlanBeatsTheSearch) {
+  const std::string keys = "model=mixtral-8x7b,software=vllm,slo.tpot=20 ms";
+  const Deployed best(h100, keys);
+  EXPECT_GT(best->plan.chips(), 1);
+  int feasible = 0;
+  for (const std::int64_t chips : {2, 4, 8}) {
+    for (const Parallelism& plan : plans_for(best.work, chip(h100).chip, chips, false)) {
+      failure_of<Infeasible>([&] {
+        const Outcome pinned = serve_steadily(best.work, plan, best.deployment.pools[0].site->runner);
+        EXPECT_LE(pinned.perf / chips, 1.03 * best->perf / best->plan.chips()) << describe(plan);
+        ++feasible;
+      });
+    }
+  }
+  EXPECT_GT(feasible, 10);
+}
+
+TEST(Plans, StagesShareTheWeightsButDoNotSpeedOneRequest) {
+  const std::string keys = "model=llama-3-8b,software=vllm,batch=1,";
+  const Deployed one(h100, keys + "chips=1");
+  const Deployed staged(h100, keys + "chips=4,pipeline_parallel=4");
+  EXPECT_THAT(staged->tpot.mean / one->tpot.mean, between(1, 1.25));
+  // Eight layers, and the head.
+  EXPECT_EQ(staged->memory.weights.value, 2 * (8.0 * 218'112'000 + 128'257 * 4096));
+  EXPECT_THAT(Deployed(h100, keys + "chips=4,tensor_parallel=4")->tpot.mean / one->tpot.mean,
+              between(0.25, 0.7));
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ TEST(Predict, EachKindOfRowRunsItsKernel) {
       table("chip,dtype,m,n,k,stages\nh100-sxm5,bf16,4096,4096,1024,\nH100-SXM5,BF16,4096,4096,1024,1\n"));
   EXPECT_DOUBLE_EQ(gemm[0].time.value, time_of("gemm", "m=4096,n=4096,k=1024").value);
   EXPECT_DOUBLE_EQ(gemm[1].time.value, time_of("gemm", "m=4096,n=4096,k=1024", " --schedule stages=1").value);
-  EXPECT_NEAR(gemm[0].roofline.value, 2.0 * 4096 * 4096 * 1024 / 989.4e12, 1e-8);
+  EXPECT_NEAR(gemm[0].roofline, 2.0 * 4096 * 4096 * 1024 / 989.4e12, 1e-8);
 
   const auto attention =
       predict(table("chip,dtype,phase,batch,heads,kv_heads,head_dim,q_len,kv_len,causal\n"
@@ -49,7 +49,7 @@ TEST(Predict, EachKindOfRowRunsItsKernel) {
 
   const auto vector = predict(table("chip,op,dtype,rows,cols\nh100-sxm5,silu_mul,bf16,1000,3350\n"));
   EXPECT_DOUBLE_EQ(vector[0].time.value, time_of("gated_activation", "m=1000,n=3350").value);
-  EXPECT_DOUBLE_EQ(vector[0].roofline.value, 6e-6);
+  EXPECT_DOUBLE_EQ(vector[0].roofline, 6e-6);
 
   const KernelTable conv = table(
       "chip,dtype,batch,in_channels,height,width,out_channels,filter_h,filter_w,pad_h,stride_w,dilation_h,"
@@ -63,7 +63,7 @@ TEST(Predict, EachKindOfRowRunsItsKernel) {
 
   const auto collective =
       predict(table("chip,op,ranks,bytes\nh100-sxm5,all_reduce,4,300000000\nl40s,all_gather,2,8\n"));
-  EXPECT_DOUBLE_EQ(collective[0].roofline.value, 1e-3);
+  EXPECT_DOUBLE_EQ(collective[0].roofline, 1e-3);
   EXPECT_THAT(collective[0].time.value, AllOf(testing::Gt(0.8e-3), testing::Lt(1.5e-3)));
   EXPECT_THAT(collective[1].note, HasSubstr("no links"));
 }
@@ -102,9 +102,9 @@ TEST(Predict, AResidentInputNeedsNoDram) {
       predict(read_kernel_table(folder.write("t.csv",
                                              "source,chip,dtype,m,n,k\nresident.yaml,tpu-v6e,bf16,8,4096,"
                                              "4096\nresident.yaml,tpu-v6e,bf16,8,8192,8192\n")));
-  EXPECT_LT(times[0].time, times[0].roofline);
+  EXPECT_LT(times[0].time.value, times[0].roofline);
   // These weights are as large as the scratchpad.
-  EXPECT_GT(times[1].time, times[1].roofline);
+  EXPECT_GT(times[1].time.value, times[1].roofline);
 }
 
 TEST(Predict, KeepsEveryRowAndSaysWhyOneCannotRun) {

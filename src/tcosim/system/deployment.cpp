@@ -18,10 +18,17 @@ constexpr double rounding_loss = 0.05;
 
 Pool best_pool(const Job& job, std::shared_ptr<Site> site, Role role) {
   GraphRunner& runner = site->runner;
-  Outcome outcome = search_plans(job, site->description.chip, [&](const Parallelism& plan) {
+  const auto evaluate = [&](const Parallelism& plan) {
     if (job.workload.task == Task::Serve) return serve_steadily(job, plan, runner, role);
     return job.workload.task == Task::Infer ? infer(job, plan, runner) : train(job, plan, runner);
-  });
+  };
+  const auto sketch = [&](const Parallelism& plan) {
+    return serve_steadily(job, plan, runner, role, {.detail = Detail::Sketch});
+  };
+  const bool searches_load =
+      job.workload.task == Task::Serve && job.workload.batch + job.workload.concurrency == 0;
+  Outcome outcome =
+      search_plans(job, site->description.chip, evaluate, searches_load ? sketch : PlanEvaluator());
   return {role, std::move(site), std::move(outcome)};
 }
 

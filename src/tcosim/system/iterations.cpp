@@ -16,9 +16,13 @@ constexpr std::int64_t iteration_limit = 100'000'000;
 class Scheduler {
  public:
   Scheduler(Lane& lane, std::span<const Request> requests, std::int64_t clients)
-      : lane_(lane), requests_(requests), clients_(clients), result_{.served = std::vector<Replay::Served>(requests.size())} {
+      : lane_(lane),
+        requests_(requests),
+        clients_(clients),
+        result_{.served = std::vector<Replay::Served>(requests.size())} {
     sent_ = clients > 0 ? std::min<std::size_t>(clients, requests.size()) : requests.size();
-    for (std::size_t id = 0; id < sent_; ++id) result_.served[id].sent = clients > 0 ? Seconds{} : requests[id].arrival;
+    for (std::size_t id = 0; id < sent_; ++id)
+      result_.served[id].sent = clients > 0 ? Seconds{} : requests[id].arrival;
   }
 
   Replay run() {
@@ -57,13 +61,16 @@ class Scheduler {
 
   void admit() {
     const Chip& chip = lane_.machine().chip;
-    const std::int64_t most = std::min(lane_.server().most_requests, std::max<std::int64_t>(1, lane_.chunk_tokens() / lane_.checked()));
+    const std::int64_t most = std::min(lane_.server().most_requests,
+                                       std::max<std::int64_t>(1, lane_.chunk_tokens() / lane_.checked()));
     for (; admitted_ < sent_ && result_.served[admitted_].sent <= now_ && running() < most; ++admitted_) {
       const Request& request = requests_[admitted_];
       MemoryUse use = lane_.memory(running() + 1, request.prompt_tokens, request.output_tokens);
       use.state = reserved_ + reserved_for(admitted_);
       if (running() == 0)
-        check_memory(use, lane_.job(), chip, lane_.plan(), fmt::format("a request of {} tokens", with_commas(request.prompt_tokens + request.output_tokens)));
+        check_memory(use, lane_.job(), chip, lane_.plan(),
+                     fmt::format("a request of {} tokens",
+                                 with_commas(request.prompt_tokens + request.output_tokens)));
       if (use.total() > chip.dram.size * lane_.job().workload.usable_memory) return;
       reserved_ = use.state;
       if (use.total() > result_.peak.total()) result_.peak = use;
@@ -95,7 +102,8 @@ class Scheduler {
     double tokens = 0;
     double seen = 0;
     for (Prompt& prompt : prompts_) {
-      const double taken = std::min(prompt.left, lane_.chunk_tokens() - next.answers * lane_.checked() - tokens);
+      const double taken =
+          std::min(prompt.left, lane_.chunk_tokens() - next.answers * lane_.checked() - tokens);
       if (taken <= 0) break;
       prompt.left -= taken;
       tokens += taken;
@@ -112,7 +120,9 @@ class Scheduler {
 
   void record(const Iteration& iteration, const Lane::Step& step) {
     if (++iterations_ > iteration_limit)
-      throw InputError({}, fmt::format("these requests take over {} iterations", with_commas(iteration_limit)), "give fewer");
+      throw InputError({},
+                       fmt::format("these requests take over {} iterations", with_commas(iteration_limit)),
+                       "give fewer");
     now_ += step.pace.time;
     result_.busy += step.pace.time;
     result_.energy += step.pace.energy;
@@ -131,7 +141,7 @@ class Scheduler {
 
   void iterate() {
     const Iteration iteration = schedule();
-    record(iteration, lane_.step(iteration, false));
+    record(iteration, lane_.step(iteration, Detail::Interpolated));
     if (iteration.answers > 0) ++answered_;
     contexts_ += iteration.answers * lane_.gained();
     for (; !answers_.empty() && answers_.top().first <= answered_; answers_.pop()) {
@@ -139,7 +149,8 @@ class Scheduler {
       contexts_ -= requests_[id].prompt_tokens + 1 + iterations_for(id) * lane_.gained();
       finish(id);
     }
-    for (; !prompts_.empty() && prompts_.front().left == 0; prompts_.pop_front()) start_answer(prompts_.front().id);
+    for (; !prompts_.empty() && prompts_.front().left == 0; prompts_.pop_front())
+      start_answer(prompts_.front().id);
   }
 
   Lane& lane_;
@@ -169,7 +180,8 @@ std::vector<Request> poisson_arrivals(Request each, double rate, std::int64_t co
   std::mt19937_64 random(seed);
   std::vector<Request> requests(count, each);
   for (std::size_t i = 1; i < requests.size(); ++i)
-    requests[i].arrival = requests[i - 1].arrival - Seconds{std::log1p(-static_cast<double>(random() >> 11) * 0x1p-53) / rate};
+    requests[i].arrival =
+        requests[i - 1].arrival - Seconds{std::log1p(-static_cast<double>(random() >> 11) * 0x1p-53) / rate};
   return requests;
 }
 

@@ -1,6 +1,7 @@
 #include "tcosim/system/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -18,7 +19,8 @@ class JobLoader {
  public:
   JobLoader(const Settings& settings, const Location& where) : given_(settings) {
     Settings own;
-    std::ranges::copy_if(given_, std::back_inserter(own), [&](const Setting& setting) { return is_key(setting); });
+    std::ranges::copy_if(given_, std::back_inserter(own),
+                         [&](const Setting& setting) { return is_key(setting); });
     keys_.assign(own);
     keys_.check_required(own, where);
   }
@@ -28,7 +30,8 @@ class JobLoader {
     check_task();
     check_plan();
     read_formats();
-    if (!workload_.software.name.empty()) job_.software = std::make_shared<Software>(load_software(workload_.software));
+    if (!workload_.software.name.empty())
+      job_.software = std::make_shared<Software>(load_software(workload_.software));
     if (workload_.task == Task::Serve) {
       read_serving();
     } else {
@@ -63,7 +66,8 @@ class JobLoader {
     for (const Setting& setting : given_) {
       const bool is_axis = std::ranges::count(axes.asked(), setting.path) > 0;
       if (setting.path == "sequence" && !is_axis && !job_.model.transformer)
-        refuse("sequence", fmt::format("{} has no axis 'sequence'", job_.model.name), suggest("sequence", axes.asked()));
+        refuse("sequence", fmt::format("{} has no axis 'sequence'", job_.model.name),
+               suggest("sequence", axes.asked()));
       if (!is_axis) keys_.find(setting);
     }
     if (workload_.name.empty()) workload_.name = job_.model.name;
@@ -74,10 +78,13 @@ class JobLoader {
     const bool decodes = job_.model.transformer && job_.model.transformer->is_decoder();
     if (given("task") == nullptr && !decodes) workload_.task = Task::Infer;
     if (workload_.task == Task::Serve && !decodes)
-      refuse("task", fmt::format("{} is no decoder, so it cannot be served token by token", job_.model.name), "use the task 'infer'");
+      refuse("task", fmt::format("{} is no decoder, so it cannot be served token by token", job_.model.name),
+             "use the task 'infer'");
     for (const Setting& setting : given_)
-      if (const std::string_view task = is_key(setting) ? keys_.find(setting).scope : ""; !task.empty() && task != name_of(workload_.task))
-        throw InputError(setting.key_where, fmt::format("'{}' is a key of the task '{}', but this is '{}'", setting.path, task, name_of(workload_.task)));
+      if (const std::string_view task = is_key(setting) ? keys_.find(setting).scope : "";
+          !task.empty() && task != name_of(workload_.task))
+        throw InputError(setting.key_where, fmt::format("'{}' is a key of the task '{}', but this is '{}'",
+                                                        setting.path, task, name_of(workload_.task)));
     if (workload_.task == Task::Serve && given("sequence") != nullptr)
       refuse("sequence", "serving has no 'sequence'", "give 'prompt_tokens' and 'output_tokens'");
   }
@@ -85,16 +92,21 @@ class JobLoader {
   void check_plan() const {
     const Transformer* shape = job_.model.transformer.get();
     if (shape == nullptr && workload_.tensor_parallel > 1)
-      refuse("tensor_parallel", "only the matrices of a Hugging Face model can be split", "use 'pipeline_parallel'");
+      refuse("tensor_parallel", "only the matrices of a Hugging Face model can be split",
+             "use 'pipeline_parallel'");
     if (workload_.expert_parallel > std::max<std::int64_t>(shape == nullptr ? 0 : shape->experts(), 1))
-      refuse("expert_parallel", fmt::format("{} has fewer than {} experts", job_.model.name, workload_.expert_parallel));
-    if (shape != nullptr && std::max<std::int64_t>(workload_.pipeline_parallel, 1) * workload_.interleave > shape->layers())
-      refuse("pipeline_parallel", fmt::format("{} has only {} layers to split", job_.model.name, shape->layers()));
+      refuse("expert_parallel",
+             fmt::format("{} has fewer than {} experts", job_.model.name, workload_.expert_parallel));
+    if (shape != nullptr &&
+        std::max<std::int64_t>(workload_.pipeline_parallel, 1) * workload_.interleave > shape->layers())
+      refuse("pipeline_parallel",
+             fmt::format("{} has only {} layers to split", job_.model.name, shape->layers()));
     const std::int64_t tensor = std::max<std::int64_t>(workload_.tensor_parallel, 1);
     const std::int64_t expert = std::max<std::int64_t>(workload_.expert_parallel, 1);
     if (tensor % expert != 0 && expert % tensor != 0)
       refuse("expert_parallel", "one of 'expert_parallel' and 'tensor_parallel' must divide the other");
-    const std::int64_t least = std::max(tensor, expert) * std::max<std::int64_t>(workload_.pipeline_parallel, 1);
+    const std::int64_t least =
+        std::max(tensor, expert) * std::max<std::int64_t>(workload_.pipeline_parallel, 1);
     if (workload_.chips % least != 0)
       refuse("chips", fmt::format("this plan takes a multiple of {} chips, not {}", least, workload_.chips));
   }
@@ -110,9 +122,11 @@ class JobLoader {
       // A block format stands for its codes' type, with weights in that format.
       const WeightFormat& format = find_weight_format(*dtype);
       if (!format.element)
-        refuse("dtype", fmt::format("nothing multiplies {} as it is", format.name), "give it as 'weights', which are decoded");
+        refuse("dtype", fmt::format("nothing multiplies {} as it is", format.name),
+               "give it as 'weights', which are decoded");
       job_.dtype = format.element;
-      if (bits_of(*format.element) <= 8 && (job_.model.products != format.element || format.block_weights > 2))
+      if (bits_of(*format.element) <= 8 &&
+          (job_.model.products != format.element || format.block_weights > 2))
         job_.weights = &format;
     }
     if (const Setting* weights = given("weights")) job_.weights = &find_weight_format(*weights);
@@ -136,7 +150,8 @@ class JobLoader {
     if (!job_.draft->transformer || !job_.draft->transformer->is_decoder())
       refuse("draft.model", fmt::format("{} is no decoder", job_.draft->name));
     assume("draft.tokens", workload_.draft.tokens);
-    if (given("draft.acceptance") == nullptr) assumed_.push_back(fmt::format("draft.acceptance = {}", workload_.draft.acceptance));
+    if (given("draft.acceptance") == nullptr)
+      assumed_.push_back(fmt::format("draft.acceptance = {}", workload_.draft.acceptance));
   }
 
   void read_serving() {
@@ -148,9 +163,11 @@ class JobLoader {
       refuse_together("trace", "prompt_tokens");
       refuse_together("trace", "output_tokens");
       job_.trace = read_trace(trace->folder / trace->text);
-      if (workload_.rate > 0 && job_.trace.back().arrival.value == 0) refuse("rate", "this trace has no times to speed up");
+      if (workload_.rate > 0 && job_.trace.back().arrival.value == 0)
+        refuse("rate", "this trace has no times to speed up");
       longest = 0;
-      for (const Request& request : job_.trace) longest = std::max(longest, request.prompt_tokens + request.output_tokens);
+      for (const Request& request : job_.trace)
+        longest = std::max(longest, request.prompt_tokens + request.output_tokens);
     } else {
       assume("prompt_tokens", workload_.prompt_tokens);
       assume("output_tokens", workload_.output_tokens);
@@ -160,13 +177,14 @@ class JobLoader {
     job_.prefill_chip = pool_chip(workload_.prefill_chip);
     job_.decode_chip = pool_chip(workload_.decode_chip);
     if (job_.prefill_chip && job_.decode_chip)
-      refuse("pools.decode", "neither pool has the design that is being evaluated", "make one of them 'design'");
+      refuse("pools.decode", "neither pool has the design that is being evaluated",
+             "make one of them 'design'");
   }
 
   void note_length(std::int64_t tokens) {
     if (const std::int64_t most = job_.model.transformer->longest_context; most > 0 && tokens > most)
-      note(fmt::format("Sequences reach {} tokens, and are run whole, but {} is made for {}.", with_commas(tokens),
-                       job_.model.name, with_commas(most)));
+      note(fmt::format("Sequences reach {} tokens, and are run whole, but {} is made for {}.",
+                       with_commas(tokens), job_.model.name, with_commas(most)));
   }
 
   void choose_sequence() {
@@ -176,13 +194,15 @@ class JobLoader {
     const Transformer* shape = job_.model.transformer.get();
     if (shape == nullptr) return;
     if (shape->image.side > 0) {
-      if (workload_.sequence > 0) refuse("sequence", fmt::format("{} takes images of a fixed size", job_.model.name));
+      if (workload_.sequence > 0)
+        refuse("sequence", fmt::format("{} takes images of a fixed size", job_.model.name));
       workload_.sequence = shape->image.tokens();
       return;
     }
     if (workload_.sequence == 0)
-      assume("sequence", workload_.sequence = std::min(trains ? usual_training_sample : usual_sample,
-                                                       shape->longest_context > 0 ? shape->longest_context : context_limit));
+      assume("sequence", workload_.sequence =
+                             std::min(trains ? usual_training_sample : usual_sample,
+                                      shape->longest_context > 0 ? shape->longest_context : context_limit));
     if (!shape->is_decoder() && shape->decoder.layers > 0) assume("output_tokens", workload_.output_tokens);
     note_length(workload_.sequence);
   }
@@ -210,6 +230,17 @@ Numerics Job::numerics(const Model& of, const Chip& chip) const {
 }
 
 Job load_job(const Settings& settings, const Location& where) { return JobLoader(settings, where).load(); }
+
+Lengths lengths_of(const Job& job) {
+  if (job.trace.empty())
+    return {static_cast<double>(job.workload.prompt_tokens), static_cast<double>(job.workload.output_tokens)};
+  Lengths mean{0, 0};
+  for (const Request& request : job.trace) {
+    mean.prompt_tokens += static_cast<double>(request.prompt_tokens) / job.trace.size();
+    mean.output_tokens += static_cast<double>(request.output_tokens) / job.trace.size();
+  }
+  return {std::max(1.0, std::round(mean.prompt_tokens)), std::max(1.0, mean.output_tokens)};
+}
 
 Pass sample_pass(const Job& job, std::int64_t samples) {
   const Workload& workload = job.workload;

@@ -36,6 +36,14 @@ struct Job {
 /// Keys that no workload has are the model's named axes.
 Job load_job(const Settings& settings, const Location& where);
 
+struct Lengths {
+  double prompt_tokens;
+  double output_tokens;
+};
+
+/// The means of the requests that it serves.
+Lengths lengths_of(const Job& job);
+
 /// One sample's pass through a transformer, outside serving.
 Pass sample_pass(const Job& job, std::int64_t samples);
 

@@ -59,15 +59,15 @@ std::vector<TimedOperator> Lane::operators(Iteration iteration) {
   return all;
 }
 
-Lane::Step Lane::step(Iteration iteration, bool is_exact) {
+Lane::Step Lane::step(Iteration iteration, Detail detail) {
   iteration.checked = checked_;
   Load load;
-  if (is_exact) {
+  if (detail == Detail::Exact) {
     load = total_of(operators(iteration));
   } else {
-    load = model_.estimate(iteration);
+    load = model_.estimate(iteration, detail);
     for (const auto& [pass, times] : draft_passes(iteration))
-      if (draft_ && times > 0) load.add(draft_->estimate(pass), times);
+      if (draft_ && times > 0) load.add(draft_->estimate(pass, detail), times);
     load.add(Load::waiting(host_time(iteration, load), Bound::Host));
   }
   return {load, pace_of(load, machine())};

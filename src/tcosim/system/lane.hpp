@@ -31,8 +31,7 @@ class Lane {
   /// What is left of a prompt to compute here.
   double uncached(double prompt_tokens) const;
 
-  /// Exactly, or by interpolation.
-  Step step(Iteration iteration, bool is_exact);
+  Step step(Iteration iteration, Detail detail);
   std::vector<TimedOperator> operators(Iteration iteration);
 
   /// What a request reserves on each chip, for its whole answer from the start.

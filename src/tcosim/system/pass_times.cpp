@@ -7,12 +7,15 @@
 namespace tcosim {
 namespace {
 
+using Neighbours = std::array<std::pair<std::int64_t, double>, 2>;
+
 /// The executed sizes on either side of x, with their weights: powers of two, and from 32 on, if `is_fine`,
-/// the points halfway.
-std::array<std::pair<std::int64_t, double>, 2> neighbours(double x, bool is_fine) {
+/// the points halfway. A sketch has powers of four.
+Neighbours neighbours(double x, bool is_fine, Detail detail) {
   x = std::max(x, 1.0);
   auto low = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(x)));
-  const std::int64_t step = is_fine && low >= 32 ? low / 2 : low;
+  if (detail == Detail::Sketch) low >>= std::countr_zero(static_cast<std::uint64_t>(low)) % 2;
+  const std::int64_t step = detail == Detail::Sketch ? 3 * low : is_fine && low >= 32 ? low / 2 : low;
   if (x >= low + step) low += step;
   const double along = (x - low) / step;
   return {{{low, 1 - along}, {low + step, along}}};
@@ -27,7 +30,10 @@ PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan
       plan_(plan),
       runner_(runner),
       numerics_(job.numerics(model, runner.machine().chip)),
-      experts_in_use_(job.workload.experts_in_use) {}
+      experts_in_use_(job.workload.experts_in_use) {
+  const auto [prompt, output] = lengths_of(job);
+  usual_length_ = {prompt + output / 2, prompt};
+}
 
 std::vector<TimedOperator> PassTimes::time(Pass pass, std::optional<Part> part) {
   pass.experts_in_use = experts_in_use_;
@@ -68,13 +74,17 @@ const Load& PassTimes::executed(Table table, std::int64_t count, std::int64_t le
 
 void PassTimes::interpolate(Load& sum, double weight, Table table, double count, double length) {
   if (count <= 0) return;
-  for (const auto& [near_count, count_weight] : neighbours(count, table == Table::Layers))
-    for (const auto& [near_length, length_weight] : neighbours(length, table == Table::Prompts))
+  const Neighbours lengths = length == usual_length_[table == Table::Prompts ? 1 : 0]
+                                 ? Neighbours{{{whole(length), 1}, {1, 0}}}
+                                 : neighbours(length, table == Table::Prompts, detail_);
+  for (const auto& [near_count, count_weight] : neighbours(count, table == Table::Layers, detail_))
+    for (const auto& [near_length, length_weight] : lengths)
       if (count_weight * length_weight > 0)
         sum.add(executed(table, near_count, near_length), weight * count_weight * length_weight);
 }
 
-Load PassTimes::estimate(const Iteration& iteration) {
+Load PassTimes::estimate(const Iteration& iteration, Detail detail) {
+  detail_ = detail;
   if (iteration.answers > 0) checked_ = iteration.checked;
   Load load;
   interpolate(load, 1, Table::Layers, iteration.tokens());

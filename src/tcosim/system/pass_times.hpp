@@ -22,6 +22,10 @@ struct Iteration {
   double predictions() const { return answers * checked + ended; }
 };
 
+/// An iteration's own shapes are executed, or its time is interpolated between sizes that are up to 1.5 times
+/// apart, or 4 times.
+enum class Detail : std::uint8_t { Exact, Interpolated, Sketch };
+
 /// What iterations of one model cost a lane of one plan.
 class PassTimes {
  public:
@@ -31,7 +35,7 @@ class PassTimes {
   std::vector<TimedOperator> operators(const Iteration& iteration);
   /// Interpolates each part of the model between shapes that were executed: the layers by their tokens, the
   /// head by its predictions, and attention by its sequences and their length.
-  Load estimate(const Iteration& iteration);
+  Load estimate(const Iteration& iteration, Detail detail);
 
   const Numerics& numerics() const { return numerics_; }
   Bytes weights() const;
@@ -52,7 +56,10 @@ class PassTimes {
   GraphRunner& runner_;
   Numerics numerics_;
   double experts_in_use_;
+  /// The steady state's context and prompt, which are executed as they are.
+  std::array<double, 2> usual_length_{};
   std::int64_t checked_ = 1;
+  Detail detail_ = Detail::Interpolated;
   std::map<std::tuple<Table, std::int64_t, std::int64_t>, Load> executed_;
 };
 

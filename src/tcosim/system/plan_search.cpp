@@ -14,6 +14,9 @@ constexpr std::int64_t most_tensor = 64;
 constexpr double least_gain = 1.03;
 /// Sizes that fit, and miss their targets all the same, before the search gives up.
 constexpr int most_misses = 5;
+/// So many of the best sketches, within this share of the best, are evaluated in full.
+constexpr std::size_t finalists = 3;
+constexpr double sketch_error = 0.12;
 
 std::vector<std::int64_t> choices(std::int64_t pinned, std::int64_t whole, std::int64_t most) {
   if (pinned > 0) return whole % pinned == 0 ? std::vector{pinned} : std::vector<std::int64_t>{};
@@ -25,53 +28,77 @@ std::vector<std::int64_t> choices(std::int64_t pinned, std::int64_t whole, std::
 
 class PlanSearch {
  public:
-  PlanSearch(const Job& job, const Chip& chip, const PlanEvaluator& evaluate) : job_(job), chip_(chip), evaluate_(evaluate) {}
+  PlanSearch(const Job& job, const Chip& chip, const PlanEvaluator& evaluate)
+      : job_(job), chip_(chip), evaluate_(evaluate) {}
 
   Outcome run() {
     const Workload& pins = job_.workload;
     if (pins.chips > 0) {
       try_size(pins.chips, true);
     } else {
-      grow(std::max<std::int64_t>({pins.tensor_parallel, pins.expert_parallel, 1}) * std::max<std::int64_t>(pins.pipeline_parallel, 1));
+      grow(std::max<std::int64_t>({pins.tensor_parallel, pins.expert_parallel, 1}) *
+           std::max<std::int64_t>(pins.pipeline_parallel, 1));
     }
     if (best_) return std::move(*best_);
-    throw Infeasible(!miss_.empty() ? miss_ : !overflow_.empty() ? overflow_ : fmt::format("no plan for {} keeps these pins", job_.model.name));
+    throw Infeasible(!miss_.empty()       ? miss_
+                     : !overflow_.empty() ? overflow_
+                                          : fmt::format("no plan for {} keeps these pins", job_.model.name));
+  }
+
+  Outcome refine(const PlanEvaluator& evaluate) {
+    std::ranges::stable_sort(found_, std::greater{}, &std::pair<double, Parallelism>::first);
+    best_.reset();
+    for (std::size_t rank = 0; rank < found_.size(); ++rank) {
+      if (best_ && (rank >= finalists || found_[rank].first < found_[0].first * (1 - sketch_error))) break;
+      consider(found_[rank].second, evaluate);
+    }
+    if (!best_) throw Infeasible(miss_);
+    return std::move(*best_);
   }
 
  private:
-  static double each_chip(const Outcome& outcome) { return outcome.perf / outcome.plan.chips(); }
+  static double worth_of(const Outcome& outcome) {
+    const auto chips = static_cast<double>(outcome.plan.chips());
+    return outcome.perf / chips / std::pow(least_gain, std::log2(chips));
+  }
 
   void grow(std::int64_t chips) {
     for (int misses = 0; misses < most_misses; chips *= 2) {
       const bool had_one = best_.has_value();
       const bool improves = try_size(chips, job_.workload.task == Task::Train);
-      if ((had_one && !improves) || (best_ && !job_.model.transformer) || chips >= most_searched_chips) return;
+      if ((had_one && !improves) || (best_ && !job_.model.transformer) || chips >= most_searched_chips)
+        return;
       if (!best_ && !miss_.empty()) ++misses;
     }
   }
 
-  bool try_size(std::int64_t chips, bool copies) {
-    const double bar = best_ ? each_chip(*best_) * least_gain : 0;
-    bool improves = false;
-    for (const Parallelism& plan : plans_for(job_, chip_, chips, copies)) {
-      try {
-        Outcome outcome = evaluate_(plan);
-        if (each_chip(outcome) <= (improves ? each_chip(*best_) : bar)) continue;
-        best_ = std::move(outcome);
-        improves = true;
-      } catch (const OutOfMemory& reason) {
-        if (plan.data == 1 || overflow_.empty()) overflow_ = reason.what();
-      } catch (const Infeasible& reason) {
-        miss_ = reason.what();
-      }
+  /// Returns what the plan is worth, or 0 if it is infeasible.
+  double consider(const Parallelism& plan, const PlanEvaluator& evaluate) {
+    try {
+      Outcome outcome = evaluate(plan);
+      const double worth = worth_of(outcome);
+      if (!best_ || worth > worth_of(*best_)) best_ = std::move(outcome);
+      return worth;
+    } catch (const OutOfMemory& reason) {
+      if (plan.data == 1 || overflow_.empty()) overflow_ = reason.what();
+    } catch (const Infeasible& reason) {
+      miss_ = reason.what();
     }
-    return improves;
+    return 0;
+  }
+
+  /// Returns whether the best plan so far has this size.
+  bool try_size(std::int64_t chips, bool copies) {
+    for (const Parallelism& plan : plans_for(job_, chip_, chips, copies))
+      if (const double worth = consider(plan, evaluate_); worth > 0) found_.emplace_back(worth, plan);
+    return best_ && best_->plan.chips() == chips;
   }
 
   const Job& job_;
   const Chip& chip_;
   const PlanEvaluator& evaluate_;
   std::optional<Outcome> best_;
+  std::vector<std::pair<double, Parallelism>> found_;
   std::string miss_;
   std::string overflow_;
 };
@@ -83,15 +110,19 @@ std::vector<Parallelism> plans_for(const Job& job, const Chip& chip, std::int64_
   const Transformer* shape = job.model.transformer.get();
   const std::int64_t experts = shape == nullptr ? 0 : shape->experts();
   // Matrices are not split across the network, unless there is nothing else.
-  const std::int64_t reach = shape == nullptr ? 1 : std::min(most_tensor, std::max(chip.link_domain(), chip.host.chips));
+  const std::int64_t reach =
+      shape == nullptr ? 1 : std::min(most_tensor, std::max(chip.link_domain(), chip.host.chips));
   std::vector<Parallelism> plans;
   for (const std::int64_t tensor : choices(pins.tensor_parallel, chips, reach)) {
     if (pins.tensor_parallel == 0 && tensor > 1 && !shape->heads_divide_by(tensor)) continue;
-    for (const std::int64_t stages : choices(pins.pipeline_parallel, chips / tensor, shape == nullptr ? 64 : shape->layers() / pins.interleave)) {
+    for (const std::int64_t stages : choices(pins.pipeline_parallel, chips / tensor,
+                                             shape == nullptr ? 64 : shape->layers() / pins.interleave)) {
       const std::int64_t stage = chips / stages;
-      for (const std::int64_t expert : choices(pins.expert_parallel, stage, std::max<std::int64_t>(experts, 1))) {
+      for (const std::int64_t expert :
+           choices(pins.expert_parallel, stage, std::max<std::int64_t>(experts, 1))) {
         // Within a group, experts are either all split or all whole.
-        const bool is_partial = expert > 1 && expert < tensor && expert < experts && pins.expert_parallel == 0;
+        const bool is_partial =
+            expert > 1 && expert < tensor && expert < experts && pins.expert_parallel == 0;
         if (is_partial || (expert % tensor != 0 && tensor % expert != 0)) continue;
         const Parallelism plan{tensor, expert, stages, stage / std::max(tensor, expert)};
         if (copies || plan.data == 1) plans.push_back(plan);
@@ -101,19 +132,24 @@ std::vector<Parallelism> plans_for(const Job& job, const Chip& chip, std::int64_
   return plans;
 }
 
-Outcome search_plans(const Job& job, const Chip& chip, const PlanEvaluator& evaluate) {
-  return PlanSearch(job, chip, evaluate).run();
+Outcome search_plans(const Job& job, const Chip& chip, const PlanEvaluator& evaluate,
+                     const PlanEvaluator& sketch) {
+  PlanSearch search(job, chip, sketch ? sketch : evaluate);
+  Outcome best = search.run();
+  return sketch ? search.refine(evaluate) : best;
 }
 
-double largest_within(double low, double high, double precision, const std::function<double(double)>& strain) {
+double largest_within(double low, double high, double precision,
+                      const std::function<double(double)>& strain) {
   double above = strain(high);
   if (above <= 1) return high;
   double below = strain(low);
-  // Strain is nearly linear, so interpolation finds the edge in a few steps. Every third step halves the range,
-  // in case it is not.
+  // Strain is nearly linear, so interpolation finds the edge in a few steps. Every third step halves the
+  // range, in case it is not.
   for (int step = 1; high - low > (precision > 0 ? precision * low : 1); ++step) {
     const double margin = precision > 0 ? precision * low / 2 : 1;
-    double middle = step % 3 == 0 ? std::sqrt(low * high) : low + (high - low) * (1 - below) / (above - below);
+    double middle =
+        step % 3 == 0 ? std::sqrt(low * high) : low + (high - low) * (1 - below) / (above - below);
     middle = std::clamp(precision > 0 ? middle : std::round(middle), low + margin, high - margin);
     const double found = strain(middle);
     (found <= 1 ? low : high) = middle;

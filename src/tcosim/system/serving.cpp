@@ -29,14 +29,15 @@ class SteadyServer {
         ttft_(role == Role::Decode ? Seconds{} : workload_.slo.ttft),
         tpot_(role == Role::Prefill ? Seconds{} : workload_.slo.tpot) {}
 
-  Outcome run(double waves) {
+  Outcome run(Loop loop) {
     const std::int64_t strict = std::max<std::int64_t>(1, ceil_div(workload_.batch, plan_.lanes()));
     check_memory(lane_->memory(strict, prompt_, output_), job_, chip_, plan_,
                  fmt::format("a batch of {}", with_commas(std::max<std::int64_t>(workload_.batch, 1))));
     check_longest();
     capacity_ = lane_->capacity(prompt_, output_);
     if (const std::int64_t clients = std::max(workload_.batch, workload_.concurrency); clients > 0) {
-      Outcome outcome = closed(ceil_div(clients, plan_.lanes()), {.waves = waves, .is_exact = true});
+      loop.detail = Detail::Exact;
+      Outcome outcome = closed(ceil_div(clients, plan_.lanes()), loop);
       // Lanes that are less full take no longer.
       outcome.perf *= static_cast<double>(clients) /
                       static_cast<double>(ceil_div(clients, plan_.lanes()) * plan_.lanes());
@@ -46,7 +47,7 @@ class SteadyServer {
                     fmt::format("with a batch of {}", with_commas(clients)));
       return outcome;
     }
-    return ttft_.value > 0 || tpot_.value > 0 ? open() : closed(best_batch(), {});
+    return ttft_.value > 0 || tpot_.value > 0 ? open(loop.detail) : closed(best_batch(loop), loop);
   }
 
  private:
@@ -89,9 +90,9 @@ class SteadyServer {
   }
 
   /// The fullest batch, unless one half as large serves nearly as much.
-  std::int64_t best_batch() const {
+  std::int64_t best_batch(Loop loop) const {
     const auto rate = [&](std::int64_t requests) {
-      return requests / steady_round(*lane_, lengths_, requests, {}).time;
+      return requests / steady_round(*lane_, lengths_, requests, loop).time;
     };
     const Hertz fullest = rate(capacity_);
     std::int64_t best = capacity_;
@@ -99,9 +100,9 @@ class SteadyServer {
     return best;
   }
 
-  Outcome open() const {
+  Outcome open(Detail detail) const {
     const auto at = [&](double requests, double quantile) {
-      return steady_arrivals(*lane_, lengths_, requests, capacity_, quantile);
+      return steady_arrivals(*lane_, lengths_, requests, capacity_, quantile, detail);
     };
     const double quantile = workload_.slo.quantile();
     const Arrivals alone = at(nearly_none, 0.5);
@@ -138,20 +139,8 @@ class SteadyServer {
 
 }  // namespace
 
-Lengths lengths_of(const Job& job) {
-  if (job.trace.empty())
-    return {static_cast<double>(job.workload.prompt_tokens), static_cast<double>(job.workload.output_tokens)};
-  Lengths mean{0, 0};
-  for (const Request& request : job.trace) {
-    mean.prompt_tokens += static_cast<double>(request.prompt_tokens) / job.trace.size();
-    mean.output_tokens += static_cast<double>(request.output_tokens) / job.trace.size();
-  }
-  return {std::max(1.0, std::round(mean.prompt_tokens)), std::max(1.0, mean.output_tokens)};
-}
-
-Outcome serve_steadily(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role,
-                       double waves) {
-  return SteadyServer(job, plan, runner, role).run(waves);
+Outcome serve_steadily(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role, Loop loop) {
+  return SteadyServer(job, plan, runner, role).run(loop);
 }
 
 }  // namespace tcosim

@@ -4,15 +4,12 @@
 
 namespace tcosim {
 
-/// The mean lengths of the job's requests.
-Lengths lengths_of(const Job& job);
-
 /// The most that one plan can serve, in the steady-state form. Throws `Infeasible`.
 ///
 /// A pinned batch runs as a closed loop, and so does the best batch if there are no targets. Otherwise it is
-/// the highest rate of Poisson arrivals at which the targets hold at their percentile. `waves` is as in
-/// `Loop`.
+/// the highest rate of Poisson arrivals at which the targets hold at their percentile. A pinned batch is
+/// always timed exactly.
 Outcome serve_steadily(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role = Role::Both,
-                       double waves = HUGE_VAL);
+                       Loop loop = {});
 
 }  // namespace tcosim

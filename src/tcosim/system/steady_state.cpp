@@ -19,13 +19,16 @@ double count_at(double quantile, double rate, std::int64_t start, std::int64_t c
   if (ratio >= 1) return HUGE_VAL;
   std::deque<double> weights{1};
   std::int64_t first = start;
-  for (; first > 0 && weights.front() > negligible; --first) weights.push_front(weights.front() * ending(first) / rate);
+  for (; first > 0 && weights.front() > negligible; --first)
+    weights.push_front(weights.front() * ending(first) / rate);
   std::int64_t last = start;
-  while (last < capacity && weights.back() > negligible) weights.push_back(weights.back() * rate / ending(++last));
+  while (last < capacity && weights.back() > negligible)
+    weights.push_back(weights.back() * rate / ending(++last));
   const double beyond = last == capacity ? weights.back() * ratio / (1 - ratio) : 0;
   double allowed = (1 - quantile) * (std::accumulate(weights.begin(), weights.end(), 0.0) + beyond);
   if (beyond > allowed) return capacity + std::log(allowed / beyond) / std::log(ratio);
-  for (allowed -= beyond; last > first && weights.back() <= allowed; --last, weights.pop_back()) allowed -= weights.back();
+  for (allowed -= beyond; last > first && weights.back() <= allowed; --last, weights.pop_back())
+    allowed -= weights.back();
   return std::max(0.0, last - allowed / weights.back());
 }
 
@@ -54,7 +57,8 @@ Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
   for (int refinement = 0; prompt > 0 && refinement < 3; ++refinement) {
     const auto chunk = static_cast<double>(lane.chunk_tokens());
     const double room = std::max(chunk - mixed.answers * lane.checked(), chunk * least_prompt_share);
-    const double together = loop.is_closed ? requests : std::max(1.0, requests / (answering + 1));
+    const double together =
+        std::max({1.0, loop.is_closed ? std::min(requests, loop.together) : 1, requests / (answering + 1)});
     count = requests / together * std::ceil(together * prompt / room);
     const double tokens = requests * prompt / count;
     round.own_iterations = std::max(1.0, prompt / tokens);
@@ -71,7 +75,7 @@ Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
   for (const auto& [iteration, times, each] : {std::tuple{&mixed, count, &round.each_with_prompts},
                                                {&round.plain, round.plain_iterations, &round.each_plain}}) {
     if (times == 0) continue;
-    const auto [load, pace] = lane.step(*iteration, loop.is_exact);
+    const auto [load, pace] = lane.step(*iteration, loop.detail);
     *each = pace.time;
     round.time += pace.time * times;
     round.energy += pace.energy * times;
@@ -86,15 +90,16 @@ Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
   }
   const double shared = (answering - round.plain_iterations) * (1 - 0.5 / loop.waves);
   if (shared < answering && round.plain_iterations == 0)
-    round.each_plain = lane.step({mixed.answers, mixed.context}, loop.is_exact).pace.time;
+    round.each_plain = lane.step({mixed.answers, mixed.context}, loop.detail).pace.time;
   round.tpot = (round.each_with_prompts * shared + round.each_plain * (answering - shared)) / later_tokens;
   return round;
 }
 
 std::vector<OperatorRun> explain(Lane& lane, const Round& round) {
   std::vector<OperatorRun> runs;
-  for (const auto& [name, iteration, times] : {std::tuple{"prefill.", round.with_prompts, round.iterations_with_prompts},
-                                               {"decode.", round.plain, round.plain_iterations}}) {
+  for (const auto& [name, iteration, times] :
+       {std::tuple{"prefill.", round.with_prompts, round.iterations_with_prompts},
+        {"decode.", round.plain, round.plain_iterations}}) {
     if (times == 0) continue;
     const std::vector<TimedOperator> operators = lane.operators(iteration);
     add_runs(runs, operators, name, times, pace_of(total_of(operators), lane.machine()).period);
@@ -102,8 +107,11 @@ std::vector<OperatorRun> explain(Lane& lane, const Round& round) {
   return runs;
 }
 
-Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity, double quantile) {
-  const auto round_at = [&](double count) { return steady_round(lane, lengths, count, {.is_closed = false}); };
+Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity, double quantile,
+                         Detail detail) {
+  const auto round_at = [&](double count) {
+    return steady_round(lane, lengths, count, {.is_closed = false, .detail = detail});
+  };
   const double usual = std::max(requests, 1.0);
   Arrivals result{.round = round_at(usual)};
   const Round& round = result.round;
@@ -111,12 +119,16 @@ Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int6
 
   // The round's time is taken as linear in the count, over the range that the count covers.
   const double wider = usual * 1.3 + 1 <= capacity ? usual * 1.3 + 1 : std::max(1.0, capacity / 1.3 - 1);
-  const double slope = wider == usual ? 0 : std::clamp((round_at(wider).time - round.time).value / (wider - usual), 0.0, round.time.value / usual);
+  const double slope = wider == usual
+                           ? 0
+                           : std::clamp((round_at(wider).time - round.time).value / (wider - usual), 0.0,
+                                        round.time.value / usual);
   const auto ending = [&](double count) { return count / (round.time.value + slope * (count - usual)); };
   // A request finds so many others.
   const double found = count_at(quantile, result.rate, std::llround(std::floor(requests)), capacity, ending);
   result.peak_requests = std::min<double>(found + 1, capacity);
-  result.tail_tpot = round_at(result.peak_requests).tpot;
+  const Round peak = round_at(result.peak_requests);
+  result.tail_tpot = peak.tpot;
   const Seconds for_room{std::max(0.0, found + 1 - capacity) / ending(capacity)};
   if (round.iterations_with_prompts == 0) {
     result.tail_ttft = for_room;
@@ -126,15 +138,27 @@ Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int6
   // Answers that share a prompt's iterations would have run anyway, so they delay it but load no queue.
   const bool is_shared = lane.server().mixes_phases && round.plain_iterations > 0;
   const Seconds beside = is_shared ? round.each_plain : Seconds{};
-  const Seconds service = std::max(Seconds{}, round.each_with_prompts - beside) * (round.iterations_with_prompts / usual);
+  const Seconds service = std::max(Seconds{negligible}, round.each_with_prompts - beside) *
+                          (round.iterations_with_prompts / usual);
   const double load = std::min(result.rate * service.value, 0.9999);
-  const Seconds under_way = round.each_plain * std::min(requests, 1.0);
-  const Seconds own = service + beside * round.own_iterations;
-  // Prompts that come while one waits share its iteration, as far as there is room.
-  const Seconds room = service * std::max(0.0, lane.chunk_tokens() / lane.uncached(lengths.prompt_tokens) - 1);
-  const auto after = [&](Seconds waited) { return waited + own + std::min(waited * load, room); };
-  result.mean_ttft = after(service * (load / (2 * (1 - load))) + under_way / 2);
-  result.tail_ttft = after(service * wait_at(quantile, load) + (requests > 1 - quantile ? round.each_plain : Seconds{})) + for_room;
+  // Prompts that came during the iteration under way share a prompt's own, as far as there is room.
+  const Seconds room =
+      service * std::max(0.0, lane.chunk_tokens() / lane.uncached(lengths.prompt_tokens) - 1);
+  const auto after = [&](Seconds waited, Seconds company, Seconds plain) {
+    return waited + service + std::min(company, room) +
+           (is_shared ? plain * round.own_iterations : Seconds{});
+  };
+  // Where they share, an iteration's answers make it longer, and so gather more prompts for the next.
+  const double feedback = is_shared ? 1 / (1 - load) : 1;
+  const Seconds usual_wait =
+      (service * (load / (1 - load)) + round.each_plain * (std::min(requests, 1.0) * feedback)) / 2;
+  result.mean_ttft = after(usual_wait, usual_wait * (is_shared ? 2 * load : load), round.each_plain);
+  const Seconds long_wait =
+      service * wait_at(quantile, load) + (requests > 1 - quantile ? peak.each_plain * feedback : Seconds{});
+  const Seconds company = long_wait * load;
+  result.tail_ttft =
+      after(long_wait, company + service * (is_shared ? std::sqrt(company / service) : 0), peak.each_plain) +
+      for_room;
   return result;
 }
 

@@ -6,11 +6,6 @@
 
 namespace tcosim {
 
-struct Lengths {
-  double prompt_tokens;
-  double output_tokens;
-};
-
 /// A lane that always has n like requests in progress. In a round each is served once.
 ///
 /// An answer takes a = (output - 1) / (tokens gained in an iteration) iterations. The n prompts fill k
@@ -38,7 +33,9 @@ struct Loop {
   bool is_closed = true;
   /// Requests that each client of a closed loop sends; the last meets only half of the others' prompts.
   double waves = HUGE_VAL;
-  bool is_exact = false;
+  /// The most of them that real clients, who take a moment to send again, get into one iteration.
+  double together = HUGE_VAL;
+  Detail detail = Detail::Interpolated;
 };
 
 Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop);
@@ -57,7 +54,7 @@ struct Arrivals {
   Seconds tail_tpot;
 };
 
-Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity,
-                         double quantile);
+Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity, double quantile,
+                         Detail detail);
 
 }  // namespace tcosim

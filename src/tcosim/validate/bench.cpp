@@ -59,7 +59,8 @@ void serve(Bench::Case& each) {
   Parallelism plan{workload.tensor_parallel, workload.expert_parallel, workload.pipeline_parallel};
   plan.data = workload.chips / plan.chips();
   const std::scoped_lock lock(stack.serving);
-  const Outcome outcome = serve_steadily(*each.job, plan, stack.runner, Role::Both, setup.waves);
+  const Outcome outcome = serve_steadily(*each.job, plan, stack.runner, Role::Both,
+                                         {.waves = setup.waves, .together = setup.sent_together});
   each.prediction.time = outcome.tpot.mean;
   each.prediction.power = outcome.mean_power * plan.chips();
 

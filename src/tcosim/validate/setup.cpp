@@ -38,6 +38,9 @@ Keys setup_keys(Setup& setup) {
            "Whether the larger input starts in a systolic core's scratchpad, if it leaves room to work.");
   keys.add("waves", setup.waves, "In serving, the requests that each client sends, one after another.")
       .between(1, 1e6);
+  keys.add("sent_together", setup.sent_together,
+           "In serving, the most requests that reach the server within one iteration.")
+      .between(1, 1e6);
   keys.add("usable_memory", setup.usable_memory, "In serving, as a workload's.").between(0.01, 1);
   keys.add("experts_in_use", setup.experts_in_use, "Likewise; made-up prompts are routed unevenly.")
       .between(0.01, 1);

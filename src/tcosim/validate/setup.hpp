@@ -25,6 +25,7 @@ struct Setup {
   bool copies_stop_at_cache = false;
   bool larger_input_resident = false;
   double waves = 1000;
+  double sent_together = 1e6;
   double usable_memory = 0.92;
   double experts_in_use = 1;
 
