@@ -1,18 +1,23 @@
-// Times the built-in study, and binding and executing one GEMM candidate. docs/speed.md gives the method.
+// Times the built-in study, whole systems, and binding and executing one GEMM candidate. docs/speed.md gives
+// the method.
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <fstream>
 #include <numeric>
+#include <random>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "tcosim/mapper/mapper.hpp"
 #include "tcosim/silicon/silicon.hpp"
 #include "tcosim/study/sweep.hpp"
+#include "tcosim/system/iterations.hpp"
 
 namespace {
 
@@ -43,16 +48,55 @@ double seconds_for(int runs, Work work) {
   return least;
 }
 
+double peak_megabytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
+}
+
 void time_study() {
   std::size_t designs = 0;
   const double seconds = seconds_for(1, [&] {
     const Ranking ranking = sweep(parse_study(open_source(Shelf::Study, {std::string(default_study)})), 2);
     designs = ranking.feasible.size() + ranking.infeasible.size();
   });
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
   fmt::print("Built-in study: {} designs in {:.2f} s on two threads, with a peak of {:.0f} MB\n\n", designs,
-             seconds, static_cast<double>(usage.ru_maxrss) * 1024 / 1e6);
+             seconds, peak_megabytes());
+}
+
+/// Whole runs, from reading the model on.
+void time_systems() {
+  const KernelLibrary library;
+  const auto seconds = [&](const std::string& chip, const std::string& keys) {
+    return seconds_for(
+        3, [&] { deploy(load_job(parse_assignments({keys}, ""), {}), load_chip({chip}), library); });
+  };
+  for (const char* chip : {"h100-sxm5", "h200-sxm", "tpu-v5p"})
+    fmt::print("Plan search for DeepSeek-V3 on {}: {:.2f} s\n", chip,
+               seconds(chip, "model=deepseek-v3,slo.ttft=2 s,slo.tpot=50 ms"));
+
+  const std::filesystem::path trace =
+      std::filesystem::temp_directory_path() / fmt::format("tcosim-{}.csv", getpid());
+  std::ofstream file(trace);
+  file << "timestamp,prompt_tokens,output_tokens\n";
+  std::mt19937 random;
+  for (const Request& request : poisson_arrivals({}, 5, 2000, 1))
+    file << fmt::format("{},{},{}\n", request.arrival.value, 2 + (random() % 90) * (random() % 50),
+                        1 + random() % 500);
+  file.close();
+  fmt::print("A trace of 2,000 requests: {:.2f} s\n",
+             seconds("h100-sxm5", "model=llama-3.1-8b,chips=1,trace=" + trace.string()));
+  std::filesystem::remove(trace);
+
+  const std::string step = "task=train,tensor_parallel=8,pipeline_parallel=8,micro_batch=1,batch=8192,model=";
+  const double few = seconds("h100-sxm5", step + "llama-3.1-70b,chips=64");
+  fmt::print("A training step on 65,536 chips takes {:.2f}x as long to work out as on 64\n",
+             seconds("h100-sxm5", step + "llama-3.1-70b,chips=65536") / few);
+  double slowest = 0;
+  for (const std::string& name : catalogue_names(Shelf::Model))
+    slowest = std::max(slowest, seconds_for(1, [&] { load_job({{"model", name}}, {}); }));
+  fmt::print("The slowest import of the catalogue: {:.1f} ms; peak memory so far: {:.0f} MB\n\n",
+             slowest * 1e3, peak_megabytes());
 }
 
 /// Every schedule of a fixed menu that fits the chip.
@@ -114,6 +158,7 @@ void time_candidates(const Kernel& kernel, const std::string& chip) {
 
 void run_all() {
   time_study();
+  time_systems();
   fmt::print("{:<16}{:>8}{:>7}{:>9}{:>11}{:>10}{:>13}{:>9}{:>11}{:>13}\n", "GEMM on", "side", "count",
              "mean us", "median us", "worst us", "scratch KiB", "then, B", "vs full", "worst error");
   const KernelLibrary library;

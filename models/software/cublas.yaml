@@ -13,7 +13,7 @@ routines:
       - {tile_m: 64, tile_n: 64, warps: 2}
       - {tile_m: 128, tile_n: "32 + (n > 32) * 32", tile_k: 32, stages: 2, warps: 8}
       - {tile_m: "32 + (m > 32) * 32", tile_n: 128, tile_k: 32, stages: 2, warps: 4}
-    host: &host {fitted: 8.45 us, range: [2 us, 40 us]}
+    host: &host {fitted: 8.29 us, range: [2 us, 40 us]}
     code:
       products: {fitted: 0.821, range: [0.6, 1]}
 
@@ -50,7 +50,7 @@ routines:
       - {tile_m: 64, tile_n: 64, tile_k: 64, stages: 6}
     host: *host
     code:
-      dram: {fitted: 0.863, range: [0.7, 1]}
+      dram: {fitted: 0.864, range: [0.7, 1]}
       sync_cycles: {fitted: 60.6, range: [10, 300]}
 
   - name: GEMM with two buffers
@@ -64,4 +64,4 @@ routines:
       - {tile_m: [64, 128], tile_n: [64, 128]}
     host: *host
     code:
-      block_cycles: {fitted: 1550, range: [100, 8000]}
+      block_cycles: {fitted: 1530, range: [100, 8000]}

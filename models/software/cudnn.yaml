@@ -34,5 +34,5 @@ routines:
       - {tile_m: 128, tile_n: [64, 128]}
       - {tile_m: 256, tile_n: [32, 64]}
     code:
-      products: {fitted: 0.9, range: [0.4, 1]}
-      block_cycles: {fitted: 4190, range: [100, 10000]}
+      products: {fitted: 0.865, range: [0.4, 1]}
+      block_cycles: {fitted: 3920, range: [100, 10000]}

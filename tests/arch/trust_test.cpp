@@ -36,8 +36,11 @@ TEST(Trust, ChipsWithoutMeasurementsHaveNoFittedValueOfTheirOwn) {
     const bool has_own = std::ranges::any_of(design.settings, [&](const Setting& setting) {
       return setting.is_fitted && setting.where.file.ends_with("/" + name + ".yaml");
     });
-    EXPECT_EQ(trust_in(design, WorkKind::Gemm, ElementType::Bf16).level,
-              has_own ? Trust::Level::Calibrated : Trust::Level::Derived)
+    const bool has_no_relative = name == "gaudi3" || name == "gemmini" || name == "trainium2";
+    EXPECT_EQ(trust_in(design, WorkKind::Gemm, ElementType::Bf16).level, has_own ? Trust::Level::Calibrated
+                                                                         : has_no_relative
+                                                                             ? Trust::Level::Datasheet
+                                                                             : Trust::Level::Derived)
         << name;
     measured += has_own ? 1 : 0;
   }

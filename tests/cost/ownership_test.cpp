@@ -16,10 +16,19 @@ TEST(Ownership, ABoughtChipByHand) {
       own(chip("h100-sxm5", "host.price=8000 USD,network.bandwidth=20 GB/s,host.power=800 W"),
           "years=3,electricity=0.1 USD/kWh,pue=1.5,provisioning=2 USD/W/year,upkeep=0.01,mean_power=0.5",
           Watts{450});
-  EXPECT_DOUBLE_EQ(h100.capex.value, 28'000 + 1000 + 1000);
-  const double yearly = 0.5 * 8760 * 0.1 * 1.5 + 800 * 2 + 300;
+  EXPECT_DOUBLE_EQ(h100.capex.value, 28'000 + 1000 + 20 * 60);
+  const double yearly = 0.5 * 8760 * 0.1 * 1.5 + 800 * 2 + 302;
   EXPECT_NEAR(h100.yearly_opex.value, yearly, 1e-6);
-  EXPECT_NEAR(h100.tco.value, 30'000 + 3 * yearly, 1e-6);
+  EXPECT_NEAR(h100.tco.value, 30'200 + 3 * yearly, 1e-6);
+}
+
+TEST(Ownership, SwitchesCostByTheTier) {
+  const auto more = [](const std::string& name, const std::string& change) {
+    return (own(chip(name, change)).capex - own(chip(name)).capex).value;
+  };
+  EXPECT_NEAR(more("tpu-v5e", "links.topology=switch,links.domain=4"), 2 * 200, 1e-6);
+  EXPECT_NEAR(more("tpu-v5e", "links.topology=switch"), 2 * 2 * 200, 1e-6);
+  EXPECT_NEAR(more("h100-sxm5", "links.domain=72"), 2 * 450, 1e-6);
 }
 
 TEST(Ownership, AnH100AgreesWithAnalystsAndSurveys) {
@@ -78,7 +87,7 @@ bool is_free(const std::string& path) {
                           "network.efficiency",
                           "network.latency",
                           "links.wrap",
-                          "links.domain",
+
                           "core.emulated_fp64",
                           "standing_power",
                           "dram_energy",
@@ -113,7 +122,7 @@ TEST(Ownership, EveryResourceCostsAndTimingConstantsDoNot) {
         EXPECT_LT(own(base.with({{key.path, "false"}})).tco, before) << key.path;
       }
       EXPECT_TRUE(key.fit_high == 0 || is_free(key.path)) << "a fit would change a cost: " << key.path;
-      if (!key.is_numeric()) continue;
+      if (!key.is_numeric() || key.path == "links.domain") continue;
       const double value = key.number({.text = key.value()});
       const bool is_whole = std::holds_alternative<std::int64_t*>(key.target);
       // A cheaper instruction takes more units.

@@ -4,7 +4,8 @@ namespace tcosim::test {
 namespace {
 
 constexpr const char* small_study =
-    "workloads: [{model: llama-3.2-1b}]\ndesigns: [h100-sxm5, {chip: tpu-v5e, vary: {dram.size: [1 GiB, 16 "
+    "workloads: [{model: llama-3.2-1b, chips: 1}]\ndesigns: [h100-sxm5, {chip: tpu-v5e, vary: {dram.size: [1 "
+    "GiB, 16 "
     "GiB]}}]\n";
 
 TEST(Commands, KernelReportsItsFieldsAndItsProgramRunsAlone) {
@@ -129,9 +130,8 @@ TEST(Commands, BadInputExitsTwoAndMisfitsThree) {
   expect_refusal("kernel gemm --chip tpu-v5e --arg m=1e12,n=1e12,k=1e12", 2, "overflows");
   expect_refusal("kernel attention_decode --chip tpu-v5e --arg heads=7,kv_heads=2,kv_length=9,head_dim=8", 2,
                  "heads % kv_heads == 0");
-  expect_refusal("run --chip tpu-v5e --model llama-3-8b --chips 2", 2, "several chips");
-  expect_refusal("run --chip tpu-v5e --model llama-3-8b --task train", 2, "serve");
-  expect_refusal("run --chip h100-sxm5 --model llama-3.1-70b", 3, "weights 131.4 GiB");
+  expect_refusal("run --chip tpu-v5e --model llama-3-8b --task tune", 2, "serve, infer, train");
+  expect_refusal("run --chip h100-sxm5 --model llama-3.1-70b --chips 1", 3, "weights 131.4 GiB");
   expect_refusal("cost --chip tpu-v5e --set core.scratchpad.size=4GiB", 3, "reticle");
 }
 

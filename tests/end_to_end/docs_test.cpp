@@ -4,6 +4,7 @@
 
 #include "support/support.hpp"
 #include "tcosim/cli/cli.hpp"
+#include "tcosim/importers/families.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -34,6 +35,13 @@ TEST(Docs, TheReadmeShowsTodaysOutput) {
     EXPECT_THAT(actual, HasSubstr(trim(line) == "..." ? "" : line));
 }
 
+TEST(Docs, ListEveryFamilyAndFormat) {
+  const std::string page = read_file(TCOSIM_SOURCE_DIR "/docs/workloads.md").text;
+  for (const Family& family : families()) EXPECT_THAT(page, HasSubstr(split(family.types, ' ').front()));
+  for (const WeightFormat& format : weight_formats().subspan(count_of<ElementType>))
+    EXPECT_THAT(page, HasSubstr(std::string(format.name)));
+}
+
 TEST(Docs, ExamplesRun) {
   const TempFolder folder;
   for (const std::string& yaml : blocks("docs/files.md", "yaml")) {
@@ -53,7 +61,8 @@ TEST(Docs, ExamplesRun) {
               HasSubstr("2,147,483,648 MACs"));
   EXPECT_THAT(output({"kernel", folder.write("p.lowered", code.at(1)), "--chip", "tpu-v5e"}),
               HasSubstr("838,860,800 MACs"));
-  for (const std::string& line : split(trim(blocks("docs/commands.md", "sh").at(0)), '\n'))
+  for (const std::string& line :
+       split(trim(blocks("docs/commands.md", "sh").at(0) + blocks("docs/workloads.md", "sh").at(0)), '\n'))
     EXPECT_NE(output(split(line.substr(std::string("tcosim ").size()), ' ')), "");
 }
 

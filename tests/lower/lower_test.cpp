@@ -72,7 +72,7 @@ TEST(Lowering, MissingMatrixTypesConvertOrFallToTheLanes) {
   EXPECT_THAT(lowered(gemm, "tpu-v5e", ElementType::Fp16),
               AllOf(HasSubstr("convert(a_tile)"), HasSubstr(") bf16[tile_m at")));
   EXPECT_THAT(lowered(gemm, "h100-sxm5", ElementType::Fp32), HasSubstr("lane_product("));
-  EXPECT_THAT(failure_of<Infeasible>([&] { lowered(gemm, "tpu-v5e", ElementType::Fp64); }),
+  EXPECT_THAT(failure_of<Infeasible>([&] { lowered(gemm, "tpu-v1", ElementType::Fp64); }),
               HasSubstr("no fp64 arithmetic"));
   // An A100's lanes peak at 19.5 TFLOP/s in fp32.
   const Estimate lanes =

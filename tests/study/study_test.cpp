@@ -11,7 +11,7 @@ namespace {
 /// A study whose designs start on line 3.
 Study study_of(const std::string& designs) {
   return parse_study(
-      {"s.yaml", "workloads: [{model: llama-3.2-1b, slo: {tpot: 20 ms}}]\ndesigns:\n" + designs});
+      {"s.yaml", "workloads: [{model: llama-3.2-1b, chips: 1, slo: {tpot: 20 ms}}]\ndesigns:\n" + designs});
 }
 
 std::string vary_failure(const std::string& vary) {
@@ -83,7 +83,7 @@ TEST(Sweep, TheBuiltInStudyRanksTwentyDesignsOfBothStyles) {
     const Score& score = design.score;
     EXPECT_LE(score.perf_per_tco(), std::exchange(last, score.perf_per_tco()));
     EXPECT_DOUBLE_EQ(score.tco.value, score.capex.value + 3 * score.yearly_opex.value);
-    EXPECT_LE(score.tpot, study.jobs[0].workload.tpot);
+    EXPECT_LE(score.tpot.tail, study.jobs[0].workload.slo.tpot);
     scores.insert(score.perf_per_tco());
     styles.insert(
         std::ranges::find(study.families, design.family, &DesignFamily::name)->chip.chip.core.style);

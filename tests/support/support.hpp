@@ -98,7 +98,7 @@ inline constexpr auto library_cases = std::to_array<Case>({
     {"adam", "m=333,n=5000"},
     {"attention_backward", "batch=2,heads=6,kv_heads=2,q_length=1100,kv_length=1300,head_dim=64,window=700"},
     {"attention_decode", "batch=3,heads=8,kv_heads=2,kv_length=3001,head_dim=64"},
-    {"attention_latent", "batch=3,heads=20,kv_length=3001,rank=256,rotary=32"},
+    {"attention_latent", "batch=3,heads=20,kv_length=3001,rank=96,rotary=32"},
     {"attention_linear", "batch=30,length=1001,key_dim=64,value_dim=100"},
     {"attention_prefill", "batch=2,heads=12,kv_heads=4,q_length=1100,kv_length=1300,head_dim=128,window=700"},
     {"chain", "m=700,n=3001,inputs=5,vectors=2,steps=3,specials=2"},

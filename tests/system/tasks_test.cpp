@@ -40,7 +40,7 @@ TEST(Inference, SwitchingModelsReloadsTheirWeights) {
   };
   // Alone, the smaller would fit in 512 MiB; together they take 848.
   EXPECT_GE(dram_bytes(first("on_chip.size=512 MiB,on_chip.usable=1")), 12 * 768 * 3072 * 2);
-  EXPECT_EQ(dram_bytes(first("on_chip.size=8 GiB,on_chip.usable=1")), 0);
+  EXPECT_EQ(dram_bytes(first("on_chip.size=8 GiB,on_chip.usable=1")), 12 * 3072 * 2) << "only the biases";
   const Deployment cramped = first("dram.size=800 MiB,network.bandwidth=10 GB/s,network.efficiency=1");
   const OperatorRun reload = cramped.outcome().explain().front();
   EXPECT_EQ(reload.timed.op.name, "reload_weights");

@@ -127,5 +127,12 @@ TEST(Calibrate, TooFewRowsAreAnError) {
   expect_refusal("calibrate " + table, 2, "needs --chip");
 }
 
+TEST(Calibrate, RefusesRowsThatNoConstantsExplain) {
+  std::string rows = "chip,dtype,m,n,k,measured_us\n";
+  for (int i = 1; i <= 16; ++i) rows += fmt::format("h100-sxm5,bf16,{},4096,4096,{}\n", 256 * i, 0.015 * i);
+  const TempFolder folder;
+  expect_refusal("calibrate " + folder.write("ms.csv", rows) + " --chip h100-sxm5", 2, "in microseconds");
+}
+
 }  // namespace
 }  // namespace tcosim::test

@@ -65,7 +65,7 @@ TEST(Predict, EachKindOfRowRunsItsKernel) {
       predict(table("chip,op,ranks,bytes\nh100-sxm5,all_reduce,4,300000000\nl40s,all_gather,2,8\n"));
   EXPECT_DOUBLE_EQ(collective[0].roofline, 1e-3);
   EXPECT_THAT(collective[0].time.value, AllOf(testing::Gt(0.8e-3), testing::Lt(1.5e-3)));
-  EXPECT_THAT(collective[1].note, HasSubstr("no links"));
+  EXPECT_GT(collective[1].time.value, 5e-6) << "through the network";
 }
 
 TEST(Predict, ASetUpAddsItsOverheadAndWarmsWhatFits) {
@@ -107,10 +107,49 @@ TEST(Predict, AResidentInputNeedsNoDram) {
   EXPECT_GT(times[1].time.value, times[1].roofline);
 }
 
+TEST(Predict, ServingRowsGetATimeAndAPower) {
+  const std::string rows =
+      "source,model,chip,chips,concurrency,prompt_tokens,output_tokens,sent_at\n"
+      "serve-vllm,llama-3-8b,h100-sxm5,2,8,256,256,noon\nserve-vllm,llama-3.1-405b,h100-sxm5,1,8,256,256,"
+      "noon\n";
+  const auto serving = predict(table(rows));
+  // Each of two chips reads 7.5 GB at 3350 GB/s.
+  EXPECT_THAT(serving[0].time.value, AllOf(testing::Gt(2.2e-3), testing::Lt(7e-3)));
+  EXPECT_THAT(serving[0].power.value, AllOf(testing::Gt(2 * 200), testing::Lt(2 * 700)));
+  EXPECT_TRUE(serving[0].trust.is_validated);
+  EXPECT_THAT(serving[1].note, HasSubstr("are usable"));
+  EXPECT_THAT(table(rows).unread, ElementsAre("sent_at"));
+}
+
+TEST(Predict, OnlyALibrarysKernelsWithinANodeAreValidated) {
+  const auto gemm =
+      predict(table("source,chip,dtype,m,n,k\naic-vllm,h100-sxm5,bf16,64,64,64\n,h100-sxm5,bf16,64,64,64\n"
+                    "aic-vllm,tpu-v6e,bf16,64,64,64\nscalesim,tpu-v4,bf16,64,64,64\n"));
+  EXPECT_EQ(std::ranges::count(gemm, true, [](const Prediction& each) { return each.trust.is_validated; }),
+            1);
+  const auto sums =
+      predict(table("source,chip,op,ranks,bytes\naic-nccl,h100-sxm5,all_reduce,8,1e9\naic-nccl,h100-sxm5,all_"
+                    "reduce,64,1e9\n"));
+  EXPECT_TRUE(sums[0].trust.is_validated);
+  EXPECT_FALSE(sums[1].trust.is_validated);
+  EXPECT_GT(sums[1].time, sums[0].time);
+}
+
+TEST(Predict, NoLibraryIsFarFromTheBestOnALargeGemm) {
+  for (const char* row : {"h100-sxm5,tf32", "b200,tf32", "b200,fp8", "h100-sxm5,int8", "a100-sxm4-80gb,tf32",
+                          "rtx-pro-6000,fp8"}) {
+    const auto times =
+        predict(table(fmt::format("source,chip,dtype,m,n,k\n,{0},8192,8192,8192\naic-vllm,{0},8192,8192,"
+                                  "8192\nvidur,{0},8192,8192,8192\n",
+                                  row)));
+    EXPECT_LT(std::max(times[1].time, times[2].time) / times[0].time, 2) << row;
+  }
+}
+
 TEST(Predict, KeepsEveryRowAndSaysWhyOneCannotRun) {
   const KernelTable rows = table(
       "chip,dtype,m,n,k,measured_us,\"=my, own\",note\nh100,bf16,1,1,1,not "
-      "read,-1,mine\ntpu-v5e,fp64,1,1,1,,,\ntpu-v5e,bf16,1,1,1,,,\n");
+      "read,-1,mine\ntpu-v1,fp64,1,1,1,,,\ntpu-v5e,bf16,1,1,1,,,\n");
   Bench bench({&rows, 1});
   Bench::choose(bench.all());
   const std::string csv = render(predict_report(rows, bench.all()), Format::Csv);
@@ -118,7 +157,7 @@ TEST(Predict, KeepsEveryRowAndSaysWhyOneCannotRun) {
               ElementsAre("chip,dtype,m,n,k,measured_us,\"'=my, own\",note,predicted_us,trust",
                           AllOf(HasSubstr("h100,bf16,1,1,1,not read,-1,mine; "),
                                 testing::EndsWith("did you mean 'h100-sxm5'?,,")),
-                          "tpu-v5e,fp64,1,1,1,,,tpu-v5e has no fp64 arithmetic,,",
+                          "tpu-v1,fp64,1,1,1,,,tpu-v1 has no fp64 arithmetic,,",
                           testing::ContainsRegex("^tpu-v5e,bf16,1,1,1,,,,[0-9.]+,derived from tpu-v6e"), ""));
 }
 

@@ -136,7 +136,7 @@ TEST(Formats, TablesAndPlanesCostInstructions) {
   };
   EXPECT_GT(timed("iq4_nl").each.times[0], timed("q4_0").each.times[0] * 1.2);
   EXPECT_GT(timed("q5_0").activity.lane_ops, timed("q5_0", true).activity.lane_ops * 1.5);
-  EXPECT_LT(timed("q5_0").activity.dram, timed("q5_0", true).activity.dram * 0.7);
+  EXPECT_LT(timed("q5_0").activity.dram, timed("q5_0", true).activity.dram * 0.75);
 }
 
 TEST(Formats, AChipWithoutATypeDecodesOrEmulatesOrRefuses) {

@@ -1,6 +1,7 @@
 #include "tcosim/mapper/search.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -45,8 +46,11 @@ class Search {
     for (const Candidate& candidate : candidates_) {
       // The margin keeps rounding from deciding a tie.
       if (options.prunes && best_order_ && candidate.bound > best_.estimate.cycles * (1 + 1e-9)) break;
-      try_depths(candidate);
+      try_depths(candidate, false);
     }
+    const auto winner = std::ranges::find(candidates_, best_order_.value_or(0), &Candidate::order);
+    if (depth_knob_ != no_symbol && winner != candidates_.end() && winner->depths->size() > 1)
+      try_depths(*winner, true);
     return std::move(best_);
   }
 
@@ -141,21 +145,29 @@ class Search {
     return engine_.first_blocks();
   }
 
-  void try_depths(const Candidate& candidate) {
+  /// More copies of a buffer never slow a block, so of the depths that let as many blocks share a core, only
+  /// the greatest needs to run. With `all`, they all do, and the least that is as fast wins.
+  void try_depths(const Candidate& candidate, bool all) {
     for (std::size_t i = 0; i < free_.size(); ++i) symbols_[free_[i].id] = settings_[candidate.order + i];
-    if (depth_knob_ == no_symbol) return execute(candidate);
-    for (const std::int64_t depth : *candidate.depths) {
+    if (depth_knob_ == no_symbol) {
+      if (!bind()) execute(candidate);
+      return;
+    }
+    std::int64_t sharing = 0;
+    for (const std::int64_t depth : *candidate.depths | std::views::reverse) {
       symbols_[depth_knob_] = depth;
+      if (bind() || (std::exchange(sharing, engine_.resident_blocks()) == engine_.resident_blocks() && !all))
+        continue;
       execute(candidate);
+      if (!all && !machine_.chip.core.is_simt()) return;
     }
   }
 
   void execute(const Candidate& candidate) {
-    if (bind()) return;
     const Estimate estimate = engine_.execute();
     ++best_.executed;
     if (best_order_ &&
-        std::pair{estimate.cycles, candidate.order} >= std::pair{best_.estimate.cycles, *best_order_})
+        std::pair{estimate.cycles, candidate.order} > std::pair{best_.estimate.cycles, *best_order_})
       return;
     best_.symbols = symbols_;
     best_.estimate = estimate;

@@ -36,7 +36,7 @@ class RunWriter {
                       {"data_parallel", plan.data},
                       count_field("batch", whole_.batch),
                       {perf_unit(job_) == "tokens/s" ? "tokens_per_s" : "samples_per_s", whole_.perf},
-                      {"time_us", whole_.time.value * 1e6},
+
                       count_field("memory_bytes", whole_.memory.total().value),
                       count_field("weight_bytes", whole_.memory.weights.value),
                       {"mean_power_w", whole_.mean_power.value}};
@@ -47,6 +47,7 @@ class RunWriter {
       add_traffic();
     }
     for (const Pool& pool : deployment_.pools) add_pool(pool);
+    add({{"time_us", time_.value * 1e6}});
     const Trust trust = trust_in(job_, last_);
     add(trust_fields(trust));
     report_.notes.push_back(
@@ -138,6 +139,7 @@ class RunWriter {
     double macs = 0;
     double on_matrix_units = 0;
     for (const OperatorRun& run : runs) total += run.time;
+    time_ += total;
     for (const auto& [timed, calls, time] : runs) {
       const std::string bound(name_of(timed.each.bounds.largest()));
       const Mapped* own = timed.plan == nullptr ? nullptr : &timed.plan->back();
@@ -174,6 +176,7 @@ class RunWriter {
   const Deployment& deployment_;
   const Pool& last_;
   const Outcome& whole_;
+  Seconds time_;
   Report report_{.kind = "run", .lists = {{"operators"}, {"pools"}}, .csv_lists = 1};
   TextTable summary_ = TextTable({"", ""});
   TextTable operators_{{"operator", ">each call", ">share", "bound", "schedule"}};

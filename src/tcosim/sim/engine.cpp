@@ -109,6 +109,12 @@ double Engine::lower_bound() const {
   return cycles;
 }
 
+std::int64_t Engine::resident_blocks() const {
+  std::int64_t blocks = 0;
+  for (std::size_t index = 0; index < launch_count_; ++index) blocks += launches_[index].resident;
+  return blocks;
+}
+
 double Engine::run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rounding,
                         const ExecutionOptions& options, Estimate& estimate) {
   const MemoryTiming memory(*chip_, clock_, *bound.code);

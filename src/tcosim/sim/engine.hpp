@@ -34,6 +34,8 @@ class Engine {
   double lower_bound() const;
   /// The blocks of the first launch that runs.
   std::int64_t first_blocks() const { return launches_.front().blocks; }
+  /// The blocks that share a core, summed over the launches.
+  std::int64_t resident_blocks() const;
   /// Throws if the program deadlocks.
   Estimate execute(const ExecutionOptions& options = {});
 

@@ -13,8 +13,8 @@ bool is_in_layer(const Operator& op) { return op.part == Part::Layer || op.part 
 
 }  // namespace
 
-void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& operators, const std::string& prefix,
-              double times, double period) {
+void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& operators,
+              const std::string& prefix, double times, double period) {
   for (const TimedOperator& timed : operators) {
     const double calls = timed.op.calls() * times;
     if (calls * timed.each.times[0].value <= 0) continue;
@@ -50,25 +50,32 @@ Bytes on_fullest_stage(const OperatorGraph& graph, const Model& model, std::int6
   Bytes largest;
   for (const Operator& op : graph.operators()) {
     parts[op.part] += held(op) * op.count;
-    largest = std::max(largest, held(op));
+    // A table's rows can lie on several chips, but a matrix cannot.
+    if (op.kernel != "gather") largest = std::max(largest, held(op));
   }
-  const Bytes ends = stages > 1 ? std::max(parts[Part::Embedding], parts[Part::Head]) : parts[Part::Embedding] + parts[Part::Head];
+  const Bytes ends = stages > 1 ? std::max(parts[Part::Embedding], parts[Part::Head])
+                                : parts[Part::Embedding] + parts[Part::Head];
   return std::max(largest, (parts[Part::Layer] + parts[Part::Attention]) * stage_share(model, stages) + ends);
 }
 
-void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const Parallelism& plan, const std::string& what) {
+void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const Parallelism& plan,
+                  const std::string& what) {
   const Bytes usable = chip.dram.size * job.workload.usable_memory;
   if (use.total() <= usable) return;
   const std::string state =
-      use.state.value == 0 ? "" : fmt::format("{} {}, ", job.workload.task == Task::Train ? "gradients and optimiser" : "KV cache", to_string(use.state));
-  throw OutOfMemory(fmt::format("{} needs {} {}for {} (weights {}, {}activations {}), but {} of {}'s {} are usable",
-                                job.model.name, to_string(use.total()),
-                                plan.chips() > 1 ? fmt::format("on each of {} ", describe(plan)) : "", what,
-                                to_string(use.weights), state, to_string(use.activations), to_string(usable), chip.name,
-                                to_string(chip.dram.size)));
+      use.state.value == 0
+          ? ""
+          : fmt::format("{} {}, ", job.workload.task == Task::Train ? "gradients and optimiser" : "KV cache",
+                        to_string(use.state));
+  throw OutOfMemory(fmt::format(
+      "{} needs {} {}for {} (weights {}, {}activations {}), but {} of {}'s {} are usable", job.model.name,
+      to_string(use.total()), plan.chips() > 1 ? fmt::format("on each of {} ", describe(plan)) : "", what,
+      to_string(use.weights), state, to_string(use.activations), to_string(usable), chip.name,
+      to_string(chip.dram.size)));
 }
 
-void check_target(Seconds time, Seconds target, const Chip& chip, const Parallelism& plan, const std::string& what) {
+void check_target(Seconds time, Seconds target, const Chip& chip, const Parallelism& plan,
+                  const std::string& what) {
   if (target.value > 0 && time > target)
     throw Infeasible(fmt::format("on {}, {} takes {} {}, but the target is {}", describe(plan), chip.name,
                                  to_string(time), what, to_string(target)));
@@ -76,10 +83,13 @@ void check_target(Seconds time, Seconds target, const Chip& chip, const Parallel
 
 std::string describe(const Parallelism& plan) {
   std::vector<std::string> ways;
-  for (const auto& [name, count] :
-       {std::pair{"tensor", plan.tensor}, {"expert", plan.expert}, {"pipeline", plan.pipeline}, {"data", plan.data}})
+  for (const auto& [name, count] : {std::pair{"tensor", plan.tensor},
+                                    {"expert", plan.expert},
+                                    {"pipeline", plan.pipeline},
+                                    {"data", plan.data}})
     if (count > 1) ways.push_back(fmt::format("{} {}", name, count));
-  return ways.empty() ? "1 chip" : fmt::format("{} chips ({})", with_commas(plan.chips()), fmt::join(ways, ", "));
+  return ways.empty() ? "1 chip"
+                      : fmt::format("{} chips ({})", with_commas(plan.chips()), fmt::join(ways, ", "));
 }
 
 }  // namespace tcosim

@@ -7,6 +7,8 @@
 namespace tcosim {
 namespace {
 
+constexpr double shortest_prompt = 16;
+
 using Neighbours = std::array<std::pair<std::int64_t, double>, 2>;
 
 /// The executed sizes on either side of x, with their weights: powers of two, and from 32 on, if `is_fine`,
@@ -98,6 +100,8 @@ Load PassTimes::estimate(const Iteration& iteration, Detail detail) {
   if (const double earlier = iteration.prompt_context - iteration.new_tokens; earlier >= 1) {
     interpolate(later, 1, Table::Prompts, iteration.prompts, iteration.prompt_context);
     interpolate(later, -1, Table::Prompts, iteration.prompts, earlier);
+    // The difference has lost the costs that any call has.
+    interpolate(later, 1, Table::Prompts, iteration.prompts, shortest_prompt);
   }
   load.add(later.times[0] > alone.times[0] ? later : alone);
   return load;

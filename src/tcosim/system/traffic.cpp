@@ -16,6 +16,8 @@ namespace {
 /// Clients of a closed loop send at least so many requests each.
 constexpr std::int64_t least_waves = 8;
 constexpr double growth = 1.25;
+/// How far the steady-state form may fall short of the rate that meets the targets.
+constexpr double steady_error = 1.15;
 
 Latency latency_of(std::vector<Seconds> times, double quantile) {
   if (times.empty()) return {};
@@ -26,18 +28,22 @@ Latency latency_of(std::vector<Seconds> times, double quantile) {
 
 class Traffic {
  public:
-  Traffic(const Job& job, Deployment& deployment) : job_(job), workload_(job.workload), pools_(deployment.pools), requests_(job.trace) {
+  Traffic(const Job& job, Deployment& deployment)
+      : job_(job), workload_(job.workload), pools_(deployment.pools), requests_(job.trace) {
     const Outcome& steady = deployment.outcome();
-    for (const Pool& pool : pools_) lanes_.push_back(std::make_shared<Lane>(job, pool.outcome.plan, pool.site->runner, pool.role));
+    for (const Pool& pool : pools_)
+      lanes_.push_back(std::make_shared<Lane>(job, pool.outcome.plan, pool.site->runner, pool.role));
     const Request each{{}, workload_.prompt_tokens, workload_.output_tokens};
     if (!requests_.empty()) {
       const double own_rate = offered();
       for (Request& request : requests_)
         if (workload_.rate > 0) request.arrival = request.arrival * (own_rate / workload_.rate);
     } else if (workload_.rate > 0 || !steady.is_closed_loop || pools_.size() > 1) {
-      requests_ = poisson_arrivals(each, workload_.rate > 0 ? workload_.rate : steady.requests_per_second, workload_.requests, workload_.seed);
+      requests_ = poisson_arrivals(each, workload_.rate > 0 ? workload_.rate : steady.requests_per_second,
+                                   workload_.requests, workload_.seed);
     } else {
-      const std::int64_t all = std::max({workload_.batch, workload_.concurrency, std::int64_t{std::llround(steady.batch)}});
+      const std::int64_t all =
+          std::max({workload_.batch, workload_.concurrency, std::int64_t{std::llround(steady.batch)}});
       clients_ = ceil_div(all, steady.plan.lanes());
       requests_.assign(round_up(std::max(workload_.requests, all * least_waves), all), each);
     }
@@ -46,6 +52,7 @@ class Traffic {
   void run() {
     const bool is_given = !job_.trace.empty() || workload_.rate > 0;
     if (!is_given || workload_.chips > 0) {
+      check_rate();
       serve();
     } else {
       grow();
@@ -62,9 +69,22 @@ class Traffic {
   /// Requests each second; infinite if all come at once.
   double offered() const { return std::max(1.0, requests_.size() - 1.0) / requests_.back().arrival.value; }
 
+  /// A run of made-up requests may end before a queue that never stops growing shows.
+  void check_rate() const {
+    const Outcome& steady = pools_.back().outcome;
+    if (job_.trace.empty() &&
+        workload_.rate > steady.requests_per_second * (steady.is_closed_loop ? 1 : steady_error))
+      throw Infeasible(fmt::format("on {}, {} keeps up with {:.3g} requests/s{}, but {:g} arrive",
+                                   describe(steady.plan), pools_.back().site->description.chip.name,
+                                   steady.requests_per_second,
+                                   steady.is_closed_loop ? "" : " within the targets", workload_.rate));
+  }
+
   bool meets_targets() const {
     const Outcome& outcome = pools_.back().outcome;
-    const auto meets = [](const Latency& latency, Seconds target) { return target.value == 0 || latency.tail <= target; };
+    const auto meets = [](const Latency& latency, Seconds target) {
+      return target.value == 0 || latency.tail <= target;
+    };
     return meets(outcome.ttft, workload_.slo.ttft) && meets(outcome.tpot, workload_.slo.tpot);
   }
 
@@ -72,7 +92,9 @@ class Traffic {
   void grow() {
     std::vector<double> needs;
     for (const Pool& pool : pools_)
-      needs.push_back(std::isfinite(offered()) ? offered() / pool.outcome.requests_per_second * pool.outcome.plan.data : 1);
+      needs.push_back(std::isfinite(offered())
+                          ? offered() / pool.outcome.requests_per_second * pool.outcome.plan.data
+                          : 1);
     std::int64_t before = 0;
     for (double headroom = 1;; headroom *= growth) {
       std::int64_t copies = 0;
@@ -81,7 +103,8 @@ class Traffic {
         Parallelism& plan = pools_[i].outcome.plan;
         copies += plan.data = std::llround(std::ceil(needs[i] * headroom));
         fewest_lanes = std::min(fewest_lanes, plan.lanes());
-        if (plan.chips() > chip_limit) throw Infeasible(fmt::format("these requests need over {} chips", with_commas(chip_limit)));
+        if (plan.chips() > chip_limit)
+          throw Infeasible(fmt::format("these requests need over {} chips", with_commas(chip_limit)));
       }
       if (std::exchange(before, copies) == copies) continue;
       serve();
@@ -104,7 +127,8 @@ class Traffic {
       std::vector<Request> own;
       for (std::size_t i = first; i < order.size(); i += lanes) own.push_back(requests[order[i]]);
       const Replay run = replay(*lane, own, clients_);
-      for (std::size_t i = 0; i < own.size(); ++i) end = std::max(end, (served[order[first + i * lanes]] = run.served[i]).last);
+      for (std::size_t i = 0; i < own.size(); ++i)
+        end = std::max(end, (served[order[first + i * lanes]] = run.served[i]).last);
       sum.busy += run.busy;
       sum.energy += run.energy;
       sum.request_seconds += run.request_seconds;
@@ -118,7 +142,8 @@ class Traffic {
     }
     // Made-up arrivals go on for ever, so the time in which the last ones drain is not theirs.
     const bool is_endless = job_.trace.empty() && clients_ == 0 && sum.busy / lanes < end;
-    const Seconds span = is_endless ? std::max(Seconds{requests.size() / offered()}, end - usual_stay(served)) : end;
+    const Seconds span =
+        is_endless ? std::max(Seconds{requests.size() / offered()}, end - usual_stay(served)) : end;
     const Watts idle = lane->machine().idle_power;
     outcome.mean_power = (sum.energy + idle * (end * lanes - sum.busy)) / (end * lanes);
     outcome.batch = sum.request_seconds / span.value;
@@ -130,16 +155,20 @@ class Traffic {
   }
 
   /// That of the first request, which met no queue.
-  static Seconds usual_stay(const std::vector<Replay::Served>& served) { return served.front().last - served.front().sent; }
+  static Seconds usual_stay(const std::vector<Replay::Served>& served) {
+    return served.front().last - served.front().sent;
+  }
 
   void serve() {
     std::vector<Replay::Served> served = serve_in(0, requests_);
     if (pools_.size() > 1) {
       std::vector<Request> handed = requests_;
       for (std::size_t i = 0; i < handed.size(); ++i)
-        handed[i].arrival = served[i].first + handover_time(job_, pools_[0].site->description.chip, pools_[1], handed[i].prompt_tokens);
+        handed[i].arrival = served[i].first + handover_time(job_, pools_[0].site->description.chip, pools_[1],
+                                                            handed[i].prompt_tokens);
       const std::vector<Replay::Served> answered = serve_in(1, handed);
-      for (std::size_t i = 0; i < served.size(); ++i) served[i] = {served[i].sent, answered[i].first, answered[i].last};
+      for (std::size_t i = 0; i < served.size(); ++i)
+        served[i] = {served[i].sent, answered[i].first, answered[i].last};
     }
     std::vector<Seconds> firsts;
     std::vector<Seconds> laters;
@@ -172,8 +201,12 @@ Seconds handover_time(const Job& job, const Chip& from, const Pool& to, std::int
   const Chip& chip = to.site->description.chip;
   const Transformer& shape = *job.model.transformer;
   const Parallelism& plan = to.outcome.plan;
-  const Bytes each_chip = (Bytes{shape.kv_elements(prompt_tokens, plan.tensor) * bytes_of(job.numerics(job.model, chip).cache)} + shape.state_bytes(plan.tensor)) / plan.pipeline;
-  const Bandwidth port = std::min(from.network.bandwidth * from.network.efficiency, chip.network.bandwidth * chip.network.efficiency);
+  const Bytes each_chip =
+      (Bytes{shape.kv_elements(prompt_tokens, plan.tensor) * bytes_of(job.numerics(job.model, chip).cache)} +
+       shape.state_bytes(plan.tensor)) /
+      plan.pipeline;
+  const Bandwidth port = std::min(from.network.bandwidth * from.network.efficiency,
+                                  chip.network.bandwidth * chip.network.efficiency);
   return std::max(from.network.latency, chip.network.latency) + each_chip / port;
 }
 
