@@ -35,6 +35,9 @@ routines:
       - {tile_m: [8, 16, 32, 64], tile_n: 64, stages: 12, warps: 4}
     persistent: true
     host: *host
+    code:
+      start_cycles: {fitted: 300, range: [30, 3000]}
+      block_cycles: {fitted: 300, range: [30, 3000]}
 
   - name: GEMM with asynchronous copies
     for: gemm

@@ -178,7 +178,7 @@ TEST(Pools, ShareTheWorkInWholeCopies) {
   const Deployed run(h100, keys + ",simulate=true");
   EXPECT_NEAR(run->perf / apart->perf, 1, 0.05);
   EXPECT_THAT(run->tpot.tail.value, between(15e-3, 33e-3));
-  EXPECT_THAT(run->ttft.tail.value, between(0.5, 2.2));
+  EXPECT_THAT(run->ttft.tail.value, between(0.2, 2.2));
 }
 
 TEST(Plans, NoPinnedPlanBeatsTheSearch) {

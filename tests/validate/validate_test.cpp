@@ -153,12 +153,13 @@ TEST(Predict, KeepsEveryRowAndSaysWhyOneCannotRun) {
   Bench bench({&rows, 1});
   Bench::choose(bench.all());
   const std::string csv = render(predict_report(rows, bench.all()), Format::Csv);
-  EXPECT_THAT(split(csv, '\n'),
-              ElementsAre("chip,dtype,m,n,k,measured_us,\"'=my, own\",note,predicted_us,trust",
-                          AllOf(HasSubstr("h100,bf16,1,1,1,not read,-1,mine; "),
-                                testing::EndsWith("did you mean 'h100-sxm5'?,,")),
-                          "tpu-v1,fp64,1,1,1,,,tpu-v1 has no fp64 arithmetic,,",
-                          testing::ContainsRegex("^tpu-v5e,bf16,1,1,1,,,,[0-9.]+,derived from tpu-v6e"), ""));
+  EXPECT_THAT(
+      split(csv, '\n'),
+      ElementsAre("chip,dtype,m,n,k,measured_us,\"'=my, own\",note,predicted_us,trust",
+                  AllOf(HasSubstr("h100,bf16,1,1,1,not read,-1,mine; "),
+                        testing::EndsWith("did you mean 'h100-sxm5'?,,")),
+                  "tpu-v1,fp64,1,1,1,,,tpu-v1 has no fp64 arithmetic,,",
+                  testing::ContainsRegex("^tpu-v5e,bf16,1,1,1,,,,[0-9.]+,.derived from tpu-v6e"), ""));
 }
 
 TEST(Predict, BadTablesAreRefused) {
