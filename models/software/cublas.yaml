@@ -37,7 +37,6 @@ routines:
     host: *host
     code:
       start_cycles: {fitted: 300, range: [30, 3000]}
-      block_cycles: {fitted: 300, range: [30, 3000]}
 
   - name: GEMM with asynchronous copies
     for: gemm

@@ -29,7 +29,6 @@ routines:
     needs: {core.style: simt}
     sizes: {m: 1, n: m * n}
     schedule: {tile_m: 1, tile_n: 1024, warps: 4}
-    code: {dram: {fitted: 0.95, range: [0.8, 1]}}
 
   - name: softmax in a warp
     for: softmax

@@ -5,7 +5,8 @@
 
 namespace tcosim {
 
-/// A catalogue name, a Hugging Face config or its folder, an ONNX file, a SCALE-Sim topology or a YAML network.
+/// A catalogue name, a Hugging Face config or its folder, an ONNX file, a SCALE-Sim topology or a YAML
+/// network.
 Model load_model(const Reference& reference, Axes& axes);
 
 /// Whether this path's name alone shows that it is a model.

@@ -37,8 +37,9 @@ Family find_family(const Node& type) {
     std::ranges::copy(split(family.types, ' '), std::back_inserter(known));
     if (std::ranges::count(known, lower_case(type.scalar())) > 0) return family;
   }
-  throw InputError(type.where, fmt::format("the model family '{}' is not understood", type.text),
-                   fmt::format("'model_type' may be {}; or export the model to ONNX", fmt::join(known, ", ")));
+  throw InputError(
+      type.where, fmt::format("the model family '{}' is not understood", type.text),
+      fmt::format("'model_type' may be {}; or export the model to ONNX", fmt::join(known, ", ")));
 }
 
 /// Other files of a model's folder are easily given in its config's place.
@@ -100,7 +101,8 @@ std::optional<Setting> ConfigReader::value(std::string_view key, bool or_outer) 
 
 std::int64_t ConfigReader::count(std::string_view key, std::int64_t most) {
   if (const std::optional<Setting> found = value(key)) return parse_count(*found, 1, most);
-  throw InputError(where(key), fmt::format("a model of the {} family needs a whole number for '{}'", type_, key));
+  throw InputError(where(key),
+                   fmt::format("a model of the {} family needs a whole number for '{}'", type_, key));
 }
 
 std::int64_t ConfigReader::count_or(std::string_view key, std::int64_t most, std::int64_t fallback,

@@ -9,8 +9,8 @@
 
 namespace tcosim {
 
-/// A Hugging Face config's language model, whose keys are asked for in their usual spellings. A key that the file
-/// leaves out takes its family's default; one that is null has no value.
+/// A Hugging Face config's language model, whose keys are asked for in their usual spellings. A key that the
+/// file leaves out takes its family's default; one that is null has no value.
 class ConfigReader {
  public:
   /// Throws at a family that is not known.
@@ -25,7 +25,8 @@ class ConfigReader {
   const Node* node(std::string_view key, bool or_outer = false) const;
   std::optional<Setting> value(std::string_view key, bool or_outer = false);
   std::int64_t count(std::string_view key, std::int64_t most);
-  std::int64_t count_or(std::string_view key, std::int64_t most, std::int64_t fallback, std::int64_t least = 1);
+  std::int64_t count_or(std::string_view key, std::int64_t most, std::int64_t fallback,
+                        std::int64_t least = 1);
   bool flag(std::string_view key, bool fallback = false);
   /// Of a key, or else of the file.
   Location where(std::string_view key) const;

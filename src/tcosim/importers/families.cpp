@@ -25,7 +25,8 @@ constexpr auto table = std::to_array<Family>({
     {"mixtral", "windows experts", "num_key_value_heads=8,num_local_experts=8,num_experts_per_tok=2"},
     {"phi3", "windows"},
     {"qwen2", "qkv_bias switched_windows", "num_key_value_heads=32,sliding_window=4096,max_window_layers=28"},
-    {"qwen2_moe", "qkv_bias switched_windows experts weighted_shared", "sliding_window=4096,max_window_layers=28"},
+    {"qwen2_moe", "qkv_bias switched_windows experts weighted_shared",
+     "sliding_window=4096,max_window_layers=28"},
     {"qwen3", "qk_norm switched_windows",
      "num_key_value_heads=32,head_dim=128,sliding_window=4096,max_window_layers=28"},
     {"qwen3_moe", "qk_norm switched_windows experts", "num_key_value_heads=4,sliding_window=4096"},
@@ -34,7 +35,8 @@ constexpr auto table = std::to_array<Family>({
      "head_dim=256,full_attention_interval=4"},
     {"gemma", "", "head_dim=256,tie_word_embeddings=true,hidden_act=gelu"},
     {"gemma2", "post_norms windows",
-     "head_dim=256,num_key_value_heads=4,tie_word_embeddings=true,sliding_window=4096,sliding_window_pattern=2,"
+     "head_dim=256,num_key_value_heads=4,tie_word_embeddings=true,sliding_window=4096,sliding_window_pattern="
+     "2,"
      "hidden_act=gelu"},
     {"gemma3 gemma3_text", "post_norms qk_norm windows",
      "head_dim=256,num_attention_heads=8,num_key_value_heads=4,vocab_size=262208,tie_word_embeddings=true,"
@@ -51,7 +53,8 @@ constexpr auto table = std::to_array<Family>({
      "tie_word_embeddings=true,hidden_act=relu,max_position_embeddings=2048"},
     {"bloom", "classic biases no_rope embedding_norm", "tie_word_embeddings=true,hidden_act=gelu"},
     {"falcon", "classic", "tie_word_embeddings=true,hidden_act=gelu,multi_query=true,parallel_attn=true"},
-    {"bert roberta xlm-roberta", "encoder classic biases positions embedding_norm no_final_norm pooler dropout",
+    {"bert roberta xlm-roberta",
+     "encoder classic biases positions embedding_norm no_final_norm pooler dropout",
      "hidden_act=gelu,max_position_embeddings=512,type_vocab_size=2"},
     {"vit", "vision classic biases pooler", "hidden_act=gelu,image_size=224,patch_size=16,num_channels=3"},
     {"clip_vision_model", "vision classic biases embedding_norm",

@@ -34,11 +34,13 @@ class Importer {
   Model read() {
     shape_.width = config_.count("hidden_size", width_limit);
     const std::int64_t layers = config_.count("num_hidden_layers", layer_limit);
-    if (const Node* given = config_.node("quantization_config", true)) quantisation_ = read_quantisation(*given, layers);
+    if (const Node* given = config_.node("quantization_config", true))
+      quantisation_ = read_quantisation(*given, layers);
     model_.products = quantisation_.products;
     read_structure();
     read_ends();
-    const bool has_encoder = config_.has("encoder") || config_.has("vision") || config_.has("encoder_decoder");
+    const bool has_encoder =
+        config_.has("encoder") || config_.has("vision") || config_.has("encoder_decoder");
     (has_encoder ? shape_.encoder : shape_.decoder) = read_stack(layers);
     if (config_.has("encoder_decoder"))
       shape_.decoder = read_stack(config_.count_or("num_decoder_layers", layer_limit, layers));
@@ -75,8 +77,8 @@ class Importer {
       name = config_.value("hidden_act");
     }
     if (!name) return;
-    const std::size_t choice = parse_choice(
-        *name, {"relu", "relu2", "silu", "swish", "gelu", "gelu_new", "gelu_fast", "gelu_pytorch_tanh", "quick_gelu"});
+    const std::size_t choice = parse_choice(*name, {"relu", "relu2", "silu", "swish", "gelu", "gelu_new",
+                                                    "gelu_fast", "gelu_pytorch_tanh", "quick_gelu"});
     shape_.activation = choice < 2 ? Activation::Relu : choice < 4 ? Activation::Silu : Activation::Gelu;
   }
 
@@ -84,7 +86,8 @@ class Importer {
     Transformer::Image& image = shape_.image;
     image = {config_.count("image_size", 1 << 14), config_.count("patch_size", 1 << 10),
              config_.count("num_channels", 1 << 10), !shape_.embedding_norm};
-    if (image.patch > image.side) throw InputError(config_.where("patch_size"), "a patch is larger than the image");
+    if (image.patch > image.side)
+      throw InputError(config_.where("patch_size"), "a patch is larger than the image");
     shape_.positions = image.tokens();
     if (!config_.has("pooler")) shape_.pooled_width = config_.count_or("projection_dim", width_limit, 0);
   }
@@ -101,7 +104,8 @@ class Importer {
     shape_.token_types = config_.count_or("type_vocab_size", width_limit, 0, 0);
     shape_.distance_buckets = config_.count_or("relative_attention_num_buckets", width_limit, 0);
     if (config_.has("positions"))
-      shape_.positions = config_.count("max_position_embeddings", vocabulary_limit) + (config_.has("spare_positions") ? 2 : 0);
+      shape_.positions = config_.count("max_position_embeddings", vocabulary_limit) +
+                         (config_.has("spare_positions") ? 2 : 0);
   }
 
   std::int64_t read_kv_heads(std::int64_t heads) {
@@ -139,7 +143,8 @@ class Importer {
     const std::int64_t rotated = is_latent ? mixer.rotary_dim : mixer.head_dim;
     if (rotated == 0 || (mixer.rotates && rotated % 2 != 0))
       throw InputError(config_.where(is_latent ? "qk_rope_head_dim" : "head_dim"),
-                       fmt::format("heads of {} elements cannot be rotated in pairs", rotated), "give an even size");
+                       fmt::format("heads of {} elements cannot be rotated in pairs", rotated),
+                       "give an even size");
     return mixer;
   }
 
@@ -153,7 +158,8 @@ class Importer {
   }
 
   std::int64_t read_window() {
-    const bool slides = config_.has("windows") || (config_.has("switched_windows") && config_.flag("use_sliding_window"));
+    const bool slides =
+        config_.has("windows") || (config_.has("switched_windows") && config_.flag("use_sliding_window"));
     return slides ? config_.count_or("sliding_window", length_limit, 0, 0) : 0;
   }
 
@@ -162,13 +168,15 @@ class Importer {
     const Node* list = config_.node(key);
     if (list == nullptr || list->list().empty()) return nullptr;
     if (std::ssize(list->children) < layers)
-      throw InputError(list->where, fmt::format("'{}' lists {} layers of {}", key, list->children.size(), layers));
+      throw InputError(list->where,
+                       fmt::format("'{}' lists {} layers of {}", key, list->children.size(), layers));
     return &list->children[layer];
   }
 
   LayerType type_of(std::int64_t layer, std::int64_t layers) {
     if (const Node* type = listed("layer_types", layer, layers))
-      return static_cast<LayerType>(parse_choice({"layer_types", type->scalar(), type->where, type->where}, all_names<LayerType>()));
+      return static_cast<LayerType>(
+          parse_choice({"layer_types", type->scalar(), type->where, type->where}, all_names<LayerType>()));
     if (const Node* rotates = listed("no_rope_layers", layer, layers))
       return rotates->scalar() == "0" ? LayerType::Full : LayerType::Chunked;
     for (const auto& [key, type] : {std::pair{"full_attention_interval", LayerType::Linear},
@@ -176,18 +184,21 @@ class Importer {
                                     {"sliding_window_pattern", LayerType::Sliding}})
       if (const std::int64_t period = config_.count_or(key, layer_limit, 0); period > 0)
         return (layer + 1) % period == 0 ? LayerType::Full : type;
-    const bool slides = read_window() > 0 && layer >= config_.count_or("max_window_layers", layer_limit, 0, 0);
+    const bool slides =
+        read_window() > 0 && layer >= config_.count_or("max_window_layers", layer_limit, 0, 0);
     return slides ? LayerType::Sliding : LayerType::Full;
   }
 
   Mlp read_dense() {
-    Mlp mlp{.is_gated = is_gated_, .has_bias = config_.flag("mlp_bias", config_.has("mlp_bias") || config_.has("biases"))};
+    Mlp mlp{.is_gated = is_gated_,
+            .has_bias = config_.flag("mlp_bias", config_.has("mlp_bias") || config_.has("biases"))};
     if (is_classic()) mlp.has_bias |= config_.flag("attention_bias");
     mlp.width = config_.count_or("intermediate_size_mlp", width_limit, 0);
     if (mlp.width > 0) return mlp;
     if (is_classic() && config_.node("intermediate_size") == nullptr) {
       config_.assume("intermediate_size", std::to_string(mlp.width = 4 * shape_.width));
-    } else if (config_.node("moe_intermediate_size") == nullptr || config_.node("intermediate_size") != nullptr) {
+    } else if (config_.node("moe_intermediate_size") == nullptr ||
+               config_.node("intermediate_size") != nullptr) {
       mlp.width = config_.count("intermediate_size", 4 * width_limit);
     }
     return mlp;
@@ -196,9 +207,13 @@ class Importer {
   Mlp read_mixture(Mlp mlp) {
     mlp.experts = config_.count("num_local_experts", 1 << 16);
     mlp.chosen = config_.count("num_experts_per_tok", mlp.experts);
-    mlp.width = config_.count(config_.node("moe_intermediate_size") != nullptr ? "moe_intermediate_size" : "intermediate_size", width_limit);
-    const std::int64_t shared = config_.count_or("n_shared_experts", 64, config_.has("shared_expert") ? 1 : 0, 0);
-    mlp.shared_width = config_.count_or("shared_expert_intermediate_size", width_limit, shared * mlp.width, 0);
+    mlp.width = config_.count(
+        config_.node("moe_intermediate_size") != nullptr ? "moe_intermediate_size" : "intermediate_size",
+        width_limit);
+    const std::int64_t shared =
+        config_.count_or("n_shared_experts", 64, config_.has("shared_expert") ? 1 : 0, 0);
+    mlp.shared_width =
+        config_.count_or("shared_expert_intermediate_size", width_limit, shared * mlp.width, 0);
     mlp.shared_is_weighted = config_.has("weighted_shared") && mlp.shared_width > 0;
     return mlp;
   }
@@ -207,8 +222,9 @@ class Importer {
     std::vector<bool> mixtures(layers);
     if (!config_.has("experts")) {
       if (config_.count_or("num_local_experts", width_limit, 0, 0) > 1)
-        throw InputError(config_.where("num_local_experts"),
-                         fmt::format("the {} family has no experts, so this is some other model", model_.family));
+        throw InputError(
+            config_.where("num_local_experts"),
+            fmt::format("the {} family has no experts, so this is some other model", model_.family));
       return mixtures;
     }
     const std::int64_t first = config_.count_or("first_k_dense_replace", layer_limit, 0, 0);
@@ -220,7 +236,9 @@ class Importer {
     for (const auto& [key, is_mixture] : {std::pair{"moe_layers", true}, {"mlp_only_layers", false}})
       if (const Node* list = config_.node(key))
         for (const Node& entry : list->list())
-          if (const std::int64_t layer = parse_count({key, entry.scalar(), entry.where, entry.where}, 0, layer_limit); layer < layers)
+          if (const std::int64_t layer =
+                  parse_count({key, entry.scalar(), entry.where, entry.where}, 0, layer_limit);
+              layer < layers)
             mixtures[layer] = is_mixture;
     return mixtures;
   }
@@ -229,7 +247,8 @@ class Importer {
   const WeightFormat* format_of(std::int64_t layer, std::initializer_list<std::string_view> modules) const {
     for (const std::string_view module : modules)
       for (const std::string_view root : {"language_model.model", "model.language_model"})
-        if (quantisation_.format_of(fmt::format("{}.layers.{}.{}", root, layer, module)) == nullptr) return nullptr;
+        if (quantisation_.format_of(fmt::format("{}.layers.{}.{}", root, layer, module)) == nullptr)
+          return nullptr;
     return quantisation_.format;
   }
 
@@ -239,22 +258,28 @@ class Importer {
     const std::vector<bool> mixtures = find_mixtures(layers);
     const Mlp mixture = config_.has("experts") ? read_mixture(dense) : dense;
     const Mlp& widest = mixture.experts > 0 ? mixture : dense;
-    if (3.0 * layers * shape_.width * widest.width * std::max<std::int64_t>(widest.experts, 1) > parameter_limit)
-      throw InputError(config_.where("hidden_size"), fmt::format("the model has over {:g} parameters", parameter_limit));
+    if (3.0 * layers * shape_.width * widest.width * std::max<std::int64_t>(widest.experts, 1) >
+        parameter_limit)
+      throw InputError(config_.where("hidden_size"),
+                       fmt::format("the model has over {:g} parameters", parameter_limit));
     LayerStack stack;
     for (std::int64_t layer = 0; layer < layers; ++layer) {
       const LayerType type = type_of(layer, layers);
       Mixer mixer = type == LayerType::Linear ? read_linear() : attention;
       if (type == LayerType::Sliding) mixer.window = read_window();
-      if (type == LayerType::Chunked) mixer.window = config_.count_or("attention_chunk_size", length_limit, 0);
+      if (type == LayerType::Chunked)
+        mixer.window = config_.count_or("attention_chunk_size", length_limit, 0);
       mixer.is_chunked = type == LayerType::Chunked;
-      mixer.format = format_of(layer, {type == LayerType::Linear ? "linear_attn.out_proj" : "self_attn.o_proj"});
+      mixer.format =
+          format_of(layer, {type == LayerType::Linear ? "linear_attn.out_proj" : "self_attn.o_proj"});
       Mlp mlp = mixtures[layer] ? mixture : dense;
       if (mlp.width == 0) config_.count("intermediate_size", width_limit);
-      mlp.format = mixtures[layer] ? format_of(layer, {"mlp.experts.0.down_proj", "feed_forward.experts.0.down_proj"})
-                                   : format_of(layer, {"mlp.down_proj", "feed_forward.down_proj"});
+      mlp.format = mixtures[layer]
+                       ? format_of(layer, {"mlp.experts.0.down_proj", "feed_forward.experts.0.down_proj"})
+                       : format_of(layer, {"mlp.down_proj", "feed_forward.down_proj"});
       if (mlp.shared_width > 0)
-        mlp.shared_format = format_of(layer, {"mlp.shared_experts.down_proj", "mlp.shared_expert.down_proj", "feed_forward.shared_expert.down_proj"});
+        mlp.shared_format = format_of(layer, {"mlp.shared_experts.down_proj", "mlp.shared_expert.down_proj",
+                                              "feed_forward.shared_expert.down_proj"});
       stack.add(mixer, mlp);
     }
     return stack;
@@ -265,22 +290,29 @@ class Importer {
     if (!name) return config_.assume("dtype", "bfloat16");
     const std::size_t choice = parse_choice(*name, {"bfloat16", "float16", "float32", "float8_e4m3fn"});
     if (choice == 1) model_.dtype = ElementType::Fp16;
-    if (choice == 2) note("is saved in fp32, but taken in bf16, as it is usually run; the key 'dtype' changes that.");
+    if (choice == 2)
+      note("is saved in fp32, but taken in bf16, as it is usually run; the key 'dtype' changes that.");
   }
 
   void note_assumptions() {
     if (!config_.assumed().empty())
-      note(fmt::format("leaves these out, so they are as usual in its family: {}.", fmt::join(config_.assumed(), ", ")));
-    if (config_.is_nested()) note("has other parts, such as a vision tower; only its language model is taken.");
-    if (config_.count_or("num_nextn_predict_layers", layer_limit, 0, 0) + config_.count_or("mtp_num_hidden_layers", layer_limit, 0, 0) > 0)
+      note(fmt::format("leaves these out, so they are as usual in its family: {}.",
+                       fmt::join(config_.assumed(), ", ")));
+    if (config_.is_nested())
+      note("has other parts, such as a vision tower; only its language model is taken.");
+    if (config_.count_or("num_nextn_predict_layers", layer_limit, 0, 0) +
+            config_.count_or("mtp_num_hidden_layers", layer_limit, 0, 0) >
+        0)
       note("has extra prediction layers, which are left out.");
     // The same body with a classifier on top is another computation.
     const Node* classes = config_.node("architectures", true);
     if (classes == nullptr || classes->list().empty()) return;
     const std::string& name = classes->list().front().scalar();
     const auto is_usual = [&](std::string_view end) { return name.ends_with(end); };
-    if (shape_.decoder.layers > 0 ? std::ranges::none_of(std::array{"ForCausalLM", "LMHeadModel", "ForConditionalGeneration"}, is_usual)
-                                  : name.find("For") != std::string::npos)
+    if (shape_.decoder.layers > 0
+            ? std::ranges::none_of(std::array{"ForCausalLM", "LMHeadModel", "ForConditionalGeneration"},
+                                   is_usual)
+            : name.find("For") != std::string::npos)
       note(fmt::format("is a {}; it is taken as a plain {} model.", name, model_.family));
   }
 

@@ -17,7 +17,10 @@ std::string text_of(const Node& map, std::string_view key, const std::string& fa
 /// Integers, with a scale and a zero point for each group of weights.
 std::string grouped_integers(const std::string& bits, const std::string& group) {
   if (group.empty() || group == "-1") return "int" + bits;
-  return fmt::format("int{}_g{}", bits, bits == "4" && (group == "16" || group == "32") ? "32" : bits == "4" && group == "64" ? "64" : "128");
+  return fmt::format("int{}_g{}", bits,
+                     bits == "4" && (group == "16" || group == "32") ? "32"
+                     : bits == "4" && group == "64"                  ? "64"
+                                                                     : "128");
 }
 
 struct Scheme {
@@ -53,8 +56,10 @@ Scheme scheme_of(const Node& config) {
   // MLX names no method.
   if (method.empty() && config.find("bits") != nullptr)
     return {grouped_integers(text_of(config, "bits"), text_of(config, "group_size"))};
-  throw InputError(config.where, fmt::format("the quantisation '{}' is not understood", method.empty() ? algorithm : method),
-                   "remove 'quantization_config', and name the format with the key 'weights'");
+  throw InputError(
+      config.where,
+      fmt::format("the quantisation '{}' is not understood", method.empty() ? algorithm : method),
+      "remove 'quantization_config', and name the format with the key 'weights'");
 }
 
 /// A regular expression of the usual plain kind becomes a pattern with stars.
@@ -72,7 +77,8 @@ std::string pattern_of(std::string text) {
 bool covers(const std::string& pattern, const std::string& module) {
   const std::string name = module + ".";
   std::size_t at = 0;
-  for (const std::string& piece : split(pattern.ends_with('*') || pattern.ends_with('.') ? pattern : pattern + ".", '*')) {
+  for (const std::string& piece :
+       split(pattern.ends_with('*') || pattern.ends_with('.') ? pattern : pattern + ".", '*')) {
     at = name.find(piece, at);
     if (at == std::string::npos) return false;
     at += piece.size();
@@ -90,14 +96,16 @@ const WeightFormat* Quantisation::format_of(const std::string& module) const {
 Quantisation read_quantisation(const Node& config, std::int64_t layers) {
   config.map();
   const Scheme scheme = scheme_of(config);
-  Quantisation result{&find_weight_format({"quantization_config", scheme.format, config.where, config.where})};
+  Quantisation result{
+      &find_weight_format({"quantization_config", scheme.format, config.where, config.where})};
   if (scheme.narrows_activations) result.products = result.format->element;
   for (const std::string_view key :
        {"modules_to_not_convert", "ignore", "ignored_layers", "exclude_modules", "llm_int8_skip_modules"}) {
     const Node* list = config.find(key);
     if (list == nullptr || list->kind == Node::Kind::Null) continue;
     if (std::ssize(list->list()) * layers > match_limit)
-      throw InputError(list->where, fmt::format("this list times the layers is over the limit of {}", with_commas(match_limit)));
+      throw InputError(list->where, fmt::format("this list times the layers is over the limit of {}",
+                                                with_commas(match_limit)));
     for (const Node& entry : list->list())
       if (!entry.scalar().empty()) result.exclusions.push_back(pattern_of(entry.text));
   }

@@ -34,7 +34,8 @@ Fabric links_among(const Chip& chip, const Collective& call) {
     fabric.bandwidth = fabric.bandwidth * (peers / static_cast<double>(chip.link_domain() - 1));
     return fabric;
   }
-  const double all_axes = links.topology == Topology::Ring ? 1 : std::clamp<double>(std::ceil(links.count / 2.0), 1, 3);
+  const double all_axes =
+      links.topology == Topology::Ring ? 1 : std::clamp<double>(std::ceil(links.count / 2.0), 1, 3);
   const double axes = std::min(all_axes, std::floor(std::log2(p)));
   const double side = std::pow(p, 1 / axes);
   const bool closes = links.topology == Topology::Ring || side + 1e-9 >= links.wrap;
@@ -56,15 +57,19 @@ struct Traffic {
 std::optional<Traffic> traffic_of(Algorithm algorithm, const Collective& call, const Fabric& fabric) {
   const auto p = static_cast<double>(call.ranks);
   const double others = (p - 1) / p;
-  const auto direct = [&](double steps, double sent) { return Traffic{steps * fabric.most_hops, sent * fabric.mean_hops}; };
+  const auto direct = [&](double steps, double sent) {
+    return Traffic{steps * fabric.most_hops, sent * fabric.mean_hops};
+  };
   if (call.op != CollectiveOp::AllReduce) {
     if (algorithm == Algorithm::OneShot) return direct(1, call.op == CollectiveOp::Send ? 1 : others);
-    if (algorithm == Algorithm::Ring && call.op < CollectiveOp::AllToAll) return Traffic{fabric.ring_steps, others};
+    if (algorithm == Algorithm::Ring && call.op < CollectiveOp::AllToAll)
+      return Traffic{fabric.ring_steps, others};
     return std::nullopt;
   }
   switch (algorithm) {
     case Algorithm::Ring: return Traffic{2 * fabric.ring_steps, 2 * others};
-    case Algorithm::Tree: return Traffic{2 * std::max(std::ceil(std::log2(p)), fabric.most_hops), 2 * fabric.mean_hops};
+    case Algorithm::Tree:
+      return Traffic{2 * std::max(std::ceil(std::log2(p)), fabric.most_hops), 2 * fabric.mean_hops};
     case Algorithm::OneShot: return direct(1, p - 1);
     case Algorithm::TwoShot: return direct(2, 2 * others);
     default: return fabric.can_add ? std::optional(Traffic{2, 1 + 1 / p}) : std::nullopt;
@@ -88,7 +93,8 @@ Seconds fastest(const Collective& call, const Fabric& fabric, const Chip& chip,
     best = std::min(best.value_or(time), time);
   }
   if (!best)
-    throw Infeasible(fmt::format("the software has no {} of {} for {}", name_of(call.op), to_string(call.bytes), chip.name));
+    throw Infeasible(fmt::format("the software has no {} of {} for {}", name_of(call.op),
+                                 to_string(call.bytes), chip.name));
   return *best;
 }
 
@@ -105,12 +111,14 @@ const std::vector<CollectiveMethod>& perfect_methods() {
 
 std::vector<const CollectiveMethod*> collective_methods(const Chip& chip, const Software* software) {
   std::vector<const CollectiveMethod*> methods;
-  for (const CollectiveMethod& method : software == nullptr || software->collectives.empty() ? perfect_methods() : software->collectives)
+  for (const CollectiveMethod& method :
+       software == nullptr || software->collectives.empty() ? perfect_methods() : software->collectives)
     if (method.suits(chip)) methods.push_back(&method);
   return methods;
 }
 
-Seconds collective_time(const Collective& call, const Chip& chip, std::span<const CollectiveMethod* const> methods) {
+Seconds collective_time(const Collective& call, const Chip& chip,
+                        std::span<const CollectiveMethod* const> methods) {
   const std::int64_t near = std::clamp<std::int64_t>(chip.link_domain() / call.stride, 1, call.ranks);
   const std::int64_t far = ceil_div(call.ranks, near);
   Collective inside{call.op, near, call.bytes};
@@ -119,7 +127,9 @@ Seconds collective_time(const Collective& call, const Chip& chip, std::span<cons
   Seconds networked;
   if (near > 1) linked = fastest(inside, links_among(chip, inside), chip, methods);
   if (far > 1)
-    networked = fastest(between, {chip.network.bandwidth * chip.network.efficiency, chip.network.latency, far - 1.0}, chip, methods);
+    networked =
+        fastest(between, {chip.network.bandwidth * chip.network.efficiency, chip.network.latency, far - 1.0},
+                chip, methods);
   // Sums and gathers go in phases; plain transfers use both ways at once.
   return chip.launch + (call.op < CollectiveOp::AllToAll ? linked + networked : std::max(linked, networked)) +
          call.bytes * 2 / call.ranks / (chip.dram.bandwidth * chip.dram.efficiency);

@@ -20,14 +20,15 @@ std::vector<const CollectiveMethod*> collective_methods(const Chip& chip, const 
 ///   two-shot               2         2sB
 ///   switch                 2         B + B / p
 ///
-/// `copy` moves the chip's own B / p through its DRAM. Behind a switch, the bandwidth is that of all links, and
-/// in a mesh that of the links to the p - 1 peers. On a ring or a torus, a ring algorithm runs along each axis in
-/// turn, on half the links if the side does not close; the others pay for each hop of their bytes.
+/// `copy` moves the chip's own B / p through its DRAM. Behind a switch, the bandwidth is that of all links,
+/// and in a mesh that of the links to the p - 1 peers. On a ring or a torus, a ring algorithm runs along each
+/// axis in turn, on half the links if the side does not close; the others pay for each hop of their bytes.
 ///
-/// A group that spans several domains of links works within each, and then through the network's ports on each
-/// chip's own share. Throws `Infeasible` if no method applies. Not modelled: contention, and the cores that a
-/// collective takes from other work.
-Seconds collective_time(const Collective& call, const Chip& chip, std::span<const CollectiveMethod* const> methods);
+/// A group that spans several domains of links works within each, and then through the network's ports on
+/// each chip's own share. Throws `Infeasible` if no method applies. Not modelled: contention, and the cores
+/// that a collective takes from other work.
+Seconds collective_time(const Collective& call, const Chip& chip,
+                        std::span<const CollectiveMethod* const> methods);
 
 /// By each chip of a ring.
 Bytes bytes_sent(const Collective& call);

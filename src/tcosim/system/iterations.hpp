@@ -29,8 +29,8 @@ struct Replay {
 /// Runs a lane iteration by iteration, with continuous batching and chunked prefill.
 ///
 /// Requests are admitted in their order, once the cache has room for their whole answers, so none is ever
-/// preempted. Answers go first in each iteration, and prompts fill what is left of its tokens. With `clients`,
-/// the loop is closed: so many requests start at once, and each that ends sends the next.
+/// preempted. Answers go first in each iteration, and prompts fill what is left of its tokens. With
+/// `clients`, the loop is closed: so many requests start at once, and each that ends sends the next.
 Replay replay(Lane& lane, std::span<const Request> requests, std::int64_t clients = 0);
 
 /// Like requests whose gaps are exponential.
