@@ -65,4 +65,5 @@ on_chip.bytes_per_cycle_per_core: {estimate: 64, range: [32, 128], source: its c
 links.topology: {value: switch, source: "an estimate: its usual server"}
 links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}
-switching_energy: {estimate: 1.5, range: [1.2, 1.9], source: "Bekman measures up to 1745 TFLOP/s in bf16, and 795 on H100"}
+standing_power: {estimate: 1.2, range: [1, 2], source: about as many watts as H100 draws}
+switching_energy: {estimate: 1.1, range: [0.9, 1.7], source: "Bekman measures up to 1745 TFLOP/s in bf16, and 795 on H100"}

@@ -19,7 +19,7 @@ class ConfigReader {
   const std::string& type() const { return type_; }
   bool has(std::string_view trait) const;
   /// Whether the language model is one part of a larger one.
-  bool is_nested() const { return text_ != &root_; }
+  bool is_nested() const { return text_ != &root_ || root_.find("vision_config") != nullptr; }
 
   /// Of the language model; with `or_outer`, or else of the whole. Null if it is absent or null.
   const Node* node(std::string_view key, bool or_outer = false) const;

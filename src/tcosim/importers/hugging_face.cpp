@@ -34,8 +34,9 @@ class Importer {
   Model read() {
     shape_.width = config_.count("hidden_size", width_limit);
     const std::int64_t layers = config_.count("num_hidden_layers", layer_limit);
-    if (const Node* given = config_.node("quantization_config", true))
-      quantisation_ = read_quantisation(*given, layers);
+    for (const char* key : {"quantization", "quantization_config"})
+      if (const Node* given = config_.node(key, true)) quantisation_ = read_quantisation(*given, layers);
+    model_.cache = quantisation_.cache;
     model_.products = quantisation_.products;
     read_structure();
     read_ends();
@@ -243,13 +244,14 @@ class Importer {
     return mixtures;
   }
 
-  /// A module that any of these names could stand for is quantised only if none is left alone.
+  /// Families name the same module differently.
   const WeightFormat* format_of(std::int64_t layer, std::initializer_list<std::string_view> modules) const {
+    if (quantisation_.groups.empty()) return nullptr;
+    std::vector<std::string> names;
     for (const std::string_view module : modules)
-      for (const std::string_view root : {"language_model.model", "model.language_model"})
-        if (quantisation_.format_of(fmt::format("{}.layers.{}.{}", root, layer, module)) == nullptr)
-          return nullptr;
-    return quantisation_.format;
+      for (const std::string_view root : {"model", "language_model.model", "model.language_model"})
+        names.push_back(fmt::format("{}.layers.{}.{}", root, layer, module));
+    return quantisation_.format_of(names);
   }
 
   LayerStack read_stack(std::int64_t layers) {
@@ -275,7 +277,8 @@ class Importer {
       Mlp mlp = mixtures[layer] ? mixture : dense;
       if (mlp.width == 0) config_.count("intermediate_size", width_limit);
       mlp.format = mixtures[layer]
-                       ? format_of(layer, {"mlp.experts.0.down_proj", "feed_forward.experts.0.down_proj"})
+                       ? format_of(layer, {"mlp.experts.0.down_proj", "feed_forward.experts.0.down_proj",
+                                           "block_sparse_moe.experts.0.w2"})
                        : format_of(layer, {"mlp.down_proj", "feed_forward.down_proj"});
       if (mlp.shared_width > 0)
         mlp.shared_format = format_of(layer, {"mlp.shared_experts.down_proj", "mlp.shared_expert.down_proj",

@@ -1,13 +1,16 @@
 #include "tcosim/importers/quantisation.hpp"
 
 #include <algorithm>
+#include <regex>
 
 #include <fmt/format.h>
 
 namespace tcosim {
 namespace {
 
-constexpr std::int64_t match_limit = 5'000'000;
+constexpr std::int64_t match_limit = 500'000;
+constexpr std::size_t longest_expression = 300;
+constexpr std::ptrdiff_t most_repeats = 5;
 
 std::string text_of(const Node& map, std::string_view key, const std::string& fallback = "") {
   const Node* node = map.find(key);
@@ -28,16 +31,19 @@ struct Scheme {
   bool narrows_activations = false;
 };
 
-Scheme compressed_tensors(const Node& config) {
-  const std::vector<Node>& groups = config.at("config_groups").map();
-  if (groups.empty()) throw InputError(config.where, "'config_groups' is empty");
-  const Node& weights = groups.front().at("weights");
-  const Node* activations = groups.front().find("input_activations");
-  const std::string bits = text_of(weights, "num_bits");
-  const std::string group = text_of(weights, "group_size");
-  std::string format = grouped_integers(bits, group);
-  if (text_of(weights, "type") == "float") format = bits == "8" ? "fp8" : group == "16" ? "nvfp4" : "mxfp4";
-  return {format, activations != nullptr && activations->is_map()};
+/// The name of a format or an element type, in the words of compressed-tensors.
+std::string compressed_format(const Node& scheme) {
+  const std::string bits = text_of(scheme, "num_bits");
+  const std::string group = text_of(scheme, "group_size");
+  if (text_of(scheme, "type") != "float") return grouped_integers(bits, group);
+  return bits == "8" ? "fp8" : group == "16" ? "nvfp4" : "mxfp4";
+}
+
+const WeightFormat& format_named(const std::string& name, const Node& config) {
+  const auto found = std::ranges::find(weight_formats(), name, &WeightFormat::name);
+  if (found != weight_formats().end()) return *found;
+  throw InputError(config.where, "codes of this size are not understood",
+                   "remove this key, and name the nearest format with the key 'weights'");
 }
 
 Scheme scheme_of(const Node& config) {
@@ -52,7 +58,6 @@ Scheme scheme_of(const Node& config) {
   if (method == "awq" || method == "gptq" || method == "auto-round" || algorithm.ends_with("awq"))
     return {grouped_integers(text_of(config, "bits", "4"), text_of(config, "group_size", "128"))};
   if (method == "bitsandbytes") return {text_of(config, "load_in_8bit") == "true" ? "int8" : "nf4"};
-  if (method == "compressed-tensors") return compressed_tensors(config);
   // MLX names no method.
   if (method.empty() && config.find("bits") != nullptr)
     return {grouped_integers(text_of(config, "bits"), text_of(config, "group_size"))};
@@ -60,17 +65,6 @@ Scheme scheme_of(const Node& config) {
       config.where,
       fmt::format("the quantisation '{}' is not understood", method.empty() ? algorithm : method),
       "remove 'quantization_config', and name the format with the key 'weights'");
-}
-
-/// A regular expression of the usual plain kind becomes a pattern with stars.
-std::string pattern_of(std::string text) {
-  if (!text.starts_with("re:")) return text;
-  text.erase(0, 3);
-  for (const std::string_view any : {".*", ".+", "\\d+", "[0-9]+"})
-    for (std::size_t at = text.find(any); at != std::string::npos; at = text.find(any, at + 1))
-      text.replace(at, any.size(), "*");
-  std::erase_if(text, [](char letter) { return letter == '\\' || letter == '^' || letter == '$'; });
-  return text;
 }
 
 /// Whether the pattern names the module, or a module that holds it.
@@ -86,29 +80,72 @@ bool covers(const std::string& pattern, const std::string& module) {
   return true;
 }
 
+ModulePattern pattern_of(const Node& entry) {
+  const std::string& text = entry.scalar();
+  if (!text.starts_with("re:"))
+    return [text](const std::string& module) { return !text.empty() && covers(text, module); };
+  // Matching backtracks, so an expression with many or nested repeats could take for ever.
+  const auto repeats = std::ranges::count_if(
+      text, [](char letter) { return letter == '*' || letter == '+' || letter == '{'; });
+  const auto has = [&](const char* piece) { return text.find(piece) != std::string::npos; };
+  try {
+    if (text.size() <= longest_expression && repeats <= most_repeats && !has(")*") && !has(")+") &&
+        !has("){"))
+      return [expression = std::regex(text.substr(3))](const std::string& module) {
+        return std::regex_search(module, expression, std::regex_constants::match_continuous);
+      };
+  } catch (const std::regex_error&) {
+    throw InputError(entry.where, "this is no regular expression");
+  }
+  throw InputError(entry.where, "this regular expression is too intricate", "list the modules by name");
+}
+
+void add_patterns(const Node* list, std::int64_t layers, std::vector<ModulePattern>& patterns) {
+  if (list == nullptr || list->kind == Node::Kind::Null) return;
+  if (std::ssize(list->list()) * layers > match_limit)
+    throw InputError(list->where, fmt::format("this list times the layers is over the limit of {}",
+                                              with_commas(match_limit)));
+  for (const Node& entry : list->list())
+    patterns.push_back(entry.scalar() == "Linear" ? [](const std::string&) { return true; }
+                                                  : pattern_of(entry));
+}
+
+void read_groups(const Node& groups, std::int64_t layers, Quantisation& result) {
+  for (const Node& group : groups.map()) {
+    result.groups.push_back({&format_named(compressed_format(group.at("weights")), group)});
+    add_patterns(group.find("targets"), layers * std::ssize(groups.children), result.groups.back().targets);
+    if (const Node* activations = group.find("input_activations");
+        activations != nullptr && activations->is_map())
+      result.products = format_named(compressed_format(*activations), *activations).element;
+  }
+}
+
 }  // namespace
 
-const WeightFormat* Quantisation::format_of(const std::string& module) const {
-  const auto excludes = [&](const std::string& pattern) { return covers(pattern, module); };
-  return std::ranges::any_of(exclusions, excludes) ? nullptr : format;
+const WeightFormat* Quantisation::format_of(const std::vector<std::string>& names) const {
+  const auto matches = [&](const ModulePattern& pattern) { return std::ranges::any_of(names, pattern); };
+  if (std::ranges::any_of(exclusions, matches)) return nullptr;
+  for (const Group& group : groups)
+    if (group.targets.empty() || std::ranges::any_of(group.targets, matches)) return group.format;
+  return nullptr;
 }
 
 Quantisation read_quantisation(const Node& config, std::int64_t layers) {
   config.map();
-  const Scheme scheme = scheme_of(config);
-  Quantisation result{
-      &find_weight_format({"quantization_config", scheme.format, config.where, config.where})};
-  if (scheme.narrows_activations) result.products = result.format->element;
-  for (const std::string_view key :
-       {"modules_to_not_convert", "ignore", "ignored_layers", "exclude_modules", "llm_int8_skip_modules"}) {
-    const Node* list = config.find(key);
-    if (list == nullptr || list->kind == Node::Kind::Null) continue;
-    if (std::ssize(list->list()) * layers > match_limit)
-      throw InputError(list->where, fmt::format("this list times the layers is over the limit of {}",
-                                                with_commas(match_limit)));
-    for (const Node& entry : list->list())
-      if (!entry.scalar().empty()) result.exclusions.push_back(pattern_of(entry.text));
+  Quantisation result;
+  if (const Node* groups = config.find("config_groups"); groups != nullptr && groups->is_map()) {
+    read_groups(*groups, layers, result);
+  } else {
+    const Scheme scheme = scheme_of(config);
+    result.groups.push_back({&format_named(scheme.format, config)});
+    if (scheme.narrows_activations) result.products = result.groups[0].format->element;
   }
+  if (const Node* cache = config.find("kv_cache_scheme"); cache != nullptr && cache->is_map())
+    result.cache = format_named(compressed_format(*cache), *cache).element;
+  if (text_of(config, "kv_cache_quant_algo") == "fp8") result.cache = ElementType::Fp8;
+  for (const std::string_view key :
+       {"modules_to_not_convert", "ignore", "ignored_layers", "exclude_modules", "llm_int8_skip_modules"})
+    add_patterns(config.find(key), layers, result.exclusions);
   return result;
 }
 

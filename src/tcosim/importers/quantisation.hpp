@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,17 +9,25 @@
 
 namespace tcosim {
 
+/// Whether an entry of a config's list names a module, such as `model.layers.3.mlp.down_proj`.
+using ModulePattern = std::function<bool(const std::string&)>;
+
 /// What a `quantization_config` says.
 struct Quantisation {
-  /// Null if the weights are not quantised.
-  const WeightFormat* format = nullptr;
-  /// The type to which it also quantises activations.
-  std::optional<ElementType> products;
-  /// Patterns of the modules that it leaves alone.
-  std::vector<std::string> exclusions;
+  struct Group {
+    const WeightFormat* format;
+    /// Empty for all modules.
+    std::vector<ModulePattern> targets;
+  };
 
-  /// Of a module such as `model.layers.3.mlp.down_proj`; null if that is left alone.
-  const WeightFormat* format_of(const std::string& module) const;
+  std::vector<Group> groups;
+  std::vector<ModulePattern> exclusions;
+  /// The types to which it also quantises activations, and the KV cache.
+  std::optional<ElementType> products;
+  std::optional<ElementType> cache;
+
+  /// Of the module that any of these names may stand for; null if it is left alone.
+  const WeightFormat* format_of(const std::vector<std::string>& names) const;
 };
 
 /// Throws at a method that is not understood. A model has this many layers.

@@ -12,4 +12,8 @@ Joules energy_of(const Machine& machine, const Activity& activity, Seconds time,
   return on_chip * (voltage * voltage) + each.dram * activity.dram;
 }
 
+Watts resting_power(const Machine& machine) {
+  return machine.idle_power / std::max(1.0, machine.chip.standing_power);
+}
+
 }  // namespace tcosim

@@ -9,4 +9,7 @@ namespace tcosim {
 /// time. All but DRAM goes with the square of the voltage that `clock` needs.
 Joules energy_of(const Machine& machine, const Activity& activity, Seconds time, Hertz clock);
 
+/// With no work at all, which is less than what any work draws.
+Watts resting_power(const Machine& machine);
+
 }  // namespace tcosim

@@ -16,7 +16,7 @@ std::string describe(const Mixer& mixer) {
   if (mixer.kind == Mixing::Latent)
     return fmt::format("latent attention: {} heads share a cached row of {}", mixer.heads,
                        mixer.kv_rank + mixer.rotary_dim);
-  const std::string text =
+  std::string text =
       fmt::format("attention: {} heads of {} share {} KV heads", mixer.heads, mixer.head_dim, mixer.kv_heads);
   if (mixer.window == 0) return text;
   return fmt::format("{}, in {} of {}", text, mixer.is_chunked ? "chunks" : "a window",

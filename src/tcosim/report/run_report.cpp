@@ -74,8 +74,8 @@ class RunWriter {
         whole_.batch == std::round(whole_.batch) ? with_commas(whole_.batch) : readable(whole_.batch);
     std::string load = "a batch of " + batch;
     if (workload_.task == Task::Serve && !whole_.is_closed_loop)
-      load = fmt::format("{} requests/s arriving and about {} in progress",
-                         readable(whole_.requests_per_second), batch);
+      load =
+          fmt::format("{} requests/s and about {} in progress", readable(whole_.requests_per_second), batch);
     summary_.add({"throughput", fmt::format("{} {}, with {}", readable(whole_.perf), perf_unit(job_), load)});
     if (workload_.task == Task::Infer) return add_latency("latency", whole_.latency);
     add({{"requests_per_s", whole_.requests_per_second}, {"simulated_requests", whole_.simulated}});
@@ -85,6 +85,13 @@ class RunWriter {
                                                                   with_commas(whole_.simulated))
                             : whole_.is_closed_loop ? "the steady state of a closed loop"
                                                     : "the steady state of Poisson arrivals"});
+    const auto misses = [](const Latency& latency, Seconds target) {
+      return target.value > 0 && latency.tail > target;
+    };
+    if (misses(whole_.ttft, workload_.slo.ttft) || misses(whole_.tpot, workload_.slo.tpot))
+      report_.notes.emplace_back(
+          "At the steady-state form's load, the iterations miss a target. Tails rise steeply near the limit; "
+          "give a lower 'rate'.");
     if (workload_.concurrency > whole_.batch + 0.5 && whole_.simulated == 0)
       report_.notes.push_back(
           fmt::format("Only {} of the {} requests fit at once. The others wait for their first token.", batch,

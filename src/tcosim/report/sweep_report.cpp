@@ -105,6 +105,13 @@ class SweepWriter {
     return fields;
   }
 
+  Row part_row(const Job& job, const std::string& design, const Score& score) const {
+    Row row{{"workload", job.workload.name}, {"design", design}};
+    for (const Row& more : {cost_fields(score, perf_unit(job)), plan_fields(job, score)})
+      std::ranges::copy(more, std::back_inserter(row));
+    return row;
+  }
+
   /// Each design on each workload of a mix, and each workload's own winner.
   void add_workloads(Report& report) const {
     Report::List parts{"workloads"};
@@ -112,26 +119,22 @@ class SweepWriter {
     TextTable table({"workload", "its own winner", "plan", ">$/M", ">the mix's winner"});
     for (std::size_t i = 0; i < study_.jobs.size(); ++i) {
       const Job& job = study_.jobs[i];
-      const DesignResult* best = nullptr;
+      std::optional<std::pair<std::string, Score>> best;
+      std::string leaders = "-";
       for (const auto* designs : {&ranking_.feasible, &ranking_.infeasible}) {
         for (const DesignResult& design : *designs) {
-          if (design.parts.empty() || !design.parts[i]) continue;
-          const Score& score = *design.parts[i];
-          Row& row =
-              parts.rows.emplace_back(Row{{"workload", job.workload.name}, {"design", design.label()}});
-          for (const Row& more : {cost_fields(score, perf_unit(job)), plan_fields(job, score)})
-            std::ranges::copy(more, std::back_inserter(row));
-          if (best == nullptr || score.perf_per_tco() > best->parts[i]->perf_per_tco()) best = &design;
+          const std::optional<Score> score = design.parts.empty() ? std::nullopt : design.parts[i];
+          if (!score) continue;
+          parts.rows.push_back(part_row(job, design.label(), *score));
+          if (!best && design.reason.empty()) leaders = readable(dollars_per_million(*score));
+          if (!best || score->perf_per_tco() > best->second.perf_per_tco()) best = {design.label(), *score};
         }
       }
-      if (best == nullptr) continue;
-      const Score& score = *best->parts[i];
-      winners.rows.push_back({{"workload", job.workload.name},
-                              {"design", best->label()},
-                              {"perf_per_tco", score.perf_per_tco()}});
-      table.add(
-          {job.workload.name, best->label(), score.plan, readable(dollars_per_million(score)),
-           ranking_.feasible.empty() ? "-" : readable(dollars_per_million(*ranking_.feasible[0].parts[i]))});
+      if (!best) continue;
+      const auto& [label, score] = *best;
+      winners.rows.push_back(
+          {{"workload", job.workload.name}, {"design", label}, {"perf_per_tco", score.perf_per_tco()}});
+      table.add({job.workload.name, label, score.plan, readable(dollars_per_million(score)), leaders});
     }
     if (!winners.rows.empty()) report.text += "\n" + table.str();
     report.lists.insert(report.lists.end(), {std::move(winners), std::move(parts)});

@@ -75,8 +75,7 @@ Score mix_of(std::span<const Job> jobs, std::span<const Score> scores) {
   return mix;
 }
 
-Score turns_of(std::span<const Job> jobs, std::span<const Deployment> deployments,
-               std::span<const Score> scores) {
+Score turns_of(std::span<const Job> jobs, std::span<const Deployment> deployments, std::span<Score> scores) {
   std::vector<double> shares;
   double cycle = 0;
   double perf = HUGE_VAL;
@@ -87,6 +86,12 @@ Score turns_of(std::span<const Job> jobs, std::span<const Deployment> deployment
   for (double& share : shares) share /= cycle;
   Score mix = blend(scores, shares);
   mix.perf = perf;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    Score& own = scores[i];
+    own.chips *= shares[i];
+    own.system_tdp = own.system_tdp * shares[i];
+    for (Dollars* cost : {&own.capex, &own.yearly_opex, &own.tco}) *cost = *cost * shares[i];
+  }
   return mix;
 }
 

@@ -42,9 +42,8 @@ Score score_of(const Job& job, const Deployment& deployment, const Datacenter& d
 /// Each job on deployments of its own, in the fractions that meet demands in the ratio of their weights, and
 /// that add up to one deployment. `perf` is the multiple of the weights that is served.
 Score mix_of(std::span<const Job> jobs, std::span<const Score> scores);
-/// The same for jobs that take turns on one chip.
-Score turns_of(std::span<const Job> jobs, std::span<const Deployment> deployments,
-               std::span<const Score> scores);
+/// The same for jobs that take turns on one chip. Each score's costs shrink to its share of the time.
+Score turns_of(std::span<const Job> jobs, std::span<const Deployment> deployments, std::span<Score> scores);
 
 /// How far measurements stand behind a pool's times.
 Trust trust_in(const Job& job, const Pool& pool);

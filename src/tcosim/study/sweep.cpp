@@ -18,8 +18,9 @@ void score_turns(const Study& study, const KernelLibrary& library, const ChipDes
   const std::vector<Deployment> deployments = deploy_in_turns(study.jobs, design, library);
   std::vector<Score> scores;
   for (std::size_t i = 0; i < deployments.size(); ++i)
-    result.parts.emplace_back(scores.emplace_back(score_of(study.jobs[i], deployments[i], study.datacenter)));
+    scores.push_back(score_of(study.jobs[i], deployments[i], study.datacenter));
   result.score = turns_of(study.jobs, deployments, scores);
+  result.parts.assign(scores.begin(), scores.end());
 }
 
 /// A design that fails one workload may still win another.

@@ -16,25 +16,36 @@ constexpr std::int64_t most_pool_copies = 16;
 /// Whole copies in two pools may leave this share of the ideal work for each chip undone.
 constexpr double rounding_loss = 0.05;
 
+void multiply(Outcome& outcome, std::int64_t copies) {
+  outcome.plan.data *= copies;
+  for (double* total : {&outcome.batch, &outcome.perf, &outcome.requests_per_second}) *total *= copies;
+}
+
+/// For a given load, a plan is worth that load over the chips of as many copies as it needs.
+Outcome serve_load(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role, Detail detail) {
+  Outcome outcome = serve_steadily(job, plan, runner, role, {.detail = detail});
+  if (const double rate = offered_rate(job); rate > 0 && job.workload.chips == 0) {
+    multiply(outcome,
+             std::llround(std::min<double>(std::ceil(rate / outcome.requests_per_second), chip_limit + 1)));
+    outcome.perf = rate * lengths_of(job).output_tokens;
+  }
+  return outcome;
+}
+
 Pool best_pool(const Job& job, std::shared_ptr<Site> site, Role role) {
   GraphRunner& runner = site->runner;
   const auto evaluate = [&](const Parallelism& plan) {
-    if (job.workload.task == Task::Serve) return serve_steadily(job, plan, runner, role);
+    if (job.workload.task == Task::Serve) return serve_load(job, plan, runner, role, Detail::Interpolated);
     return job.workload.task == Task::Infer ? infer(job, plan, runner) : train(job, plan, runner);
   };
   const auto sketch = [&](const Parallelism& plan) {
-    return serve_steadily(job, plan, runner, role, {.detail = Detail::Sketch});
+    return serve_load(job, plan, runner, role, Detail::Sketch);
   };
   const bool searches_load =
       job.workload.task == Task::Serve && job.workload.batch + job.workload.concurrency == 0;
   Outcome outcome =
       search_plans(job, site->description.chip, evaluate, searches_load ? sketch : PlanEvaluator());
   return {role, std::move(site), std::move(outcome)};
-}
-
-void multiply(Outcome& outcome, std::int64_t copies) {
-  outcome.plan.data *= copies;
-  for (double* total : {&outcome.batch, &outcome.perf, &outcome.requests_per_second}) *total *= copies;
 }
 
 /// Gives both pools the fewest whole copies that keep them about equally busy.
@@ -75,7 +86,7 @@ Deployment deploy_pools(const Job& job, const ChipDescription& design, const Ker
   Pool prefill = best_pool(*for_prompts, first, Role::Prefill);
   prefill.outcome.explain = [for_prompts, explain = prefill.outcome.explain] { return explain(); };
 
-  balance(prefill.outcome, decode.outcome, job.workload.chips > 0);
+  if (offered_rate(job) == 0) balance(prefill.outcome, decode.outcome, job.workload.chips > 0);
   const Latency& ttft = prefill.outcome.ttft;
   decode.outcome.ttft = {ttft.mean + handover, ttft.tail + handover, ttft.p99 + handover};
   decode.outcome.is_closed_loop &= prefill.outcome.is_closed_loop;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include <fmt/format.h>
 
@@ -14,12 +13,6 @@ namespace {
 
 /// A batch four times as large must give this much more to be tried further.
 constexpr double least_gain = 1.03;
-
-double normal_quantile(double quantile) {
-  return largest_within(1e-3, 10, 1e-6, [&](double z) {
-    return std::max(0.5, 1 - std::erfc(z / std::numbers::sqrt2) / 2) / std::max(quantile, 0.501);
-  });
-}
 
 /// The mean arrivals that stay within a batch at this quantile.
 double arrivals_within(double batch, double quantile) {

@@ -130,6 +130,14 @@ class JobLoader {
         job_.weights = &format;
     }
     if (const Setting* weights = given("weights")) job_.weights = &find_weight_format(*weights);
+    if (workload_.task == Task::Train) {
+      if (given("weights") != nullptr)
+        refuse("weights", "training keeps its weights in the type of its arithmetic", "give only 'dtype'");
+      if (const ElementType type = job_.product_type(); is_integer(type) || bits_of(type) < 8)
+        refuse("dtype", fmt::format("training in {} is not modelled", name_of(type)),
+               "give a 'dtype' of fp8 or a wider float");
+      job_.weights = &plain_format(job_.product_type());
+    }
     if (job_.weights != nullptr && job_.weights->bits < 16 && job_.model.transformer)
       note("Embeddings, the output head, routers and norms are not quantised.");
   }
@@ -225,11 +233,17 @@ Numerics Job::numerics(const Model& of, const Chip& chip) const {
   const bool has_floats = units.supports(ElementType::Bf16) || units.supports(ElementType::Fp16);
   const bool stays_wide = of.transformer && bits_of(numerics.products) <= 8 && (has_floats || !dtype);
   numerics.activations = stays_wide ? of.dtype : numerics.products;
-  numerics.cache = kv_dtype.value_or(numerics.activations);
+  numerics.cache = kv_dtype.value_or(of.cache.value_or(numerics.activations));
   return numerics;
 }
 
 Job load_job(const Settings& settings, const Location& where) { return JobLoader(settings, where).load(); }
+
+double offered_rate(const Job& job) {
+  if (job.workload.rate > 0 || job.trace.empty() || job.trace.back().arrival.value == 0)
+    return job.workload.rate;
+  return (job.trace.size() - 1.0) / job.trace.back().arrival.value;
+}
 
 Lengths lengths_of(const Job& job) {
   if (job.trace.empty())

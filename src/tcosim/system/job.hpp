@@ -41,6 +41,9 @@ struct Lengths {
   double output_tokens;
 };
 
+/// Requests each second, as given or as in its trace; 0 if there is no such rate.
+double offered_rate(const Job& job);
+
 /// The means of the requests that it serves.
 Lengths lengths_of(const Job& job);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tcosim/base/expression.hpp"
+
 namespace tcosim {
 
 Lane::Lane(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role)
@@ -75,8 +77,12 @@ Lane::Step Lane::step(Iteration iteration, Detail detail) {
 
 Bytes Lane::reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens) const {
   const std::int64_t tokens = prompt_tokens + (role_ == Role::Prefill ? 0 : output_tokens);
-  // A chip holds its layers of the requests of all the pipeline's lanes.
-  return (model_.cache(tokens) + (draft_ ? draft_->cache(tokens) : Bytes{})) * plan_.pipeline;
+  // A chip holds its layers of the requests of all the pipeline's lanes, of which a small batch leaves some
+  // empty.
+  const std::int64_t clients = std::max(job_.workload.batch, job_.workload.concurrency);
+  const std::int64_t lanes =
+      clients > 0 ? std::min(plan_.pipeline, ceil_div(clients, plan_.data * plan_.groups())) : plan_.pipeline;
+  return (model_.cache(tokens) + (draft_ ? draft_->cache(tokens) : Bytes{})) * lanes;
 }
 
 MemoryUse Lane::memory(double requests, std::int64_t prompt_tokens, std::int64_t output_tokens) const {

@@ -77,8 +77,9 @@ void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const 
 void check_target(Seconds time, Seconds target, const Chip& chip, const Parallelism& plan,
                   const std::string& what) {
   if (target.value > 0 && time > target)
-    throw Infeasible(fmt::format("on {}, {} takes {} {}, but the target is {}", describe(plan), chip.name,
-                                 to_string(time), what, to_string(target)));
+    throw TargetMissed(fmt::format("on {}, {} takes {} {}, but the target is {}", describe(plan), chip.name,
+                                   to_string(time), what, to_string(target)),
+                       time / target);
 }
 
 std::string describe(const Parallelism& plan) {

@@ -13,6 +13,14 @@ class OutOfMemory : public Infeasible {
   using Infeasible::Infeasible;
 };
 
+class TargetMissed : public Infeasible {
+ public:
+  TargetMissed(const std::string& reason, double times_the_target)
+      : Infeasible(reason), excess(times_the_target) {}
+
+  double excess;
+};
+
 /// An operator's part in a round, a pass or a step, on one chip.
 struct OperatorRun {
   TimedOperator timed;
@@ -89,7 +97,7 @@ Bytes on_fullest_stage(const OperatorGraph& graph, const Model& model, std::int6
 /// Throws `OutOfMemory` with the numbers. `what` says for which batch.
 void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const Parallelism& plan,
                   const std::string& what);
-/// Throws `Infeasible` if there is a target and it is missed.
+/// Throws `TargetMissed` if there is a target and it is missed.
 void check_target(Seconds time, Seconds target, const Chip& chip, const Parallelism& plan,
                   const std::string& what);
 

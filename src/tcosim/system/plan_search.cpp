@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include <fmt/format.h>
 
@@ -63,12 +64,17 @@ class PlanSearch {
   }
 
   void grow(std::int64_t chips) {
-    for (int misses = 0; misses < most_misses; chips *= 2) {
-      const bool had_one = best_.has_value();
-      const bool improves = try_size(chips, job_.workload.task == Task::Train);
-      if ((had_one && !improves) || (best_ && !job_.model.transformer) || chips >= most_searched_chips)
-        return;
-      if (!best_ && !miss_.empty()) ++misses;
+    for (int misses = 0, setbacks = 0; misses < most_misses; chips *= 2) {
+      const double before = best_ ? worth_of(*best_) : 0;
+      try_size(chips, job_.workload.task == Task::Train);
+      if (chips >= most_searched_chips || (best_ && !job_.model.transformer)) return;
+      if (!best_) {
+        misses += miss_.empty() ? 0 : 1;
+        continue;
+      }
+      // Where a given load takes several copies, rounding their number can hide a gain for one size.
+      const bool is_rounded = job_.workload.task == Task::Serve && best_->plan.data > 1;
+      if (worth_of(*best_) <= before && ++setbacks > (is_rounded ? 1 : 0)) return;
     }
   }
 
@@ -81,17 +87,18 @@ class PlanSearch {
       return worth;
     } catch (const OutOfMemory& reason) {
       if (plan.data == 1 || overflow_.empty()) overflow_ = reason.what();
+    } catch (const TargetMissed& reason) {
+      if (reason.excess < least_excess_)
+        std::tie(miss_, least_excess_) = std::pair{reason.what(), reason.excess};
     } catch (const Infeasible& reason) {
-      miss_ = reason.what();
+      if (miss_.empty()) miss_ = reason.what();
     }
     return 0;
   }
 
-  /// Returns whether the best plan so far has this size.
-  bool try_size(std::int64_t chips, bool copies) {
+  void try_size(std::int64_t chips, bool copies) {
     for (const Parallelism& plan : plans_for(job_, chip_, chips, copies))
       if (const double worth = consider(plan, evaluate_); worth > 0) found_.emplace_back(worth, plan);
-    return best_ && best_->plan.chips() == chips;
   }
 
   const Job& job_;
@@ -99,7 +106,9 @@ class PlanSearch {
   const PlanEvaluator& evaluate_;
   std::optional<Outcome> best_;
   std::vector<std::pair<double, Parallelism>> found_;
+  /// The nearest miss of a target, or else any other reason.
   std::string miss_;
+  double least_excess_ = HUGE_VAL;
   std::string overflow_;
 };
 
@@ -137,6 +146,14 @@ Outcome search_plans(const Job& job, const Chip& chip, const PlanEvaluator& eval
   PlanSearch search(job, chip, sketch ? sketch : evaluate);
   Outcome best = search.run();
   return sketch ? search.refine(evaluate) : best;
+}
+
+double normal_quantile(double quantile) {
+  double z = 0;
+  for (int step = 0; step < 16; ++step)
+    z += (std::erfc(z / std::numbers::sqrt2) / 2 - (1 - quantile)) * std::exp(z * z / 2) *
+         std::sqrt(2 * std::numbers::pi);
+  return z;
 }
 
 double largest_within(double low, double high, double precision,

@@ -17,6 +17,9 @@ std::vector<Parallelism> plans_for(const Job& job, const Chip& chip, std::int64_
 Outcome search_plans(const Job& job, const Chip& chip, const PlanEvaluator& evaluate,
                      const PlanEvaluator& sketch = {});
 
+/// Deviations above the mean of a normal distribution, for a quantile of a half or more.
+double normal_quantile(double quantile);
+
 /// The largest x from `low` to `high` with `strain(x) <= 1`, to within `precision` as a share, or to a whole
 /// number if that is 0. Strain must rise with x, and be at most 1 at `low`.
 double largest_within(double low, double high, double precision, const std::function<double(double)>& strain);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/base/expression.hpp"
+#include "tcosim/power/energy.hpp"
 #include "tcosim/system/plan_search.hpp"
 
 namespace tcosim {
@@ -43,6 +44,9 @@ class SteadyServer {
                       static_cast<double>(ceil_div(clients, plan_.lanes()) * plan_.lanes());
       outcome.requests_per_second = outcome.perf / lengths_.output_tokens;
       outcome.batch = std::min<double>(outcome.batch, clients);
+      const Watts resting = resting_power(lane_->machine());
+      outcome.mean_power = resting + (outcome.mean_power - resting) *
+                                         std::min(1.0, static_cast<double>(clients) / plan_.lanes());
       check_targets(outcome.ttft.mean, outcome.tpot.mean,
                     fmt::format("with a batch of {}", with_commas(clients)));
       return outcome;
@@ -72,7 +76,7 @@ class SteadyServer {
             .perf = rate * lengths_.output_tokens,
             .time = round.time,
             .memory = lane_->memory(peak, prompt_, output_),
-            .mean_power = round.energy / round.time * (1 - idle) + lane_->machine().idle_power * idle,
+            .mean_power = round.energy / round.time * (1 - idle) + resting_power(lane_->machine()) * idle,
             .bounds = round.bounds,
             .explain = [lane = lane_, round] { return explain(*lane, round); },
             .requests_per_second = rate};
@@ -111,7 +115,7 @@ class SteadyServer {
       const Arrivals arrivals = at(requests, quantile);
       const double worst = std::max(ttft_.value > 0 ? arrivals.tail_ttft / ttft_ : 0,
                                     tpot_.value > 0 ? arrivals.tail_tpot / tpot_ : 0);
-      return std::min(worst, 4.0);
+      return std::min(std::max(worst, arrivals.crowding), 4.0);
     };
     const double requests =
         largest_within(nearly_none * (1 - quantile), capacity_ * 0.97, rate_precision, strain);

@@ -5,12 +5,18 @@
 #include <deque>
 #include <numeric>
 
+#include "tcosim/system/plan_search.hpp"
+
 namespace tcosim {
 namespace {
 
 /// Answers never crowd prompts out of more than the rest of an iteration.
 constexpr double least_prompt_share = 0.125;
 constexpr double negligible = 1e-9;
+/// A queue counts as crowded beyond this load of prompts, or with a whole batch and so many more waiting for
+/// room.
+constexpr double fullest_load = 0.95;
+constexpr double few_waiting = 16;
 
 /// The quantile of a birth-death chain's count. Its rate of ending stays that of `capacity` beyond it.
 double count_at(double quantile, double rate, std::int64_t start, std::int64_t capacity,
@@ -41,9 +47,30 @@ double wait_at(double quantile, double load) {
   return std::log(load / (1 - quantile)) / x + (1 - load) * (1 - (1 - quantile) / load) / 2;
 }
 
-}  // namespace
+/// Whether an iteration has prompts, as a chain of two states: it has if any came during the one before.
+struct PromptChain {
+  PromptChain(const Round& round, double rate)
+      : after_plain(-std::expm1(-rate * round.each_plain.value)),
+        after_prompts(std::min(-std::expm1(-rate * round.each_with_prompts.value), 1 - negligible)) {}
 
-Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
+  double share() const { return after_plain / (1 - after_prompts + after_plain); }
+
+  double after_plain;
+  double after_prompts;
+};
+
+/// The deviation of a request's time for each token, from how many of its iterations happen to meet prompts.
+Seconds tpot_deviation(const Round& round, double rate, bool mixes, double iterations, double tokens) {
+  const auto [a, b] = PromptChain(round, rate);
+  const double share = PromptChain(round, rate).share();
+  const double each =
+      mixes ? share * (1 - share) * (1 + b - a) / (1 - b + a) : a * (1 + b - a) / ((1 - b) * (1 - b));
+  return (round.each_with_prompts - (mixes ? round.each_plain : Seconds{})) *
+         (std::sqrt(each * iterations) / tokens);
+}
+
+/// With so many prompts starting in each iteration that has any.
+Round round_with(Lane& lane, Lengths lengths, double requests, double together, Loop loop) {
   const double prompt = lane.uncached(lengths.prompt_tokens);
   const double later_tokens = lane.role() == Role::Prefill ? 0 : lengths.output_tokens - 1;
   const double answering = later_tokens > 0 ? std::max(1.0, later_tokens / lane.gained()) : 0;
@@ -57,9 +84,10 @@ Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
   for (int refinement = 0; prompt > 0 && refinement < 3; ++refinement) {
     const auto chunk = static_cast<double>(lane.chunk_tokens());
     const double room = std::max(chunk - mixed.answers * lane.checked(), chunk * least_prompt_share);
-    const double together =
-        std::max({1.0, loop.is_closed ? std::min(requests, loop.together) : 1, requests / (answering + 1)});
-    count = requests / together * std::ceil(together * prompt / room);
+    const double group = std::max({1.0, together, requests / (answering + 1)});
+    // A closed loop's groups stay apart, but random arrivals fill up each other's last iteration.
+    const double filled = group * prompt / room;
+    count = requests / group * (loop.is_closed || prompt > room ? std::ceil(filled) : std::max(1.0, filled));
     const double tokens = requests * prompt / count;
     round.own_iterations = std::max(1.0, prompt / tokens);
     if (mixes) round.plain_iterations = std::max(0.0, answering + round.own_iterations - count);
@@ -82,6 +110,8 @@ Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
     for (const Bound bound : values_of<Bound>()) round.bounds[bound] += load.bounds[bound] * times;
   }
   if (answering == 0) return round;
+  if (round.plain_iterations == 0 && (!loop.is_closed || std::isfinite(loop.waves)))
+    round.each_plain = lane.step({mixed.answers, mixed.context}, loop.detail).pace.time;
   if (!mixes) {
     // Requests that start together also end together, so each waits only for the prompts after its own.
     const double waited = std::max(0.0, count - round.own_iterations) * (loop.is_closed ? 0.5 : 1);
@@ -89,9 +119,23 @@ Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
     return round;
   }
   const double shared = (answering - round.plain_iterations) * (1 - 0.5 / loop.waves);
-  if (shared < answering && round.plain_iterations == 0)
-    round.each_plain = lane.step({mixed.answers, mixed.context}, loop.detail).pace.time;
   round.tpot = (round.each_with_prompts * shared + round.each_plain * (answering - shared)) / later_tokens;
+  return round;
+}
+
+}  // namespace
+
+Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
+  Round round =
+      round_with(lane, lengths, requests, loop.is_closed ? std::min(requests, loop.together) : 1, loop);
+  if (loop.is_closed || round.each_plain.value == 0 || round.own_iterations != 1) return round;
+  // Longer iterations gather more arrivals, which makes them longer.
+  for (int refinement = 0; refinement < 5; ++refinement) {
+    const double rate = requests / round.time.value;
+    const double share = PromptChain(round, rate).share();
+    const Seconds mean = round.each_with_prompts * share + round.each_plain * (1 - share);
+    round = round_with(lane, lengths, requests, std::min(requests, rate * mean.value / share), loop);
+  }
   return round;
 }
 
@@ -130,35 +174,40 @@ Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int6
   const Round peak = round_at(result.peak_requests);
   result.tail_tpot = peak.tpot;
   const Seconds for_room{std::max(0.0, found + 1 - capacity) / ending(capacity)};
-  if (round.iterations_with_prompts == 0) {
-    result.tail_ttft = for_room;
-    return result;
-  }
+  result.crowding = (found + 1) / (2.0 * capacity + few_waiting);
+  result.tail_ttft = for_room;
+  if (round.iterations_with_prompts == 0) return result;
+  const bool mixes = lane.server().mixes_phases;
+  if (const double tokens = lengths.output_tokens - 1; round.tpot.value > 0 && round.own_iterations == 1)
+    result.tail_tpot = std::max(
+        peak.tpot, round.tpot + tpot_deviation(round, result.rate, mixes, tokens / lane.gained(), tokens) *
+                                    normal_quantile(quantile));
 
-  // Answers that share a prompt's iterations would have run anyway, so they delay it but load no queue.
-  const bool is_shared = lane.server().mixes_phases && round.plain_iterations > 0;
-  const Seconds beside = is_shared ? round.each_plain : Seconds{};
-  const Seconds service = std::max(Seconds{negligible}, round.each_with_prompts - beside) *
-                          (round.iterations_with_prompts / usual);
+  // A prompt's service is its share of a full iteration. What else its iteration takes delays it, but loads
+  // no queue.
+  const double each_chunk = lane.chunk_tokens() / lane.uncached(lengths.prompt_tokens);
+  Iteration full = round.with_prompts;
+  full.ended *= std::max(1.0, each_chunk / full.prompts);
+  full.prompts = std::max(full.prompts, each_chunk);
+  const Seconds service = lane.step(full, detail).pace.time / full.ended;
   const double load = std::min(result.rate * service.value, 0.9999);
-  // Prompts that came during the iteration under way share a prompt's own, as far as there is room.
-  const Seconds room =
-      service * std::max(0.0, lane.chunk_tokens() / lane.uncached(lengths.prompt_tokens) - 1);
-  const auto after = [&](Seconds waited, Seconds company, Seconds plain) {
-    return waited + service + std::min(company, room) +
-           (is_shared ? plain * round.own_iterations : Seconds{});
+  result.crowding = std::max(result.crowding, load / fullest_load);
+  const auto besides = [&](const Round& of) {
+    return std::max(Seconds{}, of.each_with_prompts - service * of.with_prompts.ended);
   };
-  // Where they share, an iteration's answers make it longer, and so gather more prompts for the next.
-  const double feedback = is_shared ? 1 / (1 - load) : 1;
-  const Seconds usual_wait =
-      (service * (load / (1 - load)) + round.each_plain * (std::min(requests, 1.0) * feedback)) / 2;
-  result.mean_ttft = after(usual_wait, usual_wait * (is_shared ? 2 * load : load), round.each_plain);
-  const Seconds long_wait =
-      service * wait_at(quantile, load) + (requests > 1 - quantile ? peak.each_plain * feedback : Seconds{});
+  // Prompts that came during the iteration under way share a prompt's own, as far as there is room.
+  const Seconds room = service * std::max(0.0, each_chunk - 1);
+  const double with_prompts =
+      std::min(1.0, round.each_with_prompts * round.iterations_with_prompts / round.time);
+  const Seconds under_way =
+      (besides(round) * with_prompts + round.each_plain * (1 - with_prompts)) * std::min(requests, 1.0);
+  const Seconds usual_wait = (service * load + under_way) / (2 * (1 - load));
+  result.mean_ttft = usual_wait + service + besides(round) + std::min(usual_wait * (2 * load), room);
+  const Seconds longest = requests > 1 - quantile ? std::max(besides(peak), peak.each_plain) : Seconds{};
+  const Seconds long_wait = service * wait_at(quantile, load) + longest / (1 - load);
   const Seconds company = long_wait * load;
-  result.tail_ttft =
-      after(long_wait, company + service * (is_shared ? std::sqrt(company / service) : 0), peak.each_plain) +
-      for_room;
+  result.tail_ttft +=
+      long_wait + service + besides(peak) + std::min(company + service * std::sqrt(company / service), room);
   return result;
 }
 

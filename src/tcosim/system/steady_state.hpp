@@ -44,7 +44,8 @@ std::vector<OperatorRun> explain(Lane& lane, const Round& round);
 /// A lane under Poisson arrivals, whose likeliest number of requests is given.
 ///
 /// With n in progress, requests end at the rate n / round(n), so n follows a birth-death chain; a request's
-/// time for each token is that of the n at its percentile. Prompts queue as in M/D/1, and then wait for room.
+/// time for each token is that of the n at its percentile. Prompts queue as in M/D/1, share iterations if
+/// they come close together, and wait for room.
 struct Arrivals {
   double rate;
   double peak_requests;
@@ -52,6 +53,8 @@ struct Arrivals {
   Seconds mean_ttft;
   Seconds tail_ttft;
   Seconds tail_tpot;
+  /// Over 1 if its queues are too long to be of use, whatever the targets.
+  double crowding;
 };
 
 Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity, double quantile,

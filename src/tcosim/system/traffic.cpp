@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/base/expression.hpp"
+#include "tcosim/power/energy.hpp"
 #include "tcosim/system/iterations.hpp"
 #include "tcosim/system/steady_state.hpp"
 
@@ -15,9 +16,15 @@ namespace {
 
 /// Clients of a closed loop send at least so many requests each.
 constexpr std::int64_t least_waves = 8;
-constexpr double growth = 1.25;
-/// How far the steady-state form may fall short of the rate that meets the targets.
-constexpr double steady_error = 1.15;
+constexpr double growth = 1.15;
+constexpr double most_headroom = 2000;
+/// Made-up arrivals last for so many rounds, up to so many requests, and the first and last of them are not
+/// scored.
+constexpr double least_rounds = 30;
+constexpr double most_made_up = 300'000;
+constexpr double unscored_share = 0.1;
+/// A lane that ends requests more slowly than this share of their rate has a queue that never stops growing.
+constexpr double least_served_share = 0.96;
 
 Latency latency_of(std::vector<Seconds> times, double quantile) {
   if (times.empty()) return {};
@@ -33,51 +40,45 @@ class Traffic {
     const Outcome& steady = deployment.outcome();
     for (const Pool& pool : pools_)
       lanes_.push_back(std::make_shared<Lane>(job, pool.outcome.plan, pool.site->runner, pool.role));
-    const Request each{{}, workload_.prompt_tokens, workload_.output_tokens};
     if (!requests_.empty()) {
-      const double own_rate = offered();
-      for (Request& request : requests_)
-        if (workload_.rate > 0) request.arrival = request.arrival * (own_rate / workload_.rate);
+      const double speed =
+          workload_.rate > 0 ? workload_.rate * requests_.back().arrival.value / (requests_.size() - 1.0) : 1;
+      for (Request& request : requests_) request.arrival = request.arrival / speed;
     } else if (workload_.rate > 0 || !steady.is_closed_loop || pools_.size() > 1) {
-      requests_ = poisson_arrivals(each, workload_.rate > 0 ? workload_.rate : steady.requests_per_second,
-                                   workload_.requests, workload_.seed);
+      made_up_rate_ = workload_.rate > 0 ? workload_.rate : steady.requests_per_second;
+      round_ = steady.time;
     } else {
       const std::int64_t all =
           std::max({workload_.batch, workload_.concurrency, std::int64_t{std::llround(steady.batch)}});
       clients_ = ceil_div(all, steady.plan.lanes());
-      requests_.assign(round_up(std::max(workload_.requests, all * least_waves), all), each);
+      requests_.assign(round_up(std::max(workload_.requests, all * least_waves), all), like_request());
     }
   }
 
   void run() {
     const bool is_given = !job_.trace.empty() || workload_.rate > 0;
-    if (!is_given || workload_.chips > 0) {
-      check_rate();
-      serve();
-    } else {
+    if (is_given && workload_.chips == 0) {
       grow();
+    } else {
+      serve();
     }
     if (!is_given) return;
     const Outcome& outcome = pools_.back().outcome;
     const Chip& chip = pools_.back().site->description.chip;
+    if (!keeps_up())
+      throw Infeasible(fmt::format("on {}, {} keeps up with about {:.3g} requests/s, but {:g} arrive",
+                                   describe(outcome.plan), chip.name, served_rate_, made_up_rate_));
     const std::string when = fmt::format(" at the percentile {:g}", 100 * workload_.slo.quantile());
     check_target(outcome.ttft.tail, workload_.slo.ttft, chip, outcome.plan, "to the first token" + when);
     check_target(outcome.tpot.tail, workload_.slo.tpot, chip, outcome.plan, "for each token" + when);
   }
 
  private:
-  /// Requests each second; infinite if all come at once.
-  double offered() const { return std::max(1.0, requests_.size() - 1.0) / requests_.back().arrival.value; }
-
-  /// A run of made-up requests may end before a queue that never stops growing shows.
-  void check_rate() const {
-    const Outcome& steady = pools_.back().outcome;
-    if (job_.trace.empty() &&
-        workload_.rate > steady.requests_per_second * (steady.is_closed_loop ? 1 : steady_error))
-      throw Infeasible(fmt::format("on {}, {} keeps up with {:.3g} requests/s{}, but {:g} arrive",
-                                   describe(steady.plan), pools_.back().site->description.chip.name,
-                                   steady.requests_per_second,
-                                   steady.is_closed_loop ? "" : " within the targets", workload_.rate));
+  Request like_request() const { return {{}, workload_.prompt_tokens, workload_.output_tokens}; }
+  bool keeps_up() const { return served_rate_ >= least_served_share * made_up_rate_; }
+  /// Where made-up arrivals go to the lanes of one pool at random, one lane stands for them all.
+  std::int64_t stands_for() const {
+    return made_up_rate_ > 0 && pools_.size() == 1 ? pools_[0].outcome.plan.lanes() : 1;
   }
 
   bool meets_targets() const {
@@ -85,16 +86,16 @@ class Traffic {
     const auto meets = [](const Latency& latency, Seconds target) {
       return target.value == 0 || latency.tail <= target;
     };
-    return meets(outcome.ttft, workload_.slo.ttft) && meets(outcome.tpot, workload_.slo.tpot);
+    return keeps_up() && meets(outcome.ttft, workload_.slo.ttft) && meets(outcome.tpot, workload_.slo.tpot);
   }
 
-  /// Starts from what the mean load needs, and ends once each request has a lane to itself.
+  /// Starts from what the mean load needs, and gives up once lanes are nearly always idle.
   void grow() {
     std::vector<double> needs;
+    needs.reserve(pools_.size());
     for (const Pool& pool : pools_)
-      needs.push_back(std::isfinite(offered())
-                          ? offered() / pool.outcome.requests_per_second * pool.outcome.plan.data
-                          : 1);
+      needs.push_back(
+          std::max(offered_rate(job_) / pool.outcome.requests_per_second * pool.outcome.plan.data, 0.5));
     std::int64_t before = 0;
     for (double headroom = 1;; headroom *= growth) {
       std::int64_t copies = 0;
@@ -108,7 +109,9 @@ class Traffic {
       }
       if (std::exchange(before, copies) == copies) continue;
       serve();
-      if (meets_targets() || fewest_lanes >= std::ssize(requests_)) return;
+      if (meets_targets() || headroom > most_headroom ||
+          (made_up_rate_ == 0 && fewest_lanes >= std::ssize(requests_)))
+        return;
     }
   }
 
@@ -116,7 +119,7 @@ class Traffic {
   std::vector<Replay::Served> serve_in(std::size_t index, const std::vector<Request>& requests) {
     Outcome& outcome = pools_[index].outcome;
     const std::shared_ptr<Lane> lane = lanes_[index];
-    const std::size_t lanes = outcome.plan.lanes();
+    const std::size_t lanes = outcome.plan.lanes() / stands_for();
     std::vector<std::size_t> order(requests.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::size_t id) { return requests[id].arrival; });
@@ -140,26 +143,24 @@ class Traffic {
         return explain(*lane, {means[0].first, means[1].first, means[0].second, means[1].second});
       };
     }
-    // Made-up arrivals go on for ever, so the time in which the last ones drain is not theirs.
-    const bool is_endless = job_.trace.empty() && clients_ == 0 && sum.busy / lanes < end;
-    const Seconds span =
-        is_endless ? std::max(Seconds{requests.size() / offered()}, end - usual_stay(served)) : end;
-    const Watts idle = lane->machine().idle_power;
+    const Seconds span = made_up_rate_ > 0 ? Seconds{requests.size() * stands_for() / made_up_rate_} : end;
+    const Watts idle = resting_power(lane->machine());
     outcome.mean_power = (sum.energy + idle * (end * lanes - sum.busy)) / (end * lanes);
-    outcome.batch = sum.request_seconds / span.value;
-    outcome.requests_per_second = requests.size() / span.value;
+    outcome.batch = sum.request_seconds / span.value * stands_for();
+    outcome.requests_per_second = requests.size() / span.value * stands_for();
     outcome.memory = sum.peak;
     outcome.simulated = std::ssize(requests);
     outcome.is_closed_loop = clients_ > 0;
     return served;
   }
 
-  /// That of the first request, which met no queue.
-  static Seconds usual_stay(const std::vector<Replay::Served>& served) {
-    return served.front().last - served.front().sent;
-  }
-
   void serve() {
+    if (made_up_rate_ > 0) {
+      const double rate = made_up_rate_ / stands_for();
+      const double count =
+          std::max<double>(workload_.requests, std::min(least_rounds * rate * round_.value, most_made_up));
+      requests_ = poisson_arrivals(like_request(), rate, std::llround(count), workload_.seed);
+    }
     std::vector<Replay::Served> served = serve_in(0, requests_);
     if (pools_.size() > 1) {
       std::vector<Request> handed = requests_;
@@ -173,7 +174,13 @@ class Traffic {
     std::vector<Seconds> firsts;
     std::vector<Seconds> laters;
     double tokens = 0;
-    for (std::size_t i = 0; i < served.size(); ++i) {
+    const auto unscored = static_cast<std::size_t>(made_up_rate_ > 0 ? unscored_share * served.size() : 0);
+    const Replay::Served& first = served[unscored];
+    const Replay::Served& last = served[served.size() - 1 - unscored];
+    served_rate_ =
+        made_up_rate_ *
+        (last.last > first.last && unscored > 0 ? (last.sent - first.sent) / (last.last - first.last) : 1);
+    for (std::size_t i = unscored; i < served.size() - unscored; ++i) {
       const std::int64_t output = requests_[i].output_tokens;
       tokens += output;
       firsts.push_back(served[i].first - served[i].sent);
@@ -182,7 +189,7 @@ class Traffic {
     Outcome& outcome = pools_.back().outcome;
     outcome.ttft = latency_of(firsts, workload_.slo.quantile());
     outcome.tpot = latency_of(laters, workload_.slo.quantile());
-    for (Pool& pool : pools_) pool.outcome.perf = pool.outcome.requests_per_second * tokens / served.size();
+    for (Pool& pool : pools_) pool.outcome.perf = pool.outcome.requests_per_second * tokens / firsts.size();
   }
 
   const Job& job_;
@@ -191,6 +198,10 @@ class Traffic {
   std::vector<std::shared_ptr<Lane>> lanes_;
   std::vector<Request> requests_;
   std::int64_t clients_ = 0;
+  /// Of Poisson arrivals, and at which they end; 0 for others.
+  double made_up_rate_ = 0;
+  double served_rate_ = 0;
+  Seconds round_;
 };
 
 }  // namespace

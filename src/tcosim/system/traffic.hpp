@@ -8,7 +8,7 @@ namespace tcosim {
 ///
 /// The requests are the job's trace, or Poisson arrivals at its rate; unless the chips are pinned, the pools
 /// get the fewest copies that carry them within the targets. With neither, they come as in the steady state.
-/// Lanes take requests in turn. Throws `Infeasible` if a given load misses its targets.
+/// Lanes take a trace's requests in turn. Throws `Infeasible` if a given load misses its targets.
 void run_traffic(const Job& job, Deployment& deployment);
 
 /// To pass a prompt's cache to the decoding pool, through the ports of one of its groups.

@@ -42,8 +42,14 @@ class Trainer {
                          ? static_cast<double>(op.parameters)
                          : 0};
       };
-      shards_.push_back(
-          {on_fullest_stage(graph, job.model, plan.pipeline, held).value, of_experts ? plan.data : copies_});
+      // A network's tables are updated only in the rows that a step looks up.
+      const auto touched = [&](const Operator& op) {
+        const bool is_sparse = !job.model.transformer && op.kernel == "gather";
+        return is_sparse ? std::min(held(op), Bytes{op.output_elements * workload_.batch}) : held(op);
+      };
+      shards_.push_back({on_fullest_stage(graph, job.model, plan.pipeline, held).value,
+                         on_fullest_stage(graph, job.model, plan.pipeline, touched).value,
+                         of_experts ? plan.data : copies_});
     }
   }
 
@@ -62,9 +68,10 @@ class Trainer {
   }
 
  private:
-  /// Parameters on one chip, and the chips that have the same ones.
+  /// Parameters on one chip, those of them that a step changes, and the chips that have the same ones.
   struct Shard {
     double parameters;
+    double updated;
     std::int64_t copies;
   };
 
@@ -140,7 +147,7 @@ class Trainer {
     for (const Shard& shard : shards_)
       if (shard.parameters > 0)
         time += runner_
-                    .time("", {op, shard.copies, Bytes{shard.parameters * bytes_each},
+                    .time("", {op, shard.copies, Bytes{shard.updated * bytes_each},
                                plan_.tensor * (copies_ / shard.copies)})
                     .each.times[0];
     return time;
@@ -174,7 +181,7 @@ class Trainer {
 
     const auto passes = static_cast<double>(ceil_div(samples_, micro));
     double updated = 0;
-    for (const Shard& shard : shards_) updated += shard.parameters * own_share(shard, Sharding::Optimiser);
+    for (const Shard& shard : shards_) updated += shard.updated * own_share(shard, Sharding::Optimiser);
     OperatorGraph optimiser;
     optimiser.add(optimiser_step(std::max(updated, 1.0)));
     std::vector<TimedOperator> rest = runner_.time(std::move(optimiser), numerics_, Keep::Nothing);
@@ -213,9 +220,10 @@ class Trainer {
   }
 
   double peak_macs() const {
-    for (const ElementType type :
-         {numerics_.products, numerics_.activations, ElementType::Bf16, ElementType::Fp16})
-      if (chip_.core.matrix.supports(type)) return chip_.peak_macs(type);
+    const MatrixUnits& units = chip_.core.matrix;
+    if (units.supports(numerics_.products)) return chip_.peak_macs(numerics_.products);
+    for (const ElementType wider : {ElementType::Bf16, ElementType::Fp16})
+      if (bits_of(numerics_.products) <= 16 && units.supports(wider)) return chip_.peak_macs(wider);
     return chip_.cores * chip_.core.lanes() * chip_.clock.value;
   }
 

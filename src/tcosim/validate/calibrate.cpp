@@ -272,7 +272,7 @@ class Calibrator {
       };
       auto handle = std::ranges::find_if(handles_, is_same);
       if (handle == handles_.end())
-        handle = handles_.insert(handle, {{*setting, key.unit, **place, **place, end(0), end(1)}});
+        handle = handles_.insert(handle, Handle{{*setting, key.unit, **place, **place, end(0), end(1)}});
       handle->places.push_back(*place);
       handle->owners.insert(owner);
       handle->is_of_serving = of_serving_;

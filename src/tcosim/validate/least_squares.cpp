@@ -103,7 +103,8 @@ class Solver {
     MatrixXd curvature = jacobian.transpose() * robust.matrix().asDiagonal() * jacobian;
     curvature.diagonal() += stiffness_.matrix();
     for (Index i = 0; i < at_.size(); ++i) {
-      if (!(at_[i] <= low_[i] && gradient[i] > 0) && !(at_[i] >= high_[i] && gradient[i] < 0)) continue;
+      const bool presses = (at_[i] <= low_[i] && gradient[i] > 0) || (at_[i] >= high_[i] && gradient[i] < 0);
+      if (!presses) continue;
       // It presses against its bound, so it stays there.
       curvature.row(i).setZero();
       curvature.col(i).setZero();

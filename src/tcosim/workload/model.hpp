@@ -18,8 +18,9 @@ struct Model {
   /// The `model_type` of a Hugging Face file, or else the kind of file.
   std::string family;
   ElementType dtype = ElementType::Bf16;
-  /// The narrower type in which its file has products with weights run.
+  /// The narrower type in which its file has products with weights run, and keys and values cached.
   std::optional<ElementType> products;
+  std::optional<ElementType> cache;
   /// What the file left unsaid, or said and was not followed.
   std::vector<std::string> assumptions;
 

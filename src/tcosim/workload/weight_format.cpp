@@ -27,6 +27,8 @@ constexpr auto formats = std::to_array<WeightFormat>({
     {"int4_g128", 4, 256, 133, Int4, true},
     {"int4_g64", 4, 128, 69, Int4, true},
     {"int4_g32", 4, 64, 37, Int4, true},
+    {"int3_g128", 3, 1024, 403, none, true},
+    {"int2_g128", 2, 512, 137, none, true},
     {"nf4", 4, 64, 36, none, false, true},
     {"mxfp8", 8, 32, 33, Fp8},
     {"mxfp6", 6, 32, 25, none},

@@ -9,7 +9,7 @@ void add_plan_keys(Keys& keys, Workload& workload) {
            "training, "
            "the sequences of a step; by default, 512.")
       .between(1, 1 << 24);
-  keys.add("chips", workload.chips, "All the chips; by default, the number that does the most for each chip.")
+  keys.add("chips", workload.chips, "All the chips, or those of a decoding pool; searched by default.")
       .between(1, chip_limit);
   keys.add("tensor_parallel", workload.tensor_parallel, "Chips that split each matrix; searched by default.")
       .between(1, 1024);
@@ -47,7 +47,7 @@ void add_serving_keys(Keys& keys, Workload& workload) {
   keys.add("rate", workload.rate, "Requests each second: Poisson arrivals, or the trace sped up to this.")
       .between(1e-6, 1e9);
   keys.add("simulate", workload.simulate, "Whether to run every iteration even with no `trace` or `rate`.");
-  keys.add("requests", workload.requests, "How many to make up, when running every iteration.")
+  keys.add("requests", workload.requests, "The fewest to make up, when running every iteration.")
       .between(1, 1e6);
   keys.add("seed", workload.seed, "Of their arrivals.");
   keys.add("draft.model", workload.draft.model, Shelf::Model, "A small decoder, for speculative decoding.");
