@@ -78,13 +78,13 @@ links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 2.31 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 2.07, range: [1, 4]}
-core.dma.store_efficiency: {fitted: 0.341, range: [0.15, 1]}
-on_chip.usable: {fitted: 0.482, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.587, range: [0.2, 1]}
-dram.efficiency: {fitted: 0.833, range: [0.6, 1]}
-dram.latency: {fitted: 447 ns, range: [200 ns, 700 ns]}
-links.efficiency: {fitted: 0.734, range: [0.5, 1]}
-links.latency: {fitted: 938 ns, range: [0.3 us, 3 us]}
+launch: {fitted: 2.3 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 2.04, range: [1, 4]}
+core.dma.store_efficiency: {fitted: 0.346, range: [0.15, 1]}
+on_chip.usable: {fitted: 0.476, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.592, range: [0.2, 1]}
+dram.efficiency: {fitted: 0.836, range: [0.6, 1]}
+dram.latency: {fitted: 448 ns, range: [200 ns, 700 ns]}
+links.efficiency: {fitted: 0.732, range: [0.5, 1]}
+links.latency: {fitted: 895 ns, range: [0.3 us, 3 us]}
 calibrated: {gemm: bf16, prefill: bf16, decode: bf16, vector: fp16, collective: any, source: docs/accuracy.md}

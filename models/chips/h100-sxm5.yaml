@@ -83,15 +83,15 @@ links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 2.15 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 1.64, range: [1, 4]}
-standing_power: {fitted: 2, range: [0.5, 6]}
-dram_energy: {fitted: 1.18, range: [0.5, 4]}
-core.dma.store_efficiency: {fitted: 0.518, range: [0.15, 1]}
-on_chip.usable: {fitted: 0.617, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.61, range: [0.2, 1]}
-dram.efficiency: {fitted: 0.846, range: [0.6, 1]}
-dram.latency: {fitted: 267 ns, range: [200 ns, 700 ns]}
-links.efficiency: {fitted: 0.836, range: [0.5, 1]}
-links.latency: {fitted: 771 ns, range: [0.3 us, 3 us]}
+launch: {fitted: 1.87 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 1.49, range: [1, 4]}
+standing_power: {fitted: 1.39, range: [0.5, 6]}
+dram_energy: {fitted: 1.83, range: [0.5, 4]}
+core.dma.store_efficiency: {fitted: 0.502, range: [0.15, 1]}
+on_chip.usable: {fitted: 0.616, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.705, range: [0.2, 1]}
+dram.efficiency: {fitted: 0.847, range: [0.6, 1]}
+dram.latency: {fitted: 268 ns, range: [200 ns, 700 ns]}
+links.efficiency: {fitted: 0.837, range: [0.5, 1]}
+links.latency: {fitted: 795 ns, range: [0.3 us, 3 us]}
 calibrated: {gemm: bf16 fp8 fp32, prefill: bf16, decode: bf16, vector: fp16, collective: any, serving: bf16 fp8, power: bf16, source: docs/accuracy.md}

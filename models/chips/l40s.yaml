@@ -64,8 +64,8 @@ network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usu
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 1.53 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 2.37, range: [1, 4]}
-on_chip.usable: {fitted: 0.964, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.633, range: [0.3, 1]}
-dram.efficiency: {fitted: 0.917, range: [0.6, 1]}
+switching_energy: {fitted: 2.33, range: [1, 4]}
+on_chip.usable: {fitted: 0.969, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.644, range: [0.3, 1]}
+dram.efficiency: {fitted: 0.92, range: [0.6, 1]}
 calibrated: {gemm: bf16 fp8, prefill: bf16, decode: bf16, source: docs/accuracy.md}

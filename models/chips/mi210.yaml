@@ -65,8 +65,8 @@ links.domain: {value: 4, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 2.5 us, range: [0.5 us, 8 us]}
-core.matrix.efficiency: {fitted: 0.703, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.167, range: [0.15, 1]}
-core.dma.load_efficiency: {fitted: 0.476, range: [0.15, 1]}
+launch: {fitted: 2.45 us, range: [0.5 us, 8 us]}
+core.matrix.efficiency: {fitted: 0.702, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.172, range: [0.15, 1]}
+core.dma.load_efficiency: {fitted: 0.812, range: [0.15, 1]}
 calibrated: {gemm: bf16 fp32, vector: fp16, source: docs/accuracy.md}

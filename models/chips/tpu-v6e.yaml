@@ -60,11 +60,11 @@ core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pa
 network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 100 ns, range: [0.02 us, 1 us]}
+launch: {fitted: 103 ns, range: [0.02 us, 1 us]}
 core.matrix.efficiency: {fitted: 0.839, range: [0.7, 1]}
-core.matrix.load_efficiency: {fitted: 0.957, range: [0.2, 1]}
+core.matrix.load_efficiency: {fitted: 0.963, range: [0.2, 1]}
 core.lane_efficiency: {fitted: 0.769, range: [0.3, 1]}
-core.sync_cycles: {fitted: 3.89, range: [2, 200]}
+core.sync_cycles: {fitted: 4.07, range: [2, 200]}
 dram.efficiency: {fitted: 0.841, range: [0.6, 1]}
-dram.latency: {fitted: 353 ns, range: [150 ns, 800 ns]}
+dram.latency: {fitted: 352 ns, range: [150 ns, 800 ns]}
 calibrated: {gemm: bf16, prefill: bf16, source: docs/accuracy.md}

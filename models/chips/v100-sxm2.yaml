@@ -64,9 +64,9 @@ links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 4.06 us, range: [0.5 us, 8 us]}
-switching_energy: {fitted: 0.961, range: [0.5, 3]}
-core.matrix.efficiency: {fitted: 0.987, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.901, range: [0.15, 1]}
-on_chip.efficiency: {fitted: 0.29, range: [0.2, 1]}
+launch: {fitted: 4.13 us, range: [0.5 us, 8 us]}
+switching_energy: {fitted: 0.986, range: [0.5, 3]}
+core.matrix.efficiency: {fitted: 0.995, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.563, range: [0.15, 1]}
+on_chip.efficiency: {fitted: 0.293, range: [0.2, 1]}
 calibrated: {gemm: fp16 fp32, conv: fp16 fp32, source: docs/accuracy.md}

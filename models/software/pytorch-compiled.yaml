@@ -13,7 +13,7 @@ routines:
       - {tile_m: 256, tile_n: 128}
       - {tile_m: 128, tile_n: 128, stages: 5, warps: 4}
       - {tile_m: 64, tile_n: [64, 128], tile_k: 64, stages: 4, warps: 4}
-    host: {fitted: 12.3 us, range: [2 us, 40 us]}
+    host: {fitted: 12.4 us, range: [2 us, 40 us]}
 
   - name: compiled elementwise
     for: elementwise

@@ -16,7 +16,7 @@ routines:
         tile_n: "ceil(n / (cores * ceil(n / (1024 * cores)) * 128)) * 128"
     code:
       vector: {fitted: 0.0522, range: [0.02, 0.5]}
-      dram: {fitted: 0.725, range: [0.4, 1]}
+      dram: {fitted: 0.719, range: [0.4, 1]}
 
   - name: matrix times vector
     for: gemm
@@ -30,7 +30,7 @@ routines:
       stages: 2
       split_k: 1
     code:
-      products: {fitted: 0.787, range: [0.1, 1]}
+      products: {fitted: 0.788, range: [0.1, 1]}
       start_cycles: {fitted: 1390, range: [90, 3600]}
 
   - name: GEMM
@@ -46,7 +46,7 @@ routines:
     sizes: {pack: 1}
     schedule: {tile_q: "min(q_length, 1024)", tile_kv: "min(kv_length, 1024)", stages: 2, interleave: 1}
     code:
-      products: {fitted: 0.813, range: [0.5, 1]}
+      products: {fitted: 0.814, range: [0.5, 1]}
       vector: {fitted: 0.681, range: [0.2, 1]}
 
   - name: relayout
@@ -62,7 +62,7 @@ routines:
     sizes: {pack: 1}
     schedule: {tile_q: 128, tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 8}
     code:
-      products: {fitted: 0.827, range: [0.5, 1]}
-      vector: {fitted: 0.579, range: [0.2, 1]}
-      start_cycles: {fitted: 727, range: [500, 72000]}
-      block_cycles: {fitted: 2800, range: [100, 10000]}
+      products: {fitted: 0.833, range: [0.5, 1]}
+      vector: {fitted: 0.583, range: [0.2, 1]}
+      start_cycles: {fitted: 792, range: [500, 72000]}
+      block_cycles: {fitted: 2950, range: [100, 10000]}

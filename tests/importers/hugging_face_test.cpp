@@ -136,6 +136,19 @@ TEST(HuggingFace, QuantisationLeavesOutWhatItNames) {
             2 * plain - 4 * mlp * (2 - 17.0 / 32));
   EXPECT_EQ(bytes(R"("quant_method": "awq", "bits": 4, "group_size": 128)"),
             2 * plain - matrices * (2 - (64 + 2.5) / 128));
+  const std::string groups =
+      R"("quant_method": "compressed-tensors", "config_groups": {"g": {"weights": {"num_bits": 8, "type": "int"}, )";
+  EXPECT_EQ(bytes(groups + R"("targets": ["re:.*mlp.*"]}})"), 2 * plain - 4 * mlp);
+  EXPECT_EQ(bytes(groups + R"("targets": ["Linear"]}}, "ignore": ["re:.*(self_attn|lm_head).*"])"),
+            2 * plain - 4 * mlp);
+  EXPECT_THAT(failure_of([&] { bytes(groups + R"("targets": ["re:(.*)*x"]}})"); }),
+              HasSubstr("too intricate"));
+  const Model mixed = model(
+      "llama",
+      R"("quantization_config": {"kv_cache_scheme": {"num_bits": 8, "type": "float"}, "config_groups": {"g":
+      {"weights": {"num_bits": 4, "group_size": 128}, "input_activations": {"num_bits": 8, "type": "int"}}}})");
+  EXPECT_EQ(mixed.products, ElementType::Int8);
+  EXPECT_EQ(mixed.cache, ElementType::Fp8);
   EXPECT_THAT(failure_of([&] { bytes(R"("quant_method": "aqlm")"); }), HasSubstr("'aqlm' is not understood"));
 }
 

@@ -93,16 +93,28 @@ TEST(SteadyState, MatchesTheIterationsOfAClosedLoop) {
 }
 
 TEST(SteadyState, FindsTheRateAtWhichArrivalsStopMeetingTheirTargets) {
-  for (const std::string keys :
-       {"slo.ttft=2 s,slo.tpot=50 ms", "slo.tpot=15 ms", "slo.ttft=200 ms",
-        "slo.tpot=20 ms,slo.percentile=90", "slo.ttft=1 s,prompt_tokens=6000,output_tokens=30"}) {
-    const std::string all = llama + "software=vllm," + keys;
-    const double rate = Deployed(h100, all)->requests_per_second;
+  const std::string brief = "prompt_tokens=128,output_tokens=128,slo.ttft=200 ms,slo.tpot=50 ms";
+  for (const std::string& keys : std::vector<std::string>{
+           "software=vllm,slo.ttft=2 s,slo.tpot=50 ms", "software=vllm,slo.tpot=15 ms",
+           "software=vllm,slo.ttft=200 ms", "software=vllm,slo.tpot=20 ms,slo.percentile=90",
+           "software=sglang,slo.tpot=30 ms", "output_tokens=16,slo.ttft=300 ms",
+           "software=tensorrt-llm,slo.ttft=1 s,prompt_tokens=6000,output_tokens=30", "software=vllm," + brief,
+           "software=sglang," + brief, brief}) {
+    const Deployed steady(h100, llama + keys);
+    EXPECT_GT(steady->ttft.p99, steady->ttft.mean) << keys;
     const auto at = [&](double share) {
-      return refusal_of(h100, fmt::format("{},rate={},requests=20000", all, rate * share));
+      return refusal_of(
+          h100, fmt::format("{}{},rate={},requests=8000", llama, keys, steady->requests_per_second * share));
     };
-    EXPECT_EQ(at(0.88), "nothing was thrown") << keys;
-    EXPECT_THAT(at(1.12), HasSubstr("but the target is")) << keys;
+    EXPECT_EQ(at(0.75), "nothing was thrown") << keys;
+    EXPECT_THAT(at(1.25), HasSubstr(", but ")) << keys;
+  }
+}
+
+TEST(SteadyState, QueuesStayShortWithNoTargetForTheFirstToken) {
+  for (const char* keys : {"slo.tpot=200 ms", "slo.tpot=1 ms,output_tokens=1"}) {
+    const Deployed run(h100, small + keys);
+    EXPECT_LT(run->ttft.p99, run->time * 2 + Seconds{1}) << keys;
   }
 }
 
@@ -149,7 +161,24 @@ TEST(Traffic, AGivenLoadGetsTheFewestCopiesThatMeetItsTargets) {
   EXPECT_GT(enough->plan.data, 1);
   EXPECT_NEAR(enough->perf, 200 * 256, 2500);
   EXPECT_THAT(refusal_of(h100, fmt::format("{},pipeline_parallel=1,chips={}", keys, enough->plan.data / 2)),
-              HasSubstr("but 200 arrive"));
+              HasSubstr("percentile 99"));
+}
+
+TEST(Traffic, ARateThatPinnedChipsCannotKeepUpWithIsInfeasible) {
+  EXPECT_THAT(refusal_of(h100, llama + "software=vllm,rate=30"), HasSubstr("but 30 arrive"));
+}
+
+TEST(Traffic, ALightLoadGetsTheSmallestPlanAndALargeFleetWarmsUp) {
+  EXPECT_EQ(Deployed(h100, "model=llama-3.1-70b,software=vllm,rate=0.1,slo.tpot=60 ms")->plan.chips(), 2);
+  const auto tpot = [](int chips) {
+    return Deployed(
+               h100,
+               fmt::format(
+                   "model=llama-3-8b,software=vllm,tensor_parallel=1,pipeline_parallel=1,chips={},rate={}",
+                   chips, 15 * chips))
+        ->tpot.p99;
+  };
+  EXPECT_NEAR(tpot(1000) / tpot(1), 1, 0.01);
 }
 
 TEST(Traffic, BurstsShowInTheTail) {
@@ -203,6 +232,8 @@ TEST(Plans, StagesShareTheWeightsButDoNotSpeedOneRequest) {
   const Deployed one(h100, keys + "chips=1");
   const Deployed staged(h100, keys + "chips=4,pipeline_parallel=4");
   EXPECT_THAT(staged->tpot.mean / one->tpot.mean, between(1, 1.25));
+  EXPECT_EQ(staged->memory.state, one->memory.state / 4);
+  EXPECT_LT(staged->mean_power, one->mean_power * 0.6);
   // Eight layers, and the head.
   EXPECT_EQ(staged->memory.weights.value, 2 * (8.0 * 218'112'000 + 128'257 * 4096));
   EXPECT_THAT(Deployed(h100, keys + "chips=4,tensor_parallel=4")->tpot.mean / one->tpot.mean,

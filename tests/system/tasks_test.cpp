@@ -124,6 +124,15 @@ TEST(Training, ShardingAndRecomputationSaveMemory) {
   EXPECT_LT(memory("recompute=full").activations, memory("recompute=none").activations / 2);
 }
 
+TEST(Training, OnlyTheRowsThatAStepLooksUpAreUpdated) {
+  const Deployed run("h100-sxm5", "model=dlrm,task=train,chips=8,batch=65536");
+  const std::vector<OperatorRun> operators = run->explain();
+  const auto adam =
+      std::ranges::find(operators, "adam", [](const OperatorRun& each) { return each.timed.op.name; });
+  // 26 rows of 128 for each sample, and 30 bytes for each of their parameters.
+  EXPECT_LT(adam->timed.activity.dram.value, 65'536 * 26 * 128 * 30.0);
+}
+
 TEST(Training, ARunHasALengthAndACost) {
   const Json run =
       ask("run --chip h100-sxm5 --model llama-3.2-1b --task train --chips 8 --arg "
@@ -143,6 +152,8 @@ TEST(Workload, KeysThatDoNotGoTogetherAreRefused) {
                                     {"model=llama-3-8b,pipeline_parallel=33", "only 32 layers"},
                                     {"model=llama-3-8b,batch=4,rate=1", "cannot both"},
                                     {"model=llama-3-8b,dtype=q4_0", "'weights'"},
+                                    {"model=llama-3-8b,task=train,dtype=int4", "training in int4"},
+                                    {"model=llama-3-8b,task=train,weights=q4_k", "only 'dtype'"},
                                     {"model=llama-3-8b,draft.tokens=3", "draft.model"},
                                     {"model=resnet-50,tensor_parallel=2", "pipeline_parallel"}})
     EXPECT_THAT(failure_of([given = keys] { job(given); }), HasSubstr(words)) << keys;
@@ -172,7 +183,10 @@ designs: [a100-sxm4-80gb, h100-sxm5, tpu-v4i]
 workloads: [{model: bert-base, weight: 3, slo.latency: 50 ms}, {model: vit-base, slo.latency: 50 ms}]
 designs: [tpu-v4i]
 )"));
-  EXPECT_EQ(shared["ranking"][0]["chips"], 1);
+  EXPECT_NEAR(shared["ranking"][0]["chips"], 1, 1e-9);
+  EXPECT_NEAR(
+      shared["workloads"][0]["tco_usd"].get<double>() + shared["workloads"][1]["tco_usd"].get<double>(),
+      shared["ranking"][0]["tco_usd"], 1e-6);
   EXPECT_LE(shared["workloads"][0]["latency_p99_ms"], 50);
   EXPECT_NEAR(shared["workloads"][0]["batch"].get<double>() / 3,
               shared["workloads"][1]["batch"].get<double>(), 1);

@@ -37,8 +37,8 @@ class PlanSearch {
     if (pins.chips > 0) {
       try_size(pins.chips, true);
     } else {
-      grow(std::max<std::int64_t>({pins.tensor_parallel, pins.expert_parallel, 1}) *
-           std::max<std::int64_t>(pins.pipeline_parallel, 1));
+      const std::int64_t stage = std::max<std::int64_t>({pins.tensor_parallel, pins.expert_parallel, 1});
+      grow(stage * std::max<std::int64_t>(pins.pipeline_parallel, 1));
     }
     if (best_) return std::move(*best_);
     throw Infeasible(!miss_.empty()       ? miss_

@@ -62,12 +62,10 @@ Operator of_attention(const Operator& op) {
   return gradient;
 }
 
-Operator of_collective(Operator op) {
-  CollectiveOp& kind = op.collective->op;
-  if (kind == CollectiveOp::AllGather || kind == CollectiveOp::ReduceScatter)
-    kind = kind == CollectiveOp::AllGather ? CollectiveOp::ReduceScatter : CollectiveOp::AllGather;
-  op.kernel = name_of(kind);
-  return op;
+Operator of_collective(const std::string& name, Collective call) {
+  if (call.op == CollectiveOp::AllGather || call.op == CollectiveOp::ReduceScatter)
+    call.op = call.op == CollectiveOp::AllGather ? CollectiveOp::ReduceScatter : CollectiveOp::AllGather;
+  return communication(name, call);
 }
 
 std::vector<Operator> derivative(const Operator& op) {
@@ -75,7 +73,7 @@ std::vector<Operator> derivative(const Operator& op) {
     throw InputError({},
                      fmt::format("'{}' runs a kernel of your own, whose derivative is not known", op.name),
                      "list its backward kernels as operators, and run the model with task=infer");
-  if (op.collective) return {of_collective(op)};
+  if (op.collective) return {of_collective(op.name, *op.collective)};
   if (op.kernel == "gemm") return of_product(op);
   if (op.kernel == "conv") return of_convolution(op);
   if (op.kernel == "attention_prefill" || op.kernel == "attention_decode") return {of_attention(op)};

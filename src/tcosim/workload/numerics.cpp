@@ -59,7 +59,7 @@ void Numerics::apply(OperatorGraph& graph, const Chip& chip) const {
     op.format = &format;
     op.dtype = is_narrow && chip.core.matrix.supports(products) ? products : wide;
     if (op.dtype != wide) op.result = wide;
-    const bool is_plain = format.bits == bits_of(*op.dtype) && !(pads_weights && format.bits < 8) &&
+    const bool is_plain = format.bits == bits_of(*op.dtype) && (!pads_weights || format.bits >= 8) &&
                           (format.element == op.dtype || format.bits >= 16);
     if (!is_plain) decode_weights(op, format, pads_weights);
   }
