@@ -66,4 +66,4 @@ links.topology: {value: switch, source: "an estimate: its usual server"}
 links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}
 standing_power: {estimate: 1.2, range: [1, 2], source: about as many watts as H100 draws}
-switching_energy: {estimate: 1.1, range: [0.9, 1.7], source: "Bekman measures up to 1745 TFLOP/s in bf16, and 795 on H100"}
+switching_energy: {estimate: 1, range: [0.8, 1.7], source: "Bekman measures up to 1745 TFLOP/s in bf16, and 795 on H100"}
