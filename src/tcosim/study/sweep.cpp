@@ -17,6 +17,7 @@ void score_turns(const Study& study, const KernelLibrary& library, const ChipDes
                  DesignResult& result) {
   const std::vector<Deployment> deployments = deploy_in_turns(study.jobs, design, library);
   std::vector<Score> scores;
+  scores.reserve(deployments.size());
   for (std::size_t i = 0; i < deployments.size(); ++i)
     scores.push_back(score_of(study.jobs[i], deployments[i], study.datacenter));
   result.score = turns_of(study.jobs, deployments, scores);

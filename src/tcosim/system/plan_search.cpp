@@ -37,7 +37,7 @@ class PlanSearch {
     if (pins.chips > 0) {
       try_size(pins.chips, true);
     } else {
-      const std::int64_t stage = std::max<std::int64_t>({pins.tensor_parallel, pins.expert_parallel, 1});
+      const std::int64_t stage = std::max({pins.tensor_parallel, pins.expert_parallel, std::int64_t{1}});
       grow(stage * std::max<std::int64_t>(pins.pipeline_parallel, 1));
     }
     if (best_) return std::move(*best_);
