@@ -13,9 +13,9 @@ namespace {
 
 std::string default_of(const Key& key) {
   if (key.is_required) return "required";
-  // A zero that the key would refuse stands for "not stated".
-  const bool is_zero = key.is_numeric() && key.number({.text = key.value()}) == 0;
-  return is_zero && (key.must_be_positive || key.least > 0) ? "" : key.value();
+  // A value that the key would refuse stands for "not stated".
+  const double value = key.is_numeric() ? key.number({.text = key.value()}) : key.most;
+  return value < key.least || (value == 0 && key.must_be_positive) ? "" : key.value();
 }
 
 template <class Object>

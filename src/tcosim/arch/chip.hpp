@@ -47,6 +47,7 @@ struct MatrixUnits {
   bool shadow_weights = false;
   bool overlapped_drain = false;
   bool partial_loads = false;
+  bool whole_tiles = false;
   bool fixed_folds = false;
   bool narrows_results = false;
   double weight_rows_per_cycle = 1;
@@ -167,6 +168,17 @@ struct Host {
   Watts power{800};
 };
 
+/// What a chip's file says of its software; zeros, and a gain below zero, where it says nothing.
+struct Maturity {
+  double shipped = 0;
+  double share = 0;
+  double gain = -1;
+  double ceiling = 0;
+};
+
+enum class Payment : std::uint8_t { Built, Bought, Rented };
+constexpr auto names_of(Payment /*unused*/) { return name_list("built", "bought", "rented"); }
+
 struct Chip {
   std::int64_t version = 1;
   std::string name;
@@ -184,6 +196,9 @@ struct Chip {
   EnumArray<WorkKind, std::string> calibrated;
   Host host;
   std::int64_t dies = 1;
+  std::int64_t spare_cores = 0;
+  Maturity maturity;
+  bool rent_reserved = false;
 
   // Zero where the description does not state them.
   double switching_energy = 0;
@@ -192,7 +207,13 @@ struct Chip {
   Area die_area;
   Watts tdp;
   Dollars price;
+  Per<Dollars, Seconds> rent;
   std::int64_t volume = 0;
+  Dollars nre;
+
+  Payment payment() const {
+    return price.value > 0 ? Payment::Bought : rent.value > 0 ? Payment::Rented : Payment::Built;
+  }
 
   /// The most chips that links join.
   std::int64_t link_domain() const {
@@ -206,5 +227,8 @@ struct Chip {
 };
 
 Keys chip_keys(Chip& chip);
+
+/// Whether this key can change how long a kernel takes.
+bool bears_on_time(std::string_view path);
 
 }  // namespace tcosim

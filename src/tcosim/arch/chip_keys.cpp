@@ -51,6 +51,9 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
   keys.add("core.matrix.partial_loads", matrix.partial_loads,
            "Whether a stationary block that does not fill the array loads sooner.")
       .only_for(systolic);
+  keys.add("core.matrix.whole_tiles", matrix.whole_tiles,
+           "Whether weights are stored and fetched in whole blocks of the array's size, padding included.")
+      .only_for(systolic);
   keys.add("core.matrix.fixed_folds", matrix.fixed_folds,
            "Whether tiles are not chosen: the array holds one block, and all of the other operand streams "
            "past if it fits.")
@@ -236,19 +239,42 @@ void add_link_keys(Keys& keys, Chip& chip) {
 void add_money_keys(Keys& keys, Chip& chip) {
   keys.add("dies", chip.dies, "Equal dies that make up the chip, side by side on an interposer.")
       .between(1, 16);
-  keys.add("die_area", chip.die_area, "mm2",
-           "The published area of all dies. Chips derived from this one scale it by their modelled area.")
-      .between(0.01, 1e5);
-  keys.add("tdp", chip.tdp, "W", "The published rating, with memory. It is scaled likewise.")
-      .between(1e-3, 1e5);
-  keys.add("price", chip.price, "USD",
-           "Makes the chip a bought one, board included. It is scaled by build cost.")
-      .between(0.01, 1e9);
-  keys.add("volume", chip.volume, "Makes the chip a built one: the number that share its design cost.")
-      .between(1, 1e12);
+  keys.add("spare_cores", chip.spare_cores,
+           "Further cores that are made, to stand in for those with defects.")
+      .between(0, 4096);
   keys.add("host.chips", chip.host.chips, "Chips that share one host.").between(1, 16);
-  keys.add("host.price", chip.host.price, "USD", "The host without its chips.").between(0, 1e9);
-  keys.add("host.power", chip.host.power, "W", "The host's rated power without its chips.").between(0, 1e6);
+  keys.add("rent_reserved", chip.rent_reserved, "Whether rent is due for idle hours too.");
+  keys.add_drawn([&] {
+    keys.add("die_area", chip.die_area, "mm2",
+             "The published area of all dies. Chips derived from this one scale it by their modelled area.")
+        .between(0.01, 1e5);
+    keys.add("tdp", chip.tdp, "W", "The published rating, with memory. It is scaled likewise.")
+        .between(1e-3, 1e5);
+    keys.add("price", chip.price, "USD",
+             "Makes the chip a bought one, board included. It is scaled by build cost.")
+        .between(0.01, 1e9);
+    keys.add("rent", chip.rent, "USD/h",
+             "Makes the chip a rented one, with its host, network and power. It is scaled likewise.")
+        .between(1e-4 / one_hour.value, 1e6 / one_hour.value);
+    keys.add("volume", chip.volume, "Makes the chip a built one: the number that share its design cost.")
+        .between(1, 1e12);
+    keys.add("nre", chip.nre, "USD", "Design, masks and software in all; by default, from the process.")
+        .between(1, 1e12);
+    keys.add("host.price", chip.host.price, "USD", "The host without its chips.").between(0, 1e9);
+    keys.add("host.power", chip.host.power, "W", "The host's rated power without its chips.").between(0, 1e6);
+  });
+}
+
+void add_maturity_keys(Keys& keys, Maturity& maturity) {
+  keys.add("maturity.shipped", maturity.shipped,
+           "The share of its best schedules' speed that its maker's software reaches. A new design loses it.")
+      .between(0.01, 1);
+  keys.add("maturity.share", maturity.share,
+           "The share that software reaches at first; by default, the shipped one or the technology's.")
+      .between(0.01, 1);
+  keys.add("maturity.gain", maturity.gain, "By how much that grows each year: 0.5 is half as fast again.")
+      .between(0, 10);
+  keys.add("maturity.ceiling", maturity.ceiling, "The share at which it stops growing.").between(0.01, 1);
 }
 
 }  // namespace
@@ -284,11 +310,19 @@ Keys chip_keys(Chip& chip) {
   add_memory_keys(keys, chip);
   add_link_keys(keys, chip);
   add_money_keys(keys, chip);
+  keys.add_drawn([&] { add_maturity_keys(keys, chip.maturity); });
   for (const WorkKind kind : values_of<WorkKind>())
     keys.add(
         fmt::format("calibrated.{}", name_of(kind)), chip.calibrated[kind],
         fmt::format("The element types, or `any`, in which measured {} times were fitted.", name_of(kind)));
   return keys;
+}
+
+bool bears_on_time(std::string_view path) {
+  constexpr auto others = std::to_array<std::string_view>({"version", "name", "about", "price", "rent",
+                                                           "volume", "nre", "die_area", "spare_cores",
+                                                           "dram.size", "host.", "maturity.", "calibrated."});
+  return std::ranges::none_of(others, [&](std::string_view other) { return path.starts_with(other); });
 }
 
 }  // namespace tcosim

@@ -24,24 +24,72 @@ void check_style(const Keys& keys, const Settings& layer, CoreStyle style) {
   }
 }
 
-/// Whichever of `price` and `volume` came last says whether the chip is bought or built.
+void forget(ChipDescription& description, std::string_view path) {
+  std::erase_if(description.settings,
+                [&](const Setting& setting) { return lower_case(setting.path) == path; });
+}
+
+/// Whichever of `price`, `rent` and `volume` came last says how the chip is paid for.
 void settle_payment(ChipDescription& description, const Settings& layer) {
-  const Setting* price = find_setting(layer, "price");
-  const Setting* volume = find_setting(layer, "volume");
-  if (price != nullptr && volume != nullptr)
-    throw InputError(volume->key_where, "a chip has a 'price' or a 'volume', not both",
-                     "keep 'price' for a chip that is bought, or 'volume' for one that is built");
-  if (price != nullptr) {
-    description.chip.volume = 0;
-    description.price_anchor = std::make_shared<Chip>(description.chip);
-  } else if (volume != nullptr) {
-    description.chip.price = {};
-    description.price_anchor = nullptr;
+  constexpr EnumArray<Payment, std::string_view> paths{{"volume", "price", "rent"}};
+  std::optional<Payment> chosen;
+  for (const Payment payment : {Payment::Bought, Payment::Rented, Payment::Built}) {
+    const Setting* setting = find_setting(layer, paths[payment]);
+    if (setting == nullptr) continue;
+    if (chosen)
+      throw InputError(setting->key_where,
+                       fmt::format("a chip has a '{}' or a '{}', not both", paths[*chosen], paths[payment]),
+                       "keep 'price' for a chip that is bought, 'rent' for one that is rented, or 'volume' "
+                       "for one that is built");
+    chosen = payment;
+  }
+  if (!chosen) return;
+  for (const Payment payment : values_of<Payment>())
+    if (payment != chosen) forget(description, paths[payment]);
+  Chip& chip = description.chip;
+  if (chosen != Payment::Built) chip.volume = 0;
+  if (chosen != Payment::Bought) chip.price = {};
+  if (chosen != Payment::Rented) chip.rent = {};
+}
+
+/// Whoever builds a chip that is not on sale, or another's chip, starts without its maker's software.
+void settle_maturity(ChipDescription& description, const Keys& keys, const Settings& layer, Payment before) {
+  const auto redesigns = [&](const Setting& setting) {
+    const Key& key = keys.find(setting);
+    return bears_on_time(key.path) && !key.is_measured && !key.is_drawn && key.path != "technology";
+  };
+  if (description.chip.payment() != Payment::Built || find_setting(layer, "maturity.shipped") != nullptr ||
+      (before == Payment::Built && std::ranges::none_of(layer, redesigns)))
+    return;
+  description.chip.maturity.shipped = 0;
+  forget(description, "maturity.shipped");
+}
+
+/// Remembers the chip as it stands, for each figure of this layer that later changes will scale.
+void set_anchors(ChipDescription& description, const Settings& layer) {
+  const Chip& chip = description.chip;
+  const auto states = [&](std::string_view path) { return find_setting(layer, path) != nullptr; };
+  std::shared_ptr<const Chip> present;
+  const auto anchor = [&] { return present ? present : present = std::make_shared<Chip>(chip); };
+  if (states("die_area")) description.area_anchor = anchor();
+  if (states("tdp")) description.tdp_anchor = anchor();
+  if (states("price") || states("rent")) description.price_anchor = anchor();
+  if (states("volume")) description.price_anchor = nullptr;
+  if (states("core.sync_cycles") || description.timed_scratchpad.value == 0)
+    description.timed_scratchpad = chip.core.scratchpad.size;
+  if (states("on_chip.latency_cycles") || description.timed_on_chip.value == 0)
+    description.timed_on_chip = chip.on_chip.size;
+  for (const WorkKind kind : values_of<WorkKind>()) {
+    const Setting* types = find_setting(layer, fmt::format("calibrated.{}", name_of(kind)));
+    if (types == nullptr) continue;
+    parse_type_list(*types);
+    description.measured_on[kind] = anchor();
   }
 }
 
 void apply(ChipDescription& description, const Settings& layer, const Location& where) {
   Chip& chip = description.chip;
+  const Payment before = chip.payment();
   const Keys keys = chip_keys(chip);
   keys.assign(layer);
   description.settings.insert(description.settings.end(), layer.begin(), layer.end());
@@ -50,14 +98,8 @@ void apply(ChipDescription& description, const Settings& layer, const Location& 
   if (chip.core.matrix.count > 0 && std::ranges::max(chip.core.matrix.rate.values) == 0)
     throw InputError(where, "the matrix units have no rate for any type", "add 'core.matrix.rate.bf16: 1'");
   settle_payment(description, layer);
-  if (find_setting(layer, "die_area") != nullptr) description.area_anchor = std::make_shared<Chip>(chip);
-  if (find_setting(layer, "tdp") != nullptr) description.tdp_anchor = std::make_shared<Chip>(chip);
-  for (const WorkKind kind : values_of<WorkKind>()) {
-    const Setting* types = find_setting(layer, fmt::format("calibrated.{}", name_of(kind)));
-    if (types == nullptr) continue;
-    parse_type_list(*types);
-    description.measured_on[kind] = std::make_shared<Chip>(chip);
-  }
+  settle_maturity(description, keys, layer, before);
+  set_anchors(description, layer);
 }
 
 ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files);
@@ -92,7 +134,14 @@ ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
   const Setting* constants = find_setting(layer, "constants_from");
   const Location where = constants == nullptr ? Location{} : constants->where;
   ChipDescription description = take_relative(layer, "base", files).value_or(ChipDescription{});
-  if (const auto relative = take_relative(layer, "constants_from", files)) {
+  const std::optional<ChipDescription> relative = take_relative(layer, "constants_from", files);
+  const auto borrows = [&](std::string_view path) {
+    return relative && find_setting(layer, path) == nullptr &&
+           find_setting(relative->settings, path) != nullptr;
+  };
+  const bool borrows_sync = borrows("core.sync_cycles");
+  const bool borrows_latency = borrows("on_chip.latency_cycles");
+  if (relative) {
     const Setting* style = find_setting(layer, "core.style");
     if (style != nullptr) chip_keys(description.chip).assign({*style});
     if (relative->chip.core.style != description.chip.core.style)
@@ -108,6 +157,8 @@ ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
   description.chip.about.clear();
   description.assumptions.insert(description.assumptions.end(), assumptions.begin(), assumptions.end());
   apply(description, layer, {file.name, 1, 1});
+  if (relative && borrows_sync) description.timed_scratchpad = relative->timed_scratchpad;
+  if (relative && borrows_latency) description.timed_on_chip = relative->timed_on_chip;
   return description;
 }
 

@@ -20,6 +20,9 @@ struct ChipDescription {
   std::shared_ptr<const Chip> area_anchor;
   std::shared_ptr<const Chip> tdp_anchor;
   std::shared_ptr<const Chip> price_anchor;
+  /// The sizes for which `core.sync_cycles` and `on_chip.latency_cycles` were stated.
+  Bytes timed_scratchpad;
+  Bytes timed_on_chip;
   /// For each kind of work, the chip whose measurements its constants were fitted to; null if there is none.
   EnumArray<WorkKind, std::shared_ptr<const Chip>> measured_on;
 

@@ -36,6 +36,8 @@ struct Machine {
   Watts idle_power;
   Watts tdp;
   VoltageCurve voltage;
+  /// The share of their speed at which whole steps of a workload run, for software that is not perfect.
+  double software_share = 1;
 };
 
 }  // namespace tcosim

@@ -7,12 +7,6 @@
 namespace tcosim {
 namespace {
 
-bool bears_on_time(std::string_view path) {
-  constexpr std::array<std::string_view, 5> alone{"name", "about", "price", "volume", "die_area"};
-  return std::ranges::count(alone, path) == 0 && path != "dram.size" && !path.starts_with("host.") &&
-         !path.starts_with("calibrated.");
-}
-
 bool runs_alike(Chip one, Chip other) {
   const Keys ours = chip_keys(one);
   const Keys theirs = chip_keys(other);

@@ -30,6 +30,10 @@ std::vector<std::string> catalogue_names(Shelf shelf) {
 
 bool in_catalogue(Shelf shelf, std::string_view name) { return find_entry(shelf, name) != nullptr; }
 
+bool in_catalogue(const Location& where) {
+  return std::ranges::count(embedded_files(), where.file, &EmbeddedFile::path) > 0;
+}
+
 SourceFile open_source(Shelf shelf, const Reference& reference) {
   if (const EmbeddedFile* entry = find_entry(shelf, reference.name))
     return {.name = std::string(entry->path), .text = std::string(entry->text), .embedded = true};

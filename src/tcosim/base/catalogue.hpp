@@ -50,6 +50,9 @@ std::vector<std::string> catalogue_names(Shelf shelf);
 /// Names ignore letter case and spaces: `TPU-v5e` is `tpu-v5e`, and `5 nm` is `5nm`.
 bool in_catalogue(Shelf shelf, std::string_view name);
 
+/// Whether this place lies in a file of the catalogue, and so is not the user's.
+bool in_catalogue(const Location& where);
+
 /// The catalogue's entry of that name, or else the file at that path.
 SourceFile open_source(Shelf shelf, const Reference& reference);
 

@@ -9,15 +9,6 @@ namespace {
 
 constexpr double largest_count = 1e12;
 
-void check_range(const Key& key, const Setting& setting) {
-  if (setting.range.empty() || !key.is_numeric()) return;
-  const auto end = [&](int i) { return key.number({.text = setting.range[i], .where = setting.where}); };
-  const double value = key.number(setting);
-  if (value < end(0) * (1 - 1e-12) || value > end(1) * (1 + 1e-12))
-    throw InputError(setting.where, fmt::format("{} lies outside its own range, {} to {}", setting.text,
-                                                setting.range[0], setting.range[1]));
-}
-
 double checked_real(const Key& key, const Setting& setting) {
   const double value = key.number(setting);
   // Limits hold to rounding, so that 10 GHz and 10000 MHz fare alike.
@@ -26,6 +17,18 @@ double checked_real(const Key& key, const Setting& setting) {
     return value;
   throw InputError(setting.where, fmt::format("'{}' cannot be {}", key.path, setting.text),
                    "give " + key.accepts());
+}
+
+void check_range(const Key& key, const Setting& setting) {
+  if (setting.range.empty() || !key.is_numeric()) return;
+  const auto end = [&](int i) {
+    const Setting bound{.text = setting.range[i], .where = setting.where};
+    return key.is_drawn ? checked_real(key, bound) : key.number(bound);
+  };
+  const double value = key.number(setting);
+  if (value < end(0) * (1 - 1e-12) || value > end(1) * (1 + 1e-12))
+    throw InputError(setting.where, fmt::format("{} lies outside its own range, {} to {}", setting.text,
+                                                setting.range[0], setting.range[1]));
 }
 
 }  // namespace
@@ -48,6 +51,11 @@ Key& Key::required() {
 
 Key& Key::measured() {
   is_measured = true;
+  return *this;
+}
+
+Key& Key::drawn() {
+  is_drawn = true;
   return *this;
 }
 

@@ -39,6 +39,8 @@ struct Key {
   /// The plausible values of a measured constant that `calibrate` may fit; zeros if it may not.
   double fit_low = 0;
   double fit_high = 0;
+  /// Whether a study's `uncertainty` draws it from the range that its file gives.
+  bool is_drawn = false;
   /// The kind of thing that alone has this key, such as a style of core; empty if all do.
   std::string_view scope;
 
@@ -46,6 +48,7 @@ struct Key {
   Key& positive();
   Key& required();
   Key& measured();
+  Key& drawn();
   Key& fitted(double low, double high);
   Key& only_for(std::string_view kind);
 
@@ -98,6 +101,13 @@ class Keys {
   void add_scoped(std::string_view scope, Declare declare) {
     std::size_t next = keys_.size();
     for (declare(); next < keys_.size(); ++next) keys_[next].only_for(scope);
+  }
+
+  /// Marks the keys that `declare` adds as drawn.
+  template <class Declare>
+  void add_drawn(Declare declare) {
+    std::size_t next = keys_.size();
+    for (declare(); next < keys_.size(); ++next) keys_[next].drawn();
   }
 
   void require_all() {

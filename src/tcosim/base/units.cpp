@@ -1,5 +1,6 @@
 #include "tcosim/base/units.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -26,6 +27,7 @@ constexpr Dimension power = Watts::dimension;
 constexpr Dimension length = Length::dimension;
 constexpr Dimension area = Area::dimension;
 constexpr Dimension money = Dollars::dimension;
+constexpr Dimension mass = Grams::dimension;
 constexpr Dimension bandwidth = Bandwidth::dimension;
 
 // clang-format off
@@ -37,14 +39,18 @@ constexpr auto units = std::to_array<Unit>({
     {"Gbps", 1e9 / 8, bandwidth}, {"GBps", 1e9, bandwidth},
     {"ps", 1e-12, time}, {"ns", 1e-9, time}, {"us", 1e-6, time}, {"µs", 1e-6, time}, {"μs", 1e-6, time},
     {"ms", 1e-3, time}, {"s", 1, time}, {"sec", 1, time}, {"min", 60, time}, {"h", 3600, time},
+    {"hour", 3600, time}, {"day", one_day.value, time}, {"week", 7 * one_day.value, time},
     {"month", one_year.value / 12, time}, {"year", one_year.value, time},
+    {"hours", 3600, time}, {"days", one_day.value, time}, {"weeks", 7 * one_day.value, time},
+    {"months", one_year.value / 12, time}, {"years", one_year.value, time},
     {"Hz", 1, rate}, {"kHz", 1e3, rate}, {"MHz", 1e6, rate}, {"GHz", 1e9, rate},
     {"fJ", 1e-15, energy}, {"pJ", 1e-12, energy}, {"nJ", 1e-9, energy}, {"J", 1, energy},
     {"kWh", 3.6e6, energy}, {"MWh", 3.6e9, energy},
-    {"mW", 1e-3, power}, {"W", 1, power}, {"kW", 1e3, power}, {"MW", 1e6, power},
+    {"mW", 1e-3, power}, {"W", 1, power}, {"kW", 1e3, power}, {"MW", 1e6, power}, {"GW", 1e9, power},
     {"nm", 1e-6, length}, {"um", 1e-3, length}, {"mm", 1, length},
     {"um2", 1e-6, area}, {"mm2", 1, area}, {"mm²", 1, area}, {"mm^2", 1, area}, {"cm2", 100, area},
     {"USD", 1, money}, {"$", 1, money},
+    {"g", 1, mass}, {"kg", 1e3, mass},
 });
 // clang-format on
 
@@ -92,7 +98,7 @@ Reading read_number(std::string_view text, const Location& where) {
   std::string digits(trim(text));
   std::erase(digits, '_');
   if (digits.starts_with('+')) digits.erase(0, 1);
-  if (digits.starts_with('$') && digits.find('/') == std::string::npos) digits = digits.substr(1) + " $";
+  if (digits.starts_with('$')) digits.insert(std::min(digits.find('/'), digits.size()), " $").erase(0, 1);
   double number = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
   if (error != std::errc{} || !std::isfinite(number))
@@ -133,7 +139,7 @@ Dimension dimension_of(std::string_view unit) { return known_unit(unit).dimensio
 
 std::string format_quantity(double value, std::string_view unit, int digits) {
   const Dimension dimension = dimension_of(unit);
-  if (value != 0 && (dimension == size || dimension == time)) {
+  if (value != 0 && (dimension == size || (dimension == time && known_unit(unit).scale <= 1))) {
     const auto ladder = dimension == size ? std::array{"B", "KiB", "MiB", "GiB", "TiB"}
                                           : std::array{"ps", "ns", "us", "ms", "s"};
     unit = ladder.front();

@@ -15,11 +15,16 @@ struct Dimension {
   int joules = 0;
   int dollars = 0;
   int millimetres = 0;
+  int grams = 0;
 
   constexpr bool operator==(const Dimension&) const = default;
   constexpr Dimension times(Dimension other, int power = 1) const {
-    return {bytes + power * other.bytes, seconds + power * other.seconds, joules + power * other.joules,
-            dollars + power * other.dollars, millimetres + power * other.millimetres};
+    return {bytes + power * other.bytes,
+            seconds + power * other.seconds,
+            joules + power * other.joules,
+            dollars + power * other.dollars,
+            millimetres + power * other.millimetres,
+            grams + power * other.grams};
   }
 };
 
@@ -74,10 +79,13 @@ using Joules = Quantity<Dimension{.joules = 1}>;
 using Dollars = Quantity<Dimension{.dollars = 1}>;
 using Length = Quantity<Dimension{.millimetres = 1}>;
 using Area = Quantity<Dimension{.millimetres = 2}>;
+using Grams = Quantity<Dimension{.grams = 1}>;
 using Bandwidth = Per<Bytes, Seconds>;
 using Watts = Per<Joules, Seconds>;
 
-inline constexpr Seconds one_year{8760.0 * 3600};
+inline constexpr Seconds one_hour{3600};
+inline constexpr Seconds one_day = one_hour * 24;
+inline constexpr Seconds one_year = one_day * 365;
 
 /// Reads `1.5`, `5e5`, `500_000` or `80%`.
 double parse_number(std::string_view text, const Location& where);
@@ -87,7 +95,7 @@ double parse_quantity(std::string_view text, std::string_view example_unit, cons
 
 Dimension dimension_of(std::string_view unit);
 
-/// A value in base units, written in `unit`. Sizes and times take the prefix that suits them.
+/// A value in base units, written in `unit`. Sizes and short times take the prefix that suits them.
 std::string format_quantity(double value, std::string_view unit, int digits = 4);
 
 inline std::string to_string(Bytes size) { return format_quantity(size.value, "B"); }

@@ -16,6 +16,7 @@ void Load::add(const Load& other, double count) {
   switching += other.switching * count;
   fixed += other.fixed * count;
   launches += other.launches * count;
+  if (count > 0) peak = std::max(peak, other.peak);
   for (const Bound bound : values_of<Bound>()) bounds[bound] += other.bounds[bound] * count;
 }
 
@@ -34,17 +35,18 @@ Seconds Load::time_at(double period) const {
 }
 
 Pace pace_of(const Load& load, const Machine& machine) {
-  const auto at = [&](double period) {
-    const Seconds time = load.time_at(period);
+  const auto at = [&](double period, double share) {
+    const Seconds time = load.time_at(period) / share;
     const double voltage =
         machine.voltage.at(machine.chip.clock / period) / machine.voltage.at(machine.chip.clock);
     return Pace{period, time,
                 (load.switching + machine.idle_power * time) * (voltage * voltage) + load.fixed};
   };
-  return at(shortest_period([&](double period) {
-    const Pace pace = at(period);
+  const auto is_within_cap = [&](double period) {
+    const Pace pace = at(period, 1);
     return pace.energy <= machine.tdp * pace.time;
-  }));
+  };
+  return at(shortest_period(is_within_cap), machine.software_share);
 }
 
 }  // namespace tcosim

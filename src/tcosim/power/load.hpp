@@ -18,6 +18,8 @@ struct Load {
   Joules switching;
   Joules fixed;
   double launches = 0;
+  /// What its hottest kernel would draw at the chip's own clock.
+  Watts peak;
   /// Its time at the chip's own clock, by what bounds it.
   EnumArray<Bound, Seconds> bounds;
 
@@ -30,7 +32,8 @@ struct Load {
   Seconds time_at(double period) const;
 };
 
-/// How a load runs when it repeats without a pause: at the highest clock that keeps it within the rating.
+/// How a load runs when it repeats without a pause: at the highest clock that keeps it within the rating,
+/// and then as much more slowly as the software falls short.
 struct Pace {
   double period = 1;
   Seconds time;

@@ -21,7 +21,8 @@ Report keys_report(Shelf shelf, const std::string& name, const Keys& keys, const
   for (const Key& key : keys.all()) {
     const Setting* setting = find_setting(settings, key.path);
     const bool is_unset =
-        setting == nullptr && (key.value().empty() || key.value() == "0" || key.value().starts_with("0 "));
+        setting == nullptr && (key.value().empty() || key.value() == "0" || key.value().starts_with("0 ") ||
+                               key.value().starts_with('-'));
     if (is_unset || (!key.scope.empty() && key.scope != scope) || key.path == "version" ||
         key.path == "name" || key.path == "about")
       continue;
@@ -63,12 +64,8 @@ std::string about(Shelf shelf, const std::string& name) {
 
 Report inspect_report(const ChipDescription& description) {
   Chip chip = description.chip;
-  Settings settings = description.settings;
-  // The later of `price` and `volume` cancels the other.
-  std::erase_if(settings, [&](const Setting& setting) {
-    return lower_case(setting.path) == (description.price_anchor ? "volume" : "price");
-  });
-  Report report = keys_report(Shelf::Chip, chip.name, chip_keys(chip), settings, name_of(chip.core.style));
+  Report report =
+      keys_report(Shelf::Chip, chip.name, chip_keys(chip), description.settings, name_of(chip.core.style));
   Row peaks;
   std::vector<std::string> shown;
   for (const ElementType type : values_of<ElementType>()) {

@@ -10,8 +10,6 @@
 namespace tcosim {
 namespace {
 
-constexpr Seconds one_day{86'400};
-
 class RunWriter {
  public:
   RunWriter(const Job& job, const Deployment& deployment)

@@ -81,6 +81,8 @@ const GraphRunner::Executed& GraphRunner::executed(const Plan& plan) {
   }
   load.fixed = machine().energy.dram * result.activity.dram;
   load.switching = energy_of(machine(), result.activity, {}, top) - load.fixed;
+  if (load.times[0].value > 0)
+    load.peak = machine().idle_power + (load.switching + load.fixed) / load.times[0];
   return executed_.emplace(&plan, result).first->second;
 }
 

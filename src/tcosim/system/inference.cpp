@@ -68,6 +68,7 @@ class Passes {
             .time = pace.time,
             .memory = memory(samples),
             .mean_power = pace.energy / pace.time,
+            .peak_power = load.peak,
             .bounds = load.bounds,
             .explain =
                 [operators = std::move(operators), pace] {

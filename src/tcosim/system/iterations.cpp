@@ -126,6 +126,7 @@ class Scheduler {
     now_ += step.pace.time;
     result_.busy += step.pace.time;
     result_.energy += step.pace.energy;
+    result_.peak_power = std::max(result_.peak_power, step.load.peak);
     result_.request_seconds += running() * step.pace.time.value;
     for (const Bound bound : values_of<Bound>()) result_.bounds[bound] += step.load.bounds[bound];
     auto& [sum, count] = result_.means[iteration.prompts > 0 ? 0 : 1];

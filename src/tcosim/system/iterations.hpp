@@ -18,6 +18,7 @@ struct Replay {
   std::vector<Served> served;
   Seconds busy;
   Joules energy;
+  Watts peak_power;
   EnumArray<Bound, Seconds> bounds;
   /// The integral of the requests in progress over time.
   double request_seconds = 0;

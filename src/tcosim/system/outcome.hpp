@@ -64,8 +64,9 @@ struct Outcome {
   /// Of a round in which each request of the batch is served, of a pass, or of a training step.
   Seconds time;
   MemoryUse memory;
-  /// Of each chip.
+  /// Of each chip. The peak is what the hottest kernel would draw if the clock did not fall.
   Watts mean_power;
+  Watts peak_power;
   EnumArray<Bound, Seconds> bounds;
   /// Lists the operators of `time`. It needs the job and the runner.
   std::function<std::vector<OperatorRun>()> explain;

@@ -77,6 +77,7 @@ class SteadyServer {
             .time = round.time,
             .memory = lane_->memory(peak, prompt_, output_),
             .mean_power = round.energy / round.time * (1 - idle) + resting_power(lane_->machine()) * idle,
+            .peak_power = round.peak_power,
             .bounds = round.bounds,
             .explain = [lane = lane_, round] { return explain(*lane, round); },
             .requests_per_second = rate};

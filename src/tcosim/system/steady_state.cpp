@@ -107,6 +107,7 @@ Round round_with(Lane& lane, Lengths lengths, double requests, double together, 
     *each = pace.time;
     round.time += pace.time * times;
     round.energy += pace.energy * times;
+    round.peak_power = std::max(round.peak_power, load.peak);
     for (const Bound bound : values_of<Bound>()) round.bounds[bound] += load.bounds[bound] * times;
   }
   if (answering == 0) return round;

@@ -23,6 +23,7 @@ struct Round {
   Seconds time;
   Seconds tpot;
   Joules energy;
+  Watts peak_power;
   EnumArray<Bound, Seconds> bounds;
 };
 

@@ -134,6 +134,7 @@ class Traffic {
         end = std::max(end, (served[order[first + i * lanes]] = run.served[i]).last);
       sum.busy += run.busy;
       sum.energy += run.energy;
+      sum.peak_power = std::max(sum.peak_power, run.peak_power);
       sum.request_seconds += run.request_seconds;
       if (run.peak.total() > sum.peak.total()) sum.peak = run.peak;
       if (first > 0) continue;
@@ -146,6 +147,7 @@ class Traffic {
     const Seconds span = made_up_rate_ > 0 ? Seconds{requests.size() * stands_for() / made_up_rate_} : end;
     const Watts idle = resting_power(lane->machine());
     outcome.mean_power = (sum.energy + idle * (end * lanes - sum.busy)) / (end * lanes);
+    outcome.peak_power = sum.peak_power;
     outcome.batch = sum.request_seconds / span.value * stands_for();
     outcome.requests_per_second = requests.size() / span.value * stands_for();
     outcome.memory = sum.peak;

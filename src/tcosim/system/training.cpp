@@ -185,11 +185,12 @@ class Trainer {
     OperatorGraph optimiser;
     optimiser.add(optimiser_step(std::max(updated, 1.0)));
     std::vector<TimedOperator> rest = runner_.time(std::move(optimiser), numerics_, Keep::Nothing);
-    rest.push_back(waiting("pipeline_bubble", pace.time * ((plan_.pipeline - 1.0) / workload_.interleave),
-                           Bound::Latency));
+    // Pacing the waits will stretch them by the software's share.
+    const Seconds each = pace.time * runner_.machine().software_share;
+    rest.push_back(
+        waiting("pipeline_bubble", each * ((plan_.pipeline - 1.0) / workload_.interleave), Bound::Latency));
     rest.push_back(waiting("exchange_gradients",
-                           exposed(pace.time * forward_share, pace.time * (1 - forward_share), passes),
-                           Bound::Links));
+                           exposed(each * forward_share, each * (1 - forward_share), passes), Bound::Links));
     Load all = total_of(rest);
     const Pace between = pace_of(all, runner_.machine());
     all.add(pass, passes);
@@ -203,6 +204,7 @@ class Trainer {
             .time = time,
             .memory = memory(micro, recompute),
             .mean_power = (pace.energy * passes + between.energy) / time,
+            .peak_power = all.peak,
             .bounds = all.bounds,
             .explain =
                 [=] {
