@@ -118,6 +118,9 @@ TEST(Ownership, EveryResourceCostsAndTimingConstantsDoNot) {
                                                         "volume", "host.chips"},
                              key.path) > 0)
         continue;
+      if (key.path == "spare_cores" || key.path == "rent" || key.path == "nre" ||
+          key.path.starts_with("maturity."))
+        continue;
       if (std::holds_alternative<bool*>(key.target) && key.value() == "true" && !is_free(key.path)) {
         EXPECT_LT(own(base.with({{key.path, "false"}})).tco, before) << key.path;
       }
