@@ -17,6 +17,7 @@
 #include "tcosim/mapper/mapper.hpp"
 #include "tcosim/silicon/silicon.hpp"
 #include "tcosim/study/sweep.hpp"
+#include "tcosim/study/uncertainty.hpp"
 #include "tcosim/system/iterations.hpp"
 
 namespace {
@@ -62,6 +63,22 @@ void time_study() {
   });
   fmt::print("Built-in study: {} designs in {:.2f} s on two threads, with a peak of {:.0f} MB\n\n", designs,
              seconds, peak_megabytes());
+}
+
+/// Designs that are quick to simulate, since only the draws are of interest.
+void time_uncertainty() {
+  Study study = parse_study({"draws.yaml", R"(
+workloads: [{model: lstm, task: infer, batch: 8, chips: 1}]
+designs:
+  - {chip: h100-sxm5, vary: {cores: {from: 83, to: 132, step: 1}, dram.size: {from: 71 GiB, to: 80 GiB, step: 1 GiB}}}
+  - {chip: tpu-v5e, vary: {clock: {from: 1.01 GHz, to: 1.5 GHz, step: 10 MHz}, core.matrix.count: {from: 1, to: 10, step: 1}}}
+)"});
+  Ranking ranking;
+  const double simulating = seconds_for(1, [&] { ranking = sweep(study); });
+  study.uncertainty.samples = usual_samples;
+  const double drawing = seconds_for(3, [&] { add_uncertainty(study, ranking); });
+  fmt::print("{} draws over {} designs: {:.2f} s on all cores, {:.2f}x the time to simulate them once\n\n",
+             usual_samples, ranking.feasible.size(), drawing, drawing / simulating);
 }
 
 /// Whole runs, from reading the model on.
@@ -159,6 +176,7 @@ void time_candidates(const Kernel& kernel, const std::string& chip) {
 void run_all() {
   time_study();
   time_systems();
+  time_uncertainty();
   fmt::print("{:<16}{:>8}{:>7}{:>9}{:>11}{:>10}{:>13}{:>9}{:>11}{:>13}\n", "GEMM on", "side", "count",
              "mean us", "median us", "worst us", "scratch KiB", "then, B", "vs full", "worst error");
   const KernelLibrary library;

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/cost/datacenter.hpp"
-#include "tcosim/silicon/technology.hpp"
-#include "tcosim/software/software.hpp"
+#include "tcosim/study/study.hpp"
 #include "tcosim/validate/setup.hpp"
 #include "tcosim/workload/workload.hpp"
 
@@ -26,18 +24,22 @@ void print_section(std::string_view title, Keys (*declare)(Object&), const Objec
   for (const Key& key : keys.all())
     fmt::print("| `{}` | {} | {} | {}{} |\n", key.path, key.accepts(), default_of(key),
                key.scope.empty() ? "" : fmt::format("*{} only.* ", key.scope),
-               key.meaning + (key.is_measured ? " †" : ""));
+               key.meaning + (key.is_measured ? " †" : "") + (key.is_drawn ? " ±" : ""));
 }
 
 void print_page() {
   fmt::print(
       "# Keys\n\nEvery key of the YAML files; [files.md](files.md) explains the files themselves. A chip's "
       "keys also work in\n"
-      "`--set`, `set:` and `vary:`, and a workload's in `--arg`. A † marks what `constants_from:` takes.\n\n"
+      "`--set`, `set:` and `vary:`, and a workload's in `--arg`. A † marks what `constants_from:` takes,\n"
+      "and a ± what a study's `uncertainty` draws, if it has a range.\n\n"
       "This page is generated: `cmake --build --preset release --target keys-page`.\n");
   print_section("Chip", chip_keys);
   print_section("Workload", workload_keys);
   print_section("Datacenter", datacenter_keys, make_datacenter());
+  print_section("Demand of a study", demand_keys);
+  print_section("Timeline of a study", timeline_keys);
+  print_section("Uncertainty of a study", uncertainty_keys, {usual_samples});
   print_section("Process", process_keys);
   print_section("Memory", memory_keys);
   print_section("Technology", technology_keys);

@@ -28,3 +28,4 @@ designs:
     vary:
       dram.bandwidth: [2400 GB/s, 3600 GB/s, 4800 GB/s]
 datacenter: hyperscale
+uncertainty: {samples: 1000, seed: 1}

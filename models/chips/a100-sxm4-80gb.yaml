@@ -2,6 +2,7 @@ about: NVIDIA A100 SXM4, 80 GB
 process: {value: 7 nm, source: NVIDIA Ampere whitepaper}
 clock: {value: 1410 MHz, source: NVIDIA Ampere whitepaper}
 cores: {value: 108, source: NVIDIA Ampere whitepaper}
+spare_cores: {value: 20, source: "NVIDIA Ampere whitepaper: the die has 128"}
 core:
   source: NVIDIA Ampere whitepaper and CUDA C++ Programming Guide
   style: simt
@@ -69,6 +70,7 @@ links: {count: 12, bandwidth: 25 GB/s, source: NVIDIA Ampere whitepaper}
 die_area: {value: 826 mm2, source: NVIDIA Ampere whitepaper}
 tdp: {value: 400 W, source: NVIDIA A100 datasheet}
 price: {estimate: 16500 USD, range: [15000 USD, 18000 USD], source: when it was current}
+maturity.shipped: {value: 0.86, range: [0.7, 0.95], source: "docs/money.md: vLLM against the best schedules"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 3300 W, range: [2000 W, 3500 W]}
@@ -78,13 +80,13 @@ links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 2.3 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 2.04, range: [1, 4]}
-core.dma.store_efficiency: {fitted: 0.346, range: [0.15, 1]}
-on_chip.usable: {fitted: 0.476, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.592, range: [0.2, 1]}
+launch: {fitted: 2.29 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 1.93, range: [1, 4]}
+core.dma.store_efficiency: {fitted: 0.347, range: [0.15, 1]}
+on_chip.usable: {fitted: 0.466, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.597, range: [0.2, 1]}
 dram.efficiency: {fitted: 0.836, range: [0.6, 1]}
-dram.latency: {fitted: 448 ns, range: [200 ns, 700 ns]}
-links.efficiency: {fitted: 0.732, range: [0.5, 1]}
-links.latency: {fitted: 895 ns, range: [0.3 us, 3 us]}
+dram.latency: {fitted: 446 ns, range: [200 ns, 700 ns]}
+links.efficiency: {fitted: 0.731, range: [0.5, 1]}
+links.latency: {fitted: 907 ns, range: [0.3 us, 3 us]}
 calibrated: {gemm: bf16, prefill: bf16, decode: bf16, vector: fp16, collective: any, source: docs/accuracy.md}

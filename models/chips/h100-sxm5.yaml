@@ -2,6 +2,7 @@ about: NVIDIA H100 SXM5, 80 GB
 process: {value: 5 nm, source: "NVIDIA Hopper whitepaper: TSMC 4N, of the 5 nm family"}
 clock: {value: 1830 MHz, source: "derived from the datasheet's 989 TFLOP/s; the boost clock is 1980 MHz"}
 cores: {value: 132, source: NVIDIA Hopper whitepaper}
+spare_cores: {value: 12, source: "NVIDIA Hopper whitepaper: the die has 144"}
 core:
   source: NVIDIA Hopper whitepaper and CUDA C++ Programming Guide
   style: simt
@@ -74,6 +75,7 @@ links:
 die_area: {value: 814 mm2, source: NVIDIA Hopper whitepaper}
 tdp: {value: 700 W, source: NVIDIA H100 datasheet}
 price: {value: 28000 USD, range: [25000 USD, 33000 USD], source: "Silicon Analysts, February 2026"}
+maturity.shipped: {value: 0.86, range: [0.7, 0.95], source: "docs/money.md: vLLM against the best schedules"}
 host:
   chips: {value: 8, source: NVIDIA DGX H100 user guide}
   power: {value: 4600 W, source: "NVIDIA DGX H100 user guide: 10.2 kW, less eight chips"}
@@ -84,14 +86,14 @@ network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its u
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 1.87 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 1.49, range: [1, 4]}
-standing_power: {fitted: 1.39, range: [0.5, 6]}
-dram_energy: {fitted: 1.83, range: [0.5, 4]}
-core.dma.store_efficiency: {fitted: 0.502, range: [0.15, 1]}
-on_chip.usable: {fitted: 0.616, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.705, range: [0.2, 1]}
-dram.efficiency: {fitted: 0.847, range: [0.6, 1]}
-dram.latency: {fitted: 268 ns, range: [200 ns, 700 ns]}
+switching_energy: {fitted: 1.34, range: [1, 4]}
+standing_power: {fitted: 1.51, range: [0.5, 6]}
+dram_energy: {fitted: 1.41, range: [0.5, 4]}
+core.dma.store_efficiency: {fitted: 0.49, range: [0.15, 1]}
+on_chip.usable: {fitted: 0.608, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.72, range: [0.2, 1]}
+dram.efficiency: {fitted: 0.846, range: [0.6, 1]}
+dram.latency: {fitted: 267 ns, range: [200 ns, 700 ns]}
 links.efficiency: {fitted: 0.837, range: [0.5, 1]}
-links.latency: {fitted: 795 ns, range: [0.3 us, 3 us]}
+links.latency: {fitted: 803 ns, range: [0.3 us, 3 us]}
 calibrated: {gemm: bf16 fp8 fp32, prefill: bf16, decode: bf16, vector: fp16, collective: any, serving: bf16 fp8, power: bf16, source: docs/accuracy.md}

@@ -4,6 +4,7 @@ constants_from: a100-sxm4-80gb
 process: 5 nm
 clock: {value: 2490 MHz, source: derived from the datasheet's 362 TFLOP/s; the boost clock is 2520 MHz}
 cores: 142
+spare_cores: {estimate: 2, range: [0, 4], source: "recalled: 144 are made"}
 core:
   source: CUDA C++ Programming Guide
   style: simt
@@ -54,6 +55,7 @@ dram:
 die_area: 609 mm2
 tdp: 350 W
 price: {estimate: 8750 USD, range: [7500 USD, 10000 USD], source: when it was current}
+maturity.shipped: {value: 0.88, range: [0.7, 0.95], source: "docs/money.md: vLLM against the best schedules"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}
@@ -63,9 +65,9 @@ core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on a1
 network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 1.53 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 2.33, range: [1, 4]}
-on_chip.usable: {fitted: 0.969, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.644, range: [0.3, 1]}
-dram.efficiency: {fitted: 0.92, range: [0.6, 1]}
+launch: {fitted: 1.52 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 2.14, range: [1, 4]}
+on_chip.usable: {fitted: 0.971, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.646, range: [0.3, 1]}
+dram.efficiency: {fitted: 0.918, range: [0.6, 1]}
 calibrated: {gemm: bf16 fp8, prefill: bf16, decode: bf16, source: docs/accuracy.md}

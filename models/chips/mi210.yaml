@@ -4,6 +4,7 @@ constants_from: a100-sxm4-80gb
 process: {value: 7 nm, source: "an estimate: 6 nm, of the 7 nm family"}
 clock: 1700 MHz
 cores: 104
+spare_cores: {estimate: 8, range: [0, 16], source: "recalled: 112 are made"}
 core:
   source: ROCm documentation
   style: simt
@@ -53,6 +54,7 @@ links:
 die_area: {value: 720 mm2, source: LLMCompass's die photo}
 tdp: {estimate: 300 W, range: [250 W, 300 W]}
 price: {estimate: 9000 USD, range: [8000 USD, 10000 USD], source: when it was current}
+maturity.shipped: {value: 0.57, range: [0.5, 0.85], source: "docs/money.md: rocBLAS and PyTorch against the best schedules"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}
@@ -65,8 +67,8 @@ links.domain: {value: 4, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 2.45 us, range: [0.5 us, 8 us]}
-core.matrix.efficiency: {fitted: 0.702, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.172, range: [0.15, 1]}
-core.dma.load_efficiency: {fitted: 0.812, range: [0.15, 1]}
+launch: {fitted: 2.42 us, range: [0.5 us, 8 us]}
+core.matrix.efficiency: {fitted: 0.703, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.167, range: [0.15, 1]}
+core.dma.load_efficiency: {fitted: 0.438, range: [0.15, 1]}
 calibrated: {gemm: bf16 fp32, vector: fp16, source: docs/accuracy.md}

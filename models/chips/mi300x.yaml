@@ -4,6 +4,7 @@ constants_from: mi210
 process: {value: 5 nm, source: "an estimate: compute dies in 5 nm, on others in 6 nm"}
 clock: 2100 MHz
 cores: 304
+spare_cores: {estimate: 16, range: [0, 32], source: "recalled: 320 are made"}
 core:
   source: ROCm documentation
   style: simt
@@ -52,6 +53,7 @@ dies: {estimate: 4, range: [4, 12], source: four stacks of three dies}
 die_area: {value: 1725 mm2, source: "Silicon Analysts, February 2026"}
 tdp: {value: 750 W, source: "Bekman, Machine Learning Engineering, 2026"}
 price: {value: 15000 USD, source: "Silicon Analysts, February 2026"}
+maturity.shipped: {estimate: 0.57, range: [0.5, 0.85], source: as on mi210}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 4000 W, range: [2500 W, 6500 W]}

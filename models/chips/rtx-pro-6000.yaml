@@ -4,6 +4,7 @@ constants_from: l40s
 process: 5 nm
 clock: {value: 2490 MHz, source: derived from the datasheet's 120 TFLOP/s}
 cores: 188
+spare_cores: {estimate: 4, range: [0, 8], source: "recalled: 192 are made"}
 core:
   source: "as on Ada: CUDA C++ Programming Guide"
   style: simt
@@ -50,6 +51,7 @@ dram: {type: gddr7, size: 96 GiB, bandwidth: 1597 GB/s}
 die_area: 750 mm2
 tdp: 600 W
 price: {estimate: 9250 USD, range: [8500 USD, 10000 USD], source: when it was current}
+maturity.shipped: {estimate: 0.86, range: [0.7, 0.95], source: as on h100-sxm5}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}

@@ -4,6 +4,7 @@ constants_from: v100-sxm2
 process: {value: 16 nm, source: "Jouppi et al., ISCA 2021: 12 nm, of the 16 nm family"}
 clock: {value: 1590 MHz, source: "Jouppi et al., ISCA 2021; under load it falls to 900 to 1300 MHz"}
 cores: 40
+spare_cores: {estimate: 8, range: [0, 16], source: "recalled: 48 are made"}
 core:
   source: CUDA C++ Programming Guide
   style: simt
@@ -46,6 +47,7 @@ dram: {type: gddr6, size: 16 GiB, bandwidth: 320 GB/s}
 die_area: 545 mm2
 tdp: 70 W
 price: {estimate: 2250 USD, range: [2000 USD, 2500 USD], source: when it was current}
+maturity.shipped: {estimate: 0.86, range: [0.7, 0.95], source: as on h100-sxm5}
 host:
   chips: 8
   power: {value: 840 W, source: "derived from that paper: a system TDP of 175 W for each chip"}
@@ -56,10 +58,10 @@ on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as o
 network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 5.81 us, range: [0.5 us, 8 us]}
-switching_energy: {fitted: 0.958, range: [0.3, 3]}
-core.dma.store_efficiency: {fitted: 0.364, range: [0.15, 1]}
-dram.efficiency: {fitted: 0.859, range: [0.6, 1]}
-dram.latency: {fitted: 643 ns, range: [200 ns, 900 ns]}
-core.lane_efficiency: {fitted: 0.605, range: [0.3, 1]}
+launch: {fitted: 5.63 us, range: [0.5 us, 8 us]}
+switching_energy: {fitted: 0.883, range: [0.3, 3]}
+core.dma.store_efficiency: {fitted: 0.313, range: [0.15, 1]}
+dram.efficiency: {fitted: 0.86, range: [0.6, 1]}
+dram.latency: {fitted: 650 ns, range: [200 ns, 900 ns]}
+core.lane_efficiency: {fitted: 0.608, range: [0.3, 1]}
 calibrated: {gemm: fp16 fp32, conv: fp16 fp32, source: docs/accuracy.md}

@@ -39,6 +39,7 @@ links: {count: 4, bandwidth: 62 GB/s}
 die_area: {value: 611 mm2, range: [519 mm2, 611 mm2], source: "the upper bound in Jouppi et al., CACM 63(7), 2020"}
 tdp: 280 W
 volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
 host:
   chips: 4
   power: {value: 720 W, source: "derived from Jouppi et al., ISCA 2021: a system TDP of 460 W for each chip"}

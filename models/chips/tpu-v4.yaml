@@ -52,6 +52,7 @@ links: {count: 6, bandwidth: 50 GB/s}
 die_area: {value: 600 mm2, range: [510 mm2, 600 mm2], source: "the upper bound in Jouppi et al., ISCA 2023"}
 tdp: {estimate: 300 W, range: [192 W, 350 W], source: the most that was measured is 192 W}
 volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
 host:
   chips: 4
   power: {estimate: 800 W, range: [400 W, 1700 W]}
@@ -62,7 +63,7 @@ core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pa
 network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 78.1 ns, range: [0.02 us, 1 us]}
-core.matrix.efficiency: {fitted: 0.845, range: [0.7, 1]}
-core.dma.setup_cycles: {fitted: 85.7, range: [8, 800]}
+launch: {fitted: 86 ns, range: [0.02 us, 1 us]}
+core.matrix.efficiency: {fitted: 0.967, range: [0.7, 1]}
+core.dma.setup_cycles: {fitted: 83.5, range: [8, 800]}
 calibrated: {gemm: fp16, source: docs/accuracy.md}

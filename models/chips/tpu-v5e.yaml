@@ -59,6 +59,7 @@ links: {count: 4, bandwidth: 50 GB/s, source: Cloud TPU documentation}
 die_area: {estimate: 325 mm2, range: [280 mm2, 380 mm2]}
 tdp: {estimate: 200 W, range: [150 W, 300 W]}
 volume: {estimate: 500000, range: [100000, 2000000], source: Google publishes none}
+maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
 host:
   chips: {value: 8, source: Cloud TPU documentation}
   power: {estimate: 1200 W, range: [800 W, 1700 W], source: earlier TPUs have 100 to 210 W for each chip}

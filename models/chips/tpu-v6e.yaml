@@ -48,7 +48,9 @@ dram:
   size: 32 GiB
   bandwidth: 1640 GB/s
 links: {count: 4, bandwidth: 100 GB/s}
+tdp: {estimate: 560 W, range: [300 W, 750 W], source: "4.7 times the peak of tpu-v5e, at 1.67 times its efficiency"}
 volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {value: 0.9, range: [0.7, 0.95], source: "docs/money.md: XLA against the best schedules"}
 host:
   chips: 8
   power: {estimate: 800 W, range: [400 W, 1700 W]}
@@ -60,11 +62,11 @@ core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pa
 network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 103 ns, range: [0.02 us, 1 us]}
-core.matrix.efficiency: {fitted: 0.839, range: [0.7, 1]}
+launch: {fitted: 109 ns, range: [0.02 us, 1 us]}
+core.matrix.efficiency: {fitted: 0.836, range: [0.7, 1]}
 core.matrix.load_efficiency: {fitted: 0.963, range: [0.2, 1]}
-core.lane_efficiency: {fitted: 0.769, range: [0.3, 1]}
-core.sync_cycles: {fitted: 4.07, range: [2, 200]}
-dram.efficiency: {fitted: 0.841, range: [0.6, 1]}
-dram.latency: {fitted: 352 ns, range: [150 ns, 800 ns]}
+core.lane_efficiency: {fitted: 0.768, range: [0.3, 1]}
+core.sync_cycles: {fitted: 4.17, range: [2, 200]}
+dram.efficiency: {fitted: 0.839, range: [0.6, 1]}
+dram.latency: {fitted: 348 ns, range: [150 ns, 800 ns]}
 calibrated: {gemm: bf16, prefill: bf16, source: docs/accuracy.md}

@@ -41,6 +41,7 @@ links: {count: 3, bandwidth: 100 GB/s}
 die_area: {estimate: 700 mm2, range: [500 mm2, 850 mm2]}
 tdp: {estimate: 500 W, range: [350 W, 550 W]}
 volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
 host:
   chips: 8
   power: {estimate: 800 W, range: [400 W, 1700 W]}

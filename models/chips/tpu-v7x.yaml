@@ -42,6 +42,7 @@ dies: 2
 die_area: {estimate: 1400 mm2, range: [1000 mm2, 1700 mm2]}
 tdp: {estimate: 1000 W, range: [700 W, 1100 W], source: "10 MW for 9216 chips, with overheads"}
 volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
 host:
   chips: 4
   power: {estimate: 800 W, range: [400 W, 1700 W]}

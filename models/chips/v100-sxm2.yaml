@@ -4,6 +4,7 @@ constants_from: a100-sxm4-80gb
 process: {value: 16 nm, source: "NVIDIA's architecture whitepapers: TSMC 12 nm, of the 16 nm family"}
 clock: 1530 MHz
 cores: 80
+spare_cores: {estimate: 4, range: [0, 8], source: "recalled: 84 are made"}
 core:
   source: CUDA C++ Programming Guide
   style: simt
@@ -52,6 +53,7 @@ links: {count: 6, bandwidth: 25 GB/s}
 die_area: 815 mm2
 tdp: 300 W
 price: {estimate: 9500 USD, range: [8000 USD, 11000 USD], source: when it was current}
+maturity.shipped: {estimate: 0.86, range: [0.7, 0.95], source: as on h100-sxm5}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1100 W, range: [800 W, 1800 W]}
@@ -64,9 +66,9 @@ links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 4.13 us, range: [0.5 us, 8 us]}
-switching_energy: {fitted: 0.986, range: [0.5, 3]}
-core.matrix.efficiency: {fitted: 0.995, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.563, range: [0.15, 1]}
-on_chip.efficiency: {fitted: 0.293, range: [0.2, 1]}
+launch: {fitted: 4.06 us, range: [0.5 us, 8 us]}
+switching_energy: {fitted: 0.936, range: [0.5, 3]}
+core.matrix.efficiency: {fitted: 0.99, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.61, range: [0.15, 1]}
+on_chip.efficiency: {fitted: 0.285, range: [0.2, 1]}
 calibrated: {gemm: fp16 fp32, conv: fp16 fp32, source: docs/accuracy.md}

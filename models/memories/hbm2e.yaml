@@ -4,6 +4,7 @@ smallest: {estimate: 8 GiB, range: [4 GiB, 8 GiB]}
 largest: {estimate: 16 GiB, range: [8 GiB, 16 GiB]}
 price: {estimate: 11 USD/GiB, range: [7 USD/GiB, 15 USD/GiB]}
 energy: {estimate: 3.8 pJ/bit, range: [3.5 pJ/bit, 4 pJ/bit]}
+carbon: {estimate: 200 g/GiB, range: [70 g/GiB, 600 g/GiB], source: "DDR4 in ACT, with larger dies and the losses of stacking"}
 interface: {estimate: 18 mm2, range: [15 mm2, 20 mm2], source: "A100 spends 90 mm2 on six stacks, by LLMCompass's die photo; newer ones are faster"}
 edge: {estimate: 11 mm, range: [9 mm, 12 mm]}
 stacked: {value: true, source: how this kind is mounted}

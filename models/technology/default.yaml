@@ -59,12 +59,16 @@ energy:
   wire: {value: 30 fJ/bit/mm, range: [20 fJ/bit/mm, 40 fJ/bit/mm], source: "Dally, VLSI 2018"}
   dram_controller: {estimate: 4 pJ/bit, range: [1 pJ/bit, 10 pJ/bit], source: "boards measure 12 to 15 pJ/bit in all (Antepara et al., SC 2025)"}
   link: {value: 5.6 pJ/bit, source: "a 112G SerDes in 5 nm, VLSI 2022"}
-  idle: {estimate: 0.11 W/mm2, range: [0.06 W/mm2, 0.16 W/mm2], source: "TPU v4i idles at 55 W and H100 at 72 W"}
+  leakage: {estimate: 0.06 W/mm2, range: [0.03 W/mm2, 0.1 W/mm2], source: "TPU v4i idles at 55 W and H100 at 72 W"}
+  clock_tree: {estimate: 0.05 W/mm2, range: [0.02 W/mm2, 0.08 W/mm2], source: the rest of that}
   voltage_slope: {value: 0.68, range: [0.4, 1], source: "derived from Jouppi et al., ISCA 2021: 1.5 times the clock took 2.6 times the power"}
   least_voltage: {estimate: 0.75, range: [0.65, 0.9]}
   rated_share: {estimate: 0.5, range: [0.3, 1]}
+  unmodelled: {estimate: 1.5, range: [1, 2.5], source: "H100's measured power needs 1.5; five TPUs are rated at 1.5 to 2.9 times their sums"}
+wire_delay: {estimate: 0.3 ns/mm, range: [0.1 ns/mm, 1 ns/mm], source: wires with repeaters and pipeline registers}
 limits:
   reticle: {value: 858 mm2, source: the 26 mm by 33 mm field of a scanner}
+  package: {estimate: 4700 mm2, range: [2800 mm2, 4700 mm2], source: the largest interposers span 5.5 reticles}
   usable_edge: {estimate: 0.8, range: [0.7, 0.9], source: corners and the host interface take the rest}
   link_edge: {estimate: 32 mm, range: [25 mm, 80 mm]}
 price:
@@ -72,9 +76,24 @@ price:
   substrate: {value: 0.02 USD/mm2, source: "Feng and Ma, DAC 2022: 0.005 USD/mm2 over four times the area"}
   interposer: {estimate: 0.5 USD/mm2, range: [0.1 USD/mm2, 0.7 USD/mm2], source: "Silicon Analysts put H100's package at 750 USD"}
   stack_footprint: {estimate: 110 mm2, range: [90 mm2, 130 mm2]}
+  bond_yield: {value: 0.99, range: [0.95, 0.995], source: "Feng and Ma, DAC 2022"}
   test: {value: 0.335, range: [0.2, 0.8], source: "Khan and Mann, CSET, 2020"}
   margin: {estimate: 0.55, range: [0.4, 0.65]}
   board: {estimate: 300 USD, range: [150 USD, 800 USD]}
   board_power: {estimate: 0.8 USD/W, range: [0.3 USD/W, 1.5 USD/W]}
   network: {estimate: 60 USD/GBps, range: [20 USD/GBps, 160 USD/GBps], source: "3000 USD for a port of 400 Gb/s, with its cables and switches"}
   link_switch: {estimate: 2 USD/GBps, range: [0.5 USD/GBps, 8 USD/GBps]}
+carbon:
+  board: {estimate: 60 kg, range: [20 kg, 150 kg]}
+  host: {estimate: 1300 kg, range: [700 kg, 3000 kg]}
+maturity:
+  share: {estimate: 0.5, range: [0.3, 0.7], source: "XLA and CUDA still gained 2.2 and 1.8 times after their first benchmarks"}
+  gain: {estimate: 0.5, range: [0.2, 0.6], source: "those gains took 20 months (Jouppi et al., ISCA 2021)"}
+  ceiling: {estimate: 0.85, range: [0.6, 0.9], source: what the software of shipping chips reaches}
+error:
+  area: {value: 1, range: [0.78, 1.28], source: "docs/money.md: three times the mean error over twelve chips"}
+  power: {value: 1, range: [0.6, 1.66], source: "docs/money.md: three times the mean error over five TPUs"}
+  time:
+    calibrated: {value: 0.09, source: "docs/accuracy.md: GEMMs and attention"}
+    derived: {value: 0.14, source: "docs/accuracy.md: the mean of the chips that were not fitted"}
+    datasheet: {estimate: 0.28, range: [0.15, 0.45], source: the worst of those}

@@ -1,5 +1,5 @@
 #include "support/support.hpp"
-#include "tcosim/cost/ownership.hpp"
+#include "tcosim/cost/asset.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -81,7 +81,7 @@ TEST(Catalogue, ExecutedKernelsApproachEachChipsPeaksAndNeverPassThem) {
 TEST(Catalogue, EveryChipCanBeOwnedAndRunsEveryKernel) {
   for (const std::string& name : catalogue_names(Shelf::Chip)) {
     const Silicon silicon(chip(name));
-    EXPECT_EQ(failure_of<Infeasible>([&] { cost_to_own(chip(name), silicon, make_datacenter()); }),
+    EXPECT_EQ(failure_of<Infeasible>([&] { check_ownable(chip(name), make_datacenter()); }),
               "nothing was thrown");
     for (const Case& each : library_cases)
       EXPECT_GT(map_kernel(library_kernel(each.kernel), silicon.machine, each.sizes).estimate.cycles, 1)

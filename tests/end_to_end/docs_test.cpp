@@ -55,6 +55,8 @@ TEST(Docs, ExamplesRun) {
     const bool is_study = yaml.find("designs:") != std::string::npos;
     EXPECT_THAT(is_study ? output({"sweep", file}) : output({"cost", "--chip", file}), HasSubstr("TCO"));
   }
+  EXPECT_THAT(output({"sweep", folder.write("fleet.yaml", blocks("docs/money.md", "yaml").at(0))}),
+              HasSubstr("Fleet:"));
   const std::vector<std::string> code = blocks("docs/ir.md", "text");
   EXPECT_THAT(output({"kernel", folder.write("k.tile", code.at(0)), "--chip", "tpu-v5e", "--arg",
                       "m=8192,width=128,hidden=1024"}),
@@ -62,7 +64,9 @@ TEST(Docs, ExamplesRun) {
   EXPECT_THAT(output({"kernel", folder.write("p.lowered", code.at(1)), "--chip", "tpu-v5e"}),
               HasSubstr("838,860,800 MACs"));
   for (const std::string& line :
-       split(trim(blocks("docs/commands.md", "sh").at(0) + blocks("docs/workloads.md", "sh").at(0)), '\n'))
+       split(trim(blocks("docs/commands.md", "sh").at(0) + blocks("docs/workloads.md", "sh").at(0) +
+                  blocks("docs/money.md", "sh").at(0)),
+             '\n'))
     EXPECT_NE(output(split(line.substr(std::string("tcosim ").size()), ' ')), "");
 }
 

@@ -30,24 +30,26 @@ TEST(Formats, TablesAlignByCharacters) {
 }
 
 DesignResult design(const std::string& name, double tokens_per_second, double capex, double tco) {
-  return {name,
-          {},
-          {.perf = tokens_per_second, .capex = Dollars{capex}, .tco = Dollars{tco}, .system_tdp = Watts{1}}};
+  return {
+      .family = name,
+      .performances = {{.pools = {{}}}},
+      .score = {
+          .perf = tokens_per_second, .capex = Dollars{capex}, .tco = Dollars{tco}, .system_tdp = Watts{1}}};
 }
 
 TEST(SweepReport, SaysWhenCapexWouldPickAnotherWinner) {
   const Study study{
-      .name = "s", .jobs = {load_job(settings("model=llama-3-8b"), {})}, .datacenter = make_datacenter()};
+      .name = "s", .jobs = {load_job(settings("model=llama-3-8b"), {})}, .economy = {make_datacenter()}};
   // 1000 tokens/s for three years are 94,608 million.
   const DesignResult frugal = design("frugal", 1000, 80'000, 94'608);
   const DesignResult hot = design("hot", 1000, 50'000, 2 * 94'608);
-  const std::string text = sweep_report(study, {{frugal, hot}, {}, hot}).text;
+  const std::string text = sweep_report(study, {{frugal, hot}, {}, "hot", 1}).text;
   EXPECT_THAT(text, HasSubstr("Cheapest: frugal, at $1.00 for a million tokens: 2.00x the perf/TCO of hot."));
   EXPECT_THAT(text, HasSubstr("Perf/CapEx would pick another winner, hot, whose work costs 100% more"));
-  EXPECT_THAT(sweep_report(study, {{frugal}, {}, frugal}).text,
+  EXPECT_THAT(sweep_report(study, {{frugal}, {}, "frugal", 0}).text,
               AllOf(HasSubstr("It is the baseline"), Not(HasSubstr("CapEx"))));
   const DesignResult broken{.family = "broken", .reason = "too big"};
-  EXPECT_THAT(sweep_report(study, {{frugal}, {broken}, broken}).text,
+  EXPECT_THAT(sweep_report(study, {{frugal}, {broken}, "broken"}).text,
               AllOf(HasSubstr("The baseline, broken, is infeasible"), HasSubstr("- broken: too big")));
 }
 

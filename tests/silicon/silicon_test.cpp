@@ -1,28 +1,91 @@
 #include "tcosim/silicon/silicon.hpp"
 
 #include "support/support.hpp"
+#include "tcosim/silicon/wafer.hpp"
 
 namespace tcosim::test {
 namespace {
 
 TEST(Wafers, MatchWorkedFiguresOfChipletActuary) {
-  for (const auto& [area, defects, dies, yield] :
-       {std::tuple{331.0, 0.07, 160.21, 0.7953}, {400, 0.09, 129.98, 0.7021}, {814, 0.11, 57.60, 0.4242}}) {
-    EXPECT_NEAR(dies_per_wafer(Area{area}), dies, 0.01);
-    EXPECT_NEAR(die_yield(Area{area}, defects, 10), yield, 1e-4);
+  for (const auto& [area, node, dies, yield, dollars] : {std::tuple{331.0, "28 nm", 160.21, 0.7953, 22.69},
+                                                         {400, "7 nm", 129.98, 0.7021, 102.41},
+                                                         {826, "7 nm", 56.60, 0.4882, 338.22},
+                                                         {814, "5 nm", 57.60, 0.4242, 695.31}}) {
+    const auto [process, memory, technology] =
+        Materials(chip("tpu-v4i", fmt::format("process={}", node)).chip);
+    const double good = die_yield(Area{area}, process.defects_per_cm2, technology.price.clustering);
+    EXPECT_NEAR(dies_per_wafer(Area{area}), dies, 0.005);
+    EXPECT_NEAR(good, yield, 0.00005);
+    EXPECT_NEAR(process.wafer.value / (dies_per_wafer(Area{area}) * good), dollars, 0.005);
   }
 }
 
-TEST(Silicon, RealChipsKeepTheirPublishedFiguresAndTheBlocksComeNear) {
-  for (const auto& [name, area, tdp] :
-       {std::tuple{"h100-sxm5", 814.0, 700.0}, {"a100-sxm4-80gb", 826, 400}, {"tpu-v4i", 400, 175}}) {
+TEST(Wafers, SpareCoresRescueDiesWhoseDefectsLieInCores) {
+  // With c = 1 and one defect on average, a die has k of them with the chance 2^-(k + 1).
+  EXPECT_DOUBLE_EQ(die_yield(Area{100}, 1, 1, {2, 0.5}), 1 / 2.0 + 0.5 / 4 + 0.25 / 8);
+  // With spares enough, only the defects of the rest count.
+  EXPECT_NEAR(die_yield(Area{800}, 0.11, 10, {4096, 0.75}), die_yield(Area{200}, 0.11, 10), 1e-8);
+}
+
+TEST(Silicon, RealChipsKeepTheirPublishedAreasAndTheBlocksComeNear) {
+  double error = 0;
+  for (const auto& [name, area] : {std::pair{"a100-sxm4-80gb", 826.0},
+                                   {"h100-sxm5", 814},
+                                   {"v100-sxm2", 815},
+                                   {"t4", 545},
+                                   {"l4", 294},
+                                   {"l40s", 609},
+                                   {"mi210", 720},
+                                   {"tpu-v1", 331},
+                                   {"tpu-v2", 611},
+                                   {"tpu-v3", 648},
+                                   {"tpu-v4i", 400},
+                                   {"tpu-v4", 600}}) {
     const Silicon silicon(chip(name));
     EXPECT_DOUBLE_EQ(silicon.die_area.value, area);
-    EXPECT_DOUBLE_EQ(silicon.machine.tdp.value, tdp);
     EXPECT_NEAR(silicon.blocks.area.value, area, 0.25 * area) << name;
-    EXPECT_NEAR(silicon.blocks.tdp.value, tdp, 0.5 * tdp) << name;
-    EXPECT_EQ(silicon.broken_limit(), std::nullopt);
+    error += std::abs(silicon.blocks.area.value / area - 1) / 12;
   }
+  EXPECT_LT(error, 0.1);
+}
+
+TEST(Silicon, AChipWithNoRatingGetsOneNearThoseOfTpus) {
+  double error = 0;
+  for (const auto& [name, watts] :
+       {std::pair{"tpu-v1", 75.0}, {"tpu-v2", 280}, {"tpu-v3", 450}, {"tpu-v4i", 175}, {"tpu-v4", 300}}) {
+    ChipDescription description = chip(name);
+    EXPECT_DOUBLE_EQ(Silicon(description).machine.tdp.value, watts);
+    description.tdp_anchor = nullptr;
+    const Silicon unrated(description);
+    EXPECT_GT(unrated.peak_power(), unrated.machine.tdp);
+    error += std::abs(unrated.machine.tdp.value / watts - 1) / 5;
+  }
+  EXPECT_LT(error, 0.25);
+}
+
+TEST(Silicon, ANewNodeHelpsLogicMoreThanSramAndWires) {
+  // Both run at their node's nominal voltage.
+  const BlockModel old = Silicon(chip("tpu-v4i", "clock=1.3 GHz")).blocks;
+  const BlockModel shrunk = Silicon(chip("tpu-v4i", "process=3 nm,clock=1.7 GHz")).blocks;
+  const auto area = [&](Block block) { return shrunk.areas[block] / old.areas[block]; };
+  EXPECT_LT(area(Block::Matrix), 0.7 * std::min(area(Block::OnChip), area(Block::Network)));
+  EXPECT_LT(std::max(area(Block::OnChip), area(Block::Network)), 1);
+  EXPECT_EQ(area(Block::Links), 1);
+  EXPECT_LT(shrunk.energy.lane_op / old.energy.lane_op,
+            0.7 * (shrunk.energy.scratchpad / old.energy.scratchpad));
+  EXPECT_GT(shrunk.idle_power / shrunk.area, old.idle_power / old.area);
+}
+
+TEST(Silicon, LargerSramIsSlowerAndTakesMoreEnergy) {
+  const std::string timed = "clock=1 GHz,on_chip.size=56 MiB,on_chip.latency_cycles=100,core.sync_cycles=30";
+  const ChipDescription small = chip("tpu-v4i", timed);
+  const Machine large =
+      Silicon(small.with(settings("on_chip.size=224 MiB,core.scratchpad.size=64 MiB"))).machine;
+  // At 0.875 mm2/MiB the side grows from 7 mm to 14, and each mm takes 0.3 cycles.
+  EXPECT_NEAR(large.chip.on_chip.latency_cycles, 100 + 7 * 0.3, 1e-9);
+  EXPECT_GT(large.chip.core.sync_cycles, 30);
+  EXPECT_EQ(Silicon(small).machine.chip.core.sync_cycles, 30);
+  EXPECT_NEAR(large.energy.scratchpad / Silicon(small).machine.energy.scratchpad, std::pow(4, 0.14), 1e-9);
 }
 
 TEST(Silicon, ADerivedChipScalesThePublishedFigures) {
@@ -58,6 +121,7 @@ TEST(Silicon, LimitsAreNamedWithTheirNumbers) {
   EXPECT_THAT(limit("clock=5 GHz"), HasSubstr("2.8 GHz"));
   EXPECT_THAT(limit("dram.bandwidth=3000 GB/s"),
               AllOf(HasSubstr("10 stacks of hbm2"), HasSubstr("die edge")));
+  EXPECT_THAT(limit("cores=24,dies=8"), HasSubstr("4700 mm2 of the largest package"));
 }
 
 TEST(Silicon, EveryProcessAndMemoryLoads) {

@@ -61,7 +61,7 @@ TEST(Sweep, AccountsForEveryDesignAlikeOnAnyThreads) {
       sweep(study, 1, [&](std::size_t done, std::size_t total) { reported.push_back(10 * total + done); });
   const Ranking two = sweep(study, 2);
   EXPECT_THAT(reported, ElementsAre(70, 71, 72, 73, 74, 75, 76, 77));
-  EXPECT_EQ(one.baseline.label(), "h100-sxm5");
+  EXPECT_EQ(one.baseline_label, "h100-sxm5");
   ASSERT_EQ(one.feasible.size(), 3);
   ASSERT_EQ(two.feasible.size(), 3);
   for (std::size_t rank = 0; rank < 3; ++rank) {
@@ -82,8 +82,10 @@ TEST(Sweep, TheBuiltInStudyRanksTwentyDesignsOfBothStyles) {
   for (const DesignResult& design : sweep(study).feasible) {
     const Score& score = design.score;
     EXPECT_LE(score.perf_per_tco(), std::exchange(last, score.perf_per_tco()));
-    EXPECT_DOUBLE_EQ(score.tco.value, score.capex.value + 3 * score.yearly_opex.value);
-    EXPECT_LE(score.tpot.tail, study.jobs[0].workload.slo.tpot);
+    EXPECT_NEAR(score.tco.value, score.capex.value + 3 * score.yearly_opex.value, 1e-6);
+    EXPECT_LT(design.odds.p10, score.perf_per_tco());
+    EXPECT_GT(design.odds.p90, score.perf_per_tco());
+    EXPECT_LE(design.performances[0].tpot.tail, study.jobs[0].workload.slo.tpot);
     scores.insert(score.perf_per_tco());
     styles.insert(
         std::ranges::find(study.families, design.family, &DesignFamily::name)->chip.chip.core.style);

@@ -29,7 +29,10 @@ TEST(Inference, SwitchingModelsReloadsTheirWeights) {
   const std::vector<Job> jobs{job("model=bert-base,sequence=128,slo.latency=2 s"),
                               job("model=bert-large,sequence=128,slo.latency=2 s")};
   const auto first = [&](const std::string& changes) {
-    return deploy_in_turns(jobs, chip("tpu-v4i", changes), Deployed::library())[0];
+    const auto sites = [&](int i) {
+      return sites_for(jobs[i], chip("tpu-v4i", changes), Deployed::library());
+    };
+    return deploy_in_turns(jobs, std::array{sites(0), sites(1)})[0];
   };
   const auto dram_bytes = [](const Deployment& deployment) {
     double bytes = 0;

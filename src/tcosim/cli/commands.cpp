@@ -141,9 +141,8 @@ Answer cost_command(const Options& options, const Console& /*console*/) {
   const Datacenter datacenter = options.datacenter.empty()
                                     ? make_datacenter()
                                     : load_datacenter({options.datacenter, {"--datacenter"}});
-  const Silicon silicon(chip);
-  Report report = cost_report(silicon, datacenter, cost_to_own(chip, silicon, datacenter));
-  report.fields.push_back({"validated", false});
+  check_ownable(chip, datacenter);
+  Report report = cost_report(chip, datacenter);
   std::ranges::copy(chip.assumptions, std::back_inserter(report.notes));
   return {report};
 }

@@ -30,10 +30,13 @@ Shelf shelf_by_keys(const Node& root) {
       root.find("include") != nullptr || root.find("server") != nullptr)
     return Shelf::Software;
   if (root.find("model_type") != nullptr || root.find("operators") != nullptr) return Shelf::Model;
-  if (root.find("base") != nullptr || root.find("constants_from") != nullptr) return Shelf::Chip;
+  if (const Node* base = root.find("base"); base != nullptr && in_catalogue(Shelf::Datacenter, base->text))
+    return Shelf::Datacenter;
+  if (root.find("constants_from") != nullptr) return Shelf::Chip;
   EnumArray<Shelf, std::ptrdiff_t> matches;
   matches[Shelf::Chip] = known_keys(root, chip_keys);
   matches[Shelf::Datacenter] = known_keys(root, datacenter_keys);
+  if (root.find("base") != nullptr) return matches.largest();
   matches[Shelf::Process] = known_keys(root, process_keys);
   matches[Shelf::Memory] = known_keys(root, memory_keys);
   matches[Shelf::Technology] = known_keys(root, technology_keys);

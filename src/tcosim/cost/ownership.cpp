@@ -1,96 +1,100 @@
 #include "tcosim/cost/ownership.hpp"
 
-#include <fmt/format.h>
+#include <numeric>
 
 namespace tcosim {
 namespace {
 
-Dollars sum(const std::vector<CostLine>& lines) {
-  Dollars total;
-  for (const CostLine& line : lines) total += line.amount;
-  return total;
+template <class Line>
+Dollars sum(const EnumArray<Line, Dollars>& lines) {
+  return std::accumulate(lines.values.begin(), lines.values.end(), Dollars{});
 }
 
-/// A changed chip's price moves with its build cost.
-Dollars scaled_price(const ChipDescription& description, const BuildCost& build) {
-  ChipDescription priced = description;
-  priced.chip = *description.price_anchor;
-  return priced.chip.price * (build.total() / build_cost(Silicon(priced)).total());
+void add_power(const Asset& asset, const Datacenter& site, const Usage& usage, Ownership& own) {
+  const Chip& chip = asset.chip;
+  const Watts host = chip.host.power / chip.host.chips;
+  own.tdp = asset.tdp();
+  own.system_tdp = own.tdp + host;
+  if (chip.payment() == Payment::Rented && !chip.rent_reserved) own.paid_share = usage.utilisation;
+  const Watts working = usage.working_power + host * site.mean_power;
+  own.idle_system_power = std::min(working, own.system_tdp * site.idle_power);
+  own.mean_system_power =
+      working * usage.utilisation + own.idle_system_power * (own.paid_share - usage.utilisation);
 }
 
-std::vector<CostLine> built_lines(const Silicon& silicon, const BuildCost& build) {
-  const Technology::Prices& price = silicon.materials.technology.price;
-  return {{"die", build.die},
-          {"memory", build.memory},
-          {"package", build.package},
-          {"assembly and test", build.test},
-          {"partner's margin", build.total() * (price.margin / (1 - price.margin))},
-          {"board", price.board + price.board_power * silicon.machine.tdp}};
+void add_hardware(const Asset& asset, const Datacenter& site, Ownership& own) {
+  using enum CapexLine;
+  const Chip& chip = asset.chip;
+  const Technology::Prices& price = asset.technology().price;
+  auto& lines = own.capex_lines;
+  if (chip.payment() == Payment::Bought) {
+    lines[Price] = chip.price * asset.price_scale(own.build);
+  } else {
+    lines[Die] = own.build.die;
+    lines[Memory] = own.build.memory;
+    lines[Package] = own.build.package;
+    lines[Scrap] = own.build.scrap;
+    lines[Test] = own.build.test;
+    lines[Margin] = own.build.total() * (price.margin / (1 - price.margin));
+    lines[Board] = price.board + price.board_power * own.tdp;
+  }
+  if (own.tdp > site.cooling.air) lines[Liquid] = site.cooling.price * own.tdp;
+  lines[Host] = chip.host.price / chip.host.chips;
+  own.network =
+      price.network * chip.network.bandwidth + price.link_switch * chip.links.peak() * asset.switch_tiers();
+  own.hardware = sum(lines) + own.network;
+  lines[Network] = own.network * (site.years / site.network_life());
 }
 
-/// A bought chip's price covers the switches inside its server.
-Dollars network_price(const Silicon& silicon, bool is_bought) {
-  const Chip& chip = silicon.machine.chip;
-  const Technology::Prices& price = silicon.materials.technology.price;
-  const int tiers = (is_bought ? 0 : 1) + (chip.link_domain() > chip.host.chips ? 1 : 0);
-  return price.network * chip.network.bandwidth +
-         price.link_switch * chip.links.peak() * (chip.links.topology == Topology::Switch ? tiers : 0);
+void add_nre(const Asset& asset, const Usage& usage, EnumArray<CapexLine, Dollars>& lines) {
+  const Process& process = asset.parts.materials.process;
+  lines[CapexLine::Respin] = usage.respins / usage.volume;
+  lines[CapexLine::Nre] = asset.chip.nre / usage.volume;
+  if (asset.chip.nre.value > 0) return;
+  lines[CapexLine::Design] = process.design / usage.volume;
+  lines[CapexLine::Masks] = process.masks / usage.volume;
+  lines[CapexLine::Software] = process.software / usage.volume;
+}
+
+void add_running_costs(const Datacenter& site, Ownership& own) {
+  using enum OpexLine;
+  auto& lines = own.opex_lines;
+  lines[Electricity] = site.electricity * (own.mean_system_power * one_year) * site.pue;
+  lines[Facility] = site.facility.price * own.system_tdp * site.annuity(site.facility.years);
+  lines[Provisioning] = site.provisioning * own.system_tdp * one_year;
+  lines[Staff] = site.staff * own.system_tdp * one_year;
+  lines[Upkeep] = own.hardware * site.upkeep;
+  // CapEx writes the price off; the rest of each payment is interest.
+  const auto interest = [&](double years) { return site.annuity(years) - 1 / years; };
+  lines[Capital] = (own.capex - own.capex_lines[CapexLine::Network]) * interest(site.years) +
+                   own.network * interest(site.network_life());
 }
 
 }  // namespace
 
-BuildCost build_cost(const Silicon& silicon) {
-  const auto& [process, memory, technology] = silicon.materials;
-  const Technology::Prices& price = technology.price;
-  BuildCost cost{dies_per_wafer(silicon.one_die()),
-                 die_yield(silicon.one_die(), process.defects_per_cm2, price.clustering)};
-  const std::int64_t dies = silicon.machine.chip.dies;
-  cost.die = process.wafer * dies / (cost.dies_per_wafer * cost.yield);
-  cost.memory = memory.price * silicon.blocks.memory.capacity;
-  const Area carried =
-      silicon.die_area + price.stack_footprint * (memory.stacked ? silicon.blocks.memory.devices : 0);
-  cost.package =
-      (memory.stacked || dies > 1 ? price.substrate + price.interposer : price.substrate) * carried;
-  cost.test = (cost.die + cost.package) * price.test;
-  return cost;
+Usage usual_usage(const Asset& asset, const Datacenter& datacenter) {
+  return {asset.tdp() * datacenter.mean_power, datacenter.utilisation,
+          static_cast<double>(asset.chip.volume)};
 }
 
-void check_ownable(const ChipDescription& description, const Silicon& silicon) {
-  const Chip& chip = description.chip;
-  if (!description.price_anchor && chip.volume == 0)
-    throw InputError(
-        description.settings.front().key_where,
-        fmt::format("{} has neither a 'price' nor a 'volume'", chip.name),
-        "add 'price: 10000 USD' for a chip that is bought, or 'volume: 500000' for one that is built");
-  if (const auto limit = silicon.broken_limit())
-    throw Infeasible(fmt::format("{} cannot be built: {}", chip.name, *limit));
-}
-
-Ownership cost_to_own(const ChipDescription& description, const Silicon& silicon,
-                      const Datacenter& datacenter, std::optional<Watts> mean_power) {
-  check_ownable(description, silicon);
-  const Chip& chip = description.chip;
-  Ownership own{description.price_anchor != nullptr, build_cost(silicon)};
-  own.capex_lines = own.is_bought ? std::vector<CostLine>{{"price", scaled_price(description, own.build)}}
-                                  : built_lines(silicon, own.build);
-  own.capex_lines.push_back({"share of host", chip.host.price / chip.host.chips});
-  own.capex_lines.push_back({"share of network", network_price(silicon, own.is_bought)});
-  // A design needs no repairs.
-  const Dollars hardware = sum(own.capex_lines);
-  if (!own.is_bought)
-    own.capex_lines.push_back({"share of design (NRE)", silicon.materials.process.design / chip.volume});
-  own.capex = sum(own.capex_lines);
-
-  const Watts host = chip.host.power / chip.host.chips;
-  own.system_tdp = silicon.machine.tdp + host;
-  own.mean_system_power =
-      mean_power.value_or(silicon.machine.tdp * datacenter.mean_power) + host * datacenter.mean_power;
-  own.opex_lines = {
-      {"electricity", datacenter.electricity * (own.mean_system_power * one_year) * datacenter.pue},
-      {"power and cooling provisioning", datacenter.provisioning * own.system_tdp * one_year},
-      {"upkeep", hardware * datacenter.upkeep}};
+Ownership cost_to_own(const Asset& asset, const Datacenter& datacenter, const Usage& usage) {
+  const Chip& chip = asset.chip;
+  Ownership own{build_cost(asset.parts, chip.die_area)};
+  add_power(asset, datacenter, usage, own);
+  if (chip.payment() == Payment::Rented) {
+    own.opex_lines[OpexLine::Rent] = chip.rent * one_year * (asset.price_scale(own.build) * own.paid_share);
+  } else {
+    add_hardware(asset, datacenter, own);
+    if (chip.payment() == Payment::Built) add_nre(asset, usage, own.capex_lines);
+    own.capex = sum(own.capex_lines);
+    add_running_costs(datacenter, own);
+  }
   own.yearly_opex = sum(own.opex_lines);
   own.tco = own.capex + own.yearly_opex * datacenter.years;
+
+  const Technology::Carbon& carbon = asset.technology().carbon;
+  own.embodied_carbon = (own.build.carbon + carbon.board + carbon.host / chip.host.chips) * own.paid_share;
+  own.operating_carbon = datacenter.carbon * (own.mean_system_power * datacenter.life()) * datacenter.pue;
   return own;
 }
 

@@ -1,53 +1,78 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
-#include <vector>
-
-#include "tcosim/cost/datacenter.hpp"
-#include "tcosim/silicon/silicon.hpp"
+#include "tcosim/cost/asset.hpp"
 
 namespace tcosim {
 
-struct CostLine {
-  std::string_view name;
-  Dollars amount;
+enum class CapexLine : std::uint8_t {
+  Price,
+  Die,
+  Memory,
+  Package,
+  Scrap,
+  Test,
+  Margin,
+  Board,
+  Liquid,
+  Host,
+  Network,
+  Design,
+  Masks,
+  Software,
+  Nre,
+  Respin
+};
+constexpr auto names_of(CapexLine /*unused*/) {
+  return name_list("price", "die", "memory", "package", "bonding losses", "assembly and test",
+                   "partner's margin", "board", "liquid cooling", "share of host", "share of network",
+                   "share of design", "share of masks", "share of software", "share of NRE",
+                   "risk of a respin");
+}
+
+enum class OpexLine : std::uint8_t { Rent, Electricity, Facility, Provisioning, Staff, Upkeep, Capital };
+constexpr auto names_of(OpexLine /*unused*/) {
+  return name_list("rent", "electricity", "facility", "provisioning", "staff", "upkeep", "cost of capital");
+}
+
+/// How a chip is used.
+struct Usage {
+  /// The chip's own mean while it works.
+  Watts working_power;
+  /// The share of the time for which it does.
+  double utilisation = 1;
+  /// The chips that share a built one's NRE.
+  double volume = 1;
+  /// What respins are expected to cost in all.
+  Dollars respins;
 };
 
-/// What making one chip costs, before anyone's margin.
-struct BuildCost {
-  double dies_per_wafer;
-  double yield;
-  Dollars die;
-  Dollars memory;
-  Dollars package;
-  Dollars test;
+/// With no workload: the site's usual load, and the chip's stated volume.
+Usage usual_usage(const Asset& asset, const Datacenter& datacenter);
 
-  Dollars total() const { return die + memory + package + test; }
-};
-
-BuildCost build_cost(const Silicon& silicon);
-
-/// What one chip costs to own: `tco = capex + years x yearly_opex`.
+/// What one chip costs to own, with its share of a host and a network: `tco = capex + years x yearly_opex`.
 struct Ownership {
-  bool is_bought;
   BuildCost build;
-  std::vector<CostLine> capex_lines;
-  std::vector<CostLine> opex_lines;
-  /// With the chip's share of its host.
+  EnumArray<CapexLine, Dollars> capex_lines;
+  EnumArray<OpexLine, Dollars> opex_lines;
+  /// What is paid for up front but for NRE, with the whole price of the network.
+  Dollars hardware;
+  Dollars network;
+  Watts tdp;
   Watts system_tdp;
+  /// The share of the time that is paid for; below 1 only if it is rented by the hour.
+  double paid_share = 1;
+  Watts idle_system_power;
+  /// Over all the time, idle or not.
   Watts mean_system_power;
   Dollars capex;
   Dollars yearly_opex;
   Dollars tco;
+  /// CO2e, over its life.
+  Grams embodied_carbon;
+  Grams operating_carbon;
 };
 
-/// Throws `Infeasible` if the chip cannot be built, and `InputError` if it is neither bought nor built.
-void check_ownable(const ChipDescription& description, const Silicon& silicon);
-
-/// `mean_power` is the chip's own under its workload; without one, the datacenter's usual share of the
-/// rating.
-Ownership cost_to_own(const ChipDescription& description, const Silicon& silicon,
-                      const Datacenter& datacenter, std::optional<Watts> mean_power = {});
+/// It allocates nothing, so that a study can call it for each of its draws.
+Ownership cost_to_own(const Asset& asset, const Datacenter& datacenter, const Usage& usage);
 
 }  // namespace tcosim

@@ -1,68 +1,169 @@
 #include <fmt/format.h>
 
+#include "tcosim/report/cost_formulas.hpp"
 #include "tcosim/report/notes.hpp"
 #include "tcosim/report/reports.hpp"
 #include "tcosim/report/text_table.hpp"
 
 namespace tcosim {
+namespace {
 
-Report cost_report(const Silicon& silicon, const Datacenter& datacenter, const Ownership& own) {
-  const Chip& chip = silicon.machine.chip;
-  const double hourly = own.tco.value / (datacenter.years * one_year.value / 3600);
-  Report report{.kind = "cost", .lists = {{"capex"}, {"opex"}, {"blocks"}}, .notes = {cost_note()}};
-  report.fields = {{"chip", chip.name},
-                   {"bought", own.is_bought},
-                   {"die_area_mm2", silicon.die_area.value},
-                   {"modelled_die_area_mm2", silicon.blocks.area.value},
-                   {"yield", own.build.yield},
-                   {"build_cost_usd", own.build.total().value},
-                   {"tdp_w", silicon.machine.tdp.value},
-                   {"system_tdp_w", own.system_tdp.value},
-                   {"years", datacenter.years},
-                   {"capex_usd", own.capex.value},
-                   {"opex_usd_per_year", own.yearly_opex.value},
-                   {"tco_usd", own.tco.value}};
+class CostWriter {
+ public:
+  CostWriter(const ChipDescription& description, const Datacenter& site)
+      : site_(site),
+        silicon_(description),
+        asset_(description, silicon_),
+        chip_(asset_.chip),
+        usage_(usual_usage(asset_, site)),
+        own_(cost_to_own(asset_, site, usage_)),
+        formulas_(asset_, site, usage_, own_) {}
 
-  TextTable money({"", ">USD", ">of TCO"});
-  const auto add_money = [&](const std::string& name, Dollars amount, double times) {
-    money.add({name, with_commas(amount.value), fmt::format("{:.0f}%", 100 * (amount * times / own.tco))});
-  };
-  add_money("CapEx", own.capex, 1);
-  for (const auto& [name, amount] : own.capex_lines) {
-    add_money(fmt::format("  {}", name), amount, 1);
-    report.lists[0].rows.push_back({{"name", std::string(name)}, {"usd", amount.value}});
+  Report write() {
+    const Dollars hourly = own_.tco * (one_hour / (site_.life() * site_.utilisation));
+    report_.fields = {{"chip", chip_.name},
+                      {"payment", std::string(name_of(chip_.payment()))},
+                      {"bought", chip_.payment() == Payment::Bought},
+                      {"die_area_mm2", silicon_.die_area.value},
+                      {"modelled_die_area_mm2", silicon_.blocks.area.value},
+                      {"yield", own_.build.yield},
+                      {"build_cost_usd", own_.build.total().value},
+                      {"tdp_w", own_.tdp.value},
+                      {"modelled_tdp_w", silicon_.modelled_tdp.own.value},
+                      {"mean_power_w", usage_.working_power.value},
+                      {"peak_power_w", silicon_.peak_power().value},
+                      {"system_tdp_w", own_.system_tdp.value},
+                      {"cooling", std::string(cooling())},
+                      {"years", site_.years},
+                      {"capex_usd", own_.capex.value},
+                      {"opex_usd_per_year", own_.yearly_opex.value},
+                      {"tco_usd", own_.tco.value},
+                      {"usd_per_working_hour", hourly.value},
+                      {"embodied_co2e_kg", own_.embodied_carbon.value / 1e3},
+                      {"operating_co2e_kg", own_.operating_carbon.value / 1e3},
+                      {"validated", false}};
+    std::string heading = fmt::format("{}, {}", chip_.name, name_of(chip_.payment()));
+    if (chip_.payment() == Payment::Built) heading += fmt::format(", {} of them", with_commas(chip_.volume));
+    heading += fmt::format(": ${} for each hour of work, at {:g}% utilisation", readable(hourly.value),
+                           100 * site_.utilisation);
+    report_.text = paragraph(heading);
+    for (const std::string& part : {money(), figures(), power(), areas()}) report_.text += "\n" + part;
+    return std::move(report_);
   }
-  add_money("OpEx, each year", own.yearly_opex, datacenter.years);
-  for (const auto& [name, amount] : own.opex_lines) {
-    add_money(fmt::format("  {}", name), amount, datacenter.years);
-    report.lists[1].rows.push_back({{"name", std::string(name)}, {"usd_per_year", amount.value}});
-  }
-  add_money(fmt::format("TCO over {:g} years", datacenter.years), own.tco, 1);
 
-  TextTable areas({"", ">mm2"});
-  areas.add({"Sum of blocks", readable(silicon.blocks.area.value)});
-  for (const Block block : values_of<Block>()) {
-    const double area = silicon.blocks.areas[block].value;
-    areas.add({fmt::format("  {}", name_of(block)), fmt::format("{:.1f}", area)});
-    report.lists[2].rows.push_back({{"name", std::string(name_of(block))}, {"modelled_area_mm2", area}});
+ private:
+  enum List : std::uint8_t { Capex, Opex, Build, Figures, Blocks };
+
+  std::string_view cooling() const { return own_.tdp > site_.cooling.air ? "liquid" : "air"; }
+
+  std::string money() {
+    TextTable table({"", ">USD", ">of TCO", "from"});
+    const auto add = [&](const std::string& name, Dollars amount, double times, const std::string& formula) {
+      const std::string share = times > 0 ? fmt::format("{:.0f}%", 100 * (amount * times / own_.tco)) : "";
+      table.add({name, with_commas(amount.value), share, formula});
+    };
+    const auto add_line = [&](List list, std::string_view name, Dollars amount, double times,
+                              const std::string& formula) {
+      if (amount.value == 0) return;
+      report_.lists[list].rows.push_back({{"name", std::string(name)},
+                                          {list == Opex ? "usd_per_year" : "usd", amount.value},
+                                          {"formula", formula}});
+      // A built chip's parts are lines of its CapEx.
+      if (list != Build || chip_.payment() != Payment::Built)
+        add(fmt::format("  {}", name), amount, times, formula);
+    };
+    add("CapEx", own_.capex, 1, "");
+    for (const CapexLine line : values_of<CapexLine>())
+      add_line(Capex, name_of(line), own_.capex_lines[line], 1, formulas_.capex[line]);
+    add("OpEx, each year", own_.yearly_opex, site_.years, "");
+    for (const OpexLine line : values_of<OpexLine>())
+      add_line(Opex, name_of(line), own_.opex_lines[line], site_.years, formulas_.opex[line]);
+    add("TCO", own_.tco, 1, fmt::format("CapEx + {:g} years x OpEx", site_.years));
+
+    const BuildCost& build = own_.build;
+    if (chip_.payment() != Payment::Built) {
+      table.add({"", "", "", ""});
+      add("Its maker's build cost", build.total(), 0, "");
+    }
+    using enum CapexLine;
+    for (const auto& [line, amount] : {std::pair{Die, build.die},
+                                       {Memory, build.memory},
+                                       {Package, build.package},
+                                       {Scrap, build.scrap},
+                                       {Test, build.test}})
+      add_line(Build, name_of(line), amount, 0, formulas_.capex[line]);
+    return table.str();
   }
 
-  TextTable parts({"", ""});
-  parts.add({"die", fmt::format("{} x {} mm2 at {}; {:.0f} on a wafer, {:.0f}% without a defect", chip.dies,
-                                readable(silicon.one_die().value), chip.process.name,
-                                own.build.dies_per_wafer, 100 * own.build.yield)});
-  parts.add({"memory", fmt::format("{:.0f} x {}, {} in all", silicon.blocks.memory.devices,
-                                   chip.dram.type.name, to_string(silicon.blocks.memory.capacity))});
-  parts.add({"build cost",
-             fmt::format("${} for die, memory, package and test", with_commas(own.build.total().value))});
-  parts.add({"power", fmt::format("rated {} W; with its share of the host {} W, and a mean of {} W",
-                                  readable(silicon.machine.tdp.value), readable(own.system_tdp.value),
-                                  readable(own.mean_system_power.value))});
-  const std::string payment =
-      own.is_bought ? "bought" : fmt::format("built, {} of them", with_commas(chip.volume));
-  report.text = paragraph(fmt::format("{}, {}: ${} an hour to own", chip.name, payment, readable(hourly))) +
-                "\n" + money.str() + "\n" + parts.str() + "\n" + areas.str();
-  return report;
+  /// What the lines of money start from, and carbon.
+  std::string figures() {
+    TextTable table({"", ">", ""});
+    const auto add = [&](const std::string& name, double value, const std::string& formula) {
+      report_.lists[Figures].rows.push_back({{"name", name}, {"value", value}, {"formula", formula}});
+      table.add({name, readable(value), formula});
+    };
+    const Materials& materials = silicon_.materials;
+    const Harvest& harvest = asset_.parts.harvest;
+    add("dies on a wafer", own_.build.dies_per_wafer, formulas_.dies_per_wafer);
+    add("share with no defect",
+        die_yield(silicon_.one_die(), materials.process.defects_per_cm2,
+                  materials.technology.price.clustering),
+        formulas_.perfect_yield);
+    if (harvest.spares > 0)
+      table.add(
+          {"yield", readable(own_.build.yield),
+           fmt::format("those, and dies with up to {} defects that all lie in cores, {:.1f}% of the area",
+                       harvest.spares, 100 * harvest.core_share)});
+    add("mean W with its host", own_.mean_system_power.value, formulas_.mean_system_power);
+    add("embodied kg CO2e", own_.embodied_carbon.value / 1e3, formulas_.embodied_carbon);
+    add("operating kg CO2e", own_.operating_carbon.value / 1e3, formulas_.operating_carbon);
+    return table.str();
+  }
+
+  std::string power() const {
+    TextTable table({"", ""});
+    table.add({"die", fmt::format("{} x {} mm2 at {}", chip_.dies, readable(silicon_.one_die().value),
+                                  chip_.process.name)});
+    table.add({"memory", fmt::format("{:.0f} x {}, {} in all", silicon_.blocks.memory.devices,
+                                     chip_.dram.type.name, to_string(silicon_.blocks.memory.capacity))});
+    table.add(
+        {"rated power", fmt::format("{} W, cooled by {}; {} W with its share of the host",
+                                    readable(own_.tdp.value), cooling(), readable(own_.system_tdp.value))});
+    table.add({"mean power", fmt::format("{} W while it works, the site's usual {:g}% of the rating",
+                                         readable(usage_.working_power.value), 100 * site_.mean_power)});
+    table.add({"peak power", fmt::format("{} W if every unit worked at once, and the clock did not fall",
+                                         readable(silicon_.peak_power().value))});
+    return table.str();
+  }
+
+  std::string areas() {
+    TextTable table({"", ">mm2"});
+    table.add({"Sum of blocks", readable(silicon_.blocks.area.value)});
+    for (const Block block : values_of<Block>()) {
+      const double area = silicon_.blocks.areas[block].value;
+      table.add({fmt::format("  {}", name_of(block)), fmt::format("{:.1f}", area)});
+      report_.lists[Blocks].rows.push_back(
+          {{"name", std::string(name_of(block))}, {"modelled_area_mm2", area}});
+    }
+    return table.str();
+  }
+
+  const Datacenter& site_;
+  Silicon silicon_;
+  Asset asset_;
+  const Chip& chip_;
+  Usage usage_;
+  Ownership own_;
+  CostFormulas formulas_;
+  Report report_{.kind = "cost",
+                 .lists = {{"capex"}, {"opex"}, {"build"}, {"figures"}, {"blocks"}},
+                 .notes = {cost_note()}};
+};
+
+}  // namespace
+
+Report cost_report(const ChipDescription& description, const Datacenter& datacenter) {
+  return CostWriter(description, datacenter).write();
 }
 
 }  // namespace tcosim

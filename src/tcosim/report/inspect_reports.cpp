@@ -39,9 +39,9 @@ Report keys_report(Shelf shelf, const std::string& name, const Keys& keys, const
 }
 
 template <class Object>
-Report file_report(Shelf shelf, const SourceFile& file, Keys (*declare)(Object&), Settings settings = {}) {
+Report file_report(Shelf shelf, const SourceFile& file, Keys (*declare)(Object&)) {
   Object object;
-  settings = load_into(object, file, declare, std::move(settings));
+  const Settings settings = load_into(object, file, declare);
   return keys_report(shelf, std::filesystem::path(file.name).stem().string(), declare(object), settings);
 }
 
@@ -151,8 +151,9 @@ Report inspect_report(Shelf shelf, const SourceFile& file) {
   if (shelf == Shelf::Setup) return file_report(shelf, file, setup_keys);
   if (shelf == Shelf::Memory) return file_report(shelf, file, memory_keys);
   if (shelf == Shelf::Technology) return file_report(shelf, file, technology_keys);
-  return file_report(shelf, file, datacenter_keys,
-                     flatten(parse_yaml(open_source(shelf, {std::string(default_datacenter)}))));
+  Datacenter site = parse_datacenter(file);
+  return keys_report(shelf, std::filesystem::path(file.name).stem().string(), datacenter_keys(site),
+                     site.settings);
 }
 
 Report catalogue_report() {

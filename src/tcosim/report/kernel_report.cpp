@@ -9,8 +9,6 @@
 namespace tcosim {
 namespace {
 
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
-
 /// The call's own kernel, with its helpers added.
 Estimate total_of(const Sustained& run) {
   Estimate total = run.estimates.back();

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/study/score.hpp"
-
 namespace tcosim {
 
 std::string describe(const Job& job) {
@@ -51,7 +49,7 @@ std::vector<std::string> study_notes(const Study& study) {
     for (const std::string& note : more)
       if (std::ranges::count(notes, note) == 0) notes.push_back(note);
   };
-  for (const Job& job : study.jobs) add(job_notes(job));
+  for (const Job& job : study.jobs) add(job.assumptions);
   for (const DesignFamily& family : study.families) add(family.chip.assumptions);
   return notes;
 }
@@ -125,16 +123,6 @@ Row group_fields(const GroupKey& key) {
           {"model", key.model}};
 }
 
-std::vector<std::string> job_notes(const Job& job) {
-  std::vector<std::string> notes = job.assumptions;
-  if (!job.software)
-    notes.emplace_back(
-        "Every kernel gets its best schedule and perfect code, and the host takes no time. Real software is "
-        "slower; "
-        "the key 'software' names one.");
-  return notes;
-}
-
 void add_chip_notes(const Silicon& silicon, ElementType dtype, Watts mean_power,
                     std::vector<std::string>& notes) {
   if (const Core& core = silicon.machine.chip.core;
@@ -151,9 +139,7 @@ void add_chip_notes(const Silicon& silicon, ElementType dtype, Watts mean_power,
 
 std::string cost_note() {
   return "No foundry or buyer publishes its prices, so costs are unvalidated. They rest on analysts' figures "
-         "and estimates, some "
-         "uncertain by a factor of two; "
-         "`tcosim inspect` shows their sources and ranges.";
+         "and estimates, some uncertain by a factor of two; `tcosim inspect` shows their sources and ranges.";
 }
 
 }  // namespace tcosim

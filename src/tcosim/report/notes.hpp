@@ -37,9 +37,6 @@ std::string dtype_of(const GroupKey& key);
 std::string subject_of(const GroupKey& key);
 Row group_fields(const GroupKey& key);
 
-/// Its assumptions, and what its software means for the result.
-std::vector<std::string> job_notes(const Job& job);
-
 /// Says so if the chip emulates the type, cannot be built, or draws more than its rating at its slowest.
 void add_chip_notes(const Silicon& silicon, ElementType dtype, Watts mean_power,
                     std::vector<std::string>& notes);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "tcosim/cost/ownership.hpp"
 #include "tcosim/report/report.hpp"
 #include "tcosim/study/sweep.hpp"
 #include "tcosim/system/sustained.hpp"
@@ -13,7 +12,7 @@ namespace tcosim {
 Report sweep_report(const Study& study, const Ranking& ranking);
 Report run_report(const Job& job, const Deployment& deployment);
 Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& silicon, const Trust& trust);
-Report cost_report(const Silicon& silicon, const Datacenter& datacenter, const Ownership& own);
+Report cost_report(const ChipDescription& description, const Datacenter& datacenter);
 
 Report predict_report(const KernelTable& table, std::span<Bench::Case* const> cases);
 Report validate_report(const Validation& validation);

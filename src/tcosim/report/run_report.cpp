@@ -20,7 +20,8 @@ class RunWriter {
         whole_(last_.outcome) {}
 
   Report write() {
-    report_.notes = job_notes(job_);
+    report_.notes = job_.assumptions;
+    if (!job_.software) report_.notes.push_back(software_note());
     const Chip& chip = (job_.decode_chip ? deployment_.pools.front() : last_).site->description.chip;
     const Parallelism& plan = whole_.plan;
     report_.fields = {{"chip", chip.name},
@@ -37,7 +38,10 @@ class RunWriter {
 
                       count_field("memory_bytes", whole_.memory.total().value),
                       count_field("weight_bytes", whole_.memory.weights.value),
-                      {"mean_power_w", whole_.mean_power.value}};
+                      {"mean_power_w", whole_.mean_power.value},
+                      {"peak_power_w", whole_.peak_power.value},
+                      {"tdp_w", last_.site->silicon.machine.tdp.value},
+                      {"peak_over_rating", whole_.peak_power > last_.site->silicon.machine.tdp}};
     add(latency_fields(job_, whole_.ttft, whole_.tpot, whole_.latency));
     if (workload_.task == Task::Train) {
       add_training();
@@ -59,6 +63,18 @@ class RunWriter {
 
  private:
   void add(const Row& fields) { std::ranges::copy(fields, std::back_inserter(report_.fields)); }
+
+  std::string software_note() const {
+    const double share = last_.site->silicon.machine.software_share;
+    if (share < 1)
+      return fmt::format(
+          "The chip's 'maturity.share' slows the whole to {} of the speed of its operators, "
+          "which get their best schedules and perfect code.",
+          percent(share));
+    return "Every kernel gets its best schedule and perfect code, and the host takes no time. Real software "
+           "is "
+           "slower: the key 'software' names one, and a ranking applies each chip's 'maturity'.";
+  }
 
   void add_latency(const std::string& name, const Latency& latency) {
     summary_.add({name, latency.tail == latency.mean
@@ -108,7 +124,11 @@ class RunWriter {
     if (workload_.tokens == 0) return;
     const Datacenter datacenter = make_datacenter();
     const Seconds run{workload_.tokens / whole_.perf};
-    const Dollars cost = score_of(job_, deployment_, datacenter).tco * (run / (one_year * datacenter.years));
+    const Asset asset(last_.site->description);
+    Usage usage = usual_usage(asset, datacenter);
+    usage.working_power = whole_.mean_power;
+    const Dollars cost = cost_to_own(asset, datacenter, usage).tco * deployment_.chips() *
+                         (run / (datacenter.life() * usage.utilisation));
     add({{"run_days", run / one_day}, {"run_usd", cost.value}});
     summary_.add(
         {"whole run", fmt::format("{} days, which take ${} of the chips' TCO in the datacenter '{}'",
@@ -126,14 +146,17 @@ class RunWriter {
     summary_.add({"memory", fmt::format("{} of {} on each chip (weights {})", to_string(memory.total()),
                                         to_string(description.chip.dram.size), to_string(memory.weights))});
     summary_.add(
-        {"power", fmt::format("a mean of {} W for each, rated {} W", readable(outcome.mean_power.value),
-                              readable(silicon.machine.tdp.value))});
+        {"power", fmt::format("rated {} W for each, with a mean of {} W and a peak of {} W{}",
+                              readable(silicon.machine.tdp.value), readable(outcome.mean_power.value),
+                              readable(outcome.peak_power.value),
+                              outcome.peak_power > silicon.machine.tdp ? ", which is over the rating" : "")});
     report_.lists[1].rows.push_back({{"role", std::string(name_of(pool.role))},
                                      {"chip", description.chip.name},
                                      {"chips", outcome.plan.chips()},
                                      {"plan", describe(outcome.plan)},
                                      count_field("memory_bytes", memory.total().value),
-                                     {"mean_power_w", outcome.mean_power.value}});
+                                     {"mean_power_w", outcome.mean_power.value},
+                                     {"peak_power_w", outcome.peak_power.value}});
     add_operators(outcome.explain(), pool.site->runner.mapper());
     std::ranges::copy(description.assumptions, std::back_inserter(report_.notes));
     add_chip_notes(silicon, job_.product_type(), outcome.mean_power, report_.notes);

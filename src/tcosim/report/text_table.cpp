@@ -77,4 +77,14 @@ std::string readable(double value) {
                      2 - static_cast<int>(std::floor(std::log10(std::abs(value) * 1.0005))));
 }
 
+std::string percent(double share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  if (share >= 0.995 && share < 1 - 1e-9) return ">99%";
+  return fmt::format("{:.0f}%", 100 * share);
+}
+
+std::string counted(double count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
 }  // namespace tcosim

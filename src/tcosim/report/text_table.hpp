@@ -25,4 +25,10 @@ std::string paragraph(std::string_view text, std::size_t indent = 0);
 /// Three significant digits, and commas between thousands: 0.0123, 1.23, 1,234.
 std::string readable(double value);
 
+/// 0.123 as "12%". Only 0 and 1 themselves become "0%" and "100%".
+std::string percent(double share);
+
+/// "1 chip", "1,200 chips"
+std::string counted(double count, std::string_view noun);
+
 }  // namespace tcosim

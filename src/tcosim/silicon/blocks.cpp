@@ -6,6 +6,8 @@
 namespace tcosim {
 namespace {
 
+constexpr int most_fits = 64;
+
 /// Rounds up, but not for the last bits of a quotient that is meant to be whole.
 double whole(double count) { return std::ceil(count - 1e-9); }
 
@@ -33,7 +35,7 @@ EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials,
   const Technology::Areas& each = materials.technology.area;
   const double logic = materials.process.logic_area;
   const double sram = materials.process.sram_area;
-  const auto cores = static_cast<double>(chip.cores);
+  const auto cores = static_cast<double>(chip.cores + chip.spare_cores);
 
   EnumArray<Block, Area> areas;
   areas[Block::Matrix] = matrix_area(core, each) * logic * cores;
@@ -46,10 +48,9 @@ EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials,
   const Area warp_control =
       each.scheduler * core.simt.schedulers + each.warp_slot * (core.simt.max_warps + core.simt.max_blocks);
   areas[Block::Control] = (core.is_simt() ? warp_control : each.systolic_control) * logic * cores;
-  // Wires shrink no faster than SRAM does.
   areas[Block::Network] = each.wire * (core.dma.load_bytes_per_cycle + core.dma.store_bytes_per_cycle) *
-                          (1 + each.multicast * static_cast<double>(chip.on_chip.multicast - 1)) * sram *
-                          cores;
+                          (1 + each.multicast * static_cast<double>(chip.on_chip.multicast - 1)) *
+                          materials.process.wire_area * cores;
   if (const OnChipMemory& shared = chip.on_chip; shared.size.value > 0) {
     areas[Block::OnChip] =
         (each.sram * shared.size + each.sram_port * shared.bytes_per_cycle_per_core * cores) * sram;
@@ -61,54 +62,68 @@ EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials,
   return areas;
 }
 
-/// Everything but the matrix units, at its peak.
-Watts other_peak_power(const Chip& chip, const Technology::Energy& each, const Energies& energy) {
-  const Hertz core_cycles = chip.clock * chip.cores;
-  return energy.lane_op * chip.core.lanes() * core_cycles +
-         energy.scratchpad * Bytes{chip.core.scratchpad.bytes_per_cycle} * core_cycles +
-         (energy.dram + energy.transfer) * chip.dram.bandwidth +
-         each.link * chip.links.bandwidth * chip.links.count;
-}
-
 }  // namespace
 
 MemoryBill memory_bill(const Dram& dram, const MemoryDevice& device) {
-  const double devices =
-      std::max(whole(dram.size / device.largest), whole(dram.bandwidth / device.bandwidth));
+  const double fewest = whole(dram.size / device.largest);
+  MemoryBill bill{std::max(fewest, whole(dram.bandwidth / device.bandwidth))};
   // Each is either the smallest or the largest that is made.
   const Bytes step = device.largest - device.smallest;
-  const double large =
-      step.value > 0 ? std::max(0.0, whole((dram.size - device.smallest * devices) / step)) : 0;
-  return {devices, device.smallest * devices + step * large};
+  const auto capacity = [&](double devices) {
+    const Bytes rest = dram.size - device.smallest * devices;
+    return device.smallest * devices + step * (step.value > 0 ? std::max(0.0, whole(rest / step)) : 0);
+  };
+  // More devices may happen to fit the size more closely, which must not make bandwidth pay for itself.
+  bill.capacity = capacity(bill.devices);
+  for (int more = 0; more < most_fits && fewest + more < bill.devices; ++more)
+    bill.capacity = std::max(bill.capacity, capacity(fewest + more));
+  return bill;
+}
+
+Watts matrix_peak_power(const Chip& chip, const Energies& energy) {
+  Watts most;
+  for (const ElementType type : values_of<ElementType>())
+    most = std::max(most, energy.mac[type] * Hertz{chip.peak_macs(type)});
+  return most;
+}
+
+Watts other_peak_power(const Chip& chip, const Energies& energy) {
+  const Hertz core_cycles = chip.clock * chip.cores;
+  return energy.lane_op * chip.core.lanes() * core_cycles +
+         energy.scratchpad * Bytes{chip.core.scratchpad.bytes_per_cycle} * core_cycles +
+         (energy.dram + energy.transfer) * chip.dram.bandwidth + energy.link * chip.links.peak();
 }
 
 BlockModel model_blocks(const Chip& chip, const Materials& materials) {
   BlockModel model{memory_bill(chip.dram, materials.memory)};
   model.areas = block_areas(chip, materials, model.memory.devices);
   for (const Area area : model.areas.values) model.area += area;
+  for (const Block block : {Block::Matrix, Block::Vector, Block::Scratchpad, Block::Control})
+    model.core_share += model.areas[block] / model.area;
 
+  const Process& process = materials.process;
   const Technology::Energy& each = materials.technology.energy;
-  model.voltage = {materials.process.nominal_clock, each.voltage_slope, each.least_voltage};
-  const double voltage = model.voltage.at(chip.clock);
-  const double scale = materials.process.energy * voltage * voltage;
+  model.voltage = {process.nominal_clock, each.voltage_slope, each.least_voltage};
+  const double squared = std::pow(model.voltage.at(chip.clock), 2);
+  const double logic = process.logic_energy * squared;
   const auto sram_access = [&](Bytes size) {
-    return each.sram * std::pow(size / Bytes{0x1p20}, each.sram_growth) * scale;
+    return each.sram * std::pow(size / Bytes{0x1p20}, each.sram_growth) * (process.sram_energy * squared);
   };
   Energies& energy = model.energy;
-  Watts matrix_power;
-  for (const ElementType type : values_of<ElementType>()) {
-    energy.mac[type] = each.mac[type] * each.mac_overhead * scale;
-    matrix_power = std::max(matrix_power, energy.mac[type] * Hertz{chip.peak_macs(type)});
-  }
-  energy.lane_op = each.lane_op * scale;
+  for (const ElementType type : values_of<ElementType>())
+    energy.mac[type] = each.mac[type] * each.mac_overhead * logic;
+  energy.lane_op = each.lane_op * logic;
   energy.scratchpad = sram_access(chip.core.scratchpad.size);
-  energy.transfer = each.wire * Length{std::sqrt(model.area.value) / 2} * voltage * voltage;
+  energy.transfer = each.wire * Length{std::sqrt(model.area.value) / 2} * (process.wire_energy * squared);
   if (chip.on_chip.kind == OnChipKind::Cache && chip.on_chip.size.value > 0)
     energy.transfer += sram_access(chip.on_chip.size);
   energy.dram = materials.memory.energy + each.dram_controller;
   energy.link = each.link;
-  model.idle_power = each.idle * model.area * voltage * voltage;
-  model.tdp = model.idle_power + matrix_power + other_peak_power(chip, each, energy) * each.rated_share;
+  model.idle_power =
+      (each.leakage * process.leakage + each.clock_tree * (chip.clock / process.nominal_clock)) * model.area *
+      squared;
+  model.tdp =
+      model.idle_power + matrix_peak_power(chip, energy) + other_peak_power(chip, energy) * each.rated_share;
   return model;
 }
 

@@ -34,6 +34,8 @@ struct BlockModel {
   MemoryBill memory;
   EnumArray<Block, Area> areas;
   Area area;
+  /// The share of it that belongs to cores, so that a spare can stand in for it.
+  double core_share = 0;
   Energies energy;
   Watts idle_power;
   Watts tdp;
@@ -41,6 +43,10 @@ struct BlockModel {
 };
 
 MemoryBill memory_bill(const Dram& dram, const MemoryDevice& device);
+
+/// What the matrix units draw at their peak, in the type that takes most; and what all else does at its own.
+Watts matrix_peak_power(const Chip& chip, const Energies& energy);
+Watts other_peak_power(const Chip& chip, const Energies& energy);
 
 BlockModel model_blocks(const Chip& chip, const Materials& materials);
 

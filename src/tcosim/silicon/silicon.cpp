@@ -2,19 +2,38 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include <fmt/format.h>
 
 namespace tcosim {
 
+namespace {
+
+BlockModel blocks_of(const std::shared_ptr<const Chip>& anchor) {
+  return anchor ? model_blocks(*anchor, Materials(*anchor)) : BlockModel{};
+}
+
+/// The cycles that an SRAM takes, if one of another size takes `stated`. A request and its answer each cross
+/// half of its side.
+double cycles_at_size(double stated, Bytes timed, Bytes size, Hertz clock, const Materials& materials) {
+  const auto side = [&](Bytes bytes) {
+    return Length{std::sqrt((materials.technology.area.sram * bytes * materials.process.sram_area).value)};
+  };
+  if (timed.value == 0) return stated;
+  return std::max(stated / 2, stated + materials.technology.wire_delay * (side(size) - side(timed)) * clock);
+}
+
+}  // namespace
+
 Silicon::Silicon(const ChipDescription& description)
-    : materials(description.chip), blocks(model_blocks(description.chip, materials)), die_area(blocks.area) {
-  if (const auto& anchor = description.area_anchor)
-    die_area = anchor->die_area * (blocks.area / model_blocks(*anchor, Materials(*anchor)).area);
-  double scale = 1;
-  if (const auto& anchor = description.tdp_anchor)
-    scale = anchor->tdp / model_blocks(*anchor, Materials(*anchor)).tdp;
+    : materials(description.chip),
+      blocks(model_blocks(description.chip, materials)),
+      modelled_area{blocks.area, blocks_of(description.area_anchor).area},
+      modelled_tdp{blocks.tdp * materials.technology.energy.unmodelled,
+                   blocks_of(description.tdp_anchor).tdp * materials.technology.energy.unmodelled},
+      die_area(modelled_area.resolve(description.chip.die_area)) {
+  const Watts tdp = modelled_tdp.resolve(description.chip.tdp);
+  const double scale = tdp / blocks.tdp;
   const Energies& raw = blocks.energy;
   // Where the cores' energy is known, a high rating is only a limit, and raises nothing else.
   const bool is_known = description.chip.switching_energy > 0;
@@ -29,10 +48,21 @@ Silicon::Silicon(const ChipDescription& description)
               raw.dram * or_rest(description.chip.dram_energy),
               raw.link * rest},
              blocks.idle_power * or_rest(description.chip.standing_power),
-             blocks.tdp * scale,
+             tdp,
              blocks.voltage};
   for (const ElementType type : values_of<ElementType>())
     machine.energy.mac[type] = raw.mac[type] * switching;
+
+  Chip& chip = machine.chip;
+  chip.core.sync_cycles = cycles_at_size(chip.core.sync_cycles, description.timed_scratchpad,
+                                         chip.core.scratchpad.size, chip.clock, materials);
+  chip.on_chip.latency_cycles = cycles_at_size(chip.on_chip.latency_cycles, description.timed_on_chip,
+                                               chip.on_chip.size, chip.clock, materials);
+}
+
+Watts Silicon::peak_power() const {
+  return machine.idle_power + matrix_peak_power(machine.chip, machine.energy) +
+         other_peak_power(machine.chip, machine.energy);
 }
 
 std::optional<std::string> Silicon::broken_limit() const {
@@ -54,19 +84,14 @@ std::optional<std::string> Silicon::broken_limit() const {
         "{:.0f} {} of {} and {} links need {:.0f} mm of die edge, but {:.0f} mm2 offer {:.0f} mm",
         blocks.memory.devices, materials.memory.stacked ? "stacks" : "devices", chip.dram.type.name,
         chip.links.count, needed.value, die_area.value, available.value);
+  if (const Area carried = carried_area(die_area, blocks.memory, materials); carried > limits.package)
+    return fmt::format("its dies and stacks take {:.0f} mm2, over the {:.0f} mm2 of the largest package",
+                       carried.value, limits.package.value);
   return std::nullopt;
 }
 
-double dies_per_wafer(Area die) {
-  constexpr double usable_diameter = 300 - 2 * 5;
-  constexpr double scribe = 0.2;
-  const double pitch = std::sqrt(die.value) + scribe;
-  return std::numbers::pi * usable_diameter *
-         (usable_diameter / (4 * pitch * pitch) - 1 / (std::numbers::sqrt2 * pitch));
-}
-
-double die_yield(Area die, double defects_per_cm2, double clustering) {
-  return std::pow(1 + die.value / 100 * defects_per_cm2 / clustering, -clustering);
+Area carried_area(Area dies, const MemoryBill& memory, const Materials& materials) {
+  return dies + materials.technology.price.stack_footprint * (materials.memory.stacked ? memory.devices : 0);
 }
 
 }  // namespace tcosim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 
@@ -8,28 +9,43 @@
 
 namespace tcosim {
 
+/// A sum of blocks, and the same sum for the real chip whose figure is published; zero if none is.
+template <class Figure>
+struct Modelled {
+  Figure own;
+  Figure anchor;
+
+  /// `published x own / anchor`, or else the sum itself. `error` scales what rests on the model alone: the
+  /// sum, or the logarithm of its ratio to the anchor's.
+  Figure resolve(Figure published, double error = 1) const {
+    if (anchor.value == 0) return own * error;
+    return own == anchor ? published : published * std::pow(own / anchor, error);
+  }
+};
+
 /// A described chip, resolved. Published area and power anchor the model: a design derived from a real chip
 /// gets `published x model(design) / model(real chip)`.
 struct Silicon {
   explicit Silicon(const ChipDescription& description);
 
-  /// The limit that keeps it from being built, with the numbers: the reticle, the top clock or the die's
-  /// edge.
+  /// The limit that keeps it from being built, with the numbers: the reticle, the top clock, the die's edge
+  /// or the package.
   std::optional<std::string> broken_limit() const;
 
   Area one_die() const { return die_area / machine.chip.dies; }
+  /// With every unit at its peak at once, and no cap on the power.
+  Watts peak_power() const;
 
   Materials materials;
   BlockModel blocks;
+  Modelled<Area> modelled_area;
+  Modelled<Watts> modelled_tdp;
   /// Of all its dies.
   Area die_area;
   Machine machine;
 };
 
-/// Whole dies on a 300 mm wafer, on average over placements, with a 5 mm rim and 0.2 mm scribe lines.
-double dies_per_wafer(Area die);
-
-/// The share of dies with no defect.
-double die_yield(Area die, double defects_per_cm2, double clustering);
+/// What a package carries: the dies, and memory that is stacked beside them.
+Area carried_area(Area dies, const MemoryBill& memory, const Materials& materials);
 
 }  // namespace tcosim

@@ -1,5 +1,8 @@
 #include "tcosim/silicon/technology.hpp"
 
+#include <map>
+#include <mutex>
+
 #include <fmt/format.h>
 
 namespace tcosim {
@@ -48,12 +51,64 @@ void add_energy_keys(Keys& keys, Technology::Energy& energy) {
   keys.add("energy.dram_controller", energy.dram_controller, "pJ/bit",
            "What the controller adds to a memory's own energy.");
   keys.add("energy.link", energy.link, "pJ/bit", "Links between chips.");
-  keys.add("energy.idle", energy.idle, "W/mm2", "Leakage and clocks.");
+  keys.add("energy.leakage", energy.leakage, "W/mm2", "What transistors draw without switching.");
+  keys.add("energy.clock_tree", energy.clock_tree, "W/mm2", "Ungated clocks, at the nominal clock.");
   keys.add("energy.voltage_slope", energy.voltage_slope,
            "The relative rise in voltage for each relative rise in clock.");
   keys.add("energy.least_voltage", energy.least_voltage, "The lowest voltage, over the nominal one.");
   keys.add("energy.rated_share", energy.rated_share,
            "The share of their peak that all else draws at the rating, beside busy matrix units.");
+  keys.add("energy.unmodelled", energy.unmodelled,
+           "Real power over the blocks' sum, for a chip with no published rating: control and regulators.")
+      .positive();
+}
+
+void add_price_keys(Keys& keys, Technology::Prices& price) {
+  keys.add("price.clustering", price.clustering, "The parameter c of the yield (1 + area x defects / c)^-c.")
+      .positive();
+  keys.add("price.substrate", price.substrate, "USD/mm2",
+           "An organic package, for each mm2 that it carries.");
+  keys.add("price.interposer", price.interposer, "USD/mm2", "What a silicon interposer adds to that.");
+  keys.add("price.stack_footprint", price.stack_footprint, "mm2",
+           "What one memory stack takes of the interposer.");
+  keys.add("price.bond_yield", price.bond_yield, "The chance that bonding one die or stack spoils nothing.")
+      .between(0.5, 1);
+  keys.add("price.test", price.test, "Assembly and test, over the cost of die and package.");
+  keys.add("price.margin", price.margin, "The share of a built chip's price that the design partner keeps.")
+      .between(0, 0.99);
+  keys.add("price.board", price.board, "USD", "A built chip's board.");
+  keys.add("price.board_power", price.board_power, "USD/W", "Its regulators and heat sink.");
+  keys.add("price.network", price.network, "USD/GBps",
+           "A chip's network port, with its cables and switches.");
+  keys.add("price.link_switch", price.link_switch, "USD/GBps", "One tier of switches for a chip's links.");
+}
+
+void add_outlook_keys(Keys& keys, Technology& technology) {
+  Maturity& maturity = technology.maturity;
+  keys.add("maturity.share", maturity.share,
+           "The share of its best schedules' speed that a new design's software reaches at first.")
+      .between(0.01, 1);
+  keys.add("maturity.gain", maturity.gain, "By how much that grows each year.").between(0, 10);
+  keys.add("maturity.ceiling", maturity.ceiling, "The share at which it stops growing.").between(0.01, 1);
+  Technology::Errors& error = technology.error;
+  keys.add("error.area", error.area,
+           "Real over modelled area; for a derived chip, the power to which the modelled change is raised.")
+      .between(0.1, 10);
+  keys.add("error.power", error.power, "The same for the rating.").between(0.1, 10);
+}
+
+/// A sweep asks for the same few files for each design, and parsing them takes longer than costing it.
+template <class Figures>
+Sourced<Figures> load_once(Shelf shelf, const Reference& reference, Keys (*declare)(Figures&)) {
+  static std::mutex guard;
+  static std::map<std::pair<std::string, std::string>, Sourced<Figures>> loaded;
+  const SourceFile file = open_source(shelf, reference);
+  const std::pair key{file.name, file.text};
+  const std::scoped_lock lock(guard);
+  if (const auto found = loaded.find(key); found != loaded.end()) return found->second;
+  Sourced<Figures> figures;
+  figures.settings = std::make_shared<Settings>(load_into<Figures>(figures, file, declare));
+  return loaded[key] = figures;
 }
 
 /// Model files leave nothing to defaults, so that each figure has a source.
@@ -69,14 +124,23 @@ Keys process_keys(Process& process) {
   Keys keys;
   keys.add("logic_area", process.logic_area, "The area of logic, over that at 7 nm.").positive();
   keys.add("sram_area", process.sram_area, "The area of SRAM, over that at 7 nm.").positive();
-  keys.add("energy", process.energy, "The energy of an operation, over that at 7 nm.").positive();
+  keys.add("wire_area", process.wire_area, "The area of wiring, over that at 7 nm.").positive();
+  keys.add("logic_energy", process.logic_energy, "The energy of arithmetic, over that at 7 nm.").positive();
+  keys.add("sram_energy", process.sram_energy, "The same for an access to SRAM.").positive();
+  keys.add("wire_energy", process.wire_energy, "The same for a length of wire.").positive();
+  keys.add("leakage", process.leakage, "The same for the leakage of an area.");
   keys.add("nominal_clock", process.nominal_clock, "GHz", "The clock that the nominal voltage gives.")
       .positive();
   keys.add("top_clock", process.top_clock, "GHz", "The highest clock that an accelerator reaches.")
       .positive();
-  keys.add("wafer", process.wafer, "USD", "A processed 300 mm wafer.").positive();
-  keys.add("defects_per_cm2", process.defects_per_cm2, "Defect density.").between(0, 10);
-  keys.add("design", process.design, "USD", "Designing one chip: engineering, licences, software and masks.");
+  keys.add("carbon", process.carbon, "g/cm2", "CO2e from making a wafer: electricity, gases and materials.");
+  keys.add_drawn([&] {
+    keys.add("wafer", process.wafer, "USD", "A processed 300 mm wafer.").positive();
+    keys.add("defects_per_cm2", process.defects_per_cm2, "Defect density.").between(0, 10);
+    keys.add("design", process.design, "USD", "Designing and verifying one chip, with licences.");
+    keys.add("masks", process.masks, "USD", "One set of masks.");
+    keys.add("software", process.software, "USD", "A new chip's compiler, libraries and drivers.");
+  });
   return all_required(std::move(keys), process.version);
 }
 
@@ -85,7 +149,8 @@ Keys memory_keys(MemoryDevice& memory) {
   keys.add("bandwidth", memory.bandwidth, "GB/s", "Of one stack, device or module.").positive();
   keys.add("smallest", memory.smallest, "GiB", "The least that one holds.").positive();
   keys.add("largest", memory.largest, "GiB", "The most that one holds.").positive();
-  keys.add("price", memory.price, "USD/GiB", "What a chip's maker pays.");
+  keys.add("price", memory.price, "USD/GiB", "What a chip's maker pays.").drawn();
+  keys.add("carbon", memory.carbon, "g/GiB", "CO2e from making it.");
   keys.add("energy", memory.energy, "pJ/bit", "In the device and its interface.");
   keys.add("interface", memory.interface, "mm2", "PHY and controller for one.");
   keys.add("edge", memory.edge, "mm", "The die edge that one takes.");
@@ -97,34 +162,31 @@ Keys technology_keys(Technology& technology) {
   Keys keys;
   add_area_keys(keys, technology.area);
   add_energy_keys(keys, technology.energy);
+  keys.add("wire_delay", technology.wire_delay, "ns/mm", "Across an SRAM, which makes a larger one slower.");
   keys.add("limits.reticle", technology.limits.reticle, "mm2", "The largest die.");
+  keys.add("limits.package", technology.limits.package, "mm2",
+           "The most dies and stacks that a package carries.");
   keys.add("limits.usable_edge", technology.limits.usable_edge,
            "The share of the die's edge that memory and links can take.");
   keys.add("limits.link_edge", technology.limits.link_edge, "mm",
            "Die edge for each TB/s of links, one way.");
-  Technology::Prices& price = technology.price;
-  keys.add("price.clustering", price.clustering, "The parameter c of the yield (1 + area x defects / c)^-c.")
-      .positive();
-  keys.add("price.substrate", price.substrate, "USD/mm2",
-           "An organic package, for each mm2 that it carries.");
-  keys.add("price.interposer", price.interposer, "USD/mm2",
-           "What a silicon interposer adds to that, with its losses.");
-  keys.add("price.stack_footprint", price.stack_footprint, "mm2",
-           "What one memory stack takes of the interposer.");
-  keys.add("price.test", price.test, "Assembly and test, over the cost of die and package.");
-  keys.add("price.margin", price.margin, "The share of a built chip's price that the design partner keeps.")
-      .between(0, 0.99);
-  keys.add("price.board", price.board, "USD", "A built chip's board.");
-  keys.add("price.board_power", price.board_power, "USD/W", "Its regulators and heat sink.");
-  keys.add("price.network", price.network, "USD/GBps",
-           "A chip's network port, with its cables and switches.");
-  keys.add("price.link_switch", price.link_switch, "USD/GBps", "One tier of switches for a chip's links.");
+  keys.add("carbon.board", technology.carbon.board, "kg",
+           "CO2e from making a chip's package, board and network port.");
+  keys.add("carbon.host", technology.carbon.host, "kg", "CO2e from making a host.");
+  keys.add_drawn([&] {
+    add_price_keys(keys, technology.price);
+    add_outlook_keys(keys, technology);
+  });
+  for (const Trust::Level level : values_of<Trust::Level>())
+    keys.add(fmt::format("error.time.{}", name_of(level)), technology.error.time[level],
+             fmt::format("The mean error of times whose trust is `{}`.", name_of(level)))
+        .between(0, 2);
   return all_required(std::move(keys), technology.version);
 }
 
 Materials::Materials(const Chip& chip)
-    : process(load_object(open_source(Shelf::Process, chip.process), process_keys)),
-      memory(load_object(open_source(Shelf::Memory, chip.dram.type), memory_keys)),
-      technology(load_object(open_source(Shelf::Technology, chip.technology), technology_keys)) {}
+    : process(load_once(Shelf::Process, chip.process, process_keys)),
+      memory(load_once(Shelf::Memory, chip.dram.type, memory_keys)),
+      technology(load_once(Shelf::Technology, chip.technology, technology_keys)) {}
 
 }  // namespace tcosim

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "tcosim/arch/chip.hpp"
+#include <memory>
+
+#include "tcosim/arch/trust.hpp"
 
 // The figures of `models/processes`, `models/memories` and `models/technology`. The functions that declare
 // their keys say what each member means.
@@ -14,12 +16,19 @@ struct Process {
   std::int64_t version = 1;
   double logic_area = 1;
   double sram_area = 1;
-  double energy = 1;
+  double wire_area = 1;
+  double logic_energy = 1;
+  double sram_energy = 1;
+  double wire_energy = 1;
+  double leakage = 1;
   Hertz nominal_clock;
   Hertz top_clock;
+  Per<Grams, Area> carbon;
   Dollars wafer;
   double defects_per_cm2 = 0;
   Dollars design;
+  Dollars masks;
+  Dollars software;
 };
 
 struct MemoryDevice {
@@ -29,6 +38,7 @@ struct MemoryDevice {
   Bytes largest;
   Per<Dollars, Bytes> price;
   Per<Joules, Bytes> energy;
+  Per<Grams, Bytes> carbon;
   Area interface;
   Length edge;
   bool stacked = false;
@@ -67,14 +77,19 @@ struct Technology {
     Per<Per<Joules, Bytes>, Length> wire;
     Per<Joules, Bytes> dram_controller;
     Per<Joules, Bytes> link;
-    Per<Watts, Area> idle;
+    Per<Watts, Area> leakage;
+    Per<Watts, Area> clock_tree;
     double voltage_slope = 0;
     double least_voltage = 1;
     double rated_share = 1;
+    double unmodelled = 1;
   } energy;
+
+  Per<Seconds, Length> wire_delay;
 
   struct Limits {
     Area reticle;
+    Area package;
     double usable_edge = 1;
     Length link_edge;
   } limits;
@@ -84,6 +99,7 @@ struct Technology {
     Per<Dollars, Area> substrate;
     Per<Dollars, Area> interposer;
     Area stack_footprint;
+    double bond_yield = 1;
     double test = 0;
     double margin = 0;
     Dollars board;
@@ -91,19 +107,39 @@ struct Technology {
     Per<Dollars, Bandwidth> network;
     Per<Dollars, Bandwidth> link_switch;
   } price;
+
+  struct Carbon {
+    Grams board;
+    Grams host;
+  } carbon;
+
+  /// Of a new design's software.
+  Maturity maturity;
+
+  struct Errors {
+    double area = 1;
+    double power = 1;
+    EnumArray<Trust::Level, double> time;
+  } error;
 };
 
 Keys process_keys(Process& process);
 Keys memory_keys(MemoryDevice& memory);
 Keys technology_keys(Technology& technology);
 
+/// The figures of one file, and the settings that gave them, which have their ranges.
+template <class Figures>
+struct Sourced : Figures {
+  std::shared_ptr<const Settings> settings;
+};
+
 /// The three files that a chip names.
 struct Materials {
   explicit Materials(const Chip& chip);
 
-  Process process;
-  MemoryDevice memory;
-  Technology technology;
+  Sourced<Process> process;
+  Sourced<MemoryDevice> memory;
+  Sourced<Technology> technology;
 };
 
 }  // namespace tcosim

@@ -9,6 +9,8 @@ namespace tcosim {
 namespace {
 
 constexpr std::size_t workload_limit = 64;
+/// Draws times designs; about ten minutes on one core.
+constexpr double appraisal_limit = 1e9;
 
 [[noreturn]] void refuse_size(const Location& where) {
   throw InputError(where, fmt::format("the study has over {} designs", with_commas(design_limit)),
@@ -140,7 +142,42 @@ void read_families(const Node& root, const std::filesystem::path& folder, Study&
   }
 }
 
+void read_uncertainty(const Node& entry, Study& study) {
+  const bool is_flag = entry.kind == Node::Kind::Scalar;
+  if (is_flag && !parse_flag(setting_of(entry))) return;
+  study.uncertainty.samples = usual_samples;
+  if (!is_flag && entry.kind != Node::Kind::Null) uncertainty_keys(study.uncertainty).assign(flatten(entry));
+  if (static_cast<double>(study.uncertainty.samples) * study.size() > appraisal_limit)
+    throw InputError(entry.where,
+                     fmt::format("samples times designs come to over {}", with_commas(appraisal_limit)),
+                     "take fewer samples");
+}
+
 }  // namespace
+
+Keys uncertainty_keys(Uncertainty& uncertainty) {
+  Keys keys;
+  keys.add("samples", uncertainty.samples, "Draws of the uncertain inputs.").between(10, 100'000);
+  keys.add("seed", uncertainty.seed, "The same seed gives the same draws.");
+  return keys;
+}
+
+std::size_t Study::size() const {
+  std::size_t count = 0;
+  for (const DesignFamily& family : families) count += family.size();
+  return count;
+}
+
+DesignId Study::id_of(std::size_t nth) const {
+  DesignId id{0, nth};
+  for (; id.variation >= families[id.family].size(); ++id.family) id.variation -= families[id.family].size();
+  return id;
+}
+
+ChipDescription Study::design(DesignId id) const {
+  const DesignFamily& family = families[id.family];
+  return family.chip.with(family.variation(id.variation));
+}
 
 std::size_t DesignFamily::size() const {
   std::size_t count = 1;
@@ -157,20 +194,16 @@ Settings DesignFamily::variation(std::size_t n) const {
 
 Study parse_study(const SourceFile& file) {
   const Node root = parse_yaml(file);
-  root.allow_only({"version", "name", "workloads", "share_chips", "designs", "datacenter"});
+  root.allow_only({"version", "name", "workloads", "share_chips", "designs", "datacenter", "timeline",
+                   "demand", "power_budget", "uncertainty"});
   if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
   Study study{root.find("name") != nullptr ? root.at("name").scalar()
                                            : std::filesystem::path(file.name).stem().string()};
 
   read_jobs(root, file.folder, study);
   read_families(root, file.folder, study);
-
-  const Node* site = root.find("datacenter");
-  if (site == nullptr || site->is_map()) {
-    study.datacenter = make_datacenter(site == nullptr ? Settings{} : flatten(*site));
-  } else {
-    study.datacenter = load_datacenter({site->scalar(), site->where, file.folder});
-  }
+  study.economy = read_economy(root, file.folder, study.jobs);
+  if (const Node* uncertainty = root.find("uncertainty")) read_uncertainty(*uncertainty, study);
   return study;
 }
 

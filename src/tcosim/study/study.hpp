@@ -3,13 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "tcosim/arch/description.hpp"
-#include "tcosim/cost/datacenter.hpp"
-#include "tcosim/system/job.hpp"
+#include "tcosim/study/economy.hpp"
 
 namespace tcosim {
 
 inline constexpr std::string_view default_study = "serve-llama-3-8b";
+inline constexpr std::int64_t usual_samples = 1000;
 inline constexpr std::size_t design_limit = 100'000;
 
 /// One entry of a study's `designs`: a chip, and every combination of the values of some keys.
@@ -24,6 +23,21 @@ struct DesignFamily {
   Settings variation(std::size_t n) const;
 };
 
+struct DesignId {
+  std::size_t family = 0;
+  std::size_t variation = 0;
+
+  bool operator==(const DesignId&) const = default;
+};
+
+struct Uncertainty {
+  /// Zero if the study has none.
+  std::int64_t samples = 0;
+  std::int64_t seed = 1;
+};
+
+Keys uncertainty_keys(Uncertainty& uncertainty);
+
 struct Study {
   std::string name;
   /// Several make a mix.
@@ -32,7 +46,13 @@ struct Study {
   bool shares_chips = false;
   /// The first design of the first family is the baseline.
   std::vector<DesignFamily> families;
-  Datacenter datacenter;
+  Economy economy;
+  Uncertainty uncertainty;
+
+  /// The number of its designs.
+  std::size_t size() const;
+  DesignId id_of(std::size_t nth) const;
+  ChipDescription design(DesignId id) const;
 };
 
 /// Reads a study, and checks every name, key and value in it.

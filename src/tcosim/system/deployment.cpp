@@ -68,13 +68,10 @@ void balance(Outcome& prefill, Outcome& decode, bool is_pinned) {
   decode.requests_per_second = std::min(prefill.requests_per_second, decode.requests_per_second);
 }
 
-Deployment deploy_pools(const Job& job, const ChipDescription& design, const KernelLibrary& library) {
-  const auto site = [&](const std::optional<ChipDescription>& chip) {
-    return std::make_shared<Site>(library, chip.value_or(design), job);
-  };
-  Pool decode = best_pool(job, site(job.decode_chip), Role::Decode);
+Deployment deploy_pools(const Job& job, const Sites& sites) {
+  Pool decode = best_pool(job, sites.back(), Role::Decode);
   // The pins are the decoding pool's, and handing the cache over takes some of the time to the first token.
-  const std::shared_ptr<Site> first = site(job.prefill_chip);
+  const std::shared_ptr<Site>& first = sites.front();
   const auto for_prompts = std::make_shared<Job>(job);
   Workload& workload = for_prompts->workload;
   workload.chips = workload.tensor_parallel = workload.pipeline_parallel = workload.expert_parallel = 0;
@@ -101,22 +98,29 @@ std::int64_t Deployment::chips() const {
   return all;
 }
 
-Deployment deploy(const Job& job, const ChipDescription& design, const KernelLibrary& library) {
-  Deployment deployment =
-      job.workload.has_pools()
-          ? deploy_pools(job, design, library)
-          : Deployment{{best_pool(job, std::make_shared<Site>(library, design, job), Role::Both)}};
+Sites sites_for(const Job& job, const ChipDescription& design, const KernelLibrary& library) {
+  const auto site = [&](const std::optional<ChipDescription>& chip) {
+    auto made = std::make_shared<Site>(library, chip.value_or(design), job);
+    if (const double share = made->description.chip.maturity.share; share > 0 && !job.software)
+      made->silicon.machine.software_share = share;
+    return made;
+  };
+  return job.workload.has_pools() ? Sites{site(job.prefill_chip), site(job.decode_chip)} : Sites{site({})};
+}
+
+Deployment deploy(const Job& job, const Sites& sites) {
+  Deployment deployment = job.workload.has_pools() ? deploy_pools(job, sites)
+                                                   : Deployment{{best_pool(job, sites[0], Role::Both)}};
   if (!job.trace.empty() || job.workload.rate > 0 || job.workload.simulate) run_traffic(job, deployment);
   return deployment;
 }
 
-std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, const ChipDescription& design,
-                                        const KernelLibrary& library) {
+std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, std::span<const Sites> sites) {
   std::vector<Deployment> deployments;
   std::vector<GraphRunner*> runners;
-  for (const Job& job : jobs) {
-    deployments.push_back({{{Role::Both, std::make_shared<Site>(library, design, job)}}});
-    runners.push_back(&deployments.back().pools[0].site->runner);
+  for (const Sites& own : sites) {
+    deployments.push_back({{{Role::Both, own[0]}}});
+    runners.push_back(&own[0]->runner);
   }
   std::vector<Outcome> outcomes = infer_in_turns(jobs, runners);
   for (std::size_t i = 0; i < jobs.size(); ++i) deployments[i].pools[0].outcome = std::move(outcomes[i]);

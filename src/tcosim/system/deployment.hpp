@@ -17,6 +17,12 @@ struct Site {
   GraphRunner runner;
 };
 
+/// A job's one kind of chip, or else that for prompts and that for answers.
+using Sites = std::vector<std::shared_ptr<Site>>;
+
+/// A chip that states `maturity.share` runs at that share. The job and the library must outlive them.
+Sites sites_for(const Job& job, const ChipDescription& design, const KernelLibrary& library);
+
 struct Pool {
   Role role;
   std::shared_ptr<Site> site;
@@ -32,11 +38,14 @@ struct Deployment {
   std::int64_t chips() const;
 };
 
-/// The best plan for a job on a design. The job and the library must outlive it. Throws `Infeasible`.
-Deployment deploy(const Job& job, const ChipDescription& design, const KernelLibrary& library);
+/// The best plan for a job, which must outlive it. Throws `Infeasible`.
+Deployment deploy(const Job& job, const Sites& sites);
 
-/// Jobs that take turns on one chip; each deployment names that same chip.
-std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, const ChipDescription& design,
-                                        const KernelLibrary& library);
+inline Deployment deploy(const Job& job, const ChipDescription& design, const KernelLibrary& library) {
+  return deploy(job, sites_for(job, design, library));
+}
+
+/// Jobs that take turns on one chip, each with sites of that chip.
+std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, std::span<const Sites> sites);
 
 }  // namespace tcosim

@@ -1,0 +1,70 @@
+#include "tcosim/cost/asset.hpp"
+
+#include <fmt/format.h>
+
+namespace tcosim {
+namespace {
+
+bool are_alike(const Parts& one, const Parts& other) {
+  const auto facts = [](const Parts& parts) {
+    const auto& [process, memory, technology] = parts.materials;
+    return std::tie(process.settings, memory.settings, technology.settings, parts.area.own, parts.dies,
+                    parts.harvest.spares, parts.memory.devices, parts.memory.capacity);
+  };
+  return facts(one) == facts(other);
+}
+
+std::optional<std::string> broken_site_limit(const Asset& asset, const Datacenter& site) {
+  const auto& [air, liquid, price] = site.cooling;
+  if (asset.tdp() > std::max(air, liquid))
+    return fmt::format("its rating of {:.0f} W is over the {:.0f} W that {}", asset.tdp().value,
+                       std::max(air, liquid).value,
+                       liquid > air ? "liquid cools" : "air cools, and the site has no liquid cooling");
+  if (const Watts server = asset.system_tdp() * asset.chip.host.chips; server > site.rack_power)
+    return fmt::format("its server of {} chips is rated at {}, over a rack's {}", asset.chip.host.chips,
+                       format_quantity(server.value, "kW", 3),
+                       format_quantity(site.rack_power.value, "kW", 3));
+  return std::nullopt;
+}
+
+}  // namespace
+
+Asset::Asset(const ChipDescription& description) : Asset(description, Silicon(description)) {}
+
+Asset::Asset(const ChipDescription& description, const Silicon& silicon)
+    : chip(description.chip), parts(silicon), modelled_tdp(silicon.modelled_tdp) {
+  if (!description.price_anchor && chip.volume == 0)
+    throw InputError(description.settings.front().key_where,
+                     fmt::format("{} has neither a 'price' nor a 'volume'", chip.name),
+                     "add 'price: 10000 USD' for a chip that is bought, 'volume: 500000' for one that is "
+                     "built, or 'rent: 2 USD/h'");
+  const Setting* volume = find_setting(description.settings, "volume");
+  has_own_volume = volume != nullptr && !in_catalogue(volume->where);
+  if (!description.price_anchor) return;
+  Chip anchor = *description.price_anchor;
+  anchor.die_area = chip.die_area;
+  const Parts priced(Silicon({.chip = anchor, .area_anchor = description.area_anchor}));
+  if (!are_alike(parts, priced)) priced_parts = priced;
+}
+
+double Asset::price_scale(const BuildCost& own) const {
+  return priced_parts ? own.total() / build_cost(*priced_parts, chip.die_area).total() : 1;
+}
+
+int Asset::switch_tiers() const {
+  if (chip.links.topology != Topology::Switch) return 0;
+  // A bought chip's price covers the switches inside its server.
+  return (chip.payment() == Payment::Built ? 1 : 0) + (chip.link_domain() > chip.host.chips ? 1 : 0);
+}
+
+void check_ownable(const ChipDescription& description, const Datacenter& datacenter) {
+  const Silicon silicon(description);
+  const Asset asset(description, silicon);
+  if (const auto limit = silicon.broken_limit())
+    throw Infeasible(fmt::format("{} cannot be built: {}", asset.chip.name, *limit));
+  if (asset.chip.payment() == Payment::Rented) return;
+  if (const auto limit = broken_site_limit(asset, datacenter))
+    throw Infeasible(fmt::format("{} does not suit this datacenter: {}", asset.chip.name, *limit));
+}
+
+}  // namespace tcosim

@@ -1,0 +1,31 @@
+#include "tcosim/cost/build_cost.hpp"
+
+namespace tcosim {
+
+Parts::Parts(const Silicon& silicon)
+    : materials(silicon.materials),
+      area(silicon.modelled_area),
+      dies(silicon.machine.chip.dies),
+      harvest{silicon.machine.chip.spare_cores / dies, silicon.blocks.core_share},
+      memory(silicon.blocks.memory) {}
+
+BuildCost build_cost(const Parts& parts, Area published) {
+  const auto& [process, memory, technology] = parts.materials;
+  const Technology::Prices& price = technology.price;
+  BuildCost cost{parts.area.resolve(published, technology.error.area)};
+  cost.carried = carried_area(cost.die_area, parts.memory, parts.materials);
+  const Area one_die = cost.die_area / parts.dies;
+  cost.dies_per_wafer = dies_per_wafer(one_die);
+  cost.yield = die_yield(one_die, process.defects_per_cm2, price.clustering, parts.harvest);
+  cost.die = process.wafer * parts.dies / (cost.dies_per_wafer * cost.yield);
+  cost.memory = memory.price * parts.memory.capacity;
+  cost.package =
+      (parts.has_interposer() ? price.substrate + price.interposer : price.substrate) * cost.carried;
+  const Dollars bonded = cost.die + cost.package + (memory.stacked ? cost.memory : Dollars{});
+  cost.scrap = bonded * (std::pow(price.bond_yield, -parts.bonds()) - 1);
+  cost.test = (cost.die + cost.package) * price.test;
+  cost.carbon = process.carbon * cost.die_area / cost.yield + memory.carbon * parts.memory.capacity;
+  return cost;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "tcosim/report/report.hpp"
+#include "tcosim/study/ranking.hpp"
+
+namespace tcosim {
+
+/// A study's result, with the figures that follow from it.
+struct RankingView {
+  const Study& study;
+  const Ranking& ranking;
+
+  const Demand& demand() const { return study.economy.demand; }
+  bool is_mix() const { return study.jobs.size() > 1; }
+  bool has_odds() const { return study.uncertainty.samples > 0; }
+  std::string things() const { return things_of(study.jobs); }
+  const DesignResult& winner() const { return ranking.feasible.front(); }
+  std::string label(std::size_t place) const { return ranking.feasible[place].label(); }
+
+  /// Over the baseline; none if that is infeasible.
+  std::optional<double> gain(const Score& score) const;
+  /// For a million of what is delivered.
+  double dollars_per_million(double perf_per_tco) const;
+  double grams_per_million(const Score& score) const;
+  Dollars price_of_work(const Score& score) const;
+  Seconds duration_of_work(const Score& score) const { return Seconds{demand().work / score.fleet.capacity}; }
+  /// From its first day until the weights no longer fit its plan; none if they do not grow.
+  std::optional<double> years_until_outgrown(const DesignResult& design) const;
+};
+
+/// A design's fields.
+Row ranking_row(const RankingView& view, const DesignResult& design);
+/// Those of one workload of a mix.
+Row part_row(const RankingView& view, const Job& job, const std::string& design,
+             const DesignResult::Part& part);
+/// Adds what is said of the study as a whole: the losing shares, build or buy, and the inputs that matter.
+void add_decision_fields(const RankingView& view, Report& report);
+
+/// The answer in sentences, for a ranking with a winner; and the table of the inputs that matter most.
+std::string verdict_of(const RankingView& view);
+std::string swings_table(const RankingView& view);
+/// What the reader should know of this ranking.
+std::vector<std::string> ranking_notes(const RankingView& view);
+
+}  // namespace tcosim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "tcosim/base/keys.hpp"
+
+namespace tcosim {
+
+/// An uncertain figure, tied to the member that holds it.
+///
+/// A draw is a deviate between -1 and 1, triangular about 0. It moves the figure that share of the way from
+/// its estimate to one end of its range, so the estimate is the median.
+struct Input {
+  /// Inputs of one name, in whichever designs, get the same draws.
+  std::string name;
+  std::variant<double*, std::int64_t*> target;
+  double low;
+  double estimate;
+  double high;
+  /// The two ends, in words.
+  std::string low_text;
+  std::string high_text;
+  /// Then the figure is `high` with the chance `estimate`, and otherwise `low`.
+  bool is_event = false;
+
+  void move(double deviate) const;
+  void reset() const { set(estimate); }
+
+ private:
+  void set(double value) const;
+};
+
+/// Adds those of the drawn keys that their last setting gives a range.
+void add_inputs(const Keys& keys, const Settings& settings, std::vector<Input>& inputs);
+
+/// The deviate below which this share of all draws lies.
+double deviate_at(double quantile);
+
+/// One input's draws: one from each of `samples` equally likely intervals, in an order that depends only on
+/// the name and the seed.
+std::vector<double> deviates_of(std::string_view name, std::size_t samples, std::uint64_t seed);
+
+}  // namespace tcosim

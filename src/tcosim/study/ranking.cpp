@@ -1,0 +1,33 @@
+#include "tcosim/study/ranking.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace tcosim {
+
+std::string DesignResult::label() const {
+  std::string text = family;
+  for (const auto& [key, value] : varied) text += fmt::format(" {}={}", key, value);
+  return text;
+}
+
+Trust DesignResult::trust() const {
+  Trust least = performances.front().own().trust;
+  for (const Performance& job : performances) least.is_validated &= job.own().trust.is_validated;
+  return least;
+}
+
+Watts DesignResult::peak_power() const {
+  Watts peak;
+  for (const Performance& job : performances) peak = std::max(peak, job.own().peak_power);
+  return peak;
+}
+
+std::optional<std::size_t> Ranking::rival() const {
+  for (std::size_t place = 1; place < feasible.size(); ++place)
+    if (feasible[place].id.family != feasible.front().id.family) return place;
+  return std::nullopt;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "tcosim/study/performance.hpp"
+#include "tcosim/study/study.hpp"
+
+namespace tcosim {
+
+/// How a design does on a study's jobs.
+struct Measured {
+  /// What is ranked: each job, or all as one if they take turns. Empty if the design is infeasible.
+  std::vector<Performance> whole;
+  std::string reason;
+  /// In a mix, each job that the design can do: one that fails a workload may still win another.
+  std::vector<std::optional<Performance>> parts;
+};
+
+/// A design, ready to run a study's jobs. It keeps its kernels' times from one run to the next.
+class Trial {
+ public:
+  /// The study and the library must outlive it.
+  Trial(const Study& study, const ChipDescription& design, const KernelLibrary& library);
+
+  /// Targets must be met from the first day, so chips run at the share that their software has then. The
+  /// design's is multiplied by `software`.
+  Measured run(double software = 1);
+
+ private:
+  void prepare(std::size_t job, double software);
+  Measured run_in_turns(double software);
+
+  const Study& study_;
+  std::vector<Sites> sites_;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,249 @@
+// Fleets, break-evens and uncertainty, as a planner would ask for them.
+
+#include "support/command.hpp"
+
+namespace tcosim::test {
+namespace {
+
+constexpr double life = 3 * 8760 * 3600.0;
+constexpr const char* bought_and_built =
+    "[h100-sxm5, {chip: tpu-v5e, name: own, set: {core.matrix.count: 16}}]";
+
+/// A study of quick work, whose designs are on line 2.
+std::string study_file(const TempFolder& folder, const std::string& designs, const std::string& more) {
+  return folder.write("study.yaml",
+                      "workloads: [{model: bert-base, task: infer, sequence: 128, batch: 32, chips: 1}]\n"
+                      "designs: " +
+                          designs + "\n" + more);
+}
+
+Json swept(const std::string& designs, const std::string& more = "", const std::string& flags = "") {
+  const TempFolder folder;
+  return ask("sweep " + study_file(folder, designs, more) + flags);
+}
+
+Json row_of(const Json& result, const std::string& design) {
+  for (const Json& row : result["ranking"])
+    if (row["design"] == design) return row;
+  throw std::runtime_error("no row for " + design);
+}
+
+double number(const Json& value) { return value.get<double>(); }
+
+TEST(Money, SoftwareSlowsARankingAndGainsOverTheLife) {
+  const auto own = [](const std::string& maturity) {
+    return swept("[{chip: tpu-v5e, set: {cores: 2, maturity: {" + maturity + "}}}]")["ranking"][0];
+  };
+  const double perfect = own("share: 1")["perf"];
+  EXPECT_NEAR(own("share: 0.4, gain: 0")["perf"], 0.4 * perfect, 1e-6);
+  // It doubles in the first year, and then stays.
+  const Json gaining = own("share: 0.4, gain: 1, ceiling: 0.8");
+  const double mean = (0.4 / std::log(2) + 2 * 0.8) / 3;
+  EXPECT_NEAR(gaining["software_share"], mean, 1e-12);
+  EXPECT_EQ(gaining["first_software_share"], 0.4);
+  EXPECT_NEAR(gaining["perf"], mean * perfect, 1e-6);
+}
+
+TEST(Money, TheWinnerLosesAtTheStatedShare) {
+  const auto with_share = [](double share) {
+    return swept(
+        replaced(bought_and_built, "16}", fmt::format("16, maturity: {{share: {}, gain: 0}}}}", share)));
+  };
+  const Json losing = with_share(0.9)["losing_shares"][0];
+  ASSERT_EQ(losing["rival"], "h100-sxm5");
+  EXPECT_EQ(with_share(number(losing["software_share"]) + 0.01)["ranking"][0]["design"], "own");
+  EXPECT_EQ(with_share(number(losing["software_share"]) - 0.01)["ranking"][0]["design"], "h100-sxm5");
+}
+
+TEST(Money, BuildingAndBuyingTieAtTheBreakEvens) {
+  const Json choice = swept(bought_and_built)["build_or_buy"][0];
+  const auto lead = [](const std::string& from, const std::string& to) {
+    return number(row_of(swept(replaced(bought_and_built, from, to)), "own")["ratio_to_baseline"]);
+  };
+  const std::int64_t volume = choice["break_even_volume"];
+  EXPECT_GE(lead("16}", fmt::format("16, volume: {}}}", volume)), 1);
+  EXPECT_LT(lead("16}", fmt::format("16, volume: {}}}", volume - 1)), 1);
+  EXPECT_EQ(choice["price_usd"], 28'000);
+
+  const std::string few = replaced(bought_and_built, "16}", "16, volume: 20000}");
+  const double price = swept(few)["build_or_buy"][0]["winning_price_usd"];
+  const Json tie =
+      swept(replaced(few, "h100-sxm5", fmt::format("{{chip: h100-sxm5, set: {{price: {} USD}}}}", price)));
+  EXPECT_NEAR(row_of(tie, "own")["ratio_to_baseline"], 1, 1e-9);
+
+  const Json hopeless = swept("[h100-sxm5, {chip: tpu-v5e, set: {clock: 50 MHz}}]")["build_or_buy"][0];
+  EXPECT_TRUE(hopeless["break_even_volume"].is_null());
+}
+
+TEST(Money, ADemandBuysAFleetAndPaysForWhatItDelivers) {
+  const Json result = swept(bought_and_built, "demand: {rate: 8.64e11 samples/day, peak: 2}");
+  for (const Json& row : result["ranking"]) {
+    expect_fields(row, "replicas fleet_chips fleet_mw fleet_tco_usd");
+    const double first_day =
+        number(row["capacity"]) * number(row["first_software_share"]) / number(row["software_share"]);
+    EXPECT_EQ(row["replicas"], std::ceil(2e7 / first_day));
+    EXPECT_EQ(row["fleet_chips"], 8 * std::ceil(number(row["replicas"]) * 1.03 / 8));
+    EXPECT_NEAR(row["usd_per_million_samples"], number(row["fleet_tco_usd"]) / (10 * life), 1e-12);
+    EXPECT_NEAR(number(row["perf"]) * number(row["replicas"]), 1e7, 1e-3);
+  }
+  const Json h100 = row_of(result, "h100-sxm5");
+  EXPECT_NEAR(h100["fleet_mw"], number(h100["fleet_chips"]) * 1275e-6, 1e-9);
+  EXPECT_NEAR(number(h100["capex_usd"]) * number(h100["replicas"]), 35'000 * number(h100["fleet_chips"]),
+              1e-3);
+}
+
+TEST(Money, NreFallsOnTheFleetUnlessMoreVolumeIsStated) {
+  const auto own = [](const std::string& more) {
+    return row_of(swept(replaced(bought_and_built, "16}", "16" + more + "}"), "demand: 1e6 samples/s"),
+                  "own");
+  };
+  const Json alone = own("");
+  const double chips = alone["fleet_chips"];
+  EXPECT_EQ(alone["volume"], chips);
+  EXPECT_EQ(own(", volume: 1")["volume"], chips);
+  EXPECT_NEAR(number(alone["fleet_tco_usd"]) - number(own(", volume: 1e6")["fleet_tco_usd"]),
+              542e6 * (1 - chips / 1e6), 1);
+}
+
+TEST(Money, APowerBudgetBoundsTheFleet) {
+  const Json h100 = swept("[h100-sxm5]", "power_budget: 1 MW")["ranking"][0];
+  EXPECT_EQ(h100["fleet_servers"], 98) << "of 10.2 kW";
+  EXPECT_EQ(h100["replicas"], 761) << "784 chips, with 3% spare";
+  EXPECT_THAT(swept("[l4, h100-sxm5]", "power_budget: 5 kW")["infeasible"][0]["reason"].get<std::string>(),
+              HasSubstr("8 chips, is rated at 0.0102 MW, over the budget of 0.005 MW"));
+}
+
+TEST(Money, FixedWorkHasAPriceAndMeetsItsDeadline) {
+  const std::string rented = "[{chip: h100-sxm5, set: {rent: 3 USD/h}}]";
+  const Json hurried = swept(rented, "demand: {work: 1e11 samples, deadline: 2 days}")["ranking"][0];
+  EXPECT_THAT(number(hurried["work_days"]), AllOf(testing::Le(2), testing::Gt(1.9)));
+  EXPECT_NEAR(hurried["work_usd"], number(hurried["fleet_chips"]) * number(hurried["work_days"]) * 24 * 3,
+              1e-6);
+  EXPECT_TRUE(hurried["perf_per_capex"].is_null());
+  const Json patient = swept(rented, "demand: 1e11 samples\ndatacenter: colocation")["ranking"][0];
+  EXPECT_EQ(patient["fleet_chips"], 1);
+  EXPECT_NEAR(patient["work_usd"], hurried["work_usd"], 1e-6);
+}
+
+TEST(Money, GrowingWorkloadsOutgrowMemory) {
+  const Json row = swept("[tpu-v4i]", "timeline: {workload_growth: 3}")["ranking"][0];
+  // 92% of 8 GiB hold 36 times BERT's 219 MB.
+  EXPECT_NEAR(row["outgrown_after_years"], std::log(36.1) / std::log(4), 0.02);
+}
+
+TEST(Uncertainty, SharedInputsAreDrawnOnceForAllDesigns) {
+  const std::string draws = "uncertainty: {samples: 500, seed: 3}";
+  const std::string twins = "[h100-sxm5, {chip: h100-sxm5, name: dearer, set: {links.domain: 16}}]";
+  const Json result = swept(twins, draws);
+  // Their ranges all but coincide, and yet the one with more switches never wins.
+  EXPECT_GT(result["ranking"][1]["perf_per_tco_p90"], result["ranking"][0]["perf_per_tco"]);
+  EXPECT_EQ(result["ranking"][0]["win_probability"], 1);
+  EXPECT_EQ(result["inputs"][0]["input"], "price.link_switch of default technology");
+  EXPECT_EQ(swept(twins, draws, " --jobs 1"), result);
+  EXPECT_EQ(swept("[h100-sxm5]", draws)["ranking"][0]["perf_per_tco_p10"],
+            result["ranking"][0]["perf_per_tco_p10"]);
+  EXPECT_NE(swept(twins, replaced(draws, "3", "4"))["ranking"], result["ranking"]);
+}
+
+TEST(Uncertainty, ChancesFollowTheTriangle) {
+  // The baseline wins if the other's rent is over halfway up its range: an eighth of a triangle.
+  const Json result = swept(
+      "[{chip: h100-sxm5, set: {rent: 3 USD/h}}, {chip: h100-sxm5, name: spot,\n"
+      " set: {rent: {estimate: 2 USD/h, range: [1 USD/h, 4 USD/h]}}}]",
+      "uncertainty: {samples: 1000}");
+  EXPECT_DOUBLE_EQ(result["ranking"][0]["win_probability"], 0.875);
+  EXPECT_DOUBLE_EQ(result["ranking"][0]["beats_baseline_probability"], 0.875);
+  ASSERT_EQ(result["inputs"].size(), 1);
+  EXPECT_THAT(result["inputs"][0]["input"].get<std::string>(), HasSubstr("rent at study.yaml:3:"));
+  EXPECT_NEAR(result["inputs"][0]["ratio_at_low"], 3, 1e-9);
+  EXPECT_NEAR(result["inputs"][0]["ratio_at_high"], 0.75, 1e-9);
+}
+
+TEST(Uncertainty, LessTrustWidensTheRange) {
+  const auto spread = [](const std::string& name) {
+    const Json row = swept("[{chip: " + name + ", set: {rent: 1 USD/h, maturity.share: 1}}]",
+                           "uncertainty: true")["ranking"][0];
+    return number(row["perf_per_tco_p90"]) / number(row["perf_per_tco_p10"]);
+  };
+  EXPECT_LT(spread("h100-sxm5"), spread("b200"));
+  EXPECT_LT(spread("b200"), spread("gaudi3"));
+}
+
+TEST(Uncertainty, ARespinHappensOrDoesNot) {
+  // Without one the design wins by far, and with one it is ruined.
+  const Json result =
+      swept(replaced(bought_and_built, "16}", "16, maturity.share: 1}"),
+            "timeline: {respin: {chance: 0.3, price: 1e12 USD}}\nuncertainty: {samples: 1000}");
+  EXPECT_NEAR(row_of(result, "own")["win_probability"], 0.7, 0.02);
+  EXPECT_EQ(result["inputs"][0]["input"], "a respin");
+}
+
+TEST(Studies, BuildingPaysOnlyForAFleetLargerThanThisOne) {
+  const Json result = ask("sweep build-or-buy");
+  const Json against_buying = result["build_or_buy"][0];
+  EXPECT_EQ(result["ranking"][2]["design"], "own-systolic");
+  EXPECT_NEAR(result["ranking"][2]["fleet_chips"], 41'600, 4000);
+  EXPECT_NEAR(against_buying["break_even_volume"], 200'000, 60'000);
+  EXPECT_NEAR(against_buying["winning_price_usd"], 52'000, 6000);
+}
+
+TEST(Studies, CapexPicksAHigherClockThanTco) {
+  const Json ranking = ask("sweep capex-or-tco")["ranking"];
+  const Json by_capex =
+      *std::ranges::max_element(ranking, {}, [](const Json& row) { return number(row["perf_per_capex"]); });
+  EXPECT_EQ(ranking[0]["vary.clock"], "1.4 GHz");
+  EXPECT_EQ(by_capex["vary.clock"], "1.8 GHz");
+  EXPECT_NEAR(number(ranking[0]["perf_per_tco"]) / number(by_capex["perf_per_tco"]), 1.056, 0.02);
+}
+
+TEST(Money, ShippedSharesAreTheGapBetweenLibrariesAndTheBestSchedules) {
+  const TempFolder folder;
+  for (const auto& [name, library] : {std::pair{"h100-sxm5", "vllm"},
+                                      {"a100-sxm4-80gb", "vllm"},
+                                      {"l40s", "vllm"},
+                                      {"mi210", "rocblas"},
+                                      {"tpu-v6e", "xla"}}) {
+    // Only vLLM's host was measured, so the others get about its time.
+    const std::string software =
+        library == std::string("vllm")
+            ? library
+            : folder.write(
+                  "served.yaml",
+                  fmt::format("include: {}\nserver: {{each_step: 1 ms, each_request: 12 us}}\n", library));
+    const std::string run = fmt::format(
+        "run --chip {} --model llama-3-8b --chips 1 --set dram.size=80GiB "
+        "--arg concurrency=64,chunk_tokens=2048",
+        name);
+    EXPECT_NEAR(number(ask(fmt::format("{} --software {}", run, software))["tokens_per_s"]) /
+                    number(ask(run)["tokens_per_s"]),
+                chip(name).chip.maturity.shipped, 0.0001)
+        << name;
+  }
+}
+
+TEST(Money, WrongFiguresExitTwo) {
+  const TempFolder folder;
+  const auto refuse = [&](const std::string& more, const std::string& words) {
+    expect_refusal("sweep " + study_file(folder, "[l4]", more), 2, words);
+  };
+  expect_refusal("cost --chip l4 --set price=-5USD", 2, "'price' cannot be -5USD");
+  expect_refusal("cost --chip l4 --datacenter " + folder.write("site.yaml", "pue: 0.9\n"), 2,
+                 "site.yaml:1:6:");
+  expect_refusal("cost --chip l4 --datacenter " + folder.write("loop.yaml", "base: loop.yaml\n"), 2,
+                 "leads back to itself");
+  refuse("datacenter: {electricity: -0.1 USD/kWh}", "'electricity' cannot be");
+  refuse("datacenter: {pue: {estimate: 1.1, range: [1.2, 1.5]}}", "outside its own range");
+  refuse("datacenter: {pue: {estimate: 1.1, range: [0.9, 1.5]}}", "'pue' cannot be 0.9");
+  refuse("demand: 5000", "could be a rate or a fixed amount");
+  refuse("demand: 5000 tokens/s", "this study counts samples");
+  refuse("demand: {work: 5000 samples/s}", "give it as 'rate'");
+  refuse("demand: {rate: 5, work: 9}", "not both");
+  refuse("demand: {rate: 5, deadline: 1 day}", "only 'work' has a deadline");
+  refuse("demand: {work: 5, deadline: 4 years}", "past the chips' life");
+  refuse("power_budget: 5", "needs a unit");
+  refuse("timeline: {lead: 1 year}", "did you mean 'lead_time'?");
+  refuse("uncertainty: {samples: 0}", "study.yaml:3:");
+}
+
+}  // namespace
+}  // namespace tcosim::test
