@@ -12,6 +12,8 @@ core:
     cols: 256
     dataflow: ws
     rate: {int8: 1, int16: 0.25}
+    swap_operands: {value: false, source: "Jouppi et al., ISCA 2017: only the weight queue loads the array"}
+    whole_tiles: {value: true, source: "Jouppi et al., ISCA 2017: 600 x 600 weights take 9 tiles of 64 KiB"}
     shadow_weights: true
     overlapped_drain: {value: true, source: "an estimate: passes follow one another without a gap"}
   vector:

@@ -53,6 +53,12 @@ TEST(Residency, WhatOthersKeepTakesRoomFromAKernel) {
   EXPECT_THROW(map(8 << 20), Infeasible);
 }
 
+TEST(Residency, AScratchpadKeepsNoWholeTiles) {
+  EXPECT_EQ(placed(two_layers(64), machine("tpu-v1")), "1x c:scratchpad;1x a:scratchpad;");
+  EXPECT_EQ(placed(two_layers(64), machine("tpu-v1", "core.matrix.whole_tiles=false")),
+            "1x b:scratchpad c:scratchpad;1x a:scratchpad b:scratchpad;");
+}
+
 TEST(Residency, AModelThatFitsOnChipLeavesDramAlone) {
   const auto traffic = [](const std::string& changes) {
     const Deployed run("tpu-v4i", "model=resnet-50,batch=1,chips=1", changes);

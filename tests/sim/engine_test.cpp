@@ -109,6 +109,49 @@ TEST(Engine, BrokenTokensAreErrors) {
   EXPECT_THAT(failure(pipeline(10, 33)), HasSubstr("0 to 32"));
 }
 
+TEST(Engine, WholeTilesPadTheStationaryOperandAlone) {
+  const auto bytes = [](const std::string& changes, const std::string& tiles = "tile_n=40,tile_k=20",
+                        ElementType type = ElementType::Bf16) {
+    return map_kernel(library_kernel("gemm"), toy_systolic("core.matrix.whole_tiles=true" + changes),
+                      "m=10,n=40,k=20", "tile_m=10,split_k=1," + tiles, {type})
+        .estimate.activity.dram.value;
+  };
+  // a has 200 elements, b 20 x 40, and c 400.
+  EXPECT_DOUBLE_EQ(bytes(""), 2 * (200 + 32 * 48 + 400));
+  EXPECT_DOUBLE_EQ(bytes(",core.matrix.rows=32,core.matrix.cols=8"), 2 * (200 + 32 * 40 + 400));
+  EXPECT_DOUBLE_EQ(bytes(",core.matrix.rate.bf16=4"), 2 * (200 + 64 * 48 + 400));
+  EXPECT_DOUBLE_EQ(bytes(",core.matrix.dataflow=is"), 2 * (16 * 32 + 800 + 400));
+  EXPECT_DOUBLE_EQ(bytes(",core.matrix.dataflow=os"), 2 * (200 + 800 + 400));
+  // Each column of tiles reads a again, and a tile narrower than the array takes a block of its own.
+  EXPECT_DOUBLE_EQ(bytes("", "tile_n=16,tile_k=16"), 2 * (3 * 200 + 32 * 48 + 400));
+  EXPECT_DOUBLE_EQ(bytes("", "tile_n=8,tile_k=20"), 2 * (5 * 200 + 32 * 80 + 400));
+  // These weights are converted on their way to the array.
+  EXPECT_DOUBLE_EQ(bytes("", "tile_n=40,tile_k=20", ElementType::Int8), 200 + 32 * 48 + 400);
+}
+
+TEST(Engine, WholeTilesFollowATranspose) {
+  const Kernel kernel = kernel_from(R"(kernel turned
+    input a: bf16[10, 20]
+    input w: bf16[40, 20]
+    output c: fp32[10, 40]
+    grid i < 1 { store c[0 +: 10, 0 +: 40], dot(load a[0 +: 10, 0 +: 20], transpose(load w[0 +: 40, 0 +: 20])) })");
+  const Machine tall = toy_systolic("core.matrix.whole_tiles=true,core.matrix.rows=32,core.matrix.cols=8");
+  EXPECT_DOUBLE_EQ(map_kernel(kernel, tall, "").estimate.activity.dram.value, 2 * (200 + 40 * 32) + 4 * 400);
+}
+
+TEST(Engine, TpuV1FetchesNineTilesOrFourLargerOnes) {
+  const auto fetch_us = [](const std::string& changes) {
+    const Structure weights_alone{.dtype = ElementType::Int8,
+                                  .places = {{"a", {Home::Scratchpad}}, {"c", {Home::Scratchpad}}}};
+    const Estimate estimate =
+        map_kernel(library_kernel("gemm"), machine("tpu-v1", changes), "m=64,n=600,k=600", "", weights_alone)
+            .estimate;
+    return estimate.activity.dram.value / 34e3;
+  };
+  EXPECT_DOUBLE_EQ(fetch_us(""), 9 * 256 * 256 / 34e3);                                           // 17.3
+  EXPECT_DOUBLE_EQ(fetch_us("core.matrix.rows=512,core.matrix.cols=512"), 4 * 512 * 512 / 34e3);  // 30.8
+}
+
 TEST(Engine, EditingAPrintedGemmChangesItsTime) {
   for (const auto& [name, schedule] : {std::pair{"h100-sxm5", "tile_m=128,tile_n=256,tile_k=64,stages=1"},
                                        {"tpu-v4i", "tile_m=512,tile_n=512,tile_k=512,stages=1"}}) {

@@ -52,7 +52,8 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
            "Whether a stationary block that does not fill the array loads sooner.")
       .only_for(systolic);
   keys.add("core.matrix.whole_tiles", matrix.whole_tiles,
-           "Whether weights are stored and fetched in whole blocks of the array's size, padding included.")
+           "Whether the stationary operand is fetched in whole blocks of the array's size, padding included. "
+           "The scratchpad then keeps no weights between operators.")
       .only_for(systolic);
   keys.add("core.matrix.fixed_folds", matrix.fixed_folds,
            "Whether tiles are not chosen: the array holds one block, and all of the other operand streams "

@@ -33,6 +33,8 @@ class Placer {
         live_(operators_.size()) {
     if (home_ == Home::Dram) return;
     keep_results();
+    // Whole tiles go from DRAM to the arrays through a queue, and never settle in the scratchpad.
+    if (home_ == Home::Scratchpad && chip_.core.matrix.whole_tiles) return;
     const Bytes weights = numerics.weight_bytes(graph);
     const Bytes left = home_ == Home::Fresh
                            ? room_ - Bytes{graph.peak_live_elements() * bytes_of(numerics.activations)}

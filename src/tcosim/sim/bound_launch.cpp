@@ -89,6 +89,64 @@ class StreamBinder {
     return static_cast<double>(run);
   }
 
+  /// The product that holds this value in its arrays, as it is or converted.
+  const Instruction* holder_of(int value) const {
+    const Dataflow dataflow = core_.matrix.dataflow;
+    if (dataflow == Dataflow::OutputStationary) return nullptr;
+    int converted = value;
+    const auto is_it = [&](int operand) { return operand == value || operand == converted; };
+    for (const Stream& stream : launch_.streams) {
+      for (const Instruction& user : stream.code) {
+        if (user.is_vector(VectorOp::Convert) && std::ranges::any_of(user.operands, is_it))
+          converted = user.result;
+        if (user.opcode == Opcode::Matrix && !user.on_lanes &&
+            is_it(user.operands[dataflow == Dataflow::WeightStationary ? 1 : 0]))
+          return &user;
+      }
+    }
+    return nullptr;
+  }
+
+  /// Elements moved for each one of the tensor, where the stationary operand lies in blocks of the array's
+  /// size. Tiles are taken to cut the tensor evenly, and no two share a block.
+  double whole_tile_growth(const Instruction& load) const {
+    const Access& access = load.access;
+    const Instruction* product = access.is_gather() ? nullptr : holder_of(load.result);
+    if (product == nullptr) return 1;
+    const MatrixUnits& array = core_.matrix;
+    const auto depth = static_cast<std::int64_t>(array.rows * std::max(array.rate[product->type], 1.0));
+    // A transpose leaves no instruction, so only the sides tell which of them is summed.
+    const Value& tile = launch_.values[load.result];
+    const ExprId summed = product->sides[2].size;
+    const bool sums_rows =
+        array.dataflow == Dataflow::WeightStationary ? tile.rows == summed : tile.cols != summed;
+    const std::array blocks{sums_rows ? depth : array.cols, sums_rows ? array.cols : depth};
+
+    const auto growth = [&](ExprId extent_id, ExprId limit_id, std::int64_t block) {
+      const std::int64_t extent = values_[extent_id];
+      const std::int64_t limit = std::max<std::int64_t>(values_[limit_id], 1);
+      const auto padded = [&](std::int64_t length) {
+        return std::ceil(static_cast<double>(length) / block) * block;
+      };
+      const std::int64_t full_tiles = limit / extent;
+      return (full_tiles * padded(extent) + padded(limit % extent)) / limit;
+    };
+    if (const auto& spans = access.spans; !spans.empty())
+      return growth(spans[0].extent, spans[0].limit, blocks[0]) *
+             growth(spans[1].extent, spans[1].limit, blocks[1]);
+    // A side that no range gives is one element, which takes a block too.
+    std::array sides{static_cast<double>(blocks[0]), static_cast<double>(blocks[1])};
+    const std::vector<ExprId>& shape = program_.signature.tensors[access.tensor].shape;
+    std::size_t next = 0;
+    for (std::size_t i = 0; i < access.axes.size() && next < sides.size(); ++i) {
+      if (access.axes[i].extent == no_expr) continue;
+      if (i + 1 == access.axes.size()) next = 1;
+      sides[next] = growth(access.axes[i].extent, shape[i], blocks[next]);
+      ++next;
+    }
+    return sides[0] * sides[1];
+  }
+
   void transfer(const Instruction& instruction, PipeSet reads, double executions) {
     const Access& access = instruction.access;
     const Program::Storage storage = program_.storage[access.tensor];
@@ -121,7 +179,10 @@ class StreamBinder {
       throw InputError(instruction.where, fmt::format("'{}' is too small for the {} elements of this load",
                                                       room->name, moved.tile_elements));
     const double granules = run * bytes_of(storage.type) / core_.dma.granule.value;
-    moved.bytes = moved.tile_elements * moved.valid * bytes_of(storage.type) * std::ceil(granules) / granules;
+    const double inside = moved.tile_elements * moved.valid * bytes_of(storage.type);
+    moved.bytes = inside * std::ceil(granules) / granules;
+    if (core_.matrix.whole_tiles && !moved.is_store)
+      moved.bytes = std::max(moved.bytes, inside * whole_tile_growth(instruction));
     nest_.for_each_loop(
         [&](SymbolId index, std::int64_t trips) { moved.loops[moved.loop_count++] = {index, trips}; });
     bound_.activity.transferred += Bytes{moved.bytes * executions};
