@@ -27,13 +27,24 @@ std::string placed(const OperatorGraph& graph, const Machine& target, Keep keep 
 }
 
 TEST(Residency, ResultsComeFirstAndWeightsGetTheRest) {
-  const Machine common = machine("tpu-v4i", "on_chip.size=8 MiB,on_chip.usable=1");
+  const Machine common = machine("tpu-v4", "on_chip.size=8 MiB,on_chip.usable=1");
   EXPECT_EQ(placed(two_layers(1024), common), "1x b:on_chip c:on_chip;1x a:on_chip b:on_chip;");
   EXPECT_EQ(placed(two_layers(3072), common), "1x b:on_chip c:on_chip;1x a:on_chip;");
   EXPECT_EQ(placed(two_layers(8192), common), "1x b:on_chip;1x b:on_chip;");
   EXPECT_EQ(placed(two_layers(1024, 10), common), "3x b:on_chip c:on_chip;7x c:on_chip;1x a:on_chip;");
   EXPECT_EQ(placed(two_layers(1024), common, Keep::Activations), "1x c:on_chip;1x a:on_chip;");
   EXPECT_EQ(placed(two_layers(1024), common, Keep::Nothing), "1x;1x;");
+}
+
+TEST(Residency, ALoneCoreGivesOutItsScratchpadBesideCommonMemory) {
+  // Each has 8 MiB to give.
+  const Machine both = machine("tpu-v4i", "on_chip.size=8 MiB,on_chip.usable=1");
+  EXPECT_EQ(placed(two_layers(1024), both), "1x b:on_chip c:scratchpad;1x a:scratchpad b:on_chip;");
+  EXPECT_EQ(placed(two_layers(1024, 10), both),
+            "4x b:on_chip c:scratchpad;3x b:scratchpad c:scratchpad;3x c:scratchpad;1x a:scratchpad;");
+  // A result of 16 MiB passes the scratchpad by, and leaves it to the weights.
+  EXPECT_EQ(placed(two_layers(8192), machine("tpu-v4i", "on_chip.size=16 MiB,on_chip.usable=1")),
+            "1x b:scratchpad c:on_chip;1x a:on_chip b:scratchpad;");
 }
 
 TEST(Residency, ACacheKeepsWeightsOnlyIfAllFit) {
@@ -67,7 +78,8 @@ TEST(Residency, AModelThatFitsOnChipLeavesDramAlone) {
     return bytes;
   };
   EXPECT_LT(traffic(""), 5e6);
-  EXPECT_GT(traffic("on_chip.size=1 MiB"), 2 * 25.5e6);
+  // Half of the scratchpad, 8 MiB, may hold some too.
+  EXPECT_GT(traffic("on_chip.size=1 MiB"), 2 * 25.5e6 - (9 << 20));
 }
 
 }  // namespace
