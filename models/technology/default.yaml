@@ -64,7 +64,7 @@ energy:
   voltage_slope: {value: 0.68, range: [0.4, 1], source: "derived from Jouppi et al., ISCA 2021: 1.5 times the clock took 2.6 times the power"}
   least_voltage: {estimate: 0.75, range: [0.65, 0.9]}
   rated_share: {estimate: 0.5, range: [0.3, 1]}
-  unmodelled: {estimate: 1.5, range: [1, 2.5], source: "H100's measured power needs 1.5; five TPUs are rated at 1.5 to 2.9 times their sums"}
+  unmodelled: {estimate: 1.5, range: [1, 2.5], source: "H100's measured power needs 1.3 to 1.5; five TPUs are rated at 1.5 to 2.9 times their sums"}
 wire_delay: {estimate: 0.3 ns/mm, range: [0.1 ns/mm, 1 ns/mm], source: wires with repeaters and pipeline registers}
 limits:
   reticle: {value: 858 mm2, source: the 26 mm by 33 mm field of a scanner}

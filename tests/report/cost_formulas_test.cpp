@@ -64,7 +64,7 @@ class Arithmetic {
 TEST(CostReport, EveryLineCanBeCheckedByHand) {
   std::set<std::string> seen;
   for (const char* flags :
-       {"h100-sxm5", "b200 --set cores=100", "l4 --datacenter edge", "tpu-v5e --datacenter warehouse",
+       {"h100-sxm5", "b200 --set cores=140", "l4 --datacenter edge", "tpu-v5e --datacenter warehouse",
         "h100-sxm5 --set volume=9000,nre=2e8USD,links.domain=72 --datacenter colocation",
         "l40s --set rent=1USD/h --datacenter colocation"}) {
     const Json cost = ask(fmt::format("cost --chip {}", flags));

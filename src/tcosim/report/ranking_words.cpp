@@ -25,16 +25,16 @@ std::string winner_sentence(const RankingView& view) {
 std::string odds_sentence(const RankingView& view) {
   if (!view.has_odds() || view.ranking.feasible.size() == 1) return "";
   const DesignResult& winner = view.winner();
-  double family = 0;
+  double siblings = 0;
   for (const DesignResult& design : view.ranking.feasible)
-    if (design.id.family == winner.id.family) family += design.odds.of_winning;
+    if (design.id.family == winner.id.family && design.id != winner.id) siblings += design.odds.of_winning;
   std::string text =
       fmt::format("How sure: in {} draws of the uncertain inputs it wins {}",
                   with_commas(view.study.uncertainty.samples), percent(winner.odds.of_winning));
   if (!winner.varied.empty() && view.ranking.rival())
-    text += fmt::format(", some {} wins {}", winner.family, percent(family));
+    text += fmt::format(" and its siblings {}", percent(siblings));
   if (view.ranking.baseline.value_or(0) > 0)
-    text += fmt::format(", and it beats the baseline in {}", percent(winner.odds.of_beating_baseline));
+    text += fmt::format("; it beats the baseline in {}", percent(winner.odds.of_beating_baseline));
   return text + ".";
 }
 

@@ -80,7 +80,7 @@ void Appraiser::age(Use& use, Score& score) {
   const Speed speed = speed_over(years, holding.asset, share, economy_.timeline);
   double slowdown = 1;
   for (const Limiter limiter : values_of<Limiter>())
-    slowdown += pool.time_shares[limiter] * (use.slowdown[limiter] - 1);
+    slowdown += pool.time_shares[limiter] * (use.inherited_error[limiter] * use.added_error[limiter] - 1);
   const double scale = 1 / (use.simulated_share * slowdown);
 
   Service& service = services_[use.job];
@@ -140,19 +140,27 @@ std::vector<Input> Appraiser::inputs() {
   return inputs;
 }
 
-/// Chips with the same constants and the same trust err alike.
 void Appraiser::add_time_inputs(Use& use, std::vector<Input>& inputs) const {
+  using enum Trust::Level;
   const Holding& holding = holdings_[use.holding];
   const Trust& trust = use.chips->trust;
-  const std::vector<std::string>& lineage = holding.description->lineage;
-  const std::string chips = trust.level == Trust::Level::Calibrated ? trust.relative
-                            : trust.level == Trust::Level::Derived  ? "chips derived from " + trust.relative
-                                                                    : "chips based on " + lineage.front();
-  // A deviate is a third of the way to an end on average.
-  const double worst = 1 + 3 * holding.asset.technology().error.time[trust.level];
-  for (const Limiter limiter : values_of<Limiter>())
-    inputs.push_back({fmt::format("time for {} on {}", name_of(limiter), chips), &use.slowdown[limiter],
-                      1 / worst, 1, worst, fmt::format("{:.2f}x", 1 / worst), fmt::format("{:.2f}x", worst)});
+  const std::string& root = holding.description->lineage.front();
+  const auto& mean = holding.asset.technology().error.time;
+  const auto add = [&](EnumArray<Limiter, double>& errors, double mean_error, const std::string& chips) {
+    // A deviate is a third of the way to an end on average.
+    const double worst = 1 + 3 * mean_error;
+    for (const Limiter limiter : values_of<Limiter>())
+      inputs.push_back({fmt::format("time for {} on {}", name_of(limiter), chips), &errors[limiter],
+                        1 / worst, 1, worst, fmt::format("{:.2f}x", 1 / worst),
+                        fmt::format("{:.2f}x", worst)});
+  };
+  if (trust.level == Datasheet) return add(use.inherited_error, mean[Datasheet], root + " and its kin");
+  add(use.inherited_error, mean[Calibrated], trust.relative + " and its kin");
+  if (trust.distance == 1) return;
+  // The error of derived chips was measured on those that differ twofold or more.
+  const double further = std::sqrt(std::max(0.0, std::pow(mean[Derived], 2) - std::pow(mean[Calibrated], 2)));
+  add(use.added_error, further * std::min(1.0, std::log2(trust.distance)),
+      root == trust.relative ? "variants of " + root : root + " and its variants");
 }
 
 }  // namespace tcosim

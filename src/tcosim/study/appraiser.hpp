@@ -74,8 +74,9 @@ class Appraiser {
     std::size_t job;
     std::size_t holding;
     double simulated_share;
-    /// Real over simulated time.
-    EnumArray<Limiter, double> slowdown{{1, 1, 1}};
+    /// Real over simulated time: the error of the chip that it descends from, and what its changes add.
+    EnumArray<Limiter, double> inherited_error{{1, 1, 1}};
+    EnumArray<Limiter, double> added_error{{1, 1, 1}};
     Watts power;
   };
 
