@@ -65,6 +65,9 @@ energy:
   least_voltage: {estimate: 0.75, range: [0.65, 0.9]}
   rated_share: {estimate: 0.5, range: [0.3, 1]}
   unmodelled: {estimate: 1.5, range: [1, 2.5], source: "H100's measured power needs 1.3 to 1.5; five TPUs are rated at 1.5 to 2.9 times their sums"}
+  rating:
+    systolic: {estimate: 1, range: [0.8, 2], source: TPUs are rated for all that they can draw}
+    simt: {estimate: 0.5, range: [0.2, 0.7], source: "GPUs cap their power, and let the clock fall"}
 wire_delay: {estimate: 0.3 ns/mm, range: [0.1 ns/mm, 1 ns/mm], source: wires with repeaters and pipeline registers}
 limits:
   reticle: {value: 858 mm2, source: the 26 mm by 33 mm field of a scanner}

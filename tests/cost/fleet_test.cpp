@@ -82,7 +82,8 @@ TEST(Life, OnlyAChipAsItShipsHasItsMakersSoftware) {
   EXPECT_EQ(shares("h100-sxm5", "cores=100"), std::pair(shipped, shipped));
   EXPECT_EQ(shares("h100-sxm5", "volume=1000"), std::pair(0.5, 0.85));
   EXPECT_EQ(shares("tpu-v5e", "cores=2"), std::pair(0.5, 0.85));
-  EXPECT_EQ(shares("tpu-v5e", "volume=1000"), shares("tpu-v5e", ""));
+  EXPECT_EQ(shares("tpu-v5e", "volume=1000,cores=1,network.bandwidth=1 GB/s"), shares("tpu-v5e", ""));
+  EXPECT_EQ(shares("h100-sxm5", "maturity.share=1", true), std::pair(1.0, 1.0));
   EXPECT_EQ(shares("tpu-v5e", "cores=2,maturity.share=1"), std::pair(1.0, 1.0));
   EXPECT_EQ(shares("h100-sxm5", "", true), std::pair(1.0, 1.0));
   EXPECT_EQ(shares("tpu-v5e", "cores=2", true), std::pair(0.5 / 0.85, 1.0));

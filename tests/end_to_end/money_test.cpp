@@ -1,5 +1,7 @@
 // Fleets, break-evens and uncertainty, as a planner would ask for them.
 
+#include <numbers>
+
 #include "support/command.hpp"
 
 namespace tcosim::test {
@@ -38,7 +40,7 @@ TEST(Money, SoftwareSlowsARankingAndGainsOverTheLife) {
   EXPECT_NEAR(own("share: 0.4, gain: 0")["perf"], 0.4 * perfect, 1e-6);
   // It doubles in the first year, and then stays.
   const Json gaining = own("share: 0.4, gain: 1, ceiling: 0.8");
-  const double mean = (0.4 / std::log(2) + 2 * 0.8) / 3;
+  const double mean = (0.4 / std::numbers::ln2 + 2 * 0.8) / 3;
   EXPECT_NEAR(gaining["software_share"], mean, 1e-12);
   EXPECT_EQ(gaining["first_software_share"], 0.4);
   EXPECT_NEAR(gaining["perf"], mean * perfect, 1e-6);
@@ -125,6 +127,63 @@ TEST(Money, FixedWorkHasAPriceAndMeetsItsDeadline) {
   EXPECT_NEAR(patient["work_usd"], hurried["work_usd"], 1e-6);
 }
 
+TEST(Money, WorkThatFillsAFleetsLifeCostsItsWholeTco) {
+  for (const char* deadline : {"", ", deadline: 3 years"}) {
+    const Json row = swept(
+        "[l4]", fmt::format("demand: {{work: 1e15 samples{}}}\ndatacenter: edge", deadline))["ranking"][0];
+    EXPECT_NEAR(number(row["work_usd"]) / number(row["fleet_tco_usd"]), 0.995, 0.005) << deadline;
+    EXPECT_NEAR(row["work_days"], 1090, 5) << deadline;
+  }
+}
+
+TEST(Money, AChipThatIsNamedTwiceIsDesignedOnce) {
+  const TempFolder folder;
+  folder.write("own.yaml", "base: tpu-v5e\ncore.matrix.count: 8\n");
+  const auto fleet_tco = [&](const std::string& prefill) {
+    const std::string study =
+        "workloads: [{model: llama-3.2-1b, chips: 1, pools: {decode: design, prefill: " + prefill +
+        "}}]\ndesigns: [own.yaml]\ndemand: 1e4 requests/s\n";
+    return number(ask("sweep " + folder.write("study.yaml", study))["ranking"][0]["fleet_tco_usd"]);
+  };
+  EXPECT_EQ(fleet_tco("own.yaml"), fleet_tco("design"));
+}
+
+TEST(Money, ResultsSayWhatTheyAssumeAndWhatDidNothing) {
+  const TempFolder folder;
+  const auto text = [&](const std::string& designs, const std::string& more = "") {
+    return call("sweep " + study_file(folder, designs, more)).out;
+  };
+  EXPECT_THAT(text(bought_and_built, "timeline: {lead_time: 2 years, bought_gain: 50%}"),
+              AllOf(HasSubstr("starts in 2 years"), HasSubstr("2.25x"),
+                    HasSubstr("own spreads its NRE over 500,000 chips")));
+  EXPECT_THAT(text("[{chip: l4, set: {nre: 1e6 USD}, vary: {tdp: [50 W, 72 W]}}]"),
+              AllOf(HasSubstr("'nre' has no effect"), HasSubstr("'tdp' states a fact")));
+  EXPECT_THAT(text("[{chip: l4, set: {rent: 1 USD/h}, vary: {network.bandwidth: [1 GB/s]}}]"),
+              HasSubstr("does not change the rent"));
+  EXPECT_THAT(text("[l4]", "datacenter: {years: {estimate: 3, range: [2, 9]}}\nuncertainty: 50"),
+              AllOf(HasSubstr("The range of 'years' is not drawn"), HasSubstr("in 50 draws")));
+  EXPECT_EQ(text("[l4]", "datacenter: {years: 5 years, electricity: 12 c/kWh}\ndemand: 1 sample/s"),
+            text("[l4]", "datacenter: {years: 5, electricity: 0.12 USD/kWh}\ndemand: {rate: 1}"));
+}
+
+TEST(Money, ARevisedAssumptionChangesNoRealChip) {
+  const TempFolder folder;
+  const auto revised = [&](Shelf shelf, const std::string& name, const std::string& from,
+                           const std::string& to) {
+    return folder.write("revised.yaml", replaced(open_source(shelf, {name}).text, from, to));
+  };
+  const Json usual = ask("cost --chip h100-sxm5");
+  const Json dear = ask("cost --chip h100-sxm5 --set dram.type=" +
+                        revised(Shelf::Memory, "hbm3", "estimate: 16 USD", "estimate: 17 USD"));
+  EXPECT_GT(dear["build_cost_usd"], usual["build_cost_usd"]);
+  EXPECT_EQ(dear["capex_usd"], usual["capex_usd"]);
+  const Json large = ask("cost --chip h100-sxm5 --set technology=" +
+                         revised(Shelf::Technology, "default", "estimate: 540", "estimate: 670"));
+  EXPECT_GT(large["modelled_die_area_mm2"], usual["modelled_die_area_mm2"]);
+  EXPECT_EQ(large["die_area_mm2"], 814);
+  EXPECT_EQ(large["capex_usd"], usual["capex_usd"]);
+}
+
 TEST(Money, GrowingWorkloadsOutgrowMemory) {
   const Json row = swept("[tpu-v4i]", "timeline: {workload_growth: 3}")["ranking"][0];
   // 92% of 8 GiB hold 36 times BERT's 219 MB.
@@ -157,6 +216,18 @@ TEST(Uncertainty, ChancesFollowTheTriangle) {
   EXPECT_THAT(result["inputs"][0]["input"].get<std::string>(), HasSubstr("rent at study.yaml:3:"));
   EXPECT_NEAR(result["inputs"][0]["ratio_at_low"], 3, 1e-9);
   EXPECT_NEAR(result["inputs"][0]["ratio_at_high"], 0.75, 1e-9);
+}
+
+TEST(Uncertainty, EqualDesignsShareTheirWinsAndABudgetMayBePassed) {
+  const std::string demand = "demand: 1e7 samples/s\n";
+  const double megawatts = swept("[l4]", demand)["ranking"][0]["fleet_mw"];
+  const Json result = swept("[l4, {chip: l4, name: twin}]",
+                            demand + fmt::format("power_budget: {} MW\nuncertainty: true", megawatts));
+  for (const Json& row : result["ranking"]) {
+    EXPECT_EQ(row["win_probability"], 0.5);
+    EXPECT_NEAR(row["over_budget_probability"], 0.55, 0.2);
+    EXPECT_GT(row["perf_per_tco_p10"], 0);
+  }
 }
 
 TEST(Uncertainty, LessTrustWidensTheRange) {
@@ -242,6 +313,8 @@ TEST(Money, WrongFiguresExitTwo) {
   refuse("demand: {work: 5, deadline: 4 years}", "past the chips' life");
   refuse("power_budget: 5", "needs a unit");
   refuse("timeline: {lead: 1 year}", "did you mean 'lead_time'?");
+  refuse("timeline: {bought_gain: 0.3}", "only while new designs are awaited");
+  refuse("demand: {}", "'demand' is empty");
   refuse("uncertainty: {samples: 0}", "study.yaml:3:");
 }
 

@@ -85,7 +85,7 @@ TEST(CostReport, EveryLineCanBeCheckedByHand) {
       EXPECT_NEAR(sum, cost.value(total, sum), 1e-6) << flags;
     }
   }
-  EXPECT_EQ(seen.size(), 15 + 7 + 5) << "all lines of CapEx but a respin, of OpEx, and the figures";
+  EXPECT_EQ(seen.size(), 15 + 7 + 8) << "all lines of CapEx but a respin, of OpEx, and the figures";
 }
 
 }  // namespace

@@ -63,6 +63,15 @@ TEST(Silicon, AChipWithNoRatingGetsOneNearThoseOfTpus) {
   EXPECT_LT(error, 0.25);
 }
 
+TEST(Silicon, ASimtChipWithNoRatingIsCappedAsGpusAre) {
+  double error = 0;
+  for (const char* name : {"a100-sxm4-80gb", "h100-sxm5", "v100-sxm2", "l40s", "mi210"}) {
+    const Silicon silicon(chip(name));
+    error += std::abs(silicon.modelled_tdp.own / silicon.machine.tdp - 1) / 5;
+  }
+  EXPECT_LT(error, 0.3);
+}
+
 TEST(Silicon, ANewNodeHelpsLogicMoreThanSramAndWires) {
   // Both run at their node's nominal voltage.
   const BlockModel old = Silicon(chip("tpu-v4i", "clock=1.3 GHz")).blocks;

@@ -53,15 +53,20 @@ void settle_payment(ChipDescription& description, const Settings& layer) {
 }
 
 /// Whoever builds a chip that is not on sale, or another's chip, starts without its maker's software.
-void settle_maturity(ChipDescription& description, const Keys& keys, const Settings& layer, Payment before) {
+void settle_maturity(ChipDescription& description, const Keys& keys, const Settings& layer, Chip before) {
+  Chip& chip = description.chip;
+  if (chip.maturity.shipped == 0 || chip.payment() != Payment::Built ||
+      find_setting(layer, "maturity.shipped") != nullptr)
+    return;
+  const Keys old = chip_keys(before);
   const auto redesigns = [&](const Setting& setting) {
     const Key& key = keys.find(setting);
-    return bears_on_time(key.path) && !key.is_measured && !key.is_drawn && key.path != "technology";
+    const bool is_of_the_chip = key.path != "technology" && !key.path.starts_with("network.");
+    return is_of_the_chip && bears_on_time(key.path) && !key.is_measured && !key.is_drawn &&
+           key.value() != old.find(setting).value();
   };
-  if (description.chip.payment() != Payment::Built || find_setting(layer, "maturity.shipped") != nullptr ||
-      (before == Payment::Built && std::ranges::none_of(layer, redesigns)))
-    return;
-  description.chip.maturity.shipped = 0;
+  if (before.payment() == Payment::Built && std::ranges::none_of(layer, redesigns)) return;
+  chip.maturity.shipped = 0;
   forget(description, "maturity.shipped");
 }
 
@@ -89,7 +94,7 @@ void set_anchors(ChipDescription& description, const Settings& layer) {
 
 void apply(ChipDescription& description, const Settings& layer, const Location& where) {
   Chip& chip = description.chip;
-  const Payment before = chip.payment();
+  Chip before = chip;
   const Keys keys = chip_keys(chip);
   keys.assign(layer);
   description.settings.insert(description.settings.end(), layer.begin(), layer.end());
@@ -98,7 +103,7 @@ void apply(ChipDescription& description, const Settings& layer, const Location& 
   if (chip.core.matrix.count > 0 && std::ranges::max(chip.core.matrix.rate.values) == 0)
     throw InputError(where, "the matrix units have no rate for any type", "add 'core.matrix.rate.bf16: 1'");
   settle_payment(description, layer);
-  settle_maturity(description, keys, layer, before);
+  settle_maturity(description, keys, layer, std::move(before));
   set_anchors(description, layer);
 }
 
@@ -168,6 +173,14 @@ ChipDescription ChipDescription::with(const Settings& changes) const {
   ChipDescription changed = *this;
   if (!changes.empty()) apply(changed, changes, changes.front().key_where);
   return changed;
+}
+
+bool agree(Chip one, Chip other, bool (*counts)(std::string_view path)) {
+  const Keys ours = chip_keys(one);
+  const Keys theirs = chip_keys(other);
+  return std::ranges::equal(ours.all(), theirs.all(), [&](const Key& a, const Key& b) {
+    return !counts(a.path) || a.value() == b.value();
+  });
 }
 
 ChipDescription parse_chip(const SourceFile& file) {

@@ -30,6 +30,9 @@ struct ChipDescription {
   ChipDescription with(const Settings& changes) const;
 };
 
+/// Whether two chips agree in all the keys that `counts` picks.
+bool agree(Chip one, Chip other, bool (*counts)(std::string_view path));
+
 ChipDescription load_chip(const Reference& reference);
 ChipDescription parse_chip(const SourceFile& file);
 

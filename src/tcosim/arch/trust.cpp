@@ -7,14 +7,6 @@
 namespace tcosim {
 namespace {
 
-bool runs_alike(Chip one, Chip other) {
-  const Keys ours = chip_keys(one);
-  const Keys theirs = chip_keys(other);
-  return std::ranges::equal(ours.all(), theirs.all(), [](const Key& a, const Key& b) {
-    return !bears_on_time(a.path) || a.value() == b.value();
-  });
-}
-
 auto main_resources(const Chip& chip) {
   const Core& core = chip.core;
   const auto cores = static_cast<double>(chip.cores);
@@ -72,7 +64,8 @@ Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind,
   if (relative == nullptr) return trust;
 
   trust.relative = relative->name;
-  trust.level = runs_alike(description.chip, *relative) ? Trust::Level::Calibrated : Trust::Level::Derived;
+  trust.level =
+      agree(description.chip, *relative, bears_on_time) ? Trust::Level::Calibrated : Trust::Level::Derived;
   const auto ours = main_resources(description.chip);
   const auto theirs = main_resources(*relative);
   for (std::size_t i = 0; i < ours.size(); ++i) {

@@ -43,10 +43,14 @@ SourceFile open_source(Shelf shelf, const Reference& reference) {
       std::filesystem::exists(path / "config.json", ignored))
     return read_file(path / "config.json");
   if (!reference.name.empty() && std::filesystem::exists(path, ignored)) return read_file(path);
+  // The nearest in spelling is seldom the nearest node.
+  const std::string help = shelf == Shelf::Process
+                               ? fmt::format("choose from {}; 4, 6, 8 and 12 nm count as 5, 7, 10 and 16",
+                                             fmt::join(catalogue_names(shelf), ", "))
+                               : suggest(reference.name, catalogue_names(shelf));
   throw InputError(
       reference.where,
-      fmt::format("'{}' is neither a {} of the catalogue nor a file", reference.name, name_of(shelf)),
-      suggest(reference.name, catalogue_names(shelf)));
+      fmt::format("'{}' is neither a {} of the catalogue nor a file", reference.name, name_of(shelf)), help);
 }
 
 }  // namespace tcosim

@@ -49,7 +49,7 @@ constexpr auto units = std::to_array<Unit>({
     {"mW", 1e-3, power}, {"W", 1, power}, {"kW", 1e3, power}, {"MW", 1e6, power}, {"GW", 1e9, power},
     {"nm", 1e-6, length}, {"um", 1e-3, length}, {"mm", 1, length},
     {"um2", 1e-6, area}, {"mm2", 1, area}, {"mm²", 1, area}, {"mm^2", 1, area}, {"cm2", 100, area},
-    {"USD", 1, money}, {"$", 1, money},
+    {"USD", 1, money}, {"$", 1, money}, {"c", 0.01, money}, {"cents", 0.01, money}, {"¢", 0.01, money},
     {"g", 1, mass}, {"kg", 1e3, mass},
 });
 // clang-format on

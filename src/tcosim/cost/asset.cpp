@@ -14,6 +14,11 @@ bool are_alike(const Parts& one, const Parts& other) {
   return facts(one) == facts(other);
 }
 
+/// The catalogue's studies state volumes of their own.
+bool is_of_a_catalogue_chip(const Setting& setting) {
+  return in_catalogue(setting.where) && setting.where.file.starts_with("models/");
+}
+
 std::optional<std::string> broken_site_limit(const Asset& asset, const Datacenter& site) {
   const auto& [air, liquid, price] = site.cooling;
   if (asset.tdp() > std::max(air, liquid))
@@ -32,18 +37,20 @@ std::optional<std::string> broken_site_limit(const Asset& asset, const Datacente
 Asset::Asset(const ChipDescription& description) : Asset(description, Silicon(description)) {}
 
 Asset::Asset(const ChipDescription& description, const Silicon& silicon)
-    : chip(description.chip), parts(silicon), modelled_tdp(silicon.modelled_tdp) {
+    : chip(description.chip),
+      parts(chip, silicon.materials, silicon.blocks, silicon.modelled_area.anchor),
+      modelled_tdp(silicon.modelled_tdp) {
   if (!description.price_anchor && chip.volume == 0)
     throw InputError(description.settings.front().key_where,
                      fmt::format("{} has neither a 'price' nor a 'volume'", chip.name),
                      "add 'price: 10000 USD' for a chip that is bought, 'volume: 500000' for one that is "
                      "built, or 'rent: 2 USD/h'");
   const Setting* volume = find_setting(description.settings, "volume");
-  has_own_volume = volume != nullptr && !in_catalogue(volume->where);
+  has_own_volume = volume != nullptr && (!is_new() || !is_of_a_catalogue_chip(*volume));
   if (!description.price_anchor) return;
-  Chip anchor = *description.price_anchor;
-  anchor.die_area = chip.die_area;
-  const Parts priced(Silicon({.chip = anchor, .area_anchor = description.area_anchor}));
+  const Chip& anchor = *description.price_anchor;
+  const Materials materials(anchor, silicon.materials);
+  const Parts priced(anchor, materials, model_blocks(anchor, materials), silicon.modelled_area.anchor);
   if (!are_alike(parts, priced)) priced_parts = priced;
 }
 

@@ -17,7 +17,7 @@ struct Asset {
   /// Those of the chip for which the price or the rent was stated, if they differ.
   std::optional<Parts> priced_parts;
   Modelled<Watts> modelled_tdp;
-  /// Whether `volume` is the user's own figure, and not the catalogue's guess at its maker's.
+  /// Whether `volume` was stated for this design, and not for the catalogue's chip that it started from.
   bool has_own_volume = false;
 
   const Technology& technology() const { return parts.materials.technology; }

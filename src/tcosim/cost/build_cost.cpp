@@ -2,12 +2,12 @@
 
 namespace tcosim {
 
-Parts::Parts(const Silicon& silicon)
-    : materials(silicon.materials),
-      area(silicon.modelled_area),
-      dies(silicon.machine.chip.dies),
-      harvest{silicon.machine.chip.spare_cores / dies, silicon.blocks.core_share},
-      memory(silicon.blocks.memory) {}
+Parts::Parts(const Chip& chip, Materials own, const BlockModel& blocks, Area anchors_area)
+    : materials(std::move(own)),
+      area{blocks.area, anchors_area},
+      dies(chip.dies),
+      harvest{chip.spare_cores / dies, blocks.core_share},
+      memory(blocks.memory) {}
 
 BuildCost build_cost(const Parts& parts, Area published) {
   const auto& [process, memory, technology] = parts.materials;

@@ -7,7 +7,7 @@ namespace tcosim {
 
 /// All that the cost of making a chip depends on.
 struct Parts {
-  explicit Parts(const Silicon& silicon);
+  Parts(const Chip& chip, Materials own, const BlockModel& blocks, Area anchors_area);
 
   Materials materials;
   Modelled<Area> area;

@@ -10,7 +10,6 @@ namespace {
 constexpr int base_limit = 32;
 
 void add_price_keys(Keys& keys, Datacenter& site) {
-  keys.add("years", site.years, "The life of chips and hosts.").between(0.1, 50);
   keys.add("network_years", site.network_years, "The life of the network, if it differs.").between(0.1, 50);
   keys.add("cost_of_capital", site.cost_of_capital, "The yearly interest on what is not yet written off.")
       .between(0, 1);
@@ -45,6 +44,9 @@ Settings with_bases(Settings own, int depth) {
   if (depth == base_limit)
     throw InputError(base.where,
                      fmt::format("'base' leads back to itself, or through over {} files", base_limit));
+  for (Setting& setting : own)
+    if (setting.path.ends_with("years") && setting.text.find("year") != std::string::npos)
+      setting.text = fmt::format("{}", parse_quantity(setting.text, "years", setting.where) / one_year.value);
   std::erase_if(own, [](const Setting& setting) { return setting.path == "base"; });
   const SourceFile file = open_source(Shelf::Datacenter, base);
   Settings all = flatten(parse_yaml(file), file.folder);
@@ -63,6 +65,7 @@ double Datacenter::annuity(double term) const {
 Keys datacenter_keys(Datacenter& datacenter) {
   Keys keys;
   keys.add_version(datacenter.version);
+  keys.add("years", datacenter.years, "The life of chips and hosts.").between(0.1, 50);
   keys.add_drawn([&] {
     add_price_keys(keys, datacenter);
     add_load_keys(keys, datacenter);

@@ -31,14 +31,15 @@ class Sizer {
       for (Service& service : services_) service.replicas = rate * service.weight / service.mean;
       count_chips();
     }
-    return deliver(capacity() * site_.utilisation);
+    return deliver(capacity() * working_share());
   }
 
  private:
+  /// Only a deadline claims all of the chips' time.
+  double working_share() const { return demand_.deadline.value > 0 ? 1 : site_.utilisation; }
+
   void for_work() {
-    // Only a deadline claims all of the chips' time.
-    const double share = demand_.deadline.value > 0 ? 1 : site_.utilisation;
-    const double rate = demand_.work / (years_of(demand_, site_) * one_year.value * share);
+    const double rate = demand_.work / (years_of(demand_, site_) * one_year.value * working_share());
     for (Service& service : services_) service.replicas = round_up(rate * service.weight / service.mean);
     buy();
     // The rest of the last server works too.

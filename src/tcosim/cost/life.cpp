@@ -12,6 +12,8 @@ double compounded(double yearly, double years) { return yearly == 0 ? 1 : std::p
 
 }  // namespace
 
+double Timeline::bought_speedup() const { return compounded(bought_gain, years_of_waiting()); }
+
 Dollars Timeline::respins(const Asset& asset) const {
   if (!asset.is_new()) return {};
   return (respin.price.value > 0 ? respin.price : asset.parts.materials.process.masks) * respin.chance;
@@ -61,14 +63,15 @@ SoftwareShare software_share(const Asset& asset, bool runs_libraries) {
   // Whoever states a gain for a shipping chip expects it to pass what it has.
   const double ceiling = std::max(first, or_else(own.ceiling, own.gain > 0 && !asset.is_new() ? 1 : mature));
   const double counted = runs_libraries ? mature : 1;
-  return {first / counted, own.gain >= 0 ? own.gain : usual.gain, ceiling / counted};
+  return {std::min(1.0, first / counted), own.gain >= 0 ? own.gain : usual.gain,
+          std::min(1.0, ceiling / counted)};
 }
 
 Speed speed_over(double years, const Asset& asset, const SoftwareShare& share, const Timeline& timeline) {
   const double waiting = timeline.years_of_waiting();
   const double growth = timeline.workload_growth;
-  const double gain = asset.chip.payment() == Payment::Built ? 0 : timeline.bought_gain;
-  const double on_arrival = compounded(gain, waiting) / compounded(growth, waiting);
+  const double gained = asset.chip.payment() == Payment::Built ? 1 : timeline.bought_speedup();
+  const double on_arrival = gained / compounded(growth, waiting);
   // Speed rises and then falls, so it is least at one of the ends.
   const double least =
       growth == 0 ? share.first : std::min(share.first, share.at(years) / compounded(growth, years));

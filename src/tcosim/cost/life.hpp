@@ -21,6 +21,8 @@ struct Timeline {
 
   /// Until new designs are expected.
   double years_of_waiting() const { return (lead_time + respin.delay * respin.chance) / one_year; }
+  /// What bought and rented chips have gained by then.
+  double bought_speedup() const;
   /// What respins of this chip are expected to cost.
   Dollars respins(const Asset& asset) const;
 };
@@ -39,7 +41,8 @@ struct SoftwareShare {
   double mean(double years, double growth = 0) const;
 };
 
-/// A simulation of real libraries has mature software's losses already, so they do not count again.
+/// A simulation of real libraries has mature software's losses already, so they do not count again, and
+/// no share passes theirs.
 SoftwareShare software_share(const Asset& asset, bool runs_libraries);
 
 /// Over some years, as multiples of a chip's speed today with perfect software.

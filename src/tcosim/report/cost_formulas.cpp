@@ -21,6 +21,26 @@ std::string say(std::string_view pattern, Values... values) {
   return fmt::format(fmt::runtime(pattern), figure(values)...);
 }
 
+template <class Figure>
+std::string anchoring(Figure published, const Modelled<Figure>& modelled) {
+  if (modelled.anchor.value == 0 || modelled.anchor == modelled.own) return "";
+  return say("{} published x {} from its blocks / {} from the published chip's", published, modelled.own,
+             modelled.anchor);
+}
+
+/// A term for each number of defects, for as long as they matter.
+std::string harvesting(const Parts& parts, Area die) {
+  const auto yield = [&](std::int64_t spares) {
+    return die_yield(die, parts.materials.process.defects_per_cm2,
+                     parts.materials.technology.price.clustering, {spares, parts.harvest.core_share});
+  };
+  std::string text = say("{} with none", yield(0));
+  for (std::int64_t count = 1; count <= parts.harvest.spares && yield(count) - yield(count - 1) > 2e-5;
+       ++count)
+    text += fmt::format(" + {:.5f}", yield(count) - yield(count - 1));
+  return text + " with one or more, all in cores";
+}
+
 void add_making(const Asset& asset, const Ownership& own, CostFormulas& text) {
   using enum CapexLine;
   const auto& [process, memory, technology] = asset.parts.materials;
@@ -32,6 +52,9 @@ void add_making(const Asset& asset, const Ownership& own, CostFormulas& text) {
       say("3.14159 x {0} mm x ({0} / (4 x {1} mm ^ 2) - 1 / (1.41421 x {1}))", usable_wafer_diameter, pitch);
   text.perfect_yield = say("(1 + {0} cm2 x {1} defects/cm2 / {2}) ^ -{2}", die / 100, process.defects_per_cm2,
                            price.clustering);
+  text.harvested_yield = harvesting(asset.parts, die);
+  text.die_area = anchoring(asset.chip.die_area, asset.parts.area);
+  text.tdp = anchoring(asset.chip.tdp, asset.modelled_tdp);
   text.capex[Die] = say("{} USD a wafer / ({} dies x {} yield) x {} in a chip", process.wafer,
                         build.dies_per_wafer, build.yield, asset.parts.dies);
   text.capex[Memory] =

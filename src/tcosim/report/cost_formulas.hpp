@@ -13,9 +13,13 @@ struct CostFormulas {
 
   EnumArray<CapexLine, std::string> capex;
   EnumArray<OpexLine, std::string> opex;
+  /// These two are empty unless a published figure was scaled.
+  std::string die_area;
+  std::string tdp;
   std::string dies_per_wafer;
   /// Of dies with no defect.
   std::string perfect_yield;
+  std::string harvested_yield;
   std::string mean_system_power;
   /// In kg.
   std::string embodied_carbon;

@@ -3,6 +3,7 @@
 #include "tcosim/report/cost_formulas.hpp"
 #include "tcosim/report/notes.hpp"
 #include "tcosim/report/reports.hpp"
+#include "tcosim/report/setting_notes.hpp"
 #include "tcosim/report/text_table.hpp"
 
 namespace tcosim {
@@ -68,6 +69,7 @@ class CostWriter {
       report_.lists[list].rows.push_back({{"name", std::string(name)},
                                           {list == Opex ? "usd_per_year" : "usd", amount.value},
                                           {"formula", formula}});
+      report_.csv_fields.push_back({fmt::format("{}.{}", report_.lists[list].name, name), amount.value});
       // A built chip's parts are lines of its CapEx.
       if (list != Build || chip_.payment() != Payment::Built)
         add(fmt::format("  {}", name), amount, times, formula);
@@ -103,17 +105,15 @@ class CostWriter {
       table.add({name, readable(value), formula});
     };
     const Materials& materials = silicon_.materials;
-    const Harvest& harvest = asset_.parts.harvest;
+    if (!formulas_.die_area.empty()) add("area in mm2", silicon_.die_area.value, formulas_.die_area);
+    if (!formulas_.tdp.empty()) add("rating in W", own_.tdp.value, formulas_.tdp);
     add("dies on a wafer", own_.build.dies_per_wafer, formulas_.dies_per_wafer);
     add("share with no defect",
         die_yield(silicon_.one_die(), materials.process.defects_per_cm2,
                   materials.technology.price.clustering),
         formulas_.perfect_yield);
-    if (harvest.spares > 0)
-      table.add(
-          {"yield", readable(own_.build.yield),
-           fmt::format("those, and dies with up to {} defects that all lie in cores, {:.1f}% of the area",
-                       harvest.spares, 100 * harvest.core_share)});
+    if (asset_.parts.harvest.spares > 0)
+      add("yield, with spare cores", own_.build.yield, formulas_.harvested_yield);
     add("mean W with its host", own_.mean_system_power.value, formulas_.mean_system_power);
     add("embodied kg CO2e", own_.embodied_carbon.value / 1e3, formulas_.embodied_carbon);
     add("operating kg CO2e", own_.operating_carbon.value / 1e3, formulas_.operating_carbon);
@@ -163,7 +163,9 @@ class CostWriter {
 }  // namespace
 
 Report cost_report(const ChipDescription& description, const Datacenter& datacenter) {
-  return CostWriter(description, datacenter).write();
+  Report report = CostWriter(description, datacenter).write();
+  std::ranges::copy(idle_settings(description), std::back_inserter(report.notes));
+  return report;
 }
 
 }  // namespace tcosim

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/report/setting_notes.hpp"
+
 namespace tcosim {
 
 std::string describe(const Job& job) {
@@ -51,6 +53,7 @@ std::vector<std::string> study_notes(const Study& study) {
   };
   for (const Job& job : study.jobs) add(job.assumptions);
   for (const DesignFamily& family : study.families) add(family.chip.assumptions);
+  add(idle_settings(study));
   return notes;
 }
 

@@ -98,6 +98,8 @@ Row ranking_row(const RankingView& view, const DesignResult& design) {
   row.push_back(optional_field("ratio_to_baseline", view.gain(score)));
   if (view.demand().sizes_a_fleet()) append(row, fleet_fields(view, score));
   if (view.has_odds()) append(row, odds_fields(view, design.odds));
+  if (view.has_odds() && view.demand().power_budget.value > 0)
+    row.push_back({"over_budget_probability", design.odds.of_passing_budget});
   append(row, {{"bound", std::string(name_of(score.bound))},
                {"payment", std::string(name_of(score.payment))},
                {"bought", score.payment == Payment::Bought},
@@ -125,6 +127,9 @@ Row part_row(const RankingView& view, const Job& job, const std::string& design,
 
 void add_decision_fields(const RankingView& view, Report& report) {
   const Ranking& ranking = view.ranking;
+  if (const Timeline& timeline = view.study.economy.timeline; !timeline.settings.empty())
+    report.fields.insert(report.fields.end(), {{"years_until_arrival", timeline.years_of_waiting()},
+                                               {"bought_speedup", timeline.bought_speedup()}});
   Report::List choices{"build_or_buy"};
   for (const BuildOrBuy& choice : ranking.build_or_buy) {
     const bool is_rented = ranking.feasible[choice.bought].score.payment == Payment::Rented;

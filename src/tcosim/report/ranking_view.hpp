@@ -23,7 +23,9 @@ struct RankingView {
   double dollars_per_million(double perf_per_tco) const;
   double grams_per_million(const Score& score) const;
   Dollars price_of_work(const Score& score) const;
-  Seconds duration_of_work(const Score& score) const { return Seconds{demand().work / score.fleet.capacity}; }
+  Seconds duration_of_work(const Score& score) const {
+    return Seconds{demand().work / score.fleet.delivered};
+  }
   /// From its first day until the weights no longer fit its plan; none if they do not grow.
   std::optional<double> years_until_outgrown(const DesignResult& design) const;
 };

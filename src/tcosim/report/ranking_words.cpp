@@ -23,7 +23,7 @@ std::string winner_sentence(const RankingView& view) {
 }
 
 std::string odds_sentence(const RankingView& view) {
-  if (!view.has_odds() || view.ranking.feasible.size() == 1) return "";
+  if (!view.has_odds()) return "";
   const DesignResult& winner = view.winner();
   double siblings = 0;
   for (const DesignResult& design : view.ranking.feasible)
@@ -35,7 +35,26 @@ std::string odds_sentence(const RankingView& view) {
     text += fmt::format(" and its siblings {}", percent(siblings));
   if (view.ranking.baseline.value_or(0) > 0)
     text += fmt::format("; it beats the baseline in {}", percent(winner.odds.of_beating_baseline));
+  if (winner.odds.of_passing_budget > 0)
+    text += fmt::format("; its fleet passes the power budget in {}", percent(winner.odds.of_passing_budget));
   return text + ".";
+}
+
+std::string timeline_sentence(const RankingView& view) {
+  const Timeline& timeline = view.study.economy.timeline;
+  std::vector<std::string> sentences;
+  if (const double years = timeline.years_of_waiting(); years > 0)
+    sentences.push_back(
+        fmt::format("All of this starts in {:.3g} years, when new designs are expected.", years));
+  if (const double speedup = timeline.bought_speedup(); speedup > 1)
+    sentences.push_back(fmt::format(
+        "Bought and rented chips stand for successors that are {:.2f}x as fast at the same cost and "
+        "power; today's would take that many times the chips.",
+        speedup));
+  if (timeline.workload_growth > 0)
+    sentences.push_back(fmt::format("The work for all {} grows by {:g}% each year from today.", view.things(),
+                                    100 * timeline.workload_growth));
+  return sentences.empty() ? "" : fmt::format("Timeline: {}", fmt::join(sentences, " "));
 }
 
 std::string fleet_sentence(const RankingView& view) {
@@ -48,9 +67,9 @@ std::string fleet_sentence(const RankingView& view) {
       counted(fleet.chips, "chip"), counted(fleet.servers, "server"), counted(fleet.racks, "rack"),
       readable(fleet.power.value / 1e6), with_commas(score.tco.value * fleet.replicas));
   if (demand.work > 0)
-    return fmt::format("{}. The work takes {} days, and ${} of that.", text,
-                       readable(view.duration_of_work(score) / one_day),
-                       readable(view.price_of_work(score).value));
+    return fmt::format(
+        "{}. The work takes {} days, and ${} of that; other work is taken to pay for the rest.", text,
+        readable(view.duration_of_work(score) / one_day), readable(view.price_of_work(score).value));
   return fmt::format(
       "{}. It delivers {} {}/s{}.", text, readable(fleet.delivered), view.things(),
       demand.rate > 0 ? fmt::format(", with room for peaks of {:g} times that", demand.peak) : "");
@@ -60,7 +79,8 @@ std::string software_sentence(const RankingView& view) {
   const Score& score = view.winner().score;
   std::vector<std::string> losses;
   for (const auto& [rival, share] : view.ranking.losing_shares)
-    losses.push_back(fmt::format("at {} it would lose to {}", percent(share), view.label(rival)));
+    if (view.ranking.feasible[rival].score.perf_per_tco() < score.perf_per_tco())
+      losses.push_back(fmt::format("at {} it would lose to {}", percent(share), view.label(rival)));
   if (losses.empty()) return "";
   const std::string reach = percent(score.first_share) == percent(score.mean_share)
                                 ? ""
@@ -100,7 +120,7 @@ std::string capex_sentence(const RankingView& view) {
 void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) {
   if (!view.demand().sizes_a_fleet()) return;
   notes.push_back(fmt::format(
-      "Owned fleets have {:g}% of spare chips, in whole servers. A built design's NRE is spread over its "
+      "Owned fleets have {:g}% of spare chips, in whole servers. A new design's NRE is spread over its "
       "fleet, "
       "unless you give it a larger 'volume'. Megawatts are the computers' rating, before the PUE.",
       100 * view.study.economy.datacenter.spares));
@@ -111,8 +131,8 @@ void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) 
 }  // namespace
 
 std::string verdict_of(const RankingView& view) {
-  std::vector<std::string> sentences{winner_sentence(view), odds_sentence(view), fleet_sentence(view),
-                                     software_sentence(view)};
+  std::vector<std::string> sentences{winner_sentence(view), timeline_sentence(view), odds_sentence(view),
+                                     fleet_sentence(view), software_sentence(view)};
   for (const BuildOrBuy& choice : view.ranking.build_or_buy)
     sentences.push_back(building_sentence(view, choice));
   sentences.push_back(capex_sentence(view));

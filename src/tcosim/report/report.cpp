@@ -74,7 +74,9 @@ std::string csv_cell(const Field& field) {
 
 std::string render_csv(const Report& report) {
   std::vector<const Row*> rows;
-  if (report.csv_lists == 0) rows.push_back(&report.fields);
+  Row only = report.fields;
+  only.insert(only.end(), report.csv_fields.begin(), report.csv_fields.end());
+  if (report.csv_lists == 0) rows.push_back(&only);
   for (std::size_t list = 0; list < report.csv_lists; ++list)
     for (const Row& row : report.lists[list].rows) rows.push_back(&row);
   std::vector<std::string> columns;

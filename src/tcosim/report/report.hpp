@@ -39,6 +39,8 @@ struct Report {
   std::vector<List> lists;
   /// CSV has the rows of this many lists, or with 0, one row of the fields.
   std::size_t csv_lists = 0;
+  /// What that one row has beside the fields, in place of the lists.
+  Row csv_fields;
   /// For people.
   std::string text;
   /// Whether `text` is a file's content.

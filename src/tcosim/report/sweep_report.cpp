@@ -51,9 +51,7 @@ void add_size(const RankingView& view, const Score& score, Cells& cells) {
 
 void add_worth(const RankingView& view, const DesignResult& design, Cells& cells) {
   const Score& score = design.score;
-  const auto dollars = [&](double perf_per_tco) {
-    return perf_per_tco > 0 ? readable(view.dollars_per_million(perf_per_tco)) : "none";
-  };
+  const auto dollars = [&](double perf_per_tco) { return readable(view.dollars_per_million(perf_per_tco)); };
   const std::optional<double> gain = view.gain(score);
   cells.emplace_back(">$/M " + view.things(), dollars(score.perf_per_tco()));
   if (view.has_odds()) {

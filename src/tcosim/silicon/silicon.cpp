@@ -9,8 +9,13 @@ namespace tcosim {
 
 namespace {
 
-BlockModel blocks_of(const std::shared_ptr<const Chip>& anchor) {
-  return anchor ? model_blocks(*anchor, Materials(*anchor)) : BlockModel{};
+BlockModel blocks_of(const std::shared_ptr<const Chip>& anchor, const Materials& design) {
+  return anchor ? model_blocks(*anchor, Materials(*anchor, design)) : BlockModel{};
+}
+
+/// The rating that a chip of this style gets if none is published.
+Watts usual_rating(const BlockModel& blocks, const Chip& chip, const Technology::Energy& energy) {
+  return blocks.tdp * (energy.unmodelled * energy.rating[chip.core.style]);
 }
 
 /// The cycles that an SRAM takes, if one of another size takes `stated`. A request and its answer each cross
@@ -28,12 +33,13 @@ double cycles_at_size(double stated, Bytes timed, Bytes size, Hertz clock, const
 Silicon::Silicon(const ChipDescription& description)
     : materials(description.chip),
       blocks(model_blocks(description.chip, materials)),
-      modelled_area{blocks.area, blocks_of(description.area_anchor).area},
-      modelled_tdp{blocks.tdp * materials.technology.energy.unmodelled,
-                   blocks_of(description.tdp_anchor).tdp * materials.technology.energy.unmodelled},
+      modelled_area{blocks.area, blocks_of(description.area_anchor, materials).area},
+      modelled_tdp{usual_rating(blocks, description.chip, materials.technology.energy),
+                   usual_rating(blocks_of(description.tdp_anchor, materials), description.chip,
+                                materials.technology.energy)},
       die_area(modelled_area.resolve(description.chip.die_area)) {
   const Watts tdp = modelled_tdp.resolve(description.chip.tdp);
-  const double scale = tdp / blocks.tdp;
+  const double scale = description.tdp_anchor ? tdp / blocks.tdp : materials.technology.energy.unmodelled;
   const Energies& raw = blocks.energy;
   // Where the cores' energy is known, a high rating is only a limit, and raises nothing else.
   const bool is_known = description.chip.switching_energy > 0;

@@ -1,5 +1,6 @@
 #include "tcosim/silicon/technology.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -59,8 +60,13 @@ void add_energy_keys(Keys& keys, Technology::Energy& energy) {
   keys.add("energy.rated_share", energy.rated_share,
            "The share of their peak that all else draws at the rating, beside busy matrix units.");
   keys.add("energy.unmodelled", energy.unmodelled,
-           "Real power over the blocks' sum, for a chip with no published rating: control and regulators.")
+           "Real energy over the blocks' sum, for a chip with no published rating: control and regulators.")
       .positive();
+  for (const CoreStyle style : values_of<CoreStyle>())
+    keys.add(fmt::format("energy.rating.{}", name_of(style)), energy.rating[style],
+             fmt::format("The rating of such a {} chip, over what it would draw at its full clock.",
+                         name_of(style)))
+        .positive();
 }
 
 void add_price_keys(Keys& keys, Technology::Prices& price) {
@@ -109,6 +115,16 @@ Sourced<Figures> load_once(Shelf shelf, const Reference& reference, Keys (*decla
   Sourced<Figures> figures;
   figures.settings = std::make_shared<Settings>(load_into<Figures>(figures, file, declare));
   return loaded[key] = figures;
+}
+
+template <class Figures>
+void take_if_only_prices_differ(Sourced<Figures>& own, Sourced<Figures> other, Keys (*declare)(Figures&)) {
+  if (own.settings == other.settings) return;
+  const Keys ours = declare(own);
+  const Keys theirs = declare(other);
+  if (std::ranges::equal(ours.all(), theirs.all(),
+                         [](const Key& a, const Key& b) { return a.is_drawn || a.value() == b.value(); }))
+    own = std::move(other);
 }
 
 /// Model files leave nothing to defaults, so that each figure has a source.
@@ -188,5 +204,11 @@ Materials::Materials(const Chip& chip)
     : process(load_once(Shelf::Process, chip.process, process_keys)),
       memory(load_once(Shelf::Memory, chip.dram.type, memory_keys)),
       technology(load_once(Shelf::Technology, chip.technology, technology_keys)) {}
+
+Materials::Materials(const Chip& anchor, const Materials& design) : Materials(anchor) {
+  technology = design.technology;
+  take_if_only_prices_differ(process, design.process, process_keys);
+  take_if_only_prices_differ(memory, design.memory, memory_keys);
+}
 
 }  // namespace tcosim

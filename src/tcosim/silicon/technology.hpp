@@ -83,6 +83,7 @@ struct Technology {
     double least_voltage = 1;
     double rated_share = 1;
     double unmodelled = 1;
+    EnumArray<CoreStyle, double> rating;
   } energy;
 
   Per<Seconds, Length> wire_delay;
@@ -136,6 +137,9 @@ struct Sourced : Figures {
 /// The three files that a chip names.
 struct Materials {
   explicit Materials(const Chip& chip);
+  /// Those of the chip from which a design derives. What the design only assumes differently holds for that
+  /// chip too: the technology, and other prices for the same process or memory.
+  Materials(const Chip& anchor, const Materials& design);
 
   Sourced<Process> process;
   Sourced<MemoryDevice> memory;

@@ -32,7 +32,12 @@ Appraiser::Appraiser(Economy economy, const ChipDescription& design, std::span<c
 }
 
 std::size_t Appraiser::holding_for(const ChipDescription& description) {
-  const auto found = std::ranges::find(holdings_, &description, &Holding::description);
+  // A chip that is named twice is still designed once.
+  const auto found = std::ranges::find_if(holdings_, [&](const Holding& holding) {
+    return holding.description == &description ||
+           agree(holding.description->chip, description.chip,
+                 [](std::string_view path) { return path != "name" && path != "about"; });
+  });
   if (found != holdings_.end()) return found - holdings_.begin();
   Holding& holding = holdings_.emplace_back(Holding{&description, Asset(description)});
   holding.simulated_tdp = holding.asset.tdp();
@@ -53,7 +58,7 @@ Score Appraiser::appraise() {
   score.fleet = size_fleet(economy_.demand, economy_.datacenter, services_, stocks_);
 
   const double each = 1 / score.fleet.replicas;
-  score.perf = score.fleet.is_within_budget ? score.fleet.delivered * each : 0;
+  score.perf = score.fleet.delivered * each;
   score.capacity = score.fleet.capacity * each;
   EnumArray<Bound, double> bounds;
   for (const Use& use : uses_) {

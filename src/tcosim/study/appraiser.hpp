@@ -11,7 +11,7 @@ namespace tcosim {
 
 /// What one replica delivers and costs. In a fleet it carries its share of the spares and the idle time.
 struct Score {
-  /// Each second, on average over its life; and the same while it works. Zero if no fleet fits the budget.
+  /// Each second, on average over its life; and the same while it works.
   double perf = 0;
   double capacity = 0;
   double chips = 0;

@@ -74,8 +74,9 @@ std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& r
   for (auto& [place, share] : shares) {
     const auto wins = [&, to_beat = ranking.feasible[place].score.perf_per_tco()](double software) {
       const Measured measured = trial.run(software);
-      return measured.reason.empty() &&
-             Appraiser(study.economy, design, measured.whole).appraise().perf_per_tco() > to_beat;
+      if (!measured.reason.empty()) return false;
+      const Score score = Appraiser(study.economy, design, measured.whole).appraise();
+      return score.fleet.is_within_budget && score.perf_per_tco() > to_beat;
     };
     share = winner.score.mean_share * turning_point(0, 1, share_halvings, wins);
   }

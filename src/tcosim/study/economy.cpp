@@ -18,6 +18,10 @@ Amount read_amount(const std::string& text, const Location& where, std::span<con
   std::vector<std::pair<std::string, double>> units{{things, 1}};
   if (jobs.size() == 1 && jobs[0].workload.task == Task::Serve)
     units.emplace_back("requests", lengths_of(jobs[0]).output_tokens);
+  for (std::size_t plurals = units.size(), i = 0; i < plurals; ++i)
+    units.emplace_back(
+        units[i].first == "mixes" ? "mix" : units[i].first.substr(0, units[i].first.size() - 1),
+        units[i].second);
   const std::string help = fmt::format("write it like '1e6 {0}/s', '5e9 {0}/day' or '2e12 {0}'", things);
   for (const auto& [name, size] : units) {
     const std::size_t start = plain.find(name);
@@ -53,19 +57,31 @@ void make_plain(Setting& setting, std::span<const Job> jobs) {
   for (std::string& end : setting.range) convert(end);
 }
 
+void refuse_if(bool is_wrong, const Settings& settings, std::string_view path, std::string_view cause,
+               std::string_view help) {
+  if (const Setting* setting = find_setting(settings, path); setting != nullptr && is_wrong)
+    throw InputError(setting->key_where, cause, help);
+}
+
 void check_demand(const Demand& demand, const Datacenter& datacenter) {
-  const auto refuse = [&](std::string_view path, bool is_wrong, std::string_view cause,
-                          std::string_view help) {
-    if (const Setting* setting = find_setting(demand.settings, path); setting != nullptr && is_wrong)
-      throw InputError(setting->key_where, cause, help);
-  };
-  refuse("demand.work", demand.rate > 0, "a demand is a 'rate' or a fixed amount of 'work', not both",
-         "keep one");
-  refuse("demand.peak", demand.rate == 0, "only a 'rate' has a peak", "add one, or remove 'peak'");
-  refuse("demand.deadline", demand.work == 0, "only 'work' has a deadline", "add it, or remove 'deadline'");
-  refuse("demand.deadline", demand.deadline > datacenter.life(),
-         fmt::format("the deadline lies past the chips' life of {:g} years", datacenter.years),
-         "shorten it, or raise the datacenter's 'years'");
+  const Settings& given = demand.settings;
+  refuse_if(demand.rate > 0, given, "demand.work",
+            "a demand is a 'rate' or a fixed amount of 'work', not both", "keep one");
+  refuse_if(demand.rate == 0, given, "demand.peak", "only a 'rate' has a peak", "add one, or remove 'peak'");
+  refuse_if(demand.work == 0, given, "demand.deadline", "only 'work' has a deadline",
+            "add it, or remove 'deadline'");
+  refuse_if(demand.deadline > datacenter.life(), given, "demand.deadline",
+            fmt::format("the deadline lies past the chips' life of {:g} years", datacenter.years),
+            "shorten it, or raise the datacenter's 'years'");
+}
+
+void check_timeline(const Timeline& timeline) {
+  const Settings& given = timeline.settings;
+  const auto lacks = [&](std::string_view path) { return find_setting(given, path) == nullptr; };
+  for (const char* path : {"respin.delay", "respin.price"})
+    refuse_if(lacks("respin.chance"), given, path, "a respin needs a chance", "add 'respin.chance: 0.3'");
+  refuse_if(lacks("lead_time") && lacks("respin.chance"), given, "bought_gain",
+            "bought chips gain only while new designs are awaited", "add 'lead_time: 2 years'");
 }
 
 }  // namespace
@@ -81,11 +97,14 @@ Economy read_economy(const Node& root, const std::filesystem::path& folder, std:
 
   if (const Node* timeline = root.find("timeline")) economy.timeline.settings = flatten(*timeline);
   timeline_keys(economy.timeline).assign(economy.timeline.settings);
+  check_timeline(economy.timeline);
 
   Node stated{Node::Kind::Map};
   for (const char* key : {"demand", "power_budget"})
     if (const Node* entry = root.find(key)) stated.children.push_back(*entry);
   Demand& demand = economy.demand;
+  if (const Node* entry = root.find("demand"); entry != nullptr && entry->is_map() && entry->children.empty())
+    throw InputError(entry->where, "'demand' is empty", "give a 'rate', or an amount of 'work'");
   demand.settings = flatten(stated);
   for (Setting& setting : demand.settings)
     if (setting.path == "demand" || setting.path == "demand.rate" || setting.path == "demand.work")

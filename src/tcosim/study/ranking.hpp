@@ -16,6 +16,7 @@ struct Odds {
   double p90 = 0;
   double of_winning = 0;
   double of_beating_baseline = 0;
+  double of_passing_budget = 0;
 };
 
 struct DesignResult {

@@ -143,10 +143,17 @@ void read_families(const Node& root, const std::filesystem::path& folder, Study&
 }
 
 void read_uncertainty(const Node& entry, Study& study) {
-  const bool is_flag = entry.kind == Node::Kind::Scalar;
-  if (is_flag && !parse_flag(setting_of(entry))) return;
   study.uncertainty.samples = usual_samples;
-  if (!is_flag && entry.kind != Node::Kind::Null) uncertainty_keys(study.uncertainty).assign(flatten(entry));
+  const Keys keys = uncertainty_keys(study.uncertainty);
+  if (entry.kind == Node::Kind::Scalar) {
+    if (entry.text.find_first_of("0123456789") == 0) {
+      keys.assign({{"samples", entry.text, entry.key_where, entry.where}});
+    } else if (!parse_flag(setting_of(entry))) {
+      study.uncertainty.samples = 0;
+    }
+  } else if (entry.kind != Node::Kind::Null) {
+    keys.assign(flatten(entry));
+  }
   if (static_cast<double>(study.uncertainty.samples) * study.size() > appraisal_limit)
     throw InputError(entry.where,
                      fmt::format("samples times designs come to over {}", with_commas(appraisal_limit)),

@@ -1,11 +1,14 @@
 #include "tcosim/study/uncertainty.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <mutex>
 
 #include <oneapi/tbb/parallel_for.h>
+
+#include "tcosim/base/hash.hpp"
 
 namespace tcosim {
 namespace {
@@ -35,22 +38,32 @@ struct Subject {
   std::vector<Input> inputs;
 };
 
+struct Drawn {
+  /// Perf/TCO in each draw.
+  std::vector<double> scores;
+  double over_budget = 0;
+  /// Equal for designs that tie in every draw.
+  std::uint64_t hash = 0;
+};
+
 class Draws {
  public:
   explicit Draws(const Study& study) : study_(study) {}
 
-  /// A design's perf/TCO in each draw.
-  std::vector<double> scores_of(const DesignResult& result) {
+  Drawn of(const DesignResult& result) {
     Subject subject(study_, result);
     std::vector<const double*> deviates;
     deviates.reserve(subject.inputs.size());
     for (const Input& input : subject.inputs) deviates.push_back(deviates_for(input.name).data());
-    std::vector<double> scores(study_.uncertainty.samples);
-    for (std::size_t draw = 0; draw < scores.size(); ++draw) {
+    Drawn drawn{std::vector<double>(study_.uncertainty.samples)};
+    for (std::size_t draw = 0; draw < drawn.scores.size(); ++draw) {
       for (std::size_t i = 0; i < deviates.size(); ++i) subject.inputs[i].move(deviates[i][draw]);
-      scores[draw] = subject.appraiser.appraise().perf_per_tco();
+      const Score score = subject.appraiser.appraise();
+      drawn.scores[draw] = score.perf_per_tco();
+      drawn.over_budget += score.fleet.is_within_budget ? 0 : 1;
+      mix(drawn.hash, std::bit_cast<std::uint64_t>(drawn.scores[draw]));
     }
-    return scores;
+    return drawn;
   }
 
  private:
@@ -79,11 +92,13 @@ void add_odds(const Study& study, Ranking& ranking) {
   };
   Draws draws(study);
   const std::vector<double> baseline =
-      ranking.baseline ? draws.scores_of(ranking.feasible[*ranking.baseline]) : std::vector<double>{};
+      ranking.baseline ? draws.of(ranking.feasible[*ranking.baseline]).scores : std::vector<double>{};
   std::vector<Leader> leaders(study.uncertainty.samples);
+  std::vector<std::uint64_t> hashes(ranking.feasible.size());
   std::mutex guard;
   tbb::parallel_for(std::size_t{0}, ranking.feasible.size(), [&](std::size_t place) {
-    std::vector<double> scores = draws.scores_of(ranking.feasible[place]);
+    auto [scores, over_budget, hash] = draws.of(ranking.feasible[place]);
+    hashes[place] = hash;
     {
       const std::scoped_lock lock(guard);
       for (std::size_t draw = 0; draw < scores.size(); ++draw)
@@ -96,10 +111,16 @@ void add_odds(const Study& study, Ranking& ranking) {
       beaten += scores[draw] > baseline[draw] ? 1 : 0;
     ranking.feasible[place].odds = {.p10 = percentile(scores, 0.1),
                                     .p90 = percentile(scores, 0.9),
-                                    .of_beating_baseline = beaten / scores.size()};
+                                    .of_beating_baseline = beaten / scores.size(),
+                                    .of_passing_budget = over_budget / scores.size()};
   });
-  for (const Leader& leader : leaders) ++ranking.feasible[leader.place].odds.of_winning;
-  for (DesignResult& design : ranking.feasible) design.odds.of_winning /= leaders.size();
+  // Designs that always tie share their wins.
+  std::map<std::uint64_t, double> wins;
+  std::map<std::uint64_t, double> equals;
+  for (const Leader& leader : leaders) ++wins[hashes[leader.place]];
+  for (const std::uint64_t hash : hashes) ++equals[hash];
+  for (std::size_t place = 0; place < hashes.size(); ++place)
+    ranking.feasible[place].odds.of_winning = wins[hashes[place]] / (equals[hashes[place]] * leaders.size());
 }
 
 void add_swings(const Study& study, Ranking& ranking) {

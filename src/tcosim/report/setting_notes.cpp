@@ -1,0 +1,72 @@
+#include "tcosim/report/setting_notes.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace tcosim {
+namespace {
+
+bool is_users(const Settings& settings, std::string_view path) {
+  const Setting* setting = find_setting(settings, path);
+  return setting != nullptr && !in_catalogue(setting->where);
+}
+
+void add_undrawn(const Keys& keys, const Settings& settings, std::vector<std::string>& notes) {
+  for (const Key& key : keys.all()) {
+    if (key.is_drawn || !is_users(settings, key.path)) continue;
+    if (const Setting& setting = *find_setting(settings, key.path);
+        !setting.range.empty() && !setting.is_fitted)
+      notes.push_back(fmt::format(
+          "The range of '{}' is not drawn; docs/keys.md marks the keys whose ranges are.", key.path));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> idle_settings(const ChipDescription& description) {
+  const Chip& chip = description.chip;
+  const Payment payment = chip.payment();
+  std::vector<std::string> notes;
+  const auto add_if = [&](bool is_idle, std::string_view path, std::string_view why) {
+    if (is_idle && is_users(description.settings, path))
+      notes.push_back(fmt::format("For {}, '{}' {}.", chip.name, path, why));
+  };
+  add_if(payment != Payment::Built, "nre", "has no effect, since the chip is not built");
+  add_if(payment != Payment::Rented, "rent_reserved", "has no effect, since the chip is not rented");
+  for (const char* path : {"host.price", "network.bandwidth", "links.domain", "links.topology"})
+    add_if(payment == Payment::Rented, path, "does not change the rent, so state the rent that goes with it");
+  add_if(chip.maturity.ceiling < chip.maturity.share, "maturity.ceiling",
+         "has no effect, since it is below the share");
+  return notes;
+}
+
+std::vector<std::string> idle_settings(const Study& study) {
+  constexpr auto statements =
+      std::to_array<std::string_view>({"tdp", "die_area", "host.chips", "host.price", "host.power"});
+  std::vector<std::string> notes;
+  for (std::size_t i = 0; i < study.families.size(); ++i) {
+    ChipDescription design = study.design({i});
+    std::ranges::copy(idle_settings(design), std::back_inserter(notes));
+    for (const Settings& axis : study.families[i].axes)
+      if (std::ranges::count(statements, axis.front().path) > 0)
+        notes.push_back(fmt::format(
+            "'{}' states a fact and is no choice of design, so its cheapest value may win for nothing.",
+            axis.front().path));
+    const Chip& chip = design.chip;
+    if (chip.volume > 0 && chip.maturity.shipped == 0 && !Asset(design).has_own_volume &&
+        !study.economy.demand.sizes_a_fleet())
+      notes.push_back(
+          fmt::format("{} spreads its NRE over {} chips, as the chip that it starts from does. Set its "
+                      "'volume', or give a 'demand'.",
+                      chip.name, with_commas(chip.volume)));
+    if (study.uncertainty.samples > 0) add_undrawn(chip_keys(design.chip), design.settings, notes);
+  }
+  Datacenter site = study.economy.datacenter;
+  if (study.uncertainty.samples > 0) add_undrawn(datacenter_keys(site), site.settings, notes);
+  if (study.economy.demand.rate > 0 && is_users(site.settings, "utilisation"))
+    notes.emplace_back("The demand's rate and peak set the utilisation, in place of the datacenter's.");
+  return notes;
+}
+
+}  // namespace tcosim
