@@ -218,6 +218,12 @@ TEST(Uncertainty, ChancesFollowTheTriangle) {
   EXPECT_NEAR(result["inputs"][0]["ratio_at_high"], 0.75, 1e-9);
 }
 
+TEST(Uncertainty, DrawsDoNotDependOnWhereAFigureStands) {
+  const std::string design = "[{chip: l4, set: {price: {estimate: 2000 USD, range: [1000 USD, 9000 USD]}}}]";
+  EXPECT_EQ(swept(design, "uncertainty: 50")["ranking"],
+            swept("\n  " + design, "uncertainty: 50")["ranking"]);
+}
+
 TEST(Uncertainty, EqualDesignsShareTheirWinsAndABudgetMayBePassed) {
   const std::string demand = "demand: 1e7 samples/s\n";
   const double megawatts = swept("[l4]", demand)["ranking"][0]["fleet_mw"];
@@ -264,7 +270,7 @@ TEST(Studies, CapexPicksAHigherClockThanTco) {
       *std::ranges::max_element(ranking, {}, [](const Json& row) { return number(row["perf_per_capex"]); });
   EXPECT_EQ(ranking[0]["vary.clock"], "1.4 GHz");
   EXPECT_EQ(by_capex["vary.clock"], "1.8 GHz");
-  EXPECT_NEAR(number(ranking[0]["perf_per_tco"]) / number(by_capex["perf_per_tco"]), 1.056, 0.02);
+  EXPECT_NEAR(number(ranking[0]["perf_per_tco"]) / number(by_capex["perf_per_tco"]), 1.06, 0.02);
 }
 
 TEST(Money, ShippedSharesAreTheGapBetweenLibrariesAndTheBestSchedules) {

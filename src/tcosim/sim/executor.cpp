@@ -62,7 +62,7 @@ void Executor::advance(int id) {
       case Record::Kind::Signal: {
         TokenQueue& queue = state_.tokens[runner.first_token + record.target];
         const bool waits = record.kind == Record::Kind::Wait;
-        if (queue.count == (waits ? 0 : token_capacity)) {
+        if (std::cmp_equal(queue.count, waits ? 0 : token_capacity)) {
           queue.blocked = id;
           return;
         }

@@ -24,7 +24,9 @@ std::string input_name(const Setting& setting) {
 
 void Input::move(double deviate) const {
   if (is_event) return set(deviate >= deviate_at(1 - estimate) ? high : low);
-  set(estimate + deviate * (deviate > 0 ? high - estimate : estimate - low));
+  // With no branch, since a draw's sign cannot be predicted.
+  const double up = (deviate + std::abs(deviate)) / 2;
+  set(estimate + up * (high - estimate) + (deviate - up) * (estimate - low));
 }
 
 void Input::set(double value) const {
@@ -46,6 +48,7 @@ void add_inputs(const Keys& keys, const Settings& settings, std::vector<Input>& 
                                              .high = end(1),
                                              .low_text = setting->range[0],
                                              .high_text = setting->range[1]});
+    input.figures = fmt::format("{} {:.9g} {:.9g} {:.9g}", key.path, input.low, input.estimate, input.high);
     if (double* const* real = std::get_if<double*>(&key.target)) {
       input.target = *real;
     } else {
@@ -58,8 +61,8 @@ double deviate_at(double quantile) {
   return quantile < 0.5 ? std::sqrt(2 * quantile) - 1 : 1 - std::sqrt(2 * (1 - quantile));
 }
 
-std::vector<double> deviates_of(std::string_view name, std::size_t samples, std::uint64_t seed) {
-  for (const char letter : name) mix(seed, static_cast<unsigned char>(letter));
+std::vector<double> deviates_of(std::string_view identity, std::size_t samples, std::uint64_t seed) {
+  for (const char letter : identity) mix(seed, static_cast<unsigned char>(letter));
   std::mt19937_64 random(seed);
   std::vector<double> deviates(samples);
   // std::shuffle differs between standard libraries.

@@ -12,7 +12,6 @@ namespace tcosim {
 /// A draw is a deviate between -1 and 1, triangular about 0. It moves the figure that share of the way from
 /// its estimate to one end of its range, so the estimate is the median.
 struct Input {
-  /// Inputs of one name, in whichever designs, get the same draws.
   std::string name;
   std::variant<double*, std::int64_t*> target;
   double low;
@@ -23,7 +22,12 @@ struct Input {
   std::string high_text;
   /// Then the figure is `high` with the chance `estimate`, and otherwise `low`.
   bool is_event = false;
+  /// Its key, estimate and range; empty if no file gives it.
+  std::string figures;
 
+  /// Inputs with one identity, in whichever designs, get the same draws. Where a figure stands in its file,
+  /// or in which copy of it, changes nothing.
+  const std::string& identity() const { return figures.empty() ? name : figures; }
   void move(double deviate) const;
   void reset() const { set(estimate); }
 
@@ -38,7 +42,7 @@ void add_inputs(const Keys& keys, const Settings& settings, std::vector<Input>& 
 double deviate_at(double quantile);
 
 /// One input's draws: one from each of `samples` equally likely intervals, in an order that depends only on
-/// the name and the seed.
-std::vector<double> deviates_of(std::string_view name, std::size_t samples, std::uint64_t seed);
+/// its identity and the seed.
+std::vector<double> deviates_of(std::string_view identity, std::size_t samples, std::uint64_t seed);
 
 }  // namespace tcosim

@@ -25,10 +25,10 @@ struct Subject {
         inputs(appraiser.inputs()) {}
 
   /// Its perf/TCO with one input moved, and all others at their estimates.
-  double with(const std::string& name, double deviate) {
+  double with(const std::string& identity, double deviate) {
     for (const Input& input : inputs) {
       input.reset();
-      if (input.name == name) input.move(deviate);
+      if (input.identity() == identity) input.move(deviate);
     }
     return appraiser.appraise().perf_per_tco();
   }
@@ -54,7 +54,7 @@ class Draws {
     Subject subject(study_, result);
     std::vector<const double*> deviates;
     deviates.reserve(subject.inputs.size());
-    for (const Input& input : subject.inputs) deviates.push_back(deviates_for(input.name).data());
+    for (const Input& input : subject.inputs) deviates.push_back(deviates_for(input.identity()).data());
     Drawn drawn{std::vector<double>(study_.uncertainty.samples)};
     for (std::size_t draw = 0; draw < drawn.scores.size(); ++draw) {
       for (std::size_t i = 0; i < deviates.size(); ++i) subject.inputs[i].move(deviates[i][draw]);
@@ -67,16 +67,17 @@ class Draws {
   }
 
  private:
-  const std::vector<double>& deviates_for(const std::string& name) {
+  const std::vector<double>& deviates_for(const std::string& identity) {
     const std::scoped_lock lock(guard_);
-    std::vector<double>& deviates = by_name_[name];
-    if (deviates.empty()) deviates = deviates_of(name, study_.uncertainty.samples, study_.uncertainty.seed);
+    std::vector<double>& deviates = known_[identity];
+    if (deviates.empty())
+      deviates = deviates_of(identity, study_.uncertainty.samples, study_.uncertainty.seed);
     return deviates;
   }
 
   const Study& study_;
   std::mutex guard_;
-  std::map<std::string, std::vector<double>> by_name_;
+  std::map<std::string, std::vector<double>> known_;
 };
 
 double percentile(std::vector<double>& values, double share) {
@@ -133,12 +134,12 @@ void add_swings(const Study& study, Ranking& ranking) {
   std::map<std::string, Swing> swings;
   for (const Subject* subject : {&winner, &other})
     for (const Input& input : subject->inputs)
-      swings.try_emplace(input.name, Swing{input.name, input.low_text, input.high_text});
+      swings.try_emplace(input.identity(), Swing{input.name, input.low_text, input.high_text});
   const auto size = [](const Swing& swing) {
     return std::abs(std::log(swing.lead_at_high / swing.lead_at_low));
   };
-  for (auto& [name, swing] : swings) {
-    const auto lead = [&, &input = name](double deviate) {
+  for (auto& [identity, swing] : swings) {
+    const auto lead = [&, &input = identity](double deviate) {
       return winner.with(input, deviate) / other.with(ranking.swings_against == 0 ? "" : input, deviate);
     };
     swing.lead_at_low = lead(-1);
