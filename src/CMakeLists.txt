@@ -17,6 +17,7 @@ tcosim_folder(cost ROW 4 USES silicon)
 tcosim_folder(importers ROW 5 USES ir onnx LIBRARIES nlohmann_json::nlohmann_json)
 tcosim_folder(system ROW 6 USES importers mapper power silicon)
 tcosim_folder(study ROW 7 USES system cost LIBRARIES TBB::tbb)
+tcosim_folder(api ROW 7 USES mapper power silicon)
 tcosim_folder(validate ROW 7 USES system LIBRARIES Eigen3::Eigen TBB::tbb)
 tcosim_folder(report ROW 8 USES study validate LIBRARIES nlohmann_json::nlohmann_json)
 tcosim_folder(cli ROW 9 USES report LIBRARIES CLI11::CLI11)
@@ -39,3 +40,5 @@ target_sources(tcosim_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 
 add_executable(tcosim main.cpp)
 target_link_libraries(tcosim PRIVATE tcosim_cli)
+
+include(${PROJECT_SOURCE_DIR}/tools/cmake/library.cmake)

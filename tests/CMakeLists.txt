@@ -7,5 +7,5 @@ target_include_directories(tcosim-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tcosim-tests PRIVATE TCOSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests themselves would take longer than it saves.
 target_compile_options(tcosim-tests PRIVATE -O0)
-target_link_libraries(tcosim-tests PRIVATE tcosim_cli Eigen3::Eigen nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+target_link_libraries(tcosim-tests PRIVATE tcosim_cli tcosim_api Eigen3::Eigen nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 gtest_discover_tests(tcosim-tests DISCOVERY_MODE PRE_TEST)

@@ -1,5 +1,5 @@
 add_executable(tcosim-benchmark benchmark.cpp)
-target_link_libraries(tcosim-benchmark PRIVATE tcosim_study)
+target_link_libraries(tcosim-benchmark PRIVATE tcosim_study tcosim_api)
 
 add_executable(tcosim-keys keys_page.cpp)
 target_link_libraries(tcosim-keys PRIVATE tcosim_study tcosim_validate)
@@ -8,3 +8,10 @@ target_link_libraries(tcosim-keys PRIVATE tcosim_study tcosim_validate)
 add_custom_target(keys-page COMMAND tcosim-keys > ${PROJECT_SOURCE_DIR}/docs/keys.md)
 add_test(NAME keys_page_is_current
          COMMAND sh -c "\"$1\" | diff \"$2\" -" sh $<TARGET_FILE:tcosim-keys> ${PROJECT_SOURCE_DIR}/docs/keys.md)
+
+foreach(kind IN ITEMS static shared)
+  add_test(NAME installed_${kind}_library
+           COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DEXAMPLE=${CMAKE_CURRENT_SOURCE_DIR}/examples/autotuner
+                   -DKIND=${kind} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/try_installed.cmake)
+endforeach()

@@ -9,11 +9,13 @@
 #include <fstream>
 #include <numeric>
 #include <random>
+#include <thread>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "tcosim/api/problem.hpp"
 #include "tcosim/mapper/mapper.hpp"
 #include "tcosim/silicon/silicon.hpp"
 #include "tcosim/study/sweep.hpp"
@@ -173,7 +175,34 @@ void time_candidates(const Kernel& kernel, const std::string& chip) {
   }
 }
 
+/// Through the installed interface: every legal schedule of one GEMM, as a batch.
+void time_library(const std::string& chip) {
+  const api::Problem gemm(api::Chip::load(chip), api::Kernel::load("gemm"),
+                          {{"m", 4096}, {"n", 4096}, {"k", 4096}}, {.sustained = false});
+  api::Schedule batch;
+  for (const api::Schedule& schedule : gemm.legal())
+    batch.insert(batch.end(), schedule.begin(), schedule.end());
+  const std::size_t count = batch.size() / gemm.knobs().size();
+  std::vector<api::Estimate> ours(count);
+  std::vector<api::Estimate> theirs(count);
+  gemm.estimate(batch, ours);
+  const std::size_t when_warm = allocated_bytes;
+  const double alone = seconds_for(5, [&] { gemm.estimate(batch, ours); });
+  const std::size_t later = allocated_bytes - when_warm;
+  const double together = seconds_for(5, [&] {
+    const std::jthread other([&] { gemm.estimate(batch, theirs); });
+    gemm.estimate(batch, ours);
+  });
+  fmt::print(
+      "The library on {}: {} schedules, {:.1f} us each, {} B allocated, {:.2f}x on two threads; the best ten "
+      "in {:.1f} ms\n",
+      chip, count, 1e6 * alone / count, later, 2 * alone / together,
+      1e3 * seconds_for(3, [&] { gemm.best(10); }));
+}
+
 void run_all() {
+  for (const char* chip : {"a100-sxm4-80gb", "h100-sxm5", "tpu-v5e"}) time_library(chip);
+  fmt::print("\n");
   time_study();
   time_systems();
   time_uncertainty();

@@ -42,6 +42,11 @@ TEST(Docs, ListEveryFamilyAndFormat) {
     EXPECT_THAT(page, HasSubstr(std::string(format.name)));
 }
 
+TEST(Docs, QuoteTheExampleThatIsBuilt) {
+  EXPECT_THAT(read_file(TCOSIM_SOURCE_DIR "/tools/examples/autotuner/autotuner.cpp").text,
+              HasSubstr(blocks("docs/library.md", "cpp").at(0)));
+}
+
 TEST(Docs, ExamplesRun) {
   const TempFolder folder;
   for (const std::string& yaml : blocks("docs/files.md", "yaml")) {

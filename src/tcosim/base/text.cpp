@@ -44,13 +44,19 @@ SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibyt
   if (std::filesystem::is_directory(path, ignored)) throw InputError(where, "this is a folder, not a file");
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw InputError(where, "cannot open the file");
-  const std::size_t limit = most_mebibytes << 20;
-  std::string text(limit + 1, '\0');
+  std::string text((most_mebibytes << 20) + 1, '\0');
   stream.read(text.data(), std::ssize(text));
   text.resize(stream.gcount());
+  SourceFile file = source_from(where.file, std::move(text), most_mebibytes);
+  file.folder = path.parent_path();
+  return file;
+}
+
+SourceFile source_from(const std::string& name, std::string text, std::size_t most_mebibytes) {
+  const Location where{name};
   if (const std::optional<FileKind> kind = sniff(text); kind && !is_text(*kind))
     throw InputError(where, fmt::format("this appears to be {}", name_of(*kind)), advice_on(*kind));
-  if (text.size() > limit)
+  if (text.size() > most_mebibytes << 20)
     throw InputError(where, fmt::format("the file is over the limit of {} MiB", most_mebibytes));
 
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text, where);
@@ -59,7 +65,7 @@ SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibyt
     throw InputError(where, "this is a binary file, or UTF-16 without a byte-order mark", "save it as UTF-8");
   text = replace_all(replace_all(text, "\r\n", "\n"), "\xC2\xA0", " ");
   std::ranges::replace(text, '\r', '\n');
-  return {where.file, text, path.parent_path()};
+  return {name, text};
 }
 
 std::string lower_case(std::string_view text) {

@@ -19,6 +19,9 @@ struct SourceFile {
 /// Reads UTF-8, or UTF-16 with a byte-order mark. Line ends become LF and no-break spaces plain ones.
 SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibytes = 1);
 
+/// The same for bytes that a caller holds.
+SourceFile source_from(const std::string& name, std::string text, std::size_t most_mebibytes = 1);
+
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);

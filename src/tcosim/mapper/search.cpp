@@ -36,12 +36,11 @@ class Search {
         free_, [&](const KnobChoices& knob) { return signature_.symbols[knob.id].knob != KnobKind::Split; });
   }
 
-  Mapping run(const SearchOptions& options) {
+  Found run(const SearchOptions& options) {
     for (const MenuEntry& entry : options.menu) list_candidates(entry, false);
     best_.is_from_menu = !candidates_.empty();
-    if (candidates_.empty()) list_candidates({}, false);
-    if (candidates_.empty()) list_candidates({}, true);
-    if (candidates_.empty()) refuse();
+    fall_back();
+    if (candidates_.empty()) return {.misfit = nearest_};
     std::ranges::stable_sort(candidates_, {}, &Candidate::bound);
     for (const Candidate& candidate : candidates_) {
       // The margin keeps rounding from deciding a tie.
@@ -51,7 +50,38 @@ class Search {
     const auto winner = std::ranges::find(candidates_, best_order_.value_or(0), &Candidate::order);
     if (depth_knob_ != no_symbol && winner != candidates_.end() && winner->depths->size() > 1)
       try_depths(*winner, true);
-    return std::move(best_);
+    return {std::move(best_)};
+  }
+
+  std::vector<Legal> list() {
+    fall_back();
+    std::vector<Legal> legal;
+    for (const Candidate& candidate : candidates_) {
+      take(candidate);
+      if (depth_knob_ == no_symbol) {
+        legal.push_back({symbols_, candidate.bound});
+        continue;
+      }
+      for (const std::int64_t depth : *candidate.depths) {
+        symbols_[depth_knob_] = depth;
+        if (!bind()) legal.push_back({symbols_, candidate.bound});
+      }
+    }
+    return legal;
+  }
+
+  [[noreturn]] void refuse() const {
+    const std::string schedule = print_schedule(signature_, nearest_symbols_);
+    const std::string reason = describe(nearest_, signature_);
+    if (nearest_.cause == Misfit::Cause::Requirement)
+      throw InputError(nearest_.requirement->where,
+                       fmt::format("{} cannot run with {}: {}", signature_.name, schedule, reason));
+    if (nearest_.cause == Misfit::Cause::Overflow || nearest_.cause == Misfit::Cause::Empty)
+      throw InputError(executable_.program().launches.front().grid.where,
+                       fmt::format("{} cannot run with these sizes: {}", signature_.name, reason));
+    const bool is_given = free_.empty() && depth_knob_ == no_symbol;
+    throw Infeasible(fmt::format("{} does not fit {}{} with {}: {}", signature_.name, machine_.chip.name,
+                                 is_given ? "" : ", even", schedule, reason));
   }
 
  private:
@@ -61,6 +91,16 @@ class Search {
     std::size_t order;
     const std::vector<std::int64_t>* depths;
   };
+
+  /// With no candidate yet: the usual ones, or else tiny ones.
+  void fall_back() {
+    if (candidates_.empty()) list_candidates({}, false);
+    if (candidates_.empty()) list_candidates({}, true);
+  }
+
+  void take(const Candidate& candidate) {
+    for (std::size_t i = 0; i < free_.size(); ++i) symbols_[free_[i].id] = settings_[candidate.order + i];
+  }
 
   Misfit bind() { return engine_.bind(executable_, machine_, machine_.chip.clock, symbols_); }
 
@@ -148,7 +188,7 @@ class Search {
   /// More copies of a buffer never slow a block, so of the depths that let as many blocks share a core, only
   /// the greatest needs to run. With `all`, they all do, and the least that is as fast wins.
   void try_depths(const Candidate& candidate, bool all) {
-    for (std::size_t i = 0; i < free_.size(); ++i) symbols_[free_[i].id] = settings_[candidate.order + i];
+    take(candidate);
     if (depth_knob_ == no_symbol) {
       if (!bind()) execute(candidate);
       return;
@@ -174,20 +214,6 @@ class Search {
     best_order_ = candidate.order;
   }
 
-  [[noreturn]] void refuse() const {
-    const std::string schedule = print_schedule(signature_, nearest_symbols_);
-    const std::string reason = describe(nearest_, signature_);
-    if (nearest_.cause == Misfit::Cause::Requirement)
-      throw InputError(nearest_.requirement->where,
-                       fmt::format("{} cannot run with {}: {}", signature_.name, schedule, reason));
-    if (nearest_.cause == Misfit::Cause::Overflow || nearest_.cause == Misfit::Cause::Empty)
-      throw InputError(executable_.program().launches.front().grid.where,
-                       fmt::format("{} cannot run with these sizes: {}", signature_.name, reason));
-    const bool is_given = free_.empty() && depth_knob_ == no_symbol;
-    throw Infeasible(fmt::format("{} does not fit {}{} with {}: {}", signature_.name, machine_.chip.name,
-                                 is_given ? "" : ", even", schedule, reason));
-  }
-
   const Executable& executable_;
   const Signature& signature_;
   const Machine& machine_;
@@ -211,7 +237,20 @@ class Search {
 
 Mapping find_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
                      Engine& engine, const SearchOptions& options) {
-  return Search(executable, machine, given, engine).run(options);
+  Search search(executable, machine, given, engine);
+  Found found = search.run(options);
+  if (found.misfit) search.refuse();
+  return std::move(found.mapping);
+}
+
+Found try_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
+                  Engine& engine) {
+  return Search(executable, machine, given, engine).run({});
+}
+
+std::vector<Legal> legal_schedules(const Executable& executable, const Machine& machine,
+                                   const SymbolValues& given, Engine& engine) {
+  return Search(executable, machine, given, engine).list();
 }
 
 std::vector<std::pair<std::string, std::int64_t>> schedule_of(const Signature& signature,

@@ -32,6 +32,26 @@ struct SearchOptions {
 Mapping find_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
                      Engine& engine, const SearchOptions& options = {});
 
+struct Found {
+  Mapping mapping;
+  /// If none fits, why the one that came nearest does not.
+  Misfit misfit;
+};
+
+/// The same, for callers to whom a misfit is no fault.
+Found try_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
+                  Engine& engine);
+
+/// A schedule that fits, with the cycles that it cannot beat.
+struct Legal {
+  SymbolValues symbols;
+  double bound;
+};
+
+/// All that `find_mapping` chooses among, in the order of schedules.
+std::vector<Legal> legal_schedules(const Executable& executable, const Machine& machine,
+                                   const SymbolValues& given, Engine& engine);
+
 /// The knobs of a mapping, by name.
 std::vector<std::pair<std::string, std::int64_t>> schedule_of(const Signature& signature,
                                                               const SymbolValues& symbols);

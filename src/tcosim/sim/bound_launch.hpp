@@ -70,6 +70,13 @@ struct TokenUse {
   const Instruction* wait = nullptr;
 };
 
+/// What one block takes of its core.
+struct Footprint {
+  Bytes scratchpad;
+  /// Zero on a systolic core.
+  Bytes registers;
+};
+
 /// One launch for one set of sizes and knobs. Reusing it allocates nothing.
 struct BoundLaunch {
   const Launch* launch = nullptr;
@@ -79,6 +86,7 @@ struct BoundLaunch {
   std::int64_t warps = 1;
   /// Blocks that share a core at one time.
   std::int64_t resident = 1;
+  Footprint footprint;
   /// Groups of warps in a block that run apart, each with its share of every instruction.
   std::int64_t parts = 1;
   /// The streams one after another, each ending in `Stop`.

@@ -49,6 +49,7 @@ Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, st
                   BoundLaunch& bound) {
   Misfit scratchpad = peak_use(core, values, *bound.launch, Space::Scratchpad, levels);
   const double for_each_block = scratchpad.needed;
+  bound.footprint = {Bytes{for_each_block}};
   const ExprId interleave = bound.launch->interleave;
   const std::int64_t woven = interleave == no_expr ? 1 : std::max<std::int64_t>(values[interleave], 1);
   bound.resident = core.is_simt() ? 1 : std::min(woven, bound.blocks);
@@ -64,6 +65,7 @@ Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, st
   const double one_register_each = static_cast<double>(bound.warps * simt.warp_size) * register_bytes;
   Misfit registers = peak_use(core, values, *bound.launch, Space::Registers, levels);
   registers.needed += working_registers * one_register_each;
+  bound.footprint.registers = Bytes{registers.needed};
   registers.available = std::min(simt.registers.value, simt.registers_per_thread * one_register_each);
   if (const Misfit& worse = registers.excess() > scratchpad.excess() ? registers : scratchpad;
       worse.excess() > 1)

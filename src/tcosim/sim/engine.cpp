@@ -115,6 +115,14 @@ std::int64_t Engine::resident_blocks() const {
   return blocks;
 }
 
+Footprint Engine::footprint() const {
+  Footprint most;
+  for (const BoundLaunch& bound : std::span(launches_.data(), launch_count_))
+    most = {std::max(most.scratchpad, bound.footprint.scratchpad),
+            std::max(most.registers, bound.footprint.registers)};
+  return most;
+}
+
 double Engine::run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rounding,
                         const ExecutionOptions& options, Estimate& estimate) {
   const MemoryTiming memory(*chip_, clock_, *bound.code);

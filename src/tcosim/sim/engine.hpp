@@ -36,6 +36,8 @@ class Engine {
   std::int64_t first_blocks() const { return launches_.front().blocks; }
   /// The blocks that share a core, summed over the launches.
   std::int64_t resident_blocks() const;
+  /// The most that a block of any launch takes.
+  Footprint footprint() const;
   /// Throws if the program deadlocks.
   Estimate execute(const ExecutionOptions& options = {});
 

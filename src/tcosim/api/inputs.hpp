@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tcosim/api/export.hpp"
+
+// Chips and kernels. Both are immutable and cheap to copy, and any thread may use them.
+
+namespace tcosim::api {
+
+/// Input is wrong. `what()` reads `FILE:LINE:COLUMN: error: cause` where there is a place. Beside
+/// `std::bad_alloc`, the library throws nothing else, and it never prints or exits.
+class TCOSIM_API Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class TCOSIM_API Chip {
+ public:
+  /// Keys of the chip with their values as a file has them: `{"clock", "1.2 GHz"}`.
+  using Changes = std::map<std::string, std::string>;
+
+  /// A name from the catalogue, or the path of a YAML or SCALE-Sim file.
+  static Chip load(const std::string& name, const Changes& changes = {});
+  /// The text of a YAML file. Messages call it `file_name`.
+  static Chip parse(const std::string& text, const std::string& file_name = "chip.yaml");
+
+  const std::string& name() const;
+
+ private:
+  friend class Problem;
+  struct Data;
+  explicit Chip(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+
+  std::shared_ptr<const Data> data_;
+};
+
+/// A kernel in the blocked IR.
+class TCOSIM_API Kernel {
+ public:
+  /// A name from the catalogue, such as "gemm", or the path of a file.
+  static Kernel load(const std::string& name);
+  static Kernel parse(const std::string& text, const std::string& file_name = "kernel.tile");
+
+  const std::string& name() const;
+  /// The names of its sizes.
+  std::vector<std::string> sizes() const;
+  /// As it was understood; it parses back.
+  std::string text() const;
+
+ private:
+  friend class Problem;
+  struct Data;
+  explicit Kernel(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace tcosim::api

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "tcosim/api/inputs.hpp"
+#include "tcosim/arch/machine.hpp"
+#include "tcosim/ir/kernel.hpp"
+
+// What the installed headers hide. This one is not installed.
+
+namespace tcosim::api {
+
+struct Chip::Data {
+  Machine machine;
+};
+
+struct Kernel::Data {
+  tcosim::Kernel kernel;
+};
+
+/// Callers know only `Error`.
+template <class Action>
+auto guarded(Action action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw Error(error.what());
+  } catch (const Infeasible& infeasible) {
+    throw Error(infeasible.what());
+  }
+}
+
+}  // namespace tcosim::api

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "tcosim/api/inputs.hpp"
+
+namespace tcosim::api {
+
+/// Sizes or knobs, by name.
+using Values = std::map<std::string, std::int64_t>;
+
+/// A value for each of a problem's `knobs()`, in their order. A 0 leaves that knob to be searched, which
+/// takes longer and allocates.
+using Schedule = std::vector<std::int64_t>;
+
+/// Why a schedule cannot run. Later releases may add causes.
+enum class Misfit : std::uint8_t {
+  None,
+  /// The core's own memory: shared memory on a GPU.
+  Scratchpad,
+  Registers,
+  Warps,
+  /// A knob is out of range, or the kernel's requirements are not met.
+  Invalid,
+};
+
+struct Estimate {
+  Misfit misfit = Misfit::None;
+  /// Of one call with a cold cache, launches included. Both are infinite if it does not fit.
+  double seconds = 0;
+  double joules = 0;
+  /// What limits it: "matrix", "vector", "special", "load", "store", "dram", "latency" or "launch". The text
+  /// lasts as long as the program.
+  std::string_view bound;
+  /// What one block takes of its core; or if that is why it does not fit, would take.
+  double scratchpad_bytes = 0;
+  double register_bytes = 0;
+
+  bool fits() const { return misfit == Misfit::None; }
+};
+
+struct Choice {
+  Schedule schedule;
+  Estimate estimate;
+};
+
+struct Options {
+  /// The element type, such as "fp16" or "int8".
+  std::string dtype = "bf16";
+  /// Whether calls follow each other for long enough that the power cap may lower the clock.
+  bool sustained = true;
+};
+
+/// A kernel with its sizes, lowered onto a chip. It is immutable and cheap to copy, and any number of threads
+/// may use one at once. Each thread keeps about 300 KiB of scratch, so that estimates allocate nothing.
+class TCOSIM_API Problem {
+ public:
+  Problem(const Chip& chip, const Kernel& kernel, const Values& sizes, const Options& options = {});
+
+  /// The same kernel on the same chip, which is not lowered again.
+  Problem with_sizes(const Values& sizes) const;
+
+  /// The kernel's own, then those that lowering adds for this chip: `stages`, `warps`, `interleave`.
+  const std::vector<std::string>& knobs() const;
+  /// Knobs that are left out are 0.
+  Schedule schedule(const Values& knobs) const;
+
+  Estimate estimate(std::span<const std::int64_t> schedule) const;
+  /// `schedules` holds one after another, as many as there are `results`.
+  void estimate(std::span<const std::int64_t> schedules, std::span<Estimate> results) const;
+  /// Why it does not fit, with the numbers; empty if it does.
+  std::string why_not(std::span<const std::int64_t> schedule) const;
+
+  /// The schedules that fit and keep the pinned knobs, of those that tcosim's own search would consider.
+  std::vector<Schedule> legal(const Values& pins = {}) const;
+  /// The `count` fastest of those, fastest first; equals keep their order.
+  std::vector<Choice> best(std::size_t count, const Values& pins = {}) const;
+
+ private:
+  struct Lowered;
+  class Run;
+
+  std::shared_ptr<const Lowered> lowered_;
+  /// A value for each symbol of the lowered program.
+  std::vector<std::int64_t> symbols_;
+};
+
+}  // namespace tcosim::api

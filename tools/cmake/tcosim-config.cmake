@@ -1,0 +1,15 @@
+# Gives tcosim::tcosim, which is shared if BUILD_SHARED_LIBS is set, and otherwise static.
+include(CMakeFindDependencyMacro)
+if(BUILD_SHARED_LIBS)
+  set(tcosim_kind shared)
+else()
+  set(tcosim_kind static)
+  find_dependency(fmt)
+  find_dependency(yaml-cpp)
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/tcosim-targets.cmake)
+if(NOT TARGET tcosim::tcosim)
+  add_library(tcosim::tcosim ALIAS tcosim::${tcosim_kind})
+endif()
+unset(tcosim_kind)

@@ -1,0 +1,30 @@
+# Installs BUILD, and builds and runs the project in EXAMPLE against the library of that KIND alone.
+cmake_minimum_required(VERSION 3.22)
+set(work ${BUILD}/installed-${KIND})
+file(REMOVE_RECURSE ${work})
+string(COMPARE EQUAL ${KIND} shared is_shared)
+execute_process(COMMAND ${CMAKE_COMMAND} --install ${BUILD} --prefix ${work}/prefix OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${CMAKE_COMMAND} -S ${EXAMPLE} -B ${work}/build -G Ninja -DCMAKE_PREFIX_PATH=${work}/prefix
+                        -DBUILD_SHARED_LIBS=${is_shared} -DCMAKE_CXX_COMPILER=${COMPILER} "-DCMAKE_CXX_FLAGS=${FLAGS}"
+                COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${CMAKE_COMMAND} --build ${work}/build COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${work}/build/autotuner OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+if(NOT output MATCHES "^([^\n]*tile_m=[^\n]* us, [a-z]+\n)+$")
+  message(FATAL_ERROR "the example printed: ${output}")
+endif()
+
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${work}/build/autotuner RESOLVED_DEPENDENCIES_VAR libraries)
+string(FIND "${libraries}" libtcosim.so position)
+if(libraries MATCHES "protobuf|onnx|systemc|sqlite|tbb" OR (is_shared AND position EQUAL -1)
+   OR (NOT is_shared AND NOT position EQUAL -1))
+  message(FATAL_ERROR "the ${KIND} example needs ${libraries}")
+endif()
+
+file(GLOB headers ${work}/prefix/include/tcosim/api/*)
+foreach(header IN LISTS headers)
+  file(STRINGS ${header} includes REGEX "^#include")
+  list(FILTER includes EXCLUDE REGEX "<[a-z_]+>|\"tcosim/api/")
+  if(includes)
+    message(FATAL_ERROR "${header} reaches beyond the standard library: ${includes}")
+  endif()
+endforeach()
