@@ -178,7 +178,7 @@ void time_candidates(const Kernel& kernel, const std::string& chip) {
 /// Through the installed interface: every legal schedule of one GEMM, as a batch.
 void time_library(const std::string& chip) {
   const api::Problem gemm(api::Chip::load(chip), api::Kernel::load("gemm"),
-                          {{"m", 4096}, {"n", 4096}, {"k", 4096}}, {.sustained = false});
+                          {{"m", 4096}, {"n", 4096}, {"k", 4096}});
   api::Schedule batch;
   for (const api::Schedule& schedule : gemm.legal())
     batch.insert(batch.end(), schedule.begin(), schedule.end());

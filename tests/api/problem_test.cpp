@@ -24,7 +24,8 @@ Schedule tiles(const Problem& gemm, std::int64_t m, std::int64_t n, std::int64_t
 TEST(Library, AgreesWithTheKernelCommand) {
   for (const char* name : sample_chips) {
     const Json result = ask(fmt::format("kernel gemm --chip {} --arg m=8000,n=3000,k=2000", name));
-    const Problem gemm = gemm_on(name).with_sizes({{"m", 8000}, {"n", 3000}, {"k", 2000}});
+    const Problem gemm =
+        gemm_on(name, {.sustained = true}).with_sizes({{"m", 8000}, {"n", 3000}, {"k", 2000}});
     for (const Schedule& schedule :
          {gemm.schedule(result["schedule"].get<api::Values>()), gemm.schedule({})}) {
       const api::Estimate estimate = gemm.estimate(schedule);
@@ -65,7 +66,7 @@ TEST(Library, SaysWhatABlockTakesAndWhyItDoesNotFit) {
 
 TEST(Library, TheBestAreTheFastestOfAllLegalSchedulesOnAnyThread) {
   for (const char* name : {"h100-sxm5", "tpu-v5e"}) {
-    const Problem gemm = gemm_on(name);
+    const Problem gemm = gemm_on(name, {.sustained = true});
     const std::vector<Schedule> legal = gemm.legal({{"split_k", 1}});
     ASSERT_GT(legal.size(), 100);
     Schedule batch;

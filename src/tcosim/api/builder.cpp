@@ -12,7 +12,7 @@ namespace tcosim::api {
 namespace {
 
 /// A caller's word must stay one word of the text.
-const std::string& checked(const std::string& word, std::string_view also = "") {
+std::string checked(const std::string& word, std::string_view also = "") {
   const auto is_allowed = [&](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' ||
            also.find(letter) != std::string_view::npos;
@@ -23,7 +23,7 @@ const std::string& checked(const std::string& word, std::string_view also = "") 
   return word;
 }
 
-const std::string& checked_type(const std::string& type) { return checked(type, "()"); }
+std::string checked_type(const std::string& type) { return checked(type, "()"); }
 
 }  // namespace
 

@@ -49,8 +49,9 @@ struct Choice {
 struct Options {
   /// The element type, such as "fp16" or "int8".
   std::string dtype = "bf16";
-  /// Whether calls follow each other for long enough that the power cap may lower the clock.
-  bool sustained = true;
+  /// Whether calls follow each other for long enough that the power cap may lower the clock, as in `tcosim
+  /// kernel`.
+  bool sustained = false;
 };
 
 /// A kernel with its sizes, lowered onto a chip. It is immutable and cheap to copy, and any number of threads
