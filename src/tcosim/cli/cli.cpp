@@ -41,11 +41,13 @@ class Parser {
     add_list(run, "--arg", options_.arg, "Keys of the workload, such as prompt_tokens=512,slo.tpot=50ms");
 
     CLI::App* kernel = add("kernel", "Show how one kernel runs", kernel_command);
-    kernel->add_option("kernel", options_.subject, "A kernel's name, or a .tile or .lowered file")
+    kernel->add_option("kernel", options_.subject, "A kernel's name, or a .tile, .ttir or .lowered file")
         ->required();
     add_chip(kernel)->required();
     kernel->add_option("--dtype", options_.dtype, "The element type; by default, bf16");
     add_list(kernel, "--arg", options_.arg, "Sizes, such as m=4096,n=4096,k=1024");
+    kernel->add_option("--grid", options_.grid, "For Triton's IR: the programs along each axis")
+        ->type_name("X[,Y[,Z]]");
     add_list(kernel, "--schedule", options_.schedule,
              "Knobs to pin, such as tile_m=128,stages=4; the rest are searched");
     kernel->add_option("--software", options_.software,
@@ -80,7 +82,8 @@ class Parser {
     CLI::App* inspect = add("inspect", "Show what a name or a file is understood as", inspect_command);
     inspect->add_option("subject", options_.subject, "Anything that `list` shows, or a file of such a kind")
         ->required();
-    add_list(inspect, "--arg", options_.arg, "For a model: context=N, batch=N, or its named axes");
+    add_list(inspect, "--arg", options_.arg,
+             "For a model: context=N, batch=N, or its named axes. For Triton's IR: trip counts");
     add_list(inspect, "--set", options_.set, "For a chip: change a key");
 
     add("list", "List the catalogue", list_command);

@@ -10,6 +10,7 @@
 #include "tcosim/program/text.hpp"
 #include "tcosim/program/verify.hpp"
 #include "tcosim/report/reports.hpp"
+#include "tcosim/triton/import.hpp"
 
 namespace tcosim {
 namespace {
@@ -35,8 +36,31 @@ ElementType chosen_dtype(const Options& options) {
       parse_choice(flag_setting("dtype", options.dtype), all_names<ElementType>()));
 }
 
-Program chosen_program(const Options& options, const Chip& chip) {
-  const SourceFile file = open_source(Shelf::Kernel, {options.subject});
+/// `--arg`, and the sizes that `--grid` stands for.
+Settings chosen_arguments(const Options& options, const SourceFile& file) {
+  Settings arguments = parse_assignments(options.arg, "--arg");
+  if (options.grid.empty()) return arguments;
+  const Location flag{"--grid"};
+  if (!is_triton_ir(file))
+    throw InputError(flag, "only Triton's IR leaves its grid to the caller", "leave the flag out");
+  const std::vector<std::string> counts = split(options.grid, ',');
+  if (counts.size() > 3) throw InputError(flag, "a grid has at most three axes", "write X, X,Y or X,Y,Z");
+  for (std::size_t axis = 0; axis < counts.size(); ++axis) {
+    arguments.push_back({fmt::format("grid_{}", "xyz"[axis]), counts[axis], flag, flag});
+    parse_count(arguments.back(), 1, size_limit);
+  }
+  refuse_repeats(arguments);
+  return arguments;
+}
+
+/// Importing takes the arguments that are not sizes.
+Program chosen_program(const Options& options, const SourceFile& file, const Chip& chip,
+                       Settings& arguments) {
+  if (is_triton_ir(file)) {
+    if (!options.dtype.empty())
+      throw InputError({"--dtype"}, "Triton's IR has its types already", "leave the flag out");
+    return lower(import_triton(file, arguments), chip, {});
+  }
   if (is_lowered(file)) {
     if (!options.dtype.empty())
       throw InputError({"--dtype"}, "a lowered program has its types already", "leave the flag out");
@@ -55,12 +79,13 @@ Report inspect_model(const std::string& name, Settings settings) {
   return inspect_report(load_job(settings, {}), context);
 }
 
-Report inspect_kernel(const SourceFile& file) {
-  if (is_lowered(file)) {
+Report inspect_kernel(const SourceFile& file, Settings arguments) {
+  const bool is_imported = is_triton_ir(file);
+  if (!is_imported && is_lowered(file)) {
     const Program program = parse_program(file);
     return inspect_report(program.signature, print_program(program));
   }
-  const Kernel kernel = parse_kernel(file);
+  const Kernel kernel = is_imported ? import_triton(file, arguments) : parse_kernel(file);
   return inspect_report(kernel.signature, print_kernel(kernel));
 }
 
@@ -100,7 +125,8 @@ Answer kernel_command(const Options& options, const Console& /*console*/) {
   const ChipDescription chip = chosen_chip(options);
   const Silicon silicon(chip);
   const Machine& machine = silicon.machine;
-  const Settings arguments = parse_assignments(options.arg, "--arg");
+  const SourceFile file = open_source(Shelf::Kernel, {options.subject});
+  Settings arguments = chosen_arguments(options, file);
   const Settings pins = parse_assignments(options.schedule, "--schedule");
   Engine engine;
   const auto answer = [&](const Plan& plan, const std::string& operation) -> Answer {
@@ -115,19 +141,21 @@ Answer kernel_command(const Options& options, const Console& /*console*/) {
     Report report = kernel_report(plan, run_sustained(plan, machine, engine), silicon,
                                   trust_in(chip, work, chosen_dtype(options)));
     std::ranges::copy(chip.assumptions, std::back_inserter(report.notes));
+    const auto is_grid = [](const Setting& setting) { return setting.path.starts_with("grid_"); };
+    if (is_triton_ir(file) && std::ranges::none_of(arguments, is_grid))
+      report.notes.emplace_back("no --grid is given, so one program runs");
     return {report};
   };
 
   if (in_catalogue(Shelf::Kernel, options.subject)) {
-    const std::string operation =
-        std::filesystem::path(open_source(Shelf::Kernel, {options.subject}).name).stem().string();
+    const std::string operation = std::filesystem::path(file.name).stem().string();
     const Software software =
         options.software.empty() ? Software{} : load_software({options.software, {"--software"}});
     const KernelLibrary library;
     Backend backend(library, machine, &software);
     return answer(backend.plan(operation, arguments, {chosen_dtype(options)}, pins, engine), operation);
   }
-  const Executable executable(chosen_program(options, machine.chip));
+  const Executable executable(chosen_program(options, file, machine.chip, arguments));
   if (!options.software.empty())
     throw InputError({"--software"}, "software has routines only for the kernels of the catalogue",
                      "leave the flag out");
@@ -149,7 +177,7 @@ Answer cost_command(const Options& options, const Console& /*console*/) {
 
 Answer inspect_command(const Options& options, const Console& /*console*/) {
   const auto [shelf, file] = identify(options.subject);
-  if (shelf != Shelf::Model && !options.arg.empty())
+  if (shelf != Shelf::Model && !is_triton_ir(file) && !options.arg.empty())
     throw InputError({"--arg"},
                      fmt::format("this is a {}, and only a model takes sizes here", name_of(shelf)));
   if (shelf != Shelf::Chip && !options.set.empty())
@@ -157,7 +185,7 @@ Answer inspect_command(const Options& options, const Console& /*console*/) {
   switch (shelf) {
     case Shelf::Model: return {inspect_model(options.subject, parse_assignments(options.arg, "--arg"))};
     case Shelf::Chip: return {inspect_report(parse_chip(file).with(parse_assignments(options.set, "--set")))};
-    case Shelf::Kernel: return {inspect_kernel(file)};
+    case Shelf::Kernel: return {inspect_kernel(file, parse_assignments(options.arg, "--arg"))};
     case Shelf::Study: return {inspect_report(parse_study(file))};
     case Shelf::Software: return {inspect_report(parse_software(file))};
     default: return {inspect_report(shelf, file)};

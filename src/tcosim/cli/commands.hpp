@@ -19,6 +19,7 @@ struct Options {
   std::string task;
   std::string chips;
   std::string dtype;
+  std::string grid;
   std::string emit;
   std::string engine;
   std::string datacenter;

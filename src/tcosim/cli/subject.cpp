@@ -8,6 +8,7 @@
 #include "tcosim/cost/datacenter.hpp"
 #include "tcosim/importers/any_model.hpp"
 #include "tcosim/silicon/technology.hpp"
+#include "tcosim/triton/import.hpp"
 #include "tcosim/validate/setup.hpp"
 
 namespace tcosim {
@@ -59,6 +60,7 @@ Subject identify(const std::string& name) {
   const std::string extension = lower_case(std::filesystem::path(name).extension().string());
   if (names_a_model(name)) return {Shelf::Model};
   const SourceFile file = read_file(name);
+  if (is_triton_ir(file)) return {Shelf::Kernel, file};
   if (is_scalesim_config(file)) return {Shelf::Chip, file};
   return {extension == ".tile" || extension == ".lowered" ? Shelf::Kernel : shelf_by_keys(parse_yaml(file)),
           file};

@@ -9,6 +9,7 @@
 #include "tcosim/base/signature_parser.hpp"
 #include "tcosim/importers/kernel_call.hpp"
 #include "tcosim/ir/text.hpp"
+#include "tcosim/triton/import.hpp"
 #include "tcosim/workload/fuse.hpp"
 
 namespace tcosim {
@@ -128,23 +129,33 @@ class Network {
 
   bool grows_with_batch(ExprId id) const { return (axes_.pool[id].symbols & set_of(batch_axis)) != 0; }
 
+  /// Importing takes the arguments that are not sizes, so operators cannot share such a kernel.
+  std::shared_ptr<const Kernel> read_kernel(const Node& name, Settings& arguments) {
+    if (const auto found = kernels_.find(name.scalar()); found != kernels_.end()) return found->second;
+    const SourceFile file = open_source(Shelf::Kernel, {name.scalar(), name.where, folder_});
+    if (is_triton_ir(file)) return std::make_shared<const Kernel>(import_triton(file, arguments));
+    return kernels_[name.scalar()] = std::make_shared<const Kernel>(parse_kernel(file));
+  }
+
   void read_entry(const Node& node) {
     node.allow_only({"name", "kernel", "sizes", "inputs", "count", "steps", "dtype", "weights"});
     Entry entry{node.at("name").scalar(), node.where};
     const Node& kernel = node.at("kernel");
-    std::shared_ptr<const Kernel>& parsed = kernels_[kernel.scalar()];
-    if (!parsed)
-      parsed = std::make_shared<const Kernel>(
-          parse_kernel(open_source(Shelf::Kernel, {kernel.scalar(), kernel.where, folder_})));
-    entry.kernel = parsed;
+    const Node* sizes = node.find("sizes");
+    Settings arguments;
+    if (sizes != nullptr)
+      for (const Node& size : sizes->map()) arguments.push_back(setting_of(size));
+    entry.kernel = read_kernel(kernel, arguments);
     entry.is_users = !in_catalogue(Shelf::Kernel, kernel.scalar());
-    if (const Node* sizes = node.find("sizes"))
-      for (const Node& size : sizes->map()) entry.sizes.push_back(formula(size));
+    if (sizes != nullptr)
+      for (const Node& size : sizes->map())
+        if (std::ranges::count(arguments, size.key, &Setting::path) > 0) entry.sizes.push_back(formula(size));
     if (const Node* count = node.find("count")) entry.count = formula(*count);
     if (const Node* steps = node.find("steps")) entry.steps = formula(*steps);
     if (const Node* dtype = node.find("dtype")) entry.dtype = type_of(*dtype);
     if (const Node* inputs = node.find("inputs")) entry.inputs = read_inputs(*inputs);
-    if (const Node* weights = node.find("weights")) entry.weights = read_weights(*weights, parsed->signature);
+    if (const Node* weights = node.find("weights"))
+      entry.weights = read_weights(*weights, entry.kernel->signature);
     if (entry.name.empty() || !ids_.emplace(entry.name, entries_.size()).second)
       throw InputError(node.at("name").where, fmt::format("the name '{}' is empty or taken", entry.name));
     entries_.push_back(std::move(entry));
@@ -204,6 +215,8 @@ class Network {
   std::string batch_size_of(const Entry& entry, const Operator& op) const {
     for (const Formula& size : entry.sizes)
       if (grows_with_batch(size.value)) return size.setting.path;
+    // A grid that the caller gives would not grow with the size.
+    if (entry.kernel->signature.find_symbol("grid_x") != no_symbol) return {};
     // The samples of a product share its weights.
     for (const char* usual : {op.weight.empty() ? "batch" : "m", "m", "batch", "tokens"})
       if (!uses_batch_ &&
