@@ -1,6 +1,7 @@
 #include "tcosim/triton/algebra.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include "tcosim/triton/syntax.hpp"
@@ -251,8 +252,7 @@ ExprId Algebra::write_atom(const Atom& atom, Expressions& pool, std::array<ExprI
 ExprId Algebra::write(const Poly& poly, Expressions& pool, std::array<ExprId, 2> lanes) const {
   ExprId sum = no_expr;
   for (const bool adds : {true, false}) {
-    for (auto term = poly.terms.rbegin(); term != poly.terms.rend(); ++term) {
-      const auto& [factors, coefficient] = *term;
+    for (const auto& [factors, coefficient] : std::views::reverse(poly.terms)) {
       if (adds != (coefficient > 0)) continue;
       ExprId product = no_expr;
       const auto times = [&](ExprId id) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <ranges>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
@@ -101,7 +103,7 @@ class Importer {
         const std::size_t rank = type.shape.size();
         if (rank == 0 || at + 2 * rank >= names.size())
           throw Refusal("a descriptor lacks its shape and strides");
-        values[at] = described(values[at], {values.begin() + at + 1, values.begin() + at + 1 + 2 * rank});
+        values[at] = described(values[at], std::span(values).subspan(at + 1, 2 * rank));
         values[at].strides.back() = 1;
       }
       scopes_.back()[names[at]] = values[at];
@@ -139,9 +141,9 @@ class Importer {
   }
 
   const Value& named(const std::string& name) const {
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-      const auto found = scope->find(name);
-      if (found == scope->end()) continue;
+    for (const auto& scope : std::views::reverse(scopes_)) {
+      const auto found = scope.find(name);
+      if (found == scope.end()) continue;
       if (found->second.flattened && builder_.source->name != "tt.reduce")
         throw Refusal("a tile that is reshaped to a vector can only be reduced");
       return found->second;
@@ -219,7 +221,7 @@ class Importer {
       expect(in.size(), 3, 2 * rank_limit + 1, "operands");
       if (std::ranges::count(operation.words, "nan") > 0 || operation.attribute("padding") == "2")
         throw Refusal("it pads with NaN");
-      return {described(in[0], {in.begin() + 1, in.end()})};
+      return {described(in[0], std::span(in).subspan(1))};
     }
     if (name == "tt.descriptor_load" || name == "tt.descriptor_store") return transfer(operation, in);
     if (const std::optional<Value> value = compute(builder_, operation, in)) return {*value};
@@ -228,7 +230,7 @@ class Importer {
   }
 
   /// `numbers` are the shape and then the strides.
-  Value described(Value pointer, const Values& numbers) {
+  Value described(Value pointer, std::span<const Value> numbers) {
     if (pointer.kind != Value::Kind::Pointer || numbers.size() % 2 != 0)
       throw Refusal("a descriptor needs a pointer, a shape and as many strides");
     pointer.kind = Value::Kind::Descriptor;

@@ -26,7 +26,7 @@ class LayoutFinder {
   Layout run(const Poly& mask) {
     const bool is_conjunction = mask.terms.size() == 1 && mask.terms.begin()->second == 1;
     Factors tests = is_conjunction ? mask.terms.begin()->first : Factors{};
-    tests.erase(std::unique(tests.begin(), tests.end()), tests.end());
+    tests.erase(std::ranges::unique(tests).begin(), tests.end());
     std::erase_if(tests, [&](AtomId test) { return take_limit(algebra_[test]); });
     place_lanes();
     place_indices();
@@ -63,7 +63,8 @@ class LayoutFinder {
     if (!test.is(ExprOp::Less)) return false;
     const Poly position = algebra_.part(test.parts[0], by_anything);
     const std::optional<Atom> lane = range_of(algebra_, position);
-    const Poly along = lane ? algebra_.part(rest_, lane->traits) : Poly();
+    if (!lane) return false;
+    const Poly along = algebra_.part(rest_, lane->traits);
     if (along.terms.size() != 1) return false;
     const Poly stride = stride_of(along.terms.begin()->first, along.terms.begin()->second);
     if (along != stride * algebra_.intern(*lane)) return false;

@@ -44,7 +44,7 @@ Memory::Transfer Memory::plan(const Value& pointer, const Poly& mask, Sides side
   const bool is_vector = std::min(inner[0], inner[1]) < 0;
   // A vector is a row if it lies along the last axis, or follows a gather of one position.
   const bool is_row = innermost + 1 == std::ssize(axes) ||
-                      (transfer.gathered && static_cast<int>(*transfer.gathered) < innermost);
+                      (transfer.gathered && std::cmp_less(*transfer.gathered, innermost));
   transfer.flipped = is_vector ? (inner[1] >= 0) != is_row : inner[0] > inner[1];
   transfer.sides = {inner[0] < 0 ? 1 : sides[0], inner[1] < 0 ? 1 : sides[1]};
   if (transfer.flipped) std::swap(transfer.sides[0], transfer.sides[1]);
@@ -72,7 +72,7 @@ Value Memory::load(const Value& pointer, const Poly& mask, const std::optional<V
   if (transfer.gathered)
     ids = {builder_.tile(Value::of(transfer.layout.axes[*transfer.gathered].position), transfer.flipped)};
   const Poly guard = std::exchange(transfer.layout.guard, 1);
-  const Value loaded = Value::of(add(transfer, ids), transfer.flipped);
+  Value loaded = Value::of(add(transfer, ids), transfer.flipped);
   if (!other) return loaded;
   // What lies beyond a limit is zero already.
   const bool is_zero = other->kind == Value::Kind::Tile ? other->operand.kind() == Operand::Kind::Immediate &&
@@ -136,9 +136,10 @@ Access Memory::mapped_access(const Transfer& transfer) {
     lanes[lane] = pool.symbol(span.index);
     for (std::size_t at = 0; at < axes.size(); ++at) {
       const Poly along = algebra.part(axes[at].position, lane == 0 ? by_row : by_col);
-      if (!axes[at].limit || along == 0) continue;
+      const std::optional<Poly>& limit = axes[at].limit;
+      if (!limit || along == 0) continue;
       span.offset = builder_.expression(axes[at].position - along);
-      span.limit = builder_.expression(*axes[at].limit);
+      span.limit = builder_.expression(*limit);
       access.axes[at].offset = pool.symbol(span.index);
       lanes[lane] = pool.binary(ExprOp::Subtract, pool.symbol(span.index), span.offset);
     }

@@ -156,7 +156,7 @@ class Parser {
     Operation made;
     results(made);
     made.where = where_;
-    if (word_.empty() || !(in_word(word_[0]) || word_[0] == '"')) fail("expected an operation");
+    if (word_.empty() || (!in_word(word_[0]) && word_[0] != '"')) fail("expected an operation");
     made.name = advance();
     std::erase(made.name, '"');
     // Braces that do not end their line hold attributes, whose types are not the operation's.
