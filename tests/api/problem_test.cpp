@@ -36,6 +36,16 @@ TEST(Library, AgreesWithTheKernelCommand) {
   }
 }
 
+TEST(Library, TakesTritonsIr) {
+  const std::string path = TCOSIM_SOURCE_DIR "/tests/triton/fixtures/softmax.ttir";
+  const Problem softmax(api::Chip::load("l4"), api::Kernel::parse(read_file(path).text),
+                        {{"height", 4096}, {"width", 30}, {"grid_x", 512}}, {.sustained = true});
+  EXPECT_THAT(softmax.knobs(), ElementsAre("warps"));
+  EXPECT_DOUBLE_EQ(softmax.estimate(Schedule{4}).seconds * 1e6,
+                   ask("kernel " + path +
+                       " --chip l4 --arg height=4096,width=30 --grid 512 --schedule warps=4")["time_us"]);
+}
+
 TEST(Library, OnlySustainedCallsMeetThePowerCap) {
   const auto seconds = [](bool sustained) {
     const Problem gemm = gemm_on("t4", {"fp16", sustained});

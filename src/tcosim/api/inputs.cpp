@@ -1,11 +1,14 @@
 #include "tcosim/api/internal.hpp"
 #include "tcosim/ir/text.hpp"
 #include "tcosim/silicon/silicon.hpp"
+#include "tcosim/triton/import.hpp"
 
 namespace tcosim::api {
 namespace {
 
-tcosim::Kernel read_kernel(const SourceFile& file) { return parse_kernel(file); }
+tcosim::Kernel read_kernel(const SourceFile& file) {
+  return is_triton_ir(file) ? import_triton(file) : parse_kernel(file);
+}
 
 }  // namespace
 

@@ -39,7 +39,7 @@ class TCOSIM_API Chip {
   std::shared_ptr<const Data> data_;
 };
 
-/// A kernel in the blocked IR.
+/// A kernel in the blocked IR, or imported from Triton's.
 class TCOSIM_API Kernel {
  public:
   /// A name from the catalogue, such as "gemm", or the path of a file.
