@@ -7,6 +7,7 @@
 
 #include "tcosim/api/internal.hpp"
 #include "tcosim/lower/lower.hpp"
+#include "tcosim/mapper/backend.hpp"
 #include "tcosim/mapper/search.hpp"
 #include "tcosim/power/cap.hpp"
 #include "tcosim/power/energy.hpp"
@@ -22,13 +23,6 @@ struct Scratch {
 Scratch& scratch() {
   thread_local Scratch own;
   return own;
-}
-
-Settings settings_of(const Values& values) {
-  Settings settings;
-  settings.reserve(values.size());
-  for (const auto& [name, value] : values) settings.push_back({name, std::to_string(value)});
-  return settings;
 }
 
 Estimate failure(const tcosim::Misfit& misfit) {
@@ -167,7 +161,7 @@ Problem Problem::with_sizes(const Values& sizes) const {
     if (symbol.kind == SymbolKind::Size && !symbol.value && !sizes.contains(symbol.name))
       throw Error(fmt::format("{} needs a value for the size '{}'", signature.name, symbol.name));
   Problem resized = *this;
-  resized.symbols_ = guarded([&] { return signature.bind(settings_of(sizes)); });
+  resized.symbols_ = guarded([&] { return signature.bind(as_settings(Sizes(sizes.begin(), sizes.end()))); });
   return resized;
 }
 

@@ -27,7 +27,7 @@ class Sizer {
     } else if (demand_.power_budget.value > 0) {
       for_budget();
     } else {
-      const double rate = 1 / replicas_for(1);
+      const double rate = rate_of_one_replica();
       for (Service& service : services_) service.replicas = rate * service.weight / service.mean;
       count_chips();
     }
@@ -56,7 +56,7 @@ class Sizer {
     Watts for_each;
     for (const Stock& stock : stocks_) for_each += stock.rating * with_spares(stock);
     // Whole servers take more than their share, so step down until they fit.
-    const double one_replica = 1 / replicas_for(1);
+    const double one_replica = rate_of_one_replica();
     for (double rate = demand_.power_budget / for_each;; rate -= std::max(one_replica, rate * 1e-9)) {
       for (Service& service : services_)
         service.replicas = std::max(1.0, round_down(rate * service.weight / service.mean));
@@ -65,10 +65,11 @@ class Sizer {
     }
   }
 
-  double replicas_for(double rate) const {
+  /// What one replica delivers, if it is made of fractions of the services' own.
+  double rate_of_one_replica() const {
     double replicas = 0;
-    for (const Service& service : services_) replicas += rate * service.weight / service.mean;
-    return replicas;
+    for (const Service& service : services_) replicas += service.weight / service.mean;
+    return 1 / replicas;
   }
 
   double with_spares(const Stock& stock) const {

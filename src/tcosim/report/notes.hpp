@@ -19,7 +19,7 @@ std::string describe(const Study& study);
 /// Those of all its jobs and chips, each once.
 std::vector<std::string> study_notes(const Study& study);
 
-/// "calibrated", "derived from h100-sxm5 (1.43x), unvalidated", ...
+/// "calibrated", "derived from CHIP (1.43x), unvalidated", ...
 std::string label_of(const Trust& trust);
 /// The same in sentences, of the result that `what` names.
 std::string trust_note(const Trust& trust, std::string_view what);

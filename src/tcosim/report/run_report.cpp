@@ -124,7 +124,7 @@ class RunWriter {
     if (workload_.tokens == 0) return;
     const Datacenter datacenter = make_datacenter();
     const Seconds run{workload_.tokens / whole_.perf};
-    const Asset asset(last_.site->description);
+    const Asset asset(last_.site->description, last_.site->silicon);
     Usage usage = usual_usage(asset, datacenter);
     usage.working_power = whole_.mean_power;
     const Dollars cost = cost_to_own(asset, datacenter, usage).tco * deployment_.chips() *

@@ -54,8 +54,7 @@ std::vector<std::string> idle_settings(const Study& study) {
             "'{}' states a fact and is no choice of design, so its cheapest value may win for nothing.",
             axis.front().path));
     const Chip& chip = design.chip;
-    if (chip.volume > 0 && chip.maturity.shipped == 0 && !Asset(design).has_own_volume &&
-        !study.economy.demand.sizes_a_fleet())
+    if (chip.volume > 0 && !study.economy.demand.sizes_a_fleet() && !Asset(design).has_own_volume)
       notes.push_back(
           fmt::format("{} spreads its NRE over {} chips, as the chip that it starts from does. Set its "
                       "'volume', or give a 'demand'.",

@@ -13,11 +13,6 @@ BlockModel blocks_of(const std::shared_ptr<const Chip>& anchor, const Materials&
   return anchor ? model_blocks(*anchor, Materials(*anchor, design)) : BlockModel{};
 }
 
-/// The rating that a chip of this style gets if none is published.
-Watts usual_rating(const BlockModel& blocks, const Chip& chip, const Technology::Energy& energy) {
-  return blocks.tdp * (energy.unmodelled * energy.rating[chip.core.style]);
-}
-
 /// The cycles that an SRAM takes, if one of another size takes `stated`. A request and its answer each cross
 /// half of its side.
 double cycles_at_size(double stated, Bytes timed, Bytes size, Hertz clock, const Materials& materials) {
@@ -31,15 +26,20 @@ double cycles_at_size(double stated, Bytes timed, Bytes size, Hertz clock, const
 }  // namespace
 
 Silicon::Silicon(const ChipDescription& description)
-    : materials(description.chip),
-      blocks(model_blocks(description.chip, materials)),
-      modelled_area{blocks.area, blocks_of(description.area_anchor, materials).area},
-      modelled_tdp{usual_rating(blocks, description.chip, materials.technology.energy),
-                   usual_rating(blocks_of(description.tdp_anchor, materials), description.chip,
-                                materials.technology.energy)},
-      die_area(modelled_area.resolve(description.chip.die_area)) {
+    : materials(description.chip), blocks(model_blocks(description.chip, materials)) {
+  const BlockModel for_area = blocks_of(description.area_anchor, materials);
+  modelled_area = {blocks.area, for_area.area};
+  die_area = modelled_area.resolve(description.chip.die_area);
+
+  // Area and rating are mostly published for one chip.
+  const Watts anchors_draw = description.tdp_anchor == description.area_anchor
+                                 ? for_area.tdp
+                                 : blocks_of(description.tdp_anchor, materials).tdp;
+  const Technology::Energy& usual = materials.technology.energy;
+  const double over_blocks = usual.unmodelled * usual.rating[description.chip.core.style];
+  modelled_tdp = {blocks.tdp * over_blocks, anchors_draw * over_blocks};
   const Watts tdp = modelled_tdp.resolve(description.chip.tdp);
-  const double scale = description.tdp_anchor ? tdp / blocks.tdp : materials.technology.energy.unmodelled;
+  const double scale = description.tdp_anchor ? tdp / blocks.tdp : usual.unmodelled;
   const Energies& raw = blocks.energy;
   // Where the cores' energy is known, a high rating is only a limit, and raises nothing else.
   const bool is_known = description.chip.switching_energy > 0;

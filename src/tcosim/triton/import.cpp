@@ -1,7 +1,6 @@
 #include "tcosim/triton/import.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <ranges>
 #include <span>
@@ -73,12 +72,8 @@ class Importer {
     };
     if (!is_integer(element))
       return taken(builder_.number(given == nullptr ? 1 : parse_number(given->text, given->where)));
-    if (given != nullptr) {
-      std::int64_t value = 0;
-      const char* end = given->text.data() + given->text.size();
-      const auto [at, fault] = std::from_chars(given->text.data(), end, value);
-      if (fault == std::errc{} && at == end && value < 2) return taken(Value::of(value));
-    }
+    if (const auto value = given == nullptr ? std::nullopt : whole_number(given->text); value && *value < 2)
+      return taken(Value::of(*value));
     return Value::of(size(name));
   }
 

@@ -22,12 +22,6 @@ bool in_word(char letter) {
          std::string_view("_.$#%^!@+-").find(letter) != std::string_view::npos;
 }
 
-std::optional<std::int64_t> whole_number(std::string_view text) {
-  std::int64_t value = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return fault == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 class Parser {
  public:
   explicit Parser(const SourceFile& file) : rest_(file.text), here_{file.name, 1, 1} { advance(); }
@@ -195,6 +189,12 @@ void find_functions(Region& region, std::vector<Operation*>& found) {
 }
 
 }  // namespace
+
+std::optional<std::int64_t> whole_number(std::string_view text) {
+  std::int64_t value = 0;
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return fault == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
 
 std::string Operation::attribute(std::string_view key) const {
   for (std::size_t at = 0; at + 2 < words.size(); ++at)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,5 +50,8 @@ using Region = std::vector<Operation>;
 
 /// The file's one public function.
 Operation parse_function(const SourceFile& file);
+
+/// None unless all of the text is one decimal integer.
+std::optional<std::int64_t> whole_number(std::string_view text);
 
 }  // namespace tcosim::ttir
