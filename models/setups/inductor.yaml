@@ -1,3 +1,4 @@
 # PyTorch Inductor's autotuner, on its Triton GEMM template.
+software: triton
 overhead: {estimate: 3 us, range: [0 us, 8 us], source: "events around one launch"}
 warm: {value: none, source: "an estimate: Triton's timer flushes the cache"}

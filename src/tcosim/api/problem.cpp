@@ -144,7 +144,10 @@ Problem::Problem(const Chip& chip, const Kernel& kernel, const Values& sizes, co
   *this = guarded([&] {
     const auto dtype =
         static_cast<ElementType>(parse_choice({"dtype", options.dtype}, all_names<ElementType>()));
-    Lowered lowered{chip.data_, Executable(lower(kernel.data_->kernel, chip.data_->machine.chip, {dtype})),
+    const tcosim::Chip& target = chip.data_->machine.chip;
+    const Software software = options.software.empty() ? Software{} : load_software({options.software});
+    const Routine* compiler = options.software.empty() ? nullptr : compiler_of(software, target, dtype, {});
+    Lowered lowered{chip.data_, Executable(lower_with(compiler, kernel.data_->kernel, target, {dtype})),
                     options.sustained};
     lowered.knobs = lowered.signature().symbol_names(SymbolKind::Knob);
     for (const std::string& name : lowered.knobs)

@@ -52,6 +52,9 @@ struct Options {
   /// Whether calls follow each other for long enough that the power cap may lower the clock, as in `tcosim
   /// kernel`.
   bool sustained = false;
+  /// The compiler whose code it will be: "triton", or the path of a software file with a routine for any
+  /// kernel. With none, or on a chip that it does not suit, the code is perfect.
+  std::string software;
 };
 
 /// A kernel with its sizes, lowered onto a chip. It is immutable and cheap to copy, and any number of threads

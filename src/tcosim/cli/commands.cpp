@@ -55,20 +55,22 @@ Settings chosen_arguments(const Options& options, const SourceFile& file) {
 
 /// Importing takes the arguments that are not sizes.
 Program chosen_program(const Options& options, const SourceFile& file, const Chip& chip,
-                       Settings& arguments) {
+                       const Routine* compiler, Settings& arguments) {
   if (is_triton_ir(file)) {
     if (!options.dtype.empty())
       throw InputError({"--dtype"}, "Triton's IR has its types already", "leave the flag out");
-    return lower(import_triton(file, arguments), chip, {});
+    return lower_with(compiler, import_triton(file, arguments), chip, {});
   }
   if (is_lowered(file)) {
     if (!options.dtype.empty())
       throw InputError({"--dtype"}, "a lowered program has its types already", "leave the flag out");
+    if (!options.software.empty())
+      throw InputError({"--software"}, "a lowered program is compiled already", "leave the flag out");
     Program program = parse_program(file);
     verify_target(program, chip);
     return program;
   }
-  return lower(parse_kernel(file), chip, {chosen_dtype(options)});
+  return lower_with(compiler, parse_kernel(file), chip, {chosen_dtype(options)});
 }
 
 Report inspect_model(const std::string& name, Settings settings) {
@@ -135,9 +137,8 @@ Answer kernel_command(const Options& options, const Console& /*console*/) {
           print_program(plan.back().executable->program(), plan.back().mapping.symbols);
       return {{.kind = "lowered", .fields = {{"text", listing}}, .text = listing}};
     }
-    // Measurements cover only libraries' routines.
     const std::optional<WorkKind> work =
-        plan.back().routine == nullptr ? std::nullopt : work_kind_of(operation);
+        plan.back().is_from_library() ? work_kind_of(operation) : std::nullopt;
     Report report = kernel_report(plan, run_sustained(plan, machine, engine), silicon,
                                   trust_in(chip, work, chosen_dtype(options)));
     std::ranges::copy(chip.assumptions, std::back_inserter(report.notes));
@@ -147,21 +148,20 @@ Answer kernel_command(const Options& options, const Console& /*console*/) {
     return {report};
   };
 
+  const Software software =
+      options.software.empty() ? Software{} : load_software({options.software, {"--software"}});
   if (in_catalogue(Shelf::Kernel, options.subject)) {
     const std::string operation = std::filesystem::path(file.name).stem().string();
-    const Software software =
-        options.software.empty() ? Software{} : load_software({options.software, {"--software"}});
     const KernelLibrary library;
     Backend backend(library, machine, &software);
     return answer(backend.plan(operation, arguments, {chosen_dtype(options)}, pins, engine), operation);
   }
-  const Executable executable(chosen_program(options, file, machine.chip, arguments));
-  if (!options.software.empty())
-    throw InputError({"--software"}, "software has routines only for the kernels of the catalogue",
-                     "leave the flag out");
-  return answer({{&executable, find_mapping(executable, machine,
-                                            executable.program().signature.bind(arguments, pins), engine)}},
-                "");
+  const Routine* compiler = options.software.empty() || is_lowered(file)
+                                ? nullptr
+                                : compiler_of(software, machine.chip, chosen_dtype(options), {"--software"});
+  const Executable executable(chosen_program(options, file, machine.chip, compiler, arguments));
+  const SymbolValues given = executable.program().signature.bind(arguments, pins);
+  return answer({{&executable, find_mapping(executable, machine, given, engine), compiler}}, "");
 }
 
 Answer cost_command(const Options& options, const Console& /*console*/) {

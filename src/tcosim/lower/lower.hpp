@@ -24,6 +24,8 @@ struct Structure {
   /// Whether a SIMT block that multiplies stays on its core and loads its next tile while it stores the last.
   /// By default it does if the matrix units run asynchronously.
   std::optional<bool> persistent;
+  /// Whether `stages` counts the registers from which a SIMT warp multiplies as one, as Triton does.
+  bool stage_in_registers = false;
 
   /// The type of a kernel's parameter `Out`, if that is not its own choice.
   std::optional<ElementType> result;

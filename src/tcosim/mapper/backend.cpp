@@ -85,9 +85,7 @@ class Backend::Planner {
     const Kernel& generic = backend_.library_.at(operation);
     SymbolValues sizes;
     for (const Routine* routine : backend_.routines_) {
-      if (routine->operation != operation ||
-          (!routine->dtypes.empty() && std::ranges::count(routine->dtypes, structure.dtype) == 0))
-        continue;
+      if (routine->operation != operation || !routine->takes(structure.dtype)) continue;
       if (sizes.empty()) sizes = generic.signature.bind(arguments);
       if (const Terms terms(*routine, generic.signature, sizes, backend_.machine_.chip);
           terms.holds(routine->when))
@@ -109,8 +107,6 @@ class Backend::Planner {
       add(helper.operation, terms.arguments(backend_.library_.at(helper.operation), helper.sizes, arguments),
           {.dtype = helper.dtype.value_or(structure.dtype), .home = helpers_home(structure)}, {});
     }
-    structure.on_lanes = routine.on_lanes;
-    structure.persistent = routine.persistent;
     std::erase_if(structure.places,
                   [&](const auto& place) { return routine.kernel.signature.find_tensor(place.first) < 0; });
     const Executable& executable = backend_.lowered(routine.kernel, &routine, structure);
@@ -127,6 +123,28 @@ class Backend::Planner {
   Engine& engine_;
   std::size_t helpers_ = 0;
 };
+
+Program lower_with(const Routine* routine, const Kernel& kernel, const Chip& chip, Structure structure) {
+  if (routine == nullptr) return lower(kernel, chip, structure);
+  structure.on_lanes = routine->on_lanes;
+  structure.persistent = routine->persistent;
+  structure.stage_in_registers = routine->stage_in_registers;
+  Program program = lower(kernel, chip, structure);
+  program.code = routine->code;
+  return program;
+}
+
+const Routine* compiler_of(const Software& software, const Chip& chip, ElementType dtype,
+                           const Location& where) {
+  if (std::ranges::count(software.routines, any_operation, &Routine::operation) == 0)
+    throw InputError(where,
+                     fmt::format("{} has routines only for the kernels of the catalogue", software.name),
+                     "name a compiler, such as triton, or no software");
+  const auto found = std::ranges::find_if(software.routines, [&](const Routine& routine) {
+    return routine.operation == any_operation && routine.takes(dtype) && routine.suits(chip);
+  });
+  return found == software.routines.end() ? nullptr : &*found;
+}
 
 Settings as_settings(const Sizes& numbers) {
   Settings settings;
@@ -158,18 +176,22 @@ Plan Backend::plan(const std::string& operation, const Settings& arguments, cons
 
 Mapped Backend::map(const Kernel& kernel, const Settings& arguments, const Structure& structure,
                     const Settings& pins, Engine& engine) {
-  const Executable& executable = lowered(kernel, nullptr, structure);
+  const auto found = std::ranges::find_if(routines_, [&](const Routine* routine) {
+    return routine->operation == any_operation && routine->takes(structure.dtype);
+  });
+  const Routine* compiler = found == routines_.end() ? nullptr : *found;
+  const Executable& executable = lowered(kernel, compiler, structure);
   return {&executable,
-          find_mapping(executable, machine_, executable.program().signature.bind(arguments, pins), engine)};
+          find_mapping(executable, machine_, executable.program().signature.bind(arguments, pins), engine),
+          compiler};
 }
 
 const Executable& Backend::lowered(const Kernel& kernel, const Routine* routine, const Structure& structure) {
   const std::scoped_lock lock(lowering_);
   std::tuple key{&kernel, routine, structure};
   if (const auto known = executables_.find(key); known != executables_.end()) return known->second;
-  Program program = lower(kernel, machine_.chip, structure);
-  if (routine != nullptr) program.code = routine->code;
-  return executables_.emplace(std::move(key), std::move(program)).first->second;
+  return executables_.emplace(std::move(key), lower_with(routine, kernel, machine_.chip, structure))
+      .first->second;
 }
 
 void Backend::refresh() {

@@ -27,8 +27,11 @@ class KernelLibrary {
 struct Mapped {
   const Executable* executable;
   Mapping mapping;
-  /// Null for a kernel of the catalogue with its best schedule.
+  /// Null for perfect code.
   const Routine* routine = nullptr;
+
+  /// Whether a routine for this very kernel runs it. Measurements cover only those.
+  bool is_from_library() const { return routine != nullptr && routine->operation != any_operation; }
 };
 
 /// The kernels that one call runs, in order. The last is the call's own.
@@ -46,7 +49,7 @@ class Backend {
   /// `arguments` are sizes of the kernel `operation`, and `pins` fix some knobs.
   Plan plan(const std::string& operation, const Settings& arguments, const Structure& structure,
             const Settings& pins, Engine& engine);
-  /// The best schedule of any kernel, which must outlive the backend.
+  /// The best schedule of any kernel, which must outlive the backend; as the software compiles it, if it can.
   Mapped map(const Kernel& kernel, const Settings& arguments, const Structure& structure,
              const Settings& pins, Engine& engine);
   /// Brings the programs up to date after a change to their routines' `code`. No thread may be using them.
@@ -62,6 +65,14 @@ class Backend {
   std::mutex lowering_;
   std::map<std::tuple<const Kernel*, const Routine*, Structure>, Executable> executables_;
 };
+
+/// Lowers a kernel as a routine's code has it, or with none, into perfect code.
+Program lower_with(const Routine* routine, const Kernel& kernel, const Chip& chip, Structure structure);
+
+/// The routine with which this software compiles any kernel on this chip; null if none suits it. Throws if
+/// the software is no compiler.
+const Routine* compiler_of(const Software& software, const Chip& chip, ElementType dtype,
+                           const Location& where);
 
 Settings as_settings(const Sizes& numbers);
 

@@ -26,6 +26,24 @@ Keys code_keys(CodeQuality& code) {
   keys.add("code.sync_cycles", code.sync_cycles,
            "What it adds to each wait: barriers, and fetching the first fragments of a tile.")
       .between(0, 1e6);
+  keys.add("code.warp_cycles", code.warp_cycles,
+           "Cycles of a SIMT core's scratchpad that each warp takes for each product, beside its operands: "
+           "barriers, and issuing copies.")
+      .between(0, 1e6);
+  keys.add("code.exposed_reads", code.exposed_reads,
+           "Of a SIMT product's arithmetic and its traffic in the scratchpad, the share of the shorter that "
+           "the longer does not hide.")
+      .between(0, 1);
+  keys.add("code.drift", code.drift,
+           "The share of their run by which blocks that share data fall out of step, after the first wave.")
+      .between(0, 1);
+  keys.add("code.run_bytes", code.run_bytes,
+           "Each run of neighbouring bytes takes DRAM as long as this many more would, if loads do not fetch "
+           "ahead.")
+      .between(0, 1e6);
+  keys.add("code.multicasts", code.multicasts, "Whether blocks share their loads, where the chip can.");
+  keys.add("code.spills", code.spills,
+           "Whether a block with too few registers spills to the cache. Otherwise it does not fit.");
   return keys;
 }
 

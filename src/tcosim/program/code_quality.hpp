@@ -15,6 +15,12 @@ struct CodeQuality {
   double restart_cycles = 0;
   double block_cycles = 0;
   double sync_cycles = 0;
+  double warp_cycles = 0;
+  double exposed_reads = 0;
+  double drift = 0;
+  double run_bytes = 0;
+  bool multicasts = true;
+  bool spills = false;
 };
 
 Keys code_keys(CodeQuality& code);

@@ -9,7 +9,9 @@ namespace {
 
 double padded(double size, double granule) { return std::ceil(size / granule) * granule; }
 
-Product transposed(const Product& p) { return {p.n, p.m, p.k, p.type, p.b_in_scratchpad, p.a_in_scratchpad}; }
+Product transposed(const Product& p) {
+  return {p.n, p.m, p.k, p.type, p.b_in_scratchpad, p.a_in_scratchpad, p.filled_bytes};
+}
 
 double padded_elements(const Core& core, double rows, double cols, std::int64_t warps) {
   if (core.is_simt()) return padded(rows * cols, static_cast<double>(warps) * core.simt.warp_size);
@@ -71,35 +73,55 @@ Work systolic_work(const Core& core, const Product& p) {
   return best;
 }
 
+/// The instructions that a SIMT product is made of.
+struct Pieces {
+  double m = 1;
+  double n = 1;
+  double k = 1;
+  double macs_per_cycle;
+  bool read_own_operands = false;
+};
+
 /// Lays `groups` of warps over the tile in the fastest way. Each reads its own rows of a and columns of b.
-Work spread_over_warps(const Core& core, const Product& p, std::int64_t groups, std::array<double, 3> granule,
-                       double macs_per_cycle) {
-  const double k = padded(p.k, granule[2]);
+Work spread_over_warps(const Core& core, const Product& p, std::int64_t groups, const Pieces& pieces,
+                       double lost_cycles, double exposed) {
+  const double k = padded(p.k, pieces.k);
   Work best{.busy = HUGE_VAL};
-  for (std::int64_t down = 1; down <= groups; ++down) {
-    if (groups % down != 0) continue;
-    const double m = padded(static_cast<double>(p.m) / down, granule[0]);
-    const double n = padded(static_cast<double>(p.n) * down / groups, granule[1]);
-    Work work{.issued_macs = m * n * k * groups};
-    work.scratchpad_bytes =
-        ((p.a_in_scratchpad ? m : 0) + (p.b_in_scratchpad ? n : 0)) * k * groups * bytes_of(p.type);
-    work.busy =
-        std::max(work.issued_macs / macs_per_cycle, work.scratchpad_bytes / core.scratchpad.bytes_per_cycle);
+  const auto consider = [&](std::int64_t down, std::int64_t across) {
+    const double m_pieces = std::ceil(p.m / (down * pieces.m));
+    const double m = m_pieces * pieces.m;
+    const double n = padded(static_cast<double>(p.n) / across, pieces.n);
+    const double b_reads = pieces.read_own_operands ? m_pieces : 1;
+    const double each_depth =
+        ((p.a_in_scratchpad ? m : 0) + (p.b_in_scratchpad ? n * b_reads : 0)) * groups * bytes_of(p.type);
+    Work work{.issued_macs = m * n * k * groups,
+              .scratchpad_bytes = each_depth * k,
+              .fragment_bytes = pieces.read_own_operands ? 0 : each_depth * std::min(k, 2 * pieces.k)};
+    const double arithmetic = work.issued_macs / pieces.macs_per_cycle;
+    const double feeding =
+        (work.scratchpad_bytes + p.filled_bytes) / core.scratchpad.bytes_per_cycle + lost_cycles;
+    work.busy = std::max(arithmetic, feeding) + exposed * std::min(arithmetic, feeding);
     if (std::pair{work.busy, work.scratchpad_bytes} < std::pair{best.busy, best.scratchpad_bytes})
       best = work;
+  };
+  for (std::int64_t few = 1; few * few <= groups; ++few) {
+    if (groups % few != 0) continue;
+    consider(few, groups / few);
+    if (few * few < groups) consider(groups / few, few);
   }
   return best;
 }
 
-Work tensor_core_work(const Core& core, const Product& p, std::int64_t warps) {
+Work tensor_core_work(const Core& core, const Product& p, std::int64_t warps, const CodeQuality& code) {
   const MatrixUnits& units = core.matrix;
   const MatrixUnits::Instruction& shape = units.instruction;
-  const double depth = std::ceil(shape.k * 2 / bytes_of(p.type));
-  const double rate = units.cells() * units.rate[p.type] * units.efficiency;
-  Work work = spread_over_warps(core, p, std::max<std::int64_t>(1, warps / shape.warps),
-                                {static_cast<double>(shape.m), static_cast<double>(shape.n), depth}, rate);
+  const Pieces pieces{static_cast<double>(shape.m), static_cast<double>(shape.n),
+                      std::ceil(shape.k * 2 / bytes_of(p.type)),
+                      units.cells() * units.rate[p.type] * units.efficiency, shape.asynchronous};
+  Work work = spread_over_warps(core, p, std::max<std::int64_t>(1, warps / shape.warps), pieces,
+                                code.warp_cycles * warps, code.exposed_reads);
   work.latency = shape.latency;
-  work.chain = std::ceil(p.k / depth) * shape.latency;
+  work.chain = std::ceil(p.k / pieces.k) * shape.latency;
   return work;
 }
 
@@ -115,9 +137,9 @@ IssueClass issue_class(VectorOp op, ElementType type) {
   return bits_of(type) <= 16 ? IssueClass::Fp16 : IssueClass::Fp32;
 }
 
-Work matrix_work(const Core& core, const Product& product, std::int64_t warps) {
+Work matrix_work(const Core& core, const Product& product, std::int64_t warps, const CodeQuality& code) {
   const auto cost = [&](const Product& p) {
-    return core.is_simt() ? tensor_core_work(core, p, warps) : systolic_work(core, p);
+    return core.is_simt() ? tensor_core_work(core, p, warps, code) : systolic_work(core, p);
   };
   const Work straight = cost(product);
   if (!core.matrix.swap_operands) return straight;
@@ -130,7 +152,7 @@ Work lane_product_work(const Core& core, const Product& product, std::int64_t wa
   const double macs = padded_elements(core, product.m, product.n, warps) * product.k;
   Work work = lane_work(core, kind, macs);
   if (core.is_simt()) {
-    const Work fed = spread_over_warps(core, product, warps, {1, 1, 1}, macs / work.busy);
+    const Work fed = spread_over_warps(core, product, warps, {.macs_per_cycle = macs / work.busy}, 0, 0);
     work.busy = std::max(work.busy, fed.busy);
     work.scratchpad_bytes = fed.scratchpad_bytes;
   }

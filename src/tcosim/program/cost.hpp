@@ -22,6 +22,8 @@ struct Work {
   /// In full-rate instructions of one lane.
   double lane_ops = 0;
   double scratchpad_bytes = 0;
+  /// Registers in which a SIMT block would like to hold operands for this instruction and the next.
+  double fragment_bytes = 0;
 };
 
 struct Product {
@@ -31,6 +33,8 @@ struct Product {
   ElementType type;
   bool a_in_scratchpad = true;
   bool b_in_scratchpad = true;
+  /// What loads write into a SIMT core's scratchpad for each such product.
+  double filled_bytes = 0;
 };
 
 IssueClass issue_class(VectorOp op, ElementType type);
@@ -42,11 +46,12 @@ IssueClass issue_class(VectorOp op, ElementType type);
 /// Example: 8 x 128 x 128 on one plain 128 x 128 array takes 8 + 128 + 254 cycles.
 ///
 /// A SIMT core spreads the tile over its warps and pads each part to whole instructions. The slower of the
-/// tensor cores and the shared memory that feeds them sets the time. Instructions that add to one sum wait
-/// for each other, which slows small tiles.
+/// tensor cores and the shared memory that feeds them sets the time; that memory also takes the fills. A warp
+/// reads its operands once, into registers, but an asynchronous instruction reads its own. Instructions that
+/// add to one sum wait for each other, which slows small tiles.
 ///
 /// Not modelled: sparsity, bank conflicts.
-Work matrix_work(const Core& core, const Product& product, std::int64_t warps);
+Work matrix_work(const Core& core, const Product& product, std::int64_t warps, const CodeQuality& code = {});
 
 /// The same product as multiply-adds on the vector lanes.
 Work lane_product_work(const Core& core, const Product& product, std::int64_t warps);

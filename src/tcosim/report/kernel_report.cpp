@@ -49,7 +49,7 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
         "No library's routine runs this, so it has perfect code. For the catalogue's kernels, --software "
         "gives a "
         "real library's time, if that has a routine for this chip.");
-  if (routine != nullptr && !mapping.is_from_menu)
+  if (plan.back().is_from_library() && !mapping.is_from_menu)
     report.notes.emplace_back(
         "No schedule on the routine's menu fits this chip, so all its knobs were searched.");
   Row busy;

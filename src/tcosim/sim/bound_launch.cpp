@@ -51,7 +51,7 @@ class StreamBinder {
         case Opcode::Store: transfer(instruction, notes[at].reads, executions); break;
         case Opcode::Wait:
         case Opcode::Signal: token(instruction, executions); break;
-        default: compute(instruction, notes[at].reads, executions);
+        default: compute(instruction, notes[at], executions);
       }
     }
   }
@@ -181,6 +181,7 @@ class StreamBinder {
     const double granules = run * bytes_of(storage.type) / core_.dma.granule.value;
     const double inside = moved.tile_elements * moved.valid * bytes_of(storage.type);
     moved.bytes = inside * std::ceil(granules) / granules;
+    moved.run_bytes = run * bytes_of(storage.type);
     if (core_.matrix.whole_tiles && !moved.is_store)
       moved.bytes = std::max(moved.bytes, inside * whole_tile_growth(instruction));
     nest_.for_each_loop(
@@ -209,25 +210,27 @@ class StreamBinder {
     return buffer && buffer->space == Space::Scratchpad;
   }
 
-  Work product(const Instruction& instruction, double executions) {
+  Work product(const Instruction& instruction, const Executable::Note& note, double executions) {
     const auto& [m, n, k] = instruction.sides;
-    const Product shape{side(m.size, instruction),
-                        side(n.size, instruction),
-                        side(k.size, instruction),
-                        instruction.type,
-                        in_scratchpad(instruction.operands[0]),
-                        in_scratchpad(instruction.operands[1])};
+    Product shape{side(m.size, instruction),
+                  side(n.size, instruction),
+                  side(k.size, instruction),
+                  instruction.type,
+                  in_scratchpad(instruction.operands[0]),
+                  in_scratchpad(instruction.operands[1])};
+    shape.filled_bytes =
+        static_cast<double>((note.refills[0] ? shape.m : 0) + (note.refills[1] ? shape.n : 0)) * shape.k *
+        bytes_of(shape.type);
     double macs = executions;
     for (const Side& each : instruction.sides)
       macs *= values_[each.size] * valid_share(each.offset, values_[each.size], each.limit);
     bound_.activity.macs += macs;
     if (instruction.on_lanes) return lane_product_work(core_, shape, bound_.warps);
     bound_.activity.matrix_macs[instruction.type] += macs;
-    return matrix_work(core_, shape, bound_.warps);
+    return matrix_work(core_, shape, bound_.warps, program_.code);
   }
 
-  Work work_of(const Instruction& instruction, double executions) {
-    if (instruction.opcode == Opcode::Matrix) return product(instruction, executions);
+  Work lane_work(const Instruction& instruction) const {
     if (instruction.is_vector(VectorOp::Convert) && !instruction.operands.empty() &&
         core_.matrix.narrows(launch_.values[instruction.operands[0]].type,
                              launch_.values[instruction.result].type))
@@ -240,21 +243,30 @@ class StreamBinder {
                    : vector_work(core_, instruction.vector_op, tile.type, rows, cols, bound_.warps);
   }
 
-  void compute(const Instruction& instruction, PipeSet reads, double executions) {
-    Work work = work_of(instruction, executions);
-    work.busy /= instruction.opcode == Opcode::Matrix ? program_.code.products : program_.code.vector;
+  /// What does not fit the registers goes out and comes back around each step.
+  void spill(double bytes, double executions) {
+    bound_.steps.push_back({.kind = Step::Kind::Spill, .busy = bytes});
+    bound_.activity.transferred += Bytes{2 * bytes * executions};
+  }
+
+  void compute(const Instruction& instruction, const Executable::Note& note, double executions) {
+    const bool is_product = instruction.opcode == Opcode::Matrix;
+    Work work = is_product ? product(instruction, note, executions) : lane_work(instruction);
+    work.busy /= is_product ? program_.code.products : program_.code.vector;
     if (work.busy == 0 && work.special == 0) return;
-    const bool on_matrix = instruction.opcode == Opcode::Matrix && !instruction.on_lanes;
+    const bool on_matrix = is_product && !instruction.on_lanes;
+    // A compiler interleaves neighbouring vector instructions, so their two pipes work side by side.
+    const bool joins = !on_matrix && !bound_.steps.empty() && bound_.steps.back().kind == Step::Kind::Vector;
+    if (bound_.spilled_bytes > 0 && !joins) spill(bound_.spilled_bytes + work.fragment_bytes, executions);
+    bound_.fragment_bytes = std::max(bound_.fragment_bytes, work.fragment_bytes);
     bound_.activity.issued_macs += work.issued_macs * executions;
     bound_.activity.lane_ops += work.lane_ops * executions;
     bound_.activity.scratchpad += Bytes{work.scratchpad_bytes * executions};
     bound_.compute_busy[on_matrix ? Unit::Matrix : Unit::Vector] += work.busy * executions;
     bound_.compute_busy[Unit::Special] += work.special * executions;
-    // A compiler interleaves neighbouring vector instructions, so their two pipes work side by side.
-    if (on_matrix || bound_.steps.empty() || bound_.steps.back().kind != Step::Kind::Vector)
-      bound_.steps.push_back({on_matrix ? Step::Kind::Matrix : Step::Kind::Vector});
+    if (!joins) bound_.steps.push_back({on_matrix ? Step::Kind::Matrix : Step::Kind::Vector});
     Step& step = bound_.steps.back();
-    step.reads |= reads;
+    step.reads |= note.reads;
     step.busy += work.busy;
     step.special += work.special;
     step.latency += work.latency;
@@ -276,7 +288,7 @@ void bind_streams(const Executable& executable, std::size_t launch, const Core& 
   bound.steps.clear();
   bound.transfers.clear();
   bound.tokens.assign(bound.launch->tokens.size(), {});
-  bound.code = &executable.program().code;
+  bound.fragment_bytes = 0;
   bound.is_irregular = false;
   bound.activity = {};
   bound.compute_busy = {};

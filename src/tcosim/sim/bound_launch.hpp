@@ -36,6 +36,8 @@ struct Transfer {
   double valid;
   /// What one execution moves, in whole granules.
   double bytes;
+  /// Of those, the bytes that lie side by side.
+  double run_bytes;
   std::array<Loop, loop_depth_limit> loops;
   int loop_count;
 
@@ -50,12 +52,13 @@ struct Transfer {
 
 /// An instruction with its numbers. Vector instructions in a row are one step.
 struct Step {
-  enum class Kind : std::uint8_t { Transfer, Matrix, Vector, Wait, Signal, Loop, End, Stop };
+  enum class Kind : std::uint8_t { Transfer, Matrix, Vector, Spill, Wait, Signal, Loop, End, Stop };
 
   Kind kind;
   PipeSet reads = 0;
   /// The token, or the transfer.
   int id = 0;
+  /// Cycles; for a spill, the bytes that go out and come back.
   double busy = 0;
   double special = 0;
   double latency = 0;
@@ -87,6 +90,9 @@ struct BoundLaunch {
   /// Blocks that share a core at one time.
   std::int64_t resident = 1;
   Footprint footprint;
+  /// What does not fit the registers, and what its products would like to hold there as well.
+  double spilled_bytes = 0;
+  double fragment_bytes = 0;
   /// Groups of warps in a block that run apart, each with its share of every instruction.
   std::int64_t parts = 1;
   /// The streams one after another, each ending in `Stop`.

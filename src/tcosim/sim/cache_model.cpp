@@ -188,7 +188,11 @@ void CacheModel::find_traffic(const Program& program, const Chip& chip, Evaluato
   };
   account(miss_rate(chip, measure(program, values, bound, box, false)));
   for (std::size_t id = 0; id < count; ++id) first_[id] = reaches_[id].novelty;
-  double misses = miss_rate(chip, measure(program, values, bound, box, true));
+  const double of_wave = measure(program, values, bound, box, true);
+  const double later_blocks = 1 - static_cast<double>(together) / static_cast<double>(bound.blocks);
+  const double fetches =
+      program.code.drift * later_blocks * of_wave / (chip.on_chip.size.value * chip.on_chip.usable);
+  double misses = miss_rate(chip, of_wave);
   account(misses);
   for (int axis = rank; axis-- > 0 && misses < 1;) {
     if (box[axis] == bound.counts[axis]) continue;
@@ -200,6 +204,9 @@ void CacheModel::find_traffic(const Program& program, const Chip& chip, Evaluato
   for (std::size_t id = 0; id < count; ++id) {
     Transfer& transfer = bound.transfers[id];
     transfer.dram_share += transfer.least_dram_share + (previous_[id] - transfer.least_dram_share) * misses;
+    if (fetches > 1)
+      transfer.dram_share =
+          std::max(transfer.dram_share, std::min(exposures_[transfer.access->tensor], first_[id] * fetches));
     transfer.miss_share = std::min(1.0, transfer.dram_share / first_[id]);
   }
 }

@@ -11,9 +11,10 @@ namespace tcosim {
 /// Work forms nested boxes: one step of the blocks that run together, all their steps, a band of the grid,
 /// then each axis in turn. A box fetches its footprint once, if what is touched between two uses of the same
 /// data fits on chip. Misses rise linearly from 3/4 to 5/4 of the usable capacity.
+/// Blocks that drift spread over a stretch of their wave's data, and fetch it once for each cacheful.
 ///
 /// Example: 8 x 16 blocks of a GEMM request 128 tiles of each operand at a step, and fetch 8 and 16.
-/// Not modelled: associativity, partitions, blocks drifting apart, reuse among gathered rows.
+/// Not modelled: associativity, partitions, reuse among gathered rows.
 class CacheModel {
  public:
   /// Finds how much of each tensor a cache spares altogether: what is warm, and workspaces that stay on chip.

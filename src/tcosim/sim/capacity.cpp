@@ -12,8 +12,16 @@ namespace tcosim {
 namespace {
 
 constexpr double register_bytes = 4;
-/// What a thread keeps besides tiles: addresses, counters and fragments in flight.
+/// What a thread needs besides tiles: half for addresses and counters, and half for fragments in flight.
 constexpr double working_registers = 32;
+
+double one_register_each(const Core& core, std::int64_t warps) {
+  return static_cast<double>(warps * core.simt.warp_size) * register_bytes;
+}
+
+double registers_available(const Core& core, std::int64_t warps) {
+  return std::min(core.simt.registers.value, core.simt.registers_per_thread * one_register_each(core, warps));
+}
 
 /// The most bytes in use at any step, as `needed`, and the largest buffer.
 Misfit peak_use(const Core& core, const Evaluator& values, const Launch& launch, Space space,
@@ -45,11 +53,12 @@ Misfit peak_use(const Core& core, const Evaluator& values, const Launch& launch,
 
 }  // namespace
 
-Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, std::vector<double>& levels,
-                  BoundLaunch& bound) {
+Misfit fit_block(const Core& core, const Evaluator& values, double reserved, std::vector<double>& levels,
+                 BoundLaunch& bound) {
   Misfit scratchpad = peak_use(core, values, *bound.launch, Space::Scratchpad, levels);
   const double for_each_block = scratchpad.needed;
   bound.footprint = {Bytes{for_each_block}};
+  bound.spilled_bytes = 0;
   const ExprId interleave = bound.launch->interleave;
   const std::int64_t woven = interleave == no_expr ? 1 : std::max<std::int64_t>(values[interleave], 1);
   bound.resident = core.is_simt() ? 1 : std::min(woven, bound.blocks);
@@ -62,20 +71,29 @@ Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, st
   const WarpResources& simt = core.simt;
   if (bound.warps < 1 || bound.warps > simt.max_warps)
     return {Misfit::Cause::Warps, static_cast<double>(bound.warps), static_cast<double>(simt.max_warps)};
-  const double one_register_each = static_cast<double>(bound.warps * simt.warp_size) * register_bytes;
   Misfit registers = peak_use(core, values, *bound.launch, Space::Registers, levels);
-  registers.needed += working_registers * one_register_each;
+  registers.needed += working_registers * one_register_each(core, bound.warps);
+  registers.available = registers_available(core, bound.warps);
+  if (bound.code->spills) {
+    bound.spilled_bytes = std::max(0.0, registers.needed - registers.available);
+    registers.needed = std::min(registers.needed, registers.available);
+  }
   bound.footprint.registers = Bytes{registers.needed};
-  registers.available = std::min(simt.registers.value, simt.registers_per_thread * one_register_each);
-  if (const Misfit& worse = registers.excess() > scratchpad.excess() ? registers : scratchpad;
-      worse.excess() > 1)
-    return worse;
+  const Misfit& worse = registers.excess() > scratchpad.excess() ? registers : scratchpad;
+  return worse.excess() > 1 ? worse : Misfit{};
+}
 
-  const double by_memory = std::min(simt.registers.value / registers.needed,
-                                    (scratchpad.available - reserved) / std::max(for_each_block, 1.0));
-  bound.resident = std::min({simt.max_blocks, simt.max_warps / bound.warps,
+void settle_occupancy(const Core& core, double reserved, BoundLaunch& bound) {
+  if (!core.is_simt()) return;
+  // A compiler takes room for more fragments if there is any.
+  const double more = bound.fragment_bytes - working_registers / 2 * one_register_each(core, bound.warps);
+  double& registers = bound.footprint.registers.value;
+  registers = std::min(registers + std::max(more, 0.0), registers_available(core, bound.warps));
+  const double by_memory =
+      std::min(core.simt.registers.value / registers,
+               (core.scratchpad.size.value - reserved) / std::max(bound.footprint.scratchpad.value, 1.0));
+  bound.resident = std::min({core.simt.max_blocks, core.simt.max_warps / bound.warps,
                              std::max<std::int64_t>(1, static_cast<std::int64_t>(by_memory))});
-  return {};
 }
 
 std::string describe(const Misfit& misfit, const Signature& signature) {

@@ -38,9 +38,13 @@ struct Misfit {
 
 std::string describe(const Misfit& misfit, const Signature& signature);
 
-/// Sets how many blocks share a core, from their buffers, registers and warps. `reserved` bytes of the
-/// scratchpad hold whole tensors. `levels` is scratch.
-Misfit fit_blocks(const Core& core, const Evaluator& values, double reserved, std::vector<double>& levels,
-                  BoundLaunch& bound);
+/// Sets what a block takes of its core, and what it spills. `reserved` bytes of the scratchpad hold whole
+/// tensors. `levels` is scratch.
+Misfit fit_block(const Core& core, const Evaluator& values, double reserved, std::vector<double>& levels,
+                 BoundLaunch& bound);
+
+/// Sets how many blocks share a SIMT core, from their buffers, registers and warps, once the streams are
+/// bound.
+void settle_occupancy(const Core& core, double reserved, BoundLaunch& bound);
 
 }  // namespace tcosim

@@ -73,10 +73,12 @@ Misfit Engine::bind_launch(std::size_t index, double reserved) {
   }
   if (blocks > block_limit) return {Misfit::Cause::Overflow};
   bound.launch = &launch;
+  bound.code = &program.code;
   bound.blocks = static_cast<std::int64_t>(blocks);
   bound.warps = launch.warps == no_expr ? chip_->core.simt.schedulers : values_[launch.warps];
-  if (const Misfit misfit = fit_blocks(chip_->core, values_, reserved, levels_, bound)) return misfit;
+  if (const Misfit misfit = fit_block(chip_->core, values_, reserved, levels_, bound)) return misfit;
   bind_streams(*executable_, index, chip_->core, values_, *tallies_, bound);
+  settle_occupancy(chip_->core, reserved, bound);
   ++launch_count_;
   return {};
 }

@@ -20,6 +20,8 @@ class Executable {
     PipeSet reads = 0;
     /// For a loop, the position of its end.
     int end = 0;
+    /// For a product, which of its two factors are loaded anew each time, and read here first.
+    std::array<bool, 2> refills{};
   };
 
   explicit Executable(Program program);

@@ -97,6 +97,10 @@ class RecordWriter {
                 memory_->dram_cycles(transfer) * transfer.dram_share * wave_.active_cores};
         latency = memory_->latency(transfer);
       }
+    } else if (step.kind == Step::Kind::Spill) {
+      record.units = {Unit::Store, Unit::Load};
+      record.blocks = true;
+      busy = memory_ != nullptr ? memory_->spill_cycles(step.busy) : std::array<double, 2>{};
     } else {
       const bool on_matrix = step.kind == Step::Kind::Matrix;
       record.pipe = on_matrix ? Pipe::Matrix : Pipe::Vector;
@@ -150,6 +154,7 @@ class RecordWriter {
 
 MemoryTiming::MemoryTiming(const Chip& chip, Hertz clock, const CodeQuality& code)
     : chip_(chip),
+      code_(code),
       load_bytes_per_cycle_(chip.core.dma.load_bytes_per_cycle * chip.core.dma.load_efficiency * code.loads),
       dram_bytes_per_cycle_((chip.dram.bandwidth * chip.dram.efficiency * code.dram / clock).value),
       dram_latency_(chip.dram.latency * clock) {}
@@ -160,13 +165,19 @@ double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores) 
   double cycles = transfer.bytes / (transfer.is_store ? dma.store_bytes_per_cycle * dma.store_efficiency
                                                       : load_bytes_per_cycle_);
   if (shared.size.value > 0) {
-    const double through = transfer.bytes * (shared.kind == OnChipKind::Cache ? 1 : 1 - transfer.dram_share) *
-                           std::max(transfer.novelty, 1.0 / static_cast<double>(shared.multicast));
+    const double through =
+        transfer.bytes * (shared.kind == OnChipKind::Cache ? 1 : 1 - transfer.dram_share) *
+        (code_.multicasts ? std::max(transfer.novelty, 1.0 / static_cast<double>(shared.multicast)) : 1);
     cycles = std::max(
         cycles, through * active_cores /
                     (shared.bytes_per_cycle_per_core * shared.efficiency * static_cast<double>(chip_.cores)));
   }
   return dma.setup_cycles + cycles;
+}
+
+std::array<double, 2> MemoryTiming::spill_cycles(double bytes) const {
+  const Dma& dma = chip_.core.dma;
+  return {bytes / (dma.store_bytes_per_cycle * dma.store_efficiency), bytes / load_bytes_per_cycle_};
 }
 
 double MemoryTiming::latency(const Transfer& transfer) const {

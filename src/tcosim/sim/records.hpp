@@ -73,11 +73,16 @@ class MemoryTiming {
 
   double port_cycles(const Transfer& transfer, double active_cores) const;
   /// If all of it reaches DRAM, and has that to itself.
-  double dram_cycles(const Transfer& transfer) const { return transfer.bytes / dram_bytes_per_cycle_; }
+  double dram_cycles(const Transfer& transfer) const {
+    return transfer.bytes * (1 + code_.run_bytes / transfer.run_bytes) / dram_bytes_per_cycle_;
+  }
   double latency(const Transfer& transfer) const;
+  /// To store these bytes, and to load them again.
+  std::array<double, 2> spill_cycles(double bytes) const;
 
  private:
   const Chip& chip_;
+  const CodeQuality& code_;
   double load_bytes_per_cycle_;
   double dram_bytes_per_cycle_;
   double dram_latency_;

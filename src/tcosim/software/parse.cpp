@@ -54,14 +54,22 @@ class RoutineReader {
   RoutineReader(const Node& node, const std::filesystem::path& folder) {
     read_rule(node, routine_, routine_keys(routine_),
               {"for", "dtypes", "when", "before", "kernel", "types", "sizes", "schedule", "menu"});
+    for (const Node& type : one_or_more(node.find("dtypes")))
+      routine_.dtypes.push_back(choice_of<ElementType>(type, "dtypes"));
+    if (lower_case(node.at("for").scalar()) == any_operation) {
+      routine_.operation = any_operation;
+      for (const char* key : {"when", "before", "kernel", "types", "sizes", "schedule", "menu"})
+        if (const Node* given = node.find(key))
+          throw InputError(given->key_where, fmt::format("a routine for any kernel cannot have '{}'", key),
+                           "name a kernel in 'for'");
+      return;
+    }
     routine_.operation = operation(node);
     routine_.kernel = catalogue_kernel(routine_.operation);
     for (const Symbol& symbol : routine_.kernel.signature.symbols)
       if (symbol.kind == SymbolKind::Size) routine_.terms.symbols.push_back(symbol);
     routine_.terms.symbols.push_back({"cores", SymbolKind::Size});
 
-    for (const Node& type : one_or_more(node.find("dtypes")))
-      routine_.dtypes.push_back(choice_of<ElementType>(type, "dtypes"));
     if (const Node* when = node.find("when")) routine_.when = expression(*when);
     for (const Node& helper : one_or_more(node.find("before"))) read_helper(helper);
     if (const Node* kernel = node.find("kernel"))

@@ -16,6 +16,10 @@ bool Rule::suits(Chip chip) const {
   });
 }
 
+bool Routine::takes(ElementType dtype) const {
+  return dtypes.empty() || std::ranges::count(dtypes, dtype) > 0;
+}
+
 Keys server_keys(Server& server) {
   Keys keys;
   keys.add("chunk_tokens", server.chunk_tokens, "The most tokens in an iteration.").between(16, 1 << 20);
@@ -40,6 +44,9 @@ Keys routine_keys(Routine& routine) {
            "Whether its products run on the vector lanes, whatever the chip has.");
   keys.add("persistent", routine.persistent,
            "Whether a SIMT block loads its next tile while it stores the last.");
+  keys.add(
+      "stage_in_registers", routine.stage_in_registers,
+      "Whether `stages` counts the registers from which a warp multiplies, which leaves one buffer fewer.");
   keys.add("in_models_only", routine.in_models_only,
            "Whether it runs only inside a whole model, and not when one kernel is timed.");
   keys.add("host", routine.host, "us", "The host's time to issue it, on top of the set-up's.").between(0, 1);

@@ -34,6 +34,9 @@ struct Formula {
 };
 using Formulas = std::vector<Formula>;
 
+/// The `operation` of a routine that stands for a compiler, and so takes any kernel as it is.
+inline constexpr std::string_view any_operation = "any";
+
 /// One way in which a library runs a kernel of the catalogue.
 struct Routine : Rule {
   /// A kernel that runs first, by the routine that suits it.
@@ -59,9 +62,12 @@ struct Routine : Rule {
   std::vector<Formulas> menu;
   bool on_lanes = false;
   bool persistent = false;
+  bool stage_in_registers = false;
   bool in_models_only = false;
   CodeQuality code;
   Seconds host;
+
+  bool takes(ElementType dtype) const;
 };
 
 enum class Algorithm : std::uint8_t { Ring, Tree, OneShot, TwoShot, Switch };

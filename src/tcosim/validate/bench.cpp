@@ -83,7 +83,7 @@ bool is_like_measured(const Bench::Case& each) {
   if (const auto& call = each.call().collective)
     return !stack.source.software.collectives.empty() &&
            call->ranks <= stack.target.machine.chip.link_domain();
-  return each.plan.back().routine != nullptr;
+  return each.plan.back().is_from_library();
 }
 
 /// The plan's estimates must be up to date.

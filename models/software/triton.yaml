@@ -1,0 +1,23 @@
+# The code that Triton's compiler makes of any kernel.
+source: "buffers and spills are as Triton 3.6 compiles them; its loads neither multicast nor fetch ahead"
+routines:
+  - name: Triton GEMM
+    for: gemm
+    needs: {core.style: simt}
+    schedule: {split_k: 1}
+    stage_in_registers: true
+    code: &code
+      spills: true
+      multicasts: false
+      block_cycles: {fitted: 500, range: [50, 5000]}
+      sync_cycles: {fitted: 50, range: [5, 400]}
+      warp_cycles: {fitted: 14, range: [1, 40]}
+      exposed_reads: {fitted: 0.3, range: [0.02, 1]}
+      drift: {fitted: 0.2, range: [0.02, 1]}
+      run_bytes: {fitted: 20, range: [2, 128]}
+
+  - name: Triton
+    for: any
+    needs: {core.style: simt}
+    stage_in_registers: true
+    code: *code
