@@ -43,3 +43,15 @@ add_executable(tcosim main.cpp)
 target_link_libraries(tcosim PRIVATE tcosim_cli)
 
 include(${PROJECT_SOURCE_DIR}/tools/cmake/library.cmake)
+
+if(TCOSIM_BUILD_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  tcosim_folder(python ROW 10 USES api cli LIBRARIES pybind11::module)
+  # The binding does no heavy work, and compiles faster so.
+  target_compile_options(tcosim_python PRIVATE -O1)
+  Python_add_library(tcosim_module MODULE WITH_SOABI $<TARGET_OBJECTS:tcosim_python>)
+  set_target_properties(tcosim_module PROPERTIES OUTPUT_NAME _core INSTALL_RPATH_USE_LINK_PATH ON)
+  target_link_libraries(tcosim_module PRIVATE tcosim_api tcosim_cli)
+  install(TARGETS tcosim_module DESTINATION tcosim COMPONENT python EXCLUDE_FROM_ALL)
+endif()

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "tcosim/api/internal.hpp"
 #include "tcosim/ir/text.hpp"
 #include "tcosim/silicon/silicon.hpp"
@@ -6,8 +8,40 @@
 namespace tcosim::api {
 namespace {
 
-tcosim::Kernel read_kernel(const SourceFile& file) {
-  return is_triton_ir(file) ? import_triton(file) : parse_kernel(file);
+/// The importer's help speaks of the command line.
+tcosim::Kernel import_for_caller(const SourceFile& file, Settings& arguments) {
+  try {
+    return import_triton(file, arguments);
+  } catch (const InputError& error) {
+    constexpr std::string_view flag = "--arg";
+    std::string message = error.what();
+    if (const std::size_t at = message.rfind(flag); at != std::string::npos)
+      message.replace(at, flag.size(), "the argument");
+    throw Error(message);
+  }
+}
+
+void set_default(Signature& signature, const Setting& size) {
+  const SymbolId id = signature.find_symbol(size.path);
+  if (id == no_symbol || signature.symbols[id].kind != SymbolKind::Size)
+    throw InputError(size.where, fmt::format("{} has no scalar argument '{}'", signature.name, size.path),
+                     suggest(size.path, signature.symbol_names(SymbolKind::Size)));
+  signature.symbols[id].value = parse_count(size, 0, size_limit);
+}
+
+tcosim::Kernel read_kernel(const SourceFile& file, const Kernel::Arguments& arguments) {
+  const Location where{file.name};
+  if (!is_triton_ir(file)) {
+    if (!arguments.empty())
+      throw InputError(where, "only Triton's IR takes arguments", "give the sizes to the problem");
+    return parse_kernel(file);
+  }
+  Settings settings;
+  for (const auto& [name, value] : arguments)
+    settings.push_back({name, fmt::format("{}", value), where, where});
+  tcosim::Kernel kernel = import_for_caller(file, settings);
+  for (const Setting& size : settings) set_default(kernel.signature, size);
+  return kernel;
 }
 
 }  // namespace
@@ -29,14 +63,16 @@ Chip Chip::parse(const std::string& text, const std::string& file_name) {
 
 const std::string& Chip::name() const { return data_->machine.chip.name; }
 
-Kernel Kernel::load(const std::string& name) {
-  return guarded(
-      [&] { return Kernel(std::make_shared<Data>(Data{read_kernel(open_source(Shelf::Kernel, {name}))})); });
+Kernel Kernel::load(const std::string& name, const Arguments& arguments) {
+  return guarded([&] {
+    return Kernel(std::make_shared<Data>(Data{read_kernel(open_source(Shelf::Kernel, {name}), arguments)}));
+  });
 }
 
-Kernel Kernel::parse(const std::string& text, const std::string& file_name) {
-  return guarded(
-      [&] { return Kernel(std::make_shared<Data>(Data{read_kernel(source_from(file_name, text))})); });
+Kernel Kernel::parse(const std::string& text, const std::string& file_name, const Arguments& arguments) {
+  return guarded([&] {
+    return Kernel(std::make_shared<Data>(Data{read_kernel(source_from(file_name, text), arguments)}));
+  });
 }
 
 const std::string& Kernel::name() const { return data_->kernel.signature.name; }

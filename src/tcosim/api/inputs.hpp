@@ -42,9 +42,15 @@ class TCOSIM_API Chip {
 /// A kernel in the blocked IR, or imported from Triton's.
 class TCOSIM_API Kernel {
  public:
+  /// For Triton's IR: its scalar arguments, by name or by position from "0"; `grid_x`, `grid_y` and `grid_z`;
+  /// and the counts that depend on data, `trips`, `trips_2` and so on. Floats and integers below 2 are built
+  /// in. The others become the defaults of its sizes.
+  using Arguments = std::map<std::string, double>;
+
   /// A name from the catalogue, such as "gemm", or the path of a file.
-  static Kernel load(const std::string& name);
-  static Kernel parse(const std::string& text, const std::string& file_name = "kernel.tile");
+  static Kernel load(const std::string& name, const Arguments& arguments = {});
+  static Kernel parse(const std::string& text, const std::string& file_name = "kernel.tile",
+                      const Arguments& arguments = {});
 
   const std::string& name() const;
   /// The names of its sizes.

@@ -73,22 +73,17 @@ std::string csv_cell(const Field& field) {
 }
 
 std::string render_csv(const Report& report) {
-  std::vector<const Row*> rows;
-  Row only = report.fields;
-  only.insert(only.end(), report.csv_fields.begin(), report.csv_fields.end());
-  if (report.csv_lists == 0) rows.push_back(&only);
-  for (std::size_t list = 0; list < report.csv_lists; ++list)
-    for (const Row& row : report.lists[list].rows) rows.push_back(&row);
+  const std::vector<Row> rows = main_rows(report);
   std::vector<std::string> columns;
-  for (const Row* row : rows)
-    for (const Field& field : *row)
+  for (const Row& row : rows)
+    for (const Field& field : row)
       if (std::ranges::find(columns, field.name) == columns.end()) columns.push_back(field.name);
   std::vector<std::string> headings(columns.size());
   std::ranges::transform(columns, headings.begin(), quoted);
   std::string text = fmt::format("{}\n", fmt::join(headings, ","));
-  for (const Row* row : rows) {
+  for (const Row& row : rows) {
     std::vector<std::string> cells(columns.size());
-    for (const Field& field : *row)
+    for (const Field& field : row)
       cells[std::ranges::find(columns, field.name) - columns.begin()] = csv_cell(field);
     text += fmt::format("{}\n", fmt::join(cells, ","));
   }
@@ -100,6 +95,15 @@ std::string render_csv(const Report& report) {
 Field count_field(std::string name, double count) {
   if (count < 0x1p62) return {std::move(name), static_cast<std::int64_t>(std::llround(count))};
   return {std::move(name), count};
+}
+
+std::vector<Row> main_rows(const Report& report) {
+  std::vector<Row> rows;
+  if (report.csv_lists == 0)
+    std::ranges::copy(report.csv_fields, std::back_inserter(rows.emplace_back(report.fields)));
+  for (std::size_t list = 0; list < report.csv_lists; ++list)
+    std::ranges::copy(report.lists[list].rows, std::back_inserter(rows));
+  return rows;
 }
 
 std::string render(const Report& report, Format format) {

@@ -49,6 +49,9 @@ struct Report {
   std::vector<std::string> notes;
 };
 
+/// The rows that CSV has.
+std::vector<Row> main_rows(const Report& report);
+
 std::string render(const Report& report, Format format);
 
 /// Whether this text is a report of that kind, rendered as JSON.

@@ -64,17 +64,25 @@ class Importer {
     return found == arguments_.end() ? nullptr : &*found;
   }
 
-  Value scalar_argument(const std::string& name, ElementType element) {
-    const Setting* given = argument(name);
+  /// The caller may know an argument by its name or by its position. What stays is renamed after its size.
+  Value scalar_argument(std::size_t position, ElementType element) {
+    const std::string name = function_.values[position].substr(1);
+    const auto is_meant = [&](const Setting& setting) {
+      return setting.path == name || setting.path == std::to_string(position);
+    };
+    const auto given = std::ranges::find_if(arguments_, is_meant);
+    if (given == arguments_.end()) return is_integer(element) ? Value::of(size(name)) : builder_.number(1);
+    if (std::ranges::count_if(arguments_, is_meant) > 1)
+      throw InputError(given->where, fmt::format("'{}' is given both by name and by position", name));
     const auto taken = [&](Value value) {
-      std::erase_if(arguments_, [&](const Setting& setting) { return setting.path == name; });
+      arguments_.erase(given);
       return value;
     };
-    if (!is_integer(element))
-      return taken(builder_.number(given == nullptr ? 1 : parse_number(given->text, given->where)));
-    if (const auto value = given == nullptr ? std::nullopt : whole_number(given->text); value && *value < 2)
-      return taken(Value::of(*value));
-    return Value::of(size(name));
+    if (!is_integer(element)) return taken(builder_.number(parse_number(given->text, given->where)));
+    if (const auto value = whole_number(given->text); value && *value < 2) return taken(Value::of(*value));
+    const Poly symbol = size(name);
+    given->path = builder_.kernel.signature.symbols.back().name;
+    return Value::of(symbol);
   }
 
   void declare_arguments() {
@@ -87,9 +95,8 @@ class Importer {
     for (std::size_t at = 0; at < names.size(); ++at) {
       const Type& type = function_.type(at);
       if (type.kind != Type::Kind::Descriptor && !type.shape.empty()) throw Refusal("an argument is a tile");
-      values.push_back(type.kind == Type::Kind::Number
-                           ? scalar_argument(names[at].substr(1), element_of(type))
-                           : memory_.add_argument(names[at], element_of(type)));
+      values.push_back(type.kind == Type::Kind::Number ? scalar_argument(at, element_of(type))
+                                                       : memory_.add_argument(names[at], element_of(type)));
     }
     scopes_.emplace_back();
     for (std::size_t at = 0; at < names.size(); ++at) {

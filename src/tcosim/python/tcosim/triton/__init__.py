@@ -1,0 +1,6 @@
+"""Prunes and ranks the configs of Triton kernels, with no GPU."""
+
+from tcosim.triton._prune import prune_configs_by
+from tcosim.triton._rank import rank
+
+__all__ = ["prune_configs_by", "rank"]
