@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(tcosim VERSION 0.1.0 LANGUAGES CXX)
 
 option(TCOSIM_BUILD_TESTS "Build the tests and the developers' tools" ${PROJECT_IS_TOP_LEVEL})
-option(TCOSIM_BUILD_PYTHON "Build the Python module, as pip does" OFF)
+option(TCOSIM_BUILD_PYTHON "Add the target tcosim_module, which pip builds" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

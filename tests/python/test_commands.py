@@ -10,7 +10,7 @@ workloads: [{model: bert-base, task: infer, batch: 4}]
 designs:
   - chip: l4
   - chip: tpu-v5e
-    vary: {core.matrix.count: [4, 4096]}
+    vary: {core.matrix.count: [4, 1024]}
 """
 
 
@@ -61,7 +61,7 @@ def test_sweep(ask, tmp_path):
     ("call", "cause"),
     [
         (lambda: tcosim.cost("l4", changes={"clok": "1 GHz"}), "did you mean 'clock'"),
-        (lambda: tcosim.run("l4", "llama-3-70b", chips=1), "GiB|GB"),
+        (lambda: tcosim.run("l4", "llama-2-70b", chips=1), "GiB|GB"),
         (lambda: tcosim.sweep("no-such-study.yaml"), "no-such-study.yaml"),
         (lambda: tcosim.sweep(jobs=0), "jobs"),
     ],

@@ -1,3 +1,4 @@
+import ast
 import re
 import runpy
 import subprocess
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import triton
 import triton.language as tl
+
+import tcosim
 
 PAGE = (Path(__file__).parents[2] / "docs/python.md").read_text()
 
@@ -40,8 +43,29 @@ def test_the_wheel_has_types_and_nothing_of_the_cpp_install():
     assert all(file.startswith("tcosim/") for file in files)
 
 
-def test_the_stubs_match_the_module():
-    run_python("-m", "mypy.stubtest", "tcosim._core")
+def test_the_stubs_match_the_module(tmp_path):
+    # pybind11 gives each class a metaclass, and a constructor that refuses; their members are still checked.
+    allowed = tmp_path / "allowed.txt"
+    allowed.write_text(
+        "tcosim._core.(Chip|Kernel|Estimate|Problem)\ntcosim._core.(Chip|Kernel|Estimate).__init__\n"
+    )
+    run_python("-m", "mypy.stubtest", "tcosim._core", "--allowlist", allowed)
+
+
+def test_the_stubs_have_the_modules_keywords():
+    # stubtest cannot see the parameters of pybind11's functions, which only their docstrings show.
+    stubs = ast.parse(Path(tcosim.__file__).with_name("_core.pyi").read_text())
+    methods = {
+        (owner.name, method.name): [argument.arg for argument in method.args.args + method.args.kwonlyargs]
+        for owner in stubs.body
+        if isinstance(owner, ast.ClassDef)
+        for method in owner.body
+        if isinstance(method, ast.FunctionDef) and "@property" not in ast.unparse(method)
+    }
+    assert ("Problem", "best") in methods
+    for (owner, name), parameters in methods.items():
+        signature = getattr(getattr(tcosim, owner), name).__doc__.splitlines()[0]
+        assert re.findall(r"(\w+): ", signature) == parameters
 
 
 def test_the_hook_imports_nothing_of_triton():

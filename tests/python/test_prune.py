@@ -1,13 +1,13 @@
 import math
 
-import kernels
 import numpy as np
 import pytest
 import triton
 import triton.language as tl
-from kernels import matmul_arguments, matmul_config
 
+import kernels
 import tcosim
+from kernels import matmul_arguments, matmul_config
 from tcosim.triton import prune_configs_by
 
 A100, H100 = "a100-sxm4-80gb", "h100-sxm5"
@@ -20,7 +20,7 @@ CONFIGS = [
 ]
 
 
-def kept(hooks, configs, arguments, function=kernels.matmul, **launch):
+def kept(hooks, configs, arguments, function=kernels.matmul, /, **launch):
     """What Triton's autotuner goes on to compile."""
     tuner = triton.autotune(configs, [], prune_configs_by=hooks)(function)
     tuner.nargs = dict(zip(function.arg_names, arguments, strict=False))

@@ -1,12 +1,12 @@
 import math
 from types import SimpleNamespace
 
-import kernels
 import pytest
 import triton
-from kernels import attention_arguments, attention_grid, matmul_arguments, matmul_config, matmul_grid
 
+import kernels
 import tcosim
+from kernels import attention_arguments, attention_grid, matmul_arguments, matmul_config, matmul_grid
 from tcosim.triton import rank
 
 A100, H100 = "a100-sxm4-80gb", "h100-sxm5"
@@ -76,7 +76,8 @@ def test_layer_norm_takes_floats_and_an_absent_tensor():
     arguments = ["*fp16", "*fp16", "*fp16", None, "*fp32", "*fp32", 8192, 8192, 1e-5]
     ranking = rank(A100, kernels.layer_norm, arguments, grid=(4096,), configs=blocks(32, 2048))
     assert ranking[0][0].kwargs == {"BLOCK": 2048}
-    assert 1 < ranking[0][1].seconds * A100_BYTES_PER_SECOND / (2 * 4096 * 8192 * 2) < 2.5
+    # It reads its input three times, of which the cache may save two, and writes once.
+    assert 2 < ranking[0][1].seconds * A100_BYTES_PER_SECOND / (4096 * 8192 * 2) < 6
 
 
 def test_descriptors_get_their_blocks_from_each_configs_hook():

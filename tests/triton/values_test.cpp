@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 
 #include "tcosim/ir/interpret.hpp"
+#include "tcosim/ir/text.hpp"
 #include "triton/fixtures.hpp"
 
 namespace tcosim::test {
@@ -158,6 +159,16 @@ TEST(TritonValues, ShiftsAndMasksOfSignedWords) {
   given.reserve(words.size());
   for (const std::uint32_t word : words) given.push_back(static_cast<std::int32_t>(word));
   EXPECT_THAT(run("unpack_nibbles", "", {{"words", given}})["y"], is_near(expected));
+}
+
+TEST(TritonValues, RowsAndColumnsOfAFlatIndexAreLoadedAsRanges) {
+  const Matrix x = noise(3, 32, 18);
+  const Matrix bias = noise(1, 16, 19);
+  std::vector<double> reached = flat(x);
+  reached.resize(2 * 32 + 16);
+  EXPECT_THAT(run("flat_bias", "grid_x=6", {{"x", reached}, {"bias", flat(bias)}})["y"],
+              is_near(x.leftCols(16) + bias.replicate(3, 1)));
+  EXPECT_THAT(print_kernel(import_triton(ttir_file("flat_bias"))), Not(HasSubstr("load over")));
 }
 
 TEST(TritonValues, ASuppliedTripCountKeepsMasksOfData) {

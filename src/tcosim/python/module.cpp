@@ -139,7 +139,6 @@ py::object estimate_batch(const Problem& problem, const py::object& given) {
     throw Error(fmt::format("a batch needs rows of {} integers ({}), not {} of shape {}", knobs.size(),
                             fmt::join(knobs, ", "), std::string(py::str(array.dtype())),
                             std::string(py::str(array.attr("shape")))));
-  // A copy, since other threads may write to the caller's.
   const Schedules schedules = array.attr("astype")("int64", "order"_a = "C");
   const std::span values(schedules.data(), schedules.size());
   std::vector<Estimate> estimates(array.shape(0));

@@ -135,8 +135,25 @@ Poly Algebra::binary(ExprOp op, const Poly& a, const Poly& b) {
     return a;
   } else if (x && y) {
     return op == ExprOp::Modulo ? *x % *y : op == ExprOp::Divide ? *x / *y : ceil_div(*x, *y);
+  } else if (const auto parts = y && op != ExprOp::CeilDivide ? divide_aligned(op, a, *y) : std::nullopt) {
+    return *parts;
   }
   return intern({.kind = Atom::Kind::Binary, .op = op, .parts = {a, b}});
+}
+
+std::optional<Poly> Algebra::divide_aligned(ExprOp op, const Poly& flat, std::int64_t divisor) {
+  const Poly position = part(flat, by_lane);
+  const std::optional<AtomId> id = position.atom();
+  if (!id || atoms_[*id].kind != Atom::Kind::Lane) return std::nullopt;
+  const std::int64_t extent = atoms_[*id].number;
+  if (divisor % extent != 0) return std::nullopt;
+  Poly tiles = flat - position;
+  for (auto& [factors, coefficient] : tiles.terms) {
+    if (coefficient % extent != 0) return std::nullopt;
+    coefficient /= extent;
+  }
+  const Poly whole = binary(op, tiles, divisor / extent);
+  return op == ExprOp::Divide ? whole : whole * extent + position;
 }
 
 Poly Algebra::less(const Poly& a, const Poly& b) {

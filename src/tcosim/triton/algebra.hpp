@@ -99,6 +99,9 @@ class Algebra {
   ExprId write(const Poly& poly, Expressions& pool, std::array<ExprId, 2> lanes = {no_expr, no_expr}) const;
 
  private:
+  /// The quotient or the remainder of a range that never crosses a multiple of `divisor`. Kernels over flat
+  /// indices find rows and columns so, and this keeps their accesses contiguous.
+  std::optional<Poly> divide_aligned(ExprOp op, const Poly& flat, std::int64_t divisor);
   std::int64_t size_of(const Poly& poly) const;
   std::array<Poly, 2> atom_bounds(AtomId id);
   ExprId write_atom(const Atom& atom, Expressions& pool, std::array<ExprId, 2> lanes) const;

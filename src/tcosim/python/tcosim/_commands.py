@@ -52,7 +52,7 @@ def cost(chip: _Name, *, datacenter: _Name | None = None, changes: _Keys | None 
 
 
 def sweep(study: _Name | None = None, *, jobs: int | None = None) -> Report:
-    """Ranks a study's designs, with a row for each: the best first, and last those with a `reason` to fail."""
+    """Ranks a study's designs, with a row for each: the best first, and the infeasible last."""
     if jobs is not None and not 1 <= jobs <= 1 << 16:
         raise _core.Error(f"jobs must lie between 1 and {1 << 16}, not {jobs}")
     return _report(*_core.sweep(_text(study), jobs or 0))
