@@ -13,6 +13,7 @@ routines:
       sync_cycles: {fitted: 50, range: [5, 400]}
       warp_cycles: {fitted: 14, range: [1, 40]}
       exposed_reads: {fitted: 0.3, range: [0.02, 1]}
+      exposed_unbuffered: {fitted: 0.6, range: [0.1, 1]}
       drift: {fitted: 0.2, range: [0.02, 1]}
       run_bytes: {fitted: 20, range: [2, 128]}
 

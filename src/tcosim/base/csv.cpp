@@ -23,12 +23,14 @@ class RowReader {
 
   CsvRow next() {
     CsvRow row{line_};
+    row.cells.reserve(last_width_);
     for (char end = separator_; end == separator_;) {
       if (row.cells.size() == column_limit)
         throw InputError({file_.name, row.line, 1}, fmt::format("a row has over {} cells", column_limit));
       row.cells.push_back(cell());
       end = at_end() ? '\n' : take();
     }
+    last_width_ = row.cells.size();
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     return row;
   }
@@ -54,14 +56,18 @@ class RowReader {
       }
       take();
     }
-    while (!at_end() && rest_.front() != separator_ && rest_.front() != '\n') text += take();
-    return std::string(trim(text));
+    const auto plain =
+        std::ranges::find_if(rest_, [&](char letter) { return letter == separator_ || letter == '\n'; });
+    const std::string_view tail(rest_.begin(), plain);
+    rest_.remove_prefix(tail.size());
+    return std::string(trim(text.append(tail)));
   }
 
   const SourceFile& file_;
   std::string_view rest_;
   char separator_;
   int line_ = 1;
+  std::size_t last_width_ = 0;
 };
 
 /// Reads up to the header, if this reader's separator shows one.

@@ -10,6 +10,7 @@ namespace {
 
 /// Values stay below this, so that sums of a few of them cannot overflow either.
 constexpr std::int64_t magnitude_limit = std::int64_t{1} << 60;
+constexpr std::uint64_t small_limit = std::uint64_t{1} << 30;
 
 std::int64_t floor_div(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
@@ -101,8 +102,18 @@ void Evaluator::mix_into(std::uint64_t& hash, ExprId id) const {
 Interval Evaluator::combine(ExprId id) {
   const Expressions::Node& node = (*pool_)[id];
   if (node.op == ExprOp::Symbol) return ranges_[node.value];
-  const Interval a = range(node.left);
-  Interval b = range(node.right);
+  const auto operand = [&](ExprId part) {
+    const Expressions::Node& inner = (*pool_)[part];
+    if ((inner.symbols & indices_) == 0) return Interval{values_[part], values_[part]};
+    return inner.op == ExprOp::Symbol ? ranges_[inner.value] : combine(part);
+  };
+  const Interval a = operand(node.left);
+  Interval b = operand(node.right);
+  // Offsets are mostly sums and products of small counts, which need none of the checks below.
+  if (static_cast<std::uint64_t>(a.low | a.high | b.low | b.high) < small_limit) {
+    if (node.op == ExprOp::Add) return {a.low + b.low, a.high + b.high};
+    if (node.op == ExprOp::Multiply) return {a.low * b.low, a.high * b.high};
+  }
   // A divisor's bounds may be loose, so only its actual values count as faults.
   if (node.op >= ExprOp::Divide && node.op <= ExprOp::CeilDivide && b.low < b.high)
     b = {std::max<std::int64_t>(b.low, 1), std::max<std::int64_t>(b.high, 2)};

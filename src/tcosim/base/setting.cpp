@@ -1,6 +1,7 @@
 #include "tcosim/base/setting.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <map>
 #include <ranges>
@@ -103,7 +104,16 @@ const Setting* find_setting(const Settings& settings, std::string_view path) {
   return nullptr;
 }
 
+std::optional<std::int64_t> plain_count(std::string_view text, std::int64_t least, std::int64_t most) {
+  std::int64_t count = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, count);
+  return error == std::errc{} && stop == end && count >= least && count <= most ? std::optional(count)
+                                                                                : std::nullopt;
+}
+
 std::int64_t parse_count(const Setting& setting, std::int64_t least, std::int64_t most) {
+  if (const auto plain = plain_count(setting.text, least, most)) return *plain;
   const double number = parse_number(setting.text, setting.where);
   if (number != std::floor(number) || number < least || number > most)
     throw InputError(setting.where, fmt::format("'{}' cannot be {}", setting.path, setting.text),

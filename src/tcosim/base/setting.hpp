@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,9 @@ const Setting* find_setting(const Settings& settings, std::string_view path);
 
 /// Reads a whole number between the two limits.
 std::int64_t parse_count(const Setting& setting, std::int64_t least, std::int64_t most);
+
+/// The usual case of that, quickly: digits alone, within the limits.
+std::optional<std::int64_t> plain_count(std::string_view text, std::int64_t least, std::int64_t most);
 
 bool parse_flag(const Setting& setting);
 

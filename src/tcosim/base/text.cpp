@@ -70,7 +70,8 @@ SourceFile source_from(const std::string& name, std::string text, std::size_t mo
 
 std::string lower_case(std::string_view text) {
   std::string result(text);
-  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : result)
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   return result;
 }
 

@@ -34,29 +34,6 @@ void reserve(Program& program, std::int64_t bytes) {
   program.storage.push_back({ElementType::Int8, {Home::Scratchpad}});
 }
 
-/// Leaves a launch one buffer fewer than `stages`, unless its products read the scratchpad themselves.
-void drop_a_stage(Signature& signature, Launch& launch, const MatrixUnits::Instruction& shape) {
-  using enum ExprOp;
-  Expressions& pool = signature.pool;
-  const ExprId one = pool.constant(1);
-  const ExprId stages = pool.symbol(signature.find_symbol(stages_knob));
-  ExprId dropped = one;
-  for (const Stream& stream : launch.streams) {
-    for (const Instruction& product : stream.code) {
-      if (product.opcode != Opcode::Matrix || product.on_lanes || !shape.asynchronous) continue;
-      // A tile that is too small for an asynchronous instruction gets those of single warps.
-      dropped = pool.binary(Max, pool.binary(Less, product.sides[0].size, pool.constant(shape.m)),
-                            pool.binary(Less, launch.warps, pool.constant(shape.warps)));
-    }
-  }
-  const ExprId copies = pool.binary(Max, one, pool.binary(Subtract, stages, dropped));
-  for (Value& value : launch.values)
-    if (value.buffer && value.buffer->depth == stages) value.buffer->depth = copies;
-  for (Stream& stream : launch.streams)
-    for (Instruction& instruction : stream.code)
-      if (instruction.distance == stages) instruction.distance = copies;
-}
-
 }  // namespace
 
 ExprId passes::knob(Signature& signature, std::string_view name, std::vector<std::int64_t> choices) {
@@ -83,10 +60,10 @@ Program lower(const Kernel& kernel, const Chip& chip, const Structure& structure
     pass.run(program, chip);
     if (observer) observer(pass.name, program);
   }
-  if (structure.stage_in_registers && chip.core.is_simt() &&
-      program.signature.find_symbol(stages_knob) != no_symbol)
-    for (Launch& launch : program.launches)
-      drop_a_stage(program.signature, launch, chip.core.matrix.instruction);
+  if (structure.stage_in_registers) {
+    passes::restage(program, chip);
+    if (observer) observer("restage", program);
+  }
   verify(program);
   verify_target(program, chip);
   return program;

@@ -21,6 +21,9 @@ void pipeline(Program& program, const Chip& chip);
 /// Says which tile sides suit the chip, spreads SIMT blocks over warps, and interleaves systolic ones.
 void tile(Program& program, const Chip& chip);
 
+/// Makes the registers from which a SIMT warp multiplies one of the `stages`, so loads run one fewer ahead.
+void restage(Program& program, const Chip& chip);
+
 /// The knob of that name, which is added if it is new.
 ExprId knob(Signature& signature, std::string_view name, std::vector<std::int64_t> choices);
 

@@ -34,6 +34,10 @@ Keys code_keys(CodeQuality& code) {
            "Of a SIMT product's arithmetic and its traffic in the scratchpad, the share of the shorter that "
            "the longer does not hide.")
       .between(0, 1);
+  keys.add("code.exposed_unbuffered", code.exposed_unbuffered,
+           "The same, if it is more, where a factor has a single buffer, so that no fragments can be read "
+           "early.")
+      .between(0, 1);
   keys.add("code.drift", code.drift,
            "The share of their run by which blocks that share data fall out of step, after the first wave.")
       .between(0, 1);

@@ -17,6 +17,7 @@ struct CodeQuality {
   double sync_cycles = 0;
   double warp_cycles = 0;
   double exposed_reads = 0;
+  double exposed_unbuffered = 0;
   double drift = 0;
   double run_bytes = 0;
   bool multicasts = true;

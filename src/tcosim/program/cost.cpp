@@ -10,7 +10,7 @@ namespace {
 double padded(double size, double granule) { return std::ceil(size / granule) * granule; }
 
 Product transposed(const Product& p) {
-  return {p.n, p.m, p.k, p.type, p.b_in_scratchpad, p.a_in_scratchpad, p.filled_bytes};
+  return {p.n, p.m, p.k, p.type, p.b_in_scratchpad, p.a_in_scratchpad, p.filled_bytes, p.has_one_buffer};
 }
 
 double padded_elements(const Core& core, double rows, double cols, std::int64_t warps) {
@@ -119,9 +119,12 @@ Work tensor_core_work(const Core& core, const Product& p, std::int64_t warps, co
                       std::ceil(shape.k * 2 / bytes_of(p.type)),
                       units.cells() * units.rate[p.type] * units.efficiency, shape.asynchronous};
   Work work = spread_over_warps(core, p, std::max<std::int64_t>(1, warps / shape.warps), pieces,
-                                code.warp_cycles * warps, code.exposed_reads);
+                                code.warp_cycles * warps,
+                                std::max(code.exposed_reads, p.has_one_buffer ? code.exposed_unbuffered : 0));
   work.latency = shape.latency;
-  work.chain = std::ceil(p.k / pieces.k) * shape.latency;
+  // Other blocks may use the units that this one's warps leave idle, but that makes it no faster.
+  work.chain = std::max(std::ceil(p.k / pieces.k) * shape.latency,
+                        warps < units.count ? work.busy * units.count / warps : 0);
   return work;
 }
 

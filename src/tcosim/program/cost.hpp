@@ -35,6 +35,8 @@ struct Product {
   bool b_in_scratchpad = true;
   /// What loads write into a SIMT core's scratchpad for each such product.
   double filled_bytes = 0;
+  /// Whether they write into the very buffer that it has read.
+  bool has_one_buffer = false;
 };
 
 IssueClass issue_class(VectorOp op, ElementType type);

@@ -45,9 +45,13 @@ std::string render_json(const Report& report) {
 
 std::string quoted(std::string text) {
   // A spreadsheet would run a cell that starts like a formula, unless it is a plain number.
-  if (text.find_first_of("=+-@\t\r") == 0 && text.find_first_not_of("0123456789.", 1) != std::string::npos)
-    text.insert(0, "'");
-  if (text.find_first_of(",\"\n\r") == std::string::npos) return text;
+  const bool starts_formula =
+      !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string::npos;
+  if (starts_formula && text.find_first_not_of("0123456789.", 1) != std::string::npos) text.insert(0, "'");
+  if (std::ranges::none_of(text, [](char letter) {
+        return letter == ',' || letter == '"' || letter == '\n' || letter == '\r';
+      }))
+    return text;
   std::string cell = "\"";
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   return cell + '"';
@@ -75,17 +79,30 @@ std::string csv_cell(const Field& field) {
 std::string render_csv(const Report& report) {
   const std::vector<Row> rows = main_rows(report);
   std::vector<std::string> columns;
+  // Rows mostly have the same fields in the same order.
+  const auto column_of = [&](const Row& row, std::size_t place) -> std::size_t {
+    if (place < columns.size() && columns[place] == row[place].name) return place;
+    return std::ranges::find(columns, row[place].name) - columns.begin();
+  };
   for (const Row& row : rows)
-    for (const Field& field : row)
-      if (std::ranges::find(columns, field.name) == columns.end()) columns.push_back(field.name);
-  std::vector<std::string> headings(columns.size());
-  std::ranges::transform(columns, headings.begin(), quoted);
-  std::string text = fmt::format("{}\n", fmt::join(headings, ","));
+    for (std::size_t place = 0; place < row.size(); ++place)
+      if (column_of(row, place) == columns.size()) columns.push_back(row[place].name);
+  std::string text;
+  const auto add_line = [&](std::vector<std::string>& cells) {
+    for (std::string& cell : cells) {
+      if (&cell != cells.data()) text += ',';
+      text += cell;
+      cell.clear();
+    }
+    text += '\n';
+  };
+  std::vector<std::string> cells(columns.size());
+  std::ranges::transform(columns, cells.begin(), quoted);
+  add_line(cells);
   for (const Row& row : rows) {
-    std::vector<std::string> cells(columns.size());
-    for (const Field& field : row)
-      cells[std::ranges::find(columns, field.name) - columns.begin()] = csv_cell(field);
-    text += fmt::format("{}\n", fmt::join(cells, ","));
+    for (std::size_t place = 0; place < row.size(); ++place)
+      cells[column_of(row, place)] = csv_cell(row[place]);
+    add_line(cells);
   }
   return text;
 }

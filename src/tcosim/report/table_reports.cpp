@@ -26,7 +26,7 @@ std::string place(const Validation::Miss& miss) {
 
 }  // namespace
 
-Report predict_report(const KernelTable& table, std::span<Bench::Case* const> cases) {
+Report predict_report(const KernelTable& table, std::span<Bench::Case* const> cases, bool with_text) {
   const Csv& csv = table.csv;
   Report report{.kind = "predict", .lists = {{"rows"}}, .csv_lists = 1};
   // A table that has been here before gets new predictions, and one with notes of its own keeps them.
@@ -44,23 +44,25 @@ Report predict_report(const KernelTable& table, std::span<Bench::Case* const> ca
   const std::size_t trust_column = column_for("trust");
   const std::size_t note_column = column_for("note");
   TextTable text(headings);
+  std::vector<std::string> cells;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Prediction& prediction = cases[i]->prediction;
-    std::vector<std::string> cells = csv.rows[i].cells;
+    cells = csv.rows[i].cells;
     cells.resize(headings.size());
     std::string& note = cells[note_column];
     if (note.find(prediction.note) == std::string::npos) note += (note.empty() ? "" : "; ") + prediction.note;
     cells[trust_column] = prediction.note.empty() ? label_of(prediction.trust) : "";
     Row& row = report.lists[0].rows.emplace_back();
+    row.reserve(cells.size());
     for (std::size_t column = 0; column < cells.size(); ++column)
       row.push_back({headings[column], cells[column]});
     for (const auto& [work, column] : predicted) {
       const double value =
           (work == WorkKind::Power ? prediction.power.value : prediction.time.value) / column_of(work).second;
       row[column] = prediction.note.empty() ? Field{headings[column], value} : Field{headings[column]};
-      cells[column] = prediction.note.empty() ? readable(value) : "";
+      if (with_text) cells[column] = prediction.note.empty() ? readable(value) : "";
     }
-    text.add(std::move(cells));
+    if (with_text) text.add(cells);
   }
   report.text = text.str();
   if (const auto failed = std::ranges::count_if(cases, [](const Bench::Case* each) { return !each->runs(); });

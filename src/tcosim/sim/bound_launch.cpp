@@ -154,6 +154,7 @@ class StreamBinder {
     const std::vector<ExprId>& shape = program_.signature.tensors[access.tensor].shape;
     Transfer moved{.access = &access,
                    .is_store = instruction.opcode == Opcode::Store,
+                   .can_reuse = instruction.opcode == Opcode::Load && !access.is_gather(),
                    .executions = executions,
                    .tile_elements = 1,
                    .valid = 1};
@@ -218,9 +219,11 @@ class StreamBinder {
                   instruction.type,
                   in_scratchpad(instruction.operands[0]),
                   in_scratchpad(instruction.operands[1])};
-    shape.filled_bytes =
-        static_cast<double>((note.refills[0] ? shape.m : 0) + (note.refills[1] ? shape.n : 0)) * shape.k *
-        bytes_of(shape.type);
+    for (std::size_t i = 0; i < note.refills.size(); ++i) {
+      if (note.refills[i] == no_expr) continue;
+      shape.filled_bytes += static_cast<double>(i == 0 ? shape.m : shape.n) * shape.k * bytes_of(shape.type);
+      shape.has_one_buffer |= values_[note.refills[i]] == 1;
+    }
     double macs = executions;
     for (const Side& each : instruction.sides)
       macs *= values_[each.size] * valid_share(each.offset, values_[each.size], each.limit);

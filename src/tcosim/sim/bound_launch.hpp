@@ -29,6 +29,8 @@ struct Transfer {
 
   const Access* access;
   bool is_store;
+  /// Whether it may find what other loads fetched: it is neither a store nor a gather.
+  bool can_reuse;
   /// Times that a block runs it.
   double executions;
   double tile_elements;

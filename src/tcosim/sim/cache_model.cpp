@@ -12,8 +12,6 @@ double miss_rate(const Chip& chip, double working_set) {
   return std::clamp(2 * (working_set / (chip.on_chip.size.value * chip.on_chip.usable) - 0.75), 0.0, 1.0);
 }
 
-bool can_reuse(const Transfer& transfer) { return !transfer.is_store && !transfer.access->is_gather(); }
-
 }  // namespace
 
 double tensor_bytes(const Program& program, const Evaluator& values, std::size_t tensor) {
@@ -38,7 +36,7 @@ double CacheModel::measure(const Program& program, Evaluator& values, const Boun
     Reach& reach = reaches_[id];
     reach.elements = requested;
     reach.novelty = 1;
-    if (!can_reuse(transfer)) continue;
+    if (!transfer.can_reuse) continue;
     for (int i = 0; i < transfer.loop_count; ++i)
       values.set_index(transfer.loops[i].index, {0, all_steps ? transfer.loops[i].trips - 1 : 0});
     for (const Access::Span& span : transfer.access->spans) {
@@ -85,11 +83,13 @@ void CacheModel::merge_overlaps(const BoundLaunch& bound) {
   const std::vector<Transfer>& transfers = bound.transfers;
   for (std::size_t first = 0; first < transfers.size(); ++first) {
     const auto is_sibling = [&](std::size_t id) {
-      return can_reuse(transfers[id]) && transfers[id].access->tensor == transfers[first].access->tensor;
+      return transfers[id].can_reuse && transfers[id].access->tensor == transfers[first].access->tensor;
     };
-    bool leads = can_reuse(transfers[first]);
+    bool leads = transfers[first].can_reuse;
     for (std::size_t id = 0; id < first; ++id) leads &= !is_sibling(id);
-    if (!leads) continue;
+    bool has_others = false;
+    for (std::size_t id = first + 1; id < transfers.size(); ++id) has_others |= is_sibling(id);
+    if (!leads || !has_others) continue;
     const std::size_t rank = transfers[first].access->axes.size();
     Reach all = reaches_[first];
     for (std::size_t id = first + 1; id < transfers.size(); ++id) {

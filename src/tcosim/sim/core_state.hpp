@@ -14,26 +14,13 @@ inline constexpr int level_limit = loop_depth_limit + 1;
 inline constexpr int runner_limit = stream_limit * slot_limit;
 inline constexpr Ticks never = std::numeric_limits<Ticks>::max();
 
-/// One stream of one slot.
-struct Runner {
-  int position;
-  int depth;
-  int first_token;
-  Ticks clock;
-  /// When each pipe's latest instruction gives its first result, and its last.
-  std::array<Ticks, pipe_count> first;
-  std::array<Ticks, pipe_count> done;
-  /// Trips left in each open loop, this one included.
-  std::array<std::int64_t, level_limit> remaining;
-};
-
 /// The times of signals that nothing has waited for yet.
 struct TokenQueue {
-  std::array<Ticks, token_capacity> times;
   unsigned head;
   unsigned count;
   /// The runner that found it empty or full, or -1.
   int blocked;
+  std::array<Ticks, token_capacity> times;
 
   Ticks at(unsigned place) const { return times[(head + place) % token_capacity]; }
   void push(Ticks time) { times[(head + count++) % token_capacity] = time; }
@@ -43,10 +30,27 @@ struct TokenQueue {
   }
 };
 
+/// One stream of one slot.
+struct Runner {
+  const Record* record;
+  TokenQueue* tokens;
+  int depth;
+  Ticks clock;
+  /// When it can start its work, if it stands at any.
+  Ticks ready;
+  /// When each pipe's latest instruction gives its first result, and its last.
+  std::array<Ticks, pipe_count> first;
+  std::array<Ticks, pipe_count> done;
+  /// The latest of those.
+  Ticks last;
+  /// Trips left in each open loop, this one included.
+  std::array<std::int64_t, level_limit> remaining;
+
+  bool stands_at_work() const { return record->kind == Record::Kind::Work; }
+};
+
 struct CoreState {
   std::array<Runner, runner_limit> runners;
-  /// When each runner can start its next work; `never` while it is blocked or has stopped.
-  std::array<Ticks, runner_limit> ready;
   int runner_count = 0;
   std::vector<TokenQueue> tokens;
   int token_count = 0;

@@ -39,8 +39,7 @@ std::vector<Executable::Note> annotate(const Launch& launch, const std::vector<I
   for (std::size_t at = 0; at < code.size(); ++at) {
     for (std::size_t i = 0; i < 2 && code[at].opcode == Opcode::Matrix; ++i) {
       const int factor = code[at].operands[i];
-      notes[at].refills[i] =
-          launch.values[factor].buffer.value_or(Buffer{}).depth != no_expr && !counted[factor];
+      if (!counted[factor]) notes[at].refills[i] = launch.values[factor].buffer.value_or(Buffer{}).depth;
       counted[factor] = true;
     }
   }

@@ -20,8 +20,9 @@ class Executable {
     PipeSet reads = 0;
     /// For a loop, the position of its end.
     int end = 0;
-    /// For a product, which of its two factors are loaded anew each time, and read here first.
-    std::array<bool, 2> refills{};
+    /// For a product, the depth of each factor's buffer, if that is loaded anew each time and read here
+    /// first.
+    std::array<ExprId, 2> refills{no_expr, no_expr};
   };
 
   explicit Executable(Program program);

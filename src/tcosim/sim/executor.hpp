@@ -19,11 +19,12 @@ class Executor {
   Outcome run(const CoreProgram& program, bool skips_periods);
 
  private:
+  Outcome run_rounds(const CoreProgram& program, bool skips_periods);
   void reset(const CoreProgram& program);
-  /// Takes a runner through waits, signals and loops, up to its next work.
-  void advance(int id);
+  /// Takes a runner through waits, signals and loops. Returns whether it came to its next work.
+  bool advance(int id);
   void wake(TokenQueue& queue, Ticks time);
-  void work(int id);
+  void work(Runner& runner);
   Outcome finish() const;
 
   const CoreProgram* program_ = nullptr;
@@ -32,6 +33,8 @@ class Executor {
   /// Sets of runners to advance, and of loop depths at which to look for a period.
   unsigned awake_ = 0;
   unsigned due_ = 0;
+  /// Whether the first round stands for all.
+  bool is_one_round_ = false;
 };
 
 }  // namespace tcosim

@@ -9,7 +9,9 @@ namespace {
 
 /// Rounds up, so that the lower bound holds; but not for the last bits of a figure that is meant to be whole.
 Ticks to_ticks(double cycles) {
-  return static_cast<Ticks>(std::ceil(cycles * ticks_per_cycle * (1 - 1e-14)));
+  const double exact = cycles * ticks_per_cycle * (1 - 1e-14);
+  const auto whole = static_cast<Ticks>(exact);
+  return whole + (static_cast<double>(whole) < exact ? 1 : 0);
 }
 
 std::int64_t rounded(const Trips& trips, Rounding rounding) {
@@ -33,7 +35,9 @@ class RecordWriter {
   void write_streams() {
     while (next_ < bound_.steps.size()) {
       out_.starts[out_.streams++] = static_cast<int>(out_.records.size());
+      loops_ = 0;
       write_loop(wave_.rounds, {1, 1});
+      out_.has_phases |= loops_ > 1;
       out_.records.push_back({Record::Kind::Stop});
     }
   }
@@ -54,6 +58,7 @@ class RecordWriter {
       if (step->kind != Step::Kind::Wait) write_prologue();
       if (step->kind == Step::Kind::Loop) {
         const std::int64_t inner = rounded(step->trips, rounding_);
+        loops_ += inner > 0 ? 1 : 0;
         write_loop(inner,
                    {executions.rounded * static_cast<double>(inner), executions.mean * step->trips.mean});
       } else if (step->kind == Step::Kind::Wait || step->kind == Step::Kind::Signal) {
@@ -67,20 +72,23 @@ class RecordWriter {
     if (std::none_of(records.begin() + start, records.end(),
                      [](const Record& record) { return record.kind == Record::Kind::Work; }))
       records.push_back({Record::Kind::Work});
-    records.push_back({.kind = Record::Kind::End, .target = static_cast<int>(start + 1)});
+    records.push_back(
+        {.kind = Record::Kind::End, .target = static_cast<int>(std::ssize(records) - start - 1)});
   }
 
   /// A block's first stream works out its addresses before it does anything else.
   void write_prologue() {
     if (prologue_ == 0) return;
     out_.serial_cycles += prologue_;
+    out_.end_cycles += prologue_;
     out_.records.push_back({.kind = Record::Kind::Work, .stall = to_ticks(std::exchange(prologue_, 0))});
   }
 
   void write_token(const Step& step, Executions executions) {
     if (bound_.tokens[step.id].wait == nullptr) return;
     const bool waits = step.kind == Step::Kind::Wait;
-    out_.records.push_back({.kind = waits ? Record::Kind::Wait : Record::Kind::Signal, .target = step.id});
+    const auto token = static_cast<int>(std::ranges::find(out_.tokens, step.id) - out_.tokens.begin());
+    out_.records.push_back({.kind = waits ? Record::Kind::Wait : Record::Kind::Signal, .target = token});
     if (waits) out_.serial_cycles += static_cast<double>(out_.sync) / ticks_per_cycle * executions.rounded;
   }
 
@@ -120,7 +128,9 @@ class RecordWriter {
       }
     }
     record.latency = to_ticks(latency);
-    out_.serial_cycles += (std::max(busy[0], busy[1]) * blocks_per_slot_ + latency) * executions.rounded;
+    const double once = std::max(busy[0], busy[1]) * blocks_per_slot_ + latency;
+    out_.serial_cycles += once * executions.rounded;
+    out_.end_cycles += once;
     for (std::size_t i = 0; i < busy.size(); ++i) {
       record.busy[i] = to_ticks(busy[i] * blocks_per_slot_);
       out_.busy_cycles[record.units[i]] += busy[i] * static_cast<double>(wave_.resident) * executions.rounded;
@@ -148,6 +158,7 @@ class RecordWriter {
   double blocks_per_slot_;
   double prologue_ = bound_.code->block_cycles;
   std::size_t next_ = 0;
+  int loops_ = 0;
 };
 
 }  // namespace
@@ -195,11 +206,18 @@ void write_records(const BoundLaunch& bound, const Core& core, const MemoryTimin
   out.slots = static_cast<int>(
       std::min<std::int64_t>(wave.resident * std::min<std::int64_t>(bound.parts, slot_limit), slot_limit));
   out.credits.clear();
-  for (const TokenUse& token : bound.tokens) out.credits.push_back(static_cast<int>(token.distance));
+  out.tokens.clear();
+  for (int token = 0; token < std::ssize(bound.tokens); ++token) {
+    if (bound.tokens[token].wait == nullptr) continue;
+    out.credits.push_back(static_cast<int>(bound.tokens[token].distance));
+    out.tokens.push_back(token);
+  }
   out.sync = to_ticks(core.sync_cycles + bound.code->sync_cycles);
   out.rounds_overlap = !core.is_simt() || bound.launch->overlaps_blocks;
+  out.rounds_settle_slowly = core.is_simt() && (out.slots > 1 || out.rounds_overlap);
   out.busy_cycles = {};
-  out.serial_cycles = out.mean_busy_cycles = 0;
+  out.serial_cycles = out.end_cycles = out.mean_busy_cycles = 0;
+  out.has_phases = false;
   RecordWriter(bound, core, memory, wave, rounding, out).write_streams();
 }
 

@@ -27,7 +27,7 @@ struct Record {
   /// What reads it may start on its first results.
   bool chains = false;
   std::array<Unit, 2> units{};
-  /// The token, or for `End` the first record of the loop's body.
+  /// The token, or for `End` the records in the loop's body.
   int target = 0;
   std::array<Ticks, 2> busy{};
   Ticks latency = 0;
@@ -53,17 +53,24 @@ struct CoreProgram {
   std::array<int, stream_limit> starts{};
   int streams = 0;
   int slots = 1;
-  /// Signals that each token starts with.
+  /// For each token that anything waits for: the signals that it starts with, and its number in the launch.
   std::vector<int> credits;
+  std::vector<int> tokens;
   Ticks sync = 0;
   /// Whether a slot may run ahead into its next blocks.
   bool rounds_overlap = false;
+  /// Blocks that overlap on a SIMT core take several rounds to find their places.
+  bool rounds_settle_slowly = false;
   /// Of all slots in one round.
   EnumArray<Unit, double> busy_cycles;
   /// The sum over units, had irregular loops their mean trips.
   double mean_busy_cycles = 0;
   /// Of one slot in one round, with nothing overlapped.
   double serial_cycles = 0;
+  /// The same, had each loop one trip: about what a round spends starting and ending.
+  double end_cycles = 0;
+  /// Whether a stream has several loops, which slots may be in at different times.
+  bool has_phases = false;
 };
 
 /// Turns bytes into cycles for one chip at one clock.

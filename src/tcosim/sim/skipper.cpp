@@ -3,25 +3,26 @@
 #include <algorithm>
 #include <bit>
 
-#include "tcosim/base/hash.hpp"
-
 namespace tcosim {
 namespace {
 
+constexpr std::uint64_t first_weight = 0x9E3779B97F4A7C15U;
 constexpr std::array<std::uint64_t, pipe_count> done_weights{0xBF58476D1CE4E5B9U, 0x94D049BB133111EBU,
                                                              0xD6E8FEB86659FD93U};
 constexpr std::array<std::uint64_t, pipe_count> first_weights{0xFF51AFD7ED558CCDU, 0xC4CEB9FE1A85EC53U,
                                                               0xA0761D6478BD642FU};
 
-/// How long to look for an exact period: at least this many trips, and more while they are cheap.
+/// How long to look for an exact period: at least this many trips, and times the depth of its buffers, and
+/// more while they are cheap.
 struct Patience {
   int trips;
+  int depths;
   std::int64_t events;
 };
-constexpr Patience with_loops{12, 64};
-constexpr Patience with_rounds{4, 256};
+constexpr Patience with_loops{5, 2, 24};
+constexpr Patience with_rounds{4, 3, 256};
 /// Slots start in step, and take many rounds to spread over loops that use different units.
-constexpr Patience with_phased_rounds{30, 256};
+constexpr Patience with_phased_rounds{30, 3, 256};
 
 }  // namespace
 
@@ -31,11 +32,7 @@ void Skipper::reset(const CoreProgram& program) {
   depth_ = 1;
   for (const int credit : program.credits) depth_ = std::max(depth_, credit);
   round_depth_ = program.rounds_overlap ? depth_ : 1;
-  // Each stream has the loop over rounds, and most programs one more.
-  has_phases_ = program.slots > 1 &&
-                std::ranges::count(program.records, Record::Kind::Loop, &Record::kind) >
-                    std::ptrdiff_t{2} * program.streams &&
-                !program.rounds_overlap;
+  has_phases_ = program.slots > 1 && program.has_phases && !program.rounds_overlap;
   skipped_ = 0;
   approximate_ = false;
 }
@@ -47,22 +44,27 @@ void Skipper::take(const CoreState& state, Snapshot& snapshot) const {
   const auto ahead = [now = state.now](Ticks time) {
     return static_cast<std::uint64_t>(std::max(time, now) - now);
   };
+  // Sums with weights that a sequence gives, unlike a chain of mixes, let the multiplications overlap.
+  std::uint64_t weight = first_weight;
+  const auto next = [&] { return weight = std::rotl(weight, 23) + first_weight; };
   for (int id = 0; id < state.runner_count; ++id) {
     const Runner& runner = state.runners[id];
-    mix(shape, runner.position);
-    // A weighted sum, unlike a chain of mixes, lets the multiplications overlap.
     std::uint64_t sum = ahead(runner.clock);
-    for (int pipe = 0; pipe < pipe_count; ++pipe)
-      sum += ahead(runner.done[pipe]) * done_weights[pipe] + ahead(runner.first[pipe]) * first_weights[pipe];
-    mix(times, sum);
+    if (runner.last > state.now)
+      for (int pipe = 0; pipe < pipe_count; ++pipe)
+        sum +=
+            ahead(runner.done[pipe]) * done_weights[pipe] + ahead(runner.first[pipe]) * first_weights[pipe];
+    shape += next() * std::bit_cast<std::uintptr_t>(runner.record);
+    times += weight * sum;
     snapshot.remaining[id] = runner.remaining;
   }
   for (int id = 0; id < state.token_count; ++id) {
     const TokenQueue& queue = state.tokens[id];
-    mix(shape, queue.count);
-    for (unsigned place = 0; place < queue.count; ++place) mix(times, ahead(queue.at(place)));
+    shape += next() * queue.count;
+    for (unsigned place = 0; place < queue.count; ++place)
+      times += std::rotl(weight, 2 * static_cast<int>(place)) * ahead(queue.at(place));
   }
-  for (const Ticks free : state.free.values) mix(times, ahead(free));
+  for (const Ticks free : state.free.values) times += next() * ahead(free);
   snapshot.shape = shape;
   snapshot.times = times;
   snapshot.events = state.events;
@@ -74,6 +76,8 @@ void Skipper::take(const CoreState& state, Snapshot& snapshot) const {
 void Skipper::consider(CoreState& state, int level) {
   History& history = histories_[level];
   if (history.owner < 0 || state.runners[history.owner].remaining[level] < 3) return;
+  // While loads first fill their buffers, no state can recur.
+  if (level > 0 && ++history.trips < depth_) return;
   Snapshot& latest = history.snapshots[history.count];
   take(state, latest);
   bool skipped = false;
@@ -85,7 +89,7 @@ void Skipper::consider(CoreState& state, int level) {
   const int count = ++history.count;
   const Patience patience = level > 0 ? with_loops : has_phases_ ? with_phased_rounds : with_rounds;
   const int depth = level == 0 ? round_depth_ : depth_;
-  const bool is_spent = count >= std::max(patience.trips, 3 * depth) &&
+  const bool is_spent = count >= std::max(patience.trips, patience.depths * depth) &&
                         state.events - history.snapshots[0].events >= patience.events;
   if (!skipped && (is_spent || count == history_limit)) {
     // The oldest states are of the pipeline filling, so the slope starts after them.
@@ -114,7 +118,7 @@ bool Skipper::skip_periods(CoreState& state, const Snapshot& since, bool is_exac
       periods = std::min(periods, (runner.remaining[level] - 1) / stride);
     }
     // A runner that is only waiting for its time would have moved during the periods.
-    if (counters[id] == nullptr && state.ready[id] != never && !is_exact) return false;
+    if (counters[id] == nullptr && runner.stands_at_work() && !is_exact) return false;
   }
   if (periods == never || periods == 0) return false;
   double period = elapsed(state, since);

@@ -53,12 +53,13 @@ class Skipper {
   struct History {
     int owner = -1;
     int others = 0;
+    int trips = 0;
     int count = 0;
     std::array<Snapshot, history_limit> snapshots;
 
     void restart(int runner) {
       owner = runner;
-      others = count = 0;
+      others = trips = count = 0;
     }
   };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -14,22 +15,45 @@ constexpr std::size_t table_mebibytes = 32;
 constexpr std::array knob_columns{"tile_m",  "tile_n",  "tile_k", "tile_q", "tile_kv",
                                   "split_k", "group_m", "stages", "warps",  "interleave"};
 
+/// A table's columns by heading, and which of them have been asked for.
+class Columns {
+ public:
+  explicit Columns(const Csv& table) : read_(table.header.cells.size()) {
+    std::ranges::transform(table.header.cells, std::back_inserter(headings_), lower_case);
+  }
+
+  /// -1 if there is none.
+  int find(std::string_view heading) const {
+    const auto found = std::ranges::find(headings_, heading);
+    return found == headings_.end() ? -1 : static_cast<int>(found - headings_.begin());
+  }
+  int take(std::string_view heading) {
+    const int column = find(heading);
+    if (column >= 0) read_[column] = true;
+    return column;
+  }
+  bool is_read(std::size_t column) const { return read_[column]; }
+
+ private:
+  std::vector<std::string> headings_;
+  std::vector<bool> read_;
+};
+
 class Cells {
  public:
-  /// Marks in `read` the columns that it is asked for.
-  Cells(const Csv& table, const CsvRow& row, std::vector<bool>& read)
-      : table_(table), row_(row), read_(read) {}
+  Cells(const Csv& table, const CsvRow& row, Columns& columns)
+      : table_(table), row_(row), columns_(columns) {}
 
-  bool has(std::string_view heading) const { return table_.find(heading) >= 0; }
-  std::string text(std::string_view heading) const {
-    if (!has(heading)) return "";
-    read_[table_.find(heading)] = true;
-    return row_.cells[table_.find(heading)];
+  bool has(std::string_view heading) const { return columns_.find(heading) >= 0; }
+  std::string_view text(std::string_view heading) const {
+    const int column = columns_.take(heading);
+    return column < 0 ? std::string_view{} : row_.cells[column];
   }
 
   std::int64_t count(std::string_view heading, std::int64_t least = 1) const {
+    if (const auto plain = plain_count(text(heading), least, size_limit)) return *plain;
     Setting cell = setting(heading);
-    cell.text = fmt::format("{}", table_.number(row_, table_.find(heading), true));
+    cell.text = fmt::format("{}", table_.number(row_, columns_.find(heading), true));
     return parse_count(cell, least, size_limit);
   }
 
@@ -43,15 +67,20 @@ class Cells {
 
   Setting setting(std::string_view heading) const {
     return {.path = std::string(heading),
-            .text = text(heading),
-            .where = table_.where(row_, table_.find(heading)),
-            .folder = std::filesystem::path(table_.file).parent_path()};
+            .text = std::string(text(heading)),
+            .where = table_.where(row_, columns_.find(heading))};
+  }
+  /// For a cell that may hold a path.
+  Setting reference(std::string_view heading) const {
+    Setting cell = setting(heading);
+    cell.folder = std::filesystem::path(table_.file).parent_path();
+    return cell;
   }
 
  private:
   const Csv& table_;
   const CsvRow& row_;
-  std::vector<bool>& read_;
+  Columns& columns_;
 };
 
 void read_gemm(const Cells& cells, KernelCall& call) {
@@ -163,7 +192,7 @@ void read_collective(const Cells& cells, KernelCall& call) {
 void read_serving(const Cells& cells, KernelCall& call) {
   call.work =
       cells.has("measured_power_w") && !cells.has("measured_tpot_ms") ? WorkKind::Power : WorkKind::Serving;
-  Settings& keys = call.serving = {cells.setting("model")};
+  Settings& keys = call.serving = {cells.reference("model")};
   const auto add = [&](const std::string& key, std::int64_t value) {
     keys.push_back({key, std::to_string(value), keys[0].where, keys[0].where});
   };
@@ -217,22 +246,31 @@ KernelTable parse_kernel_table(const SourceFile& file) {
   KernelTable table{parse_csv(file, "chip")};
   const Kind& kind = find_kind(table.csv);
   if (table.csv.rows.empty()) throw InputError(table.csv.where(table.csv.header, 0), "the table has no rows");
-  std::vector<bool> read(table.csv.header.cells.size());
+  Columns columns(table.csv);
+  table.calls.reserve(table.csv.rows.size());
+  std::map<std::string, ElementType, std::less<>> dtypes;
   for (const CsvRow& row : table.csv.rows) {
-    const Cells cells(table.csv, row, read);
-    KernelCall call{.chip = cells.text("chip"), .source = cells.text("source"), .dtype = ElementType::Bf16};
+    const Cells cells(table.csv, row, columns);
+    KernelCall call{.chip = std::string(cells.text("chip")),
+                    .source = std::string(cells.text("source")),
+                    .dtype = ElementType::Bf16};
     const bool has_type =
         !cells.text("dtype").empty() || kind.columns.find("dtype") != std::string_view::npos;
-    if (kind.read != read_collective && has_type) call.dtype = read_dtype(cells);
+    if (kind.read != read_collective && has_type) {
+      auto known = dtypes.find(cells.text("dtype"));
+      if (known == dtypes.end()) known = dtypes.emplace(cells.text("dtype"), read_dtype(cells)).first;
+      call.dtype = known->second;
+    }
     kind.read(cells, call);
     for (const char* knob : knob_columns)
       if (const std::int64_t value = cells.count_or(knob, 0); value > 0) call.pins.emplace_back(knob, value);
     table.calls.push_back(std::move(call));
   }
-  for (std::size_t column = 0; column < read.size(); ++column) {
+  for (std::size_t column = 0; column < table.csv.header.cells.size(); ++column) {
     const std::string heading = lower_case(table.csv.header.cells[column]);
     const auto starts = [&](const char* start) { return heading.starts_with(start); };
-    if (!read[column] && std::ranges::none_of(std::array{"measured_", "predicted_", "trust", "note"}, starts))
+    if (!columns.is_read(column) &&
+        std::ranges::none_of(std::array{"measured_", "predicted_", "trust", "note"}, starts))
       table.unread.push_back(table.csv.header.cells[column]);
   }
   return table;
