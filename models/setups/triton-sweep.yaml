@@ -1,4 +1,5 @@
 # A sweep over the schedules of a Triton GEMM.
+source: Lxdfs58/RL-Triton-Autotuning
 software: triton
-overhead: {estimate: 3 us, range: [0 us, 8 us], source: "events around one launch"}
-warm: {value: none, source: "an estimate: Triton's timer flushes the cache"}
+warm: {value: all, source: "inferred: its times fit calls that follow each other with no flush"}
+throttle_onset: {fitted: 34 us, range: [20 us, 5000 us]}

@@ -9,8 +9,6 @@ routines:
     code: &code
       spills: true
       multicasts: false
-      block_cycles: {fitted: 500, range: [50, 5000]}
-      sync_cycles: {fitted: 50, range: [5, 400]}
       warp_cycles: {fitted: 14, range: [1, 40]}
       exposed_reads: {fitted: 0.3, range: [0.02, 1]}
       exposed_unbuffered: {fitted: 0.6, range: [0.1, 1]}

@@ -77,7 +77,9 @@ std::string csv_cell(const Field& field) {
 }
 
 std::string render_csv(const Report& report) {
-  const std::vector<Row> rows = main_rows(report);
+  // A single list may be long, and needs no copy.
+  const std::vector<Row> joined = report.csv_lists == 1 ? std::vector<Row>{} : main_rows(report);
+  const std::vector<Row>& rows = report.csv_lists == 1 ? report.lists[0].rows : joined;
   std::vector<std::string> columns;
   // Rows mostly have the same fields in the same order.
   const auto column_of = [&](const Row& row, std::size_t place) -> std::size_t {
