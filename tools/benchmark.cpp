@@ -187,16 +187,21 @@ void time_library(const std::string& chip) {
   std::vector<api::Estimate> theirs(count);
   gemm.estimate(batch, ours);
   const std::size_t when_warm = allocated_bytes;
-  const double alone = seconds_for(5, [&] { gemm.estimate(batch, ours); });
+  // Enough work that starting a thread, and warming its scratch, do not count.
+  constexpr int batches = 50;
+  const auto work = [&](std::vector<api::Estimate>& results) {
+    for (int i = 0; i < batches; ++i) gemm.estimate(batch, results);
+  };
+  const double alone = seconds_for(5, [&] { work(ours); });
   const std::size_t later = allocated_bytes - when_warm;
   const double together = seconds_for(5, [&] {
-    const std::jthread other([&] { gemm.estimate(batch, theirs); });
-    gemm.estimate(batch, ours);
+    const std::jthread other([&] { work(theirs); });
+    work(ours);
   });
   fmt::print(
       "The library on {}: {} schedules, {:.1f} us each, {} B allocated, {:.2f}x on two threads; the best ten "
       "in {:.1f} ms\n",
-      chip, count, 1e6 * alone / count, later, 2 * alone / together,
+      chip, count, 1e6 * alone / batches / count, later, 2 * alone / together,
       1e3 * seconds_for(3, [&] { gemm.best(10); }));
 }
 

@@ -85,15 +85,15 @@ links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 1.87 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 1.34, range: [1, 4]}
+launch: {fitted: 1.8 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 1.6, range: [1, 4]}
 standing_power: {fitted: 1.51, range: [0.5, 6]}
-dram_energy: {fitted: 1.41, range: [0.5, 4]}
-core.dma.store_efficiency: {fitted: 0.49, range: [0.15, 1]}
-on_chip.usable: {fitted: 0.608, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.72, range: [0.2, 1]}
-dram.efficiency: {fitted: 0.846, range: [0.6, 1]}
-dram.latency: {fitted: 267 ns, range: [200 ns, 700 ns]}
-links.efficiency: {fitted: 0.837, range: [0.5, 1]}
-links.latency: {fitted: 803 ns, range: [0.3 us, 3 us]}
+dram_energy: {fitted: 1.28, range: [0.5, 4]}
+core.dma.store_efficiency: {fitted: 0.495, range: [0.15, 1]}
+on_chip.usable: {fitted: 0.647, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 1, range: [0.2, 1]}
+dram.efficiency: {fitted: 0.85, range: [0.6, 1]}
+dram.latency: {fitted: 301 ns, range: [200 ns, 700 ns]}
+links.efficiency: {fitted: 0.83, range: [0.5, 1]}
+links.latency: {fitted: 787 ns, range: [0.3 us, 3 us]}
 calibrated: {gemm: bf16 fp8 fp32, prefill: bf16, decode: bf16, vector: fp16, collective: any, serving: bf16 fp8, power: bf16, source: docs/accuracy.md}

@@ -65,9 +65,9 @@ core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on a1
 network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 1.52 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 2.14, range: [1, 4]}
-on_chip.usable: {fitted: 0.971, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.646, range: [0.3, 1]}
-dram.efficiency: {fitted: 0.918, range: [0.6, 1]}
+launch: {fitted: 1.51 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 2.17, range: [1, 4]}
+on_chip.usable: {fitted: 0.977, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.627, range: [0.3, 1]}
+dram.efficiency: {fitted: 0.932, range: [0.6, 1]}
 calibrated: {gemm: bf16 fp8, prefill: bf16, decode: bf16, source: docs/accuracy.md}

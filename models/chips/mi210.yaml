@@ -67,8 +67,8 @@ links.domain: {value: 4, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 2.42 us, range: [0.5 us, 8 us]}
-core.matrix.efficiency: {fitted: 0.703, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.167, range: [0.15, 1]}
-core.dma.load_efficiency: {fitted: 0.438, range: [0.15, 1]}
+launch: {fitted: 2.21 us, range: [0.5 us, 8 us]}
+core.matrix.efficiency: {fitted: 0.705, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.257, range: [0.15, 1]}
+core.dma.load_efficiency: {fitted: 0.562, range: [0.15, 1]}
 calibrated: {gemm: bf16 fp32, vector: fp16, source: docs/accuracy.md}

@@ -66,9 +66,9 @@ links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 4.06 us, range: [0.5 us, 8 us]}
-switching_energy: {fitted: 0.936, range: [0.5, 3]}
-core.matrix.efficiency: {fitted: 0.99, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.61, range: [0.15, 1]}
-on_chip.efficiency: {fitted: 0.285, range: [0.2, 1]}
+launch: {fitted: 4.17 us, range: [0.5 us, 8 us]}
+switching_energy: {fitted: 0.982, range: [0.5, 3]}
+core.matrix.efficiency: {fitted: 1, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.484, range: [0.15, 1]}
+on_chip.efficiency: {fitted: 0.292, range: [0.2, 1]}
 calibrated: {gemm: fp16 fp32, conv: fp16 fp32, source: docs/accuracy.md}

@@ -13,9 +13,9 @@ routines:
       - {tile_m: 64, tile_n: 64, warps: 2}
       - {tile_m: 128, tile_n: "32 + (n > 32) * 32", tile_k: 32, stages: 2, warps: 8}
       - {tile_m: "32 + (m > 32) * 32", tile_n: 128, tile_k: 32, stages: 2, warps: 4}
-    host: &host {fitted: 8.69 us, range: [2 us, 40 us]}
+    host: &host {fitted: 8.66 us, range: [2 us, 40 us]}
     code:
-      products: {fitted: 0.821, range: [0.6, 1]}
+      products: {fitted: 0.82, range: [0.6, 1]}
 
   - name: warp-group GEMM
     for: gemm
@@ -36,7 +36,7 @@ routines:
     persistent: true
     host: *host
     code:
-      start_cycles: {fitted: 741, range: [30, 3000]}
+      start_cycles: {fitted: 754, range: [30, 3000]}
 
   - name: GEMM with asynchronous copies
     for: gemm
@@ -52,8 +52,8 @@ routines:
       - {tile_m: 64, tile_n: 64, tile_k: 64, stages: 6}
     host: *host
     code:
-      dram: {fitted: 0.86, range: [0.7, 1]}
-      sync_cycles: {fitted: 67.9, range: [10, 300]}
+      dram: {fitted: 0.844, range: [0.7, 1]}
+      sync_cycles: {fitted: 61.7, range: [10, 300]}
 
   - name: GEMM with two buffers
     for: gemm
@@ -66,4 +66,4 @@ routines:
       - {tile_m: [64, 128], tile_n: [64, 128]}
     host: *host
     code:
-      block_cycles: {fitted: 1550, range: [100, 8000]}
+      block_cycles: {fitted: 1440, range: [100, 8000]}

@@ -13,14 +13,14 @@ routines:
       - {tile_m: 256, tile_n: 128}
       - {tile_m: 128, tile_n: 128, stages: 5, warps: 4}
       - {tile_m: 64, tile_n: [64, 128], tile_k: 64, stages: 4, warps: 4}
-    host: {fitted: 12.4 us, range: [2 us, 40 us]}
+    host: {fitted: 13 us, range: [2 us, 40 us]}
 
   - name: compiled elementwise
     for: elementwise
     needs: {core.style: simt, core.matrix.rate.tf32: 0.25, core.max_warps: 48}
     sizes: {m: 1, n: m * n}
     schedule: {tile_m: 1, tile_n: 1024, warps: 4}
-    host: &guards {fitted: 32.4 us, range: [10 us, 60 us]}
+    host: &guards {fitted: 32.5 us, range: [10 us, 60 us]}
 
   - name: compiled layer norm
     for: layer_norm

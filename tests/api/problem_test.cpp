@@ -74,6 +74,19 @@ TEST(Library, SaysWhatABlockTakesAndWhyItDoesNotFit) {
   EXPECT_TRUE(gemm.legal({{"tile_m", 4096}, {"tile_n", 4096}}).empty());
 }
 
+TEST(Library, TritonsCodeKeepsOneBufferFewerAndSpills) {
+  const Problem perfect = gemm_on("a100-sxm4-80gb");
+  const Problem compiled = gemm_on("a100-sxm4-80gb", {.software = "triton"});
+  const Schedule usual = tiles(perfect, 128, 128, 3, 4);
+  EXPECT_EQ(compiled.estimate(usual).scratchpad_bytes, 2 * (128 + 128) * 64 * 2);
+  EXPECT_GT(compiled.estimate(usual).seconds, perfect.estimate(usual).seconds);
+  const api::Estimate spilling = compiled.estimate(tiles(perfect, 256, 256, 2, 4));
+  EXPECT_TRUE(spilling.fits());
+  EXPECT_GT(spilling.seconds, 3 * compiled.estimate(usual).seconds);
+  EXPECT_THAT(failure_of<api::Error>([] { gemm_on("l4", {.software = "vllm"}); }),
+              HasSubstr("name a compiler"));
+}
+
 TEST(Library, TheBestAreTheFastestOfAllLegalSchedulesOnAnyThread) {
   for (const char* name : {"h100-sxm5", "tpu-v5e"}) {
     const Problem gemm = gemm_on(name, {.sustained = true});

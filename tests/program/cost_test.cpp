@@ -50,6 +50,37 @@ TEST(SimtCost, TensorCoresOrSharedMemorySetTheTime) {
       4 * 128 * 32 * 2 / 32);
 }
 
+TEST(SimtCost, FillsAndBarriersTakeTheirTurnInSharedMemory) {
+  const Core core = toy_simt("core.scratchpad.bytes_per_cycle=32").chip.core;
+  const Product filled{.m = 128, .n = 128, .k = 32, .type = bf16, .filled_bytes = 16'384};
+  EXPECT_EQ(matrix_work(core, filled, 4).busy, (32'768 + 16'384) / 32);
+  EXPECT_EQ(matrix_work(core, filled, 4, {.warp_cycles = 10}).busy, (32'768 + 16'384) / 32 + 4 * 10);
+}
+
+TEST(SimtCost, PoorCodeExposesAShareOfItsReads) {
+  // The arithmetic takes 512 cycles, and reading its operands 256.
+  const Core core = toy_simt("core.scratchpad.bytes_per_cycle=128").chip.core;
+  const CodeQuality code{.exposed_reads = 0.25, .exposed_unbuffered = 0.5};
+  Product product{128, 128, 32, bf16};
+  EXPECT_EQ(matrix_work(core, product, 4, code).busy, 512 + 64);
+  product.has_one_buffer = true;
+  EXPECT_EQ(matrix_work(core, product, 4, code).busy, 512 + 128);
+  EXPECT_EQ(matrix_work(core, product, 4).busy, 512);
+}
+
+TEST(SimtCost, AnAsynchronousInstructionRereadsItsColumnsAndHoldsNoFragments) {
+  const Work waiting = matrix_work(toy_simt().chip.core, {128, 128, 64, bf16}, 4);
+  EXPECT_EQ(waiting.scratchpad_bytes, 4 * (64 + 64) * 64 * 2);
+  EXPECT_EQ(waiting.fragment_bytes, 4 * (64 + 64) * 2 * 16 * 2);
+  const Core core = toy_simt(
+                        "core.matrix.instruction.m=64,core.matrix.instruction.warps=4,core.matrix."
+                        "instruction.asynchronous=true")
+                        .chip.core;
+  const Work apart = matrix_work(core, {128, 128, 64, bf16}, 4);
+  EXPECT_EQ(apart.scratchpad_bytes, (128 + 2 * 128) * 64 * 2);
+  EXPECT_EQ(apart.fragment_bytes, 0);
+}
+
 TEST(VectorCost, PadsToRegistersAndUsesTheIssueTable) {
   const Core tpu = chip("tpu-v4i").chip.core;
   EXPECT_EQ(vector_work(tpu, VectorOp::Add, ElementType::Fp32, 9, 129, 1).busy, 2 * 2 / 2);

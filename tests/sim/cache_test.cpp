@@ -88,7 +88,8 @@ TEST(Cache, MulticastSharesOnlyWhatCoresHaveInCommon) {
   // Each core has four blocks, which load 128 x 256 elements of both operands.
   const char* tiles = "tile_m=128,tile_n=128,tile_k=64,split_k=1";
   EXPECT_DOUBLE_EQ(load_cycles("gemm", "m=512,n=512,k=256", tiles, 1), 4 * 131'072 / 8.0);
-  EXPECT_DOUBLE_EQ(load_cycles("gemm", "m=512,n=512,k=256", tiles, 2), 4 * 131'072 / 16.0);
+  // A pair of blocks has one operand in common.
+  EXPECT_DOUBLE_EQ(load_cycles("gemm", "m=512,n=512,k=256", tiles, 2), 4 * 131'072 * 0.75 / 8.0);
   EXPECT_DOUBLE_EQ(load_cycles("elementwise", "n=4096,inputs=1", "tile_n=1024", 2), 2048 / 8.0);
 }
 

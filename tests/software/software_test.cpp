@@ -16,6 +16,11 @@ struct Call {
   std::string schedule() const { return print_schedule(program().signature, plan.back().mapping.symbols); }
   const Program& program() const { return plan.back().executable->program(); }
   const Estimate& estimate() const { return plan.back().mapping.estimate; }
+  double scratchpad() const {
+    Engine engine;
+    engine.bind(*plan.back().executable, target, target.chip.clock, plan.back().mapping.symbols);
+    return engine.footprint().scratchpad.value;
+  }
   std::string routine() const { return plan.back().routine == nullptr ? "best" : plan.back().routine->name; }
 
   KernelLibrary library;
@@ -101,8 +106,73 @@ TEST(Software, EachConstantOfTheCodeAddsWhatItSays) {
   EXPECT_NEAR(extra("vector: 0.5"), 64 * 64 / 128.0, 0.01);
   // A block moves nine tiles of 8 KiB at 25 bytes a cycle.
   EXPECT_NEAR(extra("dram: 0.5"), 9 * 8192 / 25.0, 0.01);
+  // Their rows are 128 bytes long.
+  EXPECT_NEAR(extra("run_bytes: 32"), 9 * 8192 / 25.0 / 4, 0.01);
   // It waits to start, twice in each step, and to store.
   EXPECT_NEAR(extra("sync_cycles: 10"), 100, 0.01);
+}
+
+TEST(Software, BlocksThatDriftApartFetchWhatTheyShareAgain) {
+  const auto mebibytes = [](const char* drift) {
+    return Call(fmt::format("routines: {{name: x, for: gemm, code: {{drift: {}}}}}", drift),
+                "m=1024,n=1024,k=1024", "tile_m=128,tile_n=128,tile_k=64,split_k=1,group_m=4",
+                "cores=16,core.max_blocks=1,on_chip.usable=1,on_chip.size=1 MiB")
+               .estimate()
+               .activity.dram.value /
+           0x1p20;
+  };
+  // A wave of 4 x 4 tiles touches 2.5 times the cache, and three of the four waves drift.
+  EXPECT_DOUBLE_EQ(mebibytes("0.5"), 8 + 2);
+  EXPECT_DOUBLE_EQ(mebibytes("0.8"), 8 * (2.5 * 0.75 * 0.8) + 2);
+}
+
+TEST(Software, SumsThatDoNotFitTheRegistersSpillAroundEachStep) {
+  const auto call = [](const char* spills, int registers) {
+    return Call(fmt::format("routines: {{name: x, for: gemm, code: {{spills: {}}}}}", spills),
+                "m=64,n=64,k=256", "tile_m=64,tile_n=64,tile_k=64,stages=1,split_k=1,warps=1",
+                fmt::format("core.dma.load_bytes_per_cycle=64,core.dma.store_bytes_per_cycle=32,"
+                            "core.registers.per_thread={}",
+                            registers))
+        .estimate();
+  };
+  EXPECT_THAT(failure_of<Infeasible>([&] { call("false", 100); }), HasSubstr("registers"));
+  EXPECT_EQ(call("true", 255).cycles, call("false", 255).cycles);
+  // Ten registers of 32 threads go out at 32 bytes a cycle, for each of four products and for the conversion.
+  EXPECT_NEAR(call("true", 90).cycles - call("true", 100).cycles, 5 * 10 * 32 * 4 / 32.0, 0.01);
+}
+
+TEST(Software, AStageInRegistersSparesABuffer) {
+  const auto call = [](const char* in_registers, int stages, const char* changes = "") {
+    return Call(fmt::format("routines: {{name: x, for: gemm, stage_in_registers: {}}}", in_registers),
+                "m=128,n=128,k=1024",
+                fmt::format("tile_m=64,tile_n=64,tile_k=64,stages={},split_k=1,warps=4", stages), changes);
+  };
+  const double buffer = 2 * 64 * 64 * 2;
+  EXPECT_EQ(call("false", 3).scratchpad(), 3 * buffer);
+  EXPECT_EQ(call("true", 3).scratchpad(), 2 * buffer);
+  EXPECT_EQ(call("true", 3).estimate().cycles, call("false", 2).estimate().cycles);
+  EXPECT_EQ(call("true", 3, "core.matrix.instruction.asynchronous=true").scratchpad(), 3 * buffer);
+  // With one stage the warps copy each tile themselves.
+  EXPECT_EQ(call("true", 1).scratchpad(), buffer);
+  EXPECT_GT(call("true", 1).estimate().busy[Unit::Vector], call("true", 2).estimate().busy[Unit::Vector]);
+}
+
+TEST(Software, ACompilerTakesAnyKernelWhereItSuitsTheChip) {
+  const KernelLibrary library;
+  const Kernel own = kernel_from(fused_mlp);
+  const Software compiler = parse_software(
+      {"s.yaml", "routines: {name: x, for: any, needs: {core.style: simt}, code: {start_cycles: 700}}"});
+  const auto added = [&](const Machine& target) {
+    const auto cycles = [&](const Software* software) {
+      Engine engine;
+      return Backend(library, target, software)
+          .map(own, settings("m=256,width=64,hidden=256"), {}, {}, engine)
+          .mapping.estimate.cycles;
+    };
+    return cycles(&compiler) - cycles(nullptr);
+  };
+  EXPECT_NEAR(added(toy_simt()), 700, 0.01);
+  EXPECT_EQ(added(toy_systolic()), 0);
 }
 
 TEST(Software, ItsConstantsTravelInTheProgramsText) {
@@ -141,6 +211,7 @@ TEST(Software, FaultsArePlaced) {
   EXPECT_THAT(fault("for: gemm, schedule: {tile_x: 1}"), HasSubstr("no knob 'tile_x'"));
   EXPECT_THAT(fault("for: gemm, schedule: {stages: m - 8}"), HasSubstr("'stages' cannot be 0"));
   EXPECT_THAT(fault("for: gemm, code: {products: 2}"), HasSubstr("cannot be 2"));
+  EXPECT_THAT(fault("for: any, menu: []"), AllOf(HasSubstr("s.yaml:2:25:"), HasSubstr("cannot have 'menu'")));
   EXPECT_THAT(fault("for: gemm, before: {for: gemm}"), HasSubstr("leads back to itself"));
   const TempFolder folder;
   EXPECT_THAT(failure_of([&] { load_software({folder.write("s.yaml", "include: s.yaml\n")}); }),

@@ -152,7 +152,7 @@ TEST(Predict, KeepsEveryRowAndSaysWhyOneCannotRun) {
       "read,-1,mine\ntpu-v1,fp64,1,1,1,,,\ntpu-v5e,bf16,1,1,1,,,\n");
   Bench bench({&rows, 1});
   Bench::choose(bench.all());
-  const std::string csv = render(predict_report(rows, bench.all()), Format::Csv);
+  const std::string csv = render(predict_report(rows, bench.all(), Format::Csv), Format::Csv);
   EXPECT_THAT(
       split(csv, '\n'),
       ElementsAre("chip,dtype,m,n,k,measured_us,\"'=my, own\",note,predicted_us,trust",

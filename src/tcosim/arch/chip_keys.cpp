@@ -193,7 +193,8 @@ void add_memory_keys(Keys& keys, Chip& chip) {
       .between(0.05, 1)
       .fitted(0.2, 1);
   keys.add("on_chip.multicast", shared.multicast,
-           "Cores that one read can serve, if they want the same data.")
+           "Cores that one read can serve, if their blocks lie along one axis of the grid and want the same "
+           "data.")
       .between(1, 64);
   keys.add("on_chip.latency_cycles", shared.latency_cycles, "Cycles from a request to the data.")
       .between(0, most_cycles)

@@ -12,21 +12,6 @@ namespace {
 
 constexpr std::int64_t knob_limit = 1 << 24;
 
-void assign(const Signature& signature, SymbolKind kind, const Settings& settings, SymbolValues& values) {
-  for (const Setting& setting : settings) {
-    const SymbolId id = signature.find_symbol(setting.path);
-    const bool is_size = kind == SymbolKind::Size;
-    if (id == no_symbol || signature.symbols[id].kind != kind)
-      throw InputError(
-          setting.key_where,
-          fmt::format("{} has no {} '{}'", signature.name, is_size ? "size" : "knob", setting.path),
-          suggest(setting.path, signature.symbol_names(kind)));
-    // A size that defaults to 0 is a switch, and may be off.
-    const bool may_be_zero = is_size && signature.symbols[id].value.has_value();
-    values[id] = parse_count(setting, may_be_zero ? 0 : 1, signature.symbols[id].most_given());
-  }
-}
-
 void check_sizes(const Signature& signature, const SymbolValues& values) {
   const SymbolSet unknown = ~signature.symbols_of(SymbolKind::Size);
   Evaluator evaluator;
@@ -80,11 +65,25 @@ std::vector<std::string> Signature::symbol_names(SymbolKind kind) const {
   return names;
 }
 
+void Signature::assign(SymbolKind kind, const Settings& settings, SymbolValues& values) const {
+  for (const Setting& setting : settings) {
+    const SymbolId id = find_symbol(setting.path);
+    const bool is_size = kind == SymbolKind::Size;
+    if (id == no_symbol || symbols[id].kind != kind)
+      throw InputError(setting.key_where,
+                       fmt::format("{} has no {} '{}'", name, is_size ? "size" : "knob", setting.path),
+                       suggest(setting.path, symbol_names(kind)));
+    // A size that defaults to 0 is a switch, and may be off.
+    const bool may_be_zero = is_size && symbols[id].value.has_value();
+    values[id] = parse_count(setting, may_be_zero ? 0 : 1, symbols[id].most_given());
+  }
+}
+
 SymbolValues Signature::bind(const Settings& arguments, const Settings& schedule) const {
   SymbolValues values;
   for (const Symbol& symbol : symbols) values.push_back(symbol.value.value_or(0));
-  assign(*this, SymbolKind::Size, arguments, values);
-  assign(*this, SymbolKind::Knob, schedule, values);
+  assign(SymbolKind::Size, arguments, values);
+  assign(SymbolKind::Knob, schedule, values);
   std::vector<std::string> missing;
   for (SymbolId id = 0; id < std::ssize(symbols); ++id)
     if (symbols[id].kind == SymbolKind::Size && !symbols[id].value && values[id] == 0)

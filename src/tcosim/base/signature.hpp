@@ -123,6 +123,8 @@ struct Signature {
   /// Values for the sizes, from `arguments` and defaults. Throws if a size is unknown or missing, or breaks
   /// a requirement. Knobs are 0, which means free, unless the signature or `schedule` gives them a value.
   SymbolValues bind(const Settings& arguments, const Settings& schedule = {}) const;
+  /// Gives sizes or knobs their values. Throws at an unknown name, or a value out of range.
+  void assign(SymbolKind kind, const Settings& settings, SymbolValues& values) const;
 
   // Parts of both verifiers. `scope` holds the indices that are visible.
   void verify_declarations() const;

@@ -104,12 +104,10 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       throw InputError({}, error.what(), "add --help to see the flags");
     }
-    const Location flag{"--format"};
-    const std::size_t chosen =
-        options_.format.empty() ? 0
-                                : parse_choice({"format", options_.format, flag, flag}, all_names<Format>());
+    // A mistyped format is refused before the work starts.
+    chosen_format(options_, Format::Table);
     const Answer answer = command_(options_, console);
-    const Format format = options_.format.empty() ? answer.usual_format : static_cast<Format>(chosen);
+    const Format format = chosen_format(options_, answer.usual_format);
     console.out << render(answer.report, format) << std::flush;
     if (format == Format::Csv || (format == Format::Table && answer.report.is_file))
       for (const std::string& note : answer.report.notes) console.err << "note: " << printable(note) << '\n';

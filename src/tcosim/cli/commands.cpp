@@ -93,6 +93,11 @@ Report inspect_kernel(const SourceFile& file, Settings arguments) {
 
 }  // namespace
 
+Format chosen_format(const Options& options, Format usual) {
+  if (options.format.empty()) return usual;
+  return static_cast<Format>(parse_choice(flag_setting("format", options.format), all_names<Format>()));
+}
+
 Answer sweep_command(const Options& options, const Console& console) {
   const Study study = parse_study(
       open_source(Shelf::Study, {options.subject.empty() ? std::string(default_study) : options.subject}));

@@ -40,6 +40,9 @@ struct Answer {
   Format usual_format = Format::Table;
 };
 
+/// What `--format` asks for, or else the command's usual format.
+Format chosen_format(const Options& options, Format usual);
+
 Answer sweep_command(const Options& options, const Console& console);
 Answer run_command(const Options& options, const Console& console);
 Answer kernel_command(const Options& options, const Console& console);

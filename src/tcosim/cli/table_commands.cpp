@@ -34,10 +34,8 @@ Answer predict_command(const Options& options, const Console& /*console*/) {
   Bench bench({&table, 1});
   const std::vector<Bench::Case*> cases = bench.all();
   Bench::choose(cases);
-  return {
-      noting_unread(predict_report(table, cases, lower_case(trim(options.format)) == name_of(Format::Table)),
-                    {&table, 1}),
-      Done, Format::Csv};
+  return {noting_unread(predict_report(table, cases, chosen_format(options, Format::Csv)), {&table, 1}), Done,
+          Format::Csv};
 }
 
 Answer validate_command(const Options& options, const Console& /*console*/) {

@@ -74,11 +74,22 @@ Home helpers_home(const Structure& call) {
   return std::ranges::any_of(call.places, is_fresh) ? Home::Fresh : call.home;
 }
 
+void pin(const Signature& signature, const Sizes& pins, SymbolValues& values) {
+  for (const auto& [name, value] : pins) {
+    const SymbolId id = signature.find_symbol(name);
+    // Only settings, which are slow to make, explain what is wrong.
+    if (id == no_symbol || signature.symbols[id].kind != SymbolKind::Knob || value < 1 ||
+        value > signature.symbols[id].most_given())
+      signature.assign(SymbolKind::Knob, as_settings(pins), values);
+    values[id] = value;
+  }
+}
+
 }  // namespace
 
 class Backend::Planner {
  public:
-  Planner(Backend& backend, Engine& engine) : backend_(backend), engine_(engine) {}
+  explicit Planner(Backend& backend) : backend_(backend) {}
 
   void add(const std::string& operation, const Settings& arguments, const Structure& structure,
            const Settings& pins) {
@@ -91,10 +102,10 @@ class Backend::Planner {
           terms.holds(routine->when))
         return add_routine(*routine, terms, arguments, structure, pins);
     }
-    plan.push_back(backend_.map(generic, arguments, structure, pins, engine_));
+    kernels.push_back(backend_.compiled(generic, arguments, structure, pins));
   }
 
-  Plan plan;
+  std::vector<Unscheduled> kernels;
 
  private:
   void add_routine(const Routine& routine, const Terms& terms, const Settings& arguments, Structure structure,
@@ -111,16 +122,13 @@ class Backend::Planner {
                   [&](const auto& place) { return routine.kernel.signature.find_tensor(place.first) < 0; });
     const Executable& executable = backend_.lowered(routine.kernel, &routine, structure);
     const Signature& signature = executable.program().signature;
-    plan.push_back(
-        {&executable,
-         find_mapping(executable, backend_.machine_,
-                      signature.bind(terms.arguments(routine.kernel, routine.sizes, arguments), pins),
-                      engine_, {.menu = terms.menu(signature)}),
-         &routine});
+    kernels.push_back({&executable,
+                       &routine,
+                       signature.bind(terms.arguments(routine.kernel, routine.sizes, arguments), pins),
+                       {.menu = terms.menu(signature)}});
   }
 
   Backend& backend_;
-  Engine& engine_;
   std::size_t helpers_ = 0;
 };
 
@@ -167,23 +175,45 @@ Backend::Backend(const KernelLibrary& library, const Machine& machine, const Sof
       routines_.push_back(&routine);
 }
 
+Plan schedule(std::span<const Unscheduled> kernels, const Sizes& pins, const Machine& machine,
+              Engine& engine) {
+  Plan plan;
+  plan.reserve(kernels.size());
+  for (const Unscheduled& kernel : kernels) {
+    SymbolValues given = kernel.given;
+    if (&kernel == &kernels.back()) pin(kernel.executable->program().signature, pins, given);
+    plan.push_back({kernel.executable,
+                    find_mapping(*kernel.executable, machine, given, engine, kernel.options),
+                    kernel.routine});
+  }
+  return plan;
+}
+
+std::vector<Unscheduled> Backend::resolve(const std::string& operation, const Settings& arguments,
+                                          const Structure& structure, const Settings& pins) {
+  Planner planner(*this);
+  planner.add(operation, arguments, structure, pins);
+  return std::move(planner.kernels);
+}
+
 Plan Backend::plan(const std::string& operation, const Settings& arguments, const Structure& structure,
                    const Settings& pins, Engine& engine) {
-  Planner planner(*this, engine);
-  planner.add(operation, arguments, structure, pins);
-  return std::move(planner.plan);
+  return schedule(resolve(operation, arguments, structure, pins), {}, machine_, engine);
 }
 
 Mapped Backend::map(const Kernel& kernel, const Settings& arguments, const Structure& structure,
                     const Settings& pins, Engine& engine) {
+  return schedule(std::array{compiled(kernel, arguments, structure, pins)}, {}, machine_, engine).front();
+}
+
+Unscheduled Backend::compiled(const Kernel& kernel, const Settings& arguments, const Structure& structure,
+                              const Settings& pins) {
   const auto found = std::ranges::find_if(routines_, [&](const Routine* routine) {
     return routine->operation == any_operation && routine->takes(structure.dtype);
   });
   const Routine* compiler = found == routines_.end() ? nullptr : *found;
   const Executable& executable = lowered(kernel, compiler, structure);
-  return {&executable,
-          find_mapping(executable, machine_, executable.program().signature.bind(arguments, pins), engine),
-          compiler};
+  return {&executable, compiler, executable.program().signature.bind(arguments, pins)};
 }
 
 const Executable& Backend::lowered(const Kernel& kernel, const Routine* routine, const Structure& structure) {

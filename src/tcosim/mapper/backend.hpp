@@ -37,6 +37,18 @@ struct Mapped {
 /// The kernels that one call runs, in order. The last is the call's own.
 using Plan = std::vector<Mapped>;
 
+/// One kernel of a call, with its sizes but no schedule yet.
+struct Unscheduled {
+  const Executable* executable;
+  const Routine* routine;
+  SymbolValues given;
+  SearchOptions options;
+};
+
+/// Finds the schedules of a call's kernels. `pins` fix some knobs of the last.
+Plan schedule(std::span<const Unscheduled> kernels, const Sizes& pins, const Machine& machine,
+              Engine& engine);
+
 /// One software on one machine. A call that a routine suits gets the fastest schedule on its menu, which is
 /// the *library* mode; any other gets the *best*. Threads may share one, each with its own engine.
 class Backend {
@@ -46,7 +58,11 @@ class Backend {
           bool runs_models = false);
 
   const Machine& machine() const { return machine_; }
-  /// `arguments` are sizes of the kernel `operation`, and `pins` fix some knobs.
+  /// The kernels that a call runs. `arguments` are sizes of the kernel `operation`, and `pins` fix some
+  /// knobs.
+  std::vector<Unscheduled> resolve(const std::string& operation, const Settings& arguments,
+                                   const Structure& structure, const Settings& pins = {});
+  /// The same with their schedules.
   Plan plan(const std::string& operation, const Settings& arguments, const Structure& structure,
             const Settings& pins, Engine& engine);
   /// The best schedule of any kernel, which must outlive the backend; as the software compiles it, if it can.
@@ -57,6 +73,8 @@ class Backend {
 
  private:
   class Planner;
+  Unscheduled compiled(const Kernel& kernel, const Settings& arguments, const Structure& structure,
+                       const Settings& pins);
   const Executable& lowered(const Kernel& kernel, const Routine* routine, const Structure& structure);
 
   const KernelLibrary& library_;

@@ -77,34 +77,22 @@ std::string csv_cell(const Field& field) {
 }
 
 std::string render_csv(const Report& report) {
-  // A single list may be long, and needs no copy.
-  const std::vector<Row> joined = report.csv_lists == 1 ? std::vector<Row>{} : main_rows(report);
-  const std::vector<Row>& rows = report.csv_lists == 1 ? report.lists[0].rows : joined;
+  const std::vector<Row> rows = main_rows(report);
   std::vector<std::string> columns;
-  // Rows mostly have the same fields in the same order.
-  const auto column_of = [&](const Row& row, std::size_t place) -> std::size_t {
-    if (place < columns.size() && columns[place] == row[place].name) return place;
-    return std::ranges::find(columns, row[place].name) - columns.begin();
+  const auto column_of = [&](const Field& field) -> std::size_t {
+    return std::ranges::find(columns, field.name) - columns.begin();
   };
   for (const Row& row : rows)
-    for (std::size_t place = 0; place < row.size(); ++place)
-      if (column_of(row, place) == columns.size()) columns.push_back(row[place].name);
+    for (const Field& field : row)
+      if (column_of(field) == columns.size()) columns.push_back(field.name);
+  Row line;
+  for (const std::string& column : columns) line.push_back({.value = column});
   std::string text;
-  const auto add_line = [&](std::vector<std::string>& cells) {
-    for (std::string& cell : cells) {
-      if (&cell != cells.data()) text += ',';
-      text += cell;
-      cell.clear();
-    }
-    text += '\n';
-  };
-  std::vector<std::string> cells(columns.size());
-  std::ranges::transform(columns, cells.begin(), quoted);
-  add_line(cells);
+  add_csv_line(line, text);
   for (const Row& row : rows) {
-    for (std::size_t place = 0; place < row.size(); ++place)
-      cells[column_of(row, place)] = csv_cell(row[place]);
-    add_line(cells);
+    std::ranges::fill(line, Field{});
+    for (const Field& field : row) line[column_of(field)].value = field.value;
+    add_csv_line(line, text);
   }
   return text;
 }
@@ -125,9 +113,17 @@ std::vector<Row> main_rows(const Report& report) {
   return rows;
 }
 
+void add_csv_line(const Row& row, std::string& text) {
+  for (const Field& field : row) {
+    if (&field != row.data()) text += ',';
+    text += csv_cell(field);
+  }
+  text += '\n';
+}
+
 std::string render(const Report& report, Format format) {
   if (format == Format::Json) return render_json(report);
-  if (format == Format::Csv) return render_csv(report);
+  if (format == Format::Csv) return report.csv.empty() ? render_csv(report) : report.csv;
   if (report.is_file) return report.text;
   std::string text = report.text + (report.notes.empty() ? "" : "\n");
   for (const std::string& note : report.notes) text += paragraph("Note: " + note, 6);

@@ -41,6 +41,8 @@ struct Report {
   std::size_t csv_lists = 0;
   /// What that one row has beside the fields, in place of the lists.
   Row csv_fields;
+  /// Its CSV, if that was too long to go through rows.
+  std::string csv;
   /// For people.
   std::string text;
   /// Whether `text` is a file's content.
@@ -51,6 +53,9 @@ struct Report {
 
 /// The rows that CSV has.
 std::vector<Row> main_rows(const Report& report);
+
+/// Adds a row's values to a CSV text, as one line.
+void add_csv_line(const Row& row, std::string& text);
 
 std::string render(const Report& report, Format format);
 

@@ -14,8 +14,8 @@ Report run_report(const Job& job, const Deployment& deployment);
 Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& silicon, const Trust& trust);
 Report cost_report(const ChipDescription& description, const Datacenter& datacenter);
 
-/// Laying a long table out for people takes a while, so that is done only `with_text`.
-Report predict_report(const KernelTable& table, std::span<Bench::Case* const> cases, bool with_text);
+/// Tables may be long, so this report is for one format alone.
+Report predict_report(const KernelTable& table, std::span<Bench::Case* const> cases, Format format);
 Report validate_report(const Validation& validation);
 Report calibrate_report(const Calibration& calibration);
 

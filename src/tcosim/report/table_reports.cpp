@@ -26,9 +26,9 @@ std::string place(const Validation::Miss& miss) {
 
 }  // namespace
 
-Report predict_report(const KernelTable& table, std::span<Bench::Case* const> cases, bool with_text) {
+Report predict_report(const KernelTable& table, std::span<Bench::Case* const> cases, Format format) {
   const Csv& csv = table.csv;
-  Report report{.kind = "predict", .lists = {{"rows"}}, .csv_lists = 1};
+  Report report{.kind = "predict", .lists = {{"rows"}}};
   // A table that has been here before gets new predictions, and one with notes of its own keeps them.
   std::vector<std::string> headings = csv.header.cells;
   const auto column_for = [&](const std::string& heading) {
@@ -44,6 +44,9 @@ Report predict_report(const KernelTable& table, std::span<Bench::Case* const> ca
   const std::size_t trust_column = column_for("trust");
   const std::size_t note_column = column_for("note");
   TextTable text(headings);
+  Row row;
+  for (const std::string& heading : headings) row.push_back({heading, heading});
+  if (format == Format::Csv) add_csv_line(row, report.csv);
   std::vector<std::string> cells;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Prediction& prediction = cases[i]->prediction;
@@ -52,17 +55,18 @@ Report predict_report(const KernelTable& table, std::span<Bench::Case* const> ca
     std::string& note = cells[note_column];
     if (note.find(prediction.note) == std::string::npos) note += (note.empty() ? "" : "; ") + prediction.note;
     cells[trust_column] = prediction.note.empty() ? label_of(prediction.trust) : "";
-    Row& row = report.lists[0].rows.emplace_back();
-    row.reserve(cells.size());
-    for (std::size_t column = 0; column < cells.size(); ++column)
-      row.push_back({headings[column], cells[column]});
+    for (std::size_t column = 0; column < cells.size(); ++column) row[column].value = cells[column];
     for (const auto& [work, column] : predicted) {
       const double value =
           (work == WorkKind::Power ? prediction.power.value : prediction.time.value) / column_of(work).second;
       row[column] = prediction.note.empty() ? Field{headings[column], value} : Field{headings[column]};
-      if (with_text) cells[column] = prediction.note.empty() ? readable(value) : "";
+      if (format == Format::Table) cells[column] = prediction.note.empty() ? readable(value) : "";
     }
-    if (with_text) text.add(cells);
+    switch (format) {
+      case Format::Table: text.add(cells); break;
+      case Format::Csv: add_csv_line(row, report.csv); break;
+      case Format::Json: report.lists[0].rows.push_back(row);
+    }
   }
   report.text = text.str();
   if (const auto failed = std::ranges::count_if(cases, [](const Bench::Case* each) { return !each->runs(); });

@@ -43,6 +43,8 @@ struct Transfer {
   std::array<Loop, loop_depth_limit> loops;
   int loop_count;
 
+  /// The cores that one read of it serves.
+  double sharers;
   /// Distinct elements for each one that the launch requests.
   double novelty;
   /// The share of its bytes that reaches DRAM: with a cache that holds everything, and with the chip's.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 namespace tcosim {
@@ -10,6 +11,31 @@ namespace {
 double miss_rate(const Chip& chip, double working_set) {
   if (chip.on_chip.size.value == 0) return 1;
   return std::clamp(2 * (working_set / (chip.on_chip.size.value * chip.on_chip.usable) - 0.75), 0.0, 1.0);
+}
+
+/// Blocks form clusters along the one axis of the grid that spares most, and share the loads that it does not
+/// move.
+void find_sharers(const Chip& chip, const Evaluator& values, BoundLaunch& bound) {
+  for (Transfer& transfer : bound.transfers) transfer.sharers = 1;
+  if (chip.on_chip.multicast == 1 || !bound.code->multicasts) return;
+  const std::vector<Grid::Axis>& grid = bound.launch->grid.axes;
+  const auto sharers = [&](const Transfer& transfer, std::size_t axis) {
+    const auto moves = [&](const auto& part) {
+      return (values.indices_in(part.offset) & set_of(grid[axis].index)) != 0;
+    };
+    const bool is_shared = transfer.can_reuse && std::ranges::none_of(transfer.access->axes, moves) &&
+                           std::ranges::none_of(transfer.access->spans, moves);
+    return static_cast<double>(is_shared ? std::min(chip.on_chip.multicast, bound.counts[axis]) : 1);
+  };
+  double least = HUGE_VAL;
+  for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+    double bytes = 0;
+    for (const Transfer& transfer : bound.transfers)
+      bytes += transfer.bytes * transfer.executions / sharers(transfer, axis);
+    if (bytes >= least) continue;
+    least = bytes;
+    for (Transfer& transfer : bound.transfers) transfer.sharers = sharers(transfer, axis);
+  }
 }
 
 }  // namespace
@@ -141,6 +167,7 @@ void CacheModel::find_exposures(const Program& program, const Chip& chip, const 
 
 void CacheModel::find_compulsory(const Program& program, const Chip& chip, Evaluator& values,
                                  BoundLaunch& bound) {
+  find_sharers(chip, values, bound);
   const bool has_cache = chip.on_chip.size.value > 0;
   if (has_cache) measure(program, values, bound, bound.counts, true);
   for (std::size_t id = 0; id < bound.transfers.size(); ++id) {

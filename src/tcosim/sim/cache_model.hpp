@@ -20,7 +20,7 @@ class CacheModel {
   /// Finds how much of each tensor a cache spares altogether: what is warm, and workspaces that stay on chip.
   void find_exposures(const Program& program, const Chip& chip, const Evaluator& values,
                       std::span<const BoundLaunch> launches);
-  /// Sets `least_dram_share`, which does not depend on how many blocks run together.
+  /// Sets `sharers` and `least_dram_share`, which do not depend on how many blocks run together.
   void find_compulsory(const Program& program, const Chip& chip, Evaluator& values, BoundLaunch& bound);
   /// Sets `dram_share` and `miss_share`, after `find_compulsory`.
   void find_traffic(const Program& program, const Chip& chip, Evaluator& values, BoundLaunch& bound);

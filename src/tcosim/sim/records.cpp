@@ -177,8 +177,7 @@ double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores) 
                                                       : load_bytes_per_cycle_);
   if (shared.size.value > 0) {
     const double through =
-        transfer.bytes * (shared.kind == OnChipKind::Cache ? 1 : 1 - transfer.dram_share) *
-        (code_.multicasts ? std::max(transfer.novelty, 1.0 / static_cast<double>(shared.multicast)) : 1);
+        transfer.bytes * (shared.kind == OnChipKind::Cache ? 1 : 1 - transfer.dram_share) / transfer.sharers;
     cycles = std::max(
         cycles, through * active_cores /
                     (shared.bytes_per_cycle_per_core * shared.efficiency * static_cast<double>(chip_.cores)));
@@ -203,8 +202,12 @@ void write_records(const BoundLaunch& bound, const Core& core, const MemoryTimin
                    Rounding rounding, CoreProgram& out) {
   out.records.clear();
   out.streams = 0;
+  // Blocks too small for all the schedulers run side by side, and cannot hide each other's waits.
+  const std::int64_t apart =
+      core.is_simt() ? std::min(wave.resident, ceil_div(wave.resident * bound.warps, core.simt.schedulers))
+                     : wave.resident;
   out.slots = static_cast<int>(
-      std::min<std::int64_t>(wave.resident * std::min<std::int64_t>(bound.parts, slot_limit), slot_limit));
+      std::min<std::int64_t>(apart * std::min<std::int64_t>(bound.parts, slot_limit), slot_limit));
   out.credits.clear();
   out.tokens.clear();
   for (int token = 0; token < std::ssize(bound.tokens); ++token) {

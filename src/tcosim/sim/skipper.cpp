@@ -19,7 +19,9 @@ struct Patience {
   int depths;
   std::int64_t events;
 };
-constexpr Patience with_loops{5, 2, 24};
+constexpr Patience with_loops{8, 2, 24};
+/// A loop's first trips still meet what the loop before it left behind.
+constexpr Patience with_later_loops{12, 3, 256};
 constexpr Patience with_rounds{4, 3, 256};
 /// Slots start in step, and take many rounds to spread over loops that use different units.
 constexpr Patience with_phased_rounds{30, 3, 256};
@@ -32,6 +34,7 @@ void Skipper::reset(const CoreProgram& program) {
   depth_ = 1;
   for (const int credit : program.credits) depth_ = std::max(depth_, credit);
   round_depth_ = program.rounds_overlap ? depth_ : 1;
+  has_several_loops_ = program.has_phases;
   has_phases_ = program.slots > 1 && program.has_phases && !program.rounds_overlap;
   skipped_ = 0;
   approximate_ = false;
@@ -87,7 +90,8 @@ void Skipper::consider(CoreState& state, int level) {
         earlier.shape == latest.shape && earlier.times == latest.times && skip_periods(state, earlier, true);
   }
   const int count = ++history.count;
-  const Patience patience = level > 0 ? with_loops : has_phases_ ? with_phased_rounds : with_rounds;
+  const Patience patience = level > 0 ? (has_several_loops_ ? with_later_loops : with_loops)
+                                      : (has_phases_ ? with_phased_rounds : with_rounds);
   const int depth = level == 0 ? round_depth_ : depth_;
   const bool is_spent = count >= std::max(patience.trips, patience.depths * depth) &&
                         state.events - history.snapshots[0].events >= patience.events;

@@ -74,6 +74,7 @@ class Skipper {
   /// The longest distance of a wait. Filling takes that many trips, and bursts repeat at it.
   int depth_ = 1;
   int round_depth_ = 1;
+  bool has_several_loops_ = false;
   bool has_phases_ = false;
   double least_round_ = 0;
   double skipped_ = 0;

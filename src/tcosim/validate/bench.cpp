@@ -128,6 +128,13 @@ void for_each_case(std::span<Bench::Case* const> cases, Step step) {
   });
 }
 
+bool is_same_call(const Bench::Case& one, const Bench::Case& other) {
+  const auto key = [](const Bench::Case& each) {
+    return std::tie(each.stack, each.call().dtype, each.call().op.kernel, each.call().op.sizes);
+  };
+  return key(one) == key(other);
+}
+
 bool is_of(const KernelCall& call, const ChipDescription& chip) {
   const std::string name = lower_case(std::filesystem::path(call.chip).filename().string());
   return std::ranges::any_of(chip.lineage, [&](const std::string& own) {
@@ -221,13 +228,19 @@ std::vector<Bench::Case*> Bench::all() {
 void Bench::choose(std::span<Case* const> some) {
   for (Case* each : some)
     if (each->job) each->stack->runner.refresh(false);
-  for_each_case(some, [](Case& each, Engine& engine) {
+  // Rows that try schedules on one call follow each other, and share its kernels.
+  tbb::enumerable_thread_specific<std::pair<const Case*, std::vector<Unscheduled>>> latest;
+  for_each_case(some, [&](Case& each, Engine& engine) {
     const KernelCall& call = each.call();
+    if (call.collective || each.job) return;
     Stack& stack = *each.stack;
-    if (!call.collective && !each.job)
-      each.plan = stack.backend.plan(call.op.kernel, as_settings(call.op.sizes),
-                                     structure_of(call, stack.target.machine.chip, stack.source.setup),
-                                     as_settings(call.pins), engine);
+    auto& [last, kernels] = latest.local();
+    if (last == nullptr || !is_same_call(*last, each)) {
+      kernels = stack.backend.resolve(call.op.kernel, as_settings(call.op.sizes),
+                                      structure_of(call, stack.target.machine.chip, stack.source.setup));
+      last = &each;
+    }
+    each.plan = schedule(kernels, call.pins, stack.target.machine, engine);
   });
 }
 

@@ -249,6 +249,9 @@ KernelTable parse_kernel_table(const SourceFile& file) {
   Columns columns(table.csv);
   table.calls.reserve(table.csv.rows.size());
   std::map<std::string, ElementType, std::less<>> dtypes;
+  std::vector<const char*> knobs;
+  std::ranges::copy_if(knob_columns, std::back_inserter(knobs),
+                       [&](const char* knob) { return columns.find(knob) >= 0; });
   for (const CsvRow& row : table.csv.rows) {
     const Cells cells(table.csv, row, columns);
     KernelCall call{.chip = std::string(cells.text("chip")),
@@ -262,7 +265,8 @@ KernelTable parse_kernel_table(const SourceFile& file) {
       call.dtype = known->second;
     }
     kind.read(cells, call);
-    for (const char* knob : knob_columns)
+    call.pins.reserve(knobs.size());
+    for (const char* knob : knobs)
       if (const std::int64_t value = cells.count_or(knob, 0); value > 0) call.pins.emplace_back(knob, value);
     table.calls.push_back(std::move(call));
   }
