@@ -80,13 +80,13 @@ links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 2.26 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 2.5, range: [1, 4]}
-core.dma.store_efficiency: {fitted: 0.422, range: [0.15, 1]}
-on_chip.usable: {fitted: 0.437, range: [0.4, 1]}
+launch: {fitted: 2.25 us, range: [1 us, 3 us]}
+switching_energy: {fitted: 2.51, range: [1, 4]}
+core.dma.store_efficiency: {fitted: 0.42, range: [0.15, 1]}
+on_chip.usable: {fitted: 0.431, range: [0.4, 1]}
 on_chip.efficiency: {fitted: 0.665, range: [0.2, 1]}
-dram.efficiency: {fitted: 0.853, range: [0.6, 1]}
-dram.latency: {fitted: 458 ns, range: [200 ns, 700 ns]}
-links.efficiency: {fitted: 0.73, range: [0.5, 1]}
-links.latency: {fitted: 882 ns, range: [0.3 us, 3 us]}
+dram.efficiency: {fitted: 0.849, range: [0.6, 1]}
+dram.latency: {fitted: 457 ns, range: [200 ns, 700 ns]}
+links.efficiency: {fitted: 0.729, range: [0.5, 1]}
+links.latency: {fitted: 878 ns, range: [0.3 us, 3 us]}
 calibrated: {gemm: bf16, prefill: bf16, decode: bf16, vector: fp16, collective: any, source: docs/accuracy.md}

@@ -75,7 +75,7 @@ links:
 die_area: {value: 814 mm2, source: NVIDIA Hopper whitepaper}
 tdp: {value: 700 W, source: NVIDIA H100 datasheet}
 price: {value: 28000 USD, range: [25000 USD, 33000 USD], source: "Silicon Analysts, February 2026"}
-maturity.shipped: {value: 0.86, range: [0.7, 0.95], source: "docs/money.md: vLLM against the best schedules"}
+maturity.shipped: {value: 0.84, range: [0.7, 0.95], source: "docs/money.md: vLLM against the best schedules"}
 host:
   chips: {value: 8, source: NVIDIA DGX H100 user guide}
   power: {value: 4600 W, source: "NVIDIA DGX H100 user guide: 10.2 kW, less eight chips"}
@@ -86,14 +86,14 @@ network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its u
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 1.8 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 1.6, range: [1, 4]}
-standing_power: {fitted: 1.51, range: [0.5, 6]}
-dram_energy: {fitted: 1.28, range: [0.5, 4]}
-core.dma.store_efficiency: {fitted: 0.495, range: [0.15, 1]}
-on_chip.usable: {fitted: 0.647, range: [0.4, 1]}
+switching_energy: {fitted: 1.61, range: [1, 4]}
+standing_power: {fitted: 1.58, range: [0.5, 6]}
+dram_energy: {fitted: 1.2, range: [0.5, 4]}
+core.dma.store_efficiency: {fitted: 0.443, range: [0.15, 1]}
+on_chip.usable: {fitted: 0.65, range: [0.4, 1]}
 on_chip.efficiency: {fitted: 1, range: [0.2, 1]}
-dram.efficiency: {fitted: 0.85, range: [0.6, 1]}
-dram.latency: {fitted: 301 ns, range: [200 ns, 700 ns]}
-links.efficiency: {fitted: 0.83, range: [0.5, 1]}
+dram.efficiency: {fitted: 0.845, range: [0.6, 1]}
+dram.latency: {fitted: 302 ns, range: [200 ns, 700 ns]}
+links.efficiency: {fitted: 0.829, range: [0.5, 1]}
 links.latency: {fitted: 787 ns, range: [0.3 us, 3 us]}
 calibrated: {gemm: bf16 fp8 fp32, prefill: bf16, decode: bf16, vector: fp16, collective: any, serving: bf16 fp8, power: bf16, source: docs/accuracy.md}

@@ -55,7 +55,7 @@ dram:
 die_area: 609 mm2
 tdp: 350 W
 price: {estimate: 8750 USD, range: [7500 USD, 10000 USD], source: when it was current}
-maturity.shipped: {value: 0.88, range: [0.7, 0.95], source: "docs/money.md: vLLM against the best schedules"}
+maturity.shipped: {value: 0.87, range: [0.7, 0.95], source: "docs/money.md: vLLM against the best schedules"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}
@@ -66,8 +66,8 @@ network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usu
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 1.51 us, range: [1 us, 3 us]}
-switching_energy: {fitted: 2.17, range: [1, 4]}
-on_chip.usable: {fitted: 0.977, range: [0.4, 1]}
-on_chip.efficiency: {fitted: 0.627, range: [0.3, 1]}
-dram.efficiency: {fitted: 0.932, range: [0.6, 1]}
+switching_energy: {fitted: 2.11, range: [1, 4]}
+on_chip.usable: {fitted: 0.975, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.629, range: [0.3, 1]}
+dram.efficiency: {fitted: 0.929, range: [0.6, 1]}
 calibrated: {gemm: bf16 fp8, prefill: bf16, decode: bf16, source: docs/accuracy.md}

@@ -54,7 +54,7 @@ links:
 die_area: {value: 720 mm2, source: LLMCompass's die photo}
 tdp: {estimate: 300 W, range: [250 W, 300 W]}
 price: {estimate: 9000 USD, range: [8000 USD, 10000 USD], source: when it was current}
-maturity.shipped: {value: 0.56, range: [0.5, 0.85], source: "docs/money.md: rocBLAS and PyTorch against the best schedules"}
+maturity.shipped: {value: 0.59, range: [0.5, 0.85], source: "docs/money.md: rocBLAS and PyTorch against the best schedules"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}
@@ -68,7 +68,7 @@ network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usu
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 2.21 us, range: [0.5 us, 8 us]}
-core.matrix.efficiency: {fitted: 0.705, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.257, range: [0.15, 1]}
-core.dma.load_efficiency: {fitted: 0.562, range: [0.15, 1]}
+core.matrix.efficiency: {fitted: 0.711, range: [0.5, 1]}
+core.dma.store_efficiency: {fitted: 0.16, range: [0.15, 1]}
+core.dma.load_efficiency: {fitted: 0.958, range: [0.15, 1]}
 calibrated: {gemm: bf16 fp32, vector: fp16, source: docs/accuracy.md}

@@ -53,7 +53,7 @@ dies: {estimate: 4, range: [4, 12], source: four stacks of three dies}
 die_area: {value: 1725 mm2, source: "Silicon Analysts, February 2026"}
 tdp: {value: 750 W, source: "Bekman, Machine Learning Engineering, 2026"}
 price: {value: 15000 USD, source: "Silicon Analysts, February 2026"}
-maturity.shipped: {estimate: 0.56, range: [0.5, 0.85], source: as on mi210}
+maturity.shipped: {estimate: 0.59, range: [0.5, 0.85], source: as on mi210}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 4000 W, range: [2500 W, 6500 W]}

@@ -47,7 +47,7 @@ dram: {type: gddr6, size: 16 GiB, bandwidth: 320 GB/s}
 die_area: 545 mm2
 tdp: 70 W
 price: {estimate: 2250 USD, range: [2000 USD, 2500 USD], source: when it was current}
-maturity.shipped: {estimate: 0.86, range: [0.7, 0.95], source: as on h100-sxm5}
+maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}
 host:
   chips: 8
   power: {value: 840 W, source: "derived from that paper: a system TDP of 175 W for each chip"}
@@ -58,10 +58,10 @@ on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as o
 network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 5.19 us, range: [0.5 us, 8 us]}
-switching_energy: {fitted: 0.971, range: [0.3, 3]}
-core.dma.store_efficiency: {fitted: 0.299, range: [0.15, 1]}
-dram.efficiency: {fitted: 0.842, range: [0.6, 1]}
-dram.latency: {fitted: 603 ns, range: [200 ns, 900 ns]}
-core.lane_efficiency: {fitted: 0.61, range: [0.3, 1]}
+launch: {fitted: 5.65 us, range: [0.5 us, 8 us]}
+switching_energy: {fitted: 0.965, range: [0.3, 3]}
+core.dma.store_efficiency: {fitted: 1, range: [0.15, 1]}
+dram.efficiency: {fitted: 0.858, range: [0.6, 1]}
+dram.latency: {fitted: 550 ns, range: [200 ns, 900 ns]}
+core.lane_efficiency: {fitted: 0.613, range: [0.3, 1]}
 calibrated: {gemm: fp16 fp32, conv: fp16 fp32, source: docs/accuracy.md}

@@ -63,7 +63,7 @@ core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pa
 network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 84.9 ns, range: [0.02 us, 1 us]}
-core.matrix.efficiency: {fitted: 0.837, range: [0.7, 1]}
-core.dma.setup_cycles: {fitted: 82.8, range: [8, 800]}
+launch: {fitted: 86 ns, range: [0.02 us, 1 us]}
+core.matrix.efficiency: {fitted: 0.967, range: [0.7, 1]}
+core.dma.setup_cycles: {fitted: 83.5, range: [8, 800]}
 calibrated: {gemm: fp16, source: docs/accuracy.md}

@@ -62,11 +62,11 @@ core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pa
 network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 53.3 ns, range: [0.02 us, 1 us]}
-core.matrix.efficiency: {fitted: 0.835, range: [0.7, 1]}
-core.matrix.load_efficiency: {fitted: 0.949, range: [0.2, 1]}
-core.lane_efficiency: {fitted: 0.74, range: [0.3, 1]}
-core.sync_cycles: {fitted: 3.04, range: [2, 200]}
-dram.efficiency: {fitted: 0.842, range: [0.6, 1]}
-dram.latency: {fitted: 375 ns, range: [150 ns, 800 ns]}
+launch: {fitted: 109 ns, range: [0.02 us, 1 us]}
+core.matrix.efficiency: {fitted: 0.836, range: [0.7, 1]}
+core.matrix.load_efficiency: {fitted: 0.963, range: [0.2, 1]}
+core.lane_efficiency: {fitted: 0.768, range: [0.3, 1]}
+core.sync_cycles: {fitted: 4.17, range: [2, 200]}
+dram.efficiency: {fitted: 0.839, range: [0.6, 1]}
+dram.latency: {fitted: 348 ns, range: [150 ns, 800 ns]}
 calibrated: {gemm: bf16, prefill: bf16, source: docs/accuracy.md}

@@ -53,7 +53,7 @@ links: {count: 6, bandwidth: 25 GB/s}
 die_area: 815 mm2
 tdp: 300 W
 price: {estimate: 9500 USD, range: [8000 USD, 11000 USD], source: when it was current}
-maturity.shipped: {estimate: 0.86, range: [0.7, 0.95], source: as on h100-sxm5}
+maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1100 W, range: [800 W, 1800 W]}
@@ -66,9 +66,9 @@ links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
-launch: {fitted: 4.17 us, range: [0.5 us, 8 us]}
-switching_energy: {fitted: 0.982, range: [0.5, 3]}
+launch: {fitted: 4.14 us, range: [0.5 us, 8 us]}
+switching_energy: {fitted: 0.979, range: [0.5, 3]}
 core.matrix.efficiency: {fitted: 1, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.484, range: [0.15, 1]}
-on_chip.efficiency: {fitted: 0.292, range: [0.2, 1]}
+core.dma.store_efficiency: {fitted: 0.674, range: [0.15, 1]}
+on_chip.efficiency: {fitted: 0.29, range: [0.2, 1]}
 calibrated: {gemm: fp16 fp32, conv: fp16 fp32, source: docs/accuracy.md}

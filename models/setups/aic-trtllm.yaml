@@ -5,4 +5,4 @@ launch: graph
 warm: all
 weight_copies: 5
 copies_stop_at_cache: true
-throttle_onset: {fitted: 454 us, range: [20 us, 5000 us]}
+throttle_onset: {fitted: 379 us, range: [20 us, 5000 us]}

@@ -4,4 +4,4 @@ software: vllm
 launch: graph
 warm: all
 weight_copies: 6
-throttle_onset: {fitted: 3.81 ms, range: [20 us, 5000 us]}
+throttle_onset: {fitted: 2.7 ms, range: [20 us, 5000 us]}

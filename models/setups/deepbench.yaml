@@ -3,4 +3,4 @@ source: baidu-research/DeepBench
 software: pytorch
 launch: queued
 warm: all
-throttle_onset: {fitted: 27.1 us, range: [1 us, 10 ms]}
+throttle_onset: {fitted: 36.9 us, range: [1 us, 10 ms]}

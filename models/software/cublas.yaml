@@ -13,7 +13,7 @@ routines:
       - {tile_m: 64, tile_n: 64, warps: 2}
       - {tile_m: 128, tile_n: "32 + (n > 32) * 32", tile_k: 32, stages: 2, warps: 8}
       - {tile_m: "32 + (m > 32) * 32", tile_n: 128, tile_k: 32, stages: 2, warps: 4}
-    host: &host {fitted: 8.66 us, range: [2 us, 40 us]}
+    host: &host {fitted: 8.13 us, range: [2 us, 40 us]}
     code:
       products: {fitted: 0.82, range: [0.6, 1]}
 
@@ -29,6 +29,9 @@ routines:
       - {tile_m: 192, tile_n: [128, 192], stages: 4, warps: 12}
       - {tile_m: 128, tile_n: 192, stages: 5}
       - {tile_m: [96, 128], tile_n: 128, stages: 6}
+      - {tile_m: [48, 80, 96], tile_n: 64, stages: 8, warps: 4}
+      - {tile_m: [72, 80, 112, 144, 160], tile_n: 128, stages: 5}
+      - {tile_m: [104, 144, 160], tile_n: 256, stages: 4}
       - {tile_m: 128, tile_n: 64, stages: 8}
       - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: 256, stages: 5}
       - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: [128, 192], stages: 6, warps: 4}
@@ -36,7 +39,7 @@ routines:
     persistent: true
     host: *host
     code:
-      start_cycles: {fitted: 754, range: [30, 3000]}
+      start_cycles: {fitted: 766, range: [30, 3000]}
 
   - name: GEMM with asynchronous copies
     for: gemm
@@ -52,8 +55,8 @@ routines:
       - {tile_m: 64, tile_n: 64, tile_k: 64, stages: 6}
     host: *host
     code:
-      dram: {fitted: 0.844, range: [0.7, 1]}
-      sync_cycles: {fitted: 61.7, range: [10, 300]}
+      dram: {fitted: 0.847, range: [0.7, 1]}
+      sync_cycles: {fitted: 62.6, range: [10, 300]}
 
   - name: GEMM with two buffers
     for: gemm
@@ -66,4 +69,4 @@ routines:
       - {tile_m: [64, 128], tile_n: [64, 128]}
     host: *host
     code:
-      block_cycles: {fitted: 1440, range: [100, 8000]}
+      block_cycles: {fitted: 1420, range: [100, 8000]}

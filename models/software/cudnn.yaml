@@ -10,8 +10,8 @@ routines:
     sizes: {height: height + 1, width: width + 1, filter_h: 4, filter_w: 4, stride_h: 2, stride_w: 2}
     schedule: {tile_m: 64, tile_n: 64, tile_k: 32, stages: 2, warps: 4, split_k: [1, 2, 4]}
     code:
-      products: {fitted: 0.846, range: [0.3, 1]}
-      start_cycles: &start {fitted: 17800, range: [2000, 30000]}
+      products: {fitted: 0.849, range: [0.3, 1]}
+      start_cycles: &start {fitted: 18000, range: [2000, 30000]}
 
   - name: fp32 implicit GEMM
     for: conv
@@ -34,5 +34,5 @@ routines:
       - {tile_m: 128, tile_n: [64, 128]}
       - {tile_m: 256, tile_n: [32, 64]}
     code:
-      products: {fitted: 0.88, range: [0.4, 1]}
-      block_cycles: {fitted: 3840, range: [100, 10000]}
+      products: {fitted: 0.87, range: [0.4, 1]}
+      block_cycles: {fitted: 4190, range: [100, 10000]}

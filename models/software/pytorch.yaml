@@ -7,7 +7,7 @@ routines:
     needs: {core.warp_size: 64}
     sizes: {m: 1, n: m * n}
     schedule: {tile_m: 1, tile_n: 1024, warps: 4}
-    host: &rocm_host {fitted: 7.81 us, range: [1 us, 30 us]}
+    host: &rocm_host {fitted: 7.74 us, range: [1 us, 30 us]}
     code: {dram: {fitted: 0.515, range: [0.2, 1]}}
 
   - name: softmax on ROCm
@@ -15,14 +15,14 @@ routines:
     needs: {core.warp_size: 64}
     schedule: {tile_m: 1, tile_n: "min(n, 1024)", warps: 4}
     host: *rocm_host
-    code: {dram: {fitted: 0.426, range: [0.1, 1]}}
+    code: {dram: {fitted: 0.425, range: [0.1, 1]}}
 
   - name: layer norm on ROCm
     for: layer_norm
     needs: {core.warp_size: 64}
     schedule: {tile_m: 1, tile_n: "min(n, 1024)", warps: 4}
-    host: {fitted: 28.2 us, range: [1 us, 60 us]}
-    code: {dram: {fitted: 0.53, range: [0.1, 1]}}
+    host: {fitted: 27.5 us, range: [1 us, 60 us]}
+    code: {dram: {fitted: 0.528, range: [0.1, 1]}}
 
   - name: vectorised elementwise
     for: elementwise
@@ -41,7 +41,7 @@ routines:
     needs: {core.style: simt}
     schedule: {tile_m: 1, tile_n: "min(4096, n / 2)", warps: 16}
     code:
-      dram: {fitted: 0.894, range: [0.3, 1]}
+      dram: {fitted: 0.879, range: [0.3, 1]}
 
   - name: layer norm
     for: layer_norm

@@ -8,9 +8,9 @@ routines:
     needs: {core.warp_size: 64}
     when: (max(m, n) <= 512) * (k > 128) * (k <= 512)
     schedule: {tile_m: 64, tile_n: 64, tile_k: 16, stages: 2, warps: 4, split_k: 1}
-    host: &host {fitted: 15.1 us, range: [2 us, 40 us]}
+    host: &host {fitted: 13.8 us, range: [2 us, 40 us]}
     code:
-      products: {fitted: 0.613, range: [0.2, 1]}
+      products: {fitted: 0.62, range: [0.2, 1]}
 
   - name: Tensile SGEMM
     for: gemm
@@ -22,8 +22,8 @@ routines:
       - {tile_m: 128, tile_n: [64, 128]}
     host: *host
     code:
-      products: {fitted: 0.963, range: [0.4, 1]}
-      block_cycles: {fitted: 269, range: [100, 10000]}
+      products: {fitted: 0.932, range: [0.4, 1]}
+      block_cycles: {fitted: 162, range: [100, 10000]}
 
   - name: Tensile GEMM
     for: gemm

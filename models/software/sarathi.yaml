@@ -15,15 +15,15 @@ routines:
       - {tile_m: 64, tile_n: [64, 128], stages: 8, warps: 4}
       - {tile_m: 128, tile_n: 64, stages: 8}
     code:
-      start_cycles: {fitted: 4400, range: [360, 14000]}
+      start_cycles: {fitted: 4060, range: [360, 14000]}
 
   - name: RMS norm
     for: rms_norm
     needs: {core.style: simt}
     schedule: {tile_m: 1, tile_n: ceil(n / ceil(n / 4096)), warps: 32}
     code:
-      vector: {fitted: 0.908, range: [0.2, 1]}
-      dram: {fitted: 0.638, range: [0.3, 1]}
+      vector: {fitted: 0.963, range: [0.2, 1]}
+      dram: {fitted: 0.628, range: [0.3, 1]}
 
   - name: SiLU and multiply
     for: gated_activation

@@ -9,11 +9,11 @@ routines:
     code: &code
       spills: true
       multicasts: false
-      warp_cycles: {fitted: 13.4, range: [1, 40]}
-      exposed_reads: {fitted: 0.0737, range: [0.02, 1]}
-      exposed_unbuffered: {fitted: 0.325, range: [0.1, 1]}
-      drift: {fitted: 0.201, range: [0.02, 1]}
-      run_bytes: {fitted: 46, range: [2, 128]}
+      warp_cycles: {fitted: 13.5, range: [1, 40]}
+      exposed_reads: {fitted: 0.0608, range: [0.02, 1]}
+      exposed_unbuffered: {fitted: 0.1, range: [0.1, 1]}
+      drift: {fitted: 0.198, range: [0.02, 1]}
+      run_bytes: {fitted: 46.1, range: [2, 128]}
 
   - name: Triton
     for: any

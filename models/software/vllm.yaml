@@ -9,9 +9,9 @@ routines:
     before: &write_prompt {for: gather, sizes: {m: batch * q_length, n: 2 * kv_heads * head_dim, entries: batch * q_length}}
     schedule: {tile_q: 128, tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 8}
     code:
-      products: {fitted: 0.768, range: [0.5, 1]}
-      start_cycles: {fitted: 5060, range: [1800, 22000]}
-      block_cycles: {fitted: 7000, range: [100, 10000]}
+      products: {fitted: 0.774, range: [0.5, 1]}
+      start_cycles: {fitted: 5010, range: [1800, 22000]}
+      block_cycles: {fitted: 6910, range: [100, 10000]}
 
   - name: FlashAttention 2, two blocks to a core
     for: attention_prefill
@@ -23,9 +23,9 @@ routines:
     sizes: {pack: q_length > 1}
     schedule: {tile_q: 64, tile_kv: "min(128, 16384 / head_dim)", stages: 1, warps: 4}
     code:
-      products: {fitted: 0.615, range: [0.5, 1]}
-      loads: &loads {fitted: 0.422, range: [0.2, 1]}
-      block_cycles: {fitted: 3310, range: [100, 10000]}
+      products: {fitted: 0.617, range: [0.5, 1]}
+      loads: &loads {fitted: 0.421, range: [0.2, 1]}
+      block_cycles: {fitted: 3320, range: [100, 10000]}
 
   - name: FlashAttention 2
     for: attention_prefill
@@ -37,10 +37,10 @@ routines:
     sizes: {pack: q_length > 1}
     schedule: {tile_q: 64, tile_kv: "min(128, 16384 / head_dim)", stages: 1, warps: 4}
     code:
-      products: {fitted: 0.821, range: [0.5, 1]}
+      products: {fitted: 0.849, range: [0.5, 1]}
       loads: *loads
-      start_cycles: {fitted: 4200, range: [300, 22000]}
-      block_cycles: {fitted: 442, range: [100, 10000]}
+      start_cycles: {fitted: 4160, range: [300, 22000]}
+      block_cycles: {fitted: 660, range: [100, 10000]}
 
   - name: FlashAttention 3 for one token
     for: attention_decode
@@ -50,8 +50,8 @@ routines:
     sizes: {least_rows: 64}
     schedule: {tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 4}
     code:
-      start_cycles: {fitted: 7610, range: [1800, 22000]}
-      block_cycles: {fitted: 3880, range: [100, 10000]}
+      start_cycles: {fitted: 7620, range: [1800, 22000]}
+      block_cycles: {fitted: 3860, range: [100, 10000]}
 
   - name: FlashAttention 2 for one token
     for: attention_decode
@@ -65,11 +65,11 @@ routines:
     schedule: {tile_kv: "min(128, 16384 / head_dim)", stages: 1, warps: 4, split_k: [1, 2, 4, 8, 16, 32, 64]}
     code: &decode_code
       loads: *loads
-      products: {fitted: 0.654, range: [0.3, 1]}
-      dram: {fitted: 0.891, range: [0.6, 1]}
-      start_cycles: {fitted: 3230, range: [1800, 22000]}
-      restart_cycles: {fitted: 4290, range: [180, 14000]}
-      block_cycles: {fitted: 2330, range: [100, 10000]}
+      products: {fitted: 0.66, range: [0.3, 1]}
+      dram: {fitted: 0.894, range: [0.6, 1]}
+      start_cycles: {fitted: 3200, range: [1800, 22000]}
+      restart_cycles: {fitted: 4300, range: [180, 14000]}
+      block_cycles: {fitted: 2400, range: [100, 10000]}
 
   - name: FlashAttention 2 for ungrouped heads
     for: attention_decode
@@ -94,7 +94,7 @@ routines:
     types: {Out: bf16}
     schedule: {tile_m: 256, tile_n: [128, 256], tile_k: 128, stages: 3, warps: 16, split_k: 1}
     code: &fp8_code
-      products: {fitted: 0.944, range: [0.5, 1]}
+      products: {fitted: 0.953, range: [0.5, 1]}
 
   - name: CUTLASS fp8 GEMM on warp groups
     for: gemm
@@ -127,22 +127,22 @@ routines:
       split_k: 1
     code:
       loads: *loads
-      vector: {fitted: 0.0148, range: [0.01, 1]}
-      dram: {fitted: 0.787, range: [0.5, 1]}
+      vector: {fitted: 0.0144, range: [0.01, 1]}
+      dram: {fitted: 0.792, range: [0.5, 1]}
 
   - name: a block for each token
     for: quantise
     needs: {core.style: simt}
     schedule: {tile_m: 1, tile_n: "min(n, 8192)", warps: 32}
     code:
-      block_cycles: {fitted: 465, range: [100, 20000]}
+      block_cycles: {fitted: 424, range: [100, 20000]}
 
 collectives:
   - name: custom all-reduce, one stage
     for: all_reduce
     algorithm: one_shot
     most_bytes: {value: 8 MiB, source: "recalled from vLLM's sources"}
-    payload: {fitted: 0.696, range: [0.3, 1]}
+    payload: {fitted: 0.685, range: [0.3, 1]}
     trips: {fitted: 3.42, range: [1, 8]}
   - name: custom all-reduce, two stages
     for: all_reduce
@@ -153,6 +153,6 @@ collectives:
 server:
   chunk_tokens: 8192
   most_requests: 1024
-  each_step: {fitted: 1.08 ms, range: [10 us, 3 ms]}
-  each_request: {fitted: 18 us, range: [0.5 us, 100 us]}
-  each_eager_launch: {fitted: 76 us, range: [10 us, 300 us]}
+  each_step: {fitted: 970 us, range: [10 us, 3 ms]}
+  each_request: {fitted: 16.5 us, range: [0.5 us, 100 us]}
+  each_eager_launch: {fitted: 94.2 us, range: [10 us, 300 us]}

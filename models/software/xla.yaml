@@ -16,7 +16,7 @@ routines:
         tile_n: "ceil(n / (cores * ceil(n / (1024 * cores)) * 128)) * 128"
     code:
       vector: {fitted: 0.0522, range: [0.02, 0.5]}
-      dram: {fitted: 0.718, range: [0.4, 1]}
+      dram: {fitted: 0.724, range: [0.4, 1]}
 
   - name: matrix times vector
     for: gemm
@@ -30,7 +30,7 @@ routines:
       stages: 2
       split_k: 1
     code:
-      products: {fitted: 0.819, range: [0.1, 1]}
+      products: {fitted: 0.788, range: [0.1, 1]}
       start_cycles: {fitted: 1390, range: [90, 3600]}
 
   - name: GEMM
@@ -46,15 +46,15 @@ routines:
     sizes: {pack: 1}
     schedule: {tile_q: "min(q_length, 1024)", tile_kv: "min(kv_length, 1024)", stages: 2, interleave: 1}
     code:
-      products: {fitted: 0.815, range: [0.5, 1]}
-      vector: {fitted: 0.706, range: [0.2, 1]}
+      products: {fitted: 0.812, range: [0.5, 1]}
+      vector: {fitted: 0.681, range: [0.2, 1]}
 
   - name: relayout
     for: elementwise
     needs: {core.style: systolic}
     schedule: {tile_m: "min(m, 2048)", tile_n: "min(n, 1024)", stages: 2}
     code:
-      dram: {fitted: 0.807, range: [0.2, 1]}
+      dram: {fitted: 0.808, range: [0.2, 1]}
 
   - name: Mosaic GPU attention
     for: attention_prefill
@@ -62,7 +62,7 @@ routines:
     sizes: {pack: 1}
     schedule: {tile_q: 128, tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 8}
     code:
-      products: {fitted: 0.912, range: [0.5, 1]}
-      vector: {fitted: 0.536, range: [0.2, 1]}
-      start_cycles: {fitted: 2360, range: [500, 72000]}
-      block_cycles: {fitted: 2170, range: [100, 10000]}
+      products: {fitted: 0.917, range: [0.5, 1]}
+      vector: {fitted: 0.529, range: [0.2, 1]}
+      start_cycles: {fitted: 2320, range: [500, 72000]}
+      block_cycles: {fitted: 2080, range: [100, 10000]}

@@ -122,9 +122,9 @@ TEST(Papers, TpuV4iDoesMoreForEachWattThanTpuV3) {
   EXPECT_THAT(rows.gain(applications, "tpu-v4i", each_watt), within(0.3, 2.3));
   EXPECT_THAT(1 / rows.gain(applications, "tpu-v2"), differs(1.9, 2.21));
 
-  EXPECT_THAT(rows.at("ResNet-50", "tpu-v4i") / rows.at("ResNet-50 int8", "t4"), differs(1.6, 2.05));
+  EXPECT_THAT(rows.at("ResNet-50", "tpu-v4i") / rows.at("ResNet-50 int8", "t4"), differs(1.6, 2.03));
   EXPECT_THAT(rows.at("ResNet-50", "tpu-v4i", each_watt) / rows.at("ResNet-50 int8", "t4", each_watt),
-              differs(1, 1.31));
+              differs(1, 1.29));
   EXPECT_THAT(rows.at("NMT", "tpu-v4i", each_watt) / rows.at("NMT fp16", "t4", each_watt),
               differs(1.3, 2.61));
 }

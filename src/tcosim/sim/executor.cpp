@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t event_limit = 20'000'000;
 
 /// One round stands for all if starting and ending it take less than this share of its busiest unit's time.
-constexpr double brief_ends = 0.12;
+constexpr double brief_ends = 0.08;
 /// The share of those ends that later rounds hide, on average, when they are executed in full.
 constexpr double hidden_ends = 0.75;
 

@@ -22,7 +22,7 @@ struct Patience {
 constexpr Patience with_loops{8, 2, 24};
 /// A loop's first trips still meet what the loop before it left behind.
 constexpr Patience with_later_loops{12, 3, 256};
-constexpr Patience with_rounds{4, 3, 256};
+constexpr Patience with_rounds{4, 3, 512};
 /// Slots start in step, and take many rounds to spread over loops that use different units.
 constexpr Patience with_phased_rounds{30, 3, 256};
 
