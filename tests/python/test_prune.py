@@ -73,6 +73,13 @@ def test_one_hook_follows_the_sizes_and_the_type_of_each_launch():
         assert kept(hooks, CONFIGS, matmul_arguments(*sizes, dtype)) == fastest(A100, sizes, ours)[:9]
 
 
+def test_factors_of_two_kinds_of_fp8_outrank_their_scales():
+    tensors = [triton.MockTensor(dtype) for dtype in (tl.float8e4nv, tl.float8e5, tl.float16)]
+    scales = dict.fromkeys(["a_scale", "b_scale"], np.ones(1, np.float32))
+    survivors = kept(prune_configs_by(H100), CONFIGS, [*tensors, 4096, 4096, 4096], **scales)
+    assert survivors == fastest(H100, (4096, 4096, 4096), "fp8")[:9]
+
+
 def test_sizes_come_by_keyword_by_another_name_or_from_a_function():
     expected = fastest(H100, (96, 8192, 512))[:4]
     tensors = [np.empty(shape, np.float16) for shape in [(96, 512), (512, 8192), (96, 8192)]]
@@ -110,6 +117,7 @@ def test_the_model_alone_gives_seconds_or_infinity():
         ({}, CONFIGS, [None, None, None, 64, 64, 64], "give `dtype`"),
         ({"names": {"m": "rows"}}, CONFIGS, None, "'m' is mapped to 'rows'"),
         ({"names": {"tile_j": "M"}}, CONFIGS, None, "no size or knob 'tile_j'"),
+        ({"values": {"m": 64 / 2}}, CONFIGS, None, "whole number for 'm', not 32.0"),
         ({"values": lambda args: args["nothing"]}, CONFIGS, None, "KeyError"),
         ({}, [triton.Config({"TILE": side}) for side in (16, 32)], None, "seems to hold 'tile_m'"),
         ({}, [TOO_LARGE, matmul_config(256, 128, 128, stages=6)], None, "none seems to fit"),
@@ -131,12 +139,12 @@ def test_a_wrong_hook_is_refused_at_once(options, cause):
         prune_configs_by(**{"chip": A100} | options)
 
 
-@pytest.mark.parametrize("causal", [False, True])
+@pytest.mark.parametrize("causal", [False, True, np.False_])
 def test_attention_is_known_by_its_usual_names(causal):
     sizes = {"batch": 2, "heads": 16, "kv_heads": 16, "q_length": 2048, "kv_length": 2048, "head_dim": 128}
     kernel = tcosim.Kernel.load("attention_prefill")
     problem = tcosim.Problem(
-        tcosim.Chip.load(H100), kernel, sizes | {"causal": causal}, dtype="fp16", software="triton"
+        tcosim.Chip.load(H100), kernel, sizes | {"causal": int(causal)}, dtype="fp16", software="triton"
     )
     seconds = {
         triton.Config({"BLOCK_M": q, "BLOCK_N": kv}, num_warps=warps): problem.estimate(

@@ -1,8 +1,10 @@
 import math
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import triton
+import triton.language as tl
 
 import kernels
 import tcosim
@@ -110,6 +112,31 @@ def test_a_count_that_depends_on_data_must_be_supplied():
     assert seconds(trips=64) / seconds(trips=32) == pytest.approx(2, rel=0.1)
 
 
+def test_configs_may_come_from_a_generator():
+    configs = [matmul_config(32, 32, 32), matmul_config(128, 128, 64)]
+    arguments = matmul_arguments(4096, 4096, 4096)
+    ranking = rank(A100, kernels.matmul, arguments, grid=matmul_grid, configs=iter(configs))
+    assert [config for config, _ in ranking] == configs[::-1]
+
+
+def test_numpys_truth_values_are_not_tensors():
+    @triton.jit
+    def clear(x, wanted, BLOCK: tl.constexpr):
+        if wanted:
+            tl.store(x + tl.program_id(0) * BLOCK + tl.arange(0, BLOCK), 0.0)
+
+    def seconds(wanted):
+        return rank(A100, clear, ["*fp32", wanted], grid=1 << 16, configs=blocks(1024))[0][1].seconds
+
+    assert seconds(np.True_) == seconds(True)
+
+
+def test_an_interpreted_kernel_is_refused(monkeypatch):
+    monkeypatch.setenv("TRITON_INTERPRET", "1")
+    with pytest.raises(tcosim.Error, match="TRITON_INTERPRET"):
+        rank(A100, triton.jit(kernels.running_sum.fn), ["*fp32", "*fp32"], grid=1, configs=blocks(32))
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
@@ -117,12 +144,16 @@ def test_a_count_that_depends_on_data_must_be_supplied():
         ({"configs": blocks(24)}, "(?s)Triton cannot compile running_sum.*power of 2"),
         ({"configs": None}, "give `configs`"),
         ({"configs": [triton.Config({"BLOCK": 32}, num_ctas=2)]}, "num_ctas"),
+        ({"configs": [{"BLOCK": 32}]}, "not a `triton.Config`"),
+        ({"configs": [triton.Config({"BLOCK": 32}, num_warps=3)]}, "power of 2, not 3"),
         ({"kernel": print}, "not a function under `triton.jit`"),
         ({"arguments": ["*fp32"]}, "needs a value for y"),
         ({"arguments": ["*fp32"] * 4}, "takes 3 arguments, not 4"),
         ({"arguments": ["*fp32", "*fp32", 32]}, "'BLOCK' is given both"),
         ({"arguments": {"z": 1}}, "no parameter 'z'"),
         ({"arguments": ["*fp33", "*fp32"]}, "'fp33' is unknown"),
+        ({"arguments": ["fp32", "*fp32"]}, "'x' is a type"),
+        ({"arguments": ["*fp32", tl.float32]}, "'y' is a type"),
         ({"arguments": [("*fp32",), "*fp32"]}, "'x' is a tuple"),
         ({"grid": (4, 0)}, "positive counts"),
         ({"grid": lambda meta: (0.5,)}, "whole numbers"),

@@ -4,6 +4,8 @@ import numbers
 import os
 from typing import Any
 
+import numpy as np
+
 from tcosim._core import Chip, Error
 
 Name = str | os.PathLike[str]
@@ -36,7 +38,7 @@ def as_chip(chip: Chip | Name) -> Chip:
 def as_integer(value: object) -> int | None:
     """Its value if it is a whole number, even in a `tl.constexpr`."""
     plain = getattr(value, "value", value)
-    return int(plain) if isinstance(plain, numbers.Integral) else None
+    return int(plain) if isinstance(plain, numbers.Integral | np.bool_) else None
 
 
 def is_descriptor(value: object) -> bool:
@@ -50,9 +52,13 @@ def dtype_of(value: Any) -> str | None:
     if isinstance(value, str):
         return value[1:] if value.startswith("*") else None
     # NumPy's scalars have a type too.
-    if isinstance(value, numbers.Number) or not hasattr(value, "dtype"):
+    if isinstance(value, np.generic) or not hasattr(value, "dtype"):
         return None
     return str(value.dtype).rpartition(".")[2]
+
+
+def names_a_type(value: object) -> bool:
+    return str(value).rpartition(".")[2] in _TYPES
 
 
 def triton_type(dtype: str) -> str:
@@ -65,7 +71,7 @@ def our_type(dtype: str) -> str:
 
 def _spellings(dtype: str) -> tuple[str, str]:
     if dtype not in _TYPES:
-        raise Error(f"the element type '{dtype}' is unknown")
+        raise Error(f'the element type {dtype!r} is unknown; write it as in a signature, like "*fp8e4nv"')
     return _TYPES[dtype]
 
 

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import triton
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
 from tcosim._core import Error
-from tcosim.triton._arguments import dtype_of, is_descriptor, triton_type
+from tcosim.triton._arguments import dtype_of, is_descriptor, names_a_type, triton_type
 
 # The IR is not yet laid out for a chip. This target takes fp8, and keeps descriptors as they are.
 _TARGET = GPUTarget("cuda", 90, 32)
@@ -24,6 +25,8 @@ class Call:
     """A jitted function with its arguments, as the compiler takes them."""
 
     def __init__(self, function: Any, arguments: dict[str, Any]) -> None:
+        if not isinstance(function, triton.JITFunction):
+            raise Error("Triton's interpreter makes no IR; unset TRITON_INTERPRET")
         self._function = function
         self._types: dict[str, str] = {}
         self._constants: dict[str, Any] = {}
@@ -41,11 +44,13 @@ class Call:
                 self._scalars += [*value.shape, *value.strides]
             else:
                 self._types[name] = "*" + triton_type(dtype)
-        elif not is_constant and isinstance(value, numbers.Real):
+        elif not is_constant and isinstance(value, numbers.Real | np.bool_):
             self._types[name] = _scalar_type(value)
             self._scalars.append(float(value))
         elif not is_constant and isinstance(value, tuple | list):
             raise Error(f"the argument '{name}' is a tuple, which is not supported")
+        elif not is_constant and names_a_type(value):
+            raise Error(f"the argument '{name}' is a type; write a tensor as a pointer, like \"*fp16\"")
         else:
             self._types[name] = "constexpr"
             self._constants[name] = value
@@ -73,8 +78,8 @@ class Call:
         return str(compiled.asm["ttir"])
 
 
-def _scalar_type(value: numbers.Real) -> str:
-    if isinstance(value, bool):
+def _scalar_type(value: numbers.Real | np.bool_) -> str:
+    if isinstance(value, bool | np.bool_):
         return "i1"
     if isinstance(value, numbers.Integral):
         return "i32" if abs(int(value)) < 1 << 31 else "i64"

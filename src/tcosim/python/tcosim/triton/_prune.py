@@ -140,7 +140,10 @@ class _Model:
         return self._lowered[dtype].with_sizes(sizes)
 
     def _find(self, wanted: list[str], given: Mapping[str, int], arguments: dict[str, Any]) -> dict[str, int]:
-        found = {name: given[name] if name in given else self._read(name, arguments) for name in wanted}
+        found = {
+            name: _whole(name, given[name]) if name in given else self._read(name, arguments)
+            for name in wanted
+        }
         return {name: value for name, value in found.items() if value is not None}
 
     def _read(self, name: str, arguments: dict[str, Any]) -> int | None:
@@ -156,11 +159,19 @@ class _Model:
         return None
 
 
+def _whole(name: str, value: object) -> int:
+    if (whole := as_integer(value)) is None:
+        raise Error(f"`values` needs a whole number for '{name}', not {value!r}")
+    return whole
+
+
 def _shared_type(arguments: dict[str, Any]) -> str:
     """The first type that two tensors have, as the factors of a product do; or else the first tensor's."""
     dtypes = [dtype for dtype in map(dtype_of, arguments.values()) if dtype is not None]
     if not dtypes:
         raise Error("no argument is a tensor to read the element type from; give `dtype`")
-    ours = our_type(next((dtype for i, dtype in enumerate(dtypes) if dtype in dtypes[:i]), dtypes[0]))
+    # The factors may be of two kinds of fp8.
+    kinds = ["fp8" if dtype.startswith(("fp8", "float8")) else dtype for dtype in dtypes]
+    ours = our_type(next((dtypes[i] for i, kind in enumerate(kinds) if kind in kinds[:i]), dtypes[0]))
     # `tl.dot` multiplies fp32 as tf32 unless it is told otherwise.
     return "tf32" if ours == "fp32" else ours

@@ -1,7 +1,7 @@
 """Ranks a Triton kernel's configs from the IR of each."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from tcosim._core import Chip, Error, Estimate, Kernel, Problem
@@ -16,7 +16,7 @@ def rank(
     arguments: Sequence[Any] | Mapping[str, Any],
     *,
     grid: _Counts,
-    configs: Sequence[Any] | None = None,
+    configs: Iterable[Any] | None = None,
     trips: _Counts = (),
     software: Name | None = "triton",
 ) -> list[tuple[Any, Estimate]]:
@@ -31,9 +31,11 @@ def rank(
 
     target = as_chip(chip)
     decorated = _Decorated(kernel)
-    candidates = decorated.configs if configs is None else configs
+    candidates = list(decorated.configs if configs is None else configs)
     if not candidates:
         raise Error(f"{decorated.name} has no configs to rank; give `configs`")
+    for config in candidates:
+        _check(config)
     # Where Triton compiles to the end, it is quickest with the fewest elements for each thread.
     warps = max(config.num_warps for config in candidates)
     texts: dict[str, str | None] = {}
@@ -52,6 +54,13 @@ def rank(
         knobs = {"warps": config.num_warps, "stages": max(config.num_stages, 1), "interleave": 1}
         ranked.append((config, problem.estimate([knobs[knob] for knob in problem.knobs])))
     return sorted(ranked, key=lambda choice: choice[1].seconds)
+
+
+def _check(config: Any) -> None:
+    if not hasattr(config, "all_kwargs"):
+        raise Error(f"{config!r} is not a `triton.Config`")
+    if config.num_warps < 1 or config.num_warps & (config.num_warps - 1):
+        raise Error(f"num_warps must be a power of 2, not {config.num_warps}")
 
 
 class _Decorated:
