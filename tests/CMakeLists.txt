@@ -8,4 +8,5 @@ target_compile_definitions(tcosim-tests PRIVATE TCOSIM_SOURCE_DIR="${PROJECT_SOU
 # Optimising the tests themselves would take longer than it saves.
 target_compile_options(tcosim-tests PRIVATE -O0)
 target_link_libraries(tcosim-tests PRIVATE tcosim_cli tcosim_api Eigen3::Eigen nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+add_dependencies(tcosim-tests tcosim-worker)
 gtest_discover_tests(tcosim-tests DISCOVERY_MODE PRE_TEST)

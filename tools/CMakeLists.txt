@@ -1,5 +1,6 @@
 add_executable(tcosim-benchmark benchmark.cpp)
 target_link_libraries(tcosim-benchmark PRIVATE tcosim_study tcosim_api)
+add_dependencies(tcosim-benchmark tcosim-worker)
 
 add_executable(tcosim-keys keys_page.cpp)
 target_link_libraries(tcosim-keys PRIVATE tcosim_study tcosim_validate)

@@ -17,6 +17,7 @@ core:
     count: 4
     rows: 16
     cols: 16
+    fp16_sums: {value: true, source: "an estimate: the PTX manual, as recalled"}
     rate: {fp64: 0.0625, tf32: 0.5, fp16: 1, bf16: 1, int8: 2, int4: 4}
     swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
     efficiency: {value: 0.98, source: "Sun et al., Dissecting Tensor Cores via Microbenchmarks"}
@@ -35,6 +36,7 @@ core:
     fp64: 2
     int_add: 1
     int_mul: 1
+    int_mul_high: {value: 2, source: "CUDA C++ Programming Guide: half the rate of the low half"}
     special: 4
     shuffle: 2
     convert: {estimate: 1, range: [0.5, 4], source: "conversions to and from 16 bits go two at a time"}

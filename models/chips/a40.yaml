@@ -18,6 +18,7 @@ core:
     count: 4
     rows: 16
     cols: 8
+    fp16_sums: {value: true, source: "an estimate: the PTX manual, as recalled"}
     rate: {tf32: 0.5, fp16: 1, bf16: 1, int8: 2, int4: 4}
     swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
     instruction:
@@ -33,6 +34,7 @@ core:
     fp64: 64
     int_add: 2
     int_mul: 2
+    int_mul_high: {value: 4, source: "CUDA C++ Programming Guide: half the rate of the low half"}
     special: 8
     shuffle: 4
     convert: {estimate: 2, range: [1, 8]}

@@ -21,6 +21,7 @@ core:
     count: 4
     rows: 32
     cols: 32
+    fp16_sums: {value: true, source: "an estimate: the PTX manual, as recalled"}
     rate:
       fp64: {estimate: 0.0156, range: [0.015, 0.032]}
       tf32: 0.5
@@ -43,6 +44,7 @@ core:
     fp64: {estimate: 2, range: [2, 4]}
     int_add: {estimate: 2, range: [1, 2]}
     int_mul: {estimate: 2, range: [1, 2]}
+    int_mul_high: {value: 4, source: "CUDA C++ Programming Guide: half the rate of the low half"}
     special: 8
     shuffle: 4
     convert: {estimate: 2, range: [1, 8]}

@@ -11,6 +11,7 @@ core:
   schedulers: 4
   lanes: {estimate: 16, range: [16, 32]}
   warp_size: 64
+  int_mul_adds: {value: false, source: "clpeak: a multiply-add of int32 costs one more than a multiply of fp64"}
   max_warps: {estimate: 40, range: [32, 40]}
   max_blocks: {estimate: 32, range: [16, 40]}
   registers:
@@ -30,7 +31,8 @@ core:
     fp16: {estimate: 0.5, range: [0.5, 1]}
     fp64: 2
     int_add: 1
-    int_mul: 4
+    int_mul: {estimate: 2, range: [2, 4], source: "as fp64, whose multiplier it shares; LLVM has 4"}
+    int24_mul: {estimate: 1, range: [1, 2], source: "clpeak: nearly the rate of fp32"}
     special: 4
     convert: {estimate: 2, range: [1, 4]}
     shuffle: {estimate: 2, range: [1, 8]}

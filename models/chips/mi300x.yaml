@@ -11,6 +11,7 @@ core:
   schedulers: 4
   lanes: {estimate: 16, range: [16, 32]}
   warp_size: 64
+  int_mul_adds: {value: false, source: "clpeak: a multiply-add of int32 costs one more than a multiply of fp64"}
   max_warps: {estimate: 32, range: [32, 40]}
   max_blocks: {estimate: 32, range: [16, 32]}
   registers:
@@ -31,6 +32,7 @@ core:
     fp64: 1
     int_add: 1
     int_mul: 1
+    int24_mul: {estimate: 1, range: [1, 2], source: "clpeak: nearly the rate of fp32"}
     special: 4
     convert: {estimate: 2, range: [1, 4]}
     shuffle: {estimate: 2, range: [1, 8]}

@@ -19,6 +19,7 @@ core:
     count: 4
     rows: 16
     cols: 8
+    fp16_sums: {value: true, source: "an estimate: the PTX manual, as recalled"}
     rate:
       tf32: {estimate: 0.5, range: [0.5, 1], source: as on Ada}
       fp16: {estimate: 1, range: [1, 2], source: as on Ada}
@@ -40,6 +41,7 @@ core:
     fp64: 64
     int_add: 2
     int_mul: 2
+    int_mul_high: {value: 4, source: "CUDA C++ Programming Guide: half the rate of the low half"}
     special: 8
     shuffle: 4
     convert: {estimate: 2, range: [1, 8]}

@@ -19,6 +19,7 @@ core:
     count: 4
     rows: 16
     cols: 8
+    fp16_sums: {value: true, source: "an estimate: the PTX manual, as recalled"}
     rate: {fp16: 1}
     swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
     instruction:
@@ -32,6 +33,7 @@ core:
     fp64: 2
     int_add: 1
     int_mul: 1
+    int_mul_high: {value: 2, source: "CUDA C++ Programming Guide: half the rate of the low half"}
     special: 4
     shuffle: {estimate: 2, range: [2, 4]}
     convert: {estimate: 1, range: [0.5, 4]}

@@ -22,6 +22,8 @@ area:
     fp64: {estimate: 9000 um2, range: [6000 um2, 14000 um2]}
     int_add: {estimate: 700 um2, range: [300 um2, 1200 um2]}
     int_mul: {estimate: 2500 um2, range: [1500 um2, 3500 um2]}
+    int_mul_high: {estimate: 300 um2, range: [100 um2, 1000 um2], source: it shares the 32-bit multiplier}
+    int24_mul: {estimate: 300 um2, range: [100 um2, 1000 um2], source: it shares the fp32 multiplier}
     special: {estimate: 9000 um2, range: [4000 um2, 15000 um2]}
     convert: {estimate: 600 um2, range: [300 um2, 1500 um2]}
     shuffle: {estimate: 2500 um2, range: [1000 um2, 5000 um2]}

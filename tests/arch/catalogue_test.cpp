@@ -23,6 +23,7 @@ std::vector<Datasheet> datasheets() {
           {"b200", {{Bf16, 2250}, {Fp8, 4500}, {Fp4, 9000}}, 8000},
           {"gaudi3", {{Bf16, 1677}, {Fp8, 1677}}, 3700},
           {"gemmini", {{Int8, 0.512}}, 16},
+          {"gtx-480", {}, 177, 1.345},
           {"h100-sxm5", {{Bf16, 989}, {Fp8, 1979}}, 3350},
           {"h200-sxm", {{Bf16, 989}, {Fp8, 1979}}, 4800},
           {"l4", {{Fp16, 121}, {Fp8, 242}}, 300, 30.3},
@@ -30,6 +31,8 @@ std::vector<Datasheet> datasheets() {
           {"mi100", {{Fp16, 184.6}, {Bf16, 92.3}}, 1228, 23.1},
           {"mi210", {{Fp16, 181}, {Bf16, 181}}, 1638, 22.6},
           {"mi300x", {{Bf16, 1307}, {Fp8, 2615}}, 5300, 81.7},
+          {"radeon-hd-5870", {}, 154, 2.72},
+          {"radeon-hd-6970", {}, 176, 2.704},
           {"rtx-pro-6000", {{Bf16, 479}}, 1597, 120},
           {"t4", {{Fp16, 65}, {Int8, 130}}, 320, 8.1},
           {"tpu-v1", {{Int8, 92}}, 34},
@@ -64,7 +67,7 @@ TEST(Catalogue, EveryChipRecoversItsDatasheet) {
 TEST(Catalogue, ExecutedKernelsApproachEachChipsPeaksAndNeverPassThem) {
   for (const Datasheet& sheet : datasheets()) {
     const Machine target = machine(sheet.name);
-    const auto [type, peak] = sheet.matrix.front();
+    const auto [type, peak] = sheet.matrix.empty() ? std::pair{Fp32, sheet.lanes} : sheet.matrix.front();
     const Estimate gemm =
         map_kernel(library_kernel("gemm"), target, "m=16384,n=16384,k=16384", "", {type}).estimate;
     EXPECT_THAT(2 * gemm.activity.macs / gemm.time.value / 1e12 / peak,

@@ -36,7 +36,8 @@ TEST(Trust, ChipsWithoutMeasurementsHaveNoFittedValueOfTheirOwn) {
     const bool has_own = std::ranges::any_of(design.settings, [&](const Setting& setting) {
       return setting.is_fitted && setting.where.file.ends_with("/" + name + ".yaml");
     });
-    const bool has_no_relative = name == "gaudi3" || name == "gemmini" || name == "trainium2";
+    const bool has_no_relative =
+        name == "gaudi3" || name == "gemmini" || name == "trainium2" || design.chip.core.matrix.count == 0;
     EXPECT_EQ(trust_in(design, WorkKind::Gemm, ElementType::Bf16).level, has_own ? Trust::Level::Calibrated
                                                                          : has_no_relative
                                                                              ? Trust::Level::Datasheet

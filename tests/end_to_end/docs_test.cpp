@@ -68,6 +68,8 @@ TEST(Docs, ExamplesRun) {
               HasSubstr("2,147,483,648 MACs"));
   EXPECT_THAT(output({"kernel", folder.write("p.lowered", code.at(1)), "--chip", "tpu-v5e"}),
               HasSubstr("838,860,800 MACs"));
+  EXPECT_THAT(output({"kernel", folder.write("f.tile", blocks("docs/ir.md", "tile").at(0)), "--chip", "t4"}),
+              HasSubstr("4,096 MACs"));
   for (const std::string& line :
        split(trim(blocks("docs/commands.md", "sh").at(0) + blocks("docs/workloads.md", "sh").at(0) +
                   blocks("docs/money.md", "sh").at(0)),

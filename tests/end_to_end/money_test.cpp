@@ -259,9 +259,9 @@ TEST(Studies, BuildingPaysOnlyForAFleetLargerThanThisOne) {
   const Json result = ask("sweep build-or-buy");
   const Json against_buying = result["build_or_buy"][0];
   EXPECT_EQ(result["ranking"][2]["design"], "own-systolic");
-  EXPECT_NEAR(result["ranking"][2]["fleet_chips"], 42'000, 4000);
-  EXPECT_NEAR(against_buying["break_even_volume"], 175'000, 35'000);
-  EXPECT_NEAR(against_buying["winning_price_usd"], 50'000, 6000);
+  EXPECT_NEAR(result["ranking"][2]["fleet_chips"], 40'000, 4000);
+  EXPECT_NEAR(against_buying["break_even_volume"], 137'000, 30'000);
+  EXPECT_NEAR(against_buying["winning_price_usd"], 48'000, 6000);
 }
 
 TEST(Studies, CapexPicksAHigherClockThanTco) {

@@ -69,3 +69,10 @@ def test_sweep(ask, tmp_path):
 def test_bad_input_and_misfits_raise_one_error(call, cause):
     with pytest.raises(tcosim.Error, match=cause):
         call()
+
+
+def test_the_wheel_has_the_detailed_engine(ask):
+    report = tcosim.run("tpu-v5e", "lstm", chips=1, engine="detailed", arguments={"batch": 1})
+    assert_is_the_commands(
+        report, ask, "run --chip tpu-v5e --model lstm --chips 1 --engine detailed --arg batch=1"
+    )

@@ -119,3 +119,15 @@ def test_chips_and_kernels_come_from_text_and_paths(gemm, tmp_path):
 def test_bad_input_raises_one_error(gemm, call, cause):
     with pytest.raises(tcosim.Error, match=cause):
         call(gemm)
+
+
+def test_a_data_frame_is_read_by_its_column_names():
+    problem = tcosim.Problem(
+        tcosim.Chip.load("l4"), tcosim.Kernel.load("gemm"), {"m": 512, "n": 256, "k": 512}
+    )
+    rows = problem.legal()[:20]
+    frame = pandas.DataFrame(rows, columns=problem.knobs)
+    reversed_frame = frame[problem.knobs[::-1]]
+    assert (problem.estimate_batch(reversed_frame) == problem.estimate_batch(rows)).all()
+    with pytest.raises(tcosim.Error, match="no column 'stages'"):
+        problem.estimate_batch(frame.drop(columns="stages"))

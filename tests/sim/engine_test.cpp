@@ -77,6 +77,19 @@ TEST(Engine, EachUnitNeedsAWarpFromAnyResidentBlock) {
   EXPECT_EQ(cycles(16), 4 * 512 + 32);
 }
 
+TEST(Engine, InterleavedBlocksShareOutTheArrays) {
+  const auto cycles = [](int interleave) {
+    return run_program(fmt::format(R"(program p for systolic
+      grid i < 4 interleave {} {{ stream compute {{ t: bf16[1, 1] = fill()  s: fp32[1, 1] = matrix(t, t) bf16[1, 16, 16] }} }})",
+                                   interleave),
+                       toy_systolic("core.matrix.count=4"))
+        .cycles;
+  };
+  // One pass of 16 + 1 + 30 cycles gains nothing from being split.
+  EXPECT_EQ(cycles(1), 4 * 47);
+  EXPECT_THAT(cycles(4), AllOf(testing::Ge(47), testing::Lt(2 * 47)));
+}
+
 TEST(Engine, ImpossibleBuffersAndEmptyGridsAreErrors) {
   const auto failure = [](const std::string& from, const std::string& to) {
     return failure_of<std::runtime_error>(
@@ -103,7 +116,8 @@ TEST(Engine, BrokenTokensAreErrors) {
     return failure_of([&] { run_program(text, toy_systolic()); });
   };
   EXPECT_THAT(failure(replaced(pipeline(10, 2), "free distance 2", "free")),
-              HasSubstr("deadlocks on the token 'free'"));
+              testing::ContainsRegex("deadlocks: 'load' .line [0-9]+. waits for 'free' from 'compute' .*; "
+                                     "'compute' .* waits for 'full' from 'load'"));
   EXPECT_THAT(failure(replaced(pipeline(10, 2), "for j < 10", "for j < 9")),
               HasSubstr("waits 9 times for 'free', but signals it 10"));
   EXPECT_THAT(failure(pipeline(10, 33)), HasSubstr("0 to 32"));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 
@@ -21,10 +22,26 @@ constexpr auto names_of(Dataflow /*unused*/) { return name_list("ws", "os", "is"
 enum class OnChipKind : std::uint8_t { Cache, Common };
 constexpr auto names_of(OnChipKind /*unused*/) { return name_list("cache", "common"); }
 
-enum class IssueClass : std::uint8_t { Fp32, Fp16, Fp64, IntAdd, IntMul, Special, Convert, Shuffle };
+enum class IssueClass : std::uint8_t {
+  Fp32,
+  Fp16,
+  Fp64,
+  IntAdd,
+  IntMul,
+  IntMulHigh,
+  Int24Mul,
+  Special,
+  Convert,
+  Shuffle
+};
 constexpr auto names_of(IssueClass /*unused*/) {
-  return name_list("fp32", "fp16", "fp64", "int_add", "int_mul", "special", "convert", "shuffle");
+  return name_list("fp32", "fp16", "fp64", "int_add", "int_mul", "int_mul_high", "int24_mul", "special",
+                   "convert", "shuffle");
 }
+
+/// Where in a VLIW word an instruction may go.
+enum class Slot : std::uint8_t { Any, Last, NotLast };
+constexpr auto names_of(Slot /*unused*/) { return name_list("any", "last", "not_last"); }
 
 /// Kinds of work that are measured apart.
 enum class WorkKind : std::uint8_t { Gemm, Prefill, Decode, Vector, Conv, Collective, Serving, Power };
@@ -42,6 +59,7 @@ struct MatrixUnits {
   EnumArray<ElementType, double> rate;
   double efficiency = 1;
   bool swap_operands = false;
+  bool fp16_sums = false;
 
   Dataflow dataflow = Dataflow::WeightStationary;
   bool shadow_weights = false;
@@ -84,11 +102,18 @@ struct WarpResources {
   std::int64_t max_blocks = 32;
   Bytes registers{0x1p18};
   std::int64_t registers_per_thread = 255;
+  bool scalar_unit = true;
+  std::int64_t slots = 1;
+  EnumArray<IssueClass, Slot> slot;
+
+  /// For which one full-rate instruction, or one VLIW word, holds a scheduler's lanes.
+  double wave_cycles() const { return static_cast<double>(warp_size) / static_cast<double>(lanes); }
 };
 
 struct Scratchpad {
   Bytes size;
   double bytes_per_cycle = 0;
+  std::int64_t banks = 32;
 };
 
 struct Dma {
@@ -105,8 +130,9 @@ struct Core {
   MatrixUnits matrix;
   VectorUnit vector;
   WarpResources simt;
-  EnumArray<IssueClass, double> issue{{1, 1, 0, 1, 4, 8, 1, 4}};
-  EnumArray<IssueClass, double> latency{{4, 4, 8, 4, 4, 20, 8, 24}};
+  EnumArray<IssueClass, double> issue{{1, 1, 0, 1, 4, 0, 0, 8, 1, 4}};
+  EnumArray<IssueClass, double> latency{{4, 4, 8, 4, 4, 4, 4, 20, 8, 24}};
+  bool int_mul_adds = true;
   double lane_efficiency = 1;
   double emulated_fp64 = 0;
   Scratchpad scratchpad;
@@ -114,13 +140,23 @@ struct Core {
   double sync_cycles = 0;
 
   /// The cost of an instruction, or of what software does in its place; 0 if there is neither.
-  double cost_of(IssueClass kind) const {
+  double slots_of(IssueClass kind) const {
     return issue[kind] > 0 || kind != IssueClass::Fp64 ? issue[kind] : emulated_fp64;
   }
+  /// The same in a long run of them alone, with the slots of a VLIW word that they must leave empty.
+  double cost_of(IssueClass kind) const {
+    const double taken = slots_of(kind);
+    if (simt.slots == 1 || taken == 0) return taken;
+    const auto all = static_cast<double>(simt.slots);
+    const double open = simt.slot[kind] == Slot::Any ? all : simt.slot[kind] == Slot::Last ? 1 : all - 1;
+    return taken > open ? all * std::ceil(taken / open) : all / std::floor(open / taken);
+  }
+  /// Whether a multiply-add of this class takes an addition of its own.
+  bool adds_apart(IssueClass kind) const { return kind == IssueClass::IntMul && !int_mul_adds; }
   bool is_simt() const { return style == CoreStyle::Simt; }
   /// Results of full-rate vector instructions in one cycle.
   double lanes() const {
-    return static_cast<double>(is_simt() ? simt.schedulers * simt.lanes
+    return static_cast<double>(is_simt() ? simt.schedulers * simt.lanes * simt.slots
                                          : vector.lanes * vector.sublanes * vector.alus);
   }
 };
@@ -133,6 +169,9 @@ struct OnChipMemory {
   double efficiency = 1;
   std::int64_t multicast = 1;
   double latency_cycles = 200;
+  Bytes line{128};
+  std::int64_t ways = 16;
+  std::int64_t slices = 0;
 };
 
 struct Dram {
@@ -141,6 +180,11 @@ struct Dram {
   Bandwidth bandwidth;
   double efficiency = 0.88;
   Seconds latency{450e-9};
+  std::int64_t channels = 0;
+  std::int64_t banks = 32;
+  Bytes row{1024};
+  Seconds row_cycle{45e-9};
+  std::int64_t queue = 64;
 };
 
 struct Links {

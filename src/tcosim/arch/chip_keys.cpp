@@ -30,6 +30,9 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
   keys.add("core.matrix.swap_operands", matrix.swap_operands,
            "Whether a product may run transposed, with its operands exchanged.");
 
+  keys.add("core.matrix.fp16_sums", matrix.fp16_sums,
+           "Whether an `mma` of fp16 or fp8 may add to sums of fp16.");
+
   keys.add("core.matrix.dataflow", matrix.dataflow, "What stays in the array: weights, outputs or inputs.")
       .only_for(systolic);
   keys.add("core.matrix.shadow_weights", matrix.shadow_weights,
@@ -130,13 +133,30 @@ void add_lane_keys(Keys& keys, Core& core) {
       .between(1, 65536)
       .only_for(simt);
 
-  for (const IssueClass kind : values_of<IssueClass>()) {
-    const bool optional = kind == IssueClass::Fp64;
+  keys.add("core.scalar_unit", warps.scalar_unit,
+           "Whether arithmetic on indices that a whole warp shares runs beside the lanes, and not on them.")
+      .only_for(simt);
+  keys.add("core.slots", warps.slots,
+           "Instructions that a VLIW compiler may pack into one word, for each lane.")
+      .between(1, 16)
+      .only_for(simt);
+  for (const IssueClass kind : values_of<IssueClass>())
+    keys.add(fmt::format("core.slot.{}", name_of(kind)), warps.slot[kind],
+             fmt::format("The slots of a word that one {} instruction may take.", name_of(kind)))
+        .only_for(simt);
+}
+
+void add_issue_keys(Keys& keys, Core& core) {
+  EnumArray<IssueClass, std::string_view> if_zero;
+  if_zero[IssueClass::Fp64] = "; 0 if there is none";
+  if_zero[IssueClass::IntMulHigh] = "; 0 if it is as int_mul";
+  if_zero[IssueClass::Int24Mul] = "; 0 if the 32-bit multiplier does it";
+  for (const IssueClass kind : values_of<IssueClass>())
     keys.add(fmt::format("core.issue.{}", name_of(kind)), core.issue[kind],
-             fmt::format("The cost of one {} instruction, in full-rate instructions{}.", name_of(kind),
-                         optional ? "; 0 if there is none" : ""))
-        .between(optional ? 0 : 0.0625, 4096);
-  }
+             fmt::format("The cost of one {} instruction, in full-rate instructions or slots{}.",
+                         name_of(kind), if_zero[kind]))
+        .between(if_zero[kind].empty() ? 0.0625 : 0, 4096);
+  keys.add("core.int_mul_adds", core.int_mul_adds, "Whether a 32-bit multiply can add as well.");
   for (const IssueClass kind : values_of<IssueClass>())
     keys.add(fmt::format("core.latency.{}", name_of(kind)), core.latency[kind],
              fmt::format("Cycles until the result of one {} instruction can be used.", name_of(kind)))
@@ -153,6 +173,8 @@ void add_memory_keys(Keys& keys, Chip& chip) {
            "What it can feed to the matrix units.")
       .between(1, widest_path)
       .required();
+  keys.add("core.scratchpad.banks", core.scratchpad.banks, "Banks that share that bandwidth.")
+      .between(1, 1024);
   keys.add("core.dma.load_bytes_per_cycle", core.dma.load_bytes_per_cycle,
            "The width of the core's path from memory.")
       .between(1, widest_path)
@@ -209,6 +231,29 @@ void add_memory_keys(Keys& keys, Chip& chip) {
   keys.add("dram.latency", chip.dram.latency, "ns", "From a core's request to the data.")
       .between(0, 1e-3)
       .fitted(200e-9, 1500e-9);
+}
+
+void add_detailed_keys(Keys& keys, Chip& chip) {
+  const auto detailed = [](std::string_view meaning) {
+    return fmt::format("For the detailed engine: {}", meaning);
+  };
+  keys.add("on_chip.line", chip.on_chip.line, "B",
+           detailed("the bytes under one tag, rounded up to whole granules."))
+      .between(16, 65536);
+  keys.add("on_chip.ways", chip.on_chip.ways, detailed("lines in each set.")).between(1, 64);
+  keys.add("on_chip.slices", chip.on_chip.slices,
+           detailed("parts that share its bandwidth; 0 for one to each DRAM channel."))
+      .between(0, 4096);
+  keys.add("dram.channels", chip.dram.channels,
+           detailed("channels that share the bandwidth; 0 for one to each 32 GB/s."))
+      .between(0, 4096);
+  keys.add("dram.banks", chip.dram.banks, detailed("banks on each channel.")).between(1, 256);
+  keys.add("dram.row", chip.dram.row, "B", detailed("what a bank holds open.")).between(64, 65536);
+  keys.add("dram.row_cycle", chip.dram.row_cycle, "ns",
+           detailed("from opening one row of a bank to the next."))
+      .between(0, 1e-5);
+  keys.add("dram.queue", chip.dram.queue, detailed("requests that a channel holds, and may reorder."))
+      .between(1, 1024);
 }
 
 void add_link_keys(Keys& keys, Chip& chip) {
@@ -309,7 +354,9 @@ Keys chip_keys(Chip& chip) {
   keys.add("core.style", chip.core.style, "Arrays beside a vector unit, or warps of threads.").required();
   add_matrix_keys(keys, chip.core.matrix);
   add_lane_keys(keys, chip.core);
+  add_issue_keys(keys, chip.core);
   add_memory_keys(keys, chip);
+  add_detailed_keys(keys, chip);
   add_link_keys(keys, chip);
   add_money_keys(keys, chip);
   keys.add_drawn([&] { add_maturity_keys(keys, chip.maturity); });

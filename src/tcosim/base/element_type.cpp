@@ -44,8 +44,7 @@ double round_to(ElementType type, double value) {
     case ElementType::Bf16: return round_float({7, -126, largest_fp32}, value);
     case ElementType::Fp8: return round_float({3, -6, 448, true}, value);
     case ElementType::Fp4: return round_float({1, 0, 6, true}, value);
-    case ElementType::Int24: return wrap_integer(24, value);
-    default: return wrap_integer(bits_of(type), value);
+    default: return wrap_integer(width_of(type), value);
   }
 }
 

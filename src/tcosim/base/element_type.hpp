@@ -32,6 +32,9 @@ constexpr int bits_of(ElementType type) {
   return bits[type];
 }
 
+/// Of those, the bits that an integer has.
+constexpr int width_of(ElementType type) { return type == ElementType::Int24 ? 24 : bits_of(type); }
+
 constexpr double bytes_of(ElementType type) { return bits_of(type) / 8.0; }
 
 constexpr bool is_integer(ElementType type) { return type >= ElementType::Int32; }

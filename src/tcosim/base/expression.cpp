@@ -10,7 +10,7 @@ namespace {
 
 /// Values stay below this, so that sums of a few of them cannot overflow either.
 constexpr std::int64_t magnitude_limit = std::int64_t{1} << 60;
-constexpr std::uint64_t small_limit = std::uint64_t{1} << 30;
+constexpr std::int64_t small_limit = std::int64_t{1} << 30;
 
 std::int64_t floor_div(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
@@ -110,7 +110,7 @@ Interval Evaluator::combine(ExprId id) {
   const Interval a = operand(node.left);
   Interval b = operand(node.right);
   // Offsets are mostly sums and products of small counts, which need none of the checks below.
-  if (static_cast<std::uint64_t>(a.low | a.high | b.low | b.high) < small_limit) {
+  if (const std::int64_t bits = a.low | a.high | b.low | b.high; bits >= 0 && bits < small_limit) {
     if (node.op == ExprOp::Add) return {a.low + b.low, a.high + b.high};
     if (node.op == ExprOp::Multiply) return {a.low * b.low, a.high * b.high};
   }

@@ -107,7 +107,7 @@ const Setting* find_setting(const Settings& settings, std::string_view path) {
 std::optional<std::int64_t> plain_count(std::string_view text, std::int64_t least, std::int64_t most) {
   std::int64_t count = 0;
   const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, count);
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, count);
   return error == std::errc{} && stop == end && count >= least && count <= most ? std::optional(count)
                                                                                 : std::nullopt;
 }

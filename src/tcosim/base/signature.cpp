@@ -116,6 +116,8 @@ void Signature::verify_access(const Access& access, SymbolSet scope, const Locat
   if (access.axes.size() != tensor.shape.size())
     throw InputError(where, fmt::format("'{}' has {} axes, but {} are given", tensor.name,
                                         tensor.shape.size(), access.axes.size()));
+  if (access.fragment)
+    for (const ExprId id : {access.fragment->stride, access.fragment->pitch}) verify_scope(id, 0, where);
   for (const Access::Span& span : access.spans) {
     verify_scope(span.offset, scope, where);
     verify_scope(span.extent, 0, where);

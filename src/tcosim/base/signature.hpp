@@ -57,6 +57,21 @@ struct Tensor {
   Location where;
 };
 
+/// Which elements of a matrix lie side by side: those of a row, or of a column.
+enum class Major : std::uint8_t { ByRow, ByCol };
+constexpr auto names_of(Major /*unused*/) { return name_list("row", "col"); }
+
+/// A tile that lies along a tensor's last axis, as WMMA's loads and stores see it.
+struct Fragment {
+  ExprId start;
+  Major major;
+  /// Elements from one row or column to the next.
+  ExprId stride;
+  /// Whether it passes through the scratchpad, and its stride there; with none it is swizzled.
+  bool is_shared = false;
+  ExprId pitch = no_expr;
+};
+
 /// Where a tile lies in a tensor. Elements outside the tensor read as zero and are not written.
 struct Access {
   struct Axis {
@@ -76,8 +91,12 @@ struct Access {
   std::vector<Axis> axes;
   /// For a mapped load, its tile's rows and columns. Each axis is then a single position that uses them.
   std::vector<Span> spans;
+  /// If it was written as one. The axes and spans say the same of its elements.
+  std::optional<Fragment> fragment;
 
   bool is_gather() const;
+  /// Which of the two spans walks through neighbouring elements, if either does.
+  std::size_t inner_span() const { return fragment && fragment->major == Major::ByCol ? 0 : 1; }
 };
 
 /// The blocks of one launch. They start in order, the last axis fastest; with `group`, the last two axes

@@ -1,5 +1,7 @@
 #include "tcosim/base/signature_parser.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "tcosim/base/infix.hpp"
@@ -230,7 +232,37 @@ Access SignatureParser::access(const std::function<ExprId()>& gather) {
     access.axes.push_back(axis);
   } while (lexer_.accept(","));
   lexer_.expect("]");
+  if (lexer_.at("fragment") && lexer_.peek(1).text == "[") fragment(access);
   return access;
+}
+
+void SignatureParser::fragment(Access& access) {
+  const auto is_position = [](const Access::Axis& axis) { return axis.extent == no_expr; };
+  if (!access.spans.empty() || !std::ranges::all_of(access.axes, is_position))
+    throw InputError(lexer_.where(), "a fragment starts at a single position",
+                     "write TENSOR[START] fragment [ROWS, COLS] row stride N in global");
+  lexer_.take();
+  const auto [rows, cols] = tile_shape();
+  ExprId& position = access.axes.back().offset;
+  Fragment found{position, lexer_.choice<Major>("'row' or 'col'")};
+  lexer_.expect("stride");
+  found.stride = expression();
+  lexer_.expect("in");
+  found.is_shared = lexer_.accept("shared");
+  if (!found.is_shared && !lexer_.accept("global")) lexer_.unexpected("'global' or 'shared'");
+  if (found.is_shared && lexer_.peek(1).text != "=" && lexer_.accept("pitch")) found.pitch = primary();
+  access.fragment = found;
+
+  // No name of a user's has a space.
+  for (const auto& [name, side] : {std::pair{"fragment row", rows}, {"fragment col", cols}}) {
+    const SymbolId known = signature_.find_symbol(name);
+    access.spans.push_back({known == no_symbol ? add_symbol({name, SymbolKind::Index}) : known,
+                            signature_.pool.constant(0), side, side});
+  }
+  const ExprId inner = signature_.pool.symbol(access.spans[access.inner_span()].index);
+  const ExprId outer = signature_.pool.symbol(access.spans[1 - access.inner_span()].index);
+  position = combine(ExprOp::Add,
+                     combine(ExprOp::Add, position, combine(ExprOp::Multiply, outer, found.stride)), inner);
 }
 
 Access::Span SignatureParser::span() {

@@ -33,8 +33,8 @@ class SignatureParser {
   std::vector<ExprId> shape();
   /// Parses `[ROWS, COLS]`.
   std::pair<ExprId, ExprId> tile_shape();
-  /// Parses `TENSOR[A, B +: N, gather ...]`, or `over SPAN, SPAN TENSOR[A, B]`. `gather` reads what follows
-  /// that word and returns the extent.
+  /// Parses `TENSOR[A, B +: N, gather ...]`, or `over SPAN, SPAN TENSOR[A, B]`, or `TENSOR[A] fragment ...`.
+  /// `gather` reads what follows that word and returns the extent.
   Access access(const std::function<ExprId()>& gather);
   /// Parses what follows `grid`.
   Grid grid();
@@ -56,6 +56,7 @@ class SignatureParser {
   SymbolId index();
   Grid::Axis counter();
   Access::Span span();
+  void fragment(Access& access);
   ExprId sum();
   ExprId product();
   ExprId primary();

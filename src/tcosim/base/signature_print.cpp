@@ -52,6 +52,15 @@ std::string print_access(const Signature& signature, const Access& access, std::
     axes.push_back(print_expression(signature, axis.offset));
     if (axis.extent != no_expr) axes.back() += " +: " + print_expression(signature, axis.extent);
   }
+  if (const auto& fragment = access.fragment) {
+    axes.back() = print_expression(signature, fragment->start);
+    return fmt::format(
+        "{}[{}] fragment {} {} stride {} in {}{}", signature.tensors[access.tensor].name,
+        fmt::join(axes, ", "), print_shape(signature, {access.spans[0].extent, access.spans[1].extent}),
+        name_of(fragment->major), print_expression(signature, fragment->stride),
+        fragment->is_shared ? "shared" : "global",
+        fragment->pitch == no_expr ? "" : " pitch " + print_at(signature, fragment->pitch, Primary));
+  }
   std::string spans;
   for (const Access::Span& span : access.spans)
     spans += fmt::format("{} {} = {} +: {} of {}", spans.empty() ? "over" : ",",

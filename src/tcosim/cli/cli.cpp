@@ -37,7 +37,7 @@ class Parser {
     run->add_option("--chips", options_.chips, "All the chips; searched by default")->type_name("N");
     run->add_option("--dtype", options_.dtype, "The element type; by default, the model's");
     run->add_option("--software", options_.software, "Real libraries and their server, by name or YAML file");
-    run->add_option("--engine", options_.engine, "The engine: fast");
+    add_engine(run);
     add_list(run, "--arg", options_.arg, "Keys of the workload, such as prompt_tokens=512,slo.tpot=50ms");
 
     CLI::App* kernel = add("kernel", "Show how one kernel runs", kernel_command);
@@ -52,18 +52,27 @@ class Parser {
              "Knobs to pin, such as tile_m=128,stages=4; the rest are searched");
     kernel->add_option("--software", options_.software,
                        "A library's name or YAML file, whose routine runs in place of the best schedule");
-    kernel->add_option("--engine", options_.engine, "The engine: fast");
+    add_engine(kernel);
+    kernel->add_option("--trace", options_.trace, "Write the detailed engine's timeline, for Perfetto")
+        ->type_name("FILE.json");
+    kernel
+        ->add_option("--shuffles", options_.shuffles,
+                     "Run the detailed engine so many times more, with blocks in other orders")
+        ->type_name("N");
+    kernel->add_option("--seed", options_.seed, "Of those orders; by default, 1")->type_name("N");
     kernel->add_option("--emit", options_.emit, "Print the program instead: lowered");
 
     CLI::App* cost = add("cost", "Show what one chip costs to own, line by line", cost_command);
     add_chip(cost)->required();
     cost->add_option("--datacenter", options_.datacenter, "A datacenter's name or YAML file");
 
-    add("predict", "Add a predicted time to each row of a table of kernels or of serving", predict_command)
-        ->add_option("table", options_.subject, "A CSV file")
-        ->required();
+    CLI::App* predict = add("predict", "Add a predicted time to each row of a table of kernels or of serving",
+                            predict_command);
+    predict->add_option("table", options_.subject, "A CSV file")->required();
+    add_engine(predict);
     CLI::App* validate = add("validate", "Compare predictions with measured times", validate_command);
     add_tables(validate);
+    add_engine(validate);
     validate->add_option("--chip", options_.chip, "Score only this chip, on its own rows and its bases'");
     validate->add_option("--plot", options_.plot, "Also draw predicted against measured times")
         ->type_name("FILE.svg");
@@ -126,6 +135,11 @@ class Parser {
   static void add_list(CLI::App* sub, const std::string& flag, std::vector<std::string>& values,
                        const std::string& purpose) {
     sub->add_option(flag, values, purpose)->allow_extra_args(false)->type_name("KEY=VALUE");
+  }
+
+  void add_engine(CLI::App* sub) {
+    sub->add_option("--engine", options_.engine,
+                    "fast, or detailed: all cores at once, down to each instruction");
   }
 
   void add_tables(CLI::App* sub) {

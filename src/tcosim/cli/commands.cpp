@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/base/lexer.hpp"
+#include "tcosim/cli/engine_flags.hpp"
 #include "tcosim/cli/progress_bar.hpp"
 #include "tcosim/cli/result_folder.hpp"
 #include "tcosim/cli/subject.hpp"
@@ -15,17 +16,8 @@
 namespace tcosim {
 namespace {
 
-Setting flag_setting(const std::string& name, const std::string& value) {
-  const Location where{"--" + name};
-  return {name, value, where, where};
-}
-
 ChipDescription chosen_chip(const Options& options) {
   return load_chip({options.chip, {"--chip"}}).with(parse_assignments(options.set, "--set"));
-}
-
-void check_engine(const Options& options) {
-  if (!options.engine.empty()) parse_choice(flag_setting("engine", options.engine), {"fast"});
 }
 
 bool is_lowered(const SourceFile& file) { return Lexer(file).at("program"); }
@@ -93,6 +85,11 @@ Report inspect_kernel(const SourceFile& file, Settings arguments) {
 
 }  // namespace
 
+Setting flag_setting(const std::string& name, const std::string& value) {
+  const Location where{"--" + name};
+  return {name, value, where, where};
+}
+
 Format chosen_format(const Options& options, Format usual) {
   if (options.format.empty()) return usual;
   return static_cast<Format>(parse_choice(flag_setting("format", options.format), all_names<Format>()));
@@ -110,8 +107,8 @@ Answer sweep_command(const Options& options, const Console& console) {
   return answer;
 }
 
-Answer run_command(const Options& options, const Console& /*console*/) {
-  check_engine(options);
+Answer run_command(const Options& options, const Console& console) {
+  const bool is_detailed = wants_detail(options);
   const ChipDescription chip = chosen_chip(options);
   Settings settings = parse_assignments(options.arg, "--arg");
   settings.push_back(flag_setting("model", options.model));
@@ -123,11 +120,14 @@ Answer run_command(const Options& options, const Console& /*console*/) {
   refuse_repeats(settings);
   const Job job = load_job(settings, {});
   const KernelLibrary library;
-  return {run_report(job, deploy(job, chip, library))};
+  Deployment deployment = deploy(job, chip, library);
+  if (!is_detailed) return {run_report(job, deployment)};
+  const Reruns reruns = rerun_operators(deployment, simulation_progress(console));
+  return {run_report(job, deployment, &reruns)};
 }
 
-Answer kernel_command(const Options& options, const Console& /*console*/) {
-  check_engine(options);
+Answer kernel_command(const Options& options, const Console& console) {
+  const bool is_detailed = wants_detail(options);
   if (!options.emit.empty()) parse_choice(flag_setting("emit", options.emit), {"lowered"});
   const ChipDescription chip = chosen_chip(options);
   const Silicon silicon(chip);
@@ -144,8 +144,12 @@ Answer kernel_command(const Options& options, const Console& /*console*/) {
     }
     const std::optional<WorkKind> work =
         plan.back().is_from_library() ? work_kind_of(operation) : std::nullopt;
-    Report report = kernel_report(plan, run_sustained(plan, machine, engine), silicon,
-                                  trust_in(chip, work, chosen_dtype(options)));
+    Sustained run = run_sustained(plan, machine, engine);
+    const SimulatedPlan simulated =
+        is_detailed ? simulate_plan(options, console, plan, machine, run) : SimulatedPlan{};
+    Report report = kernel_report(plan, run, silicon, trust_in(chip, work, chosen_dtype(options)));
+    report.fields.push_back({"engine", std::string(is_detailed ? "detailed" : "fast")});
+    if (is_detailed) add_simulation(plan, simulated, report);
     std::ranges::copy(chip.assumptions, std::back_inserter(report.notes));
     const auto is_grid = [](const Setting& setting) { return setting.path.starts_with("grid_"); };
     if (is_triton_ir(file) && std::ranges::none_of(arguments, is_grid))

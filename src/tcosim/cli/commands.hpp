@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "tcosim/base/setting.hpp"
 #include "tcosim/cli/cli.hpp"
 #include "tcosim/report/report.hpp"
 
@@ -26,6 +27,9 @@ struct Options {
   std::string software;
   std::string out;
   std::string plot;
+  std::string trace;
+  std::string shuffles;
+  std::string seed;
   bool in_place = false;
   int jobs = 0;
   std::vector<std::string> tables;
@@ -39,6 +43,9 @@ struct Answer {
   ExitStatus status = Done;
   Format usual_format = Format::Table;
 };
+
+/// The value of `--NAME`, with its place.
+Setting flag_setting(const std::string& name, const std::string& value);
 
 /// What `--format` asks for, or else the command's usual format.
 Format chosen_format(const Options& options, Format usual);

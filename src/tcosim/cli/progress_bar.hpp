@@ -7,12 +7,14 @@
 namespace tcosim {
 
 /// "[=====     ] 12/24 designs, 3 s left"
-std::string progress_line(std::size_t done, std::size_t total, double elapsed_seconds);
+std::string progress_line(std::size_t done, std::size_t total, double elapsed_seconds,
+                          std::string_view things = "designs");
 
 /// One line on a terminal, which it clears when it ends.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::ostream& terminal) : terminal_(terminal) {}
+  explicit ProgressBar(std::ostream& terminal, std::string_view things = "designs")
+      : terminal_(terminal), things_(things) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -23,6 +25,7 @@ class ProgressBar {
   using Clock = std::chrono::steady_clock;
 
   std::ostream& terminal_;
+  std::string_view things_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point drawn_;
   bool is_visible_ = false;

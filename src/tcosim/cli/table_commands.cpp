@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/cli/commands.hpp"
+#include "tcosim/cli/engine_flags.hpp"
 #include "tcosim/cli/fitted_files.hpp"
 #include "tcosim/cli/output_file.hpp"
 #include "tcosim/report/error_plot.hpp"
@@ -33,6 +34,7 @@ Answer predict_command(const Options& options, const Console& /*console*/) {
   const KernelTable table = read_kernel_table(options.subject);
   Bench bench({&table, 1});
   const std::vector<Bench::Case*> cases = bench.all();
+  if (wants_detail(options)) bench.use_detailed_engine();
   Bench::choose(cases);
   return {noting_unread(predict_report(table, cases, chosen_format(options, Format::Csv)), {&table, 1}), Done,
           Format::Csv};
@@ -43,7 +45,7 @@ Answer validate_command(const Options& options, const Console& /*console*/) {
   if (!options.plot.empty()) check_replaceable(options.plot, error_plot_mark, "--plot");
   const std::optional<ChipDescription> chip =
       options.chip.empty() ? std::nullopt : std::optional(load_chip({options.chip, {"--chip"}}));
-  const Validation validation = validate(tables, chip ? &*chip : nullptr);
+  const Validation validation = validate(tables, chip ? &*chip : nullptr, wants_detail(options));
   if (!options.plot.empty()) replace_file(options.plot, error_plot(validation));
   return {noting_unread(validate_report(validation), tables), validation.groups.empty() ? DoesNotFit : Done};
 }

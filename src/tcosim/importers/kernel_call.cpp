@@ -20,7 +20,7 @@ double count_macs(const Kernel& kernel, Evaluator& values) {
     return (static_cast<double>(trips_of(counter, low)) + trips_of(counter, high)) / 2;
   };
   double macs = 0;
-  for (const auto& [grid, code] : kernel.grids) {
+  for (const auto& [grid, code, threads] : kernel.grids) {
     if (grid.condition != no_expr && values[grid.condition] == 0) continue;
     std::vector<double> runs{1};
     for (const Grid::Axis axis : grid.axes) runs[0] *= trips(axis);

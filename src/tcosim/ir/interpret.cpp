@@ -43,6 +43,19 @@ double apply(TileOp op, double a, double b) {
   }
 }
 
+/// In whole numbers, since a product of two words has more bits than a double.
+double apply_to_words(TileOp op, int bits, double left, double right) {
+  const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
+  const std::uint64_t a = static_cast<std::uint64_t>(std::llround(left)) & mask;
+  const std::uint64_t b = static_cast<std::uint64_t>(std::llround(right)) & mask;
+  switch (op) {
+    case TileOp::MultiplyHigh: return static_cast<double>(a * b >> bits);
+    case TileOp::AddHigh: return static_cast<double>((a + b) >> bits);
+    case TileOp::ShiftRight: return static_cast<double>(a >> std::min<std::uint64_t>(b, bits));
+    default: return static_cast<double>(a * b & mask);
+  }
+}
+
 double stretched(const Tile& tile, Eigen::Index row, Eigen::Index col) {
   return tile(tile.rows() == 1 ? 0 : row, tile.cols() == 1 ? 0 : col);
 }
@@ -81,6 +94,7 @@ class Interpreter {
   TensorValues run() {
     for (const GridCode& grid : kernel_.grids) {
       if (grid.grid.condition != no_expr && evaluator_[grid.grid.condition] == 0) continue;
+      code_ = &grid.code;
       values_.assign(grid.code.size(), {});
       run_blocks(grid, 0);
     }
@@ -222,8 +236,18 @@ class Interpreter {
       case TileOp::Unpack: return field_of(in[0], row, col, std::llround(at(1)));
       case TileOp::Repeat: return inside(in[0], row / std::max(std::llround(at(1)), 1LL), col);
       case TileOp::Lookup: return inside(in[0], 0, std::llround(at(1)));
-      default: return apply(instruction.op, at(0), at(in.size() - 1));
+      default: break;
     }
+    if (is_on_words(instruction.op)) {
+      const TypeName words = (*code_)[instruction.operands[0].payload()].type.element;
+      return apply_to_words(instruction.op, width_of(kernel_.resolve(words, dtype_)), at(0), at(1));
+    }
+    // A factor such as 0.5 is no integer, whatever it meets.
+    if (const ElementType type = kernel_.resolve(instruction.type.element, dtype_);
+        instruction.op == TileOp::Multiply && is_integer(type) && !instruction.type.uniform &&
+        at(0) == std::trunc(at(0)) && at(1) == std::trunc(at(1)))
+      return apply_to_words(instruction.op, width_of(type), at(0), at(1));
+    return apply(instruction.op, at(0), at(in.size() - 1));
   }
 
   const Kernel& kernel_;
@@ -231,6 +255,7 @@ class Interpreter {
   ElementType dtype_;
   Evaluator evaluator_;
   std::vector<std::vector<double>> memory_;
+  const Code* code_ = nullptr;
   std::vector<Tile> values_;
 };
 

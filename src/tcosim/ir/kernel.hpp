@@ -68,13 +68,15 @@ enum class TileOp : std::uint8_t {
   RowSum, RowMax, RowMin, ColSum, ColMax, ColMin,
   Negate, Abs, Exp, Log, Sqrt, Rsqrt, Tanh, Sigmoid, Relu, Gelu, Silu,
   Add, Subtract, Multiply, Divide, Min, Max, Less, LessEqual, Equal, NotEqual,
+  MultiplyLow, MultiplyHigh, AddHigh, ShiftRight,
 };
 constexpr auto names_of(TileOp /*unused*/) {
   return name_list("load", "store", "for", "carry", "yield", "end",
                    "fill", "rows", "cols", "cast", "dot", "transpose", "select", "unpack", "repeat", "lookup",
                    "row_sum", "row_max", "row_min", "col_sum", "col_max", "col_min",
                    "neg", "abs", "exp", "log", "sqrt", "rsqrt", "tanh", "sigmoid", "relu", "gelu", "silu",
-                   "add", "sub", "mul", "div", "min", "max", "lt", "le", "eq", "ne");
+                   "add", "sub", "mul", "div", "min", "max", "lt", "le", "eq", "ne",
+                   "mul_lo", "mul_hi", "add_hi", "shr");
 }
 // clang-format on
 
@@ -82,6 +84,9 @@ constexpr bool is_reduction(TileOp op) { return op >= TileOp::RowSum && op <= Ti
 constexpr bool reduces_rows(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::RowMin; }
 constexpr bool is_unary(TileOp op) { return op >= TileOp::Negate && op <= TileOp::Silu; }
 constexpr bool is_binary(TileOp op) { return op >= TileOp::Add; }
+/// These take integers as unsigned, for numbers of several words.
+constexpr bool is_on_words(TileOp op) { return op >= TileOp::MultiplyLow; }
+constexpr bool is_half_product(TileOp op) { return op == TileOp::MultiplyLow || op == TileOp::MultiplyHigh; }
 
 /// Value n of a grid is the result of its instruction n.
 ///
@@ -95,11 +100,15 @@ struct TileInstruction {
   Grid::Axis counter{no_symbol, no_expr};
   std::string name;
   Location where;
+  /// For `Dot`: it is an `mma`, whose sum keeps its own type, and which only a matrix instruction may do.
+  bool is_native = false;
 };
 
 struct GridCode {
   Grid grid;
   std::vector<TileInstruction> code;
+  /// Of each block on a SIMT core, if the kernel fixes them.
+  ExprId threads = no_expr;
 };
 
 /// A kernel in the blocked IR: grids that run one after another. It knows no chip.

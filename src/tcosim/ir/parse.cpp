@@ -52,6 +52,7 @@ class KernelParser {
     do {
       lexer_.expect("grid");
       kernel_.grids.push_back({shared_.grid()});
+      if (lexer_.accept("threads")) kernel_.grids.back().threads = shared_.expression();
       block({});
     } while (!lexer_.at_end());
     verify(kernel_);
@@ -281,13 +282,15 @@ class KernelParser {
 
   Operand call(const std::string& name, const Location& where) {
     if (name == "index") return {Operand::Kind::Index, shared_.expression()};
-    const std::optional<TileOp> op = from_name<TileOp>(name);
+    const bool is_native = name == "mma";
+    const std::optional<TileOp> op = is_native ? TileOp::Dot : from_name<TileOp>(name);
     if (!op || *op < TileOp::Fill) {
       std::vector<std::string> functions = all_names<TileOp>();
       functions.erase(functions.begin(), functions.begin() + static_cast<int>(TileOp::Fill));
+      functions.emplace_back("mma");
       throw InputError(where, fmt::format("unknown function '{}'", name), suggest(name, functions));
     }
-    TileInstruction instruction{.op = *op, .where = where};
+    TileInstruction instruction{.op = *op, .where = where, .is_native = is_native};
     if (op == TileOp::Rows || op == TileOp::Cols) {
       instruction.type.rows = instruction.type.cols = shared_.expression();
     } else if (op == TileOp::Fill || op == TileOp::Cast) {

@@ -16,7 +16,8 @@ class GridPrinter {
                                instruction.op == TileOp::Carry
                            ? unique.take(instruction.name)
                            : "");
-    text_.open(print_grid(signature_, grid.grid));
+    text_.open(print_grid(signature_, grid.grid) +
+               (grid.threads == no_expr ? "" : " threads " + print_expression(signature_, grid.threads)));
     for (std::size_t at = 0; at < code_.size(); ++at) print(at);
     text_.close();
   }
@@ -50,7 +51,8 @@ class GridPrinter {
       case TileOp::Cols: parts.push_back(print_expression(signature_, instruction.type.cols)); break;
       default: break;
     }
-    return fmt::format("{}({})", name_of(instruction.op), fmt::join(parts, ", "));
+    return fmt::format("{}({})", instruction.is_native ? "mma" : name_of(instruction.op),
+                       fmt::join(parts, ", "));
   }
 
   void loop(std::size_t at) {

@@ -38,6 +38,7 @@ class TypeRules {
       return {tile(0).element, reduces_rows(op) ? tile(0).rows : one_,
               reduces_rows(op) ? one_ : tile(0).cols};
     if (is_unary(op)) return operand(0);
+    if (is_on_words(op)) return on_words();
     return is_binary(op) ? joined(operand(0), operand(1)) : TileType{};
   }
 
@@ -118,6 +119,12 @@ class TypeRules {
     return {tile(0).element, tile(1).rows, tile(1).cols};
   }
 
+  TileType on_words() const {
+    TileType type = joined(tile(0), operand(1));
+    if (is_half_product(instruction_.op)) type.element = {ElementType::Int32};
+    return type;
+  }
+
   TileType product() const {
     const TileType a = tile(0);
     const TileType b = tile(1);
@@ -125,7 +132,8 @@ class TypeRules {
     if (a.cols != b.rows)
       refuse(fmt::format("cannot multiply {} by {}: the inner sides differ", show(a), show(b)),
              "the first tile's columns must be the second's rows; transpose(TILE) exchanges them");
-    const TileType sum{a.element.widened(), a.rows, b.cols};
+    const bool keeps_type = instruction_.is_native && instruction_.operands.size() > 2;
+    const TileType sum{keeps_type ? tile(2).element : a.element.widened(), a.rows, b.cols};
     if (instruction_.operands.size() > 2 && tile(2) != sum)
       refuse(fmt::format("the product is {}, but it is added to {}", show(sum), show(tile(2))));
     return sum;
@@ -161,6 +169,7 @@ class GridVerifier {
         written_before_(written),
         visible_(grid.code.size()) {
     blocks_.push_back({-1, signature_.verify_grid(grid.grid)});
+    signature_.verify_scope(grid.threads, 0, grid.grid.where);
     for (int at = 0; at < std::ssize(code_); ++at) check(at);
     if (blocks_.size() > 1) throw InputError(code_[blocks_.back().start].where, "this loop has no end");
     for (const TileInstruction& instruction : code_)

@@ -41,6 +41,13 @@ class Placer {
     const int loop = layout_.repeating_scope(first);
     if (is_simt_ && is_loaded && (layout_.is_read_by(value, Opcode::Matrix) || multiplies(loop)))
       buffer.space = Space::Scratchpad;
+    for (const int at : mentions) {
+      const std::optional<Fragment>& fragment = code_[at].access.fragment;
+      if (!fragment || !is_simt_) continue;
+      buffer.space = fragment->is_shared ? Space::Scratchpad : Space::Registers;
+      buffer.pitch = fragment->pitch;
+      buffer.major = fragment->major;
+    }
     // A SIMT block pipelines its loops. A systolic core runs one block after another, and pipelines that too.
     const bool is_pipelined = is_simt_ ? is_loaded && buffer.space == Space::Scratchpad && loop != Layout::top
                                        : is_loaded || layout_.is_read_by(value, Opcode::Store);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/base/signature_print.hpp"
+#include "tcosim/lower/matrix_rules.hpp"
 #include "tcosim/lower/passes.hpp"
 
 namespace tcosim {
@@ -17,10 +18,12 @@ std::vector<VectorOp> expansion(TileOp op) {
   switch (op) {
     case TileOp::Negate:
     case TileOp::Add:
+    case TileOp::AddHigh:
     case TileOp::Subtract: return {Add};
     case TileOp::Multiply: return {Multiply};
     // One masking instruction puts a field where the mantissa of a float is.
     case TileOp::Unpack:
+    case TileOp::ShiftRight:
     case TileOp::Select: return {Select};
     case TileOp::Repeat: return {Fill};
     case TileOp::Lookup: return {Shuffle};
@@ -183,6 +186,7 @@ class Selector {
       case TileOp::Divide: return divide();
       default: break;
     }
+    if (is_on_words(op)) return on_words();
     if (!is_reduction(op)) return elementwise();
     return like_operands(emit({.opcode = Opcode::Reduce,
                                .result = result_value(),
@@ -212,9 +216,13 @@ class Selector {
   void store() {
     int value = operand(0).value;
     const bool overlaps = launch_.overlaps_blocks || std::ranges::count(loops_, true) > 0;
-    if (value < 0 || overlaps || loaded(value)) {
+    const bool is_staged = chip_.core.is_simt() && source_->access.fragment.value_or(Fragment{}).is_shared;
+    if (value < 0 || overlaps || is_staged || loaded(value)) {
       const int copy = result_value(kernel_.signature.tensors[source_->access.tensor].name + "_tile");
-      value = vector(value < 0 ? VectorOp::Fill : VectorOp::Move, copy, tile_operands());
+      value = vector(value < 0   ? VectorOp::Fill
+                     : is_staged ? VectorOp::Shuffle
+                                 : VectorOp::Move,
+                     copy, tile_operands());
     }
     emit({.opcode = Opcode::Store, .operands = {value}, .access = source_->access});
   }
@@ -235,8 +243,23 @@ class Selector {
   Result cast() {
     const int value = operand(0).value;
     if (value >= 0 && launch_.values[value].type == element()) return operand(0);
-    return like_operands(
-        vector(value < 0 ? VectorOp::Fill : VectorOp::Convert, result_value(), tile_operands()));
+    if (value < 0) return like_operands(vector(VectorOp::Fill, result_value(), {}));
+    // int24 lies in a whole word, so a mask makes it.
+    const bool masks = element() == ElementType::Int24 && is_integer(launch_.values[value].type);
+    return like_operands(vector(masks ? VectorOp::Select : VectorOp::Convert, result_value(), {value}));
+  }
+
+  /// A multiplier splits its product at bit 32, so the half of a narrower one takes a mask or a shift too.
+  Result on_words() {
+    const ElementType words = launch_.values[operand(0).value].type;
+    if (!is_integer(words))
+      throw InputError(source_->where,
+                       fmt::format("'{}' takes integers, not {}", name_of(source_->op), name_of(words)));
+    if (!is_half_product(source_->op)) return elementwise();
+    const VectorOp op = source_->op == TileOp::MultiplyLow ? VectorOp::Multiply : VectorOp::MultiplyHigh;
+    if (words == ElementType::Int32) return like_operands(vector(op, result_value(), tile_operands()));
+    const int half = vector(op, add_value(words, source_->type.rows, source_->type.cols), tile_operands());
+    return like_operands(vector(VectorOp::Select, result_value(), {half}));
   }
 
   /// Matrix units read either layout, so a transpose that feeds only products is free.
@@ -256,7 +279,7 @@ class Selector {
     const Result b = operand(1);
     const ElementType given = launch_.values[a.value].type;
     const std::optional<ElementType> native =
-        structure_.on_lanes ? std::nullopt : matrix_type(chip_.core.matrix, given);
+        structure_.on_lanes && !source_->is_native ? std::nullopt : matrix_type(chip_.core.matrix, given);
     Instruction instruction{.opcode = Opcode::Matrix, .type = native.value_or(given), .on_lanes = !native};
     instruction.sides = {a.rows, b.cols, a.cols.offset != no_expr ? a.cols : b.rows};
     instruction.operands = {converted(a.value, instruction.type), converted(b.value, instruction.type)};
@@ -299,6 +322,7 @@ class Selector {
 
 Program passes::select(const Kernel& kernel, const Chip& chip, const Structure& structure) {
   Program program{kernel.signature, chip.core.style};
+  check_matrix_instructions(kernel, chip, structure.dtype, program.signature);
   for (std::size_t id = 0; id < kernel.tensor_types.size(); ++id)
     program.storage.push_back(
         {kernel.resolve(kernel.tensor_types[id], structure.dtype),
@@ -308,8 +332,12 @@ Program passes::select(const Kernel& kernel, const Chip& chip, const Structure& 
     if (tensor < 0) throw InputError({}, fmt::format("{} has no tensor '{}'", kernel.signature.name, name));
     program.storage[tensor].place = place;
   }
-  for (const GridCode& grid : kernel.grids)
-    program.launches.push_back(Selector(kernel, grid, chip, structure).run());
+  Expressions& pool = program.signature.pool;
+  for (const GridCode& grid : kernel.grids) {
+    Launch& launch = program.launches.emplace_back(Selector(kernel, grid, chip, structure).run());
+    if (grid.threads != no_expr && chip.core.is_simt())
+      launch.warps = pool.binary(ExprOp::CeilDivide, grid.threads, pool.constant(chip.core.simt.warp_size));
+  }
   return program;
 }
 

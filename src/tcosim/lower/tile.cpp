@@ -116,7 +116,8 @@ void passes::tile(Program& program, const Chip& chip) {
     if (symbol.most == 0) symbol.most = sides.most;
   }
   for (Launch& launch : program.launches) {
-    if (chip.core.is_simt()) launch.warps = knob(signature, warps_knob, warp_choices(chip.core, multiplies));
+    if (chip.core.is_simt() && launch.warps == no_expr)
+      launch.warps = knob(signature, warps_knob, warp_choices(chip.core, multiplies));
     if (!has_dependent_products(launch)) continue;
     if (!chip.core.is_simt()) {
       launch.interleave = knob(signature, interleave_knob, {1, 2, 4});

@@ -10,7 +10,16 @@ namespace {
 double padded(double size, double granule) { return std::ceil(size / granule) * granule; }
 
 Product transposed(const Product& p) {
-  return {p.n, p.m, p.k, p.type, p.b_in_scratchpad, p.a_in_scratchpad, p.filled_bytes, p.has_one_buffer};
+  return {p.n,
+          p.m,
+          p.k,
+          p.type,
+          p.b_in_scratchpad,
+          p.a_in_scratchpad,
+          p.filled_bytes,
+          p.has_one_buffer,
+          p.b_conflicts,
+          p.a_conflicts};
 }
 
 double padded_elements(const Core& core, double rows, double cols, std::int64_t warps) {
@@ -30,6 +39,16 @@ Work lane_work(const Core& core, IssueClass kind, double elements) {
   (kind == IssueClass::Special ? work.special : work.busy) = cycles;
   // A long run of independent instructions hides the latency of all but the last.
   work.latency = std::max(0.0, core.latency[kind] - cycles);
+  return work;
+}
+
+Work with_addition(const Core& core, IssueClass kind, double elements) {
+  Work work = lane_work(core, kind, elements);
+  if (!core.adds_apart(kind)) return work;
+  const Work addition = lane_work(core, IssueClass::IntAdd, elements);
+  work.busy += addition.busy;
+  work.latency += addition.latency;
+  work.lane_ops += addition.lane_ops;
   return work;
 }
 
@@ -61,7 +80,9 @@ Work systolic_work(const Core& core, const Product& p) {
     if (holds_sums) pass = std::max<double>(pass, array.rows);  // Sums leave a row a cycle.
     const double busy = std::ceil(passes * parts / array.count) * pass / array.efficiency;
     if (busy < best.busy)
-      best = {.busy = busy, .issued_macs = passes * parts * length * array.rows * array.cols * packed};
+      best = {.busy = busy,
+              .issued_macs = passes * parts * length * array.rows * array.cols * packed,
+              .division = {passes * parts, load, flow, drain}};
     if (holds_sums) break;
   }
   best.latency = (array.overlapped_drain ? drain : 0) + (array.shadow_weights ? load : 0);
@@ -89,20 +110,25 @@ Work spread_over_warps(const Core& core, const Product& p, std::int64_t groups, 
   Work best{.busy = HUGE_VAL};
   const auto consider = [&](std::int64_t down, std::int64_t across) {
     const double m_pieces = std::ceil(p.m / (down * pieces.m));
+    const double n_pieces = std::ceil(p.n / (across * pieces.n));
     const double m = m_pieces * pieces.m;
-    const double n = padded(static_cast<double>(p.n) / across, pieces.n);
-    const double b_reads = pieces.read_own_operands ? m_pieces : 1;
-    const double each_depth =
-        ((p.a_in_scratchpad ? m : 0) + (p.b_in_scratchpad ? n * b_reads : 0)) * groups * bytes_of(p.type);
-    Work work{.issued_macs = m * n * k * groups,
-              .scratchpad_bytes = each_depth * k,
-              .fragment_bytes = pieces.read_own_operands ? 0 : each_depth * std::min(k, 2 * pieces.k)};
-    const double arithmetic = work.issued_macs / pieces.macs_per_cycle;
-    const double feeding =
-        (work.scratchpad_bytes + p.filled_bytes) / core.scratchpad.bytes_per_cycle + lost_cycles;
-    work.busy = std::max(arithmetic, feeding) + exposed * std::min(arithmetic, feeding);
-    if (std::pair{work.busy, work.scratchpad_bytes} < std::pair{best.busy, best.scratchpad_bytes})
-      best = work;
+    const double n = n_pieces * pieces.n;
+    const double each = static_cast<double>(groups) * bytes_of(p.type);
+    const double of_a = p.a_in_scratchpad ? m * each : 0;
+    const double of_b = p.b_in_scratchpad ? n * each * (pieces.read_own_operands ? m_pieces : 1) : 0;
+    const double macs = m * n * k * groups;
+    const double arithmetic = macs / pieces.macs_per_cycle;
+    const double width = core.scratchpad.bytes_per_cycle;
+    const std::array feeds{of_a * k * p.a_conflicts / width, of_b * k * p.b_conflicts / width, lost_cycles};
+    const double feeding = feeds[0] + feeds[1] + feeds[2] + p.filled_bytes / width;
+    const double busy = std::max(arithmetic, feeding) + exposed * std::min(arithmetic, feeding);
+    if (std::pair{busy, (of_a + of_b) * k} >= std::pair{best.busy, best.scratchpad_bytes}) return;
+    best = {.busy = busy,
+            .issued_macs = macs,
+            .scratchpad_bytes = (of_a + of_b) * k,
+            .fragment_bytes = pieces.read_own_operands ? 0 : (of_a + of_b) * std::min(k, 2 * pieces.k),
+            .division = {
+                .pieces = {m_pieces, n_pieces, k / pieces.k}, .arithmetic = arithmetic, .feeding = feeds}};
   };
   for (std::int64_t few = 1; few * few <= groups; ++few) {
     if (groups % few != 0) continue;
@@ -130,14 +156,28 @@ Work tensor_core_work(const Core& core, const Product& p, std::int64_t warps, co
 
 }  // namespace
 
-IssueClass issue_class(VectorOp op, ElementType type) {
+IssueClass issue_class(const Core& core, VectorOp op, ElementType type) {
   if (op == VectorOp::Convert) return IssueClass::Convert;
   if (op == VectorOp::Special) return IssueClass::Special;
   if (op == VectorOp::Shuffle) return IssueClass::Shuffle;
-  if (is_integer(type))
-    return op == VectorOp::Multiply || op == VectorOp::MultiplyAdd ? IssueClass::IntMul : IssueClass::IntAdd;
+  if (is_integer(type)) {
+    if (op < VectorOp::Multiply || op > VectorOp::MultiplyHigh) return IssueClass::IntAdd;
+    if (type != ElementType::Int32 && core.issue[IssueClass::Int24Mul] > 0) return IssueClass::Int24Mul;
+    return op == VectorOp::MultiplyHigh && core.issue[IssueClass::IntMulHigh] > 0 ? IssueClass::IntMulHigh
+                                                                                  : IssueClass::IntMul;
+  }
   if (type == ElementType::Fp64) return IssueClass::Fp64;
   return bits_of(type) <= 16 ? IssueClass::Fp16 : IssueClass::Fp32;
+}
+
+double bank_conflicts(const Scratchpad& scratchpad, double pitch_bytes) {
+  constexpr double piece = 16;
+  const double word = scratchpad.bytes_per_cycle / static_cast<double>(scratchpad.banks);
+  const double held = std::max(piece, word);
+  const auto places = static_cast<std::int64_t>(std::max(1.0, scratchpad.bytes_per_cycle / held));
+  // Rows come back to the first one's banks after places / gcd of them.
+  return static_cast<double>(
+      std::gcd(places, std::llround(std::fmod(std::ceil(pitch_bytes / held), places))));
 }
 
 Work matrix_work(const Core& core, const Product& product, std::int64_t warps, const CodeQuality& code) {
@@ -150,14 +190,23 @@ Work matrix_work(const Core& core, const Product& product, std::int64_t warps, c
   return swapped.busy < straight.busy ? swapped : straight;
 }
 
+double shared_busy(const Core& core, const Work& product) {
+  const double passes = product.division.passes;
+  if (passes == 0) return product.busy;
+  return std::max(product.busy * passes / padded(passes, core.matrix.count),
+                  product.scratchpad_bytes / core.scratchpad.bytes_per_cycle);
+}
+
 Work lane_product_work(const Core& core, const Product& product, std::int64_t warps) {
-  const IssueClass kind = issue_class(VectorOp::MultiplyAdd, accumulator_of(product.type));
+  const IssueClass kind = issue_class(core, VectorOp::MultiplyAdd,
+                                      is_integer(product.type) ? product.type : accumulator_of(product.type));
   const double macs = padded_elements(core, product.m, product.n, warps) * product.k;
-  Work work = lane_work(core, kind, macs);
+  Work work = with_addition(core, kind, macs);
   if (core.is_simt()) {
     const Work fed = spread_over_warps(core, product, warps, {.macs_per_cycle = macs / work.busy}, 0, 0);
     work.busy = std::max(work.busy, fed.busy);
     work.scratchpad_bytes = fed.scratchpad_bytes;
+    work.division = fed.division;
   }
   work.issued_macs = macs;
   return work;
@@ -167,22 +216,26 @@ Work vector_work(const Core& core, VectorOp op, ElementType type, std::int64_t r
                  std::int64_t warps) {
   // A constant tile is an operand of whatever first reads it.
   if (op == VectorOp::Fill) return {};
-  return lane_work(core, issue_class(op, type), padded_elements(core, rows, cols, warps));
+  const IssueClass kind = issue_class(core, op, type);
+  const double elements = padded_elements(core, rows, cols, warps);
+  return op == VectorOp::MultiplyAdd ? with_addition(core, kind, elements) : lane_work(core, kind, elements);
+}
+
+int exchanges_of(const Core& core, std::int64_t rows, std::int64_t cols, bool each_row, std::int64_t warps) {
+  const auto results = static_cast<double>(each_row ? rows : cols);
+  const auto length = static_cast<double>(each_row ? cols : rows);
+  // A systolic core has a unit that sums a register's lanes at once; otherwise each exchange halves them.
+  if (!core.is_simt() && each_row) return 1;
+  const double sharers =
+      core.is_simt() ? static_cast<double>(warps) * core.simt.warp_size / results : core.vector.sublanes;
+  return static_cast<int>(std::ceil(std::log2(std::clamp(sharers, 1.0, length))));
 }
 
 Work reduce_work(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols, bool each_row,
                  std::int64_t warps) {
-  const IssueClass add = issue_class(VectorOp::Add, type);
+  const IssueClass add = issue_class(core, VectorOp::Add, type);
   const auto results = static_cast<double>(each_row ? rows : cols);
-  const auto length = static_cast<double>(each_row ? cols : rows);
-  // A systolic core has a unit that sums a register's lanes at once; otherwise each exchange halves them.
-  double exchanges = 1;
-  if (core.is_simt()) {
-    exchanges = std::ceil(
-        std::log2(std::clamp(static_cast<double>(warps) * core.simt.warp_size / results, 1.0, length)));
-  } else if (!each_row) {
-    exchanges = std::ceil(std::log2(std::min<double>(length, core.vector.sublanes)));
-  }
+  const int exchanges = exchanges_of(core, rows, cols, each_row, warps);
   const double exchanged =
       exchanges * padded_elements(core, each_row ? results : 1, each_row ? 1 : results, warps);
   Work work = lane_work(core, add, padded_elements(core, rows, cols, warps) + exchanged);

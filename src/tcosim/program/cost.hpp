@@ -8,6 +8,20 @@
 
 namespace tcosim {
 
+/// The pieces of a product, for an engine that issues them one by one.
+struct Division {
+  /// On a systolic core: passes, and the cycles that each takes to load, to stream and to drain.
+  double passes = 0;
+  double load = 0;
+  double flow = 0;
+  double drain = 0;
+  /// On a SIMT core: a warp's instructions along m, n and k.
+  std::array<double, 3> pieces{};
+  /// The block's cycles of arithmetic; and those of the scratchpad for a, for b, and for barriers and copies.
+  double arithmetic = 0;
+  std::array<double, 3> feeding{};
+};
+
 struct Work {
   /// Cycles for which it holds its unit: the matrix units, or else the vector lanes.
   double busy = 0;
@@ -24,6 +38,7 @@ struct Work {
   double scratchpad_bytes = 0;
   /// Registers in which a SIMT block would like to hold operands for this instruction and the next.
   double fragment_bytes = 0;
+  Division division;
 };
 
 struct Product {
@@ -37,9 +52,17 @@ struct Product {
   double filled_bytes = 0;
   /// Whether they write into the very buffer that it has read.
   bool has_one_buffer = false;
+  /// Times as long as reading each factor takes for conflicts between banks.
+  double a_conflicts = 1;
+  double b_conflicts = 1;
 };
 
-IssueClass issue_class(VectorOp op, ElementType type);
+IssueClass issue_class(const Core& core, VectorOp op, ElementType type);
+
+/// A warp reads a fragment as 16 bytes from each of several rows at once, and a bank gives one word at a
+/// time. Example: with 32 banks of 4 bytes, rows 128 bytes apart take 8 times as long, and 144 bytes apart no
+/// longer.
+double bank_conflicts(const Scratchpad& scratchpad, double pitch_bytes);
 
 /// A systolic array of R rows and C columns holds one block of the stationary matrix, and T rows stream past.
 ///
@@ -52,8 +75,11 @@ IssueClass issue_class(VectorOp op, ElementType type);
 /// reads its operands once, into registers, but an asynchronous instruction reads its own. Instructions that
 /// add to one sum wait for each other, which slows small tiles.
 ///
-/// Not modelled: sparsity, bank conflicts.
+/// Not modelled: sparsity.
 Work matrix_work(const Core& core, const Product& product, std::int64_t warps, const CodeQuality& code = {});
+
+/// The cycles that a systolic product takes of all the arrays, if others use those that it leaves idle.
+double shared_busy(const Core& core, const Work& product);
 
 /// The same product as multiply-adds on the vector lanes.
 Work lane_product_work(const Core& core, const Product& product, std::int64_t warps);
@@ -61,6 +87,9 @@ Work lane_product_work(const Core& core, const Product& product, std::int64_t wa
 /// Tiles pad to whole vector registers, or to one element for each thread.
 Work vector_work(const Core& core, VectorOp op, ElementType type, std::int64_t rows, std::int64_t cols,
                  std::int64_t warps);
+
+/// The rounds in which lanes exchange their sums, in a reduction.
+int exchanges_of(const Core& core, std::int64_t rows, std::int64_t cols, bool each_row, std::int64_t warps);
 
 /// Each lane sums its own elements; then lanes exchange their sums.
 Work reduce_work(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols, bool each_row,

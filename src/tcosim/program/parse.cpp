@@ -86,7 +86,12 @@ class ProgramParser {
     if (find_value(lexer_.peek().text) >= 0) lexer_.unexpected("a new name");
     const int id = result();
     lexer_.expect("in");
-    Buffer room{lexer_.choice<Space>("a memory"), optional("depth")};
+    Buffer room{lexer_.choice<Space>("a memory")};
+    if (lexer_.peek(1).text == "pitch") {
+      room.major = lexer_.choice<Major>("'row' or 'col'");
+      room.pitch = optional("pitch");
+    }
+    room.depth = optional("depth");
     lexer_.expect("steps");
     room.first_step = step();
     lexer_.expect("to");

@@ -8,6 +8,12 @@
 namespace tcosim {
 namespace {
 
+std::string_view operation_name(const Instruction& instruction) {
+  if (instruction.opcode == Opcode::Reduce) return instruction.each_row ? "reduce_rows" : "reduce_cols";
+  if (instruction.opcode == Opcode::Matrix) return instruction.on_lanes ? "lane_product" : "matrix";
+  return name_of(instruction.vector_op);
+}
+
 class LaunchPrinter {
  public:
   LaunchPrinter(const Signature& signature, const Launch& launch) : signature_(signature), launch_(launch) {
@@ -15,10 +21,11 @@ class LaunchPrinter {
                optional(" interleave ", launch.interleave) + (launch.overlaps_blocks ? " overlapped" : ""));
     for (const Value& value : launch.values)
       if (value.buffer)
-        text_.line(fmt::format("buffer {} in {}{} steps {} to {}{}", declared(value),
-                               name_of(value.buffer->space), optional(" depth ", value.buffer->depth),
-                               value.buffer->first_step, value.buffer->last_step,
-                               optional(" if ", value.buffer->condition)));
+        text_.line(fmt::format(
+            "buffer {} in {}{}{} steps {} to {}{}", declared(value), name_of(value.buffer->space),
+            optional(fmt::format(" {} pitch ", name_of(value.buffer->major)), value.buffer->pitch),
+            optional(" depth ", value.buffer->depth), value.buffer->first_step, value.buffer->last_step,
+            optional(" if ", value.buffer->condition)));
     for (const Stream& stream : launch.streams) {
       text_.open("stream " + stream.name);
       for (const Instruction& instruction : stream.code) print(instruction);
@@ -53,20 +60,16 @@ class LaunchPrinter {
   }
 
   std::string operation(const Instruction& instruction) const {
-    switch (instruction.opcode) {
-      case Opcode::Load:
-        return "load " + access(instruction) +
-               (instruction.operands.empty() ? "" : " by " + operands(instruction));
-      case Opcode::Reduce:
-        return (instruction.each_row ? "reduce_rows" : "reduce_cols") + operands(instruction);
-      case Opcode::Vector: return std::string(name_of(instruction.vector_op)) + operands(instruction);
-      default: break;
-    }
+    if (instruction.opcode == Opcode::Load)
+      return "load " + access(instruction) +
+             (instruction.operands.empty() ? "" : " by " + operands(instruction));
+    if (instruction.is_on_elements())
+      return fmt::format("{}{}", operation_name(instruction), operands(instruction));
     std::vector<std::string> sides;
     sides.reserve(instruction.sides.size());
     for (const Side& side : instruction.sides)
       sides.push_back(optional("", side.size) + optional(" at ", side.offset) + optional(" of ", side.limit));
-    return fmt::format("{}{} {}[{}]", instruction.on_lanes ? "lane_product" : "matrix", operands(instruction),
+    return fmt::format("{}{} {}[{}]", operation_name(instruction), operands(instruction),
                        name_of(instruction.type), fmt::join(sides, ", "));
   }
 
@@ -105,6 +108,14 @@ std::string print_code_quality(CodeQuality code) {
 }
 
 }  // namespace
+
+std::string print_briefly(const Program& program, const Launch& launch, const Instruction& instruction) {
+  if (instruction.opcode == Opcode::Load || instruction.opcode == Opcode::Store)
+    return (instruction.opcode == Opcode::Load ? "load " : "store ") +
+           program.signature.tensors[instruction.access.tensor].name;
+  if (instruction.result < 0) return "loop counter";
+  return fmt::format("{} = {}", launch.values[instruction.result].name, operation_name(instruction));
+}
 
 std::string print_program(const Program& program, const SymbolValues& values) {
   Signature signature = program.signature;

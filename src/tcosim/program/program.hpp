@@ -51,6 +51,7 @@ enum class VectorOp : std::uint8_t {
   Add,
   Multiply,
   MultiplyAdd,
+  MultiplyHigh,
   Compare,
   Select,
   Convert,
@@ -58,7 +59,8 @@ enum class VectorOp : std::uint8_t {
   Shuffle
 };
 constexpr auto names_of(VectorOp /*unused*/) {
-  return name_list("fill", "move", "add", "mul", "mad", "compare", "select", "convert", "special", "shuffle");
+  return name_list("fill", "move", "add", "mul", "mad", "mul_high", "compare", "select", "convert", "special",
+                   "shuffle");
 }
 
 /// Room for a value. Buffers whose steps do not overlap share memory.
@@ -70,6 +72,10 @@ struct Buffer {
   int last_step = 0;
   /// It exists only if this is not zero.
   ExprId condition = no_expr;
+  /// Elements from each of its rows or columns to the next. With none it is swizzled, and banks never
+  /// conflict.
+  ExprId pitch = no_expr;
+  Major major = Major::ByRow;
 };
 
 /// A tile that instructions read and write, any number of times. Without a buffer it only passes from one
@@ -113,6 +119,7 @@ struct Instruction {
   Location where;
 
   bool is_vector(VectorOp op) const { return opcode == Opcode::Vector && vector_op == op; }
+  bool is_on_elements() const { return opcode == Opcode::Vector || opcode == Opcode::Reduce; }
 };
 
 /// Instructions that issue in order. A block's streams run side by side, tied only by tokens.

@@ -49,8 +49,8 @@ class LaunchVerifier {
     signature_.verify_scope(value.rows, 0, where);
     signature_.verify_scope(value.cols, 0, where);
     if (!value.buffer) return;
-    signature_.verify_scope(value.buffer->depth, 0, where);
-    signature_.verify_scope(value.buffer->condition, 0, where);
+    for (const ExprId id : {value.buffer->depth, value.buffer->condition, value.buffer->pitch})
+      signature_.verify_scope(id, 0, where);
     if (value.buffer->first_step > value.buffer->last_step)
       throw InputError(where, fmt::format("the buffer '{}' ends before it starts", value.name));
     if (value.buffer->space == Space::Registers && program_.style == CoreStyle::Systolic)
@@ -134,7 +134,7 @@ void verify_units(const Launch& launch, const Instruction& instruction, const Ch
           fmt::format("{} has no matrix instruction for {}", chip.name, name_of(instruction.type)));
   } else if (is_product || instruction.opcode == Opcode::Vector || instruction.opcode == Opcode::Reduce) {
     const ElementType type = is_product ? instruction.type : launch.values[instruction.result].type;
-    if (chip.core.cost_of(issue_class(VectorOp::Add, type)) == 0)
+    if (chip.core.cost_of(issue_class(chip.core, VectorOp::Add, type)) == 0)
       throw Infeasible(fmt::format("{} has no {} arithmetic", chip.name, name_of(type)));
   }
 }

@@ -131,8 +131,14 @@ py::object records_of(const std::vector<Estimate>& estimates) {
 }
 
 py::object estimate_batch(const Problem& problem, const py::object& given) {
-  const py::array array = py::module_::import("numpy").attr("asarray")(given);
   const std::vector<std::string>& knobs = problem.knobs();
+  const bool has_names = py::hasattr(given, "columns");
+  for (const std::string& knob : knobs)
+    if (has_names && !given.attr("columns").contains(knob))
+      throw Error(
+          fmt::format("the data frame has no column '{}'; it needs {}", knob, fmt::join(knobs, ", ")));
+  const py::array array =
+      py::module_::import("numpy").attr("asarray")(has_names ? given[py::cast(knobs)] : given);
   if (array.ndim() == 1 && array.size() == 0) return records_of({});
   const char kind = array.dtype().kind();
   if ((kind != 'i' && kind != 'u') || array.ndim() != 2 || array.shape(1) != std::ssize(knobs))
@@ -213,12 +219,14 @@ void bind_commands(py::module_& module) {
   using Texts = const std::vector<std::string>&;
   module.def(
       "run",
-      [](Text chip, Text model, Text task, Text chips, Text dtype, Text software, Texts set, Texts arg) {
+      [](Text chip, Text model, Text task, Text chips, Text dtype, Text software, Text engine, Texts set,
+         Texts arg) {
         return ask(run_command, {.chip = chip,
                                  .model = model,
                                  .task = task,
                                  .chips = chips,
                                  .dtype = dtype,
+                                 .engine = engine,
                                  .software = software,
                                  .set = set,
                                  .arg = arg});

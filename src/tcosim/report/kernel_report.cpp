@@ -39,7 +39,8 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
   const Estimate estimate = total_of(run);
   const Activity& activity = estimate.activity;
   const Joules energy = run.energy;
-  const double ops_per_second = 2 * activity.macs / estimate.time.value;
+  const double ops_per_second =
+      2 * (activity.macs > 0 ? activity.macs : activity.lane_macs) / estimate.time.value;
 
   Report report{
       .kind = "kernel",
@@ -94,6 +95,9 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
     table.add({"products", fmt::format("{} MACs at {} Top/s; padding makes them {:.2f}x as many",
                                        with_commas(activity.macs), readable(ops_per_second / 1e12),
                                        activity.issued_macs / activity.macs)});
+  if (activity.macs == 0 && ops_per_second > 0)
+    table.add({"multiply-adds", fmt::format("{} at {} Top/s", with_commas(activity.lane_macs),
+                                            readable(ops_per_second / 1e12))});
   table.add({"DRAM", fmt::format("{} at {} GB/s", to_string(activity.dram),
                                  readable((activity.dram / estimate.time).value / 1e9))});
   table.add({"energy", fmt::format("{} mJ, a mean of {} W", readable(energy.value * 1e3),

@@ -2,7 +2,7 @@
 
 #include "tcosim/report/report.hpp"
 #include "tcosim/study/sweep.hpp"
-#include "tcosim/system/sustained.hpp"
+#include "tcosim/system/rerun.hpp"
 #include "tcosim/validate/calibrate.hpp"
 
 // The result of each command.
@@ -10,7 +10,8 @@
 namespace tcosim {
 
 Report sweep_report(const Study& study, const Ranking& ranking);
-Report run_report(const Job& job, const Deployment& deployment);
+/// With `reruns`, the deployment's times are the detailed engine's.
+Report run_report(const Job& job, const Deployment& deployment, const Reruns* reruns = nullptr);
 Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& silicon, const Trust& trust);
 Report cost_report(const ChipDescription& description, const Datacenter& datacenter);
 

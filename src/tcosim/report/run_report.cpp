@@ -12,8 +12,9 @@ namespace {
 
 class RunWriter {
  public:
-  RunWriter(const Job& job, const Deployment& deployment)
-      : job_(job),
+  RunWriter(const Job& job, const Deployment& deployment, const Reruns* reruns)
+      : reruns_(reruns),
+        job_(job),
         workload_(job.workload),
         deployment_(deployment),
         last_(deployment.pools.back()),
@@ -49,7 +50,12 @@ class RunWriter {
       add_traffic();
     }
     for (const Pool& pool : deployment_.pools) add_pool(pool);
-    add({{"time_us", time_.value * 1e6}});
+    add({{"time_us", time_.value * 1e6}, {"engine", std::string(reruns_ != nullptr ? "detailed" : "fast")}});
+    if (reruns_ != nullptr)
+      report_.notes.emplace_back(
+          "The operators' times are the detailed engine's. The throughput, the latencies and any rate of "
+          "arrivals are scaled as their sum is. "
+          "The plan, schedules, bounds and power are the fast engine's.");
     const Trust trust = trust_in(job_, last_);
     add(trust_fields(trust));
     report_.notes.push_back(
@@ -103,9 +109,11 @@ class RunWriter {
       return target.value > 0 && latency.tail > target;
     };
     if (misses(whole_.ttft, workload_.slo.ttft) || misses(whole_.tpot, workload_.slo.tpot))
-      report_.notes.emplace_back(
-          "At the steady-state form's load, the iterations miss a target. Tails rise steeply near the limit; "
-          "give a lower 'rate'.");
+      report_.notes.emplace_back(reruns_ != nullptr
+                                     ? "With the detailed engine's times, this plan misses a target."
+                                     : "At the steady-state form's load, the iterations miss a target. Tails "
+                                       "rise steeply near the limit; "
+                                       "give a lower 'rate'.");
     if (workload_.concurrency > whole_.batch + 0.5 && whole_.simulated == 0)
       report_.notes.push_back(
           fmt::format("Only {} of the {} requests fit at once. The others wait for their first token.", batch,
@@ -162,6 +170,13 @@ class RunWriter {
     add_chip_notes(silicon, job_.product_type(), outcome.mean_power, report_.notes);
   }
 
+  double compute_cycles(const Plan& plan, Mapper& mapper) const {
+    if (reruns_ != nullptr) return reruns_->at(&plan).compute_cycles;
+    double cycles = 0;
+    for (const Mapped& mapped : plan) cycles += mapper.compute_cycles(mapped);
+    return cycles;
+  }
+
   void add_operators(const std::vector<OperatorRun>& runs, Mapper& mapper) {
     Seconds total;
     double macs = 0;
@@ -171,9 +186,7 @@ class RunWriter {
     for (const auto& [timed, calls, time] : runs) {
       const std::string bound(name_of(timed.each.bounds.largest()));
       const Mapped* own = timed.plan == nullptr ? nullptr : &timed.plan->back();
-      double cycles = 0;
-      for (const Mapped& mapped : own == nullptr ? Plan{} : *timed.plan)
-        cycles += mapper.compute_cycles(mapped);
+      const double cycles = own == nullptr ? 0 : compute_cycles(*timed.plan, mapper);
       macs += timed.activity.macs * calls;
       for (const double each : timed.activity.matrix_macs.values) on_matrix_units += each * calls;
       report_.lists[0].rows.push_back(
@@ -199,6 +212,7 @@ class RunWriter {
           chip.name, name_of(job_.product_type())));
   }
 
+  const Reruns* reruns_;
   const Job& job_;
   const Workload& workload_;
   const Deployment& deployment_;
@@ -212,6 +226,8 @@ class RunWriter {
 
 }  // namespace
 
-Report run_report(const Job& job, const Deployment& deployment) { return RunWriter(job, deployment).write(); }
+Report run_report(const Job& job, const Deployment& deployment, const Reruns* reruns) {
+  return RunWriter(job, deployment, reruns).write();
+}
 
 }  // namespace tcosim

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -12,6 +13,8 @@ namespace {
 
 /// More varied keys than this stay in the designs' labels.
 constexpr std::size_t most_key_columns = 5;
+/// The share of each design's time that must run on the detailed engine, for it to judge the order.
+constexpr double least_rerun = 0.5;
 
 /// Each heading with its cell.
 using Cells = std::vector<std::pair<std::string, std::string>>;
@@ -124,6 +127,50 @@ void add_workloads(const RankingView& view, Report& report) {
   report.lists.insert(report.lists.end(), {std::move(winners), std::move(parts)});
 }
 
+/// A design's perf/TCO is taken to fall as its time rises.
+void add_confirmations(const RankingView& view, Report& report) {
+  const Ranking& ranking = view.ranking;
+  std::vector<double> worths;
+  worths.reserve(ranking.confirmations.size());
+  for (const Confirmation& each : ranking.confirmations)
+    worths.push_back(ranking.feasible[worths.size()].score.perf_per_tco() / each.ratio);
+  std::vector<std::size_t> order(worths.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t place) { return worths[place]; });
+  Report::List list{"confirmed"};
+  TextTable table({">#", "design", ">time rerun", ">difference", ">$/M " + view.things(), ">new #"});
+  for (std::size_t place = 0; place < worths.size(); ++place) {
+    const auto [ratio, share] = ranking.confirmations[place];
+    const std::string label = ranking.feasible[place].label();
+    const std::int64_t rank = std::ranges::find(order, place) - order.begin() + 1;
+    list.rows.push_back({{"design", label},
+                         {"share_rerun", share},
+                         {"time_ratio", ratio},
+                         {"perf_per_tco", worths[place]},
+                         {"rank", rank}});
+    table.add({std::to_string(place + 1), label, percent(share), fmt::format("{:+.1f}%", 100 * (ratio - 1)),
+               readable(view.dollars_per_million(worths[place])), std::to_string(rank)});
+  }
+  report.lists.push_back(std::move(list));
+  const bool holds = std::ranges::is_sorted(order);
+  const bool is_known =
+      std::ranges::min(ranking.confirmations, {}, &Confirmation::share).share >= least_rerun;
+  report.fields.push_back(is_known ? Field{"order_holds", holds} : Field{"order_holds"});
+  const char* finding = holds                ? "the order of the best holds"
+                        : order.front() == 0 ? "the winner stays, but the order changes"
+                                             : "another design wins";
+  report.text +=
+      "\n" +
+      paragraph(
+          is_known
+              ? fmt::format("With their main kernels on the detailed engine, {}:", finding)
+              : fmt::format(
+                    "The order is not confirmed: under {} of a design's time could be rerun. The rest is "
+                    "outside kernels, in many small ones, or in kernels past the detailed engine's limits.",
+                    percent(least_rerun))) +
+      table.str();
+}
+
 }  // namespace
 
 Report sweep_report(const Study& study, const Ranking& ranking) {
@@ -149,6 +196,7 @@ Report sweep_report(const Study& study, const Ranking& ranking) {
                      ? "No design is feasible.\n"
                      : verdict_of(view) + "\n" + ranking_table(view) + swings_table(view);
   if (view.is_mix()) add_workloads(view, report);
+  if (!ranking.confirmations.empty()) add_confirmations(view, report);
   if (!ranking.infeasible.empty()) report.text += "\nInfeasible:\n";
   for (const DesignResult& design : ranking.infeasible)
     report.text += paragraph(fmt::format("- {}: {}", design.label(), design.reason), 2);

@@ -26,8 +26,9 @@ Area matrix_area(const Core& core, const Technology::Areas& each) {
   const Area cell = (largest + (all - largest) * each.further_type) * (1 + each.array_option * options);
   const double edges = is_array ? units.rows + units.cols * units.weight_rows_per_cycle : 0;
   const double converters = is_array && units.narrows_results ? units.cols : 0;
+  const double roundings = units.fp16_sums ? units.cols : 0;
   return cell * units.cells() +
-         (each.array_edge * edges + each.lane[IssueClass::Convert] * converters) * units.count;
+         (each.array_edge * edges + each.lane[IssueClass::Convert] * (converters + roundings)) * units.count;
 }
 
 EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials, double devices) {
@@ -41,10 +42,17 @@ EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials,
   areas[Block::Matrix] = matrix_area(core, each) * logic * cores;
   for (const IssueClass kind : values_of<IssueClass>())
     if (core.issue[kind] > 0)
-      areas[Block::Vector] += each.lane[kind] * (core.lanes() / core.issue[kind]) * logic * cores;
+      areas[Block::Vector] += each.lane[kind] * (core.lanes() / core.cost_of(kind)) * logic * cores;
+  const double adders = core.int_mul_adds ? core.lanes() / core.cost_of(IssueClass::IntMul) : 0;
+  areas[Block::Vector] += each.lane[IssueClass::IntAdd] * adders * logic * cores;
+  if (core.is_simt() && core.simt.scalar_unit)
+    areas[Block::Vector] += (each.lane[IssueClass::IntAdd] + each.lane[IssueClass::IntMul]) *
+                            core.simt.schedulers * logic * cores;
   if (core.is_simt()) areas[Block::Vector] += each.registers * core.simt.registers * sram * cores;
   areas[Block::Scratchpad] =
       (each.sram * core.scratchpad.size + each.sram_port * core.scratchpad.bytes_per_cycle) * sram * cores;
+  // Each bank has a port on a crossbar, as a lane has for shuffles.
+  areas[Block::Scratchpad] += each.lane[IssueClass::Shuffle] * core.scratchpad.banks * logic * cores;
   const Area warp_control =
       each.scheduler * core.simt.schedulers + each.warp_slot * (core.simt.max_warps + core.simt.max_blocks);
   areas[Block::Control] = (core.is_simt() ? warp_control : each.systolic_control) * logic * cores;

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "tcosim/sim/loop_nest.hpp"
+#include "tcosim/sim/tile_costs.hpp"
 
 namespace tcosim {
 namespace {
+
+/// A tile with more elements for each thread than this is not packed, and fills words by itself.
+constexpr std::int64_t most_packed = 1024;
 
 class StreamBinder {
  public:
@@ -19,7 +24,8 @@ class StreamBinder {
         values_(values),
         bound_(bound),
         launch_(*bound.launch),
-        nest_(launch_.grid, values, memo) {}
+        nest_(launch_.grid, values, memo),
+        costs_{core, launch_, values, program.code, bound.warps} {}
 
   void bind(const std::vector<Instruction>& code, const std::vector<Executable::Note>& notes) {
     bind_range(code, notes, 0, static_cast<int>(code.size()), 1);
@@ -32,6 +38,7 @@ class StreamBinder {
                   int end, double executions) {
     for (; at < end; ++at) {
       const Instruction& instruction = code[at];
+      if (!instruction.is_on_elements()) pack_words(executions);
       switch (instruction.opcode) {
         case Opcode::Loop: {
           const Trips trips = nest_.trips(instruction.counter);
@@ -40,6 +47,7 @@ class StreamBinder {
             bound_.is_irregular |= !trips.is_regular();
             if (is_rolled) bound_.steps.push_back({.kind = Step::Kind::Loop, .trips = trips});
             nest_.enter(instruction.counter, trips);
+            compute_indices(instruction, executions * trips.mean);
             bind_range(code, notes, at + 1, notes[at].end, executions * trips.mean);
             nest_.leave();
             if (is_rolled) bound_.steps.push_back({Step::Kind::End});
@@ -54,13 +62,7 @@ class StreamBinder {
         default: compute(instruction, notes[at], executions);
       }
     }
-  }
-
-  std::int64_t side(ExprId id, const Instruction& instruction) const {
-    if (values_[id] < 1)
-      throw InputError(instruction.where, fmt::format("a side of this tile is {}", values_[id]),
-                       "sides must be positive");
-    return values_[id];
+    pack_words(executions);
   }
 
   double valid_share(ExprId offset, std::int64_t extent, ExprId limit) {
@@ -69,7 +71,8 @@ class StreamBinder {
 
   /// Elements that lie side by side in a row of a mapped tile, to a power of two, judged by its first row.
   double mapped_run(const Access& access) {
-    const auto& [row, col] = std::tie(access.spans[0], access.spans[1]);
+    const auto& [row, col] =
+        std::tie(access.spans[1 - access.inner_span()], access.spans[access.inner_span()]);
     const auto address = [&](std::int64_t step) {
       const std::int64_t first_row = values_.range(row.offset).low;
       const std::int64_t position = values_.range(col.offset).low + step;
@@ -163,14 +166,14 @@ class StreamBinder {
     bool is_contiguous = true;
     for (std::size_t i = access.spans.empty() ? access.axes.size() : 0; i-- > 0;) {
       const auto [offset, extent_id] = access.axes[i];
-      const std::int64_t extent = extent_id == no_expr ? 1 : side(extent_id, instruction);
+      const std::int64_t extent = extent_id == no_expr ? 1 : costs_.side(extent_id, instruction);
       moved.tile_elements *= static_cast<double>(extent);
       moved.valid *= valid_share(offset, extent, shape[i]);
       if (is_contiguous && offset != no_expr) run *= static_cast<double>(std::min(extent, values_[shape[i]]));
       is_contiguous &= offset != no_expr && (!core_.is_simt() || extent >= values_[shape[i]]);
     }
     for (const auto& [index, offset, extent, limit] : access.spans) {
-      moved.tile_elements *= static_cast<double>(side(extent, instruction));
+      moved.tile_elements *= static_cast<double>(costs_.side(extent, instruction));
       moved.valid *= valid_share(offset, values_[extent], limit);
     }
     if (!access.spans.empty()) run = core_.is_simt() ? mapped_run(access) : moved.tile_elements;
@@ -183,12 +186,15 @@ class StreamBinder {
     const double inside = moved.tile_elements * moved.valid * bytes_of(storage.type);
     moved.bytes = inside * std::ceil(granules) / granules;
     moved.run_bytes = run * bytes_of(storage.type);
-    if (core_.matrix.whole_tiles && !moved.is_store)
-      moved.bytes = std::max(moved.bytes, inside * whole_tile_growth(instruction));
+    if (core_.matrix.whole_tiles && !moved.is_store) {
+      moved.growth = whole_tile_growth(instruction);
+      moved.bytes = std::max(moved.bytes, inside * moved.growth);
+    }
     nest_.for_each_loop(
         [&](SymbolId index, std::int64_t trips) { moved.loops[moved.loop_count++] = {index, trips}; });
     bound_.activity.transferred += Bytes{moved.bytes * executions};
     bound_.activity.scratchpad += Bytes{moved.bytes * executions};
+    compute_indices(instruction, executions);
     bound_.steps.push_back({Step::Kind::Transfer, reads, static_cast<int>(bound_.transfers.size())});
     bound_.transfers.push_back(moved);
   }
@@ -206,44 +212,35 @@ class StreamBinder {
                                                       token_capacity, use.distance));
   }
 
-  bool in_scratchpad(int value) const {
-    const std::optional<Buffer>& buffer = launch_.values[value].buffer;
-    return buffer && buffer->space == Space::Scratchpad;
-  }
-
-  Work product(const Instruction& instruction, const Executable::Note& note, double executions) {
-    const auto& [m, n, k] = instruction.sides;
-    Product shape{side(m.size, instruction),
-                  side(n.size, instruction),
-                  side(k.size, instruction),
-                  instruction.type,
-                  in_scratchpad(instruction.operands[0]),
-                  in_scratchpad(instruction.operands[1])};
-    for (std::size_t i = 0; i < note.refills.size(); ++i) {
-      if (note.refills[i] == no_expr) continue;
-      shape.filled_bytes += static_cast<double>(i == 0 ? shape.m : shape.n) * shape.k * bytes_of(shape.type);
-      shape.has_one_buffer |= values_[note.refills[i]] == 1;
-    }
+  void count_product(const Instruction& instruction, double executions) {
     double macs = executions;
     for (const Side& each : instruction.sides)
       macs *= values_[each.size] * valid_share(each.offset, values_[each.size], each.limit);
     bound_.activity.macs += macs;
-    if (instruction.on_lanes) return lane_product_work(core_, shape, bound_.warps);
-    bound_.activity.matrix_macs[instruction.type] += macs;
-    return matrix_work(core_, shape, bound_.warps, program_.code);
+    if (!instruction.on_lanes) bound_.activity.matrix_macs[instruction.type] += macs;
   }
 
-  Work lane_work(const Instruction& instruction) const {
-    if (instruction.is_vector(VectorOp::Convert) && !instruction.operands.empty() &&
-        core_.matrix.narrows(launch_.values[instruction.operands[0]].type,
-                             launch_.values[instruction.result].type))
-      return {};
-    const bool reduces = instruction.opcode == Opcode::Reduce;
-    const Value& tile = launch_.values[reduces ? instruction.operands[0] : instruction.result];
-    const std::int64_t rows = side(tile.rows, instruction);
-    const std::int64_t cols = side(tile.cols, instruction);
-    return reduces ? reduce_work(core_, tile.type, rows, cols, instruction.each_row, bound_.warps)
-                   : vector_work(core_, instruction.vector_op, tile.type, rows, cols, bound_.warps);
+  /// With no scalar unit, every lane works out the same indices.
+  void compute_indices(const Instruction& instruction, double executions) {
+    if (core_.simt.scalar_unit) return;
+    const int count = index_operations(instruction, values_);
+    add(vector_work(core_, VectorOp::Add, ElementType::Int32, count, bound_.warps * core_.simt.warp_size,
+                    bound_.warps),
+        false, 0, executions);
+  }
+
+  /// Ends a run of vector instructions on a VLIW core.
+  void pack_words(double executions) {
+    if (bound_.lane_ops.empty()) return;
+    Work work;
+    for (const Bundle& word : bound_.packer.pack(core_, bound_.lane_ops)) {
+      work.busy += word.cycles / program_.code.vector * bound_.warps / core_.simt.schedulers;
+      work.chain += word.latency;
+    }
+    for (const LaneOp& op : bound_.lane_ops)
+      work.lane_ops += core_.slots_of(op.kind) * op.count * bound_.warps * core_.simt.warp_size;
+    bound_.lane_ops.clear();
+    add(work, false, std::exchange(run_reads_, 0), executions);
   }
 
   /// What does not fit the registers goes out and comes back around each step.
@@ -253,11 +250,24 @@ class StreamBinder {
   }
 
   void compute(const Instruction& instruction, const Executable::Note& note, double executions) {
-    const bool is_product = instruction.opcode == Opcode::Matrix;
-    Work work = is_product ? product(instruction, note, executions) : lane_work(instruction);
-    work.busy /= is_product ? program_.code.products : program_.code.vector;
+    if (instruction.opcode == Opcode::Matrix) {
+      Work work = costs_.of_product(instruction, note);
+      if (const double shared = shared_busy(core_, work); bound_.resident > 1 && shared < work.busy)
+        work.chain = std::exchange(work.busy, shared);
+      count_product(instruction, executions);
+      return add(work, !instruction.on_lanes, note.reads, executions);
+    }
+    const auto [type, rows, cols] = costs_.tile_of(instruction);
+    const double elements = static_cast<double>(rows) * cols;
+    if (instruction.is_vector(VectorOp::MultiplyAdd)) bound_.activity.lane_macs += elements * executions;
+    if (core_.simt.slots == 1 || elements > most_packed * bound_.warps * core_.simt.warp_size)
+      return add(costs_.of_elements(instruction), false, note.reads, executions);
+    expand(core_, instruction, type, rows, cols, bound_.warps, 0, bound_.lane_ops);
+    run_reads_ |= note.reads;
+  }
+
+  void add(const Work& work, bool on_matrix, PipeSet reads, double executions) {
     if (work.busy == 0 && work.special == 0) return;
-    const bool on_matrix = is_product && !instruction.on_lanes;
     // A compiler interleaves neighbouring vector instructions, so their two pipes work side by side.
     const bool joins = !on_matrix && !bound_.steps.empty() && bound_.steps.back().kind == Step::Kind::Vector;
     if (bound_.spilled_bytes > 0 && !joins) spill(bound_.spilled_bytes + work.fragment_bytes, executions);
@@ -269,7 +279,7 @@ class StreamBinder {
     bound_.compute_busy[Unit::Special] += work.special * executions;
     if (!joins) bound_.steps.push_back({on_matrix ? Step::Kind::Matrix : Step::Kind::Vector});
     Step& step = bound_.steps.back();
-    step.reads |= note.reads;
+    step.reads |= reads;
     step.busy += work.busy;
     step.special += work.special;
     step.latency += work.latency;
@@ -282,6 +292,8 @@ class StreamBinder {
   BoundLaunch& bound_;
   const Launch& launch_;
   LoopNest nest_;
+  TileCosts costs_;
+  PipeSet run_reads_ = 0;
 };
 
 }  // namespace
@@ -290,6 +302,7 @@ void bind_streams(const Executable& executable, std::size_t launch, const Core& 
                   TallyMemo& memo, BoundLaunch& bound) {
   bound.steps.clear();
   bound.transfers.clear();
+  bound.lane_ops.clear();
   bound.tokens.assign(bound.launch->tokens.size(), {});
   bound.fragment_bytes = 0;
   bound.is_irregular = false;

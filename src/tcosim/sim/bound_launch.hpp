@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tcosim/program/cost.hpp"
+#include "tcosim/program/lane_code.hpp"
 #include "tcosim/sim/estimate.hpp"
 #include "tcosim/sim/executable.hpp"
 
@@ -36,6 +37,8 @@ struct Transfer {
   double tile_elements;
   /// The share of the tile that lies inside the tensor, over all executions.
   double valid;
+  /// Times as much as those elements that it moves, for padding to the size of an array.
+  double growth = 1;
   /// What one execution moves, in whole granules.
   double bytes;
   /// Of those, the bytes that lie side by side.
@@ -110,6 +113,9 @@ struct BoundLaunch {
   EnumArray<Unit, double> compute_busy;
   /// What executing it cannot beat.
   double least_cycles = 0;
+  /// Scratch, for a VLIW core.
+  std::vector<LaneOp> lane_ops;
+  Packer packer;
 };
 
 struct TallyMemo;

@@ -38,7 +38,10 @@ Misfit peak_use(const Core& core, const Evaluator& values, const Launch& launch,
                        fmt::format("the buffer '{}' is {} copies of {} x {}", value.name, copies,
                                    values[value.rows], values[value.cols]),
                        "each must be at least 1");
-    const double bytes = tile_bytes(core, value.type, values[value.rows], values[value.cols]) * copies;
+    std::array sides{values[value.rows], values[value.cols]};
+    if (std::int64_t& inner = sides[buffer.major == Major::ByRow ? 1 : 0]; buffer.pitch != no_expr)
+      inner = std::max(inner, values[buffer.pitch]);
+    const double bytes = tile_bytes(core, value.type, sides[0], sides[1]) * copies;
     if (std::ssize(levels) < buffer.last_step + 2) levels.resize(buffer.last_step + 2);
     levels[buffer.first_step] += bytes;
     levels[buffer.last_step + 1] -= bytes;

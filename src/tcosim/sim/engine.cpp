@@ -13,18 +13,18 @@ namespace {
 constexpr double cycle_limit = 1e15;
 constexpr double block_limit = 1e15;
 
+double total(const EnumArray<Unit, double>& busy) {
+  return std::accumulate(busy.values.begin(), busy.values.end(), 0.0);
+}
+
+}  // namespace
+
 Bound bound_of(const Estimate& estimate) {
   const double running = estimate.cycles - estimate.launch_cycles;
   if (estimate.launch_cycles > running) return Bound::Launch;
   const Unit busiest = estimate.busy.largest();
   return estimate.busy[busiest] * 2 > running ? static_cast<Bound>(busiest) : Bound::Latency;
 }
-
-double total(const EnumArray<Unit, double>& busy) {
-  return std::accumulate(busy.values.begin(), busy.values.end(), 0.0);
-}
-
-}  // namespace
 
 Misfit Engine::bind(const Executable& executable, const Machine& machine, Hertz clock,
                     std::span<const std::int64_t> symbols) {
@@ -133,10 +133,7 @@ double Engine::run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rou
   if (core_program_.serial_cycles * core_program_.slots * static_cast<double>(wave.rounds) > 8 * cycle_limit)
     throw InputError(where, fmt::format("this launch runs for over {:g} cycles", cycle_limit));
   const Executor::Outcome outcome = executor_->run(core_program_, options.skips_periods);
-  if (outcome.end == Executor::Outcome::End::Deadlock)
-    throw InputError(
-        where, fmt::format("this launch deadlocks on the token '{}'", bound.launch->tokens[outcome.token]),
-        "streams wait for each other; give a wait a distance, or move its signal up");
+  if (outcome.end == Executor::Outcome::End::Deadlock) refuse_deadlock(*bound.launch, executor_->stuck());
   if (outcome.end == Executor::Outcome::End::NoPeriod)
     throw InputError(where, "this launch never settles into a period, and is too long to execute in full");
   estimate.approximate |= outcome.approximate;

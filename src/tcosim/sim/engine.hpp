@@ -18,6 +18,9 @@ struct ExecutionOptions {
   bool ideal_memory = false;
 };
 
+/// What its cycles and its busy units say.
+Bound bound_of(const Estimate& estimate);
+
 /// The fast engine. It executes a program on the busiest core, once for the full waves of each launch and
 /// once for the last, with that core's share of the memory system.
 ///
@@ -38,13 +41,15 @@ class Engine {
   std::int64_t resident_blocks() const;
   /// The most that a block of any launch takes.
   Footprint footprint() const;
+  /// Those that run, and the cycles that starting each takes.
+  std::span<const BoundLaunch> launches() const { return {launches_.data(), launch_count_}; }
+  double launch_cycles(std::size_t index) const;
   /// Throws if the program deadlocks.
   Estimate execute(const ExecutionOptions& options = {});
 
  private:
   Misfit bind_launch(std::size_t index, double reserved);
   double least_cycles(const BoundLaunch& bound) const;
-  double launch_cycles(std::size_t index) const;
   double run_launch(const BoundLaunch& bound, const ExecutionOptions& options, Estimate& estimate);
   double run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rounding,
                   const ExecutionOptions& options, Estimate& estimate);

@@ -15,6 +15,8 @@ struct Activity {
   double macs = 0;
   double issued_macs = 0;
   double lane_ops = 0;
+  /// Multiply-adds of single elements, outside products.
+  double lane_macs = 0;
   Bytes scratchpad;
   /// Loaded and stored by the cores.
   Bytes transferred;
@@ -26,6 +28,7 @@ struct Activity {
     macs += other.macs * times;
     issued_macs += other.issued_macs * times;
     lane_ops += other.lane_ops * times;
+    lane_macs += other.lane_macs * times;
     scratchpad += other.scratchpad * times;
     transferred += other.transferred * times;
     dram += other.dram * times;

@@ -136,12 +136,19 @@ inline void Executor::work(Runner& runner) {
 Executor::Outcome Executor::finish() const {
   Ticks end = 0;
   for (const Runner& runner : std::span(state_.runners.data(), state_.runner_count)) {
-    if (runner.record->kind != Record::Kind::Stop)
-      return {.end = Outcome::End::Deadlock, .token = program_->tokens[runner.record->target]};
+    if (runner.record->kind != Record::Kind::Stop) return {Outcome::End::Deadlock};
     end = std::max({end, runner.clock, runner.last});
   }
   return {Outcome::End::Finished, (static_cast<double>(end) + skipper_.skipped_ticks()) / ticks_per_cycle,
           skipper_.approximate()};
+}
+
+std::vector<Stuck> Executor::stuck() const {
+  std::vector<Stuck> streams;
+  for (const Runner& runner : std::span(state_.runners.data(), program_->streams))
+    if (const Record& record = *runner.record; record.kind != Record::Kind::Stop)
+      streams.push_back({program_->tokens[record.target], record.kind == Record::Kind::Wait});
+  return streams;
 }
 
 Executor::Outcome Executor::run(const CoreProgram& program, bool skips_periods) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tcosim/sim/deadlock.hpp"
 #include "tcosim/sim/skipper.hpp"
 
 namespace tcosim {
@@ -12,11 +13,11 @@ class Executor {
     End end;
     double cycles = 0;
     bool approximate = false;
-    /// In a deadlock, a token that a stream is stuck on.
-    int token = -1;
   };
 
   Outcome run(const CoreProgram& program, bool skips_periods);
+  /// After a deadlock, the streams of one block that are caught in it.
+  std::vector<Stuck> stuck() const;
 
  private:
   Outcome run_rounds(const CoreProgram& program, bool skips_periods);

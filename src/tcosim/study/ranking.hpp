@@ -6,6 +6,7 @@
 
 #include "tcosim/study/appraiser.hpp"
 #include "tcosim/study/study.hpp"
+#include "tcosim/system/rerun.hpp"
 
 namespace tcosim {
 
@@ -87,6 +88,8 @@ struct Ranking {
   /// one, to its own estimate.
   std::vector<Swing> swings;
   std::size_t swings_against = 0;
+  /// For the first so many designs.
+  std::vector<Confirmation> confirmations;
 
   /// The best design of another entry than the winner's.
   std::optional<std::size_t> rival() const;

@@ -9,6 +9,7 @@ namespace tcosim {
 namespace {
 
 constexpr std::size_t workload_limit = 64;
+constexpr std::int64_t confirm_limit = 100;
 /// Draws times designs; about ten minutes on one core.
 constexpr double appraisal_limit = 1e9;
 
@@ -202,7 +203,7 @@ Settings DesignFamily::variation(std::size_t n) const {
 Study parse_study(const SourceFile& file) {
   const Node root = parse_yaml(file);
   root.allow_only({"version", "name", "workloads", "share_chips", "designs", "datacenter", "timeline",
-                   "demand", "power_budget", "uncertainty"});
+                   "demand", "power_budget", "uncertainty", "confirm"});
   if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
   Study study{root.find("name") != nullptr ? root.at("name").scalar()
                                            : std::filesystem::path(file.name).stem().string()};
@@ -211,6 +212,8 @@ Study parse_study(const SourceFile& file) {
   read_families(root, file.folder, study);
   study.economy = read_economy(root, file.folder, study.jobs);
   if (const Node* uncertainty = root.find("uncertainty")) read_uncertainty(*uncertainty, study);
+  if (const Node* confirm = root.find("confirm"))
+    study.confirm = parse_count(setting_of(*confirm), 0, confirm_limit);
   return study;
 }
 

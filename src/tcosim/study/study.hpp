@@ -48,6 +48,8 @@ struct Study {
   std::vector<DesignFamily> families;
   Economy economy;
   Uncertainty uncertainty;
+  /// So many of the best designs run again on the detailed engine.
+  std::size_t confirm = 0;
 
   /// The number of its designs.
   std::size_t size() const;

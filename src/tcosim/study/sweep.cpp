@@ -85,6 +85,18 @@ Ranking sweep(const Study& study, int jobs, const Progress& progress) {
     ranking.losing_shares = find_losing_shares(study, ranking, library);
     ranking.build_or_buy = weigh_building(study, ranking);
     if (study.uncertainty.samples > 0) add_uncertainty(study, ranking);
+
+    const std::size_t best = std::min(study.confirm, ranking.feasible.size());
+    ranking.confirmations.resize(best);
+    done = 0;
+    if (progress && best > 0) progress(done, best);
+    const auto confirm_one = [&](std::size_t place) {
+      ranking.confirmations[place] =
+          Trial(study, study.design(ranking.feasible[place].id), library).confirm();
+      const std::scoped_lock lock(reporting);
+      if (progress) progress(++done, best);
+    };
+    tbb::parallel_for(std::size_t{0}, best, confirm_one, tbb::simple_partitioner());
     return ranking;
   });
 }

@@ -41,6 +41,28 @@ Measured Trial::run(double software) {
   return measured;
 }
 
+Confirmation Trial::confirm() {
+  const bool takes_turns = study_.shares_chips && study_.jobs.size() > 1;
+  for (std::size_t i = 0; i < study_.jobs.size(); ++i) prepare(i, 1);
+  std::vector<Deployment> deployments =
+      takes_turns ? deploy_in_turns(study_.jobs, sites_) : std::vector<Deployment>{};
+  Confirmation sum{0, 0};
+  double chips = 0;
+  for (std::size_t i = 0; i < study_.jobs.size(); ++i) {
+    if (!takes_turns) deployments.push_back(deploy(study_.jobs[i], sites_[i]));
+    const Outcome& whole = deployments[i].outcome();
+    for (const Pool& pool : deployments[i].pools) {
+      const double own = takes_turns
+                             ? whole.time.value
+                             : pool.outcome.plan.chips() * study_.jobs[i].workload.weight / whole.perf;
+      const auto [ratio, share] = tcosim::confirm(pool);
+      sum = {sum.ratio + own * ratio, sum.share + own * share};
+      chips += own;
+    }
+  }
+  return {sum.ratio / chips, sum.share / chips};
+}
+
 Measured Trial::run_in_turns(double software) {
   try {
     for (std::size_t i = 0; i < study_.jobs.size(); ++i) prepare(i, software);

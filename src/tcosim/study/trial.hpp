@@ -2,6 +2,7 @@
 
 #include "tcosim/study/performance.hpp"
 #include "tcosim/study/study.hpp"
+#include "tcosim/system/rerun.hpp"
 
 namespace tcosim {
 
@@ -23,6 +24,8 @@ class Trial {
   /// Targets must be met from the first day, so chips run at the share that their software has then. The
   /// design's is multiplied by `software`.
   Measured run(double software = 1);
+  /// For a design that is feasible. Each pool of each job counts by the chips that it needs.
+  Confirmation confirm();
 
  private:
   void prepare(std::size_t job, double software);

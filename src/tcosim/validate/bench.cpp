@@ -9,8 +9,8 @@
 #include <tbb/parallel_for_each.h>
 
 #include "tcosim/silicon/silicon.hpp"
+#include "tcosim/system/rerun.hpp"
 #include "tcosim/system/serving.hpp"
-#include "tcosim/system/sustained.hpp"
 
 namespace tcosim {
 namespace {
@@ -102,7 +102,8 @@ void read_timer(Bench::Case& each, Engine& engine) {
   Seconds host;
   for (const Mapped& mapped : each.plan)
     if (mapped.routine != nullptr) host += mapped.routine->host;
-  const Sustained run = run_sustained(each.plan, machine, engine, setup.throttle_onset);
+  Sustained run = run_sustained(each.plan, machine, engine, setup.throttle_onset);
+  if (each.is_detailed) rerun(each.plan, machine, run);
   Seconds unseen;
   if (setup.launch == LaunchMode::Profiled)
     for (const Estimate& estimate : run.estimates) unseen += machine.chip.launch * estimate.launches;
@@ -223,6 +224,15 @@ std::vector<Bench::Case*> Bench::all() {
   cases.reserve(cases_.size());
   for (Case& each : cases_) cases.push_back(&each);
   return cases;
+}
+
+void Bench::use_detailed_engine() {
+  for (Case& each : cases_) {
+    if (!each.call().serving.empty())
+      throw InputError({each.table->csv.file}, "the detailed engine takes tables of kernels, not of serving",
+                       "leave --engine out");
+    each.is_detailed = true;
+  }
 }
 
 void Bench::choose(std::span<Case* const> some) {

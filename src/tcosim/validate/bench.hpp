@@ -62,6 +62,7 @@ class Bench {
     Plan plan;
     Prediction prediction;
     std::shared_ptr<Job> job;
+    bool is_detailed = false;
 
     const KernelCall& call() const { return table->calls[row]; }
     double measured() const { return table->measured[row]; }
@@ -75,6 +76,9 @@ class Bench {
   /// The tables must outlive it. With a `chip`, only rows that measured it or its base count, and they run on
   /// it; a table of a single chip counts whatever it calls that chip.
   explicit Bench(std::span<const KernelTable> tables, const ChipDescription* chip = nullptr);
+
+  /// For rows of kernels. Throws if there are rows of serving.
+  void use_detailed_engine();
 
   /// Chooses the schedules of these cases, and times them.
   static void choose(std::span<Case* const> some);

@@ -78,8 +78,9 @@ std::map<GroupKey, Errors> score_groups(std::span<Bench::Case* const> cases,
   return groups;
 }
 
-Validation validate(std::span<const KernelTable> tables, const ChipDescription* chip) {
+Validation validate(std::span<const KernelTable> tables, const ChipDescription* chip, bool is_detailed) {
   Bench bench(tables, chip);
+  if (is_detailed) bench.use_detailed_engine();
   const std::vector<Bench::Case*> cases = bench.all();
   Bench::choose(cases);
 

@@ -66,6 +66,7 @@ struct Validation {
 };
 
 /// The tables need their measured times. `Bench` says what `chip` does.
-Validation validate(std::span<const KernelTable> tables, const ChipDescription* chip = nullptr);
+Validation validate(std::span<const KernelTable> tables, const ChipDescription* chip = nullptr,
+                    bool is_detailed = false);
 
 }  // namespace tcosim

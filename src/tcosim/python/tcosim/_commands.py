@@ -25,6 +25,7 @@ def run(
     chips: int | None = None,
     dtype: str | None = None,
     software: _Name | None = None,
+    engine: str | None = None,
     changes: _Keys | None = None,
     arguments: _Keys | None = None,
 ) -> Report:
@@ -40,6 +41,7 @@ def run(
             _text(chips),
             _text(dtype),
             _text(software),
+            _text(engine),
             _assignments(changes),
             _assignments(arguments),
         )

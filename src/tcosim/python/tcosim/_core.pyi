@@ -87,7 +87,16 @@ class Problem:
         """The fastest of the legal schedules, fastest first."""
 
 def run(
-    chip: str, model: str, task: str, chips: str, dtype: str, software: str, set: list[str], arg: list[str], /
+    chip: str,
+    model: str,
+    task: str,
+    chips: str,
+    dtype: str,
+    software: str,
+    engine: str,
+    set: list[str],
+    arg: list[str],
+    /,
 ) -> tuple[str, str]: ...
 def cost(chip: str, datacenter: str, set: list[str], /) -> tuple[str, str]: ...
 def sweep(study: str, jobs: int, /) -> tuple[str, str]: ...
