@@ -1,5 +1,5 @@
-// Times the built-in study, whole systems, and binding and executing one GEMM candidate. docs/speed.md gives
-// the method.
+// Times the detailed engine, the built-in study, whole systems, and binding and executing one GEMM candidate.
+// docs/speed.md gives the method.
 
 #include <algorithm>
 #include <atomic>
@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "tcosim/api/problem.hpp"
+#include "tcosim/detailed/simulation.hpp"
 #include "tcosim/mapper/mapper.hpp"
 #include "tcosim/silicon/silicon.hpp"
 #include "tcosim/study/sweep.hpp"
@@ -51,9 +52,9 @@ double seconds_for(int runs, Work work) {
   return least;
 }
 
-double peak_megabytes() {
+double peak_megabytes(int who = RUSAGE_SELF) {
   rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
+  getrusage(who, &usage);
   return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
 }
 
@@ -188,13 +189,13 @@ void time_library(const std::string& chip) {
   gemm.estimate(batch, ours);
   const std::size_t when_warm = allocated_bytes;
   // Enough work that starting a thread, and warming its scratch, do not count.
-  constexpr int batches = 50;
+  constexpr int batches = 20;
   const auto work = [&](std::vector<api::Estimate>& results) {
     for (int i = 0; i < batches; ++i) gemm.estimate(batch, results);
   };
-  const double alone = seconds_for(5, [&] { work(ours); });
+  const double alone = seconds_for(30, [&] { work(ours); });
   const std::size_t later = allocated_bytes - when_warm;
-  const double together = seconds_for(5, [&] {
+  const double together = seconds_for(30, [&] {
     const std::jthread other([&] { work(theirs); });
     work(ours);
   });
@@ -205,7 +206,34 @@ void time_library(const std::string& chip) {
       1e3 * seconds_for(3, [&] { gemm.best(10); }));
 }
 
+/// A GEMM with its best schedule, from starting the worker to its answer. Peaks only grow, so small ones go
+/// first.
+void time_detailed(const ChipDescription& chip, ElementType type, std::int64_t side) {
+  const Machine machine = Silicon(chip).machine;
+  const Executable executable(lower(KernelLibrary().at("gemm"), machine.chip, {type}));
+  const SymbolValues sizes =
+      executable.program().signature.bind(as_settings({{"m", side}, {"n", side}, {"k", side}}));
+  Engine engine;
+  const Mapping mapping = find_mapping(executable, machine, sizes, engine);
+  const double detailed =
+      seconds_for(2, [&] { simulate(executable, mapping.symbols, machine, machine.chip.clock); });
+  const double fast = seconds_for(20, [&] {
+    engine.bind(executable, machine, machine.chip.clock, mapping.symbols);
+    engine.execute();
+  });
+  fmt::print(
+      "The detailed engine, side {} on {}: {:.3f} s, {:.0f}x the fast one; its worker's peak is {:.0f} MB\n",
+      side, machine.chip.name, detailed, detailed / fast, peak_megabytes(RUSAGE_CHILDREN));
+}
+
 void run_all() {
+  time_detailed(parse_chip({"array.cfg",
+                            "[architecture_presets]\nArrayHeight: 128\nArrayWidth: 128\nDataflow: ws\n"
+                            "IfmapSramSzkB: 1024\nFilterSramSzkB: 1024\nOfmapSramSzkB: 1024\n"}),
+                ElementType::Int8, 1024);
+  for (const char* chip : {"h100-sxm5", "a100-sxm4-80gb"})
+    time_detailed(load_chip({chip}), ElementType::Bf16, 4096);
+  fmt::print("\n");
   for (const char* chip : {"a100-sxm4-80gb", "h100-sxm5", "tpu-v5e"}) time_library(chip);
   fmt::print("\n");
   time_study();
