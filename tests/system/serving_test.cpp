@@ -161,7 +161,8 @@ TEST(Traffic, AGivenLoadGetsTheFewestCopiesThatMeetItsTargets) {
   EXPECT_GT(enough->plan.data, 1);
   EXPECT_NEAR(enough->perf, 200 * 256, 2500);
   EXPECT_THAT(refusal_of(h100, fmt::format("{},pipeline_parallel=1,chips={}", keys, enough->plan.data / 2)),
-              testing::AnyOf(HasSubstr("but 200 arrive"), HasSubstr("but the target is 10 ms")));
+              HasSubstr("but the target is 10 ms"));
+  EXPECT_THAT(refusal_of(h100, keys + ",pipeline_parallel=1,chips=1"), HasSubstr("but 200 arrive"));
 }
 
 TEST(Traffic, ARateThatPinnedChipsCannotKeepUpWithIsInfeasible) {

@@ -25,17 +25,23 @@ void check_limit(double count, double limit, std::string_view things) {
                      "take smaller sizes or a smaller chip, or the fast engine");
 }
 
+double line_bytes(const Chip& chip) { return std::max(chip.on_chip.line, chip.core.dma.granule).value; }
+
+/// For one execution.
+double requests_of(const Transfer& transfer, const Chip& chip) {
+  return transfer.bytes /
+         std::min(line_bytes(chip), std::max(transfer.run_bytes, chip.core.dma.granule.value));
+}
+
 void check_limits(const Engine& engine, const Chip& chip) {
   check_simulation_steps(simulation_steps(engine, chip));
-  const double line = std::max(chip.on_chip.line, chip.core.dma.granule).value;
-  check_limit(chip.on_chip.size.value * chip.on_chip.usable / line, line_limit, "lines on chip");
+  check_limit(chip.on_chip.size.value * chip.on_chip.usable / line_bytes(chip), line_limit, "lines on chip");
   for (const BoundLaunch& bound : engine.launches()) {
     check_limit(static_cast<double>(bound.blocks), block_limit, "blocks");
     check_limit(static_cast<double>(std::min(bound.blocks, chip.cores * bound.resident)) * bound.warps,
                 warp_limit, "warps at once");
     for (const Transfer& transfer : bound.transfers)
-      check_limit(transfer.bytes / std::min(line, std::max(transfer.run_bytes, chip.core.dma.granule.value)),
-                  line_limit, "requests for one tile");
+      check_limit(requests_of(transfer, chip), line_limit, "requests for one tile");
   }
 }
 
@@ -53,14 +59,12 @@ void check_simulation_steps(double steps) {
 
 double simulation_steps(const Engine& engine, const Chip& chip) {
   const Core& core = chip.core;
-  const double line = std::max(chip.on_chip.line, core.dma.granule).value;
   const MatrixUnits::Instruction& shape = core.matrix.instruction;
   double steps = 0;
   for (const BoundLaunch& bound : engine.launches()) {
     double each = 0;
     for (const Transfer& transfer : bound.transfers)
-      each += 4 * transfer.executions *
-              (1 + transfer.bytes / std::min(line, std::max(transfer.run_bytes, core.dma.granule.value)));
+      each += 4 * transfer.executions * (1 + requests_of(transfer, chip));
     std::array<double, loop_depth_limit + 1> executions{1};
     std::size_t depth = 0;
     for (const Step& step : bound.steps) {

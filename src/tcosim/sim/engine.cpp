@@ -119,7 +119,7 @@ std::int64_t Engine::resident_blocks() const {
 
 Footprint Engine::footprint() const {
   Footprint most;
-  for (const BoundLaunch& bound : std::span(launches_.data(), launch_count_))
+  for (const BoundLaunch& bound : launches())
     most = {std::max(most.scratchpad, bound.footprint.scratchpad),
             std::max(most.registers, bound.footprint.registers)};
   return most;
