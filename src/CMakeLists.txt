@@ -3,6 +3,7 @@ include(${PROJECT_SOURCE_DIR}/tools/cmake/folders.cmake)
 # Rows count from the bottom. A folder may link and include only folders of lower rows.
 tcosim_folder(base ROW 0 LIBRARIES yaml-cpp::yaml-cpp)
 tcosim_folder(arch ROW 1 USES base)
+tcosim_folder(store ROW 1 USES base LIBRARIES SQLite::SQLite3 Threads::Threads)
 tcosim_folder(ir ROW 2 USES base LIBRARIES Eigen3::Eigen)
 tcosim_folder(program ROW 2 USES arch)
 tcosim_folder(lower ROW 3 USES ir program)
@@ -19,7 +20,7 @@ tcosim_folder(cost ROW 4 USES silicon)
 tcosim_folder(importers ROW 5 USES ir onnx triton LIBRARIES nlohmann_json::nlohmann_json)
 tcosim_folder(worker ROW 5 USES detailed LIBRARIES tcosim_systemc Threads::Threads)
 tcosim_folder(system ROW 6 USES detailed importers mapper power silicon)
-tcosim_folder(study ROW 7 USES system cost LIBRARIES TBB::tbb)
+tcosim_folder(study ROW 7 USES system cost store LIBRARIES TBB::tbb)
 tcosim_folder(api ROW 7 USES mapper power silicon triton)
 tcosim_folder(validate ROW 7 USES system LIBRARIES Eigen3::Eigen TBB::tbb)
 tcosim_folder(report ROW 8 USES study validate LIBRARIES nlohmann_json::nlohmann_json)
@@ -42,6 +43,23 @@ add_custom_command(
   COMMENT "Embedding the catalogue"
   VERBATIM)
 target_sources(tcosim_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+
+# Stored timings serve only a program that would find the same ones.
+file(GLOB_RECURSE model CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/tcosim/*.[ch]pp)
+list(FILTER model EXCLUDE REGEX "/tcosim/(api|cli|python|report|validate|worker)/[^/]*$")
+list(JOIN model "\n" lines)
+list(JOIN data_paths "\n" data_lines)
+file(CONFIGURE OUTPUT model_files.txt CONTENT "${lines}\n${data_lines}\n")
+add_custom_command(
+  OUTPUT model_version.cpp
+  COMMAND ${CMAKE_COMMAND} -DLIST=model_files.txt -DVERSION=${PROJECT_VERSION} -DOUTPUT=model_version.cpp
+          -P ${PROJECT_SOURCE_DIR}/tools/cmake/model_version.cmake
+  DEPENDS ${model} ${data_paths} ${CMAKE_CURRENT_BINARY_DIR}/model_files.txt
+          ${PROJECT_SOURCE_DIR}/tools/cmake/model_version.cmake
+  COMMENT "Naming the model's version"
+  VERBATIM)
+target_sources(tcosim_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/model_version.cpp)
+target_include_directories(tcosim_store SYSTEM PRIVATE ${xxhash_headers})
 
 add_executable(tcosim main.cpp)
 target_link_libraries(tcosim PRIVATE tcosim_cli)

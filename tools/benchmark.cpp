@@ -61,8 +61,8 @@ double peak_megabytes(int who = RUSAGE_SELF) {
 void time_study() {
   std::size_t designs = 0;
   const double seconds = seconds_for(1, [&] {
-    const Ranking ranking = sweep(parse_study(open_source(Shelf::Study, {std::string(default_study)})), 2);
-    designs = ranking.feasible.size() + ranking.infeasible.size();
+    designs =
+        sweep(parse_survey(open_source(Shelf::Study, {std::string(default_study)})), {2}).effort.designs;
   });
   fmt::print("Built-in study: {} designs in {:.2f} s on two threads, with a peak of {:.0f} MB\n\n", designs,
              seconds, peak_megabytes());
@@ -70,14 +70,15 @@ void time_study() {
 
 /// Designs that are quick to simulate, since only the draws are of interest.
 void time_uncertainty() {
-  Study study = parse_study({"draws.yaml", R"(
+  Survey survey = parse_survey({"draws.yaml", R"(
 workloads: [{model: lstm, task: infer, batch: 8, chips: 1}]
 designs:
   - {chip: h100-sxm5, vary: {cores: {from: 83, to: 132, step: 1}, dram.size: {from: 71 GiB, to: 80 GiB, step: 1 GiB}}}
   - {chip: tpu-v5e, vary: {clock: {from: 1.01 GHz, to: 1.5 GHz, step: 10 MHz}, core.matrix.count: {from: 1, to: 10, step: 1}}}
 )"});
+  Study& study = survey.variants[0];
   Ranking ranking;
-  const double simulating = seconds_for(1, [&] { ranking = sweep(study); });
+  const double simulating = seconds_for(1, [&] { ranking = sweep(survey).rankings[0]; });
   study.uncertainty.samples = usual_samples;
   const double drawing = seconds_for(3, [&] { add_uncertainty(study, ranking); });
   fmt::print("{} draws over {} designs: {:.2f} s on all cores, {:.2f}x the time to simulate them once\n\n",

@@ -40,6 +40,8 @@ void print_page() {
   print_section("Demand of a study", demand_keys);
   print_section("Timeline of a study", timeline_keys);
   print_section("Uncertainty of a study", uncertainty_keys, {usual_samples});
+  print_section("Constraints of a study", constraint_keys);
+  print_section("Search of a study", search_keys);
   print_section("Process", process_keys);
   print_section("Memory", memory_keys);
   print_section("Technology", technology_keys);

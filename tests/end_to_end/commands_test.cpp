@@ -75,7 +75,7 @@ TEST(Commands, SweepWritesItsResultsAndNeverOverwritesOthers) {
                 "design perf perf_unit chips capex_usd opex_usd_per_year tco_usd perf_per_tco perf_per_capex "
                 "perf_per_system_watt usd_per_million_tokens");
   expect_fields(result["infeasible"][0], "design reason");
-  EXPECT_EQ(result["evaluated"], 3);
+  EXPECT_EQ(result["designs"], 3);
   EXPECT_EQ(Json::parse(read_file(folder.path("out/ranking.json")).text), result);
   EXPECT_EQ(call(sweep + folder.path("out") + " --format csv").out,
             read_file(folder.path("out/ranking.csv")).text);

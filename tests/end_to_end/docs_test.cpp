@@ -62,6 +62,9 @@ TEST(Docs, ExamplesRun) {
   }
   EXPECT_THAT(output({"sweep", folder.write("fleet.yaml", blocks("docs/money.md", "yaml").at(0))}),
               HasSubstr("Fleet:"));
+  const std::vector<std::string> large = blocks("docs/sweeps.md", "yaml");
+  EXPECT_THAT(output({"sweep", folder.write("large.yaml", large.at(0) + replaced(large.at(1), "500", "4"))}),
+              HasSubstr("2 variants"));
   const std::vector<std::string> code = blocks("docs/ir.md", "text");
   EXPECT_THAT(output({"kernel", folder.write("k.tile", code.at(0)), "--chip", "tpu-v5e", "--arg",
                       "m=8192,width=128,hidden=1024"}),

@@ -23,12 +23,15 @@ TEST(Search, PruningNeverChangesTheAnswer) {
       const Executable executable(lower(library_kernel(each.kernel), target.chip, {}));
       const SymbolValues given = executable.program().signature.bind(settings(each.sizes));
       Engine engine;
-      const Mapping quick = find_mapping(executable, target, given, engine);
-      const Mapping thorough = find_mapping(executable, target, given, engine, {.prunes = false});
-      EXPECT_EQ(quick.symbols, thorough.symbols) << each.kernel << " on " << name;
-      EXPECT_EQ(quick.estimate.cycles, thorough.estimate.cycles);
-      pruned += quick.executed;
-      all += thorough.executed;
+      for (const double gain : {0.0, 0.01}) {
+        const Mapping quick = find_mapping(executable, target, given, engine, {.least_gain = gain});
+        const Mapping thorough =
+            find_mapping(executable, target, given, engine, {.prunes = false, .least_gain = gain});
+        EXPECT_EQ(quick.symbols, thorough.symbols) << each.kernel << " on " << name;
+        EXPECT_EQ(quick.estimate.cycles, thorough.estimate.cycles);
+        pruned += quick.executed;
+        all += thorough.executed;
+      }
     }
   }
   EXPECT_LT(pruned, all * 3 / 4);

@@ -55,6 +55,7 @@ def test_sweep(ask, tmp_path):
     report = tcosim.sweep(path, jobs=1)
     assert_is_the_commands(report, ask, f"sweep {path}")
     assert list(pandas.DataFrame(report).reason.isna()) == [True, True, False]
+    assert [tcosim.sweep(path, out=tmp_path / "out").json["evaluated"] > 0 for _ in range(2)] == [True, False]
 
 
 @pytest.mark.parametrize(

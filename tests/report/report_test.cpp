@@ -31,26 +31,26 @@ TEST(Formats, TablesAlignByCharacters) {
 
 DesignResult design(const std::string& name, double tokens_per_second, double capex, double tco) {
   return {
-      .family = name,
+      .label = name,
       .performances = {{.pools = {{}}}},
       .score = {
           .perf = tokens_per_second, .capex = Dollars{capex}, .tco = Dollars{tco}, .system_tdp = Watts{1}}};
 }
 
 TEST(SweepReport, SaysWhenCapexWouldPickAnotherWinner) {
-  const Study study{
-      .name = "s", .jobs = {load_job(settings("model=llama-3-8b"), {})}, .economy = {make_datacenter()}};
+  const Survey survey = parse_survey({"s.yaml", "{workloads: [{model: llama-3-8b}], designs: [tpu-v5e]}"});
+  const auto text_of = [&](const Ranking& ranking) { return sweep_report(survey, {{ranking}}).text; };
   // 1000 tokens/s for three years are 94,608 million.
   const DesignResult frugal = design("frugal", 1000, 80'000, 94'608);
   const DesignResult hot = design("hot", 1000, 50'000, 2 * 94'608);
-  const std::string text = sweep_report(study, {{frugal, hot}, {}, "hot", 1}).text;
+  const std::string text = text_of({{frugal, hot}, {}, "hot", 1});
   EXPECT_THAT(text, HasSubstr("Cheapest: frugal, at $1.00 for a million tokens: 2.00x the perf/TCO of hot."));
   EXPECT_THAT(text, HasSubstr("Perf/CapEx would pick another winner, hot, whose work costs 100% more"));
-  EXPECT_THAT(sweep_report(study, {{frugal}, {}, "frugal", 0}).text,
+  EXPECT_THAT(text_of({{frugal}, {}, "frugal", 0}),
               AllOf(HasSubstr("It is the baseline"), Not(HasSubstr("CapEx"))));
-  const DesignResult broken{.family = "broken", .reason = "too big"};
-  EXPECT_THAT(sweep_report(study, {{frugal}, {broken}, "broken"}).text,
-              AllOf(HasSubstr("The baseline, broken, is infeasible"), HasSubstr("- broken: too big")));
+  const DesignResult broken{.label = "broken", .reason = "too big"};
+  EXPECT_THAT(text_of({{frugal}, {broken}, "broken"}), AllOf(HasSubstr("The baseline, broken, is infeasible"),
+                                                             HasSubstr("- plan: 1 design, broken: too big")));
 }
 
 }  // namespace

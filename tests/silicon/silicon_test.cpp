@@ -124,7 +124,8 @@ TEST(Silicon, MemoryComesInWholeStacks) {
 
 TEST(Silicon, LimitsAreNamedWithTheirNumbers) {
   const auto limit = [](const std::string& changes) {
-    return Silicon(chip("tpu-v5e", changes)).broken_limit().value_or("none");
+    const auto broken = Silicon(chip("tpu-v5e", changes)).broken_limit();
+    return std::string(broken ? broken->what() : "none");
   };
   EXPECT_THAT(limit("core.scratchpad.size=4 GiB"), HasSubstr("reticle's 858 mm2"));
   EXPECT_THAT(limit("clock=5 GHz"), HasSubstr("2.8 GHz"));

@@ -63,7 +63,10 @@ TEST(Skipping, AgreesWithFullExecutionWhichNeverBeatsTheLowerBound) {
                                  print_schedule(signature, symbols)));
         const Estimate skipped = engine.execute();
         const double full = engine.execute({.skips_periods = false}).cycles;
-        EXPECT_LE(engine.lower_bound(), std::min(full, skipped.cycles) * (1 + 1e-12));
+        double bound = 0;
+        for (std::size_t launch = 0; launch < engine.launches().size(); ++launch)
+          bound += engine.lower_bound(launch).at(Pacing::of(target.chip, target.chip.clock));
+        EXPECT_LE(bound, full * (1 + 1e-12));
         EXPECT_NEAR(skipped.cycles, full, full * (skipped.approximate ? 0.15 : 1e-12));
         far_off += std::abs(skipped.cycles / full - 1) > 0.05 ? 1 : 0;
         ++(skipped.approximate ? approximate : exact);

@@ -165,9 +165,9 @@ TEST(Software, ACompilerTakesAnyKernelWhereItSuitsTheChip) {
   const auto added = [&](const Machine& target) {
     const auto cycles = [&](const Software* software) {
       Engine engine;
-      return Backend(library, target, software)
-          .map(own, settings("m=256,width=64,hidden=256"), {}, {}, engine)
-          .mapping.estimate.cycles;
+      Backend backend(library, target, software);
+      const Unscheduled kernel = backend.compiled(own, settings("m=256,width=64,hidden=256"), {});
+      return find_mapping(*kernel.executable, target, kernel.given, engine).estimate.cycles;
     };
     return cycles(&compiler) - cycles(nullptr);
   };

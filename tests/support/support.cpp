@@ -74,7 +74,7 @@ Estimate run_program(const std::string& text, const Machine& machine, const Exec
   const Signature& signature = executable.program().signature;
   Engine engine;
   if (const Misfit misfit = engine.bind(executable, machine, machine.chip.clock, signature.bind({})))
-    throw Infeasible(describe(misfit, signature));
+    throw Infeasible(Obstacle::Kernel, describe(misfit, signature));
   return engine.execute(options);
 }
 

@@ -78,6 +78,8 @@ struct MatrixUnits {
     std::int64_t warps = 1;
     double latency = 32;
     bool asynchronous = false;
+
+    bool operator==(const Instruction&) const = default;
   } instruction;
 
   bool supports(ElementType type) const { return count > 0 && rate[type] > 0; }
@@ -86,12 +88,16 @@ struct MatrixUnits {
     return narrows_results && supports(to) && from == accumulator_of(to);
   }
   double cells() const { return static_cast<double>(count) * rows * cols; }
+
+  bool operator==(const MatrixUnits&) const = default;
 };
 
 struct VectorUnit {
   std::int64_t lanes = 128;
   std::int64_t sublanes = 1;
   std::int64_t alus = 1;
+
+  bool operator==(const VectorUnit&) const = default;
 };
 
 struct WarpResources {
@@ -108,12 +114,16 @@ struct WarpResources {
 
   /// For which one full-rate instruction, or one VLIW word, holds a scheduler's lanes.
   double wave_cycles() const { return static_cast<double>(warp_size) / static_cast<double>(lanes); }
+
+  bool operator==(const WarpResources&) const = default;
 };
 
 struct Scratchpad {
   Bytes size;
   double bytes_per_cycle = 0;
   std::int64_t banks = 32;
+
+  bool operator==(const Scratchpad&) const = default;
 };
 
 struct Dma {
@@ -123,6 +133,8 @@ struct Dma {
   double store_efficiency = 1;
   double setup_cycles = 0;
   Bytes granule{32};
+
+  bool operator==(const Dma&) const = default;
 };
 
 struct Core {
@@ -159,6 +171,8 @@ struct Core {
     return static_cast<double>(is_simt() ? simt.schedulers * simt.lanes * simt.slots
                                          : vector.lanes * vector.sublanes * vector.alus);
   }
+
+  bool operator==(const Core&) const = default;
 };
 
 struct OnChipMemory {
@@ -172,6 +186,8 @@ struct OnChipMemory {
   Bytes line{128};
   std::int64_t ways = 16;
   std::int64_t slices = 0;
+
+  bool operator==(const OnChipMemory&) const = default;
 };
 
 struct Dram {

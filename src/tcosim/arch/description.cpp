@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include "tcosim/arch/chip_copy.hpp"
 #include "tcosim/arch/scalesim_config.hpp"
 #include "tcosim/arch/trust.hpp"
 
@@ -53,17 +55,18 @@ void settle_payment(ChipDescription& description, const Settings& layer) {
 }
 
 /// Whoever builds a chip that is not on sale, or another's chip, starts without its maker's software.
-void settle_maturity(ChipDescription& description, const Keys& keys, const Settings& layer, Chip before) {
+void settle_maturity(ChipDescription& description, const Keys& keys, const Settings& layer,
+                     const Chip& before) {
   Chip& chip = description.chip;
   if (chip.maturity.shipped == 0 || chip.payment() != Payment::Built ||
       find_setting(layer, "maturity.shipped") != nullptr)
     return;
-  const Keys old = chip_keys(before);
+  const ChipCopy old(before);
   const auto redesigns = [&](const Setting& setting) {
     const Key& key = keys.find(setting);
     const bool is_of_the_chip = key.path != "technology" && !key.path.starts_with("network.");
     return is_of_the_chip && bears_on_time(key.path) && !key.is_measured && !key.is_drawn &&
-           key.value() != old.find(setting).value();
+           !key.agrees_with(old.keys().find(setting));
   };
   if (before.payment() == Payment::Built && std::ranges::none_of(layer, redesigns)) return;
   chip.maturity.shipped = 0;
@@ -94,31 +97,45 @@ void set_anchors(ChipDescription& description, const Settings& layer) {
 
 void apply(ChipDescription& description, const Settings& layer, const Location& where) {
   Chip& chip = description.chip;
-  Chip before = chip;
-  const Keys keys = chip_keys(chip);
+  const ChipCopy changed(chip);
+  const Keys& keys = changed.keys();
   keys.assign(layer);
+  const Chip before = std::exchange(chip, changed.chip());
   description.settings.insert(description.settings.end(), layer.begin(), layer.end());
   keys.check_required(description.settings, where, name_of(chip.core.style));
   check_style(keys, layer, chip.core.style);
   if (chip.core.matrix.count > 0 && std::ranges::max(chip.core.matrix.rate.values) == 0)
     throw InputError(where, "the matrix units have no rate for any type", "add 'core.matrix.rate.bf16: 1'");
   settle_payment(description, layer);
-  settle_maturity(description, keys, layer, std::move(before));
+  settle_maturity(description, keys, layer, before);
   set_anchors(description, layer);
 }
 
 ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files);
+ChipDescription build(Settings layer, const std::string& name, const Location& start, std::size_t& files);
 
-/// Takes a key that names another chip out of the layer, and reads that chip.
-std::optional<ChipDescription> take_relative(Settings& layer, std::string_view key, std::size_t& files) {
-  const Setting* found = find_setting(layer, key);
-  if (found == nullptr) return std::nullopt;
+/// Takes a key that names another chip, or the keys under it that describe one, out of the layer.
+std::optional<ChipDescription> take_relative(Settings& layer, const std::string& key, std::size_t& files) {
+  const auto is_inner = [&](const Setting& setting) { return setting.path.starts_with(key + "."); };
+  const auto is_taken = [&](const Setting& setting) { return setting.path == key || is_inner(setting); };
+  Settings taken;
+  std::ranges::copy_if(layer, std::back_inserter(taken), is_taken);
+  if (taken.empty()) return std::nullopt;
+  std::erase_if(layer, is_taken);
+  const Setting first = taken.front();
   if (++files > base_limit)
-    throw InputError(found->where,
+    throw InputError(first.where,
                      fmt::format("'{}' leads back to itself, or through over {} files", key, base_limit));
-  const SourceFile file = open_source(Shelf::Chip, {found->text, found->where, found->folder});
-  std::erase_if(layer, [&](const Setting& setting) { return setting.path == key; });
-  return parse_with_bases(file, files);
+  if (taken.size() == 1 && first.path == key)
+    return parse_with_bases(open_source(Shelf::Chip, {first.text, first.where, first.folder}), files);
+  for (Setting& setting : taken) {
+    if (!is_inner(setting))
+      throw InputError(setting.key_where, fmt::format("'{}' both names a chip and describes one", key),
+                       "keep one");
+    setting.path.erase(0, key.size() + 1);
+  }
+  const Setting* name = find_setting(taken, "name");
+  return build(taken, name != nullptr ? name->text : "", first.key_where, files);
 }
 
 /// Adds a relative's measured constants to a layer, but for those that the layer gives itself.
@@ -133,13 +150,17 @@ void add_constants(ChipDescription relative, Settings& layer) {
   }
 }
 
-ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
-  auto [layer, assumptions] = is_scalesim_config(file) ? translate_scalesim_config(file)
-                                                       : Translation{flatten(parse_yaml(file), file.folder)};
+/// With no `name`, it keeps that of its base.
+ChipDescription build(Settings layer, const std::string& name, const Location& start, std::size_t& files) {
   const Setting* constants = find_setting(layer, "constants_from");
-  const Location where = constants == nullptr ? Location{} : constants->where;
+  const Location where = constants == nullptr ? start : constants->where;
   ChipDescription description = take_relative(layer, "base", files).value_or(ChipDescription{});
   const std::optional<ChipDescription> relative = take_relative(layer, "constants_from", files);
+  ChipLayer own{
+      .settings = layer, .base = description.layers, .constants_from = relative ? relative->layers : nullptr};
+  if (!name.empty() && find_setting(layer, "name") == nullptr)
+    own.settings.insert(own.settings.begin(), {"name", name});
+  description.layers = std::make_shared<ChipLayer>(std::move(own));
   const auto borrows = [&](std::string_view path) {
     return relative && find_setting(layer, path) == nullptr &&
            find_setting(relative->settings, path) != nullptr;
@@ -157,13 +178,22 @@ ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
     add_constants(*relative, layer);
     description.measured_on = relative->measured_on;
   }
-  description.chip.name = std::filesystem::path(file.name).stem().string();
+  if (!name.empty()) description.chip.name = name;
   description.lineage.push_back(description.chip.name);
   description.chip.about.clear();
-  description.assumptions.insert(description.assumptions.end(), assumptions.begin(), assumptions.end());
-  apply(description, layer, {file.name, 1, 1});
+  apply(description, layer, start);
   if (relative && borrows_sync) description.timed_scratchpad = relative->timed_scratchpad;
   if (relative && borrows_latency) description.timed_on_chip = relative->timed_on_chip;
+  return description;
+}
+
+ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
+  auto [layer, assumptions] = is_scalesim_config(file) ? translate_scalesim_config(file)
+                                                       : Translation{flatten(parse_yaml(file), file.folder)};
+  const std::string name = std::filesystem::path(file.name).stem().string();
+  ChipDescription description = build(std::move(layer), name, {file.name, 1, 1}, files);
+  description.assumptions.insert(description.assumptions.end(), assumptions.begin(), assumptions.end());
+  if (file.embedded) description.layers = std::make_shared<ChipLayer>(ChipLayer{name});
   return description;
 }
 
@@ -171,16 +201,15 @@ ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
 
 ChipDescription ChipDescription::with(const Settings& changes) const {
   ChipDescription changed = *this;
-  if (!changes.empty()) apply(changed, changes, changes.front().key_where);
+  if (changes.empty()) return changed;
+  apply(changed, changes, changes.front().key_where);
+  changed.layers = std::make_shared<ChipLayer>(ChipLayer{.settings = changes, .base = layers});
   return changed;
 }
 
-bool agree(Chip one, Chip other, bool (*counts)(std::string_view path)) {
-  const Keys ours = chip_keys(one);
-  const Keys theirs = chip_keys(other);
-  return std::ranges::equal(ours.all(), theirs.all(), [&](const Key& a, const Key& b) {
-    return !counts(a.path) || a.value() == b.value();
-  });
+bool agree(const Chip& one, const Chip& other, bool (*counts)(std::string_view path)) {
+  return std::ranges::equal(ChipCopy(one).keys().all(), ChipCopy(other).keys().all(),
+                            [&](const Key& a, const Key& b) { return a.agrees_with(b) || !counts(a.path); });
 }
 
 ChipDescription parse_chip(const SourceFile& file) {

@@ -6,6 +6,15 @@
 
 namespace tcosim {
 
+/// One file, or one set of changes, on what it starts from.
+struct ChipLayer {
+  /// If it is a chip of the catalogue, that is all.
+  std::string catalogue_name;
+  Settings settings;
+  std::shared_ptr<const ChipLayer> base;
+  std::shared_ptr<const ChipLayer> constants_from;
+};
+
 /// A chip with its history: files that inherit through `base:`, then any changes.
 struct ChipDescription {
   Chip chip;
@@ -13,6 +22,7 @@ struct ChipDescription {
   std::vector<std::string> lineage;
   /// Every setting, oldest first, with its source.
   Settings settings;
+  std::shared_ptr<const ChipLayer> layers;
   /// What a file of another tool left unsaid, or said and was not followed.
   std::vector<std::string> assumptions;
 
@@ -31,7 +41,7 @@ struct ChipDescription {
 };
 
 /// Whether two chips agree in all the keys that `counts` picks.
-bool agree(Chip one, Chip other, bool (*counts)(std::string_view path));
+bool agree(const Chip& one, const Chip& other, bool (*counts)(std::string_view path));
 
 ChipDescription load_chip(const Reference& reference);
 ChipDescription parse_chip(const SourceFile& file);

@@ -9,7 +9,10 @@ constexpr EnumArray<Shelf, std::string_view> folders{
     {"models/chips/", "configs/models/", "kernels/", "configs/studies/", "configs/datacenters/",
      "models/processes/", "models/memories/", "models/technology/", "models/setups/", "models/software/"}};
 
-std::string stem_of(const EmbeddedFile& file) { return std::filesystem::path(file.path).stem().string(); }
+std::string_view stem_of(const EmbeddedFile& file) {
+  const std::string_view name = file.path.substr(file.path.rfind('/') + 1);
+  return name.substr(0, name.rfind('.'));
+}
 
 const EmbeddedFile* find_entry(Shelf shelf, std::string_view name) {
   std::string plain = lower_case(name);
@@ -24,7 +27,7 @@ const EmbeddedFile* find_entry(Shelf shelf, std::string_view name) {
 std::vector<std::string> catalogue_names(Shelf shelf) {
   std::vector<std::string> names;
   for (const EmbeddedFile& file : embedded_files())
-    if (file.path.starts_with(folders[shelf])) names.push_back(stem_of(file));
+    if (file.path.starts_with(folders[shelf])) names.emplace_back(stem_of(file));
   return names;
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "tcosim/base/enum_names.hpp"
 
 namespace tcosim {
 
@@ -25,10 +28,32 @@ class InputError : public std::runtime_error {
   std::string placed_summary() const;
 };
 
+/// Kinds of reasons why a design is infeasible. Stores keep these numbers.
+enum class Obstacle : std::uint8_t {
+  Constraint,
+  Reticle,
+  Clock,
+  DieEdge,
+  Package,
+  Cooling,
+  Rack,
+  Memory,
+  Target,
+  Kernel,
+  Plan,
+  PowerBudget
+};
+constexpr auto names_of(Obstacle /*unused*/) {
+  return name_list("constraint", "reticle", "clock", "die edge", "package", "cooling", "rack power", "memory",
+                   "latency target", "kernel", "plan", "power budget");
+}
+
 /// The input is sound, but the design cannot be built or the work does not fit. `what()` has the numbers.
 class Infeasible : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  Infeasible(Obstacle kind, const std::string& reason) : std::runtime_error(reason), obstacle(kind) {}
+
+  Obstacle obstacle;
 };
 
 /// Help for a word that is not among `known`: the closest one, or else the choices.

@@ -53,6 +53,8 @@ struct EnumArray {
   constexpr Value& operator[](Enum key) { return values[static_cast<std::size_t>(key)]; }
   constexpr const Value& operator[](Enum key) const { return values[static_cast<std::size_t>(key)]; }
 
+  constexpr bool operator==(const EnumArray& other) const { return values == other.values; }
+
   /// The first key with the largest value.
   constexpr Enum largest() const {
     return static_cast<Enum>(std::ranges::max_element(values) - values.begin());

@@ -114,6 +114,12 @@ std::string Key::value() const {
   return std::get<Entry>(target).reference->name;
 }
 
+bool Key::agrees_with(const Key& other) const {
+  // Spelling a number is slow, and needed only to tell whether two differ by more than rounding.
+  double* const* real = std::get_if<double*>(&target);
+  return (real != nullptr && **real == *std::get<double*>(other.target)) || value() == other.value();
+}
+
 std::string Key::accepts() const {
   if (std::holds_alternative<bool*>(target)) return "true or false";
   if (std::holds_alternative<std::string*>(target)) return "text";

@@ -60,6 +60,8 @@ struct Key {
   void assign(const Setting& setting) const;
   /// The member's present value, as a file would give it.
   std::string value() const;
+  /// Whether the same key of another object has the same `value`.
+  bool agrees_with(const Key& other) const;
   /// What the key accepts, in words.
   std::string accepts() const;
 };

@@ -9,6 +9,7 @@
 
 #include "tcosim/base/diagnostic.hpp"
 #include "tcosim/base/file_kind.hpp"
+#include "tcosim/base/file_watcher.hpp"
 
 namespace tcosim {
 namespace {
@@ -27,6 +28,8 @@ std::string from_utf16(std::string bytes, const Location& where) {
   return text;
 }
 
+}  // namespace
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
   for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
@@ -36,15 +39,16 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
-}  // namespace
-
 SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibytes) {
   const Location where{path.string()};
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) throw InputError(where, "this is a folder, not a file");
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw InputError(where, "cannot open the file");
-  std::string text((most_mebibytes << 20) + 1, '\0');
+  FileWatcher::notice(path);
+  // A pipe has no size.
+  const std::uintmax_t size = std::filesystem::file_size(path, ignored);
+  std::string text(std::min<std::uintmax_t>(size > 0 ? size : UINTMAX_MAX, most_mebibytes << 20) + 1, '\0');
   stream.read(text.data(), std::ssize(text));
   text.resize(stream.gcount());
   SourceFile file = source_from(where.file, std::move(text), most_mebibytes);

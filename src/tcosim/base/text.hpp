@@ -22,6 +22,7 @@ SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibyt
 /// The same for bytes that a caller holds.
 SourceFile source_from(const std::string& name, std::string text, std::size_t most_mebibytes = 1);
 
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);

@@ -204,6 +204,23 @@ void Node::allow_only(const std::vector<std::string>& known) const {
                        suggest(child.key, known));
 }
 
+std::string yaml_scalar(const std::string& text) {
+  const auto is_harmless = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view(" ./_=+-").find(static_cast<char>(letter)) != std::string::npos;
+  };
+  if (!text.empty() && std::isalnum(static_cast<unsigned char>(text.front())) != 0 && text.back() != ' ' &&
+      lower_case(text) != "null" && std::ranges::all_of(text, is_harmless))
+    return text;
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') quoted += '\\';
+    quoted +=
+        static_cast<unsigned char>(letter) < ' ' ? fmt::format("\\x{:02x}", +letter) : std::string(1, letter);
+  }
+  return quoted + '"';
+}
+
 Node parse_yaml(const SourceFile& file) {
   TreeBuilder builder(file);
   std::istringstream stream(fmt::format("{}\n{}\n", file.text, end_mark));

@@ -37,6 +37,9 @@ struct Node {
   void allow_only(const std::vector<std::string>& known) const;
 };
 
+/// Text as a value on one line, in quotes if it needs them.
+std::string yaml_scalar(const std::string& text);
+
 /// Parses one document that is a map. Refuses what yaml-cpp lets through: repeated keys, open quotes,
 /// further documents, aliases that contain themselves or explode, and deep nesting.
 Node parse_yaml(const SourceFile& file);

@@ -22,11 +22,28 @@ class Parser {
 
     CLI::App* sweep = add("sweep", "Rank designs by performance per total cost of ownership", sweep_command);
     sweep->add_option("study", options_.subject, "A study's YAML file or name; by default, the built-in one");
-    sweep->add_option("--out", options_.out, "Also write ranking.json and ranking.csv here")
+    sweep
+        ->add_option("--out", options_.out,
+                     "Store the results here as they come, and go on from what is here")
         ->type_name("DIR");
     sweep->add_option("--jobs", options_.jobs, "Threads; by default, one for each core")
         ->check(CLI::Range(1, 1 << 16).description(""))
         ->type_name("N");
+    CLI::Option* shard =
+        sweep->add_option("--shard", options_.shard, "Only evaluate and store part I of N")->type_name("I/N");
+    sweep
+        ->add_option("--slurm", options_.slurm,
+                     "Run N shards on Slurm, then rank. What follows `--` goes to sbatch")
+        ->type_name("N")
+        ->excludes(shard);
+
+    CLI::App* exporter = add("export", "Print a design of a stored sweep as a chip's file", export_command);
+    exporter->add_option("folder", options_.subject, "The sweep's --out")->required();
+    exporter->add_option("design", options_.design, "Its rank or its label; by default, the winner");
+    exporter->add_option("--variant", options_.variant,
+                         "The number or label of the variant whose rank is meant");
+    exporter->add_option("--out", options_.out, "Write the chip here, instead of printing it")
+        ->type_name("FILE.yaml");
 
     CLI::App* run = add("run", "Show how one workload runs, operator by operator", run_command);
     add_chip(run)->required();
@@ -104,6 +121,13 @@ class Parser {
       return BadInput;
     }
     check_words(words);
+    const auto rest = std::ranges::find(words, "--");
+    if (rest != words.end() && std::any_of(words.begin(), rest, [](const std::string& word) {
+          return word.starts_with("--slurm");
+        })) {
+      options_.sbatch.assign(rest + 1, words.end());
+      words.erase(rest, words.end());
+    }
     std::ranges::reverse(words);
     try {
       app_.parse(words);
@@ -117,7 +141,8 @@ class Parser {
     chosen_format(options_, Format::Table);
     const Answer answer = command_(options_, console);
     const Format format = chosen_format(options_, answer.usual_format);
-    console.out << render(answer.report, format) << std::flush;
+    write(answer.report, format, console.out);
+    console.out.flush();
     if (format == Format::Csv || (format == Format::Table && answer.report.is_file))
       for (const std::string& note : answer.report.notes) console.err << "note: " << printable(note) << '\n';
     if (!console.out) throw std::runtime_error("the result could not be written");

@@ -4,8 +4,6 @@
 
 #include "tcosim/base/lexer.hpp"
 #include "tcosim/cli/engine_flags.hpp"
-#include "tcosim/cli/progress_bar.hpp"
-#include "tcosim/cli/result_folder.hpp"
 #include "tcosim/cli/subject.hpp"
 #include "tcosim/ir/text.hpp"
 #include "tcosim/program/text.hpp"
@@ -93,18 +91,6 @@ Setting flag_setting(const std::string& name, const std::string& value) {
 Format chosen_format(const Options& options, Format usual) {
   if (options.format.empty()) return usual;
   return static_cast<Format>(parse_choice(flag_setting("format", options.format), all_names<Format>()));
-}
-
-Answer sweep_command(const Options& options, const Console& console) {
-  const Study study = parse_study(
-      open_source(Shelf::Study, {options.subject.empty() ? std::string(default_study) : options.subject}));
-  if (!options.out.empty()) prepare_result_folder(options.out);
-  ProgressBar bar(console.err);
-  const auto show = [&bar](std::size_t done, std::size_t total) { bar.show(done, total); };
-  const Ranking ranking = sweep(study, options.jobs, console.err_is_terminal ? Progress(show) : Progress());
-  Answer answer{sweep_report(study, ranking), ranking.feasible.empty() ? DoesNotFit : Done};
-  if (!options.out.empty()) write_results(options.out, answer.report);
-  return answer;
 }
 
 Answer run_command(const Options& options, const Console& console) {
@@ -195,7 +181,7 @@ Answer inspect_command(const Options& options, const Console& /*console*/) {
     case Shelf::Model: return {inspect_model(options.subject, parse_assignments(options.arg, "--arg"))};
     case Shelf::Chip: return {inspect_report(parse_chip(file).with(parse_assignments(options.set, "--set")))};
     case Shelf::Kernel: return {inspect_kernel(file, parse_assignments(options.arg, "--arg"))};
-    case Shelf::Study: return {inspect_report(parse_study(file))};
+    case Shelf::Study: return {inspect_report(parse_survey(file))};
     case Shelf::Software: return {inspect_report(parse_software(file))};
     default: return {inspect_report(shelf, file)};
   }

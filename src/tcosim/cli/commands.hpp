@@ -30,12 +30,17 @@ struct Options {
   std::string trace;
   std::string shuffles;
   std::string seed;
+  std::string shard;
+  std::string slurm;
+  std::string design = "1";
+  std::string variant;
   bool in_place = false;
   int jobs = 0;
   std::vector<std::string> tables;
   std::vector<std::string> set;
   std::vector<std::string> arg;
   std::vector<std::string> schedule;
+  std::vector<std::string> sbatch;
 };
 
 struct Answer {
@@ -51,6 +56,7 @@ Setting flag_setting(const std::string& name, const std::string& value);
 Format chosen_format(const Options& options, Format usual);
 
 Answer sweep_command(const Options& options, const Console& console);
+Answer export_command(const Options& options, const Console& console);
 Answer run_command(const Options& options, const Console& console);
 Answer kernel_command(const Options& options, const Console& console);
 Answer cost_command(const Options& options, const Console& console);

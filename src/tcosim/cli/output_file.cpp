@@ -1,6 +1,7 @@
 #include "tcosim/cli/output_file.hpp"
 
 #include <fstream>
+#include <random>
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -31,11 +32,15 @@ void check_replaceable(const std::filesystem::path& path, std::string_view mark,
 }
 
 void replace_file(const std::filesystem::path& path, const std::string& text) {
+  replace_file(path, [&](std::ostream& file) { file << text; });
+}
+
+void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write) {
   // A link stays a link.
   const std::filesystem::path target = std::filesystem::weakly_canonical(path);
-  const std::filesystem::path draft = fmt::format("{}.{}.part", target.string(), getpid());
+  const std::filesystem::path draft = fmt::format("{}.{:x}.part", target.string(), std::random_device()());
   std::ofstream file(draft, std::ios::binary);
-  file << text;
+  write(file);
   file.close();
   if (file) return std::filesystem::rename(draft, target);
   std::error_code ignored;

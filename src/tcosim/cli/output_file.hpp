@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <ostream>
 #include <string>
 #include <string_view>
 
@@ -14,5 +16,6 @@ void check_replaceable(const std::filesystem::path& path, std::string_view mark,
 
 /// Writes all of the text or none of it.
 void replace_file(const std::filesystem::path& path, const std::string& text);
+void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
 }  // namespace tcosim

@@ -34,8 +34,9 @@ void ProgressBar::show(std::size_t done, std::size_t total) {
   is_visible_ = true;
 }
 
-ProgressBar::~ProgressBar() {
+void ProgressBar::clear() {
   if (is_visible_) terminal_ << clear_line << std::flush;
+  is_visible_ = false;
 }
 
 }  // namespace tcosim

@@ -17,9 +17,10 @@ class ProgressBar {
       : terminal_(terminal), things_(things) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  ~ProgressBar() { clear(); }
 
   void show(std::size_t done, std::size_t total);
+  void clear();
 
  private:
   using Clock = std::chrono::steady_clock;

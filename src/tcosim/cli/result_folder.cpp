@@ -1,5 +1,8 @@
 #include "tcosim/cli/result_folder.hpp"
 
+#include <algorithm>
+#include <sstream>
+
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -11,26 +14,61 @@ namespace {
 
 constexpr std::string_view json_name = "ranking.json";
 constexpr std::string_view csv_name = "ranking.csv";
+constexpr std::string_view state_mark = "tcosim shard 1:";
 
 }  // namespace
 
-void prepare_result_folder(const std::filesystem::path& folder) {
+void ResultFolder::prepare() const {
   std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (!error && access(folder.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  std::filesystem::create_directories(path_, error);
+  if (!error && access(path_.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
   if (error)
-    throw InputError({folder.string()}, "results cannot go here: " + error.message(),
+    throw InputError({path_.string()}, "results cannot go here: " + error.message(),
                      "give --out another folder");
-  if (is_json_report(opening_of(folder / json_name), "sweep")) return;
+  // Another run writes the JSON first, and may do so just now.
   for (const std::string_view name : {json_name, csv_name})
-    if (std::filesystem::exists(folder / name))
-      throw InputError({(folder / name).string()}, "this is not a sweep's result, and would be overwritten",
+    if (std::filesystem::exists(path_ / name) && !is_json_report(opening_of(path_ / json_name), "sweep"))
+      throw InputError({(path_ / name).string()}, "this is not a sweep's result, and would be overwritten",
                        "move it, or give --out another folder");
 }
 
-void write_results(const std::filesystem::path& folder, const Report& report) {
-  replace_file(folder / json_name, render(report, Format::Json));
-  replace_file(folder / csv_name, render(report, Format::Csv));
+void ResultFolder::write_results(const Report& report) const {
+  replace_file(path_ / json_name, [&](std::ostream& file) { write(report, Format::Json, file); });
+  replace_file(path_ / csv_name, [&](std::ostream& file) { write(report, Format::Csv, file); });
+}
+
+std::string ResultFolder::shard_name(std::string_view number, std::size_t count, std::string_view extension) {
+  return fmt::format("shard-{}-of-{}{}", number, count, extension);
+}
+
+std::filesystem::path ResultFolder::file_of(Shard shard, std::string_view extension) const {
+  return path_ / shard_name(std::to_string(shard.number), shard.count, extension);
+}
+
+std::vector<std::filesystem::path> ResultFolder::shard_stores() const {
+  std::vector<std::filesystem::path> stores;
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(path_))
+    if (file.filename().string().starts_with("shard-") && file.extension() == ".sqlite")
+      stores.push_back(file);
+  std::ranges::sort(stores);
+  return stores;
+}
+
+void ResultFolder::write_state(Shard shard, const ShardState& state) const {
+  const std::filesystem::path file = file_of(shard, ".progress");
+  check_replaceable(file, state_mark, "--out");
+  replace_file(file, fmt::format("{} {} {} {}\n", state_mark, state.done, state.total,
+                                 state.has_ended ? "ended" : "running"));
+}
+
+ResultFolder::ShardState ResultFolder::state_of(Shard shard) const {
+  const std::string text = opening_of(file_of(shard, ".progress"));
+  ShardState state;
+  std::string word;
+  if (text.starts_with(state_mark))
+    std::istringstream(text.substr(state_mark.size())) >> state.done >> state.total >> word;
+  state.has_ended = word == "ended";
+  return state;
 }
 
 }  // namespace tcosim

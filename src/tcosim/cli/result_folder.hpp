@@ -3,13 +3,39 @@
 #include <filesystem>
 
 #include "tcosim/report/report.hpp"
+#include "tcosim/study/design_order.hpp"
 
 namespace tcosim {
 
-/// Makes the folder for a sweep's results. Throws if writing them would replace files that no sweep wrote.
-void prepare_result_folder(const std::filesystem::path& folder);
+/// The files of a sweep's `--out`.
+class ResultFolder {
+ public:
+  struct ShardState {
+    std::size_t done = 0;
+    std::size_t total = 0;
+    bool has_ended = false;
+  };
 
-/// Writes `ranking.json` and `ranking.csv`. Each appears whole or not at all.
-void write_results(const std::filesystem::path& folder, const Report& report);
+  explicit ResultFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  /// Makes the folder. Throws if results cannot go there, or would overwrite something else.
+  void prepare() const;
+  void write_results(const Report& report) const;
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path store() const { return path_ / "sweep.sqlite"; }
+  /// `number` is a shard's, or a pattern for it.
+  static std::string shard_name(std::string_view number, std::size_t count, std::string_view extension);
+  std::filesystem::path file_of(Shard shard, std::string_view extension) const;
+  /// Of any number of shards.
+  std::vector<std::filesystem::path> shard_stores() const;
+
+  /// A small file tells other machines how far a shard is, so that none has to open its store.
+  void write_state(Shard shard, const ShardState& state) const;
+  ShardState state_of(Shard shard) const;
+
+ private:
+  std::filesystem::path path_;
+};
 
 }  // namespace tcosim

@@ -19,16 +19,19 @@ bool is_of_a_catalogue_chip(const Setting& setting) {
   return in_catalogue(setting.where) && setting.where.file.starts_with("models/");
 }
 
-std::optional<std::string> broken_site_limit(const Asset& asset, const Datacenter& site) {
+std::optional<Infeasible> broken_site_limit(const Asset& asset, const Datacenter& site) {
   const auto& [air, liquid, price] = site.cooling;
   if (asset.tdp() > std::max(air, liquid))
-    return fmt::format("its rating of {:.0f} W is over the {:.0f} W that {}", asset.tdp().value,
-                       std::max(air, liquid).value,
-                       liquid > air ? "liquid cools" : "air cools, and the site has no liquid cooling");
+    return Infeasible(
+        Obstacle::Cooling,
+        fmt::format("its rating of {:.0f} W is over the {:.0f} W that {}", asset.tdp().value,
+                    std::max(air, liquid).value,
+                    liquid > air ? "liquid cools" : "air cools, and the site has no liquid cooling"));
   if (const Watts server = asset.system_tdp() * asset.chip.host.chips; server > site.rack_power)
-    return fmt::format("its server of {} chips is rated at {}, over a rack's {}", asset.chip.host.chips,
-                       format_quantity(server.value, "kW", 3),
-                       format_quantity(site.rack_power.value, "kW", 3));
+    return Infeasible(
+        Obstacle::Rack,
+        fmt::format("its server of {} chips is rated at {}, over a rack's {}", asset.chip.host.chips,
+                    format_quantity(server.value, "kW", 3), format_quantity(site.rack_power.value, "kW", 3)));
   return std::nullopt;
 }
 
@@ -66,12 +69,16 @@ int Asset::switch_tiers() const {
 
 void check_ownable(const ChipDescription& description, const Datacenter& datacenter) {
   const Silicon silicon(description);
-  const Asset asset(description, silicon);
+  check_ownable(silicon, Asset(description, silicon), datacenter);
+}
+
+void check_ownable(const Silicon& silicon, const Asset& asset, const Datacenter& datacenter) {
   if (const auto limit = silicon.broken_limit())
-    throw Infeasible(fmt::format("{} cannot be built: {}", asset.chip.name, *limit));
+    throw Infeasible(limit->obstacle, fmt::format("{} cannot be built: {}", asset.chip.name, limit->what()));
   if (asset.chip.payment() == Payment::Rented) return;
   if (const auto limit = broken_site_limit(asset, datacenter))
-    throw Infeasible(fmt::format("{} does not suit this datacenter: {}", asset.chip.name, *limit));
+    throw Infeasible(limit->obstacle,
+                     fmt::format("{} does not suit this datacenter: {}", asset.chip.name, limit->what()));
 }
 
 }  // namespace tcosim

@@ -34,5 +34,6 @@ struct Asset {
 /// Throws `Infeasible` if the chip cannot be built, or if this site cannot cool or power it; and what
 /// `Asset` throws.
 void check_ownable(const ChipDescription& description, const Datacenter& datacenter);
+void check_ownable(const Silicon& silicon, const Asset& asset, const Datacenter& datacenter);
 
 }  // namespace tcosim

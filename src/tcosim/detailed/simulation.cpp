@@ -92,7 +92,7 @@ Simulation simulate(const Executable& executable, const SymbolValues& symbols, c
                     Hertz clock, const SimulationOptions& options, const SimulationProgress& progress) {
   Engine engine;
   if (const Misfit misfit = engine.bind(executable, machine, clock, symbols))
-    throw Infeasible(describe(misfit, executable.program().signature));
+    throw Infeasible(Obstacle::Kernel, describe(misfit, executable.program().signature));
   check_limits(engine, machine.chip);
   // This finds most deadlocks, with the lines of the user's own file.
   engine.execute();

@@ -44,8 +44,8 @@ std::optional<Message> Message::receive(int descriptor) {
   std::array<std::size_t, 2> header{};
   if (!move_all(reinterpret_cast<char*>(header.data()), sizeof header, read)) return std::nullopt;
   Message message(static_cast<MessageKind>(header[0]));
-  message.bytes_.resize(header[1]);
-  if (!move_all(message.bytes_.data(), header[1], read)) return std::nullopt;
+  message.bytes().resize(header[1]);
+  if (!move_all(message.bytes().data(), header[1], read)) return std::nullopt;
   return message;
 }
 
@@ -53,9 +53,9 @@ bool Message::send(int descriptor) const {
   const auto write = [&](const char* bytes, std::size_t size) {
     return ::send(descriptor, bytes, size, MSG_NOSIGNAL);
   };
-  const std::array<std::size_t, 2> header{static_cast<std::size_t>(kind_), bytes_.size()};
+  const std::array<std::size_t, 2> header{static_cast<std::size_t>(kind_), bytes().size()};
   return move_all(reinterpret_cast<const char*>(header.data()), sizeof header, write) &&
-         move_all(bytes_.data(), bytes_.size(), write);
+         move_all(bytes().data(), bytes().size(), write);
 }
 
 Message message_of(const Order& order) {

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <cstring>
 #include <optional>
-#include <stdexcept>
 #include <string>
-#include <type_traits>
 #include <vector>
 
+#include "tcosim/base/packet.hpp"
 #include "tcosim/detailed/simulation.hpp"
 
 // What passes between the program and its worker. Both come from one build, so plain structs go as bytes.
@@ -18,7 +16,7 @@ inline constexpr int worker_descriptor = 3;
 
 enum class MessageKind : std::uint8_t { Order, Progress, Result, Refusal, Failure };
 
-class Message {
+class Message : public Packet {
  public:
   explicit Message(MessageKind kind) : kind_(kind) {}
 
@@ -29,51 +27,8 @@ class Message {
 
   MessageKind kind() const { return kind_; }
 
-  template <class Value>
-    requires std::is_trivially_copyable_v<Value>
-  void put(const Value& value) {
-    bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
-  }
-  template <class Value>
-    requires std::is_trivially_copyable_v<Value>
-  void get(Value& value) {
-    if (bytes_.size() - read_ < sizeof value)
-      throw std::runtime_error("a message between the engines is cut short");
-    std::memcpy(&value, bytes_.data() + read_, sizeof value);
-    read_ += sizeof value;
-  }
-
-  void put(const std::pair<std::string, std::string>& names) { put_all(names.first, names.second); }
-  void get(std::pair<std::string, std::string>& names) { get_all(names.first, names.second); }
-
-  template <class List>
-    requires requires(List list) { list.resize(0); }
-  void put(const List& list) {
-    put(list.size());
-    for (const auto& each : list) put(each);
-  }
-  template <class List>
-    requires requires(List list) { list.resize(0); }
-  void get(List& list) {
-    std::size_t size = 0;
-    get(size);
-    list.resize(size);
-    for (auto& each : list) get(each);
-  }
-
-  template <class... Values>
-  void put_all(const Values&... values) {
-    (put(values), ...);
-  }
-  template <class... Values>
-  void get_all(Values&... values) {
-    (get(values), ...);
-  }
-
  private:
   MessageKind kind_;
-  std::string bytes_;
-  std::size_t read_ = 0;
 };
 
 /// What a worker is asked to run.

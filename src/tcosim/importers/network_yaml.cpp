@@ -255,7 +255,7 @@ Model parse_network(const SourceFile& file, Axes& axes) {
     try {
       return network->graph(batch);
     } catch (const InputError& error) {
-      throw Infeasible(fmt::format("with a batch of {}, {}", batch, error.placed_summary()));
+      throw Infeasible(Obstacle::Plan, fmt::format("with a batch of {}, {}", batch, error.placed_summary()));
     }
   };
   return model;

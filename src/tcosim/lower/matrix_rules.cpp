@@ -8,7 +8,8 @@ namespace {
 constexpr std::int64_t aligned_bits = 128;
 
 [[noreturn]] void refuse(const TileInstruction& instruction, const std::string& reason) {
-  throw Infeasible(fmt::format("{}:{}: {}", instruction.where.file, instruction.where.line, reason));
+  throw Infeasible(Obstacle::Kernel,
+                   fmt::format("{}:{}: {}", instruction.where.file, instruction.where.line, reason));
 }
 
 void check_fragment(const TileInstruction& transfer, const Fragment& fragment, const Chip& chip,

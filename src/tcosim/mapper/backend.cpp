@@ -168,11 +168,29 @@ KernelLibrary::KernelLibrary() {
 
 Backend::Backend(const KernelLibrary& library, const Machine& machine, const Software* software,
                  bool runs_models)
-    : library_(library), machine_(machine) {
-  if (software == nullptr) return;
-  for (const Routine& routine : software->routines)
-    if ((runs_models || !routine.in_models_only) && routine.suits(machine.chip))
-      routines_.push_back(&routine);
+    : library_(library),
+      machine_(machine),
+      software_(software),
+      runs_models_(runs_models),
+      target_(machine.chip),
+      routines_(suited_routines()) {}
+
+std::vector<const Routine*> Backend::suited_routines() const {
+  std::vector<const Routine*> routines;
+  if (software_ == nullptr) return routines;
+  for (const Routine& routine : software_->routines)
+    if ((runs_models_ || !routine.in_models_only) && routine.suits(machine_.chip))
+      routines.push_back(&routine);
+  return routines;
+}
+
+bool Backend::retarget() {
+  std::vector<const Routine*> routines = suited_routines();
+  if (routines == routines_ && are_built_alike(target_, machine_.chip)) return true;
+  target_ = machine_.chip;
+  routines_ = std::move(routines);
+  executables_.clear();
+  return false;
 }
 
 Plan schedule(std::span<const Unscheduled> kernels, const Sizes& pins, const Machine& machine,
@@ -199,11 +217,6 @@ std::vector<Unscheduled> Backend::resolve(const std::string& operation, const Se
 Plan Backend::plan(const std::string& operation, const Settings& arguments, const Structure& structure,
                    const Settings& pins, Engine& engine) {
   return schedule(resolve(operation, arguments, structure, pins), {}, machine_, engine);
-}
-
-Mapped Backend::map(const Kernel& kernel, const Settings& arguments, const Structure& structure,
-                    const Settings& pins, Engine& engine) {
-  return schedule(std::array{compiled(kernel, arguments, structure, pins)}, {}, machine_, engine).front();
 }
 
 Unscheduled Backend::compiled(const Kernel& kernel, const Settings& arguments, const Structure& structure,

@@ -65,20 +65,25 @@ class Backend {
   /// The same with their schedules.
   Plan plan(const std::string& operation, const Settings& arguments, const Structure& structure,
             const Settings& pins, Engine& engine);
-  /// The best schedule of any kernel, which must outlive the backend; as the software compiles it, if it can.
-  Mapped map(const Kernel& kernel, const Settings& arguments, const Structure& structure,
-             const Settings& pins, Engine& engine);
+  /// Any kernel, which must outlive the backend; as the software compiles it, if it can.
+  Unscheduled compiled(const Kernel& kernel, const Settings& arguments, const Structure& structure,
+                       const Settings& pins = {});
+  /// Takes in a change of the whole machine. Returns whether its programs still hold; if not, they are gone.
+  bool retarget();
   /// Brings the programs up to date after a change to their routines' `code`. No thread may be using them.
   void refresh();
 
  private:
   class Planner;
-  Unscheduled compiled(const Kernel& kernel, const Settings& arguments, const Structure& structure,
-                       const Settings& pins);
+  std::vector<const Routine*> suited_routines() const;
   const Executable& lowered(const Kernel& kernel, const Routine* routine, const Structure& structure);
 
   const KernelLibrary& library_;
   const Machine& machine_;
+  const Software* software_;
+  bool runs_models_;
+  /// The chip for which the programs were lowered, and the routines that suit it.
+  Chip target_;
   std::vector<const Routine*> routines_;
   std::mutex lowering_;
   std::map<std::tuple<const Kernel*, const Routine*, Structure>, Executable> executables_;

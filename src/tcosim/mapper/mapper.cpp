@@ -1,14 +1,33 @@
 #include "tcosim/mapper/mapper.hpp"
 
 namespace tcosim {
+namespace {
 
-const Plan& Mapper::plan(const Operator& op, const Structure& structure) {
-  const Kernel& kernel = kernel_of(op);
-  if (const auto known = plans_.find(std::tuple{&kernel, op.sizes, structure}); known != plans_.end())
+/// A kernel of a workload has hundreds of schedules within this share of the best.
+constexpr double least_gain = 1e-3;
+
+}  // namespace
+
+Mapper::Call& Mapper::call_of(const Operator& op, const Structure& structure) {
+  const Kernel* kernel = &kernel_of(op);
+  if (const auto known = calls_.find(std::tie(kernel, op.sizes, structure)); known != calls_.end())
     return known->second;
   const Settings sizes = as_settings(op.sizes);
-  Plan plan = op.own_kernel ? Plan{backend_.map(kernel, sizes, structure, {}, engine_)}
-                            : backend_.plan(op.kernel, sizes, structure, {}, engine_);
+  Call call{op.own_kernel, op.own_kernel ? std::vector{backend_.compiled(*kernel, sizes, structure)}
+                                         : backend_.resolve(op.kernel, sizes, structure)};
+  call.listings.resize(call.kernels.size());
+  for (std::size_t i = 0; i < call.kernels.size(); ++i) {
+    SearchOptions& options = call.kernels[i].options;
+    if (options.menu.empty()) options.least_gain = least_gain;
+    if (keeps_listings_) options.kept = &call.listings[i];
+  }
+  return calls_.emplace(std::tuple{kernel, op.sizes, structure}, std::move(call)).first->second;
+}
+
+const Plan& Mapper::plan(const Operator& op, const Structure& structure) {
+  Call& call = call_of(op, structure);
+  if (!call.plan.empty()) return call.plan;
+  Plan plan = schedule(call.kernels, {}, machine(), engine_);
   if (!op.weight.empty() && structure.result && bits_of(structure.dtype) <= 8 &&
       plan.back().routine == nullptr) {
     const Operator quantise{.kernel = "quantise",
@@ -16,7 +35,19 @@ const Plan& Mapper::plan(const Operator& op, const Structure& structure) {
     plan.insert(plan.begin(),
                 best(quantise, {.dtype = *structure.result, .home = Home::Fresh, .result = structure.dtype}));
   }
-  return plans_.emplace(std::tuple{&kernel, op.sizes, structure}, std::move(plan)).first->second;
+  return call.plan = std::move(plan);
+}
+
+void Mapper::retarget(std::size_t kept_bytes) {
+  keeps_listings_ = true;
+  engine_.remember_more();
+  std::size_t bytes = 0;
+  for (auto& [key, call] : calls_) {
+    call.plan.clear();
+    for (const std::optional<Listing>& listing : call.listings)
+      bytes += sizeof(Call) + (listing ? listing->bytes() : 0);
+  }
+  if (!backend_.retarget() || bytes > kept_bytes) forget();
 }
 
 double Mapper::compute_cycles(const Mapped& mapped) {

@@ -28,13 +28,28 @@ class Mapper {
   /// Takes in changes to the constants of the software, and keeps the schedules.
   void refresh() { backend_.refresh(); }
   /// Ends the life of all plans.
-  void forget() { plans_.clear(); }
+  void forget() { calls_.clear(); }
+  /// Takes in a change of the whole machine, which also ends their life. From now on it keeps what it learns
+  /// for chips that are built alike, and no answer depends on what it has kept.
+  void retarget(std::size_t kept_bytes);
 
  private:
+  struct Call {
+    /// Keeps the address by which a user's kernel is known from being reused.
+    std::shared_ptr<const Kernel> own_kernel;
+    std::vector<Unscheduled> kernels;
+    std::vector<std::optional<Listing>> listings;
+    /// Empty until it is searched on this machine.
+    Plan plan;
+  };
+
+  Call& call_of(const Operator& op, const Structure& structure);
+
   const KernelLibrary& library_;
   Backend backend_;
   Engine engine_;
-  std::map<std::tuple<const Kernel*, Sizes, Structure>, Plan> plans_;
+  bool keeps_listings_ = false;
+  std::map<std::tuple<const Kernel*, Sizes, Structure>, Call, std::less<>> calls_;
 };
 
 }  // namespace tcosim

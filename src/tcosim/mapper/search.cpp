@@ -1,243 +1,176 @@
 #include "tcosim/mapper/search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "tcosim/lower/lower.hpp"
-#include "tcosim/mapper/candidates.hpp"
-
 namespace tcosim {
 namespace {
 
-constexpr double schedule_limit = 200'000;
+/// Keeps rounding from deciding a tie.
+constexpr double bound_margin = 1 - 1e-9;
 
+/// Executes the candidates of a listing, from the lowest bound up.
 class Search {
  public:
-  Search(const Executable& executable, const Machine& machine, SymbolValues given, Engine& engine)
+  Search(const Executable& executable, const Machine& machine, SymbolValues given, const Listing& listing,
+         Engine& engine)
       : executable_(executable),
         signature_(executable.program().signature),
         machine_(machine),
+        listing_(listing),
         engine_(engine),
-        symbols_(std::move(given)) {
-    for (SymbolId id = 0; id < std::ssize(symbols_); ++id) {
-      const Symbol& symbol = signature_.symbols[id];
-      if (symbol.kind != SymbolKind::Knob || symbols_[id] != 0) continue;
-      // Depth changes neither the lower bound nor anything but the room needed, so it is tried last.
-      if (symbol.name == stages_knob && symbol.knob == KnobKind::Listed) {
-        depth_knob_ = id;
-      } else {
-        free_.push_back({id});
-      }
-    }
-    std::ranges::stable_partition(
-        free_, [&](const KnobChoices& knob) { return signature_.symbols[knob.id].knob != KnobKind::Split; });
-  }
+        pacing_(Pacing::of(machine.chip, machine.chip.clock)),
+        symbols_(std::move(given)) {}
 
   Found run(const SearchOptions& options) {
-    for (const MenuEntry& entry : options.menu) list_candidates(entry, false);
-    best_.is_from_menu = !candidates_.empty();
-    fall_back();
-    if (candidates_.empty()) return {.misfit = nearest_};
-    std::ranges::stable_sort(candidates_, {}, &Candidate::bound);
-    for (const Candidate& candidate : candidates_) {
-      // The margin keeps rounding from deciding a tie.
-      if (options.prunes && best_order_ && candidate.bound > best_.estimate.cycles * (1 + 1e-9)) break;
-      try_depths(candidate, false);
+    if (listing_.candidates.empty()) return {.misfit = listing_.nearest};
+    least_gain_ = options.least_gain;
+    std::vector<Candidate> candidates(listing_.candidates.size());
+    for (std::size_t order = 0; order < candidates.size(); ++order)
+      candidates[order] = {listing_.bound(order, pacing_) * bound_margin, order};
+    const auto is_hopeless = [&](const Candidate& candidate) {
+      return options.prunes && candidate.bound * (1 + least_gain_) > best_cycles_;
+    };
+    // The first leaves few to be sorted.
+    std::swap(candidates.front(), *std::ranges::min_element(candidates));
+    try_depths(candidates.front());
+    const auto rest = std::ranges::subrange(
+        candidates.begin() + 1, std::remove_if(candidates.begin() + 1, candidates.end(), is_hopeless));
+    std::ranges::sort(rest);
+    for (const Candidate& candidate : rest) {
+      if (is_hopeless(candidate)) break;
+      try_depths(candidate);
     }
-    const auto winner = std::ranges::find(candidates_, best_order_.value_or(0), &Candidate::order);
-    if (depth_knob_ != no_symbol && winner != candidates_.end() && winner->depths->size() > 1)
-      try_depths(*winner, true);
+    if (best_.executed == 0) return {.misfit = {Misfit::Cause::Overflow}};
+    if (listing_.depth_knob != no_symbol) shrink_depth();
+    best_.is_from_menu = listing_.is_from_menu;
     return {std::move(best_)};
   }
 
   std::vector<Legal> list() {
-    fall_back();
     std::vector<Legal> legal;
-    for (const Candidate& candidate : candidates_) {
-      take(candidate);
-      if (depth_knob_ == no_symbol) {
-        legal.push_back({symbols_, candidate.bound});
+    for (std::size_t order = 0; order < listing_.candidates.size(); ++order) {
+      listing_.take(order, symbols_);
+      const double bound = listing_.bound(order, pacing_);
+      if (listing_.depth_knob == no_symbol) {
+        legal.push_back({symbols_, bound});
         continue;
       }
-      for (const std::int64_t depth : *candidate.depths) {
-        symbols_[depth_knob_] = depth;
-        if (!bind()) legal.push_back({symbols_, candidate.bound});
+      for (const std::int64_t depth : depths_of(order)) {
+        symbols_[listing_.depth_knob] = depth;
+        if (!bind()) legal.push_back({symbols_, bound});
       }
     }
     return legal;
   }
 
   [[noreturn]] void refuse() const {
-    const std::string schedule = print_schedule(signature_, nearest_symbols_);
-    const std::string reason = describe(nearest_, signature_);
-    if (nearest_.cause == Misfit::Cause::Requirement)
-      throw InputError(nearest_.requirement->where,
+    const std::string schedule = print_schedule(signature_, listing_.nearest_symbols);
+    const std::string reason = describe(listing_.nearest, signature_);
+    if (listing_.nearest.cause == Misfit::Cause::Requirement)
+      throw InputError(listing_.nearest.requirement->where,
                        fmt::format("{} cannot run with {}: {}", signature_.name, schedule, reason));
-    if (nearest_.cause == Misfit::Cause::Overflow || nearest_.cause == Misfit::Cause::Empty)
+    if (listing_.nearest.cause == Misfit::Cause::Overflow || listing_.nearest.cause == Misfit::Cause::Empty)
       throw InputError(executable_.program().launches.front().grid.where,
                        fmt::format("{} cannot run with these sizes: {}", signature_.name, reason));
-    const bool is_given = free_.empty() && depth_knob_ == no_symbol;
-    throw Infeasible(fmt::format("{} does not fit {}{} with {}: {}", signature_.name, machine_.chip.name,
+    const bool is_given = listing_.free_knobs.empty() && listing_.depth_knob == no_symbol;
+    throw Infeasible(Obstacle::Kernel,
+                     fmt::format("{} does not fit {}{} with {}: {}", signature_.name, machine_.chip.name,
                                  is_given ? "" : ", even", schedule, reason));
   }
 
  private:
   struct Candidate {
-    double bound;
-    /// Where its free knobs' values start in `settings_`, which is also its place in the order of schedules.
-    std::size_t order;
-    const std::vector<std::int64_t>* depths;
+    double bound = 0;
+    std::size_t order = 0;
+
+    auto operator<=>(const Candidate&) const = default;
   };
-
-  /// With no candidate yet: the usual ones, or else tiny ones.
-  void fall_back() {
-    if (candidates_.empty()) list_candidates({}, false);
-    if (candidates_.empty()) list_candidates({}, true);
-  }
-
-  void take(const Candidate& candidate) {
-    for (std::size_t i = 0; i < free_.size(); ++i) symbols_[free_[i].id] = settings_[candidate.order + i];
-  }
 
   Misfit bind() { return engine_.bind(executable_, machine_, machine_.chip.clock, symbols_); }
 
-  std::int64_t extent_of(const Symbol& knob) {
-    extents_.bind(signature_.pool, symbols_, executable_.indices());
-    return extents_[knob.extent];
-  }
-
-  static const std::vector<std::int64_t>* listed(const MenuEntry& entry, SymbolId id) {
-    const auto found = std::ranges::find(entry, id, &KnobChoices::id);
-    return found == entry.end() ? nullptr : &found->values;
-  }
-
-  void list_candidates(const MenuEntry& entry, bool tiny) {
-    double count = 1;
-    for (KnobChoices& knob : free_) {
-      const Symbol& symbol = signature_.symbols[knob.id];
-      if (const auto* values = listed(entry, knob.id)) {
-        knob.values = *values;
-      } else {
-        knob.values =
-            symbol.knob == KnobKind::Tile ? tile_candidates(symbol, extent_of(symbol), tiny) : symbol.choices;
-      }
-      count *= knob.values.empty() ? 4 : static_cast<double>(knob.values.size());
-    }
-    if (count > schedule_limit)
-      throw InputError(executable_.program().launches.front().grid.where,
-                       fmt::format("{} has about {:.3g} schedules, over the limit of {}", signature_.name,
-                                   count, schedule_limit),
-                       "pin some knobs with --schedule, or list fewer values");
-    if (depth_knob_ != no_symbol) {
-      depths_ = listed(entry, depth_knob_);
-      if (depths_ == nullptr) depths_ = &signature_.symbols[depth_knob_].choices;
-      symbols_[depth_knob_] = std::ranges::min(*depths_);
-    }
-    visit(0);
-  }
-
-  /// Returns the blocks of the last schedule that it listed, or 0 if that did not fit.
-  std::int64_t visit(std::size_t position) {
-    if (position == free_.size()) return consider();
-    const KnobChoices& knob = free_[position];
-    std::int64_t blocks = 0;
-    if (signature_.symbols[knob.id].knob != KnobKind::Split) {
-      const bool stays_whole = signature_.symbols[knob.id].step == whole_step;
-      for (const std::int64_t value : knob.values) {
-        symbols_[knob.id] = value;
-        const std::size_t listed_before = candidates_.size();
-        blocks = visit(position + 1);
-        if (stays_whole && value == knob.values.front() && candidates_.size() > listed_before) break;
-      }
-      return blocks;
-    }
-    // Splitting pays only while cores, or the room for a second block on each, would be idle.
-    const std::int64_t enough = machine_.chip.cores * (machine_.chip.core.is_simt() ? 2 : 1);
-    const std::int64_t extent = extent_of(signature_.symbols[knob.id]);
-    const auto after = [&](std::int64_t parts) -> std::int64_t {
-      if (knob.values.empty()) return parts == 0 ? 1 : next_split(parts, extent);
-      const auto next = std::ranges::find_if(knob.values, [&](std::int64_t value) { return value > parts; });
-      return next != knob.values.end() && (parts == 0 || *next <= extent) ? *next : 0;
-    };
-    for (std::int64_t parts = after(0); parts != 0 && blocks < enough; parts = after(parts)) {
-      symbols_[knob.id] = parts;
-      const std::int64_t before = std::exchange(blocks, visit(position + 1));
-      if (blocks <= before && !breaks_requirement_) break;
-    }
-    return blocks;
-  }
-
-  std::int64_t consider() {
-    const Misfit misfit = bind();
-    breaks_requirement_ = misfit.cause == Misfit::Cause::Requirement;
-    if (misfit) {
-      if (!nearest_ || misfit.excess() < nearest_.excess()) {
-        nearest_ = misfit;
-        nearest_symbols_ = symbols_;
-      }
-      return 0;
-    }
-    candidates_.push_back({engine_.lower_bound(), settings_.size(), depths_});
-    for (const KnobChoices& knob : free_) settings_.push_back(symbols_[knob.id]);
-    return engine_.first_blocks();
+  const std::vector<std::int64_t>& depths_of(std::size_t order) const {
+    return listing_.depths[listing_.candidates[order].depths];
   }
 
   /// More copies of a buffer never slow a block, so of the depths that let as many blocks share a core, only
-  /// the greatest needs to run. With `all`, they all do, and the least that is as fast wins.
-  void try_depths(const Candidate& candidate, bool all) {
-    take(candidate);
-    if (depth_knob_ == no_symbol) {
+  /// the greatest needs to run.
+  void try_depths(const Candidate& candidate) {
+    listing_.take(candidate.order, symbols_);
+    if (listing_.depth_knob == no_symbol) {
       if (!bind()) execute(candidate);
       return;
     }
     std::int64_t sharing = 0;
-    for (const std::int64_t depth : *candidate.depths | std::views::reverse) {
-      symbols_[depth_knob_] = depth;
-      if (bind() || (std::exchange(sharing, engine_.resident_blocks()) == engine_.resident_blocks() && !all))
-        continue;
+    for (const std::int64_t depth : depths_of(candidate.order) | std::views::reverse) {
+      symbols_[listing_.depth_knob] = depth;
+      if (bind() || std::exchange(sharing, engine_.resident_blocks()) == engine_.resident_blocks()) continue;
       execute(candidate);
-      if (!all && !machine_.chip.core.is_simt()) return;
+      if (!machine_.chip.core.is_simt()) return;
     }
   }
 
-  void execute(const Candidate& candidate) {
+  /// The least depth that is as fast wins.
+  void shrink_depth() {
+    const bool shares_cores = machine_.chip.core.is_simt();
+    symbols_ = best_.symbols;
+    const std::int64_t found = symbols_[listing_.depth_knob];
+    for (const std::int64_t depth : depths_of(winner_.order) | std::views::reverse) {
+      if (depth == found || (!shares_cores && depth > found)) continue;
+      symbols_[listing_.depth_knob] = depth;
+      if (!bind() && !execute(winner_) && !shares_cores) return;
+    }
+  }
+
+  /// Returns whether it is the best so far.
+  bool execute(const Candidate& candidate) {
     const Estimate estimate = engine_.execute();
-    ++best_.executed;
-    if (best_order_ &&
-        std::pair{estimate.cycles, candidate.order} > std::pair{best_.estimate.cycles, *best_order_})
-      return;
+    // A period that was only nearly found may put an estimate a little below its bound.
+    const double cycles = std::max(estimate.cycles, candidate.bound);
+    if (best_.executed++ > 0) {
+      const bool is_rival = candidate.order != winner_.order;
+      if (std::pair{cycles * (is_rival ? 1 + least_gain_ : 1), candidate.order} >
+          std::pair{best_cycles_, winner_.order})
+        return false;
+      const SymbolId depth = listing_.depth_knob;
+      if (!is_rival && cycles == best_cycles_ && symbols_[depth] > best_.symbols[depth]) return false;
+    }
     best_.symbols = symbols_;
     best_.estimate = estimate;
-    best_order_ = candidate.order;
+    best_cycles_ = cycles;
+    winner_ = candidate;
+    return true;
   }
 
   const Executable& executable_;
   const Signature& signature_;
   const Machine& machine_;
+  const Listing& listing_;
   Engine& engine_;
+  Pacing pacing_;
   SymbolValues symbols_;
-  Evaluator extents_;
-  std::vector<KnobChoices> free_;
-  SymbolId depth_knob_ = no_symbol;
-  const std::vector<std::int64_t>* depths_ = nullptr;
-  std::vector<Candidate> candidates_;
-  std::vector<std::int64_t> settings_;
-  bool breaks_requirement_ = false;
-  /// The schedule that came nearest to fitting.
-  Misfit nearest_;
-  SymbolValues nearest_symbols_;
+  double least_gain_ = 0;
   Mapping best_;
-  std::optional<std::size_t> best_order_;
+  double best_cycles_ = HUGE_VAL;
+  Candidate winner_;
 };
 
 }  // namespace
 
 Mapping find_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
                      Engine& engine, const SearchOptions& options) {
-  Search search(executable, machine, given, engine);
+  std::optional<Listing> own;
+  std::optional<Listing>& listing = options.kept != nullptr ? *options.kept : own;
+  if (listing && !listing->depends_on_pacing)
+    if (Found found = Search(executable, machine, given, *listing, engine).run(options); !found.misfit)
+      return std::move(found.mapping);
+  if (!listing || listing->depends_on_pacing || !listing->candidates.empty())
+    listing = list_schedules(executable, machine, given, options.menu, engine);
+  Search search(executable, machine, given, *listing, engine);
   Found found = search.run(options);
   if (found.misfit) search.refuse();
   return std::move(found.mapping);
@@ -245,12 +178,14 @@ Mapping find_mapping(const Executable& executable, const Machine& machine, const
 
 Found try_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
                   Engine& engine) {
-  return Search(executable, machine, given, engine).run({});
+  return Search(executable, machine, given, list_schedules(executable, machine, given, {}, engine), engine)
+      .run({});
 }
 
 std::vector<Legal> legal_schedules(const Executable& executable, const Machine& machine,
                                    const SymbolValues& given, Engine& engine) {
-  return Search(executable, machine, given, engine).list();
+  return Search(executable, machine, given, list_schedules(executable, machine, given, {}, engine), engine)
+      .list();
 }
 
 std::vector<std::pair<std::string, std::int64_t>> schedule_of(const Signature& signature,

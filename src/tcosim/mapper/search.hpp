@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tcosim/sim/engine.hpp"
+#include "tcosim/mapper/listing.hpp"
 
 namespace tcosim {
 
@@ -13,18 +13,14 @@ struct Mapping {
   bool is_from_menu = false;
 };
 
-struct KnobChoices {
-  SymbolId id;
-  std::vector<std::int64_t> values;
-};
-/// Every combination of these values, and of the usual candidates for the other knobs.
-using MenuEntry = std::vector<KnobChoices>;
-using Menu = std::vector<MenuEntry>;
-
 struct SearchOptions {
   bool prunes = true;
   /// The schedules that a library has. If none of them fits, the search goes on without it.
   Menu menu;
+  /// A schedule must be faster by this share to replace one with a lower bound.
+  double least_gain = 0;
+  /// Where the listing stays, for the same call on a chip that is built alike.
+  std::optional<Listing>* kept = nullptr;
 };
 
 /// The fastest schedule that keeps the knobs that `given` sets; the others are 0. With all of them set, this

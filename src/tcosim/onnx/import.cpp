@@ -190,7 +190,7 @@ Model import_onnx(const std::filesystem::path& path, Axes& axes) {
     try {
       return batch == 1 ? *one : onnx::Tracer(*file, inputs, batch).fused(dtype);
     } catch (const InputError& error) {
-      throw Infeasible(fmt::format("with a batch of {}, {}", batch, error.summary()));
+      throw Infeasible(Obstacle::Plan, fmt::format("with a batch of {}, {}", batch, error.summary()));
     }
   };
   return model;

@@ -7,6 +7,7 @@
 
 #include "tcosim/base/diagnostic.hpp"
 #include "tcosim/base/file_kind.hpp"
+#include "tcosim/base/file_watcher.hpp"
 #include "tcosim/base/text.hpp"
 
 namespace tcosim::onnx {
@@ -43,6 +44,7 @@ class Skimmer {
     size_ = std::filesystem::file_size(path, error);
     if (!error) stream_.open(path, std::ios::binary);
     if (!stream_.is_open()) throw InputError(where_, "cannot open the file");
+    FileWatcher::notice(path);
     if (size_ == 0) throw InputError(where_, "the file is empty");
     std::string start(std::min<std::uint64_t>(size_, 512), '\0');
     stream_.read(start.data(), std::ssize(start)).seekg(0);

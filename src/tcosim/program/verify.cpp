@@ -130,12 +130,12 @@ void verify_units(const Launch& launch, const Instruction& instruction, const Ch
   const bool is_product = instruction.opcode == Opcode::Matrix;
   if (is_product && !instruction.on_lanes) {
     if (!chip.core.matrix.supports(instruction.type))
-      throw Infeasible(
-          fmt::format("{} has no matrix instruction for {}", chip.name, name_of(instruction.type)));
+      throw Infeasible(Obstacle::Kernel, fmt::format("{} has no matrix instruction for {}", chip.name,
+                                                     name_of(instruction.type)));
   } else if (is_product || instruction.opcode == Opcode::Vector || instruction.opcode == Opcode::Reduce) {
     const ElementType type = is_product ? instruction.type : launch.values[instruction.result].type;
     if (chip.core.cost_of(issue_class(chip.core, VectorOp::Add, type)) == 0)
-      throw Infeasible(fmt::format("{} has no {} arithmetic", chip.name, name_of(type)));
+      throw Infeasible(Obstacle::Kernel, fmt::format("{} has no {} arithmetic", chip.name, name_of(type)));
   }
 }
 

@@ -239,7 +239,10 @@ void bind_commands(py::module_& module) {
       },
       WithoutGil());
   module.def(
-      "sweep", [](Text study, int jobs) { return ask(sweep_command, {.subject = study, .jobs = jobs}); },
+      "sweep",
+      [](Text study, Text out, int jobs) {
+        return ask(sweep_command, {.subject = study, .out = out, .jobs = jobs});
+      },
       WithoutGil());
 }
 

@@ -85,22 +85,24 @@ Report inspect_report(const ChipDescription& description) {
   return report;
 }
 
-Report inspect_report(const Study& study) {
+Report inspect_report(const Survey& survey) {
+  const Study& study = survey.variants[0];
   Report report{.kind = "inspect", .lists = {{"designs"}}, .csv_lists = 1, .notes = study_notes(study)};
   report.fields = {{"kind", "study"}, {"name", study.name}, {"workload", describe(study)}};
   TextTable table({"design", ">count", "varies"});
   for (const DesignFamily& family : study.families) {
-    std::vector<std::string> axes;
-    axes.reserve(family.axes.size());
-    for (const Settings& axis : family.axes)
-      axes.push_back(fmt::format("{} ({} values, {} to {})", axis[0].path, axis.size(), axis.front().text,
-                                 axis.back().text));
-    const std::string varies = fmt::format("{}", fmt::join(axes, ", "));
+    const std::string varies = describe(family.space);
     report.lists[0].rows.push_back(
-        {{"design", family.name}, count_field("count", family.size()), {"varies", varies}});
-    table.add({family.name, with_commas(family.size()), varies});
+        {{"design", family.name}, count_field("count", family.space.size()), {"varies", varies}});
+    table.add({family.name, with_commas(family.space.size()), varies});
   }
   report.text = paragraph(fmt::format("study {}: {}", study.name, describe(study))) + "\n" + table.str();
+  report.fields.push_back(count_field("variants", survey.variants.size()));
+  if (!survey.space.axes.empty())
+    report.text += paragraph(fmt::format("Each is ranked in {}: {}",
+                                         counted(survey.variants.size(), "variant"), describe(survey.space)));
+  if (study.searches())
+    report.text += fmt::format("A search simulates {} of them.\n", with_commas(study.effort()));
   return report;
 }
 

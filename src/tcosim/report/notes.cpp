@@ -45,6 +45,15 @@ std::string describe(const Study& study) {
                      fmt::join(parts, "; to "));
 }
 
+std::string describe(const KeySpace& space) {
+  std::vector<std::string> axes;
+  axes.reserve(space.axes.size());
+  for (const KeyAxis& axis : space.axes)
+    axes.push_back(fmt::format("{} ({} values, {} to {})", fmt::join(axis.paths, " with "),
+                               with_commas(axis.size), axis.at(0)[0].text, axis.at(axis.size - 1)[0].text));
+  return fmt::format("{}", fmt::join(axes, ", "));
+}
+
 std::vector<std::string> study_notes(const Study& study) {
   std::vector<std::string> notes;
   const auto add = [&](const std::vector<std::string>& more) {
@@ -134,7 +143,7 @@ void add_chip_notes(const Silicon& silicon, ElementType dtype, Watts mean_power,
         fmt::format("This chip has no fp64. Software emulates each operation with {:g} of full rate.",
                     core.emulated_fp64));
   if (const auto limit = silicon.broken_limit())
-    notes.push_back(fmt::format("This chip cannot be built: {}.", *limit));
+    notes.push_back(fmt::format("This chip cannot be built: {}.", limit->what()));
   if (mean_power > silicon.machine.tdp * 1.05)
     notes.push_back(fmt::format("This draws {:.0f} W even at the slowest clock, over the rating of {:.0f} W.",
                                 mean_power.value, silicon.machine.tdp.value));

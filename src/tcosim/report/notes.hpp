@@ -16,6 +16,7 @@ namespace tcosim {
 /// "serving llama-3-8b in bf16, 1,024 tokens in and 256 out, ..."
 std::string describe(const Job& job);
 std::string describe(const Study& study);
+std::string describe(const KeySpace& space);
 /// Those of all its jobs and chips, each once.
 std::vector<std::string> study_notes(const Study& study);
 

@@ -93,7 +93,7 @@ std::optional<double> RankingView::years_until_outgrown(const DesignResult& desi
 
 Row ranking_row(const RankingView& view, const DesignResult& design) {
   const Score& score = design.score;
-  Row row{{"design", design.label()}};
+  Row row{{"design", design.label}};
   append(row, cost_fields(view, score, view.things()));
   row.push_back(optional_field("ratio_to_baseline", view.gain(score)));
   if (view.demand().sizes_a_fleet()) append(row, fleet_fields(view, score));
@@ -108,13 +108,29 @@ Row ranking_row(const RankingView& view, const DesignResult& design) {
                {"tdp_w", score.tdp.value},
                {"mean_power_w", score.mean_power.value},
                {"peak_power_w", design.peak_power().value},
-               {"peak_over_rating", design.peak_power() > score.tdp}});
+               {"peak_over_rating", design.peak_power() > score.tdp},
+               {"system_tdp_w", score.system_tdp.value},
+               {"response_ms", design.response().value * 1e3},
+               {"pareto", design.is_on_front}});
   if (view.study.economy.timeline.workload_growth > 0)
     row.push_back(optional_field("outgrown_after_years", view.years_until_outgrown(design)));
   if (!view.is_mix()) append(row, plan_fields(view.study.jobs[0], design.performances[0]));
   append(row, trust_fields(design.trust()));
-  for (const auto& [key, value] : design.varied) row.push_back({"vary." + key, value});
+  append(row, varied_fields(view.study.varied(design.id)));
   return row;
+}
+
+Row infeasible_row(const RankingView& view, const DesignResult& design) {
+  Row row{
+      {"design", design.label}, {"cause", std::string(name_of(design.obstacle))}, {"reason", design.reason}};
+  append(row, varied_fields(view.study.varied(design.id)));
+  return row;
+}
+
+Row varied_fields(const Settings& values) {
+  Row fields;
+  for (const Setting& value : values) fields.push_back({"vary." + value.path, value.text});
+  return fields;
 }
 
 Row part_row(const RankingView& view, const Job& job, const std::string& design,

@@ -13,9 +13,10 @@ struct RankingView {
   const Demand& demand() const { return study.economy.demand; }
   bool is_mix() const { return study.jobs.size() > 1; }
   bool has_odds() const { return study.uncertainty.samples > 0; }
+  bool seeks_front() const { return study.search.goal == Goal::Pareto; }
   std::string things() const { return things_of(study.jobs); }
   const DesignResult& winner() const { return ranking.feasible.front(); }
-  std::string label(std::size_t place) const { return ranking.feasible[place].label(); }
+  std::string label(std::size_t place) const { return ranking.feasible[place].label; }
 
   /// Over the baseline; none if that is infeasible.
   std::optional<double> gain(const Score& score) const;
@@ -32,6 +33,8 @@ struct RankingView {
 
 /// A design's fields.
 Row ranking_row(const RankingView& view, const DesignResult& design);
+Row infeasible_row(const RankingView& view, const DesignResult& design);
+Row varied_fields(const Settings& values);
 /// Those of one workload of a mix.
 Row part_row(const RankingView& view, const Job& job, const std::string& design,
              const DesignResult::Part& part);
@@ -41,6 +44,9 @@ void add_decision_fields(const RankingView& view, Report& report);
 /// The answer in sentences, for a ranking with a winner; and the table of the inputs that matter most.
 std::string verdict_of(const RankingView& view);
 std::string swings_table(const RankingView& view);
+/// The best designs and the baseline; and the infeasible ones, summed up by cause.
+std::string ranking_table(const RankingView& view);
+std::string infeasible_table(const RankingView& view);
 /// What the reader should know of this ranking.
 std::vector<std::string> ranking_notes(const RankingView& view);
 

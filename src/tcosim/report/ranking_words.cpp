@@ -14,12 +14,28 @@ constexpr std::size_t swings_shown = 5;
 std::string winner_sentence(const RankingView& view) {
   const Score& score = view.winner().score;
   const std::string text =
-      fmt::format("Cheapest: {}, at ${} for a million {}", view.winner().label(),
+      fmt::format("Cheapest: {}, at ${} for a million {}", view.winner().label,
                   readable(view.dollars_per_million(score.perf_per_tco())), view.things());
   const std::optional<double> gain = view.gain(score);
   if (!gain) return fmt::format("{}. The baseline, {}, is infeasible.", text, view.ranking.baseline_label);
   if (view.ranking.baseline == 0U) return text + ". It is the baseline.";
   return fmt::format("{}: {:.2f}x the perf/TCO of {}.", text, *gain, view.ranking.baseline_label);
+}
+
+std::string search_sentence(const RankingView& view) {
+  const Ranking& ranking = view.ranking;
+  std::vector<std::string> sentences;
+  if (view.study.searches())
+    sentences.push_back(fmt::format(
+        "Search: it looked at {} of {} designs, so a better one may remain; another 'seed' or a larger "
+        "'budget' tests that.",
+        with_commas(ranking.feasible.size() + ranking.infeasible.size()), with_commas(view.study.size())));
+  if (view.seeks_front())
+    sentences.push_back(
+        fmt::format("The table has the front over cost, response time and a replica's power: {} that no "
+                    "other beats in all three.",
+                    counted(std::ranges::count_if(ranking.feasible, &DesignResult::is_on_front), "design")));
+  return fmt::format("{}", fmt::join(sentences, " "));
 }
 
 std::string odds_sentence(const RankingView& view) {
@@ -31,7 +47,7 @@ std::string odds_sentence(const RankingView& view) {
   std::string text =
       fmt::format("How sure: in {} draws of the uncertain inputs it wins {}",
                   with_commas(view.study.uncertainty.samples), percent(winner.odds.of_winning));
-  if (!winner.varied.empty() && view.ranking.rival())
+  if (!view.study.families[winner.id.family].space.axes.empty() && view.ranking.rival())
     text += fmt::format(" and its siblings {}", percent(siblings));
   if (view.ranking.baseline.value_or(0) > 0)
     text += fmt::format("; it beats the baseline in {}", percent(winner.odds.of_beating_baseline));
@@ -113,7 +129,7 @@ std::string capex_sentence(const RankingView& view) {
   });
   if (by_capex == view.ranking.feasible.begin() || view.winner().score.capex.value == 0) return "";
   return fmt::format(
-      "Perf/CapEx would pick another winner, {}, whose work costs {}% more over its life.", by_capex->label(),
+      "Perf/CapEx would pick another winner, {}, whose work costs {}% more over its life.", by_capex->label,
       readable(100 * (view.winner().score.perf_per_tco() / by_capex->score.perf_per_tco() - 1)));
 }
 
@@ -131,8 +147,8 @@ void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) 
 }  // namespace
 
 std::string verdict_of(const RankingView& view) {
-  std::vector<std::string> sentences{winner_sentence(view), timeline_sentence(view), odds_sentence(view),
-                                     fleet_sentence(view), software_sentence(view)};
+  std::vector<std::string> sentences{winner_sentence(view), search_sentence(view), timeline_sentence(view),
+                                     odds_sentence(view),   fleet_sentence(view),  software_sentence(view)};
   for (const BuildOrBuy& choice : view.ranking.build_or_buy)
     sentences.push_back(building_sentence(view, choice));
   sentences.push_back(capex_sentence(view));
@@ -162,6 +178,8 @@ std::string swings_table(const RankingView& view) {
 std::vector<std::string> ranking_notes(const RankingView& view) {
   const std::vector<DesignResult>& designs = view.ranking.feasible;
   std::vector<std::string> notes = study_notes(view.study);
+  for (const auto& [family, key] : view.ranking.idle_keys)
+    notes.push_back(fmt::format("For {}, varying '{}' changed nothing.", family, key));
   const auto add_if_any = [&](auto test, std::string_view pattern) {
     if (const auto count = std::ranges::count_if(designs, test); count > 0)
       notes.push_back(

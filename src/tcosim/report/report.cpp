@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
+#include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -32,15 +34,27 @@ Json to_json(const Row& row) {
   return object;
 }
 
-std::string render_json(const Report& report) {
-  Json document = {{"tcosim", report.kind}, {"version", output_version}};
-  document.update(to_json(report.fields));
+/// As it looks at that depth in a document.
+std::string indented(const Json& value, std::string_view line_start) {
+  return replace_all(value.dump(2, ' ', false, Json::error_handler_t::replace), "\n", line_start);
+}
+
+void write_json(const Report& report, std::ostream& out) {
+  Json head = {{"tcosim", report.kind}, {"version", output_version}};
+  head.update(to_json(report.fields));
+  out << "{\n";
+  for (const auto& [name, value] : head.items())
+    if (std::ranges::count(report.lists, name, &Report::List::name) == 0)
+      out << "  " << Json(name).dump() << ": " << indented(value, "\n  ") << ",\n";
   for (const Report::List& list : report.lists) {
-    Json& rows = document[list.name] = Json::array();
-    for (const Row& row : list.rows) rows.push_back(to_json(row));
+    out << "  " << Json(list.name).dump() << ": [";
+    bool is_empty = true;
+    list.for_each([&](const Row& row) {
+      out << (std::exchange(is_empty, false) ? "\n    " : ",\n    ") << indented(to_json(row), "\n    ");
+    });
+    out << (is_empty ? "],\n" : "\n  ],\n");
   }
-  document["notes"] = report.notes;
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  out << "  \"notes\": " << indented(report.notes, "\n  ") << "\n}\n";
 }
 
 std::string quoted(std::string text) {
@@ -76,25 +90,37 @@ std::string csv_cell(const Field& field) {
       field.value);
 }
 
-std::string render_csv(const Report& report) {
-  const std::vector<Row> rows = main_rows(report);
+void for_each_main_row(const Report& report, const RowSink& take) {
+  for (std::size_t list = 0; list < report.csv_lists; ++list) report.lists[list].for_each(take);
+  if (report.csv_lists > 0) return;
+  Row row = report.fields;
+  std::ranges::copy(report.csv_fields, std::back_inserter(row));
+  take(row);
+}
+
+void write_csv(const Report& report, std::ostream& out) {
   std::vector<std::string> columns;
   const auto column_of = [&](const Field& field) -> std::size_t {
     return std::ranges::find(columns, field.name) - columns.begin();
   };
-  for (const Row& row : rows)
+  for_each_main_row(report, [&](const Row& row) {
     for (const Field& field : row)
       if (column_of(field) == columns.size()) columns.push_back(field.name);
+  });
   Row line;
   for (const std::string& column : columns) line.push_back({.value = column});
   std::string text;
-  add_csv_line(line, text);
-  for (const Row& row : rows) {
+  const auto write_line = [&] {
+    text.clear();
+    add_csv_line(line, text);
+    out << text;
+  };
+  write_line();
+  for_each_main_row(report, [&](const Row& row) {
     std::ranges::fill(line, Field{});
     for (const Field& field : row) line[column_of(field)].value = field.value;
-    add_csv_line(line, text);
-  }
-  return text;
+    write_line();
+  });
 }
 
 }  // namespace
@@ -104,12 +130,14 @@ Field count_field(std::string name, double count) {
   return {std::move(name), count};
 }
 
+void Report::List::for_each(const RowSink& take) const {
+  for (const Row& row : rows) take(row);
+  for (const auto& source : sources) source(take);
+}
+
 std::vector<Row> main_rows(const Report& report) {
   std::vector<Row> rows;
-  if (report.csv_lists == 0)
-    std::ranges::copy(report.csv_fields, std::back_inserter(rows.emplace_back(report.fields)));
-  for (std::size_t list = 0; list < report.csv_lists; ++list)
-    std::ranges::copy(report.lists[list].rows, std::back_inserter(rows));
+  for_each_main_row(report, [&](const Row& row) { rows.push_back(row); });
   return rows;
 }
 
@@ -121,13 +149,19 @@ void add_csv_line(const Row& row, std::string& text) {
   text += '\n';
 }
 
+void write(const Report& report, Format format, std::ostream& out) {
+  if (format == Format::Json) return write_json(report, out);
+  if (format == Format::Csv && report.csv.empty()) return write_csv(report, out);
+  out << (format == Format::Csv ? report.csv : report.text);
+  if (format == Format::Csv || report.is_file || report.notes.empty()) return;
+  out << '\n';
+  for (const std::string& note : report.notes) out << paragraph("Note: " + note, 6);
+}
+
 std::string render(const Report& report, Format format) {
-  if (format == Format::Json) return render_json(report);
-  if (format == Format::Csv) return report.csv.empty() ? render_csv(report) : report.csv;
-  if (report.is_file) return report.text;
-  std::string text = report.text + (report.notes.empty() ? "" : "\n");
-  for (const std::string& note : report.notes) text += paragraph("Note: " + note, 6);
-  return text;
+  std::ostringstream text;
+  write(report, format, text);
+  return std::move(text).str();
 }
 
 bool is_json_report(std::string_view text, std::string_view kind) {

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
+#include <ostream>
 #include <string>
 #include <variant>
 #include <vector>
@@ -26,11 +29,17 @@ struct Field {
 /// A field that counts things: a whole number, for as far as 64 bits go.
 Field count_field(std::string name, double count);
 
+using RowSink = std::function<void(const Row&)>;
+
 /// A command's result, ready for any format.
 struct Report {
   struct List {
     std::string name;
     std::vector<Row> rows;
+    /// Further rows, too many to hold. Each is made as it is written.
+    std::vector<std::function<void(const RowSink&)>> sources;
+
+    void for_each(const RowSink& take) const;
   };
 
   /// What kind of result it is, such as "sweep".
@@ -49,6 +58,8 @@ struct Report {
   bool is_file = false;
   /// Assumptions and limits. CSV and files have no place for them.
   std::vector<std::string> notes;
+  /// What the sources of its lists point into.
+  std::shared_ptr<const void> owner;
 };
 
 /// The rows that CSV has.
@@ -57,6 +68,7 @@ std::vector<Row> main_rows(const Report& report);
 /// Adds a row's values to a CSV text, as one line.
 void add_csv_line(const Row& row, std::string& text);
 
+void write(const Report& report, Format format, std::ostream& out);
 std::string render(const Report& report, Format format);
 
 /// Whether this text is a report of that kind, rendered as JSON.

@@ -9,7 +9,9 @@
 
 namespace tcosim {
 
-Report sweep_report(const Study& study, const Ranking& ranking);
+/// It points into both.
+Report sweep_report(const Survey& survey, const SweepResult& result);
+Report shard_report(const Survey& survey, Shard shard, const SweepEffort& effort);
 /// With `reruns`, the deployment's times are the detailed engine's.
 Report run_report(const Job& job, const Deployment& deployment, const Reruns* reruns = nullptr);
 Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& silicon, const Trust& trust);
@@ -27,7 +29,7 @@ std::string fitted_chip_file(const Calibration& calibration, const std::string& 
 /// `context` is 0 if none was asked about.
 Report inspect_report(const Job& job, std::int64_t context);
 Report inspect_report(const ChipDescription& description);
-Report inspect_report(const Study& study);
+Report inspect_report(const Survey& survey);
 Report inspect_report(const Software& software);
 Report inspect_report(const Signature& signature, const std::string& listing);
 /// For the files that are only keys: datacenters, processes, memories, technologies and set-ups.

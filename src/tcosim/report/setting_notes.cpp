@@ -48,11 +48,11 @@ std::vector<std::string> idle_settings(const Study& study) {
   for (std::size_t i = 0; i < study.families.size(); ++i) {
     ChipDescription design = study.design({i});
     std::ranges::copy(idle_settings(design), std::back_inserter(notes));
-    for (const Settings& axis : study.families[i].axes)
-      if (std::ranges::count(statements, axis.front().path) > 0)
+    for (const Setting& varied : study.varied({i}))
+      if (std::ranges::count(statements, varied.path) > 0)
         notes.push_back(fmt::format(
             "'{}' states a fact and is no choice of design, so its cheapest value may win for nothing.",
-            axis.front().path));
+            varied.path));
     const Chip& chip = design.chip;
     if (chip.volume > 0 && !study.economy.demand.sizes_a_fleet() && !Asset(design).has_own_volume)
       notes.push_back(

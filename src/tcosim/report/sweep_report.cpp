@@ -7,90 +7,22 @@
 #include "tcosim/report/ranking_view.hpp"
 #include "tcosim/report/reports.hpp"
 #include "tcosim/report/text_table.hpp"
+#include "tcosim/study/idle_keys.hpp"
 
 namespace tcosim {
 namespace {
 
-/// More varied keys than this stay in the designs' labels.
-constexpr std::size_t most_key_columns = 5;
 /// The share of each design's time that must run on the detailed engine, for it to judge the order.
 constexpr double least_rerun = 0.5;
 
-/// Each heading with its cell.
-using Cells = std::vector<std::pair<std::string, std::string>>;
-
-std::vector<std::string> varied_keys(const Study& study) {
-  std::vector<std::string> keys;
-  for (const DesignFamily& family : study.families)
-    for (const Settings& axis : family.axes)
-      if (std::ranges::count(keys, axis.front().path) == 0) keys.push_back(axis.front().path);
-  return keys;
-}
-
-void add_name(const std::vector<std::string>& keys, const DesignResult& design, Cells& cells) {
-  cells.emplace_back("design", keys.size() > most_key_columns ? design.label() : design.family);
-  if (keys.size() > most_key_columns) return;
-  for (const std::string& key : keys) {
-    const auto found = std::ranges::find(design.varied, key, &Cells::value_type::first);
-    cells.emplace_back(">" + key.substr(key.starts_with("core.") ? 5 : 0),
-                       found == design.varied.end() ? "" : found->second);
-  }
-}
-
-void add_size(const RankingView& view, const Score& score, Cells& cells) {
-  const Fleet& fleet = score.fleet;
-  const bool is_fleet = view.demand().sizes_a_fleet();
-  cells.emplace_back(">chips", is_fleet ? with_commas(fleet.chips)
-                                        : fmt::format("{:.6g}", std::round(score.chips * 100) / 100));
-  if (is_fleet) cells.emplace_back(">MW", readable(fleet.power.value / 1e6));
-  if (view.demand().work > 0) {
-    cells.emplace_back(">days", readable(view.duration_of_work(score) / one_day));
-    cells.emplace_back(">price $", readable(view.price_of_work(score).value));
-    return;
-  }
-  if (view.demand().rate == 0) cells.emplace_back(">" + view.things() + "/s", readable(fleet.delivered));
-  cells.emplace_back(">TCO $", with_commas(score.tco.value * fleet.replicas));
-}
-
-void add_worth(const RankingView& view, const DesignResult& design, Cells& cells) {
-  const Score& score = design.score;
-  const auto dollars = [&](double perf_per_tco) { return readable(view.dollars_per_million(perf_per_tco)); };
-  const std::optional<double> gain = view.gain(score);
-  cells.emplace_back(">$/M " + view.things(), dollars(score.perf_per_tco()));
-  if (view.has_odds()) {
-    cells.emplace_back(">80% within", dollars(design.odds.p90) + "-" + dollars(design.odds.p10));
-    cells.emplace_back(">wins", percent(design.odds.of_winning));
-  }
-  cells.emplace_back(">vs base", gain ? fmt::format("{:.2f}x", *gain) : "-");
-  cells.emplace_back(">g CO2e/M", readable(view.grams_per_million(score)));
-  cells.emplace_back(">software", percent(score.mean_share));
-  cells.emplace_back("bound",
-                     fmt::format("{}{}", name_of(score.bound), design.peak_power() > score.tdp ? " !" : ""));
-  const Trust trust = design.trust();
-  cells.emplace_back("trust", trust.level == Trust::Level::Derived
-                                  ? fmt::format("derived {:.1f}x", trust.distance)
-                                  : std::string(name_of(trust.level)));
-}
-
-std::string ranking_table(const RankingView& view) {
-  const std::vector<std::string> keys = varied_keys(view.study);
-  std::optional<TextTable> table;
-  int rank = 0;
-  for (const DesignResult& design : view.ranking.feasible) {
-    Cells cells{{">#", std::to_string(++rank)}};
-    add_name(keys, design, cells);
-    add_size(view, design.score, cells);
-    add_worth(view, design, cells);
-    std::vector<std::string> headings;
-    std::vector<std::string> texts;
-    for (auto& [heading, text] : cells) {
-      headings.push_back(std::move(heading));
-      texts.push_back(std::move(text));
+template <class Visit>
+void for_each_part(const Ranking& ranking, std::size_t job, Visit visit) {
+  for (const auto* designs : {&ranking.feasible, &ranking.infeasible}) {
+    for (const DesignResult& design : *designs) {
+      if (design.parts.empty()) continue;
+      if (const std::optional<DesignResult::Part>& part = design.parts[job]) visit(design, *part);
     }
-    if (!table) table.emplace(std::move(headings));
-    table->add(std::move(texts));
   }
-  return table ? table->str() : "";
 }
 
 /// Each design on each workload of a mix, and each workload's own winner.
@@ -106,18 +38,17 @@ void add_workloads(const RankingView& view, Report& report) {
     const DesignResult::Part* best = nullptr;
     std::string label;
     std::string leaders = "-";
-    for (const auto* designs : {&view.ranking.feasible, &view.ranking.infeasible}) {
-      for (const DesignResult& design : *designs) {
-        if (design.parts.empty()) continue;
-        const std::optional<DesignResult::Part>& part = design.parts[i];
-        if (!part) continue;
-        parts.rows.push_back(part_row(view, job, design.label(), *part));
-        if (best == nullptr && design.reason.empty()) leaders = dollars(*part);
-        if (best != nullptr && part->score.perf_per_tco() <= best->score.perf_per_tco()) continue;
-        best = &*part;
-        label = design.label();
-      }
-    }
+    parts.sources.emplace_back([view, i](const RowSink& take) {
+      for_each_part(view.ranking, i, [&](const DesignResult& design, const DesignResult::Part& part) {
+        take(part_row(view, view.study.jobs[i], design.label, part));
+      });
+    });
+    for_each_part(view.ranking, i, [&](const DesignResult& design, const DesignResult::Part& part) {
+      if (best == nullptr && design.reason.empty()) leaders = dollars(part);
+      if (best != nullptr && part.score.perf_per_tco() <= best->score.perf_per_tco()) return;
+      best = &part;
+      label = design.label;
+    });
     if (best == nullptr) continue;
     winners.rows.push_back(
         {{"workload", job.workload.name}, {"design", label}, {"perf_per_tco", best->score.perf_per_tco()}});
@@ -141,7 +72,7 @@ void add_confirmations(const RankingView& view, Report& report) {
   TextTable table({">#", "design", ">time rerun", ">difference", ">$/M " + view.things(), ">new #"});
   for (std::size_t place = 0; place < worths.size(); ++place) {
     const auto [ratio, share] = ranking.confirmations[place];
-    const std::string label = ranking.feasible[place].label();
+    const std::string label = ranking.feasible[place].label;
     const std::int64_t rank = std::ranges::find(order, place) - order.begin() + 1;
     list.rows.push_back({{"design", label},
                          {"share_rerun", share},
@@ -171,36 +102,120 @@ void add_confirmations(const RankingView& view, Report& report) {
       table.str();
 }
 
-}  // namespace
-
-Report sweep_report(const Study& study, const Ranking& ranking) {
-  const RankingView view{study, ranking};
+Report ranking_report(const RankingView& view) {
+  const auto& [study, ranking] = view;
   const double years = study.economy.datacenter.years;
   Report report{
       .kind = "sweep", .lists = {{"ranking"}, {"infeasible"}}, .csv_lists = 2, .notes = ranking_notes(view)};
   report.fields = {{"name", study.name},
                    {"workload", describe(study)},
                    {"years", years},
-                   {"baseline", ranking.baseline_label},
-                   count_field("evaluated", ranking.feasible.size() + ranking.infeasible.size())};
-  for (const DesignResult& design : ranking.feasible)
-    report.lists[0].rows.push_back(ranking_row(view, design));
-  for (const DesignResult& design : ranking.infeasible)
-    report.lists[1].rows.push_back({{"design", design.label()}, {"reason", design.reason}});
+                   {"baseline", ranking.baseline_label}};
+  report.lists[0].sources.emplace_back([view](const RowSink& take) {
+    for (const DesignResult& design : view.ranking.feasible) take(ranking_row(view, design));
+  });
+  report.lists[1].sources.emplace_back([view](const RowSink& take) {
+    for (const DesignResult& design : view.ranking.infeasible) take(infeasible_row(view, design));
+  });
   add_decision_fields(view, report);
 
   std::string work = describe(study);
   work[0] = static_cast<char>(std::toupper(work[0]));
-  report.text = paragraph(fmt::format("{}, over {:g} years", study.name, years)) + paragraph(work) + "\n";
+  report.text = paragraph(fmt::format("{}{}, over {:g} years", study.name,
+                                      study.variant.empty() ? "" : " with " + spell(study.variant), years)) +
+                paragraph(work) + "\n";
   report.text += ranking.feasible.empty()
                      ? "No design is feasible.\n"
                      : verdict_of(view) + "\n" + ranking_table(view) + swings_table(view);
   if (view.is_mix()) add_workloads(view, report);
   if (!ranking.confirmations.empty()) add_confirmations(view, report);
-  if (!ranking.infeasible.empty()) report.text += "\nInfeasible:\n";
-  for (const DesignResult& design : ranking.infeasible)
-    report.text += paragraph(fmt::format("- {}: {}", design.label(), design.reason), 2);
+  report.text += infeasible_table(view);
   return report;
+}
+
+/// Adds a variant's lists to those of the whole, with its label and its values on each row.
+void join_lists(Report part, const Settings& variant, Report& whole) {
+  for (Report::List& list : part.lists) {
+    auto same = std::ranges::find(whole.lists, list.name, &Report::List::name);
+    if (same == whole.lists.end()) same = whole.lists.insert(same, {list.name});
+    same->sources.emplace_back([list = std::move(list), label = spell(variant),
+                                values = varied_fields(variant)](const RowSink& take) {
+      list.for_each([&](Row row) {
+        row.insert(row.begin(), {"variant", label});
+        row.insert(row.end(), values.begin(), values.end());
+        take(row);
+      });
+    });
+  }
+}
+
+Report variants_report(const Survey& survey, std::span<const Ranking> rankings) {
+  const std::string& name = survey.variants[0].name;
+  Report whole{
+      .kind = "sweep", .fields = {{"name", name}, {"baseline", rankings[0].baseline_label}}, .csv_lists = 2};
+  for (const std::string& key : idle_keys(survey, rankings))
+    whole.notes.push_back(fmt::format("Varying '{}' changed nothing.", key));
+  Report::List variants{"variants"};
+  TextTable table({">#", "variant", "cheapest", ">$/M", ">vs base"});
+  std::vector<std::pair<std::string, std::vector<std::size_t>>> notes;
+  for (std::size_t i = 0; i < rankings.size(); ++i) {
+    const RankingView view{survey.variants[i], rankings[i]};
+    const std::string label = spell(view.study.variant);
+    Report part = ranking_report(view);
+    Row& row = variants.rows.emplace_back(Row{{"variant", label}, {"winner"}, {"perf_per_tco"}});
+    std::vector<std::string> cells{std::to_string(i + 1), label, "none is feasible", "-", "-"};
+    if (!view.ranking.feasible.empty()) {
+      const Score& score = view.winner().score;
+      row[1].value = cells[2] = view.winner().label;
+      row[2].value = score.perf_per_tco();
+      cells[3] = readable(view.dollars_per_million(score.perf_per_tco()));
+      if (const std::optional<double> gain = view.gain(score)) cells[4] = fmt::format("{:.2f}x", *gain);
+    }
+    table.add(std::move(cells));
+    std::ranges::copy_if(part.fields, std::back_inserter(row), [&](const Field& field) {
+      return std::ranges::count(whole.fields, field.name, &Field::name) == 0;
+    });
+    whole.text += "\n" + part.text;
+    for (const std::string& note : part.notes) {
+      const auto same = std::ranges::find(notes, note, [](const auto& known) { return known.first; });
+      (same == notes.end() ? notes.emplace_back(note, 0) : *same).second.push_back(i + 1);
+    }
+    join_lists(std::move(part), view.study.variant, whole);
+  }
+  for (const auto& [note, numbers] : notes)
+    whole.notes.push_back(numbers.size() == rankings.size()
+                              ? note
+                              : fmt::format("In variant {}: {}", fmt::join(numbers, ", "), note));
+  whole.lists.push_back(std::move(variants));
+  whole.text =
+      paragraph(fmt::format("{} has {}, each ranked apart:", name, counted(rankings.size(), "variant"))) +
+      table.str() + whole.text;
+  return whole;
+}
+
+}  // namespace
+
+Report sweep_report(const Survey& survey, const SweepResult& result) {
+  Report report = survey.space.axes.empty() ? ranking_report({survey.variants[0], result.rankings[0]})
+                                            : variants_report(survey, result.rankings);
+  report.fields.insert(report.fields.end(), {{"model_version", std::string(model_version())},
+                                             count_field("space", survey.variants[0].size()),
+                                             count_field("designs", result.effort.designs),
+                                             count_field("evaluated", result.effort.simulated)});
+  return report;
+}
+
+Report shard_report(const Survey& survey, Shard shard, const SweepEffort& effort) {
+  return {.kind = "shard",
+          .fields = {{"name", survey.variants[0].name},
+                     count_field("shard", shard.number),
+                     count_field("shards", shard.count),
+                     count_field("designs", effort.designs),
+                     count_field("evaluated", effort.simulated)},
+          .text = paragraph(fmt::format("Shard {} of {} is stored: {}, of which {} had to be simulated. When "
+                                        "all have ended, run the same with no --shard to rank them.",
+                                        shard.number, shard.count, counted(effort.designs, "design"),
+                                        with_commas(effort.simulated)))};
 }
 
 }  // namespace tcosim

@@ -30,7 +30,7 @@ struct Silicon {
 
   /// The limit that keeps it from being built, with the numbers: the reticle, the top clock, the die's edge
   /// or the package.
-  std::optional<std::string> broken_limit() const;
+  std::optional<Infeasible> broken_limit() const;
 
   Area one_die() const { return die_area / machine.chip.dies; }
   /// With every unit at its peak at once, and no cap on the power.

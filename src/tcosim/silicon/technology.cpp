@@ -123,7 +123,7 @@ void take_if_only_prices_differ(Sourced<Figures>& own, Sourced<Figures> other, K
   const Keys ours = declare(own);
   const Keys theirs = declare(other);
   if (std::ranges::equal(ours.all(), theirs.all(),
-                         [](const Key& a, const Key& b) { return a.is_drawn || a.value() == b.value(); }))
+                         [](const Key& a, const Key& b) { return a.is_drawn || a.agrees_with(b); }))
     own = std::move(other);
 }
 

@@ -87,28 +87,30 @@ double Engine::least_cycles(const BoundLaunch& bound) const {
   const MemoryTiming memory(*chip_, clock_, *bound.code);
   const auto blocks = static_cast<double>(bound.blocks);
   const auto on_busiest_core = static_cast<double>(ceil_div(bound.blocks, chip_->cores));
-  EnumArray<Unit, double> busy = bound.compute_busy;
-  // A cache's bandwidth is shared, but how much common memory carries depends on the misses.
-  const double mean_active = chip_->on_chip.kind == OnChipKind::Cache ? blocks / on_busiest_core : 0;
-  for (const Transfer& transfer : bound.transfers) {
-    busy[transfer.is_store ? Unit::Store : Unit::Load] +=
-        memory.port_cycles(transfer, mean_active) * transfer.executions;
+  EnumArray<Unit, double> busy = least_busy(bound, *chip_, memory);
+  for (const Transfer& transfer : bound.transfers)
     busy[Unit::Dram] += memory.dram_cycles(transfer) * transfer.least_dram_share * transfer.executions *
                         blocks / on_busiest_core;
-  }
   return std::ranges::max(busy.values) * on_busiest_core;
 }
 
-double Engine::launch_cycles(std::size_t index) const {
+double Engine::start_cycles(std::size_t index) const {
   const CodeQuality& code = executable_->program().code;
-  return chip_->launch * clock_ + (index == 0 ? code.start_cycles : code.restart_cycles);
+  return index == 0 ? code.start_cycles : code.restart_cycles;
 }
 
-double Engine::lower_bound() const {
-  double cycles = 0;
-  for (std::size_t index = 0; index < launch_count_; ++index)
-    cycles += launch_cycles(index) + launches_[index].least_cycles;
-  return cycles;
+double Engine::launch_cycles(std::size_t index) const { return chip_->launch * clock_ + start_cycles(index); }
+
+LaunchBound Engine::lower_bound(std::size_t index) {
+  LaunchBound bound = bounds_.find(launches_[index], *chip_);
+  bound.start_cycles = start_cycles(index);
+  return bound;
+}
+
+void Engine::set_clock(Hertz clock) {
+  clock_ = clock;
+  for (BoundLaunch& bound : std::span(launches_.data(), launch_count_))
+    bound.least_cycles = least_cycles(bound);
 }
 
 std::int64_t Engine::resident_blocks() const {

@@ -9,6 +9,7 @@
 #include "tcosim/sim/capacity.hpp"
 #include "tcosim/sim/executor.hpp"
 #include "tcosim/sim/loop_nest.hpp"
+#include "tcosim/sim/lower_bound.hpp"
 
 namespace tcosim {
 
@@ -31,10 +32,14 @@ class Engine {
   Misfit bind(const Executable& executable, const Machine& machine, Hertz clock,
               std::span<const std::int64_t> symbols);
 
+  /// For an engine that will meet the same shapes again, on other chips.
+  void remember_more() { tallies_->entries.resize(TallyMemo::many); }
+
   // These need a `bind` that fitted.
 
-  /// Cycles that `execute` cannot beat, for any depth of buffers: the busiest unit with perfect overlap.
-  double lower_bound() const;
+  /// What one of the `launches` cannot beat, if it is executed in full.
+  LaunchBound lower_bound(std::size_t index);
+  void set_clock(Hertz clock);
   /// The blocks of the first launch that runs.
   std::int64_t first_blocks() const { return launches_.front().blocks; }
   /// The blocks that share a core, summed over the launches.
@@ -49,6 +54,7 @@ class Engine {
 
  private:
   Misfit bind_launch(std::size_t index, double reserved);
+  double start_cycles(std::size_t index) const;
   double least_cycles(const BoundLaunch& bound) const;
   double run_launch(const BoundLaunch& bound, const ExecutionOptions& options, Estimate& estimate);
   double run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rounding,
@@ -63,6 +69,7 @@ class Engine {
   std::vector<double> levels_;
   std::unique_ptr<TallyMemo> tallies_ = std::make_unique<TallyMemo>();
   CacheModel cache_;
+  BoundFinder bounds_;
   CoreProgram core_program_;
   std::unique_ptr<Executor> executor_ = std::make_unique<Executor>();
 };

@@ -116,7 +116,7 @@ Tally LoopNest::tally_of(std::uint64_t hash, Figure figure) {
     mix(hash, level.most_trips * 2 + (level.is_regular ? 1 : 0));
     values_.mix_into(hash, level.counter.count);
   }
-  TallyMemo::Entry& entry = memo_.entries[hash % memo_.entries.size()];
+  TallyMemo::Entry& entry = memo_.entries[hash & (memo_.entries.size() - 1)];
   if (entry.hash != hash) {
     entry.tally = Averager(*this, figure).run();
     // A fault must show again the next time.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <limits>
+#include <vector>
 
 #include "tcosim/sim/bound_launch.hpp"
 
@@ -24,7 +25,10 @@ struct TallyMemo {
     std::uint64_t hash = 0;
     Tally tally;
   };
-  std::array<Entry, 1024> entries;
+  /// Powers of two.
+  static constexpr std::size_t few = 1 << 10;
+  static constexpr std::size_t many = 1 << 16;
+  std::vector<Entry> entries{few};
 };
 
 /// A grid's axes and the loops that are open inside it. It keeps each index's range set in the evaluator.

@@ -198,6 +198,18 @@ double MemoryTiming::latency(const Transfer& transfer) const {
   return shared.latency_cycles + misses * (dram_latency_ - shared.latency_cycles);
 }
 
+EnumArray<Unit, double> least_busy(const BoundLaunch& bound, const Chip& chip, const MemoryTiming& memory) {
+  // A cache's bandwidth is shared, but how much common memory carries depends on the misses.
+  const double mean_active = chip.on_chip.kind == OnChipKind::Cache
+                                 ? static_cast<double>(bound.blocks) / ceil_div(bound.blocks, chip.cores)
+                                 : 0;
+  EnumArray<Unit, double> busy = bound.compute_busy;
+  for (const Transfer& transfer : bound.transfers)
+    busy[transfer.is_store ? Unit::Store : Unit::Load] +=
+        memory.port_cycles(transfer, mean_active) * transfer.executions;
+  return busy;
+}
+
 void write_records(const BoundLaunch& bound, const Core& core, const MemoryTiming* memory, const Wave& wave,
                    Rounding rounding, CoreProgram& out) {
   out.records.clear();

@@ -79,7 +79,10 @@ class MemoryTiming {
   MemoryTiming(const Chip& chip, Hertz clock, const CodeQuality& code);
 
   double port_cycles(const Transfer& transfer, double active_cores) const;
-  /// If all of it reaches DRAM, and has that to itself.
+  /// If all of it reaches DRAM: the bytes whose time it takes, and its cycles with DRAM to itself.
+  double dram_bytes(const Transfer& transfer) const {
+    return transfer.bytes * (1 + code_.run_bytes / transfer.run_bytes) / code_.dram;
+  }
   double dram_cycles(const Transfer& transfer) const {
     return transfer.bytes * (1 + code_.run_bytes / transfer.run_bytes) / dram_bytes_per_cycle_;
   }
@@ -94,6 +97,9 @@ class MemoryTiming {
   double dram_bytes_per_cycle_;
   double dram_latency_;
 };
+
+/// The cycles for which the mean block takes each unit of its core at the least, but for DRAM.
+EnumArray<Unit, double> least_busy(const BoundLaunch& bound, const Chip& chip, const MemoryTiming& memory);
 
 /// With no `memory`, transfers take no time.
 void write_records(const BoundLaunch& bound, const Core& core, const MemoryTiming* memory, const Wave& wave,

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "tcosim/arch/chip_copy.hpp"
+
 namespace tcosim {
 
-bool Rule::suits(Chip chip) const {
+bool Rule::suits(const Chip& chip) const {
   if (needs.empty()) return true;
-  const Keys keys = chip_keys(chip);
+  const ChipCopy copy(chip);
   return std::ranges::all_of(needs, [&](const Setting& need) {
-    const Key& key = keys.find(need);
+    const Key& key = copy.keys().find(need);
     const std::string own = key.value();
     if (key.is_numeric()) return key.number({.text = own}) >= key.number(need);
     key.assign(need);

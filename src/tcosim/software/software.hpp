@@ -23,7 +23,7 @@ struct Rule {
   Settings settings;
   Location where;
 
-  bool suits(Chip chip) const;
+  bool suits(const Chip& chip) const;
 };
 
 /// A size or a knob, with its values as expressions of the call's sizes.

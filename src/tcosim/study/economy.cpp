@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/study/space.hpp"
+
 namespace tcosim {
 namespace {
 
@@ -86,16 +88,21 @@ void check_timeline(const Timeline& timeline) {
 
 }  // namespace
 
-Economy read_economy(const Node& root, const std::filesystem::path& folder, std::span<const Job> jobs) {
+Economy read_economy(const Node& root, const std::filesystem::path& folder, std::span<const Job> jobs,
+                     const Settings& variant) {
   Economy economy;
-  const Node* site = root.find("datacenter");
-  if (site == nullptr || site->is_map()) {
-    economy.datacenter = make_datacenter(site == nullptr ? Settings{} : flatten(*site, folder));
-  } else {
-    economy.datacenter = load_datacenter({site->scalar(), site->where, folder});
-  }
+  Settings site;
+  if (const Node* entry = root.find("datacenter"))
+    site = entry->is_map() ? flatten(*entry, folder)
+                           : Settings{{"base", entry->scalar(), entry->key_where, entry->where, folder}};
+  Settings changes = variant;
+  for (Setting& change : changes)
+    if (change.path == "datacenter") change.path = "datacenter.base";
+  change_settings(site, changes, "datacenter.");
+  economy.datacenter = make_datacenter(site);
 
   if (const Node* timeline = root.find("timeline")) economy.timeline.settings = flatten(*timeline);
+  change_settings(economy.timeline.settings, variant, "timeline.");
   timeline_keys(economy.timeline).assign(economy.timeline.settings);
   check_timeline(economy.timeline);
 
@@ -106,6 +113,10 @@ Economy read_economy(const Node& root, const std::filesystem::path& folder, std:
   if (const Node* entry = root.find("demand"); entry != nullptr && entry->is_map() && entry->children.empty())
     throw InputError(entry->where, "'demand' is empty", "give a 'rate', or an amount of 'work'");
   demand.settings = flatten(stated);
+  std::erase_if(changes, [](const Setting& change) {
+    return !change.path.starts_with("demand") && change.path != "power_budget";
+  });
+  change_settings(demand.settings, changes, "");
   for (Setting& setting : demand.settings)
     if (setting.path == "demand" || setting.path == "demand.rate" || setting.path == "demand.work")
       make_plain(setting, jobs);

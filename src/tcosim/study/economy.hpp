@@ -15,8 +15,9 @@ struct Economy {
   Demand demand;
 };
 
-/// Reads a study's `datacenter`, `timeline`, `demand` and `power_budget`.
-Economy read_economy(const Node& root, const std::filesystem::path& folder, std::span<const Job> jobs);
+/// Reads a study's `datacenter`, `timeline`, `demand` and `power_budget`, with a variant's changes to them.
+Economy read_economy(const Node& root, const std::filesystem::path& folder, std::span<const Job> jobs,
+                     const Settings& variant);
 
 /// What these jobs' work is counted in: "tokens", "samples", or for several, "mixes".
 std::string things_of(std::span<const Job> jobs);

@@ -18,6 +18,20 @@ EnumArray<Limiter, double> time_shares(const EnumArray<Bound, Seconds>& bounds) 
   return {{arithmetic, memory, 1 - arithmetic - memory}};
 }
 
+/// What was measured is a real server's closed loop, within one node.
+bool is_covered(const Job& job, const Pool& pool) {
+  return job.workload.task == Task::Serve && job.software && !job.software->server.settings.empty() &&
+         pool.role == Role::Both && pool.outcome.is_closed_loop && !job.draft &&
+         pool.outcome.plan.lanes() == 1 &&
+         (job.weights == nullptr || job.weights->element == job.product_type());
+}
+
+Seconds response_of(const Job& job, const Outcome& outcome) {
+  if (job.workload.task == Task::Serve)
+    return outcome.ttft.mean + outcome.tpot.mean * (lengths_of(job).output_tokens - 1);
+  return job.workload.task == Task::Infer ? outcome.latency.mean : outcome.time;
+}
+
 }  // namespace
 
 const Performance::Chips& Performance::own() const {
@@ -34,14 +48,15 @@ Performance performance_of(const Job& job, const Deployment& deployment) {
                    .batch = whole.batch,
                    .ttft = whole.ttft,
                    .tpot = whole.tpot,
-                   .latency = whole.latency};
+                   .latency = whole.latency,
+                   .response = response_of(job, whole)};
   for (const Pool& pool : deployment.pools) {
     const Machine& machine = pool.site->silicon.machine;
     const Outcome& outcome = pool.outcome;
     const auto& other = pool.role == Role::Prefill ? job.prefill_chip : job.decode_chip;
     done.pools.push_back({other ? &*other : nullptr, static_cast<double>(outcome.plan.chips()),
                           outcome.mean_power, outcome.peak_power, machine.idle_power,
-                          time_shares(outcome.bounds), trust_in(job, pool)});
+                          time_shares(outcome.bounds), is_covered(job, pool)});
     done.plan += pool.role == Role::Both
                      ? describe(outcome.plan)
                      : fmt::format("{}{} on {} of {}", done.plan.empty() ? "" : "; ", name_of(pool.role),
@@ -60,7 +75,7 @@ Performance join_turns(std::span<const Deployment> deployments, std::span<Perfor
   Seconds cycle;
   for (const Deployment& deployment : deployments) cycle += deployment.outcome().time;
   const Performance::Chips& first = parts[0].own();
-  Performance::Chips chip{.count = 1, .idle_power = first.idle_power, .trust = first.trust};
+  Performance::Chips chip{.count = 1, .idle_power = first.idle_power};
   Performance whole{.perf = HUGE_VAL, .runs_libraries = true};
   EnumArray<Bound, double> bounds;
   double memory = 0;
@@ -69,6 +84,7 @@ Performance join_turns(std::span<const Deployment> deployments, std::span<Perfor
     Performance::Chips& own = part.pools[0];
     own.count = deployments[i].outcome().time / cycle;
     whole.perf = std::min(whole.perf, part.perf / part.weight);
+    whole.response = std::max(whole.response, part.response);
     whole.runs_libraries &= part.runs_libraries;
     bounds[part.bound] += own.count;
     memory += 1 / part.headroom;
@@ -84,14 +100,11 @@ Performance join_turns(std::span<const Deployment> deployments, std::span<Perfor
 }
 
 Trust trust_in(const Job& job, const Pool& pool) {
-  // What was measured is a real server's closed loop, within one node.
-  const Outcome& outcome = pool.outcome;
-  const bool is_covered = job.workload.task == Task::Serve && job.software &&
-                          !job.software->server.settings.empty() && pool.role == Role::Both &&
-                          outcome.is_closed_loop && !job.draft && outcome.plan.lanes() == 1 &&
-                          (job.weights == nullptr || job.weights->element == job.product_type());
-  return trust_in(pool.site->description, is_covered ? std::optional(WorkKind::Serving) : std::nullopt,
-                  job.product_type());
+  return trust_in(job, pool.site->description, is_covered(job, pool));
+}
+
+Trust trust_in(const Job& job, const ChipDescription& chip, bool is_covered) {
+  return trust_in(chip, is_covered ? std::optional(WorkKind::Serving) : std::nullopt, job.product_type());
 }
 
 }  // namespace tcosim

@@ -23,6 +23,8 @@ struct Performance {
     Watts peak_power;
     Watts idle_power;
     EnumArray<Limiter, double> time_shares;
+    /// Whether it does the kind of work that was measured on some chips.
+    bool is_covered = false;
     Trust trust;
   };
 
@@ -42,11 +44,14 @@ struct Performance {
   Latency ttft;
   Latency tpot;
   Latency latency;
+  /// The mean time for a whole answer, a sample or a training step.
+  Seconds response;
 
   /// The design's pool, or the last if it has none.
   const Chips& own() const;
 };
 
+/// Leaves `trust` to the caller.
 Performance performance_of(const Job& job, const Deployment& deployment);
 
 /// Jobs that take turns on one chip, as one whose `perf` is the multiple of their weights that is served.
@@ -55,5 +60,6 @@ Performance join_turns(std::span<const Deployment> deployments, std::span<Perfor
 
 /// How far measurements stand behind a pool's times.
 Trust trust_in(const Job& job, const Pool& pool);
+Trust trust_in(const Job& job, const ChipDescription& chip, bool is_covered);
 
 }  // namespace tcosim

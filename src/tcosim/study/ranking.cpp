@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 namespace tcosim {
 
-std::string DesignResult::label() const {
-  std::string text = family;
-  for (const auto& [key, value] : varied) text += fmt::format(" {}={}", key, value);
-  return text;
+Seconds DesignResult::response() const {
+  return std::ranges::max_element(performances, {}, &Performance::response)->response;
 }
 
 Trust DesignResult::trust() const {

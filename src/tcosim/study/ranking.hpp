@@ -28,18 +28,21 @@ struct DesignResult {
   };
 
   DesignId id;
-  std::string family;
-  /// The varied keys, with their values as the study spelt them.
-  std::vector<std::pair<std::string, std::string>> varied;
+  std::string label;
   /// Why it is infeasible; empty if it is not.
   std::string reason;
+  Obstacle obstacle = Obstacle::Plan;
+  bool is_simulated = false;
+  /// Whether no other design is as good in perf/TCO, response and power, and better in one.
+  bool is_on_front = false;
   /// As `Measured::whole`.
   std::vector<Performance> performances;
   Score score;
   Odds odds;
   std::vector<std::optional<Part>> parts;
 
-  std::string label() const;
+  /// Of its slowest workload.
+  Seconds response() const;
   /// The first workload's, but validated only if all are.
   Trust trust() const;
   /// What its hottest kernel would draw if the clock did not fall.
@@ -82,6 +85,8 @@ struct Ranking {
   /// None if it is infeasible.
   std::optional<std::size_t> baseline;
 
+  /// Varied keys that changed nothing, each after the name of its family.
+  std::vector<std::pair<std::string, std::string>> idle_keys;
   std::vector<LosingShare> losing_shares;
   std::vector<BuildOrBuy> build_or_buy;
   /// The largest first. The lead is the ratio of the winner's perf/TCO to this design's, or if it is the only

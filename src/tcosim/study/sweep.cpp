@@ -1,104 +1,158 @@
 #include "tcosim/study/sweep.hpp"
 
 #include <algorithm>
+#include <climits>
+#include <cmath>
 #include <mutex>
 
-#include <fmt/format.h>
+#include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include "tcosim/study/assessor.hpp"
 #include "tcosim/study/break_even.hpp"
-#include "tcosim/study/trial.hpp"
+#include "tcosim/study/design_search.hpp"
+#include "tcosim/study/front.hpp"
+#include "tcosim/study/idle_keys.hpp"
+#include "tcosim/study/recording.hpp"
 #include "tcosim/study/uncertainty.hpp"
 
 namespace tcosim {
 namespace {
 
-std::optional<DesignResult::Part> appraise_alone(Economy economy, const ChipDescription& design,
-                                                 const std::optional<Performance>& job) {
-  if (!job) return std::nullopt;
-  economy.demand.rate *= job->weight;
-  economy.demand.work *= job->weight;
-  const Score score = Appraiser(std::move(economy), design, {&*job, 1}).appraise();
-  return score.fleet.is_within_budget ? std::optional(DesignResult::Part{*job, score}) : std::nullopt;
-}
+/// What is carried from one design to the next, by one thread and by all.
+constexpr std::size_t kept_by_one = std::size_t{64} << 20;
+constexpr std::size_t kept_by_all = std::size_t{400} << 20;
 
-DesignResult evaluate(const Study& study, const KernelLibrary& library, DesignId id) {
-  const DesignFamily& family = study.families[id.family];
-  DesignResult result{id, family.name};
-  for (const Setting& setting : family.variation(id.variation))
-    result.varied.emplace_back(setting.path, setting.text);
-  const ChipDescription design = study.design(id);
-  try {
-    check_ownable(design, study.economy.datacenter);
-  } catch (const Infeasible& infeasible) {
-    result.reason = infeasible.what();
-    return result;
-  }
-  Measured measured = Trial(study, design, library).run();
-  for (const auto& part : measured.parts) result.parts.push_back(appraise_alone(study.economy, design, part));
-  result.reason = measured.reason;
-  if (!result.reason.empty()) return result;
-
-  result.performances = std::move(measured.whole);
-  result.score = Appraiser(study.economy, design, result.performances).appraise();
-  if (const Fleet& fleet = result.score.fleet; !fleet.is_within_budget)
-    result.reason =
-        fmt::format("the least fleet that would do, {} chips, is rated at {}, over the budget of {}",
-                    with_commas(fleet.chips), format_quantity(fleet.power.value, "MW", 3),
-                    format_quantity(study.economy.demand.power_budget.value, "MW"));
-  return result;
-}
-
-Ranking rank(std::vector<DesignResult> results) {
-  Ranking ranking{.baseline_label = results.front().label()};
-  for (DesignResult& result : results)
-    (result.reason.empty() ? ranking.feasible : ranking.infeasible).push_back(std::move(result));
-  std::ranges::stable_sort(ranking.feasible, std::greater{},
-                           [](const DesignResult& result) { return result.score.perf_per_tco(); });
+Ranking rank(const Study& study, std::vector<DesignResult> results) {
+  Ranking ranking{.baseline_label = study.label({})};
+  mark_front(results);
+  // In place, since there may be millions.
+  std::ranges::sort(results, {}, [](const DesignResult& result) {
+    return std::pair{result.reason.empty() ? -result.score.perf_per_tco() : HUGE_VAL, result.id};
+  });
+  const auto rest = std::ranges::partition_point(results, &std::string::empty, &DesignResult::reason);
+  ranking.infeasible.assign(std::move_iterator(rest), std::move_iterator(results.end()));
+  results.erase(rest, results.end());
+  ranking.feasible = std::move(results);
   const auto baseline = std::ranges::find(ranking.feasible, DesignId{}, &DesignResult::id);
   if (baseline != ranking.feasible.end()) ranking.baseline = baseline - ranking.feasible.begin();
+  ranking.idle_keys = idle_keys(study, ranking);
   return ranking;
 }
 
+class Sweeper {
+ public:
+  Sweeper(const Survey& survey, const SweepOptions& options, std::size_t total)
+      : survey_(survey),
+        progress_(options.progress),
+        store_(options.store != nullptr ? *options.store : own_store_.emplace()),
+        threads_(std::min(options.jobs > 0 ? options.jobs : INT_MAX, tbb::info::default_concurrency())),
+        arena_(threads_) {
+    if (store_.keeps_results()) store_.begin(record_of(survey));
+    start(total);
+  }
+
+  /// All of a search, or else a shard's designs.
+  std::vector<DesignResult> assess(std::size_t variant, Shard shard) {
+    const Study& study = survey_.variants[variant];
+    tbb::enumerable_thread_specific<Assessor> assessors(std::cref(study), std::cref(library_),
+                                                        std::ref(store_),
+                                                        std::min(kept_by_one, kept_by_all / threads_));
+    const auto assess_all = [&](std::span<const DesignId> designs) {
+      std::vector<DesignResult> results(designs.size());
+      for_each(designs.size(), [&](std::size_t i) {
+        const DesignResult& result = results[i] = assessors.local().assess(designs[i]);
+        if (store_.keeps_results()) store_.add(record_of(study, variant, result));
+        if (result.is_simulated || !study.searches()) advance();
+      });
+      return results;
+    };
+    std::vector<DesignResult> results =
+        study.searches() ? search_designs(study, assess_all) : assess_all(designs_of(study, shard));
+    effort_.designs += results.size();
+    for (const Assessor& assessor : assessors) effort_.simulated += assessor.simulated();
+    return results;
+  }
+
+  SweepEffort finish(bool is_complete) {
+    store_.finish(is_complete);
+    return effort_;
+  }
+
+  void weigh(const Study& study, Ranking& ranking) {
+    if (ranking.feasible.empty()) return;
+    ranking.losing_shares = find_losing_shares(study, ranking, library_);
+    ranking.build_or_buy = weigh_building(study, ranking);
+    if (study.uncertainty.samples > 0) arena_.execute([&] { add_uncertainty(study, ranking); });
+    ranking.confirmations.resize(std::min(study.confirm, ranking.feasible.size()));
+    start(ranking.confirmations.size());
+    for_each(ranking.confirmations.size(), [&](std::size_t place) {
+      ranking.confirmations[place] =
+          Trial(study, study.design(ranking.feasible[place].id), library_).confirm();
+      advance();
+    });
+  }
+
+ private:
+  /// A thread takes neighbours for as long as it can.
+  template <class Work>
+  void for_each(std::size_t count, Work work) {
+    arena_.execute([&] {
+      tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count), [&](const auto& range) {
+        for (std::size_t i = range.begin(); i < range.end() && !tbb::is_current_task_group_canceling(); ++i)
+          work(i);
+      });
+    });
+  }
+
+  void start(std::size_t total) {
+    total_ = total;
+    done_ = 0;
+    if (progress_ && total > 0) progress_(0, total);
+  }
+
+  void advance() {
+    const std::scoped_lock lock(reporting_);
+    if (progress_) progress_(++done_, total_);
+  }
+
+  const Survey& survey_;
+  const Progress& progress_;
+  const KernelLibrary library_;
+  std::optional<ResultStore> own_store_;
+  ResultStore& store_;
+  int threads_;
+  tbb::task_arena arena_;
+  std::mutex reporting_;
+  std::size_t done_ = 0;
+  std::size_t total_ = 0;
+  SweepEffort effort_;
+};
+
 }  // namespace
 
-Ranking sweep(const Study& study, int jobs, const Progress& progress) {
-  const std::size_t total = study.size();
-  const KernelLibrary library;
-  std::vector<DesignResult> results(total);
-  std::mutex reporting;
-  std::size_t done = 0;
-  if (progress) progress(done, total);
-  const int available = tbb::info::default_concurrency();
-  return tbb::task_arena(jobs > 0 ? std::min(jobs, available) : available).execute([&] {
-    const auto each = [&](std::size_t index) {
-      results[index] = evaluate(study, library, study.id_of(index));
-      const std::scoped_lock lock(reporting);
-      if (progress) progress(++done, total);
-    };
-    tbb::parallel_for(std::size_t{0}, total, each, tbb::simple_partitioner());
+SweepResult sweep(const Survey& survey, const SweepOptions& options) {
+  Sweeper sweeper(survey, options, survey.effort());
+  SweepResult result;
+  for (std::size_t variant = 0; variant < survey.variants.size(); ++variant)
+    result.rankings.push_back(rank(survey.variants[variant], sweeper.assess(variant, {})));
+  result.effort = sweeper.finish(true);
+  for (std::size_t variant = 0; variant < survey.variants.size(); ++variant)
+    sweeper.weigh(survey.variants[variant], result.rankings[variant]);
+  return result;
+}
 
-    Ranking ranking = rank(std::move(results));
-    if (ranking.feasible.empty()) return ranking;
-    ranking.losing_shares = find_losing_shares(study, ranking, library);
-    ranking.build_or_buy = weigh_building(study, ranking);
-    if (study.uncertainty.samples > 0) add_uncertainty(study, ranking);
-
-    const std::size_t best = std::min(study.confirm, ranking.feasible.size());
-    ranking.confirmations.resize(best);
-    done = 0;
-    if (progress && best > 0) progress(done, best);
-    const auto confirm_one = [&](std::size_t place) {
-      ranking.confirmations[place] =
-          Trial(study, study.design(ranking.feasible[place].id), library).confirm();
-      const std::scoped_lock lock(reporting);
-      if (progress) progress(++done, best);
-    };
-    tbb::parallel_for(std::size_t{0}, best, confirm_one, tbb::simple_partitioner());
-    return ranking;
-  });
+SweepEffort sweep_shard(const Survey& survey, Shard shard, const SweepOptions& options) {
+  const Study& first = survey.variants[0];
+  std::vector<std::size_t> variants;
+  for (std::size_t variant = 0; variant < survey.variants.size(); ++variant)
+    if (!first.searches() || variant % shard.count + 1 == shard.number) variants.push_back(variant);
+  Sweeper sweeper(survey, options,
+                  variants.size() * (first.searches() ? first.effort() : designs_of(first, shard).size()));
+  for (const std::size_t variant : variants) sweeper.assess(variant, shard);
+  return sweeper.finish(false);
 }
 
 }  // namespace tcosim

@@ -2,15 +2,40 @@
 
 #include <functional>
 
+#include "tcosim/study/design_order.hpp"
 #include "tcosim/study/ranking.hpp"
+#include "tcosim/study/survey.hpp"
 
 namespace tcosim {
+
+class ResultStore;
 
 /// Called with the designs done and their total, from one thread at a time.
 using Progress = std::function<void(std::size_t done, std::size_t total)>;
 
-/// Evaluates every design on `jobs` threads, or 0 for all. The result does not depend on their number. It
-/// points into the study.
-Ranking sweep(const Study& study, int jobs = 0, const Progress& progress = {});
+struct SweepOptions {
+  /// Threads, or 0 for all. No result depends on their number.
+  int jobs = 0;
+  Progress progress;
+  /// Where results go and timings come from; null for nowhere.
+  ResultStore* store = nullptr;
+};
+
+/// Designs that it took, and those of them that it had to simulate.
+struct SweepEffort {
+  std::size_t designs = 0;
+  std::size_t simulated = 0;
+};
+
+struct SweepResult {
+  /// One for each variant. They point into the survey.
+  std::vector<Ranking> rankings;
+  SweepEffort effort;
+};
+
+SweepResult sweep(const Survey& survey, const SweepOptions& options = {});
+
+/// Only fills the store. A search is one piece, so shards take whole variants of it.
+SweepEffort sweep_shard(const Survey& survey, Shard shard, const SweepOptions& options);
 
 }  // namespace tcosim

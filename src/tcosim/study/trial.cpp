@@ -9,16 +9,29 @@ Trial::Trial(const Study& study, const ChipDescription& design, const KernelLibr
   for (const Job& job : study.jobs) sites_.push_back(sites_for(job, design, library));
 }
 
-void Trial::prepare(std::size_t job, double software) {
+bool Trial::is_other(std::size_t job, std::size_t pool) const {
   const Job& work = study_.jobs[job];
-  const Sites& sites = sites_[job];
-  for (std::size_t pool = 0; pool < sites.size(); ++pool) {
-    auto& [description, silicon, runner] = *sites[pool];
-    const bool is_other = (pool + 1 < sites.size() ? work.prefill_chip : work.decode_chip).has_value();
-    if (is_other) check_ownable(description, study_.economy.datacenter);
-    silicon.machine.software_share =
-        software_share(Asset(description, silicon), work.software != nullptr).first *
-        (is_other ? 1 : software);
+  return (pool + 1 < sites_[job].size() ? work.prefill_chip : work.decode_chip).has_value();
+}
+
+void Trial::become(const ChipDescription& design, const Silicon& silicon, std::size_t kept_bytes) {
+  for (std::size_t job = 0; job < sites_.size(); ++job) {
+    for (std::size_t pool = 0; pool < sites_[job].size(); ++pool) {
+      if (is_other(job, pool)) continue;
+      Site& site = *sites_[job][pool];
+      site.become(design, silicon, kept_bytes / (sites_.size() * sites_[job].size()));
+      site.description.chip.name = site.silicon.machine.chip.name = unnamed;
+    }
+  }
+}
+
+void Trial::prepare(std::size_t job, double software) {
+  for (std::size_t pool = 0; pool < sites_[job].size(); ++pool) {
+    auto& [description, silicon, runner] = *sites_[job][pool];
+    const Asset asset(description, silicon);
+    if (is_other(job, pool)) check_ownable(silicon, asset, study_.economy.datacenter);
+    silicon.machine.software_share = software_share(asset, study_.jobs[job].software != nullptr).first *
+                                     (is_other(job, pool) ? 1 : software);
   }
 }
 
@@ -33,7 +46,9 @@ Measured Trial::run(double software) {
       part = measured.whole.emplace_back(performance_of(job, deploy(job, sites_[i])));
     } catch (const Infeasible& infeasible) {
       const std::string which = study_.jobs.size() > 1 ? fmt::format("for {}, ", job.workload.name) : "";
-      if (measured.reason.empty()) measured.reason = which + infeasible.what();
+      if (measured.reason.empty())
+        std::tie(measured.reason, measured.obstacle) =
+            std::pair{which + infeasible.what(), infeasible.obstacle};
     }
     if (study_.jobs.size() > 1) measured.parts.push_back(std::move(part));
   }
@@ -74,7 +89,7 @@ Measured Trial::run_in_turns(double software) {
     Performance whole = join_turns(deployments, parts);
     return {.whole = {std::move(whole)}, .parts = {parts.begin(), parts.end()}};
   } catch (const Infeasible& infeasible) {
-    return {.reason = infeasible.what()};
+    return {.reason = infeasible.what(), .obstacle = infeasible.obstacle};
   }
 }
 

@@ -6,11 +6,14 @@
 
 namespace tcosim {
 
+inline constexpr std::string_view unnamed = "\x01";
+
 /// How a design does on a study's jobs.
 struct Measured {
   /// What is ranked: each job, or all as one if they take turns. Empty if the design is infeasible.
   std::vector<Performance> whole;
   std::string reason;
+  Obstacle obstacle = Obstacle::Plan;
   /// In a mix, each job that the design can do: one that fails a workload may still win another.
   std::vector<std::optional<Performance>> parts;
 };
@@ -21,6 +24,10 @@ class Trial {
   /// The study and the library must outlive it.
   Trial(const Study& study, const ChipDescription& design, const KernelLibrary& library);
 
+  /// Turns to another design, and keeps up to so many bytes of what holds for that too. Its results say
+  /// `unnamed` for the design's name, so that they serve any design with the same timings.
+  void become(const ChipDescription& design, const Silicon& silicon, std::size_t kept_bytes);
+
   /// Targets must be met from the first day, so chips run at the share that their software has then. The
   /// design's is multiplied by `software`.
   Measured run(double software = 1);
@@ -28,6 +35,7 @@ class Trial {
   Confirmation confirm();
 
  private:
+  bool is_other(std::size_t job, std::size_t pool) const;
   void prepare(std::size_t job, double software);
   Measured run_in_turns(double software);
 

@@ -93,8 +93,8 @@ Seconds fastest(const Collective& call, const Fabric& fabric, const Chip& chip,
     best = std::min(best.value_or(time), time);
   }
   if (!best)
-    throw Infeasible(fmt::format("the software has no {} of {} for {}", name_of(call.op),
-                                 to_string(call.bytes), chip.name));
+    throw Infeasible(Obstacle::Plan, fmt::format("the software has no {} of {} for {}", name_of(call.op),
+                                                 to_string(call.bytes), chip.name));
   return *best;
 }
 

@@ -12,6 +12,14 @@ struct Site {
         silicon(description),
         runner(library, silicon.machine, job.software.get()) {}
 
+  /// Turns into another chip, and keeps what its runner has learnt that holds there too. This ends the life
+  /// of its deployments.
+  void become(const ChipDescription& design, const Silicon& resolved, std::size_t kept_bytes) {
+    description = design;
+    silicon = resolved;
+    runner.retarget(kept_bytes);
+  }
+
   ChipDescription description;
   Silicon silicon;
   GraphRunner runner;

@@ -60,23 +60,28 @@ const Plan& GraphRunner::plan_for(const Operator& op, const Structure& structure
     }
     return mapper_.plan(op, structure);
   } catch (const Infeasible& infeasible) {
-    throw Infeasible(fmt::format("in '{}', {}", op.name, infeasible.what()));
+    throw Infeasible(infeasible.obstacle, fmt::format("in '{}', {}", op.name, infeasible.what()));
   }
 }
 
 const GraphRunner::Executed& GraphRunner::executed(const Plan& plan) {
   if (const auto known = executed_.find(&plan); known != executed_.end()) return known->second;
   const Hertz top = machine().chip.clock;
+  Engine& engine = mapper_.engine();
   Executed result;
   Load& load = result.load;
   for (const Mapped& mapped : plan) {
-    for (std::size_t i = 0; i < Load::periods.size(); ++i) {
-      const Estimate estimate = execute(mapped, machine(), top / Load::periods[i], mapper_.engine());
-      load.times[i] += estimate.time;
-      if (i > 0) continue;
-      result.activity.add(estimate.activity, 1);
-      load.launches += estimate.launches;
-      load.bounds[estimate.bound] += estimate.time;
+    // Constants may have changed since its search.
+    const Estimate estimate =
+        is_refreshed_ ? execute(mapped, machine(), top, engine) : mapped.mapping.estimate;
+    result.activity.add(estimate.activity, 1);
+    load.launches += estimate.launches;
+    load.bounds[estimate.bound] += estimate.time;
+    load.times[0] += estimate.time;
+    load.times[1] += execute(mapped, machine(), top / Load::periods[1], engine).time;
+    for (std::size_t i = 2; i < Load::periods.size(); ++i) {
+      engine.set_clock(top / Load::periods[i]);
+      load.times[i] += engine.execute().time;
     }
   }
   load.fixed = machine().energy.dram * result.activity.dram;
@@ -89,7 +94,14 @@ const GraphRunner::Executed& GraphRunner::executed(const Plan& plan) {
 void GraphRunner::refresh(bool keeps_schedules) {
   executed_.clear();
   mapper_.refresh();
+  is_refreshed_ = keeps_schedules;
   if (!keeps_schedules) mapper_.forget();
+}
+
+void GraphRunner::retarget(std::size_t kept_bytes) {
+  executed_.clear();
+  mapper_.retarget(kept_bytes);
+  methods_ = collective_methods(machine().chip, software_);
 }
 
 }  // namespace tcosim

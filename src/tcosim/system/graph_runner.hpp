@@ -36,6 +36,8 @@ class GraphRunner {
 
   /// Takes in changes to the constants of the chip and the software, with the old schedules or new ones.
   void refresh(bool keeps_schedules);
+  /// As its mapper's.
+  void retarget(std::size_t kept_bytes);
 
  private:
   struct Executed {
@@ -51,6 +53,7 @@ class GraphRunner {
   Mapper mapper_;
   std::vector<const CollectiveMethod*> methods_;
   std::map<const Plan*, Executed> executed_;
+  bool is_refreshed_ = false;
 };
 
 }  // namespace tcosim

@@ -10,13 +10,13 @@ namespace tcosim {
 /// More chips may cure this.
 class OutOfMemory : public Infeasible {
  public:
-  using Infeasible::Infeasible;
+  explicit OutOfMemory(const std::string& reason) : Infeasible(Obstacle::Memory, reason) {}
 };
 
 class TargetMissed : public Infeasible {
  public:
   TargetMissed(const std::string& reason, double times_the_target)
-      : Infeasible(reason), excess(times_the_target) {}
+      : Infeasible(Obstacle::Target, reason), excess(times_the_target) {}
 
   double excess;
 };

@@ -41,9 +41,7 @@ class PlanSearch {
       grow(stage * std::max<std::int64_t>(pins.pipeline_parallel, 1));
     }
     if (best_) return std::move(*best_);
-    throw Infeasible(!miss_.empty()       ? miss_
-                     : !overflow_.empty() ? overflow_
-                                          : fmt::format("no plan for {} keeps these pins", job_.model.name));
+    refuse();
   }
 
   Outcome refine(const PlanEvaluator& evaluate) {
@@ -53,11 +51,17 @@ class PlanSearch {
       if (best_ && (rank >= finalists || found_[rank].first < found_[0].first * (1 - sketch_error))) break;
       consider(found_[rank].second, evaluate);
     }
-    if (!best_) throw Infeasible(miss_);
+    if (!best_) refuse();
     return std::move(*best_);
   }
 
  private:
+  [[noreturn]] void refuse() const {
+    if (!miss_.empty()) throw Infeasible(obstacle_, miss_);
+    if (!overflow_.empty()) throw Infeasible(Obstacle::Memory, overflow_);
+    throw Infeasible(Obstacle::Plan, fmt::format("no plan for {} keeps these pins", job_.model.name));
+  }
+
   static double worth_of(const Outcome& outcome) {
     const auto chips = static_cast<double>(outcome.plan.chips());
     return outcome.perf / chips / std::pow(least_gain, std::log2(chips));
@@ -89,9 +93,9 @@ class PlanSearch {
       if (plan.data == 1 || overflow_.empty()) overflow_ = reason.what();
     } catch (const TargetMissed& reason) {
       if (reason.excess < least_excess_)
-        std::tie(miss_, least_excess_) = std::pair{reason.what(), reason.excess};
+        std::tie(miss_, obstacle_, least_excess_) = std::tuple{reason.what(), reason.obstacle, reason.excess};
     } catch (const Infeasible& reason) {
-      if (miss_.empty()) miss_ = reason.what();
+      if (miss_.empty()) std::tie(miss_, obstacle_) = std::pair{reason.what(), reason.obstacle};
     }
     return 0;
   }
@@ -108,6 +112,7 @@ class PlanSearch {
   std::vector<std::pair<double, Parallelism>> found_;
   /// The nearest miss of a target, or else any other reason.
   std::string miss_;
+  Obstacle obstacle_ = Obstacle::Plan;
   double least_excess_ = HUGE_VAL;
   std::string overflow_;
 };

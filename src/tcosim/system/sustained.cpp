@@ -7,7 +7,7 @@ namespace tcosim {
 
 Estimate execute(const Mapped& mapped, const Machine& machine, Hertz clock, Engine& engine) {
   if (const Misfit misfit = engine.bind(*mapped.executable, machine, clock, mapped.mapping.symbols))
-    throw Infeasible(describe(misfit, mapped.executable->program().signature));
+    throw Infeasible(Obstacle::Kernel, describe(misfit, mapped.executable->program().signature));
   return engine.execute();
 }
 

@@ -66,7 +66,8 @@ class Traffic {
     const Outcome& outcome = pools_.back().outcome;
     const Chip& chip = pools_.back().site->description.chip;
     if (!keeps_up())
-      throw Infeasible(fmt::format("on {}, {} keeps up with about {:.3g} requests/s, but {:g} arrive",
+      throw Infeasible(Obstacle::Target,
+                       fmt::format("on {}, {} keeps up with about {:.3g} requests/s, but {:g} arrive",
                                    describe(outcome.plan), chip.name, served_rate_, made_up_rate_));
     const std::string when = fmt::format(" at the percentile {:g}", 100 * workload_.slo.quantile());
     check_target(outcome.ttft.tail, workload_.slo.ttft, chip, outcome.plan, "to the first token" + when);
@@ -105,7 +106,8 @@ class Traffic {
         copies += plan.data = std::llround(std::ceil(needs[i] * headroom));
         fewest_lanes = std::min(fewest_lanes, plan.lanes());
         if (plan.chips() > chip_limit)
-          throw Infeasible(fmt::format("these requests need over {} chips", with_commas(chip_limit)));
+          throw Infeasible(Obstacle::Target,
+                           fmt::format("these requests need over {} chips", with_commas(chip_limit)));
       }
       if (std::exchange(before, copies) == copies) continue;
       serve();

@@ -67,7 +67,8 @@ OperatorGraph OperatorGraph::batched(std::int64_t factor) const {
   for (Operator& op : graph.operators_) {
     if (op.batch_size.empty()) continue;
     if (op.size(op.batch_size, 1) > size_limit / factor)
-      throw Infeasible(fmt::format("with a batch of {}, a size of '{}' is over the limit of {}", factor,
+      throw Infeasible(Obstacle::Plan,
+                       fmt::format("with a batch of {}, a size of '{}' is over the limit of {}", factor,
                                    op.name, with_commas(size_limit)));
     op.set_size(op.batch_size, op.size(op.batch_size, 1) * factor);
     op.macs *= factor;

@@ -1,0 +1,212 @@
+#include "tcosim/cli/slurm.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <set>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "tcosim/cli/progress_bar.hpp"
+#include "tcosim/cli/subprocess.hpp"
+
+namespace tcosim {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// A controller may be busy or restarting for this long.
+constexpr auto longest_silence = 10min;
+constexpr int most_submissions = 2;
+
+volatile std::sig_atomic_t caught_signal = 0;
+
+/// Holds back the signals that ask the process to end, until it ends itself.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    for (auto& [number, before] : held_)
+      before = std::signal(number, [](int caught) { caught_signal = caught; });
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() {
+    for (const auto& [number, before] : held_) std::signal(number, before);
+    if (caught_signal != 0) std::raise(caught_signal);
+  }
+
+ private:
+  std::array<std::pair<int, void (*)(int)>, 2> held_{{{SIGINT, nullptr}, {SIGTERM, nullptr}}};
+};
+
+class ArrayJob {
+ public:
+  ArrayJob(const SlurmOrder& order, const ResultFolder& folder, const Console& console)
+      : order_(order), folder_(folder), console_(console), submissions_(order.shards + 1) {}
+
+  /// Returns the shards that failed each time.
+  std::vector<std::size_t> run() {
+    for (std::size_t number = 1; number <= order_.shards; ++number) {
+      folder_.write_state({number, order_.shards}, {});
+      awaited_.insert(number);
+    }
+    submit({awaited_.begin(), awaited_.end()});
+    const Clock::time_point start = Clock::now();
+    for (Clock::time_point answered = start; !awaited_.empty() && caught_signal == 0;) {
+      // A shared controller is asked ever less often.
+      const auto wake = Clock::now() + std::clamp<Clock::duration>((Clock::now() - start) / 20, 250ms, 15s);
+      while (Clock::now() < wake && caught_signal == 0) std::this_thread::sleep_for(50ms);
+      if (const std::optional<std::set<std::size_t>> queued = queued_shards()) {
+        answered = Clock::now();
+        settle(*queued);
+      } else if (Clock::now() - answered > longest_silence) {
+        throw std::runtime_error("squeue has not answered for ten minutes: " + complaint_);
+      }
+      show_progress();
+    }
+    return failed_;
+  }
+
+  void cancel() {
+    if (jobs_.empty()) return;
+    std::vector<std::string> words{"scancel"};
+    std::ranges::copy(jobs_, std::back_inserter(words));
+    const Finished scancel = run_program(ask_own_cluster(words));
+    say(scancel.has_succeeded
+            ? fmt::format("Cancelled Slurm job {}. What was done is stored; run again to go on.",
+                          fmt::join(jobs_, " and "))
+            : fmt::format("Slurm job {} could not be cancelled: {}", fmt::join(jobs_, " and "),
+                          trim(scancel.err)));
+  }
+
+ private:
+  void say(const std::string& line) {
+    bar_.clear();
+    console_.err << printable(line) << '\n' << std::flush;
+  }
+
+  std::vector<std::string> ask_own_cluster(std::vector<std::string> words) const {
+    if (!cluster_.empty()) words.insert(words.begin() + 1, "--clusters=" + cluster_);
+    return words;
+  }
+
+  std::string shard_command() const {
+    return fmt::format("cd {} && exec {} sweep --out={} --shard=\"$SLURM_ARRAY_TASK_ID/{}\" --jobs={} -- {}",
+                       shell_word(std::filesystem::current_path()),
+                       shell_word(std::filesystem::read_symlink("/proc/self/exe")),
+                       shell_word(std::filesystem::absolute(folder_.path())), order_.shards,
+                       order_.jobs > 0 ? std::to_string(order_.jobs)
+                                       : "\"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}\"",
+                       shell_word(order_.study));
+  }
+
+  void submit(const std::vector<std::size_t>& shards) {
+    // The user's options come later, and so win over the first few.
+    std::vector<std::string> words{"sbatch", "--job-name=tcosim", "--open-mode=append",
+                                   "--chdir=" + std::filesystem::absolute(folder_.path()).string(),
+                                   "--output=" + ResultFolder::shard_name("%a", order_.shards, ".log")};
+    std::ranges::copy(order_.sbatch_options, std::back_inserter(words));
+    words.insert(words.end(),
+                 {"--parsable",
+                  shards.size() == order_.shards ? fmt::format("--array=1-{}", order_.shards)
+                                                 : fmt::format("--array={}", fmt::join(shards, ",")),
+                  "--wrap=" + shard_command()});
+    const Finished sbatch = run_program(words);
+    // It prints "ID" or "ID;CLUSTER", after whatever the site has it say.
+    const std::vector<std::string> answer = split(split(trim(sbatch.out), '\n').back(), ';');
+    if (!sbatch.has_succeeded || !plain_count(answer[0], 0, INT64_MAX))
+      throw InputError(
+          {"--slurm"},
+          "sbatch took no job: " + replace_all(std::string(trim(sbatch.err + sbatch.out)), "\n", "; "),
+          "options for sbatch go at the end, after '--'");
+    jobs_.push_back(answer[0]);
+    if (answer.size() > 1) cluster_ = answer[1];
+    for (const std::size_t number : shards) ++submissions_[number];
+    say(submissions_[shards[0]] == 1
+            ? fmt::format("Submitted Slurm job {}, with shards 1 to {}.", answer[0], order_.shards)
+            : fmt::format("Shard {} failed, and is submitted again as job {}.", fmt::join(shards, ", "),
+                          answer[0]));
+  }
+
+  /// Those that wait or run; none if Slurm does not say.
+  std::optional<std::set<std::size_t>> queued_shards() {
+    const Finished squeue = run_program(ask_own_cluster(
+        {"squeue", "--noheader", "--array", "--format=%K", fmt::format("--jobs={}", fmt::join(jobs_, ","))}));
+    // Slurm forgets a job some minutes after its end.
+    if (!squeue.has_succeeded && squeue.err.find("Invalid job id") == std::string::npos) {
+      complaint_ = trim(squeue.err);
+      return std::nullopt;
+    }
+    std::set<std::size_t> shards;
+    for (const std::string& line : split(squeue.out, '\n'))
+      if (const auto number = plain_count(trim(line), 1, INT64_MAX)) shards.insert(*number);
+    return shards;
+  }
+
+  void settle(const std::set<std::size_t>& queued) {
+    std::vector<std::size_t> again;
+    std::erase_if(awaited_, [&](std::size_t number) {
+      if (queued.contains(number)) return false;
+      if (folder_.state_of({number, order_.shards}).has_ended) return true;
+      const bool is_last_try = submissions_[number] == most_submissions;
+      (is_last_try ? failed_ : again).push_back(number);
+      return is_last_try;
+    });
+    if (!again.empty() && caught_signal == 0) submit(again);
+  }
+
+  void show_progress() {
+    std::size_t done = 0;
+    for (std::size_t number = 1; number <= order_.shards; ++number)
+      done += folder_.state_of({number, order_.shards}).done;
+    done = std::min(done, order_.designs);
+    // A log gets a line for each tenth.
+    if (console_.err_is_terminal) {
+      bar_.show(done, order_.designs);
+    } else if (const std::size_t tenths = 10 * done / order_.designs; tenths > tenths_said_) {
+      tenths_said_ = tenths;
+      say(fmt::format("{} of {} designs are done.", with_commas(done), with_commas(order_.designs)));
+    }
+  }
+
+  const SlurmOrder& order_;
+  const ResultFolder& folder_;
+  const Console& console_;
+  ProgressBar bar_{console_.err};
+  std::size_t tenths_said_ = 0;
+  std::vector<std::string> jobs_;
+  std::string cluster_;
+  std::string complaint_;
+  /// By the number of a shard.
+  std::vector<int> submissions_;
+  std::set<std::size_t> awaited_;
+  std::vector<std::size_t> failed_;
+};
+
+}  // namespace
+
+void run_on_slurm(const SlurmOrder& order, const ResultFolder& folder, const Console& console) {
+  for (const std::string& option : order.sbatch_options)
+    if (option.starts_with("--array") || option.starts_with("-a") || option.starts_with("--wrap"))
+      throw InputError({"--slurm"}, fmt::format("'{}' is set by tcosim itself", option), "leave it out");
+  const HeldSignals held;
+  ArrayJob job(order, folder, console);
+  std::vector<std::size_t> failed;
+  try {
+    failed = job.run();
+  } catch (...) {
+    job.cancel();
+    throw;
+  }
+  if (caught_signal != 0) {
+    job.cancel();
+    throw std::runtime_error("the sweep was interrupted");
+  }
+  if (!failed.empty())
+    throw std::runtime_error(fmt::format(
+        "shard {} of {} failed twice; see {}. What was done is stored, so run again to go on",
+        fmt::join(failed, ", "), order.shards, folder.file_of({failed[0], order.shards}, ".log").string()));
+}
+
+}  // namespace tcosim

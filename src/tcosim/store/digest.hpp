@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace tcosim {
+
+/// 128 bits that stand for some bytes.
+struct Digest {
+  static Digest of(std::string_view bytes);
+  /// A file of over 64 MiB is known by its size and the time of its last change.
+  static Digest of_file(const std::filesystem::path& path);
+
+  std::string hex() const;
+  auto operator<=>(const Digest&) const = default;
+
+  struct Hash {
+    std::size_t operator()(const Digest& digest) const noexcept { return digest.words[0]; }
+  };
+
+  std::array<std::uint64_t, 2> words{};
+};
+
+/// The release, and a digest of the sources and the catalogue that it was built from.
+std::string_view model_version();
+
+}  // namespace tcosim

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <exception>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+
+#include "tcosim/store/database.hpp"
+#include "tcosim/store/records.hpp"
+
+namespace tcosim {
+
+/// Keeps a sweep's results as they come, and its timings for any later sweep by the same model. Threads may
+/// share one, and processes its file. What is added reaches the disk within half a second; if that fails,
+/// the next call throws.
+class ResultStore {
+ public:
+  /// With no path, it keeps only timings, in memory.
+  explicit ResultStore(const std::filesystem::path& path = {});
+  ResultStore(const ResultStore&) = delete;
+  ResultStore& operator=(const ResultStore&) = delete;
+  ~ResultStore();
+
+  bool keeps_results() const { return !path_.empty(); }
+
+  // These come before any adding.
+
+  /// Copies another store's timings.
+  void merge(const std::filesystem::path& other);
+  /// Also finds timings in another store, which it leaves as it is.
+  void consult(const std::filesystem::path& other);
+  /// Names the study that results belong to.
+  void begin(const StudyRecord& study);
+
+  std::optional<std::string> find_timing(const Digest& key);
+  /// Returns whether it is new.
+  bool add_timing(const Digest& key, std::string data);
+  void add(ResultRecord result);
+
+  /// Writes what is left. `is_complete` says that the study has all its results.
+  void finish(bool is_complete);
+
+ private:
+  struct Batch {
+    std::map<Digest, std::string> timings;
+    std::vector<ResultRecord> results;
+  };
+
+  void index(const Database& database);
+  void write_often(const std::stop_token& stop);
+  void write();
+
+  std::filesystem::path path_;
+  std::int64_t study_ = 0;
+  /// Held while the files are in use, and taken before `guard_`.
+  std::mutex using_files_;
+  Database own_;
+  std::optional<Database> consulted_;
+
+  std::mutex guard_;
+  /// So that what is not stored is known at once, even during a write.
+  std::unordered_map<Digest, const Database*, Digest::Hash> known_;
+  Batch unwritten_;
+  std::exception_ptr failure_;
+  std::jthread writer_;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,72 @@
+#include "tcosim/study/assessor.hpp"
+
+#include <fmt/format.h>
+
+#include "tcosim/study/timing.hpp"
+
+namespace tcosim {
+namespace {
+
+std::optional<DesignResult::Part> appraise_alone(Economy economy, const ChipDescription& design,
+                                                 const std::optional<Performance>& job) {
+  if (!job) return std::nullopt;
+  economy.demand.rate *= job->weight;
+  economy.demand.work *= job->weight;
+  const Score score = Appraiser(std::move(economy), design, {&*job, 1}).appraise();
+  return score.fleet.is_within_budget ? std::optional(DesignResult::Part{*job, score}) : std::nullopt;
+}
+
+}  // namespace
+
+Measured Assessor::measure(const ChipDescription& design, const Silicon& silicon, const Asset& asset) {
+  const Digest key = timing_key(study_, silicon, asset);
+  std::optional<std::string> bytes = store_.find_timing(key);
+  if (!bytes) {
+    if (!trial_) trial_.emplace(study_, design, library_);
+    trial_->become(design, silicon, kept_bytes_);
+    try {
+      bytes = pack_timing(trial_->run());
+    } catch (const InputError&) {
+      // This throws the same, with the chip's name.
+      Trial(study_, design, library_).run();
+      throw;
+    }
+    simulated_ += store_.add_timing(key, *bytes) ? 1 : 0;
+  }
+  return unpack_timing(std::move(*bytes), study_, design);
+}
+
+DesignResult Assessor::assess(DesignId id) {
+  DesignResult result{id, study_.label(id)};
+  const Economy& economy = study_.economy;
+  const ChipDescription design = study_.design(id);
+  const Silicon silicon(design);
+  const Asset asset(design, silicon);
+  try {
+    check_ownable(silicon, asset, economy.datacenter);
+    study_.families[id.family].constraints.check(silicon, asset, economy.datacenter);
+  } catch (const Infeasible& infeasible) {
+    result.reason = infeasible.what();
+    result.obstacle = infeasible.obstacle;
+    return result;
+  }
+  Measured measured = measure(design, silicon, asset);
+  result.is_simulated = true;
+  for (const auto& part : measured.parts) result.parts.push_back(appraise_alone(economy, design, part));
+  result.reason = std::move(measured.reason);
+  result.obstacle = measured.obstacle;
+  if (!result.reason.empty()) return result;
+
+  result.performances = std::move(measured.whole);
+  result.score = Appraiser(economy, design, result.performances).appraise();
+  if (const Fleet& fleet = result.score.fleet; !fleet.is_within_budget) {
+    result.obstacle = Obstacle::PowerBudget;
+    result.reason =
+        fmt::format("the least fleet that would do, {} chips, is rated at {}, over the budget of {}",
+                    with_commas(fleet.chips), format_quantity(fleet.power.value, "MW", 3),
+                    format_quantity(economy.demand.power_budget.value, "MW"));
+  }
+  return result;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tcosim/study/study.hpp"
+
+namespace tcosim {
+
+/// One of the parts in which a study is evaluated on several machines. They count from 1.
+struct Shard {
+  std::size_t number = 1;
+  std::size_t count = 1;
+};
+
+/// A shard's designs, in an order in which neighbours share most work: they are built alike, or differ only
+/// in money.
+std::vector<DesignId> designs_of(const Study& study, Shard shard = {});
+
+}  // namespace tcosim
