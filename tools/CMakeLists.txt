@@ -2,6 +2,9 @@ add_executable(tcosim-benchmark benchmark.cpp)
 target_link_libraries(tcosim-benchmark PRIVATE tcosim_study tcosim_api)
 add_dependencies(tcosim-benchmark tcosim-worker)
 
+add_executable(tcosim-sweep-benchmark sweep_benchmark.cpp)
+target_link_libraries(tcosim-sweep-benchmark PRIVATE tcosim_cli nlohmann_json::nlohmann_json)
+
 add_executable(tcosim-keys keys_page.cpp)
 target_link_libraries(tcosim-keys PRIVATE tcosim_study tcosim_validate)
 

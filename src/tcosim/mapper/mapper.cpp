@@ -1,10 +1,21 @@
 #include "tcosim/mapper/mapper.hpp"
 
+#include <algorithm>
+
 namespace tcosim {
 namespace {
 
-/// A kernel of a workload has hundreds of schedules within this share of the best.
+/// Hundreds of schedules may come within such a share of the best. The catalogue's kernels that multiply
+/// nothing have the most, and take least of a workload's time.
 constexpr double least_gain = 1e-3;
+constexpr double least_gain_of_vector_work = 1e-2;
+
+bool multiplies(const Executable& executable) {
+  for (const Launch& launch : executable.program().launches)
+    for (const Stream& stream : launch.streams)
+      if (std::ranges::count(stream.code, Opcode::Matrix, &Instruction::opcode) > 0) return true;
+  return false;
+}
 
 }  // namespace
 
@@ -18,7 +29,9 @@ Mapper::Call& Mapper::call_of(const Operator& op, const Structure& structure) {
   call.listings.resize(call.kernels.size());
   for (std::size_t i = 0; i < call.kernels.size(); ++i) {
     SearchOptions& options = call.kernels[i].options;
-    if (options.menu.empty()) options.least_gain = least_gain;
+    if (options.menu.empty())
+      options.least_gain =
+          op.own_kernel || multiplies(*call.kernels[i].executable) ? least_gain : least_gain_of_vector_work;
     if (keeps_listings_) options.kept = &call.listings[i];
   }
   return calls_.emplace(std::tuple{kernel, op.sizes, structure}, std::move(call)).first->second;

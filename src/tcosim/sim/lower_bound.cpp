@@ -12,16 +12,13 @@ namespace {
 /// the chip for which it was found.
 constexpr Pacing usual{.per_dram_byte = 1e-3, .latency = 500, .sync = 50, .launch = 0};
 
-/// None for what does not follow from the step that a walk starts at.
-using Moment = std::optional<CriticalPath>;
+using Moment = BoundFinder::Moment;
 
-Moment later(const Moment& one, const Moment& other) {
-  return !one || (other && other->at(usual) > one->at(usual)) ? other : one;
+Moment operator+(const Moment& moment, const CriticalPath& next) {
+  return {moment.path + next, moment.cycles + next.at(usual)};
 }
 
-Moment operator+(const Moment& moment, const CriticalPath& span) {
-  return moment ? Moment(*moment + span) : moment;
-}
+Moment later(const Moment& one, const Moment& other) { return other.cycles > one.cycles ? other : one; }
 
 }  // namespace
 
@@ -74,10 +71,11 @@ class BoundFinder::Walk {
     return use.step->kind == Step::Kind::Transfer ? CriticalPath{.latencies = 1}
                                                   : CriticalPath{use.step->latency};
   }
-  static Moment latest(const Pipes& times, PipeSet pipes, Moment least) {
+  static Moment latest(const Pipes& times, PipeSet pipes, const Moment& least) {
+    const Moment* found = &least;
     for (int pipe = 0; pipe < pipe_count; ++pipe)
-      if ((pipes >> pipe & 1) != 0) least = later(least, times[pipe]);
-    return least;
+      if ((pipes >> pipe & 1) != 0 && times[pipe].cycles > found->cycles) found = &times[pipe];
+    return *found;
   }
 
   Moment clock_;
@@ -130,7 +128,7 @@ CriticalPath BoundFinder::with_ends(const BoundLaunch& launch, int stream, Unit 
     for (const Use& use : uses) {
       if (std::exchange(own, use.stream) != use.stream) {
         if (!is_before) end = later(end, walk.end());
-        walk = Walk(is_before ? Moment(CriticalPath{}) : Moment());
+        walk = Walk(is_before ? Moment::zero() : Moment());
       }
       if (use.step->kind < Step::Kind::Wait) {
         walk.work(use);
@@ -139,7 +137,7 @@ CriticalPath BoundFinder::with_ends(const BoundLaunch& launch, int stream, Unit 
       const TokenUse& token = launch.tokens[use.step->id];
       Moment& signal = signals_[use.step->id];
       if (use.step->kind == Step::Kind::Signal) {
-        if (!is_before || !signal) signal = later(signal, walk.end());
+        if (!is_before || !signal.follows()) signal = later(signal, walk.end());
         continue;
       }
       const bool is_tied = token.wait->distance == no_expr &&
@@ -149,14 +147,13 @@ CriticalPath BoundFinder::with_ends(const BoundLaunch& launch, int stream, Unit 
     return own;
   };
   signals_.assign(launch.tokens.size(), {});
-  Walk before(CriticalPath{});
-  if (take(before, {uses_.begin(), first}, 0, true) != stream) before = Walk(CriticalPath{});
+  Walk before(Moment::zero());
+  if (take(before, {uses_.begin(), first}, 0, true) != stream) before = Walk(Moment::zero());
   signals_.assign(launch.tokens.size(), {});
   Walk after({});
-  after.finish(*last, CriticalPath{});
+  after.finish(*last, Moment::zero());
   take(after, {last + 1, uses_.end()}, stream, false);
-  return before.ready(*first).value_or(CriticalPath{}) + work +
-         later(end, after.end()).value_or(CriticalPath{});
+  return before.ready(*first).or_zero() + work + later(end, after.end()).or_zero();
 }
 
 LaunchBound BoundFinder::find(const BoundLaunch& launch, const Chip& chip) {
@@ -170,6 +167,7 @@ LaunchBound BoundFinder::find(const BoundLaunch& launch, const Chip& chip) {
   // Blocks that share a core or differ in length hide one another's ends.
   if (chip.core.is_simt() || launch.is_irregular) return bound;
 
+  bound.latencies = bound.dram_bytes > 0 ? 1 : 0;
   list_uses(launch, chip);
   std::array<EnumArray<Unit, double>, stream_limit> busy{};
   for (const Use& use : uses_) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
+#include <cmath>
 #include <vector>
 
 #include "tcosim/arch/chip.hpp"
@@ -40,6 +40,8 @@ struct CriticalPath {
 struct LaunchBound {
   double start_cycles = 0;
   double dram_bytes = 0;
+  /// Of transfers that are waited for after DRAM's last work.
+  double latencies = 0;
   /// The work of a core's busiest unit, and that of DRAM for its busiest stream. Each has what must come
   /// before its first use and after its last.
   CriticalPath core;
@@ -47,13 +49,26 @@ struct LaunchBound {
 
   double at(const Pacing& pacing) const {
     return pacing.launch + start_cycles +
-           std::max({dram_bytes * pacing.per_dram_byte, core.at(pacing), dram.at(pacing)});
+           std::max({dram_bytes * pacing.per_dram_byte + latencies * pacing.latency, core.at(pacing),
+                     dram.at(pacing)});
   }
 };
 
 /// Finds the bounds of launches. Reusing it allocates nothing.
 class BoundFinder {
  public:
+  /// When something happens at the earliest, with its cycles at one pacing. By default it does not follow
+  /// from the step that a walk starts at.
+  struct Moment {
+    static Moment zero() { return {.cycles = 0}; }
+
+    bool follows() const { return cycles >= 0; }
+    CriticalPath or_zero() const { return follows() ? path : CriticalPath{}; }
+
+    CriticalPath path;
+    double cycles = -HUGE_VAL;
+  };
+
   /// Leaves `start_cycles` to the caller.
   LaunchBound find(const BoundLaunch& launch, const Chip& chip);
 
@@ -75,7 +90,7 @@ class BoundFinder {
   CriticalPath with_ends(const BoundLaunch& launch, int stream, Unit unit, CriticalPath work);
 
   std::vector<Use> uses_;
-  std::vector<std::optional<CriticalPath>> signals_;
+  std::vector<Moment> signals_;
   std::vector<const Use*> last_waits_;
 };
 

@@ -1,5 +1,7 @@
 #include "tcosim/system/graph_runner.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "tcosim/power/energy.hpp"
@@ -21,11 +23,13 @@ GraphRunner::GraphRunner(const KernelLibrary& library, const Machine& machine, c
       methods_(collective_methods(machine.chip, software)) {}
 
 std::vector<TimedOperator> GraphRunner::time(OperatorGraph graph, const Numerics& numerics, Keep keep,
-                                             std::optional<Part> part) {
+                                             std::initializer_list<Part> parts) {
   numerics.apply(graph, machine().chip);
   std::vector<TimedOperator> timed;
   for (auto& [op, structure] : place_tensors(std::move(graph), numerics, mapper_, keep)) {
-    if ((part && op.part != *part) || (op.kernel == "rope" && server().attention_rotates)) continue;
+    if ((parts.size() > 0 && std::ranges::count(parts, op.part) == 0) ||
+        (op.kernel == "rope" && server().attention_rotates))
+      continue;
     if (op.collective) {
       timed.push_back(time(op.name, *op.collective));
       timed.back().op = std::move(op);

@@ -29,9 +29,9 @@ class GraphRunner {
   const Server& server() const { return software_ == nullptr ? plain_server_ : software_->server; }
   Mapper& mapper() { return mapper_; }
 
-  /// With a `part`, only its operators.
+  /// With `parts`, only their operators.
   std::vector<TimedOperator> time(OperatorGraph graph, const Numerics& numerics, Keep keep,
-                                  std::optional<Part> part = {});
+                                  std::initializer_list<Part> parts = {});
   TimedOperator time(const std::string& name, const Collective& call) const;
 
   /// Takes in changes to the constants of the chip and the software, with the old schedules or new ones.

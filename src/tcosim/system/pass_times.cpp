@@ -37,10 +37,10 @@ PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan
   usual_length_ = {prompt + output / 2, prompt};
 }
 
-std::vector<TimedOperator> PassTimes::time(Pass pass, std::optional<Part> part) {
+std::vector<TimedOperator> PassTimes::time(Pass pass, std::initializer_list<Part> parts) {
   pass.experts_in_use = experts_in_use_;
   std::vector<TimedOperator> timed =
-      runner_.time(build_graph(*model_.transformer, pass, plan_), numerics_, Keep::All, part);
+      runner_.time(build_graph(*model_.transformer, pass, plan_), numerics_, Keep::All, parts);
   stretch_over_stages(timed, model_, plan_.pipeline);
   return timed;
 }
@@ -62,14 +62,13 @@ const Load& PassTimes::executed(Table table, std::int64_t count, std::int64_t le
   if (const auto known = executed_.find(key); known != executed_.end()) return known->second;
   Load load;
   if (table == Table::Layers) {
-    for (const Part part : {Part::Layer, Part::Embedding})
-      load.add(total_of(time({.prompts = {1, count, count}}, part)));
+    load = total_of(time({.prompts = {1, count, count}}, {Part::Layer, Part::Embedding}));
   } else if (table == Table::Head) {
-    load = total_of(time({.answers = {count}, .predictions = count}, Part::Head));
+    load = total_of(time({.answers = {count}, .predictions = count}, {Part::Head}));
   } else {
     const Pass::Group group = table == Table::Answers ? Pass::Group{count, checked_, length + checked_ - 1}
                                                       : Pass::Group{count, length, length};
-    load = total_of(time({.answers = group}, Part::Attention));
+    load = total_of(time({.answers = group}, {Part::Attention}));
   }
   return executed_.emplace(key, load).first->second;
 }

@@ -47,7 +47,7 @@ class PassTimes {
  private:
   enum class Table : std::uint8_t { Layers, Head, Answers, Prompts };
 
-  std::vector<TimedOperator> time(Pass pass, std::optional<Part> part);
+  std::vector<TimedOperator> time(Pass pass, std::initializer_list<Part> parts);
   const Load& executed(Table table, std::int64_t count, std::int64_t length);
   void interpolate(Load& sum, double weight, Table table, double count, double length = 1);
 

@@ -1,0 +1,102 @@
+// Times sweeps, as whole commands with a store. docs/speed.md gives the method.
+
+#include <chrono>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "tcosim/cli/cli.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::string_view pinned = "batch: 32, chips: 1";
+constexpr std::string_view searched = "slo: {ttft: 2 s, tpot: 50 ms}";
+
+/// 400 designs for each clock.
+std::string study_of(std::string_view plan, int clocks) {
+  return fmt::format(R"(
+workloads: [{{model: llama-3-8b, prompt_tokens: 1024, output_tokens: 256, {}}}]
+designs:
+  - chip: tpu-v5e
+    set: {{dram.type: hbm3e, dram.size: 48 GiB}}
+    vary:
+      core.matrix.count: {{from: 2, to: 10, step: 2}}
+      core.matrix.rows: [64, 128]
+      core.matrix.cols: [64, 128]
+      core.scratchpad.size: {{from: 8 MiB, to: 128 MiB, times: 2}}
+      dram.bandwidth: {{from: 600 GB/s, to: 2400 GB/s, step: 600 GB/s}}
+      clock: {{from: 750 MHz, to: 1749 MHz, step: {} MHz}}
+)",
+                     plan, 1000 / clocks);
+}
+
+class SweepBench {
+ public:
+  SweepBench() { std::filesystem::create_directory(folder_); }
+  SweepBench(const SweepBench&) = delete;
+  SweepBench& operator=(const SweepBench&) = delete;
+  ~SweepBench() {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder_, ignored);
+  }
+
+  /// From an empty store.
+  double seconds(const std::string& study, int jobs) const {
+    std::filesystem::remove_all(folder_ / "out");
+    std::ofstream(folder_ / "study.yaml") << study;
+    std::ostringstream text;
+    const auto start = std::chrono::steady_clock::now();
+    if (run_cli({"sweep", folder_ / "study.yaml", "--out", folder_ / "out", "--jobs", std::to_string(jobs)},
+                {text, text}) != 0)
+      throw std::runtime_error(text.str());
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  double best() const {
+    return nlohmann::json::parse(std::ifstream(folder_ / "out/ranking.json"))["ranking"][0]["perf_per_tco"];
+  }
+
+ private:
+  std::filesystem::path folder_ = std::filesystem::temp_directory_path() / fmt::format("tcosim-{}", getpid());
+};
+
+double peak_megabytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
+}
+
+void run_all() {
+  const SweepBench bench;
+  const double few = bench.seconds(study_of(pinned, 25), 2);
+  const double few_peak = peak_megabytes();
+  const double many = bench.seconds(study_of(pinned, 250), 2);
+  fmt::print("10,000 designs: {:.1f} s and {:.0f} MB; 100,000: {:.1f} s, {:.1f}x that, and {:.0f} MB\n", few,
+             few_peak, many, many / few, peak_megabytes());
+  for (const std::string_view plan : {pinned, searched}) {
+    const double one = bench.seconds(study_of(plan, 5), 1);
+    fmt::print("2,000 designs with {}: {:.1f} ms each on one thread, {:.2f}x as fast on two\n", plan, one / 2,
+               one / bench.seconds(study_of(plan, 5), 2));
+  }
+  const double best = bench.best();
+  for (const int seed : {1, 2, 3}) {
+    bench.seconds(study_of(searched, 5) + fmt::format("search: {{budget: 200, seed: {}}}", seed), 2);
+    fmt::print("A search of 200 of those, with seed {}: {:.2f}% of the best\n", seed,
+               100 * bench.best() / best);
+  }
+}
+
+}  // namespace
+}  // namespace tcosim
+
+int main() try { tcosim::run_all(); } catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}
