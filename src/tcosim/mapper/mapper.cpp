@@ -51,7 +51,7 @@ const Plan& Mapper::plan(const Operator& op, const Structure& structure) {
   return call.plan = std::move(plan);
 }
 
-void Mapper::retarget(std::size_t kept_bytes) {
+bool Mapper::retarget(std::size_t kept_bytes) {
   keeps_listings_ = true;
   engine_.remember_more();
   std::size_t bytes = 0;
@@ -60,7 +60,9 @@ void Mapper::retarget(std::size_t kept_bytes) {
     for (const std::optional<Listing>& listing : call.listings)
       bytes += sizeof(Call) + (listing ? listing->bytes() : 0);
   }
-  if (!backend_.retarget() || bytes > kept_bytes) forget();
+  if (backend_.retarget() && bytes <= kept_bytes) return true;
+  forget();
+  return false;
 }
 
 double Mapper::compute_cycles(const Mapped& mapped) {

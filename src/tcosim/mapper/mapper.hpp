@@ -31,7 +31,8 @@ class Mapper {
   void forget() { calls_.clear(); }
   /// Takes in a change of the whole machine, which also ends their life. From now on it keeps what it learns
   /// for chips that are built alike, and no answer depends on what it has kept.
-  void retarget(std::size_t kept_bytes);
+  /// Returns whether it has kept anything.
+  bool retarget(std::size_t kept_bytes);
 
  private:
   struct Call {

@@ -12,6 +12,7 @@ namespace {
 
 /// Keeps rounding from deciding a tie.
 constexpr double bound_margin = 1 - 1e-9;
+constexpr int picked_unsorted = 3;
 
 /// Executes the candidates of a listing, from the lowest bound up.
 class Search {
@@ -35,15 +36,14 @@ class Search {
     const auto is_hopeless = [&](const Candidate& candidate) {
       return options.prunes && candidate.bound * (1 + least_gain_) > best_cycles_;
     };
-    // The first leaves few to be sorted.
-    std::swap(candidates.front(), *std::ranges::min_element(candidates));
-    try_depths(candidates.front());
-    const auto rest = std::ranges::subrange(
-        candidates.begin() + 1, std::remove_if(candidates.begin() + 1, candidates.end(), is_hopeless));
-    std::ranges::sort(rest);
-    for (const Candidate& candidate : rest) {
-      if (is_hopeless(candidate)) break;
-      try_depths(candidate);
+    // Few are ever executed, and each may rule out most of the rest.
+    for (int picked = 0; !candidates.empty(); ++picked) {
+      if (picked < picked_unsorted) std::swap(candidates.back(), *std::ranges::min_element(candidates));
+      if (picked == picked_unsorted) std::ranges::sort(candidates, std::greater{});
+      if (is_hopeless(candidates.back())) break;
+      try_depths(candidates.back());
+      candidates.pop_back();
+      if (picked < picked_unsorted) std::erase_if(candidates, is_hopeless);
     }
     if (best_.executed == 0) return {.misfit = {Misfit::Cause::Overflow}};
     if (listing_.depth_knob != no_symbol) shrink_depth();

@@ -3,6 +3,21 @@
 #include "tcosim/power/cap.hpp"
 
 namespace tcosim {
+namespace {
+
+Pace pace_at(double period, double share, const Load& load, const Machine& machine) {
+  const Seconds time = load.time_at(period) / share;
+  const double voltage =
+      machine.voltage.at(machine.chip.clock / period) / machine.voltage.at(machine.chip.clock);
+  return {period, time, (load.switching + machine.idle_power * time) * (voltage * voltage) + load.fixed};
+}
+
+bool is_within_cap_at(double period, const Load& load, const Machine& machine) {
+  const Pace pace = pace_at(period, 1, load, machine);
+  return pace.energy <= machine.tdp * pace.time;
+}
+
+}  // namespace
 
 Load Load::waiting(Seconds time, Bound bound) {
   Load load;
@@ -34,19 +49,11 @@ Seconds Load::time_at(double period) const {
          (times[from + 1] - times[from]) * ((period - periods[from]) / (periods[from + 1] - periods[from]));
 }
 
+bool is_within_cap(const Load& load, const Machine& machine) { return is_within_cap_at(1, load, machine); }
+
 Pace pace_of(const Load& load, const Machine& machine) {
-  const auto at = [&](double period, double share) {
-    const Seconds time = load.time_at(period) / share;
-    const double voltage =
-        machine.voltage.at(machine.chip.clock / period) / machine.voltage.at(machine.chip.clock);
-    return Pace{period, time,
-                (load.switching + machine.idle_power * time) * (voltage * voltage) + load.fixed};
-  };
-  const auto is_within_cap = [&](double period) {
-    const Pace pace = at(period, 1);
-    return pace.energy <= machine.tdp * pace.time;
-  };
-  return at(shortest_period(is_within_cap), machine.software_share);
+  const double period = shortest_period([&](double each) { return is_within_cap_at(each, load, machine); });
+  return pace_at(period, machine.software_share, load, machine);
 }
 
 }  // namespace tcosim

@@ -40,6 +40,9 @@ struct Pace {
   Joules energy;
 };
 
+/// At the chip's own clock, whatever the load's times at the others.
+bool is_within_cap(const Load& load, const Machine& machine);
+
 Pace pace_of(const Load& load, const Machine& machine);
 
 }  // namespace tcosim

@@ -10,6 +10,12 @@
 #include "tcosim/workload/operators.hpp"
 
 namespace tcosim {
+namespace {
+
+/// Each takes about 10 kB.
+constexpr std::size_t most_kept_graphs = 1000;
+
+}  // namespace
 
 Load total_of(std::span<const TimedOperator> operators) {
   Load total;
@@ -22,24 +28,42 @@ GraphRunner::GraphRunner(const KernelLibrary& library, const Machine& machine, c
       mapper_(library, machine, software),
       methods_(collective_methods(machine.chip, software)) {}
 
-std::vector<TimedOperator> GraphRunner::time(OperatorGraph graph, const Numerics& numerics, Keep keep,
-                                             std::initializer_list<Part> parts) {
+PlacedGraph GraphRunner::place(OperatorGraph graph, const Numerics& numerics, Keep keep,
+                               std::initializer_list<Part> parts) const {
   numerics.apply(graph, machine().chip);
-  std::vector<TimedOperator> timed;
+  PlacedGraph placed;
   for (auto& [op, structure] : place_tensors(std::move(graph), numerics, mapper_, keep)) {
-    if ((parts.size() > 0 && std::ranges::count(parts, op.part) == 0) ||
-        (op.kernel == "rope" && server().attention_rotates))
-      continue;
-    if (op.collective) {
-      timed.push_back(time(op.name, *op.collective));
-      timed.back().op = std::move(op);
+    if (parts.size() > 0 && std::ranges::count(parts, op.part) == 0) continue;
+    if (op.kernel == "rope" && server().attention_rotates) continue;
+    placed.operators.push_back({std::move(op)});
+    placed.structures.push_back(std::move(structure));
+  }
+  return placed;
+}
+
+PlacedGraph& GraphRunner::kept(const GraphKey& key) {
+  if (!keeps_graphs_ || graphs_.size() >= most_kept_graphs) graphs_.clear();
+  return graphs_[key];
+}
+
+void GraphRunner::time(PlacedGraph& graph, Clocks clocks) {
+  for (std::size_t i = 0; i < graph.operators.size(); ++i) {
+    TimedOperator& timed = graph.operators[i];
+    if (const std::optional<Collective>& call = timed.op.collective) {
+      const TimedOperator sent = time(timed.op.name, *call);
+      std::tie(timed.each, timed.activity) = std::tie(sent.each, sent.activity);
       continue;
     }
-    const Plan& plan = plan_for(op, structure);
-    const auto& [load, activity] = executed(plan);
-    timed.push_back({std::move(op), &plan, load, activity});
+    timed.plan = &plan_for(timed.op, graph.structures[i]);
+    const Executed& run = executed(*timed.plan, clocks);
+    std::tie(timed.each, timed.activity) = std::tie(run.load, run.activity);
   }
-  return timed;
+}
+
+std::vector<TimedOperator> GraphRunner::time(OperatorGraph graph, const Numerics& numerics, Keep keep) {
+  PlacedGraph placed = place(std::move(graph), numerics, keep);
+  time(placed);
+  return std::move(placed.operators);
 }
 
 TimedOperator GraphRunner::time(const std::string& name, const Collective& call) const {
@@ -68,8 +92,26 @@ const Plan& GraphRunner::plan_for(const Operator& op, const Structure& structure
   }
 }
 
-const GraphRunner::Executed& GraphRunner::executed(const Plan& plan) {
-  if (const auto known = executed_.find(&plan); known != executed_.end()) return known->second;
+const GraphRunner::Executed& GraphRunner::executed(const Plan& plan, Clocks clocks) {
+  auto known = executed_.find(&plan);
+  if (known == executed_.end()) known = executed_.emplace(&plan, at_own_clock(plan)).first;
+  Executed& result = known->second;
+  if (clocks <= result.clocks) return result;
+  Engine& engine = mapper_.engine();
+  auto times = result.load.times;
+  for (const Mapped& mapped : plan) {
+    times[1] += execute(mapped, machine(), machine().chip.clock / Load::periods[1], engine).time;
+    for (std::size_t i = 2; i < times.size(); ++i) {
+      engine.set_clock(machine().chip.clock / Load::periods[i]);
+      times[i] += engine.execute().time;
+    }
+  }
+  result.load.times = times;
+  result.clocks = clocks;
+  return result;
+}
+
+GraphRunner::Executed GraphRunner::at_own_clock(const Plan& plan) {
   const Hertz top = machine().chip.clock;
   Engine& engine = mapper_.engine();
   Executed result;
@@ -82,17 +124,12 @@ const GraphRunner::Executed& GraphRunner::executed(const Plan& plan) {
     load.launches += estimate.launches;
     load.bounds[estimate.bound] += estimate.time;
     load.times[0] += estimate.time;
-    load.times[1] += execute(mapped, machine(), top / Load::periods[1], engine).time;
-    for (std::size_t i = 2; i < Load::periods.size(); ++i) {
-      engine.set_clock(top / Load::periods[i]);
-      load.times[i] += engine.execute().time;
-    }
   }
   load.fixed = machine().energy.dram * result.activity.dram;
   load.switching = energy_of(machine(), result.activity, {}, top) - load.fixed;
   if (load.times[0].value > 0)
     load.peak = machine().idle_power + (load.switching + load.fixed) / load.times[0];
-  return executed_.emplace(&plan, result).first->second;
+  return result;
 }
 
 void GraphRunner::refresh(bool keeps_schedules) {
@@ -104,7 +141,8 @@ void GraphRunner::refresh(bool keeps_schedules) {
 
 void GraphRunner::retarget(std::size_t kept_bytes) {
   executed_.clear();
-  mapper_.retarget(kept_bytes);
+  keeps_graphs_ = true;
+  if (!mapper_.retarget(kept_bytes)) graphs_.clear();
   methods_ = collective_methods(machine().chip, software_);
 }
 

@@ -4,6 +4,7 @@
 
 #include "tcosim/mapper/residency.hpp"
 #include "tcosim/power/load.hpp"
+#include "tcosim/workload/transformer.hpp"
 
 namespace tcosim {
 
@@ -15,6 +16,16 @@ struct TimedOperator {
   Load each;
   Activity activity;
 };
+
+/// A graph's operators, each with the structure to lower it for. That holds for all chips that are built
+/// alike.
+struct PlacedGraph {
+  std::vector<TimedOperator> operators;
+  std::vector<Structure> structures;
+};
+
+/// A load's times at lower clocks are needed only if it is over the power cap.
+enum class Clocks : std::uint8_t { Own, All };
 
 /// The sum of all calls.
 Load total_of(std::span<const TimedOperator> operators);
@@ -30,8 +41,15 @@ class GraphRunner {
   Mapper& mapper() { return mapper_; }
 
   /// With `parts`, only their operators.
-  std::vector<TimedOperator> time(OperatorGraph graph, const Numerics& numerics, Keep keep,
-                                  std::initializer_list<Part> parts = {});
+  PlacedGraph place(OperatorGraph graph, const Numerics& numerics, Keep keep,
+                    std::initializer_list<Part> parts = {}) const;
+  /// A model's graph, by the numbers that it is built from.
+  using GraphKey = std::pair<const Transformer*, std::array<std::int64_t, 8>>;
+  /// Where such a graph stays from one chip to the next. It is empty at first, and lasts until the next call.
+  PlacedGraph& kept(const GraphKey& key);
+
+  void time(PlacedGraph& graph, Clocks clocks = Clocks::All);
+  std::vector<TimedOperator> time(OperatorGraph graph, const Numerics& numerics, Keep keep);
   TimedOperator time(const std::string& name, const Collective& call) const;
 
   /// Takes in changes to the constants of the chip and the software, with the old schedules or new ones.
@@ -43,16 +61,20 @@ class GraphRunner {
   struct Executed {
     Load load;
     Activity activity;
+    Clocks clocks = Clocks::Own;
   };
 
   const Plan& plan_for(const Operator& op, const Structure& structure);
-  const Executed& executed(const Plan& plan);
+  const Executed& executed(const Plan& plan, Clocks clocks);
+  Executed at_own_clock(const Plan& plan);
 
   const Software* software_;
   Server plain_server_;
   Mapper mapper_;
   std::vector<const CollectiveMethod*> methods_;
   std::map<const Plan*, Executed> executed_;
+  std::map<GraphKey, PlacedGraph> graphs_;
+  bool keeps_graphs_ = false;
   bool is_refreshed_ = false;
 };
 

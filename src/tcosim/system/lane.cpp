@@ -61,16 +61,20 @@ std::vector<TimedOperator> Lane::operators(Iteration iteration) {
   return all;
 }
 
+Load Lane::estimate(const Iteration& iteration, Detail detail) {
+  Load load = model_.estimate(iteration, detail, clocks_);
+  for (const auto& [pass, times] : draft_passes(iteration))
+    if (draft_ && times > 0) load.add(draft_->estimate(pass, detail, clocks_), times);
+  load.add(Load::waiting(host_time(iteration, load), Bound::Host));
+  return load;
+}
+
 Lane::Step Lane::step(Iteration iteration, Detail detail) {
   iteration.checked = checked_;
-  Load load;
-  if (detail == Detail::Exact) {
-    load = total_of(operators(iteration));
-  } else {
-    load = model_.estimate(iteration, detail);
-    for (const auto& [pass, times] : draft_passes(iteration))
-      if (draft_ && times > 0) load.add(draft_->estimate(pass, detail), times);
-    load.add(Load::waiting(host_time(iteration, load), Bound::Host));
+  Load load = detail == Detail::Exact ? total_of(operators(iteration)) : estimate(iteration, detail);
+  if (detail != Detail::Exact && clocks_ == Clocks::Own && !is_within_cap(load, machine())) {
+    clocks_ = Clocks::All;
+    load = estimate(iteration, detail);
   }
   return {load, pace_of(load, machine())};
 }

@@ -44,6 +44,7 @@ class Lane {
  private:
   /// The draft reads the prompts too, and then proposes its tokens one by one.
   std::array<std::pair<Iteration, double>, 2> draft_passes(const Iteration& iteration) const;
+  Load estimate(const Iteration& iteration, Detail detail);
   Seconds host_time(const Iteration& iteration, const Load& device) const;
 
   const Job& job_;
@@ -53,6 +54,7 @@ class Lane {
   std::int64_t chunk_tokens_;
   std::int64_t checked_ = 1;
   double gained_ = 1;
+  Clocks clocks_ = Clocks::Own;
   PassTimes model_;
   std::optional<PassTimes> draft_;
   Bytes weights_;

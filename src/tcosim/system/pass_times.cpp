@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace tcosim {
 namespace {
@@ -37,12 +38,22 @@ PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan
   usual_length_ = {prompt + output / 2, prompt};
 }
 
-std::vector<TimedOperator> PassTimes::time(Pass pass, std::initializer_list<Part> parts) {
+PlacedGraph PassTimes::place(Pass pass, std::initializer_list<Part> parts) const {
   pass.experts_in_use = experts_in_use_;
-  std::vector<TimedOperator> timed =
-      runner_.time(build_graph(*model_.transformer, pass, plan_), numerics_, Keep::All, parts);
-  stretch_over_stages(timed, model_, plan_.pipeline);
-  return timed;
+  return runner_.place(build_graph(*model_.transformer, pass, plan_), numerics_, Keep::All, parts);
+}
+
+PlacedGraph PassTimes::place(Table table, std::int64_t count, std::int64_t length) const {
+  if (table == Table::Layers) return place({.prompts = {1, count, count}}, {Part::Layer, Part::Embedding});
+  if (table == Table::Head) return place({.answers = {count}, .predictions = count}, {Part::Head});
+  const Pass::Group group = table == Table::Answers ? Pass::Group{count, checked_, length + checked_ - 1}
+                                                    : Pass::Group{count, length, length};
+  return place({.answers = group}, {Part::Attention});
+}
+
+void PassTimes::time(PlacedGraph& graph, Clocks clocks) {
+  runner_.time(graph, clocks);
+  stretch_over_stages(graph.operators, model_, plan_.pipeline);
 }
 
 std::vector<TimedOperator> PassTimes::operators(const Iteration& iteration) {
@@ -50,27 +61,24 @@ std::vector<TimedOperator> PassTimes::operators(const Iteration& iteration) {
   const std::int64_t new_tokens =
       prompts == 0 ? 1 : whole(iteration.prompts * iteration.new_tokens / prompts);
   const std::int64_t earlier = std::llround(iteration.prompt_context - iteration.new_tokens);
-  return time({.prompts = {prompts, new_tokens, earlier + new_tokens},
-               .answers = {whole(iteration.answers), iteration.checked,
-                           whole(iteration.context) + iteration.checked - 1},
-               .predictions = std::max<std::int64_t>(1, whole(iteration.predictions()))},
-              {});
+  PlacedGraph graph = place({.prompts = {prompts, new_tokens, earlier + new_tokens},
+                             .answers = {whole(iteration.answers), iteration.checked,
+                                         whole(iteration.context) + iteration.checked - 1},
+                             .predictions = std::max<std::int64_t>(1, whole(iteration.predictions()))},
+                            {});
+  time(graph, Clocks::All);
+  return std::move(graph.operators);
 }
 
 const Load& PassTimes::executed(Table table, std::int64_t count, std::int64_t length) {
   const std::tuple key{table, count, length};
   if (const auto known = executed_.find(key); known != executed_.end()) return known->second;
-  Load load;
-  if (table == Table::Layers) {
-    load = total_of(time({.prompts = {1, count, count}}, {Part::Layer, Part::Embedding}));
-  } else if (table == Table::Head) {
-    load = total_of(time({.answers = {count}, .predictions = count}, {Part::Head}));
-  } else {
-    const Pass::Group group = table == Table::Answers ? Pass::Group{count, checked_, length + checked_ - 1}
-                                                      : Pass::Group{count, length, length};
-    load = total_of(time({.answers = group}, {Part::Attention}));
-  }
-  return executed_.emplace(key, load).first->second;
+  PlacedGraph& graph = runner_.kept({model_.transformer.get(),
+                                     {static_cast<std::int64_t>(table), count, length, checked_, plan_.tensor,
+                                      plan_.expert, plan_.pipeline, plan_.data}});
+  if (graph.operators.empty()) graph = place(table, count, length);
+  time(graph, clocks_);
+  return executed_.emplace(key, total_of(graph.operators)).first->second;
 }
 
 void PassTimes::interpolate(Load& sum, double weight, Table table, double count, double length) {
@@ -84,7 +92,8 @@ void PassTimes::interpolate(Load& sum, double weight, Table table, double count,
         sum.add(executed(table, near_count, near_length), weight * count_weight * length_weight);
 }
 
-Load PassTimes::estimate(const Iteration& iteration, Detail detail) {
+Load PassTimes::estimate(const Iteration& iteration, Detail detail, Clocks clocks) {
+  if (std::exchange(clocks_, clocks) < clocks) executed_.clear();
   detail_ = detail;
   if (iteration.answers > 0) checked_ = iteration.checked;
   Load load;

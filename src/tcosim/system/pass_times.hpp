@@ -35,7 +35,7 @@ class PassTimes {
   std::vector<TimedOperator> operators(const Iteration& iteration);
   /// Interpolates each part of the model between shapes that were executed: the layers by their tokens, the
   /// head by its predictions, and attention by its sequences and their length.
-  Load estimate(const Iteration& iteration, Detail detail);
+  Load estimate(const Iteration& iteration, Detail detail, Clocks clocks);
 
   const Numerics& numerics() const { return numerics_; }
   Bytes weights() const;
@@ -47,7 +47,9 @@ class PassTimes {
  private:
   enum class Table : std::uint8_t { Layers, Head, Answers, Prompts };
 
-  std::vector<TimedOperator> time(Pass pass, std::initializer_list<Part> parts);
+  PlacedGraph place(Pass pass, std::initializer_list<Part> parts) const;
+  PlacedGraph place(Table table, std::int64_t count, std::int64_t length) const;
+  void time(PlacedGraph& graph, Clocks clocks);
   const Load& executed(Table table, std::int64_t count, std::int64_t length);
   void interpolate(Load& sum, double weight, Table table, double count, double length = 1);
 
@@ -60,6 +62,7 @@ class PassTimes {
   std::array<double, 2> usual_length_{};
   std::int64_t checked_ = 1;
   Detail detail_ = Detail::Interpolated;
+  Clocks clocks_ = Clocks::Own;
   std::map<std::tuple<Table, std::int64_t, std::int64_t>, Load> executed_;
 };
 

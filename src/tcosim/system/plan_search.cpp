@@ -15,9 +15,11 @@ constexpr std::int64_t most_tensor = 64;
 constexpr double least_gain = 1.03;
 /// Sizes that fit, and miss their targets all the same, before the search gives up.
 constexpr int most_misses = 5;
-/// So many of the best sketches, within this share of the best, are evaluated in full.
+/// Up to so many of the best sketches are evaluated in full.
 constexpr std::size_t finalists = 3;
-constexpr double sketch_error = 0.12;
+/// A sketch is taken to be too low by at most three times the errors seen so far, within these limits.
+constexpr double least_sketch_error = 0.05;
+constexpr double most_sketch_error = 0.12;
 
 std::vector<std::int64_t> choices(std::int64_t pinned, std::int64_t whole, std::int64_t most) {
   if (pinned > 0) return whole % pinned == 0 ? std::vector{pinned} : std::vector<std::int64_t>{};
@@ -47,9 +49,11 @@ class PlanSearch {
   Outcome refine(const PlanEvaluator& evaluate) {
     std::ranges::stable_sort(found_, std::greater{}, &std::pair<double, Parallelism>::first);
     best_.reset();
+    double error = least_sketch_error;
     for (std::size_t rank = 0; rank < found_.size(); ++rank) {
-      if (best_ && (rank >= finalists || found_[rank].first < found_[0].first * (1 - sketch_error))) break;
-      consider(found_[rank].second, evaluate);
+      const auto& [sketched, plan] = found_[rank];
+      if (best_ && (rank >= finalists || sketched < worth_of(*best_) * (1 - error))) break;
+      error = std::clamp(3 * std::abs(consider(plan, evaluate) / sketched - 1), error, most_sketch_error);
     }
     if (!best_) refuse();
     return std::move(*best_);
