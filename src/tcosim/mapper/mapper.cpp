@@ -32,6 +32,7 @@ Mapper::Call& Mapper::call_of(const Operator& op, const Structure& structure) {
     if (options.menu.empty())
       options.least_gain =
           op.own_kernel || multiplies(*call.kernels[i].executable) ? least_gain : least_gain_of_vector_work;
+    options.spares_room = !options.menu.empty();
     if (keeps_listings_) options.kept = &call.listings[i];
   }
   return calls_.emplace(std::tuple{kernel, op.sizes, structure}, std::move(call)).first->second;

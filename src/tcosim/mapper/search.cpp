@@ -46,7 +46,8 @@ class Search {
       if (picked < picked_unsorted) std::erase_if(candidates, is_hopeless);
     }
     if (best_.executed == 0) return {.misfit = {Misfit::Cause::Overflow}};
-    if (listing_.depth_knob != no_symbol) shrink_depth();
+    if (listing_.depth_knob != no_symbol && (options.spares_room || machine_.chip.core.is_simt()))
+      shrink_depth();
     best_.is_from_menu = listing_.is_from_menu;
     return {std::move(best_)};
   }

@@ -19,6 +19,8 @@ struct SearchOptions {
   Menu menu;
   /// A schedule must be faster by this share to replace one with a lower bound.
   double least_gain = 0;
+  /// Whether the winner takes the least depth that is as fast, even where no other block could use the room.
+  bool spares_room = true;
   /// Where the listing stays, for the same call on a chip that is built alike.
   std::optional<Listing>* kept = nullptr;
 };
