@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -9,6 +10,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tcosim/cli/cli.hpp"
@@ -67,6 +69,16 @@ class SweepBench {
   std::filesystem::path folder_ = std::filesystem::temp_directory_path() / fmt::format("tcosim-{}", getpid());
 };
 
+/// Two sweeps that share nothing show what the machine's second core is worth.
+double seconds_side_by_side(const std::string& study) {
+  std::fflush(stdout);
+  const pid_t other = fork();
+  const double seconds = SweepBench().seconds(study, 1);
+  if (other == 0) std::_Exit(0);
+  waitpid(other, nullptr, 0);
+  return seconds;
+}
+
 double peak_megabytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -81,9 +93,13 @@ void run_all() {
   fmt::print("10,000 designs: {:.1f} s and {:.0f} MB; 100,000: {:.1f} s, {:.1f}x that, and {:.0f} MB\n", few,
              few_peak, many, many / few, peak_megabytes());
   for (const std::string_view plan : {pinned, searched}) {
-    const double one = bench.seconds(study_of(plan, 5), 1);
-    fmt::print("2,000 designs with {}: {:.1f} ms each on one thread, {:.2f}x as fast on two\n", plan, one / 2,
-               one / bench.seconds(study_of(plan, 5), 2));
+    const std::string study = study_of(plan, 5);
+    const double one = bench.seconds(study, 1);
+    const double apart = seconds_side_by_side(study);
+    fmt::print(
+        "2,000 designs with {}: {:.1f} ms each on one thread; {:.2f}x on two, where two processes give "
+        "{:.2f}x\n",
+        plan, one / 2, one / bench.seconds(study, 2), 2 * one / apart);
   }
   const double best = bench.best();
   for (const int seed : {1, 2, 3}) {

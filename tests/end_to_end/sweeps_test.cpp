@@ -62,6 +62,9 @@ TEST_F(Sweeps, OtherFilesAndNewerStoresAreLeftAlone) {
   EXPECT_EQ(read_file(notes).text, std::string(500, 'x'));
   Database(folder.write("theirs/sweep.sqlite", ""), Database::Access::Write).run("CREATE TABLE mine (x)");
   expect_refusal(sweep(six_designs, "theirs"), 2, "another program's database");
+  ask(sweep(six_designs, "edited"));
+  folder.write("edited/ranking.csv", "design,my notes\n");
+  expect_refusal(sweep(six_designs, "edited"), 2, "would be overwritten");
   ask(sweep(six_designs));
   Database(folder.path("out/sweep.sqlite"), Database::Access::Write).run("PRAGMA user_version = 2");
   expect_refusal(sweep(six_designs), 2, "format 2");
@@ -135,6 +138,20 @@ TEST_F(Sweeps, ConstraintsApplyBeforeSimulating) {
   EXPECT_EQ(table.status, 3);
   EXPECT_THAT(table.out,
               AllOf(HasSubstr("- constraint: 4 designs, such as"), HasSubstr("- clock: 2 designs")));
+}
+
+TEST_F(Sweeps, KeysThatClashRuleOutOnlyTheirDesign) {
+  const Json result =
+      ask(sweep("designs: [{chip: tpu-v5e, set: {core.matrix.rate: {fp32: 0, int4: 0}}, "
+                "vary: {core.matrix.rate: {bf16: [1, 0], int8: [2, 0]}}}]"));
+  ASSERT_FALSE(result["infeasible"].empty());
+  EXPECT_EQ(result["infeasible"].back()["cause"], "keys");
+  EXPECT_THAT(result["infeasible"].back()["reason"].dump(), HasSubstr("no rate for any type"));
+}
+
+TEST_F(Sweeps, ASearchThatFindsNothingSaysThatItOnlySearched) {
+  EXPECT_THAT(call(sweep(six_designs + std::string("search: 2\nconstraints: {tdp: 1 W}"))).out,
+              HasSubstr("No feasible design was found. Search:"));
 }
 
 TEST_F(Sweeps, EachVariantIsRankedAsIfItWereAlone) {

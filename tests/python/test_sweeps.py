@@ -49,7 +49,8 @@ def answer(words):
 
 
 def query(out, sql):
-    with contextlib.closing(sqlite3.connect(f"file:{out}/sweep.sqlite?mode=rw", uri=True, timeout=60)) as store:
+    store = sqlite3.connect(f"file:{out}/sweep.sqlite?mode=rw", uri=True, timeout=60)
+    with contextlib.closing(store):
         return store.execute(sql).fetchone()[0]
 
 

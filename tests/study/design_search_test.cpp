@@ -55,6 +55,16 @@ TEST(DesignSearch, ClimbsARidgeAmongABillionDesignsWithinItsBudget) {
   }
 }
 
+TEST(DesignSearch, FindsItsWayToAFeasibleMillionth) {
+  const auto corner = [](double x, double y, double z) {
+    const double excess = (std::abs(x - 0.4) + std::abs(y - 0.7) + std::abs(z - 0.2)) / 0.009;
+    return excess > 1 ? DesignResult{.reason = "too large", .excess = excess} : point(1 + x, 1, 1);
+  };
+  for (const std::int64_t seed : {1, 2, 3})
+    EXPECT_EQ(std::ranges::count_if(search_cube(1000, {100, seed}, corner), &DesignResult::is_simulated),
+              100);
+}
+
 TEST(DesignSearch, EndsWhenNothingIsFeasibleOrLeft) {
   const auto nothing = [](double /*x*/, double /*y*/, double /*z*/) { return DesignResult{.reason = "no"}; };
   EXPECT_EQ(search_cube(1000, {10}, nothing).size(), 200);

@@ -34,6 +34,7 @@ TEST(Study, ExpandsListsAndRangesWithTheirEnds) {
   EXPECT_THAT(labels_of("cores: {from: 3, to: 24, times: 2}"),
               ElementsAre("cores=3", "cores=6", "cores=12", "cores=24"));
   EXPECT_EQ(labels_of("dram.size: {from: 512 MiB, to: 3 GiB, times: 2}").back(), "dram.size=2 GiB");
+  EXPECT_EQ(labels_of("dram.size: {from: 16 GB, to: 48 GB, step: 16 GB}").back(), "dram.size=48 GB");
 }
 
 TEST(Study, KeysVaryTogetherInThreeSpellings) {
@@ -62,7 +63,8 @@ TEST(Study, TooManyDesignsAreRefusedWithTheirCountUnlessSearched) {
 
 TEST(Study, VariantsChangeTheWorkAndThePlace) {
   const Survey survey = study_of(
-      "- tpu-v5e\ndatacenter: {pue: 1.5}\nvary:\n  datacenter.years: [3, 5 years]\n"
+      "- tpu-v5e\ndatacenter: {pue: 1.5}\nvary:\n  datacenter.years: {from: 3 years, to: 5 years, step: 2 "
+      "years}\n"
       "  workloads.llama-3.2-1b.slo.tpot: {from: 10 ms, to: 40 ms, times: 4}\n");
   ASSERT_EQ(survey.variants.size(), 4);
   const Study& last = survey.variants[3];
@@ -75,6 +77,8 @@ TEST(Study, VariantsChangeTheWorkAndThePlace) {
     return failure_of([&] { study_of("- tpu-v5e\nvary: {" + vary + "}"); });
   };
   EXPECT_THAT(failure("clock: [1 GHz]"), HasSubstr("s.yaml:4:8: error: 'clock' cannot be varied here"));
+  EXPECT_THAT(failure("workload.tensor_parallel: [1, 2]"),
+              HasSubstr("(in the variant workload.tensor_parallel=2)"));
   EXPECT_THAT(failure("datacenter.pu: [1.2]"), HasSubstr("'pue'"));
   EXPECT_THAT(failure("workload.batch: {from: 1, to: 257, step: 1}"), HasSubstr("257 variants"));
   EXPECT_THAT(vary_failure("datacenter.pue: [1.2]"), HasSubstr("top level"));

@@ -53,6 +53,11 @@ std::string InputError::placed_summary() const {
   return std::string(text.substr(0, text.find(error_mark))) + summary();
 }
 
+InputError InputError::with(std::string_view circumstance) const {
+  std::string text = what();
+  return InputError(text.insert(std::min(text.find(help_mark), text.size()), printable(circumstance)));
+}
+
 std::string suggest(std::string_view word, const std::vector<std::string>& known) {
   if (known.empty()) return {};
   const std::string typed = lower_case(word.substr(0, 100));

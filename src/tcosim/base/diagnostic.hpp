@@ -26,9 +26,14 @@ class InputError : public std::runtime_error {
   std::string summary() const;
   /// The same, after the place if there is one.
   std::string placed_summary() const;
+  /// The same error, with more words after its cause.
+  InputError with(std::string_view circumstance) const;
+
+ private:
+  explicit InputError(const std::string& text) : std::runtime_error(text) {}
 };
 
-/// Kinds of reasons why a design is infeasible. Stores keep these numbers.
+/// Kinds of reasons why a design is infeasible. Stores keep their names.
 enum class Obstacle : std::uint8_t {
   Constraint,
   Reticle,
@@ -41,19 +46,23 @@ enum class Obstacle : std::uint8_t {
   Target,
   Kernel,
   Plan,
-  PowerBudget
+  PowerBudget,
+  Keys
 };
 constexpr auto names_of(Obstacle /*unused*/) {
   return name_list("constraint", "reticle", "clock", "die edge", "package", "cooling", "rack power", "memory",
-                   "latency target", "kernel", "plan", "power budget");
+                   "latency target", "kernel", "plan", "power budget", "keys");
 }
 
 /// The input is sound, but the design cannot be built or the work does not fit. `what()` has the numbers.
 class Infeasible : public std::runtime_error {
  public:
-  Infeasible(Obstacle kind, const std::string& reason) : std::runtime_error(reason), obstacle(kind) {}
+  Infeasible(Obstacle kind, const std::string& reason, double times_the_limit = 1)
+      : std::runtime_error(reason), obstacle(kind), excess(times_the_limit) {}
 
   Obstacle obstacle;
+  /// What it needs over what it may have; 1 if that has no measure.
+  double excess;
 };
 
 /// Help for a word that is not among `known`: the closest one, or else the choices.

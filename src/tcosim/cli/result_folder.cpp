@@ -1,6 +1,7 @@
 #include "tcosim/cli/result_folder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -14,6 +15,9 @@ namespace {
 
 constexpr std::string_view json_name = "ranking.json";
 constexpr std::string_view csv_name = "ranking.csv";
+constexpr auto csv_marks =
+    std::to_array<std::string_view>({"design,perf,perf_unit,", "design,cause,reason",
+                                     "variant,design,perf,perf_unit,", "variant,design,cause,reason"});
 constexpr std::string_view state_mark = "tcosim shard 1:";
 
 }  // namespace
@@ -25,9 +29,15 @@ void ResultFolder::prepare() const {
   if (error)
     throw InputError({path_.string()}, "results cannot go here: " + error.message(),
                      "give --out another folder");
-  // Another run writes the JSON first, and may do so just now.
+  const auto is_own = [&](std::string_view name) {
+    const std::string opening = opening_of(path_ / name);
+    return name == json_name ? is_json_report(opening, "sweep")
+                             : std::ranges::any_of(csv_marks, [&](std::string_view mark) {
+                                 return opening.starts_with(mark);
+                               });
+  };
   for (const std::string_view name : {json_name, csv_name})
-    if (std::filesystem::exists(path_ / name) && !is_json_report(opening_of(path_ / json_name), "sweep"))
+    if (std::filesystem::exists(path_ / name) && !is_own(name))
       throw InputError({(path_ / name).string()}, "this is not a sweep's result, and would be overwritten",
                        "move it, or give --out another folder");
 }

@@ -26,8 +26,11 @@ volatile std::sig_atomic_t caught_signal = 0;
 class HeldSignals {
  public:
   HeldSignals() {
-    for (auto& [number, before] : held_)
+    for (auto& [number, before] : held_) {
       before = std::signal(number, [](int caught) { caught_signal = caught; });
+      // As under nohup.
+      if (before == SIG_IGN) std::signal(number, SIG_IGN);
+    }
   }
   HeldSignals(const HeldSignals&) = delete;
   HeldSignals& operator=(const HeldSignals&) = delete;
@@ -37,7 +40,8 @@ class HeldSignals {
   }
 
  private:
-  std::array<std::pair<int, void (*)(int)>, 2> held_{{{SIGINT, nullptr}, {SIGTERM, nullptr}}};
+  std::array<std::pair<int, void (*)(int)>, 3> held_{
+      {{SIGHUP, nullptr}, {SIGINT, nullptr}, {SIGTERM, nullptr}}};
 };
 
 class ArrayJob {

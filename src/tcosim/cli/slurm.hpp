@@ -17,8 +17,8 @@ struct SlurmOrder {
 };
 
 /// Runs a study's shards as an array job, and returns when all are stored. A shard that fails is submitted
-/// once more; if it fails again, this throws when the others have ended. SIGINT and SIGTERM cancel the jobs,
-/// and then end the process.
+/// once more; if it fails again, this throws when the others have ended. SIGHUP, SIGINT and SIGTERM cancel
+/// the jobs, and then end the process.
 void run_on_slurm(const SlurmOrder& order, const ResultFolder& folder, const Console& console);
 
 }  // namespace tcosim

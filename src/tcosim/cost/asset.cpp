@@ -26,12 +26,14 @@ std::optional<Infeasible> broken_site_limit(const Asset& asset, const Datacenter
         Obstacle::Cooling,
         fmt::format("its rating of {:.0f} W is over the {:.0f} W that {}", asset.tdp().value,
                     std::max(air, liquid).value,
-                    liquid > air ? "liquid cools" : "air cools, and the site has no liquid cooling"));
+                    liquid > air ? "liquid cools" : "air cools, and the site has no liquid cooling"),
+        asset.tdp() / std::max(air, liquid));
   if (const Watts server = asset.system_tdp() * asset.chip.host.chips; server > site.rack_power)
     return Infeasible(
         Obstacle::Rack,
         fmt::format("its server of {} chips is rated at {}, over a rack's {}", asset.chip.host.chips,
-                    format_quantity(server.value, "kW", 3), format_quantity(site.rack_power.value, "kW", 3)));
+                    format_quantity(server.value, "kW", 3), format_quantity(site.rack_power.value, "kW", 3)),
+        server / site.rack_power);
   return std::nullopt;
 }
 
@@ -74,11 +76,13 @@ void check_ownable(const ChipDescription& description, const Datacenter& datacen
 
 void check_ownable(const Silicon& silicon, const Asset& asset, const Datacenter& datacenter) {
   if (const auto limit = silicon.broken_limit())
-    throw Infeasible(limit->obstacle, fmt::format("{} cannot be built: {}", asset.chip.name, limit->what()));
+    throw Infeasible(limit->obstacle, fmt::format("{} cannot be built: {}", asset.chip.name, limit->what()),
+                     limit->excess);
   if (asset.chip.payment() == Payment::Rented) return;
   if (const auto limit = broken_site_limit(asset, datacenter))
     throw Infeasible(limit->obstacle,
-                     fmt::format("{} does not suit this datacenter: {}", asset.chip.name, limit->what()));
+                     fmt::format("{} does not suit this datacenter: {}", asset.chip.name, limit->what()),
+                     limit->excess);
 }
 
 }  // namespace tcosim

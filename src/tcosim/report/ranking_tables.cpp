@@ -88,8 +88,9 @@ std::string ranking_table(const RankingView& view) {
   std::size_t shown = 0;
   for (std::size_t place = 0, on_front = 0; place < designs.size(); ++place) {
     const DesignResult& design = designs[place];
+    on_front += design.is_on_front ? 1 : 0;
     const bool is_wanted = view.seeks_front()
-                               ? design.is_on_front && (on_front++ % every == 0 || on_front == front)
+                               ? design.is_on_front && ((on_front - 1) % every == 0 || on_front == front)
                                : place < most_rows;
     if (!is_wanted && place != view.ranking.baseline) continue;
     Cells cells{{">#", with_commas(place + 1)}};

@@ -41,7 +41,7 @@ Row part_row(const RankingView& view, const Job& job, const std::string& design,
 /// Adds what is said of the study as a whole: the losing shares, build or buy, and the inputs that matter.
 void add_decision_fields(const RankingView& view, Report& report);
 
-/// The answer in sentences, for a ranking with a winner; and the table of the inputs that matter most.
+/// The answer in sentences; and the table of the inputs that matter most.
 std::string verdict_of(const RankingView& view);
 std::string swings_table(const RankingView& view);
 /// The best designs and the baseline; and the infeasible ones, summed up by cause.

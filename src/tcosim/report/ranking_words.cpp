@@ -27,10 +27,13 @@ std::string search_sentence(const RankingView& view) {
   std::vector<std::string> sentences;
   if (view.study.searches())
     sentences.push_back(fmt::format(
-        "Search: it looked at {} of {} designs, so a better one may remain; another 'seed' or a larger "
-        "'budget' tests that.",
-        with_commas(ranking.feasible.size() + ranking.infeasible.size()), with_commas(view.study.size())));
-  if (view.seeks_front())
+        "Search: it looked at {} of {} designs and simulated {}, so {} may remain; another 'seed' or a "
+        "larger 'budget' tests that.",
+        with_commas(ranking.feasible.size() + ranking.infeasible.size()), with_commas(view.study.size()),
+        with_commas(ranking.feasible.size() +
+                    std::ranges::count_if(ranking.infeasible, &DesignResult::is_simulated)),
+        ranking.feasible.empty() ? "a feasible one" : "a better one"));
+  if (view.seeks_front() && !ranking.feasible.empty())
     sentences.push_back(
         fmt::format("The table has the front over cost, response time and a replica's power: {} that no "
                     "other beats in all three.",
@@ -147,6 +150,9 @@ void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) 
 }  // namespace
 
 std::string verdict_of(const RankingView& view) {
+  if (view.ranking.feasible.empty())
+    return view.study.searches() ? paragraph("No feasible design was found. " + search_sentence(view), 2)
+                                 : "No design is feasible.\n";
   std::vector<std::string> sentences{winner_sentence(view), search_sentence(view), timeline_sentence(view),
                                      odds_sentence(view),   fleet_sentence(view),  software_sentence(view)};
   for (const BuildOrBuy& choice : view.ranking.build_or_buy)

@@ -75,13 +75,17 @@ std::optional<Infeasible> Silicon::broken_limit() const {
   const Chip& chip = machine.chip;
   const Technology::Limits& limits = materials.technology.limits;
   if (one_die() > limits.reticle)
-    return Infeasible(Obstacle::Reticle, fmt::format("its die of {:.0f} mm2 is over the reticle's {:.0f} mm2",
-                                                     one_die().value, limits.reticle.value));
+    return Infeasible(Obstacle::Reticle,
+                      fmt::format("its die of {:.0f} mm2 is over the reticle's {:.0f} mm2", one_die().value,
+                                  limits.reticle.value),
+                      one_die() / limits.reticle);
   if (chip.clock > materials.process.top_clock)
-    return Infeasible(Obstacle::Clock, fmt::format("its clock of {} is over the {} that {} reaches",
-                                                   format_quantity(chip.clock.value, "GHz"),
-                                                   format_quantity(materials.process.top_clock.value, "GHz"),
-                                                   chip.process.name));
+    return Infeasible(
+        Obstacle::Clock,
+        fmt::format("its clock of {} is over the {} that {} reaches",
+                    format_quantity(chip.clock.value, "GHz"),
+                    format_quantity(materials.process.top_clock.value, "GHz"), chip.process.name),
+        chip.clock / materials.process.top_clock);
   const Length needed =
       materials.memory.edge * blocks.memory.devices + limits.link_edge * link_terabytes(chip.links);
   // Dies stand in a row, and the edges between them are taken.
@@ -91,12 +95,14 @@ std::optional<Infeasible> Silicon::broken_limit() const {
         Obstacle::DieEdge,
         fmt::format("{:.0f} {} of {} and {} links need {:.0f} mm of die edge, but {:.0f} mm2 offer {:.0f} mm",
                     blocks.memory.devices, materials.memory.stacked ? "stacks" : "devices",
-                    chip.dram.type.name, chip.links.count, needed.value, die_area.value, available.value));
+                    chip.dram.type.name, chip.links.count, needed.value, die_area.value, available.value),
+        needed / available);
   if (const Area carried = carried_area(die_area, blocks.memory, materials); carried > limits.package)
     return Infeasible(
         Obstacle::Package,
         fmt::format("its dies and stacks take {:.0f} mm2, over the {:.0f} mm2 of the largest package",
-                    carried.value, limits.package.value));
+                    carried.value, limits.package.value),
+        carried / limits.package);
   return std::nullopt;
 }
 

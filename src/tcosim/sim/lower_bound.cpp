@@ -1,5 +1,6 @@
 #include "tcosim/sim/lower_bound.hpp"
 
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -120,7 +121,7 @@ CriticalPath BoundFinder::with_ends(const BoundLaunch& launch, int stream, Unit 
   };
   const auto first = std::ranges::find_if(uses_, takes_unit);
   if (first == uses_.end()) return work;
-  const auto last = std::find_if(uses_.rbegin(), uses_.rend(), takes_unit).base() - 1;
+  const auto last = std::ranges::find_if(std::views::reverse(uses_), takes_unit).base() - 1;
 
   // Before: each wait needs at least the first signal. After: only the last wait needs the last signal.
   Moment end;

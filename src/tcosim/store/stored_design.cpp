@@ -35,23 +35,24 @@ std::int64_t chosen_variant(const Database& database, std::int64_t study, const 
 StoredDesign find_stored_design(const std::filesystem::path& store, const std::string& design,
                                 const std::string& variant) {
   const Location where{store.string()};
-  std::optional<Database> database;
-  if (std::filesystem::is_regular_file(store)) database.emplace(store, Database::Access::Write);
-  const std::int64_t study = database && is_store(*database, store)
-                                 ? database->integer("SELECT id FROM studies ORDER BY last_run DESC")
-                                 : 0;
-  if (study == 0)
+  const auto refuse = [&] {
     throw InputError(where, "no sweep is stored here",
                      "run `tcosim sweep STUDY --out DIR` first, with no --shard");
+  };
+  if (!std::filesystem::is_regular_file(store)) refuse();
+  const Database database(store, Database::Access::Write);
+  const std::int64_t study =
+      is_store(database, store) ? database.integer("SELECT id FROM studies ORDER BY last_run DESC") : 0;
+  if (study == 0) refuse();
 
   const std::optional<std::int64_t> rank = plain_count(design, 0, std::int64_t{1} << 60);
   if (rank == 0) throw InputError({}, "ranks count from 1");
-  auto row = database->prepare(fmt::format(
+  auto row = database.prepare(fmt::format(
       "SELECT design, chip, changes, is_complete FROM results JOIN families USING (study, family) "
       "JOIN studies ON id = study WHERE study = ? AND {}",
       rank ? "variant = ? AND cause IS NULL ORDER BY perf_per_tco DESC, family, variation LIMIT 1 OFFSET ?"
            : "design = ?3 ORDER BY variant != ?2"));
-  const std::int64_t chosen = chosen_variant(*database, study, variant, rank.has_value());
+  const std::int64_t chosen = chosen_variant(database, study, variant, rank.has_value());
   if (!(rank ? row.with(study, chosen, *rank - 1) : row.with(study, chosen, design)).next())
     throw InputError(where,
                      rank ? fmt::format("no design has the rank {}", *rank)

@@ -1,5 +1,7 @@
 #include "tcosim/study/assessor.hpp"
 
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "tcosim/study/timing.hpp"
@@ -39,17 +41,28 @@ Measured Assessor::measure(const ChipDescription& design, const Silicon& silicon
 DesignResult Assessor::assess(DesignId id) {
   DesignResult result{id, study_.label(id)};
   const Economy& economy = study_.economy;
-  const ChipDescription design = study_.design(id);
+  ChipDescription design;
+  try {
+    design = study_.design(id);
+  } catch (const InputError& error) {
+    // Each value was checked alone, and the first of each together.
+    return {id, result.label, error.summary(), Obstacle::Keys, HUGE_VAL};
+  }
   const Silicon silicon(design);
   const Asset asset(design, silicon);
-  try {
-    check_ownable(silicon, asset, economy.datacenter);
-    study_.families[id.family].constraints.check(silicon, asset, economy.datacenter);
-  } catch (const Infeasible& infeasible) {
-    result.reason = infeasible.what();
-    result.obstacle = infeasible.obstacle;
-    return result;
-  }
+  const auto screen = [&](auto check) {
+    try {
+      check();
+    } catch (const Infeasible& infeasible) {
+      if (result.reason.empty())
+        std::tie(result.reason, result.obstacle) = std::pair{infeasible.what(), infeasible.obstacle};
+      result.excess *= infeasible.excess;
+    }
+  };
+  screen([&] { check_ownable(silicon, asset, economy.datacenter); });
+  screen([&] { study_.families[id.family].constraints.check(silicon, asset, economy.datacenter); });
+  if (!result.reason.empty()) return result;
+
   Measured measured = measure(design, silicon, asset);
   result.is_simulated = true;
   for (const auto& part : measured.parts) result.parts.push_back(appraise_alone(economy, design, part));

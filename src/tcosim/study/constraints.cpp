@@ -11,7 +11,8 @@ void Constraints::check(const Silicon& silicon, const Asset& asset, const Datace
     if (most.value > 0 && own > most)
       throw Infeasible(Obstacle::Constraint,
                        fmt::format("its {} of {} is over the study's limit of {}", what,
-                                   format_quantity(own.value, unit, 5), format_quantity(most.value, unit)));
+                                   format_quantity(own.value, unit, 5), format_quantity(most.value, unit)),
+                       own / most);
   };
   hold("die area", silicon.die_area, die_area, "mm2");
   hold("rating", asset.tdp(), tdp, "W");

@@ -38,7 +38,8 @@ class DesignSearch {
       if (batch_.empty()) break;
       for (DesignResult& result : assess(batch_)) {
         simulated_ += result.is_simulated ? 1 : 0;
-        if (result.reason.empty()) parents_.push_back(results_.size());
+        feasible_ += result.reason.empty() ? 1 : 0;
+        parents_.push_back(results_.size());
         results_.push_back(std::move(result));
       }
       order_parents();
@@ -78,7 +79,7 @@ class DesignSearch {
   void propose(std::size_t size) {
     // The baseline comes first, and no family goes unseen.
     while (batch_.size() < size && started_ < study_.families.size()) offer({started_++});
-    if (!parents_.empty() && simulated_ >= random_share * budget_) {
+    if (simulated_ >= random_share * budget_ || results_.size() >= budget_) {
       step_from_the_best(std::llround(stepping_share * size));
       fill(size - std::llround(immigrant_share * size), [&] { return bred(); });
     }
@@ -161,10 +162,13 @@ class DesignSearch {
     return child;
   }
 
-  /// The best first; for a front, its members first, in any order.
+  /// The best first; for a front, its members first, in any order. While few are feasible, those that come
+  /// nearest make up the number.
   void order_parents() {
-    std::ranges::stable_sort(parents_, std::greater{},
-                             [&](std::size_t i) { return results_[i].score.perf_per_tco(); });
+    std::ranges::stable_sort(parents_, std::greater{}, [&](std::size_t i) {
+      return results_[i].reason.empty() ? results_[i].score.perf_per_tco() : -results_[i].excess;
+    });
+    parents_.resize(std::min(parents_.size(), std::max(feasible_, batch_size_)));
     if (study_.search.goal != Goal::Pareto) return;
     mark_front(results_);
     front_ = parents_.size() - std::ranges::stable_partition(parents_, [&](std::size_t i) {
@@ -179,7 +183,8 @@ class DesignSearch {
   std::mt19937_64 random_;
   std::vector<DesignResult> results_;
   std::size_t simulated_ = 0;
-  /// Places in `results_` of the feasible designs, and how many of them are on the front.
+  std::size_t feasible_ = 0;
+  /// Places in `results_` of the designs to breed from, and how many of them are on the front.
   std::vector<std::size_t> parents_;
   std::size_t front_ = 0;
   std::vector<DesignId> batch_;

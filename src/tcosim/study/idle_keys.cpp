@@ -13,9 +13,9 @@ using Sighting = std::pair<std::size_t, std::uint64_t>;
 std::uint64_t hash_of(const DesignResult& design) {
   const Score& score = design.score;
   std::uint64_t hash = 1;
-  for (const double figure :
-       {score.perf, score.tco.value, score.fleet.replicas, score.system_tdp.value, design.response().value,
-        score.embodied_carbon.value, score.operating_carbon.value})
+  for (const double figure : {score.perf, score.tco.value, score.fleet.replicas, score.fleet.servers,
+                              score.fleet.racks, score.system_tdp.value, design.response().value,
+                              score.embodied_carbon.value, score.operating_carbon.value})
     mix(hash, std::bit_cast<std::uint64_t>(figure));
   return hash;
 }

@@ -32,6 +32,8 @@ struct DesignResult {
   /// Why it is infeasible; empty if it is not.
   std::string reason;
   Obstacle obstacle = Obstacle::Plan;
+  /// If it was ruled out before simulating: by how many times it passes the limits.
+  double excess = 1;
   bool is_simulated = false;
   /// Whether no other design is as good in perf/TCO, response and power, and better in one.
   bool is_on_front = false;

@@ -8,7 +8,8 @@ namespace tcosim {
 namespace {
 
 template <class Object>
-std::string lines_of(Object object, Keys (*declare)(Object&)) {
+std::string lines_of(const Object& original, Keys (*declare)(Object&)) {
+  Object object = original;
   std::string text;
   for (const Keys keys = declare(object); const Key& key : keys.all())
     text += fmt::format("  {}: {}\n", key.path, yaml_scalar(key.value()));

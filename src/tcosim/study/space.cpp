@@ -11,6 +11,17 @@ namespace {
 
 /// Of a longer range, the values at both ends are checked.
 constexpr std::size_t checked_ends = 500;
+/// A value keeps the unit that it was typed in if the key's own would take more digits than this, as 16 GB
+/// does.
+constexpr std::size_t ugly_digits = 4;
+
+/// What follows a quantity's number, with any space; empty if nothing does, or if it leads.
+std::string unit_of(const std::string& text) {
+  const std::size_t last_digit = text.find_last_of("0123456789", text.find_first_not_of("0123456789.,_e+-"));
+  const bool has_words =
+      last_digit != std::string::npos && text.find_first_not_of("0123456789.,_e+- ") != std::string::npos;
+  return has_words ? text.substr(last_digit + 1) : "";
+}
 
 class SpaceReader {
  public:
@@ -56,15 +67,23 @@ class SpaceReader {
                          "list its values in [ ]");
     }
     const Key scale{.unit = found == nullptr ? "" : found->unit};
-    const double from = scale.number(setting_of(range.at("from")));
-    const double to = scale.number(setting_of(range.at("to")));
+    const std::string unit = unit_of(range.at("from").scalar());
+    const auto number = [&](std::string_view name) {
+      Setting end = setting_of(range.at(name));
+      // With no key to convert it, a unit is only carried along.
+      if (found == nullptr && unit_of(end.text) == unit) end.text.resize(end.text.size() - unit.size());
+      return scale.number(end);
+    };
+    const double from = number("from");
+    const double to = number("to");
+    const double one =
+        found == nullptr || unit.empty() ? 1 : scale.number({.text = "1" + unit, .where = range.where});
     if (to < from) throw InputError(range.at("to").where, "'to' is below 'from'", "exchange them");
     const Node* times = range.find("times");
     if ((times == nullptr) == (range.find("step") == nullptr))
       throw InputError(range.where, "a range has either a 'step' or 'times'",
                        "write 'step: 64' to add, or 'times: 2' to double");
-    const double step = times != nullptr ? parse_number(times->scalar(), times->where)
-                                         : scale.number(setting_of(range.at("step")));
+    const double step = times != nullptr ? parse_number(times->scalar(), times->where) : number("step");
     if (times == nullptr && step <= 0) throw InputError(range.at("step").where, "'step' must be positive");
     if (times != nullptr && (step <= 1 || from <= 0))
       throw InputError(times->where, "'times' must be above 1, and 'from' above 0");
@@ -74,8 +93,13 @@ class SpaceReader {
     check_count(steps, range.where);
     return {.listed = {keys},
             .in_range =
-                [=, multiplies = times != nullptr](std::size_t position) {
-                  return scale.spell(multiplies ? from * std::pow(step, position) : from + position * step);
+                [=, multiplies = times != nullptr, is_converted = found != nullptr](std::size_t position) {
+                  const double value = multiplies ? from * std::pow(step, position) : from + position * step;
+                  const std::string as_typed = fmt::format("{:.12g}{}", value / one, unit);
+                  const std::string customary = scale.spell(value);
+                  return !is_converted || (!unit.empty() && as_typed.size() + ugly_digits < customary.size())
+                             ? as_typed
+                             : customary;
                 },
             .size = static_cast<std::size_t>(steps) + 1};
   }

@@ -240,13 +240,18 @@ Survey parse_survey(const SourceFile& file) {
     Settings work = study.variant = survey.space.values(number);
     std::erase_if(work, [](const Setting& setting) { return !is_of_the_work(setting.path); });
     const Study& like = *with_work.try_emplace(spell(work), &study).first->second;
-    if (&like == &study) {
-      read_jobs(root, file.folder, study);
-    } else {
-      std::tie(study.jobs, study.shares_chips, study.work) =
-          std::tie(like.jobs, like.shares_chips, like.work);
+    try {
+      if (&like == &study) {
+        read_jobs(root, file.folder, study);
+      } else {
+        std::tie(study.jobs, study.shares_chips, study.work) =
+            std::tie(like.jobs, like.shares_chips, like.work);
+      }
+      study.economy = read_economy(root, file.folder, study.jobs, study.variant);
+    } catch (const InputError& error) {
+      throw error.with(study.variant.empty() ? ""
+                                             : fmt::format(" (in the variant {})", spell(study.variant)));
     }
-    study.economy = read_economy(root, file.folder, study.jobs, study.variant);
   }
   survey.files = watcher.paths();
   return survey;

@@ -16,9 +16,7 @@ class OutOfMemory : public Infeasible {
 class TargetMissed : public Infeasible {
  public:
   TargetMissed(const std::string& reason, double times_the_target)
-      : Infeasible(Obstacle::Target, reason), excess(times_the_target) {}
-
-  double excess;
+      : Infeasible(Obstacle::Target, reason, times_the_target) {}
 };
 
 /// An operator's part in a round, a pass or a step, on one chip.
