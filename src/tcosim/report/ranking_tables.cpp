@@ -9,26 +9,28 @@
 namespace tcosim {
 namespace {
 
-/// More varied keys than this stay in the designs' labels.
-constexpr std::size_t most_key_columns = 6;
+/// If each row would leave more columns of keys empty than this, the keys stay in the designs' labels.
+constexpr std::size_t most_empty_columns = 4;
 constexpr std::size_t most_rows = 40;
 
 /// Each heading with its cell.
 using Cells = std::vector<std::pair<std::string, std::string>>;
 
-std::vector<std::string> varied_keys(const Study& study) {
+std::vector<std::string> key_columns(const Study& study) {
   std::vector<std::string> keys;
-  for (const DesignFamily& family : study.families)
+  std::size_t most_of_one = 0;
+  for (const DesignFamily& family : study.families) {
+    most_of_one = std::max(most_of_one, family.space.values(0).size());
     for (const Setting& value : family.space.values(0))
       if (std::ranges::count(keys, value.path) == 0) keys.push_back(value.path);
+  }
+  if (keys.size() > most_of_one + most_empty_columns) keys.clear();
   return keys;
 }
 
 void add_name(const Study& study, const std::vector<std::string>& keys, const DesignResult& design,
               Cells& cells) {
-  cells.emplace_back("design",
-                     keys.size() > most_key_columns ? design.label : study.families[design.id.family].name);
-  if (keys.size() > most_key_columns) return;
+  cells.emplace_back("design", keys.empty() ? design.label : study.families[design.id.family].name);
   const Settings varied = study.varied(design.id);
   for (const std::string& key : keys) {
     const Setting* value = find_setting(varied, key);
@@ -80,7 +82,7 @@ void add_worth(const RankingView& view, const DesignResult& design, Cells& cells
 
 std::string ranking_table(const RankingView& view) {
   const std::vector<DesignResult>& designs = view.ranking.feasible;
-  const std::vector<std::string> keys = varied_keys(view.study);
+  const std::vector<std::string> keys = key_columns(view.study);
   // A long front is thinned evenly, so that both of its ends show.
   const std::size_t front = std::ranges::count_if(designs, &DesignResult::is_on_front);
   const std::size_t every = std::max<std::size_t>(1, (front + most_rows - 1) / most_rows);

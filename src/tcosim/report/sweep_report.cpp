@@ -155,20 +155,20 @@ Report variants_report(const Survey& survey, std::span<const Ranking> rankings) 
   for (const std::string& key : idle_keys(survey, rankings))
     whole.notes.push_back(fmt::format("Varying '{}' changed nothing.", key));
   Report::List variants{"variants"};
-  TextTable table({">#", "variant", "cheapest", ">$/M", "of", ">vs base"});
+  TextTable table({">#", "variant", ">$/M", "of", ">vs base", "cheapest"});
   std::vector<std::pair<std::string, std::vector<std::size_t>>> notes;
   for (std::size_t i = 0; i < rankings.size(); ++i) {
     const RankingView view{survey.variants[i], rankings[i]};
     const std::string label = spell(view.study.variant);
     Report part = ranking_report(view);
     Row& row = variants.rows.emplace_back(Row{{"variant", label}, {"winner"}, {"perf_per_tco"}});
-    std::vector<std::string> cells{std::to_string(i + 1), label, "none is feasible", "-", view.things(), "-"};
+    std::vector<std::string> cells{std::to_string(i + 1), label, "-", view.things(), "-", "none is feasible"};
     if (!view.ranking.feasible.empty()) {
       const Score& score = view.winner().score;
-      row[1].value = cells[2] = view.winner().label;
+      row[1].value = cells[5] = view.winner().label;
       row[2].value = score.perf_per_tco();
-      cells[3] = readable(view.dollars_per_million(score.perf_per_tco()));
-      if (const std::optional<double> gain = view.gain(score)) cells[5] = fmt::format("{:.2f}x", *gain);
+      cells[2] = readable(view.dollars_per_million(score.perf_per_tco()));
+      if (const std::optional<double> gain = view.gain(score)) cells[4] = fmt::format("{:.2f}x", *gain);
     }
     table.add(std::move(cells));
     std::ranges::copy_if(part.fields, std::back_inserter(row), [&](const Field& field) {
