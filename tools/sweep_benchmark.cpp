@@ -41,7 +41,7 @@ designs:
 
 class SweepBench {
  public:
-  SweepBench() { std::filesystem::create_directory(folder_); }
+  SweepBench() = default;
   SweepBench(const SweepBench&) = delete;
   SweepBench& operator=(const SweepBench&) = delete;
   ~SweepBench() {
@@ -51,7 +51,8 @@ class SweepBench {
 
   /// From an empty store.
   double seconds(const std::string& study, int jobs) const {
-    std::filesystem::remove_all(folder_ / "out");
+    std::filesystem::remove_all(folder_);
+    std::filesystem::create_directory(folder_);
     std::ofstream(folder_ / "study.yaml") << study;
     std::ostringstream text;
     const auto start = std::chrono::steady_clock::now();

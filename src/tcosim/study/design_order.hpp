@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "tcosim/study/study.hpp"
 
 namespace tcosim {
@@ -13,5 +15,9 @@ struct Shard {
 /// A shard's designs, in an order in which neighbours share most work: they are built alike, or differ only
 /// in money.
 std::vector<DesignId> designs_of(const Study& study, Shard shard = {});
+
+/// Cuts designs into runs that are built alike and are at most so long, for one thread each.
+std::vector<std::span<const DesignId>> runs_of(const Study& study, std::span<const DesignId> designs,
+                                               std::size_t longest);
 
 }  // namespace tcosim

@@ -24,6 +24,8 @@ namespace {
 /// What is carried from one design to the next, by one thread and by all.
 constexpr std::size_t kept_by_one = std::size_t{64} << 20;
 constexpr std::size_t kept_by_all = std::size_t{400} << 20;
+/// At the least, so that all threads end at about the same time.
+constexpr std::size_t runs_for_each_thread = 16;
 
 Ranking rank(const Study& study, std::vector<DesignResult> results) {
   Ranking ranking{.baseline_label = study.label({})};
@@ -62,10 +64,14 @@ class Sweeper {
                                                         std::min(kept_by_one, kept_by_all / threads_));
     const auto assess_all = [&](std::span<const DesignId> designs) {
       std::vector<DesignResult> results(designs.size());
-      for_each(designs.size(), [&](std::size_t i) {
-        const DesignResult& result = results[i] = assessors.local().assess(designs[i]);
-        if (store_.keeps_results()) store_.add(record_of(study, variant, result));
-        if (result.is_simulated || !study.searches()) advance();
+      const auto runs = runs_of(study, designs, designs.size() / (threads_ * runs_for_each_thread));
+      for_each(runs.size(), [&](std::size_t run) {
+        for (const DesignId& id : runs[run]) {
+          if (tbb::is_current_task_group_canceling()) return;
+          const DesignResult& result = results[&id - designs.data()] = assessors.local().assess(id);
+          if (store_.keeps_results()) store_.add(record_of(study, variant, result));
+          if (result.is_simulated || !study.searches()) advance();
+        }
       });
       return results;
     };
@@ -96,15 +102,9 @@ class Sweeper {
   }
 
  private:
-  /// A thread takes neighbours for as long as it can.
   template <class Work>
   void for_each(std::size_t count, Work work) {
-    arena_.execute([&] {
-      tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count), [&](const auto& range) {
-        for (std::size_t i = range.begin(); i < range.end() && !tbb::is_current_task_group_canceling(); ++i)
-          work(i);
-      });
-    });
+    arena_.execute([&] { tbb::parallel_for(std::size_t{0}, count, work, tbb::simple_partitioner()); });
   }
 
   void start(std::size_t total) {
