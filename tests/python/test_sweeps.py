@@ -112,8 +112,8 @@ def on_slurm():
     """Runs a shell's script beside a cluster, with a command as its "$@"."""
     if os.geteuid() != 0:
         pytest.skip("left out: only root can start Slurm")
-    if run(["unshare", "--net", "true"]).returncode != 0:
-        pytest.skip("left out: this machine gives Slurm no network namespace")
+    if run(["unshare", "--net", "--pid", "--kill-child", "--mount-proc", "true"]).returncode != 0:
+        pytest.skip("left out: this machine gives Slurm no namespaces of its own")
     return lambda script, words: run([WITH_SLURM, "bash", "-c", script, "bash", *words])
 
 
