@@ -1,11 +1,12 @@
 #include "tcosim/store/digest.hpp"
 
 #include <chrono>
-#include <fstream>
 
 #include <fmt/format.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+
+#include "tcosim/store/file_content.hpp"
 
 namespace tcosim {
 namespace {
@@ -20,15 +21,12 @@ Digest Digest::of(std::string_view bytes) {
 }
 
 Digest Digest::of_file(const std::filesystem::path& path) {
+  if (const std::optional<std::string> bytes = content_of(path, most_read_bytes)) return of(*bytes);
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   // A pipe cannot be read again, so nothing that was stored may be taken for it.
   if (error) return of(fmt::format("{}", std::chrono::system_clock::now().time_since_epoch().count()));
-  if (size > most_read_bytes)
-    return of(fmt::format("{} {}", size, std::filesystem::last_write_time(path).time_since_epoch().count()));
-  std::string bytes(size, '\0');
-  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
-  return of(bytes);
+  return of(fmt::format("{} {}", size, std::filesystem::last_write_time(path).time_since_epoch().count()));
 }
 
 std::string Digest::hex() const { return fmt::format("{:016x}{:016x}", words[0], words[1]); }

@@ -1,12 +1,12 @@
 #include "tcosim/store/result_store.hpp"
 
 #include <condition_variable>
-#include <fstream>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "tcosim/base/packet.hpp"
+#include "tcosim/store/file_content.hpp"
 #include "tcosim/store/schema.hpp"
 
 namespace tcosim {
@@ -17,15 +17,6 @@ constexpr std::chrono::milliseconds write_period{400};
 constexpr std::uintmax_t most_kept_bytes = 1 << 20;
 
 constexpr std::string_view insert_timing = "INSERT OR IGNORE INTO timings VALUES (?, ?, ?)";
-
-std::optional<std::string> content_of(const std::filesystem::path& path) {
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error || size > most_kept_bytes) return std::nullopt;
-  std::string bytes(size, '\0');
-  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
-  return bytes;
-}
 
 /// Opening a file for writing rolls back what a killed run left half done. With no locks, that cannot be told
 /// from what a live one is doing.
@@ -106,7 +97,7 @@ void ResultStore::begin(const StudyRecord& study) {
         .next();
     study_ = own_.integer("SELECT id FROM studies ORDER BY last_run DESC");
     for (std::size_t i = 0; i < digests.size(); ++i) {
-      const std::optional<std::string> content = content_of(study.files[i]);
+      const std::optional<std::string> content = content_of(study.files[i], most_kept_bytes);
       own_.prepare("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?)")
           .with(study_, study.files[i].native(), digests[i],
                 content ? std::optional(Blob{*content}) : std::nullopt)
