@@ -23,12 +23,14 @@ tcosim_folder(system ROW 6 USES detailed importers mapper power silicon)
 tcosim_folder(study ROW 7 USES system cost store LIBRARIES TBB::tbb)
 tcosim_folder(api ROW 7 USES mapper power silicon triton)
 tcosim_folder(validate ROW 7 USES system LIBRARIES Eigen3::Eigen TBB::tbb)
-tcosim_folder(report ROW 8 USES study validate LIBRARIES nlohmann_json::nlohmann_json)
-tcosim_folder(cli ROW 9 USES report LIBRARIES CLI11::CLI11)
+tcosim_folder(explain ROW 8 USES study)
+tcosim_folder(report ROW 9 USES explain validate LIBRARIES nlohmann_json::nlohmann_json)
+tcosim_folder(page ROW 10 USES report LIBRARIES nlohmann_json::nlohmann_json)
+tcosim_folder(cli ROW 11 USES page LIBRARIES CLI11::CLI11)
 
 target_include_directories(tcosim_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tcosim_base PUBLIC fmt::fmt)
-foreach(folder IN ITEMS cli detailed)
+foreach(folder IN ITEMS cli detailed page)
   target_compile_definitions(tcosim_${folder} PRIVATE TCOSIM_VERSION="${PROJECT_VERSION}")
 endforeach()
 
@@ -38,15 +40,18 @@ list(TRANSFORM data PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE data_paths)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${data}" -DOUTPUT=embedded.cpp
+          -DHEADER=tcosim/base/catalogue.hpp -DFUNCTION=embedded_files
           -P ${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake
   DEPENDS ${data_paths} ${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake
   COMMENT "Embedding the catalogue"
   VERBATIM)
 target_sources(tcosim_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 
+include(${PROJECT_SOURCE_DIR}/tools/cmake/page.cmake)
+
 # Stored timings serve only a program that would find the same ones.
 file(GLOB_RECURSE model CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/tcosim/*.[ch]pp)
-list(FILTER model EXCLUDE REGEX "/tcosim/(api|cli|python|report|validate|worker)/[^/]*$")
+list(FILTER model EXCLUDE REGEX "/tcosim/(api|cli|explain|page|python|report|validate|worker)/[^/]*$")
 list(JOIN model "\n" lines)
 list(JOIN data_paths "\n" data_lines)
 file(CONFIGURE OUTPUT model_files.txt CONTENT "${lines}\n${data_lines}\n")
@@ -72,7 +77,7 @@ include(${PROJECT_SOURCE_DIR}/tools/cmake/library.cmake)
 if(TCOSIM_BUILD_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
-  tcosim_folder(python ROW 10 USES api cli LIBRARIES pybind11::module)
+  tcosim_folder(python ROW 12 USES api cli LIBRARIES pybind11::module)
   # The binding does no heavy work, and compiles faster so.
   target_compile_options(tcosim_python PRIVATE -O1)
   Python_add_library(tcosim_module MODULE WITH_SOABI $<TARGET_OBJECTS:tcosim_python>)

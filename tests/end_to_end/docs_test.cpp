@@ -75,7 +75,7 @@ TEST(Docs, ExamplesRun) {
               HasSubstr("4,096 MACs"));
   for (const std::string& line :
        split(trim(blocks("docs/commands.md", "sh").at(0) + blocks("docs/workloads.md", "sh").at(0) +
-                  blocks("docs/money.md", "sh").at(0)),
+                  blocks("docs/money.md", "sh").at(0) + blocks("docs/whatif.md", "sh").at(0)),
              '\n'))
     EXPECT_NE(output(split(line.substr(std::string("tcosim ").size()), ' ')), "");
 }

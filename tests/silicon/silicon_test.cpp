@@ -134,6 +134,15 @@ TEST(Silicon, LimitsAreNamedWithTheirNumbers) {
   EXPECT_THAT(limit("cores=24,dies=8"), HasSubstr("4700 mm2 of the largest package"));
 }
 
+TEST(Silicon, BlankAreaGivesMemoryItsEdge) {
+  const Silicon silicon(chip("tpu-v5e", "dram.bandwidth=1600 GB/s"));
+  EXPECT_FALSE(silicon.broken_limit());
+  // Six stacks of 11 mm and 0.2 TB/s of links at 32 mm, on 80% of four sides.
+  EXPECT_NEAR(silicon.die_area.value, std::pow((6 * 11 + 0.2 * 32) / (4 * 0.8), 2), 1e-6);
+  // A stated area is a fact.
+  EXPECT_TRUE(Silicon(chip("tpu-v5e", "dram.bandwidth=1600 GB/s,die_area=300 mm2")).broken_limit());
+}
+
 TEST(Silicon, EveryProcessAndMemoryLoads) {
   for (const std::string& name : catalogue_names(Shelf::Process))
     EXPECT_GT(Silicon(chip("tpu-v5e", "process=" + name)).die_area.value, 100) << name;

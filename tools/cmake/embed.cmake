@@ -1,17 +1,24 @@
-# Writes OUTPUT, a C++ file that holds the text of FILES (paths relative to ROOT).
+# Writes OUTPUT, a C++ file whose FUNCTION, declared in HEADER, gives the text of FILES (paths relative to ROOT).
+# A file that is missing is left out.
 cmake_minimum_required(VERSION 3.22)
 list(SORT FILES)
 set(entries "")
 foreach(file IN LISTS FILES)
-  file(READ ${ROOT}/${file} hex HEX)
-  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
-  string(APPEND entries "      {\"${file}\", \"${escaped}\"},\n")
+  if(EXISTS ${ROOT}/${file})
+    file(READ ${ROOT}/${file} hex HEX)
+    string(LENGTH "${hex}" digits)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+    string(APPEND entries "      {\"${file}\", {\"${escaped}\", ${digits} / 2}},\n")
+  endif()
 endforeach()
-file(WRITE ${OUTPUT} "#include \"tcosim/base/catalogue.hpp\"
+if(entries)
+  set(body "  static constexpr EmbeddedFile files[] = {\n${entries}  };\n  return files;")
+else()
+  set(body "  return {};")
+endif()
+file(WRITE ${OUTPUT} "#include \"${HEADER}\"
 
-std::span<const tcosim::EmbeddedFile> tcosim::embedded_files() {
-  static constexpr EmbeddedFile files[] = {
-${entries}  };
-  return files;
+std::span<const tcosim::EmbeddedFile> tcosim::${FUNCTION}() {
+${body}
 }
 ")

@@ -101,6 +101,15 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+           std::string_view("_-./=,:").find(letter) != std::string::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  return "'" + replace_all(text, "'", R"('\'')") + "'";
+}
+
 std::string with_commas(double value) {
   std::string text = fmt::format("{:.0f}", value);
   const std::ptrdiff_t first_digit = text.starts_with('-') ? 1 : 0;

@@ -30,6 +30,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 /// Replaces control characters, so that users' text cannot steer a terminal.
 std::string printable(std::string_view text);
 
+/// One word for a POSIX shell, in quotes if it needs them.
+std::string shell_word(std::string_view text);
+
 /// 1234567.8 as "1,234,568".
 std::string with_commas(double value);
 

@@ -26,9 +26,7 @@ class Parser {
         ->add_option("--out", options_.out,
                      "Store the results here as they come, and go on from what is here")
         ->type_name("DIR");
-    sweep->add_option("--jobs", options_.jobs, "Threads; by default, one for each core")
-        ->check(CLI::Range(1, 1 << 16).description(""))
-        ->type_name("N");
+    add_jobs(sweep);
     CLI::Option* shard =
         sweep->add_option("--shard", options_.shard, "Only evaluate and store part I of N")->type_name("I/N");
     sweep
@@ -36,6 +34,22 @@ class Parser {
                      "Run N shards on Slurm, then rank. What follows `--` goes to sbatch")
         ->type_name("N")
         ->excludes(shard);
+
+    CLI::App* what_if =
+        add("whatif", "Show what a change would buy, and why; with none, rank the moves", what_if_command);
+    what_if->add_option("--chip", options_.chip, "The chip as it is, by name or YAML file")->required();
+    add_list(what_if, "--set", options_.set,
+             "Change a key of the chip, or one that starts with workload. or datacenter.");
+    what_if->add_option("--versus", options_.versus, "A second chip to compare; any --set changes this side");
+    add_workload(what_if);
+    what_if->add_option("--datacenter", options_.datacenter, "A datacenter's name or YAML file");
+    what_if->add_option("--out", options_.out, "Also write DIR/report.html, or a file that ends in .html")
+        ->type_name("DIR");
+    add_jobs(what_if);
+
+    CLI::App* report = add("report", "Write a stored sweep as DIR/report.html", report_command);
+    report->add_option("folder", options_.subject, "The sweep's --out")->required();
+    report->add_option("--out", options_.out, "Write it here instead")->type_name("FILE.html");
 
     CLI::App* exporter = add("export", "Print a design of a stored sweep as a chip's file", export_command);
     exporter->add_option("folder", options_.subject, "The sweep's --out")->required();
@@ -47,15 +61,8 @@ class Parser {
 
     CLI::App* run = add("run", "Show how one workload runs, operator by operator", run_command);
     add_chip(run)->required();
-    run->add_option("--model", options_.model,
-                    "A model's name, config.json, folder, or ONNX, CSV or YAML file")
-        ->required();
-    run->add_option("--task", options_.task, "What to do with it: serve, infer or train");
-    run->add_option("--chips", options_.chips, "All the chips; searched by default")->type_name("N");
-    run->add_option("--dtype", options_.dtype, "The element type; by default, the model's");
-    run->add_option("--software", options_.software, "Real libraries and their server, by name or YAML file");
+    add_workload(run);
     add_engine(run);
-    add_list(run, "--arg", options_.arg, "Keys of the workload, such as prompt_tokens=512,slo.tpot=50ms");
 
     CLI::App* kernel = add("kernel", "Show how one kernel runs", kernel_command);
     kernel->add_option("kernel", options_.subject, "A kernel's name, or a .tile, .ttir or .lowered file")
@@ -121,6 +128,7 @@ class Parser {
       return BadInput;
     }
     check_words(words);
+    options_.words = words;
     const auto rest = std::ranges::find(words, "--");
     if (rest != words.end() && std::any_of(words.begin(), rest, [](const std::string& word) {
           return word.starts_with("--slurm");
@@ -160,6 +168,23 @@ class Parser {
   static void add_list(CLI::App* sub, const std::string& flag, std::vector<std::string>& values,
                        const std::string& purpose) {
     sub->add_option(flag, values, purpose)->allow_extra_args(false)->type_name("KEY=VALUE");
+  }
+
+  void add_workload(CLI::App* sub) {
+    sub->add_option("--model", options_.model,
+                    "A model's name, config.json, folder, or ONNX, CSV or YAML file")
+        ->required();
+    sub->add_option("--task", options_.task, "What to do with it: serve, infer or train");
+    sub->add_option("--chips", options_.chips, "All the chips; searched by default")->type_name("N");
+    sub->add_option("--dtype", options_.dtype, "The element type; by default, the model's");
+    sub->add_option("--software", options_.software, "Real libraries and their server, by name or YAML file");
+    add_list(sub, "--arg", options_.arg, "Keys of the workload, such as prompt_tokens=512,slo.tpot=50ms");
+  }
+
+  void add_jobs(CLI::App* sub) {
+    sub->add_option("--jobs", options_.jobs, "Threads; by default, one for each core")
+        ->check(CLI::Range(1, 1 << 16).description(""))
+        ->type_name("N");
   }
 
   void add_engine(CLI::App* sub) {

@@ -88,14 +88,7 @@ Setting flag_setting(const std::string& name, const std::string& value) {
   return {name, value, where, where};
 }
 
-Format chosen_format(const Options& options, Format usual) {
-  if (options.format.empty()) return usual;
-  return static_cast<Format>(parse_choice(flag_setting("format", options.format), all_names<Format>()));
-}
-
-Answer run_command(const Options& options, const Console& console) {
-  const bool is_detailed = wants_detail(options);
-  const ChipDescription chip = chosen_chip(options);
+Settings chosen_workload(const Options& options) {
   Settings settings = parse_assignments(options.arg, "--arg");
   settings.push_back(flag_setting("model", options.model));
   for (const auto& [name, value] : {std::pair{"task", options.task},
@@ -104,7 +97,18 @@ Answer run_command(const Options& options, const Console& console) {
                                     {"software", options.software}})
     if (!value.empty()) settings.push_back(flag_setting(name, value));
   refuse_repeats(settings);
-  const Job job = load_job(settings, {});
+  return settings;
+}
+
+Format chosen_format(const Options& options, Format usual) {
+  if (options.format.empty()) return usual;
+  return static_cast<Format>(parse_choice(flag_setting("format", options.format), all_names<Format>()));
+}
+
+Answer run_command(const Options& options, const Console& console) {
+  const bool is_detailed = wants_detail(options);
+  const ChipDescription chip = chosen_chip(options);
+  const Job job = load_job(chosen_workload(options), {});
   const KernelLibrary library;
   Deployment deployment = deploy(job, chip, library);
   if (!is_detailed) return {run_report(job, deployment)};

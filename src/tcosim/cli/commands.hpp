@@ -34,6 +34,7 @@ struct Options {
   std::string slurm;
   std::string design = "1";
   std::string variant;
+  std::string versus;
   bool in_place = false;
   int jobs = 0;
   std::vector<std::string> tables;
@@ -41,6 +42,8 @@ struct Options {
   std::vector<std::string> arg;
   std::vector<std::string> schedule;
   std::vector<std::string> sbatch;
+  /// All of them.
+  std::vector<std::string> words;
 };
 
 struct Answer {
@@ -52,10 +55,15 @@ struct Answer {
 /// The value of `--NAME`, with its place.
 Setting flag_setting(const std::string& name, const std::string& value);
 
+/// `--arg`, and the flags that stand for keys of a workload.
+Settings chosen_workload(const Options& options);
+
 /// What `--format` asks for, or else the command's usual format.
 Format chosen_format(const Options& options, Format usual);
 
 Answer sweep_command(const Options& options, const Console& console);
+Answer what_if_command(const Options& options, const Console& console);
+Answer report_command(const Options& options, const Console& console);
 Answer export_command(const Options& options, const Console& console);
 Answer run_command(const Options& options, const Console& console);
 Answer kernel_command(const Options& options, const Console& console);

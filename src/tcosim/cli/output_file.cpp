@@ -17,6 +17,15 @@ std::string opening_of(const std::filesystem::path& path) {
   return text;
 }
 
+void make_folder(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (!error && access(path.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error)
+    throw InputError({path.string()}, "results cannot go here: " + error.message(),
+                     "give --out another folder");
+}
+
 void check_replaceable(const std::filesystem::path& path, std::string_view mark, const std::string& flag) {
   std::error_code ignored;
   const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();

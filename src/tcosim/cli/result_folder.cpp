@@ -5,7 +5,6 @@
 #include <sstream>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "tcosim/base/diagnostic.hpp"
 #include "tcosim/cli/output_file.hpp"
@@ -23,12 +22,7 @@ constexpr std::string_view state_mark = "tcosim shard 1:";
 }  // namespace
 
 void ResultFolder::prepare() const {
-  std::error_code error;
-  std::filesystem::create_directories(path_, error);
-  if (!error && access(path_.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
-  if (error)
-    throw InputError({path_.string()}, "results cannot go here: " + error.message(),
-                     "give --out another folder");
+  make_folder(path_);
   const auto is_own = [&](std::string_view name) {
     const std::string opening = opening_of(path_ / name);
     return name == json_name ? is_json_report(opening, "sweep")

@@ -24,6 +24,7 @@ class ResultFolder {
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path store() const { return path_ / "sweep.sqlite"; }
+  std::filesystem::path page() const { return path_ / "report.html"; }
   /// `number` is a shard's, or a pattern for it.
   static std::string shard_name(std::string_view number, std::size_t count, std::string_view extension);
   std::filesystem::path file_of(Shard shard, std::string_view extension) const;

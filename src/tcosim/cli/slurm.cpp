@@ -97,9 +97,9 @@ class ArrayJob {
 
   std::string shard_command() const {
     return fmt::format("cd {} && exec {} sweep --out={} --shard=\"$SLURM_ARRAY_TASK_ID/{}\" --jobs={} -- {}",
-                       shell_word(std::filesystem::current_path()),
-                       shell_word(std::filesystem::read_symlink("/proc/self/exe")),
-                       shell_word(std::filesystem::absolute(folder_.path())), order_.shards,
+                       shell_word(std::filesystem::current_path().string()),
+                       shell_word(std::filesystem::read_symlink("/proc/self/exe").string()),
+                       shell_word(std::filesystem::absolute(folder_.path()).string()), order_.shards,
                        order_.jobs > 0 ? std::to_string(order_.jobs)
                                        : "\"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}\"",
                        shell_word(order_.study));

@@ -62,6 +62,4 @@ Finished run_program(std::vector<std::string> words) {
   return {WIFEXITED(status) && WEXITSTATUS(status) == 0, out.text(), err.text()};
 }
 
-std::string shell_word(const std::string& text) { return "'" + replace_all(text, "'", "'\\''") + "'"; }
-
 }  // namespace tcosim

@@ -15,7 +15,4 @@ struct Finished {
 /// `std::system_error` if it cannot start.
 Finished run_program(std::vector<std::string> words);
 
-/// Text as one word of a shell's command.
-std::string shell_word(const std::string& text);
-
 }  // namespace tcosim

@@ -5,11 +5,13 @@
 #include "tcosim/arch/chip_file.hpp"
 #include "tcosim/cli/commands.hpp"
 #include "tcosim/cli/output_file.hpp"
+#include "tcosim/cli/page_file.hpp"
 #include "tcosim/cli/progress_bar.hpp"
 #include "tcosim/cli/slurm.hpp"
+#include "tcosim/page/pages.hpp"
 #include "tcosim/report/reports.hpp"
 #include "tcosim/store/result_store.hpp"
-#include "tcosim/store/stored_design.hpp"
+#include "tcosim/store/stored_study.hpp"
 
 namespace tcosim {
 namespace {
@@ -101,6 +103,7 @@ Answer sweep_command(const Options& options, const Console& console) {
   const ResultFolder folder(options.out);
   const bool is_stored = !options.out.empty();
   if (is_stored) folder.prepare();
+  const auto page_file = is_stored ? std::optional(PageFile(folder.page(), "sweep")) : std::nullopt;
   ResultStore store(is_stored ? folder.store() : "");
   if (shards > 0)
     run_on_slurm({subject, shards, survey.effort(), options.jobs, options.sbatch}, folder, console);
@@ -112,13 +115,28 @@ Answer sweep_command(const Options& options, const Console& console) {
   Answer answer{sweep_report(survey, result), has_winner ? Done : DoesNotFit};
   answer.report.owner = swept;
   std::ranges::copy(notes, std::back_inserter(answer.report.notes));
-  if (is_stored) folder.write_results(answer.report);
+  if (!page_file) return answer;
+  folder.write_results(answer.report);
+  const std::string file = std::filesystem::path(subject).filename();
+  const PageRecord page =
+      page_of(survey, result, {answer.report, {"sweep", file, "--out", "results"}, options.jobs});
+  store.add(page);
+  page_file->write(page, answer.report);
   return answer;
+}
+
+Answer report_command(const Options& options, const Console& /*console*/) {
+  const ResultFolder folder(options.subject);
+  const PageRecord page = StoredStudy(folder.store()).page();
+  const std::filesystem::path path = options.out.empty() ? folder.page() : std::filesystem::path(options.out);
+  Report report{.kind = "report", .fields = {{"name", page.title}, {"file", path.string()}}};
+  PageFile(path, "sweep").write(page, report);
+  return {report};
 }
 
 Answer export_command(const Options& options, const Console& /*console*/) {
   const StoredDesign design =
-      find_stored_design(ResultFolder(options.subject).store(), options.design, options.variant);
+      StoredStudy(ResultFolder(options.subject).store()).design(options.design, options.variant);
   const std::string file =
       std::string(exported_mark) + derived_chip_file(design.label, design.changes, design.chip);
   Report report{

@@ -8,8 +8,8 @@ namespace {
 bool are_alike(const Parts& one, const Parts& other) {
   const auto facts = [](const Parts& parts) {
     const auto& [process, memory, technology] = parts.materials;
-    return std::tie(process.settings, memory.settings, technology.settings, parts.area.own, parts.dies,
-                    parts.harvest.spares, parts.memory.devices, parts.memory.capacity);
+    return std::tie(process.settings, memory.settings, technology.settings, parts.area.own, parts.least_area,
+                    parts.dies, parts.harvest.spares, parts.memory.devices, parts.memory.capacity);
   };
   return facts(one) == facts(other);
 }

@@ -11,6 +11,8 @@ struct Parts {
 
   Materials materials;
   Modelled<Area> area;
+  /// What gives its memory and links enough edge.
+  Area least_area;
   std::int64_t dies;
   /// Of one die.
   Harvest harvest;
@@ -26,6 +28,8 @@ struct BuildCost {
   /// Of all its dies, and of all that its package carries.
   Area die_area;
   Area carried;
+  /// What is not blank, and so can be spoilt by a defect.
+  Area used_area;
   double dies_per_wafer = 0;
   double yield = 0;
   Dollars die;

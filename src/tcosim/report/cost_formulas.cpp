@@ -46,14 +46,17 @@ void add_making(const Asset& asset, const Ownership& own, CostFormulas& text) {
   const auto& [process, memory, technology] = asset.parts.materials;
   const Technology::Prices& price = technology.price;
   const BuildCost& build = own.build;
-  const Area die = build.die_area / asset.parts.dies;
-  const double pitch = std::sqrt(die.value) + wafer_scribe;
+  const Area die = build.used_area / asset.parts.dies;
+  const double pitch = std::sqrt(build.die_area.value / asset.parts.dies) + wafer_scribe;
   text.dies_per_wafer =
       say("3.14159 x {0} mm x ({0} / (4 x {1} mm ^ 2) - 1 / (1.41421 x {1}))", usable_wafer_diameter, pitch);
   text.perfect_yield = say("(1 + {0} cm2 x {1} defects/cm2 / {2}) ^ -{2}", die / 100, process.defects_per_cm2,
                            price.clustering);
   text.harvested_yield = harvesting(asset.parts, die);
   text.die_area = anchoring(asset.chip.die_area, asset.parts.area);
+  if (const Area used = build.used_area; build.die_area > used)
+    text.die_area = say("{} mm2 of blocks + {} left blank to give memory and links their edge", used,
+                        build.die_area - used);
   text.tdp = anchoring(asset.chip.tdp, asset.modelled_tdp);
   text.capex[Die] = say("{} USD a wafer / ({} dies x {} yield) x {} in a chip", process.wafer,
                         build.dies_per_wafer, build.yield, asset.parts.dies);

@@ -109,7 +109,7 @@ class CostWriter {
     if (!formulas_.tdp.empty()) add("rating in W", own_.tdp.value, formulas_.tdp);
     add("dies on a wafer", own_.build.dies_per_wafer, formulas_.dies_per_wafer);
     add("share with no defect",
-        die_yield(silicon_.one_die(), materials.process.defects_per_cm2,
+        die_yield(own_.build.used_area / chip_.dies, materials.process.defects_per_cm2,
                   materials.technology.price.clustering),
         formulas_.perfect_yield);
     if (asset_.parts.harvest.spares > 0)

@@ -164,17 +164,21 @@ void add_decision_fields(const RankingView& view, Report& report) {
   for (const auto& [rival, share] : ranking.losing_shares)
     shares.rows.push_back({{"rival", view.label(rival)}, {"software_share", share}});
   report.lists.push_back(std::move(shares));
-  if (!view.has_odds()) return;
+  if (view.has_odds())
+    report.lists.push_back(
+        swings_list(ranking.swings, ranking.feasible.empty() ? "" : view.label(ranking.swings_against)));
+}
 
+Report::List swings_list(std::span<const Swing> swings, const std::string& against) {
   Report::List inputs{"inputs"};
-  for (const Swing& swing : ranking.swings)
+  for (const Swing& swing : swings)
     inputs.rows.push_back({{"input", swing.input},
                            {"low", swing.low_text},
                            {"high", swing.high_text},
-                           {"against", view.label(ranking.swings_against)},
+                           {"against", against},
                            {"ratio_at_low", swing.lead_at_low},
                            {"ratio_at_high", swing.lead_at_high}});
-  report.lists.push_back(std::move(inputs));
+  return inputs;
 }
 
 }  // namespace tcosim

@@ -41,9 +41,16 @@ Row part_row(const RankingView& view, const Job& job, const std::string& design,
 /// Adds what is said of the study as a whole: the losing shares, build or buy, and the inputs that matter.
 void add_decision_fields(const RankingView& view, Report& report);
 
-/// The answer in sentences; and the table of the inputs that matter most.
-std::string verdict_of(const RankingView& view);
-std::string swings_table(const RankingView& view);
+/// The inputs that matter, against the design of this name.
+Report::List swings_list(std::span<const Swing> swings, const std::string& against);
+
+/// The answer in sentences.
+std::vector<std::string> verdict_of(const RankingView& view);
+/// The inputs that matter most to a ratio; and in words, the ratio that a ranking's swings are of.
+std::string swings_table(std::span<const Swing> swings, const std::string& ratio);
+std::string winners_lead(const RankingView& view);
+/// The winners of a mix's workloads, and what the detailed engine made of the order.
+void add_further_findings(const RankingView& view, Report& report);
 /// The best designs and the baseline; and the infeasible ones, summed up by cause.
 std::string ranking_table(const RankingView& view);
 std::string infeasible_table(const RankingView& view);

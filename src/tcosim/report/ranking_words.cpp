@@ -149,36 +149,31 @@ void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) 
 
 }  // namespace
 
-std::string verdict_of(const RankingView& view) {
+std::vector<std::string> verdict_of(const RankingView& view) {
   if (view.ranking.feasible.empty())
-    return view.study.searches() ? paragraph("No feasible design was found. " + search_sentence(view), 2)
-                                 : "No design is feasible.\n";
+    return {view.study.searches() ? "No feasible design was found. " + search_sentence(view)
+                                  : "No design is feasible."};
   std::vector<std::string> sentences{winner_sentence(view), search_sentence(view), timeline_sentence(view),
                                      odds_sentence(view),   fleet_sentence(view),  software_sentence(view)};
   for (const BuildOrBuy& choice : view.ranking.build_or_buy)
     sentences.push_back(building_sentence(view, choice));
   sentences.push_back(capex_sentence(view));
-  std::string text;
-  for (const std::string& sentence : sentences)
-    if (!sentence.empty()) text += paragraph(sentence, 2);
-  return text;
+  std::erase(sentences, "");
+  return sentences;
 }
 
-std::string swings_table(const RankingView& view) {
-  const Ranking& ranking = view.ranking;
-  if (ranking.swings.empty()) return "";
+std::string swings_table(std::span<const Swing> swings, const std::string& ratio) {
+  if (swings.empty()) return "";
   TextTable table({"input", ">from", ">to", ">ratio from", ">to"});
-  for (std::size_t i = 0; i < std::min(swings_shown, ranking.swings.size()); ++i) {
-    const Swing& swing = ranking.swings[i];
+  for (const Swing& swing : swings.first(std::min(swings_shown, swings.size())))
     table.add({swing.input, swing.low_text, swing.high_text, fmt::format("{:.2f}x", swing.lead_at_low),
                fmt::format("{:.2f}x", swing.lead_at_high)});
-  }
-  return "\n" +
-         paragraph(fmt::format("The inputs that matter most to the winner's perf/TCO over {}:",
-                               ranking.swings_against == 0
-                                   ? "its estimate"
-                                   : "that of " + view.label(ranking.swings_against))) +
-         table.str();
+  return "\n" + paragraph(fmt::format("The inputs that matter most to {}:", ratio)) + table.str();
+}
+
+std::string winners_lead(const RankingView& view) {
+  const std::size_t other = view.ranking.swings_against;
+  return "the winner's perf/TCO over " + (other == 0 ? "its estimate" : "that of " + view.label(other));
 }
 
 std::vector<std::string> ranking_notes(const RankingView& view) {

@@ -6,33 +6,13 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "tcosim/base/text.hpp"
+#include "tcosim/report/json.hpp"
 #include "tcosim/report/text_table.hpp"
 
 namespace tcosim {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-Json to_json(const Row& row) {
-  Json object = Json::object();
-  for (const Field& field : row) {
-    object[field.name] = std::visit(
-        []<class Value>(const Value& value) -> Json {
-          if constexpr (std::is_same_v<Value, std::monostate>) {
-            return nullptr;
-          } else if constexpr (std::is_same_v<Value, Row>) {
-            return to_json(value);
-          } else {
-            return value;
-          }
-        },
-        field.value);
-  }
-  return object;
-}
 
 /// As it looks at that depth in a document.
 std::string indented(const Json& value, std::string_view line_start) {
@@ -41,7 +21,7 @@ std::string indented(const Json& value, std::string_view line_start) {
 
 void write_json(const Report& report, std::ostream& out) {
   Json head = {{"tcosim", report.kind}, {"version", output_version}};
-  head.update(to_json(report.fields));
+  head.update(json_of(report.fields));
   out << "{\n";
   for (const auto& [name, value] : head.items())
     if (std::ranges::count(report.lists, name, &Report::List::name) == 0)
@@ -50,7 +30,7 @@ void write_json(const Report& report, std::ostream& out) {
     out << "  " << Json(list.name).dump() << ": [";
     bool is_empty = true;
     list.for_each([&](const Row& row) {
-      out << (std::exchange(is_empty, false) ? "\n    " : ",\n    ") << indented(to_json(row), "\n    ");
+      out << (std::exchange(is_empty, false) ? "\n    " : ",\n    ") << indented(json_of(row), "\n    ");
     });
     out << (is_empty ? "],\n" : "\n  ],\n");
   }

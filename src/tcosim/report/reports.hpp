@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tcosim/explain/moves.hpp"
 #include "tcosim/report/report.hpp"
 #include "tcosim/study/sweep.hpp"
 #include "tcosim/system/rerun.hpp"
@@ -12,6 +13,8 @@ namespace tcosim {
 /// It points into both.
 Report sweep_report(const Survey& survey, const SweepResult& result);
 Report shard_report(const Survey& survey, Shard shard, const SweepEffort& effort);
+Report what_if_report(const WhatIf& what_if);
+Report what_if_report(const Moves& moves);
 /// With `reruns`, the deployment's times are the detailed engine's.
 Report run_report(const Job& job, const Deployment& deployment, const Reruns* reruns = nullptr);
 Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& silicon, const Trust& trust);

@@ -119,15 +119,13 @@ Report ranking_report(const RankingView& view) {
   });
   add_decision_fields(view, report);
 
-  std::string work = describe(study);
-  work[0] = static_cast<char>(std::toupper(work[0]));
   report.text = paragraph(fmt::format("{}{}, over {:g} years", study.name,
                                       study.variant.empty() ? "" : " with " + spell(study.variant), years)) +
-                paragraph(work) + "\n";
-  report.text += verdict_of(view);
-  if (!ranking.feasible.empty()) report.text += "\n" + ranking_table(view) + swings_table(view);
-  if (view.is_mix()) add_workloads(view, report);
-  if (!ranking.confirmations.empty()) add_confirmations(view, report);
+                paragraph(capitalised(describe(study))) + "\n";
+  report.text += paragraphs(verdict_of(view));
+  if (!ranking.feasible.empty())
+    report.text += "\n" + ranking_table(view) + swings_table(ranking.swings, winners_lead(view));
+  add_further_findings(view, report);
   report.text += infeasible_table(view);
   return report;
 }
@@ -193,6 +191,11 @@ Report variants_report(const Survey& survey, std::span<const Ranking> rankings) 
 }
 
 }  // namespace
+
+void add_further_findings(const RankingView& view, Report& report) {
+  if (view.is_mix()) add_workloads(view, report);
+  if (!view.ranking.confirmations.empty()) add_confirmations(view, report);
+}
 
 Report sweep_report(const Survey& survey, const SweepResult& result) {
   Report report = survey.space.axes.empty() ? ranking_report({survey.variants[0], result.rankings[0]})

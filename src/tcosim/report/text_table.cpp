@@ -71,6 +71,17 @@ std::string paragraph(std::string_view text, std::size_t indent) {
   return lines + '\n';
 }
 
+std::string paragraphs(const std::vector<std::string>& sentences) {
+  std::string text;
+  for (const std::string& sentence : sentences) text += paragraph(sentence, 2);
+  return text;
+}
+
+std::string capitalised(std::string text) {
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
+}
+
 std::string readable(double value) {
   if (value == 0 || std::abs(value) >= 99.95) return with_commas(value);
   return fmt::format("{:.{}f}", value,

@@ -22,6 +22,11 @@ class TextTable {
 /// Text broken into lines that suit a terminal, with a hanging indent.
 std::string paragraph(std::string_view text, std::size_t indent = 0);
 
+/// One for each sentence.
+std::string paragraphs(const std::vector<std::string>& sentences);
+
+std::string capitalised(std::string text);
+
 /// Three significant digits, and commas between thousands: 0.0123, 1.23, 1,234.
 std::string readable(double value);
 

@@ -72,6 +72,10 @@ EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials,
 
 }  // namespace
 
+Length edge_of(Area all, std::int64_t dies, const Technology::Limits& limits) {
+  return Length{2 * (dies + 1.0) * std::sqrt(all.value / dies) * limits.usable_edge};
+}
+
 MemoryBill memory_bill(const Dram& dram, const MemoryDevice& device) {
   const double fewest = whole(dram.size / device.largest);
   MemoryBill bill{std::max(fewest, whole(dram.bandwidth / device.bandwidth))};
@@ -108,6 +112,10 @@ BlockModel model_blocks(const Chip& chip, const Materials& materials) {
   for (const Area area : model.areas.values) model.area += area;
   for (const Block block : {Block::Matrix, Block::Vector, Block::Scratchpad, Block::Control})
     model.core_share += model.areas[block] / model.area;
+  const Technology::Limits& limits = materials.technology.limits;
+  model.edge = materials.memory.edge * model.memory.devices + limits.link_edge * link_terabytes(chip.links);
+  const Area largest = limits.reticle * chip.dies;
+  model.least_area = largest * std::min(1.0, std::pow(model.edge / edge_of(largest, chip.dies, limits), 2));
 
   const Process& process = materials.process;
   const Technology::Energy& each = materials.technology.energy;

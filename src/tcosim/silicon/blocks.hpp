@@ -34,6 +34,10 @@ struct BlockModel {
   MemoryBill memory;
   EnumArray<Block, Area> areas;
   Area area;
+  /// What its memory and links take of the dies' edges, and the area that offers so much, up to the reticle.
+  /// Blank silicon makes smaller dies up to that.
+  Length edge;
+  Area least_area;
   /// The share of it that belongs to cores, so that a spare can stand in for it.
   double core_share = 0;
   Energies energy;
@@ -41,6 +45,9 @@ struct BlockModel {
   Watts tdp;
   VoltageCurve voltage;
 };
+
+/// For memory and links. Dies stand in a row, and the edges between them are taken.
+Length edge_of(Area all, std::int64_t dies, const Technology::Limits& limits);
 
 MemoryBill memory_bill(const Dram& dram, const MemoryDevice& device);
 

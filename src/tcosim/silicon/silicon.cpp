@@ -30,6 +30,7 @@ Silicon::Silicon(const ChipDescription& description)
   const BlockModel for_area = blocks_of(description.area_anchor, materials);
   modelled_area = {blocks.area, for_area.area};
   die_area = modelled_area.resolve(description.chip.die_area);
+  if (blocks.area != for_area.area) die_area = std::max(die_area, blocks.least_area);
 
   // Area and rating are mostly published for one chip.
   const Watts anchors_draw = description.tdp_anchor == description.area_anchor
@@ -74,7 +75,7 @@ Watts Silicon::peak_power() const {
 std::optional<Infeasible> Silicon::broken_limit() const {
   const Chip& chip = machine.chip;
   const Technology::Limits& limits = materials.technology.limits;
-  if (one_die() > limits.reticle)
+  if (die_area > limits.reticle * chip.dies)
     return Infeasible(Obstacle::Reticle,
                       fmt::format("its die of {:.0f} mm2 is over the reticle's {:.0f} mm2", one_die().value,
                                   limits.reticle.value),
@@ -86,11 +87,9 @@ std::optional<Infeasible> Silicon::broken_limit() const {
                     format_quantity(chip.clock.value, "GHz"),
                     format_quantity(materials.process.top_clock.value, "GHz"), chip.process.name),
         chip.clock / materials.process.top_clock);
-  const Length needed =
-      materials.memory.edge * blocks.memory.devices + limits.link_edge * link_terabytes(chip.links);
-  // Dies stand in a row, and the edges between them are taken.
-  const Length available{2 * (chip.dies + 1.0) * std::sqrt(one_die().value) * limits.usable_edge};
-  if (needed > available)
+  const Length needed = blocks.edge;
+  const Length available = edge_of(die_area, chip.dies, limits);
+  if (needed > available * (1 + 1e-12))
     return Infeasible(
         Obstacle::DieEdge,
         fmt::format("{:.0f} {} of {} and {} links need {:.0f} mm of die edge, but {:.0f} mm2 offer {:.0f} mm",

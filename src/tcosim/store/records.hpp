@@ -47,4 +47,13 @@ struct ResultRecord {
   std::optional<double> response_ms;
 };
 
+/// All that a report shows.
+struct PageRecord {
+  std::string title;
+  /// As a terminal has it.
+  std::string text;
+  /// JSON, for the page's script.
+  std::string data;
+};
+
 }  // namespace tcosim

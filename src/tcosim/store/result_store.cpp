@@ -146,6 +146,13 @@ void ResultStore::finish(bool is_complete) {
   if (is_complete) own_.prepare("UPDATE studies SET is_complete = 1 WHERE id = ?").with(study_).next();
 }
 
+void ResultStore::add(const PageRecord& page) {
+  const std::scoped_lock lock(using_files_);
+  own_.prepare("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)")
+      .with(study_, page.title, page.text, page.data)
+      .next();
+}
+
 void ResultStore::write_often(const std::stop_token& stop) {
   std::mutex unused;
   std::condition_variable_any sleeper;

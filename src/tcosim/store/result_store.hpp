@@ -40,6 +40,8 @@ class ResultStore {
 
   /// Writes what is left. `is_complete` says that the study has all its results.
   void finish(bool is_complete);
+  /// For a study that is complete.
+  void add(const PageRecord& page);
 
  private:
   struct Batch {

@@ -29,6 +29,8 @@ CREATE TABLE results (
   perf REAL, chips REAL, capex_usd REAL, opex_usd_per_year REAL, tco_usd REAL, perf_per_tco REAL,
   die_area_mm2 REAL, tdp_w REAL, response_ms REAL,
   UNIQUE (study, variant, family, variation));
+CREATE TABLE pages (
+  study INTEGER PRIMARY KEY REFERENCES studies, title TEXT NOT NULL, text TEXT NOT NULL, data TEXT NOT NULL);
 CREATE TABLE timings (digest BLOB NOT NULL UNIQUE, model_version TEXT NOT NULL, data BLOB NOT NULL);
 )";
 

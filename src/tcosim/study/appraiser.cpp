@@ -100,7 +100,7 @@ void Appraiser::age(Use& use, Score& score) {
   score.mean_share = speed.software;
 }
 
-void Appraiser::add_costs(std::size_t holding, Score& score) const {
+Usage Appraiser::usage_of(std::size_t holding) const {
   const Asset& asset = holdings_[holding].asset;
   const double working = holdings_[holding].working;
   const double owned = stocks_[holding].owned;
@@ -109,9 +109,14 @@ void Appraiser::add_costs(std::size_t holding, Score& score) const {
   if (economy_.demand.sizes_a_fleet())
     usage.volume = std::max(owned, asset.has_own_volume ? usage.volume : 0);
   if (holding == 0 && pinned_volume_ > 0) usage.volume = pinned_volume_;
+  return usage;
+}
 
+void Appraiser::add_costs(std::size_t holding, Score& score) const {
+  const Asset& asset = holdings_[holding].asset;
+  const Usage usage = usage_of(holding);
   const Ownership own = cost_to_own(asset, economy_.datacenter, usage);
-  const double chips = owned / score.fleet.replicas;
+  const double chips = stocks_[holding].owned / score.fleet.replicas;
   score.capex += own.capex * chips;
   score.yearly_opex += own.yearly_opex * chips;
   score.tco += own.tco * chips;
@@ -125,6 +130,25 @@ void Appraiser::add_costs(std::size_t holding, Score& score) const {
   score.tdp = own.tdp;
   score.mean_power = usage.working_power;
   score.volume = usage.volume;
+}
+
+CostLines Appraiser::lines() {
+  const double replicas = appraise().fleet.replicas;
+  CostLines lines;
+  for (std::size_t i = 0; i < stocks_.size(); ++i) {
+    if (stocks_[i].owned == 0) continue;
+    const Ownership own = cost_to_own(holdings_[i].asset, economy_.datacenter, usage_of(i));
+    const double chips = stocks_[i].owned / replicas;
+    for (const CapexLine line : values_of<CapexLine>()) lines.capex[line] += own.capex_lines[line] * chips;
+    for (const OpexLine line : values_of<OpexLine>()) lines.yearly[line] += own.opex_lines[line] * chips;
+    lines.die += own.build.die * chips;
+    lines.memory += own.build.memory * chips;
+    lines.packaging += (own.build.package + own.build.scrap + own.build.test) * chips;
+  }
+  const Speed speed = speed_over(years_of(economy_.demand, economy_.datacenter), design(),
+                                 software_share(design(), jobs_[0].runs_libraries), economy_.timeline);
+  lines.ageing = speed.mean / speed.software;
+  return lines;
 }
 
 std::vector<Input> Appraiser::inputs() {

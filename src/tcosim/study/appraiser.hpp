@@ -39,6 +39,18 @@ struct Score {
   double perf_per_tco() const { return perf / tco.value; }
 };
 
+/// What a score's costs are made of, for one replica.
+struct CostLines {
+  EnumArray<CapexLine, Dollars> capex;
+  EnumArray<OpexLine, Dollars> yearly;
+  /// What making its chips costs, whoever makes them.
+  Dollars die;
+  Dollars memory;
+  Dollars packaging;
+  /// What the timeline does to the design's speed.
+  double ageing = 1;
+};
+
 /// Prices a design's performance on some jobs. It holds copies of all the figures that go into that, so a
 /// caller can change them and ask again, with no new simulation and no allocation.
 class Appraiser {
@@ -50,10 +62,12 @@ class Appraiser {
   Appraiser& operator=(const Appraiser&) = delete;
 
   Score appraise();
+  CostLines lines();
 
   /// Every figure that has a range. They point into this object.
   std::vector<Input> inputs();
   Asset& design() { return holdings_.front().asset; }
+  Datacenter& datacenter() { return economy_.datacenter; }
   /// Spreads the design's NRE over this many chips, whatever the fleet.
   void pin_volume(double volume) { pinned_volume_ = volume; }
 
@@ -82,6 +96,7 @@ class Appraiser {
 
   std::size_t holding_for(const ChipDescription& description);
   void age(Use& use, Score& score);
+  Usage usage_of(std::size_t holding) const;
   void add_costs(std::size_t holding, Score& score) const;
   void add_time_inputs(Use& use, std::vector<Input>& inputs) const;
 

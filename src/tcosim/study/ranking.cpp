@@ -26,4 +26,9 @@ std::optional<std::size_t> Ranking::rival() const {
   return std::nullopt;
 }
 
+std::size_t Ranking::runner_up() const {
+  if (baseline.value_or(0) > 0) return baseline.value_or(0);
+  return rival().value_or(feasible.size() > 1 ? 1 : 0);
+}
+
 }  // namespace tcosim

@@ -51,6 +51,14 @@ struct DesignResult {
   Watts peak_power() const;
 };
 
+/// A feasible design, with the study that it belongs to.
+struct Entrant {
+  const Study& study;
+  const DesignResult& result;
+
+  ChipDescription design() const { return study.design(result.id); }
+};
+
 /// How one input alone, from one end of its range to the other, moves the winner's lead.
 struct Swing {
   std::string input;
@@ -100,6 +108,8 @@ struct Ranking {
 
   /// The best design of another entry than the winner's.
   std::optional<std::size_t> rival() const;
+  /// What the winner is held against: the baseline, or else its rival, the second, or itself.
+  std::size_t runner_up() const;
 };
 
 }  // namespace tcosim

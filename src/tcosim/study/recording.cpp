@@ -31,7 +31,8 @@ StudyRecord record_of(const Survey& survey) {
   const Study& first = survey.variants[0];
   const SourceFile& file = survey.file;
   StudyRecord record{first.name,
-                     file.embedded ? file.name : std::filesystem::absolute(file.name).string(),
+                     file.embedded ? std::filesystem::path(file.name).stem().string()
+                                   : std::filesystem::absolute(file.name).string(),
                      file.text,
                      {survey.files.begin(), survey.files.end()}};
   for (const Study& study : survey.variants)

@@ -1,12 +1,10 @@
 #include "tcosim/study/sweep.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <cmath>
 #include <mutex>
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
-#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
@@ -15,6 +13,7 @@
 #include "tcosim/study/design_search.hpp"
 #include "tcosim/study/front.hpp"
 #include "tcosim/study/idle_keys.hpp"
+#include "tcosim/study/parallel.hpp"
 #include "tcosim/study/recording.hpp"
 #include "tcosim/study/uncertainty.hpp"
 
@@ -50,7 +49,7 @@ class Sweeper {
       : survey_(survey),
         progress_(options.progress),
         store_(options.store != nullptr ? *options.store : own_store_.emplace()),
-        threads_(std::min(options.jobs > 0 ? options.jobs : INT_MAX, tbb::info::default_concurrency())),
+        threads_(threads_for(options.jobs)),
         arena_(threads_) {
     if (store_.keeps_results()) store_.begin(record_of(survey));
     start(total);

@@ -36,7 +36,7 @@ void Trial::prepare(std::size_t job, double software) {
 }
 
 Measured Trial::run(double software) {
-  if (study_.shares_chips && study_.jobs.size() > 1) return run_in_turns(software);
+  if (takes_turns()) return run_in_turns(software);
   Measured measured;
   for (std::size_t i = 0; i < study_.jobs.size(); ++i) {
     const Job& job = study_.jobs[i];
@@ -56,18 +56,23 @@ Measured Trial::run(double software) {
   return measured;
 }
 
-Confirmation Trial::confirm() {
-  const bool takes_turns = study_.shares_chips && study_.jobs.size() > 1;
+std::vector<Deployment> Trial::deployments() {
   for (std::size_t i = 0; i < study_.jobs.size(); ++i) prepare(i, 1);
-  std::vector<Deployment> deployments =
-      takes_turns ? deploy_in_turns(study_.jobs, sites_) : std::vector<Deployment>{};
+  if (takes_turns()) return deploy_in_turns(study_.jobs, sites_);
+  std::vector<Deployment> all;
+  all.reserve(sites_.size());
+  for (std::size_t i = 0; i < study_.jobs.size(); ++i) all.push_back(deploy(study_.jobs[i], sites_[i]));
+  return all;
+}
+
+Confirmation Trial::confirm() {
+  const std::vector<Deployment> deployments = this->deployments();
   Confirmation sum{0, 0};
   double chips = 0;
   for (std::size_t i = 0; i < study_.jobs.size(); ++i) {
-    if (!takes_turns) deployments.push_back(deploy(study_.jobs[i], sites_[i]));
     const Outcome& whole = deployments[i].outcome();
     for (const Pool& pool : deployments[i].pools) {
-      const double own = takes_turns
+      const double own = takes_turns()
                              ? whole.time.value
                              : pool.outcome.plan.chips() * study_.jobs[i].workload.weight / whole.perf;
       const auto [ratio, share] = tcosim::confirm(pool);

@@ -31,10 +31,13 @@ class Trial {
   /// Targets must be met from the first day, so chips run at the share that their software has then. The
   /// design's is multiplied by `software`.
   Measured run(double software = 1);
+  /// One for each job, on a design that is feasible.
+  std::vector<Deployment> deployments();
   /// For a design that is feasible. Each pool of each job counts by the chips that it needs.
   Confirmation confirm();
 
  private:
+  bool takes_turns() const { return study_.shares_chips && study_.jobs.size() > 1; }
   bool is_other(std::size_t job, std::size_t pool) const;
   void prepare(std::size_t job, double software);
   Measured run_in_turns(double software);

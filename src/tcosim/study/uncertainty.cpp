@@ -124,13 +124,10 @@ void add_odds(const Study& study, Ranking& ranking) {
     ranking.feasible[place].odds.of_winning = wins[hashes[place]] / (equals[hashes[place]] * leaders.size());
 }
 
-void add_swings(const Study& study, Ranking& ranking) {
-  const std::size_t runner_up = std::min<std::size_t>(1, ranking.feasible.size() - 1);
-  ranking.swings_against = ranking.baseline.value_or(0);
-  if (ranking.swings_against == 0) ranking.swings_against = ranking.rival().value_or(runner_up);
-  Subject winner(study, ranking.feasible.front());
-  Subject other(study, ranking.feasible[ranking.swings_against]);
-
+/// With `moves_both` false, the other stays at its estimate.
+std::vector<Swing> swings_of(const Entrant& one, const Entrant& against, bool moves_both) {
+  Subject winner(one.study, one.result);
+  Subject other(against.study, against.result);
   std::map<std::string, Swing> swings;
   for (const Subject* subject : {&winner, &other})
     for (const Input& input : subject->inputs)
@@ -138,23 +135,38 @@ void add_swings(const Study& study, Ranking& ranking) {
   const auto size = [](const Swing& swing) {
     return std::abs(std::log(swing.lead_at_high / swing.lead_at_low));
   };
+  std::vector<Swing> largest;
   for (auto& [identity, swing] : swings) {
     const auto lead = [&, &input = identity](double deviate) {
-      return winner.with(input, deviate) / other.with(ranking.swings_against == 0 ? "" : input, deviate);
+      return winner.with(input, deviate) / other.with(moves_both ? input : "", deviate);
     };
     swing.lead_at_low = lead(-1);
     swing.lead_at_high = lead(1);
-    if (size(swing) > least_swing) ranking.swings.push_back(swing);
+    if (size(swing) > least_swing) largest.push_back(swing);
   }
-  std::ranges::stable_sort(ranking.swings, std::greater{}, size);
-  ranking.swings.resize(std::min(most_swings, ranking.swings.size()));
+  std::ranges::stable_sort(largest, std::greater{}, size);
+  largest.resize(std::min(most_swings, largest.size()));
+  return largest;
 }
 
 }  // namespace
 
 void add_uncertainty(const Study& study, Ranking& ranking) {
   add_odds(study, ranking);
-  add_swings(study, ranking);
+  ranking.swings_against = ranking.runner_up();
+  ranking.swings = swings_of({study, ranking.feasible.front()},
+                             {study, ranking.feasible[ranking.swings_against]}, ranking.swings_against > 0);
+}
+
+Lead lead_of(const Entrant& one, const Entrant& other) {
+  std::vector<double> ratios = Draws(one.study).of(one.result).scores;
+  const std::vector<double> others = Draws(other.study).of(other.result).scores;
+  std::ranges::transform(ratios, others, ratios.begin(), std::divides{});
+  // A longer life raises the TCO, but spreads it over more work.
+  const double even = other.study.economy.datacenter.years / one.study.economy.datacenter.years;
+  const double wins = std::ranges::count_if(ratios, [&](double ratio) { return ratio > even; });
+  return {percentile(ratios, 0.1), percentile(ratios, 0.9), wins / ratios.size(),
+          swings_of(one, other, true)};
 }
 
 }  // namespace tcosim

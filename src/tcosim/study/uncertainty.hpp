@@ -8,4 +8,17 @@ namespace tcosim {
 /// inputs, and simulates nothing. The result does not depend on the number of threads.
 void add_uncertainty(const Study& study, Ranking& ranking);
 
+/// One design's perf/TCO over another's, in the same draws.
+struct Lead {
+  double p10 = 1;
+  double p90 = 1;
+  /// The share of the draws in which its work costs less.
+  double chance = 0;
+  /// The largest first.
+  std::vector<Swing> swings;
+};
+
+/// Their studies may differ in all but `uncertainty`.
+Lead lead_of(const Entrant& one, const Entrant& other);
+
 }  // namespace tcosim

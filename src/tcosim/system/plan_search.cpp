@@ -11,8 +11,6 @@ namespace {
 
 constexpr std::int64_t most_searched_chips = 4096;
 constexpr std::int64_t most_tensor = 64;
-/// Twice the chips must each do this much more to be chosen.
-constexpr double least_gain = 1.03;
 /// Sizes that fit, and miss their targets all the same, before the search gives up.
 constexpr int most_misses = 5;
 /// Up to so many of the best sketches are evaluated in full.
@@ -68,7 +66,7 @@ class PlanSearch {
 
   static double worth_of(const Outcome& outcome) {
     const auto chips = static_cast<double>(outcome.plan.chips());
-    return outcome.perf / chips / std::pow(least_gain, std::log2(chips));
+    return outcome.perf / chips / std::pow(least_doubling_gain, std::log2(chips));
   }
 
   void grow(std::int64_t chips) {

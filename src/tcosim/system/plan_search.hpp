@@ -4,6 +4,9 @@
 
 namespace tcosim {
 
+/// Twice the chips must each do this much more to be chosen.
+inline constexpr double least_doubling_gain = 1.03;
+
 /// Throws `Infeasible` for a plan that cannot do the job.
 using PlanEvaluator = std::function<Outcome(const Parallelism&)>;
 

@@ -1,4 +1,4 @@
-#include "tcosim/store/stored_design.hpp"
+#include "tcosim/store/stored_study.hpp"
 
 #include <algorithm>
 
@@ -30,31 +30,52 @@ std::int64_t chosen_variant(const Database& database, std::int64_t study, const 
   return found - labels.begin();
 }
 
+[[noreturn]] void refuse_as_empty(const std::filesystem::path& store) {
+  throw InputError({store.string()}, "no sweep is stored here",
+                   "run `tcosim sweep STUDY --out DIR` first; after shards, that merges them");
+}
+
+const std::filesystem::path& existing(const std::filesystem::path& store) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(store, ignored)) refuse_as_empty(store);
+  return store;
+}
+
 }  // namespace
 
-StoredDesign find_stored_design(const std::filesystem::path& store, const std::string& design,
-                                const std::string& variant) {
-  const Location where{store.string()};
-  const auto refuse = [&] {
-    throw InputError(where, "no sweep is stored here",
-                     "run `tcosim sweep STUDY --out DIR` first, with no --shard");
-  };
-  if (!std::filesystem::is_regular_file(store)) refuse();
-  const Database database(store, Database::Access::Write);
-  const std::int64_t study =
-      is_store(database, store) ? database.integer("SELECT id FROM studies ORDER BY last_run DESC") : 0;
-  if (study == 0) refuse();
+StoredStudy::StoredStudy(const std::filesystem::path& store)
+    : path_(store),
+      database_(existing(store), Database::Access::Write),
+      id_(is_store(database_, store) ? database_.integer("SELECT id FROM studies ORDER BY last_run DESC")
+                                     : 0) {
+  if (id_ == 0) refuse_as_empty(store);
+}
 
+PageRecord StoredStudy::page() const {
+  auto page = database_.prepare("SELECT title, text, data FROM pages WHERE study = ?");
+  if (page.with(id_).next()) return {page.bytes(0), page.bytes(1), page.bytes(2)};
+  auto study = database_.prepare(
+      "SELECT name, path, (SELECT count(*) FROM results WHERE study = id) FROM studies WHERE id = ?");
+  study.with(id_).next();
+  throw InputError(
+      {path_.string()},
+      fmt::format("the sweep of '{}' has not ended; {} designs are stored so far", study.bytes(0),
+                  with_commas(study.integer(2))),
+      fmt::format("wait for it, or go on with `tcosim sweep {} --out {}`, which writes the report",
+                  shell_word(study.bytes(1)), shell_word(path_.parent_path().string())));
+}
+
+StoredDesign StoredStudy::design(const std::string& design, const std::string& variant) const {
   const std::optional<std::int64_t> rank = plain_count(design, 0, std::int64_t{1} << 60);
   if (rank == 0) throw InputError({}, "ranks count from 1");
-  auto row = database.prepare(fmt::format(
+  auto row = database_.prepare(fmt::format(
       "SELECT design, chip, changes, is_complete FROM results JOIN families USING (study, family) "
       "JOIN studies ON id = study WHERE study = ? AND {}",
       rank ? "variant = ? AND cause IS NULL ORDER BY perf_per_tco DESC, family, variation LIMIT 1 OFFSET ?"
            : "design = ?3 ORDER BY variant != ?2"));
-  const std::int64_t chosen = chosen_variant(database, study, variant, rank.has_value());
-  if (!(rank ? row.with(study, chosen, *rank - 1) : row.with(study, chosen, design)).next())
-    throw InputError(where,
+  const std::int64_t chosen = chosen_variant(database_, id_, variant, rank.has_value());
+  if (!(rank ? row.with(id_, chosen, *rank - 1) : row.with(id_, chosen, design)).next())
+    throw InputError({path_.string()},
                      rank ? fmt::format("no design has the rank {}", *rank)
                           : fmt::format("no design is called '{}'", design),
                      "give a rank, or a 'design' of ranking.csv");

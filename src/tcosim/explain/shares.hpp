@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cmath>
+
+namespace tcosim {
+
+/// When a sum goes from `before` to `after`, the factor on its inverse that is due to one term's `rise`.
+/// Those of all terms multiply to `before / after`, in whatever order: it is the log-mean Divisia index.
+inline double factor_of(double rise, double before, double after) {
+  const double change = after - before;
+  const double mean = change == 0 ? before : change / std::log1p(change / before);
+  return std::exp(-rise / mean);
+}
+
+}  // namespace tcosim

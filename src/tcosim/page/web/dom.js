@@ -1,0 +1,77 @@
+// Elements. Text only ever becomes a text node, so no name can be taken for markup.
+
+/** @typedef {Node | string | null | false} Child */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {Child[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  fill(made, ...children);
+  return made;
+}
+
+/** @param {Element} parent @param {Child[]} children */
+export function fill(parent, ...children) {
+  parent.replaceChildren(...children.filter((child) => child !== null && child !== false));
+}
+
+/** @param {string} text */
+export const aside = (text) => element("p", { className: "aside" }, text);
+
+/** @param {Child[]} children */
+export const columns = (...children) => element("div", { className: "columns" }, ...children);
+
+/** @param {Child[]} children */
+export const controls = (...children) => element("div", { className: "controls" }, ...children);
+
+/** @param {string} summary @param {Child[]} children */
+export const folded = (summary, ...children) =>
+  element("details", {}, element("summary", {}, summary), ...children);
+
+/** Null if it has nothing to show. @param {string} id @param {string} title @param {Child[]} children */
+export function section(id, title, ...children) {
+  return children.some(Boolean) ? element("section", { id }, element("h2", {}, title), ...children) : null;
+}
+
+/** A heading that starts with ">" aligns its column to the right. @param {string[]} headings @param {Child[][]} rows */
+export function table(headings, rows) {
+  /** @param {number} column */
+  const aligned = (column) => ({ className: headings[column].startsWith(">") ? "number" : "" });
+  const head = headings.map((heading, column) =>
+    element("th", aligned(column), heading.replace(/^[<>]/, "")),
+  );
+  const body = rows.map((row) =>
+    element("tr", {}, ...row.map((cell, column) => element("td", aligned(column), cell))),
+  );
+  const made = element(
+    "table",
+    {},
+    element("thead", {}, element("tr", {}, ...head)),
+    element("tbody", {}, ...body),
+  );
+  return element("div", { className: "scrolls" }, made);
+}
+
+/**
+ * A list to choose from, above what `show` makes of the choice. A lone choice needs no list.
+ * @param {string} label
+ * @param {string[]} choices
+ * @param {(index: number) => Child} show
+ */
+export function chooser(label, choices, show, first = 0) {
+  const shown = element("div", {}, show(first));
+  if (choices.length < 2) return shown;
+  const list = element(
+    "select",
+    { ariaLabel: label },
+    ...choices.map((choice) => element("option", {}, choice)),
+  );
+  list.selectedIndex = first;
+  list.onchange = () => fill(shown, show(list.selectedIndex));
+  return element("div", {}, controls(element("label", {}, label, list)), shown);
+}

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "tcosim/store/database.hpp"
+#include "tcosim/store/records.hpp"
+
+namespace tcosim {
+
+struct StoredDesign {
+  std::string label;
+  /// Lines of YAML: its family's chip, and its own changes to that.
+  std::string chip;
+  std::string changes;
+  /// Whether all of its study had been evaluated.
+  bool is_complete = false;
+};
+
+/// The study that ran last in a store. All that fails throws `InputError`.
+class StoredStudy {
+ public:
+  explicit StoredStudy(const std::filesystem::path& store);
+
+  /// By its rank from 1 or its label. `variant` is a number from 1 or a label too, and may be empty if that
+  /// is not ambiguous.
+  StoredDesign design(const std::string& design, const std::string& variant) const;
+  /// Only a sweep that has ended has one.
+  PageRecord page() const;
+
+ private:
+  std::filesystem::path path_;
+  Database database_;
+  std::int64_t id_;
+};
+
+}  // namespace tcosim
