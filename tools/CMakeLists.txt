@@ -5,6 +5,11 @@ add_dependencies(tcosim-benchmark tcosim-worker)
 add_executable(tcosim-sweep-benchmark sweep_benchmark.cpp)
 target_link_libraries(tcosim-sweep-benchmark PRIVATE tcosim_cli nlohmann_json::nlohmann_json)
 
+# Only Clang can link it; `tools/fuzz` builds it.
+add_executable(tcosim-fuzzer EXCLUDE_FROM_ALL fuzzer.cpp ${PROJECT_SOURCE_DIR}/tests/fuzz/readers.cpp)
+target_include_directories(tcosim-fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(tcosim-fuzzer PRIVATE tcosim_validate ${onnx_classes} protobuf::libprotobuf -fsanitize=fuzzer)
+
 add_executable(tcosim-keys keys_page.cpp)
 target_link_libraries(tcosim-keys PRIVATE tcosim_study tcosim_validate)
 

@@ -98,14 +98,17 @@ TEST(Commands, SweepShowsProgressOnlyOnATerminal) {
 TEST(Commands, InspectOpensEverythingThatIsListedByNameAndAsAFile) {
   const TempFolder folder;
   const Json entries = ask("list")["entries"];
-  EXPECT_EQ(entries.size(), embedded_files().size());
+  std::vector<EmbeddedFile> files;
+  std::ranges::copy_if(embedded_files(), std::back_inserter(files),
+                       [](const EmbeddedFile& file) { return !file.path.starts_with("configs/starters/"); });
+  EXPECT_EQ(entries.size(), files.size());
   for (const Json& entry : entries) {
     const std::string name = entry["name"];
     EXPECT_NE(entry["about"], "") << name;
     EXPECT_EQ(ask("inspect " + name)["kind"], entry["kind"]);
     EXPECT_EQ(call("inspect " + name + " --format csv").status, 0);
   }
-  for (const EmbeddedFile& file : embedded_files()) {
+  for (const EmbeddedFile& file : files) {
     const std::filesystem::path path(file.path);
     EXPECT_EQ(call("inspect " + folder.write(path.filename().string(), std::string(file.text))).out,
               call("inspect " + path.stem().string()).out);

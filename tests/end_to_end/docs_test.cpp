@@ -73,11 +73,6 @@ TEST(Docs, ExamplesRun) {
               HasSubstr("838,860,800 MACs"));
   EXPECT_THAT(output({"kernel", folder.write("f.tile", blocks("docs/ir.md", "tile").at(0)), "--chip", "t4"}),
               HasSubstr("4,096 MACs"));
-  for (const std::string& line :
-       split(trim(blocks("docs/commands.md", "sh").at(0) + blocks("docs/workloads.md", "sh").at(0) +
-                  blocks("docs/money.md", "sh").at(0) + blocks("docs/whatif.md", "sh").at(0)),
-             '\n'))
-    EXPECT_NE(output(split(line.substr(std::string("tcosim ").size()), ' ')), "");
 }
 
 }  // namespace

@@ -194,5 +194,15 @@ search: {budget: 30, seed: 4, goal: pareto})";
   EXPECT_NE(ask(sweep(replaced(study, "seed: 4", "seed: 5")))["ranking"], one["ranking"]);
 }
 
+TEST(Sweeps, NameVariedKeysThatCostNothing) {
+  const TempFolder folder;
+  const std::string study = folder.write("s.yaml", R"(
+workloads: [{model: lstm, batch: 4}]
+designs: [{chip: tpu-v5e, vary: {dram.efficiency: [0.5, 0.9], core.matrix.count: [2, 4]}}]
+)");
+  EXPECT_THAT(ask("sweep " + study)["notes"].dump(), AllOf(HasSubstr("'dram.efficiency' all cost the same"),
+                                                           Not(HasSubstr("'core.matrix.count' all cost"))));
+}
+
 }  // namespace
 }  // namespace tcosim::test

@@ -74,6 +74,25 @@ TEST(WhatIf, FewerChipsAreACause) {
   EXPECT_NEAR(factors_of(answer).at("chips"), 2 * ratio_of(answer, "perf"), 0.005);
 }
 
+TEST(WhatIf, CopiesExplainNothing) {
+  const Json answer =
+      ask(small + "--arg slo.tpot=50ms,chips=1,tensor_parallel=1,pipeline_parallel=1 --set workload.chips=4");
+  for (const auto& [name, factor] : factors_of(answer)) EXPECT_NEAR(factor, 1, 0.02) << name;
+}
+
+TEST(WhatIf, AGivenLoadTakesBackWhatSpeedGains) {
+  const auto factors =
+      factors_of(ask(small + "--arg rate=5,requests=200,slo.tpot=50ms --set dram.bandwidth=1000GB/s"));
+  EXPECT_GT(factors.at("operators"), 1.1);
+  EXPECT_NEAR(factors.at("operators") * factors.at("the given load"), 1, 0.01);
+}
+
+TEST(WhatIf, SeesThePowerCap) {
+  const Json answer = ask("whatif --chip t4 --model bert-base --arg batch=32 --set tdp=250W");
+  EXPECT_EQ(answer["baseline"]["at_power_cap"], true);
+  EXPECT_EQ(answer["changed"]["at_power_cap"], false);
+}
+
 TEST(WhatIf, ElectricityMovesOnlyPower) {
   const Json answer = ask(decoding + "--set Datacenter.electricity=0.3USD/kWh");
   const auto factors = factors_of(answer);
@@ -86,7 +105,8 @@ TEST(WhatIf, ALongerLifeLowersPerfPerTcoButIsCheaper) {
   EXPECT_NEAR(factors_of(answer).at("life"), 1 / ratio_of(answer, "tco_usd"), 1e-9);
   EXPECT_LT(answer["ratio"], 1);
   EXPECT_EQ(answer["cheaper_probability"], 1);
-  EXPECT_THAT(answer["verdict"].get<std::string>(), HasSubstr("The lives differ"));
+  EXPECT_THAT(answer["verdict"].get<std::string>(),
+              AllOf(HasSubstr("The lives differ"), HasSubstr("Why: it gains")));
 }
 
 TEST(WhatIf, APriceIsTheVendorsAndMoreMemoryIsMemorys) {
@@ -106,8 +126,7 @@ TEST(WhatIf, CausesMultiplyForEveryKindOfWork) {
         "--model llama-3.2-1b --arg rate=50,requests=200,slo.tpot=30ms --set clock=1GHz",
         "--model llama-3.2-1b --arg batch=8,chips=1 --set workload.model=qwen3-0.6b",
         "--model llama-3.2-1b --arg chips=1,slo.tpot=30ms --set workload.pools.prefill=l40s",
-        "--model llama-3.2-1b --arg batch=8,chips=1 --set "
-        "workload.task=train,workload.chips=8,datacenter=colocation"})
+        "--model llama-3.2-1b --task train --chips 4 --set workload.chips=8,datacenter=colocation"})
     EXPECT_GT(factors_of(ask(std::string("whatif --chip tpu-v5e ") + question)).size(), 1) << question;
 }
 
@@ -142,6 +161,9 @@ TEST(WhatIf, RefusesWithTheCause) {
   expect_refusal(decoding + "--set pue=2", 2, "write 'datacenter.pue=2'");
   expect_refusal(decoding + "--set dram.bandwith=1GB/s", 2, "dram.bandwidth");
   expect_refusal(decoding + "--set dram.size=1GiB", 3, "for tpu-v5e with dram.size=1GiB");
+  expect_refusal("whatif --chip t4 --model llama-3-8b --chips 1 --arg batch=8 --set dram.size=24GiB", 3,
+                 "dram.size=24GiB is feasible");
+  expect_refusal(small + "--arg batch=8 --set workload.task=train", 2, "only one side trains");
   expect_refusal(small + "--arg batch=4 --set workload.model=resnet-50", 2, "no ratio");
 }
 

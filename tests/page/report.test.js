@@ -169,7 +169,7 @@ describe("report.html", () => {
 
   for (const [name, fleet] of [
     ["replica", {}],
-    ["fleet", { demand: { work: "1e13 tokens" }, timeline: { lead_time: "1 year", "respin.chance": 0.3 } }],
+    ["fleet", { demand: { work: "2e15 tokens" }, timeline: { lead_time: "1 year", "respin.chance": 0.3 } }],
   ]) {
     test(`the sliders give what the program does, for a ${name}`, async () => {
       const stated = sweep(name, fleet).ranking;
@@ -212,12 +212,19 @@ describe("report.html", () => {
     });
   });
 
+  test("a name that JavaScript's objects have draws too, and a study with no draws says how sure it is", async () => {
+    sweep("constructor", { own: "constructor", uncertainty: false });
+    await read("constructor", async (page) =>
+      assert.match(await page.textContent(".verdict"), /How sure: the difference is/),
+    );
+  });
+
   test("each variant has its own report, even one with no feasible design", async () => {
     sweep("variants", { vary: { "workload.slo.tpot": ["20 ms", "1 us"] } });
     await read("variants", async (page) => {
       assert.match(await page.textContent("#variants"), /1 usnone is feasible/);
       await page.getByLabel("Variant", { exact: true }).selectOption({ index: 1 });
-      assert.match(await page.textContent(".verdict"), /No design is feasible/);
+      assert.match(await page.textContent("#answer"), /No design is feasible/);
       assert.match(await page.textContent("#infeasible"), /latency target/);
     });
   });
@@ -248,7 +255,7 @@ describe("report.html", () => {
       "change",
     );
     await read("change", async (page) => {
-      assert.equal(await page.locator("#answer .mark-rect.role-mark path").count(), causes.length + 1);
+      assert.equal(await page.locator("#answer .mark-rect.role-mark path").count(), causes.length + 3);
       assert.match(await page.textContent("#command"), /--set 'dram.bandwidth=600 GB\/s,datacenter.years=5'/);
       assert.equal(await page.locator("#years").count(), 0);
     });

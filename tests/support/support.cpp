@@ -92,6 +92,12 @@ TempFolder::~TempFolder() {
 std::string TempFolder::write(const std::string& name, const std::string& bytes) const {
   std::filesystem::create_directories((path_ / name).parent_path());
   std::ofstream(path_ / name, std::ios::binary) << bytes;
+  // `tools/fuzz` starts from the files that the tests write.
+  if (const char* seeds = std::getenv("TCOSIM_SEEDS"))
+    std::ofstream(fmt::format("{}/{:x}{}", seeds, std::hash<std::string>()(bytes),
+                              std::filesystem::path(name).extension().string()),
+                  std::ios::binary)
+        << bytes;
   return path(name);
 }
 

@@ -22,7 +22,6 @@ else()
 endif()
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/tcosim)
-install(TARGETS tcosim tcosim-worker)
 install(TARGETS tcosim_static tcosim_shared EXPORT tcosim-targets)
 install(EXPORT tcosim-targets NAMESPACE tcosim:: DESTINATION ${package})
 install(FILES tcosim/api/builder.hpp tcosim/api/export.hpp tcosim/api/inputs.hpp tcosim/api/problem.hpp

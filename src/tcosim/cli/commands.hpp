@@ -73,5 +73,11 @@ Answer validate_command(const Options& options, const Console& console);
 Answer calibrate_command(const Options& options, const Console& console);
 Answer inspect_command(const Options& options, const Console& console);
 Answer list_command(const Options& options, const Console& console);
+Answer init_command(const Options& options, const Console& console);
+Answer schema_command(const Options& options, const Console& console);
+
+/// What those two take.
+std::vector<std::string> starter_kinds();
+std::vector<std::string> schema_kinds();
 
 }  // namespace tcosim

@@ -56,6 +56,12 @@ struct Bill {
     groups[Spending::Price] = paid * (1 - common / markup);
   }
 
+  std::string in_words(Spending group, double common) const {
+    if (group == Spending::Price && common > 0) return fmt::format("{:.3g}x its making", markup);
+    if (making[group] == 0 || common == 0) return "$" + with_commas(groups[group]);
+    return fmt::format("${} to make", with_commas(making[group] + (group == Spending::Package ? board : 0)));
+  }
+
   EnumArray<Spending, double> groups;
   EnumArray<Spending, double> making;
   double total;
@@ -79,7 +85,7 @@ void add_cost_causes(Bill before, Bill after, std::vector<Reason>& causes) {
                                                                    : name_of(group);
     causes.push_back({Reason::Kind::Cost, std::string(name),
                       factor_of(after.groups[group] - before.groups[group], before.total, after.total),
-                      "$" + with_commas(before.groups[group]), "$" + with_commas(after.groups[group])});
+                      before.in_words(group, common), after.in_words(group, common)});
   }
 }
 
@@ -112,7 +118,8 @@ std::vector<Reason> causes_of(const Specimen& before, const Specimen& after) {
   add_share("software", old.mean_share, now.mean_share);
   add_share("timeline", old_lines.ageing, new_lines.ageing);
   add_share("utilisation", old.perf / old.capacity, now.perf / now.capacity);
-  causes.push_back({Reason::Kind::Deployment, "waiting for work",
+  causes.push_back({Reason::Kind::Deployment,
+                    before.has_given_load() || after.has_given_load() ? "the given load" : "waiting for work",
                     now.perf / now.chips / (old.perf / old.chips) / product_of(causes)});
 
   const double old_years = before.study.economy.datacenter.years;

@@ -12,7 +12,7 @@ namespace {
 
 /// Searches stop a little short of a limit, and batches are whole.
 constexpr double nearly_all = 0.85;
-constexpr double at_the_cap = 0.98;
+constexpr double least_slowing = 1.01;
 
 BatchLimit batch_limit_of(const Duty& duty) {
   const Workload& work = duty.job->workload;
@@ -50,6 +50,10 @@ Specimen::Specimen(const Entrant& entrant, const KernelLibrary& library) : Entra
   }
 }
 
+bool Specimen::has_given_load() const {
+  return std::ranges::any_of(study.jobs, [](const Job& job) { return offered_rate(job) > 0; });
+}
+
 Binding Specimen::binding() const {
   const Duty& duty = *std::ranges::max_element(duties, {}, [](const Duty& each) {
     const Outcome& outcome = each.pool.outcome;
@@ -58,8 +62,14 @@ Binding Specimen::binding() const {
   const Outcome& outcome = duty.pool.outcome;
   const Bound bound = outcome.bounds.largest();
   const Seconds all = std::accumulate(outcome.bounds.values.begin(), outcome.bounds.values.end(), Seconds{});
+  Seconds at_own_clock;
+  Seconds at_the_cap;
+  for (const auto& [timed, calls, time] : outcome.explain()) {
+    at_own_clock += timed.each.times[0] * calls;
+    at_the_cap += time;
+  }
   return {bound, outcome.bounds[bound] / all, batch_limit_of(duty),
-          outcome.mean_power > duty.pool.site->silicon.machine.tdp * at_the_cap};
+          at_the_cap > at_own_clock * least_slowing};
 }
 
 }  // namespace tcosim

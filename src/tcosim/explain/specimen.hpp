@@ -39,6 +39,8 @@ struct Specimen : Entrant {
   /// What both point to must outlive it.
   Specimen(const Entrant& entrant, const KernelLibrary& library);
 
+  /// Whether requests come at a stated rate, however fast it is.
+  bool has_given_load() const;
   /// Of the design's pool that has most of its chips.
   Binding binding() const;
 

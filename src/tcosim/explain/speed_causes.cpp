@@ -50,10 +50,13 @@ ChipTime time_of(const Specimen& chips, const Specimen& plans, const Specimen& b
     work.slo = {};
     work.concurrency = 0;
     work.usable_memory = boundless_memory;
-    work.batch = std::max<std::int64_t>(1, std::llround(load.batch));
+    const Parallelism& plan = plans.duties[i].pool.outcome.plan;
+    // Copies that serve apart each keep their batch; in training they share one.
+    const double copies = work.task == Task::Train ? 1 : static_cast<double>(plan.data) / load.plan.data;
+    work.batch = std::max<std::int64_t>(1, std::llround(load.batch * copies));
     if (work.task == Task::Train)
       std::tie(work.micro_batch, work.recompute) = std::tie(load.micro_batch, load.recompute);
-    const Outcome outcome = duty.rerun(job, plans.duties[i].pool.outcome.plan, load.is_closed_loop);
+    const Outcome outcome = duty.rerun(job, plan, load.is_closed_loop);
     const std::vector<OperatorRun> runs = outcome.explain();
     Seconds listed;
     for (const OperatorRun& run : runs) listed += run.time;
@@ -97,9 +100,9 @@ Reason step(std::string name, double factor, const Specimen& before, const Speci
 }
 
 std::string batch_in_words(const Outcome& outcome) {
-  const std::string batch = with_commas(std::max(1.0, outcome.batch));
-  if (outcome.micro_batch == 0) return batch;
-  return fmt::format("{} in {}s, recomputing {}", batch, outcome.micro_batch, name_of(outcome.recompute));
+  if (outcome.micro_batch == 0) return with_commas(std::max(1.0, outcome.batch / outcome.plan.data));
+  return fmt::format("{} ({} at a time, recomputing {})", with_commas(outcome.batch), outcome.micro_batch,
+                     name_of(outcome.recompute));
 }
 
 }  // namespace
@@ -110,8 +113,10 @@ std::vector<Reason> speed_causes(const Specimen& before, const Specimen& after) 
   if (!can_take_plans(after, before)) return operator_causes(first, last);
   try {
     const ChipTime on_old_plan = time_of(after, before, before);
-    const ChipTime at_old_batch = time_of(after, after, before);
     std::vector<Reason> causes = operator_causes(first, on_old_plan);
+    // There the batch only follows from the speed, and explains nothing.
+    if (before.has_given_load() || after.has_given_load()) return causes;
+    const ChipTime at_old_batch = time_of(after, after, before);
     causes.push_back(step("chips", on_old_plan.total / at_old_batch.total, before, after,
                           [](const Outcome& outcome) { return describe(outcome.plan); }));
     causes.push_back(step("batch", at_old_batch.total / last.total, before, after, batch_in_words));

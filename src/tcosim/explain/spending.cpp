@@ -53,11 +53,15 @@ std::optional<CostTerms> cost_terms(Appraiser& appraiser, const Demand& demand, 
   };
   const Score own = appraise(0, 0);
   if (!own.fleet.is_within_budget || demand.deadline > one_year * years) return std::nullopt;
+  const bool has_own_volume = std::exchange(appraiser.design().has_own_volume, false);
+  const double fleet = demand.sizes_a_fleet() ? appraise(0, 0).volume : 1;
+  appraiser.design().has_own_volume = has_own_volume;
   const Score bare = appraise(0, HUGE_VAL);
   const Score single = appraise(0, 1);
   return CostTerms{own.perf,
                    own.perf * (one_year * years).value / 1e6,
                    std::max(1.0, own.volume),
+                   fleet,
                    bare.tco.value,
                    (appraise(1, HUGE_VAL).tco - bare.tco).value,
                    (single.tco - bare.tco).value,

@@ -22,6 +22,8 @@ struct CostTerms {
   double millions;
   /// The design's own; 1 if it has none.
   double volume;
+  /// Its own fleet, which shares the NRE whatever volume is stated; 1 if it has none.
+  double least_volume;
   double fixed;
   double kwh;
   double nre;

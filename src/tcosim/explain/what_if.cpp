@@ -48,7 +48,30 @@ Entrant comparable(const RankedStudy& after, const RankedStudy& before) {
         {"--set"},
         fmt::format("one side counts {} and the other {}, so they have no ratio", old_things, things),
         "keep the kind of model and the task");
+  if ((before.study().jobs[0].workload.task == Task::Train) !=
+      (after.study().jobs[0].workload.task == Task::Train))
+    throw InputError({"--set"}, "only one side trains, so they have no ratio", "keep the task");
   return after.first();
+}
+
+/// If it is infeasible, the reason also says whether the change would cure that.
+RankedStudy ranked_as_it_is(const Scenario& baseline, const Scenario& changed,
+                            const std::string& changed_name, int jobs) {
+  try {
+    return {baseline, {{baseline.chip.chip.name, baseline.chip}}, jobs};
+  } catch (const Infeasible& infeasible) {
+    std::string other;
+    try {
+      const RankedStudy cured(changed, {{changed_name, changed.chip}}, jobs);
+      const DesignResult& design = cured.first().result;
+      other = fmt::format("So there is no ratio, but {} is feasible: {} {} on {}, at a TCO of ${}",
+                          changed_name, with_commas(design.score.perf), perf_unit(cured.study().jobs[0]),
+                          design.performances[0].plan, with_commas(design.score.tco.value));
+    } catch (const Infeasible& too) {
+      other = fmt::format("Likewise {}", too.what());
+    }
+    throw Infeasible(infeasible.obstacle, fmt::format("{}. {}", infeasible.what(), other));
+  }
 }
 
 }  // namespace
@@ -102,7 +125,7 @@ bool is_within_uncertainty(const Score& before, const Score& after, double worth
 }
 
 WhatIf::WhatIf(const Scenario& baseline, const Scenario& changed, const std::string& changed_name, int jobs)
-    : before(baseline, {{baseline.chip.chip.name, baseline.chip}}, jobs),
+    : before(ranked_as_it_is(baseline, changed, changed_name, jobs)),
       after(changed, {{changed_name, changed.chip}}, jobs),
       old_run(before.first(), library),
       new_run(comparable(after, before), library),

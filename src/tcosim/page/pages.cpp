@@ -96,9 +96,7 @@ PageRecord page_of(const WhatIf& what_if, const PageOptions& options) {
                {"pair", {1 - changed, changed}},
                {"why", comparison_data(what_if.comparison, 1 - changed, changed)}});
   if (!what_if.lead.swings.empty())
-    data["inputs"] = {{"of", "the ratio of perf/TCO"},
-                      {"estimate", what_if.comparison.ratio},
-                      {"rows", json_of(swings_list(what_if.lead.swings, ""))}};
+    data["inputs"] = inputs_data("the ratio of perf/TCO", what_if.comparison.ratio, what_if.lead.swings);
   return page_with(
       fmt::format("What if: {}{}", now.result.label,
                   now.result.label.starts_with(old.result.label) ? "" : " in place of " + old.result.label),

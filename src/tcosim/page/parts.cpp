@@ -71,8 +71,8 @@ Json design_data(const Entrant& design, const Selection::Design& selected, std::
   Json terms = Json::array();
   for (const double years : lives) {
     const std::optional<CostTerms> own = cost_terms(appraiser, study.economy.demand, years);
-    terms.push_back(own ? Json{own->perf, own->millions, own->volume, own->fixed, own->kwh, own->nre,
-                               own->fixed_capex, own->nre_capex}
+    terms.push_back(own ? Json{own->perf, own->millions, own->volume, own->least_volume, own->fixed, own->kwh,
+                               own->nre, own->fixed_capex, own->nre_capex}
                         : Json());
   }
   return {{"family", study.families[result.id.family].name},
@@ -184,6 +184,9 @@ Json sources_data(std::span<const Entrant> designs) {
     for (const Settings* settings : {&chip.settings, &design.study.economy.datacenter.settings,
                                      &*process.settings, &*memory.settings, &*technology.settings})
       add(*settings);
+    for (const Job& job : design.study.jobs)
+      for (const auto* other : {&job.prefill_chip, &job.decode_chip})
+        if (*other) add((*other)->settings);
   }
   Json all = Json::array();
   for (const auto& [file, figures] : files) all.push_back({{"file", file}, {"figures", figures}});

@@ -49,10 +49,10 @@ class RankingWriter {
                          effects_of(view_.study, ranking_, family, allowance_.paired_keys)));
     }
     if (!ranking_.swings.empty())
-      data["inputs"] = {{"of", winners_lead(view_)},
-                        {"estimate", view_.winner().score.perf_per_tco() /
-                                         ranking_.feasible[ranking_.swings_against].score.perf_per_tco()},
-                        {"rows", json_of(swings_list(ranking_.swings, ""))}};
+      data["inputs"] = inputs_data(winners_lead(view_),
+                                   view_.winner().score.perf_per_tco() /
+                                       ranking_.feasible[ranking_.swings_against].score.perf_per_tco(),
+                                   ranking_.swings);
     for (const BuildOrBuy& choice : ranking_.build_or_buy)
       data["break_even"].push_back({{"built", selection_.index_of(choice.built)},
                                     {"rival", selection_.index_of(choice.bought)},
@@ -99,13 +99,21 @@ class RankingWriter {
                                   selection_.index_of(featured_[i]));
     });
     for (const Json& own : profiles) data["profiles"].insert(data["profiles"].end(), own.begin(), own.end());
+    if (featured_.empty())
+      data["answer"].push_back("Causes and operators are worked out only for the first twelve variants.");
     if (specimens.size() < 2) return;
     const auto& [winner, other] = std::tie(specimens[0], specimens[1]);
     if (!winner || !other) return;
     const Comparison comparison(*other, *winner);
     data["why"] = comparison_data(comparison, selection_.index_of(featured_[1]), 0);
     const std::string why = why_sentence(comparison);
+    const Lead lead = view_.has_odds() ? Lead{} : lead_of(*winner, *other);
+    if (!lead.swings.empty())
+      data["inputs"] = inputs_data("the winner's perf/TCO over that of " + other->result.label,
+                                   comparison.ratio, lead.swings);
     Json& answer = data["answer"];
+    if (!view_.has_odds())
+      answer.insert(answer.begin() + 1, certainty_sentence(*other, *winner, comparison, lead));
     answer.insert(answer.begin() + 1, fmt::format("Bounds: {}.", describe(comparison.is)));
     if (!why.empty())
       answer.insert(answer.begin() + 1, fmt::format("Why: against {}, {}", other->result.label, why));
@@ -134,9 +142,13 @@ Allowance allowance_of(const Survey& survey, std::size_t variant) {
 }
 
 Json variant_data(const Study& study) {
-  Json data{
-      {"label", spell(study.variant)},   {"work", describe(study)}, {"years", study.economy.datacenter.years},
-      {"things", things_of(study.jobs)}, {"thinning", ""},          {"further", ""}};
+  Json data{{"label", spell(study.variant)},
+            {"work", describe(study)},
+            {"years", study.economy.datacenter.years},
+            {"things", things_of(study.jobs)},
+            {"is_searched", study.searches()},
+            {"thinning", ""},
+            {"further", ""}};
   for (const char* list :
        {"columns", "designs", "pair", "profiles", "effects", "break_even", "moves", "infeasible"})
     data[list] = Json::array();
@@ -160,7 +172,12 @@ Json comparison_data(const Comparison& comparison, std::size_t before, std::size
   return {{"before", before},
           {"after", after},
           {"ratio", comparison.ratio},
+          {"worth", comparison.worth},
           {"causes", json_of(causes_list(comparison))}};
+}
+
+Json inputs_data(const std::string& ratio, double estimate, std::span<const Swing> swings) {
+  return {{"of", ratio}, {"estimate", estimate}, {"rows", json_of(swings_list(swings, ""))}};
 }
 
 Json assumptions_data(const Datacenter& site) {

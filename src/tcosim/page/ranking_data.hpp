@@ -24,6 +24,7 @@ Json ranking_data(const RankingView& view, const Allowance& allowance, int jobs)
 
 /// The second design against the first, by their indices on the page.
 Json comparison_data(const Comparison& comparison, std::size_t before, std::size_t after);
+Json inputs_data(const std::string& ratio, double estimate, std::span<const Swing> swings);
 Json assumptions_data(const Datacenter& site);
 
 }  // namespace tcosim

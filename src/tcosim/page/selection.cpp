@@ -23,9 +23,18 @@ Places order_by(std::span<const DesignResult> ranked, Figure figure) {
   return order;
 }
 
-Places ranks_of(const Places& order) {
+double perf_per_capex(const Score& score) {
+  return score.capex.value > 0 ? score.perf / score.capex.value : 0;
+}
+double perf_per_watt(const Score& score) { return score.perf / score.system_tdp.value; }
+
+/// Equals share a rank.
+Places ranks_of(std::span<const DesignResult> ranked, const Places& order, double (*figure)(const Score&)) {
   Places ranks(order.size());
-  for (std::size_t i = 0; i < order.size(); ++i) ranks[order[i]] = i + 1;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const bool is_tied = i > 0 && figure(ranked[order[i]].score) == figure(ranked[order[i - 1]].score);
+    ranks[order[i]] = is_tied ? ranks[order[i - 1]] : i + 1;
+  }
   return ranks;
 }
 
@@ -52,10 +61,8 @@ std::size_t Selection::index_of(std::size_t place) const {
 
 Selection select_designs(std::span<const DesignResult> ranked, std::size_t most,
                          std::span<const std::size_t> wanted) {
-  const Places by_capex = order_by(
-      ranked, [](const Score& score) { return score.capex.value > 0 ? score.perf / score.capex.value : 0; });
-  const Places by_power =
-      order_by(ranked, [](const Score& score) { return score.perf / score.system_tdp.value; });
+  const Places by_capex = order_by(ranked, perf_per_capex);
+  const Places by_power = order_by(ranked, perf_per_watt);
   Places front = front_of(ranked);
   Places all(ranked.size());
   std::iota(all.begin(), all.end(), 0);
@@ -65,15 +72,16 @@ Selection select_designs(std::span<const DesignResult> ranked, std::size_t most,
   if (ranked.size() <= most) {
     taken.insert(all.begin(), all.end());
   } else {
-    const std::size_t best = std::max<std::size_t>(1, most / 4);
+    const std::size_t best = std::max(std::min(least_featured, ranked.size()), most / 4);
     const std::size_t leaders = std::max<std::size_t>(1, most / 40);
     taken.insert(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(best));
     for (std::size_t i = 0; i < leaders; ++i) taken.insert({by_capex[i], by_power[i]});
     Places responsive;
     std::ranges::copy_if(all, std::back_inserter(responsive),
                          [&](std::size_t place) { return ranked[place].is_on_front; });
-    take_evenly(front, most / 8, taken);
-    take_evenly(responsive, most / 8, taken);
+    const std::size_t on_front = std::max<std::size_t>(2, most / 8);
+    take_evenly(front, on_front, taken);
+    take_evenly(responsive, on_front, taken);
     take_evenly(all, most - std::min(most, taken.size()), taken);
     selection.thinning = fmt::format(
         "This page lists {} of the {} feasible designs: the best {}, the best {} by CapEx and by power, the "
@@ -82,11 +90,11 @@ Selection select_designs(std::span<const DesignResult> ranked, std::size_t most,
         "maps count all designs. The sliders move only "
         "those listed, so rerun the sweep before you act on a new winner. ranking.csv has every row.",
         with_commas(taken.size()), with_commas(ranked.size()), with_commas(best), with_commas(leaders),
-        with_commas(most / 8));
+        with_commas(on_front));
   }
 
-  const Places capex_ranks = ranks_of(by_capex);
-  const Places power_ranks = ranks_of(by_power);
+  const Places capex_ranks = ranks_of(ranked, by_capex, perf_per_capex);
+  const Places power_ranks = ranks_of(ranked, by_power, perf_per_watt);
   std::ranges::sort(front);
   for (const std::size_t place : taken)
     selection.designs.push_back({place, ranked[place].score.capex.value > 0 ? capex_ranks[place] : 0,

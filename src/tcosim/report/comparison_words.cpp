@@ -19,9 +19,10 @@ constexpr EnumArray<Bound, std::string_view> bounds{
      "the links between chips", "the host"}};
 
 constexpr EnumArray<BatchLimit, std::string_view> batch_limits{
-    {"the batch is as given", "the load sets the batch", "the target for the first token limits the batch",
-     "the target for each token limits the batch", "the latency target limits the batch",
-     "memory capacity limits the batch", "a larger batch would gain little"}};
+    {"the batch is as given", "the load is given, so more speed pays only where it saves chips",
+     "the target for the first token limits the batch", "the target for each token limits the batch",
+     "the latency target limits the batch", "memory capacity limits the batch",
+     "a larger batch would gain little"}};
 
 /// All operators count as one.
 std::vector<Reason> in_brief(const Comparison& comparison) {
@@ -30,6 +31,9 @@ std::vector<Reason> in_brief(const Comparison& comparison) {
     if (cause.kind == Reason::Kind::Operator) causes[0].factor *= cause.factor;
     if (cause.kind != Reason::Kind::Operator && cause.kind != Reason::Kind::Rest) causes.push_back(cause);
   }
+  // A longer life adds to the TCO, but more to the work.
+  for (Reason& cause : causes)
+    if (cause.name == "life") cause.factor *= comparison.worth / comparison.ratio;
   std::ranges::stable_sort(causes, std::greater{},
                            [](const Reason& cause) { return std::abs(std::log(cause.factor)); });
   return causes;
@@ -38,7 +42,7 @@ std::vector<Reason> in_brief(const Comparison& comparison) {
 std::string cause_in_words(const Reason& cause) {
   std::string name = cause.name;
   if (name == "batch" || name == "chips") {
-    name = cause.before == cause.after
+    name = cause.before == cause.after || (cause.before + cause.after).find(" and ") != std::string::npos
                ? "the " + name
                : fmt::format("{}{} in place of {}", name == "batch" ? "a batch of " : "", cause.after,
                              cause.before);
@@ -60,19 +64,6 @@ std::string answer_sentence(const WhatIf& what_if) {
   if (std::abs(worth / ratio - 1) < 1e-9) return text;
   return fmt::format("{} The lives differ, so go by those costs: each dollar buys {} the work.", text,
                      times(worth));
-}
-
-std::string certainty_sentence(const WhatIf& what_if) {
-  const Lead& lead = what_if.lead;
-  if (what_if.comparison.causes.empty()) return "This changes neither the speed nor the cost.";
-  return fmt::format(
-      "How sure: the difference is {} the model's uncertainty. In {} draws of the uncertain inputs, 80% of "
-      "the ratios lie from {} to {}, and the change is cheaper in {}.{}",
-      what_if.is_uncertain() ? "within" : "beyond", with_commas(usual_samples), times(lead.p10),
-      times(lead.p90), percent(lead.chance),
-      what_if.is_uncertain() && std::abs(lead.chance - 0.5) >= 0.4
-          ? " But searches stop within about 1% of the best, and twice the chips must gain 3% to be chosen."
-          : "");
 }
 
 std::string move_in_words(const Move& move) {
@@ -121,8 +112,24 @@ std::string why_sentence(const Comparison& comparison) {
   std::vector<std::string> parts;
   if (!gains.empty()) parts.push_back(fmt::format("it gains {}", fmt::join(gains, ", ")));
   if (!losses.empty()) parts.push_back(fmt::format("it loses {}", fmt::join(losses, ", ")));
-  if (comparison.ratio < 1) std::ranges::reverse(parts);
+  if (comparison.worth < 1) std::ranges::reverse(parts);
   return parts.empty() ? "" : fmt::format("{}.", fmt::join(parts, "; "));
+}
+
+std::string certainty_sentence(const Entrant& before, const Entrant& after, const Comparison& comparison,
+                               const Lead& lead) {
+  if (comparison.causes.empty()) return "How sure: they differ in neither speed nor cost.";
+  const bool is_uncertain =
+      is_within_uncertainty(before.result.score, after.result.score, comparison.worth, lead.chance);
+  const double lives = comparison.worth / comparison.ratio;
+  return fmt::format(
+      "How sure: the difference is {} the model's uncertainty. In {} draws of the uncertain inputs it is the "
+      "cheaper in {}, and in 80% of them a dollar buys {} to {} the work.{}",
+      is_uncertain ? "within" : "beyond", with_commas(usual_samples), percent(lead.chance),
+      times(lead.p10 * lives), times(lead.p90 * lives),
+      is_uncertain && std::abs(lead.chance - 0.5) >= 0.4
+          ? " But searches stop within about 1% of the best, and twice the chips must gain 3% to be chosen."
+          : "");
 }
 
 std::string describe(const Binding& binding) {
@@ -167,7 +174,7 @@ std::vector<std::string> verdict_of(const WhatIf& what_if) {
   const std::string is = describe(comparison.is);
   sentences.push_back(was == is ? fmt::format("Bounds: before and after, {}.", is)
                                 : fmt::format("Bounds: before, {}. Now {}.", was, is));
-  sentences.push_back(certainty_sentence(what_if));
+  sentences.push_back(certainty_sentence(what_if.old_run, what_if.new_run, comparison, what_if.lead));
   return sentences;
 }
 
@@ -202,6 +209,11 @@ std::vector<std::string> notes_of(const WhatIf& what_if) {
   const ChipDescription& is = what_if.after.study().families[0].chip;
   if (was.lineage == is.lineage && old.payment == now.payment && !agree(was.chip, is.chip, bears_on_time))
     add_change_notes(now, notes);
+  if (what_if.before.study().jobs[0].workload.has_pools() ||
+      what_if.after.study().jobs[0].workload.has_pools())
+    notes.emplace_back(
+        "With separate pools, a chip's costs are the mean over both, so they also move when the pools' sizes "
+        "do.");
   notes.push_back(cost_note());
   return notes;
 }

@@ -12,6 +12,8 @@ std::string times(double ratio);
 
 /// The largest gains and losses; empty if there are none.
 std::string why_sentence(const Comparison& comparison);
+std::string certainty_sentence(const Entrant& before, const Entrant& after, const Comparison& comparison,
+                               const Lead& lead);
 /// "72% of its time is bound by DRAM bandwidth, and ..."
 std::string describe(const Binding& binding);
 

@@ -143,6 +143,13 @@ void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) 
       "fleet, "
       "unless you give it a larger 'volume'. Megawatts are the computers' rating, before the PUE.",
       100 * view.study.economy.datacenter.spares));
+  for (const Job& job : view.study.jobs)
+    if (const double rate = offered_rate(job); rate > 0)
+      notes.push_back(
+          fmt::format("A replica of {} is the fewest chips that serve {} requests/s, and the fleet repeats "
+                      "it. If that takes only a few, they may be "
+                      "far from full: raise the workload's 'rate' until the cost stops falling.",
+                      job.workload.name, readable(rate)));
   if (std::ranges::any_of(view.study.jobs, [](const Job& job) { return job.workload.task == Task::Train; }))
     notes.emplace_back("Replicas of training exchange no gradients here. Pin 'chips' to time one large run.");
 }

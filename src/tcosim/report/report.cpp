@@ -115,6 +115,10 @@ void Report::List::for_each(const RowSink& take) const {
   for (const auto& source : sources) source(take);
 }
 
+Report file_report(std::string kind, const std::string& text) {
+  return {.kind = std::move(kind), .fields = {{"text", text}}, .text = text, .is_file = true};
+}
+
 std::vector<Row> main_rows(const Report& report) {
   std::vector<Row> rows;
   for_each_main_row(report, [&](const Row& row) { rows.push_back(row); });

@@ -62,6 +62,9 @@ struct Report {
   std::shared_ptr<const void> owner;
 };
 
+/// A result that is the content of a file.
+Report file_report(std::string kind, const std::string& text);
+
 /// The rows that CSV has.
 std::vector<Row> main_rows(const Report& report);
 

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/cost/ownership.hpp"
+
 namespace tcosim {
 namespace {
 
@@ -19,6 +21,26 @@ void add_undrawn(const Keys& keys, const Settings& settings, std::vector<std::st
         !setting.range.empty() && !setting.is_fitted)
       notes.push_back(fmt::format(
           "The range of '{}' is not drawn; docs/keys.md marks the keys whose ranges are.", key.path));
+  }
+}
+
+/// Whether a number that bears on time costs the same at both ends of its axis.
+bool is_free(const Study& study, const ChipDescription& design, const KeyAxis& axis) {
+  Chip chip;
+  const Keys keys = chip_keys(chip);
+  const auto is_timing = [&](const Setting& value) {
+    return bears_on_time(value.path) && keys.find(value).is_numeric();
+  };
+  const auto cost = [&](std::size_t position) {
+    const Asset asset(design.with(axis.at(position)));
+    const Datacenter& site = study.economy.datacenter;
+    const Ownership own = cost_to_own(asset, site, usual_usage(asset, site));
+    return std::pair{own.tco, own.build.total()};
+  };
+  try {
+    return axis.size > 1 && std::ranges::all_of(axis.at(0), is_timing) && cost(0) == cost(axis.size - 1);
+  } catch (const InputError&) {
+    return false;
   }
 }
 
@@ -53,6 +75,10 @@ std::vector<std::string> idle_settings(const Study& study) {
         notes.push_back(fmt::format(
             "'{}' states a fact and is no choice of design, so its cheapest value may win for nothing.",
             varied.path));
+    for (const KeyAxis& axis : study.families[i].space.axes)
+      if (std::ranges::count(statements, axis.paths[0]) == 0 && is_free(study, design, axis))
+        notes.push_back(fmt::format(
+            "The values of '{}' all cost the same here, so the fastest wins for nothing.", axis.name()));
     const Chip& chip = design.chip;
     if (chip.volume > 0 && !study.economy.demand.sizes_a_fleet() && !Asset(design).has_own_volume)
       notes.push_back(

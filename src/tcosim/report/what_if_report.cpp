@@ -29,7 +29,11 @@ std::string sides_table(const WhatIf& what_if) {
   const DesignResult& old = what_if.old_run.result;
   const DesignResult& now = what_if.new_run.result;
   TextTable table({"", ">before", ">after", ">ratio"});
-  table.add({"plan", old.performances[0].plan, now.performances[0].plan});
+  const std::vector<std::string> old_pools = split(old.performances[0].plan, ';');
+  const std::vector<std::string> pools = split(now.performances[0].plan, ';');
+  for (std::size_t i = 0; i < std::max(old_pools.size(), pools.size()); ++i)
+    table.add(
+        {i == 0 ? "plan" : "", i < old_pools.size() ? old_pools[i] : "", i < pools.size() ? pools[i] : ""});
   const auto add = [&](const std::string& name, auto figure) {
     const double then = figure(old.score, old.performances[0]);
     const double value = figure(now.score, now.performances[0]);

@@ -226,8 +226,10 @@ Study read_common(const Node& root, const SourceFile& file, std::size_t variants
 Survey parse_survey(const SourceFile& file) {
   const FileWatcher watcher;
   const Node root = parse_yaml(file);
-  root.allow_only({"version", "name", "workloads", "share_chips", "designs", "constraints", "search", "vary",
-                   "datacenter", "timeline", "demand", "power_budget", "uncertainty", "confirm"});
+  std::vector<std::string> known;
+  std::ranges::transform(study_entries, std::back_inserter(known),
+                         [](const auto& entry) { return std::string(entry.first); });
+  root.allow_only(known);
   if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
   entries(root, "workloads");
   Survey survey{.file = file, .space = read_variants(root, file.folder)};

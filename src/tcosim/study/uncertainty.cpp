@@ -48,14 +48,15 @@ struct Drawn {
 
 class Draws {
  public:
-  explicit Draws(const Study& study) : study_(study) {}
+  explicit Draws(const Study& study)
+      : study_(study), samples_(study.uncertainty.samples > 0 ? study.uncertainty.samples : usual_samples) {}
 
   Drawn of(const DesignResult& result) {
     Subject subject(study_, result);
     std::vector<const double*> deviates;
     deviates.reserve(subject.inputs.size());
     for (const Input& input : subject.inputs) deviates.push_back(deviates_for(input.identity()).data());
-    Drawn drawn{std::vector<double>(study_.uncertainty.samples)};
+    Drawn drawn{std::vector<double>(samples_)};
     for (std::size_t draw = 0; draw < drawn.scores.size(); ++draw) {
       for (std::size_t i = 0; i < deviates.size(); ++i) subject.inputs[i].move(deviates[i][draw]);
       const Score score = subject.appraiser.appraise();
@@ -70,12 +71,12 @@ class Draws {
   const std::vector<double>& deviates_for(const std::string& identity) {
     const std::scoped_lock lock(guard_);
     std::vector<double>& deviates = known_[identity];
-    if (deviates.empty())
-      deviates = deviates_of(identity, study_.uncertainty.samples, study_.uncertainty.seed);
+    if (deviates.empty()) deviates = deviates_of(identity, samples_, study_.uncertainty.seed);
     return deviates;
   }
 
   const Study& study_;
+  std::size_t samples_;
   std::mutex guard_;
   std::map<std::string, std::vector<double>> known_;
 };

@@ -18,7 +18,7 @@ struct Lead {
   std::vector<Swing> swings;
 };
 
-/// Their studies may differ in all but `uncertainty`.
+/// Their studies may differ in all but `uncertainty`. With none, it takes the usual draws.
 Lead lead_of(const Entrant& one, const Entrant& other);
 
 }  // namespace tcosim

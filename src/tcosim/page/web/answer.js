@@ -23,6 +23,20 @@ function causes({ data: { why }, designs }) {
     return { name, from, to: product, factor, change, kind: factor > 1 ? "gain" : "loss" };
   });
   bars.push({ name: "perf/TCO, in all", from: 1, to: why.ratio, factor: why.ratio, change: "", kind: "all" });
+  if (times(why.worth) !== times(why.ratio)) {
+    const factor = why.worth / why.ratio;
+    bars.push(
+      {
+        name: "years of work",
+        from: why.ratio,
+        to: why.worth,
+        factor,
+        change: "",
+        kind: factor > 1 ? "gain" : "loss",
+      },
+      { name: "work for each dollar", from: 1, to: why.worth, factor: why.worth, change: "", kind: "all" },
+    );
+  }
   const values = bars.map((bar) => ({
     ...bar,
     tip: `${bar.name}: ${times(bar.factor)}`,
@@ -32,7 +46,7 @@ function causes({ data: { why }, designs }) {
   const axis = wideAxis("perf/TCO so far, as a multiple", [1, ...bars.map((bar) => bar.to)]);
   return figure(
     `From ${designs[why.before].name} to ${designs[why.after].name}`,
-    "The factors multiply to the whole. An operator shows its time on one chip for each unit of work, and what bounds it; costs are for one chip over its life.",
+    "The factors multiply to the whole. An operator shows its time on one chip for each unit of work, and what bounds it; costs are for one chip over its life, and its parts count at the markup that both sides pay.",
     {
       data: { values },
       width,
@@ -123,7 +137,7 @@ export function answerSection(study) {
   return section(
     "answer",
     "The answer",
-    aside(`${capitalised(work)}, over ${years} years.`),
+    aside(`${capitalised(work)}, over ${years} year${years === 1 ? "" : "s"}.`),
     element("div", { className: "verdict" }, ...answer.map(withLead)),
     moves(study) ?? causes(study),
   );

@@ -73,7 +73,7 @@ export function wideAxis(title, values) {
       title,
       format: most >= 1e6 ? "~s" : ",~r",
       labelOverlap: "greedy",
-      ...(isLog && { values: roundNumbers(domain[0], domain[1]) }),
+      ...(isLog && { values: roundNumbers(domain[0], domain[1]), tickCount: 20 }),
     },
   });
 }
@@ -82,7 +82,11 @@ export function wideAxis(title, values) {
 async function draw(container, spec, isCrowded) {
   if (!globalThis.vega || !globalThis.vegaLite) return;
   const { parse, View } = globalThis.vega;
-  const compiled = globalThis.vegaLite.compile(spec, { config }).spec;
+  // Vega looks names up in plain objects, where one such as "constructor" finds something already.
+  const safe = JSON.stringify(spec, (_, value) =>
+    typeof value === "string" && value in Object.prototype ? `${value}\u200B` : value,
+  );
+  const compiled = globalThis.vegaLite.compile(JSON.parse(safe), { config }).spec;
   await new View(parse(compiled), { renderer: isCrowded ? "canvas" : "svg", container }).runAsync();
   container.ariaBusy = "false";
 }

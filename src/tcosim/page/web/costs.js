@@ -5,7 +5,7 @@
 
 /** @param {Terms} terms @param {number} electricity @param {number | null} volume */
 export function recombine(
-  [perf, millions, ownVolume, fixed, kwh, nre, fixedCapex, nreCapex],
+  [perf, millions, ownVolume, , fixed, kwh, nre, fixedCapex, nreCapex],
   electricity,
   volume,
 ) {
@@ -39,13 +39,24 @@ export function standings({ data, designs }, moved) {
   /** @type {Standing[]} */
   const all = designs.flatMap((design) => {
     const terms = design.stored.terms[life];
-    return terms ? [{ design, ranks: [0, 0, 0], ...recombine(terms, electricity, moved.volume) }] : [];
+    if (!terms) return [];
+    const [, , , leastVolume] = terms;
+    return [
+      {
+        design,
+        ranks: [0, 0, 0],
+        ...recombine(terms, electricity, moved.volume && Math.max(moved.volume, leastVolume)),
+      },
+    ];
   });
   /** @type {((standing: Standing) => number)[]} */
   const measures = [({ cost }) => 1 / cost, perfPerCapex, perfPerWatt];
   for (const [kind, measure] of measures.entries()) {
     const order = all.filter((standing) => measure(standing) > 0).sort((a, b) => measure(b) - measure(a));
-    for (const [place, standing] of order.entries()) standing.ranks[kind] = place + 1;
+    for (const [place, standing] of order.entries()) {
+      const isTied = kind > 0 && place > 0 && measure(standing) === measure(order[place - 1]);
+      standing.ranks[kind] = isTied ? order[place - 1].ranks[kind] : place + 1;
+    }
   }
   return all.sort((a, b) => a.ranks[0] - b.ranks[0]);
 }

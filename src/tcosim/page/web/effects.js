@@ -56,13 +56,21 @@ function eachKey(study, { axes, family }) {
       },
       {
         data: { values: axis.levels.filter((level) => level.feasible === 0 && level.infeasible > 0) },
-        mark: { type: "text", text: "infeasible", angle: 270, align: "left", y: 165 },
+        mark: {
+          type: "text",
+          text: study.data.is_searched ? "none found" : "infeasible",
+          angle: 270,
+          align: "left",
+          y: 165,
+        },
       },
     ],
   });
   return figure(
     `The effect of each key of ${family}`,
-    "The key that matters most comes first. Other keys take whichever values suit; neighbours are joined where a key has over twelve values.",
+    study.data.is_searched
+      ? "A search tries few designs, and most near the best, so these lines show where it looked as much as what a key does."
+      : "The key that matters most comes first. Other keys take whichever values suit; neighbours are joined where a key has over twelve values.",
     { columns: across, concat: axes.map(panel) },
     () =>
       table(

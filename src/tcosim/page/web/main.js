@@ -41,15 +41,27 @@ function winners(studies) {
       ? [
           data.label,
           winner.label,
-          `$${readable(winner.cost)} for ${data.things}`,
+          `$${readable(winner.cost)}/M ${data.things}`,
           data.baseline === null ? "" : times(reference.cost / winner.cost),
         ]
       : [data.label, "none is feasible", "", ""],
   );
+  /** @type {Map<string, number>} */
+  const wins = new Map();
+  for (const [, winner] of rows) wins.set(winner, (wins.get(winner) ?? 0) + 1);
+  const counts = [...wins]
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, 3)
+    .map(([winner, count]) => `${winner} in ${count}`);
   return element(
     "div",
-    { id: "variants" },
-    table(["variant, ranked apart", "cheapest", ">cost of a million", ">vs base"], rows),
+    {},
+    element(
+      "p",
+      { className: "verdict" },
+      `Cheapest, in ${studies.length} variants that are ranked apart: ${counts.join("; ")}${wins.size > 3 ? "; others in the rest" : ""}.`,
+    ),
+    element("div", { id: "variants" }, table(["variant", "cheapest", ">cost", ">vs base"], rows)),
   );
 }
 

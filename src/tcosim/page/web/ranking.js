@@ -17,10 +17,11 @@ const entriesShown = 8;
 /** @param {Study} study @param {Standing[]} all */
 function worthShowing(study, all) {
   const families = new Set();
-  return all.filter(({ design, ranks }, place) => {
+  const leaders = [1, 2].map((kind) => all.find(({ ranks }) => ranks[kind] === 1));
+  return all.filter(({ design }, place) => {
     const leadsEntry = families.size < entriesShown && !families.has(design.stored.family);
     if (leadsEntry) families.add(design.stored.family);
-    return place < bestShown || leadsEntry || ranks.includes(1) || design === study.reference;
+    return place < bestShown || leadsEntry || leaders.includes(all[place]) || design === study.reference;
   });
 }
 
@@ -92,7 +93,11 @@ function threeRankings(study, all, hasRanges) {
       ],
     };
   };
-  const ranges = hasRanges ? " Lines span 80% of the draws of the uncertain inputs." : "";
+  const ranges = hasRanges
+    ? " Lines span 80% of the draws of the uncertain inputs."
+    : study.data.columns.includes("perf_per_tco_p10")
+      ? ""
+      : " For ranges, add 'uncertainty: true' to the study.";
   const key = study.nameKey(shown.map(({ design }) => design));
   return figure(
     "By TCO, by CapEx and by power",

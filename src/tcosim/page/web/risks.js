@@ -4,13 +4,12 @@
 
 import { blue, bright, figure, ink, rowsInOrder, tooltip, wideAxis } from "page/chart.js";
 import { recombine } from "page/costs.js";
-import { aside, section, table } from "page/dom.js";
+import { section, table } from "page/dom.js";
 import { readable, times } from "page/format.js";
 
 /** @param {Study} study */
 function tornado({ data: { inputs } }) {
-  if (!inputs)
-    return aside("Add 'uncertainty: true' to the study for ranges, and for the inputs that matter most.");
+  if (!inputs) return null;
   const ends = ["at its low end", "at its high end"];
   const values = inputs.rows.flatMap(({ input, low, high, ratio_at_low, ratio_at_high }) =>
     [ratio_at_low, ratio_at_high].map((to, end) => ({

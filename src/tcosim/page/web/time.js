@@ -197,7 +197,7 @@ function latencyCurves({ designs }, profiles) {
           encoding: { y, color, shape, tooltip },
         },
         { data: { values: targets }, mark: { type: "rule", strokeDash: [5, 3], color: ink } },
-        { data: { values: targets }, mark: { type: "text", y: -8 }, encoding: { text: { field: "text" } } },
+        { data: { values: targets }, mark: { type: "text", y: -16 }, encoding: { text: { field: "text" } } },
       ],
     },
     () =>
@@ -211,14 +211,7 @@ function latencyCurves({ designs }, profiles) {
 /** @param {Study} study */
 export function timeSection(study) {
   const { data, designs } = study;
-  if (designs.length === 0) return null;
-  const title = "Where the time goes";
-  if (data.profiles.length === 0)
-    return section(
-      "time",
-      title,
-      aside("Only the first twelve variants have their operators and causes worked out."),
-    );
+  if (data.profiles.length === 0) return null;
   const works = study.works();
   /** @param {number} index */
   const ofWork = (index) => {
@@ -244,7 +237,7 @@ export function timeSection(study) {
   };
   return section(
     "time",
-    title,
+    "Where the time goes",
     chooser(
       "Workload",
       works.map(({ name }) => name),

@@ -74,15 +74,18 @@ function scatter(study, title, caption, x, y, front, joinsFront) {
             ? { type: "line", interpolate: "step-after", color: ink, strokeWidth: 1 }
             : { type: "point", color: ink, size: size * 2.5, strokeWidth: 0.7 },
         },
-        { data: { values: marked }, mark: { type: "point", color: ink, size: 220, strokeWidth: 2 } },
         {
           data: { values: marked },
-          mark: { type: "text", dy: -16, fontWeight: "bold", stroke: "white", strokeWidth: 3 },
+          mark: { type: "point", shape: "triangle-down", filled: true, color: ink, opacity: 1, yOffset: -11 },
+        },
+        {
+          data: { values: marked },
+          mark: { type: "text", dy: -23, fontWeight: "bold", stroke: "white", strokeWidth: 3 },
           encoding: { text: { field: "text" } },
         },
         {
           data: { values: marked },
-          mark: { type: "text", dy: -16, fontWeight: "bold" },
+          mark: { type: "text", dy: -23, fontWeight: "bold" },
           encoding: { text: { field: "text" } },
         },
       ],

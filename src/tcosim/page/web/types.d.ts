@@ -34,13 +34,14 @@ export interface Variant {
   columns: string[];
   /** Best first. */
   designs: StoredDesign[];
+  is_searched: boolean;
   thinning: string;
   baseline: number | null;
   /** The two to compare at first. */
   pair: number[];
   /** In dollars for a kWh, and years. Null if they cannot be moved. */
   assumptions: { electricity: number; lives: number[] } | null;
-  why: { before: number; after: number; ratio: number; causes: Cause[] } | null;
+  why: { before: number; after: number; ratio: number; worth: number; causes: Cause[] } | null;
   moves: Move[];
   effects: Effects[];
   profiles: Profile[];
@@ -57,6 +58,7 @@ export type Terms = [
   perf: number,
   millions: number,
   volume: number,
+  leastVolume: number,
   fixed: number,
   kwh: number,
   nre: number,

@@ -1,0 +1,167 @@
+#include "fuzz/readers.hpp"
+
+#include <cmath>
+#include <fstream>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "tcosim/importers/hugging_face.hpp"
+#include "tcosim/importers/network_yaml.hpp"
+#include "tcosim/importers/scalesim.hpp"
+#include "tcosim/importers/timestamp.hpp"
+#include "tcosim/importers/trace.hpp"
+#include "tcosim/ir/text.hpp"
+#include "tcosim/lower/lower.hpp"
+#include "tcosim/onnx/import.hpp"
+#include "tcosim/program/text.hpp"
+#include "tcosim/program/verify.hpp"
+#include "tcosim/silicon/silicon.hpp"
+#include "tcosim/sim/engine.hpp"
+#include "tcosim/triton/import.hpp"
+#include "tcosim/validate/kernel_table.hpp"
+#include "tcosim/workload/transformer.hpp"
+
+namespace tcosim::test {
+namespace {
+
+void require(bool holds, const std::string& what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+template <class Action>
+bool is_accepted(Action action) {
+  try {
+    action();
+    return true;
+  } catch (const InputError&) {
+    return false;
+  } catch (const Infeasible&) {
+    return false;
+  }
+}
+
+/// For bytes that several readers may take; throws if none does.
+template <class... Actions>
+void try_all(Actions... actions) {
+  if ((static_cast<int>(is_accepted(actions)) + ...) == 0) throw InputError({}, "no reader takes it");
+}
+
+/// For readers that want a path.
+struct OnDisk {
+  explicit OnDisk(const std::string& bytes) { std::ofstream(path, std::ios::binary) << bytes; }
+  OnDisk(const OnDisk&) = delete;
+  OnDisk& operator=(const OnDisk&) = delete;
+  ~OnDisk() { unlink(path.c_str()); }
+
+  std::filesystem::path path =
+      std::filesystem::temp_directory_path() / fmt::format("tcosim-fuzz-{}", getpid());
+};
+
+const std::array<Machine, 2>& machines() {
+  static const std::array both{Silicon(load_chip({"tpu-v5e"})).machine,
+                               Silicon(load_chip({"h100-sxm5"})).machine};
+  return both;
+}
+
+/// What is printed must parse to the same.
+template <class Parse, class Print>
+void check_round_trip(const std::string& printed, Parse parse, Print print) {
+  try {
+    require(print(parse({"printed", printed})) == printed, "this changes as it is read again:\n" + printed);
+  } catch (const InputError& error) {
+    // Printing spells out what the file left implicit, which may pass a limit.
+    require(error.summary().find("limit") != std::string::npos, error.what() + ("\n" + printed));
+  }
+}
+
+void use_kernel(const Kernel& kernel) {
+  check_round_trip(print_kernel(kernel), parse_kernel, print_kernel);
+  for (const Machine& machine : machines()) is_accepted([&] { lower(kernel, machine.chip, {}); });
+}
+
+void use_model(const Model& model) {
+  if (model.transformer) return require(model.transformer->layers() > 0, "it has no layers");
+  for (const std::int64_t batch : {1, 8})
+    for (const OperatorGraph graph = model.network(batch); const Operator& op : graph.operators())
+      require(std::isfinite(op.macs) && op.macs >= 0, op.name + " has no count of multiply-adds");
+}
+
+void use_chip(const SourceFile& file) {
+  const Silicon silicon(parse_chip(file));
+  require(std::isfinite(silicon.die_area.value) && std::isfinite(silicon.machine.tdp.value),
+          "it has no area or rating");
+}
+
+void read_tile(const std::string& bytes) { use_kernel(parse_kernel(source_from("k.tile", bytes))); }
+void read_ttir(const std::string& bytes) { use_kernel(import_triton(source_from("k.ttir", bytes))); }
+void read_cfg(const std::string& bytes) { use_chip(source_from("c.cfg", bytes)); }
+void read_json(const std::string& bytes) { use_model(parse_hugging_face(source_from("config.json", bytes))); }
+
+void read_lowered(const std::string& bytes) {
+  const Executable executable(parse_program(source_from("p.lowered", bytes)));
+  const Program& program = executable.program();
+  check_round_trip(print_program(program), parse_program,
+                   [](const Program& again) { return print_program(again); });
+  for (const Machine& machine : machines()) {
+    is_accepted([&] {
+      verify_target(program, machine.chip);
+      Engine engine;
+      if (engine.bind(executable, machine, machine.chip.clock, program.signature.bind({}))) return;
+      const double cycles = engine.execute({}).cycles;
+      require(std::isfinite(cycles) && cycles >= 0, "it has no time");
+    });
+  }
+}
+
+void read_quantity(const std::string& bytes) {
+  const auto in = [&](std::string_view unit) {
+    return [&, unit] { require(std::isfinite(parse_quantity(bytes, unit, {})), "it is not finite"); };
+  };
+  try_all([&] { require(std::isfinite(parse_number(bytes, {})), "it is not finite"); }, in("GHz"), in("GB/s"),
+          in("MiB"), in("ms"), in("mm2"), in("USD/kWh"), in("USD/W/year"),
+          [&] { elapsed_seconds({parse_timestamp(bytes, {}), parse_timestamp("2020-01-02 03:04:05", {})}); });
+}
+
+void read_csv(const std::string& bytes) {
+  const SourceFile file = source_from("t.csv", bytes);
+  try_all(
+      [&] {
+        KernelTable table = parse_kernel_table(file);
+        is_accepted([&] { read_measured(table); });
+      },
+      [&] { use_model(parse_topology(file)); },
+      [&] { require(!read_trace(OnDisk(bytes).path).empty(), "it has no request"); });
+}
+
+void read_onnx(const std::string& bytes) {
+  Axes axes(Settings{Setting{"sequence", "16"}});
+  use_model(import_onnx(OnDisk(bytes).path, axes));
+}
+
+void read_yaml(const std::string& bytes) {
+  const SourceFile file = source_from("f.yaml", bytes);
+  Axes axes;
+  try_all([&] { use_chip(file); }, [&] { use_model(parse_network(file, axes)); });
+}
+
+}  // namespace
+
+bool FuzzedReader::survive(const std::string& bytes) const {
+  return is_accepted([&] { read(bytes); });
+}
+
+std::span<const FuzzedReader> fuzzed_readers() {
+  static constexpr auto all = std::to_array<FuzzedReader>({{"tile", read_tile},
+                                                           {"lowered", read_lowered},
+                                                           {"ttir", read_ttir},
+                                                           {"quantity", read_quantity},
+                                                           {"csv", read_csv},
+                                                           {"cfg", read_cfg},
+                                                           {"onnx", read_onnx},
+                                                           {"yaml", read_yaml},
+                                                           {"json", read_json}});
+  return all;
+}
+
+}  // namespace tcosim::test

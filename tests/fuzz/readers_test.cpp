@@ -1,0 +1,55 @@
+#include "fuzz/readers.hpp"
+
+#include <random>
+
+#include "support/command.hpp"
+
+namespace tcosim::test {
+namespace {
+
+std::string lowered(const std::string& kernel) { return call("kernel " + kernel + " --emit lowered").out; }
+
+std::string fixture(const std::string& path) { return read_file(TCOSIM_SOURCE_DIR "/" + path).text; }
+
+/// They also seed `tools/fuzz`.
+std::vector<std::pair<std::string, std::string>> samples() {
+  std::vector<std::pair<std::string, std::string>> all{
+      {"tile", fused_mlp},
+      {"ttir", fixture("tests/triton/fixtures/softmax.ttir")},
+      {"quantity", "1234.5 GB/s"},
+      {"quantity", "$0.08/kWh"},
+      {"quantity", "11/16/2023 6:17:03.5 PM"},
+      {"csv", "chip,dtype,m,n,k,measured_us\nl4,bf16,64,\"1,024\",32,4.5\n"},
+      {"csv", "Layer,H,W,R,S,C,K,Stride,\nconv,14,14,3,3,8,16,2,\n"},
+      {"csv",
+       "timestamp,prompt_tokens,output_tokens\n2023-11-16 18:17:03.97,12,5\n2023-11-16 18:17:04,7,9\n"},
+      {"cfg",
+       "[architecture_presets]\nArrayHeight: 8\nArrayWidth: 16\nIfmapSramSzkB: 64\nFilterSramSzkB: "
+       "64\nOfmapSramSzkB: 32\nDataflow: os\nBandwidth: 10\n"},
+      {"yaml", fixture("configs/models/lstm.yaml")},
+      {"yaml", "base: tpu-v5e\nclock: {estimate: 1 GHz, range: [0.9 GHz, 1.2 GHz]}\n"},
+      {"json", fixture("configs/models/gpt-oss-120b.json")}};
+  for (const char* chip : {"tpu-v5e", "h100-sxm5"})
+    for (const char* kernel : {"gemm --arg m=512,n=512,k=4096", "softmax --arg m=64,n=512", "mad_chain"})
+      all.emplace_back("lowered", lowered(fmt::format("{} --chip {}", kernel, chip)));
+  return all;
+}
+
+TEST(FuzzedReaders, TakeTheirSamplesAndSurviveTheirMutants) {
+  const TempFolder folder;
+  std::mt19937 random(1);
+  for (const auto& [name, text] : samples()) {
+    folder.write("sample." + name, text);
+    const FuzzedReader& reader = *std::ranges::find(fuzzed_readers(), name, &FuzzedReader::name);
+    ASSERT_TRUE(reader.survive(text)) << text;
+    for (int i = 0; i < 40; ++i) {
+      std::string mutant = text;
+      mutant.replace(random() % text.size(), random() % 4,
+                     text.substr(random() % text.size(), random() % 12));
+      EXPECT_NO_THROW(reader.survive(mutant)) << mutant;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tcosim::test
