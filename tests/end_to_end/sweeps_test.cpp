@@ -194,7 +194,7 @@ search: {budget: 30, seed: 4, goal: pareto})";
   EXPECT_NE(ask(sweep(replaced(study, "seed: 4", "seed: 5")))["ranking"], one["ranking"]);
 }
 
-TEST(Sweeps, NameVariedKeysThatCostNothing) {
+TEST(Notes, NameVariedKeysThatCostNothing) {
   const TempFolder folder;
   const std::string study = folder.write("s.yaml", R"(
 workloads: [{model: lstm, batch: 4}]

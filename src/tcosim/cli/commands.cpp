@@ -18,7 +18,7 @@ ChipDescription chosen_chip(const Options& options) {
   return load_chip({options.chip, {"--chip"}}).with(parse_assignments(options.set, "--set"));
 }
 
-bool is_lowered(const SourceFile& file) { return Lexer(file).at("program"); }
+bool is_lowered(const SourceFile& file) { return !is_triton_ir(file) && Lexer(file).at("program"); }
 
 ElementType chosen_dtype(const Options& options) {
   if (options.dtype.empty()) return Structure{}.dtype;
@@ -73,7 +73,7 @@ Report inspect_model(const std::string& name, Settings settings) {
 
 Report inspect_kernel(const SourceFile& file, Settings arguments) {
   const bool is_imported = is_triton_ir(file);
-  if (!is_imported && is_lowered(file)) {
+  if (is_lowered(file)) {
     const Program program = parse_program(file);
     return inspect_report(program.signature, print_program(program));
   }

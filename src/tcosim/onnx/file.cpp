@@ -27,7 +27,7 @@ std::optional<Numbers> decode(const proto::TensorProto& tensor, const Field& fie
   if (static_cast<std::size_t>(field.size()) == count) return Numbers(field.begin(), field.end());
   if (tensor.raw_data().size() != count * sizeof(Stored)) return std::nullopt;
   std::vector<Stored> stored(count);
-  std::memcpy(stored.data(), tensor.raw_data().data(), count * sizeof(Stored));
+  std::ranges::copy(tensor.raw_data(), reinterpret_cast<char*>(stored.data()));
   return Numbers(stored.begin(), stored.end());
 }
 

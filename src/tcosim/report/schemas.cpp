@@ -94,8 +94,9 @@ class SchemaWriter {
   }
 
   Json chip() {
-    const Json other =
-        any_of({{{"type", "string"}, {"examples", catalogue_names(Shelf::Chip)}}, reference("chip")});
+    const Json other = any_of({{{"type", "string"}, {"examples", catalogue_names(Shelf::Chip)}},
+                               reference("figure"),
+                               reference("chip")});
     return keyed("chip", chip_keys,
                  {{"base", described("The chip to start from.", other)},
                   {"constants_from", described("A relative whose measured constants it takes.", other)}});
