@@ -12,12 +12,13 @@
 #include <thread>
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "peak_memory.hpp"
 #include "tcosim/api/problem.hpp"
 #include "tcosim/detailed/simulation.hpp"
 #include "tcosim/mapper/mapper.hpp"
+#include "tcosim/parallel/loop.hpp"
 #include "tcosim/silicon/silicon.hpp"
 #include "tcosim/study/sweep.hpp"
 #include "tcosim/study/uncertainty.hpp"
@@ -52,12 +53,6 @@ double seconds_for(int runs, Work work) {
   return least;
 }
 
-double peak_megabytes(int who = RUSAGE_SELF) {
-  rusage usage{};
-  getrusage(who, &usage);
-  return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
-}
-
 void time_study() {
   std::size_t designs = 0;
   const double seconds = seconds_for(1, [&] {
@@ -80,7 +75,7 @@ designs:
   Ranking ranking;
   const double simulating = seconds_for(1, [&] { ranking = sweep(survey).rankings[0]; });
   study.uncertainty.samples = usual_samples;
-  const double drawing = seconds_for(3, [&] { add_uncertainty(study, ranking); });
+  const double drawing = seconds_for(3, [&] { add_uncertainty(study, ranking, all_threads); });
   fmt::print("{} draws over {} designs: {:.2f} s on all cores, {:.2f}x the time to simulate them once\n\n",
              usual_samples, ranking.feasible.size(), drawing, drawing / simulating);
 }

@@ -9,10 +9,10 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "peak_memory.hpp"
 #include "tcosim/cli/cli.hpp"
 
 namespace tcosim {
@@ -78,12 +78,6 @@ double seconds_side_by_side(const std::string& study) {
   if (other == 0) std::_Exit(0);
   waitpid(other, nullptr, 0);
   return seconds;
-}
-
-double peak_megabytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
 }
 
 void run_all() {

@@ -19,6 +19,12 @@ TEST(Yaml, RefusesWhatTheLibraryLetsThrough) {
     EXPECT_THAT(yaml_failure(text), AllOf(HasSubstr("f.yaml"), HasSubstr("error:"))) << text.substr(0, 20);
 }
 
+TEST(Yaml, AWrittenScalarReadsBackAsItWas) {
+  for (const std::string text :
+       {"1.2 GHz", "", "null", "a: b # c", "\"q\" \\ 'r'", "two\nlines\t", " µ\u00a0s, [x]"})
+    EXPECT_EQ(parse_yaml({"f", "{key: " + yaml_scalar(text) + "}"}).at("key").scalar(), text);
+}
+
 TEST(Yaml, AliasesWorkButCannotExplode) {
   EXPECT_EQ(flatten(parse_yaml({"f", "a: &x {c: 5}\nb: *x\n"})).back().path, "b.c");
   std::string bomb = "a0: &a0 [x, x]\n";

@@ -155,6 +155,12 @@ TEST(Onnx, ShapesOfOtherOperators) {
   for (const auto& [file, shape] : std::vector<std::pair<OnnxWriter, std::string>>{
            {image().list("p", {1, 2}).list("a", {-1}).node("Pad", "x p  a", "y"), "1, 8, 14, 23"},
            {image().list("s", {1, 8, 28, 30}).node("Resize", "x   s", "y"), "1, 8, 28, 30"},
+           {image()
+                .raw_list("none", {})
+                .raw_list("sides", {280, -1})
+                .node("Concat", "none sides", "s", integer("axis", 0))
+                .node("Reshape", "x s", "y"),
+            "280, 8"},
            {image().node("Split", "x", "a b y", integer("axis", 3)), "1, 8, 14, 6"},
            {image()
                 .list("i", {-1}, true)

@@ -89,6 +89,14 @@ struct OnnxWriter {
     graph += field(5, bytes);
     return *this;
   }
+  /// As exporters store a list: its bytes, least significant first.
+  OnnxWriter& raw_list(const std::string& name, const Integers& values) {
+    std::string bytes;
+    for (const std::int64_t value : values)
+      for (int shift = 0; shift < 64; shift += 8) bytes += static_cast<char>(value >> shift);
+    graph += field(5, tensor_heading(name, {std::ssize(values)}, int64) + field(9, bytes));
+    return *this;
+  }
   OnnxWriter& node(const std::string& type, const std::string& inputs, const std::string& outputs,
                    const std::string& attributes = "") {
     graph += field(1, node_bytes(type, inputs, outputs, attributes));

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include <fmt/format.h>
+#include <yaml-cpp/emitter.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -212,13 +213,9 @@ std::string yaml_scalar(const std::string& text) {
   if (!text.empty() && std::isalnum(static_cast<unsigned char>(text.front())) != 0 && text.back() != ' ' &&
       lower_case(text) != "null" && std::ranges::all_of(text, is_harmless))
     return text;
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    quoted +=
-        static_cast<unsigned char>(letter) < ' ' ? fmt::format("\\x{:02x}", +letter) : std::string(1, letter);
-  }
-  return quoted + '"';
+  YAML::Emitter quoted;
+  quoted << YAML::DoubleQuoted << text;
+  return quoted.c_str();
 }
 
 Node parse_yaml(const SourceFile& file) {

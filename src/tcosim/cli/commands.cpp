@@ -130,7 +130,7 @@ Answer kernel_command(const Options& options, const Console& console) {
     if (!options.emit.empty()) {
       const std::string listing =
           print_program(plan.back().executable->program(), plan.back().mapping.symbols);
-      return {{.kind = "lowered", .fields = {{"text", listing}}, .text = listing}};
+      return {file_report("lowered", listing)};
     }
     const std::optional<WorkKind> work =
         plan.back().is_from_library() ? work_kind_of(operation) : std::nullopt;

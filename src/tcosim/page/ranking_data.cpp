@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/parallel/loop.hpp"
 #include "tcosim/report/comparison_words.hpp"
 #include "tcosim/report/notes.hpp"
-#include "tcosim/study/parallel.hpp"
 
 namespace tcosim {
 namespace {

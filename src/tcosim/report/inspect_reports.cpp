@@ -39,7 +39,7 @@ Report keys_report(Shelf shelf, const std::string& name, const Keys& keys, const
 }
 
 template <class Object>
-Report file_report(Shelf shelf, const SourceFile& file, Keys (*declare)(Object&)) {
+Report declared_report(Shelf shelf, const SourceFile& file, Keys (*declare)(Object&)) {
   Object object;
   const Settings settings = load_into(object, file, declare);
   return keys_report(shelf, std::filesystem::path(file.name).stem().string(), declare(object), settings);
@@ -149,10 +149,10 @@ Report inspect_report(const Signature& signature, const std::string& listing) {
 }
 
 Report inspect_report(Shelf shelf, const SourceFile& file) {
-  if (shelf == Shelf::Process) return file_report(shelf, file, process_keys);
-  if (shelf == Shelf::Setup) return file_report(shelf, file, setup_keys);
-  if (shelf == Shelf::Memory) return file_report(shelf, file, memory_keys);
-  if (shelf == Shelf::Technology) return file_report(shelf, file, technology_keys);
+  if (shelf == Shelf::Process) return declared_report(shelf, file, process_keys);
+  if (shelf == Shelf::Setup) return declared_report(shelf, file, setup_keys);
+  if (shelf == Shelf::Memory) return declared_report(shelf, file, memory_keys);
+  if (shelf == Shelf::Technology) return declared_report(shelf, file, technology_keys);
   Datacenter site = parse_datacenter(file);
   return keys_report(shelf, std::filesystem::path(file.name).stem().string(), datacenter_keys(site),
                      site.settings);

@@ -5,15 +5,13 @@
 #include <mutex>
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
+#include "tcosim/parallel/loop.hpp"
 #include "tcosim/study/assessor.hpp"
 #include "tcosim/study/break_even.hpp"
 #include "tcosim/study/design_search.hpp"
 #include "tcosim/study/front.hpp"
 #include "tcosim/study/idle_keys.hpp"
-#include "tcosim/study/parallel.hpp"
 #include "tcosim/study/recording.hpp"
 #include "tcosim/study/uncertainty.hpp"
 
@@ -49,8 +47,7 @@ class Sweeper {
       : survey_(survey),
         progress_(options.progress),
         store_(options.store != nullptr ? *options.store : own_store_.emplace()),
-        threads_(threads_for(options.jobs)),
-        arena_(threads_) {
+        threads_(threads_for(options.jobs)) {
     if (store_.keeps_results()) store_.begin(record_of(survey));
     start(total);
   }
@@ -64,9 +61,9 @@ class Sweeper {
     const auto assess_all = [&](std::span<const DesignId> designs) {
       std::vector<DesignResult> results(designs.size());
       const auto runs = runs_of(study, designs, designs.size() / (threads_ * runs_for_each_thread));
-      for_each(runs.size(), [&](std::size_t run) {
+      in_parallel(threads_, runs.size(), [&](std::size_t run) {
         for (const DesignId& id : runs[run]) {
-          if (tbb::is_current_task_group_canceling()) return;
+          if (is_loop_failing()) return;
           const DesignResult& result = results[&id - designs.data()] = assessors.local().assess(id);
           if (store_.keeps_results()) store_.add(record_of(study, variant, result));
           if (result.is_simulated || !study.searches()) advance();
@@ -90,10 +87,10 @@ class Sweeper {
     if (ranking.feasible.empty()) return;
     ranking.losing_shares = find_losing_shares(study, ranking, library_);
     ranking.build_or_buy = weigh_building(study, ranking);
-    if (study.uncertainty.samples > 0) arena_.execute([&] { add_uncertainty(study, ranking); });
+    if (study.uncertainty.samples > 0) add_uncertainty(study, ranking, threads_);
     ranking.confirmations.resize(std::min(study.confirm, ranking.feasible.size()));
     start(ranking.confirmations.size());
-    for_each(ranking.confirmations.size(), [&](std::size_t place) {
+    in_parallel(threads_, ranking.confirmations.size(), [&](std::size_t place) {
       ranking.confirmations[place] =
           Trial(study, study.design(ranking.feasible[place].id), library_).confirm();
       advance();
@@ -101,11 +98,6 @@ class Sweeper {
   }
 
  private:
-  template <class Work>
-  void for_each(std::size_t count, Work work) {
-    arena_.execute([&] { tbb::parallel_for(std::size_t{0}, count, work, tbb::simple_partitioner()); });
-  }
-
   void start(std::size_t total) {
     total_ = total;
     done_ = 0;
@@ -123,7 +115,6 @@ class Sweeper {
   std::optional<ResultStore> own_store_;
   ResultStore& store_;
   int threads_;
-  tbb::task_arena arena_;
   std::mutex reporting_;
   std::size_t done_ = 0;
   std::size_t total_ = 0;

@@ -6,9 +6,8 @@
 #include <map>
 #include <mutex>
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include "tcosim/base/hash.hpp"
+#include "tcosim/parallel/loop.hpp"
 
 namespace tcosim {
 namespace {
@@ -87,7 +86,7 @@ double percentile(std::vector<double>& values, double share) {
   return *nth;
 }
 
-void add_odds(const Study& study, Ranking& ranking) {
+void add_odds(const Study& study, Ranking& ranking, int jobs) {
   struct Leader {
     double score = -1;
     std::size_t place = 0;
@@ -98,7 +97,7 @@ void add_odds(const Study& study, Ranking& ranking) {
   std::vector<Leader> leaders(study.uncertainty.samples);
   std::vector<std::uint64_t> hashes(ranking.feasible.size());
   std::mutex guard;
-  tbb::parallel_for(std::size_t{0}, ranking.feasible.size(), [&](std::size_t place) {
+  in_parallel(jobs, ranking.feasible.size(), [&](std::size_t place) {
     auto [scores, over_budget, hash] = draws.of(ranking.feasible[place]);
     hashes[place] = hash;
     {
@@ -152,8 +151,8 @@ std::vector<Swing> swings_of(const Entrant& one, const Entrant& against, bool mo
 
 }  // namespace
 
-void add_uncertainty(const Study& study, Ranking& ranking) {
-  add_odds(study, ranking);
+void add_uncertainty(const Study& study, Ranking& ranking, int jobs) {
+  add_odds(study, ranking, jobs);
   ranking.swings_against = ranking.runner_up();
   ranking.swings = swings_of({study, ranking.feasible.front()},
                              {study, ranking.feasible[ranking.swings_against]}, ranking.swings_against > 0);

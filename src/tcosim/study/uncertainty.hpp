@@ -6,7 +6,7 @@ namespace tcosim {
 
 /// Fills in each feasible design's odds, and the swings. It prices the designs again for each draw of the
 /// inputs, and simulates nothing. The result does not depend on the number of threads.
-void add_uncertainty(const Study& study, Ranking& ranking);
+void add_uncertainty(const Study& study, Ranking& ranking, int jobs);
 
 /// One design's perf/TCO over another's, in the same draws.
 struct Lead {

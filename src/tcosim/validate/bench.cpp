@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for_each.h>
+#include <oneapi/tbb/enumerable_thread_specific.h>
 
+#include "tcosim/parallel/loop.hpp"
 #include "tcosim/silicon/silicon.hpp"
 #include "tcosim/system/rerun.hpp"
 #include "tcosim/system/serving.hpp"
@@ -115,7 +115,8 @@ void read_timer(Bench::Case& each, Engine& engine) {
 template <class Step>
 void for_each_case(std::span<Bench::Case* const> cases, Step step) {
   tbb::enumerable_thread_specific<Engine> engines;
-  tbb::parallel_for_each(cases.begin(), cases.end(), [&](Bench::Case* each) {
+  in_parallel(all_threads, cases.size(), [&](std::size_t row) {
+    Bench::Case* const each = cases[row];
     if (!each->runs()) return;
     try {
       step(*each, engines.local());

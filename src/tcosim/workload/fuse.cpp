@@ -5,32 +5,32 @@
 #include <map>
 #include <utility>
 
-#include "tcosim/workload/dataflow.hpp"
+#include "tcosim/workload/editable_graph.hpp"
 
 namespace tcosim {
 namespace {
 
-using Id = Dataflow::Id;
-using Group = Dataflow::Group;
-using Read = Dataflow::Read;
+using Id = EditableGraph::Id;
+using Group = EditableGraph::Group;
+using Read = EditableGraph::Read;
 using enum Primitive;
 
 /// More steps than any pattern is spelt in. It keeps each search short.
 constexpr std::size_t pattern_limit = 16;
 
-bool has_epilogue(const Dataflow& flow, Id id) {
+bool has_epilogue(const EditableGraph& flow, Id id) {
   return flow.is(id, "gemm") || flow.is(id, "conv") || flow.is(id, "depthwise_conv");
 }
 
 /// Whether it only scales or shifts one input by constants.
-bool is_affine(const Dataflow& flow, Id id) {
+bool is_affine(const EditableGraph& flow, Id id) {
   return flow.kind(id) >= Add && flow.kind(id) <= Affine && flow.reads(id).size() == 1;
 }
 
 /// The steps after `start` that keep its size and that `admits`, up to the last of them through which alone
 /// the others' results leave. With none, the group is empty.
 template <class Admits>
-Group steps_after(Dataflow& flow, Id start, Admits admits) {
+Group steps_after(EditableGraph& flow, Id start, Admits admits) {
   Group found;
   Group closed;
   Group next = flow.readers(start);
@@ -50,7 +50,7 @@ Group steps_after(Dataflow& flow, Id start, Admits admits) {
 }
 
 /// Matrix units read either layout, and one factor for a whole operand can wait for the epilogue.
-void fuse_operand(Dataflow& flow, Id id) {
+void fuse_operand(EditableGraph& flow, Id id) {
   const bool scales = flow.kind(id) == Multiply && is_affine(flow, id) && flow[id].size("vectors") == 0;
   if ((flow.kind(id) != Transpose && !scales) || flow[id].parameters > 0) return;
   const Group readers = flow.readers(id);
@@ -60,7 +60,7 @@ void fuse_operand(Dataflow& flow, Id id) {
 }
 
 /// If `centred` is x - mean(x) and only the group needs it, adds both steps to the group and returns x.
-std::optional<Read> take_centring(Dataflow& flow, Id centred, Id like, Group& group) {
+std::optional<Read> take_centring(EditableGraph& flow, Id centred, Id like, Group& group) {
   const std::vector<Read> terms = flow.reads(centred);
   if (flow.kind(centred) != Add || terms.size() != 2 || !flow.stays_within(centred, group))
     return std::nullopt;
@@ -73,7 +73,7 @@ std::optional<Read> take_centring(Dataflow& flow, Id centred, Id like, Group& gr
 }
 
 /// x / f(mean(x * x)), perhaps of a centred x, and then any gain and bias.
-void fuse_norm(Dataflow& flow, Id square) {
+void fuse_norm(EditableGraph& flow, Id square) {
   if (flow.kind(square) != Square) return;
   const std::optional<Id> mean = flow.only_reader(square);
   if (!mean || !flow.is(*mean, "reduce") || flow[*mean].size("maximum") != 0) return;
@@ -99,7 +99,7 @@ void fuse_norm(Dataflow& flow, Id square) {
 }
 
 /// A product, any scaling and masking, a softmax, and a product.
-void fuse_attention(Dataflow& flow, Id scores) {
+void fuse_attention(EditableGraph& flow, Id scores) {
   const auto is_plain_product = [&](Id id) {
     return flow.is(id, "gemm") && flow[id].weight.empty() && flow[id].reads.size() == 2 &&
            flow.reads(id).size() == 2 && flow[id].size("activation") + flow[id].size("with_bias") == 0;
@@ -137,7 +137,7 @@ void fuse_attention(Dataflow& flow, Id scores) {
 }
 
 /// The activation that costs most nearly what these steps do.
-std::optional<Activation> activation_like(const Dataflow& flow, const Group& group) {
+std::optional<Activation> activation_like(const EditableGraph& flow, const Group& group) {
   ChainWork work;
   bool has_erf = false;
   for (const Id id : group) {
@@ -153,7 +153,7 @@ std::optional<Activation> activation_like(const Dataflow& flow, const Group& gro
 
 /// Takes one more part of an epilogue. The product then stands later in the order, and is visited again.
 /// An activation and a residual cost the same in either order, so both orders are taken.
-void fuse_epilogue(Dataflow& flow, Id id) {
+void fuse_epilogue(EditableGraph& flow, Id id) {
   if (!has_epilogue(flow, id)) return;
   Operator op = flow[id];
   std::vector<Read> inputs = flow.reads(id);
@@ -190,7 +190,7 @@ void fuse_epilogue(Dataflow& flow, Id id) {
 }
 
 /// The steps that only `last` needs, directly or through others of them.
-Group chain_ending_in(Dataflow& flow, Id last) {
+Group chain_ending_in(EditableGraph& flow, Id last) {
   Group group;
   // Taking the latest first means that all of a step's readers have been judged before it.
   for (Group waiting{last}; !waiting.empty();) {
@@ -205,7 +205,7 @@ Group chain_ending_in(Dataflow& flow, Id last) {
 }
 
 /// The activation, if the group is no more than a sum and then one of those that `elementwise` has.
-std::optional<Activation> as_elementwise(const Dataflow& flow, const Group& group, std::int64_t inputs) {
+std::optional<Activation> as_elementwise(const EditableGraph& flow, const Group& group, std::int64_t inputs) {
   std::vector<Primitive> kinds;
   for (const Id id : group) kinds.push_back(flow.kind(id).value_or(Copy));
   if (inputs > 2 || (inputs == 2 && kinds.front() != Add)) return std::nullopt;
@@ -215,7 +215,7 @@ std::optional<Activation> as_elementwise(const Dataflow& flow, const Group& grou
   return kinds[0] == Relu ? Activation::Relu : kinds[0] == Gelu ? Activation::Gelu : Activation::Silu;
 }
 
-void fuse_chain(Dataflow& flow, Id last) {
+void fuse_chain(EditableGraph& flow, Id last) {
   if (!flow.is_step(last)) return;
   const Group group = chain_ending_in(flow, last);
   const Operator& root = flow[last];
@@ -267,7 +267,7 @@ void fuse_chain(Dataflow& flow, Id last) {
 }  // namespace
 
 OperatorGraph fuse(const OperatorGraph& graph) {
-  Dataflow flow(graph);
+  EditableGraph flow(graph);
   for (Id id = flow.size(); id-- > 0;) fuse_operand(flow, id);
   for (const auto pass : {fuse_norm, fuse_attention, fuse_epilogue})
     for (Id id = 0; id < flow.size(); ++id) pass(flow, id);

@@ -13,7 +13,7 @@ namespace tcosim {
 /// An operator graph that passes can rewrite. Only they include this header.
 ///
 /// Whatever replaces some operators takes the place of the last, so that ids stay in an order that can run.
-class Dataflow {
+class EditableGraph {
  public:
   using Id = std::size_t;
   using Group = std::set<Id>;
@@ -24,7 +24,7 @@ class Dataflow {
   };
 
   /// Drops views, and splits `elementwise` into primitives.
-  explicit Dataflow(const OperatorGraph& graph);
+  explicit EditableGraph(const OperatorGraph& graph);
   OperatorGraph finish() const;
 
   Id size() const { return boost::num_vertices(graph_); }

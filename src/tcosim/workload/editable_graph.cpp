@@ -1,4 +1,4 @@
-#include "tcosim/workload/dataflow.hpp"
+#include "tcosim/workload/editable_graph.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace tcosim {
 
-Dataflow::Dataflow(const OperatorGraph& graph) {
+EditableGraph::EditableGraph(const OperatorGraph& graph) {
   std::vector<Read> results;
   for (const Operator& op : graph.operators()) {
     std::vector<Read> inputs;
@@ -27,14 +27,14 @@ Dataflow::Dataflow(const OperatorGraph& graph) {
   }
 }
 
-Dataflow::Id Dataflow::add(Operator op, const std::vector<Read>& inputs) {
+EditableGraph::Id EditableGraph::add(Operator op, const std::vector<Read>& inputs) {
   const std::optional<Primitive> step = primitive_of(op);
   const Id id = boost::add_vertex({std::move(op), step}, graph_);
   connect(id, inputs);
   return id;
 }
 
-Dataflow::Id Dataflow::add_elementwise(const Operator& op, const std::vector<Read>& inputs) {
+EditableGraph::Id EditableGraph::add_elementwise(const Operator& op, const std::vector<Read>& inputs) {
   using enum Primitive;
   const auto as = [&](Primitive step) {
     Operator part = op;
@@ -50,7 +50,7 @@ Dataflow::Id Dataflow::add_elementwise(const Operator& op, const std::vector<Rea
   return add(std::move(second), {{sum, op.output_elements}});
 }
 
-OperatorGraph Dataflow::finish() const {
+OperatorGraph EditableGraph::finish() const {
   OperatorGraph result;
   std::vector<OperatorGraph::Id> ids(size(), OperatorGraph::outside);
   for (Id id = 0; id < size(); ++id) {
@@ -62,31 +62,31 @@ OperatorGraph Dataflow::finish() const {
   return result;
 }
 
-std::vector<Dataflow::Read> Dataflow::reads(Id id) const {
+std::vector<EditableGraph::Read> EditableGraph::reads(Id id) const {
   std::vector<Read> inputs(boost::in_degree(id, graph_));
   for (const auto edge : boost::make_iterator_range(boost::in_edges(id, graph_)))
     inputs[graph_[edge].port] = {boost::source(edge, graph_), graph_[edge].elements};
   return inputs;
 }
 
-Dataflow::Group Dataflow::readers(Id id) const {
+EditableGraph::Group EditableGraph::readers(Id id) const {
   const auto [first, last] = boost::adjacent_vertices(id, graph_);
   return {first, last};
 }
 
-bool Dataflow::run_alike(Id a, Id b) const {
+bool EditableGraph::run_alike(Id a, Id b) const {
   const Operator& one = graph_[a].op;
   const Operator& other = graph_[b].op;
   return one.count == other.count && one.steps == other.steps && (!other.dtype || one.dtype == other.dtype);
 }
 
-bool Dataflow::stays_within(Id id, const Group& group) const {
+bool EditableGraph::stays_within(Id id, const Group& group) const {
   const auto [first, last] = boost::adjacent_vertices(id, graph_);
   return !graph_[id].is_result && first != last &&
          std::all_of(first, last, [&](Id reader) { return group.contains(reader); });
 }
 
-std::optional<Dataflow::Id> Dataflow::only_reader(Id id) const {
+std::optional<EditableGraph::Id> EditableGraph::only_reader(Id id) const {
   if (graph_[id].is_result || boost::out_degree(id, graph_) != 1) return std::nullopt;
   const auto edge = *boost::out_edges(id, graph_).first;
   const Id reader = boost::target(edge, graph_);
@@ -94,7 +94,7 @@ std::optional<Dataflow::Id> Dataflow::only_reader(Id id) const {
   return reader;
 }
 
-void Dataflow::replace(const Group& group, Operator op, const std::vector<Read>& inputs) {
+void EditableGraph::replace(const Group& group, Operator op, const std::vector<Read>& inputs) {
   const Id last = *group.rbegin();
   op.parameters = 0;
   for (const Id member : group) op.parameters += graph_[member].op.parameters;
@@ -110,7 +110,7 @@ void Dataflow::replace(const Group& group, Operator op, const std::vector<Read>&
   connect(last, inputs);
 }
 
-void Dataflow::bypass(Id id) {
+void EditableGraph::bypass(Id id) {
   const Read input = reads(id).at(0);
   for (const auto edge : boost::make_iterator_range(boost::out_edges(id, graph_)))
     boost::add_edge(input.from, boost::target(edge, graph_),
@@ -118,12 +118,12 @@ void Dataflow::bypass(Id id) {
   remove(id);
 }
 
-void Dataflow::connect(Id id, const std::vector<Read>& inputs) {
+void EditableGraph::connect(Id id, const std::vector<Read>& inputs) {
   for (std::size_t port = 0; port < inputs.size(); ++port)
     boost::add_edge(inputs[port].from, id, {port, inputs[port].elements}, graph_);
 }
 
-void Dataflow::remove(Id id) {
+void EditableGraph::remove(Id id) {
   boost::clear_vertex(id, graph_);
   graph_[id] = {};
 }
