@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/releases/[^/]+/client.cpp$")
 add_executable(tcosim-tests ${sources})
 target_include_directories(tcosim-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tcosim-tests PRIVATE TCOSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

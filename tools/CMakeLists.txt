@@ -20,7 +20,7 @@ add_test(NAME keys_page_is_current
 
 foreach(kind IN ITEMS static shared)
   add_test(NAME installed_${kind}_library
-           COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DEXAMPLE=${CMAKE_CURRENT_SOURCE_DIR}/examples/autotuner
+           COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}
                    -DKIND=${kind} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/try_installed.cmake)
 endforeach()

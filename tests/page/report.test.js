@@ -2,13 +2,15 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { launch, open, untilDrawn } from "./browser.js";
 
 const folder = mkdtempSync(join(tmpdir(), "tcosim-page-"));
+const releasesFolder = new URL("../releases/", import.meta.url);
+const releases = readdirSync(releasesFolder).filter((name) => /^\d/.test(name));
 const hostile = `=1+1 </script><h6 id=leak>{{x}} datum["a"].b '\\ <!--`;
 
 function tcosim(...words) {
@@ -264,6 +266,19 @@ describe("report.html", () => {
       assert.equal(await page.locator("#answer .mark-rect.role-mark path").count(), moves.length),
     );
   });
+
+  for (const release of releases)
+    test(`the store of release ${release} is drawn whole`, async () => {
+      const name = `release-${release}`;
+      cpSync(new URL(`${release}/stored`, releasesFolder), join(folder, name), { recursive: true });
+      tcosim("report", name);
+      await read(name, async (page) => {
+        assert.match(await page.textContent(".verdict"), /Why:.*How sure:/s);
+        assert.ok((await chartTitles(page)).length >= 12);
+        await slide(page, "years", "6 years");
+        assert.equal((await column(page, 2)).length, 3);
+      });
+    });
 
   test("without Vega it has tables, and says what is missing", async () => {
     sweep("bare");

@@ -1,13 +1,23 @@
-# Installs BUILD, and builds and runs the project in EXAMPLE against the library of that KIND alone.
+# Installs BUILD, and builds and runs the example and each release's client against the library of that KIND alone.
 cmake_minimum_required(VERSION 3.22)
 set(work ${BUILD}/installed-${KIND})
 file(REMOVE_RECURSE ${work})
 string(COMPARE EQUAL ${KIND} shared is_shared)
 execute_process(COMMAND ${CMAKE_COMMAND} --install ${BUILD} --prefix ${work}/prefix OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND ${CMAKE_COMMAND} -S ${EXAMPLE} -B ${work}/build -G Ninja -DCMAKE_PREFIX_PATH=${work}/prefix
-                        -DBUILD_SHARED_LIBS=${is_shared} -DCMAKE_CXX_COMPILER=${COMPILER} "-DCMAKE_CXX_FLAGS=${FLAGS}"
+
+function(build_project source folder)
+  execute_process(COMMAND ${CMAKE_COMMAND} -S ${SOURCE}/${source} -B ${work}/${folder} -G Ninja
+                          -DCMAKE_PREFIX_PATH=${work}/prefix -DBUILD_SHARED_LIBS=${is_shared}
+                          -DCMAKE_CXX_COMPILER=${COMPILER} "-DCMAKE_CXX_FLAGS=${FLAGS}"
+                  COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${CMAKE_COMMAND} --build ${work}/${folder} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+build_project(tests/releases releases)
+execute_process(COMMAND ${CMAKE_CTEST_COMMAND} --test-dir ${work}/releases --output-on-failure --no-tests=error
                 COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND ${CMAKE_COMMAND} --build ${work}/build COMMAND_ERROR_IS_FATAL ANY)
+
+build_project(tools/examples/autotuner build)
 execute_process(COMMAND ${work}/build/autotuner OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
 if(NOT output MATCHES "^([^\n]*tile_m=[^\n]* us, [a-z]+\n)+$")
   message(FATAL_ERROR "the example printed: ${output}")
