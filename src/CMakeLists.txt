@@ -3,7 +3,7 @@ include(${PROJECT_SOURCE_DIR}/tools/cmake/folders.cmake)
 # Rows count from the bottom. A folder may link and include only folders of lower rows.
 tcosim_folder(base ROW 0 LIBRARIES yaml-cpp::yaml-cpp)
 tcosim_folder(arch ROW 1 USES base)
-tcosim_folder(ir ROW 2 USES base LIBRARIES Eigen3::Eigen)
+tcosim_folder(ir ROW 2 USES base)
 tcosim_folder(program ROW 2 USES arch)
 tcosim_folder(lower ROW 3 USES ir program)
 tcosim_folder(sim ROW 3 USES program)

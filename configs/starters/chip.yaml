@@ -13,7 +13,7 @@ core:
     rows: 128
     cols: 128
     dataflow: ws                 # weights stay in the cells; or os, or is
-    rate: {bf16: 1, int8: 2}     # multiply-adds of each cell in a cycle
+    rate: {bf16: 1, int8: 2}     # multiply-adds of each cell in a cycle; add fp8: 2 for that type
     shadow_weights: true         # the next weights load while these work
     overlapped_drain: true
   vector: {lanes: 128, sublanes: 8, alus: 4}

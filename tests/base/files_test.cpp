@@ -21,7 +21,7 @@ TEST(Yaml, RefusesWhatTheLibraryLetsThrough) {
 
 TEST(Yaml, AWrittenScalarReadsBackAsItWas) {
   for (const std::string text :
-       {"1.2 GHz", "", "null", "a: b # c", "\"q\" \\ 'r'", "two\nlines\t", " µ\u00a0s, [x]"})
+       {"1.2 GHz", "", "null", "a: b # c", R"("q" \ 'r')", "two\nlines\t", " µ\u00a0s, [x]"})
     EXPECT_EQ(parse_yaml({"f", "{key: " + yaml_scalar(text) + "}"}).at("key").scalar(), text);
 }
 

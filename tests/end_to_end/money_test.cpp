@@ -154,7 +154,7 @@ TEST(Money, ResultsSayWhatTheyAssumeAndWhatDidNothing) {
     return call("sweep " + study_file(folder, designs, more)).out;
   };
   EXPECT_THAT(text(bought_and_built, "timeline: {lead_time: 2 years, bought_gain: 50%}"),
-              AllOf(HasSubstr("starts in 2 years"), HasSubstr("2.25x"),
+              AllOf(HasSubstr("starts in 24 months"), HasSubstr("2.25x"),
                     HasSubstr("own spreads its NRE over 500,000 chips")));
   EXPECT_THAT(text("[{chip: l4, set: {nre: 1e6 USD}, vary: {tdp: [50 W, 72 W]}}]"),
               AllOf(HasSubstr("'nre' has no effect"), HasSubstr("'tdp' states a fact")));

@@ -204,5 +204,41 @@ designs: [{chip: tpu-v5e, vary: {dram.efficiency: [0.5, 0.9], core.matrix.count:
                                                            Not(HasSubstr("'core.matrix.count' all cost"))));
 }
 
+TEST(Notes, NameChoicesAndPortsThatCostNothing) {
+  const TempFolder folder;
+  const std::string study = folder.write("s.yaml", R"(
+workloads: [{model: lstm, batch: 4, dtype: fp8}]
+designs: [{chip: tpu-v5e, vary: {links.topology: [mesh, torus], network.bandwidth: [1 GB/s, 50 GB/s]}}]
+)");
+  EXPECT_THAT(ask("sweep " + study)["notes"].dump(),
+              AllOf(HasSubstr("'links.topology' all cost the same"), HasSubstr("fewer links than peers"),
+                    HasSubstr("smallest port"), HasSubstr("no 'core.matrix.rate.fp8'")));
+}
+
+TEST(Maturity, HoldsWhereASoftwareHasNoKernelsForTheChip) {
+  const TempFolder folder;
+  const auto sweep = [&](const std::string& software) {
+    return ask("sweep " + folder.write("s.yaml", "designs: [tpu-v5e]\nworkloads: [{model: lstm, batch: 4" +
+                                                     software + "}]"));
+  };
+  const auto foreign = sweep(", software: cublas");
+  EXPECT_EQ(foreign["ranking"][0]["software_share"], sweep("")["ranking"][0]["software_share"]);
+  EXPECT_THAT(foreign["notes"].dump(), HasSubstr("cublas has no matrix products for tpu-v5e"));
+  EXPECT_EQ(sweep(", software: xla")["ranking"][0]["software_share"], 1);
+}
+
+TEST(Fleets, OfAMixCountEachWorkloadsReplicas) {
+  const TempFolder folder;
+  const auto result = ask("sweep " + folder.write("s.yaml", R"(
+workloads: [{name: a, model: lstm, batch: 4}, {name: b, weight: 3, model: lstm, batch: 4}]
+designs: [tpu-v5e]
+demand: 1e6 mixes/s
+)"));
+  const double first = result["workloads"][0]["replicas_in_mix"];
+  const double second = result["workloads"][1]["replicas_in_mix"];
+  EXPECT_NEAR(second, 3 * first, 3);
+  EXPECT_EQ(first + second, result["ranking"][0]["replicas"]);
+}
+
 }  // namespace
 }  // namespace tcosim::test

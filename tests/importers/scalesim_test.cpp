@@ -65,6 +65,16 @@ TEST(Topology, TheHeaderSaysWhatTheNinthColumnIs) {
   EXPECT_EQ(layers("Layer, M, N, K, Sparsity,\ng, 2, 3, 4, 1:4,").macs(), 24);
 }
 
+TEST(Topology, SaysWhenTheHeaderHasAnotherOrder) {
+  const std::string swapped =
+      "Layer,Filter Height,Filter Width,IFMAP Height,IFMAP Width,Channels,Num Filter,Strides";
+  const auto order = HasSubstr("read as IFMAP Height, IFMAP Width, Filter Height");
+  EXPECT_THAT(topology(swapped + "\nc,3,3,3,3,1,1,1").assumptions, testing::Contains(order));
+  EXPECT_THAT(refusal(swapped + "\nc,3,3,9,9,1,1,1"), order);
+  EXPECT_THAT(topology(conv_header + "\nc,9,9,3,3,1,1,1").assumptions,
+              testing::Not(testing::Contains(order)));
+}
+
 TEST(Topology, DpInANameMeansDepthwise) {
   const Operator op = layers("conv_DP, 114, 114, 3, 3, 32, 1, 1,").operators()[0];
   EXPECT_EQ(op.macs, 3'612'672);

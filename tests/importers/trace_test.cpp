@@ -55,6 +55,9 @@ TEST(Trace, OtherToolsNameTheColumnsOtherwise) {
                            "tokens\n1,a,10,20,30\n2,a,9,0,9\n3.5,b,30,40,70\n",
                            "My trace\noutput_tokens\tinput_tokens\ttime (ms)\n20\t10\t0\n40\t30\t2500\n",
                            "inter_arrival_s,isl,osl\n9,10,20\n1,0,0\n1.5,30,40\n",
+                           R"({"timestamp": "0", "input_length": "10", "output_length": "20"})"
+                           "\n"
+                           R"({"timestamp": "2500", "input_length": "30", "output_length": "40"})",
                            R"({"timestamp": 0, "input_length": 10, "output_length": 20, "hash_ids": [0, 1]})"
                            "\n\n"
                            R"({"output_length": 40, "timestamp": 2500, "input_length": 30})"}) {
@@ -93,6 +96,8 @@ TEST(Trace, ThereIsALimit) {
   std::string text = "isl,osl\n";
   for (std::size_t row = 0; row <= request_limit; ++row) text += "1,1\n";
   EXPECT_THAT(refusal(text), AllOf(HasSubstr(":1000002:"), HasSubstr("limit of 1,000,000 requests")));
+  EXPECT_THAT(refusal(R"({"isl": 1, "osl": 1, "ids": )" + std::string(5 << 20, '[')),
+              AllOf(HasSubstr(":1:"), HasSubstr("limit of 4 MiB")));
 }
 
 }  // namespace

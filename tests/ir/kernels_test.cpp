@@ -8,8 +8,8 @@
 #include <Eigen/Core>
 #include <fmt/format.h>
 
+#include "support/interpret.hpp"
 #include "support/support.hpp"
-#include "tcosim/ir/interpret.hpp"
 
 namespace tcosim::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <numbers>
 #include <random>
 
+#include "support/interpret.hpp"
 #include "support/support.hpp"
-#include "tcosim/ir/interpret.hpp"
 
 namespace tcosim::test {
 namespace {

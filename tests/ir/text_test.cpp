@@ -1,7 +1,7 @@
 #include "tcosim/ir/text.hpp"
 
+#include "support/interpret.hpp"
 #include "support/support.hpp"
-#include "tcosim/ir/interpret.hpp"
 #include "tcosim/ir/verify.hpp"
 
 namespace tcosim::test {

@@ -2,8 +2,8 @@
 
 #include <random>
 
+#include "support/interpret.hpp"
 #include "support/support.hpp"
-#include "tcosim/ir/interpret.hpp"
 
 namespace tcosim::test {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <Eigen/Core>
 
+#include "support/interpret.hpp"
 #include "support/support.hpp"
-#include "tcosim/ir/interpret.hpp"
 #include "tcosim/ir/text.hpp"
 #include "tcosim/program/text.hpp"
 

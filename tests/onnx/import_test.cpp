@@ -255,6 +255,17 @@ TEST(Onnx, RefusesWhatItCannotTime) {
               HasSubstr("depends on 's'"));
 }
 
+TEST(Onnx, CountsItsPartsBeforeItMakesThem) {
+  std::string parts;
+  for (int i = 0; i < 4000; ++i) parts += field(5, "");
+  // Inside nodes, and inside what is otherwise passed on unread.
+  for (const int list : {1, 15}) {
+    OnnxWriter file = image();
+    for (int i = 0; i < 1000; ++i) file.graph += field(list, parts);
+    EXPECT_THAT(refusal(file.bytes()), HasSubstr("limit of 4,000,000 names"));
+  }
+}
+
 TEST(Onnx, SaysWhatOtherFilesAppearToBe) {
   using namespace std::string_literals;
   const std::string whole = transformer().bytes();

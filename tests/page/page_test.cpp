@@ -58,7 +58,7 @@ TEST_F(Page, PartsAddUpToTheRanking) {
   for (const Json& axis : data["effects"][0]["axes"]) {
     for (const Json& level : axis["levels"]) {
       const auto best = std::ranges::find_if(ranking, [&](const Json& row) {
-        return row.value("vary." + axis["name"].get<std::string>(), "") == level["label"];
+        return row.value("vary." + axis["name"].get<std::string>(), "") == level["label"].get<std::string>();
       });
       EXPECT_NEAR(level["best"], best == ranking.end() ? 0 : (*best)["perf_per_tco"].get<double>(), 1e-7);
     }

@@ -11,6 +11,9 @@ SCHEMAS = ["chip", "study", "model", "datacenter", "process", "memory", "technol
 GEMM = "kernel gemm --chip l4 --arg m=256,n=256,k=256"
 QUESTIONS = [
     "sweep study.yaml --out results",
+    "sweep mix.yaml",
+    "sweep work.yaml",
+    "sweep study.yaml --out shards --shard 1/2",
     "export results",
     "report results",
     "whatif --chip chip.yaml --model lstm --arg batch=8",
@@ -21,8 +24,12 @@ QUESTIONS = [
     GEMM,
     f"{GEMM} --shuffles 2",
     "cost --chip chip.yaml",
+    "cost --chip l4 --set rent=1USD/h",
+    "run --chip l4 --model llama-3.2-1b --arg prompt_tokens=128,output_tokens=16,pools.decode=l40s",
     "predict timings.csv",
     "validate timings.csv",
+    "predict serving.csv",
+    "validate serving.csv",
     "calibrate timings.csv --chip l4",
     "inspect l4",
     "inspect llama-3.2-1b --arg context=128",
@@ -59,8 +66,8 @@ def surface(release):
     """A set of names for each command, kind of file and question."""
     names = {}
     with tempfile.TemporaryDirectory() as folder:
-        for name in "study.yaml", "chip.yaml", "timings.csv":
-            Path(folder, name).write_bytes((release / name).read_bytes())
+        for file in [*release.glob("*.yaml"), *release.glob("*.csv")]:
+            Path(folder, file.name).write_bytes(file.read_bytes())
         for command in re.findall(r"^  (\w+) {3,}", tcosim("--help", folder), re.M):
             flags = re.findall(r"^ +(?:-\w, ?)?(--[\w-]+)", tcosim(f"{command} --help", folder), re.M)
             names[f"flags of {command}"] = set(flags)

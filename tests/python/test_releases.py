@@ -1,4 +1,4 @@
-"""What was written against a release, or stored with it, still works. Files in tests/releases never change."""
+"""What was written against a release, or stored with it, still works. A release's files never change."""
 
 import json
 import runpy

@@ -155,6 +155,13 @@ TEST_F(Iterations, ARequestWaitsForRoomForItsWholeAnswer) {
   EXPECT_THAT(times("", requests), HasSubstr(" 1-"));
 }
 
+TEST_F(Iterations, TooManyAreRefusedLongBeforeTheyHaveRun) {
+  // Each runs alone, so they would take 200,000,000.
+  std::vector<Request> requests(100'000, {Seconds{0}, 1, 2000});
+  for (std::size_t i = 0; i < requests.size(); ++i) requests[i].arrival = Seconds{3000.0 * i};
+  EXPECT_THAT(failure_of([&] { times("", requests); }), HasSubstr("at the pace of the first"));
+}
+
 TEST(Traffic, AGivenLoadGetsTheFewestCopiesThatMeetItsTargets) {
   const std::string keys = "model=llama-3.2-1b,software=vllm,tensor_parallel=1,slo.tpot=10 ms,rate=200";
   const Deployed enough(h100, keys);
@@ -190,6 +197,31 @@ TEST(Traffic, BurstsShowInTheTail) {
     return Deployed(h100, small + "trace=" + folder.write("t.csv", rows))->ttft.p99;
   };
   EXPECT_GT(tail(50), tail(1) * 20);
+}
+
+TEST(Traffic, ABurstyTraceGetsTheFewestChipsOfAnySplit) {
+  const TempFolder folder;
+  std::string rows = "timestamp,prompt_tokens,output_tokens\n";
+  for (int i = 0; i < 120; ++i)
+    rows += fmt::format("{},{},10\n", i / 40 * 60 + i % 40 * 0.01, i % 8 == 0 ? 8000 : 500);
+  const std::string keys = "model=llama-3-8b,slo.ttft=200 ms,trace=" + folder.write("t.csv", rows);
+  const std::string unsplit = keys + ",tensor_parallel=1,pipeline_parallel=1";
+  const std::int64_t copies = Deployed(h100, unsplit)->plan.chips();
+  EXPECT_THAT(refusal_of(h100, fmt::format("{},chips={}", unsplit, copies - 1)),
+              HasSubstr("to the first token"));
+  const std::int64_t best = Deployed(h100, keys)->plan.chips();
+  EXPECT_LT(best, copies);
+  EXPECT_EQ(best, Deployed(h100, keys + ",tensor_parallel=4")->plan.chips());
+}
+
+TEST(Traffic, AShortTraceAtARateDeliversThatRate) {
+  const TempFolder folder;
+  std::string rows = "timestamp,prompt_tokens,output_tokens\n";
+  for (int i = 0; i < 50; ++i) rows += fmt::format("{},100,{}\n", i, i == 49 ? 2000 : 100);
+  const std::string trace = "trace=" + folder.write("t.csv", rows);
+  // The last answer outlasts all the arrivals, and must not be waited for.
+  EXPECT_NEAR(Deployed(h100, small + "rate=50," + trace)->requests_per_second, 50, 1);
+  EXPECT_LT(Deployed(h100, small + "rate=5000," + trace)->requests_per_second, 2500);
 }
 
 TEST(Pools, ShareTheWorkInWholeCopies) {

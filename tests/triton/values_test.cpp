@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 
-#include "tcosim/ir/interpret.hpp"
+#include "support/interpret.hpp"
 #include "tcosim/ir/text.hpp"
 #include "triton/fixtures.hpp"
 

@@ -1,5 +1,4 @@
 find_package(Boost REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp)
@@ -10,6 +9,7 @@ if(NOT TCOSIM_BUILD_PROGRAM)
 endif()
 
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 # ONNX's package needs Protobuf's targets first. Only newer Protobufs come with a package of their own.
 find_package(Protobuf CONFIG QUIET)

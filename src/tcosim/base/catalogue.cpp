@@ -46,6 +46,8 @@ SourceFile open_source(Shelf shelf, const Reference& reference) {
       std::filesystem::exists(path / "config.json", ignored))
     return read_file(path / "config.json");
   if (!reference.name.empty() && std::filesystem::exists(path, ignored)) return read_file(path);
+  if (reference.name.find('/') != std::string::npos && shelf != Shelf::Model)
+    throw InputError(reference.where, fmt::format("there is no file '{}'", path.string()));
   // The nearest in spelling is seldom the nearest node.
   const std::string help = shelf == Shelf::Process
                                ? fmt::format("choose from {}; 4, 6, 8 and 12 nm count as 5, 7, 10 and 16",

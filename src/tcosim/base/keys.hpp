@@ -70,14 +70,12 @@ struct Key {
 class Keys {
  public:
   template <class Member>
-    requires(!std::is_enum_v<Member>)
-  Key& add(std::string path, Member& member, std::string meaning) {
+  requires(!std::is_enum_v<Member>) Key& add(std::string path, Member& member, std::string meaning) {
     return keys_.emplace_back(Key{std::move(path), std::move(meaning), &member});
   }
 
   template <class Enum>
-    requires std::is_enum_v<Enum>
-  Key& add(std::string path, Enum& member, std::string meaning) {
+  requires std::is_enum_v<Enum> Key& add(std::string path, Enum& member, std::string meaning) {
     Key::Choice choice{all_names<Enum>(), [&member] { return static_cast<std::size_t>(member); },
                        [&member](std::size_t index) { member = static_cast<Enum>(index); }};
     return keys_.emplace_back(Key{std::move(path), std::move(meaning), std::move(choice)});
@@ -139,13 +137,6 @@ Settings load_into(Object& object, const SourceFile& file, Keys (*declare)(Objec
   keys.assign(settings);
   keys.check_required(settings, {file.name, 1, 1});
   return settings;
-}
-
-template <class Object>
-Object load_object(const SourceFile& file, Keys (*declare)(Object&)) {
-  Object object;
-  load_into(object, file, declare);
-  return object;
 }
 
 }  // namespace tcosim

@@ -13,7 +13,6 @@ constexpr int nesting_limit = 100;
 constexpr std::size_t word_limit = 50'000;
 constexpr std::int64_t integer_limit = std::int64_t{1} << 53;
 
-bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
 bool in_name(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
 /// The kind and length of the token that starts `text`; length 0 if none does.

@@ -22,6 +22,8 @@ SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibyt
 /// The same for bytes that a caller holds.
 SourceFile source_from(const std::string& name, std::string text, std::size_t most_mebibytes = 1);
 
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);

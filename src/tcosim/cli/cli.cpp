@@ -172,14 +172,16 @@ class Parser {
              "For a model: context=N, batch=N, or its named axes. For Triton's IR: trip counts");
     add_list(inspect, "--set", options_.set, "For a chip: change a key");
 
-    add("list", "List the catalogue", list_command);
+    add("list", "List the catalogue", list_command)
+        ->add_option("kind", options_.subject, "Only this kind, such as chip or model");
     add("schema", "Print the JSON Schema of a kind of YAML file, for an editor", schema_command)
-        ->add_option("kind", options_.subject, fmt::format("{}", fmt::join(schema_kinds(), ", ")))
-        ->required();
+        ->add_option("kind", options_.subject, fmt::format("{}", fmt::join(schema_kinds(), ", ")));
     add("completion", "Print a script that completes commands, flags and names in bash or zsh",
         [this](const Options&, const Console&) -> Answer {
           return {file_report("completion", completion_script(commands()))};
-        });
+        })
+        ->add_option("shell", options_.subject, "Both get the same script")
+        ->check(CLI::IsMember({"bash", "zsh"}));
   }
 
   CLI::App* add(const std::string& name, const std::string& purpose, const Command& command) {

@@ -191,6 +191,14 @@ Answer inspect_command(const Options& options, const Console& /*console*/) {
   }
 }
 
-Answer list_command(const Options& /*options*/, const Console& /*console*/) { return {catalogue_report()}; }
+Answer list_command(const Options& options, const Console& /*console*/) {
+  if (options.subject.empty()) return {catalogue_report({})};
+  std::vector<std::string> kinds;
+  for (const Shelf shelf : values_of<Shelf>()) {
+    const std::string& kind = kinds.emplace_back(name_of(shelf));
+    if (options.subject == kind + "s") return {catalogue_report(shelf)};
+  }
+  return {catalogue_report(values_of<Shelf>()[parse_choice({"kind", options.subject}, kinds)])};
+}
 
 }  // namespace tcosim

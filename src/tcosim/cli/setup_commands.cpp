@@ -38,6 +38,8 @@ Answer init_command(const Options& options, const Console& /*console*/) {
 }
 
 Answer schema_command(const Options& options, const Console& /*console*/) {
+  if (options.subject.empty())
+    throw InputError({}, "name a kind of file", fmt::format("one of {}", fmt::join(schema_kinds(), ", ")));
   return {schema_report(shelves_with_schemas()[parse_choice({"kind", options.subject}, schema_kinds())])};
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/base/csv.hpp"
 #include "tcosim/base/signature.hpp"
@@ -73,7 +74,10 @@ class TopologyReader {
 
   Model run() {
     const auto first = std::ranges::find_if(rows_, is_layer);
-    if (first == rows_.end()) throw InputError({file_.name, 1, 1}, "this file has no layers", layouts);
+    if (first == rows_.end())
+      throw InputError(
+          {file_.name, 1, 1}, "this file has no layers",
+          fmt::format("{}. Requests go in a workload's 'trace', and timings to `tcosim predict`", layouts));
     // Titles may stand above the header.
     auto body = rows_.begin();
     for (auto row = body; row != first; ++row) {
@@ -112,10 +116,22 @@ class TopologyReader {
         !names_sides && header_.size() > conv_columns.size() && std::ranges::count_if(rows_, is_layer) == 1;
     is_gemm_ = has_spare_columns || (widest <= gemm_columns.size() + 1 && !is_cut_short);
     columns_ = is_gemm_ ? Columns(gemm_columns) : Columns(conv_columns);
-    is_misnamed_ = is_gemm_ && !header_.empty() && sides != "mnk";
+    is_misnamed_ = is_gemm_ ? !header_.empty() && sides != "mnk" : has_heading_out_of_place();
     table_.header.cells = {"name"};
     table_.header.cells.insert(table_.header.cells.end(), columns_.begin(), columns_.end());
     table_.header.cells.emplace_back(has_batch() ? "Batch" : "Second Stride");
+  }
+
+  bool has_heading_out_of_place() const {
+    for (std::size_t column = 0; column <= columns_.size(); ++column)
+      for (std::size_t size = 0; size < columns_.size(); ++size)
+        if (column != size + 1 && heading(column).starts_with(lower_case(columns_[size]))) return true;
+    return false;
+  }
+
+  std::string reading_order() const {
+    return fmt::format("Sizes are read as {} by position, whatever the header says.",
+                       fmt::join(columns_, ", "));
   }
 
   std::size_t extra_column() const { return columns_.size() + 1; }
@@ -196,10 +212,11 @@ class TopologyReader {
     for (std::size_t i = 0; i < given.size(); ++i) given[i] = size(row, i + 1);
     const auto [height, width, filter_h, filter_w, channels, filters, stride] = given;
     if (filter_h > height || filter_w > width)
-      throw InputError(table_.where(row, filter_h > height ? 3 : 4),
-                       fmt::format("the {} x {} filter of '{}' is larger than its {} x {} input", filter_h,
-                                   filter_w, name, height, width),
-                       "there is no column for padding, so add it to the input");
+      throw InputError(
+          table_.where(row, filter_h > height ? 3 : 4),
+          fmt::format("the {} x {} filter of '{}' is larger than its {} x {} input", filter_h, filter_w, name,
+                      height, width),
+          is_misnamed_ ? reading_order() : "there is no column for padding, so add it to the input");
     const Extra extra = read_extra(row);
     const Axis down{height, filter_h, stride};
     const Axis across{width, filter_w, extra.second_stride > 0 ? extra.second_stride : stride};
@@ -234,7 +251,7 @@ class TopologyReader {
     std::vector<std::string> all{
         fmt::format("Each row is {} in int8, run on its own, with nothing between layers.",
                     is_gemm_ ? "a matrix product" : "an unpadded convolution")};
-    if (is_misnamed_) all.emplace_back("Sizes are read as M, N, K by position, whatever the header says.");
+    if (is_misnamed_) all.push_back(reading_order());
     for (const auto& [remark, layers] : layers_with_)
       all.push_back(fmt::format("{} ({} of {} layers).", remark, layers, graph_.operators().size()));
     return all;

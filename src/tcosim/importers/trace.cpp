@@ -17,6 +17,8 @@ namespace {
 
 constexpr std::size_t mebibyte_limit = 128;
 constexpr int title_limit = 20;
+/// For a line of JSON, which takes many times its size once parsed. It may hold the prompt's text.
+constexpr std::size_t line_mebibyte_limit = 4;
 
 // Headings, less their letter case and punctuation. The earliest that a file has counts.
 using Names = std::span<const std::string_view>;
@@ -75,8 +77,10 @@ double unit_by_size(double time) { return time < 1e11 ? 1 : time < 1e14 ? 1e-3 :
 /// Gathers the rows under one header.
 class TraceBuilder {
  public:
-  TraceBuilder(const std::string& file, CsvRow header)
-      : table_{file, std::move(header)}, columns_(find_columns(table_.header.cells)) {
+  TraceBuilder(const std::string& file, CsvRow header, bool is_mooncakes = false)
+      : table_{file, std::move(header)},
+        columns_(find_columns(table_.header.cells)),
+        is_mooncakes_(is_mooncakes) {
     const std::vector<std::string>& headings = table_.header.cells;
     if (!columns_.has_lengths())
       throw InputError(table_.where(table_.header, 0),
@@ -97,7 +101,6 @@ class TraceBuilder {
   bool reads(int column) const {
     return column == columns_.prompt || column == columns_.output || column == columns_.time;
   }
-  void set_default_unit(double seconds) { columns_.unit = columns_.unit > 0 ? columns_.unit : seconds; }
 
   void add(CsvRow& row) {
     if (row.cells.size() > headings().size())
@@ -157,8 +160,10 @@ class TraceBuilder {
 
   double numeric_unit() const {
     if (columns_.unit > 0) return columns_.unit;
-    // Azure's times are dates, so numbers there are a spreadsheet's days since 1900.
     const double first = stamps_.front().seconds;
+    // Mooncake's traces count milliseconds from their start.
+    if (is_mooncakes_ && first < 1e9) return 1e-3;
+    // Azure's times are dates, so numbers there are a spreadsheet's days since 1900.
     const bool counts_days = headings()[columns_.time] == "TIMESTAMP" && first > 43'000 && first < 60'000 &&
                              std::abs(stamps_.back().seconds - first) < 31;
     return counts_days ? 24 * 3600 : unit_by_size(first);
@@ -166,6 +171,7 @@ class TraceBuilder {
 
   Csv table_;
   Columns columns_;
+  bool is_mooncakes_;
   /// The first row decides.
   std::optional<bool> is_dated_;
   double clock_ = 0;
@@ -197,12 +203,7 @@ std::vector<Request> read_table(const SourceFile& file) {
 TraceBuilder start_json(const Location& where, const nlohmann::json& first) {
   CsvRow header{where.line};
   for (const auto& entry : first.items()) header.cells.push_back(entry.key());
-  TraceBuilder builder(where.file, std::move(header));
-  // Mooncake's traces count milliseconds from their start.
-  if (const auto time = first.find("timestamp");
-      first.contains("input_length") && time != first.end() && time->is_number() && *time < 1e9)
-    builder.set_default_unit(1e-3);
-  return builder;
+  return {where.file, std::move(header), first.contains("input_length") && first.contains("timestamp")};
 }
 
 std::vector<Request> read_json_lines(const SourceFile& file) {
@@ -214,6 +215,9 @@ std::vector<Request> read_json_lines(const SourceFile& file) {
     rest.remove_prefix(end);
     ++where.line;
     if (line.empty()) continue;
+    if (line.size() > line_mebibyte_limit << 20)
+      throw InputError(where, fmt::format("this line is over the limit of {} MiB", line_mebibyte_limit),
+                       "a trace in JSON has one request on each line");
     const auto object = nlohmann::json::parse(line, nullptr, false);
     if (!object.is_object())
       throw InputError(where, "this line is not a whole JSON object",

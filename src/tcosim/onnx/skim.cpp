@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include <fmt/format.h>
+#include <google/protobuf/io/coded_stream.h>
 
 #include "tcosim/base/diagnostic.hpp"
 #include "tcosim/base/file_kind.hpp"
@@ -15,7 +16,11 @@ namespace {
 
 constexpr std::uint64_t large_field = 1 << 15;
 constexpr std::uint64_t kept_limit = 64 << 20;
+/// Two bytes of a file can become an object of hundreds, so size alone does not bound the memory.
+constexpr std::uint64_t part_limit = 4'000'000;
 constexpr int depth_limit = 64;
+/// Protobuf refuses what lies deeper.
+constexpr int protobuf_depth = 100;
 
 /// The messages on the way to a tensor's data. `Data` is dropped, and `Other` kept whole.
 enum class Message : std::uint8_t { Model, Graph, Node, Attribute, Tensor, Data, Other };
@@ -35,6 +40,24 @@ Message content_of(Message parent, std::uint64_t field) {
 void append_varint(std::string& bytes, std::uint64_t value) {
   for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
   bytes += static_cast<char>(value);
+}
+
+/// The messages and strings within these bytes, at most: text or numbers that look like messages count too.
+std::uint64_t parts_in(std::string_view bytes, int depth) {
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                static_cast<int>(bytes.size()));
+  std::uint64_t parts = 0;
+  for (std::uint32_t tag = stream.ReadTag(); tag >= 8 && depth <= protobuf_depth; tag = stream.ReadTag()) {
+    const std::uint32_t wire = tag & 7;
+    std::uint64_t value = wire == 1 ? 8 : wire == 5 ? 4 : 0;
+    if ((wire == 0 || wire == 2) && !stream.ReadVarint64(&value)) break;
+    if (wire == 0) continue;
+    const std::string_view rest = bytes.substr(stream.CurrentPosition());
+    if (value > rest.size()) break;
+    if (wire == 2) parts += 1 + parts_in(rest.substr(0, value), depth + 1);
+    stream.Skip(static_cast<int>(value));
+  }
+  return parts;
 }
 
 class Skimmer {
@@ -87,6 +110,14 @@ class Skimmer {
                                            kept_limit >> 20));
   }
 
+  void count_parts(std::uint64_t count) {
+    parts_ += count;
+    if (parts_ > part_limit)
+      throw InputError(where_,
+                       fmt::format("the model is over the limit of {} names, attributes and other parts",
+                                   with_commas(part_limit)));
+  }
+
   std::string bytes(std::uint64_t count) {
     keep(count);
     std::string text(count, '\0');
@@ -114,6 +145,7 @@ class Skimmer {
                                : content == Message::Other ? bytes(value)
                                                            : message(content, at_ + value, depth + 1);
       keep(2);
+      if (wire == 2) count_parts(1 + (content == Message::Other ? parts_in(body, depth) : 0));
       append_varint(kept, tag);
       if (wire == 0 || wire == 2) append_varint(kept, wire == 0 ? value : body.size());
       kept += body;
@@ -126,6 +158,7 @@ class Skimmer {
   std::uint64_t size_ = 0;
   std::uint64_t at_ = 0;
   std::uint64_t kept_ = 0;
+  std::uint64_t parts_ = 0;
   bool starts_well_ = false;
 };
 

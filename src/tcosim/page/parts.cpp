@@ -59,13 +59,13 @@ Json design_data(const Entrant& design, const Selection::Design& selected, std::
   Appraiser appraiser(study.economy, chip, result.performances);
 
   const CostLines costs = appraiser.lines();
-  std::vector<double> lines;
+  Json lines = Json::array();
   for (const Dollars line : costs.capex.values) lines.push_back(line.value);
   for (const Dollars line : costs.yearly.values) lines.push_back(line.value * site.years);
   const Parts& parts = appraiser.design().parts;
   const BlockModel blocks = model_blocks(chip.chip, parts.materials);
   const Area used = parts.area.resolve(chip.chip.die_area);
-  std::vector<double> areas;
+  Json areas = Json::array();
   for (const Area area : blocks.areas.values) areas.push_back(used.value * (area / blocks.area));
   areas.push_back(std::max(0.0, (parts.least_area - used).value));
   Json terms = Json::array();
@@ -110,13 +110,13 @@ Json profiles_data(const Specimen& specimen, std::size_t index) {
                            {"share", each.share},
                            {"ops_per_s", each.ops_per_second},
                            {"bytes_per_s", each.dram_bytes_per_second}});
-    std::vector<double> watts;
+    Json watts = Json::array();
     for (const Watts drain : profile.power.values) watts.push_back(drain.value);
     const std::string name = specimen.study.jobs.size() > 1 ? duty.job->workload.name : "";
     const std::string pool =
         duty.pool.role == Role::Both ? "" : fmt::format("{} pool", name_of(duty.pool.role));
     all.push_back({{"design", index},
-                   {"work", name + (name.empty() || pool.empty() ? "" : ", ") + pool},
+                   {"work", fmt::format("{}{}{}", name, name.empty() || pool.empty() ? "" : ", ", pool)},
                    {"unit", perf_unit(*duty.job)},
                    {"operators", operators},
                    {"peak_ops_per_s", profile.peak_ops_per_second},

@@ -57,7 +57,7 @@ double dollars_per_million(const RankedStudy& side) {
 
 std::string answer_sentence(const WhatIf& what_if) {
   const auto& [ratio, worth, causes, was, is] = what_if.comparison;
-  const std::string text = fmt::format(
+  std::string text = fmt::format(
       "{} has {} the perf/TCO of {}: a million {} cost ${} in place of ${}.", what_if.new_run.result.label,
       times(ratio), what_if.old_run.result.label, things_of(what_if.before.study().jobs),
       readable(dollars_per_million(what_if.after)), readable(dollars_per_million(what_if.before)));

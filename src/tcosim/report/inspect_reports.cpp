@@ -158,10 +158,11 @@ Report inspect_report(Shelf shelf, const SourceFile& file) {
                      site.settings);
 }
 
-Report catalogue_report() {
+Report catalogue_report(std::optional<Shelf> only) {
   Report report{.kind = "list", .lists = {{"entries"}}, .csv_lists = 1};
   TextTable table({"kind", "name", "about"});
   for (const Shelf shelf : values_of<Shelf>()) {
+    if (only.value_or(shelf) != shelf) continue;
     for (const std::string& name : catalogue_names(shelf)) {
       const std::string kind(name_of(shelf));
       const std::string line = about(shelf, name);

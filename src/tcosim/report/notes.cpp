@@ -40,9 +40,9 @@ std::string describe(const Study& study) {
   std::vector<std::string> parts;
   parts.reserve(study.jobs.size());
   for (const Job& job : study.jobs)
-    parts.push_back(fmt::format("{:g} {} of {}", job.workload.weight, perf_unit(job), describe(job)));
-  return fmt::format("a mix{}, in the ratio of {}", study.shares_chips ? " on shared chips" : "",
-                     fmt::join(parts, "; to "));
+    parts.push_back(fmt::format("{:g} for the {} of {}", job.workload.weight, perf_unit(job), describe(job)));
+  return fmt::format("a mix{}, with weights of {}", study.shares_chips ? " on shared chips" : "",
+                     fmt::join(parts, "; and "));
 }
 
 std::string describe(const KeySpace& space) {

@@ -138,6 +138,7 @@ Row part_row(const RankingView& view, const Job& job, const std::string& design,
   Row row{{"workload", job.workload.name}, {"design", design}};
   append(row, cost_fields(view, part.score, things_of({&job, 1})));
   append(row, plan_fields(job, part.performance));
+  if (part.replicas_in_mix > 0) row.push_back(count_field("replicas_in_mix", part.replicas_in_mix));
   return row;
 }
 

@@ -64,7 +64,7 @@ std::string timeline_sentence(const RankingView& view) {
   std::vector<std::string> sentences;
   if (const double years = timeline.years_of_waiting(); years > 0)
     sentences.push_back(
-        fmt::format("All of this starts in {:.3g} years, when new designs are expected.", years));
+        fmt::format("All of this starts in {:.3g} months, when new designs are expected.", 12 * years));
   if (const double speedup = timeline.bought_speedup(); speedup > 1)
     sentences.push_back(fmt::format(
         "Bought and rented chips stand for successors that are {:.2f}x as fast at the same cost and "
@@ -92,6 +92,18 @@ std::string fleet_sentence(const RankingView& view) {
   return fmt::format(
       "{}. It delivers {} {}/s{}.", text, readable(fleet.delivered), view.things(),
       demand.rate > 0 ? fmt::format(", with room for peaks of {:g} times that", demand.peak) : "");
+}
+
+std::string replicas_sentence(const RankingView& view) {
+  if (!view.demand().sizes_a_fleet()) return "";
+  const DesignResult& winner = view.winner();
+  if (!view.is_mix()) return fmt::format("Each replica runs on {}.", winner.performances[0].plan);
+  std::vector<std::string> parts;
+  for (std::size_t job = 0; job < winner.parts.size(); ++job)
+    if (const auto& part = winner.parts[job]; part && part->replicas_in_mix > 0)
+      parts.push_back(fmt::format("{} for {}, each on {}", with_commas(part->replicas_in_mix),
+                                  view.study.jobs[job].workload.name, part->performance.plan));
+  return parts.empty() ? "" : fmt::format("Replicas: {}.", fmt::join(parts, "; "));
 }
 
 std::string software_sentence(const RankingView& view) {
@@ -143,6 +155,11 @@ void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) 
       "fleet, "
       "unless you give it a larger 'volume'. Megawatts are the computers' rating, before the PUE.",
       100 * view.study.economy.datacenter.spares));
+  if (std::ranges::any_of(view.ranking.feasible,
+                          [](const DesignResult& design) { return design.score.payment == Payment::Rented; }))
+    notes.emplace_back(
+        "Unless 'rent_reserved' is set, a rented chip is paid for only while it works, as if it could always "
+        "be had for the peak.");
   for (const Job& job : view.study.jobs)
     if (const double rate = offered_rate(job); rate > 0)
       notes.push_back(
@@ -160,8 +177,9 @@ std::vector<std::string> verdict_of(const RankingView& view) {
   if (view.ranking.feasible.empty())
     return {view.study.searches() ? "No feasible design was found. " + search_sentence(view)
                                   : "No design is feasible."};
-  std::vector<std::string> sentences{winner_sentence(view), search_sentence(view), timeline_sentence(view),
-                                     odds_sentence(view),   fleet_sentence(view),  software_sentence(view)};
+  std::vector<std::string> sentences{winner_sentence(view),  search_sentence(view), timeline_sentence(view),
+                                     odds_sentence(view),    fleet_sentence(view),  replicas_sentence(view),
+                                     software_sentence(view)};
   for (const BuildOrBuy& choice : view.ranking.build_or_buy)
     sentences.push_back(building_sentence(view, choice));
   sentences.push_back(capex_sentence(view));

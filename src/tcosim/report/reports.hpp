@@ -37,6 +37,6 @@ Report inspect_report(const Software& software);
 Report inspect_report(const Signature& signature, const std::string& listing);
 /// For the files that are only keys: datacenters, processes, memories, technologies and set-ups.
 Report inspect_report(Shelf shelf, const SourceFile& file);
-Report catalogue_report();
+Report catalogue_report(std::optional<Shelf> only);
 
 }  // namespace tcosim

@@ -5,6 +5,7 @@
 
 #include "tcosim/report/notes.hpp"
 #include "tcosim/report/reports.hpp"
+#include "tcosim/report/setting_notes.hpp"
 #include "tcosim/report/text_table.hpp"
 
 namespace tcosim {
@@ -167,6 +168,7 @@ class RunWriter {
                                      {"peak_power_w", outcome.peak_power.value}});
     add_operators(outcome.explain(), pool.site->runner.mapper());
     std::ranges::copy(description.assumptions, std::back_inserter(report_.notes));
+    std::ranges::copy(idle_settings(job_, silicon.machine.chip), std::back_inserter(report_.notes));
     add_chip_notes(silicon, job_.product_type(), outcome.mean_power, report_.notes);
   }
 

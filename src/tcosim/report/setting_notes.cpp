@@ -24,13 +24,9 @@ void add_undrawn(const Keys& keys, const Settings& settings, std::vector<std::st
   }
 }
 
-/// Whether a number that bears on time costs the same at both ends of its axis.
+/// Whether a key that bears on time costs the same at both ends of its axis.
 bool is_free(const Study& study, const ChipDescription& design, const KeyAxis& axis) {
-  Chip chip;
-  const Keys keys = chip_keys(chip);
-  const auto is_timing = [&](const Setting& value) {
-    return bears_on_time(value.path) && keys.find(value).is_numeric();
-  };
+  const auto is_timing = [](const Setting& value) { return bears_on_time(value.path); };
   const auto cost = [&](std::size_t position) {
     const Asset asset(design.with(axis.at(position)));
     const Datacenter& site = study.economy.datacenter;
@@ -58,8 +54,25 @@ std::vector<std::string> idle_settings(const ChipDescription& description) {
   add_if(payment != Payment::Rented, "rent_reserved", "has no effect, since the chip is not rented");
   for (const char* path : {"host.price", "network.bandwidth", "links.domain", "links.topology"})
     add_if(payment == Payment::Rented, path, "does not change the rent, so state the rent that goes with it");
+  add_if(chip.links.topology == Topology::Mesh && chip.links.count > 0 &&
+             chip.links.count + 1 < chip.link_domain(),
+         "links.topology", "is a mesh with fewer links than peers, whose detours are not charged");
   add_if(chip.maturity.ceiling < chip.maturity.share, "maturity.ceiling",
          "has no effect, since it is below the share");
+  return notes;
+}
+
+std::vector<std::string> idle_settings(const Job& job, const Chip& chip) {
+  std::vector<std::string> notes;
+  if (job.software && !job.software->suits(chip))
+    notes.push_back(fmt::format(
+        "{} has no matrix products for {}, so they get their best schedules and perfect code, and the chip's "
+        "'maturity' applies as if no software were named.",
+        job.software->name, chip.name));
+  const ElementType type = job.product_type();
+  if (bits_of(type) < 16 && !chip.core.matrix.supports(type))
+    notes.push_back(fmt::format("{0} has no 'core.matrix.rate.{1}', so it widens {1} before it multiplies.",
+                                chip.name, name_of(type)));
   return notes;
 }
 
@@ -70,6 +83,14 @@ std::vector<std::string> idle_settings(const Study& study) {
   for (std::size_t i = 0; i < study.families.size(); ++i) {
     ChipDescription design = study.design({i});
     std::ranges::copy(idle_settings(design), std::back_inserter(notes));
+    design.chip.name = study.families[i].name;
+    for (const Job& job : study.jobs)
+      std::ranges::copy(idle_settings(job, design.chip), std::back_inserter(notes));
+    if (find_setting(study.varied({i}), "network.bandwidth") != nullptr)
+      notes.emplace_back(
+          "Only traffic between chips uses 'network.bandwidth'. Where a replica needs none, the smallest "
+          "port "
+          "wins for nothing.");
     for (const Setting& varied : study.varied({i}))
       if (std::ranges::count(statements, varied.path) > 0)
         notes.push_back(fmt::format(

@@ -9,7 +9,7 @@ namespace {
 constexpr int most_fits = 64;
 
 /// Rounds up, but not for the last bits of a quotient that is meant to be whole.
-double whole(double count) { return std::ceil(count - 1e-9); }
+double rounded_up(double count) { return std::ceil(count - 1e-9); }
 
 Area matrix_area(const Core& core, const Technology::Areas& each) {
   const MatrixUnits& units = core.matrix;
@@ -70,26 +70,26 @@ EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials,
   return areas;
 }
 
-}  // namespace
-
-Length edge_of(Area all, std::int64_t dies, const Technology::Limits& limits) {
-  return Length{2 * (dies + 1.0) * std::sqrt(all.value / dies) * limits.usable_edge};
-}
-
 MemoryBill memory_bill(const Dram& dram, const MemoryDevice& device) {
-  const double fewest = whole(dram.size / device.largest);
-  MemoryBill bill{std::max(fewest, whole(dram.bandwidth / device.bandwidth))};
+  const double fewest = rounded_up(dram.size / device.largest);
+  MemoryBill bill{std::max(fewest, rounded_up(dram.bandwidth / device.bandwidth))};
   // Each is either the smallest or the largest that is made.
   const Bytes step = device.largest - device.smallest;
   const auto capacity = [&](double devices) {
     const Bytes rest = dram.size - device.smallest * devices;
-    return device.smallest * devices + step * (step.value > 0 ? std::max(0.0, whole(rest / step)) : 0);
+    return device.smallest * devices + step * (step.value > 0 ? std::max(0.0, rounded_up(rest / step)) : 0);
   };
   // More devices may happen to fit the size more closely, which must not make bandwidth pay for itself.
   bill.capacity = capacity(bill.devices);
   for (int more = 0; more < most_fits && fewest + more < bill.devices; ++more)
     bill.capacity = std::max(bill.capacity, capacity(fewest + more));
   return bill;
+}
+
+}  // namespace
+
+Length edge_of(Area all, std::int64_t dies, const Technology::Limits& limits) {
+  return Length{2 * (dies + 1.0) * std::sqrt(all.value / dies) * limits.usable_edge};
 }
 
 Watts matrix_peak_power(const Chip& chip, const Energies& energy) {

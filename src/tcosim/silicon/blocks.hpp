@@ -49,8 +49,6 @@ struct BlockModel {
 /// For memory and links. Dies stand in a row, and the edges between them are taken.
 Length edge_of(Area all, std::int64_t dies, const Technology::Limits& limits);
 
-MemoryBill memory_bill(const Dram& dram, const MemoryDevice& device);
-
 /// What the matrix units draw at their peak, in the type that takes most; and what all else does at its own.
 Watts matrix_peak_power(const Chip& chip, const Energies& energy);
 Watts other_peak_power(const Chip& chip, const Energies& energy);

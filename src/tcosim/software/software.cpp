@@ -22,6 +22,12 @@ bool Routine::takes(ElementType dtype) const {
   return dtypes.empty() || std::ranges::count(dtypes, dtype) > 0;
 }
 
+bool Software::suits(const Chip& chip) const {
+  return std::ranges::any_of(routines, [&](const Routine& routine) {
+    return (routine.operation == "gemm" || routine.operation == any_operation) && routine.suits(chip);
+  });
+}
+
 Keys server_keys(Server& server) {
   Keys keys;
   keys.add("chunk_tokens", server.chunk_tokens, "The most tokens in an iteration.").between(16, 1 << 20);

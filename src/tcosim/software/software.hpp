@@ -108,6 +108,9 @@ struct Software {
   std::vector<CollectiveMethod> collectives;
   /// The file's own, or else the first that it includes.
   Server server;
+
+  /// Whether it has a routine for the chip's matrix products, in which most of a library's losses lie.
+  bool suits(const Chip& chip) const;
 };
 
 Keys server_keys(Server& server);

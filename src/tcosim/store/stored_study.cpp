@@ -35,7 +35,7 @@ std::int64_t chosen_variant(const Database& database, std::int64_t study, const 
                    "run `tcosim sweep STUDY --out DIR` first; after shards, that merges them");
 }
 
-const std::filesystem::path& existing(const std::filesystem::path& store) {
+std::filesystem::path existing(const std::filesystem::path& store) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(store, ignored)) refuse_as_empty(store);
   return store;

@@ -24,7 +24,7 @@ Appraiser::Appraiser(Economy economy, const ChipDescription& design, std::span<c
       const std::size_t holding = holding_for(pool.other == nullptr ? design : *pool.other);
       service.pools.push_back({holding, pool.count});
       uses_.push_back({&pool, services_.size(), holding,
-                       software_share(holdings_[holding].asset, job.runs_libraries).first});
+                       software_share(holdings_[holding].asset, pool.runs_libraries).first});
     }
     services_.push_back(std::move(service));
   }
@@ -81,7 +81,7 @@ void Appraiser::age(Use& use, Score& score) {
   const Performance& job = jobs_[use.job];
   const Performance::Chips& pool = *use.chips;
   const double years = years_of(economy_.demand, economy_.datacenter);
-  const SoftwareShare share = software_share(holding.asset, job.runs_libraries);
+  const SoftwareShare share = software_share(holding.asset, pool.runs_libraries);
   const Speed speed = speed_over(years, holding.asset, share, economy_.timeline);
   double slowdown = 1;
   for (const Limiter limiter : values_of<Limiter>())
@@ -146,7 +146,7 @@ CostLines Appraiser::lines() {
     lines.packaging += (own.build.package + own.build.scrap + own.build.test) * chips;
   }
   const Speed speed = speed_over(years_of(economy_.demand, economy_.datacenter), design(),
-                                 software_share(design(), jobs_[0].runs_libraries), economy_.timeline);
+                                 software_share(design(), jobs_[0].own().runs_libraries), economy_.timeline);
   lines.ageing = speed.mean / speed.software;
   return lines;
 }

@@ -63,6 +63,8 @@ class Appraiser {
 
   Score appraise();
   CostLines lines();
+  /// Of one job, in the fleet that was last appraised.
+  double replicas_of(std::size_t job) const { return services_[job].replicas; }
 
   /// Every figure that has a range. They point into this object.
   std::vector<Input> inputs();

@@ -71,7 +71,11 @@ DesignResult Assessor::assess(DesignId id) {
   if (!result.reason.empty()) return result;
 
   result.performances = std::move(measured.whole);
-  result.score = Appraiser(economy, design, result.performances).appraise();
+  Appraiser appraiser(economy, design, result.performances);
+  result.score = appraiser.appraise();
+  if (economy.demand.sizes_a_fleet() && result.parts.size() == result.performances.size())
+    for (std::size_t job = 0; job < result.parts.size(); ++job)
+      if (auto& part = result.parts[job]) part->replicas_in_mix = appraiser.replicas_of(job);
   if (const Fleet& fleet = result.score.fleet; !fleet.is_within_budget) {
     result.obstacle = Obstacle::PowerBudget;
     result.reason =

@@ -20,6 +20,11 @@ std::string input_name(const Setting& setting) {
   return fmt::format("{} of {}{}", setting.path, file.stem().string(), is_technology ? " technology" : "");
 }
 
+/// The deviate below which this share of all draws lies.
+double deviate_at(double quantile) {
+  return quantile < 0.5 ? std::sqrt(2 * quantile) - 1 : 1 - std::sqrt(2 * (1 - quantile));
+}
+
 }  // namespace
 
 void Input::move(double deviate) const {
@@ -55,10 +60,6 @@ void add_inputs(const Keys& keys, const Settings& settings, std::vector<Input>& 
       input.target = std::get<std::int64_t*>(key.target);
     }
   }
-}
-
-double deviate_at(double quantile) {
-  return quantile < 0.5 ? std::sqrt(2 * quantile) - 1 : 1 - std::sqrt(2 * (1 - quantile));
 }
 
 std::vector<double> deviates_of(std::string_view identity, std::size_t samples, std::uint64_t seed) {

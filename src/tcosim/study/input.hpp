@@ -38,9 +38,6 @@ struct Input {
 /// Adds those of the drawn keys that their last setting gives a range.
 void add_inputs(const Keys& keys, const Settings& settings, std::vector<Input>& inputs);
 
-/// The deviate below which this share of all draws lies.
-double deviate_at(double quantile);
-
 /// One input's draws: one from each of `samples` equally likely intervals, in an order that depends only on
 /// its identity and the seed.
 std::vector<double> deviates_of(std::string_view identity, std::size_t samples, std::uint64_t seed);

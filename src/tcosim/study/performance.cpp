@@ -20,9 +20,9 @@ EnumArray<Limiter, double> time_shares(const EnumArray<Bound, Seconds>& bounds) 
 
 /// What was measured is a real server's closed loop, within one node.
 bool is_covered(const Job& job, const Pool& pool) {
-  return job.workload.task == Task::Serve && job.software && !job.software->server.settings.empty() &&
-         pool.role == Role::Both && pool.outcome.is_closed_loop && !job.draft &&
-         pool.outcome.plan.lanes() == 1 &&
+  return job.workload.task == Task::Serve && job.runs_libraries(pool.site->description.chip) &&
+         !job.software->server.settings.empty() && pool.role == Role::Both && pool.outcome.is_closed_loop &&
+         !job.draft && pool.outcome.plan.lanes() == 1 &&
          (job.weights == nullptr || job.weights->element == job.product_type());
 }
 
@@ -42,7 +42,6 @@ Performance performance_of(const Job& job, const Deployment& deployment) {
   const Outcome& whole = deployment.outcome();
   Performance done{.perf = whole.perf,
                    .weight = job.workload.weight,
-                   .runs_libraries = job.software != nullptr,
                    .headroom = HUGE_VAL,
                    .bound = whole.bounds.largest(),
                    .batch = whole.batch,
@@ -56,7 +55,8 @@ Performance performance_of(const Job& job, const Deployment& deployment) {
     const auto& other = pool.role == Role::Prefill ? job.prefill_chip : job.decode_chip;
     done.pools.push_back({other ? &*other : nullptr, static_cast<double>(outcome.plan.chips()),
                           outcome.mean_power, outcome.peak_power, machine.idle_power,
-                          time_shares(outcome.bounds), is_covered(job, pool)});
+                          time_shares(outcome.bounds), is_covered(job, pool),
+                          job.runs_libraries(machine.chip)});
     done.plan += pool.role == Role::Both
                      ? describe(outcome.plan)
                      : fmt::format("{}{} on {} of {}", done.plan.empty() ? "" : "; ", name_of(pool.role),
@@ -75,8 +75,8 @@ Performance join_turns(std::span<const Deployment> deployments, std::span<Perfor
   Seconds cycle;
   for (const Deployment& deployment : deployments) cycle += deployment.outcome().time;
   const Performance::Chips& first = parts[0].own();
-  Performance::Chips chip{.count = 1, .idle_power = first.idle_power};
-  Performance whole{.perf = HUGE_VAL, .runs_libraries = true};
+  Performance::Chips chip{.count = 1, .idle_power = first.idle_power, .runs_libraries = true};
+  Performance whole{.perf = HUGE_VAL};
   EnumArray<Bound, double> bounds;
   double memory = 0;
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -85,7 +85,7 @@ Performance join_turns(std::span<const Deployment> deployments, std::span<Perfor
     own.count = deployments[i].outcome().time / cycle;
     whole.perf = std::min(whole.perf, part.perf / part.weight);
     whole.response = std::max(whole.response, part.response);
-    whole.runs_libraries &= part.runs_libraries;
+    chip.runs_libraries &= own.runs_libraries;
     bounds[part.bound] += own.count;
     memory += 1 / part.headroom;
     chip.mean_power += own.mean_power * own.count;

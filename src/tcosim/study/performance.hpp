@@ -25,6 +25,7 @@ struct Performance {
     EnumArray<Limiter, double> time_shares;
     /// Whether it does the kind of work that was measured on some chips.
     bool is_covered = false;
+    bool runs_libraries = false;
     Trust trust;
   };
 
@@ -32,7 +33,6 @@ struct Performance {
   double perf = 0;
   /// Its part in a mix.
   double weight = 1;
-  bool runs_libraries = false;
   std::vector<Chips> pools;
   /// How many times its weights would fit into the chips of its plan.
   double headroom = 0;

@@ -25,6 +25,8 @@ struct DesignResult {
   struct Part {
     Performance performance;
     Score score;
+    /// In the fleet for the whole mix; 0 if there is none, or if the workloads share chips.
+    double replicas_in_mix = 0;
   };
 
   DesignId id;

@@ -28,11 +28,12 @@ void put_keys(const Keys& keys, bool (*counts)(std::string_view path), Packet& p
 template <class Done, class Visit>
 void visit_fields(Done& done, Visit visit) {
   std::size_t pools = done.pools.size();
-  visit(done.perf, done.weight, done.runs_libraries, done.headroom, done.bound, done.plan, done.batch,
-        done.ttft, done.tpot, done.latency, done.response, pools);
+  visit(done.perf, done.weight, done.headroom, done.bound, done.plan, done.batch, done.ttft, done.tpot,
+        done.latency, done.response, pools);
   if constexpr (!std::is_const_v<Done>) done.pools.resize(std::min<std::size_t>(pools, 2));
   for (auto& pool : done.pools)
-    visit(pool.count, pool.mean_power, pool.peak_power, pool.idle_power, pool.time_shares, pool.is_covered);
+    visit(pool.count, pool.mean_power, pool.peak_power, pool.idle_power, pool.time_shares, pool.is_covered,
+          pool.runs_libraries);
 }
 
 Performance unpack_performance(Packet& packet, const Job& job, const ChipDescription& design) {
@@ -55,7 +56,7 @@ Digest timing_key(const Study& study, const Silicon& silicon, const Asset& asset
   packet.put_all(study.work, energy, idle_power, tdp, voltage);
   put_keys(ChipCopy(chip).keys(), reaches_trial, packet);
   for (const Job& job : study.jobs) {
-    packet.put(software_share(asset, job.software != nullptr).first);
+    packet.put(software_share(asset, job.runs_libraries(chip)).first);
     // Whether another pool's chip can be owned depends on the site.
     if (job.prefill_chip || job.decode_chip) {
       const Datacenter& site = study.economy.datacenter;

@@ -30,8 +30,9 @@ void Trial::prepare(std::size_t job, double software) {
     auto& [description, silicon, runner] = *sites_[job][pool];
     const Asset asset(description, silicon);
     if (is_other(job, pool)) check_ownable(silicon, asset, study_.economy.datacenter);
-    silicon.machine.software_share = software_share(asset, study_.jobs[job].software != nullptr).first *
-                                     (is_other(job, pool) ? 1 : software);
+    silicon.machine.software_share =
+        software_share(asset, study_.jobs[job].runs_libraries(description.chip)).first *
+        (is_other(job, pool) ? 1 : software);
   }
 }
 

@@ -101,8 +101,8 @@ std::int64_t Deployment::chips() const {
 Sites sites_for(const Job& job, const ChipDescription& design, const KernelLibrary& library) {
   const auto site = [&](const std::optional<ChipDescription>& chip) {
     auto made = std::make_shared<Site>(library, chip.value_or(design), job);
-    if (const double share = made->description.chip.maturity.share; share > 0 && !job.software)
-      made->silicon.machine.software_share = share;
+    if (const Chip& own = made->description.chip; own.maturity.share > 0 && !job.runs_libraries(own))
+      made->silicon.machine.software_share = own.maturity.share;
     return made;
   };
   return job.workload.has_pools() ? Sites{site(job.prefill_chip), site(job.decode_chip)} : Sites{site({})};

@@ -12,6 +12,8 @@ namespace tcosim {
 namespace {
 
 constexpr std::int64_t iteration_limit = 100'000'000;
+/// From here on, the pace so far tells whether the limit will be passed.
+constexpr std::int64_t telling_iterations = 2'000'000;
 
 class Scheduler {
  public:
@@ -23,6 +25,7 @@ class Scheduler {
     sent_ = clients > 0 ? std::min<std::size_t>(clients, requests.size()) : requests.size();
     for (std::size_t id = 0; id < sent_; ++id)
       result_.served[id].sent = clients > 0 ? Seconds{} : requests[id].arrival;
+    for (std::size_t id = 0; id < requests.size(); ++id) steps_wanted_ += iterations_for(id);
   }
 
   Replay run() {
@@ -118,11 +121,17 @@ class Scheduler {
     return next;
   }
 
-  void record(const Iteration& iteration, const Lane::Step& step) {
-    if (++iterations_ > iteration_limit)
+  void check_length(const Iteration& iteration) {
+    steps_done_ += iteration.answers;
+    if (++iterations_ < telling_iterations) return;
+    if (iterations_ * (steps_done_ > 0 ? steps_wanted_ / steps_done_ : 1) > iteration_limit)
       throw InputError({},
-                       fmt::format("these requests take over {} iterations", with_commas(iteration_limit)),
+                       fmt::format("at the pace of the first, these requests take over {} iterations",
+                                   with_commas(iteration_limit)),
                        "give fewer");
+  }
+
+  void record(const Iteration& iteration, const Lane::Step& step) {
     now_ += step.pace.time;
     result_.busy += step.pace.time;
     result_.energy += step.pace.energy;
@@ -142,6 +151,7 @@ class Scheduler {
 
   void iterate() {
     const Iteration iteration = schedule();
+    check_length(iteration);
     record(iteration, lane_.step(iteration, Detail::Interpolated));
     if (iteration.answers > 0) ++answered_;
     contexts_ += iteration.answers * lane_.gained();
@@ -168,6 +178,9 @@ class Scheduler {
   double contexts_ = 0;
   std::int64_t answered_ = 0;
   std::int64_t iterations_ = 0;
+  /// Iterations of answers, summed over the requests.
+  double steps_wanted_ = 0;
+  double steps_done_ = 0;
 };
 
 }  // namespace

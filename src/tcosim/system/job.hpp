@@ -29,6 +29,7 @@ struct Job {
 
   /// The type of products with weights, on a chip that has it.
   ElementType product_type() const { return dtype.value_or(model.products.value_or(model.dtype)); }
+  bool runs_libraries(const Chip& chip) const { return software && software->suits(chip); }
   /// For the model or its draft.
   Numerics numerics(const Model& of, const Chip& chip) const;
 };

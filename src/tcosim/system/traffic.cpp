@@ -9,6 +9,8 @@
 #include "tcosim/base/expression.hpp"
 #include "tcosim/power/energy.hpp"
 #include "tcosim/system/iterations.hpp"
+#include "tcosim/system/plan_search.hpp"
+#include "tcosim/system/serving.hpp"
 #include "tcosim/system/steady_state.hpp"
 
 namespace tcosim {
@@ -17,6 +19,9 @@ namespace {
 /// Clients of a closed loop send at least so many requests each.
 constexpr std::int64_t least_waves = 8;
 constexpr double growth = 1.15;
+constexpr double copies_precision = 0.01;
+/// Matrices are tried on up to this many times the chips, in search of a gain.
+constexpr std::int64_t most_widening = 4;
 constexpr double most_headroom = 2000;
 /// Made-up arrivals last for so many rounds, up to so many requests, and the first and last of them are not
 /// scored.
@@ -26,11 +31,28 @@ constexpr double unscored_share = 0.1;
 /// A lane that ends requests more slowly than this share of their rate has a queue that never stops growing.
 constexpr double least_served_share = 0.96;
 
+bool is_given(const Job& job) { return !job.trace.empty() || job.workload.rate > 0; }
+
 Latency latency_of(std::vector<Seconds> times, double quantile) {
   if (times.empty()) return {};
   std::ranges::sort(times);
   const auto at = [&](double share) { return times[std::llround(std::ceil(share * times.size())) - 1]; };
   return {std::accumulate(times.begin(), times.end(), Seconds{}) / times.size(), at(quantile), at(0.99)};
+}
+
+/// A trace at another rate, as many times as fill `least`, so that queues have time to form.
+std::vector<Request> repeated(std::span<const Request> trace, double rate, Seconds least) {
+  const auto count = static_cast<double>(trace.size());
+  const double speed = rate * trace.back().arrival.value / (count - 1);
+  const double turns =
+      std::clamp(std::ceil(least.value * rate / count), 1.0, std::max(1.0, most_made_up / count));
+  std::vector<Request> requests;
+  for (std::int64_t turn = 0; turn < static_cast<std::int64_t>(turns); ++turn)
+    for (Request request : trace) {
+      request.arrival = request.arrival / speed + Seconds{turn * count / rate};
+      requests.push_back(request);
+    }
+  return requests;
 }
 
 class Traffic {
@@ -41,9 +63,7 @@ class Traffic {
     for (const Pool& pool : pools_)
       lanes_.push_back(std::make_shared<Lane>(job, pool.outcome.plan, pool.site->runner, pool.role));
     if (!requests_.empty()) {
-      const double speed =
-          workload_.rate > 0 ? workload_.rate * requests_.back().arrival.value / (requests_.size() - 1.0) : 1;
-      for (Request& request : requests_) request.arrival = request.arrival / speed;
+      if (workload_.rate > 0) requests_ = repeated(job.trace, workload_.rate, steady.time * least_rounds);
     } else if (workload_.rate > 0 || !steady.is_closed_loop || pools_.size() > 1) {
       made_up_rate_ = workload_.rate > 0 ? workload_.rate : steady.requests_per_second;
       round_ = steady.time;
@@ -56,13 +76,32 @@ class Traffic {
   }
 
   void run() {
-    const bool is_given = !job_.trace.empty() || workload_.rate > 0;
-    if (is_given && workload_.chips == 0) {
-      grow();
-    } else {
-      serve();
-    }
-    if (!is_given) return;
+    if (is_given(job_) && workload_.chips == 0) return grow();
+    serve();
+  }
+
+  /// Looks for the fewest copies of the one pool, of more than `too_few` and up to `most`, that meet the
+  /// targets.
+  bool shrink(std::int64_t too_few, std::int64_t most) {
+    Outcome& outcome = pools_[0].outcome;
+    if (most <= too_few) return false;
+    outcome.plan.data = most;
+    serve();
+    if (!meets_targets()) return false;
+    bisect(too_few);
+    return true;
+  }
+
+  bool meets_targets() const {
+    const Outcome& outcome = pools_.back().outcome;
+    const auto meets = [](const Latency& latency, Seconds target) {
+      return target.value == 0 || latency.tail <= target;
+    };
+    return keeps_up() && meets(outcome.ttft, workload_.slo.ttft) && meets(outcome.tpot, workload_.slo.tpot);
+  }
+
+  /// Throws `Infeasible` unless it does.
+  void check_targets() const {
     const Outcome& outcome = pools_.back().outcome;
     const Chip& chip = pools_.back().site->description.chip;
     if (!keeps_up())
@@ -82,12 +121,22 @@ class Traffic {
     return made_up_rate_ > 0 && pools_.size() == 1 ? pools_[0].outcome.plan.lanes() : 1;
   }
 
-  bool meets_targets() const {
-    const Outcome& outcome = pools_.back().outcome;
-    const auto meets = [](const Latency& latency, Seconds target) {
-      return target.value == 0 || latency.tail <= target;
-    };
-    return keeps_up() && meets(outcome.ttft, workload_.slo.ttft) && meets(outcome.tpot, workload_.slo.tpot);
+  /// From copies that meet the targets, down to the fewest that do.
+  void bisect(std::int64_t too_few) {
+    Outcome& outcome = pools_[0].outcome;
+    Outcome enough = outcome;
+    const double served_rate = served_rate_;
+    while (enough.plan.data - too_few > std::max(1.0, copies_precision * too_few)) {
+      outcome.plan.data = std::midpoint(too_few, enough.plan.data);
+      serve();
+      if (meets_targets()) {
+        enough = outcome;
+      } else {
+        too_few = outcome.plan.data;
+      }
+    }
+    outcome = std::move(enough);
+    served_rate_ = served_rate;
   }
 
   /// Starts from what the mean load needs, and gives up once lanes are nearly always idle.
@@ -109,8 +158,10 @@ class Traffic {
           throw Infeasible(Obstacle::Target,
                            fmt::format("these requests need over {} chips", with_commas(chip_limit)));
       }
-      if (std::exchange(before, copies) == copies) continue;
+      const std::int64_t too_few = std::exchange(before, copies);
+      if (too_few == copies) continue;
       serve();
+      if (meets_targets() && too_few > 0 && pools_.size() == 1) return bisect(too_few);
       if (meets_targets() || headroom > most_headroom ||
           (made_up_rate_ == 0 && fewest_lanes >= std::ssize(requests_)))
         return;
@@ -146,9 +197,14 @@ class Traffic {
         return explain(*lane, {means[0].first, means[1].first, means[0].second, means[1].second});
       };
     }
+    // A load that goes on has no last answers to wait for.
+    if (workload_.rate > 0 && made_up_rate_ == 0)
+      end = std::max(Seconds{requests.size() / workload_.rate},
+                     std::ranges::max(served, {}, &Replay::Served::first).first);
     const Seconds span = made_up_rate_ > 0 ? Seconds{requests.size() * stands_for() / made_up_rate_} : end;
+    const Seconds owned = std::max(end * lanes, sum.busy);
     const Watts idle = resting_power(lane->machine());
-    outcome.mean_power = (sum.energy + idle * (end * lanes - sum.busy)) / (end * lanes);
+    outcome.mean_power = (sum.energy + idle * (owned - sum.busy)) / owned;
     outcome.peak_power = sum.peak_power;
     outcome.batch = sum.request_seconds / span.value * stands_for();
     outcome.requests_per_second = requests.size() / span.value * stands_for();
@@ -208,9 +264,53 @@ class Traffic {
   Seconds round_;
 };
 
+/// The pool on another plan, if that carries the trace on at most `most_chips`.
+std::optional<Pool> replanned(const Job& job, const Pool& pool, const Parallelism& plan,
+                              std::int64_t most_chips) {
+  try {
+    Deployment other{{{pool.role, pool.site,
+                       serve_steadily(job, plan, pool.site->runner, pool.role, {.detail = Detail::Sketch})}}};
+    const auto too_few =
+        static_cast<std::int64_t>(offered_rate(job) / other.outcome().requests_per_second / growth);
+    if (Traffic(job, other).shrink(too_few, std::min(most_chips / plan.chips(), std::ssize(job.trace))))
+      return other.pools[0];
+    return std::nullopt;
+  } catch (const Infeasible&) {
+    return std::nullopt;
+  }
+}
+
+/// Fewer copies that are each faster ride out bursts better. Returns whether it found any.
+bool widen(const Job& job, Pool& pool, bool meets_targets) {
+  for (bool has_found = false;;) {
+    const Parallelism narrow = pool.outcome.plan;
+    bool is_better = false;
+    for (std::int64_t times = 2; times <= most_widening && !is_better; times *= 2) {
+      for (const Parallelism& plan :
+           plans_for(job, pool.site->description.chip, narrow.chips() / narrow.data * times, false)) {
+        if (plan.tensor != narrow.tensor * times || plan.pipeline != narrow.pipeline) continue;
+        const std::int64_t most_chips = meets_targets ? pool.outcome.plan.chips() - 1 : chip_limit;
+        if (std::optional<Pool> wider = replanned(job, pool, plan, most_chips)) {
+          pool = std::move(*wider);
+          has_found = is_better = meets_targets = true;
+        }
+      }
+    }
+    if (!is_better) return has_found;
+  }
+}
+
 }  // namespace
 
-void run_traffic(const Job& job, Deployment& deployment) { Traffic(job, deployment).run(); }
+void run_traffic(const Job& job, Deployment& deployment) {
+  const double for_mean_load = deployment.chips();
+  Traffic traffic(job, deployment);
+  traffic.run();
+  const bool is_bursty = !job.trace.empty() && job.workload.chips == 0 && deployment.pools.size() == 1 &&
+                         (deployment.chips() > for_mean_load * growth || !traffic.meets_targets());
+  if (is_bursty && widen(job, deployment.pools[0], traffic.meets_targets())) return;
+  if (is_given(job)) traffic.check_targets();
+}
 
 Seconds handover_time(const Job& job, const Chip& from, const Pool& to, std::int64_t prompt_tokens) {
   const Chip& chip = to.site->description.chip;

@@ -15,8 +15,6 @@ constexpr int nesting_limit = 32;
 constexpr std::int64_t result_limit = 256;
 constexpr std::int64_t side_limit = 1 << 20;
 
-bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
-
 bool in_word(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
          std::string_view("_.$#%^!@+-").find(letter) != std::string_view::npos;

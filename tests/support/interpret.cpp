@@ -1,4 +1,4 @@
-#include "tcosim/ir/interpret.hpp"
+#include "support/interpret.hpp"
 
 #include <algorithm>
 #include <cmath>
