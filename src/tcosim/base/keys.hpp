@@ -70,12 +70,14 @@ struct Key {
 class Keys {
  public:
   template <class Member>
-  requires(!std::is_enum_v<Member>) Key& add(std::string path, Member& member, std::string meaning) {
+    requires(!std::is_enum_v<Member>)
+  Key& add(std::string path, Member& member, std::string meaning) {
     return keys_.emplace_back(Key{std::move(path), std::move(meaning), &member});
   }
 
   template <class Enum>
-  requires std::is_enum_v<Enum> Key& add(std::string path, Enum& member, std::string meaning) {
+    requires std::is_enum_v<Enum>
+  Key& add(std::string path, Enum& member, std::string meaning) {
     Key::Choice choice{all_names<Enum>(), [&member] { return static_cast<std::size_t>(member); },
                        [&member](std::size_t index) { member = static_cast<Enum>(index); }};
     return keys_.emplace_back(Key{std::move(path), std::move(meaning), std::move(choice)});
