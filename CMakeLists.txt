@@ -24,8 +24,10 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   add_compile_options(-O2)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # When it optimises, g++ 12 raises false alarms inside std::string.
-  set(CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE} -Wno-restrict -Wno-maybe-uninitialized")
+  # When it optimises, g++ 12 raises false alarms inside std::string and Boost.Graph.
+  foreach(type IN ITEMS RELEASE RELWITHDEBINFO DEBUG)
+    string(APPEND CMAKE_CXX_FLAGS_${type} " -Wno-restrict -Wno-maybe-uninitialized")
+  endforeach()
 endif()
 
 include(tools/cmake/dependencies.cmake)
