@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/tools/cmake/folders.cmake)
 
 # Rows count from the bottom. A folder may link and include only folders of lower rows.
-tcosim_folder(base ROW 0 LIBRARIES yaml-cpp::yaml-cpp)
+tcosim_folder(base ROW 0 LIBRARIES Iconv::Iconv yaml-cpp::yaml-cpp)
 tcosim_folder(arch ROW 1 USES base)
 tcosim_folder(ir ROW 2 USES base)
 tcosim_folder(program ROW 2 USES arch)
@@ -36,7 +36,7 @@ if(NOT TCOSIM_BUILD_PROGRAM)
 endif()
 
 tcosim_folder(parallel ROW 0 LIBRARIES TBB::tbb)
-tcosim_folder(store ROW 1 USES base LIBRARIES SQLite::SQLite3 Threads::Threads)
+tcosim_folder(store ROW 1 USES base LIBRARIES SQLite3::SQLite3 Threads::Threads)
 tcosim_folder(detailed ROW 4 USES sim LIBRARIES ${CMAKE_DL_LIBS})
 tcosim_folder(onnx ROW 4 USES workload LIBRARIES ${onnx_classes} protobuf::libprotobuf)
 tcosim_folder(cost ROW 4 USES silicon)

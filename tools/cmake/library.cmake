@@ -12,7 +12,7 @@ foreach(kind IN ITEMS static shared)
   target_compile_features(tcosim_${kind} INTERFACE cxx_std_20)
   target_include_directories(tcosim_${kind} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                                       $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(tcosim_${kind} PRIVATE fmt::fmt yaml-cpp::yaml-cpp)
+  target_link_libraries(tcosim_${kind} PRIVATE fmt::fmt Iconv::Iconv yaml-cpp::yaml-cpp)
 endforeach()
 set_target_properties(tcosim_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(BUILD_SHARED_LIBS)

@@ -5,6 +5,7 @@ if(BUILD_SHARED_LIBS)
 else()
   set(tcosim_kind static)
   find_dependency(fmt)
+  find_dependency(Iconv)
   find_dependency(yaml-cpp)
 endif()
 

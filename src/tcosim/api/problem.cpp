@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/api/internal.hpp"
 #include "tcosim/lower/lower.hpp"

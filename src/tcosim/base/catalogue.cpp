@@ -1,6 +1,7 @@
 #include "tcosim/base/catalogue.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tcosim {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/base/setting.hpp"
 #include "tcosim/cli/commands.hpp"

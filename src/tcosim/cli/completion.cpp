@@ -1,6 +1,7 @@
 #include "tcosim/cli/completion.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/base/element_type.hpp"
 #include "tcosim/cli/commands.hpp"

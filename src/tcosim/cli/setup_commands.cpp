@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/cli/commands.hpp"
 #include "tcosim/cli/output_file.hpp"

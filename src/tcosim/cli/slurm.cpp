@@ -6,6 +6,7 @@
 #include <thread>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/cli/progress_bar.hpp"
 #include "tcosim/cli/subprocess.hpp"

@@ -1,6 +1,7 @@
 // The commands that read tables of kernels.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/cli/commands.hpp"
 #include "tcosim/cli/engine_flags.hpp"

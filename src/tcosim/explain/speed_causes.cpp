@@ -4,6 +4,7 @@
 #include <map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/explain/shares.hpp"
 #include "tcosim/system/plan_search.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/importers/config_reader.hpp"
 #include "tcosim/importers/quantisation.hpp"

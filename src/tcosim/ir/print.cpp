@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/base/signature_print.hpp"
 #include "tcosim/ir/text.hpp"

@@ -199,9 +199,11 @@ class Selector {
     const Tensor& tensor = kernel_.signature.tensors[access.tensor];
     Result result{result_value(tensor.name + "_tile"), {source_->type.rows}, {source_->type.cols}};
     emit({.opcode = Opcode::Load, .result = result.value, .operands = tile_operands(), .access = access});
-    for (std::size_t i = 0; i < access.spans.size(); ++i)
-      (i == 0 ? result.rows : result.cols) = {access.spans[i].extent, access.spans[i].offset,
-                                              access.spans[i].limit};
+    for (std::size_t i = 0; i < access.spans.size(); ++i) {
+      const auto& span = access.spans[i];
+      Side& side = i == 0 ? result.rows : result.cols;
+      side = Side{span.extent, span.offset, span.limit};
+    }
     bool is_first = true;
     for (std::size_t i = 0; i < access.axes.size(); ++i) {
       const auto [offset, extent] = access.axes[i];

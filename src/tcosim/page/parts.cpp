@@ -5,6 +5,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/explain/profile.hpp"
 #include "tcosim/explain/spending.hpp"

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/base/signature_print.hpp"
 #include "tcosim/program/text.hpp"

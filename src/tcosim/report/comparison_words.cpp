@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/report/notes.hpp"
 #include "tcosim/report/ranking_view.hpp"

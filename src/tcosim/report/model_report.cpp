@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/report/reports.hpp"
 #include "tcosim/report/text_table.hpp"

@@ -4,6 +4,7 @@
 #include <map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/program/text.hpp"
 #include "tcosim/report/text_table.hpp"

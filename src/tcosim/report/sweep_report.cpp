@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/report/notes.hpp"
 #include "tcosim/report/ranking_view.hpp"

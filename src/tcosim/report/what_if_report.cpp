@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/report/comparison_words.hpp"
 #include "tcosim/report/notes.hpp"

@@ -1,6 +1,7 @@
 #include "tcosim/sim/deadlock.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tcosim {
 namespace {

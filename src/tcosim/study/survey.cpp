@@ -4,6 +4,7 @@
 #include <map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/arch/chip_copy.hpp"
 #include "tcosim/base/file_watcher.hpp"

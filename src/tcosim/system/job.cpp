@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/importers/any_model.hpp"
 #include "tcosim/importers/trace.hpp"
