@@ -66,6 +66,10 @@ TEST(ScaleSimConfig, ErrorsArePlacedInTheFile) {
   EXPECT_THAT(refusal("Width: 8", "Width: 0"), HasSubstr("array.cfg:3:13: error: 'ArrayWidth' cannot be 0"));
   EXPECT_THAT(refusal("Dataflow: ws", "Dataflow: rs"), HasSubstr("array.cfg:7:11"));
   EXPECT_THAT(refusal("Bandwidth: 10", "Bandwidth: -1"), HasSubstr("array.cfg:8:12"));
+  for (const auto& [from, to] : {std::pair{"Width: 8", "Width: 1,024"}, std::pair{"kB: 64", "kB: 6,144"},
+                                 std::pair{"Bandwidth: 10", "Bandwidth: 12,8"}})
+    EXPECT_THAT(refusal(from, to), HasSubstr("could be within a number or between two")) << to;
+  EXPECT_THAT(refusal("InterfaceBandwidth", "InterfaceBandwith"), HasSubstr("did you mean"));
   EXPECT_THAT(refusal("USER", "MINE"), HasSubstr("'InterfaceBandwidth' cannot be 'MINE'"));
   EXPECT_THAT(refusal("OfmapSramSzkB: 64\n", ""), HasSubstr("has no 'OfmapSramSzkB'"));
   EXPECT_THAT(refusal("ArrayWidth", "arrayheight"), HasSubstr("given twice"));

@@ -27,6 +27,30 @@ TEST(Units, DoubtfulQuantitiesAreRefused) {
   EXPECT_THAT(failure("nan GHz", "GHz"), HasSubstr("not a finite number"));
 }
 
+TEST(Units, APointThatMayGroupThousandsIsRefused) {
+  const auto ambiguous = HasSubstr("could mark decimals or thousands");
+  EXPECT_THAT(failure_of([] { chip("tpu-v5e", "volume=100.000"); }),
+              AllOf(ambiguous, HasSubstr("write 100000 or 100")));
+  for (const char* change :
+       {"cores=+1.024", "price=25.000 USD", "price=$12.500", "tdp=1.200 W", "dram.bandwidth=3.350 GB/s"})
+    EXPECT_THAT(failure_of([&] { chip("tpu-v5e", change); }), ambiguous) << change;
+  for (const char* count : {"100.0", "100.00", "1.000e2", "100.0000"})
+    EXPECT_EQ(parse_count({.text = count}, 1, 1000), 100) << count;
+  EXPECT_EQ(parse_quantity("1.200 GHz", "GHz", {}), 1.2e9);
+  EXPECT_EQ(parse_quantity("0.250 USD", "USD", {}), 0.25);
+  EXPECT_EQ(parse_quantity("3.600 USD/h", "USD/h", {}), 1e-3);
+}
+
+TEST(Units, CommasOfNumbersDoNotPassForThoseOfAList) {
+  const auto count = [](const std::string& list) {
+    return parse_yaml({"f.yaml", "a: " + list}).at("a").list().size();
+  };
+  for (const char* list : {"[100,000]", "[512, 1,024]", "[800 GB/s, 1,600 GB/s]", "[1,1, 1,25]"})
+    EXPECT_THAT(failure_of([&] { count(list); }), HasSubstr("within a number or between two")) << list;
+  for (const char* list : {"[64,128,256]", "[64, 128, 256]", "[1,2, 4]", "[1,0,0.5]", "[1,128,\n  256]"})
+    EXPECT_EQ(count(list), 3) << list;
+}
+
 TEST(Units, SizesAndTimesTakeTheirOwnPrefix) {
   EXPECT_EQ(to_string(Bytes{1536}), "1.5 KiB");
   EXPECT_EQ(to_string(Seconds{0.05}), "50 ms");

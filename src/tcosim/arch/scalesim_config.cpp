@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/arch/chip.hpp"
+#include "tcosim/base/thousands.hpp"
 
 namespace tcosim {
 namespace {
@@ -116,15 +117,25 @@ class Translator {
   /// Version 1 allows `least,most` for its sweeps, and version 2 a bandwidth for each bank.
   std::vector<Setting> listed(const Setting& entry) const {
     std::vector<Setting> values;
-    for (const std::string& text : split(entry.text, ','))
+    for (const std::string& text : split(entry.text, ',')) {
+      if (!values.empty() && text.size() > 1 && text[0] == '0' && is_digit(text[1])) refuse_comma(entry);
       if (values.empty() || !text.empty()) values.emplace_back(entry).text = text;
+    }
     return values;
+  }
+
+  [[noreturn]] static void refuse_comma(const Setting& entry) {
+    throw InputError(
+        entry.where, fmt::format("the comma in '{}' could be within a number or between two", entry.text),
+        "write decimals with a point and thousands with nothing, or put a space after the comma");
   }
 
   std::int64_t count(const Setting& entry, std::int64_t most) {
     const std::vector<Setting> values = listed(entry);
     const std::int64_t first = parse_count(values.front(), 1, most);
     if (values.size() > 1) {
+      // The versions that name sizes in kB have no ranges.
+      if (lower_case(entry.path).ends_with("kb") && commas_group_thousands(entry.text)) refuse_comma(entry);
       parse_count(values.back(), first, most);
       result_.assumptions.push_back(fmt::format("{} is a range, of which {} is taken.", entry.path, first));
     }
@@ -173,8 +184,14 @@ class Translator {
   }
 
   double stated_bandwidth() const {
+    const Setting entry = needed("Bandwidth");
+    const std::vector<Setting> banks = listed(entry);
+    const Setting* stated = find_setting(entries_, "memorybanks");
+    const bool has_two_banks = stated != nullptr && stated->text == "2";
+    if (banks.size() == 2 && !has_two_banks && entry.text.find(", ") == std::string::npos)
+      refuse_comma(entry);
     double words = 0;
-    for (const Setting& bank : listed(needed("Bandwidth"))) {
+    for (const Setting& bank : banks) {
       const double own = parse_number(bank.text, bank.where);
       words += own;
       if (own < 1 / 1e3 || words > words_limit)
@@ -187,6 +204,10 @@ class Translator {
 
   void add_dram(std::int64_t edge) {
     const Setting* mode = find_setting(entries_, "interfacebandwidth");
+    for (const Setting& entry : entries_)
+      if (mode == nullptr && entry.text == "USER")
+        throw InputError(entry.key_where, fmt::format("unknown key '{}'", entry.path),
+                         "did you mean 'InterfaceBandwidth'?");
     const bool is_stated = mode != nullptr && parse_choice(*mode, {"calc", "user"}) == 1;
     const double words = is_stated ? stated_bandwidth() : 2.0 * edge;
     const std::string bandwidth = fmt::format("{} GB/s", words);

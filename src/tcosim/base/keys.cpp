@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tcosim/base/thousands.hpp"
+
 namespace tcosim {
 namespace {
 
@@ -76,6 +78,7 @@ bool Key::is_numeric() const {
 }
 
 double Key::number(const Setting& setting) const {
+  if (std::holds_alternative<std::int64_t*>(target)) refuse_ambiguous_point(setting.text, setting.where);
   return unit.empty() ? parse_number(setting.text, setting.where)
                       : parse_quantity(setting.text, unit, setting.where);
 }

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/base/thousands.hpp"
 #include "tcosim/base/units.hpp"
 
 namespace tcosim {
@@ -114,6 +115,7 @@ std::optional<std::int64_t> plain_count(std::string_view text, std::int64_t leas
 
 std::int64_t parse_count(const Setting& setting, std::int64_t least, std::int64_t most) {
   if (const auto plain = plain_count(setting.text, least, most)) return *plain;
+  refuse_ambiguous_point(setting.text, setting.where);
   const double number = parse_number(setting.text, setting.where);
   if (number != std::floor(number) || number < least || number > most)
     throw InputError(setting.where, fmt::format("'{}' cannot be {}", setting.path, setting.text),

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/base/text.hpp"
+#include "tcosim/base/thousands.hpp"
 
 namespace tcosim {
 namespace {
@@ -92,6 +93,8 @@ Unit known_unit(std::string_view name) {
 struct Reading {
   double number;
   std::string unit;
+  /// The number as it was written.
+  std::string digits;
 };
 
 Reading read_number(std::string_view text, const Location& where) {
@@ -106,13 +109,23 @@ Reading read_number(std::string_view text, const Location& where) {
   if (*end == ',')
     throw InputError(where, fmt::format("the comma in '{}' could mark decimals or thousands", text),
                      "write decimals with a point, and thousands with nothing or an underscore");
-  return {number, std::string(trim(end))};
+  return {number, std::string(trim(end)), digits.substr(0, end - digits.data())};
+}
+
+/// Whether a quantity such as 25.000 USD or 1.200 W may well mean thousands. These units are often written
+/// in thousands, and decimals have no need of a last 0.
+bool may_mean_thousands(const Reading& reading, const Unit& unit) {
+  const auto is = [&](Dimension dimension, double scale) {
+    return unit.dimension == dimension && unit.scale == scale;
+  };
+  const bool has_few_thousands = is(power, 1) || is(rate, 1e6) || is(bandwidth, 1e9) || is(area, 1);
+  return reading.digits.ends_with('0') && (is(money, 1) || (has_few_thousands && reading.number < 10));
 }
 
 }  // namespace
 
 double parse_number(std::string_view text, const Location& where) {
-  const auto [number, unit] = read_number(text, where);
+  const auto [number, unit, digits] = read_number(text, where);
   if (unit == "%") return number / 100;
   if (!unit.empty())
     throw InputError(where, fmt::format("'{}' is not a plain number", text),
@@ -121,7 +134,8 @@ double parse_number(std::string_view text, const Location& where) {
 }
 
 double parse_quantity(std::string_view text, std::string_view example_unit, const Location& where) {
-  const auto [number, name] = read_number(text, where);
+  const Reading reading = read_number(text, where);
+  const auto& [number, name, digits] = reading;
   const std::string help = fmt::format("write it like '{} {}'", number, example_unit);
   if (name.empty() && number == 0) return 0;
   if (name.empty()) throw InputError(where, fmt::format("'{}' needs a unit", text), help);
@@ -132,6 +146,7 @@ double parse_quantity(std::string_view text, std::string_view example_unit, cons
   if (!unit) throw InputError(where, fmt::format("unknown or ambiguous unit '{}'", name), help);
   if (unit->dimension != dimension_of(example_unit))
     throw InputError(where, fmt::format("'{}' is the wrong kind of unit here", name), help);
+  if (may_mean_thousands(reading, *unit)) refuse_ambiguous_point(digits, where);
   return number * unit->scale;
 }
 

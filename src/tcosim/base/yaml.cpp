@@ -33,6 +33,40 @@ std::size_t height_of(const Node& node) {
   return height;
 }
 
+/// YAML reads `[100,000, 200,000]` as four numbers. The signs of such a list are a number that starts with 0
+/// after a comma, or commas without a space, between those with one, that all stand where a number's would.
+void refuse_commas_in_numbers(const std::vector<Node>& list) {
+  const Node* suspect = nullptr;
+  bool has_spaces = false;
+  bool all_group_thousands = true;
+  std::size_t tight_commas = 0;
+  for (std::size_t i = 1; i < list.size(); ++i) {
+    const Node& left = list[i - 1];
+    const Node& right = list[i];
+    if (left.where.line != right.where.line || left.text.empty() || right.text.empty()) continue;
+    if (right.where.column != left.where.column + std::ssize(left.text) + 1) {
+      has_spaces = true;
+    } else if (std::ranges::all_of(left.text, is_digit) && is_digit(right.text[0])) {
+      const auto digits = std::ranges::find_if_not(right.text, is_digit) - right.text.begin();
+      const bool is_padded = digits > 1 && right.text[0] == '0';
+      if (suspect == nullptr || is_padded) suspect = &left;
+      if (is_padded) break;
+      all_group_thousands &= digits == 3 && left.text.size() <= 3;
+      ++tight_commas;
+    }
+  }
+  if (suspect == nullptr) return;
+  const std::string& next = (suspect + 1)->text;
+  const bool is_padded = next.size() > 1 && next[0] == '0' && is_digit(next[1]);
+  const bool are_all_pairs = 2 * tight_commas == list.size();
+  if (is_padded || (has_spaces && (all_group_thousands || are_all_pairs)))
+    throw InputError(
+        suspect->where,
+        fmt::format("the comma in '{},{}' could be within a number or between two", suspect->text, next),
+        "write decimals with a point and thousands with nothing, and a space after each comma "
+        "of a list");
+}
+
 class TreeBuilder : public YAML::EventHandler {
  public:
   explicit TreeBuilder(const SourceFile& file)
@@ -100,6 +134,7 @@ class TreeBuilder : public YAML::EventHandler {
   void close() {
     OpenNode finished = std::move(open_.back());
     open_.pop_back();
+    if (finished.node.is_list()) refuse_commas_in_numbers(finished.node.children);
     add(std::move(finished.node), finished.anchor);
   }
 

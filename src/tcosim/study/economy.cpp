@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/base/thousands.hpp"
 #include "tcosim/study/space.hpp"
 
 namespace tcosim {
@@ -28,6 +29,7 @@ Amount read_amount(const std::string& text, const Location& where, std::span<con
   for (const auto& [name, size] : units) {
     const std::size_t start = plain.find(name);
     if (start == std::string::npos) continue;
+    refuse_ambiguous_point(plain.substr(0, start), where);
     const double count = parse_number(trim(plain.substr(0, start)), where) * size;
     const std::string rest(trim(std::string_view(plain).substr(start + name.size())));
     if (rest.empty()) return {count, true};
@@ -37,6 +39,7 @@ Amount read_amount(const std::string& text, const Location& where, std::span<con
   if (plain.find_first_not_of("0123456789.,_e+- ") != std::string::npos)
     throw InputError(where, fmt::format("this study counts {}, so '{}' has no meaning here", things, text),
                      help);
+  refuse_ambiguous_point(plain, where);
   return {parse_number(plain, where)};
 }
 

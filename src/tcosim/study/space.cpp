@@ -73,7 +73,7 @@ class SpaceReader {
       Setting end = setting_of(range.at(name));
       // With no key to convert it, a unit is only carried along.
       if (found == nullptr && unit_of(end.text) == unit) end.text.resize(end.text.size() - unit.size());
-      return scale.number(end);
+      return (found != nullptr ? *found : scale).number(end);
     };
     const double from = number("from");
     const double to = number("to");
