@@ -120,7 +120,7 @@ void read_quantity(const std::string& bytes) {
   };
   try_all([&] { require(std::isfinite(parse_number(bytes, {})), "it is not finite"); }, in("GHz"), in("GB/s"),
           in("MiB"), in("ms"), in("mm2"), in("USD/kWh"), in("USD/W/year"),
-          [&] { elapsed_seconds({parse_timestamp(bytes, {}), parse_timestamp("2020-01-02 03:04:05", {})}); });
+          [&] { require(std::isfinite(TimestampParser().parse(bytes).seconds), "it is not finite"); });
 }
 
 void read_csv(const std::string& bytes) {
@@ -131,7 +131,7 @@ void read_csv(const std::string& bytes) {
         is_accepted([&] { read_measured(table); });
       },
       [&] { use_model(parse_topology(file)); },
-      [&] { require(!read_trace(OnDisk(bytes).path).empty(), "it has no request"); });
+      [&] { require(!read_trace(OnDisk(bytes).path).requests.empty(), "it has no request"); });
 }
 
 void read_onnx(const std::string& bytes) {

@@ -65,14 +65,52 @@ TEST(Topology, TheHeaderSaysWhatTheNinthColumnIs) {
   EXPECT_EQ(layers("Layer, M, N, K, Sparsity,\ng, 2, 3, 4, 1:4,").macs(), 24);
 }
 
-TEST(Topology, SaysWhenTheHeaderHasAnotherOrder) {
-  const std::string swapped =
-      "Layer,Filter Height,Filter Width,IFMAP Height,IFMAP Width,Channels,Num Filter,Strides";
+TEST(Topology, AHeaderThatNamesEverySizeDecidesTheirOrder) {
+  for (const char* text :
+       {"Layer,M,K,N,\nup,2,5,3,\n", "K,N,M,Layer\n5,3,2,up\n#1,1,1,off\n", ",Layer,M,N,K\n0,up,2,3,5"}) {
+    const Model model = topology(text);
+    const OperatorGraph graph = model.network(1);
+    ASSERT_EQ(graph.operators().size(), 1) << text;
+    const Operator& op = graph.operators()[0];
+    EXPECT_EQ(op.name, "up");
+    EXPECT_THAT((std::array{op.size("m"), op.size("n"), op.size("k")}), ElementsAre(2, 3, 5)) << text;
+    EXPECT_THAT(model.assumptions, testing::Contains(HasSubstr("read by their headings")));
+  }
+  EXPECT_EQ(layers("Layer,Filter Height,Filter Width,IFMAP Height,IFMAP Width,Channels,Num Filters,Stride\n"
+                   "c,3,3,9,9,1,1,1")
+                .macs(),
+            7 * 7 * 9);
+}
+
+TEST(Topology, SaysWhenSomeHeadingsHaveAnotherOrder) {
+  const std::string swapped = "Layer,Filter Height,Filter Width,Height,Width,Channels,Num Filter,Strides";
   const auto order = HasSubstr("read as IFMAP Height, IFMAP Width, Filter Height");
   EXPECT_THAT(topology(swapped + "\nc,3,3,3,3,1,1,1").assumptions, testing::Contains(order));
   EXPECT_THAT(refusal(swapped + "\nc,3,3,9,9,1,1,1"), order);
   EXPECT_THAT(topology(conv_header + "\nc,9,9,3,3,1,1,1").assumptions,
               testing::Not(testing::Contains(order)));
+}
+
+TEST(Topology, TotalsAreNoLayers) {
+  const std::string start = "Layer,M,N,K\nsum,1,2,3\nb,4,5,6\nc,7,8,9\n";
+  for (const char* last :
+       {"Total,12,15,18", "TOTAL MACs:,630,,", "Average,4,5,6", "Gesamt,12,15,18", ",12,15,18"}) {
+    const Model model = topology(start + last);
+    EXPECT_EQ(model.network(1).macs(), 6 + 120 + 504) << last;
+    EXPECT_THAT(model.assumptions.back(), HasSubstr("1 row of totals or other statistics (line 5)")) << last;
+  }
+  EXPECT_EQ(layers("a,1,1,1\nb,1,1,1\nc,2,2,2\n").operators().size(), 3);
+}
+
+TEST(Topology, OtherRowsAreCountedOrRefused) {
+  const std::string start = "Layer,M,N,K\na,1,2,3\n";
+  EXPECT_THAT(topology(start + "#b,4,5,6\n#c,4,5,6\nd,1,1,1").assumptions.back(),
+              HasSubstr("2 rows with sizes after a '#', taken for comments (the first is line 3)"));
+  EXPECT_THAT(topology(start + "b,,,\nd,1,1,1").assumptions.back(), HasSubstr("1 row with no sizes"));
+  for (const char* row : {"b,#REF!,#REF!,#REF!\n", "b,1,2,#N/A\n", "#REF!,#REF!,#REF!,#REF!\n"})
+    for (const std::string& text : {start + row + "d,1,1,1", row + std::string("d,1,1,1")})
+      EXPECT_THAT(refusal(text), HasSubstr("a spreadsheet's error")) << text;
+  EXPECT_EQ(layers(start + "#REF!,1,1,1,#DIV/0!").operators().size(), 2);
 }
 
 TEST(Topology, DpInANameMeansDepthwise) {

@@ -14,6 +14,10 @@ if(NOT TCOSIM_BUILD_PROGRAM)
 endif()
 
 find_package(CLI11 REQUIRED)
+find_package(date REQUIRED)
+# libcsv comes with no package.
+find_path(libcsv_headers csv.h REQUIRED)
+find_library(libcsv csv REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 # ONNX's package needs Protobuf's targets first. Only newer Protobufs come with a package of their own.

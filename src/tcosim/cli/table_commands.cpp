@@ -21,11 +21,16 @@ std::vector<KernelTable> measured_tables(const Options& options) {
 
 /// A column that is misspelt would otherwise change the answer in silence.
 Report noting_unread(Report report, std::span<const KernelTable> tables) {
-  for (const KernelTable& table : tables)
+  for (const KernelTable& table : tables) {
+    if (const std::vector<int>& lines = table.csv.left_out; !lines.empty())
+      report.notes.push_back(fmt::format("Left out of {}: {} row{} of comments or totals ({}line {}).",
+                                         table.csv.file, lines.size(), lines.size() > 1 ? "s" : "",
+                                         lines.size() > 1 ? "the first is " : "", lines.front()));
     if (!table.unread.empty())
       report.notes.push_back(
           fmt::format("In {}, these columns mean nothing to its kind of table, and are not read: {}.",
                       table.csv.file, fmt::join(table.unread, ", ")));
+  }
   return report;
 }
 

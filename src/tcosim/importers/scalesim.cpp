@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <cctype>
+#include <exception>
 #include <map>
+#include <numeric>
+#include <ranges>
 #include <span>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tcosim/base/csv.hpp"
 #include "tcosim/base/signature.hpp"
+#include "tcosim/importers/csv.hpp"
 #include "tcosim/workload/operators.hpp"
 
 namespace tcosim {
@@ -30,47 +33,135 @@ bool is_numeric(const std::string& cell) {
   return first != std::string::npos && std::isdigit(static_cast<unsigned char>(cell[first])) != 0;
 }
 
+/// Whether a cell stands for a number, even if a spreadsheet failed to work it out.
+bool is_size(const std::string& cell) { return is_numeric(cell) || is_spreadsheet_error(cell); }
+
 /// Among the cells that could be sizes.
 std::size_t numbers_in(const CsvRow& row) {
   const auto sizes = std::span(row.cells).subspan(1);
-  return std::ranges::count_if(sizes.first(std::min(sizes.size(), conv_columns.size())), is_numeric);
+  return std::ranges::count_if(sizes.first(std::min(sizes.size(), conv_columns.size())), is_size);
 }
 
 bool is_layer(const CsvRow& row) { return numbers_in(row) >= gemm_columns.size(); }
 
+/// The lines of the rows that are left out, for each description of such rows.
+using LeftOut = std::map<std::string_view, std::vector<int>>;
+constexpr std::string_view totals = "of totals or other statistics";
+
+struct Rows {
+  std::vector<CsvRow> kept;
+  LeftOut left_out;
+  /// For each place in SCALE-Sim's order, the file's column. Empty unless the header has another order.
+  std::vector<std::size_t> order;
+  /// Why the splitting stopped before the end of the file.
+  std::exception_ptr failure;
+};
+
+void cut_remark(std::vector<std::string>& cells) {
+  const auto remark = std::find_if(cells.begin() + 1, cells.end(), [](const std::string& cell) {
+    return cell.find('#') != std::string::npos && !is_spreadsheet_error(cell);
+  });
+  if (remark == cells.end()) return;
+  *remark = std::string(trim(remark->substr(0, remark->find('#'))));
+  cells.erase(remark->empty() ? remark : remark + 1, cells.end());
+}
+
+/// Where the name, the sizes and then the other columns stand, if a header names every size of a layout once
+/// but not in its usual place. Empty for any other row.
+std::vector<std::size_t> order_named_by(const std::vector<std::string>& header) {
+  for (const Columns layout : {Columns(conv_columns), Columns(gemm_columns)}) {
+    std::vector<std::size_t> sizes;
+    std::vector<std::size_t> others(header.size());
+    std::iota(others.begin(), others.end(), 0);
+    for (const std::string& size : layout | std::views::transform(column_name)) {
+      const auto names_it = [&](std::size_t at) {
+        const std::string name = column_name(header[at]);
+        return name == size || name == size + "s" || name + "s" == size;
+      };
+      if (std::ranges::count_if(others, names_it) != 1) break;
+      sizes.push_back(*std::ranges::find_if(others, names_it));
+      std::erase(others, sizes.back());
+    }
+    std::erase_if(others, [&](std::size_t at) { return header[at].empty(); });
+    if (sizes.size() < layout.size() || others.empty()) continue;
+    if (sizes.front() == 1 && sizes.back() == sizes.size() && std::ranges::is_sorted(sizes)) break;
+    others.insert(others.begin() + 1, sizes.begin(), sizes.end());
+    return others;
+  }
+  return {};
+}
+
+void reorder(std::vector<std::string>& cells, const std::vector<std::size_t>& order) {
+  std::vector<std::string> ordered;
+  ordered.reserve(order.size());
+  for (const std::size_t column : order) ordered.push_back(column < cells.size() ? cells[column] : "");
+  while (ordered.size() > 1 && ordered.back().empty()) ordered.pop_back();
+  cells = std::move(ordered);
+}
+
+Rows split_rows(const SourceFile& file, char separator) {
+  Rows rows;
+  bool has_layers = false;
+  const auto add = [&](CsvRow row) {
+    if (separator == ' ') std::erase(row.cells, "");
+    if (rows.order.empty() && !has_layers) rows.order = order_named_by(row.cells);
+    if (!rows.order.empty() && row.cells.size() > 1) {
+      const bool is_hidden = row.cells[0].starts_with('#') && !is_spreadsheet_error(row.cells[0]);
+      if (is_hidden) row.cells[0].erase(0, 1);
+      reorder(row.cells, rows.order);
+      if (is_hidden) row.cells[0].insert(0, "#");
+    }
+    cut_remark(row.cells);
+    const std::string& name = row.cells.front();
+    const bool is_comment = name.starts_with('#') && !is_spreadsheet_error(name);
+    if (is_comment && is_layer(row)) {
+      rows.left_out["with sizes after a '#', taken for comments"].push_back(row.line);
+    } else if (labels_a_total(name) && has_layers) {
+      rows.left_out[totals].push_back(row.line);
+    } else if (!is_comment || rows.kept.empty()) {
+      has_layers |= is_layer(row);
+      // A header may start with '#'.
+      rows.kept.push_back(std::move(row));
+    }
+  };
+  try {
+    for_each_row(file, separator, add);
+  } catch (const InputError&) {
+    rows.failure = std::current_exception();
+  }
+  return rows;
+}
+
 /// The rows without their remarks, split by whichever separator shows the most layers.
-std::vector<CsvRow> read_rows(const SourceFile& file) {
-  std::vector<CsvRow> best;
+Rows read_rows(const SourceFile& file) {
+  Rows best;
   std::ptrdiff_t most = -1;
   for (const char separator : {',', ';', '\t', '|', ' '}) {
     // In a file that has commas, words and numbers with spaces between them are prose.
     if (separator == ' ' && most > 0) break;
-    std::vector<CsvRow> rows;
-    for_each_row(file, separator, [&](CsvRow& row) {
-      std::vector<std::string>& cells = row.cells;
-      if (cells.front().starts_with('#') && !rows.empty()) return true;
-      const auto remark = std::find_if(cells.begin() + 1, cells.end(), [](const std::string& cell) {
-        return cell.find('#') != std::string::npos;
-      });
-      if (remark != cells.end()) {
-        *remark = std::string(trim(remark->substr(0, remark->find('#'))));
-        cells.erase(remark->empty() ? remark : remark + 1, cells.end());
-      }
-      // A header may start with '#'.
-      if (!cells.front().starts_with('#') || !is_layer(row)) rows.push_back(std::move(row));
-      return true;
-    });
-    if (const auto layers = std::ranges::count_if(rows, is_layer); layers > most) {
+    Rows rows = split_rows(file, separator);
+    if (const auto layers = std::ranges::count_if(rows.kept, is_layer); layers > most) {
       most = layers;
       best = std::move(rows);
     }
+  }
+  if (best.failure) std::rethrow_exception(best.failure);
+  // A layer too may be called 'sum' or 'mean', but hardly the last of several.
+  for (; most > 2 && names_a_statistic(best.kept.back().cells.front()); best.kept.pop_back()) {
+    best.left_out[totals].push_back(best.kept.back().line);
+    if (is_layer(best.kept.back())) --most;
   }
   return best;
 }
 
 class TopologyReader {
  public:
-  explicit TopologyReader(const SourceFile& file) : file_(file), rows_(read_rows(file)), table_{file.name} {}
+  TopologyReader(const SourceFile& file, Rows rows)
+      : file_(file),
+        rows_(std::move(rows.kept)),
+        left_out_(std::move(rows.left_out)),
+        table_{file.name},
+        is_reordered_(!rows.order.empty()) {}
 
   Model run() {
     const auto first = std::ranges::find_if(rows_, is_layer);
@@ -90,7 +181,14 @@ class TopologyReader {
       // A last row with no sizes is more likely cut short than a title.
       const bool is_title =
           numbers_in(row) == 0 && row.cells.size() <= columns_.size() && &row != &rows_.back();
-      if (!is_title && row.cells != header_) add_layer(row);
+      if (row.cells == header_) continue;
+      if (is_title) {
+        left_out_["with no sizes, taken for titles"].push_back(row.line);
+      } else if (holds_sums(row)) {
+        left_out_[totals].push_back(row.line);
+      } else {
+        add_layer(row);
+      }
     }
     return {.name = std::filesystem::path(file_.name).stem().string(),
             .family = "SCALE-Sim topology",
@@ -148,6 +246,17 @@ class TopologyReader {
                        size_limit);
   }
 
+  /// Whether each size of a row is the sum of those above it, which marks a total under any name. The sizes
+  /// of a GEMM may double by chance, so there the row must be the last, and nameless or below three layers.
+  bool holds_sums(const CsvRow& row) const {
+    const std::size_t layers = graph_.operators().size();
+    if (layers < 2 || numbers_in(row) < columns_.size()) return false;
+    if (is_gemm_ && (&row != &rows_.back() || (layers < 3 && !row.cells[0].empty()))) return false;
+    for (std::size_t i = 0; i < columns_.size(); ++i)
+      if (size(row, i + 1) != sums_[i]) return false;
+    return true;
+  }
+
   void note(std::string_view remark) { ++layers_with_[remark]; }
 
   struct Extra {
@@ -162,7 +271,7 @@ class TopologyReader {
       note("The batch column multiplies the batch");
       return {.batch = size(row, column)};
     }
-    if (!is_numeric(row.cells[column])) return {};
+    if (!is_size(row.cells[column])) return {};
     if (const std::vector<std::string> ratio = split(row.cells[column], ':'); ratio.size() == 2) {
       if (ratio[0] != ratio[1]) note("N:M sparsity is not followed, and the work is dense");
       return {};
@@ -245,6 +354,7 @@ class TopologyReader {
   void add_layer(const CsvRow& row) {
     std::string name = row.cells[0].empty() ? fmt::format("line {}", row.line) : printable(row.cells[0]);
     graph_.add(is_gemm_ ? gemm(row, std::move(name)) : conv(row, std::move(name)));
+    for (std::size_t i = 0; i < columns_.size(); ++i) sums_[i] += size(row, i + 1);
   }
 
   std::vector<std::string> assumptions() const {
@@ -252,26 +362,36 @@ class TopologyReader {
         fmt::format("Each row is {} in int8, run on its own, with nothing between layers.",
                     is_gemm_ ? "a matrix product" : "an unpadded convolution")};
     if (is_misnamed_) all.push_back(reading_order());
+    if (is_reordered_)
+      all.emplace_back("Sizes are read by their headings, which are not in SCALE-Sim's order.");
     for (const auto& [remark, layers] : layers_with_)
       all.push_back(fmt::format("{} ({} of {} layers).", remark, layers, graph_.operators().size()));
+    for (const auto& [kind, lines] : left_out_)
+      all.push_back(fmt::format("Left out of the topology: {} row{} {} ({}line {}).", lines.size(),
+                                lines.size() > 1 ? "s" : "", kind, lines.size() > 1 ? "the first is " : "",
+                                std::ranges::min(lines)));
     return all;
   }
 
   const SourceFile& file_;
   std::vector<CsvRow> rows_;
+  LeftOut left_out_;
   std::vector<std::string> header_;
   /// It has no rows, and headings of our own for messages.
   Csv table_;
+  bool is_reordered_;
   Columns columns_;
   bool is_gemm_ = false;
   bool is_misnamed_ = false;
   double weights_ = 0;
+  /// Of each size, over the layers so far.
+  std::array<std::int64_t, conv_columns.size()> sums_{};
   std::map<std::string_view, int> layers_with_;
   OperatorGraph graph_;
 };
 
 }  // namespace
 
-Model parse_topology(const SourceFile& file) { return TopologyReader(file).run(); }
+Model parse_topology(const SourceFile& file) { return TopologyReader(file, read_rows(file)).run(); }
 
 }  // namespace tcosim

@@ -1,250 +1,297 @@
 #include "tcosim/importers/trace.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <optional>
-#include <span>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "tcosim/base/csv.hpp"
-#include "tcosim/importers/timestamp.hpp"
+#include "tcosim/base/file_watcher.hpp"
+#include "tcosim/importers/arrivals.hpp"
+#include "tcosim/importers/line_reader.hpp"
 
 namespace tcosim {
 namespace {
 
-constexpr std::size_t mebibyte_limit = 128;
-constexpr int title_limit = 20;
-/// For a line of JSON, which takes many times its size once parsed. It may hold the prompt's text.
-constexpr std::size_t line_mebibyte_limit = 4;
+constexpr std::uintmax_t gibibyte_limit = 8;
+/// The columns are chosen by so many rows, or by those in the first MiB if they are fewer.
+constexpr std::size_t sample_rows = 100;
+constexpr std::size_t sample_bytes = 1 << 20;
+constexpr std::size_t key_limit = 1000;
 
-// Headings, less their letter case and punctuation. The earliest that a file has counts.
-using Names = std::span<const std::string_view>;
-constexpr auto prompt_names = std::to_array<std::string_view>(
-    {"prompttokens", "contexttokens", "inputtokens", "requesttokens", "numprefilltokens", "prefilltokens",
-     "numprompttokens", "numinputtokens", "inputtoks", "inputlength", "inputlen", "promptlength", "promptlen",
-     "promptsize", "isl", "prompt", "input"});
-constexpr auto output_names = std::to_array<std::string_view>(
-    {"outputtokens", "generatedtokens", "completiontokens", "responsetokens", "numdecodetokens",
-     "decodetokens", "numoutputtokens", "numgeneratedtokens", "outputtoks", "outputlength", "outputlen",
-     "responselength", "tokensize", "osl", "output"});
-constexpr auto arrival_names =
-    std::to_array<std::string_view>({"arrivaltime", "arrivaltimestamp", "arrivedat", "arrival", "timestamp",
-                                     "requesttime", "starttime", "createdat", "datetime", "time", "ts", "t"});
-constexpr auto gap_names = std::to_array<std::string_view>({"interarrivaltime", "interarrival", "gap"});
-/// What may end a time's heading, with the seconds in one.
-constexpr auto time_units = std::to_array<std::pair<std::string_view, double>>(
-    {{"", 0}, {"s", 1}, {"sec", 1}, {"seconds", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"ns", 1e-9}});
-
-struct Columns {
-  int prompt = -1;
-  int output = -1;
-  int time = -1;
-  /// Whether each time counts from the row before.
-  bool has_gaps = false;
-  /// In seconds; 0 if the heading does not say.
-  double unit = 0;
-
-  bool has_lengths() const { return prompt >= 0 && output >= 0; }
-};
-
-Columns find_columns(std::vector<std::string> headings) {
-  for (std::string& heading : headings) {
-    heading = lower_case(heading);
-    std::erase_if(heading, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  }
-  const auto find = [&](Names names, std::string_view ending = {}) {
-    for (const std::string_view name : names)
-      if (const auto found = std::ranges::find(headings, std::string(name).append(ending));
-          found != headings.end())
-        return static_cast<int>(found - headings.begin());
-    return -1;
-  };
-  const int prompt = find(prompt_names);
-  const int output = find(output_names);
-  for (const bool has_gaps : {false, true})
-    for (const auto& [ending, unit] : time_units)
-      if (const int time = find(has_gaps ? Names(gap_names) : Names(arrival_names), ending); time >= 0)
-        return {prompt, output, time, has_gaps, unit};
-  return {prompt, output};
+void check_line_count(std::size_t lines, const std::string& file) {
+  if (lines > trace_line_limit)
+    throw InputError({file},
+                     fmt::format("the trace is over the limit of {} lines", with_commas(trace_line_limit)),
+                     "keep its first rows");
 }
 
-/// Only a count since 1970 is as large as 1e11, so its size gives its unit.
-double unit_by_size(double time) { return time < 1e11 ? 1 : time < 1e14 ? 1e-3 : time < 1e17 ? 1e-6 : 1e-9; }
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
 
-/// Gathers the rows under one header.
+std::string describe_span(Seconds span) {
+  if (span < one_hour) return to_string(span);
+  const bool is_long = span > one_day * 2;
+  return fmt::format("{} s ({:.3g} {})", with_commas(span.value), span / (is_long ? one_day : one_hour),
+                     is_long ? "days" : "h");
+}
+
+/// Turns the rows under one header into requests.
 class TraceBuilder {
  public:
-  TraceBuilder(const std::string& file, CsvRow header, bool is_mooncakes = false)
-      : table_{file, std::move(header)},
-        columns_(find_columns(table_.header.cells)),
-        is_mooncakes_(is_mooncakes) {
-    const std::vector<std::string>& headings = table_.header.cells;
-    if (!columns_.has_lengths())
-      throw InputError(table_.where(table_.header, 0),
-                       fmt::format("this trace names no column for the tokens of each {}",
-                                   columns_.prompt < 0 ? "prompt" : "output"),
-                       "a trace starts with a header such as 'timestamp,prompt_tokens,output_tokens'");
-    // Passing over it would make every request arrive at once.
-    for (int column = 0; column < std::ssize(headings) && columns_.time < 0; ++column)
-      for (const char* word : {"time", "arriv", "date"})
-        if (lower_case(headings[column]).find(word) != std::string::npos)
-          throw InputError(
-              table_.where(table_.header, column),
-              fmt::format("it is unclear whether '{}' is when requests arrive", headings[column]),
-              "if it is, name it 'timestamp' or 'timestamp_ms'; if not, remove it");
+  /// The rows of `sample` are the trace's first. Memory is reserved for a request on each of the `lines`.
+  TraceBuilder(Csv sample, const TraceFormat& format, bool is_json, std::size_t lines)
+      : table_(std::move(sample)), columns_(choose_columns(table_, format)), is_json_(is_json) {
+    if (columns_.time >= 0) arrivals_.emplace(table_, columns_, format, is_json);
+    requests_.reserve(lines + 1);
+    for (CsvRow& row : table_.rows) add(row);
   }
 
-  const std::vector<std::string>& headings() const { return table_.header.cells; }
-  bool reads(int column) const {
-    return column == columns_.prompt || column == columns_.output || column == columns_.time;
-  }
+  const Csv& table() const { return table_; }
+  const TraceColumns& columns() const { return columns_; }
 
   void add(CsvRow& row) {
-    if (row.cells.size() > headings().size())
-      throw InputError(
-          table_.where(row, static_cast<int>(headings().size())),
-          fmt::format("this row has {} cells, but the header has {}", row.cells.size(), headings().size()),
-          "put quotes around a cell that holds the separator");
-    row.cells.resize(headings().size());
-    const Request request{{}, tokens(row, columns_.prompt), tokens(row, columns_.output)};
-    const Timestamp stamp = columns_.time < 0 ? Timestamp{} : time(row);
-    if (request.prompt_tokens == 0 || request.output_tokens == 0) return;
-    if (requests_.size() == request_limit)
-      throw InputError(table_.where(row, 0),
-                       fmt::format("the trace is over the limit of {} requests", with_commas(request_limit)),
-                       "keep its first rows");
+    check_line_count(row.line - 1, table_.file);
+    if (const std::string_view kind = is_json_ ? "" : kind_of_other_row(row); !kind.empty())
+      return leave_out(kind, row.line);
+    table_.fit_to_header(row);
+    for (const int column : {columns_.prompt, columns_.output, columns_.time})
+      if (is_json_ && column >= 0 && row.cells[column].empty())
+        throw InputError(table_.where(row, 0),
+                         fmt::format("this request has no number for '{}'", heading(column)));
+    Request request({}, tokens(row, columns_.prompt), tokens(row, columns_.output));
+    if (request.prompt_tokens == 0 || request.output_tokens == 0) {
+      if (arrivals_) arrivals_->skip(row);
+      return leave_out("with 0 tokens, taken for failed requests", row.line);
+    }
+    if (arrivals_) request.arrival = Seconds{arrivals_->read(row)};
     requests_.push_back(request);
-    stamps_.push_back(stamp);
+    last_line_ = row.line;
   }
 
-  std::vector<Request> finish() {
-    const Location where = table_.where(table_.header, 0);
+  TraceFile finish() {
     if (requests_.empty())
-      throw InputError(where, "this trace has no request with both a prompt and an output");
-    const std::vector<double> times = elapsed_seconds(stamps_);
-    if (times.empty())
-      throw InputError(where, "some dates have the day first, and some the month",
-                       "write them as 2023-11-16");
-    const double unit = is_dated_.value_or(true) ? 1 : numeric_unit();
-    if (std::ranges::max(times) * unit > one_year.value)
-      throw InputError(where, "the arrivals span over a year",
-                       "look for a mistyped time, or name the unit, as in 'timestamp_ms'");
-    for (std::size_t i = 0; i < times.size(); ++i) requests_[i].arrival = Seconds{times[i] * unit};
-    std::ranges::stable_sort(requests_, {}, &Request::arrival);
-    return std::move(requests_);
+      throw InputError(table_.where(table_.header, 0),
+                       "this trace has no request with both a prompt and an output");
+    if (ends_with_sums()) {
+      requests_.pop_back();
+      leave_out(totals, last_line_);
+    }
+    const std::string reading = arrivals_ ? arrivals_->finish(requests_) : "";
+    if (!std::ranges::is_sorted(requests_, {}, &Request::arrival))
+      std::ranges::stable_sort(requests_, {}, &Request::arrival);
+    std::vector<std::string> notes{describe(reading)};
+    for (const auto& [kind, rows] : left_out_)
+      notes.push_back(fmt::format("Left out of the trace {}: {} {} ({}line {}).", name(),
+                                  counted(rows.count, "row"), kind, rows.count > 1 ? "the first is " : "",
+                                  rows.first_line));
+    return {RequestTrace(std::move(requests_)), std::move(notes)};
   }
 
  private:
+  static constexpr std::string_view totals = "of totals or other statistics";
+  struct Rows {
+    std::size_t count;
+    int first_line;
+  };
+
+  std::string name() const { return std::filesystem::path(table_.file).filename().string(); }
+  const std::string& heading(int column) const { return table_.header.cells[column]; }
+
+  void leave_out(std::string_view kind, int line) {
+    ++left_out_.try_emplace(kind, Rows{0, line}).first->second.count;
+  }
+
+  /// Describes a row that is no request; empty for one that is meant to be.
+  std::string_view kind_of_other_row(const CsvRow& row) const {
+    const auto cell = [&](int column) {
+      return column >= 0 && column < std::ssize(row.cells) ? std::string_view(row.cells[column]) : "";
+    };
+    const auto has_digit = [&](int column) { return std::ranges::any_of(cell(column), is_digit); };
+    const bool has_lengths = has_digit(columns_.prompt) && has_digit(columns_.output);
+    const std::string_view first = cell(0);
+    if (first.starts_with('#') && !is_spreadsheet_error(first)) {
+      // An id such as #17 starts a request, even if a cell of that is broken.
+      const bool is_id = !columns_.reads(0) && !first.starts_with("# ") &&
+                         (has_lengths || std::ranges::any_of(row.cells, is_spreadsheet_error));
+      if (!is_id) return "starting with '#', taken for comments";
+    }
+    if (!has_lengths && std::ranges::equal(row.cells, table_.header.cells, {}, bare_heading, bare_heading))
+      return "repeating the header";
+    const auto label = std::ranges::find_if_not(row.cells, &std::string::empty);
+    if (label == row.cells.end() || is_digit(label->front())) return {};
+    // In a whole row, a word such as 'sum' may be a task's name, unless its column otherwise holds numbers.
+    const bool may_be_named =
+        has_lengths && has_digit(columns_.time) && !is_digit(table_.rows[0].cells[0][0]);
+    return labels_a_total(*label) || (!may_be_named && names_a_statistic(*label)) ? totals : "";
+  }
+
+  /// Whether the last request is the sum of the others. That marks a total with any label, or none.
+  bool ends_with_sums() const {
+    std::int64_t prompts = 0;
+    std::int64_t outputs = 0;
+    for (const Request& request : std::span(requests_).first(requests_.size() - 1)) {
+      prompts += request.prompt_tokens;
+      outputs += request.output_tokens;
+    }
+    return requests_.size() > 3 && requests_.back().prompt_tokens == prompts &&
+           requests_.back().output_tokens == outputs;
+  }
+
   std::int64_t tokens(const CsvRow& row, int column) const {
     const double count = table_.number(row, column, true);
     if (count < 0 || count > context_limit || count != std::floor(count))
       throw InputError(table_.where(row, column),
-                       fmt::format("'{}' cannot be {}", headings()[column], row.cells[column]),
+                       fmt::format("'{}' cannot be {}", heading(column), row.cells[column]),
                        fmt::format("give a whole number of tokens, up to {}", with_commas(context_limit)));
     return static_cast<std::int64_t>(count);
   }
 
-  Timestamp time(const CsvRow& row) {
-    const std::string& text = row.cells[columns_.time];
-    const bool is_dated = !columns_.has_gaps && text.find(':') != std::string::npos;
-    if (!is_dated_) is_dated_ = is_dated;
-    if (*is_dated_) return parse_timestamp(text, table_.where(row, columns_.time));
-    const double number = table_.number(row, columns_.time, false);
-    if (columns_.has_gaps && number < 0)
-      throw InputError(table_.where(row, columns_.time), "the gap between two requests cannot be negative");
-    return {.seconds = columns_.has_gaps ? clock_ += number : number};
+  std::string describe(const std::string& reading) const {
+    std::string text = fmt::format("The trace {} has {}", name(), counted(requests_.size(), "request"));
+    if (arrivals_) {
+      const Seconds span = requests_.back().arrival;
+      text += fmt::format("{}. Arrivals are from {}'{}', read as {}.",
+                          span.value > 0 ? " over " + describe_span(span) : ", which all arrive at once",
+                          columns_.date < 0 ? "" : fmt::format("'{}' and ", heading(columns_.date)),
+                          heading(columns_.time), reading);
+    } else {
+      text += " and no column of arrival times, so they all arrive at once.";
+    }
+    text +=
+        fmt::format(" Lengths are from '{}' and '{}'.", heading(columns_.prompt), heading(columns_.output));
+    constexpr std::size_t most_named = 10;
+    std::vector<std::string> unused;
+    for (int column = 0; column < std::ssize(table_.header.cells); ++column)
+      if (!columns_.reads(column) && !heading(column).empty())
+        unused.push_back(heading(column).substr(0, 60));
+    if (unused.empty()) return text;
+    const std::size_t more = unused.size() - std::min(unused.size(), most_named);
+    unused.resize(unused.size() - more);
+    return fmt::format("{} Not used: '{}'{}.", text, fmt::join(unused, "', '"),
+                       more > 0 ? fmt::format(" and {} more", more) : "");
   }
 
-  double numeric_unit() const {
-    if (columns_.unit > 0) return columns_.unit;
-    const double first = stamps_.front().seconds;
-    // Mooncake's traces count milliseconds from their start.
-    if (is_mooncakes_ && first < 1e9) return 1e-3;
-    // Azure's times are dates, so numbers there are a spreadsheet's days since 1900.
-    const bool counts_days = headings()[columns_.time] == "TIMESTAMP" && first > 43'000 && first < 60'000 &&
-                             std::abs(stamps_.back().seconds - first) < 31;
-    return counts_days ? 24 * 3600 : unit_by_size(first);
-  }
-
+  /// Its rows are the sample.
   Csv table_;
-  Columns columns_;
-  bool is_mooncakes_;
-  /// The first row decides.
-  std::optional<bool> is_dated_;
-  double clock_ = 0;
+  TraceColumns columns_;
+  bool is_json_;
+  std::optional<ArrivalReader> arrivals_;
   std::vector<Request> requests_;
-  std::vector<Timestamp> stamps_;
+  /// That of the last request.
+  int last_line_ = 0;
+  std::map<std::string_view, Rows> left_out_;
 };
 
-std::vector<Request> read_table(const SourceFile& file) {
-  // The nearest thing to a header, for the message if there is none.
-  CsvRow nearest{1};
-  for (const char separator : {',', ';', '\t'}) {
-    std::optional<TraceBuilder> builder;
-    int titles = 0;
-    for_each_row(file, separator, [&](CsvRow& row) {
-      if (builder) {
-        if (!row.cells.front().starts_with('#') && row.cells != builder->headings()) builder->add(row);
-      } else if (const Columns columns = find_columns(row.cells); columns.has_lengths()) {
-        builder.emplace(file.name, row);
-      } else if (columns.prompt >= 0 || columns.output >= 0) {
-        nearest = row;
-      }
-      return builder || ++titles < title_limit;
+TraceFile read_table(LineReader& reader, const std::string& file, const TraceFormat& format,
+                     std::size_t lines) {
+  // If no row has headings for both lengths, the nearest thing to a header is refused for what it lacks.
+  std::optional<CsvHeader> header;
+  for (int needed = 2; needed >= 0 && !header; --needed)
+    header = find_header(reader.start(), [&](const CsvRow& row) {
+      return row.cells.size() > 1 && count_length_headings(row, format) >= needed;
     });
-    if (builder) return builder->finish();
-  }
-  return TraceBuilder(file.name, nearest).finish();
-}
+  if (!header) header = {{1}, ',', 0};
 
-TraceBuilder start_json(const Location& where, const nlohmann::json& first) {
-  CsvRow header{where.line};
-  for (const auto& entry : first.items()) header.cells.push_back(entry.key());
-  return {where.file, std::move(header), first.contains("input_length") && first.contains("timestamp")};
-}
-
-std::vector<Request> read_json_lines(const SourceFile& file) {
-  std::optional<TraceBuilder> builder;
-  Location where{file.name, 0, 1};
-  for (std::string_view rest = file.text; !rest.empty();) {
-    const std::size_t end = std::min(rest.find('\n'), rest.size() - 1) + 1;
-    const std::string_view line = trim(rest.substr(0, end));
-    rest.remove_prefix(end);
-    ++where.line;
-    if (line.empty()) continue;
-    if (line.size() > line_mebibyte_limit << 20)
-      throw InputError(where, fmt::format("this line is over the limit of {} MiB", line_mebibyte_limit),
-                       "a trace in JSON has one request on each line");
-    const auto object = nlohmann::json::parse(line, nullptr, false);
-    if (!object.is_object())
-      throw InputError(where, "this line is not a whole JSON object",
-                       "a trace in JSON has one request on each line");
-    if (!builder) builder = start_json(where, object);
-    CsvRow row{where.line, std::vector<std::string>(builder->headings().size())};
-    for (int column = 0; column < std::ssize(row.cells); ++column) {
-      if (!builder->reads(column)) continue;
-      const std::string& key = builder->headings()[column];
-      const auto value = object.find(key);
-      if (value == object.end() || value->is_structured())
-        throw InputError(where, fmt::format("this request has no number for '{}'", key));
-      row.cells[column] = value->is_string() ? value->get<std::string>() : value->dump();
+  CsvSplitter splitter(file, header->separator);
+  std::size_t bytes = 0;
+  const auto next_row = [&]() -> CsvRow* {
+    while (const std::optional<std::string_view> line = reader.next()) {
+      bytes += line->size();
+      if (reader.line() <= header->last_line) continue;
+      if (CsvRow* row = splitter.read(*line, reader.line())) return row;
     }
-    builder->add(row);
+    splitter.finish();
+    return nullptr;
+  };
+  Csv sample{file, header->row};
+  if (count_length_headings(sample.header, format) == 2)
+    for (const CsvRow* row = nullptr;
+         sample.rows.size() < sample_rows && bytes < sample_bytes && (row = next_row()) != nullptr;)
+      sample.rows.push_back(*row);
+  TraceBuilder builder(std::move(sample), format, false, lines);
+  while (CsvRow* row = next_row()) builder.add(*row);
+  return builder.finish();
+}
+
+/// The next line's object, or null at the end of the file. Adds the line's size to `bytes`.
+nlohmann::json next_object(LineReader& reader, const std::string& file, std::size_t& bytes) {
+  while (const std::optional<std::string_view> line = reader.next()) {
+    if (trim(*line).empty()) continue;
+    bytes += line->size();
+    nlohmann::json object = nlohmann::json::parse(*line, nullptr, false);
+    if (!object.is_object())
+      throw InputError(
+          {file, reader.line(), 1}, "this line is not a whole JSON object",
+          "a trace in JSON has one request on each line, with no brackets or commas around them");
+    return object;
   }
-  return builder ? builder->finish() : std::vector<Request>{};
+  return nullptr;
+}
+
+/// A value as a table's cell would hold it; empty if it is absent, a list or an object.
+std::string cell_of(const nlohmann::json& object, const std::string& key) {
+  const auto value = object.find(key);
+  if (value == object.end() || value->is_structured() || value->is_null()) return {};
+  return value->is_string() ? value->get<std::string>() : value->dump();
+}
+
+TraceFile read_json_lines(LineReader& reader, const std::string& file, const TraceFormat& format,
+                          std::size_t lines) {
+  // The header has the keys of all the sample's objects, since the first may lack some.
+  Csv sample{file};
+  std::vector<std::string>& keys = sample.header.cells;
+  std::size_t bytes = 0;
+  while (sample.rows.size() < sample_rows && bytes < sample_bytes) {
+    const nlohmann::json object = next_object(reader, file, bytes);
+    if (object.is_null()) break;
+    if (sample.rows.empty()) sample.header.line = reader.line();
+    for (const auto& entry : object.items()) {
+      if (std::ranges::count(keys, entry.key()) == 0) keys.push_back(entry.key());
+      if (keys.size() > key_limit)
+        throw InputError({file, reader.line(), 1}, fmt::format("the requests have over {} keys", key_limit));
+    }
+    CsvRow& row = sample.rows.emplace_back(CsvRow{reader.line()});
+    for (const std::string& key : keys) row.cells.push_back(cell_of(object, key));
+  }
+  CsvRow row{0, keys};
+  TraceBuilder builder(std::move(sample), format, true, lines);
+  for (nlohmann::json object; !(object = next_object(reader, file, bytes)).is_null();) {
+    row.line = reader.line();
+    for (int column = 0; column < std::ssize(row.cells); ++column)
+      if (builder.columns().reads(column))
+        row.cells[column] = cell_of(object, builder.table().header.cells[column]);
+    builder.add(row);
+  }
+  return builder.finish();
 }
 
 }  // namespace
 
-std::vector<Request> read_trace(const std::filesystem::path& path) {
-  // Reading takes room for the whole limit, so a small file gets a small one.
-  std::error_code ignored;
-  const std::uintmax_t mebibytes = (std::filesystem::file_size(path, ignored) >> 20) + 1;
-  const SourceFile file = read_file(path, std::min<std::uintmax_t>(mebibytes, mebibyte_limit));
-  return trim(file.text).starts_with('{') ? read_json_lines(file) : read_table(file);
+TraceFile read_trace(const std::filesystem::path& path, const TraceFormat& format) {
+  const std::string file = path.string();
+  LineReader reader(path);
+  std::error_code has_no_size;
+  if (std::filesystem::file_size(path, has_no_size) > gibibyte_limit << 30 && !has_no_size)
+    throw InputError({file}, fmt::format("the file is over the limit of {} GiB", gibibyte_limit));
+  const std::size_t lines = count_lines(path, trace_line_limit);
+  check_line_count(lines, file);
+  const std::string_view start = trim(reader.start());
+  // The second line counts too, so that JSON below a comment or a bracket is refused as JSON.
+  const bool is_json = start.starts_with('{') ||
+                       trim(start.substr(start.find('\n') + 1)).starts_with("{\"") ||
+                       (start.starts_with('[') && trim(start.substr(1)).starts_with('{'));
+  return is_json ? read_json_lines(reader, file, format, lines) : read_table(reader, file, format, lines);
+}
+
+const TraceFile& TraceCache::read(const std::filesystem::path& path, const TraceFormat& format) {
+  const auto known = traces_.find({path, format});
+  if (known == traces_.end()) return traces_[{path, format}] = read_trace(path, format);
+  FileWatcher::notice(path);
+  return known->second;
 }
 
 }  // namespace tcosim

@@ -9,6 +9,7 @@
 #include "tcosim/arch/chip_copy.hpp"
 #include "tcosim/base/file_watcher.hpp"
 #include "tcosim/base/packet.hpp"
+#include "tcosim/importers/trace.hpp"
 
 namespace tcosim {
 namespace {
@@ -142,7 +143,7 @@ KeySpace read_variants(const Node& root, const std::filesystem::path& folder) {
   return space;
 }
 
-void read_jobs(const Node& root, const std::filesystem::path& folder, Study& study) {
+void read_jobs(const Node& root, const std::filesystem::path& folder, TraceCache& traces, Study& study) {
   const FileWatcher watcher;
   const Node* shares = root.find("share_chips");
   study.shares_chips = shares != nullptr && parse_flag(setting_of(*shares));
@@ -156,7 +157,7 @@ void read_jobs(const Node& root, const std::filesystem::path& folder, Study& stu
     Settings settings = flatten(entry, folder);
     change_settings(settings, study.variant, "workload.");
     change_settings(settings, study.variant, prefixes[study.jobs.size()]);
-    const Workload& workload = study.jobs.emplace_back(load_job(settings, entry.where)).workload;
+    const Workload& workload = study.jobs.emplace_back(load_job(settings, entry.where, &traces)).workload;
     std::ranges::sort(settings, {}, &Setting::path);
     work.put(settings.size());
     for (const Setting& setting : settings) work.put_all(setting.path, setting.text);
@@ -238,6 +239,7 @@ Survey parse_survey(const SourceFile& file) {
 
   // A model may take long to read.
   std::map<std::string, const Study*> with_work;
+  TraceCache traces;
   for (std::size_t number = 0; number < survey.variants.size(); ++number) {
     Study& study = survey.variants[number];
     Settings work = study.variant = survey.space.values(number);
@@ -245,7 +247,7 @@ Survey parse_survey(const SourceFile& file) {
     const Study& like = *with_work.try_emplace(spell(work), &study).first->second;
     try {
       if (&like == &study) {
-        read_jobs(root, file.folder, study);
+        read_jobs(root, file.folder, traces, study);
       } else {
         std::tie(study.jobs, study.shares_chips, study.work) =
             std::tie(like.jobs, like.shares_chips, like.work);

@@ -18,7 +18,8 @@ constexpr std::int64_t usual_training_batch = 512;
 
 class JobLoader {
  public:
-  JobLoader(const Settings& settings, const Location& where) : given_(settings) {
+  JobLoader(const Settings& settings, const Location& where, TraceCache& traces)
+      : given_(settings), traces_(traces) {
     Settings own;
     std::ranges::copy_if(given_, std::back_inserter(own),
                          [&](const Setting& setting) { return is_key(setting); });
@@ -163,21 +164,29 @@ class JobLoader {
       assumed_.push_back(fmt::format("draft.acceptance = {}", workload_.draft.acceptance));
   }
 
+  void load_trace(const Setting& file) {
+    refuse_together("trace", "prompt_tokens");
+    refuse_together("trace", "output_tokens");
+    refuse_together("trace_time_column", "trace_gap_column");
+    const TraceFile& trace = traces_.read(file.folder / file.text, workload_.trace_format);
+    job_.trace = trace.requests;
+    std::ranges::copy(trace.notes, std::back_inserter(job_.assumptions));
+    if (workload_.rate > 0 && job_.trace.back().arrival.value == 0)
+      refuse("rate", "this trace has no times to speed up");
+  }
+
   void read_serving() {
     refuse_together("batch", "concurrency");
     for (const char* load : {"trace", "rate", "pools.prefill", "pools.decode"})
       for (const char* loop : {"batch", "concurrency"}) refuse_together(load, loop);
     std::int64_t longest = workload_.prompt_tokens + workload_.output_tokens;
     if (const Setting* trace = given("trace")) {
-      refuse_together("trace", "prompt_tokens");
-      refuse_together("trace", "output_tokens");
-      job_.trace = read_trace(trace->folder / trace->text);
-      if (workload_.rate > 0 && job_.trace.back().arrival.value == 0)
-        refuse("rate", "this trace has no times to speed up");
-      longest = 0;
-      for (const Request& request : job_.trace)
-        longest = std::max(longest, request.prompt_tokens + request.output_tokens);
+      load_trace(*trace);
+      longest = job_.trace.longest().prompt_tokens + job_.trace.longest().output_tokens;
     } else {
+      for (const Setting& setting : given_)
+        if (is_key(setting) && lower_case(setting.path).starts_with("trace_"))
+          throw InputError(setting.key_where, fmt::format("'{}' needs a 'trace'", setting.path));
       assume("prompt_tokens", workload_.prompt_tokens);
       assume("output_tokens", workload_.output_tokens);
     }
@@ -217,6 +226,7 @@ class JobLoader {
   }
 
   const Settings& given_;
+  TraceCache& traces_;
   Job job_;
   Workload& workload_ = job_.workload;
   Keys keys_ = workload_keys(workload_);
@@ -238,7 +248,10 @@ Numerics Job::numerics(const Model& of, const Chip& chip) const {
   return numerics;
 }
 
-Job load_job(const Settings& settings, const Location& where) { return JobLoader(settings, where).load(); }
+Job load_job(const Settings& settings, const Location& where, TraceCache* traces) {
+  TraceCache own;
+  return JobLoader(settings, where, traces != nullptr ? *traces : own).load();
+}
 
 double offered_rate(const Job& job) {
   if (job.workload.rate > 0 || job.trace.empty() || job.trace.back().arrival.value == 0)
@@ -249,12 +262,7 @@ double offered_rate(const Job& job) {
 Lengths lengths_of(const Job& job) {
   if (job.trace.empty())
     return {static_cast<double>(job.workload.prompt_tokens), static_cast<double>(job.workload.output_tokens)};
-  Lengths mean{0, 0};
-  for (const Request& request : job.trace) {
-    mean.prompt_tokens += static_cast<double>(request.prompt_tokens) / job.trace.size();
-    mean.output_tokens += static_cast<double>(request.output_tokens) / job.trace.size();
-  }
-  return {std::max(1.0, std::round(mean.prompt_tokens)), std::max(1.0, mean.output_tokens)};
+  return {std::round(job.trace.mean_prompt_tokens()), job.trace.mean_output_tokens()};
 }
 
 Pass sample_pass(const Job& job, std::int64_t samples) {

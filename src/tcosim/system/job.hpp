@@ -11,12 +11,14 @@
 
 namespace tcosim {
 
+class TraceCache;
+
 /// A workload with the files that it names read, and its defaults filled in.
 struct Job {
   Workload workload;
   Model model;
   std::optional<Model> draft;
-  std::vector<Request> trace;
+  RequestTrace trace;
   std::shared_ptr<const Software> software;
   /// The chips of separate pools; none for the design itself.
   std::optional<ChipDescription> prefill_chip;
@@ -34,8 +36,9 @@ struct Job {
   Numerics numerics(const Model& of, const Chip& chip) const;
 };
 
-/// Keys that no workload has are the model's named axes.
-Job load_job(const Settings& settings, const Location& where);
+/// Keys that no workload has are the model's named axes. Jobs that are loaded with the same `traces` share
+/// the requests of a trace.
+Job load_job(const Settings& settings, const Location& where, TraceCache* traces = nullptr);
 
 struct Lengths {
   double prompt_tokens;

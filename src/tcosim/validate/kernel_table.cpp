@@ -16,17 +16,37 @@ constexpr std::size_t table_mebibytes = 32;
 constexpr std::array knob_columns{"tile_m",  "tile_n",  "tile_k", "tile_q", "tile_kv",
                                   "split_k", "group_m", "stages", "warps",  "interleave"};
 
+/// Other names for the columns that may be absent. Passing over one would give its size the default.
+constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"batch", "batch_size,batchsize,bs"},
+     {"groups", "group,num_groups"},
+     {"pad_h", "padding_h,pad,padding"},
+     {"pad_w", "padding_w,pad,padding"},
+     {"stride_h", "stride,strides"},
+     {"stride_w", "stride,strides"},
+     {"dilation_h", "dilation"},
+     {"dilation_w", "dilation"},
+     {"chips", "num_chips,gpus,num_gpus"},
+     {"tensor_parallel", "tp,tp_size,tensor_parallel_size"},
+     {"pipeline_parallel", "pp,pp_size,pipeline_parallel_size"},
+     {"expert_parallel", "ep,ep_size,expert_parallel_size"},
+     {"kv_dtype", "kv_cache_dtype"}});
+
 /// A table's columns by heading, and which of them have been asked for.
 class Columns {
  public:
   explicit Columns(const Csv& table) : read_(table.header.cells.size()) {
-    std::ranges::transform(table.header.cells, std::back_inserter(headings_), lower_case);
+    for (int column = 0; column < std::ssize(read_); ++column)
+      columns_.emplace(column_name(table.header.cells[column]), column);
+    for (const auto& [name, others] : synonyms)
+      for (const std::string& other : split(others, ','))
+        if (const int column = find(other); column >= 0) columns_.emplace(name, column);
   }
 
   /// -1 if there is none.
   int find(std::string_view heading) const {
-    const auto found = std::ranges::find(headings_, heading);
-    return found == headings_.end() ? -1 : static_cast<int>(found - headings_.begin());
+    const auto found = columns_.find(heading);
+    return found == columns_.end() ? -1 : found->second;
   }
   int take(std::string_view heading) {
     const int column = find(heading);
@@ -36,7 +56,7 @@ class Columns {
   bool is_read(std::size_t column) const { return read_[column]; }
 
  private:
-  std::vector<std::string> headings_;
+  std::map<std::string, int, std::less<>> columns_;
   std::vector<bool> read_;
 };
 
@@ -48,7 +68,13 @@ class Cells {
   bool has(std::string_view heading) const { return columns_.find(heading) >= 0; }
   std::string_view text(std::string_view heading) const {
     const int column = columns_.take(heading);
-    return column < 0 ? std::string_view{} : row_.cells[column];
+    if (column < 0) return {};
+    const std::string& cell = row_.cells[column];
+    if (is_spreadsheet_error(cell))
+      throw InputError(table_.where(row_, column),
+                       fmt::format("in the column '{}', '{}' is a spreadsheet's error", heading, cell),
+                       "mend the cell, or remove the row");
+    return cell;
   }
 
   std::int64_t count(std::string_view heading, std::int64_t least = 1) const {
@@ -272,9 +298,9 @@ KernelTable parse_kernel_table(const SourceFile& file) {
     table.calls.push_back(std::move(call));
   }
   for (std::size_t column = 0; column < table.csv.header.cells.size(); ++column) {
-    const std::string heading = lower_case(table.csv.header.cells[column]);
+    const std::string heading = column_name(table.csv.header.cells[column]);
     const auto starts = [&](const char* start) { return heading.starts_with(start); };
-    if (!columns.is_read(column) &&
+    if (!columns.is_read(column) && !heading.empty() &&
         std::ranges::none_of(std::array{"measured_", "predicted_", "trust", "note"}, starts))
       table.unread.push_back(table.csv.header.cells[column]);
   }

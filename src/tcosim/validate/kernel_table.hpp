@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "tcosim/base/csv.hpp"
 #include "tcosim/base/element_type.hpp"
+#include "tcosim/importers/csv.hpp"
 #include "tcosim/system/collective.hpp"
 #include "tcosim/workload/graph.hpp"
 

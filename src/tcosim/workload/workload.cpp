@@ -26,6 +26,23 @@ void add_plan_keys(Keys& keys, Workload& workload) {
       .between(0.01, 1);
 }
 
+void add_trace_keys(Keys& keys, Workload& workload) {
+  TraceFormat& format = workload.trace_format;
+  keys.add("trace", workload.trace, "A file of requests to replay.");
+  keys.add("trace_time_column", format.time_column,
+           "The heading of the trace's arrival times, or `none` if all requests arrive at once. By default "
+           "it is recognised.");
+  keys.add("trace_gap_column", format.gap_column,
+           "In place of that, the heading of the gaps between one arrival and the next.");
+  keys.add("trace_time_unit", format.time_unit, "The unit of the trace's times, if they are numbers.");
+  keys.add("trace_date_order", format.date_order,
+           "The order of day, month and year in a date like 03/04/2025.");
+  keys.add("trace_prompt_column", format.prompt_column,
+           "The heading of the trace's prompt tokens. By default it is recognised.");
+  keys.add("trace_output_column", format.output_column,
+           "The heading of the trace's output tokens. By default it is recognised.");
+}
+
 void add_serving_keys(Keys& keys, Workload& workload) {
   keys.add("prompt_tokens", workload.prompt_tokens, "Tokens in each request.")
       .between(1, context_limit / 2.0);
@@ -43,7 +60,7 @@ void add_serving_keys(Keys& keys, Workload& workload) {
   keys.add("chunk_tokens", workload.chunk_tokens,
            "The most tokens in an iteration; by default, the software's.")
       .between(16, 1 << 20);
-  keys.add("trace", workload.trace, "A file of requests to replay.");
+  add_trace_keys(keys, workload);
   keys.add("rate", workload.rate, "Requests each second: Poisson arrivals, or the trace sped up to this.")
       .between(1e-6, 1e9);
   keys.add("simulate", workload.simulate, "Whether to run every iteration even with no `trace` or `rate`.");

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tcosim/base/keys.hpp"
-#include "tcosim/workload/request.hpp"
+#include "tcosim/workload/request_trace.hpp"
 
 namespace tcosim {
 
@@ -57,6 +57,7 @@ struct Workload {
   std::int64_t concurrency = 0;
   std::int64_t chunk_tokens = 0;
   std::string trace;
+  TraceFormat trace_format;
   double rate = 0;
   bool simulate = false;
   std::int64_t requests = 2000;
