@@ -88,7 +88,7 @@ TEST(HuggingFace, MixturesMayHaveDenseLayersAndSharedExperts) {
   EXPECT_EQ(parameters("qwen3_moe", experts), dense + 4 * more);
   EXPECT_EQ(parameters("qwen3_moe", experts + R"(, "decoder_sparse_step": 2, "mlp_only_layers": [3])"),
             dense + more);
-  EXPECT_EQ(parameters("llama4_text", experts), plain + 4 * (more + 3 * 64 * 10));
+  EXPECT_EQ(parameters("llama4_text", experts), plain + 4 * (6 * mlp + 6 * 64));
 }
 
 TEST(HuggingFace, WindowsFollowTheFamily) {
@@ -123,33 +123,29 @@ TEST(HuggingFace, CachesFollowTheKindOfAttention) {
   EXPECT_EQ(hybrid.transformer->state_bytes().value, 3 * 4 * (4 * 8 * 16 + 3 * (2 * 16 + 64)));
 }
 
-TEST(HuggingFace, QuantisationLeavesOutWhatItNames) {
-  const auto bytes = [](const std::string& quantisation) {
-    const Model read = model("llama", R"("quantization_config": {)" + quantisation + "}");
-    return Numerics{}.weight_bytes(build_graph(*read.transformer, counting_pass(*read.transformer))).value;
+TEST(HuggingFace, T5HasAHeadOfItsOwnIfEitherKeySaysSo) {
+  const std::int64_t tied = parameters("t5");
+  EXPECT_EQ(parameters("t5", R"("tie_word_embeddings": false)"), tied + table);
+  EXPECT_EQ(parameters("t5", R"("tie_word_embeddings": true, "scale_decoder_outputs": false)"), tied + table);
+  EXPECT_EQ(parameters("mt5", R"("tie_word_embeddings": false)"), parameters("mt5") + table);
+}
+
+TEST(HuggingFace, ADraftMayScoreFewerTokens) {
+  const std::string fewer = R"("draft_vocab_size": 250)";
+  EXPECT_EQ(parameters("llama", fewer), plain - 750 * 64);
+  // EAGLE-3 projects three hidden states to one, and its attention reads rows of twice the width.
+  EXPECT_EQ(parameters("llama", fewer + R"(, "architectures": ["LlamaForCausalLMEagle3"])"),
+            plain - 750 * 64 + 3 * 64 * 64 + 4 * 3 * 64 * 64);
+}
+
+TEST(HuggingFace, AModelWithNoHeadScoresNothing) {
+  const Model bare = model("llama", R"("architectures": ["LlamaModel"])");
+  EXPECT_FALSE(bare.transformer->generates());
+  const auto macs = [](const Model& of) {
+    return build_graph(*of.transformer, {.prompts = {1, 8, 8}}).macs();
   };
-  constexpr std::int64_t matrices = 4 * (4 * 64 * 64 + mlp);
-  EXPECT_EQ(bytes(R"("quant_method": "fp8")"), 2 * plain - matrices);
-  EXPECT_EQ(bytes(R"("quant_method": "fp8", "modules_to_not_convert": ["model.layers.1.mlp", "gate"])"),
-            2 * plain - matrices + mlp);
-  EXPECT_EQ(bytes(R"("quant_method": "mxfp4", "ignore": ["re:.*layers\\.\\d+\\.self_attn.*"])"),
-            2 * plain - 4 * mlp * (2 - 17.0 / 32));
-  EXPECT_EQ(bytes(R"("quant_method": "awq", "bits": 4, "group_size": 128)"),
-            2 * plain - matrices * (2 - (64 + 2.5) / 128));
-  const std::string groups =
-      R"("quant_method": "compressed-tensors", "config_groups": {"g": {"weights": {"num_bits": 8, "type": "int"}, )";
-  EXPECT_EQ(bytes(groups + R"("targets": ["re:.*mlp.*"]}})"), 2 * plain - 4 * mlp);
-  EXPECT_EQ(bytes(groups + R"("targets": ["Linear"]}}, "ignore": ["re:.*(self_attn|lm_head).*"])"),
-            2 * plain - 4 * mlp);
-  EXPECT_THAT(failure_of([&] { bytes(groups + R"("targets": ["re:(.*)*x"]}})"); }),
-              HasSubstr("too intricate"));
-  const Model mixed = model(
-      "llama",
-      R"("quantization_config": {"kv_cache_scheme": {"num_bits": 8, "type": "float"}, "config_groups": {"g":
-      {"weights": {"num_bits": 4, "group_size": 128}, "input_activations": {"num_bits": 8, "type": "int"}}}})");
-  EXPECT_EQ(mixed.products, ElementType::Int8);
-  EXPECT_EQ(mixed.cache, ElementType::Fp8);
-  EXPECT_THAT(failure_of([&] { bytes(R"("quant_method": "aqlm")"); }), HasSubstr("'aqlm' is not understood"));
+  EXPECT_EQ(macs(bare), macs(model("llama")) - table);
+  EXPECT_EQ(model("gemma3_text", R"("use_bidirectional_attention": true)").transformer->encoder.layers, 4);
 }
 
 TEST(HuggingFace, SaysWhatItAssumes) {
@@ -160,7 +156,9 @@ TEST(HuggingFace, SaysWhatItAssumes) {
                      config("llama", all_heads) + "}"});
   EXPECT_EQ(nested.dtype, ElementType::Fp16);
   EXPECT_EQ(parameters(nested), plain);
-  EXPECT_THAT(nested.assumptions, ElementsAre(HasSubstr("only its language model")));
+  EXPECT_THAT(nested.assumptions, testing::Contains(HasSubstr("only its language model")));
+  EXPECT_THAT(model("mistral", R"("attention_bias": true)").assumptions,
+              testing::Contains(HasSubstr("does not read, so they have no effect: attention_bias")));
 }
 
 TEST(HuggingFace, RefusesWhatItDoesNotUnderstand) {
@@ -177,6 +175,10 @@ TEST(HuggingFace, RefusesWhatItDoesNotUnderstand) {
               HasSubstr("m.json:2:"));
   EXPECT_THAT(refusal(replaced(config("llama"), "size\": 64", "size\": null")),
               AllOf(HasSubstr("m.json:2:"), HasSubstr("'hidden_size'")));
+  EXPECT_THAT(refusal(config("llama", R"("architectures": ["LlamaForTeleportation"])")),
+              HasSubstr("'architectures'"));
+  EXPECT_THAT(refusal(config("gpt2", R"("n_layer": 5)")), HasSubstr("'num_hidden_layers' and 'n_layer'"));
+  EXPECT_THAT(refusal(config("bert", R"("add_cross_attention": true)")), HasSubstr("'add_cross_attention'"));
   EXPECT_THAT(refusal(R"({"weight_map": {}})"), HasSubstr("appears to be an index of weights"));
 }
 

@@ -1,12 +1,17 @@
 #include "tcosim/importers/hugging_face.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tcosim/base/units.hpp"
 #include "tcosim/importers/config_reader.hpp"
-#include "tcosim/importers/quantisation.hpp"
+#include "tcosim/importers/model_class.hpp"
+#include "tcosim/importers/module_names.hpp"
+#include "tcosim/importers/quantisation_config.hpp"
+#include "tcosim/workload/pass.hpp"
 
 namespace tcosim {
 namespace {
@@ -14,6 +19,7 @@ namespace {
 constexpr std::int64_t layer_limit = 10'000;
 constexpr std::int64_t width_limit = 1 << 19;
 constexpr std::int64_t head_limit = 1 << 12;
+constexpr std::int64_t expert_limit = 1 << 16;
 constexpr std::int64_t vocabulary_limit = 1 << 24;
 constexpr std::int64_t length_limit = std::int64_t{1} << 32;
 constexpr double parameter_limit = 1e15;
@@ -23,9 +29,28 @@ constexpr auto names_of(LayerType /*unused*/) {
   return name_list("full_attention", "sliding_attention", "chunked_attention", "linear_attention");
 }
 
+std::vector<Matrix> matrices_of(const Mixer& mixer, Stack stack) {
+  using enum Matrix;
+  if (mixer.kind == Mixing::Linear) return {Query, Gate, Beta, Decay, Output};
+  if (mixer.kind == Mixing::Latent)
+    return mixer.query_rank > 0 ? std::vector{QueryDown, Query, KvDown, KvUp, Output}
+                                : std::vector{Query, KvDown, KvUp, Output};
+  if (stack == Stack::Main) return {Query, Key, Value, Output};
+  return {Query, Key, Value, Output, CrossQuery, CrossKey, CrossValue, CrossOutput};
+}
+
+std::vector<Matrix> matrices_of(const Mlp& mlp) {
+  using enum Matrix;
+  std::vector<Matrix> matrices{Up, Down};
+  if (mlp.is_gated) matrices.push_back(Gate);
+  if (mlp.experts > 0) matrices.push_back(Router);
+  if (mlp.shared_width > 0) matrices.insert(matrices.end(), {SharedGate, SharedUp, SharedDown});
+  return matrices;
+}
+
 class Importer {
  public:
-  explicit Importer(const SourceFile& file) : config_(file) {
+  explicit Importer(const SourceFile& file) : file_(file), config_(file) {
     // Every model's file has the same name, so its folder says more.
     const std::filesystem::path path = std::filesystem::absolute(file.name).lexically_normal();
     model_.name = (path.filename() == "config.json" ? path.parent_path().filename() : path.stem()).string();
@@ -35,18 +60,19 @@ class Importer {
   Model read() {
     shape_.width = config_.count("hidden_size", width_limit);
     const std::int64_t layers = config_.count("num_hidden_layers", layer_limit);
-    for (const char* key : {"quantization", "quantization_config"})
-      if (const Node* given = config_.node(key, true)) quantisation_ = read_quantisation(*given, layers);
-    model_.cache = quantisation_.cache;
-    model_.products = quantisation_.products;
+    quantisation_ = read_quantisation(config_, file_);
+    read_dtype();
     read_structure();
     read_ends();
-    const bool has_encoder =
-        config_.has("encoder") || config_.has("vision") || config_.has("encoder_decoder");
-    (has_encoder ? shape_.encoder : shape_.decoder) = read_stack(layers);
-    if (config_.has("encoder_decoder"))
-      shape_.decoder = read_stack(config_.count_or("num_decoder_layers", layer_limit, layers));
-    read_dtype();
+    // A decoder whose attention sees both ways is an encoder.
+    const bool has_encoder = config_.has("encoder") || config_.has("vision") ||
+                             config_.has("encoder_decoder") || is_bidirectional();
+    (has_encoder ? shape_.encoder : shape_.decoder) = read_stack(layers, Stack::Main);
+    if (config_.has("encoder_decoder") && !class_.is_encoder_only)
+      shape_.decoder =
+          read_stack(config_.count_or("num_decoder_layers", layer_limit, layers), Stack::CrossDecoder);
+    model_.cache = quantisation_.cache;
+    model_.products = main_input_type();
     note_assumptions();
     model_.transformer = std::make_shared<Transformer>(std::move(shape_));
     return std::move(model_);
@@ -59,11 +85,23 @@ class Importer {
   /// Falcon's later layout, which overrides `multi_query`.
   bool is_new_falcon() { return config_.flag("new_decoder_architecture"); }
 
+  bool is_bidirectional() const {
+    const Node* both = config_.given("use_bidirectional_attention");
+    const Node* causal = config_.given("is_causal");
+    return (both != nullptr && parse_flag(setting_of(*both))) ||
+           (causal != nullptr && !parse_flag(setting_of(*causal)));
+  }
+
+  /// Whether every matmul of a layer has a bias.
+  bool has_biases() { return config_.has("biases") || config_.flag("enable_bias") || config_.flag("bias"); }
+
   void read_structure() {
+    shape_.norms_have_weights = config_.flag("layer_norm_elementwise_affine", true);
     shape_.layer_norms = is_classic();
     shape_.post_norms = config_.has("post_norms");
     shape_.embedding_norm = config_.has("embedding_norm");
-    shape_.final_norm = !config_.has("no_final_norm") && config_.flag("do_layer_norm_before", true);
+    shape_.final_norm = !config_.has("no_final_norm") && config_.flag("do_layer_norm_before", true) &&
+                        !config_.flag("_remove_final_layer_norm");
     shape_.trains_with_dropout = config_.has("dropout");
     shape_.shares_norm = config_.flag("parallel_attn") &&
                          config_.count_or("num_ln_in_parallel_attn", 2, is_new_falcon() ? 2 : 1) == 1;
@@ -91,17 +129,43 @@ class Importer {
     if (image.patch > image.side)
       throw InputError(config_.where("patch_size"), "a patch is larger than the image");
     shape_.positions = image.tokens();
-    if (!config_.has("pooler")) shape_.pooled_width = config_.count_or("projection_dim", width_limit, 0);
+  }
+
+  void read_heads() {
+    shape_.classifier = class_.classifier;
+    shape_.fused_states = class_.fused_states;
+    shape_.attends_to_embedding = class_.attends_to_embedding;
+    if (!class_.has_pooler) return;
+    shape_.pooled_has_bias = !config_.reads("projection_dim");
+    shape_.pooled_width = config_.count_or(shape_.pooled_has_bias ? "pooler_output_size" : "projection_dim",
+                                           width_limit, shape_.width);
+  }
+
+  void read_lm_head() {
+    Transformer::LmHead& head = shape_.lm_head;
+    const Node* draft = config_.given("draft_vocab_size");
+    head.tokens =
+        draft != nullptr ? parse_count(setting_of(*draft), 1, shape_.vocabulary) : shape_.vocabulary;
+    head.has_transform = config_.has("encoder");
+    head.scheme = quantisation_.scheme_of(ModuleKind::Head, modules_.head());
+    // transformers 5 saves every T5 as tied, and marks those with a head of their own in this other way.
+    shape_.tied_embeddings = config_.flag("tie_word_embeddings") &&
+                             config_.flag("scale_decoder_outputs", true) && head.tokens == shape_.vocabulary;
+    if (!shape_.tied_embeddings) return;
+    if (shape_.table_scheme.format != nullptr) {
+      head.scheme = shape_.table_scheme;
+    } else if (head.scheme.format != nullptr) {
+      shape_.tied_embeddings = false;
+      note("quantises its output head but not the embeddings that are tied to it, so both are stored.");
+    }
   }
 
   void read_ends() {
-    if (config_.has("pooler")) {
-      shape_.pooled_width = config_.count_or("pooler_output_size", width_limit, shape_.width);
-      shape_.pooled_has_bias = true;
-    }
+    read_heads();
     if (config_.has("vision")) return read_image();
     shape_.vocabulary = config_.count("vocab_size", vocabulary_limit);
-    shape_.tied_embeddings = config_.flag("tie_word_embeddings");
+    shape_.table_scheme = quantisation_.scheme_of(ModuleKind::Table, modules_.table());
+    if (class_.has_lm_head) read_lm_head();
     shape_.table_width = config_.count_or("word_embed_proj_dim", width_limit, 0);
     shape_.token_types = config_.count_or("type_vocab_size", width_limit, 0, 0);
     shape_.distance_buckets = config_.count_or("relative_attention_num_buckets", width_limit, 0);
@@ -111,9 +175,10 @@ class Importer {
   }
 
   std::int64_t read_kv_heads(std::int64_t heads) {
-    if (config_.value("multi_query") && !is_new_falcon()) return config_.flag("multi_query") ? 1 : heads;
+    if (config_.reads("multi_query") && !is_new_falcon()) return config_.flag("multi_query") ? 1 : heads;
     const std::int64_t kv_heads = config_.count_or("num_key_value_heads", head_limit, 0);
-    if (kv_heads == 0 && is_gated_) config_.assume("num_key_value_heads", std::to_string(heads));
+    if (kv_heads == 0 && config_.reads("num_key_value_heads"))
+      config_.assume("num_key_value_heads", std::to_string(heads));
     if (kv_heads > 0 && heads % kv_heads != 0)
       throw InputError(config_.where("num_attention_heads"),
                        fmt::format("{} heads cannot share {} KV heads evenly", heads, kv_heads),
@@ -121,8 +186,20 @@ class Importer {
     return kv_heads > 0 ? kv_heads : heads;
   }
 
+  /// The elements of a head that rotate, in whole pairs; 0 for all.
+  std::int64_t read_rotated_part(std::int64_t head_dim) {
+    const std::optional<Setting> factor = config_.value("partial_rotary_factor");
+    if (!factor) return 0;
+    const double share = parse_number(factor->text, factor->where);
+    if (share < 0 || share > 1)
+      throw InputError(factor->where, fmt::format("'{}' must be from 0 to 1", factor->path));
+    return share == 1 ? 0 : 2 * std::max<std::int64_t>(1, std::llround(share * head_dim / 2));
+  }
+
   Mixer read_attention() {
     Mixer mixer{.heads = config_.count("num_attention_heads", head_limit)};
+    mixer.output_bias = config_.flag("attention_bias", has_biases());
+    mixer.qkv_bias = config_.flag("qkv_bias", mixer.output_bias || config_.has("qkv_bias"));
     const bool is_latent = config_.has("latent");
     if (is_latent) {
       mixer.kind = Mixing::Latent;
@@ -136,10 +213,9 @@ class Importer {
       mixer.kv_heads = read_kv_heads(mixer.heads);
       mixer.head_dim = config_.count_or("head_dim", head_limit, shape_.width / mixer.heads);
       mixer.rotates = shape_.positions == 0 && !config_.has("no_rope") && !config_.flag("alibi");
-      mixer.output_bias = config_.flag("attention_bias", config_.has("biases"));
-      mixer.qkv_bias = config_.flag("qkv_bias", mixer.output_bias || config_.has("qkv_bias"));
+      mixer.rotary_dim = read_rotated_part(mixer.head_dim);
       mixer.qk_norm = config_.has("qk_norm");
-      mixer.has_gate = config_.flag("attn_output_gate", config_.has("gated_attention"));
+      mixer.has_gate = config_.flag("attn_output_gate");
       mixer.has_sinks = config_.has("sinks");
     }
     const std::int64_t rotated = is_latent ? mixer.rotary_dim : mixer.head_dim;
@@ -167,8 +243,8 @@ class Importer {
 
   /// The entry for a layer of a list that has one for each; null if there is no such list.
   const Node* listed(std::string_view key, std::int64_t layer, std::int64_t layers) const {
-    const Node* list = config_.node(key);
-    if (list == nullptr || list->list().empty()) return nullptr;
+    const Node* list = config_.list(key);
+    if (list == nullptr || list->children.empty()) return nullptr;
     if (std::ssize(list->children) < layers)
       throw InputError(list->where,
                        fmt::format("'{}' lists {} layers of {}", key, list->children.size(), layers));
@@ -186,32 +262,35 @@ class Importer {
                                     {"sliding_window_pattern", LayerType::Sliding}})
       if (const std::int64_t period = config_.count_or(key, layer_limit, 0); period > 0)
         return (layer + 1) % period == 0 ? LayerType::Full : type;
-    const bool slides =
-        read_window() > 0 && layer >= config_.count_or("max_window_layers", layer_limit, 0, 0);
+    if (read_window() == 0) return LayerType::Full;
+    const std::int64_t bound = config_.count_or("max_window_layers", layer_limit, 0, 0);
+    const bool slides = config_.has("alternate_windows") ? layer < bound && layer % 2 == 0 : layer >= bound;
     return slides ? LayerType::Sliding : LayerType::Full;
   }
 
+  Mlp read_mlp_style() {
+    return {.is_gated = is_gated_,
+            .has_bias = config_.flag("mlp_bias", config_.has("mlp_bias") || has_biases())};
+  }
+
   Mlp read_dense() {
-    Mlp mlp{.is_gated = is_gated_,
-            .has_bias = config_.flag("mlp_bias", config_.has("mlp_bias") || config_.has("biases"))};
-    if (is_classic()) mlp.has_bias |= config_.flag("attention_bias");
-    mlp.width = config_.count_or("intermediate_size_mlp", width_limit, 0);
-    if (mlp.width > 0) return mlp;
-    if (is_classic() && config_.node("intermediate_size") == nullptr) {
-      config_.assume("intermediate_size", std::to_string(mlp.width = 4 * shape_.width));
-    } else if (config_.node("moe_intermediate_size") == nullptr ||
-               config_.node("intermediate_size") != nullptr) {
-      mlp.width = config_.count("intermediate_size", 4 * width_limit);
+    Mlp mlp = read_mlp_style();
+    const char* key = config_.reads("intermediate_size_mlp") ? "intermediate_size_mlp" : "intermediate_size";
+    if (is_classic() && !config_.value(key)) {
+      config_.assume(key, std::to_string(mlp.width = 4 * shape_.width));
+    } else {
+      mlp.width = config_.count(key, 4 * width_limit);
     }
     return mlp;
   }
 
-  Mlp read_mixture(Mlp mlp) {
-    mlp.experts = config_.count("num_local_experts", 1 << 16);
+  Mlp read_mixture() {
+    Mlp mlp = read_mlp_style();
+    mlp.experts_have_bias = config_.has("expert_biases");
+    mlp.experts = config_.count("num_local_experts", expert_limit);
     mlp.chosen = config_.count("num_experts_per_tok", mlp.experts);
     mlp.width = config_.count(
-        config_.node("moe_intermediate_size") != nullptr ? "moe_intermediate_size" : "intermediate_size",
-        width_limit);
+        config_.reads("moe_intermediate_size") ? "moe_intermediate_size" : "intermediate_size", width_limit);
     const std::int64_t shared =
         config_.count_or("n_shared_experts", 64, config_.has("shared_expert") ? 1 : 0, 0);
     mlp.shared_width =
@@ -223,20 +302,21 @@ class Importer {
   std::vector<bool> find_mixtures(std::int64_t layers) {
     std::vector<bool> mixtures(layers);
     if (!config_.has("experts")) {
-      if (config_.count_or("num_local_experts", width_limit, 0, 0) > 1)
+      if (const Node* experts = config_.given("num_local_experts"); is_set(experts) && experts->text != "1")
         throw InputError(
             config_.where("num_local_experts"),
             fmt::format("the {} family has no experts, so this is some other model", model_.family));
       return mixtures;
     }
+    if (config_.count_or("num_local_experts", expert_limit, 0, 0) == 0) return mixtures;
     const std::int64_t first = config_.count_or("first_k_dense_replace", layer_limit, 0, 0);
     const std::int64_t frequency = config_.count_or("moe_layer_freq", layer_limit, 1);
     const std::int64_t step = config_.count_or("decoder_sparse_step", layer_limit, 1);
-    const bool is_listed = config_.node("moe_layers") != nullptr;
+    const bool is_listed = config_.list("moe_layers") != nullptr;
     for (std::int64_t layer = first; layer < layers; ++layer)
       mixtures[layer] = !is_listed && layer % frequency == 0 && (layer + 1) % step == 0;
     for (const auto& [key, is_mixture] : {std::pair{"moe_layers", true}, {"mlp_only_layers", false}})
-      if (const Node* list = config_.node(key))
+      if (const Node* list = config_.list(key))
         for (const Node& entry : list->list())
           if (const std::int64_t layer =
                   parse_count({key, entry.scalar(), entry.where, entry.where}, 0, layer_limit);
@@ -245,23 +325,47 @@ class Importer {
     return mixtures;
   }
 
-  /// Families name the same module differently.
-  const WeightFormat* format_of(std::int64_t layer, std::initializer_list<std::string_view> modules) const {
-    if (quantisation_.groups.empty()) return nullptr;
-    std::vector<std::string> names;
-    for (const std::string_view module : modules)
-      for (const std::string_view root : {"model", "language_model.model", "model.language_model"})
-        names.push_back(fmt::format("{}.layers.{}.{}", root, layer, module));
-    return quantisation_.format_of(names);
+  /// A layer's experts run as one grouped matmul, so they must be quantised alike.
+  QuantScheme scheme_of_experts(const ModuleNames::Layer& layer, Matrix matrix, std::int64_t experts) {
+    const auto of = [&](std::int64_t expert) {
+      return quantisation_.scheme_of(ModuleKind::Expert,
+                                     modules_.expert(layer, matrix, expert, quantisation_.has_mlx_names));
+    };
+    const QuantScheme first = of(0);
+    for (std::int64_t expert = 1; quantisation_.names_single_experts() && expert < experts; ++expert)
+      if (of(expert) != first)
+        throw InputError(
+            quantisation_.where,
+            fmt::format("experts 0 and {} of layer {} are quantised differently, which is not modelled",
+                        expert, layer.index),
+            "give all the experts of a layer one scheme");
+    return first;
   }
 
-  LayerStack read_stack(std::int64_t layers) {
+  QuantSchemes read_schemes(const ModuleNames::Layer& layer, const std::vector<Matrix>& matrices,
+                            std::int64_t experts = 0) {
+    QuantSchemes schemes;
+    if (!quantisation_.has_weights()) return schemes;
+    for (const Matrix matrix : matrices) {
+      const bool is_routed =
+          experts > 0 && (matrix == Matrix::Gate || matrix == Matrix::Up || matrix == Matrix::Down);
+      const QuantScheme scheme =
+          is_routed
+              ? scheme_of_experts(layer, matrix, experts)
+              : quantisation_.scheme_of(matrix == Matrix::Router ? ModuleKind::Router : ModuleKind::Linear,
+                                        modules_.matrix(layer, matrix));
+      if (scheme.format != nullptr) schemes[matrix] = scheme;
+    }
+    return schemes;
+  }
+
+  LayerStack read_stack(std::int64_t layers, Stack which) {
     const Mixer attention = read_attention();
-    const Mlp dense = read_dense();
     const std::vector<bool> mixtures = find_mixtures(layers);
-    const Mlp mixture = config_.has("experts") ? read_mixture(dense) : dense;
-    const Mlp& widest = mixture.experts > 0 ? mixture : dense;
-    if (3.0 * layers * shape_.width * widest.width * std::max<std::int64_t>(widest.experts, 1) >
+    const auto mixed = std::ranges::count(mixtures, true);
+    const Mlp dense = mixed < layers ? read_dense() : Mlp{};
+    const Mlp mixture = mixed > 0 ? read_mixture() : Mlp{};
+    if (3.0 * layers * shape_.width * std::max(dense.width, mixture.width * mixture.experts) >
         parameter_limit)
       throw InputError(config_.where("hidden_size"),
                        fmt::format("the model has over {:g} parameters", parameter_limit));
@@ -273,56 +377,72 @@ class Importer {
       if (type == LayerType::Chunked)
         mixer.window = config_.count_or("attention_chunk_size", length_limit, 0);
       mixer.is_chunked = type == LayerType::Chunked;
-      mixer.format =
-          format_of(layer, {type == LayerType::Linear ? "linear_attn.out_proj" : "self_attn.o_proj"});
+      if (mixer.window > 0 && is_bidirectional()) {
+        mixer.window = 0;
+        drops_windows_ = true;
+      }
+      mixer.schemes = read_schemes({which, layer, mixer.kind}, matrices_of(mixer, which));
       Mlp mlp = mixtures[layer] ? mixture : dense;
-      if (mlp.width == 0) config_.count("intermediate_size", width_limit);
-      mlp.format = mixtures[layer]
-                       ? format_of(layer, {"mlp.experts.0.down_proj", "feed_forward.experts.0.down_proj",
-                                           "block_sparse_moe.experts.0.w2"})
-                       : format_of(layer, {"mlp.down_proj", "feed_forward.down_proj"});
-      if (mlp.shared_width > 0)
-        mlp.shared_format = format_of(layer, {"mlp.shared_experts.down_proj", "mlp.shared_expert.down_proj",
-                                              "feed_forward.shared_expert.down_proj"});
+      mlp.schemes = read_schemes({which, layer}, matrices_of(mlp), mlp.experts);
       stack.add(mixer, mlp);
     }
     return stack;
   }
 
+  /// The input type of the matmuls that hold most of the quantised weights.
+  std::optional<ElementType> main_input_type() const {
+    if (!quantisation_.has_weights()) return std::nullopt;
+    std::map<std::optional<ElementType>, double> weights{{std::nullopt, 0}};
+    const OperatorGraph graph = build_graph(shape_, counting_pass(shape_));
+    for (const Operator& op : graph.operators())
+      if (op.format != nullptr && !op.stays_wide)
+        weights[op.quantised_input] += static_cast<double>(op.parameters) * op.count;
+    return std::ranges::max_element(weights, {}, [](const auto& each) { return each.second; })->first;
+  }
+
   void read_dtype() {
-    const std::optional<Setting> name = config_.value("dtype", true);
-    if (!name) return config_.assume("dtype", "bfloat16");
-    const std::size_t choice = parse_choice(*name, {"bfloat16", "float16", "float32", "float8_e4m3fn"});
+    const Node* name = config_.given("dtype");
+    if (name == nullptr) return config_.assume("dtype", "bfloat16");
+    const std::size_t choice =
+        parse_choice(setting_of(*name), {"bfloat16", "float16", "float32", "float8_e4m3fn"});
     if (choice == 1) model_.dtype = ElementType::Fp16;
     if (choice == 2)
       note("is saved in fp32, but taken in bf16, as it is usually run; the key 'dtype' changes that.");
+    if (choice == 3 && !quantisation_.has_weights()) {
+      quantisation_.add({.scheme = {&plain_format(ElementType::Fp8)}});
+      note(
+          "is saved in fp8 with no quantisation config, so its layers' weights are taken as fp8 and the rest "
+          "as bf16.");
+    }
   }
 
   void note_assumptions() {
     if (!config_.assumed().empty())
       note(fmt::format("leaves these out, so they are as usual in its family: {}.",
                        fmt::join(config_.assumed(), ", ")));
+    if (const std::vector<std::string> unread = config_.unread(); !unread.empty())
+      note(fmt::format("has keys that a {} model does not read, so they have no effect: {}.", model_.family,
+                       fmt::join(unread, ", ")));
+    if (drops_windows_) note("attends both ways within windows, which are timed as full attention.");
     if (config_.is_nested())
       note("has other parts, such as a vision tower; only its language model is taken.");
-    if (config_.count_or("num_nextn_predict_layers", layer_limit, 0, 0) +
-            config_.count_or("mtp_num_hidden_layers", layer_limit, 0, 0) >
-        0)
+    if (is_set(config_.given("num_nextn_predict_layers")) || is_set(config_.given("mtp_num_hidden_layers")))
       note("has extra prediction layers, which are left out.");
-    // The same body with a classifier on top is another computation.
-    const Node* classes = config_.node("architectures", true);
-    if (classes == nullptr || classes->list().empty()) return;
-    const std::string& name = classes->list().front().scalar();
-    const auto is_usual = [&](std::string_view end) { return name.ends_with(end); };
-    if (shape_.decoder.layers > 0
-            ? std::ranges::none_of(std::array{"ForCausalLM", "LMHeadModel", "ForConditionalGeneration"},
-                                   is_usual)
-            : name.find("For") != std::string::npos)
-      note(fmt::format("is a {}; it is taken as a plain {} model.", name, model_.family));
+    if (!class_.has_lm_head && !config_.has("encoder") && !config_.has("vision"))
+      note(fmt::format("is a {}, so it has no LM head{}.", class_.name,
+                       class_.is_encoder_only ? " and no decoder" : ""));
+    if (const std::string summary = quantisation_.summary(shape_.schemes()); !summary.empty()) note(summary);
+    for (const std::string& remark : quantisation_.notes) note(remark);
   }
 
+  const SourceFile& file_;
   ConfigReader config_;
+  ModelClass class_ = read_model_class(config_);
   Quantisation quantisation_;
+  ModuleNames modules_{config_.family().modules, config_.is_nested(), class_.is_bare};
   bool is_gated_ = true;
+  /// The attention kernels have windows only where attention is causal.
+  bool drops_windows_ = false;
   Transformer shape_;
   Model model_;
 };

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tcosim/importers/quantisation.hpp"
 #include "tcosim/report/reports.hpp"
 #include "tcosim/report/text_table.hpp"
 #include "tcosim/system/inference.hpp"
@@ -31,22 +33,41 @@ std::string describe(const Mlp& mlp) {
                      mlp.shared_width > 0 ? ", and a shared MLP of " + with_commas(mlp.shared_width) : "");
 }
 
+/// How the matrices of half a layer are quantised.
+std::string describe(const QuantSchemes& schemes) {
+  std::map<std::string, std::vector<std::string_view>> matrices;
+  for (const auto& [matrix, scheme] : schemes) matrices[to_string(scheme)].push_back(name_of(matrix));
+  std::string text;
+  for (const auto& [scheme, names] : matrices)
+    text += fmt::format("; {} in {}", scheme, fmt::join(names, ", "));
+  return text;
+}
+
 template <class Half>
 void add_halves(TextTable& summary, const std::string& stack,
                 const std::vector<std::pair<Half, std::int64_t>>& halves) {
   for (const auto& [half, count] : halves)
-    summary.add(
-        {fmt::format("{}{} layers", stack, count),
-         describe(half) + (half.format == nullptr ? "" : fmt::format(", stored as {}", half.format->name))});
+    summary.add({fmt::format("{}{} layers", stack, count), describe(half) + describe(half.schemes)});
 }
 
-void add_cache(const Transformer& shape, std::int64_t context, TextTable& summary, Row& fields) {
-  const Bytes cache{2 * shape.kv_elements(std::max<std::int64_t>(context, 1))};
+void add_ends(const Transformer& shape, TextTable& summary) {
+  if (shape.table_scheme.format != nullptr) summary.add({"embeddings", to_string(shape.table_scheme)});
+  if (shape.lm_head.scheme.format != nullptr) summary.add({"output head", to_string(shape.lm_head.scheme)});
+  if (shape.classifier.labels > 0)
+    summary.add({"classifier", with_commas(shape.classifier.labels) + " labels"});
+}
+
+void add_cache(const Transformer& shape, ElementType type, std::int64_t context, TextTable& summary,
+               Row& fields) {
+  const double elements = shape.kv_elements(std::max<std::int64_t>(context, 1));
+  const Bytes cache{2 * elements};
   const Bytes state = shape.state_bytes();
   if (shape.decoder.layers > 0)
-    summary.add({"KV cache", fmt::format("{} for {} at 16 bits{}", to_string(cache),
-                                         context > 1 ? with_commas(context) + " tokens" : "a token",
-                                         state.value > 0 ? ", and a state of " + to_string(state) : "")});
+    summary.add(
+        {"KV cache", fmt::format("{} for {} {}{}", to_string(Bytes{elements * bytes_of(type)}),
+                                 context > 1 ? with_commas(context) + " tokens" : "a token",
+                                 bits_of(type) == 16 ? "at 16 bits" : fmt::format("in {}", name_of(type)),
+                                 state.value > 0 ? ", and a state of " + to_string(state) : "")});
   if (context > 0)
     fields.insert(fields.end(),
                   {count_field("kv_cache_bytes", cache.value), count_field("state_bytes", state.value)});
@@ -87,7 +108,8 @@ Report inspect_report(const Job& job, std::int64_t context) {
   Chip any;
   any.core.matrix = {.count = 1};
   any.core.matrix.rate[ElementType::Bf16] = 1;
-  const Bytes stored = job.numerics(model, any).weight_bytes(counted);
+  const Numerics numerics = job.numerics(model, any);
+  const Bytes stored = numerics.weight_bytes(counted);
 
   Report report{
       .kind = "inspect", .lists = {{"operators"}}, .notes = decodes ? model.assumptions : job.assumptions};
@@ -120,7 +142,8 @@ Report inspect_report(const Job& job, std::int64_t context) {
       add_halves(summary, name, stack->mixers);
       add_halves(summary, name, stack->mlps);
     }
-    add_cache(*shape, context, summary, report.fields);
+    add_ends(*shape, summary);
+    add_cache(*shape, numerics.cache, context, summary, report.fields);
   }
   report.text = paragraph(fmt::format("model {} ({})", model.name, model.family)) + "\n" + summary.str() +
                 "\n" + list_operators(graph, report.lists[0].rows).str();

@@ -29,7 +29,7 @@ class RunWriter {
     report_.fields = {{"chip", chip.name},
                       {"model", job_.model.name},
                       {"task", std::string(name_of(workload_.task))},
-                      {"dtype", std::string(name_of(job_.product_type()))},
+                      {"dtype", std::string(name_of(job_.numerics(job_.model, chip).products))},
                       {"chips", deployment_.chips()},
                       {"tensor_parallel", plan.tensor},
                       {"pipeline_parallel", plan.pipeline},

@@ -1,6 +1,7 @@
 #include "tcosim/report/setting_notes.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -69,10 +70,23 @@ std::vector<std::string> idle_settings(const Job& job, const Chip& chip) {
         "{} has no matrix products for {}, so they get their best schedules and perfect code, and the chip's "
         "'maturity' applies as if no software were named.",
         job.software->name, chip.name));
-  const ElementType type = job.product_type();
-  if (bits_of(type) < 16 && !chip.core.matrix.supports(type))
-    notes.push_back(fmt::format("{0} has no 'core.matrix.rate.{1}', so it widens {1} before it multiplies.",
-                                chip.name, name_of(type)));
+  const Numerics numerics = job.numerics(job.model, chip);
+  if (const ElementType saved = job.model.dtype;
+      job.model.transformer && (!job.dtype || bits_of(*job.dtype) <= 8) &&
+      bits_of(numerics.activations) == 16 && numerics.activations != saved)
+    notes.push_back(
+        fmt::format("{0} is cast from {1} to {2}, as servers do, since the matrix units of {3} {4} {1}. The "
+                    "key 'dtype' overrides this.",
+                    job.model.name, name_of(saved), name_of(numerics.activations), chip.name,
+                    chip.core.matrix.supports(saved) ? "are slower in" : "lack"));
+  std::set<ElementType> types{numerics.products};
+  if (job.model.transformer && numerics.follows_checkpoint)
+    for (const QuantScheme& scheme : job.model.transformer->schemes())
+      if (scheme.activations) types.insert(*scheme.activations);
+  for (const ElementType type : types)
+    if (bits_of(type) < 16 && !chip.core.matrix.supports(type))
+      notes.push_back(fmt::format("{0} has no 'core.matrix.rate.{1}', so it widens {1} before it multiplies.",
+                                  chip.name, name_of(type)));
   return notes;
 }
 

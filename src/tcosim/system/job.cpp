@@ -77,10 +77,12 @@ class JobLoader {
   }
 
   void check_task() {
-    const bool decodes = job_.model.transformer && job_.model.transformer->is_decoder();
+    const bool decodes = job_.model.transformer && job_.model.transformer->generates();
     if (given("task") == nullptr && !decodes) workload_.task = Task::Infer;
     if (workload_.task == Task::Serve && !decodes)
-      refuse("task", fmt::format("{} is no decoder, so it cannot be served token by token", job_.model.name),
+      refuse("task",
+             fmt::format("{} is no decoder with an LM head, so it cannot be served token by token",
+                         job_.model.name),
              "use the task 'infer'");
     for (const Setting& setting : given_)
       if (const std::string_view task = is_key(setting) ? keys_.find(setting).scope : "";
@@ -157,8 +159,9 @@ class JobLoader {
     }
     Axes none;
     job_.draft = load_model(workload_.draft.model, none);
-    if (!job_.draft->transformer || !job_.draft->transformer->is_decoder())
-      refuse("draft.model", fmt::format("{} is no decoder", job_.draft->name));
+    if (!job_.draft->transformer || !job_.draft->transformer->generates())
+      refuse("draft.model", fmt::format("{} is no decoder with an LM head", job_.draft->name));
+    std::ranges::copy(job_.draft->assumptions, std::back_inserter(job_.assumptions));
     assume("draft.tokens", workload_.draft.tokens);
     if (given("draft.acceptance") == nullptr)
       assumed_.push_back(fmt::format("draft.acceptance = {}", workload_.draft.acceptance));
@@ -233,17 +236,28 @@ class JobLoader {
   std::vector<std::string> assumed_;
 };
 
+/// The type in which a checkpoint's unquantised work runs. Servers cast fp16 to bf16 where that is faster.
+/// They cast bf16 to fp16, which has less range, only where there is no bf16.
+ElementType served_type(const Model& model, const MatrixUnits& units) {
+  using enum ElementType;
+  if (!model.transformer) return model.dtype;
+  if (model.dtype == Fp16 && units.supports(Bf16) && units.rate[Bf16] > units.rate[Fp16]) return Bf16;
+  return model.dtype == Bf16 && !units.supports(Bf16) && units.supports(Fp16) ? Fp16 : model.dtype;
+}
+
 }  // namespace
 
 Numerics Job::numerics(const Model& of, const Chip& chip) const {
-  Numerics numerics{.products = dtype.value_or(of.products.value_or(of.dtype)),
-                    .weights = weights,
-                    .pads_weights = workload.padded_weights};
-  // A transformer's other work stays in its own type, unless the chip has only the narrow one.
   const MatrixUnits& units = chip.core.matrix;
+  const ElementType served = served_type(of, units);
+  Numerics numerics{.products = dtype.value_or(of.products.value_or(served)),
+                    .weights = weights,
+                    .pads_weights = workload.padded_weights,
+                    .follows_checkpoint = !dtype && weights == nullptr};
+  // A transformer's other work stays in its own type, unless the chip has only the narrow one.
   const bool has_floats = units.supports(ElementType::Bf16) || units.supports(ElementType::Fp16);
   const bool stays_wide = of.transformer && bits_of(numerics.products) <= 8 && (has_floats || !dtype);
-  numerics.activations = stays_wide ? of.dtype : numerics.products;
+  numerics.activations = stays_wide ? served : numerics.products;
   numerics.cache = kv_dtype.value_or(of.cache.value_or(numerics.activations));
   return numerics;
 }

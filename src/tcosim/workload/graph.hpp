@@ -41,7 +41,9 @@ struct Operator {
   std::string batch_size;
   /// How its weights are stored; null for the type in which it runs.
   const WeightFormat* format = nullptr;
-  /// Whether quantising the model leaves its weights alone.
+  /// The type to which the model's file quantises this matmul's input.
+  std::optional<ElementType> quantised_input;
+  /// Whether the keys `dtype` and `weights` leave its weights unquantised.
   bool stays_wide = false;
   /// The types of its operands and of its result, if they are not the graph's.
   std::optional<ElementType> dtype;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "tcosim/base/expression.hpp"
@@ -21,9 +22,21 @@ struct LayerBuilder {
   std::int64_t count = 1;
   std::int64_t steps = 1;
   Part part = Part::Embedding;
-  const WeightFormat* format = nullptr;
+  /// Of the half of a layer that is being built.
+  const QuantSchemes* schemes = nullptr;
 
   Id add(Operator op, std::vector<Id> inputs = {});
+  /// Adds a matmul with this matrix, quantised as the checkpoint says.
+  Id add(Matrix matrix, Operator op, std::vector<Id> inputs);
+
+  struct Columns {
+    Matrix matrix;
+    std::int64_t count;
+  };
+  /// Matrices that read the same input run as one matmul, which `make` gives for a number of columns. Those
+  /// that are quantised differently cannot, and run one after the other.
+  Id add_fused(std::initializer_list<Columns> parts, const std::function<Operator(std::int64_t)>& make,
+               Id input);
   /// One chip's part of something that a group splits.
   std::int64_t share(std::int64_t whole) const { return ceil_div(whole, plan.tensor); }
   /// The tokens of which this chip has whole rows.

@@ -31,36 +31,45 @@ class MixerBuilder {
     const Id mixed = mixer_.kind == Mixing::Latent   ? latent(normed, groups)
                      : mixer_.kind == Mixing::Linear ? recurrent(normed, groups)
                                                      : grouped(normed, groups, is_causal);
-    return project("attention", mixed, stream, !layers_.model.is_parallel);
+    return project("attention", Matrix::Output, mixed, stream, !layers_.model.is_parallel);
   }
 
   Id attend_to(Id stream, Id memory) {
     const Pass& pass = layers_.pass;
     const std::int64_t steps = std::exchange(layers_.steps, 1);
-    const Id keys = layers_.add(
-        linear("cross_kv", pass.prompts.tokens(), width_, 2 * kv_heads_ * mixer_.head_dim), {memory});
+    const std::int64_t columns = kv_heads_ * mixer_.head_dim;
+    const Id keys = layers_.add_fused(
+        {{Matrix::CrossKey, columns}, {Matrix::CrossValue, columns}},
+        [&](std::int64_t to) { return linear("cross_kv", pass.prompts.tokens(), width_, to); }, memory);
     layers_.steps = steps;
-    const Id queries = layers_.add(linear("cross_query", tokens_, width_, heads_ * mixer_.head_dim),
-                                   {layers_.enter("cross", stream)});
+    const Id queries =
+        layers_.add(Matrix::CrossQuery, linear("cross_query", tokens_, width_, heads_ * mixer_.head_dim),
+                    {layers_.enter("cross", stream)});
     const Id seen = attend("cross_attention",
                            {pass.answers.sequences, heads_, kv_heads_, pass.answers.new_tokens,
                             pass.prompts.context, mixer_.head_dim, false},
                            {queries, keys, keys});
-    return project("cross", seen, stream, true);
+    return project("cross", Matrix::CrossOutput, seen, stream, true);
   }
 
  private:
-  Id project(const std::string& half, Id mixed, Id stream, bool sums_over_chips) {
+  Id project(const std::string& half, Matrix matrix, Id mixed, Id stream, bool sums_over_chips) {
     const std::int64_t dim = mixer_.kind == Mixing::Attention ? mixer_.head_dim : mixer_.value_dim;
     Operator output = linear(half + "_output", tokens_, heads_ * dim, width_,
                              {mixer_.output_bias, layers_.adds_residual()});
     if (mixer_.has_sinks) output.parameters += heads_;
-    return layers_.leave(half, layers_.add(std::move(output), {mixed, stream}), stream, sums_over_chips);
+    return layers_.leave(half, layers_.add(matrix, std::move(output), {mixed, stream}), stream,
+                         sums_over_chips);
   }
 
   Id add_seeing(Operator op, std::vector<Id> inputs) {
     op.part = Part::Attention;
     return layers_.add(std::move(op), std::move(inputs));
+  }
+
+  Id add_seeing(Matrix matrix, Operator op, Id input) {
+    op.part = Part::Attention;
+    return layers_.add(matrix, std::move(op), {input});
   }
 
   Id attend(const std::string& name, const AttentionShape& shape, std::vector<Id> inputs) {
@@ -89,17 +98,19 @@ class MixerBuilder {
   Id grouped(Id normed, std::span<const Pass::Group> groups, bool is_causal) {
     const std::int64_t dim = mixer_.head_dim;
     const std::int64_t rotated = heads_ + kv_heads_;
-    const Id qkv =
-        layers_.add(linear("qkv", tokens_, width_,
-                           (rotated + kv_heads_ + (mixer_.has_gate ? heads_ : 0)) * dim, {mixer_.qkv_bias}),
-                    {normed});
+    const std::int64_t from = layers_.model.attends_to_embedding ? 2 * width_ : width_;
+    const Id qkv = layers_.add_fused(
+        {{Matrix::Query, heads_ * dim * (mixer_.has_gate ? 2 : 1)},
+         {Matrix::Key, kv_heads_ * dim},
+         {Matrix::Value, kv_heads_ * dim}},
+        [&](std::int64_t to) { return linear("qkv", tokens_, from, to, {mixer_.qkv_bias}); }, normed);
     Id turned = qkv;
     if (mixer_.qk_norm) {
       Operator norm = rowwise("qk_norm", "rms_norm", tokens_ * rotated, dim);
       norm.parameters *= 2;
       turned = layers_.add(std::move(norm), {qkv});
     }
-    if (mixer_.rotates) turned = rotate(turned, rotated, dim);
+    if (mixer_.rotates) turned = rotate(turned, rotated, mixer_.rotary_dim > 0 ? mixer_.rotary_dim : dim);
     Id seen = outside;
     for (const Pass::Group& group : groups) {
       // Past its first chunk, a token sees half of one on average.
@@ -122,21 +133,22 @@ class MixerBuilder {
     op.reads = {"a"};
     op.weight = "b";
     op.parameters = heads_ * from * to;
-    return add_seeing(std::move(op), {input});
+    return add_seeing(Matrix::KvUp, std::move(op), input);
   }
 
   /// Prompts expand their keys and values. Answers fold that product into the queries and results instead.
   Id latent(Id normed, std::span<const Pass::Group> groups) {
     const std::int64_t rank = mixer_.kv_rank;
     const std::int64_t key_dim = mixer_.head_dim + mixer_.rotary_dim;
-    const Id down = layers_.add(
-        linear("compress", tokens_, width_, mixer_.query_rank + rank + mixer_.rotary_dim), {normed});
+    const Id down = layers_.add_fused(
+        {{Matrix::QueryDown, mixer_.query_rank}, {Matrix::KvDown, rank + mixer_.rotary_dim}},
+        [&](std::int64_t to) { return linear("compress", tokens_, width_, to, {mixer_.qkv_bias}); }, normed);
     const Id small =
         layers_.add(rowwise("latent_norm", "rms_norm", tokens_, mixer_.query_rank + rank), {down});
     const bool is_compressed = mixer_.query_rank > 0;
-    const Id queries =
-        layers_.add(linear("query", tokens_, is_compressed ? mixer_.query_rank : width_, heads_ * key_dim),
-                    {is_compressed ? small : normed});
+    const Id queries = layers_.add(
+        Matrix::Query, linear("query", tokens_, is_compressed ? mixer_.query_rank : width_, heads_ * key_dim),
+        {is_compressed ? small : normed});
     rotate(queries, heads_ + 1, mixer_.rotary_dim);
     Id seen = outside;
     for (const Pass::Group& group : groups) {
@@ -158,9 +170,10 @@ class MixerBuilder {
         seen = for_each_head("absorb_values", group.tokens(), rank, mixer_.value_dim, seen);
         continue;
       }
-      const Id expanded = add_seeing(linear("expand", group.sequences * group.context, rank,
+      const Id expanded = add_seeing(Matrix::KvUp,
+                                     linear("expand", group.sequences * group.context, rank,
                                             heads_ * (mixer_.head_dim + mixer_.value_dim)),
-                                     {group.context > group.new_tokens ? outside : small});
+                                     group.context > group.new_tokens ? outside : small);
       // Keys and values of their mean width take the same work and traffic.
       seen = attend("attention",
                     {group.sequences, heads_, heads_, group.new_tokens, group.context,
@@ -173,8 +186,9 @@ class MixerBuilder {
   Id recurrent(Id normed, std::span<const Pass::Group> groups) {
     const std::int64_t values = heads_ * mixer_.value_dim;
     const std::int64_t convolved = 2 * kv_heads_ * mixer_.head_dim + values;
-    const Id all =
-        layers_.add(linear("qkv_and_gates", tokens_, width_, convolved + values + 2 * heads_), {normed});
+    const Id all = layers_.add_fused(
+        {{Matrix::Query, convolved}, {Matrix::Gate, values}, {Matrix::Beta, heads_}, {Matrix::Decay, heads_}},
+        [&](std::int64_t to) { return linear("qkv_and_gates", tokens_, width_, to); }, normed);
     Operator taps = elementwise("short_convolution", tokens_, convolved, 2, Activation::Silu);
     taps.parameters = convolved * mixer_.taps + 2 * heads_;
     const Id mixed = layers_.add(std::move(taps), {all, all});
@@ -208,7 +222,7 @@ class MixerBuilder {
 
 LayerBuilder::Id LayerBuilder::mix(const Mixer& mixer, Id stream, std::span<const Pass::Group> groups,
                                    bool is_causal) {
-  format = mixer.format;
+  schemes = &mixer.schemes;
   return MixerBuilder(*this, mixer).mix(stream, groups, is_causal);
 }
 

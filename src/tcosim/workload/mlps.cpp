@@ -34,31 +34,45 @@ Routing route(const Mlp& mlp, double tokens, std::int64_t chips, double share_in
           std::max(1LL, std::llround(busiest(tokens * mlp.chosen, own_share) / touched))};
 }
 
+/// A layer's dense MLP, its routed experts or its shared expert.
+struct MlpRole {
+  std::string prefix;
+  bool has_bias;
+  Matrix gate = Matrix::Gate;
+  Matrix up = Matrix::Up;
+  Matrix down = Matrix::Down;
+};
+
 /// Two or three matrices around an activation. `make` gives each product.
 template <class Make>
-Id perceptron(LayerBuilder& layers, const Mlp& mlp, const std::string& name, std::int64_t rows,
+Id perceptron(LayerBuilder& layers, const Mlp& mlp, const MlpRole& role, std::int64_t rows,
               std::int64_t inner, Id input, Id residual, Make make) {
+  const std::string& name = role.prefix;
   const std::int64_t width = layers.model.width;
   const Activation activation = layers.model.activation;
   // Training keeps the activation's input.
   const bool is_fused = !mlp.is_gated && !layers.pass.trains;
-  Id hidden =
-      layers.add(make(name + (mlp.is_gated ? "gate_and_up" : "up"), width, inner * (mlp.is_gated ? 2 : 1),
-                      Epilogue{mlp.has_bias, false, is_fused ? activation : Activation::None}),
-                 {input});
+  Id hidden = layers.add_fused(
+      {{role.gate, mlp.is_gated ? inner : 0}, {role.up, inner}},
+      [&](std::int64_t to) {
+        return make(name + (mlp.is_gated ? "gate_and_up" : "up"), width, to,
+                    Epilogue{role.has_bias, false, is_fused ? activation : Activation::None});
+      },
+      input);
   if (mlp.is_gated) {
     hidden = layers.add(gating(name + "gating", rows, inner, activation), {hidden, hidden});
   } else if (!is_fused) {
     hidden = layers.add(elementwise(name + "activation", rows, inner, 1, activation), {hidden});
   }
   return layers.add(
-      make(name + "down", inner, width, Epilogue{mlp.has_bias, residual != OperatorGraph::outside}),
+      role.down,
+      make(name + "down", inner, width, Epilogue{role.has_bias, residual != OperatorGraph::outside}),
       {hidden, residual});
 }
 
-Id dense(LayerBuilder& layers, const Mlp& mlp, const std::string& name, std::int64_t inner, Id input,
+Id dense(LayerBuilder& layers, const Mlp& mlp, const MlpRole& role, std::int64_t inner, Id input,
          Id residual) {
-  return perceptron(layers, mlp, name, layers.tokens, layers.share(inner), input, residual,
+  return perceptron(layers, mlp, role, layers.tokens, layers.share(inner), input, residual,
                     [&](std::string label, std::int64_t from, std::int64_t to, Epilogue epilogue) {
                       return linear(std::move(label), layers.tokens, from, to, epilogue);
                     });
@@ -68,10 +82,11 @@ Id mixture(LayerBuilder& layers, const Mlp& mlp, Id normed, Id residual) {
   const Parallelism& plan = layers.plan;
   const std::int64_t width = layers.model.width;
   const std::int64_t tokens = layers.tokens;
-  Operator router =
-      linear("router", tokens, width, mlp.experts + (mlp.shared_is_weighted ? 1 : 0), {mlp.has_bias});
+  Operator router = linear("router", tokens, width, mlp.experts + (mlp.shared_is_weighted ? 1 : 0),
+                           {mlp.experts_have_bias});
   router.stays_wide = true;
-  layers.add(rowwise("routing", "softmax", tokens, mlp.experts), {layers.add(std::move(router), {normed})});
+  layers.add(rowwise("routing", "softmax", tokens, mlp.experts),
+             {layers.add(Matrix::Router, std::move(router), {normed})});
 
   // The chips of a group all have its tokens. Only between groups must they travel.
   const std::int64_t peers = plan.groups() > 1 ? plan.expert : 1;
@@ -83,7 +98,7 @@ Id mixture(LayerBuilder& layers, const Mlp& mlp, Id normed, Id residual) {
   Operator sort = elementwise("sort_tokens", rows, width, 1);
   sort.reads.clear();
   sorted = layers.add(std::move(sort), {sorted});
-  Id result = perceptron(layers, mlp, "expert_", rows,
+  Id result = perceptron(layers, mlp, {"expert_", mlp.experts_have_bias}, rows,
                          ceil_div(mlp.width, std::max<std::int64_t>(1, plan.tensor / plan.expert)), sorted,
                          OperatorGraph::outside,
                          [&](std::string label, std::int64_t from, std::int64_t to, Epilogue epilogue) {
@@ -99,19 +114,20 @@ Id mixture(LayerBuilder& layers, const Mlp& mlp, Id normed, Id residual) {
   sum.output_elements = static_cast<double>(tokens) * width;
   result = layers.add(std::move(sum), {result, residual});
   if (mlp.shared_width == 0) return result;
-  layers.format = mlp.shared_format;
-  return dense(layers, mlp, "shared_", mlp.shared_width, normed, result);
+  return dense(layers, mlp,
+               {"shared_", mlp.has_bias, Matrix::SharedGate, Matrix::SharedUp, Matrix::SharedDown},
+               mlp.shared_width, normed, result);
 }
 
 }  // namespace
 
 LayerBuilder::Id LayerBuilder::feed_forward(const Mlp& mlp, Id stream) {
-  format = mlp.format;
+  schemes = &mlp.schemes;
   const Id normed = enter("mlp", stream, !model.shares_norm);
   const Id residual = adds_residual() ? stream : OperatorGraph::outside;
   return leave("mlp",
                mlp.experts > 0 ? mixture(*this, mlp, normed, residual)
-                               : dense(*this, mlp, "", mlp.width, normed, residual),
+                               : dense(*this, mlp, {"", mlp.has_bias}, mlp.width, normed, residual),
                stream);
 }
 

@@ -18,7 +18,7 @@ struct Model {
   /// The `model_type` of a Hugging Face file, or else the kind of file.
   std::string family;
   ElementType dtype = ElementType::Bf16;
-  /// The narrower type in which its file has products with weights run, and keys and values cached.
+  /// The narrower type in which its file runs most of the quantised matmuls, and that of its KV cache.
   std::optional<ElementType> products;
   std::optional<ElementType> cache;
   /// What the file left unsaid, or said and was not followed.

@@ -6,8 +6,15 @@
 namespace tcosim {
 namespace {
 
-bool can_be_quantised(const Operator& op) {
-  return op.kernel == "gemm" && !op.weight.empty() && !op.stays_wide;
+bool multiplies_weights(const Operator& op) { return op.kernel == "gemm" && !op.weight.empty(); }
+
+/// The type to which a matmul's input would be quantised, on a chip that has it.
+ElementType input_type(const Numerics& numerics, const Operator& op, const WeightFormat& format) {
+  // A narrow `dtype` is for the layers, and only for weights that are as narrow.
+  const bool is_out_of_reach =
+      bits_of(numerics.products) <= 8 && (op.stays_wide || format.bits > bits_of(numerics.products));
+  const bool keeps_own = numerics.follows_checkpoint || is_out_of_reach;
+  return keeps_own ? op.quantised_input.value_or(op.dtype.value_or(numerics.activations)) : numerics.products;
 }
 
 void decode_weights(Operator& op, const WeightFormat& format, bool is_padded) {
@@ -28,8 +35,10 @@ void decode_weights(Operator& op, const WeightFormat& format, bool is_padded) {
 }  // namespace
 
 const WeightFormat& Numerics::format_of(const Operator& op) const {
-  if (weights != nullptr && can_be_quantised(op)) return *weights;
-  return op.format != nullptr ? *op.format : plain_format(op.dtype.value_or(activations));
+  const WeightFormat& plain = plain_format(op.dtype.value_or(activations));
+  if (weights != nullptr && op.stays_wide) return plain;
+  if (weights != nullptr && multiplies_weights(op)) return *weights;
+  return op.format != nullptr ? *op.format : plain;
 }
 
 Bytes Numerics::weight_bytes(const Operator& op) const {
@@ -50,14 +59,15 @@ void Numerics::apply(OperatorGraph& graph, const Chip& chip) const {
       op.dtype = op.dtype.value_or(cache);
       continue;
     }
-    if (!can_be_quantised(op)) {
+    if (!multiplies_weights(op) || (op.stays_wide && (op.format == nullptr || weights != nullptr))) {
       op.dtype = wide;
       continue;
     }
     const WeightFormat& format = format_of(op);
-    const bool is_narrow = format.bits <= bits_of(products) && bits_of(products) < bits_of(wide);
+    const ElementType input = input_type(*this, op, format);
+    const bool is_narrow = format.bits <= bits_of(input) && bits_of(input) < bits_of(wide);
     op.format = &format;
-    op.dtype = is_narrow && chip.core.matrix.supports(products) ? products : wide;
+    op.dtype = is_narrow && chip.core.matrix.supports(input) ? input : wide;
     if (op.dtype != wide) op.result = wide;
     const bool is_plain = format.bits == bits_of(*op.dtype) && (!pads_weights || format.bits >= 8) &&
                           (format.element == op.dtype || format.bits >= 16);

@@ -15,6 +15,8 @@ struct Numerics {
   const WeightFormat* weights = nullptr;
   /// Whether each code of under eight bits is stored in a byte.
   bool pads_weights = false;
+  /// Whether each matmul takes the input type that the checkpoint gives it, in place of `products`.
+  bool follows_checkpoint = false;
 
   /// How an operator's weights are stored.
   const WeightFormat& format_of(const Operator& op) const;

@@ -1,6 +1,7 @@
 #include "tcosim/workload/pass.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "tcosim/workload/layer_builder.hpp"
 
@@ -21,10 +22,15 @@ std::string prefix_of(const Half& half, const std::vector<std::pair<Half, std::i
   std::string prefix;
   if (std::ranges::any_of(all, [&](const auto& other) { return label_of(other.first) != label_of(half); }))
     prefix = label_of(half) + ".";
-  if (half.format == nullptr &&
-      std::ranges::any_of(all, [](const auto& other) { return other.first.format; }))
-    prefix += "wide.";
-  return prefix;
+  if (half.schemes.empty())
+    return std::ranges::all_of(all, [](const auto& other) { return other.first.schemes.empty(); })
+               ? prefix
+               : prefix + "wide.";
+  // Layers that differ only in how they are quantised are numbered, from the second kind on.
+  const auto earlier = std::ranges::count_if(all, [&](const auto& other) {
+    return &other.first < &half && !other.first.schemes.empty() && label_of(other.first) == label_of(half);
+  });
+  return earlier == 0 ? prefix : prefix + "scheme_" + std::to_string(earlier + 1) + ".";
 }
 
 class PassBuilder {
@@ -34,14 +40,14 @@ class PassBuilder {
 
   OperatorGraph build() {
     if (model_.is_decoder()) {
-      predict(run_stack(model_.decoder, "", {pass_.prompts, pass_.answers}, OperatorGraph::outside));
+      add_heads(run_stack(model_.decoder, "", {pass_.prompts, pass_.answers}, OperatorGraph::outside));
     } else if (model_.decoder.layers == 0) {
-      pool(run_stack(model_.encoder, "", {pass_.prompts}, OperatorGraph::outside));
+      add_heads(run_stack(model_.encoder, "", {pass_.prompts}, OperatorGraph::outside));
     } else {
       Id memory = run_stack(model_.encoder, "encoder.", {pass_.prompts}, OperatorGraph::outside);
       memory = layers_.norm("encoder.final_norm", memory, layers_.tokens);
       layers_.steps = pass_.answer_steps;
-      predict(run_stack(model_.decoder, "decoder.", {pass_.answers}, memory));
+      add_heads(run_stack(model_.decoder, "decoder.", {pass_.answers}, memory));
     }
     return std::move(layers_.graph);
   }
@@ -61,6 +67,7 @@ class PassBuilder {
 
   Id embed_tokens(const LayerStack& stack, bool owns_table) {
     Operator table = embedding("embedding", layers_.tokens, table_width(), layers_.share(model_.vocabulary));
+    table.format = model_.table_scheme.format;
     if (!owns_table) table.parameters = 0;
     table.parameters += model_.distance_buckets * stack.mixers.front().first.heads;
     const Id rows = layers_.exchange("embedding_all_reduce", CollectiveOp::AllReduce, layers_.plan.tensor,
@@ -76,6 +83,9 @@ class PassBuilder {
       sum.parameters = (model_.positions + model_.token_types) * model_.width;
       stream = layers_.add(std::move(sum), {stream});
     }
+    if (model_.fused_states > 0)
+      stream =
+          project("fuse_states", layers_.tokens, model_.fused_states * model_.width, model_.width, stream);
     if (model_.embedding_norm) stream = layers_.norm("embedding_norm", stream, layers_.tokens);
     if (const Parallelism& plan = layers_.plan; plan.pipeline > 1)
       layers_.add(communication(
@@ -106,7 +116,6 @@ class PassBuilder {
     }
     layers_.prefix.clear();
     layers_.count = 1;
-    layers_.format = nullptr;
     layers_.part = Part::Head;
     return stream;
   }
@@ -118,28 +127,45 @@ class PassBuilder {
     return layers_.add(std::move(op), {input});
   }
 
-  void predict(Id stream) {
-    const std::int64_t rows = pass_.predictions;
-    if (model_.final_norm) stream = layers_.norm("final_norm", stream, rows);
-    if (table_width() != model_.width)
-      stream = project("project_out", rows, model_.width, table_width(), stream);
-    Id logits = project("output_head", rows, table_width(), layers_.share(model_.vocabulary), stream);
-    if (model_.tied_embeddings) layers_.graph.operators()[logits].parameters = 0;
+  void predict(Id stream, std::int64_t rows) {
+    const Transformer::LmHead& head = model_.lm_head;
+    if (head.has_transform)
+      stream = layers_.norm("head_norm",
+                            project("head_transform", rows, model_.width, model_.width, stream, true), rows);
+    Id logits =
+        project("output_head", rows, table_width(), layers_.share(head.tokens), stream, head.has_transform);
+    Operator& scores = layers_.graph.operators()[logits];
+    scores.format = head.scheme.format;
+    scores.quantised_input = head.scheme.activations;
+    if (model_.tied_embeddings) scores.parameters -= table_width() * layers_.share(head.tokens);
     // A loss needs only each chip's sums; sampling needs all the scores.
     if (pass_.trains) {
-      layers_.add(rowwise("loss", "softmax", rows, layers_.share(model_.vocabulary)), {logits});
+      layers_.add(rowwise("loss", "softmax", rows, layers_.share(head.tokens)), {logits});
       return;
     }
     logits = layers_.exchange("logits_all_gather", CollectiveOp::AllGather, layers_.plan.tensor,
-                              static_cast<double>(rows) * model_.vocabulary, logits);
-    layers_.add(rowwise("sampling", "softmax", rows, model_.vocabulary), {logits});
+                              static_cast<double>(rows) * head.tokens, logits);
+    layers_.add(rowwise("sampling", "softmax", rows, head.tokens), {logits});
   }
 
-  void pool(Id stream) {
-    if (model_.final_norm) stream = layers_.norm("final_norm", stream, layers_.tokens);
+  /// Whichever heads the model's class has.
+  void add_heads(Id stream) {
+    // A decoder scores only the tokens whose successors are wanted.
+    const bool decodes = model_.decoder.layers > 0 && model_.lm_head.tokens > 0;
+    const std::int64_t rows = decodes ? pass_.predictions : layers_.tokens;
+    if (model_.final_norm) stream = layers_.norm("final_norm", stream, rows);
+    if (table_width() != model_.width)
+      stream = project("project_out", rows, model_.width, table_width(), stream);
+    if (model_.lm_head.tokens > 0) predict(stream, rows);
+
+    const std::int64_t sequences = std::max(pass_.prompts.sequences, pass_.answers.sequences);
+    std::int64_t width = table_width();
     if (model_.pooled_width > 0)
-      project("pooler", pass_.prompts.sequences, model_.width, model_.pooled_width, stream,
-              model_.pooled_has_bias);
+      stream = project("pooler", sequences, std::exchange(width, model_.pooled_width), model_.pooled_width,
+                       stream, model_.pooled_has_bias);
+    if (const Transformer::Classifier& head = model_.classifier; head.labels > 0)
+      project("classifier", head.for_each_token ? rows : sequences, width, head.labels, stream,
+              head.has_bias);
   }
 
   const Transformer& model_;

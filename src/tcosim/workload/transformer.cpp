@@ -63,9 +63,27 @@ std::int64_t Transformer::idle_parameters() const {
   for (const auto& [mlp, count] : main_stack().mlps) {
     const std::int64_t inner = mlp.width * (mlp.is_gated ? 2 : 1);
     idle += count * (mlp.experts - mlp.chosen) *
-            (width * (inner + mlp.width) + (mlp.has_bias ? inner + width : 0));
+            (width * (inner + mlp.width) + (mlp.experts_have_bias ? inner + width : 0));
   }
   return idle;
+}
+
+std::vector<QuantScheme> Transformer::schemes() const {
+  std::vector<QuantScheme> distinct;
+  const auto add = [&](const QuantScheme& scheme) {
+    if (scheme.format != nullptr && std::ranges::count(distinct, scheme) == 0) distinct.push_back(scheme);
+  };
+  const auto add_halves = [&](const auto& halves) {
+    for (const auto& [half, count] : halves)
+      for (const auto& [matrix, scheme] : half.schemes) add(scheme);
+  };
+  for (const LayerStack* stack : {&encoder, &decoder}) {
+    add_halves(stack->mixers);
+    add_halves(stack->mlps);
+  }
+  add(table_scheme);
+  add(lm_head.scheme);
+  return distinct;
 }
 
 }  // namespace tcosim

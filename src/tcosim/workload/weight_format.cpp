@@ -1,5 +1,12 @@
 #include "tcosim/workload/weight_format.hpp"
 
+#include <map>
+#include <mutex>
+#include <numeric>
+#include <tuple>
+
+#include <fmt/format.h>
+
 namespace tcosim {
 namespace {
 
@@ -30,6 +37,8 @@ constexpr auto formats = std::to_array<WeightFormat>({
     {"int3_g128", 3, 1024, 403, none, true},
     {"int2_g128", 2, 512, 137, none, true},
     {"nf4", 4, 64, 36, none, false, true},
+    // Double quantisation: a byte of scale for each 64 weights, and 4 bytes for each 256 of those.
+    {"nf4_dq", 4, 64 * 256, 33 * 256 + 4, none, false, true},
     {"mxfp8", 8, 32, 33, Fp8},
     {"mxfp6", 6, 32, 25, none},
     {"mxfp4", 4, 32, 17, Fp4, false, true},
@@ -67,6 +76,22 @@ static_assert(std::ranges::all_of(values_of<ElementType>(), [](ElementType type)
   return formats.at(static_cast<std::size_t>(type)).name == name_of(type);
 }));
 
+auto layout_of(const WeightFormat& format) {
+  return std::tuple{format.bits, format.bytes_each(), format.element, format.has_offsets, format.has_table};
+}
+
+/// Operators and layers point to their formats, and compare them by address.
+const WeightFormat& interned(const std::string& name, WeightFormat format) {
+  for (const WeightFormat& named : formats)
+    if (layout_of(named) == layout_of(format) && name.starts_with(named.name)) return named;
+  static std::mutex mutex;
+  static std::map<std::pair<std::string, decltype(layout_of(format))>, WeightFormat> made;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = made.try_emplace({name, layout_of(format)}, format);
+  if (is_new) entry->second.name = entry->first.first;
+  return entry->second;
+}
+
 }  // namespace
 
 std::span<const WeightFormat> weight_formats() { return formats; }
@@ -79,5 +104,22 @@ const WeightFormat& find_weight_format(const Setting& name) {
 }
 
 const WeightFormat& plain_format(ElementType type) { return formats.at(static_cast<std::size_t>(type)); }
+
+const WeightFormat& grouped_format(const WeightFormat& codes, int group, int scale_bits) {
+  const int group_bits = group * codes.bits + scale_bits;
+  const int groups = 8 / std::gcd(8, group_bits);
+  WeightFormat format = codes;
+  format.block_weights = groups * group;
+  format.block_bytes = groups * group_bits / 8;
+  const std::string name = fmt::format("{}_g{}", codes.name, group);
+  // A name that users can give must keep one meaning.
+  const bool is_taken = std::ranges::count(formats, name, &WeightFormat::name) > 0;
+  return interned(is_taken ? fmt::format("{} ({:.4g} bits)", name, 8 * format.bytes_each()) : name, format);
+}
+
+const WeightFormat& integer_format(int bits) {
+  if (bits == 4 || bits == 8) return plain_format(bits == 4 ? Int4 : Int8);
+  return interned(fmt::format("int{}", bits), {{}, bits, 8, bits, none});
+}
 
 }  // namespace tcosim

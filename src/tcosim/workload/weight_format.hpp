@@ -30,10 +30,27 @@ struct WeightFormat {
   }
 };
 
+/// How a checkpoint quantises one matrix.
+struct QuantScheme {
+  /// Null if the matrix keeps the model's own type.
+  const WeightFormat* format = nullptr;
+  /// The type to which the matmul's input is quantised; none for weight-only quantisation.
+  std::optional<ElementType> activations;
+
+  bool operator==(const QuantScheme&) const = default;
+};
+
+/// The formats that a user can name.
 std::span<const WeightFormat> weight_formats();
 /// Throws with the choices if there is none of that name.
 const WeightFormat& find_weight_format(const Setting& name);
 /// Weights that are plain elements.
 const WeightFormat& plain_format(ElementType type);
+/// `codes`, with `scale_bits` of scales and zero points for each `group` of weights. Files choose these
+/// freely, so formats are made on demand. Equal arguments give the same object, which lasts as long as the
+/// program.
+const WeightFormat& grouped_format(const WeightFormat& codes, int group, int scale_bits);
+/// Integers of any width from 1 to 8 bits, with no scales.
+const WeightFormat& integer_format(int bits);
 
 }  // namespace tcosim
