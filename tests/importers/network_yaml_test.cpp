@@ -32,6 +32,16 @@ TEST(NetworkYaml, AFileThatIgnoresTheBatchIsOneSample) {
   EXPECT_EQ(model.network(7).operators().at(0).size("m"), 14);
 }
 
+TEST(NetworkYaml, EveryKindOfAttentionHasItsMacs) {
+  const auto macs = [](const std::string& call) {
+    return parse({"m.yaml", "operators: [{name: a, " + call + "}]"}).network(1).macs();
+  };
+  EXPECT_EQ(macs("kernel: attention_latent, sizes: {heads: 4, kv_length: 10, rank: 32, rotary: 8}"),
+            4 * 10 * (2 * 32 + 8));
+  EXPECT_EQ(macs("kernel: attention_linear, sizes: {length: 10, key_dim: 8, value_dim: 16}"),
+            2 * 10 * 8 * 16);
+}
+
 TEST(NetworkYaml, TheManualsExampleCountsAUsersKernel) {
   const std::string page = read_file(std::filesystem::path(TCOSIM_SOURCE_DIR) / "docs/networks.md").text;
   const std::size_t start = page.find("```yaml") + 7;

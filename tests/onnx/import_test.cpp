@@ -4,6 +4,7 @@
 
 #include "onnx/writer.hpp"
 #include "support/graphs.hpp"
+#include "tcosim/workload/numerics.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -213,6 +214,78 @@ TEST(Onnx, QuantisedWeightsKeepTheirWidth) {
       .node("Softmax", "p", "y");
   EXPECT_EQ(import_bytes(file.bytes()).dtype, ElementType::Int8);
   graph_of(file);
+}
+
+double weight_bytes(const OnnxWriter& file) {
+  const Model model = import_bytes(file.bytes());
+  return Numerics{.activations = model.dtype}.weight_bytes(graph_of(file)).value;
+}
+
+TEST(Onnx, TablesAndOtherConstantsHaveTheirOwnTypes) {
+  const auto lookup = [](int type) {
+    return OnnxWriter().input("ids", "4", OnnxWriter::int64).weight("table", {100, 32}, type).weight("s", {});
+  };
+  OnnxWriter wide = lookup(OnnxWriter::fp32).weight("w", {32, 8}, OnnxWriter::int8).weight("gain", {32});
+  wide.node("Gather", "table ids", "x")
+      .node("RMSNormalization", "x gain", "n")
+      .node("QuantizeLinear", "n s", "q");
+  EXPECT_EQ(weight_bytes(wide.node("MatMulInteger", "q w", "y")), 4 * 3200 + 4 * 32 + 256);
+  OnnxWriter narrow = lookup(OnnxWriter::int8).weight("w", {32, 8});
+  narrow.node("DequantizeLinear", "table s", "t").node("Gather", "t ids", "x");
+  EXPECT_EQ(weight_bytes(narrow.node("MatMul", "x w", "y")), 3200 + 4 * 256);
+}
+
+TEST(Onnx, BlocksOfWeightsCountTheirScalesAndZeroPoints) {
+  const auto packed = [](int bits, const std::string& inputs, int scales) {
+    return OnnxWriter()
+        .input("x", "1 128")
+        .weight("w", {64, 4, std::int64_t{4} * bits}, OnnxWriter::int8)
+        .weight("s", {256}, scales)
+        .weight("z", {128}, OnnxWriter::int8)
+        .node("com.microsoft:MatMulNBits", inputs, "y",
+              integer("K", 128) + integer("N", 64) + integer("bits", bits) + integer("block_size", 32));
+  };
+  EXPECT_EQ(weight_bytes(packed(4, "x w s z", OnnxWriter::fp32)), 4096 + 4 * 256 + 128);
+  EXPECT_EQ(weight_bytes(packed(2, "x w s", OnnxWriter::fp16)), 2048 + 2 * 256);
+  OnnxWriter file =
+      OnnxWriter().input("x", "1 128").weight("w", {128, 64}, OnnxWriter::int8).weight("s", {8, 64});
+  file.node("DequantizeLinear", "w s", "wide", integer("axis", 0) + integer("block_size", 16));
+  EXPECT_EQ(weight_bytes(file.node("MatMul", "x wide", "y")), 8192 + 4 * 512);
+}
+
+TEST(Onnx, FusedMatMulMovesBatchAxes) {
+  OnnxWriter file = OnnxWriter().input("a", "10 3 4").input("b", "20 3 4");
+  file.node("com.microsoft:FusedMatMul", "a b", "y",
+            integer("transB", 1) + integer("transBatchA", 1) + integer("transBatchB", 1));
+  EXPECT_EQ(shape_of_y(file), "3, 10, 20");
+  EXPECT_EQ(graph_of(file).macs(), 3 * 10 * 20 * 4);
+}
+
+TEST(Onnx, ConstantsStayWeightsBehindOtherOperators) {
+  const std::string value =
+      field(5, field(1, "value") + field(5, tensor_heading("", {8, 6}, OnnxWriter::fp32)));
+  const OnnxWriter start = OnnxWriter().input("x", "1 8").weight("half", {}).node("Constant", "", "w", value);
+  OnnxWriter reordered = start;
+  reordered.node("Split", "w", "top bottom").node("Concat", "bottom top", "v", integer("axis", 0));
+  EXPECT_EQ(graph_of(reordered.node("MatMul", "x v", "y")).parameters(), 48);
+  EXPECT_EQ(graph_of(OnnxWriter(start).node("Mul", "w half", "v").node("MatMul", "x v", "y")).parameters(),
+            48);
+}
+
+TEST(Onnx, AttributesAreNeverIgnoredInSilence) {
+  EXPECT_THAT(import_bytes(image().node("Relu", "x", "y", integer("act_size", 4)).bytes()).assumptions,
+              Contains(HasSubstr("'act_size' is no attribute of Relu")));
+  OnnxWriter norm = image().weight("g", {8}).weight("b", {8});
+  EXPECT_THAT(
+      kernels_of(graph_of(norm.node("BatchNormalization", "x g b g g", "y", integer("training_mode", 1)))),
+      ElementsAre("layer_norm"));
+  // The function's default axis is 3, where Flatten's own is 1.
+  const std::string from_caller = field(5, field(1, "axis") + field(21, "at"));
+  const std::string function = field(25, field(1, "Cut") + field(10, "mine") + field(4, "a") + field(5, "b") +
+                                             field(11, field(1, "at") + number_field(3, 3)) +
+                                             field(7, node_bytes("Flatten", "a", "b", from_caller)));
+  OnnxWriter caller = image().weight("w", {20, 5}).node("mine:Cut", "x", "y").node("MatMul", "y w", "z");
+  EXPECT_EQ(import_bytes(caller.bytes() + function).network(1).macs(), 8 * 14 * 20 * 5);
 }
 
 TEST(Onnx, FunctionsAndKnownBranchesAreFollowed) {

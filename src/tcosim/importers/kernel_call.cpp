@@ -41,6 +41,11 @@ void refine(Operator& op) {
     const Operator built = convolution({}, op.sizes);
     op.kernel = built.kernel;
     op.sizes = built.sizes;
+  } else if (op.kernel == "attention_latent") {
+    op.part = Part::Attention;
+  } else if (op.kernel == "attention_linear") {
+    op.macs = 2.0 * op.size("batch", 1) * op.size("length") * op.size("key_dim") * op.size("value_dim");
+    op.part = Part::Attention;
   } else if (op.kernel.starts_with("attention_")) {
     const Operator built = attention(
         {}, {op.size("batch", 1), op.size("heads"), op.size("kv_heads"), op.size("q_length", 1),

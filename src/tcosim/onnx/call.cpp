@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "tcosim/base/signature.hpp"
+#include "tcosim/base/text.hpp"
 
 namespace tcosim::onnx {
 namespace {
@@ -46,6 +47,7 @@ Value Trace::tensor(const std::string& name, Shape shape, std::int64_t type) con
 void Trace::add_weight(Value& value, bool is_initializer) {
   if (value.type.is_index || value.rank() == 0 || (!is_initializer && value.elements() == 1)) return;
   value.weights = {weights.size()};
+  value.sources.clear();
   weights.push_back({value.elements(), is_initializer});
 }
 
@@ -101,7 +103,32 @@ const Numbers& Call::numbers(std::size_t input) const {
 
 const Attribute* Call::attribute(std::string_view name) const {
   const auto found = node.attributes.find(name);
-  return found == node.attributes.end() ? nullptr : &found->second;
+  return found == node.attributes.end() ? nullptr : *read_.insert(&found->second).first;
+}
+
+void Call::note_unread() const {
+  // These change values or rounding, or repeat what shapes say. Rules read some of them only where they
+  // matter.
+  static const std::vector<std::string> inert = split(
+      "activation_alpha activation_beta activations align_corners allowzero alpha antialias approximate "
+      "auto_pad axis beta "
+      "bias clip consumed_inputs coordinate_transformation_mode count_include_pad cubic_coeff_a "
+      "detect_negative "
+      "detect_positive direction dtype epsilon exclude_outside exclusive extrapolation_value fmod gamma "
+      "hidden_size "
+      "high input_forget is_test keepdims kernel_shape lambd largest linear_before_reset low max mean min "
+      "mode momentum "
+      "nearest_mode noop_with_empty_axes num_outputs output_dtype output_padding output_sequence p "
+      "padding_mode precision "
+      "ratio reduction reverse round_mode saturate scale seed select_last_index sorted spatial stash_type "
+      "storage_order "
+      "batch_axis time_axis then_branch else_branch upper value weight_prepacked",
+      ' ');
+  if (node.type == "Constant") return;
+  for (const auto& [name, given] : node.attributes)
+    if (!read_.contains(&given) && std::ranges::count(inert, name) == 0)
+      trace.assumptions.insert(
+          fmt::format("'{}' is no attribute of {} that is known, so it has no effect", name, node.type));
 }
 
 std::int64_t Call::integer(std::string_view name, std::int64_t fallback) const {
@@ -158,10 +185,20 @@ Value Call::emit(Operator op, const Inputs& reads, const Inputs& holds, Shape sh
   for (const auto& [name, size] : op.sizes) count(Shape{size});
   op.output_elements = static_cast<double>(count(shape));
   op.parameters = 0;
-  for (const Inputs* operands : {&reads, &holds})
-    for (const Value* operand : *operands)
-      for (const std::size_t weight : operand->weights)
+  const Value* largest = nullptr;
+  for (const Inputs* operands : {&reads, &holds}) {
+    for (const Value* operand : *operands) {
+      std::set<std::size_t> weights = operand->weights;
+      if (!op.weight.empty() && operands == &holds)
+        weights.insert(operand->sources.begin(), operand->sources.end());
+      for (const std::size_t weight : weights)
         op.parameters += std::exchange(trace.weights[weight].uncounted, 0);
+      if (!weights.empty() && (largest == nullptr || operand->elements() > largest->elements()))
+        largest = operand;
+    }
+  }
+  // Constants keep their own type, whatever type most of the model has.
+  if (largest != nullptr && !op.dtype) op.format = &largest->format();
   std::vector<OperatorGraph::Id> producers;
   for (const Value* read : reads) producers.push_back(read->producer);
   return {.shape = std::move(shape),
@@ -175,7 +212,9 @@ Value Call::fold(const Inputs& operands, Shape shape) const {
   for (const Value* operand : operands) {
     result.follows_shapes |= operand->follows_shapes;
     for (const std::size_t weight : operand->weights)
-      if (trace.weights[weight].is_initializer) result.weights.insert(weight);
+      (trace.weights[weight].is_initializer ? result.weights : result.sources).insert(weight);
+    if (result.sources.size() < source_limit)
+      result.sources.insert(operand->sources.begin(), operand->sources.end());
   }
   require(result.weights.size() <= source_limit, "too many weights make one constant");
   return result;
@@ -187,7 +226,11 @@ Value Call::step(Primitive kind, const Inputs& operands, Shape shape) const {
   Value result;
   if (elements == 0 || std::ranges::all_of(operands, &Value::is_constant)) {
     result = fold(operands, std::move(shape));
-    if (moves) result.weights = operands[0]->weights;
+    // Rearranged weights are still weights.
+    if (kind <= Primitive::Copy)
+      for (const Value* operand : operands)
+        result.weights.insert(operand->weights.begin(), operand->weights.end());
+    require(result.weights.size() <= source_limit, "too many weights make one constant");
   } else {
     Inputs reads;
     Inputs holds;
@@ -200,7 +243,11 @@ Value Call::step(Primitive kind, const Inputs& operands, Shape shape) const {
     }
     result = emit(primitive(node.name, kind, elements, vectors), reads, holds, std::move(shape));
   }
-  if (moves) result.stored = operands[0]->stored;
+  const auto is_alike = [&](const Value* operand) { return &operand->format() == &operands[0]->format(); };
+  if (moves || (kind == Primitive::Copy && result.is_constant() && std::ranges::all_of(operands, is_alike))) {
+    result.stored = operands[0]->stored;
+    result.blocks = operands[0]->blocks;
+  }
   return result;
 }
 

@@ -24,6 +24,10 @@ struct Value {
   OperatorGraph::Id producer = OperatorGraph::outside;
   /// The weights that a constant is made from.
   std::set<std::size_t> weights;
+  /// Nodes' constants from which it was computed. They are weights too if it is a matrix or a table.
+  std::set<std::size_t> sources;
+  /// Of weights that are quantised in blocks, with their scales and zero points.
+  const WeightFormat* blocks = nullptr;
   bool follows_shapes = false;
   /// Of a sequence, which is otherwise empty.
   std::vector<Value> members;
@@ -31,6 +35,8 @@ struct Value {
   bool is_constant() const { return producer == OperatorGraph::outside; }
   std::int64_t rank() const { return std::ssize(shape); }
   std::int64_t elements() const;
+  ElementType stored_type() const { return stored.value_or(type.element); }
+  const WeightFormat& format() const { return blocks != nullptr ? *blocks : plain_format(stored_type()); }
 };
 
 /// One walk through a file's graph, with a size for every axis.
@@ -81,6 +87,9 @@ class Call {
   const Numbers& numbers(std::size_t input) const;
 
   const Attribute* attribute(std::string_view name) const;
+  /// After its rule has run: notes the attributes that it did not read, but for those known to change
+  /// nothing.
+  void note_unread() const;
   std::int64_t integer(std::string_view name, std::int64_t fallback) const;
   std::string text(std::string_view name, std::string_view fallback) const;
   /// Later opsets give many lists as inputs, where earlier ones had attributes.
@@ -107,6 +116,7 @@ class Call {
   std::string placed(std::string_view cause) const;
 
   Inputs inputs_;
+  mutable std::set<const Attribute*> read_;
 };
 
 /// Saturates, as the ends of slices are often the largest integer.

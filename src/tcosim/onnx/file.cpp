@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include <fmt/format.h>
+#include <google/protobuf/unknown_field_set.h>
 #include <onnx/onnx_pb.h>
 
 #include "tcosim/base/diagnostic.hpp"
@@ -76,11 +77,48 @@ void list_reads(const GraphNode& node, std::vector<std::string_view>& names) {
       for (const GraphNode& inner : branch.nodes) list_reads(inner, names);
 }
 
+// Fields of IR versions 9 and 10, by number, because older headers do not name them.
+constexpr int function_defaults_field = 11;
+constexpr int function_overload_field = 13;
+constexpr int node_overload_field = 8;
+
+template <class Message>
+std::vector<std::string> newer_field(const Message& message, int number) {
+  google::protobuf::UnknownFieldSet fields;
+  std::vector<std::string> values;
+  if (!fields.ParseFromString(message.SerializeAsString())) return values;
+  for (int i = 0; i < fields.field_count(); ++i)
+    if (const auto& field = fields.field(i);
+        field.number() == number && field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED)
+      values.emplace_back(field.length_delimited());
+  return values;
+}
+
+/// What tells apart functions of one name.
+template <class Message>
+std::string overload_of(const Message& message, int number) {
+  const std::vector<std::string> values = newer_field(message, number);
+  return values.empty() ? "" : values.back();
+}
+
+struct Function {
+  const proto::FunctionProto* body = nullptr;
+  /// The attributes that a call may leave out.
+  std::vector<proto::AttributeProto> defaults;
+};
+
 class Reader {
  public:
   Reader(const proto::ModelProto& model, Location where) : where_(std::move(where)) {
-    for (const proto::FunctionProto& function : model.functions())
-      functions_[{function.domain(), function.name()}] = &function;
+    for (const proto::FunctionProto& function : model.functions()) {
+      Function& entry =
+          functions_[{function.domain(), function.name()}][overload_of(function, function_overload_field)];
+      entry.body = &function;
+      for (const std::string& bytes : newer_field(function, function_defaults_field))
+        if (!entry.defaults.emplace_back().ParseFromString(bytes))
+          throw InputError(where_,
+                           fmt::format("an attribute of the function '{}' is damaged", function.name()));
+    }
   }
 
   /// Inside a function, the caller's names and attributes stand for the formal ones.
@@ -112,6 +150,9 @@ class Reader {
 
  private:
   Attribute attribute(const proto::AttributeProto& given, const Scope& scope) {
+    if (scope.depth > nesting_limit)
+      throw InputError(
+          where_, fmt::format("the attribute '{}' lies over {} calls deep", given.name(), nesting_limit));
     Attribute result{{given.ints().begin(), given.ints().end()},
                      {given.floats().begin(), given.floats().end()},
                      given.s()};
@@ -139,7 +180,14 @@ class Reader {
         }
       }
       if (const auto found = functions_.find({each.domain(), each.op_type()}); found != functions_.end()) {
-        add_body(*found->second, node, scope.depth + 1, nodes);
+        const auto function = found->second.find(overload_of(each, node_overload_field));
+        if (function == found->second.end())
+          throw InputError(where_, fmt::format("the function '{}' lacks the overload that '{}' calls",
+                                               node.type, node.name));
+        for (const proto::AttributeProto& entry : function->second.defaults)
+          if (!node.attributes.contains(entry.name()))
+            node.attributes[entry.name()] = attribute(entry, {.depth = scope.depth + 1});
+        add_body(*function->second.body, node, scope.depth + 1, nodes);
       } else {
         nodes.push_back(std::move(node));
       }
@@ -192,7 +240,7 @@ class Reader {
   }
 
   Location where_;
-  std::map<std::pair<std::string, std::string>, const proto::FunctionProto*> functions_;
+  std::map<std::pair<std::string, std::string>, std::map<std::string, Function>> functions_;
   std::size_t count_ = 0;
 };
 

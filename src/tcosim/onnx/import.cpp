@@ -78,6 +78,7 @@ class Tracer {
     OperatorGraph graph = trace_.graph;
     double parameters = 0;
     for (Operator& op : graph.operators()) {
+      if (op.weight.empty() && op.format == &plain_format(dtype)) op.format = nullptr;
       if (op.dtype == dtype) op.dtype.reset();
       parameters += static_cast<double>(op.parameters) * op.count;
     }
@@ -107,6 +108,7 @@ class Tracer {
       try {
         const Rules::mapped_type* rule = find_rule(node);
         rule != nullptr ? (*rule)(call) : take_branch(call);
+        call.note_unread();
       } catch (const UnknownNumbers&) {
         if (!use_declared_shapes(call, graph)) throw;
       }

@@ -90,7 +90,8 @@ void range(const Call& call) {
 }
 
 void identity(const Call& call) {
-  Value result = call[0];
+  const bool drops = call.node.type == "Dropout" && call.has(2) && call[2].numbers != Numbers{0};
+  Value result = drops ? call.step(Primitive::Clamp, {&call[0]}, call[0].shape) : call[0];
   // Exporters store equal weights once, and copy them like this. Tied weights share a name instead.
   if (call.node.type == "Identity" && !result.weights.empty()) call.trace.add_weight(result, true);
   call.give(std::move(result));
@@ -279,6 +280,8 @@ Value pick(const Call& call, Shape shape, std::int64_t width) {
   call.require(table.elements() > 0, "its table is empty");
   Operator op = embedding(call.node.name, call.count(shape) / width, width, table.elements() / width);
   op.reads = {"ids"};
+  op.dtype = table.stored_type();
+  op.format = table.blocks;
   Value result = call.emit(std::move(op), {&ids}, {&table}, std::move(shape));
   result.type = table.type;
   return result;
@@ -334,6 +337,8 @@ void resize(const Call& call) {
   call.require(given.size() == axes.size(), "it needs a scale or a size for each axis");
   call.require(call.text("keep_aspect_ratio_policy", "stretch") == "stretch",
                "keeping the aspect ratio is not understood");
+  call.require(has_sizes || call.text("coordinate_transformation_mode", "") != "tf_crop_and_resize",
+               "cropping by 'roi' is understood only with 'sizes'");
   for (std::size_t i = 0; i < axes.size(); ++i) {
     std::int64_t& side = shape[call.axis(axes[i], call[0].rank())];
     side = to_integer(has_sizes ? given[i] : static_cast<float>(side * given[i]));

@@ -92,10 +92,11 @@ void apply(const Pointwise& rule, const Call& call) {
   const Primitive kind = simplify(call, rule.kind, operands);
   Value result = call.step(kind, operands, std::move(shape));
   result.type = rule.gives_truth ? index_type : call[rule.operands == 3 ? 1 : 0].type;
+  const bool is_fmod = call.node.type == "Mod" && call.integer("fmod", 0) != 0;
   if (is_known && rule.function != nullptr && !follows_first)
     evaluate(result, [&, x = Numbers(call.node.inputs.size())](const Shape& position) mutable {
       for (std::size_t i = 0; i < x.size(); ++i) x[i] = number_at(call.numbers(i), call[i].shape, position);
-      const double exact = rule.function(x);
+      const double exact = is_fmod ? std::fmod(x[0], x[1]) : rule.function(x);
       return is_integer(result.type.element) ? std::trunc(exact) : round_to(result.type.element, exact);
     });
   call.give(std::move(result));
@@ -136,6 +137,10 @@ void quantise(const Call& call) {
   const std::int64_t code = call.integer("output_dtype", 0);
   result.type =
       call.has(2) ? call[2].type : call.trace.tensor(call.node.name, {}, code == 0 ? byte_code : code).type;
+  // Its scales are counted where the result is dequantised.
+  call.attribute("block_size");
+  result.stored.reset();
+  result.blocks = nullptr;
   result.numbers.reset();
   call.give({}, 1);
   call.give({.type = result.type}, 2);
@@ -145,14 +150,26 @@ void quantise(const Call& call) {
 void dequantise(const Call& call) {
   Value result = call[0];
   result.stored = result.type.element;
-  result.type = call[1].type;
+  if (const std::int64_t block = call.integer("block_size", 0); block != 0 && result.is_constant())
+    result.blocks = &block_format(call, plain_format(*result.stored), block, call[1],
+                                  call.has(2) ? bits_of(*result.stored) : 0);
+  const std::int64_t code = call.integer("output_dtype", 0);
+  result.type = code == 0 ? call[1].type : call.trace.tensor(call.node.name, {}, code).type;
   result.numbers.reset();
   call.give(std::move(result));
 }
 
-/// At inference its statistics fold into its scale and bias.
+/// At inference its statistics fold into its scale and bias. In training it finds them over each channel.
 void batch_norm(const Call& call) {
   const Value& x = call.with_rank(0, 1);
+  if (call.integer("training_mode", 0) != 0 && !x.is_constant()) {
+    const std::int64_t channels = x.rank() > 1 ? x.shape[1] : 1;
+    Operator op = rowwise(call.node.name, "layer_norm", channels, x.elements() / channels);
+    op.batch_size = "n";
+    call.give(call.emit(std::move(op), {&x}, {&call[1], &call[2]}, x.shape));
+    for (const std::size_t statistic : {1, 2}) call.give({{channels}, x.type}, statistic);
+    return;
+  }
   call.give(x.is_constant() ? call.fold({&x, &call[1], &call[2]}, x.shape)
                             : call.emit(primitive(call.node.name, Affine, x.elements(), 2), {&x},
                                         {&call[1], &call[2]}, x.shape));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "tcosim/base/text.hpp"
 #include "tcosim/onnx/rules.hpp"
@@ -45,8 +46,11 @@ Value matrix_product(const Call& call, const Value& a, const Value& b) {
   call.require(a.rank() > 0 && b.rank() > 0, "it multiplies a single number");
   Shape left = a.rank() == 1 ? Shape{1, a.shape[0]} : a.shape;
   Shape right = b.rank() == 1 ? Shape{b.shape[0], 1} : b.shape;
-  if (call.integer("transA", 0) != 0) std::swap(left.back(), left[left.size() - 2]);
-  if (call.integer("transB", 0) != 0) std::swap(right.back(), right[right.size() - 2]);
+  // FusedMatMul can first move an operand's leading axis behind its batch axes.
+  for (const auto& [name, shape] : {std::pair{"transBatchA", &left}, {"transBatchB", &right}})
+    if (call.integer(name, 0) != 0) std::rotate(shape->begin(), shape->begin() + 1, shape->end() - 1);
+  if (call.integer("transA", 0) != 0 && a.rank() > 1) std::swap(left.back(), left[left.size() - 2]);
+  if (call.integer("transB", 0) != 0 && b.rank() > 1) std::swap(right.back(), right[right.size() - 2]);
   const std::size_t rank = std::max(left.size(), right.size());
   left.insert(left.begin(), rank - left.size(), 1);
   right.insert(right.begin(), rank - right.size(), 1);
@@ -68,13 +72,28 @@ void give_with_bias(const Call& call, const Value& result, std::size_t bias) {
 
 void gemm(const Call& call) { give_with_bias(call, matrix_product(call, call[0], call[1]), 2); }
 
-/// Weights of 4 or 8 bits, packed in bytes.
+/// Weights of 2 to 8 bits, packed in bytes, with a scale and perhaps a zero point for each block.
 void packed_matmul(const Call& call) {
   const std::int64_t bits = call.integer("bits", 4);
-  call.require(bits == 4 || bits == 8, "only weights of 4 and 8 bits are understood");
-  Value weights = call.fold({&call[0]}, {call.integer("K", 0), call.integer("N", 0)});
-  weights.stored = bits == 4 ? ElementType::Int4 : ElementType::Int8;
-  call.trace.add_weight(weights, true);
+  call.require(bits >= 2 && bits <= 8, "only weights of 2 to 8 bits are understood");
+  Value weights{.shape = {call.integer("K", 0), call.integer("N", 0)}, .type = call[0].type};
+  call.count(weights.shape);
+  weights.stored = bits <= 4 ? ElementType::Int4 : ElementType::Int8;
+  // Zero points are packed like the codes, or else have the scales' type.
+  const int zero_point_bits = !call.has(3)                       ? 0
+                              : is_integer(call[3].type.element) ? static_cast<int>(bits)
+                                                                 : bits_of(call[3].type.element);
+  weights.blocks = &block_format(call, integer_format(static_cast<int>(bits)), call.integer("block_size", 0),
+                                 call[2], zero_point_bits);
+  // The packed bytes stand for these weights, which count once however many nodes share them.
+  const auto take = [&](std::size_t packed) {
+    return std::exchange(call.trace.weights[packed].uncounted, 0) > 0;
+  };
+  if (call[1].weights.empty() || std::ranges::count_if(call[1].weights, take) > 0)
+    call.trace.add_weight(weights, true);
+  if (call.integer("accuracy_level", 0) > 1)
+    call.trace.assumptions.insert(
+        "MatMulNBits multiplies in its input's type, although 'accuracy_level' allows a narrower one");
   give_with_bias(call, matrix_product(call, call[0], weights), 5);
 }
 
@@ -146,6 +165,8 @@ void recurrent(const Call& call, std::int64_t gates, const ChainWork& cell) {
                    input_weights.shape == Shape{directions, gates * hidden, x.shape[2]},
                "its weights do not suit its input");
   const std::string& name = call.node.name;
+  if (call.has(4))
+    call.trace.assumptions.insert("every sequence has the full length, whatever 'sequence_lens' holds");
 
   Operator first =
       linear(name + "/inputs", steps * batch, x.shape[2], directions * gates * hidden, {.bias = call.has(3)});
@@ -182,10 +203,18 @@ void recurrent(const Call& call, std::int64_t gates, const ChainWork& cell) {
 }  // namespace
 
 void set_types(Operator& op, const Value& activations, const Value& weights) {
-  const ElementType left = activations.stored.value_or(activations.type.element);
-  const ElementType right = weights.stored.value_or(weights.type.element);
+  const ElementType left = activations.stored_type();
+  const ElementType right = weights.stored_type();
   op.dtype = bits_of(left) > bits_of(right) ? left : right;
-  if (weights.is_constant() && op.dtype != right) op.format = &plain_format(right);
+  if (weights.is_constant() && (op.dtype != right || weights.blocks != nullptr))
+    op.format = &weights.format();
+}
+
+const WeightFormat& block_format(const Call& call, WeightFormat codes, std::int64_t block,
+                                 const Value& scales, int zero_point_bits) {
+  call.require(block > 0 && block <= 1 << 20, "'block_size' is missing or out of range");
+  codes.has_offsets = zero_point_bits > 0;
+  return grouped_format(codes, static_cast<int>(block), bits_of(scales.type.element) + zero_point_bits);
 }
 
 Rules product_rules() {

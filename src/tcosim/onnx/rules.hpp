@@ -24,4 +24,8 @@ Rules window_rules();
 /// Notes on a product the type in which it runs, and how its weights are stored.
 void set_types(Operator& op, const Value& activations, const Value& weights);
 
+/// The format of `codes` of which each `block` shares one of `scales`, and a zero point of so many bits.
+const WeightFormat& block_format(const Call& call, WeightFormat codes, std::int64_t block,
+                                 const Value& scales, int zero_point_bits);
+
 }  // namespace tcosim::onnx

@@ -98,6 +98,8 @@ void EditableGraph::replace(const Group& group, Operator op, const std::vector<R
   const Id last = *group.rbegin();
   op.parameters = 0;
   for (const Id member : group) op.parameters += graph_[member].op.parameters;
+  const Id fullest = std::ranges::max(group, {}, [&](Id member) { return graph_[member].op.parameters; });
+  if (op.weight.empty()) op.format = graph_[fullest].op.format;
   op.count = graph_[last].op.count;
   op.steps = graph_[last].op.steps;
   op.dtype = graph_[*group.begin()].op.dtype;
