@@ -53,6 +53,7 @@ core:
     bytes_per_cycle: {estimate: 256, range: [128, 256], source: two cores can share an operand}
 on_chip: {kind: cache, size: 126 MiB, multicast: {estimate: 4, range: [2, 8], source: the usual cluster of blocks}}
 dram: {type: hbm3e, size: 180 GiB, bandwidth: 8000 GB/s}
+dram.stacks: {value: 8, source: "an estimate: a bus of 8,192 bits, as on B300"}
 links: {count: 18, bandwidth: 50 GB/s, reduce_in_switch: true}
 dies: 2
 die_area: {estimate: 1600 mm2, range: [1500 mm2, 1680 mm2]}

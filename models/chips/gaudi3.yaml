@@ -35,7 +35,7 @@ core:
     store_bytes_per_cycle: {estimate: 512, range: [256, 1024]}
     granule: {estimate: 128 B, range: [64 B, 256 B]}
 on_chip: {kind: cache, size: 96 MiB}
-dram: {type: hbm2e, size: 128 GiB, bandwidth: 3700 GB/s}
+dram: {type: hbm2e, size: 128 GiB, bandwidth: {value: 3686 GB/s, source: "eight stacks at 3.6 Gb/s a pin, which Intel rounds to 3.7 TB/s"}}
 links:
   count: {estimate: 24, range: [21, 24]}
   bandwidth: {estimate: 25 GB/s, range: [20 GB/s, 25 GB/s]}

@@ -48,6 +48,7 @@ dram:
   bandwidth: 177 GB/s
   efficiency: {estimate: 0.85, range: [0.75, 0.92]}
   latency: {estimate: 400 ns, range: [300 ns, 550 ns]}
+dram.stacks: {value: 12, source: "an estimate: a bus of 384 bits, as recalled"}
 die_area: {estimate: 529 mm2, range: [510 mm2, 545 mm2]}
 tdp: 250 W
 price: {estimate: 499 USD, range: [450 USD, 530 USD], source: when it was current}

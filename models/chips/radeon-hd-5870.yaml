@@ -59,6 +59,7 @@ dram:
   bandwidth: 154 GB/s
   efficiency: {estimate: 0.8, range: [0.7, 0.9]}
   latency: {estimate: 550 ns, range: [400 ns, 700 ns]}
+dram.stacks: {value: 8, source: "an estimate: a bus of 256 bits, as recalled"}
 die_area: {estimate: 334 mm2, range: [320 mm2, 345 mm2]}
 tdp: 188 W
 price: {estimate: 379 USD, range: [350 USD, 430 USD], source: when it was current}

@@ -46,6 +46,7 @@ on_chip:
   kind: cache
   size: {estimate: 4 MiB, range: [4 MiB, 6 MiB]}
 dram: {type: gddr6, size: 16 GiB, bandwidth: 320 GB/s}
+dram.stacks: {value: 8, source: "an estimate: a bus of 256 bits, as recalled"}
 die_area: 545 mm2
 tdp: 70 W
 price: {estimate: 2250 USD, range: [2000 USD, 2500 USD], source: when it was current}

@@ -52,7 +52,7 @@ on_chip:
   kind: {value: common, source: "as on TPU v4i: Jouppi et al., ISCA 2021"}
 dram:
   source: Cloud TPU documentation
-  type: hbm2
+  type: {value: hbm2e, source: "an estimate: two stacks at 3.2 Gb/s a pin, past HBM2's 2.4; the documentation says HBM2"}
   size: 16 GiB
   bandwidth: 820 GB/s
 links: {count: 4, bandwidth: 50 GB/s, source: Cloud TPU documentation}

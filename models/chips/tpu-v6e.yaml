@@ -46,7 +46,7 @@ on_chip:
 dram:
   type: {value: hbm3, source: "an estimate: as reported"}
   size: 32 GiB
-  bandwidth: 1640 GB/s
+  bandwidth: {value: 1638 GB/s, source: "two stacks at 6.4 Gb/s a pin; Cloud TPU documentation rounds it to 1640"}
 links: {count: 4, bandwidth: 100 GB/s}
 tdp: {estimate: 560 W, range: [300 W, 750 W], source: "4.7 times the peak of tpu-v5e, at 1.67 times its efficiency"}
 volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}

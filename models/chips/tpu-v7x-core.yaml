@@ -37,6 +37,7 @@ core:
 on_chip:
   kind: {value: common, source: "an estimate: as on TPU v4i, for designs that add one"}
 dram: {type: hbm3e, size: 96 GiB, bandwidth: 3690 GB/s}
+dram.stacks: {value: 4, source: "an estimate: half of tpu-v7x's"}
 links: {count: 3, bandwidth: 100 GB/s}
 die_area: {estimate: 700 mm2, range: [500 mm2, 850 mm2]}
 tdp: {estimate: 500 W, range: [350 W, 550 W]}

@@ -37,6 +37,7 @@ core:
 on_chip:
   kind: {value: common, source: "an estimate: as on TPU v4i, for designs that add one"}
 dram: {type: hbm3e, size: 192 GiB, bandwidth: 7380 GB/s}
+dram.stacks: {value: 8, source: "an estimate: as reported, four beside each of its two dies"}
 links: {count: 6, bandwidth: 100 GB/s}
 dies: 2
 die_area: {estimate: 1400 mm2, range: [1000 mm2, 1700 mm2]}

@@ -194,6 +194,7 @@ struct Dram {
   Reference type;
   Bytes size;
   Bandwidth bandwidth;
+  std::int64_t stacks = 0;
   double efficiency = 0.88;
   Seconds latency{450e-9};
   std::int64_t channels = 0;
@@ -278,6 +279,12 @@ struct Chip {
   /// The most chips that links join.
   std::int64_t link_domain() const {
     return links.peak().value == 0 ? 1 : links.domain > 0 ? links.domain : host.chips;
+  }
+
+  /// What the shared on-chip memory sustains, over what DRAM does.
+  double on_chip_speedup() const {
+    return on_chip.bytes_per_cycle_per_core * on_chip.efficiency * cores * clock.value /
+           (dram.bandwidth.value * dram.efficiency);
   }
 
   /// Multiply-adds a second on all matrix units.

@@ -203,13 +203,14 @@ void add_memory_keys(Keys& keys, Chip& chip) {
 
   OnChipMemory& shared = chip.on_chip;
   keys.add("on_chip.kind", shared.kind,
-           "A cache carries all traffic; common memory holds only what is read again.");
+           "A cache carries all traffic; common memory holds only what is read again. By default, a cache on "
+           "SIMT cores and common memory on systolic ones.");
   keys.add("on_chip.size", shared.size, "MiB", "The memory that cores share; 0 for none.").between(0, 0x1p40);
   keys.add("on_chip.usable", shared.usable, "The share of it that a working set can fill.")
       .between(0.05, 1)
       .fitted(0.3, 1);
   keys.add("on_chip.bytes_per_cycle_per_core", shared.bytes_per_cycle_per_core,
-           "Its bandwidth, divided by the number of cores.")
+           "Its bandwidth, divided by the number of cores. The default grows to a core's widest path.")
       .between(1, widest_path);
   keys.add("on_chip.efficiency", shared.efficiency, "The share of that bandwidth that it sustains.")
       .between(0.05, 1)
@@ -225,6 +226,11 @@ void add_memory_keys(Keys& keys, Chip& chip) {
   keys.add("dram.type", chip.dram.type, Shelf::Memory, "The kind of stack or device.").required();
   keys.add("dram.size", chip.dram.size, "GiB", "Capacity.").between(1024, 0x1p50).required();
   keys.add("dram.bandwidth", chip.dram.bandwidth, "GB/s", "Peak bandwidth.").between(1e6, 1e15).required();
+  keys.add("dram.stacks", chip.dram.stacks,
+           "The stacks or devices that it has; more are added if its size or bandwidth need them. A derived "
+           "chip keeps "
+           "them, or fewer in proportion, unless it changes the type.")
+      .between(0, 4096);
   keys.add("dram.efficiency", chip.dram.efficiency, "The share of the peak that streaming sustains.")
       .between(0.05, 1)
       .fitted(0.6, 1);
@@ -314,8 +320,9 @@ void add_money_keys(Keys& keys, Chip& chip) {
 
 void add_maturity_keys(Keys& keys, Maturity& maturity) {
   keys.add("maturity.shipped", maturity.shipped,
-           "The share of its best schedules' speed that its maker's software reaches. A new design loses it.")
-      .between(0.01, 1);
+           "The share of its best schedules' speed that its maker's software reaches. A new design loses it, "
+           "and 0 makes a chip one.")
+      .between(0, 1);
   keys.add("maturity.share", maturity.share,
            "The share that software reaches at first; by default, the shipped one or the technology's.")
       .between(0.01, 1);
@@ -368,9 +375,9 @@ Keys chip_keys(Chip& chip) {
 }
 
 bool bears_on_time(std::string_view path) {
-  constexpr auto others = std::to_array<std::string_view>({"version", "name", "about", "price", "rent",
-                                                           "volume", "nre", "die_area", "spare_cores",
-                                                           "dram.size", "host.", "maturity.", "calibrated."});
+  constexpr auto others = std::to_array<std::string_view>(
+      {"version", "name", "about", "price", "rent", "volume", "nre", "die_area", "spare_cores", "dram.size",
+       "dram.stacks", "host.", "maturity.", "calibrated."});
   return std::ranges::none_of(others, [&](std::string_view other) { return path.starts_with(other); });
 }
 

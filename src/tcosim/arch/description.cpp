@@ -73,6 +73,30 @@ void settle_maturity(ChipDescription& description, const Keys& keys, const Setti
   forget(description, "maturity.shipped");
 }
 
+/// A shared memory that a design merely gives a size must suit its cores, or it would throttle them.
+void default_on_chip(ChipDescription& description) {
+  const Core& core = description.chip.core;
+  OnChipMemory& shared = description.chip.on_chip;
+  if (find_setting(description.settings, "on_chip.kind") == nullptr)
+    shared.kind = core.is_simt() ? OnChipKind::Cache : OnChipKind::Common;
+  if (find_setting(description.settings, "on_chip.bytes_per_cycle_per_core") == nullptr)
+    shared.bytes_per_cycle_per_core =
+        std::max({OnChipMemory{}.bytes_per_cycle_per_core, core.dma.load_bytes_per_cycle,
+                  core.dma.store_bytes_per_cycle});
+}
+
+/// A real chip may have more stacks than the best of their type would need. A design that starts from it
+/// sheds them only in proportion, so that one GB/s less saves no stack.
+void settle_stacks(ChipDescription& description, const Settings& layer) {
+  Dram& dram = description.chip.dram;
+  if (find_setting(layer, "dram.stacks") != nullptr) description.stacked_dram = dram;
+  const Dram& stated = description.stacked_dram;
+  if (stated.stacks == 0) return;
+  const double share = std::min(1.0, std::max(dram.size / stated.size, dram.bandwidth / stated.bandwidth));
+  const bool is_same_type = lower_case(dram.type.name) == lower_case(stated.type.name);
+  dram.stacks = is_same_type ? std::llround(std::ceil(stated.stacks * share - 1e-9)) : 0;
+}
+
 /// Remembers the chip as it stands, for each figure of this layer that later changes will scale.
 void set_anchors(ChipDescription& description, const Settings& layer) {
   const Chip& chip = description.chip;
@@ -106,6 +130,8 @@ void apply(ChipDescription& description, const Settings& layer, const Location& 
   check_style(keys, layer, chip.core.style);
   if (chip.core.matrix.count > 0 && std::ranges::max(chip.core.matrix.rate.values) == 0)
     throw InputError(where, "the matrix units have no rate for any type", "add 'core.matrix.rate.bf16: 1'");
+  default_on_chip(description);
+  settle_stacks(description, layer);
   settle_payment(description, layer);
   settle_maturity(description, keys, layer, before);
   set_anchors(description, layer);

@@ -30,6 +30,8 @@ struct ChipDescription {
   std::shared_ptr<const Chip> area_anchor;
   std::shared_ptr<const Chip> tdp_anchor;
   std::shared_ptr<const Chip> price_anchor;
+  /// The DRAM for which `dram.stacks` was stated.
+  Dram stacked_dram;
   /// The sizes for which `core.sync_cycles` and `on_chip.latency_cycles` were stated.
   Bytes timed_scratchpad;
   Bytes timed_on_chip;

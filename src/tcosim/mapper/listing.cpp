@@ -170,7 +170,8 @@ bool are_built_alike(const Chip& one, const Chip& other) {
   core.sync_cycles = one.core.sync_cycles;
   OnChipMemory on_chip = other.on_chip;
   on_chip.latency_cycles = one.on_chip.latency_cycles;
-  return one.cores == other.cores && one.core == core && one.on_chip == on_chip;
+  return one.cores == other.cores && one.core == core && one.on_chip == on_chip &&
+         (on_chip.size.value == 0 || (one.on_chip_speedup() >= 1) == (other.on_chip_speedup() >= 1));
 }
 
 }  // namespace tcosim

@@ -46,7 +46,7 @@ struct Listing {
 Listing list_schedules(const Executable& executable, const Machine& machine, const SymbolValues& given,
                        const Menu& menu, Engine& engine);
 
-/// Whether two chips differ only in what lowering and listing never look at.
+/// Whether two chips differ only in what placing, lowering and listing never look at.
 bool are_built_alike(const Chip& one, const Chip& other);
 
 }  // namespace tcosim

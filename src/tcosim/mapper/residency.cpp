@@ -31,7 +31,8 @@ std::vector<Store> stores_on(const Chip& chip) {
   std::vector<Store> stores;
   if (!chip.core.is_simt() && chip.cores == 1)
     stores.push_back({Home::Scratchpad, chip.core.scratchpad.size * scratchpad_share});
-  if (shared.value > 0) stores.push_back({Home::OnChip, shared});
+  // What lies in common memory is read from there, so it must be no slower than DRAM.
+  if (shared.value > 0 && chip.on_chip_speedup() >= 1) stores.push_back({Home::OnChip, shared});
   return stores;
 }
 

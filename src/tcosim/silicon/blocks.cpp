@@ -72,7 +72,8 @@ EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials,
 
 MemoryBill memory_bill(const Dram& dram, const MemoryDevice& device) {
   const double fewest = rounded_up(dram.size / device.largest);
-  MemoryBill bill{std::max(fewest, rounded_up(dram.bandwidth / device.bandwidth))};
+  MemoryBill bill{
+      std::max({fewest, rounded_up(dram.bandwidth / device.bandwidth), static_cast<double>(dram.stacks)})};
   // Each is either the smallest or the largest that is made.
   const Bytes step = device.largest - device.smallest;
   const auto capacity = [&](double devices) {

@@ -11,8 +11,8 @@ namespace {
 /// The others reach a trial only through the machine's energies and the software's share, if at all.
 bool reaches_trial(std::string_view path) {
   constexpr auto others = std::to_array<std::string_view>(
-      {"name", "about", "process", "technology", "dram.type", "price", "rent", "volume", "nre", "die_area",
-       "dies", "spare_cores", "host.price", "host.power", "maturity.", "calibrated."});
+      {"name", "about", "process", "technology", "dram.type", "dram.stacks", "price", "rent", "volume", "nre",
+       "die_area", "dies", "spare_cores", "host.price", "host.power", "maturity.", "calibrated."});
   return std::ranges::none_of(others, [&](std::string_view other) { return path.starts_with(other); });
 }
 
