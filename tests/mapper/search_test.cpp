@@ -72,6 +72,16 @@ TEST(Search, SpreadsOverMoreMatrixUnitsThanSchedulers) {
   EXPECT_LT(cycles("core.matrix.count=16,core.matrix.rows=4"), 1.3 * cycles("core.matrix.count=4"));
 }
 
+TEST(Search, MatrixUnitsWithNoWarpSlowNothing) {
+  // This tile waits for shared memory, however many units there are.
+  const auto cycles = [](const char* units) {
+    return map_kernel(library_kernel("gemm"), machine("mi300x", units), "m=1,n=2048,k=2058",
+                      "tile_m=8,tile_n=64,tile_k=64,split_k=1,warps=4")
+        .estimate.cycles;
+  };
+  EXPECT_NEAR(cycles("core.matrix.count=8") / cycles("core.matrix.count=4"), 1, 1e-3);
+}
+
 TEST(Search, FindsAScheduleForATinyScratchpad) {
   for (const Case& each : library_cases) {
     EXPECT_GT(map_kernel(library_kernel(each.kernel), machine("a100-sxm4-80gb", "core.scratchpad.size=1 KiB"),

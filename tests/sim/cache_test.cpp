@@ -33,6 +33,38 @@ TEST(Cache, MoreCapacityNeverAddsTraffic) {
   }
 }
 
+TEST(Cache, NeighbouringElementsShareASector) {
+  const auto moved = [](const std::string& body, const std::string& cache = "1 MiB") {
+    const Kernel kernel = kernel_from(
+        "kernel strided\ninput x: bf16[65536]\noutput y: bf16[65536]\ngrid i < 16 {\n" + body + "}\n");
+    const Activity activity =
+        map_kernel(kernel, toy_simt("core.dma.granule=32 B,on_chip.size=" + cache), "").estimate.activity;
+    return std::pair{activity.transferred.value / 1024, activity.dram.value / 1024};
+  };
+  const auto every = [](int stride, int first) {
+    return fmt::format("load over row = 0 +: 1 of 1, col = 0 +: 64 of 64 x[(i * 64 + col) * {} + {}]", stride,
+                       first);
+  };
+  const auto copy = [](const std::string& load) { return "a = " + load + "\nstore y[i * 64 +: 64], a\n"; };
+  // In KiB: 1,024 elements are written, and each that is read brings its stride or a sector, whichever is
+  // less.
+  EXPECT_EQ(moved(copy(every(2, 0))), std::pair(2.0 + 4, 2.0 + 4));
+  EXPECT_EQ(moved(copy(every(64, 0))), std::pair(2.0 + 32, 2.0 + 32));
+  // Two loads each take every sector from the cache, which fetches it once.
+  const std::string both = "b = " + every(2, 1) + "\n" + copy("b * " + every(2, 0));
+  EXPECT_EQ(moved(both), std::pair(2.0 + 8, 2.0 + 4));
+  EXPECT_EQ(moved(both, "0 B"), std::pair(2.0 + 8, 2.0 + 8));
+  // Each block copies four columns, a quarter of a sector, and DRAM sees the 128 KiB once each way.
+  const Kernel columns = kernel_from(R"(kernel columns
+input x: bf16[1024, 64]
+output y: bf16[1024, 64]
+grid i < 16 { store y[0 +: 1024, i * 4 +: 4], load x[0 +: 1024, i * 4 +: 4] }
+)");
+  EXPECT_EQ(map_kernel(columns, toy_simt("core.dma.granule=32 B,on_chip.size=1 MiB"), "")
+                .estimate.activity.dram.value,
+            2 * 128 * 1024);
+}
+
 TEST(Cache, PaddingCostsNoBytesButRowsRoundToSectors) {
   const auto traffic = [](const char* granule, const char* schedule) {
     return map_kernel(library_kernel("elementwise"), toy_simt(std::string("core.dma.granule=") + granule),

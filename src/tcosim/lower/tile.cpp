@@ -54,11 +54,21 @@ std::array<Sides, 2> vector_sides(const Core& core) {
 }
 
 std::vector<std::int64_t> warp_choices(const Core& core, bool multiplies) {
-  const std::int64_t least = std::min(core.simt.schedulers, core.simt.max_warps);
-  std::vector<std::int64_t> choices{least};
-  // Enough for each scheduler, and for each matrix unit.
-  for (const std::int64_t warps : {least * (multiplies ? 2 : 4), multiplies ? core.matrix.count : 0})
-    if (warps > choices.back() && warps <= core.simt.max_warps) choices.push_back(warps);
+  constexpr std::int64_t usual = 4;
+  const std::int64_t schedulers = core.simt.schedulers;
+  const std::int64_t more = multiplies ? 2 : 4;
+  // Enough for each scheduler, and for each matrix unit. A core with many keeps the choices of one with
+  // fewer.
+  std::vector<std::int64_t> choices{schedulers, schedulers * more};
+  const std::int64_t units = multiplies ? core.matrix.count : 0;
+  if (units > schedulers * more) choices.push_back(units);
+  for (std::int64_t fewer = usual; fewer < std::max(schedulers, units); fewer *= 2)
+    choices.insert(choices.end(), {fewer, fewer * more});
+  const std::int64_t least = std::min(schedulers, core.simt.max_warps);
+  std::erase_if(choices, [&](std::int64_t warps) { return warps > core.simt.max_warps; });
+  choices.push_back(least);
+  std::ranges::sort(choices);
+  choices.erase(std::ranges::unique(choices).begin(), choices.end());
   return choices;
 }
 

@@ -101,13 +101,16 @@ struct Pieces {
   double k = 1;
   double macs_per_cycle;
   bool read_own_operands = false;
+  /// The core's units over those that the block's warps can use, or 1 if they use all.
+  double idling = 1;
 };
 
 /// Lays `groups` of warps over the tile in the fastest way. Each reads its own rows of a and columns of b.
 Work spread_over_warps(const Core& core, const Product& p, std::int64_t groups, const Pieces& pieces,
                        double lost_cycles, double exposed) {
   const double k = padded(p.k, pieces.k);
-  Work best{.busy = HUGE_VAL};
+  Work best;
+  double least = HUGE_VAL;
   const auto consider = [&](std::int64_t down, std::int64_t across) {
     const double m_pieces = std::ceil(p.m / (down * pieces.m));
     const double n_pieces = std::ceil(p.n / (across * pieces.n));
@@ -121,14 +124,18 @@ Work spread_over_warps(const Core& core, const Product& p, std::int64_t groups, 
     const double width = core.scratchpad.bytes_per_cycle;
     const std::array feeds{of_a * k * p.a_conflicts / width, of_b * k * p.b_conflicts / width, lost_cycles};
     const double feeding = feeds[0] + feeds[1] + feeds[2] + p.filled_bytes / width;
-    const double busy = std::max(arithmetic, feeding) + exposed * std::min(arithmetic, feeding);
-    if (std::pair{busy, (of_a + of_b) * k} >= std::pair{best.busy, best.scratchpad_bytes}) return;
-    best = {.busy = busy,
+    const Overlap overlap{arithmetic, feeding, exposed};
+    const double alone = overlap.cycles(pieces.idling);
+    if (std::pair{alone, (of_a + of_b) * k} >= std::pair{least, best.scratchpad_bytes}) return;
+    least = alone;
+    best = {.busy = overlap.cycles(),
             .issued_macs = macs,
             .scratchpad_bytes = (of_a + of_b) * k,
             .fragment_bytes = pieces.read_own_operands ? 0 : (of_a + of_b) * std::min(k, 2 * pieces.k),
-            .division = {
-                .pieces = {m_pieces, n_pieces, k / pieces.k}, .arithmetic = arithmetic, .feeding = feeds}};
+            .division = {.pieces = {m_pieces, n_pieces, k / pieces.k},
+                         .arithmetic = arithmetic,
+                         .feeding = feeds},
+            .overlap = overlap};
   };
   for (std::int64_t few = 1; few * few <= groups; ++few) {
     if (groups % few != 0) continue;
@@ -141,16 +148,19 @@ Work spread_over_warps(const Core& core, const Product& p, std::int64_t groups, 
 Work tensor_core_work(const Core& core, const Product& p, std::int64_t warps, const CodeQuality& code) {
   const MatrixUnits& units = core.matrix;
   const MatrixUnits::Instruction& shape = units.instruction;
-  const Pieces pieces{static_cast<double>(shape.m), static_cast<double>(shape.n),
+  const Pieces pieces{static_cast<double>(shape.m),
+                      static_cast<double>(shape.n),
                       std::ceil(shape.k * 2 / bytes_of(p.type)),
-                      units.cells() * units.rate[p.type] * units.efficiency, shape.asynchronous};
+                      units.cells() * units.rate[p.type] * units.efficiency,
+                      shape.asynchronous,
+                      std::max(1.0, static_cast<double>(units.count) / warps)};
   Work work = spread_over_warps(core, p, std::max<std::int64_t>(1, warps / shape.warps), pieces,
                                 code.warp_cycles * warps,
                                 std::max(code.exposed_reads, p.has_one_buffer ? code.exposed_unbuffered : 0));
   work.latency = shape.latency;
   // Other blocks may use the units that this one's warps leave idle, but that makes it no faster.
   work.chain = std::max(std::ceil(p.k / pieces.k) * shape.latency,
-                        warps < units.count ? work.busy * units.count / warps : 0);
+                        pieces.idling > 1 ? work.overlap.cycles(pieces.idling) : 0);
   return work;
 }
 

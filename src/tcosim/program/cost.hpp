@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "tcosim/program/program.hpp"
@@ -22,6 +23,19 @@ struct Division {
   std::array<double, 3> feeding{};
 };
 
+/// A SIMT product's arithmetic on all the core's units, and the shared memory's feeding of it, in cycles.
+struct Overlap {
+  double arithmetic = 0;
+  double feeding = 0;
+  /// The share of the shorter that the longer does not hide.
+  double exposed = 0;
+
+  /// When only one in `idling` units has a warp. That slows the arithmetic, and not the feeding.
+  double cycles(double idling = 1) const {
+    return std::max(arithmetic * idling, feeding) + exposed * std::min(arithmetic * idling, feeding);
+  }
+};
+
 struct Work {
   /// Cycles for which it holds its unit: the matrix units, or else the vector lanes.
   double busy = 0;
@@ -39,6 +53,8 @@ struct Work {
   /// Registers in which a SIMT block would like to hold operands for this instruction and the next.
   double fragment_bytes = 0;
   Division division;
+  /// What `busy` is made of, on tensor cores.
+  Overlap overlap;
 };
 
 struct Product {

@@ -69,8 +69,15 @@ class StreamBinder {
     return offset == no_expr ? 1 : nest_.share_inside(offset, extent, values_[limit]);
   }
 
-  /// Elements that lie side by side in a row of a mapped tile, to a power of two, judged by its first row.
-  double mapped_run(const Access& access) {
+  /// A piece of a tile that lies in one stretch of memory: the elements that it has, and those that it spans.
+  struct Run {
+    double elements;
+    double span;
+  };
+
+  /// Judged by the first row of a mapped tile: neighbouring elements, to a power of two, or else the whole
+  /// row where that touches fewer granules, as with a stride of 2.
+  Run mapped_run(const Access& access, double granule_elements) {
     const auto& [row, col] =
         std::tie(access.spans[1 - access.inner_span()], access.spans[access.inner_span()]);
     const auto address = [&](std::int64_t step) {
@@ -86,10 +93,17 @@ class StreamBinder {
       return elements;
     };
     const double start = address(0);
+    const std::int64_t length = values_[col.extent];
     std::int64_t run = 1;
-    while (2 * run <= values_[col.extent] && address(2 * run - 1) - start == static_cast<double>(2 * run - 1))
-      run *= 2;
-    return static_cast<double>(run);
+    while (2 * run <= length && address(2 * run - 1) - start == static_cast<double>(2 * run - 1)) run *= 2;
+    const Run neighbours{static_cast<double>(run), static_cast<double>(run)};
+    if (run >= granule_elements) return neighbours;
+    double reach = std::abs(address(length - 1) - start);
+    for (std::int64_t step = 2 * run; step < length; step *= 2)
+      reach = std::max(reach, std::abs(address(step - 1) - start));
+    const double whole = std::max<double>(reach + 1, length);
+    return std::ceil(whole / granule_elements) * run < length ? Run{static_cast<double>(length), whole}
+                                                              : neighbours;
   }
 
   /// The product that holds this value in its arrays, as it is or converted.
@@ -157,7 +171,6 @@ class StreamBinder {
     const std::vector<ExprId>& shape = program_.signature.tensors[access.tensor].shape;
     Transfer moved{.access = &access,
                    .is_store = instruction.opcode == Opcode::Store,
-                   .can_reuse = instruction.opcode == Opcode::Load && !access.is_gather(),
                    .executions = executions,
                    .tile_elements = 1,
                    .valid = 1};
@@ -176,16 +189,21 @@ class StreamBinder {
       moved.tile_elements *= static_cast<double>(costs_.side(extent, instruction));
       moved.valid *= valid_share(offset, values_[extent], limit);
     }
-    if (!access.spans.empty()) run = core_.is_simt() ? mapped_run(access) : moved.tile_elements;
+    const double granule_elements = core_.dma.granule.value / bytes_of(storage.type);
+    if (!access.spans.empty()) run = moved.tile_elements;
+    const Run piece =
+        core_.is_simt() && !access.spans.empty() ? mapped_run(access, granule_elements) : Run{run, run};
     if (const Value* room = moved.is_store ? nullptr : &launch_.values[instruction.result];
         room != nullptr &&
         static_cast<double>(values_[room->rows]) * values_[room->cols] < moved.tile_elements)
       throw InputError(instruction.where, fmt::format("'{}' is too small for the {} elements of this load",
                                                       room->name, moved.tile_elements));
-    const double granules = run * bytes_of(storage.type) / core_.dma.granule.value;
+    const double rounding = std::ceil(piece.span / granule_elements) * granule_elements / piece.elements;
     const double inside = moved.tile_elements * moved.valid * bytes_of(storage.type);
-    moved.bytes = inside * std::ceil(granules) / granules;
-    moved.run_bytes = run * bytes_of(storage.type);
+    moved.bytes = inside * rounding;
+    moved.run_bytes = piece.span * bytes_of(storage.type);
+    if (core_.is_simt()) moved.rounding = rounding;
+    moved.can_reuse = !access.is_gather() && (!moved.is_store || moved.rounding > 1);
     if (core_.matrix.whole_tiles && !moved.is_store) {
       moved.growth = whole_tile_growth(instruction);
       moved.bytes = std::max(moved.bytes, inside * moved.growth);
@@ -284,6 +302,7 @@ class StreamBinder {
     step.special += work.special;
     step.latency += work.latency;
     step.chain += work.chain;
+    step.overlap = work.overlap;
   }
 
   const Program& program_;

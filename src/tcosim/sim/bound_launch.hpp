@@ -30,7 +30,8 @@ struct Transfer {
 
   const Access* access;
   bool is_store;
-  /// Whether it may find what other loads fetched: it is neither a store nor a gather.
+  /// Whether it may share DRAM traffic with other transfers: a load does, and a store that fills only parts
+  /// of its granules. A gather never does.
   bool can_reuse;
   /// Times that a block runs it.
   double executions;
@@ -39,6 +40,8 @@ struct Transfer {
   double valid;
   /// Times as much as those elements that it moves, for padding to the size of an array.
   double growth = 1;
+  /// On a SIMT core, the same for whole granules, whose other elements a neighbouring transfer may want.
+  double rounding = 1;
   /// What one execution moves, in whole granules.
   double bytes;
   /// Of those, the bytes that lie side by side.
@@ -48,7 +51,7 @@ struct Transfer {
 
   /// The cores that one read of it serves.
   double sharers;
-  /// Distinct elements for each one that the launch requests.
+  /// Distinct bytes for each one that the launch requests.
   double novelty;
   /// The share of its bytes that reaches DRAM: with a cache that holds everything, and with the chip's.
   double least_dram_share;
@@ -71,6 +74,8 @@ struct Step {
   double latency = 0;
   double chain = 0;
   Trips trips;
+  /// Of a product on tensor cores.
+  Overlap overlap;
 };
 
 struct TokenUse {

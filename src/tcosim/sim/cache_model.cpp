@@ -23,7 +23,8 @@ void find_sharers(const Chip& chip, const Evaluator& values, BoundLaunch& bound)
     const auto moves = [&](const auto& part) {
       return (values.indices_in(part.offset) & set_of(grid[axis].index)) != 0;
     };
-    const bool is_shared = transfer.can_reuse && std::ranges::none_of(transfer.access->axes, moves) &&
+    const bool is_shared = transfer.can_reuse && !transfer.is_store &&
+                           std::ranges::none_of(transfer.access->axes, moves) &&
                            std::ranges::none_of(transfer.access->spans, moves);
     return static_cast<double>(is_shared ? std::min(chip.on_chip.multicast, bound.counts[axis]) : 1);
   };
@@ -88,9 +89,12 @@ double CacheModel::measure(const Program& program, Evaluator& values, const Boun
           static_cast<double>(values[program.signature.tensors[transfer.access->tensor].shape[axis]]));
     }
     reach.elements = std::min({distinct, requested, in_tensor / transfer.valid});
-    reach.novelty = reach.elements / requested;
+    if (transfer.rounding > 1)
+      reach.elements = std::clamp(volume_of(program, values, transfer, reach), reach.elements,
+                                  reach.elements * transfer.rounding);
+    reach.novelty = reach.elements / (requested * transfer.rounding);
   }
-  if (all_steps) merge_overlaps(bound);
+  if (all_steps) merge_overlaps(program, values, bound);
   // What a block moves once, such as its result, takes only its share of the room at each step of a loop.
   double steps = 1;
   for (const Transfer& transfer : bound.transfers) steps = std::max(steps, transfer.executions);
@@ -104,12 +108,31 @@ double CacheModel::measure(const Program& program, Evaluator& values, const Boun
   return bytes;
 }
 
-/// Several loads of one tensor touch no more than their common hull.
-void CacheModel::merge_overlaps(const BoundLaunch& bound) {
+/// The elements in a hull. Where transfers round to granules, so does each of its rows.
+double CacheModel::volume_of(const Program& program, const Evaluator& values, const Transfer& transfer,
+                             const Reach& reach) const {
+  const int tensor = transfer.access->tensor;
+  const std::vector<ExprId>& shape = program.signature.tensors[tensor].shape;
+  double volume = 1;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    auto length = static_cast<double>(reach.hull[axis].high - reach.hull[axis].low);
+    if (transfer.rounding > 1) {
+      const double unit = axis + 1 == shape.size() ? granule_ / bytes_of(program.storage[tensor].type) : 1;
+      length = std::min<double>(std::ceil(length / unit) * unit, values[shape[axis]]);
+    }
+    volume *= length;
+  }
+  // Counts of elements include those outside the tensor.
+  return transfer.rounding > 1 ? volume / transfer.valid : volume;
+}
+
+/// Several loads of one tensor touch no more than their common hull, and so do several stores.
+void CacheModel::merge_overlaps(const Program& program, const Evaluator& values, const BoundLaunch& bound) {
   const std::vector<Transfer>& transfers = bound.transfers;
   for (std::size_t first = 0; first < transfers.size(); ++first) {
     const auto is_sibling = [&](std::size_t id) {
-      return transfers[id].can_reuse && transfers[id].access->tensor == transfers[first].access->tensor;
+      return transfers[id].can_reuse && transfers[id].is_store == transfers[first].is_store &&
+             transfers[id].access->tensor == transfers[first].access->tensor;
     };
     bool leads = transfers[first].can_reuse;
     for (std::size_t id = 0; id < first; ++id) leads &= !is_sibling(id);
@@ -125,9 +148,7 @@ void CacheModel::merge_overlaps(const BoundLaunch& bound) {
         all.hull[axis] = {std::min(all.hull[axis].low, reaches_[id].hull[axis].low),
                           std::max(all.hull[axis].high, reaches_[id].hull[axis].high)};
     }
-    double volume = 1;
-    for (std::size_t axis = 0; axis < rank; ++axis)
-      volume *= static_cast<double>(all.hull[axis].high - all.hull[axis].low);
+    const double volume = volume_of(program, values, transfers[first], all);
     if (volume >= all.elements) continue;
     for (std::size_t id = first; id < transfers.size(); ++id) {
       if (!is_sibling(id)) continue;
@@ -139,6 +160,7 @@ void CacheModel::merge_overlaps(const BoundLaunch& bound) {
 
 void CacheModel::find_exposures(const Program& program, const Chip& chip, const Evaluator& values,
                                 std::span<const BoundLaunch> launches) {
+  granule_ = chip.core.dma.granule.value;
   exposures_.assign(program.storage.size(), 0);
   EnumArray<Home, double> bytes;
   for (const BoundLaunch& bound : launches) {
@@ -234,6 +256,10 @@ void CacheModel::find_traffic(const Program& program, const Chip& chip, Evaluato
     if (fetches > 1)
       transfer.dram_share =
           std::max(transfer.dram_share, std::min(exposures_[transfer.access->tensor], first_[id] * fetches));
+    // Common memory that is slower than DRAM serves only as many reads as it can in DRAM's time for all.
+    if (chip.on_chip.kind == OnChipKind::Common &&
+        program.storage[transfer.access->tensor].place.home != Home::OnChip)
+      transfer.dram_share = std::max(transfer.dram_share, 1 - chip.on_chip_speedup());
     transfer.miss_share = std::min(1.0, transfer.dram_share / first_[id]);
   }
 }

@@ -11,6 +11,7 @@ namespace tcosim {
 /// Work forms nested boxes: one step of the blocks that run together, all their steps, a band of the grid,
 /// then each axis in turn. A box fetches its footprint once, if what is touched between two uses of the same
 /// data fits on chip. Misses rise linearly from 3/4 to 5/4 of the usable capacity.
+/// Transfers that each want part of a granule (a sector) fetch it once between them.
 /// Blocks that drift spread over a stretch of their wave's data, and fetch it once for each cacheful.
 ///
 /// Example: 8 x 16 blocks of a GEMM request 128 tiles of each operand at a step, and fetch 8 and 16.
@@ -29,6 +30,7 @@ class CacheModel {
   using Box = std::array<std::int64_t, rank_limit>;
   struct Reach {
     std::array<Interval, rank_limit> hull;
+    /// With the rest of the granules that they lie in.
     double elements;
     /// Distinct elements for each one requested.
     double novelty;
@@ -37,10 +39,13 @@ class CacheModel {
   /// Fills `reaches_`, and returns the bytes touched.
   double measure(const Program& program, Evaluator& values, const BoundLaunch& bound, const Box& box,
                  bool all_steps);
-  void merge_overlaps(const BoundLaunch& bound);
+  double volume_of(const Program& program, const Evaluator& values, const Transfer& transfer,
+                   const Reach& reach) const;
+  void merge_overlaps(const Program& program, const Evaluator& values, const BoundLaunch& bound);
 
   /// The share of each tensor's traffic that may reach DRAM at all.
   std::vector<double> exposures_;
+  double granule_ = 1;
   std::vector<Reach> reaches_;
   std::vector<double> previous_;
   std::vector<double> first_;

@@ -117,7 +117,8 @@ class RecordWriter {
       const auto units = static_cast<double>(on_matrix ? core_.matrix.count : core_.simt.schedulers);
       const double stretch =
           core_.is_simt() ? std::max(1.0, units / static_cast<double>(bound_.warps * wave_.resident)) : 1;
-      busy = {busy[0] * stretch, busy[1] * stretch};
+      if (stretch > 1)
+        busy = {on_matrix ? step.overlap.cycles(stretch) : busy[0] * stretch, busy[1] * stretch};
       // Queues join a systolic core's units, row by row. A warp issues its instructions one by one.
       record.chains = !core_.is_simt();
       record.blocks = core_.is_simt() && !(on_matrix && core_.matrix.instruction.asynchronous);

@@ -50,7 +50,8 @@ Work TileCosts::of_product(const Instruction& instruction, const Executable::Not
   const Product shape = product_of(instruction, note);
   Work work =
       instruction.on_lanes ? lane_product_work(core, shape, warps) : matrix_work(core, shape, warps, code);
-  work.busy /= code.products;
+  for (double* cycles : {&work.busy, &work.overlap.arithmetic, &work.overlap.feeding})
+    *cycles /= code.products;
   return work;
 }
 
