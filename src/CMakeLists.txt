@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/tools/cmake/folders.cmake)
 
 # Rows count from the bottom. A folder may link and include only folders of lower rows.
-tcosim_folder(base ROW 0 LIBRARIES Iconv::Iconv yaml-cpp::yaml-cpp)
+tcosim_folder(base ROW 0 LIBRARIES Boost::headers Iconv::Iconv yaml-cpp::yaml-cpp)
 tcosim_folder(arch ROW 1 USES base)
 tcosim_folder(ir ROW 2 USES base)
 tcosim_folder(program ROW 2 USES arch)

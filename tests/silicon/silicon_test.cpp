@@ -49,6 +49,40 @@ TEST(Silicon, RealChipsKeepTheirPublishedAreasAndTheBlocksComeNear) {
   EXPECT_LT(error, 0.1);
 }
 
+TEST(Silicon, RealChipsHaveTheirRealStacks) {
+  // A stack has a bus of 1,024 bits, and a GDDR device one of 32.
+  for (const auto& [stacks, names] :
+       {std::pair{2, "tpu-v4i tpu-v5e tpu-v6e"},
+        {4, "v100-sxm2 mi100 mi210 tpu-v2 tpu-v3 tpu-v4 tpu-v7x-core trainium2"},
+        {5, "a100-sxm4-80gb h100-sxm5"},
+        {6, "h200-sxm tpu-v5p l4"},
+        {8, "b200 mi300x gaudi3 tpu-v7x t4 radeon-hd-5870 radeon-hd-6970"},
+        {12, "a40 l40s gtx-480"},
+        {16, "rtx-pro-6000"}}) {
+    for (const std::string& name : split(names, ' ')) {
+      const Silicon silicon(chip(name));
+      EXPECT_EQ(silicon.blocks.memory.devices, stacks) << name;
+      EXPECT_FALSE(silicon.broken_limit()) << name;
+    }
+  }
+}
+
+TEST(Silicon, ADerivedChipShedsStacksOnlyInProportion) {
+  const auto stacks = [](const char* changes) {
+    return Silicon(chip("h200-sxm", changes)).blocks.memory.devices;
+  };
+  EXPECT_EQ(stacks("dram.bandwidth=4799 GB/s,dram.size=140 GiB"), 6);
+  EXPECT_EQ(stacks("dram.bandwidth=7000 GB/s"), 6);
+  EXPECT_EQ(stacks("dram.bandwidth=8000 GB/s"), 7);
+  EXPECT_EQ(stacks("dram.bandwidth=2400 GB/s,dram.size=70 GiB"), 3);
+  EXPECT_EQ(stacks("dram.stacks=0"), 4);
+}
+
+TEST(Silicon, AChipThatPassesItsTdpWhenIdleCannotBeBuilt) {
+  const std::optional<Infeasible> limit = Silicon(chip("h100-sxm5", "tdp=10 W")).broken_limit();
+  EXPECT_TRUE(limit && limit->obstacle == Obstacle::Tdp);
+}
+
 TEST(Silicon, AChipWithNoRatingGetsOneNearThoseOfTpus) {
   double error = 0;
   for (const auto& [name, watts] :
@@ -129,18 +163,19 @@ TEST(Silicon, LimitsAreNamedWithTheirNumbers) {
   };
   EXPECT_THAT(limit("core.scratchpad.size=4 GiB"), HasSubstr("reticle's 858 mm2"));
   EXPECT_THAT(limit("clock=5 GHz"), HasSubstr("2.8 GHz"));
-  EXPECT_THAT(limit("dram.bandwidth=3000 GB/s"),
+  EXPECT_THAT(limit("dram.type=hbm2,dram.bandwidth=3000 GB/s"),
               AllOf(HasSubstr("10 stacks of hbm2"), HasSubstr("die edge")));
   EXPECT_THAT(limit("cores=24,dies=8"), HasSubstr("4700 mm2 of the largest package"));
 }
 
 TEST(Silicon, BlankAreaGivesMemoryItsEdge) {
-  const Silicon silicon(chip("tpu-v5e", "dram.bandwidth=1600 GB/s"));
+  const Silicon silicon(chip("tpu-v5e", "dram.type=hbm2,dram.bandwidth=1600 GB/s"));
   EXPECT_FALSE(silicon.broken_limit());
   // Six stacks of 11 mm and 0.2 TB/s of links at 32 mm, on 80% of four sides.
   EXPECT_NEAR(silicon.die_area.value, std::pow((6 * 11 + 0.2 * 32) / (4 * 0.8), 2), 1e-6);
   // A stated area is a fact.
-  EXPECT_TRUE(Silicon(chip("tpu-v5e", "dram.bandwidth=1600 GB/s,die_area=300 mm2")).broken_limit());
+  EXPECT_TRUE(
+      Silicon(chip("tpu-v5e", "dram.type=hbm2,dram.bandwidth=1600 GB/s,die_area=300 mm2")).broken_limit());
 }
 
 TEST(Silicon, EveryProcessAndMemoryLoads) {

@@ -1,5 +1,7 @@
 #include "tcosim/system/serving.hpp"
 
+#include <fmt/ranges.h>
+
 #include "support/job.hpp"
 #include "tcosim/system/iterations.hpp"
 #include "tcosim/system/plan_search.hpp"
@@ -39,6 +41,29 @@ TEST(Serving, MemoryCapsTheBatch) {
   EXPECT_THAT(refusal_of(h100, llama + "dtype=fp32", size), HasSubstr("weights 29.92 GiB"));
   // 811.7 GB.
   EXPECT_THAT(refusal_of(h100, "model=llama-3.1-405b,chips=1"), HasSubstr("weights 756 GiB"));
+}
+
+TEST(Serving, PinnedChipsThatLackRoomNameTheFewestThatHaveIt) {
+  // 131.4 GiB of weights, and 73.6 usable on each chip.
+  EXPECT_THAT(refusal_of(h100, "model=llama-3.1-70b,chips=1"),
+              HasSubstr("the fewest that have room are 2 chips"));
+  EXPECT_THAT(refusal_of(h100, "model=llama-3.1-405b,pipeline_parallel=3,tensor_parallel=1,chips=3"),
+              HasSubstr("no plan for up to 4,096 chips has room"));
+  for (const std::string keys : {"model=llama-3.1-405b,batch=1,", "model=llama-3-8b,task=train,",
+                                 "model=llama-3.1-70b,task=infer,dtype=fp32,batch=1,"}) {
+    const std::string words = refusal_of(h100, keys + "chips=1");
+    const int fewest = std::stoi(words.substr(words.find("room are ") + 9));
+    EXPECT_EQ(refusal_of(h100, fmt::format("{}chips={}", keys, fewest)), "nothing was thrown") << keys;
+    EXPECT_THAT(refusal_of(h100, fmt::format("{}chips={}", keys, fewest - 1)), HasSubstr("are usable"))
+        << keys;
+  }
+}
+
+TEST(Serving, WorkThatCannotStayUnderTheTdpIsInfeasible) {
+  for (const char* task : {"batch=8", "task=infer", "task=train,sequence=128,batch=8"})
+    EXPECT_THAT(refusal_of(h100, std::string("model=llama-3.2-1b,chips=1,") + task, "tdp=10 W"),
+                HasSubstr("over its TDP of 10 W"));
+  EXPECT_LE(Deployed(h100, small + "batch=8", "tdp=300 W")->mean_power.value, 300);
 }
 
 TEST(Serving, TargetsThatOneRequestMissesAreInfeasible) {
@@ -129,10 +154,11 @@ class Iterations : public testing::Test {
                                                      server + "}\n"));
     Site site(Deployed::library(), chip(h100, changes), work);
     Lane lane(work, {}, site.runner, Role::Both);
-    std::string text;
-    for (const Replay::Served& served : replay(lane, requests).served)
-      text += fmt::format("{:.0f}-{:.0f} ", served.first.value, served.last.value);
-    return text;
+    std::vector<std::string> texts(requests.size());
+    replay(lane, stream_of(requests, requests.size()), [&](const Served& served) {
+      texts[served.id] = fmt::format("{:.0f}-{:.0f} ", served.first.value, served.last.value);
+    });
+    return fmt::format("{}", fmt::join(texts, ""));
   }
 
  private:
@@ -155,10 +181,14 @@ TEST_F(Iterations, ARequestWaitsForRoomForItsWholeAnswer) {
   EXPECT_THAT(times("", requests), HasSubstr(" 1-"));
 }
 
+TEST_F(Iterations, AnArrivalEndsARunOfLikeOnes) {
+  // The second prompt joins the iteration that starts at 31 s.
+  EXPECT_EQ(times("", {{Seconds{0}, 10, 100}, {Seconds{30.5}, 10, 20}}), "1-100 32-51 ");
+}
+
 TEST_F(Iterations, TooManyAreRefusedLongBeforeTheyHaveRun) {
-  // Each runs alone, so they would take 200,000,000.
-  std::vector<Request> requests(100'000, {Seconds{0}, 1, 2000});
-  for (std::size_t i = 0; i < requests.size(); ++i) requests[i].arrival = Seconds{3000.0 * i};
+  // Each takes 10,000 iterations of 100 tokens, so all would take 1,000,000,000.
+  const std::vector<Request> requests(100'000, {Seconds{0}, 1'000'000, 1});
   EXPECT_THAT(failure_of([&] { times("", requests); }), HasSubstr("at the pace of the first"));
 }
 
@@ -187,6 +217,23 @@ TEST(Traffic, ALightLoadGetsTheSmallestPlanAndALargeFleetWarmsUp) {
         ->tpot.p99;
   };
   EXPECT_NEAR(tpot(1000) / tpot(1), 1, 0.01);
+}
+
+TEST(Traffic, AFleetOfLikeReplicasCostsAsMuchToReplayAsAFew) {
+  for (const std::string keys : {"batch={}", "slo.tpot=20 ms", "slo.tpot=20 ms,pools.prefill=design"}) {
+    const auto each_chip = [&](std::int64_t chips) {
+      const Deployed run(
+          h100,
+          fmt::format("model=llama-3.2-1b,tensor_parallel=1,pipeline_parallel=1,simulate=true,chips={},{}",
+                      chips, replace_all(keys, "{}", std::to_string(chips * 64))));
+      EXPECT_LE(run->simulated, 300'000) << keys;
+      return std::pair{run->perf / chips, run->tpot.mean};
+    };
+    const auto [few, few_tpot] = each_chip(32);
+    const auto [many, many_tpot] = each_chip(100'000);
+    EXPECT_NEAR(many / few, 1, 0.03) << keys;
+    EXPECT_NEAR(many_tpot / few_tpot, 1, 0.2) << keys;
+  }
 }
 
 TEST(Traffic, BurstsShowInTheTail) {
@@ -267,10 +314,10 @@ TEST(Plans, StagesShareTheWeightsButDoNotSpeedOneRequest) {
   const Deployed one(h100, keys + "chips=1");
   const Deployed staged(h100, keys + "chips=4,pipeline_parallel=4");
   EXPECT_THAT(staged->tpot.mean / one->tpot.mean, between(1, 1.25));
-  EXPECT_EQ(staged->memory.state, one->memory.state / 4);
+  EXPECT_EQ(staged->memory.state, one->memory.state * 9 / 32) << "the stages have 8, 9, 9 and 6 layers";
   EXPECT_LT(staged->mean_power, one->mean_power * 0.6);
-  // Eight layers, and the head.
-  EXPECT_EQ(staged->memory.weights.value, 2 * (8.0 * 218'112'000 + 128'257 * 4096));
+  // Eight layers, and the embedding.
+  EXPECT_EQ(staged->memory.weights.value, 2 * (8.0 * 218'112'000 + 128'256 * 4096));
   EXPECT_THAT(Deployed(h100, keys + "chips=4,tensor_parallel=4")->tpot.mean / one->tpot.mean,
               between(0.25, 0.7));
 }

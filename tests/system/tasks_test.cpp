@@ -2,21 +2,28 @@
 
 #include "support/command.hpp"
 #include "support/job.hpp"
+#include "tcosim/system/batch_queue.hpp"
 
 namespace tcosim::test {
 namespace {
 
-TEST(Inference, ALimitTakesTheLargestBatchThatMeetsIt) {
+TEST(Inference, ALimitThatDoesNotBindCostsNextToNothing) {
+  // Here throughput falls by over half once a batch's activations no longer stay on chip.
+  const std::string keys = "model=resnet-50,chips=1";
+  const Deployed free("tpu-v6e", keys);
+  EXPECT_LT(Deployed("tpu-v6e", keys + ",batch=1024")->perf, 0.6 * free->perf);
+  EXPECT_THAT(Deployed("tpu-v6e", keys + ",slo.latency=100 ms")->perf / free->perf, between(0.98, 1));
+}
+
+TEST(Inference, ALimitTakesTheBatchThatDeliversMostWithinIt) {
   const std::string keys = "model=bert-base,sequence=128,chips=1,";
   const Deployed limited("tpu-v4i", keys + "slo.latency=15 ms");
-  const auto pass = [&](double batch) {
-    return Deployed("tpu-v4i", fmt::format("{}batch={}", keys, batch))->time.value;
-  };
-  // At the 99th percentile, a sample waits for 99% of the batch before its own.
-  EXPECT_LE(1.99 * pass(limited->batch), 15e-3);
-  EXPECT_GT(1.99 * pass(limited->batch + 1), 15e-3);
-  const double arrivals = limited->perf * limited->time.value;
-  EXPECT_NEAR(arrivals + 2.3263 * std::sqrt(arrivals), limited->batch, 1e-2);
+  EXPECT_LE(limited->latency.tail.value, 15.001e-3);
+  for (int batch = 1; batch <= 40; batch += 3) {
+    const double time = Deployed("tpu-v4i", fmt::format("{}batch={}", keys, batch))->time.value;
+    EXPECT_LE(BatchQueue::highest_load(batch, 15e-3 / time - 1, 0.99) * batch / time, 1.03 * limited->perf)
+        << batch;
+  }
   EXPECT_THAT(refusal_of("tpu-v4i", keys + "slo.latency=0.1 ms"), HasSubstr("target is 100 us"));
 }
 
@@ -43,7 +50,8 @@ TEST(Inference, SwitchingModelsReloadsTheirWeights) {
   };
   // Alone, the smaller would fit in 512 MiB; together they take 848.
   EXPECT_GE(dram_bytes(first("on_chip.size=512 MiB,on_chip.usable=1")), 12 * 768 * 3072 * 2);
-  EXPECT_EQ(dram_bytes(first("on_chip.size=8 GiB,on_chip.usable=1")), 12 * 3072 * 2) << "only the biases";
+  EXPECT_LE(dram_bytes(first("on_chip.size=8 GiB,on_chip.usable=1")), 12 * 3072 * 2 * 4)
+      << "only the biases, for a few rows of tiles";
   const Deployment cramped = first("dram.size=800 MiB,network.bandwidth=10 GB/s,network.efficiency=1");
   const OperatorRun reload = cramped.outcome().explain().front();
   EXPECT_EQ(reload.timed.op.name, "reload_weights");
@@ -103,8 +111,17 @@ TEST(Training, BubblesShrinkWithInterleaving) {
     }
     return idle / passes;
   };
-  EXPECT_NEAR(bubble(1), 3.0 / 8, 1e-9);
-  EXPECT_NEAR(bubble(2), 3.0 / 16, 1e-9);
+  // Even stages would idle for 3 of 8 micro-batches. The busiest takes a little more, and the others less.
+  EXPECT_THAT(bubble(1), between(0.95 * 3 / 8, 3.0 / 8));
+  EXPECT_NEAR(bubble(2), bubble(1) / 2, 1e-4);
+}
+
+TEST(Training, EveryReplicaNeedsAMicroBatch) {
+  const std::string keys = "model=llama-3.2-1b,task=train,chips=16,batch=4";
+  EXPECT_THAT(refusal_of(a100, keys + ",tensor_parallel=1,pipeline_parallel=1"),
+              AllOf(HasSubstr("16 data-parallel replicas"), HasSubstr("'batch' of 16 or more")));
+  EXPECT_LE(Deployed(a100, keys)->plan.data, 4);
+  EXPECT_EQ(Deployed(a100, keys + ",micro_batch=4")->micro_batch, 4);
 }
 
 TEST(Training, ShardingAndRecomputationSaveMemory) {

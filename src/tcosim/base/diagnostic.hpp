@@ -47,11 +47,12 @@ enum class Obstacle : std::uint8_t {
   Kernel,
   Plan,
   PowerBudget,
-  Keys
+  Keys,
+  Tdp
 };
 constexpr auto names_of(Obstacle /*unused*/) {
   return name_list("constraint", "reticle", "clock", "die edge", "package", "cooling", "rack power", "memory",
-                   "latency target", "kernel", "plan", "power budget", "keys");
+                   "latency target", "kernel", "plan", "power budget", "keys", "tdp");
 }
 
 /// The input is sound, but the design cannot be built or the work does not fit. `what()` has the numbers.

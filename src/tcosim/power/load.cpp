@@ -12,9 +12,9 @@ Pace pace_at(double period, double share, const Load& load, const Machine& machi
   return {period, time, (load.switching + machine.idle_power * time) * (voltage * voltage) + load.fixed};
 }
 
-bool is_within_cap_at(double period, const Load& load, const Machine& machine) {
+Watts power_at(double period, const Load& load, const Machine& machine) {
   const Pace pace = pace_at(period, 1, load, machine);
-  return pace.energy <= machine.tdp * pace.time;
+  return pace.time.value > 0 ? pace.energy / pace.time : Watts{};
 }
 
 }  // namespace
@@ -35,12 +35,10 @@ void Load::add(const Load& other, double count) {
   for (const Bound bound : values_of<Bound>()) bounds[bound] += other.bounds[bound] * count;
 }
 
-Load Load::stretched(double factor) const {
-  Load longer;
-  longer.add(*this, factor);
-  longer.switching = switching;
-  longer.fixed = fixed;
-  return longer;
+Load Load::as_wait(double factor) const {
+  Load wait;
+  wait.add({.times = times, .bounds = bounds}, factor);
+  return wait;
 }
 
 Seconds Load::time_at(double period) const {
@@ -49,10 +47,14 @@ Seconds Load::time_at(double period) const {
          (times[from + 1] - times[from]) * ((period - periods[from]) / (periods[from + 1] - periods[from]));
 }
 
-bool is_within_cap(const Load& load, const Machine& machine) { return is_within_cap_at(1, load, machine); }
+bool is_within_cap(const Load& load, const Machine& machine) {
+  return power_at(1, load, machine) <= machine.tdp;
+}
 
 Pace pace_of(const Load& load, const Machine& machine) {
-  const double period = shortest_period([&](double each) { return is_within_cap_at(each, load, machine); });
+  const auto power = [&](double period) { return power_at(period, load, machine); };
+  const double period = shortest_period(machine, std::cref(power));
+  if (period == longest_period) check_slowest_power(machine, power(period));
   return pace_at(period, machine.software_share, load, machine);
 }
 

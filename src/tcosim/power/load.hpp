@@ -27,8 +27,8 @@ struct Load {
   static Load waiting(Seconds time, Bound bound);
 
   void add(const Load& other, double count = 1);
-  /// The same energy, over `factor` times as long.
-  Load stretched(double factor) const;
+  /// Waiting for `factor` times as long as this takes, while another chip does it.
+  Load as_wait(double factor) const;
   Seconds time_at(double period) const;
 };
 
@@ -43,6 +43,7 @@ struct Pace {
 /// At the chip's own clock, whatever the load's times at the others.
 bool is_within_cap(const Load& load, const Machine& machine);
 
+/// Throws `Infeasible` if even the slowest clock is over the cap.
 Pace pace_of(const Load& load, const Machine& machine);
 
 }  // namespace tcosim

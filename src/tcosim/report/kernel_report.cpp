@@ -106,7 +106,7 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
   report.text =
       paragraph(fmt::format("{}({}) on {}", signature.name, fmt::join(sizes, ", "), machine.chip.name)) +
       "\n" + table.str();
-  add_chip_notes(silicon, executable->program().storage.front().type, energy / estimate.time, report.notes);
+  add_chip_notes(silicon, executable->program().storage.front().type, report.notes);
   return report;
 }
 

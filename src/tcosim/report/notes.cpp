@@ -136,8 +136,7 @@ Row group_fields(const GroupKey& key) {
           {"model", key.model}};
 }
 
-void add_chip_notes(const Silicon& silicon, ElementType dtype, Watts mean_power,
-                    std::vector<std::string>& notes) {
+void add_chip_notes(const Silicon& silicon, ElementType dtype, std::vector<std::string>& notes) {
   if (const Core& core = silicon.machine.chip.core;
       dtype == ElementType::Fp64 && core.issue[IssueClass::Fp64] == 0)
     notes.push_back(
@@ -145,9 +144,6 @@ void add_chip_notes(const Silicon& silicon, ElementType dtype, Watts mean_power,
                     core.emulated_fp64));
   if (const auto limit = silicon.broken_limit())
     notes.push_back(fmt::format("This chip cannot be built: {}.", limit->what()));
-  if (mean_power > silicon.machine.tdp * 1.05)
-    notes.push_back(fmt::format("This draws {:.0f} W even at the slowest clock, over the rating of {:.0f} W.",
-                                mean_power.value, silicon.machine.tdp.value));
 }
 
 std::string cost_note() {

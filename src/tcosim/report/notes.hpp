@@ -39,8 +39,7 @@ std::string subject_of(const GroupKey& key);
 Row group_fields(const GroupKey& key);
 
 /// Says so if the chip emulates the type, cannot be built, or draws more than its rating at its slowest.
-void add_chip_notes(const Silicon& silicon, ElementType dtype, Watts mean_power,
-                    std::vector<std::string>& notes);
+void add_chip_notes(const Silicon& silicon, ElementType dtype, std::vector<std::string>& notes);
 
 std::string cost_note();
 

@@ -169,7 +169,7 @@ class RunWriter {
     add_operators(outcome.explain(), pool.site->runner.mapper());
     std::ranges::copy(description.assumptions, std::back_inserter(report_.notes));
     std::ranges::copy(idle_settings(job_, silicon.machine.chip), std::back_inserter(report_.notes));
-    add_chip_notes(silicon, job_.product_type(), outcome.mean_power, report_.notes);
+    add_chip_notes(silicon, job_.product_type(), report_.notes);
   }
 
   double compute_cycles(const Plan& plan, Mapper& mapper) const {

@@ -87,6 +87,13 @@ std::optional<Infeasible> Silicon::broken_limit() const {
                     format_quantity(chip.clock.value, "GHz"),
                     format_quantity(materials.process.top_clock.value, "GHz"), chip.process.name),
         chip.clock / materials.process.top_clock);
+  const double least_voltage = machine.voltage.least / machine.voltage.at(chip.clock);
+  if (const Watts standing = machine.idle_power * (least_voltage * least_voltage); standing > machine.tdp)
+    return Infeasible(
+        Obstacle::Tdp,
+        fmt::format("it draws {} with no work at its lowest voltage, over its TDP of {}",
+                    format_quantity(standing.value, "W", 3), format_quantity(machine.tdp.value, "W", 3)),
+        standing / machine.tdp);
   const Length needed = blocks.edge;
   const Length available = edge_of(die_area, chip.dies, limits);
   if (needed > available * (1 + 1e-12))

@@ -28,8 +28,8 @@ struct Modelled {
 struct Silicon {
   explicit Silicon(const ChipDescription& description);
 
-  /// The limit that keeps it from being built, with the numbers: the reticle, the top clock, the die's edge
-  /// or the package.
+  /// The limit that keeps it from being built, with the numbers: the reticle, the top clock, the TDP, the
+  /// die's edge or the package.
   std::optional<Infeasible> broken_limit() const;
 
   Area one_die() const { return die_area / machine.chip.dies; }

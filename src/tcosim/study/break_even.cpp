@@ -3,25 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tcosim/base/solve.hpp"
 #include "tcosim/study/trial.hpp"
 
 namespace tcosim {
 namespace {
 
-/// Each takes a simulation, and seven give a share to within a percent.
-constexpr int share_halvings = 7;
-constexpr int money_halvings = 60;
+/// Each halving of a share takes a simulation, so it is found only to within this.
+constexpr double share_precision = 0.01;
+/// Of the logarithm of a volume or a price.
+constexpr double money_precision = 1e-12;
 constexpr double most_chips = 1e12;
 constexpr double widest_price_ratio = 1e9;
 
 /// Where `holds` turns from false, at `low`, to true, at `high`.
-template <class Test>
-double turning_point(double low, double high, int halvings, Test holds) {
-  for (int i = 0; i < halvings; ++i) {
-    const double middle = (low + high) / 2;
-    (holds(middle) ? high : low) = middle;
-  }
-  return (low + high) / 2;
+double turning_point(double low, double high, double precision, const std::function<bool(double)>& holds) {
+  const auto [before, after] = turning_interval(low, high, precision, holds);
+  return (before + after) / 2;
 }
 
 template <class Test>
@@ -39,7 +37,7 @@ std::optional<double> break_even_volume(const Study& study, const DesignResult& 
     return appraiser.appraise().perf_per_tco() >= to_beat;
   };
   if (!wins(std::log(most_chips))) return std::nullopt;
-  return wins(0) ? 1 : std::ceil(std::exp(turning_point(0, std::log(most_chips), money_halvings, wins)));
+  return wins(0) ? 1 : std::ceil(std::exp(turning_point(0, std::log(most_chips), money_precision, wins)));
 }
 
 void find_winning_price(const Study& study, const DesignResult& bought, double to_beat, BuildOrBuy& choice) {
@@ -55,7 +53,7 @@ void find_winning_price(const Study& study, const DesignResult& bought, double t
   };
   const double widest = std::log(widest_price_ratio);
   if (!loses(-widest))
-    choice.winning_price = choice.price * std::exp(turning_point(-widest, widest, money_halvings, loses));
+    choice.winning_price = choice.price * std::exp(turning_point(-widest, widest, money_precision, loses));
 }
 
 }  // namespace
@@ -78,7 +76,7 @@ std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& r
       const Score score = Appraiser(study.economy, design, measured.whole).appraise();
       return score.fleet.is_within_budget && score.perf_per_tco() > to_beat;
     };
-    share = winner.score.mean_share * turning_point(0, 1, share_halvings, wins);
+    share = winner.score.mean_share * turning_point(0, 1, share_precision, wins);
   }
   return shares;
 }

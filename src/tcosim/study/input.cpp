@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/base/hash.hpp"
+#include "tcosim/base/solve.hpp"
 
 namespace tcosim {
 namespace {
@@ -20,15 +21,10 @@ std::string input_name(const Setting& setting) {
   return fmt::format("{} of {}{}", setting.path, file.stem().string(), is_technology ? " technology" : "");
 }
 
-/// The deviate below which this share of all draws lies.
-double deviate_at(double quantile) {
-  return quantile < 0.5 ? std::sqrt(2 * quantile) - 1 : 1 - std::sqrt(2 * (1 - quantile));
-}
-
 }  // namespace
 
 void Input::move(double deviate) const {
-  if (is_event) return set(deviate >= deviate_at(1 - estimate) ? high : low);
+  if (is_event) return set(deviate >= triangular_quantile(1 - estimate) ? high : low);
   // With no branch, since a draw's sign cannot be predicted.
   const double up = (deviate + std::abs(deviate)) / 2;
   set(estimate + up * (high - estimate) + (deviate - up) * (estimate - low));
@@ -68,7 +64,7 @@ std::vector<double> deviates_of(std::string_view identity, std::size_t samples, 
   std::vector<double> deviates(samples);
   // std::shuffle differs between standard libraries.
   for (std::size_t i = 0; i < samples; ++i) {
-    deviates[i] = deviate_at((i + 0.5) / samples);
+    deviates[i] = triangular_quantile((i + 0.5) / samples);
     std::swap(deviates[i], deviates[random() % (i + 1)]);
   }
   return deviates;

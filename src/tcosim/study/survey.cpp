@@ -42,6 +42,27 @@ void read_constraints(const Node& owner, Constraints& constraints) {
   if (const Node* entry = owner.find("constraints")) constraint_keys(constraints).assign(flatten(*entry));
 }
 
+/// Whether some design of an entry loses the shipped software of the chip that it starts from. All of them
+/// then do, or the one that happens to be that chip would win on its software alone.
+bool has_new_design(const DesignFamily& family) {
+  if (family.chip.chip.maturity.shipped == 0) return false;
+  const KeySpace& space = family.space;
+  for (std::size_t axis = 0; axis < space.axes.size(); ++axis) {
+    // Any two values of a range differ.
+    const std::size_t values =
+        std::min(space.axes[axis].size, std::max<std::size_t>(space.axes[axis].listed.size(), 2));
+    for (std::size_t position = 0; position < values; ++position) {
+      try {
+        if (family.chip.with(space.values(position * space.stride(axis))).chip.maturity.shipped == 0)
+          return true;
+      } catch (const InputError&) {
+        continue;  // The sweep lists this design as infeasible.
+      }
+    }
+  }
+  return false;
+}
+
 DesignFamily read_family(const Node& entry, const std::filesystem::path& folder,
                          const Constraints& constraints) {
   // A bare name is a chip as it comes.
@@ -72,6 +93,8 @@ DesignFamily read_family(const Node& entry, const std::filesystem::path& folder,
   refuse_repeats(changes);
   // Faults that show only together, such as a price beside a volume, or a key of the other style.
   family.chip.with(changes);
+  if (has_new_design(family))
+    family.chip = family.chip.with({{"maturity.shipped", "0", entry.where, entry.where}});
   return family;
 }
 
@@ -175,6 +198,22 @@ void read_jobs(const Node& root, const std::filesystem::path& folder, TraceCache
   study.work = Digest::of(work.bytes());
 }
 
+/// A fleet has as many replicas as its demand needs, so a trace with no `rate` says only what requests are
+/// like.
+void load_replicas_fully(Study& study) {
+  for (Job& job : study.jobs) {
+    if (job.trace.empty() || job.workload.rate > 0) continue;
+    job.seeks_capacity = true;
+    job.assumptions.emplace_back(
+        "The trace gives the requests' lengths and bursts, not their rate: each replica of the fleet takes "
+        "it as "
+        "fast as its targets allow. A 'rate' fixes what a replica takes.");
+    Packet work;
+    work.put_all(study.work, job.seeks_capacity);
+    study.work = Digest::of(work.bytes());
+  }
+}
+
 void read_uncertainty(const Node& entry, std::size_t variants, Study& study) {
   study.uncertainty.samples = usual_samples;
   const Keys keys = uncertainty_keys(study.uncertainty);
@@ -258,6 +297,8 @@ Survey parse_survey(const SourceFile& file) {
                                              : fmt::format(" (in the variant {})", spell(study.variant)));
     }
   }
+  for (Study& study : survey.variants)
+    if (study.economy.demand.sizes_a_fleet()) load_replicas_fully(study);
   survey.files = watcher.paths();
   return survey;
 }

@@ -5,6 +5,7 @@
 
 #include "tcosim/system/inference.hpp"
 #include "tcosim/system/plan_search.hpp"
+#include "tcosim/system/pool_replay.hpp"
 #include "tcosim/system/serving.hpp"
 #include "tcosim/system/traffic.hpp"
 #include "tcosim/system/training.hpp"
@@ -43,8 +44,12 @@ Pool best_pool(const Job& job, std::shared_ptr<Site> site, Role role) {
   };
   const bool searches_load =
       job.workload.task == Task::Serve && job.workload.batch + job.workload.concurrency == 0;
-  Outcome outcome =
-      search_plans(job, site->description.chip, evaluate, searches_load ? sketch : PlanEvaluator());
+  const auto check_room = [&](const Parallelism& plan) {
+    if (job.workload.task == Task::Serve) return check_serving_room(job, plan, runner, role);
+    (job.workload.task == Task::Infer ? check_inference_room : check_training_room)(job, plan, runner);
+  };
+  Outcome outcome = search_plans(job, site->description.chip,
+                                 {evaluate, searches_load ? sketch : PlanEvaluator(), check_room});
   return {role, std::move(site), std::move(outcome)};
 }
 

@@ -6,19 +6,11 @@
 #include <fmt/format.h>
 
 #include "tcosim/base/expression.hpp"
-#include "tcosim/system/plan_search.hpp"
+#include "tcosim/system/batch_queue.hpp"
+#include "tcosim/system/batch_search.hpp"
 
 namespace tcosim {
 namespace {
-
-/// A batch four times as large must give this much more to be tried further.
-constexpr double least_gain = 1.03;
-
-/// The mean arrivals that stay within a batch at this quantile.
-double arrivals_within(double batch, double quantile) {
-  const double z = normal_quantile(quantile);
-  return std::pow((std::sqrt(z * z + 4 * batch) - z) / 2, 2);
-}
 
 /// One model's passes on one plan.
 class Passes {
@@ -30,8 +22,9 @@ class Passes {
         keep_(keep),
         numerics_(job.numerics(job.model, runner.machine().chip)) {
     const OperatorGraph graph = sample_graph(job, plan, 1);
-    weights_ = on_fullest_stage(graph, job.model, plan.pipeline,
-                                [&](const Operator& op) { return numerics_.weight_bytes(op); });
+    stages_ = balance_stages(job.model, plan.pipeline, graph);
+    weights_ =
+        on_fullest_stage(graph, stages_, [&](const Operator& op) { return numerics_.weight_bytes(op); });
     each_sample_ = Bytes{graph.peak_live_elements() * bytes_of(numerics_.activations)};
     if (const Transformer* shape = job.model.transformer.get(); shape != nullptr && !shape->is_decoder())
       cache_ = Bytes{shape->kv_elements(job.workload.sequence + job.workload.output_tokens, plan.tensor) *
@@ -54,10 +47,17 @@ class Passes {
   /// `reload` comes before each pass.
   Outcome run(std::int64_t samples, Seconds reload = {}) const {
     std::vector<TimedOperator> operators = runner_.time(sample_graph(job_, plan_, samples), numerics_, keep_);
-    if (!job_.model.transformer && plan_.pipeline > 1)
+    if (!job_.model.transformer && plan_.pipeline > 1) {
       operators.push_back(
           runner_.time("next_stage", {CollectiveOp::Send, plan_.pipeline, each_sample_ * samples / 2}));
-    stretch_over_stages(operators, job_.model, plan_.pipeline);
+      operators.back().op.steps = plan_.pipeline - 1;
+    }
+    // A small pinned batch leaves some lanes empty.
+    const double lanes =
+        std::min(plan_.lanes(), job_.workload.batch > 0 ? job_.workload.batch : plan_.lanes());
+    PassLoad pass;
+    pass.add(operators);
+    operators.push_back(pipeline_wait(pass.wait(stages_, std::ceil(lanes / (plan_.data * plan_.groups())))));
     operators.insert(operators.begin(), waiting("reload_weights", reload, Bound::Host));
     const Load load = total_of(operators);
     const Pace pace = pace_of(load, runner_.machine());
@@ -67,7 +67,7 @@ class Passes {
             .perf = batch / pace.time.value,
             .time = pace.time,
             .memory = memory(samples),
-            .mean_power = pace.energy / pace.time,
+            .mean_power = mean_power(runner_.machine(), pace.energy / pace.time, lanes / plan_.lanes()),
             .peak_power = load.peak,
             .bounds = load.bounds,
             .explain =
@@ -85,35 +85,40 @@ class Passes {
   GraphRunner& runner_;
   Keep keep_;
   Numerics numerics_;
+  Stages stages_;
   Bytes weights_;
   Bytes cache_;
   Bytes each_sample_;
 };
 
-/// A sample waits for up to one `cycle`, and then runs.
-void under_arrivals(Outcome& outcome, Seconds cycle, double quantile) {
-  const double each_lane = outcome.batch / outcome.plan.lanes();
+/// The share of a batch's places that random arrivals can fill within the latency target, if it runs for
+/// `time` once in every `cycle`; 1 with no target.
+double load_within(const Workload::Targets& slo, double batch, Seconds time, Seconds cycle) {
+  if (slo.latency.value == 0) return 1;
+  return BatchQueue::highest_load(batch, (slo.latency - time) / cycle, slo.quantile());
+}
+
+/// Turns the outcome of full batches into that of random arrivals at this load.
+void under_arrivals(Outcome& outcome, Seconds cycle, double load, double quantile) {
+  const BatchQueue queue(outcome.batch / outcome.plan.lanes(), load);
   outcome.is_closed_loop = false;
-  outcome.perf = arrivals_within(each_lane, quantile) * outcome.plan.lanes() / cycle.value;
-  outcome.latency = {outcome.time + cycle / 2, outcome.time + cycle * quantile, outcome.time + cycle * 0.99};
+  outcome.perf = load * outcome.batch / cycle.value;
+  outcome.latency = {outcome.time + cycle * queue.mean_wait(), outcome.time + cycle * queue.wait_at(quantile),
+                     outcome.time + cycle * queue.wait_at(0.99)};
 }
 
-Outcome most_samples(const Passes& passes) {
-  Outcome best = passes.run(1);
-  for (std::int64_t samples = 1; samples < passes.capacity();) {
-    Outcome next = passes.run(samples = std::min(samples * 4, passes.capacity()));
-    if (next.perf < best.perf * least_gain) break;
-    best = std::move(next);
-  }
-  return best;
+/// One batch of each model that shares a chip, and the time for all of them.
+struct Turns {
+  std::vector<Outcome> outcomes;
+  Seconds cycle;
+};
+
+Passes passes_of(const Job& job, const Parallelism& plan, GraphRunner& runner) {
+  return {job, plan, runner, job.model.runs_layers_apart ? Keep::Nothing : Keep::All};
 }
 
-/// The largest whole number up to `most` whose strain is at most 1. Small ones are tried first, as they are
-/// quick.
-std::int64_t largest_batch(std::int64_t most, const std::function<double(double)>& strain) {
-  std::int64_t low = 1;
-  while (low * 8 < most && strain(low * 8) <= 1) low *= 8;
-  return std::llround(largest_within(low, std::min(most, low * 8), 0, strain));
+std::int64_t least_batch(const Job& job, const Parallelism& plan) {
+  return std::max<std::int64_t>(1, ceil_div(job.workload.batch, plan.lanes()));
 }
 
 }  // namespace
@@ -122,31 +127,41 @@ OperatorGraph sample_graph(const Job& job, const Parallelism& plan, std::int64_t
   if (!job.model.transformer) return job.model.network(samples);
   Pass pass = sample_pass(job, samples);
   pass.splits_sequence = pass.trains && job.workload.sequence_parallel && plan.tensor > 1;
-  return build_graph(*job.model.transformer, pass, plan);
+  OperatorGraph graph = build_graph(*job.model.transformer, pass, plan);
+  repeat_sends(graph, plan.pipeline);
+  return graph;
+}
+
+void check_inference_room(const Job& job, const Parallelism& plan, GraphRunner& runner) {
+  passes_of(job, plan, runner).check_room(least_batch(job, plan));
 }
 
 Outcome infer(const Job& job, const Parallelism& plan, GraphRunner& runner) {
   const Workload& workload = job.workload;
-  const Passes passes(job, plan, runner, job.model.runs_layers_apart ? Keep::Nothing : Keep::All);
-  const std::int64_t least = std::max<std::int64_t>(1, ceil_div(workload.batch, plan.lanes()));
-  passes.check_room(least);
-  const Seconds limit = workload.slo.latency;
+  const Workload::Targets& slo = workload.slo;
+  const Passes passes = passes_of(job, plan, runner);
+  passes.check_room(least_batch(job, plan));
+  Outcome outcome = passes.run(least_batch(job, plan));
   if (workload.batch > 0) {
-    Outcome outcome = passes.run(least);
     outcome.perf = (outcome.batch = workload.batch) / outcome.time.value;
-    check_target(outcome.time, limit, passes.chip(), plan,
+    check_target(outcome.time, slo.latency, passes.chip(), plan,
                  fmt::format("for a batch of {}", with_commas(workload.batch)));
     return outcome;
   }
-  if (limit.value == 0) return most_samples(passes);
-  const auto at = [&](double samples) {
-    Outcome outcome = passes.run(std::llround(samples));
-    under_arrivals(outcome, outcome.time, workload.slo.quantile());
-    return outcome;
-  };
-  check_target(at(1).latency.tail, limit, passes.chip(), plan, "for a sample that waits for one other");
-  return at(
-      largest_batch(passes.capacity(), [&](double samples) { return at(samples).latency.tail / limit; }));
+  check_target(outcome.time * (1 + slo.quantile()), slo.latency, passes.chip(), plan,
+               "for a sample that waits for one other");
+  const std::int64_t most = passes.capacity();
+  const std::int64_t best = best_batch([&](std::int64_t samples) -> BatchTrial {
+    const Seconds time = passes.run(samples).time;
+    return {samples / time.value, [=, &slo](std::int64_t batch) {
+              batch = std::min(batch, most);
+              return samples > most ? 0 : load_within(slo, batch, time, time) * batch / time.value;
+            }};
+  });
+  outcome = passes.run(best);
+  if (slo.latency.value > 0)
+    under_arrivals(outcome, outcome.time, load_within(slo, best, outcome.time, outcome.time), slo.quantile());
+  return outcome;
 }
 
 std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<GraphRunner* const> runners) {
@@ -162,40 +177,56 @@ std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<GraphRu
   for (Passes& tenant : tenants) tenant.keep(weights <= room_on_chip(chip) ? Keep::All : Keep::Activations);
 
   // `samples` is the batch of the model with the most demand.
-  std::vector<Outcome> outcomes(jobs.size());
-  const auto strain = [&](double samples) {
-    const auto batch_of = [&](std::size_t i) {
-      return std::llround(std::ceil(samples * jobs[i].workload.weight / heaviest));
-    };
-    double worst = 0;
+  const auto batch_of = [&](std::size_t i, std::int64_t samples) -> std::int64_t {
+    return std::llround(std::ceil(samples * jobs[i].workload.weight / heaviest));
+  };
+  const auto run_turns = [&](std::int64_t samples) {
     bool all_fit = true;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
-      const MemoryUse own = tenants[i].memory(batch_of(i));
+      const MemoryUse own = tenants[i].memory(batch_of(i, samples));
       all_fit &= weights + own.state + own.activations <= chip.dram.size * jobs[i].workload.usable_memory;
-      worst = std::max(worst, static_cast<double>(batch_of(i)) / tenants[i].capacity());
     }
-    Seconds cycle;
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      const Bytes reloaded = all_fit ? Bytes{} : tenants[i].memory(1).weights;
-      outcomes[i] =
-          tenants[i].run(batch_of(i), reloaded / (chip.network.bandwidth * chip.network.efficiency));
-      cycle += outcomes[i].time;
+    Turns turns;
+    for (const Passes& tenant : tenants) {
+      const Bytes reloaded = all_fit ? Bytes{} : tenant.memory(1).weights;
+      turns.outcomes.push_back(tenant.run(batch_of(turns.outcomes.size(), samples),
+                                          reloaded / (chip.network.bandwidth * chip.network.efficiency)));
+      turns.cycle += turns.outcomes.back().time;
     }
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      const Workload::Targets& slo = jobs[i].workload.slo;
-      outcomes[i].perf = outcomes[i].batch / cycle.value;
-      if (slo.latency.value == 0) continue;
-      under_arrivals(outcomes[i], cycle, slo.quantile());
-      worst = std::max(worst, outcomes[i].latency.tail / slo.latency);
-    }
-    return worst;
+    return turns;
   };
-  strain(1);
-  for (std::size_t i = 0; i < jobs.size(); ++i)
-    check_target(outcomes[i].latency.tail, jobs[i].workload.slo.latency, chip, {},
+
+  const Turns least = run_turns(1);
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const Workload::Targets& slo = jobs[i].workload.slo;
+    check_target(least.outcomes[i].time + least.cycle * slo.quantile(), slo.latency, chip, {},
                  fmt::format("for a sample of {} that waits for the other models", jobs[i].workload.name));
-  strain(largest_batch(batch_limit, strain));
-  return outcomes;
+  }
+  // The mix is served as fast as its slowest model allows, counted in samples of the one with the most
+  // demand.
+  Turns best = run_turns(best_batch([&](std::int64_t samples) -> BatchTrial {
+    const Turns turns = run_turns(samples);
+    return {samples / turns.cycle.value, [&, turns, samples](std::int64_t larger) {
+              double rate = HUGE_VAL;
+              for (std::size_t i = 0; i < jobs.size(); ++i) {
+                if (batch_of(i, samples) > tenants[i].capacity()) return 0.0;
+                const Workload& workload = jobs[i].workload;
+                const double batch = batch_of(i, larger);
+                rate = std::min(rate, load_within(workload.slo, batch, turns.outcomes[i].time, turns.cycle) *
+                                          batch / turns.cycle.value * heaviest / workload.weight);
+              }
+              return rate;
+            }};
+  }));
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const Workload::Targets& slo = jobs[i].workload.slo;
+    Outcome& outcome = best.outcomes[i];
+    outcome.perf = outcome.batch / best.cycle.value;
+    if (slo.latency.value > 0)
+      under_arrivals(outcome, best.cycle, load_within(slo, outcome.batch, outcome.time, best.cycle),
+                     slo.quantile());
+  }
+  return std::move(best.outcomes);
 }
 
 }  // namespace tcosim

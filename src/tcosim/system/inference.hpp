@@ -6,11 +6,12 @@ namespace tcosim {
 
 /// Batches of samples, one after another, on one plan. Throws `Infeasible`.
 ///
-/// Unless the batch is pinned, it is the one with the most samples a second; under a latency limit, the
-/// largest that meets it. Samples then arrive at random, and wait for the batch under way. A batch of B that
-/// takes T can keep up with n arrivals in that time, where n + z sqrt(n) = B for the percentile's normal
-/// quantile z, and its samples take (1 + quantile) T.
+/// Unless the batch is pinned, it is the one with the most samples a second. Under a latency target, samples
+/// arrive at random and queue for their batch (`BatchQueue`), so batches are not always full.
 Outcome infer(const Job& job, const Parallelism& plan, GraphRunner& runner);
+
+/// Throws `OutOfMemory` unless the plan holds the model and its least batch. It executes no kernel.
+void check_inference_room(const Job& job, const Parallelism& plan, GraphRunner& runner);
 
 /// Several models that take turns on one chip, a batch each, in proportion to their weights. Each waits for
 /// all the others. Their weights stay on chip only if all fit there; otherwise each turn reads them from

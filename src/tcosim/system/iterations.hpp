@@ -1,21 +1,21 @@
 #pragma once
 
-#include <span>
-
 #include "tcosim/system/lane.hpp"
+#include "tcosim/system/request_stream.hpp"
 
 namespace tcosim {
 
-/// What became of some requests on one lane. Times are from the first arrival of all.
-struct Replay {
-  /// When each was sent, and got its first and its last token.
-  struct Served {
-    Seconds sent;
-    Seconds first;
-    Seconds last;
-  };
+/// A request that has ended: its place in its stream, when it was sent, and when it got its first and its
+/// last token. Times are from the first arrival of all.
+struct Served {
+  std::size_t id = 0;
+  Seconds sent;
+  Seconds first;
+  Seconds last;
+};
 
-  std::vector<Served> served;
+/// What one lane did to serve some requests.
+struct Replay {
   Seconds busy;
   Joules energy;
   Watts peak_power;
@@ -27,14 +27,21 @@ struct Replay {
   std::array<std::pair<Iteration, double>, 2> means{};
 };
 
-/// Runs a lane iteration by iteration, with continuous batching and chunked prefill.
-///
-/// Requests are admitted in their order, once the cache has room for their whole answers, so none is ever
-/// preempted. Answers go first in each iteration, and prompts fill what is left of its tokens. With
-/// `clients`, the loop is closed: so many requests start at once, and each that ends sends the next.
-Replay replay(Lane& lane, std::span<const Request> requests, std::int64_t clients = 0);
+struct ReplayOptions {
+  /// If not 0, the loop is closed: so many requests start at once, and each that ends sends the next.
+  std::int64_t clients = 0;
+  /// The share of its pipeline's other lanes that have work while this one has a single request. With more
+  /// than one, all are taken to.
+  double occupancy = 1;
+};
 
-/// Like requests whose gaps are exponential.
-std::vector<Request> poisson_arrivals(Request each, double rate, std::int64_t count, std::int64_t seed);
+/// Runs a lane with continuous batching and chunked prefill, and reports each request as it ends. It keeps
+/// only the requests in progress.
+///
+/// Requests are admitted in their order, once the KV cache has room for their whole answers, so none is ever
+/// preempted. Each iteration schedules decodes first, and fills the rest of its tokens with prompts. Decode
+/// iterations in which no request comes or goes are timed together, at their mean context.
+Replay replay(Lane& lane, const RequestStream& requests, const std::function<void(const Served&)>& report,
+              const ReplayOptions& options = {});
 
 }  // namespace tcosim

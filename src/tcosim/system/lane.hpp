@@ -44,6 +44,8 @@ class Lane {
  private:
   /// The draft reads the prompts too, and then proposes its tokens one by one.
   std::array<std::pair<Iteration, double>, 2> draft_passes(const Iteration& iteration) const;
+  /// The passes in its pipeline while this iteration runs, itself included.
+  double in_flight(double occupancy) const;
   Load estimate(const Iteration& iteration, Detail detail);
   Seconds host_time(const Iteration& iteration, const Load& device) const;
 

@@ -5,14 +5,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tcosim/base/expression.hpp"
+#include "tcosim/power/energy.hpp"
 
 namespace tcosim {
-namespace {
-
-bool is_in_layer(const Operator& op) { return op.part == Part::Layer || op.part == Part::Attention; }
-
-}  // namespace
 
 void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& operators,
               const std::string& prefix, double times, double period) {
@@ -28,35 +23,11 @@ TimedOperator waiting(std::string name, Seconds time, Bound bound) {
   return {.op = {.name = std::move(name)}, .each = Load::waiting(time, bound)};
 }
 
-double stage_share(const Model& model, std::int64_t stages) {
-  if (!model.transformer) return 1.0 / stages;
-  const std::int64_t layers = model.transformer->layers();
-  return static_cast<double>(ceil_div(layers, stages)) / layers;
-}
+TimedOperator pipeline_wait(const Load& wait) { return {.op = {.name = "pipeline_wait"}, .each = wait}; }
 
-void stretch_over_stages(std::vector<TimedOperator>& operators, const Model& model, std::int64_t stages) {
-  if (stages == 1) return;
-  double share = stage_share(model, stages);
-  // A network is taken to split evenly, but no call can be split.
-  const Seconds total = model.transformer ? Seconds{} : total_of(operators).times[0];
-  for (const TimedOperator& timed : operators)
-    if (total.value > 0) share = std::max(share, timed.each.times[0] * timed.op.steps / total);
-  for (TimedOperator& timed : operators)
-    timed.each = timed.each.stretched(stages * (is_in_layer(timed.op) ? share : 1));
-}
-
-Bytes on_fullest_stage(const OperatorGraph& graph, const Model& model, std::int64_t stages,
-                       const std::function<Bytes(const Operator&)>& held) {
-  EnumArray<Part, Bytes> parts;
-  Bytes largest;
-  for (const Operator& op : graph.operators()) {
-    parts[op.part] += held(op) * op.count;
-    // A table's rows can lie on several chips, but a matrix cannot.
-    if (op.kernel != "gather") largest = std::max(largest, held(op));
-  }
-  const Bytes ends = stages > 1 ? std::max(parts[Part::Embedding], parts[Part::Head])
-                                : parts[Part::Embedding] + parts[Part::Head];
-  return std::max(largest, (parts[Part::Layer] + parts[Part::Attention]) * stage_share(model, stages) + ends);
+Watts mean_power(const Machine& machine, Watts busy, double share) {
+  const Watts resting = resting_power(machine);
+  return share >= 1 ? busy : resting + (busy - resting) * share;
 }
 
 void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const Parallelism& plan,

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "tcosim/system/graph_runner.hpp"
 #include "tcosim/system/job.hpp"
+#include "tcosim/system/pipeline.hpp"
 
 namespace tcosim {
 
@@ -32,6 +32,8 @@ void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& 
               const std::string& prefix, double times, double period);
 /// What is no kernel, such as the host's time.
 TimedOperator waiting(std::string name, Seconds time, Bound bound);
+/// The time that a pass spends waiting for the busiest stage of its pipeline.
+TimedOperator pipeline_wait(const Load& wait);
 
 struct Latency {
   Seconds mean;
@@ -84,14 +86,8 @@ struct Outcome {
   double utilisation = 0;
 };
 
-/// The layers that the busiest stage has, as a share of all.
-double stage_share(const Model& model, std::int64_t stages);
-/// Each chip of a pipeline works on all the lanes in turn, so one lane's pass lasts `stages` times as long as
-/// the busiest stage takes. This stretches the operators' times to add up to that.
-void stretch_over_stages(std::vector<TimedOperator>& operators, const Model& model, std::int64_t stages);
-/// The most that a stage has of something that each operator holds.
-Bytes on_fullest_stage(const OperatorGraph& graph, const Model& model, std::int64_t stages,
-                       const std::function<Bytes(const Operator&)>& held);
+/// The mean power of chips that draw `busy` for this share of the time, and otherwise rest.
+Watts mean_power(const Machine& machine, Watts busy, double share);
 
 /// Throws `OutOfMemory` with the numbers. `what` says for which batch.
 void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const Parallelism& plan,

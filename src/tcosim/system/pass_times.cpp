@@ -28,7 +28,8 @@ std::int64_t whole(double count) { return count > 0 ? std::max(1LL, std::llround
 
 }  // namespace
 
-PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan, GraphRunner& runner)
+PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan, GraphRunner& runner,
+                     double decode_share)
     : model_(model),
       plan_(plan),
       runner_(runner),
@@ -36,11 +37,22 @@ PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan
       experts_in_use_(job.workload.experts_in_use) {
   const auto [prompt, output] = lengths_of(job);
   usual_length_ = {prompt + output / 2, prompt};
+  const Transformer& shape = *model.transformer;
+  const OperatorGraph graph = build_graph(shape, counting_pass(shape), plan);
+  // Decode takes as long as reading the weights does, and the head has one for each of its multiply-adds.
+  double in_layers = 0;
+  for (const Operator& op : graph.operators())
+    if (op.part == Part::Layer || op.part == Part::Attention) in_layers += 1.0 * op.parameters * op.count;
+  stages_ = balance_stages(model, plan.pipeline, head_macs(graph) / in_layers * shape.layers(), decode_share);
+  weights_ = on_fullest_stage(graph, stages_, [&](const Operator& op) { return numerics_.weight_bytes(op); });
 }
 
 PlacedGraph PassTimes::place(Pass pass, std::initializer_list<Part> parts) const {
   pass.experts_in_use = experts_in_use_;
-  return runner_.place(build_graph(*model_.transformer, pass, plan_), numerics_, Keep::All, parts);
+  OperatorGraph graph = build_graph(*model_.transformer, pass, plan_);
+  // The last stage sends the sampled tokens back to the first.
+  repeat_sends(graph, plan_.pipeline);
+  return runner_.place(std::move(graph), numerics_, Keep::All, parts);
 }
 
 PlacedGraph PassTimes::place(Table table, std::int64_t count, std::int64_t length) const {
@@ -49,11 +61,6 @@ PlacedGraph PassTimes::place(Table table, std::int64_t count, std::int64_t lengt
   const Pass::Group group = table == Table::Answers ? Pass::Group{count, checked_, length + checked_ - 1}
                                                     : Pass::Group{count, length, length};
   return place({.answers = group}, {Part::Attention});
-}
-
-void PassTimes::time(PlacedGraph& graph, Clocks clocks) {
-  runner_.time(graph, clocks);
-  stretch_over_stages(graph.operators, model_, plan_.pipeline);
 }
 
 std::vector<TimedOperator> PassTimes::operators(const Iteration& iteration) {
@@ -66,7 +73,7 @@ std::vector<TimedOperator> PassTimes::operators(const Iteration& iteration) {
                                          whole(iteration.context) + iteration.checked - 1},
                              .predictions = std::max<std::int64_t>(1, whole(iteration.predictions()))},
                             {});
-  time(graph, Clocks::All);
+  runner_.time(graph, Clocks::All);
   return std::move(graph.operators);
 }
 
@@ -77,7 +84,7 @@ const Load& PassTimes::executed(Table table, std::int64_t count, std::int64_t le
                                      {static_cast<std::int64_t>(table), count, length, checked_, plan_.tensor,
                                       plan_.expert, plan_.pipeline, plan_.data}});
   if (graph.operators.empty()) graph = place(table, count, length);
-  time(graph, clocks_);
+  runner_.time(graph, clocks_);
   return executed_.emplace(key, total_of(graph.operators)).first->second;
 }
 
@@ -92,14 +99,14 @@ void PassTimes::interpolate(Load& sum, double weight, Table table, double count,
         sum.add(executed(table, near_count, near_length), weight * count_weight * length_weight);
 }
 
-Load PassTimes::estimate(const Iteration& iteration, Detail detail, Clocks clocks) {
+PassLoad PassTimes::estimate(const Iteration& iteration, Detail detail, Clocks clocks) {
   if (std::exchange(clocks_, clocks) < clocks) executed_.clear();
   detail_ = detail;
   if (iteration.answers > 0) checked_ = iteration.checked;
-  Load load;
-  interpolate(load, 1, Table::Layers, iteration.tokens());
-  interpolate(load, 1, Table::Head, std::max(1.0, iteration.predictions()));
-  interpolate(load, 1, Table::Answers, iteration.answers, iteration.context);
+  PassLoad load;
+  interpolate(load.layers, 1, Table::Layers, iteration.tokens());
+  interpolate(load.head, 1, Table::Head, std::max(1.0, iteration.predictions()));
+  interpolate(load.layers, 1, Table::Answers, iteration.answers, iteration.context);
   if (iteration.prompts == 0) return load;
   // A later chunk attends as the whole prompt so far does, less the chunks before it; and no less than alone.
   Load alone;
@@ -111,21 +118,15 @@ Load PassTimes::estimate(const Iteration& iteration, Detail detail, Clocks clock
     // The difference has lost the costs that any call has.
     interpolate(later, 1, Table::Prompts, iteration.prompts, shortest_prompt);
   }
-  load.add(later.times[0] > alone.times[0] ? later : alone);
+  load.layers.add(later.times[0] > alone.times[0] ? later : alone);
   return load;
-}
-
-Bytes PassTimes::weights() const {
-  const Transformer& shape = *model_.transformer;
-  return on_fullest_stage(build_graph(shape, counting_pass(shape), plan_), model_, plan_.pipeline,
-                          [&](const Operator& op) { return numerics_.weight_bytes(op); });
 }
 
 Bytes PassTimes::cache(std::int64_t tokens) const {
   const Transformer& shape = *model_.transformer;
   return (Bytes{shape.kv_elements(tokens, plan_.tensor) * bytes_of(numerics_.cache)} +
           shape.state_bytes(plan_.tensor)) *
-         stage_share(model_, plan_.pipeline);
+         stages_.fullest;
 }
 
 Bytes PassTimes::activations(bool predicts) const {

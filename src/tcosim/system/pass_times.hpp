@@ -17,6 +17,8 @@ struct Iteration {
   double new_tokens = 1;
   double prompt_context = 1;
   double ended = 0;
+  /// The share of its pipeline's other lanes that have work meanwhile.
+  double occupancy = 1;
 
   double tokens() const { return answers * checked + prompts * new_tokens; }
   double predictions() const { return answers * checked + ended; }
@@ -29,16 +31,21 @@ enum class Detail : std::uint8_t { Exact, Interpolated, Sketch };
 /// What iterations of one model cost a lane of one plan.
 class PassTimes {
  public:
-  PassTimes(const Job& job, const Model& model, const Parallelism& plan, GraphRunner& runner);
+  /// `decode_share` is the part of the work that is decode, in which every token goes through the output
+  /// head.
+  PassTimes(const Job& job, const Model& model, const Parallelism& plan, GraphRunner& runner,
+            double decode_share);
 
   /// Executes the iteration's own shapes.
   std::vector<TimedOperator> operators(const Iteration& iteration);
   /// Interpolates each part of the model between shapes that were executed: the layers by their tokens, the
   /// head by its predictions, and attention by its sequences and their length.
-  Load estimate(const Iteration& iteration, Detail detail, Clocks clocks);
+  PassLoad estimate(const Iteration& iteration, Detail detail, Clocks clocks);
 
   const Numerics& numerics() const { return numerics_; }
-  Bytes weights() const;
+  const Stages& stages() const { return stages_; }
+  /// On the fullest chip.
+  Bytes weights() const { return weights_; }
   /// What one request of this length keeps, on one chip.
   Bytes cache(std::int64_t tokens) const;
   /// For each token of a prompt, and for each prediction.
@@ -49,7 +56,6 @@ class PassTimes {
 
   PlacedGraph place(Pass pass, std::initializer_list<Part> parts) const;
   PlacedGraph place(Table table, std::int64_t count, std::int64_t length) const;
-  void time(PlacedGraph& graph, Clocks clocks);
   const Load& executed(Table table, std::int64_t count, std::int64_t length);
   void interpolate(Load& sum, double weight, Table table, double count, double length = 1);
 
@@ -57,6 +63,8 @@ class PassTimes {
   Parallelism plan_;
   GraphRunner& runner_;
   Numerics numerics_;
+  Stages stages_;
+  Bytes weights_;
   double experts_in_use_;
   /// The steady state's context and prompt, which are executed as they are.
   std::array<double, 2> usual_length_{};

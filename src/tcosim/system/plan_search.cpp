@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include <fmt/format.h>
 
@@ -11,6 +10,8 @@ namespace {
 
 constexpr std::int64_t most_searched_chips = 4096;
 constexpr std::int64_t most_tensor = 64;
+/// The fewest chips that hold a model are exact up to this many, and within one part in half as many beyond.
+constexpr std::int64_t most_counts_tried = 256;
 /// Sizes that fit, and miss their targets all the same, before the search gives up.
 constexpr int most_misses = 5;
 /// Up to so many of the best sketches are evaluated in full.
@@ -29,39 +30,75 @@ std::vector<std::int64_t> choices(std::int64_t pinned, std::int64_t whole, std::
 
 class PlanSearch {
  public:
-  PlanSearch(const Job& job, const Chip& chip, const PlanEvaluator& evaluate)
-      : job_(job), chip_(chip), evaluate_(evaluate) {}
+  PlanSearch(const Job& job, const Chip& chip, const PlanTrials& trials)
+      : job_(job), chip_(chip), trials_(trials) {}
 
   Outcome run() {
     const Workload& pins = job_.workload;
     if (pins.chips > 0) {
       try_size(pins.chips, true);
     } else {
-      const std::int64_t stage = std::max({pins.tensor_parallel, pins.expert_parallel, std::int64_t{1}});
-      grow(stage * std::max<std::int64_t>(pins.pipeline_parallel, 1));
+      grow(least_chips());
     }
     if (best_) return std::move(*best_);
     refuse();
   }
 
-  Outcome refine(const PlanEvaluator& evaluate) {
+  Outcome refine() {
     std::ranges::stable_sort(found_, std::greater{}, &std::pair<double, Parallelism>::first);
     best_.reset();
     double error = least_sketch_error;
     for (std::size_t rank = 0; rank < found_.size(); ++rank) {
       const auto& [sketched, plan] = found_[rank];
       if (best_ && (rank >= finalists || sketched < worth_of(*best_) * (1 - error))) break;
-      error = std::clamp(3 * std::abs(consider(plan, evaluate) / sketched - 1), error, most_sketch_error);
+      error =
+          std::clamp(3 * std::abs(consider(plan, trials_.evaluate) / sketched - 1), error, most_sketch_error);
     }
     if (!best_) refuse();
     return std::move(*best_);
   }
 
  private:
+  /// The chips of one replica that keeps the pins. Every plan has a multiple of them.
+  std::int64_t least_chips() const {
+    const Workload& pins = job_.workload;
+    return std::max({pins.tensor_parallel, pins.expert_parallel, std::int64_t{1}}) *
+           std::max<std::int64_t>(pins.pipeline_parallel, 1);
+  }
+
   [[noreturn]] void refuse() const {
     if (!miss_.empty()) throw Infeasible(obstacle_, miss_);
-    if (!overflow_.empty()) throw Infeasible(Obstacle::Memory, overflow_);
+    if (!overflow_.empty())
+      throw Infeasible(Obstacle::Memory, overflow_ + (job_.workload.chips > 0 ? remedy() : ""));
+    if (!unformed_.empty()) throw Infeasible(Obstacle::Plan, unformed_);
     throw Infeasible(Obstacle::Plan, fmt::format("no plan for {} keeps these pins", job_.model.name));
+  }
+
+  /// A plan for so many chips that has room for the model, if there is one.
+  std::optional<Parallelism> roomy_plan(std::int64_t chips) const {
+    for (const Parallelism& plan : plans_for(job_, chip_, chips, true)) {
+      try {
+        trials_.check_room(plan);
+        return plan;
+      } catch (const Infeasible&) {
+        continue;
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Words on the fewest chips that have room, for pinned chips that have not.
+  std::string remedy() const {
+    const std::int64_t pinned = job_.workload.chips;
+    const std::int64_t unit = least_chips();
+    const std::int64_t most = std::min(chip_limit, std::max(most_searched_chips, 16 * pinned));
+    std::int64_t enough = unit;
+    while (enough <= most && (enough <= pinned || !roomy_plan(enough))) enough *= 2;
+    if (enough > most) return fmt::format("; no plan for up to {} chips has room either", with_commas(most));
+    const std::int64_t step = unit * std::max<std::int64_t>(1, enough / unit / most_counts_tried);
+    for (std::int64_t chips = std::max(pinned, enough / 2) / step * step + step;; chips += step)
+      if (const std::optional<Parallelism> plan = roomy_plan(chips))
+        return fmt::format("; the fewest that have room are {}", describe(*plan));
   }
 
   static double worth_of(const Outcome& outcome) {
@@ -97,19 +134,24 @@ class PlanSearch {
       if (reason.excess < least_excess_)
         std::tie(miss_, obstacle_, least_excess_) = std::tuple{reason.what(), reason.obstacle, reason.excess};
     } catch (const Infeasible& reason) {
-      if (miss_.empty()) std::tie(miss_, obstacle_) = std::pair{reason.what(), reason.obstacle};
+      if (reason.obstacle == Obstacle::Plan) {
+        if (unformed_.empty()) unformed_ = reason.what();
+      } else if (miss_.empty()) {
+        std::tie(miss_, obstacle_) = std::pair{reason.what(), reason.obstacle};
+      }
     }
     return 0;
   }
 
   void try_size(std::int64_t chips, bool copies) {
     for (const Parallelism& plan : plans_for(job_, chip_, chips, copies))
-      if (const double worth = consider(plan, evaluate_); worth > 0) found_.emplace_back(worth, plan);
+      if (const double worth = consider(plan, trials_.sketch ? trials_.sketch : trials_.evaluate); worth > 0)
+        found_.emplace_back(worth, plan);
   }
 
   const Job& job_;
   const Chip& chip_;
-  const PlanEvaluator& evaluate_;
+  const PlanTrials& trials_;
   std::optional<Outcome> best_;
   std::vector<std::pair<double, Parallelism>> found_;
   /// The nearest miss of a target, or else any other reason.
@@ -117,6 +159,8 @@ class PlanSearch {
   Obstacle obstacle_ = Obstacle::Plan;
   double least_excess_ = HUGE_VAL;
   std::string overflow_;
+  /// Why the first plan that does not suit the job at all does not.
+  std::string unformed_;
 };
 
 }  // namespace
@@ -148,38 +192,10 @@ std::vector<Parallelism> plans_for(const Job& job, const Chip& chip, std::int64_
   return plans;
 }
 
-Outcome search_plans(const Job& job, const Chip& chip, const PlanEvaluator& evaluate,
-                     const PlanEvaluator& sketch) {
-  PlanSearch search(job, chip, sketch ? sketch : evaluate);
+Outcome search_plans(const Job& job, const Chip& chip, const PlanTrials& trials) {
+  PlanSearch search(job, chip, trials);
   Outcome best = search.run();
-  return sketch ? search.refine(evaluate) : best;
-}
-
-double normal_quantile(double quantile) {
-  double z = 0;
-  for (int step = 0; step < 16; ++step)
-    z += (std::erfc(z / std::numbers::sqrt2) / 2 - (1 - quantile)) * std::exp(z * z / 2) *
-         std::sqrt(2 * std::numbers::pi);
-  return z;
-}
-
-double largest_within(double low, double high, double precision,
-                      const std::function<double(double)>& strain) {
-  double above = strain(high);
-  if (above <= 1) return high;
-  double below = strain(low);
-  // Strain is nearly linear, so interpolation finds the edge in a few steps. Every third step halves the
-  // range, in case it is not.
-  for (int step = 1; high - low > (precision > 0 ? precision * low : 1); ++step) {
-    const double margin = precision > 0 ? precision * low / 2 : 1;
-    double middle =
-        step % 3 == 0 ? std::sqrt(low * high) : low + (high - low) * (1 - below) / (above - below);
-    middle = std::clamp(precision > 0 ? middle : std::round(middle), low + margin, high - margin);
-    const double found = strain(middle);
-    (found <= 1 ? low : high) = middle;
-    (found <= 1 ? below : above) = found;
-  }
-  return low;
+  return trials.sketch ? search.refine() : best;
 }
 
 }  // namespace tcosim

@@ -14,17 +14,18 @@ using PlanEvaluator = std::function<Outcome(const Parallelism&)>;
 /// once.
 std::vector<Parallelism> plans_for(const Job& job, const Chip& chip, std::int64_t chips, bool copies);
 
+/// How a task is tried on a plan.
+struct PlanTrials {
+  PlanEvaluator evaluate;
+  /// If given, this quicker one does the search, and leaves only its best few plans to `evaluate`.
+  PlanEvaluator sketch;
+  /// Throws `Infeasible` unless the plan has room for the model.
+  std::function<void(const Parallelism&)> check_room;
+};
+
 /// The plan with the most work for each chip. Unless the chips are pinned, their number doubles from the
-/// least that the pins allow, until that stops paying. Throws the most telling reason if no plan is feasible.
-/// A quicker `sketch` does the search, and leaves only its best few plans to `evaluate`.
-Outcome search_plans(const Job& job, const Chip& chip, const PlanEvaluator& evaluate,
-                     const PlanEvaluator& sketch = {});
-
-/// Deviations above the mean of a normal distribution, for a quantile of a half or more.
-double normal_quantile(double quantile);
-
-/// The largest x from `low` to `high` with `strain(x) <= 1`, to within `precision` as a share, or to a whole
-/// number if that is 0. Strain must rise with x, and be at most 1 at `low`.
-double largest_within(double low, double high, double precision, const std::function<double(double)>& strain);
+/// least that the pins allow, until that stops paying. Throws the most telling reason if no plan is feasible;
+/// where pinned chips lack memory, it names the fewest that have enough.
+Outcome search_plans(const Job& job, const Chip& chip, const PlanTrials& trials);
 
 }  // namespace tcosim

@@ -1,13 +1,13 @@
 #include "tcosim/system/serving.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include "tcosim/base/expression.hpp"
-#include "tcosim/power/energy.hpp"
-#include "tcosim/system/plan_search.hpp"
+#include "tcosim/base/solve.hpp"
 
 namespace tcosim {
 namespace {
@@ -15,6 +15,30 @@ namespace {
 /// So few requests in progress are taken as an idle lane.
 constexpr double nearly_none = 1e-3;
 constexpr double rate_precision = 0.004;
+
+/// A smaller load that serves within this of a larger one's rate is as good.
+constexpr double as_good = 0.998;
+/// Smaller loads are tried until one serves less than this share of the best.
+constexpr double clearly_worse = 0.93;
+
+/// The requests in progress, up to `most`, that are served fastest. That is not always the most, since a
+/// small iteration's activations stay on chip. The smaller ones that are tried (..., 12, 8, 6, 4, 3, 2, 1) do
+/// not depend on `most`, so a looser limit gives no less.
+double best_load(double most, const std::function<Hertz(double requests)>& rate) {
+  double best = most;
+  Hertz fastest = rate(most);
+  for (auto power = static_cast<double>(std::bit_floor(static_cast<std::uint64_t>(most))); power >= 1;
+       power /= 2) {
+    for (const double requests : {std::floor(1.5 * power), power}) {
+      if (requests >= best) continue;
+      const Hertz found = rate(requests);
+      if (found < fastest * clearly_worse) return best;
+      if (found >= fastest * as_good) best = requests;
+      fastest = std::max(fastest, found);
+    }
+  }
+  return best;
+}
 
 class SteadyServer {
  public:
@@ -30,11 +54,15 @@ class SteadyServer {
         ttft_(role == Role::Decode ? Seconds{} : workload_.slo.ttft),
         tpot_(role == Role::Prefill ? Seconds{} : workload_.slo.tpot) {}
 
-  Outcome run(Loop loop) {
+  void check_room() const {
     const std::int64_t strict = std::max<std::int64_t>(1, ceil_div(workload_.batch, plan_.lanes()));
     check_memory(lane_->memory(strict, prompt_, output_), job_, chip_, plan_,
                  fmt::format("a batch of {}", with_commas(std::max<std::int64_t>(workload_.batch, 1))));
     check_longest();
+  }
+
+  Outcome run(Loop loop) {
+    check_room();
     capacity_ = lane_->capacity(prompt_, output_);
     if (const std::int64_t clients = std::max(workload_.batch, workload_.concurrency); clients > 0) {
       loop.detail = Detail::Exact;
@@ -44,9 +72,8 @@ class SteadyServer {
                       static_cast<double>(ceil_div(clients, plan_.lanes()) * plan_.lanes());
       outcome.requests_per_second = outcome.perf / lengths_.output_tokens;
       outcome.batch = std::min<double>(outcome.batch, clients);
-      const Watts resting = resting_power(lane_->machine());
-      outcome.mean_power = resting + (outcome.mean_power - resting) *
-                                         std::min(1.0, static_cast<double>(clients) / plan_.lanes());
+      outcome.mean_power =
+          mean_power(lane_->machine(), outcome.mean_power, static_cast<double>(clients) / plan_.lanes());
       check_targets(outcome.ttft.mean, outcome.tpot.mean,
                     fmt::format("with a batch of {}", with_commas(clients)));
       return outcome;
@@ -56,11 +83,10 @@ class SteadyServer {
 
  private:
   void check_longest() const {
-    const auto length = [](const Request& request) { return request.prompt_tokens + request.output_tokens; };
     if (job_.trace.empty()) return;
-    const Request longest = std::ranges::max(job_.trace, {}, length);
+    const Request& longest = job_.trace.longest();
     check_memory(lane_->memory(1, longest.prompt_tokens, longest.output_tokens), job_, chip_, plan_,
-                 fmt::format("a request of {} tokens", with_commas(length(longest))));
+                 fmt::format("a request of {} tokens", with_commas(longest.prompt_tokens + longest.output_tokens)));
   }
 
   void check_targets(Seconds ttft, Seconds tpot, const std::string& when) const {
@@ -70,13 +96,12 @@ class SteadyServer {
 
   Outcome outcome_of(const Round& round, double requests, double peak) const {
     const double rate = requests / round.time.value * plan_.lanes();
-    const double idle = std::max(0.0, 1 - requests);
     return {.plan = plan_,
             .batch = requests * plan_.lanes(),
             .perf = rate * lengths_.output_tokens,
             .time = round.time,
             .memory = lane_->memory(peak, prompt_, output_),
-            .mean_power = round.energy / round.time * (1 - idle) + resting_power(lane_->machine()) * idle,
+            .mean_power = mean_power(lane_->machine(), round.energy / round.time, requests),
             .peak_power = round.peak_power,
             .bounds = round.bounds,
             .explain = [lane = lane_, round] { return explain(*lane, round); },
@@ -94,15 +119,12 @@ class SteadyServer {
     return outcome;
   }
 
-  /// The fullest batch, unless one half as large serves nearly as much.
   std::int64_t best_batch(Loop loop) const {
-    const auto rate = [&](std::int64_t requests) {
-      return requests / steady_round(*lane_, lengths_, requests, loop).time;
-    };
-    const Hertz fullest = rate(capacity_);
-    std::int64_t best = capacity_;
-    while (best > 1 && rate(best / 2) >= fullest * 0.998) best /= 2;
-    return best;
+    return std::llround(best_load(capacity_, [&](double requests) { return rate_at(requests, loop); }));
+  }
+
+  Hertz rate_at(double requests, Loop loop) const {
+    return requests / steady_round(*lane_, lengths_, requests, loop).time;
   }
 
   Outcome open(Detail detail) const {
@@ -118,8 +140,12 @@ class SteadyServer {
                                     tpot_.value > 0 ? arrivals.tail_tpot / tpot_ : 0);
       return std::min(std::max(worst, arrivals.crowding), 4.0);
     };
-    const double requests =
-        largest_within(nearly_none * (1 - quantile), capacity_ * 0.97, rate_precision, strain);
+    double requests = largest_within(nearly_none * (1 - quantile), capacity_ * 0.97, rate_precision, strain);
+    if (detail != Detail::Sketch && requests > 1) {
+      const double best =
+          best_load(requests, [&](double fewer) { return rate_at(fewer, {.is_closed = false}); });
+      if (best < requests && strain(best) <= 1) requests = best;
+    }
     const Arrivals found = at(requests, quantile);
     const Arrivals p99 = at(requests, 0.99);
     Outcome outcome = outcome_of(found.round, requests, found.peak_requests);
@@ -146,6 +172,10 @@ class SteadyServer {
 
 Outcome serve_steadily(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role, Loop loop) {
   return SteadyServer(job, plan, runner, role).run(loop);
+}
+
+void check_serving_room(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role) {
+  SteadyServer(job, plan, runner, role).check_room();
 }
 
 }  // namespace tcosim

@@ -12,4 +12,7 @@ namespace tcosim {
 Outcome serve_steadily(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role = Role::Both,
                        Loop loop = {});
 
+/// Throws `OutOfMemory` unless the plan holds the model and its least batch. It executes no kernel.
+void check_serving_room(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role);
+
 }  // namespace tcosim

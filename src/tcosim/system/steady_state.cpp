@@ -5,7 +5,7 @@
 #include <deque>
 #include <numeric>
 
-#include "tcosim/system/plan_search.hpp"
+#include "tcosim/base/solve.hpp"
 
 namespace tcosim {
 namespace {
@@ -38,13 +38,10 @@ double count_at(double quantile, double rate, std::int64_t start, std::int64_t c
   return std::max(0.0, last - allowed / weights.back());
 }
 
-/// The quantile of the wait in an M/D/1 queue, in services. Its tail falls as exp(-x t), where
-/// load x (exp(x) - 1) = x.
+/// The quantile of the wait in an M/D/1 queue, in services.
 double wait_at(double quantile, double load) {
   if (load <= 1 - quantile) return 0;
-  double x = 1 - 2 * std::log(load);
-  for (int step = 0; step < 30; ++step) x -= (load * std::expm1(x) - x) / (load * std::exp(x) - 1);
-  return std::log(load / (1 - quantile)) / x + (1 - load) * (1 - (1 - quantile) / load) / 2;
+  return std::log(load / (1 - quantile)) / queue_decay(load) + (1 - load) * (1 - (1 - quantile) / load) / 2;
 }
 
 /// Whether an iteration has prompts, as a chain of two states: it has if any came during the one before.
@@ -76,7 +73,9 @@ Round round_with(Lane& lane, Lengths lengths, double requests, double together, 
   const double answering = later_tokens > 0 ? std::max(1.0, later_tokens / lane.gained()) : 0;
   const bool mixes = lane.server().mixes_phases;
   Round round;
-  round.plain = {requests, lengths.prompt_tokens + lengths.output_tokens / 2};
+  round.plain = {.answers = requests,
+                 .context = lengths.prompt_tokens + lengths.output_tokens / 2,
+                 .occupancy = loop.occupancy};
   round.plain_iterations = answering;
   Iteration& mixed = round.with_prompts;
   double& count = round.iterations_with_prompts;
@@ -97,7 +96,8 @@ Round round_with(Lane& lane, Lengths lengths, double requests, double together, 
              .prompts = tokens / new_tokens,
              .new_tokens = new_tokens,
              .prompt_context = lengths.prompt_tokens - (prompt - new_tokens) / 2,
-             .ended = tokens / prompt};
+             .ended = tokens / prompt,
+             .occupancy = loop.occupancy};
   }
 
   for (const auto& [iteration, times, each] : {std::tuple{&mixed, count, &round.each_with_prompts},
@@ -112,7 +112,10 @@ Round round_with(Lane& lane, Lengths lengths, double requests, double together, 
   }
   if (answering == 0) return round;
   if (round.plain_iterations == 0 && (!loop.is_closed || std::isfinite(loop.waves)))
-    round.each_plain = lane.step({mixed.answers, mixed.context}, loop.detail).pace.time;
+    round.each_plain =
+        lane.step({.answers = mixed.answers, .context = mixed.context, .occupancy = loop.occupancy},
+                  loop.detail)
+            .pace.time;
   if (!mixes) {
     // Requests that start together also end together, so each waits only for the prompts after its own.
     const double waited = std::max(0.0, count - round.own_iterations) * (loop.is_closed ? 0.5 : 1);
@@ -154,8 +157,11 @@ std::vector<OperatorRun> explain(Lane& lane, const Round& round) {
 
 Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity, double quantile,
                          Detail detail) {
-  const auto round_at = [&](double count) {
-    return steady_round(lane, lengths, count, {.is_closed = false, .detail = detail});
+  // With under one request each, a pipeline's other lanes are busy in a number that is about Poisson.
+  const auto round_at = [&](double count, double deviations = 0) {
+    const double others = std::max(1.0, lane.plan().pipeline - 1.0);
+    const double occupancy = std::min(1.0, requests + deviations * std::sqrt(requests / others));
+    return steady_round(lane, lengths, count, {.is_closed = false, .detail = detail, .occupancy = occupancy});
   };
   const double usual = std::max(requests, 1.0);
   Arrivals result{.round = round_at(usual)};
@@ -172,7 +178,7 @@ Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int6
   // A request finds so many others.
   const double found = count_at(quantile, result.rate, std::llround(std::floor(requests)), capacity, ending);
   result.peak_requests = std::min<double>(found + 1, capacity);
-  const Round peak = round_at(result.peak_requests);
+  const Round peak = round_at(result.peak_requests, normal_quantile(quantile));
   result.tail_tpot = peak.tpot;
   const Seconds for_room{std::max(0.0, found + 1 - capacity) / ending(capacity)};
   result.crowding = (found + 1) / (2.0 * capacity + few_waiting);

@@ -37,6 +37,8 @@ struct Loop {
   /// The most of them that real clients, who take a moment to send again, get into one iteration.
   double together = HUGE_VAL;
   Detail detail = Detail::Interpolated;
+  /// The share of a pipeline's other lanes that have work.
+  double occupancy = 1;
 };
 
 Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop);

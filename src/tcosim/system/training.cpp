@@ -34,7 +34,9 @@ class Trainer {
         numerics_(job.numerics(job.model, chip_)),
         copies_(plan.data * plan.groups()),
         samples_(ceil_div(workload_.batch, copies_)) {
+    check_batch();
     const OperatorGraph graph = sample_graph(job, plan, 1);
+    stages_ = balance_stages(job.model, plan.pipeline, graph);
     // Only the copies that have the same experts share their gradients.
     for (const bool of_experts : {false, true}) {
       const auto held = [&](const Operator& op) {
@@ -47,17 +49,23 @@ class Trainer {
         const bool is_sparse = !job.model.transformer && op.kernel == "gather";
         return is_sparse ? std::min(held(op), Bytes{op.output_elements * workload_.batch}) : held(op);
       };
-      shards_.push_back({on_fullest_stage(graph, job.model, plan.pipeline, held).value,
-                         on_fullest_stage(graph, job.model, plan.pipeline, touched).value,
-                         of_experts ? plan.data : copies_});
+      shards_.push_back({on_fullest_stage(graph, stages_, held).value,
+                         on_fullest_stage(graph, stages_, touched).value, of_experts ? plan.data : copies_});
     }
+  }
+
+  /// Returns the recomputation with which the least micro-batch fits.
+  Recompute check_room() const {
+    const Recompute recompute = least_recomputation(least_micro_batch());
+    check_memory(memory(least_micro_batch(), recompute), job_, chip_, plan_,
+                 fmt::format("a micro-batch of {}", least_micro_batch()));
+    return recompute;
   }
 
   Outcome run() const {
     const bool is_pinned = workload_.micro_batch > 0;
-    std::int64_t micro = is_pinned ? std::min(workload_.micro_batch, samples_) : 1;
-    const Recompute recompute = least_recomputation(micro);
-    check_memory(memory(micro, recompute), job_, chip_, plan_, fmt::format("a micro-batch of {}", micro));
+    const Recompute recompute = check_room();
+    std::int64_t micro = least_micro_batch();
     Outcome best = step(micro, recompute);
     while (!is_pinned && (micro *= 2) <= samples_ && fits(micro, recompute)) {
       Outcome next = step(micro, recompute);
@@ -74,6 +82,20 @@ class Trainer {
     double updated;
     std::int64_t copies;
   };
+
+  std::int64_t least_micro_batch() const { return std::max<std::int64_t>(workload_.micro_batch, 1); }
+
+  /// Every data-parallel replica needs a micro-batch of its own.
+  void check_batch() const {
+    if (const std::int64_t least = copies_ * least_micro_batch(); workload_.batch < least)
+      throw Infeasible(
+          Obstacle::Plan,
+          fmt::format(
+              "a batch of {} is too small for {}, whose {} data-parallel replicas each need a micro-batch of "
+              "{}; give a 'batch' of {} or more, or fewer replicas",
+              with_commas(workload_.batch), describe(plan_), with_commas(copies_),
+              with_commas(least_micro_batch()), with_commas(least)));
+  }
 
   bool fits(std::int64_t micro, Recompute recompute) const {
     return memory(micro, recompute).total() <= chip_.dram.size * workload_.usable_memory;
@@ -123,23 +145,8 @@ class Trainer {
     const double under_way =
         std::min<double>(ceil_div(samples_, micro),
                          stages + (workload_.interleave > 1 ? (stages - 1) / workload_.interleave : 0));
-    use.activations =
-        Bytes{(kept * stage_share(job_.model, plan_.pipeline) * under_way + passing) * element_bytes()};
+    use.activations = Bytes{(kept * stages_.fullest * under_way + passing) * element_bytes()};
     return use;
-  }
-
-  /// As the busiest stage runs them.
-  std::vector<TimedOperator> on_stage(OperatorGraph graph) const {
-    std::vector<TimedOperator> operators = runner_.time(std::move(graph), numerics_, Keep::Nothing);
-    stretch_over_stages(operators, job_.model, plan_.pipeline);
-    for (TimedOperator& timed : operators) {
-      if (timed.op.collective && timed.op.collective->op == CollectiveOp::Send)
-        timed.op.steps = workload_.interleave;
-      Load share;
-      share.add(timed.each, 1.0 / plan_.pipeline);
-      timed.each = share;
-    }
-    return operators;
   }
 
   Seconds exchange(CollectiveOp op, double bytes_each) const {
@@ -167,16 +174,23 @@ class Trainer {
   }
 
   Outcome step(std::int64_t micro, Recompute recompute) const {
-    const OperatorGraph graph = sample_graph(job_, plan_, micro);
-    const std::vector<TimedOperator> forward = on_stage(graph);
-    const std::vector<TimedOperator> backward = on_stage(backward_of(graph));
+    OperatorGraph graph = sample_graph(job_, plan_, micro);
+    repeat_sends(graph, workload_.interleave);
+    const std::vector<TimedOperator> forward = runner_.time(graph, numerics_, Keep::Nothing);
+    const std::vector<TimedOperator> backward = runner_.time(backward_of(graph), numerics_, Keep::Nothing);
     std::vector<TimedOperator> again = forward;
     std::erase_if(again, [&](const TimedOperator& timed) { return !is_recomputed(timed.op, recompute); });
-    Load back = total_of(backward);
-    back.add(total_of(again));
-    Load pass = total_of(forward);
-    const double forward_share = pass.times[0] / (pass.times[0] + back.times[0]);
-    pass.add(back);
+    PassLoad whole;
+    whole.add(forward);
+    whole.add(again);
+    whole.add(backward);
+    const double forward_share = total_of(forward).times[0] / whole.total().times[0];
+
+    // In a full pipeline, the mean chip does its stage's share of a pass and then waits for the busiest.
+    const double share = 1.0 / plan_.pipeline;
+    const TimedOperator wait = pipeline_wait(whole.wait(stages_, plan_.pipeline).as_wait(share));
+    Load pass = wait.each;
+    pass.add(whole.total(), share);
     const Pace pace = pace_of(pass, runner_.machine());
 
     const auto passes = static_cast<double>(ceil_div(samples_, micro));
@@ -187,8 +201,9 @@ class Trainer {
     std::vector<TimedOperator> rest = runner_.time(std::move(optimiser), numerics_, Keep::Nothing);
     // Pacing the waits will stretch them by the software's share.
     const Seconds each = pace.time * runner_.machine().software_share;
-    rest.push_back(
-        waiting("pipeline_bubble", each * ((plan_.pipeline - 1.0) / workload_.interleave), Bound::Latency));
+    // While the pipeline fills and drains, one micro-batch goes through all the stages but the busiest.
+    const double other_stages = whole.total().times[0] / pass.times[0] - 1;
+    rest.push_back(waiting("pipeline_bubble", each * (other_stages / workload_.interleave), Bound::Latency));
     rest.push_back(waiting("exchange_gradients",
                            exposed(each * forward_share, each * (1 - forward_share), passes), Bound::Links));
     Load all = total_of(rest);
@@ -209,9 +224,10 @@ class Trainer {
             .explain =
                 [=] {
                   std::vector<OperatorRun> runs;
-                  add_runs(runs, forward, "forward.", passes, pace.period);
-                  add_runs(runs, again, "recompute.", passes, pace.period);
-                  add_runs(runs, backward, "backward.", passes, pace.period);
+                  add_runs(runs, forward, "forward.", passes * share, pace.period);
+                  add_runs(runs, again, "recompute.", passes * share, pace.period);
+                  add_runs(runs, backward, "backward.", passes * share, pace.period);
+                  add_runs(runs, {wait}, "", passes, pace.period);
                   add_runs(runs, rest, "", 1, between.period);
                   return runs;
                 },
@@ -238,6 +254,7 @@ class Trainer {
   std::int64_t copies_;
   /// For each copy.
   std::int64_t samples_;
+  Stages stages_;
   std::vector<Shard> shards_;
 };
 
@@ -245,6 +262,10 @@ class Trainer {
 
 Outcome train(const Job& job, const Parallelism& plan, GraphRunner& runner) {
   return Trainer(job, plan, runner).run();
+}
+
+void check_training_room(const Job& job, const Parallelism& plan, GraphRunner& runner) {
+  Trainer(job, plan, runner).check_room();
 }
 
 }  // namespace tcosim

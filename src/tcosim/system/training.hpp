@@ -16,4 +16,8 @@ namespace tcosim {
 /// interleave.
 Outcome train(const Job& job, const Parallelism& plan, GraphRunner& runner);
 
+/// Throws `OutOfMemory` unless the plan holds the model, its optimiser and its least micro-batch. It executes
+/// no kernel.
+void check_training_room(const Job& job, const Parallelism& plan, GraphRunner& runner);
+
 }  // namespace tcosim

@@ -44,8 +44,6 @@ class RequestTrace {
   const Request& operator[](std::size_t index) const { return requests_[index]; }
   const Request& front() const { return requests_.front(); }
   const Request& back() const { return requests_.back(); }
-  /// A copy that the caller may change.
-  explicit operator std::vector<Request>() const { return {begin(), end()}; }
 
   // These are worked out once, because every plan of a search asks for them.
   double mean_prompt_tokens() const { return mean_prompt_tokens_; }

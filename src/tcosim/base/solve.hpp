@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+
+// Root finding and quantiles. Boost.Math does the work, and stays in one file because it is slow to compile.
+
+namespace tcosim {
+
+/// Standard deviations above the mean of a normal distribution, at this quantile.
+double normal_quantile(double quantile);
+
+/// The quantile of the symmetric triangular distribution from -1 to 1.
+double triangular_quantile(double quantile);
+
+/// The mean of max(0, N - `count`), where N is Poisson with this mean.
+double poisson_excess(double mean, double count);
+
+/// The x > 0 with `load` (exp(x) - 1) = x, for a load between 0 and 1. In a queue with Poisson arrivals and
+/// service of fixed length, the chance of finding n others waiting falls as exp(-x n).
+double queue_decay(double load);
+
+/// The largest x from `low` to `high` with `strain(x) <= 1`, to within the share `precision`; `low` if there
+/// is none. Strain must rise with x, and `low` must be positive.
+double largest_within(double low, double high, double precision, const std::function<double(double)>& strain);
+
+/// An interval no longer than `width` in which `holds` turns from false to true. It is taken to be false at
+/// `low` and true at `high`, and is not asked there.
+std::pair<double, double> turning_interval(double low, double high, double width,
+                                           const std::function<bool(double)>& holds);
+
+}  // namespace tcosim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace tcosim {
+
+/// What running one batch size showed.
+struct BatchTrial {
+  /// Work each second with every batch full, whatever the limits on memory and latency.
+  double throughput;
+  /// What a batch of this size, or a larger one that took no longer, would deliver within those limits; 0 if
+  /// it breaks one.
+  std::function<double(std::int64_t batch)> delivered;
+};
+
+/// The batch, up to `batch_limit`, that delivers most; 1 if none delivers anything. That is often not the
+/// largest that fits: past some size, a model's activations no longer stay on chip.
+///
+/// The candidates are powers of two until throughput stops growing, and sizes between those wherever
+/// throughput changes. They do not depend on the limits, which only rule candidates out, so a looser target
+/// or more memory never gives less.
+std::int64_t best_batch(const std::function<BatchTrial(std::int64_t batch)>& run);
+
+}  // namespace tcosim
