@@ -9,11 +9,11 @@
 
 namespace tcosim {
 
-std::string describe(const Job& job) {
+std::string describe(const Job& job, std::optional<ElementType> cast_to) {
   const Workload& workload = job.workload;
   constexpr EnumArray<Task, std::string_view> verbs{{"serving", "running", "training"}};
-  std::string text =
-      fmt::format("{} {} in {}", verbs[workload.task], job.model.name, name_of(job.product_type()));
+  std::string text = fmt::format("{} {} in {}", verbs[workload.task], job.model.name,
+                                 name_of(cast_to.value_or(job.product_type())));
   if (job.weights != nullptr && job.weights->name != name_of(job.product_type()))
     text += fmt::format(" with {} weights", job.weights->name);
   if (job.software) text += " on " + job.software->name;

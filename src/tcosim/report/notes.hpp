@@ -14,7 +14,8 @@
 namespace tcosim {
 
 /// "serving llama-3-8b in bf16, 1,024 tokens in and 256 out, ..."
-std::string describe(const Job& job);
+/// On a single chip, `cast_to` is the type in which the model really runs.
+std::string describe(const Job& job, std::optional<ElementType> cast_to = {});
 std::string describe(const Study& study);
 std::string describe(const KeySpace& space);
 /// Those of all its jobs and chips, each once.

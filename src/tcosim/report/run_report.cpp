@@ -63,8 +63,9 @@ class RunWriter {
         trust_note(trust, workload_.task == Task::Serve ? "this kind of serving" : "a whole model's time"));
     if (trust.is_validated)
       report_.notes.back() += " They cover the time for each token, and not the time to the first.";
-    report_.text = paragraph(fmt::format("{} {}", chip.name, describe(job_))) + "\n" + summary_.str() + "\n" +
-                   operators_.str();
+    report_.text =
+        paragraph(fmt::format("{} {}", chip.name, describe(job_, job_.numerics(job_.model, chip).products))) +
+        "\n" + summary_.str() + "\n" + operators_.str();
     return std::move(report_);
   }
 

@@ -104,7 +104,8 @@ Trust trust_in(const Job& job, const Pool& pool) {
 }
 
 Trust trust_in(const Job& job, const ChipDescription& chip, bool is_covered) {
-  return trust_in(chip, is_covered ? std::optional(WorkKind::Serving) : std::nullopt, job.product_type());
+  return trust_in(chip, is_covered ? std::optional(WorkKind::Serving) : std::nullopt,
+                  job.numerics(job.model, chip.chip).products);
 }
 
 }  // namespace tcosim

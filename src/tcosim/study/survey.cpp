@@ -205,9 +205,11 @@ void load_replicas_fully(Study& study) {
     if (job.trace.empty() || job.workload.rate > 0) continue;
     job.seeks_capacity = true;
     job.assumptions.emplace_back(
-        "The trace gives the requests' lengths and bursts, not their rate: each replica of the fleet takes "
-        "it as "
-        "fast as its targets allow. A 'rate' fixes what a replica takes.");
+        job.trace.back().arrival.value > 0
+            ? "In a fleet the trace gives the requests' lengths and bursts, not their rate: each replica "
+              "takes it as fast as its targets allow. A 'rate' fixes the load instead."
+            : "In a fleet the trace's requests arrive at random instead, as fast as each replica's targets "
+              "allow.");
     Packet work;
     work.put_all(study.work, job.seeks_capacity);
     study.work = Digest::of(work.bytes());

@@ -100,7 +100,8 @@ Keys workload_keys(Workload& workload) {
   Keys keys;
   keys.add("model", workload.model, Shelf::Model, "A model's file, or the folder of a `config.json`.")
       .required();
-  keys.add("task", workload.task, "What to do with it. A model that is no decoder has `infer` by default.");
+  keys.add("task", workload.task,
+           "What to do with it. A model that cannot generate tokens has `infer` by default.");
   keys.add("name", workload.name, "What a mix calls it; by default, as its model.");
   keys.add("weight", workload.weight, "In a mix, its demand in tokens or samples, relative to the others'.")
       .between(1e-9, 1e15);
