@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <csignal>
+#include <map>
 #include <set>
 #include <thread>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tcosim/base/setting.hpp"
 #include "tcosim/cli/progress_bar.hpp"
-#include "tcosim/cli/subprocess.hpp"
+#include "tcosim/subprocess/subprocess.hpp"
 
 namespace tcosim {
 namespace {
@@ -20,6 +22,9 @@ using Clock = std::chrono::steady_clock;
 /// A controller may be busy or restarting for this long.
 constexpr auto longest_silence = 10min;
 constexpr int most_submissions = 2;
+/// Slurm's default MaxArraySize allows task numbers up to 1,000. So shard 2,345 is task 345 of an array that
+/// holds the shards from 2,000 on.
+constexpr std::size_t array_size = 1000;
 
 volatile std::sig_atomic_t caught_signal = 0;
 
@@ -41,9 +46,21 @@ class HeldSignals {
   }
 
  private:
-  std::array<std::pair<int, void (*)(int)>, 3> held_{
-      {{SIGHUP, nullptr}, {SIGINT, nullptr}, {SIGTERM, nullptr}}};
+  std::array<std::pair<int, void (*)(int)>, 5> held_{
+      {{SIGHUP, nullptr}, {SIGINT, nullptr}, {SIGQUIT, nullptr}, {SIGPIPE, nullptr}, {SIGTERM, nullptr}}};
 };
+
+/// Users keep their own defaults in Slurm's environment variables. Those of squeue and scancel are filters
+/// that would hide our jobs. Those of sbatch say where jobs run, and hold, but for the one that makes it
+/// block.
+Finished run_slurm(std::vector<std::string> words) {
+  return run_program(std::move(words), {"SQUEUE_", "SCANCEL_", "SBATCH_WAIT="});
+}
+
+/// With these options sbatch would block until the job ends, or keep the job's number to itself.
+bool hides_job(const std::string& option) {
+  return option == "--wait" || option == "-W" || option == "--quiet" || option == "-Q";
+}
 
 class ArrayJob {
  public:
@@ -73,51 +90,78 @@ class ArrayJob {
     return failed_;
   }
 
-  void cancel() {
-    if (jobs_.empty()) return;
-    std::vector<std::string> words{"scancel"};
-    std::ranges::copy(jobs_, std::back_inserter(words));
-    const Finished scancel = run_program(ask_own_cluster(words));
-    say(scancel.has_succeeded
-            ? fmt::format("Cancelled Slurm job {}. What was done is stored; run again to go on.",
-                          fmt::join(jobs_, " and "))
-            : fmt::format("Slurm job {} could not be cancelled: {}", fmt::join(jobs_, " and "),
-                          trim(scancel.err)));
+  /// Returns what became of the jobs, in words.
+  std::string cancel() const {
+    if (jobs_.empty()) return {};
+    std::vector<std::string> words = ask_own_cluster({"scancel"});
+    std::ranges::copy(job_ids(), std::back_inserter(words));
+    Finished scancel;
+    try {
+      scancel = run_slurm(words);
+    } catch (const std::system_error& error) {
+      scancel.err = error.what();
+    }
+    return scancel.has_succeeded
+               ? fmt::format("Cancelled Slurm job {}. What was done is stored; run again to go on.",
+                             fmt::join(job_ids(), " and "))
+               : fmt::format("Slurm job {} could not be cancelled: {}", fmt::join(job_ids(), " and "),
+                             trim(scancel.err));
+  }
+
+  void say(const std::string& line) {
+    bar_.clear();
+    if (!line.empty()) console_.err << printable(line) << '\n' << std::flush;
   }
 
  private:
-  void say(const std::string& line) {
-    bar_.clear();
-    console_.err << printable(line) << '\n' << std::flush;
+  std::vector<std::string> job_ids() const {
+    std::vector<std::string> ids;
+    ids.reserve(jobs_.size());
+    for (const auto& [id, offset] : jobs_) ids.push_back(id);
+    return ids;
   }
 
   std::vector<std::string> ask_own_cluster(std::vector<std::string> words) const {
-    if (!cluster_.empty()) words.insert(words.begin() + 1, "--clusters=" + cluster_);
+    if (!cluster_.empty()) words.push_back("--clusters=" + cluster_);
     return words;
   }
 
-  std::string shard_command() const {
-    return fmt::format("cd {} && exec {} sweep --out={} --shard=\"$SLURM_ARRAY_TASK_ID/{}\" --jobs={} -- {}",
-                       shell_word(std::filesystem::current_path().string()),
-                       shell_word(std::filesystem::read_symlink("/proc/self/exe").string()),
-                       shell_word(std::filesystem::absolute(folder_.path()).string()), order_.shards,
-                       order_.jobs > 0 ? std::to_string(order_.jobs)
-                                       : "\"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}\"",
-                       shell_word(order_.study));
+  std::string shard_command(std::size_t offset) const {
+    return fmt::format(
+        "cd {} && exec {} sweep --out={} --shard=\"$(({} + SLURM_ARRAY_TASK_ID))/{}\" --jobs={} -- {}",
+        shell_word(std::filesystem::current_path().string()),
+        shell_word(std::filesystem::read_symlink("/proc/self/exe").string()),
+        shell_word(std::filesystem::absolute(folder_.path()).string()), offset, order_.shards,
+        order_.jobs > 0 ? std::to_string(order_.jobs)
+                        : "\"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}\"",
+        shell_word(order_.study));
   }
 
   void submit(const std::vector<std::size_t>& shards) {
+    std::map<std::size_t, std::vector<std::size_t>> arrays;
+    for (const std::size_t number : shards) arrays[number - number % array_size].push_back(number);
+    for (const auto& [offset, members] : arrays)
+      if (caught_signal == 0) submit_array(offset, members);
+  }
+
+  /// The shards are in order, and their tasks' numbers are theirs less `offset`.
+  void submit_array(std::size_t offset, const std::vector<std::size_t>& shards) {
+    std::vector<std::size_t> tasks = shards;
+    for (std::size_t& task : tasks) task -= offset;
+    const bool is_range = tasks.back() - tasks.front() + 1 == tasks.size();
+    // Slurm pads the task's number to three digits, which the thousands then precede.
+    const std::string shard_pattern = offset == 0 ? "%a" : fmt::format("{}%3a", offset / array_size);
     // The user's options come later, and so win over the first few.
-    std::vector<std::string> words{"sbatch", "--job-name=tcosim", "--open-mode=append",
-                                   "--chdir=" + std::filesystem::absolute(folder_.path()).string(),
-                                   "--output=" + ResultFolder::shard_name("%a", order_.shards, ".log")};
-    std::ranges::copy(order_.sbatch_options, std::back_inserter(words));
-    words.insert(words.end(),
-                 {"--parsable",
-                  shards.size() == order_.shards ? fmt::format("--array=1-{}", order_.shards)
-                                                 : fmt::format("--array={}", fmt::join(shards, ",")),
-                  "--wrap=" + shard_command()});
-    const Finished sbatch = run_program(words);
+    std::vector<std::string> words{
+        "sbatch", "--job-name=tcosim", "--open-mode=append",
+        "--chdir=" + std::filesystem::absolute(folder_.path()).string(),
+        "--output=" + ResultFolder::shard_name(shard_pattern, order_.shards, ".log")};
+    std::ranges::remove_copy_if(order_.sbatch_options, std::back_inserter(words), hides_job);
+    words.insert(words.end(), {"--parsable",
+                               is_range ? fmt::format("--array={}-{}", tasks.front(), tasks.back())
+                                        : fmt::format("--array={}", fmt::join(tasks, ",")),
+                               "--wrap=" + shard_command(offset)});
+    const Finished sbatch = run_slurm(ask_own_cluster(words));
     // It prints "ID" or "ID;CLUSTER", after whatever the site has it say.
     const std::vector<std::string> answer = split(split(trim(sbatch.out), '\n').back(), ';');
     if (!sbatch.has_succeeded || !plain_count(answer[0], 0, INT64_MAX))
@@ -125,27 +169,32 @@ class ArrayJob {
           {"--slurm"},
           "sbatch took no job: " + replace_all(std::string(trim(sbatch.err + sbatch.out)), "\n", "; "),
           "options for sbatch go at the end, after '--'");
-    jobs_.push_back(answer[0]);
+    jobs_.emplace(answer[0], offset);
     if (answer.size() > 1) cluster_ = answer[1];
     for (const std::size_t number : shards) ++submissions_[number];
-    say(submissions_[shards[0]] == 1
-            ? fmt::format("Submitted Slurm job {}, with shards 1 to {}.", answer[0], order_.shards)
-            : fmt::format("Shard {} failed, and is submitted again as job {}.", fmt::join(shards, ", "),
-                          answer[0]));
+    say(submissions_[shards[0]] == 1 ? fmt::format("Submitted Slurm job {}, with shards {} to {}.", answer[0],
+                                                   shards.front(), shards.back())
+                                     : fmt::format("Shard {} failed, and is submitted again as job {}.",
+                                                   fmt::join(shards, ", "), answer[0]));
   }
 
   /// Those that wait or run; none if Slurm does not say.
   std::optional<std::set<std::size_t>> queued_shards() {
-    const Finished squeue = run_program(ask_own_cluster(
-        {"squeue", "--noheader", "--array", "--format=%K", fmt::format("--jobs={}", fmt::join(jobs_, ","))}));
+    const Finished squeue =
+        run_slurm(ask_own_cluster({"squeue", "--noheader", "--all", "--array", "--format=%F,%K",
+                                   fmt::format("--jobs={}", fmt::join(job_ids(), ","))}));
     // Slurm forgets a job some minutes after its end.
     if (!squeue.has_succeeded && squeue.err.find("Invalid job id") == std::string::npos) {
       complaint_ = trim(squeue.err);
       return std::nullopt;
     }
     std::set<std::size_t> shards;
-    for (const std::string& line : split(squeue.out, '\n'))
-      if (const auto number = plain_count(trim(line), 1, INT64_MAX)) shards.insert(*number);
+    for (const std::string& line : split(squeue.out, '\n')) {
+      const std::vector<std::string> job_and_task = split(line, ',');
+      const auto job = jobs_.find(job_and_task.front());
+      const auto task = plain_count(job_and_task.back(), 0, array_size);
+      if (job != jobs_.end() && task) shards.insert(job->second + *task);
+    }
     return shards;
   }
 
@@ -158,7 +207,7 @@ class ArrayJob {
       (is_last_try ? failed_ : again).push_back(number);
       return is_last_try;
     });
-    if (!again.empty() && caught_signal == 0) submit(again);
+    submit(again);
   }
 
   void show_progress() {
@@ -180,7 +229,8 @@ class ArrayJob {
   const Console& console_;
   ProgressBar bar_{console_.err};
   std::size_t tenths_said_ = 0;
-  std::vector<std::string> jobs_;
+  /// The offset of each array, by its job id.
+  std::map<std::string, std::size_t> jobs_;
   std::string cluster_;
   std::string complaint_;
   /// By the number of a shard.
@@ -201,17 +251,19 @@ void run_on_slurm(const SlurmOrder& order, const ResultFolder& folder, const Con
   try {
     failed = job.run();
   } catch (...) {
-    job.cancel();
+    job.say(job.cancel());
     throw;
   }
   if (caught_signal != 0) {
-    job.cancel();
+    job.say(job.cancel());
     throw std::runtime_error("the sweep was interrupted");
   }
-  if (!failed.empty())
-    throw std::runtime_error(fmt::format(
-        "shard {} of {} failed twice; see {}. What was done is stored, so run again to go on",
-        fmt::join(failed, ", "), order.shards, folder.file_of({failed[0], order.shards}, ".log").string()));
+  if (failed.empty()) return;
+  // Nothing should be left in the queue, but giving up must not depend on that.
+  job.cancel();
+  throw std::runtime_error(fmt::format(
+      "shard {} of {} failed twice; see {}. What was done is stored, so run again to go on",
+      fmt::join(failed, ", "), order.shards, folder.file_of({failed[0], order.shards}, ".log").string()));
 }
 
 }  // namespace tcosim

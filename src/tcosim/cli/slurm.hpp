@@ -16,9 +16,9 @@ struct SlurmOrder {
   std::vector<std::string> sbatch_options;
 };
 
-/// Runs a study's shards as an array job, and returns when all are stored. A shard that fails is submitted
-/// once more; if it fails again, this throws when the others have ended. SIGHUP, SIGINT and SIGTERM cancel
-/// the jobs, and then end the process.
+/// Runs a study's shards as array jobs, and returns when all are stored. A shard that fails is submitted
+/// once more; if it fails again, this throws when the others have ended. Whenever it throws, it cancels its
+/// jobs first. SIGHUP, SIGINT, SIGQUIT, SIGPIPE and SIGTERM cancel them too, and then end the process.
 void run_on_slurm(const SlurmOrder& order, const ResultFolder& folder, const Console& console);
 
 }  // namespace tcosim

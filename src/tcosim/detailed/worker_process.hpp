@@ -1,8 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include <sys/types.h>
+#include "tcosim/subprocess/subprocess.hpp"
 
 namespace tcosim {
 
@@ -21,9 +22,7 @@ class WorkerProcess {
   std::string fate();
 
  private:
-  int reap();
-
-  pid_t pid_ = -1;
+  std::optional<Subprocess> process_;
   int descriptor_ = -1;
 };
 
