@@ -214,6 +214,14 @@ describe("report.html", () => {
     });
   });
 
+  test("controls and formulas after white space reach neither the page nor its download", async () => {
+    sweep("controls", { own: "\u3000=1\u001b\u009b\u202e", uncertainty: false });
+    await read("controls", async (page) => {
+      assert.doesNotMatch(await page.textContent("main"), /[\u009b\u202e]/);
+      assert.ok((await downloaded(page)).some((row) => row.design.startsWith("'\u3000=1???")));
+    });
+  });
+
   test("a name that JavaScript's objects have draws too, and a study with no draws says how sure it is", async () => {
     sweep("constructor", { own: "constructor", uncertainty: false });
     await read("constructor", async (page) =>

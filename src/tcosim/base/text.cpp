@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <iconv.h>
 
+#include "tcosim/base/control_characters.hpp"
 #include "tcosim/base/diagnostic.hpp"
 #include "tcosim/base/file_kind.hpp"
 #include "tcosim/base/file_watcher.hpp"
@@ -95,11 +96,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
-std::string printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(result, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
-  return result;
-}
+std::string printable(std::string_view text) { return without_controls(text, TextUse::Line); }
 
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](char letter) {

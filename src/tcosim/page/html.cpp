@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tcosim/base/control_characters.hpp"
+
 namespace tcosim {
 namespace {
 
@@ -15,7 +17,9 @@ constexpr std::string_view policy =
     "data:";
 
 std::string escaped(std::string_view text) {
-  return replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  return replace_all(
+      replace_all(replace_all(without_controls(text, TextUse::Data), "&", "&amp;"), "<", "&lt;"), ">",
+      "&gt;");
 }
 
 std::string percent_encoded(std::string_view text) {
@@ -73,7 +77,8 @@ void write_html(const PageRecord& page, std::string_view command, std::ostream& 
   out << "<main></main>\n<details id=plain open><summary>As plain text</summary><pre>" << escaped(page.text)
       << "</pre></details>\n";
   write_charts(charts, out);
-  out << "<script type=application/json id=data>" << replace_all(page.data, "<", R"(\u003c)") << "</script>\n"
+  out << "<script type=application/json id=data>"
+      << replace_all(without_controls(page.data, TextUse::Data), "<", R"(\u003c)") << "</script>\n"
       << "<script type=importmap>" << import_map() << "</script>\n"
       << R"(<script type=module>import "page/main.js";</script>)" << "\n</html>\n";
 }

@@ -36,7 +36,7 @@ std::string shortened(std::string text) {
 PageRecord page_with(const std::string& title, Json variants, std::span<const Entrant> featured,
                      const std::string& study, const PageOptions& options) {
   std::string command = "tcosim";
-  for (const std::string& word : options.command) command += " " + shell_word(word);
+  for (const std::string& word : options.command) command += " " + printable(shell_word(word));
   Json data{{"version", page_version},
             {"title", title},
             {"program", fmt::format("tcosim {}, model {}", TCOSIM_VERSION, model_version())},

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tcosim/base/control_characters.hpp"
 #include "tcosim/base/text.hpp"
 #include "tcosim/report/json.hpp"
 #include "tcosim/report/text_table.hpp"
@@ -17,7 +18,8 @@ namespace {
 
 /// As it looks at that depth in a document.
 std::string indented(const Json& value, std::string_view line_start) {
-  return replace_all(value.dump(2, ' ', false, Json::error_handler_t::replace), "\n", line_start);
+  return replace_all(escape_controls(value.dump(2, ' ', false, Json::error_handler_t::replace)), "\n",
+                     line_start);
 }
 
 void write_json(const Report& report, std::ostream& out) {
@@ -38,15 +40,21 @@ void write_json(const Report& report, std::ostream& out) {
   out << "  \"notes\": " << indented(report.notes, "\n  ") << "\n}\n";
 }
 
-std::string quoted(std::string text) {
-  // A spreadsheet would run a cell that starts like a formula, unless it is a plain number.
-  const bool starts_formula =
-      !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string::npos;
-  if (starts_formula && text.find_first_not_of("0123456789.", 1) != std::string::npos) text.insert(0, "'");
-  if (std::ranges::none_of(text, [](char letter) {
-        return letter == ',' || letter == '"' || letter == '\n' || letter == '\r';
-      }))
-    return text;
+bool needs_quotes(std::string_view text) {
+  // Spreadsheets may also split a line at tabs and semicolons, and a formula could follow one.
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == ',' || letter == '"' || letter == '\n' || letter == '\t' ||
+        (letter == ';' && is_formula(text.substr(at + 1))))
+      return true;
+  }
+  return false;
+}
+
+std::string csv_text(std::string_view value) {
+  std::string text = without_controls(value, TextUse::Data);
+  if (is_formula(text)) text.insert(0, "'");
+  if (!needs_quotes(text)) return text;
   std::string cell = "\"";
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   return cell + '"';
@@ -58,12 +66,12 @@ std::string csv_cell(const Field& field) {
         if constexpr (std::is_same_v<Value, std::monostate>) {
           return "";
         } else if constexpr (std::is_same_v<Value, std::string>) {
-          return quoted(value);
+          return csv_text(value);
         } else if constexpr (std::is_same_v<Value, Row>) {
           std::vector<std::string> parts;
           parts.reserve(value.size());
           for (const Field& part : value) parts.push_back(part.name + "=" + csv_cell(part));
-          return quoted(fmt::format("{}", fmt::join(parts, ",")));
+          return csv_text(fmt::format("{}", fmt::join(parts, ",")));
         } else {
           return fmt::format("{}", value);
         }
@@ -137,8 +145,12 @@ void add_csv_line(const Row& row, std::string& text) {
 void write(const Report& report, Format format, std::ostream& out) {
   if (format == Format::Json) return write_json(report, out);
   if (format == Format::Csv && report.csv.empty()) return write_csv(report, out);
-  out << (format == Format::Csv ? report.csv : report.text);
-  if (format == Format::Csv || report.is_file || report.notes.empty()) return;
+  if (format == Format::Csv) {
+    out << report.csv;
+    return;
+  }
+  out << without_controls(report.text, TextUse::Lines);
+  if (report.is_file || report.notes.empty()) return;
   out << '\n';
   for (const std::string& note : report.notes) out << paragraph("Note: " + note, 6);
 }
