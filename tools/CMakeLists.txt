@@ -24,3 +24,9 @@ foreach(kind IN ITEMS static shared)
                    -DKIND=${kind} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/try_installed.cmake)
 endforeach()
+
+if(CMAKE_GENERATOR STREQUAL "Ninja")
+  add_test(NAME quickstart_builds_all_that_is_installed
+           COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}
+                   -DNINJA=${CMAKE_MAKE_PROGRAM} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/check_quickstart.cmake)
+endif()

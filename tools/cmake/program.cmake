@@ -1,6 +1,9 @@
 # What is installed with the program: its worker, completion, schemas and the manual.
 set_target_properties(tcosim tcosim-worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tcosim tcosim-worker)
+# All that `cmake --install` needs, without the tests. `tools/quickstart` builds this.
+add_custom_target(tcosim_installed)
+add_dependencies(tcosim_installed tcosim tcosim-worker tcosim_static tcosim_shared)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 # The manual links to the catalogue, whose files users copy.
 foreach(folder IN ITEMS docs models configs kernels tools/examples)
