@@ -5,5 +5,6 @@
 #include "tcosim/cli/cli.hpp"
 
 int main(int argc, char** argv) {
-  return tcosim::run_cli({argv + 1, argv + argc}, {std::cout, std::cerr, isatty(STDERR_FILENO) != 0});
+  return tcosim::run_cli({argv + 1, argv + argc},
+                         {std::cout, std::cerr, isatty(STDERR_FILENO) != 0, isatty(STDOUT_FILENO) != 0});
 }

@@ -56,6 +56,12 @@ def test_sweep(ask, tmp_path):
     assert_is_the_commands(report, ask, f"sweep {path}")
     assert list(pandas.DataFrame(report).reason.isna()) == [True, True, False]
     assert [tcosim.sweep(path, out=tmp_path / "out").json["evaluated"] > 0 for _ in range(2)] == [True, False]
+    ranking = tmp_path / "out/ranking.csv"
+    ranking.write_text(ranking.read_text() + "my notes\n")
+    with pytest.raises(tcosim.Error, match="has been edited"):
+        tcosim.sweep(path, out=tmp_path / "out")
+    tcosim.sweep(path, out=tmp_path / "out", force=True)
+    assert "my notes" not in ranking.read_text()
 
 
 @pytest.mark.parametrize(

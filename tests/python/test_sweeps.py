@@ -23,6 +23,12 @@ designs:
 SMALL = STUDY % "50 MHz"
 MEDIUM = STUDY % "250 kHz"
 ENDLESS = STUDY % "1 kHz"
+# Each would hide tcosim's jobs from squeue or scancel, or make sbatch block.
+USERS_DEFAULTS = (
+    "env SQUEUE_PARTITION=other SQUEUE_ACCOUNT=other SQUEUE_QOS=other SQUEUE_STATES=SUSPENDED "
+    "SQUEUE_NAMES=other SQUEUE_USERS=nobody SQUEUE_FORMAT2=Name SCANCEL_PARTITION=other SCANCEL_NAME=other "
+    "SCANCEL_STATE=SUSPENDED SCANCEL_USER=nobody SBATCH_WAIT=1"
+)
 WITH_SLURM = Path(__file__).parents[2] / "tools/with-slurm"
 
 
@@ -101,6 +107,29 @@ def test_runs_on_one_folder_do_no_harm(whole):
     assert query("out", "SELECT count(*) FROM results") == whole["designs"]
 
 
+def test_a_killed_sweep_of_a_changed_study_leaves_no_old_results():
+    answer(sweep(SMALL, "out"))
+    Path("out/ranking.csv").chmod(0o600)
+    before = timings("out")
+    with subprocess.Popen(sweep(ENDLESS, "out", "--jobs", "1"), stdout=subprocess.DEVNULL) as process:
+        while timings("out") == before and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert not [*Path("out").glob("ranking.*"), *Path("out").glob("report.*")]
+    assert "has not ended" in run([os.environ["TCOSIM"], "report", "out"]).stderr
+    assert answer(sweep(SMALL, "out"))["evaluated"] == 0
+    assert Path("out/ranking.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_studies_that_race_for_one_folder_leave_the_files_of_one():
+    commands = [sweep(SMALL + f"name: {name}\n", "out") for name in ("a", "bb", "ccc", "dddd")]
+    processes = [subprocess.Popen(words, stdout=subprocess.DEVNULL) for words in commands]
+    assert [process.wait() for process in processes] == [0] * 4
+    name = json.loads(Path("out/ranking.json").read_text())["name"]
+    assert f"<title>{name}</title>" in Path("out/report.html").read_text()
+    assert answer([os.environ["TCOSIM"], "report", "out", "--format", "json"])["name"] == name
+
+
 def test_without_slurm_the_flag_says_so():
     done = run(sweep(SMALL, "out", "--slurm", "2"), env={"PATH": "/nowhere"})
     assert done.returncode == 1
@@ -120,10 +149,11 @@ def on_slurm():
 def test_slurm_runs_the_shards_with_the_users_options(on_slurm):
     out = "100% o'ut"
     done = on_slurm(
-        '"$@" && squeue --states=all --noheader --format=%j >names',
-        sweep(SMALL, out, "--slurm", "3", "--", "--job-name", "my study", "--time=5"),
+        f'{USERS_DEFAULTS} "$@" && squeue --states=all --noheader --format=%j >names',
+        sweep(SMALL, out, "--slurm", "3", "--", "--job-name", "my study", "--time=5", "--quiet"),
     )
     assert done.returncode == 0, done.stderr
+    assert "submitted again" not in done.stderr
     assert Path("names").read_text().splitlines() == ["my study"] * 3
     assert "33 of 33 designs" in done.stderr
     assert "Shard 3 of 3" in Path(out, "shard-3-of-3.log").read_text()
@@ -148,8 +178,8 @@ def test_slurm_gets_a_failed_shard_once_more(on_slurm):
 
 
 def test_ctrl_c_cancels_the_jobs_on_slurm(on_slurm):
-    script = """
-        set -m; "$@" & sweep=$!
+    script = f"""
+        set -m; {USERS_DEFAULTS} "$@" & sweep=$!
         until squeue --noheader --states=running | grep -q .; do sleep 0.1; done
         kill -INT -$sweep; wait $sweep; echo $?
         squeue --noheader --states=pending,running
@@ -157,6 +187,23 @@ def test_ctrl_c_cancels_the_jobs_on_slurm(on_slurm):
     done = on_slurm(script, sweep(ENDLESS, "out", "--slurm", "3"))
     assert done.stdout == "130\n"
     assert "Cancelled Slurm job" in done.stderr
+
+
+def test_over_a_thousand_shards_fit_slurms_default_limit_on_arrays(on_slurm):
+    # All are held, and only the last of the first array and two of the second run.
+    script = """
+        "$@" & sweep=$!
+        until (($(squeue --noheader --array | wc -l) == 1002)); do sleep 0.1; done
+        scontrol release 1_999,2_0,2_2
+        until (($(squeue --noheader --array | wc -l) == 999)); do sleep 0.1; done
+        kill $sweep; wait $sweep
+        squeue --noheader --states=pending,running
+    """
+    done = on_slurm(script, sweep(SMALL, "out", "--slurm", "1002", "--", "--hold"))
+    assert done.stdout == ""
+    assert "submitted again" not in done.stderr
+    for shard in (999, 1000, 1002):
+        assert f"Shard {shard} of 1002" in Path(f"out/shard-{shard}-of-1002.log").read_text().replace(",", "")
 
 
 def test_what_sbatch_refuses_is_shown(on_slurm):

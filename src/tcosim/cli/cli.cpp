@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tcosim/base/control_characters.hpp"
 #include "tcosim/base/setting.hpp"
 #include "tcosim/cli/commands.hpp"
 #include "tcosim/cli/completion.hpp"
@@ -29,6 +30,10 @@ class Parser {
     add_chip_commands();
     add_table_commands();
     add_lookup_commands();
+    for (const char* writer :
+         {"init", "sweep", "whatif", "report", "export", "kernel", "validate", "calibrate"})
+      app_.get_subcommand(writer)->add_flag("--force", options_.force,
+                                            "Overwrite a file even if it is your own, or you have edited it");
   }
 
   ExitStatus run(std::vector<std::string> words, const Console& console) {
@@ -58,7 +63,11 @@ class Parser {
     chosen_format(options_, Format::Table);
     const Answer answer = command_(options_, console);
     const Format format = chosen_format(options_, answer.usual_format);
-    write(answer.report, format, console.out);
+    if (format == Format::Csv && console.out_is_terminal) {
+      console.out << without_controls(render(answer.report, format), TextUse::Lines);
+    } else {
+      write(answer.report, format, console.out);
+    }
     console.out.flush();
     if (format == Format::Csv || (format == Format::Table && answer.report.is_file))
       for (const std::string& note : answer.report.notes) console.err << "note: " << printable(note) << '\n';

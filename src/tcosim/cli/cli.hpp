@@ -10,6 +10,7 @@ struct Console {
   std::ostream& out;
   std::ostream& err;
   bool err_is_terminal = false;
+  bool out_is_terminal = false;
 };
 
 /// Runs the program with these words after its name, and returns its exit status.

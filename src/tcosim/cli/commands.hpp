@@ -37,6 +37,7 @@ struct Options {
   std::string versus;
   bool in_place = false;
   int jobs = 0;
+  bool force = false;
   std::vector<std::string> tables;
   std::vector<std::string> set;
   std::vector<std::string> arg;

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "tcosim/cli/output_file.hpp"
+#include "tcosim/cli/checksummed_format.hpp"
 #include "tcosim/cli/progress_bar.hpp"
 
 namespace tcosim {
@@ -30,7 +30,6 @@ bool wants_detail(const Options& options) {
     throw InputError({needs_it}, "only the detailed engine can do this", "leave --engine out");
   if (needs_it != nullptr && !options.emit.empty())
     throw InputError({needs_it}, "with --emit, nothing runs", "leave one of them out");
-  if (!options.trace.empty()) check_replaceable(options.trace, trace_mark, "--trace");
   return is_detailed;
 }
 
@@ -44,6 +43,10 @@ SimulationProgress simulation_progress(const Console& console) {
 SimulatedPlan simulate_plan(const Options& options, const Console& console, const Plan& plan,
                             const Machine& machine, Sustained& run) {
   const std::int64_t shuffles = shuffles_of(options);
+  const OverwriteGuard guard(options.force, console);
+  const auto format = ChecksummedFormat::json(std::string(trace_mark));
+  const OutputFile trace{options.trace, "--trace", format};
+  if (!options.trace.empty()) guard.check(trace);
   std::mt19937_64 seeds(
       options.seed.empty() ? 1 : parse_count(flag_setting("seed", options.seed), 0, size_limit));
   Engine engine;
@@ -63,8 +66,8 @@ SimulatedPlan simulate_plan(const Options& options, const Console& console, cons
     simulated.shuffled.push_back(shuffled.time);
   }
   if (!options.trace.empty())
-    replace_file(options.trace,
-                 chrome_trace(plan.back().executable->program(), simulated.simulations.back()));
+    guard.write(trace, format.with_checksum(
+                           chrome_trace(plan.back().executable->program(), simulated.simulations.back())));
   return simulated;
 }
 

@@ -5,7 +5,7 @@
 
 namespace tcosim {
 
-/// Whether the flags ask for the detailed engine. Throws if they disagree, or if `--trace` cannot be written.
+/// Whether the flags ask for the detailed engine. Throws if they disagree.
 bool wants_detail(const Options& options);
 
 /// Reruns a kernel as the flags say, in the place of `run`, and writes its trace.

@@ -6,6 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/arch/chip_file.hpp"
+#include "tcosim/base/yaml.hpp"
+
 namespace tcosim {
 namespace {
 
@@ -51,13 +54,27 @@ std::map<std::string, std::string> with_fitted_values(std::vector<Constant> cons
   return files;
 }
 
-std::string base_from(const std::string& chip, const std::string& out) {
+std::string base_by_name(const std::string& chip, const std::string& out) {
   namespace fs = std::filesystem;
-  if (in_catalogue(Shelf::Chip, chip)) return chip;
-  if (out.empty()) return fs::weakly_canonical(chip).string();
-  if (std::error_code ignored; fs::equivalent(chip, out, ignored))
-    throw InputError({out}, "this is the chip that the fit starts from", "give --out another path");
-  return (fs::path(".") / fs::relative(chip, fs::absolute(out).parent_path())).string();
+  const fs::path name = in_catalogue(Shelf::Chip, chip) ? fs::path(chip)
+                        : out.empty()                   ? fs::weakly_canonical(chip)
+                                      : "." / fs::relative(chip, fs::absolute(out).parent_path());
+  return fmt::format("base: {}\n", yaml_scalar(name.string()));
+}
+
+std::string base_in_full(const ChipDescription& chip) {
+  return fmt::format("base:\n  {}\n", replace_all(trim(print_layers(*chip.layers)), "\n", "\n  "));
+}
+
+bool has_only_fitted_lines(const std::string& text) {
+  const std::size_t start = text.find("\nversion: 1\nbase: ");
+  if (start == std::string::npos) return false;
+  const std::vector<std::string> lines =
+      split(trim(replace_all(text.substr(start), "  # on its bound", "")), '\n');
+  return std::all_of(lines.begin() + 2, lines.end(), [](const std::string& line) {
+    return line.find('#') == std::string::npos &&
+           (line.starts_with("calibrated.") || line.find(": {fitted: ") != std::string::npos);
+  });
 }
 
 }  // namespace tcosim

@@ -12,8 +12,13 @@ namespace tcosim {
 /// catalogue is looked for from the working folder. Throws if a file does not hold the value that was read.
 std::map<std::string, std::string> with_fitted_values(std::vector<Constant> constants);
 
-/// What `base:` must say for `chip` in the file `out`, or with no `out`, in a file anywhere. Throws if `out`
-/// is that chip's own file.
-std::string base_from(const std::string& chip, const std::string& out);
+/// The line `base: ...` that names `chip` from the file `out`, or with no `out`, from a file anywhere.
+std::string base_by_name(const std::string& chip, const std::string& out);
+
+/// The lines `base: ...` that spell out the chip and its ancestors, for a file that replaces one of them.
+std::string base_in_full(const ChipDescription& chip);
+
+/// Whether this text has only the lines that `calibrate --out` writes. Their values may still be edited.
+bool has_only_fitted_lines(const std::string& text);
 
 }  // namespace tcosim

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "tcosim/cli/overwrite_guard.hpp"
 #include "tcosim/report/report.hpp"
 #include "tcosim/store/records.hpp"
 
@@ -10,14 +11,18 @@ namespace tcosim {
 /// Where a command's `report.html` goes.
 class PageFile {
  public:
-  /// Throws unless one can go there, over nothing but an earlier one of the same command.
   PageFile(std::filesystem::path path, std::string_view command);
 
-  /// Also says in the report where it went, and what it lacks.
-  void write(const PageRecord& page, Report& report) const;
+  const OutputFile& file() const { return file_; }
+  /// Throws if the guard objects, or if the page would pass for that of a sweep whose store is not `source`.
+  void check(const OverwriteGuard& guard, const std::filesystem::path& source = {}) const;
+  std::string html(const PageRecord& page) const;
+  /// Says in the report where the page went, and what it lacks.
+  void announce(Report& report) const;
+  void write(const OverwriteGuard& guard, const PageRecord& page, Report& report) const;
 
  private:
-  std::filesystem::path path_;
+  OutputFile file_;
   std::string_view command_;
 };
 

@@ -1,45 +1,29 @@
 #include "tcosim/cli/result_folder.hpp"
 
 #include <algorithm>
-#include <array>
 #include <sstream>
 
 #include <fmt/format.h>
 
 #include "tcosim/base/diagnostic.hpp"
+#include "tcosim/base/text.hpp"
 #include "tcosim/cli/output_file.hpp"
 
 namespace tcosim {
 namespace {
 
-constexpr std::string_view json_name = "ranking.json";
-constexpr std::string_view csv_name = "ranking.csv";
-constexpr auto csv_marks =
-    std::to_array<std::string_view>({"design,perf,perf_unit,", "design,cause,reason",
-                                     "variant,design,perf,perf_unit,", "variant,design,cause,reason"});
 constexpr std::string_view state_mark = "tcosim shard 1:";
+constexpr std::string_view merge_mark = "tcosim has run shards of ";
+
+/// For the small files by which runs talk to each other.
+void write_message(const std::filesystem::path& file, std::string_view mark, const std::string& text) {
+  if (const std::string opening = opening_of(file); !opening.empty() && !opening.starts_with(mark))
+    throw InputError({file.string()}, "tcosim did not write this file, and it would be overwritten",
+                     "move it, or give --out another folder");
+  replace_file(file, std::string(mark) + text);
+}
 
 }  // namespace
-
-void ResultFolder::prepare() const {
-  make_folder(path_);
-  const auto is_own = [&](std::string_view name) {
-    const std::string opening = opening_of(path_ / name);
-    return name == json_name ? is_json_report(opening, "sweep")
-                             : std::ranges::any_of(csv_marks, [&](std::string_view mark) {
-                                 return opening.starts_with(mark);
-                               });
-  };
-  for (const std::string_view name : {json_name, csv_name})
-    if (std::filesystem::exists(path_ / name) && !is_own(name))
-      throw InputError({(path_ / name).string()}, "this is not a sweep's result, and would be overwritten",
-                       "move it, or give --out another folder");
-}
-
-void ResultFolder::write_results(const Report& report) const {
-  replace_file(path_ / json_name, [&](std::ostream& file) { write(report, Format::Json, file); });
-  replace_file(path_ / csv_name, [&](std::ostream& file) { write(report, Format::Csv, file); });
-}
 
 std::string ResultFolder::shard_name(std::string_view number, std::size_t count, std::string_view extension) {
   return fmt::format("shard-{}-of-{}{}", number, count, extension);
@@ -59,10 +43,8 @@ std::vector<std::filesystem::path> ResultFolder::shard_stores() const {
 }
 
 void ResultFolder::write_state(Shard shard, const ShardState& state) const {
-  const std::filesystem::path file = file_of(shard, ".progress");
-  check_replaceable(file, state_mark, "--out");
-  replace_file(file, fmt::format("{} {} {} {}\n", state_mark, state.done, state.total,
-                                 state.has_ended ? "ended" : "running"));
+  write_message(file_of(shard, ".progress"), state_mark,
+                fmt::format(" {} {} {}\n", state.done, state.total, state.has_ended ? "ended" : "running"));
 }
 
 ResultFolder::ShardState ResultFolder::state_of(Shard shard) const {
@@ -73,6 +55,22 @@ ResultFolder::ShardState ResultFolder::state_of(Shard shard) const {
     std::istringstream(text.substr(state_mark.size())) >> state.done >> state.total >> word;
   state.has_ended = word == "ended";
   return state;
+}
+
+void ResultFolder::note_due_merge(const std::string& study) const {
+  write_message(merge_note(), merge_mark, study + "\n");
+}
+
+void ResultFolder::cancel_due_merge() const {
+  if (opening_of(merge_note()).starts_with(merge_mark)) std::filesystem::remove(merge_note());
+}
+
+void ResultFolder::check_merged() const {
+  if (!opening_of(merge_note()).starts_with(merge_mark)) return;
+  const std::string study(trim(read_file(merge_note()).text.substr(merge_mark.size())));
+  throw InputError({path_.string()}, "shards of a new or changed study have run here, and are not merged yet",
+                   fmt::format("merge them with `tcosim sweep {} --out {}`", shell_word(study),
+                               shell_word(path_.string())));
 }
 
 }  // namespace tcosim

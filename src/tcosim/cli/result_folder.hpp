@@ -1,8 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
-#include "tcosim/report/report.hpp"
 #include "tcosim/study/design_order.hpp"
 
 namespace tcosim {
@@ -18,12 +19,10 @@ class ResultFolder {
 
   explicit ResultFolder(std::filesystem::path path) : path_(std::move(path)) {}
 
-  /// Makes the folder. Throws if results cannot go there, or would overwrite something else.
-  void prepare() const;
-  void write_results(const Report& report) const;
-
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path store() const { return path_ / "sweep.sqlite"; }
+  std::filesystem::path json() const { return path_ / "ranking.json"; }
+  std::filesystem::path csv() const { return path_ / "ranking.csv"; }
   std::filesystem::path page() const { return path_ / "report.html"; }
   /// `number` is a shard's, or a pattern for it.
   static std::string shard_name(std::string_view number, std::size_t count, std::string_view extension);
@@ -35,7 +34,15 @@ class ResultFolder {
   void write_state(Shard shard, const ShardState& state) const;
   ShardState state_of(Shard shard) const;
 
+  /// Another small file says that shards of `study` have run since the study that the store holds.
+  void note_due_merge(const std::string& study) const;
+  void cancel_due_merge() const;
+  /// Throws if a merge is due, since the store's results would then pass for those of the shards.
+  void check_merged() const;
+
  private:
+  std::filesystem::path merge_note() const { return path_ / "shards.unmerged"; }
+
   std::filesystem::path path_;
 };
 

@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "tcosim/cli/commands.hpp"
-#include "tcosim/cli/output_file.hpp"
+#include "tcosim/cli/overwrite_guard.hpp"
 #include "tcosim/report/schemas.hpp"
 
 namespace tcosim {
@@ -19,18 +19,18 @@ std::vector<std::string> schema_kinds() {
   return names;
 }
 
-Answer init_command(const Options& options, const Console& /*console*/) {
+Answer init_command(const Options& options, const Console& console) {
   const std::string kind =
       starter_kinds()[options.subject.empty() ? 0 : parse_choice({"kind", options.subject}, starter_kinds())];
   const std::string path = options.out.empty() ? kind + ".yaml" : options.out;
   std::error_code ignored;
-  if (std::filesystem::exists(std::filesystem::symlink_status(path, ignored)))
-    throw InputError({path}, "this exists already", "give --out another name");
-  check_replaceable(path, "", "--out");
+  if (!options.force && std::filesystem::exists(std::filesystem::symlink_status(path, ignored)))
+    throw InputError({path}, "this exists already", "give --out another name, or add --force");
   const std::string name = shell_word(std::filesystem::path(path).filename().string());
   const auto starter =
       std::ranges::find(embedded_files(), fmt::format("configs/starters/{}.yaml", kind), &EmbeddedFile::path);
-  replace_file(path, replace_all(starter->text, "THIS-FILE", printable(name)));
+  OverwriteGuard(options.force, console)
+      .write({path, "--out"}, replace_all(starter->text, "THIS-FILE", printable(name)));
   const std::string next = fmt::format(
       fmt::runtime(kind == "study" ? "sweep {} --out results" : "cost --chip {}"), shell_word(path));
   return {{.kind = "init",

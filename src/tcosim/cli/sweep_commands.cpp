@@ -3,15 +3,17 @@
 #include <fmt/format.h>
 
 #include "tcosim/arch/chip_file.hpp"
+#include "tcosim/base/control_characters.hpp"
+#include "tcosim/cli/checksummed_format.hpp"
 #include "tcosim/cli/commands.hpp"
-#include "tcosim/cli/output_file.hpp"
-#include "tcosim/cli/page_file.hpp"
 #include "tcosim/cli/progress_bar.hpp"
 #include "tcosim/cli/slurm.hpp"
+#include "tcosim/cli/sweep_outputs.hpp"
 #include "tcosim/page/pages.hpp"
 #include "tcosim/report/reports.hpp"
-#include "tcosim/store/result_store.hpp"
+#include "tcosim/report/text_table.hpp"
 #include "tcosim/store/stored_study.hpp"
+#include "tcosim/study/recording.hpp"
 
 namespace tcosim {
 namespace {
@@ -41,15 +43,24 @@ void check_shardable(const Survey& survey, const Options& options, std::size_t s
         "use fewer shards with more cores each, or remove 'search:'");
 }
 
-Answer run_shard(const Survey& survey, const Options& options, const Progress& show) {
+void note_damage(ResultStore& store, Report& report) {
+  if (const std::size_t count = store.damaged_timings(); count > 0)
+    report.notes.push_back(
+        fmt::format("The store had {} that failed a checksum. Whatever needed them was simulated again.",
+                    counted(static_cast<double>(count), "damaged timing")));
+}
+
+Answer run_shard(const Survey& survey, const Options& options, const OverwriteGuard& guard,
+                 const Progress& show) {
   const Shard shard = chosen_shard(options.shard);
   check_shardable(survey, options, shard.count, "--shard");
   const ResultFolder folder(options.out);
-  folder.prepare();
+  const SweepOutputs outputs(folder, guard);
   ResultFolder::ShardState state;
   folder.write_state(shard, state);
   ResultStore store(folder.file_of(shard, ".sqlite"));
   if (std::filesystem::exists(folder.store())) store.consult(folder.store());
+  outputs.begin_shard(store, record_of(survey));
   std::chrono::steady_clock::time_point written;
   const auto progress = [&](std::size_t done, std::size_t total) {
     if (show) show(done, total);
@@ -61,7 +72,9 @@ Answer run_shard(const Survey& survey, const Options& options, const Progress& s
   };
   const SweepEffort effort = sweep_shard(survey, shard, {options.jobs, progress, &store});
   folder.write_state(shard, {state.total, state.total, true});
-  return {shard_report(survey, shard, effort)};
+  Report report = shard_report(survey, shard, effort);
+  note_damage(store, report);
+  return {report};
 }
 
 /// Returns a note for each that it leaves out.
@@ -79,6 +92,10 @@ std::vector<std::string> merge_shards(const ResultFolder& folder, ResultStore& s
   return notes;
 }
 
+std::string exported_chip(const StoredDesign& design) {
+  return std::string(exported_mark) + derived_chip_file(design.label, design.changes, design.chip);
+}
+
 }  // namespace
 
 Answer sweep_command(const Options& options, const Console& console) {
@@ -86,6 +103,7 @@ Answer sweep_command(const Options& options, const Console& console) {
     Survey survey;
     SweepResult result;
   };
+  const OverwriteGuard guard(options.force, console);
   const std::string subject = options.subject.empty() ? std::string(default_study) : options.subject;
   const auto swept = std::make_shared<Swept>(Swept{parse_survey(open_source(Shelf::Study, {subject}))});
   auto& [survey, result] = *swept;
@@ -95,16 +113,16 @@ Answer sweep_command(const Options& options, const Console& console) {
     show = [&](std::size_t done, std::size_t total) {
       (done == 0 || !bar ? bar.emplace(console.err) : *bar).show(done, total);
     };
-  if (!options.shard.empty()) return run_shard(survey, options, show);
+  if (!options.shard.empty()) return run_shard(survey, options, guard, show);
   const std::size_t shards =
       options.slurm.empty() ? 0 : parse_count(flag_setting("slurm", options.slurm), 1, shard_limit);
   if (shards > 0) check_shardable(survey, options, shards, "--slurm");
 
   const ResultFolder folder(options.out);
   const bool is_stored = !options.out.empty();
-  if (is_stored) folder.prepare();
-  const auto page_file = is_stored ? std::optional(PageFile(folder.page(), "sweep")) : std::nullopt;
+  const auto outputs = is_stored ? std::optional(SweepOutputs(folder, guard)) : std::nullopt;
   ResultStore store(is_stored ? folder.store() : "");
+  if (outputs) outputs->begin(store, record_of(survey));
   if (shards > 0)
     run_on_slurm({subject, shards, survey.effort(), options.jobs, options.sbatch}, folder, console);
   const std::vector<std::string> notes = is_stored ? merge_shards(folder, store) : std::vector<std::string>{};
@@ -115,37 +133,53 @@ Answer sweep_command(const Options& options, const Console& console) {
   Answer answer{sweep_report(survey, result), has_winner ? Done : DoesNotFit};
   answer.report.owner = swept;
   std::ranges::copy(notes, std::back_inserter(answer.report.notes));
-  if (!page_file) return answer;
-  folder.write_results(answer.report);
+  note_damage(store, answer.report);
+  if (!outputs) return answer;
   const std::string file = std::filesystem::path(subject).filename();
   const PageRecord page =
       page_of(survey, result, {answer.report, {"sweep", file, "--out", "results"}, options.jobs});
-  store.add(page);
-  page_file->write(page, answer.report);
+  outputs->publish(store, page, answer.report);
   return answer;
 }
 
-Answer report_command(const Options& options, const Console& /*console*/) {
+Answer report_command(const Options& options, const Console& console) {
+  const OverwriteGuard guard(options.force, console);
   const ResultFolder folder(options.subject);
-  const PageRecord page = StoredStudy(folder.store()).page();
+  // This keeps other sweeps from taking the folder until the page is written.
+  const StoredStudy study(folder.store());
+  folder.check_merged();
+  const PageRecord page = study.page();
   const std::filesystem::path path = options.out.empty() ? folder.page() : std::filesystem::path(options.out);
   Report report{.kind = "report", .fields = {{"name", page.title}, {"file", path.string()}}};
-  PageFile(path, "sweep").write(page, report);
+  const PageFile file(path, "sweep");
+  file.check(guard, folder.store());
+  file.write(guard, page, report);
   return {report};
 }
 
-Answer export_command(const Options& options, const Console& /*console*/) {
-  const StoredDesign design =
-      StoredStudy(ResultFolder(options.subject).store()).design(options.design, options.variant);
-  const std::string file =
-      std::string(exported_mark) + derived_chip_file(design.label, design.changes, design.chip);
+Answer export_command(const Options& options, const Console& console) {
+  const ResultFolder folder(options.subject);
+  const StoredStudy study(folder.store());
+  folder.check_merged();
+  const StoredDesign design = study.design(options.design, options.variant);
+  const auto format = ChecksummedFormat::yaml(std::string(exported_mark));
+  const std::string file = format.with_checksum(escape_controls(exported_chip(design)));
   Report report{
       .kind = "export", .fields = {{"design", design.label}, {"text", file}}, .text = file, .is_file = true};
   if (!design.is_complete)
     report.notes.emplace_back("the sweep has not ended, so ranks count only the designs so far");
   if (options.out.empty()) return {report};
-  check_replaceable(options.out, exported_mark, "--out");
-  replace_file(options.out, file);
+  const auto judge = [&](const std::filesystem::path& path) {
+    const Provenance provenance = format(path);
+    if (provenance != Provenance::Unverifiable) return provenance;
+    // An export of release 0.1 has no checksum, but the store still has the design that it came from.
+    const Digest digest = Digest::of_file(path);
+    return study.has_design(
+               [&](const StoredDesign& each) { return Digest::of(exported_chip(each)) == digest; })
+               ? Provenance::Unedited
+               : Provenance::Foreign;
+  };
+  OverwriteGuard(options.force, console).write({options.out, "--out", judge}, file);
   report.text = fmt::format("Wrote {} to {}.\n", printable(design.label), printable(options.out));
   return {report};
 }

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tcosim/base/control_characters.hpp"
+#include "tcosim/cli/checksummed_format.hpp"
 #include "tcosim/cli/commands.hpp"
 #include "tcosim/cli/engine_flags.hpp"
 #include "tcosim/cli/fitted_files.hpp"
 #include "tcosim/cli/output_file.hpp"
 #include "tcosim/report/error_plot.hpp"
 #include "tcosim/report/reports.hpp"
+#include "tcosim/store/file_content.hpp"
 
 namespace tcosim {
 namespace {
@@ -34,6 +37,17 @@ Report noting_unread(Report report, std::span<const KernelTable> tables) {
   return report;
 }
 
+Answer calibrate_in_place(const Options& options, const Console& console) {
+  const std::vector<KernelTable> tables = measured_tables(options);
+  // The flag asks for the user's files to be changed, and only the fitted values in them are.
+  const OverwriteGuard guard(/*is_forced=*/true, console);
+  const Calibration calibration = calibrate_marked(tables, [&](const std::vector<Constant>& constants) {
+    for (const auto& [path, text] : with_fitted_values(constants)) guard.check({path});
+  });
+  for (const auto& [path, text] : with_fitted_values(calibration.constants)) replace_file(path, text);
+  return {noting_unread(calibrate_report(calibration), tables)};
+}
+
 }  // namespace
 
 Answer predict_command(const Options& options, const Console& /*console*/) {
@@ -46,32 +60,46 @@ Answer predict_command(const Options& options, const Console& /*console*/) {
           Format::Csv};
 }
 
-Answer validate_command(const Options& options, const Console& /*console*/) {
+Answer validate_command(const Options& options, const Console& console) {
+  const OverwriteGuard guard(options.force, console);
   const std::vector<KernelTable> tables = measured_tables(options);
-  if (!options.plot.empty()) check_replaceable(options.plot, error_plot_mark, "--plot");
   const std::optional<ChipDescription> chip =
       options.chip.empty() ? std::nullopt : std::optional(load_chip({options.chip, {"--chip"}}));
+  const auto format = ChecksummedFormat::markup(fmt::format("{}\n", error_plot_mark));
+  const OutputFile plot{options.plot, "--plot", format};
+  if (!options.plot.empty()) guard.check(plot);
   const Validation validation = validate(tables, chip ? &*chip : nullptr, wants_detail(options));
-  if (!options.plot.empty()) replace_file(options.plot, error_plot(validation));
+  if (!options.plot.empty()) guard.write(plot, format.with_checksum(error_plot(validation)));
   return {noting_unread(validate_report(validation), tables), validation.groups.empty() ? DoesNotFit : Done};
 }
 
-Answer calibrate_command(const Options& options, const Console& /*console*/) {
+Answer calibrate_command(const Options& options, const Console& console) {
   if (options.chip.empty() && !options.in_place)
     throw InputError({}, "calibrate needs --chip, the chip to start from",
                      "or --in-place, to refit the values that files mark as fitted");
-  const std::vector<KernelTable> tables = measured_tables(options);
-  if (options.in_place) {
-    const Calibration calibration = calibrate_marked(
-        tables, [](const std::vector<Constant>& constants) { with_fitted_values(constants); });
-    for (const auto& [path, text] : with_fitted_values(calibration.constants)) replace_file(path, text);
-    return {noting_unread(calibrate_report(calibration), tables)};
-  }
+  if (options.in_place) return calibrate_in_place(options, console);
+  const OverwriteGuard guard(options.force, console);
+  const auto format = ChecksummedFormat::yaml(fmt::format("{}\n", fitted_chip_mark));
+  const OutputFile out{options.out, "--out", [&](const std::filesystem::path& path) {
+                         const Provenance provenance = format(path);
+                         return provenance == Provenance::Unverifiable &&
+                                        !has_only_fitted_lines(content_of(path, 1 << 20).value_or(""))
+                                    ? Provenance::Edited
+                                    : provenance;
+                       }};
   const ChipDescription chip = load_chip({options.chip, {"--chip"}});
-  const std::string base = base_from(options.chip, options.out);
-  if (!options.out.empty()) check_replaceable(options.out, fitted_chip_mark, "--out");
+  // Only the chip's own files have been read so far.
+  const bool replaces_base = guard.is_input(options.out);
+  if (replaces_base && !options.force)
+    throw InputError(
+        {options.out},
+        "this is the chip that the fit starts from, or one of its bases, and it would be overwritten",
+        "give --out another path, or add --force");
+  const std::vector<KernelTable> tables = measured_tables(options);
+  if (!options.out.empty()) guard.check(out);
   const Calibration calibration = calibrate_chip(tables, chip);
-  const std::string yaml = fitted_chip_file(calibration, base);
+  const std::string base = replaces_base ? base_in_full(chip) : base_by_name(options.chip, options.out);
+  const std::string yaml = format.with_checksum(escape_controls(fitted_chip_file(calibration, base)));
   Report report = noting_unread(calibrate_report(calibration), tables);
   if (const std::string& measured = calibration.groups.front().key.chip;
       in_catalogue(Shelf::Chip, measured) && std::ranges::count(chip.lineage, measured) == 0)
@@ -82,7 +110,7 @@ Answer calibrate_command(const Options& options, const Console& /*console*/) {
     report.text = yaml;
     report.is_file = true;
   } else {
-    replace_file(options.out, yaml);
+    guard.write(out, yaml);
   }
   return {report};
 }

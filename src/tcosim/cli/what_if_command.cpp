@@ -17,7 +17,8 @@ std::optional<PageFile> chosen_page(const std::string& out) {
 
 }  // namespace
 
-Answer what_if_command(const Options& options, const Console& /*console*/) {
+Answer what_if_command(const Options& options, const Console& console) {
+  const OverwriteGuard guard(options.force, console);
   Scenario baseline{load_chip({options.chip, {"--chip"}}), chosen_workload(options)};
   if (!options.datacenter.empty())
     baseline.datacenter = {{"base", options.datacenter, {"--datacenter"}, {"--datacenter"}}};
@@ -26,10 +27,11 @@ Answer what_if_command(const Options& options, const Console& /*console*/) {
   if (!options.versus.empty()) other.chip = load_chip({options.versus, {"--versus"}});
   const Scenario changed = other.with(changes);
   const std::optional<PageFile> page = chosen_page(options.out);
+  if (page) page->check(guard);
 
   const auto answer = [&](const auto& findings) -> Answer {
     Report report = what_if_report(findings);
-    if (page) page->write(page_of(findings, {report, options.words, options.jobs}), report);
+    if (page) page->write(guard, page_of(findings, {report, options.words, options.jobs}), report);
     return {report};
   };
   if (changes.empty() && options.versus.empty()) return answer(Moves(baseline, options.jobs));

@@ -241,8 +241,8 @@ void bind_commands(py::module_& module) {
       WithoutGil());
   module.def(
       "sweep",
-      [](Text study, Text out, int jobs) {
-        return ask(sweep_command, {.subject = study, .out = out, .jobs = jobs});
+      [](Text study, Text out, int jobs, bool force) {
+        return ask(sweep_command, {.subject = study, .out = out, .jobs = jobs, .force = force});
       },
       WithoutGil());
 }

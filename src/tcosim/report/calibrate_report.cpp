@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include "tcosim/report/notes.hpp"
 #include "tcosim/report/reports.hpp"
@@ -86,8 +85,7 @@ Report calibrate_report(const Calibration& calibration) {
 
 std::string fitted_chip_file(const Calibration& calibration, const std::string& base) {
   std::string yaml =
-      fmt::format("{}\n{}version: 1\nbase: {}\n", fitted_chip_mark, commented(scores_table(calibration)),
-                  nlohmann::json(base).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+      fmt::format("{}\n{}version: 1\n{}", fitted_chip_mark, commented(scores_table(calibration)), base);
   for (const Constant& each : calibration.constants)
     yaml += fmt::format("{}: {{fitted: {}, range: [{}, {}]}}{}\n", each.setting.path, each.spell(each.value),
                         each.spell(each.low), each.spell(each.high),

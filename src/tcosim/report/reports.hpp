@@ -26,7 +26,7 @@ Report validate_report(const Validation& validation);
 Report calibrate_report(const Calibration& calibration);
 
 inline constexpr std::string_view fitted_chip_mark = "# Fitted by `tcosim calibrate`.";
-/// A chip's file: `base` with the fitted constants.
+/// A chip's file: the YAML lines of its `base`, and the fitted constants.
 std::string fitted_chip_file(const Calibration& calibration, const std::string& base);
 
 /// `context` is 0 if none was asked about.

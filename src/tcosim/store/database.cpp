@@ -1,9 +1,13 @@
 #include "tcosim/store/database.hpp"
 
+#include <cstring>
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
 #include <unistd.h>
+
+#include "tcosim/base/packet.hpp"
 
 namespace tcosim {
 namespace {
@@ -40,8 +44,10 @@ Database::Database(const std::filesystem::path& path, Access access)
 
 void Database::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
-  throw DatabaseError(fmt::format("{}: {}", name_, sqlite3_errmsg(handle_.get())),
-                      status == SQLITE_NOTADB || status == SQLITE_CORRUPT);
+  const bool is_damaged = status == SQLITE_NOTADB || status == SQLITE_CORRUPT;
+  throw DatabaseError(fmt::format("{}: {}{}", name_, sqlite3_errmsg(handle_.get()),
+                                  is_damaged ? "; move the damaged file away, and run the sweep again" : ""),
+                      is_damaged);
 }
 
 void Database::run(const std::string& sql) {
@@ -78,6 +84,29 @@ std::int64_t Database::Statement::integer(int column) const {
 std::string Database::Statement::bytes(int column) const {
   const auto* start = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
   return start == nullptr ? "" : std::string(start, sqlite3_column_bytes(handle_.get(), column));
+}
+
+Digest Database::Statement::digest(int column) const {
+  Digest digest;
+  if (const std::string stored = bytes(column); stored.size() == sizeof digest.words)
+    std::memcpy(digest.words.data(), stored.data(), sizeof digest.words);
+  return digest;
+}
+
+Digest Database::Statement::digest_of_row() const {
+  Packet row;
+  for (int column = 0; column < sqlite3_column_count(handle_.get()); ++column) {
+    const int type = sqlite3_column_type(handle_.get(), column);
+    row.put(type);
+    if (type == SQLITE_FLOAT) {
+      row.put(sqlite3_column_double(handle_.get(), column));
+    } else if (type == SQLITE_INTEGER) {
+      row.put(integer(column));
+    } else {
+      row.put(Digest::of(bytes(column)));
+    }
+  }
+  return Digest::of(row.bytes());
 }
 
 void Database::Statement::bind(int place, std::int64_t value) {

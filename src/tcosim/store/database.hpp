@@ -50,6 +50,10 @@ class Database {
     std::int64_t integer(int column) const;
     /// Of text or of a blob.
     std::string bytes(int column) const;
+    /// All zeros if the column holds no digest.
+    Digest digest(int column) const;
+    /// Stands for the types and values of all the columns of this row.
+    Digest digest_of_row() const;
 
    private:
     friend Database;
@@ -80,10 +84,10 @@ class Database {
   /// The first column of the first row.
   std::int64_t integer(std::string_view sql) const;
 
-  /// Stores all that `write` does, or none of it.
+  /// Stores all that `write` does, or none of it. Meanwhile no other connection reads or writes.
   template <class Write>
   void transact(Write write) {
-    run("BEGIN IMMEDIATE");
+    run("BEGIN EXCLUSIVE");
     try {
       write();
       run("COMMIT");

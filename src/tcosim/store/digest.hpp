@@ -11,7 +11,8 @@ namespace tcosim {
 /// 128 bits that stand for some bytes.
 struct Digest {
   static Digest of(std::string_view bytes);
-  /// A file of over 64 MiB is known by its size and the time of its last change.
+  /// Of all its bytes, which are read in pieces. What cannot be read twice, such as a pipe, gets a new digest
+  /// each time.
   static Digest of_file(const std::filesystem::path& path);
 
   std::string hex() const;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/base/packet.hpp"
+#include "tcosim/store/checksums.hpp"
 #include "tcosim/store/file_content.hpp"
 #include "tcosim/store/schema.hpp"
 
@@ -16,13 +17,43 @@ constexpr std::chrono::milliseconds write_period{400};
 /// Of a larger file that a study reads, only the digest is kept.
 constexpr std::uintmax_t most_kept_bytes = 1 << 20;
 
-constexpr std::string_view insert_timing = "INSERT OR IGNORE INTO timings VALUES (?, ?, ?)";
+/// A timing that is there already is the same, or is damaged.
+constexpr std::string_view insert_timing =
+    "INSERT INTO timings VALUES (?1, ?2, ?3) ON CONFLICT (digest) DO UPDATE SET model_version = ?2, data = "
+    "?3";
+constexpr std::string_view next_run = "(SELECT coalesce(max(CAST(last_run AS INTEGER)), 0) + 1 FROM studies)";
 
 /// Opening a file for writing rolls back what a killed run left half done. With no locks, that cannot be told
 /// from what a live one is doing.
 Database::Access access_to_another(const std::filesystem::path& path) {
   return has_locks(std::filesystem::absolute(path).parent_path()) ? Database::Access::Write
                                                                   : Database::Access::Read;
+}
+
+/// 0 if the store has no such study.
+std::int64_t id_of(const Database& database, const Digest& study) {
+  auto row = database.prepare("SELECT id FROM studies WHERE digest = ?");
+  return row.with(study).next() ? row.integer(0) : 0;
+}
+
+FolderRecord folder_record(const Database& database, const Digest& study) {
+  const std::int64_t id = id_of(database, study);
+  FolderRecord record{id != 0 && id == latest_study(database)};
+  if (has_checksums(database))
+    for (auto rows = database.prepare("SELECT digest FROM outputs"); rows.next();)
+      record.written.insert(rows.digest(0));
+  return record;
+}
+
+void insert_results(const Database& database, std::int64_t study, const std::vector<ResultRecord>& results) {
+  auto insert = database.prepare(
+      "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const ResultRecord& row : results)
+    insert
+        .with(study, row.variant, row.family, row.variation, row.design, row.changes, row.cause, row.reason,
+              row.perf, row.chips, row.capex_usd, row.opex_usd_per_year, row.tco_usd, row.perf_per_tco,
+              row.die_area_mm2, row.tdp_w, row.response_ms)
+        .next();
 }
 
 }  // namespace
@@ -44,11 +75,7 @@ ResultStore::~ResultStore() {
 void ResultStore::index(const Database& database) {
   auto keys = database.prepare("SELECT digest FROM timings WHERE model_version = ?");
   const std::string_view version = model_version();
-  for (keys.with(version); keys.next();) {
-    Digest key;
-    Packet(keys.bytes(0)).get(key);
-    known_.emplace(key, &database);
-  }
+  for (keys.with(version); keys.next();) known_.emplace(keys.digest(0), &database);
 }
 
 void ResultStore::merge(const std::filesystem::path& other) {
@@ -59,9 +86,13 @@ void ResultStore::merge(const std::filesystem::path& other) {
   std::vector<std::pair<Digest, std::string>> news;
   auto rows = source.prepare("SELECT digest, data FROM timings WHERE model_version = ?");
   for (rows.with(version); rows.next();) {
-    Digest key;
-    Packet(rows.bytes(0)).get(key);
-    if (!known_.contains(key)) news.emplace_back(key, rows.bytes(1));
+    const Digest key = rows.digest(0);
+    if (known_.contains(key)) continue;
+    if (std::string stored = rows.bytes(1); checked_timing(key, stored)) {
+      news.emplace_back(key, std::move(stored));
+    } else {
+      ++damaged_timings_;
+    }
   }
   if (news.empty()) return;
   own_.transact([&] {
@@ -73,10 +104,11 @@ void ResultStore::merge(const std::filesystem::path& other) {
 
 void ResultStore::consult(const std::filesystem::path& other) {
   const std::scoped_lock lock(using_files_, guard_);
-  if (is_store(consulted_.emplace(other, access_to_another(other)), other)) index(*consulted_);
+  if (!is_store(consulted_.emplace(other, access_to_another(other)), other)) return consulted_.reset();
+  index(*consulted_);
 }
 
-void ResultStore::begin(const StudyRecord& study) {
+void ResultStore::begin(const StudyRecord& study, const FolderAction& clear) {
   if (!keeps_results()) return;
   const std::string_view version = model_version();
   std::vector<std::string> digests;
@@ -84,18 +116,26 @@ void ResultStore::begin(const StudyRecord& study) {
   for (const std::filesystem::path& file : study.files) digests.push_back(Digest::of_file(file).hex());
   Packet identity;
   identity.put_all(std::string(version), study.name, study.text, digests);
-  const Digest digest = Digest::of(identity.bytes());
+  study_digest_ = Digest::of(identity.bytes());
 
   const std::scoped_lock lock(using_files_);
   own_.transact([&] {
-    const std::int64_t run = own_.integer("SELECT coalesce(max(last_run), 0) + 1 FROM studies");
-    own_.prepare(
-            "INSERT INTO studies (digest, name, model_version, path, text, last_run) VALUES (?, ?, ?, ?, ?, "
-            "?) "
-            "ON CONFLICT (digest) DO UPDATE SET last_run = excluded.last_run")
-        .with(digest, study.name, version, study.path, study.text, run)
+    if (clear) clear(folder_record(own_, study_digest_));
+    const bool is_intact = matches_checksums(own_, id_of(own_, study_digest_));
+    own_.prepare(fmt::format("INSERT INTO studies (digest, name, model_version, path, text, last_run) "
+                             "VALUES (?1, ?2, ?3, ?4, ?5, {}) ON CONFLICT (digest) DO UPDATE SET name = ?2, "
+                             "model_version = ?3, path = ?4, text = ?5, last_run = excluded.last_run",
+                             next_run))
+        .with(study_digest_, study.name, version, study.path, study.text)
         .next();
-    study_ = own_.integer("SELECT id FROM studies ORDER BY last_run DESC");
+    study_ = id_of(own_, study_digest_);
+    // This sweep works out every result again anyway, from timings that have checksums of their own.
+    if (!is_intact)
+      own_.run(
+          fmt::format("DELETE FROM results WHERE study = {0}; DELETE FROM pages WHERE study = {0}; "
+                      "DELETE FROM variants WHERE study = {0}; DELETE FROM families WHERE study = {0}; "
+                      "UPDATE studies SET is_complete = 0 WHERE id = {0}",
+                      study_));
     for (std::size_t i = 0; i < digests.size(); ++i) {
       const std::optional<std::string> content = content_of(study.files[i], most_kept_bytes);
       own_.prepare("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?)")
@@ -109,7 +149,16 @@ void ResultStore::begin(const StudyRecord& study) {
       std::int64_t place = 0;
       for (const auto& [name, text] : *parts) insert.with(study_, place++, name, text).next();
     }
+    renew_checksums(own_, study_);
   });
+}
+
+void ResultStore::inspect_consulted(const FolderAction& inspect) {
+  const std::scoped_lock lock(using_files_);
+  if (!consulted_) return inspect({});
+  consulted_->run("BEGIN");
+  inspect(folder_record(*consulted_, study_digest_));
+  consulted_->run("COMMIT");
 }
 
 std::optional<std::string> ResultStore::find_timing(const Digest& key) {
@@ -122,9 +171,19 @@ std::optional<std::string> ResultStore::find_timing(const Digest& key) {
       return recent->second;
     holder = found->second;
   }
-  const std::scoped_lock lock(using_files_);
+  const std::scoped_lock files(using_files_);
   auto row = holder->prepare("SELECT data FROM timings WHERE digest = ?");
-  return row.with(key).next() ? std::optional(row.bytes(0)) : std::nullopt;
+  if (row.with(key).next())
+    if (std::optional<std::string> timing = checked_timing(key, row.bytes(0))) return timing;
+  // Forgetting it lets the new timing take its place, unless another thread has brought that already.
+  const std::scoped_lock lock(guard_);
+  if (!unwritten_.timings.contains(key)) damaged_timings_ += known_.erase(key);
+  return std::nullopt;
+}
+
+std::size_t ResultStore::damaged_timings() {
+  const std::scoped_lock lock(guard_);
+  return damaged_timings_;
 }
 
 bool ResultStore::add_timing(const Digest& key, std::string data) {
@@ -143,14 +202,31 @@ void ResultStore::finish(bool is_complete) {
   write();
   const std::scoped_lock lock(using_files_, guard_);
   if (failure_) std::rethrow_exception(failure_);
-  if (is_complete) own_.prepare("UPDATE studies SET is_complete = 1 WHERE id = ?").with(study_).next();
+  if (!is_complete || !keeps_results()) return;
+  own_.transact([&] { update_study(own_, study_, "is_complete = 1"); });
 }
 
-void ResultStore::add(const PageRecord& page) {
+void ResultStore::publish(const PageRecord& page, const std::set<Digest>& files, const FolderAction& clear,
+                          const std::function<void()>& place) {
   const std::scoped_lock lock(using_files_);
-  own_.prepare("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)")
-      .with(study_, page.title, page.text, page.data)
-      .next();
+  // The files follow in a transaction of their own, so a kill never leaves one that the store does not know.
+  for (bool is_placed = false; !is_placed;) {
+    own_.transact([&] {
+      clear(folder_record(own_, study_digest_));
+      update_study(own_, study_, fmt::format("last_run = {}", next_run));
+      change_rows(own_, study_, fmt::format("pages WHERE study = {}", study_), [&] {
+        own_.prepare("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)")
+            .with(study_, page.title, page.text, page.data)
+            .next();
+      });
+      for (const Digest& file : files)
+        own_.prepare("INSERT OR IGNORE INTO outputs VALUES (?)").with(file).next();
+    });
+    own_.transact([&] {
+      is_placed = latest_study(own_) == study_;
+      if (is_placed) place();
+    });
+  }
 }
 
 void ResultStore::write_often(const std::stop_token& stop) {
@@ -172,21 +248,24 @@ void ResultStore::write() {
     own_.transact([&] {
       const std::string_view version = model_version();
       auto timing = own_.prepare(insert_timing);
-      for (const auto& [key, data] : batch.timings) timing.with(key, version, Blob{data}).next();
-      auto result = own_.prepare(
-          "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-      for (const ResultRecord& row : batch.results)
-        result
-            .with(study_, row.variant, row.family, row.variation, row.design, row.changes, row.cause,
-                  row.reason, row.perf, row.chips, row.capex_usd, row.opex_usd_per_year, row.tco_usd,
-                  row.perf_per_tco, row.die_area_mm2, row.tdp_w, row.response_ms)
-            .next();
+      for (const auto& [key, data] : batch.timings) {
+        const std::string stored = with_checksum(key, data);
+        timing.with(key, version, Blob{stored}).next();
+      }
+      if (batch.results.empty()) return;
+      const std::int64_t last_row = own_.integer("SELECT max(rowid) FROM results");
+      change_rows(own_, study_, fmt::format("results WHERE rowid > {}", last_row),
+                  [&] { insert_results(own_, study_, batch.results); });
     });
   } catch (const std::exception& error) {
+    const auto* from_sqlite = dynamic_cast<const DatabaseError*>(&error);
     const std::scoped_lock lock(guard_);
-    failure_ = std::make_exception_ptr(std::runtime_error(fmt::format(
-        "results cannot be stored in {}. Those before are safe: make room, and run again to go on",
-        error.what())));
+    failure_ =
+        from_sqlite != nullptr && from_sqlite->is_damaged
+            ? std::current_exception()
+            : std::make_exception_ptr(std::runtime_error(fmt::format(
+                  "results cannot be stored in {}. Those before are safe: make room, and run again to go on",
+                  error.what())));
   }
 }
 

@@ -34,6 +34,12 @@ CREATE TABLE pages (
 CREATE TABLE timings (digest BLOB NOT NULL UNIQUE, model_version TEXT NOT NULL, data BLOB NOT NULL);
 )";
 
+/// Stores of release 0.1 lack these. They only add to the format, so its version is the same.
+constexpr std::string_view checksum_tables = R"(
+CREATE TABLE checksums (study INTEGER PRIMARY KEY, checksum BLOB NOT NULL);
+CREATE TABLE outputs (digest BLOB NOT NULL UNIQUE);
+)";
+
 constexpr std::string_view way_out = "move it, or use another folder";
 
 }  // namespace
@@ -61,13 +67,22 @@ bool is_store(const Database& database, const std::filesystem::path& path) {
   }
 }
 
+bool has_checksums(const Database& database) {
+  return database.integer("SELECT count(*) FROM sqlite_master WHERE name = 'checksums'") > 0;
+}
+
 void ensure_store(Database& database, const std::filesystem::path& path) {
-  if (is_store(database, path)) return;
+  if (is_store(database, path) && has_checksums(database)) return;
   database.transact([&] {
     if (!is_store(database, path))
       database.run(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}", application_id,
                                store_version, tables));
+    if (!has_checksums(database)) database.run(std::string(checksum_tables));
   });
+}
+
+std::int64_t latest_study(const Database& database) {
+  return database.integer("SELECT id FROM studies ORDER BY CAST(last_run AS INTEGER) DESC");
 }
 
 }  // namespace tcosim

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/base/setting.hpp"
+#include "tcosim/store/checksums.hpp"
 #include "tcosim/store/schema.hpp"
 
 namespace tcosim {
@@ -44,11 +45,14 @@ std::filesystem::path existing(const std::filesystem::path& store) {
 }  // namespace
 
 StoredStudy::StoredStudy(const std::filesystem::path& store)
-    : path_(store),
-      database_(existing(store), Database::Access::Write),
-      id_(is_store(database_, store) ? database_.integer("SELECT id FROM studies ORDER BY last_run DESC")
-                                     : 0) {
+    : path_(store), database_(existing(store), Database::Access::Write) {
+  if (!is_store(database_, store)) refuse_as_empty(store);
+  database_.run("BEGIN");
+  id_ = latest_study(database_);
   if (id_ == 0) refuse_as_empty(store);
+  if (!matches_checksums(database_, id_))
+    throw InputError({store.string()}, "the stored results are damaged, or were changed by another program",
+                     "run the sweep again, which works them out anew");
 }
 
 PageRecord StoredStudy::page() const {
@@ -80,6 +84,14 @@ StoredDesign StoredStudy::design(const std::string& design, const std::string& v
                           : fmt::format("no design is called '{}'", design),
                      "give a rank, or a 'design' of ranking.csv");
   return {row.bytes(0), row.bytes(1), row.bytes(2), row.integer(3) != 0};
+}
+
+bool StoredStudy::has_design(const std::function<bool(const StoredDesign&)>& test) const {
+  auto row =
+      database_.prepare("SELECT design, chip, changes FROM results JOIN families USING (study, family)");
+  while (row.next())
+    if (test({row.bytes(0), row.bytes(1), row.bytes(2)})) return true;
+  return false;
 }
 
 }  // namespace tcosim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "tcosim/store/database.hpp"
@@ -17,7 +18,8 @@ struct StoredDesign {
   bool is_complete = false;
 };
 
-/// The study that ran last in a store. All that fails throws `InputError`.
+/// The study that a folder holds, checked against its checksums. No sweep can change the store, or give the
+/// folder to another study, while this object lives. All that fails throws `InputError`.
 class StoredStudy {
  public:
   explicit StoredStudy(const std::filesystem::path& store);
@@ -27,11 +29,13 @@ class StoredStudy {
   StoredDesign design(const std::string& design, const std::string& variant) const;
   /// Only a sweep that has ended has one.
   PageRecord page() const;
+  /// Whether any design of the store, in any study, passes the test.
+  bool has_design(const std::function<bool(const StoredDesign&)>& test) const;
 
  private:
   std::filesystem::path path_;
   Database database_;
-  std::int64_t id_;
+  std::int64_t id_ = 0;
 };
 
 }  // namespace tcosim

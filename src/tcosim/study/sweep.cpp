@@ -48,7 +48,6 @@ class Sweeper {
         progress_(options.progress),
         store_(options.store != nullptr ? *options.store : own_store_.emplace()),
         threads_(threads_for(options.jobs)) {
-    if (store_.keeps_results()) store_.begin(record_of(survey));
     start(total);
   }
 

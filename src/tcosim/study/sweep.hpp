@@ -17,7 +17,7 @@ struct SweepOptions {
   /// Threads, or 0 for all. No result depends on their number.
   int jobs = 0;
   Progress progress;
-  /// Where results go and timings come from; null for nowhere.
+  /// Where results go and timings come from; null for nowhere. The caller has begun the study in it.
   ResultStore* store = nullptr;
 };
 

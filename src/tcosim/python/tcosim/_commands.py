@@ -53,11 +53,16 @@ def cost(chip: _Name, *, datacenter: _Name | None = None, changes: _Keys | None 
     return _report(*_core.cost(_text(chip), _text(datacenter), _assignments(changes)))
 
 
-def sweep(study: _Name | None = None, *, out: _Name | None = None, jobs: int | None = None) -> Report:
-    """Ranks a study's designs, with a row for each: the best first, and the infeasible last."""
+def sweep(
+    study: _Name | None = None, *, out: _Name | None = None, jobs: int | None = None, force: bool = False
+) -> Report:
+    """Ranks a study's designs, with a row for each: the best first, and the infeasible last.
+
+    `force` lets it overwrite result files in `out` that you have edited.
+    """
     if jobs is not None and not 1 <= jobs <= 1 << 16:
         raise _core.Error(f"jobs must lie between 1 and {1 << 16}, not {jobs}")
-    return _report(*_core.sweep(_text(study), _text(out), jobs or 0))
+    return _report(*_core.sweep(_text(study), _text(out), jobs or 0, force))
 
 
 def _text(value: object) -> str:
