@@ -32,7 +32,8 @@ TEST(Units, APointThatMayGroupThousandsIsRefused) {
   EXPECT_THAT(failure_of([] { chip("tpu-v5e", "volume=100.000"); }),
               AllOf(ambiguous, HasSubstr("write 100000 or 100")));
   for (const char* change :
-       {"cores=+1.024", "price=25.000 USD", "price=$12.500", "tdp=1.200 W", "dram.bandwidth=3.350 GB/s"})
+       {"cores=+1.024", "price=25.000 USD", "price=$12.500", "price=24.999 USD", "clock=1.755 MHz",
+        "host.power=10.200 W", "tdp=1.200 W", "dram.bandwidth=3.350 GB/s"})
     EXPECT_THAT(failure_of([&] { chip("tpu-v5e", change); }), ambiguous) << change;
   for (const char* count : {"100.0", "100.00", "1.000e2", "100.0000"})
     EXPECT_EQ(parse_count({.text = count}, 1, 1000), 100) << count;
@@ -47,7 +48,8 @@ TEST(Units, CommasOfNumbersDoNotPassForThoseOfAList) {
   };
   for (const char* list : {"[100,000]", "[512, 1,024]", "[800 GB/s, 1,600 GB/s]", "[1,1, 1,25]"})
     EXPECT_THAT(failure_of([&] { count(list); }), HasSubstr("within a number or between two")) << list;
-  for (const char* list : {"[64,128,256]", "[64, 128, 256]", "[1,2, 4]", "[1,0,0.5]", "[1,128,\n  256]"})
+  for (const char* list :
+       {"[64,128,256]", "[64, 128, 256]", "[1,2, 4]", "[64,128, 256]", "[1,0,0.5]", "[1,128,\n  256]"})
     EXPECT_EQ(count(list), 3) << list;
 }
 

@@ -78,6 +78,8 @@ TEST(Quantisation, FormatsCountTheirScalesAndZeroPoints) {
            {R"("quant_method": "fp8", "weight_block_size": [1, 128])", 8.25},
            {R"("quant_method": "fp8", "dequantize": true)", 16},
            {gptq, gptq_bits},
+           {R"("bits": 4, "group_size": 128, "desc_act": false)", gptq_bits},
+           {R"("quant_algo": "FP8", "quant_library": "modelopt", "ignore": ["lm_head"])", 8},
            {R"("quant_method": "gptq", "bits": 3, "group_size": 32)", 3 + 19.0 / 32},
            {R"("quant_method": "gptq", "bits": 8, "group_size": -1)", 8},
            {R"("quant_method": "awq", "bits": 4, "group_size": 16)", 5.25},
@@ -249,7 +251,7 @@ TEST(Quantisation, WhatIsNotModelledIsRefusedByName) {
   const std::string fp8 = R"("quant_method": "fp8", )";
   for (const auto& [settings, cause] : std::vector<std::pair<std::string, std::string>>{
            {R"("quant_method": "aqlm")", "'aqlm' is not understood"},
-           {R"("bits": 4, "desc_act": true)", "no 'quant_method'"},
+           {R"("bits": 4, "zero_point": true)", "no 'quant_method'"},
            {R"("quant_algo": "W2A2_NEW")", "'w2a2_new' is not understood"},
            {R"("bits": 4, "mode": "ternary")", "'ternary'"},
            {fp8 + R"("sparsity_config": {"format": "dense", "sparsity_structure": "2:4"})",

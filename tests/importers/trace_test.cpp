@@ -143,6 +143,13 @@ TEST(Trace, DoubtfulColumnsAreAskedFor) {
   for (const char* text : {"zeit", "finished_at", "secs"})
     EXPECT_THAT(refusal(text + (",isl,osl\n" + lines("{1},5,5"))), HasSubstr("is when requests arrive"))
         << text;
+  for (const char* gaps : {"delta", "wait", "request_ms", "arrival"})
+    EXPECT_THAT(refusal(gaps + (",isl,osl\n" + lines("{2},5,5"))), HasSubstr("'trace_time_column'")) << gaps;
+  const std::string nested =
+      lines(R"({{"timing": {{"start": {1}}}, "usage": {{"prompt_tokens": 5, "completion_tokens": 6}}}})");
+  EXPECT_THAT(refusal(nested), HasSubstr("whether 'timing.start' is when"));
+  EXPECT_EQ(span(nested, {.time_column = "timing.start"}), 60);
+  EXPECT_EQ(span("pd_ratio,temperature,isl,osl\n" + lines("{2},0.7,5,5")), 0);
   EXPECT_THAT(refusal("x,isl,osl\n2024-05-10 10:00:00,5,5\n"), HasSubstr("whether 'x' is when"));
 
   const std::string lengths = "input_tokens,context_tokens,answer\n1,2,3\n";
@@ -173,6 +180,8 @@ TEST(Trace, ADoubtfulUnitIsAskedFor) {
   for (const std::string& rows :
        {lines("{1},5,5", 1500), lines("520000000{0:02},5,5"), lines("45422.5{0:04},5,5")})
     EXPECT_THAT(refusal("arrival,isl,osl\n" + rows), HasSubstr("'trace_time_unit'")) << rows;
+  EXPECT_THAT(refusal("timestamp,input_length,output_length\n" + lines("{1},5,5", 50)),
+              HasSubstr("seconds or milliseconds"));
   EXPECT_EQ(span("arrival,isl,osl\n" + lines("{1},5,5", 1500), {.time_unit = TimeUnit::Millisecond}), 60);
   EXPECT_EQ(span("Timestamp,Request tokens,Response tokens\n" + lines("{1},5,5", 1500)), 60'000);
 }
@@ -202,7 +211,7 @@ TEST(Trace, EveryRowIsReadOrCounted) {
   EXPECT_EQ(trace("isl,osl\n1,2\n3,4\n5,6\n9,12\n").size(), 3);
   for (const char* label : {"Total", "Average"})
     EXPECT_EQ(span(header + "1,0,5,5\n2,4,5,5\n" + label + ",9,5,5"), 4) << label;
-  EXPECT_EQ(trace("task,timestamp,isl,osl\nsum,0,5,5\ncount,1,5,5\n").size(), 2);
+  EXPECT_EQ(trace("task,timestamp,isl,osl\nsum,0,5,5\ncount,1,5,5\nTotal War,2,5,5\n").size(), 3);
   for (const char* row : {"#REF!,5,5", "1,#N/A,5", "#VALUE!,#VALUE!,#VALUE!"})
     EXPECT_THAT(refusal(std::string("timestamp,isl,osl\n0,5,5\n") + row),
                 AllOf(HasSubstr("trace.csv:3:"), HasSubstr("a spreadsheet's error")));

@@ -36,7 +36,7 @@ void refuse_ambiguous_point(std::string_view number, const Location& where) {
   if (decimal.ends_with('.')) decimal.remove_suffix(1);
   const std::string whole = replace_all(trim(number), ".", "");
   throw InputError(where, fmt::format("the point in '{}' could mark decimals or thousands", trim(number)),
-                   decimal == trim(number) ? fmt::format("for thousands, write {}", whole)
+                   decimal == trim(number) ? fmt::format("write {} or {}0", whole, decimal)
                                            : fmt::format("write {} or {}", whole, decimal));
 }
 

@@ -112,14 +112,16 @@ Reading read_number(std::string_view text, const Location& where) {
   return {number, std::string(trim(end)), digits.substr(0, end - digits.data())};
 }
 
-/// Whether a quantity such as 25.000 USD or 1.200 W may well mean thousands. These units are often written
-/// in thousands, and decimals have no need of a last 0.
+/// Whether a quantity such as 24.999 USD or 1.200 W may well mean thousands. These units are often written in
+/// thousands, and seldom with three decimals. Ports of 3.125 GB/s are common, but need no last 0.
 bool may_mean_thousands(const Reading& reading, const Unit& unit) {
   const auto is = [&](Dimension dimension, double scale) {
     return unit.dimension == dimension && unit.scale == scale;
   };
-  const bool has_few_thousands = is(power, 1) || is(rate, 1e6) || is(bandwidth, 1e9) || is(area, 1);
-  return reading.digits.ends_with('0') && (is(money, 1) || (has_few_thousands && reading.number < 10));
+  const bool ends_in_zero = reading.digits.ends_with('0');
+  if (is(money, 1) || (ends_in_zero && (is(power, 1) || is(power, 1e3)))) return true;
+  return reading.number < 10 &&
+         (is(power, 1) || is(rate, 1e6) || is(area, 1) || (ends_in_zero && is(bandwidth, 1e9)));
 }
 
 }  // namespace

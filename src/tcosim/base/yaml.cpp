@@ -59,7 +59,13 @@ void refuse_commas_in_numbers(const std::vector<Node>& list) {
   const std::string& next = (suspect + 1)->text;
   const bool is_padded = next.size() > 1 && next[0] == '0' && is_digit(next[1]);
   const bool are_all_pairs = 2 * tight_commas == list.size();
-  if (is_padded || (has_spaces && (all_group_thousands || are_all_pairs)))
+  // Whole numbers that rise all the way, as in `[64,128, 256]`, were only spaced carelessly.
+  const auto falls = [](const Node& left, const Node& right) {
+    return !std::ranges::all_of(left.text + right.text, is_digit) ||
+           std::pair{left.text.size(), left.text} >= std::pair{right.text.size(), right.text};
+  };
+  const bool rises = std::ranges::adjacent_find(list, falls) == list.end();
+  if (is_padded || (has_spaces && !rises && (all_group_thousands || are_all_pairs)))
     throw InputError(
         suspect->where,
         fmt::format("the comma in '{},{}' could be within a number or between two", suspect->text, next),

@@ -178,6 +178,9 @@ ArrivalReader::Unit ArrivalReader::choose_unit(std::span<const Request> requests
       ask("seconds or milliseconds");
     return {Millisecond, ", as in Mooncake's traces"};
   }
+  // So may a table that was made from such JSON.
+  if (has_column("inputlength") && are_whole && is_telling && gap >= shortest_likely_gap)
+    ask("seconds or milliseconds");
   // Spreadsheets store dates as days since 1900, here from 2017 to 2036. Azure's times are dates, so there a
   // number is one.
   if (least > 43'000 && most < 50'000) {

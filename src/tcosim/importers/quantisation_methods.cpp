@@ -26,7 +26,8 @@ Kinds all_kinds() {
 
 /// Keys that say how the codes were found, packed or dispatched, and so change neither sizes nor arithmetic.
 constexpr std::string_view inert_keys =
-    "quant_method producer version backend meta format fmt scale_fmt checkpoint_format packing_format "
+    "quant_method quant_library producer version backend meta format fmt scale_fmt checkpoint_format "
+    "packing_format "
     "pack_dtype "
     "is_marlin_format sym desc_act act_group_aware static_groups true_sequential damp_percent "
     "damp_auto_increment mse "
@@ -294,6 +295,10 @@ class MethodReader {
     if (method == "bitsandbytes" || settings_.find("load_in_4bit") != nullptr ||
         settings_.find("load_in_8bit") != nullptr)
       return read_bitsandbytes();
+    // The first GPTQ checkpoints named no method.
+    if (method.empty() && settings_.find("bits") != nullptr &&
+        (settings_.find("desc_act") != nullptr || settings_.find("damp_percent") != nullptr))
+      return read_integers("gptq");
     if (method.empty() && is_mlx()) return read_mlx();
     if (method.empty() && result_.cache && settings_.find("bits") == nullptr) return;
     const Node* given = settings_.find("quant_method");

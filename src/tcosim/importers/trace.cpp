@@ -20,6 +20,8 @@ constexpr std::uintmax_t gibibyte_limit = 8;
 constexpr std::size_t sample_rows = 100;
 constexpr std::size_t sample_bytes = 1 << 20;
 constexpr std::size_t key_limit = 1000;
+/// Objects deeper than this in a line of JSON are not looked into.
+constexpr int nesting_limit = 3;
 
 void check_line_count(std::size_t lines, const std::string& file) {
   if (lines > trace_line_limit)
@@ -126,7 +128,7 @@ class TraceBuilder {
     // In a whole row, a word such as 'sum' may be a task's name, unless its column otherwise holds numbers.
     const bool may_be_named =
         has_lengths && has_digit(columns_.time) && !is_digit(table_.rows[0].cells[0][0]);
-    return labels_a_total(*label) || (!may_be_named && names_a_statistic(*label)) ? totals : "";
+    return !may_be_named && (labels_a_total(*label) || names_a_statistic(*label)) ? totals : "";
   }
 
   /// Whether the last request is the sum of the others. That marks a total with any label, or none.
@@ -232,11 +234,29 @@ nlohmann::json next_object(LineReader& reader, const std::string& file, std::siz
   return nullptr;
 }
 
-/// A value as a table's cell would hold it; empty if it is absent, a list or an object.
+/// A value as a table's cell would hold it; empty if it is absent or a list. `timing.start` names a nested
+/// one.
 std::string cell_of(const nlohmann::json& object, const std::string& key) {
   const auto value = object.find(key);
+  if (const std::size_t dot = key.find('.'); value == object.end() && dot != std::string::npos) {
+    const auto outer = object.find(key.substr(0, dot));
+    return outer == object.end() ? "" : cell_of(*outer, key.substr(dot + 1));
+  }
   if (value == object.end() || value->is_structured() || value->is_null()) return {};
   return value->is_string() ? value->get<std::string>() : value->dump();
+}
+
+/// Adds an object's keys that are new, with those of the objects in it, until there are too many.
+void add_keys(const nlohmann::json& object, const std::string& prefix, std::vector<std::string>& keys) {
+  for (const auto& entry : object.items()) {
+    const std::string key = prefix + entry.key();
+    if (keys.size() > key_limit) return;
+    if (entry.value().is_object() && std::ranges::count(key, '.') < nesting_limit) {
+      add_keys(entry.value(), key + ".", keys);
+    } else if (std::ranges::count(keys, key) == 0) {
+      keys.push_back(key);
+    }
+  }
 }
 
 TraceFile read_json_lines(LineReader& reader, const std::string& file, const TraceFormat& format,
@@ -249,11 +269,9 @@ TraceFile read_json_lines(LineReader& reader, const std::string& file, const Tra
     const nlohmann::json object = next_object(reader, file, bytes);
     if (object.is_null()) break;
     if (sample.rows.empty()) sample.header.line = reader.line();
-    for (const auto& entry : object.items()) {
-      if (std::ranges::count(keys, entry.key()) == 0) keys.push_back(entry.key());
-      if (keys.size() > key_limit)
-        throw InputError({file, reader.line(), 1}, fmt::format("the requests have over {} keys", key_limit));
-    }
+    add_keys(object, "", keys);
+    if (keys.size() > key_limit)
+      throw InputError({file, reader.line(), 1}, fmt::format("the requests have over {} keys", key_limit));
     CsvRow& row = sample.rows.emplace_back(CsvRow{reader.line()});
     for (const std::string& key : keys) row.cells.push_back(cell_of(object, key));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -56,7 +57,8 @@ constexpr WordList duration_words = "latency duration ttft tpot itl tbt e2e time
 constexpr WordList time_parts = "time arriv date stamp clock epoch elapsed offset delay interval";
 constexpr WordList time_words = "at ts t when tick ticks gap";
 constexpr WordList counter_words =
-    "id ids idx index no nr num number row seq request req turn session user unnamed token tokens length len";
+    "id ids idx index no nr num number row seq request req turn session user unnamed token tokens length len "
+    "size count total ratio score";
 
 bool is_letter_or_digit(unsigned char letter) { return letter < 0x80 && std::isalnum(letter) != 0; }
 
@@ -211,13 +213,16 @@ class ColumnChooser {
     return (stamp && stamp->date) || epoch_unit(plain_number(value).value_or(0)) != TimeUnit::Auto;
   }
 
-  /// Whether its numbers keep rising, but not one by one as a counter's do.
-  bool rises(int column) const {
+  /// Whether its numbers mostly differ, as times and gaps do, without counting one by one.
+  bool varies(int column) const {
     std::vector<double> values;
     for (const CsvRow* row : requests_)
       if (const auto value = plain_number(std::string(cell_of(*row, column)))) values.push_back(*value);
-    return values.size() >= 5 && std::ranges::is_sorted(values) && values.back() > values.front() &&
-           values.back() - values.front() != values.size() - 1.0;
+    const std::set distinct(values.begin(), values.end());
+    if (values.size() < 5 || distinct.size() == 1) return false;
+    const bool is_counter =
+        distinct.size() == values.size() && *distinct.rbegin() - *distinct.begin() == values.size() - 1.0;
+    return !is_counter && (std::ranges::is_sorted(values) || 4 * distinct.size() > values.size());
   }
 
   int only_one(const std::vector<int>& found, std::string_view what, std::string_view key) const {
@@ -286,8 +291,9 @@ class ColumnChooser {
     columns_.time = only_one(best, what, "trace_time_column");
     const Meaning meaning = read_time_heading(headings_[columns_.time]).meaning;
     columns_.has_gaps = meaning == Meaning::Gaps;
-    columns_.may_be_durations =
-        (meaning == Meaning::Vague || meaning == Meaning::StartTime) && !holds_moments(columns_.time);
+    const bool may_be_gaps = is_among(bare_heading(headings_[columns_.time]), "arrival arrivals");
+    columns_.may_be_durations = (meaning == Meaning::Vague || meaning == Meaning::StartTime || may_be_gaps) &&
+                                !holds_moments(columns_.time);
   }
 
   bool may_hold_times(int column) const {
@@ -302,10 +308,9 @@ class ColumnChooser {
     for (const std::string& part : split(time_parts, ' '))
       if (bare.find(part) != std::string::npos && value.find_first_of("0123456789") != std::string::npos)
         return true;
-    if (has_word(time_words)) return true;
+    if (has_word(time_words) || read_time_heading(headings_[column]).unit != TimeUnit::Auto) return true;
     if (has_word(counter_words) || headings_[column].empty() || headings_[column] == "#") return false;
-    return read_time_heading(headings_[column]).unit != TimeUnit::Auto || holds_moments(column) ||
-           rises(column);
+    return holds_moments(column) || varies(column);
   }
 
   /// Passing over the times would make every request arrive at once.
