@@ -51,6 +51,24 @@ TEST(LikeForLike, AFleetLoadsEachReplicaAsFarAsItsTargetsAllow) {
   EXPECT_NEAR(fleet(2, ", rate: 5000") / loaded, 1, 0.15) << "a high rate fills the replicas by hand";
 }
 
+TEST(LikeForLike, AFleetsReplicasShareItsBursts) {
+  const TempFolder folder;
+  std::string rows = "timestamp,prompt_tokens,output_tokens\n";
+  for (int i = 0; i < 600; ++i) {
+    const int burst = i / 200;
+    rows += fmt::format("{},{},10\n", burst * 100 + i % 200 * 0.01, 2000 + i * 37 % 4000);
+  }
+  const auto chips = [&](const std::string& keys, const char* field) {
+    const std::string study = fmt::format(
+        "workloads: [{{model: llama-3.2-1b, trace: {}, slo.ttft: 500 ms{}}}]\ndesigns: [l40s]\n{}",
+        folder.write("t.csv", rows), keys, keys.empty() ? "demand: {rate: 1000 requests/s, peak: 1}\n" : "");
+    return ask("sweep " + folder.write("s.yaml", study))["ranking"][0][field].get<double>();
+  };
+  // A fleet adds spares, and comes in servers of eight.
+  const double needed = chips(", rate: 1000", "chips");
+  EXPECT_NEAR(chips("", "fleet_chips"), needed, 0.05 * needed + 8);
+}
+
 TEST(LikeForLike, AChipThatCannotStayUnderItsTdpIsNotRanked) {
   const TempFolder folder;
   const Json result = ask(

@@ -131,6 +131,12 @@ TEST_F(Monotonic, ALooserLatencyTargetNeverGivesFewerSamples) {
   }
 }
 
+TEST_F(Monotonic, ALevelStretchOfThroughputHidesNoBetterLoad) {
+  const std::string keys =
+      "model=llama-3.2-1b,chips=1,prompt_tokens=128,output_tokens=32,slo.ttft=500 ms,slo.tpot=";
+  EXPECT_GE(slack * Deployed("mi300x", keys + "200 ms")->perf, Deployed("mi300x", keys + "100 ms")->perf);
+}
+
 TEST_F(Monotonic, LooserServingTargetsNeverGiveFewerTokens) {
   for (int round = 0; round < 4; ++round) {
     const std::string name = any_upgrade().first;

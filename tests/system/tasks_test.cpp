@@ -27,6 +27,13 @@ TEST(Inference, ALimitTakesTheBatchThatDeliversMostWithinIt) {
   EXPECT_THAT(refusal_of("tpu-v4i", keys + "slo.latency=0.1 ms"), HasSubstr("target is 100 us"));
 }
 
+TEST(Inference, ABatchOverTheTdpRulesOutOnlyItself) {
+  const std::string keys = "model=resnet-50,chips=1";
+  EXPECT_THAT(refusal_of("h100-sxm5", keys + ",batch=256", "tdp=150 W"), HasSubstr("over its TDP"));
+  EXPECT_GE(Deployed("h100-sxm5", keys, "tdp=150 W")->perf,
+            Deployed("h100-sxm5", keys + ",batch=2", "tdp=150 W")->perf);
+}
+
 TEST(Inference, ANetworkTooLargeForOneChipGetsStages) {
   EXPECT_THAT(refusal_of("tpu-v4i", "model=dlrm,chips=1"), HasSubstr("are usable"));
   EXPECT_GT(Deployed("tpu-v4i", "model=dlrm,batch=1024")->plan.pipeline, 1);

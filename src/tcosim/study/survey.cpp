@@ -1,6 +1,7 @@
 #include "tcosim/study/survey.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <fmt/format.h>
@@ -203,15 +204,19 @@ void read_jobs(const Node& root, const std::filesystem::path& folder, TraceCache
 void load_replicas_fully(Study& study) {
   for (Job& job : study.jobs) {
     if (job.trace.empty() || job.workload.rate > 0) continue;
-    job.seeks_capacity = true;
+    const Demand& demand = study.economy.demand;
+    const double share = study.jobs.size() > 1 ? job.workload.weight : 1;
+    // A fleet for fixed work or a power budget is taken to be large.
+    job.fleet_rate =
+        demand.rate > 0 ? demand.rate * demand.peak * share / lengths_of(job).output_tokens : HUGE_VAL;
     job.assumptions.emplace_back(
         job.trace.back().arrival.value > 0
-            ? "In a fleet the trace gives the requests' lengths and bursts, not their rate: each replica "
-              "takes it as fast as its targets allow. A 'rate' fixes the load instead."
-            : "In a fleet the trace's requests arrive at random instead, as fast as each replica's targets "
-              "allow.");
+            ? "In a fleet the trace gives the requests' lengths and bursts, not their rate: it is sped up "
+              "and dealt to replicas that each take as much as their targets allow."
+            : "In a fleet the trace's requests arrive at random instead, and each replica takes as many as "
+              "its targets allow.");
     Packet work;
-    work.put_all(study.work, job.seeks_capacity);
+    work.put_all(study.work, job.fleet_rate);
     study.work = Digest::of(work.bytes());
   }
 }

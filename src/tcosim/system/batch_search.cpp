@@ -45,7 +45,14 @@ class BatchSearch {
 
  private:
   double try_batch(std::int64_t batch) {
-    const double delivered = trials_.emplace(batch, run_(batch)).first->second.delivered(batch);
+    BatchTrial& trial = trials_[batch];
+    try {
+      trial = run_(batch);
+    } catch (const Infeasible&) {
+      // A smaller batch may still do, as when this one draws more than the TDP.
+      trial = {0, [](std::int64_t /*batch*/) { return 0.0; }};
+    }
+    const double delivered = trial.delivered(batch);
     if (delivered > most_) std::tie(most_, best_) = std::pair{delivered, batch};
     return delivered;
   }

@@ -268,7 +268,7 @@ Job load_job(const Settings& settings, const Location& where, TraceCache* traces
 }
 
 double offered_rate(const Job& job) {
-  if (job.workload.rate > 0 || job.seeks_capacity || job.trace.empty() || job.trace.back().arrival.value == 0)
+  if (job.workload.rate > 0 || job.fleet_rate > 0 || job.trace.empty() || job.trace.back().arrival.value == 0)
     return job.workload.rate;
   return (job.trace.size() - 1.0) / job.trace.back().arrival.value;
 }

@@ -19,9 +19,9 @@ struct Job {
   Model model;
   std::optional<Model> draft;
   RequestTrace trace;
-  /// Whether the trace gives only the shape of the load, and is sped up until a replica carries no more. So
-  /// it is in a fleet, whose size a demand or a power budget sets.
-  bool seeks_capacity = false;
+  /// If not 0, the trace gives only the shape of the load. It is sped up to this many requests each second
+  /// and shared by a fleet's replicas, and the result is the most that one of them can carry.
+  double fleet_rate = 0;
   std::shared_ptr<const Software> software;
   /// The chips of separate pools; none for the design itself.
   std::optional<ChipDescription> prefill_chip;

@@ -40,11 +40,11 @@ double over(const Latency& latency, Seconds target) { return target.value > 0 ? 
 
 }  // namespace
 
-PoolReplay::PoolReplay(const Job& job, Deployment& deployment)
+PoolReplay::PoolReplay(const Job& job, Deployment& deployment, Seconds round)
     : job_(job),
       pools_(deployment.pools),
       like_request_{{}, job.workload.prompt_tokens, job.workload.output_tokens},
-      round_(deployment.outcome().time) {
+      round_(round) {
   for (const Pool& pool : pools_) {
     Lane& lane =
         *lanes_.emplace_back(std::make_shared<Lane>(job, pool.outcome.plan, pool.site->runner, pool.role));
@@ -195,7 +195,7 @@ void PoolReplay::serve(double rate) {
 
   Outcome& outcome = pools_.back().outcome;
   served_rate_ = rate_;
-  if (is_trace && job_.seeks_capacity) served_rate_ = outcome.requests_per_second;
+  if (is_trace && job_.fleet_rate > 0) served_rate_ = outcome.requests_per_second;
   if (first > 0 && ends[1].last > ends[0].last)
     served_rate_ *= (ends[1].sent - ends[0].sent) / (ends[1].last - ends[0].last);
   outcome.ttft = latency_of(ttfts, job_.workload.slo.quantile());

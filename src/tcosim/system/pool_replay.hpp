@@ -12,8 +12,9 @@ namespace tcosim {
 /// them runs: a fleet of any size then takes the same time and memory.
 class PoolReplay {
  public:
-  /// The deployment starts with its steady-state outcomes. Both must outlive this.
-  PoolReplay(const Job& job, Deployment& deployment);
+  /// The job and the deployment must outlive this. `round` is the steady state's time to serve a batch, which
+  /// sets how long a replay must last.
+  PoolReplay(const Job& job, Deployment& deployment, Seconds round);
 
   /// Serves the job's trace, or else like requests, at this many each second. With 0, a trace keeps its own
   /// times, and like requests come as they do in the steady state.

@@ -15,6 +15,8 @@ namespace {
 /// So few requests in progress are taken as an idle lane.
 constexpr double nearly_none = 1e-3;
 constexpr double rate_precision = 0.004;
+/// Under arrivals, the mean requests in progress stay below this share of those that fit.
+constexpr double fullest_share = 0.97;
 
 /// A smaller load that serves within this of a larger one's rate is as good.
 constexpr double as_good = 0.998;
@@ -38,6 +40,12 @@ double best_load(double most, const std::function<Hertz(double requests)>& rate)
     }
   }
   return best;
+}
+
+/// The next of those loads above this one.
+double next_load(double requests) {
+  const auto power = static_cast<double>(std::bit_floor(static_cast<std::uint64_t>(requests)));
+  return requests < std::floor(1.5 * power) ? 1.5 * power : 2 * power;
 }
 
 class SteadyServer {
@@ -85,8 +93,9 @@ class SteadyServer {
   void check_longest() const {
     if (job_.trace.empty()) return;
     const Request& longest = job_.trace.longest();
-    check_memory(lane_->memory(1, longest.prompt_tokens, longest.output_tokens), job_, chip_, plan_,
-                 fmt::format("a request of {} tokens", with_commas(longest.prompt_tokens + longest.output_tokens)));
+    check_memory(
+        lane_->memory(1, longest.prompt_tokens, longest.output_tokens), job_, chip_, plan_,
+        fmt::format("a request of {} tokens", with_commas(longest.prompt_tokens + longest.output_tokens)));
   }
 
   void check_targets(Seconds ttft, Seconds tpot, const std::string& when) const {
@@ -140,11 +149,20 @@ class SteadyServer {
                                     tpot_.value > 0 ? arrivals.tail_tpot / tpot_ : 0);
       return std::min(std::max(worst, arrivals.crowding), 4.0);
     };
-    double requests = largest_within(nearly_none * (1 - quantile), capacity_ * 0.97, rate_precision, strain);
+    double requests =
+        largest_within(nearly_none * (1 - quantile), capacity_ * fullest_share, rate_precision, strain);
     if (detail != Detail::Sketch && requests > 1) {
       const double best =
           best_load(requests, [&](double fewer) { return rate_at(fewer, {.is_closed = false}); });
+      const double edge = requests;
       if (best < requests && strain(best) <= 1) requests = best;
+      // Where throughput levels off, queues look unstable, but a larger load may be faster and stable again.
+      for (double more = next_load(edge); more <= capacity_ * fullest_share; more = next_load(more)) {
+        const Round round = steady_round(*lane_, lengths_, more, {.is_closed = false});
+        if (tpot_.value > 0 && round.tpot > tpot_) break;
+        if (more / round.time * as_good > rate_at(requests, {.is_closed = false}) && strain(more) <= 1)
+          requests = more;
+      }
     }
     const Arrivals found = at(requests, quantile);
     const Arrivals p99 = at(requests, 0.99);

@@ -8,8 +8,7 @@ namespace tcosim {
 ///
 /// - A trace, or Poisson arrivals at the job's rate: unless the chips are pinned, the pools get the fewest
 ///   replicas that carry the load within the targets.
-/// - A trace whose job `seeks_capacity`: the replicas stay, and the trace gets the highest rate that they
-/// carry.
+/// - A trace with a `fleet_rate`: the replicas stay, and get their part of what a fleet of them can carry.
 /// - Neither: requests come as in the steady state.
 ///
 /// A bursty trace may get a plan with more tensor parallelism. Throws `Infeasible` if a trace or a rate

@@ -87,14 +87,16 @@ class Trainer {
 
   /// Every data-parallel replica needs a micro-batch of its own.
   void check_batch() const {
-    if (const std::int64_t least = copies_ * least_micro_batch(); workload_.batch < least)
-      throw Infeasible(
-          Obstacle::Plan,
-          fmt::format(
-              "a batch of {} is too small for {}, whose {} data-parallel replicas each need a micro-batch of "
-              "{}; give a 'batch' of {} or more, or fewer replicas",
-              with_commas(workload_.batch), describe(plan_), with_commas(copies_),
-              with_commas(least_micro_batch()), with_commas(least)));
+    const std::int64_t least = copies_ * least_micro_batch();
+    if (workload_.batch >= least) return;
+    const std::string need = copies_ > 1 ? fmt::format("{}, whose {} data-parallel replicas each need ",
+                                                       describe(plan_), with_commas(copies_))
+                                         : "";
+    throw Infeasible(
+        Obstacle::Plan,
+        fmt::format("a batch of {} is too small for {}a micro-batch of {}; give a 'batch' of {} or more",
+                    with_commas(workload_.batch), need, with_commas(least_micro_batch()),
+                    with_commas(least)));
   }
 
   bool fits(std::int64_t micro, Recompute recompute) const {
