@@ -22,7 +22,7 @@
 #include "tcosim/silicon/silicon.hpp"
 #include "tcosim/study/sweep.hpp"
 #include "tcosim/study/uncertainty.hpp"
-#include "tcosim/system/iterations.hpp"
+#include "tcosim/system/deployment.hpp"
 
 namespace {
 
@@ -96,8 +96,10 @@ void time_systems() {
   std::ofstream file(trace);
   file << "timestamp,prompt_tokens,output_tokens\n";
   std::mt19937 random;
-  for (const Request& request : poisson_arrivals({}, 5, 2000, 1))
-    file << fmt::format("{},{},{}\n", request.arrival.value, 2 + (random() % 90) * (random() % 50),
+  std::exponential_distribution<double> gap(5);
+  double arrival = 0;
+  for (int request = 0; request < 2000; ++request)
+    file << fmt::format("{},{},{}\n", arrival += gap(random), 2 + (random() % 90) * (random() % 50),
                         1 + random() % 500);
   file.close();
   fmt::print("A trace of 2,000 requests: {:.2f} s\n",

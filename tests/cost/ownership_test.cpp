@@ -242,7 +242,8 @@ TEST(Ownership, EveryResourceCostsAndTimingConstantsDoNot) {
       }
       EXPECT_TRUE(key.fit_high == 0 || is_free(key.path)) << "a fit would change a cost: " << key.path;
       if (!key.is_numeric() || key.path == "links.domain") continue;
-      const double value = key.number({.text = key.value()});
+      // The chip has the one stack that it needs, though it states none.
+      const double value = key.path == "dram.stacks" ? 1 : key.number({.text = key.value()});
       const bool is_whole = std::holds_alternative<std::int64_t*>(key.target);
       // A cheaper instruction takes more units.
       const double more = key.path.starts_with("core.issue.") ? (value > 0 ? value / 2 : 1)

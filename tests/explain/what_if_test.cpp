@@ -58,8 +58,9 @@ TEST(WhatIf, SaysWhatBindsNow) {
 }
 
 TEST(WhatIf, MoreMemoryBuysABatchAndCostsMemory) {
+  // HBM2 comes in smaller stacks.
   const Json answer =
-      ask(small + "--arg chips=1,prompt_tokens=128,output_tokens=1024 --set dram.size=3.2GiB");
+      ask(small + "--arg chips=1,prompt_tokens=128,output_tokens=1024 --set dram.size=3.2GiB,dram.type=hbm2");
   const auto factors = factors_of(answer);
   EXPECT_EQ(answer["changed"]["batch_limit"], "memory");
   EXPECT_LT(ratio_of(answer, "batch"), 0.1);

@@ -37,7 +37,8 @@ TEST(PowerCap, ByHand) {
   EXPECT_NEAR(capped(1, 800, 1, 0).value, 0.5e9, 1e5);
   // 200 J need 2 s, and half a second of the time does not stretch.
   EXPECT_NEAR(capped(0, 200, 0.5, 0.5).value, 1e9 / 3, 1e5);
-  EXPECT_NEAR(capped(0, 200, 0, 1).value, 0.2e9, 1e5);
+  // No clock helps where none of it does.
+  EXPECT_THAT(failure_of<Infeasible>([] { capped(0, 200, 0, 1); }), HasSubstr("draws 200 W even at a fifth"));
 }
 
 Sustained gemm_on(const Machine& target, const char* sizes, Seconds onset = {}) {

@@ -4,7 +4,7 @@ install(TARGETS tcosim tcosim-worker)
 # All that `cmake --install` needs, without the tests. `tools/quickstart` builds this.
 add_custom_target(tcosim_installed)
 add_dependencies(tcosim_installed tcosim tcosim-worker tcosim_static tcosim_shared)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
 # The manual links to the catalogue, whose files users copy.
 foreach(folder IN ITEMS docs models configs kernels tools/examples)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
