@@ -95,7 +95,7 @@ TEST_F(Overwriting, AnyChangeToAnExportIsAnEdit) {
     std::string edited = printed;
     edited[place] ^= 1;
     folder.write("chip.yaml", edited);
-    EXPECT_EQ(call(command + " --out " + file).status, 2) << edited;
+    EXPECT_EQ(call(fmt::format("{} --out {}", command, file)).status, 2) << edited;
   }
 }
 

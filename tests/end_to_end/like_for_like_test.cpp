@@ -20,7 +20,8 @@ TEST(LikeForLike, TheDesignsOfAnEntryShareOneAssumptionAboutSoftware) {
   for (const int rank : {1, 2}) {
     const std::string file =
         folder.write("d.yaml", call(fmt::format("export {} {}", folder.path("out"), rank)).out);
-    const Json again = ask("sweep " + folder.write("t.yaml", small_work + "designs: [" + file + "]\n"));
+    const Json again =
+        ask("sweep " + folder.write("t.yaml", fmt::format("{}designs: [{}]\n", small_work, file)));
     EXPECT_EQ(again["ranking"][0]["perf"], redesigned[rank - 1]["perf"]);
   }
   // A volume redesigns nothing, so these keep their maker's software: 90%, and not 77% on average.

@@ -45,9 +45,9 @@ std::string replace_unsafe(std::string_view text, TextUse use, Spell spell) {
     result += text.substr(0, plain);
     text.remove_prefix(plain);
     if (text.empty()) return result;
-    const char* start = text.data();
+    const std::string_view before = text;
     const char32_t code = take_character(text);
-    is_unsafe(code, use) ? result.append(spell(code)) : result.append(start, text.data());
+    is_unsafe(code, use) ? result.append(spell(code)) : result.append(before, 0, before.size() - text.size());
   }
 }
 

@@ -89,7 +89,7 @@ bool shows_decimal_commas(const std::vector<CsvRow>& rows, int column) {
 bool is_comment(const CsvRow& row) {
   const std::string& first = row.cells.front();
   return first.starts_with('#') && !is_spreadsheet_error(first) &&
-         !(is_digit(first[1]) && row.cells.size() > 1);
+         (!is_digit(first[1]) || row.cells.size() == 1);
 }
 
 /// Whether a row has the label of a total, and nothing else in the column `key` that every other row fills.

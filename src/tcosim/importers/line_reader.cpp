@@ -50,10 +50,11 @@ std::string LineReader::read_bytes(std::size_t count) {
 bool LineReader::read_block() {
   if (!stream_) return false;
   std::string block = mark_.value_or("") + read_bytes(block_bytes);
-  if (!mark_)
-    mark_ = block.starts_with(little_endian) || block.starts_with(big_endian) ? block.substr(0, 2) : "";
-  while (stream_ && block.size() < 2 * block_bytes && !ends_cleanly(block, *mark_))
-    block += read_bytes(mark_->empty() ? 1 : 2);
+  const bool is_utf16 = block.starts_with(little_endian) || block.starts_with(big_endian);
+  const std::string mark = mark_.value_or(is_utf16 ? block.substr(0, 2) : "");
+  mark_ = mark;
+  while (stream_ && block.size() < 2 * block_bytes && !ends_cleanly(block, mark))
+    block += read_bytes(mark.empty() ? 1 : 2);
   text_.erase(0, std::exchange(position_, 0));
   text_ += source_from(name_, std::move(block), line_mebibyte_limit).text;
   return true;

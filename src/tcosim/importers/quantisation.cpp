@@ -90,7 +90,8 @@ void Quantisation::add(Rule rule) {
 }
 
 void Quantisation::charge(double steps) {
-  if ((steps_ += steps) > step_limit)
+  steps_ += steps;
+  if (steps_ > step_limit)
     throw InputError(where,
                      fmt::format("matching these patterns to every module is over the limit of {} steps",
                                  with_commas(step_limit)),

@@ -23,7 +23,7 @@ std::optional<std::filesystem::path> find_beside(const SourceFile& file, std::st
   const std::string own = std::filesystem::path(file.name).filename().string();
   const std::string prefix = own.ends_with(usual) ? own.substr(0, own.size() - usual.size()) : "";
   for (const std::string& candidate : {prefix + std::string(name), std::string(name)}) {
-    const std::filesystem::path path = file.folder / candidate;
+    std::filesystem::path path = file.folder / candidate;
     // A link to a file that was never downloaded must be reported, not passed over.
     if (std::error_code ignored; std::filesystem::exists(std::filesystem::symlink_status(path, ignored)))
       return path;

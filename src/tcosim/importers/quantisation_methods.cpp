@@ -141,6 +141,7 @@ std::optional<ElementType> narrow_type(int bits, bool is_float, const Location& 
 /// The weights in a block that is given as `[128, 128]` or as `128x128`.
 int block_weights(const Node& block) {
   std::vector<std::string> sides;
+  sides.reserve(block.children.size());
   for (const Node& side : block.children) sides.push_back(side.scalar());
   if (!block.is_list()) sides = split(block.scalar(), 'x');
   if (sides.size() != 2) throw InputError(block.where, fmt::format("'{}' needs two sides", block.key));

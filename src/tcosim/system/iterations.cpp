@@ -153,7 +153,8 @@ class Scheduler {
   }
 
   void check_length() {
-    if (++steps_ >= telling_steps && steps_ * (requests_.size / (ended_ + 1.0)) > step_limit)
+    ++steps_;
+    if (steps_ >= telling_steps && steps_ * (requests_.size / (ended_ + 1.0)) > step_limit)
       throw InputError({},
                        fmt::format("at the pace of the first, these requests take over {} steps to replay",
                                    with_commas(step_limit)),

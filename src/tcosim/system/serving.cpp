@@ -1,8 +1,8 @@
 #include "tcosim/system/serving.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -23,29 +23,30 @@ constexpr double as_good = 0.998;
 /// Smaller loads are tried until one serves less than this share of the best.
 constexpr double clearly_worse = 0.93;
 
+/// The numbers of requests in progress that searches try: 1, 2, 3, 4, 6, 8, 12, ... up to `most`. They are
+/// the same under any limit, so a looser one gives no less.
+std::vector<double> loads_up_to(double most) {
+  std::vector<double> loads{1};
+  for (std::int64_t power = 2; power <= most; power *= 2) {
+    loads.push_back(power);
+    if (1.5 * power <= most) loads.push_back(1.5 * power);
+  }
+  return loads;
+}
+
 /// The requests in progress, up to `most`, that are served fastest. That is not always the most, since a
-/// small iteration's activations stay on chip. The smaller ones that are tried (..., 12, 8, 6, 4, 3, 2, 1) do
-/// not depend on `most`, so a looser limit gives no less.
+/// small iteration's activations stay on chip.
 double best_load(double most, const std::function<Hertz(double requests)>& rate) {
   double best = most;
   Hertz fastest = rate(most);
-  for (auto power = static_cast<double>(std::bit_floor(static_cast<std::uint64_t>(most))); power >= 1;
-       power /= 2) {
-    for (const double requests : {std::floor(1.5 * power), power}) {
-      if (requests >= best) continue;
-      const Hertz found = rate(requests);
-      if (found < fastest * clearly_worse) return best;
-      if (found >= fastest * as_good) best = requests;
-      fastest = std::max(fastest, found);
-    }
+  for (const std::vector<double> loads = loads_up_to(most);
+       const double requests : std::views::reverse(loads)) {
+    const Hertz found = rate(requests);
+    if (found < fastest * clearly_worse) break;
+    if (found >= fastest * as_good) best = requests;
+    fastest = std::max(fastest, found);
   }
   return best;
-}
-
-/// The next of those loads above this one.
-double next_load(double requests) {
-  const auto power = static_cast<double>(std::bit_floor(static_cast<std::uint64_t>(requests)));
-  return requests < std::floor(1.5 * power) ? 1.5 * power : 2 * power;
 }
 
 class SteadyServer {
@@ -136,6 +137,21 @@ class SteadyServer {
     return requests / steady_round(*lane_, lengths_, requests, loop).time;
   }
 
+  /// Under arrivals, the load that is served fastest of those whose strain is at most 1, as it is at `edge`.
+  double best_allowed_load(double edge, const std::function<double(double)>& strain) const {
+    const Loop arrivals{.is_closed = false};
+    double best = best_load(edge, [&](double requests) { return rate_at(requests, arrivals); });
+    if (best < edge && strain(best) > 1) best = edge;
+    // Where throughput levels off, queues look unstable, but a larger load may be faster and stable again.
+    for (const double more : loads_up_to(capacity_ * fullest_share)) {
+      if (more <= edge) continue;
+      const Round round = steady_round(*lane_, lengths_, more, arrivals);
+      if (tpot_.value > 0 && round.tpot > tpot_) break;
+      if (more / round.time * as_good > rate_at(best, arrivals) && strain(more) <= 1) best = more;
+    }
+    return best;
+  }
+
   Outcome open(Detail detail) const {
     const auto at = [&](double requests, double quantile) {
       return steady_arrivals(*lane_, lengths_, requests, capacity_, quantile, detail);
@@ -151,19 +167,7 @@ class SteadyServer {
     };
     double requests =
         largest_within(nearly_none * (1 - quantile), capacity_ * fullest_share, rate_precision, strain);
-    if (detail != Detail::Sketch && requests > 1) {
-      const double best =
-          best_load(requests, [&](double fewer) { return rate_at(fewer, {.is_closed = false}); });
-      const double edge = requests;
-      if (best < requests && strain(best) <= 1) requests = best;
-      // Where throughput levels off, queues look unstable, but a larger load may be faster and stable again.
-      for (double more = next_load(edge); more <= capacity_ * fullest_share; more = next_load(more)) {
-        const Round round = steady_round(*lane_, lengths_, more, {.is_closed = false});
-        if (tpot_.value > 0 && round.tpot > tpot_) break;
-        if (more / round.time * as_good > rate_at(requests, {.is_closed = false}) && strain(more) <= 1)
-          requests = more;
-      }
-    }
+    if (detail != Detail::Sketch && requests > 1) requests = best_allowed_load(requests, strain);
     const Arrivals found = at(requests, quantile);
     const Arrivals p99 = at(requests, 0.99);
     Outcome outcome = outcome_of(found.round, requests, found.peak_requests);
