@@ -19,8 +19,8 @@ namespace {
 constexpr double growth = 1.15;
 constexpr double copies_precision = 0.01;
 constexpr double rate_precision = 0.02;
-/// So many replicas share bursts about as well as any larger fleet does.
-constexpr double most_fleet_replicas = 64;
+/// So many lanes share bursts about as well as any larger fleet does.
+constexpr double most_fleet_lanes = 64;
 /// Matrices are tried on up to this many times the chips, in search of a gain.
 constexpr std::int64_t most_widening = 4;
 /// Targets that are missed at this many times less than the steady state's load are missed at any.
@@ -151,8 +151,9 @@ void load_as_in_fleet(const Job& job, Deployment& deployment) {
   std::vector<Pool>& pools = deployment.pools;
   std::vector<std::int64_t> own(pools.size());
   std::ranges::transform(pools, own.begin(), [](const Pool& pool) { return pool.outcome.plan.data; });
-  const double rate = std::min(job.fleet_rate, deployment.outcome().requests_per_second *
-                                                   std::max(1.0, most_fleet_replicas / own.back()));
+  const double rate =
+      std::min(job.fleet_rate, deployment.outcome().requests_per_second *
+                                   std::max(1.0, most_fleet_lanes / deployment.outcome().plan.lanes()));
   const Seconds round = deployment.outcome().time;
   carry(job, {rate, rate}, deployment);
   PoolReplay traffic(job, deployment, round);
