@@ -1,20 +1,25 @@
 include(${PROJECT_SOURCE_DIR}/tools/cmake/folders.cmake)
 
-# Rows count from the bottom. A folder may link and include only folders of lower rows.
-tcosim_folder(base ROW 0 LIBRARIES Boost::headers Iconv::Iconv yaml-cpp::yaml-cpp)
-tcosim_folder(arch ROW 1 USES base)
-tcosim_folder(ir ROW 2 USES base)
-tcosim_folder(program ROW 2 USES arch)
-tcosim_folder(lower ROW 3 USES ir program)
-tcosim_folder(sim ROW 3 USES program)
-tcosim_folder(workload ROW 3 USES arch LIBRARIES Boost::headers)
-tcosim_folder(silicon ROW 3 USES arch)
-tcosim_folder(software ROW 3 USES ir program)
-tcosim_folder(triton ROW 3 USES ir)
-tcosim_folder(mapper ROW 4 USES lower sim software workload)
-tcosim_folder(power ROW 4 USES sim)
-tcosim_folder(api ROW 7 USES mapper power silicon triton)
-target_include_directories(tcosim_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+# The folders of the installed library.
+tcosim_folder(support/base LIBRARIES Boost::headers Iconv::Iconv)
+tcosim_folder(support/config USES base LIBRARIES yaml-cpp::yaml-cpp)
+
+tcosim_folder(hardware/chip USES config)
+tcosim_folder(hardware/silicon USES chip)
+
+tcosim_folder(kernel/expr USES config)
+tcosim_folder(kernel/blocked USES expr)
+tcosim_folder(kernel/lowered USES chip expr)
+tcosim_folder(kernel/passes USES blocked lowered)
+tcosim_folder(kernel/triton USES blocked)
+
+tcosim_folder(engine/costs USES lowered)
+tcosim_folder(engine/libraries USES blocked lowered)
+tcosim_folder(engine/fast USES costs)
+tcosim_folder(engine/tuner USES fast libraries passes)
+tcosim_folder(engine/power USES tuner)
+
+tcosim_folder(api USES power silicon triton)
 target_link_libraries(tcosim_base PUBLIC fmt::fmt)
 
 file(GLOB_RECURSE data CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
@@ -23,52 +28,70 @@ list(TRANSFORM data PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE data_paths)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${data}" -DOUTPUT=embedded.cpp
-          -DHEADER=tcosim/base/catalogue.hpp -DFUNCTION=embedded_files
+          -DHEADER=tcosim/support/config/catalogue.hpp -DFUNCTION=embedded_files
           -P ${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake
   DEPENDS ${data_paths} ${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake
   COMMENT "Embedding the catalogue"
   VERBATIM)
-target_sources(tcosim_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+target_sources(tcosim_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 
 include(${PROJECT_SOURCE_DIR}/tools/cmake/library.cmake)
 if(NOT TCOSIM_BUILD_PROGRAM)
   return()
 endif()
 
-tcosim_folder(parallel ROW 0 LIBRARIES TBB::tbb)
-tcosim_folder(subprocess ROW 0)
-tcosim_folder(store ROW 1 USES base LIBRARIES SQLite3::SQLite3 Threads::Threads)
-tcosim_folder(detailed ROW 4 USES sim subprocess LIBRARIES ${CMAKE_DL_LIBS})
-tcosim_folder(onnx ROW 4 USES workload LIBRARIES ${onnx_classes} protobuf::libprotobuf)
-tcosim_folder(cost ROW 4 USES silicon)
-tcosim_folder(importers ROW 5 USES ir onnx triton LIBRARIES nlohmann_json::nlohmann_json date::date ${libcsv})
-target_include_directories(tcosim_importers SYSTEM PRIVATE ${libcsv_headers})
-tcosim_folder(worker ROW 5 USES detailed LIBRARIES tcosim_systemc Threads::Threads)
-tcosim_folder(system ROW 6 USES detailed importers mapper power silicon)
-tcosim_folder(study ROW 7 USES system cost parallel store LIBRARIES TBB::tbb)
-tcosim_folder(validate ROW 7 USES system parallel LIBRARIES Eigen3::Eigen TBB::tbb)
-tcosim_folder(explain ROW 8 USES study)
-tcosim_folder(report ROW 9 USES explain validate LIBRARIES nlohmann_json::nlohmann_json)
-tcosim_folder(page ROW 10 USES report LIBRARIES nlohmann_json::nlohmann_json)
-tcosim_folder(cli ROW 11 USES page LIBRARIES CLI11::CLI11)
-foreach(folder IN ITEMS cli detailed page)
+# The folders that only the program needs.
+tcosim_folder(support/threads LIBRARIES TBB::tbb)
+tcosim_folder(support/process)
+tcosim_folder(support/csv USES base config LIBRARIES ${libcsv})
+target_include_directories(tcosim_csv SYSTEM PRIVATE ${libcsv_headers})
+
+tcosim_folder(engine/detailed USES fast process LIBRARIES ${CMAKE_DL_LIBS})
+tcosim_folder(engine/systemc USES detailed LIBRARIES systemc_library Threads::Threads)
+
+tcosim_folder(workload/graph USES libraries LIBRARIES Boost::headers)
+tcosim_folder(workload/layers USES graph)
+tcosim_folder(workload/traces USES csv LIBRARIES nlohmann_json::nlohmann_json date::date)
+tcosim_folder(workload/huggingface USES layers)
+tcosim_folder(workload/onnx USES layers LIBRARIES ${onnx_classes} protobuf::libprotobuf)
+tcosim_folder(workload/import USES csv huggingface onnx triton)
+tcosim_folder(workload/job USES import traces)
+
+tcosim_folder(system/network USES libraries)
+tcosim_folder(system/memory USES graph tuner)
+tcosim_folder(system/timeline USES job memory network power)
+tcosim_folder(system/inference USES timeline)
+tcosim_folder(system/serving USES timeline)
+tcosim_folder(system/training USES inference)
+tcosim_folder(system/search USES detailed serving silicon training)
+
+tcosim_folder(study/store USES config LIBRARIES SQLite3::SQLite3 Threads::Threads)
+tcosim_folder(study/tco USES search)
+tcosim_folder(study/calibration USES search threads LIBRARIES Eigen3::Eigen TBB::tbb)
+tcosim_folder(study/definition USES store tco)
+tcosim_folder(study/uncertainty USES definition threads)
+tcosim_folder(study/sweep USES uncertainty LIBRARIES TBB::tbb)
+tcosim_folder(study/whatif USES sweep)
+
+tcosim_folder(app/text USES calibration whatif LIBRARIES nlohmann_json::nlohmann_json)
+tcosim_folder(app/html USES text LIBRARIES nlohmann_json::nlohmann_json)
+tcosim_folder(app/files USES html)
+tcosim_folder(app/cli USES files LIBRARIES CLI11::CLI11)
+foreach(folder IN ITEMS cli files detailed html)
   target_compile_definitions(tcosim_${folder} PRIVATE TCOSIM_VERSION="${PROJECT_VERSION}")
 endforeach()
 
-foreach(folder IN ITEMS parallel subprocess)
-  target_include_directories(tcosim_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-endforeach()
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   # oneTBB's templates hand tasks to a library that the sanitizer cannot see into.
-  target_compile_options(tcosim_parallel PRIVATE -fno-sanitize=thread)
-  target_compile_definitions(tcosim_parallel PRIVATE TCOSIM_THREAD_SANITIZER)
+  target_compile_options(tcosim_threads PRIVATE -fno-sanitize=thread)
+  target_compile_definitions(tcosim_threads PRIVATE TCOSIM_THREAD_SANITIZER)
 endif()
 
 include(${PROJECT_SOURCE_DIR}/tools/cmake/page.cmake)
 
 # Stored timings serve only a program that would find the same ones.
 file(GLOB_RECURSE model CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/tcosim/*.[ch]pp)
-list(FILTER model EXCLUDE REGEX "/tcosim/(api|cli|explain|page|python|report|subprocess|validate|worker)/[^/]*$")
+list(FILTER model EXCLUDE REGEX "/tcosim/(api|app/[a-z]+|study/whatif|study/calibration|support/process|engine/systemc)/[^/]*$")
 list(JOIN model "\n" lines)
 list(JOIN data_paths "\n" data_lines)
 file(CONFIGURE OUTPUT model_files.txt CONTENT "${lines}\n${data_lines}\n")
@@ -86,7 +109,7 @@ target_include_directories(tcosim_store SYSTEM PRIVATE ${xxhash_headers})
 add_executable(tcosim main.cpp)
 target_link_libraries(tcosim PRIVATE tcosim_cli)
 add_executable(tcosim-worker worker_main.cpp)
-target_link_libraries(tcosim-worker PRIVATE tcosim_worker)
+target_link_libraries(tcosim-worker PRIVATE tcosim_systemc)
 add_dependencies(tcosim tcosim-worker)
 
 include(${PROJECT_SOURCE_DIR}/tools/cmake/program.cmake)
@@ -94,7 +117,7 @@ include(${PROJECT_SOURCE_DIR}/tools/cmake/program.cmake)
 if(TCOSIM_BUILD_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
-  tcosim_folder(python ROW 12 USES api cli LIBRARIES pybind11::module)
+  tcosim_folder(app/python USES api cli LIBRARIES pybind11::module)
   # The binding does no heavy work, and compiles faster so.
   target_compile_options(tcosim_python PRIVATE -O1)
   Python_add_library(tcosim_module MODULE WITH_SOABI $<TARGET_OBJECTS:tcosim_python>)

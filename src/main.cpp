@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "tcosim/cli/cli.hpp"
+#include "tcosim/app/cli/cli.hpp"
 
 int main(int argc, char** argv) {
   return tcosim::run_cli({argv + 1, argv + argc},

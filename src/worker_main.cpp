@@ -1,8 +1,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "tcosim/detailed/wire.hpp"
-#include "tcosim/worker/serve.hpp"
+#include "tcosim/engine/detailed/wire.hpp"
+#include "tcosim/engine/systemc/serve.hpp"
 
 // SystemC's library needs this name, but its own `main` never runs.
 extern "C" __attribute__((visibility("default"))) int sc_main(int /*count*/, char** /*words*/) { return 1; }

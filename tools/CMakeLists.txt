@@ -1,5 +1,5 @@
 add_executable(tcosim-benchmark benchmark.cpp)
-target_link_libraries(tcosim-benchmark PRIVATE tcosim_study tcosim_api)
+target_link_libraries(tcosim-benchmark PRIVATE tcosim_sweep tcosim_api)
 add_dependencies(tcosim-benchmark tcosim-worker)
 
 add_executable(tcosim-sweep-benchmark sweep_benchmark.cpp)
@@ -8,10 +8,10 @@ target_link_libraries(tcosim-sweep-benchmark PRIVATE tcosim_cli nlohmann_json::n
 # Only Clang can link it; `tools/fuzz` builds it.
 add_executable(tcosim-fuzzer EXCLUDE_FROM_ALL fuzzer.cpp ${PROJECT_SOURCE_DIR}/tests/fuzz/readers.cpp)
 target_include_directories(tcosim-fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(tcosim-fuzzer PRIVATE tcosim_validate ${onnx_classes} protobuf::libprotobuf -fsanitize=fuzzer)
+target_link_libraries(tcosim-fuzzer PRIVATE tcosim_calibration ${onnx_classes} protobuf::libprotobuf -fsanitize=fuzzer)
 
 add_executable(tcosim-keys keys_page.cpp)
-target_link_libraries(tcosim-keys PRIVATE tcosim_study tcosim_validate)
+target_link_libraries(tcosim-keys PRIVATE tcosim_sweep tcosim_calibration)
 
 # `cmake --build --preset release --target keys-page` rewrites the page.
 add_custom_target(keys-page COMMAND tcosim-keys > ${PROJECT_SOURCE_DIR}/docs/keys.md)

@@ -16,13 +16,13 @@
 
 #include "peak_memory.hpp"
 #include "tcosim/api/problem.hpp"
-#include "tcosim/detailed/simulation.hpp"
-#include "tcosim/mapper/mapper.hpp"
-#include "tcosim/parallel/loop.hpp"
-#include "tcosim/silicon/silicon.hpp"
-#include "tcosim/study/sweep.hpp"
-#include "tcosim/study/uncertainty.hpp"
-#include "tcosim/system/deployment.hpp"
+#include "tcosim/engine/detailed/simulation.hpp"
+#include "tcosim/hardware/silicon/silicon.hpp"
+#include "tcosim/study/sweep/sweep.hpp"
+#include "tcosim/study/uncertainty/uncertainty.hpp"
+#include "tcosim/support/threads/loop.hpp"
+#include "tcosim/system/memory/mapper.hpp"
+#include "tcosim/system/search/deployment.hpp"
 
 namespace {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/study/study.hpp"
-#include "tcosim/validate/setup.hpp"
-#include "tcosim/workload/workload.hpp"
+#include "tcosim/study/calibration/setup.hpp"
+#include "tcosim/study/definition/study.hpp"
+#include "tcosim/workload/job/workload.hpp"
 
 namespace tcosim {
 namespace {

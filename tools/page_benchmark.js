@@ -2,7 +2,7 @@
 // Usage: node tools/page_benchmark.js FIRST/report.html OTHER/report.html...
 
 import { statSync } from "node:fs";
-import { launch, open } from "../tests/page/browser.js";
+import { launch, open } from "../tests/app/html/browser.js";
 
 const browser = await launch();
 let first;

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "peak_memory.hpp"
-#include "tcosim/cli/cli.hpp"
+#include "tcosim/app/cli/cli.hpp"
 
 namespace tcosim {
 namespace {

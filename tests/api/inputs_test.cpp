@@ -1,8 +1,8 @@
 #include "tcosim/api/inputs.hpp"
 
-#include "support/command.hpp"
+#include "helpers/command.hpp"
+#include "kernel/triton/fixtures.hpp"
 #include "tcosim/api/problem.hpp"
-#include "triton/fixtures.hpp"
 
 namespace tcosim::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "support/command.hpp"
+#include "helpers/command.hpp"
 #include "tcosim/api/builder.hpp"
 
 namespace tcosim::test {
@@ -37,7 +37,7 @@ TEST(Library, AgreesWithTheKernelCommand) {
 }
 
 TEST(Library, TakesTritonsIr) {
-  const std::string path = TCOSIM_SOURCE_DIR "/tests/triton/fixtures/softmax.ttir";
+  const std::string path = TCOSIM_SOURCE_DIR "/tests/kernel/triton/fixtures/softmax.ttir";
   const Problem softmax(api::Chip::load("l4"), api::Kernel::parse(read_file(path).text),
                         {{"height", 4096}, {"width", 30}, {"grid_x", 512}}, {.sustained = true});
   EXPECT_THAT(softmax.knobs(), ElementsAre("warps"));

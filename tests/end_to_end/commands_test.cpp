@@ -1,4 +1,4 @@
-#include "support/command.hpp"
+#include "helpers/command.hpp"
 
 namespace tcosim::test {
 namespace {

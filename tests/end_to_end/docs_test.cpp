@@ -2,9 +2,9 @@
 
 #include <sstream>
 
-#include "support/support.hpp"
-#include "tcosim/cli/cli.hpp"
-#include "tcosim/importers/families.hpp"
+#include "helpers/support.hpp"
+#include "tcosim/app/cli/cli.hpp"
+#include "tcosim/workload/huggingface/families.hpp"
 
 namespace tcosim::test {
 namespace {

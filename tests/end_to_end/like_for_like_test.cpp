@@ -1,6 +1,6 @@
 // Rankings that compare their designs on the same terms.
 
-#include "support/command.hpp"
+#include "helpers/command.hpp"
 
 namespace tcosim::test {
 namespace {

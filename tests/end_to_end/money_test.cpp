@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "support/command.hpp"
+#include "helpers/command.hpp"
 
 namespace tcosim::test {
 namespace {

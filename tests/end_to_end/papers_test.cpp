@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "support/command.hpp"
+#include "helpers/command.hpp"
 
 namespace tcosim::test {
 namespace {

@@ -1,5 +1,5 @@
-#include "support/command.hpp"
-#include "tcosim/store/database.hpp"
+#include "helpers/command.hpp"
+#include "tcosim/study/store/database.hpp"
 
 namespace tcosim::test {
 namespace {

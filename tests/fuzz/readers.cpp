@@ -6,21 +6,22 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "tcosim/importers/hugging_face.hpp"
-#include "tcosim/importers/network_yaml.hpp"
-#include "tcosim/importers/scalesim.hpp"
-#include "tcosim/importers/timestamp.hpp"
-#include "tcosim/importers/trace.hpp"
-#include "tcosim/ir/text.hpp"
-#include "tcosim/lower/lower.hpp"
-#include "tcosim/onnx/import.hpp"
-#include "tcosim/program/text.hpp"
-#include "tcosim/program/verify.hpp"
-#include "tcosim/silicon/silicon.hpp"
-#include "tcosim/sim/engine.hpp"
-#include "tcosim/triton/import.hpp"
-#include "tcosim/validate/kernel_table.hpp"
-#include "tcosim/workload/transformer.hpp"
+#include "tcosim/engine/fast/engine.hpp"
+#include "tcosim/hardware/silicon/silicon.hpp"
+#include "tcosim/kernel/blocked/text.hpp"
+#include "tcosim/kernel/lowered/text.hpp"
+#include "tcosim/kernel/lowered/verify.hpp"
+#include "tcosim/kernel/lowered/verify_target.hpp"
+#include "tcosim/kernel/passes/lower.hpp"
+#include "tcosim/kernel/triton/import.hpp"
+#include "tcosim/study/calibration/kernel_table.hpp"
+#include "tcosim/workload/huggingface/hugging_face.hpp"
+#include "tcosim/workload/import/network_yaml.hpp"
+#include "tcosim/workload/import/scalesim.hpp"
+#include "tcosim/workload/layers/transformer.hpp"
+#include "tcosim/workload/onnx/import.hpp"
+#include "tcosim/workload/traces/timestamp.hpp"
+#include "tcosim/workload/traces/trace.hpp"
 
 namespace tcosim::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "support/command.hpp"
+#include "helpers/command.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -15,7 +15,7 @@ std::string fixture(const std::string& path) { return read_file(TCOSIM_SOURCE_DI
 std::vector<std::pair<std::string, std::string>> samples() {
   std::vector<std::pair<std::string, std::string>> all{
       {"tile", fused_mlp},
-      {"ttir", fixture("tests/triton/fixtures/softmax.ttir")},
+      {"ttir", fixture("tests/kernel/triton/fixtures/softmax.ttir")},
       {"quantity", "1234.5 GB/s"},
       {"quantity", "$0.08/kWh"},
       {"quantity", "11/16/2023 6:17:03.5 PM"},

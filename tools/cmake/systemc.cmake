@@ -1,5 +1,5 @@
-# Makes the target tcosim_systemc. Only SystemC's own builds come with a CMake package.
-add_library(tcosim_systemc INTERFACE)
+# Makes the target systemc_library. Only SystemC's own builds come with a CMake package.
+add_library(systemc_library INTERFACE)
 find_package(SystemCLanguage CONFIG QUIET)
 if(SystemCLanguage_FOUND)
   set(systemc SystemC::systemc)
@@ -8,7 +8,7 @@ else()
   pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
   set(systemc PkgConfig::SystemC)
 endif()
-target_link_libraries(tcosim_systemc INTERFACE ${systemc})
+target_link_libraries(systemc_library INTERFACE ${systemc})
 
 # It links only with headers that are told the standard with which it was built.
 if(NOT TCOSIM_SYSTEMC_STANDARD)
@@ -26,4 +26,4 @@ endif()
 if(NOT TCOSIM_SYSTEMC_STANDARD)
   message(FATAL_ERROR "No program links with this SystemC. On Debian, install libsystemc-dev.")
 endif()
-target_compile_definitions(tcosim_systemc INTERFACE SC_CPLUSPLUS=${TCOSIM_SYSTEMC_STANDARD})
+target_compile_definitions(systemc_library INTERFACE SC_CPLUSPLUS=${TCOSIM_SYSTEMC_STANDARD})

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "tcosim/api/internal.hpp"
-#include "tcosim/ir/text.hpp"
-#include "tcosim/silicon/silicon.hpp"
-#include "tcosim/triton/import.hpp"
+#include "tcosim/hardware/silicon/silicon.hpp"
+#include "tcosim/kernel/blocked/text.hpp"
+#include "tcosim/kernel/triton/import.hpp"
 
 namespace tcosim::api {
 namespace {

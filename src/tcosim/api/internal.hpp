@@ -1,8 +1,8 @@
 #pragma once
 
 #include "tcosim/api/inputs.hpp"
-#include "tcosim/arch/machine.hpp"
-#include "tcosim/ir/kernel.hpp"
+#include "tcosim/hardware/chip/machine.hpp"
+#include "tcosim/kernel/blocked/kernel.hpp"
 
 // What the installed headers hide. This one is not installed.
 

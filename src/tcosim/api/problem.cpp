@@ -7,11 +7,11 @@
 #include <fmt/ranges.h>
 
 #include "tcosim/api/internal.hpp"
-#include "tcosim/lower/lower.hpp"
-#include "tcosim/mapper/backend.hpp"
-#include "tcosim/mapper/search.hpp"
-#include "tcosim/power/cap.hpp"
-#include "tcosim/power/energy.hpp"
+#include "tcosim/engine/power/cap.hpp"
+#include "tcosim/engine/power/energy.hpp"
+#include "tcosim/engine/tuner/backend.hpp"
+#include "tcosim/engine/tuner/search.hpp"
+#include "tcosim/kernel/passes/lower.hpp"
 
 namespace tcosim::api {
 namespace {

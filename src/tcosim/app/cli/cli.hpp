@@ -1,0 +1,14 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "tcosim/app/files/console.hpp"
+
+namespace tcosim {
+
+/// Runs the program with these words after its name, and returns its exit status.
+int run_cli(std::vector<std::string> words, const Console& console);
+
+}  // namespace tcosim

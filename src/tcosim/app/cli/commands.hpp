@@ -1,0 +1,84 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tcosim/app/cli/cli.hpp"
+#include "tcosim/app/text/report.hpp"
+#include "tcosim/support/config/setting.hpp"
+
+namespace tcosim {
+
+enum ExitStatus : std::uint8_t { Done = 0, Failed = 1, BadInput = 2, DoesNotFit = 3 };
+
+/// The flags of all commands, as typed.
+struct Options {
+  std::string subject;
+  std::string format;
+  std::string chip;
+  std::string model;
+  std::string task;
+  std::string chips;
+  std::string dtype;
+  std::string grid;
+  std::string emit;
+  std::string engine;
+  std::string datacenter;
+  std::string software;
+  std::string out;
+  std::string plot;
+  std::string trace;
+  std::string shuffles;
+  std::string seed;
+  std::string shard;
+  std::string slurm;
+  std::string design = "1";
+  std::string variant;
+  std::string versus;
+  bool in_place = false;
+  int jobs = 0;
+  bool force = false;
+  std::vector<std::string> tables;
+  std::vector<std::string> set;
+  std::vector<std::string> arg;
+  std::vector<std::string> schedule;
+  std::vector<std::string> sbatch;
+  /// All of them.
+  std::vector<std::string> words;
+};
+
+struct Answer {
+  Report report;
+  ExitStatus status = Done;
+  Format usual_format = Format::Table;
+};
+
+/// The value of `--NAME`, with its place.
+Setting flag_setting(const std::string& name, const std::string& value);
+
+/// `--arg`, and the flags that stand for keys of a workload.
+Settings chosen_workload(const Options& options);
+
+/// What `--format` asks for, or else the command's usual format.
+Format chosen_format(const Options& options, Format usual);
+
+Answer sweep_command(const Options& options, const Console& console);
+Answer what_if_command(const Options& options, const Console& console);
+Answer report_command(const Options& options, const Console& console);
+Answer export_command(const Options& options, const Console& console);
+Answer run_command(const Options& options, const Console& console);
+Answer kernel_command(const Options& options, const Console& console);
+Answer cost_command(const Options& options, const Console& console);
+Answer predict_command(const Options& options, const Console& console);
+Answer validate_command(const Options& options, const Console& console);
+Answer calibrate_command(const Options& options, const Console& console);
+Answer inspect_command(const Options& options, const Console& console);
+Answer list_command(const Options& options, const Console& console);
+Answer init_command(const Options& options, const Console& console);
+Answer schema_command(const Options& options, const Console& console);
+
+/// What those two take.
+std::vector<std::string> starter_kinds();
+std::vector<std::string> schema_kinds();
+
+}  // namespace tcosim

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "tcosim/support/config/catalogue.hpp"
+
+namespace tcosim {
+
+struct Subject {
+  Shelf shelf;
+  SourceFile file;
+};
+
+/// Opens a catalogue name or a path, and tells what kind of thing it is: by its extension, or else by its
+/// keys.
+Subject identify(const std::string& name);
+
+}  // namespace tcosim

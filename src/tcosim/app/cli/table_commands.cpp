@@ -1,0 +1,118 @@
+// The commands that read tables of kernels.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/app/cli/commands.hpp"
+#include "tcosim/app/cli/engine_flags.hpp"
+#include "tcosim/app/cli/fitted_files.hpp"
+#include "tcosim/app/files/checksummed_format.hpp"
+#include "tcosim/app/files/output_file.hpp"
+#include "tcosim/app/text/error_plot.hpp"
+#include "tcosim/app/text/reports.hpp"
+#include "tcosim/study/store/file_content.hpp"
+#include "tcosim/support/base/control_characters.hpp"
+
+namespace tcosim {
+namespace {
+
+std::vector<KernelTable> measured_tables(const Options& options) {
+  std::vector<KernelTable> tables;
+  for (const std::string& path : options.tables) read_measured(tables.emplace_back(read_kernel_table(path)));
+  return tables;
+}
+
+/// A column that is misspelt would otherwise change the answer in silence.
+Report noting_unread(Report report, std::span<const KernelTable> tables) {
+  for (const KernelTable& table : tables) {
+    if (const std::vector<int>& lines = table.csv.left_out; !lines.empty())
+      report.notes.push_back(fmt::format("Left out of {}: {} row{} of comments or totals ({}line {}).",
+                                         table.csv.file, lines.size(), lines.size() > 1 ? "s" : "",
+                                         lines.size() > 1 ? "the first is " : "", lines.front()));
+    if (!table.unread.empty())
+      report.notes.push_back(
+          fmt::format("In {}, these columns mean nothing to its kind of table, and are not read: {}.",
+                      table.csv.file, fmt::join(table.unread, ", ")));
+  }
+  return report;
+}
+
+Answer calibrate_in_place(const Options& options, const Console& console) {
+  const std::vector<KernelTable> tables = measured_tables(options);
+  // The flag asks for the user's files to be changed, and only the fitted values in them are.
+  const OverwriteGuard guard(/*is_forced=*/true, console);
+  const Calibration calibration = calibrate_marked(tables, [&](const std::vector<Constant>& constants) {
+    for (const auto& [path, text] : with_fitted_values(constants)) guard.check({path});
+  });
+  for (const auto& [path, text] : with_fitted_values(calibration.constants)) replace_file(path, text);
+  return {noting_unread(calibrate_report(calibration), tables)};
+}
+
+}  // namespace
+
+Answer predict_command(const Options& options, const Console& /*console*/) {
+  const KernelTable table = read_kernel_table(options.subject);
+  Bench bench({&table, 1});
+  const std::vector<Bench::Case*> cases = bench.all();
+  if (wants_detail(options)) bench.use_detailed_engine();
+  Bench::choose(cases);
+  return {noting_unread(predict_report(table, cases, chosen_format(options, Format::Csv)), {&table, 1}), Done,
+          Format::Csv};
+}
+
+Answer validate_command(const Options& options, const Console& console) {
+  const OverwriteGuard guard(options.force, console);
+  const std::vector<KernelTable> tables = measured_tables(options);
+  const std::optional<ChipDescription> chip =
+      options.chip.empty() ? std::nullopt : std::optional(load_chip({options.chip, {"--chip"}}));
+  const auto format = ChecksummedFormat::markup(fmt::format("{}\n", error_plot_mark));
+  const OutputFile plot{options.plot, "--plot", format};
+  if (!options.plot.empty()) guard.check(plot);
+  const Validation validation = validate(tables, chip ? &*chip : nullptr, wants_detail(options));
+  if (!options.plot.empty()) guard.write(plot, format.with_checksum(error_plot(validation)));
+  return {noting_unread(validate_report(validation), tables), validation.groups.empty() ? DoesNotFit : Done};
+}
+
+Answer calibrate_command(const Options& options, const Console& console) {
+  if (options.chip.empty() && !options.in_place)
+    throw InputError({}, "calibrate needs --chip, the chip to start from",
+                     "or --in-place, to refit the values that files mark as fitted");
+  if (options.in_place) return calibrate_in_place(options, console);
+  const OverwriteGuard guard(options.force, console);
+  const auto format = ChecksummedFormat::yaml(fmt::format("{}\n", fitted_chip_mark));
+  const OutputFile out{options.out, "--out", [&](const std::filesystem::path& path) {
+                         const Provenance provenance = format(path);
+                         return provenance == Provenance::Unverifiable &&
+                                        !has_only_fitted_lines(content_of(path, 1 << 20).value_or(""))
+                                    ? Provenance::Edited
+                                    : provenance;
+                       }};
+  const ChipDescription chip = load_chip({options.chip, {"--chip"}});
+  // Only the chip's own files have been read so far.
+  const bool replaces_base = guard.is_input(options.out);
+  if (replaces_base && !options.force)
+    throw InputError(
+        {options.out},
+        "this is the chip that the fit starts from, or one of its bases, and it would be overwritten",
+        "give --out another path, or add --force");
+  const std::vector<KernelTable> tables = measured_tables(options);
+  if (!options.out.empty()) guard.check(out);
+  const Calibration calibration = calibrate_chip(tables, chip);
+  const std::string base = replaces_base ? base_in_full(chip) : base_by_name(options.chip, options.out);
+  const std::string yaml = format.with_checksum(escape_controls(fitted_chip_file(calibration, base)));
+  Report report = noting_unread(calibrate_report(calibration), tables);
+  if (const std::string& measured = calibration.groups.front().key.chip;
+      in_catalogue(Shelf::Chip, measured) && std::ranges::count(chip.lineage, measured) == 0)
+    report.notes.push_back(fmt::format("The rows say that they are of {}, but are taken to be of {}.",
+                                       measured, chip.chip.name));
+  report.fields.push_back({"chip_file", yaml});
+  if (options.out.empty()) {
+    report.text = yaml;
+    report.is_file = true;
+  } else {
+    guard.write(out, yaml);
+  }
+  return {report};
+}
+
+}  // namespace tcosim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "tcosim/app/files/page_file.hpp"
+#include "tcosim/app/files/result_folder.hpp"
+#include "tcosim/study/store/result_store.hpp"
+
+namespace tcosim {
+
+/// A folder's `ranking.json`, `ranking.csv` and `report.html`. Those that exist are always of the study that
+/// `export` and `report` read: they are removed before the store turns to another study, and written only
+/// while it names theirs. The store also has the rankings' checksums, for which CSV has no place.
+class SweepOutputs {
+ public:
+  /// Makes the folder. Throws if results cannot go there.
+  SweepOutputs(const ResultFolder& folder, const OverwriteGuard& guard);
+
+  /// Gives the folder to this study.
+  void begin(ResultStore& store, const StudyRecord& study) const;
+  /// A shard may not write to the folder's store. If that holds another study, the shard removes the files
+  /// and leaves word that a merge is due.
+  void begin_shard(ResultStore& store, const StudyRecord& study) const;
+  void publish(ResultStore& store, const PageRecord& page, Report& report) const;
+
+ private:
+  std::vector<OutputFile> files(const FolderRecord& record) const;
+  /// Throws if any file is the user's work. Otherwise removes them all, if they are another study's.
+  void clear(const FolderRecord& record) const;
+
+  const ResultFolder& folder_;
+  const OverwriteGuard& guard_;
+  PageFile page_;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,118 @@
+#include "tcosim/app/html/pages.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/format.h>
+
+#include "tcosim/app/html/ranking_data.hpp"
+#include "tcosim/app/text/comparison_words.hpp"
+#include "tcosim/app/text/notes.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::int64_t page_version = 1;
+constexpr std::size_t most_text = 500'000;
+constexpr std::size_t designs_with_sources = 8;
+
+/// Eight digits halve the page, and are more than any figure has.
+void shorten_numbers(Json& value) {
+  if (value.is_structured()) {
+    for (Json& inner : value) shorten_numbers(inner);
+  } else if (value.is_number_float()) {
+    auto& number = value.get_ref<double&>();
+    const std::string text = fmt::format("{:.8g}", number);
+    std::from_chars(text.data(), text.data() + text.size(), number);
+  }
+}
+
+std::string shortened(std::string text) {
+  if (text.size() > most_text)
+    text.replace(text.rfind('\n', most_text) + 1, std::string::npos, "The rest is left out.\n");
+  return text;
+}
+
+PageRecord page_with(const std::string& title, Json variants, std::span<const Entrant> featured,
+                     const std::string& study, const PageOptions& options) {
+  std::string command = "tcosim";
+  for (const std::string& word : options.command) command += " " + printable(shell_word(word));
+  Json data{{"version", page_version},
+            {"title", title},
+            {"program", fmt::format("tcosim {}, model {}", TCOSIM_VERSION, model_version())},
+            {"command", command},
+            {"study", shortened(study)},
+            {"legend", legend_data()},
+            {"sources", sources_data(featured)},
+            {"variants", std::move(variants)}};
+  shorten_numbers(data);
+  return {title, shortened(render(options.report, Format::Table)),
+          data.dump(-1, ' ', false, Json::error_handler_t::replace)};
+}
+
+Row row_of(const Report& report, std::string_view field) {
+  return std::get<Row>(std::ranges::find(report.fields, field, &Field::name)->value);
+}
+
+}  // namespace
+
+PageRecord page_of(const Survey& survey, const SweepResult& result, const PageOptions& options) {
+  Json variants = Json::array();
+  std::vector<Entrant> featured;
+  for (std::size_t i = 0; i < survey.variants.size(); ++i) {
+    const RankingView view{survey.variants[i], result.rankings[i]};
+    variants.push_back(ranking_data(view, allowance_of(survey, i), options.jobs));
+    for (const std::size_t place : featured_designs(view.ranking, i == 0 ? designs_with_sources : 1))
+      featured.push_back({view.study, view.ranking.feasible[place]});
+  }
+  return page_with(survey.variants[0].name, std::move(variants), featured, survey.file.text, options);
+}
+
+PageRecord page_of(const WhatIf& what_if, const PageOptions& options) {
+  const auto& [old, now] = std::tie(what_if.old_run, what_if.new_run);
+  Json data = variant_data(old.study);
+  const Datacenter& site = old.study.economy.datacenter;
+  const Datacenter& new_site = now.study.economy.datacenter;
+  // Sliders would undo the very change that is asked about.
+  const bool can_move = site.years == new_site.years && site.electricity == new_site.electricity;
+  if (can_move) data["assumptions"] = assumptions_data(site);
+
+  const std::size_t changed = what_if.comparison.worth > 1 ? 0 : 1;
+  const std::array sides = changed == 0 ? std::array{&now, &old} : std::array{&old, &now};
+  const std::array results{sides[0]->result, sides[1]->result};
+  std::vector<Row> rows;
+  for (const Selection::Design& selected : select_designs(results, results.size(), {}).designs) {
+    const Specimen& side = *sides[selected.place];
+    data["designs"].push_back(
+        design_data(side, selected, can_move ? lives_around(site.years) : std::vector<double>{}));
+    rows.push_back(row_of(options.report, selected.place == changed ? "changed" : "baseline"));
+    for (const Json& profile : profiles_data(side, selected.place)) data["profiles"].push_back(profile);
+  }
+  Json columns = add_cells(rows, data["designs"]);
+  data.update({{"columns", columns},
+               {"answer", verdict_of(what_if)},
+               {"notes", options.report.notes},
+               {"baseline", 1 - changed},
+               {"pair", {1 - changed, changed}},
+               {"why", comparison_data(what_if.comparison, 1 - changed, changed)}});
+  if (!what_if.lead.swings.empty())
+    data["inputs"] = inputs_data("the ratio of perf/TCO", what_if.comparison.ratio, what_if.lead.swings);
+  return page_with(
+      fmt::format("What if: {}{}", now.result.label,
+                  now.result.label.starts_with(old.result.label) ? "" : " in place of " + old.result.label),
+      Json::array({data}), std::array<Entrant, 2>{old, now}, "", options);
+}
+
+PageRecord page_of(const Moves& moves, const PageOptions& options) {
+  const RankedStudy& ranked = moves.ranked();
+  Allowance allowance = allowance_of(ranked.survey, 0);
+  allowance.featured = 2;
+  Json data = ranking_data({ranked.study(), ranked.ranking}, allowance, options.jobs);
+  data.update({{"answer", verdict_of(moves)},
+               {"notes", options.report.notes},
+               {"moves", json_of(moves_list(moves))}});
+  return page_with("Where to spend on " + ranked.study().name, Json::array({data}),
+                   std::array{ranked.first()}, "", options);
+}
+
+}  // namespace tcosim

@@ -1,0 +1,171 @@
+#include <fmt/format.h>
+
+#include "tcosim/app/text/cost_formulas.hpp"
+#include "tcosim/app/text/notes.hpp"
+#include "tcosim/app/text/reports.hpp"
+#include "tcosim/app/text/setting_notes.hpp"
+#include "tcosim/app/text/text_table.hpp"
+
+namespace tcosim {
+namespace {
+
+class CostWriter {
+ public:
+  CostWriter(const ChipDescription& description, const Datacenter& site)
+      : site_(site),
+        silicon_(description),
+        asset_(description, silicon_),
+        chip_(asset_.chip),
+        usage_(usual_usage(asset_, site)),
+        own_(cost_to_own(asset_, site, usage_)),
+        formulas_(asset_, site, usage_, own_) {}
+
+  Report write() {
+    const Dollars hourly = own_.tco * (one_hour / (site_.life() * site_.utilisation));
+    report_.fields = {{"chip", chip_.name},
+                      {"payment", std::string(name_of(chip_.payment()))},
+                      {"bought", chip_.payment() == Payment::Bought},
+                      {"die_area_mm2", silicon_.die_area.value},
+                      {"modelled_die_area_mm2", silicon_.blocks.area.value},
+                      {"yield", own_.build.yield},
+                      {"build_cost_usd", own_.build.total().value},
+                      {"tdp_w", own_.tdp.value},
+                      {"modelled_tdp_w", silicon_.modelled_tdp.own.value},
+                      {"mean_power_w", usage_.working_power.value},
+                      {"peak_power_w", silicon_.peak_power().value},
+                      {"system_tdp_w", own_.system_tdp.value},
+                      {"cooling", std::string(cooling())},
+                      {"years", site_.years},
+                      {"capex_usd", own_.capex.value},
+                      {"opex_usd_per_year", own_.yearly_opex.value},
+                      {"tco_usd", own_.tco.value},
+                      {"usd_per_working_hour", hourly.value},
+                      {"embodied_co2e_kg", own_.embodied_carbon.value / 1e3},
+                      {"operating_co2e_kg", own_.operating_carbon.value / 1e3},
+                      {"validated", false}};
+    std::string heading = fmt::format("{}, {}", chip_.name, name_of(chip_.payment()));
+    if (chip_.payment() == Payment::Built) heading += fmt::format(", {} of them", with_commas(chip_.volume));
+    heading += fmt::format(": ${} for each hour of work, at {:g}% utilisation", readable(hourly.value),
+                           100 * site_.utilisation);
+    report_.text = paragraph(heading);
+    for (const std::string& part : {money(), figures(), power(), areas()}) report_.text += "\n" + part;
+    return std::move(report_);
+  }
+
+ private:
+  enum List : std::uint8_t { Capex, Opex, Build, Figures, Blocks };
+
+  std::string_view cooling() const { return own_.tdp > site_.cooling.air ? "liquid" : "air"; }
+
+  std::string money() {
+    TextTable table({"", ">USD", ">of TCO", "from"});
+    const auto add = [&](const std::string& name, Dollars amount, double times, const std::string& formula) {
+      const std::string share = times > 0 ? fmt::format("{:.0f}%", 100 * (amount * times / own_.tco)) : "";
+      table.add({name, with_commas(amount.value), share, formula});
+    };
+    const auto add_line = [&](List list, std::string_view name, Dollars amount, double times,
+                              const std::string& formula) {
+      if (amount.value == 0) return;
+      report_.lists[list].rows.push_back({{"name", std::string(name)},
+                                          {list == Opex ? "usd_per_year" : "usd", amount.value},
+                                          {"formula", formula}});
+      report_.csv_fields.push_back({fmt::format("{}.{}", report_.lists[list].name, name), amount.value});
+      // A built chip's parts are lines of its CapEx.
+      if (list != Build || chip_.payment() != Payment::Built)
+        add(fmt::format("  {}", name), amount, times, formula);
+    };
+    add("CapEx", own_.capex, 1, "");
+    for (const CapexLine line : values_of<CapexLine>())
+      add_line(Capex, name_of(line), own_.capex_lines[line], 1, formulas_.capex[line]);
+    add("OpEx, each year", own_.yearly_opex, site_.years, "");
+    for (const OpexLine line : values_of<OpexLine>())
+      add_line(Opex, name_of(line), own_.opex_lines[line], site_.years, formulas_.opex[line]);
+    add("TCO", own_.tco, 1, fmt::format("CapEx + {:g} years x OpEx", site_.years));
+
+    const BuildCost& build = own_.build;
+    if (chip_.payment() != Payment::Built) {
+      table.add({"", "", "", ""});
+      add("Its maker's build cost", build.total(), 0, "");
+    }
+    using enum CapexLine;
+    for (const auto& [line, amount] : {std::pair{Die, build.die},
+                                       {Memory, build.memory},
+                                       {Package, build.package},
+                                       {Scrap, build.scrap},
+                                       {Test, build.test}})
+      add_line(Build, name_of(line), amount, 0, formulas_.capex[line]);
+    return table.str();
+  }
+
+  /// What the lines of money start from, and carbon.
+  std::string figures() {
+    TextTable table({"", ">", ""});
+    const auto add = [&](const std::string& name, double value, const std::string& formula) {
+      report_.lists[Figures].rows.push_back({{"name", name}, {"value", value}, {"formula", formula}});
+      table.add({name, readable(value), formula});
+    };
+    const Materials& materials = silicon_.materials;
+    if (!formulas_.die_area.empty()) add("area in mm2", silicon_.die_area.value, formulas_.die_area);
+    if (!formulas_.tdp.empty()) add("rating in W", own_.tdp.value, formulas_.tdp);
+    add("dies on a wafer", own_.build.dies_per_wafer, formulas_.dies_per_wafer);
+    add("share with no defect",
+        die_yield(own_.build.used_area / chip_.dies, materials.process.defects_per_cm2,
+                  materials.technology.price.clustering),
+        formulas_.perfect_yield);
+    if (asset_.parts.harvest.spares > 0)
+      add("yield, with spare cores", own_.build.yield, formulas_.harvested_yield);
+    add("mean W with its host", own_.mean_system_power.value, formulas_.mean_system_power);
+    add("embodied kg CO2e", own_.embodied_carbon.value / 1e3, formulas_.embodied_carbon);
+    add("operating kg CO2e", own_.operating_carbon.value / 1e3, formulas_.operating_carbon);
+    return table.str();
+  }
+
+  std::string power() const {
+    TextTable table({"", ""});
+    table.add({"die", fmt::format("{} x {} mm2 at {}", chip_.dies, readable(silicon_.one_die().value),
+                                  chip_.process.name)});
+    table.add({"memory", fmt::format("{:.0f} x {}, {} in all", silicon_.blocks.memory.devices,
+                                     chip_.dram.type.name, to_string(silicon_.blocks.memory.capacity))});
+    table.add(
+        {"rated power", fmt::format("{} W, cooled by {}; {} W with its share of the host",
+                                    readable(own_.tdp.value), cooling(), readable(own_.system_tdp.value))});
+    table.add({"mean power", fmt::format("{} W while it works, the site's usual {:g}% of the rating",
+                                         readable(usage_.working_power.value), 100 * site_.mean_power)});
+    table.add({"peak power", fmt::format("{} W if every unit worked at once, and the clock did not fall",
+                                         readable(silicon_.peak_power().value))});
+    return table.str();
+  }
+
+  std::string areas() {
+    TextTable table({"", ">mm2"});
+    table.add({"Sum of blocks", readable(silicon_.blocks.area.value)});
+    for (const Block block : values_of<Block>()) {
+      const double area = silicon_.blocks.areas[block].value;
+      table.add({fmt::format("  {}", name_of(block)), fmt::format("{:.1f}", area)});
+      report_.lists[Blocks].rows.push_back(
+          {{"name", std::string(name_of(block))}, {"modelled_area_mm2", area}});
+    }
+    return table.str();
+  }
+
+  const Datacenter& site_;
+  Silicon silicon_;
+  Asset asset_;
+  const Chip& chip_;
+  Usage usage_;
+  Ownership own_;
+  CostFormulas formulas_;
+  Report report_{.kind = "cost",
+                 .lists = {{"capex"}, {"opex"}, {"build"}, {"figures"}, {"blocks"}},
+                 .notes = {cost_note()}};
+};
+
+}  // namespace
+
+Report cost_report(const ChipDescription& description, const Datacenter& datacenter) {
+  Report report = CostWriter(description, datacenter).write();
+  std::ranges::copy(idle_settings(description), std::back_inserter(report.notes));
+  return report;
+}
+
+}  // namespace tcosim

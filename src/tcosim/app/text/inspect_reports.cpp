@@ -1,0 +1,178 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/app/text/notes.hpp"
+#include "tcosim/app/text/reports.hpp"
+#include "tcosim/app/text/text_table.hpp"
+#include "tcosim/study/calibration/setup.hpp"
+
+namespace tcosim {
+namespace {
+
+/// Each key of an object with its value, and where that came from.
+Report keys_report(Shelf shelf, const std::string& name, const Keys& keys, const Settings& settings,
+                   std::string_view scope = {}) {
+  Report report{.kind = "inspect",
+                .fields = {{"kind", std::string(name_of(shelf))}, {"name", name}},
+                .lists = {{"keys"}},
+                .csv_lists = 1};
+  TextTable table({"key", "value", "source"});
+  for (const Key& key : keys.all()) {
+    const Setting* setting = find_setting(settings, key.path);
+    const bool is_unset =
+        setting == nullptr && (key.value().empty() || key.value() == "0" || key.value().starts_with("0 ") ||
+                               key.value().starts_with('-'));
+    if (is_unset || (!key.scope.empty() && key.scope != scope) || key.path == "version" ||
+        key.path == "name" || key.path == "about")
+      continue;
+    std::string source = setting == nullptr        ? "default"
+                         : setting->source.empty() ? "given in " + setting->where.file
+                                                   : setting->source;
+    if (setting != nullptr && !setting->range.empty())
+      source += fmt::format(" ({} to {})", setting->range[0], setting->range[1]);
+    report.lists[0].rows.push_back({{"key", key.path}, {"value", key.value()}, {"source", source}});
+    table.add({key.path, key.value(), source});
+  }
+  report.text = paragraph(fmt::format("{} {}", name_of(shelf), name)) + "\n" + table.str();
+  return report;
+}
+
+template <class Object>
+Report declared_report(Shelf shelf, const SourceFile& file, Keys (*declare)(Object&)) {
+  Object object;
+  const Settings settings = load_into(object, file, declare);
+  return keys_report(shelf, std::filesystem::path(file.name).stem().string(), declare(object), settings);
+}
+
+/// The first comment of a file.
+std::string heading_of(const SourceFile& file) {
+  return file.text.starts_with("# ") ? file.text.substr(2, file.text.find('\n') - 2) : "";
+}
+
+std::string about(Shelf shelf, const std::string& name) {
+  if (shelf == Shelf::Chip) return load_chip({name}).chip.about;
+  const SourceFile file = open_source(shelf, {name});
+  if (shelf != Shelf::Model || !heading_of(file).empty()) return heading_of(file);
+  const Job job = load_job({{"model", name}}, {});
+  const Transformer& shape = *job.model.transformer;
+  return fmt::format("{} billion parameters in {} layers",
+                     readable(build_graph(shape, counting_pass(shape)).parameters() / 1e9), shape.layers());
+}
+
+}  // namespace
+
+Report inspect_report(const ChipDescription& description) {
+  Chip chip = description.chip;
+  Report report =
+      keys_report(Shelf::Chip, chip.name, chip_keys(chip), description.settings, name_of(chip.core.style));
+  Row peaks;
+  std::vector<std::string> shown;
+  for (const ElementType type : values_of<ElementType>()) {
+    if (!chip.core.matrix.supports(type)) continue;
+    peaks.push_back({std::string(name_of(type)), 2 * chip.peak_macs(type)});
+    shown.push_back(fmt::format("{} {}", name_of(type), readable(2 * chip.peak_macs(type) / 1e12)));
+  }
+  report.fields.push_back({"peak_ops_per_s", peaks});
+  if (!shown.empty())
+    report.text +=
+        "\n" + paragraph(fmt::format("Peak Top/s of the matrix units: {}", fmt::join(shown, ", ")));
+  report.notes = description.assumptions;
+  if (description.area_anchor || description.tdp_anchor || description.price_anchor)
+    report.notes.emplace_back(
+        "Area, rating and price are shown as they were stated; `tcosim cost` scales them to any later "
+        "changes.");
+  return report;
+}
+
+Report inspect_report(const Survey& survey) {
+  const Study& study = survey.variants[0];
+  Report report{.kind = "inspect", .lists = {{"designs"}}, .csv_lists = 1, .notes = study_notes(study)};
+  report.fields = {{"kind", "study"}, {"name", study.name}, {"workload", describe(study)}};
+  TextTable table({"design", ">count", "varies"});
+  for (const DesignFamily& family : study.families) {
+    const std::string varies = describe(family.space);
+    report.lists[0].rows.push_back(
+        {{"design", family.name}, count_field("count", family.space.size()), {"varies", varies}});
+    table.add({family.name, with_commas(family.space.size()), varies});
+  }
+  report.text = paragraph(fmt::format("study {}: {}", study.name, describe(study))) + "\n" + table.str();
+  report.fields.push_back(count_field("variants", survey.variants.size()));
+  if (!survey.space.axes.empty())
+    report.text += paragraph(fmt::format("Each is ranked in {}: {}",
+                                         counted(survey.variants.size(), "variant"), describe(survey.space)));
+  if (study.searches())
+    report.text += fmt::format("A search simulates {} of them.\n", with_commas(study.effort()));
+  return report;
+}
+
+Report inspect_report(const Software& software) {
+  Report report{.kind = "inspect",
+                .fields = {{"kind", "software"}, {"name", software.name}},
+                .lists = {{"rules"}},
+                .csv_lists = 1};
+  TextTable table({"for", "name", "needs", "constants"});
+  const auto spelt = [](const Settings& settings) {
+    std::vector<std::string> parts;
+    for (const Setting& setting : settings)
+      if (setting.path != "name") parts.push_back(setting.path + "=" + setting.text);
+    return fmt::format("{}", fmt::join(parts, ","));
+  };
+  const auto add = [&](const Rule& rule, const std::string& operation) {
+    const std::string place = fmt::format("{}:{}", rule.where.file, rule.where.line);
+    report.lists[0].rows.push_back({{"for", operation},
+                                    {"name", rule.name},
+                                    {"needs", spelt(rule.needs)},
+                                    {"constants", spelt(rule.settings)},
+                                    {"file", place}});
+    table.add({operation, rule.name, spelt(rule.needs), spelt(rule.settings)});
+  };
+  for (const Routine& routine : software.routines) add(routine, routine.operation);
+  for (const CollectiveMethod& method : software.collectives) add(method, "collectives");
+  if (!software.server.settings.empty())
+    add({"server", {}, software.server.settings, software.server.settings.front().where}, "serving");
+  report.text = paragraph("software " + software.name) + "\n" + table.str();
+  return report;
+}
+
+Report inspect_report(const Signature& signature, const std::string& listing) {
+  const auto names = [&](SymbolKind kind) {
+    return fmt::format("{}", fmt::join(signature.symbol_names(kind), ","));
+  };
+  return {.kind = "inspect",
+          .fields = {{"kind", "kernel"},
+                     {"name", signature.name},
+                     {"sizes", names(SymbolKind::Size)},
+                     {"knobs", names(SymbolKind::Knob)},
+                     {"text", listing}},
+          .text = listing};
+}
+
+Report inspect_report(Shelf shelf, const SourceFile& file) {
+  if (shelf == Shelf::Process) return declared_report(shelf, file, process_keys);
+  if (shelf == Shelf::Setup) return declared_report(shelf, file, setup_keys);
+  if (shelf == Shelf::Memory) return declared_report(shelf, file, memory_keys);
+  if (shelf == Shelf::Technology) return declared_report(shelf, file, technology_keys);
+  Datacenter site = parse_datacenter(file);
+  return keys_report(shelf, std::filesystem::path(file.name).stem().string(), datacenter_keys(site),
+                     site.settings);
+}
+
+Report catalogue_report(std::optional<Shelf> only) {
+  Report report{.kind = "list", .lists = {{"entries"}}, .csv_lists = 1};
+  TextTable table({"kind", "name", "about"});
+  for (const Shelf shelf : values_of<Shelf>()) {
+    if (only.value_or(shelf) != shelf) continue;
+    for (const std::string& name : catalogue_names(shelf)) {
+      const std::string kind(name_of(shelf));
+      const std::string line = about(shelf, name);
+      report.lists[0].rows.push_back({{"kind", kind}, {"name", name}, {"about", line}});
+      table.add({kind, name, line});
+    }
+  }
+  report.text = table.str();
+  return report;
+}
+
+}  // namespace tcosim

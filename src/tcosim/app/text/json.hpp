@@ -1,0 +1,15 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "tcosim/app/text/report.hpp"
+
+namespace tcosim {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Field& field);
+Json json_of(const Row& row);
+Json json_of(const Report::List& list);
+
+}  // namespace tcosim

@@ -1,0 +1,113 @@
+#include <cmath>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/app/text/notes.hpp"
+#include "tcosim/app/text/reports.hpp"
+#include "tcosim/app/text/text_table.hpp"
+
+namespace tcosim {
+namespace {
+
+/// The call's own kernel, with its helpers added.
+Estimate total_of(const Sustained& run) {
+  Estimate total = run.estimates.back();
+  for (const Estimate& helper : std::span(run.estimates).first(run.estimates.size() - 1)) {
+    total.cycles += helper.cycles;
+    total.launch_cycles += helper.launch_cycles;
+    total.approximate |= helper.approximate;
+    for (const Unit unit : values_of<Unit>()) total.busy[unit] += helper.busy[unit];
+  }
+  total.time = run.time;
+  total.activity = run.activity;
+  return total;
+}
+
+std::string clock_text(Hertz clock, const Chip& chip) {
+  const std::string text = format_quantity(clock.value, "GHz");
+  return clock == chip.clock ? text
+                             : fmt::format("{}, down from {} under the power cap", text,
+                                           format_quantity(chip.clock.value, "GHz"));
+}
+
+}  // namespace
+
+Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& silicon, const Trust& trust) {
+  const auto& [executable, mapping, routine] = plan.back();
+  const Signature& signature = executable->program().signature;
+  const Machine& machine = silicon.machine;
+  const Estimate estimate = total_of(run);
+  const Activity& activity = estimate.activity;
+  const Joules energy = run.energy;
+  const double ops_per_second =
+      2 * (activity.macs > 0 ? activity.macs : activity.lane_macs) / estimate.time.value;
+
+  Report report{
+      .kind = "kernel",
+      .notes = {trust_note(trust, routine == nullptr ? "perfect code" : "this kernel in this type")}};
+  if (routine == nullptr)
+    report.notes.emplace_back(
+        "No library's routine runs this, so it has perfect code. For the catalogue's kernels, --software "
+        "gives a "
+        "real library's time, if that has a routine for this chip.");
+  if (plan.back().is_from_library() && !mapping.is_from_menu)
+    report.notes.emplace_back(
+        "No schedule on the routine's menu fits this chip, so all its knobs were searched.");
+  Row busy;
+  std::vector<std::string> shares;
+  for (const Unit unit : values_of<Unit>()) {
+    busy.push_back({std::string(name_of(unit)), estimate.busy[unit] / estimate.cycles});
+    shares.push_back(fmt::format("{} {}", name_of(unit), percent(estimate.busy[unit] / estimate.cycles)));
+  }
+  report.fields = {{"kernel", signature.name},
+                   {"chip", machine.chip.name},
+                   {"time_us", estimate.time.value * 1e6},
+                   count_field("cycles", estimate.cycles),
+                   count_field("macs", activity.macs),
+                   count_field("issued_macs", activity.issued_macs),
+                   count_field("dram_bytes", activity.dram.value),
+                   {"ops_per_s", ops_per_second},
+                   {"energy_j", energy.value},
+                   {"bound", std::string(name_of(estimate.bound))},
+                   schedule_field(plan.back()),
+                   {"busy", busy},
+                   {"approximate", estimate.approximate},
+                   {"clock_ghz", run.clock.value / 1e9},
+                   routine != nullptr ? Field{"routine", routine->name} : Field{"routine"}};
+  std::ranges::copy(trust_fields(trust), std::back_inserter(report.fields));
+
+  std::vector<std::string> sizes;
+  for (const std::string& name : signature.symbol_names(SymbolKind::Size))
+    if (const std::int64_t value = mapping.symbols[signature.find_symbol(name)]; value != 0)
+      sizes.push_back(fmt::format("{}={}", name, value));
+  TextTable table({"", ""});
+  table.add({"time", fmt::format("{} ({} cycles, {} of them to launch)", to_string(estimate.time),
+                                 with_commas(estimate.cycles), with_commas(estimate.launch_cycles))});
+  for (std::size_t i = 0; i + 1 < plan.size(); ++i)
+    table.add({"of which", fmt::format("{} for {}, which runs first", to_string(run.estimates[i].time),
+                                       plan[i].executable->program().signature.name)});
+  table.add({"clock", clock_text(run.clock, machine.chip)});
+  if (routine != nullptr) table.add({"routine", routine->name});
+  table.add({"bound", std::string(name_of(estimate.bound))});
+  table.add({"busy", fmt::format("{}", fmt::join(shares, ", "))});
+  table.add({"schedule", print_schedule(signature, mapping.symbols)});
+  if (activity.macs > 0)
+    table.add({"products", fmt::format("{} MACs at {} Top/s; padding makes them {:.2f}x as many",
+                                       with_commas(activity.macs), readable(ops_per_second / 1e12),
+                                       activity.issued_macs / activity.macs)});
+  if (activity.macs == 0 && ops_per_second > 0)
+    table.add({"multiply-adds", fmt::format("{} at {} Top/s", with_commas(activity.lane_macs),
+                                            readable(ops_per_second / 1e12))});
+  table.add({"DRAM", fmt::format("{} at {} GB/s", to_string(activity.dram),
+                                 readable((activity.dram / estimate.time).value / 1e9))});
+  table.add({"energy", fmt::format("{} mJ, a mean of {} W", readable(energy.value * 1e3),
+                                   readable((energy / estimate.time).value))});
+  report.text =
+      paragraph(fmt::format("{}({}) on {}", signature.name, fmt::join(sizes, ", "), machine.chip.name)) +
+      "\n" + table.str();
+  add_chip_notes(silicon, executable->program().storage.front().type, report.notes);
+  return report;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/app/text/reports.hpp"
+#include "tcosim/app/text/text_table.hpp"
+#include "tcosim/system/inference/inference.hpp"
+#include "tcosim/workload/huggingface/quantisation.hpp"
+
+namespace tcosim {
+namespace {
+
+std::string describe(const Mixer& mixer) {
+  if (mixer.kind == Mixing::Linear)
+    return fmt::format("linear attention: {} heads with a state of {} x {}", mixer.heads, mixer.head_dim,
+                       mixer.value_dim);
+  if (mixer.kind == Mixing::Latent)
+    return fmt::format("latent attention: {} heads share a cached row of {}", mixer.heads,
+                       mixer.kv_rank + mixer.rotary_dim);
+  std::string text =
+      fmt::format("attention: {} heads of {} share {} KV heads", mixer.heads, mixer.head_dim, mixer.kv_heads);
+  if (mixer.window == 0) return text;
+  return fmt::format("{}, in {} of {}", text, mixer.is_chunked ? "chunks" : "a window",
+                     with_commas(mixer.window));
+}
+
+std::string describe(const Mlp& mlp) {
+  if (mlp.experts == 0)
+    return fmt::format("{} MLP of {}", mlp.is_gated ? "a gated" : "an", with_commas(mlp.width));
+  return fmt::format("{} of {} experts of {}{}", mlp.chosen, mlp.experts, with_commas(mlp.width),
+                     mlp.shared_width > 0 ? ", and a shared MLP of " + with_commas(mlp.shared_width) : "");
+}
+
+/// How the matrices of half a layer are quantised.
+std::string describe(const QuantSchemes& schemes) {
+  std::map<std::string, std::vector<std::string_view>> matrices;
+  for (const auto& [matrix, scheme] : schemes) matrices[to_string(scheme)].push_back(name_of(matrix));
+  std::string text;
+  for (const auto& [scheme, names] : matrices)
+    text += fmt::format("; {} in {}", scheme, fmt::join(names, ", "));
+  return text;
+}
+
+template <class Half>
+void add_halves(TextTable& summary, const std::string& stack,
+                const std::vector<std::pair<Half, std::int64_t>>& halves) {
+  for (const auto& [half, count] : halves)
+    summary.add({fmt::format("{}{} layers", stack, count), describe(half) + describe(half.schemes)});
+}
+
+void add_ends(const Transformer& shape, TextTable& summary) {
+  if (shape.table_scheme.format != nullptr) summary.add({"embeddings", to_string(shape.table_scheme)});
+  if (shape.lm_head.scheme.format != nullptr) summary.add({"output head", to_string(shape.lm_head.scheme)});
+  if (shape.classifier.labels > 0)
+    summary.add({"classifier", with_commas(shape.classifier.labels) + " labels"});
+}
+
+void add_cache(const Transformer& shape, ElementType type, std::int64_t context, TextTable& summary,
+               Row& fields) {
+  const double elements = shape.kv_elements(std::max<std::int64_t>(context, 1));
+  const Bytes cache{2 * elements};
+  const Bytes state = shape.state_bytes();
+  if (shape.decoder.layers > 0)
+    summary.add(
+        {"KV cache", fmt::format("{} for {} {}{}", to_string(Bytes{elements * bytes_of(type)}),
+                                 context > 1 ? with_commas(context) + " tokens" : "a token",
+                                 bits_of(type) == 16 ? "at 16 bits" : fmt::format("in {}", name_of(type)),
+                                 state.value > 0 ? ", and a state of " + to_string(state) : "")});
+  if (context > 0)
+    fields.insert(fields.end(),
+                  {count_field("kv_cache_bytes", cache.value), count_field("state_bytes", state.value)});
+}
+
+TextTable list_operators(const OperatorGraph& graph, std::vector<Row>& rows) {
+  TextTable table({"operator", ">times", "kernel", "sizes"});
+  for (const Operator& op : graph.operators()) {
+    Row sizes;
+    std::vector<std::string> shown;
+    for (const auto& [name, value] : op.sizes) {
+      sizes.push_back({name, value});
+      if (value != 0) shown.push_back(fmt::format("{}={}", name, value));
+    }
+    rows.push_back(
+        {{"name", op.name}, count_field("calls", op.calls()), {"kernel", op.kernel}, {"sizes", sizes}});
+    table.add({op.name, with_commas(op.calls()), op.kernel, fmt::format("{}", fmt::join(shown, ","))});
+  }
+  return table;
+}
+
+}  // namespace
+
+Report inspect_report(const Job& job, std::int64_t context) {
+  const Model& model = job.model;
+  const Transformer* shape = model.transformer.get();
+  if (context > 0 && shape == nullptr)
+    throw InputError({"--arg"}, fmt::format("{} has no KV cache, so it takes no 'context'", model.name));
+  const bool decodes = job.workload.task == Task::Serve;
+  const std::int64_t batch = std::max<std::int64_t>(job.workload.batch, 1);
+  const OperatorGraph graph =
+      decodes ? build_graph(*shape,
+                            {.answers = {batch, 1, std::max<std::int64_t>(context, 1)}, .predictions = batch})
+              : sample_graph(job, {}, batch);
+  const OperatorGraph counted = shape == nullptr ? graph : build_graph(*shape, counting_pass(*shape));
+  const std::int64_t parameters = counted.parameters();
+  const std::int64_t active = parameters - (shape == nullptr ? 0 : shape->idle_parameters());
+  Chip any;
+  any.core.matrix = {.count = 1};
+  any.core.matrix.rate[ElementType::Bf16] = 1;
+  const Numerics numerics = job.numerics(model, any);
+  const Bytes stored = numerics.weight_bytes(counted);
+
+  Report report{
+      .kind = "inspect", .lists = {{"operators"}}, .notes = decodes ? model.assumptions : job.assumptions};
+  report.fields = {{"kind", "model"},
+                   {"name", model.name},
+                   {"family", model.family},
+                   {"dtype", std::string(name_of(job.product_type()))},
+                   shape == nullptr ? Field{"layers"} : Field{"layers", shape->layers()},
+                   {"parameters", parameters},
+                   {"active_parameters", active},
+                   count_field("weight_bytes", stored.value),
+                   count_field("macs", graph.macs())};
+  TextTable summary({"", ""});
+  summary.add(
+      {"parameters",
+       fmt::format("{}{}, in {}", with_commas(parameters),
+                   active < parameters ? fmt::format(" ({} for each token)", with_commas(active)) : "",
+                   to_string(stored))});
+  summary.add({"MACs", fmt::format("{} in {} for {}{}", with_commas(graph.macs()),
+                                   name_of(job.product_type()), decodes ? "a token of " : "",
+                                   batch == 1 ? decodes ? "one sequence" : "one sample"
+                                              : "a batch of " + with_commas(batch))});
+  if (shape != nullptr) {
+    summary.add(
+        {"width", with_commas(shape->width) + (shape->tied_embeddings ? ", with tied embeddings" : "")});
+    for (const LayerStack* stack : {&shape->encoder, &shape->decoder}) {
+      const std::string name = shape->is_decoder()        ? ""
+                               : stack == &shape->encoder ? "encoder: "
+                                                          : "decoder: ";
+      add_halves(summary, name, stack->mixers);
+      add_halves(summary, name, stack->mlps);
+    }
+    add_ends(*shape, summary);
+    add_cache(*shape, numerics.cache, context, summary, report.fields);
+  }
+  report.text = paragraph(fmt::format("model {} ({})", model.name, model.family)) + "\n" + summary.str() +
+                "\n" + list_operators(graph, report.lists[0].rows).str();
+  return report;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,154 @@
+#include "tcosim/app/text/notes.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/app/text/setting_notes.hpp"
+
+namespace tcosim {
+
+std::string describe(const Job& job, std::optional<ElementType> cast_to) {
+  const Workload& workload = job.workload;
+  constexpr EnumArray<Task, std::string_view> verbs{{"serving", "running", "training"}};
+  std::string text = fmt::format("{} {} in {}", verbs[workload.task], job.model.name,
+                                 name_of(cast_to.value_or(job.product_type())));
+  if (job.weights != nullptr && job.weights->name != name_of(job.product_type()))
+    text += fmt::format(" with {} weights", job.weights->name);
+  if (job.software) text += " on " + job.software->name;
+  if (!job.trace.empty()) {
+    text += fmt::format(", a trace of {} requests", with_commas(job.trace.size()));
+  } else if (workload.task == Task::Serve) {
+    text += fmt::format(", {} tokens in and {} out", with_commas(workload.prompt_tokens),
+                        with_commas(workload.output_tokens));
+  } else if (workload.sequence > 0) {
+    text += fmt::format(", {} tokens in a sample", with_commas(workload.sequence));
+  }
+  if (workload.rate > 0) text += fmt::format(", {:g} requests/s", workload.rate);
+  if (job.draft) text += ", drafted by " + job.draft->name;
+  const Workload::Targets& slo = workload.slo;
+  if (slo.ttft.value > 0) text += ", first token within " + to_string(slo.ttft);
+  if (slo.tpot.value > 0) text += ", later ones within " + to_string(slo.tpot);
+  if (slo.latency.value > 0) text += ", each within " + to_string(slo.latency);
+  if (std::max({slo.ttft, slo.tpot, slo.latency}).value > 0 && workload.batch + workload.concurrency == 0)
+    text += fmt::format(" for {:g}% of arrivals", 100 * slo.quantile());
+  return text;
+}
+
+std::string describe(const Study& study) {
+  if (study.jobs.size() == 1) return describe(study.jobs[0]);
+  std::vector<std::string> parts;
+  parts.reserve(study.jobs.size());
+  for (const Job& job : study.jobs)
+    parts.push_back(fmt::format("{:g} for the {} of {}", job.workload.weight, perf_unit(job), describe(job)));
+  return fmt::format("a mix{}, with weights of {}", study.shares_chips ? " on shared chips" : "",
+                     fmt::join(parts, "; and "));
+}
+
+std::string describe(const KeySpace& space) {
+  std::vector<std::string> axes;
+  axes.reserve(space.axes.size());
+  for (const KeyAxis& axis : space.axes)
+    axes.push_back(fmt::format("{} ({} values, {} to {})", fmt::join(axis.paths, " with "),
+                               with_commas(axis.size), axis.at(0)[0].text, axis.at(axis.size - 1)[0].text));
+  return fmt::format("{}", fmt::join(axes, ", "));
+}
+
+std::vector<std::string> study_notes(const Study& study) {
+  std::vector<std::string> notes;
+  const auto add = [&](const std::vector<std::string>& more) {
+    for (const std::string& note : more)
+      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+  };
+  for (const Job& job : study.jobs) add(job.assumptions);
+  for (const DesignFamily& family : study.families) add(family.chip.assumptions);
+  add(idle_settings(study));
+  return notes;
+}
+
+std::string label_of(const Trust& trust) {
+  std::string text(name_of(trust.level));
+  if (trust.level == Trust::Level::Derived)
+    text += fmt::format(" from {} ({:.2f}x)", trust.relative, trust.distance);
+  return trust.is_validated ? text : text + ", unvalidated";
+}
+
+std::string trust_note(const Trust& trust, std::string_view what) {
+  if (trust.level == Trust::Level::Datasheet)
+    return fmt::format(
+        "From a datasheet alone: no measurement stands behind this chip's constants, so {} is unvalidated.",
+        what);
+  std::string text = "Calibrated: this chip's constants are fitted to measured kernels.";
+  if (trust.level == Trust::Level::Derived)
+    text = fmt::format("Derived from {}, which is calibrated; {}.", trust.relative,
+                       trust.resource.empty()
+                           ? "their main resources are equal"
+                           : fmt::format("their main resources differ by up to {:.2f}x, in {}",
+                                         trust.distance, trust.resource));
+  return text + (trust.is_validated ? " Its file, or docs/accuracy.md, has the errors."
+                                    : fmt::format(" No measurement covers {}, so it is unvalidated.", what));
+}
+
+Row trust_fields(const Trust& trust) {
+  const bool has_relative = trust.level != Trust::Level::Datasheet;
+  return {{"trust", std::string(name_of(trust.level))},
+          has_relative ? Field{"calibrated_on", trust.relative} : Field{"calibrated_on"},
+          has_relative ? Field{"distance", trust.distance} : Field{"distance"},
+          {"validated", trust.is_validated}};
+}
+
+Row latency_fields(const Job& job, const Latency& ttft, const Latency& tpot, const Latency& latency) {
+  Row fields;
+  const auto add = [&](const std::string& name, const Latency& times) {
+    fields.insert(fields.end(), {{name + "_ms", times.mean.value * 1e3},
+                                 {name + "_p99_ms", times.p99.value * 1e3},
+                                 {name + "_tail_ms", times.tail.value * 1e3}});
+  };
+  if (job.workload.task == Task::Infer) add("latency", latency);
+  if (job.workload.task != Task::Serve) return fields;
+  add("ttft", ttft);
+  add("tpot", tpot);
+  return fields;
+}
+
+Field schedule_field(const Mapped& mapped) {
+  Row knobs;
+  for (const auto& [name, value] :
+       schedule_of(mapped.executable->program().signature, mapped.mapping.symbols))
+    knobs.push_back({name, value});
+  return {"schedule", knobs};
+}
+
+std::string dtype_of(const GroupKey& key) {
+  return key.work == WorkKind::Collective ? "" : std::string(name_of(key.dtype));
+}
+
+std::string subject_of(const GroupKey& key) {
+  return key.model.empty() ? key.chip : key.chip + " " + key.model;
+}
+
+Row group_fields(const GroupKey& key) {
+  return {{"work", std::string(name_of(key.work))},
+          {"source", key.source},
+          {"chip", key.chip},
+          {"dtype", dtype_of(key)},
+          {"model", key.model}};
+}
+
+void add_chip_notes(const Silicon& silicon, ElementType dtype, std::vector<std::string>& notes) {
+  if (const Core& core = silicon.machine.chip.core;
+      dtype == ElementType::Fp64 && core.issue[IssueClass::Fp64] == 0)
+    notes.push_back(
+        fmt::format("This chip has no fp64. Software emulates each operation with {:g} of full rate.",
+                    core.emulated_fp64));
+  if (const auto limit = silicon.broken_limit())
+    notes.push_back(fmt::format("This chip cannot be built: {}.", limit->what()));
+}
+
+std::string cost_note() {
+  return "No foundry or buyer publishes its prices, so costs are unvalidated. They rest on analysts' figures "
+         "and estimates, some uncertain by a factor of two; `tcosim inspect` shows their sources and ranges.";
+}
+
+}  // namespace tcosim

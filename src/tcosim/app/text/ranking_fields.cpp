@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <cmath>
+
+#include "tcosim/app/text/notes.hpp"
+#include "tcosim/app/text/ranking_view.hpp"
+
+namespace tcosim {
+namespace {
+
+void append(Row& row, const Row& more) { row.insert(row.end(), more.begin(), more.end()); }
+
+Field optional_field(std::string name, std::optional<double> value) {
+  return value ? Field{std::move(name), *value} : Field{std::move(name)};
+}
+
+Row cost_fields(const RankingView& view, const Score& score, const std::string& things) {
+  const bool is_whole = std::abs(score.chips / std::round(score.chips) - 1) < 1e-9;
+  return {{"perf", score.perf},
+          {"perf_unit", things + "/s"},
+          {"capacity", score.capacity},
+          is_whole ? count_field("chips", score.chips) : Field{"chips", score.chips},
+          {"capex_usd", score.capex.value},
+          {"opex_usd_per_year", score.yearly_opex.value},
+          {"tco_usd", score.tco.value},
+          {"perf_per_tco", score.perf_per_tco()},
+          score.capex.value > 0 ? Field{"perf_per_capex", score.perf / score.capex.value}
+                                : Field{"perf_per_capex"},
+          {"perf_per_system_watt", score.perf / score.system_tdp.value},
+          {"usd_per_million_" + things, view.dollars_per_million(score.perf_per_tco())},
+          {"embodied_co2e_kg", score.embodied_carbon.value / 1e3},
+          {"operating_co2e_kg", score.operating_carbon.value / 1e3},
+          {"co2e_g_per_million_" + things, view.grams_per_million(score)},
+          {"software_share", score.mean_share},
+          {"first_software_share", score.first_share}};
+}
+
+Row plan_fields(const Job& job, const Performance& done) {
+  Row fields{{"plan", done.plan}, count_field("batch", done.batch)};
+  append(fields, latency_fields(job, done.ttft, done.tpot, done.latency));
+  return fields;
+}
+
+Row fleet_fields(const RankingView& view, const Score& score) {
+  const Fleet& fleet = score.fleet;
+  Row fields{count_field("replicas", fleet.replicas),
+             count_field("fleet_chips", fleet.chips),
+             count_field("fleet_servers", fleet.servers),
+             count_field("fleet_racks", fleet.racks),
+             {"fleet_mw", fleet.power.value / 1e6},
+             {"fleet_perf", fleet.delivered},
+             {"fleet_tco_usd", score.tco.value * fleet.replicas}};
+  if (view.demand().work > 0)
+    append(fields, {{"work_usd", view.price_of_work(score).value},
+                    {"work_days", view.duration_of_work(score) / one_day}});
+  return fields;
+}
+
+Row odds_fields(const RankingView& view, const Odds& odds) {
+  const std::string beats = "beats_baseline_probability";
+  return {{"perf_per_tco_p10", odds.p10},
+          {"perf_per_tco_p90", odds.p90},
+          {"win_probability", odds.of_winning},
+          view.ranking.baseline ? Field{beats, odds.of_beating_baseline} : Field{beats}};
+}
+
+}  // namespace
+
+std::optional<double> RankingView::gain(const Score& score) const {
+  if (!ranking.baseline) return std::nullopt;
+  return score.perf_per_tco() / ranking.feasible[*ranking.baseline].score.perf_per_tco();
+}
+
+double RankingView::dollars_per_million(double perf_per_tco) const {
+  return 1e6 / (perf_per_tco * study.economy.datacenter.life().value);
+}
+
+double RankingView::grams_per_million(const Score& score) const {
+  return dollars_per_million(score.perf / (score.embodied_carbon + score.operating_carbon).value);
+}
+
+Dollars RankingView::price_of_work(const Score& score) const {
+  return Dollars{dollars_per_million(score.perf_per_tco()) * demand().work / 1e6};
+}
+
+std::optional<double> RankingView::years_until_outgrown(const DesignResult& design) const {
+  const Timeline& timeline = study.economy.timeline;
+  double headroom = HUGE_VAL;
+  for (const Performance& job : design.performances) headroom = std::min(headroom, job.headroom);
+  if (timeline.workload_growth == 0 || std::isinf(headroom)) return std::nullopt;
+  return std::max(0.0,
+                  std::log(headroom) / std::log1p(timeline.workload_growth) - timeline.years_of_waiting());
+}
+
+Row ranking_row(const RankingView& view, const DesignResult& design) {
+  const Score& score = design.score;
+  Row row{{"design", design.label}};
+  append(row, cost_fields(view, score, view.things()));
+  row.push_back(optional_field("ratio_to_baseline", view.gain(score)));
+  if (view.demand().sizes_a_fleet()) append(row, fleet_fields(view, score));
+  if (view.has_odds()) append(row, odds_fields(view, design.odds));
+  if (view.has_odds() && view.demand().power_budget.value > 0)
+    row.push_back({"over_budget_probability", design.odds.of_passing_budget});
+  append(row, {{"bound", std::string(name_of(score.bound))},
+               {"payment", std::string(name_of(score.payment))},
+               {"bought", score.payment == Payment::Bought},
+               score.payment == Payment::Built ? count_field("volume", score.volume) : Field{"volume"},
+               {"die_area_mm2", score.die_area.value},
+               {"tdp_w", score.tdp.value},
+               {"mean_power_w", score.mean_power.value},
+               {"peak_power_w", design.peak_power().value},
+               {"peak_over_rating", design.peak_power() > score.tdp},
+               {"system_tdp_w", score.system_tdp.value},
+               {"response_ms", design.response().value * 1e3},
+               {"pareto", design.is_on_front}});
+  if (view.study.economy.timeline.workload_growth > 0)
+    row.push_back(optional_field("outgrown_after_years", view.years_until_outgrown(design)));
+  if (!view.is_mix()) append(row, plan_fields(view.study.jobs[0], design.performances[0]));
+  append(row, trust_fields(design.trust()));
+  append(row, varied_fields(view.study.varied(design.id)));
+  return row;
+}
+
+Row infeasible_row(const RankingView& view, const DesignResult& design) {
+  Row row{
+      {"design", design.label}, {"cause", std::string(name_of(design.obstacle))}, {"reason", design.reason}};
+  append(row, varied_fields(view.study.varied(design.id)));
+  return row;
+}
+
+Row varied_fields(const Settings& values) {
+  Row fields;
+  for (const Setting& value : values) fields.push_back({"vary." + value.path, value.text});
+  return fields;
+}
+
+Row part_row(const RankingView& view, const Job& job, const std::string& design,
+             const DesignResult::Part& part) {
+  Row row{{"workload", job.workload.name}, {"design", design}};
+  append(row, cost_fields(view, part.score, things_of({&job, 1})));
+  append(row, plan_fields(job, part.performance));
+  if (part.replicas_in_mix > 0) row.push_back(count_field("replicas_in_mix", part.replicas_in_mix));
+  return row;
+}
+
+void add_decision_fields(const RankingView& view, Report& report) {
+  const Ranking& ranking = view.ranking;
+  if (const Timeline& timeline = view.study.economy.timeline; !timeline.settings.empty())
+    report.fields.insert(report.fields.end(), {{"years_until_arrival", timeline.years_of_waiting()},
+                                               {"bought_speedup", timeline.bought_speedup()}});
+  Report::List choices{"build_or_buy"};
+  for (const BuildOrBuy& choice : ranking.build_or_buy) {
+    const bool is_rented = ranking.feasible[choice.bought].score.payment == Payment::Rented;
+    const std::string price = is_rented ? "rent_usd_per_hour" : "price_usd";
+    choices.rows.push_back(
+        {{"built", view.label(choice.built)},
+         {"rival", view.label(choice.bought)},
+         choice.volume ? count_field("break_even_volume", *choice.volume) : Field{"break_even_volume"},
+         {price, choice.price.value},
+         choice.winning_price ? Field{"winning_" + price, choice.winning_price->value}
+                              : Field{"winning_" + price}});
+  }
+  report.lists.push_back(std::move(choices));
+
+  Report::List shares{"losing_shares"};
+  for (const auto& [rival, share] : ranking.losing_shares)
+    shares.rows.push_back({{"rival", view.label(rival)}, {"software_share", share}});
+  report.lists.push_back(std::move(shares));
+  if (view.has_odds())
+    report.lists.push_back(
+        swings_list(ranking.swings, ranking.feasible.empty() ? "" : view.label(ranking.swings_against)));
+}
+
+Report::List swings_list(std::span<const Swing> swings, const std::string& against) {
+  Report::List inputs{"inputs"};
+  for (const Swing& swing : swings)
+    inputs.rows.push_back({{"input", swing.input},
+                           {"low", swing.low_text},
+                           {"high", swing.high_text},
+                           {"against", against},
+                           {"ratio_at_low", swing.lead_at_low},
+                           {"ratio_at_high", swing.lead_at_high}});
+  return inputs;
+}
+
+}  // namespace tcosim

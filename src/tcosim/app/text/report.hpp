@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <ostream>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tcosim/support/base/enum_names.hpp"
+
+namespace tcosim {
+
+inline constexpr std::int64_t output_version = 1;
+
+enum class Format : std::uint8_t { Table, Csv, Json };
+constexpr auto names_of(Format /*unused*/) { return name_list("table", "csv", "json"); }
+
+struct Field;
+using Row = std::vector<Field>;
+
+/// A named value of a result. A `Row` inside is one object in JSON, and one cell of `a=1,b=2` in CSV.
+struct Field {
+  std::string name;
+  std::variant<std::monostate, bool, std::int64_t, double, std::string, Row> value;
+};
+
+/// A field that counts things: a whole number, for as far as 64 bits go.
+Field count_field(std::string name, double count);
+
+using RowSink = std::function<void(const Row&)>;
+
+/// A command's result, ready for any format.
+struct Report {
+  struct List {
+    std::string name;
+    std::vector<Row> rows;
+    /// Further rows, too many to hold. Each is made as it is written.
+    std::vector<std::function<void(const RowSink&)>> sources;
+
+    void for_each(const RowSink& take) const;
+  };
+
+  /// What kind of result it is, such as "sweep".
+  std::string kind;
+  Row fields;
+  std::vector<List> lists;
+  /// CSV has the rows of this many lists, or with 0, one row of the fields.
+  std::size_t csv_lists = 0;
+  /// What that one row has beside the fields, in place of the lists.
+  Row csv_fields;
+  /// Its CSV, if that was too long to go through rows.
+  std::string csv;
+  /// For people.
+  std::string text;
+  /// Whether `text` is a file's content.
+  bool is_file = false;
+  /// Assumptions and limits. CSV and files have no place for them.
+  std::vector<std::string> notes;
+  /// What the sources of its lists point into.
+  std::shared_ptr<const void> owner;
+};
+
+/// A result that is the content of a file.
+Report file_report(std::string kind, const std::string& text);
+
+/// The rows that CSV has.
+std::vector<Row> main_rows(const Report& report);
+
+/// Adds a row's values to a CSV text, as one line.
+void add_csv_line(const Row& row, std::string& text);
+
+void write(const Report& report, Format format, std::ostream& out);
+std::string render(const Report& report, Format format);
+
+/// Whether this text is a report of that kind, rendered as JSON.
+bool is_json_report(std::string_view text, std::string_view kind);
+
+}  // namespace tcosim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "tcosim/app/text/report.hpp"
+#include "tcosim/system/search/rerun.hpp"
+
+namespace tcosim {
+
+/// A plan on the detailed engine.
+struct SimulatedPlan {
+  /// One for each of its kernels.
+  std::vector<Simulation> simulations;
+  Seconds fast_time;
+  Seconds time;
+  /// With its blocks in order and then shuffled; empty if they never are.
+  std::vector<Seconds> shuffled;
+};
+
+/// Adds to a kernel's report where the cycles went, and what each instruction cost.
+void add_simulation(const Plan& plan, const SimulatedPlan& simulated, Report& report);
+
+inline constexpr std::string_view trace_mark = R"({"otherData":{"tcosim":"trace")";
+
+/// The timeline in Chrome's trace format.
+std::string chrome_trace(const Program& program, const Simulation& simulation);
+
+}  // namespace tcosim

@@ -1,0 +1,224 @@
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/app/text/notes.hpp"
+#include "tcosim/app/text/ranking_view.hpp"
+#include "tcosim/app/text/reports.hpp"
+#include "tcosim/app/text/text_table.hpp"
+#include "tcosim/study/sweep/idle_keys.hpp"
+
+namespace tcosim {
+namespace {
+
+/// The share of each design's time that must run on the detailed engine, for it to judge the order.
+constexpr double least_rerun = 0.5;
+
+template <class Visit>
+void for_each_part(const Ranking& ranking, std::size_t job, Visit visit) {
+  for (const auto* designs : {&ranking.feasible, &ranking.infeasible}) {
+    for (const DesignResult& design : *designs) {
+      if (design.parts.empty()) continue;
+      if (const std::optional<DesignResult::Part>& part = design.parts[job]) visit(design, *part);
+    }
+  }
+}
+
+/// Each design on each workload of a mix, and each workload's own winner.
+void add_workloads(const RankingView& view, Report& report) {
+  Report::List parts{"workloads"};
+  Report::List winners{"winners"};
+  TextTable table({"workload", "its own winner", "plan", ">$/M", ">the mix's winner"});
+  const auto dollars = [&](const DesignResult::Part& part) {
+    return readable(view.dollars_per_million(part.score.perf_per_tco()));
+  };
+  for (std::size_t i = 0; i < view.study.jobs.size(); ++i) {
+    const Job& job = view.study.jobs[i];
+    const DesignResult::Part* best = nullptr;
+    std::string label;
+    std::string leaders = "-";
+    parts.sources.emplace_back([view, i](const RowSink& take) {
+      for_each_part(view.ranking, i, [&](const DesignResult& design, const DesignResult::Part& part) {
+        take(part_row(view, view.study.jobs[i], design.label, part));
+      });
+    });
+    for_each_part(view.ranking, i, [&](const DesignResult& design, const DesignResult::Part& part) {
+      if (best == nullptr && design.reason.empty()) leaders = dollars(part);
+      if (best != nullptr && part.score.perf_per_tco() <= best->score.perf_per_tco()) return;
+      best = &part;
+      label = design.label;
+    });
+    if (best == nullptr) continue;
+    winners.rows.push_back(
+        {{"workload", job.workload.name}, {"design", label}, {"perf_per_tco", best->score.perf_per_tco()}});
+    table.add({job.workload.name, label, best->performance.plan, dollars(*best), leaders});
+  }
+  if (!winners.rows.empty()) report.text += "\n" + table.str();
+  report.lists.insert(report.lists.end(), {std::move(winners), std::move(parts)});
+}
+
+/// A design's perf/TCO is taken to fall as its time rises.
+void add_confirmations(const RankingView& view, Report& report) {
+  const Ranking& ranking = view.ranking;
+  std::vector<double> worths;
+  worths.reserve(ranking.confirmations.size());
+  for (const Confirmation& each : ranking.confirmations)
+    worths.push_back(ranking.feasible[worths.size()].score.perf_per_tco() / each.ratio);
+  std::vector<std::size_t> order(worths.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t place) { return worths[place]; });
+  Report::List list{"confirmed"};
+  TextTable table({">#", "design", ">time rerun", ">difference", ">$/M " + view.things(), ">new #"});
+  for (std::size_t place = 0; place < worths.size(); ++place) {
+    const auto [ratio, share] = ranking.confirmations[place];
+    const std::string label = ranking.feasible[place].label;
+    const std::int64_t rank = std::ranges::find(order, place) - order.begin() + 1;
+    list.rows.push_back({{"design", label},
+                         {"share_rerun", share},
+                         {"time_ratio", ratio},
+                         {"perf_per_tco", worths[place]},
+                         {"rank", rank}});
+    table.add({std::to_string(place + 1), label, percent(share), fmt::format("{:+.1f}%", 100 * (ratio - 1)),
+               readable(view.dollars_per_million(worths[place])), std::to_string(rank)});
+  }
+  report.lists.push_back(std::move(list));
+  const bool holds = std::ranges::is_sorted(order);
+  const bool is_known =
+      std::ranges::min(ranking.confirmations, {}, &Confirmation::share).share >= least_rerun;
+  report.fields.push_back(is_known ? Field{"order_holds", holds} : Field{"order_holds"});
+  const char* finding = holds                ? "the order of the best holds"
+                        : order.front() == 0 ? "the winner stays, but the order changes"
+                                             : "another design wins";
+  report.text +=
+      "\n" +
+      paragraph(
+          is_known
+              ? fmt::format("With their main kernels on the detailed engine, {}:", finding)
+              : fmt::format(
+                    "The order is not confirmed: under {} of a design's time could be rerun. The rest is "
+                    "outside kernels, in many small ones, or in kernels past the detailed engine's limits.",
+                    percent(least_rerun))) +
+      table.str();
+}
+
+Report ranking_report(const RankingView& view) {
+  const auto& [study, ranking] = view;
+  const double years = study.economy.datacenter.years;
+  Report report{
+      .kind = "sweep", .lists = {{"ranking"}, {"infeasible"}}, .csv_lists = 2, .notes = ranking_notes(view)};
+  report.fields = {{"name", study.name},
+                   {"workload", describe(study)},
+                   {"years", years},
+                   {"baseline", ranking.baseline_label}};
+  report.lists[0].sources.emplace_back([view](const RowSink& take) {
+    for (const DesignResult& design : view.ranking.feasible) take(ranking_row(view, design));
+  });
+  report.lists[1].sources.emplace_back([view](const RowSink& take) {
+    for (const DesignResult& design : view.ranking.infeasible) take(infeasible_row(view, design));
+  });
+  add_decision_fields(view, report);
+
+  report.text = paragraph(fmt::format("{}{}, over {:g} years", study.name,
+                                      study.variant.empty() ? "" : " with " + spell(study.variant), years)) +
+                paragraph(capitalised(describe(study))) + "\n";
+  report.text += paragraphs(verdict_of(view));
+  if (!ranking.feasible.empty())
+    report.text += "\n" + ranking_table(view) + swings_table(ranking.swings, winners_lead(view));
+  add_further_findings(view, report);
+  report.text += infeasible_table(view);
+  return report;
+}
+
+/// Adds a variant's lists to those of the whole, with its label and its values on each row.
+void join_lists(Report part, const Settings& variant, Report& whole) {
+  for (Report::List& list : part.lists) {
+    auto same = std::ranges::find(whole.lists, list.name, &Report::List::name);
+    if (same == whole.lists.end()) same = whole.lists.insert(same, {list.name});
+    same->sources.emplace_back([list = std::move(list), label = spell(variant),
+                                values = varied_fields(variant)](const RowSink& take) {
+      list.for_each([&](Row row) {
+        row.insert(row.begin(), {"variant", label});
+        row.insert(row.end(), values.begin(), values.end());
+        take(row);
+      });
+    });
+  }
+}
+
+Report variants_report(const Survey& survey, std::span<const Ranking> rankings) {
+  const std::string& name = survey.variants[0].name;
+  Report whole{
+      .kind = "sweep", .fields = {{"name", name}, {"baseline", rankings[0].baseline_label}}, .csv_lists = 2};
+  for (const std::string& key : idle_keys(survey, rankings))
+    whole.notes.push_back(fmt::format("Varying '{}' changed nothing.", key));
+  Report::List variants{"variants"};
+  TextTable table({">#", "variant", ">$/M", "of", ">vs base", "cheapest"});
+  std::vector<std::pair<std::string, std::vector<std::size_t>>> notes;
+  for (std::size_t i = 0; i < rankings.size(); ++i) {
+    const RankingView view{survey.variants[i], rankings[i]};
+    const std::string label = spell(view.study.variant);
+    Report part = ranking_report(view);
+    Row& row = variants.rows.emplace_back(Row{{"variant", label}, {"winner"}, {"perf_per_tco"}});
+    std::vector<std::string> cells{std::to_string(i + 1), label, "-", view.things(), "-", "none is feasible"};
+    if (!view.ranking.feasible.empty()) {
+      const Score& score = view.winner().score;
+      row[1].value = cells[5] = view.winner().label;
+      row[2].value = score.perf_per_tco();
+      cells[2] = readable(view.dollars_per_million(score.perf_per_tco()));
+      if (const std::optional<double> gain = view.gain(score)) cells[4] = fmt::format("{:.2f}x", *gain);
+    }
+    table.add(std::move(cells));
+    std::ranges::copy_if(part.fields, std::back_inserter(row), [&](const Field& field) {
+      return std::ranges::count(whole.fields, field.name, &Field::name) == 0;
+    });
+    whole.text += "\n" + part.text;
+    for (const std::string& note : part.notes) {
+      const auto same = std::ranges::find(notes, note, [](const auto& known) { return known.first; });
+      (same == notes.end() ? notes.emplace_back(note, 0) : *same).second.push_back(i + 1);
+    }
+    join_lists(std::move(part), view.study.variant, whole);
+  }
+  for (const auto& [note, numbers] : notes)
+    whole.notes.push_back(numbers.size() == rankings.size()
+                              ? note
+                              : fmt::format("In variant {}: {}", fmt::join(numbers, ", "), note));
+  whole.lists.push_back(std::move(variants));
+  whole.text =
+      paragraph(fmt::format("{} has {}, each ranked apart:", name, counted(rankings.size(), "variant"))) +
+      table.str() + whole.text;
+  return whole;
+}
+
+}  // namespace
+
+void add_further_findings(const RankingView& view, Report& report) {
+  if (view.is_mix()) add_workloads(view, report);
+  if (!view.ranking.confirmations.empty()) add_confirmations(view, report);
+}
+
+Report sweep_report(const Survey& survey, const SweepResult& result) {
+  Report report = survey.space.axes.empty() ? ranking_report({survey.variants[0], result.rankings[0]})
+                                            : variants_report(survey, result.rankings);
+  report.fields.insert(report.fields.end(), {{"model_version", std::string(model_version())},
+                                             count_field("space", survey.variants[0].size()),
+                                             count_field("designs", result.effort.designs),
+                                             count_field("evaluated", result.effort.simulated)});
+  return report;
+}
+
+Report shard_report(const Survey& survey, Shard shard, const SweepEffort& effort) {
+  return {.kind = "shard",
+          .fields = {{"name", survey.variants[0].name},
+                     count_field("shard", shard.number),
+                     count_field("shards", shard.count),
+                     count_field("designs", effort.designs),
+                     count_field("evaluated", effort.simulated)},
+          .text = paragraph(fmt::format("Shard {} of {} is stored: {}, of which {} had to be simulated. When "
+                                        "all have ended, run the same with no --shard to rank them.",
+                                        shard.number, shard.count, counted(effort.designs, "design"),
+                                        with_commas(effort.simulated)))};
+}
+
+}  // namespace tcosim

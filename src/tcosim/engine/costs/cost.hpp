@@ -1,0 +1,116 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "tcosim/kernel/lowered/issue_class.hpp"
+#include "tcosim/kernel/lowered/program.hpp"
+
+// What one tile instruction costs on a core. `warps` is the block's, and matters on SIMT cores alone.
+
+namespace tcosim {
+
+/// The pieces of a product, for an engine that issues them one by one.
+struct Division {
+  /// On a systolic core: passes, and the cycles that each takes to load, to stream and to drain.
+  double passes = 0;
+  double load = 0;
+  double flow = 0;
+  double drain = 0;
+  /// On a SIMT core: a warp's instructions along m, n and k.
+  std::array<double, 3> pieces{};
+  /// The block's cycles of arithmetic; and those of the scratchpad for a, for b, and for barriers and copies.
+  double arithmetic = 0;
+  std::array<double, 3> feeding{};
+};
+
+/// A SIMT product's arithmetic on all the core's units, and the shared memory's feeding of it, in cycles.
+struct Overlap {
+  double arithmetic = 0;
+  double feeding = 0;
+  /// The share of the shorter that the longer does not hide.
+  double exposed = 0;
+
+  /// When only one in `idling` units has a warp. That slows the arithmetic, and not the feeding.
+  double cycles(double idling = 1) const {
+    return std::max(arithmetic * idling, feeding) + exposed * std::min(arithmetic * idling, feeding);
+  }
+};
+
+struct Work {
+  /// Cycles for which it holds its unit: the matrix units, or else the vector lanes.
+  double busy = 0;
+  /// Cycles for which it holds the special-function pipe, at the same time.
+  double special = 0;
+  /// Cycles from then until its result can be used.
+  double latency = 0;
+  /// Cycles that its own dependent instructions take, however idle the unit is.
+  double chain = 0;
+  /// Padding included.
+  double issued_macs = 0;
+  /// In full-rate instructions of one lane.
+  double lane_ops = 0;
+  double scratchpad_bytes = 0;
+  /// Registers in which a SIMT block would like to hold operands for this instruction and the next.
+  double fragment_bytes = 0;
+  Division division;
+  /// What `busy` is made of, on tensor cores.
+  Overlap overlap;
+};
+
+struct Product {
+  std::int64_t m;
+  std::int64_t n;
+  std::int64_t k;
+  ElementType type;
+  bool a_in_scratchpad = true;
+  bool b_in_scratchpad = true;
+  /// What loads write into a SIMT core's scratchpad for each such product.
+  double filled_bytes = 0;
+  /// Whether they write into the very buffer that it has read.
+  bool has_one_buffer = false;
+  /// Times as long as reading each factor takes for conflicts between banks.
+  double a_conflicts = 1;
+  double b_conflicts = 1;
+};
+
+/// A warp reads a fragment as 16 bytes from each of several rows at once, and a bank gives one word at a
+/// time. Example: with 32 banks of 4 bytes, rows 128 bytes apart take 8 times as long, and 144 bytes apart no
+/// longer.
+double bank_conflicts(const Scratchpad& scratchpad, double pitch_bytes);
+
+/// A systolic array of R rows and C columns holds one block of the stationary matrix, and T rows stream past.
+///
+/// A pass takes T cycles, plus R to load the block, plus R + C - 2 to drain. Shadow weights make the first
+/// two max(T, R); an overlapped drain is paid once, as latency. Output-stationary arrays load nothing.
+/// Example: 8 x 128 x 128 on one plain 128 x 128 array takes 8 + 128 + 254 cycles.
+///
+/// A SIMT core spreads the tile over its warps and pads each part to whole instructions. The slower of the
+/// tensor cores and the shared memory that feeds them sets the time; that memory also takes the fills. A warp
+/// reads its operands once, into registers, but an asynchronous instruction reads its own. Instructions that
+/// add to one sum wait for each other, which slows small tiles.
+///
+/// Not modelled: sparsity.
+Work matrix_work(const Core& core, const Product& product, std::int64_t warps, const CodeQuality& code = {});
+
+/// The cycles that a systolic product takes of all the arrays, if others use those that it leaves idle.
+double shared_busy(const Core& core, const Work& product);
+
+/// The same product as multiply-adds on the vector lanes.
+Work lane_product_work(const Core& core, const Product& product, std::int64_t warps);
+
+/// Tiles pad to whole vector registers, or to one element for each thread.
+Work vector_work(const Core& core, VectorOp op, ElementType type, std::int64_t rows, std::int64_t cols,
+                 std::int64_t warps);
+
+/// The rounds in which lanes exchange their sums, in a reduction.
+int exchanges_of(const Core& core, std::int64_t rows, std::int64_t cols, bool each_row, std::int64_t warps);
+
+/// Each lane sums its own elements; then lanes exchange their sums.
+Work reduce_work(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols, bool each_row,
+                 std::int64_t warps);
+
+/// Bytes that one copy of a tile takes.
+double tile_bytes(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols);
+
+}  // namespace tcosim

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "tcosim/kernel/lowered/program.hpp"
+
+// What a SIMT core's compiler makes of a run of vector instructions: the instructions of one warp.
+
+namespace tcosim {
+
+/// Instructions of one class, with one for each element that a thread holds.
+struct LaneOp {
+  IssueClass kind;
+  std::int64_t count;
+  /// Values of the launch, or -1.
+  int result;
+  std::array<int, 3> operands;
+  /// The caller's mark for the tile instruction that it belongs to.
+  int source;
+};
+
+/// Appends those of a vector instruction or a reduction, whose tile has this type and these sides.
+void expand(const Core& core, const Instruction& instruction, ElementType type, std::int64_t rows,
+            std::int64_t cols, std::int64_t warps, int source, std::vector<LaneOp>& ops);
+
+/// One instruction of a warp; on a VLIW core, a word of several slots.
+struct Bundle {
+  bool is_special;
+  /// For which it holds its pipe, and from its issue to its result.
+  double cycles;
+  double latency;
+  /// How many bundles back those lie whose results it reads; 0 for none.
+  std::array<int, 3> reads{};
+  int source;
+};
+
+/// Orders instructions so that a warp waits little, and packs them into slots. Reusing one allocates nothing.
+///
+/// A VLIW word takes the oldest instructions whose operands come from earlier words, while their slots are
+/// free. Example: if a multiply needs the last slot, one chain of multiplies and adds takes two words for
+/// each pair, and four chains take one.
+class Packer {
+ public:
+  std::span<const Bundle> pack(const Core& core, std::span<const LaneOp> ops);
+
+ private:
+  struct Progress {
+    /// Positions among the ops, or -1.
+    std::array<int, 3> producers;
+    std::size_t first_place;
+    std::int64_t issued = 0;
+  };
+
+  /// The bundles that make the operands of an op's next element, -1 for none; false if one is still to come.
+  bool find_inputs(std::size_t op, std::array<int, 3>& inputs) const;
+  void place(std::size_t op, const std::array<int, 3>& inputs);
+  void fill_words(const Core& core);
+  void interleave_pipes(const Core& core);
+
+  std::span<const LaneOp> ops_;
+  std::vector<Progress> progress_;
+  /// Every op before this one is issued whole.
+  std::size_t oldest_ = 0;
+  /// The bundle of each element of each op.
+  std::vector<int> places_;
+  std::vector<double> ready_;
+  std::vector<Bundle> bundles_;
+};
+
+/// The operations on indices that a warp shares: for each trip of a loop, or to address a transfer.
+int index_operations(const Instruction& instruction, const Evaluator& values);
+
+}  // namespace tcosim

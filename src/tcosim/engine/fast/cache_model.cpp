@@ -1,0 +1,267 @@
+#include "tcosim/engine/fast/cache_model.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace tcosim {
+namespace {
+
+double miss_rate(const Chip& chip, double working_set) {
+  if (chip.on_chip.size.value == 0) return 1;
+  return std::clamp(2 * (working_set / (chip.on_chip.size.value * chip.on_chip.usable) - 0.75), 0.0, 1.0);
+}
+
+/// Blocks form clusters along the one axis of the grid that spares most, and share the loads that it does not
+/// move.
+void find_sharers(const Chip& chip, const Evaluator& values, BoundLaunch& bound) {
+  for (Transfer& transfer : bound.transfers) transfer.sharers = 1;
+  if (chip.on_chip.multicast == 1 || !bound.code->multicasts) return;
+  const std::vector<Grid::Axis>& grid = bound.launch->grid.axes;
+  const auto sharers = [&](const Transfer& transfer, std::size_t axis) {
+    const auto moves = [&](const auto& part) {
+      return (values.indices_in(part.offset) & set_of(grid[axis].index)) != 0;
+    };
+    const bool is_shared = transfer.can_reuse && !transfer.is_store &&
+                           std::ranges::none_of(transfer.access->axes, moves) &&
+                           std::ranges::none_of(transfer.access->spans, moves);
+    return static_cast<double>(is_shared ? std::min(chip.on_chip.multicast, bound.counts[axis]) : 1);
+  };
+  double least = HUGE_VAL;
+  for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+    double bytes = 0;
+    for (const Transfer& transfer : bound.transfers)
+      bytes += transfer.bytes * transfer.executions / sharers(transfer, axis);
+    if (bytes >= least) continue;
+    least = bytes;
+    for (Transfer& transfer : bound.transfers) transfer.sharers = sharers(transfer, axis);
+  }
+}
+
+}  // namespace
+
+double tensor_bytes(const Program& program, const Evaluator& values, std::size_t tensor) {
+  double bytes = bytes_of(program.storage[tensor].type);
+  for (const ExprId side : program.signature.tensors[tensor].shape)
+    bytes *= static_cast<double>(values[side]);
+  return bytes;
+}
+
+double CacheModel::measure(const Program& program, Evaluator& values, const BoundLaunch& bound,
+                           const Box& box, bool all_steps) {
+  double blocks = 1;
+  const std::vector<Grid::Axis>& grid = bound.launch->grid.axes;
+  for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+    values.set_index(grid[axis].index, {0, box[axis] - 1});
+    blocks *= static_cast<double>(box[axis]);
+  }
+  reaches_.resize(bound.transfers.size());
+  for (std::size_t id = 0; id < reaches_.size(); ++id) {
+    const Transfer& transfer = bound.transfers[id];
+    const double requested = blocks * transfer.tile_elements * (all_steps ? transfer.executions : 1);
+    Reach& reach = reaches_[id];
+    reach.elements = requested;
+    reach.novelty = 1;
+    if (!transfer.can_reuse) continue;
+    for (int i = 0; i < transfer.loop_count; ++i)
+      values.set_index(transfer.loops[i].index, {0, all_steps ? transfer.loops[i].trips - 1 : 0});
+    for (const Access::Span& span : transfer.access->spans) {
+      const auto [low, high] = values.range(span.offset);
+      values.set_index(span.index,
+                       {low, std::max(low, std::min(high + values[span.extent], values[span.limit]) - 1)});
+    }
+    double distinct = 1;
+    double in_tensor = 1;
+    for (std::size_t axis = 0; axis < transfer.access->axes.size(); ++axis) {
+      const auto [offset, extent_id] = transfer.access->axes[axis];
+      const std::int64_t extent = extent_id == no_expr ? 1 : values[extent_id];
+      const auto [low, high] = values.range(offset);
+      reach.hull[axis] = {low, high + extent};
+      // Strided tiles leave gaps in their hull.
+      auto covered = static_cast<double>(extent);
+      for (SymbolSet rest = values.indices_in(offset); rest != 0; rest &= rest - 1)
+        covered *= static_cast<double>(values.index(std::countr_zero(rest)).high + 1);
+      covered = std::min(covered, static_cast<double>(high + extent - low));
+      distinct *= covered;
+      in_tensor *= std::min(
+          covered,
+          static_cast<double>(values[program.signature.tensors[transfer.access->tensor].shape[axis]]));
+    }
+    reach.elements = std::min({distinct, requested, in_tensor / transfer.valid});
+    if (transfer.rounding > 1)
+      reach.elements = std::clamp(volume_of(program, values, transfer, reach), reach.elements,
+                                  reach.elements * transfer.rounding);
+    reach.novelty = reach.elements / (requested * transfer.rounding);
+  }
+  if (all_steps) merge_overlaps(program, values, bound);
+  // What a block moves once, such as its result, takes only its share of the room at each step of a loop.
+  double steps = 1;
+  for (const Transfer& transfer : bound.transfers) steps = std::max(steps, transfer.executions);
+  double bytes = 0;
+  for (std::size_t id = 0; id < reaches_.size(); ++id) {
+    const Transfer& transfer = bound.transfers[id];
+    bytes += reaches_[id].elements * transfer.valid *
+             bytes_of(program.storage[transfer.access->tensor].type) *
+             (all_steps ? 1 : transfer.executions / steps);
+  }
+  return bytes;
+}
+
+/// The elements in a hull. Where transfers round to granules, so does each of its rows.
+double CacheModel::volume_of(const Program& program, const Evaluator& values, const Transfer& transfer,
+                             const Reach& reach) const {
+  const int tensor = transfer.access->tensor;
+  const std::vector<ExprId>& shape = program.signature.tensors[tensor].shape;
+  double volume = 1;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    auto length = static_cast<double>(reach.hull[axis].high - reach.hull[axis].low);
+    if (transfer.rounding > 1) {
+      const double unit = axis + 1 == shape.size() ? granule_ / bytes_of(program.storage[tensor].type) : 1;
+      length = std::min<double>(std::ceil(length / unit) * unit, values[shape[axis]]);
+    }
+    volume *= length;
+  }
+  // Counts of elements include those outside the tensor.
+  return transfer.rounding > 1 ? volume / transfer.valid : volume;
+}
+
+/// Several loads of one tensor touch no more than their common hull, and so do several stores.
+void CacheModel::merge_overlaps(const Program& program, const Evaluator& values, const BoundLaunch& bound) {
+  const std::vector<Transfer>& transfers = bound.transfers;
+  for (std::size_t first = 0; first < transfers.size(); ++first) {
+    const auto is_sibling = [&](std::size_t id) {
+      return transfers[id].can_reuse && transfers[id].is_store == transfers[first].is_store &&
+             transfers[id].access->tensor == transfers[first].access->tensor;
+    };
+    bool leads = transfers[first].can_reuse;
+    for (std::size_t id = 0; id < first; ++id) leads &= !is_sibling(id);
+    bool has_others = false;
+    for (std::size_t id = first + 1; id < transfers.size(); ++id) has_others |= is_sibling(id);
+    if (!leads || !has_others) continue;
+    const std::size_t rank = transfers[first].access->axes.size();
+    Reach all = reaches_[first];
+    for (std::size_t id = first + 1; id < transfers.size(); ++id) {
+      if (!is_sibling(id)) continue;
+      all.elements += reaches_[id].elements;
+      for (std::size_t axis = 0; axis < rank; ++axis)
+        all.hull[axis] = {std::min(all.hull[axis].low, reaches_[id].hull[axis].low),
+                          std::max(all.hull[axis].high, reaches_[id].hull[axis].high)};
+    }
+    const double volume = volume_of(program, values, transfers[first], all);
+    if (volume >= all.elements) continue;
+    for (std::size_t id = first; id < transfers.size(); ++id) {
+      if (!is_sibling(id)) continue;
+      reaches_[id].elements *= volume / all.elements;
+      reaches_[id].novelty *= volume / all.elements;
+    }
+  }
+}
+
+void CacheModel::find_exposures(const Program& program, const Chip& chip, const Evaluator& values,
+                                std::span<const BoundLaunch> launches) {
+  granule_ = chip.core.dma.granule.value;
+  exposures_.assign(program.storage.size(), 0);
+  EnumArray<Home, double> bytes;
+  for (const BoundLaunch& bound : launches) {
+    for (const Transfer& transfer : bound.transfers) {
+      const int tensor = transfer.access->tensor;
+      const Placement place = program.storage[tensor].place;
+      if (std::exchange(exposures_[tensor], 1) == 0)
+        bytes[place.home] += tensor_bytes(program, values, tensor) * static_cast<double>(place.copies);
+    }
+  }
+  for (std::size_t tensor = 0; tensor < exposures_.size(); ++tensor) {
+    const Home home = program.storage[tensor].place.home;
+    if (exposures_[tensor] == 0 || home == Home::OnChip) {
+      exposures_[tensor] = 0;
+    } else if (home == Home::Warm && chip.on_chip.kind == OnChipKind::Cache) {
+      exposures_[tensor] = miss_rate(chip, bytes[home]);
+    } else if (home == Home::Fresh && chip.on_chip.kind == OnChipKind::Cache) {
+      // The cache holds the newest bytes, and this kernel's own traffic evicts half of those before their
+      // use.
+      exposures_[tensor] = std::max(0.0, 1 - chip.on_chip.size.value * chip.on_chip.usable / 2 / bytes[home]);
+    } else if (program.signature.tensors[tensor].role == TensorRole::Workspace) {
+      exposures_[tensor] = miss_rate(chip, tensor_bytes(program, values, tensor));
+    }
+  }
+}
+
+void CacheModel::find_compulsory(const Program& program, const Chip& chip, Evaluator& values,
+                                 BoundLaunch& bound) {
+  find_sharers(chip, values, bound);
+  const bool has_cache = chip.on_chip.size.value > 0;
+  if (has_cache) measure(program, values, bound, bound.counts, true);
+  for (std::size_t id = 0; id < bound.transfers.size(); ++id) {
+    Transfer& transfer = bound.transfers[id];
+    transfer.novelty = has_cache ? reaches_[id].novelty : 1;
+    transfer.least_dram_share = exposures_[transfer.access->tensor] * transfer.novelty;
+    transfer.dram_share = transfer.miss_share = transfer.least_dram_share;
+  }
+}
+
+void CacheModel::find_traffic(const Program& program, const Chip& chip, Evaluator& values,
+                              BoundLaunch& bound) {
+  if (chip.on_chip.size.value == 0) return;
+  const Grid& grid = bound.launch->grid;
+  const auto rank = static_cast<int>(grid.axes.size());
+  const std::size_t count = bound.transfers.size();
+
+  Box box{};
+  const std::int64_t together = std::min(bound.blocks, chip.cores * bound.resident);
+  std::int64_t left = together;
+  for (int axis = rank; axis-- > 0; left = ceil_div(left, bound.counts[axis]))
+    box[axis] = std::min(left, bound.counts[axis]);
+  if (grid.group != no_expr) {
+    const std::int64_t band =
+        std::clamp<std::int64_t>(values[grid.group], 1, std::min(together, bound.counts[rank - 2]));
+    box[rank - 2] = std::max(box[rank - 2], band);
+    box[rank - 1] = std::min(box[rank - 1], ceil_div(together, band));
+  }
+
+  // `dram_share` gathers the reuse that each wider box offers and the cache fails to keep.
+  previous_.resize(count);
+  first_.resize(count);
+  for (std::size_t id = 0; id < count; ++id) {
+    previous_[id] = exposures_[bound.transfers[id].access->tensor];
+    bound.transfers[id].dram_share = 0;
+  }
+  const auto account = [&](double misses) {
+    for (std::size_t id = 0; id < count; ++id) {
+      Transfer& transfer = bound.transfers[id];
+      const double fetched =
+          std::max(transfer.least_dram_share, std::min(previous_[id], reaches_[id].novelty));
+      transfer.dram_share += (previous_[id] - fetched) * misses;
+      previous_[id] = fetched;
+    }
+  };
+  account(miss_rate(chip, measure(program, values, bound, box, false)));
+  for (std::size_t id = 0; id < count; ++id) first_[id] = reaches_[id].novelty;
+  const double of_wave = measure(program, values, bound, box, true);
+  const double later_blocks = 1 - static_cast<double>(together) / static_cast<double>(bound.blocks);
+  const double fetches =
+      program.code.drift * later_blocks * of_wave / (chip.on_chip.size.value * chip.on_chip.usable);
+  double misses = miss_rate(chip, of_wave);
+  account(misses);
+  for (int axis = rank; axis-- > 0 && misses < 1;) {
+    if (box[axis] == bound.counts[axis]) continue;
+    box[axis] = bound.counts[axis];
+    const double working_set = measure(program, values, bound, box, true);
+    account(misses);
+    misses = miss_rate(chip, working_set);
+  }
+  for (std::size_t id = 0; id < count; ++id) {
+    Transfer& transfer = bound.transfers[id];
+    transfer.dram_share += transfer.least_dram_share + (previous_[id] - transfer.least_dram_share) * misses;
+    if (fetches > 1)
+      transfer.dram_share =
+          std::max(transfer.dram_share, std::min(exposures_[transfer.access->tensor], first_[id] * fetches));
+    // Common memory that is slower than DRAM serves only as many reads as it can in DRAM's time for all.
+    if (chip.on_chip.kind == OnChipKind::Common &&
+        program.storage[transfer.access->tensor].place.home != Home::OnChip)
+      transfer.dram_share = std::max(transfer.dram_share, 1 - chip.on_chip_speedup());
+    transfer.miss_share = std::min(1.0, transfer.dram_share / first_[id]);
+  }
+}
+
+}  // namespace tcosim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "tcosim/engine/fast/concrete_launch.hpp"
+
+namespace tcosim {
+
+/// Derives DRAM traffic from a launch's accesses and the order of its blocks.
+///
+/// Work forms nested boxes: one step of the blocks that run together, all their steps, a band of the grid,
+/// then each axis in turn. A box fetches its footprint once, if what is touched between two uses of the same
+/// data fits on chip. Misses rise linearly from 3/4 to 5/4 of the usable capacity.
+/// Transfers that each want part of a granule (a sector) fetch it once between them.
+/// Blocks that drift spread over a stretch of their wave's data, and fetch it once for each cacheful.
+///
+/// Example: 8 x 16 blocks of a GEMM request 128 tiles of each operand at a step, and fetch 8 and 16.
+/// Not modelled: associativity, partitions, reuse among gathered rows.
+class CacheModel {
+ public:
+  /// Finds how much of each tensor a cache spares altogether: what is warm, and workspaces that stay on chip.
+  void find_exposures(const Program& program, const Chip& chip, const Evaluator& values,
+                      std::span<const BoundLaunch> launches);
+  /// Sets `sharers` and `least_dram_share`, which do not depend on how many blocks run together.
+  void find_compulsory(const Program& program, const Chip& chip, Evaluator& values, BoundLaunch& bound);
+  /// Sets `dram_share` and `miss_share`, after `find_compulsory`.
+  void find_traffic(const Program& program, const Chip& chip, Evaluator& values, BoundLaunch& bound);
+
+ private:
+  using Box = std::array<std::int64_t, rank_limit>;
+  struct Reach {
+    std::array<Interval, rank_limit> hull;
+    /// With the rest of the granules that they lie in.
+    double elements;
+    /// Distinct elements for each one requested.
+    double novelty;
+  };
+
+  /// Fills `reaches_`, and returns the bytes touched.
+  double measure(const Program& program, Evaluator& values, const BoundLaunch& bound, const Box& box,
+                 bool all_steps);
+  double volume_of(const Program& program, const Evaluator& values, const Transfer& transfer,
+                   const Reach& reach) const;
+  void merge_overlaps(const Program& program, const Evaluator& values, const BoundLaunch& bound);
+
+  /// The share of each tensor's traffic that may reach DRAM at all.
+  std::vector<double> exposures_;
+  double granule_ = 1;
+  std::vector<Reach> reaches_;
+  std::vector<double> previous_;
+  std::vector<double> first_;
+};
+
+/// The bytes of a whole tensor.
+double tensor_bytes(const Program& program, const Evaluator& values, std::size_t tensor);
+
+}  // namespace tcosim

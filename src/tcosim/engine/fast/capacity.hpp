@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "tcosim/engine/fast/concrete_launch.hpp"
+
+namespace tcosim {
+
+/// Why a candidate cannot run, if it cannot.
+struct Misfit {
+  enum class Cause : std::uint8_t {
+    None,
+    Scratchpad,
+    Registers,
+    Warps,
+    OnChip,
+    Requirement,
+    Overflow,
+    Empty
+  };
+
+  Cause cause = Cause::None;
+  double needed = 0;
+  double available = 0;
+  /// The largest buffer in the memory that is too small, and its bytes.
+  const Value* buffer = nullptr;
+  double buffer_bytes = 0;
+  const Requirement* requirement = nullptr;
+
+  explicit operator bool() const { return cause != Cause::None; }
+  /// Above 1 if it does not fit.
+  double excess() const {
+    return available > 0 ? needed / available : std::numeric_limits<double>::infinity();
+  }
+};
+
+std::string describe(const Misfit& misfit, const Signature& signature);
+
+/// Sets what a block takes of its core, and what it spills. `reserved` bytes of the scratchpad hold whole
+/// tensors. `levels` is scratch.
+Misfit fit_block(const Core& core, const Evaluator& values, double reserved, std::vector<double>& levels,
+                 BoundLaunch& bound);
+
+/// Sets how many blocks share a SIMT core, from their buffers, registers and warps, once the streams are
+/// bound.
+void settle_occupancy(const Core& core, double reserved, BoundLaunch& bound);
+
+}  // namespace tcosim

@@ -1,0 +1,341 @@
+#include "tcosim/engine/fast/concrete_launch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "tcosim/engine/fast/loop_nest.hpp"
+#include "tcosim/engine/fast/tile_costs.hpp"
+
+namespace tcosim {
+namespace {
+
+/// A tile with more elements for each thread than this is not packed, and fills words by itself.
+constexpr std::int64_t most_packed = 1024;
+
+class StreamBinder {
+ public:
+  StreamBinder(const Program& program, const Core& core, Evaluator& values, TallyMemo& memo,
+               BoundLaunch& bound)
+      : program_(program),
+        core_(core),
+        values_(values),
+        bound_(bound),
+        launch_(*bound.launch),
+        nest_(launch_.grid, values, memo),
+        costs_{core, launch_, values, program.code, bound.warps} {}
+
+  void bind(const std::vector<Instruction>& code, const std::vector<Executable::Note>& notes) {
+    bind_range(code, notes, 0, static_cast<int>(code.size()), 1);
+    bound_.steps.push_back({Step::Kind::Stop});
+    bound_.is_irregular |= nest_.has_sampled();
+  }
+
+ private:
+  void bind_range(const std::vector<Instruction>& code, const std::vector<Executable::Note>& notes, int at,
+                  int end, double executions) {
+    for (; at < end; ++at) {
+      const Instruction& instruction = code[at];
+      if (!instruction.is_on_elements()) pack_words(executions);
+      switch (instruction.opcode) {
+        case Opcode::Loop: {
+          const Trips trips = nest_.trips(instruction.counter);
+          if (trips.most > 0) {
+            const bool is_rolled = trips.most > 1 || !trips.is_regular();
+            bound_.is_irregular |= !trips.is_regular();
+            if (is_rolled) bound_.steps.push_back({.kind = Step::Kind::Loop, .trips = trips});
+            nest_.enter(instruction.counter, trips);
+            compute_indices(instruction, executions * trips.mean);
+            bind_range(code, notes, at + 1, notes[at].end, executions * trips.mean);
+            nest_.leave();
+            if (is_rolled) bound_.steps.push_back({Step::Kind::End});
+          }
+          at = notes[at].end;
+          break;
+        }
+        case Opcode::Load:
+        case Opcode::Store: transfer(instruction, notes[at].reads, executions); break;
+        case Opcode::Wait:
+        case Opcode::Signal: token(instruction, executions); break;
+        default: compute(instruction, notes[at], executions);
+      }
+    }
+    pack_words(executions);
+  }
+
+  double valid_share(ExprId offset, std::int64_t extent, ExprId limit) {
+    return offset == no_expr ? 1 : nest_.share_inside(offset, extent, values_[limit]);
+  }
+
+  /// A piece of a tile that lies in one stretch of memory: the elements that it has, and those that it spans.
+  struct Run {
+    double elements;
+    double span;
+  };
+
+  /// Judged by the first row of a mapped tile: neighbouring elements, to a power of two, or else the whole
+  /// row where that touches fewer granules, as with a stride of 2.
+  Run mapped_run(const Access& access, double granule_elements) {
+    const auto& [row, col] =
+        std::tie(access.spans[1 - access.inner_span()], access.spans[access.inner_span()]);
+    const auto address = [&](std::int64_t step) {
+      const std::int64_t first_row = values_.range(row.offset).low;
+      const std::int64_t position = values_.range(col.offset).low + step;
+      values_.set_index(row.index, {first_row, first_row});
+      values_.set_index(col.index, {position, position});
+      double elements = 0;
+      for (std::size_t i = 0; i < access.axes.size(); ++i)
+        elements =
+            elements * static_cast<double>(values_[program_.signature.tensors[access.tensor].shape[i]]) +
+            static_cast<double>(values_.range(access.axes[i].offset).low);
+      return elements;
+    };
+    const double start = address(0);
+    const std::int64_t length = values_[col.extent];
+    std::int64_t run = 1;
+    while (2 * run <= length && address(2 * run - 1) - start == static_cast<double>(2 * run - 1)) run *= 2;
+    const Run neighbours{static_cast<double>(run), static_cast<double>(run)};
+    if (run >= granule_elements) return neighbours;
+    double reach = std::abs(address(length - 1) - start);
+    for (std::int64_t step = 2 * run; step < length; step *= 2)
+      reach = std::max(reach, std::abs(address(step - 1) - start));
+    const double whole = std::max<double>(reach + 1, length);
+    return std::ceil(whole / granule_elements) * run < length ? Run{static_cast<double>(length), whole}
+                                                              : neighbours;
+  }
+
+  /// The product that holds this value in its arrays, as it is or converted.
+  const Instruction* holder_of(int value) const {
+    const Dataflow dataflow = core_.matrix.dataflow;
+    if (dataflow == Dataflow::OutputStationary) return nullptr;
+    int converted = value;
+    const auto is_it = [&](int operand) { return operand == value || operand == converted; };
+    for (const Stream& stream : launch_.streams) {
+      for (const Instruction& user : stream.code) {
+        if (user.is_vector(VectorOp::Convert) && std::ranges::any_of(user.operands, is_it))
+          converted = user.result;
+        if (user.opcode == Opcode::Matrix && !user.on_lanes &&
+            is_it(user.operands[dataflow == Dataflow::WeightStationary ? 1 : 0]))
+          return &user;
+      }
+    }
+    return nullptr;
+  }
+
+  /// Elements moved for each one of the tensor, where the stationary operand lies in blocks of the array's
+  /// size. Tiles are taken to cut the tensor evenly, and no two share a block.
+  double whole_tile_growth(const Instruction& load) const {
+    const Access& access = load.access;
+    const Instruction* product = access.is_gather() ? nullptr : holder_of(load.result);
+    if (product == nullptr) return 1;
+    const MatrixUnits& array = core_.matrix;
+    const auto depth = static_cast<std::int64_t>(array.rows * std::max(array.rate[product->type], 1.0));
+    // A transpose leaves no instruction, so only the sides tell which of them is summed.
+    const Value& tile = launch_.values[load.result];
+    const ExprId summed = product->sides[2].size;
+    const bool sums_rows =
+        array.dataflow == Dataflow::WeightStationary ? tile.rows == summed : tile.cols != summed;
+    const std::array blocks{sums_rows ? depth : array.cols, sums_rows ? array.cols : depth};
+
+    const auto growth = [&](ExprId extent_id, ExprId limit_id, std::int64_t block) {
+      const std::int64_t extent = values_[extent_id];
+      const std::int64_t limit = std::max<std::int64_t>(values_[limit_id], 1);
+      const auto padded = [&](std::int64_t length) {
+        return std::ceil(static_cast<double>(length) / block) * block;
+      };
+      const std::int64_t full_tiles = limit / extent;
+      return (full_tiles * padded(extent) + padded(limit % extent)) / limit;
+    };
+    if (const auto& spans = access.spans; !spans.empty())
+      return growth(spans[0].extent, spans[0].limit, blocks[0]) *
+             growth(spans[1].extent, spans[1].limit, blocks[1]);
+    // A side that no range gives is one element, which takes a block too.
+    std::array sides{static_cast<double>(blocks[0]), static_cast<double>(blocks[1])};
+    const std::vector<ExprId>& shape = program_.signature.tensors[access.tensor].shape;
+    std::size_t next = 0;
+    for (std::size_t i = 0; i < access.axes.size() && next < sides.size(); ++i) {
+      if (access.axes[i].extent == no_expr) continue;
+      if (i + 1 == access.axes.size()) next = 1;
+      sides[next] = growth(access.axes[i].extent, shape[i], blocks[next]);
+      ++next;
+    }
+    return sides[0] * sides[1];
+  }
+
+  void transfer(const Instruction& instruction, PipeSet reads, double executions) {
+    const Access& access = instruction.access;
+    const Program::Storage storage = program_.storage[access.tensor];
+    if (storage.place.home == Home::Scratchpad) return;
+    const std::vector<ExprId>& shape = program_.signature.tensors[access.tensor].shape;
+    Transfer moved{.access = &access,
+                   .is_store = instruction.opcode == Opcode::Store,
+                   .executions = executions,
+                   .tile_elements = 1,
+                   .valid = 1};
+    // Elements that lie side by side. Systolic chips store tensors in tiles, so there a whole tile does.
+    double run = 1;
+    bool is_contiguous = true;
+    for (std::size_t i = access.spans.empty() ? access.axes.size() : 0; i-- > 0;) {
+      const auto [offset, extent_id] = access.axes[i];
+      const std::int64_t extent = extent_id == no_expr ? 1 : costs_.side(extent_id, instruction);
+      moved.tile_elements *= static_cast<double>(extent);
+      moved.valid *= valid_share(offset, extent, shape[i]);
+      if (is_contiguous && offset != no_expr) run *= static_cast<double>(std::min(extent, values_[shape[i]]));
+      is_contiguous &= offset != no_expr && (!core_.is_simt() || extent >= values_[shape[i]]);
+    }
+    for (const auto& [index, offset, extent, limit] : access.spans) {
+      moved.tile_elements *= static_cast<double>(costs_.side(extent, instruction));
+      moved.valid *= valid_share(offset, values_[extent], limit);
+    }
+    const double granule_elements = core_.dma.granule.value / bytes_of(storage.type);
+    if (!access.spans.empty()) run = moved.tile_elements;
+    const Run piece =
+        core_.is_simt() && !access.spans.empty() ? mapped_run(access, granule_elements) : Run{run, run};
+    if (const Value* room = moved.is_store ? nullptr : &launch_.values[instruction.result];
+        room != nullptr &&
+        static_cast<double>(values_[room->rows]) * values_[room->cols] < moved.tile_elements)
+      throw InputError(instruction.where, fmt::format("'{}' is too small for the {} elements of this load",
+                                                      room->name, moved.tile_elements));
+    const double rounding = std::ceil(piece.span / granule_elements) * granule_elements / piece.elements;
+    const double inside = moved.tile_elements * moved.valid * bytes_of(storage.type);
+    moved.bytes = inside * rounding;
+    moved.run_bytes = piece.span * bytes_of(storage.type);
+    if (core_.is_simt()) moved.rounding = rounding;
+    moved.can_reuse = !access.is_gather() && (!moved.is_store || moved.rounding > 1);
+    if (core_.matrix.whole_tiles && !moved.is_store) {
+      moved.growth = whole_tile_growth(instruction);
+      moved.bytes = std::max(moved.bytes, inside * moved.growth);
+    }
+    nest_.for_each_loop(
+        [&](SymbolId index, std::int64_t trips) { moved.loops[moved.loop_count++] = {index, trips}; });
+    bound_.activity.transferred += Bytes{moved.bytes * executions};
+    bound_.activity.scratchpad += Bytes{moved.bytes * executions};
+    compute_indices(instruction, executions);
+    bound_.steps.push_back({Step::Kind::Transfer, reads, static_cast<int>(bound_.transfers.size())});
+    bound_.transfers.push_back(moved);
+  }
+
+  void token(const Instruction& instruction, double executions) {
+    TokenUse& use = bound_.tokens[instruction.token];
+    const bool waits = instruction.opcode == Opcode::Wait;
+    bound_.steps.push_back({.kind = waits ? Step::Kind::Wait : Step::Kind::Signal, .id = instruction.token});
+    (waits ? use.waits : use.signals) += executions;
+    if (!waits) return;
+    use.wait = &instruction;
+    use.distance = instruction.distance == no_expr ? 0 : values_[instruction.distance];
+    if (use.distance < 0 || use.distance > token_capacity)
+      throw InputError(instruction.where, fmt::format("a wait's distance is 0 to {}, but this one's is {}",
+                                                      token_capacity, use.distance));
+  }
+
+  void count_product(const Instruction& instruction, double executions) {
+    double macs = executions;
+    for (const Side& each : instruction.sides)
+      macs *= values_[each.size] * valid_share(each.offset, values_[each.size], each.limit);
+    bound_.activity.macs += macs;
+    if (!instruction.on_lanes) bound_.activity.matrix_macs[instruction.type] += macs;
+  }
+
+  /// With no scalar unit, every lane works out the same indices.
+  void compute_indices(const Instruction& instruction, double executions) {
+    if (core_.simt.scalar_unit) return;
+    const int count = index_operations(instruction, values_);
+    add(vector_work(core_, VectorOp::Add, ElementType::Int32, count, bound_.warps * core_.simt.warp_size,
+                    bound_.warps),
+        false, 0, executions);
+  }
+
+  /// Ends a run of vector instructions on a VLIW core.
+  void pack_words(double executions) {
+    if (bound_.lane_ops.empty()) return;
+    Work work;
+    for (const Bundle& word : bound_.packer.pack(core_, bound_.lane_ops)) {
+      work.busy += word.cycles / program_.code.vector * bound_.warps / core_.simt.schedulers;
+      work.chain += word.latency;
+    }
+    for (const LaneOp& op : bound_.lane_ops)
+      work.lane_ops += core_.slots_of(op.kind) * op.count * bound_.warps * core_.simt.warp_size;
+    bound_.lane_ops.clear();
+    add(work, false, std::exchange(run_reads_, 0), executions);
+  }
+
+  /// What does not fit the registers goes out and comes back around each step.
+  void spill(double bytes, double executions) {
+    bound_.steps.push_back({.kind = Step::Kind::Spill, .busy = bytes});
+    bound_.activity.transferred += Bytes{2 * bytes * executions};
+  }
+
+  void compute(const Instruction& instruction, const Executable::Note& note, double executions) {
+    if (instruction.opcode == Opcode::Matrix) {
+      Work work = costs_.of_product(instruction, note);
+      if (const double shared = shared_busy(core_, work); bound_.resident > 1 && shared < work.busy)
+        work.chain = std::exchange(work.busy, shared);
+      count_product(instruction, executions);
+      return add(work, !instruction.on_lanes, note.reads, executions);
+    }
+    const auto [type, rows, cols] = costs_.tile_of(instruction);
+    const double elements = static_cast<double>(rows) * cols;
+    if (instruction.is_vector(VectorOp::MultiplyAdd)) bound_.activity.lane_macs += elements * executions;
+    if (core_.simt.slots == 1 || elements > most_packed * bound_.warps * core_.simt.warp_size)
+      return add(costs_.of_elements(instruction), false, note.reads, executions);
+    expand(core_, instruction, type, rows, cols, bound_.warps, 0, bound_.lane_ops);
+    run_reads_ |= note.reads;
+  }
+
+  void add(const Work& work, bool on_matrix, PipeSet reads, double executions) {
+    if (work.busy == 0 && work.special == 0) return;
+    // A compiler interleaves neighbouring vector instructions, so their two pipes work side by side.
+    const bool joins = !on_matrix && !bound_.steps.empty() && bound_.steps.back().kind == Step::Kind::Vector;
+    if (bound_.spilled_bytes > 0 && !joins) spill(bound_.spilled_bytes + work.fragment_bytes, executions);
+    bound_.fragment_bytes = std::max(bound_.fragment_bytes, work.fragment_bytes);
+    bound_.activity.issued_macs += work.issued_macs * executions;
+    bound_.activity.lane_ops += work.lane_ops * executions;
+    bound_.activity.scratchpad += Bytes{work.scratchpad_bytes * executions};
+    bound_.compute_busy[on_matrix ? Unit::Matrix : Unit::Vector] += work.busy * executions;
+    bound_.compute_busy[Unit::Special] += work.special * executions;
+    if (!joins) bound_.steps.push_back({on_matrix ? Step::Kind::Matrix : Step::Kind::Vector});
+    Step& step = bound_.steps.back();
+    step.reads |= reads;
+    step.busy += work.busy;
+    step.special += work.special;
+    step.latency += work.latency;
+    step.chain += work.chain;
+    step.overlap = work.overlap;
+  }
+
+  const Program& program_;
+  const Core& core_;
+  Evaluator& values_;
+  BoundLaunch& bound_;
+  const Launch& launch_;
+  LoopNest nest_;
+  TileCosts costs_;
+  PipeSet run_reads_ = 0;
+};
+
+}  // namespace
+
+void bind_streams(const Executable& executable, std::size_t launch, const Core& core, Evaluator& values,
+                  TallyMemo& memo, BoundLaunch& bound) {
+  bound.steps.clear();
+  bound.transfers.clear();
+  bound.lane_ops.clear();
+  bound.tokens.assign(bound.launch->tokens.size(), {});
+  bound.fragment_bytes = 0;
+  bound.is_irregular = false;
+  bound.activity = {};
+  bound.compute_busy = {};
+  StreamBinder binder(executable.program(), core, values, memo, bound);
+  const std::vector<Stream>& streams = bound.launch->streams;
+  for (std::size_t stream = 0; stream < streams.size(); ++stream)
+    binder.bind(streams[stream].code, executable.notes(launch, stream));
+  for (const TokenUse& use : bound.tokens)
+    if (use.wait != nullptr && std::abs(use.waits - use.signals) > 1e-9 * use.waits)
+      throw InputError(use.wait->where,
+                       fmt::format("each block waits {:g} times for '{}', but signals it {:g} times",
+                                   use.waits, bound.launch->tokens[use.wait->token], use.signals));
+}
+
+}  // namespace tcosim

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "tcosim/engine/costs/cost.hpp"
+#include "tcosim/engine/costs/lane_code.hpp"
+#include "tcosim/engine/fast/estimate.hpp"
+#include "tcosim/engine/fast/executable.hpp"
+
+namespace tcosim {
+
+/// How often a loop runs. Where that differs between blocks, the mean need not be whole.
+struct Trips {
+  double mean = 0;
+  std::int64_t most = 0;
+  /// What the slowest block sees.
+  std::int64_t longest_block = 0;
+
+  bool is_regular() const { return mean == static_cast<double>(most); }
+};
+
+/// A load or store with its numbers.
+struct Transfer {
+  struct Loop {
+    SymbolId index;
+    std::int64_t trips;
+  };
+
+  const Access* access;
+  bool is_store;
+  /// Whether it may share DRAM traffic with other transfers: a load does, and a store that fills only parts
+  /// of its granules. A gather never does.
+  bool can_reuse;
+  /// Times that a block runs it.
+  double executions;
+  double tile_elements;
+  /// The share of the tile that lies inside the tensor, over all executions.
+  double valid;
+  /// Times as much as those elements that it moves, for padding to the size of an array.
+  double growth = 1;
+  /// On a SIMT core, the same for whole granules, whose other elements a neighbouring transfer may want.
+  double rounding = 1;
+  /// What one execution moves, in whole granules.
+  double bytes;
+  /// Of those, the bytes that lie side by side.
+  double run_bytes;
+  std::array<Loop, loop_depth_limit> loops;
+  int loop_count;
+
+  /// The cores that one read of it serves.
+  double sharers;
+  /// Distinct bytes for each one that the launch requests.
+  double novelty;
+  /// The share of its bytes that reaches DRAM: with a cache that holds everything, and with the chip's.
+  double least_dram_share;
+  double dram_share;
+  /// The share of executions that wait for DRAM, for their own request or for another core's.
+  double miss_share;
+};
+
+/// An instruction with its numbers. Vector instructions in a row are one step.
+struct Step {
+  enum class Kind : std::uint8_t { Transfer, Matrix, Vector, Spill, Wait, Signal, Loop, End, Stop };
+
+  Kind kind;
+  PipeSet reads = 0;
+  /// The token, or the transfer.
+  int id = 0;
+  /// Cycles; for a spill, the bytes that go out and come back.
+  double busy = 0;
+  double special = 0;
+  double latency = 0;
+  double chain = 0;
+  Trips trips;
+  /// Of a product on tensor cores.
+  Overlap overlap;
+};
+
+struct TokenUse {
+  double waits = 0;
+  double signals = 0;
+  std::int64_t distance = 0;
+  const Instruction* wait = nullptr;
+};
+
+/// What one block takes of its core.
+struct Footprint {
+  Bytes scratchpad;
+  /// Zero on a systolic core.
+  Bytes registers;
+};
+
+/// One launch for one set of sizes and knobs. Reusing it allocates nothing.
+struct BoundLaunch {
+  const Launch* launch = nullptr;
+  const CodeQuality* code = nullptr;
+  std::array<std::int64_t, rank_limit> counts{};
+  std::int64_t blocks = 0;
+  std::int64_t warps = 1;
+  /// Blocks that share a core at one time.
+  std::int64_t resident = 1;
+  Footprint footprint;
+  /// What does not fit the registers, and what its products would like to hold there as well.
+  double spilled_bytes = 0;
+  double fragment_bytes = 0;
+  /// Groups of warps in a block that run apart, each with its share of every instruction.
+  std::int64_t parts = 1;
+  /// The streams one after another, each ending in `Stop`.
+  std::vector<Step> steps;
+  std::vector<Transfer> transfers;
+  std::vector<TokenUse> tokens;
+  /// Whether its blocks differ, or may.
+  bool is_irregular = false;
+  /// For the mean block. DRAM traffic is left to the cache model.
+  Activity activity;
+  EnumArray<Unit, double> compute_busy;
+  /// What executing it cannot beat.
+  double least_cycles = 0;
+  /// Scratch, for a VLIW core.
+  std::vector<LaneOp> lane_ops;
+  Packer packer;
+};
+
+struct TallyMemo;
+
+/// Fills in the steps, transfers, tokens and activity of a launch whose grid is already bound.
+/// Throws if the program's tokens do not pair up.
+void bind_streams(const Executable& executable, std::size_t launch, const Core& core, Evaluator& values,
+                  TallyMemo& memo, BoundLaunch& bound);
+
+}  // namespace tcosim

@@ -1,0 +1,34 @@
+#include "tcosim/engine/fast/deadlock.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace tcosim {
+namespace {
+
+/// "'load' (line 12)"
+std::string user_of(const Launch& launch, int token, Opcode opcode) {
+  for (const Stream& stream : launch.streams)
+    for (const Instruction& instruction : stream.code)
+      if (instruction.opcode == opcode && instruction.token == token)
+        return fmt::format("'{}' (line {})", stream.name, instruction.where.line);
+  return "no stream";
+}
+
+}  // namespace
+
+void refuse_deadlock(const Launch& launch, std::span<const Stuck> streams) {
+  std::vector<std::string> parts;
+  for (const Stuck& stuck : streams) {
+    const std::string waiter = user_of(launch, stuck.token, Opcode::Wait);
+    const std::string signaller = user_of(launch, stuck.token, Opcode::Signal);
+    const std::string& token = launch.tokens[stuck.token];
+    parts.push_back(stuck.waits ? fmt::format("{} waits for '{}' from {}", waiter, token, signaller)
+                                : fmt::format("{} waits for {} to take one of {} signals of '{}'", signaller,
+                                              waiter, token_capacity, token));
+  }
+  throw InputError(launch.grid.where, fmt::format("this launch deadlocks: {}", fmt::join(parts, "; ")),
+                   "give a wait a distance, or move its signal up");
+}
+
+}  // namespace tcosim

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tcosim/support/base/element_type.hpp"
+#include "tcosim/support/base/units.hpp"
+
+namespace tcosim {
+
+/// Events on the whole chip.
+struct Activity {
+  /// Useful multiply-adds on the matrix units, by the type in which they ran.
+  EnumArray<ElementType, double> matrix_macs;
+  /// Useful multiply-adds of all matrix products, wherever they ran.
+  double macs = 0;
+  double issued_macs = 0;
+  double lane_ops = 0;
+  /// Multiply-adds of single elements, outside products.
+  double lane_macs = 0;
+  Bytes scratchpad;
+  /// Loaded and stored by the cores.
+  Bytes transferred;
+  Bytes dram;
+
+  void add(const Activity& other, double times) {
+    for (const ElementType type : values_of<ElementType>())
+      matrix_macs[type] += other.matrix_macs[type] * times;
+    macs += other.macs * times;
+    issued_macs += other.issued_macs * times;
+    lane_ops += other.lane_ops * times;
+    lane_macs += other.lane_macs * times;
+    scratchpad += other.scratchpad * times;
+    transferred += other.transferred * times;
+    dram += other.dram * times;
+  }
+};
+
+/// What instructions queue for. A core has its own share of the DRAM.
+enum class Unit : std::uint8_t { Matrix, Vector, Special, Load, Store, Dram };
+constexpr auto names_of(Unit /*unused*/) {
+  return name_list("matrix", "vector", "special", "load", "store", "dram");
+}
+
+/// The busiest unit; or latency, if no unit is busy for most of the time; or the launch itself. Outside
+/// kernels, the links to other chips or the host.
+enum class Bound : std::uint8_t { Matrix, Vector, Special, Load, Store, Dram, Latency, Launch, Links, Host };
+constexpr auto names_of(Bound /*unused*/) {
+  return name_list("matrix", "vector", "special", "load", "store", "dram", "latency", "launch", "links",
+                   "host");
+}
+
+struct Estimate {
+  double cycles = 0;
+  /// The part of `cycles` that launching takes.
+  double launch_cycles = 0;
+  int launches = 0;
+  Hertz clock;
+  Seconds time;
+  /// Cycles for which the busiest core's units are in use.
+  EnumArray<Unit, double> busy;
+  Bound bound = Bound::Latency;
+  Activity activity;
+  /// Whether a slope or a mean stood in for executing every step.
+  bool approximate = false;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tcosim/kernel/lowered/program.hpp"
+
+namespace tcosim {
+
+/// The kinds of result that a stream keeps track of. Each kind completes in order.
+enum class Pipe : std::uint8_t { Transfer, Matrix, Vector };
+inline constexpr int pipe_count = 3;
+using PipeSet = std::uint8_t;
+
+/// A program with what can be worked out before its sizes and knobs are known.
+class Executable {
+ public:
+  struct Note {
+    /// The pipes of the same stream whose results this instruction reads.
+    PipeSet reads = 0;
+    /// For a loop, the position of its end.
+    int end = 0;
+    /// For a product, the depth of each factor's buffer, if that is loaded anew each time and read here
+    /// first.
+    std::array<ExprId, 2> refills{no_expr, no_expr};
+  };
+
+  explicit Executable(Program program);
+
+  const Program& program() const { return program_; }
+  void set_code_quality(const CodeQuality& code) { program_.code = code; }
+  SymbolSet indices() const { return indices_; }
+  const std::vector<Note>& notes(std::size_t launch, std::size_t stream) const {
+    return notes_[launch][stream];
+  }
+
+ private:
+  Program program_;
+  SymbolSet indices_;
+  std::vector<std::vector<std::vector<Note>>> notes_;
+};
+
+}  // namespace tcosim

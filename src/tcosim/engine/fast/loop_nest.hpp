@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <limits>
+#include <vector>
+
+#include "tcosim/engine/fast/concrete_launch.hpp"
+
+namespace tcosim {
+
+/// A figure's mean and extremes over a space of indices.
+struct Tally {
+  double weight = 0;
+  double sum = 0;
+  double least = std::numeric_limits<double>::infinity();
+  double most = 0;
+  bool is_sampled = false;
+
+  double mean() const { return weight == 0 ? 0 : least == most ? most : sum / weight; }
+};
+
+/// Recent tallies, by a hash of all that they depend on. Streams, schedules and clocks ask for the same ones.
+struct TallyMemo {
+  struct Entry {
+    std::uint64_t hash = 0;
+    Tally tally;
+  };
+  /// Powers of two.
+  static constexpr std::size_t few = 1 << 10;
+  static constexpr std::size_t many = 1 << 16;
+  std::vector<Entry> entries{few};
+};
+
+/// A grid's axes and the loops that are open inside it. It keeps each index's range set in the evaluator.
+///
+/// A figure that depends on indices is averaged over all their values. Their space is halved until the figure
+/// is constant on each part, which is exact. If that takes too many parts, a random point stands for each.
+class LoopNest {
+ public:
+  LoopNest(const Grid& grid, Evaluator& values, TallyMemo& memo);
+
+  void enter(Grid::Axis counter, const Trips& trips);
+  void leave() { --depth_; }
+
+  /// The trips of a loop that starts here.
+  Trips trips(Grid::Axis counter);
+  /// The share of `offset +: extent` that lies in 0 to `limit`, over everywhere that the range goes.
+  double share_inside(ExprId offset, std::int64_t extent, std::int64_t limit);
+  /// Whether any figure so far rests on random points.
+  bool has_sampled() const { return has_sampled_; }
+
+  template <class Visit>
+  void for_each_loop(Visit visit) const {
+    for (int level = grid_rank_; level < depth_; ++level)
+      if (levels_[level].counter.index != no_symbol)
+        visit(levels_[level].counter.index, levels_[level].most_trips);
+  }
+
+ private:
+  struct Level {
+    Grid::Axis counter;
+    std::int64_t most_trips;
+    bool is_regular;
+    /// Whether it bears on the figure in hand.
+    bool matters;
+  };
+  /// Marks the levels on which an expression depends, and those that limit them. Returns whether all are
+  /// regular.
+  bool mark_levels(ExprId id);
+  /// Averages a `Figure`: a function that gives its value if that is constant over the present ranges.
+  template <class Figure>
+  class Averager;
+
+  /// The tally of a figure, which `hash` identifies, over the marked levels.
+  template <class Figure>
+  Tally tally_of(std::uint64_t hash, Figure figure);
+
+  Evaluator& values_;
+  TallyMemo& memo_;
+  std::array<Level, rank_limit + loop_depth_limit> levels_{};
+  int grid_rank_;
+  int depth_ = 0;
+  bool has_sampled_ = false;
+};
+
+}  // namespace tcosim

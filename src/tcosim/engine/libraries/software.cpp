@@ -1,0 +1,81 @@
+#include "tcosim/engine/libraries/software.hpp"
+
+#include <algorithm>
+
+#include "tcosim/hardware/chip/chip_copy.hpp"
+
+namespace tcosim {
+
+bool Rule::suits(const Chip& chip) const {
+  if (needs.empty()) return true;
+  const ChipCopy copy(chip);
+  return std::ranges::all_of(needs, [&](const Setting& need) {
+    const Key& key = copy.keys().find(need);
+    const std::string own = key.value();
+    if (key.is_numeric()) return key.number({.text = own}) >= key.number(need);
+    key.assign(need);
+    return key.value() == own;
+  });
+}
+
+bool Routine::takes(ElementType dtype) const {
+  return dtypes.empty() || std::ranges::count(dtypes, dtype) > 0;
+}
+
+bool Software::suits(const Chip& chip) const {
+  return std::ranges::any_of(routines, [&](const Routine& routine) {
+    return (routine.operation == "gemm" || routine.operation == any_operation) && routine.suits(chip);
+  });
+}
+
+Keys server_keys(Server& server) {
+  Keys keys;
+  keys.add("chunk_tokens", server.chunk_tokens, "The most tokens in an iteration.").between(16, 1 << 20);
+  keys.add("most_requests", server.most_requests, "The most requests in an iteration.").between(1, 1 << 14);
+  keys.add("mixes_phases", server.mixes_phases,
+           "Whether answers go on in an iteration that has prompts. Otherwise they wait.");
+  keys.add("attention_rotates", server.attention_rotates,
+           "Whether its attention routines include the rotary embedding.");
+  keys.add("each_step", server.each_step, "us", "The host's time that each iteration waits for.")
+      .between(0, 10);
+  keys.add("each_request", server.each_request, "us", "What each request in it adds to that.").between(0, 1);
+  keys.add("each_eager_launch", server.each_eager_launch, "us",
+           "An iteration with prompts is not replayed from a graph, and takes at least this for each kernel.")
+      .between(0, 1);
+  return keys;
+}
+
+Keys routine_keys(Routine& routine) {
+  Keys keys = code_keys(routine.code);
+  keys.add("name", routine.name, "What results call it.").required();
+  keys.add("on_lanes", routine.on_lanes,
+           "Whether its products run on the vector lanes, whatever the chip has.");
+  keys.add("persistent", routine.persistent,
+           "Whether a SIMT block loads its next tile while it stores the last.");
+  keys.add(
+      "stage_in_registers", routine.stage_in_registers,
+      "Whether `stages` counts the registers from which a warp multiplies, which leaves one buffer fewer.");
+  keys.add("in_models_only", routine.in_models_only,
+           "Whether it runs only inside a whole model, and not when one kernel is timed.");
+  keys.add("host", routine.host, "us", "The host's time to issue it, on top of the set-up's.").between(0, 1);
+  return keys;
+}
+
+Keys collective_keys(CollectiveMethod& method) {
+  Keys keys;
+  keys.add("name", method.name, "What results call it.").required();
+  keys.add("algorithm", method.algorithm, "Who sends what to whom.").required();
+  keys.add("most_bytes", method.most_bytes, "MiB", "The largest buffer that it takes.").between(1, 0x1p60);
+  keys.add("payload", method.payload, "The share of the links' sustained bandwidth that its data gets.")
+      .between(0.01, 1);
+  keys.add("trips", method.trips,
+           "Link latencies in each step: 1 if flags travel with the data, more if they follow it.")
+      .between(0, 1000);
+  keys.add("start_cycles", method.start_cycles, "What it adds to the launch.").between(0, 1e9);
+  keys.add("handshake", method.handshake, "us",
+           "What its protocol adds to that, to agree on buffers and fill its pipeline.")
+      .between(0, 1);
+  return keys;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tcosim/engine/libraries/collective.hpp"
+#include "tcosim/hardware/chip/chip.hpp"
+#include "tcosim/kernel/blocked/kernel.hpp"
+#include "tcosim/kernel/lowered/code_quality.hpp"
+
+// A library of kernels and collectives, as data. The functions that declare keys say what members mean.
+namespace tcosim {
+
+/// What every entry of a software file has.
+struct Rule {
+  std::string name;
+  /// Keys that a chip must have: these values, or for numbers at least these.
+  Settings needs;
+  /// Its plain keys, with their sources.
+  Settings settings;
+  Location where;
+
+  bool suits(const Chip& chip) const;
+};
+
+/// A size or a knob, with its values as expressions of the call's sizes.
+struct Formula {
+  std::string name;
+  std::vector<ExprId> values;
+  Location where;
+};
+using Formulas = std::vector<Formula>;
+
+/// The `operation` of a routine that stands for a compiler, and so takes any kernel as it is.
+inline constexpr std::string_view any_operation = "any";
+
+/// One way in which a library runs a kernel of the catalogue.
+struct Routine : Rule {
+  /// A kernel that runs first, by the routine that suits it.
+  struct Helper {
+    std::string operation;
+    ExprId when = no_expr;
+    std::optional<ElementType> dtype;
+    Formulas sizes;
+  };
+
+  std::string operation;
+  /// Empty for all.
+  std::vector<ElementType> dtypes;
+  /// The symbols that expressions use: the operation's sizes, then `cores`.
+  Signature terms;
+  ExprId when = no_expr;
+
+  std::vector<Helper> before;
+  Kernel kernel;
+  /// Sizes of `kernel` that are not the call's own.
+  Formulas sizes;
+  /// Each entry gives values to some knobs, and leaves the others to the search.
+  std::vector<Formulas> menu;
+  bool on_lanes = false;
+  bool persistent = false;
+  bool stage_in_registers = false;
+  bool in_models_only = false;
+  CodeQuality code;
+  Seconds host;
+
+  bool takes(ElementType dtype) const;
+};
+
+enum class Algorithm : std::uint8_t { Ring, Tree, OneShot, TwoShot, Switch };
+constexpr auto names_of(Algorithm /*unused*/) {
+  return name_list("ring", "tree", "one_shot", "two_shot", "switch");
+}
+
+/// An algorithm with a protocol.
+struct CollectiveMethod : Rule {
+  /// Empty for all that the algorithm can do.
+  std::vector<CollectiveOp> operations;
+  Algorithm algorithm = Algorithm::Ring;
+  Bytes most_bytes{0x1p60};
+  double payload = 1;
+  double trips = 1;
+  double start_cycles = 0;
+  Seconds handshake;
+};
+
+/// The scheduler of a serving stack, and its host's time.
+struct Server {
+  std::int64_t chunk_tokens = 8192;
+  std::int64_t most_requests = 1 << 14;
+  bool mixes_phases = true;
+  bool attention_rotates = false;
+  Seconds each_step;
+  Seconds each_request;
+  Seconds each_eager_launch;
+  /// Its keys, with their sources.
+  Settings settings;
+};
+
+struct Software {
+  std::string name;
+  /// The first that suits a call runs it. Those of included files follow the file's own.
+  std::vector<Routine> routines;
+  /// The fastest that suits a call runs it.
+  std::vector<CollectiveMethod> collectives;
+  /// The file's own, or else the first that it includes.
+  Server server;
+
+  /// Whether it has a routine for the chip's matrix products, in which most of a library's losses lie.
+  bool suits(const Chip& chip) const;
+};
+
+Keys server_keys(Server& server);
+Keys routine_keys(Routine& routine);
+Keys collective_keys(CollectiveMethod& method);
+
+Software parse_software(const SourceFile& file);
+inline Software load_software(const Reference& reference) {
+  return parse_software(open_source(Shelf::Software, reference));
+}
+
+}  // namespace tcosim

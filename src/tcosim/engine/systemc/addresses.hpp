@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "tcosim/engine/fast/concrete_launch.hpp"
+#include "tcosim/engine/systemc/memory_map.hpp"
+
+namespace tcosim {
+
+/// Lays a program's tensors out in memory, and turns each transfer into requests.
+///
+/// On a SIMT core tensors are row-major, and neighbouring elements coalesce into one request for each line. A
+/// systolic core's lie in tiles. The rows that a gather names are scattered evenly.
+class Addresses {
+ public:
+  /// The evaluator holds the sizes and knobs, and for `pieces_of` the indices.
+  Addresses(const Program& program, const MemoryMap& map, Evaluator& values);
+
+  /// A tensor's first line, and the one after its last. One more "tensor" lies beyond them all.
+  std::pair<std::uint64_t, std::uint64_t> lines_of(std::size_t tensor) const;
+  std::vector<Piece> pieces_of(const Transfer& transfer);
+
+ private:
+  /// Adds elements that lie side by side.
+  void add(std::int64_t first, std::int64_t count);
+  void add_tile(const Transfer& transfer);
+  void add_mapped(const Transfer& transfer);
+  /// -1 if it is outside the tensor.
+  std::int64_t mapped_element(const Access& access, std::int64_t position);
+
+  const Program& program_;
+  const MemoryMap& map_;
+  Evaluator& values_;
+  std::vector<std::uint64_t> first_lines_{0};
+  std::uint64_t gathered_ = 0;
+  int tensor_ = 0;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "tcosim/engine/fast/deadlock.hpp"
+#include "tcosim/engine/systemc/running_launch.hpp"
+
+namespace tcosim {
+
+/// One warp in one stream; or the whole stream, on a systolic core or if it only moves data.
+struct Actor {
+  enum class State : std::uint8_t { Moving, Working, Blocked, Stopped };
+  struct Loop {
+    int start;
+    Grid::Axis counter;
+    std::int64_t trip;
+    std::int64_t trips;
+  };
+  /// When a value's first elements are there, and its last.
+  struct Result {
+    Ticks first = 0;
+    Ticks last = 0;
+    bool is_product = false;
+  };
+
+  int stream;
+  int warp;
+  State state = State::Moving;
+  /// Its block, among those of its slot, and since when it has been in that.
+  std::size_t round = 0;
+  Ticks entered = 0;
+  int position = 0;
+  std::vector<Loop> loops;
+  /// How often it has waited for each token, signalled each, and come to a transfer.
+  std::vector<std::int64_t> waits;
+  std::vector<std::int64_t> signals;
+  std::int64_t transfers = 0;
+
+  /// When it may issue next, and when all its work so far is done.
+  Ticks clock = 0;
+  Ticks last = 0;
+  std::vector<Result> results;
+  /// What it last waited for, and the cost of the waits themselves since it last worked.
+  Cause cause = Cause::Dependence;
+  Ticks sync = 0;
+
+  /// The work at which it stands, until its core sets it moving again.
+  const Item* item = nullptr;
+
+  /// When the operands of its work can first be read, or are whole. Products add to their sums back to back.
+  Ticks operands(Ticks Result::* when) const;
+};
+
+/// Where a slot's transfers go.
+class TransferSink {
+ public:
+  virtual ~TransferSink() = default;
+  /// The launch's indices are those of the transfer. `finish` is told when it will be done.
+  virtual void start(const Item& item, Ticks ready, std::function<void(Ticks)> finish) = 0;
+};
+
+/// The room for one block on a core. It takes the block's actors through loops, tokens and transfers, as far
+/// as their next work. A signal or a transfer happens when every actor of its stream has come to it.
+class BlockSlot {
+ public:
+  BlockSlot(RunningLaunch& launch, const Core& core, TransferSink& sink, Accounts& accounts);
+
+  /// Runs these blocks in turn.
+  void begin(std::vector<std::int64_t> blocks, Ticks time);
+  /// Moves all that can move. Returns whether any came to work.
+  bool advance();
+  /// For an actor that has done its work.
+  void release(Actor& actor);
+
+  std::vector<Actor>& actors() { return actors_; }
+  bool is_awake() const { return is_awake_; }
+  bool is_in_use() const { return !blocks_.empty(); }
+  /// If its blocks are done: when that was. The slot is then free.
+  std::optional<Ticks> retire();
+  std::vector<Stuck> stuck() const;
+
+ private:
+  struct Meeting {
+    int missing;
+    Ticks time = 0;
+    /// For a signal, the actors that have still to wait for it.
+    int takers = 0;
+  };
+  /// The meetings that are not over, of all that there are in turn.
+  struct Meetings {
+    std::int64_t first = 0;
+    std::deque<Meeting> open;
+
+    Meeting& at(std::int64_t nth, int actors) {
+      if (nth - first == std::ssize(open)) open.push_back({actors});
+      return open[nth - first];
+    }
+    void drop() {
+      open.pop_front();
+      ++first;
+    }
+  };
+  struct StreamState {
+    Meetings transfers;
+    std::int64_t finished = 0;
+    Ticks done = 0;
+    /// Signals that wait for so many transfers to finish.
+    std::deque<std::pair<std::int64_t, Meeting*>> held;
+  };
+
+  void enter_block(Actor& actor);
+  void move(Actor& actor);
+  /// Does what is no work of an instruction. False if the actor must wait.
+  bool pass(Actor& actor, const Item& item);
+  bool wait(Actor& actor, int token);
+  bool signal(Actor& actor, int token);
+  bool transfer(Actor& actor, const Item& item);
+  void finish_transfer(StreamState& stream, Ticks time);
+  void set_indices(const Actor& actor);
+
+  RunningLaunch& launch_;
+  TransferSink& sink_;
+  Accounts& accounts_;
+  Ticks sync_;
+  std::vector<std::int64_t> blocks_;
+  std::vector<Actor> actors_;
+  std::vector<StreamState> streams_;
+  std::vector<Meetings> tokens_;
+  /// Whether an actor may be able to move; and whether one that was blocked may.
+  bool is_awake_ = false;
+  bool has_news_ = false;
+  std::size_t stopped_ = 0;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tcosim/engine/systemc/addresses.hpp"
+#include "tcosim/engine/systemc/memory.hpp"
+
+namespace tcosim {
+
+/// Leaves in the cache what the kernels before would have: fresh inputs, and warm tensors, of which the
+/// results are dirty. The engine must be bound to the program.
+void warm_cache(const Program& program, const Engine& engine, const Chip& chip, const Addresses& addresses,
+                MemorySystem& memory);
+
+}  // namespace tcosim

@@ -1,0 +1,47 @@
+#include "tcosim/engine/tuner/candidates.hpp"
+
+#include <algorithm>
+
+#include "tcosim/kernel/passes/lower.hpp"
+
+namespace tcosim {
+namespace {
+
+/// The extent in one part, then in more and more equal ones.
+std::vector<std::int64_t> even_parts(std::int64_t extent) {
+  std::vector<std::int64_t> sides;
+  for (std::int64_t parts = 1; parts != 0; parts = next_split(parts, extent))
+    sides.push_back(ceil_div(extent, parts));
+  return sides;
+}
+
+}  // namespace
+
+std::vector<std::int64_t> tile_candidates(const Symbol& knob, std::int64_t extent, bool below_step) {
+  if (knob.step == whole_step) return even_parts(std::max<std::int64_t>(extent, 1));
+  constexpr std::int64_t finest_edge = 8;
+  constexpr std::int64_t most_even_parts = 4;
+  const std::int64_t step = std::max<std::int64_t>(knob.step, 1);
+  // A tile that covers the whole extent need not be a whole number of steps.
+  const std::int64_t whole = round_up(std::max<std::int64_t>(extent, 1), std::min(step, finest_edge));
+  const std::int64_t most = below_step ? step : knob.most > 0 ? std::max(knob.most, step) : whole;
+  std::vector<std::int64_t> sides{std::min(whole, most)};
+  for (std::int64_t side = below_step ? 1 : step; side < sides.front(); side *= 2) sides.push_back(side);
+  for (std::int64_t parts = 2; parts <= most_even_parts && !below_step; ++parts)
+    if (const std::int64_t side = round_up(ceil_div(whole, parts), step); side < sides.front())
+      sides.push_back(side);
+  std::ranges::sort(sides);
+  sides.erase(std::ranges::unique(sides).begin(), sides.end());
+  return sides;
+}
+
+std::int64_t next_split(std::int64_t parts, std::int64_t extent) {
+  // 2, 3, 4, 6, 9, 13, ...: then as few parts as need no more steps each.
+  for (std::int64_t wanted = parts; wanted < extent;) {
+    wanted = std::min(extent, wanted + std::max<std::int64_t>(1, wanted / 2));
+    if (const std::int64_t used = ceil_div(extent, ceil_div(extent, wanted)); used > parts) return used;
+  }
+  return 0;
+}
+
+}  // namespace tcosim

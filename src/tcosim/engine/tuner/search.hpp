@@ -1,0 +1,60 @@
+#pragma once
+
+#include "tcosim/engine/tuner/candidate_set.hpp"
+
+namespace tcosim {
+
+/// A schedule, as the values of all symbols, and what it achieves.
+struct Mapping {
+  SymbolValues symbols;
+  Estimate estimate;
+  /// Schedules that the search executed.
+  int executed = 0;
+  bool is_from_menu = false;
+};
+
+struct SearchOptions {
+  bool prunes = true;
+  /// The schedules that a library has. If none of them fits, the search goes on without it.
+  Menu menu;
+  /// A schedule must be faster by this share to replace one with a lower bound.
+  double least_gain = 0;
+  /// Whether the winner takes the least depth that is as fast, even where no other block could use the room.
+  bool spares_room = true;
+  /// Where the listing stays, for the same call on a chip that is built alike.
+  std::optional<Listing>* kept = nullptr;
+};
+
+/// The fastest schedule that keeps the knobs that `given` sets; the others are 0. With all of them set, this
+/// is the *given* mode. Ties go to the earliest schedule. Throws `Infeasible` with the numbers if none fits.
+Mapping find_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
+                     Engine& engine, const SearchOptions& options = {});
+
+struct Found {
+  Mapping mapping;
+  /// If none fits, why the one that came nearest does not.
+  Misfit misfit;
+};
+
+/// The same, for callers to whom a misfit is no fault.
+Found try_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
+                  Engine& engine);
+
+/// A schedule that fits, with the cycles that it cannot beat.
+struct Legal {
+  SymbolValues symbols;
+  double bound;
+};
+
+/// All that `find_mapping` chooses among, in the order of schedules.
+std::vector<Legal> legal_schedules(const Executable& executable, const Machine& machine,
+                                   const SymbolValues& given, Engine& engine);
+
+/// The knobs of a mapping, by name.
+std::vector<std::pair<std::string, std::int64_t>> schedule_of(const Signature& signature,
+                                                              const SymbolValues& symbols);
+
+/// The same, as `--schedule` takes them.
+std::string print_schedule(const Signature& signature, const SymbolValues& symbols);
+
+}  // namespace tcosim

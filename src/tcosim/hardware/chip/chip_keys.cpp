@@ -1,0 +1,384 @@
+#include <fmt/format.h>
+
+#include "tcosim/hardware/chip/chip.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::string_view systolic = name_of(CoreStyle::Systolic);
+constexpr std::string_view simt = name_of(CoreStyle::Simt);
+constexpr double most_cycles = 1e6;
+constexpr double widest_path = 1 << 20;
+
+void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
+  keys.add("core.matrix.count", matrix.count, "Systolic arrays or tensor cores in each core; 0 for none.")
+      .between(0, 1024)
+      .required();
+  keys.add("core.matrix.rows", matrix.rows, "Rows of multiply-add cells in each.")
+      .between(1, 8192)
+      .required();
+  keys.add("core.matrix.cols", matrix.cols, "Columns of multiply-add cells in each.")
+      .between(1, 8192)
+      .required();
+  for (const ElementType type : values_of<ElementType>())
+    keys.add(fmt::format("core.matrix.rate.{}", name_of(type)), matrix.rate[type],
+             fmt::format("{} multiply-adds that a cell does in a cycle; 0 if it cannot.", name_of(type)))
+        .between(0, 64);
+  keys.add("core.matrix.efficiency", matrix.efficiency, "The share of its rate that a busy unit sustains.")
+      .between(0.05, 1)
+      .fitted(0.5, 1);
+  keys.add("core.matrix.swap_operands", matrix.swap_operands,
+           "Whether a product may run transposed, with its operands exchanged.");
+
+  keys.add("core.matrix.fp16_sums", matrix.fp16_sums,
+           "Whether an `mma` of fp16 or fp8 may add to sums of fp16.");
+
+  keys.add("core.matrix.dataflow", matrix.dataflow, "What stays in the array: weights, outputs or inputs.")
+      .only_for(systolic);
+  keys.add("core.matrix.shadow_weights", matrix.shadow_weights,
+           "Whether the next stationary block loads while this one is in use.")
+      .only_for(systolic);
+  keys.add("core.matrix.overlapped_drain", matrix.overlapped_drain,
+           "Whether a pass may start while the one before it drains.")
+      .only_for(systolic);
+  keys.add("core.matrix.weight_rows_per_cycle", matrix.weight_rows_per_cycle,
+           "Rows of a stationary block that load in a cycle.")
+      .between(0.01, 1024)
+      .only_for(systolic);
+
+  keys.add("core.matrix.load_efficiency", matrix.load_efficiency,
+           "The share of that rate that loading sustains.")
+      .between(0.05, 1)
+      .fitted(0.2, 1)
+      .only_for(systolic);
+  keys.add("core.matrix.partial_loads", matrix.partial_loads,
+           "Whether a stationary block that does not fill the array loads sooner.")
+      .only_for(systolic);
+  keys.add("core.matrix.whole_tiles", matrix.whole_tiles,
+           "Whether the stationary operand is fetched in whole blocks of the array's size, padding included. "
+           "The scratchpad then keeps no weights between operators.")
+      .only_for(systolic);
+  keys.add("core.matrix.fixed_folds", matrix.fixed_folds,
+           "Whether tiles are not chosen: the array holds one block, and all of the other operand streams "
+           "past if it fits.")
+      .only_for(systolic);
+  keys.add("core.matrix.narrows_results", matrix.narrows_results,
+           "Whether sums take the operands' type as they drain, not on the vector lanes.")
+      .only_for(systolic);
+
+  auto& instruction = matrix.instruction;
+  keys.add("core.matrix.instruction.m", instruction.m, "Rows of the smallest matrix instruction.")
+      .between(1, 256)
+      .only_for(simt);
+  keys.add("core.matrix.instruction.n", instruction.n, "Its columns.").between(1, 256).only_for(simt);
+  keys.add("core.matrix.instruction.k", instruction.k,
+           "Its depth for 16-bit elements; narrower ones go deeper.")
+      .between(1, 256)
+      .only_for(simt);
+  keys.add("core.matrix.instruction.warps", instruction.warps, "Warps that issue one instruction together.")
+      .between(1, 16)
+      .only_for(simt);
+  keys.add("core.matrix.instruction.latency", instruction.latency,
+           "Cycles from its last issue to its result.")
+      .between(0, most_cycles)
+      .only_for(simt);
+  keys.add("core.matrix.instruction.asynchronous", instruction.asynchronous,
+           "Whether warps go on while it runs.")
+      .only_for(simt);
+}
+
+void add_lane_keys(Keys& keys, Core& core) {
+  keys.add("core.vector.lanes", core.vector.lanes, "Columns of a vector register.")
+      .between(1, 8192)
+      .required()
+      .only_for(systolic);
+  keys.add("core.vector.sublanes", core.vector.sublanes, "Rows of a vector register.")
+      .between(1, 256)
+      .only_for(systolic);
+  keys.add("core.vector.alus", core.vector.alus, "Full-rate instructions on whole registers in a cycle.")
+      .between(1, 256)
+      .only_for(systolic);
+
+  keys.add("core.lane_efficiency", core.lane_efficiency,
+           "The share of the lanes' issue slots that is left once operands have moved to and from registers.")
+      .between(0.05, 1)
+      .fitted(0.2, 1);
+
+  keys.add("core.emulated_fp64", core.emulated_fp64,
+           "Where there is no fp64 instruction: the full-rate ones that software takes instead; 0 if none "
+           "does.")
+      .between(0, 4096);
+
+  WarpResources& warps = core.simt;
+  keys.add("core.schedulers", warps.schedulers, "Warp schedulers in each core.")
+      .between(1, 32)
+      .required()
+      .only_for(simt);
+  keys.add("core.lanes", warps.lanes, "fp32 lanes of each scheduler.")
+      .between(1, 1024)
+      .required()
+      .only_for(simt);
+  keys.add("core.warp_size", warps.warp_size, "Threads in a warp.").between(1, 256).only_for(simt);
+  keys.add("core.max_warps", warps.max_warps, "Warps that a core holds at once.")
+      .between(1, 1024)
+      .only_for(simt);
+  keys.add("core.max_blocks", warps.max_blocks, "Blocks that a core holds at once.")
+      .between(1, 1024)
+      .only_for(simt);
+  keys.add("core.registers.size", warps.registers, "KiB", "The register file of each core.")
+      .between(1024, 0x1p30)
+      .only_for(simt);
+  keys.add("core.registers.per_thread", warps.registers_per_thread,
+           "32-bit registers that one thread may use.")
+      .between(1, 65536)
+      .only_for(simt);
+
+  keys.add("core.scalar_unit", warps.scalar_unit,
+           "Whether arithmetic on indices that a whole warp shares runs beside the lanes, and not on them.")
+      .only_for(simt);
+  keys.add("core.slots", warps.slots,
+           "Instructions that a VLIW compiler may pack into one word, for each lane.")
+      .between(1, 16)
+      .only_for(simt);
+  for (const IssueClass kind : values_of<IssueClass>())
+    keys.add(fmt::format("core.slot.{}", name_of(kind)), warps.slot[kind],
+             fmt::format("The slots of a word that one {} instruction may take.", name_of(kind)))
+        .only_for(simt);
+}
+
+void add_issue_keys(Keys& keys, Core& core) {
+  EnumArray<IssueClass, std::string_view> if_zero;
+  if_zero[IssueClass::Fp64] = "; 0 if there is none";
+  if_zero[IssueClass::IntMulHigh] = "; 0 if it is as int_mul";
+  if_zero[IssueClass::Int24Mul] = "; 0 if the 32-bit multiplier does it";
+  for (const IssueClass kind : values_of<IssueClass>())
+    keys.add(fmt::format("core.issue.{}", name_of(kind)), core.issue[kind],
+             fmt::format("The cost of one {} instruction, in full-rate instructions or slots{}.",
+                         name_of(kind), if_zero[kind]))
+        .between(if_zero[kind].empty() ? 0.0625 : 0, 4096);
+  keys.add("core.int_mul_adds", core.int_mul_adds, "Whether a 32-bit multiply can add as well.");
+  for (const IssueClass kind : values_of<IssueClass>())
+    keys.add(fmt::format("core.latency.{}", name_of(kind)), core.latency[kind],
+             fmt::format("Cycles until the result of one {} instruction can be used.", name_of(kind)))
+        .between(0, most_cycles);
+}
+
+void add_memory_keys(Keys& keys, Chip& chip) {
+  Core& core = chip.core;
+  keys.add("core.scratchpad.size", core.scratchpad.size, "MiB",
+           "The core's own memory: vector memory, or shared memory.")
+      .between(1, 0x1p40)
+      .required();
+  keys.add("core.scratchpad.bytes_per_cycle", core.scratchpad.bytes_per_cycle,
+           "What it can feed to the matrix units.")
+      .between(1, widest_path)
+      .required();
+  keys.add("core.scratchpad.banks", core.scratchpad.banks, "Banks that share that bandwidth.")
+      .between(1, 1024);
+  keys.add("core.dma.load_bytes_per_cycle", core.dma.load_bytes_per_cycle,
+           "The width of the core's path from memory.")
+      .between(1, widest_path)
+      .required();
+  keys.add("core.dma.store_bytes_per_cycle", core.dma.store_bytes_per_cycle,
+           "The width of its path to memory.")
+      .between(1, widest_path)
+      .required();
+  keys.add("core.dma.load_efficiency", core.dma.load_efficiency,
+           "The share of its width that the path from memory sustains.")
+      .between(0.05, 1)
+      .fitted(0.2, 1);
+  keys.add("core.dma.store_efficiency", core.dma.store_efficiency, "The same for the path to memory.")
+      .between(0.05, 1)
+      .fitted(0.1, 1);
+  keys.add("core.dma.setup_cycles", core.dma.setup_cycles,
+           "Cycles for which starting a transfer holds the path.")
+      .between(0, most_cycles)
+      .measured();
+  keys.add("core.dma.granule", core.dma.granule, "B",
+           "Transfers round up to this: each row on a SIMT core, each tile on a systolic one.")
+      .between(1, 65536);
+  keys.add("core.sync_cycles", core.sync_cycles, "Cycles that a stream loses at each wait.")
+      .between(0, most_cycles)
+      .fitted(2, 500);
+
+  OnChipMemory& shared = chip.on_chip;
+  keys.add("on_chip.kind", shared.kind,
+           "A cache carries all traffic; common memory holds only what is read again. By default, a cache on "
+           "SIMT cores and common memory on systolic ones.");
+  keys.add("on_chip.size", shared.size, "MiB", "The memory that cores share; 0 for none.").between(0, 0x1p40);
+  keys.add("on_chip.usable", shared.usable, "The share of it that a working set can fill.")
+      .between(0.05, 1)
+      .fitted(0.3, 1);
+  keys.add("on_chip.bytes_per_cycle_per_core", shared.bytes_per_cycle_per_core,
+           "Its bandwidth, divided by the number of cores. The default grows to a core's widest path.")
+      .between(1, widest_path);
+  keys.add("on_chip.efficiency", shared.efficiency, "The share of that bandwidth that it sustains.")
+      .between(0.05, 1)
+      .fitted(0.2, 1);
+  keys.add("on_chip.multicast", shared.multicast,
+           "Cores that one read can serve, if their blocks lie along one axis of the grid and want the same "
+           "data.")
+      .between(1, 64);
+  keys.add("on_chip.latency_cycles", shared.latency_cycles, "Cycles from a request to the data.")
+      .between(0, most_cycles)
+      .fitted(100, 1500);
+
+  keys.add("dram.type", chip.dram.type, Shelf::Memory, "The kind of stack or device.").required();
+  keys.add("dram.size", chip.dram.size, "GiB", "Capacity.").between(1024, 0x1p50).required();
+  keys.add("dram.bandwidth", chip.dram.bandwidth, "GB/s", "Peak bandwidth.").between(1e6, 1e15).required();
+  keys.add("dram.stacks", chip.dram.stacks,
+           "The stacks or devices that it has; more are added if its size or bandwidth need them. A derived "
+           "chip keeps "
+           "them, or fewer in proportion, unless it changes the type.")
+      .between(0, 4096);
+  keys.add("dram.efficiency", chip.dram.efficiency, "The share of the peak that streaming sustains.")
+      .between(0.05, 1)
+      .fitted(0.6, 1);
+  keys.add("dram.latency", chip.dram.latency, "ns", "From a core's request to the data.")
+      .between(0, 1e-3)
+      .fitted(200e-9, 1500e-9);
+}
+
+void add_detailed_keys(Keys& keys, Chip& chip) {
+  const auto detailed = [](std::string_view meaning) {
+    return fmt::format("For the detailed engine: {}", meaning);
+  };
+  keys.add("on_chip.line", chip.on_chip.line, "B",
+           detailed("the bytes under one tag, rounded up to whole granules."))
+      .between(16, 65536);
+  keys.add("on_chip.ways", chip.on_chip.ways, detailed("lines in each set.")).between(1, 64);
+  keys.add("on_chip.slices", chip.on_chip.slices,
+           detailed("parts that share its bandwidth; 0 for one to each DRAM channel."))
+      .between(0, 4096);
+  keys.add("dram.channels", chip.dram.channels,
+           detailed("channels that share the bandwidth; 0 for one to each 32 GB/s."))
+      .between(0, 4096);
+  keys.add("dram.banks", chip.dram.banks, detailed("banks on each channel.")).between(1, 256);
+  keys.add("dram.row", chip.dram.row, "B", detailed("what a bank holds open.")).between(64, 65536);
+  keys.add("dram.row_cycle", chip.dram.row_cycle, "ns",
+           detailed("from opening one row of a bank to the next."))
+      .between(0, 1e-5);
+  keys.add("dram.queue", chip.dram.queue, detailed("requests that a channel holds, and may reorder."))
+      .between(1, 1024);
+}
+
+void add_link_keys(Keys& keys, Chip& chip) {
+  keys.add("links.count", chip.links.count, "Links to other chips.").between(0, 1024);
+  keys.add("links.bandwidth", chip.links.bandwidth, "GB/s", "Of each link, one way.").between(0, 1e14);
+  keys.add("links.efficiency", chip.links.efficiency, "The share of it that carries data in a long transfer.")
+      .between(0.05, 1)
+      .fitted(0.4, 1);
+  keys.add("links.latency", chip.links.latency, "us", "From one chip's store to another's load.")
+      .between(0, 1)
+      .fitted(0.2e-6, 10e-6);
+  keys.add("links.reduce_in_switch", chip.links.reduce_in_switch,
+           "Whether the switches between chips can add.");
+  keys.add("links.topology", chip.links.topology,
+           "A torus has two links for each axis, up to three; in a mesh each pair of chips has its own.");
+  keys.add("links.domain", chip.links.domain,
+           "The most chips that links join; by default, those of one host.")
+      .between(1, 1 << 20);
+  keys.add("links.wrap", chip.links.wrap, "The shortest side of a torus that closes into a ring.")
+      .between(2, 1024);
+  keys.add("network.bandwidth", chip.network.bandwidth, "GB/s",
+           "The chip's port, one way, to its host and to chips that no link reaches.")
+      .between(1e6, 1e13);
+  keys.add("network.efficiency", chip.network.efficiency, "The share of it that carries data.")
+      .between(0.05, 1);
+  keys.add("network.latency", chip.network.latency, "us", "From one chip to another through that port.")
+      .between(0, 1);
+}
+
+void add_money_keys(Keys& keys, Chip& chip) {
+  keys.add("dies", chip.dies, "Equal dies that make up the chip, side by side on an interposer.")
+      .between(1, 16);
+  keys.add("spare_cores", chip.spare_cores,
+           "Further cores that are made, to stand in for those with defects.")
+      .between(0, 4096);
+  keys.add("host.chips", chip.host.chips, "Chips that share one host.").between(1, 16);
+  keys.add("rent_reserved", chip.rent_reserved, "Whether rent is due for idle hours too.");
+  keys.add_drawn([&] {
+    keys.add("die_area", chip.die_area, "mm2",
+             "The published area of all dies. Chips derived from this one scale it by their modelled area.")
+        .between(0.01, 1e5);
+    keys.add("tdp", chip.tdp, "W", "The published rating, with memory. It is scaled likewise.")
+        .between(1e-3, 1e5);
+    keys.add("price", chip.price, "USD",
+             "Makes the chip a bought one, board included. It is scaled by build cost.")
+        .between(0.01, 1e9);
+    keys.add("rent", chip.rent, "USD/h",
+             "Makes the chip a rented one, with its host, network and power. It is scaled likewise.")
+        .between(1e-4 / one_hour.value, 1e6 / one_hour.value);
+    keys.add("volume", chip.volume, "Makes the chip a built one: the number that share its design cost.")
+        .between(1, 1e12);
+    keys.add("nre", chip.nre, "USD", "Design, masks and software in all; by default, from the process.")
+        .between(1, 1e12);
+    keys.add("host.price", chip.host.price, "USD", "The host without its chips.").between(0, 1e9);
+    keys.add("host.power", chip.host.power, "W", "The host's rated power without its chips.").between(0, 1e6);
+  });
+}
+
+void add_maturity_keys(Keys& keys, Maturity& maturity) {
+  keys.add("maturity.shipped", maturity.shipped,
+           "The share of its best schedules' speed that its maker's software reaches. A new design loses it, "
+           "and 0 makes a chip one.")
+      .between(0, 1);
+  keys.add("maturity.share", maturity.share,
+           "The share that software reaches at first; by default, the shipped one or the technology's.")
+      .between(0.01, 1);
+  keys.add("maturity.gain", maturity.gain, "By how much that grows each year: 0.5 is half as fast again.")
+      .between(0, 10);
+  keys.add("maturity.ceiling", maturity.ceiling, "The share at which it stops growing.").between(0.01, 1);
+}
+
+}  // namespace
+
+Keys chip_keys(Chip& chip) {
+  Keys keys;
+  keys.add_version(chip.version);
+  keys.add("name", chip.name, "What results call the chip; by default, its file's name.");
+  keys.add("about", chip.about, "A line for `tcosim list`.");
+  keys.add("process", chip.process, Shelf::Process, "The process node.").required();
+  keys.add("technology", chip.technology, Shelf::Technology,
+           "Area, energy and price of the building blocks.");
+  keys.add("clock", chip.clock, "GHz", "The cores' clock.").between(1e6, 1e11).required();
+  keys.add("launch", chip.launch, "us", "The fixed time of each kernel launch.")
+      .between(0, 1)
+      .fitted(0.05e-6, 50e-6);
+  keys.add("switching_energy", chip.switching_energy,
+           "The cores' real energy for each event, over the modelled one. If absent, it follows from the "
+           "rating.")
+      .between(0.05, 20)
+      .fitted(0.3, 3);
+  keys.add("standing_power", chip.standing_power,
+           "The same for the power that a running chip draws whatever it does.")
+      .between(0.05, 20)
+      .measured();
+  keys.add("dram_energy", chip.dram_energy, "The same for the energy of each byte from DRAM.")
+      .between(0.05, 20)
+      .measured();
+  keys.add("cores", chip.cores, "Cores in use.").between(1, 65536).required();
+  keys.add("core.style", chip.core.style, "Arrays beside a vector unit, or warps of threads.").required();
+  add_matrix_keys(keys, chip.core.matrix);
+  add_lane_keys(keys, chip.core);
+  add_issue_keys(keys, chip.core);
+  add_memory_keys(keys, chip);
+  add_detailed_keys(keys, chip);
+  add_link_keys(keys, chip);
+  add_money_keys(keys, chip);
+  keys.add_drawn([&] { add_maturity_keys(keys, chip.maturity); });
+  for (const WorkKind kind : values_of<WorkKind>())
+    keys.add(
+        fmt::format("calibrated.{}", name_of(kind)), chip.calibrated[kind],
+        fmt::format("The element types, or `any`, in which measured {} times were fitted.", name_of(kind)));
+  return keys;
+}
+
+bool bears_on_time(std::string_view path) {
+  constexpr auto others = std::to_array<std::string_view>(
+      {"version", "name", "about", "price", "rent", "volume", "nre", "die_area", "spare_cores", "dram.size",
+       "dram.stacks", "host.", "maturity.", "calibrated."});
+  return std::ranges::none_of(others, [&](std::string_view other) { return path.starts_with(other); });
+}
+
+}  // namespace tcosim

@@ -1,0 +1,250 @@
+#include "tcosim/hardware/chip/description.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "tcosim/hardware/chip/chip_copy.hpp"
+#include "tcosim/hardware/chip/scalesim_config.hpp"
+#include "tcosim/hardware/chip/trust.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::size_t base_limit = 32;
+
+void check_style(const Keys& keys, const Settings& layer, CoreStyle style) {
+  for (const Setting& setting : layer) {
+    const std::string_view scope = keys.find(setting).scope;
+    if (!scope.empty() && scope != name_of(style))
+      throw InputError(setting.key_where,
+                       fmt::format("'{}' is a key of {} cores, but this chip's are {}", setting.path, scope,
+                                   name_of(style)),
+                       "remove it, or start from a chip of that style");
+  }
+}
+
+void forget(ChipDescription& description, std::string_view path) {
+  std::erase_if(description.settings,
+                [&](const Setting& setting) { return lower_case(setting.path) == path; });
+}
+
+/// Whichever of `price`, `rent` and `volume` came last says how the chip is paid for.
+void settle_payment(ChipDescription& description, const Settings& layer) {
+  constexpr EnumArray<Payment, std::string_view> paths{{"volume", "price", "rent"}};
+  std::optional<Payment> chosen;
+  for (const Payment payment : {Payment::Bought, Payment::Rented, Payment::Built}) {
+    const Setting* setting = find_setting(layer, paths[payment]);
+    if (setting == nullptr) continue;
+    if (chosen)
+      throw InputError(setting->key_where,
+                       fmt::format("a chip has a '{}' or a '{}', not both", paths[*chosen], paths[payment]),
+                       "keep 'price' for a chip that is bought, 'rent' for one that is rented, or 'volume' "
+                       "for one that is built");
+    chosen = payment;
+  }
+  if (!chosen) return;
+  for (const Payment payment : values_of<Payment>())
+    if (payment != chosen) forget(description, paths[payment]);
+  Chip& chip = description.chip;
+  if (chosen != Payment::Built) chip.volume = 0;
+  if (chosen != Payment::Bought) chip.price = {};
+  if (chosen != Payment::Rented) chip.rent = {};
+}
+
+/// Whoever builds a chip that is not on sale, or another's chip, starts without its maker's software.
+void settle_maturity(ChipDescription& description, const Keys& keys, const Settings& layer,
+                     const Chip& before) {
+  Chip& chip = description.chip;
+  if (chip.maturity.shipped == 0 || chip.payment() != Payment::Built ||
+      find_setting(layer, "maturity.shipped") != nullptr)
+    return;
+  const ChipCopy old(before);
+  const auto redesigns = [&](const Setting& setting) {
+    const Key& key = keys.find(setting);
+    const bool is_of_the_chip = key.path != "technology" && !key.path.starts_with("network.");
+    return is_of_the_chip && bears_on_time(key.path) && !key.is_measured && !key.is_drawn &&
+           !key.agrees_with(old.keys().find(setting));
+  };
+  if (before.payment() == Payment::Built && std::ranges::none_of(layer, redesigns)) return;
+  chip.maturity.shipped = 0;
+  forget(description, "maturity.shipped");
+}
+
+/// A shared memory that a design merely gives a size must suit its cores, or it would throttle them.
+void default_on_chip(ChipDescription& description) {
+  const Core& core = description.chip.core;
+  OnChipMemory& shared = description.chip.on_chip;
+  if (find_setting(description.settings, "on_chip.kind") == nullptr)
+    shared.kind = core.is_simt() ? OnChipKind::Cache : OnChipKind::Common;
+  if (find_setting(description.settings, "on_chip.bytes_per_cycle_per_core") == nullptr)
+    shared.bytes_per_cycle_per_core =
+        std::max({OnChipMemory{}.bytes_per_cycle_per_core, core.dma.load_bytes_per_cycle,
+                  core.dma.store_bytes_per_cycle});
+}
+
+/// A real chip may have more stacks than the best of their type would need. A design that starts from it
+/// sheds them only in proportion, so that one GB/s less saves no stack.
+void settle_stacks(ChipDescription& description, const Settings& layer) {
+  Dram& dram = description.chip.dram;
+  if (find_setting(layer, "dram.stacks") != nullptr) description.stacked_dram = dram;
+  const Dram& stated = description.stacked_dram;
+  if (stated.stacks == 0) return;
+  const double share = std::min(1.0, std::max(dram.size / stated.size, dram.bandwidth / stated.bandwidth));
+  const bool is_same_type = lower_case(dram.type.name) == lower_case(stated.type.name);
+  dram.stacks = is_same_type ? std::llround(std::ceil(stated.stacks * share - 1e-9)) : 0;
+}
+
+/// Remembers the chip as it stands, for each figure of this layer that later changes will scale.
+void set_anchors(ChipDescription& description, const Settings& layer) {
+  const Chip& chip = description.chip;
+  const auto states = [&](std::string_view path) { return find_setting(layer, path) != nullptr; };
+  std::shared_ptr<const Chip> present;
+  const auto anchor = [&] { return present ? present : present = std::make_shared<Chip>(chip); };
+  if (states("die_area")) description.area_anchor = anchor();
+  if (states("tdp")) description.tdp_anchor = anchor();
+  if (states("price") || states("rent")) description.price_anchor = anchor();
+  if (states("volume")) description.price_anchor = nullptr;
+  if (states("core.sync_cycles") || description.timed_scratchpad.value == 0)
+    description.timed_scratchpad = chip.core.scratchpad.size;
+  if (states("on_chip.latency_cycles") || description.timed_on_chip.value == 0)
+    description.timed_on_chip = chip.on_chip.size;
+  for (const WorkKind kind : values_of<WorkKind>()) {
+    const Setting* types = find_setting(layer, fmt::format("calibrated.{}", name_of(kind)));
+    if (types == nullptr) continue;
+    parse_type_list(*types);
+    description.measured_on[kind] = anchor();
+  }
+}
+
+void apply(ChipDescription& description, const Settings& layer, const Location& where) {
+  Chip& chip = description.chip;
+  const ChipCopy changed(chip);
+  const Keys& keys = changed.keys();
+  keys.assign(layer);
+  const Chip before = std::exchange(chip, changed.chip());
+  description.settings.insert(description.settings.end(), layer.begin(), layer.end());
+  keys.check_required(description.settings, where, name_of(chip.core.style));
+  check_style(keys, layer, chip.core.style);
+  if (chip.core.matrix.count > 0 && std::ranges::max(chip.core.matrix.rate.values) == 0)
+    throw InputError(where, "the matrix units have no rate for any type", "add 'core.matrix.rate.bf16: 1'");
+  default_on_chip(description);
+  settle_stacks(description, layer);
+  settle_payment(description, layer);
+  settle_maturity(description, keys, layer, before);
+  set_anchors(description, layer);
+}
+
+ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files);
+ChipDescription build(Settings layer, const std::string& name, const Location& start, std::size_t& files);
+
+/// Takes a key that names another chip, or the keys under it that describe one, out of the layer.
+std::optional<ChipDescription> take_relative(Settings& layer, const std::string& key, std::size_t& files) {
+  const auto is_inner = [&](const Setting& setting) { return setting.path.starts_with(key + "."); };
+  const auto is_taken = [&](const Setting& setting) { return setting.path == key || is_inner(setting); };
+  Settings taken;
+  std::ranges::copy_if(layer, std::back_inserter(taken), is_taken);
+  if (taken.empty()) return std::nullopt;
+  std::erase_if(layer, is_taken);
+  const Setting first = taken.front();
+  if (++files > base_limit)
+    throw InputError(first.where,
+                     fmt::format("'{}' leads back to itself, or through over {} files", key, base_limit));
+  if (taken.size() == 1 && first.path == key)
+    return parse_with_bases(open_source(Shelf::Chip, {first.text, first.where, first.folder}), files);
+  for (Setting& setting : taken) {
+    if (!is_inner(setting))
+      throw InputError(setting.key_where, fmt::format("'{}' both names a chip and describes one", key),
+                       "keep one");
+    setting.path.erase(0, key.size() + 1);
+  }
+  const Setting* name = find_setting(taken, "name");
+  return build(taken, name != nullptr ? name->text : "", first.key_where, files);
+}
+
+/// Adds a relative's measured constants to a layer, but for those that the layer gives itself.
+void add_constants(ChipDescription relative, Settings& layer) {
+  const Keys keys = chip_keys(relative.chip);
+  for (const Key& key : keys.all()) {
+    const Setting* theirs = find_setting(relative.settings, key.path);
+    if (!key.is_measured || theirs == nullptr || find_setting(layer, key.path) != nullptr) continue;
+    Setting& borrowed = layer.emplace_back(*theirs);
+    borrowed.source =
+        fmt::format("as on {}{}{}", relative.chip.name, theirs->source.empty() ? "" : "; ", theirs->source);
+  }
+}
+
+/// With no `name`, it keeps that of its base.
+ChipDescription build(Settings layer, const std::string& name, const Location& start, std::size_t& files) {
+  const Setting* constants = find_setting(layer, "constants_from");
+  const Location where = constants == nullptr ? start : constants->where;
+  ChipDescription description = take_relative(layer, "base", files).value_or(ChipDescription{});
+  const std::optional<ChipDescription> relative = take_relative(layer, "constants_from", files);
+  ChipLayer own{
+      .settings = layer, .base = description.layers, .constants_from = relative ? relative->layers : nullptr};
+  if (!name.empty() && find_setting(layer, "name") == nullptr)
+    own.settings.insert(own.settings.begin(), {"name", name});
+  description.layers = std::make_shared<ChipLayer>(std::move(own));
+  const auto borrows = [&](std::string_view path) {
+    return relative && find_setting(layer, path) == nullptr &&
+           find_setting(relative->settings, path) != nullptr;
+  };
+  const bool borrows_sync = borrows("core.sync_cycles");
+  const bool borrows_latency = borrows("on_chip.latency_cycles");
+  if (relative) {
+    const Setting* style = find_setting(layer, "core.style");
+    if (style != nullptr) chip_keys(description.chip).assign({*style});
+    if (relative->chip.core.style != description.chip.core.style)
+      throw InputError(where,
+                       fmt::format("{} has {} cores, so its constants do not carry over", relative->chip.name,
+                                   name_of(relative->chip.core.style)),
+                       "name a chip of the same style");
+    add_constants(*relative, layer);
+    description.measured_on = relative->measured_on;
+  }
+  if (!name.empty()) description.chip.name = name;
+  description.lineage.push_back(description.chip.name);
+  description.chip.about.clear();
+  apply(description, layer, start);
+  if (relative && borrows_sync) description.timed_scratchpad = relative->timed_scratchpad;
+  if (relative && borrows_latency) description.timed_on_chip = relative->timed_on_chip;
+  return description;
+}
+
+ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files) {
+  auto [layer, assumptions] = is_scalesim_config(file) ? translate_scalesim_config(file)
+                                                       : Translation{flatten(parse_yaml(file), file.folder)};
+  const std::string name = std::filesystem::path(file.name).stem().string();
+  ChipDescription description = build(std::move(layer), name, {file.name, 1, 1}, files);
+  description.assumptions.insert(description.assumptions.end(), assumptions.begin(), assumptions.end());
+  if (file.embedded) description.layers = std::make_shared<ChipLayer>(ChipLayer{name});
+  return description;
+}
+
+}  // namespace
+
+ChipDescription ChipDescription::with(const Settings& changes) const {
+  ChipDescription changed = *this;
+  if (changes.empty()) return changed;
+  apply(changed, changes, changes.front().key_where);
+  changed.layers = std::make_shared<ChipLayer>(ChipLayer{.settings = changes, .base = layers});
+  return changed;
+}
+
+bool agree(const Chip& one, const Chip& other, bool (*counts)(std::string_view path)) {
+  return std::ranges::equal(ChipCopy(one).keys().all(), ChipCopy(other).keys().all(),
+                            [&](const Key& a, const Key& b) { return a.agrees_with(b) || !counts(a.path); });
+}
+
+ChipDescription parse_chip(const SourceFile& file) {
+  std::size_t files = 0;
+  return parse_with_bases(file, files);
+}
+
+ChipDescription load_chip(const Reference& reference) {
+  return parse_chip(open_source(Shelf::Chip, reference));
+}
+
+}  // namespace tcosim

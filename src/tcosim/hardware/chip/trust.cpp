@@ -1,0 +1,80 @@
+#include "tcosim/hardware/chip/trust.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace tcosim {
+namespace {
+
+auto main_resources(const Chip& chip) {
+  const Core& core = chip.core;
+  const auto cores = static_cast<double>(chip.cores);
+  return std::to_array<std::pair<std::string_view, double>>(
+      {{"matrix rate", cores * core.matrix.cells() * chip.clock.value},
+       {"vector rate", cores * core.lanes() * chip.clock.value},
+       {"DRAM bandwidth", chip.dram.bandwidth.value},
+       {"on-chip memory", cores * core.scratchpad.size.value + chip.on_chip.size.value},
+       {"cores", cores},
+       {"clock", chip.clock.value},
+       {"matrix unit's size", static_cast<double>(core.matrix.rows * core.matrix.cols)}});
+}
+
+}  // namespace
+
+std::vector<ElementType> parse_type_list(const Setting& setting) {
+  constexpr auto all = values_of<ElementType>();
+  if (lower_case(trim(setting.text)) == "any") return {all.begin(), all.end()};
+  std::vector<ElementType> types;
+  Setting one = setting;
+  for (const std::string& word : split(setting.text, ' ')) {
+    one.text = word.ends_with(',') ? word.substr(0, word.size() - 1) : word;
+    if (!word.empty()) types.push_back(all[parse_choice(one, all_names<ElementType>())]);
+  }
+  return types;
+}
+
+std::optional<WorkKind> work_kind_of(std::string_view kernel) {
+  using enum WorkKind;
+  static const std::map<std::string_view, WorkKind> kinds{
+      {"gemm", Gemm},      {"attention_prefill", Prefill}, {"attention_decode", Decode},
+      {"conv", Conv},      {"elementwise", Vector},        {"gated_activation", Vector},
+      {"softmax", Vector}, {"rms_norm", Vector},           {"layer_norm", Vector}};
+  const auto found = kinds.find(kernel);
+  return found == kinds.end() ? std::nullopt : std::optional(found->second);
+}
+
+Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind, ElementType dtype) {
+  const auto covers = [&](const Chip& measured) {
+    // Where the matrix units take both fp16 and bf16, either stands for both.
+    const MatrixUnits& units = measured.core.matrix;
+    const bool are_alike = units.supports(ElementType::Fp16) && units.supports(ElementType::Bf16);
+    const auto timed_as = [&](ElementType type) {
+      return are_alike && type == ElementType::Fp16 ? ElementType::Bf16 : type;
+    };
+    return std::ranges::count(parse_type_list({.text = measured.calibrated[*kind]}), timed_as(dtype),
+                              timed_as) > 0;
+  };
+  Trust trust;
+  const Chip* relative = kind ? description.measured_on[*kind].get() : nullptr;
+  trust.is_validated = relative != nullptr && covers(*relative);
+  // The constants that one kind of work was fitted with serve the others too.
+  for (const auto& measured : description.measured_on.values)
+    if (relative == nullptr) relative = measured.get();
+  if (relative == nullptr) return trust;
+
+  trust.relative = relative->name;
+  trust.level =
+      agree(description.chip, *relative, bears_on_time) ? Trust::Level::Calibrated : Trust::Level::Derived;
+  const auto ours = main_resources(description.chip);
+  const auto theirs = main_resources(*relative);
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    const auto [less, more] = std::minmax(ours[i].second, theirs[i].second);
+    if (less == 0 || more / less <= trust.distance) continue;
+    trust.distance = more / less;
+    trust.resource = ours[i].first;
+  }
+  return trust;
+}
+
+}  // namespace tcosim

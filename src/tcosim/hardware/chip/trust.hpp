@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tcosim/hardware/chip/description.hpp"
+
+namespace tcosim {
+
+/// How far a kind of result on one chip rests on measurements.
+struct Trust {
+  enum class Level : std::uint8_t { Calibrated, Derived, Datasheet };
+
+  Level level = Level::Datasheet;
+  /// The measured chip whose constants this one has; empty at the last level.
+  std::string relative;
+  /// The largest ratio, either way, between a main resource of the two, and which resource that is.
+  double distance = 1;
+  std::string resource;
+  /// Whether that chip's measurements cover this kind of work in this type.
+  bool is_validated = false;
+};
+
+constexpr auto names_of(Trust::Level /*unused*/) { return name_list("calibrated", "derived", "datasheet"); }
+
+/// With no `kind`, the result is one that nothing measured, such as a user's own kernel.
+Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind, ElementType dtype);
+
+/// The kind of work that a kernel of the catalogue does, if measurements can cover it.
+std::optional<WorkKind> work_kind_of(std::string_view kernel);
+
+/// Reads element types that are separated by spaces, or `any`.
+std::vector<ElementType> parse_type_list(const Setting& setting);
+
+}  // namespace tcosim

@@ -1,0 +1,119 @@
+#include "tcosim/hardware/silicon/silicon.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+namespace tcosim {
+
+namespace {
+
+BlockModel blocks_of(const std::shared_ptr<const Chip>& anchor, const Materials& design) {
+  return anchor ? model_blocks(*anchor, Materials(*anchor, design)) : BlockModel{};
+}
+
+/// The cycles that an SRAM takes, if one of another size takes `stated`. A request and its answer each cross
+/// half of its side.
+double cycles_at_size(double stated, Bytes timed, Bytes size, Hertz clock, const Materials& materials) {
+  const auto side = [&](Bytes bytes) {
+    return Length{std::sqrt((materials.technology.area.sram * bytes * materials.process.sram_area).value)};
+  };
+  if (timed.value == 0) return stated;
+  return std::max(stated / 2, stated + materials.technology.wire_delay * (side(size) - side(timed)) * clock);
+}
+
+}  // namespace
+
+Silicon::Silicon(const ChipDescription& description)
+    : materials(description.chip), blocks(model_blocks(description.chip, materials)) {
+  const BlockModel for_area = blocks_of(description.area_anchor, materials);
+  modelled_area = {blocks.area, for_area.area};
+  die_area = modelled_area.resolve(description.chip.die_area);
+  if (blocks.area != for_area.area) die_area = std::max(die_area, blocks.least_area);
+
+  // Area and rating are mostly published for one chip.
+  const Watts anchors_draw = description.tdp_anchor == description.area_anchor
+                                 ? for_area.tdp
+                                 : blocks_of(description.tdp_anchor, materials).tdp;
+  const Technology::Energy& usual = materials.technology.energy;
+  const double over_blocks = usual.unmodelled * usual.rating[description.chip.core.style];
+  modelled_tdp = {blocks.tdp * over_blocks, anchors_draw * over_blocks};
+  const Watts tdp = modelled_tdp.resolve(description.chip.tdp);
+  const double scale = description.tdp_anchor ? tdp / blocks.tdp : usual.unmodelled;
+  const Energies& raw = blocks.energy;
+  // Where the cores' energy is known, a high rating is only a limit, and raises nothing else.
+  const bool is_known = description.chip.switching_energy > 0;
+  const double switching = is_known ? description.chip.switching_energy : scale;
+  const double rest = is_known ? std::min(scale, 1.0) : scale;
+  const auto or_rest = [&](double stated) { return stated > 0 ? stated : rest; };
+  machine = {description.chip,
+             {{},
+              raw.lane_op * switching,
+              raw.scratchpad * switching,
+              raw.transfer * switching,
+              raw.dram * or_rest(description.chip.dram_energy),
+              raw.link * rest},
+             blocks.idle_power * or_rest(description.chip.standing_power),
+             tdp,
+             blocks.voltage};
+  for (const ElementType type : values_of<ElementType>())
+    machine.energy.mac[type] = raw.mac[type] * switching;
+
+  Chip& chip = machine.chip;
+  chip.core.sync_cycles = cycles_at_size(chip.core.sync_cycles, description.timed_scratchpad,
+                                         chip.core.scratchpad.size, chip.clock, materials);
+  chip.on_chip.latency_cycles = cycles_at_size(chip.on_chip.latency_cycles, description.timed_on_chip,
+                                               chip.on_chip.size, chip.clock, materials);
+}
+
+Watts Silicon::peak_power() const {
+  return machine.idle_power + matrix_peak_power(machine.chip, machine.energy) +
+         other_peak_power(machine.chip, machine.energy);
+}
+
+std::optional<Infeasible> Silicon::broken_limit() const {
+  const Chip& chip = machine.chip;
+  const Technology::Limits& limits = materials.technology.limits;
+  if (die_area > limits.reticle * chip.dies)
+    return Infeasible(Obstacle::Reticle,
+                      fmt::format("its die of {:.0f} mm2 is over the reticle's {:.0f} mm2", one_die().value,
+                                  limits.reticle.value),
+                      one_die() / limits.reticle);
+  if (chip.clock > materials.process.top_clock)
+    return Infeasible(
+        Obstacle::Clock,
+        fmt::format("its clock of {} is over the {} that {} reaches",
+                    format_quantity(chip.clock.value, "GHz"),
+                    format_quantity(materials.process.top_clock.value, "GHz"), chip.process.name),
+        chip.clock / materials.process.top_clock);
+  const double least_voltage = machine.voltage.least / machine.voltage.at(chip.clock);
+  if (const Watts standing = machine.idle_power * (least_voltage * least_voltage); standing > machine.tdp)
+    return Infeasible(
+        Obstacle::Tdp,
+        fmt::format("it draws {} with no work at its lowest voltage, over its TDP of {}",
+                    format_quantity(standing.value, "W", 3), format_quantity(machine.tdp.value, "W", 3)),
+        standing / machine.tdp);
+  const Length needed = blocks.edge;
+  const Length available = edge_of(die_area, chip.dies, limits);
+  if (needed > available * (1 + 1e-12))
+    return Infeasible(
+        Obstacle::DieEdge,
+        fmt::format("{:.0f} {} of {} and {} links need {:.0f} mm of die edge, but {:.0f} mm2 offer {:.0f} mm",
+                    blocks.memory.devices, materials.memory.stacked ? "stacks" : "devices",
+                    chip.dram.type.name, chip.links.count, needed.value, die_area.value, available.value),
+        needed / available);
+  if (const Area carried = carried_area(die_area, blocks.memory, materials); carried > limits.package)
+    return Infeasible(
+        Obstacle::Package,
+        fmt::format("its dies and stacks take {:.0f} mm2, over the {:.0f} mm2 of the largest package",
+                    carried.value, limits.package.value),
+        carried / limits.package);
+  return std::nullopt;
+}
+
+Area carried_area(Area dies, const MemoryBill& memory, const Materials& materials) {
+  return dies + materials.technology.price.stack_footprint * (materials.memory.stacked ? memory.devices : 0);
+}
+
+}  // namespace tcosim

@@ -1,0 +1,214 @@
+#include "tcosim/hardware/silicon/technology.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include <fmt/format.h>
+
+namespace tcosim {
+namespace {
+
+void add_area_keys(Keys& keys, Technology::Areas& area) {
+  for (const ElementType type : values_of<ElementType>())
+    keys.add(fmt::format("area.mac.{}", name_of(type)), area.mac[type], "um2",
+             fmt::format("One {} multiply-add a cycle, in a matrix unit.", name_of(type)));
+  keys.add("area.further_type", area.further_type,
+           "The share of its own area that each type but the largest adds to a cell.");
+  keys.add("area.array_option", area.array_option,
+           "What shadow weights, overlapped drain and operand swapping each add to a cell.");
+  keys.add("area.array_edge", area.array_edge, "um2",
+           "Queues and accumulators, for each row and column of an array.");
+  for (const IssueClass kind : values_of<IssueClass>())
+    keys.add(fmt::format("area.lane.{}", name_of(kind)), area.lane[kind], "um2",
+             fmt::format("One {} result a cycle, in the vector lanes.", name_of(kind)));
+  keys.add("area.sram", area.sram, "mm2/MiB", "Large SRAM with its periphery.");
+  keys.add("area.registers", area.registers, "mm2/MiB", "A banked register file.");
+  keys.add("area.cache_overhead", area.cache_overhead, "mm2/MiB", "Tags and slice logic of a cache.");
+  keys.add("area.sram_port", area.sram_port, "um2", "Banking, for each byte a cycle of an SRAM's bandwidth.");
+  keys.add("area.wire", area.wire, "um2", "The on-chip network, for each byte a cycle of a core's paths.");
+  keys.add("area.multicast", area.multicast,
+           "The share that each further core in a multicast adds to that network.");
+  keys.add("area.systolic_control", area.systolic_control, "mm2",
+           "A systolic core's scalar unit, sequencer and DMA engines.");
+  keys.add("area.scheduler", area.scheduler, "mm2", "One warp scheduler with its instruction cache.");
+  keys.add("area.warp_slot", area.warp_slot, "um2", "The state of one resident warp or block.");
+  keys.add("area.link", area.link, "mm2", "Link PHY, for each TB/s one way. It does not shrink.");
+  keys.add("area.die_link", area.die_link, "mm2",
+           "Die-to-die interfaces, for each die after the first. They do not shrink.");
+  keys.add("area.rest", area.rest, "mm2", "Host interface, clocks and management. It does not shrink.");
+}
+
+void add_energy_keys(Keys& keys, Technology::Energy& energy) {
+  for (const ElementType type : values_of<ElementType>())
+    keys.add(fmt::format("energy.mac.{}", name_of(type)), energy.mac[type], "pJ",
+             fmt::format("The arithmetic of one {} multiply-add.", name_of(type)));
+  keys.add("energy.mac_overhead", energy.mac_overhead, "A cell's whole energy over that of its arithmetic.");
+  keys.add("energy.lane_op", energy.lane_op, "pJ",
+           "One lane of a full-rate instruction, with its registers.");
+  keys.add("energy.sram", energy.sram, "pJ/B", "An access to 1 MiB of SRAM.");
+  keys.add("energy.sram_growth", energy.sram_growth, "The power of its size by which that grows.");
+  keys.add("energy.wire", energy.wire, "fJ/bit/mm", "On-chip wires. A transfer crosses half the die.");
+  keys.add("energy.dram_controller", energy.dram_controller, "pJ/bit",
+           "What the controller adds to a memory's own energy.");
+  keys.add("energy.link", energy.link, "pJ/bit", "Links between chips.");
+  keys.add("energy.leakage", energy.leakage, "W/mm2", "What transistors draw without switching.");
+  keys.add("energy.clock_tree", energy.clock_tree, "W/mm2", "Ungated clocks, at the nominal clock.");
+  keys.add("energy.voltage_slope", energy.voltage_slope,
+           "The relative rise in voltage for each relative rise in clock.");
+  keys.add("energy.least_voltage", energy.least_voltage, "The lowest voltage, over the nominal one.");
+  keys.add("energy.rated_share", energy.rated_share,
+           "The share of their peak that all else draws at the rating, beside busy matrix units.");
+  keys.add("energy.unmodelled", energy.unmodelled,
+           "Real energy over the blocks' sum, for a chip with no published rating: control and regulators.")
+      .positive();
+  for (const CoreStyle style : values_of<CoreStyle>())
+    keys.add(fmt::format("energy.rating.{}", name_of(style)), energy.rating[style],
+             fmt::format("The rating of such a {} chip, over what it would draw at its full clock.",
+                         name_of(style)))
+        .positive();
+}
+
+void add_price_keys(Keys& keys, Technology::Prices& price) {
+  keys.add("price.clustering", price.clustering, "The parameter c of the yield (1 + area x defects / c)^-c.")
+      .positive();
+  keys.add("price.substrate", price.substrate, "USD/mm2",
+           "An organic package, for each mm2 that it carries.");
+  keys.add("price.interposer", price.interposer, "USD/mm2", "What a silicon interposer adds to that.");
+  keys.add("price.stack_footprint", price.stack_footprint, "mm2",
+           "What one memory stack takes of the interposer.");
+  keys.add("price.bond_yield", price.bond_yield, "The chance that bonding one die or stack spoils nothing.")
+      .between(0.5, 1);
+  keys.add("price.test", price.test, "Assembly and test, over the cost of die and package.");
+  keys.add("price.margin", price.margin, "The share of a built chip's price that the design partner keeps.")
+      .between(0, 0.99);
+  keys.add("price.board", price.board, "USD", "A built chip's board.");
+  keys.add("price.board_power", price.board_power, "USD/W", "Its regulators and heat sink.");
+  keys.add("price.network", price.network, "USD/GBps",
+           "A chip's network port, with its cables and switches.");
+  keys.add("price.link_switch", price.link_switch, "USD/GBps", "One tier of switches for a chip's links.");
+}
+
+void add_outlook_keys(Keys& keys, Technology& technology) {
+  Maturity& maturity = technology.maturity;
+  keys.add("maturity.share", maturity.share,
+           "The share of its best schedules' speed that a new design's software reaches at first.")
+      .between(0.01, 1);
+  keys.add("maturity.gain", maturity.gain, "By how much that grows each year.").between(0, 10);
+  keys.add("maturity.ceiling", maturity.ceiling, "The share at which it stops growing.").between(0.01, 1);
+  Technology::Errors& error = technology.error;
+  keys.add("error.area", error.area,
+           "Real over modelled area; for a derived chip, the power to which the modelled change is raised.")
+      .between(0.1, 10);
+  keys.add("error.power", error.power, "The same for the rating.").between(0.1, 10);
+}
+
+/// A sweep asks for the same few files for each design, and parsing them takes longer than costing it.
+template <class Figures>
+Sourced<Figures> load_once(Shelf shelf, const Reference& reference, Keys (*declare)(Figures&)) {
+  static std::mutex guard;
+  static std::map<std::pair<std::string, std::string>, Sourced<Figures>> loaded;
+  const SourceFile file = open_source(shelf, reference);
+  const std::pair key{file.name, file.text};
+  const std::scoped_lock lock(guard);
+  if (const auto found = loaded.find(key); found != loaded.end()) return found->second;
+  Sourced<Figures> figures;
+  figures.settings = std::make_shared<Settings>(load_into<Figures>(figures, file, declare));
+  return loaded[key] = figures;
+}
+
+template <class Figures>
+void take_if_only_prices_differ(Sourced<Figures>& own, Sourced<Figures> other, Keys (*declare)(Figures&)) {
+  if (own.settings == other.settings) return;
+  const Keys ours = declare(own);
+  const Keys theirs = declare(other);
+  if (std::ranges::equal(ours.all(), theirs.all(),
+                         [](const Key& a, const Key& b) { return a.is_drawn || a.agrees_with(b); }))
+    own = std::move(other);
+}
+
+/// Model files leave nothing to defaults, so that each figure has a source.
+Keys all_required(Keys keys, std::int64_t& version) {
+  keys.require_all();
+  keys.add_version(version);
+  return keys;
+}
+
+}  // namespace
+
+Keys process_keys(Process& process) {
+  Keys keys;
+  keys.add("logic_area", process.logic_area, "The area of logic, over that at 7 nm.").positive();
+  keys.add("sram_area", process.sram_area, "The area of SRAM, over that at 7 nm.").positive();
+  keys.add("wire_area", process.wire_area, "The area of wiring, over that at 7 nm.").positive();
+  keys.add("logic_energy", process.logic_energy, "The energy of arithmetic, over that at 7 nm.").positive();
+  keys.add("sram_energy", process.sram_energy, "The same for an access to SRAM.").positive();
+  keys.add("wire_energy", process.wire_energy, "The same for a length of wire.").positive();
+  keys.add("leakage", process.leakage, "The same for the leakage of an area.");
+  keys.add("nominal_clock", process.nominal_clock, "GHz", "The clock that the nominal voltage gives.")
+      .positive();
+  keys.add("top_clock", process.top_clock, "GHz", "The highest clock that an accelerator reaches.")
+      .positive();
+  keys.add("carbon", process.carbon, "g/cm2", "CO2e from making a wafer: electricity, gases and materials.");
+  keys.add_drawn([&] {
+    keys.add("wafer", process.wafer, "USD", "A processed 300 mm wafer.").positive();
+    keys.add("defects_per_cm2", process.defects_per_cm2, "Defect density.").between(0, 10);
+    keys.add("design", process.design, "USD", "Designing and verifying one chip, with licences.");
+    keys.add("masks", process.masks, "USD", "One set of masks.");
+    keys.add("software", process.software, "USD", "A new chip's compiler, libraries and drivers.");
+  });
+  return all_required(std::move(keys), process.version);
+}
+
+Keys memory_keys(MemoryDevice& memory) {
+  Keys keys;
+  keys.add("bandwidth", memory.bandwidth, "GB/s", "Of one stack, device or module.").positive();
+  keys.add("smallest", memory.smallest, "GiB", "The least that one holds.").positive();
+  keys.add("largest", memory.largest, "GiB", "The most that one holds.").positive();
+  keys.add("price", memory.price, "USD/GiB", "What a chip's maker pays.").drawn();
+  keys.add("carbon", memory.carbon, "g/GiB", "CO2e from making it.");
+  keys.add("energy", memory.energy, "pJ/bit", "In the device and its interface.");
+  keys.add("interface", memory.interface, "mm2", "PHY and controller for one.");
+  keys.add("edge", memory.edge, "mm", "The die edge that one takes.");
+  keys.add("stacked", memory.stacked, "Whether it needs an interposer.");
+  return all_required(std::move(keys), memory.version);
+}
+
+Keys technology_keys(Technology& technology) {
+  Keys keys;
+  add_area_keys(keys, technology.area);
+  add_energy_keys(keys, technology.energy);
+  keys.add("wire_delay", technology.wire_delay, "ns/mm", "Across an SRAM, which makes a larger one slower.");
+  keys.add("limits.reticle", technology.limits.reticle, "mm2", "The largest die.");
+  keys.add("limits.package", technology.limits.package, "mm2",
+           "The most dies and stacks that a package carries.");
+  keys.add("limits.usable_edge", technology.limits.usable_edge,
+           "The share of the die's edge that memory and links can take.");
+  keys.add("limits.link_edge", technology.limits.link_edge, "mm",
+           "Die edge for each TB/s of links, one way.");
+  keys.add("carbon.board", technology.carbon.board, "kg",
+           "CO2e from making a chip's package, board and network port.");
+  keys.add("carbon.host", technology.carbon.host, "kg", "CO2e from making a host.");
+  keys.add_drawn([&] {
+    add_price_keys(keys, technology.price);
+    add_outlook_keys(keys, technology);
+  });
+  for (const Trust::Level level : values_of<Trust::Level>())
+    keys.add(fmt::format("error.time.{}", name_of(level)), technology.error.time[level],
+             fmt::format("The mean error of times whose trust is `{}`.", name_of(level)))
+        .between(0, 2);
+  return all_required(std::move(keys), technology.version);
+}
+
+Materials::Materials(const Chip& chip)
+    : process(load_once(Shelf::Process, chip.process, process_keys)),
+      memory(load_once(Shelf::Memory, chip.dram.type, memory_keys)),
+      technology(load_once(Shelf::Technology, chip.technology, technology_keys)) {}
+
+Materials::Materials(const Chip& anchor, const Materials& design) : Materials(anchor) {
+  technology = design.technology;
+  take_if_only_prices_differ(process, design.process, process_keys);
+  take_if_only_prices_differ(memory, design.memory, memory_keys);
+}
+
+}  // namespace tcosim

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <memory>
+
+#include "tcosim/hardware/chip/trust.hpp"
+
+// The figures of `models/processes`, `models/memories` and `models/technology`. The functions that declare
+// their keys say what each member means.
+
+namespace tcosim {
+
+/// The bandwidth of a chip's links, one way, in the TB/s for which their area and edge are stated.
+inline double link_terabytes(const Links& links) { return links.bandwidth * links.count / Bandwidth{1e12}; }
+
+struct Process {
+  std::int64_t version = 1;
+  double logic_area = 1;
+  double sram_area = 1;
+  double wire_area = 1;
+  double logic_energy = 1;
+  double sram_energy = 1;
+  double wire_energy = 1;
+  double leakage = 1;
+  Hertz nominal_clock;
+  Hertz top_clock;
+  Per<Grams, Area> carbon;
+  Dollars wafer;
+  double defects_per_cm2 = 0;
+  Dollars design;
+  Dollars masks;
+  Dollars software;
+};
+
+struct MemoryDevice {
+  std::int64_t version = 1;
+  Bandwidth bandwidth;
+  Bytes smallest;
+  Bytes largest;
+  Per<Dollars, Bytes> price;
+  Per<Joules, Bytes> energy;
+  Per<Grams, Bytes> carbon;
+  Area interface;
+  Length edge;
+  bool stacked = false;
+};
+
+/// Areas and energies are those at 7 nm and the nominal voltage.
+struct Technology {
+  std::int64_t version = 1;
+
+  struct Areas {
+    EnumArray<ElementType, Area> mac;
+    double further_type = 0;
+    double array_option = 0;
+    Area array_edge;
+    EnumArray<IssueClass, Area> lane;
+    Per<Area, Bytes> sram;
+    Per<Area, Bytes> registers;
+    Per<Area, Bytes> cache_overhead;
+    Area sram_port;
+    Area wire;
+    double multicast = 0;
+    Area systolic_control;
+    Area scheduler;
+    Area warp_slot;
+    Area link;
+    Area die_link;
+    Area rest;
+  } area;
+
+  struct Energy {
+    EnumArray<ElementType, Joules> mac;
+    double mac_overhead = 1;
+    Joules lane_op;
+    Per<Joules, Bytes> sram;
+    double sram_growth = 0;
+    Per<Per<Joules, Bytes>, Length> wire;
+    Per<Joules, Bytes> dram_controller;
+    Per<Joules, Bytes> link;
+    Per<Watts, Area> leakage;
+    Per<Watts, Area> clock_tree;
+    double voltage_slope = 0;
+    double least_voltage = 1;
+    double rated_share = 1;
+    double unmodelled = 1;
+    EnumArray<CoreStyle, double> rating;
+  } energy;
+
+  Per<Seconds, Length> wire_delay;
+
+  struct Limits {
+    Area reticle;
+    Area package;
+    double usable_edge = 1;
+    Length link_edge;
+  } limits;
+
+  struct Prices {
+    double clustering = 1;
+    Per<Dollars, Area> substrate;
+    Per<Dollars, Area> interposer;
+    Area stack_footprint;
+    double bond_yield = 1;
+    double test = 0;
+    double margin = 0;
+    Dollars board;
+    Per<Dollars, Watts> board_power;
+    Per<Dollars, Bandwidth> network;
+    Per<Dollars, Bandwidth> link_switch;
+  } price;
+
+  struct Carbon {
+    Grams board;
+    Grams host;
+  } carbon;
+
+  /// Of a new design's software.
+  Maturity maturity;
+
+  struct Errors {
+    double area = 1;
+    double power = 1;
+    EnumArray<Trust::Level, double> time;
+  } error;
+};
+
+Keys process_keys(Process& process);
+Keys memory_keys(MemoryDevice& memory);
+Keys technology_keys(Technology& technology);
+
+/// The figures of one file, and the settings that gave them, which have their ranges.
+template <class Figures>
+struct Sourced : Figures {
+  std::shared_ptr<const Settings> settings;
+};
+
+/// The three files that a chip names.
+struct Materials {
+  explicit Materials(const Chip& chip);
+  /// Those of the chip from which a design derives. What the design only assumes differently holds for that
+  /// chip too: the technology, and other prices for the same process or memory.
+  Materials(const Chip& anchor, const Materials& design);
+
+  Sourced<Process> process;
+  Sourced<MemoryDevice> memory;
+  Sourced<Technology> technology;
+};
+
+}  // namespace tcosim

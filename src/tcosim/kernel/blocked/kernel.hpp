@@ -1,0 +1,129 @@
+#pragma once
+
+#include <array>
+#include <cassert>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tcosim/kernel/expr/signature.hpp"
+#include "tcosim/support/base/element_type.hpp"
+
+namespace tcosim {
+
+inline constexpr std::int64_t kernel_version = 1;
+
+/// An element type, or one of the kernel's type parameters, or the type in which that one is summed.
+struct TypeName {
+  ElementType fixed = ElementType::Fp32;
+  int parameter = -1;
+  bool wide = false;
+
+  bool operator==(const TypeName&) const = default;
+  TypeName widened() const {
+    return parameter < 0 ? TypeName{accumulator_of(fixed)} : TypeName{fixed, parameter, true};
+  }
+};
+
+struct TypeParameter {
+  std::string name;
+  /// Without one, it is the type that the caller asks for.
+  std::optional<TypeName> fallback;
+};
+
+/// Every value is a tile of two axes. A side of 1 stretches to meet the other operand.
+struct TileType {
+  TypeName element;
+  ExprId rows = no_expr;
+  ExprId cols = no_expr;
+  /// Made of constants and indices alone: one number, which takes the type of what it meets.
+  bool uniform = false;
+
+  bool operator==(const TileType&) const = default;
+};
+
+/// Two tag bits and a 30-bit payload.
+class Operand {
+ public:
+  enum class Kind : std::uint8_t { Value, Immediate, Literal, Index };
+  static constexpr std::int64_t payload_limit = 1 << 30;
+
+  constexpr Operand(Kind kind, std::int64_t payload)
+      : bits_(static_cast<std::uint32_t>(payload) << 2 | static_cast<std::uint32_t>(kind)) {
+    assert(payload >= 0 && payload < payload_limit);
+  }
+  constexpr Kind kind() const { return static_cast<Kind>(bits_ & 3); }
+  constexpr int payload() const { return static_cast<int>(bits_ >> 2); }
+  constexpr bool is_value() const { return kind() == Kind::Value; }
+
+ private:
+  std::uint32_t bits_;
+};
+
+// clang-format off
+enum class TileOp : std::uint8_t {
+  Load, Store, Loop, Carry, Yield, End,
+  Fill, Rows, Cols, Cast, Dot, Transpose, Select, Unpack, Repeat, Lookup,
+  RowSum, RowMax, RowMin, ColSum, ColMax, ColMin,
+  Negate, Abs, Exp, Log, Sqrt, Rsqrt, Tanh, Sigmoid, Relu, Gelu, Silu,
+  Add, Subtract, Multiply, Divide, Min, Max, Less, LessEqual, Equal, NotEqual,
+  MultiplyLow, MultiplyHigh, AddHigh, ShiftRight,
+};
+constexpr auto names_of(TileOp /*unused*/) {
+  return name_list("load", "store", "for", "carry", "yield", "end",
+                   "fill", "rows", "cols", "cast", "dot", "transpose", "select", "unpack", "repeat", "lookup",
+                   "row_sum", "row_max", "row_min", "col_sum", "col_max", "col_min",
+                   "neg", "abs", "exp", "log", "sqrt", "rsqrt", "tanh", "sigmoid", "relu", "gelu", "silu",
+                   "add", "sub", "mul", "div", "min", "max", "lt", "le", "eq", "ne",
+                   "mul_lo", "mul_hi", "add_hi", "shr");
+}
+// clang-format on
+
+constexpr bool is_reduction(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::ColMin; }
+constexpr bool reduces_rows(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::RowMin; }
+constexpr bool is_unary(TileOp op) { return op >= TileOp::Negate && op <= TileOp::Silu; }
+constexpr bool is_binary(TileOp op) { return op >= TileOp::Add; }
+/// These take integers as unsigned, for numbers of several words.
+constexpr bool is_on_words(TileOp op) { return op >= TileOp::MultiplyLow; }
+constexpr bool is_half_product(TileOp op) { return op == TileOp::MultiplyLow || op == TileOp::MultiplyHigh; }
+
+/// Value n of a grid is the result of its instruction n.
+///
+/// A loop is `Loop`, a `Carry` for each running value, the body, a `Yield` (carry, next value) for each,
+/// and `End`. After the loop a carry holds its last value. An `if` is a loop with no index, run 0 or 1 times.
+struct TileInstruction {
+  TileOp op;
+  std::vector<Operand> operands;
+  TileType type;
+  Access access;
+  Grid::Axis counter{no_symbol, no_expr};
+  std::string name;
+  Location where;
+  /// For `Dot`: it is an `mma`, whose sum keeps its own type, and which only a matrix instruction may do.
+  bool is_native = false;
+};
+
+struct GridCode {
+  Grid grid;
+  std::vector<TileInstruction> code;
+  /// Of each block on a SIMT core, if the kernel fixes them.
+  ExprId threads = no_expr;
+};
+
+/// A kernel in the blocked IR: grids that run one after another. It knows no chip.
+struct Kernel {
+  Signature signature;
+  std::vector<TypeParameter> type_parameters;
+  /// One for each tensor of the signature.
+  std::vector<TypeName> tensor_types;
+  std::vector<double> literals;
+  std::vector<GridCode> grids;
+
+  /// Small whole numbers stay in the operand; others are pooled once.
+  Operand constant(double value);
+  /// The type that `name` stands for when the caller asks for `dtype`.
+  ElementType resolve(TypeName name, ElementType dtype) const;
+};
+
+}  // namespace tcosim

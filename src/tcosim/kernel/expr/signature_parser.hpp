@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "tcosim/kernel/expr/lexer.hpp"
+#include "tcosim/kernel/expr/signature.hpp"
+
+namespace tcosim {
+
+/// Parses the syntax that blocked kernels and lowered programs share, into a signature.
+class SignatureParser {
+ public:
+  /// `spare_symbols` are left free for a later stage to add.
+  SignatureParser(Lexer& lexer, Signature& signature, int spare_symbols = 0)
+      : lexer_(lexer), signature_(signature), symbol_room_(symbol_limit - spare_symbols) {}
+
+  /// Parses `NAME [version N]`, after the file's first word.
+  void heading(std::int64_t newest_version);
+
+  /// Parses one `size`, `tune`, `let` or `require`, if that is what comes next.
+  bool declaration();
+  /// Parses `NAME = EXPRESSION`, after its `let`.
+  void definition();
+  /// Parses `NAME: TYPE[SHAPE]`, after its role. `type` reads the type.
+  void tensor(TensorRole role, const std::function<void()>& type);
+
+  ExprId expression();
+  /// Joins two expressions, within the limit on their size.
+  ExprId combine(ExprOp op, ExprId left, ExprId right);
+  /// Parses `[A, B, ...]`.
+  std::vector<ExprId> shape();
+  /// Parses `[ROWS, COLS]`.
+  std::pair<ExprId, ExprId> tile_shape();
+  /// Parses `TENSOR[A, B +: N, gather ...]`, or `over SPAN, SPAN TENSOR[A, B]`, or `TENSOR[A] fragment ...`.
+  /// `gather` reads what follows that word and returns the extent.
+  Access access(const std::function<ExprId()>& gather);
+  /// Parses what follows `grid`.
+  Grid grid();
+  /// Parses `for INDEX < COUNT` or `if CONDITION`.
+  Grid::Axis loop();
+
+  /// What a symbol or a `let` name stands for, or `no_expr`.
+  ExprId lookup(const std::string& name);
+  std::vector<std::string> known_names() const;
+  /// Takes a name that is not yet that of a symbol, a definition or a tensor.
+  std::string fresh_name(std::string_view what);
+
+  /// Definitions end with their block.
+  std::map<std::string, ExprId> definitions;
+
+ private:
+  SymbolId add_symbol(Symbol symbol);
+  void knob();
+  SymbolId index();
+  Grid::Axis counter();
+  Access::Span span();
+  void fragment(Access& access);
+  ExprId sum();
+  ExprId product();
+  ExprId primary();
+
+  Lexer& lexer_;
+  Signature& signature_;
+  int symbol_room_;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tcosim/support/config/keys.hpp"
+
+namespace tcosim {
+
+/// What real machine code loses below the level of tile instructions. The defaults are perfect code.
+/// `code_keys` says what each member means.
+struct CodeQuality {
+  double products = 1;
+  double vector = 1;
+  double loads = 1;
+  double dram = 1;
+  double start_cycles = 0;
+  double restart_cycles = 0;
+  double block_cycles = 0;
+  double sync_cycles = 0;
+  double warp_cycles = 0;
+  double exposed_reads = 0;
+  double exposed_unbuffered = 0;
+  double drift = 0;
+  double run_bytes = 0;
+  bool multicasts = true;
+  bool spills = false;
+};
+
+Keys code_keys(CodeQuality& code);
+
+}  // namespace tcosim

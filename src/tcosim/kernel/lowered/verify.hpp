@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tcosim/kernel/lowered/program.hpp"
+
+namespace tcosim {
+
+/// Checks scopes, loop structure, operands, and that each token joins one signaller to one waiter.
+void verify(const Program& program);
+
+}  // namespace tcosim

@@ -1,0 +1,73 @@
+#include "tcosim/kernel/passes/lower.hpp"
+
+#include <fmt/format.h>
+
+#include "tcosim/kernel/expr/signature_print.hpp"
+#include "tcosim/kernel/lowered/verify.hpp"
+#include "tcosim/kernel/lowered/verify_target.hpp"
+#include "tcosim/kernel/passes/passes.hpp"
+
+namespace tcosim {
+namespace {
+
+struct Pass {
+  std::string_view name;
+  void (*run)(Program&, const Chip&);
+};
+
+constexpr auto later_passes = std::to_array<Pass>({{"fuse", passes::fuse},
+                                                   {"place", passes::place},
+                                                   {"pipeline", passes::pipeline},
+                                                   {"tile", passes::tile}});
+
+Kernel with_result(Kernel kernel, ElementType type) {
+  for (TypeParameter& parameter : kernel.type_parameters)
+    if (parameter.name == "Out") parameter.fallback = TypeName{type};
+  return kernel;
+}
+
+/// Room that the program may not use is a tensor that it never touches.
+void reserve(Program& program, std::int64_t bytes) {
+  Signature& signature = program.signature;
+  signature.tensors.push_back({.name = UniqueNames(signature).take("kept"),
+                               .role = TensorRole::Input,
+                               .shape = {signature.pool.constant(bytes)}});
+  program.storage.push_back({ElementType::Int8, {Home::Scratchpad}});
+}
+
+}  // namespace
+
+ExprId passes::knob(Signature& signature, std::string_view name, std::vector<std::int64_t> choices) {
+  if (signature.find_symbol(name) == no_symbol)
+    signature.symbols.push_back({.name = std::string(name),
+                                 .kind = SymbolKind::Knob,
+                                 .choices = std::move(choices),
+                                 .most = name == stages_knob ? token_capacity : 0});
+  return signature.pool.symbol(signature.find_symbol(name));
+}
+
+Program lower(const Kernel& kernel, const Chip& chip, const Structure& structure,
+              const PassObserver& observer) {
+  for (const std::string_view name : added_knobs)
+    if (kernel.signature.find_symbol(name) != no_symbol || kernel.signature.find_tensor(name) >= 0)
+      throw InputError(kernel.grids.front().grid.where,
+                       fmt::format("'{}' is a knob that lowering adds", name),
+                       "give the kernel's own another name");
+  Program program =
+      passes::select(structure.result ? with_result(kernel, *structure.result) : kernel, chip, structure);
+  if (structure.kept_bytes > 0) reserve(program, structure.kept_bytes);
+  if (observer) observer("select", program);
+  for (const Pass& pass : later_passes) {
+    pass.run(program, chip);
+    if (observer) observer(pass.name, program);
+  }
+  if (structure.stage_in_registers) {
+    passes::restage(program, chip);
+    if (observer) observer("restage", program);
+  }
+  verify(program);
+  verify_target(program, chip);
+  return program;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <map>
+
+#include "tcosim/kernel/passes/layout.hpp"
+#include "tcosim/kernel/passes/passes.hpp"
+
+namespace tcosim {
+namespace {
+
+enum class Role : std::uint8_t { Load, Compute, Store };
+constexpr auto names_of(Role /*unused*/) { return name_list("load", "compute", "store"); }
+
+/// Each buffer that changes hands gets two tokens: one says that it is full, and one that it is free again.
+class Pipeliner {
+ public:
+  Pipeliner(Signature& signature, Launch& launch)
+      : launch_(launch),
+        code_(launch.streams.front().code),
+        layout_(launch),
+        one_(signature.pool.constant(1)),
+        added_(code_.size()) {}
+
+  std::vector<Stream> run() {
+    std::map<std::array<int, 3>, std::vector<int>> loads_by_use;
+    for (int at = 0; at < std::ssize(code_); ++at) {
+      if (code_[at].opcode == Opcode::Store) connect_store(at);
+      if (code_[at].opcode != Opcode::Load) continue;
+      if (!code_[at].operands.empty())
+        connect(code_[at].result, "indexed", Role::Compute, at, Role::Load, at);
+      const std::vector<int>& mentions = layout_.mentions(code_[at].result);
+      const int scope = layout_.scope(at);
+      loads_by_use[{scope, layout_.lifted(mentions[1], scope),
+                    layout_.end_of(layout_.lifted(mentions.back(), scope))}]
+          .push_back(at);
+    }
+    for (const auto& [use, loads] : loads_by_use) connect_loads(loads, use[1], use[2]);
+
+    EnumArray<Role, Stream> streams;
+    for (const Role role : values_of<Role>()) streams[role] = gather(role);
+    if (!launch_.overlaps_blocks)
+      retire(streams[streams[Role::Load].code.empty() ? Role::Compute : Role::Load], streams[Role::Store]);
+    std::vector<Stream> used;
+    std::ranges::copy_if(streams.values, std::back_inserter(used),
+                         [](const Stream& stream) { return !stream.code.empty(); });
+    return used;
+  }
+
+ private:
+  struct Added {
+    EnumArray<Role, std::vector<Instruction>> before;
+    EnumArray<Role, std::vector<Instruction>> after;
+  };
+
+  int add_token(std::string name) {
+    while (std::ranges::count(launch_.tokens, name) > 0) name += "_again";
+    launch_.tokens.push_back(std::move(name));
+    return static_cast<int>(launch_.tokens.size() - 1);
+  }
+
+  /// `from` signals after one position, and `to` waits before another.
+  void connect(int value, const std::string& event, Role from, int after, Role to, int before,
+               ExprId distance = no_expr) {
+    const int token = add_token(launch_.values[value].name + "_" + event);
+    added_[after].after[from].push_back(
+        {.opcode = Opcode::Signal, .token = token, .where = code_[after].where});
+    added_[before].before[to].push_back(
+        {.opcode = Opcode::Wait, .token = token, .distance = distance, .where = code_[before].where});
+  }
+
+  /// Otherwise a block that uses a buffer once gives it up by ending.
+  bool is_reused(int position) const {
+    return launch_.overlaps_blocks || layout_.repeating_scope(position) != Layout::top;
+  }
+
+  ExprId depth_of(int value) const {
+    const ExprId depth = launch_.values[value].buffer.value_or(Buffer{}).depth;
+    return depth == no_expr ? one_ : depth;
+  }
+
+  void connect_loads(const std::vector<int>& loads, int first_use, int last_use) {
+    const int value = code_[loads.front()].result;
+    connect(value, "loaded", Role::Load, loads.back(), Role::Compute, first_use);
+    if (is_reused(loads.front()))
+      connect(value, "free", Role::Compute, last_use, Role::Load, loads.front(), depth_of(value));
+  }
+
+  void connect_store(int at) {
+    const int value = code_[at].operands[0];
+    connect(value, "ready", Role::Compute, at, Role::Store, at);
+    if (is_reused(at))
+      connect(value, "stored", Role::Store, at, Role::Compute, layout_.mentions(value).front(),
+              depth_of(value));
+  }
+
+  /// The next block takes this one's place when its last store is done.
+  void retire(Stream& first, Stream& last) {
+    const int token = add_token("retired");
+    first.code.insert(
+        first.code.begin(),
+        {.opcode = Opcode::Wait, .token = token, .distance = one_, .where = launch_.grid.where});
+    last.code.push_back({.opcode = Opcode::Signal, .token = token, .where = launch_.grid.where});
+  }
+
+  Stream gather(Role role) const {
+    Stream stream{std::string(name_of(role))};
+    std::vector<Instruction>& code = stream.code;
+    for (std::size_t at = 0; at < code_.size(); ++at) {
+      const Opcode opcode = code_[at].opcode;
+      const Role owner = opcode == Opcode::Load    ? Role::Load
+                         : opcode == Opcode::Store ? Role::Store
+                                                   : Role::Compute;
+      std::ranges::copy(added_[at].before[role], std::back_inserter(code));
+      if (opcode == Opcode::End && code.back().opcode == Opcode::Loop) {
+        code.pop_back();
+      } else if (owner == role || opcode == Opcode::Loop || opcode == Opcode::End) {
+        code.push_back(code_[at]);
+      }
+      std::ranges::copy(added_[at].after[role], std::back_inserter(code));
+    }
+    return stream;
+  }
+
+  Launch& launch_;
+  const std::vector<Instruction>& code_;
+  Layout layout_;
+  ExprId one_;
+  std::vector<Added> added_;
+};
+
+}  // namespace
+
+void passes::pipeline(Program& program, const Chip& /*chip*/) {
+  for (Launch& launch : program.launches) launch.streams = Pipeliner(program.signature, launch).run();
+}
+
+}  // namespace tcosim

@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "tcosim/kernel/passes/layout.hpp"
+#include "tcosim/kernel/passes/passes.hpp"
+
+namespace tcosim {
+namespace {
+
+/// A step is any instruction but a vector one: chains of those stream through a few registers, and only
+/// what is live at a step needs room.
+class Placer {
+ public:
+  Placer(Signature& signature, Launch& launch, bool is_simt)
+      : signature_(signature),
+        launch_(launch),
+        code_(launch.streams.front().code),
+        layout_(launch),
+        is_simt_(is_simt) {
+    for (const Instruction& instruction : code_)
+      steps_before_.push_back(steps_before_.back() + (instruction.opcode == Opcode::Vector ? 0 : 1));
+  }
+
+  void run() {
+    for (int value = 0; value < std::ssize(launch_.values); ++value)
+      if (!layout_.mentions(value).empty()) launch_.values[value].buffer = buffer_for(value);
+  }
+
+ private:
+  std::optional<Buffer> buffer_for(int value) {
+    const std::vector<int>& mentions = layout_.mentions(value);
+    int owner = layout_.scope(mentions.front());
+    while (!layout_.contains(owner, mentions.back())) owner = layout_.scope(owner);
+    // A value from outside a loop lives through all of it.
+    int first = mentions.front();
+    int last = mentions.back();
+    for (int loop = layout_.scope(last); loop != owner; loop = layout_.scope(loop))
+      if (code_[loop].counter.index != no_symbol) last = layout_.end_of(loop);
+
+    Buffer buffer{.space = is_simt_ ? Space::Registers : Space::Scratchpad, .condition = condition_of(owner)};
+    const bool is_loaded = layout_.is_loaded(value);
+    const int loop = layout_.repeating_scope(first);
+    if (is_simt_ && is_loaded && (layout_.is_read_by(value, Opcode::Matrix) || multiplies(loop)))
+      buffer.space = Space::Scratchpad;
+    for (const int at : mentions) {
+      const std::optional<Fragment>& fragment = code_[at].access.fragment;
+      if (!fragment || !is_simt_) continue;
+      buffer.space = fragment->is_shared ? Space::Scratchpad : Space::Registers;
+      buffer.pitch = fragment->pitch;
+      buffer.major = fragment->major;
+    }
+    // A SIMT block pipelines its loops. A systolic core runs one block after another, and pipelines that too.
+    const bool is_pipelined = is_simt_ ? is_loaded && buffer.space == Space::Scratchpad && loop != Layout::top
+                                       : is_loaded || layout_.is_read_by(value, Opcode::Store);
+    if (is_pipelined) {
+      buffer.depth = passes::knob(
+          signature_, stages_knob,
+          is_simt_ ? std::vector<std::int64_t>{1, 2, 3, 4, 6} : std::vector<std::int64_t>{1, 2, 3, 4, 8});
+      first = is_simt_ ? loop : 0;
+      last = is_simt_ ? layout_.end_of(loop) : static_cast<int>(code_.size() - 1);
+    }
+    buffer.first_step = steps_before_[first];
+    buffer.last_step = steps_before_[last + 1] - 1;
+    return buffer.first_step <= buffer.last_step ? std::optional(buffer) : std::nullopt;
+  }
+
+  bool multiplies(int loop) const {
+    return loop != Layout::top &&
+           std::any_of(code_.begin() + loop, code_.begin() + layout_.end_of(loop),
+                       [](const Instruction& instruction) { return instruction.opcode == Opcode::Matrix; });
+  }
+
+  /// The product of the conditions around a scope that are the same for every block.
+  ExprId condition_of(int scope) {
+    Expressions& pool = signature_.pool;
+    ExprId all = no_expr;
+    for (; scope != Layout::top; scope = layout_.scope(scope)) {
+      const auto [index, test] = code_[scope].counter;
+      if (index == no_symbol && (pool[test].symbols & signature_.symbols_of(SymbolKind::Index)) == 0)
+        all = all == no_expr ? test : pool.binary(ExprOp::Multiply, test, all);
+    }
+    return all;
+  }
+
+  Signature& signature_;
+  Launch& launch_;
+  const std::vector<Instruction>& code_;
+  Layout layout_;
+  bool is_simt_;
+  std::vector<int> steps_before_{0};
+};
+
+}  // namespace
+
+void passes::place(Program& program, const Chip& chip) {
+  for (Launch& launch : program.launches) Placer(program.signature, launch, chip.core.is_simt()).run();
+}
+
+}  // namespace tcosim

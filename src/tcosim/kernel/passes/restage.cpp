@@ -1,0 +1,71 @@
+#include <algorithm>
+
+#include "tcosim/kernel/passes/passes.hpp"
+
+namespace tcosim {
+namespace {
+
+using enum ExprOp;
+
+/// 1, unless the launch's products read the scratchpad themselves and so hold a buffer while they run.
+ExprId buffers_spared(Expressions& pool, const Launch& launch, const MatrixUnits::Instruction& shape) {
+  for (const Stream& stream : launch.streams)
+    for (const Instruction& product : stream.code)
+      // A tile that is too small for an asynchronous instruction gets those of single warps.
+      if (product.opcode == Opcode::Matrix && !product.on_lanes && shape.asynchronous)
+        return pool.binary(Max, pool.binary(Less, product.sides[0].size, pool.constant(shape.m)),
+                           pool.binary(Less, launch.warps, pool.constant(shape.warps)));
+  return pool.constant(1);
+}
+
+/// With one stage nothing is copied ahead: warps load a tile, and then write it to the scratchpad themselves.
+void copy_through_registers(const Launch& launch, std::vector<Instruction>& code, ExprId stages,
+                            ExprId when) {
+  std::vector<bool> copied(launch.values.size());
+  std::vector<Instruction> longer;
+  for (const Instruction& instruction : code) {
+    std::vector<Instruction> copies;
+    for (const int tile : instruction.operands) {
+      if (launch.values[tile].buffer.value_or(Buffer{}).depth != stages || copied[tile]) continue;
+      copied[tile] = true;
+      copies.push_back({.opcode = Opcode::Vector,
+                        .result = tile,
+                        .operands = {tile},
+                        .vector_op = VectorOp::Shuffle,
+                        .where = instruction.where});
+    }
+    if (!copies.empty()) {
+      longer.push_back({.opcode = Opcode::Loop, .counter = {no_symbol, when}, .where = instruction.where});
+      std::ranges::copy(copies, std::back_inserter(longer));
+      longer.push_back({.opcode = Opcode::End, .where = instruction.where});
+    }
+    longer.push_back(instruction);
+  }
+  code = std::move(longer);
+}
+
+}  // namespace
+
+void passes::restage(Program& program, const Chip& chip) {
+  const SymbolId knob = program.signature.find_symbol(stages_knob);
+  if (!chip.core.is_simt() || knob == no_symbol) return;
+  Expressions& pool = program.signature.pool;
+  const ExprId one = pool.constant(1);
+  const ExprId stages = pool.symbol(knob);
+  const auto less = [&](ExprId spared) {
+    return pool.binary(Max, one, pool.binary(Subtract, stages, spared));
+  };
+  for (Launch& launch : program.launches) {
+    for (Stream& stream : launch.streams) {
+      if (stream.name == "compute")
+        copy_through_registers(launch, stream.code, stages, pool.binary(Equal, stages, one));
+      for (Instruction& instruction : stream.code)
+        if (instruction.distance == stages) instruction.distance = less(one);
+    }
+    const ExprId copies = less(buffers_spared(pool, launch, chip.core.matrix.instruction));
+    for (Value& value : launch.values)
+      if (value.buffer && value.buffer->depth == stages) value.buffer->depth = copies;
+  }
+}
+
+}  // namespace tcosim

@@ -1,0 +1,346 @@
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "tcosim/kernel/expr/signature_print.hpp"
+#include "tcosim/kernel/passes/matrix_rules.hpp"
+#include "tcosim/kernel/passes/passes.hpp"
+
+namespace tcosim {
+namespace {
+
+/// The instructions that stand for a function of one tile. Exponentials and logarithms are base 2 in
+/// hardware.
+std::vector<VectorOp> expansion(TileOp op) {
+  using enum VectorOp;
+  switch (op) {
+    case TileOp::Negate:
+    case TileOp::Add:
+    case TileOp::AddHigh:
+    case TileOp::Subtract: return {Add};
+    case TileOp::Multiply: return {Multiply};
+    // One masking instruction puts a field where the mantissa of a float is.
+    case TileOp::Unpack:
+    case TileOp::ShiftRight:
+    case TileOp::Select: return {Select};
+    case TileOp::Repeat: return {Fill};
+    case TileOp::Lookup: return {Shuffle};
+    case TileOp::Exp: return {Multiply, Special};
+    case TileOp::Log: return {Special, Multiply};
+    case TileOp::Sqrt:
+    case TileOp::Rsqrt:
+    case TileOp::Tanh: return {Special};
+    case TileOp::Sigmoid: return {Multiply, Special, MultiplyAdd};
+    case TileOp::Silu: return {Multiply, Special, MultiplyAdd, Multiply};
+    case TileOp::Gelu: return {Multiply, MultiplyAdd, Multiply, Special, MultiplyAdd, Multiply};
+    default: return {Compare};
+  }
+}
+
+/// The type in which the matrix units multiply `type`: itself, or the narrowest that stands in for it.
+std::optional<ElementType> matrix_type(const MatrixUnits& units, ElementType type) {
+  using enum ElementType;
+  std::vector<ElementType> choices{type};
+  if (type == Int4) choices.push_back(Int8);
+  if (type == Fp4) choices.push_back(Fp8);
+  if (bits_of(type) <= 16 && type != Int16) choices.insert(choices.end(), {Bf16, Fp16, Tf32, Fp32});
+  if (type == Tf32) choices.push_back(Fp32);
+  const auto found =
+      std::ranges::find_if(choices, [&](ElementType choice) { return units.supports(choice); });
+  return found == choices.end() ? std::nullopt : std::optional(*found);
+}
+
+/// Which instructions a store depends on.
+std::vector<bool> find_needed(const std::vector<TileInstruction>& code) {
+  std::vector<bool> needed(code.size());
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (std::size_t at = code.size(); at-- > 0;) {
+      const TileOp op = code[at].op;
+      if (op == TileOp::Store || op == TileOp::Loop || op == TileOp::End) needed[at] = true;
+      if (op == TileOp::Yield) needed[at] = needed[code[at].operands[0].payload()];
+      if (!needed[at]) continue;
+      for (const Operand operand : code[at].operands) {
+        if (!operand.is_value() || needed[operand.payload()]) continue;
+        needed[operand.payload()] = true;
+        grew = true;
+      }
+    }
+  }
+  return needed;
+}
+
+class Selector {
+ public:
+  Selector(const Kernel& kernel, const GridCode& grid, const Chip& chip, const Structure& structure)
+      : kernel_(kernel),
+        code_(grid.code),
+        chip_(chip),
+        structure_(structure),
+        names_(kernel.signature),
+        results_(grid.code.size()),
+        launch_{.grid = grid.grid, .streams = {{"compute"}}} {
+    // Lowering adds these names to the signature later.
+    for (const std::string_view name : added_knobs) names_.take(name);
+  }
+
+  Launch run() {
+    const bool is_persistent = structure_.persistent.value_or(chip_.core.matrix.instruction.asynchronous) &&
+                               std::ranges::count(code_, TileOp::Dot, &TileInstruction::op) > 0;
+    launch_.overlaps_blocks = !chip_.core.is_simt() || is_persistent;
+    const std::vector<bool> needed = find_needed(code_);
+    for (int at = 0; at < std::ssize(code_); ++at) {
+      source_ = &code_[at];
+      // The scalar unit computes uniform numbers, out of the way of the tiles.
+      if (needed[at] && !source_->type.uniform) results_[at] = select(at);
+    }
+    return std::move(launch_);
+  }
+
+ private:
+  /// A kernel's value: the program's value that holds it, and the part of each side that is not padding.
+  struct Result {
+    int value = -1;
+    Side rows;
+    Side cols;
+  };
+
+  Result operand(std::size_t position) const {
+    const Operand given = source_->operands[position];
+    return given.is_value() ? results_[given.payload()] : Result{};
+  }
+
+  std::vector<int> tile_operands() const {
+    std::vector<int> values;
+    for (std::size_t i = 0; i < source_->operands.size(); ++i)
+      if (operand(i).value >= 0) values.push_back(operand(i).value);
+    return values;
+  }
+
+  ElementType element() const { return kernel_.resolve(source_->type.element, structure_.dtype); }
+
+  int add_value(ElementType type, ExprId rows, ExprId cols, std::string_view name = {}) {
+    launch_.values.push_back({names_.take(name), type, rows, cols});
+    return static_cast<int>(launch_.values.size() - 1);
+  }
+
+  int result_value(std::string_view fallback = {}) {
+    return add_value(element(), source_->type.rows, source_->type.cols,
+                     source_->name.empty() ? fallback : source_->name);
+  }
+
+  int emit(Instruction instruction) {
+    instruction.where = source_->where;
+    return launch_.streams[0].code.emplace_back(std::move(instruction)).result;
+  }
+
+  int vector(VectorOp op, int result, std::vector<int> operands) {
+    return emit(
+        {.opcode = Opcode::Vector, .result = result, .operands = std::move(operands), .vector_op = op});
+  }
+
+  int derived(VectorOp op, int value, ElementType type) {
+    const Value from = launch_.values[value];
+    return vector(op, add_value(type, from.rows, from.cols), {value});
+  }
+
+  int converted(int value, ElementType type) {
+    return launch_.values[value].type == type ? value : derived(VectorOp::Convert, value, type);
+  }
+
+  /// A result that has its operands' padding.
+  Result like_operands(int value) const {
+    Result result{value, {source_->type.rows}, {source_->type.cols}};
+    for (std::size_t i = 0; i < source_->operands.size(); ++i) {
+      const Result from = operand(i);
+      if (result.rows.offset == no_expr && from.rows.size == result.rows.size) result.rows = from.rows;
+      if (result.cols.offset == no_expr && from.cols.size == result.cols.size) result.cols = from.cols;
+    }
+    return result;
+  }
+
+  Result select(int at) {
+    const TileOp op = source_->op;
+    switch (op) {
+      case TileOp::Load: return load();
+      case TileOp::Store: store(); return {};
+      case TileOp::Loop:
+        loops_.push_back(source_->counter.index != no_symbol);
+        loop_start_ = std::ssize(launch_.streams[0].code);
+        emit({.opcode = Opcode::Loop, .counter = source_->counter});
+        return {};
+      case TileOp::Carry: return carry();
+      case TileOp::Yield: vector(VectorOp::Move, operand(0).value, {operand(1).value}); return {};
+      case TileOp::End:
+        loops_.pop_back();
+        emit({.opcode = Opcode::End});
+        return {};
+      case TileOp::Fill:
+      case TileOp::Rows:
+      case TileOp::Cols: return like_operands(vector(VectorOp::Fill, result_value(), tile_operands()));
+      case TileOp::Cast: return cast();
+      case TileOp::Dot: return product();
+      case TileOp::Transpose: return transpose(at);
+      case TileOp::Divide: return divide();
+      default: break;
+    }
+    if (is_on_words(op)) return on_words();
+    if (!is_reduction(op)) return elementwise();
+    return like_operands(emit({.opcode = Opcode::Reduce,
+                               .result = result_value(),
+                               .operands = tile_operands(),
+                               .each_row = reduces_rows(op)}));
+  }
+
+  Result load() {
+    const Access& access = source_->access;
+    const Tensor& tensor = kernel_.signature.tensors[access.tensor];
+    Result result{result_value(tensor.name + "_tile"), {source_->type.rows}, {source_->type.cols}};
+    emit({.opcode = Opcode::Load, .result = result.value, .operands = tile_operands(), .access = access});
+    for (std::size_t i = 0; i < access.spans.size(); ++i) {
+      const auto& span = access.spans[i];
+      Side& side = i == 0 ? result.rows : result.cols;
+      side = Side{span.extent, span.offset, span.limit};
+    }
+    bool is_first = true;
+    for (std::size_t i = 0; i < access.axes.size(); ++i) {
+      const auto [offset, extent] = access.axes[i];
+      if (extent == no_expr) continue;
+      Side& side = std::exchange(is_first, false) && i + 1 < access.axes.size() ? result.rows : result.cols;
+      if (offset != no_expr) side = {extent, offset, tensor.shape[i]};
+    }
+    return result;
+  }
+
+  /// A store that overlaps later work reads a copy, which `fuse` removes if the value can serve.
+  void store() {
+    int value = operand(0).value;
+    const bool overlaps = launch_.overlaps_blocks || std::ranges::count(loops_, true) > 0;
+    const bool is_staged = chip_.core.is_simt() && source_->access.fragment.value_or(Fragment{}).is_shared;
+    if (value < 0 || overlaps || is_staged || loaded(value)) {
+      const int copy = result_value(kernel_.signature.tensors[source_->access.tensor].name + "_tile");
+      value = vector(value < 0   ? VectorOp::Fill
+                     : is_staged ? VectorOp::Shuffle
+                                 : VectorOp::Move,
+                     copy, tile_operands());
+    }
+    emit({.opcode = Opcode::Store, .operands = {value}, .access = source_->access});
+  }
+
+  bool loaded(int value) const {
+    const std::vector<Instruction>& code = launch_.streams[0].code;
+    return std::ranges::find(code, value, &Instruction::result)->opcode == Opcode::Load;
+  }
+
+  /// A carry starts as a copy, made just before its loop.
+  Result carry() {
+    const int value = vector(VectorOp::Move, result_value(), {operand(0).value});
+    std::vector<Instruction>& code = launch_.streams[0].code;
+    std::swap(code[loop_start_++], code.back());
+    return like_operands(value);
+  }
+
+  Result cast() {
+    const int value = operand(0).value;
+    if (value >= 0 && launch_.values[value].type == element()) return operand(0);
+    if (value < 0) return like_operands(vector(VectorOp::Fill, result_value(), {}));
+    // int24 lies in a whole word, so a mask makes it.
+    const bool masks = element() == ElementType::Int24 && is_integer(launch_.values[value].type);
+    return like_operands(vector(masks ? VectorOp::Select : VectorOp::Convert, result_value(), {value}));
+  }
+
+  /// A multiplier splits its product at bit 32, so the half of a narrower one takes a mask or a shift too.
+  Result on_words() {
+    const ElementType words = launch_.values[operand(0).value].type;
+    if (!is_integer(words))
+      throw InputError(source_->where,
+                       fmt::format("'{}' takes integers, not {}", name_of(source_->op), name_of(words)));
+    if (!is_half_product(source_->op)) return elementwise();
+    const VectorOp op = source_->op == TileOp::MultiplyLow ? VectorOp::Multiply : VectorOp::MultiplyHigh;
+    if (words == ElementType::Int32) return like_operands(vector(op, result_value(), tile_operands()));
+    const int half = vector(op, add_value(words, source_->type.rows, source_->type.cols), tile_operands());
+    return like_operands(vector(VectorOp::Select, result_value(), {half}));
+  }
+
+  /// Matrix units read either layout, so a transpose that feeds only products is free.
+  Result transpose(int at) {
+    const bool folds = std::ranges::all_of(code_, [&](const TileInstruction& user) {
+      const auto reads = [&](Operand given) { return given.is_value() && given.payload() == at; };
+      const std::size_t factors = user.op == TileOp::Dot ? 2 : 0;
+      return std::ranges::none_of(std::span(user.operands).subspan(factors), reads);
+    });
+    const Result from = operand(0);
+    return {folds ? from.value : vector(VectorOp::Shuffle, result_value(), {from.value}), from.cols,
+            from.rows};
+  }
+
+  Result product() {
+    const Result a = operand(0);
+    const Result b = operand(1);
+    const ElementType given = launch_.values[a.value].type;
+    const std::optional<ElementType> native =
+        structure_.on_lanes && !source_->is_native ? std::nullopt : matrix_type(chip_.core.matrix, given);
+    Instruction instruction{.opcode = Opcode::Matrix, .type = native.value_or(given), .on_lanes = !native};
+    instruction.sides = {a.rows, b.cols, a.cols.offset != no_expr ? a.cols : b.rows};
+    instruction.operands = {converted(a.value, instruction.type), converted(b.value, instruction.type)};
+    instruction.result = result_value();
+    if (source_->operands.size() > 2)
+      instruction.operands.push_back(vector(VectorOp::Move, instruction.result, {operand(2).value}));
+    return {emit(std::move(instruction)), a.rows, b.cols};
+  }
+
+  /// Multiplies by the reciprocal, which is as small as the divisor.
+  Result divide() {
+    std::vector<int> factors = tile_operands();
+    if (operand(0).value < 0) return like_operands(vector(VectorOp::Special, result_value(), factors));
+    if (operand(1).value >= 0) factors[1] = derived(VectorOp::Special, factors[1], element());
+    return like_operands(vector(VectorOp::Multiply, result_value(), factors));
+  }
+
+  Result elementwise() {
+    const std::vector<VectorOp> ops = expansion(source_->op);
+    std::vector<int> operands = tile_operands();
+    for (std::size_t i = 0; i + 1 < ops.size(); ++i) operands = {derived(ops[i], operands[0], element())};
+    if (source_->op == TileOp::Silu || source_->op == TileOp::Gelu) operands.push_back(operand(0).value);
+    return like_operands(vector(ops.back(), result_value(), operands));
+  }
+
+  const Kernel& kernel_;
+  const std::vector<TileInstruction>& code_;
+  const Chip& chip_;
+  const Structure& structure_;
+  UniqueNames names_;
+  std::vector<Result> results_;
+  Launch launch_;
+  const TileInstruction* source_ = nullptr;
+  /// For each open loop, whether it repeats.
+  std::vector<bool> loops_;
+  std::ptrdiff_t loop_start_ = 0;
+};
+
+}  // namespace
+
+Program passes::select(const Kernel& kernel, const Chip& chip, const Structure& structure) {
+  Program program{kernel.signature, chip.core.style};
+  check_matrix_instructions(kernel, chip, structure.dtype, program.signature);
+  for (std::size_t id = 0; id < kernel.tensor_types.size(); ++id)
+    program.storage.push_back(
+        {kernel.resolve(kernel.tensor_types[id], structure.dtype),
+         {kernel.signature.tensors[id].role == TensorRole::Workspace ? Home::Dram : structure.home}});
+  for (const auto& [name, place] : structure.places) {
+    const int tensor = kernel.signature.find_tensor(name);
+    if (tensor < 0) throw InputError({}, fmt::format("{} has no tensor '{}'", kernel.signature.name, name));
+    program.storage[tensor].place = place;
+  }
+  Expressions& pool = program.signature.pool;
+  for (const GridCode& grid : kernel.grids) {
+    Launch& launch = program.launches.emplace_back(Selector(kernel, grid, chip, structure).run());
+    if (grid.threads != no_expr && chip.core.is_simt())
+      launch.warps = pool.binary(ExprOp::CeilDivide, grid.threads, pool.constant(chip.core.simt.warp_size));
+  }
+  return program;
+}
+
+}  // namespace tcosim

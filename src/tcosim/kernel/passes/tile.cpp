@@ -1,0 +1,140 @@
+#include <algorithm>
+
+#include "tcosim/kernel/passes/passes.hpp"
+
+namespace tcosim {
+namespace {
+
+/// Sides worth trying: multiples of `step`, up to `most`.
+struct Sides {
+  std::int64_t step = 0;
+  std::int64_t most = 0;
+};
+
+/// Two sides are the array's, and the third streams.
+std::array<Sides, 3> fold_sides(const MatrixUnits& units, ElementType type) {
+  const auto only = [](std::int64_t side) { return Sides{side, side}; };
+  const auto depth = static_cast<std::int64_t>(units.rows * std::max(units.rate[type], 1.0));
+  switch (units.dataflow) {
+    case Dataflow::WeightStationary: return {only(whole_step), only(units.cols), only(depth)};
+    case Dataflow::InputStationary: return {only(units.cols), only(whole_step), only(depth)};
+    default: return {only(units.rows), only(units.cols), only(whole_step)};
+  }
+}
+
+/// For m, n and k.
+std::array<Sides, 3> product_sides(const Core& core, const Instruction& product) {
+  const MatrixUnits& units = core.matrix;
+  if (core.is_simt()) {
+    // A side longer than a thread has registers leaves no room for the other one.
+    const std::int64_t most = core.simt.registers_per_thread + 1;
+    const std::int64_t warp = core.simt.warp_size;
+    return {{{std::min(units.instruction.m, ceil_div(warp, 2)), most},
+             {warp, most},
+             {ceil_div(units.instruction.k * 32, bits_of(product.type)), most}}};
+  }
+  constexpr std::int64_t most = 8192;
+  const Sides sublanes{core.vector.sublanes, most};
+  const Sides lanes{core.vector.lanes, most};
+  const Sides rows{units.rows, most};
+  const Sides cols{units.cols, most};
+  if (product.on_lanes) return {sublanes, lanes, lanes};
+  if (units.fixed_folds) return fold_sides(units, product.type);
+  switch (units.dataflow) {
+    case Dataflow::WeightStationary: return {sublanes, cols, rows};
+    case Dataflow::InputStationary: return {cols, lanes, rows};
+    default: return {rows, cols, lanes};
+  }
+}
+
+/// For the rows and columns of a tile that no product uses.
+std::array<Sides, 2> vector_sides(const Core& core) {
+  if (core.is_simt()) return {{{1, 256}, {core.simt.warp_size * core.simt.schedulers, 1 << 15}}};
+  return {{{core.vector.sublanes, 1 << 12}, {core.vector.lanes, 1 << 17}}};
+}
+
+std::vector<std::int64_t> warp_choices(const Core& core, bool multiplies) {
+  constexpr std::int64_t usual = 4;
+  const std::int64_t schedulers = core.simt.schedulers;
+  const std::int64_t more = multiplies ? 2 : 4;
+  // Enough for each scheduler, and for each matrix unit. A core with many keeps the choices of one with
+  // fewer.
+  std::vector<std::int64_t> choices{schedulers, schedulers * more};
+  const std::int64_t units = multiplies ? core.matrix.count : 0;
+  if (units > schedulers * more) choices.push_back(units);
+  for (std::int64_t fewer = usual; fewer < std::max(schedulers, units); fewer *= 2)
+    choices.insert(choices.end(), {fewer, fewer * more});
+  const std::int64_t least = std::min(schedulers, core.simt.max_warps);
+  std::erase_if(choices, [&](std::int64_t warps) { return warps > core.simt.max_warps; });
+  choices.push_back(least);
+  std::ranges::sort(choices);
+  choices.erase(std::ranges::unique(choices).begin(), choices.end());
+  return choices;
+}
+
+/// A product of computed tiles leaves the arrays idle while they drain, unless another block fills them.
+bool has_dependent_products(const Launch& launch) {
+  std::vector<bool> follows_product(launch.values.size());
+  for (const Stream& stream : launch.streams) {
+    for (const Instruction& instruction : stream.code) {
+      const bool is_product = instruction.opcode == Opcode::Matrix;
+      if (is_product &&
+          (follows_product[instruction.operands[0]] || follows_product[instruction.operands[1]]))
+        return true;
+      if (instruction.result >= 0 &&
+          (is_product || std::ranges::any_of(instruction.operands,
+                                             [&](int value) -> bool { return follows_product[value]; })))
+        follows_product[instruction.result] = true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void passes::tile(Program& program, const Chip& chip) {
+  Signature& signature = program.signature;
+  std::vector<Sides> for_products(signature.symbols.size());
+  std::vector<Sides> for_vectors(signature.symbols.size());
+  const auto note = [&](bool in_product, ExprId side, Sides sides) {
+    if (signature.pool[side].op != ExprOp::Symbol) return;
+    Sides& noted = (in_product ? for_products : for_vectors)[signature.pool[side].value];
+    // Padding is dear in a product, so its coarsest use decides; elsewhere the finest does.
+    const bool replaces = noted.step == 0 || (in_product ? sides.step > noted.step : sides.step < noted.step);
+    noted = {replaces ? sides.step : noted.step, std::max(noted.most, sides.most)};
+  };
+  bool multiplies = false;
+  for (const Launch& launch : program.launches) {
+    for (const Value& value : launch.values) {
+      note(false, value.rows, vector_sides(chip.core)[0]);
+      note(false, value.cols, vector_sides(chip.core)[1]);
+    }
+    for (const Stream& stream : launch.streams) {
+      for (const Instruction& instruction : stream.code) {
+        if (instruction.opcode != Opcode::Matrix) continue;
+        multiplies = true;
+        for (std::size_t i = 0; i < 3; ++i)
+          note(true, instruction.sides[i].size, product_sides(chip.core, instruction)[i]);
+      }
+    }
+  }
+  for (std::size_t id = 0; id < signature.symbols.size(); ++id) {
+    Symbol& symbol = signature.symbols[id];
+    if (symbol.knob != KnobKind::Tile) continue;
+    const Sides sides = for_products[id].step > 0 ? for_products[id] : for_vectors[id];
+    if (symbol.step == 0) symbol.step = sides.step;
+    if (symbol.most == 0) symbol.most = sides.most;
+  }
+  for (Launch& launch : program.launches) {
+    if (chip.core.is_simt() && launch.warps == no_expr)
+      launch.warps = knob(signature, warps_knob, warp_choices(chip.core, multiplies));
+    if (!has_dependent_products(launch)) continue;
+    if (!chip.core.is_simt()) {
+      launch.interleave = knob(signature, interleave_knob, {1, 2, 4});
+    } else if (chip.core.matrix.instruction.asynchronous) {
+      launch.interleave = knob(signature, interleave_knob, {2});
+    }
+  }
+}
+
+}  // namespace tcosim

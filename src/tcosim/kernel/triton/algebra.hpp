@@ -1,0 +1,114 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "tcosim/kernel/expr/expression.hpp"
+
+// Triton computes addresses and masks as tiles of integers. They are kept as polynomials, in which strides
+// and limits can be recognised however the kernel arrived at them.
+namespace tcosim::ttir {
+
+using AtomId = int;
+/// A product of atoms, in rising order.
+using Factors = std::vector<AtomId>;
+
+struct Poly {
+  /// No coefficient is zero.
+  std::map<Factors, std::int64_t> terms;
+
+  Poly() = default;
+  Poly(std::int64_t value) : Poly({}, value) {}  // NOLINT(google-explicit-constructor)
+  Poly(const Factors& factors, std::int64_t coefficient);
+
+  std::optional<std::int64_t> constant() const;
+  /// The atom, if it is nothing more.
+  std::optional<AtomId> atom() const;
+
+  bool operator==(const Poly&) const = default;
+  bool operator<(const Poly& other) const { return terms < other.terms; }
+};
+
+Poly operator+(Poly a, const Poly& b);
+Poly operator-(const Poly& a, const Poly& b);
+Poly operator*(const Poly& a, const Poly& b);
+
+/// What a value changes with. Rows and columns are a tile's two lanes.
+using Traits = std::uint32_t;
+inline constexpr Traits by_row = 1;
+inline constexpr Traits by_col = 2;
+inline constexpr Traits by_lane = by_row | by_col;
+inline constexpr Traits by_data = 4;
+inline constexpr Traits by_program = 8;
+constexpr Traits by_loop(int depth) { return Traits{16} << depth; }
+
+struct Atom {
+  enum class Kind : std::uint8_t {
+    Symbol,   ///< Symbol `number`; an index counts up to `parts[0]`.
+    Lane,     ///< The position along a side of `number` elements.
+    Data,     ///< The value of instruction `number`.
+    Carried,  ///< What a loop has added to its carry `number`, while that is being found out.
+    Whole,    ///< `parts[0]`, not multiplied out.
+    Binary,   ///< `op` of two parts. Comparisons are with 0.
+    Select,   ///< `parts[1]` if `parts[0]`, or else `parts[2]`.
+  };
+  Kind kind;
+  Traits traits = 0;
+  std::int64_t number = 0;
+  /// For data: its rows are the columns here.
+  bool flipped = false;
+  ExprOp op = ExprOp::Constant;
+  std::vector<Poly> parts;
+  /// Nodes when written out.
+  std::int64_t size = 1;
+
+  bool is(ExprOp wanted) const { return kind == Kind::Binary && op == wanted; }
+  bool operator<(const Atom& other) const;
+};
+
+class Algebra {
+ public:
+  Poly intern(Atom atom);
+  /// A copy, since interning moves atoms.
+  Atom operator[](AtomId id) const { return atoms_[id]; }
+
+  Traits traits(const Factors& factors) const;
+  Traits traits(const Poly& poly) const;
+  /// The terms that have any of these traits.
+  Poly part(const Poly& poly, Traits wanted) const;
+
+  Poly lane(Traits side, std::int64_t extent);
+  /// Keeps a sum of sizes whole when it multiplies an index, so that it can be a stride.
+  Poly product(const Poly& a, const Poly& b);
+  /// Division, remainder, least or greatest.
+  Poly binary(ExprOp op, const Poly& a, const Poly& b);
+  Poly less(const Poly& a, const Poly& b);
+  Poly equal(const Poly& a, const Poly& b);
+  Poly select(const Poly& condition, const Poly& a, const Poly& b);
+  /// With rows and columns exchanged.
+  Poly flipped(const Poly& poly);
+
+  /// For `x % limit` or `x < limit ? x : 0`, where the limit is made of sizes: `x` and the limit.
+  std::optional<std::array<Poly, 2>> wrapped(const Poly& poly);
+  /// The lowest and the highest value, in sizes alone. Atoms are taken not to be negative.
+  std::array<Poly, 2> bounds(const Poly& poly);
+  /// `lanes` stand for the row and the column.
+  ExprId write(const Poly& poly, Expressions& pool, std::array<ExprId, 2> lanes = {no_expr, no_expr}) const;
+
+ private:
+  /// The quotient or the remainder of a range that never crosses a multiple of `divisor`. Kernels over flat
+  /// indices find rows and columns so, and this keeps their accesses contiguous.
+  std::optional<Poly> divide_aligned(ExprOp op, const Poly& flat, std::int64_t divisor);
+  std::int64_t size_of(const Poly& poly) const;
+  std::array<Poly, 2> atom_bounds(AtomId id);
+  ExprId write_atom(const Atom& atom, Expressions& pool, std::array<ExprId, 2> lanes) const;
+
+  std::vector<Atom> atoms_;
+  std::map<Atom, AtomId> ids_;
+  std::map<AtomId, std::array<Poly, 2>> bounds_;
+};
+
+}  // namespace tcosim::ttir

@@ -1,0 +1,351 @@
+#include "tcosim/study/calibration/calibrate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "tcosim/study/calibration/least_squares.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::size_t least_shapes = 12;
+constexpr std::size_t shapes_for_each_constant = 3;
+constexpr std::size_t one_left_out_in = 4;
+/// Doubling a constant must move the times by about 1%.
+constexpr double least_sensitivity = 0.015;
+/// At 0 all rows would count alike, and at 1 all groups.
+constexpr double group_evenness = 2.0 / 3;
+
+/// No plausible constants explain rows that end further off than this.
+constexpr double worst_fit = 0.5;
+
+using Cases = std::vector<Bench::Case*>;
+
+/// A constant with every loaded copy of it, and the chips, set-ups and rules that those belong to.
+struct Handle {
+  Constant constant;
+  std::vector<double*> places;
+  std::set<const void*> owners;
+  /// Only whole models show it. Those are fitted after the kernels, with all else fixed.
+  bool is_of_serving = false;
+
+  bool bears_on(const Bench::Case& each) const {
+    const Bench::Stack& stack = *each.stack;
+    if (is_of_serving != (each.job != nullptr)) return false;
+    const auto owns = [&](const Rule* rule) { return owners.contains(rule); };
+    return owners.contains(&stack.target) || owners.contains(&stack.source) ||
+           std::ranges::any_of(each.plan, owns, &Mapped::routine) ||
+           (each.call().collective && std::ranges::any_of(stack.collectives, owns));
+  }
+};
+
+/// Residuals are the errors that `validate` reports: shares of the measured times.
+class TimingProblem : public FitProblem {
+ public:
+  TimingProblem(Bench& bench, const std::vector<Handle>& handles, Cases cases)
+      : bench_(bench), handles_(handles), cases_(std::move(cases)) {}
+
+  void set(std::span<const double> values) override {
+    for (std::size_t i = 0; i < values.size(); ++i)
+      for (double* place : handles_[i].places) *place = values[i];
+    bench_.refresh();
+  }
+
+  void choose(std::span<double> residuals) override {
+    Bench::choose(cases_);
+    std::ranges::transform(cases_, residuals.begin(), residual);
+  }
+
+  void evaluate(std::span<double> residuals, std::optional<std::size_t> changed) override {
+    const auto is_moved = [&](const Bench::Case* each) {
+      return !changed || handles_[*changed].bears_on(*each);
+    };
+    Cases moved;
+    std::ranges::copy_if(cases_, std::back_inserter(moved), is_moved);
+    Bench::retime(moved);
+    for (std::size_t i = 0; i < cases_.size(); ++i)
+      if (is_moved(cases_[i])) residuals[i] = residual(cases_[i]);
+  }
+
+  std::vector<double> weights() const {
+    std::map<GroupKey, double> sizes;
+    for (const Bench::Case* each : cases_) ++sizes[group_of(*each)];
+    const double mean = static_cast<double>(cases_.size()) / static_cast<double>(sizes.size());
+    std::vector<double> weights;
+    weights.reserve(cases_.size());
+    for (const Bench::Case* each : cases_)
+      weights.push_back(std::pow(mean / sizes[group_of(*each)], group_evenness));
+    return weights;
+  }
+
+ private:
+  static double residual(const Bench::Case* each) { return each->predicted() / each->measured() - 1; }
+
+  Bench& bench_;
+  const std::vector<Handle>& handles_;
+  Cases cases_;
+};
+
+class Calibrator {
+ public:
+  /// Takes the bench's rows of serving, or else its others.
+  Calibrator(Bench& bench, bool of_serving) : bench_(bench), cases_(bench.all()), of_serving_(of_serving) {
+    std::erase_if(cases_,
+                  [&](const Bench::Case* each) { return each->call().serving.empty() == of_serving; });
+    const Location where{cases_.front()->table->csv.file};
+    Bench::choose(cases_);
+    const auto broken = std::ranges::find_if_not(cases_, &Bench::Case::runs);
+    if (broken != cases_.end()) fault_ = (*broken)->prediction.note;
+    unpredicted_ = std::erase_if(cases_, [](const Bench::Case* each) { return !each->runs(); });
+    split();
+    if (shapes_ < least_shapes)
+      throw InputError(where,
+                       fmt::format("a fit needs at least {} different shapes that can run, but there are {}",
+                                   least_shapes, shapes_),
+                       fault_.empty() ? "measure more, from the shortest kernels to the longest"
+                                      : "a row that cannot run says: " + fault_);
+  }
+
+  void take_chip_constants() {
+    Bench::Target& target = bench_.targets().begin()->second;
+    Chip& chip = target.description.chip;
+    const Keys keys = chip_keys(chip);
+    for (const Key& key : keys.all()) {
+      if (key.fit_high == 0 || (!key.scope.empty() && key.scope != name_of(chip.core.style))) continue;
+      double* place = std::get<double*>(key.target);
+      if (*place > 0)
+        handles_.push_back({{{key.path},
+                             key.unit,
+                             *place,
+                             *place,
+                             std::min(key.fit_low, *place),
+                             std::max(key.fit_high, *place)},
+                            {place},
+                            {&target},
+                            of_serving_});
+    }
+    keep_most_sensitive();
+  }
+
+  void take_marked_constants() {
+    for (auto& [name, target] : bench_.targets()) {
+      Settings settings = target.description.settings;
+      // Only a whole model's power tells these apart from the switching energy.
+      std::erase_if(settings, [&](const Setting& setting) {
+        return (setting.path == "standing_power" || setting.path == "dram_energy") != of_serving_;
+      });
+      take_marked(chip_keys(target.description.chip), settings, &target);
+    }
+    for (auto& [name, source] : bench_.sources()) {
+      Software& software = source.software;
+      take_marked(setup_keys(source.setup), source.settings, &source);
+      if (of_serving_) take_marked(server_keys(software.server), software.server.settings, &source);
+      for (Routine& routine : software.routines)
+        if (routine.in_models_only == of_serving_)
+          take_marked(routine_keys(routine), routine.settings,
+                      of_serving_ ? static_cast<const void*>(&source) : static_cast<Rule*>(&routine));
+      for (CollectiveMethod& method : software.collectives)
+        if (!of_serving_) take_marked(collective_keys(method), method.settings, static_cast<Rule*>(&method));
+    }
+    keep_those_that_matter();
+    // Starting in the middle of each range makes the result independent of earlier fits.
+    for (Handle& handle : handles_)
+      handle.constant.value = std::sqrt(handle.constant.low * handle.constant.high);
+  }
+
+  std::vector<Constant> constants() const {
+    std::vector<Constant> constants(handles_.size());
+    std::ranges::transform(handles_, constants.begin(), &Handle::constant);
+    return constants;
+  }
+
+  Calibration run() {
+    if (handles_.empty())
+      throw InputError({}, "no constant that may be fitted bears on these rows",
+                       "--in-place takes the values marked `fitted` in your own files, or in the root of "
+                       "tcosim's sources, in the catalogue's");
+    if (handles_.size() > most_constants())
+      throw InputError(
+          {}, fmt::format("{} constants need at least {} different shapes, but there are {}", handles_.size(),
+                          handles_.size() * (shapes_for_each_constant + 1), shapes_));
+    std::vector<FitParameter> parameters = fit_parameters();
+    const auto before = score_groups(left_out_);
+    fit_to(fitted_, parameters);
+    Bench::choose(left_out_);
+    const auto unseen = score_groups(left_out_);
+    fit_to(cases_, parameters);
+
+    for (std::size_t i = 0; i < handles_.size(); ++i) handles_[i].constant.value = parameters[i].value;
+    Calibration calibration{.constants = constants(), .unpredicted = unpredicted_, .fault = fault_};
+    for (const auto& [key, errors] : score_groups(cases_)) {
+      Calibration::Group& group =
+          calibration.groups.emplace_back(Calibration::Group{.key = key, .errors = errors});
+      if (!unseen.contains(key)) continue;
+      group.before = before.at(key);
+      group.left_out = unseen.at(key);
+    }
+    return calibration;
+  }
+
+ private:
+  /// Repeats of a shape, on any chip, stay on one side.
+  void split() {
+    std::map<std::string, Cases> by_shape;
+    for (Bench::Case* each : cases_) by_shape[describe(each->call())].push_back(each);
+    std::mt19937 random;
+    std::multimap<std::mt19937::result_type, const Cases*> shuffled;
+    for (const auto& [shape, cases] : by_shape) shuffled.emplace(random(), &cases);
+    for (const auto& [draw, cases] : shuffled)
+      std::ranges::copy(*cases, std::back_inserter(++shapes_ % one_left_out_in == 0 ? left_out_ : fitted_));
+  }
+
+  std::size_t most_constants() const {
+    return (shapes_ - shapes_ / one_left_out_in) / shapes_for_each_constant;
+  }
+
+  std::vector<FitParameter> fit_parameters() const {
+    std::vector<FitParameter> parameters;
+    for (const Constant& each : constants())
+      parameters.push_back({each.value, each.low, each.high, each.value});
+    return parameters;
+  }
+
+  /// A constant that is too small to matter as it stands may matter in the middle of its range.
+  std::vector<double> sensitivities_of(const Cases& cases) {
+    TimingProblem problem(bench_, handles_, cases);
+    std::vector<FitParameter> middles = fit_parameters();
+    for (FitParameter& each : middles) each.value = std::sqrt(each.low * each.high);
+    std::vector<double> sizes = sensitivities(problem, middles, cases.size());
+    std::ranges::transform(sizes, sensitivities(problem, fit_parameters(), cases.size()), sizes.begin(),
+                           std::ranges::max);
+    return sizes;
+  }
+
+  void keep_most_sensitive() {
+    const std::vector<double> sizes = sensitivities_of(fitted_);
+    std::vector<std::size_t> order(sizes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) { return sizes[i]; });
+    order.resize(std::min(order.size(), most_constants()));
+    std::ranges::sort(order);
+    std::vector<Handle> kept;
+    for (const std::size_t i : order)
+      if (sizes[i] >= least_sensitivity) kept.push_back(handles_[i]);
+    handles_ = std::move(kept);
+  }
+
+  /// A constant that moves no row, such as a link's in a table of GEMMs, keeps its value.
+  void keep_those_that_matter() {
+    const auto is_idle = [&](const Handle& handle) {
+      const bool is_of_links = handle.constant.setting.path.starts_with("links.");
+      return std::ranges::none_of(cases_, [&](const Bench::Case* each) {
+        return handle.bears_on(*each) && (!is_of_links || each->call().collective);
+      });
+    };
+    std::erase_if(handles_, is_idle);
+  }
+
+  void take_marked(const Keys& keys, const Settings& settings, const void* owner) {
+    for (const Key& key : keys.all()) {
+      const Setting* setting = find_setting(settings, key.path);
+      // Outside the sources, the catalogue's values stay as they are.
+      std::error_code ignored;
+      if (setting == nullptr || !setting->is_fitted || !std::filesystem::exists(setting->where.file, ignored))
+        continue;
+      double* const* place = std::get_if<double*>(&key.target);
+      const auto end = [&](int i) {
+        return key.number({.text = setting->range[i], .where = setting->where});
+      };
+      if (place == nullptr || end(0) <= 0 || end(0) < key.least || end(1) > key.most)
+        throw InputError(
+            setting->where, fmt::format("'{}' cannot be fitted within this range", key.path),
+            "a fitted value is a real number, and its range lies above zero and within the key's limits");
+      const auto is_same = [&](const Handle& handle) {
+        const Location& known = handle.constant.setting.where;
+        return std::tie(known.file, known.line, known.column) ==
+               std::tie(setting->where.file, setting->where.line, setting->where.column);
+      };
+      auto handle = std::ranges::find_if(handles_, is_same);
+      if (handle == handles_.end())
+        handle = handles_.insert(handle, Handle{{*setting, key.unit, **place, **place, end(0), end(1)}});
+      handle->places.push_back(*place);
+      handle->owners.insert(owner);
+      handle->is_of_serving = of_serving_;
+    }
+  }
+
+  void fit_to(const Cases& cases, std::span<FitParameter> parameters) {
+    TimingProblem problem(bench_, handles_, cases);
+    fit(problem, parameters, problem.weights());
+  }
+
+  Bench& bench_;
+  Cases cases_;
+  bool of_serving_;
+  Cases fitted_;
+  Cases left_out_;
+  std::size_t shapes_ = 0;
+  std::size_t unpredicted_ = 0;
+  std::string fault_;
+  std::vector<Handle> handles_;
+};
+
+bool has_rows(Bench& bench, bool of_serving) {
+  return std::ranges::any_of(
+      bench.all(), [&](const Bench::Case* each) { return each->call().serving.empty() != of_serving; });
+}
+
+}  // namespace
+
+std::string Constant::spell(double number) const {
+  const Key key{.unit = unit};
+  // Rounding must not carry it past a bound.
+  return key.spell(std::clamp(std::stod(fmt::format("{:.3g}", number)), low, high));
+}
+
+Calibration calibrate_chip(std::span<const KernelTable> tables, const ChipDescription& chip) {
+  Bench bench(tables, &chip);
+  if (has_rows(bench, false) && has_rows(bench, true))
+    throw InputError({}, "a chip is fitted to kernels or to serving, not to both at once",
+                     "fit the kernels first");
+  Calibrator calibrator(bench, has_rows(bench, true));
+  calibrator.take_chip_constants();
+  Calibration calibration = calibrator.run();
+  double rows = 0;
+  double error = 0;
+  for (const Calibration::Group& group : calibration.groups) {
+    rows += group.errors.rows;
+    error += group.errors.mean * group.errors.rows;
+  }
+  if (error / rows > worst_fit)
+    throw InputError(
+        {tables.front().csv.file},
+        fmt::format("the best fit of {} is still {:.0f}% off on average", chip.chip.name, 100 * error / rows),
+        "check that times are in microseconds and of this chip, and name their set-up in a column 'source'");
+  return calibration;
+}
+
+Calibration calibrate_marked(std::span<const KernelTable> tables,
+                             const std::function<void(const std::vector<Constant>&)>& check) {
+  Bench bench(tables);
+  Calibration all;
+  for (const bool of_serving : {false, true}) {
+    if (!has_rows(bench, of_serving)) continue;
+    Calibrator calibrator(bench, of_serving);
+    calibrator.take_marked_constants();
+    check(calibrator.constants());
+    const Calibration stage = calibrator.run();
+    std::ranges::copy(stage.constants, std::back_inserter(all.constants));
+    std::ranges::copy(stage.groups, std::back_inserter(all.groups));
+    all.unpredicted += stage.unpredicted;
+    if (all.fault.empty()) all.fault = stage.fault;
+  }
+  return all;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,348 @@
+#include "tcosim/study/calibration/kernel_table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/kernel/expr/signature.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::size_t table_mebibytes = 32;
+constexpr std::array knob_columns{"tile_m",  "tile_n",  "tile_k", "tile_q", "tile_kv",
+                                  "split_k", "group_m", "stages", "warps",  "interleave"};
+
+/// Other names for the columns that may be absent. Passing over one would give its size the default.
+constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"batch", "batch_size,batchsize,bs"},
+     {"groups", "group,num_groups"},
+     {"pad_h", "padding_h,pad,padding"},
+     {"pad_w", "padding_w,pad,padding"},
+     {"stride_h", "stride,strides"},
+     {"stride_w", "stride,strides"},
+     {"dilation_h", "dilation"},
+     {"dilation_w", "dilation"},
+     {"chips", "num_chips,gpus,num_gpus"},
+     {"tensor_parallel", "tp,tp_size,tensor_parallel_size"},
+     {"pipeline_parallel", "pp,pp_size,pipeline_parallel_size"},
+     {"expert_parallel", "ep,ep_size,expert_parallel_size"},
+     {"kv_dtype", "kv_cache_dtype"}});
+
+/// A table's columns by heading, and which of them have been asked for.
+class Columns {
+ public:
+  explicit Columns(const Csv& table) : read_(table.header.cells.size()) {
+    for (int column = 0; column < std::ssize(read_); ++column)
+      columns_.emplace(column_name(table.header.cells[column]), column);
+    for (const auto& [name, others] : synonyms)
+      for (const std::string& other : split(others, ','))
+        if (const int column = find(other); column >= 0) columns_.emplace(name, column);
+  }
+
+  /// -1 if there is none.
+  int find(std::string_view heading) const {
+    const auto found = columns_.find(heading);
+    return found == columns_.end() ? -1 : found->second;
+  }
+  int take(std::string_view heading) {
+    const int column = find(heading);
+    if (column >= 0) read_[column] = true;
+    return column;
+  }
+  bool is_read(std::size_t column) const { return read_[column]; }
+
+ private:
+  std::map<std::string, int, std::less<>> columns_;
+  std::vector<bool> read_;
+};
+
+class Cells {
+ public:
+  Cells(const Csv& table, const CsvRow& row, Columns& columns)
+      : table_(table), row_(row), columns_(columns) {}
+
+  bool has(std::string_view heading) const { return columns_.find(heading) >= 0; }
+  std::string_view text(std::string_view heading) const {
+    const int column = columns_.take(heading);
+    if (column < 0) return {};
+    const std::string& cell = row_.cells[column];
+    if (is_spreadsheet_error(cell))
+      throw InputError(table_.where(row_, column),
+                       fmt::format("in the column '{}', '{}' is a spreadsheet's error", heading, cell),
+                       "mend the cell, or remove the row");
+    return cell;
+  }
+
+  std::int64_t count(std::string_view heading, std::int64_t least = 1) const {
+    if (const auto plain = plain_count(text(heading), least, size_limit)) return *plain;
+    Setting cell = setting(heading);
+    cell.text = fmt::format("{}", table_.number(row_, columns_.find(heading), true));
+    return parse_count(cell, least, size_limit);
+  }
+
+  /// For a column that may be absent or empty.
+  std::int64_t count_or(std::string_view heading, std::int64_t fallback, std::int64_t least = 1) const {
+    return text(heading).empty() ? fallback : count(heading, least);
+  }
+  std::size_t choice(std::string_view heading, const std::vector<std::string>& names) const {
+    return parse_choice(setting(heading), names);
+  }
+
+  Setting setting(std::string_view heading) const {
+    return {.path = std::string(heading),
+            .text = std::string(text(heading)),
+            .where = table_.where(row_, columns_.find(heading))};
+  }
+  /// For a cell that may hold a path.
+  Setting reference(std::string_view heading) const {
+    Setting cell = setting(heading);
+    cell.folder = std::filesystem::path(table_.file).parent_path();
+    return cell;
+  }
+
+ private:
+  const Csv& table_;
+  const CsvRow& row_;
+  Columns& columns_;
+};
+
+void read_gemm(const Cells& cells, KernelCall& call) {
+  const std::int64_t batch = cells.count_or("batch", 1);
+  const std::int64_t m = cells.count("m");
+  const std::int64_t n = cells.count("n");
+  const std::int64_t k = cells.count("k");
+  const double each = bytes_of(call.dtype) * batch;
+  call.work = WorkKind::Gemm;
+  call.op = {.kernel = "gemm",
+             .sizes = {{"batch", batch}, {"m", m}, {"n", n}, {"k", k}},
+             .macs = static_cast<double>(batch) * m * n * k};
+  call.operands = {{"a", each * m * k}, {"b", each * k * n, true}, {"c", each * m * n}};
+}
+
+void read_attention(const Cells& cells, KernelCall& call) {
+  const std::int64_t batch = cells.count_or("batch", 1);
+  const std::int64_t heads = cells.count("heads");
+  const std::int64_t kv_heads = cells.count("kv_heads");
+  const std::int64_t head_dim = cells.count("head_dim");
+  const std::int64_t queries = cells.count("q_len");
+  const std::int64_t keys = cells.count("kv_len");
+  const bool is_causal = cells.choice("causal", {"0", "1", "false", "true", "no", "yes"}) % 2 == 1;
+  call.work = cells.choice("phase", {"prefill", "decode"}) == 0 ? WorkKind::Prefill : WorkKind::Decode;
+  call.op = {
+      .kernel = queries == 1 && call.work == WorkKind::Decode ? "attention_decode" : "attention_prefill",
+      .sizes = {{"batch", batch},
+                {"heads", heads},
+                {"kv_heads", kv_heads},
+                {"head_dim", head_dim},
+                {"kv_length", keys}}};
+  if (call.op.kernel == "attention_prefill")
+    call.op.sizes.insert(call.op.sizes.end(), {{"q_length", queries}, {"causal", is_causal ? 1 : 0}});
+  const double mean_keys = keys - (is_causal ? (queries - 1.0) / 2 : 0);
+  call.op.macs = 2 * mean_keys * queries * batch * heads * head_dim;
+  const double each = bytes_of(call.dtype) * batch * head_dim;
+  call.operands = {{"q", each * heads * queries},
+                   {"k", each * kv_heads * keys},
+                   {"v", each * kv_heads * keys},
+                   {"out", each * heads * queries}};
+}
+
+void read_vector(const Cells& cells, KernelCall& call) {
+  struct Recipe {
+    std::string op;
+    std::string kernel;
+    Sizes switches;
+    std::vector<std::string> tensors;
+  };
+  static const std::vector<Recipe> recipes{
+      {"add", "elementwise", {}, {"a", "b", "y"}},
+      {"relu", "elementwise", {{"inputs", 1}, {"activation", 1}}, {"a", "y"}},
+      {"gelu", "elementwise", {{"inputs", 1}, {"activation", 2}}, {"a", "y"}},
+      {"silu_mul", "gated_activation", {}, {"gate", "up", "y"}},
+      {"softmax", "softmax", {}, {"x", "y"}},
+      {"rmsnorm", "rms_norm", {}, {"x", "y"}},
+      {"layernorm", "layer_norm", {}, {"x", "y"}}};
+  std::vector<std::string> names(recipes.size());
+  std::ranges::transform(recipes, names.begin(), &Recipe::op);
+  const Recipe& recipe = recipes[cells.choice("op", names)];
+  const std::int64_t rows = cells.count("rows");
+  const std::int64_t cols = cells.count("cols");
+  call.work = WorkKind::Vector;
+  call.op = {.kernel = recipe.kernel, .sizes = recipe.switches};
+  call.op.sizes.insert(call.op.sizes.end(), {{"m", rows}, {"n", cols}});
+  for (const std::string& tensor : recipe.tensors)
+    call.operands.push_back({tensor, bytes_of(call.dtype) * rows * cols});
+}
+
+void read_conv(const Cells& cells, KernelCall& call) {
+  call.work = WorkKind::Conv;
+  call.op = {.kernel = "conv"};
+  const auto size = [&](const std::string& name, std::int64_t value) {
+    return static_cast<double>(call.op.sizes.emplace_back(name, value).second);
+  };
+  const auto needed = [&](const std::string& name) { return size(name, cells.count(name)); };
+  const auto optional = [&](const std::string& name, std::int64_t usual) {
+    return size(name, cells.count_or(name, usual, usual));
+  };
+  double inputs = optional("batch", 1);
+  double outputs = inputs;
+  double taps = 1;
+  for (const std::string side : {"height", "width"}) {
+    const std::string suffix = "_" + side.substr(0, 1);
+    const double length = needed(side);
+    const double filter = needed("filter" + suffix);
+    const double pad = optional("pad" + suffix, 0);
+    const double stride = optional("stride" + suffix, 1);
+    inputs *= length;
+    outputs *=
+        std::floor((length + 2 * pad - optional("dilation" + suffix, 1) * (filter - 1) - 1) / stride) + 1;
+    taps *= filter;
+  }
+  const double from = needed("in_channels");
+  const double to = needed("out_channels");
+  const double weights = taps * from * to / optional("groups", 1);
+  const double each = bytes_of(call.dtype);
+  call.op.macs = outputs * weights;
+  call.operands = {
+      {"x", each * inputs * from}, {"filters", each * weights, true}, {"y", each * outputs * to}};
+}
+
+void read_collective(const Cells& cells, KernelCall& call) {
+  call.work = WorkKind::Collective;
+  call.collective = {static_cast<CollectiveOp>(cells.choice("op", all_names<CollectiveOp>())),
+                     cells.count("ranks", 2), Bytes{static_cast<double>(cells.count("bytes"))}};
+}
+
+void read_serving(const Cells& cells, KernelCall& call) {
+  call.work =
+      cells.has("measured_power_w") && !cells.has("measured_tpot_ms") ? WorkKind::Power : WorkKind::Serving;
+  Settings& keys = call.serving = {cells.reference("model")};
+  const auto add = [&](const std::string& key, std::int64_t value) {
+    keys.push_back({key, std::to_string(value), keys[0].where, keys[0].where});
+  };
+  for (const std::string key : {"concurrency", "prompt_tokens", "output_tokens"}) add(key, cells.count(key));
+  const std::int64_t chips = cells.count_or("chips", 1);
+  const std::int64_t stages = cells.count_or("pipeline_parallel", 1);
+  add("chips", chips);
+  add("pipeline_parallel", stages);
+  add("tensor_parallel", cells.count_or("tensor_parallel", std::max<std::int64_t>(1, chips / stages)));
+  add("expert_parallel", cells.count_or("expert_parallel", 1));
+  for (const char* key : {"dtype", "kv_dtype", "weights"})
+    if (!cells.text(key).empty()) keys.push_back(cells.setting(key));
+}
+
+/// A block format runs in the type of its codes.
+ElementType read_dtype(const Cells& cells) {
+  const WeightFormat& format = find_weight_format(cells.setting("dtype"));
+  return format.element ? *format.element
+                        : static_cast<ElementType>(cells.choice("dtype", all_names<ElementType>()));
+}
+
+struct Kind {
+  std::string_view name;
+  std::string_view columns;
+  void (*read)(const Cells&, KernelCall&);
+};
+
+constexpr auto kinds = std::to_array<Kind>(
+    {{"GEMMs", "chip,dtype,m,n,k", read_gemm},
+     {"attention", "chip,dtype,phase,heads,kv_heads,head_dim,q_len,kv_len,causal", read_attention},
+     {"vector operators", "chip,dtype,op,rows,cols", read_vector},
+     {"convolutions", "chip,dtype,in_channels,height,width,out_channels,filter_h,filter_w", read_conv},
+     {"collectives", "chip,op,ranks,bytes", read_collective},
+     {"serving", "chip,model,concurrency,prompt_tokens,output_tokens", read_serving}});
+
+const Kind& find_kind(const Csv& table) {
+  std::vector<std::string> expected;
+  for (const Kind& kind : kinds) {
+    if (std::ranges::all_of(split(kind.columns, ','),
+                            [&](const std::string& column) { return table.find(column) >= 0; }))
+      return kind;
+    expected.push_back(fmt::format("{} for {}", kind.columns, kind.name));
+  }
+  throw InputError(table.where(table.header, 0), "no known kind of table has this header",
+                   fmt::format("it needs the columns {}", fmt::join(expected, "; or ")));
+}
+
+}  // namespace
+
+KernelTable parse_kernel_table(const SourceFile& file) {
+  KernelTable table{parse_csv(file, "chip")};
+  const Kind& kind = find_kind(table.csv);
+  if (table.csv.rows.empty()) throw InputError(table.csv.where(table.csv.header, 0), "the table has no rows");
+  Columns columns(table.csv);
+  table.calls.reserve(table.csv.rows.size());
+  std::map<std::string, ElementType, std::less<>> dtypes;
+  std::vector<const char*> knobs;
+  std::ranges::copy_if(knob_columns, std::back_inserter(knobs),
+                       [&](const char* knob) { return columns.find(knob) >= 0; });
+  for (const CsvRow& row : table.csv.rows) {
+    const Cells cells(table.csv, row, columns);
+    KernelCall call{.chip = std::string(cells.text("chip")),
+                    .source = std::string(cells.text("source")),
+                    .dtype = ElementType::Bf16};
+    const bool has_type =
+        !cells.text("dtype").empty() || kind.columns.find("dtype") != std::string_view::npos;
+    if (kind.read != read_collective && has_type) {
+      auto known = dtypes.find(cells.text("dtype"));
+      if (known == dtypes.end()) known = dtypes.emplace(cells.text("dtype"), read_dtype(cells)).first;
+      call.dtype = known->second;
+    }
+    kind.read(cells, call);
+    call.pins.reserve(knobs.size());
+    for (const char* knob : knobs)
+      if (const std::int64_t value = cells.count_or(knob, 0); value > 0) call.pins.emplace_back(knob, value);
+    table.calls.push_back(std::move(call));
+  }
+  for (std::size_t column = 0; column < table.csv.header.cells.size(); ++column) {
+    const std::string heading = column_name(table.csv.header.cells[column]);
+    const auto starts = [&](const char* start) { return heading.starts_with(start); };
+    if (!columns.is_read(column) && !heading.empty() &&
+        std::ranges::none_of(std::array{"measured_", "predicted_", "trust", "note"}, starts))
+      table.unread.push_back(table.csv.header.cells[column]);
+  }
+  return table;
+}
+
+std::pair<std::string, double> column_of(WorkKind work) {
+  if (work == WorkKind::Power) return {"power_w", 1};
+  return work == WorkKind::Serving ? std::pair{"tpot_ms", 1e-3} : std::pair{"us", 1e-6};
+}
+
+std::string describe(const KernelCall& call) {
+  if (!call.serving.empty()) {
+    std::string text = "serving";
+    for (const Setting& key : call.serving) text += fmt::format(" {}={}", key.path, key.text);
+    return text;
+  }
+  if (const auto& collective = call.collective)
+    return fmt::format("{} ranks={} bytes={}", name_of(collective->op), collective->ranks,
+                       collective->bytes.value);
+  std::string text = fmt::format("{} {}", name_of(call.dtype), call.op.kernel);
+  for (const Sizes& numbers : {call.op.sizes, call.pins})
+    for (const auto& [name, value] : numbers) text += fmt::format(" {}={}", name, value);
+  return text;
+}
+
+void read_measured(KernelTable& table) {
+  const Csv& csv = table.csv;
+  const auto [ending, unit] = column_of(table.calls.front().work);
+  const std::string heading = "measured_" + ending;
+  const int column = csv.find(heading);
+  if (column < 0)
+    throw InputError(csv.where(csv.header, 0), fmt::format("the table has no column '{}'", heading),
+                     "`tcosim predict` needs none");
+  for (const CsvRow& row : csv.rows)
+    if (table.measured.emplace_back(csv.number(row, column, false) * unit) <= 0)
+      throw InputError(csv.where(row, column),
+                       fmt::format("in the column '{}', a measurement must be positive", heading));
+}
+
+KernelTable read_kernel_table(const std::filesystem::path& path) {
+  return parse_kernel_table(read_file(path, table_mebibytes));
+}
+
+}  // namespace tcosim

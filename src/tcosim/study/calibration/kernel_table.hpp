@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tcosim/support/base/element_type.hpp"
+#include "tcosim/support/csv/csv.hpp"
+#include "tcosim/system/network/collective.hpp"
+#include "tcosim/workload/graph/graph.hpp"
+
+namespace tcosim {
+
+/// One row of a table, as a call of a library kernel, a collective, or a server under load.
+struct KernelCall {
+  struct Operand {
+    std::string tensor;
+    double bytes;
+    bool is_weight = false;
+  };
+
+  WorkKind work;
+  std::string chip;
+  /// The measuring set-up; empty for none.
+  std::string source;
+  ElementType dtype;
+  Operator op;
+  Sizes pins;
+  /// The inputs, then the result.
+  std::vector<Operand> operands;
+  std::optional<Collective> collective;
+  /// The keys of a serving workload, the model first.
+  Settings serving;
+};
+
+/// The end of the headings of a kind's measured and predicted columns, and their unit in seconds or watts.
+std::pair<std::string, double> column_of(WorkKind work);
+
+/// Its work and sizes, without the chip.
+std::string describe(const KernelCall& call);
+
+/// A table of GEMMs, attention, vector operators, convolutions, collectives or serving; its header tells
+/// which.
+struct KernelTable {
+  Csv csv;
+  /// One for each row.
+  std::vector<KernelCall> calls;
+  /// Likewise, in seconds or watts, once `read_measured` has run.
+  std::vector<double> measured;
+  /// Headings that mean nothing to its kind.
+  std::vector<std::string> unread;
+};
+
+/// Throws at an unknown header or a bad cell. It never reads a measured column.
+KernelTable parse_kernel_table(const SourceFile& file);
+KernelTable read_kernel_table(const std::filesystem::path& path);
+/// Throws if the table has no measured column of its kind, or a cell of it is not a positive number.
+void read_measured(KernelTable& table);
+
+}  // namespace tcosim

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tcosim/study/calibration/measurement_set.hpp"
+
+namespace tcosim {
+
+/// Errors are shares of the measured time.
+struct Errors {
+  std::size_t rows = 0;
+  double mean = 0;
+  double bias = 0;
+  double p90 = 0;
+  /// Spearman's; none if either side is constant.
+  std::optional<double> rank_correlation;
+};
+
+Errors score(std::span<const double> predicted, std::span<const double> measured);
+
+/// Sources are never pooled, because each has its own fixed costs.
+struct GroupKey {
+  WorkKind work;
+  std::string source;
+  std::string chip;
+  ElementType dtype;
+  /// In serving.
+  std::string model;
+
+  auto operator<=>(const GroupKey&) const = default;
+};
+
+GroupKey group_of(const Bench::Case& each);
+
+/// The errors of the prediction or the roofline, for the cases that run.
+std::map<GroupKey, Errors> score_groups(std::span<Bench::Case* const> cases,
+                                        double (Bench::Case::*value)() const = &Bench::Case::predicted);
+
+struct Validation {
+  struct Group {
+    GroupKey key;
+    Errors errors;
+    Errors roofline;
+    Trust trust;
+    /// Measured and predicted, for each row, in seconds or watts.
+    std::vector<std::pair<double, double>> points;
+  };
+  struct Miss {
+    Location where;
+    std::string call;
+    WorkKind work;
+    double measured;
+    double predicted;
+    std::string note;
+  };
+
+  std::vector<Group> groups;
+  /// The rows that are furthest off, as ratios.
+  std::vector<Miss> worst;
+  /// The rows that cannot run, which no score counts.
+  std::vector<Miss> unpredicted;
+};
+
+/// The tables need their measured times. `Bench` says what `chip` does.
+Validation validate(std::span<const KernelTable> tables, const ChipDescription* chip = nullptr,
+                    bool is_detailed = false);
+
+}  // namespace tcosim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "tcosim/support/config/keys.hpp"
+
+namespace tcosim {
+
+enum class LaunchMode : std::uint8_t { Graph, Profiled, Queued, Synchronous };
+constexpr auto names_of(LaunchMode /*unused*/) {
+  return name_list("graph", "profiled", "queued", "synchronous");
+}
+
+enum class Warmth : std::uint8_t { None, Activations, All };
+constexpr auto names_of(Warmth /*unused*/) { return name_list("none", "activations", "all"); }
+
+/// How times were measured, which is no part of any chip. `setup_keys` says what each member means.
+struct Setup {
+  std::int64_t version = 1;
+  Reference software;
+  LaunchMode launch = LaunchMode::Graph;
+  Seconds host;
+  Seconds overhead;
+  Seconds throttle_onset;
+  Warmth warm = Warmth::None;
+  std::int64_t weight_copies = 1;
+  bool copies_stop_at_cache = false;
+  bool larger_input_resident = false;
+  double waves = 1000;
+  double sent_together = 1e6;
+  double usable_memory = 0.92;
+  double experts_in_use = 1;
+
+  /// What the timer shows for work of this length, whose software adds `more_host` to the host's time.
+  Seconds reading(Seconds device, Seconds more_host) const;
+};
+
+Keys setup_keys(Setup& setup);
+
+}  // namespace tcosim

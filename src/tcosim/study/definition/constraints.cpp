@@ -1,0 +1,36 @@
+#include "tcosim/study/definition/constraints.hpp"
+
+#include <fmt/format.h>
+
+#include "tcosim/study/tco/ownership.hpp"
+
+namespace tcosim {
+
+void Constraints::check(const Silicon& silicon, const Asset& asset, const Datacenter& datacenter) const {
+  const auto hold = [&](std::string_view what, auto own, auto most, std::string_view unit) {
+    if (most.value > 0 && own > most)
+      throw Infeasible(Obstacle::Constraint,
+                       fmt::format("its {} of {} is over the study's limit of {}", what,
+                                   format_quantity(own.value, unit, 5), format_quantity(most.value, unit)),
+                       own / most);
+  };
+  hold("die area", silicon.die_area, die_area, "mm2");
+  hold("rating", asset.tdp(), tdp, "W");
+  if (build_cost.value == 0 && capex.value == 0) return;
+  const Ownership own = cost_to_own(asset, datacenter, usual_usage(asset, datacenter));
+  hold("build cost", own.build.total(), build_cost, "USD");
+  hold("CapEx", own.capex, capex, "USD");
+}
+
+Keys constraint_keys(Constraints& constraints) {
+  Keys keys;
+  keys.add("die_area", constraints.die_area, "mm2", "The most for all of a chip's dies.").positive();
+  keys.add("tdp", constraints.tdp, "W", "The highest rating of a chip.").positive();
+  keys.add("build_cost", constraints.build_cost, "USD",
+           "The most for a chip's silicon, memory, package and test.")
+      .positive();
+  keys.add("capex", constraints.capex, "USD", "The most for one chip, as `tcosim cost` gives it.").positive();
+  return keys;
+}
+
+}  // namespace tcosim

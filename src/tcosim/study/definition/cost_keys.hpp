@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+
+#include "tcosim/study/tco/cost_assumptions.hpp"
+#include "tcosim/workload/job/job.hpp"
+
+namespace tcosim {
+
+/// Reads a study's `datacenter`, `timeline`, `demand` and `power_budget`, with a variant's changes to them.
+Economy read_economy(const Node& root, const std::filesystem::path& folder, std::span<const Job> jobs,
+                     const Settings& variant);
+
+/// What these jobs' work is counted in: "tokens", "samples", or for several, "mixes".
+std::string things_of(std::span<const Job> jobs);
+inline std::string perf_unit(const Job& job) { return things_of({&job, 1}) + "/s"; }
+
+}  // namespace tcosim

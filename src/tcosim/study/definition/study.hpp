@@ -1,0 +1,82 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tcosim/study/definition/constraints.hpp"
+#include "tcosim/study/definition/cost_keys.hpp"
+#include "tcosim/study/definition/space.hpp"
+#include "tcosim/study/store/digest.hpp"
+
+namespace tcosim {
+
+inline constexpr std::string_view default_study = "serve-llama-3-8b";
+inline constexpr std::int64_t usual_samples = 1000;
+
+/// One entry of a study's `designs`: a chip, and every combination of the values of some keys.
+struct DesignFamily {
+  std::string name;
+  ChipDescription chip;
+  KeySpace space;
+  Constraints constraints;
+};
+
+struct DesignId {
+  std::size_t family = 0;
+  std::size_t variation = 0;
+
+  auto operator<=>(const DesignId&) const = default;
+};
+
+struct Uncertainty {
+  /// Zero if the study has none.
+  std::int64_t samples = 0;
+  std::int64_t seed = 1;
+};
+
+Keys uncertainty_keys(Uncertainty& uncertainty);
+
+enum class Goal : std::uint8_t { Best, Pareto };
+constexpr auto names_of(Goal /*unused*/) { return name_list("best", "pareto"); }
+
+struct SearchPlan {
+  /// Zero if the study has none.
+  std::int64_t budget = 0;
+  std::int64_t seed = 1;
+  Goal goal = Goal::Best;
+};
+
+Keys search_keys(SearchPlan& search);
+
+/// Designs that are ranked together, for one work in one place.
+struct Study {
+  std::string name;
+  /// Its values of the keys that the file's top-level `vary` has.
+  Settings variant;
+  /// Several make a mix.
+  std::vector<Job> jobs;
+  /// Whether their models take turns on one chip.
+  bool shares_chips = false;
+  /// Stands for all but a design that timings depend on.
+  Digest work;
+  /// The first design of the first family is the baseline.
+  std::vector<DesignFamily> families;
+  Economy economy;
+  Uncertainty uncertainty;
+  SearchPlan search;
+  /// So many of the best designs run again on the detailed engine.
+  std::size_t confirm = 0;
+
+  /// The number of its designs.
+  std::size_t size() const;
+  /// Whether it evaluates only some of them, and how many at most.
+  bool searches() const { return search.budget > 0 && std::cmp_less(search.budget, size()); }
+  std::size_t effort() const { return searches() ? search.budget : size(); }
+
+  Settings varied(DesignId id) const { return families[id.family].space.values(id.variation); }
+  std::string label(DesignId id) const;
+  ChipDescription design(DesignId id) const { return families[id.family].chip.with(varied(id)); }
+};
+
+}  // namespace tcosim

@@ -1,0 +1,313 @@
+#include "tcosim/study/definition/study_set.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/hardware/chip/chip_copy.hpp"
+#include "tcosim/support/base/dependency_recorder.hpp"
+#include "tcosim/support/base/packet.hpp"
+#include "tcosim/workload/traces/trace.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::size_t workload_limit = 64;
+constexpr std::int64_t confirm_limit = 100;
+/// Draws times designs; about ten minutes on one core.
+constexpr double appraisal_limit = 1e9;
+
+const std::vector<Node>& entries(const Node& root, std::string_view key) {
+  const Node& list = root.at(key);
+  if (list.list().empty()) throw InputError(list.where, fmt::format("'{}' is empty", key));
+  return list.children;
+}
+
+/// The first word of a path.
+std::string_view group_of(std::string_view path) { return path.substr(0, path.find('.')); }
+
+bool is_of_the_work(std::string_view path) {
+  return group_of(path) == "workload" || group_of(path) == "workloads";
+}
+
+bool is_of_a_variant(std::string_view path) {
+  constexpr auto groups =
+      std::to_array<std::string_view>({"datacenter", "timeline", "demand", "power_budget"});
+  return is_of_the_work(path) || std::ranges::count(groups, group_of(path)) > 0;
+}
+
+void read_constraints(const Node& owner, Constraints& constraints) {
+  if (const Node* entry = owner.find("constraints")) constraint_keys(constraints).assign(flatten(*entry));
+}
+
+/// Whether some design of an entry loses the shipped software of the chip that it starts from. All of them
+/// then do, or the one that happens to be that chip would win on its software alone.
+bool has_new_design(const DesignFamily& family) {
+  if (family.chip.chip.maturity.shipped == 0) return false;
+  const KeySpace& space = family.space;
+  for (std::size_t axis = 0; axis < space.axes.size(); ++axis) {
+    // Any two values of a range differ.
+    const std::size_t values =
+        std::min(space.axes[axis].size, std::max<std::size_t>(space.axes[axis].listed.size(), 2));
+    for (std::size_t position = 0; position < values; ++position) {
+      try {
+        if (family.chip.with(space.values(position * space.stride(axis))).chip.maturity.shipped == 0)
+          return true;
+      } catch (const InputError&) {
+        continue;  // The sweep lists this design as infeasible.
+      }
+    }
+  }
+  return false;
+}
+
+DesignFamily read_family(const Node& entry, const std::filesystem::path& folder,
+                         const Constraints& constraints) {
+  // A bare name is a chip as it comes.
+  if (entry.kind == Node::Kind::Scalar) {
+    const ChipDescription chip = load_chip({entry.text, entry.where, folder});
+    return {chip.chip.name, chip, {}, constraints};
+  }
+  entry.allow_only({"chip", "name", "set", "vary", "constraints"});
+  const Node& chip = entry.at("chip");
+  Settings changes = entry.find("set") != nullptr ? flatten(entry.at("set"), folder) : Settings{};
+  DesignFamily family{.chip = load_chip({chip.scalar(), chip.where, folder}).with(changes),
+                      .constraints = constraints};
+  read_constraints(entry, family.constraints);
+  family.name = family.chip.chip.name;
+  for (const Setting& change : changes)
+    if (change.path != "name") family.name += fmt::format(" {}={}", change.path, change.text);
+  if (const Node* name = entry.find("name")) family.name = family.chip.chip.name = name->scalar();
+  if (const Node* vary = entry.find("vary")) {
+    const ChipCopy trial(family.chip.chip);
+    family.space = read_space(*vary, folder, [&](const Setting& setting) {
+      if (is_of_a_variant(setting.path))
+        throw InputError(setting.key_where, fmt::format("'{}' is no key of a chip", setting.path),
+                         "put it under a 'vary' at the study's top level; each value is then ranked apart");
+      return &trial.keys().find(setting);
+    });
+  }
+  std::ranges::copy(family.space.values(0), std::back_inserter(changes));
+  refuse_repeats(changes);
+  // Faults that show only together, such as a price beside a volume, or a key of the other style.
+  family.chip.with(changes);
+  if (has_new_design(family))
+    family.chip = family.chip.with({{"maturity.shipped", "0", entry.where, entry.where}});
+  return family;
+}
+
+void read_families(const Node& root, const std::filesystem::path& folder, Study& study) {
+  Constraints constraints;
+  read_constraints(root, constraints);
+  std::set<std::pair<std::string, std::vector<std::string>>> labels;
+  double designs = 0;
+  for (const Node& entry : entries(root, "designs")) {
+    const DesignFamily& family = study.families.emplace_back(read_family(entry, folder, constraints));
+    designs += family.space.size();
+    if (designs > KeySpace::limit)
+      throw InputError(entry.where, fmt::format("the study has over {:g} designs", KeySpace::limit));
+    std::vector<std::string> varied;
+    varied.reserve(family.space.axes.size());
+    for (const KeyAxis& axis : family.space.axes) varied.push_back(axis.name());
+    if (!labels.emplace(family.name, varied).second)
+      throw InputError(entry.where, fmt::format("two designs are called '{}'", family.name),
+                       "give each a 'name' of its own");
+  }
+}
+
+/// What `workloads.NAME.KEY` calls each workload.
+std::vector<std::string> workload_prefixes(const Node& root) {
+  std::vector<std::string> prefixes;
+  for (const Node& entry : entries(root, "workloads")) {
+    const Node* name = entry.find("name") != nullptr ? entry.find("name") : entry.find("model");
+    prefixes.push_back(fmt::format("workloads.{}.", name == nullptr ? "" : lower_case(name->scalar())));
+  }
+  return prefixes;
+}
+
+KeySpace read_variants(const Node& root, const std::filesystem::path& folder) {
+  const Node* vary = root.find("vary");
+  if (vary == nullptr) return {};
+  Economy economy;
+  Workload workload;
+  const Keys of_site = datacenter_keys(economy.datacenter);
+  const Keys of_timeline = timeline_keys(economy.timeline);
+  const Keys of_demand = demand_keys(economy.demand);
+  const Keys of_workload = workload_keys(workload);
+  std::vector<std::pair<std::string, const Keys*>> groups{
+      {"datacenter.", &of_site}, {"timeline.", &of_timeline}, {"workload.", &of_workload}};
+  const std::vector<std::string> prefixes = workload_prefixes(root);
+  for (const std::string& prefix : prefixes) groups.emplace_back(prefix, &of_workload);
+  // One name may start with another.
+  std::ranges::sort(groups, std::greater{}, [](const auto& group) { return group.first.size(); });
+  groups.emplace_back("", &of_demand);
+
+  KeySpace space = read_space(*vary, folder, [&](const Setting& setting) -> const Key* {
+    const std::string& path = setting.path;
+    const auto& [prefix, keys] =
+        *std::ranges::find_if(groups, [&](const auto& group) { return path.starts_with(group.first); });
+    if (!is_of_a_variant(path) || (prefix.empty() && is_of_the_work(path)))
+      throw InputError(setting.key_where, fmt::format("'{}' cannot be varied here", path),
+                       fmt::format("a chip's keys go under a design's 'vary'. Here, start with datacenter., "
+                                   "timeline., demand., workload. or {}",
+                                   fmt::join(prefixes, " or ")));
+    // Their readers take these in more forms than their keys do.
+    if (path.ends_with("years") || path == "demand.rate" || path == "demand.work") return nullptr;
+    const auto key = std::ranges::find(keys->all(), path.substr(prefix.size()), &Key::path);
+    return key == keys->all().end() ? nullptr : &*key;
+  });
+  if (space.size() > variant_limit)
+    throw InputError(
+        vary->where,
+        fmt::format("this makes {} variants, over the limit of {}", with_commas(space.size()), variant_limit),
+        "each is ranked apart, so vary fewer keys here");
+  return space;
+}
+
+void read_jobs(const Node& root, const std::filesystem::path& folder, TraceCache& traces, Study& study) {
+  const FileWatcher watcher;
+  const Node* shares = root.find("share_chips");
+  study.shares_chips = shares != nullptr && parse_flag(setting_of(*shares));
+  const std::vector<std::string> prefixes = workload_prefixes(root);
+  Packet work;
+  work.put(study.shares_chips);
+  std::set<std::string> names;
+  for (const Node& entry : entries(root, "workloads")) {
+    if (study.jobs.size() == workload_limit)
+      throw InputError(entry.where, fmt::format("a mix has at most {} workloads", workload_limit));
+    Settings settings = flatten(entry, folder);
+    change_settings(settings, study.variant, "workload.");
+    change_settings(settings, study.variant, prefixes[study.jobs.size()]);
+    const Workload& workload = study.jobs.emplace_back(load_job(settings, entry.where, &traces)).workload;
+    std::ranges::sort(settings, {}, &Setting::path);
+    work.put(settings.size());
+    for (const Setting& setting : settings) work.put_all(setting.path, setting.text);
+    if (!names.insert(workload.name).second)
+      throw InputError(entry.where, fmt::format("two workloads are called '{}'", workload.name),
+                       "give each a 'name' of its own");
+    const std::int64_t chips = std::max(
+        {workload.chips, workload.tensor_parallel, workload.pipeline_parallel, workload.expert_parallel});
+    if (study.shares_chips && (workload.task != Task::Infer || workload.batch > 0 || chips > 1))
+      throw InputError(entry.where,
+                       "models that share a chip have the task 'infer', on one chip, and no 'batch'",
+                       "their batches follow from their weights");
+  }
+  for (const std::filesystem::path& path : watcher.paths()) work.put(Digest::of_file(path));
+  study.work = Digest::of(work.bytes());
+}
+
+/// A fleet has as many replicas as its demand needs, so a trace with no `rate` says only what requests are
+/// like.
+void load_replicas_fully(Study& study) {
+  for (Job& job : study.jobs) {
+    if (job.trace.empty() || job.workload.rate > 0) continue;
+    const Demand& demand = study.economy.demand;
+    const double share = study.jobs.size() > 1 ? job.workload.weight : 1;
+    // A fleet for fixed work or a power budget is taken to be large.
+    job.fleet_rate =
+        demand.rate > 0 ? demand.rate * demand.peak * share / lengths_of(job).output_tokens : HUGE_VAL;
+    job.assumptions.emplace_back(
+        job.trace.back().arrival.value > 0
+            ? "In a fleet the trace gives the requests' lengths and bursts, not their rate: it is sped up "
+              "and dealt to replicas that each take as much as their targets allow."
+            : "In a fleet the trace's requests arrive at random instead, and each replica takes as many as "
+              "its targets allow.");
+    Packet work;
+    work.put_all(study.work, job.fleet_rate);
+    study.work = Digest::of(work.bytes());
+  }
+}
+
+void read_uncertainty(const Node& entry, std::size_t variants, Study& study) {
+  study.uncertainty.samples = usual_samples;
+  const Keys keys = uncertainty_keys(study.uncertainty);
+  if (entry.kind == Node::Kind::Scalar) {
+    if (entry.text.find_first_of("0123456789") == 0) {
+      keys.assign({{"samples", entry.text, entry.key_where, entry.where}});
+    } else if (!parse_flag(setting_of(entry))) {
+      study.uncertainty.samples = 0;
+    }
+  } else if (entry.kind != Node::Kind::Null) {
+    keys.assign(flatten(entry));
+  }
+  if (static_cast<double>(study.uncertainty.samples) * study.effort() * variants > appraisal_limit)
+    throw InputError(entry.where,
+                     fmt::format("samples times designs come to over {}", with_commas(appraisal_limit)),
+                     "take fewer samples");
+}
+
+void read_search(const Node& entry, Study& study) {
+  const Keys keys = search_keys(study.search);
+  const Settings settings = entry.kind == Node::Kind::Scalar
+                                ? Settings{{"budget", entry.text, entry.key_where, entry.where}}
+                            : entry.kind == Node::Kind::Null ? Settings{}
+                                                             : flatten(entry);
+  keys.assign(settings);
+  keys.check_required(settings, entry.key_where);
+}
+
+/// All that its variants share.
+Study read_common(const Node& root, const SourceFile& file, std::size_t variants) {
+  Study study{root.find("name") != nullptr ? root.at("name").scalar()
+                                           : std::filesystem::path(file.name).stem().string()};
+  read_families(root, file.folder, study);
+  if (const Node* search = root.find("search")) read_search(*search, study);
+  if (const double count = static_cast<double>(study.effort()) * variants; count > design_limit)
+    throw InputError(
+        root.at(study.searches() ? "search" : "designs").key_where,
+        fmt::format("the study has {} designs to evaluate{}, over the limit of {}", with_commas(count),
+                    variants > 1 ? " in all its variants" : "", with_commas(design_limit)),
+        study.searches()
+            ? "lower the budget of 'search:'"
+            : "add 'search: {budget: 1000}' to look for the best among them, or take larger steps");
+  if (const Node* uncertainty = root.find("uncertainty")) read_uncertainty(*uncertainty, variants, study);
+  if (const Node* confirm = root.find("confirm"))
+    study.confirm = parse_count(setting_of(*confirm), 0, confirm_limit);
+  return study;
+}
+
+}  // namespace
+
+Survey parse_survey(const SourceFile& file) {
+  const FileWatcher watcher;
+  const Node root = parse_yaml(file);
+  std::vector<std::string> known;
+  std::ranges::transform(study_entries, std::back_inserter(known),
+                         [](const auto& entry) { return std::string(entry.first); });
+  root.allow_only(known);
+  if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
+  entries(root, "workloads");
+  Survey survey{.file = file, .space = read_variants(root, file.folder)};
+  survey.variants.assign(survey.space.size(), read_common(root, file, survey.space.size()));
+
+  // A model may take long to read.
+  std::map<std::string, const Study*> with_work;
+  TraceCache traces;
+  for (std::size_t number = 0; number < survey.variants.size(); ++number) {
+    Study& study = survey.variants[number];
+    Settings work = study.variant = survey.space.values(number);
+    std::erase_if(work, [](const Setting& setting) { return !is_of_the_work(setting.path); });
+    const Study& like = *with_work.try_emplace(spell(work), &study).first->second;
+    try {
+      if (&like == &study) {
+        read_jobs(root, file.folder, traces, study);
+      } else {
+        std::tie(study.jobs, study.shares_chips, study.work) =
+            std::tie(like.jobs, like.shares_chips, like.work);
+      }
+      study.economy = read_economy(root, file.folder, study.jobs, study.variant);
+    } catch (const InputError& error) {
+      throw error.with(study.variant.empty() ? ""
+                                             : fmt::format(" (in the variant {})", spell(study.variant)));
+    }
+  }
+  for (Study& study : survey.variants)
+    if (study.economy.demand.sizes_a_fleet()) load_replicas_fully(study);
+  survey.files = watcher.paths();
+  return survey;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,101 @@
+#include "tcosim/study/sweep/break_even.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tcosim/study/sweep/design_simulator.hpp"
+#include "tcosim/support/base/solve.hpp"
+
+namespace tcosim {
+namespace {
+
+/// Each halving of a share takes a simulation, so it is found only to within this.
+constexpr double share_precision = 0.01;
+/// Of the logarithm of a volume or a price.
+constexpr double money_precision = 1e-12;
+constexpr double most_chips = 1e12;
+constexpr double widest_price_ratio = 1e9;
+
+/// Where `holds` turns from false, at `low`, to true, at `high`.
+double turning_point(double low, double high, double precision, const std::function<bool(double)>& holds) {
+  const auto [before, after] = turning_interval(low, high, precision, holds);
+  return (before + after) / 2;
+}
+
+template <class Test>
+std::optional<std::size_t> best_where(const Ranking& ranking, Test test) {
+  const auto found = std::ranges::find_if(ranking.feasible, test, &DesignResult::score);
+  if (found == ranking.feasible.end()) return std::nullopt;
+  return found - ranking.feasible.begin();
+}
+
+std::optional<double> break_even_volume(const Study& study, const DesignResult& built, double to_beat) {
+  const ChipDescription design = study.design(built.id);
+  Appraiser appraiser(study.economy, design, built.performances);
+  const auto wins = [&](double log_volume) {
+    appraiser.pin_volume(std::exp(log_volume));
+    return appraiser.appraise().perf_per_tco() >= to_beat;
+  };
+  if (!wins(std::log(most_chips))) return std::nullopt;
+  return wins(0) ? 1 : std::ceil(std::exp(turning_point(0, std::log(most_chips), money_precision, wins)));
+}
+
+void find_winning_price(const Study& study, const DesignResult& bought, double to_beat, BuildOrBuy& choice) {
+  const ChipDescription design = study.design(bought.id);
+  Appraiser appraiser(study.economy, design, bought.performances);
+  Asset& asset = appraiser.design();
+  const double scale = asset.price_scale(build_cost(asset.parts, asset.chip.die_area));
+  choice.price = (design.chip.price + design.chip.rent * one_hour) * scale;
+  const auto loses = [&](double log_ratio) {
+    asset.chip.price = design.chip.price * std::exp(log_ratio);
+    asset.chip.rent = design.chip.rent * std::exp(log_ratio);
+    return appraiser.appraise().perf_per_tco() < to_beat;
+  };
+  const double widest = std::log(widest_price_ratio);
+  if (!loses(-widest))
+    choice.winning_price = choice.price * std::exp(turning_point(-widest, widest, money_precision, loses));
+}
+
+}  // namespace
+
+std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& ranking,
+                                            const KernelLibrary& library) {
+  const std::optional<std::size_t> rival = ranking.rival();
+  if (!rival) return {};
+  const DesignResult& winner = ranking.feasible.front();
+  std::vector<LosingShare> shares{{*rival}};
+  const auto shipping = best_where(ranking, [](const Score& score) { return !score.is_new; });
+  if (shipping && *shipping > *rival) shares.push_back({*shipping});
+
+  const ChipDescription design = study.design(winner.id);
+  Trial trial(study, design, library);
+  for (auto& [place, share] : shares) {
+    const auto wins = [&, to_beat = ranking.feasible[place].score.perf_per_tco()](double software) {
+      const Measured measured = trial.run(software);
+      if (!measured.reason.empty()) return false;
+      const Score score = Appraiser(study.economy, design, measured.whole).appraise();
+      return score.fleet.is_within_budget && score.perf_per_tco() > to_beat;
+    };
+    share = winner.score.mean_share * turning_point(0, 1, share_precision, wins);
+  }
+  return shares;
+}
+
+std::vector<BuildOrBuy> weigh_building(const Study& study, const Ranking& ranking) {
+  const auto best_of = [&](Payment payment) {
+    return best_where(ranking, [=](const Score& score) { return score.payment == payment; });
+  };
+  const std::optional<std::size_t> built = best_of(Payment::Built);
+  std::vector<BuildOrBuy> choices;
+  for (const Payment payment : {Payment::Bought, Payment::Rented}) {
+    const std::optional<std::size_t> bought = best_of(payment);
+    if (!built || !bought) continue;
+    const DesignResult& own = ranking.feasible[*built];
+    const DesignResult& vendors = ranking.feasible[*bought];
+    choices.push_back({*built, *bought, break_even_volume(study, own, vendors.score.perf_per_tco())});
+    find_winning_price(study, vendors, own.score.perf_per_tco(), choices.back());
+  }
+  return choices;
+}
+
+}  // namespace tcosim

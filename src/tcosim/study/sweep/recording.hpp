@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tcosim/study/definition/ranking.hpp"
+#include "tcosim/study/definition/study_set.hpp"
+#include "tcosim/study/store/records.hpp"
+
+namespace tcosim {
+
+StudyRecord record_of(const Survey& survey);
+ResultRecord record_of(const Study& study, std::size_t variant, const DesignResult& design);
+
+}  // namespace tcosim

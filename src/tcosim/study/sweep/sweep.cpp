@@ -1,0 +1,147 @@
+#include "tcosim/study/sweep/sweep.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
+#include "tcosim/study/sweep/break_even.hpp"
+#include "tcosim/study/sweep/design_evaluator.hpp"
+#include "tcosim/study/sweep/design_search.hpp"
+#include "tcosim/study/sweep/idle_keys.hpp"
+#include "tcosim/study/sweep/pareto_front.hpp"
+#include "tcosim/study/sweep/recording.hpp"
+#include "tcosim/study/uncertainty/uncertainty.hpp"
+#include "tcosim/support/threads/loop.hpp"
+
+namespace tcosim {
+namespace {
+
+/// What is carried from one design to the next, by one thread and by all.
+constexpr std::size_t kept_by_one = std::size_t{64} << 20;
+constexpr std::size_t kept_by_all = std::size_t{400} << 20;
+/// At the least, so that all threads end at about the same time.
+constexpr std::size_t runs_for_each_thread = 16;
+
+Ranking rank(const Study& study, std::vector<DesignResult> results) {
+  Ranking ranking{.baseline_label = study.label({})};
+  mark_front(results);
+  // In place, since there may be millions.
+  std::ranges::sort(results, {}, [](const DesignResult& result) {
+    return std::pair{result.reason.empty() ? -result.score.perf_per_tco() : HUGE_VAL, result.id};
+  });
+  const auto rest = std::ranges::partition_point(results, &std::string::empty, &DesignResult::reason);
+  ranking.infeasible.assign(std::move_iterator(rest), std::move_iterator(results.end()));
+  results.erase(rest, results.end());
+  ranking.feasible = std::move(results);
+  const auto baseline = std::ranges::find(ranking.feasible, DesignId{}, &DesignResult::id);
+  if (baseline != ranking.feasible.end()) ranking.baseline = baseline - ranking.feasible.begin();
+  ranking.idle_keys = idle_keys(study, ranking);
+  return ranking;
+}
+
+class Sweeper {
+ public:
+  Sweeper(const Survey& survey, const SweepOptions& options, std::size_t total)
+      : survey_(survey),
+        progress_(options.progress),
+        store_(options.store != nullptr ? *options.store : own_store_.emplace()),
+        threads_(threads_for(options.jobs)) {
+    start(total);
+  }
+
+  /// All of a search, or else a shard's designs.
+  std::vector<DesignResult> assess(std::size_t variant, Shard shard) {
+    const Study& study = survey_.variants[variant];
+    tbb::enumerable_thread_specific<Assessor> assessors(std::cref(study), std::cref(library_),
+                                                        std::ref(store_),
+                                                        std::min(kept_by_one, kept_by_all / threads_));
+    const auto assess_all = [&](std::span<const DesignId> designs) {
+      std::vector<DesignResult> results(designs.size());
+      const auto runs = runs_of(study, designs, designs.size() / (threads_ * runs_for_each_thread));
+      in_parallel(threads_, runs.size(), [&](std::size_t run) {
+        for (const DesignId& id : runs[run]) {
+          if (is_loop_failing()) return;
+          const DesignResult& result = results[&id - designs.data()] = assessors.local().assess(id);
+          if (store_.keeps_results()) store_.add(record_of(study, variant, result));
+          if (result.is_simulated || !study.searches()) advance();
+        }
+      });
+      return results;
+    };
+    std::vector<DesignResult> results =
+        study.searches() ? search_designs(study, assess_all) : assess_all(designs_of(study, shard));
+    effort_.designs += results.size();
+    for (const Assessor& assessor : assessors) effort_.simulated += assessor.simulated();
+    return results;
+  }
+
+  SweepEffort finish(bool is_complete) {
+    store_.finish(is_complete);
+    return effort_;
+  }
+
+  void weigh(const Study& study, Ranking& ranking) {
+    if (ranking.feasible.empty()) return;
+    ranking.losing_shares = find_losing_shares(study, ranking, library_);
+    ranking.build_or_buy = weigh_building(study, ranking);
+    if (study.uncertainty.samples > 0) add_uncertainty(study, ranking, threads_);
+    ranking.confirmations.resize(std::min(study.confirm, ranking.feasible.size()));
+    start(ranking.confirmations.size());
+    in_parallel(threads_, ranking.confirmations.size(), [&](std::size_t place) {
+      ranking.confirmations[place] =
+          Trial(study, study.design(ranking.feasible[place].id), library_).confirm();
+      advance();
+    });
+  }
+
+ private:
+  void start(std::size_t total) {
+    total_ = total;
+    done_ = 0;
+    if (progress_ && total > 0) progress_(0, total);
+  }
+
+  void advance() {
+    const std::scoped_lock lock(reporting_);
+    if (progress_) progress_(++done_, total_);
+  }
+
+  const Survey& survey_;
+  const Progress& progress_;
+  const KernelLibrary library_;
+  std::optional<ResultStore> own_store_;
+  ResultStore& store_;
+  int threads_;
+  std::mutex reporting_;
+  std::size_t done_ = 0;
+  std::size_t total_ = 0;
+  SweepEffort effort_;
+};
+
+}  // namespace
+
+SweepResult sweep(const Survey& survey, const SweepOptions& options) {
+  Sweeper sweeper(survey, options, survey.effort());
+  SweepResult result;
+  for (std::size_t variant = 0; variant < survey.variants.size(); ++variant)
+    result.rankings.push_back(rank(survey.variants[variant], sweeper.assess(variant, {})));
+  result.effort = sweeper.finish(true);
+  for (std::size_t variant = 0; variant < survey.variants.size(); ++variant)
+    sweeper.weigh(survey.variants[variant], result.rankings[variant]);
+  return result;
+}
+
+SweepEffort sweep_shard(const Survey& survey, Shard shard, const SweepOptions& options) {
+  const Study& first = survey.variants[0];
+  std::vector<std::size_t> variants;
+  for (std::size_t variant = 0; variant < survey.variants.size(); ++variant)
+    if (!first.searches() || variant % shard.count + 1 == shard.number) variants.push_back(variant);
+  Sweeper sweeper(survey, options,
+                  variants.size() * (first.searches() ? first.effort() : designs_of(first, shard).size()));
+  for (const std::size_t variant : variants) sweeper.assess(variant, shard);
+  return sweeper.finish(false);
+}
+
+}  // namespace tcosim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "tcosim/hardware/silicon/silicon.hpp"
+#include "tcosim/hardware/silicon/wafer.hpp"
+
+namespace tcosim {
+
+/// All that the cost of making a chip depends on.
+struct Parts {
+  Parts(const Chip& chip, Materials own, const BlockModel& blocks, Area anchors_area);
+
+  Materials materials;
+  Modelled<Area> area;
+  /// What gives its memory and links enough edge.
+  Area least_area;
+  std::int64_t dies;
+  /// Of one die.
+  Harvest harvest;
+  MemoryBill memory;
+
+  bool has_interposer() const { return materials.memory.stacked || dies > 1; }
+  /// Dies and stacks, each of which may spoil the package as it is bonded.
+  double bonds() const { return dies + (materials.memory.stacked ? memory.devices : 0); }
+};
+
+/// What making one chip costs, before anyone's margin.
+struct BuildCost {
+  /// Of all its dies, and of all that its package carries.
+  Area die_area;
+  Area carried;
+  /// What is not blank, and so can be spoilt by a defect.
+  Area used_area;
+  double dies_per_wafer = 0;
+  double yield = 0;
+  Dollars die;
+  Dollars memory;
+  Dollars package;
+  /// Good parts that are lost with a spoilt package.
+  Dollars scrap;
+  Dollars test;
+  /// From making its dies and its memory.
+  Grams carbon;
+
+  Dollars total() const { return die + memory + package + scrap + test; }
+};
+
+/// `published` is the area of the chip that anchors these parts, if one does.
+BuildCost build_cost(const Parts& parts, Area published);
+
+}  // namespace tcosim

@@ -1,0 +1,94 @@
+#include "tcosim/study/tco/datacenter.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+namespace tcosim {
+namespace {
+
+constexpr int base_limit = 32;
+
+void add_price_keys(Keys& keys, Datacenter& site) {
+  keys.add("network_years", site.network_years, "The life of the network, if it differs.").between(0.1, 50);
+  keys.add("cost_of_capital", site.cost_of_capital, "The yearly interest on what is not yet written off.")
+      .between(0, 1);
+  keys.add("electricity", site.electricity, "USD/kWh", "The price of electricity.");
+  keys.add("pue", site.pue, "The site's power over that of its computers.").between(1, 5);
+  keys.add("facility.price", site.facility.price, "USD/W",
+           "Building, power and cooling plant, for each rated watt.");
+  keys.add("facility.years", site.facility.years, "Their life.").between(0.1, 100);
+  keys.add("provisioning", site.provisioning, "USD/W/year",
+           "Running that plant, or renting it, for each rated watt.");
+  keys.add("staff", site.staff, "USD/W/year", "The site's people, for each rated watt.");
+  keys.add("upkeep", site.upkeep, "Repairs each year, over the price of the hardware.").between(0, 1);
+  keys.add("cooling.price", site.cooling.price, "USD/W",
+           "Cold plates and pumps, for each rated watt of a chip that air cannot cool.");
+}
+
+void add_load_keys(Keys& keys, Datacenter& site) {
+  keys.add("utilisation", site.utilisation, "The share of the time for which chips have work.")
+      .between(0.001, 1);
+  keys.add("mean_power", site.mean_power,
+           "Mean over rated power while at work: for hosts, and for chips when no workload is given.")
+      .between(0, 1);
+  keys.add("idle_power", site.idle_power, "The same while idle.").between(0, 1);
+  keys.add("spares", site.spares, "Further chips that a fleet has for failures, over those in use.")
+      .between(0, 1);
+}
+
+/// The settings of all its bases, and then its own.
+Settings with_bases(Settings own, int depth) {
+  Reference base{std::string(default_datacenter)};
+  if (const Setting* named = find_setting(own, "base")) base = {named->text, named->where, named->folder};
+  if (depth == base_limit)
+    throw InputError(base.where,
+                     fmt::format("'base' leads back to itself, or through over {} files", base_limit));
+  for (Setting& setting : own)
+    if (setting.path.ends_with("years") && setting.text.find("year") != std::string::npos)
+      setting.text = fmt::format("{}", parse_quantity(setting.text, "years", setting.where) / one_year.value);
+  std::erase_if(own, [](const Setting& setting) { return setting.path == "base"; });
+  const SourceFile file = open_source(Shelf::Datacenter, base);
+  Settings all = flatten(parse_yaml(file), file.folder);
+  if (base.name != default_datacenter) all = with_bases(std::move(all), depth + 1);
+  all.insert(all.end(), own.begin(), own.end());
+  return all;
+}
+
+}  // namespace
+
+double Datacenter::annuity(double term) const {
+  if (cost_of_capital == 0) return 1 / term;
+  return cost_of_capital / -std::expm1(-12 * term * std::log1p(cost_of_capital / 12));
+}
+
+Keys datacenter_keys(Datacenter& datacenter) {
+  Keys keys;
+  keys.add_version(datacenter.version);
+  keys.add("years", datacenter.years, "The life of chips and hosts.").between(0.1, 50);
+  keys.add_drawn([&] {
+    add_price_keys(keys, datacenter);
+    add_load_keys(keys, datacenter);
+  });
+  keys.add("cooling.air", datacenter.cooling.air, "W", "The highest rating of a chip that air cools here.");
+  keys.add("cooling.liquid", datacenter.cooling.liquid, "W", "The same for liquid; 0 if the site has none.");
+  keys.add("rack_power", datacenter.rack_power, "kW", "The most that one rack can be given.").positive();
+  keys.add("carbon", datacenter.carbon, "g/kWh", "The CO2e of its electricity.");
+  return keys;
+}
+
+Datacenter make_datacenter(Settings changes) {
+  Datacenter datacenter{.settings = with_bases(std::move(changes), 0)};
+  datacenter_keys(datacenter).assign(datacenter.settings);
+  return datacenter;
+}
+
+Datacenter parse_datacenter(const SourceFile& file) {
+  return make_datacenter(flatten(parse_yaml(file), file.folder));
+}
+
+Datacenter load_datacenter(const Reference& reference) {
+  return parse_datacenter(open_source(Shelf::Datacenter, reference));
+}
+
+}  // namespace tcosim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "tcosim/support/config/keys.hpp"
+
+namespace tcosim {
+
+using YearlyPerWatt = Per<Per<Dollars, Watts>, Seconds>;
+
+/// Where chips are kept, and how their owner counts. `datacenter_keys` says what each member means.
+struct Datacenter {
+  std::int64_t version = 1;
+  double years = 0;
+  double network_years = 0;
+  double cost_of_capital = 0;
+  Per<Dollars, Joules> electricity;
+  double pue = 1;
+  struct Facility {
+    Per<Dollars, Watts> price;
+    double years = 1;
+  } facility;
+  YearlyPerWatt provisioning;
+  YearlyPerWatt staff;
+  double upkeep = 0;
+  double utilisation = 1;
+  double mean_power = 1;
+  double idle_power = 0;
+  double spares = 0;
+  struct Cooling {
+    Watts air;
+    Watts liquid;
+    Per<Dollars, Watts> price;
+  } cooling;
+  Watts rack_power;
+  Per<Grams, Joules> carbon;
+
+  /// Every setting, oldest first.
+  Settings settings;
+
+  Seconds life() const { return one_year * years; }
+  double network_life() const { return network_years > 0 ? network_years : years; }
+  /// What each dollar that is lent for so many years costs a year, in equal monthly payments.
+  double annuity(double term) const;
+};
+
+inline constexpr std::string_view default_datacenter = "hyperscale";
+
+Keys datacenter_keys(Datacenter& datacenter);
+
+/// The datacenter that `base` names, or else the default one, with the other keys changed.
+Datacenter make_datacenter(Settings changes = {});
+
+Datacenter parse_datacenter(const SourceFile& file);
+Datacenter load_datacenter(const Reference& reference);
+
+}  // namespace tcosim

@@ -1,0 +1,163 @@
+#include "tcosim/study/tco/fleet.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tcosim {
+namespace {
+
+// Neither is misled by the last bits of a quotient that is meant to be whole.
+double round_up(double count) { return std::ceil(count * (1 - 1e-12)); }
+double round_down(double count) { return std::floor(count * (1 + 1e-12)); }
+
+class Sizer {
+ public:
+  Sizer(const Demand& demand, const Datacenter& site, std::span<Service> services, std::span<Stock> stocks)
+      : demand_(demand), site_(site), services_(services), stocks_(stocks) {}
+
+  Fleet size() {
+    if (demand_.rate > 0) {
+      for (Service& service : services_)
+        service.replicas = round_up(demand_.rate * demand_.peak * service.weight / service.least);
+      buy();
+      return deliver(demand_.rate);
+    }
+    if (demand_.work > 0) {
+      for_work();
+    } else if (demand_.power_budget.value > 0) {
+      for_budget();
+    } else {
+      const double rate = rate_of_one_replica();
+      for (Service& service : services_) service.replicas = rate * service.weight / service.mean;
+      count_chips();
+    }
+    return deliver(capacity() * working_share());
+  }
+
+ private:
+  /// Only a deadline claims all of the chips' time.
+  double working_share() const { return demand_.deadline.value > 0 ? 1 : site_.utilisation; }
+
+  void for_work() {
+    const double rate = demand_.work / (years_of(demand_, site_) * one_year.value * working_share());
+    for (Service& service : services_) service.replicas = round_up(rate * service.weight / service.mean);
+    buy();
+    // The rest of the last server works too.
+    double room = HUGE_VAL;
+    for (const Stock& stock : stocks_)
+      if (stock.in_use > 0) room = std::min(room, stock.owned / with_spares(stock));
+    for (Service& service : services_) service.replicas = round_down(service.replicas * room);
+    buy();
+  }
+
+  void for_budget() {
+    for (Service& service : services_) service.replicas = service.weight / service.mean;
+    count_chips();
+    Watts for_each;
+    for (const Stock& stock : stocks_) for_each += stock.rating * with_spares(stock);
+    // Whole servers take more than their share, so step down until they fit.
+    const double one_replica = rate_of_one_replica();
+    for (double rate = demand_.power_budget / for_each;; rate -= std::max(one_replica, rate * 1e-9)) {
+      for (Service& service : services_)
+        service.replicas = std::max(1.0, round_down(rate * service.weight / service.mean));
+      buy();
+      if (fits() || rate <= one_replica) return;
+    }
+  }
+
+  /// What one replica delivers, if it is made of fractions of the services' own.
+  double rate_of_one_replica() const {
+    double replicas = 0;
+    for (const Service& service : services_) replicas += service.weight / service.mean;
+    return 1 / replicas;
+  }
+
+  double with_spares(const Stock& stock) const {
+    return stock.in_use * (stock.is_rented ? 1 : 1 + site_.spares);
+  }
+
+  void count_chips() {
+    for (Stock& stock : stocks_) stock.in_use = 0;
+    for (const Service& service : services_)
+      for (const auto& [stock, chips] : service.pools) stocks_[stock].in_use += chips * service.replicas;
+    for (Stock& stock : stocks_) stock.owned = stock.in_use;
+  }
+
+  void buy() {
+    count_chips();
+    for (Stock& stock : stocks_) {
+      const double lot = stock.is_rented ? 1 : stock.per_server;
+      stock.owned = lot * round_up(with_spares(stock) / lot);
+    }
+  }
+
+  Watts power() const {
+    Watts all;
+    for (const Stock& stock : stocks_) all += stock.rating * stock.owned;
+    return all;
+  }
+
+  bool fits() const {
+    return demand_.power_budget.value == 0 || power() <= demand_.power_budget * (1 + 1e-12);
+  }
+
+  double capacity() const {
+    double least = HUGE_VAL;
+    for (const Service& service : services_)
+      least = std::min(least, service.replicas * service.mean / service.weight);
+    return least;
+  }
+
+  Fleet deliver(double rate) {
+    Fleet fleet{.power = power(), .delivered = rate, .capacity = capacity(), .is_within_budget = fits()};
+    for (Service& service : services_) {
+      service.utilisation = rate * service.weight / (service.replicas * service.mean);
+      fleet.replicas += service.replicas;
+    }
+    for (const Stock& stock : stocks_) {
+      const double servers = round_up(stock.owned / stock.per_server);
+      fleet.chips += stock.owned;
+      fleet.servers += servers;
+      fleet.racks +=
+          round_up(servers / std::max(1.0, round_down(site_.rack_power / (stock.rating * stock.per_server))));
+    }
+    return fleet;
+  }
+
+  const Demand& demand_;
+  const Datacenter& site_;
+  std::span<Service> services_;
+  std::span<Stock> stocks_;
+};
+
+}  // namespace
+
+Keys demand_keys(Demand& demand) {
+  Keys keys;
+  keys.add_drawn([&] {
+    keys.add("demand.rate", demand.rate, "The mean of tokens, samples or mixes each second.")
+        .between(1e-9, 1e18);
+    keys.add("demand.peak", demand.peak, "The highest rate that the fleet must meet, over that mean.")
+        .between(1, 1000);
+    keys.add("demand.work", demand.work, "Instead of a rate: a fixed number of them.").between(1, 1e18);
+    keys.add("demand.deadline", demand.deadline, "days",
+             "By when that work is done; by default, within the life.")
+        .positive();
+    keys.add("power_budget", demand.power_budget, "MW",
+             "The most that the fleet's computers may be rated at. With no demand, the fleet fills it.")
+        .between(1, 1e12);
+  });
+  return keys;
+}
+
+Fleet size_fleet(const Demand& demand, const Datacenter& datacenter, std::span<Service> services,
+                 std::span<Stock> stocks) {
+  return Sizer(demand, datacenter, services, stocks).size();
+}
+
+double years_of(const Demand& demand, const Datacenter& datacenter) {
+  return demand.deadline.value > 0 ? std::min(demand.deadline / one_year, datacenter.years)
+                                   : datacenter.years;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,172 @@
+#include "tcosim/study/uncertainty/uncertainty.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+#include <mutex>
+
+#include "tcosim/support/base/hash.hpp"
+#include "tcosim/support/threads/loop.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::size_t most_swings = 10;
+/// Less is rounding.
+constexpr double least_swing = 1e-9;
+
+/// A design whose inputs can be moved.
+struct Subject {
+  Subject(const Study& study, const DesignResult& result)
+      : design(study.design(result.id)),
+        appraiser(study.economy, design, result.performances),
+        inputs(appraiser.inputs()) {}
+
+  /// Its perf/TCO with one input moved, and all others at their estimates.
+  double with(const std::string& identity, double deviate) {
+    for (const Input& input : inputs) {
+      input.reset();
+      if (input.identity() == identity) input.move(deviate);
+    }
+    return appraiser.appraise().perf_per_tco();
+  }
+
+  ChipDescription design;
+  Appraiser appraiser;
+  std::vector<Input> inputs;
+};
+
+struct Drawn {
+  /// Perf/TCO in each draw.
+  std::vector<double> scores;
+  double over_budget = 0;
+  /// Equal for designs that tie in every draw.
+  std::uint64_t hash = 0;
+};
+
+class Draws {
+ public:
+  explicit Draws(const Study& study)
+      : study_(study), samples_(study.uncertainty.samples > 0 ? study.uncertainty.samples : usual_samples) {}
+
+  Drawn of(const DesignResult& result) {
+    Subject subject(study_, result);
+    std::vector<const double*> deviates;
+    deviates.reserve(subject.inputs.size());
+    for (const Input& input : subject.inputs) deviates.push_back(deviates_for(input.identity()).data());
+    Drawn drawn{std::vector<double>(samples_)};
+    for (std::size_t draw = 0; draw < drawn.scores.size(); ++draw) {
+      for (std::size_t i = 0; i < deviates.size(); ++i) subject.inputs[i].move(deviates[i][draw]);
+      const Score score = subject.appraiser.appraise();
+      drawn.scores[draw] = score.perf_per_tco();
+      drawn.over_budget += score.fleet.is_within_budget ? 0 : 1;
+      mix(drawn.hash, std::bit_cast<std::uint64_t>(drawn.scores[draw]));
+    }
+    return drawn;
+  }
+
+ private:
+  const std::vector<double>& deviates_for(const std::string& identity) {
+    const std::scoped_lock lock(guard_);
+    std::vector<double>& deviates = known_[identity];
+    if (deviates.empty()) deviates = deviates_of(identity, samples_, study_.uncertainty.seed);
+    return deviates;
+  }
+
+  const Study& study_;
+  std::size_t samples_;
+  std::mutex guard_;
+  std::map<std::string, std::vector<double>> known_;
+};
+
+double percentile(std::vector<double>& values, double share) {
+  const auto nth = values.begin() + std::llround(share * (values.size() - 1));
+  std::ranges::nth_element(values, nth);
+  return *nth;
+}
+
+void add_odds(const Study& study, Ranking& ranking, int jobs) {
+  struct Leader {
+    double score = -1;
+    std::size_t place = 0;
+  };
+  Draws draws(study);
+  const std::vector<double> baseline =
+      ranking.baseline ? draws.of(ranking.feasible[*ranking.baseline]).scores : std::vector<double>{};
+  std::vector<Leader> leaders(study.uncertainty.samples);
+  std::vector<std::uint64_t> hashes(ranking.feasible.size());
+  std::mutex guard;
+  in_parallel(jobs, ranking.feasible.size(), [&](std::size_t place) {
+    auto [scores, over_budget, hash] = draws.of(ranking.feasible[place]);
+    hashes[place] = hash;
+    {
+      const std::scoped_lock lock(guard);
+      for (std::size_t draw = 0; draw < scores.size(); ++draw)
+        if (Leader& leader = leaders[draw];
+            scores[draw] > leader.score || (scores[draw] == leader.score && place < leader.place))
+          leader = {scores[draw], place};
+    }
+    double beaten = 0;
+    for (std::size_t draw = 0; draw < baseline.size(); ++draw)
+      beaten += scores[draw] > baseline[draw] ? 1 : 0;
+    ranking.feasible[place].odds = {.p10 = percentile(scores, 0.1),
+                                    .p90 = percentile(scores, 0.9),
+                                    .of_beating_baseline = beaten / scores.size(),
+                                    .of_passing_budget = over_budget / scores.size()};
+  });
+  // Designs that always tie share their wins.
+  std::map<std::uint64_t, double> wins;
+  std::map<std::uint64_t, double> equals;
+  for (const Leader& leader : leaders) ++wins[hashes[leader.place]];
+  for (const std::uint64_t hash : hashes) ++equals[hash];
+  for (std::size_t place = 0; place < hashes.size(); ++place)
+    ranking.feasible[place].odds.of_winning = wins[hashes[place]] / (equals[hashes[place]] * leaders.size());
+}
+
+/// With `moves_both` false, the other stays at its estimate.
+std::vector<Swing> swings_of(const Entrant& one, const Entrant& against, bool moves_both) {
+  Subject winner(one.study, one.result);
+  Subject other(against.study, against.result);
+  std::map<std::string, Swing> swings;
+  for (const Subject* subject : {&winner, &other})
+    for (const Input& input : subject->inputs)
+      swings.try_emplace(input.identity(), Swing{input.name, input.low_text, input.high_text});
+  const auto size = [](const Swing& swing) {
+    return std::abs(std::log(swing.lead_at_high / swing.lead_at_low));
+  };
+  std::vector<Swing> largest;
+  for (auto& [identity, swing] : swings) {
+    const auto lead = [&, &input = identity](double deviate) {
+      return winner.with(input, deviate) / other.with(moves_both ? input : "", deviate);
+    };
+    swing.lead_at_low = lead(-1);
+    swing.lead_at_high = lead(1);
+    if (size(swing) > least_swing) largest.push_back(swing);
+  }
+  std::ranges::stable_sort(largest, std::greater{}, size);
+  largest.resize(std::min(most_swings, largest.size()));
+  return largest;
+}
+
+}  // namespace
+
+void add_uncertainty(const Study& study, Ranking& ranking, int jobs) {
+  add_odds(study, ranking, jobs);
+  ranking.swings_against = ranking.runner_up();
+  ranking.swings = swings_of({study, ranking.feasible.front()},
+                             {study, ranking.feasible[ranking.swings_against]}, ranking.swings_against > 0);
+}
+
+Lead lead_of(const Entrant& one, const Entrant& other) {
+  std::vector<double> ratios = Draws(one.study).of(one.result).scores;
+  const std::vector<double> others = Draws(other.study).of(other.result).scores;
+  std::ranges::transform(ratios, others, ratios.begin(), std::divides{});
+  // A longer life raises the TCO, but spreads it over more work.
+  const double even = other.study.economy.datacenter.years / one.study.economy.datacenter.years;
+  const double wins = std::ranges::count_if(ratios, [&](double ratio) { return ratio > even; });
+  return {percentile(ratios, 0.1), percentile(ratios, 0.9), wins / ratios.size(),
+          swings_of(one, other, true)};
+}
+
+}  // namespace tcosim

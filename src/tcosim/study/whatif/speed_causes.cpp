@@ -1,0 +1,130 @@
+#include "tcosim/study/whatif/speed_causes.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/study/whatif/shares.hpp"
+#include "tcosim/system/search/plan_search.hpp"
+
+namespace tcosim {
+namespace {
+
+/// A step on the way from one design to the other need not fit into memory.
+constexpr double boundless_memory = 1e6;
+
+/// The time of one chip that a unit of work takes.
+struct ChipTime {
+  struct Part {
+    Seconds time;
+    Bound bound = Bound::Latency;
+  };
+
+  std::map<std::string, Part> operators;
+  double total = 0;
+};
+
+bool can_take_plans(const Specimen& chips, const Specimen& of) {
+  return std::ranges::equal(chips.duties, of.duties, [](const Duty& own, const Duty& other) {
+    Job job = *own.job;
+    Workload& work = job.workload;
+    if (work.task != other.job->workload.task) return false;
+    work.tensor_parallel = work.pipeline_parallel = work.expert_parallel = 0;
+    const Parallelism& wanted = other.pool.outcome.plan;
+    const auto is_wanted = [&](const Parallelism& plan) { return describe(plan) == describe(wanted); };
+    return is_wanted(own.pool.outcome.plan) ||
+           std::ranges::any_of(plans_for(job, own.pool.site->description.chip, wanted.chips(), true),
+                               is_wanted);
+  });
+}
+
+/// The work and the chips of the first, on the plans of the second, at the batches of the third.
+ChipTime time_of(const Specimen& chips, const Specimen& plans, const Specimen& batches) {
+  ChipTime all;
+  for (std::size_t i = 0; i < chips.duties.size(); ++i) {
+    const Duty& duty = chips.duties[i];
+    const Outcome& load = batches.duties[i].pool.outcome;
+    Job job = *duty.job;
+    Workload& work = job.workload;
+    work.slo = {};
+    work.concurrency = 0;
+    work.usable_memory = boundless_memory;
+    const Parallelism& plan = plans.duties[i].pool.outcome.plan;
+    // Copies that serve apart each keep their batch; in training they share one.
+    const double copies = work.task == Task::Train ? 1 : static_cast<double>(plan.data) / load.plan.data;
+    work.batch = std::max<std::int64_t>(1, std::llround(load.batch * copies));
+    if (work.task == Task::Train)
+      std::tie(work.micro_batch, work.recompute) = std::tie(load.micro_batch, load.recompute);
+    const Outcome outcome = duty.rerun(job, plan, load.is_closed_loop);
+    const std::vector<OperatorRun> runs = outcome.explain();
+    Seconds listed;
+    for (const OperatorRun& run : runs) listed += run.time;
+    const Seconds each{duty.weight * outcome.plan.chips() / outcome.perf *
+                       duty.pool.site->silicon.machine.software_share};
+    all.total += each.value;
+    const std::string prefix = chips.study.jobs.size() > 1 ? work.name + ": " : "";
+    for (const OperatorRun& run : runs) {
+      ChipTime::Part& part = all.operators[prefix + run.timed.op.name];
+      part = {part.time + each * (run.time / listed), run.timed.each.bounds.largest()};
+    }
+  }
+  return all;
+}
+
+std::vector<Reason> operator_causes(ChipTime before, ChipTime after) {
+  for (const auto& [name, part] : before.operators) after.operators.try_emplace(name);
+  const auto in_words = [](const ChipTime::Part& part) {
+    return part.time.value == 0 ? "none" : fmt::format("{}, {}", to_string(part.time), name_of(part.bound));
+  };
+  std::vector<Reason> causes;
+  for (const auto& [name, now] : after.operators) {
+    const ChipTime::Part& then = before.operators[name];
+    causes.push_back({Reason::Kind::Operator, name,
+                      factor_of((now.time - then.time).value, before.total, after.total), in_words(then),
+                      in_words(now)});
+  }
+  return causes;
+}
+
+template <class Describe>
+Reason step(std::string name, double factor, const Specimen& before, const Specimen& after,
+            Describe in_words) {
+  const auto all = [&](const Specimen& side) {
+    std::vector<std::string> texts;
+    texts.reserve(side.duties.size());
+    for (const Duty& duty : side.duties) texts.push_back(in_words(duty.pool.outcome));
+    return fmt::format("{}", fmt::join(texts, " and "));
+  };
+  return {Reason::Kind::Deployment, std::move(name), factor, all(before), all(after)};
+}
+
+std::string batch_in_words(const Outcome& outcome) {
+  if (outcome.micro_batch == 0) return with_commas(std::max(1.0, outcome.batch / outcome.plan.data));
+  return fmt::format("{} ({} at a time, recomputing {})", with_commas(outcome.batch), outcome.micro_batch,
+                     name_of(outcome.recompute));
+}
+
+}  // namespace
+
+std::vector<Reason> speed_causes(const Specimen& before, const Specimen& after) {
+  const ChipTime first = time_of(before, before, before);
+  const ChipTime last = time_of(after, after, after);
+  if (!can_take_plans(after, before)) return operator_causes(first, last);
+  try {
+    const ChipTime on_old_plan = time_of(after, before, before);
+    std::vector<Reason> causes = operator_causes(first, on_old_plan);
+    // There the batch only follows from the speed, and explains nothing.
+    if (before.has_given_load() || after.has_given_load()) return causes;
+    const ChipTime at_old_batch = time_of(after, after, before);
+    causes.push_back(step("chips", on_old_plan.total / at_old_batch.total, before, after,
+                          [](const Outcome& outcome) { return describe(outcome.plan); }));
+    causes.push_back(step("batch", at_old_batch.total / last.total, before, after, batch_in_words));
+    return causes;
+  } catch (const Infeasible&) {
+    return operator_causes(first, last);
+  }
+}
+
+}  // namespace tcosim

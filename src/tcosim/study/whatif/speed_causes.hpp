@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tcosim/study/whatif/causes.hpp"
+
+namespace tcosim {
+
+/// Why a chip does more or less with perfect software: each operator at the old plan and batch, then the new
+/// plan, then the new batch.
+std::vector<Reason> speed_causes(const Specimen& before, const Specimen& after);
+
+}  // namespace tcosim

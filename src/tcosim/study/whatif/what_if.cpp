@@ -1,0 +1,135 @@
+#include "tcosim/study/whatif/what_if.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "tcosim/system/search/plan_search.hpp"
+
+namespace tcosim {
+namespace {
+
+/// The searches for schedules, plans and loads stop within this of their best.
+constexpr double search_noise = 0.01;
+constexpr double sure_enough = 0.9;
+
+/// A key of the work or the site, given bare, would be refused as no key of a chip.
+void check_prefix(const Setting& change) {
+  Chip chip;
+  Workload workload;
+  Datacenter site;
+  const auto has = [&](const Keys& keys) {
+    return std::ranges::count(keys.all(), change.path, &Key::path) > 0;
+  };
+  if (has(chip_keys(chip))) return;
+  if (const char* group = has(workload_keys(workload)) ? "workload"
+                          : has(datacenter_keys(site)) ? "datacenter"
+                                                       : nullptr)
+    throw InputError(change.key_where,
+                     fmt::format("'{}' is a key of the {}, not of the chip", change.path, group),
+                     fmt::format("write '{}.{}={}'", group, change.path, change.text));
+}
+
+ChipDescription with_same_software(const ChipDescription& original, Settings changes) {
+  ChipDescription changed = original.with(changes);
+  const Setting* shipped = find_setting(original.settings, "maturity.shipped");
+  if (shipped == nullptr || changed.chip.maturity.shipped > 0 ||
+      changed.chip.payment() != original.chip.payment() || find_setting(changes, shipped->path) != nullptr)
+    return changed;
+  changes.push_back(*shipped);
+  return original.with(changes);
+}
+
+Entrant comparable(const RankedStudy& after, const RankedStudy& before) {
+  const std::string old_things = things_of(before.study().jobs);
+  const std::string things = things_of(after.study().jobs);
+  if (things != old_things)
+    throw InputError(
+        {"--set"},
+        fmt::format("one side counts {} and the other {}, so they have no ratio", old_things, things),
+        "keep the kind of model and the task");
+  if ((before.study().jobs[0].workload.task == Task::Train) !=
+      (after.study().jobs[0].workload.task == Task::Train))
+    throw InputError({"--set"}, "only one side trains, so they have no ratio", "keep the task");
+  return after.first();
+}
+
+/// If it is infeasible, the reason also says whether the change would cure that.
+RankedStudy ranked_as_it_is(const Scenario& baseline, const Scenario& changed,
+                            const std::string& changed_name, int jobs) {
+  try {
+    return {baseline, {{baseline.chip.chip.name, baseline.chip}}, jobs};
+  } catch (const Infeasible& infeasible) {
+    std::string other;
+    try {
+      const RankedStudy cured(changed, {{changed_name, changed.chip}}, jobs);
+      const DesignResult& design = cured.first().result;
+      other = fmt::format("So there is no ratio, but {} is feasible: {} {} on {}, at a TCO of ${}",
+                          changed_name, with_commas(design.score.perf), perf_unit(cured.study().jobs[0]),
+                          design.performances[0].plan, with_commas(design.score.tco.value));
+    } catch (const Infeasible& too) {
+      other = fmt::format("Likewise {}", too.what());
+    }
+    throw Infeasible(infeasible.obstacle, fmt::format("{}. {}", infeasible.what(), other));
+  }
+}
+
+}  // namespace
+
+Scenario Scenario::with(const Settings& changes) const {
+  Scenario changed = *this;
+  Settings of_chip;
+  for (Setting change : changes) {
+    // The names of a model's axes keep their case.
+    const std::size_t plain =
+        lower_case(change.path).starts_with("workload.") ? change.path.find('.') : std::string::npos;
+    change.path.replace(0, plain, lower_case(change.path.substr(0, plain)));
+    if (change.path == "datacenter") change.path = "datacenter.base";
+    if (change.path.starts_with("workload.")) {
+      change_settings(changed.workload, {change}, "workload.");
+    } else if (change.path.starts_with("datacenter.")) {
+      change_settings(changed.datacenter, {change}, "datacenter.");
+    } else {
+      check_prefix(change);
+      of_chip.push_back(std::move(change));
+    }
+  }
+  changed.chip = with_same_software(chip, of_chip);
+  return changed;
+}
+
+RankedStudy::RankedStudy(const Scenario& scenario, std::vector<DesignFamily> families, int jobs) {
+  survey.variants.push_back({.name = families[0].name,
+                             .jobs = {load_job(scenario.workload, {})},
+                             .families = std::move(families),
+                             .economy = {make_datacenter(scenario.datacenter)},
+                             .uncertainty = {usual_samples}});
+  ranking = std::move(sweep(survey, {jobs}).rankings[0]);
+  if (ranking.baseline) return;
+  const DesignResult& design = ranking.infeasible.front();
+  throw Infeasible(design.obstacle, fmt::format("for {}: {}", design.label, design.reason));
+}
+
+Comparison::Comparison(const Specimen& before, const Specimen& after)
+    : ratio(after.result.score.perf_per_tco() / before.result.score.perf_per_tco()),
+      worth(ratio * after.study.economy.datacenter.years / before.study.economy.datacenter.years),
+      causes(causes_of(before, after)),
+      was(before.binding()),
+      is(after.binding()) {}
+
+bool is_within_uncertainty(const Score& before, const Score& after, double worth, double chance) {
+  const double doublings = std::abs(std::log2(after.chips / before.chips));
+  const double noise =
+      before.capacity == after.capacity ? 0 : search_noise + doublings * std::log(least_doubling_gain);
+  return std::abs(std::log(worth)) <= noise || (worth > 1 ? chance : 1 - chance) < sure_enough;
+}
+
+WhatIf::WhatIf(const Scenario& baseline, const Scenario& changed, const std::string& changed_name, int jobs)
+    : before(ranked_as_it_is(baseline, changed, changed_name, jobs)),
+      after(changed, {{changed_name, changed.chip}}, jobs),
+      old_run(before.first(), library),
+      new_run(comparable(after, before), library),
+      comparison(old_run, new_run),
+      lead(lead_of(new_run, old_run)) {}
+
+}  // namespace tcosim

@@ -1,0 +1,62 @@
+#include "tcosim/support/config/catalogue.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace tcosim {
+namespace {
+
+constexpr EnumArray<Shelf, std::string_view> folders{
+    {"models/chips/", "configs/models/", "kernels/", "configs/studies/", "configs/datacenters/",
+     "models/processes/", "models/memories/", "models/technology/", "models/setups/", "models/software/"}};
+
+std::string_view stem_of(const EmbeddedFile& file) {
+  const std::string_view name = file.path.substr(file.path.rfind('/') + 1);
+  return name.substr(0, name.rfind('.'));
+}
+
+const EmbeddedFile* find_entry(Shelf shelf, std::string_view name) {
+  std::string plain = lower_case(name);
+  std::erase(plain, ' ');
+  for (const EmbeddedFile& file : embedded_files())
+    if (file.path.starts_with(folders[shelf]) && stem_of(file) == plain) return &file;
+  return nullptr;
+}
+
+}  // namespace
+
+std::vector<std::string> catalogue_names(Shelf shelf) {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : embedded_files())
+    if (file.path.starts_with(folders[shelf])) names.emplace_back(stem_of(file));
+  return names;
+}
+
+bool in_catalogue(Shelf shelf, std::string_view name) { return find_entry(shelf, name) != nullptr; }
+
+bool in_catalogue(const Location& where) {
+  return std::ranges::count(embedded_files(), where.file, &EmbeddedFile::path) > 0;
+}
+
+SourceFile open_source(Shelf shelf, const Reference& reference) {
+  if (const EmbeddedFile* entry = find_entry(shelf, reference.name))
+    return {.name = std::string(entry->path), .text = std::string(entry->text), .embedded = true};
+  const std::filesystem::path path = reference.folder / reference.name;
+  std::error_code ignored;
+  if (shelf == Shelf::Model && !reference.name.empty() &&
+      std::filesystem::exists(path / "config.json", ignored))
+    return read_file(path / "config.json");
+  if (!reference.name.empty() && std::filesystem::exists(path, ignored)) return read_file(path);
+  if (reference.name.find('/') != std::string::npos && shelf != Shelf::Model)
+    throw InputError(reference.where, fmt::format("there is no file '{}'", path.string()));
+  // The nearest in spelling is seldom the nearest node.
+  const std::string help = shelf == Shelf::Process
+                               ? fmt::format("choose from {}; 4, 6, 8 and 12 nm count as 5, 7, 10 and 16",
+                                             fmt::join(catalogue_names(shelf), ", "))
+                               : suggest(reference.name, catalogue_names(shelf));
+  throw InputError(
+      reference.where,
+      fmt::format("'{}' is neither a {} of the catalogue nor a file", reference.name, name_of(shelf)), help);
+}
+
+}  // namespace tcosim

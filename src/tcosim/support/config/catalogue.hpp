@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tcosim/support/base/diagnostic.hpp"
+#include "tcosim/support/base/enum_names.hpp"
+#include "tcosim/support/base/text.hpp"
+
+namespace tcosim {
+
+struct EmbeddedFile {
+  std::string_view path;
+  std::string_view text;
+};
+
+/// Everything under `models/`, `configs/` and `kernels/`, compiled in.
+std::span<const EmbeddedFile> embedded_files();
+
+enum class Shelf : std::uint8_t {
+  Chip,
+  Model,
+  Kernel,
+  Study,
+  Datacenter,
+  Process,
+  Memory,
+  Technology,
+  Setup,
+  Software
+};
+
+constexpr auto names_of(Shelf /*unused*/) {
+  return name_list("chip", "model", "kernel", "study", "datacenter", "process", "memory", "technology",
+                   "setup", "software");
+}
+
+/// A catalogue name or a path, as someone wrote it.
+struct Reference {
+  std::string name;
+  Location where;
+  /// What a relative path starts from.
+  std::filesystem::path folder;
+};
+
+std::vector<std::string> catalogue_names(Shelf shelf);
+
+/// Names ignore letter case and spaces: `TPU-v5e` is `tpu-v5e`, and `5 nm` is `5nm`.
+bool in_catalogue(Shelf shelf, std::string_view name);
+
+/// Whether this place lies in a file of the catalogue, and so is not the user's.
+bool in_catalogue(const Location& where);
+
+/// The catalogue's entry of that name, or else the file at that path.
+SourceFile open_source(Shelf shelf, const Reference& reference);
+
+}  // namespace tcosim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tcosim/support/config/yaml.hpp"
+
+namespace tcosim {
+
+/// One key with its value, still as text, from a file or a flag.
+struct Setting {
+  /// Dotted, however the file nested it.
+  std::string path;
+  std::string text;
+  Location key_where;
+  Location where;
+  /// What a path in the value starts from.
+  std::filesystem::path folder;
+  /// Where the figure comes from.
+  std::string source;
+  /// For an estimate or a fitted value: its lowest and highest plausible values.
+  std::vector<std::string> range;
+  bool is_fitted = false;
+};
+
+using Settings = std::vector<Setting>;
+
+/// A map's entry that holds one plain value.
+inline Setting setting_of(const Node& entry) {
+  return {entry.key, entry.scalar(), entry.key_where, entry.where};
+}
+
+/// Flattens nested keys, and refuses a key that is given twice in any spelling.
+///
+/// A value is plain, `{value: X, source: TEXT}`, or `{estimate: X, range: [LOW, HIGH]}` with `fitted` in
+/// place of `estimate` if `calibrate` found it. A `source` beside other keys covers all of them that name
+/// none.
+Settings flatten(const Node& map, const std::filesystem::path& folder = {});
+
+/// Reads the values of a repeatable flag, each `a=1` or `a=1,b=2`.
+Settings parse_assignments(const std::vector<std::string>& values, const std::string& flag);
+
+/// Throws if two settings have the same path.
+void refuse_repeats(const Settings& settings);
+
+/// The last setting of `path`, or null.
+const Setting* find_setting(const Settings& settings, std::string_view path);
+
+/// Reads a whole number between the two limits.
+std::int64_t parse_count(const Setting& setting, std::int64_t least, std::int64_t most);
+
+/// The usual case of that, quickly: digits alone, within the limits.
+std::optional<std::int64_t> plain_count(std::string_view text, std::int64_t least, std::int64_t most);
+
+bool parse_flag(const Setting& setting);
+
+/// The position of the setting's value among `names`, in any letter case.
+std::size_t parse_choice(const Setting& setting, const std::vector<std::string>& names);
+
+}  // namespace tcosim

@@ -1,0 +1,180 @@
+#include "tcosim/system/memory/residency.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+namespace tcosim {
+namespace {
+
+using Id = OperatorGraph::Id;
+
+constexpr double scratchpad_share = 0.5;
+/// Less room than this share of the weights gains too little to be worth the searches.
+constexpr double least_weight_share = 0.05;
+/// What others keep is counted in this many steps of the scratchpad, so that operators can share programs.
+constexpr double kept_steps = 16;
+
+/// A memory that is given out.
+struct Store {
+  Home home;
+  Bytes room;
+  /// The results in it while each operator runs.
+  std::vector<Bytes> live;
+  Bytes for_weights;
+};
+
+/// The nearest to the core comes first.
+std::vector<Store> stores_on(const Chip& chip) {
+  const Bytes shared = chip.on_chip.size * chip.on_chip.usable;
+  if (shared.value > 0 && chip.on_chip.kind == OnChipKind::Cache) return {{Home::Fresh, shared}};
+  std::vector<Store> stores;
+  if (!chip.core.is_simt() && chip.cores == 1)
+    stores.push_back({Home::Scratchpad, chip.core.scratchpad.size * scratchpad_share});
+  // What lies in common memory is read from there, so it must be no slower than DRAM.
+  if (shared.value > 0 && chip.on_chip_speedup() >= 1) stores.push_back({Home::OnChip, shared});
+  return stores;
+}
+
+class Placer {
+ public:
+  Placer(OperatorGraph& graph, const Numerics& numerics, const Mapper& mapper, Keep keep)
+      : graph_(graph),
+        operators_(graph.operators()),
+        numerics_(numerics),
+        mapper_(mapper),
+        chip_(mapper.machine().chip),
+        stores_(keep == Keep::Nothing ? std::vector<Store>{} : stores_on(chip_)),
+        stays_(operators_.size()) {
+    if (stores_.empty()) return;
+    for (Store& store : stores_) store.live.resize(operators_.size());
+    keep_results();
+    if (keep == Keep::All) keep_weights();
+  }
+
+  std::vector<std::pair<Operator, Structure>> run() {
+    std::vector<std::pair<Operator, Structure>> placed;
+    std::vector<Bytes> left;
+    left.reserve(stores_.size());
+    for (const Store& store : stores_) left.push_back(store.for_weights);
+    for (Id id = 0; id < operators_.size(); ++id) {
+      Operator op = operators_[id];
+      const Bytes weights = numerics_.weight_bytes(op);
+      const Store* holds_the_rest = nullptr;
+      for (std::size_t i = op.weight.empty() || weights.value == 0 ? 0 : stores_.size(); i-- > 0;) {
+        const std::int64_t kept =
+            std::llround(std::min<double>(op.count, std::floor(left[i] / weights + 1e-9)));
+        if (kept == 0) continue;
+        left[i] = left[i] - weights * kept;
+        if (kept == op.count) {
+          holds_the_rest = &stores_[i];
+          break;
+        }
+        placed.emplace_back(op, structure_of(id, &stores_[i]));
+        placed.back().first.count = kept;
+        placed.back().first.name += i + 1 == stores_.size() ? ".on_chip" : ".scratchpad";
+        op.count -= kept;
+      }
+      placed.emplace_back(std::move(op), structure_of(id, holds_the_rest));
+    }
+    return placed;
+  }
+
+ private:
+  Bytes result_bytes(Id id) const {
+    const Operator& op = operators_[id];
+    const bool reads_cache = op.part == Part::Attention && op.weight.empty();
+    return Bytes{op.output_elements *
+                 bytes_of(reads_cache ? numerics_.activations
+                                      : op.result.value_or(op.dtype.value_or(numerics_.activations)))};
+  }
+
+  void keep_results() {
+    const std::vector<Id> last = graph_.last_readers();
+    // Other chips read and write DRAM.
+    std::vector<bool> travels(operators_.size());
+    for (Id id = 0; id < operators_.size(); ++id)
+      for (const Id input : graph_.inputs(id))
+        if (input != OperatorGraph::outside && operators_[id].collective) travels[input] = travels[id] = true;
+    for (Id id = 0; id < operators_.size(); ++id) {
+      if (last[id] == id) continue;
+      for (Store& store : stores_) {
+        if (store.home != Home::Fresh) {
+          const std::span life = std::span(store.live).subspan(id, last[id] - id + 1);
+          if (travels[id] || std::ranges::max(life) + result_bytes(id) > store.room) continue;
+          for (Bytes& bytes : life) bytes += result_bytes(id);
+        }
+        stays_[id] = &store;
+        break;
+      }
+    }
+  }
+
+  /// The scratchpad is the last to take any, since kernels need its room for their tiles.
+  void keep_weights() {
+    const Bytes weights = numerics_.weight_bytes(graph_);
+    Bytes rest = weights;
+    for (Store& store : std::views::reverse(stores_)) {
+      // Whole tiles go from DRAM to the arrays through a queue, and never settle in the scratchpad.
+      if (store.home == Home::Scratchpad && chip_.core.matrix.whole_tiles) continue;
+      const bool is_cache = store.home == Home::Fresh;
+      const Bytes left =
+          store.room - (is_cache ? Bytes{graph_.peak_live_elements() * bytes_of(numerics_.activations)}
+                                 : std::ranges::max(store.live));
+      if (left >= weights * (is_cache ? 1 : least_weight_share)) store.for_weights = std::min(left, rest);
+      rest = rest - store.for_weights;
+    }
+  }
+
+  /// `of_weights` is null if they stay in DRAM.
+  Structure structure_of(Id id, const Store* of_weights) const {
+    const Operator& op = operators_[id];
+    Structure structure{.dtype = op.dtype.value_or(numerics_.activations), .result = op.result};
+    if (op.collective || stores_.empty()) return structure;
+    const Store& nearest = stores_.front();
+    Bytes others = nearest.live[id] + nearest.for_weights;
+    std::vector<Id> counted;
+    const auto place = [&](const std::string& tensor, Id maker) {
+      if (stays_[maker] == nullptr) return;
+      structure.places[tensor] = {stays_[maker]->home};
+      if (stays_[maker] == &nearest && std::ranges::count(counted, maker) == 0)
+        others = others - result_bytes(counted.emplace_back(maker));
+    };
+    const std::vector<Id>& inputs = graph_.inputs(id);
+    for (std::size_t i = 0; i < std::min(inputs.size(), op.reads.size()); ++i)
+      if (inputs[i] != OperatorGraph::outside) place(op.reads[i], inputs[i]);
+    const std::vector<Tensor>& tensors = mapper_.kernel_of(op).signature.tensors;
+    if (stays_[id] != nullptr) place(std::ranges::find(tensors, TensorRole::Output, &Tensor::role)->name, id);
+    if (of_weights != nullptr)
+      structure.places[op.weight] = {of_weights->home == Home::Fresh ? Home::Warm : of_weights->home};
+    if (of_weights == &nearest) others = others - numerics_.weight_bytes(op);
+    const double step = chip_.core.scratchpad.size.value / kept_steps;
+    if (nearest.home == Home::Scratchpad)
+      structure.kept_bytes = std::llround(std::round(others.value / step) * step);
+    return structure;
+  }
+
+  const OperatorGraph& graph_;
+  const std::vector<Operator>& operators_;
+  const Numerics& numerics_;
+  const Mapper& mapper_;
+  const Chip& chip_;
+  std::vector<Store> stores_;
+  /// Where each result stays; null for DRAM.
+  std::vector<const Store*> stays_;
+};
+
+}  // namespace
+
+Bytes room_on_chip(const Chip& chip) {
+  Bytes room;
+  for (const Store& store : stores_on(chip)) room += store.room;
+  return room;
+}
+
+std::vector<std::pair<Operator, Structure>> place_tensors(OperatorGraph graph, const Numerics& numerics,
+                                                          const Mapper& mapper, Keep keep) {
+  return Placer(graph, numerics, mapper, keep).run();
+}
+
+}  // namespace tcosim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+
+#include "tcosim/engine/libraries/software.hpp"
+
+namespace tcosim {
+
+/// The methods that a chip can run, of this software; with none, each algorithm with a perfect protocol.
+std::vector<const CollectiveMethod*> collective_methods(const Chip& chip, const Software* software);
+
+/// By the fastest method. For p chips and B bytes, with s = (p - 1) / p:
+///
+///   time = launch + start + handshake + steps x trips x latency + sent / (payload x bandwidth) + copy
+///
+///              all-reduce: steps     sent             the others: steps   sent
+///   ring                   2(p - 1)  2sB                          p - 1   sB    (no all-to-all)
+///   tree                   2 log2 p  2B
+///   one-shot               1         (p - 1)B                     1       sB    (a send: B)
+///   two-shot               2         2sB
+///   switch                 2         B + B / p
+///
+/// `copy` moves the chip's own B / p through its DRAM. Behind a switch, the bandwidth is that of all links,
+/// and in a mesh that of the links to the p - 1 peers. On a ring or a torus, a ring algorithm runs along each
+/// axis in turn, on half the links if the side does not close; the others pay for each hop of their bytes.
+///
+/// A group that spans several domains of links works within each, and then through the network's ports on
+/// each chip's own share. Throws `Infeasible` if no method applies. Not modelled: contention, and the cores
+/// that a collective takes from other work.
+Seconds collective_time(const Collective& call, const Chip& chip,
+                        std::span<const CollectiveMethod* const> methods);
+
+/// By each chip of a ring.
+Bytes bytes_sent(const Collective& call);
+
+/// Those at the links' peak, or the port's if there are none.
+Seconds collective_roofline(const Collective& call, const Chip& chip);
+
+}  // namespace tcosim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "tcosim/system/timeline/outcome.hpp"
+
+namespace tcosim {
+
+/// Twice the chips must each do this much more to be chosen.
+inline constexpr double least_doubling_gain = 1.03;
+
+/// Throws `Infeasible` for a plan that cannot do the job.
+using PlanEvaluator = std::function<Outcome(const Parallelism&)>;
+
+/// The plans for so many chips that keep the job's pins. Only with `copies` may they hold the model more than
+/// once.
+std::vector<Parallelism> plans_for(const Job& job, const Chip& chip, std::int64_t chips, bool copies);
+
+/// How a task is tried on a plan.
+struct PlanTrials {
+  PlanEvaluator evaluate;
+  /// If given, this quicker one does the search, and leaves only its best few plans to `evaluate`.
+  PlanEvaluator sketch;
+  /// Throws `Infeasible` unless the plan has room for the model.
+  std::function<void(const Parallelism&)> check_room;
+};
+
+/// The plan with the most work for each chip. Unless the chips are pinned, their number doubles from the
+/// least that the pins allow, until that stops paying. Throws the most telling reason if no plan is feasible;
+/// where pinned chips lack memory, it names the fewest that have enough.
+Outcome search_plans(const Job& job, const Chip& chip, const PlanTrials& trials);
+
+}  // namespace tcosim

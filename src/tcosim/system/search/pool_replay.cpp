@@ -1,0 +1,239 @@
+#include "tcosim/system/search/pool_replay.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "tcosim/engine/power/energy.hpp"
+#include "tcosim/support/base/rounding.hpp"
+#include "tcosim/system/serving/steady_state.hpp"
+
+namespace tcosim {
+namespace {
+
+/// Clients of a closed loop send at least so many requests each.
+constexpr std::int64_t least_waves = 8;
+/// Arrivals at a set rate last for so many rounds, up to so many requests, so that queues have time to form.
+constexpr double least_rounds = 30;
+constexpr double most_made_up = 300'000;
+/// Of like requests at a set rate, this share at either end is not scored.
+constexpr double unscored_share = 0.1;
+/// A lane that ends requests more slowly than this share of their rate has a queue that never stops growing.
+constexpr double least_served_share = 0.96;
+/// The smaller of two pools is replayed on at most this many replicas, which keeps their ratio within 2%.
+constexpr double most_slice_replicas = 32;
+
+Latency latency_of(std::vector<Seconds>& times, double quantile) {
+  if (times.empty()) return {};
+  const Seconds mean = std::accumulate(times.begin(), times.end(), Seconds{}) / times.size();
+  const auto at = [&](double share) {
+    const auto place = times.begin() + (std::llround(std::ceil(share * times.size())) - 1);
+    std::ranges::nth_element(times, place);
+    return *place;
+  };
+  return {mean, at(quantile), at(0.99)};
+}
+
+double over(const Latency& latency, Seconds target) { return target.value > 0 ? latency.tail / target : 0; }
+
+}  // namespace
+
+PoolReplay::PoolReplay(const Job& job, Deployment& deployment, Seconds round)
+    : job_(job),
+      pools_(deployment.pools),
+      like_request_{{}, job.workload.prompt_tokens, job.workload.output_tokens},
+      round_(round) {
+  for (const Pool& pool : pools_) {
+    Lane& lane =
+        *lanes_.emplace_back(std::make_shared<Lane>(job, pool.outcome.plan, pool.site->runner, pool.role));
+    alone_.push_back(lane.plan().pipeline > 1 ? steady_round(lane, lengths_of(job), 1, {.occupancy = 0}).time
+                                              : Seconds{});
+  }
+  const Outcome& steady = deployment.outcome();
+  if (!steady.is_closed_loop || pools_.size() > 1) {
+    steady_rate_ = steady.requests_per_second;
+  } else if (job.trace.empty() && job.workload.rate == 0) {
+    clients_ =
+        std::max({job.workload.batch, job.workload.concurrency, std::int64_t{std::llround(steady.batch)}});
+  }
+}
+
+std::int64_t PoolReplay::replayed_lanes(std::size_t pool) const {
+  const Parallelism& plan = pools_[pool].outcome.plan;
+  if (!job_.trace.empty()) return plan.lanes();
+  if (pools_.size() == 1) return 1;
+  const double fewer = std::min(pools_[0].outcome.plan.data, pools_[1].outcome.plan.data);
+  return plan.lanes() / plan.data * std::llround(plan.data * std::min(1.0, most_slice_replicas / fewer));
+}
+
+void PoolReplay::choose_requests(double rate) {
+  const Workload& workload = job_.workload;
+  const std::span<const Request> trace = job_.trace;
+  const std::int64_t lanes = pools_[0].outcome.plan.lanes();
+  const auto lasting = [&](double at) { return std::min(least_rounds * round_.value * at, most_made_up); };
+  rate_ = rate == 0 && trace.empty() ? steady_rate_ : rate;
+  if (clients_ > 0) {
+    const std::int64_t own = ceil_div(clients_, lanes);
+    requests_ = stream_of({&like_request_, 1},
+                          round_up(std::max(ceil_div(workload.requests, lanes), own * least_waves), own));
+  } else if (trace.empty()) {
+    const double own = rate_ * replayed_lanes(0) / lanes;
+    requests_ =
+        poisson_arrivals({&like_request_, 1}, std::llround(std::max<double>(workload.requests, lasting(own))),
+                         own, workload.seed);
+  } else if (rate == 0) {
+    requests_ = stream_of(trace, trace.size());
+  } else {
+    const std::size_t turns = std::llround(std::ceil(lasting(rate) / trace.size()));
+    requests_ = trace.back().arrival.value > 0
+                    ? at_rate(trace, rate, turns)
+                    : poisson_arrivals(trace, trace.size() * turns, rate, workload.seed);
+  }
+}
+
+/// Runs the replayed lanes of a pool, and fills in what its chips did.
+void PoolReplay::serve_in(std::size_t pool, const RequestStream& requests, const Report& report) {
+  Outcome& outcome = pools_[pool].outcome;
+  const std::shared_ptr<Lane> lane = lanes_[pool];
+  const std::size_t lanes = replayed_lanes(pool);
+  // Another lane is busy if a request reached it within the time that one takes.
+  const Seconds arriving = requests.at(requests.size - 1).arrival;
+  const double others =
+      (requests.size - 1.0) / lanes * (alone_[pool] < arriving ? alone_[pool] / arriving : 1);
+  const ReplayOptions options{ceil_div(clients_, outcome.plan.lanes()),
+                              clients_ > 0 ? 1 : std::min(1.0, others)};
+  Replay sum;
+  Seconds last_start;
+  Seconds end;
+  for (std::size_t first = 0; first < std::min(lanes, requests.size); ++first) {
+    const auto note = [&](Served served) {
+      last_start = std::max(last_start, served.first);
+      end = std::max(end, served.last);
+      served.id = first + served.id * lanes;
+      report(served);
+    };
+    const Replay run = replay(*lane, requests.dealt(first, lanes), note, options);
+    sum.busy += run.busy;
+    sum.energy += run.energy;
+    sum.peak_power = std::max(sum.peak_power, run.peak_power);
+    sum.request_seconds += run.request_seconds;
+    if (run.peak.total() > sum.peak.total()) sum.peak = run.peak;
+    if (first > 0) continue;
+    outcome.bounds = run.bounds;
+    outcome.time = run.busy;
+    outcome.explain = [lane, means = run.means] {
+      return explain(*lane, {means[0].first, means[1].first, means[0].second, means[1].second});
+    };
+  }
+
+  // A load that goes on has no last answers to wait for.
+  const bool is_trace = !job_.trace.empty();
+  if (rate_ > 0 && is_trace) end = std::max(Seconds{requests.size / rate_}, last_start);
+  // The whole pool's work over that of the replayed lanes. A closed loop's clients may not fill all the
+  // lanes.
+  const double scale = clients_ > 0 ? static_cast<double>(clients_) / options.clients
+                                    : static_cast<double>(outcome.plan.lanes()) / lanes;
+  const Seconds span = rate_ > 0 && !is_trace ? Seconds{requests.size * scale / rate_} : end;
+  const double busy_lanes =
+      clients_ > 0 ? clients_ : outcome.plan.lanes() * std::min(1.0, sum.busy / (end * lanes));
+  outcome.mean_power = sum.busy.value > 0 ? mean_power(lane->machine(), sum.energy / sum.busy,
+                                                       busy_lanes / outcome.plan.lanes())
+                                          : resting_power(lane->machine());
+  outcome.peak_power = sum.peak_power;
+  outcome.batch = sum.request_seconds / span.value * scale;
+  outcome.requests_per_second = requests.size / span.value * scale;
+  outcome.memory = sum.peak;
+  outcome.simulated = static_cast<std::int64_t>(requests.size);
+  outcome.is_closed_loop = clients_ > 0;
+}
+
+void PoolReplay::serve_in_two_pools(const Report& report) {
+  // Each request with the time at which its KV cache reaches the decode pool, in that order.
+  std::vector<std::pair<Seconds, std::size_t>> handed;
+  handed.reserve(requests_.size);
+  serve_in(0, requests_, [&](const Served& served) {
+    const std::int64_t prompt_tokens = requests_.at(served.id).prompt_tokens;
+    handed.emplace_back(
+        served.first + handover_time(job_, pools_[0].site->description.chip, pools_[1], prompt_tokens),
+        served.id);
+  });
+  std::ranges::sort(handed);
+  const auto as_handed = [&](std::size_t i) {
+    Request request = requests_.at(handed[i].second);
+    request.arrival = handed[i].first;
+    return request;
+  };
+  serve_in(1, {handed.size(), as_handed}, [&](const Served& served) {
+    const std::size_t id = handed[served.id].second;
+    report({id, requests_.at(id).arrival, served.first, served.last});
+  });
+}
+
+void PoolReplay::serve(double rate) {
+  choose_requests(rate);
+  const bool is_trace = !job_.trace.empty();
+  const auto first = static_cast<std::size_t>(rate_ > 0 && !is_trace ? unscored_share * requests_.size : 0);
+  const std::size_t last = requests_.size - 1 - first;
+  std::vector<Seconds> ttfts;
+  std::vector<Seconds> tpots;
+  ttfts.reserve(last + 1 - first);
+  tpots.reserve(last + 1 - first);
+  double tokens = 0;
+  std::array<Served, 2> ends{};
+  const Report score = [&](const Served& served) {
+    if (served.id < first || served.id > last) return;
+    if (served.id == first) ends[0] = served;
+    if (served.id == last) ends[1] = served;
+    const std::int64_t output = requests_.at(served.id).output_tokens;
+    tokens += output;
+    ttfts.push_back(served.first - served.sent);
+    if (output > 1) tpots.push_back((served.last - served.first) / (output - 1));
+  };
+  pools_.size() > 1 ? serve_in_two_pools(score) : serve_in(0, requests_, score);
+
+  Outcome& outcome = pools_.back().outcome;
+  served_rate_ = rate_;
+  if (is_trace && job_.fleet_rate > 0) served_rate_ = outcome.requests_per_second;
+  if (first > 0 && ends[1].last > ends[0].last)
+    served_rate_ *= (ends[1].sent - ends[0].sent) / (ends[1].last - ends[0].last);
+  outcome.ttft = latency_of(ttfts, job_.workload.slo.quantile());
+  outcome.tpot = latency_of(tpots, job_.workload.slo.quantile());
+  for (Pool& pool : pools_) pool.outcome.perf = pool.outcome.requests_per_second * tokens / ttfts.size();
+}
+
+double PoolReplay::strain() const {
+  const Outcome& outcome = pools_.back().outcome;
+  const Workload::Targets& slo = job_.workload.slo;
+  return std::max({rate_ > 0 ? least_served_share * rate_ / served_rate_ : 0, over(outcome.ttft, slo.ttft),
+                   over(outcome.tpot, slo.tpot)});
+}
+
+void PoolReplay::check_targets() const {
+  const Outcome& outcome = pools_.back().outcome;
+  const Chip& chip = pools_.back().site->description.chip;
+  const Workload::Targets& slo = job_.workload.slo;
+  if (served_rate_ < least_served_share * rate_)
+    throw Infeasible(Obstacle::Target,
+                     fmt::format("on {}, {} keeps up with about {:.3g} requests/s, but {:g} arrive",
+                                 describe(outcome.plan), chip.name, served_rate_, rate_));
+  const std::string when = fmt::format(" at the percentile {:g}", 100 * slo.quantile());
+  check_target(outcome.ttft.tail, slo.ttft, chip, outcome.plan, "to the first token" + when);
+  check_target(outcome.tpot.tail, slo.tpot, chip, outcome.plan, "for each token" + when);
+}
+
+Seconds handover_time(const Job& job, const Chip& from, const Pool& to, std::int64_t prompt_tokens) {
+  const Chip& chip = to.site->description.chip;
+  const Transformer& shape = *job.model.transformer;
+  const Parallelism& plan = to.outcome.plan;
+  const Bytes each_chip =
+      (Bytes{shape.kv_elements(prompt_tokens, plan.tensor) * bytes_of(job.numerics(job.model, chip).cache)} +
+       shape.state_bytes(plan.tensor)) /
+      plan.pipeline;
+  const Bandwidth port = std::min(from.network.bandwidth * from.network.efficiency,
+                                  chip.network.bandwidth * chip.network.efficiency);
+  return std::max(from.network.latency, chip.network.latency) + each_chip / port;
+}
+
+}  // namespace tcosim

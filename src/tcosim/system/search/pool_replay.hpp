@@ -1,0 +1,61 @@
+#pragma once
+
+#include "tcosim/system/search/deployment.hpp"
+#include "tcosim/system/serving/scheduler.hpp"
+
+namespace tcosim {
+
+/// Sends requests through a serving deployment's pools, and replaces their outcomes with what happened. A
+/// caller may change the pools' data-parallel replicas between replays.
+///
+/// Lanes take a trace's requests in turn. Where requests are all alike, so are the lanes, and only a slice of
+/// them runs: a fleet of any size then takes the same time and memory.
+class PoolReplay {
+ public:
+  /// The job and the deployment must outlive this. `round` is the steady state's time to serve a batch, which
+  /// sets how long a replay must last.
+  PoolReplay(const Job& job, Deployment& deployment, Seconds round);
+
+  /// Serves the job's trace, or else like requests, at this many each second. With 0, a trace keeps its own
+  /// times, and like requests come as they do in the steady state.
+  void serve(double rate);
+
+  /// Of the last replay: the worst of its latencies over their targets, and of its arrivals over what it kept
+  /// up with. The load is carried if this is at most 1.
+  double strain() const;
+  /// Throws `Infeasible` with the numbers if it is not.
+  void check_targets() const;
+  /// The requests of the last replay.
+  std::size_t requests() const { return requests_.size; }
+
+ private:
+  using Report = std::function<void(const Served&)>;
+
+  void choose_requests(double rate);
+  /// The lanes of a pool that are replayed.
+  std::int64_t replayed_lanes(std::size_t pool) const;
+  void serve_in(std::size_t pool, const RequestStream& requests, const Report& report);
+  void serve_in_two_pools(const Report& report);
+
+  const Job& job_;
+  std::vector<Pool>& pools_;
+  std::vector<std::shared_ptr<Lane>> lanes_;
+  /// For each pool, the time that one request takes on an otherwise idle replica.
+  std::vector<Seconds> alone_;
+  Request like_request_;
+  /// From the steady state: the time to serve a batch, and the rate of arrivals or the clients of a closed
+  /// loop.
+  Seconds round_;
+  double steady_rate_ = 0;
+  std::int64_t clients_ = 0;
+
+  RequestStream requests_;
+  /// Of the whole deployment: arrivals each second, or 0 if they have no set rate; and the rate kept up with.
+  double rate_ = 0;
+  double served_rate_ = 0;
+};
+
+/// To pass a prompt's KV cache to the decode pool, through the ports of one of its groups.
+Seconds handover_time(const Job& job, const Chip& from, const Pool& to, std::int64_t prompt_tokens);
+
+}  // namespace tcosim

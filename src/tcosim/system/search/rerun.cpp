@@ -1,0 +1,150 @@
+#include "tcosim/system/search/rerun.hpp"
+
+#include <algorithm>
+
+#include "tcosim/engine/power/energy.hpp"
+
+namespace tcosim {
+namespace {
+
+/// The main kernels are the longest, up to this share of the time or this many, but for any of too many
+/// steps.
+constexpr double main_share = 0.8;
+constexpr std::size_t most_main_kernels = 8;
+constexpr double most_main_steps = simulation_step_limit / 10;
+
+/// At the chip's own clock.
+Rerun rerun_plan(const Plan& plan, const Machine& machine) {
+  Rerun result;
+  double fast = 0;
+  double detailed = 0;
+  for (const auto& [executable, mapping, routine] : plan) {
+    const Estimate estimate = simulate(*executable, mapping.symbols, machine, machine.chip.clock).estimate;
+    fast += mapping.estimate.cycles;
+    detailed += estimate.cycles;
+    result.dram += estimate.activity.dram;
+  }
+  result.ratio = detailed / fast;
+  return result;
+}
+
+double compute_cycles(const Plan& plan, const Machine& machine) {
+  double cycles = 0;
+  for (const auto& [executable, mapping, routine] : plan) {
+    const Estimate ideal =
+        simulate(*executable, mapping.symbols, machine, machine.chip.clock, {.ideal_memory = true}).estimate;
+    cycles += ideal.cycles - ideal.launch_cycles;
+  }
+  return cycles;
+}
+
+/// As if time itself ran slower, so that any queue stays as long as it was.
+void slow_down(Outcome& outcome, double ratio) {
+  outcome.time = outcome.time * ratio;
+  outcome.utilisation /= ratio;
+  for (Latency* latency : {&outcome.ttft, &outcome.tpot, &outcome.latency})
+    *latency = {latency->mean * ratio, latency->tail * ratio, latency->p99 * ratio};
+  outcome.perf /= ratio;
+  outcome.requests_per_second /= ratio;
+}
+
+}  // namespace
+
+double simulation_steps(const Plan& plan, const Machine& machine, Engine& engine) {
+  double steps = 0;
+  for (const Mapped& mapped : plan) {
+    engine.bind(*mapped.executable, machine, machine.chip.clock, mapped.mapping.symbols);
+    steps += simulation_steps(engine, machine.chip);
+  }
+  return steps;
+}
+
+std::vector<Simulation> rerun(const Plan& plan, const Machine& machine, Sustained& run,
+                              const SimulationOptions& options, const SimulationProgress& progress) {
+  std::vector<Simulation> simulations;
+  run = {run.clock};
+  for (const auto& [executable, mapping, routine] : plan) {
+    const auto report = [&](double done) {
+      if (progress)
+        progress((static_cast<double>(simulations.size()) + done) / static_cast<double>(plan.size()));
+    };
+    const Simulation& simulation =
+        simulations.emplace_back(simulate(*executable, mapping.symbols, machine, run.clock, options, report));
+    run.estimates.push_back(simulation.estimate);
+    run.time += simulation.estimate.time;
+    run.activity.add(simulation.estimate.activity, 1);
+  }
+  run.energy = energy_of(machine, run.activity, run.time, run.clock);
+  return simulations;
+}
+
+Reruns rerun_operators(Deployment& deployment, const SimulationProgress& progress) {
+  Engine engine;
+  std::map<const Plan*, double> steps;
+  double all_steps = 0;
+  std::vector<std::vector<OperatorRun>> lists;
+  for (const Pool& pool : deployment.pools)
+    for (const OperatorRun& run : lists.emplace_back(pool.outcome.explain()))
+      if (const Plan* plan = run.timed.plan; plan != nullptr && !steps.contains(plan))
+        all_steps += steps[plan] = simulation_steps(*plan, pool.site->silicon.machine, engine);
+  // Each runs a second time with no waiting for memory.
+  check_simulation_steps(2 * all_steps);
+
+  Reruns reruns;
+  double done = 0;
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    const Machine& machine = deployment.pools[i].site->silicon.machine;
+    Seconds before;
+    Seconds after;
+    for (auto& [timed, calls, time] : lists[i]) {
+      before += time;
+      if (timed.plan != nullptr) {
+        const auto [known, is_new] = reruns.try_emplace(timed.plan);
+        if (is_new) {
+          if (progress) progress(done / all_steps);
+          known->second = rerun_plan(*timed.plan, machine);
+          known->second.compute_cycles = compute_cycles(*timed.plan, machine);
+          done += steps[timed.plan];
+        }
+        time = time * known->second.ratio;
+        timed.activity.dram = known->second.dram;
+      }
+      after += time;
+    }
+    Outcome& outcome = deployment.pools[i].outcome;
+    slow_down(outcome, after / before);
+    outcome.explain = [runs = std::move(lists[i]), keeps_plans = outcome.explain] { return runs; };
+  }
+  return reruns;
+}
+
+Confirmation confirm(const Pool& pool) {
+  const Machine& machine = pool.site->silicon.machine;
+  std::vector<std::pair<const Plan*, Seconds>> kernels;
+  Seconds whole;
+  for (const auto& [timed, calls, time] : pool.outcome.explain()) {
+    whole += time;
+    if (timed.plan == nullptr) continue;
+    auto known = std::ranges::find(kernels, timed.plan, [](const auto& kernel) { return kernel.first; });
+    if (known == kernels.end()) known = kernels.emplace(known, timed.plan, Seconds{});
+    known->second += time;
+  }
+  std::ranges::stable_sort(kernels, std::greater{}, [](const auto& kernel) { return kernel.second; });
+  Engine engine;
+  Confirmation result;
+  std::size_t count = 0;
+  for (const auto& [plan, time] : kernels) {
+    if (result.share >= main_share || count == most_main_kernels) break;
+    if (simulation_steps(*plan, machine, engine) > most_main_steps) continue;
+    try {
+      result.ratio += (rerun_plan(*plan, machine).ratio - 1) * (time / whole);
+    } catch (const InputError&) {
+      continue;  // It is past another of the engine's limits, and so is left out of the share.
+    }
+    result.share += time / whole;
+    ++count;
+  }
+  return result;
+}
+
+}  // namespace tcosim

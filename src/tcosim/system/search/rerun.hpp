@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+
+#include "tcosim/engine/detailed/simulation.hpp"
+#include "tcosim/engine/power/sustained.hpp"
+#include "tcosim/system/search/deployment.hpp"
+
+// Work that the fast engine has planned, scheduled and clocked, run again on the detailed one.
+
+namespace tcosim {
+
+double simulation_steps(const Plan& plan, const Machine& machine, Engine& engine);
+
+/// Puts the detailed engine's times and traffic in the place of the run's, at the run's clock.
+std::vector<Simulation> rerun(const Plan& plan, const Machine& machine, Sustained& run,
+                              const SimulationOptions& options = {}, const SimulationProgress& progress = {});
+
+/// One call of an operator on the detailed engine.
+struct Rerun {
+  /// Its time, over the fast engine's.
+  double ratio = 1;
+  double compute_cycles = 0;
+  Bytes dram;
+};
+using Reruns = std::map<const Plan*, Rerun>;
+
+/// Reruns every operator that the pools list, and scales each pool's outcome as their sum changes.
+Reruns rerun_operators(Deployment& deployment, const SimulationProgress& progress);
+
+/// What rerunning the kernels that take most of a pool's time shows.
+struct Confirmation {
+  /// The whole time with theirs from the detailed engine, over the fast engine's.
+  double ratio = 1;
+  /// Their share of the fast engine's.
+  double share = 0;
+};
+
+Confirmation confirm(const Pool& pool);
+
+}  // namespace tcosim

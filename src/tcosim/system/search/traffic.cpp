@@ -1,0 +1,183 @@
+#include "tcosim/system/search/traffic.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "tcosim/support/base/solve.hpp"
+#include "tcosim/system/search/plan_search.hpp"
+#include "tcosim/system/search/pool_replay.hpp"
+#include "tcosim/system/serving/serving.hpp"
+
+namespace tcosim {
+namespace {
+
+/// Replicas grow by this factor. A trace that needs more than this over its mean load counts as bursty.
+constexpr double growth = 1.15;
+constexpr double copies_precision = 0.01;
+constexpr double rate_precision = 0.02;
+/// So many lanes share bursts about as well as any larger fleet does.
+constexpr double most_fleet_lanes = 64;
+/// Matrices are tried on up to this many times the chips, in search of a gain.
+constexpr std::int64_t most_widening = 4;
+/// Targets that are missed at this many times less than the steady state's load are missed at any.
+constexpr double most_headroom = 2000;
+
+/// Requests each second: the rate to replay at, which is 0 for a trace's own times, and their mean.
+struct Rates {
+  double replayed;
+  double mean;
+};
+
+/// From replicas that carry the load, down to the fewest that do.
+void drop_replicas(PoolReplay& traffic, double rate, Outcome& outcome, std::int64_t too_few) {
+  std::int64_t enough = outcome.plan.data;
+  while (enough - too_few > std::max(1.0, copies_precision * too_few)) {
+    outcome.plan.data = std::midpoint(too_few, enough);
+    traffic.serve(rate);
+    (traffic.strain() <= 1 ? enough : too_few) = outcome.plan.data;
+  }
+  if (std::exchange(outcome.plan.data, enough) != enough) traffic.serve(rate);
+}
+
+/// Starts from what the mean load needs, and gives up once lanes are nearly always idle.
+void add_replicas(const Job& job, Rates rates, PoolReplay& traffic, std::vector<Pool>& pools) {
+  std::vector<double> needs;
+  needs.reserve(pools.size());
+  for (const Pool& pool : pools)
+    needs.push_back(std::max(rates.mean / pool.outcome.requests_per_second * pool.outcome.plan.data, 0.5));
+  std::int64_t before = 0;
+  for (double headroom = 1;; headroom *= growth) {
+    std::int64_t copies = 0;
+    std::int64_t fewest_lanes = chip_limit;
+    for (std::size_t i = 0; i < pools.size(); ++i) {
+      Parallelism& plan = pools[i].outcome.plan;
+      copies += plan.data = std::llround(std::ceil(needs[i] * headroom));
+      fewest_lanes = std::min(fewest_lanes, plan.lanes());
+      if (plan.chips() > chip_limit)
+        throw Infeasible(Obstacle::Target,
+                         fmt::format("these requests need over {} chips", with_commas(chip_limit)));
+    }
+    const std::int64_t too_few = std::exchange(before, copies);
+    if (too_few == copies) continue;
+    traffic.serve(rates.replayed);
+    const bool is_enough = traffic.strain() <= 1;
+    if (is_enough && too_few > 0 && pools.size() == 1)
+      return drop_replicas(traffic, rates.replayed, pools[0].outcome, too_few);
+    if (is_enough || headroom > most_headroom ||
+        (!job.trace.empty() && std::cmp_greater_equal(fewest_lanes, traffic.requests())))
+      return;
+  }
+}
+
+/// From a rate that the deployment carries, up to the highest that it does.
+void raise_rate(PoolReplay& traffic, double carried) {
+  std::map<double, double> strains;
+  double last = 0;
+  const auto strain = [&](double rate) {
+    const auto [known, is_new] = strains.try_emplace(rate);
+    if (is_new) {
+      traffic.serve(last = rate);
+      known->second = traffic.strain();
+    }
+    return known->second;
+  };
+  double high = carried * growth;
+  while (strain(high) <= 1) carried = std::exchange(high, high * 2);
+  if (const double rate = largest_within(carried, high, rate_precision, strain); rate != last)
+    traffic.serve(rate);
+}
+
+/// The pool on another plan, if that carries the trace on at most `most_chips`.
+std::optional<Pool> replanned(const Job& job, Rates rates, const Pool& pool, const Parallelism& plan,
+                              std::int64_t most_chips) {
+  try {
+    Deployment other{{{pool.role, pool.site,
+                       serve_steadily(job, plan, pool.site->runner, pool.role, {.detail = Detail::Sketch})}}};
+    Outcome& outcome = other.pools[0].outcome;
+    const auto too_few = static_cast<std::int64_t>(rates.mean / outcome.requests_per_second / growth);
+    PoolReplay traffic(job, other, outcome.time);
+    outcome.plan.data = std::min(most_chips / plan.chips(), std::ssize(job.trace));
+    if (outcome.plan.data <= too_few) return std::nullopt;
+    traffic.serve(rates.replayed);
+    if (traffic.strain() > 1) return std::nullopt;
+    drop_replicas(traffic, rates.replayed, outcome, too_few);
+    return other.pools[0];
+  } catch (const Infeasible&) {
+    return std::nullopt;
+  }
+}
+
+/// Fewer replicas that are each faster ride out bursts better. Returns whether it found any.
+bool widen(const Job& job, Rates rates, Pool& pool, bool meets_targets) {
+  for (bool has_found = false;;) {
+    const Parallelism narrow = pool.outcome.plan;
+    bool is_better = false;
+    for (std::int64_t times = 2; times <= most_widening && !is_better; times *= 2) {
+      for (const Parallelism& plan :
+           plans_for(job, pool.site->description.chip, narrow.chips() / narrow.data * times, false)) {
+        if (plan.tensor != narrow.tensor * times || plan.pipeline != narrow.pipeline) continue;
+        const std::int64_t most_chips = meets_targets ? pool.outcome.plan.chips() - 1 : chip_limit;
+        if (std::optional<Pool> wider = replanned(job, rates, pool, plan, most_chips)) {
+          pool = std::move(*wider);
+          has_found = is_better = meets_targets = true;
+        }
+      }
+    }
+    if (!is_better) return has_found;
+  }
+}
+
+/// Gives the pools the fewest replicas that carry a load, or throws `Infeasible`.
+void carry(const Job& job, Rates rates, Deployment& deployment) {
+  const double for_mean_load =
+      deployment.chips() * std::max(1.0, std::ceil(rates.mean / deployment.outcome().requests_per_second));
+  PoolReplay traffic(job, deployment, deployment.outcome().time);
+  add_replicas(job, rates, traffic, deployment.pools);
+  const bool meets_targets = traffic.strain() <= 1;
+  const bool is_bursty =
+      !job.trace.empty() && (deployment.chips() > for_mean_load * growth || !meets_targets);
+  const bool may_widen = job.workload.chips == 0 && deployment.pools.size() == 1;
+  if (!is_bursty || !may_widen || !widen(job, rates, deployment.pools[0], meets_targets))
+    traffic.check_targets();
+}
+
+/// A fleet's replicas share the trace's bursts, so a whole fleet is replayed, up to a size. The deployment
+/// then gets its own part of what that carries.
+void load_as_in_fleet(const Job& job, Deployment& deployment) {
+  std::vector<Pool>& pools = deployment.pools;
+  std::vector<std::int64_t> own(pools.size());
+  std::ranges::transform(pools, own.begin(), [](const Pool& pool) { return pool.outcome.plan.data; });
+  const double rate =
+      std::min(job.fleet_rate, deployment.outcome().requests_per_second *
+                                   std::max(1.0, most_fleet_lanes / deployment.outcome().plan.lanes()));
+  const Seconds round = deployment.outcome().time;
+  carry(job, {rate, rate}, deployment);
+  PoolReplay traffic(job, deployment, round);
+  raise_rate(traffic, rate);
+  double part = HUGE_VAL;
+  for (std::size_t i = 0; i < pools.size(); ++i)
+    part = std::min(part, static_cast<double>(own[i]) / pools[i].outcome.plan.data);
+  for (std::size_t i = 0; i < pools.size(); ++i) {
+    Outcome& outcome = pools[i].outcome;
+    outcome.plan.data = own[i];
+    for (double* total : {&outcome.batch, &outcome.perf, &outcome.requests_per_second}) *total *= part;
+  }
+}
+
+}  // namespace
+
+void run_traffic(const Job& job, Deployment& deployment) {
+  const bool is_given = !job.trace.empty() || job.workload.rate > 0;
+  if (job.fleet_rate > 0) return load_as_in_fleet(job, deployment);
+  if (is_given && job.workload.chips == 0)
+    return carry(job, {job.workload.rate, offered_rate(job)}, deployment);
+  PoolReplay traffic(job, deployment, deployment.outcome().time);
+  traffic.serve(job.workload.rate);
+  if (is_given) traffic.check_targets();
+}
+
+}  // namespace tcosim

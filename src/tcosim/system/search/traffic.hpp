@@ -1,0 +1,18 @@
+#pragma once
+
+#include "tcosim/system/search/deployment.hpp"
+
+namespace tcosim {
+
+/// Replays a serving deployment iteration by iteration, and replaces its steady-state outcomes.
+///
+/// - A trace, or Poisson arrivals at the job's rate: unless the chips are pinned, the pools get the fewest
+///   replicas that carry the load within the targets.
+/// - A trace with a `fleet_rate`: the replicas stay, and get their part of what a fleet of them can carry.
+/// - Neither: requests come as in the steady state.
+///
+/// A bursty trace may get a plan with more tensor parallelism. Throws `Infeasible` if a trace or a rate
+/// misses its targets.
+void run_traffic(const Job& job, Deployment& deployment);
+
+}  // namespace tcosim

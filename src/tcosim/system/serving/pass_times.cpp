@@ -1,0 +1,139 @@
+#include "tcosim/system/serving/pass_times.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace tcosim {
+namespace {
+
+constexpr double shortest_prompt = 16;
+
+using Neighbours = std::array<std::pair<std::int64_t, double>, 2>;
+
+/// The executed sizes on either side of x, with their weights: powers of two, and from 32 on, if `is_fine`,
+/// the points halfway. A sketch has powers of four.
+Neighbours neighbours(double x, bool is_fine, Detail detail) {
+  x = std::max(x, 1.0);
+  auto low = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(x)));
+  if (detail == Detail::Sketch) low >>= std::countr_zero(static_cast<std::uint64_t>(low)) % 2;
+  const std::int64_t step = detail == Detail::Sketch ? 3 * low : is_fine && low >= 32 ? low / 2 : low;
+  if (x >= low + step) low += step;
+  const double along = (x - low) / step;
+  return {{{low, 1 - along}, {low + step, along}}};
+}
+
+std::int64_t whole(double count) { return count > 0 ? std::max(1LL, std::llround(count)) : 0; }
+
+}  // namespace
+
+PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan, GraphRunner& runner,
+                     double decode_share)
+    : model_(model),
+      plan_(plan),
+      runner_(runner),
+      numerics_(job.numerics(model, runner.machine().chip)),
+      experts_in_use_(job.workload.experts_in_use) {
+  const auto [prompt, output] = lengths_of(job);
+  usual_length_ = {prompt + output / 2, prompt};
+  const Transformer& shape = *model.transformer;
+  const OperatorGraph graph = build_graph(shape, counting_pass(shape), plan);
+  // Decode takes as long as reading the weights does, and the head has one for each of its multiply-adds.
+  double in_layers = 0;
+  for (const Operator& op : graph.operators())
+    if (op.part == Part::Layer || op.part == Part::Attention) in_layers += 1.0 * op.parameters * op.count;
+  stages_ = balance_stages(model, plan.pipeline, head_macs(graph) / in_layers * shape.layers(), decode_share);
+  weights_ = on_fullest_stage(graph, stages_, [&](const Operator& op) { return numerics_.weight_bytes(op); });
+}
+
+PlacedGraph PassTimes::place(Pass pass, std::initializer_list<Part> parts) const {
+  pass.experts_in_use = experts_in_use_;
+  OperatorGraph graph = build_graph(*model_.transformer, pass, plan_);
+  // The last stage sends the sampled tokens back to the first.
+  repeat_sends(graph, plan_.pipeline);
+  return runner_.place(std::move(graph), numerics_, Keep::All, parts);
+}
+
+PlacedGraph PassTimes::place(Table table, std::int64_t count, std::int64_t length) const {
+  if (table == Table::Layers) return place({.prompts = {1, count, count}}, {Part::Layer, Part::Embedding});
+  if (table == Table::Head) return place({.answers = {count}, .predictions = count}, {Part::Head});
+  const Pass::Group group = table == Table::Answers ? Pass::Group{count, checked_, length + checked_ - 1}
+                                                    : Pass::Group{count, length, length};
+  return place({.answers = group}, {Part::Attention});
+}
+
+std::vector<TimedOperator> PassTimes::operators(const Iteration& iteration) {
+  const std::int64_t prompts = whole(iteration.prompts);
+  const std::int64_t new_tokens =
+      prompts == 0 ? 1 : whole(iteration.prompts * iteration.new_tokens / prompts);
+  const std::int64_t earlier = std::llround(iteration.prompt_context - iteration.new_tokens);
+  PlacedGraph graph = place({.prompts = {prompts, new_tokens, earlier + new_tokens},
+                             .answers = {whole(iteration.answers), iteration.checked,
+                                         whole(iteration.context) + iteration.checked - 1},
+                             .predictions = std::max<std::int64_t>(1, whole(iteration.predictions()))},
+                            {});
+  runner_.time(graph, Clocks::All);
+  return std::move(graph.operators);
+}
+
+const Load& PassTimes::executed(Table table, std::int64_t count, std::int64_t length) {
+  const std::tuple key{table, count, length};
+  if (const auto known = executed_.find(key); known != executed_.end()) return known->second;
+  PlacedGraph& graph = runner_.kept({model_.transformer.get(),
+                                     {static_cast<std::int64_t>(table), count, length, checked_, plan_.tensor,
+                                      plan_.expert, plan_.pipeline, plan_.data}});
+  if (graph.operators.empty()) graph = place(table, count, length);
+  runner_.time(graph, clocks_);
+  return executed_.emplace(key, total_of(graph.operators)).first->second;
+}
+
+void PassTimes::interpolate(Load& sum, double weight, Table table, double count, double length) {
+  if (count <= 0) return;
+  const Neighbours lengths = length == usual_length_[table == Table::Prompts ? 1 : 0]
+                                 ? Neighbours{{{whole(length), 1}, {1, 0}}}
+                                 : neighbours(length, table == Table::Prompts, detail_);
+  for (const auto& [near_count, count_weight] : neighbours(count, table == Table::Layers, detail_))
+    for (const auto& [near_length, length_weight] : lengths)
+      if (count_weight * length_weight > 0)
+        sum.add(executed(table, near_count, near_length), weight * count_weight * length_weight);
+}
+
+PassLoad PassTimes::estimate(const Iteration& iteration, Detail detail, Clocks clocks) {
+  if (std::exchange(clocks_, clocks) < clocks) executed_.clear();
+  detail_ = detail;
+  if (iteration.answers > 0) checked_ = iteration.checked;
+  PassLoad load;
+  interpolate(load.layers, 1, Table::Layers, iteration.tokens());
+  interpolate(load.head, 1, Table::Head, std::max(1.0, iteration.predictions()));
+  interpolate(load.layers, 1, Table::Answers, iteration.answers, iteration.context);
+  if (iteration.prompts == 0) return load;
+  // A later chunk attends as the whole prompt so far does, less the chunks before it; and no less than alone.
+  Load alone;
+  interpolate(alone, 1, Table::Prompts, iteration.prompts, iteration.new_tokens);
+  Load later;
+  if (const double earlier = iteration.prompt_context - iteration.new_tokens; earlier >= 1) {
+    interpolate(later, 1, Table::Prompts, iteration.prompts, iteration.prompt_context);
+    interpolate(later, -1, Table::Prompts, iteration.prompts, earlier);
+    // The difference has lost the costs that any call has.
+    interpolate(later, 1, Table::Prompts, iteration.prompts, shortest_prompt);
+  }
+  load.layers.add(later.times[0] > alone.times[0] ? later : alone);
+  return load;
+}
+
+Bytes PassTimes::cache(std::int64_t tokens) const {
+  const Transformer& shape = *model_.transformer;
+  return (Bytes{shape.kv_elements(tokens, plan_.tensor) * bytes_of(numerics_.cache)} +
+          shape.state_bytes(plan_.tensor)) *
+         stages_.fullest;
+}
+
+Bytes PassTimes::activations(bool predicts) const {
+  constexpr std::int64_t many = 1024;
+  const Pass pass{.prompts = {1, many, many}, .predictions = predicts ? many : 1};
+  return Bytes{build_graph(*model_.transformer, pass, plan_).peak_live_elements() / many *
+               bytes_of(numerics_.activations)};
+}
+
+}  // namespace tcosim

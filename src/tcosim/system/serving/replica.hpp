@@ -1,0 +1,67 @@
+#pragma once
+
+#include "tcosim/system/serving/pass_times.hpp"
+
+namespace tcosim {
+
+/// Which phases of its requests a pool of chips serves.
+enum class Role : std::uint8_t { Both, Prefill, Decode };
+constexpr auto names_of(Role /*unused*/) { return name_list("both", "prefill", "decode"); }
+
+/// One stream of iterations of a plan, with its share of the memory: the model, any draft of it, and the
+/// host.
+class Lane {
+ public:
+  struct Step {
+    Load load;
+    Pace pace;
+  };
+
+  Lane(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role);
+
+  const Job& job() const { return job_; }
+  const Parallelism& plan() const { return plan_; }
+  const Machine& machine() const { return runner_.machine(); }
+  const Server& server() const { return runner_.server(); }
+  Role role() const { return role_; }
+  std::int64_t chunk_tokens() const { return chunk_tokens_; }
+  /// Tokens that an answer has checked in an iteration, and the mean number that it gains.
+  std::int64_t checked() const { return checked_; }
+  double gained() const { return gained_; }
+  /// What is left of a prompt to compute here.
+  double uncached(double prompt_tokens) const;
+
+  Step step(Iteration iteration, Detail detail);
+  std::vector<TimedOperator> operators(Iteration iteration);
+
+  /// What a request reserves on each chip, for its whole answer from the start.
+  Bytes reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens) const;
+  /// With so many such requests in each lane.
+  MemoryUse memory(double requests, std::int64_t prompt_tokens, std::int64_t output_tokens) const;
+  /// The most requests that fit, and that the server takes at once.
+  std::int64_t capacity(std::int64_t prompt_tokens, std::int64_t output_tokens) const;
+
+ private:
+  /// The draft reads the prompts too, and then proposes its tokens one by one.
+  std::array<std::pair<Iteration, double>, 2> draft_passes(const Iteration& iteration) const;
+  /// The passes in its pipeline while this iteration runs, itself included.
+  double in_flight(double occupancy) const;
+  Load estimate(const Iteration& iteration, Detail detail);
+  Seconds host_time(const Iteration& iteration, const Load& device) const;
+
+  const Job& job_;
+  Parallelism plan_;
+  GraphRunner& runner_;
+  Role role_;
+  std::int64_t chunk_tokens_;
+  std::int64_t checked_ = 1;
+  double gained_ = 1;
+  Clocks clocks_ = Clocks::Own;
+  PassTimes model_;
+  std::optional<PassTimes> draft_;
+  Bytes weights_;
+  Bytes each_token_;
+  Bytes each_prediction_;
+};
+
+}  // namespace tcosim

@@ -1,0 +1,203 @@
+#include "tcosim/system/serving/serving.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "tcosim/support/base/rounding.hpp"
+#include "tcosim/support/base/solve.hpp"
+
+namespace tcosim {
+namespace {
+
+/// So few requests in progress are taken as an idle lane.
+constexpr double nearly_none = 1e-3;
+constexpr double rate_precision = 0.004;
+/// Under arrivals, the mean requests in progress stay below this share of those that fit.
+constexpr double fullest_share = 0.97;
+
+/// A smaller load that serves within this of a larger one's rate is as good.
+constexpr double as_good = 0.998;
+/// Smaller loads are tried until one serves less than this share of the best.
+constexpr double clearly_worse = 0.93;
+
+/// The numbers of requests in progress that searches try: 1, 2, 3, 4, 6, 8, 12, ... up to `most`. They are
+/// the same under any limit, so a looser one gives no less.
+std::vector<double> loads_up_to(double most) {
+  std::vector<double> loads{1};
+  for (std::int64_t power = 2; power <= most; power *= 2) {
+    loads.push_back(power);
+    if (1.5 * power <= most) loads.push_back(1.5 * power);
+  }
+  return loads;
+}
+
+/// The requests in progress, up to `most`, that are served fastest. That is not always the most, since a
+/// small iteration's activations stay on chip.
+double best_load(double most, const std::function<Hertz(double requests)>& rate) {
+  double best = most;
+  Hertz fastest = rate(most);
+  for (const std::vector<double> loads = loads_up_to(most);
+       const double requests : std::views::reverse(loads)) {
+    const Hertz found = rate(requests);
+    if (found < fastest * clearly_worse) break;
+    if (found >= fastest * as_good) best = requests;
+    fastest = std::max(fastest, found);
+  }
+  return best;
+}
+
+class SteadyServer {
+ public:
+  SteadyServer(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role)
+      : job_(job),
+        workload_(job.workload),
+        plan_(plan),
+        chip_(runner.machine().chip),
+        lane_(std::make_shared<Lane>(job, plan, runner, role)),
+        lengths_(lengths_of(job)),
+        prompt_(std::llround(lengths_.prompt_tokens)),
+        output_(std::llround(lengths_.output_tokens)),
+        ttft_(role == Role::Decode ? Seconds{} : workload_.slo.ttft),
+        tpot_(role == Role::Prefill ? Seconds{} : workload_.slo.tpot) {}
+
+  void check_room() const {
+    const std::int64_t strict = std::max<std::int64_t>(1, ceil_div(workload_.batch, plan_.lanes()));
+    check_memory(lane_->memory(strict, prompt_, output_), job_, chip_, plan_,
+                 fmt::format("a batch of {}", with_commas(std::max<std::int64_t>(workload_.batch, 1))));
+    check_longest();
+  }
+
+  Outcome run(Loop loop) {
+    check_room();
+    capacity_ = lane_->capacity(prompt_, output_);
+    if (const std::int64_t clients = std::max(workload_.batch, workload_.concurrency); clients > 0) {
+      loop.detail = Detail::Exact;
+      Outcome outcome = closed(ceil_div(clients, plan_.lanes()), loop);
+      // Lanes that are less full take no longer.
+      outcome.perf *= static_cast<double>(clients) /
+                      static_cast<double>(ceil_div(clients, plan_.lanes()) * plan_.lanes());
+      outcome.requests_per_second = outcome.perf / lengths_.output_tokens;
+      outcome.batch = std::min<double>(outcome.batch, clients);
+      outcome.mean_power =
+          mean_power(lane_->machine(), outcome.mean_power, static_cast<double>(clients) / plan_.lanes());
+      check_targets(outcome.ttft.mean, outcome.tpot.mean,
+                    fmt::format("with a batch of {}", with_commas(clients)));
+      return outcome;
+    }
+    return ttft_.value > 0 || tpot_.value > 0 ? open(loop.detail) : closed(best_batch(loop), loop);
+  }
+
+ private:
+  void check_longest() const {
+    if (job_.trace.empty()) return;
+    const Request& longest = job_.trace.longest();
+    check_memory(
+        lane_->memory(1, longest.prompt_tokens, longest.output_tokens), job_, chip_, plan_,
+        fmt::format("a request of {} tokens", with_commas(longest.prompt_tokens + longest.output_tokens)));
+  }
+
+  void check_targets(Seconds ttft, Seconds tpot, const std::string& when) const {
+    check_target(ttft, ttft_, chip_, plan_, "to the first token " + when);
+    check_target(tpot, tpot_, chip_, plan_, "for each token " + when);
+  }
+
+  Outcome outcome_of(const Round& round, double requests, double peak) const {
+    const double rate = requests / round.time.value * plan_.lanes();
+    return {.plan = plan_,
+            .batch = requests * plan_.lanes(),
+            .perf = rate * lengths_.output_tokens,
+            .time = round.time,
+            .memory = lane_->memory(peak, prompt_, output_),
+            .mean_power = mean_power(lane_->machine(), round.energy / round.time, requests),
+            .peak_power = round.peak_power,
+            .bounds = round.bounds,
+            .explain = [lane = lane_, round] { return explain(*lane, round); },
+            .requests_per_second = rate};
+  }
+
+  Outcome closed(std::int64_t clients, Loop loop) const {
+    const std::int64_t requests = std::min(clients, capacity_);
+    const Round round = steady_round(*lane_, lengths_, requests, loop);
+    Outcome outcome = outcome_of(round, requests, requests);
+    outcome.tpot = Latency::always(round.tpot);
+    // By Little's law, what a client does not spend on later tokens goes on waiting for the first.
+    outcome.ttft = Latency::always(round.time * (static_cast<double>(clients) / requests) -
+                                   round.tpot * (lengths_.output_tokens - 1));
+    return outcome;
+  }
+
+  std::int64_t best_batch(Loop loop) const {
+    return std::llround(best_load(capacity_, [&](double requests) { return rate_at(requests, loop); }));
+  }
+
+  Hertz rate_at(double requests, Loop loop) const {
+    return requests / steady_round(*lane_, lengths_, requests, loop).time;
+  }
+
+  /// Under arrivals, the load that is served fastest of those whose strain is at most 1, as it is at `edge`.
+  double best_allowed_load(double edge, const std::function<double(double)>& strain) const {
+    const Loop arrivals{.is_closed = false};
+    double best = best_load(edge, [&](double requests) { return rate_at(requests, arrivals); });
+    if (best < edge && strain(best) > 1) best = edge;
+    // Where throughput levels off, queues look unstable, but a larger load may be faster and stable again.
+    for (const double more : loads_up_to(capacity_ * fullest_share)) {
+      if (more <= edge) continue;
+      const Round round = steady_round(*lane_, lengths_, more, arrivals);
+      if (tpot_.value > 0 && round.tpot > tpot_) break;
+      if (more / round.time * as_good > rate_at(best, arrivals) && strain(more) <= 1) best = more;
+    }
+    return best;
+  }
+
+  Outcome open(Detail detail) const {
+    const auto at = [&](double requests, double quantile) {
+      return steady_arrivals(*lane_, lengths_, requests, capacity_, quantile, detail);
+    };
+    const double quantile = workload_.slo.quantile();
+    const Arrivals alone = at(nearly_none, 0.5);
+    check_targets(alone.tail_ttft, alone.tail_tpot, "for one request alone");
+    const auto strain = [&](double requests) {
+      const Arrivals arrivals = at(requests, quantile);
+      const double worst = std::max(ttft_.value > 0 ? arrivals.tail_ttft / ttft_ : 0,
+                                    tpot_.value > 0 ? arrivals.tail_tpot / tpot_ : 0);
+      return std::min(std::max(worst, arrivals.crowding), 4.0);
+    };
+    double requests =
+        largest_within(nearly_none * (1 - quantile), capacity_ * fullest_share, rate_precision, strain);
+    if (detail != Detail::Sketch && requests > 1) requests = best_allowed_load(requests, strain);
+    const Arrivals found = at(requests, quantile);
+    const Arrivals p99 = at(requests, 0.99);
+    Outcome outcome = outcome_of(found.round, requests, found.peak_requests);
+    outcome.is_closed_loop = false;
+    outcome.ttft = {found.mean_ttft, found.tail_ttft, p99.tail_ttft};
+    outcome.tpot = {found.round.tpot, found.tail_tpot, p99.tail_tpot};
+    return outcome;
+  }
+
+  const Job& job_;
+  const Workload& workload_;
+  Parallelism plan_;
+  const Chip& chip_;
+  std::shared_ptr<Lane> lane_;
+  Lengths lengths_;
+  std::int64_t prompt_;
+  std::int64_t output_;
+  Seconds ttft_;
+  Seconds tpot_;
+  std::int64_t capacity_ = 0;
+};
+
+}  // namespace
+
+Outcome serve_steadily(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role, Loop loop) {
+  return SteadyServer(job, plan, runner, role).run(loop);
+}
+
+void check_serving_room(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role) {
+  SteadyServer(job, plan, runner, role).check_room();
+}
+
+}  // namespace tcosim

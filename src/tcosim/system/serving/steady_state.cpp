@@ -1,0 +1,221 @@
+#include "tcosim/system/serving/steady_state.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <numeric>
+
+#include "tcosim/support/base/solve.hpp"
+
+namespace tcosim {
+namespace {
+
+/// Answers never crowd prompts out of more than the rest of an iteration.
+constexpr double least_prompt_share = 0.125;
+constexpr double negligible = 1e-9;
+/// A queue counts as crowded beyond this load of prompts, or with a whole batch and so many more waiting for
+/// room.
+constexpr double fullest_load = 0.95;
+constexpr double few_waiting = 16;
+
+/// The quantile of a birth-death chain's count. Its rate of ending stays that of `capacity` beyond it.
+double count_at(double quantile, double rate, std::int64_t start, std::int64_t capacity,
+                const std::function<double(double)>& ending) {
+  const double ratio = rate / ending(capacity);
+  if (ratio >= 1) return HUGE_VAL;
+  std::deque<double> weights{1};
+  std::int64_t first = start;
+  for (; first > 0 && weights.front() > negligible; --first)
+    weights.push_front(weights.front() * ending(first) / rate);
+  std::int64_t last = start;
+  while (last < capacity && weights.back() > negligible)
+    weights.push_back(weights.back() * rate / ending(++last));
+  const double beyond = last == capacity ? weights.back() * ratio / (1 - ratio) : 0;
+  double allowed = (1 - quantile) * (std::accumulate(weights.begin(), weights.end(), 0.0) + beyond);
+  if (beyond > allowed) return capacity + std::log(allowed / beyond) / std::log(ratio);
+  for (allowed -= beyond; last > first && weights.back() <= allowed; --last, weights.pop_back())
+    allowed -= weights.back();
+  return std::max(0.0, last - allowed / weights.back());
+}
+
+/// The quantile of the wait in an M/D/1 queue, in services.
+double wait_at(double quantile, double load) {
+  if (load <= 1 - quantile) return 0;
+  return std::log(load / (1 - quantile)) / queue_decay(load) + (1 - load) * (1 - (1 - quantile) / load) / 2;
+}
+
+/// Whether an iteration has prompts, as a chain of two states: it has if any came during the one before.
+struct PromptChain {
+  PromptChain(const Round& round, double rate)
+      : after_plain(-std::expm1(-rate * round.each_plain.value)),
+        after_prompts(std::min(-std::expm1(-rate * round.each_with_prompts.value), 1 - negligible)) {}
+
+  double share() const { return after_plain / (1 - after_prompts + after_plain); }
+
+  double after_plain;
+  double after_prompts;
+};
+
+/// The deviation of a request's time for each token, from how many of its iterations happen to meet prompts.
+Seconds tpot_deviation(const Round& round, double rate, bool mixes, double iterations, double tokens) {
+  const auto [a, b] = PromptChain(round, rate);
+  const double share = PromptChain(round, rate).share();
+  const double each =
+      mixes ? share * (1 - share) * (1 + b - a) / (1 - b + a) : a * (1 + b - a) / ((1 - b) * (1 - b));
+  return (round.each_with_prompts - (mixes ? round.each_plain : Seconds{})) *
+         (std::sqrt(each * iterations) / tokens);
+}
+
+/// With so many prompts starting in each iteration that has any.
+Round round_with(Lane& lane, Lengths lengths, double requests, double together, Loop loop) {
+  const double prompt = lane.uncached(lengths.prompt_tokens);
+  const double later_tokens = lane.role() == Role::Prefill ? 0 : lengths.output_tokens - 1;
+  const double answering = later_tokens > 0 ? std::max(1.0, later_tokens / lane.gained()) : 0;
+  const bool mixes = lane.server().mixes_phases;
+  Round round;
+  round.plain = {.answers = requests,
+                 .context = lengths.prompt_tokens + lengths.output_tokens / 2,
+                 .occupancy = loop.occupancy};
+  round.plain_iterations = answering;
+  Iteration& mixed = round.with_prompts;
+  double& count = round.iterations_with_prompts;
+  // The answers in an iteration take room from its prompts, which changes how many answers there are.
+  for (int refinement = 0; prompt > 0 && refinement < 3; ++refinement) {
+    const auto chunk = static_cast<double>(lane.chunk_tokens());
+    const double room = std::max(chunk - mixed.answers * lane.checked(), chunk * least_prompt_share);
+    const double group = std::max({1.0, together, requests / (answering + 1)});
+    // A closed loop's groups stay apart, but random arrivals fill up each other's last iteration.
+    const double filled = group * prompt / room;
+    count = requests / group * (loop.is_closed || prompt > room ? std::ceil(filled) : std::max(1.0, filled));
+    const double tokens = requests * prompt / count;
+    round.own_iterations = std::max(1.0, prompt / tokens);
+    if (mixes) round.plain_iterations = std::max(0.0, answering + round.own_iterations - count);
+    const double new_tokens = std::min(prompt, tokens);
+    mixed = {.answers = std::max(0.0, requests * (answering - round.plain_iterations) / count - negligible),
+             .context = round.plain.context,
+             .prompts = tokens / new_tokens,
+             .new_tokens = new_tokens,
+             .prompt_context = lengths.prompt_tokens - (prompt - new_tokens) / 2,
+             .ended = tokens / prompt,
+             .occupancy = loop.occupancy};
+  }
+
+  for (const auto& [iteration, times, each] : {std::tuple{&mixed, count, &round.each_with_prompts},
+                                               {&round.plain, round.plain_iterations, &round.each_plain}}) {
+    if (times == 0) continue;
+    const auto [load, pace] = lane.step(*iteration, loop.detail);
+    *each = pace.time;
+    round.time += pace.time * times;
+    round.energy += pace.energy * times;
+    round.peak_power = std::max(round.peak_power, load.peak);
+    for (const Bound bound : values_of<Bound>()) round.bounds[bound] += load.bounds[bound] * times;
+  }
+  if (answering == 0) return round;
+  if (round.plain_iterations == 0 && (!loop.is_closed || std::isfinite(loop.waves)))
+    round.each_plain =
+        lane.step({.answers = mixed.answers, .context = mixed.context, .occupancy = loop.occupancy},
+                  loop.detail)
+            .pace.time;
+  if (!mixes) {
+    // Requests that start together also end together, so each waits only for the prompts after its own.
+    const double waited = std::max(0.0, count - round.own_iterations) * (loop.is_closed ? 0.5 : 1);
+    round.tpot = (round.each_plain * answering + round.each_with_prompts * waited) / later_tokens;
+    return round;
+  }
+  const double shared = (answering - round.plain_iterations) * (1 - 0.5 / loop.waves);
+  round.tpot = (round.each_with_prompts * shared + round.each_plain * (answering - shared)) / later_tokens;
+  return round;
+}
+
+}  // namespace
+
+Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
+  Round round =
+      round_with(lane, lengths, requests, loop.is_closed ? std::min(requests, loop.together) : 1, loop);
+  if (loop.is_closed || round.each_plain.value == 0 || round.own_iterations != 1) return round;
+  // Longer iterations gather more arrivals, which makes them longer.
+  for (int refinement = 0; refinement < 5; ++refinement) {
+    const double rate = requests / round.time.value;
+    const double share = PromptChain(round, rate).share();
+    const Seconds mean = round.each_with_prompts * share + round.each_plain * (1 - share);
+    round = round_with(lane, lengths, requests, std::min(requests, rate * mean.value / share), loop);
+  }
+  return round;
+}
+
+std::vector<OperatorRun> explain(Lane& lane, const Round& round) {
+  std::vector<OperatorRun> runs;
+  for (const auto& [name, iteration, times] :
+       {std::tuple{"prefill.", round.with_prompts, round.iterations_with_prompts},
+        {"decode.", round.plain, round.plain_iterations}}) {
+    if (times == 0) continue;
+    const std::vector<TimedOperator> operators = lane.operators(iteration);
+    add_runs(runs, operators, name, times, pace_of(total_of(operators), lane.machine()).period);
+  }
+  return runs;
+}
+
+Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity, double quantile,
+                         Detail detail) {
+  // With under one request each, a pipeline's other lanes are busy in a number that is about Poisson.
+  const auto round_at = [&](double count, double deviations = 0) {
+    const double others = std::max(1.0, lane.plan().pipeline - 1.0);
+    const double occupancy = std::min(1.0, requests + deviations * std::sqrt(requests / others));
+    return steady_round(lane, lengths, count, {.is_closed = false, .detail = detail, .occupancy = occupancy});
+  };
+  const double usual = std::max(requests, 1.0);
+  Arrivals result{.round = round_at(usual)};
+  const Round& round = result.round;
+  result.rate = requests / round.time.value;
+
+  // The round's time is taken as linear in the count, over the range that the count covers.
+  const double wider = usual * 1.3 + 1 <= capacity ? usual * 1.3 + 1 : std::max(1.0, capacity / 1.3 - 1);
+  const double slope = wider == usual
+                           ? 0
+                           : std::clamp((round_at(wider).time - round.time).value / (wider - usual), 0.0,
+                                        round.time.value / usual);
+  const auto ending = [&](double count) { return count / (round.time.value + slope * (count - usual)); };
+  // A request finds so many others.
+  const double found = count_at(quantile, result.rate, std::llround(std::floor(requests)), capacity, ending);
+  result.peak_requests = std::min<double>(found + 1, capacity);
+  const Round peak = round_at(result.peak_requests, normal_quantile(quantile));
+  result.tail_tpot = peak.tpot;
+  const Seconds for_room{std::max(0.0, found + 1 - capacity) / ending(capacity)};
+  result.crowding = (found + 1) / (2.0 * capacity + few_waiting);
+  result.tail_ttft = for_room;
+  if (round.iterations_with_prompts == 0) return result;
+  const bool mixes = lane.server().mixes_phases;
+  if (const double tokens = lengths.output_tokens - 1; round.tpot.value > 0 && round.own_iterations == 1)
+    result.tail_tpot = std::max(
+        peak.tpot, round.tpot + tpot_deviation(round, result.rate, mixes, tokens / lane.gained(), tokens) *
+                                    normal_quantile(quantile));
+
+  // A prompt's service is its share of a full iteration. What else its iteration takes delays it, but loads
+  // no queue.
+  const double each_chunk = lane.chunk_tokens() / lane.uncached(lengths.prompt_tokens);
+  Iteration full = round.with_prompts;
+  full.ended *= std::max(1.0, each_chunk / full.prompts);
+  full.prompts = std::max(full.prompts, each_chunk);
+  const Seconds service = lane.step(full, detail).pace.time / full.ended;
+  const double load = std::min(result.rate * service.value, 0.9999);
+  result.crowding = std::max(result.crowding, load / fullest_load);
+  const auto besides = [&](const Round& of) {
+    return std::max(Seconds{}, of.each_with_prompts - service * of.with_prompts.ended);
+  };
+  // Prompts that came during the iteration under way share a prompt's own, as far as there is room.
+  const Seconds room = service * std::max(0.0, each_chunk - 1);
+  const double with_prompts =
+      std::min(1.0, round.each_with_prompts * round.iterations_with_prompts / round.time);
+  const Seconds under_way =
+      (besides(round) * with_prompts + round.each_plain * (1 - with_prompts)) * std::min(requests, 1.0);
+  const Seconds usual_wait = (service * load + under_way) / (2 * (1 - load));
+  result.mean_ttft = usual_wait + service + besides(round) + std::min(usual_wait * (2 * load), room);
+  const Seconds longest = requests > 1 - quantile ? std::max(besides(peak), peak.each_plain) : Seconds{};
+  const Seconds long_wait = service * wait_at(quantile, load) + longest / (1 - load);
+  const Seconds company = long_wait * load;
+  result.tail_ttft +=
+      long_wait + service + besides(peak) + std::min(company + service * std::sqrt(company / service), room);
+  return result;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,68 @@
+#include "tcosim/system/timeline/outcome.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/engine/power/energy.hpp"
+
+namespace tcosim {
+
+void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& operators,
+              const std::string& prefix, double times, double period) {
+  for (const TimedOperator& timed : operators) {
+    const double calls = timed.op.calls() * times;
+    if (calls * timed.each.times[0].value <= 0) continue;
+    runs.push_back({timed, calls, timed.each.time_at(period) * calls});
+    runs.back().timed.op.name.insert(0, prefix);
+  }
+}
+
+TimedOperator waiting(std::string name, Seconds time, Bound bound) {
+  return {.op = {.name = std::move(name)}, .each = Load::waiting(time, bound)};
+}
+
+TimedOperator pipeline_wait(const Load& wait) { return {.op = {.name = "pipeline_wait"}, .each = wait}; }
+
+Watts mean_power(const Machine& machine, Watts busy, double share) {
+  const Watts resting = resting_power(machine);
+  return share >= 1 ? busy : resting + (busy - resting) * share;
+}
+
+void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const Parallelism& plan,
+                  const std::string& what) {
+  const Bytes usable = chip.dram.size * job.workload.usable_memory;
+  if (use.total() <= usable) return;
+  const std::string state =
+      use.state.value == 0
+          ? ""
+          : fmt::format("{} {}, ", job.workload.task == Task::Train ? "gradients and optimiser" : "KV cache",
+                        to_string(use.state));
+  throw OutOfMemory(fmt::format(
+      "{} needs {} {}for {} (weights {}, {}activations {}), but {} of {}'s {} are usable", job.model.name,
+      to_string(use.total()), plan.chips() > 1 ? fmt::format("on each of {} ", describe(plan)) : "", what,
+      to_string(use.weights), state, to_string(use.activations), to_string(usable), chip.name,
+      to_string(chip.dram.size)));
+}
+
+void check_target(Seconds time, Seconds target, const Chip& chip, const Parallelism& plan,
+                  const std::string& what) {
+  if (target.value > 0 && time > target)
+    throw TargetMissed(fmt::format("on {}, {} takes {} {}, but the target is {}", describe(plan), chip.name,
+                                   to_string(time), what, to_string(target)),
+                       time / target);
+}
+
+std::string describe(const Parallelism& plan) {
+  std::vector<std::string> ways;
+  for (const auto& [name, count] : {std::pair{"tensor", plan.tensor},
+                                    {"expert", plan.expert},
+                                    {"pipeline", plan.pipeline},
+                                    {"data", plan.data}})
+    if (count > 1) ways.push_back(fmt::format("{} {}", name, count));
+  return ways.empty() ? "1 chip"
+                      : fmt::format("{} chips ({})", with_commas(plan.chips()), fmt::join(ways, ", "));
+}
+
+}  // namespace tcosim

@@ -1,0 +1,99 @@
+#include "tcosim/system/timeline/pipeline.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tcosim/support/base/rounding.hpp"
+
+namespace tcosim {
+
+Stages balance_stages(const Model& model, std::int64_t count, double head_in_layers, double head_weight) {
+  if (count == 1 || !model.transformer) return {count, 1.0 / count, 1.0 / count, 1.0 / count};
+  const std::int64_t layers = model.transformer->layers();
+  const auto left_for_last = [&](std::int64_t most) {
+    return std::max<std::int64_t>(0, layers - (count - 1) * most);
+  };
+  const auto cost = [&](std::int64_t most) {
+    return most + head_weight * std::max(0.0, left_for_last(most) + head_in_layers - most);
+  };
+  std::int64_t most = ceil_div(layers, count);
+  while (cost(most + 1) < cost(most)) ++most;
+
+  // Places that stay empty go to the last stage as far as the head needs them. Beyond that the two ends share
+  // them, since each holds a table of the vocabulary.
+  const std::int64_t spare = count * most - layers;
+  const std::int64_t wanted =
+      std::max<std::int64_t>(std::llround(std::ceil(head_in_layers)), ceil_div(spare, 2));
+  const std::int64_t last = most - std::min({spare, most, wanted});
+  const std::int64_t first = std::max<std::int64_t>(0, layers - last - (count - 2) * most);
+  const auto share = [&](std::int64_t some) { return static_cast<double>(some) / layers; };
+  return {count, share(most), share(first), share(last)};
+}
+
+Stages balance_stages(const Model& model, std::int64_t count, const OperatorGraph& pass) {
+  const double head = head_macs(pass);
+  const double layers = model.transformer ? model.transformer->layers() : 1;
+  return balance_stages(model, count, head > 0 ? head / (pass.macs() - head) * layers : 0);
+}
+
+double head_macs(const OperatorGraph& graph) {
+  double macs = 0;
+  for (const Operator& op : graph.operators())
+    if (op.part == Part::Head) macs += op.macs * op.calls();
+  return macs;
+}
+
+void repeat_sends(OperatorGraph& graph, std::int64_t times) {
+  for (Operator& op : graph.operators())
+    if (op.collective && op.collective->op == CollectiveOp::Send) op.steps *= times;
+}
+
+Bytes on_fullest_stage(const OperatorGraph& graph, const Stages& stages,
+                       const std::function<Bytes(const Operator&)>& held) {
+  EnumArray<Part, Bytes> parts;
+  Bytes largest;
+  for (const Operator& op : graph.operators()) {
+    parts[op.part] += held(op) * op.count;
+    // A table's rows can lie on several chips, but a matrix cannot.
+    if (op.kernel != "gather") largest = std::max(largest, held(op));
+  }
+  const Bytes layers = parts[Part::Layer] + parts[Part::Attention];
+  if (stages.count == 1) return layers + parts[Part::Embedding] + parts[Part::Head];
+  // A head that is tied to the embedding needs its own copy on the last stage.
+  const Bytes table = std::max(parts[Part::Embedding], parts[Part::Head]);
+  return std::max({largest, layers * stages.fullest, layers * stages.first + parts[Part::Embedding],
+                   layers * stages.last + table});
+}
+
+void PassLoad::add(std::span<const TimedOperator> operators) {
+  for (const TimedOperator& timed : operators) {
+    const bool is_head = timed.op.part == Part::Head;
+    (is_head ? head : layers).add(timed.each, timed.op.calls());
+    if (!is_head && !timed.op.collective)
+      longest_call = std::max(longest_call, timed.each.times[0] * timed.op.steps);
+  }
+}
+
+Load PassLoad::total() const {
+  Load all = layers;
+  all.add(head);
+  return all;
+}
+
+Load PassLoad::busiest_stage(const Stages& stages) const {
+  const double unsplit = longest_call.value > 0 ? longest_call / layers.times[0] : 0;
+  const Load fullest = layers.as_wait(std::max(stages.fullest, unsplit));
+  Load last = layers.as_wait(stages.last);
+  last.add(head.as_wait(1));
+  return last.times[0] > fullest.times[0] ? last : fullest;
+}
+
+Load PassLoad::wait(const Stages& stages, double in_flight) const {
+  if (stages.count == 1) return {};
+  const Load busiest = busiest_stage(stages);
+  const double turns = in_flight - (layers.times[0] + head.times[0]) / busiest.times[0];
+  // Stages that are exactly even leave no wait, but for the last bits of this quotient.
+  return turns > 1e-9 ? busiest.as_wait(turns) : Load{};
+}
+
+}  // namespace tcosim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "tcosim/workload/graph/graph.hpp"
+
+namespace tcosim {
+
+/// The kernels that turn the gradient of a graph's result into those of its inputs and weights, last operator
+/// first. Gradients of weights add up in fp32. Throws for an operator whose derivative is not known.
+OperatorGraph backward_of(const OperatorGraph& forward);
+
+/// One step of Adam on so many parameters.
+Operator optimiser_step(double parameters);
+
+}  // namespace tcosim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tcosim/support/base/text.hpp"
+#include "tcosim/workload/layers/model.hpp"
+#include "tcosim/workload/layers/transformer.hpp"
+
+namespace tcosim {
+
+/// Reads a Hugging Face `config.json`. A family that families.cpp does not list is refused by name.
+Model parse_hugging_face(const SourceFile& file);
+
+}  // namespace tcosim

@@ -1,0 +1,108 @@
+#include "tcosim/workload/import/kernel_call.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "tcosim/workload/graph/operators.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr double parameter_limit = 1e15;
+
+/// With every knob at 1 no tile is padded, so the products in the text are the useful ones. A loop whose
+/// length depends on an index counts with the mean of its shortest and longest.
+double count_macs(const Kernel& kernel, Evaluator& values) {
+  const auto trips = [&](Grid::Axis counter) {
+    const auto [low, high] = values.range(counter.count);
+    if (counter.index != no_symbol) values.set_index(counter.index, {0, std::max<std::int64_t>(high - 1, 0)});
+    return (static_cast<double>(trips_of(counter, low)) + trips_of(counter, high)) / 2;
+  };
+  double macs = 0;
+  for (const auto& [grid, code, threads] : kernel.grids) {
+    if (grid.condition != no_expr && values[grid.condition] == 0) continue;
+    std::vector<double> runs{1};
+    for (const Grid::Axis axis : grid.axes) runs[0] *= trips(axis);
+    for (const TileInstruction& each : code) {
+      if (each.op == TileOp::Loop) runs.push_back(runs.back() * trips(each.counter));
+      if (each.op == TileOp::End) runs.pop_back();
+      if (each.op == TileOp::Dot)
+        macs += runs.back() * values[each.type.rows] * values[each.type.cols] *
+                values[code[each.operands[0].payload()].type.cols];
+    }
+  }
+  return macs;
+}
+
+/// Where the catalogue's kernels need more than their text says.
+void refine(Operator& op) {
+  if (op.kernel == "conv") {
+    const Operator built = convolution({}, op.sizes);
+    op.kernel = built.kernel;
+    op.sizes = built.sizes;
+  } else if (op.kernel == "attention_latent") {
+    op.part = Part::Attention;
+  } else if (op.kernel == "attention_linear") {
+    op.macs = 2.0 * op.size("batch", 1) * op.size("length") * op.size("key_dim") * op.size("value_dim");
+    op.part = Part::Attention;
+  } else if (op.kernel.starts_with("attention_")) {
+    const Operator built = attention(
+        {}, {op.size("batch", 1), op.size("heads"), op.size("kv_heads"), op.size("q_length", 1),
+             op.size("kv_length"), op.size("head_dim"), op.size("causal", 1) != 0, op.size("window")});
+    op.macs = built.macs;
+    op.part = built.part;
+  } else if (op.kernel == "depthwise_conv") {
+    op.macs = op.output_elements * op.size("filter_h") * op.size("filter_w");
+  } else if (op.kernel == "gather") {
+    op.stays_wide = true;
+  } else if (op.kernel == "elementwise" && op.parameters == 0) {
+    op.reads.resize(op.size("inputs", 2));
+  } else if (op.kernel == "chain" && op.parameters == 0) {
+    op.reads = chain({}, 1, 1, {.inputs = std::min<std::int64_t>(op.size("inputs", 1), 1000)}).reads;
+  }
+}
+
+}  // namespace
+
+Operator call_of(const Kernel& kernel, bool is_users, const Settings& sizes,
+                 const std::optional<std::vector<std::string>>& weights) {
+  const Signature& signature = kernel.signature;
+  SymbolValues symbols = signature.bind(sizes);
+  Operator op{.kernel = signature.name};
+  for (const Setting& size : sizes) op.set_size(size.path, symbols[signature.find_symbol(size.path)]);
+  for (std::size_t id = 0; id < symbols.size(); ++id)
+    if (signature.symbols[id].kind == SymbolKind::Knob) symbols[id] = 1;
+  Evaluator values;
+  values.bind(signature.pool, symbols, signature.symbols_of(SymbolKind::Index));
+  op.macs = count_macs(kernel, values);
+
+  std::vector<std::string> held =
+      weights.value_or(std::vector<std::string>{"filters", "table", "gain", "scale", "bias"});
+  if (!weights && !is_users && op.kernel == "gemm") held.emplace_back("b");
+  double parameters = 0;
+  double largest = 0;
+  for (const Tensor& tensor : signature.tensors) {
+    double elements = 1;
+    for (const ExprId side : tensor.shape) elements *= values[side];
+    if (tensor.role == TensorRole::Output) op.output_elements += elements;
+    const SymbolId option = signature.find_symbol("with_" + tensor.name);
+    if (tensor.role != TensorRole::Input || (option != no_symbol && symbols[option] == 0)) continue;
+    if (std::ranges::count(held, tensor.name) == 0) {
+      op.reads.push_back(tensor.name);
+      continue;
+    }
+    parameters += elements;
+    if (tensor.shape.size() > 1 && elements > largest) {
+      largest = elements;
+      op.weight = tensor.name;
+    }
+  }
+  if (parameters > parameter_limit)
+    throw InputError({}, fmt::format("it is over the limit of {:g} parameters", parameter_limit));
+  op.parameters = static_cast<std::int64_t>(parameters);
+  if (!is_users) refine(op);
+  return op;
+}
+
+}  // namespace tcosim

@@ -1,0 +1,302 @@
+#include "tcosim/workload/job/job.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tcosim/workload/import/any_model.hpp"
+#include "tcosim/workload/traces/trace.hpp"
+
+namespace tcosim {
+namespace {
+
+constexpr std::int64_t usual_sample = 512;
+constexpr std::int64_t usual_training_sample = 2048;
+constexpr std::int64_t usual_training_batch = 512;
+
+class JobLoader {
+ public:
+  JobLoader(const Settings& settings, const Location& where, TraceCache& traces)
+      : given_(settings), traces_(traces) {
+    Settings own;
+    std::ranges::copy_if(given_, std::back_inserter(own),
+                         [&](const Setting& setting) { return is_key(setting); });
+    keys_.assign(own);
+    keys_.check_required(own, where);
+  }
+
+  Job load() {
+    read_model();
+    check_task();
+    check_plan();
+    read_formats();
+    if (!workload_.software.name.empty())
+      job_.software = std::make_shared<Software>(load_software(workload_.software));
+    if (workload_.task == Task::Serve) {
+      read_serving();
+    } else {
+      choose_sequence();
+    }
+    if (!assumed_.empty()) note(fmt::format("Assumed: {}.", fmt::join(assumed_, ", ")));
+    return std::move(job_);
+  }
+
+ private:
+  bool is_key(const Setting& setting) const {
+    return std::ranges::count(keys_.all(), lower_case(setting.path), &Key::path) > 0;
+  }
+  const Setting* given(std::string_view key) const { return find_setting(given_, key); }
+  void note(std::string text) { job_.assumptions.push_back(std::move(text)); }
+  void assume(std::string_view key, std::int64_t value) {
+    if (given(key) == nullptr) assumed_.push_back(fmt::format("{} = {}", key, value));
+  }
+  [[noreturn]] void refuse(std::string_view key, const std::string& cause, std::string_view help = {}) const {
+    throw InputError((given(key) != nullptr ? given(key) : given("model"))->where, cause, help);
+  }
+  void refuse_together(std::string_view one, std::string_view other) const {
+    if (given(one) != nullptr && given(other) != nullptr)
+      refuse(other, fmt::format("'{}' and '{}' cannot both be given", one, other), "keep one");
+  }
+
+  void read_model() {
+    Settings offered = given_;
+    std::erase_if(offered, [](const Setting& setting) { return setting.path == "batch"; });
+    Axes axes(offered);
+    job_.model = load_model(workload_.model, axes);
+    for (const Setting& setting : given_) {
+      const bool is_axis = std::ranges::count(axes.asked(), setting.path) > 0;
+      if (setting.path == "sequence" && !is_axis && !job_.model.transformer)
+        refuse("sequence", fmt::format("{} has no axis 'sequence'", job_.model.name),
+               suggest("sequence", axes.asked()));
+      if (!is_axis) keys_.find(setting);
+    }
+    if (workload_.name.empty()) workload_.name = job_.model.name;
+    job_.assumptions = job_.model.assumptions;
+  }
+
+  void check_task() {
+    const bool decodes = job_.model.transformer && job_.model.transformer->generates();
+    if (given("task") == nullptr && !decodes) workload_.task = Task::Infer;
+    if (workload_.task == Task::Serve && !decodes)
+      refuse("task",
+             fmt::format("{} is no decoder with an LM head, so it cannot be served token by token",
+                         job_.model.name),
+             "use the task 'infer'");
+    for (const Setting& setting : given_)
+      if (const std::string_view task = is_key(setting) ? keys_.find(setting).scope : "";
+          !task.empty() && task != name_of(workload_.task))
+        throw InputError(setting.key_where, fmt::format("'{}' is a key of the task '{}', but this is '{}'",
+                                                        setting.path, task, name_of(workload_.task)));
+    if (workload_.task == Task::Serve && given("sequence") != nullptr)
+      refuse("sequence", "serving has no 'sequence'", "give 'prompt_tokens' and 'output_tokens'");
+  }
+
+  void check_plan() const {
+    const Transformer* shape = job_.model.transformer.get();
+    if (shape == nullptr && workload_.tensor_parallel > 1)
+      refuse("tensor_parallel", "only the matrices of a Hugging Face model can be split",
+             "use 'pipeline_parallel'");
+    if (workload_.expert_parallel > std::max<std::int64_t>(shape == nullptr ? 0 : shape->experts(), 1))
+      refuse("expert_parallel",
+             fmt::format("{} has fewer than {} experts", job_.model.name, workload_.expert_parallel));
+    if (shape != nullptr &&
+        std::max<std::int64_t>(workload_.pipeline_parallel, 1) * workload_.interleave > shape->layers())
+      refuse("pipeline_parallel",
+             fmt::format("{} has only {} layers to split", job_.model.name, shape->layers()));
+    const std::int64_t tensor = std::max<std::int64_t>(workload_.tensor_parallel, 1);
+    const std::int64_t expert = std::max<std::int64_t>(workload_.expert_parallel, 1);
+    if (tensor % expert != 0 && expert % tensor != 0)
+      refuse("expert_parallel", "one of 'expert_parallel' and 'tensor_parallel' must divide the other");
+    const std::int64_t least =
+        std::max(tensor, expert) * std::max<std::int64_t>(workload_.pipeline_parallel, 1);
+    if (workload_.chips % least != 0)
+      refuse("chips", fmt::format("this plan takes a multiple of {} chips, not {}", least, workload_.chips));
+  }
+
+  std::optional<ElementType> element_type(std::string_view key) const {
+    if (given(key) == nullptr) return std::nullopt;
+    return static_cast<ElementType>(parse_choice(*given(key), all_names<ElementType>()));
+  }
+
+  void read_formats() {
+    job_.kv_dtype = element_type("kv_dtype");
+    if (const Setting* dtype = given("dtype")) {
+      // A block format stands for its codes' type, with weights in that format.
+      const WeightFormat& format = find_weight_format(*dtype);
+      if (!format.element)
+        refuse("dtype", fmt::format("nothing multiplies {} as it is", format.name),
+               "give it as 'weights', which are decoded");
+      job_.dtype = format.element;
+      if (bits_of(*format.element) <= 8 &&
+          (job_.model.products != format.element || format.block_weights > 2))
+        job_.weights = &format;
+    }
+    if (const Setting* weights = given("weights")) job_.weights = &find_weight_format(*weights);
+    if (workload_.task == Task::Train) {
+      if (given("weights") != nullptr)
+        refuse("weights", "training keeps its weights in the type of its arithmetic", "give only 'dtype'");
+      if (const ElementType type = job_.product_type(); is_integer(type) || bits_of(type) < 8)
+        refuse("dtype", fmt::format("training in {} is not modelled", name_of(type)),
+               "give a 'dtype' of fp8 or a wider float");
+      job_.weights = &plain_format(job_.product_type());
+    }
+    if (job_.weights != nullptr && job_.weights->bits < 16 && job_.model.transformer)
+      note("Embeddings, the output head, routers and norms are not quantised.");
+  }
+
+  std::optional<ChipDescription> pool_chip(const Reference& chip) const {
+    if (chip.name.empty() || lower_case(chip.name) == own_design) return std::nullopt;
+    return load_chip(chip);
+  }
+
+  void read_draft() {
+    if (workload_.draft.model.name.empty()) {
+      for (const char* key : {"draft.tokens", "draft.acceptance"})
+        if (given(key) != nullptr) refuse(key, fmt::format("'{}' needs a 'draft.model'", key));
+      return;
+    }
+    Axes none;
+    job_.draft = load_model(workload_.draft.model, none);
+    if (!job_.draft->transformer || !job_.draft->transformer->generates())
+      refuse("draft.model", fmt::format("{} is no decoder with an LM head", job_.draft->name));
+    std::ranges::copy(job_.draft->assumptions, std::back_inserter(job_.assumptions));
+    assume("draft.tokens", workload_.draft.tokens);
+    if (given("draft.acceptance") == nullptr)
+      assumed_.push_back(fmt::format("draft.acceptance = {}", workload_.draft.acceptance));
+  }
+
+  void load_trace(const Setting& file) {
+    refuse_together("trace", "prompt_tokens");
+    refuse_together("trace", "output_tokens");
+    refuse_together("trace_time_column", "trace_gap_column");
+    const TraceFile& trace = traces_.read(file.folder / file.text, workload_.trace_format);
+    job_.trace = trace.requests;
+    std::ranges::copy(trace.notes, std::back_inserter(job_.assumptions));
+    if (workload_.rate > 0 && job_.trace.back().arrival.value == 0)
+      refuse("rate", "this trace has no times to speed up");
+  }
+
+  void read_serving() {
+    refuse_together("batch", "concurrency");
+    for (const char* load : {"trace", "rate", "pools.prefill", "pools.decode"})
+      for (const char* loop : {"batch", "concurrency"}) refuse_together(load, loop);
+    std::int64_t longest = workload_.prompt_tokens + workload_.output_tokens;
+    if (const Setting* trace = given("trace")) {
+      load_trace(*trace);
+      longest = job_.trace.longest().prompt_tokens + job_.trace.longest().output_tokens;
+    } else {
+      for (const Setting& setting : given_)
+        if (is_key(setting) && lower_case(setting.path).starts_with("trace_"))
+          throw InputError(setting.key_where, fmt::format("'{}' needs a 'trace'", setting.path));
+      assume("prompt_tokens", workload_.prompt_tokens);
+      assume("output_tokens", workload_.output_tokens);
+    }
+    note_length(longest);
+    read_draft();
+    job_.prefill_chip = pool_chip(workload_.prefill_chip);
+    job_.decode_chip = pool_chip(workload_.decode_chip);
+    if (job_.prefill_chip && job_.decode_chip)
+      refuse("pools.decode", "neither pool has the design that is being evaluated",
+             "make one of them 'design'");
+  }
+
+  void note_length(std::int64_t tokens) {
+    if (const std::int64_t most = job_.model.transformer->longest_context; most > 0 && tokens > most)
+      note(fmt::format("Sequences reach {} tokens, and are run whole, but {} is made for {}.",
+                       with_commas(tokens), job_.model.name, with_commas(most)));
+  }
+
+  void choose_sequence() {
+    const bool trains = workload_.task == Task::Train;
+    if (trains && workload_.batch == 0) assume("batch", workload_.batch = usual_training_batch);
+    if (job_.model.runs_layers_apart && workload_.batch == 0) assume("batch", workload_.batch = 1);
+    const Transformer* shape = job_.model.transformer.get();
+    if (shape == nullptr) return;
+    if (shape->image.side > 0) {
+      if (workload_.sequence > 0)
+        refuse("sequence", fmt::format("{} takes images of a fixed size", job_.model.name));
+      workload_.sequence = shape->image.tokens();
+      return;
+    }
+    if (workload_.sequence == 0)
+      assume("sequence", workload_.sequence =
+                             std::min(trains ? usual_training_sample : usual_sample,
+                                      shape->longest_context > 0 ? shape->longest_context : context_limit));
+    if (!shape->is_decoder() && shape->decoder.layers > 0) assume("output_tokens", workload_.output_tokens);
+    note_length(workload_.sequence);
+  }
+
+  const Settings& given_;
+  TraceCache& traces_;
+  Job job_;
+  Workload& workload_ = job_.workload;
+  Keys keys_ = workload_keys(workload_);
+  std::vector<std::string> assumed_;
+};
+
+/// The type in which a checkpoint's unquantised work runs. Servers cast fp16 to bf16 where that is faster.
+/// They cast bf16 to fp16, which has less range, only where there is no bf16.
+ElementType served_type(const Model& model, const MatrixUnits& units) {
+  using enum ElementType;
+  if (!model.transformer) return model.dtype;
+  if (model.dtype == Fp16 && units.supports(Bf16) && units.rate[Bf16] > units.rate[Fp16]) return Bf16;
+  return model.dtype == Bf16 && !units.supports(Bf16) && units.supports(Fp16) ? Fp16 : model.dtype;
+}
+
+}  // namespace
+
+Numerics Job::numerics(const Model& of, const Chip& chip) const {
+  const MatrixUnits& units = chip.core.matrix;
+  const ElementType served = served_type(of, units);
+  Numerics numerics{.products = dtype.value_or(of.products.value_or(served)),
+                    .weights = weights,
+                    .pads_weights = workload.padded_weights,
+                    .follows_checkpoint = !dtype && weights == nullptr};
+  // A transformer's other work stays in its own type, unless the chip has only the narrow one.
+  const bool has_floats = units.supports(ElementType::Bf16) || units.supports(ElementType::Fp16);
+  const bool stays_wide = of.transformer && bits_of(numerics.products) <= 8 && (has_floats || !dtype);
+  numerics.activations = stays_wide ? served : numerics.products;
+  numerics.cache = kv_dtype.value_or(of.cache.value_or(numerics.activations));
+  return numerics;
+}
+
+Job load_job(const Settings& settings, const Location& where, TraceCache* traces) {
+  TraceCache own;
+  return JobLoader(settings, where, traces != nullptr ? *traces : own).load();
+}
+
+double offered_rate(const Job& job) {
+  if (job.workload.rate > 0 || job.fleet_rate > 0 || job.trace.empty() || job.trace.back().arrival.value == 0)
+    return job.workload.rate;
+  return (job.trace.size() - 1.0) / job.trace.back().arrival.value;
+}
+
+Lengths lengths_of(const Job& job) {
+  if (job.trace.empty())
+    return {static_cast<double>(job.workload.prompt_tokens), static_cast<double>(job.workload.output_tokens)};
+  return {std::round(job.trace.mean_prompt_tokens()), job.trace.mean_output_tokens()};
+}
+
+Pass sample_pass(const Job& job, std::int64_t samples) {
+  const Workload& workload = job.workload;
+  const Transformer& shape = *job.model.transformer;
+  Pass pass{.prompts = {samples, workload.sequence, workload.sequence},
+            .predictions = samples,
+            .experts_in_use = workload.experts_in_use,
+            .trains = workload.task == Task::Train};
+  const bool has_both = !shape.is_decoder() && shape.decoder.layers > 0;
+  const std::int64_t answer = workload.output_tokens;
+  if (pass.trains) {
+    if (has_both) pass.answers = {samples, answer, answer};
+    pass.predictions *= has_both ? answer : workload.sequence;
+    pass.fuses_attention = workload.fused_attention;
+  } else if (has_both) {
+    pass.answers = {samples, 1, (answer + 1) / 2};
+    pass.answer_steps = answer;
+  }
+  return pass;
+}
+
+}  // namespace tcosim

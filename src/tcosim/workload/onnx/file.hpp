@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tcosim/support/base/element_type.hpp"
+
+// What the importer needs of an ONNX file, without protobuf and without weights.
+
+namespace tcosim::onnx {
+
+using Shape = std::vector<std::int64_t>;
+using Numbers = std::vector<double>;
+
+/// Larger tensors hold weights or activations, on which no shape depends.
+inline constexpr std::int64_t small_tensor_limit = 1024;
+
+struct DataType {
+  ElementType element = ElementType::Fp32;
+  /// Positions, sizes and truths, which are never weights.
+  bool is_index = false;
+};
+inline constexpr DataType index_type{ElementType::Int32, true};
+
+/// By the number that ONNX gives it. Nothing for strings, complex numbers and types yet to come.
+std::optional<DataType> data_type(std::int64_t code);
+
+struct Literal {
+  std::string name;
+  std::int64_t type = 0;
+  Shape shape;
+  /// Only of a small tensor whose data is in the file.
+  std::optional<Numbers> numbers;
+};
+
+/// A tensor as the file declares it. An axis has a size, or a name, or neither.
+struct Declared {
+  struct Axis {
+    std::optional<std::int64_t> size;
+    std::string name;
+  };
+  std::string name;
+  std::int64_t type = 0;
+  std::optional<std::vector<Axis>> axes;
+};
+
+struct Graph;
+
+struct Attribute {
+  std::vector<std::int64_t> integers;
+  Numbers reals;
+  std::string text;
+  std::optional<Literal> tensor;
+  std::vector<Graph> graphs;
+};
+
+struct GraphNode {
+  std::string name;
+  /// Empty for the standard's own.
+  std::string domain;
+  std::string type;
+  /// An empty name is an option left out.
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::map<std::string, Attribute, std::less<>> attributes;
+};
+
+struct Graph {
+  /// Each comes after those whose results it reads.
+  std::vector<GraphNode> nodes;
+  std::vector<Literal> initializers;
+  std::vector<Declared> inputs;
+  std::vector<Declared> outputs;
+  std::vector<Declared> intermediates;
+};
+
+struct File {
+  std::string path;
+  std::int64_t opset = 0;
+  Graph graph;
+};
+
+/// Calls of the file's own functions are replaced by their bodies.
+File read(const std::filesystem::path& path);
+
+}  // namespace tcosim::onnx

@@ -1,0 +1,201 @@
+#include "tcosim/workload/onnx/import.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "tcosim/workload/graph/fuse.hpp"
+#include "tcosim/workload/onnx/inputs.hpp"
+#include "tcosim/workload/onnx/rules.hpp"
+
+namespace tcosim {
+namespace onnx {
+namespace {
+
+constexpr double parameter_limit = 1e15;
+
+std::string full_name(const GraphNode& node) {
+  return node.domain.empty() ? node.type : node.domain + "." + node.type;
+}
+
+const Rules::mapped_type* find_rule(const GraphNode& node) {
+  static const Rules rules = [] {
+    Rules all;
+    for (const auto part : {layout_rules, pointwise_rules, row_rules, product_rules, window_rules})
+      all.merge(part());
+    return all;
+  }();
+  // These mean the same in whichever domain a tool defines them.
+  static const std::set<std::string_view> common{"BiasGelu",       "DequantizeLinear", "FastGelu", "Gelu",
+                                                 "QuantizeLinear", "QuickGelu",        "Silu",     "Swish"};
+  const auto found = rules.find(common.contains(node.type) ? node.type : full_name(node));
+  return found == rules.end() ? nullptr : &found->second;
+}
+
+void list_unknown(const Graph& graph, std::set<std::string>& unknown) {
+  for (const GraphNode& node : graph.nodes) {
+    if (find_rule(node) == nullptr && full_name(node) != "If") unknown.insert(full_name(node));
+    for (const auto& [name, attribute] : node.attributes)
+      for (const Graph& branch : attribute.graphs) list_unknown(branch, unknown);
+  }
+}
+
+/// Follows a file's graph for one batch.
+class Tracer {
+ public:
+  Tracer(const File& file, const GraphInputs& inputs, std::int64_t batch)
+      : trace_{file}, inputs_(inputs), batch_(batch) {
+    for (const auto& [declared, is_weight] : inputs.all()) {
+      Value value =
+          trace_.tensor(declared->name, inputs.shape_of(*declared, batch).value_or(Shape{}), declared->type);
+      if (is_weight) {
+        trace_.add_weight(value, true);
+      } else {
+        value.producer = trace_.graph.add(primitive(declared->name, Primitive::Input, value.elements()));
+        if (!value.type.is_index) input_types_.push_back(value.type.element);
+      }
+      trace_.values[declared->name] = std::move(value);
+    }
+    run(file.graph);
+    for (const Declared& output : file.graph.outputs)
+      if (const Value& result = value_of(output); !result.is_constant())
+        trace_.graph.add(primitive(output.name, Primitive::Output, result.elements()), {result.producer});
+  }
+
+  const std::set<std::string>& assumptions() const { return trace_.assumptions; }
+
+  /// The type in which most products are done, or else that of the first input.
+  ElementType main_type() const {
+    EnumArray<ElementType, double> macs;
+    if (!input_types_.empty()) macs[input_types_[0]] = 0.5;
+    macs[ElementType::Fp32] += 0.25;
+    for (const Operator& op : trace_.graph.operators())
+      if (op.dtype) macs[*op.dtype] += op.macs * op.calls();
+    return macs.largest();
+  }
+
+  OperatorGraph fused(ElementType dtype) const {
+    OperatorGraph graph = trace_.graph;
+    double parameters = 0;
+    for (Operator& op : graph.operators()) {
+      if (op.weight.empty() && op.format == &plain_format(dtype)) op.format = nullptr;
+      if (op.dtype == dtype) op.dtype.reset();
+      parameters += static_cast<double>(op.parameters) * op.count;
+    }
+    if (parameters > parameter_limit)
+      throw InputError({trace_.file.path},
+                       fmt::format("the model is over the limit of {:g} parameters", parameter_limit));
+    return fuse(graph);
+  }
+
+ private:
+  const Value& value_of(const Declared& output) const {
+    const auto found = trace_.values.find(output.name);
+    if (found == trace_.values.end())
+      throw InputError({trace_.file.path}, fmt::format("nothing makes the output '{}'", output.name));
+    return found->second;
+  }
+
+  void run(const Graph& graph) {
+    for (const Literal& literal : graph.initializers) {
+      Value value = trace_.tensor(literal.name, literal.shape, literal.type);
+      value.numbers = literal.numbers;
+      trace_.add_weight(value, true);
+      trace_.values[literal.name] = std::move(value);
+    }
+    for (const GraphNode& node : graph.nodes) {
+      const Call call(trace_, node);
+      try {
+        const Rules::mapped_type* rule = find_rule(node);
+        rule != nullptr ? (*rule)(call) : take_branch(call);
+        call.note_unread();
+      } catch (const UnknownNumbers&) {
+        if (!use_declared_shapes(call, graph)) throw;
+      }
+    }
+  }
+
+  void take_branch(const Call& call) {
+    call.require(call[0].numbers && call[0].elements() == 1, "which branch runs depends on the data");
+    const Attribute* branch = call.attribute(call.numbers(0)[0] != 0 ? "then_branch" : "else_branch");
+    if (branch == nullptr || branch->graphs.empty()) call.fail("a branch is missing");
+    run(branch->graphs[0]);
+    std::size_t position = 0;
+    for (const Declared& output : branch->graphs[0].outputs) call.give(value_of(output), position++);
+  }
+
+  /// For a node that only moves elements, the shapes that the file states will do.
+  bool use_declared_shapes(const Call& call, const Graph& graph) {
+    static const std::map<std::string_view, Primitive> kinds{
+        {"Expand", Primitive::View},  {"Pad", Primitive::Copy},   {"Reshape", Primitive::View},
+        {"Resize", Primitive::Copy},  {"Slice", Primitive::View}, {"Split", Primitive::View},
+        {"Squeeze", Primitive::View}, {"Tile", Primitive::View},  {"Unsqueeze", Primitive::View},
+        {"Upsample", Primitive::Copy}};
+    if (!kinds.contains(call.node.type)) return false;
+    if (declared_.empty())
+      for (const auto* list : {&graph.intermediates, &graph.outputs})
+        for (const Declared& tensor : *list) declared_[tensor.name] = &tensor;
+    std::size_t position = 0;
+    for (const std::string& name : call.node.outputs) {
+      const std::optional<Shape> shape =
+          declared_.contains(name) ? inputs_.shape_of(*declared_[name], batch_) : std::nullopt;
+      if (!shape) return false;
+      call.give(call.step(kinds.at(call.node.type), {&call[0]}, *shape), position++);
+    }
+    return true;
+  }
+
+  Trace trace_;
+  const GraphInputs& inputs_;
+  std::int64_t batch_;
+  std::vector<ElementType> input_types_;
+  std::map<std::string_view, const Declared*> declared_;
+};
+
+/// Some exporters name the batch axis, but write its size into a reshape.
+bool follows_batch(const File& file, const GraphInputs& inputs) {
+  if (!inputs.has_batch_axis()) return false;
+  try {
+    const Tracer trial(file, inputs, 2);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+}  // namespace onnx
+
+Model import_onnx(const std::filesystem::path& path, Axes& axes) {
+  const auto file = std::make_shared<const onnx::File>(onnx::read(path));
+  std::set<std::string> unknown;
+  onnx::list_unknown(file->graph, unknown);
+  if (!unknown.empty())
+    throw InputError({file->path},
+                     fmt::format("these operators are not understood: {}", fmt::join(unknown, ", ")),
+                     "export the model without them, or describe it in YAML with kernels of your own");
+
+  Model model{.name = path.stem().string(), .family = "onnx"};
+  const onnx::GraphInputs inputs(*file, axes, model.assumptions);
+  const onnx::Tracer first(*file, inputs, 1);
+  model.dtype = first.main_type();
+  model.assumptions.insert(model.assumptions.end(), first.assumptions().begin(), first.assumptions().end());
+  const auto one = std::make_shared<const OperatorGraph>(first.fused(model.dtype));
+  if (one->operators().empty()) throw InputError({file->path}, "the model computes nothing from its inputs");
+
+  if (!onnx::follows_batch(*file, inputs)) {
+    model.assumptions.emplace_back("the file's shapes are fixed, so its input counts as one sample");
+    model.network = [one](std::int64_t batch) { return one->batched(batch); };
+    return model;
+  }
+  model.network = [file, inputs, one, dtype = model.dtype](std::int64_t batch) {
+    try {
+      return batch == 1 ? *one : onnx::Tracer(*file, inputs, batch).fused(dtype);
+    } catch (const InputError& error) {
+      throw Infeasible(Obstacle::Plan, fmt::format("with a batch of {}, {}", batch, error.summary()));
+    }
+  };
+  return model;
+}
+
+}  // namespace tcosim

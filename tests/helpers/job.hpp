@@ -1,0 +1,32 @@
+#pragma once
+
+#include "helpers/support.hpp"
+#include "tcosim/system/search/deployment.hpp"
+
+namespace tcosim::test {
+
+inline Job job(const std::string& keys) { return load_job(settings(keys), {}); }
+
+/// A job with its best plan on a chip.
+struct Deployed {
+  Deployed(const std::string& name, const std::string& keys, const std::string& changes = "")
+      : work(job(keys)), deployment(deploy(work, chip(name, changes), library())) {}
+
+  static const KernelLibrary& library() {
+    static const KernelLibrary kernels;
+    return kernels;
+  }
+  const Outcome* operator->() const { return &deployment.outcome(); }
+
+  Job work;
+  Deployment deployment;
+};
+
+inline std::string refusal_of(const std::string& name, const std::string& keys,
+                              const std::string& changes = "") {
+  return failure_of<Infeasible>([&] { const Deployed deployed(name, keys, changes); });
+}
+
+inline auto between(double low, double high) { return AllOf(testing::Gt(low), testing::Lt(high)); }
+
+}  // namespace tcosim::test

@@ -1,0 +1,104 @@
+#include "helpers/support.hpp"
+
+#include <cstdlib>
+#include <fstream>
+
+#include "tcosim/hardware/silicon/silicon.hpp"
+#include "tcosim/kernel/blocked/text.hpp"
+#include "tcosim/kernel/lowered/text.hpp"
+
+namespace tcosim::test {
+namespace {
+
+Machine toy(const std::string& own_keys, const std::string& changes) {
+  const std::string shared = R"(
+process: 7 nm
+clock: 1 GHz
+launch: 0 us
+core.matrix.rate.bf16: 1
+core.scratchpad: {size: 1 MiB, bytes_per_cycle: 65536}
+core.dma: {load_bytes_per_cycle: 1024, store_bytes_per_cycle: 1024, granule: 1 B}
+dram: {type: ddr5, size: 1 GiB, bandwidth: 100 GB/s, efficiency: 1, latency: 50 ns}
+)";
+  return Silicon(parse_chip({"toy.yaml", shared + own_keys}).with(settings(changes))).machine;
+}
+
+}  // namespace
+
+Settings settings(const std::string& assignments) {
+  return assignments.empty() ? Settings{} : parse_assignments({assignments}, "--test");
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  const std::size_t at = text.find(from);
+  EXPECT_NE(at, std::string::npos) << "no '" << from << "' in\n" << text;
+  return at == std::string::npos ? text : text.replace(at, from.size(), to);
+}
+
+ChipDescription chip(const std::string& name, const std::string& changes) {
+  return load_chip({name}).with(settings(changes));
+}
+
+Machine machine(const std::string& name, const std::string& changes) {
+  return Silicon(chip(name, changes)).machine;
+}
+
+Machine toy_systolic(const std::string& changes) {
+  return toy("cores: 1\ncore: {style: systolic, matrix: {count: 1, rows: 16, cols: 16}, vector.lanes: 16}\n",
+             changes);
+}
+
+Machine toy_simt(const std::string& changes) {
+  return toy(
+      "cores: 4\ncore: {style: simt, schedulers: 4, lanes: 32, matrix: {count: 4, rows: 16, cols: 16}}\n",
+      changes);
+}
+
+const Kernel& library_kernel(const std::string& name) {
+  static const KernelLibrary library;
+  return library.at(name);
+}
+
+Kernel kernel_from(const std::string& text) { return parse_kernel({"test.tile", text}); }
+
+Mapping map_kernel(const Kernel& kernel, const Machine& machine, const std::string& sizes,
+                   const std::string& schedule, const Structure& structure) {
+  const Executable executable(lower(kernel, machine.chip, structure));
+  Engine engine;
+  return find_mapping(executable, machine,
+                      executable.program().signature.bind(settings(sizes), settings(schedule)), engine);
+}
+
+Estimate run_program(const std::string& text, const Machine& machine, const ExecutionOptions& options) {
+  const Executable executable(parse_program({"test.lowered", text}));
+  const Signature& signature = executable.program().signature;
+  Engine engine;
+  if (const Misfit misfit = engine.bind(executable, machine, machine.chip.clock, signature.bind({})))
+    throw Infeasible(Obstacle::Kernel, describe(misfit, signature));
+  return engine.execute(options);
+}
+
+TempFolder::TempFolder() {
+  std::string pattern = (std::filesystem::temp_directory_path() / "tcosim-test-XXXXXX").string();
+  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("no temporary folder");
+  path_ = pattern;
+}
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string TempFolder::write(const std::string& name, const std::string& bytes) const {
+  std::filesystem::create_directories((path_ / name).parent_path());
+  std::ofstream(path_ / name, std::ios::binary) << bytes;
+  // `tools/fuzz` starts from the files that the tests write.
+  if (const char* seeds = std::getenv("TCOSIM_SEEDS"))
+    std::ofstream(fmt::format("{}/{:x}{}", seeds, std::hash<std::string>()(bytes),
+                              std::filesystem::path(name).extension().string()),
+                  std::ios::binary)
+        << bytes;
+  return path(name);
+}
+
+}  // namespace tcosim::test

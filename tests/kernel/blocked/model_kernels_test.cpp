@@ -1,0 +1,192 @@
+// The kernels of decoding, of other kinds of attention and of training, against Eigen.
+
+#include <random>
+
+#include <Eigen/Core>
+
+#include "helpers/interpret.hpp"
+#include "helpers/support.hpp"
+
+namespace tcosim::test {
+namespace {
+
+using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Matrices = std::map<std::string, Matrix>;
+using Eigen::Index;
+
+Matrix whole_numbers(Index rows, Index cols, unsigned below, unsigned seed) {
+  std::mt19937 random(seed);
+  return Matrix::NullaryExpr(rows, cols, [&] { return static_cast<double>(random() % below); });
+}
+
+Matrix fractions(Index rows, Index cols, unsigned seed) {
+  return whole_numbers(rows, cols, 129, seed).array() / 64 - 1;
+}
+
+void expect_outputs(const std::string& name, const std::string& sizes,
+                    const std::vector<std::string>& schedules, const Matrices& inputs,
+                    const Matrices& outputs) {
+  const Kernel& kernel = library_kernel(name);
+  TensorValues values;
+  for (const auto& [tensor, matrix] : inputs)
+    values[tensor].assign(matrix.data(), matrix.data() + matrix.size());
+  for (const std::string& schedule : schedules) {
+    const TensorValues results = interpret(
+        kernel, ElementType::Fp32, kernel.signature.bind(settings(sizes), settings(schedule)), values);
+    for (const auto& [tensor, expected] : outputs) {
+      const Matrix error =
+          Eigen::Map<const Matrix>(results.at(tensor).data(), expected.rows(), expected.cols()) - expected;
+      EXPECT_LE(error.cwiseAbs().maxCoeff<Eigen::PropagateNaN>(), 2e-4)
+          << tensor << " for " << sizes << " with " << schedule;
+    }
+  }
+}
+
+Matrix row_softmax(const Matrix& scores) {
+  const Matrix weights = scores.array().exp();
+  return weights.array().colwise() / weights.rowwise().sum().array();
+}
+
+/// The slopes of sum(f(x) * weights).
+template <class Function>
+Matrix slopes(Function f, Matrix x, const Matrix& weights) {
+  constexpr double step = 1e-6;
+  Matrix result = x;
+  const double at_x = f(x).cwiseProduct(weights).sum();
+  for (Index i = 0; i < x.size(); ++i) {
+    x(i) += step;
+    result(i) = (f(x).cwiseProduct(weights).sum() - at_x) / step;
+    x(i) -= step;
+  }
+  return result;
+}
+
+/// Each column's codes as signed bytes, the first in the lowest bits.
+Matrix packed(const Matrix& codes, int bits) {
+  Matrix bytes = Matrix::Zero((codes.rows() * bits + 7) / 8, codes.cols());
+  for (Index row = 0; row < codes.rows(); ++row)
+    bytes.row(row * bits / 8) += codes.row(row) * (1 << (row * bits % 8));
+  return bytes.unaryExpr([](double byte) { return byte < 128 ? byte : byte - 256; });
+}
+
+TEST(ModelKernels, GemmDecodesEachKindOfFormat) {
+  const Matrix a = fractions(3, 44, 1);
+  const Matrix scales = fractions(3, 5, 2);
+  const Matrix offsets = fractions(3, 5, 3);
+  const Matrix table = fractions(1, 16, 4);
+  for (const auto& [bits, high, with_offsets, with_table] :
+       {std::array{4, 0, 0, 0}, {8, 0, 0, 0}, {4, 1, 1, 0}, {2, 1, 0, 0}, {4, 0, 0, 1}}) {
+    const Matrix low_codes = whole_numbers(44, 5, 1 << bits, 5);
+    const Matrix high_codes = whole_numbers(44, 5, 1 << high, 6);
+    const double middle = 1 << (bits + high - 1);
+    Matrix weights = low_codes + high_codes * (1 << bits);
+    for (Index row = 0; row < 44; ++row) {
+      for (Index col = 0; col < 5; ++col) {
+        double& weight = weights(row, col);
+        weight = with_table != 0 ? table(std::llround(weight)) : with_offsets != 0 ? weight : weight - middle;
+        weight = weight * scales(row / 16, col) + with_offsets * offsets(row / 16, col);
+      }
+    }
+    expect_outputs(
+        "gemm_decoding",
+        fmt::format("m=3,n=5,k=44,shared=16,bits={},high_bits={},with_offsets={},with_table={}", bits, high,
+                    with_offsets, with_table),
+        {"tile_m=2,tile_n=4,tile_k=8,split_k=1,group_m=8", "tile_m=4,tile_n=8,tile_k=32,split_k=2,group_m=1"},
+        {{"a", a},
+         {"codes", packed(low_codes, bits)},
+         {"high_codes", packed(high_codes, 1)},
+         {"scales", scales},
+         {"offsets", offsets},
+         {"table", table},
+         {"powers", Matrix{{2.0 * (1 << (bits - 1)), middle}}},
+         {"bias", fractions(1, 5, 7)},
+         {"residual", fractions(3, 5, 8)}},
+        {{"c", a.lazyProduct(weights)}});
+  }
+}
+
+TEST(ModelKernels, LatentAttention) {
+  const Matrices in{{"q", fractions(5, 6, 1)},
+                    {"q_rotary", fractions(5, 2, 2)},
+                    {"latent", fractions(19, 6, 3)},
+                    {"k_rotary", fractions(19, 2, 4)}};
+  const Matrix scores = in.at("q").lazyProduct(in.at("latent").transpose()) +
+                        in.at("q_rotary").lazyProduct(in.at("k_rotary").transpose());
+  expect_outputs("attention_latent", "heads=5,kv_length=19,rank=6,rotary=2",
+                 {"tile_q=2,tile_kv=4,split_k=1", "tile_q=8,tile_kv=3,split_k=3"}, in,
+                 {{"out", row_softmax(scores).lazyProduct(in.at("latent"))}});
+}
+
+TEST(ModelKernels, LinearAttentionIsItsRecurrence) {
+  const Matrices in{{"q", fractions(11, 4, 1)},
+                    {"k", fractions(11, 4, 2)},
+                    {"v", fractions(11, 5, 3)},
+                    {"before", fractions(4, 5, 4)}};
+  Matrix state = in.at("before");
+  Matrix out(11, 5);
+  for (Index token = 0; token < 11; ++token) {
+    state += in.at("k").row(token).transpose().lazyProduct(in.at("v").row(token));
+    out.row(token) = in.at("q").row(token).lazyProduct(state);
+  }
+  expect_outputs("attention_linear", "length=11,key_dim=4,value_dim=5",
+                 {"chunk=1,tile_v=8", "chunk=4,tile_v=2"}, in, {{"out", out}, {"after", state}});
+}
+
+TEST(ModelKernels, AttentionsGradientsAreItsSlopes) {
+  // Two heads of seven queries share nine keys.
+  const Matrix q = fractions(14, 4, 1);
+  const Matrix k = fractions(9, 4, 2);
+  const Matrix v = fractions(9, 4, 3);
+  const Matrix d_out = fractions(14, 4, 4);
+  for (const std::pair<int, int>& mask : {std::pair{0, 0}, {1, 0}, {1, 4}}) {
+    const auto scores = [&](const Matrix& queries, const Matrix& keys) {
+      Matrix all = queries.lazyProduct(keys.transpose()) / 2;
+      for (Index row = 0; row < 14 && mask.first != 0; ++row)
+        for (Index key = 0; key < 9; ++key)
+          if (const Index behind = row % 7 + 2 - key;
+              behind < 0 || (mask.second > 0 && behind >= mask.second))
+            all(row, key) = -100;
+      return all;
+    };
+    const auto attend = [&](const Matrix& queries, const Matrix& keys, const Matrix& values) -> Matrix {
+      return row_softmax(scores(queries, keys)).lazyProduct(values);
+    };
+    expect_outputs("attention_backward",
+                   fmt::format("heads=2,kv_heads=1,q_length=7,kv_length=9,head_dim=4,causal={},window={}",
+                               mask.first, mask.second),
+                   {"tile_q=2,tile_kv=4", "tile_q=5,tile_kv=2", "tile_q=16,tile_kv=16"},
+                   {{"q", q},
+                    {"k", k},
+                    {"v", v},
+                    {"d_out", d_out},
+                    {"log_totals", scores(q, k).array().exp().rowwise().sum().log()},
+                    {"dots", attend(q, k, v).cwiseProduct(d_out).rowwise().sum()}},
+                   {{"d_q", slopes([&](const Matrix& x) { return attend(x, k, v); }, q, d_out)},
+                    {"d_k", slopes([&](const Matrix& x) { return attend(q, x, v); }, k, d_out)},
+                    {"d_v", slopes([&](const Matrix& x) { return attend(q, k, x); }, v, d_out)}});
+  }
+}
+
+TEST(ModelKernels, RowwiseGradientsAreTheirSlopes) {
+  const Matrix x = fractions(5, 11, 1);
+  const Matrix d_y = fractions(5, 11, 2);
+  const std::vector<std::string> schedules{"tile_m=2,tile_n=16", "tile_m=3,tile_n=4"};
+  expect_outputs("rowwise_backward", "m=5,n=11,of_softmax=1", schedules,
+                 {{"x", row_softmax(x)}, {"d_y", d_y}}, {{"d_x", slopes(row_softmax, x, d_y)}});
+  const auto norm = [](const Matrix& rows) -> Matrix {
+    return rows.array().colwise() / (rows.array().square().rowwise().mean() + 1e-5).sqrt();
+  };
+  expect_outputs("rowwise_backward", "m=5,n=11", schedules, {{"x", x}, {"d_y", d_y}},
+                 {{"d_x", slopes(norm, x, d_y)}});
+}
+
+TEST(ModelKernels, AdamByHand) {
+  const auto one = [](double value) { return Matrix{{value}}; };
+  expect_outputs(
+      "adam", "m=1,n=1", {"tile_m=2,tile_n=2"},
+      {{"gradients", one(20)}, {"weights", one(1)}, {"means", one(20)}, {"squares", one(0)}},
+      {{"new_means", one(20)}, {"new_squares", one(4)}, {"new_weights", one(0.99)}, {"narrow", one(0.99)}});
+}
+
+}  // namespace
+}  // namespace tcosim::test

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <random>
+#include <set>
+
+#include "helpers/support.hpp"
+#include "tcosim/hardware/chip/chip_copy.hpp"
+#include "tcosim/study/definition/study_set.hpp"
+#include "tcosim/study/sweep/design_evaluator.hpp"
+#include "tcosim/study/sweep/design_order.hpp"
+#include "tcosim/study/sweep/timing.hpp"
+
+namespace tcosim::test {
+namespace {
+
+constexpr std::size_t plenty = 1 << 30;
+
+Study study_from(const std::string& text) { return parse_survey({"s.yaml", text}).variants[0]; }
+
+/// One assessor takes all the designs in a shuffled order, and must agree with a new trial of each.
+std::size_t expect_no_effect_of_history(const std::string& text) {
+  const Study study = study_from(text);
+  const KernelLibrary library;
+  ResultStore store;
+  Assessor assessor(study, library, store, plenty);
+  std::vector<DesignId> designs = designs_of(study);
+  std::mt19937 random(3);
+  std::shuffle(designs.begin() + std::ssize(designs) / 2, designs.end(), random);
+  for (const DesignId id : designs) {
+    const DesignResult kept = assessor.assess(id);
+    const Measured fresh = Trial(study, study.design(id), library).run();
+    EXPECT_TRUE(kept.is_simulated) << kept.reason;
+    EXPECT_EQ(pack_timing({kept.performances, kept.reason, kept.obstacle}),
+              pack_timing({fresh.whole, fresh.reason, fresh.obstacle}))
+        << kept.label;
+  }
+  return assessor.simulated();
+}
+
+TEST(Reuse, NeverChangesASystolicDesignsAnswer) {
+  EXPECT_EQ(expect_no_effect_of_history(R"(
+workloads: [{model: llama-3.2-1b, batch: 8, chips: 1}]
+designs:
+  - chip: tpu-v4i
+    vary: {clock: [0.6 GHz, 1.1 GHz], on_chip.size: [8 MiB, 64 MiB], dram.bandwidth: [300 GB/s, 600 GB/s],
+           core.matrix.count: [2, 4], dram.size: [1 GiB, 8 GiB]})"),
+            32);
+}
+
+TEST(Reuse, NeverChangesTheAnswerOfLibrariesOrPools) {
+  expect_no_effect_of_history(R"(
+workloads: [{model: llama-3.2-1b, batch: 8, chips: 1, software: vllm}]
+designs: [{chip: h100-sxm5, vary: {clock: [1.2 GHz, 1.7 GHz], cores: [64, 132]}}, a100-sxm4-80gb])");
+  expect_no_effect_of_history(R"(
+workloads: [{model: llama-3.2-1b, chips: 1, pools: {prefill: l40s, decode: design}}]
+designs: [{chip: tpu-v5e, vary: {clock: [1 GHz, 1.5 GHz]}}])");
+}
+
+TEST(Reuse, DesignsThatDifferOnlyInMoneyShareATiming) {
+  EXPECT_EQ(expect_no_effect_of_history(R"(
+workloads: [{model: llama-3.2-1b, batch: 8, chips: 1}]
+designs:
+  - {chip: tpu-v5e, name: one, vary: {volume: [1e4, 1e5, 1e6], host.price: [1000 USD, 2000 USD], dram.size: [1 GiB, 16 GiB]}}
+  - {chip: tpu-v5e, name: other, set: {dram.size: 1 GiB, volume: 5e4}})"),
+            2);
+}
+
+/// Whatever key is added later, it either changes the timing's key or leaves the timing alone.
+TEST(Reuse, NoKeyChangesATimingBehindItsBack) {
+  const Study study = study_from(
+      "{workloads: [{model: llama-3.2-1b, batch: 4, chips: 1, prompt_tokens: 64}], designs: [tpu-v5e]}");
+  const KernelLibrary library;
+  const ChipDescription base = study.design({});
+  const auto key_of = [&](const ChipDescription& design) {
+    return timing_key(study, Silicon(design), Asset(design));
+  };
+  const std::string timing = pack_timing(Trial(study, base, library).run());
+  int shared = 0;
+  for (const ChipCopy copy(base.chip); const Key& key : copy.keys().all()) {
+    if (!key.is_numeric()) continue;
+    const double value = key.number({.text = key.value()});
+    std::optional<ChipDescription> changed;
+    failure_of([&] { changed = base.with({{key.path, key.spell(value > 0 ? 2 * value : 1)}}); });
+    if (!changed || key_of(*changed) != key_of(base)) continue;
+    ++shared;
+    EXPECT_EQ(pack_timing(Trial(study, *changed, library).run()), timing) << key.path;
+  }
+  EXPECT_GE(shared, 4);
+}
+
+TEST(Order, ShardsShareOutEveryDesignOnceAndBuildsChangeLast) {
+  const Study study = study_from(R"(
+workloads: [{model: lstm}]
+designs: [l40s, {chip: tpu-v5e, vary: {volume: [1, 2, 3], clock: {from: 1 GHz, to: 2 GHz, step: 0.1 GHz}, cores: [1, 2]}}])");
+  const std::vector<DesignId> all = designs_of(study);
+  EXPECT_EQ(study.label(all[2]), "tpu-v5e volume=2 clock=1 GHz cores=1");
+  EXPECT_EQ(study.label(all[34]), "tpu-v5e volume=1 clock=1 GHz cores=2");
+  std::vector<std::size_t> lengths;
+  for (const auto run : runs_of(study, all, 20)) lengths.push_back(run.size());
+  EXPECT_THAT(lengths, ElementsAre(1, 20, 13, 20, 13));
+  for (const std::size_t count : {2, 7, 100}) {
+    std::vector<DesignId> shared_out;
+    for (std::size_t number = 1; number <= count; ++number)
+      std::ranges::copy(designs_of(study, {number, count}), std::back_inserter(shared_out));
+    EXPECT_EQ(shared_out.size(), 67);
+    EXPECT_EQ(std::set(shared_out.begin(), shared_out.end()), std::set(all.begin(), all.end()));
+  }
+}
+
+}  // namespace
+}  // namespace tcosim::test

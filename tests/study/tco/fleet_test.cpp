@@ -1,0 +1,104 @@
+#include "tcosim/study/tco/fleet.hpp"
+
+#include "helpers/support.hpp"
+#include "tcosim/study/tco/life.hpp"
+
+namespace tcosim::test {
+namespace {
+
+/// Replicas of four chips do 100 a second on average, and 50 on their worst day. A server has eight chips of
+/// 1 kW, a rack takes three servers, and a tenth is spare.
+Fleet fleet_for(const Demand& demand, const std::string& site = "", bool is_rented = false) {
+  std::array services{Service{.pools = {{0, 4}}, .mean = 100, .least = 50}};
+  std::array stocks{Stock{Watts{1000}, 8, is_rented}};
+  return size_fleet(demand, make_datacenter(settings("spares=0.1,rack_power=30 kW" + site)), services,
+                    stocks);
+}
+
+TEST(Fleet, MeetsThePeakOnItsWorstDayInWholeServers) {
+  const Fleet fleet = fleet_for({.rate = 1000, .peak = 1.5});
+  EXPECT_EQ(fleet.replicas, 30);
+  EXPECT_EQ(fleet.chips, 136) << "120 and 12 spares";
+  EXPECT_EQ(fleet.servers, 17);
+  EXPECT_EQ(fleet.racks, 6);
+  EXPECT_EQ(fleet.power, Watts{136'000});
+  EXPECT_EQ(fleet.delivered, 1000);
+  EXPECT_EQ(fleet_for({.rate = 1000, .peak = 1.5}, "", true).chips, 120);
+  EXPECT_FALSE(fleet_for({.rate = 1000, .peak = 1.5, .power_budget = Watts{135'000}}).is_within_budget);
+}
+
+TEST(Fleet, FillsAPowerBudget) {
+  // Twelve servers have 96 chips, of which 87 may work.
+  const Fleet fleet = fleet_for({.power_budget = Watts{103'000}}, ",utilisation=0.5");
+  EXPECT_EQ(fleet.servers, 12);
+  EXPECT_EQ(fleet.replicas, 21);
+  EXPECT_DOUBLE_EQ(fleet.delivered, 1050);
+  EXPECT_TRUE(fleet.is_within_budget);
+  EXPECT_FALSE(fleet_for({.power_budget = Watts{7999}}).is_within_budget);
+}
+
+TEST(Fleet, DoesWorkByItsDeadlineOrWithinItsLife) {
+  // Ten replicas would do. Their 44 chips take six servers, which hold no eleventh.
+  EXPECT_EQ(fleet_for({.work = 1000 * 86'400, .deadline = one_day}).replicas, 10);
+  // Two replicas take two servers, which hold a third.
+  EXPECT_EQ(fleet_for({.work = 150 * 86'400, .deadline = one_day}).replicas, 3);
+  EXPECT_EQ(fleet_for({.work = 1000 * 3 * one_year.value}).replicas, 10);
+  EXPECT_EQ(fleet_for({.work = 1000 * 3 * one_year.value}, ",utilisation=0.5").replicas, 20);
+}
+
+TEST(Fleet, GivesEachWorkloadOfAMixItsOwnReplicas) {
+  std::array services{Service{.pools = {{0, 1}}, .weight = 3, .mean = 10, .least = 10},
+                      Service{.pools = {{0, 2}, {1, 1}}, .weight = 1, .mean = 20, .least = 20}};
+  std::array stocks{Stock{Watts{100}, 4}, Stock{Watts{500}, 2}};
+  const Fleet fleet =
+      size_fleet({.rate = 50, .peak = 1}, make_datacenter(settings("spares=0")), services, stocks);
+  EXPECT_EQ(fleet.replicas, 15 + 3);
+  EXPECT_EQ(stocks[0].owned, 24);
+  EXPECT_EQ(stocks[1].owned, 4);
+  EXPECT_DOUBLE_EQ(services[1].utilisation, 2.5 / 3);
+}
+
+TEST(Life, TheMeanShareIsTheIntegralOfItsGrowth) {
+  for (const SoftwareShare share :
+       {SoftwareShare{0.5, 0.5, 0.85}, {0.2, 0.1, 1}, {0.7, 0, 1}, {0.9, 1, 0.9}}) {
+    for (const double growth : {0.0, 0.5}) {
+      double sum = 0;
+      for (int day = 0; day < 3000; ++day) {
+        const double years = (day + 0.5) / 1000;
+        sum += std::min(share.ceiling, share.first * std::pow(1 + share.gain, years)) /
+               std::pow(1 + growth, years);
+      }
+      EXPECT_NEAR(share.mean(3, growth), sum / 3000, 1e-6);
+    }
+  }
+}
+
+TEST(Life, OnlyAChipAsItShipsHasItsMakersSoftware) {
+  const auto shares = [](const std::string& name, const std::string& changes, bool runs_libraries = false) {
+    const SoftwareShare share = software_share(Asset(chip(name, changes)), runs_libraries);
+    return std::pair{share.at(0), share.at(10)};
+  };
+  const double shipped = chip("h100-sxm5").chip.maturity.shipped;
+  EXPECT_EQ(shares("h100-sxm5", "cores=100"), std::pair(shipped, shipped));
+  EXPECT_EQ(shares("h100-sxm5", "volume=1000"), std::pair(0.5, 0.85));
+  EXPECT_EQ(shares("tpu-v5e", "cores=2"), std::pair(0.5, 0.85));
+  EXPECT_EQ(shares("tpu-v5e", "volume=1000,cores=1,network.bandwidth=1 GB/s"), shares("tpu-v5e", ""));
+  EXPECT_EQ(shares("h100-sxm5", "maturity.share=1", true), std::pair(1.0, 1.0));
+  EXPECT_EQ(shares("tpu-v5e", "cores=2,maturity.share=1"), std::pair(1.0, 1.0));
+  EXPECT_EQ(shares("h100-sxm5", "", true), std::pair(1.0, 1.0));
+  EXPECT_EQ(shares("tpu-v5e", "cores=2", true), std::pair(0.5 / 0.85, 1.0));
+}
+
+TEST(Life, BoughtChipsImproveWhileANewDesignIsAwaited) {
+  const Timeline timeline{.lead_time = one_year * 1.5, .respin = {0.5, one_year}, .bought_gain = 0.5};
+  const Asset bought(chip("h100-sxm5"));
+  const Asset built(chip("tpu-v5e", "cores=2"));
+  EXPECT_DOUBLE_EQ(speed_over(3, bought, {}, timeline).mean, 1.5 * 1.5);
+  EXPECT_DOUBLE_EQ(speed_over(3, built, {}, timeline).mean, 1);
+  EXPECT_EQ(timeline.respins(built), Dollars{11e6});
+  EXPECT_EQ(timeline.respins(bought), Dollars{});
+  EXPECT_DOUBLE_EQ(speed_over(3, built, {}, {.lead_time = one_year, .workload_growth = 1}).least, 1 / 16.0);
+}
+
+}  // namespace
+}  // namespace tcosim::test

@@ -1,0 +1,90 @@
+#include "tcosim/system/network/collective.hpp"
+
+#include "helpers/support.hpp"
+
+namespace tcosim::test {
+namespace {
+
+using enum CollectiveOp;
+
+Chip with_changes(Chip chip, const std::string& changes) {
+  if (!changes.empty()) chip_keys(chip).assign(settings(changes.substr(1)));
+  return chip;
+}
+
+/// Links move 1,000 bytes a microsecond after 1 us, the network 100 after 10 us, and DRAM 100,000.
+double microseconds(const Collective& call, const std::string& methods, const std::string& changes = "") {
+  const Chip chip = with_changes(
+      toy_systolic("links.count=2,links.bandwidth=1 GB/s,links.efficiency=0.5,links.latency=1 "
+                   "us,links.topology=switch,"
+                   "links.domain=8,network.bandwidth=100 MB/s,network.efficiency=1,network.latency=10 us")
+          .chip,
+      changes);
+  const Software software = parse_software({"s.yaml", "collectives: [" + methods + "]"});
+  const double copy = 2 * call.bytes.value / static_cast<double>(call.ranks) / 100'000;
+  return collective_time(call, chip, collective_methods(chip, &software)).value * 1e6 - copy;
+}
+
+TEST(Collective, EachAlgorithmByHand) {
+  const auto by = [](const std::string& algorithm, CollectiveOp op) {
+    return microseconds({op, 8, Bytes{8000}}, "{name: x, algorithm: " + algorithm + "}",
+                        ",links.reduce_in_switch=true");
+  };
+  EXPECT_NEAR(by("ring", AllReduce), 14 + 14, 1e-9);
+  EXPECT_NEAR(by("ring", AllGather), 7 + 7, 1e-9);
+  EXPECT_NEAR(by("ring", ReduceScatter), 7 + 7, 1e-9);
+  EXPECT_NEAR(by("tree", AllReduce), 6 + 16, 1e-9);
+  EXPECT_NEAR(by("one_shot", AllReduce), 1 + 56, 1e-9);
+  EXPECT_NEAR(by("one_shot", AllToAll), 1 + 7, 1e-9);
+  EXPECT_NEAR(by("two_shot", AllReduce), 2 + 14, 1e-9);
+  EXPECT_NEAR(by("switch", AllReduce), 2 + 9, 1e-9);
+}
+
+TEST(Collective, TheFastestProtocolThatAppliesWins) {
+  const std::string protocols =
+      "{name: quick, algorithm: ring, payload: 0.5, start_cycles: 2000, most_bytes: 1 MB},"
+      "{name: wide, algorithm: ring, trips: 3, handshake: 20 us},"
+      "{name: absent, algorithm: switch}, {name: other, for: all_gather, algorithm: one_shot}";
+  EXPECT_NEAR(microseconds({AllReduce, 2, Bytes{1000}}, protocols), 2 + 2 + 2, 1e-9);
+  EXPECT_NEAR(microseconds({AllReduce, 2, Bytes{100'000}}, protocols), 20 + 6 + 100, 1e-9);
+  EXPECT_THAT(failure_of<Infeasible>([&] { microseconds({AllToAll, 2, Bytes{8}}, protocols); }),
+              HasSubstr("no all_to_all"));
+}
+
+TEST(Collective, WithNoSoftwareAnyAlgorithmMayRun) {
+  EXPECT_NEAR(microseconds({AllReduce, 8, Bytes{8}}, ""), 1 + 0.056, 1e-9);
+}
+
+const std::string ring = "{name: x, algorithm: ring}";
+const std::string direct = "{name: x, algorithm: one_shot}";
+
+TEST(Collective, AHandEstimateOfARing) {
+  // 2 x 7/8 x 100 MB at 50 GB/s, and 14 latencies.
+  EXPECT_NEAR(microseconds({AllReduce, 8, Bytes{1e8}}, ring, ",links.bandwidth=50 GB/s,links.topology=ring"),
+              3500 + 14, 1e-6);
+}
+
+TEST(Collective, ToriAndMeshesByHand) {
+  const std::string torus = ",links.count=4,links.topology=torus,links.domain=64";
+  // A 4 x 4 torus has two rings of four, on all its links. If its sides do not close, half of those are of
+  // use.
+  EXPECT_NEAR(microseconds({AllReduce, 16, Bytes{16'000}}, ring, torus), 12 + 15, 1e-9);
+  EXPECT_NEAR(microseconds({AllReduce, 16, Bytes{16'000}}, ring, torus + ",links.wrap=8"), 12 + 30, 1e-9);
+  // The other 15 chips are 32 hops away in all, and 4 at most.
+  EXPECT_NEAR(microseconds({AllToAll, 16, Bytes{16'000}}, direct, torus), 4 + 32 * 1000 / 2000.0, 1e-9);
+  EXPECT_NEAR(microseconds({Send, 16, Bytes{1000}}, direct, torus), 1 + 2, 1e-9);
+  // Two chips of a mesh of eight share one link of seven.
+  EXPECT_NEAR(microseconds({AllGather, 2, Bytes{2000}}, ring, ",links.count=7,links.topology=mesh"), 1 + 2,
+              1e-9);
+}
+
+TEST(Collective, GroupsBeyondTheLinksUseTheNetwork) {
+  // Within each node, and then on an eighth of the bytes among four nodes.
+  EXPECT_NEAR(microseconds({AllReduce, 32, Bytes{8000}}, ring), (14 + 14) + (6 * 10 + 15), 1e-9);
+  // One chip of each node, or chips with no links at all.
+  EXPECT_NEAR(microseconds({AllReduce, 4, Bytes{8000}, 8}, ring), 6 * 10 + 120, 1e-9);
+  EXPECT_NEAR(microseconds({AllReduce, 4, Bytes{8000}}, ring, ",links.count=0"), 6 * 10 + 120, 1e-9);
+}
+
+}  // namespace
+}  // namespace tcosim::test

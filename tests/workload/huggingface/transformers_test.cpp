@@ -1,0 +1,56 @@
+// Compares the reader with transformers itself, by the counts that fixtures/generate.py recorded.
+
+#include "helpers/command.hpp"
+#include "tcosim/workload/huggingface/hugging_face.hpp"
+#include "tcosim/workload/layers/pass.hpp"
+
+namespace tcosim::test {
+namespace {
+
+/// generate.py explains the edits.
+Json edited(Json config, const std::string& edits) {
+  for (const std::string& edit : split(edits, ' ')) {
+    if (edit == "*") {
+      config = {{"model_type", config["model_type"]}, {"architectures", config["architectures"]}};
+    } else if (edit.starts_with('-')) {
+      config.erase(edit.substr(1));
+    } else if (const std::size_t sign = edit.find('='); sign != std::string::npos) {
+      config[edit.substr(0, sign)] = Json::parse(edit.substr(sign + 1));
+    }
+  }
+  return config;
+}
+
+/// Parameters, active parameters and the sum of the layers' windows; or else the error.
+Json counts_of(const Json& config) {
+  try {
+    const Model model = parse_hugging_face({"m.json", config.dump()});
+    const Transformer& shape = *model.transformer;
+    const std::int64_t parameters = build_graph(shape, counting_pass(shape)).parameters();
+    std::int64_t windows = 0;
+    for (const auto& [mixer, count] : shape.decoder.mixers) windows += mixer.window * count;
+    return {parameters, parameters - shape.idle_parameters(), windows};
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+TEST(Transformers, EveryFamilyHasTheSameCounts) {
+  const Json families = Json::parse(read_file(std::filesystem::path(TCOSIM_SOURCE_DIR) /
+                                              "tests/workload/huggingface/fixtures/transformers.json")
+                                        .text);
+  std::size_t cases = 0;
+  for (const Json& family : families) {
+    for (const Json& row : family["cases"]) {
+      const Json expected{row[0], row[1], row[2]};
+      for (const Json& edits : row[3])
+        EXPECT_EQ(counts_of(edited(family["config"], edits)).dump(), expected.dump())
+            << family["config"]["model_type"] << " with " << edits;
+      cases += row[3].size();
+    }
+  }
+  EXPECT_GT(cases, 900);
+}
+
+}  // namespace
+}  // namespace tcosim::test
