@@ -9,7 +9,7 @@ extern "C" __attribute__((visibility("default"))) int sc_main(int /*count*/, cha
 
 int main() {
   setenv("SC_COPYRIGHT_MESSAGE", "DISABLE", 1);
-  const int status = tcosim::serve_order(tcosim::worker_descriptor);
+  const int status = tcosim::engine::serve_order(tcosim::engine::worker_descriptor);
   if (status == 2) std::fputs("tcosim starts this program itself, for --engine detailed.\n", stderr);
   return status;
 }

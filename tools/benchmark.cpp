@@ -57,7 +57,10 @@ void time_study() {
   std::size_t designs = 0;
   const double seconds = seconds_for(1, [&] {
     designs =
-        sweep(parse_survey(open_source(Shelf::Study, {std::string(default_study)})), {2}).effort.designs;
+        study::sweep(
+            study::parse_study_set(open_source(CatalogueKind::Study, {std::string(study::default_study)})),
+            {2})
+            .effort.designs;
   });
   fmt::print("Built-in study: {} designs in {:.2f} s on two threads, with a peak of {:.0f} MB\n\n", designs,
              seconds, peak_megabytes());
@@ -65,27 +68,29 @@ void time_study() {
 
 /// Designs that are quick to simulate, since only the draws are of interest.
 void time_uncertainty() {
-  Survey survey = parse_survey({"draws.yaml", R"(
+  study::StudySet studies = study::parse_study_set({"draws.yaml", R"(
 workloads: [{model: lstm, task: infer, batch: 8, chips: 1}]
 designs:
   - {chip: h100-sxm5, vary: {cores: {from: 83, to: 132, step: 1}, dram.size: {from: 71 GiB, to: 80 GiB, step: 1 GiB}}}
   - {chip: tpu-v5e, vary: {clock: {from: 1.01 GHz, to: 1.5 GHz, step: 10 MHz}, core.matrix.count: {from: 1, to: 10, step: 1}}}
 )"});
-  Study& study = survey.variants[0];
-  Ranking ranking;
-  const double simulating = seconds_for(1, [&] { ranking = sweep(survey).rankings[0]; });
-  study.uncertainty.samples = usual_samples;
-  const double drawing = seconds_for(3, [&] { add_uncertainty(study, ranking, all_threads); });
+  study::Study& study = studies.variants[0];
+  study::Ranking ranking;
+  const double simulating = seconds_for(1, [&] { ranking = study::sweep(studies).rankings[0]; });
+  study.uncertainty.samples = study::usual_samples;
+  const double drawing = seconds_for(3, [&] { study::add_uncertainty(study, ranking, all_threads); });
   fmt::print("{} draws over {} designs: {:.2f} s on all cores, {:.2f}x the time to simulate them once\n\n",
-             usual_samples, ranking.feasible.size(), drawing, drawing / simulating);
+             study::usual_samples, ranking.feasible.size(), drawing, drawing / simulating);
 }
 
 /// Whole runs, from reading the model on.
 void time_systems() {
-  const KernelLibrary library;
+  const engine::KernelLibrary library;
   const auto seconds = [&](const std::string& chip, const std::string& keys) {
-    return seconds_for(
-        3, [&] { deploy(load_job(parse_assignments({keys}, ""), {}), load_chip({chip}), library); });
+    return seconds_for(3, [&] {
+      system::deploy(workload::load_job(parse_assignments({keys}, ""), {}), hardware::load_chip({chip}),
+                     library);
+    });
   };
   for (const char* chip : {"h100-sxm5", "h200-sxm", "tpu-v5p"})
     fmt::print("Plan search for DeepSeek-V3 on {}: {:.2f} s\n", chip,
@@ -111,20 +116,21 @@ void time_systems() {
   fmt::print("A training step on 65,536 chips takes {:.2f}x as long to work out as on 64\n",
              seconds("h100-sxm5", step + "llama-3.1-70b,chips=65536") / few);
   double slowest = 0;
-  for (const std::string& name : catalogue_names(Shelf::Model))
-    slowest = std::max(slowest, seconds_for(1, [&] { load_job({{"model", name}}, {}); }));
+  for (const std::string& name : catalogue_names(CatalogueKind::Model))
+    slowest = std::max(slowest, seconds_for(1, [&] { workload::load_job({{"model", name}}, {}); }));
   fmt::print("The slowest import of the catalogue: {:.1f} ms; peak memory so far: {:.0f} MB\n\n",
              slowest * 1e3, peak_megabytes());
 }
 
 /// Every schedule of a fixed menu that fits the chip.
-std::vector<SymbolValues> candidates(const Executable& gemm, const Machine& machine, std::int64_t side) {
+std::vector<kernel::SymbolValues> candidates(const engine::Executable& gemm, const hardware::Machine& machine,
+                                             std::int64_t side) {
   const bool is_simt = machine.chip.core.is_simt();
   const auto sides = is_simt ? std::vector{64, 128, 256} : std::vector{256, 512, 1024};
   const auto depths = is_simt ? std::vector{32, 64, 128} : sides;
   const Settings sizes = parse_assignments({fmt::format("m={0},n={0},k={0}", side)}, "");
-  std::vector<SymbolValues> legal;
-  Engine engine;
+  std::vector<kernel::SymbolValues> legal;
+  engine::Engine engine;
   for (const int m : sides)
     for (const int n : sides)
       for (const int k : depths)
@@ -132,28 +138,29 @@ std::vector<SymbolValues> candidates(const Executable& gemm, const Machine& mach
           for (const char* warps : is_simt ? std::vector{",warps=4", ",warps=8"} : std::vector{""}) {
             const std::string schedule = fmt::format(
                 "tile_m={},tile_n={},tile_k={},split_k=1,group_m=8,stages={}{}", m, n, k, stages, warps);
-            SymbolValues symbols = gemm.program().signature.bind(sizes, parse_assignments({schedule}, ""));
+            kernel::SymbolValues symbols =
+                gemm.program().signature.bind(sizes, parse_assignments({schedule}, ""));
             if (!engine.bind(gemm, machine, machine.chip.clock, symbols)) legal.push_back(std::move(symbols));
           }
   return legal;
 }
 
-void time_candidates(const Kernel& kernel, const std::string& chip) {
+void time_candidates(const kernel::Kernel& kernel, const std::string& chip) {
   constexpr std::int64_t largest_in_full = 16384;
-  const Machine machine = Silicon(load_chip({chip})).machine;
-  const Executable gemm(lower(kernel, machine.chip, {}));
+  const hardware::Machine machine = hardware::Silicon(hardware::load_chip({chip})).machine;
+  const engine::Executable gemm(kernel::lower(kernel, machine.chip, {}));
   for (std::int64_t side = 1024; side <= 1 << 20; side *= 4) {
-    const std::vector<SymbolValues> schedules = candidates(gemm, machine, side);
+    const std::vector<kernel::SymbolValues> schedules = candidates(gemm, machine, side);
     std::vector<double> times(schedules.size());
     const std::size_t before_engine = allocated_bytes;
-    Engine engine;
-    const auto run = [&](const SymbolValues& symbols, bool skips) {
+    engine::Engine engine;
+    const auto run = [&](const kernel::SymbolValues& symbols, bool skips) {
       engine.bind(gemm, machine, machine.chip.clock, symbols);
       return engine.execute({.skips_periods = skips}).cycles;
     };
-    for (const SymbolValues& symbols : schedules) run(symbols, true);
+    for (const kernel::SymbolValues& symbols : schedules) run(symbols, true);
     const std::size_t when_warm = allocated_bytes;
-    std::ranges::transform(schedules, times.begin(), [&](const SymbolValues& symbols) {
+    std::ranges::transform(schedules, times.begin(), [&](const kernel::SymbolValues& symbols) {
       return 1e6 * seconds_for(20, [&] { run(symbols, true); });
     });
     const std::size_t later = allocated_bytes - when_warm;
@@ -165,7 +172,7 @@ void time_candidates(const Kernel& kernel, const std::string& chip) {
     if (side <= largest_in_full) {
       double worst = 0;
       const double full = seconds_for(1, [&] {
-        for (const SymbolValues& symbols : schedules)
+        for (const kernel::SymbolValues& symbols : schedules)
           worst = std::max(worst, std::abs(run(symbols, true) / run(symbols, false) - 1));
       });
       fmt::print("{:>10.0f}x{:>12.2f}%", 1e6 * full / sum - 1, 100 * worst);
@@ -206,15 +213,16 @@ void time_library(const std::string& chip) {
 
 /// A GEMM with its best schedule, from starting the worker to its answer. Peaks only grow, so small ones go
 /// first.
-void time_detailed(const ChipDescription& chip, ElementType type, std::int64_t side) {
-  const Machine machine = Silicon(chip).machine;
-  const Executable executable(lower(KernelLibrary().at("gemm"), machine.chip, {type}));
-  const SymbolValues sizes =
-      executable.program().signature.bind(as_settings({{"m", side}, {"n", side}, {"k", side}}));
-  Engine engine;
-  const Mapping mapping = find_mapping(executable, machine, sizes, engine);
+void time_detailed(const hardware::ChipDescription& chip, ElementType type, std::int64_t side) {
+  const hardware::Machine machine = hardware::Silicon(chip).machine;
+  const engine::Executable executable(
+      kernel::lower(engine::KernelLibrary().at("gemm"), machine.chip, {type}));
+  const kernel::SymbolValues sizes =
+      executable.program().signature.bind(engine::as_settings({{"m", side}, {"n", side}, {"k", side}}));
+  engine::Engine engine;
+  const engine::Mapping mapping = engine::find_mapping(executable, machine, sizes, engine);
   const double detailed =
-      seconds_for(2, [&] { simulate(executable, mapping.symbols, machine, machine.chip.clock); });
+      seconds_for(2, [&] { engine::simulate(executable, mapping.symbols, machine, machine.chip.clock); });
   const double fast = seconds_for(20, [&] {
     engine.bind(executable, machine, machine.chip.clock, mapping.symbols);
     engine.execute();
@@ -225,12 +233,13 @@ void time_detailed(const ChipDescription& chip, ElementType type, std::int64_t s
 }
 
 void run_all() {
-  time_detailed(parse_chip({"array.cfg",
+  time_detailed(
+      hardware::parse_chip({"array.cfg",
                             "[architecture_presets]\nArrayHeight: 128\nArrayWidth: 128\nDataflow: ws\n"
                             "IfmapSramSzkB: 1024\nFilterSramSzkB: 1024\nOfmapSramSzkB: 1024\n"}),
-                ElementType::Int8, 1024);
+      ElementType::Int8, 1024);
   for (const char* chip : {"h100-sxm5", "a100-sxm4-80gb"})
-    time_detailed(load_chip({chip}), ElementType::Bf16, 4096);
+    time_detailed(hardware::load_chip({chip}), ElementType::Bf16, 4096);
   fmt::print("\n");
   for (const char* chip : {"a100-sxm4-80gb", "h100-sxm5", "tpu-v5e"}) time_library(chip);
   fmt::print("\n");
@@ -239,7 +248,7 @@ void run_all() {
   time_uncertainty();
   fmt::print("{:<16}{:>8}{:>7}{:>9}{:>11}{:>10}{:>13}{:>9}{:>11}{:>13}\n", "GEMM on", "side", "count",
              "mean us", "median us", "worst us", "scratch KiB", "then, B", "vs full", "worst error");
-  const KernelLibrary library;
+  const engine::KernelLibrary library;
   for (const char* chip : {"a100-sxm4-80gb", "h100-sxm5", "tpu-v4i", "tpu-v5e"})
     time_candidates(library.at("gemm"), chip);
 }

@@ -34,21 +34,21 @@ void print_page() {
       "`--set`, `set:` and `vary:`, and a workload's in `--arg`. A † marks what `constants_from:` takes,\n"
       "and a ± what a study's `uncertainty` draws, if it has a range.\n\n"
       "This page is generated: `cmake --build --preset release --target keys-page`.\n");
-  print_section("Chip", chip_keys);
-  print_section("Workload", workload_keys);
-  print_section("Datacenter", datacenter_keys, make_datacenter());
-  print_section("Demand of a study", demand_keys);
-  print_section("Timeline of a study", timeline_keys);
-  print_section("Uncertainty of a study", uncertainty_keys, {usual_samples});
-  print_section("Constraints of a study", constraint_keys);
-  print_section("Search of a study", search_keys);
-  print_section("Process", process_keys);
-  print_section("Memory", memory_keys);
-  print_section("Technology", technology_keys);
-  print_section("Set-up", setup_keys);
-  print_section("Routine of a software", routine_keys);
-  print_section("Server of a software", server_keys);
-  print_section("Collective of a software", collective_keys);
+  print_section("Chip", hardware::chip_keys);
+  print_section("Workload", workload::workload_keys);
+  print_section("Datacenter", study::datacenter_keys, study::make_datacenter());
+  print_section("Demand of a study", study::demand_keys);
+  print_section("Timeline of a study", study::project_timeline_keys);
+  print_section("Uncertainty of a study", study::uncertainty_keys, {study::usual_samples});
+  print_section("Constraints of a study", study::constraint_keys);
+  print_section("Search of a study", study::search_keys);
+  print_section("Process", hardware::process_keys);
+  print_section("Memory", hardware::memory_keys);
+  print_section("Technology", hardware::technology_keys);
+  print_section("Set-up", study::setup_keys);
+  print_section("Routine of a software", engine::routine_keys);
+  print_section("Server of a software", engine::server_keys);
+  print_section("Collective of a software", engine::collective_keys);
 }
 
 }  // namespace

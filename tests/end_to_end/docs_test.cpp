@@ -25,7 +25,7 @@ std::vector<std::string> blocks(const std::string& page, const std::string& lang
 std::string output(const std::vector<std::string>& words) {
   std::ostringstream out;
   std::ostringstream err;
-  EXPECT_EQ(run_cli(words, {out, err}), 0) << err.str();
+  EXPECT_EQ(app::run_cli(words, {out, err}), 0) << err.str();
   return out.str();
 }
 
@@ -37,8 +37,9 @@ TEST(Docs, TheReadmeShowsTodaysOutput) {
 
 TEST(Docs, ListEveryFamilyAndFormat) {
   const std::string page = read_file(TCOSIM_SOURCE_DIR "/docs/workloads.md").text;
-  for (const Family& family : families()) EXPECT_THAT(page, HasSubstr(split(family.types, ' ').front()));
-  for (const WeightFormat& format : weight_formats().subspan(count_of<ElementType>))
+  for (const workload::Family& family : workload::families())
+    EXPECT_THAT(page, HasSubstr(split(family.types, ' ').front()));
+  for (const workload::WeightFormat& format : workload::weight_formats().subspan(count_of<ElementType>))
     EXPECT_THAT(page, HasSubstr(std::string(format.name)));
 }
 

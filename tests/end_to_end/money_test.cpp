@@ -168,17 +168,17 @@ TEST(Money, ResultsSayWhatTheyAssumeAndWhatDidNothing) {
 
 TEST(Money, ARevisedAssumptionChangesNoRealChip) {
   const TempFolder folder;
-  const auto revised = [&](Shelf shelf, const std::string& name, const std::string& from,
+  const auto revised = [&](CatalogueKind catalogue_kind, const std::string& name, const std::string& from,
                            const std::string& to) {
-    return folder.write("revised.yaml", replaced(open_source(shelf, {name}).text, from, to));
+    return folder.write("revised.yaml", replaced(open_source(catalogue_kind, {name}).text, from, to));
   };
   const Json usual = ask("cost --chip h100-sxm5");
   const Json dear = ask("cost --chip h100-sxm5 --set dram.type=" +
-                        revised(Shelf::Memory, "hbm3", "estimate: 16 USD", "estimate: 17 USD"));
+                        revised(CatalogueKind::Memory, "hbm3", "estimate: 16 USD", "estimate: 17 USD"));
   EXPECT_GT(dear["build_cost_usd"], usual["build_cost_usd"]);
   EXPECT_EQ(dear["capex_usd"], usual["capex_usd"]);
   const Json large = ask("cost --chip h100-sxm5 --set technology=" +
-                         revised(Shelf::Technology, "default", "estimate: 540", "estimate: 670"));
+                         revised(CatalogueKind::Technology, "default", "estimate: 540", "estimate: 670"));
   EXPECT_GT(large["modelled_die_area_mm2"], usual["modelled_die_area_mm2"]);
   EXPECT_EQ(large["die_area_mm2"], 814);
   EXPECT_EQ(large["capex_usd"], usual["capex_usd"]);

@@ -15,7 +15,7 @@ class Sweeps : public testing::Test {
     return "sweep " + folder.write("study.yaml", quick_work + rest) + " --out " + folder.path(out);
   }
   std::int64_t stored(const std::string& sql) const {
-    return Database(folder.path("out/sweep.sqlite"), Database::Access::Read).integer(sql);
+    return study::Database(folder.path("out/sweep.sqlite"), study::Database::Access::Read).integer(sql);
   }
 
   TempFolder folder;
@@ -60,20 +60,22 @@ TEST_F(Sweeps, OtherFilesAndNewerStoresAreLeftAlone) {
   const std::string notes = folder.write("text/sweep.sqlite", std::string(500, 'x'));
   expect_refusal(sweep(six_designs, "text"), 2, "not a sweep's store");
   EXPECT_EQ(read_file(notes).text, std::string(500, 'x'));
-  Database(folder.write("theirs/sweep.sqlite", ""), Database::Access::Write).run("CREATE TABLE mine (x)");
+  study::Database(folder.write("theirs/sweep.sqlite", ""), study::Database::Access::Write)
+      .run("CREATE TABLE mine (x)");
   expect_refusal(sweep(six_designs, "theirs"), 2, "another program's database");
   ask(sweep(six_designs, "edited"));
   folder.write("edited/ranking.csv", "design,my notes\n");
   expect_refusal(sweep(six_designs, "edited"), 2, "would be overwritten");
   ask(sweep(six_designs));
-  Database(folder.path("out/sweep.sqlite"), Database::Access::Write).run("PRAGMA user_version = 2");
+  study::Database(folder.path("out/sweep.sqlite"), study::Database::Access::Write)
+      .run("PRAGMA user_version = 2");
   expect_refusal(sweep(six_designs), 2, "format 2");
   expect_refusal("export " + folder.path("out"), 2, "format 2");
 }
 
 TEST_F(Sweeps, TimingsOfAnotherModelVersionAreKeptButNotUsed) {
   ask(sweep(six_designs));
-  Database(folder.path("out/sweep.sqlite"), Database::Access::Write)
+  study::Database(folder.path("out/sweep.sqlite"), study::Database::Access::Write)
       .run("UPDATE timings SET model_version = 'old', digest = randomblob(16)");
   EXPECT_EQ(ask(sweep(six_designs))["evaluated"], 4);
   EXPECT_EQ(stored("SELECT count(*) FROM timings"), 8);

@@ -59,9 +59,9 @@ struct OnDisk {
       std::filesystem::temp_directory_path() / fmt::format("tcosim-fuzz-{}", getpid());
 };
 
-const std::array<Machine, 2>& machines() {
-  static const std::array both{Silicon(load_chip({"tpu-v5e"})).machine,
-                               Silicon(load_chip({"h100-sxm5"})).machine};
+const std::array<hardware::Machine, 2>& machines() {
+  static const std::array both{hardware::Silicon(hardware::load_chip({"tpu-v5e"})).machine,
+                               hardware::Silicon(hardware::load_chip({"h100-sxm5"})).machine};
   return both;
 }
 
@@ -76,38 +76,42 @@ void check_round_trip(const std::string& printed, Parse parse, Print print) {
   }
 }
 
-void use_kernel(const Kernel& kernel) {
-  check_round_trip(print_kernel(kernel), parse_kernel, print_kernel);
-  for (const Machine& machine : machines()) is_accepted([&] { lower(kernel, machine.chip, {}); });
+void use_kernel(const kernel::Kernel& kernel) {
+  check_round_trip(kernel::print_kernel(kernel), kernel::parse_kernel, kernel::print_kernel);
+  for (const hardware::Machine& machine : machines())
+    is_accepted([&] { kernel::lower(kernel, machine.chip, {}); });
 }
 
-void use_model(const Model& model) {
+void use_model(const workload::Model& model) {
   if (model.transformer) return require(model.transformer->layers() > 0, "it has no layers");
   for (const std::int64_t batch : {1, 8})
-    for (const OperatorGraph graph = model.network(batch); const Operator& op : graph.operators())
+    for (const workload::OperatorGraph graph = model.network(batch);
+         const workload::Operator& op : graph.operators())
       require(std::isfinite(op.macs) && op.macs >= 0, op.name + " has no count of multiply-adds");
 }
 
 void use_chip(const SourceFile& file) {
-  const Silicon silicon(parse_chip(file));
+  const hardware::Silicon silicon(hardware::parse_chip(file));
   require(std::isfinite(silicon.die_area.value) && std::isfinite(silicon.machine.tdp.value),
           "it has no area or rating");
 }
 
-void read_tile(const std::string& bytes) { use_kernel(parse_kernel(source_from("k.tile", bytes))); }
-void read_ttir(const std::string& bytes) { use_kernel(import_triton(source_from("k.ttir", bytes))); }
+void read_tile(const std::string& bytes) { use_kernel(kernel::parse_kernel(source_from("k.tile", bytes))); }
+void read_ttir(const std::string& bytes) { use_kernel(kernel::import_triton(source_from("k.ttir", bytes))); }
 void read_cfg(const std::string& bytes) { use_chip(source_from("c.cfg", bytes)); }
-void read_json(const std::string& bytes) { use_model(parse_hugging_face(source_from("config.json", bytes))); }
+void read_json(const std::string& bytes) {
+  use_model(workload::parse_hugging_face(source_from("config.json", bytes)));
+}
 
 void read_lowered(const std::string& bytes) {
-  const Executable executable(parse_program(source_from("p.lowered", bytes)));
-  const Program& program = executable.program();
-  check_round_trip(print_program(program), parse_program,
-                   [](const Program& again) { return print_program(again); });
-  for (const Machine& machine : machines()) {
+  const engine::Executable executable(kernel::parse_program(source_from("p.lowered", bytes)));
+  const kernel::Program& program = executable.program();
+  check_round_trip(kernel::print_program(program), kernel::parse_program,
+                   [](const kernel::Program& again) { return kernel::print_program(again); });
+  for (const hardware::Machine& machine : machines()) {
     is_accepted([&] {
-      verify_target(program, machine.chip);
-      Engine engine;
+      kernel::verify_target(program, machine.chip);
+      engine::Engine engine;
       if (engine.bind(executable, machine, machine.chip.clock, program.signature.bind({}))) return;
       const double cycles = engine.execute({}).cycles;
       require(std::isfinite(cycles) && cycles >= 0, "it has no time");
@@ -119,31 +123,32 @@ void read_quantity(const std::string& bytes) {
   const auto in = [&](std::string_view unit) {
     return [&, unit] { require(std::isfinite(parse_quantity(bytes, unit, {})), "it is not finite"); };
   };
-  try_all([&] { require(std::isfinite(parse_number(bytes, {})), "it is not finite"); }, in("GHz"), in("GB/s"),
-          in("MiB"), in("ms"), in("mm2"), in("USD/kWh"), in("USD/W/year"),
-          [&] { require(std::isfinite(TimestampParser().parse(bytes).seconds), "it is not finite"); });
+  try_all(
+      [&] { require(std::isfinite(parse_number(bytes, {})), "it is not finite"); }, in("GHz"), in("GB/s"),
+      in("MiB"), in("ms"), in("mm2"), in("USD/kWh"), in("USD/W/year"),
+      [&] { require(std::isfinite(workload::TimestampParser().parse(bytes).seconds), "it is not finite"); });
 }
 
 void read_csv(const std::string& bytes) {
   const SourceFile file = source_from("t.csv", bytes);
   try_all(
       [&] {
-        KernelTable table = parse_kernel_table(file);
-        is_accepted([&] { read_measured(table); });
+        study::KernelTable table = study::parse_kernel_table(file);
+        is_accepted([&] { study::read_measured(table); });
       },
-      [&] { use_model(parse_topology(file)); },
-      [&] { require(!read_trace(OnDisk(bytes).path).requests.empty(), "it has no request"); });
+      [&] { use_model(workload::parse_topology(file)); },
+      [&] { require(!workload::read_trace(OnDisk(bytes).path).requests.empty(), "it has no request"); });
 }
 
 void read_onnx(const std::string& bytes) {
-  Axes axes(Settings{Setting{"sequence", "16"}});
-  use_model(import_onnx(OnDisk(bytes).path, axes));
+  workload::Axes axes(Settings{Setting{"sequence", "16"}});
+  use_model(workload::import_onnx(OnDisk(bytes).path, axes));
 }
 
 void read_yaml(const std::string& bytes) {
   const SourceFile file = source_from("f.yaml", bytes);
-  Axes axes;
-  try_all([&] { use_chip(file); }, [&] { use_model(parse_network(file, axes)); });
+  workload::Axes axes;
+  try_all([&] { use_chip(file); }, [&] { use_model(workload::parse_network(file, axes)); });
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct Result {
 inline Result call(const std::string& line, bool on_terminal = false) {
   std::ostringstream out;
   std::ostringstream err;
-  const int status = run_cli(split(line, ' '), {out, err, on_terminal});
+  const int status = app::run_cli(split(line, ' '), {out, err, on_terminal});
   return {status, out.str(), err.str()};
 }
 

@@ -4,20 +4,20 @@
 
 namespace tcosim::test {
 
-inline std::vector<std::string> kernels_of(const OperatorGraph& graph) {
+inline std::vector<std::string> kernels_of(const workload::OperatorGraph& graph) {
   std::vector<std::string> kernels;
-  for (const Operator& op : graph.operators()) kernels.push_back(op.kernel);
+  for (const workload::Operator& op : graph.operators()) kernels.push_back(op.kernel);
   return kernels;
 }
 
 /// Every operator has a schedule on both styles of core, and each of its inputs fills a tensor of its kernel.
-inline void expect_runs(const OperatorGraph& graph, ElementType dtype = ElementType::Bf16) {
-  static const KernelLibrary library;
+inline void expect_runs(const workload::OperatorGraph& graph, ElementType dtype = ElementType::Bf16) {
+  static const engine::KernelLibrary library;
   static const std::array machines{machine("h200-sxm"), machine("tpu-v5p")};
-  for (const Machine& target : machines) {
-    Mapper mapper(library, target);
-    for (OperatorGraph::Id id = 0; id < graph.operators().size(); ++id) {
-      const Operator& op = graph.operators()[id];
+  for (const hardware::Machine& target : machines) {
+    system::Mapper mapper(library, target);
+    for (workload::OperatorGraph::Id id = 0; id < graph.operators().size(); ++id) {
+      const workload::Operator& op = graph.operators()[id];
       EXPECT_GT(mapper.best(op, {op.dtype.value_or(dtype)}).mapping.estimate.cycles, 0) << op.name;
       EXPECT_EQ(op.reads.size(), graph.inputs(id).size()) << op.name;
       for (const std::string& tensor : op.reads)

@@ -16,42 +16,42 @@ using Tile = Eigen::MatrixXd;
 
 double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
-double apply(TileOp op, double a, double b) {
+double apply(kernel::TileOp op, double a, double b) {
   switch (op) {
-    case TileOp::Negate: return -a;
-    case TileOp::Abs: return std::abs(a);
-    case TileOp::Exp: return std::exp(a);
-    case TileOp::Log: return std::log(a);
-    case TileOp::Sqrt: return std::sqrt(a);
-    case TileOp::Rsqrt: return 1 / std::sqrt(a);
-    case TileOp::Tanh: return std::tanh(a);
-    case TileOp::Sigmoid: return sigmoid(a);
-    case TileOp::Relu: return std::max(a, 0.0);
-    case TileOp::Gelu: return a / 2 * (1 + std::erf(a / std::numbers::sqrt2));
-    case TileOp::Silu: return a * sigmoid(a);
-    case TileOp::Add: return a + b;
-    case TileOp::Subtract: return a - b;
-    case TileOp::Multiply: return a * b;
-    case TileOp::Divide: return a / b;
-    case TileOp::Min: return std::min(a, b);
-    case TileOp::Max: return std::max(a, b);
-    case TileOp::Less: return a < b ? 1 : 0;
-    case TileOp::LessEqual: return a <= b ? 1 : 0;
-    case TileOp::Equal: return a == b ? 1 : 0;
-    case TileOp::NotEqual: return a != b ? 1 : 0;
+    case kernel::TileOp::Negate: return -a;
+    case kernel::TileOp::Abs: return std::abs(a);
+    case kernel::TileOp::Exp: return std::exp(a);
+    case kernel::TileOp::Log: return std::log(a);
+    case kernel::TileOp::Sqrt: return std::sqrt(a);
+    case kernel::TileOp::Rsqrt: return 1 / std::sqrt(a);
+    case kernel::TileOp::Tanh: return std::tanh(a);
+    case kernel::TileOp::Sigmoid: return sigmoid(a);
+    case kernel::TileOp::Relu: return std::max(a, 0.0);
+    case kernel::TileOp::Gelu: return a / 2 * (1 + std::erf(a / std::numbers::sqrt2));
+    case kernel::TileOp::Silu: return a * sigmoid(a);
+    case kernel::TileOp::Add: return a + b;
+    case kernel::TileOp::Subtract: return a - b;
+    case kernel::TileOp::Multiply: return a * b;
+    case kernel::TileOp::Divide: return a / b;
+    case kernel::TileOp::Min: return std::min(a, b);
+    case kernel::TileOp::Max: return std::max(a, b);
+    case kernel::TileOp::Less: return a < b ? 1 : 0;
+    case kernel::TileOp::LessEqual: return a <= b ? 1 : 0;
+    case kernel::TileOp::Equal: return a == b ? 1 : 0;
+    case kernel::TileOp::NotEqual: return a != b ? 1 : 0;
     default: return a;
   }
 }
 
 /// In whole numbers, since a product of two words has more bits than a double.
-double apply_to_words(TileOp op, int bits, double left, double right) {
+double apply_to_words(kernel::TileOp op, int bits, double left, double right) {
   const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
   const std::uint64_t a = static_cast<std::uint64_t>(std::llround(left)) & mask;
   const std::uint64_t b = static_cast<std::uint64_t>(std::llround(right)) & mask;
   switch (op) {
-    case TileOp::MultiplyHigh: return static_cast<double>(a * b >> bits);
-    case TileOp::AddHigh: return static_cast<double>((a + b) >> bits);
-    case TileOp::ShiftRight: return static_cast<double>(a >> std::min<std::uint64_t>(b, bits));
+    case kernel::TileOp::MultiplyHigh: return static_cast<double>(a * b >> bits);
+    case kernel::TileOp::AddHigh: return static_cast<double>((a + b) >> bits);
+    case kernel::TileOp::ShiftRight: return static_cast<double>(a >> std::min<std::uint64_t>(b, bits));
     default: return static_cast<double>(a * b & mask);
   }
 }
@@ -74,16 +74,16 @@ double field_of(const Tile& bytes, Eigen::Index row, Eigen::Index col, std::int6
 
 class Interpreter {
  public:
-  Interpreter(const Kernel& kernel, ElementType dtype, const SymbolValues& symbols,
+  Interpreter(const kernel::Kernel& kernel, ElementType dtype, const kernel::SymbolValues& symbols,
               const TensorValues& inputs)
       : kernel_(kernel), signature_(kernel.signature), dtype_(dtype) {
-    evaluator_.bind(signature_.pool, symbols, signature_.symbols_of(SymbolKind::Index));
-    for (const Tensor& tensor : signature_.tensors) {
+    evaluator_.bind(signature_.pool, symbols, signature_.symbols_of(kernel::SymbolKind::Index));
+    for (const kernel::Tensor& tensor : signature_.tensors) {
       std::size_t count = 1;
-      for (const ExprId side : tensor.shape) count *= evaluator_[side];
+      for (const kernel::ExprId side : tensor.shape) count *= evaluator_[side];
       const ElementType type = kernel.resolve(kernel.tensor_types[memory_.size()], dtype);
       std::vector<double>& elements = memory_.emplace_back(count, std::numeric_limits<double>::quiet_NaN());
-      if (tensor.role != TensorRole::Input) continue;
+      if (tensor.role != kernel::TensorRole::Input) continue;
       const auto given = inputs.find(tensor.name);
       if (given == inputs.end() || given->second.size() != count)
         throw InputError(tensor.where, fmt::format("the input '{}' needs {} values", tensor.name, count));
@@ -92,25 +92,25 @@ class Interpreter {
   }
 
   TensorValues run() {
-    for (const GridCode& grid : kernel_.grids) {
-      if (grid.grid.condition != no_expr && evaluator_[grid.grid.condition] == 0) continue;
+    for (const kernel::GridCode& grid : kernel_.grids) {
+      if (grid.grid.condition != kernel::no_expr && evaluator_[grid.grid.condition] == 0) continue;
       code_ = &grid.code;
       values_.assign(grid.code.size(), {});
       run_blocks(grid, 0);
     }
     TensorValues outputs;
     for (std::size_t id = 0; id < memory_.size(); ++id)
-      if (signature_.tensors[id].role == TensorRole::Output)
+      if (signature_.tensors[id].role == kernel::TensorRole::Output)
         outputs[signature_.tensors[id].name] = memory_[id];
     return outputs;
   }
 
  private:
-  using Code = std::vector<TileInstruction>;
+  using Code = std::vector<kernel::TileInstruction>;
 
-  std::int64_t whole(ExprId id) { return evaluator_.range(id).low; }
+  std::int64_t whole(kernel::ExprId id) { return evaluator_.range(id).low; }
 
-  void run_blocks(const GridCode& grid, std::size_t axis) {
+  void run_blocks(const kernel::GridCode& grid, std::size_t axis) {
     if (axis == grid.grid.axes.size()) return run_until_end(grid.code, 0);
     for (std::int64_t i = 0; i < evaluator_[grid.grid.axes[axis].count]; ++i) {
       evaluator_.set_index(grid.grid.axes[axis].index, {i, i});
@@ -121,14 +121,14 @@ class Interpreter {
   void run_until_end(const Code& code, std::size_t at) {
     // Carries change together, so that one may yield another's old value.
     std::vector<std::pair<int, Tile>> yielded;
-    for (; at < code.size() && code[at].op != TileOp::End; ++at) {
-      const TileInstruction& instruction = code[at];
+    for (; at < code.size() && code[at].op != kernel::TileOp::End; ++at) {
+      const kernel::TileInstruction& instruction = code[at];
       switch (instruction.op) {
-        case TileOp::Loop: at = run_loop(code, at); break;
-        case TileOp::Yield:
+        case kernel::TileOp::Loop: at = run_loop(code, at); break;
+        case kernel::TileOp::Yield:
           yielded.emplace_back(instruction.operands[0].payload(), value(instruction.operands[1]));
           break;
-        case TileOp::Store: store(instruction); break;
+        case kernel::TileOp::Store: store(instruction); break;
         default: values_[at] = rounded(compute(instruction), instruction.type);
       }
     }
@@ -139,28 +139,28 @@ class Interpreter {
   std::size_t run_loop(const Code& code, std::size_t start) {
     const auto [index, count] = code[start].counter;
     std::size_t at = start + 1;
-    for (; code[at].op == TileOp::Carry; ++at) values_[at] = value(code[at].operands[0]);
-    const std::int64_t trips = trips_of(code[start].counter, whole(count));
+    for (; code[at].op == kernel::TileOp::Carry; ++at) values_[at] = value(code[at].operands[0]);
+    const std::int64_t trips = kernel::trips_of(code[start].counter, whole(count));
     for (std::int64_t i = 0; i < trips; ++i) {
-      if (index != no_symbol) evaluator_.set_index(index, {i, i});
+      if (index != kernel::no_symbol) evaluator_.set_index(index, {i, i});
       run_until_end(code, at);
     }
     for (int depth = 1;; ++at) {
-      if (code[at].op == TileOp::Loop) ++depth;
-      if (code[at].op == TileOp::End && --depth == 0) return at;
+      if (code[at].op == kernel::TileOp::Loop) ++depth;
+      if (code[at].op == kernel::TileOp::End && --depth == 0) return at;
     }
   }
 
-  Tile value(Operand operand) {
+  Tile value(kernel::Operand operand) {
     switch (operand.kind()) {
-      case Operand::Kind::Value: return values_[operand.payload()];
-      case Operand::Kind::Immediate: return Tile::Constant(1, 1, operand.payload());
-      case Operand::Kind::Literal: return Tile::Constant(1, 1, kernel_.literals[operand.payload()]);
+      case kernel::Operand::Kind::Value: return values_[operand.payload()];
+      case kernel::Operand::Kind::Immediate: return Tile::Constant(1, 1, operand.payload());
+      case kernel::Operand::Kind::Literal: return Tile::Constant(1, 1, kernel_.literals[operand.payload()]);
       default: return Tile::Constant(1, 1, static_cast<double>(whole(operand.payload())));
     }
   }
 
-  Tile rounded(Tile tile, const TileType& type) const {
+  Tile rounded(Tile tile, const kernel::TileType& type) const {
     const ElementType element = kernel_.resolve(type.element, dtype_);
     if (!type.uniform)
       for (double& x : tile.reshaped()) x = round_to(element, x);
@@ -168,21 +168,21 @@ class Interpreter {
   }
 
   /// Where an element of an accessed tile lies, or null if it is outside the tensor.
-  double* element(const TileInstruction& instruction, Eigen::Index row, Eigen::Index col) {
-    const Access& access = instruction.access;
+  double* element(const kernel::TileInstruction& instruction, Eigen::Index row, Eigen::Index col) {
+    const kernel::Access& access = instruction.access;
     for (std::size_t i = 0; i < access.spans.size(); ++i) {
       const std::int64_t position = whole(access.spans[i].offset) + (i == 0 ? row : col);
       if (position < 0 || position >= evaluator_[access.spans[i].limit]) return nullptr;
       evaluator_.set_index(access.spans[i].index, {position, position});
     }
-    const auto ranges =
-        std::ranges::count_if(access.axes, [](const Access::Axis& axis) { return axis.extent != no_expr; });
+    const auto ranges = std::ranges::count_if(
+        access.axes, [](const kernel::Access::Axis& axis) { return axis.extent != kernel::no_expr; });
     std::int64_t along = ranges == 1 ? row + col : row;
     std::int64_t address = 0;
     for (std::size_t i = 0; i < access.axes.size(); ++i) {
-      const Access::Axis& axis = access.axes[i];
-      const std::int64_t step = axis.extent == no_expr ? 0 : std::exchange(along, col);
-      const std::int64_t position = axis.offset == no_expr
+      const kernel::Access::Axis& axis = access.axes[i];
+      const std::int64_t step = axis.extent == kernel::no_expr ? 0 : std::exchange(along, col);
+      const std::int64_t position = axis.offset == kernel::no_expr
                                         ? std::llround(values_[instruction.operands[0].payload()](step))
                                         : whole(axis.offset) + step;
       const std::int64_t side = evaluator_[signature_.tensors[access.tensor].shape[i]];
@@ -192,27 +192,27 @@ class Interpreter {
     return &memory_[access.tensor][address];
   }
 
-  void store(const TileInstruction& instruction) {
+  void store(const kernel::TileInstruction& instruction) {
     const Tile tile = rounded(value(instruction.operands[0]), instruction.type);
     for (Eigen::Index row = 0; row < evaluator_[instruction.type.rows]; ++row)
       for (Eigen::Index col = 0; col < evaluator_[instruction.type.cols]; ++col)
         if (double* place = element(instruction, row, col)) *place = stretched(tile, row, col);
   }
 
-  Tile compute(const TileInstruction& instruction) {
+  Tile compute(const kernel::TileInstruction& instruction) {
     std::vector<Tile> in;
     in.reserve(instruction.operands.size());
-    for (const Operand operand : instruction.operands) in.push_back(value(operand));
+    for (const kernel::Operand operand : instruction.operands) in.push_back(value(operand));
     switch (instruction.op) {
-      case TileOp::Dot:
+      case kernel::TileOp::Dot:
         return in.size() > 2 ? Tile(in[0].lazyProduct(in[1]) + in[2]) : Tile(in[0].lazyProduct(in[1]));
-      case TileOp::Transpose: return in[0].transpose();
-      case TileOp::RowSum: return in[0].rowwise().sum();
-      case TileOp::RowMax: return in[0].rowwise().maxCoeff();
-      case TileOp::RowMin: return in[0].rowwise().minCoeff();
-      case TileOp::ColSum: return in[0].colwise().sum();
-      case TileOp::ColMax: return in[0].colwise().maxCoeff();
-      case TileOp::ColMin: return in[0].colwise().minCoeff();
+      case kernel::TileOp::Transpose: return in[0].transpose();
+      case kernel::TileOp::RowSum: return in[0].rowwise().sum();
+      case kernel::TileOp::RowMax: return in[0].rowwise().maxCoeff();
+      case kernel::TileOp::RowMin: return in[0].rowwise().minCoeff();
+      case kernel::TileOp::ColSum: return in[0].colwise().sum();
+      case kernel::TileOp::ColMax: return in[0].colwise().maxCoeff();
+      case kernel::TileOp::ColMin: return in[0].colwise().minCoeff();
       default: break;
     }
     Tile result(evaluator_[instruction.type.rows], evaluator_[instruction.type.cols]);
@@ -222,38 +222,38 @@ class Interpreter {
     return result;
   }
 
-  double compute_element(const TileInstruction& instruction, const std::vector<Tile>& in, Eigen::Index row,
-                         Eigen::Index col) {
+  double compute_element(const kernel::TileInstruction& instruction, const std::vector<Tile>& in,
+                         Eigen::Index row, Eigen::Index col) {
     const auto at = [&](std::size_t operand) { return stretched(in[operand], row, col); };
     switch (instruction.op) {
-      case TileOp::Load: {
+      case kernel::TileOp::Load: {
         const double* place = element(instruction, row, col);
         return place == nullptr ? 0 : *place;
       }
-      case TileOp::Rows: return static_cast<double>(row);
-      case TileOp::Cols: return static_cast<double>(col);
-      case TileOp::Select: return at(0) != 0 ? at(1) : at(2);
-      case TileOp::Unpack: return field_of(in[0], row, col, std::llround(at(1)));
-      case TileOp::Repeat: return inside(in[0], row / std::max(std::llround(at(1)), 1LL), col);
-      case TileOp::Lookup: return inside(in[0], 0, std::llround(at(1)));
+      case kernel::TileOp::Rows: return static_cast<double>(row);
+      case kernel::TileOp::Cols: return static_cast<double>(col);
+      case kernel::TileOp::Select: return at(0) != 0 ? at(1) : at(2);
+      case kernel::TileOp::Unpack: return field_of(in[0], row, col, std::llround(at(1)));
+      case kernel::TileOp::Repeat: return inside(in[0], row / std::max(std::llround(at(1)), 1LL), col);
+      case kernel::TileOp::Lookup: return inside(in[0], 0, std::llround(at(1)));
       default: break;
     }
-    if (is_on_words(instruction.op)) {
-      const TypeName words = (*code_)[instruction.operands[0].payload()].type.element;
+    if (kernel::is_on_words(instruction.op)) {
+      const kernel::TypeName words = (*code_)[instruction.operands[0].payload()].type.element;
       return apply_to_words(instruction.op, width_of(kernel_.resolve(words, dtype_)), at(0), at(1));
     }
     // A factor such as 0.5 is no integer, whatever it meets.
     if (const ElementType type = kernel_.resolve(instruction.type.element, dtype_);
-        instruction.op == TileOp::Multiply && is_integer(type) && !instruction.type.uniform &&
+        instruction.op == kernel::TileOp::Multiply && is_integer(type) && !instruction.type.uniform &&
         at(0) == std::trunc(at(0)) && at(1) == std::trunc(at(1)))
       return apply_to_words(instruction.op, width_of(type), at(0), at(1));
     return apply(instruction.op, at(0), at(in.size() - 1));
   }
 
-  const Kernel& kernel_;
-  const Signature& signature_;
+  const kernel::Kernel& kernel_;
+  const kernel::Signature& signature_;
   ElementType dtype_;
-  Evaluator evaluator_;
+  kernel::Evaluator evaluator_;
   std::vector<std::vector<double>> memory_;
   const Code* code_ = nullptr;
   std::vector<Tile> values_;
@@ -261,7 +261,7 @@ class Interpreter {
 
 }  // namespace
 
-TensorValues interpret(const Kernel& kernel, ElementType dtype, const SymbolValues& symbols,
+TensorValues interpret(const kernel::Kernel& kernel, ElementType dtype, const kernel::SymbolValues& symbols,
                        const TensorValues& inputs) {
   return Interpreter(kernel, dtype, symbols, inputs).run();
 }

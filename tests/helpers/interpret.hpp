@@ -13,7 +13,7 @@ using TensorValues = std::map<std::string, std::vector<double>>;
 
 /// Runs a kernel on real numbers, rounding each result to its element type, and returns the outputs.
 /// `symbols` gives every size and knob. Elements that nothing stored are NaN.
-TensorValues interpret(const Kernel& kernel, ElementType dtype, const SymbolValues& symbols,
+TensorValues interpret(const kernel::Kernel& kernel, ElementType dtype, const kernel::SymbolValues& symbols,
                        const TensorValues& inputs);
 
 }  // namespace tcosim

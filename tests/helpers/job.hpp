@@ -5,21 +5,21 @@
 
 namespace tcosim::test {
 
-inline Job job(const std::string& keys) { return load_job(settings(keys), {}); }
+inline workload::Job job(const std::string& keys) { return workload::load_job(settings(keys), {}); }
 
 /// A job with its best plan on a chip.
 struct Deployed {
   Deployed(const std::string& name, const std::string& keys, const std::string& changes = "")
-      : work(job(keys)), deployment(deploy(work, chip(name, changes), library())) {}
+      : work(job(keys)), deployment(system::deploy(work, chip(name, changes), library())) {}
 
-  static const KernelLibrary& library() {
-    static const KernelLibrary kernels;
+  static const engine::KernelLibrary& library() {
+    static const engine::KernelLibrary kernels;
     return kernels;
   }
-  const Outcome* operator->() const { return &deployment.outcome(); }
+  const system::Outcome* operator->() const { return &deployment.outcome(); }
 
-  Job work;
-  Deployment deployment;
+  workload::Job work;
+  system::Deployment deployment;
 };
 
 inline std::string refusal_of(const std::string& name, const std::string& keys,

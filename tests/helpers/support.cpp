@@ -10,7 +10,7 @@
 namespace tcosim::test {
 namespace {
 
-Machine toy(const std::string& own_keys, const std::string& changes) {
+hardware::Machine toy(const std::string& own_keys, const std::string& changes) {
   const std::string shared = R"(
 process: 7 nm
 clock: 1 GHz
@@ -20,7 +20,8 @@ core.scratchpad: {size: 1 MiB, bytes_per_cycle: 65536}
 core.dma: {load_bytes_per_cycle: 1024, store_bytes_per_cycle: 1024, granule: 1 B}
 dram: {type: ddr5, size: 1 GiB, bandwidth: 100 GB/s, efficiency: 1, latency: 50 ns}
 )";
-  return Silicon(parse_chip({"toy.yaml", shared + own_keys}).with(settings(changes))).machine;
+  return hardware::Silicon(hardware::parse_chip({"toy.yaml", shared + own_keys}).with(settings(changes)))
+      .machine;
 }
 
 }  // namespace
@@ -35,45 +36,47 @@ std::string replaced(std::string text, const std::string& from, const std::strin
   return at == std::string::npos ? text : text.replace(at, from.size(), to);
 }
 
-ChipDescription chip(const std::string& name, const std::string& changes) {
-  return load_chip({name}).with(settings(changes));
+hardware::ChipDescription chip(const std::string& name, const std::string& changes) {
+  return hardware::load_chip({name}).with(settings(changes));
 }
 
-Machine machine(const std::string& name, const std::string& changes) {
-  return Silicon(chip(name, changes)).machine;
+hardware::Machine machine(const std::string& name, const std::string& changes) {
+  return hardware::Silicon(chip(name, changes)).machine;
 }
 
-Machine toy_systolic(const std::string& changes) {
+hardware::Machine toy_systolic(const std::string& changes) {
   return toy("cores: 1\ncore: {style: systolic, matrix: {count: 1, rows: 16, cols: 16}, vector.lanes: 16}\n",
              changes);
 }
 
-Machine toy_simt(const std::string& changes) {
+hardware::Machine toy_simt(const std::string& changes) {
   return toy(
       "cores: 4\ncore: {style: simt, schedulers: 4, lanes: 32, matrix: {count: 4, rows: 16, cols: 16}}\n",
       changes);
 }
 
-const Kernel& library_kernel(const std::string& name) {
-  static const KernelLibrary library;
+const kernel::Kernel& library_kernel(const std::string& name) {
+  static const engine::KernelLibrary library;
   return library.at(name);
 }
 
-Kernel kernel_from(const std::string& text) { return parse_kernel({"test.tile", text}); }
+kernel::Kernel kernel_from(const std::string& text) { return kernel::parse_kernel({"test.tile", text}); }
 
-Mapping map_kernel(const Kernel& kernel, const Machine& machine, const std::string& sizes,
-                   const std::string& schedule, const Structure& structure) {
-  const Executable executable(lower(kernel, machine.chip, structure));
-  Engine engine;
-  return find_mapping(executable, machine,
-                      executable.program().signature.bind(settings(sizes), settings(schedule)), engine);
+engine::Mapping map_kernel(const kernel::Kernel& kernel, const hardware::Machine& machine,
+                           const std::string& sizes, const std::string& schedule,
+                           const kernel::Structure& structure) {
+  const engine::Executable executable(kernel::lower(kernel, machine.chip, structure));
+  engine::Engine engine;
+  return engine::find_mapping(
+      executable, machine, executable.program().signature.bind(settings(sizes), settings(schedule)), engine);
 }
 
-Estimate run_program(const std::string& text, const Machine& machine, const ExecutionOptions& options) {
-  const Executable executable(parse_program({"test.lowered", text}));
-  const Signature& signature = executable.program().signature;
-  Engine engine;
-  if (const Misfit misfit = engine.bind(executable, machine, machine.chip.clock, signature.bind({})))
+engine::Estimate run_program(const std::string& text, const hardware::Machine& machine,
+                             const engine::ExecutionOptions& options) {
+  const engine::Executable executable(kernel::parse_program({"test.lowered", text}));
+  const kernel::Signature& signature = executable.program().signature;
+  engine::Engine engine;
+  if (const engine::Misfit misfit = engine.bind(executable, machine, machine.chip.clock, signature.bind({})))
     throw Infeasible(Obstacle::Kernel, describe(misfit, signature));
   return engine.execute(options);
 }

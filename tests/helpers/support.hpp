@@ -33,23 +33,25 @@ Settings settings(const std::string& assignments);
 /// The text with the first `from` replaced. Fails the test if there is none.
 std::string replaced(std::string text, const std::string& from, const std::string& to);
 
-ChipDescription chip(const std::string& name, const std::string& changes = "");
-Machine machine(const std::string& name, const std::string& changes = "");
+hardware::ChipDescription chip(const std::string& name, const std::string& changes = "");
+hardware::Machine machine(const std::string& name, const std::string& changes = "");
 
 /// Chips of round numbers, for counting cycles by hand. At 1 GHz, DRAM moves 100 bytes a cycle after 50
 /// cycles, and launching and waiting cost nothing. The first has one plain 16 x 16 array, and the second four
 /// SIMT cores.
-Machine toy_systolic(const std::string& changes = "");
-Machine toy_simt(const std::string& changes = "");
+hardware::Machine toy_systolic(const std::string& changes = "");
+hardware::Machine toy_simt(const std::string& changes = "");
 
-const Kernel& library_kernel(const std::string& name);
-Kernel kernel_from(const std::string& text);
+const kernel::Kernel& library_kernel(const std::string& name);
+kernel::Kernel kernel_from(const std::string& text);
 
-Mapping map_kernel(const Kernel& kernel, const Machine& machine, const std::string& sizes,
-                   const std::string& schedule = "", const Structure& structure = {});
+engine::Mapping map_kernel(const kernel::Kernel& kernel, const hardware::Machine& machine,
+                           const std::string& sizes, const std::string& schedule = "",
+                           const kernel::Structure& structure = {});
 
 /// Runs the text of a lowered program that states its own sizes and knobs.
-Estimate run_program(const std::string& text, const Machine& machine, const ExecutionOptions& options = {});
+engine::Estimate run_program(const std::string& text, const hardware::Machine& machine,
+                             const engine::ExecutionOptions& options = {});
 
 /// A folder that lasts as long as the object.
 class TempFolder {

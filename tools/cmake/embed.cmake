@@ -18,7 +18,7 @@ else()
 endif()
 file(WRITE ${OUTPUT} "#include \"${HEADER}\"
 
-std::span<const tcosim::EmbeddedFile> tcosim::${FUNCTION}() {
+std::span<const tcosim::EmbeddedFile> ${FUNCTION}() {
 ${body}
 }
 ")

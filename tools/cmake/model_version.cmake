@@ -8,7 +8,7 @@ endforeach()
 string(SHA256 digest "${digests}")
 string(SUBSTRING ${digest} 0 16 digest)
 file(WRITE ${OUTPUT} "#include <string_view>
-namespace tcosim {
+namespace tcosim::study {
 std::string_view model_version() { return \"${VERSION}+${digest}\"; }
 }
 ")

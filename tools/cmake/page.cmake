@@ -8,7 +8,7 @@ list(TRANSFORM own PREPEND ${web}/ OUTPUT_VARIABLE own_paths)
 add_custom_command(
   OUTPUT page_files.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${web} "-DFILES=${own}" -DOUTPUT=page_files.cpp -DHEADER=tcosim/app/html/files.hpp
-          -DFUNCTION=page_files -P ${embed}
+          -DFUNCTION=tcosim::app::page_files -P ${embed}
   DEPENDS ${own_paths} ${embed}
   COMMENT "Embedding the report's script"
   VERBATIM)

@@ -9,9 +9,9 @@ namespace tcosim::api {
 namespace {
 
 /// The importer's help speaks of the command line.
-tcosim::Kernel import_for_caller(const SourceFile& file, Settings& arguments) {
+kernel::Kernel import_for_caller(const SourceFile& file, Settings& arguments) {
   try {
-    return import_triton(file, arguments);
+    return kernel::import_triton(file, arguments);
   } catch (const InputError& error) {
     constexpr std::string_view flag = "--arg";
     std::string message = error.what();
@@ -21,25 +21,25 @@ tcosim::Kernel import_for_caller(const SourceFile& file, Settings& arguments) {
   }
 }
 
-void set_default(Signature& signature, const Setting& size) {
-  const SymbolId id = signature.find_symbol(size.path);
-  if (id == no_symbol || signature.symbols[id].kind != SymbolKind::Size)
+void set_default(kernel::Signature& signature, const Setting& size) {
+  const kernel::SymbolId id = signature.find_symbol(size.path);
+  if (id == kernel::no_symbol || signature.symbols[id].kind != kernel::SymbolKind::Size)
     throw InputError(size.where, fmt::format("{} has no scalar argument '{}'", signature.name, size.path),
-                     suggest(size.path, signature.symbol_names(SymbolKind::Size)));
-  signature.symbols[id].value = parse_count(size, 0, size_limit);
+                     suggest(size.path, signature.symbol_names(kernel::SymbolKind::Size)));
+  signature.symbols[id].value = parse_count(size, 0, kernel::size_limit);
 }
 
-tcosim::Kernel read_kernel(const SourceFile& file, const Kernel::Arguments& arguments) {
+kernel::Kernel read_kernel(const SourceFile& file, const Kernel::Arguments& arguments) {
   const Location where{file.name};
-  if (!is_triton_ir(file)) {
+  if (!kernel::is_triton_ir(file)) {
     if (!arguments.empty())
       throw InputError(where, "only Triton's IR takes arguments", "give the sizes to the problem");
-    return parse_kernel(file);
+    return kernel::parse_kernel(file);
   }
   Settings settings;
   for (const auto& [name, value] : arguments)
     settings.push_back({name, fmt::format("{}", value), where, where});
-  tcosim::Kernel kernel = import_for_caller(file, settings);
+  kernel::Kernel kernel = import_for_caller(file, settings);
   for (const Setting& size : settings) set_default(kernel.signature, size);
   return kernel;
 }
@@ -51,13 +51,15 @@ Chip Chip::load(const std::string& name, const Changes& changes) {
     Settings settings;
     settings.reserve(changes.size());
     for (const auto& [path, text] : changes) settings.push_back({path, text});
-    return Chip(std::make_shared<Data>(Data{Silicon(load_chip({name}).with(settings)).machine}));
+    return Chip(
+        std::make_shared<Data>(Data{hardware::Silicon(hardware::load_chip({name}).with(settings)).machine}));
   });
 }
 
 Chip Chip::parse(const std::string& text, const std::string& file_name) {
   return guarded([&] {
-    return Chip(std::make_shared<Data>(Data{Silicon(parse_chip(source_from(file_name, text))).machine}));
+    return Chip(std::make_shared<Data>(
+        Data{hardware::Silicon(hardware::parse_chip(source_from(file_name, text))).machine}));
   });
 }
 
@@ -65,7 +67,8 @@ const std::string& Chip::name() const { return data_->machine.chip.name; }
 
 Kernel Kernel::load(const std::string& name, const Arguments& arguments) {
   return guarded([&] {
-    return Kernel(std::make_shared<Data>(Data{read_kernel(open_source(Shelf::Kernel, {name}), arguments)}));
+    return Kernel(
+        std::make_shared<Data>(Data{read_kernel(open_source(CatalogueKind::Kernel, {name}), arguments)}));
   });
 }
 
@@ -78,9 +81,9 @@ Kernel Kernel::parse(const std::string& text, const std::string& file_name, cons
 const std::string& Kernel::name() const { return data_->kernel.signature.name; }
 
 std::vector<std::string> Kernel::sizes() const {
-  return data_->kernel.signature.symbol_names(SymbolKind::Size);
+  return data_->kernel.signature.symbol_names(kernel::SymbolKind::Size);
 }
 
-std::string Kernel::text() const { return print_kernel(data_->kernel); }
+std::string Kernel::text() const { return kernel::print_kernel(data_->kernel); }
 
 }  // namespace tcosim::api

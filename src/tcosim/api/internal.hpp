@@ -9,11 +9,11 @@
 namespace tcosim::api {
 
 struct Chip::Data {
-  Machine machine;
+  hardware::Machine machine;
 };
 
 struct Kernel::Data {
-  tcosim::Kernel kernel;
+  kernel::Kernel kernel;
 };
 
 /// Callers know only `Error`.

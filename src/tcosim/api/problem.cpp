@@ -17,8 +17,8 @@ namespace tcosim::api {
 namespace {
 
 struct Scratch {
-  Engine engine;
-  SymbolValues symbols;
+  engine::Engine engine;
+  kernel::SymbolValues symbols;
 };
 
 Scratch& scratch() {
@@ -26,8 +26,8 @@ Scratch& scratch() {
   return own;
 }
 
-Estimate failure(const tcosim::Misfit& misfit) {
-  using enum tcosim::Misfit::Cause;
+Estimate failure(const engine::Misfit& misfit) {
+  using enum engine::Misfit::Cause;
   Estimate failed{Misfit::Invalid, HUGE_VAL, HUGE_VAL};
   if (misfit.cause == Scratchpad) {
     failed.misfit = Misfit::Scratchpad;
@@ -45,12 +45,12 @@ Estimate failure(const tcosim::Misfit& misfit) {
 
 struct Problem::Lowered {
   std::shared_ptr<const Chip::Data> chip;
-  Executable executable;
+  engine::Executable executable;
   bool is_sustained;
   std::vector<std::string> knobs;
-  std::vector<SymbolId> knob_ids;
+  std::vector<kernel::SymbolId> knob_ids;
 
-  const Signature& signature() const { return executable.program().signature; }
+  const kernel::Signature& signature() const { return executable.program().signature; }
 };
 
 /// A call's work, on its thread's scratch.
@@ -67,7 +67,7 @@ class Problem::Run {
   Estimate estimate(std::span<const std::int64_t> schedule) {
     if (take(schedule) != nullptr) return failure({});
     if (has_free_knobs()) {
-      const Found found = search();
+      const engine::Found found = search();
       if (found.misfit) return failure(found.misfit);
       symbols_ = found.mapping.symbols;
     }
@@ -75,34 +75,34 @@ class Problem::Run {
   }
 
   std::string why_not(std::span<const std::int64_t> schedule) {
-    if (const Symbol* knob = take(schedule))
+    if (const kernel::Symbol* knob = take(schedule))
       return fmt::format("'{}' must lie between 1 and {}", knob->name, knob->most_given());
-    const tcosim::Misfit misfit = has_free_knobs() ? search().misfit : bind(machine_.chip.clock);
-    return misfit ? describe(misfit, lowered_.signature()) : "";
+    const engine::Misfit misfit = has_free_knobs() ? search().misfit : bind(machine_.chip.clock);
+    return misfit ? engine::describe(misfit, lowered_.signature()) : "";
   }
 
-  std::vector<Legal> legal(std::span<const std::int64_t> pins) {
+  std::vector<engine::Legal> legal(std::span<const std::int64_t> pins) {
     if (take(pins) != nullptr) return {};
-    return legal_schedules(lowered_.executable, machine_, symbols_, engine_);
+    return engine::legal_schedules(lowered_.executable, machine_, symbols_, engine_);
   }
 
-  Schedule schedule_in(const SymbolValues& symbols) const {
+  Schedule schedule_in(const kernel::SymbolValues& symbols) const {
     Schedule schedule;
     schedule.reserve(lowered_.knob_ids.size());
-    for (const SymbolId id : lowered_.knob_ids) schedule.push_back(symbols[id]);
+    for (const kernel::SymbolId id : lowered_.knob_ids) schedule.push_back(symbols[id]);
     return schedule;
   }
 
  private:
   /// Returns a knob whose value is out of range, if there is one.
-  const Symbol* take(std::span<const std::int64_t> schedule) {
+  const kernel::Symbol* take(std::span<const std::int64_t> schedule) {
     if (schedule.size() != lowered_.knobs.size())
       throw Error(fmt::format("a schedule needs {} values ({}), not {}", lowered_.knobs.size(),
                               fmt::join(lowered_.knobs, ", "), schedule.size()));
     for (std::size_t i = 0; i < schedule.size(); ++i) {
-      const Symbol& knob = lowered_.signature().symbols[lowered_.knob_ids[i]];
+      const kernel::Symbol& knob = lowered_.signature().symbols[lowered_.knob_ids[i]];
       if (schedule[i] < 0 || schedule[i] > knob.most_given()) return &knob;
-      const bool has_no_choice = knob.knob == KnobKind::Listed && knob.choices.size() == 1;
+      const bool has_no_choice = knob.knob == kernel::KnobKind::Listed && knob.choices.size() == 1;
       symbols_[lowered_.knob_ids[i]] =
           schedule[i] > 0 ? schedule[i] : knob.value.value_or(has_no_choice ? knob.choices[0] : 0);
     }
@@ -110,47 +110,51 @@ class Problem::Run {
   }
 
   bool has_free_knobs() const {
-    return std::ranges::any_of(lowered_.knob_ids, [&](SymbolId id) { return symbols_[id] == 0; });
+    return std::ranges::any_of(lowered_.knob_ids, [&](kernel::SymbolId id) { return symbols_[id] == 0; });
   }
 
-  Found search() { return try_mapping(lowered_.executable, machine_, symbols_, engine_); }
+  engine::Found search() { return engine::try_mapping(lowered_.executable, machine_, symbols_, engine_); }
 
-  tcosim::Misfit bind(Hertz clock) { return engine_.bind(lowered_.executable, machine_, clock, symbols_); }
+  engine::Misfit bind(Hertz clock) { return engine_.bind(lowered_.executable, machine_, clock, symbols_); }
 
   Estimate execute() {
-    if (const tcosim::Misfit misfit = bind(machine_.chip.clock)) return failure(misfit);
-    tcosim::Estimate run = engine_.execute();
+    if (const engine::Misfit misfit = bind(machine_.chip.clock)) return failure(misfit);
+    engine::Estimate run = engine_.execute();
     const auto time_at = [&](Hertz clock) {
       if (clock != run.clock && !bind(clock)) run = engine_.execute();
       return run.time;
     };
     // A reference keeps std::function from allocating.
     if (lowered_.is_sustained)
-      time_at(sustained_clock(machine_, Activity(run.activity), run.time, std::cref(time_at)));
-    const Footprint footprint = engine_.footprint();
+      time_at(
+          engine::sustained_clock(machine_, engine::Activity(run.activity), run.time, std::cref(time_at)));
+    const engine::Footprint footprint = engine_.footprint();
     return {.seconds = run.time.value,
-            .joules = energy_of(machine_, run.activity, run.time, run.clock).value,
-            .bound = name_of(run.bound),
+            .joules = engine::energy_of(machine_, run.activity, run.time, run.clock).value,
+            .bound = name_of(run.bottleneck),
             .scratchpad_bytes = footprint.scratchpad.value,
             .register_bytes = footprint.registers.value};
   }
 
   const Lowered& lowered_;
-  const Machine& machine_;
-  Engine& engine_;
-  SymbolValues& symbols_;
+  const hardware::Machine& machine_;
+  engine::Engine& engine_;
+  kernel::SymbolValues& symbols_;
 };
 
 Problem::Problem(const Chip& chip, const Kernel& kernel, const Values& sizes, const Options& options) {
   *this = guarded([&] {
     const auto dtype =
         static_cast<ElementType>(parse_choice({"dtype", options.dtype}, all_names<ElementType>()));
-    const tcosim::Chip& target = chip.data_->machine.chip;
-    const Software software = options.software.empty() ? Software{} : load_software({options.software});
-    const Routine* compiler = options.software.empty() ? nullptr : compiler_of(software, target, dtype, {});
-    Lowered lowered{chip.data_, Executable(lower_with(compiler, kernel.data_->kernel, target, {dtype})),
+    const hardware::Chip& target = chip.data_->machine.chip;
+    const engine::Software software =
+        options.software.empty() ? engine::Software{} : engine::load_software({options.software});
+    const engine::Routine* compiler =
+        options.software.empty() ? nullptr : engine::compiler_of(software, target, dtype, {});
+    Lowered lowered{chip.data_,
+                    engine::Executable(engine::lower_with(compiler, kernel.data_->kernel, target, {dtype})),
                     options.sustained};
-    lowered.knobs = lowered.signature().symbol_names(SymbolKind::Knob);
+    lowered.knobs = lowered.signature().symbol_names(kernel::SymbolKind::Knob);
     for (const std::string& name : lowered.knobs)
       lowered.knob_ids.push_back(lowered.signature().find_symbol(name));
     lowered_ = std::make_shared<Lowered>(std::move(lowered));
@@ -159,13 +163,14 @@ Problem::Problem(const Chip& chip, const Kernel& kernel, const Values& sizes, co
 }
 
 Problem Problem::with_sizes(const Values& sizes) const {
-  const Signature& signature = lowered_->signature();
+  const kernel::Signature& signature = lowered_->signature();
   // The signature's own message would speak of the command line.
-  for (const Symbol& symbol : signature.symbols)
-    if (symbol.kind == SymbolKind::Size && !symbol.value && !sizes.contains(symbol.name))
+  for (const kernel::Symbol& symbol : signature.symbols)
+    if (symbol.kind == kernel::SymbolKind::Size && !symbol.value && !sizes.contains(symbol.name))
       throw Error(fmt::format("{} needs a value for the size '{}'", signature.name, symbol.name));
   Problem resized = *this;
-  resized.symbols_ = guarded([&] { return signature.bind(as_settings(Sizes(sizes.begin(), sizes.end()))); });
+  resized.symbols_ =
+      guarded([&] { return signature.bind(engine::as_settings(kernel::Sizes(sizes.begin(), sizes.end()))); });
   return resized;
 }
 
@@ -208,7 +213,8 @@ std::vector<Schedule> Problem::legal(const Values& pins) const {
   return guarded([&] {
     Run run(*this);
     std::vector<Schedule> schedules;
-    for (const Legal& each : run.legal(schedule(pins))) schedules.push_back(run.schedule_in(each.symbols));
+    for (const engine::Legal& each : run.legal(schedule(pins)))
+      schedules.push_back(run.schedule_in(each.symbols));
     return schedules;
   });
 }
@@ -216,7 +222,8 @@ std::vector<Schedule> Problem::legal(const Values& pins) const {
 std::vector<Choice> Problem::best(std::size_t count, const Values& pins) const {
   return guarded([&] {
     Run run(*this);
-    const std::vector<Legal> legal = count == 0 ? std::vector<Legal>{} : run.legal(schedule(pins));
+    const std::vector<engine::Legal> legal =
+        count == 0 ? std::vector<engine::Legal>{} : run.legal(schedule(pins));
     std::vector<std::pair<double, std::size_t>> by_bound(legal.size());
     for (std::size_t i = 0; i < legal.size(); ++i)
       by_bound[i] = {legal[i].bound / lowered_->chip->machine.chip.clock.value, i};

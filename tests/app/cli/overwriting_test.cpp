@@ -8,7 +8,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string bytes_of(const std::string& path) { return content_of(path, 1 << 26).value_or("no file"); }
+std::string bytes_of(const std::string& path) { return study::content_of(path, 1 << 26).value_or("no file"); }
 
 void append(const std::string& path, const std::string& text) { std::ofstream(path, std::ios::app) << text; }
 
@@ -110,7 +110,7 @@ TEST_F(Overwriting, AFitSparesTheAncestorsOfItsChip) {
   EXPECT_EQ(bytes_of(first), before);
   // The new file cannot name its base, which names the file in turn.
   ask(command + " --force");
-  EXPECT_EQ(load_chip({first}).chip.dram.size.value, 48.0 * (1 << 30));
+  EXPECT_EQ(hardware::load_chip({first}).chip.dram.size.value, 48.0 * (1 << 30));
 }
 
 /// Release 0.1 wrote the same first line, and no checksum.

@@ -40,11 +40,13 @@ class ResultFiles : public testing::Test {
     Interruption terminal(std::move(action));
     std::ostream err(&terminal);
     std::ostringstream ignored;
-    return run_cli(split(sweep(chip), ' '), {ignored, err, true});
+    return app::run_cli(split(sweep(chip), ' '), {ignored, err, true});
   }
 
   fs::path path(const std::string& name) const { return fs::path(out) / name; }
-  std::string text(const std::string& name) const { return content_of(path(name), 1 << 26).value_or(""); }
+  std::string text(const std::string& name) const {
+    return study::content_of(path(name), 1 << 26).value_or("");
+  }
 
   void expect_all_of(const std::string& chip) const {
     EXPECT_EQ(Json::parse(text("ranking.json"))["ranking"][0]["design"], chip);
@@ -151,7 +153,7 @@ TEST_F(ResultFiles, OfTheFirstReleaseAreKeptAsCopiesAndItsStoreGainsChecksums) {
   expect_all_of("t4");
   EXPECT_EQ(text("ranking.csv.bak"), csv);
   EXPECT_THAT(text("report.html.bak"), testing::EndsWith("<html>"));
-  const Database store(path("sweep.sqlite"), Database::Access::Read);
+  const study::Database store(path("sweep.sqlite"), study::Database::Access::Read);
   EXPECT_EQ(store.integer("SELECT count(*) FROM results WHERE study = 1"), 4);
   EXPECT_EQ(store.integer("SELECT count(*) FROM pages"), 2);
   EXPECT_EQ(store.integer("SELECT count(*) FROM checksums WHERE study = 2"), 1);

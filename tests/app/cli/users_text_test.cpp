@@ -23,7 +23,7 @@ TEST(UsersText, LosesOnlyWhatIsUnsafeForItsUse) {
 TEST(UsersText, IsNoFormulaInCsv) {
   const auto cell = [](const std::string& text) {
     std::string line;
-    add_csv_line({{.value = text}}, line);
+    app::add_csv_line({{.value = text}}, line);
     return line.substr(0, line.size() - 1);
   };
   for (const std::string formula :
@@ -66,11 +66,11 @@ TEST(UsersText, SteersNoOutputOfAnyCommand) {
     }
   expect_harmless(call("cost --chip no-" + name).err, "an error");
   for (const char* file : {"/ranking.csv", "/ranking.json", "/report.html", ".yml"})
-    expect_harmless(content_of(out + file, 1 << 26).value_or(name), file);
+    expect_harmless(study::content_of(out + file, 1 << 26).value_or(name), file);
 
   // JSON and YAML have escapes, so they keep the name whole.
   EXPECT_EQ(ask("sweep " + study)["name"], name);
-  EXPECT_EQ(load_chip({folder.write("winner.yaml", call("export " + out).out)}).chip.name,
+  EXPECT_EQ(hardware::load_chip({folder.write("winner.yaml", call("export " + out).out)}).chip.name,
             name + " clock=1 GHz");
 }
 
@@ -80,7 +80,7 @@ TEST(UsersText, KeepsItsDirectionMarksInCsvButNotOnATerminal) {
   for (const bool is_terminal : {false, true}) {
     std::ostringstream out;
     std::ostringstream err;
-    run_cli({"predict", table}, {.out = out, .err = err, .out_is_terminal = is_terminal});
+    app::run_cli({"predict", table}, {.out = out, .err = err, .out_is_terminal = is_terminal});
     EXPECT_THAT(out.str(), HasSubstr(is_terminal ? ",a?b," : ",a" + rlm + "b,"));
   }
 }

@@ -40,7 +40,7 @@ TEST_F(Page, ComesFromTheStoreAlone) {
 
 TEST_F(Page, PartsAddUpToTheRanking) {
   const Json ranking = ask("sweep " + file + " --out " + out)["ranking"];
-  const Json data = Json::parse(StoredStudy(out + "/sweep.sqlite").page().data)["variants"][0];
+  const Json data = Json::parse(study::StoredStudy(out + "/sweep.sqlite").page().data)["variants"][0];
   ASSERT_EQ(data["designs"].size(), 5);
   for (std::size_t i = 0; i < ranking.size(); ++i) {
     EXPECT_NEAR(sum_of(data["designs"][i]["lines"]), ranking[i]["tco_usd"], 0.01);
@@ -87,28 +87,28 @@ TEST_F(Page, ReplacesOnlyItsOwnKind) {
 
 TEST(Html, KeepsTextAsTextAndNeedsNoCharts) {
   std::ostringstream out;
-  write_html({"<b>&", "a <i> table", R"({"name":"</script><!--"})"}, "sweep", out, {});
+  app::write_html({"<b>&", "a <i> table", R"({"name":"</script><!--"})"}, "sweep", out, {});
   EXPECT_THAT(out.str(),
               AllOf(HasSubstr("<title>&lt;b&gt;&amp;</title>"), HasSubstr("<pre>a &lt;i&gt; table"),
                     HasSubstr(R"("\u003c/script>\u003c!--")"), Not(HasSubstr("<script>"))));
 }
 
 TEST(Selection, KeepsTheLeadersOfEveryMeasure) {
-  std::vector<DesignResult> ranked(10'000);
+  std::vector<study::DesignResult> ranked(10'000);
   for (std::size_t place = 0; place < ranked.size(); ++place)
     ranked[place].score = {
         .perf = 1, .capex = Dollars{1}, .tco = Dollars{10.0 + place}, .system_tdp = Watts{2}};
   ranked[7777].score.capex = Dollars{0.5};
   ranked[5555].score.system_tdp = Watts{1};
   ranked[3333].score = {.perf = 2, .capex = Dollars{2}, .tco = Dollars{6686}, .system_tdp = Watts{4}};
-  const Selection selection = select_designs(ranked, 100, std::array<std::size_t, 1>{4321});
+  const app::Selection selection = app::select_designs(ranked, 100, std::array<std::size_t, 1>{4321});
   EXPECT_LE(selection.designs.size(), 100);
   EXPECT_THAT(selection.thinning, HasSubstr("of the 10,000 feasible"));
   for (const std::size_t place : {0, 24, 3333, 4321, 5555, 7777, 9999})
     ASSERT_EQ(selection.designs.at(selection.index_of(place)).place, place);
   EXPECT_EQ(selection.designs[selection.index_of(7777)].rank_by_capex, 1);
   EXPECT_EQ(selection.designs[selection.index_of(5555)].rank_by_power, 1);
-  EXPECT_EQ(std::ranges::count_if(selection.designs, &Selection::Design::is_on_front), 2);
+  EXPECT_EQ(std::ranges::count_if(selection.designs, &app::Selection::Design::is_on_front), 2);
 }
 
 }  // namespace

@@ -5,16 +5,16 @@
 namespace tcosim::test {
 namespace {
 
-using enum IssueClass;
+using enum hardware::IssueClass;
 
 /// Each instruction reads the one before it, in so many chains.
-std::vector<Bundle> packed(const std::string& name, const std::vector<IssueClass>& kinds, std::int64_t chains,
-                           int repeats = 1) {
-  std::vector<LaneOp> ops;
+std::vector<engine::Bundle> packed(const std::string& name, const std::vector<hardware::IssueClass>& kinds,
+                                   std::int64_t chains, int repeats = 1) {
+  std::vector<engine::LaneOp> ops;
   for (int i = 0; i < repeats; ++i)
-    for (const IssueClass kind : kinds) ops.push_back({kind, chains, 0, {0, -1, -1}, 0});
-  Packer packer;
-  const std::span<const Bundle> bundles = packer.pack(chip(name).chip.core, ops);
+    for (const hardware::IssueClass kind : kinds) ops.push_back({kind, chains, 0, {0, -1, -1}, 0});
+  engine::Packer packer;
+  const std::span<const engine::Bundle> bundles = packer.pack(chip(name).chip.core, ops);
   return {bundles.begin(), bundles.end()};
 }
 
@@ -38,31 +38,31 @@ TEST(Packer, FourSlotsThatAMultiplyFills) {
 }
 
 TEST(Packer, TheLanesWorkInTheShadowOfTheSpecialPipe) {
-  const std::vector<Bundle> code = packed("h100-sxm5", {Fp32, Special}, 32);
+  const std::vector<engine::Bundle> code = packed("h100-sxm5", {Fp32, Special}, 32);
   ASSERT_EQ(code.size(), 64);
-  const auto first = std::ranges::find(code, true, &Bundle::is_special);
+  const auto first = std::ranges::find(code, true, &engine::Bundle::is_special);
   EXPECT_EQ(first - code.begin(), 4) << "as soon as its operand is there";
   EXPECT_EQ(first->reads[0], 4);
   EXPECT_EQ(first->cycles, 8);
 }
 
 TEST(IssueClasses, EachHalfAndWidthOfAProductHasItsOwnCost) {
-  const auto cost = [](const char* name, VectorOp op, ElementType type) {
-    const Core core = chip(name).chip.core;
-    return vector_work(core, op, type, 1, std::llround(core.lanes()) * 64, 4).busy / 64;
+  const auto cost = [](const char* name, kernel::VectorOp op, ElementType type) {
+    const hardware::Core core = chip(name).chip.core;
+    return engine::vector_work(core, op, type, 1, std::llround(core.lanes()) * 64, 4).busy / 64;
   };
-  EXPECT_EQ(cost("a100-sxm4-80gb", VectorOp::Multiply, ElementType::Int24), 1);
-  EXPECT_EQ(cost("a100-sxm4-80gb", VectorOp::MultiplyAdd, ElementType::Int32), 1);
-  EXPECT_EQ(cost("a100-sxm4-80gb", VectorOp::MultiplyHigh, ElementType::Int32), 2);
-  EXPECT_EQ(cost("mi100", VectorOp::MultiplyAdd, ElementType::Int24), 1);
-  EXPECT_EQ(cost("mi100", VectorOp::MultiplyAdd, ElementType::Int32), 2 + 1);
+  EXPECT_EQ(cost("a100-sxm4-80gb", kernel::VectorOp::Multiply, ElementType::Int24), 1);
+  EXPECT_EQ(cost("a100-sxm4-80gb", kernel::VectorOp::MultiplyAdd, ElementType::Int32), 1);
+  EXPECT_EQ(cost("a100-sxm4-80gb", kernel::VectorOp::MultiplyHigh, ElementType::Int32), 2);
+  EXPECT_EQ(cost("mi100", kernel::VectorOp::MultiplyAdd, ElementType::Int24), 1);
+  EXPECT_EQ(cost("mi100", kernel::VectorOp::MultiplyAdd, ElementType::Int32), 2 + 1);
 }
 
 TEST(Banks, ConflictsFollowThePitch) {
-  const Scratchpad shared{.bytes_per_cycle = 128, .banks = 32};
+  const hardware::Scratchpad shared{.bytes_per_cycle = 128, .banks = 32};
   for (const auto& [pitch, passes] :
        {std::pair{16, 1}, {32, 2}, {48, 1}, {64, 4}, {128, 8}, {144, 1}, {4096, 8}})
-    EXPECT_EQ(bank_conflicts(shared, pitch), passes) << pitch;
+    EXPECT_EQ(engine::bank_conflicts(shared, pitch), passes) << pitch;
 }
 
 }  // namespace

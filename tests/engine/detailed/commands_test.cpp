@@ -62,7 +62,7 @@ TEST(Detailed, ATraceIsBoundedAndCoversTheRun) {
     ASSERT_GE(event["ts"], end - 1e-9);
     last = std::max(last, end = event["ts"].get<double>() + event["dur"].get<double>());
   }
-  EXPECT_THAT(spans, AllOf(testing::Gt(1000), testing::Le(span_limit)));
+  EXPECT_THAT(spans, AllOf(testing::Gt(1000), testing::Le(engine::span_limit)));
   EXPECT_THAT(names, testing::IsSupersetOf(
                          {"loads", "stores", "matrix 3", "vector 0", "scratchpad", "slice 0", "channel 0"}));
   EXPECT_NEAR(last, result["time_us"], 0.5);
@@ -119,25 +119,27 @@ TEST(Worker, ItsEndIsExplainedAndLeavesNoProcess) {
 }
 
 TEST(Worker, EndsByItselfWhenItsCallerHasGone) {
-  WorkerProcess worker;
-  const Machine target = toy_systolic();
+  engine::WorkerProcess worker;
+  const hardware::Machine target = toy_systolic();
   // No time passes in this loop, so the worker has no progress to report.
   const char* program = "program p for systolic grid i < 1 { stream s { for j < 1000000000000 { } } }";
-  ASSERT_TRUE(message_of(Order{target.chip, target.chip.clock, program}).send(worker.descriptor()));
+  ASSERT_TRUE(
+      engine::message_of(engine::Order{target.chip, target.chip.clock, program}).send(worker.descriptor()));
   shutdown(worker.descriptor(), SHUT_WR);
-  while (const std::optional<Message> message = Message::receive(worker.descriptor()))
-    EXPECT_EQ(message->kind(), MessageKind::Progress);
+  while (const std::optional<engine::Message> message = engine::Message::receive(worker.descriptor()))
+    EXPECT_EQ(message->kind(), engine::MessageKind::Progress);
   EXPECT_EQ(worker.fate(), "ended with the status 1");
 }
 
 TEST(Worker, ACallerThatGivesUpEndsIt) {
-  const Machine target = machine("h100-sxm5");
-  const Kernel& kernel = library_kernel("gemm");
-  const Executable executable(lower(kernel, target.chip, {}));
-  const Mapping mapping = map_kernel(kernel, target, "m=8192,n=8192,k=8192");
+  const hardware::Machine target = machine("h100-sxm5");
+  const kernel::Kernel& kernel = library_kernel("gemm");
+  const engine::Executable executable(kernel::lower(kernel, target.chip, {}));
+  const engine::Mapping mapping = map_kernel(kernel, target, "m=8192,n=8192,k=8192");
   const auto give_up = [](double /*done*/) { throw std::range_error("enough"); };
-  EXPECT_EQ(failure_of<std::range_error>(
-                [&] { simulate(executable, mapping.symbols, target, target.chip.clock, {}, give_up); }),
+  EXPECT_EQ(failure_of<std::range_error>([&] {
+              engine::simulate(executable, mapping.symbols, target, target.chip.clock, {}, give_up);
+            }),
             "enough");
   EXPECT_FALSE(has_children());
 }

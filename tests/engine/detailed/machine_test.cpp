@@ -9,14 +9,15 @@
 namespace tcosim::test {
 namespace {
 
-Simulation simulated(const std::string& text, Machine (*toy)(const std::string&),
-                     const std::string& changes = "", const SimulationOptions& options = {}) {
+engine::Simulation simulated(const std::string& text, hardware::Machine (*toy)(const std::string&),
+                             const std::string& changes = "", const engine::SimulationOptions& options = {}) {
   Settings all = settings(changes);
   const std::string plain =
       std::string("dram.channels=1") + (find_setting(all, "dram.row_cycle") ? "" : ",dram.row_cycle=0 ns");
-  const Machine target = toy(changes.empty() ? plain : plain + "," + changes);
-  const Executable executable(parse_program({"test.lowered", text}));
-  return simulate(executable, executable.program().signature.bind({}), target, target.chip.clock, options);
+  const hardware::Machine target = toy(changes.empty() ? plain : plain + "," + changes);
+  const engine::Executable executable(kernel::parse_program({"test.lowered", text}));
+  return engine::simulate(executable, executable.program().signature.bind({}), target, target.chip.clock,
+                          options);
 }
 
 /// Each step loads for 32 cycles and waits 50, then multiplies for 100 + 16 + 30.
@@ -32,10 +33,10 @@ std::string pipeline(int depth) {
 }
 
 TEST(SystolicCore, ASecondBufferHidesTheLoads) {
-  const Simulation serial = simulated(pipeline(1), toy_systolic);
+  const engine::Simulation serial = simulated(pipeline(1), toy_systolic);
   EXPECT_NEAR(serial.estimate.cycles, 100 * (82 + 146), 1);
-  EXPECT_NEAR(serial.causes[Cause::Loads], 100 * 82, 1);
-  EXPECT_DOUBLE_EQ(serial.causes[Cause::Matrix], 100 * 146);
+  EXPECT_NEAR(serial.causes[engine::Cause::Loads], 100 * 82, 1);
+  EXPECT_DOUBLE_EQ(serial.causes[engine::Cause::Matrix], 100 * 146);
   EXPECT_EQ(serial.estimate.activity.dram.value, 100 * 3200);
   EXPECT_NEAR(simulated(pipeline(2), toy_systolic).estimate.cycles, 82 + 100 * 146, 0.1);
   EXPECT_EQ(simulated(pipeline(1), toy_systolic, "", {.ideal_memory = true}).estimate.cycles, 100 * 146);
@@ -163,13 +164,14 @@ TEST(SimtCore, BlocksTakeTheSlotsThatFallFree) {
 
 TEST(Engines, AgreeOnEveryKernelAndAccountForEveryCycle) {
   for (const char* name : {"a100-sxm4-80gb", "h100-sxm5", "tpu-v5e"}) {
-    const Machine target = machine(name);
+    const hardware::Machine target = machine(name);
     double error = 0;
     for (const Case& each : library_cases) {
       SCOPED_TRACE(fmt::format("{} on {}", each.kernel, name));
-      const Executable executable(lower(library_kernel(each.kernel), target.chip, {}));
-      const Mapping fast = map_kernel(library_kernel(each.kernel), target, each.sizes);
-      const Simulation detailed = simulate(executable, fast.symbols, target, target.chip.clock);
+      const engine::Executable executable(kernel::lower(library_kernel(each.kernel), target.chip, {}));
+      const engine::Mapping fast = map_kernel(library_kernel(each.kernel), target, each.sizes);
+      const engine::Simulation detailed =
+          engine::simulate(executable, fast.symbols, target, target.chip.clock);
       const double cycles = detailed.estimate.cycles;
       EXPECT_NEAR(fast.estimate.cycles / cycles, 1, 0.3);
       error += std::abs(fast.estimate.cycles / cycles - 1) / library_cases.size();

@@ -7,7 +7,8 @@ constexpr double mebibyte = 0x1p20;
 
 /// 8 x 8 tiles on 16 cores, one block each. Each matrix is 2 MiB.
 double gemm_traffic(const std::string& cache, const std::string& group = "4") {
-  const Machine target = toy_simt("cores=16,core.max_blocks=1,on_chip.usable=1,on_chip.size=" + cache);
+  const hardware::Machine target =
+      toy_simt("cores=16,core.max_blocks=1,on_chip.usable=1,on_chip.size=" + cache);
   return map_kernel(library_kernel("gemm"), target, "m=1024,n=1024,k=1024",
                     "tile_m=128,tile_n=128,tile_k=64,split_k=1,group_m=" + group)
              .estimate.activity.dram.value /
@@ -35,9 +36,9 @@ TEST(Cache, MoreCapacityNeverAddsTraffic) {
 
 TEST(Cache, NeighbouringElementsShareASector) {
   const auto moved = [](const std::string& body, const std::string& cache = "1 MiB") {
-    const Kernel kernel = kernel_from(
+    const kernel::Kernel kernel = kernel_from(
         "kernel strided\ninput x: bf16[65536]\noutput y: bf16[65536]\ngrid i < 16 {\n" + body + "}\n");
-    const Activity activity =
+    const engine::Activity activity =
         map_kernel(kernel, toy_simt("core.dma.granule=32 B,on_chip.size=" + cache), "").estimate.activity;
     return std::pair{activity.transferred.value / 1024, activity.dram.value / 1024};
   };
@@ -55,7 +56,7 @@ TEST(Cache, NeighbouringElementsShareASector) {
   EXPECT_EQ(moved(both), std::pair(2.0 + 8, 2.0 + 4));
   EXPECT_EQ(moved(both, "0 B"), std::pair(2.0 + 8, 2.0 + 8));
   // Each block copies four columns, a quarter of a sector, and DRAM sees the 128 KiB once each way.
-  const Kernel columns = kernel_from(R"(kernel columns
+  const kernel::Kernel columns = kernel_from(R"(kernel columns
 input x: bf16[1024, 64]
 output y: bf16[1024, 64]
 grid i < 16 { store y[0 +: 1024, i * 4 +: 4], load x[0 +: 1024, i * 4 +: 4] }
@@ -90,7 +91,7 @@ TEST(Cache, ServesASecondPassAndSharedHeads) {
 }
 
 /// A copy of `side` x 1,024 elements, 2 KiB a row, with a cache of 4 MiB.
-double copy_traffic(int side, const Structure& structure) {
+double copy_traffic(int side, const kernel::Structure& structure) {
   return map_kernel(library_kernel("elementwise"), toy_simt("on_chip.usable=1,on_chip.size=4 MiB"),
                     fmt::format("m={},n=1024,inputs=1", side), "tile_m=1,tile_n=1024", structure)
              .estimate.activity.dram.value /
@@ -100,22 +101,24 @@ double copy_traffic(int side, const Structure& structure) {
 TEST(Cache, WarmTensorsHitIfTogetherTheyFit) {
   EXPECT_DOUBLE_EQ(copy_traffic(512, {}), 2);
   // The second input is never read, so it takes no room.
-  EXPECT_DOUBLE_EQ(copy_traffic(768, {.home = Home::Warm}), 0);
-  EXPECT_DOUBLE_EQ(copy_traffic(1024, {.home = Home::Warm}), 4 * 0.5);
-  EXPECT_DOUBLE_EQ(copy_traffic(2048, {.home = Home::Warm}), 8);
-  EXPECT_DOUBLE_EQ(copy_traffic(512, {.places = {{"a", {Home::Warm, 4}}}, .home = Home::Warm}), 2);
+  EXPECT_DOUBLE_EQ(copy_traffic(768, {.placement = kernel::Placement::Warm}), 0);
+  EXPECT_DOUBLE_EQ(copy_traffic(1024, {.placement = kernel::Placement::Warm}), 4 * 0.5);
+  EXPECT_DOUBLE_EQ(copy_traffic(2048, {.placement = kernel::Placement::Warm}), 8);
+  EXPECT_DOUBLE_EQ(copy_traffic(512, {.places = {{"a", {kernel::Placement::Warm, 4}}},
+                                      .placement = kernel::Placement::Warm}),
+                   2);
 }
 
 TEST(Cache, FreshTensorsSaveHalfItsSize) {
-  EXPECT_DOUBLE_EQ(copy_traffic(512, {.home = Home::Fresh}), 0);
-  EXPECT_DOUBLE_EQ(copy_traffic(4096, {.home = Home::Fresh}), 16 - 2);
+  EXPECT_DOUBLE_EQ(copy_traffic(512, {.placement = kernel::Placement::Fresh}), 0);
+  EXPECT_DOUBLE_EQ(copy_traffic(4096, {.placement = kernel::Placement::Fresh}), 16 - 2);
 }
 
 TEST(Cache, MulticastSharesOnlyWhatCoresHaveInCommon) {
   const auto load_cycles = [](const char* kernel, const char* sizes, const char* schedule, int cores) {
-    const Machine target = toy_simt(
+    const hardware::Machine target = toy_simt(
         fmt::format("on_chip.size=64 MiB,on_chip.bytes_per_cycle_per_core=8,on_chip.multicast={}", cores));
-    return map_kernel(library_kernel(kernel), target, sizes, schedule).estimate.busy[Unit::Load];
+    return map_kernel(library_kernel(kernel), target, sizes, schedule).estimate.busy[engine::Unit::Load];
   };
   // Each core has four blocks, which load 128 x 256 elements of both operands.
   const char* tiles = "tile_m=128,tile_n=128,tile_k=64,split_k=1";

@@ -22,9 +22,9 @@ std::string pipeline(std::int64_t steps, int depth) {
 
 TEST(Engine, PipelineDepthIsTheDistanceOfAWait) {
   EXPECT_EQ(run_program(pipeline(1000, 1), toy_systolic()).cycles, 1000 * (82 + 146));
-  const Estimate overlapped = run_program(pipeline(1000, 2), toy_systolic());
+  const engine::Estimate overlapped = run_program(pipeline(1000, 2), toy_systolic());
   EXPECT_EQ(overlapped.cycles, 82 + 1000 * 146);
-  EXPECT_EQ(overlapped.bound, Bound::Matrix);
+  EXPECT_EQ(overlapped.bottleneck, engine::Bottleneck::Matrix);
   EXPECT_EQ(overlapped.activity.dram, Bytes{1000 * 3200});
   EXPECT_FALSE(overlapped.approximate);
   EXPECT_EQ(run_program(pipeline(1000, 1), toy_systolic(), {.ideal_memory = true}).cycles, 1000 * 146);
@@ -35,16 +35,16 @@ TEST(Engine, ABillionStepsAreExactToo) {
 }
 
 TEST(Engine, BandwidthLatencyAndLaunchEachBind) {
-  const Estimate narrow = run_program(pipeline(1000, 2), toy_systolic("dram.bandwidth=10 GB/s"));
+  const engine::Estimate narrow = run_program(pipeline(1000, 2), toy_systolic("dram.bandwidth=10 GB/s"));
   EXPECT_EQ(narrow.cycles, 1000 * 320 + 50 + 146);
-  EXPECT_EQ(narrow.bound, Bound::Dram);
+  EXPECT_EQ(narrow.bottleneck, engine::Bottleneck::Dram);
   // Little's law: two buffers go round every 32 + 1000 + 146 cycles, the second a product behind the first.
-  const Estimate distant = run_program(pipeline(1000, 2), toy_systolic("dram.latency=1000 ns"));
+  const engine::Estimate distant = run_program(pipeline(1000, 2), toy_systolic("dram.latency=1000 ns"));
   EXPECT_EQ(distant.cycles, 500 * 1178 + 146);
-  EXPECT_EQ(distant.bound, Bound::Latency);
-  const Estimate brief = run_program(pipeline(1, 1), toy_systolic("launch=2 us"));
+  EXPECT_EQ(distant.bottleneck, engine::Bottleneck::Latency);
+  const engine::Estimate brief = run_program(pipeline(1, 1), toy_systolic("launch=2 us"));
   EXPECT_DOUBLE_EQ(brief.cycles, 2000 + 82 + 146);
-  EXPECT_EQ(brief.bound, Bound::Launch);
+  EXPECT_EQ(brief.bottleneck, engine::Bottleneck::Launch);
 }
 
 /// Each block multiplies for 512 cycles, and its result comes 32 later.
@@ -144,20 +144,22 @@ TEST(Engine, WholeTilesPadTheStationaryOperandAlone) {
 }
 
 TEST(Engine, WholeTilesFollowATranspose) {
-  const Kernel kernel = kernel_from(R"(kernel turned
+  const kernel::Kernel kernel = kernel_from(R"(kernel turned
     input a: bf16[10, 20]
     input w: bf16[40, 20]
     output c: fp32[10, 40]
     grid i < 1 { store c[0 +: 10, 0 +: 40], dot(load a[0 +: 10, 0 +: 20], transpose(load w[0 +: 40, 0 +: 20])) })");
-  const Machine tall = toy_systolic("core.matrix.whole_tiles=true,core.matrix.rows=32,core.matrix.cols=8");
+  const hardware::Machine tall =
+      toy_systolic("core.matrix.whole_tiles=true,core.matrix.rows=32,core.matrix.cols=8");
   EXPECT_DOUBLE_EQ(map_kernel(kernel, tall, "").estimate.activity.dram.value, 2 * (200 + 40 * 32) + 4 * 400);
 }
 
 TEST(Engine, TpuV1FetchesNineTilesOrFourLargerOnes) {
   const auto fetch_us = [](const std::string& changes) {
-    const Structure weights_alone{.dtype = ElementType::Int8,
-                                  .places = {{"a", {Home::Scratchpad}}, {"c", {Home::Scratchpad}}}};
-    const Estimate estimate =
+    const kernel::Structure weights_alone{
+        .dtype = ElementType::Int8,
+        .places = {{"a", {kernel::Placement::Scratchpad}}, {"c", {kernel::Placement::Scratchpad}}}};
+    const engine::Estimate estimate =
         map_kernel(library_kernel("gemm"), machine("tpu-v1", changes), "m=64,n=600,k=600", "", weights_alone)
             .estimate;
     return estimate.activity.dram.value / 34e3;
@@ -169,9 +171,11 @@ TEST(Engine, TpuV1FetchesNineTilesOrFourLargerOnes) {
 TEST(Engine, EditingAPrintedGemmChangesItsTime) {
   for (const auto& [name, schedule] : {std::pair{"h100-sxm5", "tile_m=128,tile_n=256,tile_k=64,stages=1"},
                                        {"tpu-v4i", "tile_m=512,tile_n=512,tile_k=512,stages=1"}}) {
-    const Machine target = machine(name);
-    const Mapping mapping = map_kernel(library_kernel("gemm"), target, "m=4096,n=4096,k=4096", schedule);
-    const std::string text = print_program(lower(library_kernel("gemm"), target.chip, {}), mapping.symbols);
+    const hardware::Machine target = machine(name);
+    const engine::Mapping mapping =
+        map_kernel(library_kernel("gemm"), target, "m=4096,n=4096,k=4096", schedule);
+    const std::string text =
+        kernel::print_program(kernel::lower(library_kernel("gemm"), target.chip, {}), mapping.symbols);
     const auto edited = [&](const std::string& from, const std::string& to) {
       return run_program(replaced(text, from, to), target).cycles / mapping.estimate.cycles;
     };

@@ -8,13 +8,13 @@ namespace tcosim::test {
 namespace {
 
 /// Each `i`, `j` that meets the condition does one multiply-add.
-Estimate count_where(const std::string& condition, int n) {
-  const Kernel kernel = kernel_from(fmt::format(R"(kernel t
+engine::Estimate count_where(const std::string& condition, int n) {
+  const kernel::Kernel kernel = kernel_from(fmt::format(R"(kernel t
     size n
     input x: bf16[1, 1]
     output y: fp32[n, n]
     grid i < n {{ for j < n {{ if {} {{ store y[i, j], dot(load x[0, 0], load x[0, 0]) }} }} }})",
-                                                condition));
+                                                        condition));
   return map_kernel(kernel, toy_simt(), fmt::format("n={}", n), "stages=1,warps=4").estimate;
 }
 
@@ -29,7 +29,7 @@ TEST(Indices, ConditionsAreCountedExactly) {
 TEST(Indices, TooManyPartsAreSampledWithoutAliasing) {
   for (const int period : {2, 3, 4}) {
     for (int phase = 0; phase < period; ++phase) {
-      const Estimate estimate = count_where(fmt::format("i % {} == {}", period, phase), 49'152);
+      const engine::Estimate estimate = count_where(fmt::format("i % {} == {}", period, phase), 49'152);
       EXPECT_NEAR(estimate.activity.macs / 49'152 / 49'152, 1.0 / period, 0.05);
       EXPECT_TRUE(estimate.approximate);
     }
@@ -38,7 +38,7 @@ TEST(Indices, TooManyPartsAreSampledWithoutAliasing) {
 
 TEST(Indices, AnyWayOfNumberingTilesDoesTheSameWork) {
   const auto gemm = [](const std::string& walk, const std::string& end = "") {
-    const Kernel kernel = kernel_from(fmt::format(R"(kernel t
+    const kernel::Kernel kernel = kernel_from(fmt::format(R"(kernel t
       input a: bf16[1270, 512]
       input b: bf16[512, 2000]
       output c: fp32[1270, 2000]
@@ -48,8 +48,8 @@ TEST(Indices, AnyWayOfNumberingTilesDoesTheSameWork) {
         }}
         store c[i * 128 +: 128, j * 128 +: 128], sum
       }} {})",
-                                                  walk, end));
-    const Activity activity = map_kernel(kernel, machine("h100-sxm5"), "").estimate.activity;
+                                                          walk, end));
+    const engine::Activity activity = map_kernel(kernel, machine("h100-sxm5"), "").estimate.activity;
     EXPECT_NEAR(activity.macs / (1270.0 * 2000 * 512), 1, 0.001) << walk;
     EXPECT_NEAR(activity.dram.value / (2.0 * 512 * (1270 + 2000) + 4.0 * 1270 * 2000), 1, 0.01) << walk;
   };

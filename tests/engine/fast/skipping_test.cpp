@@ -13,7 +13,7 @@ namespace {
 
 class RandomCases {
  public:
-  Machine chip() {
+  hardware::Machine chip() {
     const auto& names = sample_chips;
     return machine(names[between(0, std::ssize(names) - 1)],
                    fmt::format("cores={},dram.bandwidth={} GB/s,dram.latency={} ns", between(1, 12),
@@ -21,16 +21,16 @@ class RandomCases {
   }
 
   /// The case's sizes, each long one scaled, and a value for every knob.
-  SymbolValues symbols(const Signature& signature, const Case& each) {
-    SymbolValues values = signature.bind(settings(each.sizes));
+  kernel::SymbolValues symbols(const kernel::Signature& signature, const Case& each) {
+    kernel::SymbolValues values = signature.bind(settings(each.sizes));
     const std::int64_t scale = between(30, 300);
     for (std::size_t id = 0; id < values.size(); ++id) {
-      const Symbol& symbol = signature.symbols[id];
-      if (symbol.kind == SymbolKind::Size && values[id] > 128) values[id] = values[id] * scale / 100;
-      if (symbol.kind != SymbolKind::Knob) continue;
-      if (symbol.knob == KnobKind::Tile) values[id] = symbol.step << between(0, 3);
-      if (symbol.knob == KnobKind::Split) values[id] = between(1, 3);
-      if (symbol.knob == KnobKind::Listed)
+      const kernel::Symbol& symbol = signature.symbols[id];
+      if (symbol.kind == kernel::SymbolKind::Size && values[id] > 128) values[id] = values[id] * scale / 100;
+      if (symbol.kind != kernel::SymbolKind::Knob) continue;
+      if (symbol.knob == kernel::KnobKind::Tile) values[id] = symbol.step << between(0, 3);
+      if (symbol.knob == kernel::KnobKind::Split) values[id] = between(1, 3);
+      if (symbol.knob == kernel::KnobKind::Listed)
         values[id] = symbol.choices[between(0, std::ssize(symbol.choices) - 1)];
     }
     return values;
@@ -46,26 +46,26 @@ class RandomCases {
 
 TEST(Skipping, AgreesWithFullExecutionWhichNeverBeatsTheLowerBound) {
   RandomCases random;
-  Engine engine;
+  engine::Engine engine;
   int exact = 0;
   int approximate = 0;
   int far_off = 0;
   double error_sum = 0;
   for (int trial = 0; trial < 40; ++trial) {
-    const Machine target = random.chip();
+    const hardware::Machine target = random.chip();
     for (const Case& each : library_cases) {
-      const Executable executable(lower(library_kernel(each.kernel), target.chip, {}));
-      const Signature& signature = executable.program().signature;
+      const engine::Executable executable(kernel::lower(library_kernel(each.kernel), target.chip, {}));
+      const kernel::Signature& signature = executable.program().signature;
       for (int repeat = 0; repeat < 5; ++repeat) {
-        const SymbolValues symbols = random.symbols(signature, each);
+        const kernel::SymbolValues symbols = random.symbols(signature, each);
         if (engine.bind(executable, target, target.chip.clock, symbols)) continue;
         SCOPED_TRACE(fmt::format("{} on {} with {}", each.kernel, target.chip.name,
-                                 print_schedule(signature, symbols)));
-        const Estimate skipped = engine.execute();
+                                 engine::print_schedule(signature, symbols)));
+        const engine::Estimate skipped = engine.execute();
         const double full = engine.execute({.skips_periods = false}).cycles;
         double bound = 0;
         for (std::size_t launch = 0; launch < engine.launches().size(); ++launch)
-          bound += engine.lower_bound(launch).at(Pacing::of(target.chip, target.chip.clock));
+          bound += engine.lower_bound(launch).at(engine::Pacing::of(target.chip, target.chip.clock));
         EXPECT_LE(bound, full * (1 + 1e-12));
         EXPECT_NEAR(skipped.cycles, full, full * (skipped.approximate ? 0.15 : 1e-12));
         far_off += std::abs(skipped.cycles / full - 1) > 0.05 ? 1 : 0;

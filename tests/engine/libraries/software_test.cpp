@@ -8,26 +8,28 @@ namespace {
 struct Call {
   Call(const std::string& yaml, const std::string& sizes, const std::string& pins = "",
        const std::string& changes = "", ElementType dtype = ElementType::Bf16)
-      : target(toy_simt(changes)), software(parse_software({"s.yaml", yaml})) {
-    Engine engine;
+      : target(toy_simt(changes)), software(engine::parse_software({"s.yaml", yaml})) {
+    engine::Engine engine;
     plan = backend.plan("gemm", settings(sizes), {dtype}, settings(pins), engine);
   }
 
-  std::string schedule() const { return print_schedule(program().signature, plan.back().mapping.symbols); }
-  const Program& program() const { return plan.back().executable->program(); }
-  const Estimate& estimate() const { return plan.back().mapping.estimate; }
+  std::string schedule() const {
+    return engine::print_schedule(program().signature, plan.back().mapping.symbols);
+  }
+  const kernel::Program& program() const { return plan.back().executable->program(); }
+  const engine::Estimate& estimate() const { return plan.back().mapping.estimate; }
   double scratchpad() const {
-    Engine engine;
+    engine::Engine engine;
     engine.bind(*plan.back().executable, target, target.chip.clock, plan.back().mapping.symbols);
     return engine.footprint().scratchpad.value;
   }
   std::string routine() const { return plan.back().routine == nullptr ? "best" : plan.back().routine->name; }
 
-  KernelLibrary library;
-  Machine target;
-  Software software;
-  Backend backend{library, target, &software};
-  Plan plan;
+  engine::KernelLibrary library;
+  hardware::Machine target;
+  engine::Software software;
+  engine::Backend backend{library, target, &software};
+  engine::Plan plan;
 };
 
 TEST(Software, TheFirstRoutineThatSuitsRuns) {
@@ -85,8 +87,8 @@ TEST(Software, HelpersRunFirstAndARoutineMayReshapeItsCall) {
   // With no cache, bf16 is read twice, and fp8 and a scale for each row are written.
   EXPECT_DOUBLE_EQ(call.plan[0].mapping.estimate.activity.dram.value, 10 * (100 * 5 + 4));
   EXPECT_DOUBLE_EQ(call.estimate().activity.macs, 64 * 32 * 100);
-  EXPECT_EQ(call.estimate().busy[Unit::Matrix], 0);
-  EXPECT_THAT(print_program(call.program()), HasSubstr("output c: fp32"));
+  EXPECT_EQ(call.estimate().busy[engine::Unit::Matrix], 0);
+  EXPECT_THAT(kernel::print_program(call.program()), HasSubstr("output c: fp32"));
 }
 
 /// Four blocks, one on each core, take four steps with one buffer, so that nothing overlaps.
@@ -96,7 +98,7 @@ Call with_code(const std::string& code, const std::string& more = "") {
 }
 
 TEST(Software, EachConstantOfTheCodeAddsWhatItSays) {
-  const Estimate perfect = with_code("").estimate();
+  const engine::Estimate perfect = with_code("").estimate();
   const auto extra = [&](const std::string& code) {
     return with_code(code).estimate().cycles - perfect.cycles;
   };
@@ -154,20 +156,21 @@ TEST(Software, AStageInRegistersSparesABuffer) {
   EXPECT_EQ(call("true", 3, "core.matrix.instruction.asynchronous=true").scratchpad(), 3 * buffer);
   // With one stage the warps copy each tile themselves.
   EXPECT_EQ(call("true", 1).scratchpad(), buffer);
-  EXPECT_GT(call("true", 1).estimate().busy[Unit::Vector], call("true", 2).estimate().busy[Unit::Vector]);
+  EXPECT_GT(call("true", 1).estimate().busy[engine::Unit::Vector],
+            call("true", 2).estimate().busy[engine::Unit::Vector]);
 }
 
 TEST(Software, ACompilerTakesAnyKernelWhereItSuitsTheChip) {
-  const KernelLibrary library;
-  const Kernel own = kernel_from(fused_mlp);
-  const Software compiler = parse_software(
+  const engine::KernelLibrary library;
+  const kernel::Kernel own = kernel_from(fused_mlp);
+  const engine::Software compiler = engine::parse_software(
       {"s.yaml", "routines: {name: x, for: any, needs: {core.style: simt}, code: {start_cycles: 700}}"});
-  const auto added = [&](const Machine& target) {
-    const auto cycles = [&](const Software* software) {
-      Engine engine;
-      Backend backend(library, target, software);
-      const Unscheduled kernel = backend.compiled(own, settings("m=256,width=64,hidden=256"), {});
-      return find_mapping(*kernel.executable, target, kernel.given, engine).estimate.cycles;
+  const auto added = [&](const hardware::Machine& target) {
+    const auto cycles = [&](const engine::Software* software) {
+      engine::Engine engine;
+      engine::Backend backend(library, target, software);
+      const engine::Unscheduled kernel = backend.compiled(own, settings("m=256,width=64,hidden=256"), {});
+      return engine::find_mapping(*kernel.executable, target, kernel.given, engine).estimate.cycles;
     };
     return cycles(&compiler) - cycles(nullptr);
   };
@@ -177,7 +180,7 @@ TEST(Software, ACompilerTakesAnyKernelWhereItSuitsTheChip) {
 
 TEST(Software, ItsConstantsTravelInTheProgramsText) {
   const Call call = with_code("products: 0.75, start_cycles: 1234.5", ", persistent: true");
-  const std::string text = print_program(call.program(), call.plan.back().mapping.symbols);
+  const std::string text = kernel::print_program(call.program(), call.plan.back().mapping.symbols);
   EXPECT_THAT(text,
               AllOf(HasSubstr("code products = 0.75, start_cycles = 1234.5\n"), HasSubstr(" overlapped {")));
   EXPECT_EQ(run_program(text, call.target).cycles, call.estimate().cycles);
@@ -214,20 +217,20 @@ TEST(Software, FaultsArePlaced) {
   EXPECT_THAT(fault("for: any, menu: []"), AllOf(HasSubstr("s.yaml:2:25:"), HasSubstr("cannot have 'menu'")));
   EXPECT_THAT(fault("for: gemm, before: {for: gemm}"), HasSubstr("leads back to itself"));
   const TempFolder folder;
-  EXPECT_THAT(failure_of([&] { load_software({folder.write("s.yaml", "include: s.yaml\n")}); }),
+  EXPECT_THAT(failure_of([&] { engine::load_software({folder.write("s.yaml", "include: s.yaml\n")}); }),
               HasSubstr("leads back to itself"));
 }
 
 TEST(Software, EveryLibraryRunsEveryKernelOnEveryKindOfChip) {
-  const KernelLibrary library;
-  Engine engine;
-  for (const std::string& name : catalogue_names(Shelf::Software)) {
-    const Software software = load_software({name});
+  const engine::KernelLibrary library;
+  engine::Engine engine;
+  for (const std::string& name : catalogue_names(CatalogueKind::Software)) {
+    const engine::Software software = engine::load_software({name});
     for (const char* chip_name : {"b200", "rtx-pro-6000", "t4", "mi300x", "tpu-v5p"}) {
-      const Machine target = machine(chip_name);
-      Backend backend(library, target, &software);
+      const hardware::Machine target = machine(chip_name);
+      engine::Backend backend(library, target, &software);
       for (const Case& each : library_cases) {
-        if (std::ranges::count(software.routines, each.kernel, &Routine::operation) == 0) continue;
+        if (std::ranges::count(software.routines, each.kernel, &engine::Routine::operation) == 0) continue;
         for (const ElementType dtype : {ElementType::Fp16, ElementType::Fp8})
           EXPECT_GT(backend.plan(each.kernel, settings(each.sizes), {dtype}, {}, engine)
                         .back()

@@ -8,26 +8,28 @@ namespace tcosim::test {
 namespace {
 
 TEST(Energy, SumsEventsAndIdlePower) {
-  Machine target{.chip = {.clock = Hertz{1e9}}, .idle_power = Watts{10}, .voltage = {.slope = 1, .least = 0}};
+  hardware::Machine target{
+      .chip = {.clock = Hertz{1e9}}, .idle_power = Watts{10}, .voltage = {.slope = 1, .least = 0}};
   target.energy = {{}, Joules{2}, Joules{3} / Bytes{1}, Joules{5} / Bytes{1}, Joules{7} / Bytes{1}};
   target.energy.mac[ElementType::Int8] = Joules{11};
-  Activity activity{.lane_ops = 1, .scratchpad = Bytes{10}, .transferred = Bytes{100}, .dram = Bytes{1000}};
+  engine::Activity activity{
+      .lane_ops = 1, .scratchpad = Bytes{10}, .transferred = Bytes{100}, .dram = Bytes{1000}};
   activity.matrix_macs[ElementType::Int8] = 10'000;
   const double on_chip = 20 + 2 + 30 + 500 + 110'000;
-  EXPECT_EQ(energy_of(target, activity, Seconds{2}, Hertz{1e9}), Joules{on_chip + 7000});
-  EXPECT_EQ(energy_of(target, activity, Seconds{2}, Hertz{0.5e9}), Joules{on_chip / 4 + 7000});
+  EXPECT_EQ(engine::energy_of(target, activity, Seconds{2}, Hertz{1e9}), Joules{on_chip + 7000});
+  EXPECT_EQ(engine::energy_of(target, activity, Seconds{2}, Hertz{0.5e9}), Joules{on_chip / 4 + 7000});
 }
 
 /// 1 GHz and 100 W, with each lane operation at 1 J.
 Hertz capped(double slope, double joules, double seconds_of_clock, double fixed_seconds) {
-  const Machine target{.chip = {.clock = Hertz{1e9}},
-                       .energy = {.lane_op = Joules{1}},
-                       .tdp = Watts{100},
-                       .voltage = {.slope = slope, .least = 0}};
+  const hardware::Machine target{.chip = {.clock = Hertz{1e9}},
+                                 .energy = {.lane_op = Joules{1}},
+                                 .tdp = Watts{100},
+                                 .voltage = {.slope = slope, .least = 0}};
   const auto time_at = [&](Hertz clock) {
     return Seconds{seconds_of_clock * 1e9 / clock.value + fixed_seconds};
   };
-  return sustained_clock(target, {.lane_ops = joules}, time_at(target.chip.clock), time_at);
+  return engine::sustained_clock(target, {.lane_ops = joules}, time_at(target.chip.clock), time_at);
 }
 
 TEST(PowerCap, ByHand) {
@@ -41,17 +43,17 @@ TEST(PowerCap, ByHand) {
   EXPECT_THAT(failure_of<Infeasible>([] { capped(0, 200, 0, 1); }), HasSubstr("draws 200 W even at a fifth"));
 }
 
-Sustained gemm_on(const Machine& target, const char* sizes, Seconds onset = {}) {
-  const KernelLibrary library;
-  Backend backend(library, target, nullptr);
-  Engine engine;
-  return run_sustained(backend.plan("gemm", settings(sizes), {}, {}, engine), target, engine, onset);
+engine::Sustained gemm_on(const hardware::Machine& target, const char* sizes, Seconds onset = {}) {
+  const engine::KernelLibrary library;
+  engine::Backend backend(library, target, nullptr);
+  engine::Engine engine;
+  return engine::run_sustained(backend.plan("gemm", settings(sizes), {}, {}, engine), target, engine, onset);
 }
 
 TEST(PowerCap, ALargeGemmHoldsAGpuAtItsRating) {
   for (const char* name : {"h100-sxm5", "l40s", "t4"}) {
-    const Machine target = machine(name);
-    const Sustained run = gemm_on(target, "m=8192,n=8192,k=8192");
+    const hardware::Machine target = machine(name);
+    const engine::Sustained run = gemm_on(target, "m=8192,n=8192,k=8192");
     EXPECT_LT(run.clock, target.chip.clock) << name;
     EXPECT_NEAR(run.energy / run.time / target.tdp, 1, 0.01) << name;
     EXPECT_EQ(gemm_on(target, "m=64,n=64,k=64").clock, target.chip.clock) << name;
@@ -59,7 +61,7 @@ TEST(PowerCap, ALargeGemmHoldsAGpuAtItsRating) {
 }
 
 TEST(PowerCap, AShortMeasurementSeesPartOfTheFall) {
-  const Machine target = machine("h100-sxm5");
+  const hardware::Machine target = machine("h100-sxm5");
   const Seconds unhindered = map_kernel(library_kernel("gemm"), target, "m=8192,n=8192,k=8192").estimate.time;
   EXPECT_NEAR(gemm_on(target, "m=8192,n=8192,k=8192", unhindered).clock.value,
               (gemm_on(target, "m=8192,n=8192,k=8192").clock + target.chip.clock).value / 2, 1);

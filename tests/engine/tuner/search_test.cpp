@@ -5,12 +5,12 @@ namespace tcosim::test {
 namespace {
 
 TEST(Candidates, DoubleTheStepAndCutEvenly) {
-  const Symbol knob{.step = 16, .most = 256};
-  EXPECT_THAT(tile_candidates(knob, 300, false), ElementsAre(16, 32, 64, 80, 112, 128, 160, 256));
-  EXPECT_THAT(tile_candidates(knob, 3, false), ElementsAre(8));
-  EXPECT_THAT(tile_candidates(knob, 300, true), ElementsAre(1, 2, 4, 8, 16));
+  const kernel::Symbol knob{.step = 16, .most = 256};
+  EXPECT_THAT(engine::tile_candidates(knob, 300, false), ElementsAre(16, 32, 64, 80, 112, 128, 160, 256));
+  EXPECT_THAT(engine::tile_candidates(knob, 3, false), ElementsAre(8));
+  EXPECT_THAT(engine::tile_candidates(knob, 300, true), ElementsAre(1, 2, 4, 8, 16));
   std::vector<std::int64_t> splits;
-  for (std::int64_t parts = 1; parts != 0; parts = next_split(parts, 10)) splits.push_back(parts);
+  for (std::int64_t parts = 1; parts != 0; parts = engine::next_split(parts, 10)) splits.push_back(parts);
   EXPECT_THAT(splits, ElementsAre(1, 2, 3, 4, 5, 10));
 }
 
@@ -18,15 +18,16 @@ TEST(Search, PruningNeverChangesTheAnswer) {
   int pruned = 0;
   int all = 0;
   for (const char* name : sample_chips) {
-    const Machine target = machine(name);
+    const hardware::Machine target = machine(name);
     for (const Case& each : library_cases) {
-      const Executable executable(lower(library_kernel(each.kernel), target.chip, {}));
-      const SymbolValues given = executable.program().signature.bind(settings(each.sizes));
-      Engine engine;
+      const engine::Executable executable(kernel::lower(library_kernel(each.kernel), target.chip, {}));
+      const kernel::SymbolValues given = executable.program().signature.bind(settings(each.sizes));
+      engine::Engine engine;
       for (const double gain : {0.0, 0.01}) {
-        const Mapping quick = find_mapping(executable, target, given, engine, {.least_gain = gain});
-        const Mapping thorough =
-            find_mapping(executable, target, given, engine, {.prunes = false, .least_gain = gain});
+        const engine::Mapping quick =
+            engine::find_mapping(executable, target, given, engine, {.least_gain = gain});
+        const engine::Mapping thorough =
+            engine::find_mapping(executable, target, given, engine, {.prunes = false, .least_gain = gain});
         EXPECT_EQ(quick.symbols, thorough.symbols) << each.kernel << " on " << name;
         EXPECT_EQ(quick.estimate.cycles, thorough.estimate.cycles);
         pruned += quick.executed;
@@ -38,16 +39,16 @@ TEST(Search, PruningNeverChangesTheAnswer) {
 }
 
 TEST(Search, KeepsPinnedKnobsAndSplitsOnlyWhenCoresIdle) {
-  const Machine h100 = machine("h100-sxm5");
-  const Kernel& gemm = library_kernel("gemm");
-  const auto knob = [&](const Mapping& mapping, const char* name) {
+  const hardware::Machine h100 = machine("h100-sxm5");
+  const kernel::Kernel& gemm = library_kernel("gemm");
+  const auto knob = [&](const engine::Mapping& mapping, const char* name) {
     return mapping.symbols[gemm.signature.find_symbol(name)];
   };
-  const Mapping deep = map_kernel(gemm, h100, "m=64,n=64,k=65536");
+  const engine::Mapping deep = map_kernel(gemm, h100, "m=64,n=64,k=65536");
   EXPECT_GT(knob(deep, "split_k"), 8);
   EXPECT_GT(map_kernel(gemm, h100, "m=64,n=64,k=65536", "split_k=1").estimate.cycles,
             2 * deep.estimate.cycles);
-  const Mapping pinned = map_kernel(gemm, h100, "m=8192,n=8192,k=512", "tile_m=48");
+  const engine::Mapping pinned = map_kernel(gemm, h100, "m=8192,n=8192,k=512", "tile_m=48");
   EXPECT_EQ(knob(pinned, "tile_m"), 48);
   EXPECT_EQ(knob(pinned, "split_k"), 1);
   EXPECT_EQ(map_kernel(gemm, h100, "m=64,n=64,k=64",
@@ -57,8 +58,8 @@ TEST(Search, KeepsPinnedKnobsAndSplitsOnlyWhenCoresIdle) {
 }
 
 TEST(Search, AKnobThatAlsoCountsColumnsStillTakesSmallValues) {
-  const Kernel& gather = library_kernel("gather");
-  const Mapping mapping =
+  const kernel::Kernel& gather = library_kernel("gather");
+  const engine::Mapping mapping =
       map_kernel(gather, machine("h100-sxm5"), "m=256,n=1024,entries=9999", "tile_n=1024");
   EXPECT_LE(mapping.symbols[gather.signature.find_symbol("tile_m")], 2);
 }
@@ -96,7 +97,7 @@ TEST(Search, FindsAScheduleForATinyScratchpad) {
 }
 
 TEST(Search, NamesTheBufferThatIsTooSmall) {
-  const auto failure = [](const Machine& target, const char* schedule) {
+  const auto failure = [](const hardware::Machine& target, const char* schedule) {
     return failure_of<Infeasible>(
         [&] { map_kernel(library_kernel("gemm"), target, "m=4096,n=4096,k=4096", schedule); });
   };
@@ -112,8 +113,9 @@ TEST(Search, NamesTheBufferThatIsTooSmall) {
 }
 
 TEST(Search, ObeysAKernelsRequirementsOnItsKnobs) {
-  const Kernel kernel = kernel_from(replaced(fused_mlp, "input x", "require tile_h == 2 * tile_m\ninput x"));
-  const SymbolValues symbols =
+  const kernel::Kernel kernel =
+      kernel_from(replaced(fused_mlp, "input x", "require tile_h == 2 * tile_m\ninput x"));
+  const kernel::SymbolValues symbols =
       map_kernel(kernel, machine("h100-sxm5"), "m=4096,width=64,hidden=1024").symbols;
   EXPECT_EQ(symbols[kernel.signature.find_symbol("tile_h")],
             2 * symbols[kernel.signature.find_symbol("tile_m")]);

@@ -50,9 +50,9 @@ std::vector<Datasheet> datasheets() {
 }
 
 TEST(Catalogue, EveryChipRecoversItsDatasheet) {
-  EXPECT_EQ(datasheets().size(), catalogue_names(Shelf::Chip).size());
+  EXPECT_EQ(datasheets().size(), catalogue_names(CatalogueKind::Chip).size());
   for (const Datasheet& sheet : datasheets()) {
-    const Chip model = chip(sheet.name).chip;
+    const hardware::Chip model = chip(sheet.name).chip;
     for (const auto& [type, peak] : sheet.matrix)
       EXPECT_NEAR(2 * model.peak_macs(type) / 1e12, peak, 0.015 * peak) << sheet.name << ' ' << name_of(type);
     EXPECT_DOUBLE_EQ(model.dram.bandwidth.value, sheet.bandwidth * 1e9) << sheet.name;
@@ -66,14 +66,14 @@ TEST(Catalogue, EveryChipRecoversItsDatasheet) {
 
 TEST(Catalogue, ExecutedKernelsApproachEachChipsPeaksAndNeverPassThem) {
   for (const Datasheet& sheet : datasheets()) {
-    const Machine target = machine(sheet.name);
+    const hardware::Machine target = machine(sheet.name);
     const auto [type, peak] = sheet.matrix.empty() ? std::pair{Fp32, sheet.lanes} : sheet.matrix.front();
-    const Estimate gemm =
+    const engine::Estimate gemm =
         map_kernel(library_kernel("gemm"), target, "m=16384,n=16384,k=16384", "", {type}).estimate;
     EXPECT_THAT(2 * gemm.activity.macs / gemm.time.value / 1e12 / peak,
                 AllOf(testing::Gt(0.5), testing::Le(1)))
         << sheet.name;
-    const Estimate copy =
+    const engine::Estimate copy =
         map_kernel(library_kernel("gather"), target, "m=16384,n=16384,entries=16384", "", {type}).estimate;
     EXPECT_THAT((copy.activity.dram / copy.time).value / 1e9 / sheet.bandwidth,
                 AllOf(testing::Gt(0.5), testing::Le(1)))
@@ -82,9 +82,9 @@ TEST(Catalogue, ExecutedKernelsApproachEachChipsPeaksAndNeverPassThem) {
 }
 
 TEST(Catalogue, EveryChipCanBeOwnedAndRunsEveryKernel) {
-  for (const std::string& name : catalogue_names(Shelf::Chip)) {
-    const Silicon silicon(chip(name));
-    EXPECT_EQ(failure_of<Infeasible>([&] { check_ownable(chip(name), make_datacenter()); }),
+  for (const std::string& name : catalogue_names(CatalogueKind::Chip)) {
+    const hardware::Silicon silicon(chip(name));
+    EXPECT_EQ(failure_of<Infeasible>([&] { study::check_ownable(chip(name), study::make_datacenter()); }),
               "nothing was thrown");
     for (const Case& each : library_cases)
       EXPECT_GT(map_kernel(library_kernel(each.kernel), silicon.machine, each.sizes).estimate.cycles, 1)

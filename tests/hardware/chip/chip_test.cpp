@@ -4,13 +4,15 @@ namespace tcosim::test {
 namespace {
 
 std::string chip_failure(const std::string& text) {
-  return failure_of([&] { parse_chip({"c.yaml", text}); });
+  return failure_of([&] { hardware::parse_chip({"c.yaml", text}); });
 }
 
 TEST(Chips, ConstantsComeFromARelativeAndNothingElseDoes) {
-  const Chip mine =
-      parse_chip({"c.yaml", "base: a100-sxm4-80gb\nconstants_from: h100-sxm5\ndram.latency: 1 us\n"}).chip;
-  const Chip h100 = chip("h100-sxm5").chip;
+  const hardware::Chip mine =
+      hardware::parse_chip(
+          {"c.yaml", "base: a100-sxm4-80gb\nconstants_from: h100-sxm5\ndram.latency: 1 us\n"})
+          .chip;
+  const hardware::Chip h100 = chip("h100-sxm5").chip;
   EXPECT_EQ(mine.core.matrix.efficiency, h100.core.matrix.efficiency);
   EXPECT_EQ(mine.launch, h100.launch);
   EXPECT_EQ(mine.dram.latency, Seconds{1e-6});
@@ -20,29 +22,31 @@ TEST(Chips, ConstantsComeFromARelativeAndNothingElseDoes) {
   EXPECT_THAT(chip_failure("base: tpu-v5e\nconstants_from: h100-sxm5\n"),
               HasSubstr("c.yaml:2:17: error: h100-sxm5 has simt cores"));
   const TempFolder folder;
-  EXPECT_THAT(failure_of([&] {
-                load_chip({folder.write("self.yaml", "base: tpu-v5e\nconstants_from: self.yaml\n")});
-              }),
-              HasSubstr("back to itself"));
+  EXPECT_THAT(
+      failure_of([&] {
+        hardware::load_chip({folder.write("self.yaml", "base: tpu-v5e\nconstants_from: self.yaml\n")});
+      }),
+      HasSubstr("back to itself"));
 }
 
 TEST(Chips, InheritThroughFilesBesideThem) {
   const TempFolder folder;
   folder.write("designs/parent.yaml", "base: TPU-v5e\nclock: 1.2 GHz\ndram: {size: 32 GiB}\n");
-  const Chip child =
-      load_chip({folder.write("designs/child.yaml", "base: parent.yaml\ndram.size: 48 GiB\n")}).chip;
+  const hardware::Chip child =
+      hardware::load_chip({folder.write("designs/child.yaml", "base: parent.yaml\ndram.size: 48 GiB\n")})
+          .chip;
   EXPECT_EQ(child.name, "child");
   EXPECT_EQ(child.clock, Hertz{1.2e9});
   EXPECT_EQ(child.dram.size, Bytes{48 * 0x1p30});
   EXPECT_EQ(child.core.matrix.rows, 128);
-  EXPECT_THAT(failure_of([&] { load_chip({folder.write("self.yaml", "base: self.yaml\n")}); }),
+  EXPECT_THAT(failure_of([&] { hardware::load_chip({folder.write("self.yaml", "base: self.yaml\n")}); }),
               HasSubstr("back to itself"));
 }
 
 TEST(Chips, EveryKeyReadsBackWhatItPrints) {
-  for (const std::string& name : catalogue_names(Shelf::Chip)) {
-    ChipDescription description = chip(name);
-    const Keys keys = chip_keys(description.chip);
+  for (const std::string& name : catalogue_names(CatalogueKind::Chip)) {
+    hardware::ChipDescription description = chip(name);
+    const Keys keys = hardware::chip_keys(description.chip);
     for (const Setting& setting : description.settings) {
       if (&setting != find_setting(description.settings, setting.path)) continue;
       const Key& key = keys.find(setting);

@@ -16,19 +16,20 @@ std::string config(std::int64_t rows, std::int64_t cols, const std::string& data
       rows, cols, kilobytes, dataflow, bandwidth, bandwidth > 0 ? "USER" : "CALC");
 }
 
-ChipDescription array(const std::string& text) { return parse_chip({"array.cfg", text}); }
+hardware::ChipDescription array(const std::string& text) { return hardware::parse_chip({"array.cfg", text}); }
 
 struct Outcome {
   double compute_cycles;
-  Estimate estimate;
+  engine::Estimate estimate;
 };
 
 Outcome run_layer(const std::string& text, const std::string& layer) {
-  static const KernelLibrary library;
-  const Machine machine = Silicon(array(text)).machine;
-  Mapper mapper(library, machine);
-  const Mapped& mapped = mapper.best(parse_topology({"net.csv", "layer," + layer}).network(1).operators()[0],
-                                     {.dtype = ElementType::Int8});
+  static const engine::KernelLibrary library;
+  const hardware::Machine machine = hardware::Silicon(array(text)).machine;
+  system::Mapper mapper(library, machine);
+  const engine::Mapped& mapped =
+      mapper.best(workload::parse_topology({"net.csv", "layer," + layer}).network(1).operators()[0],
+                  {.dtype = ElementType::Int8});
   return {std::round(mapper.compute_cycles(mapped)), mapped.mapping.estimate};
 }
 
@@ -41,17 +42,18 @@ TEST(ScaleSimConfig, EveryVersionGivesTheSameChip) {
            "; mine\n[Architecture_Presets]\narrayheight = 12 # rows\nARRAYWIDTH=14\nifmapsramszkb=64\n"
            "filtersramszkb=64\nofmapsramszkb=64\nDataflow : IS\n[layout]\nIfmapCustomLayout: False\n"
            "[run_presets]\nInterfaceBandwidth: calc\n"}) {
-    const Chip chip = array(text).chip;
-    const MatrixUnits& units = chip.core.matrix;
+    const hardware::Chip chip = array(text).chip;
+    const hardware::MatrixUnits& units = chip.core.matrix;
     EXPECT_THAT((std::array{units.rows, units.cols}), ElementsAre(12, 14));
-    EXPECT_EQ(units.dataflow, Dataflow::InputStationary);
+    EXPECT_EQ(units.dataflow, hardware::Dataflow::InputStationary);
     EXPECT_FALSE(units.shadow_weights || units.overlapped_drain || units.swap_operands);
     EXPECT_EQ(chip.on_chip.size.value, 64 * 1024);
   }
 }
 
 TEST(ScaleSimConfig, WhatIsAssumedIsSaid) {
-  const ChipDescription design = array(config(8, 8, "ws", 64, 10) + "[sparsity]\nSparsitySupport: true\n");
+  const hardware::ChipDescription design =
+      array(config(8, 8, "ws", 64, 10) + "[sparsity]\nSparsitySupport: true\n");
   EXPECT_DOUBLE_EQ(design.chip.dram.bandwidth.value, 10e9);
   EXPECT_THAT(design.assumptions, ElementsAre(HasSubstr("1 GHz"), HasSubstr("10 words a cycle is 10 GB/s"),
                                               HasSubstr("SparsitySupport is not followed")));
@@ -84,7 +86,8 @@ TEST(ScaleSimConfig, CommandsAndOtherChipsTakeIt) {
                 0)
           << side << ", " << bandwidth;
   EXPECT_THAT(call("inspect " + folder.path("a.cfg")).out, HasSubstr("ArrayHeight"));
-  const ChipDescription child = load_chip({folder.write("b.yaml", "base: a.cfg\ncore.matrix.cols: 64\n")});
+  const hardware::ChipDescription child =
+      hardware::load_chip({folder.write("b.yaml", "base: a.cfg\ncore.matrix.cols: 64\n")});
   EXPECT_EQ(child.chip.core.matrix.cells(), 256 * 64);
   EXPECT_FALSE(child.assumptions.empty());
 }
@@ -127,7 +130,7 @@ TEST(ScaleSimCycles, RandomLayersTakeWholeFolds) {
                               ceil_div(m, rows) * ceil_div(n, cols) * (k + skew),
                               ceil_div(k, rows) * ceil_div(m, cols) * (rows + n + skew)};
     const std::string text =
-        config(rows, cols, all_names<Dataflow>()[trial % 3], 1024, trial % 5 == 0 ? 10 : 0);
+        config(rows, cols, all_names<hardware::Dataflow>()[trial % 3], 1024, trial % 5 == 0 ? 10 : 0);
     const Outcome outcome = run_layer(text, layer);
     ASSERT_EQ(outcome.compute_cycles, expected[trial % 3]) << text << layer;
     ASSERT_NEAR(outcome.estimate.activity.macs, m * n * k, 1e-3) << text << layer;
@@ -166,7 +169,7 @@ TEST(ScaleSimMemory, OnlyAStatedBandwidthStalls) {
   const Outcome starved = run_layer(config(32, 32, "ws", 1024, 2), "512,512,512");
   EXPECT_EQ(starved.compute_cycles, ample.compute_cycles);
   EXPECT_GE(starved.estimate.cycles, 3 * 512 * 512 / 2);
-  EXPECT_EQ(starved.estimate.bound, Bound::Dram);
+  EXPECT_EQ(starved.estimate.bottleneck, engine::Bottleneck::Dram);
 }
 
 }  // namespace

@@ -4,44 +4,45 @@
 namespace tcosim::test {
 namespace {
 
-std::string label(const ChipDescription& design, std::optional<WorkKind> kind,
+std::string label(const hardware::ChipDescription& design, std::optional<hardware::WorkKind> kind,
                   ElementType dtype = ElementType::Bf16) {
-  return label_of(trust_in(design, kind, dtype));
+  return app::label_of(trust_in(design, kind, dtype));
 }
 
 TEST(Trust, HoldsForAChipAKindOfWorkAndAType) {
-  EXPECT_EQ(label(chip("h100-sxm5"), WorkKind::Gemm, ElementType::Fp16), "calibrated");
-  EXPECT_EQ(label(chip("h100-sxm5"), WorkKind::Gemm, ElementType::Int8), "calibrated, unvalidated");
+  EXPECT_EQ(label(chip("h100-sxm5"), hardware::WorkKind::Gemm, ElementType::Fp16), "calibrated");
+  EXPECT_EQ(label(chip("h100-sxm5"), hardware::WorkKind::Gemm, ElementType::Int8), "calibrated, unvalidated");
   EXPECT_EQ(label(chip("h100-sxm5"), std::nullopt), "calibrated, unvalidated");
-  EXPECT_EQ(label(chip("tpu-v6e"), WorkKind::Decode), "calibrated, unvalidated");
-  EXPECT_EQ(label({toy_simt().chip}, WorkKind::Gemm), "datasheet, unvalidated");
+  EXPECT_EQ(label(chip("tpu-v6e"), hardware::WorkKind::Decode), "calibrated, unvalidated");
+  EXPECT_EQ(label({toy_simt().chip}, hardware::WorkKind::Gemm), "datasheet, unvalidated");
 }
 
 TEST(Trust, ADerivedChipSaysHowFarItIsFromTheMeasuredOne) {
   // 4,800 GB/s against 3,350.
-  EXPECT_EQ(label(chip("h200-sxm"), WorkKind::Gemm), "derived from h100-sxm5 (1.43x)");
-  EXPECT_EQ(trust_in(chip("h200-sxm"), WorkKind::Gemm, ElementType::Bf16).resource, "DRAM bandwidth");
-  EXPECT_EQ(label(chip("h100-sxm5", "cores=33"), WorkKind::Gemm), "derived from h100-sxm5 (4.00x)");
-  EXPECT_EQ(label(chip("h100-sxm5", "dram.efficiency=0.5"), WorkKind::Gemm),
+  EXPECT_EQ(label(chip("h200-sxm"), hardware::WorkKind::Gemm), "derived from h100-sxm5 (1.43x)");
+  EXPECT_EQ(trust_in(chip("h200-sxm"), hardware::WorkKind::Gemm, ElementType::Bf16).resource,
+            "DRAM bandwidth");
+  EXPECT_EQ(label(chip("h100-sxm5", "cores=33"), hardware::WorkKind::Gemm), "derived from h100-sxm5 (4.00x)");
+  EXPECT_EQ(label(chip("h100-sxm5", "dram.efficiency=0.5"), hardware::WorkKind::Gemm),
             "derived from h100-sxm5 (1.00x)");
-  EXPECT_EQ(label(chip("h100-sxm5", "price=1 USD,host.chips=4"), WorkKind::Gemm), "calibrated");
-  EXPECT_THAT(label(chip("b200"), WorkKind::Conv),
+  EXPECT_EQ(label(chip("h100-sxm5", "price=1 USD,host.chips=4"), hardware::WorkKind::Gemm), "calibrated");
+  EXPECT_THAT(label(chip("b200"), hardware::WorkKind::Conv),
               AllOf(HasSubstr("derived from h100-sxm5"), HasSubstr("unvalidated")));
 }
 
 TEST(Trust, ChipsWithoutMeasurementsHaveNoFittedValueOfTheirOwn) {
   int measured = 0;
-  for (const std::string& name : catalogue_names(Shelf::Chip)) {
-    const ChipDescription design = chip(name);
+  for (const std::string& name : catalogue_names(CatalogueKind::Chip)) {
+    const hardware::ChipDescription design = chip(name);
     const bool has_own = std::ranges::any_of(design.settings, [&](const Setting& setting) {
       return setting.is_fitted && setting.where.file.ends_with("/" + name + ".yaml");
     });
     const bool has_no_relative =
         name == "gaudi3" || name == "gemmini" || name == "trainium2" || design.chip.core.matrix.count == 0;
-    EXPECT_EQ(trust_in(design, WorkKind::Gemm, ElementType::Bf16).level, has_own ? Trust::Level::Calibrated
-                                                                         : has_no_relative
-                                                                             ? Trust::Level::Datasheet
-                                                                             : Trust::Level::Derived)
+    EXPECT_EQ(trust_in(design, hardware::WorkKind::Gemm, ElementType::Bf16).level,
+              has_own           ? hardware::Trust::Level::Calibrated
+              : has_no_relative ? hardware::Trust::Level::Datasheet
+                                : hardware::Trust::Level::Derived)
         << name;
     measured += has_own ? 1 : 0;
   }

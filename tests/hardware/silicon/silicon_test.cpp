@@ -12,19 +12,20 @@ TEST(Wafers, MatchWorkedFiguresOfChipletActuary) {
                                                          {826, "7 nm", 56.60, 0.4882, 338.22},
                                                          {814, "5 nm", 57.60, 0.4242, 695.31}}) {
     const auto [process, memory, technology] =
-        Materials(chip("tpu-v4i", fmt::format("process={}", node)).chip);
-    const double good = die_yield(Area{area}, process.defects_per_cm2, technology.price.clustering);
-    EXPECT_NEAR(dies_per_wafer(Area{area}), dies, 0.005);
+        hardware::Materials(chip("tpu-v4i", fmt::format("process={}", node)).chip);
+    const double good = hardware::die_yield(Area{area}, process.defects_per_cm2, technology.price.clustering);
+    EXPECT_NEAR(hardware::dies_per_wafer(Area{area}), dies, 0.005);
     EXPECT_NEAR(good, yield, 0.00005);
-    EXPECT_NEAR(process.wafer.value / (dies_per_wafer(Area{area}) * good), dollars, 0.005);
+    EXPECT_NEAR(process.wafer.value / (hardware::dies_per_wafer(Area{area}) * good), dollars, 0.005);
   }
 }
 
 TEST(Wafers, SpareCoresRescueDiesWhoseDefectsLieInCores) {
   // With c = 1 and one defect on average, a die has k of them with the chance 2^-(k + 1).
-  EXPECT_DOUBLE_EQ(die_yield(Area{100}, 1, 1, {2, 0.5}), 1 / 2.0 + 0.5 / 4 + 0.25 / 8);
+  EXPECT_DOUBLE_EQ(hardware::die_yield(Area{100}, 1, 1, {2, 0.5}), 1 / 2.0 + 0.5 / 4 + 0.25 / 8);
   // With spares enough, only the defects of the rest count.
-  EXPECT_NEAR(die_yield(Area{800}, 0.11, 10, {4096, 0.75}), die_yield(Area{200}, 0.11, 10), 1e-8);
+  EXPECT_NEAR(hardware::die_yield(Area{800}, 0.11, 10, {4096, 0.75}),
+              hardware::die_yield(Area{200}, 0.11, 10), 1e-8);
 }
 
 TEST(Silicon, RealChipsKeepTheirPublishedAreasAndTheBlocksComeNear) {
@@ -41,7 +42,7 @@ TEST(Silicon, RealChipsKeepTheirPublishedAreasAndTheBlocksComeNear) {
                                    {"tpu-v3", 648},
                                    {"tpu-v4i", 400},
                                    {"tpu-v4", 600}}) {
-    const Silicon silicon(chip(name));
+    const hardware::Silicon silicon(chip(name));
     EXPECT_DOUBLE_EQ(silicon.die_area.value, area);
     EXPECT_NEAR(silicon.blocks.area.value, area, 0.25 * area) << name;
     error += std::abs(silicon.blocks.area.value / area - 1) / 12;
@@ -60,7 +61,7 @@ TEST(Silicon, RealChipsHaveTheirRealStacks) {
         {12, "a40 l40s gtx-480"},
         {16, "rtx-pro-6000"}}) {
     for (const std::string& name : split(names, ' ')) {
-      const Silicon silicon(chip(name));
+      const hardware::Silicon silicon(chip(name));
       EXPECT_EQ(silicon.blocks.memory.devices, stacks) << name;
       EXPECT_FALSE(silicon.broken_limit()) << name;
     }
@@ -69,7 +70,7 @@ TEST(Silicon, RealChipsHaveTheirRealStacks) {
 
 TEST(Silicon, ADerivedChipShedsStacksOnlyInProportion) {
   const auto stacks = [](const char* changes) {
-    return Silicon(chip("h200-sxm", changes)).blocks.memory.devices;
+    return hardware::Silicon(chip("h200-sxm", changes)).blocks.memory.devices;
   };
   EXPECT_EQ(stacks("dram.bandwidth=4799 GB/s,dram.size=140 GiB"), 6);
   EXPECT_EQ(stacks("dram.bandwidth=7000 GB/s"), 6);
@@ -79,7 +80,7 @@ TEST(Silicon, ADerivedChipShedsStacksOnlyInProportion) {
 }
 
 TEST(Silicon, AChipThatPassesItsTdpWhenIdleCannotBeBuilt) {
-  const std::optional<Infeasible> limit = Silicon(chip("h100-sxm5", "tdp=10 W")).broken_limit();
+  const std::optional<Infeasible> limit = hardware::Silicon(chip("h100-sxm5", "tdp=10 W")).broken_limit();
   EXPECT_TRUE(limit && limit->obstacle == Obstacle::Tdp);
 }
 
@@ -87,10 +88,10 @@ TEST(Silicon, AChipWithNoRatingGetsOneNearThoseOfTpus) {
   double error = 0;
   for (const auto& [name, watts] :
        {std::pair{"tpu-v1", 75.0}, {"tpu-v2", 280}, {"tpu-v3", 450}, {"tpu-v4i", 175}, {"tpu-v4", 300}}) {
-    ChipDescription description = chip(name);
-    EXPECT_DOUBLE_EQ(Silicon(description).machine.tdp.value, watts);
+    hardware::ChipDescription description = chip(name);
+    EXPECT_DOUBLE_EQ(hardware::Silicon(description).machine.tdp.value, watts);
     description.tdp_anchor = nullptr;
-    const Silicon unrated(description);
+    const hardware::Silicon unrated(description);
     EXPECT_GT(unrated.peak_power(), unrated.machine.tdp);
     error += std::abs(unrated.machine.tdp.value / watts - 1) / 5;
   }
@@ -100,7 +101,7 @@ TEST(Silicon, AChipWithNoRatingGetsOneNearThoseOfTpus) {
 TEST(Silicon, ASimtChipWithNoRatingIsCappedAsGpusAre) {
   double error = 0;
   for (const char* name : {"a100-sxm4-80gb", "h100-sxm5", "v100-sxm2", "l40s", "mi210"}) {
-    const Silicon silicon(chip(name));
+    const hardware::Silicon silicon(chip(name));
     error += std::abs(silicon.modelled_tdp.own / silicon.machine.tdp - 1) / 5;
   }
   EXPECT_LT(error, 0.3);
@@ -108,12 +109,13 @@ TEST(Silicon, ASimtChipWithNoRatingIsCappedAsGpusAre) {
 
 TEST(Silicon, ANewNodeHelpsLogicMoreThanSramAndWires) {
   // Both run at their node's nominal voltage.
-  const BlockModel old = Silicon(chip("tpu-v4i", "clock=1.3 GHz")).blocks;
-  const BlockModel shrunk = Silicon(chip("tpu-v4i", "process=3 nm,clock=1.7 GHz")).blocks;
-  const auto area = [&](Block block) { return shrunk.areas[block] / old.areas[block]; };
-  EXPECT_LT(area(Block::Matrix), 0.7 * std::min(area(Block::OnChip), area(Block::Network)));
-  EXPECT_LT(std::max(area(Block::OnChip), area(Block::Network)), 1);
-  EXPECT_EQ(area(Block::Links), 1);
+  const hardware::BlockModel old = hardware::Silicon(chip("tpu-v4i", "clock=1.3 GHz")).blocks;
+  const hardware::BlockModel shrunk = hardware::Silicon(chip("tpu-v4i", "process=3 nm,clock=1.7 GHz")).blocks;
+  const auto area = [&](hardware::Block block) { return shrunk.areas[block] / old.areas[block]; };
+  EXPECT_LT(area(hardware::Block::Matrix),
+            0.7 * std::min(area(hardware::Block::OnChip), area(hardware::Block::Network)));
+  EXPECT_LT(std::max(area(hardware::Block::OnChip), area(hardware::Block::Network)), 1);
+  EXPECT_EQ(area(hardware::Block::Links), 1);
   EXPECT_LT(shrunk.energy.lane_op / old.energy.lane_op,
             0.7 * (shrunk.energy.scratchpad / old.energy.scratchpad));
   EXPECT_GT(shrunk.idle_power / shrunk.area, old.idle_power / old.area);
@@ -121,22 +123,23 @@ TEST(Silicon, ANewNodeHelpsLogicMoreThanSramAndWires) {
 
 TEST(Silicon, LargerSramIsSlowerAndTakesMoreEnergy) {
   const std::string timed = "clock=1 GHz,on_chip.size=56 MiB,on_chip.latency_cycles=100,core.sync_cycles=30";
-  const ChipDescription small = chip("tpu-v4i", timed);
-  const Machine large =
-      Silicon(small.with(settings("on_chip.size=224 MiB,core.scratchpad.size=64 MiB"))).machine;
+  const hardware::ChipDescription small = chip("tpu-v4i", timed);
+  const hardware::Machine large =
+      hardware::Silicon(small.with(settings("on_chip.size=224 MiB,core.scratchpad.size=64 MiB"))).machine;
   // At 0.875 mm2/MiB the side grows from 7 mm to 14, and each mm takes 0.3 cycles.
   EXPECT_NEAR(large.chip.on_chip.latency_cycles, 100 + 7 * 0.3, 1e-9);
   EXPECT_GT(large.chip.core.sync_cycles, 30);
-  EXPECT_EQ(Silicon(small).machine.chip.core.sync_cycles, 30);
-  EXPECT_NEAR(large.energy.scratchpad / Silicon(small).machine.energy.scratchpad, std::pow(4, 0.14), 1e-9);
+  EXPECT_EQ(hardware::Silicon(small).machine.chip.core.sync_cycles, 30);
+  EXPECT_NEAR(large.energy.scratchpad / hardware::Silicon(small).machine.energy.scratchpad, std::pow(4, 0.14),
+              1e-9);
 }
 
 TEST(Silicon, ADerivedChipScalesThePublishedFigures) {
-  const Silicon real(chip("tpu-v4i"));
-  const Silicon derived(chip("tpu-v4i", "on_chip.size=256 MiB"));
+  const hardware::Silicon real(chip("tpu-v4i"));
+  const hardware::Silicon derived(chip("tpu-v4i", "on_chip.size=256 MiB"));
   EXPECT_NEAR((derived.blocks.area - real.blocks.area).value, 128 * 0.875, 1e-9);
   EXPECT_DOUBLE_EQ(derived.die_area.value, 400 * (derived.blocks.area / real.blocks.area));
-  EXPECT_DOUBLE_EQ(Silicon(chip("tpu-v4i", "cores=2,die_area=500 mm2")).die_area.value, 500);
+  EXPECT_DOUBLE_EQ(hardware::Silicon(chip("tpu-v4i", "cores=2,die_area=500 mm2")).die_area.value, 500);
 }
 
 TEST(Silicon, HigherClocksNeedMoreVoltage) {
@@ -147,7 +150,7 @@ TEST(Silicon, HigherClocksNeedMoreVoltage) {
 
 TEST(Silicon, MemoryComesInWholeStacks) {
   const auto bill = [](const std::string& changes) {
-    const MemoryBill memory = Silicon(chip("h100-sxm5", changes)).blocks.memory;
+    const hardware::MemoryBill memory = hardware::Silicon(chip("h100-sxm5", changes)).blocks.memory;
     return std::pair{memory.devices, memory.capacity.value / 0x1p30};
   };
   EXPECT_EQ(bill(""), std::pair(5.0, 80.0));
@@ -158,7 +161,7 @@ TEST(Silicon, MemoryComesInWholeStacks) {
 
 TEST(Silicon, LimitsAreNamedWithTheirNumbers) {
   const auto limit = [](const std::string& changes) {
-    const auto broken = Silicon(chip("tpu-v5e", changes)).broken_limit();
+    const auto broken = hardware::Silicon(chip("tpu-v5e", changes)).broken_limit();
     return std::string(broken ? broken->what() : "none");
   };
   EXPECT_THAT(limit("core.scratchpad.size=4 GiB"), HasSubstr("reticle's 858 mm2"));
@@ -169,20 +172,21 @@ TEST(Silicon, LimitsAreNamedWithTheirNumbers) {
 }
 
 TEST(Silicon, BlankAreaGivesMemoryItsEdge) {
-  const Silicon silicon(chip("tpu-v5e", "dram.type=hbm2,dram.bandwidth=1600 GB/s"));
+  const hardware::Silicon silicon(chip("tpu-v5e", "dram.type=hbm2,dram.bandwidth=1600 GB/s"));
   EXPECT_FALSE(silicon.broken_limit());
   // Six stacks of 11 mm and 0.2 TB/s of links at 32 mm, on 80% of four sides.
   EXPECT_NEAR(silicon.die_area.value, std::pow((6 * 11 + 0.2 * 32) / (4 * 0.8), 2), 1e-6);
   // A stated area is a fact.
-  EXPECT_TRUE(
-      Silicon(chip("tpu-v5e", "dram.type=hbm2,dram.bandwidth=1600 GB/s,die_area=300 mm2")).broken_limit());
+  EXPECT_TRUE(hardware::Silicon(chip("tpu-v5e", "dram.type=hbm2,dram.bandwidth=1600 GB/s,die_area=300 mm2"))
+                  .broken_limit());
 }
 
 TEST(Silicon, EveryProcessAndMemoryLoads) {
-  for (const std::string& name : catalogue_names(Shelf::Process))
-    EXPECT_GT(Silicon(chip("tpu-v5e", "process=" + name)).die_area.value, 100) << name;
-  for (const std::string& name : catalogue_names(Shelf::Memory))
-    EXPECT_GE(Silicon(chip("tpu-v5e", "dram.type=" + name)).blocks.memory.capacity.value, 16 * 0x1p30)
+  for (const std::string& name : catalogue_names(CatalogueKind::Process))
+    EXPECT_GT(hardware::Silicon(chip("tpu-v5e", "process=" + name)).die_area.value, 100) << name;
+  for (const std::string& name : catalogue_names(CatalogueKind::Memory))
+    EXPECT_GE(hardware::Silicon(chip("tpu-v5e", "dram.type=" + name)).blocks.memory.capacity.value,
+              16 * 0x1p30)
         << name;
 }
 

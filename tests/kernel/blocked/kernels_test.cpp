@@ -23,9 +23,9 @@ Matrix noise(Eigen::Index rows, Eigen::Index cols, unsigned seed) {
   return matrix;
 }
 
-void expect_kernel(const Kernel& kernel, const std::string& sizes, const std::vector<std::string>& schedules,
-                   const std::map<std::string, Matrix>& inputs, const Matrix& expected,
-                   ElementType dtype = ElementType::Fp32, double tolerance = 1e-4) {
+void expect_kernel(const kernel::Kernel& kernel, const std::string& sizes,
+                   const std::vector<std::string>& schedules, const std::map<std::string, Matrix>& inputs,
+                   const Matrix& expected, ElementType dtype = ElementType::Fp32, double tolerance = 1e-4) {
   TensorValues values;
   for (const auto& [name, matrix] : inputs) values[name].assign(matrix.data(), matrix.data() + matrix.size());
   for (const std::string& schedule : schedules) {

@@ -22,7 +22,7 @@ Values noise(int count, unsigned seed) {
 void expect_kernel(const std::string& name, const std::string& sizes, const TensorValues& inputs,
                    const Values& expected,
                    const std::vector<std::string>& schedules = {"tile_m=1,tile_n=64", "tile_m=4,tile_n=3"}) {
-  const Kernel& kernel = library_kernel(name);
+  const kernel::Kernel& kernel = library_kernel(name);
   for (const std::string& schedule : schedules)
     EXPECT_THAT(interpret(kernel, ElementType::Fp32,
                           kernel.signature.bind(settings(sizes), settings(schedule)), inputs)

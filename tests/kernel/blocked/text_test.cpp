@@ -19,11 +19,11 @@ std::string body_failure(const std::string& body) {
 }
 
 TEST(KernelText, EveryLibraryKernelParsesBackFromItsPrint) {
-  EXPECT_EQ(catalogue_names(Shelf::Kernel).size(), library_cases.size());
+  EXPECT_EQ(catalogue_names(CatalogueKind::Kernel).size(), library_cases.size());
   for (const Case& each : library_cases) {
-    const Kernel& kernel = library_kernel(each.kernel);
-    const Kernel again = kernel_from(print_kernel(kernel));
-    EXPECT_EQ(print_kernel(again), print_kernel(kernel));
+    const kernel::Kernel& kernel = library_kernel(each.kernel);
+    const kernel::Kernel again = kernel_from(kernel::print_kernel(kernel));
+    EXPECT_EQ(kernel::print_kernel(again), kernel::print_kernel(kernel));
     EXPECT_EQ(map_kernel(again, machine("tpu-v4i"), each.sizes).estimate.cycles,
               map_kernel(kernel, machine("tpu-v4i"), each.sizes).estimate.cycles);
   }
@@ -61,15 +61,15 @@ TEST(KernelText, FaultsArePlaced) {
 }
 
 TEST(KernelVerifier, CatchesABuilderThatBreaksTheRules) {
-  Kernel kernel = kernel_from(with_body("store y[0, 0], exp(load x[0, 0])"));
+  kernel::Kernel kernel = kernel_from(with_body("store y[0, 0], exp(load x[0, 0])"));
   kernel.grids[0].code[1].type.element = {ElementType::Bf16};
-  EXPECT_THAT(failure_of([&] { verify(kernel); }), HasSubstr("does not follow from the operands"));
-  kernel.grids[0].code[1].operands[0] = {Operand::Kind::Value, 2};
-  EXPECT_THAT(failure_of([&] { verify(kernel); }), HasSubstr("not defined here"));
+  EXPECT_THAT(failure_of([&] { kernel::verify(kernel); }), HasSubstr("does not follow from the operands"));
+  kernel.grids[0].code[1].operands[0] = {kernel::Operand::Kind::Value, 2};
+  EXPECT_THAT(failure_of([&] { kernel::verify(kernel); }), HasSubstr("not defined here"));
 }
 
 TEST(Interpreter, CarriesChangeTogetherAndUnstoredElementsAreNaN) {
-  const Kernel kernel = kernel_from(R"(kernel fibonacci
+  const kernel::Kernel kernel = kernel_from(R"(kernel fibonacci
     output y: int32[2]
     grid i < 1 {
       a, b = for j < 10 carry a = fill(0, int32[1, 1]), b = fill(1, int32[1, 1]) { yield b, a + b }

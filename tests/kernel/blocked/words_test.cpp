@@ -29,7 +29,7 @@ TEST(Words, BothWidthsOfLimbGiveThePower) {
   std::vector<Number> z(x.size());
   std::ranges::transform(x, y, z.begin(), [](Number a, Number b) { return a * b * b * b; });
   for (const ElementType type : {ElementType::Int24, ElementType::Int32}) {
-    const Kernel& kernel = library_kernel(fmt::format("multiply_{}", width_of(type)));
+    const kernel::Kernel& kernel = library_kernel(fmt::format("multiply_{}", width_of(type)));
     const TensorValues inputs{{"x", limbs_of(x, type)}, {"y", limbs_of(y, type)}};
     EXPECT_EQ(interpret(kernel, type, kernel.signature.bind(settings("n=300,steps=3"), settings("width=128")),
                         inputs)
@@ -39,7 +39,7 @@ TEST(Words, BothWidthsOfLimbGiveThePower) {
 }
 
 TEST(Words, AChainOfMultiplyAddsWrapsAsInt32Does) {
-  const Kernel& kernel = library_kernel("mad_chain");
+  const kernel::Kernel& kernel = library_kernel("mad_chain");
   const TensorValues inputs{{"start", std::vector<double>(512, 7)},
                             {"factor", std::vector<double>(256, 1'000'000'007)}};
   std::uint32_t x = 7;
@@ -51,10 +51,10 @@ TEST(Words, AChainOfMultiplyAddsWrapsAsInt32Does) {
 }
 
 TEST(Words, TheirOperationsTakeNoFloats) {
-  const Kernel kernel = kernel_from(
+  const kernel::Kernel kernel = kernel_from(
       "kernel k\ntype In\ninput a: In[8]\noutput b: In[8]\ngrid i < 1 {\nstore b[0 +: 8], shr(load a[0 +: "
       "8], 1) }");
-  EXPECT_THAT(failure_of([&] { lower(kernel, toy_simt().chip, {}); }),
+  EXPECT_THAT(failure_of([&] { kernel::lower(kernel, toy_simt().chip, {}); }),
               AllOf(HasSubstr("test.tile:6:"), HasSubstr("'shr' takes integers, not bf16")));
 }
 

@@ -8,11 +8,12 @@ namespace tcosim::test {
 namespace {
 
 /// A program whose streams start on line 5.
-Program with_streams(const std::string& streams) {
-  return parse_program({"p.lowered",
-                        "program p for systolic\ninput x: bf16[8] in dram\ngrid i < 1 {\nbuffer t: bf16[1, "
-                        "8] in scratchpad steps 0 to 0\n" +
-                            streams + "}"});
+kernel::Program with_streams(const std::string& streams) {
+  return kernel::parse_program(
+      {"p.lowered",
+       "program p for systolic\ninput x: bf16[8] in dram\ngrid i < 1 {\nbuffer t: bf16[1, "
+       "8] in scratchpad steps 0 to 0\n" +
+           streams + "}"});
 }
 
 std::string streams_failure(const std::string& streams) {
@@ -34,9 +35,10 @@ TEST(ProgramText, FaultsArePlaced) {
 }
 
 TEST(ProgramTarget, MustSuitTheChip) {
-  const Program program = with_streams("stream a { t = fill() t = matrix(t, t) fp8[1, 8, 8] }");
-  EXPECT_THAT(failure_of([&] { verify_target(program, toy_simt().chip); }), HasSubstr("for systolic cores"));
-  EXPECT_THAT(failure_of<Infeasible>([&] { verify_target(program, toy_systolic().chip); }),
+  const kernel::Program program = with_streams("stream a { t = fill() t = matrix(t, t) fp8[1, 8, 8] }");
+  EXPECT_THAT(failure_of([&] { kernel::verify_target(program, toy_simt().chip); }),
+              HasSubstr("for systolic cores"));
+  EXPECT_THAT(failure_of<Infeasible>([&] { kernel::verify_target(program, toy_systolic().chip); }),
               HasSubstr("no matrix instruction for fp8"));
 }
 

@@ -73,7 +73,7 @@ TEST_P(Fragments, ComputeTheProductAndLowerOrAreRefused) {
                                      {"mi210", {Fp16, Bf16, Fp64, Int8}, false},
                                      {"gtx-480", {}, false},
                                      {"tpu-v5e", {Bf16, Int8, Int4}, false, false, true}};
-  std::map<std::string, Machine> machines;
+  std::map<std::string, hardware::Machine> machines;
   for (const Abilities& each : table) machines[each.name] = machine(each.name);
   // Small whole numbers are exact in every type.
   std::mt19937 random(5);
@@ -96,24 +96,26 @@ TEST_P(Fragments, ComputeTheProductAndLowerOrAreRefused) {
       const Operand c = operand(m, n, 2);
       const std::string text = kernel_text(factors, sums, a, b, c);
       SCOPED_TRACE(text);
-      const std::string printed = print_kernel(kernel_from(text));
-      const Kernel kernel = kernel_from(printed);
-      ASSERT_EQ(print_kernel(kernel), printed);
+      const std::string printed = kernel::print_kernel(kernel_from(text));
+      const kernel::Kernel kernel = kernel_from(printed);
+      ASSERT_EQ(kernel::print_kernel(kernel), printed);
       const std::vector<double> d = interpret(kernel, factors, kernel.signature.bind({}), inputs).at("d");
       ASSERT_TRUE(c.within(d) ==
                   a.within(inputs["a"]).lazyProduct(b.within(inputs["b"])) + c.within(inputs["c"]));
       ASSERT_EQ(std::ranges::count_if(d, [](double x) { return !std::isnan(x); }), m * n);
 
       for (const Abilities& each : table) {
-        const Machine& target = machines[each.name];
+        const hardware::Machine& target = machines[each.name];
         if (const std::string reason = each.refusal(factors, sums, a, b, c); !reason.empty()) {
-          ASSERT_THAT(failure_of<Infeasible>([&] { lower(kernel, target.chip, {}); }), HasSubstr(reason))
+          ASSERT_THAT(failure_of<Infeasible>([&] { kernel::lower(kernel, target.chip, {}); }),
+                      HasSubstr(reason))
               << each.name;
           continue;
         }
-        const Mapping mapping = map_kernel(kernel, target, "");
-        const std::string program = print_program(lower(kernel, target.chip, {}), mapping.symbols);
-        ASSERT_EQ(print_program(parse_program({"p.lowered", program})), program);
+        const engine::Mapping mapping = map_kernel(kernel, target, "");
+        const std::string program =
+            kernel::print_program(kernel::lower(kernel, target.chip, {}), mapping.symbols);
+        ASSERT_EQ(kernel::print_program(kernel::parse_program({"p.lowered", program})), program);
         ASSERT_EQ(run_program(program, target).cycles, mapping.estimate.cycles);
         ASSERT_EQ(mapping.estimate.activity.matrix_macs[factors], m * n * 16);
         ++lowered;
@@ -137,17 +139,17 @@ std::string tiled(const std::string& place, int stride = 64) {
 }
 
 TEST(Fragment, ItsPitchInSharedMemorySetsTheBankConflicts) {
-  const Machine target = toy_simt("core.scratchpad.bytes_per_cycle=128,core.matrix.rate.bf16=64");
+  const hardware::Machine target = toy_simt("core.scratchpad.bytes_per_cycle=128,core.matrix.rate.bf16=64");
   const auto cycles = [&](const char* place) {
-    return map_kernel(kernel_from(tiled(place)), target, "").estimate.busy[Unit::Matrix];
+    return map_kernel(kernel_from(tiled(place)), target, "").estimate.busy[engine::Unit::Matrix];
   };
   // Four warps each read 32 rows and 32 columns of 128 bytes.
   EXPECT_EQ(cycles("shared"), 4 * 64);
   EXPECT_EQ(cycles("shared pitch 64"), 8 * 4 * 64);
   EXPECT_EQ(cycles("shared pitch (64 + 8)"), 4 * 64);
   EXPECT_EQ(cycles("global"), 4);
-  const Program program = lower(kernel_from(tiled("shared pitch 64")), target.chip, {});
-  EXPECT_EQ(run_program(print_program(program), target).busy[Unit::Matrix], 8 * 4 * 64);
+  const kernel::Program program = kernel::lower(kernel_from(tiled("shared pitch 64")), target.chip, {});
+  EXPECT_EQ(run_program(kernel::print_program(program), target).busy[engine::Unit::Matrix], 8 * 4 * 64);
 }
 
 TEST(Fragment, BadStridesAndSpellingsAreRefused) {

@@ -7,22 +7,22 @@
 namespace tcosim::test {
 namespace {
 
-std::string lowered(const Kernel& kernel, const std::string& chip_name,
+std::string lowered(const kernel::Kernel& kernel, const std::string& chip_name,
                     ElementType dtype = ElementType::Bf16) {
-  return print_program(lower(kernel, chip(chip_name).chip, {dtype}));
+  return kernel::print_program(kernel::lower(kernel, chip(chip_name).chip, {dtype}));
 }
 
 TEST(Lowering, EveryPassLeavesAProgramThatVerifiesAndParsesBack) {
   for (const char* name : sample_chips) {
     for (const Case& each : library_cases) {
       std::vector<std::string> passes;
-      lower(library_kernel(each.kernel), chip(name).chip, {},
-            [&](std::string_view pass, const Program& program) {
-              passes.emplace_back(pass);
-              verify(program);
-              const std::string text = print_program(program);
-              EXPECT_EQ(print_program(parse_program({"p", text})), text) << pass;
-            });
+      kernel::lower(library_kernel(each.kernel), chip(name).chip, {},
+                    [&](std::string_view pass, const kernel::Program& program) {
+                      passes.emplace_back(pass);
+                      kernel::verify(program);
+                      const std::string text = kernel::print_program(program);
+                      EXPECT_EQ(kernel::print_program(kernel::parse_program({"p", text})), text) << pass;
+                    });
       EXPECT_THAT(passes, ElementsAre("select", "fuse", "place", "pipeline", "tile"));
     }
   }
@@ -31,10 +31,11 @@ TEST(Lowering, EveryPassLeavesAProgramThatVerifiesAndParsesBack) {
 TEST(Lowering, APrintedProgramRunsAloneInTheSameCycles) {
   for (const char* name : sample_chips) {
     for (const Case& each : library_cases) {
-      const Machine target = machine(name);
-      const Mapping mapping = map_kernel(library_kernel(each.kernel), target, each.sizes);
-      const Estimate again = run_program(
-          print_program(lower(library_kernel(each.kernel), target.chip, {}), mapping.symbols), target);
+      const hardware::Machine target = machine(name);
+      const engine::Mapping mapping = map_kernel(library_kernel(each.kernel), target, each.sizes);
+      const engine::Estimate again = run_program(
+          kernel::print_program(kernel::lower(library_kernel(each.kernel), target.chip, {}), mapping.symbols),
+          target);
       EXPECT_EQ(again.cycles, mapping.estimate.cycles) << each.kernel << " on " << name;
       EXPECT_EQ(again.activity.dram, mapping.estimate.activity.dram);
     }
@@ -42,7 +43,7 @@ TEST(Lowering, APrintedProgramRunsAloneInTheSameCycles) {
 }
 
 TEST(Lowering, ARenamedGemmTakesTheSameCycles) {
-  std::string text = open_source(Shelf::Kernel, {"gemm"}).text;
+  std::string text = open_source(CatalogueKind::Kernel, {"gemm"}).text;
   for (const char* word : {"gemm", "a", "b", "c", "m", "n", "k", "tile_m", "tile_n", "tile_k", "split_k",
                            "group_m", "partial", "sum", "In"})
     text = std::regex_replace(text, std::regex(std::string("\\b") + word + "\\b"),
@@ -54,8 +55,8 @@ TEST(Lowering, ARenamedGemmTakesTheSameCycles) {
 
 TEST(Lowering, AKernelWithTwoProductsRunsOnBothStyles) {
   for (const char* name : sample_chips) {
-    const Machine target = machine(name);
-    const Estimate estimate =
+    const hardware::Machine target = machine(name);
+    const engine::Estimate estimate =
         map_kernel(kernel_from(fused_mlp), target, "m=100000,width=128,hidden=1000").estimate;
     const double macs = 2.0 * 100'000 * 128 * 1000;
     EXPECT_NEAR(estimate.activity.macs, macs, 1) << name;
@@ -68,20 +69,20 @@ TEST(Lowering, AKernelWithTwoProductsRunsOnBothStyles) {
 }
 
 TEST(Lowering, MissingMatrixTypesConvertOrFallToTheLanes) {
-  const Kernel& gemm = library_kernel("gemm");
+  const kernel::Kernel& gemm = library_kernel("gemm");
   EXPECT_THAT(lowered(gemm, "tpu-v5e", ElementType::Fp16),
               AllOf(HasSubstr("convert(a_tile)"), HasSubstr(") bf16[tile_m at")));
   EXPECT_THAT(lowered(gemm, "h100-sxm5", ElementType::Fp32), HasSubstr("lane_product("));
   EXPECT_THAT(failure_of<Infeasible>([&] { lowered(gemm, "tpu-v1", ElementType::Fp64); }),
               HasSubstr("no fp64 arithmetic"));
   // An A100's lanes peak at 19.5 TFLOP/s in fp32.
-  const Estimate lanes =
+  const engine::Estimate lanes =
       map_kernel(gemm, machine("a100-sxm4-80gb"), "m=8192,n=8192,k=8192", "", {ElementType::Fp32}).estimate;
   EXPECT_THAT(2 * lanes.activity.macs / lanes.time.value, AllOf(testing::Gt(17e12), testing::Lt(19.5e12)));
 }
 
 TEST(Lowering, DropsDeadCodeFoldsTransposesAndFusesMultiplyAdds) {
-  const Kernel kernel = kernel_from(R"(kernel t
+  const kernel::Kernel kernel = kernel_from(R"(kernel t
     input x: bf16[64, 64]
     input unused: bf16[64, 64]
     output y: fp32[64, 64]
@@ -97,7 +98,7 @@ TEST(Lowering, DropsDeadCodeFoldsTransposesAndFusesMultiplyAdds) {
 }
 
 TEST(Lowering, KeepsACopyOfAValueThatIsStillNeeded) {
-  const Kernel kernel = kernel_from(R"(kernel t
+  const kernel::Kernel kernel = kernel_from(R"(kernel t
     input x: fp32[8, 128]
     output y: fp32[8, 128]
     grid i < 1 {
@@ -110,18 +111,20 @@ TEST(Lowering, KeepsACopyOfAValueThatIsStillNeeded) {
 }
 
 TEST(Lowering, TensorsThatStartOnChipSkipDram) {
-  const auto traffic = [](const char* name, const std::map<std::string, Placement>& homes) {
+  const auto traffic = [](const char* name,
+                          const std::map<std::string, kernel::TensorPlacement>& placements) {
     return map_kernel(library_kernel("gemm"), machine(name), "m=8,n=4096,k=4096", "split_k=1",
-                      {ElementType::Bf16, homes})
+                      {ElementType::Bf16, placements})
         .estimate.activity;
   };
   constexpr double weights = 4096 * 4096 * 2;
-  EXPECT_NEAR((traffic("tpu-v4i", {}).dram - traffic("tpu-v4i", {{"b", {Home::OnChip}}}).dram).value, weights,
-              1);
-  EXPECT_LT(traffic("tpu-v5e", {{"b", {Home::Scratchpad}}}).transferred.value, weights / 10);
-  EXPECT_THAT(failure_of<Infeasible>([&] { traffic("tpu-v4i", {{"b", {Home::Scratchpad}}}); }),
+  EXPECT_NEAR(
+      (traffic("tpu-v4i", {}).dram - traffic("tpu-v4i", {{"b", {kernel::Placement::OnChip}}}).dram).value,
+      weights, 1);
+  EXPECT_LT(traffic("tpu-v5e", {{"b", {kernel::Placement::Scratchpad}}}).transferred.value, weights / 10);
+  EXPECT_THAT(failure_of<Infeasible>([&] { traffic("tpu-v4i", {{"b", {kernel::Placement::Scratchpad}}}); }),
               HasSubstr("scratchpad"));
-  EXPECT_THAT(failure_of<Infeasible>([&] { traffic("tpu-v5e", {{"b", {Home::OnChip}}}); }),
+  EXPECT_THAT(failure_of<Infeasible>([&] { traffic("tpu-v5e", {{"b", {kernel::Placement::OnChip}}}); }),
               HasSubstr("on-chip memory"));
 }
 

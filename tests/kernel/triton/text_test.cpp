@@ -41,45 +41,47 @@ const std::vector<std::string>& fixture_names() {
 }
 
 std::string refusal_of(const std::string& text) {
-  return failure_of([&] { import_triton({"k.ttir", text}); });
+  return failure_of([&] { kernel::import_triton({"k.ttir", text}); });
 }
 
 TEST(TritonText, IsToldByItsNameOrItsStart) {
-  EXPECT_TRUE(is_triton_ir({"k.TTIR", ""}));
-  EXPECT_TRUE(is_triton_ir({"text", numbered}));
-  EXPECT_FALSE(is_triton_ir({"text", fused_mlp}));
-  EXPECT_FALSE(is_triton_ir({"text", "# module {\n\nmodule: 3"}));
-  EXPECT_FALSE(is_triton_ir({"text", "#"}));
+  EXPECT_TRUE(kernel::is_triton_ir({"k.TTIR", ""}));
+  EXPECT_TRUE(kernel::is_triton_ir({"text", numbered}));
+  EXPECT_FALSE(kernel::is_triton_ir({"text", fused_mlp}));
+  EXPECT_FALSE(kernel::is_triton_ir({"text", "# module {\n\nmodule: 3"}));
+  EXPECT_FALSE(kernel::is_triton_ir({"text", "#"}));
 }
 
 TEST(TritonText, NumberedValuesAndCarriedOffsets) {
-  EXPECT_THAT(print_kernel(import_triton({"k.ttir", numbered})),
+  EXPECT_THAT(kernel::print_kernel(kernel::import_triton({"k.ttir", numbered})),
               AllOf(HasSubstr("size arg2\n"), HasSubstr("for trip_1 < ceil(arg2 / 4) {"),
                     HasSubstr("load arg0[trip_1 * 4 +: 4]"), HasSubstr("store arg1[trip_1 * 4 +: 4], v6")));
 }
 
 TEST(TritonText, MasksBecomeShapesAndStridesAreOptional) {
-  EXPECT_THAT(print_kernel(import_triton(ttir_file("grouped_matmul"))),
+  EXPECT_THAT(kernel::print_kernel(kernel::import_triton(ttir_file("grouped_matmul"))),
               AllOf(HasSubstr("input a: fp16[M, K]"), HasSubstr("input b: fp16[K, N]"),
                     HasSubstr("output c: fp32[M, N]"), HasSubstr("size a_m = 1"), Not(HasSubstr("over"))));
 }
 
 TEST(TritonText, Tf32AppliesOnlyToFp32) {
-  EXPECT_THAT(print_kernel(import_triton(ttir_file("block_matmul"))), HasSubstr("input a: tf32[M, K]"));
-  EXPECT_THAT(print_kernel(import_triton(ttir_file("persistent_matmul"))), Not(HasSubstr("tf32")));
+  EXPECT_THAT(kernel::print_kernel(kernel::import_triton(ttir_file("block_matmul"))),
+              HasSubstr("input a: tf32[M, K]"));
+  EXPECT_THAT(kernel::print_kernel(kernel::import_triton(ttir_file("persistent_matmul"))),
+              Not(HasSubstr("tf32")));
 }
 
 TEST(TritonText, ImportingTakesOnlyWhatCannotBeASize) {
   Settings arguments = settings("pitch=0,height=1,width=19,grid_x=1");
-  import_triton(ttir_file("softmax"), arguments);
+  kernel::import_triton(ttir_file("softmax"), arguments);
   EXPECT_THAT(arguments,
               ElementsAre(testing::Field(&Setting::path, "width"), testing::Field(&Setting::path, "grid_x")));
 }
 
 TEST(TritonText, PrintedKernelsParseBack) {
   for (const std::string& name : fixture_names()) {
-    const std::string text = print_kernel(import_triton(ttir_file(name)));
-    EXPECT_EQ(print_kernel(kernel_from(text)), text) << name;
+    const std::string text = kernel::print_kernel(kernel::import_triton(ttir_file(name)));
+    EXPECT_EQ(kernel::print_kernel(kernel_from(text)), text) << name;
   }
 }
 

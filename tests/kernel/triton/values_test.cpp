@@ -24,7 +24,7 @@ std::vector<double> flat(const Matrix& matrix) { return {matrix.data(), matrix.d
 
 TensorValues run(const std::string& name, const std::string& given, const TensorValues& inputs) {
   Settings arguments = settings(given);
-  const Kernel kernel = import_triton(ttir_file(name), arguments);
+  const kernel::Kernel kernel = kernel::import_triton(ttir_file(name), arguments);
   return interpret(kernel, ElementType::Bf16, kernel.signature.bind(arguments), inputs);
 }
 
@@ -168,7 +168,8 @@ TEST(TritonValues, RowsAndColumnsOfAFlatIndexAreLoadedAsRanges) {
   reached.resize(2 * 32 + 16);
   EXPECT_THAT(run("flat_bias", "grid_x=6", {{"x", reached}, {"bias", flat(bias)}})["y"],
               is_near(x.leftCols(16) + bias.replicate(3, 1)));
-  EXPECT_THAT(print_kernel(import_triton(ttir_file("flat_bias"))), Not(HasSubstr("load over")));
+  EXPECT_THAT(kernel::print_kernel(kernel::import_triton(ttir_file("flat_bias"))),
+              Not(HasSubstr("load over")));
 }
 
 TEST(TritonValues, ASuppliedTripCountKeepsMasksOfData) {

@@ -9,7 +9,7 @@ namespace tcosim::test {
 namespace {
 
 /// y = 3 + 0.5 x, but every fifth point is three times too large.
-struct Line : FitProblem {
+struct Line : study::FitProblem {
   void set(std::span<const double> given) override { values.assign(given.begin(), given.end()); }
   void choose(std::span<double> residuals) override { evaluate(residuals, std::nullopt); }
   void evaluate(std::span<double> residuals, std::optional<std::size_t> /*changed*/) override {
@@ -23,15 +23,16 @@ struct Line : FitProblem {
 TEST(LeastSquares, IgnoresOutliersAndKeepsToBoundsAndPriors) {
   Line line;
   const std::vector<double> weights(100, 1);
-  std::vector<FitParameter> parameters{{20, 0.1, 100, 20}, {0.1, 0.01, 10, 0.1}, {7, 1, 10, 2}};
-  EXPECT_THAT(sensitivities(line, parameters, 100), ElementsAre(testing::Gt(0.1), testing::Gt(0.1), 0));
-  fit(line, parameters, weights);
+  std::vector<study::FitParameter> parameters{{20, 0.1, 100, 20}, {0.1, 0.01, 10, 0.1}, {7, 1, 10, 2}};
+  EXPECT_THAT(study::sensitivities(line, parameters, 100),
+              ElementsAre(testing::Gt(0.1), testing::Gt(0.1), 0));
+  study::fit(line, parameters, weights);
   EXPECT_NEAR(parameters[0].value, 3, 0.03);
   EXPECT_NEAR(parameters[1].value, 0.5, 0.005);
   EXPECT_NEAR(parameters[2].value, 2, 0.2);
 
   parameters[1].high = 0.4;
-  fit(line, parameters, weights);
+  study::fit(line, parameters, weights);
   EXPECT_NEAR(parameters[1].value, 0.4, 1e-12);
 }
 
@@ -55,8 +56,8 @@ std::string measurements(const TempFolder& folder, const std::string& source, co
 }
 
 double value_of(const std::string& file, const std::string& key) {
-  Chip fitted = load_chip({file}).chip;
-  return *std::get<double*>(chip_keys(fitted).find({key}).target);
+  hardware::Chip fitted = hardware::load_chip({file}).chip;
+  return *std::get<double*>(hardware::chip_keys(fitted).find({key}).target);
 }
 
 TEST(Calibrate, RecoversAChipsConstantsAndWritesAFileThatRuns) {
@@ -105,10 +106,10 @@ TEST(Calibrate, InPlaceChangesOnlyTheMarkedValues) {
   const std::string table = measurements(folder, "bench.yaml", "plain.yaml", "plain.yaml", 40);
   const std::string setup = write_files("2 us", "0.9");
   EXPECT_EQ(ask("calibrate --in-place " + table)["constants"].size(), 2);
-  EXPECT_THAT(opening_of(setup),
+  EXPECT_THAT(app::opening_of(setup),
               testing::MatchesRegex("\xEF\xBB\xBFhost: \\{fitted: '(29|30)[.0-9]* us', range: \\[1 us, 99 "
                                     "us\\]\\}  # Mine.\r\nlaunch: synchronous\r\nsoftware: lib.yaml\r\n"));
-  EXPECT_NEAR(load_software({folder.path("lib.yaml")}).routines[0].code.products, 0.4, 0.01);
+  EXPECT_NEAR(engine::load_software({folder.path("lib.yaml")}).routines[0].code.products, 0.4, 0.01);
 }
 
 TEST(Calibrate, TooFewRowsAreAnError) {

@@ -8,20 +8,20 @@
 namespace tcosim::test {
 namespace {
 
-KernelTable table(const std::string& text) { return parse_kernel_table({"t.csv", text}); }
+study::KernelTable table(const std::string& text) { return study::parse_kernel_table({"t.csv", text}); }
 
-std::vector<Prediction> predict(const KernelTable& rows) {
-  Bench bench({&rows, 1});
-  Bench::choose(bench.all());
-  std::vector<Prediction> predictions;
-  for (const Bench::Case* each : bench.all()) predictions.push_back(each->prediction);
+std::vector<study::Prediction> predict(const study::KernelTable& rows) {
+  study::MeasurementSet measurements({&rows, 1});
+  study::MeasurementSet::choose(measurements.all());
+  std::vector<study::Prediction> predictions;
+  for (const study::MeasurementSet::Case* each : measurements.all()) predictions.push_back(each->prediction);
   return predictions;
 }
 
-Validation validate(const std::string& text) {
-  KernelTable rows = table(text);
-  read_measured(rows);
-  return tcosim::validate({&rows, 1});
+study::Validation validate(const std::string& text) {
+  study::KernelTable rows = table(text);
+  study::read_measured(rows);
+  return study::validate({&rows, 1});
 }
 
 Seconds time_of(const char* kernel, const char* sizes, const char* schedule = "") {
@@ -51,7 +51,7 @@ TEST(Predict, EachKindOfRowRunsItsKernel) {
   EXPECT_DOUBLE_EQ(vector[0].time.value, time_of("gated_activation", "m=1000,n=3350").value);
   EXPECT_DOUBLE_EQ(vector[0].roofline, 6e-6);
 
-  const KernelTable conv = table(
+  const study::KernelTable conv = table(
       "chip,dtype,batch,in_channels,height,width,out_channels,filter_h,filter_w,pad_h,stride_w,dilation_h,"
       "groups\nh100-sxm5,bf16,2,64,20,31,128,3,5,2,2,2,4\n");
   EXPECT_DOUBLE_EQ(predict(conv)[0].time.value,
@@ -77,31 +77,31 @@ TEST(Predict, ASetUpAddsItsOverheadAndWarmsWhatFits) {
   // The weights are 16 MiB, and 33 MiB of the cache are usable.
   for (const char* source : {"", "slow.yaml", "warm.yaml", "rotating.yaml"})
     text += fmt::format("{},h100-sxm5,bf16,8,4096,2048\n", source);
-  const auto times = predict(read_kernel_table(folder.write("t.csv", text)));
+  const auto times = predict(study::read_kernel_table(folder.write("t.csv", text)));
   EXPECT_DOUBLE_EQ(times[1].time.value, times[0].time.value + 10e-6);
   EXPECT_LT(times[2].time, times[0].time * 0.7);
   EXPECT_EQ(times[3].time, times[0].time);
 }
 
 TEST(Predict, TheLaunchModeDecidesWhetherTheHostShows) {
-  const auto reading = [](LaunchMode mode, double device) {
-    return tcosim::Setup{.launch = mode, .host = Seconds{5}, .overhead = Seconds{1}}
+  const auto reading = [](study::LaunchMode mode, double device) {
+    return study::Setup{.launch = mode, .host = Seconds{5}, .overhead = Seconds{1}}
         .reading(Seconds{device}, Seconds{2})
         .value;
   };
-  EXPECT_EQ(reading(LaunchMode::Graph, 3), 4);
-  EXPECT_EQ(reading(LaunchMode::Queued, 3), 8);
-  EXPECT_EQ(reading(LaunchMode::Queued, 30), 31);
-  EXPECT_EQ(reading(LaunchMode::Synchronous, 3), 11);
+  EXPECT_EQ(reading(study::LaunchMode::Graph, 3), 4);
+  EXPECT_EQ(reading(study::LaunchMode::Queued, 3), 8);
+  EXPECT_EQ(reading(study::LaunchMode::Queued, 30), 31);
+  EXPECT_EQ(reading(study::LaunchMode::Synchronous, 3), 11);
 }
 
 TEST(Predict, AResidentInputNeedsNoDram) {
   const TempFolder folder;
   folder.write("resident.yaml", "larger_input_resident: true\n");
-  const auto times =
-      predict(read_kernel_table(folder.write("t.csv",
-                                             "source,chip,dtype,m,n,k\nresident.yaml,tpu-v6e,bf16,8,4096,"
-                                             "4096\nresident.yaml,tpu-v6e,bf16,8,8192,8192\n")));
+  const auto times = predict(
+      study::read_kernel_table(folder.write("t.csv",
+                                            "source,chip,dtype,m,n,k\nresident.yaml,tpu-v6e,bf16,8,4096,"
+                                            "4096\nresident.yaml,tpu-v6e,bf16,8,8192,8192\n")));
   EXPECT_LT(times[0].time.value, times[0].roofline);
   // These weights are as large as the scratchpad.
   EXPECT_GT(times[1].time.value, times[1].roofline);
@@ -125,8 +125,9 @@ TEST(Predict, OnlyALibrarysKernelsWithinANodeAreValidated) {
   const auto gemm =
       predict(table("source,chip,dtype,m,n,k\naic-vllm,h100-sxm5,bf16,64,64,64\n,h100-sxm5,bf16,64,64,64\n"
                     "aic-vllm,tpu-v6e,bf16,64,64,64\nscalesim,tpu-v4,bf16,64,64,64\n"));
-  EXPECT_EQ(std::ranges::count(gemm, true, [](const Prediction& each) { return each.trust.is_validated; }),
-            1);
+  EXPECT_EQ(
+      std::ranges::count(gemm, true, [](const study::Prediction& each) { return each.trust.is_validated; }),
+      1);
   const auto sums =
       predict(table("source,chip,op,ranks,bytes\naic-nccl,h100-sxm5,all_reduce,8,1e9\naic-nccl,h100-sxm5,all_"
                     "reduce,64,1e9\n"));
@@ -147,12 +148,13 @@ TEST(Predict, NoLibraryIsFarFromTheBestOnALargeGemm) {
 }
 
 TEST(Predict, KeepsEveryRowAndSaysWhyOneCannotRun) {
-  const KernelTable rows = table(
+  const study::KernelTable rows = table(
       "chip,dtype,m,n,k,measured_us,\"=my, own\",note\nh100,bf16,1,1,1,not "
       "read,-1,mine\ntpu-v1,fp64,1,1,1,,,\ntpu-v5e,bf16,1,1,1,,,\n");
-  Bench bench({&rows, 1});
-  Bench::choose(bench.all());
-  const std::string csv = render(predict_report(rows, bench.all(), Format::Csv), Format::Csv);
+  study::MeasurementSet measurements({&rows, 1});
+  study::MeasurementSet::choose(measurements.all());
+  const std::string csv =
+      app::render(app::predict_report(rows, measurements.all(), app::Format::Csv), app::Format::Csv);
   EXPECT_THAT(
       split(csv, '\n'),
       ElementsAre("chip,dtype,m,n,k,measured_us,\"'=my, own\",note,predicted_us,trust",
@@ -177,15 +179,17 @@ TEST(Predict, BadTablesAreRefused) {
 }
 
 TEST(Score, ByHand) {
-  const Errors errors = score(std::array{11.0, 16.0, 60.0, 40.0}, std::array{10.0, 20.0, 30.0, 40.0});
+  const study::Errors errors =
+      study::score(std::array{11.0, 16.0, 60.0, 40.0}, std::array{10.0, 20.0, 30.0, 40.0});
   EXPECT_DOUBLE_EQ(errors.mean, (0.1 + 0.2 + 1) / 4);
   EXPECT_DOUBLE_EQ(errors.bias, (0.1 - 0.2 + 1) / 4);
   EXPECT_DOUBLE_EQ(errors.p90, 1);
   // One exchange of neighbours: 1 - 6 x 2 / (4 x 15).
   EXPECT_DOUBLE_EQ(errors.rank_correlation.value_or(0), 0.8);
-  EXPECT_DOUBLE_EQ(score(std::array{1.0, 1.0, 2.0}, std::array{1.0, 2.0, 3.0}).rank_correlation.value_or(0),
-                   std::sqrt(0.75));
-  EXPECT_EQ(score(std::array{1.0, 1.0}, std::array{1.0, 2.0}).rank_correlation, std::nullopt);
+  EXPECT_DOUBLE_EQ(
+      study::score(std::array{1.0, 1.0, 2.0}, std::array{1.0, 2.0, 3.0}).rank_correlation.value_or(0),
+      std::sqrt(0.75));
+  EXPECT_EQ(study::score(std::array{1.0, 1.0}, std::array{1.0, 2.0}).rank_correlation, std::nullopt);
 }
 
 TEST(Validate, DrawsAPanelForEachKindOfWorkAndOverwritesOnlyItsOwnPlot) {
@@ -203,7 +207,7 @@ TEST(Validate, DrawsAPanelForEachKindOfWorkAndOverwritesOnlyItsOwnPlot) {
 
 TEST(Validate, KeepsSourcesApartAndListsTheWorstFirst) {
   const double true_us = time_of("gemm", "m=8192,n=8192,k=8192").value * 1e6;
-  const Validation validation =
+  const study::Validation validation =
       validate(fmt::format("source,chip,dtype,m,n,k,measured_us\n,h100-sxm5,bf16,8192,8192,8192,{}\n"
                            "aic-nccl,h100-sxm5,bf16,8192,8192,8192,{}\n,nonesuch,bf16,1,1,1,5\n",
                            true_us, 2 * true_us));
@@ -211,7 +215,7 @@ TEST(Validate, KeepsSourcesApartAndListsTheWorstFirst) {
   EXPECT_NEAR(validation.groups[0].errors.mean, 0, 1e-12);
   EXPECT_NEAR(validation.groups[1].errors.bias, -0.5, 1e-12);
   EXPECT_EQ(validation.worst.at(0).where.line, 3);
-  EXPECT_THAT(render(validate_report(validation), Format::Table),
+  EXPECT_THAT(app::render(app::validate_report(validation), app::Format::Table),
               AllOf(HasSubstr("-50.0%"), HasSubstr("1 of the rows cannot run"), HasSubstr("t.csv:4")));
 }
 

@@ -9,8 +9,8 @@ namespace tcosim::test {
 namespace {
 
 /// A study whose designs start on line 3.
-Survey study_of(const std::string& designs) {
-  return parse_survey(
+study::StudySet study_of(const std::string& designs) {
+  return study::parse_study_set(
       {"s.yaml", "workloads: [{model: llama-3.2-1b, chips: 1, slo: {tpot: 20 ms}}]\ndesigns:\n" + designs});
 }
 
@@ -19,9 +19,10 @@ std::string vary_failure(const std::string& vary) {
 }
 
 std::vector<std::string> labels_of(const std::string& vary) {
-  const KeySpace space = study_of("- chip: tpu-v5e\n  vary: {" + vary + "}\n").variants[0].families[0].space;
+  const study::KeySpace space =
+      study_of("- chip: tpu-v5e\n  vary: {" + vary + "}\n").variants[0].families[0].space;
   std::vector<std::string> labels(space.size());
-  for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = spell(space.values(i));
+  for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = study::spell(space.values(i));
   return labels;
 }
 
@@ -53,7 +54,8 @@ TEST(Study, KeysVaryTogetherInThreeSpellings) {
 TEST(Study, TooManyDesignsAreRefusedWithTheirCountUnlessSearched) {
   const std::string billion = "clock: {from: 1 GHz, to: 2 GHz, step: 1 Hz}";
   EXPECT_THAT(vary_failure(billion), AllOf(HasSubstr("1,000,000,001 designs"), HasSubstr("search:")));
-  const Survey searched = study_of("- {chip: tpu-v5e, vary: {" + billion + "}}\nsearch: {budget: 9}");
+  const study::StudySet searched =
+      study_of("- {chip: tpu-v5e, vary: {" + billion + "}}\nsearch: {budget: 9}");
   EXPECT_EQ(searched.effort(), 9);
   EXPECT_EQ(searched.variants[0].design({0, 999'999'999}).chip.clock, Hertz{1'999'999'999});
   EXPECT_THAT(vary_failure(billion + ", dram.bandwidth: {from: 1 GB/s, to: 9 GB/s, step: 1 B/s}"),
@@ -62,17 +64,17 @@ TEST(Study, TooManyDesignsAreRefusedWithTheirCountUnlessSearched) {
 }
 
 TEST(Study, VariantsChangeTheWorkAndThePlace) {
-  const Survey survey = study_of(
+  const study::StudySet studies = study_of(
       "- tpu-v5e\ndatacenter: {pue: 1.5}\nvary:\n  datacenter.years: {from: 3 years, to: 5 years, step: 2 "
       "years}\n"
       "  workloads.llama-3.2-1b.slo.tpot: {from: 10 ms, to: 40 ms, times: 4}\n");
-  ASSERT_EQ(survey.variants.size(), 4);
-  const Study& last = survey.variants[3];
-  EXPECT_EQ(last.economy.datacenter.years, 5);
-  EXPECT_EQ(last.economy.datacenter.pue, 1.5);
+  ASSERT_EQ(studies.variants.size(), 4);
+  const study::Study& last = studies.variants[3];
+  EXPECT_EQ(last.costs.datacenter.years, 5);
+  EXPECT_EQ(last.costs.datacenter.pue, 1.5);
   EXPECT_DOUBLE_EQ(last.jobs[0].workload.slo.tpot.value, 0.04);
-  EXPECT_EQ(last.work, survey.variants[1].work);
-  EXPECT_NE(last.work, survey.variants[2].work);
+  EXPECT_EQ(last.work, studies.variants[1].work);
+  EXPECT_NE(last.work, studies.variants[2].work);
   const auto failure = [](const std::string& vary) {
     return failure_of([&] { study_of("- tpu-v5e\nvary: {" + vary + "}"); });
   };
@@ -107,14 +109,15 @@ TEST(Study, FaultsAreFoundBeforeAnythingRuns) {
 }
 
 TEST(Sweep, AccountsForEveryDesignAlikeOnAnyThreads) {
-  const Survey study = study_of(
+  const study::StudySet study = study_of(
       "- h100-sxm5\n- chip: tpu-v5e\n  name: mine\n  vary: {dram.size: [1 GiB, 16 GiB], clock: [1 GHz, 1.5 "
       "GHz, 9 GHz]}\n");
   std::vector<std::size_t> reported;
-  const Ranking one =
-      sweep(study, {1, [&](std::size_t done, std::size_t total) { reported.push_back(10 * total + done); }})
+  const study::Ranking one =
+      study::sweep(study,
+                   {1, [&](std::size_t done, std::size_t total) { reported.push_back(10 * total + done); }})
           .rankings[0];
-  const Ranking two = sweep(study, {2}).rankings[0];
+  const study::Ranking two = study::sweep(study, {2}).rankings[0];
   EXPECT_THAT(reported, ElementsAre(70, 71, 72, 73, 74, 75, 76, 77));
   EXPECT_EQ(one.baseline_label, "h100-sxm5");
   ASSERT_EQ(one.feasible.size(), 3);
@@ -130,14 +133,15 @@ TEST(Sweep, AccountsForEveryDesignAlikeOnAnyThreads) {
 }
 
 TEST(Sweep, TheBuiltInStudyRanksTwentyDesignsOfBothStyles) {
-  const Survey survey = parse_survey(open_source(Shelf::Study, {std::string(default_study)}));
-  const Study& study = survey.variants[0];
-  const SweepResult result = sweep(survey);
+  const study::StudySet studies =
+      study::parse_study_set(open_source(CatalogueKind::Study, {std::string(study::default_study)}));
+  const study::Study& study = studies.variants[0];
+  const study::SweepResult result = study::sweep(studies);
   std::set<double> scores;
-  std::set<CoreStyle> styles;
+  std::set<hardware::CoreStyle> styles;
   double last = HUGE_VAL;
-  for (const DesignResult& design : result.rankings[0].feasible) {
-    const Score& score = design.score;
+  for (const study::DesignResult& design : result.rankings[0].feasible) {
+    const study::Score& score = design.score;
     EXPECT_LE(score.perf_per_tco(), std::exchange(last, score.perf_per_tco()));
     EXPECT_NEAR(score.tco.value, score.capex.value + 3 * score.yearly_opex.value, 1e-6);
     EXPECT_LT(design.odds.p10, score.perf_per_tco());

@@ -8,19 +8,19 @@ namespace {
 
 class DamagedStore : public testing::Test {
  protected:
-  Database open(const std::string& name = "sweep.sqlite") const {
-    return {folder.path("out/" + name), Database::Access::Write};
+  study::Database open(const std::string& name = "sweep.sqlite") const {
+    return {folder.path("out/" + name), study::Database::Access::Write};
   }
 
   void flip_a_timing(std::size_t bit, const std::string& name = "sweep.sqlite") const {
-    const Database store = open(name);
+    const study::Database store = open(name);
     auto row = store.prepare("SELECT data FROM timings WHERE rowid = 1");
     ASSERT_TRUE(row.next());
     std::string data = row.bytes(0);
     row.reset();
     char& byte = data[bit / 8 % data.size()];
     byte = static_cast<char>(byte ^ (1 << bit % 8));
-    store.prepare("UPDATE timings SET data = ? WHERE rowid = 1").with(Blob{data}).next();
+    store.prepare("UPDATE timings SET data = ? WHERE rowid = 1").with(study::Blob{data}).next();
   }
 
   TempFolder folder;
@@ -32,15 +32,15 @@ class DamagedStore : public testing::Test {
 };
 
 TEST(Checksums, CatchEveryFlippedBitOfATimingAndAnotherKey) {
-  const Digest key = Digest::of("key");
-  const std::string stored = with_checksum(key, "timing");
-  EXPECT_EQ(checked_timing(key, stored), "timing");
-  EXPECT_FALSE(checked_timing(Digest::of("other key"), stored));
-  EXPECT_FALSE(checked_timing(key, "short"));
+  const study::Digest key = study::Digest::of("key");
+  const std::string stored = study::with_checksum(key, "timing");
+  EXPECT_EQ(study::checked_timing(key, stored), "timing");
+  EXPECT_FALSE(study::checked_timing(study::Digest::of("other key"), stored));
+  EXPECT_FALSE(study::checked_timing(key, "short"));
   for (std::size_t bit = 0; bit < 8 * stored.size(); ++bit) {
     std::string damaged = stored;
     damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << bit % 8));
-    EXPECT_FALSE(checked_timing(key, damaged)) << bit;
+    EXPECT_FALSE(study::checked_timing(key, damaged)) << bit;
   }
 }
 
@@ -49,8 +49,8 @@ TEST(Checksums, OfAFileCoverAllItsPieces) {
   std::mt19937 random(1);
   std::string bytes(200'001, '\0');
   for (char& byte : bytes) byte = static_cast<char>(random());
-  EXPECT_EQ(Digest::of_file(folder.write("file", bytes)), Digest::of(bytes));
-  EXPECT_EQ(Digest::of_file(folder.write("empty", "")), Digest::of(""));
+  EXPECT_EQ(study::Digest::of_file(folder.write("file", bytes)), study::Digest::of(bytes));
+  EXPECT_EQ(study::Digest::of_file(folder.write("empty", "")), study::Digest::of(""));
 }
 
 TEST_F(DamagedStore, HasItsTimingSimulatedAgainAndMended) {

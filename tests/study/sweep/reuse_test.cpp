@@ -14,26 +14,28 @@ namespace {
 
 constexpr std::size_t plenty = 1 << 30;
 
-Study study_from(const std::string& text) { return parse_survey({"s.yaml", text}).variants[0]; }
+study::Study study_from(const std::string& text) {
+  return study::parse_study_set({"s.yaml", text}).variants[0];
+}
 
 /// One assessor takes all the designs in a shuffled order, and must agree with a new trial of each.
 std::size_t expect_no_effect_of_history(const std::string& text) {
-  const Study study = study_from(text);
-  const KernelLibrary library;
-  ResultStore store;
-  Assessor assessor(study, library, store, plenty);
-  std::vector<DesignId> designs = designs_of(study);
+  const study::Study study = study_from(text);
+  const engine::KernelLibrary library;
+  study::ResultStore store;
+  study::DesignEvaluator evaluator(study, library, store, plenty);
+  std::vector<study::DesignId> designs = study::designs_of(study);
   std::mt19937 random(3);
   std::shuffle(designs.begin() + std::ssize(designs) / 2, designs.end(), random);
-  for (const DesignId id : designs) {
-    const DesignResult kept = assessor.assess(id);
-    const Measured fresh = Trial(study, study.design(id), library).run();
+  for (const study::DesignId id : designs) {
+    const study::DesignResult kept = evaluator.evaluate(id);
+    const study::SimulationResult fresh = study::DesignSimulator(study, study.design(id), library).run();
     EXPECT_TRUE(kept.is_simulated) << kept.reason;
-    EXPECT_EQ(pack_timing({kept.performances, kept.reason, kept.obstacle}),
-              pack_timing({fresh.whole, fresh.reason, fresh.obstacle}))
+    EXPECT_EQ(study::pack_timing({kept.performances, kept.reason, kept.obstacle}),
+              study::pack_timing({fresh.whole, fresh.reason, fresh.obstacle}))
         << kept.label;
   }
-  return assessor.simulated();
+  return evaluator.simulated();
 }
 
 TEST(Reuse, NeverChangesASystolicDesignsAnswer) {
@@ -66,41 +68,41 @@ designs:
 
 /// Whatever key is added later, it either changes the timing's key or leaves the timing alone.
 TEST(Reuse, NoKeyChangesATimingBehindItsBack) {
-  const Study study = study_from(
+  const study::Study study = study_from(
       "{workloads: [{model: llama-3.2-1b, batch: 4, chips: 1, prompt_tokens: 64}], designs: [tpu-v5e]}");
-  const KernelLibrary library;
-  const ChipDescription base = study.design({});
-  const auto key_of = [&](const ChipDescription& design) {
-    return timing_key(study, Silicon(design), Asset(design));
+  const engine::KernelLibrary library;
+  const hardware::ChipDescription base = study.design({});
+  const auto key_of = [&](const hardware::ChipDescription& design) {
+    return study::timing_key(study, hardware::Silicon(design), study::ChipCost(design));
   };
-  const std::string timing = pack_timing(Trial(study, base, library).run());
+  const std::string timing = study::pack_timing(study::DesignSimulator(study, base, library).run());
   int shared = 0;
-  for (const ChipCopy copy(base.chip); const Key& key : copy.keys().all()) {
+  for (const hardware::ChipCopy copy(base.chip); const Key& key : copy.keys().all()) {
     if (!key.is_numeric()) continue;
     const double value = key.number({.text = key.value()});
-    std::optional<ChipDescription> changed;
+    std::optional<hardware::ChipDescription> changed;
     failure_of([&] { changed = base.with({{key.path, key.spell(value > 0 ? 2 * value : 1)}}); });
     if (!changed || key_of(*changed) != key_of(base)) continue;
     ++shared;
-    EXPECT_EQ(pack_timing(Trial(study, *changed, library).run()), timing) << key.path;
+    EXPECT_EQ(study::pack_timing(study::DesignSimulator(study, *changed, library).run()), timing) << key.path;
   }
   EXPECT_GE(shared, 4);
 }
 
 TEST(Order, ShardsShareOutEveryDesignOnceAndBuildsChangeLast) {
-  const Study study = study_from(R"(
+  const study::Study study = study_from(R"(
 workloads: [{model: lstm}]
 designs: [l40s, {chip: tpu-v5e, vary: {volume: [1, 2, 3], clock: {from: 1 GHz, to: 2 GHz, step: 0.1 GHz}, cores: [1, 2]}}])");
-  const std::vector<DesignId> all = designs_of(study);
+  const std::vector<study::DesignId> all = study::designs_of(study);
   EXPECT_EQ(study.label(all[2]), "tpu-v5e volume=2 clock=1 GHz cores=1");
   EXPECT_EQ(study.label(all[34]), "tpu-v5e volume=1 clock=1 GHz cores=2");
   std::vector<std::size_t> lengths;
-  for (const auto run : runs_of(study, all, 20)) lengths.push_back(run.size());
+  for (const auto run : study::runs_of(study, all, 20)) lengths.push_back(run.size());
   EXPECT_THAT(lengths, ElementsAre(1, 20, 13, 20, 13));
   for (const std::size_t count : {2, 7, 100}) {
-    std::vector<DesignId> shared_out;
+    std::vector<study::DesignId> shared_out;
     for (std::size_t number = 1; number <= count; ++number)
-      std::ranges::copy(designs_of(study, {number, count}), std::back_inserter(shared_out));
+      std::ranges::copy(study::designs_of(study, {number, count}), std::back_inserter(shared_out));
     EXPECT_EQ(shared_out.size(), 67);
     EXPECT_EQ(std::set(shared_out.begin(), shared_out.end()), std::set(all.begin(), all.end()));
   }

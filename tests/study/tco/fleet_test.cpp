@@ -8,15 +8,16 @@ namespace {
 
 /// Replicas of four chips do 100 a second on average, and 50 on their worst day. A server has eight chips of
 /// 1 kW, a rack takes three servers, and a tenth is spare.
-Fleet fleet_for(const Demand& demand, const std::string& site = "", bool is_rented = false) {
-  std::array services{Service{.pools = {{0, 4}}, .mean = 100, .least = 50}};
-  std::array stocks{Stock{Watts{1000}, 8, is_rented}};
-  return size_fleet(demand, make_datacenter(settings("spares=0.1,rack_power=30 kW" + site)), services,
-                    stocks);
+study::Fleet fleet_for(const study::Demand& demand, const std::string& datacenter = "",
+                       bool is_rented = false) {
+  std::array services{study::Service{.pools = {{0, 4}}, .mean = 100, .least = 50}};
+  std::array stocks{study::Stock{Watts{1000}, 8, is_rented}};
+  return study::size_fleet(
+      demand, study::make_datacenter(settings("spares=0.1,rack_power=30 kW" + datacenter)), services, stocks);
 }
 
 TEST(Fleet, MeetsThePeakOnItsWorstDayInWholeServers) {
-  const Fleet fleet = fleet_for({.rate = 1000, .peak = 1.5});
+  const study::Fleet fleet = fleet_for({.rate = 1000, .peak = 1.5});
   EXPECT_EQ(fleet.replicas, 30);
   EXPECT_EQ(fleet.chips, 136) << "120 and 12 spares";
   EXPECT_EQ(fleet.servers, 17);
@@ -29,7 +30,7 @@ TEST(Fleet, MeetsThePeakOnItsWorstDayInWholeServers) {
 
 TEST(Fleet, FillsAPowerBudget) {
   // Twelve servers have 96 chips, of which 87 may work.
-  const Fleet fleet = fleet_for({.power_budget = Watts{103'000}}, ",utilisation=0.5");
+  const study::Fleet fleet = fleet_for({.power_budget = Watts{103'000}}, ",utilisation=0.5");
   EXPECT_EQ(fleet.servers, 12);
   EXPECT_EQ(fleet.replicas, 21);
   EXPECT_DOUBLE_EQ(fleet.delivered, 1050);
@@ -47,11 +48,11 @@ TEST(Fleet, DoesWorkByItsDeadlineOrWithinItsLife) {
 }
 
 TEST(Fleet, GivesEachWorkloadOfAMixItsOwnReplicas) {
-  std::array services{Service{.pools = {{0, 1}}, .weight = 3, .mean = 10, .least = 10},
-                      Service{.pools = {{0, 2}, {1, 1}}, .weight = 1, .mean = 20, .least = 20}};
-  std::array stocks{Stock{Watts{100}, 4}, Stock{Watts{500}, 2}};
-  const Fleet fleet =
-      size_fleet({.rate = 50, .peak = 1}, make_datacenter(settings("spares=0")), services, stocks);
+  std::array services{study::Service{.pools = {{0, 1}}, .weight = 3, .mean = 10, .least = 10},
+                      study::Service{.pools = {{0, 2}, {1, 1}}, .weight = 1, .mean = 20, .least = 20}};
+  std::array stocks{study::Stock{Watts{100}, 4}, study::Stock{Watts{500}, 2}};
+  const study::Fleet fleet = study::size_fleet(
+      {.rate = 50, .peak = 1}, study::make_datacenter(settings("spares=0")), services, stocks);
   EXPECT_EQ(fleet.replicas, 15 + 3);
   EXPECT_EQ(stocks[0].owned, 24);
   EXPECT_EQ(stocks[1].owned, 4);
@@ -59,8 +60,8 @@ TEST(Fleet, GivesEachWorkloadOfAMixItsOwnReplicas) {
 }
 
 TEST(Life, TheMeanShareIsTheIntegralOfItsGrowth) {
-  for (const SoftwareShare share :
-       {SoftwareShare{0.5, 0.5, 0.85}, {0.2, 0.1, 1}, {0.7, 0, 1}, {0.9, 1, 0.9}}) {
+  for (const study::SoftwareShare share :
+       {study::SoftwareShare{0.5, 0.5, 0.85}, {0.2, 0.1, 1}, {0.7, 0, 1}, {0.9, 1, 0.9}}) {
     for (const double growth : {0.0, 0.5}) {
       double sum = 0;
       for (int day = 0; day < 3000; ++day) {
@@ -75,7 +76,8 @@ TEST(Life, TheMeanShareIsTheIntegralOfItsGrowth) {
 
 TEST(Life, OnlyAChipAsItShipsHasItsMakersSoftware) {
   const auto shares = [](const std::string& name, const std::string& changes, bool runs_libraries = false) {
-    const SoftwareShare share = software_share(Asset(chip(name, changes)), runs_libraries);
+    const study::SoftwareShare share =
+        study::software_share(study::ChipCost(chip(name, changes)), runs_libraries);
     return std::pair{share.at(0), share.at(10)};
   };
   const double shipped = chip("h100-sxm5").chip.maturity.shipped;
@@ -90,14 +92,16 @@ TEST(Life, OnlyAChipAsItShipsHasItsMakersSoftware) {
 }
 
 TEST(Life, BoughtChipsImproveWhileANewDesignIsAwaited) {
-  const Timeline timeline{.lead_time = one_year * 1.5, .respin = {0.5, one_year}, .bought_gain = 0.5};
-  const Asset bought(chip("h100-sxm5"));
-  const Asset built(chip("tpu-v5e", "cores=2"));
-  EXPECT_DOUBLE_EQ(speed_over(3, bought, {}, timeline).mean, 1.5 * 1.5);
-  EXPECT_DOUBLE_EQ(speed_over(3, built, {}, timeline).mean, 1);
+  const study::ProjectTimeline timeline{
+      .lead_time = one_year * 1.5, .respin = {0.5, one_year}, .bought_gain = 0.5};
+  const study::ChipCost bought(chip("h100-sxm5"));
+  const study::ChipCost built(chip("tpu-v5e", "cores=2"));
+  EXPECT_DOUBLE_EQ(study::speed_over(3, bought, {}, timeline).mean, 1.5 * 1.5);
+  EXPECT_DOUBLE_EQ(study::speed_over(3, built, {}, timeline).mean, 1);
   EXPECT_EQ(timeline.respins(built), Dollars{11e6});
   EXPECT_EQ(timeline.respins(bought), Dollars{});
-  EXPECT_DOUBLE_EQ(speed_over(3, built, {}, {.lead_time = one_year, .workload_growth = 1}).least, 1 / 16.0);
+  EXPECT_DOUBLE_EQ(study::speed_over(3, built, {}, {.lead_time = one_year, .workload_growth = 1}).least,
+                   1 / 16.0);
 }
 
 }  // namespace

@@ -8,16 +8,17 @@
 namespace tcosim::test {
 namespace {
 
-Ownership own(const ChipDescription& design, const std::string& site = "", std::optional<Watts> power = {}) {
-  const Asset asset(design);
-  const Datacenter datacenter = make_datacenter(settings(site));
-  Usage usage = usual_usage(asset, datacenter);
+study::Ownership own(const hardware::ChipDescription& design, const std::string& changes = "",
+                     std::optional<Watts> power = {}) {
+  const study::ChipCost chip_cost(design);
+  const study::Datacenter datacenter = study::make_datacenter(settings(changes));
+  study::Usage usage = study::usual_usage(chip_cost, datacenter);
   usage.working_power = power.value_or(usage.working_power);
-  return cost_to_own(asset, datacenter, usage);
+  return study::cost_to_own(chip_cost, datacenter, usage);
 }
 
 TEST(Ownership, ABoughtChipByHand) {
-  const Ownership h100 = own(
+  const study::Ownership h100 = own(
       chip("h100-sxm5", "host.price=8000 USD,network.bandwidth=20 GB/s,host.power=800 W"),
       "electricity=0.1 USD/kWh,pue=1.5,facility.price=10 USD/W,provisioning=0.9 USD/W/year,"
       "staff=0.1 USD/W/year,upkeep=0.01,mean_power=0.5,utilisation=0.75,idle_power=0.125,carbon=200 g/kWh",
@@ -32,29 +33,29 @@ TEST(Ownership, ABoughtChipByHand) {
 }
 
 TEST(Ownership, ElectricityForSevenHundredWatts) {
-  const Ownership h100 =
+  const study::Ownership h100 =
       own(chip("h100-sxm5", "host.power=0"), "electricity=0.10 USD/kWh,pue=1.3,mean_power=1");
-  EXPECT_NEAR(3 * h100.opex_lines[OpexLine::Electricity].value, 2391.48, 0.005);
+  EXPECT_NEAR(3 * h100.opex_lines[study::OpexLine::Electricity].value, 2391.48, 0.005);
 }
 
 TEST(Ownership, TheEightMegawattWarehouse) {
   // Hennessy and Patterson's 45,978 servers, each with its share of 8 MW and of a network of 12.81 million.
   constexpr double servers = 45'978;
-  const Ownership server =
+  const study::Ownership server =
       own(chip("gemmini",
                fmt::format("price=1450 USD,tdp={} W,host.price=0,host.power=0,network.bandwidth={} GB/s",
                            8e6 / servers, 12.81e6 / servers / 60)),
           "base=warehouse");
-  const auto monthly = [&](OpexLine line) { return server.opex_lines[line].value * servers / 12; };
-  EXPECT_NEAR(monthly(OpexLine::Electricity), 474'208, 1);
-  EXPECT_NEAR(monthly(OpexLine::Facility), 765'369 + 168'008, 2);
-  EXPECT_NEAR(server.capex.value * servers / 36 + monthly(OpexLine::Capital), 1'998'103 + 295'005, 2);
+  const auto monthly = [&](study::OpexLine line) { return server.opex_lines[line].value * servers / 12; };
+  EXPECT_NEAR(monthly(study::OpexLine::Electricity), 474'208, 1);
+  EXPECT_NEAR(monthly(study::OpexLine::Facility), 765'369 + 168'008, 2);
+  EXPECT_NEAR(server.capex.value * servers / 36 + monthly(study::OpexLine::Capital), 1'998'103 + 295'005, 2);
   EXPECT_NEAR(server.tco.value * servers / 36, 3'786'103, 100);
   EXPECT_NEAR(server.tco.value * servers / 36, 3'800'000, 38'000) << "as printed";
 }
 
 TEST(Ownership, RentIsDueForTheHoursOfWorkUnlessItIsReserved) {
-  const Ownership hourly = own(chip("h100-sxm5", "rent=$2/h"), "utilisation=0.5");
+  const study::Ownership hourly = own(chip("h100-sxm5", "rent=$2/h"), "utilisation=0.5");
   EXPECT_EQ(hourly.capex.value, 0);
   EXPECT_NEAR(hourly.tco.value, 2 * 8760 * 0.5 * 3, 1e-6);
   EXPECT_NEAR(own(chip("h100-sxm5", "rent=$2/h,rent_reserved=true"), "utilisation=0.5").tco.value,
@@ -66,7 +67,7 @@ TEST(Ownership, FollowsSystemPowerOverThePapersFiveChips) {
   std::array<double, 2> mean{};
   std::size_t next = 0;
   for (const char* name : {"t4", "tpu-v1", "tpu-v2", "tpu-v3", "tpu-v4i"}) {
-    const Ownership one = own(chip(name, next == 0 ? "" : "volume=500000"));
+    const study::Ownership one = own(chip(name, next == 0 ? "" : "volume=500000"));
     points[next++] = {one.system_tdp.value, one.tco.value};
     mean = {mean[0] + one.system_tdp.value / 5, mean[1] + one.tco.value / 5};
   }
@@ -79,17 +80,18 @@ TEST(Ownership, FollowsSystemPowerOverThePapersFiveChips) {
 }
 
 TEST(Ownership, ASiteMustCoolAndPowerTheChip) {
-  const auto refusal = [](const std::string& name, const std::string& site, const std::string& changes = "") {
+  const auto refusal = [](const std::string& name, const std::string& datacenter,
+                          const std::string& changes = "") {
     return failure_of<Infeasible>(
-        [&] { check_ownable(chip(name, changes), make_datacenter(settings(site))); });
+        [&] { study::check_ownable(chip(name, changes), study::make_datacenter(settings(datacenter))); });
   };
   EXPECT_THAT(refusal("h100-sxm5", "base=edge"), HasSubstr("700 W is over the 280 W that air cools"));
   EXPECT_THAT(refusal("b200", "cooling.liquid=900 W"), HasSubstr("900 W that liquid cools"));
   EXPECT_THAT(refusal("h100-sxm5", "rack_power=10 kW"), HasSubstr("10.2 kW, over a rack's 10 kW"));
   EXPECT_EQ(refusal("tpu-v4i", "base=edge"), "nothing was thrown");
   EXPECT_EQ(refusal("h100-sxm5", "base=edge", "rent=2 USD/h"), "nothing was thrown");
-  EXPECT_EQ(own(chip("h100-sxm5")).capex_lines[CapexLine::Liquid].value, 0);
-  EXPECT_DOUBLE_EQ(own(chip("b200")).capex_lines[CapexLine::Liquid].value, 1000);
+  EXPECT_EQ(own(chip("h100-sxm5")).capex_lines[study::CapexLine::Liquid].value, 0);
+  EXPECT_DOUBLE_EQ(own(chip("b200")).capex_lines[study::CapexLine::Liquid].value, 1000);
 }
 
 TEST(Ownership, SwitchesCostByTheTier) {
@@ -102,7 +104,7 @@ TEST(Ownership, SwitchesCostByTheTier) {
 }
 
 TEST(Ownership, AnH100AgreesWithAnalystsAndSurveys) {
-  const Ownership h100 = own(chip("h100-sxm5"));
+  const study::Ownership h100 = own(chip("h100-sxm5"));
   EXPECT_NEAR(own(chip("h100-sxm5", "spare_cores=0,die_area=814 mm2")).build.die.value, 695.31, 0.01);
   EXPECT_LT(h100.build.die.value, 500) << "spare cores rescue dies";
   EXPECT_NEAR(h100.build.total().value, 3320, 0.15 * 3320);
@@ -110,8 +112,8 @@ TEST(Ownership, AnH100AgreesWithAnalystsAndSurveys) {
 }
 
 TEST(Ownership, ABuiltChipPaysMarginAndItsShareOfTheDesign) {
-  const Ownership few = own(chip("tpu-v5e", "volume=1000"));
-  const Ownership many = own(chip("tpu-v5e", "volume=1000000"));
+  const study::Ownership few = own(chip("tpu-v5e", "volume=1000"));
+  const study::Ownership many = own(chip("tpu-v5e", "volume=1000000"));
   EXPECT_NEAR((few.capex - many.capex).value, 542e6 / 1000 - 542, 1e-6);
   EXPECT_NEAR((own(chip("tpu-v5e", "volume=1000,nre=42e6 USD")).capex - few.capex).value, -500e6 / 1000,
               1e-6);
@@ -121,24 +123,26 @@ TEST(Ownership, ABuiltChipPaysMarginAndItsShareOfTheDesign) {
 }
 
 TEST(Ownership, AChangedBoughtChipIsPricedByItsBuildCostUnlessItGetsAVolume) {
-  const Ownership real = own(chip("h100-sxm5"));
-  const Ownership half = own(chip("h100-sxm5", "cores=66"));
-  EXPECT_DOUBLE_EQ(half.capex_lines[CapexLine::Price].value,
+  const study::Ownership real = own(chip("h100-sxm5"));
+  const study::Ownership half = own(chip("h100-sxm5", "cores=66"));
+  EXPECT_DOUBLE_EQ(half.capex_lines[study::CapexLine::Price].value,
                    28'000 * (half.build.total() / real.build.total()));
-  EXPECT_EQ(own(chip("h100-sxm5", "volume=100000")).capex_lines[CapexLine::Price].value, 0);
-  EXPECT_EQ(own(chip("tpu-v5e", "cores=2,price=5000 USD")).capex_lines[CapexLine::Price], Dollars{5000});
+  EXPECT_EQ(own(chip("h100-sxm5", "volume=100000")).capex_lines[study::CapexLine::Price].value, 0);
+  EXPECT_EQ(own(chip("tpu-v5e", "cores=2,price=5000 USD")).capex_lines[study::CapexLine::Price],
+            Dollars{5000});
   EXPECT_THAT(failure_of([] { own({.chip = toy_systolic().chip, .settings = settings("cores=1")}); }),
               HasSubstr("neither a 'price' nor a 'volume'"));
 }
 
 TEST(Ownership, SeveralDiesYieldBetterButNeedLinksAndAnInterposer) {
-  const Ownership one = own(chip("l40s", "spare_cores=0"));
-  const Ownership two = own(chip("l40s", "spare_cores=0,dies=2"));
+  const study::Ownership one = own(chip("l40s", "spare_cores=0"));
+  const study::Ownership two = own(chip("l40s", "spare_cores=0,dies=2"));
   EXPECT_GT(two.build.yield, one.build.yield);
   EXPECT_GT(two.build.total(), one.build.total());
   // Two dies of 800 mm2, on wafers of 16,988 USD.
   EXPECT_NEAR(own(chip("b200", "spare_cores=0,die_area=1600 mm2")).build.die.value,
-              2 * 16'988 / (dies_per_wafer(Area{800}) * die_yield(Area{800}, 0.11, 10)), 1e-6);
+              2 * 16'988 / (hardware::dies_per_wafer(Area{800}) * hardware::die_yield(Area{800}, 0.11, 10)),
+              1e-6);
 }
 
 /// Every key is a resource, which must cost something, unless it is listed here.
@@ -193,15 +197,15 @@ bool is_no_resource(const std::string& path) {
 
 TEST(Ownership, MoreOfAnyResourceNeverCostsLess) {
   std::mt19937 random(5);
-  const std::vector<std::string> chips = catalogue_names(Shelf::Chip);
-  const std::vector<std::string> sites = catalogue_names(Shelf::Datacenter);
+  const std::vector<std::string> chips = catalogue_names(CatalogueKind::Chip);
+  const std::vector<std::string> sites = catalogue_names(CatalogueKind::Datacenter);
   int rises = 0;
   for (int walk = 0; walk < 100; ++walk) {
-    ChipDescription design = chip(chips[random() % chips.size()]);
-    const std::string site = "base=" + sites[random() % sites.size()];
-    Dollars before = own(design, site).tco;
+    hardware::ChipDescription design = chip(chips[random() % chips.size()]);
+    const std::string datacenter = "base=" + sites[random() % sites.size()];
+    Dollars before = own(design, datacenter).tco;
     for (int step = 0; step < 30;) {
-      const Keys keys = chip_keys(design.chip);
+      const Keys keys = hardware::chip_keys(design.chip);
       // Memory comes in whole devices, which is where a cost is likeliest to slip.
       const Key& key = step % 3 == 0 ? keys.find({random() % 2 == 0 ? "dram.size" : "dram.bandwidth"})
                                      : keys.all()[random() % keys.all().size()];
@@ -216,7 +220,7 @@ TEST(Ownership, MoreOfAnyResourceNeverCostsLess) {
       if (std::holds_alternative<std::int64_t*>(key.target)) more = std::ceil(more);
       const Setting change{key.path, key.spell(more)};
       design = design.with({change});
-      const Dollars after = own(design, site).tco;
+      const Dollars after = own(design, datacenter).tco;
       ASSERT_GE(after.value, before.value * (1 - 1e-12))
           << design.chip.name << ": " << change.path << '=' << change.text;
       rises += after > before ? 1 : 0;
@@ -230,10 +234,10 @@ TEST(Ownership, MoreOfAnyResourceNeverCostsLess) {
 TEST(Ownership, EveryResourceCostsAndTimingConstantsDoNot) {
   for (const char* name : {"tpu-v4i", "a100-sxm4-80gb"}) {
     // Shrunk, so that doubling anything stays within the limits.
-    ChipDescription base =
+    hardware::ChipDescription base =
         chip(name, "process=5 nm,dram.type=hbm3e,dram.size=36 GiB,dram.bandwidth=1000 GB/s,clock=1.2 GHz");
     const Dollars before = own(base).tco;
-    const Keys keys = chip_keys(base.chip);
+    const Keys keys = hardware::chip_keys(base.chip);
     for (const Key& key : keys.all()) {
       if (!key.scope.empty() && key.scope != name_of(base.chip.core.style)) continue;
       if (is_no_resource(key.path)) continue;

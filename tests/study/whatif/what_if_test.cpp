@@ -32,10 +32,10 @@ double ratio_of(const Json& answer, const std::string& field) {
 
 TEST(Shares, MatchTheLogMeanByHand) {
   // From 1 + 1 to 1 + 3: the one term that rose has it all.
-  EXPECT_DOUBLE_EQ(factor_of(2, 2, 4), 0.5);
+  EXPECT_DOUBLE_EQ(study::factor_of(2, 2, 4), 0.5);
   // From 1 + 1 to 4 + 4: each has the root of a quarter.
-  EXPECT_DOUBLE_EQ(factor_of(3, 2, 8), 0.5);
-  EXPECT_DOUBLE_EQ(factor_of(1, 2, 2) * factor_of(-1, 2, 2), 1);
+  EXPECT_DOUBLE_EQ(study::factor_of(3, 2, 8), 0.5);
+  EXPECT_DOUBLE_EQ(study::factor_of(1, 2, 2) * study::factor_of(-1, 2, 2), 1);
 }
 
 TEST(WhatIf, HalfTheBandwidthHalvesDecoding) {

@@ -72,17 +72,17 @@ TEST(ElementTypes, RoundAsTheirFormatsDo) {
 
 struct Parsed {
   explicit Parsed(const std::string& text) {
-    Lexer lexer({"e", "size a, b " + text});
-    SignatureParser parser(lexer, signature);
+    kernel::Lexer lexer({"e", "size a, b " + text});
+    kernel::SignatureParser parser(lexer, signature);
     parser.declaration();
     id = parser.expression();
   }
-  Signature signature;
-  ExprId id;
+  kernel::Signature signature;
+  kernel::ExprId id;
 };
 
 TEST(Expressions, DivisionRoundsDownAndOverflowIsNoticed) {
-  Evaluator values;
+  kernel::Evaluator values;
   const auto value = [&](const std::string& text, std::int64_t a, std::int64_t b) {
     const Parsed parsed(text);
     values.bind(parsed.signature.pool, std::array{a, b}, 0);
@@ -113,15 +113,15 @@ TEST(Expressions, RangesHoldEveryValueAndTextRoundTrips) {
   };
   for (int trial = 0; trial < 300; ++trial) {
     const Parsed parsed(make(3));
-    const Parsed again(print_expression(parsed.signature, parsed.id));
-    Evaluator ranges;
-    ranges.bind(parsed.signature.pool, std::array<std::int64_t, 2>{}, set_of(0) | set_of(1));
+    const Parsed again(kernel::print_expression(parsed.signature, parsed.id));
+    kernel::Evaluator ranges;
+    ranges.bind(parsed.signature.pool, std::array<std::int64_t, 2>{}, kernel::set_of(0) | kernel::set_of(1));
     ranges.set_index(0, {0, 6});
     ranges.set_index(1, {2, 5});
-    const Interval range = ranges.range(parsed.id);
+    const kernel::Interval range = ranges.range(parsed.id);
     for (std::int64_t a = 0; a <= 6; ++a) {
       for (std::int64_t b = 2; b <= 5; ++b) {
-        Evaluator exact;
+        kernel::Evaluator exact;
         exact.bind(again.signature.pool, std::array{a, b}, 0);
         ranges.set_index(0, {a, a});
         ranges.set_index(1, {b, b});

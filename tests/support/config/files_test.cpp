@@ -71,11 +71,11 @@ TEST(Diagnostics, SuggestTheNearestWordAndHideControlCodes) {
   EXPECT_THAT(InputError({}, "a\x1b[2Jb").what(), Not(HasSubstr("\x1b")));
 }
 
-Settings figures_of(const Software& software) {
+Settings figures_of(const engine::Software& software) {
   Settings all;
-  for (const Routine& routine : software.routines)
+  for (const engine::Routine& routine : software.routines)
     std::ranges::copy(routine.settings, std::back_inserter(all));
-  for (const CollectiveMethod& method : software.collectives)
+  for (const engine::CollectiveMethod& method : software.collectives)
     std::ranges::copy(method.settings, std::back_inserter(all));
   return all;
 }
@@ -86,7 +86,7 @@ TEST(Catalogue, EveryFigureOfAModelHasASourceAndEveryEstimateARange) {
     if (!file.path.starts_with("models/")) continue;
     const SourceFile source{std::string(file.path), std::string(file.text)};
     for (const Setting& setting : file.path.starts_with("models/software/")
-                                      ? figures_of(parse_software(source))
+                                      ? figures_of(engine::parse_software(source))
                                       : flatten(parse_yaml(source))) {
       if (setting.path == "about" || setting.path == "name") continue;
       ++figures;

@@ -6,39 +6,41 @@ namespace tcosim::test {
 namespace {
 
 /// Two products whose weights take 2 MiB each, and whose results take 2 KiB for each row.
-OperatorGraph two_layers(std::int64_t rows, std::int64_t count = 1) {
-  OperatorGraph graph;
-  Operator first = linear("first", rows, 1024, 1024);
+workload::OperatorGraph two_layers(std::int64_t rows, std::int64_t count = 1) {
+  workload::OperatorGraph graph;
+  workload::Operator first = workload::linear("first", rows, 1024, 1024);
   first.count = count;
-  graph.add(linear("second", rows, 1024, 1024), {graph.add(first)});
+  graph.add(workload::linear("second", rows, 1024, 1024), {graph.add(first)});
   return graph;
 }
 
 /// For each operator, its calls and the tensors that do not start in DRAM.
-std::string placed(const OperatorGraph& graph, const Machine& target, Keep keep = Keep::All) {
+std::string placed(const workload::OperatorGraph& graph, const hardware::Machine& target,
+                   system::Keep keep = system::Keep::All) {
   std::string text;
-  for (const auto& [op, structure] : place_tensors(graph, {}, Mapper(Deployed::library(), target), keep)) {
+  for (const auto& [op, structure] :
+       system::place_tensors(graph, {}, system::Mapper(Deployed::library(), target), keep)) {
     text += fmt::format("{}x", op.count);
     for (const auto& [tensor, place] : structure.places)
-      text += fmt::format(" {}:{}", tensor, name_of(place.home));
+      text += fmt::format(" {}:{}", tensor, name_of(place.placement));
     text += ";";
   }
   return text;
 }
 
 TEST(Residency, ResultsComeFirstAndWeightsGetTheRest) {
-  const Machine common = machine("tpu-v4", "on_chip.size=8 MiB,on_chip.usable=1");
+  const hardware::Machine common = machine("tpu-v4", "on_chip.size=8 MiB,on_chip.usable=1");
   EXPECT_EQ(placed(two_layers(1024), common), "1x b:on_chip c:on_chip;1x a:on_chip b:on_chip;");
   EXPECT_EQ(placed(two_layers(3072), common), "1x b:on_chip c:on_chip;1x a:on_chip;");
   EXPECT_EQ(placed(two_layers(8192), common), "1x b:on_chip;1x b:on_chip;");
   EXPECT_EQ(placed(two_layers(1024, 10), common), "3x b:on_chip c:on_chip;7x c:on_chip;1x a:on_chip;");
-  EXPECT_EQ(placed(two_layers(1024), common, Keep::Activations), "1x c:on_chip;1x a:on_chip;");
-  EXPECT_EQ(placed(two_layers(1024), common, Keep::Nothing), "1x;1x;");
+  EXPECT_EQ(placed(two_layers(1024), common, system::Keep::Activations), "1x c:on_chip;1x a:on_chip;");
+  EXPECT_EQ(placed(two_layers(1024), common, system::Keep::Nothing), "1x;1x;");
 }
 
 TEST(Residency, ALoneCoreGivesOutItsScratchpadBesideCommonMemory) {
   // Each has 8 MiB to give.
-  const Machine both = machine("tpu-v4i", "on_chip.size=8 MiB,on_chip.usable=1");
+  const hardware::Machine both = machine("tpu-v4i", "on_chip.size=8 MiB,on_chip.usable=1");
   EXPECT_EQ(placed(two_layers(1024), both), "1x b:on_chip c:scratchpad;1x a:scratchpad b:on_chip;");
   EXPECT_EQ(placed(two_layers(1024, 10), both),
             "4x b:on_chip c:scratchpad;3x b:scratchpad c:scratchpad;3x c:scratchpad;1x a:scratchpad;");
@@ -53,8 +55,9 @@ TEST(Residency, ACacheKeepsWeightsOnlyIfAllFit) {
 }
 
 TEST(Residency, WhatOthersKeepTakesRoomFromAKernel) {
-  const Machine lone = machine("tpu-v5e", "core.scratchpad.size=16 MiB");
-  const auto operators = place_tensors(two_layers(1024), {}, Mapper(Deployed::library(), lone), Keep::All);
+  const hardware::Machine lone = machine("tpu-v5e", "core.scratchpad.size=16 MiB");
+  const auto operators = system::place_tensors(two_layers(1024), {},
+                                               system::Mapper(Deployed::library(), lone), system::Keep::All);
   EXPECT_EQ(operators[0].second.kept_bytes, 2 << 20);
   const std::string whole = "tile_m=1024,tile_n=1024,tile_k=1024,stages=1";
   const auto map = [&](std::int64_t kept) {
@@ -74,7 +77,8 @@ TEST(Residency, AModelThatFitsOnChipLeavesDramAlone) {
   const auto traffic = [](const std::string& changes) {
     const Deployed run("tpu-v4i", "model=resnet-50,batch=1,chips=1", changes);
     double bytes = 0;
-    for (const OperatorRun& each : run->explain()) bytes += each.timed.activity.dram.value * each.calls;
+    for (const system::OperatorRun& each : run->explain())
+      bytes += each.timed.activity.dram.value * each.calls;
     return bytes;
   };
   EXPECT_LT(traffic(""), 5e6);

@@ -5,28 +5,29 @@
 namespace tcosim::test {
 namespace {
 
-using enum CollectiveOp;
+using enum engine::CollectiveOp;
 
-Chip with_changes(Chip chip, const std::string& changes) {
-  if (!changes.empty()) chip_keys(chip).assign(settings(changes.substr(1)));
+hardware::Chip with_changes(hardware::Chip chip, const std::string& changes) {
+  if (!changes.empty()) hardware::chip_keys(chip).assign(settings(changes.substr(1)));
   return chip;
 }
 
 /// Links move 1,000 bytes a microsecond after 1 us, the network 100 after 10 us, and DRAM 100,000.
-double microseconds(const Collective& call, const std::string& methods, const std::string& changes = "") {
-  const Chip chip = with_changes(
+double microseconds(const engine::Collective& call, const std::string& methods,
+                    const std::string& changes = "") {
+  const hardware::Chip chip = with_changes(
       toy_systolic("links.count=2,links.bandwidth=1 GB/s,links.efficiency=0.5,links.latency=1 "
                    "us,links.topology=switch,"
                    "links.domain=8,network.bandwidth=100 MB/s,network.efficiency=1,network.latency=10 us")
           .chip,
       changes);
-  const Software software = parse_software({"s.yaml", "collectives: [" + methods + "]"});
+  const engine::Software software = engine::parse_software({"s.yaml", "collectives: [" + methods + "]"});
   const double copy = 2 * call.bytes.value / static_cast<double>(call.ranks) / 100'000;
-  return collective_time(call, chip, collective_methods(chip, &software)).value * 1e6 - copy;
+  return system::collective_time(call, chip, system::collective_methods(chip, &software)).value * 1e6 - copy;
 }
 
 TEST(Collective, EachAlgorithmByHand) {
-  const auto by = [](const std::string& algorithm, CollectiveOp op) {
+  const auto by = [](const std::string& algorithm, engine::CollectiveOp op) {
     return microseconds({op, 8, Bytes{8000}}, "{name: x, algorithm: " + algorithm + "}",
                         ",links.reduce_in_switch=true");
   };

@@ -49,7 +49,7 @@ class Monotonic : public testing::Test {
     const double factor = path == "clock" ? 1.1
                                           : any_of(path.ends_with(".size") ? std::array{1.25, 1.5, 4.0}
                                                                            : std::array{2.0, 2.0, 4.0});
-    const ChipCopy copy(chip(name).chip);
+    const hardware::ChipCopy copy(chip(name).chip);
     const std::string value = copy.keys().find({path}).value();
     const std::size_t space = std::min(value.find(' '), value.size());
     const double now = std::stod(replace_all(value.substr(0, space), ",", ""));
@@ -72,10 +72,10 @@ class Monotonic : public testing::Test {
   static double perf(const std::string& name, const std::string& keys, const std::string& change = "") {
     double found = 0;
     failure_of<Infeasible>([&] {
-      const Job work = job(keys);
-      const Sites sites = sites_for(work, chip(name, change), Deployed::library());
-      sites[0]->silicon.machine.tdp = Watts{1e9};
-      found = deploy(work, sites).outcome().perf;
+      const workload::Job work = job(keys);
+      const system::Devices devices = system::devices_for(work, chip(name, change), Deployed::library());
+      devices[0]->silicon.machine.tdp = Watts{1e9};
+      found = system::deploy(work, devices).outcome().perf;
     });
     return found;
   }

@@ -21,7 +21,8 @@ TEST(Inference, ALimitTakesTheBatchThatDeliversMostWithinIt) {
   EXPECT_LE(limited->latency.tail.value, 15.001e-3);
   for (int batch = 1; batch <= 40; batch += 3) {
     const double time = Deployed("tpu-v4i", fmt::format("{}batch={}", keys, batch))->time.value;
-    EXPECT_LE(BatchQueue::highest_load(batch, 15e-3 / time - 1, 0.99) * batch / time, 1.03 * limited->perf)
+    EXPECT_LE(system::BatchQueue::highest_load(batch, 15e-3 / time - 1, 0.99) * batch / time,
+              1.03 * limited->perf)
         << batch;
   }
   EXPECT_THAT(refusal_of("tpu-v4i", keys + "slo.latency=0.1 ms"), HasSubstr("target is 100 us"));
@@ -40,17 +41,17 @@ TEST(Inference, ANetworkTooLargeForOneChipGetsStages) {
 }
 
 TEST(Inference, SwitchingModelsReloadsTheirWeights) {
-  const std::vector<Job> jobs{job("model=bert-base,sequence=128,slo.latency=2 s"),
-                              job("model=bert-large,sequence=128,slo.latency=2 s")};
+  const std::vector<workload::Job> jobs{job("model=bert-base,sequence=128,slo.latency=2 s"),
+                                        job("model=bert-large,sequence=128,slo.latency=2 s")};
   const auto first = [&](const std::string& changes) {
-    const auto sites = [&](int i) {
-      return sites_for(jobs[i], chip("tpu-v4i", changes), Deployed::library());
+    const auto devices = [&](int i) {
+      return system::devices_for(jobs[i], chip("tpu-v4i", changes), Deployed::library());
     };
-    return deploy_in_turns(jobs, std::array{sites(0), sites(1)})[0];
+    return system::deploy_in_turns(jobs, std::array{devices(0), devices(1)})[0];
   };
-  const auto dram_bytes = [](const Deployment& deployment) {
+  const auto dram_bytes = [](const system::Deployment& deployment) {
     double bytes = 0;
-    for (const OperatorRun& each : deployment.outcome().explain())
+    for (const system::OperatorRun& each : deployment.outcome().explain())
       if (!each.timed.op.weight.empty() && each.timed.op.name == "up")
         bytes += each.timed.activity.dram.value * each.calls;
     return bytes;
@@ -59,8 +60,9 @@ TEST(Inference, SwitchingModelsReloadsTheirWeights) {
   EXPECT_GE(dram_bytes(first("on_chip.size=512 MiB,on_chip.usable=1")), 12 * 768 * 3072 * 2);
   EXPECT_LE(dram_bytes(first("on_chip.size=8 GiB,on_chip.usable=1")), 12 * 3072 * 2 * 4)
       << "only the biases, for a few rows of tiles";
-  const Deployment cramped = first("dram.size=800 MiB,network.bandwidth=10 GB/s,network.efficiency=1");
-  const OperatorRun reload = cramped.outcome().explain().front();
+  const system::Deployment cramped =
+      first("dram.size=800 MiB,network.bandwidth=10 GB/s,network.efficiency=1");
+  const system::OperatorRun reload = cramped.outcome().explain().front();
   EXPECT_EQ(reload.timed.op.name, "reload_weights");
   EXPECT_NEAR(reload.time.value, 2 * 109'482'240 / 10e9, 1e-9);
 }
@@ -112,7 +114,7 @@ TEST(Training, BubblesShrinkWithInterleaving) {
             interleave));
     Seconds idle;
     Seconds passes;
-    for (const OperatorRun& each : run->explain()) {
+    for (const system::OperatorRun& each : run->explain()) {
       if (each.timed.op.name == "pipeline_bubble") idle += each.time;
       if (each.timed.op.name.find('.') != std::string::npos) passes += each.time;
     }
@@ -140,7 +142,7 @@ TEST(Training, ShardingAndRecomputationSaveMemory) {
   };
   for (const auto& [sharding, bytes] :
        {std::pair{"none", 18.0}, {"optimiser", 7.5}, {"gradients", 4}, {"weights", 2.25}}) {
-    const MemoryUse use = memory(std::string("sharding=") + sharding);
+    const system::MemoryUse use = memory(std::string("sharding=") + sharding);
     EXPECT_DOUBLE_EQ((use.weights + use.state).value, bytes * 1'235'814'400) << sharding;
   }
   // Each layer's scores and their softmax, of 32 heads, against one layer's.
@@ -153,9 +155,9 @@ TEST(Training, ShardingAndRecomputationSaveMemory) {
 
 TEST(Training, OnlyTheRowsThatAStepLooksUpAreUpdated) {
   const Deployed run("h100-sxm5", "model=dlrm,task=train,chips=8,batch=65536");
-  const std::vector<OperatorRun> operators = run->explain();
-  const auto adam =
-      std::ranges::find(operators, "adam", [](const OperatorRun& each) { return each.timed.op.name; });
+  const std::vector<system::OperatorRun> operators = run->explain();
+  const auto adam = std::ranges::find(operators, "adam",
+                                      [](const system::OperatorRun& each) { return each.timed.op.name; });
   // 26 rows of 128 for each sample, and 30 bytes for each of their parameters.
   EXPECT_LT(adam->timed.activity.dram.value, 65'536 * 26 * 128 * 30.0);
 }

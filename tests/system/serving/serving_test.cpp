@@ -18,7 +18,7 @@ TEST(Serving, OneRequestIsBoundByReadingTheWeights) {
   // 15 GB of matrices at 3350 GB/s take 4.5 ms, and 1024 tokens of 14 GFLOP at 989 TFLOP/s take 14.5 ms.
   EXPECT_THAT(one->tpot.mean.value, between(4.5e-3, 7e-3));
   EXPECT_THAT(one->ttft.mean.value, between(14.5e-3, 25e-3));
-  EXPECT_EQ(one->bounds.largest(), Bound::Dram);
+  EXPECT_EQ(one->bottlenecks.largest(), engine::Bottleneck::Dram);
   // The time for each token leaves out the first.
   EXPECT_NEAR((one->ttft.mean + one->tpot.mean * 255).value, one->time.value, 1e-12);
 }
@@ -26,7 +26,7 @@ TEST(Serving, OneRequestIsBoundByReadingTheWeights) {
 TEST(Serving, TheOperatorsAddUpToTheRound) {
   const Deployed run(h100, small + "batch=51,output_tokens=101,draft.model=llama-3.2-1b");
   Seconds busy;
-  for (const OperatorRun& op : run->explain()) busy += op.time;
+  for (const system::OperatorRun& op : run->explain()) busy += op.time;
   EXPECT_NEAR(run->perf, 51 * 101 / busy.value, 1e-6);
 }
 
@@ -89,11 +89,11 @@ TEST(Serving, TheHostsTimeBelongsToTheSoftware) {
 
 TEST(Serving, CachedPrefixesAndDraftsChangeTheWork) {
   const std::string one = llama + "software=vllm,batch=1,prompt_tokens=4096,";
-  const Deployed plain(h100, one + "seed=1");
-  EXPECT_THAT(Deployed(h100, one + "prefix_hit_rate=0.75")->ttft.mean / plain->ttft.mean,
+  const Deployed decode(h100, one + "seed=1");
+  EXPECT_THAT(Deployed(h100, one + "prefix_hit_rate=0.75")->ttft.mean / decode->ttft.mean,
               between(0.25, 0.35));
   const auto gain = [&](const std::string& acceptance) {
-    return plain->tpot.mean /
+    return decode->tpot.mean /
            Deployed(h100, one + "draft.model=llama-3.2-1b,draft.tokens=3,draft.acceptance=" + acceptance)
                ->tpot.mean;
   };
@@ -147,15 +147,16 @@ TEST(SteadyState, QueuesStayShortWithNoTargetForTheFirstToken) {
 class Iterations : public testing::Test {
  protected:
   /// When each request got its first and last token.
-  std::string times(const std::string& server, const std::vector<Request>& requests,
+  std::string times(const std::string& server, const std::vector<workload::Request>& requests,
                     const std::string& changes = "") {
-    const Job work = job("model=llama-3.2-1b,usable_memory=1,software=" +
-                         folder_.write("s.yaml", "include: vllm\nserver: {each_step: 1 s, chunk_tokens: 100" +
-                                                     server + "}\n"));
-    Site site(Deployed::library(), chip(h100, changes), work);
-    Lane lane(work, {}, site.runner, Role::Both);
+    const workload::Job work =
+        job("model=llama-3.2-1b,usable_memory=1,software=" +
+            folder_.write("s.yaml",
+                          "include: vllm\nserver: {each_step: 1 s, chunk_tokens: 100" + server + "}\n"));
+    system::Device device(Deployed::library(), chip(h100, changes), work);
+    system::Replica replica(work, {}, device.runner, system::Role::Both);
     std::vector<std::string> texts(requests.size());
-    replay(lane, stream_of(requests, requests.size()), [&](const Served& served) {
+    system::replay(replica, system::stream_of(requests, requests.size()), [&](const system::Served& served) {
       texts[served.id] = fmt::format("{:.0f}-{:.0f} ", served.first.value, served.last.value);
     });
     return fmt::format("{}", fmt::join(texts, ""));
@@ -167,7 +168,8 @@ class Iterations : public testing::Test {
 
 TEST_F(Iterations, PromptsFillWhatAnswersLeave) {
   // The second prompt gets 50 tokens, then 99 beside the first's answer, and then its last one.
-  const std::vector<Request> requests{{Seconds{0}, 50, 4}, {Seconds{0}, 150, 2}, {Seconds{20}, 10, 1}};
+  const std::vector<workload::Request> requests{
+      {Seconds{0}, 50, 4}, {Seconds{0}, 150, 2}, {Seconds{20}, 10, 1}};
   EXPECT_EQ(times("", requests), "1-4 3-4 21-21 ");
   EXPECT_EQ(times(", mixes_phases: false", requests), "1-5 2-3 21-21 ");
   EXPECT_EQ(times(", most_requests: 1", requests), "1-4 6-7 21-21 ");
@@ -175,7 +177,7 @@ TEST_F(Iterations, PromptsFillWhatAnswersLeave) {
 
 TEST_F(Iterations, ARequestWaitsForRoomForItsWholeAnswer) {
   // The weights take 2,357 MiB, and 100 tokens 3.1 MiB, so only one such request fits.
-  const std::vector<Request> requests{{Seconds{0}, 50, 250}, {Seconds{0}, 50, 250}};
+  const std::vector<workload::Request> requests{{Seconds{0}, 50, 250}, {Seconds{0}, 50, 250}};
   EXPECT_EQ(times("", requests, "dram.size=2376 MiB").substr(0, 5), "1-250");
   EXPECT_THAT(times("", requests, "dram.size=2376 MiB"), HasSubstr(" 251-"));
   EXPECT_THAT(times("", requests), HasSubstr(" 1-"));
@@ -188,7 +190,7 @@ TEST_F(Iterations, AnArrivalEndsARunOfLikeOnes) {
 
 TEST_F(Iterations, TooManyAreRefusedLongBeforeTheyHaveRun) {
   // Each takes 10,000 iterations of 100 tokens, so all would take 1,000,000,000.
-  const std::vector<Request> requests(100'000, {Seconds{0}, 1'000'000, 1});
+  const std::vector<workload::Request> requests(100'000, {Seconds{0}, 1'000'000, 1});
   EXPECT_THAT(failure_of([&] { times("", requests); }), HasSubstr("at the pace of the first"));
 }
 
@@ -278,9 +280,9 @@ TEST(Pools, ShareTheWorkInWholeCopies) {
       "model=llama-3-8b,software=vllm,prompt_tokens=8000,output_tokens=100,slo.ttft=2 s,slo.tpot=30 "
       "ms,pools.decode=h200-sxm";
   const Deployed apart(h100, keys);
-  const Pool& prefill = apart.deployment.pools[0];
-  EXPECT_EQ(prefill.site->description.chip.name, h100);
-  EXPECT_EQ(apart.deployment.pools[1].site->description.chip.name, "h200-sxm");
+  const system::Pool& prefill = apart.deployment.pools[0];
+  EXPECT_EQ(prefill.device->description.chip.name, h100);
+  EXPECT_EQ(apart.deployment.pools[1].device->description.chip.name, "h200-sxm");
   EXPECT_GT(prefill.outcome.plan.chips(), apart->plan.chips());
   EXPECT_LE(apart->perf, prefill.outcome.perf);
   // 8,000 tokens of 128 KiB go through 90% of a port of 50 GB/s.
@@ -298,9 +300,10 @@ TEST(Plans, NoPinnedPlanBeatsTheSearch) {
   EXPECT_GT(best->plan.chips(), 1);
   int feasible = 0;
   for (const std::int64_t chips : {2, 4, 8}) {
-    for (const Parallelism& plan : plans_for(best.work, chip(h100).chip, chips, false)) {
+    for (const workload::Parallelism& plan : system::plans_for(best.work, chip(h100).chip, chips, false)) {
       failure_of<Infeasible>([&] {
-        const Outcome pinned = serve_steadily(best.work, plan, best.deployment.pools[0].site->runner);
+        const system::Outcome pinned =
+            system::serve_steadily(best.work, plan, best.deployment.pools[0].device->runner);
         EXPECT_LE(pinned.perf / chips, 1.03 * best->perf / best->plan.chips()) << describe(plan);
         ++feasible;
       });

@@ -13,9 +13,9 @@ std::string on_stages(int stages) {
 }
 
 TEST(Pipeline, TheStageWithTheHeadGetsFewerLayers) {
-  const Job llama = job("model=llama-3-8b");
+  const workload::Job llama = job("model=llama-3-8b");
   const auto layers = [&](int count, double head, double weight = 1) {
-    const Stages stages = balance_stages(llama.model, count, head, weight);
+    const system::Stages stages = system::balance_stages(llama.model, count, head, weight);
     return std::array{32 * stages.first, 32 * stages.fullest, 32 * stages.last};
   };
   EXPECT_THAT(layers(4, 0), ElementsAre(8, 8, 8));
@@ -27,8 +27,9 @@ TEST(Pipeline, TheStageWithTheHeadGetsFewerLayers) {
 }
 
 TEST(Pipeline, APassWaitsOnlyForOthersInFlight) {
-  const PassLoad pass{Load::waiting(Seconds{8}, Bound::Dram), Load::waiting(Seconds{1}, Bound::Matrix)};
-  const Stages even{4, 0.25, 0.25, 0.25};
+  const system::PassLoad pass{engine::Load::waiting(Seconds{8}, engine::Bottleneck::Dram),
+                              engine::Load::waiting(Seconds{1}, engine::Bottleneck::Matrix)};
+  const system::Stages even{4, 0.25, 0.25, 0.25};
   EXPECT_EQ(pass.wait(even, 1).times[0], Seconds{});
   EXPECT_EQ(pass.wait(even, 3).times[0], Seconds{});
   // The last stage takes 2 + 1 for each of four passes.
@@ -52,7 +53,7 @@ TEST(Pipeline, EachCallIsOneCallOnOneChip) {
     const Deployed run(h100, keys, "tdp=5000 W");
     Seconds all;
     Seconds each;
-    for (const OperatorRun& op : run->explain()) {
+    for (const system::OperatorRun& op : run->explain()) {
       all += op.time;
       if (op.timed.op.name == name) each = op.time / op.calls;
     }

@@ -13,19 +13,19 @@ std::string config(const std::string& family, const std::string& more = "") {
          (more.empty() ? "" : ",\n" + more) + "}";
 }
 
-Model model(const std::string& family, const std::string& more = "") {
-  return parse_hugging_face({"m.json", config(family, more)});
+workload::Model model(const std::string& family, const std::string& more = "") {
+  return workload::parse_hugging_face({"m.json", config(family, more)});
 }
 
-std::int64_t parameters(const Model& of) {
-  return build_graph(*of.transformer, counting_pass(*of.transformer)).parameters();
+std::int64_t parameters(const workload::Model& of) {
+  return workload::build_graph(*of.transformer, workload::counting_pass(*of.transformer)).parameters();
 }
 std::int64_t parameters(const std::string& family, const std::string& more = "") {
   return parameters(model(family, more));
 }
 
 std::int64_t windowed(const std::string& family, const std::string& more) {
-  const Model read = model(family, more);
+  const workload::Model read = model(family, more);
   std::int64_t layers = 0;
   for (const auto& [mixer, count] : read.transformer->decoder.mixers) layers += mixer.window > 0 ? count : 0;
   return layers;
@@ -112,11 +112,11 @@ TEST(HuggingFace, WindowsFollowTheFamily) {
 
 TEST(HuggingFace, CachesFollowTheKindOfAttention) {
   EXPECT_EQ(job("model=gpt-oss-120b").model.transformer->kv_elements(65'536), 1'210'318'848);
-  const Job latent = job("model=deepseek-v3");
+  const workload::Job latent = job("model=deepseek-v3");
   EXPECT_EQ(latent.model.transformer->kv_elements(1, 8), 61 * 576);
   // With more chips than KV heads, each still has a whole one.
   EXPECT_EQ(job("model=llama-3-8b").model.transformer->kv_elements(1, 16), 32 * 2 * 128);
-  const Model hybrid =
+  const workload::Model hybrid =
       model("qwen3_5_text", all_heads + R"(, "linear_num_key_heads": 2, "linear_num_value_heads": 4,
       "linear_key_head_dim": 8, "linear_value_head_dim": 16, "linear_conv_kernel_dim": 4)");
   EXPECT_EQ(hybrid.transformer->kv_elements(10), 10 * 2 * 64);
@@ -139,10 +139,10 @@ TEST(HuggingFace, ADraftMayScoreFewerTokens) {
 }
 
 TEST(HuggingFace, AModelWithNoHeadScoresNothing) {
-  const Model bare = model("llama", R"("architectures": ["LlamaModel"])");
+  const workload::Model bare = model("llama", R"("architectures": ["LlamaModel"])");
   EXPECT_FALSE(bare.transformer->generates());
-  const auto macs = [](const Model& of) {
-    return build_graph(*of.transformer, {.prompts = {1, 8, 8}}).macs();
+  const auto macs = [](const workload::Model& of) {
+    return workload::build_graph(*of.transformer, {.prefills = {1, 8, 8}}).macs();
   };
   EXPECT_EQ(macs(bare), macs(model("llama")) - table);
   EXPECT_EQ(model("gemma3_text", R"("use_bidirectional_attention": true)").transformer->encoder.layers, 4);
@@ -151,7 +151,7 @@ TEST(HuggingFace, AModelWithNoHeadScoresNothing) {
 TEST(HuggingFace, SaysWhatItAssumes) {
   EXPECT_THAT(model("llama").assumptions,
               ElementsAre(AllOf(HasSubstr("num_key_value_heads = 32"), HasSubstr("dtype = bfloat16"))));
-  const Model nested = parse_hugging_face(
+  const workload::Model nested = workload::parse_hugging_face(
       {"m.json", R"({"torch_dtype": "float16", "vision_config": {"hidden_size": 8}, "text_config": )" +
                      config("llama", all_heads) + "}"});
   EXPECT_EQ(nested.dtype, ElementType::Fp16);
@@ -163,7 +163,7 @@ TEST(HuggingFace, SaysWhatItAssumes) {
 
 TEST(HuggingFace, RefusesWhatItDoesNotUnderstand) {
   const auto refusal = [](const std::string& text) {
-    return failure_of([&] { parse_hugging_face({"m.json", text}); });
+    return failure_of([&] { workload::parse_hugging_face({"m.json", text}); });
   };
   EXPECT_THAT(refusal(config("mamba")),
               AllOf(HasSubstr("m.json:1:16: error:"), HasSubstr("'mamba'"), HasSubstr("qwen3")));

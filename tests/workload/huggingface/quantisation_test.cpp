@@ -10,12 +10,12 @@ using enum ElementType;
 using testing::Contains;
 
 /// Two layers of width 256, with four heads that share two KV heads, an MLP of 512 and 1,024 tokens.
-std::string config(const std::string& more = "", const std::string& family = "llama") {
+std::string quantised_config(const std::string& more = "", const std::string& family = "llama") {
   return R"({"model_type": ")" + family + R"(", "num_hidden_layers": 2, "hidden_size": 256, "head_dim": 64,
 "num_attention_heads": 4, "num_key_value_heads": 2, "intermediate_size": 512, "vocab_size": 1024)" +
          (more.empty() ? "" : ",\n" + more) + "}";
 }
-constexpr double table = 1024 * 256;
+constexpr double table_weights = 1024 * 256;
 constexpr double one_kv = 256 * 128;
 constexpr double attention = 2 * (2 * 256 * 256 + 2 * one_kv);
 constexpr double one_mlp_matrix = 256 * 512;
@@ -23,23 +23,23 @@ constexpr double mlps = 2 * 3 * one_mlp_matrix;
 constexpr double layers = attention + mlps;
 
 std::string quantised(const std::string& settings) { return R"("quantization_config": {)" + settings + "}"; }
-Model model(const std::string& more, const std::string& family = "llama") {
-  return parse_hugging_face({"m.json", config(more, family)});
+workload::Model quantised_model(const std::string& more, const std::string& family = "llama") {
+  return workload::parse_hugging_face({"m.json", quantised_config(more, family)});
 }
 std::string refusal(const std::string& more) {
-  return failure_of([&] { model(more); });
+  return failure_of([&] { quantised_model(more); });
 }
 
-OperatorGraph graph_of(const Model& of) {
-  return build_graph(*of.transformer, counting_pass(*of.transformer));
+workload::OperatorGraph graph_of(const workload::Model& of) {
+  return workload::build_graph(*of.transformer, workload::counting_pass(*of.transformer));
 }
 
 /// The bytes by which its weights are smaller than in bf16.
-double saved(const Model& of) {
-  const OperatorGraph graph = graph_of(of);
-  return 2.0 * graph.parameters() - Numerics{}.weight_bytes(graph).value;
+double saved(const workload::Model& of) {
+  const workload::OperatorGraph graph = graph_of(of);
+  return 2.0 * graph.parameters() - workload::Numerics{}.weight_bytes(graph).value;
 }
-double saved(const std::string& settings) { return saved(model(quantised(settings))); }
+double saved(const std::string& settings) { return saved(quantised_model(quantised(settings))); }
 /// What so many weights save at so many bits each.
 double at_bits(double weights, double bits) { return weights * (16 - bits) / 8; }
 
@@ -59,12 +59,12 @@ constexpr double gptq_bits = 4 + 20.0 / 128;
 /// The type in which each operator runs on a chip that has fp8 and fp4.
 std::map<std::string, ElementType> types_of(const std::string& text, const std::string& keys = "") {
   const TempFolder folder;
-  const Job work = job("model=" + folder.write("m.json", text) + keys);
-  const Chip b200 = chip("b200").chip;
-  OperatorGraph graph = graph_of(work.model);
+  const workload::Job work = job("model=" + folder.write("m.json", text) + keys);
+  const hardware::Chip b200 = chip("b200").chip;
+  workload::OperatorGraph graph = graph_of(work.model);
   work.numerics(work.model, b200).apply(graph, b200);
   std::map<std::string, ElementType> types;
-  for (const Operator& op : graph.operators()) types[op.name] = op.dtype.value_or(Fp64);
+  for (const workload::Operator& op : graph.operators()) types[op.name] = op.dtype.value_or(Fp64);
   return types;
 }
 
@@ -92,7 +92,7 @@ TEST(Quantisation, FormatsCountTheirScalesAndZeroPoints) {
            {weights(R"("num_bits": 4, "group_size": 128, "symmetric": false)"), gptq_bits},
            {weights(R"("num_bits": 8, "type": "float", "group_size": 32)"), 8.25}})
     EXPECT_EQ(saved(settings), at_bits(layers, bits)) << settings;
-  EXPECT_EQ(saved(model(R"("compression_config": {)" + weights(R"("num_bits": 8)") + "}")), layers);
+  EXPECT_EQ(saved(quantised_model(R"("compression_config": {)" + weights(R"("num_bits": 8)") + "}")), layers);
 }
 
 TEST(Quantisation, EachMatrixIsMatchedByItsOwnName) {
@@ -105,14 +105,16 @@ TEST(Quantisation, EachMatrixIsMatchedByItsOwnName) {
   EXPECT_EQ(saved(fp8 + R"(["model.visual.layers.0.mlp"])"), layers);
   EXPECT_EQ(saved(groups(int8 + R"(, "targets": ["re:.*(k|v)_proj$"])")), 4 * one_kv);
   // Other families have other names, and Phi-3 has one matrix for queries, keys and values.
-  EXPECT_EQ(saved(model(quantised(fp8 + R"(["qkv_proj", "o_proj"])"), "phi3")), mlps);
-  const auto gpt2 = [&](const std::string& names) { return saved(model(quantised(fp8 + names), "gpt2")); };
+  EXPECT_EQ(saved(quantised_model(quantised(fp8 + R"(["qkv_proj", "o_proj"])"), "phi3")), mlps);
+  const auto gpt2 = [&](const std::string& names) {
+    return saved(quantised_model(quantised(fp8 + names), "gpt2"));
+  };
   EXPECT_EQ(gpt2("[]") - gpt2(R"(["transformer.h.0.mlp.c_fc"])"), 257 * 512);
 }
 
 TEST(Quantisation, ExpertsAndSharedExpertsHaveTheirOwnNames) {
   const auto moe = [](const std::string& names) {
-    return model(
+    return quantised_model(
         R"("num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 64, "shared_expert_intermediate_size": 32,
         "qkv_bias": false, )" +
             quantised(R"("quant_method": "fp8", "ignored_layers": )" + names),
@@ -129,29 +131,31 @@ TEST(Quantisation, GptqHasRulesOfItsOwn) {
   EXPECT_EQ(saved(gptq + R"(, "dynamic": {"lm_head": {}, "-:.*attn.*": {}})"), at_bits(mlps, gptq_bits));
   EXPECT_EQ(saved(gptq + R"(, "dynamic": {"+:.*\\.1\\.mlp.*": {"bits": 8, "group_size": 64}})"),
             at_bits(layers - mlps / 2, gptq_bits) + at_bits(mlps / 2, 8 + 24.0 / 64));
-  EXPECT_EQ(saved(gptq + R"(, "lm_head": true)"), at_bits(layers + table, gptq_bits));
+  EXPECT_EQ(saved(gptq + R"(, "lm_head": true)"), at_bits(layers + table_weights, gptq_bits));
   EXPECT_EQ(saved(gptq + R"(, "modules_in_block_to_quantize": [["self_attn.k_proj"], ["mlp.down_proj"]])"),
             at_bits(2 * (one_kv + one_mlp_matrix), gptq_bits));
 }
 
 TEST(Quantisation, MlxQuantisesEmbeddingsAndHeads) {
   const auto mlx = [](const std::string& settings, const std::string& more = "") {
-    return saved(model(more + R"("quantization": {)" + settings + "}"));
+    return saved(quantised_model(more + R"("quantization": {)" + settings + "}"));
   };
   const std::string affine = R"("group_size": 64, "bits": 4)";
-  EXPECT_EQ(mlx(affine), at_bits(layers + 2 * table, 4.5));
-  EXPECT_EQ(mlx(affine, R"("tie_word_embeddings": true, )"), at_bits(layers + table, 4.5));
-  EXPECT_EQ(mlx(R"("group_size": 32, "bits": 4, "mode": "mxfp4")"), at_bits(layers + 2 * table, 4.25));
+  EXPECT_EQ(mlx(affine), at_bits(layers + 2 * table_weights, 4.5));
+  EXPECT_EQ(mlx(affine, R"("tie_word_embeddings": true, )"), at_bits(layers + table_weights, 4.5));
+  EXPECT_EQ(mlx(R"("group_size": 32, "bits": 4, "mode": "mxfp4")"),
+            at_bits(layers + 2 * table_weights, 4.25));
   EXPECT_EQ(
       mlx(affine +
           R"(, "model.embed_tokens": false, "model.layers.0.self_attn.v_proj": {"bits": 6, "group_size": 32})"),
-      at_bits(layers + table - one_kv, 4.5) + at_bits(one_kv, 7));
+      at_bits(layers + table_weights - one_kv, 4.5) + at_bits(one_kv, 7));
 }
 
 TEST(Quantisation, TargetsMayNameTheHeadOrTheTable) {
-  EXPECT_EQ(saved(groups(int8 + R"(, "targets": ["lm_head"])")), table);
-  EXPECT_EQ(saved(groups(int8 + R"(, "targets": ["Linear", "Embedding"])")), layers + 2 * table);
-  const std::string head = config(quantised(groups(replaced(fp8_attention, "self_attn", "lm_head"))));
+  EXPECT_EQ(saved(groups(int8 + R"(, "targets": ["lm_head"])")), table_weights);
+  EXPECT_EQ(saved(groups(int8 + R"(, "targets": ["Linear", "Embedding"])")), layers + 2 * table_weights);
+  const std::string head =
+      quantised_config(quantised(groups(replaced(fp8_attention, "self_attn", "lm_head"))));
   EXPECT_EQ(types_of(head)["output_head"], Fp8);
   EXPECT_EQ(types_of(head, ",weights=int4")["output_head"], Bf16);
 }
@@ -159,15 +163,15 @@ TEST(Quantisation, TargetsMayNameTheHeadOrTheTable) {
 TEST(Quantisation, EachGroupKeepsItsOwnActivations) {
   const std::string fp4_both = fp4_mlps + R"(, "input_activations": {"num_bits": 4, "type": "float"})";
   for (const std::string& both : {groups(fp8_attention, fp4_both), groups(fp4_both, fp8_attention)}) {
-    auto types = types_of(config(quantised(both)));
+    auto types = types_of(quantised_config(quantised(both)));
     EXPECT_EQ(types["qkv"], Fp8);
     EXPECT_EQ(types["down"], Fp4);
-    EXPECT_EQ(model(quantised(both)).products, Fp4);
+    EXPECT_EQ(quantised_model(quantised(both)).products, Fp4);
   }
-  auto weight_only = types_of(config(quantised(groups(fp4_mlps, fp8_attention))));
+  auto weight_only = types_of(quantised_config(quantised(groups(fp4_mlps, fp8_attention))));
   EXPECT_EQ(weight_only["qkv"], Fp8);
   EXPECT_EQ(weight_only["down"], Bf16);
-  EXPECT_EQ(types_of(config(quantised(R"("quant_algo": "W4A8_AWQ")")))["down"], Fp8);
+  EXPECT_EQ(types_of(quantised_config(quantised(R"("quant_algo": "W4A8_AWQ")")))["down"], Fp8);
   // A pattern comes before a class, in whichever group it is.
   EXPECT_EQ(saved(groups(int8 + R"(, "targets": ["Linear"])", fp4_mlps) + R"(, "ignore": ["lm_head"])"),
             attention + at_bits(mlps, 4.5));
@@ -175,22 +179,23 @@ TEST(Quantisation, EachGroupKeepsItsOwnActivations) {
 }
 
 TEST(Quantisation, MatricesOfDifferentFormatsAreNotFused) {
-  const Model mixed = model(quantised(R"("quant_method": "fp8", "ignore": ["k_proj"])"));
+  const workload::Model mixed = quantised_model(quantised(R"("quant_method": "fp8", "ignore": ["k_proj"])"));
   std::map<std::string, std::int64_t> columns;
-  const OperatorGraph graph = graph_of(mixed);
-  for (const Operator& op : graph.operators())
+  const workload::OperatorGraph graph = graph_of(mixed);
+  for (const workload::Operator& op : graph.operators())
     if (op.name.starts_with("qkv")) columns[op.name] = op.size("n");
   EXPECT_EQ(columns, (std::map<std::string, std::int64_t>{{"qkv.key", 128}, {"qkv.query", 384}}));
-  EXPECT_EQ(graph.macs(), graph_of(model("")).macs());
+  EXPECT_EQ(graph.macs(), graph_of(quantised_model("")).macs());
 }
 
 TEST(Quantisation, TheCacheMayBeNamedInAnyOfThreeWays) {
   for (const char* cache :
        {R"("kv_cache_scheme": "FP8")", R"("kv_cache_scheme": "static")", R"("kv_cache_quant_algo": "FP8")",
         R"("kv_cache_scheme": {"num_bits": 8, "type": "float"})"})
-    EXPECT_EQ(model(quantised(R"("quant_method": "fp8", )" + std::string(cache))).cache, Fp8) << cache;
-  const Model only_cache =
-      model(quantised(R"("quant_method": "compressed-tensors", "kv_cache_scheme": "int8")"));
+    EXPECT_EQ(quantised_model(quantised(R"("quant_method": "fp8", )" + std::string(cache))).cache, Fp8)
+        << cache;
+  const workload::Model only_cache =
+      quantised_model(quantised(R"("quant_method": "compressed-tensors", "kv_cache_scheme": "int8")"));
   EXPECT_EQ(only_cache.cache, Int8);
   EXPECT_EQ(saved(only_cache), 0);
 }
@@ -199,14 +204,14 @@ TEST(Quantisation, FilesBesideTheConfigCount) {
   const auto beside = [](const std::string& name, const std::string& text, const std::string& more = "",
                          const std::string& given = "") {
     const TempFolder folder;
-    folder.write("m/config.json", config(more));
+    folder.write("m/config.json", quantised_config(more));
     folder.write("m/" + name, text);
     return job("model=" + folder.path("m" + given)).model;
   };
   const std::string modelopt = R"({"producer": {"name": "modelopt"}, "quantization":
       {"quant_algo": "FP8", "kv_cache_quant_algo": "FP8", "exclude_modules": ["lm_head", "model.layers.0.mlp*"]}})";
   for (const char* given : {"", "/config.json"}) {
-    const Model read = beside("hf_quant_config.json", modelopt, "", given);
+    const workload::Model read = beside("hf_quant_config.json", modelopt, "", given);
     EXPECT_EQ(saved(read), layers - mlps / 2);
     EXPECT_EQ(read.cache, Fp8);
     EXPECT_THAT(
@@ -222,7 +227,7 @@ TEST(Quantisation, FilesBesideTheConfigCount) {
       {"model.layers.0.mlp": {"quant_algo": "NVFP4"}, "model.layers.1.self_attn.k_proj": {"quant_algo": "FP8"}}}})")),
             at_bits(mlps / 2, 4.5) + one_kv);
 
-  const Model both = beside("hf_quant_config.json", modelopt, quantised(R"("quant_algo": "FP8")"));
+  const workload::Model both = beside("hf_quant_config.json", modelopt, quantised(R"("quant_algo": "FP8")"));
   EXPECT_EQ(saved(both), layers - mlps / 2);
   EXPECT_EQ(both.cache, Fp8);
   EXPECT_THAT(failure_of([&] { beside("hf_quant_config.json", modelopt, quantised(gptq)); }),
@@ -234,9 +239,9 @@ TEST(Quantisation, FilesBesideTheConfigCount) {
 
 TEST(Quantisation, AFileBesideTheConfigIsAnInputOfAStudy) {
   const TempFolder folder;
-  folder.write("m/config.json", config());
+  folder.write("m/config.json", quantised_config());
   const std::string study = folder.write("study.yaml", "workloads: [{model: m}]\ndesigns: [l4]\n");
-  const auto digest = [&] { return parse_survey(read_file(study)).variants.at(0).work; };
+  const auto digest = [&] { return study::parse_study_set(read_file(study)).variants.at(0).work; };
   const auto without = digest();
   const std::string side = folder.write("m/hf_quant_config.json", R"({"quant_algo": "FP8"})");
   const auto with_fp8 = digest();
@@ -266,7 +271,8 @@ TEST(Quantisation, WhatIsNotModelledIsRefusedByName) {
   EXPECT_THAT(refusal(R"("index_topk": 2048)"), HasSubstr("m.json:3:1: error: 'index_topk'"));
   EXPECT_EQ(saved(fp8 + R"("sparsity_config": {"format": "dense", "sparsity_structure": "unstructured"})"),
             layers);
-  EXPECT_THAT(model(quantised(fp8 + R"("made_on": "Monday")")).assumptions, Contains(HasSubstr("made_on")));
+  EXPECT_THAT(quantised_model(quantised(fp8 + R"("made_on": "Monday")")).assumptions,
+              Contains(HasSubstr("made_on")));
 }
 
 }  // namespace

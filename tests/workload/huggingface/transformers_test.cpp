@@ -24,9 +24,9 @@ Json edited(Json config, const std::string& edits) {
 /// Parameters, active parameters and the sum of the layers' windows; or else the error.
 Json counts_of(const Json& config) {
   try {
-    const Model model = parse_hugging_face({"m.json", config.dump()});
-    const Transformer& shape = *model.transformer;
-    const std::int64_t parameters = build_graph(shape, counting_pass(shape)).parameters();
+    const workload::Model model = workload::parse_hugging_face({"m.json", config.dump()});
+    const workload::Transformer& shape = *model.transformer;
+    const std::int64_t parameters = workload::build_graph(shape, workload::counting_pass(shape)).parameters();
     std::int64_t windows = 0;
     for (const auto& [mixer, count] : shape.decoder.mixers) windows += mixer.window * count;
     return {parameters, parameters - shape.idle_parameters(), windows};

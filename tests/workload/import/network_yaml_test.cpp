@@ -12,13 +12,13 @@ operators:
   - {name: down, kernel: gemm, count: 2, sizes: {m: batch, k: 4 * width, n: width}}
 )";
 
-Model parse(const SourceFile& file, const std::string& arguments = "") {
-  Axes axes(settings(arguments));
-  return parse_network(file, axes);
+workload::Model parse(const SourceFile& file, const std::string& arguments = "") {
+  workload::Axes axes(settings(arguments));
+  return workload::parse_network(file, axes);
 }
 
 TEST(NetworkYaml, SizesFollowTheAxesAndTheGraphIsFused) {
-  const OperatorGraph graph = parse({"m.yaml", two_layers}, "width=10").network(3);
+  const workload::OperatorGraph graph = parse({"m.yaml", two_layers}, "width=10").network(3);
   EXPECT_THAT(kernels_of(graph), ElementsAre("gemm", "gemm"));
   EXPECT_EQ(graph.macs(), 3 * 3 * 400);
   EXPECT_EQ(graph.parameters(), 3 * 400 + 40);
@@ -27,7 +27,8 @@ TEST(NetworkYaml, SizesFollowTheAxesAndTheGraphIsFused) {
 }
 
 TEST(NetworkYaml, AFileThatIgnoresTheBatchIsOneSample) {
-  const Model model = parse({"m.yaml", "operators: [{name: a, kernel: gemm, sizes: {m: 2, n: 3, k: 5}}]"});
+  const workload::Model model =
+      parse({"m.yaml", "operators: [{name: a, kernel: gemm, sizes: {m: 2, n: 3, k: 5}}]"});
   EXPECT_THAT(model.assumptions, testing::Contains(HasSubstr("one sample")));
   EXPECT_EQ(model.network(7).operators().at(0).size("m"), 14);
 }
@@ -47,10 +48,10 @@ TEST(NetworkYaml, TheManualsExampleCountsAUsersKernel) {
   const std::size_t start = page.find("```yaml") + 7;
   const TempFolder folder;
   folder.write("fused_mlp.tile", fused_mlp);
-  const OperatorGraph graph =
+  const workload::OperatorGraph graph =
       parse(read_file(folder.write("m.yaml", page.substr(start, page.find("```", start) - start))))
           .network(2);
-  const Operator& op = graph.operators().at(2);
+  const workload::Operator& op = graph.operators().at(2);
   EXPECT_NE(op.own_kernel, nullptr);
   EXPECT_EQ(op.macs, 2 * 2 * 128 * 256 * 1024);
   EXPECT_EQ(op.parameters, 2 * 256 * 1024);
@@ -76,7 +77,9 @@ TEST(NetworkYaml, MistakesHaveAPlaceAndACause) {
 }
 
 TEST(NetworkYaml, BuiltInModels) {
-  const auto built_in = [](const char* name) { return parse(open_source(Shelf::Model, {name})).network(1); };
+  const auto built_in = [](const char* name) {
+    return parse(open_source(CatalogueKind::Model, {name})).network(1);
+  };
   EXPECT_EQ(built_in("resnet-50").macs(), 4'089'184'256);
   EXPECT_EQ(built_in("resnet-50").parameters(), 25'557'032);
   EXPECT_EQ(built_in("lstm").macs(), 4.0 * 64 * 8 * 1024 * 1024);

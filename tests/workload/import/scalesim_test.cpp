@@ -8,20 +8,20 @@ namespace {
 const std::string conv_header =
     "Layer, Height, Width, Filter Height, Filter Width, Channels, Filters, Strides,";
 
-Model topology(const std::string& text) { return parse_topology({"net.csv", text}); }
-OperatorGraph layers(const std::string& text) { return topology(text).network(1); }
+workload::Model topology(const std::string& text) { return workload::parse_topology({"net.csv", text}); }
+workload::OperatorGraph layers(const std::string& text) { return topology(text).network(1); }
 std::string refusal(const std::string& text) {
   return failure_of([&] { topology(text); });
 }
 
 TEST(Topology, AProductIsMThenNThenK) {
-  const Model model = topology("Layer, M, N, K,\nup, 2, 3, 5,\nup, 7, 11, 13,\n");
+  const workload::Model model = topology("Layer, M, N, K,\nup, 2, 3, 5,\nup, 7, 11, 13,\n");
   EXPECT_EQ(model.name, "net");
   EXPECT_EQ(model.dtype, ElementType::Int8);
   EXPECT_TRUE(model.runs_layers_apart);
-  const OperatorGraph graph = model.network(4);
+  const workload::OperatorGraph graph = model.network(4);
   ASSERT_EQ(graph.operators().size(), 2);
-  const Operator& op = graph.operators()[1];
+  const workload::Operator& op = graph.operators()[1];
   EXPECT_EQ(op.name, "up");
   EXPECT_THAT((std::array{op.size("m"), op.size("n"), op.size("k")}), ElementsAre(28, 11, 13));
   EXPECT_TRUE(graph.inputs(1).empty());
@@ -29,7 +29,7 @@ TEST(Topology, AProductIsMThenNThenK) {
 
 TEST(Topology, OutputSizesRoundUp) {
   // 29 x 15 outputs, where a framework has 28 x 15.
-  const Model model = topology(conv_header + "\nc, 56, 31, 1, 3, 5, 7, 2,\n");
+  const workload::Model model = topology(conv_header + "\nc, 56, 31, 1, 3, 5, 7, 2,\n");
   EXPECT_EQ(model.network(1).macs(), 29 * 15 * 3 * 5 * 7);
   EXPECT_THAT(model.assumptions.back(), HasSubstr("round up"));
 }
@@ -47,7 +47,8 @@ TEST(Topology, EveryWayOfWritingItGivesTheSameLayers) {
            "# " + conv_header + "\na,8,8,3,3,2,4,1,#dw\n#b,9,9,1,1,1,1,1,\n7,4,4,1,1,4,5,1 # last, 2\n",
            "Layer,M,N,K,\na,8,8,3,3,2,4,1,a remark\n7,4,4,1,1,4,5,1,1:1,\n",
            "\"a\";8;8;3;3;2;4;1\n7;4;4;1;1;4;5;1\n", "a  8 8 3 3 2 4 1\n7  4 4 1 1 4 5 1\n", utf16}) {
-    const OperatorGraph graph = parse_topology(read_file(folder.write("net.csv", text))).network(1);
+    const workload::OperatorGraph graph =
+        workload::parse_topology(read_file(folder.write("net.csv", text))).network(1);
     ASSERT_EQ(graph.operators().size(), 2) << text;
     EXPECT_EQ(graph.operators()[0].name + graph.operators()[1].name, "a7") << text;
     EXPECT_EQ(graph.macs(), 36 * 18 * 4 + 16 * 4 * 5) << text;
@@ -59,7 +60,7 @@ TEST(Topology, TheHeaderSaysWhatTheNinthColumnIs) {
   EXPECT_EQ(layers(conv_header + " Batch Size," + row + "4,").macs(), 4 * 81);
   EXPECT_EQ(layers(conv_header + row + "4,").macs(), 9 * 3);
   EXPECT_EQ(layers(conv_header + " Outputs," + row + "81,").macs(), 81);
-  const Model sparse = topology(conv_header + " Sparsity," + row + "2:4,");
+  const workload::Model sparse = topology(conv_header + " Sparsity," + row + "2:4,");
   EXPECT_EQ(sparse.network(1).macs(), 81);
   EXPECT_THAT(sparse.assumptions.back(), HasSubstr("sparsity is not followed"));
   EXPECT_EQ(layers("Layer, M, N, K, Sparsity,\ng, 2, 3, 4, 1:4,").macs(), 24);
@@ -68,10 +69,10 @@ TEST(Topology, TheHeaderSaysWhatTheNinthColumnIs) {
 TEST(Topology, AHeaderThatNamesEverySizeDecidesTheirOrder) {
   for (const char* text :
        {"Layer,M,K,N,\nup,2,5,3,\n", "K,N,M,Layer\n5,3,2,up\n#1,1,1,off\n", ",Layer,M,N,K\n0,up,2,3,5"}) {
-    const Model model = topology(text);
-    const OperatorGraph graph = model.network(1);
+    const workload::Model model = topology(text);
+    const workload::OperatorGraph graph = model.network(1);
     ASSERT_EQ(graph.operators().size(), 1) << text;
-    const Operator& op = graph.operators()[0];
+    const workload::Operator& op = graph.operators()[0];
     EXPECT_EQ(op.name, "up");
     EXPECT_THAT((std::array{op.size("m"), op.size("n"), op.size("k")}), ElementsAre(2, 3, 5)) << text;
     EXPECT_THAT(model.assumptions, testing::Contains(HasSubstr("read by their headings")));
@@ -95,7 +96,7 @@ TEST(Topology, TotalsAreNoLayers) {
   const std::string start = "Layer,M,N,K\nsum,1,2,3\nb,4,5,6\nc,7,8,9\n";
   for (const char* last :
        {"Total,12,15,18", "TOTAL MACs:,630,,", "Average,4,5,6", "Gesamt,12,15,18", ",12,15,18"}) {
-    const Model model = topology(start + last);
+    const workload::Model model = topology(start + last);
     EXPECT_EQ(model.network(1).macs(), 6 + 120 + 504) << last;
     EXPECT_THAT(model.assumptions.back(), HasSubstr("1 row of totals or other statistics (line 5)")) << last;
   }
@@ -114,7 +115,7 @@ TEST(Topology, OtherRowsAreCountedOrRefused) {
 }
 
 TEST(Topology, DpInANameMeansDepthwise) {
-  const Operator op = layers("conv_DP, 114, 114, 3, 3, 32, 1, 1,").operators()[0];
+  const workload::Operator op = layers("conv_DP, 114, 114, 3, 3, 32, 1, 1,").operators()[0];
   EXPECT_EQ(op.macs, 3'612'672);
   EXPECT_EQ(op.output_elements, 112 * 112 * 32);
 }

@@ -11,15 +11,16 @@ namespace {
 
 using testing::Contains;
 
-Model import_bytes(const std::string& bytes, const std::string& arguments = "") {
+workload::Model import_bytes(const std::string& bytes, const std::string& arguments = "") {
   const TempFolder folder;
-  Axes axes(settings(arguments));
+  workload::Axes axes(settings(arguments));
   return import_onnx(folder.write("m.onnx", bytes), axes);
 }
 
-OperatorGraph graph_of(const OnnxWriter& file, const std::string& arguments = "", std::int64_t batch = 1) {
-  const Model model = import_bytes(file.bytes(), arguments);
-  OperatorGraph graph = model.network(batch);
+workload::OperatorGraph graph_of(const OnnxWriter& file, const std::string& arguments = "",
+                                 std::int64_t batch = 1) {
+  const workload::Model model = import_bytes(file.bytes(), arguments);
+  workload::OperatorGraph graph = model.network(batch);
   expect_runs(graph, model.dtype);
   return graph;
 }
@@ -71,7 +72,7 @@ OnnxWriter transformer() {
 }
 
 TEST(Onnx, ATransformerFollowsItsNamedAxes) {
-  const OperatorGraph graph = graph_of(transformer(), "sequence=10", 3);
+  const workload::OperatorGraph graph = graph_of(transformer(), "sequence=10", 3);
   EXPECT_THAT(kernels_of(graph),
               ElementsAre("gather", "rms_norm", "gemm", "gemm", "gemm", "attention_prefill", "gemm"));
   EXPECT_EQ(graph.macs(), 30 * (3 * 64 * 64 + 2 * 10 * 64 + 64 * 100));
@@ -88,7 +89,7 @@ TEST(Onnx, FixedShapesAreOneSample) {
   for (const char* axes : {"1 4 8", "N 4 8"}) {
     OnnxWriter file;
     file.input("x", axes, OnnxWriter::fp16).list("flat", {1, 32}).weight("w", {32, 5}, OnnxWriter::fp16);
-    const Model model =
+    const workload::Model model =
         import_bytes(file.node("Reshape", "x flat", "row").node("MatMul", "row w", "y").bytes());
     EXPECT_EQ(model.dtype, ElementType::Fp16);
     EXPECT_THAT(model.assumptions, Contains(HasSubstr("one sample")));
@@ -97,9 +98,9 @@ TEST(Onnx, FixedShapesAreOneSample) {
 }
 
 TEST(Onnx, GemmHonoursItsTransposes) {
-  const OperatorGraph graph = graph_of(
+  const workload::OperatorGraph graph = graph_of(
       OnnxWriter().input("a", "64 32").weight("b", {64, 16}).node("Gemm", "a b", "y", integer("transA", 1)));
-  const Operator& op = graph.operators().at(0);
+  const workload::Operator& op = graph.operators().at(0);
   EXPECT_THAT((Integers{op.size("m"), op.size("n"), op.size("k")}), ElementsAre(32, 16, 64));
 }
 
@@ -115,7 +116,7 @@ TEST(Onnx, DepthwiseConvolutionCountsEachChannelOnce) {
 TEST(Onnx, WeightsMayBeInputsOrMadeByNodes) {
   OnnxWriter file = image().input("w", "4 8 3 1").list("sides", {4});
   file.node("ConstantOfShape", "sides", "b").node("Conv", "x w b", "y", ints("pads", {0, 0, 1, 0}));
-  const OperatorGraph graph = graph_of(file, "", 2);
+  const workload::OperatorGraph graph = graph_of(file, "", 2);
   EXPECT_EQ(graph.parameters(), 4 * 8 * 3 + 4);
   EXPECT_EQ(graph.macs(), 2 * 13 * 20 * 4 * 8 * 3);
 }
@@ -193,7 +194,8 @@ TEST(Onnx, ShapesOfOtherOperators) {
 TEST(Onnx, ARecurrentLayerRunsInSteps) {
   OnnxWriter file;
   file.input("x", "time batch 32").weight("w", {2, 256, 32}).weight("r", {2, 256, 64}).weight("b", {2, 512});
-  const OperatorGraph graph = graph_of(file.node("LSTM", "x w r b", "y h").output("h"), "time=9", 3);
+  const workload::OperatorGraph graph =
+      graph_of(file.node("LSTM", "x w r b", "y h").output("h"), "time=9", 3);
   EXPECT_EQ(graph.macs(), 9 * 3 * 2 * 256 * (32 + 64));
   EXPECT_EQ(graph.parameters(), 2 * 256 * (32 + 64 + 2));
   EXPECT_EQ(graph.operators().at(1).steps, 9);
@@ -205,8 +207,8 @@ TEST(Onnx, QuantisedWeightsKeepTheirWidth) {
       .weight("w", {32, 8}, OnnxWriter::int8)
       .weight("s", {})
       .node("DequantizeLinear", "w s", "wide");
-  const OperatorGraph weights_only = graph_of(OnnxWriter(file).node("MatMul", "x wide", "y"));
-  EXPECT_EQ(weights_only.operators().at(0).format, &plain_format(ElementType::Int8));
+  const workload::OperatorGraph weights_only = graph_of(OnnxWriter(file).node("MatMul", "x wide", "y"));
+  EXPECT_EQ(weights_only.operators().at(0).format, &workload::plain_format(ElementType::Int8));
   EXPECT_EQ(weights_only.parameters(), 32 * 8);
   file.node("QuantizeLinear", "x s", "q")
       .node("DequantizeLinear", "q s", "d")
@@ -217,8 +219,8 @@ TEST(Onnx, QuantisedWeightsKeepTheirWidth) {
 }
 
 double weight_bytes(const OnnxWriter& file) {
-  const Model model = import_bytes(file.bytes());
-  return Numerics{.activations = model.dtype}.weight_bytes(graph_of(file)).value;
+  const workload::Model model = import_bytes(file.bytes());
+  return workload::Numerics{.activations = model.dtype}.weight_bytes(graph_of(file)).value;
 }
 
 TEST(Onnx, TablesAndOtherConstantsHaveTheirOwnTypes) {
@@ -313,7 +315,7 @@ TEST(Onnx, LargeWeightsAreNeverRead) {
   const TempFolder folder;
   const std::string path = folder.write("m.onnx", start);
   std::filesystem::resize_file(path, start.size() + size);
-  Axes axes;
+  workload::Axes axes;
   EXPECT_EQ(import_onnx(path, axes).network(1).parameters(), 500'000'000);
 }
 

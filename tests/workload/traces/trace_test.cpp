@@ -12,17 +12,17 @@ namespace {
 
 const std::string azure = "TIMESTAMP,ContextTokens,GeneratedTokens\r\n";
 
-TraceFile read(const std::string& text, const TraceFormat& format = {}) {
-  return read_trace(TempFolder().write("trace.csv", text), format);
+workload::TraceFile read(const std::string& text, const workload::TraceFormat& format = {}) {
+  return workload::read_trace(TempFolder().write("trace.csv", text), format);
 }
-RequestTrace trace(const std::string& text, const TraceFormat& format = {}) {
+workload::RequestTrace trace(const std::string& text, const workload::TraceFormat& format = {}) {
   return read(text, format).requests;
 }
-std::string refusal(const std::string& text, const TraceFormat& format = {}) {
+std::string refusal(const std::string& text, const workload::TraceFormat& format = {}) {
   return failure_of([&] { trace(text, format); });
 }
 std::string notes(const std::string& text) { return fmt::format("{}", fmt::join(read(text).notes, " ")); }
-double span(const std::string& text, const TraceFormat& format = {}) {
+double span(const std::string& text, const workload::TraceFormat& format = {}) {
   return trace(text, format).back().arrival.value;
 }
 
@@ -40,10 +40,10 @@ std::string two_times(const std::string& first, const std::string& second) {
 }
 
 TEST(Trace, RequestsAreSortedAndKeepTheirMicroseconds) {
-  const RequestTrace requests = trace(azure +
-                                      "2024-02-29 23:59:59.9999960,30,3\r\n"
-                                      "2024-03-01 00:00:01.0000000,50,5\r\n"
-                                      "2024-02-29 23:59:59.9999900,10,1\r\n");
+  const workload::RequestTrace requests = trace(azure +
+                                                "2024-02-29 23:59:59.9999960,30,3\r\n"
+                                                "2024-03-01 00:00:01.0000000,50,5\r\n"
+                                                "2024-02-29 23:59:59.9999900,10,1\r\n");
   ASSERT_EQ(requests.size(), 3);
   EXPECT_EQ(requests[0].arrival.value, 0);
   EXPECT_EQ(requests[0].prompt_tokens, 10);
@@ -83,14 +83,15 @@ TEST(Trace, AnAmbiguousOrderOfDatesIsAskedFor) {
   const std::string text = two_times("03/04/2025 12:00:00", "04/04/2025 12:00:00");
   EXPECT_THAT(refusal(text),
               AllOf(HasSubstr("trace.csv:3:1"), HasSubstr("'trace_date_order' to mdy or dmy")));
-  EXPECT_EQ(span(text, {.date_order = DateOrder::DayFirst}), 86400);
-  EXPECT_EQ(span(text, {.date_order = DateOrder::MonthFirst}), 31 * 86400);
-  EXPECT_EQ(span(two_times("25-03-04 12:00:00", "25-03-06 12:00:00"), {.date_order = DateOrder::YearFirst}),
+  EXPECT_EQ(span(text, {.date_order = workload::DateOrder::DayFirst}), 86400);
+  EXPECT_EQ(span(text, {.date_order = workload::DateOrder::MonthFirst}), 31 * 86400);
+  EXPECT_EQ(span(two_times("25-03-04 12:00:00", "25-03-06 12:00:00"),
+                 {.date_order = workload::DateOrder::YearFirst}),
             2 * 86400);
   EXPECT_THAT(refusal(two_times("13/04/2025 12:00:00", "04/14/2025 12:00:00")), HasSubstr("another order"));
-  EXPECT_THAT(
-      refusal(two_times("13/04/2025 12:00:00", "14/04/2025 12:00:00"), {.date_order = DateOrder::MonthFirst}),
-      HasSubstr("is no date in the order mdy"));
+  EXPECT_THAT(refusal(two_times("13/04/2025 12:00:00", "14/04/2025 12:00:00"),
+                      {.date_order = workload::DateOrder::MonthFirst}),
+              HasSubstr("is no date in the order mdy"));
 }
 
 TEST(Trace, OtherToolsNameTheColumnsOtherwise) {
@@ -100,7 +101,7 @@ TEST(Trace, OtherToolsNameTheColumnsOtherwise) {
         "My \"best\" trace\noutput_tokens\tinput_tokens\ttime (ms)\n20\t10\t0\n40\t30\t2500\n",
         "inter_arrival_s,isl,osl\n9,10,20\n1,0,0\n1.5,30,40\n",
         "prompt,prompt_tokens,output_tokens,t\n\"Hi,\nthere\",10,20,0\n5\" disk,30,40,2.5\n"}) {
-    const RequestTrace requests = trace(text);
+    const workload::RequestTrace requests = trace(text);
     ASSERT_EQ(requests.size(), 2) << text;
     EXPECT_DOUBLE_EQ(requests[1].arrival.value, 2.5) << text;
     EXPECT_EQ(requests[1].prompt_tokens, 30) << text;
@@ -170,7 +171,7 @@ TEST(Trace, JsonLinesTakeTheUnitOfTheirFormat) {
   for (const double step : {1.5, 2.0}) {
     EXPECT_THAT(refusal(json("", step)),
                 AllOf(HasSubstr("seconds or milli"), HasSubstr("'trace_time_unit'")));
-    EXPECT_EQ(span(json("", step), {.time_unit = TimeUnit::Second}), 40 * step);
+    EXPECT_EQ(span(json("", step), {.time_unit = workload::TimeUnit::Second}), 40 * step);
   }
   EXPECT_THAT(refusal("{\"isl\": 1, \"osl\": 1}\n{\"isl\": 1, \"osl\": 1, \"timestamp\": 5}"),
               AllOf(HasSubstr("trace.csv:1:"), HasSubstr("no number for 'timestamp'")));
@@ -182,7 +183,8 @@ TEST(Trace, ADoubtfulUnitIsAskedFor) {
     EXPECT_THAT(refusal("arrival,isl,osl\n" + rows), HasSubstr("'trace_time_unit'")) << rows;
   EXPECT_THAT(refusal("timestamp,input_length,output_length\n" + lines("{1},5,5", 50)),
               HasSubstr("seconds or milliseconds"));
-  EXPECT_EQ(span("arrival,isl,osl\n" + lines("{1},5,5", 1500), {.time_unit = TimeUnit::Millisecond}), 60);
+  EXPECT_EQ(
+      span("arrival,isl,osl\n" + lines("{1},5,5", 1500), {.time_unit = workload::TimeUnit::Millisecond}), 60);
   EXPECT_EQ(span("Timestamp,Request tokens,Response tokens\n" + lines("{1},5,5", 1500)), 60'000);
 }
 
@@ -239,11 +241,11 @@ TEST(Trace, MoreThanAMillionRowsLoad) {
   std::string text = "isl,osl\n";
   for (int row = 0; row < 1'100'000; ++row) text += "1,1\n";
   EXPECT_EQ(trace(text).size(), 1'100'000);
-  static_assert(sizeof(Request) == 16);
+  static_assert(sizeof(workload::Request) == 16);
 }
 
 TEST(Trace, ThereIsALimit) {
-  EXPECT_THAT(refusal("isl,osl\n" + std::string(trace_line_limit, '\n')),
+  EXPECT_THAT(refusal("isl,osl\n" + std::string(workload::trace_line_limit, '\n')),
               HasSubstr("limit of 50,000,000 lines"));
   EXPECT_THAT(refusal(R"({"isl": 1, "osl": 1, "ids": )" + std::string(5 << 20, '[')),
               AllOf(HasSubstr(":1:"), HasSubstr("limit of 4 MiB")));
@@ -265,12 +267,12 @@ TEST(Trace, KeysSettleItAndResultsSayWhatWasTaken) {
 TEST(Trace, JobsAndVariantsShareOneCopy) {
   const TempFolder folder;
   const std::string path = folder.write("t.csv", "timestamp,isl,osl\n" + lines("{1},5,5"));
-  const Survey survey = parse_survey(read_file(folder.write(
+  const study::StudySet studies = study::parse_study_set(read_file(folder.write(
       "s.yaml",
       "workloads: [{model: llama-3.2-1b, trace: t.csv}]\ndesigns: [l4]\nvary: {workload.rate: [1, 2]}")));
-  const Job copy = survey.variants[0].jobs[0];
-  EXPECT_EQ(copy.trace.begin(), survey.variants[1].jobs[0].trace.begin());
-  EXPECT_EQ(survey.files.count(path), 1);
+  const workload::Job copy = studies.variants[0].jobs[0];
+  EXPECT_EQ(copy.trace.begin(), studies.variants[1].jobs[0].trace.begin());
+  EXPECT_EQ(studies.files.count(path), 1);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@
 #include "tcosim/support/base/control_characters.hpp"
 #include "tcosim/support/config/setting.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 using Command = std::function<Answer(const Options&, const Console&)>;
@@ -292,4 +292,4 @@ int run_cli(std::vector<std::string> words, const Console& console) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -7,7 +7,7 @@
 #include "tcosim/app/text/report.hpp"
 #include "tcosim/support/config/setting.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 enum ExitStatus : std::uint8_t { Done = 0, Failed = 1, BadInput = 2, DoesNotFit = 3 };
 
@@ -81,4 +81,4 @@ Answer schema_command(const Options& options, const Console& console);
 std::vector<std::string> starter_kinds();
 std::vector<std::string> schema_kinds();
 
-}  // namespace tcosim
+}  // namespace tcosim::app

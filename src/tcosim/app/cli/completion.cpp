@@ -7,7 +7,7 @@
 #include "tcosim/support/base/element_type.hpp"
 #include "tcosim/workload/job/workload.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::string_view script =
@@ -45,25 +45,25 @@ std::string completion_script(const std::vector<CommandWords>& commands) {
   for (const CommandWords& command : commands) names.push_back(command.name);
   offer("'1 '*", names);
   for (const auto& [name, flags] : commands) offer(fmt::format("*' {} '*' -'*", name), flags);
-  for (const auto& [flag, shelf] : {std::pair{"--chip", Shelf::Chip},
-                                    {"--versus", Shelf::Chip},
-                                    {"--model", Shelf::Model},
-                                    {"--software", Shelf::Software},
-                                    {"--datacenter", Shelf::Datacenter},
-                                    {"sweep sweep", Shelf::Study},
-                                    {"kernel kernel", Shelf::Kernel}})
-    offer(after(flag), catalogue_names(shelf), true);
+  for (const auto& [flag, catalogue_kind] : {std::pair{"--chip", CatalogueKind::Chip},
+                                             {"--versus", CatalogueKind::Chip},
+                                             {"--model", CatalogueKind::Model},
+                                             {"--software", CatalogueKind::Software},
+                                             {"--datacenter", CatalogueKind::Datacenter},
+                                             {"sweep sweep", CatalogueKind::Study},
+                                             {"kernel kernel", CatalogueKind::Kernel}})
+    offer(after(flag), catalogue_names(catalogue_kind), true);
   std::vector<std::string> all;
-  for (const Shelf shelf : values_of<Shelf>())
-    std::ranges::copy(catalogue_names(shelf), std::back_inserter(all));
+  for (const CatalogueKind catalogue_kind : values_of<CatalogueKind>())
+    std::ranges::copy(catalogue_names(catalogue_kind), std::back_inserter(all));
   offer(after("inspect inspect"), all, true);
   offer(after("init init"), starter_kinds());
   offer(after("schema schema"), schema_kinds());
   offer(after("--format"), all_names<Format>());
-  offer(after("--task"), all_names<Task>());
+  offer(after("--task"), all_names<workload::Task>());
   offer(after("--dtype"), all_names<ElementType>());
   offer(after("--engine"), {"fast", "detailed"});
   return fmt::format(script, cases);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

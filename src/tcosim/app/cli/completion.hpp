@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace tcosim {
+namespace tcosim::app {
 
 struct CommandWords {
   std::string name;
@@ -13,4 +13,4 @@ struct CommandWords {
 /// For bash, and for zsh through its emulation of bash's completion.
 std::string completion_script(const std::vector<CommandWords>& commands);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -5,7 +5,7 @@
 #include "tcosim/app/cli/progress_bar.hpp"
 #include "tcosim/app/files/checksummed_format.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::int64_t shuffle_limit = 1000;
@@ -33,36 +33,37 @@ bool wants_detail(const Options& options) {
   return is_detailed;
 }
 
-SimulationProgress simulation_progress(const Console& console) {
+engine::SimulationProgress simulation_progress(const Console& console) {
   if (!console.err_is_terminal) return {};
   return [bar = std::make_shared<ProgressBar>(console.err, "simulated")](double done) {
     bar->show(static_cast<std::size_t>(100 * done), 100);
   };
 }
 
-SimulatedPlan simulate_plan(const Options& options, const Console& console, const Plan& plan,
-                            const Machine& machine, Sustained& run) {
+SimulatedPlan simulate_plan(const Options& options, const Console& console, const engine::Plan& plan,
+                            const hardware::Machine& machine, engine::Sustained& run) {
   const std::int64_t shuffles = shuffles_of(options);
   const OverwriteGuard guard(options.force, console);
   const auto format = ChecksummedFormat::json(std::string(trace_mark));
   const OutputFile trace{options.trace, "--trace", format};
   if (!options.trace.empty()) guard.check(trace);
   std::mt19937_64 seeds(
-      options.seed.empty() ? 1 : parse_count(flag_setting("seed", options.seed), 0, size_limit));
-  Engine engine;
-  check_simulation_steps(simulation_steps(plan, machine, engine) * static_cast<double>(shuffles + 1));
-  const SimulationProgress show = simulation_progress(console);
+      options.seed.empty() ? 1 : parse_count(flag_setting("seed", options.seed), 0, kernel::size_limit));
+  engine::Engine engine;
+  engine::check_simulation_steps(system::simulation_steps(plan, machine, engine) *
+                                 static_cast<double>(shuffles + 1));
+  const engine::SimulationProgress show = simulation_progress(console);
   std::int64_t runs = 0;
   const auto progress = [&](double done) {
     if (show) show((static_cast<double>(runs) + done) / static_cast<double>(shuffles + 1));
   };
   SimulatedPlan simulated{.fast_time = run.time};
-  simulated.simulations = rerun(plan, machine, run, {.traces = !options.trace.empty()}, progress);
+  simulated.simulations = system::rerun(plan, machine, run, {.traces = !options.trace.empty()}, progress);
   simulated.time = run.time;
   if (shuffles > 0) simulated.shuffled.push_back(run.time);
   while (++runs <= shuffles) {
-    Sustained shuffled = run;
-    rerun(plan, machine, shuffled, {.seed = seeds() | 1}, progress);
+    engine::Sustained shuffled = run;
+    system::rerun(plan, machine, shuffled, {.seed = seeds() | 1}, progress);
     simulated.shuffled.push_back(shuffled.time);
   }
   if (!options.trace.empty())
@@ -71,4 +72,4 @@ SimulatedPlan simulate_plan(const Options& options, const Console& console, cons
   return simulated;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

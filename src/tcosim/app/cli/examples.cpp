@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 /// The tests run them in this order, in one folder.
@@ -47,4 +47,4 @@ std::string examples_of(std::string_view command) {
   return text;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

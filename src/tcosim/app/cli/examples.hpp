@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// The end of a command's `--help`; with no command, of the program's.
 std::string examples_of(std::string_view command);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

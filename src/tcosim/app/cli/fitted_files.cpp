@@ -9,7 +9,7 @@
 #include "tcosim/hardware/chip/chip_file.hpp"
 #include "tcosim/support/config/yaml.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 std::string bytes_of_file(const std::string& path) {
@@ -38,13 +38,13 @@ std::size_t offset_of(const Setting& setting, const std::string& bytes) {
 
 }  // namespace
 
-std::map<std::string, std::string> with_fitted_values(std::vector<Constant> constants) {
+std::map<std::string, std::string> with_fitted_values(std::vector<study::Constant> constants) {
   // From the end, so that a change moves nothing that is still to come.
-  std::ranges::sort(constants, std::greater{}, [](const Constant& each) {
+  std::ranges::sort(constants, std::greater{}, [](const study::Constant& each) {
     return std::pair{each.setting.where.line, each.setting.where.column};
   });
   std::map<std::string, std::string> files;
-  for (const Constant& constant : constants) {
+  for (const study::Constant& constant : constants) {
     const Setting& setting = constant.setting;
     const auto [file, is_new] = files.try_emplace(setting.where.file);
     if (is_new) file->second = bytes_of_file(setting.where.file);
@@ -56,14 +56,14 @@ std::map<std::string, std::string> with_fitted_values(std::vector<Constant> cons
 
 std::string base_by_name(const std::string& chip, const std::string& out) {
   namespace fs = std::filesystem;
-  const fs::path name = in_catalogue(Shelf::Chip, chip) ? fs::path(chip)
-                        : out.empty()                   ? fs::weakly_canonical(chip)
+  const fs::path name = in_catalogue(CatalogueKind::Chip, chip) ? fs::path(chip)
+                        : out.empty()                           ? fs::weakly_canonical(chip)
                                       : "." / fs::relative(chip, fs::absolute(out).parent_path());
   return fmt::format("base: {}\n", yaml_scalar(name.string()));
 }
 
-std::string base_in_full(const ChipDescription& chip) {
-  return fmt::format("base:\n  {}\n", replace_all(trim(print_layers(*chip.layers)), "\n", "\n  "));
+std::string base_in_full(const hardware::ChipDescription& chip) {
+  return fmt::format("base:\n  {}\n", replace_all(trim(hardware::print_layers(*chip.layers)), "\n", "\n  "));
 }
 
 bool has_only_fitted_lines(const std::string& text) {
@@ -77,4 +77,4 @@ bool has_only_fitted_lines(const std::string& text) {
   });
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::string_view clear_line = "\r\033[K";
@@ -39,4 +39,4 @@ void ProgressBar::clear() {
   is_visible_ = false;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -4,7 +4,7 @@
 #include <ostream>
 #include <string>
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// "[=====     ] 12/24 designs, 3 s left"
 std::string progress_line(std::size_t done, std::size_t total, double elapsed_seconds,
@@ -32,4 +32,4 @@ class ProgressBar {
   bool is_visible_ = false;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::app

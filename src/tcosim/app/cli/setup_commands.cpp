@@ -9,13 +9,13 @@
 #include "tcosim/app/files/overwrite_guard.hpp"
 #include "tcosim/app/text/schemas.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 std::vector<std::string> starter_kinds() { return {"study", "chip", "simt-chip"}; }
 
 std::vector<std::string> schema_kinds() {
   std::vector<std::string> names;
-  for (const Shelf shelf : shelves_with_schemas()) names.emplace_back(name_of(shelf));
+  for (const CatalogueKind catalogue_kind : kinds_with_schemas()) names.emplace_back(name_of(catalogue_kind));
   return names;
 }
 
@@ -41,7 +41,7 @@ Answer init_command(const Options& options, const Console& console) {
 Answer schema_command(const Options& options, const Console& /*console*/) {
   if (options.subject.empty())
     throw InputError({}, "name a kind of file", fmt::format("one of {}", fmt::join(schema_kinds(), ", ")));
-  return {schema_report(shelves_with_schemas()[parse_choice({"kind", options.subject}, schema_kinds())])};
+  return {schema_report(kinds_with_schemas()[parse_choice({"kind", options.subject}, schema_kinds())])};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

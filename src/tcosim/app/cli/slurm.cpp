@@ -13,7 +13,7 @@
 #include "tcosim/support/config/setting.hpp"
 #include "tcosim/support/process/subprocess.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 using namespace std::chrono_literals;
@@ -266,4 +266,4 @@ void run_on_slurm(const SlurmOrder& order, const ResultFolder& folder, const Con
       fmt::join(failed, ", "), order.shards, folder.file_of({failed[0], order.shards}, ".log").string()));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -3,7 +3,7 @@
 #include "tcosim/app/cli/cli.hpp"
 #include "tcosim/app/files/result_folder.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 struct SlurmOrder {
   /// As the user named it.
@@ -21,4 +21,4 @@ struct SlurmOrder {
 /// jobs first. SIGHUP, SIGINT, SIGQUIT, SIGPIPE and SIGTERM cancel them too, and then end the process.
 void run_on_slurm(const SlurmOrder& order, const ResultFolder& folder, const Console& console);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -11,7 +11,7 @@
 #include "tcosim/study/tco/datacenter.hpp"
 #include "tcosim/workload/import/any_model.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 template <class Object>
@@ -25,23 +25,24 @@ std::ptrdiff_t known_keys(const Node& root, Keys (*declare)(Object&)) {
   });
 }
 
-Shelf shelf_by_keys(const Node& root) {
-  if (root.find("designs") != nullptr || root.find("workloads") != nullptr) return Shelf::Study;
+CatalogueKind kind_by_keys(const Node& root) {
+  if (root.find("designs") != nullptr || root.find("workloads") != nullptr) return CatalogueKind::Study;
   if (root.find("routines") != nullptr || root.find("collectives") != nullptr ||
       root.find("include") != nullptr || root.find("server") != nullptr)
-    return Shelf::Software;
-  if (root.find("model_type") != nullptr || root.find("operators") != nullptr) return Shelf::Model;
-  if (const Node* base = root.find("base"); base != nullptr && in_catalogue(Shelf::Datacenter, base->text))
-    return Shelf::Datacenter;
-  if (root.find("constants_from") != nullptr) return Shelf::Chip;
-  EnumArray<Shelf, std::ptrdiff_t> matches;
-  matches[Shelf::Chip] = known_keys(root, chip_keys);
-  matches[Shelf::Datacenter] = known_keys(root, datacenter_keys);
+    return CatalogueKind::Software;
+  if (root.find("model_type") != nullptr || root.find("operators") != nullptr) return CatalogueKind::Model;
+  if (const Node* base = root.find("base");
+      base != nullptr && in_catalogue(CatalogueKind::Datacenter, base->text))
+    return CatalogueKind::Datacenter;
+  if (root.find("constants_from") != nullptr) return CatalogueKind::Chip;
+  EnumArray<CatalogueKind, std::ptrdiff_t> matches;
+  matches[CatalogueKind::Chip] = known_keys(root, hardware::chip_keys);
+  matches[CatalogueKind::Datacenter] = known_keys(root, study::datacenter_keys);
   if (root.find("base") != nullptr) return matches.largest();
-  matches[Shelf::Process] = known_keys(root, process_keys);
-  matches[Shelf::Memory] = known_keys(root, memory_keys);
-  matches[Shelf::Technology] = known_keys(root, technology_keys);
-  matches[Shelf::Setup] = known_keys(root, setup_keys);
+  matches[CatalogueKind::Process] = known_keys(root, hardware::process_keys);
+  matches[CatalogueKind::Memory] = known_keys(root, hardware::memory_keys);
+  matches[CatalogueKind::Technology] = known_keys(root, hardware::technology_keys);
+  matches[CatalogueKind::Setup] = known_keys(root, study::setup_keys);
   return matches.largest();
 }
 
@@ -49,21 +50,22 @@ Shelf shelf_by_keys(const Node& root) {
 
 Subject identify(const std::string& name) {
   std::vector<std::string> known;
-  for (const Shelf shelf : values_of<Shelf>()) {
-    if (in_catalogue(shelf, name)) return {shelf, open_source(shelf, {name})};
-    std::ranges::copy(catalogue_names(shelf), std::back_inserter(known));
+  for (const CatalogueKind catalogue_kind : values_of<CatalogueKind>()) {
+    if (in_catalogue(catalogue_kind, name)) return {catalogue_kind, open_source(catalogue_kind, {name})};
+    std::ranges::copy(catalogue_names(catalogue_kind), std::back_inserter(known));
   }
   std::error_code ignored;
   if (!std::filesystem::exists(name, ignored))
     throw InputError({}, fmt::format("'{}' is neither in the catalogue nor a file", name),
                      suggest(name, known));
   const std::string extension = lower_case(std::filesystem::path(name).extension().string());
-  if (names_a_model(name)) return {Shelf::Model};
+  if (workload::names_a_model(name)) return {CatalogueKind::Model};
   const SourceFile file = read_file(name);
-  if (is_triton_ir(file)) return {Shelf::Kernel, file};
-  if (is_scalesim_config(file)) return {Shelf::Chip, file};
-  return {extension == ".tile" || extension == ".lowered" ? Shelf::Kernel : shelf_by_keys(parse_yaml(file)),
+  if (kernel::is_triton_ir(file)) return {CatalogueKind::Kernel, file};
+  if (hardware::is_scalesim_config(file)) return {CatalogueKind::Chip, file};
+  return {extension == ".tile" || extension == ".lowered" ? CatalogueKind::Kernel
+                                                          : kind_by_keys(parse_yaml(file)),
           file};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

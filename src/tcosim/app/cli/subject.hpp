@@ -2,10 +2,10 @@
 
 #include "tcosim/support/config/catalogue.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 struct Subject {
-  Shelf shelf;
+  CatalogueKind catalogue_kind;
   SourceFile file;
 };
 
@@ -13,4 +13,4 @@ struct Subject {
 /// keys.
 Subject identify(const std::string& name);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

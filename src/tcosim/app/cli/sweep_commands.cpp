@@ -15,13 +15,13 @@
 #include "tcosim/study/sweep/recording.hpp"
 #include "tcosim/support/base/control_characters.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::int64_t shard_limit = 10'000;
 constexpr std::string_view exported_mark = "# Exported by `tcosim export`.\n";
 
-Shard chosen_shard(const std::string& text) {
+study::Shard chosen_shard(const std::string& text) {
   const std::vector<std::string> parts = split(text, '/');
   if (parts.size() != 2)
     throw InputError({"--shard"}, fmt::format("cannot read '{}'", text), "write I/N, such as 1/8");
@@ -30,37 +30,37 @@ Shard chosen_shard(const std::string& text) {
           static_cast<std::size_t>(count)};
 }
 
-void check_shardable(const Survey& survey, const Options& options, std::size_t shards,
+void check_shardable(const study::StudySet& studies, const Options& options, std::size_t shards,
                      const std::string& flag) {
   if (options.out.empty())
     throw InputError({flag}, "shards need a folder to meet in",
                      "add --out DIR, on a file system that all can reach");
-  if (survey.variants[0].searches() && shards > survey.variants.size())
+  if (studies.variants[0].searches() && shards > studies.variants.size())
     throw InputError(
         {flag},
         fmt::format("a search learns from each batch, so only its variants run apart, and it has {}",
-                    survey.variants.size()),
+                    studies.variants.size()),
         "use fewer shards with more cores each, or remove 'search:'");
 }
 
-void note_damage(ResultStore& store, Report& report) {
+void note_damage(study::ResultStore& store, Report& report) {
   if (const std::size_t count = store.damaged_timings(); count > 0)
     report.notes.push_back(
         fmt::format("The store had {} that failed a checksum. Whatever needed them was simulated again.",
                     counted(static_cast<double>(count), "damaged timing")));
 }
 
-Answer run_shard(const Survey& survey, const Options& options, const OverwriteGuard& guard,
-                 const Progress& show) {
-  const Shard shard = chosen_shard(options.shard);
-  check_shardable(survey, options, shard.count, "--shard");
+Answer run_shard(const study::StudySet& studies, const Options& options, const OverwriteGuard& guard,
+                 const study::Progress& show) {
+  const study::Shard shard = chosen_shard(options.shard);
+  check_shardable(studies, options, shard.count, "--shard");
   const ResultFolder folder(options.out);
   const SweepOutputs outputs(folder, guard);
   ResultFolder::ShardState state;
   folder.write_state(shard, state);
-  ResultStore store(folder.file_of(shard, ".sqlite"));
+  study::ResultStore store(folder.file_of(shard, ".sqlite"));
   if (std::filesystem::exists(folder.store())) store.consult(folder.store());
-  outputs.begin_shard(store, record_of(survey));
+  outputs.begin_shard(store, study::record_of(studies));
   std::chrono::steady_clock::time_point written;
   const auto progress = [&](std::size_t done, std::size_t total) {
     if (show) show(done, total);
@@ -70,74 +70,75 @@ Answer run_shard(const Survey& survey, const Options& options, const OverwriteGu
     written = now;
     folder.write_state(shard, state);
   };
-  const SweepEffort effort = sweep_shard(survey, shard, {options.jobs, progress, &store});
+  const study::SweepEffort effort = study::sweep_shard(studies, shard, {options.jobs, progress, &store});
   folder.write_state(shard, {state.total, state.total, true});
-  Report report = shard_report(survey, shard, effort);
+  Report report = shard_report(studies, shard, effort);
   note_damage(store, report);
   return {report};
 }
 
 /// Returns a note for each that it leaves out.
-std::vector<std::string> merge_shards(const ResultFolder& folder, ResultStore& store) {
+std::vector<std::string> merge_shards(const ResultFolder& folder, study::ResultStore& store) {
   std::vector<std::string> notes;
   for (const std::filesystem::path& shard : folder.shard_stores()) {
     try {
       store.merge(shard);
     } catch (const InputError& error) {
       notes.push_back(fmt::format("{} was not merged: {}.", shard.filename().string(), error.summary()));
-    } catch (const DatabaseError& error) {
+    } catch (const study::DatabaseError& error) {
       notes.push_back(fmt::format("{} was not merged: {}.", shard.filename().string(), error.what()));
     }
   }
   return notes;
 }
 
-std::string exported_chip(const StoredDesign& design) {
-  return std::string(exported_mark) + derived_chip_file(design.label, design.changes, design.chip);
+std::string exported_chip(const study::StoredDesign& design) {
+  return std::string(exported_mark) + hardware::derived_chip_file(design.label, design.changes, design.chip);
 }
 
 }  // namespace
 
 Answer sweep_command(const Options& options, const Console& console) {
   struct Swept {
-    Survey survey;
-    SweepResult result;
+    study::StudySet studies;
+    study::SweepResult result;
   };
   const OverwriteGuard guard(options.force, console);
-  const std::string subject = options.subject.empty() ? std::string(default_study) : options.subject;
-  const auto swept = std::make_shared<Swept>(Swept{parse_survey(open_source(Shelf::Study, {subject}))});
-  auto& [survey, result] = *swept;
+  const std::string subject = options.subject.empty() ? std::string(study::default_study) : options.subject;
+  const auto swept =
+      std::make_shared<Swept>(Swept{study::parse_study_set(open_source(CatalogueKind::Study, {subject}))});
+  auto& [studies, result] = *swept;
   std::optional<ProgressBar> bar;
-  Progress show;
+  study::Progress show;
   if (console.err_is_terminal)
     show = [&](std::size_t done, std::size_t total) {
       (done == 0 || !bar ? bar.emplace(console.err) : *bar).show(done, total);
     };
-  if (!options.shard.empty()) return run_shard(survey, options, guard, show);
+  if (!options.shard.empty()) return run_shard(studies, options, guard, show);
   const std::size_t shards =
       options.slurm.empty() ? 0 : parse_count(flag_setting("slurm", options.slurm), 1, shard_limit);
-  if (shards > 0) check_shardable(survey, options, shards, "--slurm");
+  if (shards > 0) check_shardable(studies, options, shards, "--slurm");
 
   const ResultFolder folder(options.out);
   const bool is_stored = !options.out.empty();
   const auto outputs = is_stored ? std::optional(SweepOutputs(folder, guard)) : std::nullopt;
-  ResultStore store(is_stored ? folder.store() : "");
-  if (outputs) outputs->begin(store, record_of(survey));
+  study::ResultStore store(is_stored ? folder.store() : "");
+  if (outputs) outputs->begin(store, study::record_of(studies));
   if (shards > 0)
-    run_on_slurm({subject, shards, survey.effort(), options.jobs, options.sbatch}, folder, console);
+    run_on_slurm({subject, shards, studies.effort(), options.jobs, options.sbatch}, folder, console);
   const std::vector<std::string> notes = is_stored ? merge_shards(folder, store) : std::vector<std::string>{};
-  result = sweep(survey, {options.jobs, show, &store});
+  result = study::sweep(studies, {options.jobs, show, &store});
 
-  const bool has_winner =
-      std::ranges::any_of(result.rankings, [](const Ranking& ranking) { return !ranking.feasible.empty(); });
-  Answer answer{sweep_report(survey, result), has_winner ? Done : DoesNotFit};
+  const bool has_winner = std::ranges::any_of(
+      result.rankings, [](const study::Ranking& ranking) { return !ranking.feasible.empty(); });
+  Answer answer{sweep_report(studies, result), has_winner ? Done : DoesNotFit};
   answer.report.owner = swept;
   std::ranges::copy(notes, std::back_inserter(answer.report.notes));
   note_damage(store, answer.report);
   if (!outputs) return answer;
   const std::string file = std::filesystem::path(subject).filename();
-  const PageRecord page =
-      page_of(survey, result, {answer.report, {"sweep", file, "--out", "results"}, options.jobs});
+  const study::PageRecord page =
+      page_of(studies, result, {answer.report, {"sweep", file, "--out", "results"}, options.jobs});
   outputs->publish(store, page, answer.report);
   return answer;
 }
@@ -146,9 +147,9 @@ Answer report_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
   const ResultFolder folder(options.subject);
   // This keeps other sweeps from taking the folder until the page is written.
-  const StoredStudy study(folder.store());
+  const study::StoredStudy study(folder.store());
   folder.check_merged();
-  const PageRecord page = study.page();
+  const study::PageRecord page = study.page();
   const std::filesystem::path path = options.out.empty() ? folder.page() : std::filesystem::path(options.out);
   Report report{.kind = "report", .fields = {{"name", page.title}, {"file", path.string()}}};
   const PageFile file(path, "sweep");
@@ -159,9 +160,9 @@ Answer report_command(const Options& options, const Console& console) {
 
 Answer export_command(const Options& options, const Console& console) {
   const ResultFolder folder(options.subject);
-  const StoredStudy study(folder.store());
+  const study::StoredStudy study(folder.store());
   folder.check_merged();
-  const StoredDesign design = study.design(options.design, options.variant);
+  const study::StoredDesign design = study.design(options.design, options.variant);
   const auto format = ChecksummedFormat::yaml(std::string(exported_mark));
   const std::string file = format.with_checksum(escape_controls(exported_chip(design)));
   Report report{
@@ -173,9 +174,10 @@ Answer export_command(const Options& options, const Console& console) {
     const Provenance provenance = format(path);
     if (provenance != Provenance::Unverifiable) return provenance;
     // An export of release 0.1 has no checksum, but the store still has the design that it came from.
-    const Digest digest = Digest::of_file(path);
-    return study.has_design(
-               [&](const StoredDesign& each) { return Digest::of(exported_chip(each)) == digest; })
+    const study::Digest digest = study::Digest::of_file(path);
+    return study.has_design([&](const study::StoredDesign& each) {
+      return study::Digest::of(exported_chip(each)) == digest;
+    })
                ? Provenance::Unedited
                : Provenance::Foreign;
   };
@@ -184,4 +186,4 @@ Answer export_command(const Options& options, const Console& console) {
   return {report};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -13,18 +13,19 @@
 #include "tcosim/study/store/file_content.hpp"
 #include "tcosim/support/base/control_characters.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
-std::vector<KernelTable> measured_tables(const Options& options) {
-  std::vector<KernelTable> tables;
-  for (const std::string& path : options.tables) read_measured(tables.emplace_back(read_kernel_table(path)));
+std::vector<study::KernelTable> measured_tables(const Options& options) {
+  std::vector<study::KernelTable> tables;
+  for (const std::string& path : options.tables)
+    study::read_measured(tables.emplace_back(study::read_kernel_table(path)));
   return tables;
 }
 
 /// A column that is misspelt would otherwise change the answer in silence.
-Report noting_unread(Report report, std::span<const KernelTable> tables) {
-  for (const KernelTable& table : tables) {
+Report noting_unread(Report report, std::span<const study::KernelTable> tables) {
+  for (const study::KernelTable& table : tables) {
     if (const std::vector<int>& lines = table.csv.left_out; !lines.empty())
       report.notes.push_back(fmt::format("Left out of {}: {} row{} of comments or totals ({}line {}).",
                                          table.csv.file, lines.size(), lines.size() > 1 ? "s" : "",
@@ -38,12 +39,13 @@ Report noting_unread(Report report, std::span<const KernelTable> tables) {
 }
 
 Answer calibrate_in_place(const Options& options, const Console& console) {
-  const std::vector<KernelTable> tables = measured_tables(options);
+  const std::vector<study::KernelTable> tables = measured_tables(options);
   // The flag asks for the user's files to be changed, and only the fitted values in them are.
   const OverwriteGuard guard(/*is_forced=*/true, console);
-  const Calibration calibration = calibrate_marked(tables, [&](const std::vector<Constant>& constants) {
-    for (const auto& [path, text] : with_fitted_values(constants)) guard.check({path});
-  });
+  const study::Calibration calibration =
+      study::calibrate_marked(tables, [&](const std::vector<study::Constant>& constants) {
+        for (const auto& [path, text] : with_fitted_values(constants)) guard.check({path});
+      });
   for (const auto& [path, text] : with_fitted_values(calibration.constants)) replace_file(path, text);
   return {noting_unread(calibrate_report(calibration), tables)};
 }
@@ -51,24 +53,25 @@ Answer calibrate_in_place(const Options& options, const Console& console) {
 }  // namespace
 
 Answer predict_command(const Options& options, const Console& /*console*/) {
-  const KernelTable table = read_kernel_table(options.subject);
-  Bench bench({&table, 1});
-  const std::vector<Bench::Case*> cases = bench.all();
-  if (wants_detail(options)) bench.use_detailed_engine();
-  Bench::choose(cases);
+  const study::KernelTable table = study::read_kernel_table(options.subject);
+  study::MeasurementSet measurements({&table, 1});
+  const std::vector<study::MeasurementSet::Case*> cases = measurements.all();
+  if (wants_detail(options)) measurements.use_detailed_engine();
+  study::MeasurementSet::choose(cases);
   return {noting_unread(predict_report(table, cases, chosen_format(options, Format::Csv)), {&table, 1}), Done,
           Format::Csv};
 }
 
 Answer validate_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
-  const std::vector<KernelTable> tables = measured_tables(options);
-  const std::optional<ChipDescription> chip =
-      options.chip.empty() ? std::nullopt : std::optional(load_chip({options.chip, {"--chip"}}));
+  const std::vector<study::KernelTable> tables = measured_tables(options);
+  const std::optional<hardware::ChipDescription> chip =
+      options.chip.empty() ? std::nullopt : std::optional(hardware::load_chip({options.chip, {"--chip"}}));
   const auto format = ChecksummedFormat::markup(fmt::format("{}\n", error_plot_mark));
   const OutputFile plot{options.plot, "--plot", format};
   if (!options.plot.empty()) guard.check(plot);
-  const Validation validation = validate(tables, chip ? &*chip : nullptr, wants_detail(options));
+  const study::Validation validation =
+      study::validate(tables, chip ? &*chip : nullptr, wants_detail(options));
   if (!options.plot.empty()) guard.write(plot, format.with_checksum(error_plot(validation)));
   return {noting_unread(validate_report(validation), tables), validation.groups.empty() ? DoesNotFit : Done};
 }
@@ -83,11 +86,11 @@ Answer calibrate_command(const Options& options, const Console& console) {
   const OutputFile out{options.out, "--out", [&](const std::filesystem::path& path) {
                          const Provenance provenance = format(path);
                          return provenance == Provenance::Unverifiable &&
-                                        !has_only_fitted_lines(content_of(path, 1 << 20).value_or(""))
+                                        !has_only_fitted_lines(study::content_of(path, 1 << 20).value_or(""))
                                     ? Provenance::Edited
                                     : provenance;
                        }};
-  const ChipDescription chip = load_chip({options.chip, {"--chip"}});
+  const hardware::ChipDescription chip = hardware::load_chip({options.chip, {"--chip"}});
   // Only the chip's own files have been read so far.
   const bool replaces_base = guard.is_input(options.out);
   if (replaces_base && !options.force)
@@ -95,14 +98,14 @@ Answer calibrate_command(const Options& options, const Console& console) {
         {options.out},
         "this is the chip that the fit starts from, or one of its bases, and it would be overwritten",
         "give --out another path, or add --force");
-  const std::vector<KernelTable> tables = measured_tables(options);
+  const std::vector<study::KernelTable> tables = measured_tables(options);
   if (!options.out.empty()) guard.check(out);
-  const Calibration calibration = calibrate_chip(tables, chip);
+  const study::Calibration calibration = study::calibrate_chip(tables, chip);
   const std::string base = replaces_base ? base_in_full(chip) : base_by_name(options.chip, options.out);
   const std::string yaml = format.with_checksum(escape_controls(fitted_chip_file(calibration, base)));
   Report report = noting_unread(calibrate_report(calibration), tables);
   if (const std::string& measured = calibration.groups.front().key.chip;
-      in_catalogue(Shelf::Chip, measured) && std::ranges::count(chip.lineage, measured) == 0)
+      in_catalogue(CatalogueKind::Chip, measured) && std::ranges::count(chip.lineage, measured) == 0)
     report.notes.push_back(fmt::format("The rows say that they are of {}, but are taken to be of {}.",
                                        measured, chip.chip.name));
   report.fields.push_back({"chip_file", yaml});
@@ -115,4 +118,4 @@ Answer calibrate_command(const Options& options, const Console& console) {
   return {report};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -5,7 +5,7 @@
 #include "tcosim/app/html/pages.hpp"
 #include "tcosim/app/text/reports.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 std::optional<PageFile> chosen_page(const std::string& out) {
@@ -19,13 +19,13 @@ std::optional<PageFile> chosen_page(const std::string& out) {
 
 Answer what_if_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
-  Scenario baseline{load_chip({options.chip, {"--chip"}}), chosen_workload(options)};
+  study::Scenario baseline{hardware::load_chip({options.chip, {"--chip"}}), chosen_workload(options)};
   if (!options.datacenter.empty())
     baseline.datacenter = {{"base", options.datacenter, {"--datacenter"}, {"--datacenter"}}};
   const Settings changes = parse_assignments(options.set, "--set");
-  Scenario other = baseline;
-  if (!options.versus.empty()) other.chip = load_chip({options.versus, {"--versus"}});
-  const Scenario changed = other.with(changes);
+  study::Scenario other = baseline;
+  if (!options.versus.empty()) other.chip = hardware::load_chip({options.versus, {"--versus"}});
+  const study::Scenario changed = other.with(changes);
   const std::optional<PageFile> page = chosen_page(options.out);
   if (page) page->check(guard);
 
@@ -34,10 +34,10 @@ Answer what_if_command(const Options& options, const Console& console) {
     if (page) page->write(guard, page_of(findings, {report, options.words, options.jobs}), report);
     return {report};
   };
-  if (changes.empty() && options.versus.empty()) return answer(Moves(baseline, options.jobs));
-  std::string name = other.chip.chip.name + (changes.empty() ? "" : " with " + spell(changes));
+  if (changes.empty() && options.versus.empty()) return answer(study::Moves(baseline, options.jobs));
+  std::string name = other.chip.chip.name + (changes.empty() ? "" : " with " + study::spell(changes));
   if (name == baseline.chip.chip.name) name += " (the second)";
-  return answer(WhatIf(baseline, changed, name, options.jobs));
+  return answer(study::WhatIf(baseline, changed, name, options.jobs));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -6,7 +6,7 @@
 #include "tcosim/study/store/digest.hpp"
 #include "tcosim/study/store/file_content.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 /// Far more than any page, timeline or chip that tcosim writes.
@@ -15,7 +15,7 @@ constexpr std::uintmax_t most_bytes = 1 << 30;
 }  // namespace
 
 std::string ChecksummedFormat::checksum_of(std::string_view text) const {
-  return fmt::format("{}{}{}", before_, Digest::of(text).hex(), after_);
+  return fmt::format("{}{}{}", before_, study::Digest::of(text).hex(), after_);
 }
 
 std::string ChecksummedFormat::with_checksum(std::string text) const {
@@ -25,7 +25,7 @@ std::string ChecksummedFormat::with_checksum(std::string text) const {
 
 Provenance ChecksummedFormat::operator()(const std::filesystem::path& path) const {
   if (!opening_of(path).starts_with(mark_)) return Provenance::Foreign;
-  std::string text = content_of(path, most_bytes).value_or("");
+  std::string text = study::content_of(path, most_bytes).value_or("");
   const std::size_t place = text.find(before_);
   if (place == std::string::npos) return Provenance::Unverifiable;
   const std::string checksum = text.substr(place, checksum_of("").size());
@@ -33,4 +33,4 @@ Provenance ChecksummedFormat::operator()(const std::filesystem::path& path) cons
   return checksum == checksum_of(text) ? Provenance::Unedited : Provenance::Edited;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -5,7 +5,7 @@
 
 #include "tcosim/app/files/overwrite_guard.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// A kind of output that carries its own checksum, so that any edit shows wherever the file is moved. The
 /// file starts with a mark that names the command, and then has the digest of all its other content:
@@ -39,4 +39,4 @@ class ChecksummedFormat {
   std::string_view after_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-namespace tcosim {
+namespace tcosim::app {
 
 struct Console {
   std::ostream& out;
@@ -11,4 +11,4 @@ struct Console {
   bool out_is_terminal = false;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::app

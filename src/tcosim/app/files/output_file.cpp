@@ -9,7 +9,7 @@
 
 #include "tcosim/support/base/diagnostic.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 namespace fs = std::filesystem;
@@ -97,4 +97,4 @@ void withdraw_file(const fs::path& path) {
   fs::remove(target);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

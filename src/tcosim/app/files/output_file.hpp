@@ -8,7 +8,7 @@
 // How files reach the disk: whole or not at all, through symbolic links, and with the mode and the owner of
 // the file that they replace. `OverwriteGuard` decides whether they may.
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// The first bytes of a file; empty if it cannot be read.
 std::string opening_of(const std::filesystem::path& path);
@@ -41,4 +41,4 @@ void replace_file(const std::filesystem::path& path, const std::string& text);
 /// file keeps its mode until then.
 void withdraw_file(const std::filesystem::path& path);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

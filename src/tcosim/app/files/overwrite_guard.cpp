@@ -9,7 +9,7 @@
 #include "tcosim/support/base/diagnostic.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 namespace fs = std::filesystem;
 
@@ -69,4 +69,4 @@ void OverwriteGuard::write(const OutputFile& file, const std::string& text) cons
   replace_file(file.path, text);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -8,7 +8,7 @@
 #include "tcosim/app/files/console.hpp"
 #include "tcosim/support/base/dependency_recorder.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// What an existing file is to the command that would replace it.
 enum class Provenance : std::uint8_t {
@@ -50,7 +50,7 @@ class OverwriteGuard {
 
   bool is_forced_;
   const Console& console_;
-  FileWatcher inputs_;
+  DependencyRecorder inputs_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::app

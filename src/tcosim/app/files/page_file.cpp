@@ -8,7 +8,7 @@
 #include "tcosim/app/files/result_folder.hpp"
 #include "tcosim/app/html/html.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 PageFile::PageFile(std::filesystem::path path, std::string_view command)
     : file_{std::move(path), "--out", ChecksummedFormat::markup(html_mark(command))}, command_(command) {}
@@ -25,7 +25,7 @@ void PageFile::check(const OverwriteGuard& guard, const std::filesystem::path& s
                      "give --out another path, or add --force");
 }
 
-std::string PageFile::html(const PageRecord& page) const {
+std::string PageFile::html(const study::PageRecord& page) const {
   std::ostringstream text;
   write_html(page, command_, text);
   return ChecksummedFormat::markup(html_mark(command_)).with_checksum(std::move(text).str());
@@ -39,9 +39,9 @@ void PageFile::announce(Report& report) const {
         "The report has tables but no charts, since this tcosim was built without npm.");
 }
 
-void PageFile::write(const OverwriteGuard& guard, const PageRecord& page, Report& report) const {
+void PageFile::write(const OverwriteGuard& guard, const study::PageRecord& page, Report& report) const {
   guard.write(file_, html(page));
   announce(report);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

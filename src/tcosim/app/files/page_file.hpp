@@ -6,7 +6,7 @@
 #include "tcosim/app/text/report.hpp"
 #include "tcosim/study/store/records.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// Where a command's `report.html` goes.
 class PageFile {
@@ -16,14 +16,14 @@ class PageFile {
   const OutputFile& file() const { return file_; }
   /// Throws if the guard objects, or if the page would pass for that of a sweep whose store is not `source`.
   void check(const OverwriteGuard& guard, const std::filesystem::path& source = {}) const;
-  std::string html(const PageRecord& page) const;
+  std::string html(const study::PageRecord& page) const;
   /// Says in the report where the page went, and what it lacks.
   void announce(Report& report) const;
-  void write(const OverwriteGuard& guard, const PageRecord& page, Report& report) const;
+  void write(const OverwriteGuard& guard, const study::PageRecord& page, Report& report) const;
 
  private:
   OutputFile file_;
   std::string_view command_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::app

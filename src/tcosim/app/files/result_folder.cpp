@@ -9,7 +9,7 @@
 #include "tcosim/support/base/diagnostic.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::string_view state_mark = "tcosim shard 1:";
@@ -29,7 +29,7 @@ std::string ResultFolder::shard_name(std::string_view number, std::size_t count,
   return fmt::format("shard-{}-of-{}{}", number, count, extension);
 }
 
-std::filesystem::path ResultFolder::file_of(Shard shard, std::string_view extension) const {
+std::filesystem::path ResultFolder::file_of(study::Shard shard, std::string_view extension) const {
   return path_ / shard_name(std::to_string(shard.number), shard.count, extension);
 }
 
@@ -42,12 +42,12 @@ std::vector<std::filesystem::path> ResultFolder::shard_stores() const {
   return stores;
 }
 
-void ResultFolder::write_state(Shard shard, const ShardState& state) const {
+void ResultFolder::write_state(study::Shard shard, const ShardState& state) const {
   write_message(file_of(shard, ".progress"), state_mark,
                 fmt::format(" {} {} {}\n", state.done, state.total, state.has_ended ? "ended" : "running"));
 }
 
-ResultFolder::ShardState ResultFolder::state_of(Shard shard) const {
+ResultFolder::ShardState ResultFolder::state_of(study::Shard shard) const {
   const std::string text = opening_of(file_of(shard, ".progress"));
   ShardState state;
   std::string word;
@@ -73,4 +73,4 @@ void ResultFolder::check_merged() const {
                                shell_word(path_.string())));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

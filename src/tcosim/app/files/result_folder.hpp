@@ -6,7 +6,7 @@
 
 #include "tcosim/study/sweep/design_order.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// The files of a sweep's `--out`.
 class ResultFolder {
@@ -26,13 +26,13 @@ class ResultFolder {
   std::filesystem::path page() const { return path_ / "report.html"; }
   /// `number` is a shard's, or a pattern for it.
   static std::string shard_name(std::string_view number, std::size_t count, std::string_view extension);
-  std::filesystem::path file_of(Shard shard, std::string_view extension) const;
+  std::filesystem::path file_of(study::Shard shard, std::string_view extension) const;
   /// Of any number of shards.
   std::vector<std::filesystem::path> shard_stores() const;
 
   /// A small file tells other machines how far a shard is, so that none has to open its store.
-  void write_state(Shard shard, const ShardState& state) const;
-  ShardState state_of(Shard shard) const;
+  void write_state(study::Shard shard, const ShardState& state) const;
+  ShardState state_of(study::Shard shard) const;
 
   /// Another small file says that shards of `study` have run since the study that the store holds.
   void note_due_merge(const std::string& study) const;
@@ -46,4 +46,4 @@ class ResultFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::app

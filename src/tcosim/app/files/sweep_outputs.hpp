@@ -4,7 +4,7 @@
 #include "tcosim/app/files/result_folder.hpp"
 #include "tcosim/study/store/result_store.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// A folder's `ranking.json`, `ranking.csv` and `report.html`. Those that exist are always of the study that
 /// `export` and `report` read: they are removed before the store turns to another study, and written only
@@ -15,20 +15,20 @@ class SweepOutputs {
   SweepOutputs(const ResultFolder& folder, const OverwriteGuard& guard);
 
   /// Gives the folder to this study.
-  void begin(ResultStore& store, const StudyRecord& study) const;
+  void begin(study::ResultStore& store, const study::StudyRecord& study) const;
   /// A shard may not write to the folder's store. If that holds another study, the shard removes the files
   /// and leaves word that a merge is due.
-  void begin_shard(ResultStore& store, const StudyRecord& study) const;
-  void publish(ResultStore& store, const PageRecord& page, Report& report) const;
+  void begin_shard(study::ResultStore& store, const study::StudyRecord& study) const;
+  void publish(study::ResultStore& store, const study::PageRecord& page, Report& report) const;
 
  private:
-  std::vector<OutputFile> files(const FolderRecord& record) const;
+  std::vector<OutputFile> files(const study::FolderRecord& record) const;
   /// Throws if any file is the user's work. Otherwise removes them all, if they are another study's.
-  void clear(const FolderRecord& record) const;
+  void clear(const study::FolderRecord& record) const;
 
   const ResultFolder& folder_;
   const OverwriteGuard& guard_;
   PageFile page_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -2,7 +2,7 @@
 
 #include "tcosim/support/config/catalogue.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// The script and the style under `web/`, compiled in.
 std::span<const EmbeddedFile> page_files();
@@ -10,4 +10,4 @@ std::span<const EmbeddedFile> page_files();
 /// Vega's and Vega-Lite's bundles, and their licences; none in a build without npm.
 std::span<const EmbeddedFile> chart_files();
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -8,7 +8,7 @@
 
 #include "tcosim/support/base/control_characters.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 /// Nothing can be fetched. Vega compiles its expressions, so it needs `eval`.
@@ -60,7 +60,7 @@ std::string html_mark(std::string_view command) {
   return fmt::format("<!doctype html>\n<!-- Written by `tcosim {}`. -->\n", command);
 }
 
-void write_html(const PageRecord& page, std::string_view command, std::ostream& out,
+void write_html(const study::PageRecord& page, std::string_view command, std::ostream& out,
                 std::span<const EmbeddedFile> charts) {
   out << html_mark(command)
       << fmt::format(R"(<html lang=en>
@@ -83,4 +83,4 @@ void write_html(const PageRecord& page, std::string_view command, std::ostream& 
       << R"(<script type=module>import "page/main.js";</script>)" << "\n</html>\n";
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

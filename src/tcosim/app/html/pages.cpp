@@ -9,7 +9,7 @@
 #include "tcosim/app/text/comparison_words.hpp"
 #include "tcosim/app/text/notes.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::int64_t page_version = 1;
@@ -33,13 +33,14 @@ std::string shortened(std::string text) {
   return text;
 }
 
-PageRecord page_with(const std::string& title, Json variants, std::span<const Entrant> featured,
-                     const std::string& study, const PageOptions& options) {
+study::PageRecord page_with(const std::string& title, Json variants,
+                            std::span<const study::RankedDesign> featured, const std::string& study,
+                            const PageOptions& options) {
   std::string command = "tcosim";
   for (const std::string& word : options.command) command += " " + printable(shell_word(word));
   Json data{{"version", page_version},
             {"title", title},
-            {"program", fmt::format("tcosim {}, model {}", TCOSIM_VERSION, model_version())},
+            {"program", fmt::format("tcosim {}, model {}", TCOSIM_VERSION, study::model_version())},
             {"command", command},
             {"study", shortened(study)},
             {"legend", legend_data()},
@@ -56,23 +57,24 @@ Row row_of(const Report& report, std::string_view field) {
 
 }  // namespace
 
-PageRecord page_of(const Survey& survey, const SweepResult& result, const PageOptions& options) {
+study::PageRecord page_of(const study::StudySet& studies, const study::SweepResult& result,
+                          const PageOptions& options) {
   Json variants = Json::array();
-  std::vector<Entrant> featured;
-  for (std::size_t i = 0; i < survey.variants.size(); ++i) {
-    const RankingView view{survey.variants[i], result.rankings[i]};
-    variants.push_back(ranking_data(view, allowance_of(survey, i), options.jobs));
+  std::vector<study::RankedDesign> featured;
+  for (std::size_t i = 0; i < studies.variants.size(); ++i) {
+    const RankingView view{studies.variants[i], result.rankings[i]};
+    variants.push_back(ranking_data(view, allowance_of(studies, i), options.jobs));
     for (const std::size_t place : featured_designs(view.ranking, i == 0 ? designs_with_sources : 1))
       featured.push_back({view.study, view.ranking.feasible[place]});
   }
-  return page_with(survey.variants[0].name, std::move(variants), featured, survey.file.text, options);
+  return page_with(studies.variants[0].name, std::move(variants), featured, studies.file.text, options);
 }
 
-PageRecord page_of(const WhatIf& what_if, const PageOptions& options) {
+study::PageRecord page_of(const study::WhatIf& what_if, const PageOptions& options) {
   const auto& [old, now] = std::tie(what_if.old_run, what_if.new_run);
   Json data = variant_data(old.study);
-  const Datacenter& site = old.study.economy.datacenter;
-  const Datacenter& new_site = now.study.economy.datacenter;
+  const study::Datacenter& site = old.study.costs.datacenter;
+  const study::Datacenter& new_site = now.study.costs.datacenter;
   // Sliders would undo the very change that is asked about.
   const bool can_move = site.years == new_site.years && site.electricity == new_site.electricity;
   if (can_move) data["assumptions"] = assumptions_data(site);
@@ -82,7 +84,7 @@ PageRecord page_of(const WhatIf& what_if, const PageOptions& options) {
   const std::array results{sides[0]->result, sides[1]->result};
   std::vector<Row> rows;
   for (const Selection::Design& selected : select_designs(results, results.size(), {}).designs) {
-    const Specimen& side = *sides[selected.place];
+    const study::DesignProfile& side = *sides[selected.place];
     data["designs"].push_back(
         design_data(side, selected, can_move ? lives_around(site.years) : std::vector<double>{}));
     rows.push_back(row_of(options.report, selected.place == changed ? "changed" : "baseline"));
@@ -95,17 +97,18 @@ PageRecord page_of(const WhatIf& what_if, const PageOptions& options) {
                {"baseline", 1 - changed},
                {"pair", {1 - changed, changed}},
                {"why", comparison_data(what_if.comparison, 1 - changed, changed)}});
-  if (!what_if.lead.swings.empty())
-    data["inputs"] = inputs_data("the ratio of perf/TCO", what_if.comparison.ratio, what_if.lead.swings);
+  if (!what_if.lead.sensitivities.empty())
+    data["inputs"] =
+        inputs_data("the ratio of perf/TCO", what_if.comparison.ratio, what_if.lead.sensitivities);
   return page_with(
       fmt::format("What if: {}{}", now.result.label,
                   now.result.label.starts_with(old.result.label) ? "" : " in place of " + old.result.label),
-      Json::array({data}), std::array<Entrant, 2>{old, now}, "", options);
+      Json::array({data}), std::array<study::RankedDesign, 2>{old, now}, "", options);
 }
 
-PageRecord page_of(const Moves& moves, const PageOptions& options) {
-  const RankedStudy& ranked = moves.ranked();
-  Allowance allowance = allowance_of(ranked.survey, 0);
+study::PageRecord page_of(const study::Moves& moves, const PageOptions& options) {
+  const study::RankedStudy& ranked = moves.ranked();
+  Allowance allowance = allowance_of(ranked.studies, 0);
   allowance.featured = 2;
   Json data = ranking_data({ranked.study(), ranked.ranking}, allowance, options.jobs);
   data.update({{"answer", verdict_of(moves)},
@@ -115,4 +118,4 @@ PageRecord page_of(const Moves& moves, const PageOptions& options) {
                    std::array{ranked.first()}, "", options);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -6,7 +6,7 @@
 
 // What each command's `report.html` shows.
 
-namespace tcosim {
+namespace tcosim::app {
 
 struct PageOptions {
   /// What the command printed.
@@ -16,8 +16,9 @@ struct PageOptions {
   int jobs = 0;
 };
 
-PageRecord page_of(const Survey& survey, const SweepResult& result, const PageOptions& options);
-PageRecord page_of(const WhatIf& what_if, const PageOptions& options);
-PageRecord page_of(const Moves& moves, const PageOptions& options);
+study::PageRecord page_of(const study::StudySet& studies, const study::SweepResult& result,
+                          const PageOptions& options);
+study::PageRecord page_of(const study::WhatIf& what_if, const PageOptions& options);
+study::PageRecord page_of(const study::Moves& moves, const PageOptions& options);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

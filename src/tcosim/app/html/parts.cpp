@@ -11,19 +11,19 @@
 #include "tcosim/study/whatif/profile.hpp"
 #include "tcosim/study/whatif/spending.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::size_t most_operators = 40;
 constexpr std::size_t most_pools = 6;
 
-Json point_data(const Profile::Point& point) {
+Json point_data(const study::Profile::Point& point) {
   return {{"ms", point.latency.value * 1e3}, {"perf", point.perf}, {"batch", point.batch}};
 }
 
-Json curve_data(const Profile::Curve& curve) {
+Json curve_data(const study::Profile::Curve& curve) {
   Json points = Json::array();
-  for (const Profile::Point& point : curve.points) points.push_back(point_data(point));
+  for (const study::Profile::Point& point : curve.points) points.push_back(point_data(point));
   return {{"measure", curve.measure},
           {"target_ms", curve.target.value * 1e3},
           {"chosen", point_data(curve.chosen)},
@@ -40,38 +40,39 @@ std::vector<double> lives_around(double years) {
 Json legend_data() {
   Json lines = Json::array();
   const auto add = [&](auto line) {
-    lines.push_back({{"name", name_of(line)}, {"group", name_of(group_of(line))}});
+    lines.push_back({{"name", name_of(line)}, {"group", name_of(study::group_of(line))}});
   };
-  std::ranges::for_each(values_of<CapexLine>(), add);
-  std::ranges::for_each(values_of<OpexLine>(), add);
-  std::vector<std::string> blocks = all_names<Block>();
+  std::ranges::for_each(values_of<study::CapexLine>(), add);
+  std::ranges::for_each(values_of<study::OpexLine>(), add);
+  std::vector<std::string> blocks = all_names<hardware::Block>();
   blocks.emplace_back("blank, to lengthen the edge");
   return {{"lines", lines},
-          {"groups", all_names<Spending>()},
+          {"groups", all_names<study::Spending>()},
           {"blocks", blocks},
-          {"drains", all_names<Drain>()},
-          {"bounds", all_names<Bound>()}};
+          {"drains", all_names<study::PowerComponent>()},
+          {"bounds", all_names<engine::Bottleneck>()}};
 }
 
-Json design_data(const Entrant& design, const Selection::Design& selected, std::span<const double> lives) {
+Json design_data(const study::RankedDesign& design, const Selection::Design& selected,
+                 std::span<const double> lives) {
   const auto& [study, result] = design;
-  const Datacenter& site = study.economy.datacenter;
-  const ChipDescription chip = design.design();
-  Appraiser appraiser(study.economy, chip, result.performances);
+  const study::Datacenter& site = study.costs.datacenter;
+  const hardware::ChipDescription chip = design.design();
+  study::TcoModel tco_model(study.costs, chip, result.performances);
 
-  const CostLines costs = appraiser.lines();
+  const study::CostLines costs = tco_model.lines();
   Json lines = Json::array();
   for (const Dollars line : costs.capex.values) lines.push_back(line.value);
   for (const Dollars line : costs.yearly.values) lines.push_back(line.value * site.years);
-  const Parts& parts = appraiser.design().parts;
-  const BlockModel blocks = model_blocks(chip.chip, parts.materials);
+  const study::Parts& parts = tco_model.design().parts;
+  const hardware::BlockModel blocks = hardware::model_blocks(chip.chip, parts.materials);
   const Area used = parts.area.resolve(chip.chip.die_area);
   Json areas = Json::array();
   for (const Area area : blocks.areas.values) areas.push_back(used.value * (area / blocks.area));
   areas.push_back(std::max(0.0, (parts.least_area - used).value));
   Json terms = Json::array();
   for (const double years : lives) {
-    const std::optional<CostTerms> own = cost_terms(appraiser, study.economy.demand, years);
+    const std::optional<study::CostTerms> own = study::cost_terms(tco_model, study.costs.demand, years);
     terms.push_back(own ? Json{own->perf, own->millions, own->volume, own->least_volume, own->fixed, own->kwh,
                                own->nre, own->fixed_capex, own->nre_capex}
                         : Json());
@@ -98,27 +99,27 @@ Json add_cells(std::span<const Row> rows, Json& designs) {
   return columns;
 }
 
-Json profiles_data(const Specimen& specimen, std::size_t index) {
+Json profiles_data(const study::DesignProfile& design_profile, std::size_t index) {
   Json all = Json::array();
-  for (const Duty& duty : specimen.duties) {
-    if (!duty.is_own || all.size() == most_pools) continue;
-    const Profile profile = profile_of(duty);
+  for (const study::PoolRun& pool_run : design_profile.pool_runs) {
+    if (!pool_run.is_own || all.size() == most_pools) continue;
+    const study::Profile profile = study::profile_of(pool_run);
     Json operators = Json::array();
-    for (const Profile::Share& each :
+    for (const study::Profile::Share& each :
          std::span(profile.operators).first(std::min(most_operators, profile.operators.size())))
       operators.push_back({{"name", each.name},
-                           {"bound", name_of(each.bound)},
+                           {"bound", name_of(each.bottleneck)},
                            {"share", each.share},
                            {"ops_per_s", each.ops_per_second},
                            {"bytes_per_s", each.dram_bytes_per_second}});
     Json watts = Json::array();
-    for (const Watts drain : profile.power.values) watts.push_back(drain.value);
-    const std::string name = specimen.study.jobs.size() > 1 ? duty.job->workload.name : "";
+    for (const Watts component : profile.power.values) watts.push_back(component.value);
+    const std::string name = design_profile.study.jobs.size() > 1 ? pool_run.job->workload.name : "";
     const std::string pool =
-        duty.pool.role == Role::Both ? "" : fmt::format("{} pool", name_of(duty.pool.role));
+        pool_run.pool.role == system::Role::Both ? "" : fmt::format("{} pool", name_of(pool_run.pool.role));
     all.push_back({{"design", index},
                    {"work", fmt::format("{}{}{}", name, name.empty() || pool.empty() ? "" : ", ", pool)},
-                   {"unit", perf_unit(*duty.job)},
+                   {"unit", study::perf_unit(*pool_run.job)},
                    {"operators", operators},
                    {"peak_ops_per_s", profile.peak_ops_per_second},
                    {"peak_bytes_per_s", profile.peak_bandwidth.value},
@@ -128,11 +129,11 @@ Json profiles_data(const Specimen& specimen, std::size_t index) {
   return all;
 }
 
-Json effects_data(const std::string& family, const Effects& effects) {
+Json effects_data(const std::string& family, const study::Effects& effects) {
   Json axes = Json::array();
   for (const auto& [name, levels] : effects.axes) {
     Json& own = axes.emplace_back(Json{{"name", name}})["levels"];
-    for (const Effects::Level& level : levels)
+    for (const study::Effects::Level& level : levels)
       own.push_back({{"label", level.label},
                      {"feasible", level.feasible},
                      {"infeasible", level.infeasible},
@@ -147,22 +148,22 @@ Json effects_data(const std::string& family, const Effects& effects) {
   return {{"family", family}, {"axes", axes}, {"pairs", pairs}};
 }
 
-Json infeasible_data(const Ranking& ranking, std::size_t examples) {
-  std::map<Obstacle, std::vector<const DesignResult*>> causes;
-  for (const DesignResult& design : ranking.infeasible) causes[design.obstacle].push_back(&design);
+Json infeasible_data(const study::Ranking& ranking, std::size_t examples) {
+  std::map<Obstacle, std::vector<const study::DesignResult*>> causes;
+  for (const study::DesignResult& design : ranking.infeasible) causes[design.obstacle].push_back(&design);
   Json all = Json::array();
   for (const auto& [cause, designs] : causes) {
     Json& shown = all.emplace_back(Json{{"cause", name_of(cause)}, {"count", designs.size()}})["examples"];
     const std::size_t count = std::min(examples, designs.size());
     for (std::size_t i = 0; i < count; ++i) {
-      const DesignResult& design = *designs[i * designs.size() / count];
+      const study::DesignResult& design = *designs[i * designs.size() / count];
       shown.push_back(Json::array({design.label, design.reason}));
     }
   }
   return all;
 }
 
-Json sources_data(std::span<const Entrant> designs) {
+Json sources_data(std::span<const study::RankedDesign> designs) {
   std::map<std::string, std::set<std::array<std::string, 4>>> files;
   const auto add = [&](const Settings& settings) {
     for (const Setting& setting : settings) {
@@ -179,13 +180,13 @@ Json sources_data(std::span<const Entrant> designs) {
           {setting.path, setting.text, range, setting.source});
     }
   };
-  for (const Entrant& design : designs) {
-    const ChipDescription chip = design.design();
-    const auto [process, memory, technology] = Materials(chip.chip);
-    for (const Settings* settings : {&chip.settings, &design.study.economy.datacenter.settings,
+  for (const study::RankedDesign& design : designs) {
+    const hardware::ChipDescription chip = design.design();
+    const auto [process, memory, technology] = hardware::Materials(chip.chip);
+    for (const Settings* settings : {&chip.settings, &design.study.costs.datacenter.settings,
                                      &*process.settings, &*memory.settings, &*technology.settings})
       add(*settings);
-    for (const Job& job : design.study.jobs)
+    for (const workload::Job& job : design.study.jobs)
       for (const auto* other : {&job.prefill_chip, &job.decode_chip})
         if (*other) add((*other)->settings);
   }
@@ -194,4 +195,4 @@ Json sources_data(std::span<const Entrant> designs) {
   return all;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -9,7 +9,7 @@
 #include "tcosim/app/text/notes.hpp"
 #include "tcosim/support/threads/loop.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::size_t most_designs = 2000;
@@ -20,7 +20,7 @@ constexpr std::size_t bytes_of_a_design = 1400;
 constexpr std::size_t variants_explained = 12;
 
 /// The place of each entry's best design, in order.
-std::vector<std::size_t> best_of_families(const Ranking& ranking, std::size_t most) {
+std::vector<std::size_t> best_of_families(const study::Ranking& ranking, std::size_t most) {
   std::vector<std::size_t> places;
   std::set<std::size_t> families;
   for (std::size_t place = 0; place < ranking.feasible.size() && places.size() < most; ++place)
@@ -46,38 +46,40 @@ class RankingWriter {
       if (view_.study.families[family].space.size() > 1 && data["effects"].size() < allowance_.families)
         data["effects"].push_back(
             effects_data(view_.study.families[family].name,
-                         effects_of(view_.study, ranking_, family, allowance_.paired_keys)));
+                         study::effects_of(view_.study, ranking_, family, allowance_.paired_keys)));
     }
-    if (!ranking_.swings.empty())
+    if (!ranking_.sensitivities.empty())
       data["inputs"] = inputs_data(winners_lead(view_),
                                    view_.winner().score.perf_per_tco() /
-                                       ranking_.feasible[ranking_.swings_against].score.perf_per_tco(),
-                                   ranking_.swings);
-    for (const BuildOrBuy& choice : ranking_.build_or_buy)
+                                       ranking_.feasible[ranking_.sensitivities_against].score.perf_per_tco(),
+                                   ranking_.sensitivities);
+    for (const study::BuildOrBuy& choice : ranking_.build_or_buy)
       data["break_even"].push_back({{"built", selection_.index_of(choice.built)},
                                     {"rival", selection_.index_of(choice.bought)},
                                     {"volume", choice.volume ? Json(*choice.volume) : Json()}});
   }
 
  private:
-  Entrant entrant(std::size_t place) const { return {view_.study, ranking_.feasible[place]}; }
+  study::RankedDesign ranked_design(std::size_t place) const {
+    return {view_.study, ranking_.feasible[place]};
+  }
 
   std::vector<std::size_t> wanted() const {
     std::vector<std::size_t> places =
         best_of_families(ranking_, std::max<std::size_t>(1, allowance_.designs / 8));
     places.insert(places.end(), featured_.begin(), featured_.end());
     places.push_back(ranking_.runner_up());
-    for (const BuildOrBuy& choice : ranking_.build_or_buy)
+    for (const study::BuildOrBuy& choice : ranking_.build_or_buy)
       places.insert(places.end(), {choice.built, choice.bought});
     return places;
   }
 
   void add_designs(Json& data) const {
-    const std::vector<double> lives = lives_around(view_.study.economy.datacenter.years);
+    const std::vector<double> lives = lives_around(view_.study.costs.datacenter.years);
     std::vector<Json> designs(selection_.designs.size());
     std::vector<Row> rows(designs.size());
     in_parallel(jobs_, designs.size(), [&](std::size_t i) {
-      const Entrant design = entrant(selection_.designs[i].place);
+      const study::RankedDesign design = ranked_design(selection_.designs[i].place);
       designs[i] = design_data(design, selection_.designs[i], lives);
       rows[i] = ranking_row(view_, design.result);
     });
@@ -87,30 +89,30 @@ class RankingWriter {
     data["thinning"] = selection_.thinning;
     data["pair"] = {selection_.index_of(ranking_.runner_up()), 0};
     if (ranking_.baseline) data["baseline"] = selection_.index_of(*ranking_.baseline);
-    data["assumptions"] = assumptions_data(view_.study.economy.datacenter);
+    data["assumptions"] = assumptions_data(view_.study.costs.datacenter);
   }
 
   void add_explanations(Json& data) const {
-    const KernelLibrary library;
-    std::vector<std::optional<Specimen>> specimens(featured_.size());
+    const engine::KernelLibrary library;
+    std::vector<std::optional<study::DesignProfile>> design_profiles(featured_.size());
     std::vector<Json> profiles(featured_.size());
     in_parallel(jobs_, featured_.size(), [&](std::size_t i) {
-      profiles[i] = profiles_data(specimens[i].emplace(entrant(featured_[i]), library),
+      profiles[i] = profiles_data(design_profiles[i].emplace(ranked_design(featured_[i]), library),
                                   selection_.index_of(featured_[i]));
     });
     for (const Json& own : profiles) data["profiles"].insert(data["profiles"].end(), own.begin(), own.end());
     if (featured_.empty())
       data["answer"].push_back("Causes and operators are worked out only for the first twelve variants.");
-    if (specimens.size() < 2) return;
-    const auto& [winner, other] = std::tie(specimens[0], specimens[1]);
+    if (design_profiles.size() < 2) return;
+    const auto& [winner, other] = std::tie(design_profiles[0], design_profiles[1]);
     if (!winner || !other) return;
-    const Comparison comparison(*other, *winner);
+    const study::Comparison comparison(*other, *winner);
     data["why"] = comparison_data(comparison, selection_.index_of(featured_[1]), 0);
     const std::string why = why_sentence(comparison);
-    const Lead lead = view_.has_odds() ? Lead{} : lead_of(*winner, *other);
-    if (!lead.swings.empty())
+    const study::Lead lead = view_.has_odds() ? study::Lead{} : study::lead_of(*winner, *other);
+    if (!lead.sensitivities.empty())
       data["inputs"] = inputs_data("the winner's perf/TCO over that of " + other->result.label,
-                                   comparison.ratio, lead.swings);
+                                   comparison.ratio, lead.sensitivities);
     Json& answer = data["answer"];
     if (!view_.has_odds())
       answer.insert(answer.begin() + 1, certainty_sentence(*other, *winner, comparison, lead));
@@ -120,7 +122,7 @@ class RankingWriter {
   }
 
   const RankingView& view_;
-  const Ranking& ranking_;
+  const study::Ranking& ranking_;
   const Allowance& allowance_;
   int jobs_;
   std::vector<std::size_t> featured_;
@@ -129,9 +131,9 @@ class RankingWriter {
 
 }  // namespace
 
-Allowance allowance_of(const Survey& survey, std::size_t variant) {
-  const std::size_t variants = survey.variants.size();
-  const Study& study = survey.variants[variant];
+Allowance allowance_of(const study::StudySet& studies, std::size_t variant) {
+  const std::size_t variants = studies.variants.size();
+  const study::Study& study = studies.variants[variant];
   std::size_t label = 0;
   for (std::size_t family = 0; family < study.families.size(); ++family)
     label = std::max(label, study.label({family}).size());
@@ -141,11 +143,11 @@ Allowance allowance_of(const Survey& survey, std::size_t variant) {
   return variant < variants_explained ? Allowance{designs, 2, 3, 4, 5} : Allowance{designs, 0, 1, 0, 1};
 }
 
-Json variant_data(const Study& study) {
-  Json data{{"label", spell(study.variant)},
+Json variant_data(const study::Study& study) {
+  Json data{{"label", study::spell(study.variant)},
             {"work", describe(study)},
-            {"years", study.economy.datacenter.years},
-            {"things", things_of(study.jobs)},
+            {"years", study.costs.datacenter.years},
+            {"things", study::things_of(study.jobs)},
             {"is_searched", study.searches()},
             {"thinning", ""},
             {"further", ""}};
@@ -168,7 +170,7 @@ Json ranking_data(const RankingView& view, const Allowance& allowance, int jobs)
   return data;
 }
 
-Json comparison_data(const Comparison& comparison, std::size_t before, std::size_t after) {
+Json comparison_data(const study::Comparison& comparison, std::size_t before, std::size_t after) {
   return {{"before", before},
           {"after", after},
           {"ratio", comparison.ratio},
@@ -176,13 +178,14 @@ Json comparison_data(const Comparison& comparison, std::size_t before, std::size
           {"causes", json_of(causes_list(comparison))}};
 }
 
-Json inputs_data(const std::string& ratio, double estimate, std::span<const Swing> swings) {
-  return {{"of", ratio}, {"estimate", estimate}, {"rows", json_of(swings_list(swings, ""))}};
+Json inputs_data(const std::string& ratio, double estimate,
+                 std::span<const study::Sensitivity> sensitivities) {
+  return {{"of", ratio}, {"estimate", estimate}, {"rows", json_of(sensitivity_list(sensitivities, ""))}};
 }
 
-Json assumptions_data(const Datacenter& site) {
+Json assumptions_data(const study::Datacenter& site) {
   return {{"electricity", (site.electricity * (Watts{1000} * one_hour)).value},
           {"lives", lives_around(site.years)}};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

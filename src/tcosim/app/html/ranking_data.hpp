@@ -2,7 +2,7 @@
 
 #include "tcosim/app/html/parts.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// How much of the page one ranking may take.
 struct Allowance {
@@ -16,15 +16,16 @@ struct Allowance {
   std::size_t examples;
 };
 
-Allowance allowance_of(const Survey& survey, std::size_t variant);
+Allowance allowance_of(const study::StudySet& studies, std::size_t variant);
 
 /// What any variant has: its work, and empty lists for the rest.
-Json variant_data(const Study& study);
+Json variant_data(const study::Study& study);
 Json ranking_data(const RankingView& view, const Allowance& allowance, int jobs);
 
 /// The second design against the first, by their indices on the page.
-Json comparison_data(const Comparison& comparison, std::size_t before, std::size_t after);
-Json inputs_data(const std::string& ratio, double estimate, std::span<const Swing> swings);
-Json assumptions_data(const Datacenter& site);
+Json comparison_data(const study::Comparison& comparison, std::size_t before, std::size_t after);
+Json inputs_data(const std::string& ratio, double estimate,
+                 std::span<const study::Sensitivity> sensitivities);
+Json assumptions_data(const study::Datacenter& site);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::size_t least_featured = 3;
@@ -15,7 +15,7 @@ using Places = std::vector<std::size_t>;
 
 /// The greatest first.
 template <class Figure>
-Places order_by(std::span<const DesignResult> ranked, Figure figure) {
+Places order_by(std::span<const study::DesignResult> ranked, Figure figure) {
   Places order(ranked.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{},
@@ -23,13 +23,14 @@ Places order_by(std::span<const DesignResult> ranked, Figure figure) {
   return order;
 }
 
-double perf_per_capex(const Score& score) {
+double perf_per_capex(const study::Score& score) {
   return score.capex.value > 0 ? score.perf / score.capex.value : 0;
 }
-double perf_per_watt(const Score& score) { return score.perf / score.system_tdp.value; }
+double perf_per_watt(const study::Score& score) { return score.perf / score.system_tdp.value; }
 
 /// Equals share a rank.
-Places ranks_of(std::span<const DesignResult> ranked, const Places& order, double (*figure)(const Score&)) {
+Places ranks_of(std::span<const study::DesignResult> ranked, const Places& order,
+                double (*figure)(const study::Score&)) {
   Places ranks(order.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
     const bool is_tied = i > 0 && figure(ranked[order[i]].score) == figure(ranked[order[i - 1]].score);
@@ -38,10 +39,10 @@ Places ranks_of(std::span<const DesignResult> ranked, const Places& order, doubl
   return ranks;
 }
 
-Places front_of(std::span<const DesignResult> ranked) {
+Places front_of(std::span<const study::DesignResult> ranked) {
   Places front;
   for (const std::size_t place :
-       order_by(ranked, [](const Score& score) { return std::pair{-score.tco.value, score.perf}; }))
+       order_by(ranked, [](const study::Score& score) { return std::pair{-score.tco.value, score.perf}; }))
     if (front.empty() || ranked[place].score.perf > ranked[front.back()].score.perf) front.push_back(place);
   return front;
 }
@@ -59,7 +60,7 @@ std::size_t Selection::index_of(std::size_t place) const {
   return std::ranges::lower_bound(designs, place, {}, &Design::place) - designs.begin();
 }
 
-Selection select_designs(std::span<const DesignResult> ranked, std::size_t most,
+Selection select_designs(std::span<const study::DesignResult> ranked, std::size_t most,
                          std::span<const std::size_t> wanted) {
   const Places by_capex = order_by(ranked, perf_per_capex);
   const Places by_power = order_by(ranked, perf_per_watt);
@@ -102,7 +103,7 @@ Selection select_designs(std::span<const DesignResult> ranked, std::size_t most,
   return selection;
 }
 
-std::vector<std::size_t> featured_designs(const Ranking& ranking, std::size_t most) {
+std::vector<std::size_t> featured_designs(const study::Ranking& ranking, std::size_t most) {
   Places places;
   const auto add = [&](std::size_t place) {
     if (places.size() < most && place < ranking.feasible.size() && std::ranges::count(places, place) == 0)
@@ -118,4 +119,4 @@ std::vector<std::size_t> featured_designs(const Ranking& ranking, std::size_t mo
   return places;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -2,7 +2,7 @@
 
 #include "tcosim/study/definition/ranking.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// The designs that a page shows. Numbers are places in a ranking.
 struct Selection {
@@ -25,10 +25,10 @@ struct Selection {
 };
 
 /// At most `most` designs, and those of `wanted`.
-Selection select_designs(std::span<const DesignResult> ranked, std::size_t most,
+Selection select_designs(std::span<const study::DesignResult> ranked, std::size_t most,
                          std::span<const std::size_t> wanted);
 
 /// The winner, what it is held against, the best of each other entry, and then the next best.
-std::vector<std::size_t> featured_designs(const Ranking& ranking, std::size_t most);
+std::vector<std::size_t> featured_designs(const study::Ranking& ranking, std::size_t most);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -9,14 +9,14 @@
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
-Field mean_field(std::string name, const std::optional<Errors>& errors) {
+Field mean_field(std::string name, const std::optional<study::Errors>& errors) {
   return errors ? Field{std::move(name), errors->mean} : Field{std::move(name)};
 }
 
-std::string mean_text(const std::optional<Errors>& errors) {
+std::string mean_text(const std::optional<study::Errors>& errors) {
   return errors ? fmt::format("{:.1f}%", 100 * errors->mean) : "-";
 }
 
@@ -27,22 +27,22 @@ std::string commented(const std::string& text) {
   return lines;
 }
 
-std::string scores_table(const Calibration& calibration) {
+std::string scores_table(const study::Calibration& calibration) {
   TextTable table({"work", "source", "chip", "dtype", ">rows", ">left out", ">their error: before", ">after",
                    ">all rows, at the end"});
   for (const auto& [key, before, left_out, errors] : calibration.groups)
     table.add({std::string(name_of(key.work)), key.source, subject_of(key), dtype_of(key),
-               with_commas(errors.rows), with_commas(left_out.value_or(Errors{}).rows), mean_text(before),
-               mean_text(left_out), mean_text(errors)});
+               with_commas(errors.rows), with_commas(left_out.value_or(study::Errors{}).rows),
+               mean_text(before), mean_text(left_out), mean_text(errors)});
   return table.str();
 }
 
 }  // namespace
 
-Report calibrate_report(const Calibration& calibration) {
+Report calibrate_report(const study::Calibration& calibration) {
   Report report{.kind = "calibrate", .lists = {{"constants"}, {"groups"}}, .csv_lists = 1};
   TextTable table({"constant", "in", ">before", ">fitted", "range", ""});
-  for (const Constant& each : calibration.constants) {
+  for (const study::Constant& each : calibration.constants) {
     const Location& where = each.setting.where;
     const std::string place = where.file.empty() ? "" : fmt::format("{}:{}", where.file, where.line);
     report.lists[0].rows.push_back({{"key", each.setting.path},
@@ -59,7 +59,7 @@ Report calibrate_report(const Calibration& calibration) {
   for (const auto& [key, before, left_out, errors] : calibration.groups) {
     Row& row = report.lists[1].rows.emplace_back(group_fields(key));
     row.insert(row.end(), {count_field("rows", errors.rows),
-                           count_field("rows_left_out", left_out.value_or(Errors{}).rows),
+                           count_field("rows_left_out", left_out.value_or(study::Errors{}).rows),
                            mean_field("left_out_error_before", before),
                            mean_field("left_out_error", left_out),
                            {"mean_error", errors.mean}});
@@ -67,12 +67,13 @@ Report calibrate_report(const Calibration& calibration) {
   report.text = table.str() + "\n" + scores_table(calibration);
   report.notes.emplace_back(
       "A quarter of the shapes were left out of a first fit, and scored. The final values use all rows.");
-  if (const auto bounded = std::ranges::count_if(calibration.constants, &Constant::is_on_bound); bounded > 0)
+  if (const auto bounded = std::ranges::count_if(calibration.constants, &study::Constant::is_on_bound);
+      bounded > 0)
     report.notes.push_back(
         fmt::format("{} of the constants ended on a bound. That points to something that the model, the "
                     "software or the set-up lacks.",
                     bounded));
-  if (std::ranges::any_of(calibration.groups, [](const Calibration::Group& group) {
+  if (std::ranges::any_of(calibration.groups, [](const study::Calibration::Group& group) {
         return group.left_out && group.left_out->mean > group.before->mean * 1.1;
       }))
     report.notes.emplace_back(
@@ -83,19 +84,20 @@ Report calibrate_report(const Calibration& calibration) {
   return report;
 }
 
-std::string fitted_chip_file(const Calibration& calibration, const std::string& base) {
+std::string fitted_chip_file(const study::Calibration& calibration, const std::string& base) {
   std::string yaml =
       fmt::format("{}\n{}version: 1\n{}", fitted_chip_mark, commented(scores_table(calibration)), base);
-  for (const Constant& each : calibration.constants)
+  for (const study::Constant& each : calibration.constants)
     yaml += fmt::format("{}: {{fitted: {}, range: [{}, {}]}}{}\n", each.setting.path, each.spell(each.value),
                         each.spell(each.low), each.spell(each.high),
                         each.is_on_bound() ? "  # on its bound" : "");
-  std::map<WorkKind, std::set<std::string>> types;
-  for (const Calibration::Group& group : calibration.groups)
-    types[group.key.work].insert(group.key.work == WorkKind::Collective ? "any" : dtype_of(group.key));
+  std::map<hardware::WorkKind, std::set<std::string>> types;
+  for (const study::Calibration::Group& group : calibration.groups)
+    types[group.key.work].insert(group.key.work == hardware::WorkKind::Collective ? "any"
+                                                                                  : dtype_of(group.key));
   for (const auto& [work, names] : types)
     yaml += fmt::format("calibrated.{}: {}\n", name_of(work), fmt::join(names, " "));
   return yaml;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

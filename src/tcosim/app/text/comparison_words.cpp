@@ -9,38 +9,39 @@
 #include "tcosim/app/text/ranking_view.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::size_t causes_told = 3;
 
-constexpr EnumArray<Bound, std::string_view> bounds{
+constexpr EnumArray<engine::Bottleneck, std::string_view> bottlenecks{
     {"the matrix units", "the vector lanes", "the special-function units", "loads into the cores",
      "stores from the cores", "DRAM bandwidth", "latencies within the chip", "kernel launches",
      "the links between chips", "the host"}};
 
-constexpr EnumArray<BatchLimit, std::string_view> batch_limits{
+constexpr EnumArray<study::BatchLimit, std::string_view> batch_limits{
     {"the batch is as given", "the load is given, so more speed pays only where it saves chips",
      "the target for the first token limits the batch", "the target for each token limits the batch",
      "the latency target limits the batch", "memory capacity limits the batch",
      "a larger batch would gain little"}};
 
 /// All operators count as one.
-std::vector<Reason> in_brief(const Comparison& comparison) {
-  std::vector<Reason> causes{{Reason::Kind::Operator, "the operators' speed", 1}};
-  for (const Reason& cause : comparison.causes) {
-    if (cause.kind == Reason::Kind::Operator) causes[0].factor *= cause.factor;
-    if (cause.kind != Reason::Kind::Operator && cause.kind != Reason::Kind::Rest) causes.push_back(cause);
+std::vector<study::Reason> in_brief(const study::Comparison& comparison) {
+  std::vector<study::Reason> causes{{study::Reason::Kind::Operator, "the operators' speed", 1}};
+  for (const study::Reason& cause : comparison.causes) {
+    if (cause.kind == study::Reason::Kind::Operator) causes[0].factor *= cause.factor;
+    if (cause.kind != study::Reason::Kind::Operator && cause.kind != study::Reason::Kind::Rest)
+      causes.push_back(cause);
   }
   // A longer life adds to the TCO, but more to the work.
-  for (Reason& cause : causes)
+  for (study::Reason& cause : causes)
     if (cause.name == "life") cause.factor *= comparison.worth / comparison.ratio;
   std::ranges::stable_sort(causes, std::greater{},
-                           [](const Reason& cause) { return std::abs(std::log(cause.factor)); });
+                           [](const study::Reason& cause) { return std::abs(std::log(cause.factor)); });
   return causes;
 }
 
-std::string cause_in_words(const Reason& cause) {
+std::string cause_in_words(const study::Reason& cause) {
   std::string name = cause.name;
   if (name == "batch" || name == "chips") {
     name = cause.before == cause.after || (cause.before + cause.after).find(" and ") != std::string::npos
@@ -51,39 +52,41 @@ std::string cause_in_words(const Reason& cause) {
   return fmt::format("{} on {}", times(cause.factor), name);
 }
 
-double dollars_per_million(const RankedStudy& side) {
+double dollars_per_million(const study::RankedStudy& side) {
   return RankingView{side.study(), side.ranking}.dollars_per_million(
       side.first().result.score.perf_per_tco());
 }
 
-std::string answer_sentence(const WhatIf& what_if) {
+std::string answer_sentence(const study::WhatIf& what_if) {
   const auto& [ratio, worth, causes, was, is] = what_if.comparison;
   std::string text = fmt::format(
       "{} has {} the perf/TCO of {}: a million {} cost ${} in place of ${}.", what_if.new_run.result.label,
-      times(ratio), what_if.old_run.result.label, things_of(what_if.before.study().jobs),
+      times(ratio), what_if.old_run.result.label, study::things_of(what_if.before.study().jobs),
       readable(dollars_per_million(what_if.after)), readable(dollars_per_million(what_if.before)));
   if (std::abs(worth / ratio - 1) < 1e-9) return text;
   return fmt::format("{} The lives differ, so go by those costs: each dollar buys {} the work.", text,
                      times(worth));
 }
 
-std::string move_in_words(const Move& move) {
+std::string move_in_words(const study::Move& move) {
   return fmt::format("{} from {} to {}", move.key, move.from, move.to);
 }
 
-std::string spending_sentence(const Moves& moves, std::string_view what, std::string_view pattern,
-                              const std::function<double(const Move&)>& spent) {
-  const Move* move = moves.best_for(spent);
+std::string spending_sentence(const study::Moves& moves, std::string_view what, std::string_view pattern,
+                              const std::function<double(const study::Move&)>& spent) {
+  const study::Move* move = moves.best_for(spent);
   if (move == nullptr) return "";
   return fmt::format("The next {}: {} gives {:.1f}% more speed for {}, and {} the perf/TCO.", what,
                      move_in_words(*move), 100 * (move->perf - 1),
                      fmt::format(fmt::runtime(pattern), readable(spent(*move))), times(move->worth));
 }
 
-std::string trust_of(const RankedStudy& side) { return trust_note(side.first().result.trust(), "this work"); }
+std::string trust_of(const study::RankedStudy& side) {
+  return trust_note(side.first().result.trust(), "this work");
+}
 
-void add_change_notes(const Score& score, std::vector<std::string>& notes) {
-  if (score.payment != Payment::Built)
+void add_change_notes(const study::Score& score, std::vector<std::string>& notes) {
+  if (score.payment != hardware::Payment::Built)
     notes.emplace_back(
         "The price or rent of a changed chip follows its cost to make, at its vendor's markup. Its software "
         "stays as mature.");
@@ -103,10 +106,10 @@ std::string times(double ratio) {
                                                                  : 2);
 }
 
-std::string why_sentence(const Comparison& comparison) {
+std::string why_sentence(const study::Comparison& comparison) {
   std::vector<std::string> gains;
   std::vector<std::string> losses;
-  for (const Reason& cause : in_brief(comparison)) {
+  for (const study::Reason& cause : in_brief(comparison)) {
     std::vector<std::string>& side = cause.factor > 1 ? gains : losses;
     if (cause.factor != 1 && side.size() < causes_told) side.push_back(cause_in_words(cause));
   }
@@ -117,29 +120,29 @@ std::string why_sentence(const Comparison& comparison) {
   return parts.empty() ? "" : fmt::format("{}.", fmt::join(parts, "; "));
 }
 
-std::string certainty_sentence(const Entrant& before, const Entrant& after, const Comparison& comparison,
-                               const Lead& lead) {
+std::string certainty_sentence(const study::RankedDesign& before, const study::RankedDesign& after,
+                               const study::Comparison& comparison, const study::Lead& lead) {
   if (comparison.causes.empty()) return "How sure: they differ in neither speed nor cost.";
   const bool is_uncertain =
-      is_within_uncertainty(before.result.score, after.result.score, comparison.worth, lead.chance);
+      study::is_within_uncertainty(before.result.score, after.result.score, comparison.worth, lead.chance);
   const double lives = comparison.worth / comparison.ratio;
   return fmt::format(
       "How sure: the difference is {} the model's uncertainty. In {} draws of the uncertain inputs it is the "
       "cheaper in {}, and in 80% of them a dollar buys {} to {} the work.{}",
-      is_uncertain ? "within" : "beyond", with_commas(usual_samples), percent(lead.chance),
+      is_uncertain ? "within" : "beyond", with_commas(study::usual_samples), percent(lead.chance),
       times(lead.p10 * lives), times(lead.p90 * lives),
       is_uncertain && std::abs(lead.chance - 0.5) >= 0.4
           ? " But searches stop within about 1% of the best, and twice the chips must gain 3% to be chosen."
           : "");
 }
 
-std::string describe(const Binding& binding) {
-  return fmt::format("{} of the time is bound by {}{}, and {}", percent(binding.share), bounds[binding.bound],
-                     binding.is_at_power_cap ? ", the power cap holds the clock down" : "",
-                     batch_limits[binding.batch]);
+std::string describe(const study::Binding& binding) {
+  return fmt::format(
+      "{} of the time is bound by {}{}, and {}", percent(binding.share), bottlenecks[binding.bottleneck],
+      binding.is_at_power_cap ? ", the power cap holds the clock down" : "", batch_limits[binding.batch]);
 }
 
-Report::List causes_list(const Comparison& comparison) {
+Report::List causes_list(const study::Comparison& comparison) {
   Report::List list{"causes"};
   for (const auto& [kind, name, factor, before, after] : comparison.causes)
     list.rows.push_back({{"name", name},
@@ -150,9 +153,9 @@ Report::List causes_list(const Comparison& comparison) {
   return list;
 }
 
-Report::List moves_list(const Moves& moves) {
+Report::List moves_list(const study::Moves& moves) {
   Report::List list{"moves"};
-  for (const Move& move : moves.all())
+  for (const study::Move& move : moves.all())
     if (move.result->reason.empty())
       list.rows.push_back({{"key", move.key},
                            {"from", move.from},
@@ -160,15 +163,15 @@ Report::List moves_list(const Moves& moves) {
                            {"ratio", move.worth},
                            {"perf_ratio", move.perf},
                            {"added_area_mm2", move.area.value},
-                           {"added_tdp_w", move.rating.value},
+                           {"added_tdp_w", move.tdp.value},
                            {"added_tco_usd", move.tco.value},
-                           {"bound", std::string(name_of(move.result->score.bound))},
+                           {"bound", std::string(name_of(move.result->score.bottleneck))},
                            {"within_uncertainty", move.is_uncertain}});
   return list;
 }
 
-std::vector<std::string> verdict_of(const WhatIf& what_if) {
-  const Comparison& comparison = what_if.comparison;
+std::vector<std::string> verdict_of(const study::WhatIf& what_if) {
+  const study::Comparison& comparison = what_if.comparison;
   std::vector<std::string> sentences{answer_sentence(what_if)};
   if (const std::string why = why_sentence(comparison); !why.empty()) sentences.push_back("Why: " + why);
   const std::string was = describe(comparison.was);
@@ -179,24 +182,25 @@ std::vector<std::string> verdict_of(const WhatIf& what_if) {
   return sentences;
 }
 
-std::vector<std::string> verdict_of(const Moves& moves) {
+std::vector<std::string> verdict_of(const study::Moves& moves) {
   const auto best = std::ranges::find_if(
-      moves.all(), [](const Move& move) { return move.worth > 1 && !move.is_uncertain; });
+      moves.all(), [](const study::Move& move) { return move.worth > 1 && !move.is_uncertain; });
   std::vector<std::string> sentences{
       best == moves.all().end()
           ? "Best move: none raises perf/TCO by more than the model's uncertainty."
           : fmt::format("Best move: {}, for {} the perf/TCO.", move_in_words(*best), times(best->worth)),
       fmt::format("Bounds: as it is, {}.", describe(moves.binding())),
       spending_sentence(moves, "square millimetre", "{} mm2",
-                        [](const Move& move) { return move.area.value; }),
-      spending_sentence(moves, "watt", "{} W", [](const Move& move) { return move.rating.value; }),
-      spending_sentence(moves, "dollar", "${} of TCO", [](const Move& move) { return move.tco.value; })};
+                        [](const study::Move& move) { return move.area.value; }),
+      spending_sentence(moves, "watt", "{} W", [](const study::Move& move) { return move.tdp.value; }),
+      spending_sentence(moves, "dollar", "${} of TCO",
+                        [](const study::Move& move) { return move.tco.value; })};
   if (std::erase(sentences, "") == 3)
     sentences.emplace_back("No feasible step that costs more makes it 1% faster.");
   return sentences;
 }
 
-std::vector<std::string> notes_of(const WhatIf& what_if) {
+std::vector<std::string> notes_of(const study::WhatIf& what_if) {
   std::vector<std::string> notes = study_notes(what_if.before.study());
   for (std::string& note : study_notes(what_if.after.study()))
     if (std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
@@ -204,11 +208,12 @@ std::vector<std::string> notes_of(const WhatIf& what_if) {
   const std::string trust = trust_of(what_if.after);
   if (trust != old_trust) notes.push_back("Before. " + old_trust);
   notes.push_back(trust == old_trust ? trust : "After. " + trust);
-  const Score& old = what_if.old_run.result.score;
-  const Score& now = what_if.new_run.result.score;
-  const ChipDescription& was = what_if.before.study().families[0].chip;
-  const ChipDescription& is = what_if.after.study().families[0].chip;
-  if (was.lineage == is.lineage && old.payment == now.payment && !agree(was.chip, is.chip, bears_on_time))
+  const study::Score& old = what_if.old_run.result.score;
+  const study::Score& now = what_if.new_run.result.score;
+  const hardware::ChipDescription& was = what_if.before.study().families[0].chip;
+  const hardware::ChipDescription& is = what_if.after.study().families[0].chip;
+  if (was.lineage == is.lineage && old.payment == now.payment &&
+      !hardware::agree(was.chip, is.chip, hardware::bears_on_time))
     add_change_notes(now, notes);
   if (what_if.before.study().jobs[0].workload.has_pools() ||
       what_if.after.study().jobs[0].workload.has_pools())
@@ -219,7 +224,7 @@ std::vector<std::string> notes_of(const WhatIf& what_if) {
   return notes;
 }
 
-std::vector<std::string> notes_of(const Moves& moves) {
+std::vector<std::string> notes_of(const study::Moves& moves) {
   std::vector<std::string> notes = study_notes(moves.ranked().study());
   notes.push_back(trust_of(moves.ranked()));
   add_change_notes(moves.ranked().first().result.score, notes);
@@ -230,4 +235,4 @@ std::vector<std::string> notes_of(const Moves& moves) {
   return notes;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

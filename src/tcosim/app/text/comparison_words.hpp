@@ -5,24 +5,24 @@
 
 // What a change did, in words.
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// "1.23x"; near 1, with the digits that tell it from 1.
 std::string times(double ratio);
 
 /// The largest gains and losses; empty if there are none.
-std::string why_sentence(const Comparison& comparison);
-std::string certainty_sentence(const Entrant& before, const Entrant& after, const Comparison& comparison,
-                               const Lead& lead);
+std::string why_sentence(const study::Comparison& comparison);
+std::string certainty_sentence(const study::RankedDesign& before, const study::RankedDesign& after,
+                               const study::Comparison& comparison, const study::Lead& lead);
 /// "72% of its time is bound by DRAM bandwidth, and ..."
-std::string describe(const Binding& binding);
+std::string describe(const study::Binding& binding);
 
-Report::List causes_list(const Comparison& comparison);
-Report::List moves_list(const Moves& moves);
+Report::List causes_list(const study::Comparison& comparison);
+Report::List moves_list(const study::Moves& moves);
 
-std::vector<std::string> verdict_of(const WhatIf& what_if);
-std::vector<std::string> verdict_of(const Moves& moves);
-std::vector<std::string> notes_of(const WhatIf& what_if);
-std::vector<std::string> notes_of(const Moves& moves);
+std::vector<std::string> verdict_of(const study::WhatIf& what_if);
+std::vector<std::string> verdict_of(const study::Moves& moves);
+std::vector<std::string> notes_of(const study::WhatIf& what_if);
+std::vector<std::string> notes_of(const study::Moves& moves);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

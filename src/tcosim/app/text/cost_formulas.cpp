@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr Joules one_kwh = Watts{1000} * one_hour;
@@ -22,17 +22,18 @@ std::string say(std::string_view pattern, Values... values) {
 }
 
 template <class Figure>
-std::string anchoring(Figure published, const Modelled<Figure>& modelled) {
+std::string anchoring(Figure published, const hardware::Modelled<Figure>& modelled) {
   if (modelled.anchor.value == 0 || modelled.anchor == modelled.own) return "";
   return say("{} published x {} from its blocks / {} from the published chip's", published, modelled.own,
              modelled.anchor);
 }
 
 /// A term for each number of defects, for as long as they matter.
-std::string harvesting(const Parts& parts, Area die) {
+std::string harvesting(const study::Parts& parts, Area die) {
   const auto yield = [&](std::int64_t spares) {
-    return die_yield(die, parts.materials.process.defects_per_cm2,
-                     parts.materials.technology.price.clustering, {spares, parts.harvest.core_share});
+    return hardware::die_yield(die, parts.materials.process.defects_per_cm2,
+                               parts.materials.technology.price.clustering,
+                               {spares, parts.harvest.core_share});
   };
   std::string text = say("{} with none", yield(0));
   for (std::int64_t count = 1; count <= parts.harvest.spares && yield(count) - yield(count - 1) > 2e-5;
@@ -41,67 +42,69 @@ std::string harvesting(const Parts& parts, Area die) {
   return text + " with one or more, all in cores";
 }
 
-void add_making(const Asset& asset, const Ownership& own, CostFormulas& text) {
-  using enum CapexLine;
-  const auto& [process, memory, technology] = asset.parts.materials;
-  const Technology::Prices& price = technology.price;
-  const BuildCost& build = own.build;
-  const Area die = build.used_area / asset.parts.dies;
-  const double pitch = std::sqrt(build.die_area.value / asset.parts.dies) + wafer_scribe;
-  text.dies_per_wafer =
-      say("3.14159 x {0} mm x ({0} / (4 x {1} mm ^ 2) - 1 / (1.41421 x {1}))", usable_wafer_diameter, pitch);
+void add_making(const study::ChipCost& chip_cost, const study::Ownership& own, CostFormulas& text) {
+  using enum study::CapexLine;
+  const auto& [process, memory, technology] = chip_cost.parts.materials;
+  const hardware::Technology::Prices& price = technology.price;
+  const study::BuildCost& build = own.build;
+  const Area die = build.used_area / chip_cost.parts.dies;
+  const double pitch = std::sqrt(build.die_area.value / chip_cost.parts.dies) + hardware::wafer_scribe;
+  text.dies_per_wafer = say("3.14159 x {0} mm x ({0} / (4 x {1} mm ^ 2) - 1 / (1.41421 x {1}))",
+                            hardware::usable_wafer_diameter, pitch);
   text.perfect_yield = say("(1 + {0} cm2 x {1} defects/cm2 / {2}) ^ -{2}", die / 100, process.defects_per_cm2,
                            price.clustering);
-  text.harvested_yield = harvesting(asset.parts, die);
-  text.die_area = anchoring(asset.chip.die_area, asset.parts.area);
+  text.harvested_yield = harvesting(chip_cost.parts, die);
+  text.die_area = anchoring(chip_cost.chip.die_area, chip_cost.parts.area);
   if (const Area used = build.used_area; build.die_area > used)
     text.die_area = say("{} mm2 of blocks + {} left blank to give memory and links their edge", used,
                         build.die_area - used);
-  text.tdp = anchoring(asset.chip.tdp, asset.modelled_tdp);
+  text.tdp = anchoring(chip_cost.chip.tdp, chip_cost.modelled_tdp);
   text.capex[Die] = say("{} USD a wafer / ({} dies x {} yield) x {} in a chip", process.wafer,
-                        build.dies_per_wafer, build.yield, asset.parts.dies);
+                        build.dies_per_wafer, build.yield, chip_cost.parts.dies);
   text.capex[Memory] =
-      say("{} GiB x {} USD/GiB", asset.parts.memory.capacity / one_gib, memory.price * one_gib);
-  text.capex[Package] = asset.parts.has_interposer()
+      say("{} GiB x {} USD/GiB", chip_cost.parts.memory.capacity / one_gib, memory.price * one_gib);
+  text.capex[Package] = chip_cost.parts.has_interposer()
                             ? say("{} mm2 x ({} substrate + {} interposer) USD/mm2", build.carried,
                                   price.substrate, price.interposer)
                             : say("{} mm2 x {} USD/mm2", build.carried, price.substrate);
   text.capex[Scrap] = say("{} USD of bonded parts x ({} yield ^ -{} bonds - 1)",
                           build.die + build.package + (memory.stacked ? build.memory : Dollars{}),
-                          price.bond_yield, asset.parts.bonds());
+                          price.bond_yield, chip_cost.parts.bonds());
   text.capex[Test] = say("({} die + {} package) x {}", build.die, build.package, price.test);
   text.capex[Margin] = say("{0} USD to build x {1} / (1 - {1})", build.total(), price.margin);
   text.capex[Board] = say("{} USD + {} W x {} USD/W", price.board, own.tdp, price.board_power);
-  text.embodied_carbon = say(
-      "{} mm2 x {} kg/mm2 / {} yield + {} GiB x {} kg/GiB + {} board + {} host / {} chips", build.die_area,
-      process.carbon / 1e3, build.yield, asset.parts.memory.capacity / one_gib, memory.carbon * one_gib / 1e3,
-      technology.carbon.board / 1e3, technology.carbon.host / 1e3, asset.chip.host.chips);
+  text.embodied_carbon =
+      say("{} mm2 x {} kg/mm2 / {} yield + {} GiB x {} kg/GiB + {} board + {} host / {} chips",
+          build.die_area, process.carbon / 1e3, build.yield, chip_cost.parts.memory.capacity / one_gib,
+          memory.carbon * one_gib / 1e3, technology.carbon.board / 1e3, technology.carbon.host / 1e3,
+          chip_cost.chip.host.chips);
   if (own.paid_share < 1)
     text.embodied_carbon = "(" + text.embodied_carbon + say(") x {} of the time", own.paid_share);
 }
 
-std::string scaling(const Asset& asset, const BuildCost& build) {
-  if (!asset.priced_parts) return "";
+std::string scaling(const study::ChipCost& chip_cost, const study::BuildCost& build) {
+  if (!chip_cost.priced_parts) return "";
   return say(" x {} to build it / {} to build the chip of that price", build.total(),
-             build.total() / asset.price_scale(build));
+             build.total() / chip_cost.price_scale(build));
 }
 
-void add_buying(const Asset& asset, const Datacenter& site, const Usage& usage, const Ownership& own,
-                CostFormulas& text) {
-  using enum CapexLine;
-  const Chip& chip = asset.chip;
-  const Process& process = asset.parts.materials.process;
-  const Technology::Prices& price = asset.technology().price;
-  text.capex[Price] = say("{} USD", chip.price) + scaling(asset, own.build);
-  text.capex[Liquid] = say("{} W x {} USD/W", own.tdp, site.cooling.price);
+void add_buying(const study::ChipCost& chip_cost, const study::Datacenter& datacenter,
+                const study::Usage& usage, const study::Ownership& own, CostFormulas& text) {
+  using enum study::CapexLine;
+  const hardware::Chip& chip = chip_cost.chip;
+  const hardware::Process& process = chip_cost.parts.materials.process;
+  const hardware::Technology::Prices& price = chip_cost.technology().price;
+  text.capex[Price] = say("{} USD", chip.price) + scaling(chip_cost, own.build);
+  text.capex[Liquid] = say("{} W x {} USD/W", own.tdp, datacenter.cooling.price);
   text.capex[Host] = say("{} USD / {} chips", chip.host.price, chip.host.chips);
   std::string& network = text.capex[Network];
   network = say("{} GB/s of port x {} USD", chip.network.bandwidth / one_gbps, price.network * one_gbps);
-  if (asset.switch_tiers() > 0)
+  if (chip_cost.switch_tiers() > 0)
     network += say(" + {} GB/s of links x {} USD x {} tiers of switches", chip.links.peak() / one_gbps,
-                   price.link_switch * one_gbps, std::int64_t{asset.switch_tiers()});
-  if (site.network_life() != site.years)
-    network = "(" + network + say(") x {} years / {} that it lasts", site.years, site.network_life());
+                   price.link_switch * one_gbps, std::int64_t{chip_cost.switch_tiers()});
+  if (datacenter.network_life() != datacenter.years)
+    network =
+        "(" + network + say(") x {} years / {} that it lasts", datacenter.years, datacenter.network_life());
   for (const auto& [line, total] : {std::pair{Design, process.design},
                                     {Masks, process.masks},
                                     {Software, process.software},
@@ -110,50 +113,52 @@ void add_buying(const Asset& asset, const Datacenter& site, const Usage& usage, 
     text.capex[line] = say("{} USD / {} chips", total, usage.volume);
 }
 
-void add_running(const Asset& asset, const Datacenter& site, const Usage& usage, const Ownership& own,
-                 CostFormulas& text) {
-  using enum OpexLine;
+void add_running(const study::ChipCost& chip_cost, const study::Datacenter& datacenter,
+                 const study::Usage& usage, const study::Ownership& own, CostFormulas& text) {
+  using enum study::OpexLine;
   const double hours = one_year / one_hour;
   const Watts host = own.system_tdp - own.tdp;
   text.mean_system_power =
-      say("{} W of chip + {} W of host x {}", usage.working_power, host, site.mean_power);
+      say("{} W of chip + {} W of host x {}", usage.working_power, host, datacenter.mean_power);
   if (usage.utilisation < 1)
     text.mean_system_power = "(" + text.mean_system_power +
                              say(") x {} of the time + {} W when idle x {}", usage.utilisation,
                                  own.idle_system_power, own.paid_share - usage.utilisation);
   text.opex[Rent] =
-      say("{} USD/h x {} h x {} of the time", asset.chip.rent * one_hour, hours, own.paid_share) +
-      scaling(asset, own.build);
-  const std::string energy = say("{} kW x {} h x {} PUE", own.mean_system_power / 1e3, hours, site.pue);
-  text.opex[Electricity] = energy + say(" x {} USD/kWh", site.electricity * one_kwh);
-  text.operating_carbon = energy + say(" x {} kg/kWh x {} years", site.carbon * one_kwh / 1e3, site.years);
+      say("{} USD/h x {} h x {} of the time", chip_cost.chip.rent * one_hour, hours, own.paid_share) +
+      scaling(chip_cost, own.build);
+  const std::string energy = say("{} kW x {} h x {} PUE", own.mean_system_power / 1e3, hours, datacenter.pue);
+  text.opex[Electricity] = energy + say(" x {} USD/kWh", datacenter.electricity * one_kwh);
+  text.operating_carbon =
+      energy + say(" x {} kg/kWh x {} years", datacenter.carbon * one_kwh / 1e3, datacenter.years);
 
   // Twelve payments a year, each of which is rate / 12 / (1 - (1 + rate / 12)^-months).
   const auto annuity = [&](double years) {
-    return say("{0} / (1 - (1 + {0} / 12) ^ -{1} months)", site.cost_of_capital, 12 * years);
+    return say("{0} / (1 - (1 + {0} / 12) ^ -{1} months)", datacenter.cost_of_capital, 12 * years);
   };
-  text.opex[Facility] = say("{} W x {} USD/W", own.system_tdp, site.facility.price) +
-                        (site.cost_of_capital > 0 ? " x " + annuity(site.facility.years)
-                                                  : say(" / {} years", site.facility.years));
-  text.opex[Provisioning] = say("{} W x {} USD/W", own.system_tdp, site.provisioning * one_year);
-  text.opex[Staff] = say("{} W x {} USD/W", own.system_tdp, site.staff * one_year);
-  text.opex[Upkeep] = say("{} USD of hardware x {}", own.hardware, site.upkeep);
+  text.opex[Facility] = say("{} W x {} USD/W", own.system_tdp, datacenter.facility.price) +
+                        (datacenter.cost_of_capital > 0 ? " x " + annuity(datacenter.facility.years)
+                                                        : say(" / {} years", datacenter.facility.years));
+  text.opex[Provisioning] = say("{} W x {} USD/W", own.system_tdp, datacenter.provisioning * one_year);
+  text.opex[Staff] = say("{} W x {} USD/W", own.system_tdp, datacenter.staff * one_year);
+  text.opex[Upkeep] = say("{} USD of hardware x {}", own.hardware, datacenter.upkeep);
   const auto interest = [&](Dollars principal, double years) {
     return say("{} USD x (", principal) + annuity(years) + say(" - 1 / {})", years);
   };
-  text.opex[Capital] = site.network_life() == site.years
-                           ? interest(own.capex, site.years)
-                           : interest(own.capex - own.capex_lines[CapexLine::Network], site.years) + " + " +
-                                 interest(own.network, site.network_life());
+  text.opex[Capital] =
+      datacenter.network_life() == datacenter.years
+          ? interest(own.capex, datacenter.years)
+          : interest(own.capex - own.capex_lines[study::CapexLine::Network], datacenter.years) + " + " +
+                interest(own.network, datacenter.network_life());
 }
 
 }  // namespace
 
-CostFormulas::CostFormulas(const Asset& asset, const Datacenter& site, const Usage& usage,
-                           const Ownership& own) {
-  add_making(asset, own, *this);
-  add_buying(asset, site, usage, own, *this);
-  add_running(asset, site, usage, own, *this);
+CostFormulas::CostFormulas(const study::ChipCost& chip_cost, const study::Datacenter& datacenter,
+                           const study::Usage& usage, const study::Ownership& own) {
+  add_making(chip_cost, own, *this);
+  add_buying(chip_cost, datacenter, usage, own, *this);
+  add_running(chip_cost, datacenter, usage, own, *this);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

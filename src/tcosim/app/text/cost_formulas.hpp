@@ -4,15 +4,16 @@
 
 #include "tcosim/study/tco/ownership.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// The arithmetic behind each line of a chip's cost, with its inputs named: "16,988 USD a wafer x 1 / ...".
 /// Without its words, each is an expression that gives the line's amount.
 struct CostFormulas {
-  CostFormulas(const Asset& asset, const Datacenter& site, const Usage& usage, const Ownership& own);
+  CostFormulas(const study::ChipCost& chip_cost, const study::Datacenter& datacenter,
+               const study::Usage& usage, const study::Ownership& own);
 
-  EnumArray<CapexLine, std::string> capex;
-  EnumArray<OpexLine, std::string> opex;
+  EnumArray<study::CapexLine, std::string> capex;
+  EnumArray<study::OpexLine, std::string> opex;
   /// These two are empty unless a published figure was scaled.
   std::string die_area;
   std::string tdp;
@@ -26,4 +27,4 @@ struct CostFormulas {
   std::string operating_carbon;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -6,25 +6,25 @@
 #include "tcosim/app/text/setting_notes.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 class CostWriter {
  public:
-  CostWriter(const ChipDescription& description, const Datacenter& site)
+  CostWriter(const hardware::ChipDescription& description, const study::Datacenter& site)
       : site_(site),
         silicon_(description),
-        asset_(description, silicon_),
-        chip_(asset_.chip),
-        usage_(usual_usage(asset_, site)),
-        own_(cost_to_own(asset_, site, usage_)),
-        formulas_(asset_, site, usage_, own_) {}
+        chip_cost_(description, silicon_),
+        chip_(chip_cost_.chip),
+        usage_(study::usual_usage(chip_cost_, site)),
+        own_(study::cost_to_own(chip_cost_, site, usage_)),
+        formulas_(chip_cost_, site, usage_, own_) {}
 
   Report write() {
     const Dollars hourly = own_.tco * (one_hour / (site_.life() * site_.utilisation));
     report_.fields = {{"chip", chip_.name},
                       {"payment", std::string(name_of(chip_.payment()))},
-                      {"bought", chip_.payment() == Payment::Bought},
+                      {"bought", chip_.payment() == hardware::Payment::Bought},
                       {"die_area_mm2", silicon_.die_area.value},
                       {"modelled_die_area_mm2", silicon_.blocks.area.value},
                       {"yield", own_.build.yield},
@@ -44,7 +44,8 @@ class CostWriter {
                       {"operating_co2e_kg", own_.operating_carbon.value / 1e3},
                       {"validated", false}};
     std::string heading = fmt::format("{}, {}", chip_.name, name_of(chip_.payment()));
-    if (chip_.payment() == Payment::Built) heading += fmt::format(", {} of them", with_commas(chip_.volume));
+    if (chip_.payment() == hardware::Payment::Built)
+      heading += fmt::format(", {} of them", with_commas(chip_.volume));
     heading += fmt::format(": ${} for each hour of work, at {:g}% utilisation", readable(hourly.value),
                            100 * site_.utilisation);
     report_.text = paragraph(heading);
@@ -71,23 +72,23 @@ class CostWriter {
                                           {"formula", formula}});
       report_.csv_fields.push_back({fmt::format("{}.{}", report_.lists[list].name, name), amount.value});
       // A built chip's parts are lines of its CapEx.
-      if (list != Build || chip_.payment() != Payment::Built)
+      if (list != Build || chip_.payment() != hardware::Payment::Built)
         add(fmt::format("  {}", name), amount, times, formula);
     };
     add("CapEx", own_.capex, 1, "");
-    for (const CapexLine line : values_of<CapexLine>())
+    for (const study::CapexLine line : values_of<study::CapexLine>())
       add_line(Capex, name_of(line), own_.capex_lines[line], 1, formulas_.capex[line]);
     add("OpEx, each year", own_.yearly_opex, site_.years, "");
-    for (const OpexLine line : values_of<OpexLine>())
+    for (const study::OpexLine line : values_of<study::OpexLine>())
       add_line(Opex, name_of(line), own_.opex_lines[line], site_.years, formulas_.opex[line]);
     add("TCO", own_.tco, 1, fmt::format("CapEx + {:g} years x OpEx", site_.years));
 
-    const BuildCost& build = own_.build;
-    if (chip_.payment() != Payment::Built) {
+    const study::BuildCost& build = own_.build;
+    if (chip_.payment() != hardware::Payment::Built) {
       table.add({"", "", "", ""});
       add("Its maker's build cost", build.total(), 0, "");
     }
-    using enum CapexLine;
+    using enum study::CapexLine;
     for (const auto& [line, amount] : {std::pair{Die, build.die},
                                        {Memory, build.memory},
                                        {Package, build.package},
@@ -104,15 +105,15 @@ class CostWriter {
       report_.lists[Figures].rows.push_back({{"name", name}, {"value", value}, {"formula", formula}});
       table.add({name, readable(value), formula});
     };
-    const Materials& materials = silicon_.materials;
+    const hardware::Materials& materials = silicon_.materials;
     if (!formulas_.die_area.empty()) add("area in mm2", silicon_.die_area.value, formulas_.die_area);
     if (!formulas_.tdp.empty()) add("rating in W", own_.tdp.value, formulas_.tdp);
     add("dies on a wafer", own_.build.dies_per_wafer, formulas_.dies_per_wafer);
     add("share with no defect",
-        die_yield(own_.build.used_area / chip_.dies, materials.process.defects_per_cm2,
-                  materials.technology.price.clustering),
+        hardware::die_yield(own_.build.used_area / chip_.dies, materials.process.defects_per_cm2,
+                            materials.technology.price.clustering),
         formulas_.perfect_yield);
-    if (asset_.parts.harvest.spares > 0)
+    if (chip_cost_.parts.harvest.spares > 0)
       add("yield, with spare cores", own_.build.yield, formulas_.harvested_yield);
     add("mean W with its host", own_.mean_system_power.value, formulas_.mean_system_power);
     add("embodied kg CO2e", own_.embodied_carbon.value / 1e3, formulas_.embodied_carbon);
@@ -139,7 +140,7 @@ class CostWriter {
   std::string areas() {
     TextTable table({"", ">mm2"});
     table.add({"Sum of blocks", readable(silicon_.blocks.area.value)});
-    for (const Block block : values_of<Block>()) {
+    for (const hardware::Block block : values_of<hardware::Block>()) {
       const double area = silicon_.blocks.areas[block].value;
       table.add({fmt::format("  {}", name_of(block)), fmt::format("{:.1f}", area)});
       report_.lists[Blocks].rows.push_back(
@@ -148,12 +149,12 @@ class CostWriter {
     return table.str();
   }
 
-  const Datacenter& site_;
-  Silicon silicon_;
-  Asset asset_;
-  const Chip& chip_;
-  Usage usage_;
-  Ownership own_;
+  const study::Datacenter& site_;
+  hardware::Silicon silicon_;
+  study::ChipCost chip_cost_;
+  const hardware::Chip& chip_;
+  study::Usage usage_;
+  study::Ownership own_;
   CostFormulas formulas_;
   Report report_{.kind = "cost",
                  .lists = {{"capex"}, {"opex"}, {"build"}, {"figures"}, {"blocks"}},
@@ -162,10 +163,10 @@ class CostWriter {
 
 }  // namespace
 
-Report cost_report(const ChipDescription& description, const Datacenter& datacenter) {
+Report cost_report(const hardware::ChipDescription& description, const study::Datacenter& datacenter) {
   Report report = CostWriter(description, datacenter).write();
   std::ranges::copy(idle_settings(description), std::back_inserter(report.notes));
   return report;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -8,14 +8,14 @@
 #include "tcosim/app/text/text_table.hpp"
 #include "tcosim/study/calibration/setup.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 /// Each key of an object with its value, and where that came from.
-Report keys_report(Shelf shelf, const std::string& name, const Keys& keys, const Settings& settings,
-                   std::string_view scope = {}) {
+Report keys_report(CatalogueKind catalogue_kind, const std::string& name, const Keys& keys,
+                   const Settings& settings, std::string_view scope = {}) {
   Report report{.kind = "inspect",
-                .fields = {{"kind", std::string(name_of(shelf))}, {"name", name}},
+                .fields = {{"kind", std::string(name_of(catalogue_kind))}, {"name", name}},
                 .lists = {{"keys"}},
                 .csv_lists = 1};
   TextTable table({"key", "value", "source"});
@@ -35,15 +35,16 @@ Report keys_report(Shelf shelf, const std::string& name, const Keys& keys, const
     report.lists[0].rows.push_back({{"key", key.path}, {"value", key.value()}, {"source", source}});
     table.add({key.path, key.value(), source});
   }
-  report.text = paragraph(fmt::format("{} {}", name_of(shelf), name)) + "\n" + table.str();
+  report.text = paragraph(fmt::format("{} {}", name_of(catalogue_kind), name)) + "\n" + table.str();
   return report;
 }
 
 template <class Object>
-Report declared_report(Shelf shelf, const SourceFile& file, Keys (*declare)(Object&)) {
+Report declared_report(CatalogueKind catalogue_kind, const SourceFile& file, Keys (*declare)(Object&)) {
   Object object;
   const Settings settings = load_into(object, file, declare);
-  return keys_report(shelf, std::filesystem::path(file.name).stem().string(), declare(object), settings);
+  return keys_report(catalogue_kind, std::filesystem::path(file.name).stem().string(), declare(object),
+                     settings);
 }
 
 /// The first comment of a file.
@@ -51,22 +52,24 @@ std::string heading_of(const SourceFile& file) {
   return file.text.starts_with("# ") ? file.text.substr(2, file.text.find('\n') - 2) : "";
 }
 
-std::string about(Shelf shelf, const std::string& name) {
-  if (shelf == Shelf::Chip) return load_chip({name}).chip.about;
-  const SourceFile file = open_source(shelf, {name});
-  if (shelf != Shelf::Model || !heading_of(file).empty()) return heading_of(file);
-  const Job job = load_job({{"model", name}}, {});
-  const Transformer& shape = *job.model.transformer;
-  return fmt::format("{} billion parameters in {} layers",
-                     readable(build_graph(shape, counting_pass(shape)).parameters() / 1e9), shape.layers());
+std::string about(CatalogueKind catalogue_kind, const std::string& name) {
+  if (catalogue_kind == CatalogueKind::Chip) return hardware::load_chip({name}).chip.about;
+  const SourceFile file = open_source(catalogue_kind, {name});
+  if (catalogue_kind != CatalogueKind::Model || !heading_of(file).empty()) return heading_of(file);
+  const workload::Job job = workload::load_job({{"model", name}}, {});
+  const workload::Transformer& shape = *job.model.transformer;
+  return fmt::format(
+      "{} billion parameters in {} layers",
+      readable(workload::build_graph(shape, workload::counting_pass(shape)).parameters() / 1e9),
+      shape.layers());
 }
 
 }  // namespace
 
-Report inspect_report(const ChipDescription& description) {
-  Chip chip = description.chip;
-  Report report =
-      keys_report(Shelf::Chip, chip.name, chip_keys(chip), description.settings, name_of(chip.core.style));
+Report inspect_report(const hardware::ChipDescription& description) {
+  hardware::Chip chip = description.chip;
+  Report report = keys_report(CatalogueKind::Chip, chip.name, hardware::chip_keys(chip), description.settings,
+                              name_of(chip.core.style));
   Row peaks;
   std::vector<std::string> shown;
   for (const ElementType type : values_of<ElementType>()) {
@@ -86,28 +89,28 @@ Report inspect_report(const ChipDescription& description) {
   return report;
 }
 
-Report inspect_report(const Survey& survey) {
-  const Study& study = survey.variants[0];
+Report inspect_report(const study::StudySet& studies) {
+  const study::Study& study = studies.variants[0];
   Report report{.kind = "inspect", .lists = {{"designs"}}, .csv_lists = 1, .notes = study_notes(study)};
   report.fields = {{"kind", "study"}, {"name", study.name}, {"workload", describe(study)}};
   TextTable table({"design", ">count", "varies"});
-  for (const DesignFamily& family : study.families) {
+  for (const study::DesignFamily& family : study.families) {
     const std::string varies = describe(family.space);
     report.lists[0].rows.push_back(
         {{"design", family.name}, count_field("count", family.space.size()), {"varies", varies}});
     table.add({family.name, with_commas(family.space.size()), varies});
   }
   report.text = paragraph(fmt::format("study {}: {}", study.name, describe(study))) + "\n" + table.str();
-  report.fields.push_back(count_field("variants", survey.variants.size()));
-  if (!survey.space.axes.empty())
-    report.text += paragraph(fmt::format("Each is ranked in {}: {}",
-                                         counted(survey.variants.size(), "variant"), describe(survey.space)));
+  report.fields.push_back(count_field("variants", studies.variants.size()));
+  if (!studies.space.axes.empty())
+    report.text += paragraph(fmt::format(
+        "Each is ranked in {}: {}", counted(studies.variants.size(), "variant"), describe(studies.space)));
   if (study.searches())
     report.text += fmt::format("A search simulates {} of them.\n", with_commas(study.effort()));
   return report;
 }
 
-Report inspect_report(const Software& software) {
+Report inspect_report(const engine::Software& software) {
   Report report{.kind = "inspect",
                 .fields = {{"kind", "software"}, {"name", software.name}},
                 .lists = {{"rules"}},
@@ -119,7 +122,7 @@ Report inspect_report(const Software& software) {
       if (setting.path != "name") parts.push_back(setting.path + "=" + setting.text);
     return fmt::format("{}", fmt::join(parts, ","));
   };
-  const auto add = [&](const Rule& rule, const std::string& operation) {
+  const auto add = [&](const engine::Rule& rule, const std::string& operation) {
     const std::string place = fmt::format("{}:{}", rule.where.file, rule.where.line);
     report.lists[0].rows.push_back({{"for", operation},
                                     {"name", rule.name},
@@ -128,45 +131,48 @@ Report inspect_report(const Software& software) {
                                     {"file", place}});
     table.add({operation, rule.name, spelt(rule.needs), spelt(rule.settings)});
   };
-  for (const Routine& routine : software.routines) add(routine, routine.operation);
-  for (const CollectiveMethod& method : software.collectives) add(method, "collectives");
+  for (const engine::Routine& routine : software.routines) add(routine, routine.operation);
+  for (const engine::CollectiveMethod& method : software.collectives) add(method, "collectives");
   if (!software.server.settings.empty())
     add({"server", {}, software.server.settings, software.server.settings.front().where}, "serving");
   report.text = paragraph("software " + software.name) + "\n" + table.str();
   return report;
 }
 
-Report inspect_report(const Signature& signature, const std::string& listing) {
-  const auto names = [&](SymbolKind kind) {
+Report inspect_report(const kernel::Signature& signature, const std::string& listing) {
+  const auto names = [&](kernel::SymbolKind kind) {
     return fmt::format("{}", fmt::join(signature.symbol_names(kind), ","));
   };
   return {.kind = "inspect",
           .fields = {{"kind", "kernel"},
                      {"name", signature.name},
-                     {"sizes", names(SymbolKind::Size)},
-                     {"knobs", names(SymbolKind::Knob)},
+                     {"sizes", names(kernel::SymbolKind::Size)},
+                     {"knobs", names(kernel::SymbolKind::Knob)},
                      {"text", listing}},
           .text = listing};
 }
 
-Report inspect_report(Shelf shelf, const SourceFile& file) {
-  if (shelf == Shelf::Process) return declared_report(shelf, file, process_keys);
-  if (shelf == Shelf::Setup) return declared_report(shelf, file, setup_keys);
-  if (shelf == Shelf::Memory) return declared_report(shelf, file, memory_keys);
-  if (shelf == Shelf::Technology) return declared_report(shelf, file, technology_keys);
-  Datacenter site = parse_datacenter(file);
-  return keys_report(shelf, std::filesystem::path(file.name).stem().string(), datacenter_keys(site),
-                     site.settings);
+Report inspect_report(CatalogueKind catalogue_kind, const SourceFile& file) {
+  if (catalogue_kind == CatalogueKind::Process)
+    return declared_report(catalogue_kind, file, hardware::process_keys);
+  if (catalogue_kind == CatalogueKind::Setup) return declared_report(catalogue_kind, file, study::setup_keys);
+  if (catalogue_kind == CatalogueKind::Memory)
+    return declared_report(catalogue_kind, file, hardware::memory_keys);
+  if (catalogue_kind == CatalogueKind::Technology)
+    return declared_report(catalogue_kind, file, hardware::technology_keys);
+  study::Datacenter site = study::parse_datacenter(file);
+  return keys_report(catalogue_kind, std::filesystem::path(file.name).stem().string(),
+                     study::datacenter_keys(site), site.settings);
 }
 
-Report catalogue_report(std::optional<Shelf> only) {
+Report catalogue_report(std::optional<CatalogueKind> only) {
   Report report{.kind = "list", .lists = {{"entries"}}, .csv_lists = 1};
   TextTable table({"kind", "name", "about"});
-  for (const Shelf shelf : values_of<Shelf>()) {
-    if (only.value_or(shelf) != shelf) continue;
-    for (const std::string& name : catalogue_names(shelf)) {
-      const std::string kind(name_of(shelf));
-      const std::string line = about(shelf, name);
+  for (const CatalogueKind catalogue_kind : values_of<CatalogueKind>()) {
+    if (only.value_or(catalogue_kind) != catalogue_kind) continue;
+    for (const std::string& name : catalogue_names(catalogue_kind)) {
+      const std::string kind(name_of(catalogue_kind));
+      const std::string line = about(catalogue_kind, name);
       report.lists[0].rows.push_back({{"kind", kind}, {"name", name}, {"about", line}});
       table.add({kind, name, line});
     }
@@ -175,4 +181,4 @@ Report catalogue_report(std::optional<Shelf> only) {
   return report;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -1,6 +1,6 @@
 #include "tcosim/app/text/json.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 Json json_of(const Field& field) {
   return std::visit(
@@ -28,4 +28,4 @@ Json json_of(const Report::List& list) {
   return rows;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

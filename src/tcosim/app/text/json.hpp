@@ -4,7 +4,7 @@
 
 #include "tcosim/app/text/report.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 using Json = nlohmann::ordered_json;
 
@@ -12,4 +12,4 @@ Json json_of(const Field& field);
 Json json_of(const Row& row);
 Json json_of(const Report::List& list);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

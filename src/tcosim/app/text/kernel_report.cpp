@@ -7,24 +7,24 @@
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 /// The call's own kernel, with its helpers added.
-Estimate total_of(const Sustained& run) {
-  Estimate total = run.estimates.back();
-  for (const Estimate& helper : std::span(run.estimates).first(run.estimates.size() - 1)) {
+engine::Estimate total_of(const engine::Sustained& run) {
+  engine::Estimate total = run.estimates.back();
+  for (const engine::Estimate& helper : std::span(run.estimates).first(run.estimates.size() - 1)) {
     total.cycles += helper.cycles;
     total.launch_cycles += helper.launch_cycles;
     total.approximate |= helper.approximate;
-    for (const Unit unit : values_of<Unit>()) total.busy[unit] += helper.busy[unit];
+    for (const engine::Unit unit : values_of<engine::Unit>()) total.busy[unit] += helper.busy[unit];
   }
   total.time = run.time;
   total.activity = run.activity;
   return total;
 }
 
-std::string clock_text(Hertz clock, const Chip& chip) {
+std::string clock_text(Hertz clock, const hardware::Chip& chip) {
   const std::string text = format_quantity(clock.value, "GHz");
   return clock == chip.clock ? text
                              : fmt::format("{}, down from {} under the power cap", text,
@@ -33,12 +33,13 @@ std::string clock_text(Hertz clock, const Chip& chip) {
 
 }  // namespace
 
-Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& silicon, const Trust& trust) {
+Report kernel_report(const engine::Plan& plan, const engine::Sustained& run, const hardware::Silicon& silicon,
+                     const hardware::Trust& trust) {
   const auto& [executable, mapping, routine] = plan.back();
-  const Signature& signature = executable->program().signature;
-  const Machine& machine = silicon.machine;
-  const Estimate estimate = total_of(run);
-  const Activity& activity = estimate.activity;
+  const kernel::Signature& signature = executable->program().signature;
+  const hardware::Machine& machine = silicon.machine;
+  const engine::Estimate estimate = total_of(run);
+  const engine::Activity& activity = estimate.activity;
   const Joules energy = run.energy;
   const double ops_per_second =
       2 * (activity.macs > 0 ? activity.macs : activity.lane_macs) / estimate.time.value;
@@ -56,7 +57,7 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
         "No schedule on the routine's menu fits this chip, so all its knobs were searched.");
   Row busy;
   std::vector<std::string> shares;
-  for (const Unit unit : values_of<Unit>()) {
+  for (const engine::Unit unit : values_of<engine::Unit>()) {
     busy.push_back({std::string(name_of(unit)), estimate.busy[unit] / estimate.cycles});
     shares.push_back(fmt::format("{} {}", name_of(unit), percent(estimate.busy[unit] / estimate.cycles)));
   }
@@ -69,7 +70,7 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
                    count_field("dram_bytes", activity.dram.value),
                    {"ops_per_s", ops_per_second},
                    {"energy_j", energy.value},
-                   {"bound", std::string(name_of(estimate.bound))},
+                   {"bound", std::string(name_of(estimate.bottleneck))},
                    schedule_field(plan.back()),
                    {"busy", busy},
                    {"approximate", estimate.approximate},
@@ -78,7 +79,7 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
   std::ranges::copy(trust_fields(trust), std::back_inserter(report.fields));
 
   std::vector<std::string> sizes;
-  for (const std::string& name : signature.symbol_names(SymbolKind::Size))
+  for (const std::string& name : signature.symbol_names(kernel::SymbolKind::Size))
     if (const std::int64_t value = mapping.symbols[signature.find_symbol(name)]; value != 0)
       sizes.push_back(fmt::format("{}={}", name, value));
   TextTable table({"", ""});
@@ -89,9 +90,9 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
                                        plan[i].executable->program().signature.name)});
   table.add({"clock", clock_text(run.clock, machine.chip)});
   if (routine != nullptr) table.add({"routine", routine->name});
-  table.add({"bound", std::string(name_of(estimate.bound))});
+  table.add({"bound", std::string(name_of(estimate.bottleneck))});
   table.add({"busy", fmt::format("{}", fmt::join(shares, ", "))});
-  table.add({"schedule", print_schedule(signature, mapping.symbols)});
+  table.add({"schedule", engine::print_schedule(signature, mapping.symbols)});
   if (activity.macs > 0)
     table.add({"products", fmt::format("{} MACs at {} Top/s; padding makes them {:.2f}x as many",
                                        with_commas(activity.macs), readable(ops_per_second / 1e12),
@@ -110,4 +111,4 @@ Report kernel_report(const Plan& plan, const Sustained& run, const Silicon& sili
   return report;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

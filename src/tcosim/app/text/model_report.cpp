@@ -9,14 +9,14 @@
 #include "tcosim/system/inference/inference.hpp"
 #include "tcosim/workload/huggingface/quantisation.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
-std::string describe(const Mixer& mixer) {
-  if (mixer.kind == Mixing::Linear)
+std::string summary_of(const workload::Mixer& mixer) {
+  if (mixer.kind == workload::Mixing::Linear)
     return fmt::format("linear attention: {} heads with a state of {} x {}", mixer.heads, mixer.head_dim,
                        mixer.value_dim);
-  if (mixer.kind == Mixing::Latent)
+  if (mixer.kind == workload::Mixing::Latent)
     return fmt::format("latent attention: {} heads share a cached row of {}", mixer.heads,
                        mixer.kv_rank + mixer.rotary_dim);
   std::string text =
@@ -26,7 +26,7 @@ std::string describe(const Mixer& mixer) {
                      with_commas(mixer.window));
 }
 
-std::string describe(const Mlp& mlp) {
+std::string summary_of(const workload::Mlp& mlp) {
   if (mlp.experts == 0)
     return fmt::format("{} MLP of {}", mlp.is_gated ? "a gated" : "an", with_commas(mlp.width));
   return fmt::format("{} of {} experts of {}{}", mlp.chosen, mlp.experts, with_commas(mlp.width),
@@ -34,7 +34,7 @@ std::string describe(const Mlp& mlp) {
 }
 
 /// How the matrices of half a layer are quantised.
-std::string describe(const QuantSchemes& schemes) {
+std::string summary_of(const workload::QuantSchemes& schemes) {
   std::map<std::string, std::vector<std::string_view>> matrices;
   for (const auto& [matrix, scheme] : schemes) matrices[to_string(scheme)].push_back(name_of(matrix));
   std::string text;
@@ -47,17 +47,17 @@ template <class Half>
 void add_halves(TextTable& summary, const std::string& stack,
                 const std::vector<std::pair<Half, std::int64_t>>& halves) {
   for (const auto& [half, count] : halves)
-    summary.add({fmt::format("{}{} layers", stack, count), describe(half) + describe(half.schemes)});
+    summary.add({fmt::format("{}{} layers", stack, count), summary_of(half) + summary_of(half.schemes)});
 }
 
-void add_ends(const Transformer& shape, TextTable& summary) {
+void add_ends(const workload::Transformer& shape, TextTable& summary) {
   if (shape.table_scheme.format != nullptr) summary.add({"embeddings", to_string(shape.table_scheme)});
   if (shape.lm_head.scheme.format != nullptr) summary.add({"output head", to_string(shape.lm_head.scheme)});
   if (shape.classifier.labels > 0)
     summary.add({"classifier", with_commas(shape.classifier.labels) + " labels"});
 }
 
-void add_cache(const Transformer& shape, ElementType type, std::int64_t context, TextTable& summary,
+void add_cache(const workload::Transformer& shape, ElementType type, std::int64_t context, TextTable& summary,
                Row& fields) {
   const double elements = shape.kv_elements(std::max<std::int64_t>(context, 1));
   const Bytes cache{2 * elements};
@@ -73,9 +73,9 @@ void add_cache(const Transformer& shape, ElementType type, std::int64_t context,
                   {count_field("kv_cache_bytes", cache.value), count_field("state_bytes", state.value)});
 }
 
-TextTable list_operators(const OperatorGraph& graph, std::vector<Row>& rows) {
+TextTable list_operators(const workload::OperatorGraph& graph, std::vector<Row>& rows) {
   TextTable table({"operator", ">times", "kernel", "sizes"});
-  for (const Operator& op : graph.operators()) {
+  for (const workload::Operator& op : graph.operators()) {
     Row sizes;
     std::vector<std::string> shown;
     for (const auto& [name, value] : op.sizes) {
@@ -91,24 +91,25 @@ TextTable list_operators(const OperatorGraph& graph, std::vector<Row>& rows) {
 
 }  // namespace
 
-Report inspect_report(const Job& job, std::int64_t context) {
-  const Model& model = job.model;
-  const Transformer* shape = model.transformer.get();
+Report inspect_report(const workload::Job& job, std::int64_t context) {
+  const workload::Model& model = job.model;
+  const workload::Transformer* shape = model.transformer.get();
   if (context > 0 && shape == nullptr)
     throw InputError({"--arg"}, fmt::format("{} has no KV cache, so it takes no 'context'", model.name));
-  const bool decodes = job.workload.task == Task::Serve;
+  const bool decodes = job.workload.task == workload::Task::Serve;
   const std::int64_t batch = std::max<std::int64_t>(job.workload.batch, 1);
-  const OperatorGraph graph =
-      decodes ? build_graph(*shape,
-                            {.answers = {batch, 1, std::max<std::int64_t>(context, 1)}, .predictions = batch})
-              : sample_graph(job, {}, batch);
-  const OperatorGraph counted = shape == nullptr ? graph : build_graph(*shape, counting_pass(*shape));
+  const workload::OperatorGraph graph =
+      decodes ? workload::build_graph(
+                    *shape, {.decodes = {batch, 1, std::max<std::int64_t>(context, 1)}, .predictions = batch})
+              : system::sample_graph(job, {}, batch);
+  const workload::OperatorGraph counted =
+      shape == nullptr ? graph : workload::build_graph(*shape, workload::counting_pass(*shape));
   const std::int64_t parameters = counted.parameters();
   const std::int64_t active = parameters - (shape == nullptr ? 0 : shape->idle_parameters());
-  Chip any;
+  hardware::Chip any;
   any.core.matrix = {.count = 1};
   any.core.matrix.rate[ElementType::Bf16] = 1;
-  const Numerics numerics = job.numerics(model, any);
+  const workload::Numerics numerics = job.numerics(model, any);
   const Bytes stored = numerics.weight_bytes(counted);
 
   Report report{
@@ -135,7 +136,7 @@ Report inspect_report(const Job& job, std::int64_t context) {
   if (shape != nullptr) {
     summary.add(
         {"width", with_commas(shape->width) + (shape->tied_embeddings ? ", with tied embeddings" : "")});
-    for (const LayerStack* stack : {&shape->encoder, &shape->decoder}) {
+    for (const workload::LayerStack* stack : {&shape->encoder, &shape->decoder}) {
       const std::string name = shape->is_decoder()        ? ""
                                : stack == &shape->encoder ? "encoder: "
                                                           : "decoder: ";
@@ -150,4 +151,4 @@ Report inspect_report(const Job& job, std::int64_t context) {
   return report;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

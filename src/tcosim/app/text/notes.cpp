@@ -7,11 +7,11 @@
 
 #include "tcosim/app/text/setting_notes.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
-std::string describe(const Job& job, std::optional<ElementType> cast_to) {
-  const Workload& workload = job.workload;
-  constexpr EnumArray<Task, std::string_view> verbs{{"serving", "running", "training"}};
+std::string describe(const workload::Job& job, std::optional<ElementType> cast_to) {
+  const workload::Workload& workload = job.workload;
+  constexpr EnumArray<workload::Task, std::string_view> verbs{{"serving", "running", "training"}};
   std::string text = fmt::format("{} {} in {}", verbs[workload.task], job.model.name,
                                  name_of(cast_to.value_or(job.product_type())));
   if (job.weights != nullptr && job.weights->name != name_of(job.product_type()))
@@ -19,7 +19,7 @@ std::string describe(const Job& job, std::optional<ElementType> cast_to) {
   if (job.software) text += " on " + job.software->name;
   if (!job.trace.empty()) {
     text += fmt::format(", a trace of {} requests", with_commas(job.trace.size()));
-  } else if (workload.task == Task::Serve) {
+  } else if (workload.task == workload::Task::Serve) {
     text += fmt::format(", {} tokens in and {} out", with_commas(workload.prompt_tokens),
                         with_commas(workload.output_tokens));
   } else if (workload.sequence > 0) {
@@ -27,7 +27,7 @@ std::string describe(const Job& job, std::optional<ElementType> cast_to) {
   }
   if (workload.rate > 0) text += fmt::format(", {:g} requests/s", workload.rate);
   if (job.draft) text += ", drafted by " + job.draft->name;
-  const Workload::Targets& slo = workload.slo;
+  const workload::Workload::Targets& slo = workload.slo;
   if (slo.ttft.value > 0) text += ", first token within " + to_string(slo.ttft);
   if (slo.tpot.value > 0) text += ", later ones within " + to_string(slo.tpot);
   if (slo.latency.value > 0) text += ", each within " + to_string(slo.latency);
@@ -36,51 +36,52 @@ std::string describe(const Job& job, std::optional<ElementType> cast_to) {
   return text;
 }
 
-std::string describe(const Study& study) {
+std::string describe(const study::Study& study) {
   if (study.jobs.size() == 1) return describe(study.jobs[0]);
   std::vector<std::string> parts;
   parts.reserve(study.jobs.size());
-  for (const Job& job : study.jobs)
-    parts.push_back(fmt::format("{:g} for the {} of {}", job.workload.weight, perf_unit(job), describe(job)));
+  for (const workload::Job& job : study.jobs)
+    parts.push_back(
+        fmt::format("{:g} for the {} of {}", job.workload.weight, study::perf_unit(job), describe(job)));
   return fmt::format("a mix{}, with weights of {}", study.shares_chips ? " on shared chips" : "",
                      fmt::join(parts, "; and "));
 }
 
-std::string describe(const KeySpace& space) {
+std::string describe(const study::KeySpace& space) {
   std::vector<std::string> axes;
   axes.reserve(space.axes.size());
-  for (const KeyAxis& axis : space.axes)
+  for (const study::KeyAxis& axis : space.axes)
     axes.push_back(fmt::format("{} ({} values, {} to {})", fmt::join(axis.paths, " with "),
                                with_commas(axis.size), axis.at(0)[0].text, axis.at(axis.size - 1)[0].text));
   return fmt::format("{}", fmt::join(axes, ", "));
 }
 
-std::vector<std::string> study_notes(const Study& study) {
+std::vector<std::string> study_notes(const study::Study& study) {
   std::vector<std::string> notes;
   const auto add = [&](const std::vector<std::string>& more) {
     for (const std::string& note : more)
       if (std::ranges::count(notes, note) == 0) notes.push_back(note);
   };
-  for (const Job& job : study.jobs) add(job.assumptions);
-  for (const DesignFamily& family : study.families) add(family.chip.assumptions);
+  for (const workload::Job& job : study.jobs) add(job.assumptions);
+  for (const study::DesignFamily& family : study.families) add(family.chip.assumptions);
   add(idle_settings(study));
   return notes;
 }
 
-std::string label_of(const Trust& trust) {
+std::string label_of(const hardware::Trust& trust) {
   std::string text(name_of(trust.level));
-  if (trust.level == Trust::Level::Derived)
+  if (trust.level == hardware::Trust::Level::Derived)
     text += fmt::format(" from {} ({:.2f}x)", trust.relative, trust.distance);
   return trust.is_validated ? text : text + ", unvalidated";
 }
 
-std::string trust_note(const Trust& trust, std::string_view what) {
-  if (trust.level == Trust::Level::Datasheet)
+std::string trust_note(const hardware::Trust& trust, std::string_view what) {
+  if (trust.level == hardware::Trust::Level::Datasheet)
     return fmt::format(
         "From a datasheet alone: no measurement stands behind this chip's constants, so {} is unvalidated.",
         what);
   std::string text = "Calibrated: this chip's constants are fitted to measured kernels.";
-  if (trust.level == Trust::Level::Derived)
+  if (trust.level == hardware::Trust::Level::Derived)
     text = fmt::format("Derived from {}, which is calibrated; {}.", trust.relative,
                        trust.resource.empty()
                            ? "their main resources are equal"
@@ -90,45 +91,46 @@ std::string trust_note(const Trust& trust, std::string_view what) {
                                     : fmt::format(" No measurement covers {}, so it is unvalidated.", what));
 }
 
-Row trust_fields(const Trust& trust) {
-  const bool has_relative = trust.level != Trust::Level::Datasheet;
+Row trust_fields(const hardware::Trust& trust) {
+  const bool has_relative = trust.level != hardware::Trust::Level::Datasheet;
   return {{"trust", std::string(name_of(trust.level))},
           has_relative ? Field{"calibrated_on", trust.relative} : Field{"calibrated_on"},
           has_relative ? Field{"distance", trust.distance} : Field{"distance"},
           {"validated", trust.is_validated}};
 }
 
-Row latency_fields(const Job& job, const Latency& ttft, const Latency& tpot, const Latency& latency) {
+Row latency_fields(const workload::Job& job, const system::Latency& ttft, const system::Latency& tpot,
+                   const system::Latency& latency) {
   Row fields;
-  const auto add = [&](const std::string& name, const Latency& times) {
+  const auto add = [&](const std::string& name, const system::Latency& times) {
     fields.insert(fields.end(), {{name + "_ms", times.mean.value * 1e3},
                                  {name + "_p99_ms", times.p99.value * 1e3},
                                  {name + "_tail_ms", times.tail.value * 1e3}});
   };
-  if (job.workload.task == Task::Infer) add("latency", latency);
-  if (job.workload.task != Task::Serve) return fields;
+  if (job.workload.task == workload::Task::Infer) add("latency", latency);
+  if (job.workload.task != workload::Task::Serve) return fields;
   add("ttft", ttft);
   add("tpot", tpot);
   return fields;
 }
 
-Field schedule_field(const Mapped& mapped) {
+Field schedule_field(const engine::Mapped& mapped) {
   Row knobs;
   for (const auto& [name, value] :
-       schedule_of(mapped.executable->program().signature, mapped.mapping.symbols))
+       engine::schedule_of(mapped.executable->program().signature, mapped.mapping.symbols))
     knobs.push_back({name, value});
   return {"schedule", knobs};
 }
 
-std::string dtype_of(const GroupKey& key) {
-  return key.work == WorkKind::Collective ? "" : std::string(name_of(key.dtype));
+std::string dtype_of(const study::GroupKey& key) {
+  return key.work == hardware::WorkKind::Collective ? "" : std::string(name_of(key.dtype));
 }
 
-std::string subject_of(const GroupKey& key) {
+std::string subject_of(const study::GroupKey& key) {
   return key.model.empty() ? key.chip : key.chip + " " + key.model;
 }
 
-Row group_fields(const GroupKey& key) {
+Row group_fields(const study::GroupKey& key) {
   return {{"work", std::string(name_of(key.work))},
           {"source", key.source},
           {"chip", key.chip},
@@ -136,9 +138,9 @@ Row group_fields(const GroupKey& key) {
           {"model", key.model}};
 }
 
-void add_chip_notes(const Silicon& silicon, ElementType dtype, std::vector<std::string>& notes) {
-  if (const Core& core = silicon.machine.chip.core;
-      dtype == ElementType::Fp64 && core.issue[IssueClass::Fp64] == 0)
+void add_chip_notes(const hardware::Silicon& silicon, ElementType dtype, std::vector<std::string>& notes) {
+  if (const hardware::Core& core = silicon.machine.chip.core;
+      dtype == ElementType::Fp64 && core.issue[hardware::IssueClass::Fp64] == 0)
     notes.push_back(
         fmt::format("This chip has no fp64. Software emulates each operation with {:g} of full rate.",
                     core.emulated_fp64));
@@ -151,4 +153,4 @@ std::string cost_note() {
          "and estimates, some uncertain by a factor of two; `tcosim inspect` shows their sources and ranges.";
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -4,7 +4,7 @@
 #include "tcosim/app/text/notes.hpp"
 #include "tcosim/app/text/ranking_view.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 void append(Row& row, const Row& more) { row.insert(row.end(), more.begin(), more.end()); }
@@ -13,7 +13,7 @@ Field optional_field(std::string name, std::optional<double> value) {
   return value ? Field{std::move(name), *value} : Field{std::move(name)};
 }
 
-Row cost_fields(const RankingView& view, const Score& score, const std::string& things) {
+Row cost_fields(const RankingView& view, const study::Score& score, const std::string& things) {
   const bool is_whole = std::abs(score.chips / std::round(score.chips) - 1) < 1e-9;
   return {{"perf", score.perf},
           {"perf_unit", things + "/s"},
@@ -34,14 +34,14 @@ Row cost_fields(const RankingView& view, const Score& score, const std::string& 
           {"first_software_share", score.first_share}};
 }
 
-Row plan_fields(const Job& job, const Performance& done) {
+Row plan_fields(const workload::Job& job, const study::Performance& done) {
   Row fields{{"plan", done.plan}, count_field("batch", done.batch)};
   append(fields, latency_fields(job, done.ttft, done.tpot, done.latency));
   return fields;
 }
 
-Row fleet_fields(const RankingView& view, const Score& score) {
-  const Fleet& fleet = score.fleet;
+Row fleet_fields(const RankingView& view, const study::Score& score) {
+  const study::Fleet& fleet = score.fleet;
   Row fields{count_field("replicas", fleet.replicas),
              count_field("fleet_chips", fleet.chips),
              count_field("fleet_servers", fleet.servers),
@@ -55,7 +55,7 @@ Row fleet_fields(const RankingView& view, const Score& score) {
   return fields;
 }
 
-Row odds_fields(const RankingView& view, const Odds& odds) {
+Row odds_fields(const RankingView& view, const study::Odds& odds) {
   const std::string beats = "beats_baseline_probability";
   return {{"perf_per_tco_p10", odds.p10},
           {"perf_per_tco_p90", odds.p90},
@@ -65,34 +65,34 @@ Row odds_fields(const RankingView& view, const Odds& odds) {
 
 }  // namespace
 
-std::optional<double> RankingView::gain(const Score& score) const {
+std::optional<double> RankingView::gain(const study::Score& score) const {
   if (!ranking.baseline) return std::nullopt;
   return score.perf_per_tco() / ranking.feasible[*ranking.baseline].score.perf_per_tco();
 }
 
 double RankingView::dollars_per_million(double perf_per_tco) const {
-  return 1e6 / (perf_per_tco * study.economy.datacenter.life().value);
+  return 1e6 / (perf_per_tco * study.costs.datacenter.life().value);
 }
 
-double RankingView::grams_per_million(const Score& score) const {
+double RankingView::grams_per_million(const study::Score& score) const {
   return dollars_per_million(score.perf / (score.embodied_carbon + score.operating_carbon).value);
 }
 
-Dollars RankingView::price_of_work(const Score& score) const {
+Dollars RankingView::price_of_work(const study::Score& score) const {
   return Dollars{dollars_per_million(score.perf_per_tco()) * demand().work / 1e6};
 }
 
-std::optional<double> RankingView::years_until_outgrown(const DesignResult& design) const {
-  const Timeline& timeline = study.economy.timeline;
+std::optional<double> RankingView::years_until_outgrown(const study::DesignResult& design) const {
+  const study::ProjectTimeline& timeline = study.costs.timeline;
   double headroom = HUGE_VAL;
-  for (const Performance& job : design.performances) headroom = std::min(headroom, job.headroom);
+  for (const study::Performance& job : design.performances) headroom = std::min(headroom, job.headroom);
   if (timeline.workload_growth == 0 || std::isinf(headroom)) return std::nullopt;
   return std::max(0.0,
                   std::log(headroom) / std::log1p(timeline.workload_growth) - timeline.years_of_waiting());
 }
 
-Row ranking_row(const RankingView& view, const DesignResult& design) {
-  const Score& score = design.score;
+Row ranking_row(const RankingView& view, const study::DesignResult& design) {
+  const study::Score& score = design.score;
   Row row{{"design", design.label}};
   append(row, cost_fields(view, score, view.things()));
   row.push_back(optional_field("ratio_to_baseline", view.gain(score)));
@@ -100,19 +100,20 @@ Row ranking_row(const RankingView& view, const DesignResult& design) {
   if (view.has_odds()) append(row, odds_fields(view, design.odds));
   if (view.has_odds() && view.demand().power_budget.value > 0)
     row.push_back({"over_budget_probability", design.odds.of_passing_budget});
-  append(row, {{"bound", std::string(name_of(score.bound))},
-               {"payment", std::string(name_of(score.payment))},
-               {"bought", score.payment == Payment::Bought},
-               score.payment == Payment::Built ? count_field("volume", score.volume) : Field{"volume"},
-               {"die_area_mm2", score.die_area.value},
-               {"tdp_w", score.tdp.value},
-               {"mean_power_w", score.mean_power.value},
-               {"peak_power_w", design.peak_power().value},
-               {"peak_over_rating", design.peak_power() > score.tdp},
-               {"system_tdp_w", score.system_tdp.value},
-               {"response_ms", design.response().value * 1e3},
-               {"pareto", design.is_on_front}});
-  if (view.study.economy.timeline.workload_growth > 0)
+  append(row,
+         {{"bound", std::string(name_of(score.bottleneck))},
+          {"payment", std::string(name_of(score.payment))},
+          {"bought", score.payment == hardware::Payment::Bought},
+          score.payment == hardware::Payment::Built ? count_field("volume", score.volume) : Field{"volume"},
+          {"die_area_mm2", score.die_area.value},
+          {"tdp_w", score.tdp.value},
+          {"mean_power_w", score.mean_power.value},
+          {"peak_power_w", design.peak_power().value},
+          {"peak_over_rating", design.peak_power() > score.tdp},
+          {"system_tdp_w", score.system_tdp.value},
+          {"response_ms", design.response().value * 1e3},
+          {"pareto", design.is_on_front}});
+  if (view.study.costs.timeline.workload_growth > 0)
     row.push_back(optional_field("outgrown_after_years", view.years_until_outgrown(design)));
   if (!view.is_mix()) append(row, plan_fields(view.study.jobs[0], design.performances[0]));
   append(row, trust_fields(design.trust()));
@@ -120,7 +121,7 @@ Row ranking_row(const RankingView& view, const DesignResult& design) {
   return row;
 }
 
-Row infeasible_row(const RankingView& view, const DesignResult& design) {
+Row infeasible_row(const RankingView& view, const study::DesignResult& design) {
   Row row{
       {"design", design.label}, {"cause", std::string(name_of(design.obstacle))}, {"reason", design.reason}};
   append(row, varied_fields(view.study.varied(design.id)));
@@ -133,23 +134,23 @@ Row varied_fields(const Settings& values) {
   return fields;
 }
 
-Row part_row(const RankingView& view, const Job& job, const std::string& design,
-             const DesignResult::Part& part) {
+Row part_row(const RankingView& view, const workload::Job& job, const std::string& design,
+             const study::DesignResult::Part& part) {
   Row row{{"workload", job.workload.name}, {"design", design}};
-  append(row, cost_fields(view, part.score, things_of({&job, 1})));
+  append(row, cost_fields(view, part.score, study::things_of({&job, 1})));
   append(row, plan_fields(job, part.performance));
   if (part.replicas_in_mix > 0) row.push_back(count_field("replicas_in_mix", part.replicas_in_mix));
   return row;
 }
 
 void add_decision_fields(const RankingView& view, Report& report) {
-  const Ranking& ranking = view.ranking;
-  if (const Timeline& timeline = view.study.economy.timeline; !timeline.settings.empty())
+  const study::Ranking& ranking = view.ranking;
+  if (const study::ProjectTimeline& timeline = view.study.costs.timeline; !timeline.settings.empty())
     report.fields.insert(report.fields.end(), {{"years_until_arrival", timeline.years_of_waiting()},
                                                {"bought_speedup", timeline.bought_speedup()}});
   Report::List choices{"build_or_buy"};
-  for (const BuildOrBuy& choice : ranking.build_or_buy) {
-    const bool is_rented = ranking.feasible[choice.bought].score.payment == Payment::Rented;
+  for (const study::BuildOrBuy& choice : ranking.build_or_buy) {
+    const bool is_rented = ranking.feasible[choice.bought].score.payment == hardware::Payment::Rented;
     const std::string price = is_rented ? "rent_usd_per_hour" : "price_usd";
     choices.rows.push_back(
         {{"built", view.label(choice.built)},
@@ -166,20 +167,20 @@ void add_decision_fields(const RankingView& view, Report& report) {
     shares.rows.push_back({{"rival", view.label(rival)}, {"software_share", share}});
   report.lists.push_back(std::move(shares));
   if (view.has_odds())
-    report.lists.push_back(
-        swings_list(ranking.swings, ranking.feasible.empty() ? "" : view.label(ranking.swings_against)));
+    report.lists.push_back(sensitivity_list(
+        ranking.sensitivities, ranking.feasible.empty() ? "" : view.label(ranking.sensitivities_against)));
 }
 
-Report::List swings_list(std::span<const Swing> swings, const std::string& against) {
+Report::List sensitivity_list(std::span<const study::Sensitivity> sensitivities, const std::string& against) {
   Report::List inputs{"inputs"};
-  for (const Swing& swing : swings)
-    inputs.rows.push_back({{"input", swing.input},
-                           {"low", swing.low_text},
-                           {"high", swing.high_text},
+  for (const study::Sensitivity& sensitivity : sensitivities)
+    inputs.rows.push_back({{"input", sensitivity.input},
+                           {"low", sensitivity.low_text},
+                           {"high", sensitivity.high_text},
                            {"against", against},
-                           {"ratio_at_low", swing.lead_at_low},
-                           {"ratio_at_high", swing.lead_at_high}});
+                           {"ratio_at_low", sensitivity.lead_at_low},
+                           {"ratio_at_high", sensitivity.lead_at_high}});
   return inputs;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

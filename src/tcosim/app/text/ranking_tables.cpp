@@ -6,7 +6,7 @@
 #include "tcosim/app/text/ranking_view.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 /// If each row would leave more columns of keys empty than this, the keys stay in the designs' labels.
@@ -16,10 +16,10 @@ constexpr std::size_t most_rows = 40;
 /// Each heading with its cell.
 using Cells = std::vector<std::pair<std::string, std::string>>;
 
-std::vector<std::string> key_columns(const Study& study) {
+std::vector<std::string> key_columns(const study::Study& study) {
   std::vector<std::string> keys;
   std::size_t most_of_one = 0;
-  for (const DesignFamily& family : study.families) {
+  for (const study::DesignFamily& family : study.families) {
     most_of_one = std::max(most_of_one, family.space.values(0).size());
     for (const Setting& value : family.space.values(0))
       if (std::ranges::count(keys, value.path) == 0) keys.push_back(value.path);
@@ -28,8 +28,8 @@ std::vector<std::string> key_columns(const Study& study) {
   return keys;
 }
 
-void add_name(const Study& study, const std::vector<std::string>& keys, const DesignResult& design,
-              Cells& cells) {
+void add_name(const study::Study& study, const std::vector<std::string>& keys,
+              const study::DesignResult& design, Cells& cells) {
   cells.emplace_back("design", keys.empty() ? design.label : study.families[design.id.family].name);
   const Settings varied = study.varied(design.id);
   for (const std::string& key : keys) {
@@ -39,8 +39,8 @@ void add_name(const Study& study, const std::vector<std::string>& keys, const De
   }
 }
 
-void add_size(const RankingView& view, const Score& score, Cells& cells) {
-  const Fleet& fleet = score.fleet;
+void add_size(const RankingView& view, const study::Score& score, Cells& cells) {
+  const study::Fleet& fleet = score.fleet;
   const bool is_fleet = view.demand().sizes_a_fleet();
   cells.emplace_back(">chips", is_fleet ? with_commas(fleet.chips)
                                         : fmt::format("{:.6g}", std::round(score.chips * 100) / 100));
@@ -54,8 +54,8 @@ void add_size(const RankingView& view, const Score& score, Cells& cells) {
   cells.emplace_back(">TCO $", with_commas(score.tco.value * fleet.replicas));
 }
 
-void add_worth(const RankingView& view, const DesignResult& design, Cells& cells) {
-  const Score& score = design.score;
+void add_worth(const RankingView& view, const study::DesignResult& design, Cells& cells) {
+  const study::Score& score = design.score;
   const auto dollars = [&](double perf_per_tco) { return readable(view.dollars_per_million(perf_per_tco)); };
   const std::optional<double> gain = view.gain(score);
   cells.emplace_back(">$/M " + view.things(), dollars(score.perf_per_tco()));
@@ -70,10 +70,10 @@ void add_worth(const RankingView& view, const DesignResult& design, Cells& cells
   cells.emplace_back(">vs base", gain ? fmt::format("{:.2f}x", *gain) : "-");
   cells.emplace_back(">g CO2e/M", readable(view.grams_per_million(score)));
   cells.emplace_back(">software", percent(score.mean_share));
-  cells.emplace_back("bound",
-                     fmt::format("{}{}", name_of(score.bound), design.peak_power() > score.tdp ? " !" : ""));
-  const Trust trust = design.trust();
-  cells.emplace_back("trust", trust.level == Trust::Level::Derived
+  cells.emplace_back(
+      "bound", fmt::format("{}{}", name_of(score.bottleneck), design.peak_power() > score.tdp ? " !" : ""));
+  const hardware::Trust trust = design.trust();
+  cells.emplace_back("trust", trust.level == hardware::Trust::Level::Derived
                                   ? fmt::format("derived {:.1f}x", trust.distance)
                                   : std::string(name_of(trust.level)));
 }
@@ -81,15 +81,15 @@ void add_worth(const RankingView& view, const DesignResult& design, Cells& cells
 }  // namespace
 
 std::string ranking_table(const RankingView& view) {
-  const std::vector<DesignResult>& designs = view.ranking.feasible;
+  const std::vector<study::DesignResult>& designs = view.ranking.feasible;
   const std::vector<std::string> keys = key_columns(view.study);
   // A long front is thinned evenly, so that both of its ends show.
-  const std::size_t front = std::ranges::count_if(designs, &DesignResult::is_on_front);
+  const std::size_t front = std::ranges::count_if(designs, &study::DesignResult::is_on_front);
   const std::size_t every = std::max<std::size_t>(1, (front + most_rows - 1) / most_rows);
   std::optional<TextTable> table;
   std::size_t shown = 0;
   for (std::size_t place = 0, on_front = 0; place < designs.size(); ++place) {
-    const DesignResult& design = designs[place];
+    const study::DesignResult& design = designs[place];
     on_front += design.is_on_front ? 1 : 0;
     const bool is_wanted = view.seeks_front()
                                ? design.is_on_front && ((on_front - 1) % every == 0 || on_front == front)
@@ -116,10 +116,10 @@ std::string ranking_table(const RankingView& view) {
 }
 
 std::string infeasible_table(const RankingView& view) {
-  const std::vector<DesignResult>& designs = view.ranking.infeasible;
+  const std::vector<study::DesignResult>& designs = view.ranking.infeasible;
   if (designs.empty()) return "";
   EnumArray<Obstacle, std::size_t> counts;
-  for (const DesignResult& design : designs) ++counts[design.obstacle];
+  for (const study::DesignResult& design : designs) ++counts[design.obstacle];
   auto causes = values_of<Obstacle>();
   std::ranges::stable_sort(causes, std::greater{}, [&](Obstacle cause) { return counts[cause]; });
   std::string text;
@@ -127,7 +127,7 @@ std::string infeasible_table(const RankingView& view) {
   for (const Obstacle cause : causes) {
     if (counts[cause] == 0) break;
     has_more |= counts[cause] > 1;
-    const DesignResult& first = *std::ranges::find(designs, cause, &DesignResult::obstacle);
+    const study::DesignResult& first = *std::ranges::find(designs, cause, &study::DesignResult::obstacle);
     text += paragraph(fmt::format("- {}: {}{} {}: {}", name_of(cause), counted(counts[cause], "design"),
                                   counts[cause] > 1 ? ", such as" : ",", first.label, first.reason),
                       2);
@@ -135,4 +135,4 @@ std::string infeasible_table(const RankingView& view) {
   return fmt::format("\nInfeasible{}:\n{}", has_more ? ", by cause (CSV and JSON list them all)" : "", text);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

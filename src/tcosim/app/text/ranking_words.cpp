@@ -7,13 +7,13 @@
 #include "tcosim/app/text/ranking_view.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
-constexpr std::size_t swings_shown = 5;
+constexpr std::size_t sensitivities_shown = 5;
 
 std::string winner_sentence(const RankingView& view) {
-  const Score& score = view.winner().score;
+  const study::Score& score = view.winner().score;
   const std::string text =
       fmt::format("Cheapest: {}, at ${} for a million {}", view.winner().label,
                   readable(view.dollars_per_million(score.perf_per_tco())), view.things());
@@ -24,7 +24,7 @@ std::string winner_sentence(const RankingView& view) {
 }
 
 std::string search_sentence(const RankingView& view) {
-  const Ranking& ranking = view.ranking;
+  const study::Ranking& ranking = view.ranking;
   std::vector<std::string> sentences;
   if (view.study.searches())
     sentences.push_back(fmt::format(
@@ -32,21 +32,21 @@ std::string search_sentence(const RankingView& view) {
         "larger 'budget' tests that.",
         with_commas(ranking.feasible.size() + ranking.infeasible.size()), with_commas(view.study.size()),
         with_commas(ranking.feasible.size() +
-                    std::ranges::count_if(ranking.infeasible, &DesignResult::is_simulated)),
+                    std::ranges::count_if(ranking.infeasible, &study::DesignResult::is_simulated)),
         ranking.feasible.empty() ? "a feasible one" : "a better one"));
   if (view.seeks_front() && !ranking.feasible.empty())
-    sentences.push_back(
-        fmt::format("The table has the front over cost, response time and a replica's power: {} that no "
-                    "other beats in all three.",
-                    counted(std::ranges::count_if(ranking.feasible, &DesignResult::is_on_front), "design")));
+    sentences.push_back(fmt::format(
+        "The table has the front over cost, response time and a replica's power: {} that no "
+        "other beats in all three.",
+        counted(std::ranges::count_if(ranking.feasible, &study::DesignResult::is_on_front), "design")));
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
 std::string odds_sentence(const RankingView& view) {
   if (!view.has_odds()) return "";
-  const DesignResult& winner = view.winner();
+  const study::DesignResult& winner = view.winner();
   double siblings = 0;
-  for (const DesignResult& design : view.ranking.feasible)
+  for (const study::DesignResult& design : view.ranking.feasible)
     if (design.id.family == winner.id.family && design.id != winner.id) siblings += design.odds.of_winning;
   std::string text =
       fmt::format("How sure: in {} draws of the uncertain inputs it wins {}",
@@ -61,7 +61,7 @@ std::string odds_sentence(const RankingView& view) {
 }
 
 std::string timeline_sentence(const RankingView& view) {
-  const Timeline& timeline = view.study.economy.timeline;
+  const study::ProjectTimeline& timeline = view.study.costs.timeline;
   std::vector<std::string> sentences;
   if (const double years = timeline.years_of_waiting(); years > 0)
     sentences.push_back(
@@ -78,10 +78,10 @@ std::string timeline_sentence(const RankingView& view) {
 }
 
 std::string fleet_sentence(const RankingView& view) {
-  const Demand& demand = view.demand();
+  const study::Demand& demand = view.demand();
   if (!demand.sizes_a_fleet()) return "";
-  const Score& score = view.winner().score;
-  const Fleet& fleet = score.fleet;
+  const study::Score& score = view.winner().score;
+  const study::Fleet& fleet = score.fleet;
   const std::string text = fmt::format(
       "Fleet: {} on {} in {} and {}, rated {} MW, with a TCO of ${}", counted(fleet.replicas, "replica"),
       counted(fleet.chips, "chip"), counted(fleet.servers, "server"), counted(fleet.racks, "rack"),
@@ -97,7 +97,7 @@ std::string fleet_sentence(const RankingView& view) {
 
 std::string replicas_sentence(const RankingView& view) {
   if (!view.demand().sizes_a_fleet()) return "";
-  const DesignResult& winner = view.winner();
+  const study::DesignResult& winner = view.winner();
   if (!view.is_mix()) return fmt::format("Each replica runs on {}.", winner.performances[0].plan);
   std::vector<std::string> parts;
   for (std::size_t job = 0; job < winner.parts.size(); ++job)
@@ -108,7 +108,7 @@ std::string replicas_sentence(const RankingView& view) {
 }
 
 std::string software_sentence(const RankingView& view) {
-  const Score& score = view.winner().score;
+  const study::Score& score = view.winner().score;
   std::vector<std::string> losses;
   for (const auto& [rival, share] : view.ranking.losing_shares)
     if (view.ranking.feasible[rival].score.perf_per_tco() < score.perf_per_tco())
@@ -121,8 +121,8 @@ std::string software_sentence(const RankingView& view) {
                      reach, fmt::join(losses, ", and "));
 }
 
-std::string building_sentence(const RankingView& view, const BuildOrBuy& choice) {
-  const bool is_rented = view.ranking.feasible[choice.bought].score.payment == Payment::Rented;
+std::string building_sentence(const RankingView& view, const study::BuildOrBuy& choice) {
+  const bool is_rented = view.ranking.feasible[choice.bought].score.payment == hardware::Payment::Rented;
   const std::string own = choice.built == 0 ? "it" : view.label(choice.built);
   const std::string vendors = view.label(choice.bought);
   const std::string volume = with_commas(view.ranking.feasible[choice.built].score.volume);
@@ -140,9 +140,10 @@ std::string building_sentence(const RankingView& view, const BuildOrBuy& choice)
 
 std::string capex_sentence(const RankingView& view) {
   // What is rented has no CapEx to be ranked by.
-  const auto by_capex = std::ranges::max_element(view.ranking.feasible, {}, [](const DesignResult& design) {
-    return design.score.capex.value > 0 ? design.score.perf / design.score.capex.value : 0;
-  });
+  const auto by_capex =
+      std::ranges::max_element(view.ranking.feasible, {}, [](const study::DesignResult& design) {
+        return design.score.capex.value > 0 ? design.score.perf / design.score.capex.value : 0;
+      });
   if (by_capex == view.ranking.feasible.begin() || view.winner().score.capex.value == 0) return "";
   return fmt::format(
       "Perf/CapEx would pick another winner, {}, whose work costs {}% more over its life.", by_capex->label,
@@ -155,20 +156,23 @@ void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) 
       "Owned fleets have {:g}% of spare chips, in whole servers. A new design's NRE is spread over its "
       "fleet, "
       "unless you give it a larger 'volume'. Megawatts are the computers' rating, before the PUE.",
-      100 * view.study.economy.datacenter.spares));
-  if (std::ranges::any_of(view.ranking.feasible,
-                          [](const DesignResult& design) { return design.score.payment == Payment::Rented; }))
+      100 * view.study.costs.datacenter.spares));
+  if (std::ranges::any_of(view.ranking.feasible, [](const study::DesignResult& design) {
+        return design.score.payment == hardware::Payment::Rented;
+      }))
     notes.emplace_back(
         "Unless 'rent_reserved' is set, a rented chip is paid for only while it works, as if it could always "
         "be had for the peak.");
-  for (const Job& job : view.study.jobs)
-    if (const double rate = offered_rate(job); rate > 0)
+  for (const workload::Job& job : view.study.jobs)
+    if (const double rate = workload::offered_rate(job); rate > 0)
       notes.push_back(
           fmt::format("A replica of {} is the fewest chips that serve {} requests/s, and the fleet repeats "
                       "it. If that takes only a few, they may be "
                       "far from full: raise the workload's 'rate' until the cost stops falling.",
                       job.workload.name, readable(rate)));
-  if (std::ranges::any_of(view.study.jobs, [](const Job& job) { return job.workload.task == Task::Train; }))
+  if (std::ranges::any_of(view.study.jobs, [](const workload::Job& job) {
+        return job.workload.task == workload::Task::Train;
+      }))
     notes.emplace_back("Replicas of training exchange no gradients here. Pin 'chips' to time one large run.");
 }
 
@@ -181,29 +185,31 @@ std::vector<std::string> verdict_of(const RankingView& view) {
   std::vector<std::string> sentences{winner_sentence(view),  search_sentence(view), timeline_sentence(view),
                                      odds_sentence(view),    fleet_sentence(view),  replicas_sentence(view),
                                      software_sentence(view)};
-  for (const BuildOrBuy& choice : view.ranking.build_or_buy)
+  for (const study::BuildOrBuy& choice : view.ranking.build_or_buy)
     sentences.push_back(building_sentence(view, choice));
   sentences.push_back(capex_sentence(view));
   std::erase(sentences, "");
   return sentences;
 }
 
-std::string swings_table(std::span<const Swing> swings, const std::string& ratio) {
-  if (swings.empty()) return "";
+std::string sensitivity_table(std::span<const study::Sensitivity> sensitivities, const std::string& ratio) {
+  if (sensitivities.empty()) return "";
   TextTable table({"input", ">from", ">to", ">ratio from", ">to"});
-  for (const Swing& swing : swings.first(std::min(swings_shown, swings.size())))
-    table.add({swing.input, swing.low_text, swing.high_text, fmt::format("{:.2f}x", swing.lead_at_low),
-               fmt::format("{:.2f}x", swing.lead_at_high)});
+  for (const study::Sensitivity& sensitivity :
+       sensitivities.first(std::min(sensitivities_shown, sensitivities.size())))
+    table.add({sensitivity.input, sensitivity.low_text, sensitivity.high_text,
+               fmt::format("{:.2f}x", sensitivity.lead_at_low),
+               fmt::format("{:.2f}x", sensitivity.lead_at_high)});
   return "\n" + paragraph(fmt::format("The inputs that matter most to {}:", ratio)) + table.str();
 }
 
 std::string winners_lead(const RankingView& view) {
-  const std::size_t other = view.ranking.swings_against;
+  const std::size_t other = view.ranking.sensitivities_against;
   return "the winner's perf/TCO over " + (other == 0 ? "its estimate" : "that of " + view.label(other));
 }
 
 std::vector<std::string> ranking_notes(const RankingView& view) {
-  const std::vector<DesignResult>& designs = view.ranking.feasible;
+  const std::vector<study::DesignResult>& designs = view.ranking.feasible;
   std::vector<std::string> notes = study_notes(view.study);
   for (const auto& [family, key] : view.ranking.idle_keys)
     notes.push_back(fmt::format("For {}, varying '{}' changed nothing.", family, key));
@@ -218,14 +224,15 @@ std::vector<std::string> ranking_notes(const RankingView& view) {
       "its life; the keys 'maturity' set it. Targets are met from the first day.");
   add_demand_notes(view, notes);
   add_if_any(
-      [](const DesignResult& design) { return design.peak_power() > design.score.tdp; },
+      [](const study::DesignResult& design) { return design.peak_power() > design.score.tdp; },
       "In {} of the designs, marked '!', the hottest kernel would pass the rated power. Their clocks fall "
       "only if a whole pass would.");
-  add_if_any([](const DesignResult& design) { return design.score.mean_power > design.score.tdp * 1.05; },
-             "In {} of the designs, the mean power passes the rating even at the slowest clock.");
   add_if_any(
-      [&](const DesignResult& design) {
-        return view.years_until_outgrown(design).value_or(HUGE_VAL) < view.study.economy.datacenter.years;
+      [](const study::DesignResult& design) { return design.score.mean_power > design.score.tdp * 1.05; },
+      "In {} of the designs, the mean power passes the rating even at the slowest clock.");
+  add_if_any(
+      [&](const study::DesignResult& design) {
+        return view.years_until_outgrown(design).value_or(HUGE_VAL) < view.study.costs.datacenter.years;
       },
       "In {} of the designs, the weights outgrow a replica's memory within its life. Larger replicas are "
       "taken "
@@ -234,10 +241,10 @@ std::vector<std::string> ranking_notes(const RankingView& view) {
       "The column 'trust' says whether a chip's constants are fitted to measured kernels, derived from "
       "such a chip (with the largest ratio between their main resources), or from a datasheet alone. "
       "Measurements cover only the time for each token of a real server's closed loop.");
-  add_if_any([](const DesignResult& design) { return !design.trust().is_validated; },
+  add_if_any([](const study::DesignResult& design) { return !design.trust().is_validated; },
              "By that measure, {} of these results are unvalidated.");
   notes.push_back(cost_note());
   return notes;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

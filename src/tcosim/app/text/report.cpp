@@ -13,7 +13,7 @@
 #include "tcosim/support/base/control_characters.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 /// As it looks at that depth in a document.
@@ -165,4 +165,4 @@ bool is_json_report(std::string_view text, std::string_view kind) {
   return text.starts_with(fmt::format("{{\n  \"tcosim\": \"{}\",\n  \"version\": {},", kind, output_version));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

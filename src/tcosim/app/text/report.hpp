@@ -10,7 +10,7 @@
 
 #include "tcosim/support/base/enum_names.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 inline constexpr std::int64_t output_version = 1;
 
@@ -77,4 +77,4 @@ std::string render(const Report& report, Format format);
 /// Whether this text is a report of that kind, rendered as JSON.
 bool is_json_report(std::string_view text, std::string_view kind);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -8,12 +8,12 @@
 #include "tcosim/app/text/setting_notes.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 class RunWriter {
  public:
-  RunWriter(const Job& job, const Deployment& deployment, const Reruns* reruns)
+  RunWriter(const workload::Job& job, const system::Deployment& deployment, const system::Reruns* reruns)
       : reruns_(reruns),
         job_(job),
         workload_(job.workload),
@@ -24,8 +24,9 @@ class RunWriter {
   Report write() {
     report_.notes = job_.assumptions;
     if (!job_.software) report_.notes.push_back(software_note());
-    const Chip& chip = (job_.decode_chip ? deployment_.pools.front() : last_).site->description.chip;
-    const Parallelism& plan = whole_.plan;
+    const hardware::Chip& chip =
+        (job_.decode_chip ? deployment_.pools.front() : last_).device->description.chip;
+    const workload::Parallelism& plan = whole_.plan;
     report_.fields = {{"chip", chip.name},
                       {"model", job_.model.name},
                       {"task", std::string(name_of(workload_.task))},
@@ -36,31 +37,31 @@ class RunWriter {
                       {"expert_parallel", plan.expert},
                       {"data_parallel", plan.data},
                       count_field("batch", whole_.batch),
-                      {perf_unit(job_) == "tokens/s" ? "tokens_per_s" : "samples_per_s", whole_.perf},
+                      {study::perf_unit(job_) == "tokens/s" ? "tokens_per_s" : "samples_per_s", whole_.perf},
 
                       count_field("memory_bytes", whole_.memory.total().value),
                       count_field("weight_bytes", whole_.memory.weights.value),
                       {"mean_power_w", whole_.mean_power.value},
                       {"peak_power_w", whole_.peak_power.value},
-                      {"tdp_w", last_.site->silicon.machine.tdp.value},
-                      {"peak_over_rating", whole_.peak_power > last_.site->silicon.machine.tdp}};
+                      {"tdp_w", last_.device->silicon.machine.tdp.value},
+                      {"peak_over_rating", whole_.peak_power > last_.device->silicon.machine.tdp}};
     add(latency_fields(job_, whole_.ttft, whole_.tpot, whole_.latency));
-    if (workload_.task == Task::Train) {
+    if (workload_.task == workload::Task::Train) {
       add_training();
     } else {
       add_traffic();
     }
-    for (const Pool& pool : deployment_.pools) add_pool(pool);
+    for (const system::Pool& pool : deployment_.pools) add_pool(pool);
     add({{"time_us", time_.value * 1e6}, {"engine", std::string(reruns_ != nullptr ? "detailed" : "fast")}});
     if (reruns_ != nullptr)
       report_.notes.emplace_back(
           "The operators' times are the detailed engine's. The throughput, the latencies and any rate of "
           "arrivals are scaled as their sum is. "
           "The plan, schedules, bounds and power are the fast engine's.");
-    const Trust trust = trust_in(job_, last_);
+    const hardware::Trust trust = study::trust_in(job_, last_);
     add(trust_fields(trust));
-    report_.notes.push_back(
-        trust_note(trust, workload_.task == Task::Serve ? "this kind of serving" : "a whole model's time"));
+    report_.notes.push_back(trust_note(
+        trust, workload_.task == workload::Task::Serve ? "this kind of serving" : "a whole model's time"));
     if (trust.is_validated)
       report_.notes.back() += " They cover the time for each token, and not the time to the first.";
     report_.text =
@@ -73,7 +74,7 @@ class RunWriter {
   void add(const Row& fields) { std::ranges::copy(fields, std::back_inserter(report_.fields)); }
 
   std::string software_note() const {
-    const double share = last_.site->silicon.machine.software_share;
+    const double share = last_.device->silicon.machine.software_share;
     if (share < 1)
       return fmt::format(
           "The chip's 'maturity.share' slows the whole to {} of the speed of its operators, "
@@ -84,7 +85,7 @@ class RunWriter {
            "slower: the key 'software' names one, and a ranking applies each chip's 'maturity'.";
   }
 
-  void add_latency(const std::string& name, const Latency& latency) {
+  void add_latency(const std::string& name, const system::Latency& latency) {
     summary_.add({name, latency.tail == latency.mean
                             ? to_string(latency.mean)
                             : fmt::format("{} on average, and {} for {:g}%", to_string(latency.mean),
@@ -95,11 +96,12 @@ class RunWriter {
     const std::string batch =
         whole_.batch == std::round(whole_.batch) ? with_commas(whole_.batch) : readable(whole_.batch);
     std::string load = "a batch of " + batch;
-    if (workload_.task == Task::Serve && !whole_.is_closed_loop)
+    if (workload_.task == workload::Task::Serve && !whole_.is_closed_loop)
       load =
           fmt::format("{} requests/s and about {} in progress", readable(whole_.requests_per_second), batch);
-    summary_.add({"throughput", fmt::format("{} {}, with {}", readable(whole_.perf), perf_unit(job_), load)});
-    if (workload_.task == Task::Infer) return add_latency("latency", whole_.latency);
+    summary_.add(
+        {"throughput", fmt::format("{} {}, with {}", readable(whole_.perf), study::perf_unit(job_), load)});
+    if (workload_.task == workload::Task::Infer) return add_latency("latency", whole_.latency);
     add({{"requests_per_s", whole_.requests_per_second}, {"simulated_requests", whole_.simulated}});
     add_latency("first token", whole_.ttft);
     if (whole_.tpot.mean.value > 0) add_latency("later tokens", whole_.tpot);
@@ -107,7 +109,7 @@ class RunWriter {
                                                                   with_commas(whole_.simulated))
                             : whole_.is_closed_loop ? "the steady state of a closed loop"
                                                     : "the steady state of Poisson arrivals"});
-    const auto misses = [](const Latency& latency, Seconds target) {
+    const auto misses = [](const system::Latency& latency, Seconds target) {
       return target.value > 0 && latency.tail > target;
     };
     if (misses(whole_.ttft, workload_.slo.ttft) || misses(whole_.tpot, workload_.slo.tpot))
@@ -130,27 +132,27 @@ class RunWriter {
                                       to_string(whole_.time), with_commas(whole_.batch), whole_.micro_batch,
                                       name_of(whole_.recompute))});
     summary_.add({"throughput", fmt::format("{} {}, at {:.0f}% of the chips' peak", readable(whole_.perf),
-                                            perf_unit(job_), 100 * whole_.utilisation)});
+                                            study::perf_unit(job_), 100 * whole_.utilisation)});
     if (workload_.tokens == 0) return;
-    const Datacenter datacenter = make_datacenter();
+    const study::Datacenter datacenter = study::make_datacenter();
     const Seconds run{workload_.tokens / whole_.perf};
-    const Asset asset(last_.site->description, last_.site->silicon);
-    Usage usage = usual_usage(asset, datacenter);
+    const study::ChipCost chip_cost(last_.device->description, last_.device->silicon);
+    study::Usage usage = study::usual_usage(chip_cost, datacenter);
     usage.working_power = whole_.mean_power;
-    const Dollars cost = cost_to_own(asset, datacenter, usage).tco * deployment_.chips() *
+    const Dollars cost = study::cost_to_own(chip_cost, datacenter, usage).tco * deployment_.chips() *
                          (run / (datacenter.life() * usage.utilisation));
     add({{"run_days", run / one_day}, {"run_usd", cost.value}});
-    summary_.add(
-        {"whole run", fmt::format("{} days, which take ${} of the chips' TCO in the datacenter '{}'",
-                                  readable(run / one_day), with_commas(cost.value), default_datacenter)});
+    summary_.add({"whole run",
+                  fmt::format("{} days, which take ${} of the chips' TCO in the datacenter '{}'",
+                              readable(run / one_day), with_commas(cost.value), study::default_datacenter)});
     report_.notes.push_back(cost_note());
   }
 
-  void add_pool(const Pool& pool) {
-    const auto& [description, silicon, runner] = *pool.site;
-    const Outcome& outcome = pool.outcome;
-    const MemoryUse& memory = outcome.memory;
-    const bool is_apart = pool.role != Role::Both;
+  void add_pool(const system::Pool& pool) {
+    const auto& [description, silicon, runner] = *pool.device;
+    const system::Outcome& outcome = pool.outcome;
+    const system::MemoryUse& memory = outcome.memory;
+    const bool is_apart = pool.role != system::Role::Both;
     summary_.add({is_apart ? fmt::format("{} pool", name_of(pool.role)) : "plan",
                   describe(outcome.plan) + (is_apart ? " of " + description.chip.name : "")});
     summary_.add({"memory", fmt::format("{} of {} on each chip (weights {})", to_string(memory.total()),
@@ -167,28 +169,28 @@ class RunWriter {
                                      count_field("memory_bytes", memory.total().value),
                                      {"mean_power_w", outcome.mean_power.value},
                                      {"peak_power_w", outcome.peak_power.value}});
-    add_operators(outcome.explain(), pool.site->runner.mapper());
+    add_operators(outcome.explain(), pool.device->runner.mapper());
     std::ranges::copy(description.assumptions, std::back_inserter(report_.notes));
     std::ranges::copy(idle_settings(job_, silicon.machine.chip), std::back_inserter(report_.notes));
     add_chip_notes(silicon, job_.product_type(), report_.notes);
   }
 
-  double compute_cycles(const Plan& plan, Mapper& mapper) const {
+  double compute_cycles(const engine::Plan& plan, system::Mapper& mapper) const {
     if (reruns_ != nullptr) return reruns_->at(&plan).compute_cycles;
     double cycles = 0;
-    for (const Mapped& mapped : plan) cycles += mapper.compute_cycles(mapped);
+    for (const engine::Mapped& mapped : plan) cycles += mapper.compute_cycles(mapped);
     return cycles;
   }
 
-  void add_operators(const std::vector<OperatorRun>& runs, Mapper& mapper) {
+  void add_operators(const std::vector<system::OperatorRun>& runs, system::Mapper& mapper) {
     Seconds total;
     double macs = 0;
     double on_matrix_units = 0;
-    for (const OperatorRun& run : runs) total += run.time;
+    for (const system::OperatorRun& run : runs) total += run.time;
     time_ += total;
     for (const auto& [timed, calls, time] : runs) {
-      const std::string bound(name_of(timed.each.bounds.largest()));
-      const Mapped* own = timed.plan == nullptr ? nullptr : &timed.plan->back();
+      const std::string bottleneck(name_of(timed.each.bottlenecks.largest()));
+      const engine::Mapped* own = timed.plan == nullptr ? nullptr : &timed.plan->back();
       const double cycles = own == nullptr ? 0 : compute_cycles(*timed.plan, mapper);
       macs += timed.activity.macs * calls;
       for (const double each : timed.activity.matrix_macs.values) on_matrix_units += each * calls;
@@ -200,27 +202,29 @@ class RunWriter {
            count_field("compute_cycles", cycles * calls),
            count_field("macs", (timed.activity.macs > 0 ? timed.activity.macs : timed.op.macs) * calls),
            count_field("dram_bytes", timed.activity.dram.value * calls),
-           {"bound", bound},
+           {"bound", bottleneck},
            own == nullptr ? Field{"schedule", Row{}} : schedule_field(*own)});
       std::string how =
-          own == nullptr ? "" : print_schedule(own->executable->program().signature, own->mapping.symbols);
+          own == nullptr ? ""
+                         : engine::print_schedule(own->executable->program().signature, own->mapping.symbols);
       if (const auto& call = timed.op.collective)
         how = fmt::format("{} among {} chips", to_string(call->bytes), call->ranks);
       operators_.add({timed.op.name, readable(time.value / calls * 1e6) + " us",
-                      fmt::format("{:.1f}%", 100 * (time / total)), bound, how});
+                      fmt::format("{:.1f}%", 100 * (time / total)), bottleneck, how});
     }
-    if (const Chip& chip = mapper.machine().chip; chip.core.matrix.count > 0 && on_matrix_units < macs / 2)
+    if (const hardware::Chip& chip = mapper.machine().chip;
+        chip.core.matrix.count > 0 && on_matrix_units < macs / 2)
       report_.notes.push_back(fmt::format(
           "The matrix units of {} cannot multiply {}, so its vector lanes do; --dtype chooses another type.",
           chip.name, name_of(job_.product_type())));
   }
 
-  const Reruns* reruns_;
-  const Job& job_;
-  const Workload& workload_;
-  const Deployment& deployment_;
-  const Pool& last_;
-  const Outcome& whole_;
+  const system::Reruns* reruns_;
+  const workload::Job& job_;
+  const workload::Workload& workload_;
+  const system::Deployment& deployment_;
+  const system::Pool& last_;
+  const system::Outcome& whole_;
   Seconds time_;
   Report report_{.kind = "run", .lists = {{"operators"}, {"pools"}}, .csv_lists = 1};
   TextTable summary_ = TextTable({"", ""});
@@ -229,8 +233,9 @@ class RunWriter {
 
 }  // namespace
 
-Report run_report(const Job& job, const Deployment& deployment, const Reruns* reruns) {
+Report run_report(const workload::Job& job, const system::Deployment& deployment,
+                  const system::Reruns* reruns) {
   return RunWriter(job, deployment, reruns).write();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

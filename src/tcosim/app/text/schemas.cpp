@@ -6,7 +6,7 @@
 #include "tcosim/study/calibration/setup.hpp"
 #include "tcosim/study/definition/study_set.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 Json reference(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
@@ -29,7 +29,7 @@ Json described(const std::string& meaning, Json schema) {
 Json plain_value(const Key& key) {
   if (const auto* choice = std::get_if<Key::Choice>(&key.target)) return {{"enum", choice->names}};
   if (const auto* entry = std::get_if<Key::Entry>(&key.target))
-    return {{"type", "string"}, {"examples", catalogue_names(entry->shelf)}};
+    return {{"type", "string"}, {"examples", catalogue_names(entry->catalogue_kind)}};
   if (std::holds_alternative<bool*>(key.target)) return {{"type", "boolean"}};
   return {{"type", {"string", "number"}}};
 }
@@ -46,25 +46,25 @@ class SchemaWriter {
                                      {"source", scalar()}});
   }
 
-  Json write(Shelf shelf) {
+  Json write(CatalogueKind catalogue_kind) {
     Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
-                {"title", fmt::format("A {} for tcosim", name_of(shelf))}};
-    schema["allOf"] = Json::array({root(shelf)});
+                {"title", fmt::format("A {} for tcosim", name_of(catalogue_kind))}};
+    schema["allOf"] = Json::array({root(catalogue_kind)});
     schema["definitions"] = definitions_;
     return schema;
   }
 
  private:
-  Json root(Shelf shelf) {
-    switch (shelf) {
-      case Shelf::Chip: return chip();
-      case Shelf::Study: return study();
-      case Shelf::Model: return network();
-      case Shelf::Datacenter: return datacenter();
-      case Shelf::Process: return keyed("process", process_keys);
-      case Shelf::Memory: return keyed("memory", memory_keys);
-      case Shelf::Technology: return keyed("technology", technology_keys);
-      case Shelf::Setup: return keyed("setup", setup_keys);
+  Json root(CatalogueKind catalogue_kind) {
+    switch (catalogue_kind) {
+      case CatalogueKind::Chip: return chip();
+      case CatalogueKind::Study: return study();
+      case CatalogueKind::Model: return network();
+      case CatalogueKind::Datacenter: return datacenter();
+      case CatalogueKind::Process: return keyed("process", hardware::process_keys);
+      case CatalogueKind::Memory: return keyed("memory", hardware::memory_keys);
+      case CatalogueKind::Technology: return keyed("technology", hardware::technology_keys);
+      case CatalogueKind::Setup: return keyed("setup", study::setup_keys);
       default: return software();
     }
   }
@@ -94,44 +94,44 @@ class SchemaWriter {
   }
 
   Json chip() {
-    const Json other = any_of({{{"type", "string"}, {"examples", catalogue_names(Shelf::Chip)}},
+    const Json other = any_of({{{"type", "string"}, {"examples", catalogue_names(CatalogueKind::Chip)}},
                                reference("figure"),
                                reference("chip")});
-    return keyed("chip", chip_keys,
+    return keyed("chip", hardware::chip_keys,
                  {{"base", described("The chip to start from.", other)},
                   {"constants_from", described("A relative whose measured constants it takes.", other)}});
   }
 
   Json datacenter() {
-    return keyed("datacenter", datacenter_keys,
+    return keyed("datacenter", study::datacenter_keys,
                  {{"base", described("The datacenter to start from.", scalar())}});
   }
 
   Json study() {
-    const Json workload = keyed("workload", workload_keys);
+    const Json workload = keyed("workload", workload::workload_keys);
     // A model's named axes.
     definitions_["workload"]["additionalProperties"] = {{"type", "integer"}};
-    const Json limits = keyed("constraints", constraint_keys);
+    const Json limits = keyed("constraints", study::constraint_keys);
     Json design = map_of({{"chip", scalar()},
                           {"name", scalar()},
                           {"set", chip()},
                           {"vary", free_map()},
                           {"constraints", limits}});
     design["required"] = {"chip"};
-    keyed("fleet", demand_keys);
-    const Json forms{
-        {"workloads", list_of(workload)},
-        {"designs", list_of(any_of({scalar(), design}))},
-        {"constraints", limits},
-        {"search", any_of({scalar(), keyed("search", search_keys)})},
-        {"vary", free_map()},
-        {"datacenter", any_of({scalar(), datacenter()})},
-        {"timeline", keyed("timeline", timeline_keys)},
-        {"demand", any_of({scalar(), reference("figure"), reference("fleet.demand")})},
-        {"power_budget", reference("fleet.power_budget-value")},
-        {"uncertainty", any_of({scalar(), {{"type", "null"}}, keyed("uncertainty", uncertainty_keys)})}};
+    keyed("fleet", study::demand_keys);
+    const Json forms{{"workloads", list_of(workload)},
+                     {"designs", list_of(any_of({scalar(), design}))},
+                     {"constraints", limits},
+                     {"search", any_of({scalar(), keyed("search", study::search_keys)})},
+                     {"vary", free_map()},
+                     {"datacenter", any_of({scalar(), datacenter()})},
+                     {"timeline", keyed("timeline", study::project_timeline_keys)},
+                     {"demand", any_of({scalar(), reference("figure"), reference("fleet.demand")})},
+                     {"power_budget", reference("fleet.power_budget-value")},
+                     {"uncertainty",
+                      any_of({scalar(), {{"type", "null"}}, keyed("uncertainty", study::uncertainty_keys)})}};
     Json properties;
-    for (const auto& [key, meaning] : study_entries)
+    for (const auto& [key, meaning] : study::study_entries)
       properties[std::string(key)] = described(std::string(meaning), forms.value(std::string(key), scalar()));
     Json schema = map_of(properties);
     schema["required"] = {"workloads", "designs"};
@@ -142,7 +142,7 @@ class SchemaWriter {
     const Json names = one_or_more(scalar());
     const Json helper =
         map_of({{"for", scalar()}, {"when", scalar()}, {"dtype", scalar()}, {"sizes", free_map()}});
-    const Json routine = keyed("routine", routine_keys,
+    const Json routine = keyed("routine", engine::routine_keys,
                                {{"for", scalar()},
                                 {"needs", chip()},
                                 {"dtypes", names},
@@ -157,9 +157,9 @@ class SchemaWriter {
                    {"source", scalar()},
                    {"include", names},
                    {"routines", one_or_more(routine)},
-                   {"collectives",
-                    one_or_more(keyed("collective", collective_keys, {{"for", names}, {"needs", chip()}}))},
-                   {"server", keyed("server", server_keys)}});
+                   {"collectives", one_or_more(keyed("collective", engine::collective_keys,
+                                                     {{"for", names}, {"needs", chip()}}))},
+                   {"server", keyed("server", engine::server_keys)}});
   }
 
   static Json network() {
@@ -184,14 +184,15 @@ class SchemaWriter {
 
 }  // namespace
 
-std::vector<Shelf> shelves_with_schemas() {
-  std::vector<Shelf> shelves;
-  std::ranges::remove_copy(values_of<Shelf>(), std::back_inserter(shelves), Shelf::Kernel);
-  return shelves;
+std::vector<CatalogueKind> kinds_with_schemas() {
+  std::vector<CatalogueKind> catalogue_kinds;
+  std::ranges::remove_copy(values_of<CatalogueKind>(), std::back_inserter(catalogue_kinds),
+                           CatalogueKind::Kernel);
+  return catalogue_kinds;
 }
 
-Report schema_report(Shelf shelf) {
-  return file_report("schema", SchemaWriter().write(shelf).dump(1) + "\n");
+Report schema_report(CatalogueKind catalogue_kind) {
+  return file_report("schema", SchemaWriter().write(catalogue_kind).dump(1) + "\n");
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -7,7 +7,7 @@
 
 #include "tcosim/study/tco/ownership.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 bool is_users(const Settings& settings, std::string_view path) {
@@ -26,12 +26,12 @@ void add_undrawn(const Keys& keys, const Settings& settings, std::vector<std::st
 }
 
 /// Whether a key that bears on time costs the same at both ends of its axis.
-bool is_free(const Study& study, const ChipDescription& design, const KeyAxis& axis) {
-  const auto is_timing = [](const Setting& value) { return bears_on_time(value.path); };
+bool is_free(const study::Study& study, const hardware::ChipDescription& design, const study::KeyAxis& axis) {
+  const auto is_timing = [](const Setting& value) { return hardware::bears_on_time(value.path); };
   const auto cost = [&](std::size_t position) {
-    const Asset asset(design.with(axis.at(position)));
-    const Datacenter& site = study.economy.datacenter;
-    const Ownership own = cost_to_own(asset, site, usual_usage(asset, site));
+    const study::ChipCost chip_cost(design.with(axis.at(position)));
+    const study::Datacenter& site = study.costs.datacenter;
+    const study::Ownership own = study::cost_to_own(chip_cost, site, study::usual_usage(chip_cost, site));
     return std::pair{own.tco, own.build.total()};
   };
   try {
@@ -43,19 +43,21 @@ bool is_free(const Study& study, const ChipDescription& design, const KeyAxis& a
 
 }  // namespace
 
-std::vector<std::string> idle_settings(const ChipDescription& description) {
-  const Chip& chip = description.chip;
-  const Payment payment = chip.payment();
+std::vector<std::string> idle_settings(const hardware::ChipDescription& description) {
+  const hardware::Chip& chip = description.chip;
+  const hardware::Payment payment = chip.payment();
   std::vector<std::string> notes;
   const auto add_if = [&](bool is_idle, std::string_view path, std::string_view why) {
     if (is_idle && is_users(description.settings, path))
       notes.push_back(fmt::format("For {}, '{}' {}.", chip.name, path, why));
   };
-  add_if(payment != Payment::Built, "nre", "has no effect, since the chip is not built");
-  add_if(payment != Payment::Rented, "rent_reserved", "has no effect, since the chip is not rented");
+  add_if(payment != hardware::Payment::Built, "nre", "has no effect, since the chip is not built");
+  add_if(payment != hardware::Payment::Rented, "rent_reserved",
+         "has no effect, since the chip is not rented");
   for (const char* path : {"host.price", "network.bandwidth", "links.domain", "links.topology"})
-    add_if(payment == Payment::Rented, path, "does not change the rent, so state the rent that goes with it");
-  add_if(chip.links.topology == Topology::Mesh && chip.links.count > 0 &&
+    add_if(payment == hardware::Payment::Rented, path,
+           "does not change the rent, so state the rent that goes with it");
+  add_if(chip.links.topology == hardware::Topology::Mesh && chip.links.count > 0 &&
              chip.links.count + 1 < chip.link_domain(),
          "links.topology", "is a mesh with fewer links than peers, whose detours are not charged");
   add_if(chip.maturity.ceiling < chip.maturity.share, "maturity.ceiling",
@@ -63,14 +65,14 @@ std::vector<std::string> idle_settings(const ChipDescription& description) {
   return notes;
 }
 
-std::vector<std::string> idle_settings(const Job& job, const Chip& chip) {
+std::vector<std::string> idle_settings(const workload::Job& job, const hardware::Chip& chip) {
   std::vector<std::string> notes;
   if (job.software && !job.software->suits(chip))
     notes.push_back(fmt::format(
         "{} has no matrix products for {}, so they get their best schedules and perfect code, and the chip's "
         "'maturity' applies as if no software were named.",
         job.software->name, chip.name));
-  const Numerics numerics = job.numerics(job.model, chip);
+  const workload::Numerics numerics = job.numerics(job.model, chip);
   if (const ElementType saved = job.model.dtype;
       job.model.transformer && (!job.dtype || bits_of(*job.dtype) <= 8) &&
       bits_of(numerics.activations) == 16 && numerics.activations != saved)
@@ -81,7 +83,7 @@ std::vector<std::string> idle_settings(const Job& job, const Chip& chip) {
                     chip.core.matrix.supports(saved) ? "are slower in" : "lack"));
   std::set<ElementType> types{numerics.products};
   if (job.model.transformer && numerics.follows_checkpoint)
-    for (const QuantScheme& scheme : job.model.transformer->schemes())
+    for (const workload::QuantScheme& scheme : job.model.transformer->schemes())
       if (scheme.activations) types.insert(*scheme.activations);
   for (const ElementType type : types)
     if (bits_of(type) < 16 && !chip.core.matrix.supports(type))
@@ -90,15 +92,15 @@ std::vector<std::string> idle_settings(const Job& job, const Chip& chip) {
   return notes;
 }
 
-std::vector<std::string> idle_settings(const Study& study) {
+std::vector<std::string> idle_settings(const study::Study& study) {
   constexpr auto statements =
       std::to_array<std::string_view>({"tdp", "die_area", "host.chips", "host.price", "host.power"});
   std::vector<std::string> notes;
   for (std::size_t i = 0; i < study.families.size(); ++i) {
-    ChipDescription design = study.design({i});
+    hardware::ChipDescription design = study.design({i});
     std::ranges::copy(idle_settings(design), std::back_inserter(notes));
     design.chip.name = study.families[i].name;
-    for (const Job& job : study.jobs)
+    for (const workload::Job& job : study.jobs)
       std::ranges::copy(idle_settings(job, design.chip), std::back_inserter(notes));
     if (find_setting(study.varied({i}), "network.bandwidth") != nullptr)
       notes.emplace_back(
@@ -110,23 +112,23 @@ std::vector<std::string> idle_settings(const Study& study) {
         notes.push_back(fmt::format(
             "'{}' states a fact and is no choice of design, so its cheapest value may win for nothing.",
             varied.path));
-    for (const KeyAxis& axis : study.families[i].space.axes)
+    for (const study::KeyAxis& axis : study.families[i].space.axes)
       if (std::ranges::count(statements, axis.paths[0]) == 0 && is_free(study, design, axis))
         notes.push_back(fmt::format(
             "The values of '{}' all cost the same here, so the fastest wins for nothing.", axis.name()));
-    const Chip& chip = design.chip;
-    if (chip.volume > 0 && !study.economy.demand.sizes_a_fleet() && !Asset(design).has_own_volume)
+    const hardware::Chip& chip = design.chip;
+    if (chip.volume > 0 && !study.costs.demand.sizes_a_fleet() && !study::ChipCost(design).has_own_volume)
       notes.push_back(
           fmt::format("{} spreads its NRE over {} chips, as the chip that it starts from does. Set its "
                       "'volume', or give a 'demand'.",
                       chip.name, with_commas(chip.volume)));
-    if (study.uncertainty.samples > 0) add_undrawn(chip_keys(design.chip), design.settings, notes);
+    if (study.uncertainty.samples > 0) add_undrawn(hardware::chip_keys(design.chip), design.settings, notes);
   }
-  Datacenter site = study.economy.datacenter;
-  if (study.uncertainty.samples > 0) add_undrawn(datacenter_keys(site), site.settings, notes);
-  if (study.economy.demand.rate > 0 && is_users(site.settings, "utilisation"))
+  study::Datacenter site = study.costs.datacenter;
+  if (study.uncertainty.samples > 0) add_undrawn(study::datacenter_keys(site), site.settings, notes);
+  if (study.costs.demand.rate > 0 && is_users(site.settings, "utilisation"))
     notes.emplace_back("The demand's rate and peak set the utilisation, in place of the datacenter's.");
   return notes;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

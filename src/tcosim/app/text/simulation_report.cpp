@@ -9,43 +9,46 @@
 #include "tcosim/app/text/text_table.hpp"
 #include "tcosim/kernel/lowered/text.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 /// Instructions that take less of the time than this are left out of the table for people.
 constexpr double least_shown = 0.001;
 
-const Instruction& instruction_at(const Program& program, const InstructionCost& cost) {
+const kernel::Instruction& instruction_at(const kernel::Program& program,
+                                          const engine::InstructionCost& cost) {
   return program.launches[cost.launch].streams[cost.stream].code[cost.position];
 }
 
-std::string label_of(const Program& program, const InstructionCost& cost) {
-  return print_briefly(program, program.launches[cost.launch], instruction_at(program, cost));
+std::string label_of(const kernel::Program& program, const engine::InstructionCost& cost) {
+  return kernel::print_briefly(program, program.launches[cost.launch], instruction_at(program, cost));
 }
 
-void add_causes(const std::vector<Simulation>& simulations, double cycles, Report& report) {
+void add_causes(const std::vector<engine::Simulation>& simulations, double cycles, Report& report) {
   Row causes;
   TextTable table({"where the mean core's cycles went", ">cycles", ">share"});
-  for (const Cause cause : values_of<Cause>()) {
+  for (const engine::Cause cause : values_of<engine::Cause>()) {
     double own = 0;
-    for (const Simulation& each : simulations) own += each.causes[cause];
+    for (const engine::Simulation& each : simulations) own += each.causes[cause];
     causes.push_back({std::string(name_of(cause)), own});
     if (own >= 0.5)
-      table.add({fmt::format("{}{}", cause >= Cause::Dependence && cause < Cause::Idle ? "waiting: " : "",
-                             name_of(cause)),
-                 with_commas(own), percent(own / cycles)});
+      table.add(
+          {fmt::format("{}{}",
+                       cause >= engine::Cause::Dependence && cause < engine::Cause::Idle ? "waiting: " : "",
+                       name_of(cause)),
+           with_commas(own), percent(own / cycles)});
   }
   report.fields.push_back({"causes", causes});
   report.text += "\n" + table.str();
 }
 
-void add_instructions(const Plan& plan, const std::vector<Simulation>& simulations, double cycles,
-                      Report& report) {
+void add_instructions(const engine::Plan& plan, const std::vector<engine::Simulation>& simulations,
+                      double cycles, Report& report) {
   Report::List list{"instructions"};
   TextTable table({"instruction", ">line", ">runs", ">busy cycles", ">share", ">waited before"});
   for (std::size_t i = 0; i < plan.size(); ++i) {
-    const Program& program = plan[i].executable->program();
-    for (const InstructionCost& cost : simulations[i].instructions) {
+    const kernel::Program& program = plan[i].executable->program();
+    for (const engine::InstructionCost& cost : simulations[i].instructions) {
       if (cost.busy + cost.waited == 0) continue;
       const int line = instruction_at(program, cost).where.line;
       list.rows.push_back({{"kernel", program.signature.name},
@@ -66,12 +69,12 @@ void add_instructions(const Plan& plan, const std::vector<Simulation>& simulatio
   report.lists.push_back(std::move(list));
 }
 
-void add_memory(const std::vector<Simulation>& simulations, TextTable& table, Row& fields) {
-  const auto add = [&](const char* name, const char* heading, double MemoryCounts::* hits,
-                       double MemoryCounts::* all) {
+void add_memory(const std::vector<engine::Simulation>& simulations, TextTable& table, Row& fields) {
+  const auto add = [&](const char* name, const char* heading, double engine::MemoryCounts::* hits,
+                       double engine::MemoryCounts::* all) {
     double part = 0;
     double whole = 0;
-    for (const Simulation& each : simulations) {
+    for (const engine::Simulation& each : simulations) {
       part += each.memory.*hits;
       whole += each.memory.*all;
     }
@@ -79,8 +82,9 @@ void add_memory(const std::vector<Simulation>& simulations, TextTable& table, Ro
     if (whole > 0)
       table.add({heading, fmt::format("{} of {}", percent(part / whole), counted(whole, "request"))});
   };
-  add("on_chip_hit_rate", "hits on chip", &MemoryCounts::hits, &MemoryCounts::requests);
-  add("row_hit_rate", "hits in DRAM's rows", &MemoryCounts::row_hits, &MemoryCounts::dram_requests);
+  add("on_chip_hit_rate", "hits on chip", &engine::MemoryCounts::hits, &engine::MemoryCounts::requests);
+  add("row_hit_rate", "hits in DRAM's rows", &engine::MemoryCounts::row_hits,
+      &engine::MemoryCounts::dram_requests);
 }
 
 void add_spread(const std::vector<Seconds>& times, TextTable& table, Row& fields) {
@@ -103,9 +107,9 @@ void add_spread(const std::vector<Seconds>& times, TextTable& table, Row& fields
 
 }  // namespace
 
-void add_simulation(const Plan& plan, const SimulatedPlan& simulated, Report& report) {
+void add_simulation(const engine::Plan& plan, const SimulatedPlan& simulated, Report& report) {
   double cycles = 0;
-  for (const Simulation& each : simulated.simulations) cycles += each.estimate.cycles;
+  for (const engine::Simulation& each : simulated.simulations) cycles += each.estimate.cycles;
   report.fields.push_back({"fast_time_us", simulated.fast_time.value * 1e6});
   TextTable table({"", ""});
   table.add({"the fast engine", fmt::format("{}, or {:+.1f}%", to_string(simulated.fast_time),
@@ -121,7 +125,7 @@ void add_simulation(const Plan& plan, const SimulatedPlan& simulated, Report& re
 }
 
 // Names in programs are letters, digits and underscores, so none needs escaping.
-std::string chrome_trace(const Program& program, const Simulation& simulation) {
+std::string chrome_trace(const kernel::Program& program, const engine::Simulation& simulation) {
   const auto& [tracks, spans] = simulation.trace;
   std::vector<std::string> events;
   std::map<std::string, std::size_t> groups;
@@ -140,7 +144,7 @@ std::string chrome_trace(const Program& program, const Simulation& simulation) {
     name("thread", group->second, track + 1, tracks[track].second, track);
   }
   const double cycles_per_us = simulation.estimate.clock.value / 1e6;
-  for (const Span& span : spans) {
+  for (const engine::Span& span : spans) {
     // Whole picoseconds keep neighbours from overlapping.
     const auto microseconds = [&](double cycles) { return std::round(cycles / cycles_per_us * 1e6) / 1e6; };
     events.push_back(fmt::format(
@@ -153,4 +157,4 @@ std::string chrome_trace(const Program& program, const Simulation& simulation) {
                      trace_mark, output_version, fmt::join(events, ",\n"));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -3,12 +3,12 @@
 #include "tcosim/app/text/report.hpp"
 #include "tcosim/system/search/rerun.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// A plan on the detailed engine.
 struct SimulatedPlan {
   /// One for each of its kernels.
-  std::vector<Simulation> simulations;
+  std::vector<engine::Simulation> simulations;
   Seconds fast_time;
   Seconds time;
   /// With its blocks in order and then shuffled; empty if they never are.
@@ -16,11 +16,11 @@ struct SimulatedPlan {
 };
 
 /// Adds to a kernel's report where the cycles went, and what each instruction cost.
-void add_simulation(const Plan& plan, const SimulatedPlan& simulated, Report& report);
+void add_simulation(const engine::Plan& plan, const SimulatedPlan& simulated, Report& report);
 
 inline constexpr std::string_view trace_mark = R"({"otherData":{"tcosim":"trace")";
 
 /// The timeline in Chrome's trace format.
-std::string chrome_trace(const Program& program, const Simulation& simulation);
+std::string chrome_trace(const kernel::Program& program, const engine::Simulation& simulation);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -10,18 +10,18 @@
 #include "tcosim/app/text/text_table.hpp"
 #include "tcosim/study/sweep/idle_keys.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 /// The share of each design's time that must run on the detailed engine, for it to judge the order.
 constexpr double least_rerun = 0.5;
 
 template <class Visit>
-void for_each_part(const Ranking& ranking, std::size_t job, Visit visit) {
+void for_each_part(const study::Ranking& ranking, std::size_t job, Visit visit) {
   for (const auto* designs : {&ranking.feasible, &ranking.infeasible}) {
-    for (const DesignResult& design : *designs) {
+    for (const study::DesignResult& design : *designs) {
       if (design.parts.empty()) continue;
-      if (const std::optional<DesignResult::Part>& part = design.parts[job]) visit(design, *part);
+      if (const std::optional<study::DesignResult::Part>& part = design.parts[job]) visit(design, *part);
     }
   }
 }
@@ -31,25 +31,27 @@ void add_workloads(const RankingView& view, Report& report) {
   Report::List parts{"workloads"};
   Report::List winners{"winners"};
   TextTable table({"workload", "its own winner", "plan", ">$/M", ">the mix's winner"});
-  const auto dollars = [&](const DesignResult::Part& part) {
+  const auto dollars = [&](const study::DesignResult::Part& part) {
     return readable(view.dollars_per_million(part.score.perf_per_tco()));
   };
   for (std::size_t i = 0; i < view.study.jobs.size(); ++i) {
-    const Job& job = view.study.jobs[i];
-    const DesignResult::Part* best = nullptr;
+    const workload::Job& job = view.study.jobs[i];
+    const study::DesignResult::Part* best = nullptr;
     std::string label;
     std::string leaders = "-";
     parts.sources.emplace_back([view, i](const RowSink& take) {
-      for_each_part(view.ranking, i, [&](const DesignResult& design, const DesignResult::Part& part) {
-        take(part_row(view, view.study.jobs[i], design.label, part));
-      });
+      for_each_part(view.ranking, i,
+                    [&](const study::DesignResult& design, const study::DesignResult::Part& part) {
+                      take(part_row(view, view.study.jobs[i], design.label, part));
+                    });
     });
-    for_each_part(view.ranking, i, [&](const DesignResult& design, const DesignResult::Part& part) {
-      if (best == nullptr && design.reason.empty()) leaders = dollars(part);
-      if (best != nullptr && part.score.perf_per_tco() <= best->score.perf_per_tco()) return;
-      best = &part;
-      label = design.label;
-    });
+    for_each_part(view.ranking, i,
+                  [&](const study::DesignResult& design, const study::DesignResult::Part& part) {
+                    if (best == nullptr && design.reason.empty()) leaders = dollars(part);
+                    if (best != nullptr && part.score.perf_per_tco() <= best->score.perf_per_tco()) return;
+                    best = &part;
+                    label = design.label;
+                  });
     if (best == nullptr) continue;
     winners.rows.push_back(
         {{"workload", job.workload.name}, {"design", label}, {"perf_per_tco", best->score.perf_per_tco()}});
@@ -61,10 +63,10 @@ void add_workloads(const RankingView& view, Report& report) {
 
 /// A design's perf/TCO is taken to fall as its time rises.
 void add_confirmations(const RankingView& view, Report& report) {
-  const Ranking& ranking = view.ranking;
+  const study::Ranking& ranking = view.ranking;
   std::vector<double> worths;
   worths.reserve(ranking.confirmations.size());
-  for (const Confirmation& each : ranking.confirmations)
+  for (const system::Confirmation& each : ranking.confirmations)
     worths.push_back(ranking.feasible[worths.size()].score.perf_per_tco() / each.ratio);
   std::vector<std::size_t> order(worths.size());
   std::iota(order.begin(), order.end(), 0);
@@ -86,7 +88,7 @@ void add_confirmations(const RankingView& view, Report& report) {
   report.lists.push_back(std::move(list));
   const bool holds = std::ranges::is_sorted(order);
   const bool is_known =
-      std::ranges::min(ranking.confirmations, {}, &Confirmation::share).share >= least_rerun;
+      std::ranges::min(ranking.confirmations, {}, &system::Confirmation::share).share >= least_rerun;
   report.fields.push_back(is_known ? Field{"order_holds", holds} : Field{"order_holds"});
   const char* finding = holds                ? "the order of the best holds"
                         : order.front() == 0 ? "the winner stays, but the order changes"
@@ -105,7 +107,7 @@ void add_confirmations(const RankingView& view, Report& report) {
 
 Report ranking_report(const RankingView& view) {
   const auto& [study, ranking] = view;
-  const double years = study.economy.datacenter.years;
+  const double years = study.costs.datacenter.years;
   Report report{
       .kind = "sweep", .lists = {{"ranking"}, {"infeasible"}}, .csv_lists = 2, .notes = ranking_notes(view)};
   report.fields = {{"name", study.name},
@@ -113,19 +115,20 @@ Report ranking_report(const RankingView& view) {
                    {"years", years},
                    {"baseline", ranking.baseline_label}};
   report.lists[0].sources.emplace_back([view](const RowSink& take) {
-    for (const DesignResult& design : view.ranking.feasible) take(ranking_row(view, design));
+    for (const study::DesignResult& design : view.ranking.feasible) take(ranking_row(view, design));
   });
   report.lists[1].sources.emplace_back([view](const RowSink& take) {
-    for (const DesignResult& design : view.ranking.infeasible) take(infeasible_row(view, design));
+    for (const study::DesignResult& design : view.ranking.infeasible) take(infeasible_row(view, design));
   });
   add_decision_fields(view, report);
 
-  report.text = paragraph(fmt::format("{}{}, over {:g} years", study.name,
-                                      study.variant.empty() ? "" : " with " + spell(study.variant), years)) +
-                paragraph(capitalised(describe(study))) + "\n";
+  report.text =
+      paragraph(fmt::format("{}{}, over {:g} years", study.name,
+                            study.variant.empty() ? "" : " with " + study::spell(study.variant), years)) +
+      paragraph(capitalised(describe(study))) + "\n";
   report.text += paragraphs(verdict_of(view));
   if (!ranking.feasible.empty())
-    report.text += "\n" + ranking_table(view) + swings_table(ranking.swings, winners_lead(view));
+    report.text += "\n" + ranking_table(view) + sensitivity_table(ranking.sensitivities, winners_lead(view));
   add_further_findings(view, report);
   report.text += infeasible_table(view);
   return report;
@@ -136,7 +139,7 @@ void join_lists(Report part, const Settings& variant, Report& whole) {
   for (Report::List& list : part.lists) {
     auto same = std::ranges::find(whole.lists, list.name, &Report::List::name);
     if (same == whole.lists.end()) same = whole.lists.insert(same, {list.name});
-    same->sources.emplace_back([list = std::move(list), label = spell(variant),
+    same->sources.emplace_back([list = std::move(list), label = study::spell(variant),
                                 values = varied_fields(variant)](const RowSink& take) {
       list.for_each([&](Row row) {
         row.insert(row.begin(), {"variant", label});
@@ -147,23 +150,23 @@ void join_lists(Report part, const Settings& variant, Report& whole) {
   }
 }
 
-Report variants_report(const Survey& survey, std::span<const Ranking> rankings) {
-  const std::string& name = survey.variants[0].name;
+Report variants_report(const study::StudySet& studies, std::span<const study::Ranking> rankings) {
+  const std::string& name = studies.variants[0].name;
   Report whole{
       .kind = "sweep", .fields = {{"name", name}, {"baseline", rankings[0].baseline_label}}, .csv_lists = 2};
-  for (const std::string& key : idle_keys(survey, rankings))
+  for (const std::string& key : study::idle_keys(studies, rankings))
     whole.notes.push_back(fmt::format("Varying '{}' changed nothing.", key));
   Report::List variants{"variants"};
   TextTable table({">#", "variant", ">$/M", "of", ">vs base", "cheapest"});
   std::vector<std::pair<std::string, std::vector<std::size_t>>> notes;
   for (std::size_t i = 0; i < rankings.size(); ++i) {
-    const RankingView view{survey.variants[i], rankings[i]};
-    const std::string label = spell(view.study.variant);
+    const RankingView view{studies.variants[i], rankings[i]};
+    const std::string label = study::spell(view.study.variant);
     Report part = ranking_report(view);
     Row& row = variants.rows.emplace_back(Row{{"variant", label}, {"winner"}, {"perf_per_tco"}});
     std::vector<std::string> cells{std::to_string(i + 1), label, "-", view.things(), "-", "none is feasible"};
     if (!view.ranking.feasible.empty()) {
-      const Score& score = view.winner().score;
+      const study::Score& score = view.winner().score;
       row[1].value = cells[5] = view.winner().label;
       row[2].value = score.perf_per_tco();
       cells[2] = readable(view.dollars_per_million(score.perf_per_tco()));
@@ -198,19 +201,19 @@ void add_further_findings(const RankingView& view, Report& report) {
   if (!view.ranking.confirmations.empty()) add_confirmations(view, report);
 }
 
-Report sweep_report(const Survey& survey, const SweepResult& result) {
-  Report report = survey.space.axes.empty() ? ranking_report({survey.variants[0], result.rankings[0]})
-                                            : variants_report(survey, result.rankings);
-  report.fields.insert(report.fields.end(), {{"model_version", std::string(model_version())},
-                                             count_field("space", survey.variants[0].size()),
+Report sweep_report(const study::StudySet& studies, const study::SweepResult& result) {
+  Report report = studies.space.axes.empty() ? ranking_report({studies.variants[0], result.rankings[0]})
+                                             : variants_report(studies, result.rankings);
+  report.fields.insert(report.fields.end(), {{"model_version", std::string(study::model_version())},
+                                             count_field("space", studies.variants[0].size()),
                                              count_field("designs", result.effort.designs),
                                              count_field("evaluated", result.effort.simulated)});
   return report;
 }
 
-Report shard_report(const Survey& survey, Shard shard, const SweepEffort& effort) {
+Report shard_report(const study::StudySet& studies, study::Shard shard, const study::SweepEffort& effort) {
   return {.kind = "shard",
-          .fields = {{"name", survey.variants[0].name},
+          .fields = {{"name", studies.variants[0].name},
                      count_field("shard", shard.number),
                      count_field("shards", shard.count),
                      count_field("designs", effort.designs),
@@ -221,4 +224,4 @@ Report shard_report(const Survey& survey, Shard shard, const SweepEffort& effort
                                         with_commas(effort.simulated)))};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

@@ -6,10 +6,10 @@
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
-void add_errors(Row& row, const std::string& prefix, const Errors& errors) {
+void add_errors(Row& row, const std::string& prefix, const study::Errors& errors) {
   row.insert(row.end(), {{prefix + "mean_error", errors.mean},
                          {prefix + "bias", errors.bias},
                          {prefix + "p90_error", errors.p90},
@@ -17,16 +17,17 @@ void add_errors(Row& row, const std::string& prefix, const Errors& errors) {
   if (errors.rank_correlation) row.back().value = *errors.rank_correlation;
 }
 
-std::string correlation(const Errors& errors) {
+std::string correlation(const study::Errors& errors) {
   return errors.rank_correlation ? fmt::format("{:.3f}", *errors.rank_correlation) : "-";
 }
-std::string place(const Validation::Miss& miss) {
+std::string place(const study::Validation::Miss& miss) {
   return fmt::format("{}:{}", miss.where.file, miss.where.line);
 }
 
 }  // namespace
 
-Report predict_report(const KernelTable& table, std::span<Bench::Case* const> cases, Format format) {
+Report predict_report(const study::KernelTable& table, std::span<study::MeasurementSet::Case* const> cases,
+                      Format format) {
   const Csv& csv = table.csv;
   Report report{.kind = "predict", .lists = {{"rows"}}};
   // A table that has been here before gets new predictions, and one with notes of its own keeps them.
@@ -37,10 +38,11 @@ Report predict_report(const KernelTable& table, std::span<Bench::Case* const> ca
     return headings.size() - 1;
   };
   const bool serves = !table.calls.front().serving.empty();
-  std::vector<std::pair<WorkKind, std::size_t>> predicted;
-  for (const WorkKind work :
-       serves ? std::vector{WorkKind::Serving, WorkKind::Power} : std::vector{WorkKind::Gemm})
-    predicted.emplace_back(work, column_for("predicted_" + column_of(work).first));
+  std::vector<std::pair<hardware::WorkKind, std::size_t>> predicted;
+  for (const hardware::WorkKind work :
+       serves ? std::vector{hardware::WorkKind::Serving, hardware::WorkKind::Power}
+              : std::vector{hardware::WorkKind::Gemm})
+    predicted.emplace_back(work, column_for("predicted_" + study::column_of(work).first));
   const std::size_t trust_column = column_for("trust");
   const std::size_t note_column = column_for("note");
   TextTable text(headings);
@@ -49,7 +51,7 @@ Report predict_report(const KernelTable& table, std::span<Bench::Case* const> ca
   if (format == Format::Csv) add_csv_line(row, report.csv);
   std::vector<std::string> cells;
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    const Prediction& prediction = cases[i]->prediction;
+    const study::Prediction& prediction = cases[i]->prediction;
     cells = csv.rows[i].cells;
     cells.resize(headings.size());
     std::string& note = cells[note_column];
@@ -58,7 +60,8 @@ Report predict_report(const KernelTable& table, std::span<Bench::Case* const> ca
     for (std::size_t column = 0; column < cells.size(); ++column) row[column].value = cells[column];
     for (const auto& [work, column] : predicted) {
       const double value =
-          (work == WorkKind::Power ? prediction.power.value : prediction.time.value) / column_of(work).second;
+          (work == hardware::WorkKind::Power ? prediction.power.value : prediction.time.value) /
+          study::column_of(work).second;
       row[column] = prediction.note.empty() ? Field{headings[column], value} : Field{headings[column]};
       if (format == Format::Table) cells[column] = prediction.note.empty() ? readable(value) : "";
     }
@@ -69,19 +72,20 @@ Report predict_report(const KernelTable& table, std::span<Bench::Case* const> ca
     }
   }
   report.text = text.str();
-  if (const auto failed = std::ranges::count_if(cases, [](const Bench::Case* each) { return !each->runs(); });
+  if (const auto failed =
+          std::ranges::count_if(cases, [](const study::MeasurementSet::Case* each) { return !each->runs(); });
       failed > 0)
     report.notes.push_back(fmt::format("{} of {} rows cannot run; the column 'note' says why.",
                                        with_commas(failed), with_commas(cases.size())));
   return report;
 }
 
-Report validate_report(const Validation& validation) {
+Report validate_report(const study::Validation& validation) {
   Report report{.kind = "validate", .lists = {{"groups"}, {"worst"}, {"unpredicted"}}, .csv_lists = 1};
   TextTable groups({"work", "source", "chip", "dtype", ">rows", ">mean", ">bias", ">p90", ">rank",
                     ">roofline: mean", ">bias", ">p90", ">rank", "trust"});
-  for (const Validation::Group& group : validation.groups) {
-    const GroupKey& key = group.key;
+  for (const study::Validation::Group& group : validation.groups) {
+    const study::GroupKey& key = group.key;
     Row& row = report.lists[0].rows.emplace_back(group_fields(key));
     row.push_back(count_field("rows", group.errors.rows));
     add_errors(row, "", group.errors);
@@ -89,7 +93,7 @@ Report validate_report(const Validation& validation) {
     std::ranges::copy(trust_fields(group.trust), std::back_inserter(row));
     std::vector<std::string> cells{std::string(name_of(key.work)), key.source, subject_of(key), dtype_of(key),
                                    with_commas(group.errors.rows)};
-    for (const Errors& errors : {group.errors, group.roofline})
+    for (const study::Errors& errors : {group.errors, group.roofline})
       cells.insert(cells.end(),
                    {fmt::format("{:.1f}%", 100 * errors.mean), fmt::format("{:+.1f}%", 100 * errors.bias),
                     fmt::format("{:.0f}%", 100 * errors.p90), correlation(errors)});
@@ -98,17 +102,17 @@ Report validate_report(const Validation& validation) {
   }
 
   TextTable worst({"furthest off", ">measured", ">predicted", "call"});
-  for (const Validation::Miss& miss : validation.worst) {
-    const auto [ending, unit] = column_of(miss.work);
+  for (const study::Validation::Miss& miss : validation.worst) {
+    const auto [ending, unit] = study::column_of(miss.work);
     report.lists[1].rows.push_back({{"row", place(miss)},
                                     {"call", miss.call},
                                     {"measured_" + ending, miss.measured / unit},
                                     {"predicted_" + ending, miss.predicted / unit}});
-    const std::string_view base = miss.work == WorkKind::Power ? "W" : "s";
+    const std::string_view base = miss.work == hardware::WorkKind::Power ? "W" : "s";
     worst.add({place(miss), format_quantity(miss.measured, base), format_quantity(miss.predicted, base),
                miss.call});
   }
-  for (const Validation::Miss& miss : validation.unpredicted)
+  for (const study::Validation::Miss& miss : validation.unpredicted)
     report.lists[2].rows.push_back({{"row", place(miss)}, {"call", miss.call}, {"note", miss.note}});
   report.text = validation.groups.empty() ? "No row can run.\n" : groups.str() + "\n" + worst.str();
   if (!validation.unpredicted.empty())
@@ -119,4 +123,4 @@ Report validate_report(const Validation& validation) {
   return report;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

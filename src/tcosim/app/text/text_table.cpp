@@ -8,7 +8,7 @@
 
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
 constexpr std::size_t line_width = 110;
@@ -98,4 +98,4 @@ std::string counted(double count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

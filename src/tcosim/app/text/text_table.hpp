@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace tcosim {
+namespace tcosim::app {
 
 /// Columns for a terminal. A heading that starts with '>' aligns its column to the right.
 class TextTable {
@@ -36,4 +36,4 @@ std::string percent(double share);
 /// "1 chip", "1,200 chips"
 std::string counted(double count, std::string_view noun);
 
-}  // namespace tcosim
+}  // namespace tcosim::app

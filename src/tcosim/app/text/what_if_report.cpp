@@ -7,16 +7,16 @@
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
-namespace tcosim {
+namespace tcosim::app {
 namespace {
 
-std::string heading_of(const Study& study) {
+std::string heading_of(const study::Study& study) {
   return paragraph(fmt::format("{} {}, over {:g} years", study.name, describe(study),
-                               study.economy.datacenter.years)) +
+                               study.costs.datacenter.years)) +
          "\n";
 }
 
-Row side_row(const RankedStudy& side, double ratio, const Binding& binding) {
+Row side_row(const study::RankedStudy& side, double ratio, const study::Binding& binding) {
   Row row = ranking_row({side.study(), side.ranking}, side.first().result);
   std::erase_if(
       row, [](const Field& field) { return field.name.ends_with("probability") || field.name == "pareto"; });
@@ -26,9 +26,9 @@ Row side_row(const RankedStudy& side, double ratio, const Binding& binding) {
   return row;
 }
 
-std::string sides_table(const WhatIf& what_if) {
-  const DesignResult& old = what_if.old_run.result;
-  const DesignResult& now = what_if.new_run.result;
+std::string sides_table(const study::WhatIf& what_if) {
+  const study::DesignResult& old = what_if.old_run.result;
+  const study::DesignResult& now = what_if.new_run.result;
   TextTable table({"", ">before", ">after", ">ratio"});
   const std::vector<std::string> old_pools = split(old.performances[0].plan, ';');
   const std::vector<std::string> pools = split(now.performances[0].plan, ';');
@@ -44,30 +44,35 @@ std::string sides_table(const WhatIf& what_if) {
     if (then > 0 || value > 0)
       table.add({name, text(then), text(value), then > 0 ? times(value / then) : ""});
   };
-  add("batch", [](const Score&, const Performance& done) { return done.batch; });
-  add("first token, ms", [](const Score&, const Performance& done) { return done.ttft.mean.value * 1e3; });
-  add("later tokens, ms", [](const Score&, const Performance& done) { return done.tpot.mean.value * 1e3; });
-  add("latency, ms", [](const Score&, const Performance& done) { return done.latency.mean.value * 1e3; });
-  add("die, mm2", [](const Score& score, const Performance&) { return score.die_area.value; });
-  add("rating, W", [](const Score& score, const Performance&) { return score.tdp.value; });
-  add("mean power, W", [](const Score& score, const Performance&) { return score.mean_power.value; });
-  add(perf_unit(what_if.before.study().jobs[0]) + " delivered",
-      [](const Score& score, const Performance&) { return score.perf; });
-  add("CapEx, $", [](const Score& score, const Performance&) { return score.capex.value; });
-  add("OpEx, $ a year", [](const Score& score, const Performance&) { return score.yearly_opex.value; });
-  add("TCO, $", [](const Score& score, const Performance&) { return score.tco.value; });
+  add("batch", [](const study::Score&, const study::Performance& done) { return done.batch; });
+  add("first token, ms",
+      [](const study::Score&, const study::Performance& done) { return done.ttft.mean.value * 1e3; });
+  add("later tokens, ms",
+      [](const study::Score&, const study::Performance& done) { return done.tpot.mean.value * 1e3; });
+  add("latency, ms",
+      [](const study::Score&, const study::Performance& done) { return done.latency.mean.value * 1e3; });
+  add("die, mm2", [](const study::Score& score, const study::Performance&) { return score.die_area.value; });
+  add("rating, W", [](const study::Score& score, const study::Performance&) { return score.tdp.value; });
+  add("mean power, W",
+      [](const study::Score& score, const study::Performance&) { return score.mean_power.value; });
+  add(study::perf_unit(what_if.before.study().jobs[0]) + " delivered",
+      [](const study::Score& score, const study::Performance&) { return score.perf; });
+  add("CapEx, $", [](const study::Score& score, const study::Performance&) { return score.capex.value; });
+  add("OpEx, $ a year",
+      [](const study::Score& score, const study::Performance&) { return score.yearly_opex.value; });
+  add("TCO, $", [](const study::Score& score, const study::Performance&) { return score.tco.value; });
   return table.str();
 }
 
-std::string causes_table(const WhatIf& what_if) {
-  const Comparison& comparison = what_if.comparison;
+std::string causes_table(const study::WhatIf& what_if) {
+  const study::Comparison& comparison = what_if.comparison;
   if (comparison.causes.empty()) return "";
   TextTable table({"cause", ">factor", ">before", ">after"});
-  for (const Reason& cause : comparison.causes)
-    if (cause.kind != Reason::Kind::Rest || std::abs(cause.factor - 1) > 5e-4)
+  for (const study::Reason& cause : comparison.causes)
+    if (cause.kind != study::Reason::Kind::Rest || std::abs(cause.factor - 1) > 5e-4)
       table.add({cause.name, fmt::format("{:.3f}", cause.factor), cause.before, cause.after});
   table.add({"perf/TCO", fmt::format("{:.3f}", comparison.ratio)});
-  const std::string things = things_of(what_if.before.study().jobs);
+  const std::string things = study::things_of(what_if.before.study().jobs);
   return "\n" +
          paragraph(fmt::format("The factors multiply. An operator shows its time for each {}, and its bound; "
                                "costs are for each chip.",
@@ -81,39 +86,40 @@ std::string signed_amount(double value) {
 
 }  // namespace
 
-Report what_if_report(const WhatIf& what_if) {
-  const Comparison& comparison = what_if.comparison;
-  const Lead& lead = what_if.lead;
+Report what_if_report(const study::WhatIf& what_if) {
+  const study::Comparison& comparison = what_if.comparison;
+  const study::Lead& lead = what_if.lead;
   const std::vector<std::string> verdict = verdict_of(what_if);
-  return {.kind = "whatif",
-          .fields = {{"baseline", side_row(what_if.before, 1, comparison.was)},
-                     {"changed", side_row(what_if.after, comparison.ratio, comparison.is)},
-                     {"ratio", comparison.ratio},
-                     {"ratio_p10", lead.p10},
-                     {"ratio_p90", lead.p90},
-                     {"cheaper_probability", lead.chance},
-                     {"within_uncertainty", what_if.is_uncertain()},
-                     {"verdict", fmt::format("{}", fmt::join(verdict, " "))}},
-          .lists = {causes_list(comparison), swings_list(lead.swings, what_if.old_run.result.label)},
-          .csv_lists = 1,
-          .text = heading_of(what_if.before.study()) + paragraphs(verdict) + "\n" + sides_table(what_if) +
-                  causes_table(what_if) + swings_table(lead.swings, "that ratio"),
-          .notes = notes_of(what_if)};
+  return {
+      .kind = "whatif",
+      .fields = {{"baseline", side_row(what_if.before, 1, comparison.was)},
+                 {"changed", side_row(what_if.after, comparison.ratio, comparison.is)},
+                 {"ratio", comparison.ratio},
+                 {"ratio_p10", lead.p10},
+                 {"ratio_p90", lead.p90},
+                 {"cheaper_probability", lead.chance},
+                 {"within_uncertainty", what_if.is_uncertain()},
+                 {"verdict", fmt::format("{}", fmt::join(verdict, " "))}},
+      .lists = {causes_list(comparison), sensitivity_list(lead.sensitivities, what_if.old_run.result.label)},
+      .csv_lists = 1,
+      .text = heading_of(what_if.before.study()) + paragraphs(verdict) + "\n" + sides_table(what_if) +
+              causes_table(what_if) + sensitivity_table(lead.sensitivities, "that ratio"),
+      .notes = notes_of(what_if)};
 }
 
-Report what_if_report(const Moves& moves) {
-  const RankedStudy& ranked = moves.ranked();
+Report what_if_report(const study::Moves& moves) {
+  const study::RankedStudy& ranked = moves.ranked();
   const std::vector<std::string> verdict = verdict_of(moves);
   TextTable table({"key", ">from", ">to", ">perf/TCO", "", ">speed", ">mm2", ">W", ">TCO $", "bound"});
   Report::List infeasible{"infeasible"};
   std::string refused;
-  for (const Move& move : moves.all()) {
-    const DesignResult& design = *move.result;
+  for (const study::Move& move : moves.all()) {
+    const study::DesignResult& design = *move.result;
     if (design.reason.empty()) {
       table.add({move.key, move.from, move.to, fmt::format("{:.3f}x", move.worth),
                  move.is_uncertain ? "?" : "", fmt::format("{:.3f}x", move.perf),
-                 signed_amount(move.area.value), signed_amount(move.rating.value),
-                 signed_amount(move.tco.value), std::string(name_of(design.score.bound))});
+                 signed_amount(move.area.value), signed_amount(move.tdp.value), signed_amount(move.tco.value),
+                 std::string(name_of(design.score.bottleneck))});
       continue;
     }
     infeasible.rows.push_back({{"key", move.key},
@@ -134,4 +140,4 @@ Report what_if_report(const Moves& moves) {
           .notes = notes_of(moves)};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::app

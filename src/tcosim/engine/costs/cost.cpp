@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 double padded(double size, double granule) { return std::ceil(size / granule) * granule; }
@@ -22,7 +22,7 @@ Product transposed(const Product& p) {
           p.a_conflicts};
 }
 
-double padded_elements(const Core& core, double rows, double cols, std::int64_t warps) {
+double padded_elements(const hardware::Core& core, double rows, double cols, std::int64_t warps) {
   if (core.is_simt()) return padded(rows * cols, static_cast<double>(warps) * core.simt.warp_size);
   const auto laid_out = [&](double down, double across) {
     return padded(down, core.vector.sublanes) * padded(across, core.vector.lanes);
@@ -32,31 +32,31 @@ double padded_elements(const Core& core, double rows, double cols, std::int64_t 
                                    : laid_out(rows, cols);
 }
 
-Work lane_work(const Core& core, IssueClass kind, double elements) {
+Work lane_work(const hardware::Core& core, hardware::IssueClass kind, double elements) {
   Work work{.lane_ops = elements * core.cost_of(kind)};
   const double cycles =
-      work.lane_ops / core.lanes() / (kind == IssueClass::Special ? 1 : core.lane_efficiency);
-  (kind == IssueClass::Special ? work.special : work.busy) = cycles;
+      work.lane_ops / core.lanes() / (kind == hardware::IssueClass::Special ? 1 : core.lane_efficiency);
+  (kind == hardware::IssueClass::Special ? work.special : work.busy) = cycles;
   // A long run of independent instructions hides the latency of all but the last.
   work.latency = std::max(0.0, core.latency[kind] - cycles);
   return work;
 }
 
-Work with_addition(const Core& core, IssueClass kind, double elements) {
+Work with_addition(const hardware::Core& core, hardware::IssueClass kind, double elements) {
   Work work = lane_work(core, kind, elements);
   if (!core.adds_apart(kind)) return work;
-  const Work addition = lane_work(core, IssueClass::IntAdd, elements);
+  const Work addition = lane_work(core, hardware::IssueClass::IntAdd, elements);
   work.busy += addition.busy;
   work.latency += addition.latency;
   work.lane_ops += addition.lane_ops;
   return work;
 }
 
-Work systolic_work(const Core& core, const Product& p) {
-  const MatrixUnits& array = core.matrix;
+Work systolic_work(const hardware::Core& core, const Product& p) {
+  const hardware::MatrixUnits& array = core.matrix;
   const double rate = array.rate[p.type];
-  const bool holds_sums = array.dataflow == Dataflow::OutputStationary;
-  const bool holds_inputs = array.dataflow == Dataflow::InputStationary;
+  const bool holds_sums = array.dataflow == hardware::Dataflow::OutputStationary;
+  const bool holds_inputs = array.dataflow == hardware::Dataflow::InputStationary;
   // Narrow types pack several steps of the sum into a cell; wide ones take several cycles.
   const double packed = std::max(rate, 1.0);
   const double depth = std::ceil(p.k / packed);
@@ -106,8 +106,8 @@ struct Pieces {
 };
 
 /// Lays `groups` of warps over the tile in the fastest way. Each reads its own rows of a and columns of b.
-Work spread_over_warps(const Core& core, const Product& p, std::int64_t groups, const Pieces& pieces,
-                       double lost_cycles, double exposed) {
+Work spread_over_warps(const hardware::Core& core, const Product& p, std::int64_t groups,
+                       const Pieces& pieces, double lost_cycles, double exposed) {
   const double k = padded(p.k, pieces.k);
   Work best;
   double least = HUGE_VAL;
@@ -145,9 +145,10 @@ Work spread_over_warps(const Core& core, const Product& p, std::int64_t groups, 
   return best;
 }
 
-Work tensor_core_work(const Core& core, const Product& p, std::int64_t warps, const CodeQuality& code) {
-  const MatrixUnits& units = core.matrix;
-  const MatrixUnits::Instruction& shape = units.instruction;
+Work tensor_core_work(const hardware::Core& core, const Product& p, std::int64_t warps,
+                      const kernel::CodeQuality& code) {
+  const hardware::MatrixUnits& units = core.matrix;
+  const hardware::MatrixUnits::Instruction& shape = units.instruction;
   const Pieces pieces{static_cast<double>(shape.m),
                       static_cast<double>(shape.n),
                       std::ceil(shape.k * 2 / bytes_of(p.type)),
@@ -166,7 +167,7 @@ Work tensor_core_work(const Core& core, const Product& p, std::int64_t warps, co
 
 }  // namespace
 
-double bank_conflicts(const Scratchpad& scratchpad, double pitch_bytes) {
+double bank_conflicts(const hardware::Scratchpad& scratchpad, double pitch_bytes) {
   constexpr double piece = 16;
   const double word = scratchpad.bytes_per_cycle / static_cast<double>(scratchpad.banks);
   const double held = std::max(piece, word);
@@ -176,7 +177,8 @@ double bank_conflicts(const Scratchpad& scratchpad, double pitch_bytes) {
       std::gcd(places, std::llround(std::fmod(std::ceil(pitch_bytes / held), places))));
 }
 
-Work matrix_work(const Core& core, const Product& product, std::int64_t warps, const CodeQuality& code) {
+Work matrix_work(const hardware::Core& core, const Product& product, std::int64_t warps,
+                 const kernel::CodeQuality& code) {
   const auto cost = [&](const Product& p) {
     return core.is_simt() ? tensor_core_work(core, p, warps, code) : systolic_work(core, p);
   };
@@ -186,16 +188,17 @@ Work matrix_work(const Core& core, const Product& product, std::int64_t warps, c
   return swapped.busy < straight.busy ? swapped : straight;
 }
 
-double shared_busy(const Core& core, const Work& product) {
+double shared_busy(const hardware::Core& core, const Work& product) {
   const double passes = product.division.passes;
   if (passes == 0) return product.busy;
   return std::max(product.busy * passes / padded(passes, core.matrix.count),
                   product.scratchpad_bytes / core.scratchpad.bytes_per_cycle);
 }
 
-Work lane_product_work(const Core& core, const Product& product, std::int64_t warps) {
-  const IssueClass kind = issue_class(core, VectorOp::MultiplyAdd,
-                                      is_integer(product.type) ? product.type : accumulator_of(product.type));
+Work lane_product_work(const hardware::Core& core, const Product& product, std::int64_t warps) {
+  const hardware::IssueClass kind =
+      kernel::issue_class(core, kernel::VectorOp::MultiplyAdd,
+                          is_integer(product.type) ? product.type : accumulator_of(product.type));
   const double macs = padded_elements(core, product.m, product.n, warps) * product.k;
   Work work = with_addition(core, kind, macs);
   if (core.is_simt()) {
@@ -208,16 +211,18 @@ Work lane_product_work(const Core& core, const Product& product, std::int64_t wa
   return work;
 }
 
-Work vector_work(const Core& core, VectorOp op, ElementType type, std::int64_t rows, std::int64_t cols,
-                 std::int64_t warps) {
+Work vector_work(const hardware::Core& core, kernel::VectorOp op, ElementType type, std::int64_t rows,
+                 std::int64_t cols, std::int64_t warps) {
   // A constant tile is an operand of whatever first reads it.
-  if (op == VectorOp::Fill) return {};
-  const IssueClass kind = issue_class(core, op, type);
+  if (op == kernel::VectorOp::Fill) return {};
+  const hardware::IssueClass kind = kernel::issue_class(core, op, type);
   const double elements = padded_elements(core, rows, cols, warps);
-  return op == VectorOp::MultiplyAdd ? with_addition(core, kind, elements) : lane_work(core, kind, elements);
+  return op == kernel::VectorOp::MultiplyAdd ? with_addition(core, kind, elements)
+                                             : lane_work(core, kind, elements);
 }
 
-int exchanges_of(const Core& core, std::int64_t rows, std::int64_t cols, bool each_row, std::int64_t warps) {
+int exchanges_of(const hardware::Core& core, std::int64_t rows, std::int64_t cols, bool each_row,
+                 std::int64_t warps) {
   const auto results = static_cast<double>(each_row ? rows : cols);
   const auto length = static_cast<double>(each_row ? cols : rows);
   // A systolic core has a unit that sums a register's lanes at once; otherwise each exchange halves them.
@@ -227,25 +232,26 @@ int exchanges_of(const Core& core, std::int64_t rows, std::int64_t cols, bool ea
   return static_cast<int>(std::ceil(std::log2(std::clamp(sharers, 1.0, length))));
 }
 
-Work reduce_work(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols, bool each_row,
-                 std::int64_t warps) {
-  const IssueClass add = issue_class(core, VectorOp::Add, type);
+Work reduce_work(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols,
+                 bool each_row, std::int64_t warps) {
+  const hardware::IssueClass add = kernel::issue_class(core, kernel::VectorOp::Add, type);
   const auto results = static_cast<double>(each_row ? rows : cols);
   const int exchanges = exchanges_of(core, rows, cols, each_row, warps);
   const double exchanged =
       exchanges * padded_elements(core, each_row ? results : 1, each_row ? 1 : results, warps);
   Work work = lane_work(core, add, padded_elements(core, rows, cols, warps) + exchanged);
-  const Work shuffles = lane_work(core, IssueClass::Shuffle, exchanged);
+  const Work shuffles = lane_work(core, hardware::IssueClass::Shuffle, exchanged);
   work.busy += shuffles.busy;
   work.lane_ops += shuffles.lane_ops;
   work.latency =
-      std::max(work.latency, exchanges * (core.latency[IssueClass::Shuffle] + core.latency[add]) - work.busy);
+      std::max(work.latency,
+               exchanges * (core.latency[hardware::IssueClass::Shuffle] + core.latency[add]) - work.busy);
   return work;
 }
 
-double tile_bytes(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols) {
+double tile_bytes(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols) {
   return (core.is_simt() ? static_cast<double>(rows) * cols : padded_elements(core, rows, cols, 1)) *
          bytes_of(type);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -8,7 +8,7 @@
 
 // What one tile instruction costs on a core. `warps` is the block's, and matters on SIMT cores alone.
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// The pieces of a product, for an engine that issues them one by one.
 struct Division {
@@ -77,7 +77,7 @@ struct Product {
 /// A warp reads a fragment as 16 bytes from each of several rows at once, and a bank gives one word at a
 /// time. Example: with 32 banks of 4 bytes, rows 128 bytes apart take 8 times as long, and 144 bytes apart no
 /// longer.
-double bank_conflicts(const Scratchpad& scratchpad, double pitch_bytes);
+double bank_conflicts(const hardware::Scratchpad& scratchpad, double pitch_bytes);
 
 /// A systolic array of R rows and C columns holds one block of the stationary matrix, and T rows stream past.
 ///
@@ -91,26 +91,28 @@ double bank_conflicts(const Scratchpad& scratchpad, double pitch_bytes);
 /// add to one sum wait for each other, which slows small tiles.
 ///
 /// Not modelled: sparsity.
-Work matrix_work(const Core& core, const Product& product, std::int64_t warps, const CodeQuality& code = {});
+Work matrix_work(const hardware::Core& core, const Product& product, std::int64_t warps,
+                 const kernel::CodeQuality& code = {});
 
 /// The cycles that a systolic product takes of all the arrays, if others use those that it leaves idle.
-double shared_busy(const Core& core, const Work& product);
+double shared_busy(const hardware::Core& core, const Work& product);
 
 /// The same product as multiply-adds on the vector lanes.
-Work lane_product_work(const Core& core, const Product& product, std::int64_t warps);
+Work lane_product_work(const hardware::Core& core, const Product& product, std::int64_t warps);
 
 /// Tiles pad to whole vector registers, or to one element for each thread.
-Work vector_work(const Core& core, VectorOp op, ElementType type, std::int64_t rows, std::int64_t cols,
-                 std::int64_t warps);
+Work vector_work(const hardware::Core& core, kernel::VectorOp op, ElementType type, std::int64_t rows,
+                 std::int64_t cols, std::int64_t warps);
 
 /// The rounds in which lanes exchange their sums, in a reduction.
-int exchanges_of(const Core& core, std::int64_t rows, std::int64_t cols, bool each_row, std::int64_t warps);
-
-/// Each lane sums its own elements; then lanes exchange their sums.
-Work reduce_work(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols, bool each_row,
+int exchanges_of(const hardware::Core& core, std::int64_t rows, std::int64_t cols, bool each_row,
                  std::int64_t warps);
 
-/// Bytes that one copy of a tile takes.
-double tile_bytes(const Core& core, ElementType type, std::int64_t rows, std::int64_t cols);
+/// Each lane sums its own elements; then lanes exchange their sums.
+Work reduce_work(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols,
+                 bool each_row, std::int64_t warps);
 
-}  // namespace tcosim
+/// Bytes that one copy of a tile takes.
+double tile_bytes(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols);
+
+}  // namespace tcosim::engine

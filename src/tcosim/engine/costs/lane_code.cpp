@@ -5,22 +5,24 @@
 
 #include "tcosim/engine/costs/cost.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// The slots of one VLIW word that are still free.
 class Word {
  public:
-  explicit Word(const Core& core) : core_(core), others_(static_cast<double>(core.simt.slots - 1)) {}
+  explicit Word(const hardware::Core& core)
+      : core_(core), others_(static_cast<double>(core.simt.slots - 1)) {}
 
-  bool take(IssueClass kind) {
+  bool take(hardware::IssueClass kind) {
     const double needed = core_.slots_of(kind);
-    const Slot slot = core_.simt.slot[kind];
-    if (slot != Slot::Last && needed <= others_) {
+    const hardware::Slot slot = core_.simt.slot[kind];
+    if (slot != hardware::Slot::Last && needed <= others_) {
       others_ -= needed;
-    } else if (slot != Slot::NotLast && has_last_ && needed <= (slot == Slot::Any ? others_ : 0) + 1) {
+    } else if (slot != hardware::Slot::NotLast && has_last_ &&
+               needed <= (slot == hardware::Slot::Any ? others_ : 0) + 1) {
       has_last_ = false;
-      if (slot == Slot::Any) others_ -= std::max(0.0, needed - 1);
+      if (slot == hardware::Slot::Any) others_ -= std::max(0.0, needed - 1);
     } else if (is_empty_) {
       // What no word has room for takes several to itself.
       length_ = core_.cost_of(kind) / static_cast<double>(core_.simt.slots);
@@ -36,7 +38,7 @@ class Word {
   double length() const { return length_; }
 
  private:
-  const Core& core_;
+  const hardware::Core& core_;
   double others_;
   bool has_last_ = true;
   bool is_empty_ = true;
@@ -45,31 +47,31 @@ class Word {
 
 }  // namespace
 
-void expand(const Core& core, const Instruction& instruction, ElementType type, std::int64_t rows,
-            std::int64_t cols, std::int64_t warps, int source, std::vector<LaneOp>& ops) {
-  if (instruction.is_vector(VectorOp::Fill)) return;
+void expand(const hardware::Core& core, const kernel::Instruction& instruction, ElementType type,
+            std::int64_t rows, std::int64_t cols, std::int64_t warps, int source, std::vector<LaneOp>& ops) {
+  if (instruction.is_vector(kernel::VectorOp::Fill)) return;
   const std::int64_t threads = warps * core.simt.warp_size;
   const int result = instruction.result;
   std::array operands{-1, -1, -1};
   std::copy_n(instruction.operands.begin(), std::min(operands.size(), instruction.operands.size()),
               operands.begin());
   const std::int64_t count = ceil_div(rows * cols, threads);
-  const IssueClass add = issue_class(core, VectorOp::Add, type);
-  if (instruction.opcode == Opcode::Vector) {
-    const IssueClass kind = issue_class(core, instruction.vector_op, type);
+  const hardware::IssueClass add = kernel::issue_class(core, kernel::VectorOp::Add, type);
+  if (instruction.opcode == kernel::Opcode::Vector) {
+    const hardware::IssueClass kind = kernel::issue_class(core, instruction.vector_op, type);
     ops.push_back({kind, count, result, operands, source});
-    if (instruction.vector_op == VectorOp::MultiplyAdd && core.adds_apart(kind))
+    if (instruction.vector_op == kernel::VectorOp::MultiplyAdd && core.adds_apart(kind))
       ops.push_back({add, count, result, {result, -1, -1}, source});
     return;
   }
   ops.push_back({add, count, result, operands, source});
   const std::int64_t sums = ceil_div(instruction.each_row ? rows : cols, threads);
   for (int left = exchanges_of(core, rows, cols, instruction.each_row, warps); left > 0; --left)
-    for (const IssueClass kind : {IssueClass::Shuffle, add})
+    for (const hardware::IssueClass kind : {hardware::IssueClass::Shuffle, add})
       ops.push_back({kind, sums, result, {result, -1, -1}, source});
 }
 
-std::span<const Bundle> Packer::pack(const Core& core, std::span<const LaneOp> ops) {
+std::span<const Bundle> Packer::pack(const hardware::Core& core, std::span<const LaneOp> ops) {
   ops_ = ops;
   progress_.clear();
   bundles_.clear();
@@ -115,7 +117,7 @@ void Packer::place(std::size_t op, const std::array<int, 3>& inputs) {
   while (oldest_ < ops_.size() && progress_[oldest_].issued == ops_[oldest_].count) ++oldest_;
 }
 
-void Packer::fill_words(const Core& core) {
+void Packer::fill_words(const hardware::Core& core) {
   while (oldest_ < ops_.size()) {
     const auto position = static_cast<int>(bundles_.size());
     Bundle& bundle = bundles_.emplace_back(Bundle{.source = ops_[oldest_].source});
@@ -131,7 +133,7 @@ void Packer::fill_words(const Core& core) {
   }
 }
 
-void Packer::interleave_pipes(const Core& core) {
+void Packer::interleave_pipes(const hardware::Core& core) {
   ready_.clear();
   std::array<double, 2> free{};
   while (oldest_ < ops_.size()) {
@@ -141,7 +143,7 @@ void Packer::interleave_pipes(const Core& core) {
     for (std::size_t op = oldest_; op < ops_.size(); ++op) {
       std::array<int, 3> inputs{};
       if (!find_inputs(op, inputs)) continue;
-      const bool is_special = ops_[op].kind == IssueClass::Special;
+      const bool is_special = ops_[op].kind == hardware::IssueClass::Special;
       double start = free[is_special ? 1 : 0];
       for (const int input : inputs) start = std::max(start, input < 0 ? 0 : ready_[input]);
       // The slower pipe goes first, so that the other works in its shadow.
@@ -159,12 +161,14 @@ void Packer::interleave_pipes(const Core& core) {
   }
 }
 
-int index_operations(const Instruction& instruction, const Evaluator& values) {
+int index_operations(const kernel::Instruction& instruction, const kernel::Evaluator& values) {
   // A loop counts, and compares.
-  if (instruction.opcode == Opcode::Loop) return instruction.counter.index == no_symbol ? 0 : 2;
-  return static_cast<int>(std::ranges::count_if(instruction.access.axes, [&](const Access::Axis& axis) {
-    return axis.offset != no_expr && values.indices_in(axis.offset) != 0;
-  }));
+  if (instruction.opcode == kernel::Opcode::Loop)
+    return instruction.counter.index == kernel::no_symbol ? 0 : 2;
+  return static_cast<int>(
+      std::ranges::count_if(instruction.access.axes, [&](const kernel::Access::Axis& axis) {
+        return axis.offset != kernel::no_expr && values.indices_in(axis.offset) != 0;
+      }));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -9,11 +9,11 @@
 
 // What a SIMT core's compiler makes of a run of vector instructions: the instructions of one warp.
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Instructions of one class, with one for each element that a thread holds.
 struct LaneOp {
-  IssueClass kind;
+  hardware::IssueClass kind;
   std::int64_t count;
   /// Values of the launch, or -1.
   int result;
@@ -23,8 +23,8 @@ struct LaneOp {
 };
 
 /// Appends those of a vector instruction or a reduction, whose tile has this type and these sides.
-void expand(const Core& core, const Instruction& instruction, ElementType type, std::int64_t rows,
-            std::int64_t cols, std::int64_t warps, int source, std::vector<LaneOp>& ops);
+void expand(const hardware::Core& core, const kernel::Instruction& instruction, ElementType type,
+            std::int64_t rows, std::int64_t cols, std::int64_t warps, int source, std::vector<LaneOp>& ops);
 
 /// One instruction of a warp; on a VLIW core, a word of several slots.
 struct Bundle {
@@ -44,7 +44,7 @@ struct Bundle {
 /// each pair, and four chains take one.
 class Packer {
  public:
-  std::span<const Bundle> pack(const Core& core, std::span<const LaneOp> ops);
+  std::span<const Bundle> pack(const hardware::Core& core, std::span<const LaneOp> ops);
 
  private:
   struct Progress {
@@ -57,8 +57,8 @@ class Packer {
   /// The bundles that make the operands of an op's next element, -1 for none; false if one is still to come.
   bool find_inputs(std::size_t op, std::array<int, 3>& inputs) const;
   void place(std::size_t op, const std::array<int, 3>& inputs);
-  void fill_words(const Core& core);
-  void interleave_pipes(const Core& core);
+  void fill_words(const hardware::Core& core);
+  void interleave_pipes(const hardware::Core& core);
 
   std::span<const LaneOp> ops_;
   std::vector<Progress> progress_;
@@ -71,6 +71,6 @@ class Packer {
 };
 
 /// The operations on indices that a warp shares: for each trip of a loop, or to address a transfer.
-int index_operations(const Instruction& instruction, const Evaluator& values);
+int index_operations(const kernel::Instruction& instruction, const kernel::Evaluator& values);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

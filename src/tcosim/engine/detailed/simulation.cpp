@@ -8,7 +8,7 @@
 #include "tcosim/engine/detailed/worker_process.hpp"
 #include "tcosim/kernel/lowered/text.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr double steps_per_second = 4e7;
@@ -25,18 +25,20 @@ void check_limit(double count, double limit, std::string_view things) {
                      "take smaller sizes or a smaller chip, or the fast engine");
 }
 
-double line_bytes(const Chip& chip) { return std::max(chip.on_chip.line, chip.core.dma.granule).value; }
+double line_bytes(const hardware::Chip& chip) {
+  return std::max(chip.on_chip.line, chip.core.dma.granule).value;
+}
 
 /// For one execution.
-double requests_of(const Transfer& transfer, const Chip& chip) {
+double requests_of(const Transfer& transfer, const hardware::Chip& chip) {
   return transfer.bytes /
          std::min(line_bytes(chip), std::max(transfer.run_bytes, chip.core.dma.granule.value));
 }
 
-void check_limits(const Engine& engine, const Chip& chip) {
+void check_limits(const Engine& engine, const hardware::Chip& chip) {
   check_simulation_steps(simulation_steps(engine, chip));
   check_limit(chip.on_chip.size.value * chip.on_chip.usable / line_bytes(chip), line_limit, "lines on chip");
-  for (const BoundLaunch& bound : engine.launches()) {
+  for (const ConcreteLaunch& bound : engine.launches()) {
     check_limit(static_cast<double>(bound.blocks), block_limit, "blocks");
     check_limit(static_cast<double>(std::min(bound.blocks, chip.cores * bound.resident)) * bound.warps,
                 warp_limit, "warps at once");
@@ -57,15 +59,15 @@ void check_simulation_steps(double steps) {
         "take smaller sizes, or the fast engine");
 }
 
-double simulation_steps(const Engine& engine, const Chip& chip) {
-  const Core& core = chip.core;
-  const MatrixUnits::Instruction& shape = core.matrix.instruction;
+double simulation_steps(const Engine& engine, const hardware::Chip& chip) {
+  const hardware::Core& core = chip.core;
+  const hardware::MatrixUnits::Instruction& shape = core.matrix.instruction;
   double steps = 0;
-  for (const BoundLaunch& bound : engine.launches()) {
+  for (const ConcreteLaunch& bound : engine.launches()) {
     double each = 0;
     for (const Transfer& transfer : bound.transfers)
       each += 4 * transfer.executions * (1 + requests_of(transfer, chip));
-    std::array<double, loop_depth_limit + 1> executions{1};
+    std::array<double, kernel::loop_depth_limit + 1> executions{1};
     std::size_t depth = 0;
     for (const Step& step : bound.steps) {
       if (step.kind == Step::Kind::Loop) {
@@ -88,8 +90,9 @@ double simulation_steps(const Engine& engine, const Chip& chip) {
   return steps;
 }
 
-Simulation simulate(const Executable& executable, const SymbolValues& symbols, const Machine& machine,
-                    Hertz clock, const SimulationOptions& options, const SimulationProgress& progress) {
+Simulation simulate(const Executable& executable, const kernel::SymbolValues& symbols,
+                    const hardware::Machine& machine, Hertz clock, const SimulationOptions& options,
+                    const SimulationProgress& progress) {
   Engine engine;
   if (const Misfit misfit = engine.bind(executable, machine, clock, symbols))
     throw Infeasible(Obstacle::Kernel, describe(misfit, executable.program().signature));
@@ -98,7 +101,7 @@ Simulation simulate(const Executable& executable, const SymbolValues& symbols, c
   engine.execute();
 
   WorkerProcess worker;
-  message_of(Order{machine.chip, clock, print_program(executable.program(), symbols), options})
+  message_of(Order{machine.chip, clock, kernel::print_program(executable.program(), symbols), options})
       .send(worker.descriptor());
   while (std::optional<Message> message = Message::receive(worker.descriptor())) {
     if (message->kind() == MessageKind::Result) return simulation_in(*message);
@@ -116,4 +119,4 @@ Simulation simulate(const Executable& executable, const SymbolValues& symbols, c
   throw std::runtime_error("the detailed engine's worker " + worker.fate());
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

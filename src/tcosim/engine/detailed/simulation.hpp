@@ -10,7 +10,7 @@
 
 // The detailed engine, as its callers see it. `worker` has the machine.
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// What a scheduler, or a systolic core, spends a cycle on. Work counts before any wait.
 enum class Cause : std::uint8_t {
@@ -94,7 +94,7 @@ using SimulationProgress = std::function<void(double)>;
 inline constexpr double simulation_step_limit = 1e10;
 
 /// About how many steps a program takes. The engine must be bound to it.
-double simulation_steps(const Engine& engine, const Chip& chip);
+double simulation_steps(const Engine& engine, const hardware::Chip& chip);
 /// Throws with the estimate if that is over the limit.
 void check_simulation_steps(double steps);
 
@@ -102,8 +102,8 @@ void check_simulation_steps(double steps);
 ///
 /// Throws `Infeasible` if the program does not fit, `InputError` if it deadlocks or would pass a limit, and
 /// `std::runtime_error` if the worker fails.
-Simulation simulate(const Executable& executable, const SymbolValues& symbols, const Machine& machine,
-                    Hertz clock, const SimulationOptions& options = {},
+Simulation simulate(const Executable& executable, const kernel::SymbolValues& symbols,
+                    const hardware::Machine& machine, Hertz clock, const SimulationOptions& options = {},
                     const SimulationProgress& progress = {});
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <sys/socket.h>
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// Moves all the bytes, in as many calls as that takes.
@@ -22,7 +22,9 @@ bool move_all(Byte* bytes, std::size_t size, Call call) {
   return true;
 }
 
-std::string build_mark() { return fmt::format("{} {} {}", TCOSIM_VERSION, sizeof(Chip), sizeof(Simulation)); }
+std::string build_mark() {
+  return fmt::format("{} {} {}", TCOSIM_VERSION, sizeof(hardware::Chip), sizeof(Simulation));
+}
 
 auto order_fields(auto& order) {
   auto& chip = order.chip;
@@ -85,4 +87,4 @@ Simulation simulation_in(Message& message) {
   return simulation;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

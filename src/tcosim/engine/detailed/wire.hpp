@@ -9,7 +9,7 @@
 
 // What passes between the program and its worker. Both come from one build, so plain structs go as bytes.
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// The worker's end of the socket. SystemC writes to standard output.
 inline constexpr int worker_descriptor = 3;
@@ -34,7 +34,7 @@ class Message : public Packet {
 /// What a worker is asked to run.
 struct Order {
   /// Only what bears on a kernel's time travels.
-  Chip chip;
+  hardware::Chip chip;
   Hertz clock;
   /// A lowered program that states its sizes and knobs.
   std::string program;
@@ -47,4 +47,4 @@ Message message_of(const Simulation& simulation);
 Order order_in(Message& message);
 Simulation simulation_in(Message& message);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -14,7 +14,7 @@
 
 #include "tcosim/engine/detailed/wire.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 std::string worker_path() {
@@ -63,4 +63,4 @@ std::string WorkerProcess::fate() {
                      signal == SIGKILL ? ", perhaps for want of memory" : "");
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

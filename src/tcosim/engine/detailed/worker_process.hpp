@@ -5,7 +5,7 @@
 
 #include "tcosim/support/process/subprocess.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// A running `tcosim-worker`, which ends with this object. One whose parent has gone ends by itself.
 ///
@@ -26,4 +26,4 @@ class WorkerProcess {
   int descriptor_ = -1;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -5,23 +5,23 @@
 #include <cmath>
 #include <utility>
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
-double miss_rate(const Chip& chip, double working_set) {
+double miss_rate(const hardware::Chip& chip, double working_set) {
   if (chip.on_chip.size.value == 0) return 1;
   return std::clamp(2 * (working_set / (chip.on_chip.size.value * chip.on_chip.usable) - 0.75), 0.0, 1.0);
 }
 
 /// Blocks form clusters along the one axis of the grid that spares most, and share the loads that it does not
 /// move.
-void find_sharers(const Chip& chip, const Evaluator& values, BoundLaunch& bound) {
+void find_sharers(const hardware::Chip& chip, const kernel::Evaluator& values, ConcreteLaunch& bound) {
   for (Transfer& transfer : bound.transfers) transfer.sharers = 1;
   if (chip.on_chip.multicast == 1 || !bound.code->multicasts) return;
-  const std::vector<Grid::Axis>& grid = bound.launch->grid.axes;
+  const std::vector<kernel::Grid::Axis>& grid = bound.launch->grid.axes;
   const auto sharers = [&](const Transfer& transfer, std::size_t axis) {
     const auto moves = [&](const auto& part) {
-      return (values.indices_in(part.offset) & set_of(grid[axis].index)) != 0;
+      return (values.indices_in(part.offset) & kernel::set_of(grid[axis].index)) != 0;
     };
     const bool is_shared = transfer.can_reuse && !transfer.is_store &&
                            std::ranges::none_of(transfer.access->axes, moves) &&
@@ -41,17 +41,17 @@ void find_sharers(const Chip& chip, const Evaluator& values, BoundLaunch& bound)
 
 }  // namespace
 
-double tensor_bytes(const Program& program, const Evaluator& values, std::size_t tensor) {
+double tensor_bytes(const kernel::Program& program, const kernel::Evaluator& values, std::size_t tensor) {
   double bytes = bytes_of(program.storage[tensor].type);
-  for (const ExprId side : program.signature.tensors[tensor].shape)
+  for (const kernel::ExprId side : program.signature.tensors[tensor].shape)
     bytes *= static_cast<double>(values[side]);
   return bytes;
 }
 
-double CacheModel::measure(const Program& program, Evaluator& values, const BoundLaunch& bound,
-                           const Box& box, bool all_steps) {
+double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& values,
+                           const ConcreteLaunch& bound, const Box& box, bool all_steps) {
   double blocks = 1;
-  const std::vector<Grid::Axis>& grid = bound.launch->grid.axes;
+  const std::vector<kernel::Grid::Axis>& grid = bound.launch->grid.axes;
   for (std::size_t axis = 0; axis < grid.size(); ++axis) {
     values.set_index(grid[axis].index, {0, box[axis] - 1});
     blocks *= static_cast<double>(box[axis]);
@@ -66,7 +66,7 @@ double CacheModel::measure(const Program& program, Evaluator& values, const Boun
     if (!transfer.can_reuse) continue;
     for (int i = 0; i < transfer.loop_count; ++i)
       values.set_index(transfer.loops[i].index, {0, all_steps ? transfer.loops[i].trips - 1 : 0});
-    for (const Access::Span& span : transfer.access->spans) {
+    for (const kernel::Access::Span& span : transfer.access->spans) {
       const auto [low, high] = values.range(span.offset);
       values.set_index(span.index,
                        {low, std::max(low, std::min(high + values[span.extent], values[span.limit]) - 1)});
@@ -75,12 +75,12 @@ double CacheModel::measure(const Program& program, Evaluator& values, const Boun
     double in_tensor = 1;
     for (std::size_t axis = 0; axis < transfer.access->axes.size(); ++axis) {
       const auto [offset, extent_id] = transfer.access->axes[axis];
-      const std::int64_t extent = extent_id == no_expr ? 1 : values[extent_id];
+      const std::int64_t extent = extent_id == kernel::no_expr ? 1 : values[extent_id];
       const auto [low, high] = values.range(offset);
       reach.hull[axis] = {low, high + extent};
       // Strided tiles leave gaps in their hull.
       auto covered = static_cast<double>(extent);
-      for (SymbolSet rest = values.indices_in(offset); rest != 0; rest &= rest - 1)
+      for (kernel::SymbolSet rest = values.indices_in(offset); rest != 0; rest &= rest - 1)
         covered *= static_cast<double>(values.index(std::countr_zero(rest)).high + 1);
       covered = std::min(covered, static_cast<double>(high + extent - low));
       distinct *= covered;
@@ -109,10 +109,10 @@ double CacheModel::measure(const Program& program, Evaluator& values, const Boun
 }
 
 /// The elements in a hull. Where transfers round to granules, so does each of its rows.
-double CacheModel::volume_of(const Program& program, const Evaluator& values, const Transfer& transfer,
-                             const Reach& reach) const {
+double CacheModel::volume_of(const kernel::Program& program, const kernel::Evaluator& values,
+                             const Transfer& transfer, const Reach& reach) const {
   const int tensor = transfer.access->tensor;
-  const std::vector<ExprId>& shape = program.signature.tensors[tensor].shape;
+  const std::vector<kernel::ExprId>& shape = program.signature.tensors[tensor].shape;
   double volume = 1;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     auto length = static_cast<double>(reach.hull[axis].high - reach.hull[axis].low);
@@ -127,7 +127,8 @@ double CacheModel::volume_of(const Program& program, const Evaluator& values, co
 }
 
 /// Several loads of one tensor touch no more than their common hull, and so do several stores.
-void CacheModel::merge_overlaps(const Program& program, const Evaluator& values, const BoundLaunch& bound) {
+void CacheModel::merge_overlaps(const kernel::Program& program, const kernel::Evaluator& values,
+                                const ConcreteLaunch& bound) {
   const std::vector<Transfer>& transfers = bound.transfers;
   for (std::size_t first = 0; first < transfers.size(); ++first) {
     const auto is_sibling = [&](std::size_t id) {
@@ -158,37 +159,38 @@ void CacheModel::merge_overlaps(const Program& program, const Evaluator& values,
   }
 }
 
-void CacheModel::find_exposures(const Program& program, const Chip& chip, const Evaluator& values,
-                                std::span<const BoundLaunch> launches) {
+void CacheModel::find_exposures(const kernel::Program& program, const hardware::Chip& chip,
+                                const kernel::Evaluator& values, std::span<const ConcreteLaunch> launches) {
   granule_ = chip.core.dma.granule.value;
   exposures_.assign(program.storage.size(), 0);
-  EnumArray<Home, double> bytes;
-  for (const BoundLaunch& bound : launches) {
+  EnumArray<kernel::Placement, double> bytes;
+  for (const ConcreteLaunch& bound : launches) {
     for (const Transfer& transfer : bound.transfers) {
       const int tensor = transfer.access->tensor;
-      const Placement place = program.storage[tensor].place;
+      const kernel::TensorPlacement place = program.storage[tensor].place;
       if (std::exchange(exposures_[tensor], 1) == 0)
-        bytes[place.home] += tensor_bytes(program, values, tensor) * static_cast<double>(place.copies);
+        bytes[place.placement] += tensor_bytes(program, values, tensor) * static_cast<double>(place.copies);
     }
   }
   for (std::size_t tensor = 0; tensor < exposures_.size(); ++tensor) {
-    const Home home = program.storage[tensor].place.home;
-    if (exposures_[tensor] == 0 || home == Home::OnChip) {
+    const kernel::Placement placement = program.storage[tensor].place.placement;
+    if (exposures_[tensor] == 0 || placement == kernel::Placement::OnChip) {
       exposures_[tensor] = 0;
-    } else if (home == Home::Warm && chip.on_chip.kind == OnChipKind::Cache) {
-      exposures_[tensor] = miss_rate(chip, bytes[home]);
-    } else if (home == Home::Fresh && chip.on_chip.kind == OnChipKind::Cache) {
+    } else if (placement == kernel::Placement::Warm && chip.on_chip.kind == hardware::OnChipKind::Cache) {
+      exposures_[tensor] = miss_rate(chip, bytes[placement]);
+    } else if (placement == kernel::Placement::Fresh && chip.on_chip.kind == hardware::OnChipKind::Cache) {
       // The cache holds the newest bytes, and this kernel's own traffic evicts half of those before their
       // use.
-      exposures_[tensor] = std::max(0.0, 1 - chip.on_chip.size.value * chip.on_chip.usable / 2 / bytes[home]);
-    } else if (program.signature.tensors[tensor].role == TensorRole::Workspace) {
+      exposures_[tensor] =
+          std::max(0.0, 1 - chip.on_chip.size.value * chip.on_chip.usable / 2 / bytes[placement]);
+    } else if (program.signature.tensors[tensor].role == kernel::TensorRole::Workspace) {
       exposures_[tensor] = miss_rate(chip, tensor_bytes(program, values, tensor));
     }
   }
 }
 
-void CacheModel::find_compulsory(const Program& program, const Chip& chip, Evaluator& values,
-                                 BoundLaunch& bound) {
+void CacheModel::find_compulsory(const kernel::Program& program, const hardware::Chip& chip,
+                                 kernel::Evaluator& values, ConcreteLaunch& bound) {
   find_sharers(chip, values, bound);
   const bool has_cache = chip.on_chip.size.value > 0;
   if (has_cache) measure(program, values, bound, bound.counts, true);
@@ -200,10 +202,10 @@ void CacheModel::find_compulsory(const Program& program, const Chip& chip, Evalu
   }
 }
 
-void CacheModel::find_traffic(const Program& program, const Chip& chip, Evaluator& values,
-                              BoundLaunch& bound) {
+void CacheModel::find_traffic(const kernel::Program& program, const hardware::Chip& chip,
+                              kernel::Evaluator& values, ConcreteLaunch& bound) {
   if (chip.on_chip.size.value == 0) return;
-  const Grid& grid = bound.launch->grid;
+  const kernel::Grid& grid = bound.launch->grid;
   const auto rank = static_cast<int>(grid.axes.size());
   const std::size_t count = bound.transfers.size();
 
@@ -212,7 +214,7 @@ void CacheModel::find_traffic(const Program& program, const Chip& chip, Evaluato
   std::int64_t left = together;
   for (int axis = rank; axis-- > 0; left = ceil_div(left, bound.counts[axis]))
     box[axis] = std::min(left, bound.counts[axis]);
-  if (grid.group != no_expr) {
+  if (grid.group != kernel::no_expr) {
     const std::int64_t band =
         std::clamp<std::int64_t>(values[grid.group], 1, std::min(together, bound.counts[rank - 2]));
     box[rank - 2] = std::max(box[rank - 2], band);
@@ -257,11 +259,11 @@ void CacheModel::find_traffic(const Program& program, const Chip& chip, Evaluato
       transfer.dram_share =
           std::max(transfer.dram_share, std::min(exposures_[transfer.access->tensor], first_[id] * fetches));
     // Common memory that is slower than DRAM serves only as many reads as it can in DRAM's time for all.
-    if (chip.on_chip.kind == OnChipKind::Common &&
-        program.storage[transfer.access->tensor].place.home != Home::OnChip)
+    if (chip.on_chip.kind == hardware::OnChipKind::Common &&
+        program.storage[transfer.access->tensor].place.placement != kernel::Placement::OnChip)
       transfer.dram_share = std::max(transfer.dram_share, 1 - chip.on_chip_speedup());
     transfer.miss_share = std::min(1.0, transfer.dram_share / first_[id]);
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

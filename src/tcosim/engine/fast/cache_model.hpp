@@ -4,7 +4,7 @@
 
 #include "tcosim/engine/fast/concrete_launch.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Derives DRAM traffic from a launch's accesses and the order of its blocks.
 ///
@@ -19,17 +19,19 @@ namespace tcosim {
 class CacheModel {
  public:
   /// Finds how much of each tensor a cache spares altogether: what is warm, and workspaces that stay on chip.
-  void find_exposures(const Program& program, const Chip& chip, const Evaluator& values,
-                      std::span<const BoundLaunch> launches);
+  void find_exposures(const kernel::Program& program, const hardware::Chip& chip,
+                      const kernel::Evaluator& values, std::span<const ConcreteLaunch> launches);
   /// Sets `sharers` and `least_dram_share`, which do not depend on how many blocks run together.
-  void find_compulsory(const Program& program, const Chip& chip, Evaluator& values, BoundLaunch& bound);
+  void find_compulsory(const kernel::Program& program, const hardware::Chip& chip, kernel::Evaluator& values,
+                       ConcreteLaunch& bound);
   /// Sets `dram_share` and `miss_share`, after `find_compulsory`.
-  void find_traffic(const Program& program, const Chip& chip, Evaluator& values, BoundLaunch& bound);
+  void find_traffic(const kernel::Program& program, const hardware::Chip& chip, kernel::Evaluator& values,
+                    ConcreteLaunch& bound);
 
  private:
-  using Box = std::array<std::int64_t, rank_limit>;
+  using Box = std::array<std::int64_t, kernel::rank_limit>;
   struct Reach {
-    std::array<Interval, rank_limit> hull;
+    std::array<kernel::Interval, kernel::rank_limit> hull;
     /// With the rest of the granules that they lie in.
     double elements;
     /// Distinct elements for each one requested.
@@ -37,11 +39,12 @@ class CacheModel {
   };
 
   /// Fills `reaches_`, and returns the bytes touched.
-  double measure(const Program& program, Evaluator& values, const BoundLaunch& bound, const Box& box,
-                 bool all_steps);
-  double volume_of(const Program& program, const Evaluator& values, const Transfer& transfer,
+  double measure(const kernel::Program& program, kernel::Evaluator& values, const ConcreteLaunch& bound,
+                 const Box& box, bool all_steps);
+  double volume_of(const kernel::Program& program, const kernel::Evaluator& values, const Transfer& transfer,
                    const Reach& reach) const;
-  void merge_overlaps(const Program& program, const Evaluator& values, const BoundLaunch& bound);
+  void merge_overlaps(const kernel::Program& program, const kernel::Evaluator& values,
+                      const ConcreteLaunch& bound);
 
   /// The share of each tensor's traffic that may reach DRAM at all.
   std::vector<double> exposures_;
@@ -52,6 +55,6 @@ class CacheModel {
 };
 
 /// The bytes of a whole tensor.
-double tensor_bytes(const Program& program, const Evaluator& values, std::size_t tensor);
+double tensor_bytes(const kernel::Program& program, const kernel::Evaluator& values, std::size_t tensor);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -8,38 +8,39 @@
 #include "tcosim/kernel/expr/signature_print.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr double register_bytes = 4;
 /// What a thread needs besides tiles: half for addresses and counters, and half for fragments in flight.
 constexpr double working_registers = 32;
 
-double one_register_each(const Core& core, std::int64_t warps) {
+double one_register_each(const hardware::Core& core, std::int64_t warps) {
   return static_cast<double>(warps * core.simt.warp_size) * register_bytes;
 }
 
-double registers_available(const Core& core, std::int64_t warps) {
+double registers_available(const hardware::Core& core, std::int64_t warps) {
   return std::min(core.simt.registers.value, core.simt.registers_per_thread * one_register_each(core, warps));
 }
 
 /// The most bytes in use at any step, as `needed`, and the largest buffer.
-Misfit peak_use(const Core& core, const Evaluator& values, const Launch& launch, Space space,
-                std::vector<double>& levels) {
-  Misfit use{space == Space::Scratchpad ? Misfit::Cause::Scratchpad : Misfit::Cause::Registers};
+Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, const kernel::Launch& launch,
+                kernel::Space space, std::vector<double>& levels) {
+  Misfit use{space == kernel::Space::Scratchpad ? Misfit::Cause::Scratchpad : Misfit::Cause::Registers};
   levels.clear();
-  for (const Value& value : launch.values) {
+  for (const kernel::Value& value : launch.values) {
     if (!value.buffer || value.buffer->space != space) continue;
-    const Buffer& buffer = *value.buffer;
-    if (buffer.condition != no_expr && values[buffer.condition] == 0) continue;
-    const double copies = buffer.depth == no_expr ? 1 : static_cast<double>(values[buffer.depth]);
+    const kernel::Buffer& buffer = *value.buffer;
+    if (buffer.condition != kernel::no_expr && values[buffer.condition] == 0) continue;
+    const double copies = buffer.depth == kernel::no_expr ? 1 : static_cast<double>(values[buffer.depth]);
     if (copies < 1 || values[value.rows] < 1 || values[value.cols] < 1)
       throw InputError(launch.grid.where,
                        fmt::format("the buffer '{}' is {} copies of {} x {}", value.name, copies,
                                    values[value.rows], values[value.cols]),
                        "each must be at least 1");
     std::array sides{values[value.rows], values[value.cols]};
-    if (std::int64_t& inner = sides[buffer.major == Major::ByRow ? 1 : 0]; buffer.pitch != no_expr)
+    if (std::int64_t& inner = sides[buffer.major == kernel::Major::ByRow ? 1 : 0];
+        buffer.pitch != kernel::no_expr)
       inner = std::max(inner, values[buffer.pitch]);
     const double bytes = tile_bytes(core, value.type, sides[0], sides[1]) * copies;
     if (std::ssize(levels) < buffer.last_step + 2) levels.resize(buffer.last_step + 2);
@@ -56,14 +57,15 @@ Misfit peak_use(const Core& core, const Evaluator& values, const Launch& launch,
 
 }  // namespace
 
-Misfit fit_block(const Core& core, const Evaluator& values, double reserved, std::vector<double>& levels,
-                 BoundLaunch& bound) {
-  Misfit scratchpad = peak_use(core, values, *bound.launch, Space::Scratchpad, levels);
+Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, double reserved,
+                 std::vector<double>& levels, ConcreteLaunch& bound) {
+  Misfit scratchpad = peak_use(core, values, *bound.launch, kernel::Space::Scratchpad, levels);
   const double for_each_block = scratchpad.needed;
   bound.footprint = {Bytes{for_each_block}};
   bound.spilled_bytes = 0;
-  const ExprId interleave = bound.launch->interleave;
-  const std::int64_t woven = interleave == no_expr ? 1 : std::max<std::int64_t>(values[interleave], 1);
+  const kernel::ExprId interleave = bound.launch->interleave;
+  const std::int64_t woven =
+      interleave == kernel::no_expr ? 1 : std::max<std::int64_t>(values[interleave], 1);
   bound.resident = core.is_simt() ? 1 : std::min(woven, bound.blocks);
   bound.parts =
       core.is_simt() ? std::clamp<std::int64_t>(bound.warps / core.matrix.instruction.warps, 1, woven) : 1;
@@ -71,10 +73,10 @@ Misfit fit_block(const Core& core, const Evaluator& values, double reserved, std
   scratchpad.available = core.scratchpad.size.value;
   if (!core.is_simt()) return scratchpad.excess() > 1 ? scratchpad : Misfit{};
 
-  const WarpResources& simt = core.simt;
+  const hardware::WarpResources& simt = core.simt;
   if (bound.warps < 1 || bound.warps > simt.max_warps)
     return {Misfit::Cause::Warps, static_cast<double>(bound.warps), static_cast<double>(simt.max_warps)};
-  Misfit registers = peak_use(core, values, *bound.launch, Space::Registers, levels);
+  Misfit registers = peak_use(core, values, *bound.launch, kernel::Space::Registers, levels);
   registers.needed += working_registers * one_register_each(core, bound.warps);
   registers.available = registers_available(core, bound.warps);
   if (bound.code->spills) {
@@ -86,7 +88,7 @@ Misfit fit_block(const Core& core, const Evaluator& values, double reserved, std
   return worse.excess() > 1 ? worse : Misfit{};
 }
 
-void settle_occupancy(const Core& core, double reserved, BoundLaunch& bound) {
+void settle_occupancy(const hardware::Core& core, double reserved, ConcreteLaunch& bound) {
   if (!core.is_simt()) return;
   // A compiler takes room for more fragments if there is any.
   const double more = bound.fragment_bytes - working_registers / 2 * one_register_each(core, bound.warps);
@@ -99,7 +101,7 @@ void settle_occupancy(const Core& core, double reserved, BoundLaunch& bound) {
                              std::max<std::int64_t>(1, static_cast<std::int64_t>(by_memory))});
 }
 
-std::string describe(const Misfit& misfit, const Signature& signature) {
+std::string describe(const Misfit& misfit, const kernel::Signature& signature) {
   using enum Misfit::Cause;
   const auto bytes = [](double count) {
     return fmt::format("{} bytes ({})", with_commas(count), to_string(Bytes{count}));
@@ -108,7 +110,7 @@ std::string describe(const Misfit& misfit, const Signature& signature) {
     case None: return "it fits";
     case Warps:
       return fmt::format("a block has {} warps, but a core holds 1 to {}", misfit.needed, misfit.available);
-    case Requirement: return "it needs " + print_expression(signature, misfit.requirement->condition);
+    case Requirement: return "it needs " + kernel::print_expression(signature, misfit.requirement->condition);
     case Overflow: return "a count overflows, or an index divides by zero";
     case Empty: return "no grid has any blocks";
     case OnChip:
@@ -116,13 +118,14 @@ std::string describe(const Misfit& misfit, const Signature& signature) {
                          bytes(misfit.available));
     default: break;
   }
-  std::string text = fmt::format("a block needs {} of {}, but {} are available", bytes(misfit.needed),
-                                 name_of(misfit.cause == Scratchpad ? Space::Scratchpad : Space::Registers),
-                                 bytes(misfit.available));
+  std::string text =
+      fmt::format("a block needs {} of {}, but {} are available", bytes(misfit.needed),
+                  name_of(misfit.cause == Scratchpad ? kernel::Space::Scratchpad : kernel::Space::Registers),
+                  bytes(misfit.available));
   if (misfit.buffer != nullptr)
     text += fmt::format("; its largest buffer is '{}', of {}", misfit.buffer->name,
                         to_string(Bytes{misfit.buffer_bytes}));
   return text;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -6,7 +6,7 @@
 
 #include "tcosim/engine/fast/concrete_launch.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Why a candidate cannot run, if it cannot.
 struct Misfit {
@@ -25,9 +25,9 @@ struct Misfit {
   double needed = 0;
   double available = 0;
   /// The largest buffer in the memory that is too small, and its bytes.
-  const Value* buffer = nullptr;
+  const kernel::Value* buffer = nullptr;
   double buffer_bytes = 0;
-  const Requirement* requirement = nullptr;
+  const kernel::Requirement* requirement = nullptr;
 
   explicit operator bool() const { return cause != Cause::None; }
   /// Above 1 if it does not fit.
@@ -36,15 +36,15 @@ struct Misfit {
   }
 };
 
-std::string describe(const Misfit& misfit, const Signature& signature);
+std::string describe(const Misfit& misfit, const kernel::Signature& signature);
 
 /// Sets what a block takes of its core, and what it spills. `reserved` bytes of the scratchpad hold whole
 /// tensors. `levels` is scratch.
-Misfit fit_block(const Core& core, const Evaluator& values, double reserved, std::vector<double>& levels,
-                 BoundLaunch& bound);
+Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, double reserved,
+                 std::vector<double>& levels, ConcreteLaunch& bound);
 
 /// Sets how many blocks share a SIMT core, from their buffers, registers and warps, once the streams are
 /// bound.
-void settle_occupancy(const Core& core, double reserved, BoundLaunch& bound);
+void settle_occupancy(const hardware::Core& core, double reserved, ConcreteLaunch& bound);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -9,7 +9,7 @@
 #include "tcosim/engine/fast/loop_nest.hpp"
 #include "tcosim/engine/fast/tile_costs.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// A tile with more elements for each thread than this is not packed, and fills words by itself.
@@ -17,8 +17,8 @@ constexpr std::int64_t most_packed = 1024;
 
 class StreamBinder {
  public:
-  StreamBinder(const Program& program, const Core& core, Evaluator& values, TallyMemo& memo,
-               BoundLaunch& bound)
+  StreamBinder(const kernel::Program& program, const hardware::Core& core, kernel::Evaluator& values,
+               TallyMemo& memo, ConcreteLaunch& bound)
       : program_(program),
         core_(core),
         values_(values),
@@ -27,20 +27,20 @@ class StreamBinder {
         nest_(launch_.grid, values, memo),
         costs_{core, launch_, values, program.code, bound.warps} {}
 
-  void bind(const std::vector<Instruction>& code, const std::vector<Executable::Note>& notes) {
+  void bind(const std::vector<kernel::Instruction>& code, const std::vector<Executable::Note>& notes) {
     bind_range(code, notes, 0, static_cast<int>(code.size()), 1);
     bound_.steps.push_back({Step::Kind::Stop});
     bound_.is_irregular |= nest_.has_sampled();
   }
 
  private:
-  void bind_range(const std::vector<Instruction>& code, const std::vector<Executable::Note>& notes, int at,
-                  int end, double executions) {
+  void bind_range(const std::vector<kernel::Instruction>& code, const std::vector<Executable::Note>& notes,
+                  int at, int end, double executions) {
     for (; at < end; ++at) {
-      const Instruction& instruction = code[at];
+      const kernel::Instruction& instruction = code[at];
       if (!instruction.is_on_elements()) pack_words(executions);
       switch (instruction.opcode) {
-        case Opcode::Loop: {
+        case kernel::Opcode::Loop: {
           const Trips trips = nest_.trips(instruction.counter);
           if (trips.most > 0) {
             const bool is_rolled = trips.most > 1 || !trips.is_regular();
@@ -55,18 +55,18 @@ class StreamBinder {
           at = notes[at].end;
           break;
         }
-        case Opcode::Load:
-        case Opcode::Store: transfer(instruction, notes[at].reads, executions); break;
-        case Opcode::Wait:
-        case Opcode::Signal: token(instruction, executions); break;
+        case kernel::Opcode::Load:
+        case kernel::Opcode::Store: transfer(instruction, notes[at].reads, executions); break;
+        case kernel::Opcode::Wait:
+        case kernel::Opcode::Signal: token(instruction, executions); break;
         default: compute(instruction, notes[at], executions);
       }
     }
     pack_words(executions);
   }
 
-  double valid_share(ExprId offset, std::int64_t extent, ExprId limit) {
-    return offset == no_expr ? 1 : nest_.share_inside(offset, extent, values_[limit]);
+  double valid_share(kernel::ExprId offset, std::int64_t extent, kernel::ExprId limit) {
+    return offset == kernel::no_expr ? 1 : nest_.share_inside(offset, extent, values_[limit]);
   }
 
   /// A piece of a tile that lies in one stretch of memory: the elements that it has, and those that it spans.
@@ -77,7 +77,7 @@ class StreamBinder {
 
   /// Judged by the first row of a mapped tile: neighbouring elements, to a power of two, or else the whole
   /// row where that touches fewer granules, as with a stride of 2.
-  Run mapped_run(const Access& access, double granule_elements) {
+  Run mapped_run(const kernel::Access& access, double granule_elements) {
     const auto& [row, col] =
         std::tie(access.spans[1 - access.inner_span()], access.spans[access.inner_span()]);
     const auto address = [&](std::int64_t step) {
@@ -107,17 +107,17 @@ class StreamBinder {
   }
 
   /// The product that holds this value in its arrays, as it is or converted.
-  const Instruction* holder_of(int value) const {
-    const Dataflow dataflow = core_.matrix.dataflow;
-    if (dataflow == Dataflow::OutputStationary) return nullptr;
+  const kernel::Instruction* holder_of(int value) const {
+    const hardware::Dataflow dataflow = core_.matrix.dataflow;
+    if (dataflow == hardware::Dataflow::OutputStationary) return nullptr;
     int converted = value;
     const auto is_it = [&](int operand) { return operand == value || operand == converted; };
-    for (const Stream& stream : launch_.streams) {
-      for (const Instruction& user : stream.code) {
-        if (user.is_vector(VectorOp::Convert) && std::ranges::any_of(user.operands, is_it))
+    for (const kernel::Stream& stream : launch_.streams) {
+      for (const kernel::Instruction& user : stream.code) {
+        if (user.is_vector(kernel::VectorOp::Convert) && std::ranges::any_of(user.operands, is_it))
           converted = user.result;
-        if (user.opcode == Opcode::Matrix && !user.on_lanes &&
-            is_it(user.operands[dataflow == Dataflow::WeightStationary ? 1 : 0]))
+        if (user.opcode == kernel::Opcode::Matrix && !user.on_lanes &&
+            is_it(user.operands[dataflow == hardware::Dataflow::WeightStationary ? 1 : 0]))
           return &user;
       }
     }
@@ -126,20 +126,20 @@ class StreamBinder {
 
   /// Elements moved for each one of the tensor, where the stationary operand lies in blocks of the array's
   /// size. Tiles are taken to cut the tensor evenly, and no two share a block.
-  double whole_tile_growth(const Instruction& load) const {
-    const Access& access = load.access;
-    const Instruction* product = access.is_gather() ? nullptr : holder_of(load.result);
+  double whole_tile_growth(const kernel::Instruction& load) const {
+    const kernel::Access& access = load.access;
+    const kernel::Instruction* product = access.is_gather() ? nullptr : holder_of(load.result);
     if (product == nullptr) return 1;
-    const MatrixUnits& array = core_.matrix;
+    const hardware::MatrixUnits& array = core_.matrix;
     const auto depth = static_cast<std::int64_t>(array.rows * std::max(array.rate[product->type], 1.0));
     // A transpose leaves no instruction, so only the sides tell which of them is summed.
-    const Value& tile = launch_.values[load.result];
-    const ExprId summed = product->sides[2].size;
+    const kernel::Value& tile = launch_.values[load.result];
+    const kernel::ExprId summed = product->sides[2].size;
     const bool sums_rows =
-        array.dataflow == Dataflow::WeightStationary ? tile.rows == summed : tile.cols != summed;
+        array.dataflow == hardware::Dataflow::WeightStationary ? tile.rows == summed : tile.cols != summed;
     const std::array blocks{sums_rows ? depth : array.cols, sums_rows ? array.cols : depth};
 
-    const auto growth = [&](ExprId extent_id, ExprId limit_id, std::int64_t block) {
+    const auto growth = [&](kernel::ExprId extent_id, kernel::ExprId limit_id, std::int64_t block) {
       const std::int64_t extent = values_[extent_id];
       const std::int64_t limit = std::max<std::int64_t>(values_[limit_id], 1);
       const auto padded = [&](std::int64_t length) {
@@ -153,10 +153,10 @@ class StreamBinder {
              growth(spans[1].extent, spans[1].limit, blocks[1]);
     // A side that no range gives is one element, which takes a block too.
     std::array sides{static_cast<double>(blocks[0]), static_cast<double>(blocks[1])};
-    const std::vector<ExprId>& shape = program_.signature.tensors[access.tensor].shape;
+    const std::vector<kernel::ExprId>& shape = program_.signature.tensors[access.tensor].shape;
     std::size_t next = 0;
     for (std::size_t i = 0; i < access.axes.size() && next < sides.size(); ++i) {
-      if (access.axes[i].extent == no_expr) continue;
+      if (access.axes[i].extent == kernel::no_expr) continue;
       if (i + 1 == access.axes.size()) next = 1;
       sides[next] = growth(access.axes[i].extent, shape[i], blocks[next]);
       ++next;
@@ -164,13 +164,13 @@ class StreamBinder {
     return sides[0] * sides[1];
   }
 
-  void transfer(const Instruction& instruction, PipeSet reads, double executions) {
-    const Access& access = instruction.access;
-    const Program::Storage storage = program_.storage[access.tensor];
-    if (storage.place.home == Home::Scratchpad) return;
-    const std::vector<ExprId>& shape = program_.signature.tensors[access.tensor].shape;
+  void transfer(const kernel::Instruction& instruction, PipeSet reads, double executions) {
+    const kernel::Access& access = instruction.access;
+    const kernel::Program::Storage storage = program_.storage[access.tensor];
+    if (storage.place.placement == kernel::Placement::Scratchpad) return;
+    const std::vector<kernel::ExprId>& shape = program_.signature.tensors[access.tensor].shape;
     Transfer moved{.access = &access,
-                   .is_store = instruction.opcode == Opcode::Store,
+                   .is_store = instruction.opcode == kernel::Opcode::Store,
                    .executions = executions,
                    .tile_elements = 1,
                    .valid = 1};
@@ -179,11 +179,12 @@ class StreamBinder {
     bool is_contiguous = true;
     for (std::size_t i = access.spans.empty() ? access.axes.size() : 0; i-- > 0;) {
       const auto [offset, extent_id] = access.axes[i];
-      const std::int64_t extent = extent_id == no_expr ? 1 : costs_.side(extent_id, instruction);
+      const std::int64_t extent = extent_id == kernel::no_expr ? 1 : costs_.side(extent_id, instruction);
       moved.tile_elements *= static_cast<double>(extent);
       moved.valid *= valid_share(offset, extent, shape[i]);
-      if (is_contiguous && offset != no_expr) run *= static_cast<double>(std::min(extent, values_[shape[i]]));
-      is_contiguous &= offset != no_expr && (!core_.is_simt() || extent >= values_[shape[i]]);
+      if (is_contiguous && offset != kernel::no_expr)
+        run *= static_cast<double>(std::min(extent, values_[shape[i]]));
+      is_contiguous &= offset != kernel::no_expr && (!core_.is_simt() || extent >= values_[shape[i]]);
     }
     for (const auto& [index, offset, extent, limit] : access.spans) {
       moved.tile_elements *= static_cast<double>(costs_.side(extent, instruction));
@@ -193,7 +194,7 @@ class StreamBinder {
     if (!access.spans.empty()) run = moved.tile_elements;
     const Run piece =
         core_.is_simt() && !access.spans.empty() ? mapped_run(access, granule_elements) : Run{run, run};
-    if (const Value* room = moved.is_store ? nullptr : &launch_.values[instruction.result];
+    if (const kernel::Value* room = moved.is_store ? nullptr : &launch_.values[instruction.result];
         room != nullptr &&
         static_cast<double>(values_[room->rows]) * values_[room->cols] < moved.tile_elements)
       throw InputError(instruction.where, fmt::format("'{}' is too small for the {} elements of this load",
@@ -208,8 +209,9 @@ class StreamBinder {
       moved.growth = whole_tile_growth(instruction);
       moved.bytes = std::max(moved.bytes, inside * moved.growth);
     }
-    nest_.for_each_loop(
-        [&](SymbolId index, std::int64_t trips) { moved.loops[moved.loop_count++] = {index, trips}; });
+    nest_.for_each_loop([&](kernel::SymbolId index, std::int64_t trips) {
+      moved.loops[moved.loop_count++] = {index, trips};
+    });
     bound_.activity.transferred += Bytes{moved.bytes * executions};
     bound_.activity.scratchpad += Bytes{moved.bytes * executions};
     compute_indices(instruction, executions);
@@ -217,33 +219,33 @@ class StreamBinder {
     bound_.transfers.push_back(moved);
   }
 
-  void token(const Instruction& instruction, double executions) {
+  void token(const kernel::Instruction& instruction, double executions) {
     TokenUse& use = bound_.tokens[instruction.token];
-    const bool waits = instruction.opcode == Opcode::Wait;
+    const bool waits = instruction.opcode == kernel::Opcode::Wait;
     bound_.steps.push_back({.kind = waits ? Step::Kind::Wait : Step::Kind::Signal, .id = instruction.token});
     (waits ? use.waits : use.signals) += executions;
     if (!waits) return;
     use.wait = &instruction;
-    use.distance = instruction.distance == no_expr ? 0 : values_[instruction.distance];
-    if (use.distance < 0 || use.distance > token_capacity)
+    use.distance = instruction.distance == kernel::no_expr ? 0 : values_[instruction.distance];
+    if (use.distance < 0 || use.distance > kernel::token_capacity)
       throw InputError(instruction.where, fmt::format("a wait's distance is 0 to {}, but this one's is {}",
-                                                      token_capacity, use.distance));
+                                                      kernel::token_capacity, use.distance));
   }
 
-  void count_product(const Instruction& instruction, double executions) {
+  void count_product(const kernel::Instruction& instruction, double executions) {
     double macs = executions;
-    for (const Side& each : instruction.sides)
+    for (const kernel::Side& each : instruction.sides)
       macs *= values_[each.size] * valid_share(each.offset, values_[each.size], each.limit);
     bound_.activity.macs += macs;
     if (!instruction.on_lanes) bound_.activity.matrix_macs[instruction.type] += macs;
   }
 
   /// With no scalar unit, every lane works out the same indices.
-  void compute_indices(const Instruction& instruction, double executions) {
+  void compute_indices(const kernel::Instruction& instruction, double executions) {
     if (core_.simt.scalar_unit) return;
     const int count = index_operations(instruction, values_);
-    add(vector_work(core_, VectorOp::Add, ElementType::Int32, count, bound_.warps * core_.simt.warp_size,
-                    bound_.warps),
+    add(vector_work(core_, kernel::VectorOp::Add, ElementType::Int32, count,
+                    bound_.warps * core_.simt.warp_size, bound_.warps),
         false, 0, executions);
   }
 
@@ -267,8 +269,8 @@ class StreamBinder {
     bound_.activity.transferred += Bytes{2 * bytes * executions};
   }
 
-  void compute(const Instruction& instruction, const Executable::Note& note, double executions) {
-    if (instruction.opcode == Opcode::Matrix) {
+  void compute(const kernel::Instruction& instruction, const Executable::Note& note, double executions) {
+    if (instruction.opcode == kernel::Opcode::Matrix) {
       Work work = costs_.of_product(instruction, note);
       if (const double shared = shared_busy(core_, work); bound_.resident > 1 && shared < work.busy)
         work.chain = std::exchange(work.busy, shared);
@@ -277,7 +279,8 @@ class StreamBinder {
     }
     const auto [type, rows, cols] = costs_.tile_of(instruction);
     const double elements = static_cast<double>(rows) * cols;
-    if (instruction.is_vector(VectorOp::MultiplyAdd)) bound_.activity.lane_macs += elements * executions;
+    if (instruction.is_vector(kernel::VectorOp::MultiplyAdd))
+      bound_.activity.lane_macs += elements * executions;
     if (core_.simt.slots == 1 || elements > most_packed * bound_.warps * core_.simt.warp_size)
       return add(costs_.of_elements(instruction), false, note.reads, executions);
     expand(core_, instruction, type, rows, cols, bound_.warps, 0, bound_.lane_ops);
@@ -305,11 +308,11 @@ class StreamBinder {
     step.overlap = work.overlap;
   }
 
-  const Program& program_;
-  const Core& core_;
-  Evaluator& values_;
-  BoundLaunch& bound_;
-  const Launch& launch_;
+  const kernel::Program& program_;
+  const hardware::Core& core_;
+  kernel::Evaluator& values_;
+  ConcreteLaunch& bound_;
+  const kernel::Launch& launch_;
   LoopNest nest_;
   TileCosts costs_;
   PipeSet run_reads_ = 0;
@@ -317,8 +320,8 @@ class StreamBinder {
 
 }  // namespace
 
-void bind_streams(const Executable& executable, std::size_t launch, const Core& core, Evaluator& values,
-                  TallyMemo& memo, BoundLaunch& bound) {
+void bind_streams(const Executable& executable, std::size_t launch, const hardware::Core& core,
+                  kernel::Evaluator& values, TallyMemo& memo, ConcreteLaunch& bound) {
   bound.steps.clear();
   bound.transfers.clear();
   bound.lane_ops.clear();
@@ -328,7 +331,7 @@ void bind_streams(const Executable& executable, std::size_t launch, const Core& 
   bound.activity = {};
   bound.compute_busy = {};
   StreamBinder binder(executable.program(), core, values, memo, bound);
-  const std::vector<Stream>& streams = bound.launch->streams;
+  const std::vector<kernel::Stream>& streams = bound.launch->streams;
   for (std::size_t stream = 0; stream < streams.size(); ++stream)
     binder.bind(streams[stream].code, executable.notes(launch, stream));
   for (const TokenUse& use : bound.tokens)
@@ -338,4 +341,4 @@ void bind_streams(const Executable& executable, std::size_t launch, const Core& 
                                    use.waits, bound.launch->tokens[use.wait->token], use.signals));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -9,7 +9,7 @@
 #include "tcosim/engine/fast/estimate.hpp"
 #include "tcosim/engine/fast/executable.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// How often a loop runs. Where that differs between blocks, the mean need not be whole.
 struct Trips {
@@ -24,11 +24,11 @@ struct Trips {
 /// A load or store with its numbers.
 struct Transfer {
   struct Loop {
-    SymbolId index;
+    kernel::SymbolId index;
     std::int64_t trips;
   };
 
-  const Access* access;
+  const kernel::Access* access;
   bool is_store;
   /// Whether it may share DRAM traffic with other transfers: a load does, and a store that fills only parts
   /// of its granules. A gather never does.
@@ -46,7 +46,7 @@ struct Transfer {
   double bytes;
   /// Of those, the bytes that lie side by side.
   double run_bytes;
-  std::array<Loop, loop_depth_limit> loops;
+  std::array<Loop, kernel::loop_depth_limit> loops;
   int loop_count;
 
   /// The cores that one read of it serves.
@@ -82,7 +82,7 @@ struct TokenUse {
   double waits = 0;
   double signals = 0;
   std::int64_t distance = 0;
-  const Instruction* wait = nullptr;
+  const kernel::Instruction* wait = nullptr;
 };
 
 /// What one block takes of its core.
@@ -93,10 +93,10 @@ struct Footprint {
 };
 
 /// One launch for one set of sizes and knobs. Reusing it allocates nothing.
-struct BoundLaunch {
-  const Launch* launch = nullptr;
-  const CodeQuality* code = nullptr;
-  std::array<std::int64_t, rank_limit> counts{};
+struct ConcreteLaunch {
+  const kernel::Launch* launch = nullptr;
+  const kernel::CodeQuality* code = nullptr;
+  std::array<std::int64_t, kernel::rank_limit> counts{};
   std::int64_t blocks = 0;
   std::int64_t warps = 1;
   /// Blocks that share a core at one time.
@@ -127,7 +127,7 @@ struct TallyMemo;
 
 /// Fills in the steps, transfers, tokens and activity of a launch whose grid is already bound.
 /// Throws if the program's tokens do not pair up.
-void bind_streams(const Executable& executable, std::size_t launch, const Core& core, Evaluator& values,
-                  TallyMemo& memo, BoundLaunch& bound);
+void bind_streams(const Executable& executable, std::size_t launch, const hardware::Core& core,
+                  kernel::Evaluator& values, TallyMemo& memo, ConcreteLaunch& bound);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

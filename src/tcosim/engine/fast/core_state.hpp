@@ -7,11 +7,11 @@
 
 #include "tcosim/engine/fast/records.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Loops of a program, and the one over rounds.
-inline constexpr int level_limit = loop_depth_limit + 1;
-inline constexpr int runner_limit = stream_limit * slot_limit;
+inline constexpr int level_limit = kernel::loop_depth_limit + 1;
+inline constexpr int runner_limit = kernel::stream_limit * slot_limit;
 inline constexpr Ticks never = std::numeric_limits<Ticks>::max();
 
 /// The times of signals that nothing has waited for yet.
@@ -20,13 +20,13 @@ struct TokenQueue {
   unsigned count;
   /// The runner that found it empty or full, or -1.
   int blocked;
-  std::array<Ticks, token_capacity> times;
+  std::array<Ticks, kernel::token_capacity> times;
 
-  Ticks at(unsigned place) const { return times[(head + place) % token_capacity]; }
-  void push(Ticks time) { times[(head + count++) % token_capacity] = time; }
+  Ticks at(unsigned place) const { return times[(head + place) % kernel::token_capacity]; }
+  void push(Ticks time) { times[(head + count++) % kernel::token_capacity] = time; }
   Ticks pop() {
     --count;
-    return times[head++ % token_capacity];
+    return times[head++ % kernel::token_capacity];
   }
 };
 
@@ -61,4 +61,4 @@ struct CoreState {
   std::int64_t events = 0;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -4,7 +4,7 @@
 
 #include "tcosim/kernel/lowered/program.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// A stream that can go no further: it waits for a token, or has signalled it as often as may be outstanding.
 struct Stuck {
@@ -13,6 +13,6 @@ struct Stuck {
 };
 
 /// Throws, and says who waits for what.
-[[noreturn]] void refuse_deadlock(const Launch& launch, std::span<const Stuck> streams);
+[[noreturn]] void refuse_deadlock(const kernel::Launch& launch, std::span<const Stuck> streams);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

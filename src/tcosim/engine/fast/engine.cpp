@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// Ticks are 64-bit, and blocks are counted exactly.
@@ -19,39 +19,40 @@ double total(const EnumArray<Unit, double>& busy) {
 
 }  // namespace
 
-Bound bound_of(const Estimate& estimate) {
+Bottleneck bottleneck_of(const Estimate& estimate) {
   const double running = estimate.cycles - estimate.launch_cycles;
-  if (estimate.launch_cycles > running) return Bound::Launch;
+  if (estimate.launch_cycles > running) return Bottleneck::Launch;
   const Unit busiest = estimate.busy.largest();
-  return estimate.busy[busiest] * 2 > running ? static_cast<Bound>(busiest) : Bound::Latency;
+  return estimate.busy[busiest] * 2 > running ? static_cast<Bottleneck>(busiest) : Bottleneck::Latency;
 }
 
-Misfit Engine::bind(const Executable& executable, const Machine& machine, Hertz clock,
+Misfit Engine::bind(const Executable& executable, const hardware::Machine& machine, Hertz clock,
                     std::span<const std::int64_t> symbols) {
   executable_ = &executable;
   chip_ = &machine.chip;
   clock_ = clock;
   launch_count_ = 0;
-  const Program& program = executable.program();
+  const kernel::Program& program = executable.program();
   values_.bind(program.signature.pool, symbols, executable.indices());
   if (values_.failed()) return {Misfit::Cause::Overflow};
-  for (const Requirement& requirement : program.signature.requirements)
+  for (const kernel::Requirement& requirement : program.signature.requirements)
     if (values_[requirement.condition] == 0)
       return {.cause = Misfit::Cause::Requirement, .requirement = &requirement};
 
-  EnumArray<Home, double> housed;
+  EnumArray<kernel::Placement, double> housed;
   for (std::size_t tensor = 0; tensor < program.storage.size(); ++tensor)
-    if (const Home home = program.storage[tensor].place.home; home >= Home::OnChip)
-      housed[home] += tensor_bytes(program, values_, tensor);
-  if (housed[Home::OnChip] > chip_->on_chip.size.value)
-    return {Misfit::Cause::OnChip, housed[Home::OnChip], chip_->on_chip.size.value};
+    if (const kernel::Placement placement = program.storage[tensor].place.placement;
+        placement >= kernel::Placement::OnChip)
+      housed[placement] += tensor_bytes(program, values_, tensor);
+  if (housed[kernel::Placement::OnChip] > chip_->on_chip.size.value)
+    return {Misfit::Cause::OnChip, housed[kernel::Placement::OnChip], chip_->on_chip.size.value};
 
   if (launches_.size() < program.launches.size()) launches_.resize(program.launches.size());
   for (std::size_t index = 0; index < program.launches.size(); ++index)
-    if (const Misfit misfit = bind_launch(index, housed[Home::Scratchpad])) return misfit;
+    if (const Misfit misfit = bind_launch(index, housed[kernel::Placement::Scratchpad])) return misfit;
   const std::span launches(launches_.data(), launch_count_);
   cache_.find_exposures(program, *chip_, values_, launches);
-  for (BoundLaunch& bound : launches) {
+  for (ConcreteLaunch& bound : launches) {
     cache_.find_compulsory(program, *chip_, values_, bound);
     bound.least_cycles = least_cycles(bound);
     if (bound.least_cycles > cycle_limit) return {Misfit::Cause::Overflow};
@@ -61,10 +62,10 @@ Misfit Engine::bind(const Executable& executable, const Machine& machine, Hertz 
 }
 
 Misfit Engine::bind_launch(std::size_t index, double reserved) {
-  const Program& program = executable_->program();
-  const Launch& launch = program.launches[index];
-  if (launch.grid.condition != no_expr && values_[launch.grid.condition] == 0) return {};
-  BoundLaunch& bound = launches_[launch_count_];
+  const kernel::Program& program = executable_->program();
+  const kernel::Launch& launch = program.launches[index];
+  if (launch.grid.condition != kernel::no_expr && values_[launch.grid.condition] == 0) return {};
+  ConcreteLaunch& bound = launches_[launch_count_];
   double blocks = 1;
   for (std::size_t axis = 0; axis < launch.grid.axes.size(); ++axis) {
     bound.counts[axis] = values_[launch.grid.axes[axis].count];
@@ -75,7 +76,7 @@ Misfit Engine::bind_launch(std::size_t index, double reserved) {
   bound.launch = &launch;
   bound.code = &program.code;
   bound.blocks = static_cast<std::int64_t>(blocks);
-  bound.warps = launch.warps == no_expr ? chip_->core.simt.schedulers : values_[launch.warps];
+  bound.warps = launch.warps == kernel::no_expr ? chip_->core.simt.schedulers : values_[launch.warps];
   if (const Misfit misfit = fit_block(chip_->core, values_, reserved, levels_, bound)) return misfit;
   bind_streams(*executable_, index, chip_->core, values_, *tallies_, bound);
   settle_occupancy(chip_->core, reserved, bound);
@@ -83,7 +84,7 @@ Misfit Engine::bind_launch(std::size_t index, double reserved) {
   return {};
 }
 
-double Engine::least_cycles(const BoundLaunch& bound) const {
+double Engine::least_cycles(const ConcreteLaunch& bound) const {
   const MemoryTiming memory(*chip_, clock_, *bound.code);
   const auto blocks = static_cast<double>(bound.blocks);
   const auto on_busiest_core = static_cast<double>(ceil_div(bound.blocks, chip_->cores));
@@ -95,21 +96,21 @@ double Engine::least_cycles(const BoundLaunch& bound) const {
 }
 
 double Engine::start_cycles(std::size_t index) const {
-  const CodeQuality& code = executable_->program().code;
+  const kernel::CodeQuality& code = executable_->program().code;
   return index == 0 ? code.start_cycles : code.restart_cycles;
 }
 
 double Engine::launch_cycles(std::size_t index) const { return chip_->launch * clock_ + start_cycles(index); }
 
-LaunchBound Engine::lower_bound(std::size_t index) {
-  LaunchBound bound = bounds_.find(launches_[index], *chip_);
+TimeLowerBound Engine::lower_bound(std::size_t index) {
+  TimeLowerBound bound = bounds_.find(launches_[index], *chip_);
   bound.start_cycles = start_cycles(index);
   return bound;
 }
 
 void Engine::set_clock(Hertz clock) {
   clock_ = clock;
-  for (BoundLaunch& bound : std::span(launches_.data(), launch_count_))
+  for (ConcreteLaunch& bound : std::span(launches_.data(), launch_count_))
     bound.least_cycles = least_cycles(bound);
 }
 
@@ -121,13 +122,13 @@ std::int64_t Engine::resident_blocks() const {
 
 Footprint Engine::footprint() const {
   Footprint most;
-  for (const BoundLaunch& bound : launches())
+  for (const ConcreteLaunch& bound : launches())
     most = {std::max(most.scratchpad, bound.footprint.scratchpad),
             std::max(most.registers, bound.footprint.registers)};
   return most;
 }
 
-double Engine::run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rounding,
+double Engine::run_wave(const ConcreteLaunch& bound, const Wave& wave, Rounding rounding,
                         const ExecutionOptions& options, Estimate& estimate) {
   const MemoryTiming memory(*chip_, clock_, *bound.code);
   write_records(bound, chip_->core, options.ideal_memory ? nullptr : &memory, wave, rounding, core_program_);
@@ -142,7 +143,7 @@ double Engine::run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rou
   return outcome.cycles;
 }
 
-double Engine::run_launch(const BoundLaunch& bound, const ExecutionOptions& options, Estimate& estimate) {
+double Engine::run_launch(const ConcreteLaunch& bound, const ExecutionOptions& options, Estimate& estimate) {
   const std::int64_t full = chip_->cores * bound.resident;
   const std::int64_t left = bound.blocks % full;
   const std::int64_t last_resident = ceil_div(left, chip_->cores);
@@ -185,7 +186,7 @@ double Engine::run_launch(const BoundLaunch& bound, const ExecutionOptions& opti
 Estimate Engine::execute(const ExecutionOptions& options) {
   Estimate estimate{.launches = static_cast<int>(launch_count_)};
   for (std::size_t index = 0; index < launch_count_; ++index) {
-    BoundLaunch& bound = launches_[index];
+    ConcreteLaunch& bound = launches_[index];
     cache_.find_traffic(executable_->program(), *chip_, values_, bound);
     const auto blocks = static_cast<double>(bound.blocks);
     estimate.activity.add(bound.activity, blocks);
@@ -198,8 +199,8 @@ Estimate Engine::execute(const ExecutionOptions& options) {
   estimate.cycles = std::max(estimate.cycles, 1.0);
   estimate.clock = clock_;
   estimate.time = estimate.cycles / clock_;
-  estimate.bound = bound_of(estimate);
+  estimate.bottleneck = bottleneck_of(estimate);
   return estimate;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -11,7 +11,7 @@
 #include "tcosim/engine/fast/lower_bound.hpp"
 #include "tcosim/hardware/chip/machine.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 struct ExecutionOptions {
   bool skips_periods = true;
@@ -20,7 +20,7 @@ struct ExecutionOptions {
 };
 
 /// What its cycles and its busy units say.
-Bound bound_of(const Estimate& estimate);
+Bottleneck bottleneck_of(const Estimate& estimate);
 
 /// The fast engine. It executes a program on the busiest core, once for the full waves of each launch and
 /// once for the last, with that core's share of the memory system.
@@ -29,7 +29,7 @@ Bound bound_of(const Estimate& estimate);
 class Engine {
  public:
   /// Gives the program its sizes and knobs. The executable and the machine must outlive what follows.
-  Misfit bind(const Executable& executable, const Machine& machine, Hertz clock,
+  Misfit bind(const Executable& executable, const hardware::Machine& machine, Hertz clock,
               std::span<const std::int64_t> symbols);
 
   /// For an engine that will meet the same shapes again, on other chips.
@@ -38,7 +38,7 @@ class Engine {
   // These need a `bind` that fitted.
 
   /// What one of the `launches` cannot beat, if it is executed in full.
-  LaunchBound lower_bound(std::size_t index);
+  TimeLowerBound lower_bound(std::size_t index);
   void set_clock(Hertz clock);
   /// The blocks of the first launch that runs.
   std::int64_t first_blocks() const { return launches_.front().blocks; }
@@ -47,7 +47,7 @@ class Engine {
   /// The most that a block of any launch takes.
   Footprint footprint() const;
   /// Those that run, and the cycles that starting each takes.
-  std::span<const BoundLaunch> launches() const { return {launches_.data(), launch_count_}; }
+  std::span<const ConcreteLaunch> launches() const { return {launches_.data(), launch_count_}; }
   double launch_cycles(std::size_t index) const;
   /// Throws if the program deadlocks.
   Estimate execute(const ExecutionOptions& options = {});
@@ -55,16 +55,16 @@ class Engine {
  private:
   Misfit bind_launch(std::size_t index, double reserved);
   double start_cycles(std::size_t index) const;
-  double least_cycles(const BoundLaunch& bound) const;
-  double run_launch(const BoundLaunch& bound, const ExecutionOptions& options, Estimate& estimate);
-  double run_wave(const BoundLaunch& bound, const Wave& wave, Rounding rounding,
+  double least_cycles(const ConcreteLaunch& bound) const;
+  double run_launch(const ConcreteLaunch& bound, const ExecutionOptions& options, Estimate& estimate);
+  double run_wave(const ConcreteLaunch& bound, const Wave& wave, Rounding rounding,
                   const ExecutionOptions& options, Estimate& estimate);
 
   const Executable* executable_ = nullptr;
-  const Chip* chip_ = nullptr;
+  const hardware::Chip* chip_ = nullptr;
   Hertz clock_;
-  Evaluator values_;
-  std::vector<BoundLaunch> launches_;
+  kernel::Evaluator values_;
+  std::vector<ConcreteLaunch> launches_;
   std::size_t launch_count_ = 0;
   std::vector<double> levels_;
   std::unique_ptr<TallyMemo> tallies_ = std::make_unique<TallyMemo>();
@@ -74,4 +74,4 @@ class Engine {
   std::unique_ptr<Executor> executor_ = std::make_unique<Executor>();
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

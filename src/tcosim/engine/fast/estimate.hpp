@@ -5,7 +5,7 @@
 #include "tcosim/support/base/element_type.hpp"
 #include "tcosim/support/base/units.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Events on the whole chip.
 struct Activity {
@@ -43,8 +43,19 @@ constexpr auto names_of(Unit /*unused*/) {
 
 /// The busiest unit; or latency, if no unit is busy for most of the time; or the launch itself. Outside
 /// kernels, the links to other chips or the host.
-enum class Bound : std::uint8_t { Matrix, Vector, Special, Load, Store, Dram, Latency, Launch, Links, Host };
-constexpr auto names_of(Bound /*unused*/) {
+enum class Bottleneck : std::uint8_t {
+  Matrix,
+  Vector,
+  Special,
+  Load,
+  Store,
+  Dram,
+  Latency,
+  Launch,
+  Links,
+  Host
+};
+constexpr auto names_of(Bottleneck /*unused*/) {
   return name_list("matrix", "vector", "special", "load", "store", "dram", "latency", "launch", "links",
                    "host");
 }
@@ -58,10 +69,10 @@ struct Estimate {
   Seconds time;
   /// Cycles for which the busiest core's units are in use.
   EnumArray<Unit, double> busy;
-  Bound bound = Bound::Latency;
+  Bottleneck bottleneck = Bottleneck::Latency;
   Activity activity;
   /// Whether a slope or a mean stood in for executing every step.
   bool approximate = false;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

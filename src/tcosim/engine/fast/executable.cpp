@@ -1,34 +1,35 @@
 #include "tcosim/engine/fast/executable.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr PipeSet only(Pipe pipe) { return 1U << static_cast<unsigned>(pipe); }
 
-PipeSet pipe_of(const Instruction& instruction) {
-  if (instruction.opcode == Opcode::Load) return only(Pipe::Transfer);
-  if (instruction.opcode == Opcode::Matrix && !instruction.on_lanes) return only(Pipe::Matrix);
-  return instruction.is_vector(VectorOp::Fill) ? 0 : only(Pipe::Vector);
+PipeSet pipe_of(const kernel::Instruction& instruction) {
+  if (instruction.opcode == kernel::Opcode::Load) return only(Pipe::Transfer);
+  if (instruction.opcode == kernel::Opcode::Matrix && !instruction.on_lanes) return only(Pipe::Matrix);
+  return instruction.is_vector(kernel::VectorOp::Fill) ? 0 : only(Pipe::Vector);
 }
 
-std::vector<Executable::Note> annotate(const Launch& launch, const std::vector<Instruction>& code) {
+std::vector<Executable::Note> annotate(const kernel::Launch& launch,
+                                       const std::vector<kernel::Instruction>& code) {
   std::vector<Executable::Note> notes(code.size());
   std::vector<PipeSet> writers(launch.values.size());
   // A loop's first trip sees only what came before it, and later trips its own results too.
   std::vector<int> open;
   std::vector<bool> revisited(code.size());
   for (int at = 0; at < std::ssize(code); ++at) {
-    const Instruction& instruction = code[at];
+    const kernel::Instruction& instruction = code[at];
     for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
       // Products add to their own sum back to back.
-      const bool accumulates = instruction.opcode == Opcode::Matrix && i == 2;
+      const bool accumulates = instruction.opcode == kernel::Opcode::Matrix && i == 2;
       notes[at].reads |= writers[instruction.operands[i]] & ~(accumulates ? pipe_of(instruction) : 0);
     }
     if (instruction.result >= 0) writers[instruction.result] |= pipe_of(instruction);
-    if (instruction.opcode == Opcode::Loop) open.push_back(at);
-    if (instruction.opcode != Opcode::End) continue;
+    if (instruction.opcode == kernel::Opcode::Loop) open.push_back(at);
+    if (instruction.opcode != kernel::Opcode::End) continue;
     notes[open.back()].end = at;
-    if (code[open.back()].counter.index != no_symbol && !revisited[at]) {
+    if (code[open.back()].counter.index != kernel::no_symbol && !revisited[at]) {
       revisited[at] = true;
       at = open.back();
     } else {
@@ -37,9 +38,10 @@ std::vector<Executable::Note> annotate(const Launch& launch, const std::vector<I
   }
   std::vector<bool> counted(launch.values.size());
   for (std::size_t at = 0; at < code.size(); ++at) {
-    for (std::size_t i = 0; i < 2 && code[at].opcode == Opcode::Matrix; ++i) {
+    for (std::size_t i = 0; i < 2 && code[at].opcode == kernel::Opcode::Matrix; ++i) {
       const int factor = code[at].operands[i];
-      if (!counted[factor]) notes[at].refills[i] = launch.values[factor].buffer.value_or(Buffer{}).depth;
+      if (!counted[factor])
+        notes[at].refills[i] = launch.values[factor].buffer.value_or(kernel::Buffer{}).depth;
       counted[factor] = true;
     }
   }
@@ -48,12 +50,13 @@ std::vector<Executable::Note> annotate(const Launch& launch, const std::vector<I
 
 }  // namespace
 
-Executable::Executable(Program program)
-    : program_(std::move(program)), indices_(program_.signature.symbols_of(SymbolKind::Index)) {
-  for (const Launch& launch : program_.launches) {
+Executable::Executable(kernel::Program program)
+    : program_(std::move(program)), indices_(program_.signature.symbols_of(kernel::SymbolKind::Index)) {
+  for (const kernel::Launch& launch : program_.launches) {
     notes_.emplace_back();
-    for (const Stream& stream : launch.streams) notes_.back().push_back(annotate(launch, stream.code));
+    for (const kernel::Stream& stream : launch.streams)
+      notes_.back().push_back(annotate(launch, stream.code));
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

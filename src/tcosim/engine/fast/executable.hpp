@@ -5,7 +5,7 @@
 
 #include "tcosim/kernel/lowered/program.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// The kinds of result that a stream keeps track of. Each kind completes in order.
 enum class Pipe : std::uint8_t { Transfer, Matrix, Vector };
@@ -22,22 +22,22 @@ class Executable {
     int end = 0;
     /// For a product, the depth of each factor's buffer, if that is loaded anew each time and read here
     /// first.
-    std::array<ExprId, 2> refills{no_expr, no_expr};
+    std::array<kernel::ExprId, 2> refills{kernel::no_expr, kernel::no_expr};
   };
 
-  explicit Executable(Program program);
+  explicit Executable(kernel::Program program);
 
-  const Program& program() const { return program_; }
-  void set_code_quality(const CodeQuality& code) { program_.code = code; }
-  SymbolSet indices() const { return indices_; }
+  const kernel::Program& program() const { return program_; }
+  void set_code_quality(const kernel::CodeQuality& code) { program_.code = code; }
+  kernel::SymbolSet indices() const { return indices_; }
   const std::vector<Note>& notes(std::size_t launch, std::size_t stream) const {
     return notes_[launch][stream];
   }
 
  private:
-  Program program_;
-  SymbolSet indices_;
+  kernel::Program program_;
+  kernel::SymbolSet indices_;
   std::vector<std::vector<std::vector<Note>>> notes_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

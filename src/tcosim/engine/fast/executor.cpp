@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// Far more than a program with any period needs, and under a second.
@@ -66,7 +66,7 @@ inline bool Executor::advance(int id) {
   while (record->kind != Work) {
     if (record->kind == Signal) {
       TokenQueue& queue = runner.tokens[record->target];
-      if (queue.count == token_capacity) {
+      if (queue.count == kernel::token_capacity) {
         queue.blocked = id;
         break;
       }
@@ -187,4 +187,4 @@ Executor::Outcome Executor::run_rounds(const CoreProgram& program, bool skips_pe
   return {Outcome::End::NoPeriod};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

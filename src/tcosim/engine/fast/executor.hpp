@@ -3,7 +3,7 @@
 #include "tcosim/engine/fast/deadlock.hpp"
 #include "tcosim/engine/fast/skipper.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Runs one core's records in time order: of all streams, the one that is ready first takes its units next.
 class Executor {
@@ -38,4 +38,4 @@ class Executor {
   bool is_one_round_ = false;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

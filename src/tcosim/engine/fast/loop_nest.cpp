@@ -8,7 +8,7 @@
 
 #include "tcosim/support/base/hash.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// For one figure: the splits that counting exactly may take, and failing that, the halvings before each part
@@ -17,9 +17,10 @@ constexpr int exact_splits = 2048;
 constexpr int sampled_depth = 10;
 
 /// The fewest and the most trips of a loop, over the indices' present ranges.
-Interval trip_range(Evaluator& values, Grid::Axis counter) {
+kernel::Interval trip_range(kernel::Evaluator& values, kernel::Grid::Axis counter) {
   const auto [low, high] = values.range(counter.count);
-  if (counter.index != no_symbol) return {trips_of(counter, low), trips_of(counter, high)};
+  if (counter.index != kernel::no_symbol)
+    return {kernel::trips_of(counter, low), kernel::trips_of(counter, high)};
   return {low > 0 || high < 0 ? 1 : 0, low != 0 || high != 0 ? 1 : 0};
 }
 
@@ -42,15 +43,18 @@ class LoopNest::Averager {
   }
 
  private:
-  bool has_index(const Level& level) const { return level.matters && level.counter.index != no_symbol; }
+  bool has_index(const Level& level) const {
+    return level.matters && level.counter.index != kernel::no_symbol;
+  }
 
   /// Counts the present part, of this share of the space, if that takes no more splitting.
   bool settle(double share) {
     bool all_run = true;
     for (const Level& level : levels_) {
       if (!level.matters || level.is_regular) continue;
-      const Interval trips = trip_range(values_, level.counter);
-      const Interval position = has_index(level) ? values_.index(level.counter.index) : Interval{};
+      const kernel::Interval trips = trip_range(values_, level.counter);
+      const kernel::Interval position =
+          has_index(level) ? values_.index(level.counter.index) : kernel::Interval{};
       if (position.low >= trips.high) return true;
       all_run &= position.high < trips.low;
     }
@@ -66,8 +70,8 @@ class LoopNest::Averager {
     tally_.is_sampled = true;
     while (level < levels_.size() && !has_index(levels_[level])) ++level;
     if (level == levels_.size()) return static_cast<void>(settle(share));
-    const SymbolId index = levels_[level].counter.index;
-    const Interval whole = values_.index(index);
+    const kernel::SymbolId index = levels_[level].counter.index;
+    const kernel::Interval whole = values_.index(index);
     const std::int64_t point =
         whole.low +
         static_cast<std::int64_t>(random_() % static_cast<std::uint64_t>(whole.high - whole.low + 1));
@@ -87,18 +91,18 @@ class LoopNest::Averager {
                  : 0;
     };
     const Level& widest = *std::ranges::max_element(levels_, {}, width);
-    const SymbolId index = widest.counter.index;
-    const Interval whole = values_.index(index);
+    const kernel::SymbolId index = widest.counter.index;
+    const kernel::Interval whole = values_.index(index);
     const std::int64_t both = width(widest);
-    for (const Interval half :
-         {Interval{whole.low, whole.low + both / 2 - 1}, Interval{whole.low + both / 2, whole.high}}) {
+    for (const kernel::Interval half : {kernel::Interval{whole.low, whole.low + both / 2 - 1},
+                                        kernel::Interval{whole.low + both / 2, whole.high}}) {
       values_.set_index(index, half);
       count(depth - 1, share * static_cast<double>(width(widest)) / static_cast<double>(both));
     }
     values_.set_index(index, whole);
   }
 
-  Evaluator& values_;
+  kernel::Evaluator& values_;
   std::span<const Level> levels_;
   Figure figure_;
   Tally tally_;
@@ -126,25 +130,25 @@ Tally LoopNest::tally_of(std::uint64_t hash, Figure figure) {
   return entry.tally;
 }
 
-LoopNest::LoopNest(const Grid& grid, Evaluator& values, TallyMemo& memo)
+LoopNest::LoopNest(const kernel::Grid& grid, kernel::Evaluator& values, TallyMemo& memo)
     : values_(values), memo_(memo), grid_rank_(static_cast<int>(grid.axes.size())) {
-  for (const Grid::Axis& axis : grid.axes) enter(axis, trips(axis));
+  for (const kernel::Grid::Axis& axis : grid.axes) enter(axis, trips(axis));
 }
 
-void LoopNest::enter(Grid::Axis counter, const Trips& trips) {
+void LoopNest::enter(kernel::Grid::Axis counter, const Trips& trips) {
   levels_[depth_++] = {counter, trips.most, trips.is_regular()};
-  if (counter.index != no_symbol) values_.set_index(counter.index, {0, trips.most - 1});
+  if (counter.index != kernel::no_symbol) values_.set_index(counter.index, {0, trips.most - 1});
 }
 
-bool LoopNest::mark_levels(ExprId id) {
+bool LoopNest::mark_levels(kernel::ExprId id) {
   const std::span open(levels_.data(), depth_);
-  SymbolSet needed = values_.indices_in(id);
+  kernel::SymbolSet needed = values_.indices_in(id);
   // An uneven loop weighs the indices that decide its trips, and ties its own index to them.
-  for (SymbolSet before = 0; before != needed;) {
+  for (kernel::SymbolSet before = 0; before != needed;) {
     before = needed;
     for (Level& level : open) {
-      const SymbolSet own =
-          set_of(level.counter.index) | (level.is_regular ? 0 : values_.indices_in(level.counter.count));
+      const kernel::SymbolSet own = kernel::set_of(level.counter.index) |
+                                    (level.is_regular ? 0 : values_.indices_in(level.counter.count));
       level.matters = (own & needed) != 0;
       if (level.matters) needed |= own;
     }
@@ -152,28 +156,28 @@ bool LoopNest::mark_levels(ExprId id) {
   return std::ranges::none_of(open, [](const Level& level) { return level.matters && !level.is_regular; });
 }
 
-Trips LoopNest::trips(Grid::Axis counter) {
+Trips LoopNest::trips(kernel::Grid::Axis counter) {
   if (values_.indices_in(counter.count) == 0) {
-    const std::int64_t trips = trips_of(counter, values_[counter.count]);
+    const std::int64_t trips = kernel::trips_of(counter, values_[counter.count]);
     return {static_cast<double>(trips), trips, trips};
   }
   mark_levels(counter.count);
-  std::uint64_t hash = counter.index == no_symbol ? 1 : 2;
+  std::uint64_t hash = counter.index == kernel::no_symbol ? 1 : 2;
   values_.mix_into(hash, counter.count);
   const Tally tally = tally_of(hash, [&] {
     const auto [least, most] = trip_range(values_, counter);
     return least == most ? std::optional(static_cast<double>(most)) : std::nullopt;
   });
   bool varies_inside_block = false;
-  for_each_loop([&](SymbolId index, std::int64_t /*trips*/) {
-    varies_inside_block |= (values_.indices_in(counter.count) & set_of(index)) != 0;
+  for_each_loop([&](kernel::SymbolId index, std::int64_t /*trips*/) {
+    varies_inside_block |= (values_.indices_in(counter.count) & kernel::set_of(index)) != 0;
   });
   const auto most = static_cast<std::int64_t>(tally.most);
   return {tally.mean(), most, varies_inside_block ? std::llround(tally.mean()) : most};
 }
 
-double LoopNest::share_inside(ExprId offset, std::int64_t extent, std::int64_t limit) {
-  const auto share_of = [&](Interval starts) {
+double LoopNest::share_inside(kernel::ExprId offset, std::int64_t extent, std::int64_t limit) {
+  const auto share_of = [&](kernel::Interval starts) {
     const std::int64_t inside = std::min(starts.high + extent, limit) - std::max<std::int64_t>(starts.low, 0);
     return static_cast<double>(std::max<std::int64_t>(inside, 0)) /
            static_cast<double>(starts.high + extent - starts.low);
@@ -187,7 +191,7 @@ double LoopNest::share_inside(ExprId offset, std::int64_t extent, std::int64_t l
   mix(hash, limit);
   return tally_of(hash,
                   [&] {
-                    const Interval starts = values_.range(offset);
+                    const kernel::Interval starts = values_.range(offset);
                     const double share = share_of(starts);
                     return share == 0 || share == 1 || starts.low == starts.high ? std::optional(share)
                                                                                  : std::nullopt;
@@ -195,4 +199,4 @@ double LoopNest::share_inside(ExprId offset, std::int64_t extent, std::int64_t l
       .mean();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

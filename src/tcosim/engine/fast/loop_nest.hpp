@@ -6,7 +6,7 @@
 
 #include "tcosim/engine/fast/concrete_launch.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// A figure's mean and extremes over a space of indices.
 struct Tally {
@@ -37,28 +37,28 @@ struct TallyMemo {
 /// is constant on each part, which is exact. If that takes too many parts, a random point stands for each.
 class LoopNest {
  public:
-  LoopNest(const Grid& grid, Evaluator& values, TallyMemo& memo);
+  LoopNest(const kernel::Grid& grid, kernel::Evaluator& values, TallyMemo& memo);
 
-  void enter(Grid::Axis counter, const Trips& trips);
+  void enter(kernel::Grid::Axis counter, const Trips& trips);
   void leave() { --depth_; }
 
   /// The trips of a loop that starts here.
-  Trips trips(Grid::Axis counter);
+  Trips trips(kernel::Grid::Axis counter);
   /// The share of `offset +: extent` that lies in 0 to `limit`, over everywhere that the range goes.
-  double share_inside(ExprId offset, std::int64_t extent, std::int64_t limit);
+  double share_inside(kernel::ExprId offset, std::int64_t extent, std::int64_t limit);
   /// Whether any figure so far rests on random points.
   bool has_sampled() const { return has_sampled_; }
 
   template <class Visit>
   void for_each_loop(Visit visit) const {
     for (int level = grid_rank_; level < depth_; ++level)
-      if (levels_[level].counter.index != no_symbol)
+      if (levels_[level].counter.index != kernel::no_symbol)
         visit(levels_[level].counter.index, levels_[level].most_trips);
   }
 
  private:
   struct Level {
-    Grid::Axis counter;
+    kernel::Grid::Axis counter;
     std::int64_t most_trips;
     bool is_regular;
     /// Whether it bears on the figure in hand.
@@ -66,7 +66,7 @@ class LoopNest {
   };
   /// Marks the levels on which an expression depends, and those that limit them. Returns whether all are
   /// regular.
-  bool mark_levels(ExprId id);
+  bool mark_levels(kernel::ExprId id);
   /// Averages a `Figure`: a function that gives its value if that is constant over the present ranges.
   template <class Figure>
   class Averager;
@@ -75,12 +75,12 @@ class LoopNest {
   template <class Figure>
   Tally tally_of(std::uint64_t hash, Figure figure);
 
-  Evaluator& values_;
+  kernel::Evaluator& values_;
   TallyMemo& memo_;
-  std::array<Level, rank_limit + loop_depth_limit> levels_{};
+  std::array<Level, kernel::rank_limit + kernel::loop_depth_limit> levels_{};
   int grid_rank_;
   int depth_ = 0;
   bool has_sampled_ = false;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -6,7 +6,7 @@
 
 #include "tcosim/engine/fast/records.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// Any chain of events is a bound. One pacing picks them for all chips, so that a bound does not depend on
@@ -23,7 +23,7 @@ Moment later(const Moment& one, const Moment& other) { return other.cycles > one
 
 }  // namespace
 
-Pacing Pacing::of(const Chip& chip, Hertz clock) {
+Pacing Pacing::of(const hardware::Chip& chip, Hertz clock) {
   const double dram_latency = chip.dram.latency * clock;
   return {1 / (chip.dram.bandwidth * chip.dram.efficiency / clock).value,
           chip.on_chip.size.value > 0 ? std::min(chip.on_chip.latency_cycles, dram_latency) : dram_latency,
@@ -85,9 +85,9 @@ class BoundFinder::Walk {
   Pipes done_;
 };
 
-void BoundFinder::list_uses(const BoundLaunch& launch, const Chip& chip) {
+void BoundFinder::list_uses(const ConcreteLaunch& launch, const hardware::Chip& chip) {
   const MemoryTiming memory(chip, chip.clock, *launch.code);
-  std::array<double, loop_depth_limit + 1> executions{1};
+  std::array<double, kernel::loop_depth_limit + 1> executions{1};
   uses_.clear();
   int depth = 0;
   int stream = 0;
@@ -114,7 +114,7 @@ void BoundFinder::list_uses(const BoundLaunch& launch, const Chip& chip) {
     if (use.step->kind == Step::Kind::Wait) last_waits_[use.step->id] = &use;
 }
 
-CriticalPath BoundFinder::with_ends(const BoundLaunch& launch, int stream, Unit unit, CriticalPath work) {
+CriticalPath BoundFinder::with_ends(const ConcreteLaunch& launch, int stream, Unit unit, CriticalPath work) {
   const auto takes_unit = [&](const Use& use) {
     return use.stream == stream &&
            (unit == Unit::Dram ? use.dram_bytes > 0 : use.unit == unit && use.cycles > 0);
@@ -141,7 +141,7 @@ CriticalPath BoundFinder::with_ends(const BoundLaunch& launch, int stream, Unit 
         if (!is_before || !signal.follows()) signal = later(signal, walk.end());
         continue;
       }
-      const bool is_tied = token.wait->distance == no_expr &&
+      const bool is_tied = token.wait->distance == kernel::no_expr &&
                            (is_before || (&use == last_waits_[use.step->id] && token.waits == token.signals));
       walk.wait(is_tied ? signal : Moment(), launch.code->sync_cycles);
     }
@@ -157,11 +157,11 @@ CriticalPath BoundFinder::with_ends(const BoundLaunch& launch, int stream, Unit 
   return before.ready(*first).or_zero() + work + later(end, after.end()).or_zero();
 }
 
-LaunchBound BoundFinder::find(const BoundLaunch& launch, const Chip& chip) {
+TimeLowerBound BoundFinder::find(const ConcreteLaunch& launch, const hardware::Chip& chip) {
   const MemoryTiming memory(chip, chip.clock, *launch.code);
   const auto blocks = static_cast<double>(launch.blocks);
   const auto on_busiest_core = static_cast<double>(ceil_div(launch.blocks, chip.cores));
-  LaunchBound bound{.core = {std::ranges::max(least_busy(launch, chip, memory).values) * on_busiest_core}};
+  TimeLowerBound bound{.core = {std::ranges::max(least_busy(launch, chip, memory).values) * on_busiest_core}};
   for (const Transfer& transfer : launch.transfers)
     bound.dram_bytes +=
         memory.dram_bytes(transfer) * transfer.least_dram_share * transfer.executions * blocks;
@@ -170,7 +170,7 @@ LaunchBound BoundFinder::find(const BoundLaunch& launch, const Chip& chip) {
 
   bound.latencies = bound.dram_bytes > 0 ? 1 : 0;
   list_uses(launch, chip);
-  std::array<EnumArray<Unit, double>, stream_limit> busy{};
+  std::array<EnumArray<Unit, double>, kernel::stream_limit> busy{};
   for (const Use& use : uses_) {
     busy[use.stream][use.unit] += use.cycles * use.executions * on_busiest_core;
     busy[use.stream][Unit::Dram] += use.dram_bytes * use.executions * blocks;
@@ -188,4 +188,4 @@ LaunchBound BoundFinder::find(const BoundLaunch& launch, const Chip& chip) {
   return bound;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -7,11 +7,11 @@
 #include "tcosim/engine/fast/concrete_launch.hpp"
 #include "tcosim/hardware/chip/chip.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// The cycles of what a chip's clock and DRAM decide.
 struct Pacing {
-  static Pacing of(const Chip& chip, Hertz clock);
+  static Pacing of(const hardware::Chip& chip, Hertz clock);
 
   double per_dram_byte;
   /// The least that a transfer waits.
@@ -37,7 +37,7 @@ struct CriticalPath {
 };
 
 /// What a launch cannot beat, at any pacing and with any depth of buffers.
-struct LaunchBound {
+struct TimeLowerBound {
   double start_cycles = 0;
   double dram_bytes = 0;
   /// Of transfers that are waited for after DRAM's last work.
@@ -70,7 +70,7 @@ class BoundFinder {
   };
 
   /// Leaves `start_cycles` to the caller.
-  LaunchBound find(const BoundLaunch& launch, const Chip& chip);
+  TimeLowerBound find(const ConcreteLaunch& launch, const hardware::Chip& chip);
 
  private:
   /// A step that runs.
@@ -85,13 +85,13 @@ class BoundFinder {
   };
   class Walk;
 
-  void list_uses(const BoundLaunch& launch, const Chip& chip);
+  void list_uses(const ConcreteLaunch& launch, const hardware::Chip& chip);
   /// `work` with what comes before the first and after the last of a stream's steps on a unit.
-  CriticalPath with_ends(const BoundLaunch& launch, int stream, Unit unit, CriticalPath work);
+  CriticalPath with_ends(const ConcreteLaunch& launch, int stream, Unit unit, CriticalPath work);
 
   std::vector<Use> uses_;
   std::vector<Moment> signals_;
   std::vector<const Use*> last_waits_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

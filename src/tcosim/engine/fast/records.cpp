@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// Rounds up, so that the lower bound holds; but not for the last bits of a figure that is meant to be whole.
@@ -22,8 +22,8 @@ std::int64_t rounded(const Trips& trips, Rounding rounding) {
 
 class RecordWriter {
  public:
-  RecordWriter(const BoundLaunch& bound, const Core& core, const MemoryTiming* memory, const Wave& wave,
-               Rounding rounding, CoreProgram& out)
+  RecordWriter(const ConcreteLaunch& bound, const hardware::Core& core, const MemoryTiming* memory,
+               const Wave& wave, Rounding rounding, CoreProgram& out)
       : bound_(bound),
         core_(core),
         memory_(memory),
@@ -150,8 +150,8 @@ class RecordWriter {
     last.latency = std::max(last.latency, record.latency);
   }
 
-  const BoundLaunch& bound_;
-  const Core& core_;
+  const ConcreteLaunch& bound_;
+  const hardware::Core& core_;
   const MemoryTiming* memory_;
   const Wave& wave_;
   Rounding rounding_;
@@ -164,7 +164,7 @@ class RecordWriter {
 
 }  // namespace
 
-MemoryTiming::MemoryTiming(const Chip& chip, Hertz clock, const CodeQuality& code)
+MemoryTiming::MemoryTiming(const hardware::Chip& chip, Hertz clock, const kernel::CodeQuality& code)
     : chip_(chip),
       code_(code),
       load_bytes_per_cycle_(chip.core.dma.load_bytes_per_cycle * chip.core.dma.load_efficiency * code.loads),
@@ -172,13 +172,14 @@ MemoryTiming::MemoryTiming(const Chip& chip, Hertz clock, const CodeQuality& cod
       dram_latency_(chip.dram.latency * clock) {}
 
 double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores) const {
-  const Dma& dma = chip_.core.dma;
-  const OnChipMemory& shared = chip_.on_chip;
+  const hardware::Dma& dma = chip_.core.dma;
+  const hardware::OnChipMemory& shared = chip_.on_chip;
   double cycles = transfer.bytes / (transfer.is_store ? dma.store_bytes_per_cycle * dma.store_efficiency
                                                       : load_bytes_per_cycle_);
   if (shared.size.value > 0) {
-    const double through =
-        transfer.bytes * (shared.kind == OnChipKind::Cache ? 1 : 1 - transfer.dram_share) / transfer.sharers;
+    const double through = transfer.bytes *
+                           (shared.kind == hardware::OnChipKind::Cache ? 1 : 1 - transfer.dram_share) /
+                           transfer.sharers;
     cycles = std::max(
         cycles, through * active_cores /
                     (shared.bytes_per_cycle_per_core * shared.efficiency * static_cast<double>(chip_.cores)));
@@ -187,21 +188,23 @@ double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores) 
 }
 
 std::array<double, 2> MemoryTiming::spill_cycles(double bytes) const {
-  const Dma& dma = chip_.core.dma;
+  const hardware::Dma& dma = chip_.core.dma;
   return {bytes / (dma.store_bytes_per_cycle * dma.store_efficiency), bytes / load_bytes_per_cycle_};
 }
 
 double MemoryTiming::latency(const Transfer& transfer) const {
-  const OnChipMemory& shared = chip_.on_chip;
+  const hardware::OnChipMemory& shared = chip_.on_chip;
   if (shared.size.value == 0) return dram_latency_;
   // A cache acknowledges a store at once, and writes it back later.
-  const double misses = transfer.is_store && shared.kind == OnChipKind::Cache ? 0 : transfer.miss_share;
+  const double misses =
+      transfer.is_store && shared.kind == hardware::OnChipKind::Cache ? 0 : transfer.miss_share;
   return shared.latency_cycles + misses * (dram_latency_ - shared.latency_cycles);
 }
 
-EnumArray<Unit, double> least_busy(const BoundLaunch& bound, const Chip& chip, const MemoryTiming& memory) {
+EnumArray<Unit, double> least_busy(const ConcreteLaunch& bound, const hardware::Chip& chip,
+                                   const MemoryTiming& memory) {
   // A cache's bandwidth is shared, but how much common memory carries depends on the misses.
-  const double mean_active = chip.on_chip.kind == OnChipKind::Cache
+  const double mean_active = chip.on_chip.kind == hardware::OnChipKind::Cache
                                  ? static_cast<double>(bound.blocks) / ceil_div(bound.blocks, chip.cores)
                                  : 0;
   EnumArray<Unit, double> busy = bound.compute_busy;
@@ -211,8 +214,8 @@ EnumArray<Unit, double> least_busy(const BoundLaunch& bound, const Chip& chip, c
   return busy;
 }
 
-void write_records(const BoundLaunch& bound, const Core& core, const MemoryTiming* memory, const Wave& wave,
-                   Rounding rounding, CoreProgram& out) {
+void write_records(const ConcreteLaunch& bound, const hardware::Core& core, const MemoryTiming* memory,
+                   const Wave& wave, Rounding rounding, CoreProgram& out) {
   out.records.clear();
   out.streams = 0;
   // Blocks too small for all the schedulers run side by side, and cannot hide each other's waits.
@@ -237,4 +240,4 @@ void write_records(const BoundLaunch& bound, const Core& core, const MemoryTimin
   RecordWriter(bound, core, memory, wave, rounding, out).write_streams();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

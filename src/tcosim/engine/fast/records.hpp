@@ -6,7 +6,7 @@
 
 #include "tcosim/engine/fast/concrete_launch.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Whole numbers make two states comparable; a fine grain keeps time smooth in the chip's constants.
 using Ticks = std::int64_t;
@@ -50,7 +50,7 @@ enum class Rounding : std::uint8_t { Down, Up, LongestBlock };
 /// One core's work. Each of its `slots` runs every stream, inside an outer loop over rounds.
 struct CoreProgram {
   std::vector<Record> records;
-  std::array<int, stream_limit> starts{};
+  std::array<int, kernel::stream_limit> starts{};
   int streams = 0;
   int slots = 1;
   /// For each token that anything waits for: the signals that it starts with, and its number in the launch.
@@ -76,7 +76,7 @@ struct CoreProgram {
 /// Turns bytes into cycles for one chip at one clock.
 class MemoryTiming {
  public:
-  MemoryTiming(const Chip& chip, Hertz clock, const CodeQuality& code);
+  MemoryTiming(const hardware::Chip& chip, Hertz clock, const kernel::CodeQuality& code);
 
   double port_cycles(const Transfer& transfer, double active_cores) const;
   /// If all of it reaches DRAM: the bytes whose time it takes, and its cycles with DRAM to itself.
@@ -91,18 +91,19 @@ class MemoryTiming {
   std::array<double, 2> spill_cycles(double bytes) const;
 
  private:
-  const Chip& chip_;
-  const CodeQuality& code_;
+  const hardware::Chip& chip_;
+  const kernel::CodeQuality& code_;
   double load_bytes_per_cycle_;
   double dram_bytes_per_cycle_;
   double dram_latency_;
 };
 
 /// The cycles for which the mean block takes each unit of its core at the least, but for DRAM.
-EnumArray<Unit, double> least_busy(const BoundLaunch& bound, const Chip& chip, const MemoryTiming& memory);
+EnumArray<Unit, double> least_busy(const ConcreteLaunch& bound, const hardware::Chip& chip,
+                                   const MemoryTiming& memory);
 
 /// With no `memory`, transfers take no time.
-void write_records(const BoundLaunch& bound, const Core& core, const MemoryTiming* memory, const Wave& wave,
-                   Rounding rounding, CoreProgram& out);
+void write_records(const ConcreteLaunch& bound, const hardware::Core& core, const MemoryTiming* memory,
+                   const Wave& wave, Rounding rounding, CoreProgram& out);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr std::uint64_t first_weight = 0x9E3779B97F4A7C15U;
@@ -153,4 +153,4 @@ bool Skipper::skip_rounds(CoreState& state, const Snapshot& since, int owner) {
   return true;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -5,7 +5,7 @@
 
 #include "tcosim/engine/fast/core_state.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Finds where execution repeats itself, and jumps over whole periods.
 ///
@@ -20,7 +20,8 @@ class Skipper {
   bool repeats(int runner, int level) {
     History& history = histories_[level];
     // An owner that has stalled gives way.
-    if (history.owner != runner && (history.owner < 0 || ++history.others > runner_limit * token_capacity))
+    if (history.owner != runner &&
+        (history.owner < 0 || ++history.others > runner_limit * kernel::token_capacity))
       history.restart(runner);
     if (history.owner != runner) return false;
     history.others = 0;
@@ -81,4 +82,4 @@ class Skipper {
   bool approximate_ = false;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -2,51 +2,53 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::engine {
 
-std::int64_t TileCosts::side(ExprId id, const Instruction& instruction) const {
+std::int64_t TileCosts::side(kernel::ExprId id, const kernel::Instruction& instruction) const {
   if (values[id] < 1)
     throw InputError(instruction.where, fmt::format("a side of this tile is {}", values[id]),
                      "sides must be positive");
   return values[id];
 }
 
-TileCosts::Tile TileCosts::tile_of(const Instruction& instruction) const {
-  const Value& tile =
-      launch.values[instruction.opcode == Opcode::Reduce ? instruction.operands[0] : instruction.result];
+TileCosts::Tile TileCosts::tile_of(const kernel::Instruction& instruction) const {
+  const kernel::Value& tile =
+      launch.values[instruction.opcode == kernel::Opcode::Reduce ? instruction.operands[0]
+                                                                 : instruction.result];
   return {tile.type, side(tile.rows, instruction), side(tile.cols, instruction)};
 }
 
-Work TileCosts::of_elements(const Instruction& instruction) const {
+Work TileCosts::of_elements(const kernel::Instruction& instruction) const {
   const auto [type, rows, cols] = tile_of(instruction);
-  if (instruction.is_vector(VectorOp::Convert) && !instruction.operands.empty() &&
+  if (instruction.is_vector(kernel::VectorOp::Convert) && !instruction.operands.empty() &&
       core.matrix.narrows(launch.values[instruction.operands[0]].type, type))
     return {};
-  Work work = instruction.opcode == Opcode::Reduce
+  Work work = instruction.opcode == kernel::Opcode::Reduce
                   ? reduce_work(core, type, rows, cols, instruction.each_row, warps)
                   : vector_work(core, instruction.vector_op, type, rows, cols, warps);
   work.busy /= code.vector;
   return work;
 }
 
-Product TileCosts::product_of(const Instruction& instruction, const Executable::Note& note) const {
+Product TileCosts::product_of(const kernel::Instruction& instruction, const Executable::Note& note) const {
   const auto& [m, n, k] = instruction.sides;
   Product shape{side(m.size, instruction), side(n.size, instruction), side(k.size, instruction),
                 instruction.type};
   for (std::size_t i = 0; i < note.refills.size(); ++i) {
-    const std::optional<Buffer>& buffer = launch.values[instruction.operands[i]].buffer;
-    (i == 0 ? shape.a_in_scratchpad : shape.b_in_scratchpad) = buffer && buffer->space == Space::Scratchpad;
-    if (buffer && buffer->pitch != no_expr)
+    const std::optional<kernel::Buffer>& buffer = launch.values[instruction.operands[i]].buffer;
+    (i == 0 ? shape.a_in_scratchpad : shape.b_in_scratchpad) =
+        buffer && buffer->space == kernel::Space::Scratchpad;
+    if (buffer && buffer->pitch != kernel::no_expr)
       (i == 0 ? shape.a_conflicts : shape.b_conflicts) =
           bank_conflicts(core.scratchpad, values[buffer->pitch] * bytes_of(shape.type));
-    if (note.refills[i] == no_expr) continue;
+    if (note.refills[i] == kernel::no_expr) continue;
     shape.filled_bytes += static_cast<double>(i == 0 ? shape.m : shape.n) * shape.k * bytes_of(shape.type);
     shape.has_one_buffer |= values[note.refills[i]] == 1;
   }
   return shape;
 }
 
-Work TileCosts::of_product(const Instruction& instruction, const Executable::Note& note) const {
+Work TileCosts::of_product(const kernel::Instruction& instruction, const Executable::Note& note) const {
   const Product shape = product_of(instruction, note);
   Work work =
       instruction.on_lanes ? lane_product_work(core, shape, warps) : matrix_work(core, shape, warps, code);
@@ -55,4 +57,4 @@ Work TileCosts::of_product(const Instruction& instruction, const Executable::Not
   return work;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -3,7 +3,7 @@
 #include "tcosim/engine/costs/cost.hpp"
 #include "tcosim/engine/fast/executable.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// What a launch's instructions cost with its sizes and knobs, in both engines.
 struct TileCosts {
@@ -13,20 +13,20 @@ struct TileCosts {
     std::int64_t cols;
   };
 
-  const Core& core;
-  const Launch& launch;
-  const Evaluator& values;
-  const CodeQuality& code;
+  const hardware::Core& core;
+  const kernel::Launch& launch;
+  const kernel::Evaluator& values;
+  const kernel::CodeQuality& code;
   std::int64_t warps;
 
   /// Throws unless it is positive.
-  std::int64_t side(ExprId id, const Instruction& instruction) const;
+  std::int64_t side(kernel::ExprId id, const kernel::Instruction& instruction) const;
   /// What a vector instruction makes, or a reduction reads.
-  Tile tile_of(const Instruction& instruction) const;
-  Work of_elements(const Instruction& instruction) const;
+  Tile tile_of(const kernel::Instruction& instruction) const;
+  Work of_elements(const kernel::Instruction& instruction) const;
 
-  Product product_of(const Instruction& instruction, const Executable::Note& note) const;
-  Work of_product(const Instruction& instruction, const Executable::Note& note) const;
+  Product product_of(const kernel::Instruction& instruction, const Executable::Note& note) const;
+  Work of_product(const kernel::Instruction& instruction, const Executable::Note& note) const;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

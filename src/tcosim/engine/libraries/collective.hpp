@@ -5,7 +5,7 @@
 #include "tcosim/support/base/enum_names.hpp"
 #include "tcosim/support/base/units.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 enum class CollectiveOp : std::uint8_t { AllReduce, AllGather, ReduceScatter, AllToAll, Send };
 constexpr auto names_of(CollectiveOp /*unused*/) {
@@ -22,4 +22,4 @@ struct Collective {
   std::int64_t stride = 1;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

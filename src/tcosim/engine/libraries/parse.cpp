@@ -7,7 +7,7 @@
 #include "tcosim/kernel/expr/signature_parser.hpp"
 #include "tcosim/kernel/lowered/program.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr std::size_t file_limit = 32;
@@ -44,8 +44,8 @@ void read_rule(const Node& node, Rule& rule, const Keys& keys, std::vector<std::
   keys.check_required(rule.settings, node.where);
   if (const Node* needs = node.find("needs")) {
     rule.needs = flatten(*needs);
-    Chip any;
-    chip_keys(any).assign(rule.needs);
+    hardware::Chip any;
+    hardware::chip_keys(any).assign(rule.needs);
   }
 }
 
@@ -66,14 +66,15 @@ class RoutineReader {
     }
     routine_.operation = operation(node);
     routine_.kernel = catalogue_kernel(routine_.operation);
-    for (const Symbol& symbol : routine_.kernel.signature.symbols)
-      if (symbol.kind == SymbolKind::Size) routine_.terms.symbols.push_back(symbol);
-    routine_.terms.symbols.push_back({"cores", SymbolKind::Size});
+    for (const kernel::Symbol& symbol : routine_.kernel.signature.symbols)
+      if (symbol.kind == kernel::SymbolKind::Size) routine_.terms.symbols.push_back(symbol);
+    routine_.terms.symbols.push_back({"cores", kernel::SymbolKind::Size});
 
     if (const Node* when = node.find("when")) routine_.when = expression(*when);
     for (const Node& helper : one_or_more(node.find("before"))) read_helper(helper);
     if (const Node* kernel = node.find("kernel"))
-      routine_.kernel = parse_kernel(open_source(Shelf::Kernel, {kernel->scalar(), kernel->where, folder}));
+      routine_.kernel =
+          kernel::parse_kernel(open_source(CatalogueKind::Kernel, {kernel->scalar(), kernel->where, folder}));
     if (const Node* types = node.find("types")) fix_types(*types);
     routine_.sizes = sizes(node, routine_.kernel);
     read_menu(node);
@@ -82,20 +83,20 @@ class RoutineReader {
   Routine take() { return std::move(routine_); }
 
  private:
-  static Kernel catalogue_kernel(const std::string& name) {
-    return parse_kernel(open_source(Shelf::Kernel, {name}));
+  static kernel::Kernel catalogue_kernel(const std::string& name) {
+    return kernel::parse_kernel(open_source(CatalogueKind::Kernel, {name}));
   }
 
   static std::string operation(const Node& node) {
-    const std::vector<std::string> names = catalogue_names(Shelf::Kernel);
+    const std::vector<std::string> names = catalogue_names(CatalogueKind::Kernel);
     return names[parse_choice(setting_of(node.at("for")), names)];
   }
 
-  ExprId expression(const Node& node) {
+  kernel::ExprId expression(const Node& node) {
     const SourceFile text{.text = node.scalar()};
     try {
-      Lexer lexer(text);
-      const ExprId id = SignatureParser(lexer, routine_.terms).expression();
+      kernel::Lexer lexer(text);
+      const kernel::ExprId id = kernel::SignatureParser(lexer, routine_.terms).expression();
       if (!lexer.at_end()) lexer.unexpected("the end of the expression");
       return id;
     } catch (const InputError& error) {
@@ -114,10 +115,10 @@ class RoutineReader {
     return result;
   }
 
-  Formulas sizes(const Node& node, const Kernel& kernel) {
+  Formulas sizes(const Node& node, const kernel::Kernel& kernel) {
     const Node* map = node.find("sizes");
     if (map == nullptr) return {};
-    const std::vector<std::string> names = kernel.signature.symbol_names(SymbolKind::Size);
+    const std::vector<std::string> names = kernel.signature.symbol_names(kernel::SymbolKind::Size);
     map->allow_only(names);
     for (const Node& entry : map->map()) entry.scalar();
     return formulas(map);
@@ -133,16 +134,16 @@ class RoutineReader {
   }
 
   void fix_types(const Node& types) {
-    std::vector<TypeParameter>& parameters = routine_.kernel.type_parameters;
+    std::vector<kernel::TypeParameter>& parameters = routine_.kernel.type_parameters;
     std::vector<std::string> names(parameters.size());
-    std::ranges::transform(parameters, names.begin(), &TypeParameter::name);
+    std::ranges::transform(parameters, names.begin(), &kernel::TypeParameter::name);
     for (const Node& entry : types.map()) {
-      const auto found = std::ranges::find(parameters, entry.key, &TypeParameter::name);
+      const auto found = std::ranges::find(parameters, entry.key, &kernel::TypeParameter::name);
       if (found == parameters.end())
         throw InputError(entry.key_where,
                          fmt::format("{} has no type '{}'", routine_.kernel.signature.name, entry.key),
                          suggest(entry.key, names));
-      found->fallback = TypeName{choice_of<ElementType>(entry, entry.key)};
+      found->fallback = kernel::TypeName{choice_of<ElementType>(entry, entry.key)};
     }
   }
 
@@ -153,8 +154,8 @@ class RoutineReader {
     for (const Formula& common : formulas(node.find("schedule")))
       for (Formulas& entry : routine_.menu)
         if (std::ranges::count(entry, common.name, &Formula::name) == 0) entry.push_back(common);
-    std::vector<std::string> knobs = routine_.kernel.signature.symbol_names(SymbolKind::Knob);
-    knobs.insert(knobs.end(), added_knobs.begin(), added_knobs.end());
+    std::vector<std::string> knobs = routine_.kernel.signature.symbol_names(kernel::SymbolKind::Knob);
+    knobs.insert(knobs.end(), kernel::added_knobs.begin(), kernel::added_knobs.end());
     for (const Formulas& entry : routine_.menu)
       for (const Formula& formula : entry)
         if (std::ranges::count(knobs, formula.name) == 0)
@@ -194,7 +195,8 @@ void read_into(Software& software, const SourceFile& file, std::size_t& files) {
     if (++files > file_limit)
       throw InputError(other.where,
                        fmt::format("'include' leads back to itself, or through over {} files", file_limit));
-    read_into(software, open_source(Shelf::Software, {other.scalar(), other.where, file.folder}), files);
+    read_into(software, open_source(CatalogueKind::Software, {other.scalar(), other.where, file.folder}),
+              files);
   }
 }
 
@@ -207,4 +209,4 @@ Software parse_software(const SourceFile& file) {
   return software;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -4,11 +4,11 @@
 
 #include "tcosim/hardware/chip/chip_copy.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
-bool Rule::suits(const Chip& chip) const {
+bool Rule::suits(const hardware::Chip& chip) const {
   if (needs.empty()) return true;
-  const ChipCopy copy(chip);
+  const hardware::ChipCopy copy(chip);
   return std::ranges::all_of(needs, [&](const Setting& need) {
     const Key& key = copy.keys().find(need);
     const std::string own = key.value();
@@ -22,7 +22,7 @@ bool Routine::takes(ElementType dtype) const {
   return dtypes.empty() || std::ranges::count(dtypes, dtype) > 0;
 }
 
-bool Software::suits(const Chip& chip) const {
+bool Software::suits(const hardware::Chip& chip) const {
   return std::ranges::any_of(routines, [&](const Routine& routine) {
     return (routine.operation == "gemm" || routine.operation == any_operation) && routine.suits(chip);
   });
@@ -46,7 +46,7 @@ Keys server_keys(Server& server) {
 }
 
 Keys routine_keys(Routine& routine) {
-  Keys keys = code_keys(routine.code);
+  Keys keys = kernel::code_keys(routine.code);
   keys.add("name", routine.name, "What results call it.").required();
   keys.add("on_lanes", routine.on_lanes,
            "Whether its products run on the vector lanes, whatever the chip has.");
@@ -78,4 +78,4 @@ Keys collective_keys(CollectiveMethod& method) {
   return keys;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

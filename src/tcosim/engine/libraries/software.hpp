@@ -12,7 +12,7 @@
 #include "tcosim/kernel/lowered/code_quality.hpp"
 
 // A library of kernels and collectives, as data. The functions that declare keys say what members mean.
-namespace tcosim {
+namespace tcosim::engine {
 
 /// What every entry of a software file has.
 struct Rule {
@@ -23,13 +23,13 @@ struct Rule {
   Settings settings;
   Location where;
 
-  bool suits(const Chip& chip) const;
+  bool suits(const hardware::Chip& chip) const;
 };
 
 /// A size or a knob, with its values as expressions of the call's sizes.
 struct Formula {
   std::string name;
-  std::vector<ExprId> values;
+  std::vector<kernel::ExprId> values;
   Location where;
 };
 using Formulas = std::vector<Formula>;
@@ -42,7 +42,7 @@ struct Routine : Rule {
   /// A kernel that runs first, by the routine that suits it.
   struct Helper {
     std::string operation;
-    ExprId when = no_expr;
+    kernel::ExprId when = kernel::no_expr;
     std::optional<ElementType> dtype;
     Formulas sizes;
   };
@@ -51,11 +51,11 @@ struct Routine : Rule {
   /// Empty for all.
   std::vector<ElementType> dtypes;
   /// The symbols that expressions use: the operation's sizes, then `cores`.
-  Signature terms;
-  ExprId when = no_expr;
+  kernel::Signature terms;
+  kernel::ExprId when = kernel::no_expr;
 
   std::vector<Helper> before;
-  Kernel kernel;
+  kernel::Kernel kernel;
   /// Sizes of `kernel` that are not the call's own.
   Formulas sizes;
   /// Each entry gives values to some knobs, and leaves the others to the search.
@@ -64,7 +64,7 @@ struct Routine : Rule {
   bool persistent = false;
   bool stage_in_registers = false;
   bool in_models_only = false;
-  CodeQuality code;
+  kernel::CodeQuality code;
   Seconds host;
 
   bool takes(ElementType dtype) const;
@@ -110,7 +110,7 @@ struct Software {
   Server server;
 
   /// Whether it has a routine for the chip's matrix products, in which most of a library's losses lie.
-  bool suits(const Chip& chip) const;
+  bool suits(const hardware::Chip& chip) const;
 };
 
 Keys server_keys(Server& server);
@@ -119,7 +119,7 @@ Keys collective_keys(CollectiveMethod& method);
 
 Software parse_software(const SourceFile& file);
 inline Software load_software(const Reference& reference) {
-  return parse_software(open_source(Shelf::Software, reference));
+  return parse_software(open_source(CatalogueKind::Software, reference));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

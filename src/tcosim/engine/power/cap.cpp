@@ -8,7 +8,7 @@
 #include "tcosim/engine/power/energy.hpp"
 #include "tcosim/support/base/solve.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr int most_runs = 4;
@@ -23,7 +23,7 @@ struct Run {
 };
 
 /// The shortest period within the cap, if time grows from `known` by `slope` for each unit of period.
-double period_on_line(const Machine& machine, const Activity& activity, Run known, Seconds slope) {
+double period_on_line(const hardware::Machine& machine, const Activity& activity, Run known, Seconds slope) {
   const auto power_at = [&](double period) {
     const Seconds time = known.time + slope * (period - known.period);
     return energy_of(machine, activity, time, machine.chip.clock / period) / time;
@@ -34,12 +34,12 @@ double period_on_line(const Machine& machine, const Activity& activity, Run know
 
 }  // namespace
 
-double shortest_period(const Machine& machine, const std::function<Watts(double)>& power_at) {
+double shortest_period(const hardware::Machine& machine, const std::function<Watts(double)>& power_at) {
   const auto strain = [&](double clock_share) { return power_at(1 / clock_share) / machine.tdp; };
   return 1 / largest_within(1 / longest_period, 1, clock_precision, std::cref(strain));
 }
 
-void check_slowest_power(const Machine& machine, Watts power) {
+void check_slowest_power(const hardware::Machine& machine, Watts power) {
   if (power <= machine.tdp) return;
   throw Infeasible(
       Obstacle::Tdp,
@@ -48,7 +48,7 @@ void check_slowest_power(const Machine& machine, Watts power) {
       power / machine.tdp);
 }
 
-Hertz sustained_clock(const Machine& machine, const Activity& activity, Seconds time,
+Hertz sustained_clock(const hardware::Machine& machine, const Activity& activity, Seconds time,
                       const std::function<Seconds(Hertz)>& time_at) {
   const Hertz top = machine.chip.clock;
   if (energy_of(machine, activity, time, top) <= machine.tdp * time) return top;
@@ -69,4 +69,4 @@ Hertz sustained_clock(const Machine& machine, const Activity& activity, Seconds 
   return top / period;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

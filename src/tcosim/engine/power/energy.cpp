@@ -1,9 +1,9 @@
 #include "tcosim/engine/power/energy.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
-Joules energy_of(const Machine& machine, const Activity& activity, Seconds time, Hertz clock) {
-  const Energies& each = machine.energy;
+Joules energy_of(const hardware::Machine& machine, const Activity& activity, Seconds time, Hertz clock) {
+  const hardware::Energies& each = machine.energy;
   Joules on_chip = machine.idle_power * time + each.lane_op * activity.lane_ops +
                    each.scratchpad * activity.scratchpad + each.transfer * activity.transferred;
   for (const ElementType type : values_of<ElementType>())
@@ -12,8 +12,8 @@ Joules energy_of(const Machine& machine, const Activity& activity, Seconds time,
   return on_chip * (voltage * voltage) + each.dram * activity.dram;
 }
 
-Watts resting_power(const Machine& machine) {
+Watts resting_power(const hardware::Machine& machine) {
   return machine.idle_power / std::max(1.0, machine.chip.standing_power);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

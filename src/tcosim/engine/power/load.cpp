@@ -2,27 +2,27 @@
 
 #include "tcosim/engine/power/cap.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
-Pace pace_at(double period, double share, const Load& load, const Machine& machine) {
+OperatingPoint pace_at(double period, double share, const Load& load, const hardware::Machine& machine) {
   const Seconds time = load.time_at(period) / share;
   const double voltage =
       machine.voltage.at(machine.chip.clock / period) / machine.voltage.at(machine.chip.clock);
   return {period, time, (load.switching + machine.idle_power * time) * (voltage * voltage) + load.fixed};
 }
 
-Watts power_at(double period, const Load& load, const Machine& machine) {
-  const Pace pace = pace_at(period, 1, load, machine);
+Watts power_at(double period, const Load& load, const hardware::Machine& machine) {
+  const OperatingPoint pace = pace_at(period, 1, load, machine);
   return pace.time.value > 0 ? pace.energy / pace.time : Watts{};
 }
 
 }  // namespace
 
-Load Load::waiting(Seconds time, Bound bound) {
+Load Load::waiting(Seconds time, Bottleneck bottleneck) {
   Load load;
   load.times.fill(time);
-  load.bounds[bound] = time;
+  load.bottlenecks[bottleneck] = time;
   return load;
 }
 
@@ -32,12 +32,13 @@ void Load::add(const Load& other, double count) {
   fixed += other.fixed * count;
   launches += other.launches * count;
   if (count > 0) peak = std::max(peak, other.peak);
-  for (const Bound bound : values_of<Bound>()) bounds[bound] += other.bounds[bound] * count;
+  for (const Bottleneck bottleneck : values_of<Bottleneck>())
+    bottlenecks[bottleneck] += other.bottlenecks[bottleneck] * count;
 }
 
 Load Load::as_wait(double factor) const {
   Load wait;
-  wait.add({.times = times, .bounds = bounds}, factor);
+  wait.add({.times = times, .bottlenecks = bottlenecks}, factor);
   return wait;
 }
 
@@ -47,15 +48,15 @@ Seconds Load::time_at(double period) const {
          (times[from + 1] - times[from]) * ((period - periods[from]) / (periods[from + 1] - periods[from]));
 }
 
-bool is_within_cap(const Load& load, const Machine& machine) {
+bool is_within_cap(const Load& load, const hardware::Machine& machine) {
   return power_at(1, load, machine) <= machine.tdp;
 }
 
-Pace pace_of(const Load& load, const Machine& machine) {
+OperatingPoint operating_point_of(const Load& load, const hardware::Machine& machine) {
   const auto power = [&](double period) { return power_at(period, load, machine); };
   const double period = shortest_period(machine, std::cref(power));
   if (period == longest_period) check_slowest_power(machine, power(period));
   return pace_at(period, machine.software_share, load, machine);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -5,7 +5,7 @@
 #include "tcosim/engine/fast/estimate.hpp"
 #include "tcosim/hardware/chip/machine.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Work on one chip, before the power cap has set its clock. Loads add, scale and interpolate, so the cap can
 /// be applied to a whole step whose kernels were executed once.
@@ -21,10 +21,10 @@ struct Load {
   /// What its hottest kernel would draw at the chip's own clock.
   Watts peak;
   /// Its time at the chip's own clock, by what bounds it.
-  EnumArray<Bound, Seconds> bounds;
+  EnumArray<Bottleneck, Seconds> bottlenecks;
 
   /// Time that no clock changes.
-  static Load waiting(Seconds time, Bound bound);
+  static Load waiting(Seconds time, Bottleneck bottleneck);
 
   void add(const Load& other, double count = 1);
   /// Waiting for `factor` times as long as this takes, while another chip does it.
@@ -34,16 +34,16 @@ struct Load {
 
 /// How a load runs when it repeats without a pause: at the highest clock that keeps it within the rating,
 /// and then as much more slowly as the software falls short.
-struct Pace {
+struct OperatingPoint {
   double period = 1;
   Seconds time;
   Joules energy;
 };
 
 /// At the chip's own clock, whatever the load's times at the others.
-bool is_within_cap(const Load& load, const Machine& machine);
+bool is_within_cap(const Load& load, const hardware::Machine& machine);
 
 /// Throws `Infeasible` if even the slowest clock is over the cap.
-Pace pace_of(const Load& load, const Machine& machine);
+OperatingPoint operating_point_of(const Load& load, const hardware::Machine& machine);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

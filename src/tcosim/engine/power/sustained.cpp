@@ -3,15 +3,15 @@
 #include "tcosim/engine/power/cap.hpp"
 #include "tcosim/engine/power/energy.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
-Estimate execute(const Mapped& mapped, const Machine& machine, Hertz clock, Engine& engine) {
+Estimate execute(const Mapped& mapped, const hardware::Machine& machine, Hertz clock, Engine& engine) {
   if (const Misfit misfit = engine.bind(*mapped.executable, machine, clock, mapped.mapping.symbols))
     throw Infeasible(Obstacle::Kernel, describe(misfit, mapped.executable->program().signature));
   return engine.execute();
 }
 
-Sustained run_sustained(std::span<const Repeated> kernels, const Machine& machine, Engine& engine,
+Sustained run_sustained(std::span<const Repeated> kernels, const hardware::Machine& machine, Engine& engine,
                         Seconds onset) {
   const Hertz top = machine.chip.clock;
   Sustained run;
@@ -33,11 +33,11 @@ Sustained run_sustained(std::span<const Repeated> kernels, const Machine& machin
   return run;
 }
 
-Sustained run_sustained(const Plan& plan, const Machine& machine, Engine& engine, Seconds onset) {
+Sustained run_sustained(const Plan& plan, const hardware::Machine& machine, Engine& engine, Seconds onset) {
   std::vector<Repeated> kernels;
   kernels.reserve(plan.size());
   for (const Mapped& mapped : plan) kernels.push_back({&mapped});
   return run_sustained(kernels, machine, engine, onset);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -5,7 +5,7 @@
 
 #include "tcosim/engine/tuner/backend.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 struct Repeated {
   const Mapped* mapped;
@@ -22,12 +22,13 @@ struct Sustained {
   std::vector<Estimate> estimates;
 };
 
-Estimate execute(const Mapped& mapped, const Machine& machine, Hertz clock, Engine& engine);
+Estimate execute(const Mapped& mapped, const hardware::Machine& machine, Hertz clock, Engine& engine);
 
 /// The kernels' estimates must be those at the chip's own clock. A measurement may end before the chip has
 /// slowed down: work that lasts `onset` sees half of the fall.
-Sustained run_sustained(std::span<const Repeated> kernels, const Machine& machine, Engine& engine,
+Sustained run_sustained(std::span<const Repeated> kernels, const hardware::Machine& machine, Engine& engine,
                         Seconds onset = {});
-Sustained run_sustained(const Plan& plan, const Machine& machine, Engine& engine, Seconds onset = {});
+Sustained run_sustained(const Plan& plan, const hardware::Machine& machine, Engine& engine,
+                        Seconds onset = {});
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -3,7 +3,7 @@
 #include "tcosim/engine/detailed/simulation.hpp"
 #include "tcosim/engine/systemc/ticks.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Where the cycles of all ledgers went, summed.
 struct Accounts {
@@ -42,4 +42,4 @@ class Ledger {
   Ticks covered_ = 0;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

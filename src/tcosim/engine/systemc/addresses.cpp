@@ -4,9 +4,9 @@
 
 #include "tcosim/engine/fast/cache_model.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
-Addresses::Addresses(const Program& program, const MemoryMap& map, Evaluator& values)
+Addresses::Addresses(const kernel::Program& program, const MemoryMap& map, kernel::Evaluator& values)
     : program_(program), map_(map), values_(values) {
   for (std::size_t tensor = 0; tensor < program.storage.size(); ++tensor) {
     const double bytes = tensor_bytes(program, values, tensor);
@@ -56,8 +56,8 @@ void Addresses::add_tile(const Transfer& transfer) {
     std::int64_t stride = 1;
     bool is_gathered = false;
   };
-  const Access& access = *transfer.access;
-  const std::vector<ExprId>& shape = program_.signature.tensors[tensor_].shape;
+  const kernel::Access& access = *transfer.access;
+  const std::vector<kernel::ExprId>& shape = program_.signature.tensors[tensor_].shape;
   // The tile's columns, then its rows; and where the single positions put it, with and without the ranges.
   std::array<Range, 2> ranges;
   std::size_t found = 0;
@@ -68,21 +68,22 @@ void Addresses::add_tile(const Transfer& transfer) {
   for (std::size_t axis = access.axes.size(); axis-- > 0; stride *= values_[shape[axis]]) {
     const auto [offset, extent] = access.axes[axis];
     const std::int64_t length = values_[shape[axis]];
-    const std::int64_t wanted = offset == no_expr ? 0 : values_.range(offset).low;
+    const std::int64_t wanted = offset == kernel::no_expr ? 0 : values_.range(offset).low;
     const std::int64_t first = std::max<std::int64_t>(wanted, 0);
     const std::int64_t count =
-        offset == no_expr ? values_[extent]
-                          : std::min(length, wanted + (extent == no_expr ? 1 : values_[extent])) - first;
+        offset == kernel::no_expr
+            ? values_[extent]
+            : std::min(length, wanted + (extent == kernel::no_expr ? 1 : values_[extent])) - first;
     if (count <= 0) return;
-    if (extent != no_expr) {
-      ranges[found++] = {first, count, length, stride, offset == no_expr};
+    if (extent != kernel::no_expr) {
+      ranges[found++] = {first, count, length, stride, offset == kernel::no_expr};
       continue;
     }
     start += first * stride;
     plane += first * std::exchange(planes, planes * length);
   }
   const auto& [cols, rows] = ranges;
-  if (program_.style == CoreStyle::Systolic && !access.is_gather()) {
+  if (program_.style == hardware::CoreStyle::Systolic && !access.is_gather()) {
     const auto grown = [&](std::int64_t count) {
       return std::llround(static_cast<double>(count) * transfer.growth);
     };
@@ -100,7 +101,7 @@ void Addresses::add_tile(const Transfer& transfer) {
   }
 }
 
-std::int64_t Addresses::mapped_element(const Access& access, std::int64_t position) {
+std::int64_t Addresses::mapped_element(const kernel::Access& access, std::int64_t position) {
   values_.set_index(access.spans[access.inner_span()].index, {position, position});
   std::int64_t element = 0;
   for (std::size_t axis = 0; axis < access.axes.size(); ++axis) {
@@ -115,17 +116,17 @@ std::int64_t Addresses::mapped_element(const Access& access, std::int64_t positi
 /// A run is taken to be whole if its ends are as far apart as its positions. On a systolic core the whole
 /// tile is one, from its first element.
 void Addresses::add_mapped(const Transfer& transfer) {
-  const Access& access = *transfer.access;
-  const auto bounds = [&](const Access::Span& span) {
+  const kernel::Access& access = *transfer.access;
+  const auto bounds = [&](const kernel::Access::Span& span) {
     const std::int64_t first = values_.range(span.offset).low;
     return std::pair{std::max<std::int64_t>(first, 0),
                      std::min(first + values_[span.extent], values_[span.limit])};
   };
-  const Access::Span& outer = access.spans[1 - access.inner_span()];
+  const kernel::Access::Span& outer = access.spans[1 - access.inner_span()];
   const auto [first_row, end_row] = bounds(outer);
   const auto [first, end] = bounds(access.spans[access.inner_span()]);
   if (first_row >= end_row || first >= end) return;
-  if (program_.style == CoreStyle::Systolic) {
+  if (program_.style == hardware::CoreStyle::Systolic) {
     values_.set_index(outer.index, {first_row, first_row});
     const double elements =
         tensor_bytes(program_, values_, tensor_) / bytes_of(program_.storage[tensor_].type);
@@ -148,4 +149,4 @@ void Addresses::add_mapped(const Transfer& transfer) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

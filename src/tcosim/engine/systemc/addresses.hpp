@@ -5,7 +5,7 @@
 #include "tcosim/engine/fast/concrete_launch.hpp"
 #include "tcosim/engine/systemc/memory_map.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Lays a program's tensors out in memory, and turns each transfer into requests.
 ///
@@ -14,7 +14,7 @@ namespace tcosim {
 class Addresses {
  public:
   /// The evaluator holds the sizes and knobs, and for `pieces_of` the indices.
-  Addresses(const Program& program, const MemoryMap& map, Evaluator& values);
+  Addresses(const kernel::Program& program, const MemoryMap& map, kernel::Evaluator& values);
 
   /// A tensor's first line, and the one after its last. One more "tensor" lies beyond them all.
   std::pair<std::uint64_t, std::uint64_t> lines_of(std::size_t tensor) const;
@@ -26,15 +26,15 @@ class Addresses {
   void add_tile(const Transfer& transfer);
   void add_mapped(const Transfer& transfer);
   /// -1 if it is outside the tensor.
-  std::int64_t mapped_element(const Access& access, std::int64_t position);
+  std::int64_t mapped_element(const kernel::Access& access, std::int64_t position);
 
-  const Program& program_;
+  const kernel::Program& program_;
   const MemoryMap& map_;
-  Evaluator& values_;
+  kernel::Evaluator& values_;
   std::vector<std::uint64_t> first_lines_{0};
   std::uint64_t gathered_ = 0;
   int tensor_ = 0;
   std::vector<Piece> pieces_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// Transfers of one stream that a core's queue holds.
@@ -11,8 +11,8 @@ constexpr std::int64_t queue_depth = 16;
 }  // namespace
 
 Ticks Actor::operands(Ticks Result::* when) const {
-  const Instruction& instruction = *item->instruction;
-  const bool accumulates = instruction.opcode == Opcode::Matrix && instruction.operands.size() > 2;
+  const kernel::Instruction& instruction = *item->instruction;
+  const bool accumulates = instruction.opcode == kernel::Opcode::Matrix && instruction.operands.size() > 2;
   Ticks latest = 0;
   for (std::size_t i = 0; i < item->reads.size(); ++i)
     if (const Result& result = results[item->reads[i]]; !accumulates || i != 2 || !result.is_product)
@@ -20,7 +20,8 @@ Ticks Actor::operands(Ticks Result::* when) const {
   return latest;
 }
 
-BlockSlot::BlockSlot(RunningLaunch& launch, const Core& core, TransferSink& sink, Accounts& accounts)
+BlockSlot::BlockSlot(RunningLaunch& launch, const hardware::Core& core, TransferSink& sink,
+                     Accounts& accounts)
     : launch_(launch),
       sink_(sink),
       accounts_(accounts),
@@ -108,13 +109,13 @@ void BlockSlot::move(Actor& actor) {
 }
 
 bool BlockSlot::pass(Actor& actor, const Item& item) {
-  const Instruction& instruction = *item.instruction;
+  const kernel::Instruction& instruction = *item.instruction;
   switch (instruction.opcode) {
-    case Opcode::Wait: return wait(actor, instruction.token);
-    case Opcode::Signal: return signal(actor, instruction.token);
-    case Opcode::Load:
-    case Opcode::Store: return !item.transfer || transfer(actor, item);
-    case Opcode::Loop:
+    case kernel::Opcode::Wait: return wait(actor, instruction.token);
+    case kernel::Opcode::Signal: return signal(actor, instruction.token);
+    case kernel::Opcode::Load:
+    case kernel::Opcode::Store: return !item.transfer || transfer(actor, item);
+    case kernel::Opcode::Loop:
       set_indices(actor);
       if (const std::int64_t trips = launch_.trips(instruction.counter); trips > 0) {
         actor.loops.push_back({actor.position, instruction.counter, 0, trips});
@@ -122,7 +123,7 @@ bool BlockSlot::pass(Actor& actor, const Item& item) {
         actor.position = item.end;
       }
       break;
-    case Opcode::End:
+    case kernel::Opcode::End:
       if (Actor::Loop& loop = actor.loops.back(); ++loop.trip < loop.trips) {
         actor.position = loop.start;
       } else {
@@ -149,7 +150,7 @@ bool BlockSlot::wait(Actor& actor, int token) {
   actor.sync += sync_;
   ++actor.waits[token];
   if (++signal.takers < launch_.actors_of(actor.stream)) return true;
-  if (std::ssize(signals.open) >= token_capacity) is_awake_ = has_news_ = true;
+  if (std::ssize(signals.open) >= kernel::token_capacity) is_awake_ = has_news_ = true;
   signals.drop();
   return true;
 }
@@ -159,7 +160,7 @@ bool BlockSlot::signal(Actor& actor, int token) {
   if (use.wait == nullptr) return true;
   Meetings& signals = tokens_[token];
   const std::int64_t nth = use.distance + actor.signals[token];
-  if (nth - signals.first >= token_capacity) return false;
+  if (nth - signals.first >= kernel::token_capacity) return false;
   ++actor.signals[token];
   // The stream's transfers must come to it too.
   Meeting& meeting = signals.at(nth, launch_.actors_of(actor.stream) + 1);
@@ -201,7 +202,7 @@ void BlockSlot::finish_transfer(StreamState& stream, Ticks time) {
 void BlockSlot::set_indices(const Actor& actor) {
   launch_.enter(blocks_[actor.round]);
   for (const Actor::Loop& loop : actor.loops)
-    if (loop.counter.index != no_symbol) launch_.set_index(loop.counter.index, loop.trip);
+    if (loop.counter.index != kernel::no_symbol) launch_.set_index(loop.counter.index, loop.trip);
 }
 
 std::optional<Ticks> BlockSlot::retire() {
@@ -221,8 +222,9 @@ std::vector<Stuck> BlockSlot::stuck() const {
   for (const Actor& actor : actors_)
     if (actor.warp == 0 && actor.state == Actor::State::Blocked && actor.item != nullptr &&
         actor.item->instruction->token >= 0)
-      streams.push_back({actor.item->instruction->token, actor.item->instruction->opcode == Opcode::Wait});
+      streams.push_back(
+          {actor.item->instruction->token, actor.item->instruction->opcode == kernel::Opcode::Wait});
   return streams;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

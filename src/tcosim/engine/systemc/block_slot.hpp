@@ -6,14 +6,14 @@
 #include "tcosim/engine/fast/deadlock.hpp"
 #include "tcosim/engine/systemc/running_launch.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// One warp in one stream; or the whole stream, on a systolic core or if it only moves data.
 struct Actor {
   enum class State : std::uint8_t { Moving, Working, Blocked, Stopped };
   struct Loop {
     int start;
-    Grid::Axis counter;
+    kernel::Grid::Axis counter;
     std::int64_t trip;
     std::int64_t trips;
   };
@@ -64,7 +64,7 @@ class TransferSink {
 /// as their next work. A signal or a transfer happens when every actor of its stream has come to it.
 class BlockSlot {
  public:
-  BlockSlot(RunningLaunch& launch, const Core& core, TransferSink& sink, Accounts& accounts);
+  BlockSlot(RunningLaunch& launch, const hardware::Core& core, TransferSink& sink, Accounts& accounts);
 
   /// Runs these blocks in turn.
   void begin(std::vector<std::int64_t> blocks, Ticks time);
@@ -133,4 +133,4 @@ class BlockSlot {
   std::size_t stopped_ = 0;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -6,7 +6,7 @@
 
 // SystemC's unit of time stands for a tick, so that no clock's period is rounded.
 
-namespace tcosim {
+namespace tcosim::engine {
 
 inline sc_core::sc_time span_of(Ticks ticks) { return sc_core::sc_time::from_value(ticks); }
 inline Ticks ticks_in(const sc_core::sc_time& time) { return static_cast<Ticks>(time.value()); }
@@ -17,4 +17,4 @@ inline void notify_at(sc_core::sc_event& event, Ticks time) {
   event.notify(span_of(std::max<Ticks>(0, time - now())));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::engine {
 
 CoreModule::CoreModule(const sc_core::sc_module_name& name, const CoreContext& context, std::size_t number,
                        std::size_t ledgers, Ticks quantum)
@@ -22,7 +22,7 @@ CoreModule::CoreModule(const sc_core::sc_module_name& name, const CoreContext& c
   dont_initialize();
 }
 
-void CoreModule::prepare(RunningLaunch& launch, std::size_t slots, Retire retire) {
+void CoreModule::prepare(engine::RunningLaunch& launch, std::size_t slots, Retire retire) {
   launch_ = &launch;
   retire_ = std::move(retire);
   slots_.clear();
@@ -34,10 +34,10 @@ void CoreModule::prepare(RunningLaunch& launch, std::size_t slots, Retire retire
 
 void CoreModule::begin(std::size_t slot, std::vector<std::int64_t> blocks, Ticks time) {
   slots_[slot].begin(std::move(blocks), time);
-  notify_at(wake_, time);
+  engine::notify_at(wake_, time);
 }
 
-void CoreModule::fill(Ticks until, Cause cause) {
+void CoreModule::fill(engine::Ticks until, engine::Cause cause) {
   for (Ledger& ledger : ledgers_) ledger.fill(until, cause);
 }
 
@@ -46,7 +46,7 @@ void CoreModule::advance_slots() {
   for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
     if (!slots_[slot].is_awake()) continue;
     any_works |= slots_[slot].advance();
-    const std::optional<Ticks> end = slots_[slot].retire();
+    const std::optional<engine::Ticks> end = slots_[slot].retire();
     if (!end) continue;
     if (std::ranges::none_of(slots_, &BlockSlot::is_in_use)) fill(*end, Cause::Stores);
     retire_(slot, *end);
@@ -56,31 +56,33 @@ void CoreModule::advance_slots() {
 
 void CoreModule::run() {
   const Ticks horizon = now() + quantum_;
-  Ticks next = 0;
+  engine::Ticks next = 0;
   do {
     advance_slots();
     next = issue(horizon);
   } while (next <= horizon);
-  if (next != never) notify_at(wake_, next);
+  if (next != engine::never) engine::notify_at(wake_, next);
 }
 
-void CoreModule::start(const Item& item, Ticks ready, std::function<void(Ticks)> finish) {
+void CoreModule::start(const Item& item, engine::Ticks ready, std::function<void(engine::Ticks)> finish) {
   if (context_.ideal_memory || !item.transfer) return finish(ready);
   const Transfer& transfer = *item.transfer;
-  const Program& program = context_.program;
+  const kernel::Program& program = context_.program;
   const int tensor = transfer.access->tensor;
-  const Home home = program.storage[tensor].place.home;
+  const kernel::Placement placement = program.storage[tensor].place.placement;
   DmaQueue::Job job{.pieces = context_.addresses.pieces_of(transfer), .instruction = item.number};
-  job.request.is_resident = home == Home::OnChip;
-  job.request.lingers = program.signature.tensors[tensor].role == TensorRole::Workspace ||
-                        (home != Home::Dram && context_.chip.on_chip.kind == OnChipKind::Cache);
+  job.request.is_resident = placement == kernel::Placement::OnChip;
+  job.request.lingers =
+      program.signature.tensors[tensor].role == kernel::TensorRole::Workspace ||
+      (placement != kernel::Placement::Dram && context_.chip.on_chip.kind == hardware::OnChipKind::Cache);
   job.request.sharers = static_cast<int>(transfer.sharers);
   job.request.waste = 1 + program.code.run_bytes / transfer.run_bytes;
-  const Instruction& instruction = *item.instruction;
+  const kernel::Instruction& instruction = *item.instruction;
   const int tile = transfer.is_store ? (item.reads.empty() ? -1 : item.reads.front()) : instruction.result;
   const bool touches =
       tile >= 0 &&
-      launch_->launch().values[tile].buffer.value_or(Buffer{Space::Registers}).space == Space::Scratchpad;
+      launch_->launch().values[tile].buffer.value_or(kernel::Buffer{kernel::Space::Registers}).space ==
+          kernel::Space::Scratchpad;
   job.touch = [this, touches](double bytes) { return touches ? touch_scratchpad(bytes) : 0; };
   job.finish = [this, &item, finish = std::move(finish)](Ticks time, Ticks held) {
     context_.accounts.instructions[item.number].busy +=
@@ -91,17 +93,17 @@ void CoreModule::start(const Item& item, Ticks ready, std::function<void(Ticks)>
   (transfer.is_store ? stores_ : loads_).push(ready, std::move(job));
 }
 
-EnumArray<Unit, double> CoreModule::busy() const {
-  EnumArray<Unit, double> busy;
-  busy[Unit::Load] = cycles_of(loads_.used());
+EnumArray<engine::Unit, double> CoreModule::busy() const {
+  EnumArray<engine::Unit, double> busy;
+  busy[Unit::Load] = engine::cycles_of(loads_.used());
   busy[Unit::Store] = cycles_of(stores_.used());
   add_busy(busy);
   return busy;
 }
 
-std::vector<Stuck> CoreModule::stuck() const {
+std::vector<engine::Stuck> CoreModule::stuck() const {
   const auto found = std::ranges::find_if(slots_, &BlockSlot::is_in_use);
-  return found == slots_.end() ? std::vector<Stuck>{} : found->stuck();
+  return found == slots_.end() ? std::vector<engine::Stuck>{} : found->stuck();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

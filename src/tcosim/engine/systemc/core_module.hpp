@@ -5,12 +5,12 @@
 #include "tcosim/engine/systemc/block_slot.hpp"
 #include "tcosim/engine/systemc/dma.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// What all the cores of a simulation share.
 struct CoreContext {
-  const Chip& chip;
-  const Program& program;
+  const hardware::Chip& chip;
+  const kernel::Program& program;
   MemorySystem& memory;
   Addresses& addresses;
   Tracer& tracer;
@@ -54,7 +54,7 @@ class CoreModule : public sc_core::sc_module, private TransferSink {
   virtual void add_busy(EnumArray<Unit, double>& busy) const = 0;
 
   const CoreContext& context_;
-  const Core& core_;
+  const hardware::Core& core_;
   std::deque<BlockSlot> slots_;
   std::vector<Ledger> ledgers_;
 
@@ -76,4 +76,4 @@ class CoreModule : public sc_core::sc_module, private TransferSink {
 std::unique_ptr<CoreModule> make_systolic_core(const CoreContext& context, std::size_t number);
 std::unique_ptr<CoreModule> make_simt_core(const CoreContext& context, std::size_t number);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

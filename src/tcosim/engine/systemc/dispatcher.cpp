@@ -3,7 +3,7 @@
 #include <numeric>
 #include <queue>
 
-namespace tcosim {
+namespace tcosim::engine {
 
 Dispatcher::Dispatcher(const sc_core::sc_module_name& name, const Engine& engine,
                        std::span<RunningLaunch> launches, std::span<const std::unique_ptr<CoreModule>> cores,
@@ -45,7 +45,7 @@ void Dispatcher::run() {
 void Dispatcher::start_launch() {
   has_started_ = true;
   RunningLaunch& launch = launches_[launch_];
-  const BoundLaunch& bound = launch.bound();
+  const ConcreteLaunch& bound = launch.bound();
   const auto slots =
       static_cast<std::size_t>(std::min(bound.resident, ceil_div(bound.blocks, std::ssize(cores_))));
   for (std::size_t core = 0; core < cores_.size(); ++core) {
@@ -106,4 +106,4 @@ Ticks Dispatcher::end() const {
   throw std::logic_error("the simulation stopped, though no block waits");
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -4,7 +4,7 @@
 
 #include "tcosim/engine/systemc/core_module.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Starts each launch, and hands its blocks to the cores in order, as their slots fall free. Persistent
 /// blocks are dealt out at the start, the longest first.
@@ -43,4 +43,4 @@ class Dispatcher : public sc_core::sc_module {
   std::multimap<Ticks, std::pair<std::size_t, std::size_t>> freed_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -1,6 +1,6 @@
 #include "tcosim/engine/systemc/dma.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// Requests that leave within so many cycles go out together.
@@ -58,4 +58,4 @@ void DmaQueue::send_burst() {
     notify_at(wake_, std::max(path_.free(), current_ ? 0 : waiting_.begin()->first));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

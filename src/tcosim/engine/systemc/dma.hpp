@@ -5,7 +5,7 @@
 
 #include "tcosim/engine/systemc/memory.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// One of a core's two paths to memory, with its queue. It takes transfers in the order in which they are
 /// ready, and sends their requests as fast as the path is wide.
@@ -46,4 +46,4 @@ class DmaQueue : public sc_core::sc_module {
   Transaction transaction_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

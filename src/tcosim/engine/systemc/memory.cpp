@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 const LineRequest& request_of(const tlm::tlm_generic_payload& payload) {
@@ -34,7 +34,7 @@ CacheSlice::CacheSlice(const sc_core::sc_module_name& name, MemoryContext& conte
     : sc_module(name),
       context_(context),
       port_(context.tracer.add("on-chip memory", fmt::format("slice {}", number))) {
-  const OnChipMemory& shared = context.chip.on_chip;
+  const hardware::OnChipMemory& shared = context.chip.on_chip;
   const auto slices = static_cast<double>(context.map.slices);
   ticks_per_byte_ =
       ticks_per_cycle * slices / (shared.bytes_per_cycle_per_core * shared.efficiency * context.chip.cores);
@@ -86,7 +86,7 @@ Ticks CacheSlice::read(Line& line, const LineRequest& request) {
     --line.seats;
     return std::max(now(), line.open_until - latency_);
   }
-  const bool is_cache = context_.chip.on_chip.kind == OnChipKind::Cache;
+  const bool is_cache = context_.chip.on_chip.kind == hardware::OnChipKind::Cache;
   const Ticks done = std::max(line.filled, through_port(request.sectors & ~(is_cache ? 0 : missing)));
   line.open_until = done + latency_;
   line.offered = request.sectors;
@@ -101,8 +101,9 @@ Ticks CacheSlice::write(Line& line, const LineRequest& request) {
     return through_port(request.sectors);
   }
   const Ticks taken = to_dram(tlm::TLM_WRITE_COMMAND, line.tag, request.sectors, request.waste);
-  return context_.chip.on_chip.kind == OnChipKind::Cache ? std::max(taken, through_port(request.sectors))
-                                                         : taken;
+  return context_.chip.on_chip.kind == hardware::OnChipKind::Cache
+             ? std::max(taken, through_port(request.sectors))
+             : taken;
 }
 
 void CacheSlice::transport(int /*source*/, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
@@ -125,7 +126,7 @@ DramChannel::DramChannel(const sc_core::sc_module_name& name, MemoryContext& con
       row_cycle_(ticks_of(context.chip.dram.row_cycle * context.clock)),
       banks_(context.chip.dram.banks),
       places_(context.chip.dram.queue) {
-  const Dram& dram = context.chip.dram;
+  const hardware::Dram& dram = context.chip.dram;
   ticks_per_byte_ = ticks_per_cycle * context.map.channels /
                     (dram.bandwidth * dram.efficiency * context.code.dram / context.clock).value;
   from.register_b_transport(this, &DramChannel::transport);
@@ -157,11 +158,12 @@ void DramChannel::transport(int /*source*/, tlm::tlm_generic_payload& payload, s
   places_[next_place_] = drained_ = std::max(drained_, done);
   next_place_ = (next_place_ + 1) % places_.size();
   const bool is_posted = payload.is_write() && context_.chip.on_chip.size.value > 0 &&
-                         context_.chip.on_chip.kind == OnChipKind::Cache;
+                         context_.chip.on_chip.kind == hardware::OnChipKind::Cache;
   answer(payload, delay, is_posted ? entry : done + latency_);
 }
 
-MemorySystem::MemorySystem(const Chip& chip, Hertz clock, const CodeQuality& code, Tracer& tracer)
+MemorySystem::MemorySystem(const hardware::Chip& chip, Hertz clock, const kernel::CodeQuality& code,
+                           Tracer& tracer)
     : context_{chip, clock, code, MemoryMap(chip), tracer} {
   const bool has_cache = chip.on_chip.size.value > 0;
   const Ticks to_dram = ticks_of(chip.dram.latency * clock);
@@ -195,4 +197,4 @@ double MemorySystem::busy_cycles() const {
   return cycles_of(all) / static_cast<double>(channels_.size());
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

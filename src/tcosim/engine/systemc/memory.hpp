@@ -13,7 +13,7 @@
 // The path from the cores to DRAM. A request is one line's sectors. Each module reserves what the request
 // needs, and adds to its delay; requests come in the order of time, so reserving is queueing.
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// What a transaction carries beside its line's address.
 struct LineRequest : tlm::tlm_extension<LineRequest> {
@@ -55,9 +55,9 @@ class Transaction : public tlm::tlm_generic_payload {
 
 /// What the modules of the path share.
 struct MemoryContext {
-  const Chip& chip;
+  const hardware::Chip& chip;
   Hertz clock;
-  const CodeQuality& code;
+  const kernel::CodeQuality& code;
   MemoryMap map;
   Tracer& tracer;
   MemoryCounts counts;
@@ -161,7 +161,7 @@ class DramChannel : public sc_core::sc_module {
 /// The network, the slices and the channels, joined.
 class MemorySystem {
  public:
-  MemorySystem(const Chip& chip, Hertz clock, const CodeQuality& code, Tracer& tracer);
+  MemorySystem(const hardware::Chip& chip, Hertz clock, const kernel::CodeQuality& code, Tracer& tracer);
 
   Network& network() { return *network_; }
   const MemoryMap& map() const { return context_.map; }
@@ -182,4 +182,4 @@ class MemorySystem {
   std::vector<std::unique_ptr<DramChannel>> channels_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

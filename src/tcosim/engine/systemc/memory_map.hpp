@@ -6,7 +6,7 @@
 #include "tcosim/engine/systemc/ticks.hpp"
 #include "tcosim/hardware/chip/chip.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// The sectors of one line that a request wants.
 struct Piece {
@@ -20,7 +20,7 @@ struct Piece {
 /// stride keeps to one channel.
 class MemoryMap {
  public:
-  explicit MemoryMap(const Chip& chip)
+  explicit MemoryMap(const hardware::Chip& chip)
       : sector_bytes(static_cast<std::uint64_t>(
             std::max(chip.core.dma.granule.value, std::ceil(chip.on_chip.line.value / 32)))),
         line_bytes(static_cast<std::uint64_t>(std::ceil(chip.on_chip.line.value / sector_bytes)) *
@@ -50,4 +50,4 @@ class MemoryMap {
   std::uint64_t lines_in_row_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

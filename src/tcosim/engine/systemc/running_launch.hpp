@@ -6,12 +6,12 @@
 #include "tcosim/engine/systemc/addresses.hpp"
 #include "tcosim/engine/systemc/warp_code.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// What the cores need to know of an instruction. Vector instructions in a row are one, which a compiler
 /// weaves together.
 struct Item {
-  const Instruction* instruction;
+  const kernel::Instruction* instruction;
   /// Its number in the accounts, and the instructions that it covers.
   int number;
   int length = 1;
@@ -35,11 +35,11 @@ struct Item {
 class RunningLaunch {
  public:
   /// Adds its instructions to the accounts.
-  RunningLaunch(const Executable& executable, const BoundLaunch& bound, const Core& core, Evaluator& values,
-                Accounts& accounts);
+  RunningLaunch(const Executable& executable, const ConcreteLaunch& bound, const hardware::Core& core,
+                kernel::Evaluator& values, Accounts& accounts);
 
-  const BoundLaunch& bound() const { return bound_; }
-  const Launch& launch() const { return *bound_.launch; }
+  const ConcreteLaunch& bound() const { return bound_; }
+  const kernel::Launch& launch() const { return *bound_.launch; }
   /// Whether each core keeps its blocks, and runs from one into the next.
   bool is_persistent() const { return launch().overlaps_blocks || !costs_.core.is_simt(); }
   /// Every warp runs a stream that computes. One stands for all in a stream that only moves data.
@@ -54,19 +54,21 @@ class RunningLaunch {
 
   /// Sets the indices of the nth block to start.
   void enter(std::int64_t block);
-  void set_index(SymbolId index, std::int64_t value) { values_.set_index(index, {value, value}); }
-  std::int64_t trips(Grid::Axis counter) { return trips_of(counter, values_.range(counter.count).low); }
+  void set_index(kernel::SymbolId index, std::int64_t value) { values_.set_index(index, {value, value}); }
+  std::int64_t trips(kernel::Grid::Axis counter) {
+    return kernel::trips_of(counter, values_.range(counter.count).low);
+  }
   /// The trips of a block's outer loops, by which blocks compare.
   std::int64_t weight_of(std::int64_t block);
 
  private:
   Item compile(int stream, int position) const;
   void add_work(Item& item, int stream, int position) const;
-  std::optional<Transfer> transfer_of(const Instruction& instruction) const;
+  std::optional<Transfer> transfer_of(const kernel::Instruction& instruction) const;
 
   const Executable& executable_;
-  const BoundLaunch& bound_;
-  Evaluator& values_;
+  const ConcreteLaunch& bound_;
+  kernel::Evaluator& values_;
   TileCosts costs_;
   std::size_t index_;
   std::vector<int> first_numbers_;
@@ -75,4 +77,4 @@ class RunningLaunch {
   std::vector<std::vector<std::optional<Item>>> items_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

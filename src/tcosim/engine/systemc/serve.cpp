@@ -7,7 +7,7 @@
 #include "tcosim/engine/systemc/warm_cache.hpp"
 #include "tcosim/kernel/lowered/text.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr double progress_reports = 500;
@@ -19,22 +19,22 @@ void tell(int descriptor, MessageKind kind, const auto& content) {
 }
 
 Simulation run(const Order& order, int descriptor) {
-  const Executable executable(parse_program({"the lowered program", order.program}));
-  const Program& program = executable.program();
-  const Machine machine{order.chip};
-  const Chip& chip = machine.chip;
-  const SymbolValues symbols = program.signature.bind({});
+  const Executable executable(kernel::parse_program({"the lowered program", order.program}));
+  const kernel::Program& program = executable.program();
+  const hardware::Machine machine{order.chip};
+  const hardware::Chip& chip = machine.chip;
+  const kernel::SymbolValues symbols = program.signature.bind({});
   Engine engine;
   if (const Misfit misfit = engine.bind(executable, machine, order.clock, symbols))
     throw std::logic_error(describe(misfit, program.signature));
   Simulation result{.estimate = engine.execute({.ideal_memory = order.options.ideal_memory})};
-  Evaluator values;
+  kernel::Evaluator values;
   values.bind(program.signature.pool, symbols, executable.indices());
 
   Tracer tracer;
   Accounts accounts;
   std::vector<RunningLaunch> launches;
-  for (const BoundLaunch& bound : engine.launches())
+  for (const ConcreteLaunch& bound : engine.launches())
     launches.emplace_back(executable, bound, chip.core, values, accounts);
   MemorySystem memory(chip, order.clock, program.code, tracer);
   Addresses addresses(program, memory.map(), values);
@@ -63,7 +63,7 @@ Simulation run(const Order& order, int descriptor) {
     std::ranges::transform(estimate.busy.values, core->busy().values, estimate.busy.values.begin(),
                            std::ranges::max);
   estimate.busy[Unit::Dram] = memory.busy_cycles();
-  estimate.bound = bound_of(estimate);
+  estimate.bottleneck = bottleneck_of(estimate);
 
   const double ticks = ticks_per_cycle * static_cast<double>(cores.size() * cores.front()->ledger_count());
   for (const Cause cause : values_of<Cause>()) result.causes[cause] = accounts.causes[cause] / ticks;
@@ -97,4 +97,4 @@ int serve_order(int descriptor) {
   return 1;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

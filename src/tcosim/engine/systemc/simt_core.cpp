@@ -2,7 +2,7 @@
 
 #include "tcosim/engine/systemc/core_module.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr double longest_quantum = 64;
@@ -163,7 +163,7 @@ class SimtCore : public CoreModule {
         result = warp.chained = std::max(held + op.latency, warp.chained + op.chain);
       }
       // Arithmetic on indices takes no place in the scoreboard.
-      if (actor.item->instruction->opcode != Opcode::End)
+      if (actor.item->instruction->opcode != kernel::Opcode::End)
         warp.scoreboard[warp.issued++] = 2 * result + (reads_scratchpad ? 1 : 0);
       warp.done = std::max(warp.done, result);
       ledger.wait(time, actor.sync, warp.cause, op.instruction);
@@ -176,7 +176,8 @@ class SimtCore : public CoreModule {
     if (++warp.next != std::to_address(actor.item->code.end())) return look_up(warp);
     warp.next = nullptr;
     for (const int value : actor.item->writes)
-      actor.results[value] = {warp.done, warp.done, actor.item->instruction->opcode == Opcode::Matrix};
+      actor.results[value] = {warp.done, warp.done,
+                              actor.item->instruction->opcode == kernel::Opcode::Matrix};
     actor.last = std::max(actor.last, warp.done);
     warp.slot->release(actor);
   }
@@ -213,4 +214,4 @@ std::unique_ptr<CoreModule> make_simt_core(const CoreContext& context, std::size
   return std::make_unique<SimtCore>(fmt::format("core_{}", number).c_str(), context, number);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

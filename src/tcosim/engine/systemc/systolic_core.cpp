@@ -2,13 +2,13 @@
 
 #include "tcosim/engine/systemc/core_module.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// One port of each bank of a scratchpad. Neighbouring words lie in neighbouring banks.
 class Banks {
  public:
-  Banks(const Scratchpad& scratchpad, Resource& meter)
+  Banks(const hardware::Scratchpad& scratchpad, Resource& meter)
       : word_(scratchpad.bytes_per_cycle / static_cast<double>(scratchpad.banks)),
         free_(scratchpad.banks),
         meter_(meter) {}
@@ -83,7 +83,7 @@ class SystolicCore : public CoreModule {
 
   void work(Actor& actor, Ticks ready) {
     const Item& item = *actor.item;
-    const bool on_arrays = item.instruction->opcode == Opcode::Matrix && !item.instruction->on_lanes;
+    const bool on_arrays = item.instruction->opcode == kernel::Opcode::Matrix && !item.instruction->on_lanes;
     const Timing timing = on_arrays ? multiply(item, ready) : compute(item, ready);
     const Ticks done = std::max(timing.end, actor.operands(&Actor::Result::last)) + timing.latency;
     Ledger& ledger = ledgers_.front();
@@ -114,10 +114,10 @@ class SystolicCore : public CoreModule {
   }
 
   Timing multiply(const Item& item, Ticks ready) {
-    const MatrixUnits& units = core_.matrix;
+    const hardware::MatrixUnits& units = core_.matrix;
     const Division& division = item.work.division;
     const double speed = units.efficiency * context_.program.code.products;
-    const double least = units.dataflow == Dataflow::OutputStationary ? units.rows : 0;
+    const double least = units.dataflow == hardware::Dataflow::OutputStationary ? units.rows : 0;
     const Ticks held =
         ticks_of(std::max(least, division.flow + (units.overlapped_drain ? 0 : division.drain)) / speed);
     const Ticks load = ticks_of(division.load / speed);
@@ -163,4 +163,4 @@ std::unique_ptr<CoreModule> make_systolic_core(const CoreContext& context, std::
   return std::make_unique<SystolicCore>(fmt::format("core_{}", number).c_str(), context, number);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -5,7 +5,7 @@
 
 #include "tcosim/engine/fast/core_state.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 inline Ticks ticks_of(double cycles) { return std::llround(cycles * ticks_per_cycle); }
 inline double cycles_of(Ticks ticks) { return static_cast<double>(ticks) / ticks_per_cycle; }
@@ -16,4 +16,4 @@ constexpr std::uint64_t scatter(std::uint64_t value) {
   return ((value ^ (value >> 29)) * 0xBF58476D1CE4E5B9U) >> 24;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

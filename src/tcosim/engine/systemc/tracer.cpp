@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace tcosim {
+namespace tcosim::engine {
 
 void Resource::append(const Stretch& next) {
   if (!stretches_.empty()) {
@@ -52,4 +52,4 @@ UnitTimeline Tracer::trace() const {
   return trace;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -5,7 +5,7 @@
 #include "tcosim/engine/detailed/simulation.hpp"
 #include "tcosim/engine/systemc/ticks.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Something that serves one request at a time, in the order of asking.
 class Resource {
@@ -55,4 +55,4 @@ class Tracer {
   std::vector<std::pair<std::string, std::string>> names_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

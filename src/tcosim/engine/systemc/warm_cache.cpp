@@ -2,18 +2,18 @@
 
 #include <set>
 
-namespace tcosim {
+namespace tcosim::engine {
 
-void warm_cache(const Program& program, const Engine& engine, const Chip& chip, const Addresses& addresses,
-                MemorySystem& memory) {
-  if (chip.on_chip.size.value == 0 || chip.on_chip.kind != OnChipKind::Cache) return;
+void warm_cache(const kernel::Program& program, const Engine& engine, const hardware::Chip& chip,
+                const Addresses& addresses, MemorySystem& memory) {
+  if (chip.on_chip.size.value == 0 || chip.on_chip.kind != hardware::OnChipKind::Cache) return;
   struct Stretch {
     std::uint64_t first;
     double lines;
     bool is_dirty;
   };
   std::set<int> used;
-  for (const BoundLaunch& bound : engine.launches())
+  for (const ConcreteLaunch& bound : engine.launches())
     for (const Transfer& transfer : bound.transfers) used.insert(transfer.access->tensor);
   // The last run used other copies, which lie beyond all tensors, and this run's before those.
   std::vector<Stretch> own;
@@ -21,10 +21,11 @@ void warm_cache(const Program& program, const Engine& engine, const Chip& chip, 
   Stretch between{addresses.lines_of(program.storage.size()).first, 0, false};
   Stretch latest{between.first * 2, 0, false};
   for (const int tensor : used) {
-    const auto [home, copies] = program.storage[tensor].place;
-    const bool is_input = program.signature.tensors[tensor].role == TensorRole::Input;
+    const auto [placement, copies] = program.storage[tensor].place;
+    const bool is_input = program.signature.tensors[tensor].role == kernel::TensorRole::Input;
     // The kernel before wrote only what this one reads.
-    if (home != Home::Warm && (home != Home::Fresh || !is_input)) continue;
+    if (placement != kernel::Placement::Warm && (placement != kernel::Placement::Fresh || !is_input))
+      continue;
     const auto [first, end] = addresses.lines_of(tensor);
     const auto lines = static_cast<double>(end - first);
     (copies == 1 ? last : own).push_back({first, lines, !is_input});
@@ -54,4 +55,4 @@ void warm_cache(const Program& program, const Engine& engine, const Chip& chip, 
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -6,7 +6,7 @@
 
 #include "tcosim/engine/costs/lane_code.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr double code_limit = 1 << 21;
@@ -39,9 +39,9 @@ struct Pieces {
   std::array<WarpOp, 3> reads;
 };
 
-Pieces pieces_of(const TileCosts& costs, const Instruction& product, const Executable::Note& note,
+Pieces pieces_of(const TileCosts& costs, const kernel::Instruction& product, const Executable::Note& note,
                  int instruction) {
-  const Core& core = costs.core;
+  const hardware::Core& core = costs.core;
   const Work work = costs.of_product(product, note);
   const Division& division = work.division;
   const auto warps = static_cast<double>(costs.warps);
@@ -68,8 +68,8 @@ Pieces pieces_of(const TileCosts& costs, const Instruction& product, const Execu
       .instruction = instruction,
       .slot = product.on_lanes ? std::llround(busy / std::max(1.0, core.simt.wave_cycles())) : one_slot(busy),
       .busy = busy,
-      .latency =
-          ticks_of(product.on_lanes ? core.latency[IssueClass::Fp32] : core.matrix.instruction.latency)};
+      .latency = ticks_of(product.on_lanes ? core.latency[hardware::IssueClass::Fp32]
+                                           : core.matrix.instruction.latency)};
   const std::array counts{down * slices, product.on_lanes ? slices : across * slices, 1.0};
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const Ticks each = ticks_of(division.feeding[i] * slowing / warps / counts[i]);
@@ -78,7 +78,7 @@ Pieces pieces_of(const TileCosts& costs, const Instruction& product, const Execu
                        .instruction = instruction,
                        .slot = one_slot(each),
                        .busy = each,
-                       .latency = ticks_of(core.latency[IssueClass::Shuffle])};
+                       .latency = ticks_of(core.latency[hardware::IssueClass::Shuffle])};
   }
   return pieces;
 }
@@ -155,11 +155,11 @@ class Interleaver {
 
 }  // namespace
 
-void add_vector_code(const TileCosts& costs, std::span<const Instruction> run, int instruction,
+void add_vector_code(const TileCosts& costs, std::span<const kernel::Instruction> run, int instruction,
                      WarpCode& code) {
   std::vector<LaneOp> ops;
   double length = 0;
-  for (const Instruction& each : run) {
+  for (const kernel::Instruction& each : run) {
     const auto [type, rows, cols] = costs.tile_of(each);
     expand(costs.core, each, type, rows, cols, costs.warps, instruction++, ops);
   }
@@ -177,15 +177,16 @@ void add_vector_code(const TileCosts& costs, std::span<const Instruction> run, i
   }
 }
 
-void add_product_code(const TileCosts& costs, const Instruction& product, const Executable::Note& note,
-                      int instruction, WarpCode& code) {
+void add_product_code(const TileCosts& costs, const kernel::Instruction& product,
+                      const Executable::Note& note, int instruction, WarpCode& code) {
   const Pieces pieces = pieces_of(costs, product, note, instruction);
   if (!product.on_lanes && costs.core.matrix.instruction.asynchronous) return add_asynchronous(pieces, code);
   Interleaver(pieces, product.on_lanes ? 1 : pieces.across, code)
       .write(!costs.product_of(product, note).has_one_buffer);
 }
 
-void add_index_code(const Core& core, int operations, std::int64_t warps, int instruction, WarpCode& code) {
+void add_index_code(const hardware::Core& core, int operations, std::int64_t warps, int instruction,
+                    WarpCode& code) {
   if (operations == 0) return;
   if (core.simt.scalar_unit)
     return code.push_back({.pipe = WarpPipe::Scalar,
@@ -194,7 +195,7 @@ void add_index_code(const Core& core, int operations, std::int64_t warps, int in
                            .busy = ticks_of(operations)});
   const double share = std::max(1.0, static_cast<double>(warps) / core.simt.schedulers);
   const Ticks busy =
-      ticks_of(operations * core.cost_of(IssueClass::IntAdd) * core.simt.wave_cycles() * share);
+      ticks_of(operations * core.cost_of(hardware::IssueClass::IntAdd) * core.simt.wave_cycles() * share);
   code.push_back({.pipe = WarpPipe::Vector,
                   .instruction = instruction,
                   .slot = std::min(busy, ticks_of(operations)),
@@ -202,7 +203,7 @@ void add_index_code(const Core& core, int operations, std::int64_t warps, int in
 }
 
 void add_spill_code(const TileCosts& costs, double bytes, int instruction, WarpCode& code) {
-  const Dma& dma = costs.core.dma;
+  const hardware::Dma& dma = costs.core.dma;
   const double rate = std::min(dma.store_bytes_per_cycle * dma.store_efficiency,
                                dma.load_bytes_per_cycle * dma.load_efficiency * costs.code.loads);
   code.push_back({.pipe = WarpPipe::Spill,
@@ -211,4 +212,4 @@ void add_spill_code(const TileCosts& costs, double bytes, int instruction, WarpC
                   .busy = ticks_of(bytes / costs.warps / rate)});
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -8,7 +8,7 @@
 
 // The instructions that one warp issues for a tile instruction.
 
-namespace tcosim {
+namespace tcosim::engine {
 
 enum class WarpPipe : std::uint8_t { Vector, Special, Matrix, Scalar, Scratchpad, Spill };
 
@@ -35,16 +35,17 @@ struct WarpOp {
 using WarpCode = std::vector<WarpOp>;
 
 /// `instruction` numbers the first of them for the accounts.
-void add_vector_code(const TileCosts& costs, std::span<const Instruction> run, int instruction,
+void add_vector_code(const TileCosts& costs, std::span<const kernel::Instruction> run, int instruction,
                      WarpCode& code);
 
 /// Fragments of the next slice of the sum are read while this one's are multiplied. With a second buffer, so
 /// are the first ones of the next product.
-void add_product_code(const TileCosts& costs, const Instruction& product, const Executable::Note& note,
-                      int instruction, WarpCode& code);
+void add_product_code(const TileCosts& costs, const kernel::Instruction& product,
+                      const Executable::Note& note, int instruction, WarpCode& code);
 
 /// `warps` is how many this one stands for.
-void add_index_code(const Core& core, int operations, std::int64_t warps, int instruction, WarpCode& code);
+void add_index_code(const hardware::Core& core, int operations, std::int64_t warps, int instruction,
+                    WarpCode& code);
 void add_spill_code(const TileCosts& costs, double bytes, int instruction, WarpCode& code);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

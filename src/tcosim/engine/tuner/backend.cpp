@@ -6,7 +6,7 @@
 
 #include "tcosim/kernel/blocked/text.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr std::size_t helper_limit = 16;
@@ -14,11 +14,12 @@ constexpr std::size_t helper_limit = 16;
 /// A routine's expressions, for one call.
 class Terms {
  public:
-  Terms(const Routine& routine, const Signature& call, const SymbolValues& sizes, const Chip& chip)
+  Terms(const Routine& routine, const kernel::Signature& call, const kernel::SymbolValues& sizes,
+        const hardware::Chip& chip)
       : routine_(routine) {
-    SymbolValues values;
+    kernel::SymbolValues values;
     for (std::size_t id = 0; id < sizes.size(); ++id)
-      if (call.symbols[id].kind == SymbolKind::Size) values.push_back(sizes[id]);
+      if (call.symbols[id].kind == kernel::SymbolKind::Size) values.push_back(sizes[id]);
     values.push_back(chip.cores);
     values_.bind(routine.terms.pool, values, 0);
     if (values_.failed())
@@ -27,20 +28,22 @@ class Terms {
           fmt::format("with these sizes, an expression of '{}' overflows or divides by zero", routine.name));
   }
 
-  bool holds(ExprId condition) const { return condition == no_expr || values_[condition] != 0; }
+  bool holds(kernel::ExprId condition) const {
+    return condition == kernel::no_expr || values_[condition] != 0;
+  }
 
   /// The sizes of `kernel`: by these formulas, or else the call's of the same name.
-  Settings arguments(const Kernel& kernel, const Formulas& formulas, const Settings& call) const {
+  Settings arguments(const kernel::Kernel& kernel, const Formulas& formulas, const Settings& call) const {
     Settings settings;
     for (const Setting& size : call)
-      if (kernel.signature.find_symbol(size.path) != no_symbol) settings.push_back(size);
+      if (kernel.signature.find_symbol(size.path) != kernel::no_symbol) settings.push_back(size);
     for (const Formula& formula : formulas)
       settings.push_back(
           {formula.name, std::to_string(values_[formula.values[0]]), formula.where, formula.where});
     return settings;
   }
 
-  Menu menu(const Signature& signature) const {
+  Menu menu(const kernel::Signature& signature) const {
     Menu menu;
     for (const Formulas& formulas : routine_.menu) {
       MenuEntry& entry = menu.emplace_back();
@@ -50,13 +53,13 @@ class Terms {
   }
 
  private:
-  KnobChoices choices(const Signature& signature, const Formula& formula) const {
+  KnobChoices choices(const kernel::Signature& signature, const Formula& formula) const {
     KnobChoices knob{signature.find_symbol(formula.name)};
-    if (knob.id == no_symbol || signature.symbols[knob.id].kind != SymbolKind::Knob)
+    if (knob.id == kernel::no_symbol || signature.symbols[knob.id].kind != kernel::SymbolKind::Knob)
       throw InputError(formula.where,
                        fmt::format("on this chip, {} has no knob '{}'", signature.name, formula.name),
-                       suggest(formula.name, signature.symbol_names(SymbolKind::Knob)));
-    for (const ExprId id : formula.values) {
+                       suggest(formula.name, signature.symbol_names(kernel::SymbolKind::Knob)));
+    for (const kernel::ExprId id : formula.values) {
       if (values_[id] < 1 || values_[id] > signature.symbols[knob.id].most_given())
         throw InputError(formula.where, fmt::format("'{}' cannot be {}", formula.name, values_[id]));
       knob.values.push_back(values_[id]);
@@ -65,22 +68,22 @@ class Terms {
   }
 
   const Routine& routine_;
-  Evaluator values_;
+  kernel::Evaluator values_;
 };
 
 /// A helper works on what the call reads, so it finds that in the cache if the call would.
-Home helpers_home(const Structure& call) {
-  const auto is_fresh = [](const auto& place) { return place.second.home == Home::Fresh; };
-  return std::ranges::any_of(call.places, is_fresh) ? Home::Fresh : call.home;
+kernel::Placement helpers_placement(const kernel::Structure& call) {
+  const auto is_fresh = [](const auto& place) { return place.second.placement == kernel::Placement::Fresh; };
+  return std::ranges::any_of(call.places, is_fresh) ? kernel::Placement::Fresh : call.placement;
 }
 
-void pin(const Signature& signature, const Sizes& pins, SymbolValues& values) {
+void pin(const kernel::Signature& signature, const kernel::Sizes& pins, kernel::SymbolValues& values) {
   for (const auto& [name, value] : pins) {
-    const SymbolId id = signature.find_symbol(name);
+    const kernel::SymbolId id = signature.find_symbol(name);
     // Only settings, which are slow to make, explain what is wrong.
-    if (id == no_symbol || signature.symbols[id].kind != SymbolKind::Knob || value < 1 ||
+    if (id == kernel::no_symbol || signature.symbols[id].kind != kernel::SymbolKind::Knob || value < 1 ||
         value > signature.symbols[id].most_given())
-      signature.assign(SymbolKind::Knob, as_settings(pins), values);
+      signature.assign(kernel::SymbolKind::Knob, as_settings(pins), values);
     values[id] = value;
   }
 }
@@ -91,10 +94,10 @@ class Backend::Planner {
  public:
   explicit Planner(Backend& backend) : backend_(backend) {}
 
-  void add(const std::string& operation, const Settings& arguments, const Structure& structure,
+  void add(const std::string& operation, const Settings& arguments, const kernel::Structure& structure,
            const Settings& pins) {
-    const Kernel& generic = backend_.library_.at(operation);
-    SymbolValues sizes;
+    const kernel::Kernel& generic = backend_.library_.at(operation);
+    kernel::SymbolValues sizes;
     for (const Routine* routine : backend_.routines_) {
       if (routine->operation != operation || !routine->takes(structure.dtype)) continue;
       if (sizes.empty()) sizes = generic.signature.bind(arguments);
@@ -108,20 +111,20 @@ class Backend::Planner {
   std::vector<Unscheduled> kernels;
 
  private:
-  void add_routine(const Routine& routine, const Terms& terms, const Settings& arguments, Structure structure,
-                   const Settings& pins) {
+  void add_routine(const Routine& routine, const Terms& terms, const Settings& arguments,
+                   kernel::Structure structure, const Settings& pins) {
     for (const Routine::Helper& helper : routine.before) {
       if (!terms.holds(helper.when)) continue;
       if (++helpers_ > helper_limit)
         throw InputError(routine.where,
                          fmt::format("'before' leads back to itself, or to over {} kernels", helper_limit));
       add(helper.operation, terms.arguments(backend_.library_.at(helper.operation), helper.sizes, arguments),
-          {.dtype = helper.dtype.value_or(structure.dtype), .home = helpers_home(structure)}, {});
+          {.dtype = helper.dtype.value_or(structure.dtype), .placement = helpers_placement(structure)}, {});
     }
     std::erase_if(structure.places,
                   [&](const auto& place) { return routine.kernel.signature.find_tensor(place.first) < 0; });
     const Executable& executable = backend_.lowered(routine.kernel, &routine, structure);
-    const Signature& signature = executable.program().signature;
+    const kernel::Signature& signature = executable.program().signature;
     kernels.push_back({&executable,
                        &routine,
                        signature.bind(terms.arguments(routine.kernel, routine.sizes, arguments), pins),
@@ -132,17 +135,18 @@ class Backend::Planner {
   std::size_t helpers_ = 0;
 };
 
-Program lower_with(const Routine* routine, const Kernel& kernel, const Chip& chip, Structure structure) {
-  if (routine == nullptr) return lower(kernel, chip, structure);
+kernel::Program lower_with(const Routine* routine, const kernel::Kernel& kernel, const hardware::Chip& chip,
+                           kernel::Structure structure) {
+  if (routine == nullptr) return kernel::lower(kernel, chip, structure);
   structure.on_lanes = routine->on_lanes;
   structure.persistent = routine->persistent;
   structure.stage_in_registers = routine->stage_in_registers;
-  Program program = lower(kernel, chip, structure);
+  kernel::Program program = kernel::lower(kernel, chip, structure);
   program.code = routine->code;
   return program;
 }
 
-const Routine* compiler_of(const Software& software, const Chip& chip, ElementType dtype,
+const Routine* compiler_of(const Software& software, const hardware::Chip& chip, ElementType dtype,
                            const Location& where) {
   if (std::ranges::count(software.routines, any_operation, &Routine::operation) == 0)
     throw InputError(where,
@@ -154,7 +158,7 @@ const Routine* compiler_of(const Software& software, const Chip& chip, ElementTy
   return found == software.routines.end() ? nullptr : &*found;
 }
 
-Settings as_settings(const Sizes& numbers) {
+Settings as_settings(const kernel::Sizes& numbers) {
   Settings settings;
   settings.reserve(numbers.size());
   for (const auto& [name, value] : numbers) settings.push_back({name, std::to_string(value)});
@@ -162,11 +166,11 @@ Settings as_settings(const Sizes& numbers) {
 }
 
 KernelLibrary::KernelLibrary() {
-  for (const std::string& name : catalogue_names(Shelf::Kernel))
-    kernels_.emplace(name, parse_kernel(open_source(Shelf::Kernel, {name})));
+  for (const std::string& name : catalogue_names(CatalogueKind::Kernel))
+    kernels_.emplace(name, kernel::parse_kernel(open_source(CatalogueKind::Kernel, {name})));
 }
 
-Backend::Backend(const KernelLibrary& library, const Machine& machine, const Software* software,
+Backend::Backend(const KernelLibrary& library, const hardware::Machine& machine, const Software* software,
                  bool runs_models)
     : library_(library),
       machine_(machine),
@@ -193,12 +197,12 @@ bool Backend::retarget() {
   return false;
 }
 
-Plan schedule(std::span<const Unscheduled> kernels, const Sizes& pins, const Machine& machine,
-              Engine& engine) {
+Plan schedule(std::span<const Unscheduled> kernels, const kernel::Sizes& pins,
+              const hardware::Machine& machine, Engine& engine) {
   Plan plan;
   plan.reserve(kernels.size());
   for (const Unscheduled& kernel : kernels) {
-    SymbolValues given = kernel.given;
+    kernel::SymbolValues given = kernel.given;
     if (&kernel == &kernels.back()) pin(kernel.executable->program().signature, pins, given);
     plan.push_back({kernel.executable,
                     find_mapping(*kernel.executable, machine, given, engine, kernel.options),
@@ -208,19 +212,19 @@ Plan schedule(std::span<const Unscheduled> kernels, const Sizes& pins, const Mac
 }
 
 std::vector<Unscheduled> Backend::resolve(const std::string& operation, const Settings& arguments,
-                                          const Structure& structure, const Settings& pins) {
+                                          const kernel::Structure& structure, const Settings& pins) {
   Planner planner(*this);
   planner.add(operation, arguments, structure, pins);
   return std::move(planner.kernels);
 }
 
-Plan Backend::plan(const std::string& operation, const Settings& arguments, const Structure& structure,
-                   const Settings& pins, Engine& engine) {
+Plan Backend::plan(const std::string& operation, const Settings& arguments,
+                   const kernel::Structure& structure, const Settings& pins, Engine& engine) {
   return schedule(resolve(operation, arguments, structure, pins), {}, machine_, engine);
 }
 
-Unscheduled Backend::compiled(const Kernel& kernel, const Settings& arguments, const Structure& structure,
-                              const Settings& pins) {
+Unscheduled Backend::compiled(const kernel::Kernel& kernel, const Settings& arguments,
+                              const kernel::Structure& structure, const Settings& pins) {
   const auto found = std::ranges::find_if(routines_, [&](const Routine* routine) {
     return routine->operation == any_operation && routine->takes(structure.dtype);
   });
@@ -229,7 +233,8 @@ Unscheduled Backend::compiled(const Kernel& kernel, const Settings& arguments, c
   return {&executable, compiler, executable.program().signature.bind(arguments, pins)};
 }
 
-const Executable& Backend::lowered(const Kernel& kernel, const Routine* routine, const Structure& structure) {
+const Executable& Backend::lowered(const kernel::Kernel& kernel, const Routine* routine,
+                                   const kernel::Structure& structure) {
   const std::scoped_lock lock(lowering_);
   std::tuple key{&kernel, routine, structure};
   if (const auto known = executables_.find(key); known != executables_.end()) return known->second;
@@ -242,4 +247,4 @@ void Backend::refresh() {
     if (const Routine* routine = std::get<const Routine*>(key)) executable.set_code_quality(routine->code);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -8,48 +8,50 @@
 #include "tcosim/engine/tuner/candidates.hpp"
 #include "tcosim/kernel/passes/lower.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 constexpr double schedule_limit = 200'000;
 
-class Lister {
+class CandidateLister {
  public:
-  Lister(const Executable& executable, const Machine& machine, SymbolValues given, Engine& engine)
+  CandidateLister(const Executable& executable, const hardware::Machine& machine, kernel::SymbolValues given,
+                  Engine& engine)
       : executable_(executable),
         signature_(executable.program().signature),
         machine_(machine),
         engine_(engine),
         symbols_(std::move(given)) {
-    for (SymbolId id = 0; id < std::ssize(symbols_); ++id) {
-      const Symbol& symbol = signature_.symbols[id];
-      if (symbol.kind != SymbolKind::Knob || symbols_[id] != 0) continue;
-      if (symbol.name == stages_knob && symbol.knob == KnobKind::Listed) {
-        listing_.depth_knob = id;
+    for (kernel::SymbolId id = 0; id < std::ssize(symbols_); ++id) {
+      const kernel::Symbol& symbol = signature_.symbols[id];
+      if (symbol.kind != kernel::SymbolKind::Knob || symbols_[id] != 0) continue;
+      if (symbol.name == kernel::stages_knob && symbol.knob == kernel::KnobKind::Listed) {
+        candidates_.depth_knob = id;
       } else {
         free_.push_back({id});
       }
     }
-    std::ranges::stable_partition(
-        free_, [&](const KnobChoices& knob) { return signature_.symbols[knob.id].knob != KnobKind::Split; });
-    for (const KnobChoices& knob : free_) listing_.free_knobs.push_back(knob.id);
+    std::ranges::stable_partition(free_, [&](const KnobChoices& knob) {
+      return signature_.symbols[knob.id].knob != kernel::KnobKind::Split;
+    });
+    for (const KnobChoices& knob : free_) candidates_.free_knobs.push_back(knob.id);
   }
 
-  Listing run(const Menu& menu) {
+  CandidateSet run(const Menu& menu) {
     for (const MenuEntry& entry : menu) list_candidates(entry, false);
-    listing_.is_from_menu = !listing_.candidates.empty();
-    if (listing_.candidates.empty()) list_candidates({}, false);
-    if (listing_.candidates.empty()) list_candidates({}, true);
-    return std::move(listing_);
+    candidates_.is_from_menu = !candidates_.candidates.empty();
+    if (candidates_.candidates.empty()) list_candidates({}, false);
+    if (candidates_.candidates.empty()) list_candidates({}, true);
+    return std::move(candidates_);
   }
 
  private:
-  std::int64_t extent_of(const Symbol& knob) {
+  std::int64_t extent_of(const kernel::Symbol& knob) {
     extents_.bind(signature_.pool, symbols_, executable_.indices());
     return extents_[knob.extent];
   }
 
-  static const std::vector<std::int64_t>* listed(const MenuEntry& entry, SymbolId id) {
+  static const std::vector<std::int64_t>* listed(const MenuEntry& entry, kernel::SymbolId id) {
     const auto found = std::ranges::find(entry, id, &KnobChoices::id);
     return found == entry.end() ? nullptr : &found->values;
   }
@@ -57,12 +59,12 @@ class Lister {
   void list_candidates(const MenuEntry& entry, bool tiny) {
     double count = 1;
     for (KnobChoices& knob : free_) {
-      const Symbol& symbol = signature_.symbols[knob.id];
+      const kernel::Symbol& symbol = signature_.symbols[knob.id];
       if (const auto* values = listed(entry, knob.id)) {
         knob.values = *values;
       } else {
-        knob.values =
-            symbol.knob == KnobKind::Tile ? tile_candidates(symbol, extent_of(symbol), tiny) : symbol.choices;
+        knob.values = symbol.knob == kernel::KnobKind::Tile ? tile_candidates(symbol, extent_of(symbol), tiny)
+                                                            : symbol.choices;
       }
       count *= knob.values.empty() ? 4 : static_cast<double>(knob.values.size());
     }
@@ -71,10 +73,10 @@ class Lister {
                        fmt::format("{} has about {:.3g} schedules, over the limit of {}", signature_.name,
                                    count, schedule_limit),
                        "pin some knobs with --schedule, or list fewer values");
-    if (const SymbolId knob = listing_.depth_knob; knob != no_symbol) {
+    if (const kernel::SymbolId knob = candidates_.depth_knob; knob != kernel::no_symbol) {
       const auto* depths = listed(entry, knob);
       symbols_[knob] = std::ranges::min(
-          listing_.depths.emplace_back(depths != nullptr ? *depths : signature_.symbols[knob].choices));
+          candidates_.depths.emplace_back(depths != nullptr ? *depths : signature_.symbols[knob].choices));
     }
     visit(0);
   }
@@ -84,13 +86,14 @@ class Lister {
     if (position == free_.size()) return consider();
     const KnobChoices& knob = free_[position];
     std::int64_t blocks = 0;
-    if (signature_.symbols[knob.id].knob != KnobKind::Split) {
-      const bool stays_whole = signature_.symbols[knob.id].step == whole_step;
+    if (signature_.symbols[knob.id].knob != kernel::KnobKind::Split) {
+      const bool stays_whole = signature_.symbols[knob.id].step == kernel::whole_step;
       for (const std::int64_t value : knob.values) {
         symbols_[knob.id] = value;
-        const std::size_t listed_before = listing_.candidates.size();
+        const std::size_t listed_before = candidates_.candidates.size();
         blocks = visit(position + 1);
-        if (stays_whole && value == knob.values.front() && listing_.candidates.size() > listed_before) break;
+        if (stays_whole && value == knob.values.front() && candidates_.candidates.size() > listed_before)
+          break;
       }
       return blocks;
     }
@@ -112,42 +115,42 @@ class Lister {
 
   std::int64_t consider() {
     const Misfit misfit = engine_.bind(executable_, machine_, machine_.chip.clock, symbols_);
-    listing_.depends_on_pacing |= misfit.cause == Misfit::Cause::Overflow;
+    candidates_.depends_on_pacing |= misfit.cause == Misfit::Cause::Overflow;
     breaks_requirement_ = misfit.cause == Misfit::Cause::Requirement;
     if (misfit) {
-      if (!listing_.nearest || misfit.excess() < listing_.nearest.excess()) {
-        listing_.nearest = misfit;
-        listing_.nearest_symbols = symbols_;
+      if (!candidates_.nearest || misfit.excess() < candidates_.nearest.excess()) {
+        candidates_.nearest = misfit;
+        candidates_.nearest_symbols = symbols_;
       }
       return 0;
     }
     for (std::size_t launch = 0; launch < engine_.launches().size(); ++launch)
-      listing_.bounds.push_back(engine_.lower_bound(launch));
-    listing_.candidates.push_back({static_cast<std::uint32_t>(listing_.depths.size() - 1),
-                                   static_cast<std::uint32_t>(listing_.bounds.size())});
-    for (const KnobChoices& knob : free_) listing_.settings.push_back(symbols_[knob.id]);
+      candidates_.bounds.push_back(engine_.lower_bound(launch));
+    candidates_.candidates.push_back({static_cast<std::uint32_t>(candidates_.depths.size() - 1),
+                                      static_cast<std::uint32_t>(candidates_.bounds.size())});
+    for (const KnobChoices& knob : free_) candidates_.settings.push_back(symbols_[knob.id]);
     return engine_.first_blocks();
   }
 
   const Executable& executable_;
-  const Signature& signature_;
-  const Machine& machine_;
+  const kernel::Signature& signature_;
+  const hardware::Machine& machine_;
   Engine& engine_;
-  SymbolValues symbols_;
-  Evaluator extents_;
+  kernel::SymbolValues symbols_;
+  kernel::Evaluator extents_;
   std::vector<KnobChoices> free_;
   bool breaks_requirement_ = false;
-  Listing listing_;
+  CandidateSet candidates_;
 };
 
 }  // namespace
 
-void Listing::take(std::size_t candidate, SymbolValues& symbols) const {
+void CandidateSet::take(std::size_t candidate, kernel::SymbolValues& symbols) const {
   for (std::size_t i = 0; i < free_knobs.size(); ++i)
     symbols[free_knobs[i]] = settings[candidate * free_knobs.size() + i];
 }
 
-double Listing::bound(std::size_t candidate, const Pacing& pacing) const {
+double CandidateSet::bound(std::size_t candidate, const Pacing& pacing) const {
   double cycles = 0;
   for (std::size_t i = candidate == 0 ? 0 : candidates[candidate - 1].bounds_end;
        i < candidates[candidate].bounds_end; ++i)
@@ -155,23 +158,23 @@ double Listing::bound(std::size_t candidate, const Pacing& pacing) const {
   return cycles;
 }
 
-std::size_t Listing::bytes() const {
+std::size_t CandidateSet::bytes() const {
   return candidates.capacity() * sizeof(Candidate) + settings.capacity() * sizeof(std::int64_t) +
-         bounds.capacity() * sizeof(LaunchBound);
+         bounds.capacity() * sizeof(TimeLowerBound);
 }
 
-Listing list_schedules(const Executable& executable, const Machine& machine, const SymbolValues& given,
-                       const Menu& menu, Engine& engine) {
-  return Lister(executable, machine, given, engine).run(menu);
+CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,
+                            const kernel::SymbolValues& given, const Menu& menu, Engine& engine) {
+  return CandidateLister(executable, machine, given, engine).run(menu);
 }
 
-bool are_built_alike(const Chip& one, const Chip& other) {
-  Core core = other.core;
+bool are_built_alike(const hardware::Chip& one, const hardware::Chip& other) {
+  hardware::Core core = other.core;
   core.sync_cycles = one.core.sync_cycles;
-  OnChipMemory on_chip = other.on_chip;
+  hardware::OnChipMemory on_chip = other.on_chip;
   on_chip.latency_cycles = one.on_chip.latency_cycles;
   return one.cores == other.cores && one.core == core && one.on_chip == on_chip &&
          (on_chip.size.value == 0 || (one.on_chip_speedup() >= 1) == (other.on_chip_speedup() >= 1));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -2,10 +2,10 @@
 
 #include "tcosim/engine/fast/engine.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 struct KnobChoices {
-  SymbolId id;
+  kernel::SymbolId id;
   std::vector<std::int64_t> values;
 };
 /// Every combination of these values, and of the usual candidates for the other knobs.
@@ -14,7 +14,7 @@ using Menu = std::vector<MenuEntry>;
 
 /// The schedules of one call that fit, in their order, each with its lower bound. It holds for all chips that
 /// `are_built_alike`.
-struct Listing {
+struct CandidateSet {
   /// Depth changes neither the lower bound nor anything but the room needed, so one stands for all depths.
   struct Candidate {
     /// Its place in `depths`, and where its launches end in `bounds`.
@@ -23,30 +23,30 @@ struct Listing {
   };
 
   /// Gives the free knobs a candidate's values.
-  void take(std::size_t candidate, SymbolValues& symbols) const;
+  void take(std::size_t candidate, kernel::SymbolValues& symbols) const;
   double bound(std::size_t candidate, const Pacing& pacing) const;
   std::size_t bytes() const;
 
-  std::vector<SymbolId> free_knobs;
-  SymbolId depth_knob = no_symbol;
+  std::vector<kernel::SymbolId> free_knobs;
+  kernel::SymbolId depth_knob = kernel::no_symbol;
   std::vector<Candidate> candidates;
   std::vector<std::int64_t> settings;
   std::vector<std::vector<std::int64_t>> depths;
-  std::vector<LaunchBound> bounds;
+  std::vector<TimeLowerBound> bounds;
   bool is_from_menu = false;
   /// Whether a schedule was left out for running too long, which it might not on another chip.
   bool depends_on_pacing = false;
   /// The schedule that came nearest to fitting.
   Misfit nearest;
-  SymbolValues nearest_symbols;
+  kernel::SymbolValues nearest_symbols;
 };
 
 /// Those of the menu, or if none fits, the usual ones, or else tiny ones. They keep the knobs that `given`
 /// sets; the others are 0.
-Listing list_schedules(const Executable& executable, const Machine& machine, const SymbolValues& given,
-                       const Menu& menu, Engine& engine);
+CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,
+                            const kernel::SymbolValues& given, const Menu& menu, Engine& engine);
 
 /// Whether two chips differ only in what placing, lowering and listing never look at.
-bool are_built_alike(const Chip& one, const Chip& other);
+bool are_built_alike(const hardware::Chip& one, const hardware::Chip& other);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

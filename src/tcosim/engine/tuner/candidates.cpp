@@ -4,7 +4,7 @@
 
 #include "tcosim/kernel/passes/lower.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// The extent in one part, then in more and more equal ones.
@@ -17,8 +17,8 @@ std::vector<std::int64_t> even_parts(std::int64_t extent) {
 
 }  // namespace
 
-std::vector<std::int64_t> tile_candidates(const Symbol& knob, std::int64_t extent, bool below_step) {
-  if (knob.step == whole_step) return even_parts(std::max<std::int64_t>(extent, 1));
+std::vector<std::int64_t> tile_candidates(const kernel::Symbol& knob, std::int64_t extent, bool below_step) {
+  if (knob.step == kernel::whole_step) return even_parts(std::max<std::int64_t>(extent, 1));
   constexpr std::int64_t finest_edge = 8;
   constexpr std::int64_t most_even_parts = 4;
   const std::int64_t step = std::max<std::int64_t>(knob.step, 1);
@@ -44,4 +44,4 @@ std::int64_t next_split(std::int64_t parts, std::int64_t extent) {
   return 0;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -5,14 +5,14 @@
 
 #include "tcosim/kernel/expr/signature.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// Ascending sides for a tile knob: its step doubled again and again, and those that cut `extent` into up to
 /// four equal parts. `below_step` gives the powers of two up to one step instead, for chips with little
 /// memory. A knob whose step is `whole_step` gets the extent, then ever smaller equal parts of it.
-std::vector<std::int64_t> tile_candidates(const Symbol& knob, std::int64_t extent, bool below_step);
+std::vector<std::int64_t> tile_candidates(const kernel::Symbol& knob, std::int64_t extent, bool below_step);
 
 /// The next number of parts to split `extent` into, none of them empty; 0 if there is none.
 std::int64_t next_split(std::int64_t parts, std::int64_t extent);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

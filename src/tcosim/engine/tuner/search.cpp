@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::engine {
 namespace {
 
 /// Keeps rounding from deciding a tie.
@@ -17,22 +17,22 @@ constexpr int picked_unsorted = 3;
 /// Executes the candidates of a listing, from the lowest bound up.
 class Search {
  public:
-  Search(const Executable& executable, const Machine& machine, SymbolValues given, const Listing& listing,
-         Engine& engine)
+  Search(const Executable& executable, const hardware::Machine& machine, kernel::SymbolValues given,
+         const CandidateSet& candidate_set, Engine& engine)
       : executable_(executable),
         signature_(executable.program().signature),
         machine_(machine),
-        listing_(listing),
+        candidates_(candidate_set),
         engine_(engine),
         pacing_(Pacing::of(machine.chip, machine.chip.clock)),
         symbols_(std::move(given)) {}
 
   Found run(const SearchOptions& options) {
-    if (listing_.candidates.empty()) return {.misfit = listing_.nearest};
+    if (candidates_.candidates.empty()) return {.misfit = candidates_.nearest};
     least_gain_ = options.least_gain;
-    std::vector<Candidate> candidates(listing_.candidates.size());
+    std::vector<Candidate> candidates(candidates_.candidates.size());
     for (std::size_t order = 0; order < candidates.size(); ++order)
-      candidates[order] = {listing_.bound(order, pacing_) * bound_margin, order};
+      candidates[order] = {candidates_.bound(order, pacing_) * bound_margin, order};
     const auto is_hopeless = [&](const Candidate& candidate) {
       return options.prunes && candidate.bound * (1 + least_gain_) > best_cycles_;
     };
@@ -46,23 +46,23 @@ class Search {
       if (picked < picked_unsorted) std::erase_if(candidates, is_hopeless);
     }
     if (best_.executed == 0) return {.misfit = {Misfit::Cause::Overflow}};
-    if (listing_.depth_knob != no_symbol && (options.spares_room || machine_.chip.core.is_simt()))
+    if (candidates_.depth_knob != kernel::no_symbol && (options.spares_room || machine_.chip.core.is_simt()))
       shrink_depth();
-    best_.is_from_menu = listing_.is_from_menu;
+    best_.is_from_menu = candidates_.is_from_menu;
     return {std::move(best_)};
   }
 
   std::vector<Legal> list() {
     std::vector<Legal> legal;
-    for (std::size_t order = 0; order < listing_.candidates.size(); ++order) {
-      listing_.take(order, symbols_);
-      const double bound = listing_.bound(order, pacing_);
-      if (listing_.depth_knob == no_symbol) {
+    for (std::size_t order = 0; order < candidates_.candidates.size(); ++order) {
+      candidates_.take(order, symbols_);
+      const double bound = candidates_.bound(order, pacing_);
+      if (candidates_.depth_knob == kernel::no_symbol) {
         legal.push_back({symbols_, bound});
         continue;
       }
       for (const std::int64_t depth : depths_of(order)) {
-        symbols_[listing_.depth_knob] = depth;
+        symbols_[candidates_.depth_knob] = depth;
         if (!bind()) legal.push_back({symbols_, bound});
       }
     }
@@ -70,15 +70,16 @@ class Search {
   }
 
   [[noreturn]] void refuse() const {
-    const std::string schedule = print_schedule(signature_, listing_.nearest_symbols);
-    const std::string reason = describe(listing_.nearest, signature_);
-    if (listing_.nearest.cause == Misfit::Cause::Requirement)
-      throw InputError(listing_.nearest.requirement->where,
+    const std::string schedule = print_schedule(signature_, candidates_.nearest_symbols);
+    const std::string reason = describe(candidates_.nearest, signature_);
+    if (candidates_.nearest.cause == Misfit::Cause::Requirement)
+      throw InputError(candidates_.nearest.requirement->where,
                        fmt::format("{} cannot run with {}: {}", signature_.name, schedule, reason));
-    if (listing_.nearest.cause == Misfit::Cause::Overflow || listing_.nearest.cause == Misfit::Cause::Empty)
+    if (candidates_.nearest.cause == Misfit::Cause::Overflow ||
+        candidates_.nearest.cause == Misfit::Cause::Empty)
       throw InputError(executable_.program().launches.front().grid.where,
                        fmt::format("{} cannot run with these sizes: {}", signature_.name, reason));
-    const bool is_given = listing_.free_knobs.empty() && listing_.depth_knob == no_symbol;
+    const bool is_given = candidates_.free_knobs.empty() && candidates_.depth_knob == kernel::no_symbol;
     throw Infeasible(Obstacle::Kernel,
                      fmt::format("{} does not fit {}{} with {}: {}", signature_.name, machine_.chip.name,
                                  is_given ? "" : ", even", schedule, reason));
@@ -95,20 +96,20 @@ class Search {
   Misfit bind() { return engine_.bind(executable_, machine_, machine_.chip.clock, symbols_); }
 
   const std::vector<std::int64_t>& depths_of(std::size_t order) const {
-    return listing_.depths[listing_.candidates[order].depths];
+    return candidates_.depths[candidates_.candidates[order].depths];
   }
 
   /// More copies of a buffer never slow a block, so of the depths that let as many blocks share a core, only
   /// the greatest needs to run.
   void try_depths(const Candidate& candidate) {
-    listing_.take(candidate.order, symbols_);
-    if (listing_.depth_knob == no_symbol) {
+    candidates_.take(candidate.order, symbols_);
+    if (candidates_.depth_knob == kernel::no_symbol) {
       if (!bind()) execute(candidate);
       return;
     }
     std::int64_t sharing = 0;
     for (const std::int64_t depth : depths_of(candidate.order) | std::views::reverse) {
-      symbols_[listing_.depth_knob] = depth;
+      symbols_[candidates_.depth_knob] = depth;
       if (bind() || std::exchange(sharing, engine_.resident_blocks()) == engine_.resident_blocks()) continue;
       execute(candidate);
       if (!machine_.chip.core.is_simt()) return;
@@ -119,10 +120,10 @@ class Search {
   void shrink_depth() {
     const bool shares_cores = machine_.chip.core.is_simt();
     symbols_ = best_.symbols;
-    const std::int64_t found = symbols_[listing_.depth_knob];
+    const std::int64_t found = symbols_[candidates_.depth_knob];
     for (const std::int64_t depth : depths_of(winner_.order) | std::views::reverse) {
       if (depth == found || (!shares_cores && depth > found)) continue;
-      symbols_[listing_.depth_knob] = depth;
+      symbols_[candidates_.depth_knob] = depth;
       if (!bind() && !execute(winner_) && !shares_cores) return;
     }
   }
@@ -137,7 +138,7 @@ class Search {
       if (std::pair{cycles * (is_rival ? 1 + least_gain_ : 1), candidate.order} >
           std::pair{best_cycles_, winner_.order})
         return false;
-      const SymbolId depth = listing_.depth_knob;
+      const kernel::SymbolId depth = candidates_.depth_knob;
       if (!is_rival && cycles == best_cycles_ && symbols_[depth] > best_.symbols[depth]) return false;
     }
     best_.symbols = symbols_;
@@ -148,12 +149,12 @@ class Search {
   }
 
   const Executable& executable_;
-  const Signature& signature_;
-  const Machine& machine_;
-  const Listing& listing_;
+  const kernel::Signature& signature_;
+  const hardware::Machine& machine_;
+  const CandidateSet& candidates_;
   Engine& engine_;
   Pacing pacing_;
-  SymbolValues symbols_;
+  kernel::SymbolValues symbols_;
   double least_gain_ = 0;
   Mapping best_;
   double best_cycles_ = HUGE_VAL;
@@ -162,47 +163,47 @@ class Search {
 
 }  // namespace
 
-Mapping find_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
-                     Engine& engine, const SearchOptions& options) {
-  std::optional<Listing> own;
-  std::optional<Listing>& listing = options.kept != nullptr ? *options.kept : own;
-  if (listing && !listing->depends_on_pacing)
-    if (Found found = Search(executable, machine, given, *listing, engine).run(options); !found.misfit)
+Mapping find_mapping(const Executable& executable, const hardware::Machine& machine,
+                     const kernel::SymbolValues& given, Engine& engine, const SearchOptions& options) {
+  std::optional<CandidateSet> own;
+  std::optional<CandidateSet>& candidate_set = options.kept != nullptr ? *options.kept : own;
+  if (candidate_set && !candidate_set->depends_on_pacing)
+    if (Found found = Search(executable, machine, given, *candidate_set, engine).run(options); !found.misfit)
       return std::move(found.mapping);
-  if (!listing || listing->depends_on_pacing || !listing->candidates.empty())
-    listing = list_schedules(executable, machine, given, options.menu, engine);
-  Search search(executable, machine, given, *listing, engine);
+  if (!candidate_set || candidate_set->depends_on_pacing || !candidate_set->candidates.empty())
+    candidate_set = list_schedules(executable, machine, given, options.menu, engine);
+  Search search(executable, machine, given, *candidate_set, engine);
   Found found = search.run(options);
   if (found.misfit) search.refuse();
   return std::move(found.mapping);
 }
 
-Found try_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
-                  Engine& engine) {
+Found try_mapping(const Executable& executable, const hardware::Machine& machine,
+                  const kernel::SymbolValues& given, Engine& engine) {
   return Search(executable, machine, given, list_schedules(executable, machine, given, {}, engine), engine)
       .run({});
 }
 
-std::vector<Legal> legal_schedules(const Executable& executable, const Machine& machine,
-                                   const SymbolValues& given, Engine& engine) {
+std::vector<Legal> legal_schedules(const Executable& executable, const hardware::Machine& machine,
+                                   const kernel::SymbolValues& given, Engine& engine) {
   return Search(executable, machine, given, list_schedules(executable, machine, given, {}, engine), engine)
       .list();
 }
 
-std::vector<std::pair<std::string, std::int64_t>> schedule_of(const Signature& signature,
-                                                              const SymbolValues& symbols) {
+std::vector<std::pair<std::string, std::int64_t>> schedule_of(const kernel::Signature& signature,
+                                                              const kernel::SymbolValues& symbols) {
   std::vector<std::pair<std::string, std::int64_t>> knobs;
   for (std::size_t id = 0; id < symbols.size(); ++id)
-    if (signature.symbols[id].kind == SymbolKind::Knob)
+    if (signature.symbols[id].kind == kernel::SymbolKind::Knob)
       knobs.emplace_back(signature.symbols[id].name, symbols[id]);
   return knobs;
 }
 
-std::string print_schedule(const Signature& signature, const SymbolValues& symbols) {
+std::string print_schedule(const kernel::Signature& signature, const kernel::SymbolValues& symbols) {
   std::string text;
   for (const auto& [name, value] : schedule_of(signature, symbols))
     text += fmt::format("{}{}={}", text.empty() ? "" : ",", name, value);
   return text;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

@@ -2,11 +2,11 @@
 
 #include "tcosim/engine/tuner/candidate_set.hpp"
 
-namespace tcosim {
+namespace tcosim::engine {
 
 /// A schedule, as the values of all symbols, and what it achieves.
 struct Mapping {
-  SymbolValues symbols;
+  kernel::SymbolValues symbols;
   Estimate estimate;
   /// Schedules that the search executed.
   int executed = 0;
@@ -22,13 +22,13 @@ struct SearchOptions {
   /// Whether the winner takes the least depth that is as fast, even where no other block could use the room.
   bool spares_room = true;
   /// Where the listing stays, for the same call on a chip that is built alike.
-  std::optional<Listing>* kept = nullptr;
+  std::optional<CandidateSet>* kept = nullptr;
 };
 
 /// The fastest schedule that keeps the knobs that `given` sets; the others are 0. With all of them set, this
 /// is the *given* mode. Ties go to the earliest schedule. Throws `Infeasible` with the numbers if none fits.
-Mapping find_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
-                     Engine& engine, const SearchOptions& options = {});
+Mapping find_mapping(const Executable& executable, const hardware::Machine& machine,
+                     const kernel::SymbolValues& given, Engine& engine, const SearchOptions& options = {});
 
 struct Found {
   Mapping mapping;
@@ -37,24 +37,24 @@ struct Found {
 };
 
 /// The same, for callers to whom a misfit is no fault.
-Found try_mapping(const Executable& executable, const Machine& machine, const SymbolValues& given,
-                  Engine& engine);
+Found try_mapping(const Executable& executable, const hardware::Machine& machine,
+                  const kernel::SymbolValues& given, Engine& engine);
 
 /// A schedule that fits, with the cycles that it cannot beat.
 struct Legal {
-  SymbolValues symbols;
+  kernel::SymbolValues symbols;
   double bound;
 };
 
 /// All that `find_mapping` chooses among, in the order of schedules.
-std::vector<Legal> legal_schedules(const Executable& executable, const Machine& machine,
-                                   const SymbolValues& given, Engine& engine);
+std::vector<Legal> legal_schedules(const Executable& executable, const hardware::Machine& machine,
+                                   const kernel::SymbolValues& given, Engine& engine);
 
 /// The knobs of a mapping, by name.
-std::vector<std::pair<std::string, std::int64_t>> schedule_of(const Signature& signature,
-                                                              const SymbolValues& symbols);
+std::vector<std::pair<std::string, std::int64_t>> schedule_of(const kernel::Signature& signature,
+                                                              const kernel::SymbolValues& symbols);
 
 /// The same, as `--schedule` takes them.
-std::string print_schedule(const Signature& signature, const SymbolValues& symbols);
+std::string print_schedule(const kernel::Signature& signature, const kernel::SymbolValues& symbols);
 
-}  // namespace tcosim
+}  // namespace tcosim::engine

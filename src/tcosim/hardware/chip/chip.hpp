@@ -11,7 +11,7 @@
 
 // A chip as its YAML file describes it. `chip_keys` says what each member means.
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 enum class CoreStyle : std::uint8_t { Systolic, Simt };
 constexpr auto names_of(CoreStyle /*unused*/) { return name_list("systolic", "simt"); }
@@ -298,4 +298,4 @@ Keys chip_keys(Chip& chip);
 /// Whether this key can change how long a kernel takes.
 bool bears_on_time(std::string_view path);
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -1,6 +1,6 @@
 #include "tcosim/hardware/chip/chip_copy.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 std::unique_ptr<ChipCopy::Kept>& ChipCopy::spares() {
   thread_local std::unique_ptr<Kept> first;
@@ -17,4 +17,4 @@ ChipCopy::~ChipCopy() {
   spares() = std::move(kept_);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

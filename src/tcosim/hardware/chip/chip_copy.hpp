@@ -4,7 +4,7 @@
 
 #include "tcosim/hardware/chip/chip.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 /// A copy of a chip, with its keys. Declaring the keys takes a hundred times as long as copying, so each
 /// thread keeps those of the copies that it has finished with.
@@ -29,4 +29,4 @@ class ChipCopy {
   std::unique_ptr<Kept> kept_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

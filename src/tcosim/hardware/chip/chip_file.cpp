@@ -6,7 +6,7 @@
 
 #include "tcosim/hardware/chip/chip_copy.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 namespace {
 
 std::string nested(std::string_view key, const std::string& file) {
@@ -24,7 +24,7 @@ std::string print_settings(const Settings& settings) {
   for (const Setting& setting : settings) {
     const Key& key = chip.keys().find(setting);
     const auto* entry = std::get_if<Key::Entry>(&key.target);
-    const bool is_path = entry != nullptr && !in_catalogue(entry->shelf, setting.text);
+    const bool is_path = entry != nullptr && !in_catalogue(entry->catalogue_kind, setting.text);
     std::string value = yaml_scalar(
         is_path ? std::filesystem::absolute(setting.folder / setting.text).string() : setting.text);
     if (!setting.range.empty())
@@ -48,4 +48,4 @@ std::string derived_chip_file(const std::string& name, const std::string& change
   return fmt::format("version: 1\nname: {}\n{}{}", yaml_scalar(name), changes, nested("base", base));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -2,7 +2,7 @@
 
 #include "tcosim/hardware/chip/chip.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 namespace {
 
 constexpr std::string_view systolic = name_of(CoreStyle::Systolic);
@@ -223,7 +223,7 @@ void add_memory_keys(Keys& keys, Chip& chip) {
       .between(0, most_cycles)
       .fitted(100, 1500);
 
-  keys.add("dram.type", chip.dram.type, Shelf::Memory, "The kind of stack or device.").required();
+  keys.add("dram.type", chip.dram.type, CatalogueKind::Memory, "The kind of stack or device.").required();
   keys.add("dram.size", chip.dram.size, "GiB", "Capacity.").between(1024, 0x1p50).required();
   keys.add("dram.bandwidth", chip.dram.bandwidth, "GB/s", "Peak bandwidth.").between(1e6, 1e15).required();
   keys.add("dram.stacks", chip.dram.stacks,
@@ -338,8 +338,8 @@ Keys chip_keys(Chip& chip) {
   keys.add_version(chip.version);
   keys.add("name", chip.name, "What results call the chip; by default, its file's name.");
   keys.add("about", chip.about, "A line for `tcosim list`.");
-  keys.add("process", chip.process, Shelf::Process, "The process node.").required();
-  keys.add("technology", chip.technology, Shelf::Technology,
+  keys.add("process", chip.process, CatalogueKind::Process, "The process node.").required();
+  keys.add("technology", chip.technology, CatalogueKind::Technology,
            "Area, energy and price of the building blocks.");
   keys.add("clock", chip.clock, "GHz", "The cores' clock.").between(1e6, 1e11).required();
   keys.add("launch", chip.launch, "us", "The fixed time of each kernel launch.")
@@ -381,4 +381,4 @@ bool bears_on_time(std::string_view path) {
   return std::ranges::none_of(others, [&](std::string_view other) { return path.starts_with(other); });
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -10,7 +10,7 @@
 #include "tcosim/hardware/chip/scalesim_config.hpp"
 #include "tcosim/hardware/chip/trust.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 namespace {
 
 constexpr std::size_t base_limit = 32;
@@ -153,7 +153,7 @@ std::optional<ChipDescription> take_relative(Settings& layer, const std::string&
     throw InputError(first.where,
                      fmt::format("'{}' leads back to itself, or through over {} files", key, base_limit));
   if (taken.size() == 1 && first.path == key)
-    return parse_with_bases(open_source(Shelf::Chip, {first.text, first.where, first.folder}), files);
+    return parse_with_bases(open_source(CatalogueKind::Chip, {first.text, first.where, first.folder}), files);
   for (Setting& setting : taken) {
     if (!is_inner(setting))
       throw InputError(setting.key_where, fmt::format("'{}' both names a chip and describes one", key),
@@ -244,7 +244,7 @@ ChipDescription parse_chip(const SourceFile& file) {
 }
 
 ChipDescription load_chip(const Reference& reference) {
-  return parse_chip(open_source(Shelf::Chip, reference));
+  return parse_chip(open_source(CatalogueKind::Chip, reference));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

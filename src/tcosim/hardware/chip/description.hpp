@@ -4,7 +4,7 @@
 
 #include "tcosim/hardware/chip/chip.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 /// One file, or one set of changes, on what it starts from.
 struct ChipLayer {
@@ -48,4 +48,4 @@ bool agree(const Chip& one, const Chip& other, bool (*counts)(std::string_view p
 ChipDescription load_chip(const Reference& reference);
 ChipDescription parse_chip(const SourceFile& file);
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

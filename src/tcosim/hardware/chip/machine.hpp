@@ -4,7 +4,7 @@
 
 #include "tcosim/hardware/chip/chip.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 /// What each event costs at the chip's clock and voltage.
 struct Energies {
@@ -40,4 +40,4 @@ struct Machine {
   double software_share = 1;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -7,7 +7,7 @@
 #include "tcosim/hardware/chip/chip.hpp"
 #include "tcosim/support/base/thousands.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 namespace {
 
 constexpr std::int64_t side_limit = 8192;
@@ -249,4 +249,4 @@ bool is_scalesim_config(const SourceFile& file) {
 
 Translation translate_scalesim_config(const SourceFile& file) { return Translator(file).run(); }
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -5,7 +5,7 @@
 
 #include "tcosim/support/config/setting.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 /// Another tool's file, as keys of a chip.
 struct Translation {
@@ -19,4 +19,4 @@ bool is_scalesim_config(const SourceFile& file);
 /// Reads a `.cfg` of SCALE-Sim 1, 2 or 3. docs/scalesim.md describes the chip that it becomes.
 Translation translate_scalesim_config(const SourceFile& file);
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

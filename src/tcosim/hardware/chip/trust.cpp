@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-namespace tcosim {
+namespace tcosim::hardware {
 namespace {
 
 auto main_resources(const Chip& chip) {
@@ -77,4 +77,4 @@ Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind,
   return trust;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

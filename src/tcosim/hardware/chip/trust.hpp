@@ -6,7 +6,7 @@
 
 #include "tcosim/hardware/chip/description.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 /// How far a kind of result on one chip rests on measurements.
 struct Trust {
@@ -33,4 +33,4 @@ std::optional<WorkKind> work_kind_of(std::string_view kernel);
 /// Reads element types that are separated by spaces, or `any`.
 std::vector<ElementType> parse_type_list(const Setting& setting);
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

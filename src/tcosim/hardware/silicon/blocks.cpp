@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tcosim {
+namespace tcosim::hardware {
 namespace {
 
 constexpr int most_fits = 64;
@@ -144,4 +144,4 @@ BlockModel model_blocks(const Chip& chip, const Materials& materials) {
   return model;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -5,7 +5,7 @@
 
 // A chip's area and power from its blocks alone, with no published figure.
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 enum class Block : std::uint8_t {
   Matrix,
@@ -55,4 +55,4 @@ Watts other_peak_power(const Chip& chip, const Energies& energy);
 
 BlockModel model_blocks(const Chip& chip, const Materials& materials);
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 namespace {
 
@@ -116,4 +116,4 @@ Area carried_area(Area dies, const MemoryBill& memory, const Materials& material
   return dies + materials.technology.price.stack_footprint * (materials.memory.stacked ? memory.devices : 0);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

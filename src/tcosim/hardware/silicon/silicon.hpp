@@ -7,7 +7,7 @@
 #include "tcosim/hardware/chip/description.hpp"
 #include "tcosim/hardware/silicon/blocks.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 /// A sum of blocks, and the same sum for the real chip whose figure is published; zero if none is.
 template <class Figure>
@@ -48,4 +48,4 @@ struct Silicon {
 /// What a package carries: the dies, and memory that is stacked beside them.
 Area carried_area(Area dies, const MemoryBill& memory, const Materials& materials);
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::hardware {
 namespace {
 
 void add_area_keys(Keys& keys, Technology::Areas& area) {
@@ -105,10 +105,11 @@ void add_outlook_keys(Keys& keys, Technology& technology) {
 
 /// A sweep asks for the same few files for each design, and parsing them takes longer than costing it.
 template <class Figures>
-Sourced<Figures> load_once(Shelf shelf, const Reference& reference, Keys (*declare)(Figures&)) {
+Sourced<Figures> load_once(CatalogueKind catalogue_kind, const Reference& reference,
+                           Keys (*declare)(Figures&)) {
   static std::mutex guard;
   static std::map<std::pair<std::string, std::string>, Sourced<Figures>> loaded;
-  const SourceFile file = open_source(shelf, reference);
+  const SourceFile file = open_source(catalogue_kind, reference);
   const std::pair key{file.name, file.text};
   const std::scoped_lock lock(guard);
   if (const auto found = loaded.find(key); found != loaded.end()) return found->second;
@@ -201,9 +202,9 @@ Keys technology_keys(Technology& technology) {
 }
 
 Materials::Materials(const Chip& chip)
-    : process(load_once(Shelf::Process, chip.process, process_keys)),
-      memory(load_once(Shelf::Memory, chip.dram.type, memory_keys)),
-      technology(load_once(Shelf::Technology, chip.technology, technology_keys)) {}
+    : process(load_once(CatalogueKind::Process, chip.process, process_keys)),
+      memory(load_once(CatalogueKind::Memory, chip.dram.type, memory_keys)),
+      technology(load_once(CatalogueKind::Technology, chip.technology, technology_keys)) {}
 
 Materials::Materials(const Chip& anchor, const Materials& design) : Materials(anchor) {
   technology = design.technology;
@@ -211,4 +212,4 @@ Materials::Materials(const Chip& anchor, const Materials& design) : Materials(an
   take_if_only_prices_differ(memory, design.memory, memory_keys);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -7,7 +7,7 @@
 // The figures of `models/processes`, `models/memories` and `models/technology`. The functions that declare
 // their keys say what each member means.
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 /// The bandwidth of a chip's links, one way, in the TB/s for which their area and edge are stated.
 inline double link_terabytes(const Links& links) { return links.bandwidth * links.count / Bandwidth{1e12}; }
@@ -146,4 +146,4 @@ struct Materials {
   Sourced<Technology> technology;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 double dies_per_wafer(Area die) {
   const double pitch = std::sqrt(die.value) + wafer_scribe;
@@ -24,4 +24,4 @@ double die_yield(Area die, double defects_per_cm2, double clustering, Harvest ha
   return good;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

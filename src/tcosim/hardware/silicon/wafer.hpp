@@ -4,7 +4,7 @@
 
 #include "tcosim/support/base/units.hpp"
 
-namespace tcosim {
+namespace tcosim::hardware {
 
 /// In mm: a wafer of 300 less a rim of 5, and the gap between dies.
 inline constexpr double usable_wafer_diameter = 290;
@@ -24,4 +24,4 @@ struct Harvest {
 /// and there is a spare for each.
 double die_yield(Area die, double defects_per_cm2, double clustering, Harvest harvest = {});
 
-}  // namespace tcosim
+}  // namespace tcosim::hardware

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 Operand Kernel::constant(double value) {
   if (value >= 0 && value < Operand::payload_limit && value == std::floor(value))
@@ -20,4 +20,4 @@ ElementType Kernel::resolve(TypeName name, ElementType dtype) const {
   return name.wide ? accumulator_of(type) : type;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -10,7 +10,7 @@
 #include "tcosim/kernel/expr/signature.hpp"
 #include "tcosim/support/base/element_type.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 inline constexpr std::int64_t kernel_version = 1;
 
@@ -126,4 +126,4 @@ struct Kernel {
   ElementType resolve(TypeName name, ElementType dtype) const;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

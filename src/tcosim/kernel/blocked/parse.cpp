@@ -8,7 +8,7 @@
 #include "tcosim/kernel/blocked/verify.hpp"
 #include "tcosim/kernel/expr/signature_parser.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 constexpr int knobs_added_by_lowering = 2;
@@ -346,4 +346,4 @@ class KernelParser {
 
 Kernel parse_kernel(const SourceFile& file) { return KernelParser(file).parse(); }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -4,7 +4,7 @@
 #include "tcosim/kernel/blocked/text.hpp"
 #include "tcosim/kernel/expr/signature_print.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 class GridPrinter {
@@ -122,4 +122,4 @@ std::string print_kernel(const Kernel& kernel) {
   return text;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

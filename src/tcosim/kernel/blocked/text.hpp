@@ -5,7 +5,7 @@
 #include "tcosim/kernel/blocked/kernel.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// Parses and verifies a `.tile` file.
 Kernel parse_kernel(const SourceFile& file);
@@ -16,4 +16,4 @@ std::string print_kernel(const Kernel& kernel);
 std::string print_type(const Kernel& kernel, TypeName type);
 std::string print_tile_type(const Kernel& kernel, const TileType& type);
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

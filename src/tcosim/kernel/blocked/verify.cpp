@@ -6,7 +6,7 @@
 
 #include "tcosim/kernel/blocked/text.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 class TypeRules {
@@ -272,4 +272,4 @@ void verify(const Kernel& kernel) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

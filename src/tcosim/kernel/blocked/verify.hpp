@@ -2,7 +2,7 @@
 
 #include "tcosim/kernel/blocked/kernel.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// The type of an instruction's result, from its operands in `code`. Throws if they do not suit it.
 /// `one` is the constant 1 in the kernel's pool.
@@ -12,4 +12,4 @@ TileType infer_type(const Kernel& kernel, const std::vector<TileInstruction>& co
 /// Checks types, shapes, scopes, loop structure, and that no grid reads what it or a later one writes.
 void verify(const Kernel& kernel);
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -5,7 +5,7 @@
 
 #include "tcosim/support/base/hash.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 /// Values stay below this, so that sums of a few of them cannot overflow either.
@@ -136,4 +136,4 @@ Interval Evaluator::combine(ExprId id) {
   return {low, high};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -8,7 +8,7 @@
 
 #include "tcosim/support/base/rounding.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// An index into an `Expressions` pool. Equal expressions have equal ids.
 using ExprId = std::int32_t;
@@ -108,4 +108,4 @@ class Evaluator {
   bool failed_ = false;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -7,7 +7,7 @@
 
 // The marks between the operands of an integer expression.
 
-namespace tcosim::infix {
+namespace tcosim::kernel::infix {
 
 enum Precedence : std::uint8_t { Comparison, Sum, Product, Primary };
 
@@ -30,4 +30,4 @@ inline constexpr auto infixes = std::to_array<Infix>({{"+", ExprOp::Add, Sum},
                                                       {">", ExprOp::Less, Comparison, true},
                                                       {">=", ExprOp::LessEqual, Comparison, true}});
 
-}  // namespace tcosim::infix
+}  // namespace tcosim::kernel::infix

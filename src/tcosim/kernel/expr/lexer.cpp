@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 constexpr int nesting_limit = 100;
@@ -104,4 +104,4 @@ void Lexer::unexpected(std::string_view wanted, std::string_view help) const {
   throw InputError(where(), fmt::format("expected {}, found {}", wanted, found), help);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

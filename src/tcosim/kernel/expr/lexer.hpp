@@ -9,7 +9,7 @@
 #include "tcosim/support/base/enum_names.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// The tokens of a kernel or a lowered program. Line breaks are plain space, and `#` starts a comment.
 class Lexer {
@@ -67,4 +67,4 @@ class Lexer {
   int depth_ = 0;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

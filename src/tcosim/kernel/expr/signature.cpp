@@ -8,7 +8,7 @@
 
 #include "tcosim/kernel/expr/signature_print.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 constexpr std::int64_t knob_limit = 1 << 24;
@@ -169,4 +169,4 @@ SymbolSet Signature::verify_grid(const Grid& grid) const {
   return scope;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

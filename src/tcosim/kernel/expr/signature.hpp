@@ -13,7 +13,7 @@
 
 // What blocked kernels and lowered programs have in common: symbols, tensors, accesses and grids.
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 inline constexpr int rank_limit = 6;
 inline constexpr int loop_depth_limit = 5;
@@ -160,4 +160,4 @@ struct Signature {
   SymbolSet verify_grid(const Grid& grid) const;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -6,7 +6,7 @@
 
 #include "tcosim/kernel/expr/infix.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 using namespace infix;
@@ -303,4 +303,4 @@ Grid SignatureParser::grid() {
   return grid;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

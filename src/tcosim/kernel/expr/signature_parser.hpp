@@ -7,7 +7,7 @@
 #include "tcosim/kernel/expr/lexer.hpp"
 #include "tcosim/kernel/expr/signature.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// Parses the syntax that blocked kernels and lowered programs share, into a signature.
 class SignatureParser {
@@ -66,4 +66,4 @@ class SignatureParser {
   int symbol_room_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -7,7 +7,7 @@
 
 #include "tcosim/kernel/expr/infix.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 using namespace infix;
@@ -139,4 +139,4 @@ void IndentedText::close() {
   line("}");
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

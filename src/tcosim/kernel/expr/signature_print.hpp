@@ -7,7 +7,7 @@
 
 // Prints the syntax that blocked kernels and lowered programs share.
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 std::string print_expression(const Signature& signature, ExprId id);
 std::string print_shape(const Signature& signature, const std::vector<ExprId>& shape);
@@ -43,4 +43,4 @@ class IndentedText {
   std::size_t depth_ = 0;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -1,6 +1,6 @@
 #include "tcosim/kernel/lowered/code_quality.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 Keys code_keys(CodeQuality& code) {
   Keys keys;
@@ -51,4 +51,4 @@ Keys code_keys(CodeQuality& code) {
   return keys;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

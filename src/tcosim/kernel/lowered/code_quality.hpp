@@ -2,7 +2,7 @@
 
 #include "tcosim/support/config/keys.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// What real machine code loses below the level of tile instructions. The defaults are perfect code.
 /// `code_keys` says what each member means.
@@ -26,4 +26,4 @@ struct CodeQuality {
 
 Keys code_keys(CodeQuality& code);
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

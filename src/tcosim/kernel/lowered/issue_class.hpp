@@ -2,9 +2,9 @@
 
 #include "tcosim/kernel/lowered/program.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// The class of instruction with which this core does a vector operation on elements of `type`.
-IssueClass issue_class(const Core& core, VectorOp op, ElementType type);
+hardware::IssueClass issue_class(const hardware::Core& core, VectorOp op, ElementType type);
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -7,7 +7,7 @@
 #include "tcosim/kernel/lowered/text.hpp"
 #include "tcosim/kernel/lowered/verify.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 constexpr std::int64_t step_limit = 100'000;
@@ -20,7 +20,7 @@ class ProgramParser {
     if (!lexer_.accept("program")) lexer_.unexpected("'program NAME'");
     shared_.heading(program_version);
     lexer_.expect("for");
-    program_.style = lexer_.choice<CoreStyle>("a style of core");
+    program_.style = lexer_.choice<hardware::CoreStyle>("a style of core");
     if (lexer_.accept("code")) code_quality();
     while (!lexer_.at_end() && !lexer_.at("grid"))
       if (!shared_.declaration()) tensor();
@@ -42,8 +42,8 @@ class ProgramParser {
     shared_.tensor(lexer_.choice<TensorRole>("a declaration"),
                    [&] { type = lexer_.choice<ElementType>("a type"); });
     lexer_.expect("in");
-    Placement place{lexer_.choice<Home>("where the tensor lives")};
-    if (place.home == Home::Warm && lexer_.accept("copies")) {
+    TensorPlacement place{lexer_.choice<Placement>("where the tensor lives")};
+    if (place.placement == Placement::Warm && lexer_.accept("copies")) {
       if (lexer_.at("0")) lexer_.unexpected("a positive number");
       place.copies = lexer_.integer();
     }
@@ -238,4 +238,4 @@ class ProgramParser {
 
 Program parse_program(const SourceFile& file) { return ProgramParser(file).parse(); }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

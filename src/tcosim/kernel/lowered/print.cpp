@@ -6,7 +6,7 @@
 #include "tcosim/kernel/expr/signature_print.hpp"
 #include "tcosim/kernel/lowered/text.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 std::string_view operation_name(const Instruction& instruction) {
@@ -127,10 +127,11 @@ std::string print_program(const Program& program, const SymbolValues& values) {
   for (std::size_t id = 0; id < signature.tensors.size(); ++id) {
     const auto& [type, place] = program.storage[id];
     text += fmt::format("{} in {}{}\n", print_tensor(signature, signature.tensors[id], name_of(type)),
-                        name_of(place.home), place.copies > 1 ? fmt::format(" copies {}", place.copies) : "");
+                        name_of(place.placement),
+                        place.copies > 1 ? fmt::format(" copies {}", place.copies) : "");
   }
   for (const Launch& launch : program.launches) text += "\n" + LaunchPrinter(signature, launch).text();
   return text;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

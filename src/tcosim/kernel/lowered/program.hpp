@@ -10,7 +10,7 @@
 #include "tcosim/kernel/expr/signature.hpp"
 #include "tcosim/kernel/lowered/code_quality.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 inline constexpr std::int64_t program_version = 1;
 inline constexpr int stream_limit = 4;
@@ -27,17 +27,17 @@ inline constexpr std::array added_knobs{stages_knob, warps_knob, interleave_knob
 
 /// Where a tensor is when the program starts, and stays. A fresh or warm one is in DRAM, and partly in a
 /// cache: the kernel before wrote a fresh one, and the same kernel used a warm one in its last run.
-enum class Home : std::uint8_t { Dram, Fresh, Warm, OnChip, Scratchpad };
-constexpr auto names_of(Home /*unused*/) {
+enum class Placement : std::uint8_t { Dram, Fresh, Warm, OnChip, Scratchpad };
+constexpr auto names_of(Placement /*unused*/) {
   return name_list("dram", "fresh", "warm", "on_chip", "scratchpad");
 }
 
-struct Placement {
-  Home home = Home::Dram;
+struct TensorPlacement {
+  Placement placement = Placement::Dram;
   /// Warm copies that take turns, of which a run uses one.
   std::int64_t copies = 1;
 
-  auto operator<=>(const Placement&) const = default;
+  auto operator<=>(const TensorPlacement&) const = default;
 };
 
 enum class Space : std::uint8_t { Scratchpad, Registers };
@@ -147,15 +147,15 @@ struct Launch {
 struct Program {
   struct Storage {
     ElementType type;
-    Placement place;
+    TensorPlacement place;
   };
 
   Signature signature;
-  CoreStyle style = CoreStyle::Systolic;
+  hardware::CoreStyle style = hardware::CoreStyle::Systolic;
   /// One for each tensor of the signature.
   std::vector<Storage> storage;
   std::vector<Launch> launches;
   CodeQuality code;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

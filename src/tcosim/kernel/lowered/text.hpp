@@ -5,7 +5,7 @@
 #include "tcosim/kernel/lowered/program.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// Parses and verifies a `.lowered` file.
 Program parse_program(const SourceFile& file);
@@ -16,4 +16,4 @@ std::string print_program(const Program& program, const SymbolValues& values = {
 /// An instruction without its operands and sides: "sum = matrix", "store c".
 std::string print_briefly(const Program& program, const Launch& launch, const Instruction& instruction);
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

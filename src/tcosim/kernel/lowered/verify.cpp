@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 class LaunchVerifier {
@@ -19,7 +19,7 @@ class LaunchVerifier {
     const SymbolSet grid = signature_.verify_grid(launch_.grid);
     signature_.verify_scope(launch_.warps, 0, where);
     signature_.verify_scope(launch_.interleave, 0, where);
-    if (program_.style != CoreStyle::Simt && launch_.warps != no_expr)
+    if (program_.style != hardware::CoreStyle::Simt && launch_.warps != no_expr)
       throw InputError(where, "'warps' is for SIMT cores");
     if (std::ssize(launch_.streams) > stream_limit || std::ssize(launch_.tokens) > token_limit)
       throw InputError(
@@ -51,7 +51,7 @@ class LaunchVerifier {
       signature_.verify_scope(id, 0, where);
     if (value.buffer->first_step > value.buffer->last_step)
       throw InputError(where, fmt::format("the buffer '{}' ends before it starts", value.name));
-    if (value.buffer->space == Space::Registers && program_.style == CoreStyle::Systolic)
+    if (value.buffer->space == Space::Registers && program_.style == hardware::CoreStyle::Systolic)
       throw InputError(
           where,
           fmt::format("'{}' is in registers, but a systolic core keeps tiles in its scratchpad", value.name));
@@ -131,4 +131,4 @@ void verify(const Program& program) {
   for (const Launch& launch : program.launches) LaunchVerifier(program, launch).run();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

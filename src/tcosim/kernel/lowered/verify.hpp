@@ -2,9 +2,9 @@
 
 #include "tcosim/kernel/lowered/program.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// Checks scopes, loop structure, operands, and that each token joins one signaller to one waiter.
 void verify(const Program& program);
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -4,10 +4,10 @@
 
 #include "tcosim/kernel/lowered/issue_class.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
-void verify_units(const Launch& launch, const Instruction& instruction, const Chip& chip) {
+void verify_units(const Launch& launch, const Instruction& instruction, const hardware::Chip& chip) {
   const bool is_product = instruction.opcode == Opcode::Matrix;
   if (is_product && !instruction.on_lanes) {
     if (!chip.core.matrix.supports(instruction.type))
@@ -22,7 +22,7 @@ void verify_units(const Launch& launch, const Instruction& instruction, const Ch
 
 }  // namespace
 
-void verify_target(const Program& program, const Chip& chip) {
+void verify_target(const Program& program, const hardware::Chip& chip) {
   if (program.style != chip.core.style)
     throw InputError(program.launches.front().grid.where,
                      fmt::format("this program is for {} cores, but those of {} are {}",
@@ -33,4 +33,4 @@ void verify_target(const Program& program, const Chip& chip) {
       for (const Instruction& instruction : stream.code) verify_units(launch, instruction, chip);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -3,7 +3,7 @@
 #include "tcosim/kernel/passes/layout.hpp"
 #include "tcosim/kernel/passes/passes.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 class Fuser {
@@ -94,7 +94,7 @@ class Fuser {
 
 }  // namespace
 
-void passes::fuse(Program& program, const Chip& /*chip*/) {
+void passes::fuse(Program& program, const hardware::Chip& /*chip*/) {
   for (Launch& launch : program.launches) {
     Fuser fuser(launch);
     // One removal can allow another further up.
@@ -103,4 +103,4 @@ void passes::fuse(Program& program, const Chip& /*chip*/) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 Layout::Layout(const Launch& launch)
     : code_(launch.streams.front().code),
@@ -45,4 +45,4 @@ bool Layout::is_read_by(int value, Opcode opcode) const {
   });
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -4,7 +4,7 @@
 
 #include "tcosim/kernel/lowered/program.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// How the loops of a one-stream launch nest, and where each value is mentioned. A loop is known by the
 /// position of its start, and the launch itself is `top`.
@@ -38,4 +38,4 @@ class Layout {
   std::vector<std::vector<int>> mentions_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

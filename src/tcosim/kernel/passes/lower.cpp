@@ -7,12 +7,12 @@
 #include "tcosim/kernel/lowered/verify_target.hpp"
 #include "tcosim/kernel/passes/passes.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 struct Pass {
   std::string_view name;
-  void (*run)(Program&, const Chip&);
+  void (*run)(Program&, const hardware::Chip&);
 };
 
 constexpr auto later_passes = std::to_array<Pass>({{"fuse", passes::fuse},
@@ -32,7 +32,7 @@ void reserve(Program& program, std::int64_t bytes) {
   signature.tensors.push_back({.name = UniqueNames(signature).take("kept"),
                                .role = TensorRole::Input,
                                .shape = {signature.pool.constant(bytes)}});
-  program.storage.push_back({ElementType::Int8, {Home::Scratchpad}});
+  program.storage.push_back({ElementType::Int8, {Placement::Scratchpad}});
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ ExprId passes::knob(Signature& signature, std::string_view name, std::vector<std
   return signature.pool.symbol(signature.find_symbol(name));
 }
 
-Program lower(const Kernel& kernel, const Chip& chip, const Structure& structure,
+Program lower(const Kernel& kernel, const hardware::Chip& chip, const Structure& structure,
               const PassObserver& observer) {
   for (const std::string_view name : added_knobs)
     if (kernel.signature.find_symbol(name) != no_symbol || kernel.signature.find_tensor(name) >= 0)
@@ -70,4 +70,4 @@ Program lower(const Kernel& kernel, const Chip& chip, const Structure& structure
   return program;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

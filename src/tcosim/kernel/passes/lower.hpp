@@ -8,7 +8,7 @@
 #include "tcosim/kernel/blocked/kernel.hpp"
 #include "tcosim/kernel/lowered/program.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// The step of a tile side that is cut only if its whole extent does not fit.
 inline constexpr std::int64_t whole_step = size_limit;
@@ -17,8 +17,8 @@ inline constexpr std::int64_t whole_step = size_limit;
 struct Structure {
   ElementType dtype = ElementType::Bf16;
   /// Where these tensors start, and where all other inputs and outputs do.
-  std::map<std::string, Placement> places;
-  Home home = Home::Dram;
+  std::map<std::string, TensorPlacement> places;
+  Placement placement = Placement::Dram;
   /// Products run on the vector lanes, even if there are matrix units.
   bool on_lanes = false;
   /// Whether a SIMT block that multiplies stays on its core and loads its next tile while it stores the last.
@@ -38,7 +38,7 @@ struct Structure {
 using PassObserver = std::function<void(std::string_view pass, const Program& program)>;
 
 /// Runs the passes select, fuse, place, pipeline and tile. `observer` sees the program after each.
-Program lower(const Kernel& kernel, const Chip& chip, const Structure& structure,
+Program lower(const Kernel& kernel, const hardware::Chip& chip, const Structure& structure,
               const PassObserver& observer = {});
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 constexpr std::int64_t aligned_bits = 128;
@@ -12,7 +12,7 @@ constexpr std::int64_t aligned_bits = 128;
                    fmt::format("{}:{}: {}", instruction.where.file, instruction.where.line, reason));
 }
 
-void check_fragment(const TileInstruction& transfer, const Fragment& fragment, const Chip& chip,
+void check_fragment(const TileInstruction& transfer, const Fragment& fragment, const hardware::Chip& chip,
                     ElementType type, Signature& signature) {
   if (!chip.core.is_simt()) {
     if (!fragment.is_shared)
@@ -45,8 +45,8 @@ bool is_in_scratchpad(const TileInstruction& factor) {
 }
 
 void check_product(const TileInstruction& product, const TileInstruction& a, const TileInstruction& b,
-                   ElementType factors, ElementType sums, const Chip& chip) {
-  const MatrixUnits& units = chip.core.matrix;
+                   ElementType factors, ElementType sums, const hardware::Chip& chip) {
+  const hardware::MatrixUnits& units = chip.core.matrix;
   if (!units.supports(factors))
     refuse(product, fmt::format("{} has no matrix instruction for {}", chip.name, name_of(factors)));
   const bool may_be_narrow = units.fp16_sums && (factors == ElementType::Fp16 || factors == ElementType::Fp8);
@@ -61,7 +61,7 @@ void check_product(const TileInstruction& product, const TileInstruction& a, con
 
 }  // namespace
 
-void check_matrix_instructions(const Kernel& kernel, const Chip& chip, ElementType dtype,
+void check_matrix_instructions(const Kernel& kernel, const hardware::Chip& chip, ElementType dtype,
                                Signature& signature) {
   const auto type_of = [&](const TileInstruction& each) { return kernel.resolve(each.type.element, dtype); };
   for (const GridCode& grid : kernel.grids) {
@@ -74,4 +74,4 @@ void check_matrix_instructions(const Kernel& kernel, const Chip& chip, ElementTy
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -4,7 +4,7 @@
 #include "tcosim/kernel/passes/layout.hpp"
 #include "tcosim/kernel/passes/passes.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 enum class Role : std::uint8_t { Load, Compute, Store };
@@ -129,8 +129,8 @@ class Pipeliner {
 
 }  // namespace
 
-void passes::pipeline(Program& program, const Chip& /*chip*/) {
+void passes::pipeline(Program& program, const hardware::Chip& /*chip*/) {
   for (Launch& launch : program.launches) launch.streams = Pipeliner(program.signature, launch).run();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -3,7 +3,7 @@
 #include "tcosim/kernel/passes/layout.hpp"
 #include "tcosim/kernel/passes/passes.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 /// A step is any instruction but a vector one: chains of those stream through a few registers, and only
@@ -91,8 +91,8 @@ class Placer {
 
 }  // namespace
 
-void passes::place(Program& program, const Chip& chip) {
+void passes::place(Program& program, const hardware::Chip& chip) {
   for (Launch& launch : program.launches) Placer(program.signature, launch, chip.core.is_simt()).run();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -2,19 +2,19 @@
 
 #include "tcosim/kernel/passes/passes.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
-using enum ExprOp;
-
 /// 1, unless the launch's products read the scratchpad themselves and so hold a buffer while they run.
-ExprId buffers_spared(Expressions& pool, const Launch& launch, const MatrixUnits::Instruction& shape) {
+ExprId buffers_spared(Expressions& pool, const Launch& launch,
+                      const hardware::MatrixUnits::Instruction& shape) {
   for (const Stream& stream : launch.streams)
     for (const Instruction& product : stream.code)
       // A tile that is too small for an asynchronous instruction gets those of single warps.
       if (product.opcode == Opcode::Matrix && !product.on_lanes && shape.asynchronous)
-        return pool.binary(Max, pool.binary(Less, product.sides[0].size, pool.constant(shape.m)),
-                           pool.binary(Less, launch.warps, pool.constant(shape.warps)));
+        return pool.binary(ExprOp::Max,
+                           pool.binary(ExprOp::Less, product.sides[0].size, pool.constant(shape.m)),
+                           pool.binary(ExprOp::Less, launch.warps, pool.constant(shape.warps)));
   return pool.constant(1);
 }
 
@@ -46,19 +46,19 @@ void copy_through_registers(const Launch& launch, std::vector<Instruction>& code
 
 }  // namespace
 
-void passes::restage(Program& program, const Chip& chip) {
+void passes::restage(Program& program, const hardware::Chip& chip) {
   const SymbolId knob = program.signature.find_symbol(stages_knob);
   if (!chip.core.is_simt() || knob == no_symbol) return;
   Expressions& pool = program.signature.pool;
   const ExprId one = pool.constant(1);
   const ExprId stages = pool.symbol(knob);
   const auto less = [&](ExprId spared) {
-    return pool.binary(Max, one, pool.binary(Subtract, stages, spared));
+    return pool.binary(ExprOp::Max, one, pool.binary(ExprOp::Subtract, stages, spared));
   };
   for (Launch& launch : program.launches) {
     for (Stream& stream : launch.streams) {
       if (stream.name == "compute")
-        copy_through_registers(launch, stream.code, stages, pool.binary(Equal, stages, one));
+        copy_through_registers(launch, stream.code, stages, pool.binary(ExprOp::Equal, stages, one));
       for (Instruction& instruction : stream.code)
         if (instruction.distance == stages) instruction.distance = less(one);
     }
@@ -68,4 +68,4 @@ void passes::restage(Program& program, const Chip& chip) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -8,7 +8,7 @@
 #include "tcosim/kernel/passes/matrix_rules.hpp"
 #include "tcosim/kernel/passes/passes.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 /// The instructions that stand for a function of one tile. Exponentials and logarithms are base 2 in
@@ -40,7 +40,7 @@ std::vector<VectorOp> expansion(TileOp op) {
 }
 
 /// The type in which the matrix units multiply `type`: itself, or the narrowest that stands in for it.
-std::optional<ElementType> matrix_type(const MatrixUnits& units, ElementType type) {
+std::optional<ElementType> matrix_type(const hardware::MatrixUnits& units, ElementType type) {
   using enum ElementType;
   std::vector<ElementType> choices{type};
   if (type == Int4) choices.push_back(Int8);
@@ -74,7 +74,7 @@ std::vector<bool> find_needed(const std::vector<TileInstruction>& code) {
 
 class Selector {
  public:
-  Selector(const Kernel& kernel, const GridCode& grid, const Chip& chip, const Structure& structure)
+  Selector(const Kernel& kernel, const GridCode& grid, const hardware::Chip& chip, const Structure& structure)
       : kernel_(kernel),
         code_(grid.code),
         chip_(chip),
@@ -309,7 +309,7 @@ class Selector {
 
   const Kernel& kernel_;
   const std::vector<TileInstruction>& code_;
-  const Chip& chip_;
+  const hardware::Chip& chip_;
   const Structure& structure_;
   UniqueNames names_;
   std::vector<Result> results_;
@@ -322,13 +322,14 @@ class Selector {
 
 }  // namespace
 
-Program passes::select(const Kernel& kernel, const Chip& chip, const Structure& structure) {
+Program passes::select(const Kernel& kernel, const hardware::Chip& chip, const Structure& structure) {
   Program program{kernel.signature, chip.core.style};
   check_matrix_instructions(kernel, chip, structure.dtype, program.signature);
   for (std::size_t id = 0; id < kernel.tensor_types.size(); ++id)
     program.storage.push_back(
         {kernel.resolve(kernel.tensor_types[id], structure.dtype),
-         {kernel.signature.tensors[id].role == TensorRole::Workspace ? Home::Dram : structure.home}});
+         {kernel.signature.tensors[id].role == TensorRole::Workspace ? Placement::Dram
+                                                                     : structure.placement}});
   for (const auto& [name, place] : structure.places) {
     const int tensor = kernel.signature.find_tensor(name);
     if (tensor < 0) throw InputError({}, fmt::format("{} has no tensor '{}'", kernel.signature.name, name));
@@ -343,4 +344,4 @@ Program passes::select(const Kernel& kernel, const Chip& chip, const Structure& 
   return program;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -2,7 +2,7 @@
 
 #include "tcosim/kernel/passes/passes.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace {
 
 /// Sides worth trying: multiples of `step`, up to `most`.
@@ -12,19 +12,19 @@ struct Sides {
 };
 
 /// Two sides are the array's, and the third streams.
-std::array<Sides, 3> fold_sides(const MatrixUnits& units, ElementType type) {
+std::array<Sides, 3> fold_sides(const hardware::MatrixUnits& units, ElementType type) {
   const auto only = [](std::int64_t side) { return Sides{side, side}; };
   const auto depth = static_cast<std::int64_t>(units.rows * std::max(units.rate[type], 1.0));
   switch (units.dataflow) {
-    case Dataflow::WeightStationary: return {only(whole_step), only(units.cols), only(depth)};
-    case Dataflow::InputStationary: return {only(units.cols), only(whole_step), only(depth)};
+    case hardware::Dataflow::WeightStationary: return {only(whole_step), only(units.cols), only(depth)};
+    case hardware::Dataflow::InputStationary: return {only(units.cols), only(whole_step), only(depth)};
     default: return {only(units.rows), only(units.cols), only(whole_step)};
   }
 }
 
 /// For m, n and k.
-std::array<Sides, 3> product_sides(const Core& core, const Instruction& product) {
-  const MatrixUnits& units = core.matrix;
+std::array<Sides, 3> product_sides(const hardware::Core& core, const Instruction& product) {
+  const hardware::MatrixUnits& units = core.matrix;
   if (core.is_simt()) {
     // A side longer than a thread has registers leaves no room for the other one.
     const std::int64_t most = core.simt.registers_per_thread + 1;
@@ -41,19 +41,19 @@ std::array<Sides, 3> product_sides(const Core& core, const Instruction& product)
   if (product.on_lanes) return {sublanes, lanes, lanes};
   if (units.fixed_folds) return fold_sides(units, product.type);
   switch (units.dataflow) {
-    case Dataflow::WeightStationary: return {sublanes, cols, rows};
-    case Dataflow::InputStationary: return {cols, lanes, rows};
+    case hardware::Dataflow::WeightStationary: return {sublanes, cols, rows};
+    case hardware::Dataflow::InputStationary: return {cols, lanes, rows};
     default: return {rows, cols, lanes};
   }
 }
 
 /// For the rows and columns of a tile that no product uses.
-std::array<Sides, 2> vector_sides(const Core& core) {
+std::array<Sides, 2> vector_sides(const hardware::Core& core) {
   if (core.is_simt()) return {{{1, 256}, {core.simt.warp_size * core.simt.schedulers, 1 << 15}}};
   return {{{core.vector.sublanes, 1 << 12}, {core.vector.lanes, 1 << 17}}};
 }
 
-std::vector<std::int64_t> warp_choices(const Core& core, bool multiplies) {
+std::vector<std::int64_t> warp_choices(const hardware::Core& core, bool multiplies) {
   constexpr std::int64_t usual = 4;
   const std::int64_t schedulers = core.simt.schedulers;
   const std::int64_t more = multiplies ? 2 : 4;
@@ -92,7 +92,7 @@ bool has_dependent_products(const Launch& launch) {
 
 }  // namespace
 
-void passes::tile(Program& program, const Chip& chip) {
+void passes::tile(Program& program, const hardware::Chip& chip) {
   Signature& signature = program.signature;
   std::vector<Sides> for_products(signature.symbols.size());
   std::vector<Sides> for_vectors(signature.symbols.size());
@@ -137,4 +137,4 @@ void passes::tile(Program& program, const Chip& chip) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

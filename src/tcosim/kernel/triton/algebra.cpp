@@ -6,7 +6,7 @@
 
 #include "tcosim/kernel/triton/syntax.hpp"
 
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 namespace {
 
 // These bound the time and the depth of every walk over a polynomial.
@@ -285,4 +285,4 @@ ExprId Algebra::write(const Poly& poly, Expressions& pool, std::array<ExprId, 2>
   return sum == no_expr ? pool.constant(0) : sum;
 }
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

@@ -10,7 +10,7 @@
 
 // Triton computes addresses and masks as tiles of integers. They are kept as polynomials, in which strides
 // and limits can be recognised however the kernel arrived at them.
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 
 using AtomId = int;
 /// A product of atoms, in rising order.
@@ -111,4 +111,4 @@ class Algebra {
   std::map<AtomId, std::array<Poly, 2>> bounds_;
 };
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 namespace {
 
 template <class Meaning>
@@ -341,4 +341,4 @@ Value choose(Builder& builder, const Value& condition, const Value& a, const Val
   return builder.apply(TileOp::Select, {condition, a, b}, element_of(type));
 }
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

@@ -10,7 +10,7 @@
 
 #include "tcosim/kernel/blocked/verify.hpp"
 
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 namespace {
 
 constexpr std::size_t instruction_limit = 1000;
@@ -262,4 +262,4 @@ Operand Builder::computed(const Poly& poly) {
   return result;
 }
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

@@ -6,7 +6,7 @@
 #include "tcosim/kernel/triton/algebra.hpp"
 #include "tcosim/kernel/triton/syntax.hpp"
 
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 
 /// Rows and columns. Triton's vectors count as rows.
 using Sides = std::array<std::int64_t, 2>;
@@ -90,4 +90,4 @@ class Builder {
   std::map<Poly, Operand> computed_;
 };
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

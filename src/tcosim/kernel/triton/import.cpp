@@ -13,7 +13,7 @@
 #include "tcosim/kernel/triton/memory.hpp"
 #include "tcosim/support/base/units.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 namespace ttir {
 namespace {
 
@@ -491,4 +491,4 @@ Kernel import_triton(const SourceFile& file) {
   return import_triton(file, none);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -3,7 +3,7 @@
 #include "tcosim/kernel/blocked/kernel.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::kernel {
 
 /// By the name's ending, or else by how the text starts.
 bool is_triton_ir(const SourceFile& file);
@@ -18,4 +18,4 @@ bool is_triton_ir(const SourceFile& file);
 Kernel import_triton(const SourceFile& file, Settings& arguments);
 Kernel import_triton(const SourceFile& file);
 
-}  // namespace tcosim
+}  // namespace tcosim::kernel

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <tuple>
 
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 namespace {
 
 constexpr Traits by_anything = ~Traits{0};
@@ -161,4 +161,4 @@ std::optional<Atom> range_of(const Algebra& algebra, const Poly& position) {
   return algebra[*id];
 }
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

@@ -2,7 +2,7 @@
 
 #include "tcosim/kernel/triton/algebra.hpp"
 
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 
 /// An address and a mask, as positions along the axes of an array.
 ///
@@ -28,4 +28,4 @@ Layout find_layout(Algebra& algebra, const Poly& address, const Poly& mask, cons
 /// The lane along which a position rises by one for each element, if it has no other lane.
 std::optional<Atom> range_of(const Algebra& algebra, const Poly& position);
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

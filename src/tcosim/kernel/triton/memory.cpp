@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 namespace {
 
 /// Nothing in a kernel tells the length of a table that it gathers from.
@@ -270,4 +270,4 @@ void Memory::finish() {
   }
 }
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

@@ -3,7 +3,7 @@
 #include "tcosim/kernel/triton/builder.hpp"
 #include "tcosim/kernel/triton/layout.hpp"
 
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 
 /// Turns loads and stores into accesses of tensors, whose shapes follow from all of their accesses.
 class Memory {
@@ -55,4 +55,4 @@ class Memory {
   std::vector<Transfer> transfers_;
 };
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 namespace {
 
 constexpr int nesting_limit = 32;
@@ -221,4 +221,4 @@ Operation parse_function(const SourceFile& file) {
   return std::move(*found[0]);
 }
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

@@ -9,7 +9,7 @@
 #include "tcosim/support/base/text.hpp"
 
 // The text of Triton's IR, as a tree of operations. Nothing here knows what an operation means.
-namespace tcosim::ttir {
+namespace tcosim::kernel::ttir {
 
 /// Why an operation cannot be imported. Whoever knows the operation adds its name and place.
 struct Refusal : std::runtime_error {
@@ -54,4 +54,4 @@ Operation parse_function(const SourceFile& file);
 /// None unless all of the text is one decimal integer.
 std::optional<std::int64_t> whole_number(std::string_view text);
 
-}  // namespace tcosim::ttir
+}  // namespace tcosim::kernel::ttir

@@ -10,7 +10,7 @@
 
 #include "tcosim/study/calibration/least_squares.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 constexpr std::size_t least_shapes = 12;
@@ -24,7 +24,7 @@ constexpr double group_evenness = 2.0 / 3;
 /// No plausible constants explain rows that end further off than this.
 constexpr double worst_fit = 0.5;
 
-using Cases = std::vector<Bench::Case*>;
+using Cases = std::vector<MeasurementSet::Case*>;
 
 /// A constant with every loaded copy of it, and the chips, set-ups and rules that those belong to.
 struct Handle {
@@ -34,12 +34,12 @@ struct Handle {
   /// Only whole models show it. Those are fitted after the kernels, with all else fixed.
   bool is_of_serving = false;
 
-  bool bears_on(const Bench::Case& each) const {
-    const Bench::Stack& stack = *each.stack;
+  bool bears_on(const MeasurementSet::Case& each) const {
+    const MeasurementSet::Stack& stack = *each.stack;
     if (is_of_serving != (each.job != nullptr)) return false;
-    const auto owns = [&](const Rule* rule) { return owners.contains(rule); };
+    const auto owns = [&](const engine::Rule* rule) { return owners.contains(rule); };
     return owners.contains(&stack.target) || owners.contains(&stack.source) ||
-           std::ranges::any_of(each.plan, owns, &Mapped::routine) ||
+           std::ranges::any_of(each.plan, owns, &engine::Mapped::routine) ||
            (each.call().collective && std::ranges::any_of(stack.collectives, owns));
   }
 };
@@ -47,46 +47,48 @@ struct Handle {
 /// Residuals are the errors that `validate` reports: shares of the measured times.
 class TimingProblem : public FitProblem {
  public:
-  TimingProblem(Bench& bench, const std::vector<Handle>& handles, Cases cases)
-      : bench_(bench), handles_(handles), cases_(std::move(cases)) {}
+  TimingProblem(MeasurementSet& measurements, const std::vector<Handle>& handles, Cases cases)
+      : measurements_(measurements), handles_(handles), cases_(std::move(cases)) {}
 
   void set(std::span<const double> values) override {
     for (std::size_t i = 0; i < values.size(); ++i)
       for (double* place : handles_[i].places) *place = values[i];
-    bench_.refresh();
+    measurements_.refresh();
   }
 
   void choose(std::span<double> residuals) override {
-    Bench::choose(cases_);
+    MeasurementSet::choose(cases_);
     std::ranges::transform(cases_, residuals.begin(), residual);
   }
 
   void evaluate(std::span<double> residuals, std::optional<std::size_t> changed) override {
-    const auto is_moved = [&](const Bench::Case* each) {
+    const auto is_moved = [&](const MeasurementSet::Case* each) {
       return !changed || handles_[*changed].bears_on(*each);
     };
     Cases moved;
     std::ranges::copy_if(cases_, std::back_inserter(moved), is_moved);
-    Bench::retime(moved);
+    MeasurementSet::retime(moved);
     for (std::size_t i = 0; i < cases_.size(); ++i)
       if (is_moved(cases_[i])) residuals[i] = residual(cases_[i]);
   }
 
   std::vector<double> weights() const {
     std::map<GroupKey, double> sizes;
-    for (const Bench::Case* each : cases_) ++sizes[group_of(*each)];
+    for (const MeasurementSet::Case* each : cases_) ++sizes[group_of(*each)];
     const double mean = static_cast<double>(cases_.size()) / static_cast<double>(sizes.size());
     std::vector<double> weights;
     weights.reserve(cases_.size());
-    for (const Bench::Case* each : cases_)
+    for (const MeasurementSet::Case* each : cases_)
       weights.push_back(std::pow(mean / sizes[group_of(*each)], group_evenness));
     return weights;
   }
 
  private:
-  static double residual(const Bench::Case* each) { return each->predicted() / each->measured() - 1; }
+  static double residual(const MeasurementSet::Case* each) {
+    return each->predicted() / each->measured() - 1;
+  }
 
-  Bench& bench_;
+  MeasurementSet& measurements_;
   const std::vector<Handle>& handles_;
   Cases cases_;
 };
@@ -94,14 +96,15 @@ class TimingProblem : public FitProblem {
 class Calibrator {
  public:
   /// Takes the bench's rows of serving, or else its others.
-  Calibrator(Bench& bench, bool of_serving) : bench_(bench), cases_(bench.all()), of_serving_(of_serving) {
-    std::erase_if(cases_,
-                  [&](const Bench::Case* each) { return each->call().serving.empty() == of_serving; });
+  Calibrator(MeasurementSet& measurements, bool of_serving)
+      : measurements_(measurements), cases_(measurements.all()), of_serving_(of_serving) {
+    std::erase_if(
+        cases_, [&](const MeasurementSet::Case* each) { return each->call().serving.empty() == of_serving; });
     const Location where{cases_.front()->table->csv.file};
-    Bench::choose(cases_);
-    const auto broken = std::ranges::find_if_not(cases_, &Bench::Case::runs);
+    MeasurementSet::choose(cases_);
+    const auto broken = std::ranges::find_if_not(cases_, &MeasurementSet::Case::runs);
     if (broken != cases_.end()) fault_ = (*broken)->prediction.note;
-    unpredicted_ = std::erase_if(cases_, [](const Bench::Case* each) { return !each->runs(); });
+    unpredicted_ = std::erase_if(cases_, [](const MeasurementSet::Case* each) { return !each->runs(); });
     split();
     if (shapes_ < least_shapes)
       throw InputError(where,
@@ -112,9 +115,9 @@ class Calibrator {
   }
 
   void take_chip_constants() {
-    Bench::Target& target = bench_.targets().begin()->second;
-    Chip& chip = target.description.chip;
-    const Keys keys = chip_keys(chip);
+    MeasurementSet::Target& target = measurements_.targets().begin()->second;
+    hardware::Chip& chip = target.description.chip;
+    const Keys keys = hardware::chip_keys(chip);
     for (const Key& key : keys.all()) {
       if (key.fit_high == 0 || (!key.scope.empty() && key.scope != name_of(chip.core.style))) continue;
       double* place = std::get<double*>(key.target);
@@ -133,24 +136,25 @@ class Calibrator {
   }
 
   void take_marked_constants() {
-    for (auto& [name, target] : bench_.targets()) {
+    for (auto& [name, target] : measurements_.targets()) {
       Settings settings = target.description.settings;
       // Only a whole model's power tells these apart from the switching energy.
       std::erase_if(settings, [&](const Setting& setting) {
         return (setting.path == "standing_power" || setting.path == "dram_energy") != of_serving_;
       });
-      take_marked(chip_keys(target.description.chip), settings, &target);
+      take_marked(hardware::chip_keys(target.description.chip), settings, &target);
     }
-    for (auto& [name, source] : bench_.sources()) {
-      Software& software = source.software;
+    for (auto& [name, source] : measurements_.sources()) {
+      engine::Software& software = source.software;
       take_marked(setup_keys(source.setup), source.settings, &source);
-      if (of_serving_) take_marked(server_keys(software.server), software.server.settings, &source);
-      for (Routine& routine : software.routines)
+      if (of_serving_) take_marked(engine::server_keys(software.server), software.server.settings, &source);
+      for (engine::Routine& routine : software.routines)
         if (routine.in_models_only == of_serving_)
-          take_marked(routine_keys(routine), routine.settings,
-                      of_serving_ ? static_cast<const void*>(&source) : static_cast<Rule*>(&routine));
-      for (CollectiveMethod& method : software.collectives)
-        if (!of_serving_) take_marked(collective_keys(method), method.settings, static_cast<Rule*>(&method));
+          take_marked(engine::routine_keys(routine), routine.settings,
+                      of_serving_ ? static_cast<const void*>(&source) : static_cast<engine::Rule*>(&routine));
+      for (engine::CollectiveMethod& method : software.collectives)
+        if (!of_serving_)
+          take_marked(engine::collective_keys(method), method.settings, static_cast<engine::Rule*>(&method));
     }
     keep_those_that_matter();
     // Starting in the middle of each range makes the result independent of earlier fits.
@@ -176,7 +180,7 @@ class Calibrator {
     std::vector<FitParameter> parameters = fit_parameters();
     const auto before = score_groups(left_out_);
     fit_to(fitted_, parameters);
-    Bench::choose(left_out_);
+    MeasurementSet::choose(left_out_);
     const auto unseen = score_groups(left_out_);
     fit_to(cases_, parameters);
 
@@ -196,7 +200,7 @@ class Calibrator {
   /// Repeats of a shape, on any chip, stay on one side.
   void split() {
     std::map<std::string, Cases> by_shape;
-    for (Bench::Case* each : cases_) by_shape[describe(each->call())].push_back(each);
+    for (MeasurementSet::Case* each : cases_) by_shape[describe(each->call())].push_back(each);
     std::mt19937 random;
     std::multimap<std::mt19937::result_type, const Cases*> shuffled;
     for (const auto& [shape, cases] : by_shape) shuffled.emplace(random(), &cases);
@@ -217,7 +221,7 @@ class Calibrator {
 
   /// A constant that is too small to matter as it stands may matter in the middle of its range.
   std::vector<double> sensitivities_of(const Cases& cases) {
-    TimingProblem problem(bench_, handles_, cases);
+    TimingProblem problem(measurements_, handles_, cases);
     std::vector<FitParameter> middles = fit_parameters();
     for (FitParameter& each : middles) each.value = std::sqrt(each.low * each.high);
     std::vector<double> sizes = sensitivities(problem, middles, cases.size());
@@ -243,7 +247,7 @@ class Calibrator {
   void keep_those_that_matter() {
     const auto is_idle = [&](const Handle& handle) {
       const bool is_of_links = handle.constant.setting.path.starts_with("links.");
-      return std::ranges::none_of(cases_, [&](const Bench::Case* each) {
+      return std::ranges::none_of(cases_, [&](const MeasurementSet::Case* each) {
         return handle.bears_on(*each) && (!is_of_links || each->call().collective);
       });
     };
@@ -280,11 +284,11 @@ class Calibrator {
   }
 
   void fit_to(const Cases& cases, std::span<FitParameter> parameters) {
-    TimingProblem problem(bench_, handles_, cases);
+    TimingProblem problem(measurements_, handles_, cases);
     fit(problem, parameters, problem.weights());
   }
 
-  Bench& bench_;
+  MeasurementSet& measurements_;
   Cases cases_;
   bool of_serving_;
   Cases fitted_;
@@ -295,9 +299,10 @@ class Calibrator {
   std::vector<Handle> handles_;
 };
 
-bool has_rows(Bench& bench, bool of_serving) {
-  return std::ranges::any_of(
-      bench.all(), [&](const Bench::Case* each) { return each->call().serving.empty() != of_serving; });
+bool has_rows(MeasurementSet& measurements, bool of_serving) {
+  return std::ranges::any_of(measurements.all(), [&](const MeasurementSet::Case* each) {
+    return each->call().serving.empty() != of_serving;
+  });
 }
 
 }  // namespace
@@ -308,12 +313,12 @@ std::string Constant::spell(double number) const {
   return key.spell(std::clamp(std::stod(fmt::format("{:.3g}", number)), low, high));
 }
 
-Calibration calibrate_chip(std::span<const KernelTable> tables, const ChipDescription& chip) {
-  Bench bench(tables, &chip);
-  if (has_rows(bench, false) && has_rows(bench, true))
+Calibration calibrate_chip(std::span<const KernelTable> tables, const hardware::ChipDescription& chip) {
+  MeasurementSet measurements(tables, &chip);
+  if (has_rows(measurements, false) && has_rows(measurements, true))
     throw InputError({}, "a chip is fitted to kernels or to serving, not to both at once",
                      "fit the kernels first");
-  Calibrator calibrator(bench, has_rows(bench, true));
+  Calibrator calibrator(measurements, has_rows(measurements, true));
   calibrator.take_chip_constants();
   Calibration calibration = calibrator.run();
   double rows = 0;
@@ -332,11 +337,11 @@ Calibration calibrate_chip(std::span<const KernelTable> tables, const ChipDescri
 
 Calibration calibrate_marked(std::span<const KernelTable> tables,
                              const std::function<void(const std::vector<Constant>&)>& check) {
-  Bench bench(tables);
+  MeasurementSet measurements(tables);
   Calibration all;
   for (const bool of_serving : {false, true}) {
-    if (!has_rows(bench, of_serving)) continue;
-    Calibrator calibrator(bench, of_serving);
+    if (!has_rows(measurements, of_serving)) continue;
+    Calibrator calibrator(measurements, of_serving);
     calibrator.take_marked_constants();
     check(calibrator.constants());
     const Calibration stage = calibrator.run();
@@ -348,4 +353,4 @@ Calibration calibrate_marked(std::span<const KernelTable> tables,
   return all;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -8,7 +8,7 @@
 
 #include "tcosim/study/calibration/score.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// A value that `calibrate` finds.
 struct Constant {
@@ -47,7 +47,7 @@ struct Calibration {
 
 /// Fits those of the chip's constants that the rows are most sensitive to. Set-ups and software stay as they
 /// are.
-Calibration calibrate_chip(std::span<const KernelTable> tables, const ChipDescription& chip);
+Calibration calibrate_chip(std::span<const KernelTable> tables, const hardware::ChipDescription& chip);
 
 /// Fits together every value that is marked `fitted` in the chips, set-ups and software that the rows use.
 /// Each starts from the middle of its range, so that no earlier fit has seen the rows that are left out.
@@ -56,4 +56,4 @@ Calibration calibrate_chip(std::span<const KernelTable> tables, const ChipDescri
 Calibration calibrate_marked(std::span<const KernelTable> tables,
                              const std::function<void(const std::vector<Constant>&)>& check);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -9,7 +9,7 @@
 
 #include "tcosim/kernel/expr/signature.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 constexpr std::size_t table_mebibytes = 32;
@@ -78,10 +78,10 @@ class Cells {
   }
 
   std::int64_t count(std::string_view heading, std::int64_t least = 1) const {
-    if (const auto plain = plain_count(text(heading), least, size_limit)) return *plain;
+    if (const auto plain = plain_count(text(heading), least, kernel::size_limit)) return *plain;
     Setting cell = setting(heading);
     cell.text = fmt::format("{}", table_.number(row_, columns_.find(heading), true));
-    return parse_count(cell, least, size_limit);
+    return parse_count(cell, least, kernel::size_limit);
   }
 
   /// For a column that may be absent or empty.
@@ -116,7 +116,7 @@ void read_gemm(const Cells& cells, KernelCall& call) {
   const std::int64_t n = cells.count("n");
   const std::int64_t k = cells.count("k");
   const double each = bytes_of(call.dtype) * batch;
-  call.work = WorkKind::Gemm;
+  call.work = hardware::WorkKind::Gemm;
   call.op = {.kernel = "gemm",
              .sizes = {{"batch", batch}, {"m", m}, {"n", n}, {"k", k}},
              .macs = static_cast<double>(batch) * m * n * k};
@@ -131,14 +131,15 @@ void read_attention(const Cells& cells, KernelCall& call) {
   const std::int64_t queries = cells.count("q_len");
   const std::int64_t keys = cells.count("kv_len");
   const bool is_causal = cells.choice("causal", {"0", "1", "false", "true", "no", "yes"}) % 2 == 1;
-  call.work = cells.choice("phase", {"prefill", "decode"}) == 0 ? WorkKind::Prefill : WorkKind::Decode;
-  call.op = {
-      .kernel = queries == 1 && call.work == WorkKind::Decode ? "attention_decode" : "attention_prefill",
-      .sizes = {{"batch", batch},
-                {"heads", heads},
-                {"kv_heads", kv_heads},
-                {"head_dim", head_dim},
-                {"kv_length", keys}}};
+  call.work = cells.choice("phase", {"prefill", "decode"}) == 0 ? hardware::WorkKind::Prefill
+                                                                : hardware::WorkKind::Decode;
+  call.op = {.kernel = queries == 1 && call.work == hardware::WorkKind::Decode ? "attention_decode"
+                                                                               : "attention_prefill",
+             .sizes = {{"batch", batch},
+                       {"heads", heads},
+                       {"kv_heads", kv_heads},
+                       {"head_dim", head_dim},
+                       {"kv_length", keys}}};
   if (call.op.kernel == "attention_prefill")
     call.op.sizes.insert(call.op.sizes.end(), {{"q_length", queries}, {"causal", is_causal ? 1 : 0}});
   const double mean_keys = keys - (is_causal ? (queries - 1.0) / 2 : 0);
@@ -154,7 +155,7 @@ void read_vector(const Cells& cells, KernelCall& call) {
   struct Recipe {
     std::string op;
     std::string kernel;
-    Sizes switches;
+    kernel::Sizes switches;
     std::vector<std::string> tensors;
   };
   static const std::vector<Recipe> recipes{
@@ -170,7 +171,7 @@ void read_vector(const Cells& cells, KernelCall& call) {
   const Recipe& recipe = recipes[cells.choice("op", names)];
   const std::int64_t rows = cells.count("rows");
   const std::int64_t cols = cells.count("cols");
-  call.work = WorkKind::Vector;
+  call.work = hardware::WorkKind::Vector;
   call.op = {.kernel = recipe.kernel, .sizes = recipe.switches};
   call.op.sizes.insert(call.op.sizes.end(), {{"m", rows}, {"n", cols}});
   for (const std::string& tensor : recipe.tensors)
@@ -178,7 +179,7 @@ void read_vector(const Cells& cells, KernelCall& call) {
 }
 
 void read_conv(const Cells& cells, KernelCall& call) {
-  call.work = WorkKind::Conv;
+  call.work = hardware::WorkKind::Conv;
   call.op = {.kernel = "conv"};
   const auto size = [&](const std::string& name, std::int64_t value) {
     return static_cast<double>(call.op.sizes.emplace_back(name, value).second);
@@ -211,14 +212,14 @@ void read_conv(const Cells& cells, KernelCall& call) {
 }
 
 void read_collective(const Cells& cells, KernelCall& call) {
-  call.work = WorkKind::Collective;
-  call.collective = {static_cast<CollectiveOp>(cells.choice("op", all_names<CollectiveOp>())),
+  call.work = hardware::WorkKind::Collective;
+  call.collective = {static_cast<engine::CollectiveOp>(cells.choice("op", all_names<engine::CollectiveOp>())),
                      cells.count("ranks", 2), Bytes{static_cast<double>(cells.count("bytes"))}};
 }
 
 void read_serving(const Cells& cells, KernelCall& call) {
-  call.work =
-      cells.has("measured_power_w") && !cells.has("measured_tpot_ms") ? WorkKind::Power : WorkKind::Serving;
+  call.work = cells.has("measured_power_w") && !cells.has("measured_tpot_ms") ? hardware::WorkKind::Power
+                                                                              : hardware::WorkKind::Serving;
   Settings& keys = call.serving = {cells.reference("model")};
   const auto add = [&](const std::string& key, std::int64_t value) {
     keys.push_back({key, std::to_string(value), keys[0].where, keys[0].where});
@@ -236,7 +237,7 @@ void read_serving(const Cells& cells, KernelCall& call) {
 
 /// A block format runs in the type of its codes.
 ElementType read_dtype(const Cells& cells) {
-  const WeightFormat& format = find_weight_format(cells.setting("dtype"));
+  const workload::WeightFormat& format = workload::find_weight_format(cells.setting("dtype"));
   return format.element ? *format.element
                         : static_cast<ElementType>(cells.choice("dtype", all_names<ElementType>()));
 }
@@ -307,9 +308,9 @@ KernelTable parse_kernel_table(const SourceFile& file) {
   return table;
 }
 
-std::pair<std::string, double> column_of(WorkKind work) {
-  if (work == WorkKind::Power) return {"power_w", 1};
-  return work == WorkKind::Serving ? std::pair{"tpot_ms", 1e-3} : std::pair{"us", 1e-6};
+std::pair<std::string, double> column_of(hardware::WorkKind work) {
+  if (work == hardware::WorkKind::Power) return {"power_w", 1};
+  return work == hardware::WorkKind::Serving ? std::pair{"tpot_ms", 1e-3} : std::pair{"us", 1e-6};
 }
 
 std::string describe(const KernelCall& call) {
@@ -322,7 +323,7 @@ std::string describe(const KernelCall& call) {
     return fmt::format("{} ranks={} bytes={}", name_of(collective->op), collective->ranks,
                        collective->bytes.value);
   std::string text = fmt::format("{} {}", name_of(call.dtype), call.op.kernel);
-  for (const Sizes& numbers : {call.op.sizes, call.pins})
+  for (const kernel::Sizes& numbers : {call.op.sizes, call.pins})
     for (const auto& [name, value] : numbers) text += fmt::format(" {}={}", name, value);
   return text;
 }
@@ -345,4 +346,4 @@ KernelTable read_kernel_table(const std::filesystem::path& path) {
   return parse_kernel_table(read_file(path, table_mebibytes));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

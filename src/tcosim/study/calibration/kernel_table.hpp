@@ -9,7 +9,7 @@
 #include "tcosim/system/network/collective.hpp"
 #include "tcosim/workload/graph/graph.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// One row of a table, as a call of a library kernel, a collective, or a server under load.
 struct KernelCall {
@@ -19,22 +19,22 @@ struct KernelCall {
     bool is_weight = false;
   };
 
-  WorkKind work;
+  hardware::WorkKind work;
   std::string chip;
   /// The measuring set-up; empty for none.
   std::string source;
   ElementType dtype;
-  Operator op;
-  Sizes pins;
+  workload::Operator op;
+  kernel::Sizes pins;
   /// The inputs, then the result.
   std::vector<Operand> operands;
-  std::optional<Collective> collective;
+  std::optional<engine::Collective> collective;
   /// The keys of a serving workload, the model first.
   Settings serving;
 };
 
 /// The end of the headings of a kind's measured and predicted columns, and their unit in seconds or watts.
-std::pair<std::string, double> column_of(WorkKind work);
+std::pair<std::string, double> column_of(hardware::WorkKind work);
 
 /// Its work and sizes, without the chip.
 std::string describe(const KernelCall& call);
@@ -57,4 +57,4 @@ KernelTable read_kernel_table(const std::filesystem::path& path);
 /// Throws if the table has no measured column of its kind, or a cell of it is not a positive number.
 void read_measured(KernelTable& table);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

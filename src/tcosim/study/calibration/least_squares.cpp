@@ -6,7 +6,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 using Eigen::ArrayXd;
@@ -156,4 +156,4 @@ void fit(FitProblem& problem, std::span<FitParameter> parameters, std::span<cons
   for (Index i = 0; i < values.size(); ++i) parameters[i].value = values[i];
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

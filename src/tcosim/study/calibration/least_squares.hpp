@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// Residuals that depend on bounded, positive parameters, and on discrete choices that stay frozen between
 /// calls of `choose`.
@@ -36,4 +36,4 @@ std::vector<double> sensitivities(FitProblem& problem, std::span<const FitParame
 /// `value`, and leaves the problem set to them.
 void fit(FitProblem& problem, std::span<FitParameter> parameters, std::span<const double> weights);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

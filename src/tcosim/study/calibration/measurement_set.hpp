@@ -13,7 +13,7 @@
 #include "tcosim/system/timeline/graph_runner.hpp"
 #include "tcosim/workload/job/job.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 struct Prediction {
   /// What the set-up's timer would show; in serving, the time for each token.
@@ -24,34 +24,34 @@ struct Prediction {
   double roofline = 0;
   /// Why the row cannot run; empty if it can.
   std::string note;
-  Trust trust;
+  hardware::Trust trust;
 };
 
 /// Rows of tables with the chips, set-ups and software that they name, each loaded once. A name that is a
 /// path starts from its table's folder.
 ///
 /// Choosing schedules and timing them are apart, so that a fit can change constants under frozen schedules.
-class Bench {
+class MeasurementSet {
  public:
   struct Target {
-    ChipDescription description;
-    Machine machine;
-    std::map<std::pair<WorkKind, ElementType>, Trust> trust;
+    hardware::ChipDescription description;
+    hardware::Machine machine;
+    std::map<std::pair<hardware::WorkKind, ElementType>, hardware::Trust> trust;
   };
   struct Source {
     Setup setup;
     Settings settings;
-    Software software;
+    engine::Software software;
   };
   struct Stack {
-    Stack(const KernelLibrary& library, Target& on, Source& with);
+    Stack(const engine::KernelLibrary& library, Target& on, Source& with);
 
     Target& target;
     Source& source;
-    Backend backend;
-    std::vector<const CollectiveMethod*> collectives;
+    engine::Backend backend;
+    std::vector<const engine::CollectiveMethod*> collectives;
     /// Rows of serving share their kernels, and so take turns.
-    GraphRunner runner;
+    system::GraphRunner runner;
     std::mutex serving;
   };
   struct Case {
@@ -59,15 +59,15 @@ class Bench {
     std::size_t row;
     /// Null if its chip or its set-up cannot be read.
     Stack* stack = nullptr;
-    Plan plan;
+    engine::Plan plan;
     Prediction prediction;
-    std::shared_ptr<Job> job;
+    std::shared_ptr<workload::Job> job;
     bool is_detailed = false;
 
     const KernelCall& call() const { return table->calls[row]; }
     double measured() const { return table->measured[row]; }
     double predicted() const {
-      return call().work == WorkKind::Power ? prediction.power.value : prediction.time.value;
+      return call().work == hardware::WorkKind::Power ? prediction.power.value : prediction.time.value;
     }
     double roofline() const { return prediction.roofline; }
     bool runs() const { return prediction.note.empty(); }
@@ -75,7 +75,8 @@ class Bench {
 
   /// The tables must outlive it. With a `chip`, only rows that measured it or its base count, and they run on
   /// it; a table of a single chip counts whatever it calls that chip.
-  explicit Bench(std::span<const KernelTable> tables, const ChipDescription* chip = nullptr);
+  explicit MeasurementSet(std::span<const KernelTable> tables,
+                          const hardware::ChipDescription* chip = nullptr);
 
   /// For rows of kernels. Throws if there are rows of serving.
   void use_detailed_engine();
@@ -92,11 +93,11 @@ class Bench {
   std::map<std::string, Source>& sources() { return sources_; }
 
  private:
-  void add(const KernelTable& table, std::size_t row, const ChipDescription* chip);
-  Target& target_for(const Reference& name, const ChipDescription* chip);
+  void add(const KernelTable& table, std::size_t row, const hardware::ChipDescription* chip);
+  Target& target_for(const Reference& name, const hardware::ChipDescription* chip);
   Source& source_for(const Reference& name);
 
-  KernelLibrary library_;
+  engine::KernelLibrary library_;
   std::map<std::string, Target> targets_;
   std::map<std::string, Source> sources_;
   std::map<std::pair<const Target*, const Source*>, Stack> stacks_;
@@ -105,4 +106,4 @@ class Bench {
   std::deque<Case> cases_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

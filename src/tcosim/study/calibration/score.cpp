@@ -10,7 +10,7 @@
 
 #include "tcosim/support/config/catalogue.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 constexpr std::size_t worst_count = 10;
@@ -33,8 +33,8 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 }
 
 /// Catalogue names ignore letter case, and paths do not.
-std::string canonical(Shelf shelf, const std::string& name) {
-  return in_catalogue(shelf, name) ? lower_case(name) : name;
+std::string canonical(CatalogueKind catalogue_kind, const std::string& name) {
+  return in_catalogue(catalogue_kind, name) ? lower_case(name) : name;
 }
 
 }  // namespace
@@ -58,16 +58,16 @@ Errors score(std::span<const double> predicted, std::span<const double> measured
   return errors;
 }
 
-GroupKey group_of(const Bench::Case& each) {
+GroupKey group_of(const MeasurementSet::Case& each) {
   const KernelCall& call = each.call();
-  return {call.work, canonical(Shelf::Setup, call.source), canonical(Shelf::Chip, call.chip), call.dtype,
-          call.serving.empty() ? "" : canonical(Shelf::Model, call.serving.front().text)};
+  return {call.work, canonical(CatalogueKind::Setup, call.source), canonical(CatalogueKind::Chip, call.chip),
+          call.dtype, call.serving.empty() ? "" : canonical(CatalogueKind::Model, call.serving.front().text)};
 }
 
-std::map<GroupKey, Errors> score_groups(std::span<Bench::Case* const> cases,
-                                        double (Bench::Case::*value)() const) {
+std::map<GroupKey, Errors> score_groups(std::span<MeasurementSet::Case* const> cases,
+                                        double (MeasurementSet::Case::*value)() const) {
   std::map<GroupKey, std::pair<std::vector<double>, std::vector<double>>> times;
-  for (const Bench::Case* each : cases) {
+  for (const MeasurementSet::Case* each : cases) {
     if (!each->runs()) continue;
     auto& [predicted, measured] = times[group_of(*each)];
     predicted.push_back((each->*value)());
@@ -78,17 +78,18 @@ std::map<GroupKey, Errors> score_groups(std::span<Bench::Case* const> cases,
   return groups;
 }
 
-Validation validate(std::span<const KernelTable> tables, const ChipDescription* chip, bool is_detailed) {
-  Bench bench(tables, chip);
-  if (is_detailed) bench.use_detailed_engine();
-  const std::vector<Bench::Case*> cases = bench.all();
-  Bench::choose(cases);
+Validation validate(std::span<const KernelTable> tables, const hardware::ChipDescription* chip,
+                    bool is_detailed) {
+  MeasurementSet measurements(tables, chip);
+  if (is_detailed) measurements.use_detailed_engine();
+  const std::vector<MeasurementSet::Case*> cases = measurements.all();
+  MeasurementSet::choose(cases);
 
   Validation validation;
-  const auto rooflines = score_groups(cases, &Bench::Case::roofline);
+  const auto rooflines = score_groups(cases, &MeasurementSet::Case::roofline);
   for (const auto& [key, errors] : score_groups(cases))
     validation.groups.push_back({key, errors, rooflines.at(key)});
-  for (const Bench::Case* each : cases) {
+  for (const MeasurementSet::Case* each : cases) {
     const Csv& csv = each->table->csv;
     const Prediction& prediction = each->prediction;
     (each->runs() ? validation.worst : validation.unpredicted)
@@ -107,4 +108,4 @@ Validation validate(std::span<const KernelTable> tables, const ChipDescription* 
   return validation;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

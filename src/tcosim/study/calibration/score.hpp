@@ -8,7 +8,7 @@
 
 #include "tcosim/study/calibration/measurement_set.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// Errors are shares of the measured time.
 struct Errors {
@@ -24,7 +24,7 @@ Errors score(std::span<const double> predicted, std::span<const double> measured
 
 /// Sources are never pooled, because each has its own fixed costs.
 struct GroupKey {
-  WorkKind work;
+  hardware::WorkKind work;
   std::string source;
   std::string chip;
   ElementType dtype;
@@ -34,25 +34,26 @@ struct GroupKey {
   auto operator<=>(const GroupKey&) const = default;
 };
 
-GroupKey group_of(const Bench::Case& each);
+GroupKey group_of(const MeasurementSet::Case& each);
 
 /// The errors of the prediction or the roofline, for the cases that run.
-std::map<GroupKey, Errors> score_groups(std::span<Bench::Case* const> cases,
-                                        double (Bench::Case::*value)() const = &Bench::Case::predicted);
+std::map<GroupKey, Errors> score_groups(std::span<MeasurementSet::Case* const> cases,
+                                        double (MeasurementSet::Case::*value)()
+                                            const = &MeasurementSet::Case::predicted);
 
 struct Validation {
   struct Group {
     GroupKey key;
     Errors errors;
     Errors roofline;
-    Trust trust;
+    hardware::Trust trust;
     /// Measured and predicted, for each row, in seconds or watts.
     std::vector<std::pair<double, double>> points;
   };
   struct Miss {
     Location where;
     std::string call;
-    WorkKind work;
+    hardware::WorkKind work;
     double measured;
     double predicted;
     std::string note;
@@ -65,8 +66,8 @@ struct Validation {
   std::vector<Miss> unpredicted;
 };
 
-/// The tables need their measured times. `Bench` says what `chip` does.
-Validation validate(std::span<const KernelTable> tables, const ChipDescription* chip = nullptr,
+/// The tables need their measured times. `MeasurementSet` says what `chip` does.
+Validation validate(std::span<const KernelTable> tables, const hardware::ChipDescription* chip = nullptr,
                     bool is_detailed = false);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tcosim {
+namespace tcosim::study {
 
 Seconds Setup::reading(Seconds device, Seconds more_host) const {
   switch (launch) {
@@ -15,7 +15,7 @@ Seconds Setup::reading(Seconds device, Seconds more_host) const {
 Keys setup_keys(Setup& setup) {
   Keys keys;
   keys.add_version(setup.version);
-  keys.add("software", setup.software, Shelf::Software,
+  keys.add("software", setup.software, CatalogueKind::Software,
            "The libraries that ran. With none, each kernel gets its best schedule.");
   keys.add("launch", setup.launch,
            "A graph hides the host, and a profiler the launches too; queued calls overlap with it; a "
@@ -47,4 +47,4 @@ Keys setup_keys(Setup& setup) {
   return keys;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,7 +2,7 @@
 
 #include "tcosim/support/config/keys.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 enum class LaunchMode : std::uint8_t { Graph, Profiled, Queued, Synchronous };
 constexpr auto names_of(LaunchMode /*unused*/) {
@@ -35,4 +35,4 @@ struct Setup {
 
 Keys setup_keys(Setup& setup);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -4,9 +4,10 @@
 
 #include "tcosim/study/tco/ownership.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
-void Constraints::check(const Silicon& silicon, const Asset& asset, const Datacenter& datacenter) const {
+void Constraints::check(const hardware::Silicon& silicon, const ChipCost& chip_cost,
+                        const Datacenter& datacenter) const {
   const auto hold = [&](std::string_view what, auto own, auto most, std::string_view unit) {
     if (most.value > 0 && own > most)
       throw Infeasible(Obstacle::Constraint,
@@ -15,9 +16,9 @@ void Constraints::check(const Silicon& silicon, const Asset& asset, const Datace
                        own / most);
   };
   hold("die area", silicon.die_area, die_area, "mm2");
-  hold("rating", asset.tdp(), tdp, "W");
+  hold("rating", chip_cost.tdp(), tdp, "W");
   if (build_cost.value == 0 && capex.value == 0) return;
-  const Ownership own = cost_to_own(asset, datacenter, usual_usage(asset, datacenter));
+  const Ownership own = cost_to_own(chip_cost, datacenter, usual_usage(chip_cost, datacenter));
   hold("build cost", own.build.total(), build_cost, "USD");
   hold("CapEx", own.capex, capex, "USD");
 }
@@ -33,4 +34,4 @@ Keys constraint_keys(Constraints& constraints) {
   return keys;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,7 +2,7 @@
 
 #include "tcosim/study/tco/chip_cost.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// The most that a design may have; zeros for no limit.
 struct Constraints {
@@ -12,9 +12,9 @@ struct Constraints {
   Dollars capex;
 
   /// Throws `Infeasible` if a chip breaks one.
-  void check(const Silicon& silicon, const Asset& asset, const Datacenter& datacenter) const;
+  void check(const hardware::Silicon& silicon, const ChipCost& chip_cost, const Datacenter& datacenter) const;
 };
 
 Keys constraint_keys(Constraints& constraints);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

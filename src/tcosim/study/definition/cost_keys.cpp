@@ -5,7 +5,7 @@
 #include "tcosim/study/definition/space.hpp"
 #include "tcosim/support/base/thousands.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// Work, or work in a time, as in "2e12 tokens" and "40 requests/s".
@@ -15,12 +15,12 @@ struct Amount {
   bool is_rate = false;
 };
 
-Amount read_amount(const std::string& text, const Location& where, std::span<const Job> jobs) {
+Amount read_amount(const std::string& text, const Location& where, std::span<const workload::Job> jobs) {
   const std::string plain = lower_case(text);
   const std::string things = things_of(jobs);
   std::vector<std::pair<std::string, double>> units{{things, 1}};
-  if (jobs.size() == 1 && jobs[0].workload.task == Task::Serve)
-    units.emplace_back("requests", lengths_of(jobs[0]).output_tokens);
+  if (jobs.size() == 1 && jobs[0].workload.task == workload::Task::Serve)
+    units.emplace_back("requests", workload::lengths_of(jobs[0]).output_tokens);
   for (std::size_t plurals = units.size(), i = 0; i < plurals; ++i)
     units.emplace_back(
         units[i].first == "mixes" ? "mix" : units[i].first.substr(0, units[i].first.size() - 1),
@@ -44,7 +44,7 @@ Amount read_amount(const std::string& text, const Location& where, std::span<con
 }
 
 /// Turns the amounts of a rate or of work into plain numbers.
-void make_plain(Setting& setting, std::span<const Job> jobs) {
+void make_plain(Setting& setting, std::span<const workload::Job> jobs) {
   const auto convert = [&](std::string& text) {
     const Amount amount = read_amount(text, setting.where, jobs);
     if (setting.path == "demand") {
@@ -80,7 +80,7 @@ void check_demand(const Demand& demand, const Datacenter& datacenter) {
             "shorten it, or raise the datacenter's 'years'");
 }
 
-void check_timeline(const Timeline& timeline) {
+void check_timeline(const ProjectTimeline& timeline) {
   const Settings& given = timeline.settings;
   const auto lacks = [&](std::string_view path) { return find_setting(given, path) == nullptr; };
   for (const char* path : {"respin.delay", "respin.price"})
@@ -91,28 +91,29 @@ void check_timeline(const Timeline& timeline) {
 
 }  // namespace
 
-Economy read_economy(const Node& root, const std::filesystem::path& folder, std::span<const Job> jobs,
-                     const Settings& variant) {
-  Economy economy;
-  Settings site;
+CostAssumptions read_cost_assumptions(const Node& root, const std::filesystem::path& folder,
+                                      std::span<const workload::Job> jobs, const Settings& variant) {
+  CostAssumptions costs;
+  Settings datacenter;
   if (const Node* entry = root.find("datacenter"))
-    site = entry->is_map() ? flatten(*entry, folder)
-                           : Settings{{"base", entry->scalar(), entry->key_where, entry->where, folder}};
+    datacenter = entry->is_map()
+                     ? flatten(*entry, folder)
+                     : Settings{{"base", entry->scalar(), entry->key_where, entry->where, folder}};
   Settings changes = variant;
   for (Setting& change : changes)
     if (change.path == "datacenter") change.path = "datacenter.base";
-  change_settings(site, changes, "datacenter.");
-  economy.datacenter = make_datacenter(site);
+  change_settings(datacenter, changes, "datacenter.");
+  costs.datacenter = make_datacenter(datacenter);
 
-  if (const Node* timeline = root.find("timeline")) economy.timeline.settings = flatten(*timeline);
-  change_settings(economy.timeline.settings, variant, "timeline.");
-  timeline_keys(economy.timeline).assign(economy.timeline.settings);
-  check_timeline(economy.timeline);
+  if (const Node* timeline = root.find("timeline")) costs.timeline.settings = flatten(*timeline);
+  change_settings(costs.timeline.settings, variant, "timeline.");
+  project_timeline_keys(costs.timeline).assign(costs.timeline.settings);
+  check_timeline(costs.timeline);
 
   Node stated{Node::Kind::Map};
   for (const char* key : {"demand", "power_budget"})
     if (const Node* entry = root.find(key)) stated.children.push_back(*entry);
-  Demand& demand = economy.demand;
+  Demand& demand = costs.demand;
   if (const Node* entry = root.find("demand"); entry != nullptr && entry->is_map() && entry->children.empty())
     throw InputError(entry->where, "'demand' is empty", "give a 'rate', or an amount of 'work'");
   demand.settings = flatten(stated);
@@ -124,15 +125,16 @@ Economy read_economy(const Node& root, const std::filesystem::path& folder, std:
     if (setting.path == "demand" || setting.path == "demand.rate" || setting.path == "demand.work")
       make_plain(setting, jobs);
   demand_keys(demand).assign(demand.settings);
-  check_demand(demand, economy.datacenter);
-  return economy;
+  check_demand(demand, costs.datacenter);
+  return costs;
 }
 
-std::string things_of(std::span<const Job> jobs) {
+std::string things_of(std::span<const workload::Job> jobs) {
   if (jobs.size() > 1) return "mixes";
-  const Transformer* shape = jobs[0].model.transformer.get();
-  const bool has_tokens = jobs[0].workload.task != Task::Infer && shape != nullptr && shape->image.side == 0;
+  const workload::Transformer* shape = jobs[0].model.transformer.get();
+  const bool has_tokens =
+      jobs[0].workload.task != workload::Task::Infer && shape != nullptr && shape->image.side == 0;
   return has_tokens ? "tokens" : "samples";
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -5,14 +5,14 @@
 #include "tcosim/study/tco/cost_assumptions.hpp"
 #include "tcosim/workload/job/job.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// Reads a study's `datacenter`, `timeline`, `demand` and `power_budget`, with a variant's changes to them.
-Economy read_economy(const Node& root, const std::filesystem::path& folder, std::span<const Job> jobs,
-                     const Settings& variant);
+CostAssumptions read_cost_assumptions(const Node& root, const std::filesystem::path& folder,
+                                      std::span<const workload::Job> jobs, const Settings& variant);
 
 /// What these jobs' work is counted in: "tokens", "samples", or for several, "mixes".
-std::string things_of(std::span<const Job> jobs);
-inline std::string perf_unit(const Job& job) { return things_of({&job, 1}) + "/s"; }
+std::string things_of(std::span<const workload::Job> jobs);
+inline std::string perf_unit(const workload::Job& job) { return things_of({&job, 1}) + "/s"; }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-namespace tcosim {
+namespace tcosim::study {
 
 Seconds DesignResult::response() const {
   return std::ranges::max_element(performances, {}, &Performance::response)->response;
 }
 
-Trust DesignResult::trust() const {
-  Trust least = performances.front().own().trust;
+hardware::Trust DesignResult::trust() const {
+  hardware::Trust least = performances.front().own().trust;
   for (const Performance& job : performances) least.is_validated &= job.own().trust.is_validated;
   return least;
 }
@@ -31,4 +31,4 @@ std::size_t Ranking::runner_up() const {
   return rival().value_or(feasible.size() > 1 ? 1 : 0);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -8,7 +8,7 @@
 #include "tcosim/study/tco/tco_model.hpp"
 #include "tcosim/system/search/rerun.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// What the draws of the uncertain inputs say of one design.
 struct Odds {
@@ -48,21 +48,21 @@ struct DesignResult {
   /// Of its slowest workload.
   Seconds response() const;
   /// The first workload's, but validated only if all are.
-  Trust trust() const;
+  hardware::Trust trust() const;
   /// What its hottest kernel would draw if the clock did not fall.
   Watts peak_power() const;
 };
 
 /// A feasible design, with the study that it belongs to.
-struct Entrant {
+struct RankedDesign {
   const Study& study;
   const DesignResult& result;
 
-  ChipDescription design() const { return study.design(result.id); }
+  hardware::ChipDescription design() const { return study.design(result.id); }
 };
 
 /// How one input alone, from one end of its range to the other, moves the winner's lead.
-struct Swing {
+struct Sensitivity {
   std::string input;
   std::string low_text;
   std::string high_text;
@@ -103,10 +103,10 @@ struct Ranking {
   std::vector<BuildOrBuy> build_or_buy;
   /// The largest first. The lead is the ratio of the winner's perf/TCO to this design's, or if it is the only
   /// one, to its own estimate.
-  std::vector<Swing> swings;
-  std::size_t swings_against = 0;
+  std::vector<Sensitivity> sensitivities;
+  std::size_t sensitivities_against = 0;
   /// For the first so many designs.
-  std::vector<Confirmation> confirmations;
+  std::vector<system::Confirmation> confirmations;
 
   /// The best design of another entry than the winner's.
   std::optional<std::size_t> rival() const;
@@ -114,4 +114,4 @@ struct Ranking {
   std::size_t runner_up() const;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

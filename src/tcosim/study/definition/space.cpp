@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// Of a longer range, the values at both ends are checked.
@@ -224,4 +224,4 @@ std::string spell(const Settings& values) {
   return text;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -4,7 +4,7 @@
 
 #include "tcosim/support/config/keys.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// The values of a key, or of keys that vary together. A range is never listed, so it may be long.
 struct KeyAxis {
@@ -49,4 +49,4 @@ void change_settings(Settings& settings, const Settings& changes, std::string_vi
 /// "clock=1 GHz cores=2", as the study spelt them.
 std::string spell(const Settings& values);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

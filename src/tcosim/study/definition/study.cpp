@@ -1,6 +1,6 @@
 #include "tcosim/study/definition/study.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 Keys uncertainty_keys(Uncertainty& uncertainty) {
   Keys keys;
@@ -28,4 +28,4 @@ std::string Study::label(DesignId id) const {
   return family.space.axes.empty() ? family.name : family.name + " " + spell(varied(id));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -9,7 +9,7 @@
 #include "tcosim/study/definition/space.hpp"
 #include "tcosim/study/store/digest.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 inline constexpr std::string_view default_study = "serve-llama-3-8b";
 inline constexpr std::int64_t usual_samples = 1000;
@@ -17,7 +17,7 @@ inline constexpr std::int64_t usual_samples = 1000;
 /// One entry of a study's `designs`: a chip, and every combination of the values of some keys.
 struct DesignFamily {
   std::string name;
-  ChipDescription chip;
+  hardware::ChipDescription chip;
   KeySpace space;
   Constraints constraints;
 };
@@ -55,14 +55,14 @@ struct Study {
   /// Its values of the keys that the file's top-level `vary` has.
   Settings variant;
   /// Several make a mix.
-  std::vector<Job> jobs;
+  std::vector<workload::Job> jobs;
   /// Whether their models take turns on one chip.
   bool shares_chips = false;
   /// Stands for all but a design that timings depend on.
   Digest work;
   /// The first design of the first family is the baseline.
   std::vector<DesignFamily> families;
-  Economy economy;
+  CostAssumptions costs;
   Uncertainty uncertainty;
   SearchPlan search;
   /// So many of the best designs run again on the detailed engine.
@@ -76,7 +76,7 @@ struct Study {
 
   Settings varied(DesignId id) const { return families[id.family].space.values(id.variation); }
   std::string label(DesignId id) const;
-  ChipDescription design(DesignId id) const { return families[id.family].chip.with(varied(id)); }
+  hardware::ChipDescription design(DesignId id) const { return families[id.family].chip.with(varied(id)); }
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

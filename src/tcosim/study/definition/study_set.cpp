@@ -12,13 +12,13 @@
 #include "tcosim/support/base/packet.hpp"
 #include "tcosim/workload/traces/trace.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 constexpr std::size_t workload_limit = 64;
 constexpr std::int64_t confirm_limit = 100;
-/// Draws times designs; about ten minutes on one core.
-constexpr double appraisal_limit = 1e9;
+/// MonteCarlo times designs; about ten minutes on one core.
+constexpr double sample_limit = 1e9;
 
 const std::vector<Node>& entries(const Node& root, std::string_view key) {
   const Node& list = root.at(key);
@@ -68,13 +68,13 @@ DesignFamily read_family(const Node& entry, const std::filesystem::path& folder,
                          const Constraints& constraints) {
   // A bare name is a chip as it comes.
   if (entry.kind == Node::Kind::Scalar) {
-    const ChipDescription chip = load_chip({entry.text, entry.where, folder});
+    const hardware::ChipDescription chip = hardware::load_chip({entry.text, entry.where, folder});
     return {chip.chip.name, chip, {}, constraints};
   }
   entry.allow_only({"chip", "name", "set", "vary", "constraints"});
   const Node& chip = entry.at("chip");
   Settings changes = entry.find("set") != nullptr ? flatten(entry.at("set"), folder) : Settings{};
-  DesignFamily family{.chip = load_chip({chip.scalar(), chip.where, folder}).with(changes),
+  DesignFamily family{.chip = hardware::load_chip({chip.scalar(), chip.where, folder}).with(changes),
                       .constraints = constraints};
   read_constraints(entry, family.constraints);
   family.name = family.chip.chip.name;
@@ -82,7 +82,7 @@ DesignFamily read_family(const Node& entry, const std::filesystem::path& folder,
     if (change.path != "name") family.name += fmt::format(" {}={}", change.path, change.text);
   if (const Node* name = entry.find("name")) family.name = family.chip.chip.name = name->scalar();
   if (const Node* vary = entry.find("vary")) {
-    const ChipCopy trial(family.chip.chip);
+    const hardware::ChipCopy trial(family.chip.chip);
     family.space = read_space(*vary, folder, [&](const Setting& setting) {
       if (is_of_a_variant(setting.path))
         throw InputError(setting.key_where, fmt::format("'{}' is no key of a chip", setting.path),
@@ -131,14 +131,14 @@ std::vector<std::string> workload_prefixes(const Node& root) {
 KeySpace read_variants(const Node& root, const std::filesystem::path& folder) {
   const Node* vary = root.find("vary");
   if (vary == nullptr) return {};
-  Economy economy;
-  Workload workload;
-  const Keys of_site = datacenter_keys(economy.datacenter);
-  const Keys of_timeline = timeline_keys(economy.timeline);
-  const Keys of_demand = demand_keys(economy.demand);
-  const Keys of_workload = workload_keys(workload);
+  CostAssumptions costs;
+  workload::Workload workload;
+  const Keys of_datacenter = datacenter_keys(costs.datacenter);
+  const Keys of_timeline = project_timeline_keys(costs.timeline);
+  const Keys of_demand = demand_keys(costs.demand);
+  const Keys of_workload = workload::workload_keys(workload);
   std::vector<std::pair<std::string, const Keys*>> groups{
-      {"datacenter.", &of_site}, {"timeline.", &of_timeline}, {"workload.", &of_workload}};
+      {"datacenter.", &of_datacenter}, {"timeline.", &of_timeline}, {"workload.", &of_workload}};
   const std::vector<std::string> prefixes = workload_prefixes(root);
   for (const std::string& prefix : prefixes) groups.emplace_back(prefix, &of_workload);
   // One name may start with another.
@@ -167,8 +167,9 @@ KeySpace read_variants(const Node& root, const std::filesystem::path& folder) {
   return space;
 }
 
-void read_jobs(const Node& root, const std::filesystem::path& folder, TraceCache& traces, Study& study) {
-  const FileWatcher watcher;
+void read_jobs(const Node& root, const std::filesystem::path& folder, workload::TraceCache& traces,
+               Study& study) {
+  const DependencyRecorder recorder;
   const Node* shares = root.find("share_chips");
   study.shares_chips = shares != nullptr && parse_flag(setting_of(*shares));
   const std::vector<std::string> prefixes = workload_prefixes(root);
@@ -181,7 +182,8 @@ void read_jobs(const Node& root, const std::filesystem::path& folder, TraceCache
     Settings settings = flatten(entry, folder);
     change_settings(settings, study.variant, "workload.");
     change_settings(settings, study.variant, prefixes[study.jobs.size()]);
-    const Workload& workload = study.jobs.emplace_back(load_job(settings, entry.where, &traces)).workload;
+    const workload::Workload& workload =
+        study.jobs.emplace_back(workload::load_job(settings, entry.where, &traces)).workload;
     std::ranges::sort(settings, {}, &Setting::path);
     work.put(settings.size());
     for (const Setting& setting : settings) work.put_all(setting.path, setting.text);
@@ -190,25 +192,26 @@ void read_jobs(const Node& root, const std::filesystem::path& folder, TraceCache
                        "give each a 'name' of its own");
     const std::int64_t chips = std::max(
         {workload.chips, workload.tensor_parallel, workload.pipeline_parallel, workload.expert_parallel});
-    if (study.shares_chips && (workload.task != Task::Infer || workload.batch > 0 || chips > 1))
+    if (study.shares_chips && (workload.task != workload::Task::Infer || workload.batch > 0 || chips > 1))
       throw InputError(entry.where,
                        "models that share a chip have the task 'infer', on one chip, and no 'batch'",
                        "their batches follow from their weights");
   }
-  for (const std::filesystem::path& path : watcher.paths()) work.put(Digest::of_file(path));
+  for (const std::filesystem::path& path : recorder.paths()) work.put(Digest::of_file(path));
   study.work = Digest::of(work.bytes());
 }
 
 /// A fleet has as many replicas as its demand needs, so a trace with no `rate` says only what requests are
 /// like.
 void load_replicas_fully(Study& study) {
-  for (Job& job : study.jobs) {
+  for (workload::Job& job : study.jobs) {
     if (job.trace.empty() || job.workload.rate > 0) continue;
-    const Demand& demand = study.economy.demand;
+    const Demand& demand = study.costs.demand;
     const double share = study.jobs.size() > 1 ? job.workload.weight : 1;
     // A fleet for fixed work or a power budget is taken to be large.
-    job.fleet_rate =
-        demand.rate > 0 ? demand.rate * demand.peak * share / lengths_of(job).output_tokens : HUGE_VAL;
+    job.fleet_rate = demand.rate > 0
+                         ? demand.rate * demand.peak * share / workload::lengths_of(job).output_tokens
+                         : HUGE_VAL;
     job.assumptions.emplace_back(
         job.trace.back().arrival.value > 0
             ? "In a fleet the trace gives the requests' lengths and bursts, not their rate: it is sped up "
@@ -233,9 +236,9 @@ void read_uncertainty(const Node& entry, std::size_t variants, Study& study) {
   } else if (entry.kind != Node::Kind::Null) {
     keys.assign(flatten(entry));
   }
-  if (static_cast<double>(study.uncertainty.samples) * study.effort() * variants > appraisal_limit)
+  if (static_cast<double>(study.uncertainty.samples) * study.effort() * variants > sample_limit)
     throw InputError(entry.where,
-                     fmt::format("samples times designs come to over {}", with_commas(appraisal_limit)),
+                     fmt::format("samples times designs come to over {}", with_commas(sample_limit)),
                      "take fewer samples");
 }
 
@@ -271,8 +274,8 @@ Study read_common(const Node& root, const SourceFile& file, std::size_t variants
 
 }  // namespace
 
-Survey parse_survey(const SourceFile& file) {
-  const FileWatcher watcher;
+StudySet parse_study_set(const SourceFile& file) {
+  const DependencyRecorder recorder;
   const Node root = parse_yaml(file);
   std::vector<std::string> known;
   std::ranges::transform(study_entries, std::back_inserter(known),
@@ -280,15 +283,15 @@ Survey parse_survey(const SourceFile& file) {
   root.allow_only(known);
   if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
   entries(root, "workloads");
-  Survey survey{.file = file, .space = read_variants(root, file.folder)};
-  survey.variants.assign(survey.space.size(), read_common(root, file, survey.space.size()));
+  StudySet studies{.file = file, .space = read_variants(root, file.folder)};
+  studies.variants.assign(studies.space.size(), read_common(root, file, studies.space.size()));
 
   // A model may take long to read.
   std::map<std::string, const Study*> with_work;
-  TraceCache traces;
-  for (std::size_t number = 0; number < survey.variants.size(); ++number) {
-    Study& study = survey.variants[number];
-    Settings work = study.variant = survey.space.values(number);
+  workload::TraceCache traces;
+  for (std::size_t number = 0; number < studies.variants.size(); ++number) {
+    Study& study = studies.variants[number];
+    Settings work = study.variant = studies.space.values(number);
     std::erase_if(work, [](const Setting& setting) { return !is_of_the_work(setting.path); });
     const Study& like = *with_work.try_emplace(spell(work), &study).first->second;
     try {
@@ -298,16 +301,16 @@ Survey parse_survey(const SourceFile& file) {
         std::tie(study.jobs, study.shares_chips, study.work) =
             std::tie(like.jobs, like.shares_chips, like.work);
       }
-      study.economy = read_economy(root, file.folder, study.jobs, study.variant);
+      study.costs = read_cost_assumptions(root, file.folder, study.jobs, study.variant);
     } catch (const InputError& error) {
       throw error.with(study.variant.empty() ? ""
                                              : fmt::format(" (in the variant {})", spell(study.variant)));
     }
   }
-  for (Study& study : survey.variants)
-    if (study.economy.demand.sizes_a_fleet()) load_replicas_fully(study);
-  survey.files = watcher.paths();
-  return survey;
+  for (Study& study : studies.variants)
+    if (study.costs.demand.sizes_a_fleet()) load_replicas_fully(study);
+  studies.files = recorder.paths();
+  return studies;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -4,7 +4,7 @@
 
 #include "tcosim/study/definition/study.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// Of those that are evaluated, in all variants together.
 inline constexpr std::size_t design_limit = 2'000'000;
@@ -28,7 +28,7 @@ inline constexpr auto study_entries = std::to_array<std::pair<std::string_view, 
      {"confirm", "So many of the best designs run again on the detailed engine."}});
 
 /// What a study's file asks for: a study for each combination of its top-level `vary`.
-struct Survey {
+struct StudySet {
   SourceFile file;
   /// The other files of the user's that it reads.
   std::set<std::filesystem::path> files;
@@ -39,6 +39,6 @@ struct Survey {
 };
 
 /// Reads a study's file, and checks every name, key and value in it.
-Survey parse_survey(const SourceFile& file);
+StudySet parse_study_set(const SourceFile& file);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

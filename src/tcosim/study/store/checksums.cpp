@@ -5,7 +5,7 @@
 #include "tcosim/study/store/schema.hpp"
 #include "tcosim/support/base/packet.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// Takes the place of a study's id for the checksum of the table `studies`.
@@ -83,4 +83,4 @@ void update_study(Database& database, std::int64_t study, const std::string& ass
               [&] { database.run(fmt::format("UPDATE studies SET {} WHERE id = {}", assignment, study)); });
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

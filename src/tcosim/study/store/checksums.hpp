@@ -13,7 +13,7 @@
 // `studies`. Each is the XOR of its rows' digests, so a change costs only the rows that it touches.
 // Studies of release 0.1 have none, and are taken as they are.
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// A timing as it is stored. The checksum covers the key too, so no timing passes for another's.
 std::string with_checksum(const Digest& key, std::string timing);
@@ -33,4 +33,4 @@ void change_rows(Database& database, std::int64_t study, const std::string& rows
 /// Applies SQL's `COLUMN = VALUE` to the study's row in `studies`.
 void update_study(Database& database, std::int64_t study, const std::string& assignment);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -9,7 +9,7 @@
 
 #include "tcosim/support/base/packet.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// Another run may be merging millions of rows.
@@ -136,4 +136,4 @@ void Database::Statement::bind(int place, std::nullopt_t /*none*/) {
   database_->check(sqlite3_bind_null(handle_.get(), place));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -12,7 +12,7 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
-namespace tcosim {
+namespace tcosim::study {
 
 class DatabaseError : public std::runtime_error {
  public:
@@ -108,4 +108,4 @@ class Database {
 /// Whether the file system of this folder keeps writers apart.
 bool has_locks(const std::filesystem::path& folder);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -7,7 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-namespace tcosim {
+namespace tcosim::study {
 
 Digest Digest::of(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -31,4 +31,4 @@ Digest Digest::of_file(const std::filesystem::path& path) {
 
 std::string Digest::hex() const { return fmt::format("{:016x}{:016x}", words[0], words[1]); }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// 128 bits that stand for some bytes.
 struct Digest {
@@ -28,4 +28,4 @@ struct Digest {
 /// The release, and a digest of the sources and the catalogue that it was built from.
 std::string_view model_version();
 
-}  // namespace tcosim
+}  // namespace tcosim::study

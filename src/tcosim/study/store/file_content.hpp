@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// A file's bytes as they are; none if it has more than `most`, or has no size.
 inline std::optional<std::string> content_of(const std::filesystem::path& path, std::uintmax_t most) {
@@ -18,4 +18,4 @@ inline std::optional<std::string> content_of(const std::filesystem::path& path, 
   return bytes;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

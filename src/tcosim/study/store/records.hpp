@@ -8,7 +8,7 @@
 
 // What a store keeps. docs/sweeps.md describes the tables.
 
-namespace tcosim {
+namespace tcosim::study {
 
 struct StudyRecord {
   /// A name, and lines of YAML.
@@ -56,4 +56,4 @@ struct PageRecord {
   std::string data;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

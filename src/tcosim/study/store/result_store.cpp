@@ -10,7 +10,7 @@
 #include "tcosim/study/store/schema.hpp"
 #include "tcosim/support/base/packet.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 constexpr std::chrono::milliseconds write_period{400};
@@ -269,4 +269,4 @@ void ResultStore::write() {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -11,7 +11,7 @@
 #include "tcosim/study/store/database.hpp"
 #include "tcosim/study/store/records.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// What a store knows of the result files beside it.
 struct FolderRecord {
@@ -92,4 +92,4 @@ class ResultStore {
   std::jthread writer_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

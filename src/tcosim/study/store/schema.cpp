@@ -4,7 +4,7 @@
 
 #include "tcosim/support/base/diagnostic.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// "TCOs"
@@ -85,4 +85,4 @@ std::int64_t latest_study(const Database& database) {
   return database.integer("SELECT id FROM studies ORDER BY CAST(last_run AS INTEGER) DESC");
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,7 +2,7 @@
 
 #include "tcosim/study/store/database.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 inline constexpr std::int64_t store_version = 1;
 
@@ -18,4 +18,4 @@ bool has_checksums(const Database& database);
 /// The id of the study that the store's folder holds, or 0 if none has run.
 std::int64_t latest_study(const Database& database);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -8,7 +8,7 @@
 #include "tcosim/study/store/schema.hpp"
 #include "tcosim/support/config/setting.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 std::int64_t chosen_variant(const Database& database, std::int64_t study, const std::string& name,
@@ -94,4 +94,4 @@ bool StoredStudy::has_design(const std::function<bool(const StoredDesign&)>& tes
   return false;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

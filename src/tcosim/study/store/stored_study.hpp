@@ -7,7 +7,7 @@
 #include "tcosim/study/store/database.hpp"
 #include "tcosim/study/store/records.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 struct StoredDesign {
   std::string label;
@@ -38,4 +38,4 @@ class StoredStudy {
   std::int64_t id_ = 0;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

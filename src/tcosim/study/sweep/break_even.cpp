@@ -6,7 +6,7 @@
 #include "tcosim/study/sweep/design_simulator.hpp"
 #include "tcosim/support/base/solve.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// Each halving of a share takes a simulation, so it is found only to within this.
@@ -30,26 +30,26 @@ std::optional<std::size_t> best_where(const Ranking& ranking, Test test) {
 }
 
 std::optional<double> break_even_volume(const Study& study, const DesignResult& built, double to_beat) {
-  const ChipDescription design = study.design(built.id);
-  Appraiser appraiser(study.economy, design, built.performances);
+  const hardware::ChipDescription design = study.design(built.id);
+  TcoModel tco_model(study.costs, design, built.performances);
   const auto wins = [&](double log_volume) {
-    appraiser.pin_volume(std::exp(log_volume));
-    return appraiser.appraise().perf_per_tco() >= to_beat;
+    tco_model.pin_volume(std::exp(log_volume));
+    return tco_model.evaluate().perf_per_tco() >= to_beat;
   };
   if (!wins(std::log(most_chips))) return std::nullopt;
   return wins(0) ? 1 : std::ceil(std::exp(turning_point(0, std::log(most_chips), money_precision, wins)));
 }
 
 void find_winning_price(const Study& study, const DesignResult& bought, double to_beat, BuildOrBuy& choice) {
-  const ChipDescription design = study.design(bought.id);
-  Appraiser appraiser(study.economy, design, bought.performances);
-  Asset& asset = appraiser.design();
-  const double scale = asset.price_scale(build_cost(asset.parts, asset.chip.die_area));
+  const hardware::ChipDescription design = study.design(bought.id);
+  TcoModel tco_model(study.costs, design, bought.performances);
+  ChipCost& chip_cost = tco_model.design();
+  const double scale = chip_cost.price_scale(build_cost(chip_cost.parts, chip_cost.chip.die_area));
   choice.price = (design.chip.price + design.chip.rent * one_hour) * scale;
   const auto loses = [&](double log_ratio) {
-    asset.chip.price = design.chip.price * std::exp(log_ratio);
-    asset.chip.rent = design.chip.rent * std::exp(log_ratio);
-    return appraiser.appraise().perf_per_tco() < to_beat;
+    chip_cost.chip.price = design.chip.price * std::exp(log_ratio);
+    chip_cost.chip.rent = design.chip.rent * std::exp(log_ratio);
+    return tco_model.evaluate().perf_per_tco() < to_beat;
   };
   const double widest = std::log(widest_price_ratio);
   if (!loses(-widest))
@@ -59,7 +59,7 @@ void find_winning_price(const Study& study, const DesignResult& bought, double t
 }  // namespace
 
 std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& ranking,
-                                            const KernelLibrary& library) {
+                                            const engine::KernelLibrary& library) {
   const std::optional<std::size_t> rival = ranking.rival();
   if (!rival) return {};
   const DesignResult& winner = ranking.feasible.front();
@@ -67,13 +67,13 @@ std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& r
   const auto shipping = best_where(ranking, [](const Score& score) { return !score.is_new; });
   if (shipping && *shipping > *rival) shares.push_back({*shipping});
 
-  const ChipDescription design = study.design(winner.id);
-  Trial trial(study, design, library);
+  const hardware::ChipDescription design = study.design(winner.id);
+  DesignSimulator trial(study, design, library);
   for (auto& [place, share] : shares) {
     const auto wins = [&, to_beat = ranking.feasible[place].score.perf_per_tco()](double software) {
-      const Measured measured = trial.run(software);
+      const SimulationResult measured = trial.run(software);
       if (!measured.reason.empty()) return false;
-      const Score score = Appraiser(study.economy, design, measured.whole).appraise();
+      const Score score = TcoModel(study.costs, design, measured.whole).evaluate();
       return score.fleet.is_within_budget && score.perf_per_tco() > to_beat;
     };
     share = winner.score.mean_share * turning_point(0, 1, share_precision, wins);
@@ -82,12 +82,12 @@ std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& r
 }
 
 std::vector<BuildOrBuy> weigh_building(const Study& study, const Ranking& ranking) {
-  const auto best_of = [&](Payment payment) {
+  const auto best_of = [&](hardware::Payment payment) {
     return best_where(ranking, [=](const Score& score) { return score.payment == payment; });
   };
-  const std::optional<std::size_t> built = best_of(Payment::Built);
+  const std::optional<std::size_t> built = best_of(hardware::Payment::Built);
   std::vector<BuildOrBuy> choices;
-  for (const Payment payment : {Payment::Bought, Payment::Rented}) {
+  for (const hardware::Payment payment : {hardware::Payment::Bought, hardware::Payment::Rented}) {
     const std::optional<std::size_t> bought = best_of(payment);
     if (!built || !bought) continue;
     const DesignResult& own = ranking.feasible[*built];
@@ -98,4 +98,4 @@ std::vector<BuildOrBuy> weigh_building(const Study& study, const Ranking& rankin
   return choices;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -6,22 +6,23 @@
 
 #include "tcosim/study/sweep/timing.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
-std::optional<DesignResult::Part> appraise_alone(Economy economy, const ChipDescription& design,
-                                                 const std::optional<Performance>& job) {
+std::optional<DesignResult::Part> score_alone(CostAssumptions costs, const hardware::ChipDescription& design,
+                                              const std::optional<Performance>& job) {
   if (!job) return std::nullopt;
-  economy.demand.rate *= job->weight;
-  economy.demand.work *= job->weight;
-  const Score score = Appraiser(std::move(economy), design, {&*job, 1}).appraise();
+  costs.demand.rate *= job->weight;
+  costs.demand.work *= job->weight;
+  const Score score = TcoModel(std::move(costs), design, {&*job, 1}).evaluate();
   return score.fleet.is_within_budget ? std::optional(DesignResult::Part{*job, score}) : std::nullopt;
 }
 
 }  // namespace
 
-Measured Assessor::measure(const ChipDescription& design, const Silicon& silicon, const Asset& asset) {
-  const Digest key = timing_key(study_, silicon, asset);
+SimulationResult DesignEvaluator::measure(const hardware::ChipDescription& design,
+                                          const hardware::Silicon& silicon, const ChipCost& chip_cost) {
+  const Digest key = timing_key(study_, silicon, chip_cost);
   std::optional<std::string> bytes = store_.find_timing(key);
   if (!bytes) {
     if (!trial_) trial_.emplace(study_, design, library_);
@@ -30,7 +31,7 @@ Measured Assessor::measure(const ChipDescription& design, const Silicon& silicon
       bytes = pack_timing(trial_->run());
     } catch (const InputError&) {
       // This throws the same, with the chip's name.
-      Trial(study_, design, library_).run();
+      DesignSimulator(study_, design, library_).run();
       throw;
     }
     simulated_ += store_.add_timing(key, *bytes) ? 1 : 0;
@@ -38,18 +39,18 @@ Measured Assessor::measure(const ChipDescription& design, const Silicon& silicon
   return unpack_timing(std::move(*bytes), study_, design);
 }
 
-DesignResult Assessor::assess(DesignId id) {
+DesignResult DesignEvaluator::evaluate(DesignId id) {
   DesignResult result{id, study_.label(id)};
-  const Economy& economy = study_.economy;
-  ChipDescription design;
+  const CostAssumptions& costs = study_.costs;
+  hardware::ChipDescription design;
   try {
     design = study_.design(id);
   } catch (const InputError& error) {
     // Each value was checked alone, and the first of each together.
     return {id, result.label, error.summary(), Obstacle::Keys, HUGE_VAL};
   }
-  const Silicon silicon(design);
-  const Asset asset(design, silicon);
+  const hardware::Silicon silicon(design);
+  const ChipCost chip_cost(design, silicon);
   const auto screen = [&](auto check) {
     try {
       check();
@@ -59,31 +60,31 @@ DesignResult Assessor::assess(DesignId id) {
       result.excess *= infeasible.excess;
     }
   };
-  screen([&] { check_ownable(silicon, asset, economy.datacenter); });
-  screen([&] { study_.families[id.family].constraints.check(silicon, asset, economy.datacenter); });
+  screen([&] { check_ownable(silicon, chip_cost, costs.datacenter); });
+  screen([&] { study_.families[id.family].constraints.check(silicon, chip_cost, costs.datacenter); });
   if (!result.reason.empty()) return result;
 
-  Measured measured = measure(design, silicon, asset);
+  SimulationResult measured = measure(design, silicon, chip_cost);
   result.is_simulated = true;
-  for (const auto& part : measured.parts) result.parts.push_back(appraise_alone(economy, design, part));
+  for (const auto& part : measured.parts) result.parts.push_back(score_alone(costs, design, part));
   result.reason = std::move(measured.reason);
   result.obstacle = measured.obstacle;
   if (!result.reason.empty()) return result;
 
   result.performances = std::move(measured.whole);
-  Appraiser appraiser(economy, design, result.performances);
-  result.score = appraiser.appraise();
-  if (economy.demand.sizes_a_fleet() && result.parts.size() == result.performances.size())
+  TcoModel tco_model(costs, design, result.performances);
+  result.score = tco_model.evaluate();
+  if (costs.demand.sizes_a_fleet() && result.parts.size() == result.performances.size())
     for (std::size_t job = 0; job < result.parts.size(); ++job)
-      if (auto& part = result.parts[job]) part->replicas_in_mix = appraiser.replicas_of(job);
+      if (auto& part = result.parts[job]) part->replicas_in_mix = tco_model.replicas_of(job);
   if (const Fleet& fleet = result.score.fleet; !fleet.is_within_budget) {
     result.obstacle = Obstacle::PowerBudget;
     result.reason =
         fmt::format("the least fleet that would do, {} chips, is rated at {}, over the budget of {}",
                     with_commas(fleet.chips), format_quantity(fleet.power.value, "MW", 3),
-                    format_quantity(economy.demand.power_budget.value, "MW"));
+                    format_quantity(costs.demand.power_budget.value, "MW"));
   }
   return result;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

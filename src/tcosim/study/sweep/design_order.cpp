@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// Shards take this many runs of designs each, in turn, so that none gets only slow ones.
@@ -16,7 +16,7 @@ int upheaval_of(const KeyAxis& axis) {
   int most = 0;
   for (const std::string& path : axis.paths) {
     const bool builds = path.starts_with("core") || path.starts_with("on_chip");
-    most = std::max(most, builds ? rebuilding : bears_on_time(path) ? 1 : 0);
+    most = std::max(most, builds ? rebuilding : hardware::bears_on_time(path) ? 1 : 0);
   }
   return most;
 }
@@ -66,4 +66,4 @@ std::vector<std::span<const DesignId>> runs_of(const Study& study, std::span<con
   return runs;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

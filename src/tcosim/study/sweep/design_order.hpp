@@ -4,7 +4,7 @@
 
 #include "tcosim/study/definition/study.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// One of the parts in which a study is evaluated on several machines. They count from 1.
 struct Shard {
@@ -20,4 +20,4 @@ std::vector<DesignId> designs_of(const Study& study, Shard shard = {});
 std::vector<std::span<const DesignId>> runs_of(const Study& study, std::span<const DesignId> designs,
                                                std::size_t longest);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

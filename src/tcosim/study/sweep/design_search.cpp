@@ -7,7 +7,7 @@
 
 #include "tcosim/study/sweep/pareto_front.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 constexpr std::size_t looks_for_each_simulation = 20;
@@ -18,7 +18,7 @@ constexpr double stepping_share = 0.4;
 constexpr double immigrant_share = 0.1;
 /// Along a longer axis, the next value is too near to teach anything.
 constexpr std::size_t few_values = 32;
-/// Draws that give only known designs, before it stops asking.
+/// MonteCarlo that give only known designs, before it stops asking.
 constexpr int patience = 200;
 
 /// An evolutionary search with a local one inside it.
@@ -30,13 +30,13 @@ class DesignSearch {
         batch_size_(std::clamp<std::size_t>(budget_ / 25, 8, 1024)),
         random_(study.search.seed) {}
 
-  std::vector<DesignResult> run(const BatchAssessor& assess) {
+  std::vector<DesignResult> run(const BatchEvaluator& evaluate) {
     const std::size_t most_looks = budget_ * looks_for_each_simulation;
     while (simulated_ < budget_ && results_.size() < most_looks) {
       batch_.clear();
       propose(std::min({batch_size_, budget_ - simulated_, most_looks - results_.size()}));
       if (batch_.empty()) break;
-      for (DesignResult& result : assess(batch_)) {
+      for (DesignResult& result : evaluate(batch_)) {
         simulated_ += result.is_simulated ? 1 : 0;
         feasible_ += result.reason.empty() ? 1 : 0;
         parents_.push_back(results_.size());
@@ -197,8 +197,8 @@ class DesignSearch {
 
 }  // namespace
 
-std::vector<DesignResult> search_designs(const Study& study, const BatchAssessor& assess) {
-  return DesignSearch(study).run(assess);
+std::vector<DesignResult> search_designs(const Study& study, const BatchEvaluator& evaluate) {
+  return DesignSearch(study).run(evaluate);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

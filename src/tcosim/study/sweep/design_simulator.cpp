@@ -2,49 +2,51 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::study {
 
-Trial::Trial(const Study& study, const ChipDescription& design, const KernelLibrary& library)
+DesignSimulator::DesignSimulator(const Study& study, const hardware::ChipDescription& design,
+                                 const engine::KernelLibrary& library)
     : study_(study) {
-  for (const Job& job : study.jobs) sites_.push_back(sites_for(job, design, library));
+  for (const workload::Job& job : study.jobs) devices_.push_back(system::devices_for(job, design, library));
 }
 
-bool Trial::is_other(std::size_t job, std::size_t pool) const {
-  const Job& work = study_.jobs[job];
-  return (pool + 1 < sites_[job].size() ? work.prefill_chip : work.decode_chip).has_value();
+bool DesignSimulator::is_other(std::size_t job, std::size_t pool) const {
+  const workload::Job& work = study_.jobs[job];
+  return (pool + 1 < devices_[job].size() ? work.prefill_chip : work.decode_chip).has_value();
 }
 
-void Trial::become(const ChipDescription& design, const Silicon& silicon, std::size_t kept_bytes) {
-  for (std::size_t job = 0; job < sites_.size(); ++job) {
-    for (std::size_t pool = 0; pool < sites_[job].size(); ++pool) {
+void DesignSimulator::become(const hardware::ChipDescription& design, const hardware::Silicon& silicon,
+                             std::size_t kept_bytes) {
+  for (std::size_t job = 0; job < devices_.size(); ++job) {
+    for (std::size_t pool = 0; pool < devices_[job].size(); ++pool) {
       if (is_other(job, pool)) continue;
-      Site& site = *sites_[job][pool];
-      site.become(design, silicon, kept_bytes / (sites_.size() * sites_[job].size()));
-      site.description.chip.name = site.silicon.machine.chip.name = unnamed;
+      system::Device& device = *devices_[job][pool];
+      device.become(design, silicon, kept_bytes / (devices_.size() * devices_[job].size()));
+      device.description.chip.name = device.silicon.machine.chip.name = unnamed;
     }
   }
 }
 
-void Trial::prepare(std::size_t job, double software) {
-  for (std::size_t pool = 0; pool < sites_[job].size(); ++pool) {
-    auto& [description, silicon, runner] = *sites_[job][pool];
-    const Asset asset(description, silicon);
-    if (is_other(job, pool)) check_ownable(silicon, asset, study_.economy.datacenter);
+void DesignSimulator::prepare(std::size_t job, double software) {
+  for (std::size_t pool = 0; pool < devices_[job].size(); ++pool) {
+    auto& [description, silicon, runner] = *devices_[job][pool];
+    const ChipCost chip_cost(description, silicon);
+    if (is_other(job, pool)) check_ownable(silicon, chip_cost, study_.costs.datacenter);
     silicon.machine.software_share =
-        software_share(asset, study_.jobs[job].runs_libraries(description.chip)).first *
+        software_share(chip_cost, study_.jobs[job].runs_libraries(description.chip)).first *
         (is_other(job, pool) ? 1 : software);
   }
 }
 
-Measured Trial::run(double software) {
+SimulationResult DesignSimulator::run(double software) {
   if (takes_turns()) return run_in_turns(software);
-  Measured measured;
+  SimulationResult measured;
   for (std::size_t i = 0; i < study_.jobs.size(); ++i) {
-    const Job& job = study_.jobs[i];
+    const workload::Job& job = study_.jobs[i];
     std::optional<Performance> part;
     try {
       prepare(i, software);
-      part = measured.whole.emplace_back(performance_of(job, deploy(job, sites_[i])));
+      part = measured.whole.emplace_back(performance_of(job, system::deploy(job, devices_[i])));
     } catch (const Infeasible& infeasible) {
       const std::string which = study_.jobs.size() > 1 ? fmt::format("for {}, ", job.workload.name) : "";
       if (measured.reason.empty())
@@ -57,26 +59,27 @@ Measured Trial::run(double software) {
   return measured;
 }
 
-std::vector<Deployment> Trial::deployments() {
+std::vector<system::Deployment> DesignSimulator::deployments() {
   for (std::size_t i = 0; i < study_.jobs.size(); ++i) prepare(i, 1);
-  if (takes_turns()) return deploy_in_turns(study_.jobs, sites_);
-  std::vector<Deployment> all;
-  all.reserve(sites_.size());
-  for (std::size_t i = 0; i < study_.jobs.size(); ++i) all.push_back(deploy(study_.jobs[i], sites_[i]));
+  if (takes_turns()) return system::deploy_in_turns(study_.jobs, devices_);
+  std::vector<system::Deployment> all;
+  all.reserve(devices_.size());
+  for (std::size_t i = 0; i < study_.jobs.size(); ++i)
+    all.push_back(system::deploy(study_.jobs[i], devices_[i]));
   return all;
 }
 
-Confirmation Trial::confirm() {
-  const std::vector<Deployment> deployments = this->deployments();
-  Confirmation sum{0, 0};
+system::Confirmation DesignSimulator::confirm() {
+  const std::vector<system::Deployment> deployments = this->deployments();
+  system::Confirmation sum{0, 0};
   double chips = 0;
   for (std::size_t i = 0; i < study_.jobs.size(); ++i) {
-    const Outcome& whole = deployments[i].outcome();
-    for (const Pool& pool : deployments[i].pools) {
+    const system::Outcome& whole = deployments[i].outcome();
+    for (const system::Pool& pool : deployments[i].pools) {
       const double own = takes_turns()
                              ? whole.time.value
                              : pool.outcome.plan.chips() * study_.jobs[i].workload.weight / whole.perf;
-      const auto [ratio, share] = tcosim::confirm(pool);
+      const auto [ratio, share] = system::confirm(pool);
       sum = {sum.ratio + own * ratio, sum.share + own * share};
       chips += own;
     }
@@ -84,10 +87,10 @@ Confirmation Trial::confirm() {
   return {sum.ratio / chips, sum.share / chips};
 }
 
-Measured Trial::run_in_turns(double software) {
+SimulationResult DesignSimulator::run_in_turns(double software) {
   try {
     for (std::size_t i = 0; i < study_.jobs.size(); ++i) prepare(i, software);
-    const std::vector<Deployment> deployments = deploy_in_turns(study_.jobs, sites_);
+    const std::vector<system::Deployment> deployments = system::deploy_in_turns(study_.jobs, devices_);
     std::vector<Performance> parts;
     parts.reserve(deployments.size());
     for (std::size_t i = 0; i < deployments.size(); ++i)
@@ -99,4 +102,4 @@ Measured Trial::run_in_turns(double software) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

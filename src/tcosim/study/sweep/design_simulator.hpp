@@ -4,12 +4,12 @@
 #include "tcosim/study/tco/performance.hpp"
 #include "tcosim/system/search/rerun.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 inline constexpr std::string_view unnamed = "\x01";
 
 /// How a design does on a study's jobs.
-struct Measured {
+struct SimulationResult {
   /// What is ranked: each job, or all as one if they take turns. Empty if the design is infeasible.
   std::vector<Performance> whole;
   std::string reason;
@@ -19,31 +19,33 @@ struct Measured {
 };
 
 /// A design, ready to run a study's jobs. It keeps its kernels' times from one run to the next.
-class Trial {
+class DesignSimulator {
  public:
   /// The study and the library must outlive it.
-  Trial(const Study& study, const ChipDescription& design, const KernelLibrary& library);
+  DesignSimulator(const Study& study, const hardware::ChipDescription& design,
+                  const engine::KernelLibrary& library);
 
   /// Turns to another design, and keeps up to so many bytes of what holds for that too. Its results say
   /// `unnamed` for the design's name, so that they serve any design with the same timings.
-  void become(const ChipDescription& design, const Silicon& silicon, std::size_t kept_bytes);
+  void become(const hardware::ChipDescription& design, const hardware::Silicon& silicon,
+              std::size_t kept_bytes);
 
   /// Targets must be met from the first day, so chips run at the share that their software has then. The
   /// design's is multiplied by `software`.
-  Measured run(double software = 1);
+  SimulationResult run(double software = 1);
   /// One for each job, on a design that is feasible.
-  std::vector<Deployment> deployments();
+  std::vector<system::Deployment> deployments();
   /// For a design that is feasible. Each pool of each job counts by the chips that it needs.
-  Confirmation confirm();
+  system::Confirmation confirm();
 
  private:
   bool takes_turns() const { return study_.shares_chips && study_.jobs.size() > 1; }
   bool is_other(std::size_t job, std::size_t pool) const;
   void prepare(std::size_t job, double software);
-  Measured run_in_turns(double software);
+  SimulationResult run_in_turns(double software);
 
   const Study& study_;
-  std::vector<Sites> sites_;
+  std::vector<system::Devices> devices_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -4,7 +4,7 @@
 
 #include "tcosim/support/base/hash.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// A combination's number, and a hash of its result; 0 if it is infeasible.
@@ -53,14 +53,14 @@ std::vector<std::pair<std::string, std::string>> idle_keys(const Study& study, c
   return keys;
 }
 
-std::vector<std::string> idle_keys(const Survey& survey, std::span<const Ranking> rankings) {
+std::vector<std::string> idle_keys(const StudySet& studies, std::span<const Ranking> rankings) {
   std::vector<Sighting> sightings;
   for (const Ranking& ranking : rankings) {
     std::uint64_t hash = 0;
     for (const DesignResult& design : ranking.feasible) mix(hash, hash_of(design));
     sightings.emplace_back(sightings.size(), hash);
   }
-  return idle_axes(survey.space, sightings);
+  return idle_axes(studies.space, sightings);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

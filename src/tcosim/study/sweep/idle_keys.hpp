@@ -7,12 +7,12 @@
 
 // A varied key changed nothing if results that differ only in it were compared, and always agreed.
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// As `Ranking::idle_keys`.
 std::vector<std::pair<std::string, std::string>> idle_keys(const Study& study, const Ranking& ranking);
 
 /// Those of the top-level `vary`.
-std::vector<std::string> idle_keys(const Survey& survey, std::span<const Ranking> rankings);
+std::vector<std::string> idle_keys(const StudySet& studies, std::span<const Ranking> rankings);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace tcosim {
+namespace tcosim::study {
 
 void mark_front(std::span<DesignResult> designs) {
   // Less is better in all three.
@@ -31,4 +31,4 @@ void mark_front(std::span<DesignResult> designs) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -4,7 +4,7 @@
 
 #include "tcosim/hardware/chip/chip_file.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 template <class Object>
@@ -18,34 +18,35 @@ std::string lines_of(const Object& original, Keys (*declare)(Object&)) {
 
 /// Every key of the work and the place, with its default if the study leaves it out.
 std::string inputs_of(const Study& study) {
-  const auto& [datacenter, timeline, demand] = study.economy;
+  const auto& [datacenter, timeline, demand] = study.costs;
   std::string text = "workloads:\n";
-  for (const Job& job : study.jobs) text += "-" + lines_of(job.workload, workload_keys).substr(1);
+  for (const workload::Job& job : study.jobs)
+    text += "-" + lines_of(job.workload, workload::workload_keys).substr(1);
   return fmt::format("{}datacenter:\n{}timeline:\n{}fleet:\n{}", text, lines_of(datacenter, datacenter_keys),
-                     lines_of(timeline, timeline_keys), lines_of(demand, demand_keys));
+                     lines_of(timeline, project_timeline_keys), lines_of(demand, demand_keys));
 }
 
 }  // namespace
 
-StudyRecord record_of(const Survey& survey) {
-  const Study& first = survey.variants[0];
-  const SourceFile& file = survey.file;
+StudyRecord record_of(const StudySet& studies) {
+  const Study& first = studies.variants[0];
+  const SourceFile& file = studies.file;
   StudyRecord record{first.name,
                      file.embedded ? std::filesystem::path(file.name).stem().string()
                                    : std::filesystem::absolute(file.name).string(),
                      file.text,
-                     {survey.files.begin(), survey.files.end()}};
-  for (const Study& study : survey.variants)
+                     {studies.files.begin(), studies.files.end()}};
+  for (const Study& study : studies.variants)
     record.variants.push_back({spell(study.variant), inputs_of(study)});
   for (const DesignFamily& family : first.families)
-    record.families.push_back({family.name, print_layers(*family.chip.layers)});
+    record.families.push_back({family.name, hardware::print_layers(*family.chip.layers)});
   return record;
 }
 
 ResultRecord record_of(const Study& study, std::size_t variant, const DesignResult& design) {
   ResultRecord record{static_cast<std::int64_t>(variant), static_cast<std::int64_t>(design.id.family),
                       static_cast<std::int64_t>(design.id.variation), design.label,
-                      print_settings(study.varied(design.id))};
+                      hardware::print_settings(study.varied(design.id))};
   if (!design.reason.empty()) {
     record.cause = name_of(design.obstacle);
     record.reason = design.reason;
@@ -64,4 +65,4 @@ ResultRecord record_of(const Study& study, std::size_t variant, const DesignResu
   return record;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -4,9 +4,9 @@
 #include "tcosim/study/definition/study_set.hpp"
 #include "tcosim/study/store/records.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
-StudyRecord record_of(const Survey& survey);
+StudyRecord record_of(const StudySet& studies);
 ResultRecord record_of(const Study& study, std::size_t variant, const DesignResult& design);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

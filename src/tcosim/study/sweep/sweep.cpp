@@ -15,7 +15,7 @@
 #include "tcosim/study/uncertainty/uncertainty.hpp"
 #include "tcosim/support/threads/loop.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// What is carried from one design to the next, by one thread and by all.
@@ -43,8 +43,8 @@ Ranking rank(const Study& study, std::vector<DesignResult> results) {
 
 class Sweeper {
  public:
-  Sweeper(const Survey& survey, const SweepOptions& options, std::size_t total)
-      : survey_(survey),
+  Sweeper(const StudySet& studies, const SweepOptions& options, std::size_t total)
+      : studies_(studies),
         progress_(options.progress),
         store_(options.store != nullptr ? *options.store : own_store_.emplace()),
         threads_(threads_for(options.jobs)) {
@@ -52,18 +52,18 @@ class Sweeper {
   }
 
   /// All of a search, or else a shard's designs.
-  std::vector<DesignResult> assess(std::size_t variant, Shard shard) {
-    const Study& study = survey_.variants[variant];
-    tbb::enumerable_thread_specific<Assessor> assessors(std::cref(study), std::cref(library_),
-                                                        std::ref(store_),
-                                                        std::min(kept_by_one, kept_by_all / threads_));
-    const auto assess_all = [&](std::span<const DesignId> designs) {
+  std::vector<DesignResult> evaluate(std::size_t variant, Shard shard) {
+    const Study& study = studies_.variants[variant];
+    tbb::enumerable_thread_specific<DesignEvaluator> evaluators(
+        std::cref(study), std::cref(library_), std::ref(store_),
+        std::min(kept_by_one, kept_by_all / threads_));
+    const auto evaluate_all = [&](std::span<const DesignId> designs) {
       std::vector<DesignResult> results(designs.size());
       const auto runs = runs_of(study, designs, designs.size() / (threads_ * runs_for_each_thread));
       in_parallel(threads_, runs.size(), [&](std::size_t run) {
         for (const DesignId& id : runs[run]) {
           if (is_loop_failing()) return;
-          const DesignResult& result = results[&id - designs.data()] = assessors.local().assess(id);
+          const DesignResult& result = results[&id - designs.data()] = evaluators.local().evaluate(id);
           if (store_.keeps_results()) store_.add(record_of(study, variant, result));
           if (result.is_simulated || !study.searches()) advance();
         }
@@ -71,9 +71,9 @@ class Sweeper {
       return results;
     };
     std::vector<DesignResult> results =
-        study.searches() ? search_designs(study, assess_all) : assess_all(designs_of(study, shard));
+        study.searches() ? search_designs(study, evaluate_all) : evaluate_all(designs_of(study, shard));
     effort_.designs += results.size();
-    for (const Assessor& assessor : assessors) effort_.simulated += assessor.simulated();
+    for (const DesignEvaluator& evaluator : evaluators) effort_.simulated += evaluator.simulated();
     return results;
   }
 
@@ -91,7 +91,7 @@ class Sweeper {
     start(ranking.confirmations.size());
     in_parallel(threads_, ranking.confirmations.size(), [&](std::size_t place) {
       ranking.confirmations[place] =
-          Trial(study, study.design(ranking.feasible[place].id), library_).confirm();
+          DesignSimulator(study, study.design(ranking.feasible[place].id), library_).confirm();
       advance();
     });
   }
@@ -108,9 +108,9 @@ class Sweeper {
     if (progress_) progress_(++done_, total_);
   }
 
-  const Survey& survey_;
+  const StudySet& studies_;
   const Progress& progress_;
-  const KernelLibrary library_;
+  const engine::KernelLibrary library_;
   std::optional<ResultStore> own_store_;
   ResultStore& store_;
   int threads_;
@@ -122,26 +122,26 @@ class Sweeper {
 
 }  // namespace
 
-SweepResult sweep(const Survey& survey, const SweepOptions& options) {
-  Sweeper sweeper(survey, options, survey.effort());
+SweepResult sweep(const StudySet& studies, const SweepOptions& options) {
+  Sweeper sweeper(studies, options, studies.effort());
   SweepResult result;
-  for (std::size_t variant = 0; variant < survey.variants.size(); ++variant)
-    result.rankings.push_back(rank(survey.variants[variant], sweeper.assess(variant, {})));
+  for (std::size_t variant = 0; variant < studies.variants.size(); ++variant)
+    result.rankings.push_back(rank(studies.variants[variant], sweeper.evaluate(variant, {})));
   result.effort = sweeper.finish(true);
-  for (std::size_t variant = 0; variant < survey.variants.size(); ++variant)
-    sweeper.weigh(survey.variants[variant], result.rankings[variant]);
+  for (std::size_t variant = 0; variant < studies.variants.size(); ++variant)
+    sweeper.weigh(studies.variants[variant], result.rankings[variant]);
   return result;
 }
 
-SweepEffort sweep_shard(const Survey& survey, Shard shard, const SweepOptions& options) {
-  const Study& first = survey.variants[0];
+SweepEffort sweep_shard(const StudySet& studies, Shard shard, const SweepOptions& options) {
+  const Study& first = studies.variants[0];
   std::vector<std::size_t> variants;
-  for (std::size_t variant = 0; variant < survey.variants.size(); ++variant)
+  for (std::size_t variant = 0; variant < studies.variants.size(); ++variant)
     if (!first.searches() || variant % shard.count + 1 == shard.number) variants.push_back(variant);
-  Sweeper sweeper(survey, options,
+  Sweeper sweeper(studies, options,
                   variants.size() * (first.searches() ? first.effort() : designs_of(first, shard).size()));
-  for (const std::size_t variant : variants) sweeper.assess(variant, shard);
+  for (const std::size_t variant : variants) sweeper.evaluate(variant, shard);
   return sweeper.finish(false);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -6,7 +6,7 @@
 #include "tcosim/study/definition/study_set.hpp"
 #include "tcosim/study/sweep/design_order.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 class ResultStore;
 
@@ -33,9 +33,9 @@ struct SweepResult {
   SweepEffort effort;
 };
 
-SweepResult sweep(const Survey& survey, const SweepOptions& options = {});
+SweepResult sweep(const StudySet& studies, const SweepOptions& options = {});
 
 /// Only fills the store. A search is one piece, so shards take whole variants of it.
-SweepEffort sweep_shard(const Survey& survey, Shard shard, const SweepOptions& options);
+SweepEffort sweep_shard(const StudySet& studies, Shard shard, const SweepOptions& options);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -5,7 +5,7 @@
 #include "tcosim/hardware/chip/chip_copy.hpp"
 #include "tcosim/support/base/packet.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// The others reach a trial only through the machine's energies and the software's share, if at all.
@@ -28,7 +28,7 @@ void put_keys(const Keys& keys, bool (*counts)(std::string_view path), Packet& p
 template <class Done, class Visit>
 void visit_fields(Done& done, Visit visit) {
   std::size_t pools = done.pools.size();
-  visit(done.perf, done.weight, done.headroom, done.bound, done.plan, done.batch, done.ttft, done.tpot,
+  visit(done.perf, done.weight, done.headroom, done.bottleneck, done.plan, done.batch, done.ttft, done.tpot,
         done.latency, done.response, pools);
   if constexpr (!std::is_const_v<Done>) done.pools.resize(std::min<std::size_t>(pools, 2));
   for (auto& pool : done.pools)
@@ -36,7 +36,8 @@ void visit_fields(Done& done, Visit visit) {
           pool.runs_libraries);
 }
 
-Performance unpack_performance(Packet& packet, const Job& job, const ChipDescription& design) {
+Performance unpack_performance(Packet& packet, const workload::Job& job,
+                               const hardware::ChipDescription& design) {
   Performance done;
   visit_fields(done, [&](auto&... fields) { packet.get_all(fields...); });
   done.plan = replace_all(done.plan, unnamed, design.chip.name);
@@ -50,27 +51,27 @@ Performance unpack_performance(Packet& packet, const Job& job, const ChipDescrip
 
 }  // namespace
 
-Digest timing_key(const Study& study, const Silicon& silicon, const Asset& asset) {
+Digest timing_key(const Study& study, const hardware::Silicon& silicon, const ChipCost& chip_cost) {
   const auto& [chip, energy, idle_power, tdp, voltage, share] = silicon.machine;
   Packet packet{std::string(model_version())};
   packet.put_all(study.work, energy, idle_power, tdp, voltage);
-  put_keys(ChipCopy(chip).keys(), reaches_trial, packet);
-  for (const Job& job : study.jobs) {
-    packet.put(software_share(asset, job.runs_libraries(chip)).first);
+  put_keys(hardware::ChipCopy(chip).keys(), reaches_trial, packet);
+  for (const workload::Job& job : study.jobs) {
+    packet.put(software_share(chip_cost, job.runs_libraries(chip)).first);
     // Whether another pool's chip can be owned depends on the site.
     if (job.prefill_chip || job.decode_chip) {
-      const Datacenter& site = study.economy.datacenter;
-      packet.put_all(site.cooling.air, site.cooling.liquid, site.rack_power);
+      const Datacenter& datacenter = study.costs.datacenter;
+      packet.put_all(datacenter.cooling.air, datacenter.cooling.liquid, datacenter.rack_power);
     }
     if (!job.software) continue;
     // A rule may ask for any key.
-    for (const Routine& routine : job.software->routines) packet.put(routine.suits(chip));
-    for (const CollectiveMethod& method : job.software->collectives) packet.put(method.suits(chip));
+    for (const engine::Routine& routine : job.software->routines) packet.put(routine.suits(chip));
+    for (const engine::CollectiveMethod& method : job.software->collectives) packet.put(method.suits(chip));
   }
   return Digest::of(packet.bytes());
 }
 
-std::string pack_timing(const Measured& measured) {
+std::string pack_timing(const SimulationResult& measured) {
   Packet packet;
   const auto put = [&](const auto&... fields) { packet.put_all(fields...); };
   put(measured.reason, measured.obstacle, measured.whole.size(), measured.parts.size());
@@ -82,9 +83,10 @@ std::string pack_timing(const Measured& measured) {
   return std::move(packet.bytes());
 }
 
-Measured unpack_timing(std::string bytes, const Study& study, const ChipDescription& design) {
+SimulationResult unpack_timing(std::string bytes, const Study& study,
+                               const hardware::ChipDescription& design) {
   Packet packet(std::move(bytes));
-  Measured measured;
+  SimulationResult measured;
   std::size_t wholes = 0;
   std::size_t parts = 0;
   packet.get_all(measured.reason, measured.obstacle, wholes, parts);
@@ -100,4 +102,4 @@ Measured unpack_timing(std::string bytes, const Study& study, const ChipDescript
   return measured;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

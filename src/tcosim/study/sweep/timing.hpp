@@ -4,14 +4,15 @@
 
 // A trial's result in the form that is stored, and that designs share if they differ only in money.
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// Stands for all that a trial's result depends on.
-Digest timing_key(const Study& study, const Silicon& silicon, const Asset& asset);
+Digest timing_key(const Study& study, const hardware::Silicon& silicon, const ChipCost& chip_cost);
 
-std::string pack_timing(const Measured& measured);
+std::string pack_timing(const SimulationResult& measured);
 
 /// The result for this design, with its name and its trust. It points into the study.
-Measured unpack_timing(std::string bytes, const Study& study, const ChipDescription& design);
+SimulationResult unpack_timing(std::string bytes, const Study& study,
+                               const hardware::ChipDescription& design);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-namespace tcosim {
+namespace tcosim::study {
 
-Parts::Parts(const Chip& chip, Materials own, const BlockModel& blocks, Area anchors_area)
+Parts::Parts(const hardware::Chip& chip, hardware::Materials own, const hardware::BlockModel& blocks,
+             Area anchors_area)
     : materials(std::move(own)),
       area{blocks.area, anchors_area},
       least_area(blocks.least_area),
@@ -14,13 +15,13 @@ Parts::Parts(const Chip& chip, Materials own, const BlockModel& blocks, Area anc
 
 BuildCost build_cost(const Parts& parts, Area published) {
   const auto& [process, memory, technology] = parts.materials;
-  const Technology::Prices& price = technology.price;
+  const hardware::Technology::Prices& price = technology.price;
   BuildCost cost{.used_area = parts.area.resolve(published, technology.error.area)};
   cost.die_area = std::max(cost.used_area, parts.least_area);
-  cost.carried = carried_area(cost.die_area, parts.memory, parts.materials);
-  cost.dies_per_wafer = dies_per_wafer(cost.die_area / parts.dies);
-  cost.yield =
-      die_yield(cost.used_area / parts.dies, process.defects_per_cm2, price.clustering, parts.harvest);
+  cost.carried = hardware::carried_area(cost.die_area, parts.memory, parts.materials);
+  cost.dies_per_wafer = hardware::dies_per_wafer(cost.die_area / parts.dies);
+  cost.yield = hardware::die_yield(cost.used_area / parts.dies, process.defects_per_cm2, price.clustering,
+                                   parts.harvest);
   cost.die = process.wafer * parts.dies / (cost.dies_per_wafer * cost.yield);
   cost.memory = memory.price * parts.memory.capacity;
   cost.package =
@@ -32,4 +33,4 @@ BuildCost build_cost(const Parts& parts, Area published) {
   return cost;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -3,20 +3,21 @@
 #include "tcosim/hardware/silicon/silicon.hpp"
 #include "tcosim/hardware/silicon/wafer.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// All that the cost of making a chip depends on.
 struct Parts {
-  Parts(const Chip& chip, Materials own, const BlockModel& blocks, Area anchors_area);
+  Parts(const hardware::Chip& chip, hardware::Materials own, const hardware::BlockModel& blocks,
+        Area anchors_area);
 
-  Materials materials;
-  Modelled<Area> area;
+  hardware::Materials materials;
+  hardware::Modelled<Area> area;
   /// What gives its memory and links enough edge.
   Area least_area;
   std::int64_t dies;
   /// Of one die.
-  Harvest harvest;
-  MemoryBill memory;
+  hardware::Harvest harvest;
+  hardware::MemoryBill memory;
 
   bool has_interposer() const { return materials.memory.stacked || dies > 1; }
   /// Dies and stacks, each of which may spoil the package as it is bonded.
@@ -47,4 +48,4 @@ struct BuildCost {
 /// `published` is the area of the chip that anchors these parts, if one does.
 BuildCost build_cost(const Parts& parts, Area published);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -3,37 +3,37 @@
 #include "tcosim/study/tco/build_cost.hpp"
 #include "tcosim/study/tco/datacenter.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// A chip as something that is paid for. It owns copies of all its figures, so that they can be changed and
 /// the cost worked out again with no new model of its blocks.
-struct Asset {
+struct ChipCost {
   /// Throws `InputError` if it is neither bought, rented nor built.
-  explicit Asset(const ChipDescription& description);
-  Asset(const ChipDescription& description, const Silicon& silicon);
+  explicit ChipCost(const hardware::ChipDescription& description);
+  ChipCost(const hardware::ChipDescription& description, const hardware::Silicon& silicon);
 
-  Chip chip;
+  hardware::Chip chip;
   Parts parts;
   /// Those of the chip for which the price or the rent was stated, if they differ.
   std::optional<Parts> priced_parts;
-  Modelled<Watts> modelled_tdp;
+  hardware::Modelled<Watts> modelled_tdp;
   /// Whether `volume` was stated for this design, and not for the catalogue's chip that it started from.
   bool has_own_volume = false;
 
-  const Technology& technology() const { return parts.materials.technology; }
+  const hardware::Technology& technology() const { return parts.materials.technology; }
   Watts tdp() const { return modelled_tdp.resolve(chip.tdp, technology().error.power); }
   Watts system_tdp() const { return tdp() + chip.host.power / chip.host.chips; }
   /// Its price or rent over the stated one: that of their build costs.
   double price_scale(const BuildCost& own) const;
   /// Whether it has yet to be designed, and its software written.
-  bool is_new() const { return chip.payment() == Payment::Built && chip.maturity.shipped == 0; }
+  bool is_new() const { return chip.payment() == hardware::Payment::Built && chip.maturity.shipped == 0; }
   /// The tiers of switches for its links that no price covers.
   int switch_tiers() const;
 };
 
 /// Throws `Infeasible` if the chip cannot be built, or if this site cannot cool or power it; and what
-/// `Asset` throws.
-void check_ownable(const ChipDescription& description, const Datacenter& datacenter);
-void check_ownable(const Silicon& silicon, const Asset& asset, const Datacenter& datacenter);
+/// `ChipCost` throws.
+void check_ownable(const hardware::ChipDescription& description, const Datacenter& datacenter);
+void check_ownable(const hardware::Silicon& silicon, const ChipCost& chip_cost, const Datacenter& datacenter);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

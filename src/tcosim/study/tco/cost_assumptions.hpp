@@ -3,13 +3,13 @@
 #include "tcosim/study/tco/fleet.hpp"
 #include "tcosim/study/tco/life.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// All of a study that turns speed into money.
-struct Economy {
+struct CostAssumptions {
   Datacenter datacenter;
-  Timeline timeline;
+  ProjectTimeline timeline;
   Demand demand;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -4,36 +4,38 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 constexpr int base_limit = 32;
 
-void add_price_keys(Keys& keys, Datacenter& site) {
-  keys.add("network_years", site.network_years, "The life of the network, if it differs.").between(0.1, 50);
-  keys.add("cost_of_capital", site.cost_of_capital, "The yearly interest on what is not yet written off.")
+void add_price_keys(Keys& keys, Datacenter& datacenter) {
+  keys.add("network_years", datacenter.network_years, "The life of the network, if it differs.")
+      .between(0.1, 50);
+  keys.add("cost_of_capital", datacenter.cost_of_capital,
+           "The yearly interest on what is not yet written off.")
       .between(0, 1);
-  keys.add("electricity", site.electricity, "USD/kWh", "The price of electricity.");
-  keys.add("pue", site.pue, "The site's power over that of its computers.").between(1, 5);
-  keys.add("facility.price", site.facility.price, "USD/W",
+  keys.add("electricity", datacenter.electricity, "USD/kWh", "The price of electricity.");
+  keys.add("pue", datacenter.pue, "The site's power over that of its computers.").between(1, 5);
+  keys.add("facility.price", datacenter.facility.price, "USD/W",
            "Building, power and cooling plant, for each rated watt.");
-  keys.add("facility.years", site.facility.years, "Their life.").between(0.1, 100);
-  keys.add("provisioning", site.provisioning, "USD/W/year",
+  keys.add("facility.years", datacenter.facility.years, "Their life.").between(0.1, 100);
+  keys.add("provisioning", datacenter.provisioning, "USD/W/year",
            "Running that plant, or renting it, for each rated watt.");
-  keys.add("staff", site.staff, "USD/W/year", "The site's people, for each rated watt.");
-  keys.add("upkeep", site.upkeep, "Repairs each year, over the price of the hardware.").between(0, 1);
-  keys.add("cooling.price", site.cooling.price, "USD/W",
+  keys.add("staff", datacenter.staff, "USD/W/year", "The site's people, for each rated watt.");
+  keys.add("upkeep", datacenter.upkeep, "Repairs each year, over the price of the hardware.").between(0, 1);
+  keys.add("cooling.price", datacenter.cooling.price, "USD/W",
            "Cold plates and pumps, for each rated watt of a chip that air cannot cool.");
 }
 
-void add_load_keys(Keys& keys, Datacenter& site) {
-  keys.add("utilisation", site.utilisation, "The share of the time for which chips have work.")
+void add_load_keys(Keys& keys, Datacenter& datacenter) {
+  keys.add("utilisation", datacenter.utilisation, "The share of the time for which chips have work.")
       .between(0.001, 1);
-  keys.add("mean_power", site.mean_power,
+  keys.add("mean_power", datacenter.mean_power,
            "Mean over rated power while at work: for hosts, and for chips when no workload is given.")
       .between(0, 1);
-  keys.add("idle_power", site.idle_power, "The same while idle.").between(0, 1);
-  keys.add("spares", site.spares, "Further chips that a fleet has for failures, over those in use.")
+  keys.add("idle_power", datacenter.idle_power, "The same while idle.").between(0, 1);
+  keys.add("spares", datacenter.spares, "Further chips that a fleet has for failures, over those in use.")
       .between(0, 1);
 }
 
@@ -48,7 +50,7 @@ Settings with_bases(Settings own, int depth) {
     if (setting.path.ends_with("years") && setting.text.find("year") != std::string::npos)
       setting.text = fmt::format("{}", parse_quantity(setting.text, "years", setting.where) / one_year.value);
   std::erase_if(own, [](const Setting& setting) { return setting.path == "base"; });
-  const SourceFile file = open_source(Shelf::Datacenter, base);
+  const SourceFile file = open_source(CatalogueKind::Datacenter, base);
   Settings all = flatten(parse_yaml(file), file.folder);
   if (base.name != default_datacenter) all = with_bases(std::move(all), depth + 1);
   all.insert(all.end(), own.begin(), own.end());
@@ -88,7 +90,7 @@ Datacenter parse_datacenter(const SourceFile& file) {
 }
 
 Datacenter load_datacenter(const Reference& reference) {
-  return parse_datacenter(open_source(Shelf::Datacenter, reference));
+  return parse_datacenter(open_source(CatalogueKind::Datacenter, reference));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

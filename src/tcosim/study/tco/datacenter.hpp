@@ -2,7 +2,7 @@
 
 #include "tcosim/support/config/keys.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 using YearlyPerWatt = Per<Per<Dollars, Watts>, Seconds>;
 
@@ -52,4 +52,4 @@ Datacenter make_datacenter(Settings changes = {});
 Datacenter parse_datacenter(const SourceFile& file);
 Datacenter load_datacenter(const Reference& reference);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

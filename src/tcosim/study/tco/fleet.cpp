@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 // Neither is misled by the last bits of a quotient that is meant to be whole.
@@ -12,8 +12,9 @@ double round_down(double count) { return std::floor(count * (1 + 1e-12)); }
 
 class Sizer {
  public:
-  Sizer(const Demand& demand, const Datacenter& site, std::span<Service> services, std::span<Stock> stocks)
-      : demand_(demand), site_(site), services_(services), stocks_(stocks) {}
+  Sizer(const Demand& demand, const Datacenter& datacenter, std::span<Service> services,
+        std::span<Stock> stocks)
+      : demand_(demand), datacenter_(datacenter), services_(services), stocks_(stocks) {}
 
   Fleet size() {
     if (demand_.rate > 0) {
@@ -36,10 +37,10 @@ class Sizer {
 
  private:
   /// Only a deadline claims all of the chips' time.
-  double working_share() const { return demand_.deadline.value > 0 ? 1 : site_.utilisation; }
+  double working_share() const { return demand_.deadline.value > 0 ? 1 : datacenter_.utilisation; }
 
   void for_work() {
-    const double rate = demand_.work / (years_of(demand_, site_) * one_year.value * working_share());
+    const double rate = demand_.work / (years_of(demand_, datacenter_) * one_year.value * working_share());
     for (Service& service : services_) service.replicas = round_up(rate * service.weight / service.mean);
     buy();
     // The rest of the last server works too.
@@ -54,7 +55,7 @@ class Sizer {
     for (Service& service : services_) service.replicas = service.weight / service.mean;
     count_chips();
     Watts for_each;
-    for (const Stock& stock : stocks_) for_each += stock.rating * with_spares(stock);
+    for (const Stock& stock : stocks_) for_each += stock.tdp * with_spares(stock);
     // Whole servers take more than their share, so step down until they fit.
     const double one_replica = rate_of_one_replica();
     for (double rate = demand_.power_budget / for_each;; rate -= std::max(one_replica, rate * 1e-9)) {
@@ -73,7 +74,7 @@ class Sizer {
   }
 
   double with_spares(const Stock& stock) const {
-    return stock.in_use * (stock.is_rented ? 1 : 1 + site_.spares);
+    return stock.in_use * (stock.is_rented ? 1 : 1 + datacenter_.spares);
   }
 
   void count_chips() {
@@ -93,7 +94,7 @@ class Sizer {
 
   Watts power() const {
     Watts all;
-    for (const Stock& stock : stocks_) all += stock.rating * stock.owned;
+    for (const Stock& stock : stocks_) all += stock.tdp * stock.owned;
     return all;
   }
 
@@ -118,14 +119,14 @@ class Sizer {
       const double servers = round_up(stock.owned / stock.per_server);
       fleet.chips += stock.owned;
       fleet.servers += servers;
-      fleet.racks +=
-          round_up(servers / std::max(1.0, round_down(site_.rack_power / (stock.rating * stock.per_server))));
+      fleet.racks += round_up(
+          servers / std::max(1.0, round_down(datacenter_.rack_power / (stock.tdp * stock.per_server))));
     }
     return fleet;
   }
 
   const Demand& demand_;
-  const Datacenter& site_;
+  const Datacenter& datacenter_;
   std::span<Service> services_;
   std::span<Stock> stocks_;
 };
@@ -160,4 +161,4 @@ double years_of(const Demand& demand, const Datacenter& datacenter) {
                                    : datacenter.years;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

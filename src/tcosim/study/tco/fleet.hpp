@@ -5,7 +5,7 @@
 
 #include "tcosim/study/tco/datacenter.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// What a fleet is sized for. `demand_keys` says what each member means; zero is not stated.
 struct Demand {
@@ -25,7 +25,7 @@ Keys demand_keys(Demand& demand);
 /// The chips of one kind in a fleet.
 struct Stock {
   /// Of each, with its share of the host.
-  Watts rating;
+  Watts tdp;
   double per_server = 1;
   /// Then it comes by the chip, and its owner keeps the spares.
   bool is_rented = false;
@@ -76,4 +76,4 @@ Fleet size_fleet(const Demand& demand, const Datacenter& datacenter, std::span<S
 /// The years over which a demand is met.
 double years_of(const Demand& demand, const Datacenter& datacenter);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

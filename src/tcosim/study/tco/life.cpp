@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// Of exp(rate x t), from 0 to `span`.
@@ -12,14 +12,14 @@ double compounded(double yearly, double years) { return yearly == 0 ? 1 : std::p
 
 }  // namespace
 
-double Timeline::bought_speedup() const { return compounded(bought_gain, years_of_waiting()); }
+double ProjectTimeline::bought_speedup() const { return compounded(bought_gain, years_of_waiting()); }
 
-Dollars Timeline::respins(const Asset& asset) const {
-  if (!asset.is_new()) return {};
-  return (respin.price.value > 0 ? respin.price : asset.parts.materials.process.masks) * respin.chance;
+Dollars ProjectTimeline::respins(const ChipCost& chip_cost) const {
+  if (!chip_cost.is_new()) return {};
+  return (respin.price.value > 0 ? respin.price : chip_cost.parts.materials.process.masks) * respin.chance;
 }
 
-Keys timeline_keys(Timeline& timeline) {
+Keys project_timeline_keys(ProjectTimeline& timeline) {
   const double longest = 20 * one_year.value;
   Keys keys;
   keys.add("respin.chance", timeline.respin.chance, "The chance that a new design's first silicon fails.")
@@ -54,23 +54,25 @@ double SoftwareShare::mean(double years, double growth) const {
          years;
 }
 
-SoftwareShare software_share(const Asset& asset, bool runs_libraries) {
-  const Maturity& own = asset.chip.maturity;
-  const Maturity& usual = asset.technology().maturity;
+SoftwareShare software_share(const ChipCost& chip_cost, bool runs_libraries) {
+  const hardware::Maturity& own = chip_cost.chip.maturity;
+  const hardware::Maturity& usual = chip_cost.technology().maturity;
   const double mature = own.shipped > 0 ? own.shipped : usual.ceiling;
   const auto or_else = [](double stated, double otherwise) { return stated > 0 ? stated : otherwise; };
-  const double first = or_else(own.share, asset.is_new() ? usual.share : mature);
+  const double first = or_else(own.share, chip_cost.is_new() ? usual.share : mature);
   // Whoever states a gain for a shipping chip expects it to pass what it has.
-  const double ceiling = std::max(first, or_else(own.ceiling, own.gain > 0 && !asset.is_new() ? 1 : mature));
+  const double ceiling =
+      std::max(first, or_else(own.ceiling, own.gain > 0 && !chip_cost.is_new() ? 1 : mature));
   const double counted = runs_libraries ? mature : 1;
   return {std::min(1.0, first / counted), own.gain >= 0 ? own.gain : usual.gain,
           std::min(1.0, ceiling / counted)};
 }
 
-Speed speed_over(double years, const Asset& asset, const SoftwareShare& share, const Timeline& timeline) {
+Speed speed_over(double years, const ChipCost& chip_cost, const SoftwareShare& share,
+                 const ProjectTimeline& timeline) {
   const double waiting = timeline.years_of_waiting();
   const double growth = timeline.workload_growth;
-  const double gained = asset.chip.payment() == Payment::Built ? 1 : timeline.bought_speedup();
+  const double gained = chip_cost.chip.payment() == hardware::Payment::Built ? 1 : timeline.bought_speedup();
   const double on_arrival = gained / compounded(growth, waiting);
   // Speed rises and then falls, so it is least at one of the ends.
   const double least =
@@ -79,4 +81,4 @@ Speed speed_over(double years, const Asset& asset, const SoftwareShare& share, c
   return {on_arrival * (growth == 0 ? software : share.mean(years, growth)), on_arrival * least, software};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -4,10 +4,10 @@
 
 // How a chip's speed changes over its life. The life starts on the day on which new designs arrive.
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// `timeline_keys` says what each member means.
-struct Timeline {
+struct ProjectTimeline {
   Seconds lead_time;
   struct Respin {
     double chance = 0;
@@ -24,10 +24,10 @@ struct Timeline {
   /// What bought and rented chips have gained by then.
   double bought_speedup() const;
   /// What respins of this chip are expected to cost.
-  Dollars respins(const Asset& asset) const;
+  Dollars respins(const ChipCost& chip_cost) const;
 };
 
-Keys timeline_keys(Timeline& timeline);
+Keys project_timeline_keys(ProjectTimeline& timeline);
 
 /// The share of its simulated speed that a chip's software reaches: `first`, growing each year by `gain` up
 /// to `ceiling`.
@@ -43,7 +43,7 @@ struct SoftwareShare {
 
 /// A simulation of real libraries has mature software's losses already, so they do not count again, and
 /// no share passes theirs.
-SoftwareShare software_share(const Asset& asset, bool runs_libraries);
+SoftwareShare software_share(const ChipCost& chip_cost, bool runs_libraries);
 
 /// Over some years, as multiples of a chip's speed today with perfect software.
 struct Speed {
@@ -53,6 +53,7 @@ struct Speed {
   double software;
 };
 
-Speed speed_over(double years, const Asset& asset, const SoftwareShare& share, const Timeline& timeline);
+Speed speed_over(double years, const ChipCost& chip_cost, const SoftwareShare& share,
+                 const ProjectTimeline& timeline);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,7 +2,7 @@
 
 #include "tcosim/study/tco/chip_cost.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 enum class CapexLine : std::uint8_t {
   Price,
@@ -47,7 +47,7 @@ struct Usage {
 };
 
 /// With no workload: the site's usual load, and the chip's stated volume.
-Usage usual_usage(const Asset& asset, const Datacenter& datacenter);
+Usage usual_usage(const ChipCost& chip_cost, const Datacenter& datacenter);
 
 /// What one chip costs to own, with its share of a host and a network: `tco = capex + years x yearly_opex`.
 struct Ownership {
@@ -73,6 +73,6 @@ struct Ownership {
 };
 
 /// It allocates nothing, so that a study can call it for each of its draws.
-Ownership cost_to_own(const Asset& asset, const Datacenter& datacenter, const Usage& usage);
+Ownership cost_to_own(const ChipCost& chip_cost, const Datacenter& datacenter, const Usage& usage);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

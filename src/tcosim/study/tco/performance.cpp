@@ -5,31 +5,31 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
-EnumArray<Limiter, double> time_shares(const EnumArray<Bound, Seconds>& bounds) {
+EnumArray<Limiter, double> time_shares(const EnumArray<engine::Bottleneck, Seconds>& bottlenecks) {
   Seconds all;
-  for (const Seconds time : bounds.values) all += time;
+  for (const Seconds time : bottlenecks.values) all += time;
   if (all.value == 0) return {{0, 0, 1}};
-  using enum Bound;
-  const double arithmetic = (bounds[Matrix] + bounds[Vector] + bounds[Special]) / all;
-  const double memory = (bounds[Load] + bounds[Store] + bounds[Dram]) / all;
+  using enum engine::Bottleneck;
+  const double arithmetic = (bottlenecks[Matrix] + bottlenecks[Vector] + bottlenecks[Special]) / all;
+  const double memory = (bottlenecks[Load] + bottlenecks[Store] + bottlenecks[Dram]) / all;
   return {{arithmetic, memory, 1 - arithmetic - memory}};
 }
 
 /// What was measured is a real server's closed loop, within one node.
-bool is_covered(const Job& job, const Pool& pool) {
-  return job.workload.task == Task::Serve && job.runs_libraries(pool.site->description.chip) &&
-         !job.software->server.settings.empty() && pool.role == Role::Both && pool.outcome.is_closed_loop &&
-         !job.draft && pool.outcome.plan.lanes() == 1 &&
+bool is_covered(const workload::Job& job, const system::Pool& pool) {
+  return job.workload.task == workload::Task::Serve && job.runs_libraries(pool.device->description.chip) &&
+         !job.software->server.settings.empty() && pool.role == system::Role::Both &&
+         pool.outcome.is_closed_loop && !job.draft && pool.outcome.plan.replicas() == 1 &&
          (job.weights == nullptr || job.weights->element == job.product_type());
 }
 
-Seconds response_of(const Job& job, const Outcome& outcome) {
-  if (job.workload.task == Task::Serve)
-    return outcome.ttft.mean + outcome.tpot.mean * (lengths_of(job).output_tokens - 1);
-  return job.workload.task == Task::Infer ? outcome.latency.mean : outcome.time;
+Seconds response_of(const workload::Job& job, const system::Outcome& outcome) {
+  if (job.workload.task == workload::Task::Serve)
+    return outcome.ttft.mean + outcome.tpot.mean * (workload::lengths_of(job).output_tokens - 1);
+  return job.workload.task == workload::Task::Infer ? outcome.latency.mean : outcome.time;
 }
 
 }  // namespace
@@ -38,32 +38,32 @@ const Performance::Chips& Performance::own() const {
   return pools.back().other != nullptr && pools.front().other == nullptr ? pools.front() : pools.back();
 }
 
-Performance performance_of(const Job& job, const Deployment& deployment) {
-  const Outcome& whole = deployment.outcome();
+Performance performance_of(const workload::Job& job, const system::Deployment& deployment) {
+  const system::Outcome& whole = deployment.outcome();
   Performance done{.perf = whole.perf,
                    .weight = job.workload.weight,
                    .headroom = HUGE_VAL,
-                   .bound = whole.bounds.largest(),
+                   .bottleneck = whole.bottlenecks.largest(),
                    .batch = whole.batch,
                    .ttft = whole.ttft,
                    .tpot = whole.tpot,
                    .latency = whole.latency,
                    .response = response_of(job, whole)};
-  for (const Pool& pool : deployment.pools) {
-    const Machine& machine = pool.site->silicon.machine;
-    const Outcome& outcome = pool.outcome;
-    const auto& other = pool.role == Role::Prefill ? job.prefill_chip : job.decode_chip;
+  for (const system::Pool& pool : deployment.pools) {
+    const hardware::Machine& machine = pool.device->silicon.machine;
+    const system::Outcome& outcome = pool.outcome;
+    const auto& other = pool.role == system::Role::Prefill ? job.prefill_chip : job.decode_chip;
     done.pools.push_back({other ? &*other : nullptr, static_cast<double>(outcome.plan.chips()),
                           outcome.mean_power, outcome.peak_power, machine.idle_power,
-                          time_shares(outcome.bounds), is_covered(job, pool),
+                          time_shares(outcome.bottlenecks), is_covered(job, pool),
                           job.runs_libraries(machine.chip)});
-    done.plan += pool.role == Role::Both
+    done.plan += pool.role == system::Role::Both
                      ? describe(outcome.plan)
                      : fmt::format("{}{} on {} of {}", done.plan.empty() ? "" : "; ", name_of(pool.role),
                                    describe(outcome.plan), machine.chip.name);
     if (other) continue;
-    done.bound = outcome.bounds.largest();
-    const bool trains = job.workload.task == Task::Train;
+    done.bottleneck = outcome.bottlenecks.largest();
+    const bool trains = job.workload.task == workload::Task::Train;
     done.headroom =
         std::min(done.headroom, machine.chip.dram.size * job.workload.usable_memory /
                                     (outcome.memory.weights + (trains ? outcome.memory.state : Bytes{})));
@@ -71,13 +71,13 @@ Performance performance_of(const Job& job, const Deployment& deployment) {
   return done;
 }
 
-Performance join_turns(std::span<const Deployment> deployments, std::span<Performance> parts) {
+Performance join_turns(std::span<const system::Deployment> deployments, std::span<Performance> parts) {
   Seconds cycle;
-  for (const Deployment& deployment : deployments) cycle += deployment.outcome().time;
+  for (const system::Deployment& deployment : deployments) cycle += deployment.outcome().time;
   const Performance::Chips& first = parts[0].own();
   Performance::Chips chip{.count = 1, .idle_power = first.idle_power, .runs_libraries = true};
   Performance whole{.perf = HUGE_VAL};
-  EnumArray<Bound, double> bounds;
+  EnumArray<engine::Bottleneck, double> bottlenecks;
   double memory = 0;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     Performance& part = parts[i];
@@ -86,7 +86,7 @@ Performance join_turns(std::span<const Deployment> deployments, std::span<Perfor
     whole.perf = std::min(whole.perf, part.perf / part.weight);
     whole.response = std::max(whole.response, part.response);
     chip.runs_libraries &= own.runs_libraries;
-    bounds[part.bound] += own.count;
+    bottlenecks[part.bottleneck] += own.count;
     memory += 1 / part.headroom;
     chip.mean_power += own.mean_power * own.count;
     chip.peak_power = std::max(chip.peak_power, own.peak_power);
@@ -95,17 +95,17 @@ Performance join_turns(std::span<const Deployment> deployments, std::span<Perfor
   }
   whole.pools = {chip};
   whole.headroom = 1 / memory;
-  whole.bound = bounds.largest();
+  whole.bottleneck = bottlenecks.largest();
   return whole;
 }
 
-Trust trust_in(const Job& job, const Pool& pool) {
-  return trust_in(job, pool.site->description, is_covered(job, pool));
+hardware::Trust trust_in(const workload::Job& job, const system::Pool& pool) {
+  return trust_in(job, pool.device->description, is_covered(job, pool));
 }
 
-Trust trust_in(const Job& job, const ChipDescription& chip, bool is_covered) {
-  return trust_in(chip, is_covered ? std::optional(WorkKind::Serving) : std::nullopt,
+hardware::Trust trust_in(const workload::Job& job, const hardware::ChipDescription& chip, bool is_covered) {
+  return trust_in(chip, is_covered ? std::optional(hardware::WorkKind::Serving) : std::nullopt,
                   job.numerics(job.model, chip.chip).products);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -5,7 +5,7 @@
 #include "tcosim/hardware/chip/trust.hpp"
 #include "tcosim/system/search/deployment.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// Groups of bounds whose times a model gets wrong together.
 enum class Limiter : std::uint8_t { Arithmetic, Memory, Rest };
@@ -16,7 +16,7 @@ constexpr auto names_of(Limiter /*unused*/) { return name_list("arithmetic", "me
 struct Performance {
   struct Chips {
     /// A job's own chip for this pool; null for the design.
-    const ChipDescription* other = nullptr;
+    const hardware::ChipDescription* other = nullptr;
     double count = 0;
     /// Of each.
     Watts mean_power;
@@ -26,7 +26,7 @@ struct Performance {
     /// Whether it does the kind of work that was measured on some chips.
     bool is_covered = false;
     bool runs_libraries = false;
-    Trust trust;
+    hardware::Trust trust;
   };
 
   /// Tokens or samples each second, with the software of the first day.
@@ -37,13 +37,13 @@ struct Performance {
   /// How many times its weights would fit into the chips of its plan.
   double headroom = 0;
 
-  Bound bound = Bound::Latency;
+  engine::Bottleneck bottleneck = engine::Bottleneck::Latency;
   /// Empty for jobs that take turns.
   std::string plan;
   double batch = 0;
-  Latency ttft;
-  Latency tpot;
-  Latency latency;
+  system::Latency ttft;
+  system::Latency tpot;
+  system::Latency latency;
   /// The mean time for a whole answer, a sample or a training step.
   Seconds response;
 
@@ -52,14 +52,14 @@ struct Performance {
 };
 
 /// Leaves `trust` to the caller.
-Performance performance_of(const Job& job, const Deployment& deployment);
+Performance performance_of(const workload::Job& job, const system::Deployment& deployment);
 
 /// Jobs that take turns on one chip, as one whose `perf` is the multiple of their weights that is served.
 /// Each part's chip shrinks to its share of the time.
-Performance join_turns(std::span<const Deployment> deployments, std::span<Performance> parts);
+Performance join_turns(std::span<const system::Deployment> deployments, std::span<Performance> parts);
 
 /// How far measurements stand behind a pool's times.
-Trust trust_in(const Job& job, const Pool& pool);
-Trust trust_in(const Job& job, const ChipDescription& chip, bool is_covered);
+hardware::Trust trust_in(const workload::Job& job, const system::Pool& pool);
+hardware::Trust trust_in(const workload::Job& job, const hardware::ChipDescription& chip, bool is_covered);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -4,19 +4,20 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
-void add_material_inputs(Materials& materials, std::vector<Input>& inputs) {
-  add_inputs(process_keys(materials.process), *materials.process.settings, inputs);
-  add_inputs(memory_keys(materials.memory), *materials.memory.settings, inputs);
-  add_inputs(technology_keys(materials.technology), *materials.technology.settings, inputs);
+void add_material_inputs(hardware::Materials& materials, std::vector<UncertainInput>& inputs) {
+  add_inputs(hardware::process_keys(materials.process), *materials.process.settings, inputs);
+  add_inputs(hardware::memory_keys(materials.memory), *materials.memory.settings, inputs);
+  add_inputs(hardware::technology_keys(materials.technology), *materials.technology.settings, inputs);
 }
 
 }  // namespace
 
-Appraiser::Appraiser(Economy economy, const ChipDescription& design, std::span<const Performance> jobs)
-    : economy_(std::move(economy)), jobs_(jobs) {
+TcoModel::TcoModel(CostAssumptions costs, const hardware::ChipDescription& design,
+                   std::span<const Performance> jobs)
+    : costs_(std::move(costs)), jobs_(jobs) {
   holding_for(design);
   for (const Performance& job : jobs) {
     Service service{.weight = jobs.size() > 1 ? job.weight : 1};
@@ -24,65 +25,65 @@ Appraiser::Appraiser(Economy economy, const ChipDescription& design, std::span<c
       const std::size_t holding = holding_for(pool.other == nullptr ? design : *pool.other);
       service.pools.push_back({holding, pool.count});
       uses_.push_back({&pool, services_.size(), holding,
-                       software_share(holdings_[holding].asset, pool.runs_libraries).first});
+                       software_share(holdings_[holding].chip_cost, pool.runs_libraries).first});
     }
     services_.push_back(std::move(service));
   }
   stocks_.resize(holdings_.size());
 }
 
-std::size_t Appraiser::holding_for(const ChipDescription& description) {
+std::size_t TcoModel::holding_for(const hardware::ChipDescription& description) {
   // A chip that is named twice is still designed once.
-  const auto found = std::ranges::find_if(holdings_, [&](const Holding& holding) {
+  const auto found = std::ranges::find_if(holdings_, [&](const ChipHolding& holding) {
     return holding.description == &description ||
-           agree(holding.description->chip, description.chip,
-                 [](std::string_view path) { return path != "name" && path != "about"; });
+           hardware::agree(holding.description->chip, description.chip,
+                           [](std::string_view path) { return path != "name" && path != "about"; });
   });
   if (found != holdings_.end()) return found - holdings_.begin();
-  Holding& holding = holdings_.emplace_back(Holding{&description, Asset(description)});
-  holding.simulated_tdp = holding.asset.tdp();
+  ChipHolding& holding = holdings_.emplace_back(ChipHolding{&description, ChipCost(description)});
+  holding.simulated_tdp = holding.chip_cost.tdp();
   return holdings_.size() - 1;
 }
 
-Score Appraiser::appraise() {
+Score TcoModel::evaluate() {
   Score score;
   for (std::size_t i = 0; i < stocks_.size(); ++i) {
-    const Asset& asset = holdings_[i].asset;
-    stocks_[i] = {asset.system_tdp(), static_cast<double>(asset.chip.host.chips),
-                  asset.chip.payment() == Payment::Rented};
+    const ChipCost& chip_cost = holdings_[i].chip_cost;
+    stocks_[i] = {chip_cost.system_tdp(), static_cast<double>(chip_cost.chip.host.chips),
+                  chip_cost.chip.payment() == hardware::Payment::Rented};
     holdings_[i].working = 0;
     holdings_[i].power = {};
   }
   for (Service& service : services_) service.mean = service.least = HUGE_VAL;
   for (Use& use : uses_) age(use, score);
-  score.fleet = size_fleet(economy_.demand, economy_.datacenter, services_, stocks_);
+  score.fleet = size_fleet(costs_.demand, costs_.datacenter, services_, stocks_);
 
   const double each = 1 / score.fleet.replicas;
   score.perf = score.fleet.delivered * each;
   score.capacity = score.fleet.capacity * each;
-  EnumArray<Bound, double> bounds;
+  EnumArray<engine::Bottleneck, double> bottlenecks;
   for (const Use& use : uses_) {
     const Service& service = services_[use.job];
     const double chips = use.chips->count * service.replicas;
     holdings_[use.holding].working += chips * service.utilisation;
     holdings_[use.holding].power += use.power * (chips * service.utilisation);
-    bounds[jobs_[use.job].bound] += chips;
+    bottlenecks[jobs_[use.job].bottleneck] += chips;
     score.chips += use.chips->count * (service.replicas * each);
   }
-  score.bound = bounds.largest();
+  score.bottleneck = bottlenecks.largest();
   for (std::size_t i = 0; i < stocks_.size(); ++i)
     if (stocks_[i].owned > 0) add_costs(i, score);
   return score;
 }
 
 /// Carries a pool's simulated speed and power over the years.
-void Appraiser::age(Use& use, Score& score) {
-  const Holding& holding = holdings_[use.holding];
+void TcoModel::age(Use& use, Score& score) {
+  const ChipHolding& holding = holdings_[use.holding];
   const Performance& job = jobs_[use.job];
   const Performance::Chips& pool = *use.chips;
-  const double years = years_of(economy_.demand, economy_.datacenter);
-  const SoftwareShare share = software_share(holding.asset, pool.runs_libraries);
-  const Speed speed = speed_over(years, holding.asset, share, economy_.timeline);
+  const double years = years_of(costs_.demand, costs_.datacenter);
+  const SoftwareShare share = software_share(holding.chip_cost, pool.runs_libraries);
+  const Speed speed = speed_over(years, holding.chip_cost, share, costs_.timeline);
   double slowdown = 1;
   for (const Limiter limiter : values_of<Limiter>())
     slowdown += pool.time_shares[limiter] * (use.inherited_error[limiter] * use.added_error[limiter] - 1);
@@ -94,28 +95,28 @@ void Appraiser::age(Use& use, Score& score) {
   // Faster software spends the same energy on each token, and less of it on standing still.
   const Watts power = pool.idle_power + (pool.mean_power - pool.idle_power) * (speed.software * scale);
   use.power = std::clamp(power, Watts{}, std::max(holding.simulated_tdp, pool.mean_power)) *
-              (holding.asset.tdp() / holding.simulated_tdp);
+              (holding.chip_cost.tdp() / holding.simulated_tdp);
   if (use.holding != 0) return;
   score.first_share = share.first;
   score.mean_share = speed.software;
 }
 
-Usage Appraiser::usage_of(std::size_t holding) const {
-  const Asset& asset = holdings_[holding].asset;
+Usage TcoModel::usage_of(std::size_t holding) const {
+  const ChipCost& chip_cost = holdings_[holding].chip_cost;
   const double working = holdings_[holding].working;
   const double owned = stocks_[holding].owned;
-  Usage usage{holdings_[holding].power / working, working / owned, static_cast<double>(asset.chip.volume),
-              economy_.timeline.respins(asset)};
-  if (economy_.demand.sizes_a_fleet())
-    usage.volume = std::max(owned, asset.has_own_volume ? usage.volume : 0);
+  Usage usage{holdings_[holding].power / working, working / owned, static_cast<double>(chip_cost.chip.volume),
+              costs_.timeline.respins(chip_cost)};
+  if (costs_.demand.sizes_a_fleet())
+    usage.volume = std::max(owned, chip_cost.has_own_volume ? usage.volume : 0);
   if (holding == 0 && pinned_volume_ > 0) usage.volume = pinned_volume_;
   return usage;
 }
 
-void Appraiser::add_costs(std::size_t holding, Score& score) const {
-  const Asset& asset = holdings_[holding].asset;
+void TcoModel::add_costs(std::size_t holding, Score& score) const {
+  const ChipCost& chip_cost = holdings_[holding].chip_cost;
   const Usage usage = usage_of(holding);
-  const Ownership own = cost_to_own(asset, economy_.datacenter, usage);
+  const Ownership own = cost_to_own(chip_cost, costs_.datacenter, usage);
   const double chips = stocks_[holding].owned / score.fleet.replicas;
   score.capex += own.capex * chips;
   score.yearly_opex += own.yearly_opex * chips;
@@ -124,20 +125,20 @@ void Appraiser::add_costs(std::size_t holding, Score& score) const {
   score.embodied_carbon += own.embodied_carbon * chips;
   score.operating_carbon += own.operating_carbon * chips;
   if (score.tdp.value > 0) return;
-  score.payment = asset.chip.payment();
-  score.is_new = asset.is_new();
+  score.payment = chip_cost.chip.payment();
+  score.is_new = chip_cost.is_new();
   score.die_area = own.build.die_area;
   score.tdp = own.tdp;
   score.mean_power = usage.working_power;
   score.volume = usage.volume;
 }
 
-CostLines Appraiser::lines() {
-  const double replicas = appraise().fleet.replicas;
+CostLines TcoModel::lines() {
+  const double replicas = evaluate().fleet.replicas;
   CostLines lines;
   for (std::size_t i = 0; i < stocks_.size(); ++i) {
     if (stocks_[i].owned == 0) continue;
-    const Ownership own = cost_to_own(holdings_[i].asset, economy_.datacenter, usage_of(i));
+    const Ownership own = cost_to_own(holdings_[i].chip_cost, costs_.datacenter, usage_of(i));
     const double chips = stocks_[i].owned / replicas;
     for (const CapexLine line : values_of<CapexLine>()) lines.capex[line] += own.capex_lines[line] * chips;
     for (const OpexLine line : values_of<OpexLine>()) lines.yearly[line] += own.opex_lines[line] * chips;
@@ -145,36 +146,36 @@ CostLines Appraiser::lines() {
     lines.memory += own.build.memory * chips;
     lines.packaging += (own.build.package + own.build.scrap + own.build.test) * chips;
   }
-  const Speed speed = speed_over(years_of(economy_.demand, economy_.datacenter), design(),
-                                 software_share(design(), jobs_[0].own().runs_libraries), economy_.timeline);
+  const Speed speed = speed_over(years_of(costs_.demand, costs_.datacenter), design(),
+                                 software_share(design(), jobs_[0].own().runs_libraries), costs_.timeline);
   lines.ageing = speed.mean / speed.software;
   return lines;
 }
 
-std::vector<Input> Appraiser::inputs() {
-  std::vector<Input> inputs;
-  auto& [datacenter, timeline, demand] = economy_;
+std::vector<UncertainInput> TcoModel::inputs() {
+  std::vector<UncertainInput> inputs;
+  auto& [datacenter, timeline, demand] = costs_;
   add_inputs(datacenter_keys(datacenter), datacenter.settings, inputs);
-  add_inputs(timeline_keys(timeline), timeline.settings, inputs);
+  add_inputs(project_timeline_keys(timeline), timeline.settings, inputs);
   add_inputs(demand_keys(demand), demand.settings, inputs);
   if (double& chance = timeline.respin.chance; chance > 0)
     inputs.push_back({"a respin", &chance, 0, chance, 1, "no", "yes", true});
-  for (Holding& holding : holdings_) {
-    Asset& asset = holding.asset;
-    add_inputs(chip_keys(asset.chip), holding.description->settings, inputs);
-    add_material_inputs(asset.parts.materials, inputs);
-    if (asset.priced_parts) add_material_inputs(asset.priced_parts->materials, inputs);
+  for (ChipHolding& holding : holdings_) {
+    ChipCost& chip_cost = holding.chip_cost;
+    add_inputs(hardware::chip_keys(chip_cost.chip), holding.description->settings, inputs);
+    add_material_inputs(chip_cost.parts.materials, inputs);
+    if (chip_cost.priced_parts) add_material_inputs(chip_cost.priced_parts->materials, inputs);
   }
   for (Use& use : uses_) add_time_inputs(use, inputs);
   return inputs;
 }
 
-void Appraiser::add_time_inputs(Use& use, std::vector<Input>& inputs) const {
-  using enum Trust::Level;
-  const Holding& holding = holdings_[use.holding];
-  const Trust& trust = use.chips->trust;
+void TcoModel::add_time_inputs(Use& use, std::vector<UncertainInput>& inputs) const {
+  using enum hardware::Trust::Level;
+  const ChipHolding& holding = holdings_[use.holding];
+  const hardware::Trust& trust = use.chips->trust;
   const std::string& root = holding.description->lineage.front();
-  const auto& mean = holding.asset.technology().error.time;
+  const auto& mean = holding.chip_cost.technology().error.time;
   const auto add = [&](EnumArray<Limiter, double>& errors, double mean_error, const std::string& chips) {
     // A deviate is a third of the way to an end on average.
     const double worst = 1 + 3 * mean_error;
@@ -192,4 +193,4 @@ void Appraiser::add_time_inputs(Use& use, std::vector<Input>& inputs) const {
       root == trust.relative ? "variants of " + root : root + " and its variants");
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

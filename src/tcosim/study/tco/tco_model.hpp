@@ -7,7 +7,7 @@
 #include "tcosim/study/tco/performance.hpp"
 #include "tcosim/study/tco/uncertain_input.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// What one replica delivers and costs. In a fleet it carries its share of the spares and the idle time.
 struct Score {
@@ -22,10 +22,10 @@ struct Score {
   Grams embodied_carbon;
   Grams operating_carbon;
   Fleet fleet;
-  Bound bound = Bound::Latency;
+  engine::Bottleneck bottleneck = engine::Bottleneck::Latency;
 
   /// Of one chip of the design.
-  Payment payment = Payment::Built;
+  hardware::Payment payment = hardware::Payment::Built;
   bool is_new = false;
   Area die_area;
   Watts tdp;
@@ -53,31 +53,31 @@ struct CostLines {
 
 /// Prices a design's performance on some jobs. It holds copies of all the figures that go into that, so a
 /// caller can change them and ask again, with no new simulation and no allocation.
-class Appraiser {
+class TcoModel {
  public:
   /// Several jobs make a mix, whose `perf` is the multiple of their weights that is served. The design and
   /// the jobs must outlive it.
-  Appraiser(Economy economy, const ChipDescription& design, std::span<const Performance> jobs);
-  Appraiser(const Appraiser&) = delete;
-  Appraiser& operator=(const Appraiser&) = delete;
+  TcoModel(CostAssumptions costs, const hardware::ChipDescription& design, std::span<const Performance> jobs);
+  TcoModel(const TcoModel&) = delete;
+  TcoModel& operator=(const TcoModel&) = delete;
 
-  Score appraise();
+  Score evaluate();
   CostLines lines();
   /// Of one job, in the fleet that was last appraised.
   double replicas_of(std::size_t job) const { return services_[job].replicas; }
 
   /// Every figure that has a range. They point into this object.
-  std::vector<Input> inputs();
-  Asset& design() { return holdings_.front().asset; }
-  Datacenter& datacenter() { return economy_.datacenter; }
+  std::vector<UncertainInput> inputs();
+  ChipCost& design() { return holdings_.front().chip_cost; }
+  Datacenter& datacenter() { return costs_.datacenter; }
   /// Spreads the design's NRE over this many chips, whatever the fleet.
   void pin_volume(double volume) { pinned_volume_ = volume; }
 
  private:
   /// A kind of chip; the first is the design.
-  struct Holding {
-    const ChipDescription* description;
-    Asset asset;
+  struct ChipHolding {
+    const hardware::ChipDescription* description;
+    ChipCost chip_cost;
     Watts simulated_tdp;
     /// Chips at work on average, and their power.
     double working = 0;
@@ -96,19 +96,19 @@ class Appraiser {
     Watts power;
   };
 
-  std::size_t holding_for(const ChipDescription& description);
+  std::size_t holding_for(const hardware::ChipDescription& description);
   void age(Use& use, Score& score);
   Usage usage_of(std::size_t holding) const;
   void add_costs(std::size_t holding, Score& score) const;
-  void add_time_inputs(Use& use, std::vector<Input>& inputs) const;
+  void add_time_inputs(Use& use, std::vector<UncertainInput>& inputs) const;
 
-  Economy economy_;
+  CostAssumptions costs_;
   std::span<const Performance> jobs_;
-  std::deque<Holding> holdings_;
+  std::deque<ChipHolding> holdings_;
   std::vector<Use> uses_;
   std::vector<Service> services_;
   std::vector<Stock> stocks_;
   double pinned_volume_ = 0;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

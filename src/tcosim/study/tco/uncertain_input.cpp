@@ -8,7 +8,7 @@
 #include "tcosim/support/base/hash.hpp"
 #include "tcosim/support/base/solve.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// "wafer of 5nm", or for a figure of the user's, "price at mine.yaml:4:8".
@@ -23,14 +23,14 @@ std::string input_name(const Setting& setting) {
 
 }  // namespace
 
-void Input::move(double deviate) const {
+void UncertainInput::move(double deviate) const {
   if (is_event) return set(deviate >= triangular_quantile(1 - estimate) ? high : low);
   // With no branch, since a draw's sign cannot be predicted.
   const double up = (deviate + std::abs(deviate)) / 2;
   set(estimate + up * (high - estimate) + (deviate - up) * (estimate - low));
 }
 
-void Input::set(double value) const {
+void UncertainInput::set(double value) const {
   if (double* const* real = std::get_if<double*>(&target)) {
     **real = value;
   } else {
@@ -38,17 +38,17 @@ void Input::set(double value) const {
   }
 }
 
-void add_inputs(const Keys& keys, const Settings& settings, std::vector<Input>& inputs) {
+void add_inputs(const Keys& keys, const Settings& settings, std::vector<UncertainInput>& inputs) {
   for (const Key& key : keys.all()) {
     const Setting* setting = key.is_drawn ? find_setting(settings, key.path) : nullptr;
     if (setting == nullptr || setting->range.empty()) continue;
     const auto end = [&](int i) { return key.number({.text = setting->range[i]}); };
-    Input& input = inputs.emplace_back(Input{.name = input_name(*setting),
-                                             .low = end(0),
-                                             .estimate = key.number(*setting),
-                                             .high = end(1),
-                                             .low_text = setting->range[0],
-                                             .high_text = setting->range[1]});
+    UncertainInput& input = inputs.emplace_back(UncertainInput{.name = input_name(*setting),
+                                                               .low = end(0),
+                                                               .estimate = key.number(*setting),
+                                                               .high = end(1),
+                                                               .low_text = setting->range[0],
+                                                               .high_text = setting->range[1]});
     input.figures = fmt::format("{} {:.9g} {:.9g} {:.9g}", key.path, input.low, input.estimate, input.high);
     if (double* const* real = std::get_if<double*>(&key.target)) {
       input.target = *real;
@@ -70,4 +70,4 @@ std::vector<double> deviates_of(std::string_view identity, std::size_t samples, 
   return deviates;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

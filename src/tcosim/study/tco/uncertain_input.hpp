@@ -5,13 +5,13 @@
 
 #include "tcosim/support/config/keys.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// An uncertain figure, tied to the member that holds it.
 ///
 /// A draw is a deviate between -1 and 1, triangular about 0. It moves the figure that share of the way from
 /// its estimate to one end of its range, so the estimate is the median.
-struct Input {
+struct UncertainInput {
   std::string name;
   std::variant<double*, std::int64_t*> target;
   double low;
@@ -36,10 +36,10 @@ struct Input {
 };
 
 /// Adds those of the drawn keys that their last setting gives a range.
-void add_inputs(const Keys& keys, const Settings& settings, std::vector<Input>& inputs);
+void add_inputs(const Keys& keys, const Settings& settings, std::vector<UncertainInput>& inputs);
 
 /// One input's draws: one from each of `samples` equally likely intervals, in an order that depends only on
 /// its identity and the seed.
 std::vector<double> deviates_of(std::string_view identity, std::size_t samples, std::uint64_t seed);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -9,35 +9,35 @@
 #include "tcosim/support/base/hash.hpp"
 #include "tcosim/support/threads/loop.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
-constexpr std::size_t most_swings = 10;
+constexpr std::size_t most_sensitivities = 10;
 /// Less is rounding.
-constexpr double least_swing = 1e-9;
+constexpr double least_sensitivity = 1e-9;
 
 /// A design whose inputs can be moved.
 struct Subject {
   Subject(const Study& study, const DesignResult& result)
       : design(study.design(result.id)),
-        appraiser(study.economy, design, result.performances),
-        inputs(appraiser.inputs()) {}
+        tco_model(study.costs, design, result.performances),
+        inputs(tco_model.inputs()) {}
 
   /// Its perf/TCO with one input moved, and all others at their estimates.
   double with(const std::string& identity, double deviate) {
-    for (const Input& input : inputs) {
+    for (const UncertainInput& input : inputs) {
       input.reset();
       if (input.identity() == identity) input.move(deviate);
     }
-    return appraiser.appraise().perf_per_tco();
+    return tco_model.evaluate().perf_per_tco();
   }
 
-  ChipDescription design;
-  Appraiser appraiser;
-  std::vector<Input> inputs;
+  hardware::ChipDescription design;
+  TcoModel tco_model;
+  std::vector<UncertainInput> inputs;
 };
 
-struct Drawn {
+struct SampledScores {
   /// Perf/TCO in each draw.
   std::vector<double> scores;
   double over_budget = 0;
@@ -45,20 +45,21 @@ struct Drawn {
   std::uint64_t hash = 0;
 };
 
-class Draws {
+class MonteCarlo {
  public:
-  explicit Draws(const Study& study)
+  explicit MonteCarlo(const Study& study)
       : study_(study), samples_(study.uncertainty.samples > 0 ? study.uncertainty.samples : usual_samples) {}
 
-  Drawn of(const DesignResult& result) {
+  SampledScores of(const DesignResult& result) {
     Subject subject(study_, result);
     std::vector<const double*> deviates;
     deviates.reserve(subject.inputs.size());
-    for (const Input& input : subject.inputs) deviates.push_back(deviates_for(input.identity()).data());
-    Drawn drawn{std::vector<double>(samples_)};
+    for (const UncertainInput& input : subject.inputs)
+      deviates.push_back(deviates_for(input.identity()).data());
+    SampledScores drawn{std::vector<double>(samples_)};
     for (std::size_t draw = 0; draw < drawn.scores.size(); ++draw) {
       for (std::size_t i = 0; i < deviates.size(); ++i) subject.inputs[i].move(deviates[i][draw]);
-      const Score score = subject.appraiser.appraise();
+      const Score score = subject.tco_model.evaluate();
       drawn.scores[draw] = score.perf_per_tco();
       drawn.over_budget += score.fleet.is_within_budget ? 0 : 1;
       mix(drawn.hash, std::bit_cast<std::uint64_t>(drawn.scores[draw]));
@@ -91,7 +92,7 @@ void add_odds(const Study& study, Ranking& ranking, int jobs) {
     double score = -1;
     std::size_t place = 0;
   };
-  Draws draws(study);
+  MonteCarlo draws(study);
   const std::vector<double> baseline =
       ranking.baseline ? draws.of(ranking.feasible[*ranking.baseline]).scores : std::vector<double>{};
   std::vector<Leader> leaders(study.uncertainty.samples);
@@ -125,27 +126,28 @@ void add_odds(const Study& study, Ranking& ranking, int jobs) {
 }
 
 /// With `moves_both` false, the other stays at its estimate.
-std::vector<Swing> swings_of(const Entrant& one, const Entrant& against, bool moves_both) {
+std::vector<Sensitivity> sensitivities_of(const RankedDesign& one, const RankedDesign& against,
+                                          bool moves_both) {
   Subject winner(one.study, one.result);
   Subject other(against.study, against.result);
-  std::map<std::string, Swing> swings;
+  std::map<std::string, Sensitivity> sensitivities;
   for (const Subject* subject : {&winner, &other})
-    for (const Input& input : subject->inputs)
-      swings.try_emplace(input.identity(), Swing{input.name, input.low_text, input.high_text});
-  const auto size = [](const Swing& swing) {
-    return std::abs(std::log(swing.lead_at_high / swing.lead_at_low));
+    for (const UncertainInput& input : subject->inputs)
+      sensitivities.try_emplace(input.identity(), Sensitivity{input.name, input.low_text, input.high_text});
+  const auto size = [](const Sensitivity& sensitivity) {
+    return std::abs(std::log(sensitivity.lead_at_high / sensitivity.lead_at_low));
   };
-  std::vector<Swing> largest;
-  for (auto& [identity, swing] : swings) {
+  std::vector<Sensitivity> largest;
+  for (auto& [identity, sensitivity] : sensitivities) {
     const auto lead = [&, &input = identity](double deviate) {
       return winner.with(input, deviate) / other.with(moves_both ? input : "", deviate);
     };
-    swing.lead_at_low = lead(-1);
-    swing.lead_at_high = lead(1);
-    if (size(swing) > least_swing) largest.push_back(swing);
+    sensitivity.lead_at_low = lead(-1);
+    sensitivity.lead_at_high = lead(1);
+    if (size(sensitivity) > least_sensitivity) largest.push_back(sensitivity);
   }
   std::ranges::stable_sort(largest, std::greater{}, size);
-  largest.resize(std::min(most_swings, largest.size()));
+  largest.resize(std::min(most_sensitivities, largest.size()));
   return largest;
 }
 
@@ -153,20 +155,21 @@ std::vector<Swing> swings_of(const Entrant& one, const Entrant& against, bool mo
 
 void add_uncertainty(const Study& study, Ranking& ranking, int jobs) {
   add_odds(study, ranking, jobs);
-  ranking.swings_against = ranking.runner_up();
-  ranking.swings = swings_of({study, ranking.feasible.front()},
-                             {study, ranking.feasible[ranking.swings_against]}, ranking.swings_against > 0);
+  ranking.sensitivities_against = ranking.runner_up();
+  ranking.sensitivities = sensitivities_of({study, ranking.feasible.front()},
+                                           {study, ranking.feasible[ranking.sensitivities_against]},
+                                           ranking.sensitivities_against > 0);
 }
 
-Lead lead_of(const Entrant& one, const Entrant& other) {
-  std::vector<double> ratios = Draws(one.study).of(one.result).scores;
-  const std::vector<double> others = Draws(other.study).of(other.result).scores;
+Lead lead_of(const RankedDesign& one, const RankedDesign& other) {
+  std::vector<double> ratios = MonteCarlo(one.study).of(one.result).scores;
+  const std::vector<double> others = MonteCarlo(other.study).of(other.result).scores;
   std::ranges::transform(ratios, others, ratios.begin(), std::divides{});
   // A longer life raises the TCO, but spreads it over more work.
-  const double even = other.study.economy.datacenter.years / one.study.economy.datacenter.years;
+  const double even = other.study.costs.datacenter.years / one.study.costs.datacenter.years;
   const double wins = std::ranges::count_if(ratios, [&](double ratio) { return ratio > even; });
   return {percentile(ratios, 0.1), percentile(ratios, 0.9), wins / ratios.size(),
-          swings_of(one, other, true)};
+          sensitivities_of(one, other, true)};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,7 +2,7 @@
 
 #include "tcosim/study/definition/ranking.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// Fills in each feasible design's odds, and the swings. It prices the designs again for each draw of the
 /// inputs, and simulates nothing. The result does not depend on the number of threads.
@@ -15,10 +15,10 @@ struct Lead {
   /// The share of the draws in which its work costs less.
   double chance = 0;
   /// The largest first.
-  std::vector<Swing> swings;
+  std::vector<Sensitivity> sensitivities;
 };
 
 /// Their studies may differ in all but `uncertainty`. With none, it takes the usual draws.
-Lead lead_of(const Entrant& one, const Entrant& other);
+Lead lead_of(const RankedDesign& one, const RankedDesign& other);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -9,7 +9,7 @@
 #include "tcosim/study/whatif/speed_causes.hpp"
 #include "tcosim/study/whatif/spending.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 constexpr std::size_t operators_named = 5;
@@ -25,9 +25,9 @@ double product_of(std::span<const Reason> causes) {
                          [](double all, const Reason& cause) { return all * cause.factor; });
 }
 
-CostLines lines_of(const Entrant& side) {
-  const ChipDescription design = side.design();
-  return Appraiser(side.study.economy, design, side.result.performances).lines();
+CostLines lines_of(const RankedDesign& side) {
+  const hardware::ChipDescription design = side.design();
+  return TcoModel(side.study.costs, design, side.result.performances).lines();
 }
 
 /// What one chip costs over so many years.
@@ -103,7 +103,7 @@ std::vector<Reason> with_few_operators(std::vector<Reason> causes) {
 
 }  // namespace
 
-std::vector<Reason> causes_of(const Specimen& before, const Specimen& after) {
+std::vector<Reason> causes_of(const DesignProfile& before, const DesignProfile& after) {
   const Score& old = before.result.score;
   const Score& now = after.result.score;
   const double ratio = now.perf_per_tco() / old.perf_per_tco();
@@ -122,8 +122,8 @@ std::vector<Reason> causes_of(const Specimen& before, const Specimen& after) {
                     before.has_given_load() || after.has_given_load() ? "the given load" : "waiting for work",
                     now.perf / now.chips / (old.perf / old.chips) / product_of(causes)});
 
-  const double old_years = before.study.economy.datacenter.years;
-  const double years = after.study.economy.datacenter.years;
+  const double old_years = before.study.costs.datacenter.years;
+  const double years = after.study.costs.datacenter.years;
   const Bill bill(new_lines, now.chips, old_years);
   add_cost_causes({old_lines, old.chips, old_years}, bill, causes);
   causes.push_back({Reason::Kind::Cost, "life", bill.total / (now.tco.value / now.chips),
@@ -137,4 +137,4 @@ std::vector<Reason> causes_of(const Specimen& before, const Specimen& after) {
   return causes;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,7 +2,7 @@
 
 #include "tcosim/study/whatif/design_profile.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// One reason why two designs differ in perf/TCO.
 struct Reason {
@@ -22,6 +22,6 @@ constexpr auto names_of(Reason::Kind /*unused*/) {
 }
 
 /// Their factors multiply to the second's perf/TCO over the first's. docs/whatif.md gives the method.
-std::vector<Reason> causes_of(const Specimen& before, const Specimen& after);
+std::vector<Reason> causes_of(const DesignProfile& before, const DesignProfile& after);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

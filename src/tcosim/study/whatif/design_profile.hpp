@@ -3,19 +3,20 @@
 #include "tcosim/study/definition/ranking.hpp"
 #include "tcosim/study/sweep/design_simulator.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// One pool of one job.
-struct Duty {
-  const Job* job;
-  Pool pool;
+struct PoolRun {
+  const workload::Job* job;
+  system::Pool pool;
   /// The job's work for each unit of the study's.
   double weight;
   /// Whether its chips are the design's.
   bool is_own;
 
   /// The same chips on another plan, or a changed job, which must outlive the outcome. Throws `Infeasible`.
-  Outcome rerun(const Job& changed, const Parallelism& plan, bool is_closed_loop) const;
+  system::Outcome rerun(const workload::Job& changed, const workload::Parallelism& plan,
+                        bool is_closed_loop) const;
 };
 
 /// What keeps a batch from being larger.
@@ -26,7 +27,7 @@ constexpr auto names_of(BatchLimit /*unused*/) {
 
 /// What holds a design back.
 struct Binding {
-  Bound bound;
+  engine::Bottleneck bottleneck;
   /// Of the time.
   double share;
   BatchLimit batch;
@@ -35,16 +36,16 @@ struct Binding {
 
 /// A ranked design, run again so that its plans and operators can be asked about. One thread at a time may
 /// use it.
-struct Specimen : Entrant {
+struct DesignProfile : RankedDesign {
   /// What both point to must outlive it.
-  Specimen(const Entrant& entrant, const KernelLibrary& library);
+  DesignProfile(const RankedDesign& ranked_design, const engine::KernelLibrary& library);
 
   /// Whether requests come at a stated rate, however fast it is.
   bool has_given_load() const;
   /// Of the design's pool that has most of its chips.
   Binding binding() const;
 
-  std::vector<Duty> duties;
+  std::vector<PoolRun> pool_runs;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 constexpr std::size_t most_levels = 12;
@@ -106,4 +106,4 @@ Effects effects_of(const Study& study, const Ranking& ranking, std::size_t famil
   return effects;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,7 +2,7 @@
 
 #include "tcosim/study/definition/ranking.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// What an entry's varied keys do to perf/TCO, over all of its designs that were evaluated.
 struct Effects {
@@ -39,4 +39,4 @@ struct Effects {
 /// Pairs are formed among the first `paired` axes.
 Effects effects_of(const Study& study, const Ranking& ranking, std::size_t family, std::size_t paired);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

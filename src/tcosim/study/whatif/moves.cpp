@@ -6,7 +6,7 @@
 
 #include "tcosim/hardware/chip/chip_copy.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// A smaller gain in speed may be the searches' noise.
@@ -37,8 +37,8 @@ constexpr auto resources = std::to_array<Resource>({{"clock", 0.9, 1.1},
                                                     {"links.bandwidth"},
                                                     {"network.bandwidth"}});
 
-std::vector<Move> steps_of(const Chip& chip) {
-  const ChipCopy copy(chip);
+std::vector<Move> steps_of(const hardware::Chip& chip) {
+  const hardware::ChipCopy copy(chip);
   std::vector<Move> moves;
   for (const auto& [path, down, up, is_of_arrays] : resources) {
     const Key& key = copy.keys().find({std::string(path)});
@@ -74,7 +74,7 @@ std::vector<DesignFamily> families_of(const Scenario& scenario, std::span<const 
 Moves::Moves(const Scenario& scenario, int jobs)
     : moves_(steps_of(scenario.chip.chip)),
       ranked_(scenario, families_of(scenario, moves_), jobs),
-      binding_(Specimen(ranked_.first(), KernelLibrary()).binding()) {
+      binding_(DesignProfile(ranked_.first(), engine::KernelLibrary()).binding()) {
   const Score& old = ranked_.first().result.score;
   std::vector<Move> ordered;
   for (const auto* designs : {&ranked_.ranking.feasible, &ranked_.ranking.infeasible}) {
@@ -87,7 +87,7 @@ Moves::Moves(const Scenario& scenario, int jobs)
       move.perf = now.perf / now.chips / (old.perf / old.chips);
       move.worth = now.perf_per_tco() / old.perf_per_tco();
       move.area = now.die_area - old.die_area;
-      move.rating = now.tdp - old.tdp;
+      move.tdp = now.tdp - old.tdp;
       move.tco = now.tco / now.chips - old.tco / old.chips;
       move.is_uncertain = is_within_uncertainty(old, now, move.worth, design.odds.of_beating_baseline);
     }
@@ -103,4 +103,4 @@ const Move* Moves::best_for(const std::function<double(const Move&)>& spent) con
   return best != moves_.end() && gain(*best) > 0 ? &*best : nullptr;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,7 +2,7 @@
 
 #include "tcosim/study/whatif/what_if.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// What a step of one resource does to one chip.
 struct Move {
@@ -14,7 +14,7 @@ struct Move {
   double perf = 1;
   double worth = 1;
   Area area;
-  Watts rating;
+  Watts tdp;
   Dollars tco;
   bool is_uncertain = true;
 };
@@ -39,4 +39,4 @@ class Moves {
   Binding binding_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

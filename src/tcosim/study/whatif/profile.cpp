@@ -5,39 +5,44 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// Multiples of the target, and of the batch.
-constexpr std::array targets{0.15, 0.25, 0.35, 0.5, 0.75, 1.0, 1.5, 2.0};
-constexpr std::array batches{1.0 / 64, 1.0 / 16, 0.25, 0.5, 1.0, 2.0, 4.0};
+constexpr std::array target_multiples{0.15, 0.25, 0.35, 0.5, 0.75, 1.0, 1.5, 2.0};
+constexpr std::array batch_multiples{1.0 / 64, 1.0 / 16, 0.25, 0.5, 1.0, 2.0, 4.0};
 
-EnumArray<Drain, Watts> power_of(const Machine& machine, const Activity& done, Seconds time, Watts mean) {
-  const Energies& each = machine.energy;
-  EnumArray<Drain, Joules> energy{{Joules{}, each.lane_op * done.lane_ops, each.scratchpad * done.scratchpad,
-                                   each.transfer * done.transferred, each.dram * done.dram,
-                                   machine.idle_power * (time / machine.software_share)}};
+EnumArray<PowerComponent, Watts> power_of(const hardware::Machine& machine, const engine::Activity& done,
+                                          Seconds time, Watts mean) {
+  const hardware::Energies& each = machine.energy;
+  EnumArray<PowerComponent, Joules> energy{{Joules{}, each.lane_op * done.lane_ops,
+                                            each.scratchpad * done.scratchpad,
+                                            each.transfer * done.transferred, each.dram * done.dram,
+                                            machine.idle_power * (time / machine.software_share)}};
   for (const ElementType type : values_of<ElementType>())
-    energy[Drain::Matrix] += each.mac[type] * done.matrix_macs[type];
+    energy[PowerComponent::Matrix] += each.mac[type] * done.matrix_macs[type];
   const Joules all = std::accumulate(energy.values.begin(), energy.values.end(), Joules{});
-  EnumArray<Drain, Watts> power;
-  for (const Drain drain : values_of<Drain>()) power[drain] = mean * (energy[drain] / all);
+  EnumArray<PowerComponent, Watts> power;
+  for (const PowerComponent component : values_of<PowerComponent>())
+    power[component] = mean * (energy[component] / all);
   return power;
 }
 
 /// Under arrivals the target moves, and the load follows; in a closed loop the batch does.
-Profile::Curve curve_of(const Duty& duty) {
-  const Workload& given = duty.job->workload;
-  const Outcome& own = duty.pool.outcome;
-  const bool serves = given.task == Task::Serve;
+Profile::Curve curve_of(const PoolRun& pool_run) {
+  const workload::Workload& given = pool_run.job->workload;
+  const system::Outcome& own = pool_run.pool.outcome;
+  const bool serves = given.task == workload::Task::Serve;
   const bool is_first_token =
-      serves && duty.pool.role == Role::Both &&
+      serves && pool_run.pool.role == system::Role::Both &&
       (own.tpot.mean.value == 0 || (given.slo.tpot.value == 0 && given.slo.ttft.value > 0));
-  const auto latency = !serves ? &Outcome::latency : is_first_token ? &Outcome::ttft : &Outcome::tpot;
-  const auto target = !serves          ? &Workload::Targets::latency
-                      : is_first_token ? &Workload::Targets::ttft
-                                       : &Workload::Targets::tpot;
-  const auto point = [&](const Outcome& outcome) {
+  const auto latency = !serves          ? &system::Outcome::latency
+                       : is_first_token ? &system::Outcome::ttft
+                                        : &system::Outcome::tpot;
+  const auto target = !serves          ? &workload::Workload::Targets::latency
+                      : is_first_token ? &workload::Workload::Targets::ttft
+                                       : &workload::Workload::Targets::tpot;
+  const auto point = [&](const system::Outcome& outcome) {
     return Profile::Point{(outcome.*latency).tail, outcome.perf / outcome.plan.chips(), outcome.batch};
   };
   Profile::Curve curve{!serves          ? "latency"
@@ -46,11 +51,12 @@ Profile::Curve curve_of(const Duty& duty) {
                        given.slo.*target, point(own)};
   if (!own.is_closed_loop) curve.measure += fmt::format(" for {:g}% of arrivals", 100 * given.slo.quantile());
 
-  Job job = *duty.job;
-  Workload& work = job.workload;
+  workload::Job job = *pool_run.job;
+  workload::Workload& work = job.workload;
   work.concurrency = 0;
   if (own.is_closed_loop) work.slo = {};
-  for (const double multiple : own.is_closed_loop ? std::span<const double>(batches) : targets) {
+  for (const double multiple :
+       own.is_closed_loop ? std::span<const double>(batch_multiples) : target_multiples) {
     if (own.is_closed_loop) {
       const std::int64_t batch = std::max<std::int64_t>(1, std::llround(own.batch * multiple));
       if (std::exchange(work.batch, batch) == batch && !curve.points.empty()) continue;
@@ -58,7 +64,7 @@ Profile::Curve curve_of(const Duty& duty) {
       work.slo.*target = (curve.target.value > 0 ? curve.target : curve.chosen.latency) * multiple;
     }
     try {
-      curve.points.push_back(point(duty.rerun(job, own.plan, true)));
+      curve.points.push_back(point(pool_run.rerun(job, own.plan, true)));
     } catch (const Infeasible&) {
       continue;
     }
@@ -68,13 +74,13 @@ Profile::Curve curve_of(const Duty& duty) {
 
 }  // namespace
 
-Profile profile_of(const Duty& duty) {
-  const Machine& machine = duty.pool.site->silicon.machine;
-  const Chip& chip = machine.chip;
-  const std::vector<OperatorRun> runs = duty.pool.outcome.explain();
-  Activity done;
+Profile profile_of(const PoolRun& pool_run) {
+  const hardware::Machine& machine = pool_run.pool.device->silicon.machine;
+  const hardware::Chip& chip = machine.chip;
+  const std::vector<system::OperatorRun> runs = pool_run.pool.outcome.explain();
+  engine::Activity done;
   Seconds time;
-  for (const OperatorRun& run : runs) {
+  for (const system::OperatorRun& run : runs) {
     done.add(run.timed.activity, run.calls);
     time += run.time;
   }
@@ -84,17 +90,17 @@ Profile profile_of(const Duty& duty) {
 
   Profile profile{.peak_ops_per_second = 2 * peak_macs,
                   .peak_bandwidth = chip.dram.bandwidth,
-                  .power = power_of(machine, done, time, duty.pool.outcome.mean_power)};
+                  .power = power_of(machine, done, time, pool_run.pool.outcome.mean_power)};
   for (const auto& [timed, calls, own] : runs) {
     const double rate = calls / own.value;
     const double macs = timed.activity.macs > 0 ? timed.activity.macs : timed.activity.lane_macs;
-    profile.operators.push_back({timed.op.name, timed.each.bounds.largest(), own / time, 2 * macs * rate,
+    profile.operators.push_back({timed.op.name, timed.each.bottlenecks.largest(), own / time, 2 * macs * rate,
                                  timed.activity.dram.value * rate});
   }
   std::ranges::stable_sort(profile.operators, std::greater{}, &Profile::Share::share);
-  if (duty.job->workload.task != Task::Train && duty.pool.role != Role::Prefill)
-    profile.curve = curve_of(duty);
+  if (pool_run.job->workload.task != workload::Task::Train && pool_run.pool.role != system::Role::Prefill)
+    profile.curve = curve_of(pool_run);
   return profile;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -2,10 +2,10 @@
 
 #include "tcosim/study/whatif/design_profile.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
-enum class Drain : std::uint8_t { Matrix, Vector, Scratchpad, Transfers, Dram, Standing };
-constexpr auto names_of(Drain /*unused*/) {
+enum class PowerComponent : std::uint8_t { Matrix, Vector, Scratchpad, Transfers, Dram, Standing };
+constexpr auto names_of(PowerComponent /*unused*/) {
   return name_list("matrix units", "vector lanes", "scratchpads", "network and shared memory", "DRAM",
                    "leakage and clocks");
 }
@@ -14,7 +14,7 @@ constexpr auto names_of(Drain /*unused*/) {
 struct Profile {
   struct Share {
     std::string name;
-    Bound bound;
+    engine::Bottleneck bottleneck;
     /// Of the time.
     double share;
     /// While it runs. An op is half of a multiply-add.
@@ -43,11 +43,11 @@ struct Profile {
   double peak_ops_per_second;
   Bandwidth peak_bandwidth;
   /// They add up to the mean.
-  EnumArray<Drain, Watts> power;
+  EnumArray<PowerComponent, Watts> power;
   /// None for training, and for a pool of prompts.
   std::optional<Curve> curve;
 };
 
-Profile profile_of(const Duty& duty);
+Profile profile_of(const PoolRun& pool_run);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

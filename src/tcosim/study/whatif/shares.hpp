@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// When a sum goes from `before` to `after`, the factor on its inverse that is due to one term's `rise`.
 /// Those of all terms multiply to `before / after`, in whatever order: it is the log-mean Divisia index.
@@ -12,4 +12,4 @@ inline double factor_of(double rise, double before, double after) {
   return std::exp(-rise / mean);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -9,7 +9,7 @@
 #include "tcosim/study/whatif/shares.hpp"
 #include "tcosim/system/search/plan_search.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// A step on the way from one design to the other need not fit into memory.
@@ -19,55 +19,58 @@ constexpr double boundless_memory = 1e6;
 struct ChipTime {
   struct Part {
     Seconds time;
-    Bound bound = Bound::Latency;
+    engine::Bottleneck bottleneck = engine::Bottleneck::Latency;
   };
 
   std::map<std::string, Part> operators;
   double total = 0;
 };
 
-bool can_take_plans(const Specimen& chips, const Specimen& of) {
-  return std::ranges::equal(chips.duties, of.duties, [](const Duty& own, const Duty& other) {
-    Job job = *own.job;
-    Workload& work = job.workload;
+bool can_take_plans(const DesignProfile& chips, const DesignProfile& of) {
+  return std::ranges::equal(chips.pool_runs, of.pool_runs, [](const PoolRun& own, const PoolRun& other) {
+    workload::Job job = *own.job;
+    workload::Workload& work = job.workload;
     if (work.task != other.job->workload.task) return false;
     work.tensor_parallel = work.pipeline_parallel = work.expert_parallel = 0;
-    const Parallelism& wanted = other.pool.outcome.plan;
-    const auto is_wanted = [&](const Parallelism& plan) { return describe(plan) == describe(wanted); };
+    const workload::Parallelism& wanted = other.pool.outcome.plan;
+    const auto is_wanted = [&](const workload::Parallelism& plan) {
+      return describe(plan) == describe(wanted);
+    };
     return is_wanted(own.pool.outcome.plan) ||
-           std::ranges::any_of(plans_for(job, own.pool.site->description.chip, wanted.chips(), true),
-                               is_wanted);
+           std::ranges::any_of(
+               system::plans_for(job, own.pool.device->description.chip, wanted.chips(), true), is_wanted);
   });
 }
 
 /// The work and the chips of the first, on the plans of the second, at the batches of the third.
-ChipTime time_of(const Specimen& chips, const Specimen& plans, const Specimen& batches) {
+ChipTime time_of(const DesignProfile& chips, const DesignProfile& plans, const DesignProfile& batches) {
   ChipTime all;
-  for (std::size_t i = 0; i < chips.duties.size(); ++i) {
-    const Duty& duty = chips.duties[i];
-    const Outcome& load = batches.duties[i].pool.outcome;
-    Job job = *duty.job;
-    Workload& work = job.workload;
+  for (std::size_t i = 0; i < chips.pool_runs.size(); ++i) {
+    const PoolRun& pool_run = chips.pool_runs[i];
+    const system::Outcome& load = batches.pool_runs[i].pool.outcome;
+    workload::Job job = *pool_run.job;
+    workload::Workload& work = job.workload;
     work.slo = {};
     work.concurrency = 0;
     work.usable_memory = boundless_memory;
-    const Parallelism& plan = plans.duties[i].pool.outcome.plan;
+    const workload::Parallelism& plan = plans.pool_runs[i].pool.outcome.plan;
     // Copies that serve apart each keep their batch; in training they share one.
-    const double copies = work.task == Task::Train ? 1 : static_cast<double>(plan.data) / load.plan.data;
+    const double copies =
+        work.task == workload::Task::Train ? 1 : static_cast<double>(plan.data) / load.plan.data;
     work.batch = std::max<std::int64_t>(1, std::llround(load.batch * copies));
-    if (work.task == Task::Train)
+    if (work.task == workload::Task::Train)
       std::tie(work.micro_batch, work.recompute) = std::tie(load.micro_batch, load.recompute);
-    const Outcome outcome = duty.rerun(job, plan, load.is_closed_loop);
-    const std::vector<OperatorRun> runs = outcome.explain();
+    const system::Outcome outcome = pool_run.rerun(job, plan, load.is_closed_loop);
+    const std::vector<system::OperatorRun> runs = outcome.explain();
     Seconds listed;
-    for (const OperatorRun& run : runs) listed += run.time;
-    const Seconds each{duty.weight * outcome.plan.chips() / outcome.perf *
-                       duty.pool.site->silicon.machine.software_share};
+    for (const system::OperatorRun& run : runs) listed += run.time;
+    const Seconds each{pool_run.weight * outcome.plan.chips() / outcome.perf *
+                       pool_run.pool.device->silicon.machine.software_share};
     all.total += each.value;
     const std::string prefix = chips.study.jobs.size() > 1 ? work.name + ": " : "";
-    for (const OperatorRun& run : runs) {
+    for (const system::OperatorRun& run : runs) {
       ChipTime::Part& part = all.operators[prefix + run.timed.op.name];
-      part = {part.time + each * (run.time / listed), run.timed.each.bounds.largest()};
+      part = {part.time + each * (run.time / listed), run.timed.each.bottlenecks.largest()};
     }
   }
   return all;
@@ -76,7 +79,8 @@ ChipTime time_of(const Specimen& chips, const Specimen& plans, const Specimen& b
 std::vector<Reason> operator_causes(ChipTime before, ChipTime after) {
   for (const auto& [name, part] : before.operators) after.operators.try_emplace(name);
   const auto in_words = [](const ChipTime::Part& part) {
-    return part.time.value == 0 ? "none" : fmt::format("{}, {}", to_string(part.time), name_of(part.bound));
+    return part.time.value == 0 ? "none"
+                                : fmt::format("{}, {}", to_string(part.time), name_of(part.bottleneck));
   };
   std::vector<Reason> causes;
   for (const auto& [name, now] : after.operators) {
@@ -89,18 +93,18 @@ std::vector<Reason> operator_causes(ChipTime before, ChipTime after) {
 }
 
 template <class Describe>
-Reason step(std::string name, double factor, const Specimen& before, const Specimen& after,
+Reason step(std::string name, double factor, const DesignProfile& before, const DesignProfile& after,
             Describe in_words) {
-  const auto all = [&](const Specimen& side) {
+  const auto all = [&](const DesignProfile& side) {
     std::vector<std::string> texts;
-    texts.reserve(side.duties.size());
-    for (const Duty& duty : side.duties) texts.push_back(in_words(duty.pool.outcome));
+    texts.reserve(side.pool_runs.size());
+    for (const PoolRun& pool_run : side.pool_runs) texts.push_back(in_words(pool_run.pool.outcome));
     return fmt::format("{}", fmt::join(texts, " and "));
   };
   return {Reason::Kind::Deployment, std::move(name), factor, all(before), all(after)};
 }
 
-std::string batch_in_words(const Outcome& outcome) {
+std::string batch_in_words(const system::Outcome& outcome) {
   if (outcome.micro_batch == 0) return with_commas(std::max(1.0, outcome.batch / outcome.plan.data));
   return fmt::format("{} ({} at a time, recomputing {})", with_commas(outcome.batch), outcome.micro_batch,
                      name_of(outcome.recompute));
@@ -108,7 +112,7 @@ std::string batch_in_words(const Outcome& outcome) {
 
 }  // namespace
 
-std::vector<Reason> speed_causes(const Specimen& before, const Specimen& after) {
+std::vector<Reason> speed_causes(const DesignProfile& before, const DesignProfile& after) {
   const ChipTime first = time_of(before, before, before);
   const ChipTime last = time_of(after, after, after);
   if (!can_take_plans(after, before)) return operator_causes(first, last);
@@ -119,7 +123,7 @@ std::vector<Reason> speed_causes(const Specimen& before, const Specimen& after) 
     if (before.has_given_load() || after.has_given_load()) return causes;
     const ChipTime at_old_batch = time_of(after, after, before);
     causes.push_back(step("chips", on_old_plan.total / at_old_batch.total, before, after,
-                          [](const Outcome& outcome) { return describe(outcome.plan); }));
+                          [](const system::Outcome& outcome) { return describe(outcome.plan); }));
     causes.push_back(step("batch", at_old_batch.total / last.total, before, after, batch_in_words));
     return causes;
   } catch (const Infeasible&) {
@@ -127,4 +131,4 @@ std::vector<Reason> speed_causes(const Specimen& before, const Specimen& after) 
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -1,6 +1,6 @@
 #include "tcosim/study/whatif/spending.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 Spending group_of(CapexLine line) {
   using enum CapexLine;
@@ -39,34 +39,34 @@ Spending group_of(OpexLine line) {
   return Spending::Upkeep;
 }
 
-std::optional<CostTerms> cost_terms(Appraiser& appraiser, const Demand& demand, double years) {
-  Datacenter& site = appraiser.datacenter();
-  const auto stated = std::pair{site.years, site.electricity};
-  const auto appraise = [&](double dollars_per_kwh, double volume) {
-    site.years = years;
-    site.electricity = Dollars{dollars_per_kwh} / (Watts{1000} * one_hour);
-    appraiser.pin_volume(volume);
-    const Score score = appraiser.appraise();
-    std::tie(site.years, site.electricity) = stated;
-    appraiser.pin_volume(0);
+std::optional<CostTerms> cost_terms(TcoModel& tco_model, const Demand& demand, double years) {
+  Datacenter& datacenter = tco_model.datacenter();
+  const auto stated = std::pair{datacenter.years, datacenter.electricity};
+  const auto evaluate = [&](double dollars_per_kwh, double volume) {
+    datacenter.years = years;
+    datacenter.electricity = Dollars{dollars_per_kwh} / (Watts{1000} * one_hour);
+    tco_model.pin_volume(volume);
+    const Score score = tco_model.evaluate();
+    std::tie(datacenter.years, datacenter.electricity) = stated;
+    tco_model.pin_volume(0);
     return score;
   };
-  const Score own = appraise(0, 0);
+  const Score own = evaluate(0, 0);
   if (!own.fleet.is_within_budget || demand.deadline > one_year * years) return std::nullopt;
-  const bool has_own_volume = std::exchange(appraiser.design().has_own_volume, false);
-  const double fleet = demand.sizes_a_fleet() ? appraise(0, 0).volume : 1;
-  appraiser.design().has_own_volume = has_own_volume;
-  const Score bare = appraise(0, HUGE_VAL);
-  const Score single = appraise(0, 1);
+  const bool has_own_volume = std::exchange(tco_model.design().has_own_volume, false);
+  const double fleet = demand.sizes_a_fleet() ? evaluate(0, 0).volume : 1;
+  tco_model.design().has_own_volume = has_own_volume;
+  const Score bare = evaluate(0, HUGE_VAL);
+  const Score single = evaluate(0, 1);
   return CostTerms{own.perf,
                    own.perf * (one_year * years).value / 1e6,
                    std::max(1.0, own.volume),
                    fleet,
                    bare.tco.value,
-                   (appraise(1, HUGE_VAL).tco - bare.tco).value,
+                   (evaluate(1, HUGE_VAL).tco - bare.tco).value,
                    (single.tco - bare.tco).value,
                    bare.capex.value,
                    (single.capex - bare.capex).value};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::study

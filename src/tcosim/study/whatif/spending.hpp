@@ -2,7 +2,7 @@
 
 #include "tcosim/study/definition/ranking.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// Lines of cost, in groups that are few enough to tell apart.
 enum class Spending : std::uint8_t { Price, Die, Memory, Package, Host, Nre, Electricity, Facility, Upkeep };
@@ -32,6 +32,6 @@ struct CostTerms {
 };
 
 /// None if the demand cannot be met in such a life. It asks the appraiser, which knows the only formula.
-std::optional<CostTerms> cost_terms(Appraiser& appraiser, const Demand& demand, double years);
+std::optional<CostTerms> cost_terms(TcoModel& tco_model, const Demand& demand, double years);
 
-}  // namespace tcosim
+}  // namespace tcosim::study

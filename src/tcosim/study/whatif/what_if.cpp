@@ -6,7 +6,7 @@
 
 #include "tcosim/system/search/plan_search.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 namespace {
 
 /// The searches for schedules, plans and loads stop within this of their best.
@@ -15,23 +15,23 @@ constexpr double sure_enough = 0.9;
 
 /// A key of the work or the site, given bare, would be refused as no key of a chip.
 void check_prefix(const Setting& change) {
-  Chip chip;
-  Workload workload;
-  Datacenter site;
+  hardware::Chip chip;
+  workload::Workload workload;
+  Datacenter datacenter;
   const auto has = [&](const Keys& keys) {
     return std::ranges::count(keys.all(), change.path, &Key::path) > 0;
   };
-  if (has(chip_keys(chip))) return;
-  if (const char* group = has(workload_keys(workload)) ? "workload"
-                          : has(datacenter_keys(site)) ? "datacenter"
-                                                       : nullptr)
+  if (has(hardware::chip_keys(chip))) return;
+  if (const char* group = has(workload::workload_keys(workload)) ? "workload"
+                          : has(datacenter_keys(datacenter))     ? "datacenter"
+                                                                 : nullptr)
     throw InputError(change.key_where,
                      fmt::format("'{}' is a key of the {}, not of the chip", change.path, group),
                      fmt::format("write '{}.{}={}'", group, change.path, change.text));
 }
 
-ChipDescription with_same_software(const ChipDescription& original, Settings changes) {
-  ChipDescription changed = original.with(changes);
+hardware::ChipDescription with_same_software(const hardware::ChipDescription& original, Settings changes) {
+  hardware::ChipDescription changed = original.with(changes);
   const Setting* shipped = find_setting(original.settings, "maturity.shipped");
   if (shipped == nullptr || changed.chip.maturity.shipped > 0 ||
       changed.chip.payment() != original.chip.payment() || find_setting(changes, shipped->path) != nullptr)
@@ -40,7 +40,7 @@ ChipDescription with_same_software(const ChipDescription& original, Settings cha
   return original.with(changes);
 }
 
-Entrant comparable(const RankedStudy& after, const RankedStudy& before) {
+RankedDesign comparable(const RankedStudy& after, const RankedStudy& before) {
   const std::string old_things = things_of(before.study().jobs);
   const std::string things = things_of(after.study().jobs);
   if (things != old_things)
@@ -48,8 +48,8 @@ Entrant comparable(const RankedStudy& after, const RankedStudy& before) {
         {"--set"},
         fmt::format("one side counts {} and the other {}, so they have no ratio", old_things, things),
         "keep the kind of model and the task");
-  if ((before.study().jobs[0].workload.task == Task::Train) !=
-      (after.study().jobs[0].workload.task == Task::Train))
+  if ((before.study().jobs[0].workload.task == workload::Task::Train) !=
+      (after.study().jobs[0].workload.task == workload::Task::Train))
     throw InputError({"--set"}, "only one side trains, so they have no ratio", "keep the task");
   return after.first();
 }
@@ -99,28 +99,29 @@ Scenario Scenario::with(const Settings& changes) const {
 }
 
 RankedStudy::RankedStudy(const Scenario& scenario, std::vector<DesignFamily> families, int jobs) {
-  survey.variants.push_back({.name = families[0].name,
-                             .jobs = {load_job(scenario.workload, {})},
-                             .families = std::move(families),
-                             .economy = {make_datacenter(scenario.datacenter)},
-                             .uncertainty = {usual_samples}});
-  ranking = std::move(sweep(survey, {jobs}).rankings[0]);
+  studies.variants.push_back({.name = families[0].name,
+                              .jobs = {workload::load_job(scenario.workload, {})},
+                              .families = std::move(families),
+                              .costs = {make_datacenter(scenario.datacenter)},
+                              .uncertainty = {usual_samples}});
+  ranking = std::move(sweep(studies, {jobs}).rankings[0]);
   if (ranking.baseline) return;
   const DesignResult& design = ranking.infeasible.front();
   throw Infeasible(design.obstacle, fmt::format("for {}: {}", design.label, design.reason));
 }
 
-Comparison::Comparison(const Specimen& before, const Specimen& after)
+Comparison::Comparison(const DesignProfile& before, const DesignProfile& after)
     : ratio(after.result.score.perf_per_tco() / before.result.score.perf_per_tco()),
-      worth(ratio * after.study.economy.datacenter.years / before.study.economy.datacenter.years),
+      worth(ratio * after.study.costs.datacenter.years / before.study.costs.datacenter.years),
       causes(causes_of(before, after)),
       was(before.binding()),
       is(after.binding()) {}
 
 bool is_within_uncertainty(const Score& before, const Score& after, double worth, double chance) {
   const double doublings = std::abs(std::log2(after.chips / before.chips));
-  const double noise =
-      before.capacity == after.capacity ? 0 : search_noise + doublings * std::log(least_doubling_gain);
+  const double noise = before.capacity == after.capacity
+                           ? 0
+                           : search_noise + doublings * std::log(system::least_doubling_gain);
   return std::abs(std::log(worth)) <= noise || (worth > 1 ? chance : 1 - chance) < sure_enough;
 }
 
@@ -132,4 +133,4 @@ WhatIf::WhatIf(const Scenario& baseline, const Scenario& changed, const std::str
       comparison(old_run, new_run),
       lead(lead_of(new_run, old_run)) {}
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -4,11 +4,11 @@
 #include "tcosim/study/uncertainty/uncertainty.hpp"
 #include "tcosim/study/whatif/causes.hpp"
 
-namespace tcosim {
+namespace tcosim::study {
 
 /// One chip at one job in one datacenter, as files and flags give them.
 struct Scenario {
-  ChipDescription chip;
+  hardware::ChipDescription chip;
   Settings workload;
   Settings datacenter;
 
@@ -24,16 +24,16 @@ struct RankedStudy {
   RankedStudy(const RankedStudy&) = delete;
   RankedStudy& operator=(const RankedStudy&) = delete;
 
-  const Study& study() const { return survey.variants[0]; }
-  Entrant first() const { return {study(), ranking.feasible[ranking.baseline.value_or(0)]}; }
+  const Study& study() const { return studies.variants[0]; }
+  RankedDesign first() const { return {study(), ranking.feasible[ranking.baseline.value_or(0)]}; }
 
-  Survey survey;
+  StudySet studies;
   Ranking ranking;
 };
 
 /// Why one design is better or worse than another.
 struct Comparison {
-  Comparison(const Specimen& before, const Specimen& after);
+  Comparison(const DesignProfile& before, const DesignProfile& after);
 
   /// Of perf/TCO, and of the work for each dollar; they differ only if the lives do.
   double ratio;
@@ -50,11 +50,11 @@ bool is_within_uncertainty(const Score& before, const Score& after, double worth
 struct WhatIf {
   WhatIf(const Scenario& baseline, const Scenario& changed, const std::string& changed_name, int jobs);
 
-  KernelLibrary library;
+  engine::KernelLibrary library;
   RankedStudy before;
   RankedStudy after;
-  Specimen old_run;
-  Specimen new_run;
+  DesignProfile old_run;
+  DesignProfile new_run;
   Comparison comparison;
   Lead lead;
 
@@ -63,4 +63,4 @@ struct WhatIf {
   }
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::study

@@ -5,7 +5,7 @@
 #include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 /// Stands for a byte that is not UTF-8. A terminal may read such a byte as a C1 control.
@@ -73,4 +73,4 @@ bool is_formula(std::string_view cell) {
   return false;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

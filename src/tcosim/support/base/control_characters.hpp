@@ -7,7 +7,7 @@
 // Users' text must not steer what displays it. Control characters (C0, DEL and C1) command a terminal, and
 // Unicode's bidirectional controls reorder the figures beside a name.
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 enum class TextUse : std::uint8_t {
   /// One line for a terminal.
@@ -30,4 +30,4 @@ std::string escape_controls(std::string_view document);
 /// full-width signs for `=+-@`. A plain signed number is no formula.
 bool is_formula(std::string_view cell);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -2,20 +2,20 @@
 
 #include <utility>
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
-thread_local FileWatcher* innermost = nullptr;
+thread_local DependencyRecorder* innermost = nullptr;
 
 }  // namespace
 
-FileWatcher::FileWatcher() : outer_(std::exchange(innermost, this)) {}
+DependencyRecorder::DependencyRecorder() : outer_(std::exchange(innermost, this)) {}
 
-FileWatcher::~FileWatcher() { innermost = outer_; }
+DependencyRecorder::~DependencyRecorder() { innermost = outer_; }
 
-void FileWatcher::notice(const std::filesystem::path& path) {
-  for (FileWatcher* watcher = innermost; watcher != nullptr; watcher = watcher->outer_)
-    watcher->paths_.insert(std::filesystem::absolute(path));
+void DependencyRecorder::notice(const std::filesystem::path& path) {
+  for (DependencyRecorder* recorder = innermost; recorder != nullptr; recorder = recorder->outer_)
+    recorder->paths_.insert(std::filesystem::absolute(path));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -3,15 +3,15 @@
 #include <filesystem>
 #include <set>
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// While it lives, learns which files its thread reads. So does any that was made before it.
-class FileWatcher {
+class DependencyRecorder {
  public:
-  FileWatcher();
-  FileWatcher(const FileWatcher&) = delete;
-  FileWatcher& operator=(const FileWatcher&) = delete;
-  ~FileWatcher();
+  DependencyRecorder();
+  DependencyRecorder(const DependencyRecorder&) = delete;
+  DependencyRecorder& operator=(const DependencyRecorder&) = delete;
+  ~DependencyRecorder();
 
   /// Every reader of users' files calls this.
   static void notice(const std::filesystem::path& path);
@@ -20,8 +20,8 @@ class FileWatcher {
   const std::set<std::filesystem::path>& paths() const { return paths_; }
 
  private:
-  FileWatcher* outer_;
+  DependencyRecorder* outer_;
   std::set<std::filesystem::path> paths_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

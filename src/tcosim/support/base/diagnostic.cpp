@@ -8,7 +8,7 @@
 
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 constexpr std::string_view error_mark = "error: ";
@@ -79,4 +79,4 @@ std::string suggest(std::string_view word, const std::vector<std::string>& known
                      shown < std::ssize(known) ? ", ..." : "");
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

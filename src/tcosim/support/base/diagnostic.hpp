@@ -8,7 +8,7 @@
 
 #include "tcosim/support/base/enum_names.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// A place in a file, counted from 1. Line 0 means the whole file, or a command-line flag named in `file`.
 struct Location {
@@ -69,4 +69,4 @@ class Infeasible : public std::runtime_error {
 /// Help for a word that is not among `known`: the closest one, or else the choices.
 std::string suggest(std::string_view word, const std::vector<std::string>& known);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 struct FloatFormat {
@@ -48,4 +48,4 @@ double round_to(ElementType type, double value) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

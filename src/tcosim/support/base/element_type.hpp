@@ -4,7 +4,7 @@
 
 #include "tcosim/support/base/enum_names.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 enum class ElementType : std::uint8_t {
   Fp64,
@@ -48,4 +48,4 @@ constexpr ElementType accumulator_of(ElementType type) {
 /// The nearest value that `type` holds. Integers truncate and wrap; fp8 (E4M3) and fp4 (E2M1) saturate.
 double round_to(ElementType type, double value);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

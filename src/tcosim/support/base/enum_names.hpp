@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 // An enum that appears in text declares, beside itself, `constexpr auto names_of(TheEnum)`: its
 // spellings in the order of its values.
@@ -61,4 +61,4 @@ struct EnumArray {
   }
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 std::optional<FileKind> sniff(std::string_view start) {
   using enum FileKind;
@@ -44,4 +44,4 @@ std::string_view advice_on(FileKind kind) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -6,7 +6,7 @@
 
 #include "tcosim/support/base/enum_names.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// What people hand over by mistake for a model. The kinds from `Html` on are text.
 enum class FileKind : std::uint8_t {
@@ -42,4 +42,4 @@ std::optional<FileKind> sniff(std::string_view start);
 /// What to do about having given such a file.
 std::string_view advice_on(FileKind kind);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

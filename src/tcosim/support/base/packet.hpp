@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// Values as bytes, for a reader that is built from the same sources.
 class Packet {
@@ -62,4 +62,4 @@ class Packet {
   std::size_t read_ = 0;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

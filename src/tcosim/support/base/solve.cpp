@@ -10,7 +10,7 @@
 #include <boost/math/tools/roots.hpp>
 #include <boost/math/tools/toms748_solve.hpp>
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 namespace math = boost::math;
@@ -57,4 +57,4 @@ std::pair<double, double> turning_interval(double low, double high, double width
       sign, low, high, [&](double left, double right) { return right - left <= width; }, steps);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -5,7 +5,7 @@
 
 // Root finding and quantiles. Boost.Math does the work, and stays in one file because it is slow to compile.
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// Standard deviations above the mean of a normal distribution, at this quantile.
 double normal_quantile(double quantile);
@@ -29,4 +29,4 @@ double largest_within(double low, double high, double precision, const std::func
 std::pair<double, double> turning_interval(double low, double high, double width,
                                            const std::function<bool(double)>& holds);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

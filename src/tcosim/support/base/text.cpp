@@ -12,7 +12,7 @@
 #include "tcosim/support/base/diagnostic.hpp"
 #include "tcosim/support/base/file_kind.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 std::string from_utf16(std::string bytes, const Location& where) {
@@ -46,7 +46,7 @@ SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibyt
   if (std::filesystem::is_directory(path, ignored)) throw InputError(where, "this is a folder, not a file");
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw InputError(where, "cannot open the file");
-  FileWatcher::notice(path);
+  DependencyRecorder::notice(path);
   // A pipe has no size.
   const std::uintmax_t size = std::filesystem::file_size(path, ignored);
   std::string text(std::min<std::uintmax_t>(size > 0 ? size : UINTMAX_MAX, most_mebibytes << 20) + 1, '\0');
@@ -114,4 +114,4 @@ std::string with_commas(double value) {
   return text;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

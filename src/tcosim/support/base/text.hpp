@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// A file's text in UTF-8, with the name that messages use for it.
 struct SourceFile {
@@ -38,4 +38,4 @@ std::string shell_word(std::string_view text);
 /// 1234567.8 as "1,234,568".
 std::string with_commas(double value);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -6,7 +6,7 @@
 
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 bool has_groups(std::string_view number, char mark) {
@@ -40,4 +40,4 @@ void refuse_ambiguous_point(std::string_view number, const Location& where) {
                                            : fmt::format("write {} or {}", whole, decimal));
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -4,7 +4,7 @@
 
 #include "tcosim/support/base/diagnostic.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// Whether the commas of a number stand where they would group thousands, as in 1,234 or 12,345,678.9.
 bool commas_group_thousands(std::string_view number);
@@ -15,4 +15,4 @@ bool point_may_group_thousands(std::string_view number);
 /// Throws if it is. A count has no use for three decimals, so 100.000 must not pass for 100.
 void refuse_ambiguous_point(std::string_view number, const Location& where);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -11,7 +11,7 @@
 #include "tcosim/support/base/text.hpp"
 #include "tcosim/support/base/thousands.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 struct Unit {
@@ -168,4 +168,4 @@ std::string format_quantity(double value, std::string_view unit, int digits) {
   return fmt::format("{:.{}g} {}", number, digits, unit);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

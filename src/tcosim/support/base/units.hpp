@@ -6,7 +6,7 @@
 
 #include "tcosim/support/base/diagnostic.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// Exponents of the base units.
 struct Dimension {
@@ -101,4 +101,4 @@ std::string format_quantity(double value, std::string_view unit, int digits = 4)
 inline std::string to_string(Bytes size) { return format_quantity(size.value, "B"); }
 inline std::string to_string(Seconds time) { return format_quantity(time.value, "s"); }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
-constexpr EnumArray<Shelf, std::string_view> folders{
+constexpr EnumArray<CatalogueKind, std::string_view> folders{
     {"models/chips/", "configs/models/", "kernels/", "configs/studies/", "configs/datacenters/",
      "models/processes/", "models/memories/", "models/technology/", "models/setups/", "models/software/"}};
 
@@ -15,48 +15,51 @@ std::string_view stem_of(const EmbeddedFile& file) {
   return name.substr(0, name.rfind('.'));
 }
 
-const EmbeddedFile* find_entry(Shelf shelf, std::string_view name) {
+const EmbeddedFile* find_entry(CatalogueKind catalogue_kind, std::string_view name) {
   std::string plain = lower_case(name);
   std::erase(plain, ' ');
   for (const EmbeddedFile& file : embedded_files())
-    if (file.path.starts_with(folders[shelf]) && stem_of(file) == plain) return &file;
+    if (file.path.starts_with(folders[catalogue_kind]) && stem_of(file) == plain) return &file;
   return nullptr;
 }
 
 }  // namespace
 
-std::vector<std::string> catalogue_names(Shelf shelf) {
+std::vector<std::string> catalogue_names(CatalogueKind catalogue_kind) {
   std::vector<std::string> names;
   for (const EmbeddedFile& file : embedded_files())
-    if (file.path.starts_with(folders[shelf])) names.emplace_back(stem_of(file));
+    if (file.path.starts_with(folders[catalogue_kind])) names.emplace_back(stem_of(file));
   return names;
 }
 
-bool in_catalogue(Shelf shelf, std::string_view name) { return find_entry(shelf, name) != nullptr; }
+bool in_catalogue(CatalogueKind catalogue_kind, std::string_view name) {
+  return find_entry(catalogue_kind, name) != nullptr;
+}
 
 bool in_catalogue(const Location& where) {
   return std::ranges::count(embedded_files(), where.file, &EmbeddedFile::path) > 0;
 }
 
-SourceFile open_source(Shelf shelf, const Reference& reference) {
-  if (const EmbeddedFile* entry = find_entry(shelf, reference.name))
+SourceFile open_source(CatalogueKind catalogue_kind, const Reference& reference) {
+  if (const EmbeddedFile* entry = find_entry(catalogue_kind, reference.name))
     return {.name = std::string(entry->path), .text = std::string(entry->text), .embedded = true};
   const std::filesystem::path path = reference.folder / reference.name;
   std::error_code ignored;
-  if (shelf == Shelf::Model && !reference.name.empty() &&
+  if (catalogue_kind == CatalogueKind::Model && !reference.name.empty() &&
       std::filesystem::exists(path / "config.json", ignored))
     return read_file(path / "config.json");
   if (!reference.name.empty() && std::filesystem::exists(path, ignored)) return read_file(path);
-  if (reference.name.find('/') != std::string::npos && shelf != Shelf::Model)
+  if (reference.name.find('/') != std::string::npos && catalogue_kind != CatalogueKind::Model)
     throw InputError(reference.where, fmt::format("there is no file '{}'", path.string()));
   // The nearest in spelling is seldom the nearest node.
-  const std::string help = shelf == Shelf::Process
+  const std::string help = catalogue_kind == CatalogueKind::Process
                                ? fmt::format("choose from {}; 4, 6, 8 and 12 nm count as 5, 7, 10 and 16",
-                                             fmt::join(catalogue_names(shelf), ", "))
-                               : suggest(reference.name, catalogue_names(shelf));
-  throw InputError(
-      reference.where,
-      fmt::format("'{}' is neither a {} of the catalogue nor a file", reference.name, name_of(shelf)), help);
+                                             fmt::join(catalogue_names(catalogue_kind), ", "))
+                               : suggest(reference.name, catalogue_names(catalogue_kind));
+  throw InputError(reference.where,
+                   fmt::format("'{}' is neither a {} of the catalogue nor a file", reference.name,
+                               name_of(catalogue_kind)),
+                   help);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -9,7 +9,7 @@
 #include "tcosim/support/base/enum_names.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 struct EmbeddedFile {
   std::string_view path;
@@ -19,7 +19,7 @@ struct EmbeddedFile {
 /// Everything under `models/`, `configs/` and `kernels/`, compiled in.
 std::span<const EmbeddedFile> embedded_files();
 
-enum class Shelf : std::uint8_t {
+enum class CatalogueKind : std::uint8_t {
   Chip,
   Model,
   Kernel,
@@ -32,7 +32,7 @@ enum class Shelf : std::uint8_t {
   Software
 };
 
-constexpr auto names_of(Shelf /*unused*/) {
+constexpr auto names_of(CatalogueKind /*unused*/) {
   return name_list("chip", "model", "kernel", "study", "datacenter", "process", "memory", "technology",
                    "setup", "software");
 }
@@ -45,15 +45,15 @@ struct Reference {
   std::filesystem::path folder;
 };
 
-std::vector<std::string> catalogue_names(Shelf shelf);
+std::vector<std::string> catalogue_names(CatalogueKind catalogue_kind);
 
 /// Names ignore letter case and spaces: `TPU-v5e` is `tpu-v5e`, and `5 nm` is `5nm`.
-bool in_catalogue(Shelf shelf, std::string_view name);
+bool in_catalogue(CatalogueKind catalogue_kind, std::string_view name);
 
 /// Whether this place lies in a file of the catalogue, and so is not the user's.
 bool in_catalogue(const Location& where);
 
 /// The catalogue's entry of that name, or else the file at that path.
-SourceFile open_source(Shelf shelf, const Reference& reference);
+SourceFile open_source(CatalogueKind catalogue_kind, const Reference& reference);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

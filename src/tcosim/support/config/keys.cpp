@@ -7,7 +7,7 @@
 
 #include "tcosim/support/base/thousands.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 constexpr double largest_count = 1e12;
@@ -104,7 +104,8 @@ void Key::assign(const Setting& setting) const {
     const auto& entry = std::get<Entry>(target);
     *entry.reference = {setting.text, setting.where, setting.folder};
     // A model may be large or binary, and a pool's chip may be the design itself; their readers check those.
-    if (entry.shelf != Shelf::Model && entry.shelf != Shelf::Chip) open_source(entry.shelf, *entry.reference);
+    if (entry.catalogue_kind != CatalogueKind::Model && entry.catalogue_kind != CatalogueKind::Chip)
+      open_source(entry.catalogue_kind, *entry.reference);
   }
   check_range(*this, setting);
 }
@@ -130,7 +131,7 @@ std::string Key::accepts() const {
   if (const Choice* choice = std::get_if<Choice>(&target))
     return fmt::format("{}", fmt::join(choice->names, ", "));
   if (const Entry* entry = std::get_if<Entry>(&target))
-    return fmt::format("a {} by name or path", name_of(entry->shelf));
+    return fmt::format("a {} by name or path", name_of(entry->catalogue_kind));
   if (least == most) return spell(least);
   std::string noun = std::holds_alternative<double*>(target) ? "a number" : "a whole number";
   if (!unit.empty()) noun = "a quantity";
@@ -169,4 +170,4 @@ void Keys::check_required(const Settings& given, const Location& where, std::str
                      "docs/keys.md explains each key");
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -10,7 +10,7 @@
 #include "tcosim/support/config/catalogue.hpp"
 #include "tcosim/support/config/setting.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// One key of a YAML format, tied to the member that it sets. Parsing, `--set`, sweeping, `inspect` and
 /// the reference page all come from this one declaration.
@@ -21,7 +21,7 @@ struct Key {
     std::function<void(std::size_t)> set;
   };
   struct Entry {
-    Shelf shelf;
+    CatalogueKind catalogue_kind;
     Reference* reference;
   };
 
@@ -89,8 +89,8 @@ class Keys {
     return keys_.emplace_back(Key{std::move(path), std::move(meaning), &member.value, unit});
   }
 
-  Key& add(std::string path, Reference& member, Shelf shelf, std::string meaning) {
-    return keys_.emplace_back(Key{std::move(path), std::move(meaning), Key::Entry{shelf, &member}});
+  Key& add(std::string path, Reference& member, CatalogueKind catalogue_kind, std::string meaning) {
+    return keys_.emplace_back(Key{std::move(path), std::move(meaning), Key::Entry{catalogue_kind, &member}});
   }
 
   /// Adds `version`, which every format has so that a later one can be told apart.
@@ -141,4 +141,4 @@ Settings load_into(Object& object, const SourceFile& file, Keys (*declare)(Objec
   return settings;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

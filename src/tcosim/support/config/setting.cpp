@@ -11,7 +11,7 @@
 #include "tcosim/support/base/thousands.hpp"
 #include "tcosim/support/base/units.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 /// The entry that holds a figure's value, or null if this map is a group of keys.
@@ -135,4 +135,4 @@ std::size_t parse_choice(const Setting& setting, const std::vector<std::string>&
   return found - names.begin();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

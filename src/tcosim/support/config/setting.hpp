@@ -7,7 +7,7 @@
 
 #include "tcosim/support/config/yaml.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// One key with its value, still as text, from a file or a flag.
 struct Setting {
@@ -59,4 +59,4 @@ bool parse_flag(const Setting& setting);
 /// The position of the setting's value among `names`, in any letter case.
 std::size_t parse_choice(const Setting& setting, const std::vector<std::string>& names);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -11,7 +11,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 constexpr std::size_t depth_limit = 64;
@@ -277,4 +277,4 @@ Node parse_yaml(const SourceFile& file) {
   return root;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

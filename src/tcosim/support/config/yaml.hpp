@@ -7,7 +7,7 @@
 #include "tcosim/support/base/diagnostic.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// A node of a YAML or JSON document, with its place. Scalars stay text: their readers parse them.
 struct Node {
@@ -44,4 +44,4 @@ std::string yaml_scalar(const std::string& text);
 /// further documents, aliases that contain themselves or explode, and deep nesting.
 Node parse_yaml(const SourceFile& file);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

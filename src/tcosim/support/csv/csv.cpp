@@ -13,7 +13,7 @@
 #include "tcosim/support/base/thousands.hpp"
 #include "tcosim/support/base/units.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 constexpr int title_limit = 20;
@@ -279,4 +279,4 @@ Csv parse_csv(const SourceFile& file, std::string_view landmark) {
   return table;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -9,7 +9,7 @@
 #include "tcosim/support/base/diagnostic.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 struct CsvRow {
   int line = 0;
@@ -85,4 +85,4 @@ std::optional<CsvHeader> find_header(std::string_view text,
 /// repeats of the header, comments and totals are left out. With no such row, the header is empty.
 Csv parse_csv(const SourceFile& file, std::string_view landmark);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -8,7 +8,7 @@
 #include "tcosim/support/base/dependency_recorder.hpp"
 #include "tcosim/support/base/diagnostic.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 constexpr std::size_t block_bytes = 1 << 20;
@@ -35,7 +35,7 @@ LineReader::LineReader(const std::filesystem::path& path)
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
     throw InputError({name_}, "this is a folder, not a file");
   if (!stream_) throw InputError({name_}, "cannot open the file");
-  FileWatcher::notice(path);
+  DependencyRecorder::notice(path);
   read_block();
 }
 
@@ -88,4 +88,4 @@ std::size_t count_lines(const std::filesystem::path& path, std::size_t most) {
   return lines;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -7,7 +7,7 @@
 
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// Reads a file of any size line by line, holding a few MiB of it. The text is decoded as by `read_file`.
 class LineReader {
@@ -40,4 +40,4 @@ class LineReader {
 /// twice, counts as 0.
 std::size_t count_lines(const std::filesystem::path& path, std::size_t most);
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

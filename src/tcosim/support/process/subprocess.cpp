@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 /// Takes a program's output. Unlike a pipe, it never fills up.
@@ -93,4 +93,4 @@ Finished run_program(std::vector<std::string> words, std::vector<std::string> hi
   return {WIFEXITED(status) && WEXITSTATUS(status) == 0, out.text(), err.text()};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -8,7 +8,7 @@
 
 // The one place where tcosim starts processes. No shell is involved, so words need no quoting.
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 /// A running program, which is killed with this object unless it has been waited for.
 class Subprocess {
@@ -50,4 +50,4 @@ struct Finished {
 /// Runs a program to its end, with no input and out of the reach of Ctrl-C, and collects its output.
 Finished run_program(std::vector<std::string> words, std::vector<std::string> hidden_variables = {});
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

@@ -12,7 +12,7 @@
 #include <sanitizer/tsan_interface.h>
 #endif
 
-namespace tcosim {
+namespace tcosim::inline support {
 namespace {
 
 /// ThreadSanitizer cannot see oneTBB order a loop's start and end. This tells it, and nothing else.
@@ -56,4 +56,4 @@ void in_parallel(int jobs, std::size_t count, const std::function<void(std::size
 
 bool is_loop_failing() { return tbb::is_current_task_group_canceling(); }
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

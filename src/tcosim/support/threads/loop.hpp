@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <functional>
 
-namespace tcosim {
+namespace tcosim::inline support {
 
 constexpr int all_threads = 0;
 
@@ -17,4 +17,4 @@ void in_parallel(int jobs, std::size_t count, const std::function<void(std::size
 /// Whether another call of the loop that this thread works for has thrown.
 bool is_loop_failing();
 
-}  // namespace tcosim
+}  // namespace tcosim::inline support

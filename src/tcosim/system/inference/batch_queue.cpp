@@ -5,7 +5,7 @@
 
 #include "tcosim/support/base/solve.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 constexpr double least_load = 1e-6;
@@ -80,4 +80,4 @@ double BatchQueue::highest_load(double batch, double wait, double quantile) {
   return largest_within(least_load, most_load, precision, strain);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

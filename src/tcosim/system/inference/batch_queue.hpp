@@ -1,6 +1,6 @@
 #pragma once
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// Samples that arrive at random (Poisson) at a server that starts a batch of up to `batch` samples once in
 /// every cycle. A sample waits for the next start, and if that batch is full, for a later one. Times are in
@@ -35,4 +35,4 @@ class BatchQueue {
   double decay_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -8,7 +8,7 @@
 
 #include "tcosim/workload/job/workload.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 /// Throughputs that are closer than this count as level.
@@ -24,7 +24,7 @@ class BatchSearch {
 
   std::int64_t search() {
     double to_beat = 0;
-    for (std::int64_t batch = 1, level = 0; batch <= batch_limit && level < 2; batch *= 2) {
+    for (std::int64_t batch = 1, level = 0; batch <= workload::batch_limit && level < 2; batch *= 2) {
       const bool delivers = try_batch(batch) > 0;
       if (batch > 1) add_gap(batch / 2, batch);
       if (!delivers) break;
@@ -78,4 +78,4 @@ std::int64_t best_batch(const std::function<BatchTrial(std::int64_t batch)>& run
   return BatchSearch(run).search();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// What running one batch size showed.
 struct BatchTrial {
@@ -22,4 +22,4 @@ struct BatchTrial {
 /// or more memory never gives less.
 std::int64_t best_batch(const std::function<BatchTrial(std::int64_t batch)>& run);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -9,24 +9,25 @@
 #include "tcosim/system/inference/batch_queue.hpp"
 #include "tcosim/system/inference/batch_search.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 /// One model's passes on one plan.
 class Passes {
  public:
-  Passes(const Job& job, const Parallelism& plan, GraphRunner& runner, Keep keep)
+  Passes(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner, Keep keep)
       : job_(job),
         plan_(plan),
         runner_(runner),
         keep_(keep),
         numerics_(job.numerics(job.model, runner.machine().chip)) {
-    const OperatorGraph graph = sample_graph(job, plan, 1);
+    const workload::OperatorGraph graph = sample_graph(job, plan, 1);
     stages_ = balance_stages(job.model, plan.pipeline, graph);
-    weights_ =
-        on_fullest_stage(graph, stages_, [&](const Operator& op) { return numerics_.weight_bytes(op); });
+    weights_ = on_fullest_stage(graph, stages_,
+                                [&](const workload::Operator& op) { return numerics_.weight_bytes(op); });
     each_sample_ = Bytes{graph.peak_live_elements() * bytes_of(numerics_.activations)};
-    if (const Transformer* shape = job.model.transformer.get(); shape != nullptr && !shape->is_decoder())
+    if (const workload::Transformer* shape = job.model.transformer.get();
+        shape != nullptr && !shape->is_decoder())
       cache_ = Bytes{shape->kv_elements(job.workload.sequence + job.workload.output_tokens, plan.tensor) *
                      bytes_of(numerics_.cache)};
   }
@@ -39,52 +40,54 @@ class Passes {
   }
   std::int64_t capacity() const {
     const Bytes room = chip().dram.size * job_.workload.usable_memory - weights_;
-    return std::llround(std::min<double>(batch_limit, std::floor(room / (cache_ + each_sample_))));
+    return std::llround(std::min<double>(workload::batch_limit, std::floor(room / (cache_ + each_sample_))));
   }
-  const Chip& chip() const { return runner_.machine().chip; }
+  const hardware::Chip& chip() const { return runner_.machine().chip; }
   void keep(Keep what) { keep_ = what; }
 
   /// `reload` comes before each pass.
   Outcome run(std::int64_t samples, Seconds reload = {}) const {
     std::vector<TimedOperator> operators = runner_.time(sample_graph(job_, plan_, samples), numerics_, keep_);
     if (!job_.model.transformer && plan_.pipeline > 1) {
-      operators.push_back(
-          runner_.time("next_stage", {CollectiveOp::Send, plan_.pipeline, each_sample_ * samples / 2}));
+      operators.push_back(runner_.time(
+          "next_stage", {engine::CollectiveOp::Send, plan_.pipeline, each_sample_ * samples / 2}));
       operators.back().op.steps = plan_.pipeline - 1;
     }
     // A small pinned batch leaves some lanes empty.
-    const double lanes =
-        std::min(plan_.lanes(), job_.workload.batch > 0 ? job_.workload.batch : plan_.lanes());
+    const double replicas =
+        std::min(plan_.replicas(), job_.workload.batch > 0 ? job_.workload.batch : plan_.replicas());
     PassLoad pass;
     pass.add(operators);
-    operators.push_back(pipeline_wait(pass.wait(stages_, std::ceil(lanes / (plan_.data * plan_.groups())))));
-    operators.insert(operators.begin(), waiting("reload_weights", reload, Bound::Host));
-    const Load load = total_of(operators);
-    const Pace pace = pace_of(load, runner_.machine());
-    const double batch = static_cast<double>(samples) * plan_.lanes();
-    return {.plan = plan_,
-            .batch = batch,
-            .perf = batch / pace.time.value,
-            .time = pace.time,
-            .memory = memory(samples),
-            .mean_power = mean_power(runner_.machine(), pace.energy / pace.time, lanes / plan_.lanes()),
-            .peak_power = load.peak,
-            .bounds = load.bounds,
-            .explain =
-                [operators = std::move(operators), pace] {
-                  std::vector<OperatorRun> runs;
-                  add_runs(runs, operators, "", 1, pace.period);
-                  return runs;
-                },
-            .latency = Latency::always(pace.time)};
+    operators.push_back(
+        pipeline_wait(pass.wait(stages_, std::ceil(replicas / (plan_.data * plan_.groups())))));
+    operators.insert(operators.begin(), waiting("reload_weights", reload, engine::Bottleneck::Host));
+    const engine::Load load = total_of(operators);
+    const engine::OperatingPoint point = engine::operating_point_of(load, runner_.machine());
+    const double batch = static_cast<double>(samples) * plan_.replicas();
+    return {
+        .plan = plan_,
+        .batch = batch,
+        .perf = batch / point.time.value,
+        .time = point.time,
+        .memory = memory(samples),
+        .mean_power = mean_power(runner_.machine(), point.energy / point.time, replicas / plan_.replicas()),
+        .peak_power = load.peak,
+        .bottlenecks = load.bottlenecks,
+        .explain =
+            [operators = std::move(operators), point] {
+              std::vector<OperatorRun> runs;
+              add_runs(runs, operators, "", 1, point.period);
+              return runs;
+            },
+        .latency = Latency::always(point.time)};
   }
 
  private:
-  const Job& job_;
-  Parallelism plan_;
+  const workload::Job& job_;
+  workload::Parallelism plan_;
   GraphRunner& runner_;
   Keep keep_;
-  Numerics numerics_;
+  workload::Numerics numerics_;
   Stages stages_;
   Bytes weights_;
   Bytes cache_;
@@ -93,14 +96,14 @@ class Passes {
 
 /// The share of a batch's places that random arrivals can fill within the latency target, if it runs for
 /// `time` once in every `cycle`; 1 with no target.
-double load_within(const Workload::Targets& slo, double batch, Seconds time, Seconds cycle) {
+double load_within(const workload::Workload::Targets& slo, double batch, Seconds time, Seconds cycle) {
   if (slo.latency.value == 0) return 1;
   return BatchQueue::highest_load(batch, (slo.latency - time) / cycle, slo.quantile());
 }
 
 /// Turns the outcome of full batches into that of random arrivals at this load.
 void under_arrivals(Outcome& outcome, Seconds cycle, double load, double quantile) {
-  const BatchQueue queue(outcome.batch / outcome.plan.lanes(), load);
+  const BatchQueue queue(outcome.batch / outcome.plan.replicas(), load);
   outcome.is_closed_loop = false;
   outcome.perf = load * outcome.batch / cycle.value;
   outcome.latency = {outcome.time + cycle * queue.mean_wait(), outcome.time + cycle * queue.wait_at(quantile),
@@ -113,32 +116,33 @@ struct Turns {
   Seconds cycle;
 };
 
-Passes passes_of(const Job& job, const Parallelism& plan, GraphRunner& runner) {
+Passes passes_of(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner) {
   return {job, plan, runner, job.model.runs_layers_apart ? Keep::Nothing : Keep::All};
 }
 
-std::int64_t least_batch(const Job& job, const Parallelism& plan) {
-  return std::max<std::int64_t>(1, ceil_div(job.workload.batch, plan.lanes()));
+std::int64_t least_batch(const workload::Job& job, const workload::Parallelism& plan) {
+  return std::max<std::int64_t>(1, ceil_div(job.workload.batch, plan.replicas()));
 }
 
 }  // namespace
 
-OperatorGraph sample_graph(const Job& job, const Parallelism& plan, std::int64_t samples) {
+workload::OperatorGraph sample_graph(const workload::Job& job, const workload::Parallelism& plan,
+                                     std::int64_t samples) {
   if (!job.model.transformer) return job.model.network(samples);
-  Pass pass = sample_pass(job, samples);
+  workload::Pass pass = workload::sample_pass(job, samples);
   pass.splits_sequence = pass.trains && job.workload.sequence_parallel && plan.tensor > 1;
-  OperatorGraph graph = build_graph(*job.model.transformer, pass, plan);
+  workload::OperatorGraph graph = workload::build_graph(*job.model.transformer, pass, plan);
   repeat_sends(graph, plan.pipeline);
   return graph;
 }
 
-void check_inference_room(const Job& job, const Parallelism& plan, GraphRunner& runner) {
+void check_inference_room(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner) {
   passes_of(job, plan, runner).check_room(least_batch(job, plan));
 }
 
-Outcome infer(const Job& job, const Parallelism& plan, GraphRunner& runner) {
-  const Workload& workload = job.workload;
-  const Workload::Targets& slo = workload.slo;
+Outcome infer(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner) {
+  const workload::Workload& workload = job.workload;
+  const workload::Workload::Targets& slo = workload.slo;
   const Passes passes = passes_of(job, plan, runner);
   passes.check_room(least_batch(job, plan));
   Outcome outcome = passes.run(least_batch(job, plan));
@@ -164,16 +168,17 @@ Outcome infer(const Job& job, const Parallelism& plan, GraphRunner& runner) {
   return outcome;
 }
 
-std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<GraphRunner* const> runners) {
+std::vector<Outcome> infer_in_turns(std::span<const workload::Job> jobs,
+                                    std::span<GraphRunner* const> runners) {
   std::vector<Passes> tenants;
   Bytes weights;
   double heaviest = 0;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    tenants.emplace_back(jobs[i], Parallelism{}, *runners[i], Keep::Activations).check_room(1);
+    tenants.emplace_back(jobs[i], workload::Parallelism{}, *runners[i], Keep::Activations).check_room(1);
     weights += tenants.back().memory(1).weights;
     heaviest = std::max(heaviest, jobs[i].workload.weight);
   }
-  const Chip& chip = tenants.front().chip();
+  const hardware::Chip& chip = tenants.front().chip();
   for (Passes& tenant : tenants) tenant.keep(weights <= room_on_chip(chip) ? Keep::All : Keep::Activations);
 
   // `samples` is the batch of the model with the most demand.
@@ -198,7 +203,7 @@ std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<GraphRu
 
   const Turns least = run_turns(1);
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const Workload::Targets& slo = jobs[i].workload.slo;
+    const workload::Workload::Targets& slo = jobs[i].workload.slo;
     check_target(least.outcomes[i].time + least.cycle * slo.quantile(), slo.latency, chip, {},
                  fmt::format("for a sample of {} that waits for the other models", jobs[i].workload.name));
   }
@@ -210,7 +215,7 @@ std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<GraphRu
               double rate = HUGE_VAL;
               for (std::size_t i = 0; i < jobs.size(); ++i) {
                 if (batch_of(i, samples) > tenants[i].capacity()) return 0.0;
-                const Workload& workload = jobs[i].workload;
+                const workload::Workload& workload = jobs[i].workload;
                 const double batch = batch_of(i, larger);
                 rate = std::min(rate, load_within(workload.slo, batch, turns.outcomes[i].time, turns.cycle) *
                                           batch / turns.cycle.value * heaviest / workload.weight);
@@ -219,7 +224,7 @@ std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<GraphRu
             }};
   }));
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const Workload::Targets& slo = jobs[i].workload.slo;
+    const workload::Workload::Targets& slo = jobs[i].workload.slo;
     Outcome& outcome = best.outcomes[i];
     outcome.perf = outcome.batch / best.cycle.value;
     if (slo.latency.value > 0)
@@ -229,4 +234,4 @@ std::vector<Outcome> infer_in_turns(std::span<const Job> jobs, std::span<GraphRu
   return std::move(best.outcomes);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -7,24 +7,27 @@
 #include "tcosim/engine/tuner/backend.hpp"
 #include "tcosim/workload/graph/graph.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// Finds the kernels and schedules of each operator on one machine, and searches each shape once.
 class Mapper {
  public:
-  Mapper(const KernelLibrary& library, const Machine& machine, const Software* software = nullptr)
+  Mapper(const engine::KernelLibrary& library, const hardware::Machine& machine,
+         const engine::Software* software = nullptr)
       : library_(library), backend_(library, machine, software, true) {}
 
-  const Machine& machine() const { return backend_.machine(); }
-  Engine& engine() { return engine_; }
-  const Kernel& kernel_of(const Operator& op) const {
+  const hardware::Machine& machine() const { return backend_.machine(); }
+  engine::Engine& engine() { return engine_; }
+  const kernel::Kernel& kernel_of(const workload::Operator& op) const {
     return op.own_kernel ? *op.own_kernel : library_.at(op.kernel);
   }
   /// A product in a narrower type than its result's first quantises its input, unless a routine runs it.
-  const Plan& plan(const Operator& op, const Structure& structure);
-  const Mapped& best(const Operator& op, const Structure& structure) { return plan(op, structure).back(); }
+  const engine::Plan& plan(const workload::Operator& op, const kernel::Structure& structure);
+  const engine::Mapped& best(const workload::Operator& op, const kernel::Structure& structure) {
+    return plan(op, structure).back();
+  }
   /// Its cycles with no launch and no waiting for memory.
-  double compute_cycles(const Mapped& mapped);
+  double compute_cycles(const engine::Mapped& mapped);
 
   /// Takes in changes to the constants of the software, and keeps the schedules.
   void refresh() { backend_.refresh(); }
@@ -38,20 +41,20 @@ class Mapper {
  private:
   struct Call {
     /// Keeps the address by which a user's kernel is known from being reused.
-    std::shared_ptr<const Kernel> own_kernel;
-    std::vector<Unscheduled> kernels;
-    std::vector<std::optional<Listing>> listings;
+    std::shared_ptr<const kernel::Kernel> own_kernel;
+    std::vector<engine::Unscheduled> kernels;
+    std::vector<std::optional<engine::CandidateSet>> candidate_sets;
     /// Empty until it is searched on this machine.
-    Plan plan;
+    engine::Plan plan;
   };
 
-  Call& call_of(const Operator& op, const Structure& structure);
+  Call& call_of(const workload::Operator& op, const kernel::Structure& structure);
 
-  const KernelLibrary& library_;
-  Backend backend_;
-  Engine engine_;
+  const engine::KernelLibrary& library_;
+  engine::Backend backend_;
+  engine::Engine engine_;
   bool keeps_listings_ = false;
-  std::map<std::tuple<const Kernel*, Sizes, Structure>, Call, std::less<>> calls_;
+  std::map<std::tuple<const kernel::Kernel*, kernel::Sizes, kernel::Structure>, Call, std::less<>> calls_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::system

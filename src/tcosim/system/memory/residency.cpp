@@ -4,10 +4,10 @@
 #include <cmath>
 #include <ranges>
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
-using Id = OperatorGraph::Id;
+using Id = workload::OperatorGraph::Id;
 
 constexpr double scratchpad_share = 0.5;
 /// Less room than this share of the weights gains too little to be worth the searches.
@@ -17,7 +17,7 @@ constexpr double kept_steps = 16;
 
 /// A memory that is given out.
 struct Store {
-  Home home;
+  kernel::Placement placement;
   Bytes room;
   /// The results in it while each operator runs.
   std::vector<Bytes> live;
@@ -25,20 +25,21 @@ struct Store {
 };
 
 /// The nearest to the core comes first.
-std::vector<Store> stores_on(const Chip& chip) {
+std::vector<Store> stores_on(const hardware::Chip& chip) {
   const Bytes shared = chip.on_chip.size * chip.on_chip.usable;
-  if (shared.value > 0 && chip.on_chip.kind == OnChipKind::Cache) return {{Home::Fresh, shared}};
+  if (shared.value > 0 && chip.on_chip.kind == hardware::OnChipKind::Cache)
+    return {{kernel::Placement::Fresh, shared}};
   std::vector<Store> stores;
   if (!chip.core.is_simt() && chip.cores == 1)
-    stores.push_back({Home::Scratchpad, chip.core.scratchpad.size * scratchpad_share});
+    stores.push_back({kernel::Placement::Scratchpad, chip.core.scratchpad.size * scratchpad_share});
   // What lies in common memory is read from there, so it must be no slower than DRAM.
-  if (shared.value > 0 && chip.on_chip_speedup() >= 1) stores.push_back({Home::OnChip, shared});
+  if (shared.value > 0 && chip.on_chip_speedup() >= 1) stores.push_back({kernel::Placement::OnChip, shared});
   return stores;
 }
 
 class Placer {
  public:
-  Placer(OperatorGraph& graph, const Numerics& numerics, const Mapper& mapper, Keep keep)
+  Placer(workload::OperatorGraph& graph, const workload::Numerics& numerics, const Mapper& mapper, Keep keep)
       : graph_(graph),
         operators_(graph.operators()),
         numerics_(numerics),
@@ -52,13 +53,13 @@ class Placer {
     if (keep == Keep::All) keep_weights();
   }
 
-  std::vector<std::pair<Operator, Structure>> run() {
-    std::vector<std::pair<Operator, Structure>> placed;
+  std::vector<std::pair<workload::Operator, kernel::Structure>> run() {
+    std::vector<std::pair<workload::Operator, kernel::Structure>> placed;
     std::vector<Bytes> left;
     left.reserve(stores_.size());
     for (const Store& store : stores_) left.push_back(store.for_weights);
     for (Id id = 0; id < operators_.size(); ++id) {
-      Operator op = operators_[id];
+      workload::Operator op = operators_[id];
       const Bytes weights = numerics_.weight_bytes(op);
       const Store* holds_the_rest = nullptr;
       for (std::size_t i = op.weight.empty() || weights.value == 0 ? 0 : stores_.size(); i-- > 0;) {
@@ -82,8 +83,8 @@ class Placer {
 
  private:
   Bytes result_bytes(Id id) const {
-    const Operator& op = operators_[id];
-    const bool reads_cache = op.part == Part::Attention && op.weight.empty();
+    const workload::Operator& op = operators_[id];
+    const bool reads_cache = op.part == workload::Part::Attention && op.weight.empty();
     return Bytes{op.output_elements *
                  bytes_of(reads_cache ? numerics_.activations
                                       : op.result.value_or(op.dtype.value_or(numerics_.activations)))};
@@ -95,11 +96,12 @@ class Placer {
     std::vector<bool> travels(operators_.size());
     for (Id id = 0; id < operators_.size(); ++id)
       for (const Id input : graph_.inputs(id))
-        if (input != OperatorGraph::outside && operators_[id].collective) travels[input] = travels[id] = true;
+        if (input != workload::OperatorGraph::outside && operators_[id].collective)
+          travels[input] = travels[id] = true;
     for (Id id = 0; id < operators_.size(); ++id) {
       if (last[id] == id) continue;
       for (Store& store : stores_) {
-        if (store.home != Home::Fresh) {
+        if (store.placement != kernel::Placement::Fresh) {
           const std::span life = std::span(store.live).subspan(id, last[id] - id + 1);
           if (travels[id] || std::ranges::max(life) + result_bytes(id) > store.room) continue;
           for (Bytes& bytes : life) bytes += result_bytes(id);
@@ -116,8 +118,8 @@ class Placer {
     Bytes rest = weights;
     for (Store& store : std::views::reverse(stores_)) {
       // Whole tiles go from DRAM to the arrays through a queue, and never settle in the scratchpad.
-      if (store.home == Home::Scratchpad && chip_.core.matrix.whole_tiles) continue;
-      const bool is_cache = store.home == Home::Fresh;
+      if (store.placement == kernel::Placement::Scratchpad && chip_.core.matrix.whole_tiles) continue;
+      const bool is_cache = store.placement == kernel::Placement::Fresh;
       const Bytes left =
           store.room - (is_cache ? Bytes{graph_.peak_live_elements() * bytes_of(numerics_.activations)}
                                  : std::ranges::max(store.live));
@@ -127,38 +129,41 @@ class Placer {
   }
 
   /// `of_weights` is null if they stay in DRAM.
-  Structure structure_of(Id id, const Store* of_weights) const {
-    const Operator& op = operators_[id];
-    Structure structure{.dtype = op.dtype.value_or(numerics_.activations), .result = op.result};
+  kernel::Structure structure_of(Id id, const Store* of_weights) const {
+    const workload::Operator& op = operators_[id];
+    kernel::Structure structure{.dtype = op.dtype.value_or(numerics_.activations), .result = op.result};
     if (op.collective || stores_.empty()) return structure;
     const Store& nearest = stores_.front();
     Bytes others = nearest.live[id] + nearest.for_weights;
     std::vector<Id> counted;
     const auto place = [&](const std::string& tensor, Id maker) {
       if (stays_[maker] == nullptr) return;
-      structure.places[tensor] = {stays_[maker]->home};
+      structure.places[tensor] = {stays_[maker]->placement};
       if (stays_[maker] == &nearest && std::ranges::count(counted, maker) == 0)
         others = others - result_bytes(counted.emplace_back(maker));
     };
     const std::vector<Id>& inputs = graph_.inputs(id);
     for (std::size_t i = 0; i < std::min(inputs.size(), op.reads.size()); ++i)
-      if (inputs[i] != OperatorGraph::outside) place(op.reads[i], inputs[i]);
-    const std::vector<Tensor>& tensors = mapper_.kernel_of(op).signature.tensors;
-    if (stays_[id] != nullptr) place(std::ranges::find(tensors, TensorRole::Output, &Tensor::role)->name, id);
+      if (inputs[i] != workload::OperatorGraph::outside) place(op.reads[i], inputs[i]);
+    const std::vector<kernel::Tensor>& tensors = mapper_.kernel_of(op).signature.tensors;
+    if (stays_[id] != nullptr)
+      place(std::ranges::find(tensors, kernel::TensorRole::Output, &kernel::Tensor::role)->name, id);
     if (of_weights != nullptr)
-      structure.places[op.weight] = {of_weights->home == Home::Fresh ? Home::Warm : of_weights->home};
+      structure.places[op.weight] = {of_weights->placement == kernel::Placement::Fresh
+                                         ? kernel::Placement::Warm
+                                         : of_weights->placement};
     if (of_weights == &nearest) others = others - numerics_.weight_bytes(op);
     const double step = chip_.core.scratchpad.size.value / kept_steps;
-    if (nearest.home == Home::Scratchpad)
+    if (nearest.placement == kernel::Placement::Scratchpad)
       structure.kept_bytes = std::llround(std::round(others.value / step) * step);
     return structure;
   }
 
-  const OperatorGraph& graph_;
-  const std::vector<Operator>& operators_;
-  const Numerics& numerics_;
+  const workload::OperatorGraph& graph_;
+  const std::vector<workload::Operator>& operators_;
+  const workload::Numerics& numerics_;
   const Mapper& mapper_;
-  const Chip& chip_;
+  const hardware::Chip& chip_;
   std::vector<Store> stores_;
   /// Where each result stays; null for DRAM.
   std::vector<const Store*> stays_;
@@ -166,15 +171,15 @@ class Placer {
 
 }  // namespace
 
-Bytes room_on_chip(const Chip& chip) {
+Bytes room_on_chip(const hardware::Chip& chip) {
   Bytes room;
   for (const Store& store : stores_on(chip)) room += store.room;
   return room;
 }
 
-std::vector<std::pair<Operator, Structure>> place_tensors(OperatorGraph graph, const Numerics& numerics,
-                                                          const Mapper& mapper, Keep keep) {
+std::vector<std::pair<workload::Operator, kernel::Structure>> place_tensors(
+    workload::OperatorGraph graph, const workload::Numerics& numerics, const Mapper& mapper, Keep keep) {
   return Placer(graph, numerics, mapper, keep).run();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -4,10 +4,11 @@
 
 #include "tcosim/engine/libraries/software.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// The methods that a chip can run, of this software; with none, each algorithm with a perfect protocol.
-std::vector<const CollectiveMethod*> collective_methods(const Chip& chip, const Software* software);
+std::vector<const engine::CollectiveMethod*> collective_methods(const hardware::Chip& chip,
+                                                                const engine::Software* software);
 
 /// By the fastest method. For p chips and B bytes, with s = (p - 1) / p:
 ///
@@ -27,13 +28,13 @@ std::vector<const CollectiveMethod*> collective_methods(const Chip& chip, const 
 /// A group that spans several domains of links works within each, and then through the network's ports on
 /// each chip's own share. Throws `Infeasible` if no method applies. Not modelled: contention, and the cores
 /// that a collective takes from other work.
-Seconds collective_time(const Collective& call, const Chip& chip,
-                        std::span<const CollectiveMethod* const> methods);
+Seconds collective_time(const engine::Collective& call, const hardware::Chip& chip,
+                        std::span<const engine::CollectiveMethod* const> methods);
 
 /// By each chip of a ring.
-Bytes bytes_sent(const Collective& call);
+Bytes bytes_sent(const engine::Collective& call);
 
 /// Those at the links' peak, or the port's if there are none.
-Seconds collective_roofline(const Collective& call, const Chip& chip);
+Seconds collective_roofline(const engine::Collective& call, const hardware::Chip& chip);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -10,7 +10,7 @@
 #include "tcosim/system/serving/serving.hpp"
 #include "tcosim/system/training/training.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 constexpr std::int64_t most_pool_copies = 16;
@@ -23,34 +23,37 @@ void multiply(Outcome& outcome, std::int64_t copies) {
 }
 
 /// For a given load, a plan is worth that load over the chips of as many copies as it needs.
-Outcome serve_load(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role, Detail detail) {
+Outcome serve_load(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner,
+                   Role role, Detail detail) {
   Outcome outcome = serve_steadily(job, plan, runner, role, {.detail = detail});
-  if (const double rate = offered_rate(job); rate > 0 && job.workload.chips == 0) {
-    multiply(outcome,
-             std::llround(std::min<double>(std::ceil(rate / outcome.requests_per_second), chip_limit + 1)));
-    outcome.perf = rate * lengths_of(job).output_tokens;
+  if (const double rate = workload::offered_rate(job); rate > 0 && job.workload.chips == 0) {
+    multiply(outcome, std::llround(std::min<double>(std::ceil(rate / outcome.requests_per_second),
+                                                    workload::chip_limit + 1)));
+    outcome.perf = rate * workload::lengths_of(job).output_tokens;
   }
   return outcome;
 }
 
-Pool best_pool(const Job& job, std::shared_ptr<Site> site, Role role) {
-  GraphRunner& runner = site->runner;
-  const auto evaluate = [&](const Parallelism& plan) {
-    if (job.workload.task == Task::Serve) return serve_load(job, plan, runner, role, Detail::Interpolated);
-    return job.workload.task == Task::Infer ? infer(job, plan, runner) : train(job, plan, runner);
+Pool best_pool(const workload::Job& job, std::shared_ptr<Device> device, Role role) {
+  GraphRunner& runner = device->runner;
+  const auto evaluate = [&](const workload::Parallelism& plan) {
+    if (job.workload.task == workload::Task::Serve)
+      return serve_load(job, plan, runner, role, Detail::Interpolated);
+    return job.workload.task == workload::Task::Infer ? infer(job, plan, runner) : train(job, plan, runner);
   };
-  const auto sketch = [&](const Parallelism& plan) {
+  const auto sketch = [&](const workload::Parallelism& plan) {
     return serve_load(job, plan, runner, role, Detail::Sketch);
   };
   const bool searches_load =
-      job.workload.task == Task::Serve && job.workload.batch + job.workload.concurrency == 0;
-  const auto check_room = [&](const Parallelism& plan) {
-    if (job.workload.task == Task::Serve) return check_serving_room(job, plan, runner, role);
-    (job.workload.task == Task::Infer ? check_inference_room : check_training_room)(job, plan, runner);
+      job.workload.task == workload::Task::Serve && job.workload.batch + job.workload.concurrency == 0;
+  const auto check_room = [&](const workload::Parallelism& plan) {
+    if (job.workload.task == workload::Task::Serve) return check_serving_room(job, plan, runner, role);
+    (job.workload.task == workload::Task::Infer ? check_inference_room : check_training_room)(job, plan,
+                                                                                              runner);
   };
-  Outcome outcome = search_plans(job, site->description.chip,
+  Outcome outcome = search_plans(job, device->description.chip,
                                  {evaluate, searches_load ? sketch : PlanEvaluator(), check_room});
-  return {role, std::move(site), std::move(outcome)};
+  return {role, std::move(device), std::move(outcome)};
 }
 
 /// Gives both pools the fewest whole copies that keep them about equally busy.
@@ -73,22 +76,22 @@ void balance(Outcome& prefill, Outcome& decode, bool is_pinned) {
   decode.requests_per_second = std::min(prefill.requests_per_second, decode.requests_per_second);
 }
 
-Deployment deploy_pools(const Job& job, const Sites& sites) {
-  Pool decode = best_pool(job, sites.back(), Role::Decode);
+Deployment deploy_pools(const workload::Job& job, const Devices& devices) {
+  Pool decode = best_pool(job, devices.back(), Role::Decode);
   // The pins are the decoding pool's, and handing the cache over takes some of the time to the first token.
-  const std::shared_ptr<Site>& first = sites.front();
-  const auto for_prompts = std::make_shared<Job>(job);
-  Workload& workload = for_prompts->workload;
+  const std::shared_ptr<Device>& first = devices.front();
+  const auto for_prefill = std::make_shared<workload::Job>(job);
+  workload::Workload& workload = for_prefill->workload;
   workload.chips = workload.tensor_parallel = workload.pipeline_parallel = workload.expert_parallel = 0;
-  const Seconds handover =
-      handover_time(job, first->description.chip, decode, std::llround(lengths_of(job).prompt_tokens));
+  const Seconds handover = handover_time(job, first->description.chip, decode,
+                                         std::llround(workload::lengths_of(job).prompt_tokens));
   check_target(handover, workload.slo.ttft, first->description.chip, decode.outcome.plan,
                "to hand a prompt's cache over");
   if (workload.slo.ttft.value > 0) workload.slo.ttft = workload.slo.ttft - handover;
-  Pool prefill = best_pool(*for_prompts, first, Role::Prefill);
-  prefill.outcome.explain = [for_prompts, explain = prefill.outcome.explain] { return explain(); };
+  Pool prefill = best_pool(*for_prefill, first, Role::Prefill);
+  prefill.outcome.explain = [for_prefill, explain = prefill.outcome.explain] { return explain(); };
 
-  if (offered_rate(job) == 0) balance(prefill.outcome, decode.outcome, job.workload.chips > 0);
+  if (workload::offered_rate(job) == 0) balance(prefill.outcome, decode.outcome, job.workload.chips > 0);
   const Latency& ttft = prefill.outcome.ttft;
   decode.outcome.ttft = {ttft.mean + handover, ttft.tail + handover, ttft.p99 + handover};
   decode.outcome.is_closed_loop &= prefill.outcome.is_closed_loop;
@@ -103,27 +106,31 @@ std::int64_t Deployment::chips() const {
   return all;
 }
 
-Sites sites_for(const Job& job, const ChipDescription& design, const KernelLibrary& library) {
-  const auto site = [&](const std::optional<ChipDescription>& chip) {
-    auto made = std::make_shared<Site>(library, chip.value_or(design), job);
-    if (const Chip& own = made->description.chip; own.maturity.share > 0 && !job.runs_libraries(own))
+Devices devices_for(const workload::Job& job, const hardware::ChipDescription& design,
+                    const engine::KernelLibrary& library) {
+  const auto device = [&](const std::optional<hardware::ChipDescription>& chip) {
+    auto made = std::make_shared<Device>(library, chip.value_or(design), job);
+    if (const hardware::Chip& own = made->description.chip;
+        own.maturity.share > 0 && !job.runs_libraries(own))
       made->silicon.machine.software_share = own.maturity.share;
     return made;
   };
-  return job.workload.has_pools() ? Sites{site(job.prefill_chip), site(job.decode_chip)} : Sites{site({})};
+  return job.workload.has_pools() ? Devices{device(job.prefill_chip), device(job.decode_chip)}
+                                  : Devices{device({})};
 }
 
-Deployment deploy(const Job& job, const Sites& sites) {
-  Deployment deployment = job.workload.has_pools() ? deploy_pools(job, sites)
-                                                   : Deployment{{best_pool(job, sites[0], Role::Both)}};
+Deployment deploy(const workload::Job& job, const Devices& devices) {
+  Deployment deployment = job.workload.has_pools() ? deploy_pools(job, devices)
+                                                   : Deployment{{best_pool(job, devices[0], Role::Both)}};
   if (!job.trace.empty() || job.workload.rate > 0 || job.workload.simulate) run_traffic(job, deployment);
   return deployment;
 }
 
-std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, std::span<const Sites> sites) {
+std::vector<Deployment> deploy_in_turns(std::span<const workload::Job> jobs,
+                                        std::span<const Devices> devices) {
   std::vector<Deployment> deployments;
   std::vector<GraphRunner*> runners;
-  for (const Sites& own : sites) {
+  for (const Devices& own : devices) {
     deployments.push_back({{{Role::Both, own[0]}}});
     runners.push_back(&own[0]->runner);
   }
@@ -132,4 +139,4 @@ std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, std::span<con
   return deployments;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

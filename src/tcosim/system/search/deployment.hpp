@@ -3,37 +3,39 @@
 #include "tcosim/hardware/silicon/silicon.hpp"
 #include "tcosim/system/serving/replica.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// A kind of chip, ready to run jobs of one software.
-struct Site {
-  Site(const KernelLibrary& library, ChipDescription design, const Job& job)
+struct Device {
+  Device(const engine::KernelLibrary& library, hardware::ChipDescription design, const workload::Job& job)
       : description(std::move(design)),
         silicon(description),
         runner(library, silicon.machine, job.software.get()) {}
 
   /// Turns into another chip, and keeps what its runner has learnt that holds there too. This ends the life
   /// of its deployments.
-  void become(const ChipDescription& design, const Silicon& resolved, std::size_t kept_bytes) {
+  void become(const hardware::ChipDescription& design, const hardware::Silicon& resolved,
+              std::size_t kept_bytes) {
     description = design;
     silicon = resolved;
     runner.retarget(kept_bytes);
   }
 
-  ChipDescription description;
-  Silicon silicon;
+  hardware::ChipDescription description;
+  hardware::Silicon silicon;
   GraphRunner runner;
 };
 
 /// A job's one kind of chip, or else that for prompts and that for answers.
-using Sites = std::vector<std::shared_ptr<Site>>;
+using Devices = std::vector<std::shared_ptr<Device>>;
 
 /// A chip that states `maturity.share` runs at that share. The job and the library must outlive them.
-Sites sites_for(const Job& job, const ChipDescription& design, const KernelLibrary& library);
+Devices devices_for(const workload::Job& job, const hardware::ChipDescription& design,
+                    const engine::KernelLibrary& library);
 
 struct Pool {
   Role role;
-  std::shared_ptr<Site> site;
+  std::shared_ptr<Device> device;
   Outcome outcome;
 };
 
@@ -47,13 +49,15 @@ struct Deployment {
 };
 
 /// The best plan for a job, which must outlive it. Throws `Infeasible`.
-Deployment deploy(const Job& job, const Sites& sites);
+Deployment deploy(const workload::Job& job, const Devices& devices);
 
-inline Deployment deploy(const Job& job, const ChipDescription& design, const KernelLibrary& library) {
-  return deploy(job, sites_for(job, design, library));
+inline Deployment deploy(const workload::Job& job, const hardware::ChipDescription& design,
+                         const engine::KernelLibrary& library) {
+  return deploy(job, devices_for(job, design, library));
 }
 
 /// Jobs that take turns on one chip, each with sites of that chip.
-std::vector<Deployment> deploy_in_turns(std::span<const Job> jobs, std::span<const Sites> sites);
+std::vector<Deployment> deploy_in_turns(std::span<const workload::Job> jobs,
+                                        std::span<const Devices> devices);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

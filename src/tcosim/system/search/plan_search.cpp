@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 constexpr std::int64_t most_searched_chips = 4096;
@@ -30,11 +30,11 @@ std::vector<std::int64_t> choices(std::int64_t pinned, std::int64_t whole, std::
 
 class PlanSearch {
  public:
-  PlanSearch(const Job& job, const Chip& chip, const PlanTrials& trials)
+  PlanSearch(const workload::Job& job, const hardware::Chip& chip, const PlanTrials& trials)
       : job_(job), chip_(chip), trials_(trials) {}
 
   Outcome run() {
-    const Workload& pins = job_.workload;
+    const workload::Workload& pins = job_.workload;
     if (pins.chips > 0) {
       try_size(pins.chips, true);
     } else {
@@ -45,7 +45,7 @@ class PlanSearch {
   }
 
   Outcome refine() {
-    std::ranges::stable_sort(found_, std::greater{}, &std::pair<double, Parallelism>::first);
+    std::ranges::stable_sort(found_, std::greater{}, &std::pair<double, workload::Parallelism>::first);
     best_.reset();
     double error = least_sketch_error;
     for (std::size_t rank = 0; rank < found_.size(); ++rank) {
@@ -61,7 +61,7 @@ class PlanSearch {
  private:
   /// The chips of one replica that keeps the pins. Every plan has a multiple of them.
   std::int64_t least_chips() const {
-    const Workload& pins = job_.workload;
+    const workload::Workload& pins = job_.workload;
     return std::max({pins.tensor_parallel, pins.expert_parallel, std::int64_t{1}}) *
            std::max<std::int64_t>(pins.pipeline_parallel, 1);
   }
@@ -75,8 +75,8 @@ class PlanSearch {
   }
 
   /// A plan for so many chips that has room for the model, if there is one.
-  std::optional<Parallelism> roomy_plan(std::int64_t chips) const {
-    for (const Parallelism& plan : plans_for(job_, chip_, chips, true)) {
+  std::optional<workload::Parallelism> roomy_plan(std::int64_t chips) const {
+    for (const workload::Parallelism& plan : plans_for(job_, chip_, chips, true)) {
       try {
         trials_.check_room(plan);
         return plan;
@@ -91,13 +91,13 @@ class PlanSearch {
   std::string remedy() const {
     const std::int64_t pinned = job_.workload.chips;
     const std::int64_t unit = least_chips();
-    const std::int64_t most = std::min(chip_limit, std::max(most_searched_chips, 16 * pinned));
+    const std::int64_t most = std::min(workload::chip_limit, std::max(most_searched_chips, 16 * pinned));
     std::int64_t enough = unit;
     while (enough <= most && (enough <= pinned || !roomy_plan(enough))) enough *= 2;
     if (enough > most) return fmt::format("; no plan for up to {} chips has room either", with_commas(most));
     const std::int64_t step = unit * std::max<std::int64_t>(1, enough / unit / most_counts_tried);
     for (std::int64_t chips = std::max(pinned, enough / 2) / step * step + step;; chips += step)
-      if (const std::optional<Parallelism> plan = roomy_plan(chips))
+      if (const std::optional<workload::Parallelism> plan = roomy_plan(chips))
         return fmt::format("; the fewest that have room are {}", describe(*plan));
   }
 
@@ -109,20 +109,20 @@ class PlanSearch {
   void grow(std::int64_t chips) {
     for (int misses = 0, setbacks = 0; misses < most_misses; chips *= 2) {
       const double before = best_ ? worth_of(*best_) : 0;
-      try_size(chips, job_.workload.task == Task::Train);
+      try_size(chips, job_.workload.task == workload::Task::Train);
       if (chips >= most_searched_chips || (best_ && !job_.model.transformer)) return;
       if (!best_) {
         misses += miss_.empty() ? 0 : 1;
         continue;
       }
       // Where a given load takes several copies, rounding their number can hide a gain for one size.
-      const bool is_rounded = job_.workload.task == Task::Serve && best_->plan.data > 1;
+      const bool is_rounded = job_.workload.task == workload::Task::Serve && best_->plan.data > 1;
       if (worth_of(*best_) <= before && ++setbacks > (is_rounded ? 1 : 0)) return;
     }
   }
 
   /// Returns what the plan is worth, or 0 if it is infeasible.
-  double consider(const Parallelism& plan, const PlanEvaluator& evaluate) {
+  double consider(const workload::Parallelism& plan, const PlanEvaluator& evaluate) {
     try {
       Outcome outcome = evaluate(plan);
       const double worth = worth_of(outcome);
@@ -144,16 +144,16 @@ class PlanSearch {
   }
 
   void try_size(std::int64_t chips, bool copies) {
-    for (const Parallelism& plan : plans_for(job_, chip_, chips, copies))
+    for (const workload::Parallelism& plan : plans_for(job_, chip_, chips, copies))
       if (const double worth = consider(plan, trials_.sketch ? trials_.sketch : trials_.evaluate); worth > 0)
         found_.emplace_back(worth, plan);
   }
 
-  const Job& job_;
-  const Chip& chip_;
+  const workload::Job& job_;
+  const hardware::Chip& chip_;
   const PlanTrials& trials_;
   std::optional<Outcome> best_;
-  std::vector<std::pair<double, Parallelism>> found_;
+  std::vector<std::pair<double, workload::Parallelism>> found_;
   /// The nearest miss of a target, or else any other reason.
   std::string miss_;
   Obstacle obstacle_ = Obstacle::Plan;
@@ -165,14 +165,15 @@ class PlanSearch {
 
 }  // namespace
 
-std::vector<Parallelism> plans_for(const Job& job, const Chip& chip, std::int64_t chips, bool copies) {
-  const Workload& pins = job.workload;
-  const Transformer* shape = job.model.transformer.get();
+std::vector<workload::Parallelism> plans_for(const workload::Job& job, const hardware::Chip& chip,
+                                             std::int64_t chips, bool copies) {
+  const workload::Workload& pins = job.workload;
+  const workload::Transformer* shape = job.model.transformer.get();
   const std::int64_t experts = shape == nullptr ? 0 : shape->experts();
   // Matrices are not split across the network, unless there is nothing else.
   const std::int64_t reach =
       shape == nullptr ? 1 : std::min(most_tensor, std::max(chip.link_domain(), chip.host.chips));
-  std::vector<Parallelism> plans;
+  std::vector<workload::Parallelism> plans;
   for (const std::int64_t tensor : choices(pins.tensor_parallel, chips, reach)) {
     if (pins.tensor_parallel == 0 && tensor > 1 && !shape->heads_divide_by(tensor)) continue;
     for (const std::int64_t stages : choices(pins.pipeline_parallel, chips / tensor,
@@ -184,7 +185,7 @@ std::vector<Parallelism> plans_for(const Job& job, const Chip& chip, std::int64_
         const bool is_partial =
             expert > 1 && expert < tensor && expert < experts && pins.expert_parallel == 0;
         if (is_partial || (expert % tensor != 0 && tensor % expert != 0)) continue;
-        const Parallelism plan{tensor, expert, stages, stage / std::max(tensor, expert)};
+        const workload::Parallelism plan{tensor, expert, stages, stage / std::max(tensor, expert)};
         if (copies || plan.data == 1) plans.push_back(plan);
       }
     }
@@ -192,10 +193,10 @@ std::vector<Parallelism> plans_for(const Job& job, const Chip& chip, std::int64_
   return plans;
 }
 
-Outcome search_plans(const Job& job, const Chip& chip, const PlanTrials& trials) {
+Outcome search_plans(const workload::Job& job, const hardware::Chip& chip, const PlanTrials& trials) {
   PlanSearch search(job, chip, trials);
   Outcome best = search.run();
   return trials.sketch ? search.refine() : best;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

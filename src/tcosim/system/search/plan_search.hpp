@@ -2,17 +2,18 @@
 
 #include "tcosim/system/timeline/outcome.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// Twice the chips must each do this much more to be chosen.
 inline constexpr double least_doubling_gain = 1.03;
 
 /// Throws `Infeasible` for a plan that cannot do the job.
-using PlanEvaluator = std::function<Outcome(const Parallelism&)>;
+using PlanEvaluator = std::function<Outcome(const workload::Parallelism&)>;
 
 /// The plans for so many chips that keep the job's pins. Only with `copies` may they hold the model more than
 /// once.
-std::vector<Parallelism> plans_for(const Job& job, const Chip& chip, std::int64_t chips, bool copies);
+std::vector<workload::Parallelism> plans_for(const workload::Job& job, const hardware::Chip& chip,
+                                             std::int64_t chips, bool copies);
 
 /// How a task is tried on a plan.
 struct PlanTrials {
@@ -20,12 +21,12 @@ struct PlanTrials {
   /// If given, this quicker one does the search, and leaves only its best few plans to `evaluate`.
   PlanEvaluator sketch;
   /// Throws `Infeasible` unless the plan has room for the model.
-  std::function<void(const Parallelism&)> check_room;
+  std::function<void(const workload::Parallelism&)> check_room;
 };
 
 /// The plan with the most work for each chip. Unless the chips are pinned, their number doubles from the
 /// least that the pins allow, until that stops paying. Throws the most telling reason if no plan is feasible;
 /// where pinned chips lack memory, it names the fewest that have enough.
-Outcome search_plans(const Job& job, const Chip& chip, const PlanTrials& trials);
+Outcome search_plans(const workload::Job& job, const hardware::Chip& chip, const PlanTrials& trials);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -10,7 +10,7 @@
 #include "tcosim/support/base/rounding.hpp"
 #include "tcosim/system/serving/steady_state.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 /// Clients of a closed loop send at least so many requests each.
@@ -40,16 +40,17 @@ double over(const Latency& latency, Seconds target) { return target.value > 0 ? 
 
 }  // namespace
 
-PoolReplay::PoolReplay(const Job& job, Deployment& deployment, Seconds round)
+PoolReplay::PoolReplay(const workload::Job& job, Deployment& deployment, Seconds round)
     : job_(job),
       pools_(deployment.pools),
       like_request_{{}, job.workload.prompt_tokens, job.workload.output_tokens},
       round_(round) {
   for (const Pool& pool : pools_) {
-    Lane& lane =
-        *lanes_.emplace_back(std::make_shared<Lane>(job, pool.outcome.plan, pool.site->runner, pool.role));
-    alone_.push_back(lane.plan().pipeline > 1 ? steady_round(lane, lengths_of(job), 1, {.occupancy = 0}).time
-                                              : Seconds{});
+    Replica& replica = *replicas_.emplace_back(
+        std::make_shared<Replica>(job, pool.outcome.plan, pool.device->runner, pool.role));
+    alone_.push_back(replica.plan().pipeline > 1
+                         ? steady_round(replica, workload::lengths_of(job), 1, {.occupancy = 0}).time
+                         : Seconds{});
   }
   const Outcome& steady = deployment.outcome();
   if (!steady.is_closed_loop || pools_.size() > 1) {
@@ -60,26 +61,26 @@ PoolReplay::PoolReplay(const Job& job, Deployment& deployment, Seconds round)
   }
 }
 
-std::int64_t PoolReplay::replayed_lanes(std::size_t pool) const {
-  const Parallelism& plan = pools_[pool].outcome.plan;
-  if (!job_.trace.empty()) return plan.lanes();
+std::int64_t PoolReplay::replayed_replicas(std::size_t pool) const {
+  const workload::Parallelism& plan = pools_[pool].outcome.plan;
+  if (!job_.trace.empty()) return plan.replicas();
   if (pools_.size() == 1) return 1;
   const double fewer = std::min(pools_[0].outcome.plan.data, pools_[1].outcome.plan.data);
-  return plan.lanes() / plan.data * std::llround(plan.data * std::min(1.0, most_slice_replicas / fewer));
+  return plan.replicas() / plan.data * std::llround(plan.data * std::min(1.0, most_slice_replicas / fewer));
 }
 
 void PoolReplay::choose_requests(double rate) {
-  const Workload& workload = job_.workload;
-  const std::span<const Request> trace = job_.trace;
-  const std::int64_t lanes = pools_[0].outcome.plan.lanes();
+  const workload::Workload& workload = job_.workload;
+  const std::span<const workload::Request> trace = job_.trace;
+  const std::int64_t replicas = pools_[0].outcome.plan.replicas();
   const auto lasting = [&](double at) { return std::min(least_rounds * round_.value * at, most_made_up); };
   rate_ = rate == 0 && trace.empty() ? steady_rate_ : rate;
   if (clients_ > 0) {
-    const std::int64_t own = ceil_div(clients_, lanes);
+    const std::int64_t own = ceil_div(clients_, replicas);
     requests_ = stream_of({&like_request_, 1},
-                          round_up(std::max(ceil_div(workload.requests, lanes), own * least_waves), own));
+                          round_up(std::max(ceil_div(workload.requests, replicas), own * least_waves), own));
   } else if (trace.empty()) {
-    const double own = rate_ * replayed_lanes(0) / lanes;
+    const double own = rate_ * replayed_replicas(0) / replicas;
     requests_ =
         poisson_arrivals({&like_request_, 1}, std::llround(std::max<double>(workload.requests, lasting(own))),
                          own, workload.seed);
@@ -96,35 +97,35 @@ void PoolReplay::choose_requests(double rate) {
 /// Runs the replayed lanes of a pool, and fills in what its chips did.
 void PoolReplay::serve_in(std::size_t pool, const RequestStream& requests, const Report& report) {
   Outcome& outcome = pools_[pool].outcome;
-  const std::shared_ptr<Lane> lane = lanes_[pool];
-  const std::size_t lanes = replayed_lanes(pool);
+  const std::shared_ptr<Replica> replica = replicas_[pool];
+  const std::size_t replicas = replayed_replicas(pool);
   // Another lane is busy if a request reached it within the time that one takes.
   const Seconds arriving = requests.at(requests.size - 1).arrival;
   const double others =
-      (requests.size - 1.0) / lanes * (alone_[pool] < arriving ? alone_[pool] / arriving : 1);
-  const ReplayOptions options{ceil_div(clients_, outcome.plan.lanes()),
+      (requests.size - 1.0) / replicas * (alone_[pool] < arriving ? alone_[pool] / arriving : 1);
+  const ReplayOptions options{ceil_div(clients_, outcome.plan.replicas()),
                               clients_ > 0 ? 1 : std::min(1.0, others)};
   Replay sum;
   Seconds last_start;
   Seconds end;
-  for (std::size_t first = 0; first < std::min(lanes, requests.size); ++first) {
+  for (std::size_t first = 0; first < std::min(replicas, requests.size); ++first) {
     const auto note = [&](Served served) {
       last_start = std::max(last_start, served.first);
       end = std::max(end, served.last);
-      served.id = first + served.id * lanes;
+      served.id = first + served.id * replicas;
       report(served);
     };
-    const Replay run = replay(*lane, requests.dealt(first, lanes), note, options);
+    const Replay run = replay(*replica, requests.dealt(first, replicas), note, options);
     sum.busy += run.busy;
     sum.energy += run.energy;
     sum.peak_power = std::max(sum.peak_power, run.peak_power);
     sum.request_seconds += run.request_seconds;
     if (run.peak.total() > sum.peak.total()) sum.peak = run.peak;
     if (first > 0) continue;
-    outcome.bounds = run.bounds;
+    outcome.bottlenecks = run.bottlenecks;
     outcome.time = run.busy;
-    outcome.explain = [lane, means = run.means] {
-      return explain(*lane, {means[0].first, means[1].first, means[0].second, means[1].second});
+    outcome.explain = [replica, means = run.means] {
+      return explain(*replica, {means[0].first, means[1].first, means[0].second, means[1].second});
     };
   }
 
@@ -134,13 +135,13 @@ void PoolReplay::serve_in(std::size_t pool, const RequestStream& requests, const
   // The whole pool's work over that of the replayed lanes. A closed loop's clients may not fill all the
   // lanes.
   const double scale = clients_ > 0 ? static_cast<double>(clients_) / options.clients
-                                    : static_cast<double>(outcome.plan.lanes()) / lanes;
+                                    : static_cast<double>(outcome.plan.replicas()) / replicas;
   const Seconds span = rate_ > 0 && !is_trace ? Seconds{requests.size * scale / rate_} : end;
-  const double busy_lanes =
-      clients_ > 0 ? clients_ : outcome.plan.lanes() * std::min(1.0, sum.busy / (end * lanes));
-  outcome.mean_power = sum.busy.value > 0 ? mean_power(lane->machine(), sum.energy / sum.busy,
-                                                       busy_lanes / outcome.plan.lanes())
-                                          : resting_power(lane->machine());
+  const double busy_replicas =
+      clients_ > 0 ? clients_ : outcome.plan.replicas() * std::min(1.0, sum.busy / (end * replicas));
+  outcome.mean_power = sum.busy.value > 0 ? mean_power(replica->machine(), sum.energy / sum.busy,
+                                                       busy_replicas / outcome.plan.replicas())
+                                          : engine::resting_power(replica->machine());
   outcome.peak_power = sum.peak_power;
   outcome.batch = sum.request_seconds / span.value * scale;
   outcome.requests_per_second = requests.size / span.value * scale;
@@ -156,12 +157,12 @@ void PoolReplay::serve_in_two_pools(const Report& report) {
   serve_in(0, requests_, [&](const Served& served) {
     const std::int64_t prompt_tokens = requests_.at(served.id).prompt_tokens;
     handed.emplace_back(
-        served.first + handover_time(job_, pools_[0].site->description.chip, pools_[1], prompt_tokens),
+        served.first + handover_time(job_, pools_[0].device->description.chip, pools_[1], prompt_tokens),
         served.id);
   });
   std::ranges::sort(handed);
   const auto as_handed = [&](std::size_t i) {
-    Request request = requests_.at(handed[i].second);
+    workload::Request request = requests_.at(handed[i].second);
     request.arrival = handed[i].first;
     return request;
   };
@@ -205,15 +206,15 @@ void PoolReplay::serve(double rate) {
 
 double PoolReplay::strain() const {
   const Outcome& outcome = pools_.back().outcome;
-  const Workload::Targets& slo = job_.workload.slo;
+  const workload::Workload::Targets& slo = job_.workload.slo;
   return std::max({rate_ > 0 ? least_served_share * rate_ / served_rate_ : 0, over(outcome.ttft, slo.ttft),
                    over(outcome.tpot, slo.tpot)});
 }
 
 void PoolReplay::check_targets() const {
   const Outcome& outcome = pools_.back().outcome;
-  const Chip& chip = pools_.back().site->description.chip;
-  const Workload::Targets& slo = job_.workload.slo;
+  const hardware::Chip& chip = pools_.back().device->description.chip;
+  const workload::Workload::Targets& slo = job_.workload.slo;
   if (served_rate_ < least_served_share * rate_)
     throw Infeasible(Obstacle::Target,
                      fmt::format("on {}, {} keeps up with about {:.3g} requests/s, but {:g} arrive",
@@ -223,10 +224,11 @@ void PoolReplay::check_targets() const {
   check_target(outcome.tpot.tail, slo.tpot, chip, outcome.plan, "for each token" + when);
 }
 
-Seconds handover_time(const Job& job, const Chip& from, const Pool& to, std::int64_t prompt_tokens) {
-  const Chip& chip = to.site->description.chip;
-  const Transformer& shape = *job.model.transformer;
-  const Parallelism& plan = to.outcome.plan;
+Seconds handover_time(const workload::Job& job, const hardware::Chip& from, const Pool& to,
+                      std::int64_t prompt_tokens) {
+  const hardware::Chip& chip = to.device->description.chip;
+  const workload::Transformer& shape = *job.model.transformer;
+  const workload::Parallelism& plan = to.outcome.plan;
   const Bytes each_chip =
       (Bytes{shape.kv_elements(prompt_tokens, plan.tensor) * bytes_of(job.numerics(job.model, chip).cache)} +
        shape.state_bytes(plan.tensor)) /
@@ -236,4 +238,4 @@ Seconds handover_time(const Job& job, const Chip& from, const Pool& to, std::int
   return std::max(from.network.latency, chip.network.latency) + each_chip / port;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -3,7 +3,7 @@
 #include "tcosim/system/search/deployment.hpp"
 #include "tcosim/system/serving/scheduler.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// Sends requests through a serving deployment's pools, and replaces their outcomes with what happened. A
 /// caller may change the pools' data-parallel replicas between replays.
@@ -14,7 +14,7 @@ class PoolReplay {
  public:
   /// The job and the deployment must outlive this. `round` is the steady state's time to serve a batch, which
   /// sets how long a replay must last.
-  PoolReplay(const Job& job, Deployment& deployment, Seconds round);
+  PoolReplay(const workload::Job& job, Deployment& deployment, Seconds round);
 
   /// Serves the job's trace, or else like requests, at this many each second. With 0, a trace keeps its own
   /// times, and like requests come as they do in the steady state.
@@ -33,16 +33,16 @@ class PoolReplay {
 
   void choose_requests(double rate);
   /// The lanes of a pool that are replayed.
-  std::int64_t replayed_lanes(std::size_t pool) const;
+  std::int64_t replayed_replicas(std::size_t pool) const;
   void serve_in(std::size_t pool, const RequestStream& requests, const Report& report);
   void serve_in_two_pools(const Report& report);
 
-  const Job& job_;
+  const workload::Job& job_;
   std::vector<Pool>& pools_;
-  std::vector<std::shared_ptr<Lane>> lanes_;
+  std::vector<std::shared_ptr<Replica>> replicas_;
   /// For each pool, the time that one request takes on an otherwise idle replica.
   std::vector<Seconds> alone_;
-  Request like_request_;
+  workload::Request like_request_;
   /// From the steady state: the time to serve a batch, and the rate of arrivals or the clients of a closed
   /// loop.
   Seconds round_;
@@ -56,6 +56,7 @@ class PoolReplay {
 };
 
 /// To pass a prompt's KV cache to the decode pool, through the ports of one of its groups.
-Seconds handover_time(const Job& job, const Chip& from, const Pool& to, std::int64_t prompt_tokens);
+Seconds handover_time(const workload::Job& job, const hardware::Chip& from, const Pool& to,
+                      std::int64_t prompt_tokens);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -4,22 +4,23 @@
 
 #include "tcosim/engine/power/energy.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 /// The main kernels are the longest, up to this share of the time or this many, but for any of too many
 /// steps.
 constexpr double main_share = 0.8;
 constexpr std::size_t most_main_kernels = 8;
-constexpr double most_main_steps = simulation_step_limit / 10;
+constexpr double most_main_steps = engine::simulation_step_limit / 10;
 
 /// At the chip's own clock.
-Rerun rerun_plan(const Plan& plan, const Machine& machine) {
+Rerun rerun_plan(const engine::Plan& plan, const hardware::Machine& machine) {
   Rerun result;
   double fast = 0;
   double detailed = 0;
   for (const auto& [executable, mapping, routine] : plan) {
-    const Estimate estimate = simulate(*executable, mapping.symbols, machine, machine.chip.clock).estimate;
+    const engine::Estimate estimate =
+        engine::simulate(*executable, mapping.symbols, machine, machine.chip.clock).estimate;
     fast += mapping.estimate.cycles;
     detailed += estimate.cycles;
     result.dram += estimate.activity.dram;
@@ -28,11 +29,12 @@ Rerun rerun_plan(const Plan& plan, const Machine& machine) {
   return result;
 }
 
-double compute_cycles(const Plan& plan, const Machine& machine) {
+double compute_cycles(const engine::Plan& plan, const hardware::Machine& machine) {
   double cycles = 0;
   for (const auto& [executable, mapping, routine] : plan) {
-    const Estimate ideal =
-        simulate(*executable, mapping.symbols, machine, machine.chip.clock, {.ideal_memory = true}).estimate;
+    const engine::Estimate ideal =
+        engine::simulate(*executable, mapping.symbols, machine, machine.chip.clock, {.ideal_memory = true})
+            .estimate;
     cycles += ideal.cycles - ideal.launch_cycles;
   }
   return cycles;
@@ -50,50 +52,51 @@ void slow_down(Outcome& outcome, double ratio) {
 
 }  // namespace
 
-double simulation_steps(const Plan& plan, const Machine& machine, Engine& engine) {
+double simulation_steps(const engine::Plan& plan, const hardware::Machine& machine, engine::Engine& engine) {
   double steps = 0;
-  for (const Mapped& mapped : plan) {
+  for (const engine::Mapped& mapped : plan) {
     engine.bind(*mapped.executable, machine, machine.chip.clock, mapped.mapping.symbols);
     steps += simulation_steps(engine, machine.chip);
   }
   return steps;
 }
 
-std::vector<Simulation> rerun(const Plan& plan, const Machine& machine, Sustained& run,
-                              const SimulationOptions& options, const SimulationProgress& progress) {
-  std::vector<Simulation> simulations;
+std::vector<engine::Simulation> rerun(const engine::Plan& plan, const hardware::Machine& machine,
+                                      engine::Sustained& run, const engine::SimulationOptions& options,
+                                      const engine::SimulationProgress& progress) {
+  std::vector<engine::Simulation> simulations;
   run = {run.clock};
   for (const auto& [executable, mapping, routine] : plan) {
     const auto report = [&](double done) {
       if (progress)
         progress((static_cast<double>(simulations.size()) + done) / static_cast<double>(plan.size()));
     };
-    const Simulation& simulation =
-        simulations.emplace_back(simulate(*executable, mapping.symbols, machine, run.clock, options, report));
+    const engine::Simulation& simulation = simulations.emplace_back(
+        engine::simulate(*executable, mapping.symbols, machine, run.clock, options, report));
     run.estimates.push_back(simulation.estimate);
     run.time += simulation.estimate.time;
     run.activity.add(simulation.estimate.activity, 1);
   }
-  run.energy = energy_of(machine, run.activity, run.time, run.clock);
+  run.energy = engine::energy_of(machine, run.activity, run.time, run.clock);
   return simulations;
 }
 
-Reruns rerun_operators(Deployment& deployment, const SimulationProgress& progress) {
-  Engine engine;
-  std::map<const Plan*, double> steps;
+Reruns rerun_operators(Deployment& deployment, const engine::SimulationProgress& progress) {
+  engine::Engine engine;
+  std::map<const engine::Plan*, double> steps;
   double all_steps = 0;
   std::vector<std::vector<OperatorRun>> lists;
   for (const Pool& pool : deployment.pools)
     for (const OperatorRun& run : lists.emplace_back(pool.outcome.explain()))
-      if (const Plan* plan = run.timed.plan; plan != nullptr && !steps.contains(plan))
-        all_steps += steps[plan] = simulation_steps(*plan, pool.site->silicon.machine, engine);
+      if (const engine::Plan* plan = run.timed.plan; plan != nullptr && !steps.contains(plan))
+        all_steps += steps[plan] = simulation_steps(*plan, pool.device->silicon.machine, engine);
   // Each runs a second time with no waiting for memory.
-  check_simulation_steps(2 * all_steps);
+  engine::check_simulation_steps(2 * all_steps);
 
   Reruns reruns;
   double done = 0;
   for (std::size_t i = 0; i < lists.size(); ++i) {
-    const Machine& machine = deployment.pools[i].site->silicon.machine;
+    const hardware::Machine& machine = deployment.pools[i].device->silicon.machine;
     Seconds before;
     Seconds after;
     for (auto& [timed, calls, time] : lists[i]) {
@@ -119,8 +122,8 @@ Reruns rerun_operators(Deployment& deployment, const SimulationProgress& progres
 }
 
 Confirmation confirm(const Pool& pool) {
-  const Machine& machine = pool.site->silicon.machine;
-  std::vector<std::pair<const Plan*, Seconds>> kernels;
+  const hardware::Machine& machine = pool.device->silicon.machine;
+  std::vector<std::pair<const engine::Plan*, Seconds>> kernels;
   Seconds whole;
   for (const auto& [timed, calls, time] : pool.outcome.explain()) {
     whole += time;
@@ -130,7 +133,7 @@ Confirmation confirm(const Pool& pool) {
     known->second += time;
   }
   std::ranges::stable_sort(kernels, std::greater{}, [](const auto& kernel) { return kernel.second; });
-  Engine engine;
+  engine::Engine engine;
   Confirmation result;
   std::size_t count = 0;
   for (const auto& [plan, time] : kernels) {
@@ -147,4 +150,4 @@ Confirmation confirm(const Pool& pool) {
   return result;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

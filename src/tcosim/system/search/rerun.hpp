@@ -8,13 +8,14 @@
 
 // Work that the fast engine has planned, scheduled and clocked, run again on the detailed one.
 
-namespace tcosim {
+namespace tcosim::system {
 
-double simulation_steps(const Plan& plan, const Machine& machine, Engine& engine);
+double simulation_steps(const engine::Plan& plan, const hardware::Machine& machine, engine::Engine& engine);
 
 /// Puts the detailed engine's times and traffic in the place of the run's, at the run's clock.
-std::vector<Simulation> rerun(const Plan& plan, const Machine& machine, Sustained& run,
-                              const SimulationOptions& options = {}, const SimulationProgress& progress = {});
+std::vector<engine::Simulation> rerun(const engine::Plan& plan, const hardware::Machine& machine,
+                                      engine::Sustained& run, const engine::SimulationOptions& options = {},
+                                      const engine::SimulationProgress& progress = {});
 
 /// One call of an operator on the detailed engine.
 struct Rerun {
@@ -23,10 +24,10 @@ struct Rerun {
   double compute_cycles = 0;
   Bytes dram;
 };
-using Reruns = std::map<const Plan*, Rerun>;
+using Reruns = std::map<const engine::Plan*, Rerun>;
 
 /// Reruns every operator that the pools list, and scales each pool's outcome as their sum changes.
-Reruns rerun_operators(Deployment& deployment, const SimulationProgress& progress);
+Reruns rerun_operators(Deployment& deployment, const engine::SimulationProgress& progress);
 
 /// What rerunning the kernels that take most of a pool's time shows.
 struct Confirmation {
@@ -38,4 +39,4 @@ struct Confirmation {
 
 Confirmation confirm(const Pool& pool);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

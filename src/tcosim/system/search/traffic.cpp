@@ -12,7 +12,7 @@
 #include "tcosim/system/search/pool_replay.hpp"
 #include "tcosim/system/serving/serving.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 /// Replicas grow by this factor. A trace that needs more than this over its mean load counts as bursty.
@@ -20,7 +20,7 @@ constexpr double growth = 1.15;
 constexpr double copies_precision = 0.01;
 constexpr double rate_precision = 0.02;
 /// So many lanes share bursts about as well as any larger fleet does.
-constexpr double most_fleet_lanes = 64;
+constexpr double most_fleet_replicas = 64;
 /// Matrices are tried on up to this many times the chips, in search of a gain.
 constexpr std::int64_t most_widening = 4;
 /// Targets that are missed at this many times less than the steady state's load are missed at any.
@@ -44,7 +44,7 @@ void drop_replicas(PoolReplay& traffic, double rate, Outcome& outcome, std::int6
 }
 
 /// Starts from what the mean load needs, and gives up once lanes are nearly always idle.
-void add_replicas(const Job& job, Rates rates, PoolReplay& traffic, std::vector<Pool>& pools) {
+void add_replicas(const workload::Job& job, Rates rates, PoolReplay& traffic, std::vector<Pool>& pools) {
   std::vector<double> needs;
   needs.reserve(pools.size());
   for (const Pool& pool : pools)
@@ -52,14 +52,14 @@ void add_replicas(const Job& job, Rates rates, PoolReplay& traffic, std::vector<
   std::int64_t before = 0;
   for (double headroom = 1;; headroom *= growth) {
     std::int64_t copies = 0;
-    std::int64_t fewest_lanes = chip_limit;
+    std::int64_t fewest_replicas = workload::chip_limit;
     for (std::size_t i = 0; i < pools.size(); ++i) {
-      Parallelism& plan = pools[i].outcome.plan;
+      workload::Parallelism& plan = pools[i].outcome.plan;
       copies += plan.data = std::llround(std::ceil(needs[i] * headroom));
-      fewest_lanes = std::min(fewest_lanes, plan.lanes());
-      if (plan.chips() > chip_limit)
+      fewest_replicas = std::min(fewest_replicas, plan.replicas());
+      if (plan.chips() > workload::chip_limit)
         throw Infeasible(Obstacle::Target,
-                         fmt::format("these requests need over {} chips", with_commas(chip_limit)));
+                         fmt::format("these requests need over {} chips", with_commas(workload::chip_limit)));
     }
     const std::int64_t too_few = std::exchange(before, copies);
     if (too_few == copies) continue;
@@ -68,7 +68,7 @@ void add_replicas(const Job& job, Rates rates, PoolReplay& traffic, std::vector<
     if (is_enough && too_few > 0 && pools.size() == 1)
       return drop_replicas(traffic, rates.replayed, pools[0].outcome, too_few);
     if (is_enough || headroom > most_headroom ||
-        (!job.trace.empty() && std::cmp_greater_equal(fewest_lanes, traffic.requests())))
+        (!job.trace.empty() && std::cmp_greater_equal(fewest_replicas, traffic.requests())))
       return;
   }
 }
@@ -92,11 +92,12 @@ void raise_rate(PoolReplay& traffic, double carried) {
 }
 
 /// The pool on another plan, if that carries the trace on at most `most_chips`.
-std::optional<Pool> replanned(const Job& job, Rates rates, const Pool& pool, const Parallelism& plan,
-                              std::int64_t most_chips) {
+std::optional<Pool> replanned(const workload::Job& job, Rates rates, const Pool& pool,
+                              const workload::Parallelism& plan, std::int64_t most_chips) {
   try {
-    Deployment other{{{pool.role, pool.site,
-                       serve_steadily(job, plan, pool.site->runner, pool.role, {.detail = Detail::Sketch})}}};
+    Deployment other{
+        {{pool.role, pool.device,
+          serve_steadily(job, plan, pool.device->runner, pool.role, {.detail = Detail::Sketch})}}};
     Outcome& outcome = other.pools[0].outcome;
     const auto too_few = static_cast<std::int64_t>(rates.mean / outcome.requests_per_second / growth);
     PoolReplay traffic(job, other, outcome.time);
@@ -112,15 +113,15 @@ std::optional<Pool> replanned(const Job& job, Rates rates, const Pool& pool, con
 }
 
 /// Fewer replicas that are each faster ride out bursts better. Returns whether it found any.
-bool widen(const Job& job, Rates rates, Pool& pool, bool meets_targets) {
+bool widen(const workload::Job& job, Rates rates, Pool& pool, bool meets_targets) {
   for (bool has_found = false;;) {
-    const Parallelism narrow = pool.outcome.plan;
+    const workload::Parallelism narrow = pool.outcome.plan;
     bool is_better = false;
     for (std::int64_t times = 2; times <= most_widening && !is_better; times *= 2) {
-      for (const Parallelism& plan :
-           plans_for(job, pool.site->description.chip, narrow.chips() / narrow.data * times, false)) {
+      for (const workload::Parallelism& plan :
+           plans_for(job, pool.device->description.chip, narrow.chips() / narrow.data * times, false)) {
         if (plan.tensor != narrow.tensor * times || plan.pipeline != narrow.pipeline) continue;
-        const std::int64_t most_chips = meets_targets ? pool.outcome.plan.chips() - 1 : chip_limit;
+        const std::int64_t most_chips = meets_targets ? pool.outcome.plan.chips() - 1 : workload::chip_limit;
         if (std::optional<Pool> wider = replanned(job, rates, pool, plan, most_chips)) {
           pool = std::move(*wider);
           has_found = is_better = meets_targets = true;
@@ -132,7 +133,7 @@ bool widen(const Job& job, Rates rates, Pool& pool, bool meets_targets) {
 }
 
 /// Gives the pools the fewest replicas that carry a load, or throws `Infeasible`.
-void carry(const Job& job, Rates rates, Deployment& deployment) {
+void carry(const workload::Job& job, Rates rates, Deployment& deployment) {
   const double for_mean_load =
       deployment.chips() * std::max(1.0, std::ceil(rates.mean / deployment.outcome().requests_per_second));
   PoolReplay traffic(job, deployment, deployment.outcome().time);
@@ -147,13 +148,13 @@ void carry(const Job& job, Rates rates, Deployment& deployment) {
 
 /// A fleet's replicas share the trace's bursts, so a whole fleet is replayed, up to a size. The deployment
 /// then gets its own part of what that carries.
-void load_as_in_fleet(const Job& job, Deployment& deployment) {
+void load_as_in_fleet(const workload::Job& job, Deployment& deployment) {
   std::vector<Pool>& pools = deployment.pools;
   std::vector<std::int64_t> own(pools.size());
   std::ranges::transform(pools, own.begin(), [](const Pool& pool) { return pool.outcome.plan.data; });
   const double rate =
       std::min(job.fleet_rate, deployment.outcome().requests_per_second *
-                                   std::max(1.0, most_fleet_lanes / deployment.outcome().plan.lanes()));
+                                   std::max(1.0, most_fleet_replicas / deployment.outcome().plan.replicas()));
   const Seconds round = deployment.outcome().time;
   carry(job, {rate, rate}, deployment);
   PoolReplay traffic(job, deployment, round);
@@ -170,14 +171,14 @@ void load_as_in_fleet(const Job& job, Deployment& deployment) {
 
 }  // namespace
 
-void run_traffic(const Job& job, Deployment& deployment) {
+void run_traffic(const workload::Job& job, Deployment& deployment) {
   const bool is_given = !job.trace.empty() || job.workload.rate > 0;
   if (job.fleet_rate > 0) return load_as_in_fleet(job, deployment);
   if (is_given && job.workload.chips == 0)
-    return carry(job, {job.workload.rate, offered_rate(job)}, deployment);
+    return carry(job, {job.workload.rate, workload::offered_rate(job)}, deployment);
   PoolReplay traffic(job, deployment, deployment.outcome().time);
   traffic.serve(job.workload.rate);
   if (is_given) traffic.check_targets();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

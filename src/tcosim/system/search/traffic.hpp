@@ -2,7 +2,7 @@
 
 #include "tcosim/system/search/deployment.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// Replays a serving deployment iteration by iteration, and replaces its steady-state outcomes.
 ///
@@ -13,6 +13,6 @@ namespace tcosim {
 ///
 /// A bursty trace may get a plan with more tensor parallelism. Throws `Infeasible` if a trace or a rate
 /// misses its targets.
-void run_traffic(const Job& job, Deployment& deployment);
+void run_traffic(const workload::Job& job, Deployment& deployment);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 constexpr double shortest_prompt = 16;
@@ -28,71 +28,75 @@ std::int64_t whole(double count) { return count > 0 ? std::max(1LL, std::llround
 
 }  // namespace
 
-PassTimes::PassTimes(const Job& job, const Model& model, const Parallelism& plan, GraphRunner& runner,
-                     double decode_share)
+PassTimes::PassTimes(const workload::Job& job, const workload::Model& model,
+                     const workload::Parallelism& plan, GraphRunner& runner, double decode_share)
     : model_(model),
       plan_(plan),
       runner_(runner),
       numerics_(job.numerics(model, runner.machine().chip)),
       experts_in_use_(job.workload.experts_in_use) {
-  const auto [prompt, output] = lengths_of(job);
+  const auto [prompt, output] = workload::lengths_of(job);
   usual_length_ = {prompt + output / 2, prompt};
-  const Transformer& shape = *model.transformer;
-  const OperatorGraph graph = build_graph(shape, counting_pass(shape), plan);
+  const workload::Transformer& shape = *model.transformer;
+  const workload::OperatorGraph graph = workload::build_graph(shape, workload::counting_pass(shape), plan);
   // Decode takes as long as reading the weights does, and the head has one for each of its multiply-adds.
   double in_layers = 0;
-  for (const Operator& op : graph.operators())
-    if (op.part == Part::Layer || op.part == Part::Attention) in_layers += 1.0 * op.parameters * op.count;
+  for (const workload::Operator& op : graph.operators())
+    if (op.part == workload::Part::Layer || op.part == workload::Part::Attention)
+      in_layers += 1.0 * op.parameters * op.count;
   stages_ = balance_stages(model, plan.pipeline, head_macs(graph) / in_layers * shape.layers(), decode_share);
-  weights_ = on_fullest_stage(graph, stages_, [&](const Operator& op) { return numerics_.weight_bytes(op); });
+  weights_ = on_fullest_stage(graph, stages_,
+                              [&](const workload::Operator& op) { return numerics_.weight_bytes(op); });
 }
 
-PlacedGraph PassTimes::place(Pass pass, std::initializer_list<Part> parts) const {
+PlacedGraph PassTimes::place(workload::Pass pass, std::initializer_list<workload::Part> parts) const {
   pass.experts_in_use = experts_in_use_;
-  OperatorGraph graph = build_graph(*model_.transformer, pass, plan_);
+  workload::OperatorGraph graph = workload::build_graph(*model_.transformer, pass, plan_);
   // The last stage sends the sampled tokens back to the first.
   repeat_sends(graph, plan_.pipeline);
   return runner_.place(std::move(graph), numerics_, Keep::All, parts);
 }
 
 PlacedGraph PassTimes::place(Table table, std::int64_t count, std::int64_t length) const {
-  if (table == Table::Layers) return place({.prompts = {1, count, count}}, {Part::Layer, Part::Embedding});
-  if (table == Table::Head) return place({.answers = {count}, .predictions = count}, {Part::Head});
-  const Pass::Group group = table == Table::Answers ? Pass::Group{count, checked_, length + checked_ - 1}
-                                                    : Pass::Group{count, length, length};
-  return place({.answers = group}, {Part::Attention});
+  if (table == Table::Layers)
+    return place({.prefills = {1, count, count}}, {workload::Part::Layer, workload::Part::Embedding});
+  if (table == Table::Head) return place({.decodes = {count}, .predictions = count}, {workload::Part::Head});
+  const workload::Pass::Group group = table == Table::Decode
+                                          ? workload::Pass::Group{count, verified_, length + verified_ - 1}
+                                          : workload::Pass::Group{count, length, length};
+  return place({.decodes = group}, {workload::Part::Attention});
 }
 
 std::vector<TimedOperator> PassTimes::operators(const Iteration& iteration) {
-  const std::int64_t prompts = whole(iteration.prompts);
+  const std::int64_t prompts = whole(iteration.prefills);
   const std::int64_t new_tokens =
-      prompts == 0 ? 1 : whole(iteration.prompts * iteration.new_tokens / prompts);
+      prompts == 0 ? 1 : whole(iteration.prefills * iteration.new_tokens / prompts);
   const std::int64_t earlier = std::llround(iteration.prompt_context - iteration.new_tokens);
-  PlacedGraph graph = place({.prompts = {prompts, new_tokens, earlier + new_tokens},
-                             .answers = {whole(iteration.answers), iteration.checked,
-                                         whole(iteration.context) + iteration.checked - 1},
+  PlacedGraph graph = place({.prefills = {prompts, new_tokens, earlier + new_tokens},
+                             .decodes = {whole(iteration.decodes), iteration.verified,
+                                         whole(iteration.context) + iteration.verified - 1},
                              .predictions = std::max<std::int64_t>(1, whole(iteration.predictions()))},
                             {});
   runner_.time(graph, Clocks::All);
   return std::move(graph.operators);
 }
 
-const Load& PassTimes::executed(Table table, std::int64_t count, std::int64_t length) {
+const engine::Load& PassTimes::executed(Table table, std::int64_t count, std::int64_t length) {
   const std::tuple key{table, count, length};
   if (const auto known = executed_.find(key); known != executed_.end()) return known->second;
   PlacedGraph& graph = runner_.kept({model_.transformer.get(),
-                                     {static_cast<std::int64_t>(table), count, length, checked_, plan_.tensor,
-                                      plan_.expert, plan_.pipeline, plan_.data}});
+                                     {static_cast<std::int64_t>(table), count, length, verified_,
+                                      plan_.tensor, plan_.expert, plan_.pipeline, plan_.data}});
   if (graph.operators.empty()) graph = place(table, count, length);
   runner_.time(graph, clocks_);
   return executed_.emplace(key, total_of(graph.operators)).first->second;
 }
 
-void PassTimes::interpolate(Load& sum, double weight, Table table, double count, double length) {
+void PassTimes::interpolate(engine::Load& sum, double weight, Table table, double count, double length) {
   if (count <= 0) return;
-  const Neighbours lengths = length == usual_length_[table == Table::Prompts ? 1 : 0]
+  const Neighbours lengths = length == usual_length_[table == Table::Prefill ? 1 : 0]
                                  ? Neighbours{{{whole(length), 1}, {1, 0}}}
-                                 : neighbours(length, table == Table::Prompts, detail_);
+                                 : neighbours(length, table == Table::Prefill, detail_);
   for (const auto& [near_count, count_weight] : neighbours(count, table == Table::Layers, detail_))
     for (const auto& [near_length, length_weight] : lengths)
       if (count_weight * length_weight > 0)
@@ -102,28 +106,28 @@ void PassTimes::interpolate(Load& sum, double weight, Table table, double count,
 PassLoad PassTimes::estimate(const Iteration& iteration, Detail detail, Clocks clocks) {
   if (std::exchange(clocks_, clocks) < clocks) executed_.clear();
   detail_ = detail;
-  if (iteration.answers > 0) checked_ = iteration.checked;
+  if (iteration.decodes > 0) verified_ = iteration.verified;
   PassLoad load;
   interpolate(load.layers, 1, Table::Layers, iteration.tokens());
   interpolate(load.head, 1, Table::Head, std::max(1.0, iteration.predictions()));
-  interpolate(load.layers, 1, Table::Answers, iteration.answers, iteration.context);
-  if (iteration.prompts == 0) return load;
+  interpolate(load.layers, 1, Table::Decode, iteration.decodes, iteration.context);
+  if (iteration.prefills == 0) return load;
   // A later chunk attends as the whole prompt so far does, less the chunks before it; and no less than alone.
-  Load alone;
-  interpolate(alone, 1, Table::Prompts, iteration.prompts, iteration.new_tokens);
-  Load later;
+  engine::Load alone;
+  interpolate(alone, 1, Table::Prefill, iteration.prefills, iteration.new_tokens);
+  engine::Load later;
   if (const double earlier = iteration.prompt_context - iteration.new_tokens; earlier >= 1) {
-    interpolate(later, 1, Table::Prompts, iteration.prompts, iteration.prompt_context);
-    interpolate(later, -1, Table::Prompts, iteration.prompts, earlier);
+    interpolate(later, 1, Table::Prefill, iteration.prefills, iteration.prompt_context);
+    interpolate(later, -1, Table::Prefill, iteration.prefills, earlier);
     // The difference has lost the costs that any call has.
-    interpolate(later, 1, Table::Prompts, iteration.prompts, shortest_prompt);
+    interpolate(later, 1, Table::Prefill, iteration.prefills, shortest_prompt);
   }
   load.layers.add(later.times[0] > alone.times[0] ? later : alone);
   return load;
 }
 
 Bytes PassTimes::cache(std::int64_t tokens) const {
-  const Transformer& shape = *model_.transformer;
+  const workload::Transformer& shape = *model_.transformer;
   return (Bytes{shape.kv_elements(tokens, plan_.tensor) * bytes_of(numerics_.cache)} +
           shape.state_bytes(plan_.tensor)) *
          stages_.fullest;
@@ -131,9 +135,9 @@ Bytes PassTimes::cache(std::int64_t tokens) const {
 
 Bytes PassTimes::activations(bool predicts) const {
   constexpr std::int64_t many = 1024;
-  const Pass pass{.prompts = {1, many, many}, .predictions = predicts ? many : 1};
-  return Bytes{build_graph(*model_.transformer, pass, plan_).peak_live_elements() / many *
+  const workload::Pass pass{.prefills = {1, many, many}, .predictions = predicts ? many : 1};
+  return Bytes{workload::build_graph(*model_.transformer, pass, plan_).peak_live_elements() / many *
                bytes_of(numerics_.activations)};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

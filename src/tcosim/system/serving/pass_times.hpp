@@ -4,24 +4,24 @@
 
 #include "tcosim/system/timeline/outcome.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// One iteration of a decoder. Counts may be means, and so not whole.
 struct Iteration {
   /// Requests that get further tokens, `checked` of them each, and their mean context.
-  double answers = 0;
+  double decodes = 0;
   double context = 1;
-  std::int64_t checked = 1;
+  std::int64_t verified = 1;
   /// Prompts that advance, each by `new_tokens` up to `prompt_context`, and how many of them end.
-  double prompts = 0;
+  double prefills = 0;
   double new_tokens = 1;
   double prompt_context = 1;
   double ended = 0;
   /// The share of its pipeline's other lanes that have work meanwhile.
   double occupancy = 1;
 
-  double tokens() const { return answers * checked + prompts * new_tokens; }
-  double predictions() const { return answers * checked + ended; }
+  double tokens() const { return decodes * verified + prefills * new_tokens; }
+  double predictions() const { return decodes * verified + ended; }
 };
 
 /// An iteration's own shapes are executed, or its time is interpolated between sizes that are up to 1.5 times
@@ -33,8 +33,8 @@ class PassTimes {
  public:
   /// `decode_share` is the part of the work that is decode, in which every token goes through the output
   /// head.
-  PassTimes(const Job& job, const Model& model, const Parallelism& plan, GraphRunner& runner,
-            double decode_share);
+  PassTimes(const workload::Job& job, const workload::Model& model, const workload::Parallelism& plan,
+            GraphRunner& runner, double decode_share);
 
   /// Executes the iteration's own shapes.
   std::vector<TimedOperator> operators(const Iteration& iteration);
@@ -42,7 +42,7 @@ class PassTimes {
   /// head by its predictions, and attention by its sequences and their length.
   PassLoad estimate(const Iteration& iteration, Detail detail, Clocks clocks);
 
-  const Numerics& numerics() const { return numerics_; }
+  const workload::Numerics& numerics() const { return numerics_; }
   const Stages& stages() const { return stages_; }
   /// On the fullest chip.
   Bytes weights() const { return weights_; }
@@ -52,26 +52,26 @@ class PassTimes {
   Bytes activations(bool predicts) const;
 
  private:
-  enum class Table : std::uint8_t { Layers, Head, Answers, Prompts };
+  enum class Table : std::uint8_t { Layers, Head, Decode, Prefill };
 
-  PlacedGraph place(Pass pass, std::initializer_list<Part> parts) const;
+  PlacedGraph place(workload::Pass pass, std::initializer_list<workload::Part> parts) const;
   PlacedGraph place(Table table, std::int64_t count, std::int64_t length) const;
-  const Load& executed(Table table, std::int64_t count, std::int64_t length);
-  void interpolate(Load& sum, double weight, Table table, double count, double length = 1);
+  const engine::Load& executed(Table table, std::int64_t count, std::int64_t length);
+  void interpolate(engine::Load& sum, double weight, Table table, double count, double length = 1);
 
-  const Model& model_;
-  Parallelism plan_;
+  const workload::Model& model_;
+  workload::Parallelism plan_;
   GraphRunner& runner_;
-  Numerics numerics_;
+  workload::Numerics numerics_;
   Stages stages_;
   Bytes weights_;
   double experts_in_use_;
   /// The steady state's context and prompt, which are executed as they are.
   std::array<double, 2> usual_length_{};
-  std::int64_t checked_ = 1;
+  std::int64_t verified_ = 1;
   Detail detail_ = Detail::Interpolated;
   Clocks clocks_ = Clocks::Own;
-  std::map<std::tuple<Table, std::int64_t, std::int64_t>, Load> executed_;
+  std::map<std::tuple<Table, std::int64_t, std::int64_t>, engine::Load> executed_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::system

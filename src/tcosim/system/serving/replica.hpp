@@ -2,7 +2,7 @@
 
 #include "tcosim/system/serving/pass_times.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// Which phases of its requests a pool of chips serves.
 enum class Role : std::uint8_t { Both, Prefill, Decode };
@@ -10,24 +10,24 @@ constexpr auto names_of(Role /*unused*/) { return name_list("both", "prefill", "
 
 /// One stream of iterations of a plan, with its share of the memory: the model, any draft of it, and the
 /// host.
-class Lane {
+class Replica {
  public:
   struct Step {
-    Load load;
-    Pace pace;
+    engine::Load load;
+    engine::OperatingPoint point;
   };
 
-  Lane(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role);
+  Replica(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner, Role role);
 
-  const Job& job() const { return job_; }
-  const Parallelism& plan() const { return plan_; }
-  const Machine& machine() const { return runner_.machine(); }
-  const Server& server() const { return runner_.server(); }
+  const workload::Job& job() const { return job_; }
+  const workload::Parallelism& plan() const { return plan_; }
+  const hardware::Machine& machine() const { return runner_.machine(); }
+  const engine::Server& server() const { return runner_.server(); }
   Role role() const { return role_; }
   std::int64_t chunk_tokens() const { return chunk_tokens_; }
   /// Tokens that an answer has checked in an iteration, and the mean number that it gains.
-  std::int64_t checked() const { return checked_; }
-  double gained() const { return gained_; }
+  std::int64_t verified() const { return verified_; }
+  double accepted_tokens() const { return accepted_; }
   /// What is left of a prompt to compute here.
   double uncached(double prompt_tokens) const;
 
@@ -46,16 +46,16 @@ class Lane {
   std::array<std::pair<Iteration, double>, 2> draft_passes(const Iteration& iteration) const;
   /// The passes in its pipeline while this iteration runs, itself included.
   double in_flight(double occupancy) const;
-  Load estimate(const Iteration& iteration, Detail detail);
-  Seconds host_time(const Iteration& iteration, const Load& device) const;
+  engine::Load estimate(const Iteration& iteration, Detail detail);
+  Seconds host_time(const Iteration& iteration, const engine::Load& device) const;
 
-  const Job& job_;
-  Parallelism plan_;
+  const workload::Job& job_;
+  workload::Parallelism plan_;
   GraphRunner& runner_;
   Role role_;
   std::int64_t chunk_tokens_;
-  std::int64_t checked_ = 1;
-  double gained_ = 1;
+  std::int64_t verified_ = 1;
+  double accepted_ = 1;
   Clocks clocks_ = Clocks::Own;
   PassTimes model_;
   std::optional<PassTimes> draft_;
@@ -64,4 +64,4 @@ class Lane {
   Bytes each_prediction_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -5,26 +5,26 @@
 
 #include "tcosim/workload/traces/request.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// Requests in their order of arrival. Each is made when it is asked for, so that a trace of millions is
 /// never copied. A stream refers to its trace, which must outlive it.
 struct RequestStream {
   std::size_t size = 0;
-  std::function<Request(std::size_t)> at;
+  std::function<workload::Request(std::size_t)> at;
 
   /// Every `step`th request from `first` on, as round-robin routing deals them.
   RequestStream dealt(std::size_t first, std::size_t step) const;
 };
 
 /// So many requests that take their lengths from `lengths` in turn, and keep their arrivals.
-RequestStream stream_of(std::span<const Request> lengths, std::size_t count);
+RequestStream stream_of(std::span<const workload::Request> lengths, std::size_t count);
 
 /// The same lengths, with exponential gaps between them.
-RequestStream poisson_arrivals(std::span<const Request> lengths, std::size_t count, double rate,
+RequestStream poisson_arrivals(std::span<const workload::Request> lengths, std::size_t count, double rate,
                                std::int64_t seed);
 
 /// A trace whose mean rate is scaled to `rate`, played so many times over.
-RequestStream at_rate(std::span<const Request> trace, double rate, std::size_t turns);
+RequestStream at_rate(std::span<const workload::Request> trace, double rate, std::size_t turns);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -3,7 +3,7 @@
 #include "tcosim/system/serving/replica.hpp"
 #include "tcosim/system/serving/request_stream.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// A request that has ended: its place in its stream, when it was sent, and when it got its first and its
 /// last token. Times are from the first arrival of all.
@@ -19,7 +19,7 @@ struct Replay {
   Seconds busy;
   Joules energy;
   Watts peak_power;
-  EnumArray<Bound, Seconds> bounds;
+  EnumArray<engine::Bottleneck, Seconds> bottlenecks;
   /// The integral of the requests in progress over time.
   double request_seconds = 0;
   MemoryUse peak;
@@ -41,7 +41,7 @@ struct ReplayOptions {
 /// Requests are admitted in their order, once the KV cache has room for their whole answers, so none is ever
 /// preempted. Each iteration schedules decodes first, and fills the rest of its tokens with prompts. Decode
 /// iterations in which no request comes or goes are timed together, at their mean context.
-Replay replay(Lane& lane, const RequestStream& requests, const std::function<void(const Served&)>& report,
-              const ReplayOptions& options = {});
+Replay replay(Replica& replica, const RequestStream& requests,
+              const std::function<void(const Served&)>& report, const ReplayOptions& options = {});
 
-}  // namespace tcosim
+}  // namespace tcosim::system

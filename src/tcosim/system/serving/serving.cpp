@@ -9,7 +9,7 @@
 #include "tcosim/support/base/rounding.hpp"
 #include "tcosim/support/base/solve.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 /// So few requests in progress are taken as an idle lane.
@@ -51,38 +51,38 @@ double best_load(double most, const std::function<Hertz(double requests)>& rate)
 
 class SteadyServer {
  public:
-  SteadyServer(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role)
+  SteadyServer(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner, Role role)
       : job_(job),
         workload_(job.workload),
         plan_(plan),
         chip_(runner.machine().chip),
-        lane_(std::make_shared<Lane>(job, plan, runner, role)),
-        lengths_(lengths_of(job)),
+        replica_(std::make_shared<Replica>(job, plan, runner, role)),
+        lengths_(workload::lengths_of(job)),
         prompt_(std::llround(lengths_.prompt_tokens)),
         output_(std::llround(lengths_.output_tokens)),
         ttft_(role == Role::Decode ? Seconds{} : workload_.slo.ttft),
         tpot_(role == Role::Prefill ? Seconds{} : workload_.slo.tpot) {}
 
   void check_room() const {
-    const std::int64_t strict = std::max<std::int64_t>(1, ceil_div(workload_.batch, plan_.lanes()));
-    check_memory(lane_->memory(strict, prompt_, output_), job_, chip_, plan_,
+    const std::int64_t strict = std::max<std::int64_t>(1, ceil_div(workload_.batch, plan_.replicas()));
+    check_memory(replica_->memory(strict, prompt_, output_), job_, chip_, plan_,
                  fmt::format("a batch of {}", with_commas(std::max<std::int64_t>(workload_.batch, 1))));
     check_longest();
   }
 
   Outcome run(Loop loop) {
     check_room();
-    capacity_ = lane_->capacity(prompt_, output_);
+    capacity_ = replica_->capacity(prompt_, output_);
     if (const std::int64_t clients = std::max(workload_.batch, workload_.concurrency); clients > 0) {
       loop.detail = Detail::Exact;
-      Outcome outcome = closed(ceil_div(clients, plan_.lanes()), loop);
+      Outcome outcome = closed(ceil_div(clients, plan_.replicas()), loop);
       // Lanes that are less full take no longer.
       outcome.perf *= static_cast<double>(clients) /
-                      static_cast<double>(ceil_div(clients, plan_.lanes()) * plan_.lanes());
+                      static_cast<double>(ceil_div(clients, plan_.replicas()) * plan_.replicas());
       outcome.requests_per_second = outcome.perf / lengths_.output_tokens;
       outcome.batch = std::min<double>(outcome.batch, clients);
-      outcome.mean_power =
-          mean_power(lane_->machine(), outcome.mean_power, static_cast<double>(clients) / plan_.lanes());
+      outcome.mean_power = mean_power(replica_->machine(), outcome.mean_power,
+                                      static_cast<double>(clients) / plan_.replicas());
       check_targets(outcome.ttft.mean, outcome.tpot.mean,
                     fmt::format("with a batch of {}", with_commas(clients)));
       return outcome;
@@ -93,9 +93,9 @@ class SteadyServer {
  private:
   void check_longest() const {
     if (job_.trace.empty()) return;
-    const Request& longest = job_.trace.longest();
+    const workload::Request& longest = job_.trace.longest();
     check_memory(
-        lane_->memory(1, longest.prompt_tokens, longest.output_tokens), job_, chip_, plan_,
+        replica_->memory(1, longest.prompt_tokens, longest.output_tokens), job_, chip_, plan_,
         fmt::format("a request of {} tokens", with_commas(longest.prompt_tokens + longest.output_tokens)));
   }
 
@@ -105,22 +105,22 @@ class SteadyServer {
   }
 
   Outcome outcome_of(const Round& round, double requests, double peak) const {
-    const double rate = requests / round.time.value * plan_.lanes();
+    const double rate = requests / round.time.value * plan_.replicas();
     return {.plan = plan_,
-            .batch = requests * plan_.lanes(),
+            .batch = requests * plan_.replicas(),
             .perf = rate * lengths_.output_tokens,
             .time = round.time,
-            .memory = lane_->memory(peak, prompt_, output_),
-            .mean_power = mean_power(lane_->machine(), round.energy / round.time, requests),
+            .memory = replica_->memory(peak, prompt_, output_),
+            .mean_power = mean_power(replica_->machine(), round.energy / round.time, requests),
             .peak_power = round.peak_power,
-            .bounds = round.bounds,
-            .explain = [lane = lane_, round] { return explain(*lane, round); },
+            .bottlenecks = round.bottlenecks,
+            .explain = [replica = replica_, round] { return explain(*replica, round); },
             .requests_per_second = rate};
   }
 
   Outcome closed(std::int64_t clients, Loop loop) const {
     const std::int64_t requests = std::min(clients, capacity_);
-    const Round round = steady_round(*lane_, lengths_, requests, loop);
+    const Round round = steady_round(*replica_, lengths_, requests, loop);
     Outcome outcome = outcome_of(round, requests, requests);
     outcome.tpot = Latency::always(round.tpot);
     // By Little's law, what a client does not spend on later tokens goes on waiting for the first.
@@ -134,7 +134,7 @@ class SteadyServer {
   }
 
   Hertz rate_at(double requests, Loop loop) const {
-    return requests / steady_round(*lane_, lengths_, requests, loop).time;
+    return requests / steady_round(*replica_, lengths_, requests, loop).time;
   }
 
   /// Under arrivals, the load that is served fastest of those whose strain is at most 1, as it is at `edge`.
@@ -145,7 +145,7 @@ class SteadyServer {
     // Where throughput levels off, queues look unstable, but a larger load may be faster and stable again.
     for (const double more : loads_up_to(capacity_ * fullest_share)) {
       if (more <= edge) continue;
-      const Round round = steady_round(*lane_, lengths_, more, arrivals);
+      const Round round = steady_round(*replica_, lengths_, more, arrivals);
       if (tpot_.value > 0 && round.tpot > tpot_) break;
       if (more / round.time * as_good > rate_at(best, arrivals) && strain(more) <= 1) best = more;
     }
@@ -154,7 +154,7 @@ class SteadyServer {
 
   Outcome open(Detail detail) const {
     const auto at = [&](double requests, double quantile) {
-      return steady_arrivals(*lane_, lengths_, requests, capacity_, quantile, detail);
+      return steady_arrivals(*replica_, lengths_, requests, capacity_, quantile, detail);
     };
     const double quantile = workload_.slo.quantile();
     const Arrivals alone = at(nearly_none, 0.5);
@@ -177,12 +177,12 @@ class SteadyServer {
     return outcome;
   }
 
-  const Job& job_;
-  const Workload& workload_;
-  Parallelism plan_;
-  const Chip& chip_;
-  std::shared_ptr<Lane> lane_;
-  Lengths lengths_;
+  const workload::Job& job_;
+  const workload::Workload& workload_;
+  workload::Parallelism plan_;
+  const hardware::Chip& chip_;
+  std::shared_ptr<Replica> replica_;
+  workload::Lengths lengths_;
   std::int64_t prompt_;
   std::int64_t output_;
   Seconds ttft_;
@@ -192,12 +192,14 @@ class SteadyServer {
 
 }  // namespace
 
-Outcome serve_steadily(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role, Loop loop) {
+Outcome serve_steadily(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner,
+                       Role role, Loop loop) {
   return SteadyServer(job, plan, runner, role).run(loop);
 }
 
-void check_serving_room(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role) {
+void check_serving_room(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner,
+                        Role role) {
   SteadyServer(job, plan, runner, role).check_room();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

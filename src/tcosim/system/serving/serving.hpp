@@ -2,17 +2,18 @@
 
 #include "tcosim/system/serving/steady_state.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// The most that one plan can serve, in the steady-state form. Throws `Infeasible`.
 ///
 /// A pinned batch runs as a closed loop, and so does the best batch if there are no targets. Otherwise it is
 /// the highest rate of Poisson arrivals at which the targets hold at their percentile. A pinned batch is
 /// always timed exactly.
-Outcome serve_steadily(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role = Role::Both,
-                       Loop loop = {});
+Outcome serve_steadily(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner,
+                       Role role = Role::Both, Loop loop = {});
 
 /// Throws `OutOfMemory` unless the plan holds the model and its least batch. It executes no kernel.
-void check_serving_room(const Job& job, const Parallelism& plan, GraphRunner& runner, Role role);
+void check_serving_room(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner,
+                        Role role);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -7,7 +7,7 @@
 
 #include "tcosim/support/base/solve.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 /// Answers never crowd prompts out of more than the rest of an iteration.
@@ -45,123 +45,129 @@ double wait_at(double quantile, double load) {
 }
 
 /// Whether an iteration has prompts, as a chain of two states: it has if any came during the one before.
-struct PromptChain {
-  PromptChain(const Round& round, double rate)
-      : after_plain(-std::expm1(-rate * round.each_plain.value)),
-        after_prompts(std::min(-std::expm1(-rate * round.each_with_prompts.value), 1 - negligible)) {}
+struct PrefillChain {
+  PrefillChain(const Round& round, double rate)
+      : after_decode(-std::expm1(-rate * round.decode_step.value)),
+        after_prefill(std::min(-std::expm1(-rate * round.prefill_step.value), 1 - negligible)) {}
 
-  double share() const { return after_plain / (1 - after_prompts + after_plain); }
+  double share() const { return after_decode / (1 - after_prefill + after_decode); }
 
-  double after_plain;
-  double after_prompts;
+  double after_decode;
+  double after_prefill;
 };
 
 /// The deviation of a request's time for each token, from how many of its iterations happen to meet prompts.
 Seconds tpot_deviation(const Round& round, double rate, bool mixes, double iterations, double tokens) {
-  const auto [a, b] = PromptChain(round, rate);
-  const double share = PromptChain(round, rate).share();
+  const auto [a, b] = PrefillChain(round, rate);
+  const double share = PrefillChain(round, rate).share();
   const double each =
       mixes ? share * (1 - share) * (1 + b - a) / (1 - b + a) : a * (1 + b - a) / ((1 - b) * (1 - b));
-  return (round.each_with_prompts - (mixes ? round.each_plain : Seconds{})) *
+  return (round.prefill_step - (mixes ? round.decode_step : Seconds{})) *
          (std::sqrt(each * iterations) / tokens);
 }
 
 /// With so many prompts starting in each iteration that has any.
-Round round_with(Lane& lane, Lengths lengths, double requests, double together, Loop loop) {
-  const double prompt = lane.uncached(lengths.prompt_tokens);
-  const double later_tokens = lane.role() == Role::Prefill ? 0 : lengths.output_tokens - 1;
-  const double answering = later_tokens > 0 ? std::max(1.0, later_tokens / lane.gained()) : 0;
-  const bool mixes = lane.server().mixes_phases;
+Round round_with(Replica& replica, workload::Lengths lengths, double requests, double together, Loop loop) {
+  const double prompt = replica.uncached(lengths.prompt_tokens);
+  const double later_tokens = replica.role() == Role::Prefill ? 0 : lengths.output_tokens - 1;
+  const double decode_iterations =
+      later_tokens > 0 ? std::max(1.0, later_tokens / replica.accepted_tokens()) : 0;
+  const bool mixes = replica.server().mixes_phases;
   Round round;
-  round.plain = {.answers = requests,
-                 .context = lengths.prompt_tokens + lengths.output_tokens / 2,
-                 .occupancy = loop.occupancy};
-  round.plain_iterations = answering;
-  Iteration& mixed = round.with_prompts;
-  double& count = round.iterations_with_prompts;
+  round.decode = {.decodes = requests,
+                  .context = lengths.prompt_tokens + lengths.output_tokens / 2,
+                  .occupancy = loop.occupancy};
+  round.decode_steps = decode_iterations;
+  Iteration& mixed = round.prefill;
+  double& count = round.prefill_steps;
   // The answers in an iteration take room from its prompts, which changes how many answers there are.
   for (int refinement = 0; prompt > 0 && refinement < 3; ++refinement) {
-    const auto chunk = static_cast<double>(lane.chunk_tokens());
-    const double room = std::max(chunk - mixed.answers * lane.checked(), chunk * least_prompt_share);
-    const double group = std::max({1.0, together, requests / (answering + 1)});
+    const auto chunk = static_cast<double>(replica.chunk_tokens());
+    const double room = std::max(chunk - mixed.decodes * replica.verified(), chunk * least_prompt_share);
+    const double group = std::max({1.0, together, requests / (decode_iterations + 1)});
     // A closed loop's groups stay apart, but random arrivals fill up each other's last iteration.
     const double filled = group * prompt / room;
     count = requests / group * (loop.is_closed || prompt > room ? std::ceil(filled) : std::max(1.0, filled));
     const double tokens = requests * prompt / count;
     round.own_iterations = std::max(1.0, prompt / tokens);
-    if (mixes) round.plain_iterations = std::max(0.0, answering + round.own_iterations - count);
+    if (mixes) round.decode_steps = std::max(0.0, decode_iterations + round.own_iterations - count);
     const double new_tokens = std::min(prompt, tokens);
-    mixed = {.answers = std::max(0.0, requests * (answering - round.plain_iterations) / count - negligible),
-             .context = round.plain.context,
-             .prompts = tokens / new_tokens,
-             .new_tokens = new_tokens,
-             .prompt_context = lengths.prompt_tokens - (prompt - new_tokens) / 2,
-             .ended = tokens / prompt,
-             .occupancy = loop.occupancy};
+    mixed = {
+        .decodes = std::max(0.0, requests * (decode_iterations - round.decode_steps) / count - negligible),
+        .context = round.decode.context,
+        .prefills = tokens / new_tokens,
+        .new_tokens = new_tokens,
+        .prompt_context = lengths.prompt_tokens - (prompt - new_tokens) / 2,
+        .ended = tokens / prompt,
+        .occupancy = loop.occupancy};
   }
 
-  for (const auto& [iteration, times, each] : {std::tuple{&mixed, count, &round.each_with_prompts},
-                                               {&round.plain, round.plain_iterations, &round.each_plain}}) {
+  for (const auto& [iteration, times, each] : {std::tuple{&mixed, count, &round.prefill_step},
+                                               {&round.decode, round.decode_steps, &round.decode_step}}) {
     if (times == 0) continue;
-    const auto [load, pace] = lane.step(*iteration, loop.detail);
-    *each = pace.time;
-    round.time += pace.time * times;
-    round.energy += pace.energy * times;
+    const auto [load, point] = replica.step(*iteration, loop.detail);
+    *each = point.time;
+    round.time += point.time * times;
+    round.energy += point.energy * times;
     round.peak_power = std::max(round.peak_power, load.peak);
-    for (const Bound bound : values_of<Bound>()) round.bounds[bound] += load.bounds[bound] * times;
+    for (const engine::Bottleneck bottleneck : values_of<engine::Bottleneck>())
+      round.bottlenecks[bottleneck] += load.bottlenecks[bottleneck] * times;
   }
-  if (answering == 0) return round;
-  if (round.plain_iterations == 0 && (!loop.is_closed || std::isfinite(loop.waves)))
-    round.each_plain =
-        lane.step({.answers = mixed.answers, .context = mixed.context, .occupancy = loop.occupancy},
+  if (decode_iterations == 0) return round;
+  if (round.decode_steps == 0 && (!loop.is_closed || std::isfinite(loop.waves)))
+    round.decode_step =
+        replica
+            .step({.decodes = mixed.decodes, .context = mixed.context, .occupancy = loop.occupancy},
                   loop.detail)
-            .pace.time;
+            .point.time;
   if (!mixes) {
     // Requests that start together also end together, so each waits only for the prompts after its own.
     const double waited = std::max(0.0, count - round.own_iterations) * (loop.is_closed ? 0.5 : 1);
-    round.tpot = (round.each_plain * answering + round.each_with_prompts * waited) / later_tokens;
+    round.tpot = (round.decode_step * decode_iterations + round.prefill_step * waited) / later_tokens;
     return round;
   }
-  const double shared = (answering - round.plain_iterations) * (1 - 0.5 / loop.waves);
-  round.tpot = (round.each_with_prompts * shared + round.each_plain * (answering - shared)) / later_tokens;
+  const double shared = (decode_iterations - round.decode_steps) * (1 - 0.5 / loop.waves);
+  round.tpot =
+      (round.prefill_step * shared + round.decode_step * (decode_iterations - shared)) / later_tokens;
   return round;
 }
 
 }  // namespace
 
-Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop) {
+Round steady_round(Replica& replica, workload::Lengths lengths, double requests, Loop loop) {
   Round round =
-      round_with(lane, lengths, requests, loop.is_closed ? std::min(requests, loop.together) : 1, loop);
-  if (loop.is_closed || round.each_plain.value == 0 || round.own_iterations != 1) return round;
+      round_with(replica, lengths, requests, loop.is_closed ? std::min(requests, loop.together) : 1, loop);
+  if (loop.is_closed || round.decode_step.value == 0 || round.own_iterations != 1) return round;
   // Longer iterations gather more arrivals, which makes them longer.
   for (int refinement = 0; refinement < 5; ++refinement) {
     const double rate = requests / round.time.value;
-    const double share = PromptChain(round, rate).share();
-    const Seconds mean = round.each_with_prompts * share + round.each_plain * (1 - share);
-    round = round_with(lane, lengths, requests, std::min(requests, rate * mean.value / share), loop);
+    const double share = PrefillChain(round, rate).share();
+    const Seconds mean = round.prefill_step * share + round.decode_step * (1 - share);
+    round = round_with(replica, lengths, requests, std::min(requests, rate * mean.value / share), loop);
   }
   return round;
 }
 
-std::vector<OperatorRun> explain(Lane& lane, const Round& round) {
+std::vector<OperatorRun> explain(Replica& replica, const Round& round) {
   std::vector<OperatorRun> runs;
-  for (const auto& [name, iteration, times] :
-       {std::tuple{"prefill.", round.with_prompts, round.iterations_with_prompts},
-        {"decode.", round.plain, round.plain_iterations}}) {
+  for (const auto& [name, iteration, times] : {std::tuple{"prefill.", round.prefill, round.prefill_steps},
+                                               {"decode.", round.decode, round.decode_steps}}) {
     if (times == 0) continue;
-    const std::vector<TimedOperator> operators = lane.operators(iteration);
-    add_runs(runs, operators, name, times, pace_of(total_of(operators), lane.machine()).period);
+    const std::vector<TimedOperator> operators = replica.operators(iteration);
+    add_runs(runs, operators, name, times,
+             engine::operating_point_of(total_of(operators), replica.machine()).period);
   }
   return runs;
 }
 
-Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity, double quantile,
-                         Detail detail) {
+Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double requests, std::int64_t capacity,
+                         double quantile, Detail detail) {
   // With under one request each, a pipeline's other lanes are busy in a number that is about Poisson.
   const auto round_at = [&](double count, double deviations = 0) {
-    const double others = std::max(1.0, lane.plan().pipeline - 1.0);
+    const double others = std::max(1.0, replica.plan().pipeline - 1.0);
     const double occupancy = std::min(1.0, requests + deviations * std::sqrt(requests / others));
-    return steady_round(lane, lengths, count, {.is_closed = false, .detail = detail, .occupancy = occupancy});
+    return steady_round(replica, lengths, count,
+                        {.is_closed = false, .detail = detail, .occupancy = occupancy});
   };
   const double usual = std::max(requests, 1.0);
   Arrivals result{.round = round_at(usual)};
@@ -183,34 +189,34 @@ Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int6
   const Seconds for_room{std::max(0.0, found + 1 - capacity) / ending(capacity)};
   result.crowding = (found + 1) / (2.0 * capacity + few_waiting);
   result.tail_ttft = for_room;
-  if (round.iterations_with_prompts == 0) return result;
-  const bool mixes = lane.server().mixes_phases;
+  if (round.prefill_steps == 0) return result;
+  const bool mixes = replica.server().mixes_phases;
   if (const double tokens = lengths.output_tokens - 1; round.tpot.value > 0 && round.own_iterations == 1)
     result.tail_tpot = std::max(
-        peak.tpot, round.tpot + tpot_deviation(round, result.rate, mixes, tokens / lane.gained(), tokens) *
-                                    normal_quantile(quantile));
+        peak.tpot,
+        round.tpot + tpot_deviation(round, result.rate, mixes, tokens / replica.accepted_tokens(), tokens) *
+                         normal_quantile(quantile));
 
   // A prompt's service is its share of a full iteration. What else its iteration takes delays it, but loads
   // no queue.
-  const double each_chunk = lane.chunk_tokens() / lane.uncached(lengths.prompt_tokens);
-  Iteration full = round.with_prompts;
-  full.ended *= std::max(1.0, each_chunk / full.prompts);
-  full.prompts = std::max(full.prompts, each_chunk);
-  const Seconds service = lane.step(full, detail).pace.time / full.ended;
+  const double each_chunk = replica.chunk_tokens() / replica.uncached(lengths.prompt_tokens);
+  Iteration full = round.prefill;
+  full.ended *= std::max(1.0, each_chunk / full.prefills);
+  full.prefills = std::max(full.prefills, each_chunk);
+  const Seconds service = replica.step(full, detail).point.time / full.ended;
   const double load = std::min(result.rate * service.value, 0.9999);
   result.crowding = std::max(result.crowding, load / fullest_load);
   const auto besides = [&](const Round& of) {
-    return std::max(Seconds{}, of.each_with_prompts - service * of.with_prompts.ended);
+    return std::max(Seconds{}, of.prefill_step - service * of.prefill.ended);
   };
   // Prompts that came during the iteration under way share a prompt's own, as far as there is room.
   const Seconds room = service * std::max(0.0, each_chunk - 1);
-  const double with_prompts =
-      std::min(1.0, round.each_with_prompts * round.iterations_with_prompts / round.time);
+  const double prefill = std::min(1.0, round.prefill_step * round.prefill_steps / round.time);
   const Seconds under_way =
-      (besides(round) * with_prompts + round.each_plain * (1 - with_prompts)) * std::min(requests, 1.0);
+      (besides(round) * prefill + round.decode_step * (1 - prefill)) * std::min(requests, 1.0);
   const Seconds usual_wait = (service * load + under_way) / (2 * (1 - load));
   result.mean_ttft = usual_wait + service + besides(round) + std::min(usual_wait * (2 * load), room);
-  const Seconds longest = requests > 1 - quantile ? std::max(besides(peak), peak.each_plain) : Seconds{};
+  const Seconds longest = requests > 1 - quantile ? std::max(besides(peak), peak.decode_step) : Seconds{};
   const Seconds long_wait = service * wait_at(quantile, load) + longest / (1 - load);
   const Seconds company = long_wait * load;
   result.tail_ttft +=
@@ -218,4 +224,4 @@ Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int6
   return result;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

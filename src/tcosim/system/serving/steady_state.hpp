@@ -4,7 +4,7 @@
 
 #include "tcosim/system/serving/replica.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// A lane that always has n like requests in progress. In a round each is served once.
 ///
@@ -12,19 +12,19 @@ namespace tcosim {
 /// iterations of at most `chunk_tokens`, and one prompt takes s of them. Where phases mix, a round has max(a
 /// + s, k) iterations, and answers go on in those with prompts; otherwise it has a + k.
 struct Round {
-  Iteration with_prompts;
-  Iteration plain;
-  double iterations_with_prompts = 0;
-  double plain_iterations = 0;
+  Iteration prefill;
+  Iteration decode;
+  double prefill_steps = 0;
+  double decode_steps = 0;
   double own_iterations = 0;
-  Seconds each_with_prompts;
-  Seconds each_plain;
+  Seconds prefill_step;
+  Seconds decode_step;
 
   Seconds time;
   Seconds tpot;
   Joules energy;
   Watts peak_power;
-  EnumArray<Bound, Seconds> bounds;
+  EnumArray<engine::Bottleneck, Seconds> bottlenecks;
 };
 
 /// How the requests of a round come.
@@ -41,8 +41,8 @@ struct Loop {
   double occupancy = 1;
 };
 
-Round steady_round(Lane& lane, Lengths lengths, double requests, Loop loop);
-std::vector<OperatorRun> explain(Lane& lane, const Round& round);
+Round steady_round(Replica& replica, workload::Lengths lengths, double requests, Loop loop);
+std::vector<OperatorRun> explain(Replica& replica, const Round& round);
 
 /// A lane under Poisson arrivals, whose likeliest number of requests is given.
 ///
@@ -60,7 +60,7 @@ struct Arrivals {
   double crowding;
 };
 
-Arrivals steady_arrivals(Lane& lane, Lengths lengths, double requests, std::int64_t capacity, double quantile,
-                         Detail detail);
+Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double requests, std::int64_t capacity,
+                         double quantile, Detail detail);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -9,7 +9,7 @@
 #include "tcosim/system/network/collective.hpp"
 #include "tcosim/workload/graph/operators.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 namespace {
 
 /// Each takes about 10 kB.
@@ -17,19 +17,20 @@ constexpr std::size_t most_kept_graphs = 1000;
 
 }  // namespace
 
-Load total_of(std::span<const TimedOperator> operators) {
-  Load total;
+engine::Load total_of(std::span<const TimedOperator> operators) {
+  engine::Load total;
   for (const TimedOperator& timed : operators) total.add(timed.each, timed.op.calls());
   return total;
 }
 
-GraphRunner::GraphRunner(const KernelLibrary& library, const Machine& machine, const Software* software)
+GraphRunner::GraphRunner(const engine::KernelLibrary& library, const hardware::Machine& machine,
+                         const engine::Software* software)
     : software_(software),
       mapper_(library, machine, software),
       methods_(collective_methods(machine.chip, software)) {}
 
-PlacedGraph GraphRunner::place(OperatorGraph graph, const Numerics& numerics, Keep keep,
-                               std::initializer_list<Part> parts) const {
+PlacedGraph GraphRunner::place(workload::OperatorGraph graph, const workload::Numerics& numerics, Keep keep,
+                               std::initializer_list<workload::Part> parts) const {
   numerics.apply(graph, machine().chip);
   PlacedGraph placed;
   for (auto& [op, structure] : place_tensors(std::move(graph), numerics, mapper_, keep)) {
@@ -49,7 +50,7 @@ PlacedGraph& GraphRunner::kept(const GraphKey& key) {
 void GraphRunner::time(PlacedGraph& graph, Clocks clocks) {
   for (std::size_t i = 0; i < graph.operators.size(); ++i) {
     TimedOperator& timed = graph.operators[i];
-    if (const std::optional<Collective>& call = timed.op.collective) {
+    if (const std::optional<engine::Collective>& call = timed.op.collective) {
       const TimedOperator sent = time(timed.op.name, *call);
       std::tie(timed.each, timed.activity) = std::tie(sent.each, sent.activity);
       continue;
@@ -60,23 +61,25 @@ void GraphRunner::time(PlacedGraph& graph, Clocks clocks) {
   }
 }
 
-std::vector<TimedOperator> GraphRunner::time(OperatorGraph graph, const Numerics& numerics, Keep keep) {
+std::vector<TimedOperator> GraphRunner::time(workload::OperatorGraph graph,
+                                             const workload::Numerics& numerics, Keep keep) {
   PlacedGraph placed = place(std::move(graph), numerics, keep);
   time(placed);
   return std::move(placed.operators);
 }
 
-TimedOperator GraphRunner::time(const std::string& name, const Collective& call) const {
-  TimedOperator timed{communication(name, call)};
+TimedOperator GraphRunner::time(const std::string& name, const engine::Collective& call) const {
+  TimedOperator timed{workload::communication(name, call)};
   if (call.ranks == 1) return timed;
-  timed.each = Load::waiting(collective_time(call, machine().chip, methods_), Bound::Links);
+  timed.each =
+      engine::Load::waiting(collective_time(call, machine().chip, methods_), engine::Bottleneck::Links);
   timed.each.launches = 1;
   timed.activity.dram = call.bytes * 2;
   timed.each.fixed = machine().energy.link * bytes_sent(call) + machine().energy.dram * timed.activity.dram;
   return timed;
 }
 
-const Plan& GraphRunner::plan_for(const Operator& op, const Structure& structure) {
+const engine::Plan& GraphRunner::plan_for(const workload::Operator& op, const kernel::Structure& structure) {
   try {
     if (!structure.places.empty() || structure.kept_bytes > 0) {
       try {
@@ -92,17 +95,18 @@ const Plan& GraphRunner::plan_for(const Operator& op, const Structure& structure
   }
 }
 
-const GraphRunner::Executed& GraphRunner::executed(const Plan& plan, Clocks clocks) {
+const GraphRunner::Executed& GraphRunner::executed(const engine::Plan& plan, Clocks clocks) {
   auto known = executed_.find(&plan);
   if (known == executed_.end()) known = executed_.emplace(&plan, at_own_clock(plan)).first;
   Executed& result = known->second;
   if (clocks <= result.clocks) return result;
-  Engine& engine = mapper_.engine();
+  engine::Engine& engine = mapper_.engine();
   auto times = result.load.times;
-  for (const Mapped& mapped : plan) {
-    times[1] += execute(mapped, machine(), machine().chip.clock / Load::periods[1], engine).time;
+  for (const engine::Mapped& mapped : plan) {
+    times[1] +=
+        engine::execute(mapped, machine(), machine().chip.clock / engine::Load::periods[1], engine).time;
     for (std::size_t i = 2; i < times.size(); ++i) {
-      engine.set_clock(machine().chip.clock / Load::periods[i]);
+      engine.set_clock(machine().chip.clock / engine::Load::periods[i]);
       times[i] += engine.execute().time;
     }
   }
@@ -111,22 +115,22 @@ const GraphRunner::Executed& GraphRunner::executed(const Plan& plan, Clocks cloc
   return result;
 }
 
-GraphRunner::Executed GraphRunner::at_own_clock(const Plan& plan) {
+GraphRunner::Executed GraphRunner::at_own_clock(const engine::Plan& plan) {
   const Hertz top = machine().chip.clock;
-  Engine& engine = mapper_.engine();
+  engine::Engine& engine = mapper_.engine();
   Executed result;
-  Load& load = result.load;
-  for (const Mapped& mapped : plan) {
+  engine::Load& load = result.load;
+  for (const engine::Mapped& mapped : plan) {
     // Constants may have changed since its search.
-    const Estimate estimate =
-        is_refreshed_ ? execute(mapped, machine(), top, engine) : mapped.mapping.estimate;
+    const engine::Estimate estimate =
+        is_refreshed_ ? engine::execute(mapped, machine(), top, engine) : mapped.mapping.estimate;
     result.activity.add(estimate.activity, 1);
     load.launches += estimate.launches;
-    load.bounds[estimate.bound] += estimate.time;
+    load.bottlenecks[estimate.bottleneck] += estimate.time;
     load.times[0] += estimate.time;
   }
   load.fixed = machine().energy.dram * result.activity.dram;
-  load.switching = energy_of(machine(), result.activity, {}, top) - load.fixed;
+  load.switching = engine::energy_of(machine(), result.activity, {}, top) - load.fixed;
   if (load.times[0].value > 0)
     load.peak = machine().idle_power + (load.switching + load.fixed) / load.times[0];
   return result;
@@ -146,4 +150,4 @@ void GraphRunner::retarget(std::size_t kept_bytes) {
   methods_ = collective_methods(machine().chip, software_);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

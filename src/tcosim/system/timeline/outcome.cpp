@@ -7,7 +7,7 @@
 
 #include "tcosim/engine/power/energy.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& operators,
               const std::string& prefix, double times, double period) {
@@ -19,25 +19,28 @@ void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& 
   }
 }
 
-TimedOperator waiting(std::string name, Seconds time, Bound bound) {
-  return {.op = {.name = std::move(name)}, .each = Load::waiting(time, bound)};
+TimedOperator waiting(std::string name, Seconds time, engine::Bottleneck bottleneck) {
+  return {.op = {.name = std::move(name)}, .each = engine::Load::waiting(time, bottleneck)};
 }
 
-TimedOperator pipeline_wait(const Load& wait) { return {.op = {.name = "pipeline_wait"}, .each = wait}; }
+TimedOperator pipeline_wait(const engine::Load& wait) {
+  return {.op = {.name = "pipeline_wait"}, .each = wait};
+}
 
-Watts mean_power(const Machine& machine, Watts busy, double share) {
-  const Watts resting = resting_power(machine);
+Watts mean_power(const hardware::Machine& machine, Watts busy, double share) {
+  const Watts resting = engine::resting_power(machine);
   return share >= 1 ? busy : resting + (busy - resting) * share;
 }
 
-void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const Parallelism& plan,
-                  const std::string& what) {
+void check_memory(const MemoryUse& use, const workload::Job& job, const hardware::Chip& chip,
+                  const workload::Parallelism& plan, const std::string& what) {
   const Bytes usable = chip.dram.size * job.workload.usable_memory;
   if (use.total() <= usable) return;
   const std::string state =
       use.state.value == 0
           ? ""
-          : fmt::format("{} {}, ", job.workload.task == Task::Train ? "gradients and optimiser" : "KV cache",
+          : fmt::format("{} {}, ",
+                        job.workload.task == workload::Task::Train ? "gradients and optimiser" : "KV cache",
                         to_string(use.state));
   throw OutOfMemory(fmt::format(
       "{} needs {} {}for {} (weights {}, {}activations {}), but {} of {}'s {} are usable", job.model.name,
@@ -46,7 +49,7 @@ void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const 
       to_string(chip.dram.size)));
 }
 
-void check_target(Seconds time, Seconds target, const Chip& chip, const Parallelism& plan,
+void check_target(Seconds time, Seconds target, const hardware::Chip& chip, const workload::Parallelism& plan,
                   const std::string& what) {
   if (target.value > 0 && time > target)
     throw TargetMissed(fmt::format("on {}, {} takes {} {}, but the target is {}", describe(plan), chip.name,
@@ -54,15 +57,4 @@ void check_target(Seconds time, Seconds target, const Chip& chip, const Parallel
                        time / target);
 }
 
-std::string describe(const Parallelism& plan) {
-  std::vector<std::string> ways;
-  for (const auto& [name, count] : {std::pair{"tensor", plan.tensor},
-                                    {"expert", plan.expert},
-                                    {"pipeline", plan.pipeline},
-                                    {"data", plan.data}})
-    if (count > 1) ways.push_back(fmt::format("{} {}", name, count));
-  return ways.empty() ? "1 chip"
-                      : fmt::format("{} chips ({})", with_commas(plan.chips()), fmt::join(ways, ", "));
-}
-
-}  // namespace tcosim
+}  // namespace tcosim::system

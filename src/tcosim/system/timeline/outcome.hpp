@@ -5,7 +5,7 @@
 #include "tcosim/system/timeline/pipeline.hpp"
 #include "tcosim/workload/job/job.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// More chips may cure this.
 class OutOfMemory : public Infeasible {
@@ -31,9 +31,9 @@ struct OperatorRun {
 void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& operators,
               const std::string& prefix, double times, double period);
 /// What is no kernel, such as the host's time.
-TimedOperator waiting(std::string name, Seconds time, Bound bound);
+TimedOperator waiting(std::string name, Seconds time, engine::Bottleneck bottleneck);
 /// The time that a pass spends waiting for the busiest stage of its pipeline.
-TimedOperator pipeline_wait(const Load& wait);
+TimedOperator pipeline_wait(const engine::Load& wait);
 
 struct Latency {
   Seconds mean;
@@ -56,7 +56,7 @@ struct MemoryUse {
 
 /// How a job runs on some chips of one kind.
 struct Outcome {
-  Parallelism plan;
+  workload::Parallelism plan;
   /// On all of them together; under arrivals, the mean.
   double batch = 0;
   /// Tokens or samples each second.
@@ -67,7 +67,7 @@ struct Outcome {
   /// Of each chip. The peak is what the hottest kernel would draw if the clock did not fall.
   Watts mean_power;
   Watts peak_power;
-  EnumArray<Bound, Seconds> bounds;
+  EnumArray<engine::Bottleneck, Seconds> bottlenecks;
   /// Lists the operators of `time`. It needs the job and the runner.
   std::function<std::vector<OperatorRun>()> explain;
 
@@ -81,22 +81,19 @@ struct Outcome {
   Latency latency;
 
   std::int64_t micro_batch = 0;
-  Recompute recompute = Recompute::None;
+  workload::Recompute recompute = workload::Recompute::None;
   /// The multiply-adds of a forward and a backward pass, over the chips' peak.
   double utilisation = 0;
 };
 
 /// The mean power of chips that draw `busy` for this share of the time, and otherwise rest.
-Watts mean_power(const Machine& machine, Watts busy, double share);
+Watts mean_power(const hardware::Machine& machine, Watts busy, double share);
 
 /// Throws `OutOfMemory` with the numbers. `what` says for which batch.
-void check_memory(const MemoryUse& use, const Job& job, const Chip& chip, const Parallelism& plan,
-                  const std::string& what);
+void check_memory(const MemoryUse& use, const workload::Job& job, const hardware::Chip& chip,
+                  const workload::Parallelism& plan, const std::string& what);
 /// Throws `TargetMissed` if there is a target and it is missed.
-void check_target(Seconds time, Seconds target, const Chip& chip, const Parallelism& plan,
+void check_target(Seconds time, Seconds target, const hardware::Chip& chip, const workload::Parallelism& plan,
                   const std::string& what);
 
-/// "8 chips (tensor 4, pipeline 2)"
-std::string describe(const Parallelism& plan);
-
-}  // namespace tcosim
+}  // namespace tcosim::system

@@ -5,9 +5,10 @@
 
 #include "tcosim/support/base/rounding.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
-Stages balance_stages(const Model& model, std::int64_t count, double head_in_layers, double head_weight) {
+Stages balance_stages(const workload::Model& model, std::int64_t count, double head_in_layers,
+                      double head_weight) {
   if (count == 1 || !model.transformer) return {count, 1.0 / count, 1.0 / count, 1.0 / count};
   const std::int64_t layers = model.transformer->layers();
   const auto left_for_last = [&](std::int64_t most) {
@@ -30,70 +31,70 @@ Stages balance_stages(const Model& model, std::int64_t count, double head_in_lay
   return {count, share(most), share(first), share(last)};
 }
 
-Stages balance_stages(const Model& model, std::int64_t count, const OperatorGraph& pass) {
+Stages balance_stages(const workload::Model& model, std::int64_t count, const workload::OperatorGraph& pass) {
   const double head = head_macs(pass);
   const double layers = model.transformer ? model.transformer->layers() : 1;
   return balance_stages(model, count, head > 0 ? head / (pass.macs() - head) * layers : 0);
 }
 
-double head_macs(const OperatorGraph& graph) {
+double head_macs(const workload::OperatorGraph& graph) {
   double macs = 0;
-  for (const Operator& op : graph.operators())
-    if (op.part == Part::Head) macs += op.macs * op.calls();
+  for (const workload::Operator& op : graph.operators())
+    if (op.part == workload::Part::Head) macs += op.macs * op.calls();
   return macs;
 }
 
-void repeat_sends(OperatorGraph& graph, std::int64_t times) {
-  for (Operator& op : graph.operators())
-    if (op.collective && op.collective->op == CollectiveOp::Send) op.steps *= times;
+void repeat_sends(workload::OperatorGraph& graph, std::int64_t times) {
+  for (workload::Operator& op : graph.operators())
+    if (op.collective && op.collective->op == engine::CollectiveOp::Send) op.steps *= times;
 }
 
-Bytes on_fullest_stage(const OperatorGraph& graph, const Stages& stages,
-                       const std::function<Bytes(const Operator&)>& held) {
-  EnumArray<Part, Bytes> parts;
+Bytes on_fullest_stage(const workload::OperatorGraph& graph, const Stages& stages,
+                       const std::function<Bytes(const workload::Operator&)>& held) {
+  EnumArray<workload::Part, Bytes> parts;
   Bytes largest;
-  for (const Operator& op : graph.operators()) {
+  for (const workload::Operator& op : graph.operators()) {
     parts[op.part] += held(op) * op.count;
     // A table's rows can lie on several chips, but a matrix cannot.
     if (op.kernel != "gather") largest = std::max(largest, held(op));
   }
-  const Bytes layers = parts[Part::Layer] + parts[Part::Attention];
-  if (stages.count == 1) return layers + parts[Part::Embedding] + parts[Part::Head];
+  const Bytes layers = parts[workload::Part::Layer] + parts[workload::Part::Attention];
+  if (stages.count == 1) return layers + parts[workload::Part::Embedding] + parts[workload::Part::Head];
   // A head that is tied to the embedding needs its own copy on the last stage.
-  const Bytes table = std::max(parts[Part::Embedding], parts[Part::Head]);
-  return std::max({largest, layers * stages.fullest, layers * stages.first + parts[Part::Embedding],
+  const Bytes table = std::max(parts[workload::Part::Embedding], parts[workload::Part::Head]);
+  return std::max({largest, layers * stages.fullest, layers * stages.first + parts[workload::Part::Embedding],
                    layers * stages.last + table});
 }
 
 void PassLoad::add(std::span<const TimedOperator> operators) {
   for (const TimedOperator& timed : operators) {
-    const bool is_head = timed.op.part == Part::Head;
+    const bool is_head = timed.op.part == workload::Part::Head;
     (is_head ? head : layers).add(timed.each, timed.op.calls());
     if (!is_head && !timed.op.collective)
       longest_call = std::max(longest_call, timed.each.times[0] * timed.op.steps);
   }
 }
 
-Load PassLoad::total() const {
-  Load all = layers;
+engine::Load PassLoad::total() const {
+  engine::Load all = layers;
   all.add(head);
   return all;
 }
 
-Load PassLoad::busiest_stage(const Stages& stages) const {
+engine::Load PassLoad::busiest_stage(const Stages& stages) const {
   const double unsplit = longest_call.value > 0 ? longest_call / layers.times[0] : 0;
-  const Load fullest = layers.as_wait(std::max(stages.fullest, unsplit));
-  Load last = layers.as_wait(stages.last);
+  const engine::Load fullest = layers.as_wait(std::max(stages.fullest, unsplit));
+  engine::Load last = layers.as_wait(stages.last);
   last.add(head.as_wait(1));
   return last.times[0] > fullest.times[0] ? last : fullest;
 }
 
-Load PassLoad::wait(const Stages& stages, double in_flight) const {
+engine::Load PassLoad::wait(const Stages& stages, double in_flight) const {
   if (stages.count == 1) return {};
-  const Load busiest = busiest_stage(stages);
+  const engine::Load busiest = busiest_stage(stages);
   const double turns = in_flight - (layers.times[0] + head.times[0]) / busiest.times[0];
   // Stages that are exactly even leave no wait, but for the last bits of this quotient.
-  return turns > 1e-9 ? busiest.as_wait(turns) : Load{};
+  return turns > 1e-9 ? busiest.as_wait(turns) : engine::Load{};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::system

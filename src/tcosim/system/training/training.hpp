@@ -2,7 +2,7 @@
 
 #include "tcosim/system/timeline/outcome.hpp"
 
-namespace tcosim {
+namespace tcosim::system {
 
 /// One step of training in mixed precision with Adam, on one plan. Throws `Infeasible`.
 ///
@@ -14,10 +14,10 @@ namespace tcosim {
 /// The exchange overlaps the last backward pass. A parameter takes its own bytes, 4 for its gradient and 12
 /// in the optimiser. The first stage keeps the activations of p micro-batches, and of more if runs
 /// interleave.
-Outcome train(const Job& job, const Parallelism& plan, GraphRunner& runner);
+Outcome train(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner);
 
 /// Throws `OutOfMemory` unless the plan holds the model, its optimiser and its least micro-batch. It executes
 /// no kernel.
-void check_training_room(const Job& job, const Parallelism& plan, GraphRunner& runner);
+void check_training_room(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner);
 
-}  // namespace tcosim
+}  // namespace tcosim::system

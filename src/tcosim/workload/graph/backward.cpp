@@ -8,7 +8,7 @@
 #include "tcosim/support/base/rounding.hpp"
 #include "tcosim/workload/graph/operators.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 /// Long vectors are worked on as rows of this length.
@@ -62,9 +62,10 @@ Operator of_attention(const Operator& op) {
   return gradient;
 }
 
-Operator of_collective(const std::string& name, Collective call) {
-  if (call.op == CollectiveOp::AllGather || call.op == CollectiveOp::ReduceScatter)
-    call.op = call.op == CollectiveOp::AllGather ? CollectiveOp::ReduceScatter : CollectiveOp::AllGather;
+Operator of_collective(const std::string& name, engine::Collective call) {
+  if (call.op == engine::CollectiveOp::AllGather || call.op == engine::CollectiveOp::ReduceScatter)
+    call.op = call.op == engine::CollectiveOp::AllGather ? engine::CollectiveOp::ReduceScatter
+                                                         : engine::CollectiveOp::AllGather;
   return communication(name, call);
 }
 
@@ -111,4 +112,4 @@ Operator optimiser_step(double parameters) {
   return {.name = "adam", .kernel = "adam", .sizes = {{"m", rows_for(parameters)}, {"n", row_length}}};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

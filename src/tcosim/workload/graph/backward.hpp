@@ -2,7 +2,7 @@
 
 #include "tcosim/workload/graph/graph.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// The kernels that turn the gradient of a graph's result into those of its inputs and weights, last operator
 /// first. Gradients of weights add up in fp32. Throws for an operator whose derivative is not known.
@@ -11,4 +11,4 @@ OperatorGraph backward_of(const OperatorGraph& forward);
 /// One step of Adam on so many parameters.
 Operator optimiser_step(double parameters);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -4,7 +4,7 @@
 
 #include <boost/range/iterator_range.hpp>
 
-namespace tcosim {
+namespace tcosim::workload {
 
 EditableGraph::EditableGraph(const OperatorGraph& graph) {
   std::vector<Read> results;
@@ -130,4 +130,4 @@ void EditableGraph::remove(Id id) {
   graph_[id] = {};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -8,7 +8,7 @@
 
 #include "tcosim/workload/graph/primitives.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// An operator graph that passes can rewrite. Only they include this header.
 ///
@@ -70,4 +70,4 @@ class EditableGraph {
   boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS, Vertex, Edge> graph_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

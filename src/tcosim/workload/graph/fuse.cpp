@@ -7,7 +7,7 @@
 
 #include "tcosim/workload/graph/editable_graph.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 using Id = EditableGraph::Id;
@@ -275,4 +275,4 @@ OperatorGraph fuse(const OperatorGraph& graph) {
   return flow.finish();
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -2,7 +2,7 @@
 
 #include "tcosim/workload/graph/graph.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// The graph as a compiler would run it, with the same parameters and MACs and no primitives.
 ///
@@ -15,4 +15,4 @@ namespace tcosim {
 /// to memory.
 OperatorGraph fuse(const OperatorGraph& graph);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -7,15 +7,15 @@
 
 #include "tcosim/kernel/expr/signature.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 std::int64_t Operator::size(std::string_view key, std::int64_t fallback) const {
-  const auto found = std::ranges::find(sizes, key, &Sizes::value_type::first);
+  const auto found = std::ranges::find(sizes, key, &kernel::Sizes::value_type::first);
   return found == sizes.end() ? fallback : found->second;
 }
 
 void Operator::set_size(std::string_view key, std::int64_t value) {
-  const auto found = std::ranges::find(sizes, key, &Sizes::value_type::first);
+  const auto found = std::ranges::find(sizes, key, &kernel::Sizes::value_type::first);
   (found == sizes.end() ? sizes.emplace_back(key, 0) : *found).second = value;
 }
 
@@ -66,10 +66,10 @@ OperatorGraph OperatorGraph::batched(std::int64_t factor) const {
   OperatorGraph graph = *this;
   for (Operator& op : graph.operators_) {
     if (op.batch_size.empty()) continue;
-    if (op.size(op.batch_size, 1) > size_limit / factor)
+    if (op.size(op.batch_size, 1) > kernel::size_limit / factor)
       throw Infeasible(Obstacle::Plan,
                        fmt::format("with a batch of {}, a size of '{}' is over the limit of {}", factor,
-                                   op.name, with_commas(size_limit)));
+                                   op.name, with_commas(kernel::size_limit)));
     op.set_size(op.batch_size, op.size(op.batch_size, 1) * factor);
     op.macs *= factor;
     op.output_elements *= factor;
@@ -77,4 +77,4 @@ OperatorGraph OperatorGraph::batched(std::int64_t factor) const {
   return graph;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -8,12 +8,14 @@
 #include <vector>
 
 #include "tcosim/engine/libraries/collective.hpp"
+#include "tcosim/kernel/blocked/kernel.hpp"
 #include "tcosim/kernel/expr/signature.hpp"
 #include "tcosim/workload/graph/weight_format.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
-struct Kernel;
+/// Importers refuse a model with more parameters, so that counts stay exact.
+inline constexpr double parameter_limit = 1e15;
 
 /// What an operator's time grows with, in a model that is made of layers.
 enum class Part : std::uint8_t { Layer, Attention, Embedding, Head };
@@ -23,7 +25,7 @@ constexpr auto names_of(Part /*unused*/) { return name_list("layer", "attention"
 struct Operator {
   std::string name;
   std::string kernel;
-  Sizes sizes;
+  kernel::Sizes sizes;
   /// Like layers appear once in a graph, and run this many times.
   std::int64_t count = 1;
   /// Each of those runs this often with the same weights, as in a recurrent layer.
@@ -50,8 +52,8 @@ struct Operator {
   std::optional<ElementType> result;
   Part part = Part::Layer;
   /// A user's kernel, in place of the catalogue's.
-  std::shared_ptr<const Kernel> own_kernel;
-  std::optional<Collective> collective;
+  std::shared_ptr<const kernel::Kernel> own_kernel;
+  std::optional<engine::Collective> collective;
 
   double calls() const { return static_cast<double>(count) * static_cast<double>(steps); }
   /// `fallback` if it does not state that size.
@@ -86,4 +88,4 @@ class OperatorGraph {
   std::vector<std::vector<Id>> inputs_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 bool multiplies_weights(const Operator& op) { return op.kernel == "gemm" && !op.weight.empty(); }
@@ -51,7 +51,7 @@ Bytes Numerics::weight_bytes(const OperatorGraph& graph) const {
   return bytes;
 }
 
-void Numerics::apply(OperatorGraph& graph, const Chip& chip) const {
+void Numerics::apply(OperatorGraph& graph, const hardware::Chip& chip) const {
   for (Operator& op : graph.operators()) {
     const ElementType wide = op.dtype.value_or(activations);
     if (op.collective) op.collective->bytes = op.collective->bytes * bytes_of(wide);
@@ -75,4 +75,4 @@ void Numerics::apply(OperatorGraph& graph, const Chip& chip) const {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

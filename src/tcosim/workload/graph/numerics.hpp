@@ -3,7 +3,7 @@
 #include "tcosim/hardware/chip/chip.hpp"
 #include "tcosim/workload/graph/graph.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// The number formats in which a model runs on one chip.
 struct Numerics {
@@ -26,7 +26,7 @@ struct Numerics {
 
   /// Gives each operator its types, and each product whose weights the chip cannot multiply as they are, the
   /// kernel that decodes them.
-  void apply(OperatorGraph& graph, const Chip& chip) const;
+  void apply(OperatorGraph& graph, const hardware::Chip& chip) const;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

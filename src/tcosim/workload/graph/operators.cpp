@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 Operator on_rows(std::string name, std::string kernel, std::int64_t rows, std::int64_t cols,
@@ -43,7 +43,7 @@ Operator product(std::string name, std::int64_t batch, std::int64_t m, std::int6
   return op;
 }
 
-Operator convolution(std::string name, Sizes sizes) {
+Operator convolution(std::string name, kernel::Sizes sizes) {
   Operator op{.name = std::move(name),
               .kernel = "conv",
               .sizes = std::move(sizes),
@@ -152,8 +152,8 @@ Operator attention(std::string name, const AttentionShape& shape) {
   return op;
 }
 
-Operator communication(std::string name, const Collective& collective) {
+Operator communication(std::string name, const engine::Collective& collective) {
   return {.name = std::move(name), .kernel = std::string(name_of(collective.op)), .collective = collective};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

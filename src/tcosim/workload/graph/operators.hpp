@@ -4,7 +4,7 @@
 
 // Calls of the catalogue's kernels, with their parameters, work and results counted.
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// Numbered as the kernels number them.
 enum class Activation : std::uint8_t { None, Relu, Gelu, Silu };
@@ -24,7 +24,7 @@ Operator linear(std::string name, std::int64_t rows, std::int64_t from, std::int
 Operator product(std::string name, std::int64_t batch, std::int64_t m, std::int64_t n, std::int64_t k);
 
 /// `sizes` are those of the kernel `conv`. With a group for each channel, it runs as `depthwise_conv`.
-Operator convolution(std::string name, Sizes sizes);
+Operator convolution(std::string name, kernel::Sizes sizes);
 
 /// The mean or the maximum over the middle axis of [outer, length, inner].
 Operator reduction(std::string name, std::int64_t outer, std::int64_t length, std::int64_t inner,
@@ -69,6 +69,6 @@ struct AttentionShape {
 /// Fused. It reads the queries, keys and values.
 Operator attention(std::string name, const AttentionShape& shape);
 
-Operator communication(std::string name, const Collective& collective);
+Operator communication(std::string name, const engine::Collective& collective);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -2,7 +2,7 @@
 
 #include "tcosim/support/base/rounding.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 Operator primitive(std::string name, Primitive kind, std::int64_t elements, std::int64_t vectors) {
   // A function of each element sees no shape, so it gets rows that suit every chip's lanes.
@@ -38,4 +38,4 @@ ChainWork work_of(Primitive kind) {
   }
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

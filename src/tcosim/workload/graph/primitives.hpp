@@ -4,7 +4,7 @@
 
 #include "tcosim/workload/graph/operators.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// The small steps in which exported models are spelt. They have no kernels: `fuse` leaves none of them.
 enum class Primitive : std::uint8_t {
@@ -41,4 +41,4 @@ std::optional<Primitive> primitive_of(const Operator& op);
 /// The steps and special functions that it takes for each element.
 ChainWork work_of(Primitive kind);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 using enum ElementType;
@@ -122,4 +122,4 @@ const WeightFormat& integer_format(int bits) {
   return interned(fmt::format("int{}", bits), {{}, bits, 8, bits, none});
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

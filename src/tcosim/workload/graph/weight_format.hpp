@@ -8,7 +8,7 @@
 #include "tcosim/support/base/element_type.hpp"
 #include "tcosim/support/config/setting.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// How weights are stored: a code for each, and scales that a block of them shares.
 struct WeightFormat {
@@ -53,4 +53,4 @@ const WeightFormat& grouped_format(const WeightFormat& codes, int group, int sca
 /// Integers of any width from 1 to 8 bits, with no scales.
 const WeightFormat& integer_format(int bits);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 /// The usual spelling comes first.
@@ -221,4 +221,4 @@ void ConfigReader::assume(std::string_view key, std::string_view value) {
   if (std::ranges::count(assumed_, text) == 0) assumed_.push_back(text);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -8,7 +8,7 @@
 #include "tcosim/support/config/setting.hpp"
 #include "tcosim/workload/huggingface/families.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// A Hugging Face config's language model, whose keys are asked for in their usual spellings. A key that the
 /// file leaves out takes its family's default. One that is null, or that the family's class does not read,
@@ -66,4 +66,4 @@ bool is_set(const Node* node);
 /// Throws if a `sparsity_config` describes sparse weights. Many dense checkpoints carry one that does not.
 void refuse_sparsity(const Node* config);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

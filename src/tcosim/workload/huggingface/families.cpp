@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 // With no traits, a family is a decoder with RMS norms, rotary embeddings, a gated MLP and no biases.
@@ -192,4 +192,4 @@ constexpr auto table = std::to_array<Family>({
 
 std::span<const Family> families() { return table; }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

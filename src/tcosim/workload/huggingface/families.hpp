@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// What a family's classes in transformers do, which its files do not say.
 struct Family {
@@ -19,4 +19,4 @@ struct Family {
 
 std::span<const Family> families();
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

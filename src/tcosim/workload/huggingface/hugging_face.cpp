@@ -13,7 +13,7 @@
 #include "tcosim/workload/huggingface/quantisation_config.hpp"
 #include "tcosim/workload/layers/pass.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 constexpr std::int64_t layer_limit = 10'000;
@@ -22,7 +22,6 @@ constexpr std::int64_t head_limit = 1 << 12;
 constexpr std::int64_t expert_limit = 1 << 16;
 constexpr std::int64_t vocabulary_limit = 1 << 24;
 constexpr std::int64_t length_limit = std::int64_t{1} << 32;
-constexpr double parameter_limit = 1e15;
 
 enum class LayerType : std::uint8_t { Full, Sliding, Chunked, Linear };
 constexpr auto names_of(LayerType /*unused*/) {
@@ -451,4 +450,4 @@ class Importer {
 
 Model parse_hugging_face(const SourceFile& file) { return Importer(file).read(); }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -4,9 +4,9 @@
 #include "tcosim/workload/layers/model.hpp"
 #include "tcosim/workload/layers/transformer.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// Reads a Hugging Face `config.json`. A family that families.cpp does not list is refused by name.
 Model parse_hugging_face(const SourceFile& file);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 constexpr std::int64_t label_limit = 1 << 24;
@@ -76,4 +76,4 @@ ModelClass read_model_class(const ConfigReader& config) {
   return result;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

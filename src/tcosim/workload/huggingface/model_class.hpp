@@ -5,7 +5,7 @@
 #include "tcosim/workload/huggingface/config_reader.hpp"
 #include "tcosim/workload/layers/transformer.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// What the class in a config's `architectures` has around its family's layers.
 struct ModelClass {
@@ -27,4 +27,4 @@ struct ModelClass {
 /// Throws at a class whose head is not known.
 ModelClass read_model_class(const ConfigReader& config);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -4,7 +4,7 @@
 
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 /// Each layout lists `part=name|other name`, for the parts in which it differs from the first.
@@ -123,4 +123,4 @@ ModuleNames::Names ModuleNames::expert(const Layer& layer, Matrix matrix, std::i
   return in_layer(layer, modules);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

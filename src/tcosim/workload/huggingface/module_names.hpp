@@ -6,7 +6,7 @@
 
 #include "tcosim/workload/layers/transformer.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// A model's only or first stack of layers, or the decoder behind an encoder.
 enum class Stack : std::uint8_t { Main, CrossDecoder };
@@ -41,4 +41,4 @@ class ModuleNames {
   bool is_nested_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -8,7 +8,7 @@
 
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 constexpr double step_limit = 1e8;
@@ -146,4 +146,4 @@ std::string to_string(const QuantScheme& scheme) {
       scheme.activations ? fmt::format(" with {} activations", name_of(*scheme.activations)) : "");
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

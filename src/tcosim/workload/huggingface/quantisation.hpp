@@ -9,7 +9,7 @@
 #include "tcosim/support/base/diagnostic.hpp"
 #include "tcosim/workload/graph/weight_format.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// `Linear` is a matrix of a layer that is neither a routed expert's nor a router.
 enum class ModuleKind : std::uint8_t { Linear, Expert, Router, Table, Head };
@@ -73,4 +73,4 @@ class Quantisation {
 /// Such as "int4_g128 weights with fp8 activations".
 std::string to_string(const QuantScheme& scheme);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

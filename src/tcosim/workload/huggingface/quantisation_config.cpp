@@ -7,7 +7,7 @@
 
 #include "tcosim/workload/huggingface/quantisation_methods.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 /// The files of ModelOpt, GPTQ, AWQ and AutoRound, with the method that each implies if it names none.
@@ -100,4 +100,4 @@ Quantisation read_quantisation(const ConfigReader& config, const SourceFile& fil
   return result;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

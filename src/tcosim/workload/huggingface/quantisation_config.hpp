@@ -4,10 +4,10 @@
 #include "tcosim/workload/huggingface/config_reader.hpp"
 #include "tcosim/workload/huggingface/quantisation.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// What a model's config says of quantisation, together with any file of such settings beside it, such as
 /// `hf_quant_config.json`. Throws where they disagree, and at settings that are not understood.
 Quantisation read_quantisation(const ConfigReader& config, const SourceFile& file);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -7,7 +7,7 @@
 
 #include "tcosim/workload/huggingface/config_reader.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 using enum ElementType;
@@ -506,4 +506,4 @@ Quantisation read_quantisation_method(const Node& config, const std::string& sou
   return MethodReader(config).read(source, usual_method);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

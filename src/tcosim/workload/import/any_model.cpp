@@ -7,7 +7,7 @@
 #include "tcosim/workload/import/scalesim.hpp"
 #include "tcosim/workload/onnx/import.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }
@@ -25,14 +25,14 @@ Model load_model(const Reference& reference, Axes& axes) {
   const std::filesystem::path path = reference.folder / reference.name;
   if (std::error_code ignored; extension_of(path) == ".onnx" && std::filesystem::exists(path, ignored))
     return import_onnx(path, axes);
-  const SourceFile file = open_source(Shelf::Model, reference);
+  const SourceFile file = open_source(CatalogueKind::Model, reference);
   const std::string extension = extension_of(file.name);
   if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return parse_topology(file);
-  if (is_scalesim_config(file))
+  if (hardware::is_scalesim_config(file))
     throw InputError({file.name}, "this appears to be a SCALE-Sim config, which is a chip",
                      "give it to --chip, and its topology here");
   return extension != ".json" && parse_yaml(file).find("operators") != nullptr ? parse_network(file, axes)
                                                                                : parse_hugging_face(file);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -6,28 +6,27 @@
 
 #include "tcosim/workload/graph/operators.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
-
-constexpr double parameter_limit = 1e15;
 
 /// With every knob at 1 no tile is padded, so the products in the text are the useful ones. A loop whose
 /// length depends on an index counts with the mean of its shortest and longest.
-double count_macs(const Kernel& kernel, Evaluator& values) {
-  const auto trips = [&](Grid::Axis counter) {
+double count_macs(const kernel::Kernel& kernel, kernel::Evaluator& values) {
+  const auto trips = [&](kernel::Grid::Axis counter) {
     const auto [low, high] = values.range(counter.count);
-    if (counter.index != no_symbol) values.set_index(counter.index, {0, std::max<std::int64_t>(high - 1, 0)});
-    return (static_cast<double>(trips_of(counter, low)) + trips_of(counter, high)) / 2;
+    if (counter.index != kernel::no_symbol)
+      values.set_index(counter.index, {0, std::max<std::int64_t>(high - 1, 0)});
+    return (static_cast<double>(kernel::trips_of(counter, low)) + kernel::trips_of(counter, high)) / 2;
   };
   double macs = 0;
   for (const auto& [grid, code, threads] : kernel.grids) {
-    if (grid.condition != no_expr && values[grid.condition] == 0) continue;
+    if (grid.condition != kernel::no_expr && values[grid.condition] == 0) continue;
     std::vector<double> runs{1};
-    for (const Grid::Axis axis : grid.axes) runs[0] *= trips(axis);
-    for (const TileInstruction& each : code) {
-      if (each.op == TileOp::Loop) runs.push_back(runs.back() * trips(each.counter));
-      if (each.op == TileOp::End) runs.pop_back();
-      if (each.op == TileOp::Dot)
+    for (const kernel::Grid::Axis axis : grid.axes) runs[0] *= trips(axis);
+    for (const kernel::TileInstruction& each : code) {
+      if (each.op == kernel::TileOp::Loop) runs.push_back(runs.back() * trips(each.counter));
+      if (each.op == kernel::TileOp::End) runs.pop_back();
+      if (each.op == kernel::TileOp::Dot)
         macs += runs.back() * values[each.type.rows] * values[each.type.cols] *
                 values[code[each.operands[0].payload()].type.cols];
     }
@@ -65,16 +64,16 @@ void refine(Operator& op) {
 
 }  // namespace
 
-Operator call_of(const Kernel& kernel, bool is_users, const Settings& sizes,
+Operator call_of(const kernel::Kernel& kernel, bool is_users, const Settings& sizes,
                  const std::optional<std::vector<std::string>>& weights) {
-  const Signature& signature = kernel.signature;
-  SymbolValues symbols = signature.bind(sizes);
+  const kernel::Signature& signature = kernel.signature;
+  kernel::SymbolValues symbols = signature.bind(sizes);
   Operator op{.kernel = signature.name};
   for (const Setting& size : sizes) op.set_size(size.path, symbols[signature.find_symbol(size.path)]);
   for (std::size_t id = 0; id < symbols.size(); ++id)
-    if (signature.symbols[id].kind == SymbolKind::Knob) symbols[id] = 1;
-  Evaluator values;
-  values.bind(signature.pool, symbols, signature.symbols_of(SymbolKind::Index));
+    if (signature.symbols[id].kind == kernel::SymbolKind::Knob) symbols[id] = 1;
+  kernel::Evaluator values;
+  values.bind(signature.pool, symbols, signature.symbols_of(kernel::SymbolKind::Index));
   op.macs = count_macs(kernel, values);
 
   std::vector<std::string> held =
@@ -82,12 +81,13 @@ Operator call_of(const Kernel& kernel, bool is_users, const Settings& sizes,
   if (!weights && !is_users && op.kernel == "gemm") held.emplace_back("b");
   double parameters = 0;
   double largest = 0;
-  for (const Tensor& tensor : signature.tensors) {
+  for (const kernel::Tensor& tensor : signature.tensors) {
     double elements = 1;
-    for (const ExprId side : tensor.shape) elements *= values[side];
-    if (tensor.role == TensorRole::Output) op.output_elements += elements;
-    const SymbolId option = signature.find_symbol("with_" + tensor.name);
-    if (tensor.role != TensorRole::Input || (option != no_symbol && symbols[option] == 0)) continue;
+    for (const kernel::ExprId side : tensor.shape) elements *= values[side];
+    if (tensor.role == kernel::TensorRole::Output) op.output_elements += elements;
+    const kernel::SymbolId option = signature.find_symbol("with_" + tensor.name);
+    if (tensor.role != kernel::TensorRole::Input || (option != kernel::no_symbol && symbols[option] == 0))
+      continue;
     if (std::ranges::count(held, tensor.name) == 0) {
       op.reads.push_back(tensor.name);
       continue;
@@ -105,4 +105,4 @@ Operator call_of(const Kernel& kernel, bool is_users, const Settings& sizes,
   return op;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

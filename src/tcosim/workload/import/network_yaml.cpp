@@ -12,13 +12,13 @@
 #include "tcosim/workload/graph/fuse.hpp"
 #include "tcosim/workload/import/kernel_call.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 constexpr std::size_t axis_limit = 32;
 constexpr std::int64_t repeat_limit = 1'000'000;
-constexpr double parameter_limit = 1e15;
-constexpr SymbolId batch_axis = 0;
+
+constexpr kernel::SymbolId batch_axis = 0;
 /// In `inputs`, a tensor from outside the model.
 constexpr std::string_view outside_name = "input";
 
@@ -35,7 +35,7 @@ class Network {
  public:
   Network(const Node& root, std::filesystem::path folder, Axes& given, std::vector<std::string>& assumptions)
       : folder_(std::move(folder)) {
-    axes_.symbols.push_back({"batch", SymbolKind::Size, 1});
+    axes_.symbols.push_back({"batch", kernel::SymbolKind::Size, 1});
     if (const Node* axes = root.find("axes"))
       for (const Node& axis : axes->map()) read_axis(axis, given, assumptions);
     const Node& list = root.at("operators");
@@ -47,10 +47,10 @@ class Network {
   }
 
   OperatorGraph graph(std::int64_t batch) const {
-    SymbolValues symbols;
-    for (const Symbol& axis : axes_.symbols) symbols.push_back(axis.value.value_or(1));
+    kernel::SymbolValues symbols;
+    for (const kernel::Symbol& axis : axes_.symbols) symbols.push_back(axis.value.value_or(1));
     symbols[batch_axis] = batch;
-    Evaluator values;
+    kernel::Evaluator values;
     values.bind(axes_.pool, symbols, 0);
     if (values.failed())
       throw InputError(where_, "an expression among the operators overflows or divides by zero");
@@ -81,12 +81,12 @@ class Network {
  private:
   struct Formula {
     Setting setting;
-    ExprId value;
+    kernel::ExprId value;
   };
   struct Entry {
     std::string name;
     Location where;
-    std::shared_ptr<const Kernel> kernel;
+    std::shared_ptr<const kernel::Kernel> kernel;
     bool is_users = false;
     std::vector<Formula> sizes;
     std::optional<Formula> count;
@@ -108,17 +108,17 @@ class Network {
       throw InputError(axis.key_where, fmt::format("the model needs a size for the axis '{}'", axis.key),
                        fmt::format("add --arg {}=N", axis.key));
     if (!size) {
-      size = parse_count(setting_of(axis), 1, size_limit);
+      size = parse_count(setting_of(axis), 1, kernel::size_limit);
       assumptions.push_back(fmt::format("{} = {}, the file's default", axis.key, *size));
     }
-    axes_.symbols.push_back({axis.key, SymbolKind::Size, size});
+    axes_.symbols.push_back({axis.key, kernel::SymbolKind::Size, size});
   }
 
   Formula formula(const Node& node) {
     const SourceFile text{.text = node.scalar()};
     try {
-      Lexer lexer(text);
-      const ExprId id = SignatureParser(lexer, axes_).expression();
+      kernel::Lexer lexer(text);
+      const kernel::ExprId id = kernel::SignatureParser(lexer, axes_).expression();
       if (!lexer.at_end()) lexer.unexpected("the end of the expression");
       uses_batch_ |= grows_with_batch(id);
       return {setting_of(node), id};
@@ -127,14 +127,17 @@ class Network {
     }
   }
 
-  bool grows_with_batch(ExprId id) const { return (axes_.pool[id].symbols & set_of(batch_axis)) != 0; }
+  bool grows_with_batch(kernel::ExprId id) const {
+    return (axes_.pool[id].symbols & kernel::set_of(batch_axis)) != 0;
+  }
 
   /// Importing takes the arguments that are not sizes, so operators cannot share such a kernel.
-  std::shared_ptr<const Kernel> read_kernel(const Node& name, Settings& arguments) {
+  std::shared_ptr<const kernel::Kernel> read_kernel(const Node& name, Settings& arguments) {
     if (const auto found = kernels_.find(name.scalar()); found != kernels_.end()) return found->second;
-    const SourceFile file = open_source(Shelf::Kernel, {name.scalar(), name.where, folder_});
-    if (is_triton_ir(file)) return std::make_shared<const Kernel>(import_triton(file, arguments));
-    return kernels_[name.scalar()] = std::make_shared<const Kernel>(parse_kernel(file));
+    const SourceFile file = open_source(CatalogueKind::Kernel, {name.scalar(), name.where, folder_});
+    if (kernel::is_triton_ir(file))
+      return std::make_shared<const kernel::Kernel>(kernel::import_triton(file, arguments));
+    return kernels_[name.scalar()] = std::make_shared<const kernel::Kernel>(kernel::parse_kernel(file));
   }
 
   void read_entry(const Node& node) {
@@ -146,7 +149,7 @@ class Network {
     if (sizes != nullptr)
       for (const Node& size : sizes->map()) arguments.push_back(setting_of(size));
     entry.kernel = read_kernel(kernel, arguments);
-    entry.is_users = !in_catalogue(Shelf::Kernel, kernel.scalar());
+    entry.is_users = !in_catalogue(CatalogueKind::Kernel, kernel.scalar());
     if (sizes != nullptr)
       for (const Node& size : sizes->map())
         if (std::ranges::count(arguments, size.key, &Setting::path) > 0) entry.sizes.push_back(formula(size));
@@ -176,17 +179,17 @@ class Network {
     return inputs;
   }
 
-  static std::vector<std::string> read_weights(const Node& list, const Signature& signature) {
+  static std::vector<std::string> read_weights(const Node& list, const kernel::Signature& signature) {
     std::vector<std::string> names;
-    for (const Tensor& tensor : signature.tensors)
-      if (tensor.role == TensorRole::Input) names.push_back(tensor.name);
+    for (const kernel::Tensor& tensor : signature.tensors)
+      if (tensor.role == kernel::TensorRole::Input) names.push_back(tensor.name);
     std::vector<std::string> weights;
     for (const Node& weight : one_or_more(list))
       weights.push_back(names[parse_choice({"weights", weight.scalar(), weight.where, weight.where}, names)]);
     return weights;
   }
 
-  Operator build(const Entry& entry, const Evaluator& values) const {
+  Operator build(const Entry& entry, const kernel::Evaluator& values) const {
     const auto evaluated = [&](const Formula& given) {
       Setting setting = given.setting;
       setting.text = std::to_string(values[given.value]);
@@ -216,22 +219,22 @@ class Network {
     for (const Formula& size : entry.sizes)
       if (grows_with_batch(size.value)) return size.setting.path;
     // A grid that the caller gives would not grow with the size.
-    if (entry.kernel->signature.find_symbol("grid_x") != no_symbol) return {};
+    if (entry.kernel->signature.find_symbol("grid_x") != kernel::no_symbol) return {};
     // The samples of a product share its weights.
     for (const char* usual : {op.weight.empty() ? "batch" : "m", "m", "batch", "tokens"})
       if (!uses_batch_ &&
-          std::ranges::count(entry.kernel->signature.symbol_names(SymbolKind::Size), usual) > 0)
+          std::ranges::count(entry.kernel->signature.symbol_names(kernel::SymbolKind::Size), usual) > 0)
         return usual;
     return {};
   }
 
   std::filesystem::path folder_;
   Location where_;
-  Signature axes_;
+  kernel::Signature axes_;
   bool uses_batch_ = false;
   std::vector<Entry> entries_;
   std::map<std::string, OperatorGraph::Id> ids_{{std::string(outside_name), OperatorGraph::outside}};
-  std::map<std::string, std::shared_ptr<const Kernel>> kernels_;
+  std::map<std::string, std::shared_ptr<const kernel::Kernel>> kernels_;
 };
 
 }  // namespace
@@ -261,4 +264,4 @@ Model parse_network(const SourceFile& file, Axes& axes) {
   return model;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -15,7 +15,7 @@
 #include "tcosim/support/csv/csv.hpp"
 #include "tcosim/workload/graph/operators.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 using Columns = std::span<const char* const>;
@@ -243,7 +243,7 @@ class TopologyReader {
                        fmt::format("the layer '{}' ends before its '{}'", row.cells[0], name), layouts);
     const double number = table_.number(row, at, true);
     return parse_count({.path = name, .text = fmt::format("{}", number), .where = table_.where(row, at)}, 1,
-                       size_limit);
+                       kernel::size_limit);
   }
 
   /// Whether each size of a row is the sum of those above it, which marks a total under any name. The sizes
@@ -293,7 +293,7 @@ class TopologyReader {
   }
 
   void check_product(const CsvRow& row, double m, double n, double k) {
-    check_count(row, "the rows or columns of its product", std::max({m, n, k}), size_limit);
+    check_count(row, "the rows or columns of its product", std::max({m, n, k}), kernel::size_limit);
     check_count(row, "its multiply-adds", m * n * k, count_limit);
     check_count(row, "the weights so far", weights_ += n * k, count_limit);
   }
@@ -335,7 +335,8 @@ class TopologyReader {
     if (groups > 1) note("'DP' in a name means depthwise, with all the filters for each channel");
     check_count(row, "its inputs",
                 static_cast<double>(extra.batch) * down.covered() * across.covered() * channels, count_limit);
-    check_count(row, "the sides of its input", std::max(down.covered(), across.covered()), size_limit);
+    check_count(row, "the sides of its input", std::max(down.covered(), across.covered()),
+                kernel::size_limit);
     const std::int64_t depth = channels / groups;
     check_product(row, static_cast<double>(extra.batch) * down.outputs() * across.outputs(),
                   static_cast<double>(filters) * groups, static_cast<double>(filter_h) * filter_w * depth);
@@ -394,4 +395,4 @@ class TopologyReader {
 
 Model parse_topology(const SourceFile& file) { return TopologyReader(file, read_rows(file)).run(); }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

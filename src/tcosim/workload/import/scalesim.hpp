@@ -3,7 +3,7 @@
 #include "tcosim/support/base/text.hpp"
 #include "tcosim/workload/layers/model.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// Reads a SCALE-Sim topology, by position: `name, M, N, K`, or `name, height, width, filter height, filter
 /// width, channels, filters, stride`. Each layer is one operator, and none feeds another.
@@ -12,4 +12,4 @@ namespace tcosim {
 /// docs/scalesim.md has the rest.
 Model parse_topology(const SourceFile& file);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -9,7 +9,7 @@
 #include "tcosim/workload/import/any_model.hpp"
 #include "tcosim/workload/traces/trace.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 constexpr std::int64_t usual_sample = 512;
@@ -33,7 +33,7 @@ class JobLoader {
     check_plan();
     read_formats();
     if (!workload_.software.name.empty())
-      job_.software = std::make_shared<Software>(load_software(workload_.software));
+      job_.software = std::make_shared<engine::Software>(engine::load_software(workload_.software));
     if (workload_.task == Task::Serve) {
       read_serving();
     } else {
@@ -146,9 +146,9 @@ class JobLoader {
       note("Embeddings, the output head, routers and norms are not quantised.");
   }
 
-  std::optional<ChipDescription> pool_chip(const Reference& chip) const {
+  std::optional<hardware::ChipDescription> pool_chip(const Reference& chip) const {
     if (chip.name.empty() || lower_case(chip.name) == own_design) return std::nullopt;
-    return load_chip(chip);
+    return hardware::load_chip(chip);
   }
 
   void read_draft() {
@@ -238,7 +238,7 @@ class JobLoader {
 
 /// The type in which a checkpoint's unquantised work runs. Servers cast fp16 to bf16 where that is faster.
 /// They cast bf16 to fp16, which has less range, only where there is no bf16.
-ElementType served_type(const Model& model, const MatrixUnits& units) {
+ElementType served_type(const Model& model, const hardware::MatrixUnits& units) {
   using enum ElementType;
   if (!model.transformer) return model.dtype;
   if (model.dtype == Fp16 && units.supports(Bf16) && units.rate[Bf16] > units.rate[Fp16]) return Bf16;
@@ -247,8 +247,8 @@ ElementType served_type(const Model& model, const MatrixUnits& units) {
 
 }  // namespace
 
-Numerics Job::numerics(const Model& of, const Chip& chip) const {
-  const MatrixUnits& units = chip.core.matrix;
+Numerics Job::numerics(const Model& of, const hardware::Chip& chip) const {
+  const hardware::MatrixUnits& units = chip.core.matrix;
   const ElementType served = served_type(of, units);
   Numerics numerics{.products = dtype.value_or(of.products.value_or(served)),
                     .weights = weights,
@@ -282,21 +282,21 @@ Lengths lengths_of(const Job& job) {
 Pass sample_pass(const Job& job, std::int64_t samples) {
   const Workload& workload = job.workload;
   const Transformer& shape = *job.model.transformer;
-  Pass pass{.prompts = {samples, workload.sequence, workload.sequence},
+  Pass pass{.prefills = {samples, workload.sequence, workload.sequence},
             .predictions = samples,
             .experts_in_use = workload.experts_in_use,
             .trains = workload.task == Task::Train};
   const bool has_both = !shape.is_decoder() && shape.decoder.layers > 0;
   const std::int64_t answer = workload.output_tokens;
   if (pass.trains) {
-    if (has_both) pass.answers = {samples, answer, answer};
+    if (has_both) pass.decodes = {samples, answer, answer};
     pass.predictions *= has_both ? answer : workload.sequence;
     pass.fuses_attention = workload.fused_attention;
   } else if (has_both) {
-    pass.answers = {samples, 1, (answer + 1) / 2};
-    pass.answer_steps = answer;
+    pass.decodes = {samples, 1, (answer + 1) / 2};
+    pass.decode_steps = answer;
   }
   return pass;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -9,7 +9,7 @@
 #include "tcosim/workload/layers/model.hpp"
 #include "tcosim/workload/layers/pass.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 class TraceCache;
 
@@ -22,10 +22,10 @@ struct Job {
   /// If not 0, the trace gives only the shape of the load. It is sped up to this many requests each second
   /// and shared by a fleet's replicas, and the result is the most that one of them can carry.
   double fleet_rate = 0;
-  std::shared_ptr<const Software> software;
+  std::shared_ptr<const engine::Software> software;
   /// The chips of separate pools; none for the design itself.
-  std::optional<ChipDescription> prefill_chip;
-  std::optional<ChipDescription> decode_chip;
+  std::optional<hardware::ChipDescription> prefill_chip;
+  std::optional<hardware::ChipDescription> decode_chip;
   std::optional<ElementType> dtype;
   std::optional<ElementType> kv_dtype;
   const WeightFormat* weights = nullptr;
@@ -34,9 +34,9 @@ struct Job {
 
   /// The type of products with weights, on a chip that has it.
   ElementType product_type() const { return dtype.value_or(model.products.value_or(model.dtype)); }
-  bool runs_libraries(const Chip& chip) const { return software && software->suits(chip); }
+  bool runs_libraries(const hardware::Chip& chip) const { return software && software->suits(chip); }
   /// For the model or its draft.
-  Numerics numerics(const Model& of, const Chip& chip) const;
+  Numerics numerics(const Model& of, const hardware::Chip& chip) const;
 };
 
 /// Keys that no workload has are the model's named axes. Jobs that are loaded with the same `traces` share
@@ -57,4 +57,4 @@ Lengths lengths_of(const Job& job);
 /// One sample's pass through a transformer, outside serving.
 Pass sample_pass(const Job& job, std::int64_t samples);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

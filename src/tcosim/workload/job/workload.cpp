@@ -1,6 +1,6 @@
 #include "tcosim/workload/job/workload.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 void add_plan_keys(Keys& keys, Workload& workload) {
@@ -67,12 +67,13 @@ void add_serving_keys(Keys& keys, Workload& workload) {
   keys.add("requests", workload.requests, "The fewest to make up, when running every iteration.")
       .between(1, 1e6);
   keys.add("seed", workload.seed, "Of their arrivals.");
-  keys.add("draft.model", workload.draft.model, Shelf::Model, "A small decoder, for speculative decoding.");
+  keys.add("draft.model", workload.draft.model, CatalogueKind::Model,
+           "A small decoder, for speculative decoding.");
   keys.add("draft.tokens", workload.draft.tokens, "Tokens that it proposes at a time.").between(1, 15);
   keys.add("draft.acceptance", workload.draft.acceptance, "The chance that each is accepted.").between(0, 1);
-  keys.add("pools.prefill", workload.prefill_chip, Shelf::Chip,
+  keys.add("pools.prefill", workload.prefill_chip, CatalogueKind::Chip,
            "The chip of a separate pool for prompts, or `design`.");
-  keys.add("pools.decode", workload.decode_chip, Shelf::Chip, "Likewise, for answers.");
+  keys.add("pools.decode", workload.decode_chip, CatalogueKind::Chip, "Likewise, for answers.");
 }
 
 void add_training_keys(Keys& keys, Workload& workload) {
@@ -98,14 +99,14 @@ void add_training_keys(Keys& keys, Workload& workload) {
 
 Keys workload_keys(Workload& workload) {
   Keys keys;
-  keys.add("model", workload.model, Shelf::Model, "A model's file, or the folder of a `config.json`.")
+  keys.add("model", workload.model, CatalogueKind::Model, "A model's file, or the folder of a `config.json`.")
       .required();
   keys.add("task", workload.task,
            "What to do with it. A model that cannot generate tokens has `infer` by default.");
   keys.add("name", workload.name, "What a mix calls it; by default, as its model.");
   keys.add("weight", workload.weight, "In a mix, its demand in tokens or samples, relative to the others'.")
       .between(1e-9, 1e15);
-  keys.add("software", workload.software, Shelf::Software,
+  keys.add("software", workload.software, CatalogueKind::Software,
            "Real libraries and their server. With none, kernels get their best schedules and the host takes "
            "no time.");
   keys.add("dtype", workload.dtype,
@@ -133,4 +134,4 @@ Keys workload_keys(Workload& workload) {
   return keys;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -3,7 +3,7 @@
 #include "tcosim/support/config/keys.hpp"
 #include "tcosim/workload/traces/request_trace.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 inline constexpr std::int64_t batch_limit = 1 << 14;
 inline constexpr std::int64_t chip_limit = 1 << 20;
@@ -84,4 +84,4 @@ struct Workload {
 /// A key that only one task takes has that task as its scope.
 Keys workload_keys(Workload& workload);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

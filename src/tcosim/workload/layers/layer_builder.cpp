@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 QuantScheme scheme_of(const QuantSchemes& schemes, Matrix matrix) {
@@ -54,18 +54,18 @@ LayerBuilder::Id LayerBuilder::norm(std::string name, Id input, std::int64_t row
   return add(std::move(op), {input});
 }
 
-LayerBuilder::Id LayerBuilder::exchange(std::string name, CollectiveOp op, std::int64_t ranks,
+LayerBuilder::Id LayerBuilder::exchange(std::string name, engine::CollectiveOp op, std::int64_t ranks,
                                         double elements, Id input) {
   if (ranks == 1) return input;
   Operator call = communication(std::move(name), {op, ranks, Bytes{elements}});
-  call.output_elements = op == CollectiveOp::ReduceScatter ? elements / ranks : elements;
+  call.output_elements = op == engine::CollectiveOp::ReduceScatter ? elements / ranks : elements;
   return add(std::move(call), {input});
 }
 
 LayerBuilder::Id LayerBuilder::enter(const std::string& half, Id stream, bool has_norm) {
   const Id normed = has_norm ? norm(half + "_norm", stream, own_tokens()) : stream;
-  return exchange(half + "_all_gather", CollectiveOp::AllGather, pass.splits_sequence ? plan.tensor : 1,
-                  static_cast<double>(tokens) * model.width, normed);
+  return exchange(half + "_all_gather", engine::CollectiveOp::AllGather,
+                  pass.splits_sequence ? plan.tensor : 1, static_cast<double>(tokens) * model.width, normed);
 }
 
 bool LayerBuilder::adds_residual() const {
@@ -73,7 +73,8 @@ bool LayerBuilder::adds_residual() const {
 }
 
 LayerBuilder::Id LayerBuilder::leave(const std::string& half, Id result, Id stream, bool sums_over_chips) {
-  const CollectiveOp sum = pass.splits_sequence ? CollectiveOp::ReduceScatter : CollectiveOp::AllReduce;
+  const engine::CollectiveOp sum =
+      pass.splits_sequence ? engine::CollectiveOp::ReduceScatter : engine::CollectiveOp::AllReduce;
   if (sums_over_chips)
     result = exchange(half + "_" + std::string(name_of(sum)), sum, plan.tensor,
                       static_cast<double>(tokens) * model.width, result);
@@ -82,4 +83,4 @@ LayerBuilder::Id LayerBuilder::leave(const std::string& half, Id result, Id stre
   return add(elementwise(half + "_residual", own_tokens(), model.width, 2), {result, stream});
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -6,7 +6,7 @@
 #include "tcosim/support/base/rounding.hpp"
 #include "tcosim/workload/layers/pass.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// What the builders of a transformer's layers share: the graph so far, and how to label what joins it.
 struct LayerBuilder {
@@ -43,7 +43,7 @@ struct LayerBuilder {
   std::int64_t own_tokens() const { return pass.splits_sequence ? share(tokens) : tokens; }
   Id norm(std::string name, Id input, std::int64_t rows);
   /// Sizes of exchanges count elements, until the number formats are applied.
-  Id exchange(std::string name, CollectiveOp op, std::int64_t ranks, double elements, Id input);
+  Id exchange(std::string name, engine::CollectiveOp op, std::int64_t ranks, double elements, Id input);
 
   /// What comes before the first product of a layer's half, and from its last on.
   Id enter(const std::string& half, Id stream, bool has_norm = true);
@@ -57,4 +57,4 @@ struct LayerBuilder {
   Id feed_forward(const Mlp& mlp, Id stream);
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -4,7 +4,7 @@
 
 #include "tcosim/workload/layers/layer_builder.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 using Id = OperatorGraph::Id;
@@ -40,14 +40,14 @@ class MixerBuilder {
     const std::int64_t columns = kv_heads_ * mixer_.head_dim;
     const Id keys = layers_.add_fused(
         {{Matrix::CrossKey, columns}, {Matrix::CrossValue, columns}},
-        [&](std::int64_t to) { return linear("cross_kv", pass.prompts.tokens(), width_, to); }, memory);
+        [&](std::int64_t to) { return linear("cross_kv", pass.prefills.tokens(), width_, to); }, memory);
     layers_.steps = steps;
     const Id queries =
         layers_.add(Matrix::CrossQuery, linear("cross_query", tokens_, width_, heads_ * mixer_.head_dim),
                     {layers_.enter("cross", stream)});
     const Id seen = attend("cross_attention",
-                           {pass.answers.sequences, heads_, kv_heads_, pass.answers.new_tokens,
-                            pass.prompts.context, mixer_.head_dim, false},
+                           {pass.decodes.sequences, heads_, kv_heads_, pass.decodes.new_tokens,
+                            pass.prefills.context, mixer_.head_dim, false},
                            {queries, keys, keys});
     return project("cross", Matrix::CrossOutput, seen, stream, true);
   }
@@ -230,4 +230,4 @@ LayerBuilder::Id LayerBuilder::attend_to(const Mixer& mixer, Id stream, Id memor
   return MixerBuilder(*this, mixer).attend_to(stream, memory);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

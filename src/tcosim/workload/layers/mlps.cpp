@@ -5,7 +5,7 @@
 
 #include "tcosim/workload/layers/layer_builder.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 using Id = OperatorGraph::Id;
@@ -94,7 +94,7 @@ Id mixture(LayerBuilder& layers, const Mlp& mlp, Id normed, Id residual) {
   const Routing routing =
       route(mlp, static_cast<double>(tokens) * plan.groups(), plan.expert, layers.pass.experts_in_use);
   const std::int64_t rows = routing.touched * routing.rows_each;
-  Id sorted = layers.exchange("dispatch", CollectiveOp::AllToAll, peers, sent, normed);
+  Id sorted = layers.exchange("dispatch", engine::CollectiveOp::AllToAll, peers, sent, normed);
   Operator sort = elementwise("sort_tokens", rows, width, 1);
   sort.reads.clear();
   sorted = layers.add(std::move(sort), {sorted});
@@ -109,7 +109,7 @@ Id mixture(LayerBuilder& layers, const Mlp& mlp, Id normed, Id residual) {
                            op.output_elements *= routing.touched;
                            return op;
                          });
-  result = layers.exchange("combine", CollectiveOp::AllToAll, peers, sent, result);
+  result = layers.exchange("combine", engine::CollectiveOp::AllToAll, peers, sent, result);
   Operator sum = elementwise("sum_experts", std::max(tokens, rows / 2), width, 2);
   sum.output_elements = static_cast<double>(tokens) * width;
   result = layers.add(std::move(sum), {result, residual});
@@ -131,4 +131,4 @@ LayerBuilder::Id LayerBuilder::feed_forward(const Mlp& mlp, Id stream) {
                stream);
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -7,7 +7,7 @@
 
 #include "tcosim/workload/graph/graph.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 struct Transformer;
 
@@ -47,4 +47,4 @@ class Axes {
   std::vector<std::string> asked_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

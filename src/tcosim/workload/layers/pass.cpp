@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "tcosim/workload/layers/layer_builder.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 using Id = OperatorGraph::Id;
@@ -40,14 +43,14 @@ class PassBuilder {
 
   OperatorGraph build() {
     if (model_.is_decoder()) {
-      add_heads(run_stack(model_.decoder, "", {pass_.prompts, pass_.answers}, OperatorGraph::outside));
+      add_heads(run_stack(model_.decoder, "", {pass_.prefills, pass_.decodes}, OperatorGraph::outside));
     } else if (model_.decoder.layers == 0) {
-      add_heads(run_stack(model_.encoder, "", {pass_.prompts}, OperatorGraph::outside));
+      add_heads(run_stack(model_.encoder, "", {pass_.prefills}, OperatorGraph::outside));
     } else {
-      Id memory = run_stack(model_.encoder, "encoder.", {pass_.prompts}, OperatorGraph::outside);
+      Id memory = run_stack(model_.encoder, "encoder.", {pass_.prefills}, OperatorGraph::outside);
       memory = layers_.norm("encoder.final_norm", memory, layers_.tokens);
-      layers_.steps = pass_.answer_steps;
-      add_heads(run_stack(model_.decoder, "decoder.", {pass_.answers}, memory));
+      layers_.steps = pass_.decode_steps;
+      add_heads(run_stack(model_.decoder, "decoder.", {pass_.decodes}, memory));
     }
     return std::move(layers_.graph);
   }
@@ -58,7 +61,7 @@ class PassBuilder {
 
   Id embed_patches() {
     const Transformer::Image& image = model_.image;
-    Operator patches = linear("patches", pass_.prompts.sequences * (image.tokens() - 1),
+    Operator patches = linear("patches", pass_.prefills.sequences * (image.tokens() - 1),
                               image.channels * image.patch * image.patch, model_.width, {image.has_bias});
     patches.stays_wide = true;
     patches.parameters += model_.width;  // The class token.
@@ -70,8 +73,8 @@ class PassBuilder {
     table.format = model_.table_scheme.format;
     if (!owns_table) table.parameters = 0;
     table.parameters += model_.distance_buckets * stack.mixers.front().first.heads;
-    const Id rows = layers_.exchange("embedding_all_reduce", CollectiveOp::AllReduce, layers_.plan.tensor,
-                                     stream_elements(), layers_.add(std::move(table)));
+    const Id rows = layers_.exchange("embedding_all_reduce", engine::CollectiveOp::AllReduce,
+                                     layers_.plan.tensor, stream_elements(), layers_.add(std::move(table)));
     if (table_width() == model_.width) return rows;
     return layers_.add(linear("project_in", layers_.tokens, table_width(), model_.width), {rows});
   }
@@ -90,8 +93,8 @@ class PassBuilder {
     if (const Parallelism& plan = layers_.plan; plan.pipeline > 1)
       layers_.add(communication(
           "next_stage",
-          {CollectiveOp::Send, plan.pipeline, Bytes{static_cast<double>(layers_.own_tokens()) * model_.width},
-           plan.chips() / plan.pipeline}));
+          {engine::CollectiveOp::Send, plan.pipeline,
+           Bytes{static_cast<double>(layers_.own_tokens()) * model_.width}, plan.chips() / plan.pipeline}));
     return stream;
   }
 
@@ -143,7 +146,7 @@ class PassBuilder {
       layers_.add(rowwise("loss", "softmax", rows, layers_.share(head.tokens)), {logits});
       return;
     }
-    logits = layers_.exchange("logits_all_gather", CollectiveOp::AllGather, layers_.plan.tensor,
+    logits = layers_.exchange("logits_all_gather", engine::CollectiveOp::AllGather, layers_.plan.tensor,
                               static_cast<double>(rows) * head.tokens, logits);
     layers_.add(rowwise("sampling", "softmax", rows, head.tokens), {logits});
   }
@@ -158,7 +161,7 @@ class PassBuilder {
       stream = project("project_out", rows, model_.width, table_width(), stream);
     if (model_.lm_head.tokens > 0) predict(stream, rows);
 
-    const std::int64_t sequences = std::max(pass_.prompts.sequences, pass_.answers.sequences);
+    const std::int64_t sequences = std::max(pass_.prefills.sequences, pass_.decodes.sequences);
     std::int64_t width = table_width();
     if (model_.pooled_width > 0)
       stream = project("pooler", sequences, std::exchange(width, model_.pooled_width), model_.pooled_width,
@@ -175,13 +178,24 @@ class PassBuilder {
 
 }  // namespace
 
+std::string describe(const Parallelism& plan) {
+  std::vector<std::string> ways;
+  for (const auto& [name, count] : {std::pair{"tensor", plan.tensor},
+                                    {"expert", plan.expert},
+                                    {"pipeline", plan.pipeline},
+                                    {"data", plan.data}})
+    if (count > 1) ways.push_back(fmt::format("{} {}", name, count));
+  return ways.empty() ? "1 chip"
+                      : fmt::format("{} chips ({})", with_commas(plan.chips()), fmt::join(ways, ", "));
+}
+
 OperatorGraph build_graph(const Transformer& model, const Pass& pass, const Parallelism& plan) {
   return PassBuilder(model, pass, plan).build();
 }
 
 Pass counting_pass(const Transformer& model) {
   const std::int64_t length = model.image.side > 0 ? model.image.tokens() : 2;
-  return {.prompts = {1, length, length}, .answers = {model.is_decoder() ? 0 : 1}};
+  return {.prefills = {1, length, length}, .decodes = {model.is_decoder() ? 0 : 1}};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -2,7 +2,7 @@
 
 #include "tcosim/workload/layers/transformer.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// How chips share a model. `tensor` chips split each matrix and the heads. Experts are dealt out to `expert`
 /// chips: within such a group, or to several groups that then exchange tokens. Each of `pipeline` stages has
@@ -15,9 +15,12 @@ struct Parallelism {
 
   std::int64_t groups() const { return std::max<std::int64_t>(1, expert / tensor); }
   /// Batches that are under way at once: one for each stage of each group of each copy.
-  std::int64_t lanes() const { return groups() * pipeline * data; }
-  std::int64_t chips() const { return tensor * lanes(); }
+  std::int64_t replicas() const { return groups() * pipeline * data; }
+  std::int64_t chips() const { return tensor * replicas(); }
 };
+
+/// "8 chips (tensor 4, pipeline 2)"
+std::string describe(const Parallelism& plan);
 
 /// One pass of a batch through a transformer.
 struct Pass {
@@ -31,9 +34,9 @@ struct Pass {
   };
 
   /// A decoder takes both together. Behind an encoder, it takes only the answers, `answer_steps` times.
-  Group prompts;
-  Group answers;
-  std::int64_t answer_steps = 1;
+  Group prefills;
+  Group decodes;
+  std::int64_t decode_steps = 1;
   /// Tokens whose successors are predicted.
   std::int64_t predictions = 1;
   /// Routing spreads evenly over this share of the experts.
@@ -50,4 +53,4 @@ OperatorGraph build_graph(const Transformer& model, const Pass& pass, const Para
 /// A pass of one short sequence, whose graph has each parameter once.
 Pass counting_pass(const Transformer& model);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

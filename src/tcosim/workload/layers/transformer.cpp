@@ -4,7 +4,7 @@
 
 #include "tcosim/support/base/rounding.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 template <class Half>
@@ -86,4 +86,4 @@ std::vector<QuantScheme> Transformer::schemes() const {
   return distinct;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

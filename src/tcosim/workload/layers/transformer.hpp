@@ -6,7 +6,7 @@
 
 #include "tcosim/workload/graph/operators.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// How a layer's tokens see each other. Latent attention caches one compressed row for all heads. Linear
 /// attention keeps a state of fixed size.
@@ -181,4 +181,4 @@ struct Transformer {
   std::vector<QuantScheme> schemes() const;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -10,7 +10,7 @@
 #include "tcosim/kernel/expr/signature.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 namespace {
 
 constexpr std::size_t source_limit = 256;
@@ -18,13 +18,13 @@ constexpr std::size_t source_limit = 256;
 bool is_within_limits(std::span<const std::int64_t> sides) {
   double product = 1;
   for (const std::int64_t side : sides) product *= side < 0 ? HUGE_VAL : std::max<std::int64_t>(side, 1);
-  return sides.size() <= most_axes && product <= size_limit;
+  return sides.size() <= most_axes && product <= kernel::size_limit;
 }
 
 std::string too_large(std::span<const std::int64_t> sides) {
   if (sides.size() > most_axes) return fmt::format("a shape has over {} axes", most_axes);
   return fmt::format("the shape [{}] is negative, or over the limit of {} elements", fmt::join(sides, ", "),
-                     with_commas(size_limit));
+                     with_commas(kernel::size_limit));
 }
 
 }  // namespace
@@ -259,7 +259,7 @@ void Call::give(Value value, std::size_t output) const {
 }
 
 std::int64_t to_integer(double number) {
-  constexpr double most = 4.0 * size_limit;
+  constexpr double most = 4.0 * kernel::size_limit;
   return std::isnan(number) ? 0 : static_cast<std::int64_t>(std::clamp(number, -most, most));
 }
 
@@ -276,4 +276,4 @@ double number_at(const Numbers& numbers, const Shape& shape, const Shape& positi
   return numbers.at(offset);
 }
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

@@ -9,7 +9,7 @@
 #include "tcosim/workload/graph/primitives.hpp"
 #include "tcosim/workload/onnx/file.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 
 inline constexpr std::size_t most_axes = 16;
 
@@ -138,4 +138,4 @@ void evaluate(Value& result, At at) {
   result.numbers = std::move(numbers);
 }
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

@@ -14,7 +14,7 @@
 #include "tcosim/support/base/text.hpp"
 #include "tcosim/workload/onnx/skim.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 namespace {
 
 namespace proto = ::ONNX_NAMESPACE;
@@ -276,4 +276,4 @@ File read(const std::filesystem::path& path) {
   return file;
 }
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

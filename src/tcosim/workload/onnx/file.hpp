@@ -11,7 +11,7 @@
 
 // What the importer needs of an ONNX file, without protobuf and without weights.
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 
 using Shape = std::vector<std::int64_t>;
 using Numbers = std::vector<double>;
@@ -87,4 +87,4 @@ struct File {
 /// Calls of the file's own functions are replaced by their bodies.
 File read(const std::filesystem::path& path);
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

@@ -8,11 +8,9 @@
 #include "tcosim/workload/onnx/inputs.hpp"
 #include "tcosim/workload/onnx/rules.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace onnx {
 namespace {
-
-constexpr double parameter_limit = 1e15;
 
 std::string full_name(const GraphNode& node) {
   return node.domain.empty() ? node.type : node.domain + "." + node.type;
@@ -198,4 +196,4 @@ Model import_onnx(const std::filesystem::path& path, Axes& axes) {
   return model;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -8,7 +8,7 @@
 
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 namespace {
 
 bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
@@ -132,4 +132,4 @@ std::optional<Shape> GraphInputs::shape_of(const Declared& tensor, std::int64_t 
   return shape;
 }
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

@@ -7,7 +7,7 @@
 #include "tcosim/workload/layers/model.hpp"
 #include "tcosim/workload/onnx/file.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 
 /// A graph's inputs, with a size for each of their named axes.
 class GraphInputs {
@@ -34,4 +34,4 @@ class GraphInputs {
   std::set<std::string> batch_axes_;
 };
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

@@ -5,7 +5,7 @@
 #include "tcosim/support/base/rounding.hpp"
 #include "tcosim/workload/onnx/rules.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 namespace {
 
 Shape first_axes(std::int64_t count) {
@@ -223,7 +223,7 @@ std::vector<Value> cut(const Call& call, std::int64_t axis, Shape lengths, std::
   return parts;
 }
 
-void split(const Call& call) {
+void split_tensor(const Call& call) {
   const std::int64_t axis = call.axis(call.integer("axis", 0), call[0].rank());
   const std::int64_t results = std::max<std::int64_t>(1, std::ssize(call.node.outputs));
   std::size_t position = 0;
@@ -405,7 +405,7 @@ Rules layout_rules() {
           {"Size", size_of},
           {"Slice", slice},
           {"SpaceToDepth", move_blocks},
-          {"Split", split},
+          {"Split", split_tensor},
           {"SplitToSequence", split_to_sequence},
           {"Squeeze", squeeze},
           {"Tile", tile},
@@ -414,4 +414,4 @@ Rules layout_rules() {
           {"Upsample", resize}};
 }
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

@@ -3,13 +3,13 @@
 
 #include "tcosim/workload/onnx/rules.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 namespace {
 
 using enum Primitive;
 
 /// Of the operands at one position.
-using Function = double (*)(const Numbers& x);
+using ConstantFolding = double (*)(const Numbers& x);
 
 struct Pointwise {
   const char* name;
@@ -17,7 +17,7 @@ struct Pointwise {
   /// With a function, the operands that it needs.
   std::size_t operands = 1;
   /// Only for those through which exporters compute shapes.
-  Function function = nullptr;
+  ConstantFolding function = nullptr;
   bool gives_truth = false;
 };
 
@@ -199,4 +199,4 @@ Rules pointwise_rules() {
   return rules;
 }
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

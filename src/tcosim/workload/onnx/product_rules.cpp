@@ -4,7 +4,7 @@
 #include "tcosim/support/base/text.hpp"
 #include "tcosim/workload/onnx/rules.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 namespace {
 
 /// `batch` products of [m, k] and [k, n].
@@ -230,4 +230,4 @@ Rules product_rules() {
           {"com.microsoft.MatMulNBits", packed_matmul}};
 }
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

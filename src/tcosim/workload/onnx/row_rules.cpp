@@ -3,7 +3,7 @@
 
 #include "tcosim/workload/onnx/rules.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 namespace {
 
 /// Of the numbers of a whole small tensor, for the reductions through which exporters compute shapes.
@@ -148,4 +148,4 @@ Rules row_rules() {
   return rules;
 }
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

@@ -5,7 +5,7 @@
 
 #include "tcosim/workload/onnx/call.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 
 /// By an operator's name. A rule gives a node's results their shapes, and adds the work to the graph.
 using Rules = std::map<std::string, std::function<void(const Call&)>, std::less<>>;
@@ -28,4 +28,4 @@ void set_types(Operator& op, const Value& activations, const Value& weights);
 const WeightFormat& block_format(const Call& call, WeightFormat codes, std::int64_t block,
                                  const Value& scales, int zero_point_bits);
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

@@ -11,7 +11,7 @@
 #include "tcosim/support/base/file_kind.hpp"
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 namespace {
 
 constexpr std::uint64_t large_field = 1 << 15;
@@ -67,7 +67,7 @@ class Skimmer {
     size_ = std::filesystem::file_size(path, error);
     if (!error) stream_.open(path, std::ios::binary);
     if (!stream_.is_open()) throw InputError(where_, "cannot open the file");
-    FileWatcher::notice(path);
+    DependencyRecorder::notice(path);
     if (size_ == 0) throw InputError(where_, "the file is empty");
     std::string start(std::min<std::uint64_t>(size_, 512), '\0');
     stream_.read(start.data(), std::ssize(start)).seekg(0);
@@ -166,4 +166,4 @@ class Skimmer {
 
 std::string skim(const std::filesystem::path& path) { return Skimmer(path).run(); }
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

@@ -4,7 +4,7 @@
 #include "tcosim/support/base/rounding.hpp"
 #include "tcosim/workload/onnx/rules.hpp"
 
-namespace tcosim::onnx {
+namespace tcosim::workload::onnx {
 namespace {
 
 /// A sliding window, along one axis.
@@ -74,8 +74,8 @@ Shape result_shape(const Call& call, const Windows& windows, std::int64_t channe
 
 /// Kernels pad both ends alike and have no depth. So the image grows by what is lopsided, and each result
 /// along the depth is one more image.
-Sizes image_sizes(const Call& call, const Windows& windows) {
-  Sizes sizes{{"batch", call[0].shape[0] * windows[0].output}};
+kernel::Sizes image_sizes(const Call& call, const Windows& windows) {
+  kernel::Sizes sizes{{"batch", call[0].shape[0] * windows[0].output}};
   for (const auto& [side, w] :
        {std::pair<std::string, Window>{"height", windows[1]}, {"width", windows[2]}}) {
     const std::int64_t reach = (w.output - 1) * w.stride + w.span();
@@ -94,7 +94,7 @@ Value convolve(const Call& call, const Value& filters, const Windows& windows, s
                std::size_t bias) {
   const Value& x = call[0];
   Shape shape = result_shape(call, windows, channels);
-  Sizes sizes = image_sizes(call, windows);
+  kernel::Sizes sizes = image_sizes(call, windows);
   sizes.insert(sizes.end(), {{"in_channels", x.shape[1] * windows[0].filter}, {"out_channels", channels}});
   if (const std::int64_t groups = call.integer("group", 1); groups > 1) sizes.emplace_back("groups", groups);
   Call::Inputs reads{&x};
@@ -202,4 +202,4 @@ Rules window_rules() {
           {"QLinearConv", [](const Call& call) { conv(call, 3, 8); }}};
 }
 
-}  // namespace tcosim::onnx
+}  // namespace tcosim::workload::onnx

@@ -6,11 +6,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
-constexpr EnumArray<TimeUnit, double> seconds_in{{0, 1, 1e-3, 1e-6, 1e-9, 60, one_hour.value, one_day.value}};
-constexpr EnumArray<TimeUnit, std::string_view> unit_words{
+constexpr EnumArray<TimeUnit, double> unit_seconds{
+    {0, 1, 1e-3, 1e-6, 1e-9, 60, one_hour.value, one_day.value}};
+constexpr EnumArray<TimeUnit, std::string_view> unit_names{
     {"", "seconds", "milliseconds", "microseconds", "nanoseconds", "minutes", "hours", "days"}};
 constexpr EnumArray<DateOrder, std::string_view> order_words{
     {"", " with the month first", " with the day first", " with the year first"}};
@@ -205,8 +206,8 @@ std::string ArrivalReader::finish(std::span<Request> requests) const {
   } else {
     if (columns_.may_be_durations) refuse_durations(requests);
     const auto [unit, reason] = choose_unit(requests);
-    scale = seconds_in[unit];
-    reading = fmt::format("{}{}{}", columns_.has_gaps ? "gaps in " : "", unit_words[unit], reason);
+    scale = unit_seconds[unit];
+    reading = fmt::format("{}{}{}", columns_.has_gaps ? "gaps in " : "", unit_names[unit], reason);
   }
   const auto [least, most] = range_of(requests);
   if (!((most - least) * scale <= one_year.value))
@@ -216,4 +217,4 @@ std::string ArrivalReader::finish(std::span<Request> requests) const {
   return reading;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

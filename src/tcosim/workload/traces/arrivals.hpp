@@ -7,7 +7,7 @@
 #include "tcosim/workload/traces/timestamp.hpp"
 #include "tcosim/workload/traces/trace_columns.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// Reads a trace's column of times. The unit of numbers and the order of dates can be told only from the
 /// whole column, so each row first gives a raw value, and `finish` turns those into seconds.
@@ -61,4 +61,4 @@ class ArrivalReader {
   CsvRow example_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -4,7 +4,7 @@
 
 #include "tcosim/support/base/units.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 inline constexpr std::int64_t context_limit = 1 << 24;
 
@@ -23,4 +23,4 @@ struct Request {
   std::int32_t output_tokens = 0;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

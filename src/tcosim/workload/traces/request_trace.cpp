@@ -1,6 +1,6 @@
 #include "tcosim/workload/traces/request_trace.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 RequestTrace::RequestTrace(std::vector<Request> requests)
     : owner_(std::make_shared<const std::vector<Request>>(std::move(requests))), requests_(*owner_) {
@@ -15,4 +15,4 @@ RequestTrace::RequestTrace(std::vector<Request> requests)
   mean_output_tokens_ /= static_cast<double>(size());
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -9,7 +9,7 @@
 #include "tcosim/support/base/enum_names.hpp"
 #include "tcosim/workload/traces/request.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 enum class TimeUnit : std::uint8_t { Auto, Second, Millisecond, Microsecond, Nanosecond, Minute, Hour, Day };
 constexpr auto names_of(TimeUnit /*unused*/) {
@@ -59,4 +59,4 @@ class RequestTrace {
   Request longest_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -10,7 +10,7 @@
 
 #include "tcosim/support/base/text.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 using Formats = std::initializer_list<const char*>;
@@ -138,4 +138,4 @@ Timestamp TimestampParser::parse(std::string_view text) {
   return {minute_->date, minute_->seconds + *seconds, minute_->period};
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -6,7 +6,7 @@
 
 #include "tcosim/workload/traces/request_trace.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// A date in days since 1970, under each order of day, month and year that can read it. A date that leaves no
 /// doubt, such as 2023-11-16, is the same under all. `Auto` has none.
@@ -40,4 +40,4 @@ class TimestampParser {
   std::optional<Timestamp> minute_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -12,7 +12,7 @@
 #include "tcosim/support/csv/line_reader.hpp"
 #include "tcosim/workload/traces/arrivals.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 constexpr std::uintmax_t gibibyte_limit = 8;
@@ -308,8 +308,8 @@ TraceFile read_trace(const std::filesystem::path& path, const TraceFormat& forma
 const TraceFile& TraceCache::read(const std::filesystem::path& path, const TraceFormat& format) {
   const auto known = traces_.find({path, format});
   if (known == traces_.end()) return traces_[{path, format}] = read_trace(path, format);
-  FileWatcher::notice(path);
+  DependencyRecorder::notice(path);
   return known->second;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -7,7 +7,7 @@
 
 #include "tcosim/workload/traces/request_trace.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 inline constexpr std::size_t trace_line_limit = 50'000'000;
 
@@ -34,4 +34,4 @@ class TraceCache {
   std::map<std::pair<std::filesystem::path, TraceFormat>, TraceFile> traces_;
 };
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

@@ -10,7 +10,7 @@
 
 #include "tcosim/workload/traces/timestamp.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 namespace {
 
 /// Each list is of words with a space between them.
@@ -368,4 +368,4 @@ TimeUnit epoch_unit(double time) {
   return Auto;
 }
 
-}  // namespace tcosim
+}  // namespace tcosim::workload

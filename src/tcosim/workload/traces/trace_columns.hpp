@@ -5,7 +5,7 @@
 #include "tcosim/support/csv/csv.hpp"
 #include "tcosim/workload/traces/request_trace.hpp"
 
-namespace tcosim {
+namespace tcosim::workload {
 
 /// Which columns of a trace are read; -1 for one that it lacks.
 struct TraceColumns {
@@ -40,4 +40,4 @@ TraceColumns choose_columns(const Csv& sample, const TraceFormat& format);
 /// The unit in which a number is a time since 1970 between the years 1998 and 2100; `Auto` if there is none.
 TimeUnit epoch_unit(double time);
 
-}  // namespace tcosim
+}  // namespace tcosim::workload
