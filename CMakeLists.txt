@@ -14,6 +14,13 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# A folder compiles without waiting for the archives of those that it uses.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
+# Most of a file's compile time goes on headers and their templates, so each folder compiles as one unit.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(TCOSIM_STRICT)
   # Aggregates leave trailing members at their defaults on purpose.
@@ -25,9 +32,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # When it optimises, g++ 12 raises false alarms inside std::string and Boost.Graph.
-  foreach(type IN ITEMS RELEASE RELWITHDEBINFO DEBUG)
-    string(APPEND CMAKE_CXX_FLAGS_${type} " -Wno-restrict -Wno-maybe-uninitialized")
-  endforeach()
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds)
 endif()
 
 include(tools/cmake/dependencies.cmake)

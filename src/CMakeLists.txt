@@ -1,3 +1,4 @@
+
 include(${PROJECT_SOURCE_DIR}/tools/cmake/folders.cmake)
 
 # The folders of the installed library.
@@ -8,10 +9,10 @@ tcosim_folder(hardware/chip USES config)
 tcosim_folder(hardware/silicon USES chip)
 
 tcosim_folder(kernel/expr USES config)
-tcosim_folder(kernel/blocked USES expr)
+tcosim_folder(kernel/blocked USES expr COLD)
 tcosim_folder(kernel/lowered USES chip expr)
 tcosim_folder(kernel/passes USES blocked lowered)
-tcosim_folder(kernel/triton USES blocked)
+tcosim_folder(kernel/triton USES blocked COLD)
 
 tcosim_folder(engine/costs USES lowered)
 tcosim_folder(engine/libraries USES blocked lowered)
@@ -28,7 +29,7 @@ list(TRANSFORM data PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE data_paths)
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${data}" -DOUTPUT=embedded.cpp
-          -DHEADER=tcosim/support/config/catalogue.hpp -DFUNCTION=embedded_files
+          -DHEADER=tcosim/support/config/catalogue.hpp -DFUNCTION=tcosim::support::embedded_files
           -P ${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake
   DEPENDS ${data_paths} ${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake
   COMMENT "Embedding the catalogue"
@@ -42,19 +43,19 @@ endif()
 
 # The folders that only the program needs.
 tcosim_folder(support/threads LIBRARIES TBB::tbb)
-tcosim_folder(support/process)
+tcosim_folder(support/process COLD)
 tcosim_folder(support/csv USES base config LIBRARIES ${libcsv})
 target_include_directories(tcosim_csv SYSTEM PRIVATE ${libcsv_headers})
 
-tcosim_folder(engine/detailed USES fast process LIBRARIES ${CMAKE_DL_LIBS})
+tcosim_folder(engine/detailed USES fast process LIBRARIES ${CMAKE_DL_LIBS} COLD)
 tcosim_folder(engine/systemc USES detailed LIBRARIES systemc_library Threads::Threads)
 
 tcosim_folder(workload/graph USES libraries LIBRARIES Boost::headers)
 tcosim_folder(workload/layers USES graph)
 tcosim_folder(workload/traces USES csv LIBRARIES nlohmann_json::nlohmann_json date::date)
-tcosim_folder(workload/huggingface USES layers)
-tcosim_folder(workload/onnx USES layers LIBRARIES ${onnx_classes} protobuf::libprotobuf)
-tcosim_folder(workload/import USES csv huggingface onnx triton)
+tcosim_folder(workload/huggingface USES layers COLD)
+tcosim_folder(workload/onnx USES layers LIBRARIES ${onnx_classes} protobuf::libprotobuf COLD)
+tcosim_folder(workload/import USES csv huggingface onnx triton COLD)
 tcosim_folder(workload/job USES import traces)
 
 tcosim_folder(system/network USES libraries)
@@ -65,18 +66,18 @@ tcosim_folder(system/serving USES timeline)
 tcosim_folder(system/training USES inference)
 tcosim_folder(system/search USES detailed serving silicon training)
 
-tcosim_folder(study/store USES config LIBRARIES SQLite3::SQLite3 Threads::Threads)
+tcosim_folder(study/store USES config LIBRARIES SQLite3::SQLite3 Threads::Threads COLD)
 tcosim_folder(study/tco USES search)
 tcosim_folder(study/calibration USES search threads LIBRARIES Eigen3::Eigen TBB::tbb)
-tcosim_folder(study/definition USES store tco)
+tcosim_folder(study/definition USES store tco COLD)
 tcosim_folder(study/uncertainty USES definition threads)
 tcosim_folder(study/sweep USES uncertainty LIBRARIES TBB::tbb)
-tcosim_folder(study/whatif USES sweep)
+tcosim_folder(study/whatif USES sweep COLD)
 
-tcosim_folder(app/text USES calibration whatif LIBRARIES nlohmann_json::nlohmann_json)
-tcosim_folder(app/html USES text LIBRARIES nlohmann_json::nlohmann_json)
-tcosim_folder(app/files USES html)
-tcosim_folder(app/cli USES files LIBRARIES CLI11::CLI11)
+tcosim_folder(app/text USES calibration whatif LIBRARIES nlohmann_json::nlohmann_json COLD)
+tcosim_folder(app/html USES text LIBRARIES nlohmann_json::nlohmann_json COLD)
+tcosim_folder(app/files USES html COLD)
+tcosim_folder(app/cli USES files LIBRARIES CLI11::CLI11 COLD)
 foreach(folder IN ITEMS cli files detailed html)
   target_compile_definitions(tcosim_${folder} PRIVATE TCOSIM_VERSION="${PROJECT_VERSION}")
 endforeach()
@@ -110,16 +111,14 @@ add_executable(tcosim main.cpp)
 target_link_libraries(tcosim PRIVATE tcosim_cli)
 add_executable(tcosim-worker worker_main.cpp)
 target_link_libraries(tcosim-worker PRIVATE tcosim_systemc)
-add_dependencies(tcosim tcosim-worker)
+add_dependencies(tcosim tcosim-worker tcosim_layer_checks)
 
 include(${PROJECT_SOURCE_DIR}/tools/cmake/program.cmake)
 
 if(TCOSIM_BUILD_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
-  tcosim_folder(app/python USES api cli LIBRARIES pybind11::module)
-  # The binding does no heavy work, and compiles faster so.
-  target_compile_options(tcosim_python PRIVATE -O1)
+  tcosim_folder(app/python USES api cli LIBRARIES pybind11::module COLD)
   Python_add_library(tcosim_module MODULE WITH_SOABI $<TARGET_OBJECTS:tcosim_python>)
   set_target_properties(tcosim_module PROPERTIES OUTPUT_NAME _core INSTALL_RPATH_USE_LINK_PATH ON)
   set_target_properties(tcosim_python tcosim_module PROPERTIES EXCLUDE_FROM_ALL ON)

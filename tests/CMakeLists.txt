@@ -9,6 +9,13 @@ target_compile_definitions(tcosim-tests PRIVATE TCOSIM_SOURCE_DIR="${PROJECT_SOU
 # Optimising the tests themselves would take longer than it saves.
 target_compile_options(tcosim-tests PRIVATE -O0)
 set_source_files_properties(helpers/interpret.cpp PROPERTIES COMPILE_OPTIONS -O2)
+# Each folder of tests compiles as one unit.
+set_target_properties(tcosim-tests PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
 target_link_libraries(tcosim-tests PRIVATE tcosim_cli tcosim_api Eigen3::Eigen nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 add_dependencies(tcosim-tests tcosim-worker)
 gtest_discover_tests(tcosim-tests DISCOVERY_MODE PRE_TEST)

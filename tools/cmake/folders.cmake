@@ -1,12 +1,15 @@
 # The groups of src/tcosim, from the bottom up. `api` is a folder of its own, and may use `engine` and below.
 set(tcosim_groups support hardware kernel engine api workload system study app)
 
-# tcosim_folder(<group>/<name> [USES <name>...] [LIBRARIES <target>...])
+add_custom_target(tcosim_layer_checks ALL)
+
+# tcosim_folder(<group>/<name> [USES <name>...] [LIBRARIES <target>...] [COLD])
 #
 # Makes src/tcosim/<group>/<name> the target tcosim_<name>. It may use only folders that were declared before it, and
 # none of a higher group. The build fails if it includes a header of a folder that it does not reach through USES.
+# A COLD folder is one in which runs spend no time, so it is optimised less and compiles sooner.
 function(tcosim_folder path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "COLD" "" "USES;LIBRARIES")
   cmake_path(GET path FILENAME name)
   string(REGEX REPLACE "/.*" "" group ${path})
   list(FIND tcosim_groups ${group} level)
@@ -31,9 +34,15 @@ function(tcosim_folder path)
     COMMENT "Checking what ${path} includes"
     VERBATIM)
 
-  add_library(tcosim_${name} STATIC ${files} ${name}.checked)
+  add_custom_target(tcosim_${name}_check DEPENDS ${name}.checked)
+  add_dependencies(tcosim_layer_checks tcosim_${name}_check)
+
+  add_library(tcosim_${name} STATIC ${files})
   set_target_properties(tcosim_${name} PROPERTIES TCOSIM_LEVEL ${level} TCOSIM_REACHED "${reached}")
   target_include_directories(tcosim_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  if(arg_COLD)
+    target_compile_options(tcosim_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
   list(TRANSFORM arg_USES PREPEND tcosim_)
   target_link_libraries(tcosim_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
 endfunction()
