@@ -21,8 +21,8 @@
 #include "tcosim/study/sweep/sweep.hpp"
 #include "tcosim/study/uncertainty/uncertainty.hpp"
 #include "tcosim/support/threads/loop.hpp"
-#include "tcosim/system/memory/mapper.hpp"
-#include "tcosim/system/search/deployment.hpp"
+#include "tcosim/system/deployment/deployment.hpp"
+#include "tcosim/system/timeline/graph_runner.hpp"
 
 namespace {
 
@@ -77,7 +77,7 @@ designs:
   study::Study& study = studies.variants[0];
   study::Ranking ranking;
   const double simulating = seconds_for(1, [&] { ranking = study::sweep(studies).rankings[0]; });
-  study.uncertainty.samples = study::usual_samples;
+  study.uncertainty.emplace();
   const double drawing = seconds_for(3, [&] { study::add_uncertainty(study, ranking, all_threads); });
   fmt::print("{} draws over {} designs: {:.2f} s on all cores, {:.2f}x the time to simulate them once\n\n",
              study::usual_samples, ranking.feasible.size(), drawing, drawing / simulating);
@@ -85,11 +85,10 @@ designs:
 
 /// Whole runs, from reading the model on.
 void time_systems() {
-  const engine::KernelLibrary library;
   const auto seconds = [&](const std::string& chip, const std::string& keys) {
     return seconds_for(3, [&] {
-      system::deploy(workload::load_job(parse_assignments({keys}, ""), {}), hardware::load_chip({chip}),
-                     library);
+      system::deploy(workload::load_job(parse_assignments({keys}, ""), {}), hardware::load_chip({chip}))
+          .or_throw();
     });
   };
   for (const char* chip : {"h100-sxm5", "h200-sxm", "tpu-v5p"})
@@ -125,7 +124,7 @@ void time_systems() {
 /// Every schedule of a fixed menu that fits the chip.
 std::vector<kernel::SymbolValues> candidates(const engine::Executable& gemm, const hardware::Machine& machine,
                                              std::int64_t side) {
-  const bool is_simt = machine.chip.core.is_simt();
+  const bool is_simt = machine.chip.compute.core.is_simt();
   const auto sides = is_simt ? std::vector{64, 128, 256} : std::vector{256, 512, 1024};
   const auto depths = is_simt ? std::vector{32, 64, 128} : sides;
   const Settings sizes = parse_assignments({fmt::format("m={0},n={0},k={0}", side)}, "");
@@ -140,7 +139,8 @@ std::vector<kernel::SymbolValues> candidates(const engine::Executable& gemm, con
                 "tile_m={},tile_n={},tile_k={},split_k=1,group_m=8,stages={}{}", m, n, k, stages, warps);
             kernel::SymbolValues symbols =
                 gemm.program().signature.bind(sizes, parse_assignments({schedule}, ""));
-            if (!engine.bind(gemm, machine, machine.chip.clock, symbols)) legal.push_back(std::move(symbols));
+            if (!engine.bind(gemm, machine, machine.chip.compute.clock, symbols))
+              legal.push_back(std::move(symbols));
           }
   return legal;
 }
@@ -148,14 +148,14 @@ std::vector<kernel::SymbolValues> candidates(const engine::Executable& gemm, con
 void time_candidates(const kernel::Kernel& kernel, const std::string& chip) {
   constexpr std::int64_t largest_in_full = 16384;
   const hardware::Machine machine = hardware::Silicon(hardware::load_chip({chip})).machine;
-  const engine::Executable gemm(kernel::lower(kernel, machine.chip, {}));
+  const engine::Executable gemm(kernel::lower(kernel, machine.chip, {}).or_throw());
   for (std::int64_t side = 1024; side <= 1 << 20; side *= 4) {
     const std::vector<kernel::SymbolValues> schedules = candidates(gemm, machine, side);
     std::vector<double> times(schedules.size());
     const std::size_t before_engine = allocated_bytes;
     engine::Engine engine;
     const auto run = [&](const kernel::SymbolValues& symbols, bool skips) {
-      engine.bind(gemm, machine, machine.chip.clock, symbols);
+      engine.bind(gemm, machine, machine.chip.compute.clock, symbols);
       return engine.execute({.skips_periods = skips}).cycles;
     };
     for (const kernel::SymbolValues& symbols : schedules) run(symbols, true);
@@ -216,15 +216,15 @@ void time_library(const std::string& chip) {
 void time_detailed(const hardware::ChipDescription& chip, ElementType type, std::int64_t side) {
   const hardware::Machine machine = hardware::Silicon(chip).machine;
   const engine::Executable executable(
-      kernel::lower(engine::KernelLibrary().at("gemm"), machine.chip, {type}));
+      kernel::lower(engine::catalogue_kernel("gemm"), machine.chip, {type}).or_throw());
   const kernel::SymbolValues sizes =
       executable.program().signature.bind(engine::as_settings({{"m", side}, {"n", side}, {"k", side}}));
   engine::Engine engine;
-  const engine::Mapping mapping = engine::find_mapping(executable, machine, sizes, engine);
-  const double detailed =
-      seconds_for(2, [&] { engine::simulate(executable, mapping.symbols, machine, machine.chip.clock); });
+  const engine::Mapping mapping = engine::find_mapping(executable, machine, sizes, engine).or_throw();
+  const double detailed = seconds_for(
+      2, [&] { engine::simulate(executable, mapping.symbols, machine, machine.chip.compute.clock); });
   const double fast = seconds_for(20, [&] {
-    engine.bind(executable, machine, machine.chip.clock, mapping.symbols);
+    engine.bind(executable, machine, machine.chip.compute.clock, mapping.symbols);
     engine.execute();
   });
   fmt::print(
@@ -248,9 +248,8 @@ void run_all() {
   time_uncertainty();
   fmt::print("{:<16}{:>8}{:>7}{:>9}{:>11}{:>10}{:>13}{:>9}{:>11}{:>13}\n", "GEMM on", "side", "count",
              "mean us", "median us", "worst us", "scratch KiB", "then, B", "vs full", "worst error");
-  const engine::KernelLibrary library;
   for (const char* chip : {"a100-sxm4-80gb", "h100-sxm5", "tpu-v4i", "tpu-v5e"})
-    time_candidates(library.at("gemm"), chip);
+    time_candidates(engine::catalogue_kernel("gemm"), chip);
 }
 
 }  // namespace

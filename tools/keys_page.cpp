@@ -11,9 +11,8 @@ namespace {
 
 std::string default_of(const Key& key) {
   if (key.is_required) return "required";
-  // A value that the key would refuse stands for "not stated".
-  const double value = key.is_numeric() ? key.number({.text = key.value()}) : key.most;
-  return value < key.least || (value == 0 && key.must_be_positive) ? "" : key.value();
+
+  return key.value();
 }
 
 template <class Object>
@@ -24,7 +23,7 @@ void print_section(std::string_view title, Keys (*declare)(Object&), const Objec
   for (const Key& key : keys.all())
     fmt::print("| `{}` | {} | {} | {}{} |\n", key.path, key.accepts(), default_of(key),
                key.scope.empty() ? "" : fmt::format("*{} only.* ", key.scope),
-               key.meaning + (key.is_measured ? " †" : "") + (key.is_drawn ? " ±" : ""));
+               std::string(key.meaning) + (key.is_measured ? " †" : "") + (key.is_drawn ? " ±" : ""));
 }
 
 void print_page() {

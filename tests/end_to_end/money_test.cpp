@@ -293,7 +293,7 @@ TEST(Money, ShippedSharesAreTheGapBetweenLibrariesAndTheBestSchedules) {
         name);
     EXPECT_NEAR(number(ask(fmt::format("{} --software {}", run, software))["tokens_per_s"]) /
                     number(ask(run)["tokens_per_s"]),
-                chip(name).chip.maturity.shipped, 0.02)
+                chip(name).chip.commercial.maturity.shipped.value_or(0), 0.02)
         << name;
   }
 }

@@ -79,13 +79,13 @@ void check_round_trip(const std::string& printed, Parse parse, Print print) {
 void use_kernel(const kernel::Kernel& kernel) {
   check_round_trip(kernel::print_kernel(kernel), kernel::parse_kernel, kernel::print_kernel);
   for (const hardware::Machine& machine : machines())
-    is_accepted([&] { kernel::lower(kernel, machine.chip, {}); });
+    is_accepted([&] { kernel::lower(kernel, machine.chip, {}).or_throw(); });
 }
 
 void use_model(const workload::Model& model) {
   if (model.transformer) return require(model.transformer->layers() > 0, "it has no layers");
   for (const std::int64_t batch : {1, 8})
-    for (const workload::OperatorGraph graph = model.network(batch);
+    for (const workload::OperatorGraph graph = model.network(batch).or_throw();
          const workload::Operator& op : graph.operators())
       require(std::isfinite(op.macs) && op.macs >= 0, op.name + " has no count of multiply-adds");
 }
@@ -110,9 +110,9 @@ void read_lowered(const std::string& bytes) {
                    [](const kernel::Program& again) { return kernel::print_program(again); });
   for (const hardware::Machine& machine : machines()) {
     is_accepted([&] {
-      kernel::verify_target(program, machine.chip);
+      if (kernel::verify_target(program, machine.chip)) return;
       engine::Engine engine;
-      if (engine.bind(executable, machine, machine.chip.clock, program.signature.bind({}))) return;
+      if (engine.bind(executable, machine, machine.chip.compute.clock, program.signature.bind({}))) return;
       const double cycles = engine.execute({}).cycles;
       require(std::isfinite(cycles) && cycles >= 0, "it has no time");
     });

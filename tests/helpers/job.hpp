@@ -1,7 +1,7 @@
 #pragma once
 
 #include "helpers/support.hpp"
-#include "tcosim/system/search/deployment.hpp"
+#include "tcosim/system/deployment/deployment.hpp"
 
 namespace tcosim::test {
 
@@ -10,12 +10,8 @@ inline workload::Job job(const std::string& keys) { return workload::load_job(se
 /// A job with its best plan on a chip.
 struct Deployed {
   Deployed(const std::string& name, const std::string& keys, const std::string& changes = "")
-      : work(job(keys)), deployment(system::deploy(work, chip(name, changes), library())) {}
+      : work(job(keys)), deployment(system::deploy(work, chip(name, changes)).or_throw()) {}
 
-  static const engine::KernelLibrary& library() {
-    static const engine::KernelLibrary kernels;
-    return kernels;
-  }
   const system::Outcome* operator->() const { return &deployment.outcome(); }
 
   workload::Job work;
@@ -24,7 +20,7 @@ struct Deployed {
 
 inline std::string refusal_of(const std::string& name, const std::string& keys,
                               const std::string& changes = "") {
-  return failure_of<Infeasible>([&] { const Deployed deployed(name, keys, changes); });
+  return failure_of<InfeasibleError>([&] { const Deployed deployed(name, keys, changes); });
 }
 
 inline auto between(double low, double high) { return AllOf(testing::Gt(low), testing::Lt(high)); }

@@ -55,9 +55,23 @@ hardware::Machine toy_simt(const std::string& changes) {
       changes);
 }
 
-const kernel::Kernel& library_kernel(const std::string& name) {
-  static const engine::KernelLibrary library;
-  return library.at(name);
+hardware::Chip keys_of(const hardware::Machine& machine) { return {machine.chip}; }
+
+engine::Plan plan_call(const engine::Backend& backend, const hardware::Machine& machine,
+                       const std::string& operation, const std::string& sizes, ElementType dtype,
+                       const std::string& pins) {
+  engine::Engine engine;
+  return engine::schedule(
+             backend.resolve(machine.chip, operation, settings(sizes), {dtype}, settings(pins)).or_throw(),
+             {}, machine, engine)
+      .or_throw();
+}
+
+system::TimedOperator time_alone(const system::GraphRunner& runner, const workload::Operator& op,
+                                 const workload::Numerics& numerics) {
+  workload::OperatorGraph one;
+  one.add(op);
+  return runner.time(one, numerics, system::Keep::Nothing).or_throw().at(0);
 }
 
 kernel::Kernel kernel_from(const std::string& text) { return kernel::parse_kernel({"test.tile", text}); }
@@ -65,10 +79,12 @@ kernel::Kernel kernel_from(const std::string& text) { return kernel::parse_kerne
 engine::Mapping map_kernel(const kernel::Kernel& kernel, const hardware::Machine& machine,
                            const std::string& sizes, const std::string& schedule,
                            const kernel::Structure& structure) {
-  const engine::Executable executable(kernel::lower(kernel, machine.chip, structure));
+  const engine::Executable executable(kernel::lower(kernel, machine.chip, structure).or_throw());
   engine::Engine engine;
-  return engine::find_mapping(
-      executable, machine, executable.program().signature.bind(settings(sizes), settings(schedule)), engine);
+  return engine::find_mapping(executable, machine,
+                              executable.program().signature.bind(settings(sizes), settings(schedule)),
+                              engine)
+      .or_throw();
 }
 
 engine::Estimate run_program(const std::string& text, const hardware::Machine& machine,
@@ -76,8 +92,9 @@ engine::Estimate run_program(const std::string& text, const hardware::Machine& m
   const engine::Executable executable(kernel::parse_program({"test.lowered", text}));
   const kernel::Signature& signature = executable.program().signature;
   engine::Engine engine;
-  if (const engine::Misfit misfit = engine.bind(executable, machine, machine.chip.clock, signature.bind({})))
-    throw Infeasible(Obstacle::Kernel, describe(misfit, signature));
+  if (const engine::Misfit misfit =
+          engine.bind(executable, machine, machine.chip.compute.clock, signature.bind({})))
+    throw InfeasibleError({Obstacle::Kernel, describe(misfit, signature)});
   return engine.execute(options);
 }
 

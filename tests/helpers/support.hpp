@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 
 #include "tcosim/hardware/chip/description.hpp"
-#include "tcosim/system/memory/mapper.hpp"
+#include "tcosim/system/timeline/graph_runner.hpp"
 
 namespace tcosim::test {
 
@@ -27,6 +27,9 @@ std::string failure_of(Action action) {
   return "nothing was thrown";
 }
 
+/// The reason, if a check found one.
+inline std::string reason_of(const std::optional<Infeasible>& why) { return why ? why->reason : "feasible"; }
+
 /// `a=1,b=2`, or nothing.
 Settings settings(const std::string& assignments);
 
@@ -34,6 +37,16 @@ Settings settings(const std::string& assignments);
 std::string replaced(std::string text, const std::string& from, const std::string& to);
 
 hardware::ChipDescription chip(const std::string& name, const std::string& changes = "");
+/// A machine as a chip whose keys a software's rules can ask about.
+hardware::Chip keys_of(const hardware::Machine& machine);
+/// A call of the catalogue's kernel, with its schedules.
+engine::Plan plan_call(const engine::Backend& backend, const hardware::Machine& machine,
+                       const std::string& operation, const std::string& sizes,
+                       ElementType dtype = ElementType::Bf16, const std::string& pins = "");
+/// One operator under its best schedule, with nothing on chip.
+system::TimedOperator time_alone(const system::GraphRunner& runner, const workload::Operator& op,
+                                 const workload::Numerics& numerics = {});
+
 hardware::Machine machine(const std::string& name, const std::string& changes = "");
 
 /// Chips of round numbers, for counting cycles by hand. At 1 GHz, DRAM moves 100 bytes a cycle after 50
@@ -42,7 +55,6 @@ hardware::Machine machine(const std::string& name, const std::string& changes = 
 hardware::Machine toy_systolic(const std::string& changes = "");
 hardware::Machine toy_simt(const std::string& changes = "");
 
-const kernel::Kernel& library_kernel(const std::string& name);
 kernel::Kernel kernel_from(const std::string& text);
 
 engine::Mapping map_kernel(const kernel::Kernel& kernel, const hardware::Machine& machine,

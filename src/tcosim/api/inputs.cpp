@@ -51,16 +51,13 @@ Chip Chip::load(const std::string& name, const Changes& changes) {
     Settings settings;
     settings.reserve(changes.size());
     for (const auto& [path, text] : changes) settings.push_back({path, text});
-    return Chip(
-        std::make_shared<Data>(Data{hardware::Silicon(hardware::load_chip({name}).with(settings)).machine}));
+    return Chip(std::make_shared<Data>(hardware::load_chip({name}).with(settings)));
   });
 }
 
 Chip Chip::parse(const std::string& text, const std::string& file_name) {
-  return guarded([&] {
-    return Chip(std::make_shared<Data>(
-        Data{hardware::Silicon(hardware::parse_chip(source_from(file_name, text))).machine}));
-  });
+  return guarded(
+      [&] { return Chip(std::make_shared<Data>(hardware::parse_chip(source_from(file_name, text)))); });
 }
 
 const std::string& Chip::name() const { return data_->machine.chip.name; }

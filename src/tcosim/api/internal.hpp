@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tcosim/api/inputs.hpp"
-#include "tcosim/hardware/chip/machine.hpp"
+#include "tcosim/hardware/silicon/silicon.hpp"
 #include "tcosim/kernel/blocked/kernel.hpp"
 
 // What the installed headers hide. This one is not installed.
@@ -9,6 +9,10 @@
 namespace tcosim::api {
 
 struct Chip::Data {
+  explicit Data(const hardware::ChipDescription& description)
+      : chip(description.chip), machine(hardware::Silicon(description).machine) {}
+
+  hardware::Chip chip;
   hardware::Machine machine;
 };
 
@@ -23,7 +27,7 @@ auto guarded(Action action) {
     return action();
   } catch (const InputError& error) {
     throw Error(error.what());
-  } catch (const Infeasible& infeasible) {
+  } catch (const InfeasibleError& infeasible) {
     throw Error(infeasible.what());
   }
 }

@@ -77,7 +77,7 @@ class Problem::Run {
   std::string why_not(std::span<const std::int64_t> schedule) {
     if (const kernel::Symbol* knob = take(schedule))
       return fmt::format("'{}' must lie between 1 and {}", knob->name, knob->most_given());
-    const engine::Misfit misfit = has_free_knobs() ? search().misfit : bind(machine_.chip.clock);
+    const engine::Misfit misfit = has_free_knobs() ? search().misfit : bind(machine_.chip.compute.clock);
     return misfit ? engine::describe(misfit, lowered_.signature()) : "";
   }
 
@@ -118,7 +118,7 @@ class Problem::Run {
   engine::Misfit bind(Hertz clock) { return engine_.bind(lowered_.executable, machine_, clock, symbols_); }
 
   Estimate execute() {
-    if (const engine::Misfit misfit = bind(machine_.chip.clock)) return failure(misfit);
+    if (const engine::Misfit misfit = bind(machine_.chip.compute.clock)) return failure(misfit);
     engine::Estimate run = engine_.execute();
     const auto time_at = [&](Hertz clock) {
       if (clock != run.clock && !bind(clock)) run = engine_.execute();
@@ -126,8 +126,8 @@ class Problem::Run {
     };
     // A reference keeps std::function from allocating.
     if (lowered_.is_sustained)
-      time_at(
-          engine::sustained_clock(machine_, engine::Activity(run.activity), run.time, std::cref(time_at)));
+      time_at(engine::sustained_clock(machine_, engine::Activity(run.activity), run.time, std::cref(time_at))
+                  .or_throw());
     const engine::Footprint footprint = engine_.footprint();
     return {.seconds = run.time.value,
             .joules = engine::energy_of(machine_, run.activity, run.time, run.clock).value,
@@ -144,16 +144,16 @@ class Problem::Run {
 
 Problem::Problem(const Chip& chip, const Kernel& kernel, const Values& sizes, const Options& options) {
   *this = guarded([&] {
-    const auto dtype =
-        static_cast<ElementType>(parse_choice({"dtype", options.dtype}, all_names<ElementType>()));
-    const hardware::Chip& target = chip.data_->machine.chip;
+    const auto dtype = parse_enum<ElementType>({"dtype", options.dtype});
+    const hardware::Chip& target = chip.data_->chip;
     const engine::Software software =
         options.software.empty() ? engine::Software{} : engine::load_software({options.software});
     const engine::Routine* compiler =
         options.software.empty() ? nullptr : engine::compiler_of(software, target, dtype, {});
-    Lowered lowered{chip.data_,
-                    engine::Executable(engine::lower_with(compiler, kernel.data_->kernel, target, {dtype})),
-                    options.sustained};
+    Lowered lowered{
+        chip.data_,
+        engine::Executable(engine::lower_with(compiler, kernel.data_->kernel, target, {dtype}).or_throw()),
+        options.sustained};
     lowered.knobs = lowered.signature().symbol_names(kernel::SymbolKind::Knob);
     for (const std::string& name : lowered.knobs)
       lowered.knob_ids.push_back(lowered.signature().find_symbol(name));
@@ -226,7 +226,7 @@ std::vector<Choice> Problem::best(std::size_t count, const Values& pins) const {
         count == 0 ? std::vector<engine::Legal>{} : run.legal(schedule(pins));
     std::vector<std::pair<double, std::size_t>> by_bound(legal.size());
     for (std::size_t i = 0; i < legal.size(); ++i)
-      by_bound[i] = {legal[i].bound / lowered_->chip->machine.chip.clock.value, i};
+      by_bound[i] = {legal[i].bound / lowered_->chip->machine.chip.compute.clock.value, i};
     std::ranges::sort(by_bound);
 
     std::map<std::pair<double, std::size_t>, Choice> fastest;

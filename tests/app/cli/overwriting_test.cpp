@@ -110,7 +110,7 @@ TEST_F(Overwriting, AFitSparesTheAncestorsOfItsChip) {
   EXPECT_EQ(bytes_of(first), before);
   // The new file cannot name its base, which names the file in turn.
   ask(command + " --force");
-  EXPECT_EQ(hardware::load_chip({first}).chip.dram.size.value, 48.0 * (1 << 30));
+  EXPECT_EQ(hardware::load_chip({first}).chip.memory.dram().size.value, 48.0 * (1 << 30));
 }
 
 /// Release 0.1 wrote the same first line, and no checksum.

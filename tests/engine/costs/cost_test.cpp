@@ -9,7 +9,7 @@ constexpr ElementType bf16 = ElementType::Bf16;
 
 engine::Work systolic(const std::string& changes, std::int64_t m, std::int64_t n, std::int64_t k,
                       ElementType type = bf16) {
-  return engine::matrix_work(toy_systolic(changes).chip.core, {m, n, k, type}, 1);
+  return engine::matrix_work(toy_systolic(changes).chip.compute.core, {m, n, k, type}, 1);
 }
 
 TEST(SystolicCost, PlainArraysFollowTheTextbookFormulas) {
@@ -40,19 +40,19 @@ TEST(SystolicCost, SwappingStreamsTheLongerSide) {
 }
 
 TEST(SimtCost, TensorCoresOrSharedMemorySetTheTime) {
-  const hardware::Core core = toy_simt().chip.core;
+  const hardware::Core core = toy_simt().chip.compute.core;
   EXPECT_EQ(engine::matrix_work(core, {128, 128, 32, bf16}, 4).busy, 128 * 128 * 32 / 1024);
   EXPECT_EQ(engine::matrix_work(core, {1, 128, 20, bf16}, 4).issued_macs, 16 * 128 * 32);
 
   // Four warps each read 64 rows and 64 columns, 32 deep, of two bytes.
-  EXPECT_EQ(
-      engine::matrix_work(toy_simt("core.scratchpad.bytes_per_cycle=32").chip.core, {128, 128, 32, bf16}, 4)
-          .busy,
-      4 * 128 * 32 * 2 / 32);
+  EXPECT_EQ(engine::matrix_work(toy_simt("core.scratchpad.bytes_per_cycle=32").chip.compute.core,
+                                {128, 128, 32, bf16}, 4)
+                .busy,
+            4 * 128 * 32 * 2 / 32);
 }
 
 TEST(SimtCost, FillsAndBarriersTakeTheirTurnInSharedMemory) {
-  const hardware::Core core = toy_simt("core.scratchpad.bytes_per_cycle=32").chip.core;
+  const hardware::Core core = toy_simt("core.scratchpad.bytes_per_cycle=32").chip.compute.core;
   const engine::Product filled{.m = 128, .n = 128, .k = 32, .type = bf16, .filled_bytes = 16'384};
   EXPECT_EQ(engine::matrix_work(core, filled, 4).busy, (32'768 + 16'384) / 32);
   EXPECT_EQ(engine::matrix_work(core, filled, 4, {.warp_cycles = 10}).busy, (32'768 + 16'384) / 32 + 4 * 10);
@@ -60,7 +60,7 @@ TEST(SimtCost, FillsAndBarriersTakeTheirTurnInSharedMemory) {
 
 TEST(SimtCost, PoorCodeExposesAShareOfItsReads) {
   // The arithmetic takes 512 cycles, and reading its operands 256.
-  const hardware::Core core = toy_simt("core.scratchpad.bytes_per_cycle=128").chip.core;
+  const hardware::Core core = toy_simt("core.scratchpad.bytes_per_cycle=128").chip.compute.core;
   const kernel::CodeQuality code{.exposed_reads = 0.25, .exposed_unbuffered = 0.5};
   engine::Product product{128, 128, 32, bf16};
   EXPECT_EQ(engine::matrix_work(core, product, 4, code).busy, 512 + 64);
@@ -70,22 +70,22 @@ TEST(SimtCost, PoorCodeExposesAShareOfItsReads) {
 }
 
 TEST(SimtCost, AnAsynchronousInstructionRereadsItsColumnsAndHoldsNoFragments) {
-  const engine::Work waiting = engine::matrix_work(toy_simt().chip.core, {128, 128, 64, bf16}, 4);
+  const engine::Work waiting = engine::matrix_work(toy_simt().chip.compute.core, {128, 128, 64, bf16}, 4);
   EXPECT_EQ(waiting.scratchpad_bytes, 4 * (64 + 64) * 64 * 2);
   EXPECT_EQ(waiting.fragment_bytes, 4 * (64 + 64) * 2 * 16 * 2);
   const hardware::Core core = toy_simt(
                                   "core.matrix.instruction.m=64,core.matrix.instruction.warps=4,core.matrix."
                                   "instruction.asynchronous=true")
-                                  .chip.core;
+                                  .chip.compute.core;
   const engine::Work apart = engine::matrix_work(core, {128, 128, 64, bf16}, 4);
   EXPECT_EQ(apart.scratchpad_bytes, (128 + 2 * 128) * 64 * 2);
   EXPECT_EQ(apart.fragment_bytes, 0);
 }
 
 TEST(VectorCost, PadsToRegistersAndUsesTheIssueTable) {
-  const hardware::Core tpu = chip("tpu-v4i").chip.core;
+  const hardware::Core tpu = chip("tpu-v4i").chip.compute.core;
   EXPECT_EQ(engine::vector_work(tpu, kernel::VectorOp::Add, ElementType::Fp32, 9, 129, 1).busy, 2 * 2 / 2);
-  const hardware::Core h100 = chip("h100-sxm5").chip.core;
+  const hardware::Core h100 = chip("h100-sxm5").chip.compute.core;
   EXPECT_EQ(engine::vector_work(h100, kernel::VectorOp::MultiplyAdd, ElementType::Fp32, 128, 128, 4).busy,
             128 * 128 / 128);
   EXPECT_EQ(engine::vector_work(h100, kernel::VectorOp::Special, ElementType::Fp32, 128, 128, 4).special,

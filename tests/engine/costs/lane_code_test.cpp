@@ -14,7 +14,7 @@ std::vector<engine::Bundle> packed(const std::string& name, const std::vector<ha
   for (int i = 0; i < repeats; ++i)
     for (const hardware::IssueClass kind : kinds) ops.push_back({kind, chains, 0, {0, -1, -1}, 0});
   engine::Packer packer;
-  const std::span<const engine::Bundle> bundles = packer.pack(chip(name).chip.core, ops);
+  const std::span<const engine::Bundle> bundles = packer.pack(chip(name).chip.compute.core, ops);
   return {bundles.begin(), bundles.end()};
 }
 
@@ -48,7 +48,7 @@ TEST(Packer, TheLanesWorkInTheShadowOfTheSpecialPipe) {
 
 TEST(IssueClasses, EachHalfAndWidthOfAProductHasItsOwnCost) {
   const auto cost = [](const char* name, kernel::VectorOp op, ElementType type) {
-    const hardware::Core core = chip(name).chip.core;
+    const hardware::Core core = chip(name).chip.compute.core;
     return engine::vector_work(core, op, type, 1, std::llround(core.lanes()) * 64, 4).busy / 64;
   };
   EXPECT_EQ(cost("a100-sxm4-80gb", kernel::VectorOp::Multiply, ElementType::Int24), 1);

@@ -31,7 +31,7 @@ TEST(Detailed, SaysWhereTheCyclesWentAndRepeatsItself) {
       *std::ranges::find(rows, "sum = matrix", [](const Json& row) { return row["instruction"]; });
   EXPECT_NEAR(product["busy_cycles"],
               result["issued_macs"].get<double>() / 108 / 1024 /
-                  machine("a100-sxm4-80gb").chip.core.matrix.efficiency,
+                  machine("a100-sxm4-80gb").chip.compute.core.matrix.efficiency,
               5);
   EXPECT_THAT(call(detailed()).out, AllOf(HasSubstr("waiting: loads"), HasSubstr("sum = matrix")));
   EXPECT_THAT(call(detailed(), true).err, HasSubstr("/100 simulated"));
@@ -123,8 +123,8 @@ TEST(Worker, EndsByItselfWhenItsCallerHasGone) {
   const hardware::Machine target = toy_systolic();
   // No time passes in this loop, so the worker has no progress to report.
   const char* program = "program p for systolic grid i < 1 { stream s { for j < 1000000000000 { } } }";
-  ASSERT_TRUE(
-      engine::message_of(engine::Order{target.chip, target.chip.clock, program}).send(worker.descriptor()));
+  ASSERT_TRUE(engine::message_of(engine::Order{target.chip, target.chip.compute.clock, program})
+                  .send(worker.descriptor()));
   shutdown(worker.descriptor(), SHUT_WR);
   while (const std::optional<engine::Message> message = engine::Message::receive(worker.descriptor()))
     EXPECT_EQ(message->kind(), engine::MessageKind::Progress);
@@ -133,12 +133,12 @@ TEST(Worker, EndsByItselfWhenItsCallerHasGone) {
 
 TEST(Worker, ACallerThatGivesUpEndsIt) {
   const hardware::Machine target = machine("h100-sxm5");
-  const kernel::Kernel& kernel = library_kernel("gemm");
-  const engine::Executable executable(kernel::lower(kernel, target.chip, {}));
+  const kernel::Kernel& kernel = engine::catalogue_kernel("gemm");
+  const engine::Executable executable(kernel::lower(kernel, target.chip, {}).or_throw());
   const engine::Mapping mapping = map_kernel(kernel, target, "m=8192,n=8192,k=8192");
   const auto give_up = [](double /*done*/) { throw std::range_error("enough"); };
   EXPECT_EQ(failure_of<std::range_error>([&] {
-              engine::simulate(executable, mapping.symbols, target, target.chip.clock, {}, give_up);
+              engine::simulate(executable, mapping.symbols, target, target.chip.compute.clock, {}, give_up);
             }),
             "enough");
   EXPECT_FALSE(has_children());

@@ -16,8 +16,8 @@ engine::Simulation simulated(const std::string& text, hardware::Machine (*toy)(c
       std::string("dram.channels=1") + (find_setting(all, "dram.row_cycle") ? "" : ",dram.row_cycle=0 ns");
   const hardware::Machine target = toy(changes.empty() ? plain : plain + "," + changes);
   const engine::Executable executable(kernel::parse_program({"test.lowered", text}));
-  return engine::simulate(executable, executable.program().signature.bind({}), target, target.chip.clock,
-                          options);
+  return engine::simulate(executable, executable.program().signature.bind({}), target,
+                          target.chip.compute.clock, options);
 }
 
 /// Each step loads for 32 cycles and waits 50, then multiplies for 100 + 16 + 30.
@@ -168,10 +168,11 @@ TEST(Engines, AgreeOnEveryKernelAndAccountForEveryCycle) {
     double error = 0;
     for (const Case& each : library_cases) {
       SCOPED_TRACE(fmt::format("{} on {}", each.kernel, name));
-      const engine::Executable executable(kernel::lower(library_kernel(each.kernel), target.chip, {}));
-      const engine::Mapping fast = map_kernel(library_kernel(each.kernel), target, each.sizes);
+      const engine::Executable executable(
+          kernel::lower(engine::catalogue_kernel(each.kernel), target.chip, {}).or_throw());
+      const engine::Mapping fast = map_kernel(engine::catalogue_kernel(each.kernel), target, each.sizes);
       const engine::Simulation detailed =
-          engine::simulate(executable, fast.symbols, target, target.chip.clock);
+          engine::simulate(executable, fast.symbols, target, target.chip.compute.clock);
       const double cycles = detailed.estimate.cycles;
       EXPECT_NEAR(fast.estimate.cycles / cycles, 1, 0.3);
       error += std::abs(fast.estimate.cycles / cycles - 1) / library_cases.size();

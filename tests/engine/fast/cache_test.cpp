@@ -9,7 +9,7 @@ constexpr double mebibyte = 0x1p20;
 double gemm_traffic(const std::string& cache, const std::string& group = "4") {
   const hardware::Machine target =
       toy_simt("cores=16,core.max_blocks=1,on_chip.usable=1,on_chip.size=" + cache);
-  return map_kernel(library_kernel("gemm"), target, "m=1024,n=1024,k=1024",
+  return map_kernel(engine::catalogue_kernel("gemm"), target, "m=1024,n=1024,k=1024",
                     "tile_m=128,tile_n=128,tile_k=64,split_k=1,group_m=" + group)
              .estimate.activity.dram.value /
          mebibyte;
@@ -68,8 +68,8 @@ grid i < 16 { store y[0 +: 1024, i * 4 +: 4], load x[0 +: 1024, i * 4 +: 4] }
 
 TEST(Cache, PaddingCostsNoBytesButRowsRoundToSectors) {
   const auto traffic = [](const char* granule, const char* schedule) {
-    return map_kernel(library_kernel("elementwise"), toy_simt(std::string("core.dma.granule=") + granule),
-                      "m=100,n=1000,inputs=1", schedule)
+    return map_kernel(engine::catalogue_kernel("elementwise"),
+                      toy_simt(std::string("core.dma.granule=") + granule), "m=100,n=1000,inputs=1", schedule)
         .estimate.activity.dram.value;
   };
   EXPECT_DOUBLE_EQ(traffic("1 B", "tile_m=16,tile_n=128"), 2 * 100 * 1000 * 2);
@@ -78,7 +78,8 @@ TEST(Cache, PaddingCostsNoBytesButRowsRoundToSectors) {
 
 TEST(Cache, ServesASecondPassAndSharedHeads) {
   const auto traffic = [](const char* kernel, const char* sizes, const char* schedule, const char* cache) {
-    return map_kernel(library_kernel(kernel), toy_simt(std::string("on_chip.size=") + cache), sizes, schedule)
+    return map_kernel(engine::catalogue_kernel(kernel), toy_simt(std::string("on_chip.size=") + cache), sizes,
+                      schedule)
                .estimate.activity.dram.value /
            mebibyte;
   };
@@ -92,7 +93,7 @@ TEST(Cache, ServesASecondPassAndSharedHeads) {
 
 /// A copy of `side` x 1,024 elements, 2 KiB a row, with a cache of 4 MiB.
 double copy_traffic(int side, const kernel::Structure& structure) {
-  return map_kernel(library_kernel("elementwise"), toy_simt("on_chip.usable=1,on_chip.size=4 MiB"),
+  return map_kernel(engine::catalogue_kernel("elementwise"), toy_simt("on_chip.usable=1,on_chip.size=4 MiB"),
                     fmt::format("m={},n=1024,inputs=1", side), "tile_m=1,tile_n=1024", structure)
              .estimate.activity.dram.value /
          mebibyte;
@@ -118,7 +119,8 @@ TEST(Cache, MulticastSharesOnlyWhatCoresHaveInCommon) {
   const auto load_cycles = [](const char* kernel, const char* sizes, const char* schedule, int cores) {
     const hardware::Machine target = toy_simt(
         fmt::format("on_chip.size=64 MiB,on_chip.bytes_per_cycle_per_core=8,on_chip.multicast={}", cores));
-    return map_kernel(library_kernel(kernel), target, sizes, schedule).estimate.busy[engine::Unit::Load];
+    return map_kernel(engine::catalogue_kernel(kernel), target, sizes, schedule)
+        .estimate.busy[engine::Unit::Load];
   };
   // Each core has four blocks, which load 128 x 256 elements of both operands.
   const char* tiles = "tile_m=128,tile_n=128,tile_k=64,split_k=1";
@@ -130,7 +132,7 @@ TEST(Cache, MulticastSharesOnlyWhatCoresHaveInCommon) {
 
 TEST(Cache, AConvolutionFetchesEachPixelOnce) {
   const auto run = [](const char* cache) {
-    return map_kernel(library_kernel("conv"), toy_simt(std::string("on_chip.size=") + cache),
+    return map_kernel(engine::catalogue_kernel("conv"), toy_simt(std::string("on_chip.size=") + cache),
                       "batch=4,height=32,width=32,in_channels=64,out_channels=64,filter_h=3,filter_w=3,pad_h="
                       "1,pad_w=1",
                       "tile_m=128,tile_n=64,tile_k=64,split_k=1")

@@ -126,8 +126,9 @@ TEST(Engine, BrokenTokensAreErrors) {
 TEST(Engine, WholeTilesPadTheStationaryOperandAlone) {
   const auto bytes = [](const std::string& changes, const std::string& tiles = "tile_n=40,tile_k=20",
                         ElementType type = ElementType::Bf16) {
-    return map_kernel(library_kernel("gemm"), toy_systolic("core.matrix.whole_tiles=true" + changes),
-                      "m=10,n=40,k=20", "tile_m=10,split_k=1," + tiles, {type})
+    return map_kernel(engine::catalogue_kernel("gemm"),
+                      toy_systolic("core.matrix.whole_tiles=true" + changes), "m=10,n=40,k=20",
+                      "tile_m=10,split_k=1," + tiles, {type})
         .estimate.activity.dram.value;
   };
   // a has 200 elements, b 20 x 40, and c 400.
@@ -159,9 +160,9 @@ TEST(Engine, TpuV1FetchesNineTilesOrFourLargerOnes) {
     const kernel::Structure weights_alone{
         .dtype = ElementType::Int8,
         .places = {{"a", {kernel::Placement::Scratchpad}}, {"c", {kernel::Placement::Scratchpad}}}};
-    const engine::Estimate estimate =
-        map_kernel(library_kernel("gemm"), machine("tpu-v1", changes), "m=64,n=600,k=600", "", weights_alone)
-            .estimate;
+    const engine::Estimate estimate = map_kernel(engine::catalogue_kernel("gemm"), machine("tpu-v1", changes),
+                                                 "m=64,n=600,k=600", "", weights_alone)
+                                          .estimate;
     return estimate.activity.dram.value / 34e3;
   };
   EXPECT_DOUBLE_EQ(fetch_us(""), 9 * 256 * 256 / 34e3);                                           // 17.3
@@ -173,9 +174,9 @@ TEST(Engine, EditingAPrintedGemmChangesItsTime) {
                                        {"tpu-v4i", "tile_m=512,tile_n=512,tile_k=512,stages=1"}}) {
     const hardware::Machine target = machine(name);
     const engine::Mapping mapping =
-        map_kernel(library_kernel("gemm"), target, "m=4096,n=4096,k=4096", schedule);
-    const std::string text =
-        kernel::print_program(kernel::lower(library_kernel("gemm"), target.chip, {}), mapping.symbols);
+        map_kernel(engine::catalogue_kernel("gemm"), target, "m=4096,n=4096,k=4096", schedule);
+    const std::string text = kernel::print_program(
+        kernel::lower(engine::catalogue_kernel("gemm"), target.chip, {}).or_throw(), mapping.symbols);
     const auto edited = [&](const std::string& from, const std::string& to) {
       return run_program(replaced(text, from, to), target).cycles / mapping.estimate.cycles;
     };

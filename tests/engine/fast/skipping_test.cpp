@@ -54,18 +54,19 @@ TEST(Skipping, AgreesWithFullExecutionWhichNeverBeatsTheLowerBound) {
   for (int trial = 0; trial < 40; ++trial) {
     const hardware::Machine target = random.chip();
     for (const Case& each : library_cases) {
-      const engine::Executable executable(kernel::lower(library_kernel(each.kernel), target.chip, {}));
+      const engine::Executable executable(
+          kernel::lower(engine::catalogue_kernel(each.kernel), target.chip, {}).or_throw());
       const kernel::Signature& signature = executable.program().signature;
       for (int repeat = 0; repeat < 5; ++repeat) {
         const kernel::SymbolValues symbols = random.symbols(signature, each);
-        if (engine.bind(executable, target, target.chip.clock, symbols)) continue;
+        if (engine.bind(executable, target, target.chip.compute.clock, symbols)) continue;
         SCOPED_TRACE(fmt::format("{} on {} with {}", each.kernel, target.chip.name,
                                  engine::print_schedule(signature, symbols)));
         const engine::Estimate skipped = engine.execute();
         const double full = engine.execute({.skips_periods = false}).cycles;
         double bound = 0;
         for (std::size_t launch = 0; launch < engine.launches().size(); ++launch)
-          bound += engine.lower_bound(launch).at(engine::Pacing::of(target.chip, target.chip.clock));
+          bound += engine.lower_bound(launch).at(engine::Pacing::of(target.chip, target.chip.compute.clock));
         EXPECT_LE(bound, full * (1 + 1e-12));
         EXPECT_NEAR(skipped.cycles, full, full * (skipped.approximate ? 0.15 : 1e-12));
         far_off += std::abs(skipped.cycles / full - 1) > 0.05 ? 1 : 0;

@@ -9,8 +9,7 @@ struct Call {
   Call(const std::string& yaml, const std::string& sizes, const std::string& pins = "",
        const std::string& changes = "", ElementType dtype = ElementType::Bf16)
       : target(toy_simt(changes)), software(engine::parse_software({"s.yaml", yaml})) {
-    engine::Engine engine;
-    plan = backend.plan("gemm", settings(sizes), {dtype}, settings(pins), engine);
+    plan = plan_call(backend, target, "gemm", sizes, dtype, pins);
   }
 
   std::string schedule() const {
@@ -20,15 +19,14 @@ struct Call {
   const engine::Estimate& estimate() const { return plan.back().mapping.estimate; }
   double scratchpad() const {
     engine::Engine engine;
-    engine.bind(*plan.back().executable, target, target.chip.clock, plan.back().mapping.symbols);
+    engine.bind(*plan.back().executable, target, target.chip.compute.clock, plan.back().mapping.symbols);
     return engine.footprint().scratchpad.value;
   }
   std::string routine() const { return plan.back().routine == nullptr ? "best" : plan.back().routine->name; }
 
-  engine::KernelLibrary library;
   hardware::Machine target;
   engine::Software software;
-  engine::Backend backend{library, target, &software};
+  engine::Backend backend{{&software, keys_of(target)}};
   engine::Plan plan;
 };
 
@@ -137,7 +135,7 @@ TEST(Software, SumsThatDoNotFitTheRegistersSpillAroundEachStep) {
                             registers))
         .estimate();
   };
-  EXPECT_THAT(failure_of<Infeasible>([&] { call("false", 100); }), HasSubstr("registers"));
+  EXPECT_THAT(failure_of<InfeasibleError>([&] { call("false", 100); }), HasSubstr("registers"));
   EXPECT_EQ(call("true", 255).cycles, call("false", 255).cycles);
   // Ten registers of 32 threads go out at 32 bytes a cycle, for each of four products and for the conversion.
   EXPECT_NEAR(call("true", 90).cycles - call("true", 100).cycles, 5 * 10 * 32 * 4 / 32.0, 0.01);
@@ -161,16 +159,18 @@ TEST(Software, AStageInRegistersSparesABuffer) {
 }
 
 TEST(Software, ACompilerTakesAnyKernelWhereItSuitsTheChip) {
-  const engine::KernelLibrary library;
   const kernel::Kernel own = kernel_from(fused_mlp);
   const engine::Software compiler = engine::parse_software(
       {"s.yaml", "routines: {name: x, for: any, needs: {core.style: simt}, code: {start_cycles: 700}}"});
   const auto added = [&](const hardware::Machine& target) {
     const auto cycles = [&](const engine::Software* software) {
       engine::Engine engine;
-      engine::Backend backend(library, target, software);
-      const engine::Unscheduled kernel = backend.compiled(own, settings("m=256,width=64,hidden=256"), {});
-      return engine::find_mapping(*kernel.executable, target, kernel.given, engine).estimate.cycles;
+      const engine::Backend backend({software, keys_of(target)});
+      const engine::Unscheduled kernel =
+          backend.compile(target.chip, own, settings("m=256,width=64,hidden=256"), {}).or_throw();
+      return engine::find_mapping(*kernel.executable, target, kernel.given, engine)
+          .or_throw()
+          .estimate.cycles;
     };
     return cycles(&compiler) - cycles(nullptr);
   };
@@ -222,19 +222,16 @@ TEST(Software, FaultsArePlaced) {
 }
 
 TEST(Software, EveryLibraryRunsEveryKernelOnEveryKindOfChip) {
-  const engine::KernelLibrary library;
   engine::Engine engine;
   for (const std::string& name : catalogue_names(CatalogueKind::Software)) {
     const engine::Software software = engine::load_software({name});
     for (const char* chip_name : {"b200", "rtx-pro-6000", "t4", "mi300x", "tpu-v5p"}) {
       const hardware::Machine target = machine(chip_name);
-      engine::Backend backend(library, target, &software);
+      const engine::Backend backend({&software, keys_of(target)});
       for (const Case& each : library_cases) {
         if (std::ranges::count(software.routines, each.kernel, &engine::Routine::operation) == 0) continue;
         for (const ElementType dtype : {ElementType::Fp16, ElementType::Fp8})
-          EXPECT_GT(backend.plan(each.kernel, settings(each.sizes), {dtype}, {}, engine)
-                        .back()
-                        .mapping.estimate.cycles,
+          EXPECT_GT(plan_call(backend, target, each.kernel, each.sizes, dtype).back().mapping.estimate.cycles,
                     1)
               << name << chip_name << each.kernel;
       }

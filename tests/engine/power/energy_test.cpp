@@ -8,8 +8,9 @@ namespace tcosim::test {
 namespace {
 
 TEST(Energy, SumsEventsAndIdlePower) {
-  hardware::Machine target{
-      .chip = {.clock = Hertz{1e9}}, .idle_power = Watts{10}, .voltage = {.slope = 1, .least = 0}};
+  hardware::Machine target{.chip = {.compute = {.clock = Hertz{1e9}}},
+                           .idle_power = Watts{10},
+                           .voltage = {.slope = 1, .least = 0}};
   target.energy = {{}, Joules{2}, Joules{3} / Bytes{1}, Joules{5} / Bytes{1}, Joules{7} / Bytes{1}};
   target.energy.mac[ElementType::Int8] = Joules{11};
   engine::Activity activity{
@@ -22,14 +23,15 @@ TEST(Energy, SumsEventsAndIdlePower) {
 
 /// 1 GHz and 100 W, with each lane operation at 1 J.
 Hertz capped(double slope, double joules, double seconds_of_clock, double fixed_seconds) {
-  const hardware::Machine target{.chip = {.clock = Hertz{1e9}},
+  const hardware::Machine target{.chip = {.compute = {.clock = Hertz{1e9}}},
                                  .energy = {.lane_op = Joules{1}},
                                  .tdp = Watts{100},
                                  .voltage = {.slope = slope, .least = 0}};
   const auto time_at = [&](Hertz clock) {
     return Seconds{seconds_of_clock * 1e9 / clock.value + fixed_seconds};
   };
-  return engine::sustained_clock(target, {.lane_ops = joules}, time_at(target.chip.clock), time_at);
+  return engine::sustained_clock(target, {.lane_ops = joules}, time_at(target.chip.compute.clock), time_at)
+      .or_throw();
 }
 
 TEST(PowerCap, ByHand) {
@@ -40,31 +42,32 @@ TEST(PowerCap, ByHand) {
   // 200 J need 2 s, and half a second of the time does not stretch.
   EXPECT_NEAR(capped(0, 200, 0.5, 0.5).value, 1e9 / 3, 1e5);
   // No clock helps where none of it does.
-  EXPECT_THAT(failure_of<Infeasible>([] { capped(0, 200, 0, 1); }), HasSubstr("draws 200 W even at a fifth"));
+  EXPECT_THAT(failure_of<InfeasibleError>([] { capped(0, 200, 0, 1); }),
+              HasSubstr("draws 200 W even at a fifth"));
 }
 
 engine::Sustained gemm_on(const hardware::Machine& target, const char* sizes, Seconds onset = {}) {
-  const engine::KernelLibrary library;
-  engine::Backend backend(library, target, nullptr);
+  const engine::Backend backend({nullptr, {}});
   engine::Engine engine;
-  return engine::run_sustained(backend.plan("gemm", settings(sizes), {}, {}, engine), target, engine, onset);
+  return engine::run_sustained(plan_call(backend, target, "gemm", sizes), target, engine, onset).or_throw();
 }
 
 TEST(PowerCap, ALargeGemmHoldsAGpuAtItsRating) {
   for (const char* name : {"h100-sxm5", "l40s", "t4"}) {
     const hardware::Machine target = machine(name);
     const engine::Sustained run = gemm_on(target, "m=8192,n=8192,k=8192");
-    EXPECT_LT(run.clock, target.chip.clock) << name;
+    EXPECT_LT(run.clock, target.chip.compute.clock) << name;
     EXPECT_NEAR(run.energy / run.time / target.tdp, 1, 0.01) << name;
-    EXPECT_EQ(gemm_on(target, "m=64,n=64,k=64").clock, target.chip.clock) << name;
+    EXPECT_EQ(gemm_on(target, "m=64,n=64,k=64").clock, target.chip.compute.clock) << name;
   }
 }
 
 TEST(PowerCap, AShortMeasurementSeesPartOfTheFall) {
   const hardware::Machine target = machine("h100-sxm5");
-  const Seconds unhindered = map_kernel(library_kernel("gemm"), target, "m=8192,n=8192,k=8192").estimate.time;
+  const Seconds unhindered =
+      map_kernel(engine::catalogue_kernel("gemm"), target, "m=8192,n=8192,k=8192").estimate.time;
   EXPECT_NEAR(gemm_on(target, "m=8192,n=8192,k=8192", unhindered).clock.value,
-              (gemm_on(target, "m=8192,n=8192,k=8192").clock + target.chip.clock).value / 2, 1);
+              (gemm_on(target, "m=8192,n=8192,k=8192").clock + target.chip.compute.clock).value / 2, 1);
 }
 
 }  // namespace

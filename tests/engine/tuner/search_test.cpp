@@ -20,14 +20,16 @@ TEST(Search, PruningNeverChangesTheAnswer) {
   for (const char* name : sample_chips) {
     const hardware::Machine target = machine(name);
     for (const Case& each : library_cases) {
-      const engine::Executable executable(kernel::lower(library_kernel(each.kernel), target.chip, {}));
+      const engine::Executable executable(
+          kernel::lower(engine::catalogue_kernel(each.kernel), target.chip, {}).or_throw());
       const kernel::SymbolValues given = executable.program().signature.bind(settings(each.sizes));
       engine::Engine engine;
       for (const double gain : {0.0, 0.01}) {
         const engine::Mapping quick =
-            engine::find_mapping(executable, target, given, engine, {.least_gain = gain});
+            engine::find_mapping(executable, target, given, engine, {.least_gain = gain}).or_throw();
         const engine::Mapping thorough =
-            engine::find_mapping(executable, target, given, engine, {.prunes = false, .least_gain = gain});
+            engine::find_mapping(executable, target, given, engine, {.prunes = false, .least_gain = gain})
+                .or_throw();
         EXPECT_EQ(quick.symbols, thorough.symbols) << each.kernel << " on " << name;
         EXPECT_EQ(quick.estimate.cycles, thorough.estimate.cycles);
         pruned += quick.executed;
@@ -40,7 +42,7 @@ TEST(Search, PruningNeverChangesTheAnswer) {
 
 TEST(Search, KeepsPinnedKnobsAndSplitsOnlyWhenCoresIdle) {
   const hardware::Machine h100 = machine("h100-sxm5");
-  const kernel::Kernel& gemm = library_kernel("gemm");
+  const kernel::Kernel& gemm = engine::catalogue_kernel("gemm");
   const auto knob = [&](const engine::Mapping& mapping, const char* name) {
     return mapping.symbols[gemm.signature.find_symbol(name)];
   };
@@ -58,7 +60,7 @@ TEST(Search, KeepsPinnedKnobsAndSplitsOnlyWhenCoresIdle) {
 }
 
 TEST(Search, AKnobThatAlsoCountsColumnsStillTakesSmallValues) {
-  const kernel::Kernel& gather = library_kernel("gather");
+  const kernel::Kernel& gather = engine::catalogue_kernel("gather");
   const engine::Mapping mapping =
       map_kernel(gather, machine("h100-sxm5"), "m=256,n=1024,entries=9999", "tile_n=1024");
   EXPECT_LE(mapping.symbols[gather.signature.find_symbol("tile_m")], 2);
@@ -66,8 +68,8 @@ TEST(Search, AKnobThatAlsoCountsColumnsStillTakesSmallValues) {
 
 TEST(Search, SpreadsOverMoreMatrixUnitsThanSchedulers) {
   const auto cycles = [](const char* units) {
-    return map_kernel(library_kernel("gemm"), machine("a100-sxm4-80gb", std::string("cores=16,") + units),
-                      "m=4096,n=4096,k=4096")
+    return map_kernel(engine::catalogue_kernel("gemm"),
+                      machine("a100-sxm4-80gb", std::string("cores=16,") + units), "m=4096,n=4096,k=4096")
         .estimate.cycles;
   };
   EXPECT_LT(cycles("core.matrix.count=16,core.matrix.rows=4"), 1.3 * cycles("core.matrix.count=4"));
@@ -76,7 +78,7 @@ TEST(Search, SpreadsOverMoreMatrixUnitsThanSchedulers) {
 TEST(Search, MatrixUnitsWithNoWarpSlowNothing) {
   // This tile waits for shared memory, however many units there are.
   const auto cycles = [](const char* units) {
-    return map_kernel(library_kernel("gemm"), machine("mi300x", units), "m=1,n=2048,k=2058",
+    return map_kernel(engine::catalogue_kernel("gemm"), machine("mi300x", units), "m=1,n=2048,k=2058",
                       "tile_m=8,tile_n=64,tile_k=64,split_k=1,warps=4")
         .estimate.cycles;
   };
@@ -85,21 +87,21 @@ TEST(Search, MatrixUnitsWithNoWarpSlowNothing) {
 
 TEST(Search, FindsAScheduleForATinyScratchpad) {
   for (const Case& each : library_cases) {
-    EXPECT_GT(map_kernel(library_kernel(each.kernel), machine("a100-sxm4-80gb", "core.scratchpad.size=1 KiB"),
-                         each.sizes)
+    EXPECT_GT(map_kernel(engine::catalogue_kernel(each.kernel),
+                         machine("a100-sxm4-80gb", "core.scratchpad.size=1 KiB"), each.sizes)
                   .estimate.cycles,
               0);
-    EXPECT_GT(
-        map_kernel(library_kernel(each.kernel), machine("tpu-v5e", "core.scratchpad.size=64 KiB"), each.sizes)
-            .estimate.cycles,
-        0);
+    EXPECT_GT(map_kernel(engine::catalogue_kernel(each.kernel),
+                         machine("tpu-v5e", "core.scratchpad.size=64 KiB"), each.sizes)
+                  .estimate.cycles,
+              0);
   }
 }
 
 TEST(Search, NamesTheBufferThatIsTooSmall) {
   const auto failure = [](const hardware::Machine& target, const char* schedule) {
-    return failure_of<Infeasible>(
-        [&] { map_kernel(library_kernel("gemm"), target, "m=4096,n=4096,k=4096", schedule); });
+    return failure_of<InfeasibleError>(
+        [&] { map_kernel(engine::catalogue_kernel("gemm"), target, "m=4096,n=4096,k=4096", schedule); });
   };
   // Five stages of 128 x 64 + 64 x 256 elements.
   EXPECT_THAT(failure(machine("h100-sxm5"), "tile_m=128,tile_n=256,tile_k=64,stages=5,warps=8"),

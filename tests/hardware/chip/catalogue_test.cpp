@@ -54,11 +54,12 @@ TEST(Catalogue, EveryChipRecoversItsDatasheet) {
   for (const Datasheet& sheet : datasheets()) {
     const hardware::Chip model = chip(sheet.name).chip;
     for (const auto& [type, peak] : sheet.matrix)
-      EXPECT_NEAR(2 * model.peak_macs(type) / 1e12, peak, 0.015 * peak) << sheet.name << ' ' << name_of(type);
-    EXPECT_DOUBLE_EQ(model.dram.bandwidth.value, sheet.bandwidth * 1e9) << sheet.name;
+      EXPECT_NEAR(2 * model.compute.peak_macs(type) / 1e12, peak, 0.015 * peak)
+          << sheet.name << ' ' << name_of(type);
+    EXPECT_DOUBLE_EQ(model.memory.dram().bandwidth.value, sheet.bandwidth * 1e9) << sheet.name;
     if (sheet.lanes > 0) {
-      EXPECT_NEAR(2 * model.core.lanes() * model.cores * model.clock.value / 1e12, sheet.lanes,
-                  0.015 * sheet.lanes)
+      EXPECT_NEAR(2 * model.compute.core.lanes() * model.compute.cores * model.compute.clock.value / 1e12,
+                  sheet.lanes, 0.015 * sheet.lanes)
           << sheet.name;
     }
   }
@@ -69,12 +70,13 @@ TEST(Catalogue, ExecutedKernelsApproachEachChipsPeaksAndNeverPassThem) {
     const hardware::Machine target = machine(sheet.name);
     const auto [type, peak] = sheet.matrix.empty() ? std::pair{Fp32, sheet.lanes} : sheet.matrix.front();
     const engine::Estimate gemm =
-        map_kernel(library_kernel("gemm"), target, "m=16384,n=16384,k=16384", "", {type}).estimate;
+        map_kernel(engine::catalogue_kernel("gemm"), target, "m=16384,n=16384,k=16384", "", {type}).estimate;
     EXPECT_THAT(2 * gemm.activity.macs / gemm.time.value / 1e12 / peak,
                 AllOf(testing::Gt(0.5), testing::Le(1)))
         << sheet.name;
     const engine::Estimate copy =
-        map_kernel(library_kernel("gather"), target, "m=16384,n=16384,entries=16384", "", {type}).estimate;
+        map_kernel(engine::catalogue_kernel("gather"), target, "m=16384,n=16384,entries=16384", "", {type})
+            .estimate;
     EXPECT_THAT((copy.activity.dram / copy.time).value / 1e9 / sheet.bandwidth,
                 AllOf(testing::Gt(0.5), testing::Le(1)))
         << sheet.name;
@@ -84,10 +86,11 @@ TEST(Catalogue, ExecutedKernelsApproachEachChipsPeaksAndNeverPassThem) {
 TEST(Catalogue, EveryChipCanBeOwnedAndRunsEveryKernel) {
   for (const std::string& name : catalogue_names(CatalogueKind::Chip)) {
     const hardware::Silicon silicon(chip(name));
-    EXPECT_EQ(failure_of<Infeasible>([&] { study::check_ownable(chip(name), study::make_datacenter()); }),
-              "nothing was thrown");
+    EXPECT_EQ(reason_of(study::check_ownable(silicon, study::ChipCost(chip(name)), study::make_datacenter())),
+              "feasible");
     for (const Case& each : library_cases)
-      EXPECT_GT(map_kernel(library_kernel(each.kernel), silicon.machine, each.sizes).estimate.cycles, 1)
+      EXPECT_GT(
+          map_kernel(engine::catalogue_kernel(each.kernel), silicon.machine, each.sizes).estimate.cycles, 1)
           << name;
   }
 }

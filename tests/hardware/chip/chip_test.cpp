@@ -13,12 +13,12 @@ TEST(Chips, ConstantsComeFromARelativeAndNothingElseDoes) {
           {"c.yaml", "base: a100-sxm4-80gb\nconstants_from: h100-sxm5\ndram.latency: 1 us\n"})
           .chip;
   const hardware::Chip h100 = chip("h100-sxm5").chip;
-  EXPECT_EQ(mine.core.matrix.efficiency, h100.core.matrix.efficiency);
-  EXPECT_EQ(mine.launch, h100.launch);
-  EXPECT_EQ(mine.dram.latency, Seconds{1e-6});
-  EXPECT_EQ(mine.cores, 108);
-  EXPECT_EQ(mine.dram.bandwidth, Bandwidth{2039e9});
-  EXPECT_FALSE(mine.core.matrix.instruction.asynchronous);
+  EXPECT_EQ(mine.compute.core.matrix.efficiency, h100.compute.core.matrix.efficiency);
+  EXPECT_EQ(mine.compute.launch, h100.compute.launch);
+  EXPECT_EQ(mine.memory.dram().latency, Seconds{1e-6});
+  EXPECT_EQ(mine.compute.cores, 108);
+  EXPECT_EQ(mine.memory.dram().bandwidth, Bandwidth{2039e9});
+  EXPECT_FALSE(mine.compute.core.has_async_tensor_cores());
   EXPECT_THAT(chip_failure("base: tpu-v5e\nconstants_from: h100-sxm5\n"),
               HasSubstr("c.yaml:2:17: error: h100-sxm5 has simt cores"));
   const TempFolder folder;
@@ -36,9 +36,9 @@ TEST(Chips, InheritThroughFilesBesideThem) {
       hardware::load_chip({folder.write("designs/child.yaml", "base: parent.yaml\ndram.size: 48 GiB\n")})
           .chip;
   EXPECT_EQ(child.name, "child");
-  EXPECT_EQ(child.clock, Hertz{1.2e9});
-  EXPECT_EQ(child.dram.size, Bytes{48 * 0x1p30});
-  EXPECT_EQ(child.core.matrix.rows, 128);
+  EXPECT_EQ(child.compute.clock, Hertz{1.2e9});
+  EXPECT_EQ(child.memory.dram().size, Bytes{48 * 0x1p30});
+  EXPECT_EQ(child.compute.core.matrix.rows, 128);
   EXPECT_THAT(failure_of([&] { hardware::load_chip({folder.write("self.yaml", "base: self.yaml\n")}); }),
               HasSubstr("back to itself"));
 }
@@ -51,7 +51,7 @@ TEST(Chips, EveryKeyReadsBackWhatItPrints) {
       if (&setting != find_setting(description.settings, setting.path)) continue;
       const Key& key = keys.find(setting);
       const std::string printed = key.value();
-      key.assign({key.path, printed});
+      key.assign({std::string(key.path), printed});
       EXPECT_EQ(key.value(), printed);
       if (key.is_numeric()) {
         EXPECT_DOUBLE_EQ(key.number({.text = printed}), key.number(setting)) << key.path;

@@ -24,13 +24,12 @@ struct Outcome {
 };
 
 Outcome run_layer(const std::string& text, const std::string& layer) {
-  static const engine::KernelLibrary library;
   const hardware::Machine machine = hardware::Silicon(array(text)).machine;
-  system::Mapper mapper(library, machine);
-  const engine::Mapped& mapped =
-      mapper.best(workload::parse_topology({"net.csv", "layer," + layer}).network(1).operators()[0],
-                  {.dtype = ElementType::Int8});
-  return {std::round(mapper.compute_cycles(mapped)), mapped.mapping.estimate};
+  const system::GraphRunner runner(machine, {nullptr, {}});
+  const workload::Operator op =
+      workload::parse_topology({"net.csv", "layer," + layer}).network(1)->operators()[0];
+  const engine::Mapped& mapped = time_alone(runner, op, {ElementType::Int8, ElementType::Int8}).plan->back();
+  return {std::round(runner.compute_cycles(mapped)), mapped.mapping.estimate};
 }
 
 TEST(ScaleSimConfig, EveryVersionGivesTheSameChip) {
@@ -43,18 +42,19 @@ TEST(ScaleSimConfig, EveryVersionGivesTheSameChip) {
            "filtersramszkb=64\nofmapsramszkb=64\nDataflow : IS\n[layout]\nIfmapCustomLayout: False\n"
            "[run_presets]\nInterfaceBandwidth: calc\n"}) {
     const hardware::Chip chip = array(text).chip;
-    const hardware::MatrixUnits& units = chip.core.matrix;
+    const hardware::MatrixUnits& units = chip.compute.core.matrix;
     EXPECT_THAT((std::array{units.rows, units.cols}), ElementsAre(12, 14));
-    EXPECT_EQ(units.dataflow, hardware::Dataflow::InputStationary);
-    EXPECT_FALSE(units.shadow_weights || units.overlapped_drain || units.swap_operands);
-    EXPECT_EQ(chip.on_chip.size.value, 64 * 1024);
+    EXPECT_EQ(chip.compute.core.systolic().dataflow, hardware::Dataflow::InputStationary);
+    EXPECT_FALSE(chip.compute.core.systolic().shadow_weights ||
+                 chip.compute.core.systolic().overlapped_drain || units.swap_operands);
+    EXPECT_EQ(chip.memory.on_chip().size.value, 64 * 1024);
   }
 }
 
 TEST(ScaleSimConfig, WhatIsAssumedIsSaid) {
   const hardware::ChipDescription design =
       array(config(8, 8, "ws", 64, 10) + "[sparsity]\nSparsitySupport: true\n");
-  EXPECT_DOUBLE_EQ(design.chip.dram.bandwidth.value, 10e9);
+  EXPECT_DOUBLE_EQ(design.chip.memory.dram().bandwidth.value, 10e9);
   EXPECT_THAT(design.assumptions, ElementsAre(HasSubstr("1 GHz"), HasSubstr("10 words a cycle is 10 GB/s"),
                                               HasSubstr("SparsitySupport is not followed")));
   for (const char* path : {"clock", "process", "dram.type", "dram.size", "volume"})
@@ -88,7 +88,7 @@ TEST(ScaleSimConfig, CommandsAndOtherChipsTakeIt) {
   EXPECT_THAT(call("inspect " + folder.path("a.cfg")).out, HasSubstr("ArrayHeight"));
   const hardware::ChipDescription child =
       hardware::load_chip({folder.write("b.yaml", "base: a.cfg\ncore.matrix.cols: 64\n")});
-  EXPECT_EQ(child.chip.core.matrix.cells(), 256 * 64);
+  EXPECT_EQ(child.chip.compute.core.matrix.cells(), 256 * 64);
   EXPECT_FALSE(child.assumptions.empty());
 }
 

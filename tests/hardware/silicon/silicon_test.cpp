@@ -12,7 +12,7 @@ TEST(Wafers, MatchWorkedFiguresOfChipletActuary) {
                                                          {826, "7 nm", 56.60, 0.4882, 338.22},
                                                          {814, "5 nm", 57.60, 0.4242, 695.31}}) {
     const auto [process, memory, technology] =
-        hardware::Materials(chip("tpu-v4i", fmt::format("process={}", node)).chip);
+        hardware::Silicon(chip("tpu-v4i", fmt::format("process={}", node))).materials;
     const double good = hardware::die_yield(Area{area}, process.defects_per_cm2, technology.price.clustering);
     EXPECT_NEAR(hardware::dies_per_wafer(Area{area}), dies, 0.005);
     EXPECT_NEAR(good, yield, 0.00005);
@@ -91,6 +91,7 @@ TEST(Silicon, AChipWithNoRatingGetsOneNearThoseOfTpus) {
     hardware::ChipDescription description = chip(name);
     EXPECT_DOUBLE_EQ(hardware::Silicon(description).machine.tdp.value, watts);
     description.tdp_anchor = nullptr;
+    description.chip.physical.tdp.reset();
     const hardware::Silicon unrated(description);
     EXPECT_GT(unrated.peak_power(), unrated.machine.tdp);
     error += std::abs(unrated.machine.tdp.value / watts - 1) / 5;
@@ -127,9 +128,9 @@ TEST(Silicon, LargerSramIsSlowerAndTakesMoreEnergy) {
   const hardware::Machine large =
       hardware::Silicon(small.with(settings("on_chip.size=224 MiB,core.scratchpad.size=64 MiB"))).machine;
   // At 0.875 mm2/MiB the side grows from 7 mm to 14, and each mm takes 0.3 cycles.
-  EXPECT_NEAR(large.chip.on_chip.latency_cycles, 100 + 7 * 0.3, 1e-9);
-  EXPECT_GT(large.chip.core.sync_cycles, 30);
-  EXPECT_EQ(hardware::Silicon(small).machine.chip.core.sync_cycles, 30);
+  EXPECT_NEAR(large.chip.memory.on_chip().latency_cycles, 100 + 7 * 0.3, 1e-9);
+  EXPECT_GT(large.chip.compute.core.sync_cycles, 30);
+  EXPECT_EQ(hardware::Silicon(small).machine.chip.compute.core.sync_cycles, 30);
   EXPECT_NEAR(large.energy.scratchpad / hardware::Silicon(small).machine.energy.scratchpad, std::pow(4, 0.14),
               1e-9);
 }
@@ -162,7 +163,7 @@ TEST(Silicon, MemoryComesInWholeStacks) {
 TEST(Silicon, LimitsAreNamedWithTheirNumbers) {
   const auto limit = [](const std::string& changes) {
     const auto broken = hardware::Silicon(chip("tpu-v5e", changes)).broken_limit();
-    return std::string(broken ? broken->what() : "none");
+    return std::string(broken ? broken->reason : "none");
   };
   EXPECT_THAT(limit("core.scratchpad.size=4 GiB"), HasSubstr("reticle's 858 mm2"));
   EXPECT_THAT(limit("clock=5 GHz"), HasSubstr("2.8 GHz"));

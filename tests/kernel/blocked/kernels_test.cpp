@@ -69,13 +69,13 @@ TEST(Kernels, GemmWithEveryEpilogue) {
   for (Eigen::Index p = 0; p < 2; ++p)
     product.middleRows(13 * p, 13) = a.middleRows(13 * p, 13).lazyProduct(b.middleRows(29 * p, 29));
   const std::map<std::string, Matrix> inputs{{"a", a}, {"b", b}, {"bias", bias}, {"residual", residual}};
-  expect_kernel(library_kernel("gemm"), "batch=2,m=13,n=11,k=29", gemm_schedules, inputs, product);
+  expect_kernel(engine::catalogue_kernel("gemm"), "batch=2,m=13,n=11,k=29", gemm_schedules, inputs, product);
   // These inputs are exact in bf16, and the sum is kept in fp32, so only the result is rounded.
-  expect_kernel(library_kernel("gemm"), "batch=2,m=13,n=11,k=29", gemm_schedules, inputs,
+  expect_kernel(engine::catalogue_kernel("gemm"), "batch=2,m=13,n=11,k=29", gemm_schedules, inputs,
                 product.unaryExpr([](double x) { return round_to(ElementType::Bf16, x); }), ElementType::Bf16,
                 0);
   for (int activation = 0; activation <= 3; ++activation)
-    expect_kernel(library_kernel("gemm"),
+    expect_kernel(engine::catalogue_kernel("gemm"),
                   fmt::format("batch=2,m=13,n=11,k=29,with_bias=1,with_residual=1,activation={}", activation),
                   gemm_schedules, inputs, activated(product.rowwise() + bias.row(0), activation) + residual);
 }
@@ -83,9 +83,10 @@ TEST(Kernels, GemmWithEveryEpilogue) {
 TEST(Kernels, SplitGemmWiderThanOneStrip) {
   const Matrix a = noise(2, 40, 1);
   const Matrix b = noise(40, 150, 2);
-  expect_kernel(
-      library_kernel("gemm"), "m=2,n=150,k=40", {"tile_m=2,tile_n=64,tile_k=1,split_k=40,group_m=1"},
-      {{"a", a}, {"b", b}, {"bias", noise(1, 150, 3)}, {"residual", noise(2, 150, 4)}}, a.lazyProduct(b));
+  expect_kernel(engine::catalogue_kernel("gemm"), "m=2,n=150,k=40",
+                {"tile_m=2,tile_n=64,tile_k=1,split_k=40,group_m=1"},
+                {{"a", a}, {"b", b}, {"bias", noise(1, 150, 3)}, {"residual", noise(2, 150, 4)}},
+                a.lazyProduct(b));
 }
 
 /// Two sequences, with six heads on two KV heads of eight elements.
@@ -114,7 +115,7 @@ void expect_attention(const std::string& kernel, const std::string& sizes,
     for (Eigen::Index row = 0; row < queries * pack; ++row)
       order.push_back((first + row % pack) * queries + row / pack);
   expect_kernel(
-      library_kernel(kernel),
+      engine::catalogue_kernel(kernel),
       fmt::format("batch=2,heads=6,kv_heads=2,head_dim=8,kv_length={},window={}{}", keys, window, sizes),
       schedules, {{"q", q(order, Eigen::all)}, {"k", k}, {"v", v}}, out(order, Eigen::all));
 }
@@ -139,7 +140,7 @@ TEST(Kernels, DecodeAttention) {
 
 TEST(Kernels, Softmax) {
   const Matrix x = noise(7, 37, 1) * 50 - Matrix::Constant(7, 37, 200);
-  expect_kernel(library_kernel("softmax"), "m=7,n=37", row_schedules, {{"x", x}}, softmax(x));
+  expect_kernel(engine::catalogue_kernel("softmax"), "m=7,n=37", row_schedules, {{"x", x}}, softmax(x));
 }
 
 TEST(Kernels, Norms) {
@@ -150,8 +151,9 @@ TEST(Kernels, Norms) {
     for (auto row : rows.rowwise()) row = row.cwiseProduct(gain) / std::sqrt(row.squaredNorm() / 37 + 1e-5);
     return rows;
   };
-  expect_kernel(library_kernel("rms_norm"), "m=7,n=37", row_schedules, {{"x", x}, {"gain", gain}}, scaled(x));
-  expect_kernel(library_kernel("layer_norm"), "m=7,n=37", row_schedules,
+  expect_kernel(engine::catalogue_kernel("rms_norm"), "m=7,n=37", row_schedules, {{"x", x}, {"gain", gain}},
+                scaled(x));
+  expect_kernel(engine::catalogue_kernel("layer_norm"), "m=7,n=37", row_schedules,
                 {{"x", x}, {"gain", gain}, {"bias", bias}},
                 scaled(x.colwise() - x.rowwise().mean()).rowwise() + bias.row(0));
 }
@@ -168,7 +170,7 @@ TEST(Kernels, RotaryEmbedding) {
       y(row, pair + 5) = turned.imag();
     }
   }
-  expect_kernel(library_kernel("rope"), "tokens=7,heads=3,head_dim=10",
+  expect_kernel(engine::catalogue_kernel("rope"), "tokens=7,heads=3,head_dim=10",
                 {"tile_tokens=1,tile_heads=1", "tile_tokens=4,tile_heads=2", "tile_tokens=8,tile_heads=4"},
                 {{"x", x}, {"cosines", angles.array().cos()}, {"sines", angles.array().sin()}}, y);
 }
@@ -178,11 +180,11 @@ TEST(Kernels, ElementwiseAndGated) {
   const Matrix b = noise(7, 37, 2);
   for (int activation = 0; activation <= 3; ++activation) {
     const std::string sizes = fmt::format("m=7,n=37,activation={}", activation);
-    expect_kernel(library_kernel("elementwise"), sizes, row_schedules, {{"a", a}, {"b", b}},
+    expect_kernel(engine::catalogue_kernel("elementwise"), sizes, row_schedules, {{"a", a}, {"b", b}},
                   activated(a + b, activation));
-    expect_kernel(library_kernel("elementwise"), sizes + ",inputs=1", row_schedules, {{"a", a}, {"b", b}},
-                  activated(a, activation));
-    expect_kernel(library_kernel("gated_activation"), sizes,
+    expect_kernel(engine::catalogue_kernel("elementwise"), sizes + ",inputs=1", row_schedules,
+                  {{"a", a}, {"b", b}}, activated(a, activation));
+    expect_kernel(engine::catalogue_kernel("gated_activation"), sizes,
                   {"tile_m=1,tile_n=64,turns=1", "tile_m=3,tile_n=8,turns=1", "tile_m=4,tile_n=5,turns=3"},
                   {{"gate", a}, {"up", b}}, activated(a, activation).cwiseProduct(b));
   }
@@ -215,7 +217,7 @@ void expect_convolution(int pad, int stride, int dilation, int groups) {
   Matrix y(pixels.size(), 6);
   for (Eigen::Index pixel = 0; pixel < y.rows(); ++pixel) y.row(pixel) = pixels[pixel];
   expect_kernel(
-      library_kernel("conv"),
+      engine::catalogue_kernel("conv"),
       fmt::format("batch=2,height=7,width=9,in_channels=4,out_channels=6,filter_h=3,filter_w=2,pad_h={0},pad_"
                   "w=1,stride_h={1},stride_w={1},dilation_h={2},dilation_w={2},groups={3}",
                   pad, stride, dilation, groups),
@@ -234,7 +236,7 @@ TEST(Kernels, Quantise) {
   const Matrix x = noise(7, 37, 1);
   const Matrix scaled = (x.array().colwise() * (448 / x.cwiseAbs().rowwise().maxCoeff().array())).matrix();
   expect_kernel(
-      library_kernel("quantise"), "m=7,n=37", row_schedules, {{"x", x}},
+      engine::catalogue_kernel("quantise"), "m=7,n=37", row_schedules, {{"x", x}},
       scaled.unaryExpr([](double v) { return round_to(ElementType::Fp8, round_to(ElementType::Fp32, v)); }));
 }
 
@@ -242,7 +244,7 @@ TEST(Kernels, Gather) {
   const Matrix table = noise(9, 37, 1);
   const std::vector<int> ids{8, 0, 3, 3, 7, 1, 5};
   expect_kernel(
-      library_kernel("gather"), "m=7,n=37,entries=9", row_schedules,
+      engine::catalogue_kernel("gather"), "m=7,n=37,entries=9", row_schedules,
       {{"ids", Eigen::Map<const Eigen::RowVectorXi>(ids.data(), 7).cast<double>()}, {"table", table}},
       table(ids, Eigen::all));
 }

@@ -26,7 +26,7 @@ Matrix fractions(Index rows, Index cols, unsigned seed) {
 void expect_outputs(const std::string& name, const std::string& sizes,
                     const std::vector<std::string>& schedules, const Matrices& inputs,
                     const Matrices& outputs) {
-  const kernel::Kernel& kernel = library_kernel(name);
+  const kernel::Kernel& kernel = engine::catalogue_kernel(name);
   TensorValues values;
   for (const auto& [tensor, matrix] : inputs)
     values[tensor].assign(matrix.data(), matrix.data() + matrix.size());

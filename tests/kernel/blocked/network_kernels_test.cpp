@@ -22,7 +22,7 @@ Values noise(int count, unsigned seed) {
 void expect_kernel(const std::string& name, const std::string& sizes, const TensorValues& inputs,
                    const Values& expected,
                    const std::vector<std::string>& schedules = {"tile_m=1,tile_n=64", "tile_m=4,tile_n=3"}) {
-  const kernel::Kernel& kernel = library_kernel(name);
+  const kernel::Kernel& kernel = engine::catalogue_kernel(name);
   for (const std::string& schedule : schedules)
     EXPECT_THAT(interpret(kernel, ElementType::Fp32,
                           kernel.signature.bind(settings(sizes), settings(schedule)), inputs)
@@ -151,8 +151,9 @@ TEST(NetworkKernels, DepthwiseIsFasterOnTheLanes) {
   const std::string sizes =
       "batch=32,height=58,width=58,in_channels=128,out_channels=128,filter_h=3,filter_w=3";
   for (const char* name : {"h200-sxm", "tpu-v5p"})
-    EXPECT_LT(2 * map_kernel(library_kernel("depthwise_conv"), machine(name), sizes).estimate.cycles,
-              map_kernel(library_kernel("conv"), machine(name), sizes + ",groups=128").estimate.cycles);
+    EXPECT_LT(
+        2 * map_kernel(engine::catalogue_kernel("depthwise_conv"), machine(name), sizes).estimate.cycles,
+        map_kernel(engine::catalogue_kernel("conv"), machine(name), sizes + ",groups=128").estimate.cycles);
 }
 
 }  // namespace

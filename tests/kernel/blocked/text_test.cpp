@@ -21,7 +21,7 @@ std::string body_failure(const std::string& body) {
 TEST(KernelText, EveryLibraryKernelParsesBackFromItsPrint) {
   EXPECT_EQ(catalogue_names(CatalogueKind::Kernel).size(), library_cases.size());
   for (const Case& each : library_cases) {
-    const kernel::Kernel& kernel = library_kernel(each.kernel);
+    const kernel::Kernel& kernel = engine::catalogue_kernel(each.kernel);
     const kernel::Kernel again = kernel_from(kernel::print_kernel(kernel));
     EXPECT_EQ(kernel::print_kernel(again), kernel::print_kernel(kernel));
     EXPECT_EQ(map_kernel(again, machine("tpu-v4i"), each.sizes).estimate.cycles,

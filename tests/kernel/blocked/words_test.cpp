@@ -29,7 +29,7 @@ TEST(Words, BothWidthsOfLimbGiveThePower) {
   std::vector<Number> z(x.size());
   std::ranges::transform(x, y, z.begin(), [](Number a, Number b) { return a * b * b * b; });
   for (const ElementType type : {ElementType::Int24, ElementType::Int32}) {
-    const kernel::Kernel& kernel = library_kernel(fmt::format("multiply_{}", width_of(type)));
+    const kernel::Kernel& kernel = engine::catalogue_kernel(fmt::format("multiply_{}", width_of(type)));
     const TensorValues inputs{{"x", limbs_of(x, type)}, {"y", limbs_of(y, type)}};
     EXPECT_EQ(interpret(kernel, type, kernel.signature.bind(settings("n=300,steps=3"), settings("width=128")),
                         inputs)
@@ -39,7 +39,7 @@ TEST(Words, BothWidthsOfLimbGiveThePower) {
 }
 
 TEST(Words, AChainOfMultiplyAddsWrapsAsInt32Does) {
-  const kernel::Kernel& kernel = library_kernel("mad_chain");
+  const kernel::Kernel& kernel = engine::catalogue_kernel("mad_chain");
   const TensorValues inputs{{"start", std::vector<double>(512, 7)},
                             {"factor", std::vector<double>(256, 1'000'000'007)}};
   std::uint32_t x = 7;
@@ -54,7 +54,7 @@ TEST(Words, TheirOperationsTakeNoFloats) {
   const kernel::Kernel kernel = kernel_from(
       "kernel k\ntype In\ninput a: In[8]\noutput b: In[8]\ngrid i < 1 {\nstore b[0 +: 8], shr(load a[0 +: "
       "8], 1) }");
-  EXPECT_THAT(failure_of([&] { kernel::lower(kernel, toy_simt().chip, {}); }),
+  EXPECT_THAT(failure_of([&] { kernel::lower(kernel, toy_simt().chip, {}).or_throw(); }),
               AllOf(HasSubstr("test.tile:6:"), HasSubstr("'shr' takes integers, not bf16")));
 }
 

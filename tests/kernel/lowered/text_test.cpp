@@ -36,9 +36,9 @@ TEST(ProgramText, FaultsArePlaced) {
 
 TEST(ProgramTarget, MustSuitTheChip) {
   const kernel::Program program = with_streams("stream a { t = fill() t = matrix(t, t) fp8[1, 8, 8] }");
-  EXPECT_THAT(failure_of([&] { kernel::verify_target(program, toy_simt().chip); }),
+  EXPECT_THAT(failure_of([&] { reason_of(kernel::verify_target(program, toy_simt().chip)); }),
               HasSubstr("for systolic cores"));
-  EXPECT_THAT(failure_of<Infeasible>([&] { kernel::verify_target(program, toy_systolic().chip); }),
+  EXPECT_THAT(reason_of(kernel::verify_target(program, toy_systolic().chip)),
               HasSubstr("no matrix instruction for fp8"));
 }
 

@@ -107,14 +107,14 @@ TEST_P(Fragments, ComputeTheProductAndLowerOrAreRefused) {
       for (const Abilities& each : table) {
         const hardware::Machine& target = machines[each.name];
         if (const std::string reason = each.refusal(factors, sums, a, b, c); !reason.empty()) {
-          ASSERT_THAT(failure_of<Infeasible>([&] { kernel::lower(kernel, target.chip, {}); }),
+          ASSERT_THAT(failure_of<InfeasibleError>([&] { kernel::lower(kernel, target.chip, {}).or_throw(); }),
                       HasSubstr(reason))
               << each.name;
           continue;
         }
         const engine::Mapping mapping = map_kernel(kernel, target, "");
         const std::string program =
-            kernel::print_program(kernel::lower(kernel, target.chip, {}), mapping.symbols);
+            kernel::print_program(kernel::lower(kernel, target.chip, {}).or_throw(), mapping.symbols);
         ASSERT_EQ(kernel::print_program(kernel::parse_program({"p.lowered", program})), program);
         ASSERT_EQ(run_program(program, target).cycles, mapping.estimate.cycles);
         ASSERT_EQ(mapping.estimate.activity.matrix_macs[factors], m * n * 16);
@@ -148,7 +148,8 @@ TEST(Fragment, ItsPitchInSharedMemorySetsTheBankConflicts) {
   EXPECT_EQ(cycles("shared pitch 64"), 8 * 4 * 64);
   EXPECT_EQ(cycles("shared pitch (64 + 8)"), 4 * 64);
   EXPECT_EQ(cycles("global"), 4);
-  const kernel::Program program = kernel::lower(kernel_from(tiled("shared pitch 64")), target.chip, {});
+  const kernel::Program program =
+      kernel::lower(kernel_from(tiled("shared pitch 64")), target.chip, {}).or_throw();
   EXPECT_EQ(run_program(kernel::print_program(program), target).busy[engine::Unit::Matrix], 8 * 4 * 64);
 }
 

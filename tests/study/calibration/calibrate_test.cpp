@@ -57,7 +57,7 @@ std::string measurements(const TempFolder& folder, const std::string& source, co
 
 double value_of(const std::string& file, const std::string& key) {
   hardware::Chip fitted = hardware::load_chip({file}).chip;
-  return *std::get<double*>(hardware::chip_keys(fitted).find({key}).target);
+  return hardware::chip_keys(fitted).find({key}).numeric().get().value_or(0);
 }
 
 TEST(Calibrate, RecoversAChipsConstantsAndWritesAFileThatRuns) {

@@ -57,7 +57,7 @@ TEST(Study, TooManyDesignsAreRefusedWithTheirCountUnlessSearched) {
   const study::StudySet searched =
       study_of("- {chip: tpu-v5e, vary: {" + billion + "}}\nsearch: {budget: 9}");
   EXPECT_EQ(searched.effort(), 9);
-  EXPECT_EQ(searched.variants[0].design({0, 999'999'999}).chip.clock, Hertz{1'999'999'999});
+  EXPECT_EQ(searched.variants[0].design({0, 999'999'999}).chip.compute.clock, Hertz{1'999'999'999});
   EXPECT_THAT(vary_failure(billion + ", dram.bandwidth: {from: 1 GB/s, to: 9 GB/s, step: 1 B/s}"),
               HasSubstr("even 'search:'"));
   EXPECT_THAT(failure_of([] { study_of("- tpu-v5e\nsearch: {seed: 2}"); }), HasSubstr("missing budget"));
@@ -72,7 +72,7 @@ TEST(Study, VariantsChangeTheWorkAndThePlace) {
   const study::Study& last = studies.variants[3];
   EXPECT_EQ(last.costs.datacenter.years, 5);
   EXPECT_EQ(last.costs.datacenter.pue, 1.5);
-  EXPECT_DOUBLE_EQ(last.jobs[0].workload.slo.tpot.value, 0.04);
+  EXPECT_DOUBLE_EQ(last.jobs[0].workload.slo.tpot.value_or(Seconds{}).value, 0.04);
   EXPECT_EQ(last.work, studies.variants[1].work);
   EXPECT_NE(last.work, studies.variants[2].work);
   const auto failure = [](const std::string& vary) {
@@ -148,7 +148,7 @@ TEST(Sweep, TheBuiltInStudyRanksTwentyDesignsOfBothStyles) {
     EXPECT_GT(design.odds.p90, score.perf_per_tco());
     EXPECT_LE(design.performances[0].tpot.tail, study.jobs[0].workload.slo.tpot);
     scores.insert(score.perf_per_tco());
-    styles.insert(study.families[design.id.family].chip.chip.core.style);
+    styles.insert(study.families[design.id.family].chip.chip.compute.core.style());
   }
   EXPECT_GE(scores.size(), 20);
   EXPECT_EQ(styles.size(), 2);

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "helpers/support.hpp"
-#include "tcosim/hardware/chip/chip_copy.hpp"
 #include "tcosim/study/definition/study_set.hpp"
 #include "tcosim/study/sweep/design_evaluator.hpp"
 #include "tcosim/study/sweep/design_order.hpp"
@@ -21,19 +20,17 @@ study::Study study_from(const std::string& text) {
 /// One assessor takes all the designs in a shuffled order, and must agree with a new trial of each.
 std::size_t expect_no_effect_of_history(const std::string& text) {
   const study::Study study = study_from(text);
-  const engine::KernelLibrary library;
   study::ResultStore store;
-  study::DesignEvaluator evaluator(study, library, store, plenty);
+  study::DesignEvaluator evaluator(study, store, std::make_shared<system::KernelCache>(100, plenty));
   std::vector<study::DesignId> designs = study::designs_of(study);
   std::mt19937 random(3);
   std::shuffle(designs.begin() + std::ssize(designs) / 2, designs.end(), random);
   for (const study::DesignId id : designs) {
     const study::DesignResult kept = evaluator.evaluate(id);
-    const study::SimulationResult fresh = study::DesignSimulator(study, study.design(id), library).run();
+    const study::SimulationResult fresh = study::DesignSimulator(study, study.design(id)).run();
     EXPECT_TRUE(kept.is_simulated) << kept.reason;
-    EXPECT_EQ(study::pack_timing({kept.performances, kept.reason, kept.obstacle}),
-              study::pack_timing({fresh.whole, fresh.reason, fresh.obstacle}))
-        << kept.label;
+    EXPECT_EQ(study::pack_timing({kept.performances}), study::pack_timing({fresh.whole})) << kept.label;
+    EXPECT_EQ(kept.reason, fresh.infeasible.value_or(Infeasible{}).reason);
   }
   return evaluator.simulated();
 }
@@ -70,21 +67,21 @@ designs:
 TEST(Reuse, NoKeyChangesATimingBehindItsBack) {
   const study::Study study = study_from(
       "{workloads: [{model: llama-3.2-1b, batch: 4, chips: 1, prompt_tokens: 64}], designs: [tpu-v5e]}");
-  const engine::KernelLibrary library;
   const hardware::ChipDescription base = study.design({});
   const auto key_of = [&](const hardware::ChipDescription& design) {
     return study::timing_key(study, hardware::Silicon(design), study::ChipCost(design));
   };
-  const std::string timing = study::pack_timing(study::DesignSimulator(study, base, library).run());
+  const std::string timing = study::pack_timing(study::DesignSimulator(study, base).run());
   int shared = 0;
-  for (const hardware::ChipCopy copy(base.chip); const Key& key : copy.keys().all()) {
+  hardware::Chip copy = base.chip;
+  for (const Keys keys = hardware::chip_keys(copy); const Key& key : keys.all()) {
     if (!key.is_numeric()) continue;
-    const double value = key.number({.text = key.value()});
+    const double value = key.numeric().get().value_or(0);
     std::optional<hardware::ChipDescription> changed;
-    failure_of([&] { changed = base.with({{key.path, key.spell(value > 0 ? 2 * value : 1)}}); });
+    failure_of([&] { changed = base.with({{std::string(key.path), key.spell(value > 0 ? 2 * value : 1)}}); });
     if (!changed || key_of(*changed) != key_of(base)) continue;
     ++shared;
-    EXPECT_EQ(study::pack_timing(study::DesignSimulator(study, *changed, library).run()), timing) << key.path;
+    EXPECT_EQ(study::pack_timing(study::DesignSimulator(study, *changed).run()), timing) << key.path;
   }
   EXPECT_GE(shared, 4);
 }

@@ -80,7 +80,7 @@ TEST(Life, OnlyAChipAsItShipsHasItsMakersSoftware) {
         study::software_share(study::ChipCost(chip(name, changes)), runs_libraries);
     return std::pair{share.at(0), share.at(10)};
   };
-  const double shipped = chip("h100-sxm5").chip.maturity.shipped;
+  const double shipped = chip("h100-sxm5").chip.commercial.maturity.shipped.value_or(0);
   EXPECT_EQ(shares("h100-sxm5", "cores=100"), std::pair(shipped, shipped));
   EXPECT_EQ(shares("h100-sxm5", "volume=1000"), std::pair(0.5, 0.85));
   EXPECT_EQ(shares("tpu-v5e", "cores=2"), std::pair(0.5, 0.85));

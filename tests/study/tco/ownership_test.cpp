@@ -82,14 +82,15 @@ TEST(Ownership, FollowsSystemPowerOverThePapersFiveChips) {
 TEST(Ownership, ASiteMustCoolAndPowerTheChip) {
   const auto refusal = [](const std::string& name, const std::string& datacenter,
                           const std::string& changes = "") {
-    return failure_of<Infeasible>(
-        [&] { study::check_ownable(chip(name, changes), study::make_datacenter(settings(datacenter))); });
+    const hardware::ChipDescription design = chip(name, changes);
+    return reason_of(study::check_ownable(hardware::Silicon(design), study::ChipCost(design),
+                                          study::make_datacenter(settings(datacenter))));
   };
   EXPECT_THAT(refusal("h100-sxm5", "base=edge"), HasSubstr("700 W is over the 280 W that air cools"));
   EXPECT_THAT(refusal("b200", "cooling.liquid=900 W"), HasSubstr("900 W that liquid cools"));
   EXPECT_THAT(refusal("h100-sxm5", "rack_power=10 kW"), HasSubstr("10.2 kW, over a rack's 10 kW"));
-  EXPECT_EQ(refusal("tpu-v4i", "base=edge"), "nothing was thrown");
-  EXPECT_EQ(refusal("h100-sxm5", "base=edge", "rent=2 USD/h"), "nothing was thrown");
+  EXPECT_EQ(refusal("tpu-v4i", "base=edge"), "feasible");
+  EXPECT_EQ(refusal("h100-sxm5", "base=edge", "rent=2 USD/h"), "feasible");
   EXPECT_EQ(own(chip("h100-sxm5")).capex_lines[study::CapexLine::Liquid].value, 0);
   EXPECT_DOUBLE_EQ(own(chip("b200")).capex_lines[study::CapexLine::Liquid].value, 1000);
 }
@@ -130,7 +131,11 @@ TEST(Ownership, AChangedBoughtChipIsPricedByItsBuildCostUnlessItGetsAVolume) {
   EXPECT_EQ(own(chip("h100-sxm5", "volume=100000")).capex_lines[study::CapexLine::Price].value, 0);
   EXPECT_EQ(own(chip("tpu-v5e", "cores=2,price=5000 USD")).capex_lines[study::CapexLine::Price],
             Dollars{5000});
-  EXPECT_THAT(failure_of([] { own({.chip = toy_systolic().chip, .settings = settings("cores=1")}); }),
+  EXPECT_THAT(failure_of([] {
+                hardware::ChipDescription unpaid = chip("tpu-v5e");
+                unpaid.chip.commercial.volume.reset();
+                own(unpaid);
+              }),
               HasSubstr("neither a 'price' nor a 'volume'"));
 }
 
@@ -146,7 +151,7 @@ TEST(Ownership, SeveralDiesYieldBetterButNeedLinksAndAnInterposer) {
 }
 
 /// Every key is a resource, which must cost something, unless it is listed here.
-bool is_free(const std::string& path) {
+bool is_free(std::string_view path) {
   const auto starts = [&](const char* prefix) { return path.starts_with(prefix); };
   const std::array timing{"launch",
                           "core.latency.",
@@ -189,7 +194,7 @@ bool is_free(const std::string& path) {
 }
 
 /// These state or share a cost, or trade area for yield.
-bool is_no_resource(const std::string& path) {
+bool is_no_resource(std::string_view path) {
   constexpr auto paths = std::to_array<std::string_view>(
       {"version", "dies", "spare_cores", "die_area", "tdp", "price", "rent", "volume", "nre", "host.chips"});
   return std::ranges::count(paths, path) > 0;
@@ -209,16 +214,16 @@ TEST(Ownership, MoreOfAnyResourceNeverCostsLess) {
       // Memory comes in whole devices, which is where a cost is likeliest to slip.
       const Key& key = step % 3 == 0 ? keys.find({random() % 2 == 0 ? "dram.size" : "dram.bandwidth"})
                                      : keys.all()[random() % keys.all().size()];
-      const bool applies = key.scope.empty() || key.scope == name_of(design.chip.core.style);
+      const bool applies = key.scope.empty() || key.scope == name_of(design.chip.compute.core.style());
       if (!applies || !key.is_numeric() || is_free(key.path) || is_no_resource(key.path) ||
           key.path == "links.domain")
         continue;
       const double factor = 1 + (random() % 100 + 1) / 250.0;
-      const double value = key.number({.text = key.value()});
+      const double value = key.numeric().get().value_or(0);
       double more = key.path.starts_with("core.issue.") ? std::max(key.least, value / factor)
                                                         : std::min(key.most, value * factor);
-      if (std::holds_alternative<std::int64_t*>(key.target)) more = std::ceil(more);
-      const Setting change{key.path, key.spell(more)};
+      if (key.is_whole()) more = std::ceil(more);
+      const Setting change{std::string(key.path), key.spell(more)};
       design = design.with({change});
       const Dollars after = own(design, datacenter).tco;
       ASSERT_GE(after.value, before.value * (1 - 1e-12))
@@ -239,21 +244,21 @@ TEST(Ownership, EveryResourceCostsAndTimingConstantsDoNot) {
     const Dollars before = own(base).tco;
     const Keys keys = hardware::chip_keys(base.chip);
     for (const Key& key : keys.all()) {
-      if (!key.scope.empty() && key.scope != name_of(base.chip.core.style)) continue;
+      if (!key.scope.empty() && key.scope != name_of(base.chip.compute.core.style())) continue;
       if (is_no_resource(key.path)) continue;
       if (std::holds_alternative<bool*>(key.target) && key.value() == "true" && !is_free(key.path)) {
-        EXPECT_LT(own(base.with({{key.path, "false"}})).tco, before) << key.path;
+        EXPECT_LT(own(base.with({{std::string(key.path), "false"}})).tco, before) << key.path;
       }
       EXPECT_TRUE(key.fit_high == 0 || is_free(key.path)) << "a fit would change a cost: " << key.path;
       if (!key.is_numeric() || key.path == "links.domain") continue;
       // The chip has the one stack that it needs, though it states none.
-      const double value = key.path == "dram.stacks" ? 1 : key.number({.text = key.value()});
-      const bool is_whole = std::holds_alternative<std::int64_t*>(key.target);
+      const double value = key.path == "dram.stacks" ? 1 : key.numeric().get().value_or(0);
+      const bool is_whole = key.is_whole();
       // A cheaper instruction takes more units.
       const double more = key.path.starts_with("core.issue.") ? (value > 0 ? value / 2 : 1)
                           : is_whole                          ? value + 1
                                      : std::min(key.most, value > 0 ? value * 1.3 : 1);
-      const Dollars after = own(base.with({{key.path, key.spell(more)}})).tco;
+      const Dollars after = own(base.with({{std::string(key.path), key.spell(more)}})).tco;
       EXPECT_TRUE(is_free(key.path) ? after == before : after > before) << name << ": " << key.path;
     }
   }

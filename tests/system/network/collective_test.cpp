@@ -16,14 +16,18 @@ hardware::Chip with_changes(hardware::Chip chip, const std::string& changes) {
 double microseconds(const engine::Collective& call, const std::string& methods,
                     const std::string& changes = "") {
   const hardware::Chip chip = with_changes(
-      toy_systolic("links.count=2,links.bandwidth=1 GB/s,links.efficiency=0.5,links.latency=1 "
-                   "us,links.topology=switch,"
-                   "links.domain=8,network.bandwidth=100 MB/s,network.efficiency=1,network.latency=10 us")
-          .chip,
+      keys_of(toy_systolic(
+          "links.count=2,links.bandwidth=1 GB/s,links.efficiency=0.5,links.latency=1 "
+          "us,links.topology=switch,"
+          "links.domain=8,network.bandwidth=100 MB/s,network.efficiency=1,network.latency=10 us")),
       changes);
   const engine::Software software = engine::parse_software({"s.yaml", "collectives: [" + methods + "]"});
   const double copy = 2 * call.bytes.value / static_cast<double>(call.ranks) / 100'000;
-  return system::collective_time(call, chip, system::collective_methods(chip, &software)).value * 1e6 - copy;
+  return system::collective_time(call, chip, engine::SuitedSoftware(&software, chip).collectives)
+                 .or_throw()
+                 .value *
+             1e6 -
+         copy;
 }
 
 TEST(Collective, EachAlgorithmByHand) {
@@ -48,7 +52,7 @@ TEST(Collective, TheFastestProtocolThatAppliesWins) {
       "{name: absent, algorithm: switch}, {name: other, for: all_gather, algorithm: one_shot}";
   EXPECT_NEAR(microseconds({AllReduce, 2, Bytes{1000}}, protocols), 2 + 2 + 2, 1e-9);
   EXPECT_NEAR(microseconds({AllReduce, 2, Bytes{100'000}}, protocols), 20 + 6 + 100, 1e-9);
-  EXPECT_THAT(failure_of<Infeasible>([&] { microseconds({AllToAll, 2, Bytes{8}}, protocols); }),
+  EXPECT_THAT(failure_of<InfeasibleError>([&] { microseconds({AllToAll, 2, Bytes{8}}, protocols); }),
               HasSubstr("no all_to_all"));
 }
 

@@ -4,7 +4,6 @@
 #include <random>
 
 #include "helpers/job.hpp"
-#include "tcosim/hardware/chip/chip_copy.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -49,8 +48,8 @@ class Monotonic : public testing::Test {
     const double factor = path == "clock" ? 1.1
                                           : any_of(path.ends_with(".size") ? std::array{1.25, 1.5, 4.0}
                                                                            : std::array{2.0, 2.0, 4.0});
-    const hardware::ChipCopy copy(chip(name).chip);
-    const std::string value = copy.keys().find({path}).value();
+    hardware::Chip copy = chip(name).chip;
+    const std::string value = hardware::chip_keys(copy).find({path}).value();
     const std::size_t space = std::min(value.find(' '), value.size());
     const double now = std::stod(replace_all(value.substr(0, space), ",", ""));
     return {name, fmt::format("{}={}{}", path, now > 0 ? now * factor : 64, value.substr(space))};
@@ -71,11 +70,14 @@ class Monotonic : public testing::Test {
   /// Work each second, or 0 if it is infeasible. The TDP is out of reach, since the power cap may cost speed.
   static double perf(const std::string& name, const std::string& keys, const std::string& change = "") {
     double found = 0;
-    failure_of<Infeasible>([&] {
+    failure_of<InfeasibleError>([&] {
       const workload::Job work = job(keys);
-      const system::Devices devices = system::devices_for(work, chip(name, change), Deployed::library());
-      devices[0]->silicon.machine.tdp = Watts{1e9};
-      found = system::deploy(work, devices).outcome().perf;
+      const hardware::ChipDescription design = chip(name, change);
+      hardware::Silicon silicon(design);
+      silicon.machine.tdp = Watts{1e9};
+      const system::Devices devices{
+          std::make_shared<system::Device>(design, silicon, work, 1, system::Workspace{})};
+      found = system::deploy(work, devices).or_throw().outcome().perf;
     });
     return found;
   }
@@ -98,7 +100,7 @@ TEST_F(Monotonic, MoreOfAResourceSlowsNoKernel) {
           fmt::format("heads=32,kv_heads=8,q_length={0},kv_length={0},head_dim=128", 64 + m)},
          {"rms_norm", fmt::format("m={},n={}", m, n)}}));
     const auto time = [&, chip = name, op = kernel, shape = sizes](const std::string& changes) {
-      return map_kernel(library_kernel(op), machine(chip, changes), shape).estimate.time;
+      return map_kernel(engine::catalogue_kernel(op), machine(chip, changes), shape).estimate.time;
     };
     EXPECT_LE(time(change) / time(""), slack)
         << kernel << " " << sizes << " on " << name << " with " << change;

@@ -44,10 +44,8 @@ TEST(Inference, SwitchingModelsReloadsTheirWeights) {
   const std::vector<workload::Job> jobs{job("model=bert-base,sequence=128,slo.latency=2 s"),
                                         job("model=bert-large,sequence=128,slo.latency=2 s")};
   const auto first = [&](const std::string& changes) {
-    const auto devices = [&](int i) {
-      return system::devices_for(jobs[i], chip("tpu-v4i", changes), Deployed::library());
-    };
-    return system::deploy_in_turns(jobs, std::array{devices(0), devices(1)})[0];
+    const auto devices = [&](int i) { return system::devices_for(jobs[i], chip("tpu-v4i", changes)); };
+    return system::deploy_in_turns(jobs, std::array{devices(0), devices(1)}).or_throw()[0];
   };
   const auto dram_bytes = [](const system::Deployment& deployment) {
     double bytes = 0;

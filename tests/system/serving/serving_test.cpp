@@ -153,12 +153,12 @@ class Iterations : public testing::Test {
         job("model=llama-3.2-1b,usable_memory=1,software=" +
             folder_.write("s.yaml",
                           "include: vllm\nserver: {each_step: 1 s, chunk_tokens: 100" + server + "}\n"));
-    system::Device device(Deployed::library(), chip(h100, changes), work);
-    system::Replica replica(work, {}, device.runner, system::Role::Both);
+    const system::Devices devices = system::devices_for(work, chip(h100, changes));
+    system::Replica replica(work, {}, devices[0]->runner, system::Role::Both);
     std::vector<std::string> texts(requests.size());
     system::replay(replica, system::stream_of(requests, requests.size()), [&](const system::Served& served) {
       texts[served.id] = fmt::format("{:.0f}-{:.0f} ", served.first.value, served.last.value);
-    });
+    }).or_throw();
     return fmt::format("{}", fmt::join(texts, ""));
   }
 
@@ -301,9 +301,9 @@ TEST(Plans, NoPinnedPlanBeatsTheSearch) {
   int feasible = 0;
   for (const std::int64_t chips : {2, 4, 8}) {
     for (const workload::Parallelism& plan : system::plans_for(best.work, chip(h100).chip, chips, false)) {
-      failure_of<Infeasible>([&] {
+      failure_of<InfeasibleError>([&] {
         const system::Outcome pinned =
-            system::serve_steadily(best.work, plan, best.deployment.pools[0].device->runner);
+            system::serve_steadily(best.work, plan, best.deployment.pools[0].device->runner).or_throw();
         EXPECT_LE(pinned.perf / chips, 1.03 * best->perf / best->plan.chips()) << describe(plan);
         ++feasible;
       });

@@ -18,7 +18,7 @@ workload::Model parse(const SourceFile& file, const std::string& arguments = "")
 }
 
 TEST(NetworkYaml, SizesFollowTheAxesAndTheGraphIsFused) {
-  const workload::OperatorGraph graph = parse({"m.yaml", two_layers}, "width=10").network(3);
+  const workload::OperatorGraph graph = parse({"m.yaml", two_layers}, "width=10").network(3).or_throw();
   EXPECT_THAT(kernels_of(graph), ElementsAre("gemm", "gemm"));
   EXPECT_EQ(graph.macs(), 3 * 3 * 400);
   EXPECT_EQ(graph.parameters(), 3 * 400 + 40);
@@ -30,12 +30,12 @@ TEST(NetworkYaml, AFileThatIgnoresTheBatchIsOneSample) {
   const workload::Model model =
       parse({"m.yaml", "operators: [{name: a, kernel: gemm, sizes: {m: 2, n: 3, k: 5}}]"});
   EXPECT_THAT(model.assumptions, testing::Contains(HasSubstr("one sample")));
-  EXPECT_EQ(model.network(7).operators().at(0).size("m"), 14);
+  EXPECT_EQ(model.network(7).or_throw().operators().at(0).size("m"), 14);
 }
 
 TEST(NetworkYaml, EveryKindOfAttentionHasItsMacs) {
   const auto macs = [](const std::string& call) {
-    return parse({"m.yaml", "operators: [{name: a, " + call + "}]"}).network(1).macs();
+    return parse({"m.yaml", "operators: [{name: a, " + call + "}]"}).network(1).or_throw().macs();
   };
   EXPECT_EQ(macs("kernel: attention_latent, sizes: {heads: 4, kv_length: 10, rank: 32, rotary: 8}"),
             4 * 10 * (2 * 32 + 8));
@@ -50,7 +50,8 @@ TEST(NetworkYaml, TheManualsExampleCountsAUsersKernel) {
   folder.write("fused_mlp.tile", fused_mlp);
   const workload::OperatorGraph graph =
       parse(read_file(folder.write("m.yaml", page.substr(start, page.find("```", start) - start))))
-          .network(2);
+          .network(2)
+          .or_throw();
   const workload::Operator& op = graph.operators().at(2);
   EXPECT_NE(op.own_kernel, nullptr);
   EXPECT_EQ(op.macs, 2 * 2 * 128 * 256 * 1024);
@@ -78,7 +79,7 @@ TEST(NetworkYaml, MistakesHaveAPlaceAndACause) {
 
 TEST(NetworkYaml, BuiltInModels) {
   const auto built_in = [](const char* name) {
-    return parse(open_source(CatalogueKind::Model, {name})).network(1);
+    return parse(open_source(CatalogueKind::Model, {name})).network(1).or_throw();
   };
   EXPECT_EQ(built_in("resnet-50").macs(), 4'089'184'256);
   EXPECT_EQ(built_in("resnet-50").parameters(), 25'557'032);

@@ -9,7 +9,7 @@ const std::string conv_header =
     "Layer, Height, Width, Filter Height, Filter Width, Channels, Filters, Strides,";
 
 workload::Model topology(const std::string& text) { return workload::parse_topology({"net.csv", text}); }
-workload::OperatorGraph layers(const std::string& text) { return topology(text).network(1); }
+workload::OperatorGraph layers(const std::string& text) { return topology(text).network(1).or_throw(); }
 std::string refusal(const std::string& text) {
   return failure_of([&] { topology(text); });
 }
@@ -19,7 +19,7 @@ TEST(Topology, AProductIsMThenNThenK) {
   EXPECT_EQ(model.name, "net");
   EXPECT_EQ(model.dtype, ElementType::Int8);
   EXPECT_TRUE(model.runs_layers_apart);
-  const workload::OperatorGraph graph = model.network(4);
+  const workload::OperatorGraph graph = model.network(4).or_throw();
   ASSERT_EQ(graph.operators().size(), 2);
   const workload::Operator& op = graph.operators()[1];
   EXPECT_EQ(op.name, "up");
@@ -30,7 +30,7 @@ TEST(Topology, AProductIsMThenNThenK) {
 TEST(Topology, OutputSizesRoundUp) {
   // 29 x 15 outputs, where a framework has 28 x 15.
   const workload::Model model = topology(conv_header + "\nc, 56, 31, 1, 3, 5, 7, 2,\n");
-  EXPECT_EQ(model.network(1).macs(), 29 * 15 * 3 * 5 * 7);
+  EXPECT_EQ(model.network(1).or_throw().macs(), 29 * 15 * 3 * 5 * 7);
   EXPECT_THAT(model.assumptions.back(), HasSubstr("round up"));
 }
 
@@ -48,7 +48,7 @@ TEST(Topology, EveryWayOfWritingItGivesTheSameLayers) {
            "Layer,M,N,K,\na,8,8,3,3,2,4,1,a remark\n7,4,4,1,1,4,5,1,1:1,\n",
            "\"a\";8;8;3;3;2;4;1\n7;4;4;1;1;4;5;1\n", "a  8 8 3 3 2 4 1\n7  4 4 1 1 4 5 1\n", utf16}) {
     const workload::OperatorGraph graph =
-        workload::parse_topology(read_file(folder.write("net.csv", text))).network(1);
+        workload::parse_topology(read_file(folder.write("net.csv", text))).network(1).or_throw();
     ASSERT_EQ(graph.operators().size(), 2) << text;
     EXPECT_EQ(graph.operators()[0].name + graph.operators()[1].name, "a7") << text;
     EXPECT_EQ(graph.macs(), 36 * 18 * 4 + 16 * 4 * 5) << text;
@@ -61,7 +61,7 @@ TEST(Topology, TheHeaderSaysWhatTheNinthColumnIs) {
   EXPECT_EQ(layers(conv_header + row + "4,").macs(), 9 * 3);
   EXPECT_EQ(layers(conv_header + " Outputs," + row + "81,").macs(), 81);
   const workload::Model sparse = topology(conv_header + " Sparsity," + row + "2:4,");
-  EXPECT_EQ(sparse.network(1).macs(), 81);
+  EXPECT_EQ(sparse.network(1).or_throw().macs(), 81);
   EXPECT_THAT(sparse.assumptions.back(), HasSubstr("sparsity is not followed"));
   EXPECT_EQ(layers("Layer, M, N, K, Sparsity,\ng, 2, 3, 4, 1:4,").macs(), 24);
 }
@@ -70,7 +70,7 @@ TEST(Topology, AHeaderThatNamesEverySizeDecidesTheirOrder) {
   for (const char* text :
        {"Layer,M,K,N,\nup,2,5,3,\n", "K,N,M,Layer\n5,3,2,up\n#1,1,1,off\n", ",Layer,M,N,K\n0,up,2,3,5"}) {
     const workload::Model model = topology(text);
-    const workload::OperatorGraph graph = model.network(1);
+    const workload::OperatorGraph graph = model.network(1).or_throw();
     ASSERT_EQ(graph.operators().size(), 1) << text;
     const workload::Operator& op = graph.operators()[0];
     EXPECT_EQ(op.name, "up");
@@ -97,7 +97,7 @@ TEST(Topology, TotalsAreNoLayers) {
   for (const char* last :
        {"Total,12,15,18", "TOTAL MACs:,630,,", "Average,4,5,6", "Gesamt,12,15,18", ",12,15,18"}) {
     const workload::Model model = topology(start + last);
-    EXPECT_EQ(model.network(1).macs(), 6 + 120 + 504) << last;
+    EXPECT_EQ(model.network(1).or_throw().macs(), 6 + 120 + 504) << last;
     EXPECT_THAT(model.assumptions.back(), HasSubstr("1 row of totals or other statistics (line 5)")) << last;
   }
   EXPECT_EQ(layers("a,1,1,1\nb,1,1,1\nc,2,2,2\n").operators().size(), 3);

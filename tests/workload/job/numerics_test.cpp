@@ -44,7 +44,7 @@ TEST(Numerics, AGivenTypeIsKept) {
 
 TEST(Numerics, AModelWithNoHeadIsNotServed) {
   const std::string bare = R"("architectures": ["LlamaModel"])";
-  EXPECT_EQ(small_model(bare).workload.task, workload::Task::Infer);
+  EXPECT_EQ(small_model(bare).workload.kind(), workload::TaskKind::Infer);
   EXPECT_THAT(failure_of([&] { small_model(bare, ",task=serve"); }), HasSubstr("LM head"));
 }
 

@@ -37,7 +37,7 @@ TEST(Pass, ATokenMultipliesEachMatrixOnce) {
 
 TEST(Pass, TheKernelsDoTheGraphsWork) {
   const hardware::Machine target = machine("h100-sxm5");
-  system::Mapper mapper(Deployed::library(), target);
+  const system::GraphRunner runner(target, {nullptr, {}});
   for (const char* model : {"mistral-7b-v0.1", "deepseek-v3"}) {
     const workload::OperatorGraph mixed =
         graph(model, {.prefills = {1, 8000, 8000}, .decodes = {7, 1, 5000}}, {8, 8});
@@ -45,7 +45,7 @@ TEST(Pass, TheKernelsDoTheGraphsWork) {
       if (op.collective) continue;
       // Tiles on the edges of a mask are multiplied whole: up to 256 keys more for each 3,000 or so seen.
       const double slack = op.kernel == "attention_prefill" ? 256.0 / 3000 : 1e-9;
-      EXPECT_NEAR(mapper.best(op, {}).mapping.estimate.activity.macs, op.macs, slack * op.macs) << op.name;
+      EXPECT_NEAR(time_alone(runner, op).activity.macs, op.macs, slack * op.macs) << op.name;
     }
   }
 }
@@ -90,7 +90,7 @@ TEST(Pass, TheBackwardPassMultipliesTwiceAsMuch) {
   for (const workload::OperatorGraph& forward :
        {graph("gpt-3",
               {.prefills = {1, 2048, 2048}, .predictions = 2048, .fuses_attention = false, .trains = true}),
-        job("model=resnet-50").model.network(4)})
+        job("model=resnet-50").model.network(4).or_throw()})
     EXPECT_DOUBLE_EQ(workload::backward_of(forward).macs(), 2 * forward.macs());
 }
 
@@ -116,12 +116,13 @@ TEST(Formats, AreSizedWithTheirScales) {
 
 TEST(Formats, DecodingMovesTheFormatsOwnBytes) {
   const hardware::Machine target = machine("l40s");
-  system::GraphRunner runner(Deployed::library(), target, nullptr);
+  const system::GraphRunner runner(target, {nullptr, {}});
   for (const workload::WeightFormat& format : workload::weight_formats()) {
     if (format.bits > 8) continue;
     workload::OperatorGraph one;
     one.add(workload::linear("x", 1, 8192, 8192));
-    const double moved = runner.time(one, {.weights = &format}, system::Keep::Nothing)[0].activity.dram.value;
+    const double moved =
+        runner.time(one, {.weights = &format}, system::Keep::Nothing).or_throw()[0].activity.dram.value;
     // Scales are grouped by powers of two, which shows only in the narrowest formats.
     EXPECT_NEAR(moved / (8192.0 * 8192 * format.bytes_each()), 1, format.bits > 2 ? 0.04 : 0.16)
         << format.name;
@@ -130,13 +131,14 @@ TEST(Formats, DecodingMovesTheFormatsOwnBytes) {
 
 TEST(Formats, TablesAndPlanesCostInstructions) {
   const hardware::Machine target = machine("tpu-v5e");
-  system::GraphRunner runner(Deployed::library(), target, nullptr);
+  const system::GraphRunner runner(target, {nullptr, {}});
   const auto timed = [&](const char* name, bool padded = false) {
     workload::OperatorGraph one;
     one.add(workload::linear("x", 8, 8192, 8192));
-    return runner.time(one,
-                       {.weights = &workload::find_weight_format({"weights", name}), .pads_weights = padded},
-                       system::Keep::Nothing)[0];
+    return runner
+        .time(one, {.weights = &workload::find_weight_format({"weights", name}), .pads_weights = padded},
+              system::Keep::Nothing)
+        .or_throw()[0];
   };
   EXPECT_GT(timed("iq4_nl").each.times[0], timed("q4_0").each.times[0] * 1.2);
   EXPECT_GT(timed("q5_0").activity.lane_ops, timed("q5_0", true).activity.lane_ops * 1.5);
@@ -155,12 +157,13 @@ TEST(Formats, AChipWithoutATypeDecodesOrEmulatesOrRefuses) {
   EXPECT_EQ(kernel("a100-sxm4-80gb"), "gemm_decoding");
   const std::string sizes = "m=512,n=512,k=512";
   const hardware::Machine emulating = machine("tpu-v5e");
-  EXPECT_NEAR(map_kernel(library_kernel("gemm"), emulating, sizes, "", {ElementType::Fp64})
+  EXPECT_NEAR(map_kernel(engine::catalogue_kernel("gemm"), emulating, sizes, "", {ElementType::Fp64})
                       .estimate.activity.lane_ops /
                   (512.0 * 512 * 512),
               25, 0.1);
-  EXPECT_THAT(failure_of<Infeasible>([&] {
-                map_kernel(library_kernel("gemm"), machine("tpu-v1"), sizes, "", {ElementType::Fp64});
+  EXPECT_THAT(failure_of<InfeasibleError>([&] {
+                map_kernel(engine::catalogue_kernel("gemm"), machine("tpu-v1"), sizes, "",
+                           {ElementType::Fp64});
               }),
               HasSubstr("no fp64"));
 }

@@ -20,7 +20,7 @@ workload::Model import_bytes(const std::string& bytes, const std::string& argume
 workload::OperatorGraph graph_of(const OnnxWriter& file, const std::string& arguments = "",
                                  std::int64_t batch = 1) {
   const workload::Model model = import_bytes(file.bytes(), arguments);
-  workload::OperatorGraph graph = model.network(batch);
+  workload::OperatorGraph graph = model.network(batch).or_throw();
   expect_runs(graph, model.dtype);
   return graph;
 }
@@ -79,9 +79,9 @@ TEST(Onnx, ATransformerFollowsItsNamedAxes) {
   EXPECT_EQ(graph.parameters(), 100 * 64 + 64 + 3 * 64 * 64);
   EXPECT_EQ(graph_of(transformer(), "sequence=10,batch=3").macs(), graph.macs());
   EXPECT_THAT(refusal(transformer().bytes()), AllOf(HasSubstr("m.onnx"), HasSubstr("--arg sequence=")));
-  EXPECT_THAT(
-      failure_of<Infeasible>([] { import_bytes(transformer().bytes(), "sequence=10000").network(1 << 30); }),
-      HasSubstr("limit"));
+  EXPECT_THAT(failure_of<InfeasibleError>(
+                  [] { import_bytes(transformer().bytes(), "sequence=10000").network(1 << 30).or_throw(); }),
+              HasSubstr("limit"));
 }
 
 TEST(Onnx, FixedShapesAreOneSample) {
@@ -93,7 +93,7 @@ TEST(Onnx, FixedShapesAreOneSample) {
         import_bytes(file.node("Reshape", "x flat", "row").node("MatMul", "row w", "y").bytes());
     EXPECT_EQ(model.dtype, ElementType::Fp16);
     EXPECT_THAT(model.assumptions, Contains(HasSubstr("one sample")));
-    EXPECT_EQ(model.network(7).macs(), 7 * 32 * 5);
+    EXPECT_EQ(model.network(7).or_throw().macs(), 7 * 32 * 5);
   }
 }
 
@@ -287,7 +287,7 @@ TEST(Onnx, AttributesAreNeverIgnoredInSilence) {
                                              field(11, field(1, "at") + number_field(3, 3)) +
                                              field(7, node_bytes("Flatten", "a", "b", from_caller)));
   OnnxWriter caller = image().weight("w", {20, 5}).node("mine:Cut", "x", "y").node("MatMul", "y w", "z");
-  EXPECT_EQ(import_bytes(caller.bytes() + function).network(1).macs(), 8 * 14 * 20 * 5);
+  EXPECT_EQ(import_bytes(caller.bytes() + function).network(1).or_throw().macs(), 8 * 14 * 20 * 5);
 }
 
 TEST(Onnx, FunctionsAndKnownBranchesAreFollowed) {
@@ -296,7 +296,8 @@ TEST(Onnx, FunctionsAndKnownBranchesAreFollowed) {
                          field(7, node_bytes(body, "a", "b", "")));
   };
   const std::string caller = image().node("mine:Block", "x", "y").bytes();
-  EXPECT_THAT(kernels_of(import_bytes(caller + function("Softmax")).network(1)), ElementsAre("softmax"));
+  EXPECT_THAT(kernels_of(import_bytes(caller + function("Softmax")).network(1).or_throw()),
+              ElementsAre("softmax"));
   EXPECT_THAT(refusal(caller + function("mine:Block")), HasSubstr("calls itself"));
 
   const std::string branch =
@@ -316,7 +317,7 @@ TEST(Onnx, LargeWeightsAreNeverRead) {
   const std::string path = folder.write("m.onnx", start);
   std::filesystem::resize_file(path, start.size() + size);
   workload::Axes axes;
-  EXPECT_EQ(import_onnx(path, axes).network(1).parameters(), 500'000'000);
+  EXPECT_EQ(import_onnx(path, axes).network(1).or_throw().parameters(), 500'000'000);
 }
 
 TEST(Onnx, RefusesWhatItCannotTime) {

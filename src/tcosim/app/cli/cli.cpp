@@ -283,7 +283,7 @@ int run_cli(std::vector<std::string> words, const Console& console) {
   } catch (const InputError& error) {
     console.err << error.what() << '\n';
     return BadInput;
-  } catch (const Infeasible& infeasible) {
+  } catch (const InfeasibleError& infeasible) {
     console.err << "infeasible: " << printable(infeasible.what()) << '\n';
     return DoesNotFit;
   } catch (const std::exception& failure) {

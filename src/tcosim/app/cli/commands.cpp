@@ -15,18 +15,13 @@
 namespace tcosim::app {
 namespace {
 
-hardware::ChipDescription chosen_chip(const Options& options) {
-  return hardware::load_chip({options.chip, {"--chip"}}).with(parse_assignments(options.set, "--set"));
-}
-
 bool is_lowered(const SourceFile& file) {
   return !kernel::is_triton_ir(file) && kernel::Lexer(file).at("program");
 }
 
 ElementType chosen_dtype(const Options& options) {
   if (options.dtype.empty()) return kernel::Structure{}.dtype;
-  return static_cast<ElementType>(
-      parse_choice(flag_setting("dtype", options.dtype), all_names<ElementType>()));
+  return parse_enum<ElementType>(flag_setting("dtype", options.dtype));
 }
 
 /// `--arg`, and the sizes that `--grid` stands for.
@@ -47,8 +42,9 @@ Settings chosen_arguments(const Options& options, const SourceFile& file) {
 }
 
 /// Importing takes the arguments that are not sizes.
-kernel::Program chosen_program(const Options& options, const SourceFile& file, const hardware::Chip& chip,
-                               const engine::Routine* compiler, Settings& arguments) {
+Feasible<kernel::Program> chosen_program(const Options& options, const SourceFile& file,
+                                         const hardware::Architecture& chip, const engine::Routine* compiler,
+                                         Settings& arguments) {
   if (kernel::is_triton_ir(file)) {
     if (!options.dtype.empty())
       throw InputError({"--dtype"}, "Triton's IR has its types already", "leave the flag out");
@@ -60,7 +56,7 @@ kernel::Program chosen_program(const Options& options, const SourceFile& file, c
     if (!options.software.empty())
       throw InputError({"--software"}, "a lowered program is compiled already", "leave the flag out");
     kernel::Program program = kernel::parse_program(file);
-    kernel::verify_target(program, chip);
+    if (auto missing = kernel::verify_target(program, chip)) return *missing;
     return program;
   }
   return engine::lower_with(compiler, kernel::parse_kernel(file), chip, {chosen_dtype(options)});
@@ -87,43 +83,27 @@ Report inspect_kernel(const SourceFile& file, Settings arguments) {
 
 }  // namespace
 
-Setting flag_setting(const std::string& name, const std::string& value) {
-  const Location where{"--" + name};
-  return {name, value, where, where};
-}
-
-Settings chosen_workload(const Options& options) {
-  Settings settings = parse_assignments(options.arg, "--arg");
-  settings.push_back(flag_setting("model", options.model));
-  for (const auto& [name, value] : {std::pair{"task", options.task},
-                                    {"chips", options.chips},
-                                    {"dtype", options.dtype},
-                                    {"software", options.software}})
-    if (!value.empty()) settings.push_back(flag_setting(name, value));
-  refuse_repeats(settings);
-  return settings;
+study::TypedInputs typed_inputs(const Options& options) {
+  return {options.chip,  options.set,   options.model,    options.task,
+          options.chips, options.dtype, options.software, options.arg};
 }
 
 Format chosen_format(const Options& options, Format usual) {
   if (options.format.empty()) return usual;
-  return static_cast<Format>(parse_choice(flag_setting("format", options.format), all_names<Format>()));
+  return parse_enum<Format>(flag_setting("format", options.format));
 }
 
 Answer run_command(const Options& options, const Console& console) {
-  const bool is_detailed = wants_detail(options);
-  const hardware::ChipDescription chip = chosen_chip(options);
-  const workload::Job job = workload::load_job(chosen_workload(options), {});
-  const engine::KernelLibrary library;
-  system::Deployment deployment = system::deploy(job, chip, library);
-  if (!is_detailed) return {run_report(job, deployment)};
-  const system::Reruns reruns = system::rerun_operators(deployment, simulation_progress(console));
-  return {run_report(job, deployment, &reruns)};
+  const study::EngineKind engine =
+      wants_detail(options) ? study::EngineKind::Detailed : study::EngineKind::Fast;
+  return {run_report(
+      *study::run_workload(typed_inputs(options), engine, simulation_progress(console)).or_throw())};
 }
 
 Answer kernel_command(const Options& options, const Console& console) {
   const bool is_detailed = wants_detail(options);
   if (!options.emit.empty()) parse_choice(flag_setting("emit", options.emit), {"lowered"});
-  const hardware::ChipDescription chip = chosen_chip(options);
+  const hardware::ChipDescription chip = typed_inputs(options).design();
   const hardware::Silicon silicon(chip);
   const hardware::Machine& machine = silicon.machine;
   const SourceFile file = open_source(CatalogueKind::Kernel, {options.subject});
@@ -138,7 +118,7 @@ Answer kernel_command(const Options& options, const Console& console) {
     }
     const std::optional<hardware::WorkKind> work =
         plan.back().is_from_library() ? hardware::work_kind_of(operation) : std::nullopt;
-    engine::Sustained run = engine::run_sustained(plan, machine, engine);
+    engine::Sustained run = engine::run_sustained(plan, machine, engine).or_throw();
     const SimulatedPlan simulated =
         is_detailed ? simulate_plan(options, console, plan, machine, run) : SimulatedPlan{};
     Report report = kernel_report(plan, run, silicon, trust_in(chip, work, chosen_dtype(options)));
@@ -156,28 +136,24 @@ Answer kernel_command(const Options& options, const Console& console) {
                                         : engine::load_software({options.software, {"--software"}});
   if (in_catalogue(CatalogueKind::Kernel, options.subject)) {
     const std::string operation = std::filesystem::path(file.name).stem().string();
-    const engine::KernelLibrary library;
-    engine::Backend backend(library, machine, &software);
-    return answer(backend.plan(operation, arguments, {chosen_dtype(options)}, pins, engine), operation);
+    const engine::Backend backend({&software, chip.chip});
+    const std::vector<engine::Unscheduled> kernels =
+        backend.resolve(machine.chip, operation, arguments, {chosen_dtype(options)}, pins).or_throw();
+    return answer(schedule(kernels, {}, machine, engine).or_throw(), operation);
   }
   const engine::Routine* compiler =
       options.software.empty() || is_lowered(file)
           ? nullptr
-          : engine::compiler_of(software, machine.chip, chosen_dtype(options), {"--software"});
-  const engine::Executable executable(chosen_program(options, file, machine.chip, compiler, arguments));
+          : engine::compiler_of(software, chip.chip, chosen_dtype(options), {"--software"});
+  const engine::Executable executable(
+      chosen_program(options, file, machine.chip, compiler, arguments).or_throw());
   const kernel::SymbolValues given = executable.program().signature.bind(arguments, pins);
-  return answer({{&executable, engine::find_mapping(executable, machine, given, engine), compiler}}, "");
+  return answer(
+      {{&executable, engine::find_mapping(executable, machine, given, engine).or_throw(), compiler}}, "");
 }
 
 Answer cost_command(const Options& options, const Console& /*console*/) {
-  const hardware::ChipDescription chip = chosen_chip(options);
-  const study::Datacenter datacenter = options.datacenter.empty()
-                                           ? study::make_datacenter()
-                                           : study::load_datacenter({options.datacenter, {"--datacenter"}});
-  study::check_ownable(chip, datacenter);
-  Report report = cost_report(chip, datacenter);
-  std::ranges::copy(chip.assumptions, std::back_inserter(report.notes));
-  return {report};
+  return {cost_report(study::cost_sheet(typed_inputs(options), options.datacenter).or_throw())};
 }
 
 Answer inspect_command(const Options& options, const Console& /*console*/) {

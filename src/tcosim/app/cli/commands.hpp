@@ -5,6 +5,7 @@
 
 #include "tcosim/app/cli/cli.hpp"
 #include "tcosim/app/text/report.hpp"
+#include "tcosim/study/single/single_chip.hpp"
 #include "tcosim/support/config/setting.hpp"
 
 namespace tcosim::app {
@@ -53,11 +54,8 @@ struct Answer {
   Format usual_format = Format::Table;
 };
 
-/// The value of `--NAME`, with its place.
-Setting flag_setting(const std::string& name, const std::string& value);
-
-/// `--arg`, and the flags that stand for keys of a workload.
-Settings chosen_workload(const Options& options);
+/// The flags that name a chip and a workload.
+study::TypedInputs typed_inputs(const Options& options);
 
 /// What `--format` asks for, or else the command's usual format.
 Format chosen_format(const Options& options, Format usual);

@@ -60,7 +60,7 @@ std::string completion_script(const std::vector<CommandWords>& commands) {
   offer(after("init init"), starter_kinds());
   offer(after("schema schema"), schema_kinds());
   offer(after("--format"), all_names<Format>());
-  offer(after("--task"), all_names<workload::Task>());
+  offer(after("--task"), all_names<workload::TaskKind>());
   offer(after("--dtype"), all_names<ElementType>());
   offer(after("--engine"), {"fast", "detailed"});
   return fmt::format(script, cases);

@@ -23,9 +23,10 @@ bool wants_detail(const Options& options) {
   const char* needs_it = !options.trace.empty()     ? "--trace"
                          : shuffles_of(options) > 0 ? "--shuffles"
                                                     : nullptr;
-  const bool is_detailed = options.engine.empty() ? needs_it != nullptr
-                                                  : parse_choice(flag_setting("engine", options.engine),
-                                                                 {"fast", "detailed"}) == 1;
+  const bool is_detailed = options.engine.empty()
+                               ? needs_it != nullptr
+                               : parse_enum<study::EngineKind>(flag_setting("engine", options.engine)) ==
+                                     study::EngineKind::Detailed;
   if (needs_it != nullptr && !is_detailed)
     throw InputError({needs_it}, "only the detailed engine can do this", "leave --engine out");
   if (needs_it != nullptr && !options.emit.empty())

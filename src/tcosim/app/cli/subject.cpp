@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/hardware/chip/scalesim_config.hpp"
-#include "tcosim/hardware/silicon/technology.hpp"
+#include "tcosim/hardware/chip/technology.hpp"
 #include "tcosim/kernel/triton/import.hpp"
 #include "tcosim/study/calibration/setup.hpp"
 #include "tcosim/study/tco/datacenter.hpp"
@@ -18,7 +18,7 @@ template <class Object>
 std::ptrdiff_t known_keys(const Node& root, Keys (*declare)(Object&)) {
   Object object;
   const Keys keys = declare(object);
-  const auto group = [](const std::string& path) { return lower_case(path.substr(0, path.find('.'))); };
+  const auto group = [](std::string_view path) { return lower_case(path.substr(0, path.find('.'))); };
   return std::ranges::count_if(root.map(), [&](const Node& entry) {
     return std::ranges::any_of(keys.all(),
                                [&](const Key& key) { return group(key.path) == group(entry.key); });

@@ -6,6 +6,7 @@
 #include "tcosim/app/cli/progress_bar.hpp"
 #include "tcosim/app/cli/slurm.hpp"
 #include "tcosim/app/files/checksummed_format.hpp"
+#include "tcosim/app/files/folder_sweep.hpp"
 #include "tcosim/app/files/sweep_outputs.hpp"
 #include "tcosim/app/html/pages.hpp"
 #include "tcosim/app/text/reports.hpp"
@@ -43,13 +44,6 @@ void check_shardable(const study::StudySet& studies, const Options& options, std
         "use fewer shards with more cores each, or remove 'search:'");
 }
 
-void note_damage(study::ResultStore& store, Report& report) {
-  if (const std::size_t count = store.damaged_timings(); count > 0)
-    report.notes.push_back(
-        fmt::format("The store had {} that failed a checksum. Whatever needed them was simulated again.",
-                    counted(static_cast<double>(count), "damaged timing")));
-}
-
 Answer run_shard(const study::StudySet& studies, const Options& options, const OverwriteGuard& guard,
                  const study::Progress& show) {
   const study::Shard shard = chosen_shard(options.shard);
@@ -77,21 +71,6 @@ Answer run_shard(const study::StudySet& studies, const Options& options, const O
   return {report};
 }
 
-/// Returns a note for each that it leaves out.
-std::vector<std::string> merge_shards(const ResultFolder& folder, study::ResultStore& store) {
-  std::vector<std::string> notes;
-  for (const std::filesystem::path& shard : folder.shard_stores()) {
-    try {
-      store.merge(shard);
-    } catch (const InputError& error) {
-      notes.push_back(fmt::format("{} was not merged: {}.", shard.filename().string(), error.summary()));
-    } catch (const study::DatabaseError& error) {
-      notes.push_back(fmt::format("{} was not merged: {}.", shard.filename().string(), error.what()));
-    }
-  }
-  return notes;
-}
-
 std::string exported_chip(const study::StoredDesign& design) {
   return std::string(exported_mark) + hardware::derived_chip_file(design.label, design.changes, design.chip);
 }
@@ -99,48 +78,25 @@ std::string exported_chip(const study::StoredDesign& design) {
 }  // namespace
 
 Answer sweep_command(const Options& options, const Console& console) {
-  struct Swept {
-    study::StudySet studies;
-    study::SweepResult result;
-  };
   const OverwriteGuard guard(options.force, console);
-  const std::string subject = options.subject.empty() ? std::string(study::default_study) : options.subject;
-  const auto swept =
-      std::make_shared<Swept>(Swept{study::parse_study_set(open_source(CatalogueKind::Study, {subject}))});
-  auto& [studies, result] = *swept;
+  FolderSweep request{options.subject, options.out, options.jobs};
+  study::StudySet studies = request.read_studies(guard);
   std::optional<ProgressBar> bar;
-  study::Progress show;
   if (console.err_is_terminal)
-    show = [&](std::size_t done, std::size_t total) {
+    request.progress = [&](std::size_t done, std::size_t total) {
       (done == 0 || !bar ? bar.emplace(console.err) : *bar).show(done, total);
     };
-  if (!options.shard.empty()) return run_shard(studies, options, guard, show);
-  const std::size_t shards =
-      options.slurm.empty() ? 0 : parse_count(flag_setting("slurm", options.slurm), 1, shard_limit);
-  if (shards > 0) check_shardable(studies, options, shards, "--slurm");
+  if (!options.shard.empty()) return run_shard(studies, options, guard, request.progress);
 
-  const ResultFolder folder(options.out);
-  const bool is_stored = !options.out.empty();
-  const auto outputs = is_stored ? std::optional(SweepOutputs(folder, guard)) : std::nullopt;
-  study::ResultStore store(is_stored ? folder.store() : "");
-  if (outputs) outputs->begin(store, study::record_of(studies));
-  if (shards > 0)
-    run_on_slurm({subject, shards, studies.effort(), options.jobs, options.sbatch}, folder, console);
-  const std::vector<std::string> notes = is_stored ? merge_shards(folder, store) : std::vector<std::string>{};
-  result = study::sweep(studies, {options.jobs, show, &store});
-
-  const bool has_winner = std::ranges::any_of(
-      result.rankings, [](const study::Ranking& ranking) { return !ranking.feasible.empty(); });
-  Answer answer{sweep_report(studies, result), has_winner ? Done : DoesNotFit};
-  answer.report.owner = swept;
-  std::ranges::copy(notes, std::back_inserter(answer.report.notes));
-  note_damage(store, answer.report);
-  if (!outputs) return answer;
-  const std::string file = std::filesystem::path(subject).filename();
-  const study::PageRecord page =
-      page_of(studies, result, {answer.report, {"sweep", file, "--out", "results"}, options.jobs});
-  outputs->publish(store, page, answer.report);
-  return answer;
+  if (!options.slurm.empty()) {
+    const std::size_t shards = parse_count(flag_setting("slurm", options.slurm), 1, shard_limit);
+    check_shardable(studies, options, shards, "--slurm");
+    request.run_shards = [&, shards, designs = studies.effort()](const ResultFolder& folder) {
+      run_on_slurm({request.study_name(), shards, designs, options.jobs, options.sbatch}, folder, console);
+    };
+  }
+  auto [report, has_winner] = request.run(std::move(studies), guard);
+  return {std::move(report), has_winner ? Done : DoesNotFit};
 }
 
 Answer report_command(const Options& options, const Console& console) {

@@ -19,7 +19,7 @@ std::optional<PageFile> chosen_page(const std::string& out) {
 
 Answer what_if_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
-  study::Scenario baseline{hardware::load_chip({options.chip, {"--chip"}}), chosen_workload(options)};
+  study::Scenario baseline{hardware::load_chip({options.chip, {"--chip"}}), typed_inputs(options).workload()};
   if (!options.datacenter.empty())
     baseline.datacenter = {{"base", options.datacenter, {"--datacenter"}, {"--datacenter"}}};
   const Settings changes = parse_assignments(options.set, "--set");

@@ -25,7 +25,7 @@ Json curve_data(const study::Profile::Curve& curve) {
   Json points = Json::array();
   for (const study::Profile::Point& point : curve.points) points.push_back(point_data(point));
   return {{"measure", curve.measure},
-          {"target_ms", curve.target.value * 1e3},
+          {"target_ms", curve.target.value_or(Seconds{}).value * 1e3},
           {"chosen", point_data(curve.chosen)},
           {"points", points}};
 }
@@ -49,7 +49,7 @@ Json legend_data() {
   return {{"lines", lines},
           {"groups", all_names<study::Spending>()},
           {"blocks", blocks},
-          {"drains", all_names<study::PowerComponent>()},
+          {"drains", all_names<engine::PowerComponent>()},
           {"bounds", all_names<engine::Bottleneck>()}};
 }
 
@@ -66,7 +66,7 @@ Json design_data(const study::RankedDesign& design, const Selection::Design& sel
   for (const Dollars line : costs.yearly.values) lines.push_back(line.value * site.years);
   const study::Parts& parts = tco_model.design().parts;
   const hardware::BlockModel blocks = hardware::model_blocks(chip.chip, parts.materials);
-  const Area used = parts.area.resolve(chip.chip.die_area);
+  const Area used = parts.area.resolve(chip.chip.physical.die_area);
   Json areas = Json::array();
   for (const Area area : blocks.areas.values) areas.push_back(used.value * (area / blocks.area));
   areas.push_back(std::max(0.0, (parts.least_area - used).value));
@@ -182,7 +182,7 @@ Json sources_data(std::span<const study::RankedDesign> designs) {
   };
   for (const study::RankedDesign& design : designs) {
     const hardware::ChipDescription chip = design.design();
-    const auto [process, memory, technology] = hardware::Materials(chip.chip);
+    const auto [process, memory, technology] = hardware::Materials(chip.chip, *chip.material_files);
     for (const Settings* settings : {&chip.settings, &design.study.costs.datacenter.settings,
                                      &*process.settings, &*memory.settings, &*technology.settings})
       add(*settings);

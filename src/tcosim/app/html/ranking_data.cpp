@@ -93,11 +93,10 @@ class RankingWriter {
   }
 
   void add_explanations(Json& data) const {
-    const engine::KernelLibrary library;
     std::vector<std::optional<study::DesignProfile>> design_profiles(featured_.size());
     std::vector<Json> profiles(featured_.size());
     in_parallel(jobs_, featured_.size(), [&](std::size_t i) {
-      profiles[i] = profiles_data(design_profiles[i].emplace(ranked_design(featured_[i]), library),
+      profiles[i] = profiles_data(design_profiles[i].emplace(ranked_design(featured_[i])),
                                   selection_.index_of(featured_[i]));
     });
     for (const Json& own : profiles) data["profiles"].insert(data["profiles"].end(), own.begin(), own.end());

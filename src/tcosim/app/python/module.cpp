@@ -11,7 +11,8 @@
 
 #include "tcosim/api/internal.hpp"
 #include "tcosim/api/problem.hpp"
-#include "tcosim/app/cli/commands.hpp"
+#include "tcosim/app/files/folder_sweep.hpp"
+#include "tcosim/app/text/reports.hpp"
 
 namespace tcosim::api {
 namespace {
@@ -207,12 +208,12 @@ void bind_problem(py::module_& module) {
       .def("best", &best, "count"_a, "pins"_a = py::dict());
 }
 
-/// A command's result as JSON, and another whose `rows` are those of its CSV.
-std::pair<std::string, std::string> ask(Answer (*command)(const tcosim::Options&, const Console&),
-                                        const tcosim::Options& options) {
-  std::ostringstream unread;
-  const Report report = guarded([&] { return command(options, {unread, unread}).report; });
-  return {render(report, Format::Json), render({.lists = {{"rows", main_rows(report)}}}, Format::Json)};
+/// A report as JSON, and another whose `rows` are those of its CSV.
+template <class Write>
+std::pair<std::string, std::string> as_json(Write write) {
+  const app::Report report = guarded(write);
+  return {render(report, app::Format::Json),
+          app::render({.lists = {{"rows", main_rows(report)}}}, app::Format::Json)};
 }
 
 void bind_commands(py::module_& module) {
@@ -220,29 +221,34 @@ void bind_commands(py::module_& module) {
   using Texts = const std::vector<std::string>&;
   module.def(
       "run",
-      [](Text chip, Text model, Text task, Text chips, Text dtype, Text software, Text engine, Texts set,
-         Texts arg) {
-        return ask(run_command, {.chip = chip,
-                                 .model = model,
-                                 .task = task,
-                                 .chips = chips,
-                                 .dtype = dtype,
-                                 .engine = engine,
-                                 .software = software,
-                                 .set = set,
-                                 .arg = arg});
+      [](Text chip, Text model, Text task, Text chips, Text dtype, Text software, Text engine, Texts changes,
+         Texts arguments) {
+        return as_json([&] {
+          const auto kind = engine.empty() ? study::EngineKind::Fast
+                                           : parse_enum<study::EngineKind>(flag_setting("engine", engine));
+          return app::run_report(
+              *study::run_workload({chip, changes, model, task, chips, dtype, software, arguments}, kind)
+                   .or_throw());
+        });
       },
       WithoutGil());
   module.def(
       "cost",
-      [](Text chip, Text datacenter, Texts set) {
-        return ask(cost_command, {.chip = chip, .datacenter = datacenter, .set = set});
+      [](Text chip, Text datacenter, Texts changes) {
+        return as_json(
+            [&] { return app::cost_report(study::cost_sheet({chip, changes}, datacenter).or_throw()); });
       },
       WithoutGil());
   module.def(
       "sweep",
-      [](Text study, Text out, int jobs, bool force) {
-        return ask(sweep_command, {.subject = study, .out = out, .jobs = jobs, .force = force});
+      [](Text name, Text out, int jobs, bool force) {
+        return as_json([&] {
+          std::ostringstream unread;
+          const app::Console console{unread, unread};
+          const app::OverwriteGuard guard(force, console);
+          const app::FolderSweep sweep{name, out, jobs};
+          return sweep.run(sweep.read_studies(guard), guard).report;
+        });
       },
       WithoutGil());
 }

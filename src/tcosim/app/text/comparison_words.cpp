@@ -213,10 +213,10 @@ std::vector<std::string> notes_of(const study::WhatIf& what_if) {
   const hardware::ChipDescription& was = what_if.before.study().families[0].chip;
   const hardware::ChipDescription& is = what_if.after.study().families[0].chip;
   if (was.lineage == is.lineage && old.payment == now.payment &&
-      !hardware::agree(was.chip, is.chip, hardware::bears_on_time))
+      !hardware::agree(was.chip, is.chip, hardware::affects_kernel_time))
     add_change_notes(now, notes);
-  if (what_if.before.study().jobs[0].workload.has_pools() ||
-      what_if.after.study().jobs[0].workload.has_pools())
+  if (what_if.before.study().jobs[0].workload.is_disaggregated() ||
+      what_if.after.study().jobs[0].workload.is_disaggregated())
     notes.emplace_back(
         "With separate pools, a chip's costs are the mean over both, so they also move when the pools' sizes "
         "do.");

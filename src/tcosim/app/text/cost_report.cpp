@@ -1,30 +1,64 @@
 #include <fmt/format.h>
 
-#include "tcosim/app/text/cost_formulas.hpp"
 #include "tcosim/app/text/notes.hpp"
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/setting_notes.hpp"
 #include "tcosim/app/text/text_table.hpp"
+#include "tcosim/support/base/formula.hpp"
 
 namespace tcosim::app {
 namespace {
 
+/// How a published figure was scaled to this design; empty if it was not.
+template <class Figure>
+std::string anchoring(std::optional<Figure> published, const hardware::Modelled<Figure>& modelled) {
+  if (!published || modelled.anchor == modelled.own) return "";
+  const AsWords f;
+  return (f(*published, "published") * f(modelled.own, "from its blocks") /
+          f(modelled.anchor, "from the published chip's"))
+      .text;
+}
+
+std::string area_formula(const study::ChipCost& chip_cost, const study::BuildCost& build) {
+  if (build.die_area <= build.used_area)
+    return anchoring(chip_cost.chip.physical.die_area, chip_cost.parts.area);
+  const AsWords f;
+  return (f(build.used_area, "mm2 of blocks") +
+          f(build.die_area - build.used_area, "left blank to give memory and links their edge"))
+      .text;
+}
+
+double yield_with(std::int64_t spares, const study::Parts& parts, const study::BuildCost& build) {
+  return hardware::die_yield(build.used_area / parts.dies, parts.materials.process.defects_per_cm2,
+                             parts.materials.technology.price.clustering, {spares, parts.harvest.core_share});
+}
+
+/// A term for each number of defects, for as long as they matter.
+std::string harvest_formula(const study::Parts& parts, const study::BuildCost& build) {
+  const auto yield = [&](std::int64_t spares) { return yield_with(spares, parts, build); };
+  std::string text = AsWords{}(yield(0), "with none").text;
+  for (std::int64_t count = 1; count <= parts.harvest.spares && yield(count) - yield(count - 1) > 2e-5;
+       ++count)
+    text += fmt::format(" + {:.5f}", yield(count) - yield(count - 1));
+  return text + " with one or more, all in cores";
+}
+
 class CostWriter {
  public:
-  CostWriter(const hardware::ChipDescription& description, const study::Datacenter& site)
-      : site_(site),
-        silicon_(description),
-        chip_cost_(description, silicon_),
+  explicit CostWriter(const study::CostSheet& sheet)
+      : datacenter_(sheet.datacenter),
+        silicon_(sheet.silicon),
+        chip_cost_(sheet.chip_cost),
         chip_(chip_cost_.chip),
-        usage_(study::usual_usage(chip_cost_, site)),
-        own_(study::cost_to_own(chip_cost_, site, usage_)),
-        formulas_(chip_cost_, site, usage_, own_) {}
+        usage_(sheet.usage),
+        own_(sheet.own),
+        formulas_(sheet.formulas) {}
 
   Report write() {
-    const Dollars hourly = own_.tco * (one_hour / (site_.life() * site_.utilisation));
+    const Dollars hourly = study::cost_of_work(own_, datacenter_, one_hour);
     report_.fields = {{"chip", chip_.name},
-                      {"payment", std::string(name_of(chip_.payment()))},
-                      {"bought", chip_.payment() == hardware::Payment::Bought},
+                      {"payment", std::string(name_of(chip_.commercial.payment()))},
+                      {"bought", chip_.commercial.payment() == hardware::Payment::Bought},
                       {"die_area_mm2", silicon_.die_area.value},
                       {"modelled_die_area_mm2", silicon_.blocks.area.value},
                       {"yield", own_.build.yield},
@@ -35,7 +69,7 @@ class CostWriter {
                       {"peak_power_w", silicon_.peak_power().value},
                       {"system_tdp_w", own_.system_tdp.value},
                       {"cooling", std::string(cooling())},
-                      {"years", site_.years},
+                      {"years", datacenter_.years},
                       {"capex_usd", own_.capex.value},
                       {"opex_usd_per_year", own_.yearly_opex.value},
                       {"tco_usd", own_.tco.value},
@@ -43,11 +77,11 @@ class CostWriter {
                       {"embodied_co2e_kg", own_.embodied_carbon.value / 1e3},
                       {"operating_co2e_kg", own_.operating_carbon.value / 1e3},
                       {"validated", false}};
-    std::string heading = fmt::format("{}, {}", chip_.name, name_of(chip_.payment()));
-    if (chip_.payment() == hardware::Payment::Built)
-      heading += fmt::format(", {} of them", with_commas(chip_.volume));
+    std::string heading = fmt::format("{}, {}", chip_.name, name_of(chip_.commercial.payment()));
+    if (chip_.commercial.payment() == hardware::Payment::Built)
+      heading += fmt::format(", {} of them", with_commas(usage_.volume));
     heading += fmt::format(": ${} for each hour of work, at {:g}% utilisation", readable(hourly.value),
-                           100 * site_.utilisation);
+                           100 * datacenter_.utilisation);
     report_.text = paragraph(heading);
     for (const std::string& part : {money(), figures(), power(), areas()}) report_.text += "\n" + part;
     return std::move(report_);
@@ -56,7 +90,7 @@ class CostWriter {
  private:
   enum List : std::uint8_t { Capex, Opex, Build, Figures, Blocks };
 
-  std::string_view cooling() const { return own_.tdp > site_.cooling.air ? "liquid" : "air"; }
+  std::string_view cooling() const { return own_.tdp > datacenter_.cooling.air ? "liquid" : "air"; }
 
   std::string money() {
     TextTable table({"", ">USD", ">of TCO", "from"});
@@ -72,19 +106,19 @@ class CostWriter {
                                           {"formula", formula}});
       report_.csv_fields.push_back({fmt::format("{}.{}", report_.lists[list].name, name), amount.value});
       // A built chip's parts are lines of its CapEx.
-      if (list != Build || chip_.payment() != hardware::Payment::Built)
+      if (list != Build || chip_.commercial.payment() != hardware::Payment::Built)
         add(fmt::format("  {}", name), amount, times, formula);
     };
     add("CapEx", own_.capex, 1, "");
     for (const study::CapexLine line : values_of<study::CapexLine>())
       add_line(Capex, name_of(line), own_.capex_lines[line], 1, formulas_.capex[line]);
-    add("OpEx, each year", own_.yearly_opex, site_.years, "");
+    add("OpEx, each year", own_.yearly_opex, datacenter_.years, "");
     for (const study::OpexLine line : values_of<study::OpexLine>())
-      add_line(Opex, name_of(line), own_.opex_lines[line], site_.years, formulas_.opex[line]);
-    add("TCO", own_.tco, 1, fmt::format("CapEx + {:g} years x OpEx", site_.years));
+      add_line(Opex, name_of(line), own_.opex_lines[line], datacenter_.years, formulas_.opex[line]);
+    add("TCO", own_.tco, 1, fmt::format("CapEx + {:g} years x OpEx", datacenter_.years));
 
     const study::BuildCost& build = own_.build;
-    if (chip_.payment() != hardware::Payment::Built) {
+    if (chip_.commercial.payment() != hardware::Payment::Built) {
       table.add({"", "", "", ""});
       add("Its maker's build cost", build.total(), 0, "");
     }
@@ -105,16 +139,14 @@ class CostWriter {
       report_.lists[Figures].rows.push_back({{"name", name}, {"value", value}, {"formula", formula}});
       table.add({name, readable(value), formula});
     };
-    const hardware::Materials& materials = silicon_.materials;
-    if (!formulas_.die_area.empty()) add("area in mm2", silicon_.die_area.value, formulas_.die_area);
-    if (!formulas_.tdp.empty()) add("rating in W", own_.tdp.value, formulas_.tdp);
+    if (const std::string formula = area_formula(chip_cost_, own_.build); !formula.empty())
+      add("area in mm2", silicon_.die_area.value, formula);
+    if (const std::string formula = anchoring(chip_.physical.tdp, chip_cost_.modelled_tdp); !formula.empty())
+      add("rating in W", own_.tdp.value, formula);
     add("dies on a wafer", own_.build.dies_per_wafer, formulas_.dies_per_wafer);
-    add("share with no defect",
-        hardware::die_yield(own_.build.used_area / chip_.dies, materials.process.defects_per_cm2,
-                            materials.technology.price.clustering),
-        formulas_.perfect_yield);
+    add("share with no defect", yield_with(0, chip_cost_.parts, own_.build), formulas_.perfect_yield);
     if (chip_cost_.parts.harvest.spares > 0)
-      add("yield, with spare cores", own_.build.yield, formulas_.harvested_yield);
+      add("yield, with spare cores", own_.build.yield, harvest_formula(chip_cost_.parts, own_.build));
     add("mean W with its host", own_.mean_system_power.value, formulas_.mean_system_power);
     add("embodied kg CO2e", own_.embodied_carbon.value / 1e3, formulas_.embodied_carbon);
     add("operating kg CO2e", own_.operating_carbon.value / 1e3, formulas_.operating_carbon);
@@ -123,15 +155,17 @@ class CostWriter {
 
   std::string power() const {
     TextTable table({"", ""});
-    table.add({"die", fmt::format("{} x {} mm2 at {}", chip_.dies, readable(silicon_.one_die().value),
-                                  chip_.process.name)});
-    table.add({"memory", fmt::format("{:.0f} x {}, {} in all", silicon_.blocks.memory.devices,
-                                     chip_.dram.type.name, to_string(silicon_.blocks.memory.capacity))});
+    table.add({"die", fmt::format("{} x {} mm2 at {}", chip_.physical.dies,
+                                  readable(silicon_.one_die().value), chip_.physical.process.name)});
+    table.add(
+        {"memory", fmt::format("{:.0f} x {}, {} in all", silicon_.blocks.memory.devices,
+                               chip_.physical.dram_type.name, to_string(silicon_.blocks.memory.capacity))});
     table.add(
         {"rated power", fmt::format("{} W, cooled by {}; {} W with its share of the host",
                                     readable(own_.tdp.value), cooling(), readable(own_.system_tdp.value))});
-    table.add({"mean power", fmt::format("{} W while it works, the site's usual {:g}% of the rating",
-                                         readable(usage_.working_power.value), 100 * site_.mean_power)});
+    table.add(
+        {"mean power", fmt::format("{} W while it works, the site's usual {:g}% of the rating",
+                                   readable(usage_.working_power.value), 100 * datacenter_.mean_power)});
     table.add({"peak power", fmt::format("{} W if every unit worked at once, and the clock did not fall",
                                          readable(silicon_.peak_power().value))});
     return table.str();
@@ -149,13 +183,13 @@ class CostWriter {
     return table.str();
   }
 
-  const study::Datacenter& site_;
-  hardware::Silicon silicon_;
-  study::ChipCost chip_cost_;
+  const study::Datacenter& datacenter_;
+  const hardware::Silicon& silicon_;
+  const study::ChipCost& chip_cost_;
   const hardware::Chip& chip_;
-  study::Usage usage_;
-  study::Ownership own_;
-  CostFormulas formulas_;
+  const study::Usage& usage_;
+  const study::Ownership& own_;
+  const study::CostFormulas& formulas_;
   Report report_{.kind = "cost",
                  .lists = {{"capex"}, {"opex"}, {"build"}, {"figures"}, {"blocks"}},
                  .notes = {cost_note()}};
@@ -163,9 +197,10 @@ class CostWriter {
 
 }  // namespace
 
-Report cost_report(const hardware::ChipDescription& description, const study::Datacenter& datacenter) {
-  Report report = CostWriter(description, datacenter).write();
-  std::ranges::copy(idle_settings(description), std::back_inserter(report.notes));
+Report cost_report(const study::CostSheet& sheet) {
+  Report report = CostWriter(sheet).write();
+  std::ranges::copy(idle_settings(sheet.description), std::back_inserter(report.notes));
+  std::ranges::copy(sheet.description.assumptions, std::back_inserter(report.notes));
   return report;
 }
 

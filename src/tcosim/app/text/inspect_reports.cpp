@@ -22,8 +22,7 @@ Report keys_report(CatalogueKind catalogue_kind, const std::string& name, const 
   for (const Key& key : keys.all()) {
     const Setting* setting = find_setting(settings, key.path);
     const bool is_unset =
-        setting == nullptr && (key.value().empty() || key.value() == "0" || key.value().starts_with("0 ") ||
-                               key.value().starts_with('-'));
+        setting == nullptr && (key.value().empty() || key.value() == "0" || key.value().starts_with("0 "));
     if (is_unset || (!key.scope.empty() && key.scope != scope) || key.path == "version" ||
         key.path == "name" || key.path == "about")
       continue;
@@ -32,8 +31,9 @@ Report keys_report(CatalogueKind catalogue_kind, const std::string& name, const 
                                                    : setting->source;
     if (setting != nullptr && !setting->range.empty())
       source += fmt::format(" ({} to {})", setting->range[0], setting->range[1]);
-    report.lists[0].rows.push_back({{"key", key.path}, {"value", key.value()}, {"source", source}});
-    table.add({key.path, key.value(), source});
+    report.lists[0].rows.push_back(
+        {{"key", std::string(key.path)}, {"value", key.value()}, {"source", source}});
+    table.add({std::string(key.path), key.value(), source});
   }
   report.text = paragraph(fmt::format("{} {}", name_of(catalogue_kind), name)) + "\n" + table.str();
   return report;
@@ -69,13 +69,13 @@ std::string about(CatalogueKind catalogue_kind, const std::string& name) {
 Report inspect_report(const hardware::ChipDescription& description) {
   hardware::Chip chip = description.chip;
   Report report = keys_report(CatalogueKind::Chip, chip.name, hardware::chip_keys(chip), description.settings,
-                              name_of(chip.core.style));
+                              name_of(chip.compute.core.style()));
   Row peaks;
   std::vector<std::string> shown;
   for (const ElementType type : values_of<ElementType>()) {
-    if (!chip.core.matrix.supports(type)) continue;
-    peaks.push_back({std::string(name_of(type)), 2 * chip.peak_macs(type)});
-    shown.push_back(fmt::format("{} {}", name_of(type), readable(2 * chip.peak_macs(type) / 1e12)));
+    if (!chip.compute.core.matrix.supports(type)) continue;
+    peaks.push_back({std::string(name_of(type)), 2 * chip.compute.peak_macs(type)});
+    shown.push_back(fmt::format("{} {}", name_of(type), readable(2 * chip.compute.peak_macs(type) / 1e12)));
   }
   report.fields.push_back({"peak_ops_per_s", peaks});
   if (!shown.empty())

@@ -24,11 +24,11 @@ engine::Estimate total_of(const engine::Sustained& run) {
   return total;
 }
 
-std::string clock_text(Hertz clock, const hardware::Chip& chip) {
+std::string clock_text(Hertz clock, const hardware::Architecture& chip) {
   const std::string text = format_quantity(clock.value, "GHz");
-  return clock == chip.clock ? text
-                             : fmt::format("{}, down from {} under the power cap", text,
-                                           format_quantity(chip.clock.value, "GHz"));
+  return clock == chip.compute.clock ? text
+                                     : fmt::format("{}, down from {} under the power cap", text,
+                                                   format_quantity(chip.compute.clock.value, "GHz"));
 }
 
 }  // namespace

@@ -96,19 +96,19 @@ Report inspect_report(const workload::Job& job, std::int64_t context) {
   const workload::Transformer* shape = model.transformer.get();
   if (context > 0 && shape == nullptr)
     throw InputError({"--arg"}, fmt::format("{} has no KV cache, so it takes no 'context'", model.name));
-  const bool decodes = job.workload.task == workload::Task::Serve;
-  const std::int64_t batch = std::max<std::int64_t>(job.workload.batch, 1);
+  const bool decodes = job.workload.kind() == workload::TaskKind::Serve;
+  const std::int64_t batch = job.workload.batch.value_or(1);
   const workload::OperatorGraph graph =
       decodes ? workload::build_graph(
                     *shape, {.decodes = {batch, 1, std::max<std::int64_t>(context, 1)}, .predictions = batch})
-              : system::sample_graph(job, {}, batch);
+              : system::sample_graph(job, {}, batch).or_throw();
   const workload::OperatorGraph counted =
       shape == nullptr ? graph : workload::build_graph(*shape, workload::counting_pass(*shape));
   const std::int64_t parameters = counted.parameters();
   const std::int64_t active = parameters - (shape == nullptr ? 0 : shape->idle_parameters());
   hardware::Chip any;
-  any.core.matrix = {.count = 1};
-  any.core.matrix.rate[ElementType::Bf16] = 1;
+  any.compute.core.matrix = {.count = 1};
+  any.compute.core.matrix.rate[ElementType::Bf16] = 1;
   const workload::Numerics numerics = job.numerics(model, any);
   const Bytes stored = numerics.weight_bytes(counted);
 

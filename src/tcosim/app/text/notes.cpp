@@ -11,27 +11,29 @@ namespace tcosim::app {
 
 std::string describe(const workload::Job& job, std::optional<ElementType> cast_to) {
   const workload::Workload& workload = job.workload;
-  constexpr EnumArray<workload::Task, std::string_view> verbs{{"serving", "running", "training"}};
-  std::string text = fmt::format("{} {} in {}", verbs[workload.task], job.model.name,
+  constexpr EnumArray<workload::TaskKind, std::string_view> verbs{{"serving", "running", "training"}};
+  std::string text = fmt::format("{} {} in {}", verbs[workload.kind()], job.model.name,
                                  name_of(cast_to.value_or(job.product_type())));
   if (job.weights != nullptr && job.weights->name != name_of(job.product_type()))
     text += fmt::format(" with {} weights", job.weights->name);
   if (job.software) text += " on " + job.software->name;
   if (!job.trace.empty()) {
     text += fmt::format(", a trace of {} requests", with_commas(job.trace.size()));
-  } else if (workload.task == workload::Task::Serve) {
-    text += fmt::format(", {} tokens in and {} out", with_commas(workload.prompt_tokens),
+  } else if (workload.kind() == workload::TaskKind::Serve) {
+    text += fmt::format(", {} tokens in and {} out", with_commas(workload.serving().prompt_tokens),
                         with_commas(workload.output_tokens));
-  } else if (workload.sequence > 0) {
-    text += fmt::format(", {} tokens in a sample", with_commas(workload.sequence));
+  } else if (workload.sequence) {
+    text += fmt::format(", {} tokens in a sample", with_commas(*workload.sequence));
   }
-  if (workload.rate > 0) text += fmt::format(", {:g} requests/s", workload.rate);
+  if (const auto* serving = std::get_if<workload::Serving>(&workload.task);
+      serving != nullptr && serving->rate)
+    text += fmt::format(", {:g} requests/s", *serving->rate);
   if (job.draft) text += ", drafted by " + job.draft->name;
-  const workload::Workload::Targets& slo = workload.slo;
-  if (slo.ttft.value > 0) text += ", first token within " + to_string(slo.ttft);
-  if (slo.tpot.value > 0) text += ", later ones within " + to_string(slo.tpot);
-  if (slo.latency.value > 0) text += ", each within " + to_string(slo.latency);
-  if (std::max({slo.ttft, slo.tpot, slo.latency}).value > 0 && workload.batch + workload.concurrency == 0)
+  const workload::Slo& slo = workload.slo;
+  if (slo.ttft) text += ", first token within " + to_string(*slo.ttft);
+  if (slo.tpot) text += ", later ones within " + to_string(*slo.tpot);
+  if (slo.latency) text += ", each within " + to_string(*slo.latency);
+  if ((slo.ttft || slo.tpot || slo.latency) && !workload.pinned_load())
     text += fmt::format(" for {:g}% of arrivals", 100 * slo.quantile());
   return text;
 }
@@ -107,8 +109,8 @@ Row latency_fields(const workload::Job& job, const system::Latency& ttft, const 
                                  {name + "_p99_ms", times.p99.value * 1e3},
                                  {name + "_tail_ms", times.tail.value * 1e3}});
   };
-  if (job.workload.task == workload::Task::Infer) add("latency", latency);
-  if (job.workload.task != workload::Task::Serve) return fields;
+  if (job.workload.kind() == workload::TaskKind::Infer) add("latency", latency);
+  if (job.workload.kind() != workload::TaskKind::Serve) return fields;
   add("ttft", ttft);
   add("tpot", tpot);
   return fields;
@@ -139,13 +141,13 @@ Row group_fields(const study::GroupKey& key) {
 }
 
 void add_chip_notes(const hardware::Silicon& silicon, ElementType dtype, std::vector<std::string>& notes) {
-  if (const hardware::Core& core = silicon.machine.chip.core;
+  if (const hardware::Core& core = silicon.machine.chip.compute.core;
       dtype == ElementType::Fp64 && core.issue[hardware::IssueClass::Fp64] == 0)
     notes.push_back(
         fmt::format("This chip has no fp64. Software emulates each operation with {:g} of full rate.",
                     core.emulated_fp64));
   if (const auto limit = silicon.broken_limit())
-    notes.push_back(fmt::format("This chip cannot be built: {}.", limit->what()));
+    notes.push_back(fmt::format("This chip cannot be built: {}.", limit->reason));
 }
 
 std::string cost_note() {

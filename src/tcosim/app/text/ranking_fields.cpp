@@ -79,7 +79,7 @@ double RankingView::grams_per_million(const study::Score& score) const {
 }
 
 Dollars RankingView::price_of_work(const study::Score& score) const {
-  return Dollars{dollars_per_million(score.perf_per_tco()) * demand().work / 1e6};
+  return Dollars{dollars_per_million(score.perf_per_tco()) * demand().work.value_or(0) / 1e6};
 }
 
 std::optional<double> RankingView::years_until_outgrown(const study::DesignResult& design) const {
@@ -98,7 +98,7 @@ Row ranking_row(const RankingView& view, const study::DesignResult& design) {
   row.push_back(optional_field("ratio_to_baseline", view.gain(score)));
   if (view.demand().sizes_a_fleet()) append(row, fleet_fields(view, score));
   if (view.has_odds()) append(row, odds_fields(view, design.odds));
-  if (view.has_odds() && view.demand().power_budget.value > 0)
+  if (view.has_odds() && view.demand().power_budget)
     row.push_back({"over_budget_probability", design.odds.of_passing_budget});
   append(row,
          {{"bound", std::string(name_of(score.bottleneck))},

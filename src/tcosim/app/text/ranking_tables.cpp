@@ -50,7 +50,7 @@ void add_size(const RankingView& view, const study::Score& score, Cells& cells) 
     cells.emplace_back(">price $", readable(view.price_of_work(score).value));
     return;
   }
-  if (view.demand().rate == 0) cells.emplace_back(">" + view.things() + "/s", readable(fleet.delivered));
+  if (!view.demand().rate) cells.emplace_back(">" + view.things() + "/s", readable(fleet.delivered));
   cells.emplace_back(">TCO $", with_commas(score.tco.value * fleet.replicas));
 }
 

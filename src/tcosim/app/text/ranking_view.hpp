@@ -12,8 +12,8 @@ struct RankingView {
 
   const study::Demand& demand() const { return study.costs.demand; }
   bool is_mix() const { return study.jobs.size() > 1; }
-  bool has_odds() const { return study.uncertainty.samples > 0; }
-  bool seeks_front() const { return study.search.goal == study::Goal::Pareto; }
+  bool has_odds() const { return study.uncertainty.has_value(); }
+  bool seeks_front() const { return study.search && study.search->goal == study::Goal::Pareto; }
   std::string things() const { return study::things_of(study.jobs); }
   const study::DesignResult& winner() const { return ranking.feasible.front(); }
   std::string label(std::size_t place) const { return ranking.feasible[place].label; }
@@ -25,7 +25,7 @@ struct RankingView {
   double grams_per_million(const study::Score& score) const;
   Dollars price_of_work(const study::Score& score) const;
   Seconds duration_of_work(const study::Score& score) const {
-    return Seconds{demand().work / score.fleet.delivered};
+    return Seconds{demand().work.value_or(0) / score.fleet.delivered};
   }
   /// From its first day until the weights no longer fit its plan; none if they do not grow.
   std::optional<double> years_until_outgrown(const study::DesignResult& design) const;

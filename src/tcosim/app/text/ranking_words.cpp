@@ -48,9 +48,9 @@ std::string odds_sentence(const RankingView& view) {
   double siblings = 0;
   for (const study::DesignResult& design : view.ranking.feasible)
     if (design.id.family == winner.id.family && design.id != winner.id) siblings += design.odds.of_winning;
-  std::string text =
-      fmt::format("How sure: in {} draws of the uncertain inputs it wins {}",
-                  with_commas(view.study.uncertainty.samples), percent(winner.odds.of_winning));
+  std::string text = fmt::format("How sure: in {} draws of the uncertain inputs it wins {}",
+                                 with_commas(view.study.uncertainty.value_or(study::Uncertainty{}).samples),
+                                 percent(winner.odds.of_winning));
   if (!view.study.families[winner.id.family].space.axes.empty() && view.ranking.rival())
     text += fmt::format(" and its siblings {}", percent(siblings));
   if (view.ranking.baseline.value_or(0) > 0)
@@ -86,13 +86,12 @@ std::string fleet_sentence(const RankingView& view) {
       "Fleet: {} on {} in {} and {}, rated {} MW, with a TCO of ${}", counted(fleet.replicas, "replica"),
       counted(fleet.chips, "chip"), counted(fleet.servers, "server"), counted(fleet.racks, "rack"),
       readable(fleet.power.value / 1e6), with_commas(score.tco.value * fleet.replicas));
-  if (demand.work > 0)
+  if (demand.work)
     return fmt::format(
         "{}. The work takes {} days, and ${} of that; other work is taken to pay for the rest.", text,
         readable(view.duration_of_work(score) / one_day), readable(view.price_of_work(score).value));
-  return fmt::format(
-      "{}. It delivers {} {}/s{}.", text, readable(fleet.delivered), view.things(),
-      demand.rate > 0 ? fmt::format(", with room for peaks of {:g} times that", demand.peak) : "");
+  return fmt::format("{}. It delivers {} {}/s{}.", text, readable(fleet.delivered), view.things(),
+                     demand.rate ? fmt::format(", with room for peaks of {:g} times that", demand.peak) : "");
 }
 
 std::string replicas_sentence(const RankingView& view) {
@@ -164,14 +163,14 @@ void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) 
         "Unless 'rent_reserved' is set, a rented chip is paid for only while it works, as if it could always "
         "be had for the peak.");
   for (const workload::Job& job : view.study.jobs)
-    if (const double rate = workload::offered_rate(job); rate > 0)
+    if (const std::optional<double> rate = workload::offered_rate(job))
       notes.push_back(
           fmt::format("A replica of {} is the fewest chips that serve {} requests/s, and the fleet repeats "
                       "it. If that takes only a few, they may be "
                       "far from full: raise the workload's 'rate' until the cost stops falling.",
-                      job.workload.name, readable(rate)));
+                      job.workload.name, readable(*rate)));
   if (std::ranges::any_of(view.study.jobs, [](const workload::Job& job) {
-        return job.workload.task == workload::Task::Train;
+        return job.workload.kind() == workload::TaskKind::Train;
       }))
     notes.emplace_back("Replicas of training exchange no gradients here. Pin 'chips' to time one large run.");
 }

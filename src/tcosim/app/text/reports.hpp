@@ -2,9 +2,10 @@
 
 #include "tcosim/app/text/report.hpp"
 #include "tcosim/study/calibration/calibrate.hpp"
+#include "tcosim/study/single/single_chip.hpp"
 #include "tcosim/study/sweep/sweep.hpp"
 #include "tcosim/study/whatif/moves.hpp"
-#include "tcosim/system/search/rerun.hpp"
+#include "tcosim/system/deployment/rerun.hpp"
 
 // The result of each command.
 
@@ -16,11 +17,10 @@ Report shard_report(const study::StudySet& studies, study::Shard shard, const st
 Report what_if_report(const study::WhatIf& what_if);
 Report what_if_report(const study::Moves& moves);
 /// With `reruns`, the deployment's times are the detailed engine's.
-Report run_report(const workload::Job& job, const system::Deployment& deployment,
-                  const system::Reruns* reruns = nullptr);
+Report run_report(const study::WorkloadRun& run);
 Report kernel_report(const engine::Plan& plan, const engine::Sustained& run, const hardware::Silicon& silicon,
                      const hardware::Trust& trust);
-Report cost_report(const hardware::ChipDescription& description, const study::Datacenter& datacenter);
+Report cost_report(const study::CostSheet& sheet);
 
 /// Tables may be long, so this report is for one format alone.
 Report predict_report(const study::KernelTable& table, std::span<study::MeasurementSet::Case* const> cases,

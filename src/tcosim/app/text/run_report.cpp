@@ -29,7 +29,7 @@ class RunWriter {
     const workload::Parallelism& plan = whole_.plan;
     report_.fields = {{"chip", chip.name},
                       {"model", job_.model.name},
-                      {"task", std::string(name_of(workload_.task))},
+                      {"task", std::string(name_of(workload_.kind()))},
                       {"dtype", std::string(name_of(job_.numerics(job_.model, chip).products))},
                       {"chips", deployment_.chips()},
                       {"tensor_parallel", plan.tensor},
@@ -46,7 +46,7 @@ class RunWriter {
                       {"tdp_w", last_.device->silicon.machine.tdp.value},
                       {"peak_over_rating", whole_.peak_power > last_.device->silicon.machine.tdp}};
     add(latency_fields(job_, whole_.ttft, whole_.tpot, whole_.latency));
-    if (workload_.task == workload::Task::Train) {
+    if (workload_.kind() == workload::TaskKind::Train) {
       add_training();
     } else {
       add_traffic();
@@ -60,8 +60,9 @@ class RunWriter {
           "The plan, schedules, bounds and power are the fast engine's.");
     const hardware::Trust trust = study::trust_in(job_, last_);
     add(trust_fields(trust));
-    report_.notes.push_back(trust_note(
-        trust, workload_.task == workload::Task::Serve ? "this kind of serving" : "a whole model's time"));
+    report_.notes.push_back(trust_note(trust, workload_.kind() == workload::TaskKind::Serve
+                                                  ? "this kind of serving"
+                                                  : "a whole model's time"));
     if (trust.is_validated)
       report_.notes.back() += " They cover the time for each token, and not the time to the first.";
     report_.text =
@@ -74,7 +75,7 @@ class RunWriter {
   void add(const Row& fields) { std::ranges::copy(fields, std::back_inserter(report_.fields)); }
 
   std::string software_note() const {
-    const double share = last_.device->silicon.machine.software_share;
+    const double share = last_.device->runner.software_share();
     if (share < 1)
       return fmt::format(
           "The chip's 'maturity.share' slows the whole to {} of the speed of its operators, "
@@ -96,12 +97,12 @@ class RunWriter {
     const std::string batch =
         whole_.batch == std::round(whole_.batch) ? with_commas(whole_.batch) : readable(whole_.batch);
     std::string load = "a batch of " + batch;
-    if (workload_.task == workload::Task::Serve && !whole_.is_closed_loop)
+    if (workload_.kind() == workload::TaskKind::Serve && !whole_.is_closed_loop)
       load =
           fmt::format("{} requests/s and about {} in progress", readable(whole_.requests_per_second), batch);
     summary_.add(
         {"throughput", fmt::format("{} {}, with {}", readable(whole_.perf), study::perf_unit(job_), load)});
-    if (workload_.task == workload::Task::Infer) return add_latency("latency", whole_.latency);
+    if (workload_.kind() == workload::TaskKind::Infer) return add_latency("latency", whole_.latency);
     add({{"requests_per_s", whole_.requests_per_second}, {"simulated_requests", whole_.simulated}});
     add_latency("first token", whole_.ttft);
     if (whole_.tpot.mean.value > 0) add_latency("later tokens", whole_.tpot);
@@ -109,38 +110,40 @@ class RunWriter {
                                                                   with_commas(whole_.simulated))
                             : whole_.is_closed_loop ? "the steady state of a closed loop"
                                                     : "the steady state of Poisson arrivals"});
-    const auto misses = [](const system::Latency& latency, Seconds target) {
-      return target.value > 0 && latency.tail > target;
-    };
-    if (misses(whole_.ttft, workload_.slo.ttft) || misses(whole_.tpot, workload_.slo.tpot))
+    if (std::max(system::strain_of(whole_.ttft.tail, workload_.slo.ttft),
+                 system::strain_of(whole_.tpot.tail, workload_.slo.tpot)) > 1)
       report_.notes.emplace_back(reruns_ != nullptr
                                      ? "With the detailed engine's times, this plan misses a target."
                                      : "At the steady-state form's load, the iterations miss a target. Tails "
                                        "rise steeply near the limit; "
                                        "give a lower 'rate'.");
-    if (workload_.concurrency > whole_.batch + 0.5 && whole_.simulated == 0)
+    if (const std::optional<std::int64_t> clients = workload_.serving().concurrency;
+        clients && *clients > whole_.batch + 0.5 && whole_.simulated == 0)
       report_.notes.push_back(
           fmt::format("Only {} of the {} requests fit at once. The others wait for their first token.", batch,
-                      with_commas(workload_.concurrency)));
+                      with_commas(*clients)));
   }
 
   void add_training() {
-    add({{"micro_batch", whole_.micro_batch},
+    const std::int64_t micro_batch = whole_.micro_batch.value_or(1);
+    add({{"micro_batch", micro_batch},
          {"recompute", std::string(name_of(whole_.recompute))},
          {"utilisation", whole_.utilisation}});
     summary_.add({"step", fmt::format("{} for a batch of {}, in micro-batches of {}; recomputation: {}",
-                                      to_string(whole_.time), with_commas(whole_.batch), whole_.micro_batch,
+                                      to_string(whole_.time), with_commas(whole_.batch), micro_batch,
                                       name_of(whole_.recompute))});
     summary_.add({"throughput", fmt::format("{} {}, at {:.0f}% of the chips' peak", readable(whole_.perf),
                                             study::perf_unit(job_), 100 * whole_.utilisation)});
-    if (workload_.tokens == 0) return;
+    const std::optional<double> tokens = workload_.training().tokens;
+    if (!tokens) return;
     const study::Datacenter datacenter = study::make_datacenter();
-    const Seconds run{workload_.tokens / whole_.perf};
+    const Seconds run{*tokens / whole_.perf};
     const study::ChipCost chip_cost(last_.device->description, last_.device->silicon);
     study::Usage usage = study::usual_usage(chip_cost, datacenter);
     usage.working_power = whole_.mean_power;
-    const Dollars cost = study::cost_to_own(chip_cost, datacenter, usage).tco * deployment_.chips() *
-                         (run / (datacenter.life() * usage.utilisation));
+    const Dollars cost =
+        study::cost_of_work(study::cost_to_own(chip_cost, datacenter, usage), datacenter, run) *
+        deployment_.chips();
     add({{"run_days", run / one_day}, {"run_usd", cost.value}});
     summary_.add({"whole run",
                   fmt::format("{} days, which take ${} of the chips' TCO in the datacenter '{}'",
@@ -155,8 +158,9 @@ class RunWriter {
     const bool is_apart = pool.role != system::Role::Both;
     summary_.add({is_apart ? fmt::format("{} pool", name_of(pool.role)) : "plan",
                   describe(outcome.plan) + (is_apart ? " of " + description.chip.name : "")});
-    summary_.add({"memory", fmt::format("{} of {} on each chip (weights {})", to_string(memory.total()),
-                                        to_string(description.chip.dram.size), to_string(memory.weights))});
+    summary_.add(
+        {"memory", fmt::format("{} of {} on each chip (weights {})", to_string(memory.total()),
+                               to_string(description.chip.memory.dram().size), to_string(memory.weights))});
     summary_.add(
         {"power", fmt::format("rated {} W for each, with a mean of {} W and a peak of {} W{}",
                               readable(silicon.machine.tdp.value), readable(outcome.mean_power.value),
@@ -169,20 +173,20 @@ class RunWriter {
                                      count_field("memory_bytes", memory.total().value),
                                      {"mean_power_w", outcome.mean_power.value},
                                      {"peak_power_w", outcome.peak_power.value}});
-    add_operators(outcome.explain(), pool.device->runner.mapper());
+    add_operators(outcome.explain(), pool.device->runner);
     std::ranges::copy(description.assumptions, std::back_inserter(report_.notes));
-    std::ranges::copy(idle_settings(job_, silicon.machine.chip), std::back_inserter(report_.notes));
+    std::ranges::copy(idle_settings(job_, description.chip), std::back_inserter(report_.notes));
     add_chip_notes(silicon, job_.product_type(), report_.notes);
   }
 
-  double compute_cycles(const engine::Plan& plan, system::Mapper& mapper) const {
+  double compute_cycles(const engine::Plan& plan, const system::GraphRunner& runner) const {
     if (reruns_ != nullptr) return reruns_->at(&plan).compute_cycles;
     double cycles = 0;
-    for (const engine::Mapped& mapped : plan) cycles += mapper.compute_cycles(mapped);
+    for (const engine::Mapped& mapped : plan) cycles += runner.compute_cycles(mapped);
     return cycles;
   }
 
-  void add_operators(const std::vector<system::OperatorRun>& runs, system::Mapper& mapper) {
+  void add_operators(const std::vector<system::OperatorRun>& runs, const system::GraphRunner& runner) {
     Seconds total;
     double macs = 0;
     double on_matrix_units = 0;
@@ -191,7 +195,7 @@ class RunWriter {
     for (const auto& [timed, calls, time] : runs) {
       const std::string bottleneck(name_of(timed.each.bottlenecks.largest()));
       const engine::Mapped* own = timed.plan == nullptr ? nullptr : &timed.plan->back();
-      const double cycles = own == nullptr ? 0 : compute_cycles(*timed.plan, mapper);
+      const double cycles = own == nullptr ? 0 : compute_cycles(*timed.plan, runner);
       macs += timed.activity.macs * calls;
       for (const double each : timed.activity.matrix_macs.values) on_matrix_units += each * calls;
       report_.lists[0].rows.push_back(
@@ -212,8 +216,8 @@ class RunWriter {
       operators_.add({timed.op.name, readable(time.value / calls * 1e6) + " us",
                       fmt::format("{:.1f}%", 100 * (time / total)), bottleneck, how});
     }
-    if (const hardware::Chip& chip = mapper.machine().chip;
-        chip.core.matrix.count > 0 && on_matrix_units < macs / 2)
+    if (const hardware::Architecture& chip = runner.machine().chip;
+        chip.compute.core.matrix.count > 0 && on_matrix_units < macs / 2)
       report_.notes.push_back(fmt::format(
           "The matrix units of {} cannot multiply {}, so its vector lanes do; --dtype chooses another type.",
           chip.name, name_of(job_.product_type())));
@@ -233,9 +237,8 @@ class RunWriter {
 
 }  // namespace
 
-Report run_report(const workload::Job& job, const system::Deployment& deployment,
-                  const system::Reruns* reruns) {
-  return RunWriter(job, deployment, reruns).write();
+Report run_report(const study::WorkloadRun& run) {
+  return RunWriter(run.job, run.deployment, run.reruns ? &*run.reruns : nullptr).write();
 }
 
 }  // namespace tcosim::app

@@ -27,7 +27,8 @@ Json described(const std::string& meaning, Json schema) {
 }
 
 Json plain_value(const Key& key) {
-  if (const auto* choice = std::get_if<Key::Choice>(&key.target)) return {{"enum", choice->names}};
+  if (const auto* choice = std::get_if<Key::Choice>(&key.target))
+    return {{"enum", std::vector(choice->names.begin(), choice->names.end())}};
   if (const auto* entry = std::get_if<Key::Entry>(&key.target))
     return {{"type", "string"}, {"examples", catalogue_names(entry->catalogue_kind)}};
   if (std::holds_alternative<bool*>(key.target)) return {{"type", "boolean"}};

@@ -27,7 +27,9 @@ void add_undrawn(const Keys& keys, const Settings& settings, std::vector<std::st
 
 /// Whether a key that bears on time costs the same at both ends of its axis.
 bool is_free(const study::Study& study, const hardware::ChipDescription& design, const study::KeyAxis& axis) {
-  const auto is_timing = [](const Setting& value) { return hardware::bears_on_time(value.path); };
+  const auto is_timing = [](const Setting& value) {
+    return hardware::affects_kernel_time(hardware::affected_by(value.path));
+  };
   const auto cost = [&](std::size_t position) {
     const study::ChipCost chip_cost(design.with(axis.at(position)));
     const study::Datacenter& site = study.costs.datacenter;
@@ -45,7 +47,7 @@ bool is_free(const study::Study& study, const hardware::ChipDescription& design,
 
 std::vector<std::string> idle_settings(const hardware::ChipDescription& description) {
   const hardware::Chip& chip = description.chip;
-  const hardware::Payment payment = chip.payment();
+  const hardware::Payment payment = chip.commercial.payment();
   std::vector<std::string> notes;
   const auto add_if = [&](bool is_idle, std::string_view path, std::string_view why) {
     if (is_idle && is_users(description.settings, path))
@@ -57,17 +59,18 @@ std::vector<std::string> idle_settings(const hardware::ChipDescription& descript
   for (const char* path : {"host.price", "network.bandwidth", "links.domain", "links.topology"})
     add_if(payment == hardware::Payment::Rented, path,
            "does not change the rent, so state the rent that goes with it");
-  add_if(chip.links.topology == hardware::Topology::Mesh && chip.links.count > 0 &&
-             chip.links.count + 1 < chip.link_domain(),
+  add_if(chip.network.scale_up().topology == hardware::Topology::Mesh && chip.network.scale_up().count > 0 &&
+             chip.network.scale_up().count + 1 < chip.network.scale_up_domain(),
          "links.topology", "is a mesh with fewer links than peers, whose detours are not charged");
-  add_if(chip.maturity.ceiling < chip.maturity.share, "maturity.ceiling",
-         "has no effect, since it is below the share");
+  add_if(
+      chip.commercial.maturity.ceiling && chip.commercial.maturity.ceiling < chip.commercial.maturity.share,
+      "maturity.ceiling", "has no effect, since it is below the share");
   return notes;
 }
 
 std::vector<std::string> idle_settings(const workload::Job& job, const hardware::Chip& chip) {
   std::vector<std::string> notes;
-  if (job.software && !job.software->suits(chip))
+  if (job.software && !job.runs_libraries(chip))
     notes.push_back(fmt::format(
         "{} has no matrix products for {}, so they get their best schedules and perfect code, and the chip's "
         "'maturity' applies as if no software were named.",
@@ -80,13 +83,13 @@ std::vector<std::string> idle_settings(const workload::Job& job, const hardware:
         fmt::format("{0} is cast from {1} to {2}, as servers do, since the matrix units of {3} {4} {1}. The "
                     "key 'dtype' overrides this.",
                     job.model.name, name_of(saved), name_of(numerics.activations), chip.name,
-                    chip.core.matrix.supports(saved) ? "are slower in" : "lack"));
+                    chip.compute.core.matrix.supports(saved) ? "are slower in" : "lack"));
   std::set<ElementType> types{numerics.products};
   if (job.model.transformer && numerics.follows_checkpoint)
     for (const workload::QuantScheme& scheme : job.model.transformer->schemes())
       if (scheme.activations) types.insert(*scheme.activations);
   for (const ElementType type : types)
-    if (bits_of(type) < 16 && !chip.core.matrix.supports(type))
+    if (bits_of(type) < 16 && !chip.compute.core.matrix.supports(type))
       notes.push_back(fmt::format("{0} has no 'core.matrix.rate.{1}', so it widens {1} before it multiplies.",
                                   chip.name, name_of(type)));
   return notes;
@@ -117,16 +120,17 @@ std::vector<std::string> idle_settings(const study::Study& study) {
         notes.push_back(fmt::format(
             "The values of '{}' all cost the same here, so the fastest wins for nothing.", axis.name()));
     const hardware::Chip& chip = design.chip;
-    if (chip.volume > 0 && !study.costs.demand.sizes_a_fleet() && !study::ChipCost(design).has_own_volume)
+    if (chip.commercial.volume && !study.costs.demand.sizes_a_fleet() &&
+        !study::ChipCost(design).has_own_volume)
       notes.push_back(
           fmt::format("{} spreads its NRE over {} chips, as the chip that it starts from does. Set its "
                       "'volume', or give a 'demand'.",
-                      chip.name, with_commas(chip.volume)));
-    if (study.uncertainty.samples > 0) add_undrawn(hardware::chip_keys(design.chip), design.settings, notes);
+                      chip.name, with_commas(*chip.commercial.volume)));
+    if (study.uncertainty) add_undrawn(hardware::chip_keys(design.chip), design.settings, notes);
   }
   study::Datacenter site = study.costs.datacenter;
-  if (study.uncertainty.samples > 0) add_undrawn(study::datacenter_keys(site), site.settings, notes);
-  if (study.costs.demand.rate > 0 && is_users(site.settings, "utilisation"))
+  if (study.uncertainty) add_undrawn(study::datacenter_keys(site), site.settings, notes);
+  if (study.costs.demand.rate && is_users(site.settings, "utilisation"))
     notes.emplace_back("The demand's rate and peak set the utilisation, in place of the datacenter's.");
   return notes;
 }

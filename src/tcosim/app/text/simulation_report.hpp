@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tcosim/app/text/report.hpp"
-#include "tcosim/system/search/rerun.hpp"
+#include "tcosim/system/deployment/rerun.hpp"
 
 namespace tcosim::app {
 

@@ -23,9 +23,9 @@ Product transposed(const Product& p) {
 }
 
 double padded_elements(const hardware::Core& core, double rows, double cols, std::int64_t warps) {
-  if (core.is_simt()) return padded(rows * cols, static_cast<double>(warps) * core.simt.warp_size);
+  if (core.is_simt()) return padded(rows * cols, static_cast<double>(warps) * core.simt().warp_size);
   const auto laid_out = [&](double down, double across) {
-    return padded(down, core.vector.sublanes) * padded(across, core.vector.lanes);
+    return padded(down, core.systolic().vector.sublanes) * padded(across, core.systolic().vector.lanes);
   };
   // Where products can run transposed, a compiler may lay a narrow tile on its side.
   return core.matrix.swap_operands ? std::min(laid_out(rows, cols), laid_out(cols, rows))
@@ -55,8 +55,8 @@ Work with_addition(const hardware::Core& core, hardware::IssueClass kind, double
 Work systolic_work(const hardware::Core& core, const Product& p) {
   const hardware::MatrixUnits& array = core.matrix;
   const double rate = array.rate[p.type];
-  const bool holds_sums = array.dataflow == hardware::Dataflow::OutputStationary;
-  const bool holds_inputs = array.dataflow == hardware::Dataflow::InputStationary;
+  const bool holds_sums = core.systolic().dataflow == hardware::Dataflow::OutputStationary;
+  const bool holds_inputs = core.systolic().dataflow == hardware::Dataflow::InputStationary;
   // Narrow types pack several steps of the sum into a cell; wide ones take several cycles.
   const double packed = std::max(rate, 1.0);
   const double depth = std::ceil(p.k / packed);
@@ -64,19 +64,22 @@ Work systolic_work(const hardware::Core& core, const Product& p) {
   const double col_folds = std::ceil(static_cast<double>(holds_inputs ? p.m : p.n) / array.cols);
   const double passes = row_folds * col_folds;
   const double streamed = holds_sums ? depth : static_cast<double>(holds_inputs ? p.n : p.m);
-  const double loaded_rows =
-      array.partial_loads ? padded(depth, core.vector.sublanes) / row_folds : static_cast<double>(array.rows);
-  const double load = holds_sums ? 0 : loaded_rows / (array.weight_rows_per_cycle * array.load_efficiency);
+  const double loaded_rows = core.systolic().partial_loads
+                                 ? padded(depth, core.systolic().vector.sublanes) / row_folds
+                                 : static_cast<double>(array.rows);
+  const double load =
+      holds_sums ? 0
+                 : loaded_rows / (core.systolic().weight_rows_per_cycle * core.systolic().load_efficiency);
   const auto drain = static_cast<double>(array.rows + array.cols - 2);
 
   Work best{.busy = HUGE_VAL};
   // Arrays that a whole pass each would leave idle can share passes, each streaming a part.
   const auto leftover = static_cast<std::int64_t>(std::fmod(passes, array.count));
   for (const std::int64_t parts : {std::int64_t{1}, array.count / std::gcd(leftover, array.count)}) {
-    const double length = padded(streamed / parts, holds_sums ? 1 : core.vector.sublanes);
+    const double length = padded(streamed / parts, holds_sums ? 1 : core.systolic().vector.sublanes);
     const double flow = length / std::min(rate, 1.0);
-    double pass = array.shadow_weights ? std::max(flow, load) : flow + load;
-    if (!array.overlapped_drain) pass += drain;
+    double pass = core.systolic().shadow_weights ? std::max(flow, load) : flow + load;
+    if (!core.systolic().overlapped_drain) pass += drain;
     if (holds_sums) pass = std::max<double>(pass, array.rows);  // Sums leave a row a cycle.
     const double busy = std::ceil(passes * parts / array.count) * pass / array.efficiency;
     if (busy < best.busy)
@@ -85,7 +88,7 @@ Work systolic_work(const hardware::Core& core, const Product& p) {
               .division = {passes * parts, load, flow, drain}};
     if (holds_sums) break;
   }
-  best.latency = (array.overlapped_drain ? drain : 0) + (array.shadow_weights ? load : 0);
+  best.latency = (core.systolic().overlapped_drain ? drain : 0) + (core.systolic().shadow_weights ? load : 0);
   const double operands = holds_sums
                               ? p.k * (p.m * col_folds + p.n * row_folds)
                               : p.k * (streamed * col_folds + static_cast<double>(holds_inputs ? p.m : p.n));
@@ -148,7 +151,7 @@ Work spread_over_warps(const hardware::Core& core, const Product& p, std::int64_
 Work tensor_core_work(const hardware::Core& core, const Product& p, std::int64_t warps,
                       const kernel::CodeQuality& code) {
   const hardware::MatrixUnits& units = core.matrix;
-  const hardware::MatrixUnits::Instruction& shape = units.instruction;
+  const hardware::MatrixInstruction& shape = core.simt().instruction;
   const Pieces pieces{static_cast<double>(shape.m),
                       static_cast<double>(shape.n),
                       std::ceil(shape.k * 2 / bytes_of(p.type)),
@@ -227,8 +230,8 @@ int exchanges_of(const hardware::Core& core, std::int64_t rows, std::int64_t col
   const auto length = static_cast<double>(each_row ? cols : rows);
   // A systolic core has a unit that sums a register's lanes at once; otherwise each exchange halves them.
   if (!core.is_simt() && each_row) return 1;
-  const double sharers =
-      core.is_simt() ? static_cast<double>(warps) * core.simt.warp_size / results : core.vector.sublanes;
+  const double sharers = core.is_simt() ? static_cast<double>(warps) * core.simt().warp_size / results
+                                        : core.systolic().vector.sublanes;
   return static_cast<int>(std::ceil(std::log2(std::clamp(sharers, 1.0, length))));
 }
 

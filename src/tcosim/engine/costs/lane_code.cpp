@@ -12,11 +12,11 @@ namespace {
 class Word {
  public:
   explicit Word(const hardware::Core& core)
-      : core_(core), others_(static_cast<double>(core.simt.slots - 1)) {}
+      : core_(core), others_(static_cast<double>(core.vliw_slots() - 1)) {}
 
   bool take(hardware::IssueClass kind) {
     const double needed = core_.slots_of(kind);
-    const hardware::Slot slot = core_.simt.slot[kind];
+    const hardware::Slot slot = core_.simt().slot[kind];
     if (slot != hardware::Slot::Last && needed <= others_) {
       others_ -= needed;
     } else if (slot != hardware::Slot::NotLast && has_last_ &&
@@ -25,7 +25,7 @@ class Word {
       if (slot == hardware::Slot::Any) others_ -= std::max(0.0, needed - 1);
     } else if (is_empty_) {
       // What no word has room for takes several to itself.
-      length_ = core_.cost_of(kind) / static_cast<double>(core_.simt.slots);
+      length_ = core_.cost_of(kind) / static_cast<double>(core_.vliw_slots());
       others_ = 0;
       has_last_ = false;
     } else {
@@ -50,7 +50,7 @@ class Word {
 void expand(const hardware::Core& core, const kernel::Instruction& instruction, ElementType type,
             std::int64_t rows, std::int64_t cols, std::int64_t warps, int source, std::vector<LaneOp>& ops) {
   if (instruction.is_vector(kernel::VectorOp::Fill)) return;
-  const std::int64_t threads = warps * core.simt.warp_size;
+  const std::int64_t threads = warps * core.simt().warp_size;
   const int result = instruction.result;
   std::array operands{-1, -1, -1};
   std::copy_n(instruction.operands.begin(), std::min(operands.size(), instruction.operands.size()),
@@ -85,7 +85,7 @@ std::span<const Bundle> Packer::pack(const hardware::Core& core, std::span<const
         if (ops[earlier].result == ops[op].operands[i]) own.producers[i] = earlier;
   }
   places_.resize(elements);
-  if (core.simt.slots > 1) {
+  if (core.vliw_slots() > 1) {
     fill_words(core);
   } else {
     interleave_pipes(core);
@@ -129,7 +129,7 @@ void Packer::fill_words(const hardware::Core& core) {
         bundle.latency = std::max(bundle.latency, core.latency[ops_[op].kind]);
       }
     }
-    bundle.cycles = word.length() * core.simt.wave_cycles() / core.lane_efficiency;
+    bundle.cycles = word.length() * core.simt().wave_cycles() / core.lane_efficiency;
   }
 }
 
@@ -153,7 +153,7 @@ void Packer::interleave_pipes(const hardware::Core& core) {
     const LaneOp& op = ops_[chosen];
     const bool is_special = !earliest.second;
     const double cycles =
-        core.cost_of(op.kind) * core.simt.wave_cycles() / (is_special ? 1 : core.lane_efficiency);
+        core.cost_of(op.kind) * core.simt().wave_cycles() / (is_special ? 1 : core.lane_efficiency);
     bundles_.push_back({is_special, cycles, core.latency[op.kind], {}, op.source});
     place(chosen, its_inputs);
     free[is_special ? 1 : 0] = earliest.first + cycles;

@@ -25,23 +25,25 @@ void check_limit(double count, double limit, std::string_view things) {
                      "take smaller sizes or a smaller chip, or the fast engine");
 }
 
-double line_bytes(const hardware::Chip& chip) {
-  return std::max(chip.on_chip.line, chip.core.dma.granule).value;
+double line_bytes(const hardware::Architecture& chip) {
+  return std::max(chip.memory.on_chip().line, chip.compute.core.dma.granule).value;
 }
 
 /// For one execution.
-double requests_of(const Transfer& transfer, const hardware::Chip& chip) {
+double requests_of(const Transfer& transfer, const hardware::Architecture& chip) {
   return transfer.bytes /
-         std::min(line_bytes(chip), std::max(transfer.run_bytes, chip.core.dma.granule.value));
+         std::min(line_bytes(chip), std::max(transfer.run_bytes, chip.compute.core.dma.granule.value));
 }
 
-void check_limits(const Engine& engine, const hardware::Chip& chip) {
+void check_limits(const Engine& engine, const hardware::Architecture& chip) {
   check_simulation_steps(simulation_steps(engine, chip));
-  check_limit(chip.on_chip.size.value * chip.on_chip.usable / line_bytes(chip), line_limit, "lines on chip");
+  check_limit(chip.memory.on_chip().size.value * chip.memory.on_chip().usable / line_bytes(chip), line_limit,
+              "lines on chip");
   for (const ConcreteLaunch& bound : engine.launches()) {
     check_limit(static_cast<double>(bound.blocks), block_limit, "blocks");
-    check_limit(static_cast<double>(std::min(bound.blocks, chip.cores * bound.resident)) * bound.warps,
-                warp_limit, "warps at once");
+    check_limit(
+        static_cast<double>(std::min(bound.blocks, chip.compute.cores * bound.resident)) * bound.warps,
+        warp_limit, "warps at once");
     for (const Transfer& transfer : bound.transfers)
       check_limit(requests_of(transfer, chip), line_limit, "requests for one tile");
   }
@@ -59,9 +61,9 @@ void check_simulation_steps(double steps) {
         "take smaller sizes, or the fast engine");
 }
 
-double simulation_steps(const Engine& engine, const hardware::Chip& chip) {
-  const hardware::Core& core = chip.core;
-  const hardware::MatrixUnits::Instruction& shape = core.matrix.instruction;
+double simulation_steps(const Engine& engine, const hardware::Architecture& chip) {
+  const hardware::Core& core = chip.compute.core;
+
   double steps = 0;
   for (const ConcreteLaunch& bound : engine.launches()) {
     double each = 0;
@@ -78,8 +80,9 @@ double simulation_steps(const Engine& engine, const hardware::Chip& chip) {
       if (step.kind == Step::Kind::End) --depth;
     }
     if (core.is_simt()) {
+      const hardware::MatrixInstruction& shape = core.simt().instruction;
       const double width = shape.asynchronous ? 64 : shape.n;
-      each += bound.activity.lane_ops / core.simt.warp_size;
+      each += bound.activity.lane_ops / core.simt().warp_size;
       if (bound.compute_busy[Unit::Matrix] > 0)
         each += 1.5 * bound.activity.issued_macs * shape.warps / (shape.m * width * shape.k);
     } else {
@@ -95,7 +98,7 @@ Simulation simulate(const Executable& executable, const kernel::SymbolValues& sy
                     const SimulationProgress& progress) {
   Engine engine;
   if (const Misfit misfit = engine.bind(executable, machine, clock, symbols))
-    throw Infeasible(Obstacle::Kernel, describe(misfit, executable.program().signature));
+    throw InfeasibleError({Obstacle::Kernel, describe(misfit, executable.program().signature)});
   check_limits(engine, machine.chip);
   // This finds most deadlocks, with the lines of the user's own file.
   engine.execute();

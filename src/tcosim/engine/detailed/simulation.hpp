@@ -94,14 +94,14 @@ using SimulationProgress = std::function<void(double)>;
 inline constexpr double simulation_step_limit = 1e10;
 
 /// About how many steps a program takes. The engine must be bound to it.
-double simulation_steps(const Engine& engine, const hardware::Chip& chip);
+double simulation_steps(const Engine& engine, const hardware::Architecture& chip);
 /// Throws with the estimate if that is over the limit.
 void check_simulation_steps(double steps);
 
 /// Runs a program on all cores at once, in a process of its own. Any thread may call it.
 ///
-/// Throws `Infeasible` if the program does not fit, `InputError` if it deadlocks or would pass a limit, and
-/// `std::runtime_error` if the worker fails.
+/// Throws `InfeasibleError` if the program does not fit, `InputError` if it deadlocks or would pass a limit,
+/// and `std::runtime_error` if the worker fails.
 Simulation simulate(const Executable& executable, const kernel::SymbolValues& symbols,
                     const hardware::Machine& machine, Hertz clock, const SimulationOptions& options = {},
                     const SimulationProgress& progress = {});

@@ -23,15 +23,11 @@ bool move_all(Byte* bytes, std::size_t size, Call call) {
 }
 
 std::string build_mark() {
-  return fmt::format("{} {} {}", TCOSIM_VERSION, sizeof(hardware::Chip), sizeof(Simulation));
+  return fmt::format("{} {} {}", TCOSIM_VERSION, sizeof(hardware::Architecture), sizeof(Simulation));
 }
 
 auto order_fields(auto& order) {
-  auto& chip = order.chip;
-  auto& dram = chip.dram;
-  return std::tie(chip.cores, chip.core, chip.on_chip, chip.launch, dram.bandwidth, dram.efficiency,
-                  dram.latency, dram.channels, dram.banks, dram.row, dram.row_cycle, dram.queue, order.clock,
-                  order.program, order.options);
+  return std::tie(order.chip.compute, order.chip.memory.tiers, order.clock, order.program, order.options);
 }
 
 auto result_fields(auto& result) {

@@ -34,7 +34,7 @@ class Message : public Packet {
 /// What a worker is asked to run.
 struct Order {
   /// Only what bears on a kernel's time travels.
-  hardware::Chip chip;
+  hardware::Architecture chip;
   Hertz clock;
   /// A lowered program that states its sizes and knobs.
   std::string program;

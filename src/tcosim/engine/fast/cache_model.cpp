@@ -8,16 +8,18 @@
 namespace tcosim::engine {
 namespace {
 
-double miss_rate(const hardware::Chip& chip, double working_set) {
-  if (chip.on_chip.size.value == 0) return 1;
-  return std::clamp(2 * (working_set / (chip.on_chip.size.value * chip.on_chip.usable) - 0.75), 0.0, 1.0);
+double miss_rate(const hardware::Architecture& chip, double working_set) {
+  if (chip.memory.on_chip().size.value == 0) return 1;
+  return std::clamp(
+      2 * (working_set / (chip.memory.on_chip().size.value * chip.memory.on_chip().usable) - 0.75), 0.0, 1.0);
 }
 
 /// Blocks form clusters along the one axis of the grid that spares most, and share the loads that it does not
 /// move.
-void find_sharers(const hardware::Chip& chip, const kernel::Evaluator& values, ConcreteLaunch& bound) {
+void find_sharers(const hardware::Architecture& chip, const kernel::Evaluator& values,
+                  ConcreteLaunch& bound) {
   for (Transfer& transfer : bound.transfers) transfer.sharers = 1;
-  if (chip.on_chip.multicast == 1 || !bound.code->multicasts) return;
+  if (chip.memory.on_chip().multicast == 1 || !bound.code->multicasts) return;
   const std::vector<kernel::Grid::Axis>& grid = bound.launch->grid.axes;
   const auto sharers = [&](const Transfer& transfer, std::size_t axis) {
     const auto moves = [&](const auto& part) {
@@ -26,7 +28,7 @@ void find_sharers(const hardware::Chip& chip, const kernel::Evaluator& values, C
     const bool is_shared = transfer.can_reuse && !transfer.is_store &&
                            std::ranges::none_of(transfer.access->axes, moves) &&
                            std::ranges::none_of(transfer.access->spans, moves);
-    return static_cast<double>(is_shared ? std::min(chip.on_chip.multicast, bound.counts[axis]) : 1);
+    return static_cast<double>(is_shared ? std::min(chip.memory.on_chip().multicast, bound.counts[axis]) : 1);
   };
   double least = HUGE_VAL;
   for (std::size_t axis = 0; axis < grid.size(); ++axis) {
@@ -159,9 +161,9 @@ void CacheModel::merge_overlaps(const kernel::Program& program, const kernel::Ev
   }
 }
 
-void CacheModel::find_exposures(const kernel::Program& program, const hardware::Chip& chip,
+void CacheModel::find_exposures(const kernel::Program& program, const hardware::Architecture& chip,
                                 const kernel::Evaluator& values, std::span<const ConcreteLaunch> launches) {
-  granule_ = chip.core.dma.granule.value;
+  granule_ = chip.compute.core.dma.granule.value;
   exposures_.assign(program.storage.size(), 0);
   EnumArray<kernel::Placement, double> bytes;
   for (const ConcreteLaunch& bound : launches) {
@@ -176,23 +178,25 @@ void CacheModel::find_exposures(const kernel::Program& program, const hardware::
     const kernel::Placement placement = program.storage[tensor].place.placement;
     if (exposures_[tensor] == 0 || placement == kernel::Placement::OnChip) {
       exposures_[tensor] = 0;
-    } else if (placement == kernel::Placement::Warm && chip.on_chip.kind == hardware::OnChipKind::Cache) {
+    } else if (placement == kernel::Placement::Warm &&
+               chip.memory.on_chip().kind == hardware::OnChipKind::Cache) {
       exposures_[tensor] = miss_rate(chip, bytes[placement]);
-    } else if (placement == kernel::Placement::Fresh && chip.on_chip.kind == hardware::OnChipKind::Cache) {
+    } else if (placement == kernel::Placement::Fresh &&
+               chip.memory.on_chip().kind == hardware::OnChipKind::Cache) {
       // The cache holds the newest bytes, and this kernel's own traffic evicts half of those before their
       // use.
-      exposures_[tensor] =
-          std::max(0.0, 1 - chip.on_chip.size.value * chip.on_chip.usable / 2 / bytes[placement]);
+      exposures_[tensor] = std::max(
+          0.0, 1 - chip.memory.on_chip().size.value * chip.memory.on_chip().usable / 2 / bytes[placement]);
     } else if (program.signature.tensors[tensor].role == kernel::TensorRole::Workspace) {
       exposures_[tensor] = miss_rate(chip, tensor_bytes(program, values, tensor));
     }
   }
 }
 
-void CacheModel::find_compulsory(const kernel::Program& program, const hardware::Chip& chip,
+void CacheModel::find_compulsory(const kernel::Program& program, const hardware::Architecture& chip,
                                  kernel::Evaluator& values, ConcreteLaunch& bound) {
   find_sharers(chip, values, bound);
-  const bool has_cache = chip.on_chip.size.value > 0;
+  const bool has_cache = chip.memory.on_chip().size.value > 0;
   if (has_cache) measure(program, values, bound, bound.counts, true);
   for (std::size_t id = 0; id < bound.transfers.size(); ++id) {
     Transfer& transfer = bound.transfers[id];
@@ -202,15 +206,15 @@ void CacheModel::find_compulsory(const kernel::Program& program, const hardware:
   }
 }
 
-void CacheModel::find_traffic(const kernel::Program& program, const hardware::Chip& chip,
+void CacheModel::find_traffic(const kernel::Program& program, const hardware::Architecture& chip,
                               kernel::Evaluator& values, ConcreteLaunch& bound) {
-  if (chip.on_chip.size.value == 0) return;
+  if (chip.memory.on_chip().size.value == 0) return;
   const kernel::Grid& grid = bound.launch->grid;
   const auto rank = static_cast<int>(grid.axes.size());
   const std::size_t count = bound.transfers.size();
 
   Box box{};
-  const std::int64_t together = std::min(bound.blocks, chip.cores * bound.resident);
+  const std::int64_t together = std::min(bound.blocks, chip.compute.cores * bound.resident);
   std::int64_t left = together;
   for (int axis = rank; axis-- > 0; left = ceil_div(left, bound.counts[axis]))
     box[axis] = std::min(left, bound.counts[axis]);
@@ -241,8 +245,8 @@ void CacheModel::find_traffic(const kernel::Program& program, const hardware::Ch
   for (std::size_t id = 0; id < count; ++id) first_[id] = reaches_[id].novelty;
   const double of_wave = measure(program, values, bound, box, true);
   const double later_blocks = 1 - static_cast<double>(together) / static_cast<double>(bound.blocks);
-  const double fetches =
-      program.code.drift * later_blocks * of_wave / (chip.on_chip.size.value * chip.on_chip.usable);
+  const double fetches = bound.code->drift * later_blocks * of_wave /
+                         (chip.memory.on_chip().size.value * chip.memory.on_chip().usable);
   double misses = miss_rate(chip, of_wave);
   account(misses);
   for (int axis = rank; axis-- > 0 && misses < 1;) {
@@ -259,7 +263,7 @@ void CacheModel::find_traffic(const kernel::Program& program, const hardware::Ch
       transfer.dram_share =
           std::max(transfer.dram_share, std::min(exposures_[transfer.access->tensor], first_[id] * fetches));
     // Common memory that is slower than DRAM serves only as many reads as it can in DRAM's time for all.
-    if (chip.on_chip.kind == hardware::OnChipKind::Common &&
+    if (chip.memory.on_chip().kind == hardware::OnChipKind::Common &&
         program.storage[transfer.access->tensor].place.placement != kernel::Placement::OnChip)
       transfer.dram_share = std::max(transfer.dram_share, 1 - chip.on_chip_speedup());
     transfer.miss_share = std::min(1.0, transfer.dram_share / first_[id]);

@@ -19,14 +19,14 @@ namespace tcosim::engine {
 class CacheModel {
  public:
   /// Finds how much of each tensor a cache spares altogether: what is warm, and workspaces that stay on chip.
-  void find_exposures(const kernel::Program& program, const hardware::Chip& chip,
+  void find_exposures(const kernel::Program& program, const hardware::Architecture& chip,
                       const kernel::Evaluator& values, std::span<const ConcreteLaunch> launches);
   /// Sets `sharers` and `least_dram_share`, which do not depend on how many blocks run together.
-  void find_compulsory(const kernel::Program& program, const hardware::Chip& chip, kernel::Evaluator& values,
-                       ConcreteLaunch& bound);
+  void find_compulsory(const kernel::Program& program, const hardware::Architecture& chip,
+                       kernel::Evaluator& values, ConcreteLaunch& bound);
   /// Sets `dram_share` and `miss_share`, after `find_compulsory`.
-  void find_traffic(const kernel::Program& program, const hardware::Chip& chip, kernel::Evaluator& values,
-                    ConcreteLaunch& bound);
+  void find_traffic(const kernel::Program& program, const hardware::Architecture& chip,
+                    kernel::Evaluator& values, ConcreteLaunch& bound);
 
  private:
   using Box = std::array<std::int64_t, kernel::rank_limit>;

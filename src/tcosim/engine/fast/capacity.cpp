@@ -16,11 +16,12 @@ constexpr double register_bytes = 4;
 constexpr double working_registers = 32;
 
 double one_register_each(const hardware::Core& core, std::int64_t warps) {
-  return static_cast<double>(warps * core.simt.warp_size) * register_bytes;
+  return static_cast<double>(warps * core.simt().warp_size) * register_bytes;
 }
 
 double registers_available(const hardware::Core& core, std::int64_t warps) {
-  return std::min(core.simt.registers.value, core.simt.registers_per_thread * one_register_each(core, warps));
+  return std::min(core.simt().registers.value,
+                  core.simt().registers_per_thread * one_register_each(core, warps));
 }
 
 /// The most bytes in use at any step, as `needed`, and the largest buffer.
@@ -68,12 +69,12 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
       interleave == kernel::no_expr ? 1 : std::max<std::int64_t>(values[interleave], 1);
   bound.resident = core.is_simt() ? 1 : std::min(woven, bound.blocks);
   bound.parts =
-      core.is_simt() ? std::clamp<std::int64_t>(bound.warps / core.matrix.instruction.warps, 1, woven) : 1;
+      core.is_simt() ? std::clamp<std::int64_t>(bound.warps / core.simt().instruction.warps, 1, woven) : 1;
   scratchpad.needed = for_each_block * static_cast<double>(bound.resident) + reserved;
   scratchpad.available = core.scratchpad.size.value;
   if (!core.is_simt()) return scratchpad.excess() > 1 ? scratchpad : Misfit{};
 
-  const hardware::WarpResources& simt = core.simt;
+  const hardware::SimtCore& simt = core.simt();
   if (bound.warps < 1 || bound.warps > simt.max_warps)
     return {Misfit::Cause::Warps, static_cast<double>(bound.warps), static_cast<double>(simt.max_warps)};
   Misfit registers = peak_use(core, values, *bound.launch, kernel::Space::Registers, levels);
@@ -95,9 +96,9 @@ void settle_occupancy(const hardware::Core& core, double reserved, ConcreteLaunc
   double& registers = bound.footprint.registers.value;
   registers = std::min(registers + std::max(more, 0.0), registers_available(core, bound.warps));
   const double by_memory =
-      std::min(core.simt.registers.value / registers,
+      std::min(core.simt().registers.value / registers,
                (core.scratchpad.size.value - reserved) / std::max(bound.footprint.scratchpad.value, 1.0));
-  bound.resident = std::min({core.simt.max_blocks, core.simt.max_warps / bound.warps,
+  bound.resident = std::min({core.simt().max_blocks, core.simt().max_warps / bound.warps,
                              std::max<std::int64_t>(1, static_cast<std::int64_t>(by_memory))});
 }
 

@@ -25,7 +25,7 @@ class StreamBinder {
         bound_(bound),
         launch_(*bound.launch),
         nest_(launch_.grid, values, memo),
-        costs_{core, launch_, values, program.code, bound.warps} {}
+        costs_{core, launch_, values, *bound.code, bound.warps} {}
 
   void bind(const std::vector<kernel::Instruction>& code, const std::vector<Executable::Note>& notes) {
     bind_range(code, notes, 0, static_cast<int>(code.size()), 1);
@@ -108,7 +108,7 @@ class StreamBinder {
 
   /// The product that holds this value in its arrays, as it is or converted.
   const kernel::Instruction* holder_of(int value) const {
-    const hardware::Dataflow dataflow = core_.matrix.dataflow;
+    const hardware::Dataflow dataflow = core_.systolic().dataflow;
     if (dataflow == hardware::Dataflow::OutputStationary) return nullptr;
     int converted = value;
     const auto is_it = [&](int operand) { return operand == value || operand == converted; };
@@ -135,8 +135,9 @@ class StreamBinder {
     // A transpose leaves no instruction, so only the sides tell which of them is summed.
     const kernel::Value& tile = launch_.values[load.result];
     const kernel::ExprId summed = product->sides[2].size;
-    const bool sums_rows =
-        array.dataflow == hardware::Dataflow::WeightStationary ? tile.rows == summed : tile.cols != summed;
+    const bool sums_rows = core_.systolic().dataflow == hardware::Dataflow::WeightStationary
+                               ? tile.rows == summed
+                               : tile.cols != summed;
     const std::array blocks{sums_rows ? depth : array.cols, sums_rows ? array.cols : depth};
 
     const auto growth = [&](kernel::ExprId extent_id, kernel::ExprId limit_id, std::int64_t block) {
@@ -205,7 +206,7 @@ class StreamBinder {
     moved.run_bytes = piece.span * bytes_of(storage.type);
     if (core_.is_simt()) moved.rounding = rounding;
     moved.can_reuse = !access.is_gather() && (!moved.is_store || moved.rounding > 1);
-    if (core_.matrix.whole_tiles && !moved.is_store) {
+    if (core_.fetches_whole_tiles() && !moved.is_store) {
       moved.growth = whole_tile_growth(instruction);
       moved.bytes = std::max(moved.bytes, inside * moved.growth);
     }
@@ -242,10 +243,10 @@ class StreamBinder {
 
   /// With no scalar unit, every lane works out the same indices.
   void compute_indices(const kernel::Instruction& instruction, double executions) {
-    if (core_.simt.scalar_unit) return;
+    if (core_.has_scalar_unit()) return;
     const int count = index_operations(instruction, values_);
     add(vector_work(core_, kernel::VectorOp::Add, ElementType::Int32, count,
-                    bound_.warps * core_.simt.warp_size, bound_.warps),
+                    bound_.warps * core_.simt().warp_size, bound_.warps),
         false, 0, executions);
   }
 
@@ -254,11 +255,11 @@ class StreamBinder {
     if (bound_.lane_ops.empty()) return;
     Work work;
     for (const Bundle& word : bound_.packer.pack(core_, bound_.lane_ops)) {
-      work.busy += word.cycles / program_.code.vector * bound_.warps / core_.simt.schedulers;
+      work.busy += word.cycles / bound_.code->vector * bound_.warps / core_.simt().schedulers;
       work.chain += word.latency;
     }
     for (const LaneOp& op : bound_.lane_ops)
-      work.lane_ops += core_.slots_of(op.kind) * op.count * bound_.warps * core_.simt.warp_size;
+      work.lane_ops += core_.slots_of(op.kind) * op.count * bound_.warps * core_.simt().warp_size;
     bound_.lane_ops.clear();
     add(work, false, std::exchange(run_reads_, 0), executions);
   }
@@ -281,7 +282,7 @@ class StreamBinder {
     const double elements = static_cast<double>(rows) * cols;
     if (instruction.is_vector(kernel::VectorOp::MultiplyAdd))
       bound_.activity.lane_macs += elements * executions;
-    if (core_.simt.slots == 1 || elements > most_packed * bound_.warps * core_.simt.warp_size)
+    if (core_.vliw_slots() == 1 || elements > most_packed * bound_.warps * core_.simt().warp_size)
       return add(costs_.of_elements(instruction), false, note.reads, executions);
     expand(core_, instruction, type, rows, cols, bound_.warps, 0, bound_.lane_ops);
     run_reads_ |= note.reads;

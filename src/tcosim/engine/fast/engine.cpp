@@ -27,9 +27,10 @@ Bottleneck bottleneck_of(const Estimate& estimate) {
 }
 
 Misfit Engine::bind(const Executable& executable, const hardware::Machine& machine, Hertz clock,
-                    std::span<const std::int64_t> symbols) {
+                    std::span<const std::int64_t> symbols, const kernel::CodeQuality* code) {
   executable_ = &executable;
   chip_ = &machine.chip;
+  code_ = code != nullptr ? code : &executable.program().code;
   clock_ = clock;
   launch_count_ = 0;
   const kernel::Program& program = executable.program();
@@ -44,8 +45,8 @@ Misfit Engine::bind(const Executable& executable, const hardware::Machine& machi
     if (const kernel::Placement placement = program.storage[tensor].place.placement;
         placement >= kernel::Placement::OnChip)
       housed[placement] += tensor_bytes(program, values_, tensor);
-  if (housed[kernel::Placement::OnChip] > chip_->on_chip.size.value)
-    return {Misfit::Cause::OnChip, housed[kernel::Placement::OnChip], chip_->on_chip.size.value};
+  if (housed[kernel::Placement::OnChip] > chip_->memory.on_chip().size.value)
+    return {Misfit::Cause::OnChip, housed[kernel::Placement::OnChip], chip_->memory.on_chip().size.value};
 
   if (launches_.size() < program.launches.size()) launches_.resize(program.launches.size());
   for (std::size_t index = 0; index < program.launches.size(); ++index)
@@ -73,13 +74,16 @@ Misfit Engine::bind_launch(std::size_t index, double reserved) {
     blocks *= static_cast<double>(bound.counts[axis]);
   }
   if (blocks > block_limit) return {Misfit::Cause::Overflow};
+  const hardware::Core& core = chip_->compute.core;
   bound.launch = &launch;
-  bound.code = &program.code;
+  bound.code = code_;
   bound.blocks = static_cast<std::int64_t>(blocks);
-  bound.warps = launch.warps == kernel::no_expr ? chip_->core.simt.schedulers : values_[launch.warps];
-  if (const Misfit misfit = fit_block(chip_->core, values_, reserved, levels_, bound)) return misfit;
-  bind_streams(*executable_, index, chip_->core, values_, *tallies_, bound);
-  settle_occupancy(chip_->core, reserved, bound);
+  bound.warps = launch.warps != kernel::no_expr ? values_[launch.warps]
+                : core.is_simt()                ? core.simt().schedulers
+                                                : 1;
+  if (const Misfit misfit = fit_block(core, values_, reserved, levels_, bound)) return misfit;
+  bind_streams(*executable_, index, core, values_, *tallies_, bound);
+  settle_occupancy(core, reserved, bound);
   ++launch_count_;
   return {};
 }
@@ -87,7 +91,7 @@ Misfit Engine::bind_launch(std::size_t index, double reserved) {
 double Engine::least_cycles(const ConcreteLaunch& bound) const {
   const MemoryTiming memory(*chip_, clock_, *bound.code);
   const auto blocks = static_cast<double>(bound.blocks);
-  const auto on_busiest_core = static_cast<double>(ceil_div(bound.blocks, chip_->cores));
+  const auto on_busiest_core = static_cast<double>(ceil_div(bound.blocks, chip_->compute.cores));
   EnumArray<Unit, double> busy = least_busy(bound, *chip_, memory);
   for (const Transfer& transfer : bound.transfers)
     busy[Unit::Dram] += memory.dram_cycles(transfer) * transfer.least_dram_share * transfer.executions *
@@ -96,11 +100,12 @@ double Engine::least_cycles(const ConcreteLaunch& bound) const {
 }
 
 double Engine::start_cycles(std::size_t index) const {
-  const kernel::CodeQuality& code = executable_->program().code;
-  return index == 0 ? code.start_cycles : code.restart_cycles;
+  return index == 0 ? code_->start_cycles : code_->restart_cycles;
 }
 
-double Engine::launch_cycles(std::size_t index) const { return chip_->launch * clock_ + start_cycles(index); }
+double Engine::launch_cycles(std::size_t index) const {
+  return chip_->compute.launch * clock_ + start_cycles(index);
+}
 
 TimeLowerBound Engine::lower_bound(std::size_t index) {
   TimeLowerBound bound = bounds_.find(launches_[index], *chip_);
@@ -131,7 +136,8 @@ Footprint Engine::footprint() const {
 double Engine::run_wave(const ConcreteLaunch& bound, const Wave& wave, Rounding rounding,
                         const ExecutionOptions& options, Estimate& estimate) {
   const MemoryTiming memory(*chip_, clock_, *bound.code);
-  write_records(bound, chip_->core, options.ideal_memory ? nullptr : &memory, wave, rounding, core_program_);
+  write_records(bound, chip_->compute.core, options.ideal_memory ? nullptr : &memory, wave, rounding,
+                core_program_);
   const Location& where = bound.launch->grid.where;
   if (core_program_.serial_cycles * core_program_.slots * static_cast<double>(wave.rounds) > 8 * cycle_limit)
     throw InputError(where, fmt::format("this launch runs for over {:g} cycles", cycle_limit));
@@ -144,11 +150,11 @@ double Engine::run_wave(const ConcreteLaunch& bound, const Wave& wave, Rounding 
 }
 
 double Engine::run_launch(const ConcreteLaunch& bound, const ExecutionOptions& options, Estimate& estimate) {
-  const std::int64_t full = chip_->cores * bound.resident;
+  const std::int64_t full = chip_->compute.cores * bound.resident;
   const std::int64_t left = bound.blocks % full;
-  const std::int64_t last_resident = ceil_div(left, chip_->cores);
+  const std::int64_t last_resident = ceil_div(left, chip_->compute.cores);
   const std::array<Wave, 2> waves{
-      {{bound.resident, bound.blocks / full, static_cast<double>(chip_->cores)},
+      {{bound.resident, bound.blocks / full, static_cast<double>(chip_->compute.cores)},
        {last_resident, left > 0 ? 1 : 0,
         static_cast<double>(left) / static_cast<double>(std::max<std::int64_t>(last_resident, 1))}}};
   double cycles = 0;
@@ -178,7 +184,7 @@ double Engine::run_launch(const ConcreteLaunch& bound, const ExecutionOptions& o
     const double beyond_mean = work > 0 && !bound.launch->overlaps_blocks
                                    ? longest * std::max(0.0, 1 - core_program_.mean_busy_cycles / work)
                                    : 0;
-    cycles = std::max(longest, cycles + beyond_mean * (1 - 1.0 / static_cast<double>(chip_->cores)));
+    cycles = std::max(longest, cycles + beyond_mean * (1 - 1.0 / static_cast<double>(chip_->compute.cores)));
   }
   return estimate.approximate && !options.ideal_memory ? std::max(cycles, bound.least_cycles) : cycles;
 }

@@ -29,8 +29,10 @@ Bottleneck bottleneck_of(const Estimate& estimate);
 class Engine {
  public:
   /// Gives the program its sizes and knobs. The executable and the machine must outlive what follows.
+  /// `code` stands in for the program's own quality of code, so that a fit can vary that without lowering
+  /// again.
   Misfit bind(const Executable& executable, const hardware::Machine& machine, Hertz clock,
-              std::span<const std::int64_t> symbols);
+              std::span<const std::int64_t> symbols, const kernel::CodeQuality* code = nullptr);
 
   /// For an engine that will meet the same shapes again, on other chips.
   void remember_more() { tallies_->entries.resize(TallyMemo::many); }
@@ -61,7 +63,8 @@ class Engine {
                   const ExecutionOptions& options, Estimate& estimate);
 
   const Executable* executable_ = nullptr;
-  const hardware::Chip* chip_ = nullptr;
+  const hardware::Architecture* chip_ = nullptr;
+  const kernel::CodeQuality* code_ = nullptr;
   Hertz clock_;
   kernel::Evaluator values_;
   std::vector<ConcreteLaunch> launches_;

@@ -28,7 +28,7 @@ class Executable {
   explicit Executable(kernel::Program program);
 
   const kernel::Program& program() const { return program_; }
-  void set_code_quality(const kernel::CodeQuality& code) { program_.code = code; }
+
   kernel::SymbolSet indices() const { return indices_; }
   const std::vector<Note>& notes(std::size_t launch, std::size_t stream) const {
     return notes_[launch][stream];

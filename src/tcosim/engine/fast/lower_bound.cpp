@@ -23,11 +23,12 @@ Moment later(const Moment& one, const Moment& other) { return other.cycles > one
 
 }  // namespace
 
-Pacing Pacing::of(const hardware::Chip& chip, Hertz clock) {
-  const double dram_latency = chip.dram.latency * clock;
-  return {1 / (chip.dram.bandwidth * chip.dram.efficiency / clock).value,
-          chip.on_chip.size.value > 0 ? std::min(chip.on_chip.latency_cycles, dram_latency) : dram_latency,
-          chip.core.sync_cycles, chip.launch * clock};
+Pacing Pacing::of(const hardware::Architecture& chip, Hertz clock) {
+  const double dram_latency = chip.memory.dram().latency * clock;
+  return {1 / (chip.memory.dram().bandwidth * chip.memory.dram().efficiency / clock).value,
+          chip.memory.on_chip().size.value > 0 ? std::min(chip.memory.on_chip().latency_cycles, dram_latency)
+                                               : dram_latency,
+          chip.compute.core.sync_cycles, chip.compute.launch * clock};
 }
 
 /// Takes one stream of a systolic core through its steps, once each and with no unit ever taken: the
@@ -85,8 +86,8 @@ class BoundFinder::Walk {
   Pipes done_;
 };
 
-void BoundFinder::list_uses(const ConcreteLaunch& launch, const hardware::Chip& chip) {
-  const MemoryTiming memory(chip, chip.clock, *launch.code);
+void BoundFinder::list_uses(const ConcreteLaunch& launch, const hardware::Architecture& chip) {
+  const MemoryTiming memory(chip, chip.compute.clock, *launch.code);
   std::array<double, kernel::loop_depth_limit + 1> executions{1};
   uses_.clear();
   int depth = 0;
@@ -157,16 +158,16 @@ CriticalPath BoundFinder::with_ends(const ConcreteLaunch& launch, int stream, Un
   return before.ready(*first).or_zero() + work + later(end, after.end()).or_zero();
 }
 
-TimeLowerBound BoundFinder::find(const ConcreteLaunch& launch, const hardware::Chip& chip) {
-  const MemoryTiming memory(chip, chip.clock, *launch.code);
+TimeLowerBound BoundFinder::find(const ConcreteLaunch& launch, const hardware::Architecture& chip) {
+  const MemoryTiming memory(chip, chip.compute.clock, *launch.code);
   const auto blocks = static_cast<double>(launch.blocks);
-  const auto on_busiest_core = static_cast<double>(ceil_div(launch.blocks, chip.cores));
+  const auto on_busiest_core = static_cast<double>(ceil_div(launch.blocks, chip.compute.cores));
   TimeLowerBound bound{.core = {std::ranges::max(least_busy(launch, chip, memory).values) * on_busiest_core}};
   for (const Transfer& transfer : launch.transfers)
     bound.dram_bytes +=
         memory.dram_bytes(transfer) * transfer.least_dram_share * transfer.executions * blocks;
   // Blocks that share a core or differ in length hide one another's ends.
-  if (chip.core.is_simt() || launch.is_irregular) return bound;
+  if (chip.compute.core.is_simt() || launch.is_irregular) return bound;
 
   bound.latencies = bound.dram_bytes > 0 ? 1 : 0;
   list_uses(launch, chip);

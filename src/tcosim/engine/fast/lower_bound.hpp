@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "tcosim/engine/fast/concrete_launch.hpp"
-#include "tcosim/hardware/chip/chip.hpp"
+#include "tcosim/hardware/chip/architecture.hpp"
 
 namespace tcosim::engine {
 
 /// The cycles of what a chip's clock and DRAM decide.
 struct Pacing {
-  static Pacing of(const hardware::Chip& chip, Hertz clock);
+  static Pacing of(const hardware::Architecture& chip, Hertz clock);
 
   double per_dram_byte;
   /// The least that a transfer waits.
@@ -70,7 +70,7 @@ class BoundFinder {
   };
 
   /// Leaves `start_cycles` to the caller.
-  TimeLowerBound find(const ConcreteLaunch& launch, const hardware::Chip& chip);
+  TimeLowerBound find(const ConcreteLaunch& launch, const hardware::Architecture& chip);
 
  private:
   /// A step that runs.
@@ -85,7 +85,7 @@ class BoundFinder {
   };
   class Walk;
 
-  void list_uses(const ConcreteLaunch& launch, const hardware::Chip& chip);
+  void list_uses(const ConcreteLaunch& launch, const hardware::Architecture& chip);
   /// `work` with what comes before the first and after the last of a stream's steps on a unit.
   CriticalPath with_ends(const ConcreteLaunch& launch, int stream, Unit unit, CriticalPath work);
 

@@ -114,14 +114,15 @@ class RecordWriter {
       record.pipe = on_matrix ? Pipe::Matrix : Pipe::Vector;
       record.units = {on_matrix ? Unit::Matrix : Unit::Vector, Unit::Special};
       // Each unit of a SIMT core needs a warp of its own, from any resident block.
-      const auto units = static_cast<double>(on_matrix ? core_.matrix.count : core_.simt.schedulers);
-      const double stretch =
-          core_.is_simt() ? std::max(1.0, units / static_cast<double>(bound_.warps * wave_.resident)) : 1;
+      const double stretch = core_.is_simt()
+                                 ? std::max(1.0, (on_matrix ? core_.matrix.count : core_.simt().schedulers) /
+                                                     static_cast<double>(bound_.warps * wave_.resident))
+                                 : 1;
       if (stretch > 1)
         busy = {on_matrix ? step.overlap.cycles(stretch) : busy[0] * stretch, busy[1] * stretch};
       // Queues join a systolic core's units, row by row. A warp issues its instructions one by one.
       record.chains = !core_.is_simt();
-      record.blocks = core_.is_simt() && !(on_matrix && core_.matrix.instruction.asynchronous);
+      record.blocks = core_.is_simt() && !(on_matrix && core_.has_async_tensor_cores());
       const double held = busy[0] * blocks_per_slot_;
       if (step.chain > held) {
         latency += step.chain - held;
@@ -164,36 +165,38 @@ class RecordWriter {
 
 }  // namespace
 
-MemoryTiming::MemoryTiming(const hardware::Chip& chip, Hertz clock, const kernel::CodeQuality& code)
+MemoryTiming::MemoryTiming(const hardware::Architecture& chip, Hertz clock, const kernel::CodeQuality& code)
     : chip_(chip),
       code_(code),
-      load_bytes_per_cycle_(chip.core.dma.load_bytes_per_cycle * chip.core.dma.load_efficiency * code.loads),
-      dram_bytes_per_cycle_((chip.dram.bandwidth * chip.dram.efficiency * code.dram / clock).value),
-      dram_latency_(chip.dram.latency * clock) {}
+      load_bytes_per_cycle_(chip.compute.core.dma.load_bytes_per_cycle *
+                            chip.compute.core.dma.load_efficiency * code.loads),
+      dram_bytes_per_cycle_(
+          (chip.memory.dram().bandwidth * chip.memory.dram().efficiency * code.dram / clock).value),
+      dram_latency_(chip.memory.dram().latency * clock) {}
 
 double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores) const {
-  const hardware::Dma& dma = chip_.core.dma;
-  const hardware::OnChipMemory& shared = chip_.on_chip;
+  const hardware::Dma& dma = chip_.compute.core.dma;
+  const hardware::OnChipMemory& shared = chip_.memory.on_chip();
   double cycles = transfer.bytes / (transfer.is_store ? dma.store_bytes_per_cycle * dma.store_efficiency
                                                       : load_bytes_per_cycle_);
   if (shared.size.value > 0) {
     const double through = transfer.bytes *
                            (shared.kind == hardware::OnChipKind::Cache ? 1 : 1 - transfer.dram_share) /
                            transfer.sharers;
-    cycles = std::max(
-        cycles, through * active_cores /
-                    (shared.bytes_per_cycle_per_core * shared.efficiency * static_cast<double>(chip_.cores)));
+    cycles = std::max(cycles, through * active_cores /
+                                  (shared.bytes_per_cycle_per_core * shared.efficiency *
+                                   static_cast<double>(chip_.compute.cores)));
   }
   return dma.setup_cycles + cycles;
 }
 
 std::array<double, 2> MemoryTiming::spill_cycles(double bytes) const {
-  const hardware::Dma& dma = chip_.core.dma;
+  const hardware::Dma& dma = chip_.compute.core.dma;
   return {bytes / (dma.store_bytes_per_cycle * dma.store_efficiency), bytes / load_bytes_per_cycle_};
 }
 
 double MemoryTiming::latency(const Transfer& transfer) const {
-  const hardware::OnChipMemory& shared = chip_.on_chip;
+  const hardware::OnChipMemory& shared = chip_.memory.on_chip();
   if (shared.size.value == 0) return dram_latency_;
   // A cache acknowledges a store at once, and writes it back later.
   const double misses =
@@ -201,12 +204,13 @@ double MemoryTiming::latency(const Transfer& transfer) const {
   return shared.latency_cycles + misses * (dram_latency_ - shared.latency_cycles);
 }
 
-EnumArray<Unit, double> least_busy(const ConcreteLaunch& bound, const hardware::Chip& chip,
+EnumArray<Unit, double> least_busy(const ConcreteLaunch& bound, const hardware::Architecture& chip,
                                    const MemoryTiming& memory) {
   // A cache's bandwidth is shared, but how much common memory carries depends on the misses.
-  const double mean_active = chip.on_chip.kind == hardware::OnChipKind::Cache
-                                 ? static_cast<double>(bound.blocks) / ceil_div(bound.blocks, chip.cores)
-                                 : 0;
+  const double mean_active =
+      chip.memory.on_chip().kind == hardware::OnChipKind::Cache
+          ? static_cast<double>(bound.blocks) / ceil_div(bound.blocks, chip.compute.cores)
+          : 0;
   EnumArray<Unit, double> busy = bound.compute_busy;
   for (const Transfer& transfer : bound.transfers)
     busy[transfer.is_store ? Unit::Store : Unit::Load] +=
@@ -220,7 +224,7 @@ void write_records(const ConcreteLaunch& bound, const hardware::Core& core, cons
   out.streams = 0;
   // Blocks too small for all the schedulers run side by side, and cannot hide each other's waits.
   const std::int64_t apart =
-      core.is_simt() ? std::min(wave.resident, ceil_div(wave.resident * bound.warps, core.simt.schedulers))
+      core.is_simt() ? std::min(wave.resident, ceil_div(wave.resident * bound.warps, core.simt().schedulers))
                      : wave.resident;
   out.slots = static_cast<int>(
       std::min<std::int64_t>(apart * std::min<std::int64_t>(bound.parts, slot_limit), slot_limit));

@@ -76,7 +76,7 @@ struct CoreProgram {
 /// Turns bytes into cycles for one chip at one clock.
 class MemoryTiming {
  public:
-  MemoryTiming(const hardware::Chip& chip, Hertz clock, const kernel::CodeQuality& code);
+  MemoryTiming(const hardware::Architecture& chip, Hertz clock, const kernel::CodeQuality& code);
 
   double port_cycles(const Transfer& transfer, double active_cores) const;
   /// If all of it reaches DRAM: the bytes whose time it takes, and its cycles with DRAM to itself.
@@ -91,7 +91,7 @@ class MemoryTiming {
   std::array<double, 2> spill_cycles(double bytes) const;
 
  private:
-  const hardware::Chip& chip_;
+  const hardware::Architecture& chip_;
   const kernel::CodeQuality& code_;
   double load_bytes_per_cycle_;
   double dram_bytes_per_cycle_;
@@ -99,7 +99,7 @@ class MemoryTiming {
 };
 
 /// The cycles for which the mean block takes each unit of its core at the least, but for DRAM.
-EnumArray<Unit, double> least_busy(const ConcreteLaunch& bound, const hardware::Chip& chip,
+EnumArray<Unit, double> least_busy(const ConcreteLaunch& bound, const hardware::Architecture& chip,
                                    const MemoryTiming& memory);
 
 /// With no `memory`, transfers take no time.

@@ -21,7 +21,7 @@ TileCosts::Tile TileCosts::tile_of(const kernel::Instruction& instruction) const
 Work TileCosts::of_elements(const kernel::Instruction& instruction) const {
   const auto [type, rows, cols] = tile_of(instruction);
   if (instruction.is_vector(kernel::VectorOp::Convert) && !instruction.operands.empty() &&
-      core.matrix.narrows(launch.values[instruction.operands[0]].type, type))
+      core.narrows(launch.values[instruction.operands[0]].type, type))
     return {};
   Work work = instruction.opcode == kernel::Opcode::Reduce
                   ? reduce_work(core, type, rows, cols, instruction.each_row, warps)

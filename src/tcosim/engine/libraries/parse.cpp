@@ -23,7 +23,7 @@ std::span<const Node> one_or_more(const Node* node) {
 
 template <class Enum>
 Enum choice_of(const Node& node, const std::string& key) {
-  return static_cast<Enum>(parse_choice({key, node.scalar(), node.where, node.where}, all_names<Enum>()));
+  return parse_enum<Enum>({key, node.scalar(), node.where, node.where});
 }
 
 /// Reads what all rules have. `structured` are the keys that the caller reads itself.
@@ -32,7 +32,7 @@ void read_rule(const Node& node, Rule& rule, const Keys& keys, std::vector<std::
   std::vector<std::string> known = structured;
   known.emplace_back("source");
   for (const Key& key : keys.all())
-    known.insert(known.end(), {key.path, key.path.substr(0, key.path.find('.'))});
+    known.insert(known.end(), {std::string(key.path), std::string(key.path.substr(0, key.path.find('.')))});
   node.allow_only(known);
 
   Node plain = node;

@@ -2,19 +2,27 @@
 
 #include <algorithm>
 
-#include "tcosim/hardware/chip/chip_copy.hpp"
-
 namespace tcosim::engine {
 
-bool Rule::suits(const hardware::Chip& chip) const {
-  if (needs.empty()) return true;
-  const hardware::ChipCopy copy(chip);
+namespace {
+
+const std::vector<CollectiveMethod>& perfect_methods() {
+  static const std::vector<CollectiveMethod> methods = [] {
+    std::vector<CollectiveMethod> each;
+    for (const Algorithm algorithm : values_of<Algorithm>()) each.emplace_back().algorithm = algorithm;
+    return each;
+  }();
+  return methods;
+}
+
+}  // namespace
+
+bool Rule::suits(const Keys& chip) const {
   return std::ranges::all_of(needs, [&](const Setting& need) {
-    const Key& key = copy.keys().find(need);
-    const std::string own = key.value();
-    if (key.is_numeric()) return key.number({.text = own}) >= key.number(need);
-    key.assign(need);
-    return key.value() == own;
+    const Key& key = chip.find(need);
+    if (key.is_numeric()) return key.numeric().get().value_or(0) >= key.number(need) * (1 - 1e-12);
+    if (std::holds_alternative<bool*>(key.target)) return *std::get<bool*>(key.target) == parse_flag(need);
+    return lower_case(key.value()) == lower_case(trim(need.text));
   });
 }
 
@@ -22,9 +30,20 @@ bool Routine::takes(ElementType dtype) const {
   return dtypes.empty() || std::ranges::count(dtypes, dtype) > 0;
 }
 
-bool Software::suits(const hardware::Chip& chip) const {
-  return std::ranges::any_of(routines, [&](const Routine& routine) {
-    return (routine.operation == "gemm" || routine.operation == any_operation) && routine.suits(chip);
+SuitedSoftware::SuitedSoftware(const Software* software, hardware::Chip chip) {
+  static const Software none;
+  const Software& all = software != nullptr ? *software : none;
+  server = &all.server;
+  const Keys keys = software != nullptr ? hardware::chip_keys(chip) : Keys{};
+  for (const Routine& routine : all.routines)
+    if (routine.suits(keys)) routines.push_back(&routine);
+  for (const CollectiveMethod& method : all.collectives.empty() ? perfect_methods() : all.collectives)
+    if (method.suits(keys)) collectives.push_back(&method);
+}
+
+bool SuitedSoftware::runs_matmuls() const {
+  return std::ranges::any_of(routines, [](const Routine* routine) {
+    return routine->operation == "gemm" || routine->operation == any_operation;
   });
 }
 

@@ -23,7 +23,7 @@ struct Rule {
   Settings settings;
   Location where;
 
-  bool suits(const hardware::Chip& chip) const;
+  bool suits(const Keys& chip) const;
 };
 
 /// A size or a knob, with its values as expressions of the call's sizes.
@@ -108,9 +108,19 @@ struct Software {
   std::vector<CollectiveMethod> collectives;
   /// The file's own, or else the first that it includes.
   Server server;
+};
 
-  /// Whether it has a routine for the chip's matrix products, in which most of a library's losses lie.
-  bool suits(const hardware::Chip& chip) const;
+/// The rules of a `Software` whose `needs` one chip meets, in their order. They point into the software.
+struct SuitedSoftware {
+  /// With no `software`, kernels get their best schedules and collectives a perfect protocol.
+  SuitedSoftware(const Software* software, hardware::Chip chip);
+
+  /// Whether it has a routine for matmuls, in which most of a library's losses lie.
+  bool runs_matmuls() const;
+
+  std::vector<const Routine*> routines;
+  std::vector<const CollectiveMethod*> collectives;
+  const Server* server;
 };
 
 Keys server_keys(Server& server);

@@ -5,67 +5,79 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/engine/power/energy.hpp"
 #include "tcosim/support/base/solve.hpp"
 
 namespace tcosim::engine {
 namespace {
 
-constexpr int most_runs = 4;
+constexpr double longest_period = 5;
 constexpr double clock_precision = 1e-5;
+constexpr int most_runs = 4;
 /// The next period is taken on trust once it is within this of one that has run.
 constexpr double near_enough = 0.02;
 
-/// A run whose cycles last `period` times as long as the chip's own.
-struct Run {
-  double period;
-  Seconds time;
-};
+Watts power_of(const hardware::Machine& machine, const DynamicEnergy& energy, Seconds time, double period) {
+  return time.value > 0 ? energy_of(machine, energy, time, machine.chip.compute.clock / period) / time
+                        : Watts{};
+}
 
-/// The shortest period within the cap, if time grows from `known` by `slope` for each unit of period.
-double period_on_line(const hardware::Machine& machine, const Activity& activity, Run known, Seconds slope) {
-  const auto power_at = [&](double period) {
-    const Seconds time = known.time + slope * (period - known.period);
-    return energy_of(machine, activity, time, machine.chip.clock / period) / time;
+/// The shortest period at which the work stays within the TDP; `longest_period` if there is none.
+template <class TimeAt>
+double shortest_period(const hardware::Machine& machine, const DynamicEnergy& energy, TimeAt time_at) {
+  const auto strain = [&](double clock_share) {
+    return power_of(machine, energy, time_at(1 / clock_share), 1 / clock_share) / machine.tdp;
   };
   // A reference keeps std::function from allocating.
-  return shortest_period(machine, std::cref(power_at));
+  return 1 / largest_within(1 / longest_period, 1, clock_precision, std::cref(strain));
+}
+
+std::optional<Infeasible> check_slowest(const hardware::Machine& machine, const DynamicEnergy& energy,
+                                        Seconds time) {
+  const Watts power = power_of(machine, energy, time, longest_period);
+  if (power <= machine.tdp) return std::nullopt;
+  return Infeasible{
+      Obstacle::Tdp,
+      fmt::format("{} draws {} even at a fifth of its clock, over its TDP of {}", machine.chip.name,
+                  format_quantity(power.value, "W", 3), format_quantity(machine.tdp.value, "W", 3)),
+      power / machine.tdp};
 }
 
 }  // namespace
 
-double shortest_period(const hardware::Machine& machine, const std::function<Watts(double)>& power_at) {
-  const auto strain = [&](double clock_share) { return power_at(1 / clock_share) / machine.tdp; };
-  return 1 / largest_within(1 / longest_period, 1, clock_precision, std::cref(strain));
+bool is_within_cap(const Load& load, const hardware::Machine& machine) {
+  return power_of(machine, load.energy, load.times[0], 1) <= machine.tdp;
 }
 
-void check_slowest_power(const hardware::Machine& machine, Watts power) {
-  if (power <= machine.tdp) return;
-  throw Infeasible(
-      Obstacle::Tdp,
-      fmt::format("{} draws {} even at a fifth of its clock, over its TDP of {}", machine.chip.name,
-                  format_quantity(power.value, "W", 3), format_quantity(machine.tdp.value, "W", 3)),
-      power / machine.tdp);
+Feasible<OperatingPoint> operating_point_of(const Load& load, const hardware::Machine& machine,
+                                            double software_share) {
+  const double period =
+      shortest_period(machine, load.energy, [&](double each) { return load.time_at(each); });
+  if (period == longest_period)
+    if (auto over = check_slowest(machine, load.energy, load.time_at(period))) return *over;
+  const Seconds time = load.time_at(period) / software_share;
+  return OperatingPoint{period, time,
+                        energy_of(machine, load.energy, time, machine.chip.compute.clock / period)};
 }
 
-Hertz sustained_clock(const hardware::Machine& machine, const Activity& activity, Seconds time,
-                      const std::function<Seconds(Hertz)>& time_at) {
-  const Hertz top = machine.chip.clock;
-  if (energy_of(machine, activity, time, top) <= machine.tdp * time) return top;
-  Run last{1, time};
-  double period = period_on_line(machine, activity, last, time);
+Feasible<Hertz> sustained_clock(const hardware::Machine& machine, const Activity& activity, Seconds time,
+                                const std::function<Seconds(Hertz)>& time_at) {
+  const Hertz top = machine.chip.compute.clock;
+  const DynamicEnergy energy = dynamic_energy(machine, activity);
+  // The latest run, and how its time grows with the period.
+  double last_period = 1;
+  Seconds slope = time;
+  const auto on_line = [&](double period) { return time + slope * (period - last_period); };
+  double period = shortest_period(machine, energy, on_line);
   for (int runs = 0;
-       runs < most_runs && std::abs(period / last.period - 1) > (runs == 0 ? 1e-3 : near_enough); ++runs) {
-    const Run next{period, time_at(top / period)};
-    const Seconds slope =
-        std::clamp((next.time - last.time) / (next.period - last.period), Seconds{}, next.time / next.period);
-    last = next;
-    period = period_on_line(machine, activity, last, slope);
+       runs < most_runs && std::abs(period / last_period - 1) > (runs == 0 ? 1e-3 : near_enough); ++runs) {
+    const Seconds next = time_at(top / period);
+    slope = std::clamp((next - time) / (period - last_period), Seconds{}, next / period);
+    time = next;
+    last_period = period;
+    period = shortest_period(machine, energy, on_line);
   }
-  if (period == longest_period) {
-    const Seconds slowest = time_at(top / period);
-    check_slowest_power(machine, energy_of(machine, activity, slowest, top / period) / slowest);
-  }
+  if (period == longest_period)
+    if (auto over = check_slowest(machine, energy, time_at(top / period))) return *over;
   return top / period;
 }
 

@@ -2,28 +2,35 @@
 
 #include <functional>
 
-#include "tcosim/engine/fast/estimate.hpp"
-#include "tcosim/hardware/chip/machine.hpp"
+#include "tcosim/engine/power/load.hpp"
+
+// The power cap. A chip lowers its clock, and its voltage with it, until its mean power is within its TDP.
+// Work that is still over the TDP at a fifth of the nominal clock is infeasible.
 
 namespace tcosim::engine {
 
-/// The clock falls to a fifth of the chip's own at most.
-inline constexpr double longest_period = 5;
+/// How work runs when it repeats without a pause.
+struct OperatingPoint {
+  /// The length of a cycle, over the chip's nominal one.
+  double period = 1;
+  Seconds time;
+  Joules energy;
+};
 
-/// The shortest cycle, over the chip's own, at which `power_at` stays within the TDP; `longest_period` if
-/// none does.
-double shortest_period(const hardware::Machine& machine, const std::function<Watts(double period)>& power_at);
+/// Whether a load stays within the TDP at the nominal clock. Its times at other clocks are not read.
+bool is_within_cap(const Load& load, const hardware::Machine& machine);
 
-/// Throws `Infeasible` if work that draws this at the slowest clock is still over the TDP.
-void check_slowest_power(const hardware::Machine& machine, Watts power);
+/// The load at the clock that the cap allows, and then stretched for software that reaches only
+/// `software_share` of that speed.
+Feasible<OperatingPoint> operating_point_of(const Load& load, const hardware::Machine& machine,
+                                            double software_share = 1);
 
-/// The highest clock at which work that repeats without a pause keeps the chip's mean power within its
-/// rating.
+/// The clock that the cap allows, for kernels that can be executed again at any clock.
 ///
-/// `time` is the work's at the chip's own clock, and `time_at` executes it at another; that is called only
-/// for work that is over the cap. DRAM and launches keep their speed, so the time is taken as a + b / clock
-/// between the latest two runs. Throws `Infeasible` if even the slowest clock is over the cap.
-Hertz sustained_clock(const hardware::Machine& machine, const Activity& activity, Seconds time,
-                      const std::function<Seconds(Hertz)>& time_at);
+/// `time` is theirs at the nominal clock, and `time_at` executes them at another; that is called only if they
+/// are over the cap. DRAM and launches keep their speed, so the time is taken as a + b / clock between the
+/// latest two runs.
+Feasible<Hertz> sustained_clock(const hardware::Machine& machine, const Activity& activity, Seconds time,
+                                const std::function<Seconds(Hertz)>& time_at);
 
 }  // namespace tcosim::engine

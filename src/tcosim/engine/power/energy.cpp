@@ -2,18 +2,27 @@
 
 namespace tcosim::engine {
 
-Joules energy_of(const hardware::Machine& machine, const Activity& activity, Seconds time, Hertz clock) {
+EnumArray<PowerComponent, Joules> energy_by_component(const hardware::Machine& machine,
+                                                      const Activity& activity, Seconds time) {
   const hardware::Energies& each = machine.energy;
-  Joules on_chip = machine.idle_power * time + each.lane_op * activity.lane_ops +
-                   each.scratchpad * activity.scratchpad + each.transfer * activity.transferred;
+  Joules matrix;
   for (const ElementType type : values_of<ElementType>())
-    on_chip += each.mac[type] * activity.matrix_macs[type];
-  const double voltage = machine.voltage.at(clock) / machine.voltage.at(machine.chip.clock);
-  return on_chip * (voltage * voltage) + each.dram * activity.dram;
+    matrix += each.mac[type] * activity.matrix_macs[type];
+  return {{matrix, each.lane_op * activity.lane_ops, each.scratchpad * activity.scratchpad,
+           each.transfer * activity.transferred, each.dram * activity.dram, machine.idle_power * time}};
 }
 
-Watts resting_power(const hardware::Machine& machine) {
-  return machine.idle_power / std::max(1.0, machine.chip.standing_power);
+DynamicEnergy dynamic_energy(const hardware::Machine& machine, const Activity& activity) {
+  const EnumArray<PowerComponent, Joules> parts = energy_by_component(machine, activity, {});
+  DynamicEnergy energy;
+  for (const PowerComponent part : values_of<PowerComponent>())
+    (part == PowerComponent::Dram ? energy.fixed : energy.switching) += parts[part];
+  return energy;
+}
+
+Joules energy_of(const hardware::Machine& machine, const DynamicEnergy& dynamic, Seconds time, Hertz clock) {
+  const double voltage = machine.voltage.at(clock) / machine.voltage.at(machine.chip.compute.clock);
+  return (dynamic.switching + machine.idle_power * time) * (voltage * voltage) + dynamic.fixed;
 }
 
 }  // namespace tcosim::engine

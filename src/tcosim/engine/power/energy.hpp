@@ -5,11 +5,33 @@
 
 namespace tcosim::engine {
 
-/// Each event at its own cost, plus idle power for the whole time. Padding multiplies zeros, and costs only
-/// time. All but DRAM goes with the square of the voltage that `clock` needs.
-Joules energy_of(const hardware::Machine& machine, const Activity& activity, Seconds time, Hertz clock);
+enum class PowerComponent : std::uint8_t { Matrix, Vector, Scratchpad, Transfers, Dram, Standing };
+constexpr auto names_of(PowerComponent /*unused*/) {
+  return name_list("matrix units", "vector lanes", "scratchpads", "network and shared memory", "DRAM",
+                   "leakage and clocks");
+}
 
-/// With no work at all, which is less than what any work draws.
-Watts resting_power(const hardware::Machine& machine);
+/// Each event at its own cost, at the chip's nominal clock. Padding multiplies zeros, and costs only time.
+EnumArray<PowerComponent, Joules> energy_by_component(const hardware::Machine& machine,
+                                                      const Activity& activity, Seconds time);
+
+/// The energy of some work that does not depend on how long it takes.
+struct DynamicEnergy {
+  /// At the chip's nominal voltage.
+  Joules switching;
+  /// Of DRAM and links, which the cores' voltage does not change.
+  Joules fixed;
+};
+
+DynamicEnergy dynamic_energy(const hardware::Machine& machine, const Activity& activity);
+
+/// Adds idle power for the whole time, and scales all but the fixed part by the square of the voltage that
+/// `clock` needs.
+Joules energy_of(const hardware::Machine& machine, const DynamicEnergy& dynamic, Seconds time, Hertz clock);
+
+inline Joules energy_of(const hardware::Machine& machine, const Activity& activity, Seconds time,
+                        Hertz clock) {
+  return energy_of(machine, dynamic_energy(machine, activity), time, clock);
+}
 
 }  // namespace tcosim::engine

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "tcosim/engine/fast/estimate.hpp"
+#include "tcosim/engine/power/energy.hpp"
 #include "tcosim/hardware/chip/machine.hpp"
 
 namespace tcosim::engine {
@@ -14,9 +14,7 @@ struct Load {
   static constexpr std::array periods{1.0, 1.25, 2.0};
 
   std::array<Seconds, periods.size()> times{};
-  /// At the chip's own voltage, and what does not depend on that.
-  Joules switching;
-  Joules fixed;
+  DynamicEnergy energy;
   double launches = 0;
   /// What its hottest kernel would draw at the chip's own clock.
   Watts peak;
@@ -31,19 +29,5 @@ struct Load {
   Load as_wait(double factor) const;
   Seconds time_at(double period) const;
 };
-
-/// How a load runs when it repeats without a pause: at the highest clock that keeps it within the rating,
-/// and then as much more slowly as the software falls short.
-struct OperatingPoint {
-  double period = 1;
-  Seconds time;
-  Joules energy;
-};
-
-/// At the chip's own clock, whatever the load's times at the others.
-bool is_within_cap(const Load& load, const hardware::Machine& machine);
-
-/// Throws `Infeasible` if even the slowest clock is over the cap.
-OperatingPoint operating_point_of(const Load& load, const hardware::Machine& machine);
 
 }  // namespace tcosim::engine

@@ -22,13 +22,15 @@ struct Sustained {
   std::vector<Estimate> estimates;
 };
 
-Estimate execute(const Mapped& mapped, const hardware::Machine& machine, Hertz clock, Engine& engine);
+/// Runs a schedule again, with its routine's present quality of code.
+Feasible<Estimate> execute(const Mapped& mapped, const hardware::Machine& machine, Hertz clock,
+                           Engine& engine);
 
 /// The kernels' estimates must be those at the chip's own clock. A measurement may end before the chip has
 /// slowed down: work that lasts `onset` sees half of the fall.
-Sustained run_sustained(std::span<const Repeated> kernels, const hardware::Machine& machine, Engine& engine,
-                        Seconds onset = {});
-Sustained run_sustained(const Plan& plan, const hardware::Machine& machine, Engine& engine,
-                        Seconds onset = {});
+Feasible<Sustained> run_sustained(std::span<const Repeated> kernels, const hardware::Machine& machine,
+                                  Engine& engine, Seconds onset = {});
+Feasible<Sustained> run_sustained(const Plan& plan, const hardware::Machine& machine, Engine& engine,
+                                  Seconds onset = {});
 
 }  // namespace tcosim::engine

@@ -8,7 +8,7 @@ CoreModule::CoreModule(const sc_core::sc_module_name& name, const CoreContext& c
                        std::size_t ledgers, Ticks quantum)
     : sc_module(name),
       context_(context),
-      core_(context.chip.core),
+      core_(context.chip.compute.core),
       ledgers_(ledgers, Ledger(context.accounts)),
       group_(fmt::format("core {}", number)),
       quantum_(quantum),
@@ -72,9 +72,9 @@ void CoreModule::start(const Item& item, engine::Ticks ready, std::function<void
   const kernel::Placement placement = program.storage[tensor].place.placement;
   DmaQueue::Job job{.pieces = context_.addresses.pieces_of(transfer), .instruction = item.number};
   job.request.is_resident = placement == kernel::Placement::OnChip;
-  job.request.lingers =
-      program.signature.tensors[tensor].role == kernel::TensorRole::Workspace ||
-      (placement != kernel::Placement::Dram && context_.chip.on_chip.kind == hardware::OnChipKind::Cache);
+  job.request.lingers = program.signature.tensors[tensor].role == kernel::TensorRole::Workspace ||
+                        (placement != kernel::Placement::Dram &&
+                         context_.chip.memory.on_chip().kind == hardware::OnChipKind::Cache);
   job.request.sharers = static_cast<int>(transfer.sharers);
   job.request.waste = 1 + program.code.run_bytes / transfer.run_bytes;
   const kernel::Instruction& instruction = *item.instruction;

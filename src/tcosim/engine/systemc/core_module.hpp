@@ -9,7 +9,7 @@ namespace tcosim::engine {
 
 /// What all the cores of a simulation share.
 struct CoreContext {
-  const hardware::Chip& chip;
+  const hardware::Architecture& chip;
   const kernel::Program& program;
   MemorySystem& memory;
   Addresses& addresses;

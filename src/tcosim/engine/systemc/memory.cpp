@@ -34,10 +34,10 @@ CacheSlice::CacheSlice(const sc_core::sc_module_name& name, MemoryContext& conte
     : sc_module(name),
       context_(context),
       port_(context.tracer.add("on-chip memory", fmt::format("slice {}", number))) {
-  const hardware::OnChipMemory& shared = context.chip.on_chip;
+  const hardware::OnChipMemory& shared = context.chip.memory.on_chip();
   const auto slices = static_cast<double>(context.map.slices);
-  ticks_per_byte_ =
-      ticks_per_cycle * slices / (shared.bytes_per_cycle_per_core * shared.efficiency * context.chip.cores);
+  ticks_per_byte_ = ticks_per_cycle * slices /
+                    (shared.bytes_per_cycle_per_core * shared.efficiency * context.chip.compute.cores);
   latency_ = ticks_of(shared.latency_cycles);
   const double lines = std::max(1.0, shared.size.value * shared.usable / context.map.line_bytes / slices);
   sets_ = std::max<std::size_t>(1, std::llround(lines / shared.ways));
@@ -86,7 +86,7 @@ Ticks CacheSlice::read(Line& line, const LineRequest& request) {
     --line.seats;
     return std::max(now(), line.open_until - latency_);
   }
-  const bool is_cache = context_.chip.on_chip.kind == hardware::OnChipKind::Cache;
+  const bool is_cache = context_.chip.memory.on_chip().kind == hardware::OnChipKind::Cache;
   const Ticks done = std::max(line.filled, through_port(request.sectors & ~(is_cache ? 0 : missing)));
   line.open_until = done + latency_;
   line.offered = request.sectors;
@@ -101,7 +101,7 @@ Ticks CacheSlice::write(Line& line, const LineRequest& request) {
     return through_port(request.sectors);
   }
   const Ticks taken = to_dram(tlm::TLM_WRITE_COMMAND, line.tag, request.sectors, request.waste);
-  return context_.chip.on_chip.kind == hardware::OnChipKind::Cache
+  return context_.chip.memory.on_chip().kind == hardware::OnChipKind::Cache
              ? std::max(taken, through_port(request.sectors))
              : taken;
 }
@@ -123,10 +123,10 @@ DramChannel::DramChannel(const sc_core::sc_module_name& name, MemoryContext& con
       context_(context),
       bus_(context.tracer.add("DRAM", fmt::format("channel {}", number))),
       latency_(latency),
-      row_cycle_(ticks_of(context.chip.dram.row_cycle * context.clock)),
-      banks_(context.chip.dram.banks),
-      places_(context.chip.dram.queue) {
-  const hardware::Dram& dram = context.chip.dram;
+      row_cycle_(ticks_of(context.chip.memory.dram().row_cycle * context.clock)),
+      banks_(context.chip.memory.dram().banks),
+      places_(context.chip.memory.dram().queue) {
+  const hardware::Dram& dram = context.chip.memory.dram();
   ticks_per_byte_ = ticks_per_cycle * context.map.channels /
                     (dram.bandwidth * dram.efficiency * context.code.dram / context.clock).value;
   from.register_b_transport(this, &DramChannel::transport);
@@ -157,17 +157,17 @@ void DramChannel::transport(int /*source*/, tlm::tlm_generic_payload& payload, s
   // Places are taken in turn, so one falls free no sooner than the one before it.
   places_[next_place_] = drained_ = std::max(drained_, done);
   next_place_ = (next_place_ + 1) % places_.size();
-  const bool is_posted = payload.is_write() && context_.chip.on_chip.size.value > 0 &&
-                         context_.chip.on_chip.kind == hardware::OnChipKind::Cache;
+  const bool is_posted = payload.is_write() && context_.chip.memory.on_chip().size.value > 0 &&
+                         context_.chip.memory.on_chip().kind == hardware::OnChipKind::Cache;
   answer(payload, delay, is_posted ? entry : done + latency_);
 }
 
-MemorySystem::MemorySystem(const hardware::Chip& chip, Hertz clock, const kernel::CodeQuality& code,
+MemorySystem::MemorySystem(const hardware::Architecture& chip, Hertz clock, const kernel::CodeQuality& code,
                            Tracer& tracer)
     : context_{chip, clock, code, MemoryMap(chip), tracer} {
-  const bool has_cache = chip.on_chip.size.value > 0;
-  const Ticks to_dram = ticks_of(chip.dram.latency * clock);
-  const Ticks on_chip = has_cache ? ticks_of(chip.on_chip.latency_cycles) : 0;
+  const bool has_cache = chip.memory.on_chip().size.value > 0;
+  const Ticks to_dram = ticks_of(chip.memory.dram().latency * clock);
+  const Ticks on_chip = has_cache ? ticks_of(chip.memory.on_chip().latency_cycles) : 0;
   least_latency_ = has_cache ? on_chip : to_dram;
   network_ = std::make_unique<Network>("network", map(),
                                        has_cache ? &MemoryMap::slice_of : &MemoryMap::channel_of, on_chip);

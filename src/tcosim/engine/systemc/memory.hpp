@@ -55,7 +55,7 @@ class Transaction : public tlm::tlm_generic_payload {
 
 /// What the modules of the path share.
 struct MemoryContext {
-  const hardware::Chip& chip;
+  const hardware::Architecture& chip;
   Hertz clock;
   const kernel::CodeQuality& code;
   MemoryMap map;
@@ -161,7 +161,8 @@ class DramChannel : public sc_core::sc_module {
 /// The network, the slices and the channels, joined.
 class MemorySystem {
  public:
-  MemorySystem(const hardware::Chip& chip, Hertz clock, const kernel::CodeQuality& code, Tracer& tracer);
+  MemorySystem(const hardware::Architecture& chip, Hertz clock, const kernel::CodeQuality& code,
+               Tracer& tracer);
 
   Network& network() { return *network_; }
   const MemoryMap& map() const { return context_.map; }

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "tcosim/engine/systemc/ticks.hpp"
-#include "tcosim/hardware/chip/chip.hpp"
+#include "tcosim/hardware/chip/architecture.hpp"
 
 namespace tcosim::engine {
 
@@ -20,17 +20,16 @@ struct Piece {
 /// stride keeps to one channel.
 class MemoryMap {
  public:
-  explicit MemoryMap(const hardware::Chip& chip)
+  explicit MemoryMap(const hardware::Architecture& chip)
       : sector_bytes(static_cast<std::uint64_t>(
-            std::max(chip.core.dma.granule.value, std::ceil(chip.on_chip.line.value / 32)))),
-        line_bytes(static_cast<std::uint64_t>(std::ceil(chip.on_chip.line.value / sector_bytes)) *
+            std::max(chip.compute.core.dma.granule.value, std::ceil(chip.memory.on_chip().line.value / 32)))),
+        line_bytes(static_cast<std::uint64_t>(std::ceil(chip.memory.on_chip().line.value / sector_bytes)) *
                    sector_bytes),
-        channels(chip.dram.channels > 0
-                     ? chip.dram.channels
-                     : std::clamp(std::llround(chip.dram.bandwidth.value / 32e9), 1LL, 4096LL)),
-        slices(chip.on_chip.slices > 0 ? chip.on_chip.slices : channels),
-        lines_in_row_(
-            std::max<std::uint64_t>(1, static_cast<std::uint64_t>(chip.dram.row.value) / line_bytes)) {}
+        channels(chip.memory.dram().channels.value_or(
+            std::clamp(std::llround(chip.memory.dram().bandwidth.value / 32e9), 1LL, 4096LL))),
+        slices(chip.memory.on_chip().slices.value_or(channels)),
+        lines_in_row_(std::max<std::uint64_t>(
+            1, static_cast<std::uint64_t>(chip.memory.dram().row.value) / line_bytes)) {}
 
   std::uint64_t bytes_in(std::uint32_t sectors) const { return std::popcount(sectors) * sector_bytes; }
   std::uint32_t all_sectors() const { return ~0U >> (32 - line_bytes / sector_bytes); }

@@ -22,7 +22,7 @@ Simulation run(const Order& order, int descriptor) {
   const Executable executable(kernel::parse_program({"the lowered program", order.program}));
   const kernel::Program& program = executable.program();
   const hardware::Machine machine{order.chip};
-  const hardware::Chip& chip = machine.chip;
+  const hardware::Architecture& chip = machine.chip;
   const kernel::SymbolValues symbols = program.signature.bind({});
   Engine engine;
   if (const Misfit misfit = engine.bind(executable, machine, order.clock, symbols))
@@ -35,13 +35,14 @@ Simulation run(const Order& order, int descriptor) {
   Accounts accounts;
   std::vector<RunningLaunch> launches;
   for (const ConcreteLaunch& bound : engine.launches())
-    launches.emplace_back(executable, bound, chip.core, values, accounts);
+    launches.emplace_back(executable, bound, chip.compute.core, values, accounts);
   MemorySystem memory(chip, order.clock, program.code, tracer);
   Addresses addresses(program, memory.map(), values);
   const CoreContext context{chip, program, memory, addresses, tracer, accounts, order.options.ideal_memory};
   std::vector<std::unique_ptr<CoreModule>> cores;
-  while (std::ssize(cores) < chip.cores)
-    cores.push_back((chip.core.is_simt() ? make_simt_core : make_systolic_core)(context, cores.size()));
+  while (std::ssize(cores) < chip.compute.cores)
+    cores.push_back(
+        (chip.compute.core.is_simt() ? make_simt_core : make_systolic_core)(context, cores.size()));
   const Dispatcher dispatcher("dispatcher", engine, launches, cores, memory, order.options.seed);
   if (!order.options.ideal_memory) warm_cache(program, engine, chip, addresses, memory);
   if (order.options.traces) tracer.start("core 0");

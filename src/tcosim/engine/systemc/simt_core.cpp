@@ -16,13 +16,13 @@ class SimtCore : public CoreModule {
  public:
   SimtCore(const sc_core::sc_module_name& name, const CoreContext& context, std::size_t number)
       : CoreModule(
-            name, context, number, context.chip.core.simt.schedulers,
+            name, context, number, context.chip.compute.core.simt().schedulers,
             std::min(ticks_of(longest_quantum), context.ideal_memory ? 0 : context.memory.least_latency())),
         scratchpad_(add_unit("scratchpad")),
         spills_(add_unit("spills")) {
     for (std::int64_t i = 0; i < core_.matrix.count; ++i)
       matrix_units_.push_back(&add_unit(fmt::format("matrix {}", i)));
-    for (std::int64_t i = 0; i < core_.simt.schedulers; ++i)
+    for (std::int64_t i = 0; i < core_.simt().schedulers; ++i)
       schedulers_.push_back({&add_unit(fmt::format("vector {}", i)), &add_unit(fmt::format("special {}", i)),
                              &add_unit(fmt::format("scalar {}", i))});
   }

@@ -117,16 +117,17 @@ class SystolicCore : public CoreModule {
     const hardware::MatrixUnits& units = core_.matrix;
     const Division& division = item.work.division;
     const double speed = units.efficiency * context_.program.code.products;
-    const double least = units.dataflow == hardware::Dataflow::OutputStationary ? units.rows : 0;
-    const Ticks held =
-        ticks_of(std::max(least, division.flow + (units.overlapped_drain ? 0 : division.drain)) / speed);
+    const double least = core_.systolic().dataflow == hardware::Dataflow::OutputStationary ? units.rows : 0;
+    const Ticks held = ticks_of(
+        std::max(least, division.flow + (core_.systolic().overlapped_drain ? 0 : division.drain)) / speed);
     const Ticks load = ticks_of(division.load / speed);
-    Timing timing{.latency = ticks_of(units.overlapped_drain ? division.drain : 0)};
+    Timing timing{.latency = ticks_of(core_.systolic().overlapped_drain ? division.drain : 0)};
     for (std::int64_t left = std::llround(division.passes); left > 0; --left) {
       Array& array =
           *std::ranges::min_element(arrays_, {}, [](const Array& each) { return each.cells->free(); });
       const Ticks loaded = array.weights->take(
-          std::max(ready, units.shadow_weights ? array.fifo_free : array.cells->free()), load, item.number);
+          std::max(ready, core_.systolic().shadow_weights ? array.fifo_free : array.cells->free()), load,
+          item.number);
       const Ticks start = array.fifo_free = std::max(loaded, array.cells->free());
       const Ticks fed = for_arrays_.stream(start, item.work.scratchpad_bytes / division.passes, item.number);
       timing.start = std::min(timing.start, loaded - load);
@@ -144,7 +145,7 @@ class SystolicCore : public CoreModule {
       const Ticks weights = array.weights->used();
       busy[Unit::Matrix] =
           std::max(busy[Unit::Matrix],
-                   cycles_of(core_.matrix.shadow_weights ? std::max(cells, weights) : cells + weights));
+                   cycles_of(core_.systolic().shadow_weights ? std::max(cells, weights) : cells + weights));
     }
     busy[Unit::Vector] = cycles_of(vector_.used());
     busy[Unit::Special] = cycles_of(special_.used());

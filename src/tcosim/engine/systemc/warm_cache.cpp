@@ -4,9 +4,10 @@
 
 namespace tcosim::engine {
 
-void warm_cache(const kernel::Program& program, const Engine& engine, const hardware::Chip& chip,
+void warm_cache(const kernel::Program& program, const Engine& engine, const hardware::Architecture& chip,
                 const Addresses& addresses, MemorySystem& memory) {
-  if (chip.on_chip.size.value == 0 || chip.on_chip.kind != hardware::OnChipKind::Cache) return;
+  if (chip.memory.on_chip().size.value == 0 || chip.memory.on_chip().kind != hardware::OnChipKind::Cache)
+    return;
   struct Stretch {
     std::uint64_t first;
     double lines;
@@ -37,7 +38,7 @@ void warm_cache(const kernel::Program& program, const Engine& engine, const hard
   between.first *= 3;
 
   // A run walks through its tensors side by side. Whatever came two cachefuls before its end is gone.
-  const double most = 2 * chip.on_chip.size.value / static_cast<double>(memory.map().line_bytes);
+  const double most = 2 * chip.memory.on_chip().size.value / static_cast<double>(memory.map().line_bytes);
   for (const std::vector<Stretch>& run : {own, {between}, last}) {
     constexpr int steps = 256;
     double all = 1;

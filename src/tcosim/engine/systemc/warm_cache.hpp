@@ -7,7 +7,7 @@ namespace tcosim::engine {
 
 /// Leaves in the cache what the kernels before would have: fresh inputs, and warm tensors, of which the
 /// results are dirty. The engine must be bound to the program.
-void warm_cache(const kernel::Program& program, const Engine& engine, const hardware::Chip& chip,
+void warm_cache(const kernel::Program& program, const Engine& engine, const hardware::Architecture& chip,
                 const Addresses& addresses, MemorySystem& memory);
 
 }  // namespace tcosim::engine

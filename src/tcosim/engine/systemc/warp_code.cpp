@@ -51,25 +51,25 @@ Pieces pieces_of(const TileCosts& costs, const kernel::Instruction& product, con
   // What the code loses slows both alike.
   const double slowing = work.busy / std::max(division.arithmetic, feeding);
   const double own =
-      division.arithmetic * slowing * (product.on_lanes ? core.simt.schedulers : core.matrix.count) / warps;
+      division.arithmetic * slowing * (product.on_lanes ? core.simt().schedulers : core.matrix.count) / warps;
   auto [down, across, slices] = division.pieces;
   if (product.on_lanes) {
     down = 1;
     slices = std::ceil(slices / vector_read);
     across = std::ceil(own / slices / group_cycles);
   }
-  if (!product.on_lanes && core.matrix.instruction.asynchronous) across = 1;
+  if (!product.on_lanes && core.has_async_tensor_cores()) across = 1;
   check_length(slices * (down * across + down + across));
 
   Pieces pieces{std::llround(down), std::llround(across), std::llround(slices)};
   const Ticks busy = ticks_of(own / (down * across * slices));
-  pieces.multiply = {
-      .pipe = product.on_lanes ? WarpPipe::Vector : WarpPipe::Matrix,
-      .instruction = instruction,
-      .slot = product.on_lanes ? std::llround(busy / std::max(1.0, core.simt.wave_cycles())) : one_slot(busy),
-      .busy = busy,
-      .latency = ticks_of(product.on_lanes ? core.latency[hardware::IssueClass::Fp32]
-                                           : core.matrix.instruction.latency)};
+  pieces.multiply = {.pipe = product.on_lanes ? WarpPipe::Vector : WarpPipe::Matrix,
+                     .instruction = instruction,
+                     .slot = product.on_lanes ? std::llround(busy / std::max(1.0, core.simt().wave_cycles()))
+                                              : one_slot(busy),
+                     .busy = busy,
+                     .latency = ticks_of(product.on_lanes ? core.latency[hardware::IssueClass::Fp32]
+                                                          : core.simt().instruction.latency)};
   const std::array counts{down * slices, product.on_lanes ? slices : across * slices, 1.0};
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const Ticks each = ticks_of(division.feeding[i] * slowing / warps / counts[i]);
@@ -180,7 +180,7 @@ void add_vector_code(const TileCosts& costs, std::span<const kernel::Instruction
 void add_product_code(const TileCosts& costs, const kernel::Instruction& product,
                       const Executable::Note& note, int instruction, WarpCode& code) {
   const Pieces pieces = pieces_of(costs, product, note, instruction);
-  if (!product.on_lanes && costs.core.matrix.instruction.asynchronous) return add_asynchronous(pieces, code);
+  if (!product.on_lanes && costs.core.has_async_tensor_cores()) return add_asynchronous(pieces, code);
   Interleaver(pieces, product.on_lanes ? 1 : pieces.across, code)
       .write(!costs.product_of(product, note).has_one_buffer);
 }
@@ -188,14 +188,14 @@ void add_product_code(const TileCosts& costs, const kernel::Instruction& product
 void add_index_code(const hardware::Core& core, int operations, std::int64_t warps, int instruction,
                     WarpCode& code) {
   if (operations == 0) return;
-  if (core.simt.scalar_unit)
+  if (core.has_scalar_unit())
     return code.push_back({.pipe = WarpPipe::Scalar,
                            .is_queued = true,
                            .instruction = instruction,
                            .busy = ticks_of(operations)});
-  const double share = std::max(1.0, static_cast<double>(warps) / core.simt.schedulers);
+  const double share = std::max(1.0, static_cast<double>(warps) / core.simt().schedulers);
   const Ticks busy =
-      ticks_of(operations * core.cost_of(hardware::IssueClass::IntAdd) * core.simt.wave_cycles() * share);
+      ticks_of(operations * core.cost_of(hardware::IssueClass::IntAdd) * core.simt().wave_cycles() * share);
   code.push_back({.pipe = WarpPipe::Vector,
                   .instruction = instruction,
                   .slot = std::min(busy, ticks_of(operations)),

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/kernel/blocked/text.hpp"
-
 namespace tcosim::engine {
 namespace {
 
@@ -15,12 +13,12 @@ constexpr std::size_t helper_limit = 16;
 class Terms {
  public:
   Terms(const Routine& routine, const kernel::Signature& call, const kernel::SymbolValues& sizes,
-        const hardware::Chip& chip)
+        const hardware::Architecture& chip)
       : routine_(routine) {
     kernel::SymbolValues values;
     for (std::size_t id = 0; id < sizes.size(); ++id)
       if (call.symbols[id].kind == kernel::SymbolKind::Size) values.push_back(sizes[id]);
-    values.push_back(chip.cores);
+    values.push_back(chip.compute.cores);
     values_.bind(routine.terms.pool, values, 0);
     if (values_.failed())
       throw InputError(
@@ -88,61 +86,77 @@ void pin(const kernel::Signature& signature, const kernel::Sizes& pins, kernel::
   }
 }
 
+const Routine* compiler_among(const std::vector<const Routine*>& routines, ElementType dtype) {
+  const auto found = std::ranges::find_if(routines, [&](const Routine* routine) {
+    return routine->operation == any_operation && routine->takes(dtype);
+  });
+  return found == routines.end() ? nullptr : *found;
+}
+
 }  // namespace
 
 class Backend::Planner {
  public:
-  explicit Planner(Backend& backend) : backend_(backend) {}
+  Planner(const Backend& backend, const hardware::Architecture& chip) : backend_(backend), chip_(chip) {}
 
-  void add(const std::string& operation, const Settings& arguments, const kernel::Structure& structure,
-           const Settings& pins) {
-    const kernel::Kernel& generic = backend_.library_.at(operation);
+  std::optional<Infeasible> add(const std::string& operation, const Settings& arguments,
+                                const kernel::Structure& structure, const Settings& pins) {
+    const kernel::Kernel& generic = catalogue_kernel(operation);
     kernel::SymbolValues sizes;
     for (const Routine* routine : backend_.routines_) {
       if (routine->operation != operation || !routine->takes(structure.dtype)) continue;
       if (sizes.empty()) sizes = generic.signature.bind(arguments);
-      if (const Terms terms(*routine, generic.signature, sizes, backend_.machine_.chip);
-          terms.holds(routine->when))
+      if (const Terms terms(*routine, generic.signature, sizes, chip_); terms.holds(routine->when))
         return add_routine(*routine, terms, arguments, structure, pins);
     }
-    kernels.push_back(backend_.compiled(generic, arguments, structure, pins));
+    Feasible<Unscheduled> compiled = backend_.compile(chip_, generic, arguments, structure, pins);
+    if (!compiled) return compiled.why();
+    kernels.push_back(std::move(*compiled));
+    return std::nullopt;
   }
 
   std::vector<Unscheduled> kernels;
 
  private:
-  void add_routine(const Routine& routine, const Terms& terms, const Settings& arguments,
-                   kernel::Structure structure, const Settings& pins) {
+  std::optional<Infeasible> add_routine(const Routine& routine, const Terms& terms, const Settings& arguments,
+                                        kernel::Structure structure, const Settings& pins) {
     for (const Routine::Helper& helper : routine.before) {
       if (!terms.holds(helper.when)) continue;
       if (++helpers_ > helper_limit)
         throw InputError(routine.where,
                          fmt::format("'before' leads back to itself, or to over {} kernels", helper_limit));
-      add(helper.operation, terms.arguments(backend_.library_.at(helper.operation), helper.sizes, arguments),
-          {.dtype = helper.dtype.value_or(structure.dtype), .placement = helpers_placement(structure)}, {});
+      if (auto why = add(
+              helper.operation, terms.arguments(catalogue_kernel(helper.operation), helper.sizes, arguments),
+              {.dtype = helper.dtype.value_or(structure.dtype), .placement = helpers_placement(structure)},
+              {}))
+        return why;
     }
     std::erase_if(structure.places,
                   [&](const auto& place) { return routine.kernel.signature.find_tensor(place.first) < 0; });
-    const Executable& executable = backend_.lowered(routine.kernel, &routine, structure);
-    const kernel::Signature& signature = executable.program().signature;
-    kernels.push_back({&executable,
+    const Feasible<const Executable*> executable =
+        backend_.lowered(chip_, routine.kernel, &routine, structure);
+    if (!executable) return executable.why();
+    const kernel::Signature& signature = (*executable)->program().signature;
+    kernels.push_back({*executable,
                        &routine,
                        signature.bind(terms.arguments(routine.kernel, routine.sizes, arguments), pins),
                        {.menu = terms.menu(signature)}});
+    return std::nullopt;
   }
 
-  Backend& backend_;
+  const Backend& backend_;
+  const hardware::Architecture& chip_;
   std::size_t helpers_ = 0;
 };
 
-kernel::Program lower_with(const Routine* routine, const kernel::Kernel& kernel, const hardware::Chip& chip,
-                           kernel::Structure structure) {
+Feasible<kernel::Program> lower_with(const Routine* routine, const kernel::Kernel& kernel,
+                                     const hardware::Architecture& chip, kernel::Structure structure) {
   if (routine == nullptr) return kernel::lower(kernel, chip, structure);
   structure.on_lanes = routine->on_lanes;
   structure.persistent = routine->persistent;
   structure.stage_in_registers = routine->stage_in_registers;
-  kernel::Program program = kernel::lower(kernel, chip, structure);
-  program.code = routine->code;
+  Feasible<kernel::Program> program = kernel::lower(kernel, chip, structure);
+  if (program) program->code = routine->code;
   return program;
 }
 
@@ -152,10 +166,7 @@ const Routine* compiler_of(const Software& software, const hardware::Chip& chip,
     throw InputError(where,
                      fmt::format("{} has routines only for the kernels of the catalogue", software.name),
                      "name a compiler, such as triton, or no software");
-  const auto found = std::ranges::find_if(software.routines, [&](const Routine& routine) {
-    return routine.operation == any_operation && routine.takes(dtype) && routine.suits(chip);
-  });
-  return found == software.routines.end() ? nullptr : &*found;
+  return compiler_among(SuitedSoftware(&software, chip).routines, dtype);
 }
 
 Settings as_settings(const kernel::Sizes& numbers) {
@@ -165,86 +176,51 @@ Settings as_settings(const kernel::Sizes& numbers) {
   return settings;
 }
 
-KernelLibrary::KernelLibrary() {
-  for (const std::string& name : catalogue_names(CatalogueKind::Kernel))
-    kernels_.emplace(name, kernel::parse_kernel(open_source(CatalogueKind::Kernel, {name})));
+Backend::Backend(const SuitedSoftware& software, bool runs_models) : routines_(software.routines) {
+  if (!runs_models) std::erase_if(routines_, [](const Routine* routine) { return routine->in_models_only; });
 }
 
-Backend::Backend(const KernelLibrary& library, const hardware::Machine& machine, const Software* software,
-                 bool runs_models)
-    : library_(library),
-      machine_(machine),
-      software_(software),
-      runs_models_(runs_models),
-      target_(machine.chip),
-      routines_(suited_routines()) {}
-
-std::vector<const Routine*> Backend::suited_routines() const {
-  std::vector<const Routine*> routines;
-  if (software_ == nullptr) return routines;
-  for (const Routine& routine : software_->routines)
-    if ((runs_models_ || !routine.in_models_only) && routine.suits(machine_.chip))
-      routines.push_back(&routine);
-  return routines;
-}
-
-bool Backend::retarget() {
-  std::vector<const Routine*> routines = suited_routines();
-  if (routines == routines_ && are_built_alike(target_, machine_.chip)) return true;
-  target_ = machine_.chip;
-  routines_ = std::move(routines);
-  executables_.clear();
-  return false;
-}
-
-Plan schedule(std::span<const Unscheduled> kernels, const kernel::Sizes& pins,
-              const hardware::Machine& machine, Engine& engine) {
+Feasible<Plan> schedule(std::span<const Unscheduled> kernels, const kernel::Sizes& pins,
+                        const hardware::Machine& machine, Engine& engine) {
   Plan plan;
   plan.reserve(kernels.size());
   for (const Unscheduled& kernel : kernels) {
     kernel::SymbolValues given = kernel.given;
     if (&kernel == &kernels.back()) pin(kernel.executable->program().signature, pins, given);
-    plan.push_back({kernel.executable,
-                    find_mapping(*kernel.executable, machine, given, engine, kernel.options),
-                    kernel.routine});
+    Feasible<Mapping> mapping = find_mapping(*kernel.executable, machine, given, engine, kernel.options);
+    if (!mapping) return mapping.why();
+    plan.push_back({kernel.executable, std::move(*mapping), kernel.routine});
   }
   return plan;
 }
 
-std::vector<Unscheduled> Backend::resolve(const std::string& operation, const Settings& arguments,
-                                          const kernel::Structure& structure, const Settings& pins) {
-  Planner planner(*this);
-  planner.add(operation, arguments, structure, pins);
+Feasible<std::vector<Unscheduled>> Backend::resolve(const hardware::Architecture& chip,
+                                                    const std::string& operation, const Settings& arguments,
+                                                    const kernel::Structure& structure,
+                                                    const Settings& pins) const {
+  Planner planner(*this, chip);
+  if (auto why = planner.add(operation, arguments, structure, pins)) return *why;
   return std::move(planner.kernels);
 }
 
-Plan Backend::plan(const std::string& operation, const Settings& arguments,
-                   const kernel::Structure& structure, const Settings& pins, Engine& engine) {
-  return schedule(resolve(operation, arguments, structure, pins), {}, machine_, engine);
+Feasible<Unscheduled> Backend::compile(const hardware::Architecture& chip, const kernel::Kernel& kernel,
+                                       const Settings& arguments, const kernel::Structure& structure,
+                                       const Settings& pins) const {
+  const Routine* compiler = compiler_among(routines_, structure.dtype);
+  const Feasible<const Executable*> executable = lowered(chip, kernel, compiler, structure);
+  if (!executable) return executable.why();
+  return Unscheduled{*executable, compiler, (*executable)->program().signature.bind(arguments, pins)};
 }
 
-Unscheduled Backend::compiled(const kernel::Kernel& kernel, const Settings& arguments,
-                              const kernel::Structure& structure, const Settings& pins) {
-  const auto found = std::ranges::find_if(routines_, [&](const Routine* routine) {
-    return routine->operation == any_operation && routine->takes(structure.dtype);
-  });
-  const Routine* compiler = found == routines_.end() ? nullptr : *found;
-  const Executable& executable = lowered(kernel, compiler, structure);
-  return {&executable, compiler, executable.program().signature.bind(arguments, pins)};
-}
-
-const Executable& Backend::lowered(const kernel::Kernel& kernel, const Routine* routine,
-                                   const kernel::Structure& structure) {
+Feasible<const Executable*> Backend::lowered(const hardware::Architecture& chip, const kernel::Kernel& kernel,
+                                             const Routine* routine,
+                                             const kernel::Structure& structure) const {
   const std::scoped_lock lock(lowering_);
   std::tuple key{&kernel, routine, structure};
-  if (const auto known = executables_.find(key); known != executables_.end()) return known->second;
-  return executables_.emplace(std::move(key), lower_with(routine, kernel, machine_.chip, structure))
-      .first->second;
-}
-
-void Backend::refresh() {
-  for (auto& [key, executable] : executables_)
-    if (const Routine* routine = std::get<const Routine*>(key)) executable.set_code_quality(routine->code);
+  if (const auto known = executables_.find(key); known != executables_.end()) return &known->second;
+  Feasible<kernel::Program> program = lower_with(routine, kernel, chip, structure);
+  if (!program) return program.why();
+  return &executables_.emplace(std::move(key), std::move(*program)).first->second;
 }
 
 }  // namespace tcosim::engine

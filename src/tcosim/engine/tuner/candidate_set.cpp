@@ -98,7 +98,7 @@ class CandidateLister {
       return blocks;
     }
     // Splitting pays only while cores, or the room for a second block on each, would be idle.
-    const std::int64_t enough = machine_.chip.cores * (machine_.chip.core.is_simt() ? 2 : 1);
+    const std::int64_t enough = machine_.chip.compute.cores * (machine_.chip.compute.core.is_simt() ? 2 : 1);
     const std::int64_t extent = extent_of(signature_.symbols[knob.id]);
     const auto after = [&](std::int64_t parts) -> std::int64_t {
       if (knob.values.empty()) return parts == 0 ? 1 : next_split(parts, extent);
@@ -114,7 +114,7 @@ class CandidateLister {
   }
 
   std::int64_t consider() {
-    const Misfit misfit = engine_.bind(executable_, machine_, machine_.chip.clock, symbols_);
+    const Misfit misfit = engine_.bind(executable_, machine_, machine_.chip.compute.clock, symbols_);
     candidates_.depends_on_pacing |= misfit.cause == Misfit::Cause::Overflow;
     breaks_requirement_ = misfit.cause == Misfit::Cause::Requirement;
     if (misfit) {
@@ -168,13 +168,13 @@ CandidateSet list_schedules(const Executable& executable, const hardware::Machin
   return CandidateLister(executable, machine, given, engine).run(menu);
 }
 
-bool are_built_alike(const hardware::Chip& one, const hardware::Chip& other) {
-  hardware::Core core = other.core;
-  core.sync_cycles = one.core.sync_cycles;
-  hardware::OnChipMemory on_chip = other.on_chip;
-  on_chip.latency_cycles = one.on_chip.latency_cycles;
-  return one.cores == other.cores && one.core == core && one.on_chip == on_chip &&
-         (on_chip.size.value == 0 || (one.on_chip_speedup() >= 1) == (other.on_chip_speedup() >= 1));
+CodeTarget::CodeTarget(const hardware::Architecture& chip)
+    : cores(chip.compute.cores),
+      core(chip.compute.core),
+      on_chip(chip.memory.on_chip()),
+      is_on_chip_faster(on_chip.size.value > 0 && chip.on_chip_speedup() >= 1) {
+  core.sync_cycles = 0;
+  on_chip.latency_cycles = 0;
 }
 
 }  // namespace tcosim::engine

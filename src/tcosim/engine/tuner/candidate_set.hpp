@@ -12,8 +12,8 @@ struct KnobChoices {
 using MenuEntry = std::vector<KnobChoices>;
 using Menu = std::vector<MenuEntry>;
 
-/// The schedules of one call that fit, in their order, each with its lower bound. It holds for all chips that
-/// `are_built_alike`.
+/// The schedules of one call that fit, in their order, each with its lower bound. It holds for all chips with
+/// the same `CodeTarget`.
 struct CandidateSet {
   /// Depth changes neither the lower bound nor anything but the room needed, so one stands for all depths.
   struct Candidate {
@@ -46,7 +46,16 @@ struct CandidateSet {
 CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,
                             const kernel::SymbolValues& given, const Menu& menu, Engine& engine);
 
-/// Whether two chips differ only in what placing, lowering and listing never look at.
-bool are_built_alike(const hardware::Chip& one, const hardware::Chip& other);
+/// All of a chip that placing tensors, lowering and listing schedules depend on. Chips that differ only in
+/// their clock, their DRAM, their network or the latencies of their SRAMs have the same one.
+struct CodeTarget {
+  explicit CodeTarget(const hardware::Architecture& chip);
+  bool operator==(const CodeTarget&) const = default;
+
+  std::int64_t cores;
+  hardware::Core core;
+  hardware::OnChipMemory on_chip;
+  bool is_on_chip_faster;
+};
 
 }  // namespace tcosim::engine

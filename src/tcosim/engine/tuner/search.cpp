@@ -24,7 +24,7 @@ class Search {
         machine_(machine),
         candidates_(candidate_set),
         engine_(engine),
-        pacing_(Pacing::of(machine.chip, machine.chip.clock)),
+        pacing_(Pacing::of(machine.chip, machine.chip.compute.clock)),
         symbols_(std::move(given)) {}
 
   Found run(const SearchOptions& options) {
@@ -46,7 +46,8 @@ class Search {
       if (picked < picked_unsorted) std::erase_if(candidates, is_hopeless);
     }
     if (best_.executed == 0) return {.misfit = {Misfit::Cause::Overflow}};
-    if (candidates_.depth_knob != kernel::no_symbol && (options.spares_room || machine_.chip.core.is_simt()))
+    if (candidates_.depth_knob != kernel::no_symbol &&
+        (options.spares_room || machine_.chip.compute.core.is_simt()))
       shrink_depth();
     best_.is_from_menu = candidates_.is_from_menu;
     return {std::move(best_)};
@@ -69,7 +70,8 @@ class Search {
     return legal;
   }
 
-  [[noreturn]] void refuse() const {
+  /// Why no schedule fits. Throws if the fault lies in the sizes, and not in the chip.
+  Infeasible why_not() const {
     const std::string schedule = print_schedule(signature_, candidates_.nearest_symbols);
     const std::string reason = describe(candidates_.nearest, signature_);
     if (candidates_.nearest.cause == Misfit::Cause::Requirement)
@@ -80,9 +82,8 @@ class Search {
       throw InputError(executable_.program().launches.front().grid.where,
                        fmt::format("{} cannot run with these sizes: {}", signature_.name, reason));
     const bool is_given = candidates_.free_knobs.empty() && candidates_.depth_knob == kernel::no_symbol;
-    throw Infeasible(Obstacle::Kernel,
-                     fmt::format("{} does not fit {}{} with {}: {}", signature_.name, machine_.chip.name,
-                                 is_given ? "" : ", even", schedule, reason));
+    return {Obstacle::Kernel, fmt::format("{} does not fit {}{} with {}: {}", signature_.name,
+                                          machine_.chip.name, is_given ? "" : ", even", schedule, reason)};
   }
 
  private:
@@ -93,7 +94,7 @@ class Search {
     auto operator<=>(const Candidate&) const = default;
   };
 
-  Misfit bind() { return engine_.bind(executable_, machine_, machine_.chip.clock, symbols_); }
+  Misfit bind() { return engine_.bind(executable_, machine_, machine_.chip.compute.clock, symbols_); }
 
   const std::vector<std::int64_t>& depths_of(std::size_t order) const {
     return candidates_.depths[candidates_.candidates[order].depths];
@@ -112,13 +113,13 @@ class Search {
       symbols_[candidates_.depth_knob] = depth;
       if (bind() || std::exchange(sharing, engine_.resident_blocks()) == engine_.resident_blocks()) continue;
       execute(candidate);
-      if (!machine_.chip.core.is_simt()) return;
+      if (!machine_.chip.compute.core.is_simt()) return;
     }
   }
 
   /// The least depth that is as fast wins.
   void shrink_depth() {
-    const bool shares_cores = machine_.chip.core.is_simt();
+    const bool shares_cores = machine_.chip.compute.core.is_simt();
     symbols_ = best_.symbols;
     const std::int64_t found = symbols_[candidates_.depth_knob];
     for (const std::int64_t depth : depths_of(winner_.order) | std::views::reverse) {
@@ -163,18 +164,19 @@ class Search {
 
 }  // namespace
 
-Mapping find_mapping(const Executable& executable, const hardware::Machine& machine,
-                     const kernel::SymbolValues& given, Engine& engine, const SearchOptions& options) {
-  std::optional<CandidateSet> own;
-  std::optional<CandidateSet>& candidate_set = options.kept != nullptr ? *options.kept : own;
-  if (candidate_set && !candidate_set->depends_on_pacing)
-    if (Found found = Search(executable, machine, given, *candidate_set, engine).run(options); !found.misfit)
+Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Machine& machine,
+                               const kernel::SymbolValues& given, Engine& engine,
+                               const SearchOptions& options, std::shared_ptr<const CandidateSet>* known) {
+  std::shared_ptr<const CandidateSet> own;
+  std::shared_ptr<const CandidateSet>& set = known != nullptr ? *known : own;
+  if (set && !set->depends_on_pacing)
+    if (Found found = Search(executable, machine, given, *set, engine).run(options); !found.misfit)
       return std::move(found.mapping);
-  if (!candidate_set || candidate_set->depends_on_pacing || !candidate_set->candidates.empty())
-    candidate_set = list_schedules(executable, machine, given, options.menu, engine);
-  Search search(executable, machine, given, *candidate_set, engine);
+  if (!set || set->depends_on_pacing || !set->candidates.empty())
+    set = std::make_shared<CandidateSet>(list_schedules(executable, machine, given, options.menu, engine));
+  Search search(executable, machine, given, *set, engine);
   Found found = search.run(options);
-  if (found.misfit) search.refuse();
+  if (found.misfit) return search.why_not();
   return std::move(found.mapping);
 }
 

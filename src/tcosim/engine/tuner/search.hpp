@@ -21,14 +21,17 @@ struct SearchOptions {
   double least_gain = 0;
   /// Whether the winner takes the least depth that is as fast, even where no other block could use the room.
   bool spares_room = true;
-  /// Where the listing stays, for the same call on a chip that is built alike.
-  std::optional<CandidateSet>* kept = nullptr;
 };
 
 /// The fastest schedule that keeps the knobs that `given` sets; the others are 0. With all of them set, this
-/// is the *given* mode. Ties go to the earliest schedule. Throws `Infeasible` with the numbers if none fits.
-Mapping find_mapping(const Executable& executable, const hardware::Machine& machine,
-                     const kernel::SymbolValues& given, Engine& engine, const SearchOptions& options = {});
+/// is the *given* mode. Ties go to the earliest schedule.
+///
+/// `known` holds the candidates of the same call on a chip with the same `CodeTarget`, or receives them if it
+/// is empty.
+Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Machine& machine,
+                               const kernel::SymbolValues& given, Engine& engine,
+                               const SearchOptions& options = {},
+                               std::shared_ptr<const CandidateSet>* known = nullptr);
 
 struct Found {
   Mapping mapping;

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/hardware/chip/chip_copy.hpp"
-
 namespace tcosim::hardware {
 namespace {
 
@@ -19,10 +17,11 @@ std::string nested(std::string_view key, const std::string& file) {
 }  // namespace
 
 std::string print_settings(const Settings& settings) {
-  const ChipCopy chip({});
+  Chip chip;
+  const Keys keys = chip_keys(chip);
   std::string text;
   for (const Setting& setting : settings) {
-    const Key& key = chip.keys().find(setting);
+    const Key& key = keys.find(setting);
     const auto* entry = std::get_if<Key::Entry>(&key.target);
     const bool is_path = entry != nullptr && !in_catalogue(entry->catalogue_kind, setting.text);
     std::string value = yaml_scalar(

@@ -10,7 +10,30 @@ constexpr std::string_view simt = name_of(CoreStyle::Simt);
 constexpr double most_cycles = 1e6;
 constexpr double widest_path = 1 << 20;
 
-void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
+/// The path and the meaning of a key for each value of an enum. Formatting them for each design would be
+/// slow.
+template <class Enum>
+class KeysByName {
+ public:
+  KeysByName(std::string_view prefix, std::string_view meaning,
+             const EnumArray<Enum, std::string_view>& more = {}) {
+    for (const Enum value : values_of<Enum>()) {
+      paths_[value] = fmt::format("{}.{}", prefix, name_of(value));
+      meanings_[value] = fmt::format(fmt::runtime(meaning), name_of(value), more[value]);
+    }
+  }
+
+  template <class Member>
+  Key& add(Keys& keys, Enum value, EnumArray<Enum, Member>& members) const {
+    return keys.add(std::string_view(paths_[value]), members[value], std::string_view(meanings_[value]));
+  }
+
+ private:
+  EnumArray<Enum, std::string> paths_;
+  EnumArray<Enum, std::string> meanings_;
+};
+
+void add_matrix_keys(Keys& keys, MatrixUnits& matrix, SystolicCore& array, MatrixInstruction& instruction) {
   keys.add("core.matrix.count", matrix.count, "Systolic arrays or tensor cores in each core; 0 for none.")
       .between(0, 1024)
       .required();
@@ -20,10 +43,9 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
   keys.add("core.matrix.cols", matrix.cols, "Columns of multiply-add cells in each.")
       .between(1, 8192)
       .required();
-  for (const ElementType type : values_of<ElementType>())
-    keys.add(fmt::format("core.matrix.rate.{}", name_of(type)), matrix.rate[type],
-             fmt::format("{} multiply-adds that a cell does in a cycle; 0 if it cannot.", name_of(type)))
-        .between(0, 64);
+  static const KeysByName<ElementType> rates("core.matrix.rate",
+                                             "{} multiply-adds that a cell does in a cycle; 0 if it cannot.");
+  for (const ElementType type : values_of<ElementType>()) rates.add(keys, type, matrix.rate).between(0, 64);
   keys.add("core.matrix.efficiency", matrix.efficiency, "The share of its rate that a busy unit sustains.")
       .between(0.05, 1)
       .fitted(0.5, 1);
@@ -33,40 +55,39 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
   keys.add("core.matrix.fp16_sums", matrix.fp16_sums,
            "Whether an `mma` of fp16 or fp8 may add to sums of fp16.");
 
-  keys.add("core.matrix.dataflow", matrix.dataflow, "What stays in the array: weights, outputs or inputs.")
+  keys.add("core.matrix.dataflow", array.dataflow, "What stays in the array: weights, outputs or inputs.")
       .only_for(systolic);
-  keys.add("core.matrix.shadow_weights", matrix.shadow_weights,
+  keys.add("core.matrix.shadow_weights", array.shadow_weights,
            "Whether the next stationary block loads while this one is in use.")
       .only_for(systolic);
-  keys.add("core.matrix.overlapped_drain", matrix.overlapped_drain,
+  keys.add("core.matrix.overlapped_drain", array.overlapped_drain,
            "Whether a pass may start while the one before it drains.")
       .only_for(systolic);
-  keys.add("core.matrix.weight_rows_per_cycle", matrix.weight_rows_per_cycle,
+  keys.add("core.matrix.weight_rows_per_cycle", array.weight_rows_per_cycle,
            "Rows of a stationary block that load in a cycle.")
       .between(0.01, 1024)
       .only_for(systolic);
 
-  keys.add("core.matrix.load_efficiency", matrix.load_efficiency,
+  keys.add("core.matrix.load_efficiency", array.load_efficiency,
            "The share of that rate that loading sustains.")
       .between(0.05, 1)
       .fitted(0.2, 1)
       .only_for(systolic);
-  keys.add("core.matrix.partial_loads", matrix.partial_loads,
+  keys.add("core.matrix.partial_loads", array.partial_loads,
            "Whether a stationary block that does not fill the array loads sooner.")
       .only_for(systolic);
-  keys.add("core.matrix.whole_tiles", matrix.whole_tiles,
+  keys.add("core.matrix.whole_tiles", array.whole_tiles,
            "Whether the stationary operand is fetched in whole blocks of the array's size, padding included. "
            "The scratchpad then keeps no weights between operators.")
       .only_for(systolic);
-  keys.add("core.matrix.fixed_folds", matrix.fixed_folds,
+  keys.add("core.matrix.fixed_folds", array.fixed_folds,
            "Whether tiles are not chosen: the array holds one block, and all of the other operand streams "
            "past if it fits.")
       .only_for(systolic);
-  keys.add("core.matrix.narrows_results", matrix.narrows_results,
+  keys.add("core.matrix.narrows_results", array.narrows_results,
            "Whether sums take the operands' type as they drain, not on the vector lanes.")
       .only_for(systolic);
 
-  auto& instruction = matrix.instruction;
   keys.add("core.matrix.instruction.m", instruction.m, "Rows of the smallest matrix instruction.")
       .between(1, 256)
       .only_for(simt);
@@ -87,15 +108,15 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix) {
       .only_for(simt);
 }
 
-void add_lane_keys(Keys& keys, Core& core) {
-  keys.add("core.vector.lanes", core.vector.lanes, "Columns of a vector register.")
+void add_lane_keys(Keys& keys, Core& core, VectorUnit& vector, SimtCore& warps) {
+  keys.add("core.vector.lanes", vector.lanes, "Columns of a vector register.")
       .between(1, 8192)
       .required()
       .only_for(systolic);
-  keys.add("core.vector.sublanes", core.vector.sublanes, "Rows of a vector register.")
+  keys.add("core.vector.sublanes", vector.sublanes, "Rows of a vector register.")
       .between(1, 256)
       .only_for(systolic);
-  keys.add("core.vector.alus", core.vector.alus, "Full-rate instructions on whole registers in a cycle.")
+  keys.add("core.vector.alus", vector.alus, "Full-rate instructions on whole registers in a cycle.")
       .between(1, 256)
       .only_for(systolic);
 
@@ -109,7 +130,6 @@ void add_lane_keys(Keys& keys, Core& core) {
            "does.")
       .between(0, 4096);
 
-  WarpResources& warps = core.simt;
   keys.add("core.schedulers", warps.schedulers, "Warp schedulers in each core.")
       .between(1, 32)
       .required()
@@ -140,10 +160,9 @@ void add_lane_keys(Keys& keys, Core& core) {
            "Instructions that a VLIW compiler may pack into one word, for each lane.")
       .between(1, 16)
       .only_for(simt);
-  for (const IssueClass kind : values_of<IssueClass>())
-    keys.add(fmt::format("core.slot.{}", name_of(kind)), warps.slot[kind],
-             fmt::format("The slots of a word that one {} instruction may take.", name_of(kind)))
-        .only_for(simt);
+  static const KeysByName<IssueClass> slots("core.slot",
+                                            "The slots of a word that one {} instruction may take.");
+  for (const IssueClass kind : values_of<IssueClass>()) slots.add(keys, kind, warps.slot).only_for(simt);
 }
 
 void add_issue_keys(Keys& keys, Core& core) {
@@ -151,20 +170,18 @@ void add_issue_keys(Keys& keys, Core& core) {
   if_zero[IssueClass::Fp64] = "; 0 if there is none";
   if_zero[IssueClass::IntMulHigh] = "; 0 if it is as int_mul";
   if_zero[IssueClass::Int24Mul] = "; 0 if the 32-bit multiplier does it";
+  static const KeysByName<IssueClass> costs(
+      "core.issue", "The cost of one {} instruction, in full-rate instructions or slots{}.", if_zero);
+  static const KeysByName<IssueClass> latencies("core.latency",
+                                                "Cycles until the result of one {} instruction can be used.");
   for (const IssueClass kind : values_of<IssueClass>())
-    keys.add(fmt::format("core.issue.{}", name_of(kind)), core.issue[kind],
-             fmt::format("The cost of one {} instruction, in full-rate instructions or slots{}.",
-                         name_of(kind), if_zero[kind]))
-        .between(if_zero[kind].empty() ? 0.0625 : 0, 4096);
+    costs.add(keys, kind, core.issue).between(if_zero[kind].empty() ? 0.0625 : 0, 4096);
   keys.add("core.int_mul_adds", core.int_mul_adds, "Whether a 32-bit multiply can add as well.");
   for (const IssueClass kind : values_of<IssueClass>())
-    keys.add(fmt::format("core.latency.{}", name_of(kind)), core.latency[kind],
-             fmt::format("Cycles until the result of one {} instruction can be used.", name_of(kind)))
-        .between(0, most_cycles);
+    latencies.add(keys, kind, core.latency).between(0, most_cycles);
 }
 
-void add_memory_keys(Keys& keys, Chip& chip) {
-  Core& core = chip.core;
+void add_core_memory_keys(Keys& keys, Core& core) {
   keys.add("core.scratchpad.size", core.scratchpad.size, "MiB",
            "The core's own memory: vector memory, or shared memory.")
       .between(1, 0x1p40)
@@ -200,8 +217,9 @@ void add_memory_keys(Keys& keys, Chip& chip) {
   keys.add("core.sync_cycles", core.sync_cycles, "Cycles that a stream loses at each wait.")
       .between(0, most_cycles)
       .fitted(2, 500);
+}
 
-  OnChipMemory& shared = chip.on_chip;
+void add_on_chip_keys(Keys& keys, OnChipMemory& shared) {
   keys.add("on_chip.kind", shared.kind,
            "A cache carries all traffic; common memory holds only what is read again. By default, a cache on "
            "SIMT cores and common memory on systolic ones.");
@@ -222,99 +240,110 @@ void add_memory_keys(Keys& keys, Chip& chip) {
   keys.add("on_chip.latency_cycles", shared.latency_cycles, "Cycles from a request to the data.")
       .between(0, most_cycles)
       .fitted(100, 1500);
+}
 
-  keys.add("dram.type", chip.dram.type, CatalogueKind::Memory, "The kind of stack or device.").required();
-  keys.add("dram.size", chip.dram.size, "GiB", "Capacity.").between(1024, 0x1p50).required();
-  keys.add("dram.bandwidth", chip.dram.bandwidth, "GB/s", "Peak bandwidth.").between(1e6, 1e15).required();
-  keys.add("dram.stacks", chip.dram.stacks,
+void add_dram_keys(Keys& keys, Dram& dram, PhysicalDesign& physical) {
+  keys.add("dram.type", physical.dram_type, CatalogueKind::Memory, "The kind of stack or device.")
+      .required()
+      .affects = Affects::Power;
+  keys.add("dram.size", dram.size, "GiB", "Capacity.").between(1024, 0x1p50).required().affects =
+      Affects::Capacity;
+  keys.add("dram.bandwidth", dram.bandwidth, "GB/s", "Peak bandwidth.").between(1e6, 1e15).required();
+  keys.add("dram.stacks", physical.dram_stacks,
            "The stacks or devices that it has; more are added if its size or bandwidth need them. A derived "
            "chip keeps "
            "them, or fewer in proportion, unless it changes the type.")
-      .between(0, 4096);
-  keys.add("dram.efficiency", chip.dram.efficiency, "The share of the peak that streaming sustains.")
+      .between(0, 4096)
+      .unset_by_zero()
+      .affects = Affects::Cost;
+  keys.add("dram.efficiency", dram.efficiency, "The share of the peak that streaming sustains.")
       .between(0.05, 1)
       .fitted(0.6, 1);
-  keys.add("dram.latency", chip.dram.latency, "ns", "From a core's request to the data.")
+  keys.add("dram.latency", dram.latency, "ns", "From a core's request to the data.")
       .between(0, 1e-3)
       .fitted(200e-9, 1500e-9);
 }
 
-void add_detailed_keys(Keys& keys, Chip& chip) {
-  const auto detailed = [](std::string_view meaning) {
-    return fmt::format("For the detailed engine: {}", meaning);
-  };
-  keys.add("on_chip.line", chip.on_chip.line, "B",
-           detailed("the bytes under one tag, rounded up to whole granules."))
+void add_detailed_keys(Keys& keys, OnChipMemory& shared) {
+  keys.add("on_chip.line", shared.line, "B",
+           "For the detailed engine: the bytes under one tag, rounded up to whole granules.")
       .between(16, 65536);
-  keys.add("on_chip.ways", chip.on_chip.ways, detailed("lines in each set.")).between(1, 64);
-  keys.add("on_chip.slices", chip.on_chip.slices,
-           detailed("parts that share its bandwidth; 0 for one to each DRAM channel."))
-      .between(0, 4096);
-  keys.add("dram.channels", chip.dram.channels,
-           detailed("channels that share the bandwidth; 0 for one to each 32 GB/s."))
-      .between(0, 4096);
-  keys.add("dram.banks", chip.dram.banks, detailed("banks on each channel.")).between(1, 256);
-  keys.add("dram.row", chip.dram.row, "B", detailed("what a bank holds open.")).between(64, 65536);
-  keys.add("dram.row_cycle", chip.dram.row_cycle, "ns",
-           detailed("from opening one row of a bank to the next."))
+  keys.add("on_chip.ways", shared.ways, "For the detailed engine: lines in each set.").between(1, 64);
+  keys.add("on_chip.slices", shared.slices,
+           "For the detailed engine: parts that share its bandwidth; 0 for one to each DRAM channel.")
+      .between(0, 4096)
+      .unset_by_zero();
+}
+
+void add_detailed_keys(Keys& keys, Dram& dram) {
+  keys.add("dram.channels", dram.channels,
+           "For the detailed engine: channels that share the bandwidth; 0 for one to each 32 GB/s.")
+      .between(0, 4096)
+      .unset_by_zero();
+  keys.add("dram.banks", dram.banks, "For the detailed engine: banks on each channel.").between(1, 256);
+  keys.add("dram.row", dram.row, "B", "For the detailed engine: what a bank holds open.").between(64, 65536);
+  keys.add("dram.row_cycle", dram.row_cycle, "ns",
+           "For the detailed engine: from opening one row of a bank to the next.")
       .between(0, 1e-5);
-  keys.add("dram.queue", chip.dram.queue, detailed("requests that a channel holds, and may reorder."))
+  keys.add("dram.queue", dram.queue,
+           "For the detailed engine: requests that a channel holds, and may reorder.")
       .between(1, 1024);
 }
 
-void add_link_keys(Keys& keys, Chip& chip) {
-  keys.add("links.count", chip.links.count, "Links to other chips.").between(0, 1024);
-  keys.add("links.bandwidth", chip.links.bandwidth, "GB/s", "Of each link, one way.").between(0, 1e14);
-  keys.add("links.efficiency", chip.links.efficiency, "The share of it that carries data in a long transfer.")
+void add_network_keys(Keys& keys, NetworkTier& links, NetworkTier& port) {
+  keys.add("links.count", links.count, "Links to other chips.").between(0, 1024);
+  keys.add("links.bandwidth", links.bandwidth, "GB/s", "Of each link, one way.").between(0, 1e14);
+  keys.add("links.efficiency", links.efficiency, "The share of it that carries data in a long transfer.")
       .between(0.05, 1)
       .fitted(0.4, 1);
-  keys.add("links.latency", chip.links.latency, "us", "From one chip's store to another's load.")
+  keys.add("links.latency", links.latency, "us", "From one chip's store to another's load.")
       .between(0, 1)
       .fitted(0.2e-6, 10e-6);
-  keys.add("links.reduce_in_switch", chip.links.reduce_in_switch,
-           "Whether the switches between chips can add.");
-  keys.add("links.topology", chip.links.topology,
+  keys.add("links.reduce_in_switch", links.reduce_in_switch, "Whether the switches between chips can add.");
+  keys.add("links.topology", links.topology,
            "A torus has two links for each axis, up to three; in a mesh each pair of chips has its own.");
-  keys.add("links.domain", chip.links.domain,
-           "The most chips that links join; by default, those of one host.")
+  keys.add("links.domain", links.domain, "The most chips that links join; by default, those of one host.")
       .between(1, 1 << 20);
-  keys.add("links.wrap", chip.links.wrap, "The shortest side of a torus that closes into a ring.")
+  keys.add("links.wrap", links.wrap, "The shortest side of a torus that closes into a ring.")
       .between(2, 1024);
-  keys.add("network.bandwidth", chip.network.bandwidth, "GB/s",
+  keys.add("network.bandwidth", port.bandwidth, "GB/s",
            "The chip's port, one way, to its host and to chips that no link reaches.")
       .between(1e6, 1e13);
-  keys.add("network.efficiency", chip.network.efficiency, "The share of it that carries data.")
-      .between(0.05, 1);
-  keys.add("network.latency", chip.network.latency, "us", "From one chip to another through that port.")
+  keys.add("network.efficiency", port.efficiency, "The share of it that carries data.").between(0.05, 1);
+  keys.add("network.latency", port.latency, "us", "From one chip to another through that port.")
       .between(0, 1);
 }
 
-void add_money_keys(Keys& keys, Chip& chip) {
-  keys.add("dies", chip.dies, "Equal dies that make up the chip, side by side on an interposer.")
-      .between(1, 16);
-  keys.add("spare_cores", chip.spare_cores,
+void add_cost_keys(Keys& keys, PhysicalDesign& physical, Network& network, CommercialTerms& terms) {
+  keys.add("dies", physical.dies, "Equal dies that make up the chip, side by side on an interposer.")
+      .between(1, 16)
+      .affects = Affects::Power;
+  keys.add("spare_cores", physical.spare_cores,
            "Further cores that are made, to stand in for those with defects.")
       .between(0, 4096);
-  keys.add("host.chips", chip.host.chips, "Chips that share one host.").between(1, 16);
-  keys.add("rent_reserved", chip.rent_reserved, "Whether rent is due for idle hours too.");
+  keys.add("host.chips", network.chips_per_host, "Chips that share one host.").between(1, 16).affects =
+      Affects::Capacity;
+  keys.add("rent_reserved", terms.rent_reserved, "Whether rent is due for idle hours too.");
   keys.add_drawn([&] {
-    keys.add("die_area", chip.die_area, "mm2",
+    keys.add("die_area", physical.die_area, "mm2",
              "The published area of all dies. Chips derived from this one scale it by their modelled area.")
         .between(0.01, 1e5);
-    keys.add("tdp", chip.tdp, "W", "The published rating, with memory. It is scaled likewise.")
-        .between(1e-3, 1e5);
-    keys.add("price", chip.price, "USD",
+    keys.add("tdp", physical.tdp, "W", "The published rating, with memory. It is scaled likewise.")
+        .between(1e-3, 1e5)
+        .affects = Affects::Power;
+    keys.add("price", terms.price, "USD",
              "Makes the chip a bought one, board included. It is scaled by build cost.")
         .between(0.01, 1e9);
-    keys.add("rent", chip.rent, "USD/h",
+    keys.add("rent", terms.rent, "USD/h",
              "Makes the chip a rented one, with its host, network and power. It is scaled likewise.")
         .between(1e-4 / one_hour.value, 1e6 / one_hour.value);
-    keys.add("volume", chip.volume, "Makes the chip a built one: the number that share its design cost.")
+    keys.add("volume", terms.volume, "Makes the chip a built one: the number that share its design cost.")
         .between(1, 1e12);
-    keys.add("nre", chip.nre, "USD", "Design, masks and software in all; by default, from the process.")
+    keys.add("nre", terms.nre, "USD", "Design, masks and software in all; by default, from the process.")
         .between(1, 1e12);
-    keys.add("host.price", chip.host.price, "USD", "The host without its chips.").between(0, 1e9);
-    keys.add("host.power", chip.host.power, "W", "The host's rated power without its chips.").between(0, 1e6);
+    keys.add("host.price", terms.host_price, "USD", "The host without its chips.").between(0, 1e9);
+    keys.add("host.power", terms.host_power, "W", "The host's rated power without its chips.")
+        .between(0, 1e6);
   });
 }
 
@@ -322,7 +351,8 @@ void add_maturity_keys(Keys& keys, Maturity& maturity) {
   keys.add("maturity.shipped", maturity.shipped,
            "The share of its best schedules' speed that its maker's software reaches. A new design loses it, "
            "and 0 makes a chip one.")
-      .between(0, 1);
+      .between(0, 1)
+      .unset_by_zero();
   keys.add("maturity.share", maturity.share,
            "The share that software reaches at first; by default, the shipped one or the technology's.")
       .between(0.01, 1);
@@ -331,54 +361,77 @@ void add_maturity_keys(Keys& keys, Maturity& maturity) {
   keys.add("maturity.ceiling", maturity.ceiling, "The share at which it stops growing.").between(0.01, 1);
 }
 
-}  // namespace
-
-Keys chip_keys(Chip& chip) {
-  Keys keys;
-  keys.add_version(chip.version);
-  keys.add("name", chip.name, "What results call the chip; by default, its file's name.");
-  keys.add("about", chip.about, "A line for `tcosim list`.");
-  keys.add("process", chip.process, CatalogueKind::Process, "The process node.").required();
-  keys.add("technology", chip.technology, CatalogueKind::Technology,
-           "Area, energy and price of the building blocks.");
-  keys.add("clock", chip.clock, "GHz", "The cores' clock.").between(1e6, 1e11).required();
-  keys.add("launch", chip.launch, "us", "The fixed time of each kernel launch.")
-      .between(0, 1)
-      .fitted(0.05e-6, 50e-6);
-  keys.add("switching_energy", chip.switching_energy,
+void add_energy_keys(Keys& keys, PhysicalDesign& physical) {
+  keys.add("switching_energy", physical.switching_energy,
            "The cores' real energy for each event, over the modelled one. If absent, it follows from the "
            "rating.")
       .between(0.05, 20)
       .fitted(0.3, 3);
-  keys.add("standing_power", chip.standing_power,
+  keys.add("standing_power", physical.standing_power,
            "The same for the power that a running chip draws whatever it does.")
       .between(0.05, 20)
       .measured();
-  keys.add("dram_energy", chip.dram_energy, "The same for the energy of each byte from DRAM.")
+  keys.add("dram_energy", physical.dram_energy, "The same for the energy of each byte from DRAM.")
       .between(0.05, 20)
       .measured();
-  keys.add("cores", chip.cores, "Cores in use.").between(1, 65536).required();
-  keys.add("core.style", chip.core.style, "Arrays beside a vector unit, or warps of threads.").required();
-  add_matrix_keys(keys, chip.core.matrix);
-  add_lane_keys(keys, chip.core);
-  add_issue_keys(keys, chip.core);
-  add_memory_keys(keys, chip);
-  add_detailed_keys(keys, chip);
-  add_link_keys(keys, chip);
-  add_money_keys(keys, chip);
-  keys.add_drawn([&] { add_maturity_keys(keys, chip.maturity); });
+}
+
+void add_core_keys(Keys& keys, Microarchitecture& compute) {
+  Core& core = compute.core;
+  auto& array = keys.alternative<SystolicCore>(core.variant);
+  auto& warps = keys.alternative<SimtCore>(core.variant);
+  keys.add("cores", compute.cores, "Cores in use.").between(1, 65536).required();
+  keys.add_variant<CoreStyle>("core.style", core.variant, "Arrays beside a vector unit, or warps of threads.")
+      .required();
+  add_matrix_keys(keys, core.matrix, array, warps.instruction);
+  add_lane_keys(keys, core, array.vector, warps);
+  add_issue_keys(keys, core);
+  add_core_memory_keys(keys, core);
+}
+
+}  // namespace
+
+Keys chip_keys(Chip& chip) {
+  using enum Affects;
+  static const KeysByName<WorkKind> calibrated(
+      "calibrated", "The element types, or `any`, in which measured {} times were fitted.");
+  Keys keys;
+  keys.reserve(200);
+  keys.add_version(chip.version);
+  keys.add_affecting(Labels, [&] {
+    keys.add("name", chip.name, "What results call the chip; by default, its file's name.");
+    keys.add("about", chip.about, "A line for `tcosim list`.");
+  });
+  keys.add_affecting(Power, [&] {
+    keys.add("process", chip.physical.process, CatalogueKind::Process, "The process node.").required();
+    keys.add("technology", chip.physical.technology, CatalogueKind::Technology,
+             "Area, energy and price of the building blocks.");
+  });
+  keys.add("clock", chip.compute.clock, "GHz", "The cores' clock.").between(1e6, 1e11).required();
+  keys.add("launch", chip.compute.launch, "us", "The fixed time of each kernel launch.")
+      .between(0, 1)
+      .fitted(0.05e-6, 50e-6);
+  keys.add_affecting(Power, [&] { add_energy_keys(keys, chip.physical); });
+  keys.add_affecting(Code, [&] {
+    add_core_keys(keys, chip.compute);
+    add_on_chip_keys(keys, chip.memory.on_chip());
+  });
+  add_dram_keys(keys, chip.memory.dram(), chip.physical);
+  keys.add_affecting(Code, [&] { add_detailed_keys(keys, chip.memory.on_chip()); });
+  add_detailed_keys(keys, chip.memory.dram());
+  add_network_keys(keys, chip.network.scale_up(), chip.network.scale_out());
+  keys.add_affecting(Cost, [&] {
+    add_cost_keys(keys, chip.physical, chip.network, chip.commercial);
+    keys.add_drawn([&] { add_maturity_keys(keys, chip.commercial.maturity); });
+  });
   for (const WorkKind kind : values_of<WorkKind>())
-    keys.add(
-        fmt::format("calibrated.{}", name_of(kind)), chip.calibrated[kind],
-        fmt::format("The element types, or `any`, in which measured {} times were fitted.", name_of(kind)));
+    calibrated.add(keys, kind, chip.calibrated).affects = Labels;
   return keys;
 }
 
-bool bears_on_time(std::string_view path) {
-  constexpr auto others = std::to_array<std::string_view>(
-      {"version", "name", "about", "price", "rent", "volume", "nre", "die_area", "spare_cores", "dram.size",
-       "dram.stacks", "host.", "maturity.", "calibrated."});
-  return std::ranges::none_of(others, [&](std::string_view other) { return path.starts_with(other); });
+Affects affected_by(std::string_view path) {
+  Chip chip;
+  return chip_keys(chip).find({std::string(path)}).affects;
 }
 
 }  // namespace tcosim::hardware

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/hardware/chip/chip_copy.hpp"
 #include "tcosim/hardware/chip/scalesim_config.hpp"
+#include "tcosim/hardware/chip/technology.hpp"
 #include "tcosim/hardware/chip/trust.hpp"
 
 namespace tcosim::hardware {
@@ -49,34 +49,33 @@ void settle_payment(ChipDescription& description, const Settings& layer) {
   for (const Payment payment : values_of<Payment>())
     if (payment != chosen) forget(description, paths[payment]);
   Chip& chip = description.chip;
-  if (chosen != Payment::Built) chip.volume = 0;
-  if (chosen != Payment::Bought) chip.price = {};
-  if (chosen != Payment::Rented) chip.rent = {};
+  if (chosen != Payment::Built) chip.commercial.volume.reset();
+  if (chosen != Payment::Bought) chip.commercial.price.reset();
+  if (chosen != Payment::Rented) chip.commercial.rent.reset();
 }
 
 /// Whoever builds a chip that is not on sale, or another's chip, starts without its maker's software.
-void settle_maturity(ChipDescription& description, const Keys& keys, const Settings& layer,
-                     const Chip& before) {
+void settle_maturity(ChipDescription& description, const Keys& keys, const Settings& layer, Chip before) {
   Chip& chip = description.chip;
-  if (chip.maturity.shipped == 0 || chip.payment() != Payment::Built ||
+  if (!chip.commercial.maturity.shipped || chip.commercial.payment() != Payment::Built ||
       find_setting(layer, "maturity.shipped") != nullptr)
     return;
-  const ChipCopy old(before);
+  const Keys old = chip_keys(before);
   const auto redesigns = [&](const Setting& setting) {
     const Key& key = keys.find(setting);
     const bool is_of_the_chip = key.path != "technology" && !key.path.starts_with("network.");
-    return is_of_the_chip && bears_on_time(key.path) && !key.is_measured && !key.is_drawn &&
-           !key.agrees_with(old.keys().find(setting));
+    return is_of_the_chip && affects_kernel_time(key.affects) && !key.is_measured && !key.is_drawn &&
+           !key.agrees_with(old.find(setting));
   };
-  if (before.payment() == Payment::Built && std::ranges::none_of(layer, redesigns)) return;
-  chip.maturity.shipped = 0;
+  if (before.commercial.payment() == Payment::Built && std::ranges::none_of(layer, redesigns)) return;
+  chip.commercial.maturity.shipped.reset();
   forget(description, "maturity.shipped");
 }
 
 /// A shared memory that a design merely gives a size must suit its cores, or it would throttle them.
 void default_on_chip(ChipDescription& description) {
-  const Core& core = description.chip.core;
-  OnChipMemory& shared = description.chip.on_chip;
+  const Core& core = description.chip.compute.core;
+  OnChipMemory& shared = description.chip.memory.on_chip();
   if (find_setting(description.settings, "on_chip.kind") == nullptr)
     shared.kind = core.is_simt() ? OnChipKind::Cache : OnChipKind::Common;
   if (find_setting(description.settings, "on_chip.bytes_per_cycle_per_core") == nullptr)
@@ -88,13 +87,16 @@ void default_on_chip(ChipDescription& description) {
 /// A real chip may have more stacks than the best of their type would need. A design that starts from it
 /// sheds them only in proportion, so that one GB/s less saves no stack.
 void settle_stacks(ChipDescription& description, const Settings& layer) {
-  Dram& dram = description.chip.dram;
-  if (find_setting(layer, "dram.stacks") != nullptr) description.stacked_dram = dram;
-  const Dram& stated = description.stacked_dram;
-  if (stated.stacks == 0) return;
+  Chip& chip = description.chip;
+  if (find_setting(layer, "dram.stacks") != nullptr) description.stacks_anchor = std::make_shared<Chip>(chip);
+  const Chip* anchor = description.stacks_anchor.get();
+  if (anchor == nullptr || !anchor->physical.dram_stacks) return;
+  const Dram& dram = chip.memory.dram();
+  const Dram& stated = anchor->memory.dram();
   const double share = std::min(1.0, std::max(dram.size / stated.size, dram.bandwidth / stated.bandwidth));
-  const bool is_same_type = lower_case(dram.type.name) == lower_case(stated.type.name);
-  dram.stacks = is_same_type ? std::llround(std::ceil(stated.stacks * share - 1e-9)) : 0;
+  chip.physical.dram_stacks.reset();
+  if (lower_case(chip.physical.dram_type.name) == lower_case(anchor->physical.dram_type.name))
+    chip.physical.dram_stacks = std::llround(std::ceil(*anchor->physical.dram_stacks * share - 1e-9));
 }
 
 /// Remembers the chip as it stands, for each figure of this layer that later changes will scale.
@@ -108,9 +110,9 @@ void set_anchors(ChipDescription& description, const Settings& layer) {
   if (states("price") || states("rent")) description.price_anchor = anchor();
   if (states("volume")) description.price_anchor = nullptr;
   if (states("core.sync_cycles") || description.timed_scratchpad.value == 0)
-    description.timed_scratchpad = chip.core.scratchpad.size;
+    description.timed_scratchpad = chip.compute.core.scratchpad.size;
   if (states("on_chip.latency_cycles") || description.timed_on_chip.value == 0)
-    description.timed_on_chip = chip.on_chip.size;
+    description.timed_on_chip = chip.memory.on_chip().size;
   for (const WorkKind kind : values_of<WorkKind>()) {
     const Setting* types = find_setting(layer, fmt::format("calibrated.{}", name_of(kind)));
     if (types == nullptr) continue;
@@ -119,21 +121,32 @@ void set_anchors(ChipDescription& description, const Settings& layer) {
   }
 }
 
+/// The style comes before all other keys, since it decides which members they have. A chip that returns to an
+/// earlier style gets back what its bases said of that.
+void assign_style(ChipDescription& description, const Settings& layer) {
+  const Setting* style = find_setting(layer, "core.style");
+  if (style == nullptr) return;
+  chip_keys(description.chip).assign({*style});
+  const Keys keys = chip_keys(description.chip);
+  for (const Setting& setting : description.settings)
+    if (const Key& key = keys.find(setting); !key.scope.empty()) key.assign(setting);
+}
+
 void apply(ChipDescription& description, const Settings& layer, const Location& where) {
   Chip& chip = description.chip;
-  const ChipCopy changed(chip);
-  const Keys& keys = changed.keys();
+  Chip before = chip;
+  assign_style(description, layer);
+  const Keys keys = chip_keys(chip);
   keys.assign(layer);
-  const Chip before = std::exchange(chip, changed.chip());
   description.settings.insert(description.settings.end(), layer.begin(), layer.end());
-  keys.check_required(description.settings, where, name_of(chip.core.style));
-  check_style(keys, layer, chip.core.style);
-  if (chip.core.matrix.count > 0 && std::ranges::max(chip.core.matrix.rate.values) == 0)
+  keys.check_required(description.settings, where, name_of(chip.compute.core.style()));
+  check_style(keys, layer, chip.compute.core.style());
+  if (chip.compute.core.matrix.count > 0 && std::ranges::max(chip.compute.core.matrix.rate.values) == 0)
     throw InputError(where, "the matrix units have no rate for any type", "add 'core.matrix.rate.bf16: 1'");
   default_on_chip(description);
   settle_stacks(description, layer);
   settle_payment(description, layer);
-  settle_maturity(description, keys, layer, before);
+  settle_maturity(description, keys, layer, std::move(before));
   set_anchors(description, layer);
 }
 
@@ -180,7 +193,9 @@ void add_constants(ChipDescription relative, Settings& layer) {
 ChipDescription build(Settings layer, const std::string& name, const Location& start, std::size_t& files) {
   const Setting* constants = find_setting(layer, "constants_from");
   const Location where = constants == nullptr ? start : constants->where;
-  ChipDescription description = take_relative(layer, "base", files).value_or(ChipDescription{});
+  ChipDescription description =
+      take_relative(layer, "base", files)
+          .value_or(ChipDescription{.material_files = std::make_shared<MaterialFiles>()});
   const std::optional<ChipDescription> relative = take_relative(layer, "constants_from", files);
   ChipLayer own{
       .settings = layer, .base = description.layers, .constants_from = relative ? relative->layers : nullptr};
@@ -194,12 +209,11 @@ ChipDescription build(Settings layer, const std::string& name, const Location& s
   const bool borrows_sync = borrows("core.sync_cycles");
   const bool borrows_latency = borrows("on_chip.latency_cycles");
   if (relative) {
-    const Setting* style = find_setting(layer, "core.style");
-    if (style != nullptr) chip_keys(description.chip).assign({*style});
-    if (relative->chip.core.style != description.chip.core.style)
+    assign_style(description, layer);
+    if (relative->chip.compute.core.style() != description.chip.compute.core.style())
       throw InputError(where,
                        fmt::format("{} has {} cores, so its constants do not carry over", relative->chip.name,
-                                   name_of(relative->chip.core.style)),
+                                   name_of(relative->chip.compute.core.style())),
                        "name a chip of the same style");
     add_constants(*relative, layer);
     description.measured_on = relative->measured_on;
@@ -233,9 +247,10 @@ ChipDescription ChipDescription::with(const Settings& changes) const {
   return changed;
 }
 
-bool agree(const Chip& one, const Chip& other, bool (*counts)(std::string_view path)) {
-  return std::ranges::equal(ChipCopy(one).keys().all(), ChipCopy(other).keys().all(),
-                            [&](const Key& a, const Key& b) { return a.agrees_with(b) || !counts(a.path); });
+bool agree(Chip one, Chip other, bool (*counts)(Affects)) {
+  return std::ranges::equal(chip_keys(one).all(), chip_keys(other).all(), [&](const Key& a, const Key& b) {
+    return !counts(a.affects) || a.agrees_with(b);
+  });
 }
 
 ChipDescription parse_chip(const SourceFile& file) {

@@ -6,6 +6,8 @@
 
 namespace tcosim::hardware {
 
+class MaterialFiles;
+
 /// One file, or one set of changes, on what it starts from.
 struct ChipLayer {
   /// If it is a chip of the catalogue, that is all.
@@ -30,8 +32,10 @@ struct ChipDescription {
   std::shared_ptr<const Chip> area_anchor;
   std::shared_ptr<const Chip> tdp_anchor;
   std::shared_ptr<const Chip> price_anchor;
-  /// The DRAM for which `dram.stacks` was stated.
-  Dram stacked_dram;
+  /// The chip as it stood when `dram.stacks` was stated; null if it was not.
+  std::shared_ptr<const Chip> stacks_anchor;
+  /// Shared by all that derive from one description.
+  std::shared_ptr<MaterialFiles> material_files;
   /// The sizes for which `core.sync_cycles` and `on_chip.latency_cycles` were stated.
   Bytes timed_scratchpad;
   Bytes timed_on_chip;
@@ -43,7 +47,7 @@ struct ChipDescription {
 };
 
 /// Whether two chips agree in all the keys that `counts` picks.
-bool agree(const Chip& one, const Chip& other, bool (*counts)(std::string_view path));
+bool agree(Chip one, Chip other, bool (*counts)(Affects));
 
 ChipDescription load_chip(const Reference& reference);
 ChipDescription parse_chip(const SourceFile& file);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tcosim/hardware/chip/chip.hpp"
+#include "tcosim/hardware/chip/architecture.hpp"
 
 namespace tcosim::hardware {
 
@@ -31,13 +31,13 @@ struct VoltageCurve {
 
 /// All that running a program needs to know. `silicon` makes one from a description.
 struct Machine {
-  Chip chip;
+  Architecture chip;
   Energies energy;
+  /// Leakage and clocks, which any running kernel draws; and the lower power with no work at all.
   Watts idle_power;
+  Watts resting_power;
   Watts tdp;
   VoltageCurve voltage;
-  /// The share of their speed at which whole steps of a workload run, for software that is not perfect.
-  double software_share = 1;
 };
 
 }  // namespace tcosim::hardware

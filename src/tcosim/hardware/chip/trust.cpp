@@ -8,15 +8,15 @@ namespace tcosim::hardware {
 namespace {
 
 auto main_resources(const Chip& chip) {
-  const Core& core = chip.core;
-  const auto cores = static_cast<double>(chip.cores);
+  const Core& core = chip.compute.core;
+  const auto cores = static_cast<double>(chip.compute.cores);
   return std::to_array<std::pair<std::string_view, double>>(
-      {{"matrix rate", cores * core.matrix.cells() * chip.clock.value},
-       {"vector rate", cores * core.lanes() * chip.clock.value},
-       {"DRAM bandwidth", chip.dram.bandwidth.value},
-       {"on-chip memory", cores * core.scratchpad.size.value + chip.on_chip.size.value},
+      {{"matrix rate", cores * core.matrix.cells() * chip.compute.clock.value},
+       {"vector rate", cores * core.lanes() * chip.compute.clock.value},
+       {"DRAM bandwidth", chip.memory.dram().bandwidth.value},
+       {"on-chip memory", cores * core.scratchpad.size.value + chip.memory.on_chip().size.value},
        {"cores", cores},
-       {"clock", chip.clock.value},
+       {"clock", chip.compute.clock.value},
        {"matrix unit's size", static_cast<double>(core.matrix.rows * core.matrix.cols)}});
 }
 
@@ -47,7 +47,7 @@ std::optional<WorkKind> work_kind_of(std::string_view kernel) {
 Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind, ElementType dtype) {
   const auto covers = [&](const Chip& measured) {
     // Where the matrix units take both fp16 and bf16, either stands for both.
-    const MatrixUnits& units = measured.core.matrix;
+    const MatrixUnits& units = measured.compute.core.matrix;
     const bool are_alike = units.supports(ElementType::Fp16) && units.supports(ElementType::Bf16);
     const auto timed_as = [&](ElementType type) {
       return are_alike && type == ElementType::Fp16 ? ElementType::Bf16 : type;
@@ -64,8 +64,8 @@ Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind,
   if (relative == nullptr) return trust;
 
   trust.relative = relative->name;
-  trust.level =
-      agree(description.chip, *relative, bears_on_time) ? Trust::Level::Calibrated : Trust::Level::Derived;
+  trust.level = agree(description.chip, *relative, affects_kernel_time) ? Trust::Level::Calibrated
+                                                                        : Trust::Level::Derived;
   const auto ours = main_resources(description.chip);
   const auto theirs = main_resources(*relative);
   for (std::size_t i = 0; i < ours.size(); ++i) {

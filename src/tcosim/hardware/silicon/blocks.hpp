@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tcosim/hardware/chip/machine.hpp"
-#include "tcosim/hardware/silicon/technology.hpp"
+#include "tcosim/hardware/chip/technology.hpp"
 
 // A chip's area and power from its blocks alone, with no published figure.
 
@@ -50,8 +50,8 @@ struct BlockModel {
 Length edge_of(Area all, std::int64_t dies, const Technology::Limits& limits);
 
 /// What the matrix units draw at their peak, in the type that takes most; and what all else does at its own.
-Watts matrix_peak_power(const Chip& chip, const Energies& energy);
-Watts other_peak_power(const Chip& chip, const Energies& energy);
+Watts matrix_peak_power(const Architecture& chip, const Energies& energy);
+Watts other_peak_power(const Architecture& chip, const Energies& energy);
 
 BlockModel model_blocks(const Chip& chip, const Materials& materials);
 

@@ -9,8 +9,9 @@ namespace tcosim::hardware {
 
 namespace {
 
-BlockModel blocks_of(const std::shared_ptr<const Chip>& anchor, const Materials& design) {
-  return anchor ? model_blocks(*anchor, Materials(*anchor, design)) : BlockModel{};
+BlockModel blocks_of(const std::shared_ptr<const Chip>& anchor, const Materials& design,
+                     MaterialFiles& files) {
+  return anchor ? model_blocks(*anchor, Materials(*anchor, design, files)) : BlockModel{};
 }
 
 /// The cycles that an SRAM takes, if one of another size takes `stated`. A request and its answer each cross
@@ -26,45 +27,51 @@ double cycles_at_size(double stated, Bytes timed, Bytes size, Hertz clock, const
 }  // namespace
 
 Silicon::Silicon(const ChipDescription& description)
-    : materials(description.chip), blocks(model_blocks(description.chip, materials)) {
-  const BlockModel for_area = blocks_of(description.area_anchor, materials);
+    : physical(description.chip.physical),
+      materials(description.chip, *description.material_files),
+      blocks(model_blocks(description.chip, materials)) {
+  const BlockModel for_area = blocks_of(description.area_anchor, materials, *description.material_files);
   modelled_area = {blocks.area, for_area.area};
-  die_area = modelled_area.resolve(description.chip.die_area);
+  die_area = modelled_area.resolve(physical.die_area);
   if (blocks.area != for_area.area) die_area = std::max(die_area, blocks.least_area);
 
   // Area and rating are mostly published for one chip.
-  const Watts anchors_draw = description.tdp_anchor == description.area_anchor
-                                 ? for_area.tdp
-                                 : blocks_of(description.tdp_anchor, materials).tdp;
+  const Watts anchors_draw =
+      description.tdp_anchor == description.area_anchor
+          ? for_area.tdp
+          : blocks_of(description.tdp_anchor, materials, *description.material_files).tdp;
   const Technology::Energy& usual = materials.technology.energy;
-  const double over_blocks = usual.unmodelled * usual.rating[description.chip.core.style];
+  const double over_blocks = usual.unmodelled * usual.rating[description.chip.compute.core.style()];
   modelled_tdp = {blocks.tdp * over_blocks, anchors_draw * over_blocks};
-  const Watts tdp = modelled_tdp.resolve(description.chip.tdp);
+  const Watts tdp = modelled_tdp.resolve(physical.tdp);
   const double scale = description.tdp_anchor ? tdp / blocks.tdp : usual.unmodelled;
   const Energies& raw = blocks.energy;
   // Where the cores' energy is known, a high rating is only a limit, and raises nothing else.
-  const bool is_known = description.chip.switching_energy > 0;
-  const double switching = is_known ? description.chip.switching_energy : scale;
+  const bool is_known = physical.switching_energy.has_value();
+  const double switching = physical.switching_energy.value_or(scale);
   const double rest = is_known ? std::min(scale, 1.0) : scale;
-  const auto or_rest = [&](double stated) { return stated > 0 ? stated : rest; };
+  const Watts idle_power = blocks.idle_power * physical.standing_power.value_or(rest);
   machine = {description.chip,
              {{},
               raw.lane_op * switching,
               raw.scratchpad * switching,
               raw.transfer * switching,
-              raw.dram * or_rest(description.chip.dram_energy),
+              raw.dram * physical.dram_energy.value_or(rest),
               raw.link * rest},
-             blocks.idle_power * or_rest(description.chip.standing_power),
+             idle_power,
+             idle_power / std::max(1.0, physical.standing_power.value_or(1)),
              tdp,
              blocks.voltage};
   for (const ElementType type : values_of<ElementType>())
     machine.energy.mac[type] = raw.mac[type] * switching;
 
-  Chip& chip = machine.chip;
-  chip.core.sync_cycles = cycles_at_size(chip.core.sync_cycles, description.timed_scratchpad,
-                                         chip.core.scratchpad.size, chip.clock, materials);
-  chip.on_chip.latency_cycles = cycles_at_size(chip.on_chip.latency_cycles, description.timed_on_chip,
-                                               chip.on_chip.size, chip.clock, materials);
+  Architecture& chip = machine.chip;
+  chip.compute.core.sync_cycles =
+      cycles_at_size(chip.compute.core.sync_cycles, description.timed_scratchpad,
+                     chip.compute.core.scratchpad.size, chip.compute.clock, materials);
+  chip.memory.on_chip().latency_cycles =
+      cycles_at_size(chip.memory.on_chip().latency_cycles, description.timed_on_chip,
+                     chip.memory.on_chip().size, chip.compute.clock, materials);
 }
 
 Watts Silicon::peak_power() const {
@@ -73,42 +80,43 @@ Watts Silicon::peak_power() const {
 }
 
 std::optional<Infeasible> Silicon::broken_limit() const {
-  const Chip& chip = machine.chip;
+  const Architecture& chip = machine.chip;
   const Technology::Limits& limits = materials.technology.limits;
-  if (die_area > limits.reticle * chip.dies)
-    return Infeasible(Obstacle::Reticle,
+  if (die_area > limits.reticle * physical.dies)
+    return Infeasible{Obstacle::Reticle,
                       fmt::format("its die of {:.0f} mm2 is over the reticle's {:.0f} mm2", one_die().value,
                                   limits.reticle.value),
-                      one_die() / limits.reticle);
-  if (chip.clock > materials.process.top_clock)
-    return Infeasible(
+                      one_die() / limits.reticle};
+  if (chip.compute.clock > materials.process.top_clock)
+    return Infeasible{
         Obstacle::Clock,
         fmt::format("its clock of {} is over the {} that {} reaches",
-                    format_quantity(chip.clock.value, "GHz"),
-                    format_quantity(materials.process.top_clock.value, "GHz"), chip.process.name),
-        chip.clock / materials.process.top_clock);
-  const double least_voltage = machine.voltage.least / machine.voltage.at(chip.clock);
+                    format_quantity(chip.compute.clock.value, "GHz"),
+                    format_quantity(materials.process.top_clock.value, "GHz"), physical.process.name),
+        chip.compute.clock / materials.process.top_clock};
+  const double least_voltage = machine.voltage.least / machine.voltage.at(chip.compute.clock);
   if (const Watts standing = machine.idle_power * (least_voltage * least_voltage); standing > machine.tdp)
-    return Infeasible(
+    return Infeasible{
         Obstacle::Tdp,
         fmt::format("it draws {} with no work at its lowest voltage, over its TDP of {}",
                     format_quantity(standing.value, "W", 3), format_quantity(machine.tdp.value, "W", 3)),
-        standing / machine.tdp);
+        standing / machine.tdp};
   const Length needed = blocks.edge;
-  const Length available = edge_of(die_area, chip.dies, limits);
+  const Length available = edge_of(die_area, physical.dies, limits);
   if (needed > available * (1 + 1e-12))
-    return Infeasible(
+    return Infeasible{
         Obstacle::DieEdge,
         fmt::format("{:.0f} {} of {} and {} links need {:.0f} mm of die edge, but {:.0f} mm2 offer {:.0f} mm",
                     blocks.memory.devices, materials.memory.stacked ? "stacks" : "devices",
-                    chip.dram.type.name, chip.links.count, needed.value, die_area.value, available.value),
-        needed / available);
+                    physical.dram_type.name, chip.network.scale_up().count, needed.value, die_area.value,
+                    available.value),
+        needed / available};
   if (const Area carried = carried_area(die_area, blocks.memory, materials); carried > limits.package)
-    return Infeasible(
+    return Infeasible{
         Obstacle::Package,
         fmt::format("its dies and stacks take {:.0f} mm2, over the {:.0f} mm2 of the largest package",
                     carried.value, limits.package.value),
-        carried / limits.package);
+        carried / limits.package};
   return std::nullopt;
 }
 

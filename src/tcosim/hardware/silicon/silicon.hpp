@@ -17,9 +17,9 @@ struct Modelled {
 
   /// `published x own / anchor`, or else the sum itself. `error` scales what rests on the model alone: the
   /// sum, or the logarithm of its ratio to the anchor's.
-  Figure resolve(Figure published, double error = 1) const {
-    if (anchor.value == 0) return own * error;
-    return own == anchor ? published : published * std::pow(own / anchor, error);
+  Figure resolve(std::optional<Figure> published, double error = 1) const {
+    if (!published) return own * error;
+    return own == anchor ? *published : *published * std::pow(own / anchor, error);
   }
 };
 
@@ -32,10 +32,11 @@ struct Silicon {
   /// die's edge or the package.
   std::optional<Infeasible> broken_limit() const;
 
-  Area one_die() const { return die_area / machine.chip.dies; }
+  Area one_die() const { return die_area / physical.dies; }
   /// With every unit at its peak at once, and no cap on the power.
   Watts peak_power() const;
 
+  PhysicalDesign physical;
   Materials materials;
   BlockModel blocks;
   Modelled<Area> modelled_area;

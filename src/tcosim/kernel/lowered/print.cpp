@@ -103,7 +103,7 @@ std::string print_code_quality(CodeQuality code) {
   const Keys keys = code_keys(code);
   std::vector<std::string> parts;
   for (const Key& key : keys.all())
-    if (key.value() != usual.find({key.path}).value())
+    if (key.value() != usual.find({std::string(key.path)}).value())
       parts.push_back(fmt::format("{} = {}", key.path.substr(key.path.find('.') + 1), key.value()));
   return parts.empty() ? "" : fmt::format("code {}\n", fmt::join(parts, ", "));
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tcosim/hardware/chip/chip.hpp"
+#include "tcosim/hardware/chip/architecture.hpp"
 #include "tcosim/kernel/expr/signature.hpp"
 #include "tcosim/kernel/lowered/code_quality.hpp"
 

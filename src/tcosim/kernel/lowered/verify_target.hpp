@@ -4,7 +4,8 @@
 
 namespace tcosim::kernel {
 
-/// Throws if the program is for another style of core, or needs an instruction that the chip lacks.
-void verify_target(const Program& program, const hardware::Chip& chip);
+/// Names an instruction that the program needs and the chip lacks. Throws if it is for another style of core.
+[[nodiscard]] std::optional<Infeasible> verify_target(const Program& program,
+                                                      const hardware::Architecture& chip);
 
 }  // namespace tcosim::kernel

@@ -94,7 +94,7 @@ class Fuser {
 
 }  // namespace
 
-void passes::fuse(Program& program, const hardware::Chip& /*chip*/) {
+void passes::fuse(Program& program, const hardware::Architecture& /*chip*/) {
   for (Launch& launch : program.launches) {
     Fuser fuser(launch);
     // One removal can allow another further up.

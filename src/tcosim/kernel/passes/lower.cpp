@@ -5,6 +5,7 @@
 #include "tcosim/kernel/expr/signature_print.hpp"
 #include "tcosim/kernel/lowered/verify.hpp"
 #include "tcosim/kernel/lowered/verify_target.hpp"
+#include "tcosim/kernel/passes/matrix_rules.hpp"
 #include "tcosim/kernel/passes/passes.hpp"
 
 namespace tcosim::kernel {
@@ -12,7 +13,7 @@ namespace {
 
 struct Pass {
   std::string_view name;
-  void (*run)(Program&, const hardware::Chip&);
+  void (*run)(Program&, const hardware::Architecture&);
 };
 
 constexpr auto later_passes = std::to_array<Pass>({{"fuse", passes::fuse},
@@ -46,15 +47,16 @@ ExprId passes::knob(Signature& signature, std::string_view name, std::vector<std
   return signature.pool.symbol(signature.find_symbol(name));
 }
 
-Program lower(const Kernel& kernel, const hardware::Chip& chip, const Structure& structure,
-              const PassObserver& observer) {
+Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip, const Structure& structure,
+                        const PassObserver& observer) {
   for (const std::string_view name : added_knobs)
     if (kernel.signature.find_symbol(name) != no_symbol || kernel.signature.find_tensor(name) >= 0)
       throw InputError(kernel.grids.front().grid.where,
                        fmt::format("'{}' is a knob that lowering adds", name),
                        "give the kernel's own another name");
-  Program program =
-      passes::select(structure.result ? with_result(kernel, *structure.result) : kernel, chip, structure);
+  const Kernel typed = structure.result ? with_result(kernel, *structure.result) : kernel;
+  if (auto missing = check_matrix_instructions(typed, chip, structure.dtype)) return *missing;
+  Program program = passes::select(typed, chip, structure);
   if (structure.kept_bytes > 0) reserve(program, structure.kept_bytes);
   if (observer) observer("select", program);
   for (const Pass& pass : later_passes) {
@@ -66,7 +68,7 @@ Program lower(const Kernel& kernel, const hardware::Chip& chip, const Structure&
     if (observer) observer("restage", program);
   }
   verify(program);
-  verify_target(program, chip);
+  if (auto missing = verify_target(program, chip)) return *missing;
   return program;
 }
 

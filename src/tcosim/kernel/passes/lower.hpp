@@ -38,7 +38,7 @@ struct Structure {
 using PassObserver = std::function<void(std::string_view pass, const Program& program)>;
 
 /// Runs the passes select, fuse, place, pipeline and tile. `observer` sees the program after each.
-Program lower(const Kernel& kernel, const hardware::Chip& chip, const Structure& structure,
-              const PassObserver& observer = {});
+Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip, const Structure& structure,
+                        const PassObserver& observer = {});
 
 }  // namespace tcosim::kernel

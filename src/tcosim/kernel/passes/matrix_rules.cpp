@@ -7,20 +7,12 @@ namespace {
 
 constexpr std::int64_t aligned_bits = 128;
 
-[[noreturn]] void refuse(const TileInstruction& instruction, const std::string& reason) {
-  throw Infeasible(Obstacle::Kernel,
-                   fmt::format("{}:{}: {}", instruction.where.file, instruction.where.line, reason));
+Infeasible refusal(const TileInstruction& instruction, const std::string& reason) {
+  return {Obstacle::Kernel, fmt::format("{}:{}: {}", instruction.where.file, instruction.where.line, reason)};
 }
 
-void check_fragment(const TileInstruction& transfer, const Fragment& fragment, const hardware::Chip& chip,
-                    ElementType type, Signature& signature) {
-  if (!chip.core.is_simt()) {
-    if (!fragment.is_shared)
-      refuse(transfer,
-             fmt::format("the arrays of {} reach only their scratchpad, so a fragment must be in shared",
-                         chip.name));
-    return;
-  }
+void require_aligned_strides(const TileInstruction& transfer, const Fragment& fragment,
+                             const hardware::Architecture& chip, ElementType type, Signature& signature) {
   Expressions& pool = signature.pool;
   const ExprId inner = transfer.access.spans[transfer.access.inner_span()].extent;
   for (const ExprId stride : {fragment.stride, fragment.pitch}) {
@@ -44,34 +36,53 @@ bool is_in_scratchpad(const TileInstruction& factor) {
   return factor.op == TileOp::Load && (!factor.access.fragment || factor.access.fragment->is_shared);
 }
 
-void check_product(const TileInstruction& product, const TileInstruction& a, const TileInstruction& b,
-                   ElementType factors, ElementType sums, const hardware::Chip& chip) {
-  const hardware::MatrixUnits& units = chip.core.matrix;
+std::optional<Infeasible> check_product(const TileInstruction& product, const TileInstruction& a,
+                                        const TileInstruction& b, ElementType factors, ElementType sums,
+                                        const hardware::Architecture& chip) {
+  const hardware::MatrixUnits& units = chip.compute.core.matrix;
   if (!units.supports(factors))
-    refuse(product, fmt::format("{} has no matrix instruction for {}", chip.name, name_of(factors)));
+    return refusal(product, fmt::format("{} has no matrix instruction for {}", chip.name, name_of(factors)));
   const bool may_be_narrow = units.fp16_sums && (factors == ElementType::Fp16 || factors == ElementType::Fp8);
   if (sums != accumulator_of(factors) && (!may_be_narrow || sums != ElementType::Fp16))
-    refuse(product,
-           fmt::format("{} sums products of {} in {}{}, not in {}", chip.name, name_of(factors),
-                       name_of(accumulator_of(factors)), may_be_narrow ? " or fp16" : "", name_of(sums)));
-  if (units.instruction.asynchronous && !is_in_scratchpad(b) && !(units.swap_operands && is_in_scratchpad(a)))
-    refuse(product, fmt::format("the matrix instruction of {} reads {} factor from shared memory", chip.name,
-                                units.swap_operands ? "at least one" : "its second"));
+    return refusal(product, fmt::format("{} sums products of {} in {}{}, not in {}", chip.name,
+                                        name_of(factors), name_of(accumulator_of(factors)),
+                                        may_be_narrow ? " or fp16" : "", name_of(sums)));
+  if (chip.compute.core.has_async_tensor_cores() && !is_in_scratchpad(b) &&
+      !(units.swap_operands && is_in_scratchpad(a)))
+    return refusal(product, fmt::format("the matrix instruction of {} reads {} factor from shared memory",
+                                        chip.name, units.swap_operands ? "at least one" : "its second"));
+  return std::nullopt;
 }
 
 }  // namespace
 
-void check_matrix_instructions(const Kernel& kernel, const hardware::Chip& chip, ElementType dtype,
-                               Signature& signature) {
+std::optional<Infeasible> check_matrix_instructions(const Kernel& kernel, const hardware::Architecture& chip,
+                                                    ElementType dtype) {
   const auto type_of = [&](const TileInstruction& each) { return kernel.resolve(each.type.element, dtype); };
   for (const GridCode& grid : kernel.grids) {
     for (const TileInstruction& each : grid.code) {
-      if (each.access.fragment) check_fragment(each, *each.access.fragment, chip, type_of(each), signature);
+      if (const auto& fragment = each.access.fragment;
+          fragment && !fragment->is_shared && !chip.compute.core.is_simt())
+        return refusal(
+            each, fmt::format("the arrays of {} reach only their scratchpad, so a fragment must be in shared",
+                              chip.name));
       if (!each.is_native) continue;
       const TileInstruction& a = grid.code[each.operands[0].payload()];
-      check_product(each, a, grid.code[each.operands[1].payload()], type_of(a), type_of(each), chip);
+      if (auto missing =
+              check_product(each, a, grid.code[each.operands[1].payload()], type_of(a), type_of(each), chip))
+        return missing;
     }
   }
+  return std::nullopt;
+}
+
+void require_fragment_strides(const Kernel& kernel, const hardware::Architecture& chip, ElementType dtype,
+                              Signature& signature) {
+  if (!chip.compute.core.is_simt()) return;
+  for (const GridCode& grid : kernel.grids)
+    for (const TileInstruction& each : grid.code)
+      if (const auto& fragment = each.access.fragment)
+        require_aligned_strides(each, *fragment, chip, kernel.resolve(each.type.element, dtype), signature);
 }
 
 }  // namespace tcosim::kernel

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "tcosim/hardware/chip/chip.hpp"
+#include "tcosim/hardware/chip/architecture.hpp"
 #include "tcosim/kernel/blocked/kernel.hpp"
 
 namespace tcosim::kernel {
 
-/// Throws `Infeasible` at a fragment or an `mma` that the chip has no instruction for. What it asks of
-/// strides, whose values come later, goes into the signature as requirements.
-void check_matrix_instructions(const Kernel& kernel, const hardware::Chip& chip, ElementType dtype,
-                               Signature& signature);
+/// Names a fragment or an `mma` for which the chip has no instruction.
+std::optional<Infeasible> check_matrix_instructions(const Kernel& kernel, const hardware::Architecture& chip,
+                                                    ElementType dtype);
+
+/// Adds to the signature what a SIMT core requires of the fragments' strides, whose values are bound later.
+void require_fragment_strides(const Kernel& kernel, const hardware::Architecture& chip, ElementType dtype,
+                              Signature& signature);
 
 }  // namespace tcosim::kernel

@@ -129,7 +129,7 @@ class Pipeliner {
 
 }  // namespace
 
-void passes::pipeline(Program& program, const hardware::Chip& /*chip*/) {
+void passes::pipeline(Program& program, const hardware::Architecture& /*chip*/) {
   for (Launch& launch : program.launches) launch.streams = Pipeliner(program.signature, launch).run();
 }
 

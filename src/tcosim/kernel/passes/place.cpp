@@ -91,8 +91,9 @@ class Placer {
 
 }  // namespace
 
-void passes::place(Program& program, const hardware::Chip& chip) {
-  for (Launch& launch : program.launches) Placer(program.signature, launch, chip.core.is_simt()).run();
+void passes::place(Program& program, const hardware::Architecture& chip) {
+  for (Launch& launch : program.launches)
+    Placer(program.signature, launch, chip.compute.core.is_simt()).run();
 }
 
 }  // namespace tcosim::kernel

@@ -6,8 +6,7 @@ namespace tcosim::kernel {
 namespace {
 
 /// 1, unless the launch's products read the scratchpad themselves and so hold a buffer while they run.
-ExprId buffers_spared(Expressions& pool, const Launch& launch,
-                      const hardware::MatrixUnits::Instruction& shape) {
+ExprId buffers_spared(Expressions& pool, const Launch& launch, const hardware::MatrixInstruction& shape) {
   for (const Stream& stream : launch.streams)
     for (const Instruction& product : stream.code)
       // A tile that is too small for an asynchronous instruction gets those of single warps.
@@ -46,9 +45,9 @@ void copy_through_registers(const Launch& launch, std::vector<Instruction>& code
 
 }  // namespace
 
-void passes::restage(Program& program, const hardware::Chip& chip) {
+void passes::restage(Program& program, const hardware::Architecture& chip) {
   const SymbolId knob = program.signature.find_symbol(stages_knob);
-  if (!chip.core.is_simt() || knob == no_symbol) return;
+  if (!chip.compute.core.is_simt() || knob == no_symbol) return;
   Expressions& pool = program.signature.pool;
   const ExprId one = pool.constant(1);
   const ExprId stages = pool.symbol(knob);
@@ -62,7 +61,7 @@ void passes::restage(Program& program, const hardware::Chip& chip) {
       for (Instruction& instruction : stream.code)
         if (instruction.distance == stages) instruction.distance = less(one);
     }
-    const ExprId copies = less(buffers_spared(pool, launch, chip.core.matrix.instruction));
+    const ExprId copies = less(buffers_spared(pool, launch, chip.compute.core.simt().instruction));
     for (Value& value : launch.values)
       if (value.buffer && value.buffer->depth == stages) value.buffer->depth = copies;
   }

@@ -74,7 +74,8 @@ std::vector<bool> find_needed(const std::vector<TileInstruction>& code) {
 
 class Selector {
  public:
-  Selector(const Kernel& kernel, const GridCode& grid, const hardware::Chip& chip, const Structure& structure)
+  Selector(const Kernel& kernel, const GridCode& grid, const hardware::Architecture& chip,
+           const Structure& structure)
       : kernel_(kernel),
         code_(grid.code),
         chip_(chip),
@@ -87,9 +88,9 @@ class Selector {
   }
 
   Launch run() {
-    const bool is_persistent = structure_.persistent.value_or(chip_.core.matrix.instruction.asynchronous) &&
+    const bool is_persistent = structure_.persistent.value_or(chip_.compute.core.has_async_tensor_cores()) &&
                                std::ranges::count(code_, TileOp::Dot, &TileInstruction::op) > 0;
-    launch_.overlaps_blocks = !chip_.core.is_simt() || is_persistent;
+    launch_.overlaps_blocks = !chip_.compute.core.is_simt() || is_persistent;
     const std::vector<bool> needed = find_needed(code_);
     for (int at = 0; at < std::ssize(code_); ++at) {
       source_ = &code_[at];
@@ -218,7 +219,8 @@ class Selector {
   void store() {
     int value = operand(0).value;
     const bool overlaps = launch_.overlaps_blocks || std::ranges::count(loops_, true) > 0;
-    const bool is_staged = chip_.core.is_simt() && source_->access.fragment.value_or(Fragment{}).is_shared;
+    const bool is_staged =
+        chip_.compute.core.is_simt() && source_->access.fragment.value_or(Fragment{}).is_shared;
     if (value < 0 || overlaps || is_staged || loaded(value)) {
       const int copy = result_value(kernel_.signature.tensors[source_->access.tensor].name + "_tile");
       value = vector(value < 0   ? VectorOp::Fill
@@ -280,8 +282,9 @@ class Selector {
     const Result a = operand(0);
     const Result b = operand(1);
     const ElementType given = launch_.values[a.value].type;
-    const std::optional<ElementType> native =
-        structure_.on_lanes && !source_->is_native ? std::nullopt : matrix_type(chip_.core.matrix, given);
+    const std::optional<ElementType> native = structure_.on_lanes && !source_->is_native
+                                                  ? std::nullopt
+                                                  : matrix_type(chip_.compute.core.matrix, given);
     Instruction instruction{.opcode = Opcode::Matrix, .type = native.value_or(given), .on_lanes = !native};
     instruction.sides = {a.rows, b.cols, a.cols.offset != no_expr ? a.cols : b.rows};
     instruction.operands = {converted(a.value, instruction.type), converted(b.value, instruction.type)};
@@ -309,7 +312,7 @@ class Selector {
 
   const Kernel& kernel_;
   const std::vector<TileInstruction>& code_;
-  const hardware::Chip& chip_;
+  const hardware::Architecture& chip_;
   const Structure& structure_;
   UniqueNames names_;
   std::vector<Result> results_;
@@ -322,9 +325,9 @@ class Selector {
 
 }  // namespace
 
-Program passes::select(const Kernel& kernel, const hardware::Chip& chip, const Structure& structure) {
-  Program program{kernel.signature, chip.core.style};
-  check_matrix_instructions(kernel, chip, structure.dtype, program.signature);
+Program passes::select(const Kernel& kernel, const hardware::Architecture& chip, const Structure& structure) {
+  Program program{kernel.signature, chip.compute.core.style()};
+  require_fragment_strides(kernel, chip, structure.dtype, program.signature);
   for (std::size_t id = 0; id < kernel.tensor_types.size(); ++id)
     program.storage.push_back(
         {kernel.resolve(kernel.tensor_types[id], structure.dtype),
@@ -338,8 +341,9 @@ Program passes::select(const Kernel& kernel, const hardware::Chip& chip, const S
   Expressions& pool = program.signature.pool;
   for (const GridCode& grid : kernel.grids) {
     Launch& launch = program.launches.emplace_back(Selector(kernel, grid, chip, structure).run());
-    if (grid.threads != no_expr && chip.core.is_simt())
-      launch.warps = pool.binary(ExprOp::CeilDivide, grid.threads, pool.constant(chip.core.simt.warp_size));
+    if (grid.threads != no_expr && chip.compute.core.is_simt())
+      launch.warps =
+          pool.binary(ExprOp::CeilDivide, grid.threads, pool.constant(chip.compute.core.simt().warp_size));
   }
   return program;
 }

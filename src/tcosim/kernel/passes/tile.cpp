@@ -12,10 +12,11 @@ struct Sides {
 };
 
 /// Two sides are the array's, and the third streams.
-std::array<Sides, 3> fold_sides(const hardware::MatrixUnits& units, ElementType type) {
+std::array<Sides, 3> fold_sides(const hardware::Core& core, ElementType type) {
+  const hardware::MatrixUnits& units = core.matrix;
   const auto only = [](std::int64_t side) { return Sides{side, side}; };
   const auto depth = static_cast<std::int64_t>(units.rows * std::max(units.rate[type], 1.0));
-  switch (units.dataflow) {
+  switch (core.systolic().dataflow) {
     case hardware::Dataflow::WeightStationary: return {only(whole_step), only(units.cols), only(depth)};
     case hardware::Dataflow::InputStationary: return {only(units.cols), only(whole_step), only(depth)};
     default: return {only(units.rows), only(units.cols), only(whole_step)};
@@ -27,20 +28,20 @@ std::array<Sides, 3> product_sides(const hardware::Core& core, const Instruction
   const hardware::MatrixUnits& units = core.matrix;
   if (core.is_simt()) {
     // A side longer than a thread has registers leaves no room for the other one.
-    const std::int64_t most = core.simt.registers_per_thread + 1;
-    const std::int64_t warp = core.simt.warp_size;
-    return {{{std::min(units.instruction.m, ceil_div(warp, 2)), most},
+    const std::int64_t most = core.simt().registers_per_thread + 1;
+    const std::int64_t warp = core.simt().warp_size;
+    return {{{std::min(core.simt().instruction.m, ceil_div(warp, 2)), most},
              {warp, most},
-             {ceil_div(units.instruction.k * 32, bits_of(product.type)), most}}};
+             {ceil_div(core.simt().instruction.k * 32, bits_of(product.type)), most}}};
   }
   constexpr std::int64_t most = 8192;
-  const Sides sublanes{core.vector.sublanes, most};
-  const Sides lanes{core.vector.lanes, most};
+  const Sides sublanes{core.systolic().vector.sublanes, most};
+  const Sides lanes{core.systolic().vector.lanes, most};
   const Sides rows{units.rows, most};
   const Sides cols{units.cols, most};
   if (product.on_lanes) return {sublanes, lanes, lanes};
-  if (units.fixed_folds) return fold_sides(units, product.type);
-  switch (units.dataflow) {
+  if (core.systolic().fixed_folds) return fold_sides(core, product.type);
+  switch (core.systolic().dataflow) {
     case hardware::Dataflow::WeightStationary: return {sublanes, cols, rows};
     case hardware::Dataflow::InputStationary: return {cols, lanes, rows};
     default: return {rows, cols, lanes};
@@ -49,13 +50,13 @@ std::array<Sides, 3> product_sides(const hardware::Core& core, const Instruction
 
 /// For the rows and columns of a tile that no product uses.
 std::array<Sides, 2> vector_sides(const hardware::Core& core) {
-  if (core.is_simt()) return {{{1, 256}, {core.simt.warp_size * core.simt.schedulers, 1 << 15}}};
-  return {{{core.vector.sublanes, 1 << 12}, {core.vector.lanes, 1 << 17}}};
+  if (core.is_simt()) return {{{1, 256}, {core.simt().warp_size * core.simt().schedulers, 1 << 15}}};
+  return {{{core.systolic().vector.sublanes, 1 << 12}, {core.systolic().vector.lanes, 1 << 17}}};
 }
 
 std::vector<std::int64_t> warp_choices(const hardware::Core& core, bool multiplies) {
   constexpr std::int64_t usual = 4;
-  const std::int64_t schedulers = core.simt.schedulers;
+  const std::int64_t schedulers = core.simt().schedulers;
   const std::int64_t more = multiplies ? 2 : 4;
   // Enough for each scheduler, and for each matrix unit. A core with many keeps the choices of one with
   // fewer.
@@ -64,8 +65,8 @@ std::vector<std::int64_t> warp_choices(const hardware::Core& core, bool multipli
   if (units > schedulers * more) choices.push_back(units);
   for (std::int64_t fewer = usual; fewer < std::max(schedulers, units); fewer *= 2)
     choices.insert(choices.end(), {fewer, fewer * more});
-  const std::int64_t least = std::min(schedulers, core.simt.max_warps);
-  std::erase_if(choices, [&](std::int64_t warps) { return warps > core.simt.max_warps; });
+  const std::int64_t least = std::min(schedulers, core.simt().max_warps);
+  std::erase_if(choices, [&](std::int64_t warps) { return warps > core.simt().max_warps; });
   choices.push_back(least);
   std::ranges::sort(choices);
   choices.erase(std::ranges::unique(choices).begin(), choices.end());
@@ -92,7 +93,7 @@ bool has_dependent_products(const Launch& launch) {
 
 }  // namespace
 
-void passes::tile(Program& program, const hardware::Chip& chip) {
+void passes::tile(Program& program, const hardware::Architecture& chip) {
   Signature& signature = program.signature;
   std::vector<Sides> for_products(signature.symbols.size());
   std::vector<Sides> for_vectors(signature.symbols.size());
@@ -106,15 +107,15 @@ void passes::tile(Program& program, const hardware::Chip& chip) {
   bool multiplies = false;
   for (const Launch& launch : program.launches) {
     for (const Value& value : launch.values) {
-      note(false, value.rows, vector_sides(chip.core)[0]);
-      note(false, value.cols, vector_sides(chip.core)[1]);
+      note(false, value.rows, vector_sides(chip.compute.core)[0]);
+      note(false, value.cols, vector_sides(chip.compute.core)[1]);
     }
     for (const Stream& stream : launch.streams) {
       for (const Instruction& instruction : stream.code) {
         if (instruction.opcode != Opcode::Matrix) continue;
         multiplies = true;
         for (std::size_t i = 0; i < 3; ++i)
-          note(true, instruction.sides[i].size, product_sides(chip.core, instruction)[i]);
+          note(true, instruction.sides[i].size, product_sides(chip.compute.core, instruction)[i]);
       }
     }
   }
@@ -126,12 +127,12 @@ void passes::tile(Program& program, const hardware::Chip& chip) {
     if (symbol.most == 0) symbol.most = sides.most;
   }
   for (Launch& launch : program.launches) {
-    if (chip.core.is_simt() && launch.warps == no_expr)
-      launch.warps = knob(signature, warps_knob, warp_choices(chip.core, multiplies));
+    if (chip.compute.core.is_simt() && launch.warps == no_expr)
+      launch.warps = knob(signature, warps_knob, warp_choices(chip.compute.core, multiplies));
     if (!has_dependent_products(launch)) continue;
-    if (!chip.core.is_simt()) {
+    if (!chip.compute.core.is_simt()) {
       launch.interleave = knob(signature, interleave_knob, {1, 2, 4});
-    } else if (chip.core.matrix.instruction.asynchronous) {
+    } else if (chip.compute.core.has_async_tensor_cores()) {
       launch.interleave = knob(signature, interleave_knob, {2});
     }
   }

@@ -29,7 +29,7 @@ using Cases = std::vector<MeasurementSet::Case*>;
 /// A constant with every loaded copy of it, and the chips, set-ups and rules that those belong to.
 struct Handle {
   Constant constant;
-  std::vector<double*> places;
+  std::vector<Key::Number> places;
   std::set<const void*> owners;
   /// Only whole models show it. Those are fitted after the kernels, with all else fixed.
   bool is_of_serving = false;
@@ -40,7 +40,7 @@ struct Handle {
     const auto owns = [&](const engine::Rule* rule) { return owners.contains(rule); };
     return owners.contains(&stack.target) || owners.contains(&stack.source) ||
            std::ranges::any_of(each.plan, owns, &engine::Mapped::routine) ||
-           (each.call().collective && std::ranges::any_of(stack.collectives, owns));
+           (each.call().collective && std::ranges::any_of(stack.software.collectives, owns));
   }
 };
 
@@ -52,7 +52,7 @@ class TimingProblem : public FitProblem {
 
   void set(std::span<const double> values) override {
     for (std::size_t i = 0; i < values.size(); ++i)
-      for (double* place : handles_[i].places) *place = values[i];
+      for (const Key::Number& place : handles_[i].places) place.set(values[i]);
     measurements_.refresh();
   }
 
@@ -119,16 +119,16 @@ class Calibrator {
     hardware::Chip& chip = target.description.chip;
     const Keys keys = hardware::chip_keys(chip);
     for (const Key& key : keys.all()) {
-      if (key.fit_high == 0 || (!key.scope.empty() && key.scope != name_of(chip.core.style))) continue;
-      double* place = std::get<double*>(key.target);
-      if (*place > 0)
-        handles_.push_back({{{key.path},
+      if (key.fit_high == 0 || (!key.scope.empty() && key.scope != name_of(chip.compute.core.style())))
+        continue;
+      if (const double value = key.numeric().get().value_or(0); value > 0)
+        handles_.push_back({{{std::string(key.path)},
                              key.unit,
-                             *place,
-                             *place,
-                             std::min(key.fit_low, *place),
-                             std::max(key.fit_high, *place)},
-                            {place},
+                             value,
+                             value,
+                             std::min(key.fit_low, value),
+                             std::max(key.fit_high, value)},
+                            {key.numeric()},
                             {&target},
                             of_serving_});
     }
@@ -261,11 +261,11 @@ class Calibrator {
       std::error_code ignored;
       if (setting == nullptr || !setting->is_fitted || !std::filesystem::exists(setting->where.file, ignored))
         continue;
-      double* const* place = std::get_if<double*>(&key.target);
+
       const auto end = [&](int i) {
         return key.number({.text = setting->range[i], .where = setting->where});
       };
-      if (place == nullptr || end(0) <= 0 || end(0) < key.least || end(1) > key.most)
+      if (!key.is_numeric() || key.is_whole() || end(0) <= 0 || end(0) < key.least || end(1) > key.most)
         throw InputError(
             setting->where, fmt::format("'{}' cannot be fitted within this range", key.path),
             "a fitted value is a real number, and its range lies above zero and within the key's limits");
@@ -274,10 +274,11 @@ class Calibrator {
         return std::tie(known.file, known.line, known.column) ==
                std::tie(setting->where.file, setting->where.line, setting->where.column);
       };
+      const double value = key.numeric().get().value_or(0);
       auto handle = std::ranges::find_if(handles_, is_same);
       if (handle == handles_.end())
-        handle = handles_.insert(handle, Handle{{*setting, key.unit, **place, **place, end(0), end(1)}});
-      handle->places.push_back(*place);
+        handle = handles_.insert(handle, Handle{{*setting, key.unit, value, value, end(0), end(1)}});
+      handle->places.push_back(key.numeric());
       handle->owners.insert(owner);
       handle->is_of_serving = of_serving_;
     }

@@ -9,7 +9,7 @@
 
 #include "tcosim/hardware/silicon/silicon.hpp"
 #include "tcosim/support/threads/loop.hpp"
-#include "tcosim/system/search/rerun.hpp"
+#include "tcosim/system/deployment/rerun.hpp"
 #include "tcosim/system/serving/serving.hpp"
 
 namespace tcosim::study {
@@ -18,66 +18,73 @@ namespace {
 /// A resident input leaves the rest of the scratchpad to tiles.
 constexpr double resident_share = 0.75;
 
-kernel::Structure structure_of(const KernelCall& call, const hardware::Chip& chip, const Setup& setup) {
+kernel::Structure structure_of(const KernelCall& call, const hardware::Architecture& chip,
+                               const Setup& setup) {
   constexpr EnumArray<Warmth, kernel::Placement> placements{
       {kernel::Placement::Dram, kernel::Placement::Fresh, kernel::Placement::Warm}};
   kernel::Structure structure{.dtype = call.dtype, .placement = placements[setup.warm]};
   for (const KernelCall::Operand& operand : call.operands) {
     if (!operand.is_weight || setup.warm == Warmth::None) continue;
     const double to_fill =
-        setup.copies_stop_at_cache ? std::ceil(chip.on_chip.size.value / operand.bytes) : HUGE_VAL;
+        setup.copies_stop_at_cache ? std::ceil(chip.memory.on_chip().size.value / operand.bytes) : HUGE_VAL;
     structure.places[operand.tensor] =
         setup.warm == Warmth::Activations
             ? kernel::TensorPlacement{}
             : kernel::TensorPlacement{kernel::Placement::Warm,
                                       std::llround(std::clamp<double>(to_fill, 1, setup.weight_copies))};
   }
-  if (setup.larger_input_resident && !chip.core.is_simt()) {
+  if (setup.larger_input_resident && !chip.compute.core.is_simt()) {
     const auto larger = std::ranges::max_element(std::span(call.operands).first(call.operands.size() - 1), {},
                                                  &KernelCall::Operand::bytes);
-    if (larger->bytes <= resident_share * chip.core.scratchpad.size.value)
+    if (larger->bytes <= resident_share * chip.compute.core.scratchpad.size.value)
       structure.places[larger->tensor] = {kernel::Placement::Scratchpad};
   }
   return structure;
 }
 
-Seconds roofline(const KernelCall& call, const hardware::Chip& chip, const engine::Activity& activity) {
+Seconds roofline(const KernelCall& call, const hardware::Architecture& chip,
+                 const engine::Activity& activity) {
   Bytes bytes;
   for (const KernelCall::Operand& operand : call.operands) bytes += Bytes{operand.bytes};
   // The peak is that of the units that lowering chose.
-  double peak = static_cast<double>(chip.cores) * chip.core.lanes() * chip.clock.value;
+  double peak = chip.compute.peak_lane_macs();
   for (const ElementType type : values_of<ElementType>())
-    if (activity.matrix_macs[type] > 0) peak = chip.peak_macs(type);
-  return std::max(Seconds{call.op.macs / peak}, bytes / chip.dram.bandwidth);
+    if (activity.matrix_macs[type] > 0) peak = chip.compute.peak_macs(type);
+  return std::max(Seconds{call.op.macs / peak}, bytes / chip.memory.dram().bandwidth);
 }
 
-void serve(MeasurementSet::Case& each) {
+std::optional<Infeasible> serve(MeasurementSet::Case& each) {
   MeasurementSet::Stack& stack = *each.stack;
   const Setup& setup = stack.source.setup;
   const hardware::Machine& machine = stack.target.machine;
   workload::Workload& workload = each.job->workload;
   workload.usable_memory = setup.usable_memory;
   workload.experts_in_use = setup.experts_in_use;
-  workload::Parallelism plan{workload.tensor_parallel, workload.expert_parallel, workload.pipeline_parallel};
-  plan.data = workload.chips / plan.chips();
+  const workload::PlanPins& pins = workload.pins;
+  workload::Parallelism plan{pins.tensor.value_or(1), pins.expert.value_or(1), pins.pipeline.value_or(1)};
+  plan.data = pins.chips.value_or(plan.chips()) / plan.chips();
   const std::scoped_lock lock(stack.serving);
-  const system::Outcome outcome =
+  const Feasible<system::Outcome> served =
       system::serve_steadily(*each.job, plan, stack.runner, system::Role::Both,
                              {.waves = setup.waves, .together = setup.sent_together});
+  if (!served) return served.why();
+  const system::Outcome& outcome = *served;
   each.prediction.time = outcome.tpot.mean;
   each.prediction.power = outcome.mean_power * plan.chips();
 
-  const hardware::Chip& chip = machine.chip;
-  const workload::Pass prompt{.prefills = {1, workload.prompt_tokens, workload.prompt_tokens}};
-  const double peak = std::max({chip.peak_macs(each.call().dtype), chip.peak_macs(ElementType::Bf16),
-                                chip.cores * chip.core.lanes() * chip.clock.value});
+  const hardware::Architecture& chip = machine.chip;
+  const workload::Pass prompt{
+      .prefills = {1, workload.serving().prompt_tokens, workload.serving().prompt_tokens}};
+  const double peak = std::max({chip.compute.peak_macs(each.call().dtype),
+                                chip.compute.peak_macs(ElementType::Bf16), chip.compute.peak_lane_macs()});
   const double prefill =
       workload::build_graph(*each.job->model.transformer, prompt).macs() / (peak * plan.chips());
   each.prediction.roofline =
       each.call().work == hardware::WorkKind::Power
           ? machine.tdp.value * plan.chips()
-          : ((outcome.memory.weights + outcome.memory.state) / chip.dram.bandwidth).value +
+          : ((outcome.memory.weights + outcome.memory.state) / chip.memory.dram().bandwidth).value +
                 prefill * (outcome.batch - 1) / workload.output_tokens;
+  return std::nullopt;
 }
 
 /// Measurements cover real libraries' kernels, and collectives within a node.
@@ -86,34 +93,41 @@ bool is_like_measured(const MeasurementSet::Case& each) {
   if (each.job) return !stack.source.software.server.settings.empty();
   if (const auto& call = each.call().collective)
     return !stack.source.software.collectives.empty() &&
-           call->ranks <= stack.target.machine.chip.link_domain();
+           call->ranks <= stack.target.machine.chip.network.scale_up_domain();
   return each.plan.back().is_from_library();
 }
 
 /// The plan's estimates must be up to date.
-void read_timer(MeasurementSet::Case& each, engine::Engine& engine) {
+std::optional<Infeasible> read_timer(MeasurementSet::Case& each, engine::Engine& engine) {
   const KernelCall& call = each.call();
   const hardware::Machine& machine = each.stack->target.machine;
   const Setup& setup = each.stack->source.setup;
   Prediction& prediction = each.prediction;
   if (each.job) return serve(each);
   if (call.collective) {
-    prediction.time =
-        setup.reading(system::collective_time(*call.collective, machine.chip, each.stack->collectives), {});
+    const Feasible<Seconds> time =
+        system::collective_time(*call.collective, machine.chip, each.stack->software.collectives);
+    if (!time) return time.why();
+    prediction.time = setup.reading(*time, {});
     prediction.roofline =
         setup.reading(system::collective_roofline(*call.collective, machine.chip), {}).value;
-    return;
+    return std::nullopt;
   }
   Seconds host;
   for (const engine::Mapped& mapped : each.plan)
     if (mapped.routine != nullptr) host += mapped.routine->host;
-  engine::Sustained run = engine::run_sustained(each.plan, machine, engine, setup.throttle_onset);
+  Feasible<engine::Sustained> sustained =
+      engine::run_sustained(each.plan, machine, engine, setup.throttle_onset);
+  if (!sustained) return sustained.why();
+  engine::Sustained& run = *sustained;
   if (each.is_detailed) system::rerun(each.plan, machine, run);
   Seconds unseen;
   if (setup.launch == LaunchMode::Profiled)
-    for (const engine::Estimate& estimate : run.estimates) unseen += machine.chip.launch * estimate.launches;
+    for (const engine::Estimate& estimate : run.estimates)
+      unseen += machine.chip.compute.launch * estimate.launches;
   prediction.time = setup.reading(run.time - unseen, host);
   prediction.roofline = setup.reading(roofline(call, machine.chip, run.activity), host).value;
+  return std::nullopt;
 }
 
 /// One case that cannot run does not stop the others.
@@ -124,13 +138,15 @@ void for_each_case(std::span<MeasurementSet::Case* const> cases, Step step) {
     MeasurementSet::Case* const each = cases[row];
     if (!each->runs()) return;
     try {
-      step(*each, engines.local());
-      read_timer(*each, engines.local());
-      each->prediction.trust.is_validated &= is_like_measured(*each);
+      std::optional<Infeasible> why = step(*each, engines.local());
+      if (!why) why = read_timer(*each, engines.local());
+      if (why) {
+        each->prediction.note = why->reason;
+      } else {
+        each->prediction.trust.is_validated &= is_like_measured(*each);
+      }
     } catch (const InputError& error) {
       each->prediction.note = error.placed_summary();
-    } catch (const Infeasible& infeasible) {
-      each->prediction.note = infeasible.what();
     }
   });
 }
@@ -151,12 +167,12 @@ bool is_of(const KernelCall& call, const hardware::ChipDescription& chip) {
 
 }  // namespace
 
-MeasurementSet::Stack::Stack(const engine::KernelLibrary& library, Target& on, Source& with)
+MeasurementSet::Stack::Stack(Target& on, Source& with)
     : target(on),
       source(with),
-      backend(library, on.machine, &with.software),
-      collectives(system::collective_methods(on.machine.chip, &with.software)),
-      runner(library, on.machine, &with.software) {}
+      software(&with.software, on.description.chip),
+      chosen(on.machine, software),
+      runner(chosen) {}
 
 MeasurementSet::MeasurementSet(std::span<const KernelTable> tables, const hardware::ChipDescription* chip) {
   for (const KernelTable& table : tables) {
@@ -184,7 +200,7 @@ void MeasurementSet::add(const KernelTable& table, std::size_t row, const hardwa
     try {
       Target& target = target_for({call.chip, {}, folder}, chip);
       Source& source = source_for({call.source, {}, folder});
-      stack = &stacks_.try_emplace({&target, &source}, library_, target, source).first->second;
+      stack = &stacks_.try_emplace({&target, &source}, target, source).first->second;
     } catch (const InputError& error) {
       fault = error.placed_summary();
     }
@@ -243,38 +259,57 @@ void MeasurementSet::use_detailed_engine() {
 }
 
 void MeasurementSet::choose(std::span<Case* const> some) {
-  for (Case* each : some)
-    if (each->job) each->stack->runner.refresh(false);
+  // Constants may have changed since the last choice, so programs and schedules are made anew.
+  std::map<Stack*, std::shared_ptr<const engine::Backend>> backends;
+  for (Case* each : some) {
+    Stack* stack = each->stack;
+    if (stack == nullptr) continue;
+    const auto [entry, is_new] = backends.try_emplace(stack);
+    if (is_new) {
+      entry->second = std::make_shared<engine::Backend>(stack->software);
+      stack->runner = stack->chosen = system::GraphRunner(stack->target.machine, stack->software);
+    }
+    each->backend = entry->second;
+    each->plan.clear();
+  }
   // Rows that try schedules on one call follow each other, and share its kernels.
   tbb::enumerable_thread_specific<std::pair<const Case*, std::vector<engine::Unscheduled>>> latest;
-  for_each_case(some, [&](Case& each, engine::Engine& engine) {
+  for_each_case(some, [&](Case& each, engine::Engine& engine) -> std::optional<Infeasible> {
     const KernelCall& call = each.call();
-    if (call.collective || each.job) return;
+    if (call.collective || each.job) return std::nullopt;
     Stack& stack = *each.stack;
     auto& [last, kernels] = latest.local();
     if (last == nullptr || !is_same_call(*last, each)) {
-      kernels = stack.backend.resolve(call.op.kernel, engine::as_settings(call.op.sizes),
-                                      structure_of(call, stack.target.machine.chip, stack.source.setup));
+      Feasible<std::vector<engine::Unscheduled>> resolved =
+          each.backend->resolve(stack.target.machine.chip, call.op.kernel, engine::as_settings(call.op.sizes),
+                                structure_of(call, stack.target.machine.chip, stack.source.setup));
+      if (!resolved) return resolved.why();
+      kernels = std::move(*resolved);
       last = &each;
     }
-    each.plan = engine::schedule(kernels, call.pins, stack.target.machine, engine);
+    Feasible<engine::Plan> plan = engine::schedule(kernels, call.pins, stack.target.machine, engine);
+    if (!plan) return plan.why();
+    each.plan = std::move(*plan);
+    return std::nullopt;
   });
 }
 
 void MeasurementSet::retime(std::span<Case* const> some) {
-  for_each_case(some, [](Case& each, engine::Engine& engine) {
+  for_each_case(some, [](Case& each, engine::Engine& engine) -> std::optional<Infeasible> {
     const hardware::Machine& machine = each.stack->target.machine;
-    for (engine::Mapped& mapped : each.plan)
-      mapped.mapping.estimate = engine::execute(mapped, machine, machine.chip.clock, engine);
+    for (engine::Mapped& mapped : each.plan) {
+      const Feasible<engine::Estimate> estimate =
+          engine::execute(mapped, machine, machine.chip.compute.clock, engine);
+      if (!estimate) return estimate.why();
+      mapped.mapping.estimate = *estimate;
+    }
+    return std::nullopt;
   });
 }
 
 void MeasurementSet::refresh() {
   for (auto& [name, target] : targets_) target.machine = hardware::Silicon(target.description).machine;
-  for (auto& [pair, stack] : stacks_) {
-    stack.backend.refresh();
-    stack.runner.refresh(true);
-  }
+  for (auto& [pair, stack] : stacks_) stack.runner = stack.chosen.retimed(stack.target.machine);
 }
 
 }  // namespace tcosim::study

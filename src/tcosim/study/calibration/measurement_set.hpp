@@ -44,13 +44,14 @@ class MeasurementSet {
     engine::Software software;
   };
   struct Stack {
-    Stack(const engine::KernelLibrary& library, Target& on, Source& with);
+    Stack(Target& on, Source& with);
 
     Target& target;
     Source& source;
-    engine::Backend backend;
-    std::vector<const engine::CollectiveMethod*> collectives;
-    /// Rows of serving share their kernels, and so take turns.
+    engine::SuitedSoftware software;
+    /// For rows of serving: the runner that chose their schedules, and the one that times them under the
+    /// present constants. The rows share its engine, and so take turns.
+    system::GraphRunner chosen;
     system::GraphRunner runner;
     std::mutex serving;
   };
@@ -59,6 +60,8 @@ class MeasurementSet {
     std::size_t row;
     /// Null if its chip or its set-up cannot be read.
     Stack* stack = nullptr;
+    /// Holds the programs that `plan` points to.
+    std::shared_ptr<const engine::Backend> backend;
     engine::Plan plan;
     Prediction prediction;
     std::shared_ptr<workload::Job> job;
@@ -97,7 +100,6 @@ class MeasurementSet {
   Target& target_for(const Reference& name, const hardware::ChipDescription* chip);
   Source& source_for(const Reference& name);
 
-  engine::KernelLibrary library_;
   std::map<std::string, Target> targets_;
   std::map<std::string, Source> sources_;
   std::map<std::pair<const Target*, const Source*>, Stack> stacks_;

@@ -6,21 +6,23 @@
 
 namespace tcosim::study {
 
-void Constraints::check(const hardware::Silicon& silicon, const ChipCost& chip_cost,
-                        const Datacenter& datacenter) const {
+std::optional<Infeasible> Constraints::check(const hardware::Silicon& silicon, const ChipCost& chip_cost,
+                                             const Datacenter& datacenter) const {
+  std::optional<Infeasible> broken;
   const auto hold = [&](std::string_view what, auto own, auto most, std::string_view unit) {
-    if (most.value > 0 && own > most)
-      throw Infeasible(Obstacle::Constraint,
-                       fmt::format("its {} of {} is over the study's limit of {}", what,
-                                   format_quantity(own.value, unit, 5), format_quantity(most.value, unit)),
-                       own / most);
+    if (broken || !most || own <= *most) return;
+    broken = {Obstacle::Constraint,
+              fmt::format("its {} of {} is over the study's limit of {}", what,
+                          format_quantity(own.value, unit, 5), format_quantity(most->value, unit)),
+              own / *most};
   };
   hold("die area", silicon.die_area, die_area, "mm2");
   hold("rating", chip_cost.tdp(), tdp, "W");
-  if (build_cost.value == 0 && capex.value == 0) return;
+  if (!build_cost && !capex) return broken;
   const Ownership own = cost_to_own(chip_cost, datacenter, usual_usage(chip_cost, datacenter));
   hold("build cost", own.build.total(), build_cost, "USD");
   hold("CapEx", own.capex, capex, "USD");
+  return broken;
 }
 
 Keys constraint_keys(Constraints& constraints) {

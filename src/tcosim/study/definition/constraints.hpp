@@ -4,15 +4,16 @@
 
 namespace tcosim::study {
 
-/// The most that a design may have; zeros for no limit.
+/// The most that a design may have.
 struct Constraints {
-  Area die_area;
-  Watts tdp;
-  Dollars build_cost;
-  Dollars capex;
+  std::optional<Area> die_area;
+  std::optional<Watts> tdp;
+  std::optional<Dollars> build_cost;
+  std::optional<Dollars> capex;
 
-  /// Throws `Infeasible` if a chip breaks one.
-  void check(const hardware::Silicon& silicon, const ChipCost& chip_cost, const Datacenter& datacenter) const;
+  /// Names the first limit that a chip breaks.
+  std::optional<Infeasible> check(const hardware::Silicon& silicon, const ChipCost& chip_cost,
+                                  const Datacenter& datacenter) const;
 };
 
 Keys constraint_keys(Constraints& constraints);

@@ -19,7 +19,7 @@ Amount read_amount(const std::string& text, const Location& where, std::span<con
   const std::string plain = lower_case(text);
   const std::string things = things_of(jobs);
   std::vector<std::pair<std::string, double>> units{{things, 1}};
-  if (jobs.size() == 1 && jobs[0].workload.task == workload::Task::Serve)
+  if (jobs.size() == 1 && jobs[0].workload.kind() == workload::TaskKind::Serve)
     units.emplace_back("requests", workload::lengths_of(jobs[0]).output_tokens);
   for (std::size_t plurals = units.size(), i = 0; i < plurals; ++i)
     units.emplace_back(
@@ -70,10 +70,10 @@ void refuse_if(bool is_wrong, const Settings& settings, std::string_view path, s
 
 void check_demand(const Demand& demand, const Datacenter& datacenter) {
   const Settings& given = demand.settings;
-  refuse_if(demand.rate > 0, given, "demand.work",
+  refuse_if(demand.rate.has_value(), given, "demand.work",
             "a demand is a 'rate' or a fixed amount of 'work', not both", "keep one");
-  refuse_if(demand.rate == 0, given, "demand.peak", "only a 'rate' has a peak", "add one, or remove 'peak'");
-  refuse_if(demand.work == 0, given, "demand.deadline", "only 'work' has a deadline",
+  refuse_if(!demand.rate, given, "demand.peak", "only a 'rate' has a peak", "add one, or remove 'peak'");
+  refuse_if(!demand.work, given, "demand.deadline", "only 'work' has a deadline",
             "add it, or remove 'deadline'");
   refuse_if(demand.deadline > datacenter.life(), given, "demand.deadline",
             fmt::format("the deadline lies past the chips' life of {:g} years", datacenter.years),
@@ -133,7 +133,7 @@ std::string things_of(std::span<const workload::Job> jobs) {
   if (jobs.size() > 1) return "mixes";
   const workload::Transformer* shape = jobs[0].model.transformer.get();
   const bool has_tokens =
-      jobs[0].workload.task != workload::Task::Infer && shape != nullptr && shape->image.side == 0;
+      jobs[0].workload.kind() != workload::TaskKind::Infer && shape != nullptr && shape->image.side == 0;
   return has_tokens ? "tokens" : "samples";
 }
 

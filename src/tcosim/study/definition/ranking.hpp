@@ -6,7 +6,7 @@
 
 #include "tcosim/study/definition/study.hpp"
 #include "tcosim/study/tco/tco_model.hpp"
-#include "tcosim/system/search/rerun.hpp"
+#include "tcosim/system/deployment/rerun.hpp"
 
 namespace tcosim::study {
 

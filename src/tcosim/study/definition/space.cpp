@@ -156,8 +156,8 @@ class SpaceReader {
       std::vector<std::string> meant;
       for (const Setting& value : values) {
         const Key* key = find_key_(value);
-        if (key != nullptr) key->assign(value);
-        meant.push_back(key != nullptr ? key->value() : value.text);
+
+        meant.push_back(key != nullptr ? key->canonical(value) : value.text);
       }
       if (!seen.insert(meant).second)
         throw InputError(values[0].where,

@@ -36,7 +36,7 @@ struct KeySpace {
   Settings values(std::size_t combination) const;
 };
 
-/// The key that a setting names, whose member may be overwritten; null if only its reader can check its
+/// The key that a setting names; null if only its reader can check its
 /// values. Throws if it may not be varied.
 using KeyFinder = std::function<const Key*(const Setting&)>;
 

@@ -30,8 +30,7 @@ struct DesignId {
 };
 
 struct Uncertainty {
-  /// Zero if the study has none.
-  std::int64_t samples = 0;
+  std::int64_t samples = usual_samples;
   std::int64_t seed = 1;
 };
 
@@ -41,7 +40,6 @@ enum class Goal : std::uint8_t { Best, Pareto };
 constexpr auto names_of(Goal /*unused*/) { return name_list("best", "pareto"); }
 
 struct SearchPlan {
-  /// Zero if the study has none.
   std::int64_t budget = 0;
   std::int64_t seed = 1;
   Goal goal = Goal::Best;
@@ -63,16 +61,16 @@ struct Study {
   /// The first design of the first family is the baseline.
   std::vector<DesignFamily> families;
   CostAssumptions costs;
-  Uncertainty uncertainty;
-  SearchPlan search;
+  std::optional<Uncertainty> uncertainty;
+  std::optional<SearchPlan> search;
   /// So many of the best designs run again on the detailed engine.
   std::size_t confirm = 0;
 
   /// The number of its designs.
   std::size_t size() const;
   /// Whether it evaluates only some of them, and how many at most.
-  bool searches() const { return search.budget > 0 && std::cmp_less(search.budget, size()); }
-  std::size_t effort() const { return searches() ? search.budget : size(); }
+  bool searches() const { return effort() < size(); }
+  std::size_t effort() const { return search ? std::min<std::size_t>(search->budget, size()) : size(); }
 
   Settings varied(DesignId id) const { return families[id.family].space.values(id.variation); }
   std::string label(DesignId id) const;

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tcosim/hardware/chip/chip_copy.hpp"
 #include "tcosim/support/base/dependency_recorder.hpp"
 #include "tcosim/support/base/packet.hpp"
 #include "tcosim/workload/traces/trace.hpp"
@@ -46,7 +45,7 @@ void read_constraints(const Node& owner, Constraints& constraints) {
 /// Whether some design of an entry loses the shipped software of the chip that it starts from. All of them
 /// then do, or the one that happens to be that chip would win on its software alone.
 bool has_new_design(const DesignFamily& family) {
-  if (family.chip.chip.maturity.shipped == 0) return false;
+  if (!family.chip.chip.commercial.maturity.shipped) return false;
   const KeySpace& space = family.space;
   for (std::size_t axis = 0; axis < space.axes.size(); ++axis) {
     // Any two values of a range differ.
@@ -54,7 +53,7 @@ bool has_new_design(const DesignFamily& family) {
         std::min(space.axes[axis].size, std::max<std::size_t>(space.axes[axis].listed.size(), 2));
     for (std::size_t position = 0; position < values; ++position) {
       try {
-        if (family.chip.with(space.values(position * space.stride(axis))).chip.maturity.shipped == 0)
+        if (!family.chip.with(space.values(position * space.stride(axis))).chip.commercial.maturity.shipped)
           return true;
       } catch (const InputError&) {
         continue;  // The sweep lists this design as infeasible.
@@ -82,12 +81,13 @@ DesignFamily read_family(const Node& entry, const std::filesystem::path& folder,
     if (change.path != "name") family.name += fmt::format(" {}={}", change.path, change.text);
   if (const Node* name = entry.find("name")) family.name = family.chip.chip.name = name->scalar();
   if (const Node* vary = entry.find("vary")) {
-    const hardware::ChipCopy trial(family.chip.chip);
+    hardware::Chip copy = family.chip.chip;
+    const Keys keys = hardware::chip_keys(copy);
     family.space = read_space(*vary, folder, [&](const Setting& setting) {
       if (is_of_a_variant(setting.path))
         throw InputError(setting.key_where, fmt::format("'{}' is no key of a chip", setting.path),
                          "put it under a 'vary' at the study's top level; each value is then ranked apart");
-      return &trial.keys().find(setting);
+      return &keys.find(setting);
     });
   }
   std::ranges::copy(family.space.values(0), std::back_inserter(changes));
@@ -190,9 +190,8 @@ void read_jobs(const Node& root, const std::filesystem::path& folder, workload::
     if (!names.insert(workload.name).second)
       throw InputError(entry.where, fmt::format("two workloads are called '{}'", workload.name),
                        "give each a 'name' of its own");
-    const std::int64_t chips = std::max(
-        {workload.chips, workload.tensor_parallel, workload.pipeline_parallel, workload.expert_parallel});
-    if (study.shares_chips && (workload.task != workload::Task::Infer || workload.batch > 0 || chips > 1))
+    const std::int64_t chips = workload.pins.chips.value_or(workload.pins.least_chips());
+    if (study.shares_chips && (workload.kind() != workload::TaskKind::Infer || workload.batch || chips > 1))
       throw InputError(entry.where,
                        "models that share a chip have the task 'infer', on one chip, and no 'batch'",
                        "their batches follow from their weights");
@@ -205,13 +204,12 @@ void read_jobs(const Node& root, const std::filesystem::path& folder, workload::
 /// like.
 void load_replicas_fully(Study& study) {
   for (workload::Job& job : study.jobs) {
-    if (job.trace.empty() || job.workload.rate > 0) continue;
+    if (job.trace.empty() || job.workload.serving().rate) continue;
     const Demand& demand = study.costs.demand;
     const double share = study.jobs.size() > 1 ? job.workload.weight : 1;
     // A fleet for fixed work or a power budget is taken to be large.
-    job.fleet_rate = demand.rate > 0
-                         ? demand.rate * demand.peak * share / workload::lengths_of(job).output_tokens
-                         : HUGE_VAL;
+    job.fleet_rate =
+        demand.rate ? *demand.rate * demand.peak * share / workload::lengths_of(job).output_tokens : HUGE_VAL;
     job.assumptions.emplace_back(
         job.trace.back().arrival.value > 0
             ? "In a fleet the trace gives the requests' lengths and bursts, not their rate: it is sped up "
@@ -219,31 +217,32 @@ void load_replicas_fully(Study& study) {
             : "In a fleet the trace's requests arrive at random instead, and each replica takes as many as "
               "its targets allow.");
     Packet work;
-    work.put_all(study.work, job.fleet_rate);
+    work.put_all(study.work, *job.fleet_rate);
     study.work = Digest::of(work.bytes());
   }
 }
 
 void read_uncertainty(const Node& entry, std::size_t variants, Study& study) {
-  study.uncertainty.samples = usual_samples;
-  const Keys keys = uncertainty_keys(study.uncertainty);
+  Uncertainty uncertainty;
+  const Keys keys = uncertainty_keys(uncertainty);
   if (entry.kind == Node::Kind::Scalar) {
     if (entry.text.find_first_of("0123456789") == 0) {
       keys.assign({{"samples", entry.text, entry.key_where, entry.where}});
     } else if (!parse_flag(setting_of(entry))) {
-      study.uncertainty.samples = 0;
+      return;
     }
   } else if (entry.kind != Node::Kind::Null) {
     keys.assign(flatten(entry));
   }
-  if (static_cast<double>(study.uncertainty.samples) * study.effort() * variants > sample_limit)
+  if (static_cast<double>(uncertainty.samples) * study.effort() * variants > sample_limit)
     throw InputError(entry.where,
                      fmt::format("samples times designs come to over {}", with_commas(sample_limit)),
                      "take fewer samples");
+  study.uncertainty = uncertainty;
 }
 
 void read_search(const Node& entry, Study& study) {
-  const Keys keys = search_keys(study.search);
+  const Keys keys = search_keys(study.search.emplace());
   const Settings settings = entry.kind == Node::Kind::Scalar
                                 ? Settings{{"budget", entry.text, entry.key_where, entry.where}}
                             : entry.kind == Node::Kind::Null ? Settings{}

@@ -44,11 +44,14 @@ void find_winning_price(const Study& study, const DesignResult& bought, double t
   const hardware::ChipDescription design = study.design(bought.id);
   TcoModel tco_model(study.costs, design, bought.performances);
   ChipCost& chip_cost = tco_model.design();
-  const double scale = chip_cost.price_scale(build_cost(chip_cost.parts, chip_cost.chip.die_area));
-  choice.price = (design.chip.price + design.chip.rent * one_hour) * scale;
+  const hardware::CommercialTerms& stated = design.chip.commercial;
+  hardware::CommercialTerms& tried = chip_cost.chip.commercial;
+  const Dollars to_build = build_cost(chip_cost.parts, chip_cost.chip.physical.die_area).total();
+  choice.price = (stated.rent ? *stated.rent * one_hour : stated.price.value_or(Dollars{})) *
+                 (to_build / chip_cost.priced_build_cost().value_or(to_build));
   const auto loses = [&](double log_ratio) {
-    chip_cost.chip.price = design.chip.price * std::exp(log_ratio);
-    chip_cost.chip.rent = design.chip.rent * std::exp(log_ratio);
+    if (stated.price) tried.price = *stated.price * std::exp(log_ratio);
+    if (stated.rent) tried.rent = *stated.rent * std::exp(log_ratio);
     return tco_model.evaluate().perf_per_tco() < to_beat;
   };
   const double widest = std::log(widest_price_ratio);
@@ -59,7 +62,7 @@ void find_winning_price(const Study& study, const DesignResult& bought, double t
 }  // namespace
 
 std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& ranking,
-                                            const engine::KernelLibrary& library) {
+                                            const system::Workspace& workspace) {
   const std::optional<std::size_t> rival = ranking.rival();
   if (!rival) return {};
   const DesignResult& winner = ranking.feasible.front();
@@ -68,12 +71,12 @@ std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& r
   if (shipping && *shipping > *rival) shares.push_back({*shipping});
 
   const hardware::ChipDescription design = study.design(winner.id);
-  DesignSimulator trial(study, design, library);
+  const hardware::Silicon silicon(design);
   for (auto& [place, share] : shares) {
     const auto wins = [&, to_beat = ranking.feasible[place].score.perf_per_tco()](double software) {
-      const SimulationResult measured = trial.run(software);
-      if (!measured.reason.empty()) return false;
-      const Score score = TcoModel(study.costs, design, measured.whole).evaluate();
+      const SimulationResult simulated = DesignSimulator(study, design, silicon, workspace, software).run();
+      if (simulated.infeasible) return false;
+      const Score score = TcoModel(study.costs, design, simulated.whole).evaluate();
       return score.fleet.is_within_budget && score.perf_per_tco() > to_beat;
     };
     share = winner.score.mean_share * turning_point(0, 1, share_precision, wins);

@@ -10,7 +10,7 @@ namespace tcosim::study {
 /// ships. The winner is run again at each share that is tried, since slower software must still meet the
 /// targets.
 std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& ranking,
-                                            const engine::KernelLibrary& library);
+                                            const system::Workspace& workspace);
 
 /// Against buying and against renting, for as far as the ranking has those kinds.
 std::vector<BuildOrBuy> weigh_building(const Study& study, const Ranking& ranking);

@@ -12,31 +12,36 @@ namespace {
 std::optional<DesignResult::Part> score_alone(CostAssumptions costs, const hardware::ChipDescription& design,
                                               const std::optional<Performance>& job) {
   if (!job) return std::nullopt;
-  costs.demand.rate *= job->weight;
-  costs.demand.work *= job->weight;
+  for (std::optional<double>* amount : {&costs.demand.rate, &costs.demand.work})
+    if (*amount) **amount *= job->weight;
   const Score score = TcoModel(std::move(costs), design, {&*job, 1}).evaluate();
   return score.fleet.is_within_budget ? std::optional(DesignResult::Part{*job, score}) : std::nullopt;
 }
 
 }  // namespace
 
-SimulationResult DesignEvaluator::measure(const hardware::ChipDescription& design,
-                                          const hardware::Silicon& silicon, const ChipCost& chip_cost) {
-  const Digest key = timing_key(study_, silicon, chip_cost);
-  std::optional<std::string> bytes = store_.find_timing(key);
-  if (!bytes) {
-    if (!trial_) trial_.emplace(study_, design, library_);
-    trial_->become(design, silicon, kept_bytes_);
-    try {
-      bytes = pack_timing(trial_->run());
-    } catch (const InputError&) {
-      // This throws the same, with the chip's name.
-      DesignSimulator(study_, design, library_).run();
-      throw;
+DesignEvaluator::DesignEvaluator(const Study& study, ResultStore& store,
+                                 std::shared_ptr<system::KernelCache> cache)
+    : study_(study), store_(store), workspace_{std::move(cache)} {
+  workspace_.engine->remember_more();
+}
+
+SimulationResult DesignEvaluator::simulate(const hardware::ChipDescription& design,
+                                           const hardware::Silicon& silicon, const ChipCost& chip_cost) {
+  const auto find_or_run = [&](const Digest& key, bool counts) {
+    std::optional<std::string> bytes = store_.find_timing(key);
+    if (!bytes) {
+      bytes = pack_timing(DesignSimulator(study_, design, silicon, workspace_).run());
+      if (store_.add_timing(key, *bytes) && counts) ++simulated_;
     }
-    simulated_ += store_.add_timing(key, *bytes) ? 1 : 0;
-  }
-  return unpack_timing(std::move(*bytes), study_, design);
+    return unpack_timing(std::move(*bytes), study_, design);
+  };
+  const Digest key = timing_key(study_, silicon, chip_cost);
+  SimulationResult result = find_or_run(key, true);
+  // Designs of other names share the verdict, but not its wording.
+  if (result.infeasible && result.named_as != design.chip.name)
+    return find_or_run(named_key(key, design.chip.name), false);
+  return result;
 }
 
 DesignResult DesignEvaluator::evaluate(DesignId id) {
@@ -51,27 +56,26 @@ DesignResult DesignEvaluator::evaluate(DesignId id) {
   }
   const hardware::Silicon silicon(design);
   const ChipCost chip_cost(design, silicon);
-  const auto screen = [&](auto check) {
-    try {
-      check();
-    } catch (const Infeasible& infeasible) {
-      if (result.reason.empty())
-        std::tie(result.reason, result.obstacle) = std::pair{infeasible.what(), infeasible.obstacle};
-      result.excess *= infeasible.excess;
-    }
-  };
-  screen([&] { check_ownable(silicon, chip_cost, costs.datacenter); });
-  screen([&] { study_.families[id.family].constraints.check(silicon, chip_cost, costs.datacenter); });
+  for (const std::optional<Infeasible>& broken :
+       {check_ownable(silicon, chip_cost, costs.datacenter),
+        study_.families[id.family].constraints.check(silicon, chip_cost, costs.datacenter)}) {
+    if (!broken) continue;
+    if (result.reason.empty())
+      std::tie(result.reason, result.obstacle) = std::tie(broken->reason, broken->obstacle);
+    result.excess *= broken->excess;
+  }
   if (!result.reason.empty()) return result;
 
-  SimulationResult measured = measure(design, silicon, chip_cost);
+  SimulationResult simulated = simulate(design, silicon, chip_cost);
   result.is_simulated = true;
-  for (const auto& part : measured.parts) result.parts.push_back(score_alone(costs, design, part));
-  result.reason = std::move(measured.reason);
-  result.obstacle = measured.obstacle;
-  if (!result.reason.empty()) return result;
+  for (const auto& part : simulated.parts) result.parts.push_back(score_alone(costs, design, part));
+  if (simulated.infeasible) {
+    result.reason = std::move(simulated.infeasible->reason);
+    result.obstacle = simulated.infeasible->obstacle;
+    return result;
+  }
 
-  result.performances = std::move(measured.whole);
+  result.performances = std::move(simulated.whole);
   TcoModel tco_model(costs, design, result.performances);
   result.score = tco_model.evaluate();
   if (costs.demand.sizes_a_fleet() && result.parts.size() == result.performances.size())
@@ -82,7 +86,7 @@ DesignResult DesignEvaluator::evaluate(DesignId id) {
     result.reason =
         fmt::format("the least fleet that would do, {} chips, is rated at {}, over the budget of {}",
                     with_commas(fleet.chips), format_quantity(fleet.power.value, "MW", 3),
-                    format_quantity(costs.demand.power_budget.value, "MW"));
+                    format_quantity(costs.demand.power_budget.value_or(Watts{}).value, "MW"));
   }
   return result;
 }

@@ -15,8 +15,10 @@ constexpr int rebuilding = 2;
 int upheaval_of(const KeyAxis& axis) {
   int most = 0;
   for (const std::string& path : axis.paths) {
-    const bool builds = path.starts_with("core") || path.starts_with("on_chip");
-    most = std::max(most, builds ? rebuilding : hardware::bears_on_time(path) ? 1 : 0);
+    const Affects affects = hardware::affected_by(path);
+    most = std::max(most, affects == Affects::Code                 ? rebuilding
+                          : hardware::affects_kernel_time(affects) ? 1
+                                                                   : 0);
   }
   return most;
 }
@@ -47,14 +49,19 @@ std::vector<DesignId> designs_of(const Study& study, Shard shard) {
 
 std::vector<std::span<const DesignId>> runs_of(const Study& study, std::span<const DesignId> designs,
                                                std::size_t longest) {
+  // For each family, the axes whose keys change how kernels are lowered.
+  std::vector<std::vector<std::size_t>> code_axes;
+  for (const DesignFamily& family : study.families) {
+    std::vector<std::size_t>& axes = code_axes.emplace_back();
+    for (std::size_t axis = 0; axis < family.space.axes.size(); ++axis)
+      if (upheaval_of(family.space.axes[axis]) == rebuilding) axes.push_back(axis);
+  }
   const auto differ_in_build = [&](DesignId one, DesignId other) {
     if (one.family != other.family) return true;
     const KeySpace& space = study.families[one.family].space;
-    for (std::size_t axis = 0; axis < space.axes.size(); ++axis)
-      if (space.position(one.variation, axis) != space.position(other.variation, axis) &&
-          upheaval_of(space.axes[axis]) == rebuilding)
-        return true;
-    return false;
+    return std::ranges::any_of(code_axes[one.family], [&](std::size_t axis) {
+      return space.position(one.variation, axis) != space.position(other.variation, axis);
+    });
   };
   std::vector<std::span<const DesignId>> runs;
   for (std::size_t start = 0, end = 1; start < designs.size(); ++end) {

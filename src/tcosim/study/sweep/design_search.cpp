@@ -26,9 +26,9 @@ class DesignSearch {
  public:
   explicit DesignSearch(const Study& study)
       : study_(study),
-        budget_(study.search.budget),
+        budget_(study.effort()),
         batch_size_(std::clamp<std::size_t>(budget_ / 25, 8, 1024)),
-        random_(study.search.seed) {}
+        random_(study.search.value_or(SearchPlan{}).seed) {}
 
   std::vector<DesignResult> run(const BatchEvaluator& evaluate) {
     const std::size_t most_looks = budget_ * looks_for_each_simulation;
@@ -169,7 +169,7 @@ class DesignSearch {
       return results_[i].reason.empty() ? results_[i].score.perf_per_tco() : -results_[i].excess;
     });
     parents_.resize(std::min(parents_.size(), std::max(feasible_, batch_size_)));
-    if (study_.search.goal != Goal::Pareto) return;
+    if (study_.search.value_or(SearchPlan{}).goal != Goal::Pareto) return;
     mark_front(results_);
     front_ = parents_.size() - std::ranges::stable_partition(parents_, [&](std::size_t i) {
                                  return results_[i].is_on_front;

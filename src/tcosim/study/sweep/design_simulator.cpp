@@ -5,71 +5,76 @@
 namespace tcosim::study {
 
 DesignSimulator::DesignSimulator(const Study& study, const hardware::ChipDescription& design,
-                                 const engine::KernelLibrary& library)
-    : study_(study) {
-  for (const workload::Job& job : study.jobs) devices_.push_back(system::devices_for(job, design, library));
-}
-
-bool DesignSimulator::is_other(std::size_t job, std::size_t pool) const {
-  const workload::Job& work = study_.jobs[job];
-  return (pool + 1 < devices_[job].size() ? work.prefill_chip : work.decode_chip).has_value();
-}
-
-void DesignSimulator::become(const hardware::ChipDescription& design, const hardware::Silicon& silicon,
-                             std::size_t kept_bytes) {
-  for (std::size_t job = 0; job < devices_.size(); ++job) {
-    for (std::size_t pool = 0; pool < devices_[job].size(); ++pool) {
-      if (is_other(job, pool)) continue;
-      system::Device& device = *devices_[job][pool];
-      device.become(design, silicon, kept_bytes / (devices_.size() * devices_[job].size()));
-      device.description.chip.name = device.silicon.machine.chip.name = unnamed;
+                                 const hardware::Silicon& silicon, const system::Workspace& workspace,
+                                 double software_factor)
+    : study_(study), name_(design.chip.name) {
+  for (const workload::Job& job : study.jobs) {
+    system::Devices& devices = devices_.emplace_back();
+    std::optional<Infeasible>& unownable = unownable_.emplace_back();
+    for (const hardware::ChipDescription* other : system::pool_chips(job)) {
+      const hardware::ChipDescription& own = other != nullptr ? *other : design;
+      hardware::Silicon resolved = other != nullptr ? hardware::Silicon(own) : silicon;
+      const ChipCost chip_cost(own, resolved);
+      if (other != nullptr && !unownable)
+        unownable = check_ownable(resolved, chip_cost, study.costs.datacenter);
+      const double share = software_share(chip_cost, job.runs_libraries(own.chip)).first *
+                           (other != nullptr ? 1 : software_factor);
+      devices.push_back(std::make_shared<system::Device>(own, std::move(resolved), job, share, workspace));
     }
   }
 }
 
-void DesignSimulator::prepare(std::size_t job, double software) {
-  for (std::size_t pool = 0; pool < devices_[job].size(); ++pool) {
-    auto& [description, silicon, runner] = *devices_[job][pool];
-    const ChipCost chip_cost(description, silicon);
-    if (is_other(job, pool)) check_ownable(silicon, chip_cost, study_.costs.datacenter);
-    silicon.machine.software_share =
-        software_share(chip_cost, study_.jobs[job].runs_libraries(description.chip)).first *
-        (is_other(job, pool) ? 1 : software);
-  }
+Feasible<system::Deployment> DesignSimulator::deploy_job(std::size_t job) const {
+  if (const std::optional<Infeasible>& why = unownable_[job]) return *why;
+  return system::deploy(study_.jobs[job], devices_[job]);
 }
 
-SimulationResult DesignSimulator::run(double software) {
-  if (takes_turns()) return run_in_turns(software);
-  SimulationResult measured;
+SimulationResult DesignSimulator::run() const {
+  SimulationResult result = takes_turns() ? run_in_turns() : run_apart();
+  if (result.infeasible) result.named_as = name_;
+  return result;
+}
+
+SimulationResult DesignSimulator::run_apart() const {
+  SimulationResult result;
+  const bool is_mix = study_.jobs.size() > 1;
   for (std::size_t i = 0; i < study_.jobs.size(); ++i) {
     const workload::Job& job = study_.jobs[i];
+    const Feasible<system::Deployment> deployment = deploy_job(i);
     std::optional<Performance> part;
-    try {
-      prepare(i, software);
-      part = measured.whole.emplace_back(performance_of(job, system::deploy(job, devices_[i])));
-    } catch (const Infeasible& infeasible) {
-      const std::string which = study_.jobs.size() > 1 ? fmt::format("for {}, ", job.workload.name) : "";
-      if (measured.reason.empty())
-        std::tie(measured.reason, measured.obstacle) =
-            std::pair{which + infeasible.what(), infeasible.obstacle};
+    if (deployment) {
+      part = result.whole.emplace_back(performance_of(job, *deployment));
+    } else if (!result.infeasible) {
+      const std::string which = is_mix ? fmt::format("for {}, ", job.workload.name) : "";
+      result.infeasible = {deployment.why().obstacle, which + deployment.why().reason};
     }
-    if (study_.jobs.size() > 1) measured.parts.push_back(std::move(part));
+    if (is_mix) result.parts.push_back(std::move(part));
   }
-  if (!measured.reason.empty()) measured.whole.clear();
-  return measured;
+  if (result.infeasible) result.whole.clear();
+  return result;
 }
 
-std::vector<system::Deployment> DesignSimulator::deployments() {
-  for (std::size_t i = 0; i < study_.jobs.size(); ++i) prepare(i, 1);
-  if (takes_turns()) return system::deploy_in_turns(study_.jobs, devices_);
+SimulationResult DesignSimulator::run_in_turns() const {
+  const Feasible<std::vector<system::Deployment>> deployments =
+      system::deploy_in_turns(study_.jobs, devices_);
+  if (!deployments) return {.infeasible = deployments.why()};
+  std::vector<Performance> parts;
+  parts.reserve(deployments->size());
+  for (std::size_t i = 0; i < deployments->size(); ++i)
+    parts.push_back(performance_of(study_.jobs[i], (*deployments)[i]));
+  Performance whole = join_turns(*deployments, parts);
+  return {.whole = {std::move(whole)}, .parts = {parts.begin(), parts.end()}};
+}
+
+std::vector<system::Deployment> DesignSimulator::deployments() const {
+  if (takes_turns()) return system::deploy_in_turns(study_.jobs, devices_).or_throw();
   std::vector<system::Deployment> all;
   all.reserve(devices_.size());
-  for (std::size_t i = 0; i < study_.jobs.size(); ++i)
-    all.push_back(system::deploy(study_.jobs[i], devices_[i]));
+  for (std::size_t i = 0; i < study_.jobs.size(); ++i) all.push_back(deploy_job(i).or_throw());
   return all;
 }
 
-system::Confirmation DesignSimulator::confirm() {
+system::Confirmation DesignSimulator::confirm() const {
   const std::vector<system::Deployment> deployments = this->deployments();
   system::Confirmation sum{0, 0};
   double chips = 0;
@@ -85,21 +90,6 @@ system::Confirmation DesignSimulator::confirm() {
     }
   }
   return {sum.ratio / chips, sum.share / chips};
-}
-
-SimulationResult DesignSimulator::run_in_turns(double software) {
-  try {
-    for (std::size_t i = 0; i < study_.jobs.size(); ++i) prepare(i, software);
-    const std::vector<system::Deployment> deployments = system::deploy_in_turns(study_.jobs, devices_);
-    std::vector<Performance> parts;
-    parts.reserve(deployments.size());
-    for (std::size_t i = 0; i < deployments.size(); ++i)
-      parts.push_back(performance_of(study_.jobs[i], deployments[i]));
-    Performance whole = join_turns(deployments, parts);
-    return {.whole = {std::move(whole)}, .parts = {parts.begin(), parts.end()}};
-  } catch (const Infeasible& infeasible) {
-    return {.reason = infeasible.what(), .obstacle = infeasible.obstacle};
-  }
 }
 
 }  // namespace tcosim::study

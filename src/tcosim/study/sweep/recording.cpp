@@ -12,7 +12,8 @@ std::string lines_of(const Object& original, Keys (*declare)(Object&)) {
   Object object = original;
   std::string text;
   for (const Keys keys = declare(object); const Key& key : keys.all())
-    text += fmt::format("  {}: {}\n", key.path, yaml_scalar(key.value()));
+    if (const std::string value = key.value(); !value.empty())
+      text += fmt::format("  {}: {}\n", key.path, yaml_scalar(value));
   return text;
 }
 

@@ -18,7 +18,8 @@
 namespace tcosim::study {
 namespace {
 
-/// What is carried from one design to the next, by one thread and by all.
+/// What the cache of kernels keeps for each thread: the code of so many cores for each job, in so many bytes.
+constexpr std::size_t cores_kept_by_one = 2;
 constexpr std::size_t kept_by_one = std::size_t{64} << 20;
 constexpr std::size_t kept_by_all = std::size_t{400} << 20;
 /// At the least, so that all threads end at about the same time.
@@ -47,16 +48,17 @@ class Sweeper {
       : studies_(studies),
         progress_(options.progress),
         store_(options.store != nullptr ? *options.store : own_store_.emplace()),
-        threads_(threads_for(options.jobs)) {
+        threads_(threads_for(options.jobs)),
+        cache_(std::make_shared<system::KernelCache>(
+            cores_kept_by_one * (studies.variants[0].jobs.size() + 1) * threads_,
+            std::min(kept_by_one * threads_, kept_by_all))) {
     start(total);
   }
 
   /// All of a search, or else a shard's designs.
   std::vector<DesignResult> evaluate(std::size_t variant, Shard shard) {
     const Study& study = studies_.variants[variant];
-    tbb::enumerable_thread_specific<DesignEvaluator> evaluators(
-        std::cref(study), std::cref(library_), std::ref(store_),
-        std::min(kept_by_one, kept_by_all / threads_));
+    tbb::enumerable_thread_specific<DesignEvaluator> evaluators(std::cref(study), std::ref(store_), cache_);
     const auto evaluate_all = [&](std::span<const DesignId> designs) {
       std::vector<DesignResult> results(designs.size());
       const auto runs = runs_of(study, designs, designs.size() / (threads_ * runs_for_each_thread));
@@ -84,14 +86,14 @@ class Sweeper {
 
   void weigh(const Study& study, Ranking& ranking) {
     if (ranking.feasible.empty()) return;
-    ranking.losing_shares = find_losing_shares(study, ranking, library_);
+    ranking.losing_shares = find_losing_shares(study, ranking, {cache_});
     ranking.build_or_buy = weigh_building(study, ranking);
-    if (study.uncertainty.samples > 0) add_uncertainty(study, ranking, threads_);
+    if (study.uncertainty) add_uncertainty(study, ranking, threads_);
     ranking.confirmations.resize(std::min(study.confirm, ranking.feasible.size()));
     start(ranking.confirmations.size());
     in_parallel(threads_, ranking.confirmations.size(), [&](std::size_t place) {
       ranking.confirmations[place] =
-          DesignSimulator(study, study.design(ranking.feasible[place].id), library_).confirm();
+          DesignSimulator(study, study.design(ranking.feasible[place].id)).confirm();
       advance();
     });
   }
@@ -110,10 +112,11 @@ class Sweeper {
 
   const StudySet& studies_;
   const Progress& progress_;
-  const engine::KernelLibrary library_;
+
   std::optional<ResultStore> own_store_;
   ResultStore& store_;
   int threads_;
+  std::shared_ptr<system::KernelCache> cache_;
   std::mutex reporting_;
   std::size_t done_ = 0;
   std::size_t total_ = 0;

@@ -2,25 +2,18 @@
 
 #include <algorithm>
 
-#include "tcosim/hardware/chip/chip_copy.hpp"
 #include "tcosim/support/base/packet.hpp"
 
 namespace tcosim::study {
 namespace {
 
-/// The others reach a trial only through the machine's energies and the software's share, if at all.
-bool reaches_trial(std::string_view path) {
-  constexpr auto others = std::to_array<std::string_view>(
-      {"name", "about", "process", "technology", "dram.type", "dram.stacks", "price", "rent", "volume", "nre",
-       "die_area", "dies", "spare_cores", "host.price", "host.power", "maturity.", "calibrated."});
-  return std::ranges::none_of(others, [&](std::string_view other) { return path.starts_with(other); });
-}
-
-void put_keys(const Keys& keys, bool (*counts)(std::string_view path), Packet& packet) {
-  for (const Key& key : keys.all()) {
-    if (!counts(key.path)) continue;
-    double* const* real = std::get_if<double*>(&key.target);
-    real != nullptr ? packet.put(**real) : packet.put(key.value());
+/// Puts the keys of an architecture. A struct's own bytes would not do, since its padding is arbitrary.
+void put_architecture(const hardware::Architecture& architecture, Packet& packet) {
+  hardware::Chip chip;
+  static_cast<hardware::Architecture&>(chip) = architecture;
+  for (const Keys keys = hardware::chip_keys(chip); const Key& key : keys.all()) {
+    if (key.affects == Affects::Labels) continue;
+    key.is_numeric() ? packet.put(key.numeric().get().value_or(-1)) : packet.put(key.value());
   }
 }
 
@@ -28,36 +21,42 @@ void put_keys(const Keys& keys, bool (*counts)(std::string_view path), Packet& p
 template <class Done, class Visit>
 void visit_fields(Done& done, Visit visit) {
   std::size_t pools = done.pools.size();
-  visit(done.perf, done.weight, done.headroom, done.bottleneck, done.plan, done.batch, done.ttft, done.tpot,
+  visit(done.perf, done.weight, done.headroom, done.bottleneck, done.batch, done.ttft, done.tpot,
         done.latency, done.response, pools);
   if constexpr (!std::is_const_v<Done>) done.pools.resize(std::min<std::size_t>(pools, 2));
-  for (auto& pool : done.pools)
-    visit(pool.count, pool.mean_power, pool.peak_power, pool.idle_power, pool.time_shares, pool.is_covered,
-          pool.runs_libraries);
+  for (auto& pool : done.pools) {
+    bool has_plan = pool.plan.has_value();
+    workload::Parallelism plan = pool.plan.value_or(workload::Parallelism{});
+    visit(pool.role, has_plan, plan, pool.count, pool.mean_power, pool.peak_power, pool.idle_power,
+          pool.time_shares, pool.is_covered, pool.runs_libraries);
+    if constexpr (!std::is_const_v<Done>) pool.plan = has_plan ? std::optional(plan) : std::nullopt;
+  }
 }
 
 Performance unpack_performance(Packet& packet, const workload::Job& job,
                                const hardware::ChipDescription& design) {
   Performance done;
   visit_fields(done, [&](auto&... fields) { packet.get_all(fields...); });
-  done.plan = replace_all(done.plan, unnamed, design.chip.name);
+
   for (Performance::Chips& pool : done.pools) {
     const auto& other = &pool == &done.pools.back() ? job.decode_chip : job.prefill_chip;
     pool.other = other ? &*other : nullptr;
     pool.trust = trust_in(job, other ? *other : design, pool.is_covered);
   }
+  done.plan = describe_plan(done, design);
   return done;
 }
 
 }  // namespace
 
 Digest timing_key(const Study& study, const hardware::Silicon& silicon, const ChipCost& chip_cost) {
-  const auto& [chip, energy, idle_power, tdp, voltage, share] = silicon.machine;
+  const auto& [chip, energy, idle_power, resting_power, tdp, voltage] = silicon.machine;
   Packet packet{std::string(model_version())};
-  packet.put_all(study.work, energy, idle_power, tdp, voltage);
-  put_keys(hardware::ChipCopy(chip).keys(), reaches_trial, packet);
+  packet.put_all(study.work, energy, idle_power, resting_power, tdp, voltage);
+  put_architecture(chip, packet);
   for (const workload::Job& job : study.jobs) {
-    packet.put(software_share(chip_cost, job.runs_libraries(chip)).first);
+    const engine::SuitedSoftware suited(job.software.get(), chip_cost.chip);
+    packet.put(software_share(chip_cost, suited.runs_matmuls()).first);
     // Whether another pool's chip can be owned depends on the site.
     if (job.prefill_chip || job.decode_chip) {
       const Datacenter& datacenter = study.costs.datacenter;
@@ -65,18 +64,27 @@ Digest timing_key(const Study& study, const hardware::Silicon& silicon, const Ch
     }
     if (!job.software) continue;
     // A rule may ask for any key.
-    for (const engine::Routine& routine : job.software->routines) packet.put(routine.suits(chip));
-    for (const engine::CollectiveMethod& method : job.software->collectives) packet.put(method.suits(chip));
+    for (const engine::Routine& routine : job.software->routines)
+      packet.put(std::ranges::count(suited.routines, &routine));
+    for (const engine::CollectiveMethod& method : job.software->collectives)
+      packet.put(std::ranges::count(suited.collectives, &method));
   }
   return Digest::of(packet.bytes());
 }
 
-std::string pack_timing(const SimulationResult& measured) {
+Digest named_key(const Digest& key, const std::string& chip_name) {
+  Packet packet;
+  packet.put_all(key, chip_name);
+  return Digest::of(packet.bytes());
+}
+
+std::string pack_timing(const SimulationResult& simulated) {
   Packet packet;
   const auto put = [&](const auto&... fields) { packet.put_all(fields...); };
-  put(measured.reason, measured.obstacle, measured.whole.size(), measured.parts.size());
-  for (const Performance& done : measured.whole) visit_fields(done, put);
-  for (const std::optional<Performance>& part : measured.parts) {
+  const Infeasible why = simulated.infeasible.value_or(Infeasible{});
+  put(why.reason, why.obstacle, simulated.named_as, simulated.whole.size(), simulated.parts.size());
+  for (const Performance& done : simulated.whole) visit_fields(done, put);
+  for (const std::optional<Performance>& part : simulated.parts) {
     put(part.has_value());
     if (part) visit_fields(*part, put);
   }
@@ -86,20 +94,21 @@ std::string pack_timing(const SimulationResult& measured) {
 SimulationResult unpack_timing(std::string bytes, const Study& study,
                                const hardware::ChipDescription& design) {
   Packet packet(std::move(bytes));
-  SimulationResult measured;
+  SimulationResult simulated;
   std::size_t wholes = 0;
   std::size_t parts = 0;
-  packet.get_all(measured.reason, measured.obstacle, wholes, parts);
-  measured.reason = replace_all(measured.reason, unnamed, design.chip.name);
+  Infeasible why{};
+  packet.get_all(why.reason, why.obstacle, simulated.named_as, wholes, parts);
+  if (!why.reason.empty()) simulated.infeasible = std::move(why);
   for (std::size_t job = 0; job < wholes; ++job)
-    measured.whole.push_back(unpack_performance(packet, study.jobs.at(job), design));
+    simulated.whole.push_back(unpack_performance(packet, study.jobs.at(job), design));
   for (std::size_t job = 0; job < parts; ++job) {
     bool is_done = false;
     packet.get(is_done);
-    measured.parts.push_back(is_done ? std::optional(unpack_performance(packet, study.jobs.at(job), design))
-                                     : std::nullopt);
+    simulated.parts.push_back(is_done ? std::optional(unpack_performance(packet, study.jobs.at(job), design))
+                                      : std::nullopt);
   }
-  return measured;
+  return simulated;
 }
 
 }  // namespace tcosim::study

@@ -2,6 +2,7 @@
 
 #include "tcosim/hardware/silicon/silicon.hpp"
 #include "tcosim/hardware/silicon/wafer.hpp"
+#include "tcosim/study/tco/cost_lines.hpp"
 
 namespace tcosim::study {
 
@@ -39,13 +40,11 @@ struct BuildCost {
   /// Good parts that are lost with a spoilt package.
   Dollars scrap;
   Dollars test;
-  /// From making its dies and its memory.
-  Grams carbon;
 
   Dollars total() const { return die + memory + package + scrap + test; }
 };
 
 /// `published` is the area of the chip that anchors these parts, if one does.
-BuildCost build_cost(const Parts& parts, Area published);
+BuildCost build_cost(const Parts& parts, std::optional<Area> published, CostFormulas* formulas = nullptr);
 
 }  // namespace tcosim::study

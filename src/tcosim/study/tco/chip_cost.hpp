@@ -21,19 +21,21 @@ struct ChipCost {
   bool has_own_volume = false;
 
   const hardware::Technology& technology() const { return parts.materials.technology; }
-  Watts tdp() const { return modelled_tdp.resolve(chip.tdp, technology().error.power); }
-  Watts system_tdp() const { return tdp() + chip.host.power / chip.host.chips; }
-  /// Its price or rent over the stated one: that of their build costs.
-  double price_scale(const BuildCost& own) const;
+  Watts tdp() const { return modelled_tdp.resolve(chip.physical.tdp, technology().error.power); }
+  Watts system_tdp() const { return tdp() + chip.commercial.host_power / chip.network.chips_per_host; }
+  /// The cost of building `priced_parts`, if there are any.
+  std::optional<Dollars> priced_build_cost() const;
   /// Whether it has yet to be designed, and its software written.
-  bool is_new() const { return chip.payment() == hardware::Payment::Built && chip.maturity.shipped == 0; }
+  bool is_new() const {
+    return chip.commercial.payment() == hardware::Payment::Built && !chip.commercial.maturity.shipped;
+  }
   /// The tiers of switches for its links that no price covers.
   int switch_tiers() const;
 };
 
-/// Throws `Infeasible` if the chip cannot be built, or if this site cannot cool or power it; and what
-/// `ChipCost` throws.
-void check_ownable(const hardware::ChipDescription& description, const Datacenter& datacenter);
-void check_ownable(const hardware::Silicon& silicon, const ChipCost& chip_cost, const Datacenter& datacenter);
+/// Says why the chip cannot be built, or why this datacenter cannot cool or power it.
+[[nodiscard]] std::optional<Infeasible> check_ownable(const hardware::Silicon& silicon,
+                                                      const ChipCost& chip_cost,
+                                                      const Datacenter& datacenter);
 
 }  // namespace tcosim::study

@@ -59,11 +59,6 @@ Settings with_bases(Settings own, int depth) {
 
 }  // namespace
 
-double Datacenter::annuity(double term) const {
-  if (cost_of_capital == 0) return 1 / term;
-  return cost_of_capital / -std::expm1(-12 * term * std::log1p(cost_of_capital / 12));
-}
-
 Keys datacenter_keys(Datacenter& datacenter) {
   Keys keys;
   keys.add_version(datacenter.version);

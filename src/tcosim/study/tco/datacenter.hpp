@@ -10,7 +10,7 @@ using YearlyPerWatt = Per<Per<Dollars, Watts>, Seconds>;
 struct Datacenter {
   std::int64_t version = 1;
   double years = 0;
-  double network_years = 0;
+  std::optional<double> network_years;
   double cost_of_capital = 0;
   Per<Dollars, Joules> electricity;
   double pue = 1;
@@ -37,9 +37,7 @@ struct Datacenter {
   Settings settings;
 
   Seconds life() const { return one_year * years; }
-  double network_life() const { return network_years > 0 ? network_years : years; }
-  /// What each dollar that is lent for so many years costs a year, in equal monthly payments.
-  double annuity(double term) const;
+  double network_life() const { return network_years.value_or(years); }
 };
 
 inline constexpr std::string_view default_datacenter = "hyperscale";

@@ -17,16 +17,16 @@ class Sizer {
       : demand_(demand), datacenter_(datacenter), services_(services), stocks_(stocks) {}
 
   Fleet size() {
-    if (demand_.rate > 0) {
+    if (demand_.rate) {
       for (Service& service : services_)
-        service.replicas = round_up(demand_.rate * demand_.peak * service.weight / service.least);
+        service.replicas = round_up(*demand_.rate * demand_.peak * service.weight / service.least);
       buy();
-      return deliver(demand_.rate);
+      return deliver(*demand_.rate);
     }
-    if (demand_.work > 0) {
-      for_work();
-    } else if (demand_.power_budget.value > 0) {
-      for_budget();
+    if (demand_.work) {
+      for_work(*demand_.work);
+    } else if (demand_.power_budget) {
+      for_budget(*demand_.power_budget);
     } else {
       const double rate = rate_of_one_replica();
       for (Service& service : services_) service.replicas = rate * service.weight / service.mean;
@@ -37,10 +37,10 @@ class Sizer {
 
  private:
   /// Only a deadline claims all of the chips' time.
-  double working_share() const { return demand_.deadline.value > 0 ? 1 : datacenter_.utilisation; }
+  double working_share() const { return demand_.deadline ? 1 : datacenter_.utilisation; }
 
-  void for_work() {
-    const double rate = demand_.work / (years_of(demand_, datacenter_) * one_year.value * working_share());
+  void for_work(double work) {
+    const double rate = work / (years_of(demand_, datacenter_) * one_year.value * working_share());
     for (Service& service : services_) service.replicas = round_up(rate * service.weight / service.mean);
     buy();
     // The rest of the last server works too.
@@ -51,14 +51,14 @@ class Sizer {
     buy();
   }
 
-  void for_budget() {
+  void for_budget(Watts budget) {
     for (Service& service : services_) service.replicas = service.weight / service.mean;
     count_chips();
     Watts for_each;
     for (const Stock& stock : stocks_) for_each += stock.tdp * with_spares(stock);
     // Whole servers take more than their share, so step down until they fit.
     const double one_replica = rate_of_one_replica();
-    for (double rate = demand_.power_budget / for_each;; rate -= std::max(one_replica, rate * 1e-9)) {
+    for (double rate = budget / for_each;; rate -= std::max(one_replica, rate * 1e-9)) {
       for (Service& service : services_)
         service.replicas = std::max(1.0, round_down(rate * service.weight / service.mean));
       buy();
@@ -98,9 +98,7 @@ class Sizer {
     return all;
   }
 
-  bool fits() const {
-    return demand_.power_budget.value == 0 || power() <= demand_.power_budget * (1 + 1e-12);
-  }
+  bool fits() const { return !demand_.power_budget || power() <= *demand_.power_budget * (1 + 1e-12); }
 
   double capacity() const {
     double least = HUGE_VAL;
@@ -157,8 +155,7 @@ Fleet size_fleet(const Demand& demand, const Datacenter& datacenter, std::span<S
 }
 
 double years_of(const Demand& demand, const Datacenter& datacenter) {
-  return demand.deadline.value > 0 ? std::min(demand.deadline / one_year, datacenter.years)
-                                   : datacenter.years;
+  return demand.deadline ? std::min(*demand.deadline / one_year, datacenter.years) : datacenter.years;
 }
 
 }  // namespace tcosim::study

@@ -7,17 +7,17 @@
 
 namespace tcosim::study {
 
-/// What a fleet is sized for. `demand_keys` says what each member means; zero is not stated.
+/// What a fleet is sized for. `demand_keys` says what each member means.
 struct Demand {
-  double rate = 0;
+  std::optional<double> rate;
   double peak = 1.5;
-  double work = 0;
-  Seconds deadline;
-  Watts power_budget;
+  std::optional<double> work;
+  std::optional<Seconds> deadline;
+  std::optional<Watts> power_budget;
 
   Settings settings;
 
-  bool sizes_a_fleet() const { return rate > 0 || work > 0 || power_budget.value > 0; }
+  bool sizes_a_fleet() const { return rate || work || power_budget; }
 };
 
 Keys demand_keys(Demand& demand);

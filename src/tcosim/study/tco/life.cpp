@@ -16,7 +16,7 @@ double ProjectTimeline::bought_speedup() const { return compounded(bought_gain, 
 
 Dollars ProjectTimeline::respins(const ChipCost& chip_cost) const {
   if (!chip_cost.is_new()) return {};
-  return (respin.price.value > 0 ? respin.price : chip_cost.parts.materials.process.masks) * respin.chance;
+  return respin.price.value_or(chip_cost.parts.materials.process.masks) * respin.chance;
 }
 
 Keys project_timeline_keys(ProjectTimeline& timeline) {
@@ -55,24 +55,24 @@ double SoftwareShare::mean(double years, double growth) const {
 }
 
 SoftwareShare software_share(const ChipCost& chip_cost, bool runs_libraries) {
-  const hardware::Maturity& own = chip_cost.chip.maturity;
-  const hardware::Maturity& usual = chip_cost.technology().maturity;
-  const double mature = own.shipped > 0 ? own.shipped : usual.ceiling;
-  const auto or_else = [](double stated, double otherwise) { return stated > 0 ? stated : otherwise; };
-  const double first = or_else(own.share, chip_cost.is_new() ? usual.share : mature);
+  const hardware::Maturity& own = chip_cost.chip.commercial.maturity;
+  const hardware::Technology::NewSoftware& usual = chip_cost.technology().maturity;
+  const double mature = own.shipped.value_or(usual.ceiling);
+
+  const double first = own.share.value_or(chip_cost.is_new() ? usual.share : mature);
   // Whoever states a gain for a shipping chip expects it to pass what it has.
   const double ceiling =
-      std::max(first, or_else(own.ceiling, own.gain > 0 && !chip_cost.is_new() ? 1 : mature));
+      std::max(first, own.ceiling.value_or(own.gain > 0 && !chip_cost.is_new() ? 1 : mature));
   const double counted = runs_libraries ? mature : 1;
-  return {std::min(1.0, first / counted), own.gain >= 0 ? own.gain : usual.gain,
-          std::min(1.0, ceiling / counted)};
+  return {std::min(1.0, first / counted), own.gain.value_or(usual.gain), std::min(1.0, ceiling / counted)};
 }
 
 Speed speed_over(double years, const ChipCost& chip_cost, const SoftwareShare& share,
                  const ProjectTimeline& timeline) {
   const double waiting = timeline.years_of_waiting();
   const double growth = timeline.workload_growth;
-  const double gained = chip_cost.chip.payment() == hardware::Payment::Built ? 1 : timeline.bought_speedup();
+  const double gained =
+      chip_cost.chip.commercial.payment() == hardware::Payment::Built ? 1 : timeline.bought_speedup();
   const double on_arrival = gained / compounded(growth, waiting);
   // Speed rises and then falls, so it is least at one of the ends.
   const double least =

@@ -12,7 +12,7 @@ struct ProjectTimeline {
   struct Respin {
     double chance = 0;
     Seconds delay = one_year / 2;
-    Dollars price;
+    std::optional<Dollars> price;
   } respin;
   double bought_gain = 0;
   double workload_growth = 0;

@@ -1,38 +1,9 @@
 #pragma once
 
 #include "tcosim/study/tco/chip_cost.hpp"
+#include "tcosim/study/tco/cost_lines.hpp"
 
 namespace tcosim::study {
-
-enum class CapexLine : std::uint8_t {
-  Price,
-  Die,
-  Memory,
-  Package,
-  Scrap,
-  Test,
-  Margin,
-  Board,
-  Liquid,
-  Host,
-  Network,
-  Design,
-  Masks,
-  Software,
-  Nre,
-  Respin
-};
-constexpr auto names_of(CapexLine /*unused*/) {
-  return name_list("price", "die", "memory", "package", "bonding losses", "assembly and test",
-                   "partner's margin", "board", "liquid cooling", "share of host", "share of network",
-                   "share of design", "share of masks", "share of software", "share of NRE",
-                   "risk of a respin");
-}
-
-enum class OpexLine : std::uint8_t { Rent, Electricity, Facility, Provisioning, Staff, Upkeep, Capital };
-constexpr auto names_of(OpexLine /*unused*/) {
-  return name_list("rent", "electricity", "facility", "provisioning", "staff", "upkeep", "cost of capital");
-}
 
 /// How a chip is used.
 struct Usage {
@@ -72,7 +43,14 @@ struct Ownership {
   Grams operating_carbon;
 };
 
-/// It allocates nothing, so that a study can call it for each of its draws.
-Ownership cost_to_own(const ChipCost& chip_cost, const Datacenter& datacenter, const Usage& usage);
+/// Without `formulas` to fill in, it allocates nothing, so that a study can call it for each Monte Carlo
+/// sample.
+Ownership cost_to_own(const ChipCost& chip_cost, const Datacenter& datacenter, const Usage& usage,
+                      CostFormulas* formulas = nullptr);
+
+/// The part of a chip's TCO that falls on this much working time, at the datacenter's usual utilisation.
+inline Dollars cost_of_work(const Ownership& own, const Datacenter& datacenter, Seconds time) {
+  return own.tco * (time / (datacenter.life() * datacenter.utilisation));
+}
 
 }  // namespace tcosim::study

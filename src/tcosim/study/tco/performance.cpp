@@ -20,16 +20,16 @@ EnumArray<Limiter, double> time_shares(const EnumArray<engine::Bottleneck, Secon
 
 /// What was measured is a real server's closed loop, within one node.
 bool is_covered(const workload::Job& job, const system::Pool& pool) {
-  return job.workload.task == workload::Task::Serve && job.runs_libraries(pool.device->description.chip) &&
+  return job.workload.kind() == workload::TaskKind::Serve && pool.device->runner.software().runs_matmuls() &&
          !job.software->server.settings.empty() && pool.role == system::Role::Both &&
          pool.outcome.is_closed_loop && !job.draft && pool.outcome.plan.replicas() == 1 &&
          (job.weights == nullptr || job.weights->element == job.product_type());
 }
 
 Seconds response_of(const workload::Job& job, const system::Outcome& outcome) {
-  if (job.workload.task == workload::Task::Serve)
+  if (job.workload.kind() == workload::TaskKind::Serve)
     return outcome.ttft.mean + outcome.tpot.mean * (workload::lengths_of(job).output_tokens - 1);
-  return job.workload.task == workload::Task::Infer ? outcome.latency.mean : outcome.time;
+  return job.workload.kind() == workload::TaskKind::Infer ? outcome.latency.mean : outcome.time;
 }
 
 }  // namespace
@@ -53,22 +53,29 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
     const hardware::Machine& machine = pool.device->silicon.machine;
     const system::Outcome& outcome = pool.outcome;
     const auto& other = pool.role == system::Role::Prefill ? job.prefill_chip : job.decode_chip;
-    done.pools.push_back({other ? &*other : nullptr, static_cast<double>(outcome.plan.chips()),
-                          outcome.mean_power, outcome.peak_power, machine.idle_power,
-                          time_shares(outcome.bottlenecks), is_covered(job, pool),
-                          job.runs_libraries(machine.chip)});
-    done.plan += pool.role == system::Role::Both
-                     ? describe(outcome.plan)
-                     : fmt::format("{}{} on {} of {}", done.plan.empty() ? "" : "; ", name_of(pool.role),
-                                   describe(outcome.plan), machine.chip.name);
+    done.pools.push_back({other ? &*other : nullptr, pool.role, outcome.plan,
+                          static_cast<double>(outcome.plan.chips()), outcome.mean_power, outcome.peak_power,
+                          machine.idle_power, time_shares(outcome.bottlenecks), is_covered(job, pool),
+                          pool.device->runner.software().runs_matmuls()});
     if (other) continue;
     done.bottleneck = outcome.bottlenecks.largest();
-    const bool trains = job.workload.task == workload::Task::Train;
+    const bool trains = job.workload.kind() == workload::TaskKind::Train;
     done.headroom =
-        std::min(done.headroom, machine.chip.dram.size * job.workload.usable_memory /
+        std::min(done.headroom, system::usable_memory(job, machine.chip) /
                                     (outcome.memory.weights + (trains ? outcome.memory.state : Bytes{})));
   }
   return done;
+}
+
+std::string describe_plan(const Performance& performance, const hardware::ChipDescription& design) {
+  std::string text;
+  for (const Performance::Chips& pool : performance.pools) {
+    if (!pool.plan) continue;
+    if (pool.role == system::Role::Both) return describe(*pool.plan);
+    text += fmt::format("{}{} on {} of {}", text.empty() ? "" : "; ", name_of(pool.role),
+                        describe(*pool.plan), (pool.other != nullptr ? *pool.other : design).chip.name);
+  }
+  return text;
 }
 
 Performance join_turns(std::span<const system::Deployment> deployments, std::span<Performance> parts) {
@@ -104,8 +111,8 @@ hardware::Trust trust_in(const workload::Job& job, const system::Pool& pool) {
 }
 
 hardware::Trust trust_in(const workload::Job& job, const hardware::ChipDescription& chip, bool is_covered) {
-  return trust_in(chip, is_covered ? std::optional(hardware::WorkKind::Serving) : std::nullopt,
-                  job.numerics(job.model, chip.chip).products);
+  return hardware::trust_in(chip, is_covered ? std::optional(hardware::WorkKind::Serving) : std::nullopt,
+                            job.numerics(job.model, chip.chip).products);
 }
 
 }  // namespace tcosim::study

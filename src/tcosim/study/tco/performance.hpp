@@ -3,7 +3,7 @@
 #include <span>
 
 #include "tcosim/hardware/chip/trust.hpp"
-#include "tcosim/system/search/deployment.hpp"
+#include "tcosim/system/deployment/deployment.hpp"
 
 namespace tcosim::study {
 
@@ -17,6 +17,9 @@ struct Performance {
   struct Chips {
     /// A job's own chip for this pool; null for the design.
     const hardware::ChipDescription* other = nullptr;
+    system::Role role = system::Role::Both;
+    /// None for jobs that take turns on one chip.
+    std::optional<workload::Parallelism> plan;
     double count = 0;
     /// Of each.
     Watts mean_power;
@@ -51,7 +54,10 @@ struct Performance {
   const Chips& own() const;
 };
 
-/// Leaves `trust` to the caller.
+/// "prefill on 2 chips (tensor 2) of h100-sxm5; decode on ...", or for one pool, only its plan.
+std::string describe_plan(const Performance& performance, const hardware::ChipDescription& design);
+
+/// Leaves `trust` and `plan`, which name chips, to the caller.
 Performance performance_of(const workload::Job& job, const system::Deployment& deployment);
 
 /// Jobs that take turns on one chip, as one whose `perf` is the multiple of their weights that is served.

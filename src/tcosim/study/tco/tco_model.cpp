@@ -37,7 +37,7 @@ std::size_t TcoModel::holding_for(const hardware::ChipDescription& description) 
   const auto found = std::ranges::find_if(holdings_, [&](const ChipHolding& holding) {
     return holding.description == &description ||
            hardware::agree(holding.description->chip, description.chip,
-                           [](std::string_view path) { return path != "name" && path != "about"; });
+                           [](Affects affects) { return affects != Affects::Labels; });
   });
   if (found != holdings_.end()) return found - holdings_.begin();
   ChipHolding& holding = holdings_.emplace_back(ChipHolding{&description, ChipCost(description)});
@@ -49,8 +49,8 @@ Score TcoModel::evaluate() {
   Score score;
   for (std::size_t i = 0; i < stocks_.size(); ++i) {
     const ChipCost& chip_cost = holdings_[i].chip_cost;
-    stocks_[i] = {chip_cost.system_tdp(), static_cast<double>(chip_cost.chip.host.chips),
-                  chip_cost.chip.payment() == hardware::Payment::Rented};
+    stocks_[i] = {chip_cost.system_tdp(), static_cast<double>(chip_cost.chip.network.chips_per_host),
+                  chip_cost.chip.commercial.payment() == hardware::Payment::Rented};
     holdings_[i].working = 0;
     holdings_[i].power = {};
   }
@@ -105,11 +105,12 @@ Usage TcoModel::usage_of(std::size_t holding) const {
   const ChipCost& chip_cost = holdings_[holding].chip_cost;
   const double working = holdings_[holding].working;
   const double owned = stocks_[holding].owned;
-  Usage usage{holdings_[holding].power / working, working / owned, static_cast<double>(chip_cost.chip.volume),
+  Usage usage{holdings_[holding].power / working, working / owned,
+              static_cast<double>(chip_cost.chip.commercial.volume.value_or(0)),
               costs_.timeline.respins(chip_cost)};
   if (costs_.demand.sizes_a_fleet())
     usage.volume = std::max(owned, chip_cost.has_own_volume ? usage.volume : 0);
-  if (holding == 0 && pinned_volume_ > 0) usage.volume = pinned_volume_;
+  if (holding == 0 && pinned_volume_) usage.volume = *pinned_volume_;
   return usage;
 }
 
@@ -125,7 +126,7 @@ void TcoModel::add_costs(std::size_t holding, Score& score) const {
   score.embodied_carbon += own.embodied_carbon * chips;
   score.operating_carbon += own.operating_carbon * chips;
   if (score.tdp.value > 0) return;
-  score.payment = chip_cost.chip.payment();
+  score.payment = chip_cost.chip.commercial.payment();
   score.is_new = chip_cost.is_new();
   score.die_area = own.build.die_area;
   score.tdp = own.tdp;
@@ -159,7 +160,7 @@ std::vector<UncertainInput> TcoModel::inputs() {
   add_inputs(project_timeline_keys(timeline), timeline.settings, inputs);
   add_inputs(demand_keys(demand), demand.settings, inputs);
   if (double& chance = timeline.respin.chance; chance > 0)
-    inputs.push_back({"a respin", &chance, 0, chance, 1, "no", "yes", true});
+    inputs.push_back({"a respin", number_in(chance), 0, chance, 1, "no", "yes", true});
   for (ChipHolding& holding : holdings_) {
     ChipCost& chip_cost = holding.chip_cost;
     add_inputs(hardware::chip_keys(chip_cost.chip), holding.description->settings, inputs);
@@ -180,7 +181,7 @@ void TcoModel::add_time_inputs(Use& use, std::vector<UncertainInput>& inputs) co
     // A deviate is a third of the way to an end on average.
     const double worst = 1 + 3 * mean_error;
     for (const Limiter limiter : values_of<Limiter>())
-      inputs.push_back({fmt::format("time for {} on {}", name_of(limiter), chips), &errors[limiter],
+      inputs.push_back({fmt::format("time for {} on {}", name_of(limiter), chips), number_in(errors[limiter]),
                         1 / worst, 1, worst, fmt::format("{:.2f}x", 1 / worst),
                         fmt::format("{:.2f}x", worst)});
   };

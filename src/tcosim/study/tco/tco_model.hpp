@@ -70,8 +70,8 @@ class TcoModel {
   std::vector<UncertainInput> inputs();
   ChipCost& design() { return holdings_.front().chip_cost; }
   Datacenter& datacenter() { return costs_.datacenter; }
-  /// Spreads the design's NRE over this many chips, whatever the fleet.
-  void pin_volume(double volume) { pinned_volume_ = volume; }
+  /// Spreads the design's NRE over this many chips, whatever the fleet; with none, as the study says.
+  void pin_volume(std::optional<double> volume) { pinned_volume_ = volume; }
 
  private:
   /// A kind of chip; the first is the design.
@@ -108,7 +108,7 @@ class TcoModel {
   std::vector<Use> uses_;
   std::vector<Service> services_;
   std::vector<Stock> stocks_;
-  double pinned_volume_ = 0;
+  std::optional<double> pinned_volume_;
 };
 
 }  // namespace tcosim::study

@@ -24,18 +24,10 @@ std::string input_name(const Setting& setting) {
 }  // namespace
 
 void UncertainInput::move(double deviate) const {
-  if (is_event) return set(deviate >= triangular_quantile(1 - estimate) ? high : low);
+  if (is_event) return target.set(deviate >= triangular_quantile(1 - estimate) ? high : low);
   // With no branch, since a draw's sign cannot be predicted.
   const double up = (deviate + std::abs(deviate)) / 2;
-  set(estimate + up * (high - estimate) + (deviate - up) * (estimate - low));
-}
-
-void UncertainInput::set(double value) const {
-  if (double* const* real = std::get_if<double*>(&target)) {
-    **real = value;
-  } else {
-    *std::get<std::int64_t*>(target) = std::llround(value);
-  }
+  target.set(estimate + up * (high - estimate) + (deviate - up) * (estimate - low));
 }
 
 void add_inputs(const Keys& keys, const Settings& settings, std::vector<UncertainInput>& inputs) {
@@ -44,17 +36,13 @@ void add_inputs(const Keys& keys, const Settings& settings, std::vector<Uncertai
     if (setting == nullptr || setting->range.empty()) continue;
     const auto end = [&](int i) { return key.number({.text = setting->range[i]}); };
     UncertainInput& input = inputs.emplace_back(UncertainInput{.name = input_name(*setting),
+                                                               .target = key.numeric(),
                                                                .low = end(0),
                                                                .estimate = key.number(*setting),
                                                                .high = end(1),
                                                                .low_text = setting->range[0],
                                                                .high_text = setting->range[1]});
     input.figures = fmt::format("{} {:.9g} {:.9g} {:.9g}", key.path, input.low, input.estimate, input.high);
-    if (double* const* real = std::get_if<double*>(&key.target)) {
-      input.target = *real;
-    } else {
-      input.target = std::get<std::int64_t*>(key.target);
-    }
   }
 }
 

@@ -13,7 +13,7 @@ namespace tcosim::study {
 /// its estimate to one end of its range, so the estimate is the median.
 struct UncertainInput {
   std::string name;
-  std::variant<double*, std::int64_t*> target;
+  Key::Number target;
   double low;
   double estimate;
   double high;
@@ -29,10 +29,7 @@ struct UncertainInput {
   /// or in which copy of it, changes nothing.
   const std::string& identity() const { return figures.empty() ? name : figures; }
   void move(double deviate) const;
-  void reset() const { set(estimate); }
-
- private:
-  void set(double value) const;
+  void reset() const { target.set(estimate); }
 };
 
 /// Adds those of the drawn keys that their last setting gives a range.

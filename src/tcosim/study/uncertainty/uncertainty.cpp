@@ -48,7 +48,9 @@ struct SampledScores {
 class MonteCarlo {
  public:
   explicit MonteCarlo(const Study& study)
-      : study_(study), samples_(study.uncertainty.samples > 0 ? study.uncertainty.samples : usual_samples) {}
+      : study_(study), settings_(study.uncertainty.value_or(Uncertainty{})) {}
+
+  std::size_t samples() const { return settings_.samples; }
 
   SampledScores of(const DesignResult& result) {
     Subject subject(study_, result);
@@ -56,7 +58,7 @@ class MonteCarlo {
     deviates.reserve(subject.inputs.size());
     for (const UncertainInput& input : subject.inputs)
       deviates.push_back(deviates_for(input.identity()).data());
-    SampledScores drawn{std::vector<double>(samples_)};
+    SampledScores drawn{std::vector<double>(samples())};
     for (std::size_t draw = 0; draw < drawn.scores.size(); ++draw) {
       for (std::size_t i = 0; i < deviates.size(); ++i) subject.inputs[i].move(deviates[i][draw]);
       const Score score = subject.tco_model.evaluate();
@@ -71,12 +73,12 @@ class MonteCarlo {
   const std::vector<double>& deviates_for(const std::string& identity) {
     const std::scoped_lock lock(guard_);
     std::vector<double>& deviates = known_[identity];
-    if (deviates.empty()) deviates = deviates_of(identity, samples_, study_.uncertainty.seed);
+    if (deviates.empty()) deviates = deviates_of(identity, samples(), settings_.seed);
     return deviates;
   }
 
   const Study& study_;
-  std::size_t samples_;
+  Uncertainty settings_;
   std::mutex guard_;
   std::map<std::string, std::vector<double>> known_;
 };
@@ -95,7 +97,7 @@ void add_odds(const Study& study, Ranking& ranking, int jobs) {
   MonteCarlo draws(study);
   const std::vector<double> baseline =
       ranking.baseline ? draws.of(ranking.feasible[*ranking.baseline]).scores : std::vector<double>{};
-  std::vector<Leader> leaders(study.uncertainty.samples);
+  std::vector<Leader> leaders(draws.samples());
   std::vector<std::uint64_t> hashes(ranking.feasible.size());
   std::mutex guard;
   in_parallel(jobs, ranking.feasible.size(), [&](std::size_t place) {

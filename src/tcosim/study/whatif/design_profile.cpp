@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "tcosim/system/inference/inference.hpp"
-#include "tcosim/system/serving/serving.hpp"
-#include "tcosim/system/training/training.hpp"
+#include "tcosim/system/search/tasks.hpp"
 
 namespace tcosim::study {
 namespace {
@@ -17,33 +15,28 @@ constexpr double least_slowing = 1.01;
 BatchLimit batch_limit_of(const PoolRun& pool_run) {
   const workload::Workload& work = pool_run.job->workload;
   const system::Outcome& outcome = pool_run.pool.outcome;
-  if (work.batch + work.concurrency > 0) return BatchLimit::Given;
-  if (workload::offered_rate(*pool_run.job) > 0) return BatchLimit::Load;
-  const auto used = [](Seconds time, Seconds target) { return target.value > 0 ? time / target : 0; };
+  if (work.pinned_load()) return BatchLimit::Given;
+  if (workload::offered_rate(*pool_run.job)) return BatchLimit::Load;
+
   EnumArray<BatchLimit, double> strain;
-  strain[BatchLimit::FirstToken] = used(outcome.ttft.tail, work.slo.ttft);
-  strain[BatchLimit::EachToken] = used(outcome.tpot.tail, work.slo.tpot);
-  strain[BatchLimit::Latency] = used(outcome.latency.tail, work.slo.latency);
+  strain[BatchLimit::FirstToken] = system::strain_of(outcome.ttft.tail, work.slo.ttft);
+  strain[BatchLimit::EachToken] = system::strain_of(outcome.tpot.tail, work.slo.tpot);
+  strain[BatchLimit::Latency] = system::strain_of(outcome.latency.tail, work.slo.latency);
   strain[BatchLimit::Memory] =
-      outcome.memory.total() / (pool_run.pool.device->description.chip.dram.size * work.usable_memory);
+      outcome.memory.total() / system::usable_memory(*pool_run.job, pool_run.pool.device->description.chip);
   strain[BatchLimit::NoGain] = nearly_all;
   return strain.largest();
 }
 
 }  // namespace
 
-system::Outcome PoolRun::rerun(const workload::Job& changed, const workload::Parallelism& plan,
-                               bool is_closed_loop) const {
-  system::GraphRunner& runner = pool.device->runner;
-  if (changed.workload.task == workload::Task::Serve)
-    return system::serve_steadily(changed, plan, runner, pool.role, {.is_closed = is_closed_loop});
-  return changed.workload.task == workload::Task::Infer ? system::infer(changed, plan, runner)
-                                                        : system::train(changed, plan, runner);
+Feasible<system::Outcome> PoolRun::rerun(const workload::Job& changed, const workload::Parallelism& plan,
+                                         bool is_closed_loop) const {
+  return system::run_task(changed, plan, pool.device->runner, pool.role, {.is_closed = is_closed_loop});
 }
 
-DesignProfile::DesignProfile(const RankedDesign& ranked_design, const engine::KernelLibrary& library)
-    : RankedDesign(ranked_design) {
-  std::vector<system::Deployment> deployments = DesignSimulator(study, design(), library).deployments();
+DesignProfile::DesignProfile(const RankedDesign& ranked_design) : RankedDesign(ranked_design) {
+  std::vector<system::Deployment> deployments = DesignSimulator(study, design()).deployments();
   for (std::size_t i = 0; i < deployments.size(); ++i) {
     const workload::Job& job = study.jobs[i];
     for (system::Pool& pool : deployments[i].pools) {
@@ -54,8 +47,8 @@ DesignProfile::DesignProfile(const RankedDesign& ranked_design, const engine::Ke
 }
 
 bool DesignProfile::has_given_load() const {
-  return std::ranges::any_of(study.jobs,
-                             [](const workload::Job& job) { return workload::offered_rate(job) > 0; });
+  return std::ranges::any_of(
+      study.jobs, [](const workload::Job& job) { return workload::offered_rate(job).has_value(); });
 }
 
 Binding DesignProfile::binding() const {

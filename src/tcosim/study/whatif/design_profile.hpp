@@ -14,9 +14,9 @@ struct PoolRun {
   /// Whether its chips are the design's.
   bool is_own;
 
-  /// The same chips on another plan, or a changed job, which must outlive the outcome. Throws `Infeasible`.
-  system::Outcome rerun(const workload::Job& changed, const workload::Parallelism& plan,
-                        bool is_closed_loop) const;
+  /// The same chips on another plan, or a changed job, which must outlive the outcome.
+  Feasible<system::Outcome> rerun(const workload::Job& changed, const workload::Parallelism& plan,
+                                  bool is_closed_loop) const;
 };
 
 /// What keeps a batch from being larger.
@@ -37,8 +37,8 @@ struct Binding {
 /// A ranked design, run again so that its plans and operators can be asked about. One thread at a time may
 /// use it.
 struct DesignProfile : RankedDesign {
-  /// What both point to must outlive it.
-  DesignProfile(const RankedDesign& ranked_design, const engine::KernelLibrary& library);
+  /// What the ranked design points to must outlive it.
+  explicit DesignProfile(const RankedDesign& ranked_design);
 
   /// Whether requests come at a stated rate, however fast it is.
   bool has_given_load() const;

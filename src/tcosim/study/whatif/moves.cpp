@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/hardware/chip/chip_copy.hpp"
-
 namespace tcosim::study {
 namespace {
 
@@ -37,24 +35,24 @@ constexpr auto resources = std::to_array<Resource>({{"clock", 0.9, 1.1},
                                                     {"links.bandwidth"},
                                                     {"network.bandwidth"}});
 
-std::vector<Move> steps_of(const hardware::Chip& chip) {
-  const hardware::ChipCopy copy(chip);
+std::vector<Move> steps_of(hardware::Chip chip) {
+  const Keys keys = hardware::chip_keys(chip);
   std::vector<Move> moves;
   for (const auto& [path, down, up, is_of_arrays] : resources) {
-    const Key& key = copy.keys().find({std::string(path)});
-    const bool is_absent = (!key.scope.empty() && key.scope != name_of(chip.core.style)) ||
-                           (is_of_arrays && chip.core.is_simt()) ||
-                           (path.starts_with("on_chip") && chip.on_chip.size.value == 0) ||
-                           (path.starts_with("links") && chip.links.count == 0) ||
-                           (path.starts_with("core.matrix") && chip.core.matrix.count == 0);
+    const Key& key = keys.find({std::string(path)});
+    const bool is_absent = (!key.scope.empty() && key.scope != name_of(chip.compute.core.style())) ||
+                           (is_of_arrays && chip.compute.core.is_simt()) ||
+                           (path.starts_with("on_chip") && chip.memory.on_chip().size.value == 0) ||
+                           (path.starts_with("links") && chip.network.scale_up().count == 0) ||
+                           (path.starts_with("core.matrix") && chip.compute.core.matrix.count == 0);
     if (is_absent) continue;
     const double now = key.number({.text = key.value()});
     for (const double factor : {up, down}) {
       double value = now * factor;
-      if (std::holds_alternative<std::int64_t*>(key.target))
+      if (key.is_whole())
         value = factor > 1 ? std::max(now + 1, std::round(value)) : std::min(now - 1, std::round(value));
       if (now > 0 && value > 0 && value >= key.least && value <= key.most)
-        moves.push_back({key.path, key.value(), key.spell(value)});
+        moves.push_back({std::string(key.path), key.value(), key.spell(value)});
     }
   }
   return moves;
@@ -74,7 +72,7 @@ std::vector<DesignFamily> families_of(const Scenario& scenario, std::span<const 
 Moves::Moves(const Scenario& scenario, int jobs)
     : moves_(steps_of(scenario.chip.chip)),
       ranked_(scenario, families_of(scenario, moves_), jobs),
-      binding_(DesignProfile(ranked_.first(), engine::KernelLibrary()).binding()) {
+      binding_(DesignProfile(ranked_.first()).binding()) {
   const Score& old = ranked_.first().result.score;
   std::vector<Move> ordered;
   for (const auto* designs : {&ranked_.ranking.feasible, &ranked_.ranking.infeasible}) {

@@ -12,18 +12,13 @@ namespace {
 constexpr std::array target_multiples{0.15, 0.25, 0.35, 0.5, 0.75, 1.0, 1.5, 2.0};
 constexpr std::array batch_multiples{1.0 / 64, 1.0 / 16, 0.25, 0.5, 1.0, 2.0, 4.0};
 
-EnumArray<PowerComponent, Watts> power_of(const hardware::Machine& machine, const engine::Activity& done,
-                                          Seconds time, Watts mean) {
-  const hardware::Energies& each = machine.energy;
-  EnumArray<PowerComponent, Joules> energy{{Joules{}, each.lane_op * done.lane_ops,
-                                            each.scratchpad * done.scratchpad,
-                                            each.transfer * done.transferred, each.dram * done.dram,
-                                            machine.idle_power * (time / machine.software_share)}};
-  for (const ElementType type : values_of<ElementType>())
-    energy[PowerComponent::Matrix] += each.mac[type] * done.matrix_macs[type];
+EnumArray<engine::PowerComponent, Watts> power_of(const system::GraphRunner& runner,
+                                                  const engine::Activity& done, Seconds time, Watts mean) {
+  const EnumArray<engine::PowerComponent, Joules> energy =
+      engine::energy_by_component(runner.machine(), done, time / runner.software_share());
   const Joules all = std::accumulate(energy.values.begin(), energy.values.end(), Joules{});
-  EnumArray<PowerComponent, Watts> power;
-  for (const PowerComponent component : values_of<PowerComponent>())
+  EnumArray<engine::PowerComponent, Watts> power;
+  for (const engine::PowerComponent component : values_of<engine::PowerComponent>())
     power[component] = mean * (energy[component] / all);
   return power;
 }
@@ -32,16 +27,15 @@ EnumArray<PowerComponent, Watts> power_of(const hardware::Machine& machine, cons
 Profile::Curve curve_of(const PoolRun& pool_run) {
   const workload::Workload& given = pool_run.job->workload;
   const system::Outcome& own = pool_run.pool.outcome;
-  const bool serves = given.task == workload::Task::Serve;
-  const bool is_first_token =
-      serves && pool_run.pool.role == system::Role::Both &&
-      (own.tpot.mean.value == 0 || (given.slo.tpot.value == 0 && given.slo.ttft.value > 0));
+  const bool serves = given.kind() == workload::TaskKind::Serve;
+  const bool is_first_token = serves && pool_run.pool.role == system::Role::Both &&
+                              (own.tpot.mean.value == 0 || (!given.slo.tpot && given.slo.ttft));
   const auto latency = !serves          ? &system::Outcome::latency
                        : is_first_token ? &system::Outcome::ttft
                                         : &system::Outcome::tpot;
-  const auto target = !serves          ? &workload::Workload::Targets::latency
-                      : is_first_token ? &workload::Workload::Targets::ttft
-                                       : &workload::Workload::Targets::tpot;
+  const auto target = !serves          ? &workload::Slo::latency
+                      : is_first_token ? &workload::Slo::ttft
+                                       : &workload::Slo::tpot;
   const auto point = [&](const system::Outcome& outcome) {
     return Profile::Point{(outcome.*latency).tail, outcome.perf / outcome.plan.chips(), outcome.batch};
   };
@@ -53,7 +47,7 @@ Profile::Curve curve_of(const PoolRun& pool_run) {
 
   workload::Job job = *pool_run.job;
   workload::Workload& work = job.workload;
-  work.concurrency = 0;
+  if (auto* serving = std::get_if<workload::Serving>(&work.task)) serving->concurrency.reset();
   if (own.is_closed_loop) work.slo = {};
   for (const double multiple :
        own.is_closed_loop ? std::span<const double>(batch_multiples) : target_multiples) {
@@ -61,13 +55,10 @@ Profile::Curve curve_of(const PoolRun& pool_run) {
       const std::int64_t batch = std::max<std::int64_t>(1, std::llround(own.batch * multiple));
       if (std::exchange(work.batch, batch) == batch && !curve.points.empty()) continue;
     } else {
-      work.slo.*target = (curve.target.value > 0 ? curve.target : curve.chosen.latency) * multiple;
+      work.slo.*target = curve.target.value_or(curve.chosen.latency) * multiple;
     }
-    try {
-      curve.points.push_back(point(pool_run.rerun(job, own.plan, true)));
-    } catch (const Infeasible&) {
-      continue;
-    }
+    if (const Feasible<system::Outcome> outcome = pool_run.rerun(job, own.plan, true))
+      curve.points.push_back(point(*outcome));
   }
   return curve;
 }
@@ -76,7 +67,7 @@ Profile::Curve curve_of(const PoolRun& pool_run) {
 
 Profile profile_of(const PoolRun& pool_run) {
   const hardware::Machine& machine = pool_run.pool.device->silicon.machine;
-  const hardware::Chip& chip = machine.chip;
+  const hardware::Architecture& chip = machine.chip;
   const std::vector<system::OperatorRun> runs = pool_run.pool.outcome.explain();
   engine::Activity done;
   Seconds time;
@@ -84,13 +75,14 @@ Profile profile_of(const PoolRun& pool_run) {
     done.add(run.timed.activity, run.calls);
     time += run.time;
   }
-  double peak_macs = chip.core.lanes() * chip.cores * chip.clock.value;
+  double peak_macs = chip.compute.peak_lane_macs();
   for (const ElementType type : values_of<ElementType>())
-    if (done.matrix_macs[type] > 0) peak_macs = std::max(peak_macs, chip.peak_macs(type));
+    if (done.matrix_macs[type] > 0) peak_macs = std::max(peak_macs, chip.compute.peak_macs(type));
 
-  Profile profile{.peak_ops_per_second = 2 * peak_macs,
-                  .peak_bandwidth = chip.dram.bandwidth,
-                  .power = power_of(machine, done, time, pool_run.pool.outcome.mean_power)};
+  Profile profile{
+      .peak_ops_per_second = 2 * peak_macs,
+      .peak_bandwidth = chip.memory.dram().bandwidth,
+      .power = power_of(pool_run.pool.device->runner, done, time, pool_run.pool.outcome.mean_power)};
   for (const auto& [timed, calls, own] : runs) {
     const double rate = calls / own.value;
     const double macs = timed.activity.macs > 0 ? timed.activity.macs : timed.activity.lane_macs;
@@ -98,7 +90,8 @@ Profile profile_of(const PoolRun& pool_run) {
                                  timed.activity.dram.value * rate});
   }
   std::ranges::stable_sort(profile.operators, std::greater{}, &Profile::Share::share);
-  if (pool_run.job->workload.task != workload::Task::Train && pool_run.pool.role != system::Role::Prefill)
+  if (pool_run.job->workload.kind() != workload::TaskKind::Train &&
+      pool_run.pool.role != system::Role::Prefill)
     profile.curve = curve_of(pool_run);
   return profile;
 }

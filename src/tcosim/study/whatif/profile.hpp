@@ -4,12 +4,6 @@
 
 namespace tcosim::study {
 
-enum class PowerComponent : std::uint8_t { Matrix, Vector, Scratchpad, Transfers, Dram, Standing };
-constexpr auto names_of(PowerComponent /*unused*/) {
-  return name_list("matrix units", "vector lanes", "scratchpads", "network and shared memory", "DRAM",
-                   "leakage and clocks");
-}
-
 /// Where the time and the power of one chip go.
 struct Profile {
   struct Share {
@@ -33,8 +27,7 @@ struct Profile {
   struct Curve {
     /// Which latency it is.
     std::string measure;
-    /// Zero if there is none.
-    Seconds target;
+    std::optional<Seconds> target;
     Point chosen;
     std::vector<Point> points;
   };
@@ -43,7 +36,7 @@ struct Profile {
   double peak_ops_per_second;
   Bandwidth peak_bandwidth;
   /// They add up to the mean.
-  EnumArray<PowerComponent, Watts> power;
+  EnumArray<engine::PowerComponent, Watts> power;
   /// None for training, and for a pool of prompts.
   std::optional<Curve> curve;
 };

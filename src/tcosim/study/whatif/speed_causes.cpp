@@ -30,8 +30,8 @@ bool can_take_plans(const DesignProfile& chips, const DesignProfile& of) {
   return std::ranges::equal(chips.pool_runs, of.pool_runs, [](const PoolRun& own, const PoolRun& other) {
     workload::Job job = *own.job;
     workload::Workload& work = job.workload;
-    if (work.task != other.job->workload.task) return false;
-    work.tensor_parallel = work.pipeline_parallel = work.expert_parallel = 0;
+    if (work.kind() != other.job->workload.kind()) return false;
+    work.pins = {.chips = work.pins.chips};
     const workload::Parallelism& wanted = other.pool.outcome.plan;
     const auto is_wanted = [&](const workload::Parallelism& plan) {
       return describe(plan) == describe(wanted);
@@ -43,7 +43,8 @@ bool can_take_plans(const DesignProfile& chips, const DesignProfile& of) {
 }
 
 /// The work and the chips of the first, on the plans of the second, at the batches of the third.
-ChipTime time_of(const DesignProfile& chips, const DesignProfile& plans, const DesignProfile& batches) {
+Feasible<ChipTime> time_of(const DesignProfile& chips, const DesignProfile& plans,
+                           const DesignProfile& batches) {
   ChipTime all;
   for (std::size_t i = 0; i < chips.pool_runs.size(); ++i) {
     const PoolRun& pool_run = chips.pool_runs[i];
@@ -51,21 +52,23 @@ ChipTime time_of(const DesignProfile& chips, const DesignProfile& plans, const D
     workload::Job job = *pool_run.job;
     workload::Workload& work = job.workload;
     work.slo = {};
-    work.concurrency = 0;
+    if (auto* serving = std::get_if<workload::Serving>(&work.task)) serving->concurrency.reset();
     work.usable_memory = boundless_memory;
     const workload::Parallelism& plan = plans.pool_runs[i].pool.outcome.plan;
     // Copies that serve apart each keep their batch; in training they share one.
     const double copies =
-        work.task == workload::Task::Train ? 1 : static_cast<double>(plan.data) / load.plan.data;
+        work.kind() == workload::TaskKind::Train ? 1 : static_cast<double>(plan.data) / load.plan.data;
     work.batch = std::max<std::int64_t>(1, std::llround(load.batch * copies));
-    if (work.task == workload::Task::Train)
-      std::tie(work.micro_batch, work.recompute) = std::tie(load.micro_batch, load.recompute);
-    const system::Outcome outcome = pool_run.rerun(job, plan, load.is_closed_loop);
+    if (auto* training = std::get_if<workload::Training>(&work.task))
+      std::tie(training->micro_batch, training->recompute) = std::tie(load.micro_batch, load.recompute);
+    const Feasible<system::Outcome> rerun = pool_run.rerun(job, plan, load.is_closed_loop);
+    if (!rerun) return rerun.why();
+    const system::Outcome& outcome = *rerun;
     const std::vector<system::OperatorRun> runs = outcome.explain();
     Seconds listed;
     for (const system::OperatorRun& run : runs) listed += run.time;
     const Seconds each{pool_run.weight * outcome.plan.chips() / outcome.perf *
-                       pool_run.pool.device->silicon.machine.software_share};
+                       pool_run.pool.device->runner.software_share()};
     all.total += each.value;
     const std::string prefix = chips.study.jobs.size() > 1 ? work.name + ": " : "";
     for (const system::OperatorRun& run : runs) {
@@ -105,30 +108,28 @@ Reason step(std::string name, double factor, const DesignProfile& before, const 
 }
 
 std::string batch_in_words(const system::Outcome& outcome) {
-  if (outcome.micro_batch == 0) return with_commas(std::max(1.0, outcome.batch / outcome.plan.data));
-  return fmt::format("{} ({} at a time, recomputing {})", with_commas(outcome.batch), outcome.micro_batch,
+  if (!outcome.micro_batch) return with_commas(std::max(1.0, outcome.batch / outcome.plan.data));
+  return fmt::format("{} ({} at a time, recomputing {})", with_commas(outcome.batch), *outcome.micro_batch,
                      name_of(outcome.recompute));
 }
 
 }  // namespace
 
 std::vector<Reason> speed_causes(const DesignProfile& before, const DesignProfile& after) {
-  const ChipTime first = time_of(before, before, before);
-  const ChipTime last = time_of(after, after, after);
+  const ChipTime first = time_of(before, before, before).or_throw();
+  const ChipTime last = time_of(after, after, after).or_throw();
   if (!can_take_plans(after, before)) return operator_causes(first, last);
-  try {
-    const ChipTime on_old_plan = time_of(after, before, before);
-    std::vector<Reason> causes = operator_causes(first, on_old_plan);
-    // There the batch only follows from the speed, and explains nothing.
-    if (before.has_given_load() || after.has_given_load()) return causes;
-    const ChipTime at_old_batch = time_of(after, after, before);
-    causes.push_back(step("chips", on_old_plan.total / at_old_batch.total, before, after,
-                          [](const system::Outcome& outcome) { return describe(outcome.plan); }));
-    causes.push_back(step("batch", at_old_batch.total / last.total, before, after, batch_in_words));
-    return causes;
-  } catch (const Infeasible&) {
-    return operator_causes(first, last);
-  }
+  const Feasible<ChipTime> on_old_plan = time_of(after, before, before);
+  if (!on_old_plan) return operator_causes(first, last);
+  std::vector<Reason> causes = operator_causes(first, *on_old_plan);
+  // Under a given load the batch only follows from the speed, and explains nothing.
+  if (before.has_given_load() || after.has_given_load()) return causes;
+  const Feasible<ChipTime> at_old_batch = time_of(after, after, before);
+  if (!at_old_batch) return operator_causes(first, last);
+  causes.push_back(step("chips", on_old_plan->total / at_old_batch->total, before, after,
+                        [](const system::Outcome& outcome) { return describe(outcome.plan); }));
+  causes.push_back(step("batch", at_old_batch->total / last.total, before, after, batch_in_words));
+  return causes;
 }
 
 }  // namespace tcosim::study

@@ -42,19 +42,19 @@ Spending group_of(OpexLine line) {
 std::optional<CostTerms> cost_terms(TcoModel& tco_model, const Demand& demand, double years) {
   Datacenter& datacenter = tco_model.datacenter();
   const auto stated = std::pair{datacenter.years, datacenter.electricity};
-  const auto evaluate = [&](double dollars_per_kwh, double volume) {
+  const auto evaluate = [&](double dollars_per_kwh, std::optional<double> volume) {
     datacenter.years = years;
-    datacenter.electricity = Dollars{dollars_per_kwh} / (Watts{1000} * one_hour);
+    datacenter.electricity = Dollars{dollars_per_kwh} / one_kwh;
     tco_model.pin_volume(volume);
     const Score score = tco_model.evaluate();
     std::tie(datacenter.years, datacenter.electricity) = stated;
-    tco_model.pin_volume(0);
+    tco_model.pin_volume({});
     return score;
   };
-  const Score own = evaluate(0, 0);
+  const Score own = evaluate(0, {});
   if (!own.fleet.is_within_budget || demand.deadline > one_year * years) return std::nullopt;
   const bool has_own_volume = std::exchange(tco_model.design().has_own_volume, false);
-  const double fleet = demand.sizes_a_fleet() ? evaluate(0, 0).volume : 1;
+  const double fleet = demand.sizes_a_fleet() ? evaluate(0, {}).volume : 1;
   tco_model.design().has_own_volume = has_own_volume;
   const Score bare = evaluate(0, HUGE_VAL);
   const Score single = evaluate(0, 1);

@@ -33,8 +33,9 @@ void check_prefix(const Setting& change) {
 hardware::ChipDescription with_same_software(const hardware::ChipDescription& original, Settings changes) {
   hardware::ChipDescription changed = original.with(changes);
   const Setting* shipped = find_setting(original.settings, "maturity.shipped");
-  if (shipped == nullptr || changed.chip.maturity.shipped > 0 ||
-      changed.chip.payment() != original.chip.payment() || find_setting(changes, shipped->path) != nullptr)
+  if (shipped == nullptr || changed.chip.commercial.maturity.shipped ||
+      changed.chip.commercial.payment() != original.chip.commercial.payment() ||
+      find_setting(changes, shipped->path) != nullptr)
     return changed;
   changes.push_back(*shipped);
   return original.with(changes);
@@ -48,30 +49,24 @@ RankedDesign comparable(const RankedStudy& after, const RankedStudy& before) {
         {"--set"},
         fmt::format("one side counts {} and the other {}, so they have no ratio", old_things, things),
         "keep the kind of model and the task");
-  if ((before.study().jobs[0].workload.task == workload::Task::Train) !=
-      (after.study().jobs[0].workload.task == workload::Task::Train))
+  if ((before.study().jobs[0].workload.kind() == workload::TaskKind::Train) !=
+      (after.study().jobs[0].workload.kind() == workload::TaskKind::Train))
     throw InputError({"--set"}, "only one side trains, so they have no ratio", "keep the task");
   return after.first();
 }
 
-/// If it is infeasible, the reason also says whether the change would cure that.
-RankedStudy ranked_as_it_is(const Scenario& baseline, const Scenario& changed,
-                            const std::string& changed_name, int jobs) {
-  try {
-    return {baseline, {{baseline.chip.chip.name, baseline.chip}}, jobs};
-  } catch (const Infeasible& infeasible) {
-    std::string other;
-    try {
-      const RankedStudy cured(changed, {{changed_name, changed.chip}}, jobs);
-      const DesignResult& design = cured.first().result;
-      other = fmt::format("So there is no ratio, but {} is feasible: {} {} on {}, at a TCO of ${}",
-                          changed_name, with_commas(design.score.perf), perf_unit(cured.study().jobs[0]),
-                          design.performances[0].plan, with_commas(design.score.tco.value));
-    } catch (const Infeasible& too) {
-      other = fmt::format("Likewise {}", too.what());
-    }
-    throw Infeasible(infeasible.obstacle, fmt::format("{}. {}", infeasible.what(), other));
-  }
+/// If the baseline is infeasible, the error also says whether the change would cure that.
+RankedDesign baseline_of(const RankedStudy& before, const RankedStudy& after) {
+  const std::optional<Infeasible> why = before.why_not();
+  if (!why) return before.first();
+  if (const std::optional<Infeasible> too = after.why_not())
+    throw InfeasibleError({why->obstacle, fmt::format("{}. Likewise {}", why->reason, too->reason)});
+  const DesignResult& design = after.first().result;
+  throw InfeasibleError(
+      {why->obstacle,
+       fmt::format("{}. So there is no ratio, but {} is feasible: {} {} on {}, at a TCO of ${}", why->reason,
+                   design.label, with_commas(design.score.perf), perf_unit(after.study().jobs[0]),
+                   design.performances[0].plan, with_commas(design.score.tco.value))});
 }
 
 }  // namespace
@@ -103,11 +98,19 @@ RankedStudy::RankedStudy(const Scenario& scenario, std::vector<DesignFamily> fam
                               .jobs = {workload::load_job(scenario.workload, {})},
                               .families = std::move(families),
                               .costs = {make_datacenter(scenario.datacenter)},
-                              .uncertainty = {usual_samples}});
+                              .uncertainty = Uncertainty{}});
   ranking = std::move(sweep(studies, {jobs}).rankings[0]);
-  if (ranking.baseline) return;
+}
+
+std::optional<Infeasible> RankedStudy::why_not() const {
+  if (ranking.baseline) return std::nullopt;
   const DesignResult& design = ranking.infeasible.front();
-  throw Infeasible(design.obstacle, fmt::format("for {}: {}", design.label, design.reason));
+  return Infeasible{design.obstacle, fmt::format("for {}: {}", design.label, design.reason)};
+}
+
+RankedDesign RankedStudy::first() const {
+  if (const std::optional<Infeasible> why = why_not()) throw InfeasibleError(*why);
+  return {study(), ranking.feasible[ranking.baseline.value_or(0)]};
 }
 
 Comparison::Comparison(const DesignProfile& before, const DesignProfile& after)
@@ -126,10 +129,10 @@ bool is_within_uncertainty(const Score& before, const Score& after, double worth
 }
 
 WhatIf::WhatIf(const Scenario& baseline, const Scenario& changed, const std::string& changed_name, int jobs)
-    : before(ranked_as_it_is(baseline, changed, changed_name, jobs)),
+    : before(baseline, {{baseline.chip.chip.name, baseline.chip}}, jobs),
       after(changed, {{changed_name, changed.chip}}, jobs),
-      old_run(before.first(), library),
-      new_run(comparable(after, before), library),
+      old_run(baseline_of(before, after)),
+      new_run(comparable(after, before)),
       comparison(old_run, new_run),
       lead(lead_of(new_run, old_run)) {}
 

@@ -19,13 +19,15 @@ struct Scenario {
 
 /// A study that was made in memory, and has been ranked. Its results point into it.
 struct RankedStudy {
-  /// Throws `Infeasible` if its first design is.
   RankedStudy(const Scenario& scenario, std::vector<DesignFamily> families, int jobs);
   RankedStudy(const RankedStudy&) = delete;
   RankedStudy& operator=(const RankedStudy&) = delete;
 
   const Study& study() const { return studies.variants[0]; }
-  RankedDesign first() const { return {study(), ranking.feasible[ranking.baseline.value_or(0)]}; }
+  /// Why its first design is infeasible, if it is.
+  std::optional<Infeasible> why_not() const;
+  /// Throws `InfeasibleError` if that design is.
+  RankedDesign first() const;
 
   StudySet studies;
   Ranking ranking;
@@ -50,7 +52,6 @@ bool is_within_uncertainty(const Score& before, const Score& after, double worth
 struct WhatIf {
   WhatIf(const Scenario& baseline, const Scenario& changed, const std::string& changed_name, int jobs);
 
-  engine::KernelLibrary library;
   RankedStudy before;
   RankedStudy after;
   DesignProfile old_run;

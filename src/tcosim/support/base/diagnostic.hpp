@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tcosim/support/base/enum_names.hpp"
+#include "tcosim/support/base/feasible.hpp"
 
 namespace tcosim::inline support {
 
@@ -31,39 +32,6 @@ class InputError : public std::runtime_error {
 
  private:
   explicit InputError(const std::string& text) : std::runtime_error(text) {}
-};
-
-/// Kinds of reasons why a design is infeasible. Stores keep their names.
-enum class Obstacle : std::uint8_t {
-  Constraint,
-  Reticle,
-  Clock,
-  DieEdge,
-  Package,
-  Cooling,
-  Rack,
-  Memory,
-  Target,
-  Kernel,
-  Plan,
-  PowerBudget,
-  Keys,
-  Tdp
-};
-constexpr auto names_of(Obstacle /*unused*/) {
-  return name_list("constraint", "reticle", "clock", "die edge", "package", "cooling", "rack power", "memory",
-                   "latency target", "kernel", "plan", "power budget", "keys", "tdp");
-}
-
-/// The input is sound, but the design cannot be built or the work does not fit. `what()` has the numbers.
-class Infeasible : public std::runtime_error {
- public:
-  Infeasible(Obstacle kind, const std::string& reason, double times_the_limit = 1)
-      : std::runtime_error(reason), obstacle(kind), excess(times_the_limit) {}
-
-  Obstacle obstacle;
-  /// What it needs over what it may have; 1 if that has no measure.
-  double excess;
 };
 
 /// Help for a word that is not among `known`: the closest one, or else the choices.

@@ -83,9 +83,11 @@ using Grams = Quantity<Dimension{.grams = 1}>;
 using Bandwidth = Per<Bytes, Seconds>;
 using Watts = Per<Joules, Seconds>;
 
+inline constexpr Bytes one_gib{0x1p30};
 inline constexpr Seconds one_hour{3600};
 inline constexpr Seconds one_day = one_hour * 24;
 inline constexpr Seconds one_year = one_day * 365;
+inline constexpr Joules one_kwh = Watts{1000} * one_hour;
 
 /// Reads `1.5`, `5e5`, `500_000` or `80%`.
 double parse_number(std::string_view text, const Location& where);

@@ -22,6 +22,18 @@ double checked_real(const Key& key, const Setting& setting) {
                    "give " + key.accepts());
 }
 
+double checked_number(const Key& key, const Setting& setting) {
+  if (!key.is_whole()) return checked_real(key, setting);
+  return static_cast<double>(parse_count(setting,
+                                         static_cast<std::int64_t>(key.must_be_positive ? 1 : key.least),
+                                         static_cast<std::int64_t>(std::min(key.most, largest_count))));
+}
+
+void check_entry(CatalogueKind kind, const Reference& reference) {
+  // A model may be large or binary, and a pool's chip may be the design itself; their readers check those.
+  if (kind != CatalogueKind::Model && kind != CatalogueKind::Chip) open_source(kind, reference);
+}
+
 void check_range(const Key& key, const Setting& setting) {
   if (setting.range.empty() || !key.is_numeric()) return;
   const auto end = [&](int i) {
@@ -73,12 +85,13 @@ Key& Key::only_for(std::string_view kind) {
   return *this;
 }
 
-bool Key::is_numeric() const {
-  return std::holds_alternative<double*>(target) || std::holds_alternative<std::int64_t*>(target);
+Key& Key::unset_by_zero() {
+  is_unset_by_zero = true;
+  return *this;
 }
 
 double Key::number(const Setting& setting) const {
-  if (std::holds_alternative<std::int64_t*>(target)) refuse_ambiguous_point(setting.text, setting.where);
+  if (is_whole()) refuse_ambiguous_point(setting.text, setting.where);
   return unit.empty() ? parse_number(setting.text, setting.where)
                       : parse_quantity(setting.text, unit, setting.where);
 }
@@ -89,40 +102,50 @@ std::string Key::spell(double value) const {
 }
 
 void Key::assign(const Setting& setting) const {
-  if (double* const* real = std::get_if<double*>(&target)) {
-    **real = checked_real(*this, setting);
-  } else if (std::int64_t* const* count = std::get_if<std::int64_t*>(&target)) {
-    **count = parse_count(setting, static_cast<std::int64_t>(must_be_positive ? 1 : least),
-                          static_cast<std::int64_t>(std::min(most, largest_count)));
+  if (is_numeric()) {
+    const double given = checked_number(*this, setting);
+    numeric().set(given == 0 && is_unset_by_zero ? std::nullopt : std::optional(given));
   } else if (bool* const* flag = std::get_if<bool*>(&target)) {
     **flag = parse_flag(setting);
   } else if (std::string* const* text = std::get_if<std::string*>(&target)) {
     **text = setting.text;
   } else if (const Choice* choice = std::get_if<Choice>(&target)) {
-    choice->set(parse_choice(setting, choice->names));
+    choice->write(choice->member, parse_choice(setting, {choice->names.begin(), choice->names.end()}));
   } else {
     const auto& entry = std::get<Entry>(target);
     *entry.reference = {setting.text, setting.where, setting.folder};
-    // A model may be large or binary, and a pool's chip may be the design itself; their readers check those.
-    if (entry.catalogue_kind != CatalogueKind::Model && entry.catalogue_kind != CatalogueKind::Chip)
-      open_source(entry.catalogue_kind, *entry.reference);
+    check_entry(entry.catalogue_kind, *entry.reference);
   }
   check_range(*this, setting);
 }
 
+std::string Key::canonical(const Setting& setting) const {
+  if (const Choice* choice = std::get_if<Choice>(&target))
+    return std::string(choice->names[parse_choice(setting, {choice->names.begin(), choice->names.end()})]);
+  if (std::holds_alternative<bool*>(target)) return parse_flag(setting) ? "true" : "false";
+  if (const Entry* entry = std::get_if<Entry>(&target))
+    check_entry(entry->catalogue_kind, {setting.text, setting.where, setting.folder});
+  if (!is_numeric()) return setting.text;
+  const double given = checked_number(*this, setting);
+  check_range(*this, setting);
+  return spell(given);
+}
+
 std::string Key::value() const {
-  if (double* const* real = std::get_if<double*>(&target)) return spell(**real);
-  if (std::int64_t* const* count = std::get_if<std::int64_t*>(&target)) return std::to_string(**count);
+  if (is_numeric()) {
+    const std::optional<double> held = is_unset_by_zero ? numeric().get().value_or(0) : numeric().get();
+    return !held ? "" : is_whole() ? std::to_string(std::llround(*held)) : spell(*held);
+  }
   if (bool* const* flag = std::get_if<bool*>(&target)) return **flag ? "true" : "false";
   if (std::string* const* text = std::get_if<std::string*>(&target)) return **text;
-  if (const Choice* choice = std::get_if<Choice>(&target)) return choice->names[choice->get()];
+  if (const Choice* choice = std::get_if<Choice>(&target))
+    return std::string(choice->names[choice->read(choice->member)]);
   return std::get<Entry>(target).reference->name;
 }
 
 bool Key::agrees_with(const Key& other) const {
   // Spelling a number is slow, and needed only to tell whether two differ by more than rounding.
-  double* const* real = std::get_if<double*>(&target);
-  return (real != nullptr && **real == *std::get<double*>(other.target)) || value() == other.value();
+  return (is_numeric() && numeric().get() == other.numeric().get()) || value() == other.value();
 }
 
 std::string Key::accepts() const {
@@ -133,10 +156,22 @@ std::string Key::accepts() const {
   if (const Entry* entry = std::get_if<Entry>(&target))
     return fmt::format("a {} by name or path", name_of(entry->catalogue_kind));
   if (least == most) return spell(least);
-  std::string noun = std::holds_alternative<double*>(target) ? "a number" : "a whole number";
+  std::string noun = is_whole() ? "a whole number" : "a number";
   if (!unit.empty()) noun = "a quantity";
   if (most < Key{}.most) return fmt::format("{} from {} to {}", noun, spell(least), spell(most));
   return fmt::format("{} {} {}", noun, must_be_positive ? "above" : "of at least", spell(least));
+}
+
+Key& Keys::start(KeyText path, KeyText meaning) {
+  for (KeyText* text : {&path, &meaning})
+    if (text->owner) owned_.push_back(std::move(text->owner));
+  return keys_.emplace_back(Key{.path = path.view, .meaning = meaning.view, .affects = affects_});
+}
+
+Key& Keys::add(KeyText path, Reference& member, CatalogueKind catalogue_kind, KeyText meaning) {
+  Key& key = start(std::move(path), std::move(meaning));
+  key.target = Key::Entry{catalogue_kind, &member};
+  return key;
 }
 
 const Key& Keys::find(const Setting& setting) const {
@@ -146,8 +181,8 @@ const Key& Keys::find(const Setting& setting) const {
   std::vector<std::string> paths;
   std::vector<std::string> members;
   for (const Key& key : keys_) {
-    paths.push_back(key.path);
-    if (key.path.starts_with(path + ".")) members.push_back(key.path);
+    paths.emplace_back(key.path);
+    if (key.path.starts_with(path + ".")) members.emplace_back(key.path);
   }
   if (!members.empty())
     throw InputError(setting.key_where, fmt::format("'{}' is a group of keys, not a value", setting.path),
@@ -164,7 +199,7 @@ void Keys::check_required(const Settings& given, const Location& where, std::str
   for (const Key& key : keys_)
     if (key.is_required && (key.scope.empty() || key.scope == scope) &&
         find_setting(given, key.path) == nullptr)
-      missing.push_back(key.path);
+      missing.emplace_back(key.path);
   if (!missing.empty())
     throw InputError(where, fmt::format("missing {}", fmt::join(missing, ", ")),
                      "docs/keys.md explains each key");

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cassert>
+#include <cmath>
 #include <cstdint>
-#include <deque>
-#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "tcosim/support/base/units.hpp"
 #include "tcosim/support/config/catalogue.hpp"
@@ -12,28 +17,54 @@
 
 namespace tcosim::inline support {
 
+/// The most that a key of a chip can change. Caches and sweeps use this to tell which results two chips
+/// share.
+enum class Affects : std::uint8_t {
+  Code,      ///< How kernels are lowered, and which schedules fit.
+  Timing,    ///< How long the same kernels and collectives take.
+  Power,     ///< Energy and the TDP, and so time under the power cap.
+  Capacity,  ///< Which plans fit, but no kernel's time.
+  Cost,
+  Labels
+};
+
 /// One key of a YAML format, tied to the member that it sets. Parsing, `--set`, sweeping, `inspect` and
 /// the reference page all come from this one declaration.
 struct Key {
+  /// A member that holds a number, in base units. If it is a `std::optional`, it may hold none.
+  struct Number {
+    void* member;
+    std::optional<double> (*read)(const void* member);
+    void (*write)(void* member, std::optional<double> value);
+    bool is_whole;
+
+    std::optional<double> get() const { return read(member); }
+    void set(std::optional<double> value) const { write(member, value); }
+  };
+  /// A member that holds one of some named alternatives: an enum or a variant.
   struct Choice {
-    std::vector<std::string> names;
-    std::function<std::size_t()> get;
-    std::function<void(std::size_t)> set;
+    std::span<const std::string_view> names;
+    void* member;
+    std::size_t (*read)(const void* member);
+    void (*write)(void* member, std::size_t index);
   };
   struct Entry {
     CatalogueKind catalogue_kind;
     Reference* reference;
   };
 
-  std::string path;
-  std::string meaning;
-  std::variant<double*, std::int64_t*, bool*, std::string*, Choice, Entry> target;
+  std::string_view path;
+  std::string_view meaning;
+  std::variant<Number, bool*, std::string*, Choice, Entry> target;
   /// The customary unit of a quantity; empty for a plain number.
   std::string_view unit;
   double least = 0;
   double most = 1e18;
   bool must_be_positive = false;
   bool is_required = false;
+  /// Whether files write 0 for an optional that holds nothing.
+  bool is_unset_by_zero = false;
+  Affects affects = Affects::Timing;
   /// A constant that measuring reveals and datasheets do not. Relatives share these.
   bool is_measured = false;
   /// The plausible values of a measured constant that `calibrate` may fit; zeros if it may not.
@@ -47,18 +78,23 @@ struct Key {
   Key& between(double low, double high);
   Key& positive();
   Key& required();
+  Key& unset_by_zero();
   Key& measured();
   Key& drawn();
   Key& fitted(double low, double high);
   Key& only_for(std::string_view kind);
 
-  bool is_numeric() const;
+  bool is_numeric() const { return std::holds_alternative<Number>(target); }
+  bool is_whole() const { return is_numeric() && numeric().is_whole; }
+  const Number& numeric() const { return std::get<Number>(target); }
   /// Reads a numeric key's value in base units, whatever its limits.
   double number(const Setting& setting) const;
   /// A number in base units, as a file would give it.
   std::string spell(double value) const;
   void assign(const Setting& setting) const;
-  /// The member's present value, as a file would give it.
+  /// Checks a value as `assign` would, but only returns it in a form that is the same for equal values.
+  std::string canonical(const Setting& setting) const;
+  /// The member's present value, as a file would give it; empty if it is unset.
   std::string value() const;
   /// Whether the same key of another object has the same `value`.
   bool agrees_with(const Key& other) const;
@@ -66,36 +102,116 @@ struct Key {
   std::string accepts() const;
 };
 
+/// A key's path or meaning. Literals and views are not copied, which keeps declaring a chip's keys cheap
+/// enough to do for each design of a sweep.
+struct KeyText {
+  KeyText(const char* literal) : view(literal) {}
+  KeyText(std::string_view lasting) : view(lasting) {}
+  KeyText(std::string made) : owner(std::make_shared<const std::string>(std::move(made))), view(*owner) {}
+
+  std::shared_ptr<const std::string> owner;
+  std::string_view view;
+};
+
+/// Converts a numeric member to and from a `Key::Number`'s doubles.
+template <class Member>
+struct NumberAccess {
+  static constexpr bool is_whole = std::is_integral_v<Member>;
+  static std::optional<double> read(const void* member) {
+    if constexpr (std::is_arithmetic_v<Member>) {
+      return static_cast<double>(*static_cast<const Member*>(member));
+    } else {
+      return static_cast<const Member*>(member)->value;
+    }
+  }
+  static void write(void* member, std::optional<double> value) {
+    *static_cast<Member*>(member) =
+        static_cast<Member>(is_whole ? std::round(value.value_or(0)) : value.value_or(0));
+  }
+};
+
+template <class Inner>
+struct NumberAccess<std::optional<Inner>> {
+  static constexpr bool is_whole = NumberAccess<Inner>::is_whole;
+  static std::optional<double> read(const void* member) {
+    const auto& held = *static_cast<const std::optional<Inner>*>(member);
+    return held ? NumberAccess<Inner>::read(&*held) : std::nullopt;
+  }
+  static void write(void* member, std::optional<double> value) {
+    auto& held = *static_cast<std::optional<Inner>*>(member);
+    value ? NumberAccess<Inner>::write(&held.emplace(), value) : held.reset();
+  }
+};
+
+template <class Member>
+Key::Number number_in(Member& member) {
+  return {&member, NumberAccess<Member>::read, NumberAccess<Member>::write, NumberAccess<Member>::is_whole};
+}
+
 /// The keys of one object. It points into that object, so it must not outlive it.
 class Keys {
  public:
   template <class Member>
-    requires(!std::is_enum_v<Member>)
-  Key& add(std::string path, Member& member, std::string meaning) {
-    return keys_.emplace_back(Key{std::move(path), std::move(meaning), &member});
-  }
-
-  template <class Enum>
-    requires std::is_enum_v<Enum>
-  Key& add(std::string path, Enum& member, std::string meaning) {
-    Key::Choice choice{all_names<Enum>(), [&member] { return static_cast<std::size_t>(member); },
-                       [&member](std::size_t index) { member = static_cast<Enum>(index); }};
-    return keys_.emplace_back(Key{std::move(path), std::move(meaning), std::move(choice)});
+  Key& add(KeyText path, Member& member, KeyText meaning) {
+    Key& key = start(std::move(path), std::move(meaning));
+    if constexpr (std::is_enum_v<Member>) {
+      static constexpr auto names = names_of(Member{});
+      key.target = Key::Choice{
+          names, &member,
+          [](const void* held) { return static_cast<std::size_t>(*static_cast<const Member*>(held)); },
+          [](void* held, std::size_t index) { *static_cast<Member*>(held) = static_cast<Member>(index); }};
+    } else if constexpr (std::is_same_v<Member, bool> || std::is_same_v<Member, std::string>) {
+      key.target = &member;
+    } else {
+      key.target = number_in(member);
+    }
+    return key;
   }
 
   template <Dimension D>
-  Key& add(std::string path, Quantity<D>& member, std::string_view unit, std::string meaning) {
-    if (dimension_of(unit) != D) throw std::logic_error("the unit of " + path + " does not suit its member");
-    return keys_.emplace_back(Key{std::move(path), std::move(meaning), &member.value, unit});
+  Key& add(KeyText path, Quantity<D>& member, std::string_view unit, KeyText meaning) {
+    assert(dimension_of(unit) == D);
+    return with_unit(add(std::move(path), member, std::move(meaning)), unit);
   }
 
-  Key& add(std::string path, Reference& member, CatalogueKind catalogue_kind, std::string meaning) {
-    return keys_.emplace_back(Key{std::move(path), std::move(meaning), Key::Entry{catalogue_kind, &member}});
+  template <Dimension D>
+  Key& add(KeyText path, std::optional<Quantity<D>>& member, std::string_view unit, KeyText meaning) {
+    assert(dimension_of(unit) == D);
+    return with_unit(add(std::move(path), member, std::move(meaning)), unit);
+  }
+
+  Key& add(KeyText path, Reference& member, CatalogueKind catalogue_kind, KeyText meaning);
+
+  /// A key that chooses a variant's alternative. `Names` is an enum that lists the alternatives in their
+  /// order.
+  template <class Names, class... Alternatives>
+  Key& add_variant(KeyText path, std::variant<Alternatives...>& member, KeyText meaning) {
+    using Variant = std::variant<Alternatives...>;
+    static constexpr auto names = names_of(Names{});
+    Key& key = start(std::move(path), std::move(meaning));
+    key.target = Key::Choice{names, &member,
+                             [](const void* held) { return static_cast<const Variant*>(held)->index(); },
+                             [](void* held, std::size_t index) {
+                               auto& variant = *static_cast<Variant*>(held);
+                               if (variant.index() != index)
+                                 variant = std::array{Variant(Alternatives{})...}.at(index);
+                             }};
+    return key;
+  }
+
+  /// What the keys of one alternative point to: the variant's own, or else a spare that lives as long as
+  /// these keys.
+  template <class Alternative, class Variant>
+  Alternative& alternative(Variant& variant) {
+    if (auto* own = std::get_if<Alternative>(&variant)) return *own;
+    auto spare = std::make_shared<Alternative>();
+    owned_.push_back(spare);
+    return *spare;
   }
 
   /// Adds `version`, which every format has so that a later one can be told apart.
   void add_version(std::int64_t& member) {
-    add("version", member, "The version of this file format.").between(1, 1);
+    add("version", member, "The version of this file format.").between(1, 1).affects = Affects::Labels;
   }
 
   /// Gives this scope to the keys that `declare` adds.
@@ -112,11 +228,21 @@ class Keys {
     for (declare(); next < keys_.size(); ++next) keys_[next].drawn();
   }
 
+  /// Says what the keys that `declare` adds can change, unless they say otherwise.
+  template <class Declare>
+  void add_affecting(Affects affects, Declare declare) {
+    const Affects outer = std::exchange(affects_, affects);
+    declare();
+    affects_ = outer;
+  }
+
+  void reserve(std::size_t count) { keys_.reserve(count); }
+
   void require_all() {
     for (Key& key : keys_) key.required();
   }
 
-  const std::deque<Key>& all() const { return keys_; }
+  const std::vector<Key>& all() const { return keys_; }
 
   /// The key that a setting names. Throws with a suggestion if there is none.
   const Key& find(const Setting& setting) const;
@@ -127,7 +253,15 @@ class Keys {
   void check_required(const Settings& given, const Location& where, std::string_view scope = {}) const;
 
  private:
-  std::deque<Key> keys_;
+  Key& start(KeyText path, KeyText meaning);
+  static Key& with_unit(Key& key, std::string_view unit) {
+    key.unit = unit;
+    return key;
+  }
+
+  std::vector<Key> keys_;
+  Affects affects_ = Affects::Timing;
+  std::vector<std::shared_ptr<const void>> owned_;
 };
 
 /// Reads a file whose keys `declare` lists into `object`, after `settings`. Returns them all.

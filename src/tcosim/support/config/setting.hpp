@@ -32,6 +32,12 @@ inline Setting setting_of(const Node& entry) {
   return {entry.key, entry.scalar(), entry.key_where, entry.where};
 }
 
+/// The value of the flag `--NAME`, with its place.
+inline Setting flag_setting(const std::string& name, const std::string& value) {
+  const Location where{"--" + name};
+  return {name, value, where, where};
+}
+
 /// Flattens nested keys, and refuses a key that is given twice in any spelling.
 ///
 /// A value is plain, `{value: X, source: TEXT}`, or `{estimate: X, range: [LOW, HIGH]}` with `fitted` in
@@ -58,5 +64,10 @@ bool parse_flag(const Setting& setting);
 
 /// The position of the setting's value among `names`, in any letter case.
 std::size_t parse_choice(const Setting& setting, const std::vector<std::string>& names);
+
+template <class Enum>
+Enum parse_enum(const Setting& setting) {
+  return static_cast<Enum>(parse_choice(setting, all_names<Enum>()));
+}
 
 }  // namespace tcosim::inline support

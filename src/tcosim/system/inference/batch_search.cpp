@@ -20,7 +20,7 @@ constexpr std::int64_t finest_step = 16;
 
 class BatchSearch {
  public:
-  explicit BatchSearch(const std::function<BatchTrial(std::int64_t)>& run) : run_(run) {}
+  explicit BatchSearch(const std::function<Feasible<BatchTrial>(std::int64_t)>& run) : run_(run) {}
 
   std::int64_t search() {
     double to_beat = 0;
@@ -45,13 +45,10 @@ class BatchSearch {
 
  private:
   double try_batch(std::int64_t batch) {
-    BatchTrial& trial = trials_[batch];
-    try {
-      trial = run_(batch);
-    } catch (const Infeasible&) {
-      // A smaller batch may still do, as when this one draws more than the TDP.
-      trial = {0, [](std::int64_t /*batch*/) { return 0.0; }};
-    }
+    Feasible<BatchTrial> tried = run_(batch);
+    // A smaller batch may still do, as when this one draws more than the TDP.
+    const BatchTrial& trial = trials_[batch] =
+        tried ? std::move(*tried) : BatchTrial{0, [](std::int64_t /*batch*/) { return 0.0; }};
     const double delivered = trial.delivered(batch);
     if (delivered > most_) std::tie(most_, best_) = std::pair{delivered, batch};
     return delivered;
@@ -65,7 +62,7 @@ class BatchSearch {
     gaps_.emplace(std::min(below.delivered(high - 1), most * most_rise), low, high);
   }
 
-  const std::function<BatchTrial(std::int64_t)>& run_;
+  const std::function<Feasible<BatchTrial>(std::int64_t)>& run_;
   std::map<std::int64_t, BatchTrial> trials_;
   std::priority_queue<std::tuple<double, std::int64_t, std::int64_t>> gaps_;
   std::int64_t best_ = 1;
@@ -74,7 +71,7 @@ class BatchSearch {
 
 }  // namespace
 
-std::int64_t best_batch(const std::function<BatchTrial(std::int64_t batch)>& run) {
+std::int64_t best_batch(const std::function<Feasible<BatchTrial>(std::int64_t batch)>& run) {
   return BatchSearch(run).search();
 }
 

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "tcosim/support/base/feasible.hpp"
+
 namespace tcosim::system {
 
 /// What running one batch size showed.
@@ -20,6 +22,6 @@ struct BatchTrial {
 /// The candidates are powers of two until throughput stops growing, and sizes between those wherever
 /// throughput changes. They do not depend on the limits, which only rule candidates out, so a looser target
 /// or more memory never gives less.
-std::int64_t best_batch(const std::function<BatchTrial(std::int64_t batch)>& run);
+std::int64_t best_batch(const std::function<Feasible<BatchTrial>(std::int64_t batch)>& run);
 
 }  // namespace tcosim::system

@@ -15,56 +15,64 @@ namespace {
 /// One model's passes on one plan.
 class Passes {
  public:
-  Passes(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner, Keep keep)
+  Passes(const workload::Job& job, const workload::Parallelism& plan, const GraphRunner& runner)
       : job_(job),
         plan_(plan),
         runner_(runner),
-        keep_(keep),
+
         numerics_(job.numerics(job.model, runner.machine().chip)) {
-    const workload::OperatorGraph graph = sample_graph(job, plan, 1);
+    const workload::OperatorGraph graph = *sample_graph(job, plan, 1);
     stages_ = balance_stages(job.model, plan.pipeline, graph);
     weights_ = on_fullest_stage(graph, stages_,
                                 [&](const workload::Operator& op) { return numerics_.weight_bytes(op); });
     each_sample_ = Bytes{graph.peak_live_elements() * bytes_of(numerics_.activations)};
     if (const workload::Transformer* shape = job.model.transformer.get();
         shape != nullptr && !shape->is_decoder())
-      cache_ = Bytes{shape->kv_elements(job.workload.sequence + job.workload.output_tokens, plan.tensor) *
+      cache_ = Bytes{shape->kv_elements(job.sequence() + job.workload.output_tokens, plan.tensor) *
                      bytes_of(numerics_.cache)};
   }
 
   MemoryUse memory(std::int64_t samples) const {
     return {weights_, cache_ * samples, each_sample_ * samples};
   }
-  void check_room(std::int64_t samples) const {
-    check_memory(memory(samples), job_, chip(), plan_, fmt::format("a batch of {}", with_commas(samples)));
+  std::optional<Infeasible> check_room(std::int64_t samples) const {
+    return check_memory(memory(samples), job_, chip(), plan_,
+                        fmt::format("a batch of {}", with_commas(samples)));
   }
   std::int64_t capacity() const {
-    const Bytes room = chip().dram.size * job_.workload.usable_memory - weights_;
+    const Bytes room = usable_memory(job_, chip()) - weights_;
     return std::llround(std::min<double>(workload::batch_limit, std::floor(room / (cache_ + each_sample_))));
   }
-  const hardware::Chip& chip() const { return runner_.machine().chip; }
-  void keep(Keep what) { keep_ = what; }
+  const hardware::Architecture& chip() const { return runner_.machine().chip; }
 
   /// `reload` comes before each pass.
-  Outcome run(std::int64_t samples, Seconds reload = {}) const {
-    std::vector<TimedOperator> operators = runner_.time(sample_graph(job_, plan_, samples), numerics_, keep_);
+  Feasible<Outcome> run(std::int64_t samples, Keep keep, Seconds reload = {}) const {
+    Feasible<workload::OperatorGraph> graph = sample_graph(job_, plan_, samples);
+    if (!graph) return graph.why();
+    Feasible<std::vector<TimedOperator>> timed = runner_.time(std::move(*graph), numerics_, keep);
+    if (!timed) return timed.why();
+    std::vector<TimedOperator>& operators = *timed;
     if (!job_.model.transformer && plan_.pipeline > 1) {
-      operators.push_back(runner_.time(
-          "next_stage", {engine::CollectiveOp::Send, plan_.pipeline, each_sample_ * samples / 2}));
-      operators.back().op.steps = plan_.pipeline - 1;
+      const Feasible<TimedOperator> send = runner_.time(
+          "next_stage",
+          {engine::CollectiveOp::Send, plan_.pipeline, each_sample_ * samples / 2, plan_.tensor});
+      if (!send) return send.why();
+      operators.emplace_back(*send).op.steps = plan_.pipeline - 1;
     }
     // A small pinned batch leaves some lanes empty.
-    const double replicas =
-        std::min(plan_.replicas(), job_.workload.batch > 0 ? job_.workload.batch : plan_.replicas());
+    const double replicas = std::min(plan_.replicas(), job_.workload.batch.value_or(plan_.replicas()));
     PassLoad pass;
     pass.add(operators);
     operators.push_back(
         pipeline_wait(pass.wait(stages_, std::ceil(replicas / (plan_.data * plan_.groups())))));
-    operators.insert(operators.begin(), waiting("reload_weights", reload, engine::Bottleneck::Host));
-    const engine::Load load = total_of(operators);
-    const engine::OperatingPoint point = engine::operating_point_of(load, runner_.machine());
+    operators.insert(operators.begin(), waiting("reload_weights", Resource::Dma,
+                                                engine::Load::waiting(reload, engine::Bottleneck::Host)));
+    const engine::Load load = step_of(operators);
+    const Feasible<engine::OperatingPoint> capped = runner_.operating_point(load);
+    if (!capped) return capped.why();
+    const engine::OperatingPoint point = *capped;
     const double batch = static_cast<double>(samples) * plan_.replicas();
-    return {
+    return Outcome{
         .plan = plan_,
         .batch = batch,
         .perf = batch / point.time.value,
@@ -85,8 +93,8 @@ class Passes {
  private:
   const workload::Job& job_;
   workload::Parallelism plan_;
-  GraphRunner& runner_;
-  Keep keep_;
+  const GraphRunner& runner_;
+
   workload::Numerics numerics_;
   Stages stages_;
   Bytes weights_;
@@ -96,9 +104,9 @@ class Passes {
 
 /// The share of a batch's places that random arrivals can fill within the latency target, if it runs for
 /// `time` once in every `cycle`; 1 with no target.
-double load_within(const workload::Workload::Targets& slo, double batch, Seconds time, Seconds cycle) {
-  if (slo.latency.value == 0) return 1;
-  return BatchQueue::highest_load(batch, (slo.latency - time) / cycle, slo.quantile());
+double load_within(const workload::Slo& slo, double batch, Seconds time, Seconds cycle) {
+  if (!slo.latency) return 1;
+  return BatchQueue::highest_load(batch, (*slo.latency - time) / cycle, slo.quantile());
 }
 
 /// Turns the outcome of full batches into that of random arrivals at this load.
@@ -116,118 +124,133 @@ struct Turns {
   Seconds cycle;
 };
 
-Passes passes_of(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner) {
-  return {job, plan, runner, job.model.runs_layers_apart ? Keep::Nothing : Keep::All};
-}
-
 std::int64_t least_batch(const workload::Job& job, const workload::Parallelism& plan) {
-  return std::max<std::int64_t>(1, ceil_div(job.workload.batch, plan.replicas()));
+  return ceil_div(job.workload.batch.value_or(1), plan.replicas());
 }
 
 }  // namespace
 
-workload::OperatorGraph sample_graph(const workload::Job& job, const workload::Parallelism& plan,
-                                     std::int64_t samples) {
+Feasible<workload::OperatorGraph> sample_graph(const workload::Job& job, const workload::Parallelism& plan,
+                                               std::int64_t samples) {
   if (!job.model.transformer) return job.model.network(samples);
   workload::Pass pass = workload::sample_pass(job, samples);
-  pass.splits_sequence = pass.trains && job.workload.sequence_parallel && plan.tensor > 1;
+  pass.splits_sequence = pass.trains && job.workload.training().sequence_parallel && plan.tensor > 1;
   workload::OperatorGraph graph = workload::build_graph(*job.model.transformer, pass, plan);
   repeat_sends(graph, plan.pipeline);
   return graph;
 }
 
-void check_inference_room(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner) {
-  passes_of(job, plan, runner).check_room(least_batch(job, plan));
+std::optional<Infeasible> check_inference_room(const workload::Job& job, const workload::Parallelism& plan,
+                                               const GraphRunner& runner) {
+  return Passes(job, plan, runner).check_room(least_batch(job, plan));
 }
 
-Outcome infer(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner) {
-  const workload::Workload& workload = job.workload;
-  const workload::Workload::Targets& slo = workload.slo;
-  const Passes passes = passes_of(job, plan, runner);
-  passes.check_room(least_batch(job, plan));
-  Outcome outcome = passes.run(least_batch(job, plan));
-  if (workload.batch > 0) {
-    outcome.perf = (outcome.batch = workload.batch) / outcome.time.value;
-    check_target(outcome.time, slo.latency, passes.chip(), plan,
-                 fmt::format("for a batch of {}", with_commas(workload.batch)));
+Feasible<Outcome> infer(const workload::Job& job, const workload::Parallelism& plan,
+                        const GraphRunner& runner) {
+  const workload::Slo& slo = job.workload.slo;
+  const Passes passes(job, plan, runner);
+  const Keep keep = job.model.runs_layers_apart ? Keep::Nothing : Keep::All;
+  if (auto full = passes.check_room(least_batch(job, plan))) return *full;
+  Feasible<Outcome> outcome = passes.run(least_batch(job, plan), keep);
+  if (!outcome) return outcome;
+  if (const std::optional<std::int64_t> batch = job.workload.batch) {
+    outcome->batch = *batch;
+    outcome->perf = *batch / outcome->time.value;
+    if (auto missed = check_target(outcome->time, slo.latency, passes.chip(), plan,
+                                   fmt::format("for a batch of {}", with_commas(*batch))))
+      return *missed;
     return outcome;
   }
-  check_target(outcome.time * (1 + slo.quantile()), slo.latency, passes.chip(), plan,
-               "for a sample that waits for one other");
+  if (auto missed = check_target(outcome->time * (1 + slo.quantile()), slo.latency, passes.chip(), plan,
+                                 "for a sample that waits for one other"))
+    return *missed;
+
   const std::int64_t most = passes.capacity();
-  const std::int64_t best = best_batch([&](std::int64_t samples) -> BatchTrial {
-    const Seconds time = passes.run(samples).time;
-    return {samples / time.value, [=, &slo](std::int64_t batch) {
-              batch = std::min(batch, most);
-              return samples > most ? 0 : load_within(slo, batch, time, time) * batch / time.value;
-            }};
+  const std::int64_t best = best_batch([&](std::int64_t samples) -> Feasible<BatchTrial> {
+    const Feasible<Outcome> tried = passes.run(samples, keep);
+    if (!tried) return tried.why();
+    const Seconds time = tried->time;
+    return BatchTrial{samples / time.value, [=, &slo](std::int64_t batch) {
+                        batch = std::min(batch, most);
+                        return samples > most ? 0 : load_within(slo, batch, time, time) * batch / time.value;
+                      }};
   });
-  outcome = passes.run(best);
-  if (slo.latency.value > 0)
-    under_arrivals(outcome, outcome.time, load_within(slo, best, outcome.time, outcome.time), slo.quantile());
+  outcome = passes.run(best, keep);
+  if (slo.latency)
+    under_arrivals(*outcome, outcome->time, load_within(slo, best, outcome->time, outcome->time),
+                   slo.quantile());
   return outcome;
 }
 
-std::vector<Outcome> infer_in_turns(std::span<const workload::Job> jobs,
-                                    std::span<GraphRunner* const> runners) {
+Feasible<std::vector<Outcome>> infer_in_turns(std::span<const workload::Job> jobs,
+                                              std::span<const GraphRunner* const> runners) {
   std::vector<Passes> tenants;
   Bytes weights;
   double heaviest = 0;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    tenants.emplace_back(jobs[i], workload::Parallelism{}, *runners[i], Keep::Activations).check_room(1);
+    if (auto full = tenants.emplace_back(jobs[i], workload::Parallelism{}, *runners[i]).check_room(1))
+      return *full;
     weights += tenants.back().memory(1).weights;
     heaviest = std::max(heaviest, jobs[i].workload.weight);
   }
-  const hardware::Chip& chip = tenants.front().chip();
-  for (Passes& tenant : tenants) tenant.keep(weights <= room_on_chip(chip) ? Keep::All : Keep::Activations);
+  const hardware::Architecture& chip = tenants.front().chip();
+  const Keep keep = weights <= room_on_chip(chip) ? Keep::All : Keep::Activations;
 
   // `samples` is the batch of the model with the most demand.
   const auto batch_of = [&](std::size_t i, std::int64_t samples) -> std::int64_t {
     return std::llround(std::ceil(samples * jobs[i].workload.weight / heaviest));
   };
-  const auto run_turns = [&](std::int64_t samples) {
+  const auto run_turns = [&](std::int64_t samples) -> Feasible<Turns> {
     bool all_fit = true;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       const MemoryUse own = tenants[i].memory(batch_of(i, samples));
-      all_fit &= weights + own.state + own.activations <= chip.dram.size * jobs[i].workload.usable_memory;
+      all_fit &= weights + own.state + own.activations <= usable_memory(jobs[i], chip);
     }
     Turns turns;
     for (const Passes& tenant : tenants) {
       const Bytes reloaded = all_fit ? Bytes{} : tenant.memory(1).weights;
-      turns.outcomes.push_back(tenant.run(batch_of(turns.outcomes.size(), samples),
-                                          reloaded / (chip.network.bandwidth * chip.network.efficiency)));
-      turns.cycle += turns.outcomes.back().time;
+      Feasible<Outcome> turn = tenant.run(batch_of(turns.outcomes.size(), samples), keep,
+                                          reloaded / chip.network.scale_out().sustained());
+      if (!turn) return turn.why();
+      turns.cycle += turn->time;
+      turns.outcomes.push_back(std::move(*turn));
     }
     return turns;
   };
 
-  const Turns least = run_turns(1);
+  const Feasible<Turns> least = run_turns(1);
+  if (!least) return least.why();
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const workload::Workload::Targets& slo = jobs[i].workload.slo;
-    check_target(least.outcomes[i].time + least.cycle * slo.quantile(), slo.latency, chip, {},
-                 fmt::format("for a sample of {} that waits for the other models", jobs[i].workload.name));
+    const workload::Slo& slo = jobs[i].workload.slo;
+    if (auto missed = check_target(
+            least->outcomes[i].time + least->cycle * slo.quantile(), slo.latency, chip, {},
+            fmt::format("for a sample of {} that waits for the other models", jobs[i].workload.name)))
+      return *missed;
   }
+
   // The mix is served as fast as its slowest model allows, counted in samples of the one with the most
   // demand.
-  Turns best = run_turns(best_batch([&](std::int64_t samples) -> BatchTrial {
-    const Turns turns = run_turns(samples);
-    return {samples / turns.cycle.value, [&, turns, samples](std::int64_t larger) {
-              double rate = HUGE_VAL;
-              for (std::size_t i = 0; i < jobs.size(); ++i) {
-                if (batch_of(i, samples) > tenants[i].capacity()) return 0.0;
-                const workload::Workload& workload = jobs[i].workload;
-                const double batch = batch_of(i, larger);
-                rate = std::min(rate, load_within(workload.slo, batch, turns.outcomes[i].time, turns.cycle) *
-                                          batch / turns.cycle.value * heaviest / workload.weight);
-              }
-              return rate;
-            }};
+  Turns best = *run_turns(best_batch([&](std::int64_t samples) -> Feasible<BatchTrial> {
+    const Feasible<Turns> tried = run_turns(samples);
+    if (!tried) return tried.why();
+    return BatchTrial{samples / tried->cycle.value, [&, turns = *tried, samples](std::int64_t larger) {
+                        double rate = HUGE_VAL;
+                        for (std::size_t i = 0; i < jobs.size(); ++i) {
+                          if (batch_of(i, samples) > tenants[i].capacity()) return 0.0;
+                          const workload::Workload& workload = jobs[i].workload;
+                          const double batch = batch_of(i, larger);
+                          rate = std::min(
+                              rate, load_within(workload.slo, batch, turns.outcomes[i].time, turns.cycle) *
+                                        batch / turns.cycle.value * heaviest / workload.weight);
+                        }
+                        return rate;
+                      }};
   }));
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const workload::Workload::Targets& slo = jobs[i].workload.slo;
+    const workload::Slo& slo = jobs[i].workload.slo;
     Outcome& outcome = best.outcomes[i];
     outcome.perf = outcome.batch / best.cycle.value;
-    if (slo.latency.value > 0)
+    if (slo.latency)
       under_arrivals(outcome, best.cycle, load_within(slo, outcome.batch, outcome.time, best.cycle),
                      slo.quantile());
   }

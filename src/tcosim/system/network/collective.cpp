@@ -23,15 +23,14 @@ struct Fabric {
   bool can_add = false;
 };
 
-Fabric links_among(const hardware::Chip& chip, const engine::Collective& call) {
-  const hardware::Links& links = chip.links;
+Fabric fabric_of(const hardware::NetworkTier& links, std::int64_t domain, const engine::Collective& call) {
   const auto p = static_cast<double>(call.ranks);
   const double peers = call.op == engine::CollectiveOp::Send ? 1 : p - 1;
-  Fabric fabric{links.peak() * links.efficiency, links.latency, p - 1};
+  Fabric fabric{links.sustained(), links.latency, p - 1};
   fabric.can_add = links.reduce_in_switch;
   if (links.topology == hardware::Topology::Switch) return fabric;
   if (links.topology == hardware::Topology::Mesh) {
-    fabric.bandwidth = fabric.bandwidth * (peers / static_cast<double>(chip.link_domain() - 1));
+    fabric.bandwidth = fabric.bandwidth * (peers / static_cast<double>(domain - 1));
     return fabric;
   }
   const double all_axes =
@@ -78,8 +77,9 @@ std::optional<Traffic> traffic_of(engine::Algorithm algorithm, const engine::Col
   }
 }
 
-Seconds fastest(const engine::Collective& call, const Fabric& fabric, const hardware::Chip& chip,
-                std::span<const engine::CollectiveMethod* const> methods) {
+Feasible<Seconds> fastest(const engine::Collective& call, const Fabric& fabric,
+                          const hardware::Architecture& chip,
+                          std::span<const engine::CollectiveMethod* const> methods) {
   // A send goes as one pair of an all-to-all does.
   const engine::CollectiveOp kind =
       call.op == engine::CollectiveOp::Send ? engine::CollectiveOp::AllToAll : call.op;
@@ -90,56 +90,37 @@ Seconds fastest(const engine::Collective& call, const Fabric& fabric, const hard
     if (!traffic || call.bytes > method->most_bytes ||
         (!serves.empty() && std::ranges::count(serves, kind) + std::ranges::count(serves, call.op) == 0))
       continue;
-    const Seconds time = method->start_cycles / chip.clock + method->handshake +
+    const Seconds time = method->start_cycles / chip.compute.clock + method->handshake +
                          fabric.latency * (traffic->steps * method->trips) +
                          call.bytes * traffic->sent / (fabric.bandwidth * method->payload);
     best = std::min(best.value_or(time), time);
   }
   if (!best)
-    throw Infeasible(Obstacle::Plan, fmt::format("the software has no {} of {} for {}", name_of(call.op),
-                                                 to_string(call.bytes), chip.name));
+    return Infeasible{Obstacle::Plan, fmt::format("the software has no {} of {} for {}", name_of(call.op),
+                                                  to_string(call.bytes), chip.name)};
   return *best;
-}
-
-const std::vector<engine::CollectiveMethod>& perfect_methods() {
-  static const std::vector<engine::CollectiveMethod> methods = [] {
-    std::vector<engine::CollectiveMethod> each;
-    for (const engine::Algorithm algorithm : values_of<engine::Algorithm>())
-      each.emplace_back().algorithm = algorithm;
-    return each;
-  }();
-  return methods;
 }
 
 }  // namespace
 
-std::vector<const engine::CollectiveMethod*> collective_methods(const hardware::Chip& chip,
-                                                                const engine::Software* software) {
-  std::vector<const engine::CollectiveMethod*> methods;
-  for (const engine::CollectiveMethod& method :
-       software == nullptr || software->collectives.empty() ? perfect_methods() : software->collectives)
-    if (method.suits(chip)) methods.push_back(&method);
-  return methods;
-}
-
-Seconds collective_time(const engine::Collective& call, const hardware::Chip& chip,
-                        std::span<const engine::CollectiveMethod* const> methods) {
-  const std::int64_t near = std::clamp<std::int64_t>(chip.link_domain() / call.stride, 1, call.ranks);
-  const std::int64_t far = ceil_div(call.ranks, near);
-  engine::Collective inside{call.op, near, call.bytes};
-  engine::Collective between{call.op, far,
-                             call.op < engine::CollectiveOp::AllToAll ? call.bytes / near : call.bytes};
-  Seconds linked;
-  Seconds networked;
-  if (near > 1) linked = fastest(inside, links_among(chip, inside), chip, methods);
-  if (far > 1)
-    networked =
-        fastest(between, {chip.network.bandwidth * chip.network.efficiency, chip.network.latency, far - 1.0},
-                chip, methods);
-  // Sums and gathers go in phases; plain transfers use both ways at once.
-  return chip.launch +
-         (call.op < engine::CollectiveOp::AllToAll ? linked + networked : std::max(linked, networked)) +
-         call.bytes * 2 / call.ranks / (chip.dram.bandwidth * chip.dram.efficiency);
+Feasible<Seconds> collective_time(const engine::Collective& call, const hardware::Architecture& chip,
+                                  std::span<const engine::CollectiveMethod* const> methods) {
+  // Reductions and gathers cross the tiers one after another. Plain transfers use them all at once.
+  const bool has_phases = call.op < engine::CollectiveOp::AllToAll;
+  Seconds time;
+  engine::Collective rest = call;
+  for (const hardware::NetworkTier& tier : chip.network.tiers) {
+    const std::int64_t domain = chip.network.domain_of(tier);
+    const std::int64_t ranks = std::clamp<std::int64_t>(domain / rest.stride, 1, rest.ranks);
+    if (ranks == 1) continue;
+    const engine::Collective phase{call.op, ranks, rest.bytes};
+    const Feasible<Seconds> own = fastest(phase, fabric_of(tier, domain, phase), chip, methods);
+    if (!own) return own.why();
+    time = has_phases ? time + *own : std::max(time, *own);
+    rest = {call.op, ceil_div(rest.ranks, ranks), has_phases ? rest.bytes / ranks : rest.bytes,
+            rest.stride * ranks};
+  }
+  return chip.compute.launch + time + call.bytes * 2 / call.ranks / chip.memory.dram().sustained();
 }
 
 Bytes bytes_sent(const engine::Collective& call) {
@@ -147,8 +128,8 @@ Bytes bytes_sent(const engine::Collective& call) {
   return call.bytes * (call.op == engine::CollectiveOp::AllReduce ? 2 : 1) * (call.ranks - 1) / call.ranks;
 }
 
-Seconds collective_roofline(const engine::Collective& call, const hardware::Chip& chip) {
-  return bytes_sent(call) / std::max(chip.links.peak(), chip.network.bandwidth);
+Seconds collective_roofline(const engine::Collective& call, const hardware::Architecture& chip) {
+  return bytes_sent(call) / std::max(chip.network.scale_up().peak(), chip.network.scale_out().bandwidth);
 }
 
 }  // namespace tcosim::system

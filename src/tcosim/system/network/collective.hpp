@@ -6,10 +6,6 @@
 
 namespace tcosim::system {
 
-/// The methods that a chip can run, of this software; with none, each algorithm with a perfect protocol.
-std::vector<const engine::CollectiveMethod*> collective_methods(const hardware::Chip& chip,
-                                                                const engine::Software* software);
-
 /// By the fastest method. For p chips and B bytes, with s = (p - 1) / p:
 ///
 ///   time = launch + start + handshake + steps x trips x latency + sent / (payload x bandwidth) + copy
@@ -26,15 +22,15 @@ std::vector<const engine::CollectiveMethod*> collective_methods(const hardware::
 /// axis in turn, on half the links if the side does not close; the others pay for each hop of their bytes.
 ///
 /// A group that spans several domains of links works within each, and then through the network's ports on
-/// each chip's own share. Throws `Infeasible` if no method applies. Not modelled: contention, and the cores
+/// each chip's own share. It is infeasible if no method applies. Not modelled: contention, and the cores
 /// that a collective takes from other work.
-Seconds collective_time(const engine::Collective& call, const hardware::Chip& chip,
-                        std::span<const engine::CollectiveMethod* const> methods);
+Feasible<Seconds> collective_time(const engine::Collective& call, const hardware::Architecture& chip,
+                                  std::span<const engine::CollectiveMethod* const> methods);
 
 /// By each chip of a ring.
 Bytes bytes_sent(const engine::Collective& call);
 
 /// Those at the links' peak, or the port's if there are none.
-Seconds collective_roofline(const engine::Collective& call, const hardware::Chip& chip);
+Seconds collective_roofline(const engine::Collective& call, const hardware::Architecture& chip);
 
 }  // namespace tcosim::system

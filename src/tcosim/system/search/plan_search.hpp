@@ -7,12 +7,11 @@ namespace tcosim::system {
 /// Twice the chips must each do this much more to be chosen.
 inline constexpr double least_doubling_gain = 1.03;
 
-/// Throws `Infeasible` for a plan that cannot do the job.
-using PlanEvaluator = std::function<Outcome(const workload::Parallelism&)>;
+using PlanEvaluator = std::function<Feasible<Outcome>(const workload::Parallelism&)>;
 
 /// The plans for so many chips that keep the job's pins. Only with `copies` may they hold the model more than
 /// once.
-std::vector<workload::Parallelism> plans_for(const workload::Job& job, const hardware::Chip& chip,
+std::vector<workload::Parallelism> plans_for(const workload::Job& job, const hardware::Architecture& chip,
                                              std::int64_t chips, bool copies);
 
 /// How a task is tried on a plan.
@@ -20,13 +19,14 @@ struct PlanTrials {
   PlanEvaluator evaluate;
   /// If given, this quicker one does the search, and leaves only its best few plans to `evaluate`.
   PlanEvaluator sketch;
-  /// Throws `Infeasible` unless the plan has room for the model.
-  std::function<void(const workload::Parallelism&)> check_room;
+  /// Says why a plan has no room for the model, if it has none.
+  std::function<std::optional<Infeasible>(const workload::Parallelism&)> check_room;
 };
 
 /// The plan with the most work for each chip. Unless the chips are pinned, their number doubles from the
-/// least that the pins allow, until that stops paying. Throws the most telling reason if no plan is feasible;
+/// least that the pins allow, until that stops paying. Gives the most telling reason if no plan is feasible;
 /// where pinned chips lack memory, it names the fewest that have enough.
-Outcome search_plans(const workload::Job& job, const hardware::Chip& chip, const PlanTrials& trials);
+Feasible<Outcome> search_plans(const workload::Job& job, const hardware::Architecture& chip,
+                               const PlanTrials& trials);
 
 }  // namespace tcosim::system

@@ -29,7 +29,7 @@ std::int64_t whole(double count) { return count > 0 ? std::max(1LL, std::llround
 }  // namespace
 
 PassTimes::PassTimes(const workload::Job& job, const workload::Model& model,
-                     const workload::Parallelism& plan, GraphRunner& runner, double decode_share)
+                     const workload::Parallelism& plan, const GraphRunner& runner, double decode_share)
     : model_(model),
       plan_(plan),
       runner_(runner),
@@ -49,78 +49,86 @@ PassTimes::PassTimes(const workload::Job& job, const workload::Model& model,
                               [&](const workload::Operator& op) { return numerics_.weight_bytes(op); });
 }
 
-PlacedGraph PassTimes::place(workload::Pass pass, std::initializer_list<workload::Part> parts) const {
+workload::OperatorGraph PassTimes::graph_of(workload::Pass pass) const {
   pass.experts_in_use = experts_in_use_;
   workload::OperatorGraph graph = workload::build_graph(*model_.transformer, pass, plan_);
   // The last stage sends the sampled tokens back to the first.
   repeat_sends(graph, plan_.pipeline);
-  return runner_.place(std::move(graph), numerics_, Keep::All, parts);
+  return graph;
 }
 
-PlacedGraph PassTimes::place(Table table, std::int64_t count, std::int64_t length) const {
-  if (table == Table::Layers)
-    return place({.prefills = {1, count, count}}, {workload::Part::Layer, workload::Part::Embedding});
-  if (table == Table::Head) return place({.decodes = {count}, .predictions = count}, {workload::Part::Head});
-  const workload::Pass::Group group = table == Table::Decode
-                                          ? workload::Pass::Group{count, verified_, length + verified_ - 1}
-                                          : workload::Pass::Group{count, length, length};
-  return place({.decodes = group}, {workload::Part::Attention});
-}
-
-std::vector<TimedOperator> PassTimes::operators(const Iteration& iteration) {
+Feasible<std::vector<TimedOperator>> PassTimes::operators(const Iteration& iteration) const {
   const std::int64_t prompts = whole(iteration.prefills);
   const std::int64_t new_tokens =
       prompts == 0 ? 1 : whole(iteration.prefills * iteration.new_tokens / prompts);
   const std::int64_t earlier = std::llround(iteration.prompt_context - iteration.new_tokens);
-  PlacedGraph graph = place({.prefills = {prompts, new_tokens, earlier + new_tokens},
-                             .decodes = {whole(iteration.decodes), iteration.verified,
-                                         whole(iteration.context) + iteration.verified - 1},
-                             .predictions = std::max<std::int64_t>(1, whole(iteration.predictions()))},
-                            {});
-  runner_.time(graph, Clocks::All);
-  return std::move(graph.operators);
+  return runner_.time(graph_of({.prefills = {prompts, new_tokens, earlier + new_tokens},
+                                .decodes = {whole(iteration.decodes), iteration.verified,
+                                            whole(iteration.context) + iteration.verified - 1},
+                                .predictions = std::max<std::int64_t>(1, whole(iteration.predictions()))}),
+                      numerics_, Keep::All);
 }
 
-const engine::Load& PassTimes::executed(Table table, std::int64_t count, std::int64_t length) {
-  const std::tuple key{table, count, length};
-  if (const auto known = executed_.find(key); known != executed_.end()) return known->second;
-  PlacedGraph& graph = runner_.kept({model_.transformer.get(),
-                                     {static_cast<std::int64_t>(table), count, length, verified_,
-                                      plan_.tensor, plan_.expert, plan_.pipeline, plan_.data}});
-  if (graph.operators.empty()) graph = place(table, count, length);
-  runner_.time(graph, clocks_);
-  return executed_.emplace(key, total_of(graph.operators)).first->second;
+Feasible<const engine::Load*> PassTimes::executed(Table table, std::int64_t count, std::int64_t length) {
+  if (const auto known = executed_.find({table, count, length}); known != executed_.end())
+    return &known->second;
+  const GraphKey key{model_.transformer,
+                     numerics_,
+                     experts_in_use_,
+                     runner_.server().attention_rotates,
+                     {static_cast<std::int64_t>(table), count, length, verified_, plan_.tensor, plan_.expert,
+                      plan_.pipeline, plan_.data}};
+  const auto step = [&](const workload::Pass& pass, std::initializer_list<workload::Part> parts) {
+    return runner_.step_of_parts(key, [&] { return graph_of(pass); }, parts, clocks_);
+  };
+  const Feasible<engine::Load> load =
+      table == Table::Layers
+          ? step({.prefills = {1, count, count}}, {workload::Part::Layer, workload::Part::Embedding})
+      : table == Table::Head ? step({.decodes = {count}, .predictions = count}, {workload::Part::Head})
+      : table == Table::Decode
+          ? step({.decodes = {count, verified_, length + verified_ - 1}}, {workload::Part::Attention})
+          : step({.decodes = {count, length, length}}, {workload::Part::Attention});
+  if (!load) return load.why();
+  return &executed_.emplace(std::tuple{table, count, length}, *load).first->second;
 }
 
-void PassTimes::interpolate(engine::Load& sum, double weight, Table table, double count, double length) {
-  if (count <= 0) return;
+std::optional<Infeasible> PassTimes::interpolate(engine::Load& sum, double weight, Table table, double count,
+                                                 double length) {
+  if (count <= 0) return std::nullopt;
   const Neighbours lengths = length == usual_length_[table == Table::Prefill ? 1 : 0]
                                  ? Neighbours{{{whole(length), 1}, {1, 0}}}
                                  : neighbours(length, table == Table::Prefill, detail_);
-  for (const auto& [near_count, count_weight] : neighbours(count, table == Table::Layers, detail_))
-    for (const auto& [near_length, length_weight] : lengths)
-      if (count_weight * length_weight > 0)
-        sum.add(executed(table, near_count, near_length), weight * count_weight * length_weight);
+  for (const auto& [near_count, count_weight] : neighbours(count, table == Table::Layers, detail_)) {
+    for (const auto& [near_length, length_weight] : lengths) {
+      if (count_weight * length_weight <= 0) continue;
+      const Feasible<const engine::Load*> near = executed(table, near_count, near_length);
+      if (!near) return near.why();
+      sum.add(**near, weight * count_weight * length_weight);
+    }
+  }
+  return std::nullopt;
 }
 
-PassLoad PassTimes::estimate(const Iteration& iteration, Detail detail, Clocks clocks) {
+Feasible<PassLoad> PassTimes::estimate(const Iteration& iteration, Detail detail, Clocks clocks) {
   if (std::exchange(clocks_, clocks) < clocks) executed_.clear();
   detail_ = detail;
   if (iteration.decodes > 0) verified_ = iteration.verified;
   PassLoad load;
-  interpolate(load.layers, 1, Table::Layers, iteration.tokens());
-  interpolate(load.head, 1, Table::Head, std::max(1.0, iteration.predictions()));
-  interpolate(load.layers, 1, Table::Decode, iteration.decodes, iteration.context);
+  if (auto why = interpolate(load.layers, 1, Table::Layers, iteration.tokens())) return *why;
+  if (auto why = interpolate(load.head, 1, Table::Head, std::max(1.0, iteration.predictions()))) return *why;
+  if (auto why = interpolate(load.layers, 1, Table::Decode, iteration.decodes, iteration.context))
+    return *why;
   if (iteration.prefills == 0) return load;
+
   // A later chunk attends as the whole prompt so far does, less the chunks before it; and no less than alone.
   engine::Load alone;
-  interpolate(alone, 1, Table::Prefill, iteration.prefills, iteration.new_tokens);
+  if (auto why = interpolate(alone, 1, Table::Prefill, iteration.prefills, iteration.new_tokens)) return *why;
   engine::Load later;
   if (const double earlier = iteration.prompt_context - iteration.new_tokens; earlier >= 1) {
-    interpolate(later, 1, Table::Prefill, iteration.prefills, iteration.prompt_context);
-    interpolate(later, -1, Table::Prefill, iteration.prefills, earlier);
-    // The difference has lost the costs that any call has.
-    interpolate(later, 1, Table::Prefill, iteration.prefills, shortest_prompt);
+    // The difference loses the costs that any call has, so the shortest prompt adds them back.
+    for (const auto& [sign, length] :
+         {std::pair{1.0, iteration.prompt_context}, {-1.0, earlier}, {1.0, shortest_prompt}})
+      if (auto why = interpolate(later, sign, Table::Prefill, iteration.prefills, length)) return *why;
   }
   load.layers.add(later.times[0] > alone.times[0] ? later : alone);
   return load;

@@ -34,13 +34,13 @@ class PassTimes {
   /// `decode_share` is the part of the work that is decode, in which every token goes through the output
   /// head.
   PassTimes(const workload::Job& job, const workload::Model& model, const workload::Parallelism& plan,
-            GraphRunner& runner, double decode_share);
+            const GraphRunner& runner, double decode_share);
 
   /// Executes the iteration's own shapes.
-  std::vector<TimedOperator> operators(const Iteration& iteration);
+  Feasible<std::vector<TimedOperator>> operators(const Iteration& iteration) const;
   /// Interpolates each part of the model between shapes that were executed: the layers by their tokens, the
   /// head by its predictions, and attention by its sequences and their length.
-  PassLoad estimate(const Iteration& iteration, Detail detail, Clocks clocks);
+  Feasible<PassLoad> estimate(const Iteration& iteration, Detail detail, Clocks clocks);
 
   const workload::Numerics& numerics() const { return numerics_; }
   const Stages& stages() const { return stages_; }
@@ -54,14 +54,14 @@ class PassTimes {
  private:
   enum class Table : std::uint8_t { Layers, Head, Decode, Prefill };
 
-  PlacedGraph place(workload::Pass pass, std::initializer_list<workload::Part> parts) const;
-  PlacedGraph place(Table table, std::int64_t count, std::int64_t length) const;
-  const engine::Load& executed(Table table, std::int64_t count, std::int64_t length);
-  void interpolate(engine::Load& sum, double weight, Table table, double count, double length = 1);
+  workload::OperatorGraph graph_of(workload::Pass pass) const;
+  Feasible<const engine::Load*> executed(Table table, std::int64_t count, std::int64_t length);
+  std::optional<Infeasible> interpolate(engine::Load& sum, double weight, Table table, double count,
+                                        double length = 1);
 
   const workload::Model& model_;
   workload::Parallelism plan_;
-  GraphRunner& runner_;
+  const GraphRunner& runner_;
   workload::Numerics numerics_;
   Stages stages_;
   Bytes weights_;

@@ -17,21 +17,22 @@ constexpr std::int64_t usual_batch = 64;
 double decode_share(const workload::Job& job, const workload::Parallelism& plan, Role role) {
   if (role != Role::Both) return role == Role::Decode ? 1 : 0;
   const auto [prompt, output] = workload::lengths_of(job);
-  const std::int64_t pinned =
-      ceil_div(std::max(job.workload.batch, job.workload.concurrency), plan.replicas());
+  const std::optional<std::int64_t> pinned = job.workload.pinned_load();
   const double decode =
-      (output - 1) * std::max(1.0, tokens_for_weights / (pinned > 0 ? pinned : usual_batch));
-  return decode / (decode + prompt * (1 - job.workload.prefix_hit_rate) + 1);
+      (output - 1) *
+      std::max(1.0, tokens_for_weights / (pinned ? ceil_div(*pinned, plan.replicas()) : usual_batch));
+  return decode / (decode + prompt * (1 - job.workload.serving().prefix_hit_rate) + 1);
 }
 
 }  // namespace
 
-Replica::Replica(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner, Role role)
+Replica::Replica(const workload::Job& job, const workload::Parallelism& plan, const GraphRunner& runner,
+                 Role role)
     : job_(job),
       plan_(plan),
       runner_(runner),
       role_(role),
-      chunk_tokens_(job.workload.chunk_tokens > 0 ? job.workload.chunk_tokens : runner.server().chunk_tokens),
+      chunk_tokens_(job.workload.serving().chunk_tokens.value_or(runner.server().chunk_tokens)),
       model_(job, job.model, plan, runner, decode_share(job, plan, role)),
       weights_(model_.weights()),
       each_token_(model_.activations(false)),
@@ -40,15 +41,15 @@ Replica::Replica(const workload::Job& job, const workload::Parallelism& plan, Gr
   // The draft's layers are too few to be worth a pipeline, or its experts a group of their own. It runs on
   // the last stage, beside the head.
   weights_ += draft_.emplace(job, *job.draft, workload::Parallelism{plan.tensor}, runner, 1).weights();
-  verified_ = job.workload.draft.tokens + 1;
+  verified_ = job.workload.serving().draft.tokens + 1;
   for (std::int64_t accepted = 1; accepted < verified_; ++accepted)
-    accepted_ += std::pow(job.workload.draft.acceptance, accepted);
+    accepted_ += std::pow(job.workload.serving().draft.acceptance, accepted);
 }
 
 double Replica::uncached(double prompt_tokens) const {
   return role_ == Role::Decode
              ? 0
-             : std::max(1.0, std::round(prompt_tokens * (1 - job_.workload.prefix_hit_rate)));
+             : std::max(1.0, std::round(prompt_tokens * (1 - job_.workload.serving().prefix_hit_rate)));
 }
 
 std::array<std::pair<Iteration, double>, 2> Replica::draft_passes(const Iteration& iteration) const {
@@ -60,8 +61,8 @@ std::array<std::pair<Iteration, double>, 2> Replica::draft_passes(const Iteratio
 
 double Replica::in_flight(double occupancy) const {
   // A small batch leaves some lanes empty for good.
-  const std::int64_t clients = std::max(job_.workload.batch, job_.workload.concurrency);
-  if (clients > 0) return std::min(plan_.pipeline, ceil_div(clients, plan_.data * plan_.groups()));
+  if (const std::optional<std::int64_t> clients = job_.workload.pinned_load())
+    return std::min(plan_.pipeline, ceil_div(*clients, plan_.data * plan_.groups()));
   return 1 + (plan_.pipeline - 1) * occupancy;
 }
 
@@ -72,45 +73,71 @@ Seconds Replica::host_time(const Iteration& iteration, const engine::Load& devic
          std::max(Seconds{}, launching - device.times[0]);
 }
 
-std::vector<TimedOperator> Replica::operators(Iteration iteration) {
+Feasible<std::vector<TimedOperator>> Replica::operators(Iteration iteration) const {
   iteration.verified = verified_;
-  std::vector<TimedOperator> all = model_.operators(iteration);
+  Feasible<std::vector<TimedOperator>> all = model_.operators(iteration);
+  if (!all) return all;
   const char* prefix = "draft.";
   for (const auto& [pass, times] : draft_passes(iteration)) {
     if (!draft_ || times == 0) continue;
-    for (TimedOperator& timed : draft_->operators(pass)) {
+    Feasible<std::vector<TimedOperator>> drafting = draft_->operators(pass);
+    if (!drafting) return drafting;
+    for (TimedOperator& timed : *drafting) {
       timed.op.name.insert(0, prefix);
       timed.op.steps = std::llround(times);
       timed.op.part = workload::Part::Head;
-      all.push_back(std::move(timed));
+      all->push_back(std::move(timed));
     }
     prefix = "draft.later.";
   }
   PassLoad pass;
-  pass.add(all);
-  all.push_back(pipeline_wait(pass.wait(model_.stages(), in_flight(iteration.occupancy))));
-  all.push_back(waiting("host", host_time(iteration, total_of(all)), engine::Bottleneck::Host));
+  pass.add(*all);
+  all->push_back(pipeline_wait(pass.wait(model_.stages(), in_flight(iteration.occupancy))));
+  all->push_back(
+      waiting("host", Resource::Host,
+              engine::Load::waiting(host_time(iteration, step_of(*all)), engine::Bottleneck::Host)));
   return all;
 }
 
-engine::Load Replica::estimate(const Iteration& iteration, Detail detail) {
-  PassLoad whole = model_.estimate(iteration, detail, clocks_);
-  for (const auto& [pass, times] : draft_passes(iteration))
-    if (draft_ && times > 0) whole.head.add(draft_->estimate(pass, detail, clocks_).total(), times);
-  engine::Load load = whole.total();
-  if (plan_.pipeline > 1) load.add(whole.wait(model_.stages(), in_flight(iteration.occupancy)));
-  load.add(engine::Load::waiting(host_time(iteration, load), engine::Bottleneck::Host));
-  return load;
+Feasible<engine::Load> Replica::estimate(const Iteration& iteration, Detail detail) {
+  Feasible<PassLoad> whole = model_.estimate(iteration, detail, clocks_);
+  if (!whole) return whole.why();
+  for (const auto& [pass, times] : draft_passes(iteration)) {
+    if (!draft_ || times <= 0) continue;
+    const Feasible<PassLoad> drafting = draft_->estimate(pass, detail, clocks_);
+    if (!drafting) return drafting.why();
+    whole->head.add(drafting->total(), times);
+  }
+  Timeline step;
+  step.run(Resource::Compute, whole->total());
+  if (plan_.pipeline > 1)
+    step.run(Resource::Link, whole->wait(model_.stages(), in_flight(iteration.occupancy)));
+  step.run(Resource::Host,
+           engine::Load::waiting(host_time(iteration, step.elapsed()), engine::Bottleneck::Host));
+  return step.finish();
+}
+
+Feasible<engine::Load> Replica::load_of(const Iteration& iteration, Detail detail) {
+  if (detail == Detail::Exact) {
+    const Feasible<std::vector<TimedOperator>> all = operators(iteration);
+    if (!all) return all.why();
+    return step_of(*all);
+  }
+  Feasible<engine::Load> load = estimate(iteration, detail);
+  if (!load || clocks_ == Clocks::All || engine::is_within_cap(*load, machine())) return load;
+  clocks_ = Clocks::All;
+  return estimate(iteration, detail);
 }
 
 Replica::Step Replica::step(Iteration iteration, Detail detail) {
-  iteration.verified = verified_;
-  engine::Load load = detail == Detail::Exact ? total_of(operators(iteration)) : estimate(iteration, detail);
-  if (detail != Detail::Exact && clocks_ == Clocks::Own && !engine::is_within_cap(load, machine())) {
-    clocks_ = Clocks::All;
-    load = estimate(iteration, detail);
+  if (!failure_) {
+    iteration.verified = verified_;
+    const Feasible<engine::Load> load = load_of(iteration, detail);
+    const Feasible<engine::OperatingPoint> point = load ? runner_.operating_point(*load) : load.why();
+    if (point) return {*load, *point};
+    failure_ = point.why();
   }
-  return {load, engine::operating_point_of(load, machine())};
+  return {.point = {.time = Seconds{1}}};
 }
 
 Bytes Replica::reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens) const {
@@ -126,7 +153,7 @@ MemoryUse Replica::memory(double requests, std::int64_t prompt_tokens, std::int6
 }
 
 std::int64_t Replica::capacity(std::int64_t prompt_tokens, std::int64_t output_tokens) const {
-  const Bytes usable = machine().chip.dram.size * job_.workload.usable_memory;
+  const Bytes usable = usable_memory(job_, machine().chip);
   const std::int64_t most =
       std::min(server().most_requests, std::max<std::int64_t>(1, chunk_tokens_ / verified_));
   std::int64_t fits = 0;

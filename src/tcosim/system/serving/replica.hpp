@@ -17,10 +17,11 @@ class Replica {
     engine::OperatingPoint point;
   };
 
-  Replica(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner, Role role);
+  Replica(const workload::Job& job, const workload::Parallelism& plan, const GraphRunner& runner, Role role);
 
   const workload::Job& job() const { return job_; }
   const workload::Parallelism& plan() const { return plan_; }
+  const GraphRunner& runner() const { return runner_; }
   const hardware::Machine& machine() const { return runner_.machine(); }
   const engine::Server& server() const { return runner_.server(); }
   Role role() const { return role_; }
@@ -31,8 +32,12 @@ class Replica {
   /// What is left of a prompt to compute here.
   double uncached(double prompt_tokens) const;
 
+  /// The queueing formulas take hundreds of steps inside root finders, which cannot stop early. So a step
+  /// that is infeasible sets `failure`, and it and all later ones take one second. Callers check `failure`
+  /// before they use a result.
   Step step(Iteration iteration, Detail detail);
-  std::vector<TimedOperator> operators(Iteration iteration);
+  const std::optional<Infeasible>& failure() const { return failure_; }
+  Feasible<std::vector<TimedOperator>> operators(Iteration iteration) const;
 
   /// What a request reserves on each chip, for its whole answer from the start.
   Bytes reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens) const;
@@ -46,12 +51,13 @@ class Replica {
   std::array<std::pair<Iteration, double>, 2> draft_passes(const Iteration& iteration) const;
   /// The passes in its pipeline while this iteration runs, itself included.
   double in_flight(double occupancy) const;
-  engine::Load estimate(const Iteration& iteration, Detail detail);
+  Feasible<engine::Load> estimate(const Iteration& iteration, Detail detail);
+  Feasible<engine::Load> load_of(const Iteration& iteration, Detail detail);
   Seconds host_time(const Iteration& iteration, const engine::Load& device) const;
 
   const workload::Job& job_;
   workload::Parallelism plan_;
-  GraphRunner& runner_;
+  const GraphRunner& runner_;
   Role role_;
   std::int64_t chunk_tokens_;
   std::int64_t verified_ = 1;
@@ -59,6 +65,7 @@ class Replica {
   Clocks clocks_ = Clocks::Own;
   PassTimes model_;
   std::optional<PassTimes> draft_;
+  std::optional<Infeasible> failure_;
   Bytes weights_;
   Bytes each_token_;
   Bytes each_prediction_;

@@ -24,15 +24,16 @@ class Scheduler {
   Scheduler(Replica& replica, const RequestStream& requests, const std::function<void(const Served&)>& report,
             const ReplayOptions& options)
       : replica_(replica), requests_(requests), report_(report), options_(options) {
-    sends_.resize(std::min<std::size_t>(options.clients, requests.size));
+    sends_.resize(std::min<std::size_t>(options.clients.value_or(0), requests.size));
     look_ahead();
   }
 
-  Replay run() {
+  Feasible<Replay> run() {
     while (ended_ < requests_.size) {
       if (running() == 0 && next_) now_ = std::max(now_, next_->arrival);
-      admit();
+      if (auto full = admit()) return *full;
       if (running() > 0) iterate();
+      if (const std::optional<Infeasible>& failure = replica_.failure()) return *failure;
     }
     for (auto& [sum, count] : result_.means) {
       if (count == 0) continue;
@@ -70,15 +71,16 @@ class Scheduler {
 
   /// Takes the next request from the stream, if one has been or will be sent.
   void look_ahead() {
-    if (next_ || admitted_ == requests_.size || (options_.clients > 0 && sends_.empty())) return;
+    if (next_ || admitted_ == requests_.size || (options_.clients && sends_.empty())) return;
     next_ = requests_.at(admitted_);
-    if (options_.clients == 0) return;
+    if (!options_.clients) return;
     next_->arrival = sends_.front();
     sends_.pop_front();
   }
 
-  void admit() {
-    const hardware::Chip& chip = replica_.machine().chip;
+  /// Says why a request would not fit even alone, if one would not.
+  std::optional<Infeasible> admit() {
+    const hardware::Architecture& chip = replica_.machine().chip;
     const std::int64_t most =
         std::min(replica_.server().most_requests,
                  std::max<std::int64_t>(1, replica_.chunk_tokens() / replica_.verified()));
@@ -86,11 +88,11 @@ class Scheduler {
       const workload::Request request = *next_;
       MemoryUse use = replica_.memory(running() + 1, request.prompt_tokens, request.output_tokens);
       use.state = reserved_ + reserved_for(request);
-      if (use.total() > chip.dram.size * replica_.job().workload.usable_memory) {
-        if (running() > 0) return;
-        check_memory(use, replica_.job(), chip, replica_.plan(),
-                     fmt::format("a request of {} tokens",
-                                 with_commas(request.prompt_tokens + request.output_tokens)));
+      if (use.total() > usable_memory(replica_.job(), chip)) {
+        if (running() > 0) break;
+        return check_memory(use, replica_.job(), chip, replica_.plan(),
+                            fmt::format("a request of {} tokens",
+                                        with_commas(request.prompt_tokens + request.output_tokens)));
       }
       reserved_ = use.state;
       if (use.total() > result_.peak.total()) result_.peak = use;
@@ -103,6 +105,7 @@ class Scheduler {
         start_decode(active);
       }
     }
+    return std::nullopt;
   }
 
   void start_decode(Active active) {
@@ -119,7 +122,7 @@ class Scheduler {
     reserved_ = reserved_ - reserved_for(active.request);
     ++ended_;
     report_(active.served);
-    if (options_.clients > 0) sends_.push_back(now_);
+    if (options_.clients) sends_.push_back(now_);
     look_ahead();
   }
 
@@ -230,8 +233,8 @@ class Scheduler {
 
 }  // namespace
 
-Replay replay(Replica& replica, const RequestStream& requests,
-              const std::function<void(const Served&)>& report, const ReplayOptions& options) {
+Feasible<Replay> replay(Replica& replica, const RequestStream& requests,
+                        const std::function<void(const Served&)>& report, const ReplayOptions& options) {
   return Scheduler(replica, requests, report, options).run();
 }
 

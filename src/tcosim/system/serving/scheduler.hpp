@@ -28,8 +28,8 @@ struct Replay {
 };
 
 struct ReplayOptions {
-  /// If not 0, the loop is closed: so many requests start at once, and each that ends sends the next.
-  std::int64_t clients = 0;
+  /// If set, the loop is closed: so many requests start at once, and each that ends sends the next.
+  std::optional<std::int64_t> clients;
   /// The share of its pipeline's other lanes that have work while this one has a single request. With more
   /// than one, all are taken to.
   double occupancy = 1;
@@ -41,7 +41,7 @@ struct ReplayOptions {
 /// Requests are admitted in their order, once the KV cache has room for their whole answers, so none is ever
 /// preempted. Each iteration schedules decodes first, and fills the rest of its tokens with prompts. Decode
 /// iterations in which no request comes or goes are timed together, at their mean context.
-Replay replay(Replica& replica, const RequestStream& requests,
-              const std::function<void(const Served&)>& report, const ReplayOptions& options = {});
+Feasible<Replay> replay(Replica& replica, const RequestStream& requests,
+                        const std::function<void(const Served&)>& report, const ReplayOptions& options = {});
 
 }  // namespace tcosim::system

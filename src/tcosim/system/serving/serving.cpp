@@ -51,7 +51,8 @@ double best_load(double most, const std::function<Hertz(double requests)>& rate)
 
 class SteadyServer {
  public:
-  SteadyServer(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner, Role role)
+  SteadyServer(const workload::Job& job, const workload::Parallelism& plan, const GraphRunner& runner,
+               Role role)
       : job_(job),
         workload_(job.workload),
         plan_(plan),
@@ -60,48 +61,51 @@ class SteadyServer {
         lengths_(workload::lengths_of(job)),
         prompt_(std::llround(lengths_.prompt_tokens)),
         output_(std::llround(lengths_.output_tokens)),
-        ttft_(role == Role::Decode ? Seconds{} : workload_.slo.ttft),
-        tpot_(role == Role::Prefill ? Seconds{} : workload_.slo.tpot) {}
+        ttft_(role == Role::Decode ? std::nullopt : workload_.slo.ttft),
+        tpot_(role == Role::Prefill ? std::nullopt : workload_.slo.tpot) {}
 
-  void check_room() const {
-    const std::int64_t strict = std::max<std::int64_t>(1, ceil_div(workload_.batch, plan_.replicas()));
-    check_memory(replica_->memory(strict, prompt_, output_), job_, chip_, plan_,
-                 fmt::format("a batch of {}", with_commas(std::max<std::int64_t>(workload_.batch, 1))));
-    check_longest();
-  }
-
-  Outcome run(Loop loop) {
-    check_room();
-    capacity_ = replica_->capacity(prompt_, output_);
-    if (const std::int64_t clients = std::max(workload_.batch, workload_.concurrency); clients > 0) {
-      loop.detail = Detail::Exact;
-      Outcome outcome = closed(ceil_div(clients, plan_.replicas()), loop);
-      // Lanes that are less full take no longer.
-      outcome.perf *= static_cast<double>(clients) /
-                      static_cast<double>(ceil_div(clients, plan_.replicas()) * plan_.replicas());
-      outcome.requests_per_second = outcome.perf / lengths_.output_tokens;
-      outcome.batch = std::min<double>(outcome.batch, clients);
-      outcome.mean_power = mean_power(replica_->machine(), outcome.mean_power,
-                                      static_cast<double>(clients) / plan_.replicas());
-      check_targets(outcome.ttft.mean, outcome.tpot.mean,
-                    fmt::format("with a batch of {}", with_commas(clients)));
-      return outcome;
-    }
-    return ttft_.value > 0 || tpot_.value > 0 ? open(loop.detail) : closed(best_batch(loop), loop);
-  }
-
- private:
-  void check_longest() const {
-    if (job_.trace.empty()) return;
+  std::optional<Infeasible> check_room() const {
+    const std::int64_t batch = workload_.batch.value_or(1);
+    if (auto full = check_memory(replica_->memory(ceil_div(batch, plan_.replicas()), prompt_, output_), job_,
+                                 chip_, plan_, fmt::format("a batch of {}", with_commas(batch))))
+      return full;
+    if (job_.trace.empty()) return std::nullopt;
     const workload::Request& longest = job_.trace.longest();
-    check_memory(
+    return check_memory(
         replica_->memory(1, longest.prompt_tokens, longest.output_tokens), job_, chip_, plan_,
         fmt::format("a request of {} tokens", with_commas(longest.prompt_tokens + longest.output_tokens)));
   }
 
-  void check_targets(Seconds ttft, Seconds tpot, const std::string& when) const {
-    check_target(ttft, ttft_, chip_, plan_, "to the first token " + when);
-    check_target(tpot, tpot_, chip_, plan_, "for each token " + when);
+  Feasible<Outcome> run(Loop loop) {
+    if (auto full = check_room()) return *full;
+    capacity_ = replica_->capacity(prompt_, output_);
+    const std::optional<std::int64_t> clients = workload_.pinned_load();
+    Feasible<Outcome> outcome = clients          ? pinned(*clients, loop)
+                                : ttft_ || tpot_ ? open(loop.detail)
+                                                 : closed(best_batch(loop), loop);
+    if (const std::optional<Infeasible>& failure = replica_->failure()) return *failure;
+    return outcome;
+  }
+
+ private:
+  std::optional<Infeasible> check_targets(Seconds ttft, Seconds tpot, const std::string& when) const {
+    if (auto missed = check_target(ttft, ttft_, chip_, plan_, "to the first token " + when)) return missed;
+    return check_target(tpot, tpot_, chip_, plan_, "for each token " + when);
+  }
+
+  Feasible<Outcome> pinned(std::int64_t clients, Loop loop) const {
+    loop.detail = Detail::Exact;
+    Outcome outcome = closed(ceil_div(clients, plan_.replicas()), loop);
+    // Replicas that are less full take no longer.
+    outcome.perf *= static_cast<double>(clients) / static_cast<double>(round_up(clients, plan_.replicas()));
+    outcome.requests_per_second = outcome.perf / lengths_.output_tokens;
+    outcome.batch = std::min<double>(outcome.batch, clients);
+    outcome.mean_power =
+        mean_power(replica_->machine(), outcome.mean_power, static_cast<double>(clients) / plan_.replicas());
+    if (auto missed = check_targets(outcome.ttft.mean, outcome.tpot.mean,
+                                    fmt::format("with a batch of {}", with_commas(clients))))
+      return *missed;
+    return outcome;
   }
 
   Outcome outcome_of(const Round& round, double requests, double peak) const {
@@ -146,23 +150,24 @@ class SteadyServer {
     for (const double more : loads_up_to(capacity_ * fullest_share)) {
       if (more <= edge) continue;
       const Round round = steady_round(*replica_, lengths_, more, arrivals);
-      if (tpot_.value > 0 && round.tpot > tpot_) break;
+      if (strain_of(round.tpot, tpot_) > 1) break;
       if (more / round.time * as_good > rate_at(best, arrivals) && strain(more) <= 1) best = more;
     }
     return best;
   }
 
-  Outcome open(Detail detail) const {
+  Feasible<Outcome> open(Detail detail) const {
     const auto at = [&](double requests, double quantile) {
       return steady_arrivals(*replica_, lengths_, requests, capacity_, quantile, detail);
     };
     const double quantile = workload_.slo.quantile();
     const Arrivals alone = at(nearly_none, 0.5);
-    check_targets(alone.tail_ttft, alone.tail_tpot, "for one request alone");
+    if (auto missed = check_targets(alone.tail_ttft, alone.tail_tpot, "for one request alone"))
+      return *missed;
     const auto strain = [&](double requests) {
       const Arrivals arrivals = at(requests, quantile);
-      const double worst = std::max(ttft_.value > 0 ? arrivals.tail_ttft / ttft_ : 0,
-                                    tpot_.value > 0 ? arrivals.tail_tpot / tpot_ : 0);
+      const double worst =
+          std::max(strain_of(arrivals.tail_ttft, ttft_), strain_of(arrivals.tail_tpot, tpot_));
       return std::min(std::max(worst, arrivals.crowding), 4.0);
     };
     double requests =
@@ -180,26 +185,26 @@ class SteadyServer {
   const workload::Job& job_;
   const workload::Workload& workload_;
   workload::Parallelism plan_;
-  const hardware::Chip& chip_;
+  const hardware::Architecture& chip_;
   std::shared_ptr<Replica> replica_;
   workload::Lengths lengths_;
   std::int64_t prompt_;
   std::int64_t output_;
-  Seconds ttft_;
-  Seconds tpot_;
+  std::optional<Seconds> ttft_;
+  std::optional<Seconds> tpot_;
   std::int64_t capacity_ = 0;
 };
 
 }  // namespace
 
-Outcome serve_steadily(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner,
-                       Role role, Loop loop) {
+Feasible<Outcome> serve_steadily(const workload::Job& job, const workload::Parallelism& plan,
+                                 const GraphRunner& runner, Role role, Loop loop) {
   return SteadyServer(job, plan, runner, role).run(loop);
 }
 
-void check_serving_room(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner,
-                        Role role) {
-  SteadyServer(job, plan, runner, role).check_room();
+std::optional<Infeasible> check_serving_room(const workload::Job& job, const workload::Parallelism& plan,
+                                             const GraphRunner& runner, Role role) {
+  return SteadyServer(job, plan, runner, role).check_room();
 }
 
 }  // namespace tcosim::system

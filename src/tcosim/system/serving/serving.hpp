@@ -4,16 +4,16 @@
 
 namespace tcosim::system {
 
-/// The most that one plan can serve, in the steady-state form. Throws `Infeasible`.
+/// The most that one plan can serve, in the steady-state form.
 ///
 /// A pinned batch runs as a closed loop, and so does the best batch if there are no targets. Otherwise it is
 /// the highest rate of Poisson arrivals at which the targets hold at their percentile. A pinned batch is
 /// always timed exactly.
-Outcome serve_steadily(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner,
-                       Role role = Role::Both, Loop loop = {});
+Feasible<Outcome> serve_steadily(const workload::Job& job, const workload::Parallelism& plan,
+                                 const GraphRunner& runner, Role role = Role::Both, Loop loop = {});
 
-/// Throws `OutOfMemory` unless the plan holds the model and its least batch. It executes no kernel.
-void check_serving_room(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner,
-                        Role role);
+/// Says why the plan cannot hold the model and its least batch, if it cannot. It executes no kernel.
+std::optional<Infeasible> check_serving_room(const workload::Job& job, const workload::Parallelism& plan,
+                                             const GraphRunner& runner, Role role);
 
 }  // namespace tcosim::system

@@ -153,9 +153,9 @@ std::vector<OperatorRun> explain(Replica& replica, const Round& round) {
   for (const auto& [name, iteration, times] : {std::tuple{"prefill.", round.prefill, round.prefill_steps},
                                                {"decode.", round.decode, round.decode_steps}}) {
     if (times == 0) continue;
-    const std::vector<TimedOperator> operators = replica.operators(iteration);
+    const std::vector<TimedOperator> operators = replica.operators(iteration).or_throw();
     add_runs(runs, operators, name, times,
-             engine::operating_point_of(total_of(operators), replica.machine()).period);
+             replica.runner().operating_point(step_of(operators)).or_throw().period);
   }
   return runs;
 }

@@ -4,150 +4,134 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/engine/power/energy.hpp"
-#include "tcosim/engine/power/sustained.hpp"
 #include "tcosim/system/network/collective.hpp"
 #include "tcosim/workload/graph/operators.hpp"
 
 namespace tcosim::system {
 namespace {
 
-/// Each takes about 10 kB.
-constexpr std::size_t most_kept_graphs = 1000;
+Infeasible in_operator(const workload::Operator& op, const Infeasible& why) {
+  return {why.obstacle, fmt::format("in '{}', {}", op.name, why.reason)};
+}
+
+Resource resource_of(const workload::Operator& op) {
+  return op.collective ? Resource::Link : Resource::Compute;
+}
 
 }  // namespace
 
-engine::Load total_of(std::span<const TimedOperator> operators) {
-  engine::Load total;
-  for (const TimedOperator& timed : operators) total.add(timed.each, timed.op.calls());
-  return total;
+GraphRunner::GraphRunner(hardware::Machine machine, engine::SuitedSoftware software,
+                         const Workspace& workspace, double software_share)
+    : machine_(std::move(machine)),
+      software_(std::move(software)),
+      software_share_(software_share),
+      engine_(workspace.engine),
+      times_(workspace.cache->times_for(machine_.chip, software_)) {}
+
+GraphRunner GraphRunner::retimed(hardware::Machine machine) const {
+  GraphRunner runner = *this;
+  runner.machine_ = std::move(machine);
+  runner.times_ = std::make_shared<SharedTimes>(times_->code(), times_);
+  return runner;
 }
 
-GraphRunner::GraphRunner(const engine::KernelLibrary& library, const hardware::Machine& machine,
-                         const engine::Software* software)
-    : software_(software),
-      mapper_(library, machine, software),
-      methods_(collective_methods(machine.chip, software)) {}
-
-PlacedGraph GraphRunner::place(workload::OperatorGraph graph, const workload::Numerics& numerics, Keep keep,
-                               std::initializer_list<workload::Part> parts) const {
-  numerics.apply(graph, machine().chip);
-  PlacedGraph placed;
-  for (auto& [op, structure] : place_tensors(std::move(graph), numerics, mapper_, keep)) {
+Feasible<CompiledGraph> GraphRunner::compile(workload::OperatorGraph graph,
+                                             const workload::Numerics& numerics, Keep keep,
+                                             std::initializer_list<workload::Part> parts) const {
+  numerics.apply(graph, machine_.chip);
+  CompiledGraph compiled;
+  for (PlacedOperator& placed : place_tensors(std::move(graph), numerics, machine_.chip, keep)) {
+    const workload::Operator& op = placed.op;
     if (parts.size() > 0 && std::ranges::count(parts, op.part) == 0) continue;
     if (op.kernel == "rope" && server().attention_rotates) continue;
-    placed.operators.push_back({std::move(op)});
-    placed.structures.push_back(std::move(structure));
+    const Feasible<const CompiledCall*> call =
+        op.collective ? nullptr : times_->code()->compile(machine_.chip, op, placed.structure);
+    if (!call) return in_operator(op, call.why());
+    compiled.emplace_back(std::move(placed), *call);
   }
-  return placed;
+  return compiled;
 }
 
-PlacedGraph& GraphRunner::kept(const GraphKey& key) {
-  if (!keeps_graphs_ || graphs_.size() >= most_kept_graphs) graphs_.clear();
-  return graphs_[key];
+Feasible<CallTime> GraphRunner::time_collective(const engine::Collective& call) const {
+  if (call.ranks == 1) return CallTime{};
+  const Feasible<Seconds> time = collective_time(call, machine_.chip, software_.collectives);
+  if (!time) return time.why();
+  CallTime sent{.load = engine::Load::waiting(*time, engine::Bottleneck::Links),
+                .activity = {.dram = call.bytes * 2}};
+  sent.load.launches = 1;
+  sent.load.energy = engine::dynamic_energy(machine_, sent.activity);
+  sent.load.energy.fixed += machine_.energy.link * bytes_sent(call);
+  return sent;
 }
 
-void GraphRunner::time(PlacedGraph& graph, Clocks clocks) {
-  for (std::size_t i = 0; i < graph.operators.size(); ++i) {
-    TimedOperator& timed = graph.operators[i];
-    if (const std::optional<engine::Collective>& call = timed.op.collective) {
-      const TimedOperator sent = time(timed.op.name, *call);
-      std::tie(timed.each, timed.activity) = std::tie(sent.each, sent.activity);
-      continue;
-    }
-    timed.plan = &plan_for(timed.op, graph.structures[i]);
-    const Executed& run = executed(*timed.plan, clocks);
-    std::tie(timed.each, timed.activity) = std::tie(run.load, run.activity);
+Feasible<CallTime> GraphRunner::time_call(const PlacedOperator& placed, const CompiledCall* call,
+                                          Clocks clocks) const {
+  const auto& [op, id, inputs, structure] = placed;
+  if (op.collective) return time_collective(*op.collective);
+  Feasible<CallTime> timed = times_->time(*call, machine_, clocks, *engine_);
+  if (!timed && (!structure.places.empty() || structure.kept_bytes > 0)) {
+    // A kernel that needs the room on chip gets it, and its tensors go through DRAM.
+    const Feasible<const CompiledCall*> plain =
+        times_->code()->compile(machine_.chip, op, {.dtype = structure.dtype, .result = structure.result});
+    timed = plain ? times_->time(**plain, machine_, clocks, *engine_) : plain.why();
   }
-}
-
-std::vector<TimedOperator> GraphRunner::time(workload::OperatorGraph graph,
-                                             const workload::Numerics& numerics, Keep keep) {
-  PlacedGraph placed = place(std::move(graph), numerics, keep);
-  time(placed);
-  return std::move(placed.operators);
-}
-
-TimedOperator GraphRunner::time(const std::string& name, const engine::Collective& call) const {
-  TimedOperator timed{workload::communication(name, call)};
-  if (call.ranks == 1) return timed;
-  timed.each =
-      engine::Load::waiting(collective_time(call, machine().chip, methods_), engine::Bottleneck::Links);
-  timed.each.launches = 1;
-  timed.activity.dram = call.bytes * 2;
-  timed.each.fixed = machine().energy.link * bytes_sent(call) + machine().energy.dram * timed.activity.dram;
+  if (!timed) return in_operator(op, timed.why());
+  engine::Load& load = timed->load;
+  load.energy = engine::dynamic_energy(machine_, timed->activity);
+  if (load.times[0].value > 0)
+    load.peak =
+        engine::energy_of(machine_, load.energy, load.times[0], machine_.chip.compute.clock) / load.times[0];
   return timed;
 }
 
-const engine::Plan& GraphRunner::plan_for(const workload::Operator& op, const kernel::Structure& structure) {
-  try {
-    if (!structure.places.empty() || structure.kept_bytes > 0) {
-      try {
-        return mapper_.plan(op, structure);
-      } catch (const Infeasible&) {
-        // A kernel that needs the room gets it, and its tensors go through DRAM.
-        return mapper_.plan(op, {.dtype = structure.dtype, .result = structure.result});
-      }
-    }
-    return mapper_.plan(op, structure);
-  } catch (const Infeasible& infeasible) {
-    throw Infeasible(infeasible.obstacle, fmt::format("in '{}', {}", op.name, infeasible.what()));
+Feasible<std::vector<TimedOperator>> GraphRunner::time(workload::OperatorGraph graph,
+                                                       const workload::Numerics& numerics, Keep keep) const {
+  Feasible<CompiledGraph> compiled = compile(std::move(graph), numerics, keep, {});
+  if (!compiled) return compiled.why();
+  std::vector<TimedOperator> operators;
+  // Callers add a few waits.
+  operators.reserve(compiled->size() + 3);
+  for (auto& [placed, call] : *compiled) {
+    const Feasible<CallTime> timed = time_call(placed, call, Clocks::All);
+    if (!timed) return timed.why();
+    const Resource resource = resource_of(placed.op);
+    operators.push_back({std::move(placed.op), timed->plan, timed->load, timed->activity, resource, placed.id,
+                         std::move(placed.inputs)});
   }
+  return operators;
 }
 
-const GraphRunner::Executed& GraphRunner::executed(const engine::Plan& plan, Clocks clocks) {
-  auto known = executed_.find(&plan);
-  if (known == executed_.end()) known = executed_.emplace(&plan, at_own_clock(plan)).first;
-  Executed& result = known->second;
-  if (clocks <= result.clocks) return result;
-  engine::Engine& engine = mapper_.engine();
-  auto times = result.load.times;
-  for (const engine::Mapped& mapped : plan) {
-    times[1] +=
-        engine::execute(mapped, machine(), machine().chip.clock / engine::Load::periods[1], engine).time;
-    for (std::size_t i = 2; i < times.size(); ++i) {
-      engine.set_clock(machine().chip.clock / engine::Load::periods[i]);
-      times[i] += engine.execute().time;
-    }
+Feasible<TimedOperator> GraphRunner::time(const std::string& name, const engine::Collective& call) const {
+  const Feasible<CallTime> sent = time_collective(call);
+  if (!sent) return sent.why();
+  return TimedOperator{workload::communication(name, call), nullptr, sent->load, sent->activity,
+                       Resource::Link};
+}
+
+Feasible<engine::Load> GraphRunner::step_of_parts(const GraphKey& key,
+                                                  const std::function<workload::OperatorGraph()>& build,
+                                                  std::initializer_list<workload::Part> parts,
+                                                  Clocks clocks) const {
+  std::shared_ptr<const CompiledGraph> graph = times_->code()->find(key);
+  if (!graph) {
+    Feasible<CompiledGraph> compiled = compile(build(), key.numerics, Keep::All, parts);
+    if (!compiled) return compiled.why();
+    graph = std::make_shared<CompiledGraph>(std::move(*compiled));
+    times_->code()->keep(key, graph);
   }
-  result.load.times = times;
-  result.clocks = clocks;
-  return result;
-}
-
-GraphRunner::Executed GraphRunner::at_own_clock(const engine::Plan& plan) {
-  const Hertz top = machine().chip.clock;
-  engine::Engine& engine = mapper_.engine();
-  Executed result;
-  engine::Load& load = result.load;
-  for (const engine::Mapped& mapped : plan) {
-    // Constants may have changed since its search.
-    const engine::Estimate estimate =
-        is_refreshed_ ? engine::execute(mapped, machine(), top, engine) : mapped.mapping.estimate;
-    result.activity.add(estimate.activity, 1);
-    load.launches += estimate.launches;
-    load.bottlenecks[estimate.bottleneck] += estimate.time;
-    load.times[0] += estimate.time;
+  OperatorStream stream;
+  for (const auto& [placed, call] : *graph) {
+    const Feasible<CallTime> timed = time_call(placed, call, clocks);
+    if (!timed) return timed.why();
+    stream.issue(placed.op, placed.id, placed.inputs, resource_of(placed.op), timed->load);
   }
-  load.fixed = machine().energy.dram * result.activity.dram;
-  load.switching = engine::energy_of(machine(), result.activity, {}, top) - load.fixed;
-  if (load.times[0].value > 0)
-    load.peak = machine().idle_power + (load.switching + load.fixed) / load.times[0];
-  return result;
+  return stream.finish();
 }
 
-void GraphRunner::refresh(bool keeps_schedules) {
-  executed_.clear();
-  mapper_.refresh();
-  is_refreshed_ = keeps_schedules;
-  if (!keeps_schedules) mapper_.forget();
-}
-
-void GraphRunner::retarget(std::size_t kept_bytes) {
-  executed_.clear();
-  keeps_graphs_ = true;
-  if (!mapper_.retarget(kept_bytes)) graphs_.clear();
-  methods_ = collective_methods(machine().chip, software_);
+double GraphRunner::compute_cycles(const engine::Mapped& mapped) const {
+  engine_->bind(*mapped.executable, machine_, machine_.chip.compute.clock, mapped.mapping.symbols);
+  const engine::Estimate ideal = engine_->execute({.ideal_memory = true});
+  return ideal.cycles - ideal.launch_cycles;
 }
 
 }  // namespace tcosim::system

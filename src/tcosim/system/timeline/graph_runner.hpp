@@ -1,83 +1,70 @@
 #pragma once
 
-#include <map>
+#include <functional>
+#include <memory>
 
-#include "tcosim/engine/power/load.hpp"
-#include "tcosim/system/memory/residency.hpp"
-#include "tcosim/workload/layers/transformer.hpp"
+#include "tcosim/engine/power/cap.hpp"
+#include "tcosim/system/timeline/kernel_cache.hpp"
+#include "tcosim/system/timeline/timed_operator.hpp"
 
 namespace tcosim::system {
 
-/// An operator with what one call of it costs. It points into the runner that made it.
-struct TimedOperator {
-  workload::Operator op;
-  /// Null for a collective, or the host's time.
-  const engine::Plan* plan = nullptr;
-  engine::Load each;
-  engine::Activity activity;
+/// What one thread evaluates with: a cache that it may share with other threads, and an engine that is its
+/// own scratch. Copies share both.
+struct Workspace {
+  std::shared_ptr<KernelCache> cache = std::make_shared<KernelCache>();
+  std::shared_ptr<engine::Engine> engine = std::make_shared<engine::Engine>();
 };
 
-/// A graph's operators, each with the structure to lower it for. That holds for all chips that are built
-/// alike.
-struct PlacedGraph {
-  std::vector<TimedOperator> operators;
-  std::vector<kernel::Structure> structures;
-};
-
-/// A load's times at lower clocks are needed only if it is over the power cap.
-enum class Clocks : std::uint8_t { Own, All };
-
-/// The sum of all calls.
-engine::Load total_of(std::span<const TimedOperator> operators);
-
-/// Runs graphs on one chip with one software, and executes each shape once.
+/// Times graphs on one chip with one software. It never changes, and searches each shape once. Only the
+/// thread that has its workspace may use it.
 class GraphRunner {
  public:
-  /// All three must outlive it. With no `software`, kernels get their best schedules.
-  GraphRunner(const engine::KernelLibrary& library, const hardware::Machine& machine,
-              const engine::Software* software);
+  /// The software that `software` points into must outlive it. Whole steps run at `software_share` of their
+  /// kernels' speed.
+  GraphRunner(hardware::Machine machine, engine::SuitedSoftware software, const Workspace& workspace = {},
+              double software_share = 1);
 
-  const hardware::Machine& machine() const { return mapper_.machine(); }
-  const engine::Server& server() const { return software_ == nullptr ? plain_server_ : software_->server; }
-  Mapper& mapper() { return mapper_; }
+  /// A runner that keeps this one's schedules, but times them under the constants of `machine` and those that
+  /// the software has now. A fit varies constants so.
+  GraphRunner retimed(hardware::Machine machine) const;
 
-  /// With `parts`, only their operators.
-  PlacedGraph place(workload::OperatorGraph graph, const workload::Numerics& numerics, Keep keep,
-                    std::initializer_list<workload::Part> parts = {}) const;
-  /// A model's graph, by the numbers that it is built from.
-  using GraphKey = std::pair<const workload::Transformer*, std::array<std::int64_t, 8>>;
-  /// Where such a graph stays from one chip to the next. It is empty at first, and lasts until the next call.
-  PlacedGraph& kept(const GraphKey& key);
+  const hardware::Machine& machine() const { return machine_; }
+  const engine::SuitedSoftware& software() const { return software_; }
+  const engine::Server& server() const { return *software_.server; }
+  double software_share() const { return software_share_; }
 
-  void time(PlacedGraph& graph, Clocks clocks = Clocks::All);
-  std::vector<TimedOperator> time(workload::OperatorGraph graph, const workload::Numerics& numerics,
-                                  Keep keep);
-  TimedOperator time(const std::string& name, const engine::Collective& call) const;
+  /// Applies the number formats, places the tensors and times each operator.
+  Feasible<std::vector<TimedOperator>> time(workload::OperatorGraph graph, const workload::Numerics& numerics,
+                                            Keep keep) const;
+  Feasible<TimedOperator> time(const std::string& name, const engine::Collective& call) const;
 
-  /// Takes in changes to the constants of the chip and the software, with the old schedules or new ones.
-  void refresh(bool keeps_schedules);
-  /// As its mapper's.
-  void retarget(std::size_t kept_bytes);
+  /// The step made of only these parts of a transformer's graph. `build` is called unless the cache has that
+  /// graph.
+  Feasible<engine::Load> step_of_parts(const GraphKey& key,
+                                       const std::function<workload::OperatorGraph()>& build,
+                                       std::initializer_list<workload::Part> parts, Clocks clocks) const;
+
+  /// A step that repeats, under the power cap and the software's share.
+  Feasible<engine::OperatingPoint> operating_point(const engine::Load& step) const {
+    return engine::operating_point_of(step, machine_, software_share_);
+  }
+
+  /// A kernel's cycles with no launch and no waiting for memory.
+  double compute_cycles(const engine::Mapped& mapped) const;
 
  private:
-  struct Executed {
-    engine::Load load;
-    engine::Activity activity;
-    Clocks clocks = Clocks::Own;
-  };
+  /// With `parts`, only their operators.
+  Feasible<CompiledGraph> compile(workload::OperatorGraph graph, const workload::Numerics& numerics,
+                                  Keep keep, std::initializer_list<workload::Part> parts) const;
+  Feasible<CallTime> time_call(const PlacedOperator& placed, const CompiledCall* call, Clocks clocks) const;
+  Feasible<CallTime> time_collective(const engine::Collective& call) const;
 
-  const engine::Plan& plan_for(const workload::Operator& op, const kernel::Structure& structure);
-  const Executed& executed(const engine::Plan& plan, Clocks clocks);
-  Executed at_own_clock(const engine::Plan& plan);
-
-  const engine::Software* software_;
-  engine::Server plain_server_;
-  Mapper mapper_;
-  std::vector<const engine::CollectiveMethod*> methods_;
-  std::map<const engine::Plan*, Executed> executed_;
-  std::map<GraphKey, PlacedGraph> graphs_;
-  bool keeps_graphs_ = false;
-  bool is_refreshed_ = false;
+  hardware::Machine machine_;
+  engine::SuitedSoftware software_;
+  double software_share_;
+  std::shared_ptr<engine::Engine> engine_;
+  std::shared_ptr<SharedTimes> times_;
 };
 
 }  // namespace tcosim::system

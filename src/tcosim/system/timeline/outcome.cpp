@@ -19,42 +19,48 @@ void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& 
   }
 }
 
-TimedOperator waiting(std::string name, Seconds time, engine::Bottleneck bottleneck) {
-  return {.op = {.name = std::move(name)}, .each = engine::Load::waiting(time, bottleneck)};
-}
-
 TimedOperator pipeline_wait(const engine::Load& wait) {
-  return {.op = {.name = "pipeline_wait"}, .each = wait};
+  return waiting("pipeline_wait", Resource::Link, wait);
 }
 
 Watts mean_power(const hardware::Machine& machine, Watts busy, double share) {
-  const Watts resting = engine::resting_power(machine);
+  const Watts resting = machine.resting_power;
   return share >= 1 ? busy : resting + (busy - resting) * share;
 }
 
-void check_memory(const MemoryUse& use, const workload::Job& job, const hardware::Chip& chip,
-                  const workload::Parallelism& plan, const std::string& what) {
-  const Bytes usable = chip.dram.size * job.workload.usable_memory;
-  if (use.total() <= usable) return;
+Bytes usable_memory(const workload::Job& job, const hardware::Architecture& chip) {
+  return chip.memory.dram().size * job.workload.usable_memory;
+}
+
+std::optional<Infeasible> check_memory(const MemoryUse& use, const workload::Job& job,
+                                       const hardware::Architecture& chip, const workload::Parallelism& plan,
+                                       const std::string& what) {
+  const Bytes usable = usable_memory(job, chip);
+  if (use.total() <= usable) return std::nullopt;
   const std::string state =
       use.state.value == 0
           ? ""
-          : fmt::format("{} {}, ",
-                        job.workload.task == workload::Task::Train ? "gradients and optimiser" : "KV cache",
-                        to_string(use.state));
-  throw OutOfMemory(fmt::format(
-      "{} needs {} {}for {} (weights {}, {}activations {}), but {} of {}'s {} are usable", job.model.name,
-      to_string(use.total()), plan.chips() > 1 ? fmt::format("on each of {} ", describe(plan)) : "", what,
-      to_string(use.weights), state, to_string(use.activations), to_string(usable), chip.name,
-      to_string(chip.dram.size)));
+          : fmt::format(
+                "{} {}, ",
+                job.workload.kind() == workload::TaskKind::Train ? "gradients and optimiser" : "KV cache",
+                to_string(use.state));
+  return Infeasible{
+      Obstacle::Memory,
+      fmt::format("{} needs {} {}for {} (weights {}, {}activations {}), but {} of {}'s {} are usable",
+                  job.model.name, to_string(use.total()),
+                  plan.chips() > 1 ? fmt::format("on each of {} ", describe(plan)) : "", what,
+                  to_string(use.weights), state, to_string(use.activations), to_string(usable), chip.name,
+                  to_string(chip.memory.dram().size))};
 }
 
-void check_target(Seconds time, Seconds target, const hardware::Chip& chip, const workload::Parallelism& plan,
-                  const std::string& what) {
-  if (target.value > 0 && time > target)
-    throw TargetMissed(fmt::format("on {}, {} takes {} {}, but the target is {}", describe(plan), chip.name,
-                                   to_string(time), what, to_string(target)),
-                       time / target);
+std::optional<Infeasible> check_target(Seconds time, std::optional<Seconds> target,
+                                       const hardware::Architecture& chip, const workload::Parallelism& plan,
+                                       const std::string& what) {
+  if (!target || time <= *target) return std::nullopt;
+  return Infeasible{Obstacle::Target,
+                    fmt::format("on {}, {} takes {} {}, but the target is {}", describe(plan), chip.name,
+                                to_string(time), what, to_string(*target)),
+                    time / *target};
 }
 
 }  // namespace tcosim::system

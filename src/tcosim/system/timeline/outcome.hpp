@@ -7,18 +7,6 @@
 
 namespace tcosim::system {
 
-/// More chips may cure this.
-class OutOfMemory : public Infeasible {
- public:
-  explicit OutOfMemory(const std::string& reason) : Infeasible(Obstacle::Memory, reason) {}
-};
-
-class TargetMissed : public Infeasible {
- public:
-  TargetMissed(const std::string& reason, double times_the_target)
-      : Infeasible(Obstacle::Target, reason, times_the_target) {}
-};
-
 /// An operator's part in a round, a pass or a step, on one chip.
 struct OperatorRun {
   TimedOperator timed;
@@ -30,8 +18,6 @@ struct OperatorRun {
 /// Adds operators that run `times` times at this pace.
 void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& operators,
               const std::string& prefix, double times, double period);
-/// What is no kernel, such as the host's time.
-TimedOperator waiting(std::string name, Seconds time, engine::Bottleneck bottleneck);
 /// The time that a pass spends waiting for the busiest stage of its pipeline.
 TimedOperator pipeline_wait(const engine::Load& wait);
 
@@ -80,7 +66,8 @@ struct Outcome {
   Latency tpot;
   Latency latency;
 
-  std::int64_t micro_batch = 0;
+  /// Only in training, as are the rest.
+  std::optional<std::int64_t> micro_batch;
   workload::Recompute recompute = workload::Recompute::None;
   /// The multiply-adds of a forward and a backward pass, over the chips' peak.
   double utilisation = 0;
@@ -89,11 +76,21 @@ struct Outcome {
 /// The mean power of chips that draw `busy` for this share of the time, and otherwise rest.
 Watts mean_power(const hardware::Machine& machine, Watts busy, double share);
 
-/// Throws `OutOfMemory` with the numbers. `what` says for which batch.
-void check_memory(const MemoryUse& use, const workload::Job& job, const hardware::Chip& chip,
-                  const workload::Parallelism& plan, const std::string& what);
-/// Throws `TargetMissed` if there is a target and it is missed.
-void check_target(Seconds time, Seconds target, const hardware::Chip& chip, const workload::Parallelism& plan,
-                  const std::string& what);
+/// The DRAM that a job may fill on each chip.
+Bytes usable_memory(const workload::Job& job, const hardware::Architecture& chip);
+
+/// Says why the job does not fit, if it does not. `what` says for which batch.
+[[nodiscard]] std::optional<Infeasible> check_memory(const MemoryUse& use, const workload::Job& job,
+                                                     const hardware::Architecture& chip,
+                                                     const workload::Parallelism& plan,
+                                                     const std::string& what);
+/// A time over its target, or 0 if there is no target.
+inline double strain_of(Seconds time, std::optional<Seconds> target) { return target ? time / *target : 0; }
+
+/// Says by how much a target is missed, if it is.
+[[nodiscard]] std::optional<Infeasible> check_target(Seconds time, std::optional<Seconds> target,
+                                                     const hardware::Architecture& chip,
+                                                     const workload::Parallelism& plan,
+                                                     const std::string& what);
 
 }  // namespace tcosim::system

@@ -67,12 +67,16 @@ Bytes on_fullest_stage(const workload::OperatorGraph& graph, const Stages& stage
 }
 
 void PassLoad::add(std::span<const TimedOperator> operators) {
+  OperatorStream of_layers;
+  OperatorStream of_head;
   for (const TimedOperator& timed : operators) {
     const bool is_head = timed.op.part == workload::Part::Head;
-    (is_head ? head : layers).add(timed.each, timed.op.calls());
+    (is_head ? of_head : of_layers).issue(timed);
     if (!is_head && !timed.op.collective)
       longest_call = std::max(longest_call, timed.each.times[0] * timed.op.steps);
   }
+  layers.add(of_layers.finish());
+  head.add(of_head.finish());
 }
 
 engine::Load PassLoad::total() const {

@@ -24,19 +24,45 @@ bool is_recomputed(const workload::Operator& op, workload::Recompute recompute) 
          op.weight.empty() && !op.kernel.starts_with("attention");
 }
 
+struct MicroBatch {
+  std::int64_t samples;
+  /// Of the forward pass.
+  workload::OperatorGraph graph;
+};
+
+/// What the data-parallel replicas exchange for one micro-batch: the weights that they have sharded, and the
+/// gradients.
+struct Exchange {
+  engine::Load gather_weights;
+  engine::Load reduce_gradients;
+};
+
+/// The time by which these exchanges lengthen a forward and a backward pass. Both go bucket by bucket, so
+/// each starts with the pass that it serves.
+Seconds exposed_time(Seconds forward, Seconds backward, const Exchange& exchange, bool gathers_again) {
+  Timeline timeline;
+  const Timeline::Event gathered = timeline.start(Resource::Link, exchange.gather_weights);
+  timeline.run(Resource::Compute, engine::Load::waiting(forward, engine::Bottleneck::Matrix));
+  timeline.wait(gathered);
+  if (gathers_again) timeline.start(Resource::Link, exchange.gather_weights);
+  timeline.start(Resource::Link, exchange.reduce_gradients);
+  timeline.run(Resource::Compute, engine::Load::waiting(backward, engine::Bottleneck::Matrix));
+  return timeline.finish().bottlenecks[engine::Bottleneck::Links];
+}
+
 class Trainer {
  public:
-  Trainer(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner)
+  Trainer(const workload::Job& job, const workload::Parallelism& plan, const GraphRunner& runner)
       : job_(job),
-        workload_(job.workload),
+        training_(job.workload.training()),
+        batch_(job.workload.batch.value_or(1)),
         plan_(plan),
         runner_(runner),
         chip_(runner.machine().chip),
         numerics_(job.numerics(job.model, chip_)),
-        copies_(plan.data * plan.groups()),
-        samples_(ceil_div(workload_.batch, copies_)) {
-    check_batch();
-    const workload::OperatorGraph graph = sample_graph(job, plan, 1);
+        replicas_(plan.data * plan.groups()),
+        samples_(ceil_div(batch_, replicas_)) {
+    const workload::OperatorGraph graph = *sample_graph(job, plan, 1);
     stages_ = balance_stages(job.model, plan.pipeline, graph);
     // Only the copies that have the same experts share their gradients.
     for (const bool of_experts : {false, true}) {
@@ -48,29 +74,29 @@ class Trainer {
       // A network's tables are updated only in the rows that a step looks up.
       const auto touched = [&](const workload::Operator& op) {
         const bool is_sparse = !job.model.transformer && op.kernel == "gather";
-        return is_sparse ? std::min(held(op), Bytes{op.output_elements * workload_.batch}) : held(op);
+        return is_sparse ? std::min(held(op), Bytes{op.output_elements * batch_}) : held(op);
       };
       shards_.push_back({on_fullest_stage(graph, stages_, held).value,
-                         on_fullest_stage(graph, stages_, touched).value, of_experts ? plan.data : copies_});
+                         on_fullest_stage(graph, stages_, touched).value,
+                         of_experts ? plan.data : replicas_});
     }
   }
 
-  /// Returns the recomputation with which the least micro-batch fits.
-  workload::Recompute check_room() const {
-    const workload::Recompute recompute = least_recomputation(least_micro_batch());
-    check_memory(memory(least_micro_batch(), recompute), job_, chip_, plan_,
-                 fmt::format("a micro-batch of {}", least_micro_batch()));
-    return recompute;
+  std::optional<Infeasible> check_room() const {
+    const Feasible<MicroBatch> least = first_micro_batch();
+    return least ? std::nullopt : std::optional(least.why());
   }
 
-  Outcome run() const {
-    const bool is_pinned = workload_.micro_batch > 0;
-    const workload::Recompute recompute = check_room();
-    std::int64_t micro = least_micro_batch();
-    Outcome best = step(micro, recompute);
-    while (!is_pinned && (micro *= 2) <= samples_ && fits(micro, recompute)) {
-      Outcome next = step(micro, recompute);
-      if (next.perf < best.perf * least_gain) break;
+  Feasible<Outcome> run() const {
+    const Feasible<MicroBatch> least = first_micro_batch();
+    if (!least) return least.why();
+    const workload::Recompute recompute = least_recomputation(*least);
+    Feasible<Outcome> best = step(*least, recompute);
+    for (std::int64_t samples = 2; best && !training_.micro_batch && samples <= samples_; samples *= 2) {
+      const Feasible<MicroBatch> micro = micro_batch_of(samples);
+      if (!micro || !fits(*micro, recompute)) break;
+      Feasible<Outcome> next = step(*micro, recompute);
+      if (!next || next->perf < best->perf * least_gain) break;
       best = std::move(next);
     }
     return best;
@@ -81,51 +107,67 @@ class Trainer {
   struct Shard {
     double parameters;
     double updated;
-    std::int64_t copies;
+    std::int64_t replicas;
   };
 
-  std::int64_t least_micro_batch() const { return std::max<std::int64_t>(workload_.micro_batch, 1); }
+  std::int64_t least_micro_batch() const { return training_.micro_batch.value_or(1); }
 
   /// Every data-parallel replica needs a micro-batch of its own.
-  void check_batch() const {
-    const std::int64_t least = copies_ * least_micro_batch();
-    if (workload_.batch >= least) return;
-    const std::string need = copies_ > 1 ? fmt::format("{}, whose {} data-parallel replicas each need ",
-                                                       describe(plan_), with_commas(copies_))
-                                         : "";
-    throw Infeasible(
+  std::optional<Infeasible> check_batch() const {
+    const std::int64_t least = replicas_ * least_micro_batch();
+    if (batch_ >= least) return std::nullopt;
+    const std::string need = replicas_ > 1 ? fmt::format("{}, whose {} data-parallel replicas each need ",
+                                                         describe(plan_), with_commas(replicas_))
+                                           : "";
+    return Infeasible{
         Obstacle::Plan,
         fmt::format("a batch of {} is too small for {}a micro-batch of {}; give a 'batch' of {} or more",
-                    with_commas(workload_.batch), need, with_commas(least_micro_batch()),
-                    with_commas(least)));
+                    with_commas(batch_), need, with_commas(least_micro_batch()), with_commas(least))};
   }
 
-  bool fits(std::int64_t micro, workload::Recompute recompute) const {
-    return memory(micro, recompute).total() <= chip_.dram.size * workload_.usable_memory;
+  Feasible<MicroBatch> micro_batch_of(std::int64_t samples) const {
+    Feasible<workload::OperatorGraph> graph = sample_graph(job_, plan_, samples);
+    if (!graph) return graph.why();
+    return MicroBatch{samples, std::move(*graph)};
   }
 
-  workload::Recompute least_recomputation(std::int64_t micro) const {
-    if (workload_.recompute != workload::Recompute::Least) return workload_.recompute;
+  /// The least micro-batch, if the plan has room for it.
+  Feasible<MicroBatch> first_micro_batch() const {
+    if (auto too_small = check_batch()) return *too_small;
+    Feasible<MicroBatch> least = micro_batch_of(least_micro_batch());
+    if (!least) return least;
+    if (auto full = check_memory(memory(*least, least_recomputation(*least)), job_, chip_, plan_,
+                                 fmt::format("a micro-batch of {}", least->samples)))
+      return *full;
+    return least;
+  }
+
+  bool fits(const MicroBatch& micro, workload::Recompute recompute) const {
+    return memory(micro, recompute).total() <= usable_memory(job_, chip_);
+  }
+
+  workload::Recompute least_recomputation(const MicroBatch& micro) const {
+    if (training_.recompute != workload::Recompute::Least) return training_.recompute;
     for (const workload::Recompute recompute : {workload::Recompute::None, workload::Recompute::Selective})
       if (fits(micro, recompute) || !job_.model.transformer) return recompute;
     return workload::Recompute::Full;
   }
 
-  double own_share(const Shard& shard, workload::Sharding from) const {
-    return workload_.sharding >= from ? 1.0 / shard.copies : 1;
+  double own_share(const Shard& shard, workload::ZeroStage from) const {
+    return training_.sharding >= from ? 1.0 / shard.replicas : 1;
   }
   double element_bytes() const { return bytes_of(numerics_.activations); }
 
-  MemoryUse memory(std::int64_t micro, workload::Recompute recompute) const {
+  MemoryUse memory(const MicroBatch& micro, workload::Recompute recompute) const {
     MemoryUse use;
     for (const Shard& shard : shards_) {
       use.weights +=
-          Bytes{shard.parameters * element_bytes() * own_share(shard, workload::Sharding::Weights)};
+          Bytes{shard.parameters * element_bytes() * own_share(shard, workload::ZeroStage::Weights)};
       use.state +=
-          Bytes{shard.parameters * (gradient_bytes * own_share(shard, workload::Sharding::Gradients) +
-                                    optimiser_bytes * own_share(shard, workload::Sharding::Optimiser))};
+          Bytes{shard.parameters * (gradient_bytes * own_share(shard, workload::ZeroStage::Gradients) +
+                                    optimiser_bytes * own_share(shard, workload::ZeroStage::Optimiser))};
     }
-    const workload::OperatorGraph graph = sample_graph(job_, plan_, micro);
+    const workload::OperatorGraph& graph = micro.graph;
     const std::vector<workload::OperatorGraph::Id> last = graph.last_readers();
     double kept = 0;
     double passing = 0;
@@ -144,123 +186,146 @@ class Trainer {
     }
     if (const workload::Transformer* shape = job_.model.transformer.get();
         shape != nullptr && recompute == workload::Recompute::Full)
-      kept += static_cast<double>(shape->layers()) * micro * workload_.sequence * shape->width /
-              (workload_.sequence_parallel ? plan_.tensor : 1);
+      kept += static_cast<double>(shape->layers()) * micro.samples * job_.sequence() * shape->width /
+              (training_.sequence_parallel ? plan_.tensor : 1);
     const auto stages = static_cast<double>(plan_.pipeline);
     const double under_way =
-        std::min<double>(ceil_div(samples_, micro),
-                         stages + (workload_.interleave > 1 ? (stages - 1) / workload_.interleave : 0));
+        std::min<double>(ceil_div(samples_, micro.samples),
+                         stages + (training_.interleave > 1 ? (stages - 1) / training_.interleave : 0));
     use.activations = Bytes{(kept * stages_.fullest * under_way + passing) * element_bytes()};
     return use;
   }
 
-  Seconds exchange(engine::CollectiveOp op, double bytes_each) const {
-    Seconds time;
-    for (const Shard& shard : shards_)
-      if (shard.parameters > 0)
-        time += runner_
-                    .time("", {op, shard.copies, Bytes{shard.updated * bytes_each},
-                               plan_.tensor * (copies_ / shard.copies)})
-                    .each.times[0];
-    return time;
+  /// One collective over all that this chip's parameters share with other replicas.
+  Feasible<engine::Load> exchange(engine::CollectiveOp op, double bytes_each) const {
+    engine::Load load;
+    for (const Shard& shard : shards_) {
+      if (shard.parameters == 0) continue;
+      const Feasible<TimedOperator> sent =
+          runner_.time("", {op, shard.replicas, Bytes{shard.updated * bytes_each},
+                            plan_.tensor * (replicas_ / shard.replicas)});
+      if (!sent) return sent.why();
+      load.add(sent->each);
+    }
+    return load;
   }
 
-  /// What the passes do not hide of the exchanges between copies.
-  Seconds exposed(Seconds forward, Seconds backward, double passes) const {
-    const auto beyond = [](Seconds time, Seconds cover) { return std::max(Seconds{}, time - cover); };
-    if (workload_.sharding == workload::Sharding::None)
-      return beyond(exchange(engine::CollectiveOp::AllReduce, gradient_bytes), backward);
-    const Seconds gradients = exchange(engine::CollectiveOp::ReduceScatter, gradient_bytes);
-    const Seconds weights = exchange(engine::CollectiveOp::AllGather, element_bytes());
-    if (workload_.sharding == workload::Sharding::Weights)
-      return (beyond(weights, forward) + beyond(weights + gradients, backward)) * passes;
-    return beyond(gradients, backward) * (workload_.sharding == workload::Sharding::Gradients ? passes : 1) +
-           beyond(weights, forward);
+  /// What a step's passes do not hide of the exchanges between replicas.
+  Feasible<Seconds> exposed(Seconds forward, Seconds backward, double passes) const {
+    const workload::ZeroStage stage = training_.sharding;
+    const bool is_sharded = stage != workload::ZeroStage::None;
+    const Feasible<engine::Load> gradients = exchange(
+        is_sharded ? engine::CollectiveOp::ReduceScatter : engine::CollectiveOp::AllReduce, gradient_bytes);
+    if (!gradients) return gradients.why();
+    const Feasible<engine::Load> weights =
+        is_sharded ? exchange(engine::CollectiveOp::AllGather, element_bytes()) : engine::Load{};
+    if (!weights) return weights.why();
+    // Each exchange happens at least once in a step. What is sharded is exchanged for every micro-batch.
+    const Exchange once{*weights, *gradients};
+    const Exchange others{stage >= workload::ZeroStage::Weights ? *weights : engine::Load{},
+                          stage >= workload::ZeroStage::Gradients ? *gradients : engine::Load{}};
+    const bool gathers_again = stage == workload::ZeroStage::Weights;
+    return exposed_time(forward, backward, once, gathers_again) +
+           exposed_time(forward, backward, others, gathers_again) * (passes - 1);
   }
 
-  Outcome step(std::int64_t micro, workload::Recompute recompute) const {
-    workload::OperatorGraph graph = sample_graph(job_, plan_, micro);
-    repeat_sends(graph, workload_.interleave);
-    const std::vector<TimedOperator> forward = runner_.time(graph, numerics_, Keep::Nothing);
-    const std::vector<TimedOperator> backward =
+  Feasible<Outcome> step(const MicroBatch& micro, workload::Recompute recompute) const {
+    workload::OperatorGraph graph = micro.graph;
+    repeat_sends(graph, training_.interleave);
+    const Feasible<std::vector<TimedOperator>> timed_forward = runner_.time(graph, numerics_, Keep::Nothing);
+    if (!timed_forward) return timed_forward.why();
+    const Feasible<std::vector<TimedOperator>> timed_backward =
         runner_.time(workload::backward_of(graph), numerics_, Keep::Nothing);
+    if (!timed_backward) return timed_backward.why();
+    const std::vector<TimedOperator>& forward = *timed_forward;
+    const std::vector<TimedOperator>& backward = *timed_backward;
     std::vector<TimedOperator> again = forward;
     std::erase_if(again, [&](const TimedOperator& timed) { return !is_recomputed(timed.op, recompute); });
     PassLoad whole;
     whole.add(forward);
     whole.add(again);
     whole.add(backward);
-    const double forward_share = total_of(forward).times[0] / whole.total().times[0];
+    const double forward_share = step_of(forward).times[0] / whole.total().times[0];
 
     // In a full pipeline, the mean chip does its stage's share of a pass and then waits for the busiest.
     const double share = 1.0 / plan_.pipeline;
     const TimedOperator wait = pipeline_wait(whole.wait(stages_, plan_.pipeline).as_wait(share));
     engine::Load pass = wait.each;
     pass.add(whole.total(), share);
-    const engine::OperatingPoint point = engine::operating_point_of(pass, runner_.machine());
+    const Feasible<engine::OperatingPoint> capped = runner_.operating_point(pass);
+    if (!capped) return capped.why();
+    const engine::OperatingPoint point = *capped;
 
-    const auto passes = static_cast<double>(ceil_div(samples_, micro));
+    const auto passes = static_cast<double>(ceil_div(samples_, micro.samples));
     double updated = 0;
     for (const Shard& shard : shards_)
-      updated += shard.updated * own_share(shard, workload::Sharding::Optimiser);
+      updated += shard.updated * own_share(shard, workload::ZeroStage::Optimiser);
     workload::OperatorGraph optimiser;
     optimiser.add(workload::optimiser_step(std::max(updated, 1.0)));
-    std::vector<TimedOperator> rest = runner_.time(std::move(optimiser), numerics_, Keep::Nothing);
+    Feasible<std::vector<TimedOperator>> update =
+        runner_.time(std::move(optimiser), numerics_, Keep::Nothing);
+    if (!update) return update.why();
+    std::vector<TimedOperator>& rest = *update;
     // Pacing the waits will stretch them by the software's share.
-    const Seconds each = point.time * runner_.machine().software_share;
+    const Seconds each = point.time * runner_.software_share();
     // While the pipeline fills and drains, one micro-batch goes through all the stages but the busiest.
     const double other_stages = whole.total().times[0] / pass.times[0] - 1;
-    rest.push_back(waiting("pipeline_bubble", each * (other_stages / workload_.interleave),
-                           engine::Bottleneck::Latency));
-    rest.push_back(waiting("exchange_gradients",
-                           exposed(each * forward_share, each * (1 - forward_share), passes),
-                           engine::Bottleneck::Links));
-    engine::Load all = total_of(rest);
-    const engine::OperatingPoint between = engine::operating_point_of(all, runner_.machine());
+    rest.push_back(waiting(
+        "pipeline_bubble", Resource::Compute,
+        engine::Load::waiting(each * (other_stages / training_.interleave), engine::Bottleneck::Latency)));
+    const Feasible<Seconds> unhidden = exposed(each * forward_share, each * (1 - forward_share), passes);
+    if (!unhidden) return unhidden.why();
+    rest.push_back(waiting("exchange_gradients", Resource::Link,
+                           engine::Load::waiting(*unhidden, engine::Bottleneck::Links)));
+    engine::Load all = step_of(rest);
+    const Feasible<engine::OperatingPoint> capped_between = runner_.operating_point(all);
+    if (!capped_between) return capped_between.why();
+    const engine::OperatingPoint between = *capped_between;
     all.add(pass, passes);
 
     const Seconds time = point.time * passes + between.time;
     const workload::Transformer* shape = job_.model.transformer.get();
-    const double units = shape != nullptr && shape->image.side == 0 ? workload_.sequence : 1;
-    return {.plan = plan_,
-            .batch = static_cast<double>(workload_.batch),
-            .perf = workload_.batch * units / time.value,
-            .time = time,
-            .memory = memory(micro, recompute),
-            .mean_power = (point.energy * passes + between.energy) / time,
-            .peak_power = all.peak,
-            .bottlenecks = all.bottlenecks,
-            .explain =
-                [=] {
-                  std::vector<OperatorRun> runs;
-                  add_runs(runs, forward, "forward.", passes * share, point.period);
-                  add_runs(runs, again, "recompute.", passes * share, point.period);
-                  add_runs(runs, backward, "backward.", passes * share, point.period);
-                  add_runs(runs, {wait}, "", passes, point.period);
-                  add_runs(runs, rest, "", 1, between.period);
-                  return runs;
-                },
-            .micro_batch = micro,
-            .recompute = recompute,
-            .utilisation = 3 * sample_graph(job_, {}, 1).macs() * workload_.batch /
-                           (peak_macs() * plan_.chips() * time.value)};
+    const double units = shape != nullptr && shape->image.side == 0 ? job_.sequence() : 1;
+    return Outcome{.plan = plan_,
+                   .batch = static_cast<double>(batch_),
+                   .perf = batch_ * units / time.value,
+                   .time = time,
+                   .memory = memory(micro, recompute),
+                   .mean_power = (point.energy * passes + between.energy) / time,
+                   .peak_power = all.peak,
+                   .bottlenecks = all.bottlenecks,
+                   .explain =
+                       [=] {
+                         std::vector<OperatorRun> runs;
+                         add_runs(runs, forward, "forward.", passes * share, point.period);
+                         add_runs(runs, again, "recompute.", passes * share, point.period);
+                         add_runs(runs, backward, "backward.", passes * share, point.period);
+                         add_runs(runs, {wait}, "", passes, point.period);
+                         add_runs(runs, rest, "", 1, between.period);
+                         return runs;
+                       },
+                   .micro_batch = micro.samples,
+                   .recompute = recompute,
+                   .utilisation = 3 * sample_graph(job_, {}, 1)->macs() * batch_ /
+                                  (peak_macs() * plan_.chips() * time.value)};
   }
 
   double peak_macs() const {
-    const hardware::MatrixUnits& units = chip_.core.matrix;
-    if (units.supports(numerics_.products)) return chip_.peak_macs(numerics_.products);
+    const hardware::MatrixUnits& units = chip_.compute.core.matrix;
+    if (units.supports(numerics_.products)) return chip_.compute.peak_macs(numerics_.products);
     for (const ElementType wider : {ElementType::Bf16, ElementType::Fp16})
-      if (bits_of(numerics_.products) <= 16 && units.supports(wider)) return chip_.peak_macs(wider);
-    return chip_.cores * chip_.core.lanes() * chip_.clock.value;
+      if (bits_of(numerics_.products) <= 16 && units.supports(wider)) return chip_.compute.peak_macs(wider);
+    return chip_.compute.peak_lane_macs();
   }
 
   const workload::Job& job_;
-  const workload::Workload& workload_;
+  const workload::Training& training_;
+  std::int64_t batch_;
   workload::Parallelism plan_;
-  GraphRunner& runner_;
-  const hardware::Chip& chip_;
+  const GraphRunner& runner_;
+  const hardware::Architecture& chip_;
   workload::Numerics numerics_;
-  std::int64_t copies_;
+  std::int64_t replicas_;
   /// For each copy.
   std::int64_t samples_;
   Stages stages_;
@@ -269,12 +334,14 @@ class Trainer {
 
 }  // namespace
 
-Outcome train(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner) {
+Feasible<Outcome> train(const workload::Job& job, const workload::Parallelism& plan,
+                        const GraphRunner& runner) {
   return Trainer(job, plan, runner).run();
 }
 
-void check_training_room(const workload::Job& job, const workload::Parallelism& plan, GraphRunner& runner) {
-  Trainer(job, plan, runner).check_room();
+std::optional<Infeasible> check_training_room(const workload::Job& job, const workload::Parallelism& plan,
+                                              const GraphRunner& runner) {
+  return Trainer(job, plan, runner).check_room();
 }
 
 }  // namespace tcosim::system

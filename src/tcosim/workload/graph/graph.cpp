@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/engine/libraries/catalogue_kernels.hpp"
 #include "tcosim/kernel/expr/signature.hpp"
 
 namespace tcosim::workload {
@@ -12,6 +13,10 @@ namespace tcosim::workload {
 std::int64_t Operator::size(std::string_view key, std::int64_t fallback) const {
   const auto found = std::ranges::find(sizes, key, &kernel::Sizes::value_type::first);
   return found == sizes.end() ? fallback : found->second;
+}
+
+const kernel::Kernel& Operator::resolved_kernel() const {
+  return own_kernel ? *own_kernel : engine::catalogue_kernel(kernel);
 }
 
 void Operator::set_size(std::string_view key, std::int64_t value) {
@@ -62,14 +67,14 @@ double OperatorGraph::macs() const {
   return sum;
 }
 
-OperatorGraph OperatorGraph::batched(std::int64_t factor) const {
+Feasible<OperatorGraph> OperatorGraph::batched(std::int64_t factor) const {
   OperatorGraph graph = *this;
   for (Operator& op : graph.operators_) {
     if (op.batch_size.empty()) continue;
     if (op.size(op.batch_size, 1) > kernel::size_limit / factor)
-      throw Infeasible(Obstacle::Plan,
-                       fmt::format("with a batch of {}, a size of '{}' is over the limit of {}", factor,
-                                   op.name, with_commas(kernel::size_limit)));
+      return Infeasible{Obstacle::Plan,
+                        fmt::format("with a batch of {}, a size of '{}' is over the limit of {}", factor,
+                                    op.name, with_commas(kernel::size_limit))};
     op.set_size(op.batch_size, op.size(op.batch_size, 1) * factor);
     op.macs *= factor;
     op.output_elements *= factor;

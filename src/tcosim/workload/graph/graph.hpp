@@ -54,8 +54,12 @@ struct Operator {
   /// A user's kernel, in place of the catalogue's.
   std::shared_ptr<const kernel::Kernel> own_kernel;
   std::optional<engine::Collective> collective;
+  /// Whether later operators go on while it runs, until one needs its result. Otherwise it holds up the
+  /// stream.
+  bool is_async = false;
 
   double calls() const { return static_cast<double>(count) * static_cast<double>(steps); }
+  const kernel::Kernel& resolved_kernel() const;
   /// `fallback` if it does not state that size.
   std::int64_t size(std::string_view key, std::int64_t fallback = 0) const;
   void set_size(std::string_view key, std::int64_t value);
@@ -81,7 +85,7 @@ class OperatorGraph {
   std::int64_t parameters() const;
   double macs() const;
   /// The same work on `factor` times as many samples.
-  OperatorGraph batched(std::int64_t factor) const;
+  Feasible<OperatorGraph> batched(std::int64_t factor) const;
 
  private:
   std::vector<Operator> operators_;

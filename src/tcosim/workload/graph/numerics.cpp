@@ -51,7 +51,7 @@ Bytes Numerics::weight_bytes(const OperatorGraph& graph) const {
   return bytes;
 }
 
-void Numerics::apply(OperatorGraph& graph, const hardware::Chip& chip) const {
+void Numerics::apply(OperatorGraph& graph, const hardware::Architecture& chip) const {
   for (Operator& op : graph.operators()) {
     const ElementType wide = op.dtype.value_or(activations);
     if (op.collective) op.collective->bytes = op.collective->bytes * bytes_of(wide);
@@ -67,7 +67,7 @@ void Numerics::apply(OperatorGraph& graph, const hardware::Chip& chip) const {
     const ElementType input = input_type(*this, op, format);
     const bool is_narrow = format.bits <= bits_of(input) && bits_of(input) < bits_of(wide);
     op.format = &format;
-    op.dtype = is_narrow && chip.core.matrix.supports(input) ? input : wide;
+    op.dtype = is_narrow && chip.compute.core.matrix.supports(input) ? input : wide;
     if (op.dtype != wide) op.result = wide;
     const bool is_plain = format.bits == bits_of(*op.dtype) && (!pads_weights || format.bits >= 8) &&
                           (format.element == op.dtype || format.bits >= 16);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tcosim/hardware/chip/chip.hpp"
+#include "tcosim/hardware/chip/architecture.hpp"
 #include "tcosim/workload/graph/graph.hpp"
 
 namespace tcosim::workload {
@@ -18,6 +18,8 @@ struct Numerics {
   /// Whether each matmul takes the input type that the checkpoint gives it, in place of `products`.
   bool follows_checkpoint = false;
 
+  auto operator<=>(const Numerics&) const = default;
+
   /// How an operator's weights are stored.
   const WeightFormat& format_of(const Operator& op) const;
   /// Of one of the like layers that it stands for.
@@ -26,7 +28,7 @@ struct Numerics {
 
   /// Gives each operator its types, and each product whose weights the chip cannot multiply as they are, the
   /// kernel that decodes them.
-  void apply(OperatorGraph& graph, const hardware::Chip& chip) const;
+  void apply(OperatorGraph& graph, const hardware::Architecture& chip) const;
 };
 
 }  // namespace tcosim::workload

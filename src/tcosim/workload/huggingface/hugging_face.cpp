@@ -252,8 +252,7 @@ class Importer {
 
   LayerType type_of(std::int64_t layer, std::int64_t layers) {
     if (const Node* type = listed("layer_types", layer, layers))
-      return static_cast<LayerType>(
-          parse_choice({"layer_types", type->scalar(), type->where, type->where}, all_names<LayerType>()));
+      return parse_enum<LayerType>({"layer_types", type->scalar(), type->where, type->where});
     if (const Node* rotates = listed("no_rope_layers", layer, layers))
       return rotates->scalar() == "0" ? LayerType::Full : LayerType::Chunked;
     for (const auto& [key, type] : {std::pair{"full_attention_interval", LayerType::Linear},

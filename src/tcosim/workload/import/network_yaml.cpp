@@ -22,9 +22,7 @@ constexpr kernel::SymbolId batch_axis = 0;
 /// In `inputs`, a tensor from outside the model.
 constexpr std::string_view outside_name = "input";
 
-ElementType type_of(const Node& node) {
-  return static_cast<ElementType>(parse_choice(setting_of(node), all_names<ElementType>()));
-}
+ElementType type_of(const Node& node) { return parse_enum<ElementType>(setting_of(node)); }
 
 std::span<const Node> one_or_more(const Node& node) {
   return node.is_list() ? std::span(node.children) : std::span(&node, 1);
@@ -46,7 +44,7 @@ class Network {
       assumptions.emplace_back("no size uses 'batch', so the operators as written are one sample");
   }
 
-  OperatorGraph graph(std::int64_t batch) const {
+  Feasible<OperatorGraph> graph(std::int64_t batch) const {
     kernel::SymbolValues symbols;
     for (const kernel::Symbol& axis : axes_.symbols) symbols.push_back(axis.value.value_or(1));
     symbols[batch_axis] = batch;
@@ -75,7 +73,7 @@ class Network {
       if (!uses_batch_ && op.batch_size.empty()) op.steps *= batch;
       graph.add(std::move(op), std::move(inputs));
     }
-    return uses_batch_ ? fuse(graph) : fuse(graph).batched(batch);
+    return fuse(graph).batched(uses_batch_ ? 1 : batch);
   }
 
  private:
@@ -253,12 +251,12 @@ Model parse_network(const SourceFile& file, Axes& axes) {
   }
   const auto network = std::make_shared<const Network>(root, file.folder, axes, model.assumptions);
   // What fails for one sample is a mistake in the file, and what fails for more does not fit.
-  network->graph(1);
-  model.network = [network](std::int64_t batch) {
+  network->graph(1).or_throw();
+  model.network = [network](std::int64_t batch) -> Feasible<OperatorGraph> {
     try {
       return network->graph(batch);
     } catch (const InputError& error) {
-      throw Infeasible(Obstacle::Plan, fmt::format("with a batch of {}, {}", batch, error.placed_summary()));
+      return Infeasible{Obstacle::Plan, fmt::format("with a batch of {}, {}", batch, error.placed_summary())};
     }
   };
   return model;

@@ -23,6 +23,9 @@ class JobLoader {
     Settings own;
     std::ranges::copy_if(given_, std::back_inserter(own),
                          [&](const Setting& setting) { return is_key(setting); });
+    // The task decides which members the other keys have.
+    if (const Setting* task = find_setting(own, "task")) workload_keys(workload_).assign({*task});
+    keys_ = workload_keys(workload_);
     keys_.assign(own);
     keys_.check_required(own, where);
   }
@@ -34,7 +37,7 @@ class JobLoader {
     read_formats();
     if (!workload_.software.name.empty())
       job_.software = std::make_shared<engine::Software>(engine::load_software(workload_.software));
-    if (workload_.task == Task::Serve) {
+    if (workload_.kind() == TaskKind::Serve) {
       read_serving();
     } else {
       choose_sequence();
@@ -78,46 +81,48 @@ class JobLoader {
 
   void check_task() {
     const bool decodes = job_.model.transformer && job_.model.transformer->generates();
-    if (given("task") == nullptr && !decodes) workload_.task = Task::Infer;
-    if (workload_.task == Task::Serve && !decodes)
+    if (given("task") == nullptr && !decodes) {
+      workload_.task = Inference{};
+      keys_ = workload_keys(workload_);
+    }
+    if (workload_.kind() == TaskKind::Serve && !decodes)
       refuse("task",
              fmt::format("{} is no decoder with an LM head, so it cannot be served token by token",
                          job_.model.name),
              "use the task 'infer'");
     for (const Setting& setting : given_)
       if (const std::string_view task = is_key(setting) ? keys_.find(setting).scope : "";
-          !task.empty() && task != name_of(workload_.task))
+          !task.empty() && task != name_of(workload_.kind()))
         throw InputError(setting.key_where, fmt::format("'{}' is a key of the task '{}', but this is '{}'",
-                                                        setting.path, task, name_of(workload_.task)));
-    if (workload_.task == Task::Serve && given("sequence") != nullptr)
+                                                        setting.path, task, name_of(workload_.kind())));
+    if (workload_.kind() == TaskKind::Serve && given("sequence") != nullptr)
       refuse("sequence", "serving has no 'sequence'", "give 'prompt_tokens' and 'output_tokens'");
   }
 
   void check_plan() const {
     const Transformer* shape = job_.model.transformer.get();
-    if (shape == nullptr && workload_.tensor_parallel > 1)
+    if (shape == nullptr && workload_.pins.tensor.value_or(1) > 1)
       refuse("tensor_parallel", "only the matrices of a Hugging Face model can be split",
              "use 'pipeline_parallel'");
-    if (workload_.expert_parallel > std::max<std::int64_t>(shape == nullptr ? 0 : shape->experts(), 1))
-      refuse("expert_parallel",
-             fmt::format("{} has fewer than {} experts", job_.model.name, workload_.expert_parallel));
-    if (shape != nullptr &&
-        std::max<std::int64_t>(workload_.pipeline_parallel, 1) * workload_.interleave > shape->layers())
+    const PlanPins& pins = workload_.pins;
+    const std::int64_t tensor = pins.tensor.value_or(1);
+    const std::int64_t expert = pins.expert.value_or(1);
+    if (expert > std::max<std::int64_t>(shape == nullptr ? 0 : shape->experts(), 1))
+      refuse("expert_parallel", fmt::format("{} has fewer than {} experts", job_.model.name, expert));
+    if (shape != nullptr && pins.pipeline.value_or(1) * workload_.interleave() > shape->layers())
       refuse("pipeline_parallel",
              fmt::format("{} has only {} layers to split", job_.model.name, shape->layers()));
-    const std::int64_t tensor = std::max<std::int64_t>(workload_.tensor_parallel, 1);
-    const std::int64_t expert = std::max<std::int64_t>(workload_.expert_parallel, 1);
+
     if (tensor % expert != 0 && expert % tensor != 0)
       refuse("expert_parallel", "one of 'expert_parallel' and 'tensor_parallel' must divide the other");
-    const std::int64_t least =
-        std::max(tensor, expert) * std::max<std::int64_t>(workload_.pipeline_parallel, 1);
-    if (workload_.chips % least != 0)
-      refuse("chips", fmt::format("this plan takes a multiple of {} chips, not {}", least, workload_.chips));
+    if (pins.chips && *pins.chips % pins.least_chips() != 0)
+      refuse("chips",
+             fmt::format("this plan takes a multiple of {} chips, not {}", pins.least_chips(), *pins.chips));
   }
 
   std::optional<ElementType> element_type(std::string_view key) const {
     if (given(key) == nullptr) return std::nullopt;
-    return static_cast<ElementType>(parse_choice(*given(key), all_names<ElementType>()));
+    return parse_enum<ElementType>(*given(key));
   }
 
   void read_formats() {
@@ -134,7 +139,7 @@ class JobLoader {
         job_.weights = &format;
     }
     if (const Setting* weights = given("weights")) job_.weights = &find_weight_format(*weights);
-    if (workload_.task == Task::Train) {
+    if (workload_.kind() == TaskKind::Train) {
       if (given("weights") != nullptr)
         refuse("weights", "training keeps its weights in the type of its arithmetic", "give only 'dtype'");
       if (const ElementType type = job_.product_type(); is_integer(type) || bits_of(type) < 8)
@@ -152,29 +157,29 @@ class JobLoader {
   }
 
   void read_draft() {
-    if (workload_.draft.model.name.empty()) {
+    if (workload_.serving().draft.model.name.empty()) {
       for (const char* key : {"draft.tokens", "draft.acceptance"})
         if (given(key) != nullptr) refuse(key, fmt::format("'{}' needs a 'draft.model'", key));
       return;
     }
     Axes none;
-    job_.draft = load_model(workload_.draft.model, none);
+    job_.draft = load_model(workload_.serving().draft.model, none);
     if (!job_.draft->transformer || !job_.draft->transformer->generates())
       refuse("draft.model", fmt::format("{} is no decoder with an LM head", job_.draft->name));
     std::ranges::copy(job_.draft->assumptions, std::back_inserter(job_.assumptions));
-    assume("draft.tokens", workload_.draft.tokens);
+    assume("draft.tokens", workload_.serving().draft.tokens);
     if (given("draft.acceptance") == nullptr)
-      assumed_.push_back(fmt::format("draft.acceptance = {}", workload_.draft.acceptance));
+      assumed_.push_back(fmt::format("draft.acceptance = {}", workload_.serving().draft.acceptance));
   }
 
   void load_trace(const Setting& file) {
     refuse_together("trace", "prompt_tokens");
     refuse_together("trace", "output_tokens");
     refuse_together("trace_time_column", "trace_gap_column");
-    const TraceFile& trace = traces_.read(file.folder / file.text, workload_.trace_format);
+    const TraceFile& trace = traces_.read(file.folder / file.text, workload_.serving().trace_format);
     job_.trace = trace.requests;
     std::ranges::copy(trace.notes, std::back_inserter(job_.assumptions));
-    if (workload_.rate > 0 && job_.trace.back().arrival.value == 0)
+    if (workload_.serving().rate && job_.trace.back().arrival.value == 0)
       refuse("rate", "this trace has no times to speed up");
   }
 
@@ -182,7 +187,7 @@ class JobLoader {
     refuse_together("batch", "concurrency");
     for (const char* load : {"trace", "rate", "pools.prefill", "pools.decode"})
       for (const char* loop : {"batch", "concurrency"}) refuse_together(load, loop);
-    std::int64_t longest = workload_.prompt_tokens + workload_.output_tokens;
+    std::int64_t longest = workload_.serving().prompt_tokens + workload_.output_tokens;
     if (const Setting* trace = given("trace")) {
       load_trace(*trace);
       longest = job_.trace.longest().prompt_tokens + job_.trace.longest().output_tokens;
@@ -190,13 +195,13 @@ class JobLoader {
       for (const Setting& setting : given_)
         if (is_key(setting) && lower_case(setting.path).starts_with("trace_"))
           throw InputError(setting.key_where, fmt::format("'{}' needs a 'trace'", setting.path));
-      assume("prompt_tokens", workload_.prompt_tokens);
+      assume("prompt_tokens", workload_.serving().prompt_tokens);
       assume("output_tokens", workload_.output_tokens);
     }
     note_length(longest);
     read_draft();
-    job_.prefill_chip = pool_chip(workload_.prefill_chip);
-    job_.decode_chip = pool_chip(workload_.decode_chip);
+    job_.prefill_chip = pool_chip(workload_.serving().prefill_chip);
+    job_.decode_chip = pool_chip(workload_.serving().decode_chip);
     if (job_.prefill_chip && job_.decode_chip)
       refuse("pools.decode", "neither pool has the design that is being evaluated",
              "make one of them 'design'");
@@ -209,23 +214,23 @@ class JobLoader {
   }
 
   void choose_sequence() {
-    const bool trains = workload_.task == Task::Train;
-    if (trains && workload_.batch == 0) assume("batch", workload_.batch = usual_training_batch);
-    if (job_.model.runs_layers_apart && workload_.batch == 0) assume("batch", workload_.batch = 1);
+    const bool trains = workload_.kind() == TaskKind::Train;
+    if (trains && !workload_.batch) assume("batch", workload_.batch.emplace(usual_training_batch));
+    if (job_.model.runs_layers_apart && !workload_.batch) assume("batch", workload_.batch.emplace(1));
     const Transformer* shape = job_.model.transformer.get();
     if (shape == nullptr) return;
     if (shape->image.side > 0) {
-      if (workload_.sequence > 0)
+      if (workload_.sequence)
         refuse("sequence", fmt::format("{} takes images of a fixed size", job_.model.name));
       workload_.sequence = shape->image.tokens();
       return;
     }
-    if (workload_.sequence == 0)
-      assume("sequence", workload_.sequence =
+    if (!workload_.sequence)
+      assume("sequence", workload_.sequence.emplace(
                              std::min(trains ? usual_training_sample : usual_sample,
-                                      shape->longest_context > 0 ? shape->longest_context : context_limit));
+                                      shape->longest_context > 0 ? shape->longest_context : context_limit)));
     if (!shape->is_decoder() && shape->decoder.layers > 0) assume("output_tokens", workload_.output_tokens);
-    note_length(workload_.sequence);
+    note_length(job_.sequence());
   }
 
   const Settings& given_;
@@ -247,8 +252,8 @@ ElementType served_type(const Model& model, const hardware::MatrixUnits& units) 
 
 }  // namespace
 
-Numerics Job::numerics(const Model& of, const hardware::Chip& chip) const {
-  const hardware::MatrixUnits& units = chip.core.matrix;
+Numerics Job::numerics(const Model& of, const hardware::Architecture& chip) const {
+  const hardware::MatrixUnits& units = chip.compute.core.matrix;
   const ElementType served = served_type(of, units);
   Numerics numerics{.products = dtype.value_or(of.products.value_or(served)),
                     .weights = weights,
@@ -267,31 +272,33 @@ Job load_job(const Settings& settings, const Location& where, TraceCache* traces
   return JobLoader(settings, where, traces != nullptr ? *traces : own).load();
 }
 
-double offered_rate(const Job& job) {
-  if (job.workload.rate > 0 || job.fleet_rate > 0 || job.trace.empty() || job.trace.back().arrival.value == 0)
-    return job.workload.rate;
+std::optional<double> offered_rate(const Job& job) {
+  if (job.workload.kind() != TaskKind::Serve) return std::nullopt;
+  const std::optional<double> given = job.workload.serving().rate;
+  if (given || job.fleet_rate || job.trace.empty() || job.trace.back().arrival.value == 0) return given;
   return (job.trace.size() - 1.0) / job.trace.back().arrival.value;
 }
 
 Lengths lengths_of(const Job& job) {
   if (job.trace.empty())
-    return {static_cast<double>(job.workload.prompt_tokens), static_cast<double>(job.workload.output_tokens)};
+    return {static_cast<double>(job.workload.serving().prompt_tokens),
+            static_cast<double>(job.workload.output_tokens)};
   return {std::round(job.trace.mean_prompt_tokens()), job.trace.mean_output_tokens()};
 }
 
 Pass sample_pass(const Job& job, std::int64_t samples) {
   const Workload& workload = job.workload;
   const Transformer& shape = *job.model.transformer;
-  Pass pass{.prefills = {samples, workload.sequence, workload.sequence},
+  Pass pass{.prefills = {samples, job.sequence(), job.sequence()},
             .predictions = samples,
             .experts_in_use = workload.experts_in_use,
-            .trains = workload.task == Task::Train};
+            .trains = workload.kind() == TaskKind::Train};
   const bool has_both = !shape.is_decoder() && shape.decoder.layers > 0;
   const std::int64_t answer = workload.output_tokens;
   if (pass.trains) {
     if (has_both) pass.decodes = {samples, answer, answer};
-    pass.predictions *= has_both ? answer : workload.sequence;
-    pass.fuses_attention = workload.fused_attention;
+    pass.predictions *= has_both ? answer : job.sequence();
+    pass.fuses_attention = workload.training().fused_attention;
   } else if (has_both) {
     pass.decodes = {samples, 1, (answer + 1) / 2};
     pass.decode_steps = answer;

@@ -19,9 +19,9 @@ struct Job {
   Model model;
   std::optional<Model> draft;
   RequestTrace trace;
-  /// If not 0, the trace gives only the shape of the load. It is sped up to this many requests each second
+  /// If set, the trace gives only the shape of the load. It is sped up to this many requests each second
   /// and shared by a fleet's replicas, and the result is the most that one of them can carry.
-  double fleet_rate = 0;
+  std::optional<double> fleet_rate;
   std::shared_ptr<const engine::Software> software;
   /// The chips of separate pools; none for the design itself.
   std::optional<hardware::ChipDescription> prefill_chip;
@@ -32,11 +32,15 @@ struct Job {
   /// The defaults that it took, and what of it is doubtful.
   std::vector<std::string> assumptions;
 
+  /// Tokens in a sample, outside serving; 1 for a model whose samples are not sequences.
+  std::int64_t sequence() const { return workload.sequence.value_or(1); }
   /// The type of products with weights, on a chip that has it.
   ElementType product_type() const { return dtype.value_or(model.products.value_or(model.dtype)); }
-  bool runs_libraries(const hardware::Chip& chip) const { return software && software->suits(chip); }
+  bool runs_libraries(const hardware::Chip& chip) const {
+    return software && engine::SuitedSoftware(software.get(), chip).runs_matmuls();
+  }
   /// For the model or its draft.
-  Numerics numerics(const Model& of, const hardware::Chip& chip) const;
+  Numerics numerics(const Model& of, const hardware::Architecture& chip) const;
 };
 
 /// Keys that no workload has are the model's named axes. Jobs that are loaded with the same `traces` share
@@ -48,8 +52,8 @@ struct Lengths {
   double output_tokens;
 };
 
-/// Requests each second, as given or as in its trace; 0 if there is no such rate.
-double offered_rate(const Job& job);
+/// Requests each second, as given or as in its trace; none if it has no such rate.
+std::optional<double> offered_rate(const Job& job);
 
 /// The means of the requests that it serves.
 Lengths lengths_of(const Job& job);

@@ -9,14 +9,13 @@ void add_plan_keys(Keys& keys, Workload& workload) {
            "training, "
            "the sequences of a step; by default, 512.")
       .between(1, 1 << 24);
-  keys.add("chips", workload.chips, "All the chips, or those of a decoding pool; searched by default.")
+  keys.add("chips", workload.pins.chips, "All the chips, or those of a decoding pool; searched by default.")
       .between(1, chip_limit);
-  keys.add("tensor_parallel", workload.tensor_parallel, "Chips that split each matrix; searched by default.")
+  keys.add("tensor_parallel", workload.pins.tensor, "Chips that split each matrix; searched by default.")
       .between(1, 1024);
-  keys.add("pipeline_parallel", workload.pipeline_parallel,
-           "Stages that split the layers; searched by default.")
+  keys.add("pipeline_parallel", workload.pins.pipeline, "Stages that split the layers; searched by default.")
       .between(1, 1024);
-  keys.add("expert_parallel", workload.expert_parallel, "Chips that split the experts; searched by default.")
+  keys.add("expert_parallel", workload.pins.expert, "Chips that split the experts; searched by default.")
       .between(1, 4096);
   keys.add("usable_memory", workload.usable_memory,
            "The share of DRAM that the runtime leaves for weights, cache and activations.")
@@ -26,9 +25,9 @@ void add_plan_keys(Keys& keys, Workload& workload) {
       .between(0.01, 1);
 }
 
-void add_trace_keys(Keys& keys, Workload& workload) {
-  TraceFormat& format = workload.trace_format;
-  keys.add("trace", workload.trace, "A file of requests to replay.");
+void add_trace_keys(Keys& keys, Serving& serving) {
+  TraceFormat& format = serving.trace_format;
+  keys.add("trace", serving.trace, "A file of requests to replay.");
   keys.add("trace_time_column", format.time_column,
            "The heading of the trace's arrival times, or `none` if all requests arrive at once. By default "
            "it is recognised.");
@@ -43,55 +42,52 @@ void add_trace_keys(Keys& keys, Workload& workload) {
            "The heading of the trace's output tokens. By default it is recognised.");
 }
 
-void add_serving_keys(Keys& keys, Workload& workload) {
-  keys.add("prompt_tokens", workload.prompt_tokens, "Tokens in each request.")
-      .between(1, context_limit / 2.0);
-  keys.add("kv_dtype", workload.kv_dtype, "The element type of the KV cache; by default, the activations'.");
-  keys.add("slo.ttft", workload.slo.ttft, "s", "The longest time to the first token; none by default.")
+void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
+  keys.add("prompt_tokens", serving.prompt_tokens, "Tokens in each request.").between(1, context_limit / 2.0);
+  keys.add("kv_dtype", serving.kv_dtype, "The element type of the KV cache; by default, the activations'.");
+  keys.add("slo.ttft", slo.ttft, "s", "The longest time to the first token; none by default.").positive();
+  keys.add("slo.tpot", slo.tpot, "ms", "The longest mean time for a request's later tokens; none by default.")
       .positive();
-  keys.add("slo.tpot", workload.slo.tpot, "ms",
-           "The longest mean time for a request's later tokens; none by default.")
-      .positive();
-  keys.add("prefix_hit_rate", workload.prefix_hit_rate, "The share of each prompt that is cached already.")
+  keys.add("prefix_hit_rate", serving.prefix_hit_rate, "The share of each prompt that is cached already.")
       .between(0, 1);
-  keys.add("concurrency", workload.concurrency,
+  keys.add("concurrency", serving.concurrency,
            "Like `batch`, but requests that the cache cannot hold wait their turn.")
       .between(1, 1 << 24);
-  keys.add("chunk_tokens", workload.chunk_tokens,
+  keys.add("chunk_tokens", serving.chunk_tokens,
            "The most tokens in an iteration; by default, the software's.")
       .between(16, 1 << 20);
-  add_trace_keys(keys, workload);
-  keys.add("rate", workload.rate, "Requests each second: Poisson arrivals, or the trace sped up to this.")
+  add_trace_keys(keys, serving);
+  keys.add("rate", serving.rate, "Requests each second: Poisson arrivals, or the trace sped up to this.")
       .between(1e-6, 1e9);
-  keys.add("simulate", workload.simulate, "Whether to run every iteration even with no `trace` or `rate`.");
-  keys.add("requests", workload.requests, "The fewest to make up, when running every iteration.")
+  keys.add("simulate", serving.simulate, "Whether to run every iteration even with no `trace` or `rate`.");
+  keys.add("requests", serving.requests, "The fewest to make up, when running every iteration.")
       .between(1, 1e6);
-  keys.add("seed", workload.seed, "Of their arrivals.");
-  keys.add("draft.model", workload.draft.model, CatalogueKind::Model,
+  keys.add("seed", serving.seed, "Of their arrivals.");
+  keys.add("draft.model", serving.draft.model, CatalogueKind::Model,
            "A small decoder, for speculative decoding.");
-  keys.add("draft.tokens", workload.draft.tokens, "Tokens that it proposes at a time.").between(1, 15);
-  keys.add("draft.acceptance", workload.draft.acceptance, "The chance that each is accepted.").between(0, 1);
-  keys.add("pools.prefill", workload.prefill_chip, CatalogueKind::Chip,
+  keys.add("draft.tokens", serving.draft.tokens, "Tokens that it proposes at a time.").between(1, 15);
+  keys.add("draft.acceptance", serving.draft.acceptance, "The chance that each is accepted.").between(0, 1);
+  keys.add("pools.prefill", serving.prefill_chip, CatalogueKind::Chip,
            "The chip of a separate pool for prompts, or `design`.");
-  keys.add("pools.decode", workload.decode_chip, CatalogueKind::Chip, "Likewise, for answers.");
+  keys.add("pools.decode", serving.decode_chip, CatalogueKind::Chip, "Likewise, for answers.");
 }
 
-void add_training_keys(Keys& keys, Workload& workload) {
-  keys.add("micro_batch", workload.micro_batch, "Sequences in one pass; searched by default.")
+void add_training_keys(Keys& keys, Training& training) {
+  keys.add("micro_batch", training.micro_batch, "Sequences in one pass; searched by default.")
       .between(1, batch_limit);
-  keys.add("interleave", workload.interleave,
+  keys.add("interleave", training.interleave,
            "Separate runs of layers in each stage, which shrink the bubble.")
       .between(1, 1024);
   keys.add(
-      "recompute", workload.recompute,
+      "recompute", training.recompute,
       "What the backward pass works out again: nothing, attention's scores, or each layer. `least` takes the "
       "first that fits.");
-  keys.add("sequence_parallel", workload.sequence_parallel,
+  keys.add("sequence_parallel", training.sequence_parallel,
            "Whether the chips that split matrices split norms too.");
-  keys.add("fused_attention", workload.fused_attention, "Whether attention's scores stay out of DRAM.");
-  keys.add("sharding", workload.sharding,
+  keys.add("fused_attention", training.fused_attention, "Whether attention's scores stay out of DRAM.");
+  keys.add("sharding", training.sharding,
            "What the copies of the model split among them, as in ZeRO 1, 2 and 3.");
-  keys.add("tokens", workload.tokens, "Tokens or samples in the whole run, for its length and cost.")
+  keys.add("tokens", training.tokens, "Tokens or samples in the whole run, for its length and cost.")
       .positive();
 }
 
@@ -101,8 +97,9 @@ Keys workload_keys(Workload& workload) {
   Keys keys;
   keys.add("model", workload.model, CatalogueKind::Model, "A model's file, or the folder of a `config.json`.")
       .required();
-  keys.add("task", workload.task,
-           "What to do with it. A model that cannot generate tokens has `infer` by default.");
+  keys.add_variant<TaskKind>(
+      "task", workload.task,
+      "What to do with it. A model that cannot generate tokens has `infer` by default.");
   keys.add("name", workload.name, "What a mix calls it; by default, as its model.");
   keys.add("weight", workload.weight, "In a mix, its demand in tokens or samples, relative to the others'.")
       .between(1e-9, 1e15);
@@ -124,13 +121,15 @@ Keys workload_keys(Workload& workload) {
   keys.add("output_tokens", workload.output_tokens, "Tokens in each answer.").between(1, context_limit / 2.0);
   keys.add("slo.latency", workload.slo.latency, "ms", "The longest time for a sample; none by default.")
       .positive()
-      .only_for(name_of(Task::Infer));
+      .only_for(name_of(TaskKind::Infer));
   keys.add("slo.percentile", workload.slo.percentile,
            "The share of arriving requests that must meet the targets.")
       .between(0.5, 99.999);
   add_plan_keys(keys, workload);
-  keys.add_scoped(name_of(Task::Serve), [&] { add_serving_keys(keys, workload); });
-  keys.add_scoped(name_of(Task::Train), [&] { add_training_keys(keys, workload); });
+  keys.add_scoped(name_of(TaskKind::Serve),
+                  [&] { add_serving_keys(keys, keys.alternative<Serving>(workload.task), workload.slo); });
+  keys.add_scoped(name_of(TaskKind::Train),
+                  [&] { add_training_keys(keys, keys.alternative<Training>(workload.task)); });
   return keys;
 }
 

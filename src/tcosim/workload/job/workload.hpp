@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <optional>
+#include <variant>
+
 #include "tcosim/support/config/keys.hpp"
 #include "tcosim/workload/traces/request_trace.hpp"
 
@@ -10,55 +14,29 @@ inline constexpr std::int64_t chip_limit = 1 << 20;
 /// In place of a pool's chip, the one that is being evaluated.
 inline constexpr std::string_view own_design = "design";
 
-enum class Task : std::uint8_t { Serve, Infer, Train };
-constexpr auto names_of(Task /*unused*/) { return name_list("serve", "infer", "train"); }
+enum class TaskKind : std::uint8_t { Serve, Infer, Train };
+constexpr auto names_of(TaskKind /*unused*/) { return name_list("serve", "infer", "train"); }
 
 enum class Recompute : std::uint8_t { Least, None, Selective, Full };
 constexpr auto names_of(Recompute /*unused*/) { return name_list("least", "none", "selective", "full"); }
 
-/// Each shards what those before it do, too.
-enum class Sharding : std::uint8_t { None, Optimiser, Gradients, Weights };
-constexpr auto names_of(Sharding /*unused*/) {
+/// What data-parallel replicas shard among them, as in ZeRO and FSDP. Each stage also shards what those
+/// before it do.
+enum class ZeroStage : std::uint8_t { None, Optimiser, Gradients, Weights };
+constexpr auto names_of(ZeroStage /*unused*/) {
   return name_list("none", "optimiser", "gradients", "weights");
 }
 
-/// What is asked of a design. `workload_keys` says what each member means. Zero or empty means no pin, no
-/// target, or the model's own choice.
-struct Workload {
-  std::string name;
-  double weight = 1;
-  Reference model;
-  Task task = Task::Serve;
-  Reference software;
-  std::string dtype;
-  std::string weights;
-  bool padded_weights = false;
-  std::int64_t batch = 0;
-  std::int64_t chips = 0;
-  std::int64_t tensor_parallel = 0;
-  std::int64_t pipeline_parallel = 0;
-  std::int64_t expert_parallel = 0;
-  double usable_memory = 0.92;
-  double experts_in_use = 1;
-  std::int64_t sequence = 0;
-  std::int64_t output_tokens = 256;
-  struct Targets {
-    Seconds ttft;
-    Seconds tpot;
-    Seconds latency;
-    double percentile = 99;
-
-    double quantile() const { return percentile < 1 ? percentile : percentile / 100; }
-  } slo;
-
+/// Token-by-token generation, with prefill and decode.
+struct Serving {
   std::int64_t prompt_tokens = 1024;
   std::string kv_dtype;
   double prefix_hit_rate = 0;
-  std::int64_t concurrency = 0;
-  std::int64_t chunk_tokens = 0;
+  std::optional<std::int64_t> concurrency;
+  std::optional<std::int64_t> chunk_tokens;
   std::string trace;
   TraceFormat trace_format;
-  double rate = 0;
+  std::optional<double> rate;
   bool simulate = false;
   std::int64_t requests = 2000;
   std::int64_t seed = 1;
@@ -69,19 +47,88 @@ struct Workload {
   } draft;
   Reference prefill_chip;
   Reference decode_chip;
+};
 
-  std::int64_t micro_batch = 0;
+/// One forward pass for each batch of samples.
+struct Inference {};
+
+struct Training {
+  std::optional<std::int64_t> micro_batch;
   std::int64_t interleave = 1;
   Recompute recompute = Recompute::Least;
   bool sequence_parallel = true;
   bool fused_attention = true;
-  Sharding sharding = Sharding::Optimiser;
-  double tokens = 0;
-
-  bool has_pools() const { return !prefill_chip.name.empty() || !decode_chip.name.empty(); }
+  ZeroStage sharding = ZeroStage::Optimiser;
+  std::optional<double> tokens;
 };
 
-/// A key that only one task takes has that task as its scope.
+/// In the order of `TaskKind`.
+using Task = std::variant<Serving, Inference, Training>;
+
+/// The parts of a plan that the user has fixed. The search chooses the others.
+struct PlanPins {
+  std::optional<std::int64_t> chips;
+  std::optional<std::int64_t> tensor;
+  std::optional<std::int64_t> pipeline;
+  std::optional<std::int64_t> expert;
+
+  /// The chips of one replica that keeps the pins. Every plan has a multiple of them.
+  std::int64_t least_chips() const {
+    return std::max(tensor.value_or(1), expert.value_or(1)) * pipeline.value_or(1);
+  }
+};
+
+/// Latency targets (SLOs), which must hold at the percentile.
+struct Slo {
+  std::optional<Seconds> ttft;
+  std::optional<Seconds> tpot;
+  std::optional<Seconds> latency;
+  double percentile = 99;
+
+  double quantile() const { return percentile < 1 ? percentile : percentile / 100; }
+};
+
+/// What is asked of a design. `workload_keys` says what each member means.
+struct Workload {
+  std::string name;
+  double weight = 1;
+  Reference model;
+  Task task;
+  Reference software;
+
+  std::string dtype;
+  std::string weights;
+  bool padded_weights = false;
+
+  std::optional<std::int64_t> batch;
+  PlanPins pins;
+  double usable_memory = 0.92;
+  double experts_in_use = 1;
+
+  std::optional<std::int64_t> sequence;
+  std::int64_t output_tokens = 256;
+  Slo slo;
+
+  TaskKind kind() const { return static_cast<TaskKind>(task.index()); }
+  // Each of these two is only for a workload of its task.
+  const Serving& serving() const { return std::get<Serving>(task); }
+  const Training& training() const { return std::get<Training>(task); }
+
+  /// The samples or requests that are always in progress, if the user has fixed their number.
+  std::optional<std::int64_t> pinned_load() const {
+    return batch || kind() != TaskKind::Serve ? batch : serving().concurrency;
+  }
+  /// Whether prefill and decode have separate pools of chips.
+  bool is_disaggregated() const {
+    return kind() == TaskKind::Serve &&
+           (!serving().prefill_chip.name.empty() || !serving().decode_chip.name.empty());
+  }
+  /// Runs of layers in each pipeline stage.
+  std::int64_t interleave() const { return kind() == TaskKind::Train ? training().interleave : 1; }
+};
+
+/// A key that only one task takes has that task as its scope, and points to a spare if this workload has
+/// another. Assigning another `task` ends the life of these keys.
 Keys workload_keys(Workload& workload);
 
 }  // namespace tcosim::workload

@@ -26,7 +26,7 @@ struct Model {
 
   std::shared_ptr<const Transformer> transformer;
   /// The graph for so many samples. Any thread may call it.
-  std::function<OperatorGraph(std::int64_t batch)> network;
+  std::function<Feasible<OperatorGraph>(std::int64_t batch)> network;
   /// Whether its layers are separate experiments, between which nothing stays on chip.
   bool runs_layers_apart = false;
 };

@@ -186,11 +186,11 @@ Model import_onnx(const std::filesystem::path& path, Axes& axes) {
     model.network = [one](std::int64_t batch) { return one->batched(batch); };
     return model;
   }
-  model.network = [file, inputs, one, dtype = model.dtype](std::int64_t batch) {
+  model.network = [file, inputs, one, dtype = model.dtype](std::int64_t batch) -> Feasible<OperatorGraph> {
     try {
       return batch == 1 ? *one : onnx::Tracer(*file, inputs, batch).fused(dtype);
     } catch (const InputError& error) {
-      throw Infeasible(Obstacle::Plan, fmt::format("with a batch of {}, {}", batch, error.summary()));
+      return Infeasible{Obstacle::Plan, fmt::format("with a batch of {}, {}", batch, error.summary())};
     }
   };
   return model;

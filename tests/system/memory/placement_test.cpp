@@ -1,4 +1,4 @@
-#include "tcosim/system/memory/residency.hpp"
+#include "tcosim/system/memory/placement.hpp"
 
 #include "helpers/job.hpp"
 
@@ -18,8 +18,7 @@ workload::OperatorGraph two_layers(std::int64_t rows, std::int64_t count = 1) {
 std::string placed(const workload::OperatorGraph& graph, const hardware::Machine& target,
                    system::Keep keep = system::Keep::All) {
   std::string text;
-  for (const auto& [op, structure] :
-       system::place_tensors(graph, {}, system::Mapper(Deployed::library(), target), keep)) {
+  for (const auto& [op, id, inputs, structure] : system::place_tensors(graph, {}, target.chip, keep)) {
     text += fmt::format("{}x", op.count);
     for (const auto& [tensor, place] : structure.places)
       text += fmt::format(" {}:{}", tensor, name_of(place.placement));
@@ -56,15 +55,14 @@ TEST(Residency, ACacheKeepsWeightsOnlyIfAllFit) {
 
 TEST(Residency, WhatOthersKeepTakesRoomFromAKernel) {
   const hardware::Machine lone = machine("tpu-v5e", "core.scratchpad.size=16 MiB");
-  const auto operators = system::place_tensors(two_layers(1024), {},
-                                               system::Mapper(Deployed::library(), lone), system::Keep::All);
-  EXPECT_EQ(operators[0].second.kept_bytes, 2 << 20);
+  const auto operators = system::place_tensors(two_layers(1024), {}, lone.chip, system::Keep::All);
+  EXPECT_EQ(operators[0].structure.kept_bytes, 2 << 20);
   const std::string whole = "tile_m=1024,tile_n=1024,tile_k=1024,stages=1";
   const auto map = [&](std::int64_t kept) {
-    map_kernel(library_kernel("gemm"), lone, "m=1024,n=1024,k=1024", whole, {.kept_bytes = kept});
+    map_kernel(engine::catalogue_kernel("gemm"), lone, "m=1024,n=1024,k=1024", whole, {.kept_bytes = kept});
   };
   EXPECT_NO_THROW(map(2 << 20));
-  EXPECT_THROW(map(8 << 20), Infeasible);
+  EXPECT_THROW(map(8 << 20), InfeasibleError);
 }
 
 TEST(Residency, AScratchpadKeepsNoWholeTiles) {

@@ -1,4 +1,4 @@
-#include "tcosim/system/search/rerun.hpp"
+#include "tcosim/system/deployment/rerun.hpp"
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ Rerun rerun_plan(const engine::Plan& plan, const hardware::Machine& machine) {
   double detailed = 0;
   for (const auto& [executable, mapping, routine] : plan) {
     const engine::Estimate estimate =
-        engine::simulate(*executable, mapping.symbols, machine, machine.chip.clock).estimate;
+        engine::simulate(*executable, mapping.symbols, machine, machine.chip.compute.clock).estimate;
     fast += mapping.estimate.cycles;
     detailed += estimate.cycles;
     result.dram += estimate.activity.dram;
@@ -32,9 +32,9 @@ Rerun rerun_plan(const engine::Plan& plan, const hardware::Machine& machine) {
 double compute_cycles(const engine::Plan& plan, const hardware::Machine& machine) {
   double cycles = 0;
   for (const auto& [executable, mapping, routine] : plan) {
-    const engine::Estimate ideal =
-        engine::simulate(*executable, mapping.symbols, machine, machine.chip.clock, {.ideal_memory = true})
-            .estimate;
+    const engine::Estimate ideal = engine::simulate(*executable, mapping.symbols, machine,
+                                                    machine.chip.compute.clock, {.ideal_memory = true})
+                                       .estimate;
     cycles += ideal.cycles - ideal.launch_cycles;
   }
   return cycles;
@@ -55,8 +55,8 @@ void slow_down(Outcome& outcome, double ratio) {
 double simulation_steps(const engine::Plan& plan, const hardware::Machine& machine, engine::Engine& engine) {
   double steps = 0;
   for (const engine::Mapped& mapped : plan) {
-    engine.bind(*mapped.executable, machine, machine.chip.clock, mapped.mapping.symbols);
-    steps += simulation_steps(engine, machine.chip);
+    engine.bind(*mapped.executable, machine, machine.chip.compute.clock, mapped.mapping.symbols);
+    steps += engine::simulation_steps(engine, machine.chip);
   }
   return steps;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tcosim/system/search/deployment.hpp"
+#include "tcosim/system/deployment/deployment.hpp"
 
 namespace tcosim::system {
 
@@ -11,8 +11,8 @@ namespace tcosim::system {
 /// - A trace with a `fleet_rate`: the replicas stay, and get their part of what a fleet of them can carry.
 /// - Neither: requests come as in the steady state.
 ///
-/// A bursty trace may get a plan with more tensor parallelism. Throws `Infeasible` if a trace or a rate
-/// misses its targets.
-void run_traffic(const workload::Job& job, Deployment& deployment);
+/// A bursty trace may get a plan with more tensor parallelism. Returns the reason if a trace or a rate misses
+/// its targets.
+std::optional<Infeasible> run_traffic(const workload::Job& job, Deployment& deployment);
 
 }  // namespace tcosim::system

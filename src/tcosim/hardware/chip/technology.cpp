@@ -1,4 +1,4 @@
-#include "tcosim/hardware/silicon/technology.hpp"
+#include "tcosim/hardware/chip/technology.hpp"
 
 #include <algorithm>
 #include <map>
@@ -90,7 +90,7 @@ void add_price_keys(Keys& keys, Technology::Prices& price) {
 }
 
 void add_outlook_keys(Keys& keys, Technology& technology) {
-  Maturity& maturity = technology.maturity;
+  Technology::NewSoftware& maturity = technology.maturity;
   keys.add("maturity.share", maturity.share,
            "The share of its best schedules' speed that a new design's software reaches at first.")
       .between(0.01, 1);
@@ -101,21 +101,6 @@ void add_outlook_keys(Keys& keys, Technology& technology) {
            "Real over modelled area; for a derived chip, the power to which the modelled change is raised.")
       .between(0.1, 10);
   keys.add("error.power", error.power, "The same for the rating.").between(0.1, 10);
-}
-
-/// A sweep asks for the same few files for each design, and parsing them takes longer than costing it.
-template <class Figures>
-Sourced<Figures> load_once(CatalogueKind catalogue_kind, const Reference& reference,
-                           Keys (*declare)(Figures&)) {
-  static std::mutex guard;
-  static std::map<std::pair<std::string, std::string>, Sourced<Figures>> loaded;
-  const SourceFile file = open_source(catalogue_kind, reference);
-  const std::pair key{file.name, file.text};
-  const std::scoped_lock lock(guard);
-  if (const auto found = loaded.find(key); found != loaded.end()) return found->second;
-  Sourced<Figures> figures;
-  figures.settings = std::make_shared<Settings>(load_into<Figures>(figures, file, declare));
-  return loaded[key] = figures;
 }
 
 template <class Figures>
@@ -201,12 +186,26 @@ Keys technology_keys(Technology& technology) {
   return all_required(std::move(keys), technology.version);
 }
 
-Materials::Materials(const Chip& chip)
-    : process(load_once(CatalogueKind::Process, chip.process, process_keys)),
-      memory(load_once(CatalogueKind::Memory, chip.dram.type, memory_keys)),
-      technology(load_once(CatalogueKind::Technology, chip.technology, technology_keys)) {}
+template <class Figures>
+Sourced<Figures> MaterialFiles::load(CatalogueKind kind, const Reference& reference,
+                                     Keys (*declare)(Figures&)) {
+  const SourceFile file = open_source(kind, reference);
+  const std::pair key{file.name, file.text};
+  const std::scoped_lock lock(guard_);
+  auto& parsed = std::get<Parsed<Figures>>(parsed_);
+  if (const auto found = parsed.find(key); found != parsed.end()) return found->second;
+  Sourced<Figures> figures;
+  figures.settings = std::make_shared<Settings>(load_into<Figures>(figures, file, declare));
+  return parsed[key] = figures;
+}
 
-Materials::Materials(const Chip& anchor, const Materials& design) : Materials(anchor) {
+Materials::Materials(const Chip& chip, MaterialFiles& files)
+    : process(files.load(CatalogueKind::Process, chip.physical.process, process_keys)),
+      memory(files.load(CatalogueKind::Memory, chip.physical.dram_type, memory_keys)),
+      technology(files.load(CatalogueKind::Technology, chip.physical.technology, technology_keys)) {}
+
+Materials::Materials(const Chip& anchor, const Materials& design, MaterialFiles& files)
+    : Materials(anchor, files) {
   technology = design.technology;
   take_if_only_prices_differ(process, design.process, process_keys);
   take_if_only_prices_differ(memory, design.memory, memory_keys);

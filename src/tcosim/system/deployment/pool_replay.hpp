@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tcosim/system/search/deployment.hpp"
+#include "tcosim/system/deployment/deployment.hpp"
 #include "tcosim/system/serving/scheduler.hpp"
 
 namespace tcosim::system {
@@ -16,22 +16,24 @@ class PoolReplay {
   /// sets how long a replay must last.
   PoolReplay(const workload::Job& job, Deployment& deployment, Seconds round);
 
-  /// Serves the job's trace, or else like requests, at this many each second. With 0, a trace keeps its own
-  /// times, and like requests come as they do in the steady state.
-  void serve(double rate);
+  /// Serves the job's trace, or else like requests, at this many each second. With no rate, a trace keeps its
+  /// own times, and like requests come as they do in the steady state.
+  void serve(std::optional<double> rate);
 
   /// Of the last replay: the worst of its latencies over their targets, and of its arrivals over what it kept
-  /// up with. The load is carried if this is at most 1.
+  /// up with. The load is carried if this is at most 1. It is infinite if the replay could not run.
   double strain() const;
-  /// Throws `Infeasible` with the numbers if it is not.
-  void check_targets() const;
+  /// Says why the load is not carried, if it is not.
+  std::optional<Infeasible> check_targets() const;
+  /// Why a replay could not run at all, if one could not. Later ones then do nothing.
+  const std::optional<Infeasible>& failure() const { return failure_; }
   /// The requests of the last replay.
   std::size_t requests() const { return requests_.size; }
 
  private:
   using Report = std::function<void(const Served&)>;
 
-  void choose_requests(double rate);
+  void choose_requests(std::optional<double> rate);
   /// The lanes of a pool that are replayed.
   std::int64_t replayed_replicas(std::size_t pool) const;
   void serve_in(std::size_t pool, const RequestStream& requests, const Report& report);
@@ -46,17 +48,18 @@ class PoolReplay {
   /// From the steady state: the time to serve a batch, and the rate of arrivals or the clients of a closed
   /// loop.
   Seconds round_;
-  double steady_rate_ = 0;
-  std::int64_t clients_ = 0;
+  std::optional<double> steady_rate_;
+  std::optional<std::int64_t> clients_;
 
   RequestStream requests_;
-  /// Of the whole deployment: arrivals each second, or 0 if they have no set rate; and the rate kept up with.
-  double rate_ = 0;
+  /// Of the whole deployment: arrivals each second, if they have a set rate; and the rate kept up with.
+  std::optional<double> rate_;
   double served_rate_ = 0;
+  std::optional<Infeasible> failure_;
 };
 
 /// To pass a prompt's KV cache to the decode pool, through the ports of one of its groups.
-Seconds handover_time(const workload::Job& job, const hardware::Chip& from, const Pool& to,
+Seconds handover_time(const workload::Job& job, const hardware::Architecture& from, const Pool& to,
                       std::int64_t prompt_tokens);
 
 }  // namespace tcosim::system

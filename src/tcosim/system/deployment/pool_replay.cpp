@@ -1,4 +1,4 @@
-#include "tcosim/system/search/pool_replay.hpp"
+#include "tcosim/system/deployment/pool_replay.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -36,14 +36,12 @@ Latency latency_of(std::vector<Seconds>& times, double quantile) {
   return {mean, at(quantile), at(0.99)};
 }
 
-double over(const Latency& latency, Seconds target) { return target.value > 0 ? latency.tail / target : 0; }
-
 }  // namespace
 
 PoolReplay::PoolReplay(const workload::Job& job, Deployment& deployment, Seconds round)
     : job_(job),
       pools_(deployment.pools),
-      like_request_{{}, job.workload.prompt_tokens, job.workload.output_tokens},
+      like_request_{{}, job.workload.serving().prompt_tokens, job.workload.output_tokens},
       round_(round) {
   for (const Pool& pool : pools_) {
     Replica& replica = *replicas_.emplace_back(
@@ -55,9 +53,8 @@ PoolReplay::PoolReplay(const workload::Job& job, Deployment& deployment, Seconds
   const Outcome& steady = deployment.outcome();
   if (!steady.is_closed_loop || pools_.size() > 1) {
     steady_rate_ = steady.requests_per_second;
-  } else if (job.trace.empty() && job.workload.rate == 0) {
-    clients_ =
-        std::max({job.workload.batch, job.workload.concurrency, std::int64_t{std::llround(steady.batch)}});
+  } else if (job.trace.empty() && !job.workload.serving().rate) {
+    clients_ = std::max<std::int64_t>(job.workload.pinned_load().value_or(1), std::llround(steady.batch));
   }
 }
 
@@ -69,28 +66,29 @@ std::int64_t PoolReplay::replayed_replicas(std::size_t pool) const {
   return plan.replicas() / plan.data * std::llround(plan.data * std::min(1.0, most_slice_replicas / fewer));
 }
 
-void PoolReplay::choose_requests(double rate) {
+void PoolReplay::choose_requests(std::optional<double> rate) {
   const workload::Workload& workload = job_.workload;
   const std::span<const workload::Request> trace = job_.trace;
   const std::int64_t replicas = pools_[0].outcome.plan.replicas();
   const auto lasting = [&](double at) { return std::min(least_rounds * round_.value * at, most_made_up); };
-  rate_ = rate == 0 && trace.empty() ? steady_rate_ : rate;
-  if (clients_ > 0) {
-    const std::int64_t own = ceil_div(clients_, replicas);
-    requests_ = stream_of({&like_request_, 1},
-                          round_up(std::max(ceil_div(workload.requests, replicas), own * least_waves), own));
+  rate_ = !rate && trace.empty() ? steady_rate_ : rate;
+  if (clients_) {
+    const std::int64_t own = ceil_div(*clients_, replicas);
+    requests_ = stream_of(
+        {&like_request_, 1},
+        round_up(std::max(ceil_div(workload.serving().requests, replicas), own * least_waves), own));
   } else if (trace.empty()) {
-    const double own = rate_ * replayed_replicas(0) / replicas;
-    requests_ =
-        poisson_arrivals({&like_request_, 1}, std::llround(std::max<double>(workload.requests, lasting(own))),
-                         own, workload.seed);
-  } else if (rate == 0) {
+    const double own = rate_.value_or(0) * replayed_replicas(0) / replicas;
+    requests_ = poisson_arrivals({&like_request_, 1},
+                                 std::llround(std::max<double>(workload.serving().requests, lasting(own))),
+                                 own, workload.serving().seed);
+  } else if (!rate) {
     requests_ = stream_of(trace, trace.size());
   } else {
-    const std::size_t turns = std::llround(std::ceil(lasting(rate) / trace.size()));
+    const std::size_t turns = std::llround(std::ceil(lasting(*rate) / trace.size()));
     requests_ = trace.back().arrival.value > 0
-                    ? at_rate(trace, rate, turns)
-                    : poisson_arrivals(trace, trace.size() * turns, rate, workload.seed);
+                    ? at_rate(trace, *rate, turns)
+                    : poisson_arrivals(trace, trace.size() * turns, *rate, workload.serving().seed);
   }
 }
 
@@ -103,8 +101,8 @@ void PoolReplay::serve_in(std::size_t pool, const RequestStream& requests, const
   const Seconds arriving = requests.at(requests.size - 1).arrival;
   const double others =
       (requests.size - 1.0) / replicas * (alone_[pool] < arriving ? alone_[pool] / arriving : 1);
-  const ReplayOptions options{ceil_div(clients_, outcome.plan.replicas()),
-                              clients_ > 0 ? 1 : std::min(1.0, others)};
+  const ReplayOptions options = clients_ ? ReplayOptions{ceil_div(*clients_, outcome.plan.replicas())}
+                                         : ReplayOptions{.occupancy = std::min(1.0, others)};
   Replay sum;
   Seconds last_start;
   Seconds end;
@@ -115,7 +113,12 @@ void PoolReplay::serve_in(std::size_t pool, const RequestStream& requests, const
       served.id = first + served.id * replicas;
       report(served);
     };
-    const Replay run = replay(*replica, requests.dealt(first, replicas), note, options);
+    const Feasible<Replay> replayed = replay(*replica, requests.dealt(first, replicas), note, options);
+    if (!replayed) {
+      failure_ = replayed.why();
+      return;
+    }
+    const Replay& run = *replayed;
     sum.busy += run.busy;
     sum.energy += run.energy;
     sum.peak_power = std::max(sum.peak_power, run.peak_power);
@@ -131,23 +134,23 @@ void PoolReplay::serve_in(std::size_t pool, const RequestStream& requests, const
 
   // A load that goes on has no last answers to wait for.
   const bool is_trace = !job_.trace.empty();
-  if (rate_ > 0 && is_trace) end = std::max(Seconds{requests.size / rate_}, last_start);
+  if (rate_ && is_trace) end = std::max(Seconds{requests.size / *rate_}, last_start);
   // The whole pool's work over that of the replayed lanes. A closed loop's clients may not fill all the
   // lanes.
-  const double scale = clients_ > 0 ? static_cast<double>(clients_) / options.clients
-                                    : static_cast<double>(outcome.plan.replicas()) / replicas;
-  const Seconds span = rate_ > 0 && !is_trace ? Seconds{requests.size * scale / rate_} : end;
+  const double scale = clients_ && options.clients ? static_cast<double>(*clients_) / *options.clients
+                                                   : static_cast<double>(outcome.plan.replicas()) / replicas;
+  const Seconds span = rate_ && !is_trace ? Seconds{requests.size * scale / *rate_} : end;
   const double busy_replicas =
-      clients_ > 0 ? clients_ : outcome.plan.replicas() * std::min(1.0, sum.busy / (end * replicas));
+      clients_ ? *clients_ : outcome.plan.replicas() * std::min(1.0, sum.busy / (end * replicas));
   outcome.mean_power = sum.busy.value > 0 ? mean_power(replica->machine(), sum.energy / sum.busy,
                                                        busy_replicas / outcome.plan.replicas())
-                                          : engine::resting_power(replica->machine());
+                                          : replica->machine().resting_power;
   outcome.peak_power = sum.peak_power;
   outcome.batch = sum.request_seconds / span.value * scale;
   outcome.requests_per_second = requests.size / span.value * scale;
   outcome.memory = sum.peak;
   outcome.simulated = static_cast<std::int64_t>(requests.size);
-  outcome.is_closed_loop = clients_ > 0;
+  outcome.is_closed_loop = clients_.has_value();
 }
 
 void PoolReplay::serve_in_two_pools(const Report& report) {
@@ -160,6 +163,7 @@ void PoolReplay::serve_in_two_pools(const Report& report) {
         served.first + handover_time(job_, pools_[0].device->description.chip, pools_[1], prompt_tokens),
         served.id);
   });
+  if (failure_) return;
   std::ranges::sort(handed);
   const auto as_handed = [&](std::size_t i) {
     workload::Request request = requests_.at(handed[i].second);
@@ -172,10 +176,11 @@ void PoolReplay::serve_in_two_pools(const Report& report) {
   });
 }
 
-void PoolReplay::serve(double rate) {
+void PoolReplay::serve(std::optional<double> rate) {
+  if (failure_) return;
   choose_requests(rate);
   const bool is_trace = !job_.trace.empty();
-  const auto first = static_cast<std::size_t>(rate_ > 0 && !is_trace ? unscored_share * requests_.size : 0);
+  const auto first = static_cast<std::size_t>(rate_ && !is_trace ? unscored_share * requests_.size : 0);
   const std::size_t last = requests_.size - 1 - first;
   std::vector<Seconds> ttfts;
   std::vector<Seconds> tpots;
@@ -194,9 +199,10 @@ void PoolReplay::serve(double rate) {
   };
   pools_.size() > 1 ? serve_in_two_pools(score) : serve_in(0, requests_, score);
 
+  if (failure_) return;
   Outcome& outcome = pools_.back().outcome;
-  served_rate_ = rate_;
-  if (is_trace && job_.fleet_rate > 0) served_rate_ = outcome.requests_per_second;
+  served_rate_ = rate_.value_or(0);
+  if (is_trace && job_.fleet_rate) served_rate_ = outcome.requests_per_second;
   if (first > 0 && ends[1].last > ends[0].last)
     served_rate_ *= (ends[1].sent - ends[0].sent) / (ends[1].last - ends[0].last);
   outcome.ttft = latency_of(ttfts, job_.workload.slo.quantile());
@@ -205,26 +211,30 @@ void PoolReplay::serve(double rate) {
 }
 
 double PoolReplay::strain() const {
+  if (failure_) return HUGE_VAL;
   const Outcome& outcome = pools_.back().outcome;
-  const workload::Workload::Targets& slo = job_.workload.slo;
-  return std::max({rate_ > 0 ? least_served_share * rate_ / served_rate_ : 0, over(outcome.ttft, slo.ttft),
-                   over(outcome.tpot, slo.tpot)});
+  const workload::Slo& slo = job_.workload.slo;
+  return std::max({rate_ ? least_served_share * *rate_ / served_rate_ : 0,
+                   strain_of(outcome.ttft.tail, slo.ttft), strain_of(outcome.tpot.tail, slo.tpot)});
 }
 
-void PoolReplay::check_targets() const {
+std::optional<Infeasible> PoolReplay::check_targets() const {
+  if (failure_) return failure_;
   const Outcome& outcome = pools_.back().outcome;
   const hardware::Chip& chip = pools_.back().device->description.chip;
-  const workload::Workload::Targets& slo = job_.workload.slo;
-  if (served_rate_ < least_served_share * rate_)
-    throw Infeasible(Obstacle::Target,
-                     fmt::format("on {}, {} keeps up with about {:.3g} requests/s, but {:g} arrive",
-                                 describe(outcome.plan), chip.name, served_rate_, rate_));
+  const workload::Slo& slo = job_.workload.slo;
+  if (rate_ && served_rate_ < least_served_share * *rate_)
+    return Infeasible{Obstacle::Target,
+                      fmt::format("on {}, {} keeps up with about {:.3g} requests/s, but {:g} arrive",
+                                  describe(outcome.plan), chip.name, served_rate_, *rate_)};
   const std::string when = fmt::format(" at the percentile {:g}", 100 * slo.quantile());
-  check_target(outcome.ttft.tail, slo.ttft, chip, outcome.plan, "to the first token" + when);
-  check_target(outcome.tpot.tail, slo.tpot, chip, outcome.plan, "for each token" + when);
+  if (auto missed =
+          check_target(outcome.ttft.tail, slo.ttft, chip, outcome.plan, "to the first token" + when))
+    return missed;
+  return check_target(outcome.tpot.tail, slo.tpot, chip, outcome.plan, "for each token" + when);
 }
 
-Seconds handover_time(const workload::Job& job, const hardware::Chip& from, const Pool& to,
+Seconds handover_time(const workload::Job& job, const hardware::Architecture& from, const Pool& to,
                       std::int64_t prompt_tokens) {
   const hardware::Chip& chip = to.device->description.chip;
   const workload::Transformer& shape = *job.model.transformer;
@@ -233,9 +243,9 @@ Seconds handover_time(const workload::Job& job, const hardware::Chip& from, cons
       (Bytes{shape.kv_elements(prompt_tokens, plan.tensor) * bytes_of(job.numerics(job.model, chip).cache)} +
        shape.state_bytes(plan.tensor)) /
       plan.pipeline;
-  const Bandwidth port = std::min(from.network.bandwidth * from.network.efficiency,
-                                  chip.network.bandwidth * chip.network.efficiency);
-  return std::max(from.network.latency, chip.network.latency) + each_chip / port;
+  const hardware::NetworkTier& out = from.network.scale_out();
+  const hardware::NetworkTier& in = chip.network.scale_out();
+  return std::max(out.latency, in.latency) + each_chip / std::min(out.sustained(), in.sustained());
 }
 
 }  // namespace tcosim::system

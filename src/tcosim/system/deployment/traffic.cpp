@@ -1,15 +1,16 @@
-#include "tcosim/system/search/traffic.hpp"
+#include "tcosim/system/deployment/traffic.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <numeric>
 
 #include <fmt/format.h>
 
 #include "tcosim/support/base/solve.hpp"
+#include "tcosim/system/deployment/pool_replay.hpp"
 #include "tcosim/system/search/plan_search.hpp"
-#include "tcosim/system/search/pool_replay.hpp"
 #include "tcosim/system/serving/serving.hpp"
 
 namespace tcosim::system {
@@ -26,14 +27,14 @@ constexpr std::int64_t most_widening = 4;
 /// Targets that are missed at this many times less than the steady state's load are missed at any.
 constexpr double most_headroom = 2000;
 
-/// Requests each second: the rate to replay at, which is 0 for a trace's own times, and their mean.
+/// Requests each second: the rate to replay at, which is unset for a trace's own times, and their mean.
 struct Rates {
-  double replayed;
+  std::optional<double> replayed;
   double mean;
 };
 
 /// From replicas that carry the load, down to the fewest that do.
-void drop_replicas(PoolReplay& traffic, double rate, Outcome& outcome, std::int64_t too_few) {
+void drop_replicas(PoolReplay& traffic, std::optional<double> rate, Outcome& outcome, std::int64_t too_few) {
   std::int64_t enough = outcome.plan.data;
   while (enough - too_few > std::max(1.0, copies_precision * too_few)) {
     outcome.plan.data = std::midpoint(too_few, enough);
@@ -44,7 +45,8 @@ void drop_replicas(PoolReplay& traffic, double rate, Outcome& outcome, std::int6
 }
 
 /// Starts from what the mean load needs, and gives up once lanes are nearly always idle.
-void add_replicas(const workload::Job& job, Rates rates, PoolReplay& traffic, std::vector<Pool>& pools) {
+std::optional<Infeasible> add_replicas(const workload::Job& job, Rates rates, PoolReplay& traffic,
+                                       std::vector<Pool>& pools) {
   std::vector<double> needs;
   needs.reserve(pools.size());
   for (const Pool& pool : pools)
@@ -58,18 +60,18 @@ void add_replicas(const workload::Job& job, Rates rates, PoolReplay& traffic, st
       copies += plan.data = std::llround(std::ceil(needs[i] * headroom));
       fewest_replicas = std::min(fewest_replicas, plan.replicas());
       if (plan.chips() > workload::chip_limit)
-        throw Infeasible(Obstacle::Target,
-                         fmt::format("these requests need over {} chips", with_commas(workload::chip_limit)));
+        return Infeasible{Obstacle::Target, fmt::format("these requests need over {} chips",
+                                                        with_commas(workload::chip_limit))};
     }
     const std::int64_t too_few = std::exchange(before, copies);
     if (too_few == copies) continue;
     traffic.serve(rates.replayed);
     const bool is_enough = traffic.strain() <= 1;
     if (is_enough && too_few > 0 && pools.size() == 1)
-      return drop_replicas(traffic, rates.replayed, pools[0].outcome, too_few);
-    if (is_enough || headroom > most_headroom ||
+      drop_replicas(traffic, rates.replayed, pools[0].outcome, too_few);
+    if (is_enough || traffic.failure() || headroom > most_headroom ||
         (!job.trace.empty() && std::cmp_greater_equal(fewest_replicas, traffic.requests())))
-      return;
+      return traffic.failure();
   }
 }
 
@@ -81,7 +83,7 @@ void raise_rate(PoolReplay& traffic, double carried) {
     const auto [known, is_new] = strains.try_emplace(rate);
     if (is_new) {
       traffic.serve(last = rate);
-      known->second = traffic.strain();
+      known->second = std::min(traffic.strain(), std::numeric_limits<double>::max());
     }
     return known->second;
   };
@@ -94,22 +96,19 @@ void raise_rate(PoolReplay& traffic, double carried) {
 /// The pool on another plan, if that carries the trace on at most `most_chips`.
 std::optional<Pool> replanned(const workload::Job& job, Rates rates, const Pool& pool,
                               const workload::Parallelism& plan, std::int64_t most_chips) {
-  try {
-    Deployment other{
-        {{pool.role, pool.device,
-          serve_steadily(job, plan, pool.device->runner, pool.role, {.detail = Detail::Sketch})}}};
-    Outcome& outcome = other.pools[0].outcome;
-    const auto too_few = static_cast<std::int64_t>(rates.mean / outcome.requests_per_second / growth);
-    PoolReplay traffic(job, other, outcome.time);
-    outcome.plan.data = std::min(most_chips / plan.chips(), std::ssize(job.trace));
-    if (outcome.plan.data <= too_few) return std::nullopt;
-    traffic.serve(rates.replayed);
-    if (traffic.strain() > 1) return std::nullopt;
-    drop_replicas(traffic, rates.replayed, outcome, too_few);
-    return other.pools[0];
-  } catch (const Infeasible&) {
-    return std::nullopt;
-  }
+  Feasible<Outcome> sketch =
+      serve_steadily(job, plan, pool.device->runner, pool.role, {.detail = Detail::Sketch});
+  if (!sketch) return std::nullopt;
+  Deployment other{{{pool.role, pool.device, std::move(*sketch)}}};
+  Outcome& outcome = other.pools[0].outcome;
+  const auto too_few = static_cast<std::int64_t>(rates.mean / outcome.requests_per_second / growth);
+  PoolReplay traffic(job, other, outcome.time);
+  outcome.plan.data = std::min(most_chips / plan.chips(), std::ssize(job.trace));
+  if (outcome.plan.data <= too_few) return std::nullopt;
+  traffic.serve(rates.replayed);
+  if (traffic.strain() > 1) return std::nullopt;
+  drop_replicas(traffic, rates.replayed, outcome, too_few);
+  return traffic.failure() ? std::nullopt : std::optional(other.pools[0]);
 }
 
 /// Fewer replicas that are each faster ride out bursts better. Returns whether it found any.
@@ -132,31 +131,32 @@ bool widen(const workload::Job& job, Rates rates, Pool& pool, bool meets_targets
   }
 }
 
-/// Gives the pools the fewest replicas that carry a load, or throws `Infeasible`.
-void carry(const workload::Job& job, Rates rates, Deployment& deployment) {
+/// Gives the pools the fewest replicas that carry a load, or says why none do.
+std::optional<Infeasible> carry(const workload::Job& job, Rates rates, Deployment& deployment) {
   const double for_mean_load =
       deployment.chips() * std::max(1.0, std::ceil(rates.mean / deployment.outcome().requests_per_second));
   PoolReplay traffic(job, deployment, deployment.outcome().time);
-  add_replicas(job, rates, traffic, deployment.pools);
+  if (auto why = add_replicas(job, rates, traffic, deployment.pools)) return why;
   const bool meets_targets = traffic.strain() <= 1;
   const bool is_bursty =
       !job.trace.empty() && (deployment.chips() > for_mean_load * growth || !meets_targets);
-  const bool may_widen = job.workload.chips == 0 && deployment.pools.size() == 1;
-  if (!is_bursty || !may_widen || !widen(job, rates, deployment.pools[0], meets_targets))
-    traffic.check_targets();
+  const bool may_widen = !job.workload.pins.chips && deployment.pools.size() == 1;
+  if (is_bursty && may_widen && widen(job, rates, deployment.pools[0], meets_targets)) return std::nullopt;
+  return traffic.check_targets();
 }
 
 /// A fleet's replicas share the trace's bursts, so a whole fleet is replayed, up to a size. The deployment
 /// then gets its own part of what that carries.
-void load_as_in_fleet(const workload::Job& job, Deployment& deployment) {
+std::optional<Infeasible> load_as_in_fleet(const workload::Job& job, double fleet_rate,
+                                           Deployment& deployment) {
   std::vector<Pool>& pools = deployment.pools;
   std::vector<std::int64_t> own(pools.size());
   std::ranges::transform(pools, own.begin(), [](const Pool& pool) { return pool.outcome.plan.data; });
   const double rate =
-      std::min(job.fleet_rate, deployment.outcome().requests_per_second *
-                                   std::max(1.0, most_fleet_replicas / deployment.outcome().plan.replicas()));
+      std::min(fleet_rate, deployment.outcome().requests_per_second *
+                               std::max(1.0, most_fleet_replicas / deployment.outcome().plan.replicas()));
   const Seconds round = deployment.outcome().time;
-  carry(job, {rate, rate}, deployment);
+  if (auto why = carry(job, {rate, rate}, deployment)) return why;
   PoolReplay traffic(job, deployment, round);
   raise_rate(traffic, rate);
   double part = HUGE_VAL;
@@ -167,18 +167,20 @@ void load_as_in_fleet(const workload::Job& job, Deployment& deployment) {
     outcome.plan.data = own[i];
     for (double* total : {&outcome.batch, &outcome.perf, &outcome.requests_per_second}) *total *= part;
   }
+  return traffic.failure();
 }
 
 }  // namespace
 
-void run_traffic(const workload::Job& job, Deployment& deployment) {
-  const bool is_given = !job.trace.empty() || job.workload.rate > 0;
-  if (job.fleet_rate > 0) return load_as_in_fleet(job, deployment);
-  if (is_given && job.workload.chips == 0)
-    return carry(job, {job.workload.rate, workload::offered_rate(job)}, deployment);
+std::optional<Infeasible> run_traffic(const workload::Job& job, Deployment& deployment) {
+  if (job.fleet_rate) return load_as_in_fleet(job, *job.fleet_rate, deployment);
+  const std::optional<double> rate = job.workload.serving().rate;
+  const bool is_given = !job.trace.empty() || rate;
+  if (is_given && !job.workload.pins.chips)
+    return carry(job, {rate, workload::offered_rate(job).value_or(0)}, deployment);
   PoolReplay traffic(job, deployment, deployment.outcome().time);
-  traffic.serve(job.workload.rate);
-  if (is_given) traffic.check_targets();
+  traffic.serve(rate);
+  return is_given ? traffic.check_targets() : traffic.failure();
 }
 
 }  // namespace tcosim::system

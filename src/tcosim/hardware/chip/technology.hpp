@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
+#include <tuple>
 
 #include "tcosim/hardware/chip/trust.hpp"
 
@@ -10,7 +13,9 @@
 namespace tcosim::hardware {
 
 /// The bandwidth of a chip's links, one way, in the TB/s for which their area and edge are stated.
-inline double link_terabytes(const Links& links) { return links.bandwidth * links.count / Bandwidth{1e12}; }
+inline double link_terabytes(const NetworkTier& links) {
+  return links.bandwidth * links.count / Bandwidth{1e12};
+}
 
 struct Process {
   std::int64_t version = 1;
@@ -114,8 +119,13 @@ struct Technology {
     Grams host;
   } carbon;
 
-  /// Of a new design's software.
-  Maturity maturity;
+  /// The share of its best schedules' speed that a new design's software reaches: at first, its yearly gain,
+  /// and at most.
+  struct NewSoftware {
+    double share = 1;
+    double gain = 0;
+    double ceiling = 1;
+  } maturity;
 
   struct Errors {
     double area = 1;
@@ -134,12 +144,28 @@ struct Sourced : Figures {
   std::shared_ptr<const Settings> settings;
 };
 
+/// Parses each file of figures once. A sweep asks for the same few for each design, and parsing them takes
+/// longer than costing it. Threads may share one.
+class MaterialFiles {
+ public:
+  template <class Figures>
+  Sourced<Figures> load(CatalogueKind kind, const Reference& reference, Keys (*declare)(Figures&));
+
+ private:
+  /// By a file's name and text.
+  template <class Figures>
+  using Parsed = std::map<std::pair<std::string, std::string>, Sourced<Figures>>;
+
+  std::mutex guard_;
+  std::tuple<Parsed<Process>, Parsed<MemoryDevice>, Parsed<Technology>> parsed_;
+};
+
 /// The three files that a chip names.
 struct Materials {
-  explicit Materials(const Chip& chip);
+  Materials(const Chip& chip, MaterialFiles& files);
   /// Those of the chip from which a design derives. What the design only assumes differently holds for that
   /// chip too: the technology, and other prices for the same process or memory.
-  Materials(const Chip& anchor, const Materials& design);
+  Materials(const Chip& anchor, const Materials& design, MaterialFiles& files);
 
   Sourced<Process> process;
   Sourced<MemoryDevice> memory;

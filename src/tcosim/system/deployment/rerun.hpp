@@ -4,7 +4,7 @@
 
 #include "tcosim/engine/detailed/simulation.hpp"
 #include "tcosim/engine/power/sustained.hpp"
-#include "tcosim/system/search/deployment.hpp"
+#include "tcosim/system/deployment/deployment.hpp"
 
 // Work that the fast engine has planned, scheduled and clocked, run again on the detailed one.
 

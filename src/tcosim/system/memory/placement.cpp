@@ -1,4 +1,4 @@
-#include "tcosim/system/memory/residency.hpp"
+#include "tcosim/system/memory/placement.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -25,26 +25,30 @@ struct Store {
 };
 
 /// The nearest to the core comes first.
-std::vector<Store> stores_on(const hardware::Chip& chip) {
-  const Bytes shared = chip.on_chip.size * chip.on_chip.usable;
-  if (shared.value > 0 && chip.on_chip.kind == hardware::OnChipKind::Cache)
-    return {{kernel::Placement::Fresh, shared}};
+std::vector<Store> stores_on(const hardware::Architecture& chip) {
   std::vector<Store> stores;
-  if (!chip.core.is_simt() && chip.cores == 1)
-    stores.push_back({kernel::Placement::Scratchpad, chip.core.scratchpad.size * scratchpad_share});
-  // What lies in common memory is read from there, so it must be no slower than DRAM.
-  if (shared.value > 0 && chip.on_chip_speedup() >= 1) stores.push_back({kernel::Placement::OnChip, shared});
+  if (!chip.compute.core.is_simt() && chip.compute.cores == 1)
+    stores.push_back({kernel::Placement::Scratchpad, chip.compute.core.scratchpad.size * scratchpad_share});
+  for (const hardware::MemoryTier& tier : chip.memory.tiers) {
+    const auto* shared = std::get_if<hardware::OnChipMemory>(&tier);
+    if (shared == nullptr || shared->size.value == 0) continue;
+    const Bytes room = shared->size * shared->usable;
+    // A cache carries all traffic, so nothing is kept in front of it.
+    if (shared->kind == hardware::OnChipKind::Cache) return {{kernel::Placement::Fresh, room}};
+    // What lies in common memory is read from there, so it must be no slower than DRAM.
+    if (chip.on_chip_speedup() >= 1) stores.push_back({kernel::Placement::OnChip, room});
+  }
   return stores;
 }
 
 class Placer {
  public:
-  Placer(workload::OperatorGraph& graph, const workload::Numerics& numerics, const Mapper& mapper, Keep keep)
+  Placer(workload::OperatorGraph& graph, const workload::Numerics& numerics,
+         const hardware::Architecture& chip, Keep keep)
       : graph_(graph),
         operators_(graph.operators()),
         numerics_(numerics),
-        mapper_(mapper),
-        chip_(mapper.machine().chip),
+        chip_(chip),
         stores_(keep == Keep::Nothing ? std::vector<Store>{} : stores_on(chip_)),
         stays_(operators_.size()) {
     if (stores_.empty()) return;
@@ -53,8 +57,8 @@ class Placer {
     if (keep == Keep::All) keep_weights();
   }
 
-  std::vector<std::pair<workload::Operator, kernel::Structure>> run() {
-    std::vector<std::pair<workload::Operator, kernel::Structure>> placed;
+  std::vector<PlacedOperator> run() {
+    std::vector<PlacedOperator> placed;
     std::vector<Bytes> left;
     left.reserve(stores_.size());
     for (const Store& store : stores_) left.push_back(store.for_weights);
@@ -71,12 +75,12 @@ class Placer {
           holds_the_rest = &stores_[i];
           break;
         }
-        placed.emplace_back(op, structure_of(id, &stores_[i]));
-        placed.back().first.count = kept;
-        placed.back().first.name += i + 1 == stores_.size() ? ".on_chip" : ".scratchpad";
+        placed.push_back({op, id, graph_.inputs(id), structure_of(id, &stores_[i])});
+        placed.back().op.count = kept;
+        placed.back().op.name += i + 1 == stores_.size() ? ".on_chip" : ".scratchpad";
         op.count -= kept;
       }
-      placed.emplace_back(std::move(op), structure_of(id, holds_the_rest));
+      placed.push_back({std::move(op), id, graph_.inputs(id), structure_of(id, holds_the_rest)});
     }
     return placed;
   }
@@ -118,7 +122,8 @@ class Placer {
     Bytes rest = weights;
     for (Store& store : std::views::reverse(stores_)) {
       // Whole tiles go from DRAM to the arrays through a queue, and never settle in the scratchpad.
-      if (store.placement == kernel::Placement::Scratchpad && chip_.core.matrix.whole_tiles) continue;
+      if (store.placement == kernel::Placement::Scratchpad && chip_.compute.core.fetches_whole_tiles())
+        continue;
       const bool is_cache = store.placement == kernel::Placement::Fresh;
       const Bytes left =
           store.room - (is_cache ? Bytes{graph_.peak_live_elements() * bytes_of(numerics_.activations)}
@@ -145,7 +150,7 @@ class Placer {
     const std::vector<Id>& inputs = graph_.inputs(id);
     for (std::size_t i = 0; i < std::min(inputs.size(), op.reads.size()); ++i)
       if (inputs[i] != workload::OperatorGraph::outside) place(op.reads[i], inputs[i]);
-    const std::vector<kernel::Tensor>& tensors = mapper_.kernel_of(op).signature.tensors;
+    const std::vector<kernel::Tensor>& tensors = op.resolved_kernel().signature.tensors;
     if (stays_[id] != nullptr)
       place(std::ranges::find(tensors, kernel::TensorRole::Output, &kernel::Tensor::role)->name, id);
     if (of_weights != nullptr)
@@ -153,7 +158,7 @@ class Placer {
                                          ? kernel::Placement::Warm
                                          : of_weights->placement};
     if (of_weights == &nearest) others = others - numerics_.weight_bytes(op);
-    const double step = chip_.core.scratchpad.size.value / kept_steps;
+    const double step = chip_.compute.core.scratchpad.size.value / kept_steps;
     if (nearest.placement == kernel::Placement::Scratchpad)
       structure.kept_bytes = std::llround(std::round(others.value / step) * step);
     return structure;
@@ -162,8 +167,8 @@ class Placer {
   const workload::OperatorGraph& graph_;
   const std::vector<workload::Operator>& operators_;
   const workload::Numerics& numerics_;
-  const Mapper& mapper_;
-  const hardware::Chip& chip_;
+
+  const hardware::Architecture& chip_;
   std::vector<Store> stores_;
   /// Where each result stays; null for DRAM.
   std::vector<const Store*> stays_;
@@ -171,15 +176,15 @@ class Placer {
 
 }  // namespace
 
-Bytes room_on_chip(const hardware::Chip& chip) {
+Bytes room_on_chip(const hardware::Architecture& chip) {
   Bytes room;
   for (const Store& store : stores_on(chip)) room += store.room;
   return room;
 }
 
-std::vector<std::pair<workload::Operator, kernel::Structure>> place_tensors(
-    workload::OperatorGraph graph, const workload::Numerics& numerics, const Mapper& mapper, Keep keep) {
-  return Placer(graph, numerics, mapper, keep).run();
+std::vector<PlacedOperator> place_tensors(workload::OperatorGraph graph, const workload::Numerics& numerics,
+                                          const hardware::Architecture& chip, Keep keep) {
+  return Placer(graph, numerics, chip, keep).run();
 }
 
 }  // namespace tcosim::system

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "tcosim/hardware/chip/memory_system.hpp"
+#include "tcosim/hardware/chip/microarchitecture.hpp"
+#include "tcosim/hardware/chip/network.hpp"
+
+namespace tcosim::hardware {
+
+/// The parts of a chip that set how long work takes. Lowering and the engines see only this, and so no price.
+struct Architecture {
+  /// For messages only. No result and no cache's key depends on it.
+  std::string name;
+  Microarchitecture compute;
+  MemorySystem memory;
+  Network network;
+
+  /// The bandwidth that the shared on-chip memory sustains, over that of DRAM.
+  double on_chip_speedup() const {
+    const OnChipMemory& shared = memory.on_chip();
+    return shared.bytes_per_cycle_per_core * shared.efficiency * compute.cores * compute.clock.value /
+           memory.dram().sustained().value;
+  }
+};
+
+}  // namespace tcosim::hardware

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "tcosim/support/base/units.hpp"
+
+// A formula that is written once, and both computes and explains itself:
+//
+//   Dollars liquid = work_out(&text, [&](auto f) { return f(tdp, "W") * f(price, "USD/W"); });  // "700 W x
+//   0.3 USD/W"
+
+namespace tcosim::inline support {
+
+/// Part of a formula, in words.
+struct Spelt {
+  enum class Binding : std::uint8_t { Sum, Product, Atom };
+
+  std::string text;
+  Binding binding = Binding::Atom;
+};
+
+Spelt operator+(const Spelt& a, const Spelt& b);
+Spelt operator-(const Spelt& a, const Spelt& b);
+Spelt operator*(const Spelt& a, const Spelt& b);
+Spelt operator/(const Spelt& a, const Spelt& b);
+Spelt operator-(const Spelt& a);
+Spelt power(const Spelt& base, const Spelt& exponent);
+inline double power(double base, double exponent) { return std::pow(base, exponent); }
+
+/// Gives a formula its figures as they are, so that it computes, with its units checked.
+struct AsNumbers {
+  template <class Figure>
+  auto operator()(Figure figure, std::string_view /*words*/ = {}) const {
+    return std::conditional_t<std::is_integral_v<Figure>, double, Figure>(figure);
+  }
+  double constant(double value, std::string_view /*digits*/) const { return value; }
+  template <class Figure>
+  Figure bracket(Figure inner, std::string_view /*words*/ = {}) const {
+    return inner;
+  }
+};
+
+/// Gives a formula its figures in words, so that it spells itself.
+struct AsWords {
+  Spelt operator()(double figure, std::string_view words = {}) const;
+  template <Dimension D>
+  Spelt operator()(Quantity<D> figure, std::string_view words = {}) const {
+    return (*this)(figure.value, words);
+  }
+  Spelt constant(double /*value*/, std::string_view digits) const { return {std::string(digits)}; }
+  Spelt bracket(const Spelt& inner, std::string_view words = {}) const;
+};
+
+/// A formula's value. If `text` is not null, it receives the formula in words; otherwise nothing is
+/// allocated.
+template <class Formula>
+auto work_out(std::string* text, Formula formula) {
+  if (text != nullptr) *text = formula(AsWords{}).text;
+  return formula(AsNumbers{});
+}
+
+}  // namespace tcosim::inline support

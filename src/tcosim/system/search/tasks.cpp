@@ -1,0 +1,28 @@
+#include "tcosim/system/search/tasks.hpp"
+
+#include "tcosim/support/base/overloaded.hpp"
+#include "tcosim/system/inference/inference.hpp"
+#include "tcosim/system/serving/serving.hpp"
+#include "tcosim/system/training/training.hpp"
+
+namespace tcosim::system {
+
+Feasible<Outcome> run_task(const workload::Job& job, const workload::Parallelism& plan,
+                           const GraphRunner& runner, Role role, Loop loop) {
+  return std::visit(
+      Overloaded{[&](const workload::Serving&) { return serve_steadily(job, plan, runner, role, loop); },
+                 [&](const workload::Inference&) { return infer(job, plan, runner); },
+                 [&](const workload::Training&) { return train(job, plan, runner); }},
+      job.workload.task);
+}
+
+std::optional<Infeasible> check_room(const workload::Job& job, const workload::Parallelism& plan,
+                                     const GraphRunner& runner, Role role) {
+  return std::visit(
+      Overloaded{[&](const workload::Serving&) { return check_serving_room(job, plan, runner, role); },
+                 [&](const workload::Inference&) { return check_inference_room(job, plan, runner); },
+                 [&](const workload::Training&) { return check_training_room(job, plan, runner); }},
+      job.workload.task);
+}
+
+}  // namespace tcosim::system

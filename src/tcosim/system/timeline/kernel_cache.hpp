@@ -1,0 +1,147 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "tcosim/engine/power/load.hpp"
+#include "tcosim/engine/tuner/backend.hpp"
+#include "tcosim/system/memory/placement.hpp"
+#include "tcosim/workload/layers/transformer.hpp"
+
+namespace tcosim::system {
+
+/// The lowered kernels of one operator, for one shape and one placement of its tensors.
+struct CompiledCall {
+  /// Keeps the address by which a user's kernel is known from being reused.
+  std::shared_ptr<const kernel::Kernel> own_kernel;
+  std::vector<engine::Unscheduled> kernels;
+  /// What first quantises a matmul's input to a narrower type; null if nothing does.
+  const CompiledCall* quantise = nullptr;
+};
+
+/// A graph's placed operators, each with its kernels; a collective has none.
+using CompiledGraph = std::vector<std::pair<PlacedOperator, const CompiledCall*>>;
+
+/// All that one of a transformer's compiled graphs depends on, besides the `CodeTarget`.
+struct GraphKey {
+  std::shared_ptr<const workload::Transformer> model;
+  workload::Numerics numerics;
+  double experts_in_use = 1;
+  bool attention_rotates = false;
+  /// The sizes of its pass and its mesh.
+  std::array<std::int64_t, 8> sizes{};
+
+  auto operator<=>(const GraphKey&) const = default;
+};
+
+/// What all chips with one `CodeTarget` and the same routines share: programs, candidate schedules and
+/// graphs.
+class SharedCode {
+ public:
+  /// Without `is_reused`, it keeps only what one chip needs.
+  SharedCode(const engine::SuitedSoftware& software, bool is_reused)
+      : backend_(software, true), is_reused_(is_reused) {}
+
+  Feasible<const CompiledCall*> compile(const hardware::Architecture& chip, const workload::Operator& op,
+                                        const kernel::Structure& structure);
+  /// The fastest schedule for one of a compiled call's kernels.
+  Feasible<engine::Mapping> search(const engine::Unscheduled& kernel, const hardware::Machine& machine,
+                                   engine::Engine& engine);
+
+  std::shared_ptr<const CompiledGraph> find(const GraphKey& key);
+  void keep(const GraphKey& key, std::shared_ptr<const CompiledGraph> graph);
+
+  /// About how much memory it holds.
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  engine::Backend backend_;
+  bool is_reused_;
+  std::atomic<std::size_t> bytes_ = 0;
+  std::mutex guard_;
+  std::map<std::tuple<const kernel::Kernel*, kernel::Sizes, kernel::Structure, bool>, CompiledCall,
+           std::less<>>
+      calls_;
+  std::unordered_map<const engine::Unscheduled*, std::shared_ptr<const engine::CandidateSet>> candidates_;
+  std::map<GraphKey, std::shared_ptr<const CompiledGraph>> graphs_;
+};
+
+/// A load's times at lower clocks are needed only if it is over the power cap.
+enum class Clocks : std::uint8_t { Own, All };
+
+/// One call under its best schedules. Its load has no energy, which depends on more of the chip than its time
+/// does.
+struct CallTime {
+  const engine::Plan* plan = nullptr;
+  engine::Load load;
+  engine::Activity activity;
+};
+
+/// What all chips with one microarchitecture, one memory system and the same routines share: schedules and
+/// their times.
+class SharedTimes {
+ public:
+  /// With `frozen`, it searches nothing, but executes the schedules that those times have on their own
+  /// machine.
+  SharedTimes(std::shared_ptr<SharedCode> code, std::shared_ptr<SharedTimes> frozen = nullptr)
+      : code_(std::move(code)), frozen_(std::move(frozen)) {}
+
+  const std::shared_ptr<SharedCode>& code() const { return code_; }
+  Feasible<CallTime> time(const CompiledCall& call, const hardware::Machine& machine, Clocks clocks,
+                          engine::Engine& engine);
+
+ private:
+  struct Entry {
+    engine::Plan plan;
+    CallTime time;
+    Clocks clocks = Clocks::Own;
+  };
+
+  Feasible<engine::Plan> plan_of(const CompiledCall& call, const hardware::Machine& machine,
+                                 engine::Engine& engine);
+
+  std::shared_ptr<SharedCode> code_;
+  std::shared_ptr<SharedTimes> frozen_;
+  std::mutex guard_;
+  std::unordered_map<const CompiledCall*, Entry> entries_;
+};
+
+/// The one cache of kernels and their times. Designs, workloads and threads may share it, and no result
+/// depends on what it holds. Its keys are the chip's own structs, so a member that is added to one is part of
+/// the key at once. It keeps no failure, since a failure's message names a chip.
+class KernelCache {
+ public:
+  /// It keeps the code of the `most_cores` latest `CodeTarget`s, in about `most_bytes`. By default it keeps
+  /// nothing.
+  explicit KernelCache(std::size_t most_cores = 0, std::size_t most_bytes = 0)
+      : most_cores_(most_cores), most_bytes_(most_bytes) {}
+
+  /// The result stays valid after the cache has dropped it. The software must outlive both.
+  std::shared_ptr<SharedTimes> times_for(const hardware::Architecture& chip,
+                                         const engine::SuitedSoftware& software);
+
+ private:
+  struct ChipEntry {
+    hardware::Microarchitecture compute;
+    hardware::MemorySystem memory;
+    std::shared_ptr<SharedTimes> times;
+  };
+  struct CoreEntry {
+    engine::CodeTarget target;
+    std::vector<const engine::Routine*> routines;
+    std::shared_ptr<SharedCode> code;
+    std::list<ChipEntry> chips;
+  };
+
+  std::size_t most_cores_;
+  std::size_t most_bytes_;
+  std::mutex guard_;
+  /// The latest comes first, here and in each entry.
+  std::list<CoreEntry> cores_;
+};
+
+}  // namespace tcosim::system
