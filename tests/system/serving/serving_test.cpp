@@ -300,7 +300,7 @@ TEST(Plans, NoPinnedPlanBeatsTheSearch) {
   EXPECT_GT(best->plan.chips(), 1);
   int feasible = 0;
   for (const std::int64_t chips : {2, 4, 8}) {
-    for (const workload::Parallelism& plan : system::plans_for(best.work, chip(h100).chip, chips, false)) {
+    for (const workload::Mesh& plan : system::plans_for(best.work, chip(h100).chip, chips, false)) {
       failure_of<InfeasibleError>([&] {
         const system::Outcome pinned =
             system::serve_steadily(best.work, plan, best.deployment.pools[0].device->runner).or_throw();

@@ -18,7 +18,7 @@ class Fuse : public testing::Test {
   }
   Id with_vector(workload::Primitive kind, Id input) {
     workload::Operator op = workload::primitive("vector", kind, 2048, 1);
-    op.parameters = 64;
+    op.set_parameters(64);
     return graph.add(op, {input});
   }
   Id layer(Id input) { return graph.add(workload::linear("layer", 32, 64, 64), {input}); }
@@ -58,7 +58,8 @@ TEST_F(Fuse, AConvolutionWaitsForItsShortcut) {
                                                                  {"filter_h", 1},
                                                                  {"filter_w", 1}});
   const Id main = with_vector(Affine, graph.add(conv, {x}));
-  step(Relu, {step(Add, {main, graph.add(workload::rowwise("shortcut", "softmax", 32, 64), {x})})});
+  step(Relu,
+       {step(Add, {main, graph.add(workload::rowwise("shortcut", workload::OpKind::Softmax, 32, 64), {x})})});
   const workload::OperatorGraph result = fused();
   ASSERT_THAT(kernels_of(result), ElementsAre("softmax", "conv"));
   EXPECT_THAT(result.inputs(1), ElementsAre(outside, 0));
@@ -83,11 +84,11 @@ TEST_F(Fuse, SpeltNormsBecomeKernels) {
 TEST_F(Fuse, AttentionKeepsItsSquareAndSharesItsKeys) {
   const Id queries = layer(x);
   const Id keys = step(View, {graph.add(workload::linear("keys", 32, 64, 16), {x})});
-  const Id scores = graph.add(workload::product("scores", 4, 32, 32, 16),
+  const Id scores = graph.add(workload::batched_matmul("scores", 4, 32, 32, 16),
                               {queries, step(Multiply, {step(Transpose, {keys})})});
   const Id masked = step(Add, {step(Multiply, {scores}, 4096), outside}, 4096);
-  graph.add(workload::product("mix", 4, 32, 16, 32),
-            {graph.add(workload::rowwise("softmax", "softmax", 128, 32), {masked}), keys});
+  graph.add(workload::batched_matmul("mix", 4, 32, 16, 32),
+            {graph.add(workload::rowwise("softmax", workload::OpKind::Softmax, 128, 32), {masked}), keys});
   const workload::OperatorGraph result = fused();
   ASSERT_THAT(kernels_of(result), ElementsAre("gemm", "gemm", "attention_prefill"));
   EXPECT_EQ(result.operators()[2].size("kv_heads"), 1);

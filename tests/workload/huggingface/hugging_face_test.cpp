@@ -1,6 +1,7 @@
 #include "tcosim/workload/huggingface/hugging_face.hpp"
 
 #include "helpers/command.hpp"
+#include "helpers/graphs.hpp"
 #include "helpers/job.hpp"
 
 namespace tcosim::test {
@@ -25,10 +26,13 @@ std::int64_t parameters(const std::string& family, const std::string& more = "")
 }
 
 std::int64_t windowed(const std::string& family, const std::string& more) {
-  const workload::Model read = model(family, more);
-  std::int64_t layers = 0;
-  for (const auto& [mixer, count] : read.transformer->decoder.mixers) layers += mixer.window > 0 ? count : 0;
-  return layers;
+  return sum_over_attention(model(family, more).transformer->decoder,
+                            [](const auto& each) { return each.window ? 1 : 0; });
+}
+
+/// Bytes on one of `chips` chips, with one byte for each element of KV cache.
+double request_state(const workload::Model& of, std::int64_t positions, std::int64_t chips = 1) {
+  return of.transformer->request_state({positions}, {chips}, ElementType::Int8).value;
 }
 
 constexpr std::int64_t table = 1000 * 64;
@@ -45,7 +49,7 @@ TEST(HuggingFace, SmallTermsFollowTheFamily) {
   EXPECT_EQ(parameters("qwen3", all_heads), plain + 4 * 2 * 2);
   EXPECT_EQ(parameters("gemma2", all_heads), plain - table + 4 * 2 * 64);
   EXPECT_EQ(parameters("gemma3_text", all_heads), plain - table + 4 * (2 * 64 + 2 * 2));
-  EXPECT_EQ(model("qwen3").transformer->decoder.mixers[0].first.head_dim, 128);
+  EXPECT_EQ(sum_over_attention(model("qwen3").transformer->decoder, &workload::Attention::head_dim), 4 * 128);
 }
 
 TEST(HuggingFace, OlderFamiliesHaveBiasesAndPositions) {
@@ -111,16 +115,17 @@ TEST(HuggingFace, WindowsFollowTheFamily) {
 }
 
 TEST(HuggingFace, CachesFollowTheKindOfAttention) {
-  EXPECT_EQ(job("model=gpt-oss-120b").model.transformer->kv_elements(65'536), 1'210'318'848);
+  EXPECT_EQ(request_state(job("model=gpt-oss-120b").model, 65'536), 1'210'318'848);
   const workload::Job latent = job("model=deepseek-v3");
-  EXPECT_EQ(latent.model.transformer->kv_elements(1, 8), 61 * 576);
+  EXPECT_EQ(request_state(latent.model, 1, 8), 61 * 576);
   // With more chips than KV heads, each still has a whole one.
-  EXPECT_EQ(job("model=llama-3-8b").model.transformer->kv_elements(1, 16), 32 * 2 * 128);
+  EXPECT_EQ(request_state(job("model=llama-3-8b").model, 1, 16), 32 * 2 * 128);
   const workload::Model hybrid =
       model("qwen3_5_text", all_heads + R"(, "linear_num_key_heads": 2, "linear_num_value_heads": 4,
       "linear_key_head_dim": 8, "linear_value_head_dim": 16, "linear_conv_kernel_dim": 4)");
-  EXPECT_EQ(hybrid.transformer->kv_elements(10), 10 * 2 * 64);
-  EXPECT_EQ(hybrid.transformer->state_bytes().value, 3 * 4 * (4 * 8 * 16 + 3 * (2 * 16 + 64)));
+  constexpr double recurrent = 3 * 4 * (4 * 8 * 16 + 3 * (2 * 16 + 64));
+  EXPECT_EQ(request_state(hybrid, 0), recurrent);
+  EXPECT_EQ(request_state(hybrid, 10), recurrent + 10 * 2 * 64);
 }
 
 TEST(HuggingFace, T5HasAHeadOfItsOwnIfEitherKeySaysSo) {

@@ -1,6 +1,7 @@
 // Compares the reader with transformers itself, by the counts that fixtures/generate.py recorded.
 
 #include "helpers/command.hpp"
+#include "helpers/graphs.hpp"
 #include "tcosim/workload/huggingface/hugging_face.hpp"
 #include "tcosim/workload/layers/pass.hpp"
 
@@ -27,8 +28,8 @@ Json counts_of(const Json& config) {
     const workload::Model model = workload::parse_hugging_face({"m.json", config.dump()});
     const workload::Transformer& shape = *model.transformer;
     const std::int64_t parameters = workload::build_graph(shape, workload::counting_pass(shape)).parameters();
-    std::int64_t windows = 0;
-    for (const auto& [mixer, count] : shape.decoder.mixers) windows += mixer.window * count;
+    const std::int64_t windows =
+        sum_over_attention(shape.decoder, [](const auto& each) { return each.window.value_or(0); });
     return {parameters, parameters - shape.idle_parameters(), windows};
   } catch (const InputError& error) {
     return error.what();

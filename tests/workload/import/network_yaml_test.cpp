@@ -53,9 +53,9 @@ TEST(NetworkYaml, TheManualsExampleCountsAUsersKernel) {
           .network(2)
           .or_throw();
   const workload::Operator& op = graph.operators().at(2);
-  EXPECT_NE(op.own_kernel, nullptr);
+  EXPECT_NE(op.kernel, nullptr);
   EXPECT_EQ(op.macs, 2 * 2 * 128 * 256 * 1024);
-  EXPECT_EQ(op.parameters, 2 * 256 * 1024);
+  EXPECT_EQ(op.parameters(), 2 * 256 * 1024);
   EXPECT_THAT(op.reads, ElementsAre("x"));
 }
 

@@ -117,7 +117,7 @@ TEST(Topology, OtherRowsAreCountedOrRefused) {
 TEST(Topology, DpInANameMeansDepthwise) {
   const workload::Operator op = layers("conv_DP, 114, 114, 3, 3, 32, 1, 1,").operators()[0];
   EXPECT_EQ(op.macs, 3'612'672);
-  EXPECT_EQ(op.output_elements, 112 * 112 * 32);
+  EXPECT_EQ(op.result.elements(), 112 * 112 * 32);
 }
 
 TEST(Topology, ErrorsGiveThePlaceAndTheCause) {

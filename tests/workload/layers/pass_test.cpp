@@ -5,7 +5,7 @@ namespace tcosim::test {
 namespace {
 
 workload::OperatorGraph graph(const std::string& model, const workload::Pass& pass,
-                              const workload::Parallelism& plan = {}) {
+                              const workload::Mesh& plan = {}) {
   return workload::build_graph(*job("model=" + model).model.transformer, pass, plan);
 }
 
@@ -17,10 +17,10 @@ workload::Operator named(const workload::OperatorGraph& of, const std::string& n
 
 TEST(Graph, ResultsLiveUntilTheirLastReader) {
   workload::OperatorGraph chain;
-  const auto first = chain.add({.output_elements = 100});
-  const auto second = chain.add({.output_elements = 10}, {first});
-  const auto third = chain.add({.output_elements = 20}, {second});
-  chain.add({.output_elements = 5}, {third, first, workload::OperatorGraph::outside});
+  const auto first = chain.add({.result = {{100}}});
+  const auto second = chain.add({.result = {{10}}}, {first});
+  const auto third = chain.add({.result = {{20}}}, {second});
+  chain.add({.result = {{5}}}, {third, first, workload::OperatorGraph::outside});
   EXPECT_EQ(chain.peak_live_elements(), 130);
 }
 
@@ -44,7 +44,7 @@ TEST(Pass, TheKernelsDoTheGraphsWork) {
     for (const workload::Operator& op : mixed.operators()) {
       if (op.collective) continue;
       // Tiles on the edges of a mask are multiplied whole: up to 256 keys more for each 3,000 or so seen.
-      const double slack = op.kernel == "attention_prefill" ? 256.0 / 3000 : 1e-9;
+      const double slack = op.kernel_name() == "attention_prefill" ? 256.0 / 3000 : 1e-9;
       EXPECT_NEAR(time_alone(runner, op).activity.macs, op.macs, slack * op.macs) << op.name;
     }
   }
@@ -72,14 +72,14 @@ TEST(Pass, ALargeBatchReadsNearlyAllExperts) {
 }
 
 TEST(Pass, TokensTravelOnlyBetweenGroups) {
-  const auto exchanges = [](const workload::Parallelism& plan) {
+  const auto exchanges = [](const workload::Mesh& plan) {
     const workload::OperatorGraph mixture = graph("qwen3-235b-a22b", {.decodes = {64}}, plan);
-    return std::ranges::count(mixture.operators(), "all_to_all", &workload::Operator::kernel);
+    return std::ranges::count(mixture.operators(), "all_to_all", &workload::Operator::kernel_name);
   };
   EXPECT_EQ(exchanges({8, 8}), 0);
   EXPECT_EQ(exchanges({2, 8}), 2);
   // Four groups send their tokens, so each expert gets four times as many.
-  const auto rows = [](const workload::Parallelism& plan) {
+  const auto rows = [](const workload::Mesh& plan) {
     return named(graph("qwen3-235b-a22b", {.decodes = {16'000}}, plan), "expert_down").size("m");
   };
   EXPECT_THAT(rows({8, 8}), between(1000, 1020));
@@ -96,7 +96,7 @@ TEST(Pass, TheBackwardPassMultipliesTwiceAsMuch) {
 
 TEST(Formats, AreSizedWithTheirScales) {
   const auto mebibytes = [](const char* name, bool padded = false) {
-    return workload::Numerics{.weights = &workload::find_weight_format({"weights", name}),
+    return workload::Numerics{.weights = workload::find_weight_format({"weights", name}),
                               .pads_weights = padded}
                .weight_bytes(workload::linear("x", 1, 4096, 4096))
                .value /
@@ -122,7 +122,7 @@ TEST(Formats, DecodingMovesTheFormatsOwnBytes) {
     workload::OperatorGraph one;
     one.add(workload::linear("x", 1, 8192, 8192));
     const double moved =
-        runner.time(one, {.weights = &format}, system::Keep::Nothing).or_throw()[0].activity.dram.value;
+        runner.time(one, {.weights = format}, system::Keep::Nothing).or_throw()[0].activity.dram.value;
     // Scales are grouped by powers of two, which shows only in the narrowest formats.
     EXPECT_NEAR(moved / (8192.0 * 8192 * format.bytes_each()), 1, format.bits > 2 ? 0.04 : 0.16)
         << format.name;
@@ -136,7 +136,7 @@ TEST(Formats, TablesAndPlanesCostInstructions) {
     workload::OperatorGraph one;
     one.add(workload::linear("x", 8, 8192, 8192));
     return runner
-        .time(one, {.weights = &workload::find_weight_format({"weights", name}), .pads_weights = padded},
+        .time(one, {.weights = workload::find_weight_format({"weights", name}), .pads_weights = padded},
               system::Keep::Nothing)
         .or_throw()[0];
   };
@@ -149,9 +149,9 @@ TEST(Formats, AChipWithoutATypeDecodesOrEmulatesOrRefuses) {
   const auto kernel = [](const std::string& name) {
     const Deployed run(name, "model=llama-3.2-1b,dtype=fp8,batch=1,chips=1");
     const std::vector<system::OperatorRun> operators = run->explain();
-    return std::ranges::find(operators, "decode.down",
-                             [](const system::OperatorRun& each) { return each.timed.op.name; })
-        ->timed.op.kernel;
+    return std::string(std::ranges::find(operators, "decode.down", [](const system::OperatorRun& each) {
+                         return each.timed.op.name;
+                       })->timed.op.kernel_name());
   };
   EXPECT_EQ(kernel("h100-sxm5"), "gemm");
   EXPECT_EQ(kernel("a100-sxm4-80gb"), "gemm_decoding");

@@ -208,7 +208,7 @@ TEST(Onnx, QuantisedWeightsKeepTheirWidth) {
       .weight("s", {})
       .node("DequantizeLinear", "w s", "wide");
   const workload::OperatorGraph weights_only = graph_of(OnnxWriter(file).node("MatMul", "x wide", "y"));
-  EXPECT_EQ(weights_only.operators().at(0).format, &workload::plain_format(ElementType::Int8));
+  EXPECT_EQ(weights_only.operators().at(0).format, workload::plain_format(ElementType::Int8));
   EXPECT_EQ(weights_only.parameters(), 32 * 8);
   file.node("QuantizeLinear", "x s", "q")
       .node("DequantizeLinear", "q s", "d")

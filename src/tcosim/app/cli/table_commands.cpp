@@ -16,10 +16,10 @@
 namespace tcosim::app {
 namespace {
 
-std::vector<study::KernelTable> measured_tables(const Options& options) {
+std::vector<study::KernelTable> measured_tables(const Options& options, const InputPath& inputs = {}) {
   std::vector<study::KernelTable> tables;
   for (const std::string& path : options.tables)
-    study::read_measured(tables.emplace_back(study::read_kernel_table(path)));
+    study::read_measured(tables.emplace_back(study::read_kernel_table(inputs / path)));
   return tables;
 }
 
@@ -64,9 +64,10 @@ Answer predict_command(const Options& options, const Console& /*console*/) {
 
 Answer validate_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
-  const std::vector<study::KernelTable> tables = measured_tables(options);
+  const std::vector<study::KernelTable> tables = measured_tables(options, guard.inputs());
   const std::optional<hardware::ChipDescription> chip =
-      options.chip.empty() ? std::nullopt : std::optional(hardware::load_chip({options.chip, {"--chip"}}));
+      options.chip.empty() ? std::nullopt
+                           : std::optional(hardware::load_chip({options.chip, {"--chip"}, guard.inputs()}));
   const auto format = ChecksummedFormat::markup(fmt::format("{}\n", error_plot_mark));
   const OutputFile plot{options.plot, "--plot", format};
   if (!options.plot.empty()) guard.check(plot);
@@ -90,7 +91,7 @@ Answer calibrate_command(const Options& options, const Console& console) {
                                     ? Provenance::Edited
                                     : provenance;
                        }};
-  const hardware::ChipDescription chip = hardware::load_chip({options.chip, {"--chip"}});
+  const hardware::ChipDescription chip = hardware::load_chip({options.chip, {"--chip"}, guard.inputs()});
   // Only the chip's own files have been read so far.
   const bool replaces_base = guard.is_input(options.out);
   if (replaces_base && !options.force)
@@ -98,7 +99,7 @@ Answer calibrate_command(const Options& options, const Console& console) {
         {options.out},
         "this is the chip that the fit starts from, or one of its bases, and it would be overwritten",
         "give --out another path, or add --force");
-  const std::vector<study::KernelTable> tables = measured_tables(options);
+  const std::vector<study::KernelTable> tables = measured_tables(options, guard.inputs());
   if (!options.out.empty()) guard.check(out);
   const study::Calibration calibration = study::calibrate_chip(tables, chip);
   const std::string base = replaces_base ? base_in_full(chip) : base_by_name(options.chip, options.out);

@@ -19,12 +19,16 @@ std::optional<PageFile> chosen_page(const std::string& out) {
 
 Answer what_if_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
-  study::Scenario baseline{hardware::load_chip({options.chip, {"--chip"}}), typed_inputs(options).workload()};
+  study::Scenario baseline{hardware::load_chip({options.chip, {"--chip"}, guard.inputs()}),
+                           typed_inputs(options).workload()};
   if (!options.datacenter.empty())
     baseline.datacenter = {{"base", options.datacenter, {"--datacenter"}, {"--datacenter"}}};
-  const Settings changes = parse_assignments(options.set, "--set");
+  Settings changes = parse_assignments(options.set, "--set");
+  for (Settings* settings : {&baseline.workload, &baseline.datacenter, &changes})
+    for (Setting& setting : *settings) setting.folder = guard.inputs();
   study::Scenario other = baseline;
-  if (!options.versus.empty()) other.chip = hardware::load_chip({options.versus, {"--versus"}});
+  if (!options.versus.empty())
+    other.chip = hardware::load_chip({options.versus, {"--versus"}, guard.inputs()});
   const study::Scenario changed = other.with(changes);
   const std::optional<PageFile> page = chosen_page(options.out);
   if (page) page->check(guard);

@@ -35,8 +35,8 @@ void note_damage(study::ResultStore& store, Report& report) {
                     counted(static_cast<double>(count), "damaged timing")));
 }
 
-study::StudySet FolderSweep::read_studies(const OverwriteGuard& /*guard*/) const {
-  return study::parse_study_set(open_source(CatalogueKind::Study, {study_name()}));
+study::StudySet FolderSweep::read_studies(const OverwriteGuard& guard) const {
+  return study::parse_study_set(open_source(CatalogueKind::Study, {study_name(), {}, guard.inputs()}));
 }
 
 FolderSweep::Result FolderSweep::run(study::StudySet studies, const OverwriteGuard& guard) const {

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 bool OverwriteGuard::is_input(const fs::path& path) const {
   std::error_code ignored;
-  return std::ranges::any_of(inputs_.paths(),
+  return std::ranges::any_of(inputs_->paths(),
                              [&](const fs::path& input) { return fs::equivalent(input, path, ignored); });
 }
 

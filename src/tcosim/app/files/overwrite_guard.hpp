@@ -6,7 +6,7 @@
 #include <string>
 
 #include "tcosim/app/files/console.hpp"
-#include "tcosim/support/base/dependency_recorder.hpp"
+#include "tcosim/support/base/input_path.hpp"
 
 namespace tcosim::app {
 
@@ -30,7 +30,7 @@ struct OutputFile {
 };
 
 /// Keeps a command from destroying a user's work. Without `--force`, it replaces only an empty file or the
-/// command's own unedited output, and never a file that the command has read since the guard was made. An
+/// command's own unedited output, and never a file that the command has read. An
 /// unverifiable output is replaced after a copy has been made of it.
 class OverwriteGuard {
  public:
@@ -42,6 +42,8 @@ class OverwriteGuard {
   void release(const OutputFile& file) const;
   void write(const OutputFile& file, const std::string& text) const;
 
+  /// The working folder. The guard knows the files that are read through this as the command's inputs.
+  InputPath inputs() const { return {"", inputs_}; }
   bool is_forced() const { return is_forced_; }
   bool is_input(const std::filesystem::path& path) const;
 
@@ -50,7 +52,7 @@ class OverwriteGuard {
 
   bool is_forced_;
   const Console& console_;
-  DependencyRecorder inputs_;
+  std::shared_ptr<DependencyRecorder> inputs_ = std::make_shared<DependencyRecorder>();
 };
 
 }  // namespace tcosim::app

@@ -12,28 +12,7 @@
 namespace tcosim::app {
 namespace {
 
-std::string summary_of(const workload::Mixer& mixer) {
-  if (mixer.kind == workload::Mixing::Linear)
-    return fmt::format("linear attention: {} heads with a state of {} x {}", mixer.heads, mixer.head_dim,
-                       mixer.value_dim);
-  if (mixer.kind == workload::Mixing::Latent)
-    return fmt::format("latent attention: {} heads share a cached row of {}", mixer.heads,
-                       mixer.kv_rank + mixer.rotary_dim);
-  std::string text =
-      fmt::format("attention: {} heads of {} share {} KV heads", mixer.heads, mixer.head_dim, mixer.kv_heads);
-  if (mixer.window == 0) return text;
-  return fmt::format("{}, in {} of {}", text, mixer.is_chunked ? "chunks" : "a window",
-                     with_commas(mixer.window));
-}
-
-std::string summary_of(const workload::Mlp& mlp) {
-  if (mlp.experts == 0)
-    return fmt::format("{} MLP of {}", mlp.is_gated ? "a gated" : "an", with_commas(mlp.width));
-  return fmt::format("{} of {} experts of {}{}", mlp.chosen, mlp.experts, with_commas(mlp.width),
-                     mlp.shared_width > 0 ? ", and a shared MLP of " + with_commas(mlp.shared_width) : "");
-}
-
-/// How the matrices of half a layer are quantised.
+/// How the matrices of a block are quantised.
 std::string summary_of(const workload::QuantSchemes& schemes) {
   std::map<std::string, std::vector<std::string_view>> matrices;
   for (const auto& [matrix, scheme] : schemes) matrices[to_string(scheme)].push_back(name_of(matrix));
@@ -43,34 +22,41 @@ std::string summary_of(const workload::QuantSchemes& schemes) {
   return text;
 }
 
-template <class Half>
-void add_halves(TextTable& summary, const std::string& stack,
-                const std::vector<std::pair<Half, std::int64_t>>& halves) {
-  for (const auto& [half, count] : halves)
-    summary.add({fmt::format("{}{} layers", stack, count), summary_of(half) + summary_of(half.schemes)});
+void add_blocks(TextTable& summary, const std::string& name, const workload::LayerStack& stack) {
+  for (const workload::LayerStack::Slot& slot : stack.slots) {
+    for (const auto& [block, count] : slot) {
+      const workload::QuantSchemes& schemes = workload::schemes_of(block);
+      // Every decoder behind an encoder has cross-attention, so only its quantisation is news.
+      if (std::holds_alternative<workload::CrossAttention>(block) && schemes.empty()) continue;
+      summary.add({fmt::format("{}{} layers", name, count),
+                   std::visit([](const auto& each) { return each.summary(); }, block) + summary_of(schemes)});
+    }
+  }
 }
 
 void add_ends(const workload::Transformer& shape, TextTable& summary) {
-  if (shape.table_scheme.format != nullptr) summary.add({"embeddings", to_string(shape.table_scheme)});
-  if (shape.lm_head.scheme.format != nullptr) summary.add({"output head", to_string(shape.lm_head.scheme)});
+  if (shape.table_scheme.format.has_value()) summary.add({"embeddings", to_string(shape.table_scheme)});
+  if (shape.lm_head.scheme.format.has_value()) summary.add({"output head", to_string(shape.lm_head.scheme)});
   if (shape.classifier.labels > 0)
     summary.add({"classifier", with_commas(shape.classifier.labels) + " labels"});
 }
 
 void add_cache(const workload::Transformer& shape, ElementType type, std::int64_t context, TextTable& summary,
                Row& fields) {
-  const double elements = shape.kv_elements(std::max<std::int64_t>(context, 1));
-  const Bytes cache{2 * elements};
-  const Bytes state = shape.state_bytes();
+  // A request with no tokens has only its recurrent state.
+  const Bytes state = shape.request_state({}, {}, type);
+  const auto cache_in = [&](ElementType each) {
+    return shape.request_state({std::max<std::int64_t>(context, 1)}, {}, each) - state;
+  };
   if (shape.decoder.layers > 0)
     summary.add(
-        {"KV cache", fmt::format("{} for {} {}{}", to_string(Bytes{elements * bytes_of(type)}),
+        {"KV cache", fmt::format("{} for {} {}{}", to_string(cache_in(type)),
                                  context > 1 ? with_commas(context) + " tokens" : "a token",
                                  bits_of(type) == 16 ? "at 16 bits" : fmt::format("in {}", name_of(type)),
                                  state.value > 0 ? ", and a state of " + to_string(state) : "")});
   if (context > 0)
-    fields.insert(fields.end(),
-                  {count_field("kv_cache_bytes", cache.value), count_field("state_bytes", state.value)});
+    fields.insert(fields.end(), {count_field("kv_cache_bytes", cache_in(ElementType::Bf16).value),
+                                 count_field("state_bytes", state.value)});
 }
 
 TextTable list_operators(const workload::OperatorGraph& graph, std::vector<Row>& rows) {
@@ -82,9 +68,12 @@ TextTable list_operators(const workload::OperatorGraph& graph, std::vector<Row>&
       sizes.push_back({name, value});
       if (value != 0) shown.push_back(fmt::format("{}={}", name, value));
     }
-    rows.push_back(
-        {{"name", op.name}, count_field("calls", op.calls()), {"kernel", op.kernel}, {"sizes", sizes}});
-    table.add({op.name, with_commas(op.calls()), op.kernel, fmt::format("{}", fmt::join(shown, ","))});
+    rows.push_back({{"name", op.name},
+                    count_field("calls", op.calls()),
+                    {"kernel", std::string(op.kernel_name())},
+                    {"sizes", sizes}});
+    table.add({op.name, with_commas(op.calls()), std::string(op.kernel_name()),
+               fmt::format("{}", fmt::join(shown, ","))});
   }
   return table;
 }
@@ -140,8 +129,7 @@ Report inspect_report(const workload::Job& job, std::int64_t context) {
       const std::string name = shape->is_decoder()        ? ""
                                : stack == &shape->encoder ? "encoder: "
                                                           : "decoder: ";
-      add_halves(summary, name, stack->mixers);
-      add_halves(summary, name, stack->mlps);
+      add_blocks(summary, name, *stack);
     }
     add_ends(*shape, summary);
     add_cache(*shape, numerics.cache, context, summary, report.fields);

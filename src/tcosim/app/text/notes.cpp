@@ -14,7 +14,7 @@ std::string describe(const workload::Job& job, std::optional<ElementType> cast_t
   constexpr EnumArray<workload::TaskKind, std::string_view> verbs{{"serving", "running", "training"}};
   std::string text = fmt::format("{} {} in {}", verbs[workload.kind()], job.model.name,
                                  name_of(cast_to.value_or(job.product_type())));
-  if (job.weights != nullptr && job.weights->name != name_of(job.product_type()))
+  if (job.weights.has_value() && job.weights->name != name_of(job.product_type()))
     text += fmt::format(" with {} weights", job.weights->name);
   if (job.software) text += " on " + job.software->name;
   if (!job.trace.empty()) {

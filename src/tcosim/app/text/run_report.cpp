@@ -26,7 +26,7 @@ class RunWriter {
     if (!job_.software) report_.notes.push_back(software_note());
     const hardware::Chip& chip =
         (job_.decode_chip ? deployment_.pools.front() : last_).device->description.chip;
-    const workload::Parallelism& plan = whole_.plan;
+    const workload::Mesh& plan = whole_.plan;
     report_.fields = {{"chip", chip.name},
                       {"model", job_.model.name},
                       {"task", std::string(name_of(workload_.kind()))},
@@ -200,7 +200,7 @@ class RunWriter {
       for (const double each : timed.activity.matrix_macs.values) on_matrix_units += each * calls;
       report_.lists[0].rows.push_back(
           {{"name", timed.op.name},
-           {"kernel", timed.op.kernel},
+           {"kernel", std::string(timed.op.kernel_name())},
            count_field("calls", calls),
            {"time_us", time.value * 1e6},
            count_field("compute_cycles", cycles * calls),

@@ -51,7 +51,7 @@ void read_rule(const Node& node, Rule& rule, const Keys& keys, std::vector<std::
 
 class RoutineReader {
  public:
-  RoutineReader(const Node& node, const std::filesystem::path& folder) {
+  RoutineReader(const Node& node, const InputPath& folder) {
     read_rule(node, routine_, routine_keys(routine_),
               {"for", "dtypes", "when", "before", "kernel", "types", "sizes", "schedule", "menu"});
     for (const Node& type : one_or_more(node.find("dtypes")))

@@ -25,7 +25,7 @@ std::string print_settings(const Settings& settings) {
     const auto* entry = std::get_if<Key::Entry>(&key.target);
     const bool is_path = entry != nullptr && !in_catalogue(entry->catalogue_kind, setting.text);
     std::string value = yaml_scalar(
-        is_path ? std::filesystem::absolute(setting.folder / setting.text).string() : setting.text);
+        is_path ? std::filesystem::absolute(setting.folder.path / setting.text).string() : setting.text);
     if (!setting.range.empty())
       value = fmt::format("{{{}: {}, range: [{}, {}]{}}}", setting.is_fitted ? "fitted" : "estimate", value,
                           yaml_scalar(setting.range[0]), yaml_scalar(setting.range[1]),

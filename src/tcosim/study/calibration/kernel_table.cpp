@@ -342,7 +342,7 @@ void read_measured(KernelTable& table) {
                        fmt::format("in the column '{}', a measurement must be positive", heading));
 }
 
-KernelTable read_kernel_table(const std::filesystem::path& path) {
+KernelTable read_kernel_table(const InputPath& path) {
   return parse_kernel_table(read_file(path, table_mebibytes));
 }
 

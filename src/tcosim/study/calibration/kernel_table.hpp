@@ -24,7 +24,12 @@ struct KernelCall {
   /// The measuring set-up; empty for none.
   std::string source;
   ElementType dtype;
-  workload::Operator op;
+  /// A kernel of the catalogue, with its sizes and its useful multiply-adds.
+  struct {
+    std::string kernel;
+    kernel::Sizes sizes;
+    double macs = 0;
+  } op;
   kernel::Sizes pins;
   /// The inputs, then the result.
   std::vector<Operand> operands;
@@ -53,7 +58,7 @@ struct KernelTable {
 
 /// Throws at an unknown header or a bad cell. It never reads a measured column.
 KernelTable parse_kernel_table(const SourceFile& file);
-KernelTable read_kernel_table(const std::filesystem::path& path);
+KernelTable read_kernel_table(const InputPath& path);
 /// Throws if the table has no measured column of its kind, or a cell of it is not a positive number.
 void read_measured(KernelTable& table);
 

@@ -61,7 +61,7 @@ std::optional<Infeasible> serve(MeasurementSet::Case& each) {
   workload.usable_memory = setup.usable_memory;
   workload.experts_in_use = setup.experts_in_use;
   const workload::PlanPins& pins = workload.pins;
-  workload::Parallelism plan{pins.tensor.value_or(1), pins.expert.value_or(1), pins.pipeline.value_or(1)};
+  workload::Mesh plan{pins.tensor.value_or(1), pins.expert.value_or(1), pins.pipeline.value_or(1)};
   plan.data = pins.chips.value_or(plan.chips()) / plan.chips();
   const std::scoped_lock lock(stack.serving);
   const Feasible<system::Outcome> served =

@@ -91,7 +91,7 @@ void check_timeline(const ProjectTimeline& timeline) {
 
 }  // namespace
 
-CostAssumptions read_cost_assumptions(const Node& root, const std::filesystem::path& folder,
+CostAssumptions read_cost_assumptions(const Node& root, const InputPath& folder,
                                       std::span<const workload::Job> jobs, const Settings& variant) {
   CostAssumptions costs;
   Settings datacenter;
@@ -133,7 +133,7 @@ std::string things_of(std::span<const workload::Job> jobs) {
   if (jobs.size() > 1) return "mixes";
   const workload::Transformer* shape = jobs[0].model.transformer.get();
   const bool has_tokens =
-      jobs[0].workload.kind() != workload::TaskKind::Infer && shape != nullptr && shape->image.side == 0;
+      jobs[0].workload.kind() != workload::TaskKind::Infer && shape != nullptr && !shape->image;
   return has_tokens ? "tokens" : "samples";
 }
 

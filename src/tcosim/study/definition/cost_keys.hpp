@@ -8,7 +8,7 @@
 namespace tcosim::study {
 
 /// Reads a study's `datacenter`, `timeline`, `demand` and `power_budget`, with a variant's changes to them.
-CostAssumptions read_cost_assumptions(const Node& root, const std::filesystem::path& folder,
+CostAssumptions read_cost_assumptions(const Node& root, const InputPath& folder,
                                       std::span<const workload::Job> jobs, const Settings& variant);
 
 /// What these jobs' work is counted in: "tokens", "samples", or for several, "mixes".

@@ -26,8 +26,7 @@ std::string unit_of(const std::string& text) {
 
 class SpaceReader {
  public:
-  SpaceReader(const std::filesystem::path& folder, const KeyFinder& find_key)
-      : folder_(folder), find_key_(find_key) {}
+  SpaceReader(const InputPath& folder, const KeyFinder& find_key) : folder_(folder), find_key_(find_key) {}
 
   void read(const Node& map, const std::string& prefix) {
     for (const Node& entry : map.map()) {
@@ -174,7 +173,7 @@ class SpaceReader {
     refuse_repeats(space.values(0));
   }
 
-  const std::filesystem::path& folder_;
+  const InputPath& folder_;
   const KeyFinder& find_key_;
 };
 
@@ -202,7 +201,7 @@ Settings KeySpace::values(std::size_t combination) const {
   return all;
 }
 
-KeySpace read_space(const Node& vary, const std::filesystem::path& folder, const KeyFinder& find_key) {
+KeySpace read_space(const Node& vary, const InputPath& folder, const KeyFinder& find_key) {
   SpaceReader reader(folder, find_key);
   reader.read(vary, "");
   return std::move(reader.space);

@@ -41,7 +41,7 @@ struct KeySpace {
 using KeyFinder = std::function<const Key*(const Setting&)>;
 
 /// Reads a map `vary`, whose keys may be dotted or nested, and checks the values.
-KeySpace read_space(const Node& vary, const std::filesystem::path& folder, const KeyFinder& find_key);
+KeySpace read_space(const Node& vary, const InputPath& folder, const KeyFinder& find_key);
 
 /// Puts those of `changes` that start with `prefix`, less that, in the place of the same keys.
 void change_settings(Settings& settings, const Settings& changes, std::string_view prefix);

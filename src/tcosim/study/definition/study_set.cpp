@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tcosim/support/base/dependency_recorder.hpp"
 #include "tcosim/support/base/packet.hpp"
 #include "tcosim/workload/traces/trace.hpp"
 
@@ -63,8 +62,7 @@ bool has_new_design(const DesignFamily& family) {
   return false;
 }
 
-DesignFamily read_family(const Node& entry, const std::filesystem::path& folder,
-                         const Constraints& constraints) {
+DesignFamily read_family(const Node& entry, const InputPath& folder, const Constraints& constraints) {
   // A bare name is a chip as it comes.
   if (entry.kind == Node::Kind::Scalar) {
     const hardware::ChipDescription chip = hardware::load_chip({entry.text, entry.where, folder});
@@ -99,7 +97,7 @@ DesignFamily read_family(const Node& entry, const std::filesystem::path& folder,
   return family;
 }
 
-void read_families(const Node& root, const std::filesystem::path& folder, Study& study) {
+void read_families(const Node& root, const InputPath& folder, Study& study) {
   Constraints constraints;
   read_constraints(root, constraints);
   std::set<std::pair<std::string, std::vector<std::string>>> labels;
@@ -128,7 +126,7 @@ std::vector<std::string> workload_prefixes(const Node& root) {
   return prefixes;
 }
 
-KeySpace read_variants(const Node& root, const std::filesystem::path& folder) {
+KeySpace read_variants(const Node& root, const InputPath& folder) {
   const Node* vary = root.find("vary");
   if (vary == nullptr) return {};
   CostAssumptions costs;
@@ -167,9 +165,8 @@ KeySpace read_variants(const Node& root, const std::filesystem::path& folder) {
   return space;
 }
 
-void read_jobs(const Node& root, const std::filesystem::path& folder, workload::TraceCache& traces,
-               Study& study) {
-  const DependencyRecorder recorder;
+void read_jobs(const Node& root, const InputPath& folder, workload::TraceCache& traces, Study& study) {
+  const auto recorder = std::make_shared<DependencyRecorder>(folder.recorder);
   const Node* shares = root.find("share_chips");
   study.shares_chips = shares != nullptr && parse_flag(setting_of(*shares));
   const std::vector<std::string> prefixes = workload_prefixes(root);
@@ -182,6 +179,7 @@ void read_jobs(const Node& root, const std::filesystem::path& folder, workload::
     Settings settings = flatten(entry, folder);
     change_settings(settings, study.variant, "workload.");
     change_settings(settings, study.variant, prefixes[study.jobs.size()]);
+    for (Setting& setting : settings) setting.folder.recorder = recorder;
     const workload::Workload& workload =
         study.jobs.emplace_back(workload::load_job(settings, entry.where, &traces)).workload;
     std::ranges::sort(settings, {}, &Setting::path);
@@ -196,7 +194,7 @@ void read_jobs(const Node& root, const std::filesystem::path& folder, workload::
                        "models that share a chip have the task 'infer', on one chip, and no 'batch'",
                        "their batches follow from their weights");
   }
-  for (const std::filesystem::path& path : recorder.paths()) work.put(Digest::of_file(path));
+  for (const std::filesystem::path& path : recorder->paths()) work.put(Digest::of_file(path));
   study.work = Digest::of(work.bytes());
 }
 
@@ -273,8 +271,8 @@ Study read_common(const Node& root, const SourceFile& file, std::size_t variants
 
 }  // namespace
 
-StudySet parse_study_set(const SourceFile& file) {
-  const DependencyRecorder recorder;
+StudySet parse_study_set(SourceFile file) {
+  const auto recorder = file.folder.recorder = std::make_shared<DependencyRecorder>(file.folder.recorder);
   const Node root = parse_yaml(file);
   std::vector<std::string> known;
   std::ranges::transform(study_entries, std::back_inserter(known),
@@ -308,7 +306,7 @@ StudySet parse_study_set(const SourceFile& file) {
   }
   for (Study& study : studies.variants)
     if (study.costs.demand.sizes_a_fleet()) load_replicas_fully(study);
-  studies.files = recorder.paths();
+  studies.files = recorder->paths();
   return studies;
 }
 

@@ -39,6 +39,6 @@ struct StudySet {
 };
 
 /// Reads a study's file, and checks every name, key and value in it.
-StudySet parse_study_set(const SourceFile& file);
+StudySet parse_study_set(SourceFile file);
 
 }  // namespace tcosim::study

@@ -26,7 +26,7 @@ void visit_fields(Done& done, Visit visit) {
   if constexpr (!std::is_const_v<Done>) done.pools.resize(std::min<std::size_t>(pools, 2));
   for (auto& pool : done.pools) {
     bool has_plan = pool.plan.has_value();
-    workload::Parallelism plan = pool.plan.value_or(workload::Parallelism{});
+    workload::Mesh plan = pool.plan.value_or(workload::Mesh{});
     visit(pool.role, has_plan, plan, pool.count, pool.mean_power, pool.peak_power, pool.idle_power,
           pool.time_shares, pool.is_covered, pool.runs_libraries);
     if constexpr (!std::is_const_v<Done>) pool.plan = has_plan ? std::optional(plan) : std::nullopt;

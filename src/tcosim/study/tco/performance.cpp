@@ -23,7 +23,7 @@ bool is_covered(const workload::Job& job, const system::Pool& pool) {
   return job.workload.kind() == workload::TaskKind::Serve && pool.device->runner.software().runs_matmuls() &&
          !job.software->server.settings.empty() && pool.role == system::Role::Both &&
          pool.outcome.is_closed_loop && !job.draft && pool.outcome.plan.replicas() == 1 &&
-         (job.weights == nullptr || job.weights->element == job.product_type());
+         (!job.weights || job.weights->element == job.product_type());
 }
 
 Seconds response_of(const workload::Job& job, const system::Outcome& outcome) {

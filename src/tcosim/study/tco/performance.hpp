@@ -19,7 +19,7 @@ struct Performance {
     const hardware::ChipDescription* other = nullptr;
     system::Role role = system::Role::Both;
     /// None for jobs that take turns on one chip.
-    std::optional<workload::Parallelism> plan;
+    std::optional<workload::Mesh> plan;
     double count = 0;
     /// Of each.
     Watts mean_power;

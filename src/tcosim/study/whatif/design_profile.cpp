@@ -30,7 +30,7 @@ BatchLimit batch_limit_of(const PoolRun& pool_run) {
 
 }  // namespace
 
-Feasible<system::Outcome> PoolRun::rerun(const workload::Job& changed, const workload::Parallelism& plan,
+Feasible<system::Outcome> PoolRun::rerun(const workload::Job& changed, const workload::Mesh& plan,
                                          bool is_closed_loop) const {
   return system::run_task(changed, plan, pool.device->runner, pool.role, {.is_closed = is_closed_loop});
 }

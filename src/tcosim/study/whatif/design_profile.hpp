@@ -15,7 +15,7 @@ struct PoolRun {
   bool is_own;
 
   /// The same chips on another plan, or a changed job, which must outlive the outcome.
-  Feasible<system::Outcome> rerun(const workload::Job& changed, const workload::Parallelism& plan,
+  Feasible<system::Outcome> rerun(const workload::Job& changed, const workload::Mesh& plan,
                                   bool is_closed_loop) const;
 };
 

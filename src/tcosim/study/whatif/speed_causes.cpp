@@ -32,10 +32,8 @@ bool can_take_plans(const DesignProfile& chips, const DesignProfile& of) {
     workload::Workload& work = job.workload;
     if (work.kind() != other.job->workload.kind()) return false;
     work.pins = {.chips = work.pins.chips};
-    const workload::Parallelism& wanted = other.pool.outcome.plan;
-    const auto is_wanted = [&](const workload::Parallelism& plan) {
-      return describe(plan) == describe(wanted);
-    };
+    const workload::Mesh& wanted = other.pool.outcome.plan;
+    const auto is_wanted = [&](const workload::Mesh& plan) { return describe(plan) == describe(wanted); };
     return is_wanted(own.pool.outcome.plan) ||
            std::ranges::any_of(
                system::plans_for(job, own.pool.device->description.chip, wanted.chips(), true), is_wanted);
@@ -54,7 +52,7 @@ Feasible<ChipTime> time_of(const DesignProfile& chips, const DesignProfile& plan
     work.slo = {};
     if (auto* serving = std::get_if<workload::Serving>(&work.task)) serving->concurrency.reset();
     work.usable_memory = boundless_memory;
-    const workload::Parallelism& plan = plans.pool_runs[i].pool.outcome.plan;
+    const workload::Mesh& plan = plans.pool_runs[i].pool.outcome.plan;
     // Copies that serve apart each keep their batch; in training they share one.
     const double copies =
         work.kind() == workload::TaskKind::Train ? 1 : static_cast<double>(plan.data) / load.plan.data;

@@ -8,7 +8,6 @@
 #include <iconv.h>
 
 #include "tcosim/support/base/control_characters.hpp"
-#include "tcosim/support/base/dependency_recorder.hpp"
 #include "tcosim/support/base/diagnostic.hpp"
 #include "tcosim/support/base/file_kind.hpp"
 
@@ -40,20 +39,21 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
-SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibytes) {
+SourceFile read_file(const InputPath& input, std::size_t most_mebibytes) {
+  const std::filesystem::path& path = input.path;
   const Location where{path.string()};
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) throw InputError(where, "this is a folder, not a file");
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw InputError(where, "cannot open the file");
-  DependencyRecorder::notice(path);
+  input.notice_read();
   // A pipe has no size.
   const std::uintmax_t size = std::filesystem::file_size(path, ignored);
   std::string text(std::min<std::uintmax_t>(size > 0 ? size : UINTMAX_MAX, most_mebibytes << 20) + 1, '\0');
   stream.read(text.data(), std::ssize(text));
   text.resize(stream.gcount());
   SourceFile file = source_from(where.file, std::move(text), most_mebibytes);
-  file.folder = path.parent_path();
+  file.folder = input.folder();
   return file;
 }
 

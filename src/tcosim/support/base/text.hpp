@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tcosim/support/base/input_path.hpp"
+
 namespace tcosim::inline support {
 
 /// A file's text in UTF-8, with the name that messages use for it.
@@ -12,12 +14,12 @@ struct SourceFile {
   std::string name;
   std::string text;
   /// Where the paths that it mentions start from; empty for the working folder.
-  std::filesystem::path folder;
+  InputPath folder;
   bool embedded = false;
 };
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark. Line ends become LF and no-break spaces plain ones.
-SourceFile read_file(const std::filesystem::path& path, std::size_t most_mebibytes = 1);
+SourceFile read_file(const InputPath& input, std::size_t most_mebibytes = 1);
 
 /// The same for bytes that a caller holds.
 SourceFile source_from(const std::string& name, std::string text, std::size_t most_mebibytes = 1);

@@ -43,12 +43,13 @@ bool in_catalogue(const Location& where) {
 SourceFile open_source(CatalogueKind catalogue_kind, const Reference& reference) {
   if (const EmbeddedFile* entry = find_entry(catalogue_kind, reference.name))
     return {.name = std::string(entry->path), .text = std::string(entry->text), .embedded = true};
-  const std::filesystem::path path = reference.folder / reference.name;
+  const InputPath input = reference.folder / reference.name;
+  const std::filesystem::path& path = input.path;
   std::error_code ignored;
   if (catalogue_kind == CatalogueKind::Model && !reference.name.empty() &&
       std::filesystem::exists(path / "config.json", ignored))
-    return read_file(path / "config.json");
-  if (!reference.name.empty() && std::filesystem::exists(path, ignored)) return read_file(path);
+    return read_file(input / "config.json");
+  if (!reference.name.empty() && std::filesystem::exists(path, ignored)) return read_file(input);
   if (reference.name.find('/') != std::string::npos && catalogue_kind != CatalogueKind::Model)
     throw InputError(reference.where, fmt::format("there is no file '{}'", path.string()));
   // The nearest in spelling is seldom the nearest node.

@@ -42,7 +42,7 @@ struct Reference {
   std::string name;
   Location where;
   /// What a relative path starts from.
-  std::filesystem::path folder;
+  InputPath folder;
 };
 
 std::vector<std::string> catalogue_names(CatalogueKind catalogue_kind);

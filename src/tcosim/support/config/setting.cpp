@@ -64,7 +64,7 @@ void flatten_into(const Node& map, Setting inherited, Settings& settings) {
 
 }  // namespace
 
-Settings flatten(const Node& map, const std::filesystem::path& folder) {
+Settings flatten(const Node& map, const InputPath& folder) {
   Settings settings;
   flatten_into(map, {.folder = folder}, settings);
   refuse_repeats(settings);

@@ -17,7 +17,7 @@ struct Setting {
   Location key_where;
   Location where;
   /// What a path in the value starts from.
-  std::filesystem::path folder;
+  InputPath folder;
   /// Where the figure comes from.
   std::string source;
   /// For an estimate or a fitted value: its lowest and highest plausible values.
@@ -43,7 +43,7 @@ inline Setting flag_setting(const std::string& name, const std::string& value) {
 /// A value is plain, `{value: X, source: TEXT}`, or `{estimate: X, range: [LOW, HIGH]}` with `fitted` in
 /// place of `estimate` if `calibrate` found it. A `source` beside other keys covers all of them that name
 /// none.
-Settings flatten(const Node& map, const std::filesystem::path& folder = {});
+Settings flatten(const Node& map, const InputPath& folder = {});
 
 /// Reads the values of a repeatable flag, each `a=1` or `a=1,b=2`.
 Settings parse_assignments(const std::vector<std::string>& values, const std::string& flag);

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/support/base/dependency_recorder.hpp"
 #include "tcosim/support/base/diagnostic.hpp"
 
 namespace tcosim::inline support {
@@ -35,7 +34,7 @@ LineReader::LineReader(const std::filesystem::path& path)
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
     throw InputError({name_}, "this is a folder, not a file");
   if (!stream_) throw InputError({name_}, "cannot open the file");
-  DependencyRecorder::notice(path);
+
   read_block();
 }
 

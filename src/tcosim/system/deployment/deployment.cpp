@@ -22,7 +22,7 @@ void multiply(Outcome& outcome, std::int64_t copies) {
 }
 
 /// For a given load, a plan is worth that load over the chips of as many copies as it needs.
-Feasible<Outcome> run_for_load(const workload::Job& job, const workload::Parallelism& plan,
+Feasible<Outcome> run_for_load(const workload::Job& job, const workload::Mesh& plan,
                                const GraphRunner& runner, Role role, Detail detail) {
   Feasible<Outcome> outcome = run_task(job, plan, runner, role, {.detail = detail});
   if (const std::optional<double> rate = workload::offered_rate(job);
@@ -37,15 +37,13 @@ Feasible<Outcome> run_for_load(const workload::Job& job, const workload::Paralle
 Feasible<Pool> best_pool(const workload::Job& job, const std::shared_ptr<const Device>& device, Role role) {
   const GraphRunner& runner = device->runner;
   const auto at = [&](Detail detail) -> PlanEvaluator {
-    return [&, detail](const workload::Parallelism& plan) {
-      return run_for_load(job, plan, runner, role, detail);
-    };
+    return [&, detail](const workload::Mesh& plan) { return run_for_load(job, plan, runner, role, detail); };
   };
   const bool searches_load = job.workload.kind() == workload::TaskKind::Serve && !job.workload.pinned_load();
   Feasible<Outcome> outcome =
       search_plans(job, runner.machine().chip,
                    {at(Detail::Interpolated), searches_load ? at(Detail::Sketch) : nullptr,
-                    [&](const workload::Parallelism& plan) { return check_room(job, plan, runner, role); }});
+                    [&](const workload::Mesh& plan) { return check_room(job, plan, runner, role); }});
   if (!outcome) return outcome.why();
   return Pool{role, device, std::move(*outcome)};
 }

@@ -59,7 +59,7 @@ PoolReplay::PoolReplay(const workload::Job& job, Deployment& deployment, Seconds
 }
 
 std::int64_t PoolReplay::replayed_replicas(std::size_t pool) const {
-  const workload::Parallelism& plan = pools_[pool].outcome.plan;
+  const workload::Mesh& plan = pools_[pool].outcome.plan;
   if (!job_.trace.empty()) return plan.replicas();
   if (pools_.size() == 1) return 1;
   const double fewer = std::min(pools_[0].outcome.plan.data, pools_[1].outcome.plan.data);
@@ -238,11 +238,9 @@ Seconds handover_time(const workload::Job& job, const hardware::Architecture& fr
                       std::int64_t prompt_tokens) {
   const hardware::Chip& chip = to.device->description.chip;
   const workload::Transformer& shape = *job.model.transformer;
-  const workload::Parallelism& plan = to.outcome.plan;
+  const workload::Mesh& plan = to.outcome.plan;
   const Bytes each_chip =
-      (Bytes{shape.kv_elements(prompt_tokens, plan.tensor) * bytes_of(job.numerics(job.model, chip).cache)} +
-       shape.state_bytes(plan.tensor)) /
-      plan.pipeline;
+      shape.request_state({prompt_tokens}, plan, job.numerics(job.model, chip).cache) / plan.pipeline;
   const hardware::NetworkTier& out = from.network.scale_out();
   const hardware::NetworkTier& in = chip.network.scale_out();
   return std::max(out.latency, in.latency) + each_chip / std::min(out.sustained(), in.sustained());

@@ -56,7 +56,7 @@ std::optional<Infeasible> add_replicas(const workload::Job& job, Rates rates, Po
     std::int64_t copies = 0;
     std::int64_t fewest_replicas = workload::chip_limit;
     for (std::size_t i = 0; i < pools.size(); ++i) {
-      workload::Parallelism& plan = pools[i].outcome.plan;
+      workload::Mesh& plan = pools[i].outcome.plan;
       copies += plan.data = std::llround(std::ceil(needs[i] * headroom));
       fewest_replicas = std::min(fewest_replicas, plan.replicas());
       if (plan.chips() > workload::chip_limit)
@@ -95,7 +95,7 @@ void raise_rate(PoolReplay& traffic, double carried) {
 
 /// The pool on another plan, if that carries the trace on at most `most_chips`.
 std::optional<Pool> replanned(const workload::Job& job, Rates rates, const Pool& pool,
-                              const workload::Parallelism& plan, std::int64_t most_chips) {
+                              const workload::Mesh& plan, std::int64_t most_chips) {
   Feasible<Outcome> sketch =
       serve_steadily(job, plan, pool.device->runner, pool.role, {.detail = Detail::Sketch});
   if (!sketch) return std::nullopt;
@@ -114,10 +114,10 @@ std::optional<Pool> replanned(const workload::Job& job, Rates rates, const Pool&
 /// Fewer replicas that are each faster ride out bursts better. Returns whether it found any.
 bool widen(const workload::Job& job, Rates rates, Pool& pool, bool meets_targets) {
   for (bool has_found = false;;) {
-    const workload::Parallelism narrow = pool.outcome.plan;
+    const workload::Mesh narrow = pool.outcome.plan;
     bool is_better = false;
     for (std::int64_t times = 2; times <= most_widening && !is_better; times *= 2) {
-      for (const workload::Parallelism& plan :
+      for (const workload::Mesh& plan :
            plans_for(job, pool.device->description.chip, narrow.chips() / narrow.data * times, false)) {
         if (plan.tensor != narrow.tensor * times || plan.pipeline != narrow.pipeline) continue;
         const std::int64_t most_chips = meets_targets ? pool.outcome.plan.chips() - 1 : workload::chip_limit;

@@ -8,6 +8,8 @@
 #include "tcosim/support/base/rounding.hpp"
 #include "tcosim/system/inference/batch_queue.hpp"
 #include "tcosim/system/inference/batch_search.hpp"
+#include "tcosim/workload/graph/sharding.hpp"
+#include "tcosim/workload/graph/tensor_parallel.hpp"
 
 namespace tcosim::system {
 namespace {
@@ -15,7 +17,7 @@ namespace {
 /// One model's passes on one plan.
 class Passes {
  public:
-  Passes(const workload::Job& job, const workload::Parallelism& plan, const GraphRunner& runner)
+  Passes(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner)
       : job_(job),
         plan_(plan),
         runner_(runner),
@@ -28,8 +30,7 @@ class Passes {
     each_sample_ = Bytes{graph.peak_live_elements() * bytes_of(numerics_.activations)};
     if (const workload::Transformer* shape = job.model.transformer.get();
         shape != nullptr && !shape->is_decoder())
-      cache_ = Bytes{shape->kv_elements(job.sequence() + job.workload.output_tokens, plan.tensor) *
-                     bytes_of(numerics_.cache)};
+      cache_ = shape->request_state({job.workload.output_tokens, job.sequence()}, plan, numerics_.cache);
   }
 
   MemoryUse memory(std::int64_t samples) const {
@@ -92,7 +93,7 @@ class Passes {
 
  private:
   const workload::Job& job_;
-  workload::Parallelism plan_;
+  workload::Mesh plan_;
   const GraphRunner& runner_;
 
   workload::Numerics numerics_;
@@ -124,15 +125,19 @@ struct Turns {
   Seconds cycle;
 };
 
-std::int64_t least_batch(const workload::Job& job, const workload::Parallelism& plan) {
+std::int64_t least_batch(const workload::Job& job, const workload::Mesh& plan) {
   return ceil_div(job.workload.batch.value_or(1), plan.replicas());
 }
 
 }  // namespace
 
-Feasible<workload::OperatorGraph> sample_graph(const workload::Job& job, const workload::Parallelism& plan,
+Feasible<workload::OperatorGraph> sample_graph(const workload::Job& job, const workload::Mesh& plan,
                                                std::int64_t samples) {
-  if (!job.model.transformer) return job.model.network(samples);
+  if (!job.model.transformer) {
+    Feasible<workload::OperatorGraph> whole = job.model.network(samples);
+    if (!whole || plan.tensor == 1) return whole;
+    return workload::shard(workload::with_tensor_axes(*whole, plan.tensor), plan);
+  }
   workload::Pass pass = workload::sample_pass(job, samples);
   pass.splits_sequence = pass.trains && job.workload.training().sequence_parallel && plan.tensor > 1;
   workload::OperatorGraph graph = workload::build_graph(*job.model.transformer, pass, plan);
@@ -140,13 +145,12 @@ Feasible<workload::OperatorGraph> sample_graph(const workload::Job& job, const w
   return graph;
 }
 
-std::optional<Infeasible> check_inference_room(const workload::Job& job, const workload::Parallelism& plan,
+std::optional<Infeasible> check_inference_room(const workload::Job& job, const workload::Mesh& plan,
                                                const GraphRunner& runner) {
   return Passes(job, plan, runner).check_room(least_batch(job, plan));
 }
 
-Feasible<Outcome> infer(const workload::Job& job, const workload::Parallelism& plan,
-                        const GraphRunner& runner) {
+Feasible<Outcome> infer(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner) {
   const workload::Slo& slo = job.workload.slo;
   const Passes passes(job, plan, runner);
   const Keep keep = job.model.runs_layers_apart ? Keep::Nothing : Keep::All;
@@ -188,8 +192,7 @@ Feasible<std::vector<Outcome>> infer_in_turns(std::span<const workload::Job> job
   Bytes weights;
   double heaviest = 0;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (auto full = tenants.emplace_back(jobs[i], workload::Parallelism{}, *runners[i]).check_room(1))
-      return *full;
+    if (auto full = tenants.emplace_back(jobs[i], workload::Mesh{}, *runners[i]).check_room(1)) return *full;
     weights += tenants.back().memory(1).weights;
     heaviest = std::max(heaviest, jobs[i].workload.weight);
   }

@@ -8,11 +8,10 @@ namespace tcosim::system {
 ///
 /// Unless the batch is pinned, it is the one with the most samples a second. Under a latency target, samples
 /// arrive at random and queue for their batch (`BatchQueue`), so batches are not always full.
-Feasible<Outcome> infer(const workload::Job& job, const workload::Parallelism& plan,
-                        const GraphRunner& runner);
+Feasible<Outcome> infer(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner);
 
 /// Says why the plan cannot hold the model and its least batch, if it cannot. It executes no kernel.
-std::optional<Infeasible> check_inference_room(const workload::Job& job, const workload::Parallelism& plan,
+std::optional<Infeasible> check_inference_room(const workload::Job& job, const workload::Mesh& plan,
                                                const GraphRunner& runner);
 
 /// Several models that take turns on one chip, a batch each, in proportion to their weights. Each waits for
@@ -22,7 +21,7 @@ Feasible<std::vector<Outcome>> infer_in_turns(std::span<const workload::Job> job
                                               std::span<const GraphRunner* const> runners);
 
 /// What one chip of the plan runs for so many samples, for `infer` or `train`.
-Feasible<workload::OperatorGraph> sample_graph(const workload::Job& job, const workload::Parallelism& plan,
+Feasible<workload::OperatorGraph> sample_graph(const workload::Job& job, const workload::Mesh& plan,
                                                std::int64_t samples);
 
 }  // namespace tcosim::system

@@ -89,9 +89,9 @@ class Placer {
   Bytes result_bytes(Id id) const {
     const workload::Operator& op = operators_[id];
     const bool reads_cache = op.part == workload::Part::Attention && op.weight.empty();
-    return Bytes{op.output_elements *
+    return Bytes{op.result.elements() *
                  bytes_of(reads_cache ? numerics_.activations
-                                      : op.result.value_or(op.dtype.value_or(numerics_.activations)))};
+                                      : op.result.dtype.value_or(op.dtype.value_or(numerics_.activations)))};
   }
 
   void keep_results() {
@@ -136,7 +136,7 @@ class Placer {
   /// `of_weights` is null if they stay in DRAM.
   kernel::Structure structure_of(Id id, const Store* of_weights) const {
     const workload::Operator& op = operators_[id];
-    kernel::Structure structure{.dtype = op.dtype.value_or(numerics_.activations), .result = op.result};
+    kernel::Structure structure{.dtype = op.dtype.value_or(numerics_.activations), .result = op.result.dtype};
     if (op.collective || stores_.empty()) return structure;
     const Store& nearest = stores_.front();
     Bytes others = nearest.live[id] + nearest.for_weights;

@@ -45,7 +45,7 @@ class PlanSearch {
   }
 
   Feasible<Outcome> refine() {
-    std::ranges::stable_sort(found_, std::greater{}, &std::pair<double, workload::Parallelism>::first);
+    std::ranges::stable_sort(found_, std::greater{}, &std::pair<double, workload::Mesh>::first);
     best_.reset();
     double error = least_sketch_error;
     for (std::size_t rank = 0; rank < found_.size(); ++rank) {
@@ -68,8 +68,8 @@ class PlanSearch {
   }
 
   /// A plan for so many chips that has room for the model, if there is one.
-  std::optional<workload::Parallelism> roomy_plan(std::int64_t chips) const {
-    for (const workload::Parallelism& plan : plans_for(job_, chip_, chips, true))
+  std::optional<workload::Mesh> roomy_plan(std::int64_t chips) const {
+    for (const workload::Mesh& plan : plans_for(job_, chip_, chips, true))
       if (!trials_.check_room(plan)) return plan;
     return std::nullopt;
   }
@@ -83,7 +83,7 @@ class PlanSearch {
     if (enough > most) return fmt::format("; no plan for up to {} chips has room either", with_commas(most));
     const std::int64_t step = unit * std::max<std::int64_t>(1, enough / unit / most_counts_tried);
     for (std::int64_t chips = std::max(pinned, enough / 2) / step * step + step;; chips += step)
-      if (const std::optional<workload::Parallelism> plan = roomy_plan(chips))
+      if (const std::optional<workload::Mesh> plan = roomy_plan(chips))
         return fmt::format("; the fewest that have room are {}", describe(*plan));
   }
 
@@ -108,7 +108,7 @@ class PlanSearch {
   }
 
   /// Returns what the plan is worth, or 0 if it is infeasible.
-  double consider(const workload::Parallelism& plan, const PlanEvaluator& evaluate) {
+  double consider(const workload::Mesh& plan, const PlanEvaluator& evaluate) {
     Feasible<Outcome> outcome = evaluate(plan);
     if (!outcome) {
       remember(outcome.why(), plan);
@@ -120,7 +120,7 @@ class PlanSearch {
   }
 
   /// Keeps the most telling reason of each kind.
-  void remember(const Infeasible& why, const workload::Parallelism& plan) {
+  void remember(const Infeasible& why, const workload::Mesh& plan) {
     switch (why.obstacle) {
       case Obstacle::Memory:
         if (plan.data == 1 || !overflow_) overflow_ = why;
@@ -137,7 +137,7 @@ class PlanSearch {
   }
 
   void try_size(std::int64_t chips, bool copies) {
-    for (const workload::Parallelism& plan : plans_for(job_, chip_, chips, copies))
+    for (const workload::Mesh& plan : plans_for(job_, chip_, chips, copies))
       if (const double worth = consider(plan, trials_.sketch ? trials_.sketch : trials_.evaluate); worth > 0)
         found_.emplace_back(worth, plan);
   }
@@ -146,7 +146,7 @@ class PlanSearch {
   const hardware::Architecture& chip_;
   const PlanTrials& trials_;
   std::optional<Outcome> best_;
-  std::vector<std::pair<double, workload::Parallelism>> found_;
+  std::vector<std::pair<double, workload::Mesh>> found_;
   /// The nearest miss of a target, or else any other reason.
   std::optional<Infeasible> miss_;
   std::optional<Infeasible> overflow_;
@@ -156,8 +156,8 @@ class PlanSearch {
 
 }  // namespace
 
-std::vector<workload::Parallelism> plans_for(const workload::Job& job, const hardware::Architecture& chip,
-                                             std::int64_t chips, bool copies) {
+std::vector<workload::Mesh> plans_for(const workload::Job& job, const hardware::Architecture& chip,
+                                      std::int64_t chips, bool copies) {
   const workload::PlanPins& pins = job.workload.pins;
   const workload::Transformer* shape = job.model.transformer.get();
   const std::int64_t experts = shape == nullptr ? 0 : shape->experts();
@@ -166,7 +166,7 @@ std::vector<workload::Parallelism> plans_for(const workload::Job& job, const har
       shape == nullptr
           ? 1
           : std::min(most_tensor, std::max(chip.network.scale_up_domain(), chip.network.chips_per_host));
-  std::vector<workload::Parallelism> plans;
+  std::vector<workload::Mesh> plans;
   for (const std::int64_t tensor : choices(pins.tensor, chips, reach)) {
     if (!pins.tensor && tensor > 1 && !shape->heads_divide_by(tensor)) continue;
     for (const std::int64_t stages :
@@ -177,7 +177,7 @@ std::vector<workload::Parallelism> plans_for(const workload::Job& job, const har
         // Within a group, experts are either all split or all whole.
         const bool is_partial = expert > 1 && expert < tensor && expert < experts && !pins.expert;
         if (is_partial || (expert % tensor != 0 && tensor % expert != 0)) continue;
-        const workload::Parallelism plan{tensor, expert, stages, stage / std::max(tensor, expert)};
+        const workload::Mesh plan{tensor, expert, stages, stage / std::max(tensor, expert)};
         if (copies || plan.data == 1) plans.push_back(plan);
       }
     }

@@ -7,8 +7,8 @@
 
 namespace tcosim::system {
 
-Feasible<Outcome> run_task(const workload::Job& job, const workload::Parallelism& plan,
-                           const GraphRunner& runner, Role role, Loop loop) {
+Feasible<Outcome> run_task(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner,
+                           Role role, Loop loop) {
   return std::visit(
       Overloaded{[&](const workload::Serving&) { return serve_steadily(job, plan, runner, role, loop); },
                  [&](const workload::Inference&) { return infer(job, plan, runner); },
@@ -16,7 +16,7 @@ Feasible<Outcome> run_task(const workload::Job& job, const workload::Parallelism
       job.workload.task);
 }
 
-std::optional<Infeasible> check_room(const workload::Job& job, const workload::Parallelism& plan,
+std::optional<Infeasible> check_room(const workload::Job& job, const workload::Mesh& plan,
                                      const GraphRunner& runner, Role role) {
   return std::visit(
       Overloaded{[&](const workload::Serving&) { return check_serving_room(job, plan, runner, role); },

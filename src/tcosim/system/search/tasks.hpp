@@ -7,11 +7,11 @@
 namespace tcosim::system {
 
 /// Runs a job's task on one plan. `role` and `loop` matter only in serving.
-Feasible<Outcome> run_task(const workload::Job& job, const workload::Parallelism& plan,
-                           const GraphRunner& runner, Role role = Role::Both, Loop loop = {});
+Feasible<Outcome> run_task(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner,
+                           Role role = Role::Both, Loop loop = {});
 
 /// Says why the plan cannot hold the model and its least batch, if it cannot. It executes no kernel.
-std::optional<Infeasible> check_room(const workload::Job& job, const workload::Parallelism& plan,
+std::optional<Infeasible> check_room(const workload::Job& job, const workload::Mesh& plan,
                                      const GraphRunner& runner, Role role);
 
 }  // namespace tcosim::system

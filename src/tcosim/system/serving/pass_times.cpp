@@ -28,8 +28,8 @@ std::int64_t whole(double count) { return count > 0 ? std::max(1LL, std::llround
 
 }  // namespace
 
-PassTimes::PassTimes(const workload::Job& job, const workload::Model& model,
-                     const workload::Parallelism& plan, const GraphRunner& runner, double decode_share)
+PassTimes::PassTimes(const workload::Job& job, const workload::Model& model, const workload::Mesh& plan,
+                     const GraphRunner& runner, double decode_share)
     : model_(model),
       plan_(plan),
       runner_(runner),
@@ -43,7 +43,7 @@ PassTimes::PassTimes(const workload::Job& job, const workload::Model& model,
   double in_layers = 0;
   for (const workload::Operator& op : graph.operators())
     if (op.part == workload::Part::Layer || op.part == workload::Part::Attention)
-      in_layers += 1.0 * op.parameters * op.count;
+      in_layers += 1.0 * op.parameters() * op.count;
   stages_ = balance_stages(model, plan.pipeline, head_macs(graph) / in_layers * shape.layers(), decode_share);
   weights_ = on_fullest_stage(graph, stages_,
                               [&](const workload::Operator& op) { return numerics_.weight_bytes(op); });
@@ -135,10 +135,7 @@ Feasible<PassLoad> PassTimes::estimate(const Iteration& iteration, Detail detail
 }
 
 Bytes PassTimes::cache(std::int64_t tokens) const {
-  const workload::Transformer& shape = *model_.transformer;
-  return (Bytes{shape.kv_elements(tokens, plan_.tensor) * bytes_of(numerics_.cache)} +
-          shape.state_bytes(plan_.tensor)) *
-         stages_.fullest;
+  return model_.transformer->request_state({tokens}, plan_, numerics_.cache) * stages_.fullest;
 }
 
 Bytes PassTimes::activations(bool predicts) const {

@@ -33,7 +33,7 @@ class PassTimes {
  public:
   /// `decode_share` is the part of the work that is decode, in which every token goes through the output
   /// head.
-  PassTimes(const workload::Job& job, const workload::Model& model, const workload::Parallelism& plan,
+  PassTimes(const workload::Job& job, const workload::Model& model, const workload::Mesh& plan,
             const GraphRunner& runner, double decode_share);
 
   /// Executes the iteration's own shapes.
@@ -60,7 +60,7 @@ class PassTimes {
                                         double length = 1);
 
   const workload::Model& model_;
-  workload::Parallelism plan_;
+  workload::Mesh plan_;
   const GraphRunner& runner_;
   workload::Numerics numerics_;
   Stages stages_;

@@ -14,7 +14,7 @@ constexpr double tokens_for_weights = 256;
 constexpr std::int64_t usual_batch = 64;
 
 /// The share of a request's time on the chips that is decode.
-double decode_share(const workload::Job& job, const workload::Parallelism& plan, Role role) {
+double decode_share(const workload::Job& job, const workload::Mesh& plan, Role role) {
   if (role != Role::Both) return role == Role::Decode ? 1 : 0;
   const auto [prompt, output] = workload::lengths_of(job);
   const std::optional<std::int64_t> pinned = job.workload.pinned_load();
@@ -26,8 +26,7 @@ double decode_share(const workload::Job& job, const workload::Parallelism& plan,
 
 }  // namespace
 
-Replica::Replica(const workload::Job& job, const workload::Parallelism& plan, const GraphRunner& runner,
-                 Role role)
+Replica::Replica(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner, Role role)
     : job_(job),
       plan_(plan),
       runner_(runner),
@@ -40,7 +39,7 @@ Replica::Replica(const workload::Job& job, const workload::Parallelism& plan, co
   if (!job.draft) return;
   // The draft's layers are too few to be worth a pipeline, or its experts a group of their own. It runs on
   // the last stage, beside the head.
-  weights_ += draft_.emplace(job, *job.draft, workload::Parallelism{plan.tensor}, runner, 1).weights();
+  weights_ += draft_.emplace(job, *job.draft, workload::Mesh{plan.tensor}, runner, 1).weights();
   verified_ = job.workload.serving().draft.tokens + 1;
   for (std::int64_t accepted = 1; accepted < verified_; ++accepted)
     accepted_ += std::pow(job.workload.serving().draft.acceptance, accepted);

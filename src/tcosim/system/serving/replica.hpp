@@ -17,10 +17,10 @@ class Replica {
     engine::OperatingPoint point;
   };
 
-  Replica(const workload::Job& job, const workload::Parallelism& plan, const GraphRunner& runner, Role role);
+  Replica(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner, Role role);
 
   const workload::Job& job() const { return job_; }
-  const workload::Parallelism& plan() const { return plan_; }
+  const workload::Mesh& plan() const { return plan_; }
   const GraphRunner& runner() const { return runner_; }
   const hardware::Machine& machine() const { return runner_.machine(); }
   const engine::Server& server() const { return runner_.server(); }
@@ -56,7 +56,7 @@ class Replica {
   Seconds host_time(const Iteration& iteration, const engine::Load& device) const;
 
   const workload::Job& job_;
-  workload::Parallelism plan_;
+  workload::Mesh plan_;
   const GraphRunner& runner_;
   Role role_;
   std::int64_t chunk_tokens_;

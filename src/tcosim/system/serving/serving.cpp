@@ -51,8 +51,7 @@ double best_load(double most, const std::function<Hertz(double requests)>& rate)
 
 class SteadyServer {
  public:
-  SteadyServer(const workload::Job& job, const workload::Parallelism& plan, const GraphRunner& runner,
-               Role role)
+  SteadyServer(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner, Role role)
       : job_(job),
         workload_(job.workload),
         plan_(plan),
@@ -184,7 +183,7 @@ class SteadyServer {
 
   const workload::Job& job_;
   const workload::Workload& workload_;
-  workload::Parallelism plan_;
+  workload::Mesh plan_;
   const hardware::Architecture& chip_;
   std::shared_ptr<Replica> replica_;
   workload::Lengths lengths_;
@@ -197,12 +196,12 @@ class SteadyServer {
 
 }  // namespace
 
-Feasible<Outcome> serve_steadily(const workload::Job& job, const workload::Parallelism& plan,
+Feasible<Outcome> serve_steadily(const workload::Job& job, const workload::Mesh& plan,
                                  const GraphRunner& runner, Role role, Loop loop) {
   return SteadyServer(job, plan, runner, role).run(loop);
 }
 
-std::optional<Infeasible> check_serving_room(const workload::Job& job, const workload::Parallelism& plan,
+std::optional<Infeasible> check_serving_room(const workload::Job& job, const workload::Mesh& plan,
                                              const GraphRunner& runner, Role role) {
   return SteadyServer(job, plan, runner, role).check_room();
 }

@@ -9,11 +9,11 @@ namespace tcosim::system {
 /// A pinned batch runs as a closed loop, and so does the best batch if there are no targets. Otherwise it is
 /// the highest rate of Poisson arrivals at which the targets hold at their percentile. A pinned batch is
 /// always timed exactly.
-Feasible<Outcome> serve_steadily(const workload::Job& job, const workload::Parallelism& plan,
+Feasible<Outcome> serve_steadily(const workload::Job& job, const workload::Mesh& plan,
                                  const GraphRunner& runner, Role role = Role::Both, Loop loop = {});
 
 /// Says why the plan cannot hold the model and its least batch, if it cannot. It executes no kernel.
-std::optional<Infeasible> check_serving_room(const workload::Job& job, const workload::Parallelism& plan,
+std::optional<Infeasible> check_serving_room(const workload::Job& job, const workload::Mesh& plan,
                                              const GraphRunner& runner, Role role);
 
 }  // namespace tcosim::system

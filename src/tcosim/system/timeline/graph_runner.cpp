@@ -43,7 +43,7 @@ Feasible<CompiledGraph> GraphRunner::compile(workload::OperatorGraph graph,
   for (PlacedOperator& placed : place_tensors(std::move(graph), numerics, machine_.chip, keep)) {
     const workload::Operator& op = placed.op;
     if (parts.size() > 0 && std::ranges::count(parts, op.part) == 0) continue;
-    if (op.kernel == "rope" && server().attention_rotates) continue;
+    if (op.kind == workload::OpKind::Rope && server().attention_rotates) continue;
     const Feasible<const CompiledCall*> call =
         op.collective ? nullptr : times_->code()->compile(machine_.chip, op, placed.structure);
     if (!call) return in_operator(op, call.why());

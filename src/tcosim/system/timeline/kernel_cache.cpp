@@ -48,9 +48,10 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
       return &known->second;
   }
 
-  CompiledCall call{op.own_kernel};
+  CompiledCall call{op.kernel};
+  const bool is_users = op.kind == workload::OpKind::UserKernel;
   const Settings sizes = engine::as_settings(op.sizes);
-  if (op.own_kernel) {
+  if (is_users) {
     Feasible<engine::Unscheduled> own = backend_.compile(chip, *kernel, sizes, structure);
     if (!own) return own.why();
     call.kernels.push_back(std::move(*own));
@@ -64,13 +65,14 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
     engine::SearchOptions& options = each.options;
     if (options.menu.empty())
       options.least_gain =
-          op.own_kernel || multiplies(*each.executable) ? least_schedule_gain : least_vector_schedule_gain;
+          is_users || multiplies(*each.executable) ? least_schedule_gain : least_vector_schedule_gain;
     options.spares_room = !options.menu.empty();
   }
   // A library's routine names its own helper for this.
   if (has_narrow_input && call.kernels.back().routine == nullptr) {
     const workload::Operator quantise{
-        .kernel = "quantise", .sizes = {{"m", op.size("batch", 1) * op.size("m")}, {"n", op.size("k")}}};
+        .kind = workload::OpKind::Quantise,
+        .sizes = {{"m", op.size("batch", 1) * op.size("m")}, {"n", op.size("k")}}};
     const Feasible<const CompiledCall*> first = compile(chip, quantise,
                                                         {.dtype = structure.result.value_or(structure.dtype),
                                                          .placement = kernel::Placement::Fresh,

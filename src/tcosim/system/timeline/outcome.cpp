@@ -33,7 +33,7 @@ Bytes usable_memory(const workload::Job& job, const hardware::Architecture& chip
 }
 
 std::optional<Infeasible> check_memory(const MemoryUse& use, const workload::Job& job,
-                                       const hardware::Architecture& chip, const workload::Parallelism& plan,
+                                       const hardware::Architecture& chip, const workload::Mesh& plan,
                                        const std::string& what) {
   const Bytes usable = usable_memory(job, chip);
   if (use.total() <= usable) return std::nullopt;
@@ -54,7 +54,7 @@ std::optional<Infeasible> check_memory(const MemoryUse& use, const workload::Job
 }
 
 std::optional<Infeasible> check_target(Seconds time, std::optional<Seconds> target,
-                                       const hardware::Architecture& chip, const workload::Parallelism& plan,
+                                       const hardware::Architecture& chip, const workload::Mesh& plan,
                                        const std::string& what) {
   if (!target || time <= *target) return std::nullopt;
   return Infeasible{Obstacle::Target,

@@ -42,7 +42,7 @@ struct MemoryUse {
 
 /// How a job runs on some chips of one kind.
 struct Outcome {
-  workload::Parallelism plan;
+  workload::Mesh plan;
   /// On all of them together; under arrivals, the mean.
   double batch = 0;
   /// Tokens or samples each second.
@@ -82,15 +82,13 @@ Bytes usable_memory(const workload::Job& job, const hardware::Architecture& chip
 /// Says why the job does not fit, if it does not. `what` says for which batch.
 [[nodiscard]] std::optional<Infeasible> check_memory(const MemoryUse& use, const workload::Job& job,
                                                      const hardware::Architecture& chip,
-                                                     const workload::Parallelism& plan,
-                                                     const std::string& what);
+                                                     const workload::Mesh& plan, const std::string& what);
 /// A time over its target, or 0 if there is no target.
 inline double strain_of(Seconds time, std::optional<Seconds> target) { return target ? time / *target : 0; }
 
 /// Says by how much a target is missed, if it is.
 [[nodiscard]] std::optional<Infeasible> check_target(Seconds time, std::optional<Seconds> target,
                                                      const hardware::Architecture& chip,
-                                                     const workload::Parallelism& plan,
-                                                     const std::string& what);
+                                                     const workload::Mesh& plan, const std::string& what);
 
 }  // namespace tcosim::system

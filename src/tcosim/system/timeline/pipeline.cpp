@@ -56,7 +56,7 @@ Bytes on_fullest_stage(const workload::OperatorGraph& graph, const Stages& stage
   for (const workload::Operator& op : graph.operators()) {
     parts[op.part] += held(op) * op.count;
     // A table's rows can lie on several chips, but a matrix cannot.
-    if (op.kernel != "gather") largest = std::max(largest, held(op));
+    if (op.kind != workload::OpKind::Gather) largest = std::max(largest, held(op));
   }
   const Bytes layers = parts[workload::Part::Layer] + parts[workload::Part::Attention];
   if (stages.count == 1) return layers + parts[workload::Part::Embedding] + parts[workload::Part::Head];

@@ -21,7 +21,7 @@ bool is_recomputed(const workload::Operator& op, workload::Recompute recompute) 
     return op.part == workload::Part::Layer || op.part == workload::Part::Attention;
   // Fused attention keeps no scores in the first place.
   return recompute == workload::Recompute::Selective && op.part == workload::Part::Attention &&
-         op.weight.empty() && !op.kernel.starts_with("attention");
+         op.weight.empty() && !op.traits().is_attention;
 }
 
 struct MicroBatch {
@@ -52,7 +52,7 @@ Seconds exposed_time(Seconds forward, Seconds backward, const Exchange& exchange
 
 class Trainer {
  public:
-  Trainer(const workload::Job& job, const workload::Parallelism& plan, const GraphRunner& runner)
+  Trainer(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner)
       : job_(job),
         training_(job.workload.training()),
         batch_(job.workload.batch.value_or(1)),
@@ -67,14 +67,15 @@ class Trainer {
     // Only the copies that have the same experts share their gradients.
     for (const bool of_experts : {false, true}) {
       const auto held = [&](const workload::Operator& op) {
-        return Bytes{(op.name.find("expert_") != std::string::npos && plan.groups() > 1) == of_experts
-                         ? static_cast<double>(op.parameters)
+        return Bytes{(op.weights.sharding.is_split[workload::MeshAxis::Expert] && plan.groups() > 1) ==
+                             of_experts
+                         ? static_cast<double>(op.parameters())
                          : 0};
       };
       // A network's tables are updated only in the rows that a step looks up.
       const auto touched = [&](const workload::Operator& op) {
-        const bool is_sparse = !job.model.transformer && op.kernel == "gather";
-        return is_sparse ? std::min(held(op), Bytes{op.output_elements * batch_}) : held(op);
+        const bool is_sparse = !job.model.transformer && op.kind == workload::OpKind::Gather;
+        return is_sparse ? std::min(held(op), Bytes{op.result.elements() * batch_}) : held(op);
       };
       shards_.push_back({on_fullest_stage(graph, stages_, held).value,
                          on_fullest_stage(graph, stages_, touched).value,
@@ -179,9 +180,9 @@ class Trainer {
       const bool is_summed = reader.collective && reader.collective->op != engine::CollectiveOp::AllGather;
       if (is_summed || (op.collective && op.collective->op != engine::CollectiveOp::AllReduce)) continue;
       if (is_recomputed(op, recompute) || op.part == workload::Part::Head) {
-        passing += op.output_elements * op.steps;
+        passing += op.result.elements() * op.steps;
       } else {
-        kept += op.output_elements * op.calls();
+        kept += op.result.elements() * op.calls();
       }
     }
     if (const workload::Transformer* shape = job_.model.transformer.get();
@@ -285,7 +286,7 @@ class Trainer {
 
     const Seconds time = point.time * passes + between.time;
     const workload::Transformer* shape = job_.model.transformer.get();
-    const double units = shape != nullptr && shape->image.side == 0 ? job_.sequence() : 1;
+    const double units = shape != nullptr && !shape->image ? job_.sequence() : 1;
     return Outcome{.plan = plan_,
                    .batch = static_cast<double>(batch_),
                    .perf = batch_ * units / time.value,
@@ -321,7 +322,7 @@ class Trainer {
   const workload::Job& job_;
   const workload::Training& training_;
   std::int64_t batch_;
-  workload::Parallelism plan_;
+  workload::Mesh plan_;
   const GraphRunner& runner_;
   const hardware::Architecture& chip_;
   workload::Numerics numerics_;
@@ -334,12 +335,11 @@ class Trainer {
 
 }  // namespace
 
-Feasible<Outcome> train(const workload::Job& job, const workload::Parallelism& plan,
-                        const GraphRunner& runner) {
+Feasible<Outcome> train(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner) {
   return Trainer(job, plan, runner).run();
 }
 
-std::optional<Infeasible> check_training_room(const workload::Job& job, const workload::Parallelism& plan,
+std::optional<Infeasible> check_training_room(const workload::Job& job, const workload::Mesh& plan,
                                               const GraphRunner& runner) {
   return Trainer(job, plan, runner).check_room();
 }

@@ -14,12 +14,11 @@ namespace tcosim::system {
 /// The exchange runs on the timeline beside the passes, and only what they do not hide counts. A parameter
 /// takes its own bytes, 4 for its gradient and 12 in the optimiser. The first stage keeps the activations of
 /// p micro-batches, and of more if runs interleave.
-Feasible<Outcome> train(const workload::Job& job, const workload::Parallelism& plan,
-                        const GraphRunner& runner);
+Feasible<Outcome> train(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner);
 
 /// Says why the plan cannot hold the model, its optimiser and its least micro-batch, if it cannot. It
 /// executes no kernel.
-std::optional<Infeasible> check_training_room(const workload::Job& job, const workload::Parallelism& plan,
+std::optional<Infeasible> check_training_room(const workload::Job& job, const workload::Mesh& plan,
                                               const GraphRunner& runner);
 
 }  // namespace tcosim::system

@@ -5,7 +5,7 @@
 namespace tcosim::workload {
 
 /// The kernels that turn the gradient of a graph's result into those of its inputs and weights, last operator
-/// first. Gradients of weights add up in fp32. Throws for an operator whose derivative is not known.
+/// first.  Throws for an operator whose derivative is not known.
 OperatorGraph backward_of(const OperatorGraph& forward);
 
 /// One step of Adam on so many parameters.

@@ -12,24 +12,23 @@ EditableGraph::EditableGraph(const OperatorGraph& graph) {
     std::vector<Read> inputs;
     for (const OperatorGraph::Id input : graph.inputs(results.size()))
       inputs.push_back(input == OperatorGraph::outside
-                           ? Read{add(primitive({}, Primitive::Input, 1), {}), op.output_elements}
+                           ? Read{add(primitive({}, Primitive::Input, 1), {}), op.result.elements()}
                            : results[input]);
-    if (primitive_of(op) == Primitive::View || primitive_of(op) == Primitive::Output) {
-      results.push_back({inputs.at(0).from, std::min(inputs[0].elements, op.output_elements)});
-      graph_[inputs[0].from].is_result |= primitive_of(op) == Primitive::Output;
-    } else if (op.kernel == "elementwise" && !op.own_kernel) {
+    if (op.primitive == Primitive::View || op.primitive == Primitive::Output) {
+      results.push_back({inputs.at(0).from, std::min(inputs[0].elements, op.result.elements())});
+      graph_[inputs[0].from].is_result |= op.primitive == Primitive::Output;
+    } else if (op.kind == OpKind::Elementwise) {
       while (std::ssize(inputs) < op.size("inputs", 2))
-        inputs.push_back({add(primitive({}, Primitive::Input, 1), {}), op.output_elements});
-      results.push_back({add_elementwise(op, inputs), op.output_elements});
+        inputs.push_back({add(primitive({}, Primitive::Input, 1), {}), op.result.elements()});
+      results.push_back({add_elementwise(op, inputs), op.result.elements()});
     } else {
-      results.push_back({add(op, inputs), op.output_elements});
+      results.push_back({add(op, inputs), op.result.elements()});
     }
   }
 }
 
 EditableGraph::Id EditableGraph::add(Operator op, const std::vector<Read>& inputs) {
-  const std::optional<Primitive> step = primitive_of(op);
-  const Id id = boost::add_vertex({std::move(op), step}, graph_);
+  const Id id = boost::add_vertex({std::move(op)}, graph_);
   connect(id, inputs);
   return id;
 }
@@ -38,7 +37,8 @@ EditableGraph::Id EditableGraph::add_elementwise(const Operator& op, const std::
   using enum Primitive;
   const auto as = [&](Primitive step) {
     Operator part = op;
-    part.kernel = name_of(step);
+    part.kind = OpKind::Primitive;
+    part.primitive = step;
     return part;
   };
   const Primitive function = std::array{Copy, Relu, Gelu, Silu}.at(op.size("activation"));
@@ -46,15 +46,15 @@ EditableGraph::Id EditableGraph::add_elementwise(const Operator& op, const std::
   const Id sum = add(as(Add), inputs);
   if (function == Copy) return sum;
   Operator second = as(function);
-  second.parameters = 0;
-  return add(std::move(second), {{sum, op.output_elements}});
+  second.set_parameters(0);
+  return add(std::move(second), {{sum, op.result.elements()}});
 }
 
 OperatorGraph EditableGraph::finish() const {
   OperatorGraph result;
   std::vector<OperatorGraph::Id> ids(size(), OperatorGraph::outside);
   for (Id id = 0; id < size(); ++id) {
-    if (graph_[id].op.kernel.empty() || kind(id) == Primitive::Input) continue;
+    if (graph_[id].op.kind == OpKind::Wait || kind(id) == Primitive::Input) continue;
     std::vector<OperatorGraph::Id> inputs;
     for (const Read& read : reads(id)) inputs.push_back(ids[read.from]);
     ids[id] = result.add(graph_[id].op, std::move(inputs));
@@ -90,24 +90,25 @@ std::optional<EditableGraph::Id> EditableGraph::only_reader(Id id) const {
   if (graph_[id].is_result || boost::out_degree(id, graph_) != 1) return std::nullopt;
   const auto edge = *boost::out_edges(id, graph_).first;
   const Id reader = boost::target(edge, graph_);
-  if (graph_[edge].elements != graph_[id].op.output_elements || !run_alike(id, reader)) return std::nullopt;
+  if (graph_[edge].elements != graph_[id].op.result.elements() || !run_alike(id, reader)) return std::nullopt;
   return reader;
 }
 
 void EditableGraph::replace(const Group& group, Operator op, const std::vector<Read>& inputs) {
   const Id last = *group.rbegin();
-  op.parameters = 0;
-  for (const Id member : group) op.parameters += graph_[member].op.parameters;
-  const Id fullest = std::ranges::max(group, {}, [&](Id member) { return graph_[member].op.parameters; });
+  std::int64_t parameters = 0;
+  for (const Id member : group) parameters += graph_[member].op.parameters();
+  op.set_parameters(parameters);
+  const Id fullest = std::ranges::max(group, {}, [&](Id member) { return graph_[member].op.parameters(); });
   if (op.weight.empty()) op.format = graph_[fullest].op.format;
   op.count = graph_[last].op.count;
   op.steps = graph_[last].op.steps;
   op.dtype = graph_[*group.begin()].op.dtype;
-  op.output_elements = graph_[last].op.output_elements;
+  op.result.shape = graph_[last].op.result.shape;
   for (const Id member : group)
     if (member != last) remove(member);
   boost::clear_in_edges(last, graph_);
-  graph_[last].kind = primitive_of(op);
+
   graph_[last].op = std::move(op);
   connect(last, inputs);
 }

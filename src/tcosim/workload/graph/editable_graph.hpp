@@ -29,10 +29,9 @@ class EditableGraph {
 
   Id size() const { return boost::num_vertices(graph_); }
   Operator& operator[](Id id) { return graph_[id].op; }
-  std::optional<Primitive> kind(Id id) const { return graph_[id].kind; }
-  bool is(Id id, std::string_view kernel) const {
-    return graph_[id].op.kernel == kernel && !graph_[id].op.own_kernel;
-  }
+  std::optional<Primitive> kind(Id id) const { return graph_[id].op.primitive; }
+  bool is(Id id, OpKind kind) const { return graph_[id].op.kind == kind; }
+  const OpTraits& traits(Id id) const { return graph_[id].op.traits(); }
   /// Whether it is a primitive that does something to each element.
   bool is_step(Id id) const { return kind(id) > Primitive::View; }
 
@@ -54,7 +53,7 @@ class EditableGraph {
  private:
   struct Vertex {
     Operator op;
-    std::optional<Primitive> kind;
+
     bool is_result = false;
   };
   struct Edge {

@@ -1,7 +1,6 @@
 #include "tcosim/workload/graph/fuse.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <utility>
 
@@ -18,9 +17,7 @@ using enum Primitive;
 /// More steps than any pattern is spelt in. It keeps each search short.
 constexpr std::size_t pattern_limit = 16;
 
-bool has_epilogue(const EditableGraph& flow, Id id) {
-  return flow.is(id, "gemm") || flow.is(id, "conv") || flow.is(id, "depthwise_conv");
-}
+bool has_epilogue(const EditableGraph& flow, Id id) { return flow.traits(id).has_epilogue; }
 
 /// Whether it only scales or shifts one input by constants.
 bool is_affine(const EditableGraph& flow, Id id) {
@@ -37,7 +34,7 @@ Group steps_after(EditableGraph& flow, Id start, Admits admits) {
   while (!next.empty() && found.size() < pattern_limit) {
     const Id id = next.extract(next.begin()).value();
     if (!flow.is_step(id) || !flow.run_alike(start, id) ||
-        flow[id].output_elements != flow[start].output_elements || !admits(id, found))
+        flow[id].result.elements() != flow[start].result.elements() || !admits(id, found))
       break;
     found.insert(id);
     if (flow.stays_within(start, found) && std::ranges::all_of(found, [&](Id member) {
@@ -52,7 +49,7 @@ Group steps_after(EditableGraph& flow, Id start, Admits admits) {
 /// Matrix units read either layout, and one factor for a whole operand can wait for the epilogue.
 void fuse_operand(EditableGraph& flow, Id id) {
   const bool scales = flow.kind(id) == Multiply && is_affine(flow, id) && flow[id].size("vectors") == 0;
-  if ((flow.kind(id) != Transpose && !scales) || flow[id].parameters > 0) return;
+  if ((flow.kind(id) != Transpose && !scales) || flow[id].parameters() > 0) return;
   const Group readers = flow.readers(id);
   if (flow.stays_within(id, readers) &&
       std::ranges::all_of(readers, [&](Id reader) { return has_epilogue(flow, reader); }))
@@ -65,8 +62,8 @@ std::optional<Read> take_centring(EditableGraph& flow, Id centred, Id like, Grou
   if (flow.kind(centred) != Add || terms.size() != 2 || !flow.stays_within(centred, group))
     return std::nullopt;
   const Id mean = terms[1].from;
-  if (!flow.is(mean, "reduce") || flow[mean].sizes != flow[like].sizes || flow.only_reader(mean) != centred ||
-      flow.reads(mean).at(0).from != terms[0].from)
+  if (!flow.is(mean, OpKind::Reduce) || flow[mean].sizes != flow[like].sizes ||
+      flow.only_reader(mean) != centred || flow.reads(mean).at(0).from != terms[0].from)
     return std::nullopt;
   group.insert({mean, centred});
   return terms[0];
@@ -76,7 +73,7 @@ std::optional<Read> take_centring(EditableGraph& flow, Id centred, Id like, Grou
 void fuse_norm(EditableGraph& flow, Id square) {
   if (flow.kind(square) != Square) return;
   const std::optional<Id> mean = flow.only_reader(square);
-  if (!mean || !flow.is(*mean, "reduce") || flow[*mean].size("maximum") != 0) return;
+  if (!mean || !flow.is(*mean, OpKind::Reduce) || flow[*mean].size("maximum") != 0) return;
   Group group{square, *mean};
   std::optional<Id> next = flow.only_reader(*mean);
   for (; next && flow.is_step(*next) && flow.reads(*next).size() == 1; next = flow.only_reader(*next))
@@ -88,20 +85,20 @@ void fuse_norm(EditableGraph& flow, Id square) {
   do {
     group.insert(*next);
     next = flow.only_reader(*next);
-  } while (next && is_affine(flow, *next) && flow[*next].output_elements == flow[square].output_elements);
+  } while (next && is_affine(flow, *next) && flow[*next].result.elements() == flow[square].result.elements());
 
   const std::optional<Read> uncentred = take_centring(flow, x.from, *mean, group);
   const Operator& rows = flow[*mean];
   flow.replace(group,
-               rowwise(name, uncentred ? "layer_norm" : "rms_norm", rows.size("m") * rows.size("inner", 1),
-                       rows.size("n")),
+               rowwise(name, uncentred ? OpKind::LayerNorm : OpKind::RmsNorm,
+                       rows.size("m") * rows.size("inner", 1), rows.size("n")),
                {uncentred.value_or(x)});
 }
 
 /// A product, any scaling and masking, a softmax, and a product.
 void fuse_attention(EditableGraph& flow, Id scores) {
   const auto is_plain_product = [&](Id id) {
-    return flow.is(id, "gemm") && flow[id].weight.empty() && flow[id].reads.size() == 2 &&
+    return flow.is(id, OpKind::Matmul) && flow[id].weight.empty() && flow[id].reads.size() == 2 &&
            flow.reads(id).size() == 2 && flow[id].size("activation") + flow[id].size("with_bias") == 0;
   };
   if (!is_plain_product(scores)) return;
@@ -111,7 +108,7 @@ void fuse_attention(EditableGraph& flow, Id scores) {
     return flow.only_reader(*group.rbegin());
   };
   const std::optional<Id> softmax = past_steps(scores);
-  if (!softmax || !flow.is(*softmax, "softmax")) return;
+  if (!softmax || !flow.is(*softmax, OpKind::Softmax)) return;
   group.insert(*softmax);
   const std::optional<Id> mix = past_steps(*softmax);
   if (!mix || !is_plain_product(*mix) || !group.contains(flow.reads(*mix)[0].from)) return;
@@ -159,7 +156,7 @@ void fuse_epilogue(EditableGraph& flow, Id id) {
   std::vector<Read> inputs = flow.reads(id);
   const bool is_linear = op.size("activation") == 0 && op.size("with_residual") == 0;
   if (const std::optional<Id> next = flow.only_reader(id);
-      next && flow[*next].output_elements == op.output_elements) {
+      next && flow[*next].result.elements() == op.result.elements()) {
     if (is_linear && is_affine(flow, *next)) {
       // A factor goes into the weights.
       if (flow.kind(*next) != Multiply) op.set_size("with_bias", 1);
@@ -196,7 +193,7 @@ Group chain_ending_in(EditableGraph& flow, Id last) {
   for (Group waiting{last}; !waiting.empty();) {
     const Id id = waiting.extract(std::prev(waiting.end())).value();
     const bool joins = flow.is_step(id) && flow.run_alike(id, last) && flow.stays_within(id, group) &&
-                       flow[id].output_elements <= flow[last].output_elements;
+                       flow[id].result.elements() <= flow[last].result.elements();
     if (id != last && !joins) continue;
     group.insert(id);
     for (const Read& read : flow.reads(id)) waiting.insert(read.from);
@@ -224,7 +221,7 @@ void fuse_chain(EditableGraph& flow, Id last) {
   double specials = 0;
   std::map<Id, double> sources;
   for (const Id id : group) {
-    const double share = flow[id].output_elements / root.output_elements;
+    const double share = flow[id].result.elements() / root.result.elements();
     const ChainWork own = work_of(flow.kind(id).value_or(Copy));
     steps += share * own.steps;
     specials += share * own.specials;
@@ -238,7 +235,7 @@ void fuse_chain(EditableGraph& flow, Id last) {
   std::vector<std::int64_t> slots;
   double filled = 0;
   for (const auto& [from, elements] : sources) {
-    const double share = std::min(1.0, elements / root.output_elements);
+    const double share = std::min(1.0, elements / root.result.elements());
     const bool is_small = share < 1.0 / 16 && sources.size() > 1 && flow.kind(last) != Copy;
     inputs.push_back({from, elements});
     slots.push_back(is_small ? -1 : static_cast<std::int64_t>(filled + share / 2));

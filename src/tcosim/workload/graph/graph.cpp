@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -15,13 +16,54 @@ std::int64_t Operator::size(std::string_view key, std::int64_t fallback) const {
   return found == sizes.end() ? fallback : found->second;
 }
 
-const kernel::Kernel& Operator::resolved_kernel() const {
-  return own_kernel ? *own_kernel : engine::catalogue_kernel(kernel);
+Extent Operator::extent(std::string_view key, std::int64_t fallback) const {
+  for (const auto& [own, extent] : splittable_sizes)
+    if (own == key) return extent;
+  return size(key, fallback);
 }
 
-void Operator::set_size(std::string_view key, std::int64_t value) {
+void Operator::set_size(std::string_view key, const Extent& value) {
   const auto found = std::ranges::find(sizes, key, &kernel::Sizes::value_type::first);
-  (found == sizes.end() ? sizes.emplace_back(key, 0) : *found).second = value;
+  (found == sizes.end() ? sizes.emplace_back(key, 0) : *found).second = value.whole();
+  std::erase_if(splittable_sizes, [&](const auto& each) { return each.first == key; });
+  if (!value.terms().empty()) splittable_sizes.emplace_back(key, value);
+}
+
+Operator& Operator::derive() {
+  traits().set_shapes(*this);
+  macs = traits().macs(*this);
+  return *this;
+}
+
+std::string_view Operator::kernel_name() const {
+  if (kernel) return kernel->signature.name;
+  return collective ? name_of(collective->op) : primitive ? name_of(*primitive) : traits().kernel;
+}
+
+const kernel::Kernel& Operator::resolved_kernel() const {
+  return kernel ? *kernel : engine::catalogue_kernel(traits().kernel);
+}
+
+std::int64_t Operator::parameters() const {
+  return std::llround((shares_weights ? 0 : weights.elements()) + vectors.elements());
+}
+
+void Operator::set_parameters(std::int64_t owned) {
+  // The shape that follows from its sizes holds, unless the file stores less, as when it broadcasts or shares
+  // weights.
+  shares_weights = false;
+  if (weight.empty() || weights.elements() == 0 || weights.elements() > owned)
+    weights.shape = {weight.empty() ? 0 : owned};
+  vectors.shape = {owned - std::llround(weights.elements())};
+}
+
+Extent OperatorGraph::add_axis(LogicalAxis axis) {
+  const std::int64_t whole = axes_.emplace_back(std::move(axis)).local(Mesh{});
+  return Extent::along(axes_.size() - 1, whole);
+}
+
+Extent OperatorGraph::add_tensor_axis(std::int64_t whole) {
+  return add_axis({MeshAxis::Tensor, [whole](const Mesh& mesh) { return ceil_div(whole, mesh.tensor); }});
 }
 
 OperatorGraph::Id OperatorGraph::add(Operator op, std::vector<Id> inputs) {
@@ -48,8 +90,8 @@ double OperatorGraph::peak_live_elements() const {
   double live = 0;
   double peak = 0;
   for (Id id = 0; id < operators_.size(); ++id) {
-    peak = std::max(peak, live += operators_[id].output_elements);
-    freed[last[id]] += operators_[id].output_elements;
+    peak = std::max(peak, live += operators_[id].result.elements());
+    freed[last[id]] += operators_[id].result.elements();
     live -= freed[id];
   }
   return peak;
@@ -57,7 +99,7 @@ double OperatorGraph::peak_live_elements() const {
 
 std::int64_t OperatorGraph::parameters() const {
   std::int64_t sum = 0;
-  for (const Operator& op : operators_) sum += op.parameters * op.count;
+  for (const Operator& op : operators_) sum += op.parameters() * op.count;
   return sum;
 }
 
@@ -77,7 +119,8 @@ Feasible<OperatorGraph> OperatorGraph::batched(std::int64_t factor) const {
                                     op.name, with_commas(kernel::size_limit))};
     op.set_size(op.batch_size, op.size(op.batch_size, 1) * factor);
     op.macs *= factor;
-    op.output_elements *= factor;
+    for (Value* value : {&op.result, &op.state})
+      if (const std::span<Extent> sides = value->shape.sides(); !sides.empty()) sides[0] = sides[0] * factor;
   }
   return graph;
 }

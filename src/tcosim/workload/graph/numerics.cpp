@@ -6,7 +6,7 @@
 namespace tcosim::workload {
 namespace {
 
-bool multiplies_weights(const Operator& op) { return op.kernel == "gemm" && !op.weight.empty(); }
+bool multiplies_weights(const Operator& op) { return op.kind == OpKind::Matmul && !op.weight.empty(); }
 
 /// The type to which a matmul's input would be quantised, on a chip that has it.
 ElementType input_type(const Numerics& numerics, const Operator& op, const WeightFormat& format) {
@@ -23,7 +23,7 @@ void decode_weights(Operator& op, const WeightFormat& format, bool is_padded) {
   // The kernel's scales have 16 bits, so it groups weights to give those the format's own share of the bytes.
   const double spare_bits = 8 * format.bytes_each() - format.bits;
   const double group = std::exp2(std::round(std::log2((format.has_offsets ? 32 : 16) / spare_bits)));
-  op.kernel = "gemm_decoding";
+  op.kind = OpKind::DequantisingMatmul;
   op.weight = "codes";
   op.set_size("bits", low_bits);
   op.set_size("high_bits", bits - low_bits);
@@ -36,13 +36,13 @@ void decode_weights(Operator& op, const WeightFormat& format, bool is_padded) {
 
 const WeightFormat& Numerics::format_of(const Operator& op) const {
   const WeightFormat& plain = plain_format(op.dtype.value_or(activations));
-  if (weights != nullptr && op.stays_wide) return plain;
-  if (weights != nullptr && multiplies_weights(op)) return *weights;
-  return op.format != nullptr ? *op.format : plain;
+  if (weights.has_value() && op.stays_wide) return plain;
+  if (weights.has_value() && multiplies_weights(op)) return *weights;
+  return op.format.has_value() ? *op.format : plain;
 }
 
 Bytes Numerics::weight_bytes(const Operator& op) const {
-  return Bytes{op.parameters * format_of(op).bytes_each(pads_weights)};
+  return Bytes{op.parameters() * format_of(op).bytes_each(pads_weights)};
 }
 
 Bytes Numerics::weight_bytes(const OperatorGraph& graph) const {
@@ -55,20 +55,20 @@ void Numerics::apply(OperatorGraph& graph, const hardware::Architecture& chip) c
   for (Operator& op : graph.operators()) {
     const ElementType wide = op.dtype.value_or(activations);
     if (op.collective) op.collective->bytes = op.collective->bytes * bytes_of(wide);
-    if (op.kernel == "attention_decode" || op.kernel == "attention_latent") {
+    if (op.state.elements() > 0 && !op.state.dtype) {
       op.dtype = op.dtype.value_or(cache);
       continue;
     }
-    if (!multiplies_weights(op) || (op.stays_wide && (op.format == nullptr || weights != nullptr))) {
+    if (!multiplies_weights(op) || (op.stays_wide && (!op.format || weights.has_value()))) {
       op.dtype = wide;
       continue;
     }
-    const WeightFormat& format = format_of(op);
+    const WeightFormat format = format_of(op);
     const ElementType input = input_type(*this, op, format);
     const bool is_narrow = format.bits <= bits_of(input) && bits_of(input) < bits_of(wide);
-    op.format = &format;
+    op.format = format;
     op.dtype = is_narrow && chip.compute.core.matrix.supports(input) ? input : wide;
-    if (op.dtype != wide) op.result = wide;
+    if (op.dtype != wide) op.result.dtype = wide;
     const bool is_plain = format.bits == bits_of(*op.dtype) && (!pads_weights || format.bits >= 8) &&
                           (format.element == op.dtype || format.bits >= 16);
     if (!is_plain) decode_weights(op, format, pads_weights);

@@ -11,8 +11,8 @@ struct Numerics {
   /// Of products with weights. A narrower type than the activations' needs them quantised first.
   ElementType products = ElementType::Bf16;
   ElementType cache = ElementType::Bf16;
-  /// In place of the formats that the model's file states; null to keep those.
-  const WeightFormat* weights = nullptr;
+  /// In place of the formats that the model's file states.
+  std::optional<WeightFormat> weights;
   /// Whether each code of under eight bits is stored in a byte.
   bool pads_weights = false;
   /// Whether each matmul takes the input type that the checkpoint gives it, in place of `products`.

@@ -6,20 +6,32 @@
 namespace tcosim::workload {
 namespace {
 
-Operator on_rows(std::string name, std::string kernel, std::int64_t rows, std::int64_t cols,
+Operator on_rows(std::string name, OpKind kind, const Extent& rows, const Extent& cols,
                  std::vector<std::string> reads) {
-  return {.name = std::move(name),
-          .kernel = std::move(kernel),
-          .sizes = {{"m", rows}, {"n", cols}},
-          .output_elements = static_cast<double>(rows) * cols,
-          .reads = std::move(reads),
-          .batch_size = "m"};
+  Operator op{.name = std::move(name), .kind = kind, .reads = std::move(reads), .batch_size = "m"};
+  op.sizes.reserve(4);
+  op.set_size("m", rows);
+  op.set_size("n", cols);
+  return op;
 }
+
+Operator derived(Operator& op) { return std::move(op.derive()); }
 
 }  // namespace
 
-Operator linear(std::string name, std::int64_t rows, std::int64_t from, std::int64_t to, Epilogue epilogue) {
-  Operator op = on_rows(std::move(name), "gemm", rows, to, {"a"});
+Operator operator_of(std::string name, OpKind kind,
+                     std::initializer_list<std::pair<std::string_view, Extent>> sizes,
+                     std::vector<std::string> reads) {
+  Operator op{.name = std::move(name), .kind = kind, .reads = std::move(reads)};
+  op.sizes.reserve(sizes.size());
+  for (const auto& [key, extent] : sizes) op.set_size(key, extent);
+  if (op.traits().is_attention) op.part = Part::Attention;
+  return derived(op);
+}
+
+Operator linear(std::string name, const Extent& rows, const Extent& from, const Extent& to,
+                Epilogue epilogue) {
+  Operator op = on_rows(std::move(name), OpKind::Matmul, rows, to, {"a"});
   op.set_size("k", from);
   if (epilogue.bias) op.set_size("with_bias", 1);
   if (epilogue.activation != Activation::None)
@@ -29,131 +41,104 @@ Operator linear(std::string name, std::int64_t rows, std::int64_t from, std::int
     op.reads.emplace_back("residual");
   }
   op.weight = "b";
-  op.parameters = from * to + (epilogue.bias ? to : 0);
-  op.macs = op.output_elements * from;
-  return op;
+  return derived(op);
 }
 
-Operator product(std::string name, std::int64_t batch, std::int64_t m, std::int64_t n, std::int64_t k) {
-  Operator op = on_rows(std::move(name), "gemm", m, n, {"a", "b"});
+Operator batched_matmul(std::string name, const Extent& batch, const Extent& m, const Extent& n,
+                        const Extent& k) {
+  Operator op = on_rows(std::move(name), OpKind::Matmul, m, n, {"a", "b"});
   op.set_size("k", k);
   op.set_size(op.batch_size = "batch", batch);
-  op.output_elements *= batch;
-  op.macs = op.output_elements * k;
-  return op;
+  return derived(op);
 }
 
 Operator convolution(std::string name, kernel::Sizes sizes) {
   Operator op{.name = std::move(name),
-              .kernel = "conv",
+              .kind = OpKind::Conv,
               .sizes = std::move(sizes),
               .reads = {"x"},
               .weight = "filters",
               .batch_size = "batch"};
-  double pixels = op.size("batch", 1);
-  op.parameters = op.size("in_channels") / op.size("groups", 1) * op.size("out_channels");
-  for (const std::string side : {"height", "width"}) {
-    const auto along = [&](const std::string& key, std::int64_t fallback) {
-      return op.size(key + "_" + side.front(), fallback);
-    };
-    const double spare =
-        op.size(side) + 2 * along("pad", 0) - along("dilation", 1) * (along("filter", 1) - 1) - 1;
-    pixels *= std::floor(spare / along("stride", 1)) + 1;
-    op.parameters *= along("filter", 1);
-  }
-  op.macs = pixels * op.parameters;
-  op.output_elements = pixels * op.size("out_channels");
-  for (const char* vector : {"with_scale", "with_bias"})
-    if (op.size(vector) != 0) op.parameters += op.size("out_channels");
   if (op.size("with_residual") != 0) op.reads.emplace_back("residual");
   if (op.size("groups") > 1 && op.size("groups") == op.size("in_channels")) {
-    op.kernel = "depthwise_conv";
+    op.kind = OpKind::DepthwiseConv;
     std::erase_if(op.sizes, [](const auto& size) { return size.first == "groups"; });
   }
-  return op;
+  return derived(op);
 }
 
 Operator reduction(std::string name, std::int64_t outer, std::int64_t length, std::int64_t inner,
                    bool is_maximum) {
-  Operator op = on_rows(std::move(name), "reduce", outer, length, {"x"});
+  Operator op = on_rows(std::move(name), OpKind::Reduce, outer, length, {"x"});
   op.set_size("inner", inner);
   op.set_size("maximum", is_maximum ? 1 : 0);
-  op.output_elements = static_cast<double>(outer) * inner;
-  return op;
+  return derived(op);
 }
 
-Operator chain(std::string name, std::int64_t rows, std::int64_t cols, const ChainWork& work) {
-  Operator op = on_rows(std::move(name), "chain", rows, cols, {"a", "b", "c"});
+Operator chain(std::string name, const Extent& rows, const Extent& cols, const ChainWork& work) {
+  Operator op = on_rows(std::move(name), OpKind::Chain, rows, cols, {"a", "b", "c"});
   op.reads.resize(work.inputs, "rest");
   op.sizes.insert(op.sizes.end(), {{"inputs", work.inputs},
                                    {"vectors", work.vectors},
                                    {"steps", work.steps},
                                    {"specials", work.specials}});
-  return op;
+  return derived(op);
 }
 
-Operator rowwise(std::string name, std::string kernel, std::int64_t rows, std::int64_t cols) {
-  Operator op = on_rows(std::move(name), std::move(kernel), rows, cols, {"x"});
-  op.parameters = op.kernel == "layer_norm" ? 2 * cols : op.kernel == "rms_norm" ? cols : 0;
-  return op;
+Operator rowwise(std::string name, OpKind kind, const Extent& rows, const Extent& cols) {
+  Operator op = on_rows(std::move(name), kind, rows, cols, {"x"});
+  return derived(op);
 }
 
-Operator elementwise(std::string name, std::int64_t rows, std::int64_t cols, int inputs,
+Operator elementwise(std::string name, const Extent& rows, const Extent& cols, int inputs,
                      Activation activation) {
-  Operator op = on_rows(std::move(name), "elementwise", rows, cols, {"a", "b"});
+  Operator op = on_rows(std::move(name), OpKind::Elementwise, rows, cols, {"a", "b"});
   op.reads.resize(inputs);
   op.set_size("inputs", inputs);
   op.set_size("activation", static_cast<std::int64_t>(activation));
-  return op;
+  return derived(op);
 }
 
-Operator gating(std::string name, std::int64_t rows, std::int64_t cols, Activation activation) {
-  Operator op = on_rows(std::move(name), "gated_activation", rows, cols, {"gate", "up"});
+Operator gating(std::string name, const Extent& rows, const Extent& cols, Activation activation) {
+  Operator op = on_rows(std::move(name), OpKind::GatedActivation, rows, cols, {"gate", "up"});
   op.set_size("activation", static_cast<std::int64_t>(activation));
-  return op;
+  return derived(op);
 }
 
-Operator embedding(std::string name, std::int64_t rows, std::int64_t cols, std::int64_t entries) {
-  Operator op = on_rows(std::move(name), "gather", rows, cols, {});
+Operator embedding(std::string name, const Extent& rows, const Extent& cols, const Extent& entries) {
+  Operator op = on_rows(std::move(name), OpKind::Gather, rows, cols, {});
   op.set_size("entries", entries);
   op.weight = "table";
-  op.parameters = entries * cols;
   op.stays_wide = true;
-  return op;
+  return derived(op);
 }
 
 Operator attention(std::string name, const AttentionShape& shape) {
-  const std::int64_t window = shape.window < shape.keys ? shape.window : 0;
-  Operator op{.name = std::move(name),
-              .kernel = shape.queries == 1 ? "attention_decode" : "attention_prefill",
-              .sizes = {{"batch", shape.batch},
-                        {"heads", shape.heads},
-                        {"kv_heads", shape.kv_heads},
-                        {"kv_length", shape.keys},
-                        {"head_dim", shape.head_dim},
-                        {"window", window}},
-              .reads = {"q", "k", "v"},
-              .batch_size = "batch",
-              .part = Part::Attention};
-  if (shape.queries > 1) {
-    op.set_size("q_length", shape.queries);
-    op.set_size("causal", shape.is_causal ? 1 : 0);
-  }
-  // Pairs of a query and a key that it sees, among the first `length` positions.
-  const auto pairs = [&](std::int64_t length) {
-    const auto reach = static_cast<double>(window > 0 ? std::min(window, length) : length);
-    return reach * (reach + 1) / 2 + (length - reach) * reach;
-  };
-  const double seen = shape.is_causal ? pairs(shape.keys) - pairs(shape.keys - shape.queries)
-                                      : static_cast<double>(shape.queries) * shape.keys;
-  const double width = static_cast<double>(shape.batch) * shape.heads * shape.head_dim;
-  op.output_elements = width * shape.queries;
-  op.macs = 2 * width * seen;
-  return op;
+  Operator op =
+      operator_of(std::move(name), shape.queries == 1 ? OpKind::DecodeAttention : OpKind::PrefillAttention,
+                  {{"batch", shape.batch},
+                   {"heads", shape.heads},
+                   {"kv_heads", shape.kv_heads},
+                   {"kv_length", shape.keys},
+                   {"head_dim", shape.head_dim},
+                   {"window", shape.window < shape.keys ? shape.window.value_or(0) : 0}},
+                  {"q", "k", "v"});
+  op.batch_size = "batch";
+  if (shape.queries == 1) return op;
+  op.set_size("q_length", shape.queries);
+  op.set_size("causal", shape.is_causal ? 1 : 0);
+  return derived(op);
 }
 
+Operator rope(std::string name, std::int64_t tokens, const Extent& heads, std::int64_t head_dim) {
+  return operator_of(std::move(name), OpKind::Rope,
+                     {{"tokens", tokens}, {"heads", heads}, {"head_dim", head_dim}}, {"x"});
+}
+
+std::int64_t rows_of_vector(double elements) { return std::llround(std::ceil(elements / vector_row_length)); }
+
 Operator communication(std::string name, const engine::Collective& collective) {
-  return {.name = std::move(name), .kernel = std::string(name_of(collective.op)), .collective = collective};
+  return {.name = std::move(name), .kind = OpKind::Collective, .collective = collective};
 }
 
 }  // namespace tcosim::workload

@@ -9,7 +9,7 @@ namespace tcosim::workload {
 /// Numbered as the kernels number them.
 enum class Activation : std::uint8_t { None, Relu, Gelu, Silu };
 
-/// What a product does to its result before storing it: activation(result + bias) + residual.
+/// What a matmul does to its result before storing it: activation(result + bias) + residual.
 struct Epilogue {
   bool bias = false;
   bool residual = false;
@@ -17,11 +17,12 @@ struct Epilogue {
 };
 
 /// Rows of activations times a matrix of weights. It reads the rows, then any residual.
-Operator linear(std::string name, std::int64_t rows, std::int64_t from, std::int64_t to,
+Operator linear(std::string name, const Extent& rows, const Extent& from, const Extent& to,
                 Epilogue epilogue = {});
 
-/// `batch` products of two activations.
-Operator product(std::string name, std::int64_t batch, std::int64_t m, std::int64_t n, std::int64_t k);
+/// `batch` matmuls of two activations.
+Operator batched_matmul(std::string name, const Extent& batch, const Extent& m, const Extent& n,
+                        const Extent& k);
 
 /// `sizes` are those of the kernel `conv`. With a group for each channel, it runs as `depthwise_conv`.
 Operator convolution(std::string name, kernel::Sizes sizes);
@@ -39,35 +40,46 @@ struct ChainWork {
 };
 
 /// Any function of each element, in one pass over memory.
-Operator chain(std::string name, std::int64_t rows, std::int64_t cols, const ChainWork& work);
+Operator chain(std::string name, const Extent& rows, const Extent& cols, const ChainWork& work);
 
-/// `softmax`, `rms_norm`, `layer_norm` or another kernel that maps rows of `x` to rows of the same length.
-Operator rowwise(std::string name, std::string kernel, std::int64_t rows, std::int64_t cols);
+/// A softmax, a norm or another kind that maps rows of `x` to rows of the same length.
+Operator rowwise(std::string name, OpKind kind, const Extent& rows, const Extent& cols);
 
 /// The sum of one or two inputs, then the activation.
-Operator elementwise(std::string name, std::int64_t rows, std::int64_t cols, int inputs,
+Operator elementwise(std::string name, const Extent& rows, const Extent& cols, int inputs,
                      Activation activation = Activation::None);
 
 /// activation(gate) x up.
-Operator gating(std::string name, std::int64_t rows, std::int64_t cols, Activation activation);
+Operator gating(std::string name, const Extent& rows, const Extent& cols, Activation activation);
 
 /// Looks up rows of a table of parameters.
-Operator embedding(std::string name, std::int64_t rows, std::int64_t cols, std::int64_t entries);
+Operator embedding(std::string name, const Extent& rows, const Extent& cols, const Extent& entries);
 
-/// The queries are the last of the keys' positions. A `window` of 0 sees them all.
+/// The queries are the last of the keys' positions.
 struct AttentionShape {
   std::int64_t batch;
-  std::int64_t heads;
-  std::int64_t kv_heads;
+  Extent heads;
+  Extent kv_heads;
   std::int64_t queries;
   std::int64_t keys;
   std::int64_t head_dim;
   bool is_causal = true;
-  std::int64_t window = 0;
+  std::optional<std::int64_t> window;
 };
 
 /// Fused. It reads the queries, keys and values.
 Operator attention(std::string name, const AttentionShape& shape);
+
+Operator rope(std::string name, std::int64_t tokens, const Extent& heads, std::int64_t head_dim);
+
+/// Long vectors are worked on as rows of this length.
+inline constexpr std::int64_t vector_row_length = 4096;
+std::int64_t rows_of_vector(double elements);
+
+/// Any kind, with its shapes and work derived from these sizes.
+Operator operator_of(std::string name, OpKind kind,
+                     std::initializer_list<std::pair<std::string_view, Extent>> sizes,
+                     std::vector<std::string> reads);
 
 Operator communication(std::string name, const engine::Collective& collective);
 

@@ -9,14 +9,11 @@ Operator primitive(std::string name, Primitive kind, std::int64_t elements, std:
   constexpr std::int64_t longest_row = 1024;
   const std::int64_t rows = ceil_div(elements, longest_row);
   return {.name = std::move(name),
-          .kernel = std::string(name_of(kind)),
+          .kind = OpKind::Primitive,
           .sizes = {{"m", rows}, {"n", ceil_div(elements, rows)}, {"vectors", vectors}},
-          .output_elements = static_cast<double>(elements),
-          .batch_size = "m"};
-}
-
-std::optional<Primitive> primitive_of(const Operator& op) {
-  return op.own_kernel ? std::nullopt : from_name<Primitive>(op.kernel);
+          .result = {{elements}},
+          .batch_size = "m",
+          .primitive = kind};
 }
 
 ChainWork work_of(Primitive kind) {

@@ -12,7 +12,7 @@ namespace tcosim::workload {
 
 /// How weights are stored: a code for each, and scales that a block of them shares.
 struct WeightFormat {
-  std::string_view name;
+  std::string name;
   /// Of one code.
   int bits;
   /// So many weights take so many bytes, scales included.
@@ -28,12 +28,13 @@ struct WeightFormat {
   double bytes_each(bool padded = false) const {
     return static_cast<double>(block_bytes) / block_weights + (padded && bits < 8 ? 1 - bits / 8.0 : 0);
   }
+  auto operator<=>(const WeightFormat&) const = default;
 };
 
 /// How a checkpoint quantises one matrix.
 struct QuantScheme {
-  /// Null if the matrix keeps the model's own type.
-  const WeightFormat* format = nullptr;
+  /// None if the matrix keeps the model's own type.
+  std::optional<WeightFormat> format;
   /// The type to which the matmul's input is quantised; none for weight-only quantisation.
   std::optional<ElementType> activations;
 
@@ -47,10 +48,9 @@ const WeightFormat& find_weight_format(const Setting& name);
 /// Weights that are plain elements.
 const WeightFormat& plain_format(ElementType type);
 /// `codes`, with `scale_bits` of scales and zero points for each `group` of weights. Files choose these
-/// freely, so formats are made on demand. Equal arguments give the same object, which lasts as long as the
-/// program.
-const WeightFormat& grouped_format(const WeightFormat& codes, int group, int scale_bits);
+/// freely, so formats are made on demand.
+WeightFormat grouped_format(const WeightFormat& codes, int group, int scale_bits);
 /// Integers of any width from 1 to 8 bits, with no scales.
-const WeightFormat& integer_format(int bits);
+WeightFormat integer_format(int bits);
 
 }  // namespace tcosim::workload

@@ -28,23 +28,9 @@ constexpr auto names_of(LayerType /*unused*/) {
   return name_list("full_attention", "sliding_attention", "chunked_attention", "linear_attention");
 }
 
-std::vector<Matrix> matrices_of(const Mixer& mixer, Stack stack) {
-  using enum Matrix;
-  if (mixer.kind == Mixing::Linear) return {Query, Gate, Beta, Decay, Output};
-  if (mixer.kind == Mixing::Latent)
-    return mixer.query_rank > 0 ? std::vector{QueryDown, Query, KvDown, KvUp, Output}
-                                : std::vector{Query, KvDown, KvUp, Output};
-  if (stack == Stack::Main) return {Query, Key, Value, Output};
-  return {Query, Key, Value, Output, CrossQuery, CrossKey, CrossValue, CrossOutput};
-}
-
-std::vector<Matrix> matrices_of(const Mlp& mlp) {
-  using enum Matrix;
-  std::vector<Matrix> matrices{Up, Down};
-  if (mlp.is_gated) matrices.push_back(Gate);
-  if (mlp.experts > 0) matrices.push_back(Router);
-  if (mlp.shared_width > 0) matrices.insert(matrices.end(), {SharedGate, SharedUp, SharedDown});
-  return matrices;
+/// `ConfigReader` gives 0 for a count that a file leaves out.
+std::optional<std::int64_t> if_stated(std::int64_t count) {
+  return count > 0 ? std::optional(count) : std::nullopt;
 }
 
 class Importer {
@@ -105,7 +91,7 @@ class Importer {
     shape_.shares_norm = config_.flag("parallel_attn") &&
                          config_.count_or("num_ln_in_parallel_attn", 2, is_new_falcon() ? 2 : 1) == 1;
     shape_.is_parallel = config_.flag("parallel_attn") || config_.flag("use_parallel_residual");
-    shape_.longest_context = config_.count_or("max_position_embeddings", length_limit, 0);
+    shape_.longest_context = if_stated(config_.count_or("max_position_embeddings", length_limit, 0));
 
     is_gated_ = !is_classic();
     std::optional<Setting> name = config_.value("feed_forward_proj");
@@ -122,7 +108,7 @@ class Importer {
   }
 
   void read_image() {
-    Transformer::Image& image = shape_.image;
+    Transformer::Image& image = shape_.image.emplace();
     image = {config_.count("image_size", 1 << 14), config_.count("patch_size", 1 << 10),
              config_.count("num_channels", 1 << 10), !shape_.embedding_norm};
     if (image.patch > image.side)
@@ -151,9 +137,9 @@ class Importer {
     shape_.tied_embeddings = config_.flag("tie_word_embeddings") &&
                              config_.flag("scale_decoder_outputs", true) && head.tokens == shape_.vocabulary;
     if (!shape_.tied_embeddings) return;
-    if (shape_.table_scheme.format != nullptr) {
+    if (shape_.table_scheme.format.has_value()) {
       head.scheme = shape_.table_scheme;
-    } else if (head.scheme.format != nullptr) {
+    } else if (head.scheme.format.has_value()) {
       shape_.tied_embeddings = false;
       note("quantises its output head but not the embeddings that are tied to it, so both are stored.");
     }
@@ -165,9 +151,11 @@ class Importer {
     shape_.vocabulary = config_.count("vocab_size", vocabulary_limit);
     shape_.table_scheme = quantisation_.scheme_of(ModuleKind::Table, modules_.table());
     if (class_.has_lm_head) read_lm_head();
-    shape_.table_width = config_.count_or("word_embed_proj_dim", width_limit, 0);
+    shape_.table_width = if_stated(config_.count_or("word_embed_proj_dim", width_limit, 0));
     shape_.token_types = config_.count_or("type_vocab_size", width_limit, 0, 0);
-    shape_.distance_buckets = config_.count_or("relative_attention_num_buckets", width_limit, 0);
+    if (const std::int64_t buckets = config_.count_or("relative_attention_num_buckets", width_limit, 0);
+        buckets > 0)
+      shape_.distance_biases = buckets * config_.count("num_attention_heads", head_limit);
     if (config_.has("positions"))
       shape_.positions = config_.count("max_position_embeddings", vocabulary_limit) +
                          (config_.has("spare_positions") ? 2 : 0);
@@ -185,53 +173,67 @@ class Importer {
     return kv_heads > 0 ? kv_heads : heads;
   }
 
-  /// The elements of a head that rotate, in whole pairs; 0 for all.
-  std::int64_t read_rotated_part(std::int64_t head_dim) {
+  /// The elements of a head that rotate, in whole pairs, if not all do.
+  std::optional<std::int64_t> read_rotated_part(std::int64_t head_dim) {
     const std::optional<Setting> factor = config_.value("partial_rotary_factor");
-    if (!factor) return 0;
+    if (!factor) return std::nullopt;
     const double share = parse_number(factor->text, factor->where);
     if (share < 0 || share > 1)
       throw InputError(factor->where, fmt::format("'{}' must be from 0 to 1", factor->path));
-    return share == 1 ? 0 : 2 * std::max<std::int64_t>(1, std::llround(share * head_dim / 2));
+    if (share == 1) return std::nullopt;
+    return 2 * std::max<std::int64_t>(1, std::llround(share * head_dim / 2));
   }
 
-  Mixer read_attention() {
-    Mixer mixer{.heads = config_.count("num_attention_heads", head_limit)};
-    mixer.output_bias = config_.flag("attention_bias", has_biases());
-    mixer.qkv_bias = config_.flag("qkv_bias", mixer.output_bias || config_.has("qkv_bias"));
-    const bool is_latent = config_.has("latent");
-    if (is_latent) {
-      mixer.kind = Mixing::Latent;
-      mixer.kv_heads = 1;
-      mixer.head_dim = config_.count("qk_nope_head_dim", head_limit);
-      mixer.rotary_dim = config_.count("qk_rope_head_dim", head_limit);
-      mixer.value_dim = config_.count("v_head_dim", head_limit);
-      mixer.kv_rank = config_.count("kv_lora_rank", width_limit);
-      mixer.query_rank = config_.count_or("q_lora_rank", width_limit, 0, 0);
-    } else {
-      mixer.kv_heads = read_kv_heads(mixer.heads);
-      mixer.head_dim = config_.count_or("head_dim", head_limit, shape_.width / mixer.heads);
-      mixer.rotates = shape_.positions == 0 && !config_.has("no_rope") && !config_.flag("alibi");
-      mixer.rotary_dim = read_rotated_part(mixer.head_dim);
-      mixer.qk_norm = config_.has("qk_norm");
-      mixer.has_gate = config_.flag("attn_output_gate");
-      mixer.has_sinks = config_.has("sinks");
-    }
-    const std::int64_t rotated = is_latent ? mixer.rotary_dim : mixer.head_dim;
-    if (rotated == 0 || (mixer.rotates && rotated % 2 != 0))
-      throw InputError(config_.where(is_latent ? "qk_rope_head_dim" : "head_dim"),
-                       fmt::format("heads of {} elements cannot be rotated in pairs", rotated),
+  void check_rotated(std::int64_t elements, bool rotates, std::string_view key) const {
+    if (elements == 0 || (rotates && elements % 2 != 0))
+      throw InputError(config_.where(key),
+                       fmt::format("heads of {} elements cannot be rotated in pairs", elements),
                        "give an even size");
-    return mixer;
   }
 
-  Mixer read_linear() {
-    return {.kind = Mixing::Linear,
-            .heads = config_.count("linear_num_value_heads", head_limit),
-            .kv_heads = config_.count("linear_num_key_heads", head_limit),
-            .head_dim = config_.count("linear_key_head_dim", head_limit),
-            .value_dim = config_.count("linear_value_head_dim", head_limit),
-            .taps = config_.count("linear_conv_kernel_dim", 64)};
+  Block read_attention() {
+    const std::int64_t heads = config_.count("num_attention_heads", head_limit);
+    const bool output_bias = config_.flag("attention_bias", has_biases());
+    const bool qkv_bias = config_.flag("qkv_bias", output_bias || config_.has("qkv_bias"));
+    if (config_.has("latent")) {
+      const LatentAttention latent{heads,
+                                   config_.count("qk_nope_head_dim", head_limit),
+                                   config_.count("qk_rope_head_dim", head_limit),
+                                   config_.count("v_head_dim", head_limit),
+                                   config_.count("kv_lora_rank", width_limit),
+                                   if_stated(config_.count_or("q_lora_rank", width_limit, 0, 0)),
+                                   qkv_bias,
+                                   output_bias};
+      check_rotated(latent.rotary_dim, true, "qk_rope_head_dim");
+      return latent;
+    }
+    Attention block{
+        .heads = heads, .kv_heads = read_kv_heads(heads), .qkv_bias = qkv_bias, .output_bias = output_bias};
+    block.head_dim = config_.count_or("head_dim", head_limit, shape_.width / heads);
+    block.rotates = shape_.positions == 0 && !config_.has("no_rope") && !config_.flag("alibi");
+    block.rotary_dim = read_rotated_part(block.head_dim);
+    block.qk_norm = config_.has("qk_norm");
+    block.has_gate = config_.flag("attn_output_gate");
+    block.has_sinks = config_.has("sinks");
+    check_rotated(block.head_dim, block.rotates, "head_dim");
+    return block;
+  }
+
+  LinearAttention read_linear() {
+    return {config_.count("linear_num_value_heads", head_limit),
+            config_.count("linear_num_key_heads", head_limit),
+            config_.count("linear_key_head_dim", head_limit),
+            config_.count("linear_value_head_dim", head_limit), config_.count("linear_conv_kernel_dim", 64)};
+  }
+
+  void set_window(Attention& block, LayerType type) {
+    if (type == LayerType::Sliding) block.window = if_stated(read_window());
+    if (type == LayerType::Chunked)
+      block.window = if_stated(config_.count_or("attention_chunk_size", length_limit, 0));
+    block.is_chunked = type == LayerType::Chunked;
+    if (!block.window || !is_bidirectional()) return;
+    block.window.reset();
+    drops_windows_ = true;
   }
 
   std::int64_t read_window() {
@@ -282,45 +284,45 @@ class Importer {
     return mlp;
   }
 
-  Mlp read_mixture() {
-    Mlp mlp = read_mlp_style();
-    mlp.experts_have_bias = config_.has("expert_biases");
-    mlp.experts = config_.count("num_local_experts", expert_limit);
-    mlp.chosen = config_.count("num_experts_per_tok", mlp.experts);
-    mlp.width = config_.count(
+  Moe read_moe() {
+    Moe moe{.is_gated = is_gated_, .shared_has_bias = read_mlp_style().has_bias};
+    moe.has_bias = config_.has("expert_biases");
+    moe.experts = config_.count("num_local_experts", expert_limit);
+    moe.top_k = config_.count("num_experts_per_tok", moe.experts);
+    moe.width = config_.count(
         config_.reads("moe_intermediate_size") ? "moe_intermediate_size" : "intermediate_size", width_limit);
     const std::int64_t shared =
         config_.count_or("n_shared_experts", 64, config_.has("shared_expert") ? 1 : 0, 0);
-    mlp.shared_width =
-        config_.count_or("shared_expert_intermediate_size", width_limit, shared * mlp.width, 0);
-    mlp.shared_is_weighted = config_.has("weighted_shared") && mlp.shared_width > 0;
-    return mlp;
+    moe.shared_width =
+        config_.count_or("shared_expert_intermediate_size", width_limit, shared * moe.width, 0);
+    moe.shared_is_weighted = config_.has("weighted_shared") && moe.shared_width > 0;
+    return moe;
   }
 
-  std::vector<bool> find_mixtures(std::int64_t layers) {
-    std::vector<bool> mixtures(layers);
+  std::vector<bool> find_moe_layers(std::int64_t layers) {
+    std::vector<bool> is_moe(layers);
     if (!config_.has("experts")) {
       if (const Node* experts = config_.given("num_local_experts"); is_set(experts) && experts->text != "1")
         throw InputError(
             config_.where("num_local_experts"),
             fmt::format("the {} family has no experts, so this is some other model", model_.family));
-      return mixtures;
+      return is_moe;
     }
-    if (config_.count_or("num_local_experts", expert_limit, 0, 0) == 0) return mixtures;
+    if (config_.count_or("num_local_experts", expert_limit, 0, 0) == 0) return is_moe;
     const std::int64_t first = config_.count_or("first_k_dense_replace", layer_limit, 0, 0);
     const std::int64_t frequency = config_.count_or("moe_layer_freq", layer_limit, 1);
     const std::int64_t step = config_.count_or("decoder_sparse_step", layer_limit, 1);
     const bool is_listed = config_.list("moe_layers") != nullptr;
     for (std::int64_t layer = first; layer < layers; ++layer)
-      mixtures[layer] = !is_listed && layer % frequency == 0 && (layer + 1) % step == 0;
-    for (const auto& [key, is_mixture] : {std::pair{"moe_layers", true}, {"mlp_only_layers", false}})
+      is_moe[layer] = !is_listed && layer % frequency == 0 && (layer + 1) % step == 0;
+    for (const auto& [key, has_experts] : {std::pair{"moe_layers", true}, {"mlp_only_layers", false}})
       if (const Node* list = config_.list(key))
         for (const Node& entry : list->list())
           if (const std::int64_t layer =
                   parse_count({key, entry.scalar(), entry.where, entry.where}, 0, layer_limit);
               layer < layers)
-            mixtures[layer] = is_mixture;
-    return mixtures;
+            is_moe[layer] = has_experts;
+    return is_moe;
   }
 
   /// A layer's experts run as one grouped matmul, so they must be quantised alike.
@@ -352,37 +354,36 @@ class Importer {
               ? scheme_of_experts(layer, matrix, experts)
               : quantisation_.scheme_of(matrix == Matrix::Router ? ModuleKind::Router : ModuleKind::Linear,
                                         modules_.matrix(layer, matrix));
-      if (scheme.format != nullptr) schemes[matrix] = scheme;
+      if (scheme.format.has_value()) schemes[matrix] = scheme;
     }
     return schemes;
   }
 
   LayerStack read_stack(std::int64_t layers, Stack which) {
-    const Mixer attention = read_attention();
-    const std::vector<bool> mixtures = find_mixtures(layers);
-    const auto mixed = std::ranges::count(mixtures, true);
+    const Block attention = read_attention();
+    const std::vector<bool> is_moe = find_moe_layers(layers);
+    const auto mixed = std::ranges::count(is_moe, true);
     const Mlp dense = mixed < layers ? read_dense() : Mlp{};
-    const Mlp mixture = mixed > 0 ? read_mixture() : Mlp{};
-    if (3.0 * layers * shape_.width * std::max(dense.width, mixture.width * mixture.experts) >
-        parameter_limit)
+    const Moe moe = mixed > 0 ? read_moe() : Moe{};
+    if (3.0 * layers * shape_.width * std::max(dense.width, moe.width * moe.experts) > parameter_limit)
       throw InputError(config_.where("hidden_size"),
                        fmt::format("the model has over {:g} parameters", parameter_limit));
     LayerStack stack;
     for (std::int64_t layer = 0; layer < layers; ++layer) {
       const LayerType type = type_of(layer, layers);
-      Mixer mixer = type == LayerType::Linear ? read_linear() : attention;
-      if (type == LayerType::Sliding) mixer.window = read_window();
-      if (type == LayerType::Chunked)
-        mixer.window = config_.count_or("attention_chunk_size", length_limit, 0);
-      mixer.is_chunked = type == LayerType::Chunked;
-      if (mixer.window > 0 && is_bidirectional()) {
-        mixer.window = 0;
-        drops_windows_ = true;
+      std::vector<Block> blocks{type == LayerType::Linear ? read_linear() : attention};
+      if (auto* own = std::get_if<Attention>(&blocks[0])) {
+        set_window(*own, type);
+        if (which == Stack::CrossDecoder)
+          blocks.emplace_back(CrossAttention{own->heads, own->kv_heads, own->head_dim, own->output_bias});
       }
-      mixer.schemes = read_schemes({which, layer, mixer.kind}, matrices_of(mixer, which));
-      Mlp mlp = mixtures[layer] ? mixture : dense;
-      mlp.schemes = read_schemes({which, layer}, matrices_of(mlp), mlp.experts);
-      stack.add(mixer, mlp);
+      blocks.push_back(is_moe[layer] ? Block(moe) : dense);
+      for (Block& block : blocks) {
+        const ModuleNames::Layer names{which, layer, std::holds_alternative<LinearAttention>(block)};
+        const std::int64_t experts = std::holds_alternative<Moe>(block) ? moe.experts : 0;
+        std::visit([&](auto& each) { each.schemes = read_schemes(names, each.matrices(), experts); }, block);
+      }
+      stack.add(blocks);
     }
     return stack;
   }
@@ -393,8 +394,8 @@ class Importer {
     std::map<std::optional<ElementType>, double> weights{{std::nullopt, 0}};
     const OperatorGraph graph = build_graph(shape_, counting_pass(shape_));
     for (const Operator& op : graph.operators())
-      if (op.format != nullptr && !op.stays_wide)
-        weights[op.quantised_input] += static_cast<double>(op.parameters) * op.count;
+      if (op.format.has_value() && !op.stays_wide)
+        weights[op.quantised_input] += static_cast<double>(op.parameters()) * op.count;
     return std::ranges::max_element(weights, {}, [](const auto& each) { return each.second; })->first;
   }
 
@@ -407,7 +408,7 @@ class Importer {
     if (choice == 2)
       note("is saved in fp32, but taken in bf16, as it is usually run; the key 'dtype' changes that.");
     if (choice == 3 && !quantisation_.has_weights()) {
-      quantisation_.add({.scheme = {&plain_format(ElementType::Fp8)}});
+      quantisation_.add({.scheme = {plain_format(ElementType::Fp8)}});
       note(
           "is saved in fp8 with no quantisation config, so its layers' weights are taken as fp8 and the rest "
           "as bf16.");

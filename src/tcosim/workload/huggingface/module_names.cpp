@@ -106,8 +106,8 @@ ModuleNames::Names ModuleNames::in_layer(const Layer& layer, const Names& module
 
 ModuleNames::Names ModuleNames::matrix(const Layer& layer, Matrix matrix) const {
   const std::string special =
-      fmt::format("{}_{}", layer.mixing == Mixing::Linear ? "linear" : "decoder", name_of(matrix));
-  const bool is_special = layer.mixing == Mixing::Linear || layer.stack == Stack::CrossDecoder;
+      fmt::format("{}_{}", layer.is_linear_attention ? "linear" : "decoder", name_of(matrix));
+  const bool is_special = layer.is_linear_attention || layer.stack == Stack::CrossDecoder;
   return in_layer(layer, part(is_special && parts_.contains(special) ? special : name_of(matrix)));
 }
 

@@ -19,7 +19,7 @@ class ModuleNames {
   struct Layer {
     Stack stack;
     std::int64_t index;
-    Mixing mixing = Mixing::Attention;
+    bool is_linear_attention = false;
   };
 
   /// `layout` is a family's `modules`. A nested model is part of a multimodal one, and a bare one has no

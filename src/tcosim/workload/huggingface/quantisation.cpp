@@ -55,7 +55,7 @@ bool has_expert_number(std::string_view pattern) {
 void Quantisation::add(Rule rule) {
   const std::size_t index = rules_.size();
   std::string text = rules_.emplace_back(std::move(rule)).pattern;
-  has_weights_ |= rules_.back().scheme.format != nullptr;
+  has_weights_ |= rules_.back().scheme.format.has_value();
   names_single_experts_ |= has_expert_number(text);
   // transformers takes any entry of its lists for a regular expression.
   if (!text.starts_with("re:") &&

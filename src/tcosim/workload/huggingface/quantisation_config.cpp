@@ -18,15 +18,16 @@ constexpr auto side_files =
                                                                   {"quantization_config.json", ""}});
 
 /// Collections of configs name theirs `NAME_config.json` and `NAME_hf_quant_config.json`.
-std::optional<std::filesystem::path> find_beside(const SourceFile& file, std::string_view name) {
+std::optional<InputPath> find_beside(const SourceFile& file, std::string_view name) {
   constexpr std::string_view usual = "config.json";
   const std::string own = std::filesystem::path(file.name).filename().string();
   const std::string prefix = own.ends_with(usual) ? own.substr(0, own.size() - usual.size()) : "";
   for (const std::string& candidate : {prefix + std::string(name), std::string(name)}) {
-    std::filesystem::path path = file.folder / candidate;
+    InputPath beside = file.folder / candidate;
     // A link to a file that was never downloaded must be reported, not passed over.
-    if (std::error_code ignored; std::filesystem::exists(std::filesystem::symlink_status(path, ignored)))
-      return path;
+    if (std::error_code ignored;
+        std::filesystem::exists(std::filesystem::symlink_status(beside.path, ignored)))
+      return beside;
   }
   return std::nullopt;
 }
@@ -34,7 +35,7 @@ std::optional<std::filesystem::path> find_beside(const SourceFile& file, std::st
 /// The rule that holds for the modules that no other names; null if there is none.
 const Quantisation::Rule* general_rule(const Quantisation& quantisation) {
   const auto found = std::ranges::find_if(quantisation.rules(), [](const Quantisation::Rule& rule) {
-    return rule.pattern.empty() && rule.scheme.format != nullptr;
+    return rule.pattern.empty() && rule.scheme.format.has_value();
   });
   return found == quantisation.rules().end() ? nullptr : &*found;
 }
@@ -90,12 +91,12 @@ Quantisation read_quantisation(const ConfigReader& config, const SourceFile& fil
   }
   if (file.embedded) return result;
   for (const auto& [name, method] : side_files) {
-    const std::optional<std::filesystem::path> path = find_beside(file, name);
+    const std::optional<InputPath> path = find_beside(file, name);
     if (!path) continue;
     const Node root = parse_yaml(read_file(*path));
     const Node* inner = root.find("quantization");
     result = joined(result, read_quantisation_method(inner != nullptr ? *inner : root,
-                                                     path->filename().string(), method));
+                                                     path->path.filename().string(), method));
   }
   return result;
 }

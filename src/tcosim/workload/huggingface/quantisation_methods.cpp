@@ -102,23 +102,23 @@ class Section {
   std::set<const Node*> asked_;
 };
 
-const WeightFormat* named(const char* name) { return &find_weight_format({.text = name}); }
+std::optional<WeightFormat> named(const char* name) { return find_weight_format({.text = name}); }
 
 /// Integers with a 16-bit scale and a zero point for each group. Those of whole channels are too few to
 /// count.
-const WeightFormat* integers(int bits, int group, int zero_point_bits, const Location& where) {
-  if (bits == 16 || bits == 32) return nullptr;
+std::optional<WeightFormat> integers(int bits, int group, int zero_point_bits, const Location& where) {
+  if (bits == 16 || bits == 32) return std::nullopt;
   if (bits < 1 || bits > 8)
     throw InputError(where, fmt::format("codes of {} bits are not understood", bits),
                      "give from 1 to 8 bits");
   WeightFormat codes = integer_format(bits);
   codes.has_offsets = zero_point_bits > 0;
-  return group == 0 ? &integer_format(bits) : &grouped_format(codes, group, 16 + zero_point_bits);
+  return group == 0 ? integer_format(bits) : grouped_format(codes, group, 16 + zero_point_bits);
 }
 
 /// Floats with a scale for each group: of 8 bits in the MX formats and NVFP4, and otherwise of 32.
-const WeightFormat* floats(int bits, int group, const Location& where) {
-  if (bits == 16 || bits == 32) return nullptr;
+std::optional<WeightFormat> floats(int bits, int group, const Location& where) {
+  if (bits == 16 || bits == 32) return std::nullopt;
   if (group == 32 && (bits == 4 || bits == 6 || bits == 8))
     return named(bits == 4 ? "mxfp4" : bits == 6 ? "mxfp6" : "mxfp8");
   if (bits == 4 && group == 16) return named("nvfp4");
@@ -126,7 +126,7 @@ const WeightFormat* floats(int bits, int group, const Location& where) {
   if (bits != 4 && bits != 8)
     throw InputError(where, fmt::format("floats of {} bits are not understood", bits), "give 4 or 8 bits");
   const WeightFormat& codes = plain_format(bits == 4 ? Fp4 : Fp8);
-  return group == 0 ? &codes : &grouped_format(codes, group, 32);
+  return group == 0 ? codes : grouped_format(codes, group, 32);
 }
 
 /// The type of activations or of a KV cache; none if they stay wide.
@@ -224,7 +224,7 @@ class MethodReader {
     if (text == "ParallelLMHead") return result_.add({scheme, "", {ModuleKind::Head}});
     if (text == "FusedMoE" || text.ends_with("Experts"))
       return result_.add({scheme, "", {ModuleKind::Expert}});
-    if (is_class(text) && scheme.format != nullptr)
+    if (is_class(text) && scheme.format.has_value())
       throw InputError(target.where, fmt::format("the class '{}' is not understood as a target", text),
                        "give 'Linear', 'Embedding', or the modules' names");
     result_.add({scheme, text, std::move(kinds), target.where});
@@ -336,10 +336,10 @@ class MethodReader {
     // ModelOpt leaves the output head alone unless it is named.
     linear_kinds_ = layer_kinds();
     if (has_groups) return read_groups();
-    if (scheme.format != nullptr) result_.add({scheme});
+    if (scheme.format.has_value()) result_.add({scheme});
   }
 
-  const WeightFormat* group_format(const Node& arguments) {
+  std::optional<WeightFormat> group_format(const Node& arguments) {
     Section section(arguments);
     const int bits = section.count("num_bits", 8);
     const bool is_float = section.choice("type", {"int", "float"}) == 1;
@@ -359,9 +359,9 @@ class MethodReader {
     // Quantising a matmul's input alone, or its output, only rounds values: the matmul is as wide as its
     // weights.
     group.find("output_activations");
-    if (weights == nullptr) return {};
+    if (!weights) return {};
     QuantScheme scheme{group_format(*weights)};
-    if (scheme.format != nullptr && activations != nullptr) scheme.activations = type_of(*activations);
+    if (scheme.format.has_value() && activations != nullptr) scheme.activations = type_of(*activations);
     return scheme;
   }
 
@@ -407,9 +407,9 @@ class MethodReader {
     const bool is_float = own.word("data_type", settings_.word("data_type")).find("fp") != std::string::npos;
     // GPTQ stores zero points even for symmetric codes.
     const int zero_point_bits = settings_.flag("zero_point", true) ? bits : 0;
-    const WeightFormat* format =
+    std::optional<WeightFormat> format =
         is_float ? floats(bits, group, where) : integers(bits, group, zero_point_bits, where);
-    if (format == nullptr) return {};
+    if (!format) return {};
     return {format, narrow_type(own.count("act_bits", settings_.count("act_bits", 16)), is_float, where)};
   }
 
@@ -452,7 +452,7 @@ class MethodReader {
     const bool quantises_scales = settings_.flag("bnb_4bit_use_double_quant");
     // LLM.int8() multiplies in int8, but for a few outlying columns.
     if (settings_.flag("load_in_8bit"))
-      return result_.add({{settings_.flag("llm_int8_has_fp16_weight") ? nullptr : named("int8"), Int8}});
+      return result_.add({{settings_.flag("llm_int8_has_fp16_weight") ? std::nullopt : named("int8"), Int8}});
     if (is_4bit) result_.add({{named(quantises_scales ? "nf4_dq" : "nf4")}});
   }
 

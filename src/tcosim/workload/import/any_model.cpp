@@ -22,9 +22,12 @@ bool names_a_model(const std::filesystem::path& path) {
 }
 
 Model load_model(const Reference& reference, Axes& axes) {
-  const std::filesystem::path path = reference.folder / reference.name;
-  if (std::error_code ignored; extension_of(path) == ".onnx" && std::filesystem::exists(path, ignored))
+  const InputPath input = reference.folder / reference.name;
+  const std::filesystem::path& path = input.path;
+  if (std::error_code ignored; extension_of(path) == ".onnx" && std::filesystem::exists(path, ignored)) {
+    input.notice_read();
     return import_onnx(path, axes);
+  }
   const SourceFile file = open_source(CatalogueKind::Model, reference);
   const std::string extension = extension_of(file.name);
   if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return parse_topology(file);

@@ -1,6 +1,7 @@
 #include "tcosim/workload/import/kernel_call.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -8,6 +9,8 @@
 
 namespace tcosim::workload {
 namespace {
+
+constexpr double result_limit = 1e18;
 
 /// With every knob at 1 no tile is padded, so the products in the text are the useful ones. A loop whose
 /// length depends on an index counts with the mean of its shortest and longest.
@@ -36,28 +39,21 @@ double count_macs(const kernel::Kernel& kernel, kernel::Evaluator& values) {
 
 /// Where the catalogue's kernels need more than their text says.
 void refine(Operator& op) {
-  if (op.kernel == "conv") {
+  if (op.kind == OpKind::Conv) {
     const Operator built = convolution({}, op.sizes);
-    op.kernel = built.kernel;
+    op.kind = built.kind;
     op.sizes = built.sizes;
-  } else if (op.kernel == "attention_latent") {
+  } else if (op.traits().is_attention) {
+    // The text of these kernels also multiplies what a mask hides.
+    if (op.kind != OpKind::LatentAttention) op.macs = op.traits().macs(op);
     op.part = Part::Attention;
-  } else if (op.kernel == "attention_linear") {
-    op.macs = 2.0 * op.size("batch", 1) * op.size("length") * op.size("key_dim") * op.size("value_dim");
-    op.part = Part::Attention;
-  } else if (op.kernel.starts_with("attention_")) {
-    const Operator built = attention(
-        {}, {op.size("batch", 1), op.size("heads"), op.size("kv_heads"), op.size("q_length", 1),
-             op.size("kv_length"), op.size("head_dim"), op.size("causal", 1) != 0, op.size("window")});
-    op.macs = built.macs;
-    op.part = built.part;
-  } else if (op.kernel == "depthwise_conv") {
-    op.macs = op.output_elements * op.size("filter_h") * op.size("filter_w");
-  } else if (op.kernel == "gather") {
+  } else if (op.kind == OpKind::DepthwiseConv) {
+    op.macs = op.result.elements() * op.size("filter_h") * op.size("filter_w");
+  } else if (op.kind == OpKind::Gather) {
     op.stays_wide = true;
-  } else if (op.kernel == "elementwise" && op.parameters == 0) {
+  } else if (op.kind == OpKind::Elementwise && op.parameters() == 0) {
     op.reads.resize(op.size("inputs", 2));
-  } else if (op.kernel == "chain" && op.parameters == 0) {
+  } else if (op.kind == OpKind::Chain && op.parameters() == 0) {
     op.reads = chain({}, 1, 1, {.inputs = std::min<std::int64_t>(op.size("inputs", 1), 1000)}).reads;
   }
 }
@@ -68,7 +64,7 @@ Operator call_of(const kernel::Kernel& kernel, bool is_users, const Settings& si
                  const std::optional<std::vector<std::string>>& weights) {
   const kernel::Signature& signature = kernel.signature;
   kernel::SymbolValues symbols = signature.bind(sizes);
-  Operator op{.kernel = signature.name};
+  Operator op{.kind = is_users ? OpKind::UserKernel : kind_of_kernel(signature.name)};
   for (const Setting& size : sizes) op.set_size(size.path, symbols[signature.find_symbol(size.path)]);
   for (std::size_t id = 0; id < symbols.size(); ++id)
     if (signature.symbols[id].kind == kernel::SymbolKind::Knob) symbols[id] = 1;
@@ -78,13 +74,14 @@ Operator call_of(const kernel::Kernel& kernel, bool is_users, const Settings& si
 
   std::vector<std::string> held =
       weights.value_or(std::vector<std::string>{"filters", "table", "gain", "scale", "bias"});
-  if (!weights && !is_users && op.kernel == "gemm") held.emplace_back("b");
+  if (!weights && !is_users && op.kind == OpKind::Matmul) held.emplace_back("b");
   double parameters = 0;
   double largest = 0;
+  double results = 0;
   for (const kernel::Tensor& tensor : signature.tensors) {
     double elements = 1;
     for (const kernel::ExprId side : tensor.shape) elements *= values[side];
-    if (tensor.role == kernel::TensorRole::Output) op.output_elements += elements;
+    if (tensor.role == kernel::TensorRole::Output) results += elements;
     const kernel::SymbolId option = signature.find_symbol("with_" + tensor.name);
     if (tensor.role != kernel::TensorRole::Input || (option != kernel::no_symbol && symbols[option] == 0))
       continue;
@@ -100,7 +97,12 @@ Operator call_of(const kernel::Kernel& kernel, bool is_users, const Settings& si
   }
   if (parameters > parameter_limit)
     throw InputError({}, fmt::format("it is over the limit of {:g} parameters", parameter_limit));
-  op.parameters = static_cast<std::int64_t>(parameters);
+  if (results > result_limit)
+    throw InputError({}, fmt::format("its result is over the limit of {:g} elements", result_limit));
+  op.traits().set_shapes(op);
+  // A kernel may have further results, such as attention's log-sum-exp.
+  if (op.result.elements() != results) op.result.shape = {std::llround(results)};
+  op.set_parameters(std::llround(parameters));
   if (!is_users) refine(op);
   return op;
 }

@@ -31,7 +31,7 @@ std::span<const Node> one_or_more(const Node& node) {
 /// The operators of a file, with their sizes still as expressions of its axes.
 class Network {
  public:
-  Network(const Node& root, std::filesystem::path folder, Axes& given, std::vector<std::string>& assumptions)
+  Network(const Node& root, InputPath folder, Axes& given, std::vector<std::string>& assumptions)
       : folder_(std::move(folder)) {
     axes_.symbols.push_back({"batch", kernel::SymbolKind::Size, 1});
     if (const Node* axes = root.find("axes"))
@@ -56,7 +56,7 @@ class Network {
     double parameters = 0;
     for (const Entry& entry : entries_) {
       Operator op = build(entry, values);
-      parameters += static_cast<double>(op.parameters) * op.count;
+      parameters += static_cast<double>(op.parameters()) * op.count;
       if (parameters > parameter_limit)
         throw InputError(entry.where,
                          fmt::format("the model is over the limit of {:g} parameters", parameter_limit));
@@ -206,7 +206,7 @@ class Network {
     }
     op.name = entry.name;
     op.dtype = entry.dtype;
-    if (entry.is_users) op.own_kernel = entry.kernel;
+    if (op.traits().kernel.empty()) op.kernel = entry.kernel;
     if (entry.count) op.count = parse_count(evaluated(*entry.count), 1, repeat_limit);
     if (entry.steps) op.steps = parse_count(evaluated(*entry.steps), 1, repeat_limit);
     op.batch_size = batch_size_of(entry, op);
@@ -226,7 +226,7 @@ class Network {
     return {};
   }
 
-  std::filesystem::path folder_;
+  InputPath folder_;
   Location where_;
   kernel::Signature axes_;
   bool uses_batch_ = false;

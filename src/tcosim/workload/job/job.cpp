@@ -101,9 +101,6 @@ class JobLoader {
 
   void check_plan() const {
     const Transformer* shape = job_.model.transformer.get();
-    if (shape == nullptr && workload_.pins.tensor.value_or(1) > 1)
-      refuse("tensor_parallel", "only the matrices of a Hugging Face model can be split",
-             "use 'pipeline_parallel'");
     const PlanPins& pins = workload_.pins;
     const std::int64_t tensor = pins.tensor.value_or(1);
     const std::int64_t expert = pins.expert.value_or(1);
@@ -136,18 +133,18 @@ class JobLoader {
       job_.dtype = format.element;
       if (bits_of(*format.element) <= 8 &&
           (job_.model.products != format.element || format.block_weights > 2))
-        job_.weights = &format;
+        job_.weights = format;
     }
-    if (const Setting* weights = given("weights")) job_.weights = &find_weight_format(*weights);
+    if (const Setting* weights = given("weights")) job_.weights = find_weight_format(*weights);
     if (workload_.kind() == TaskKind::Train) {
       if (given("weights") != nullptr)
         refuse("weights", "training keeps its weights in the type of its arithmetic", "give only 'dtype'");
       if (const ElementType type = job_.product_type(); is_integer(type) || bits_of(type) < 8)
         refuse("dtype", fmt::format("training in {} is not modelled", name_of(type)),
                "give a 'dtype' of fp8 or a wider float");
-      job_.weights = &plain_format(job_.product_type());
+      job_.weights = plain_format(job_.product_type());
     }
-    if (job_.weights != nullptr && job_.weights->bits < 16 && job_.model.transformer)
+    if (job_.weights.has_value() && job_.weights->bits < 16 && job_.model.transformer)
       note("Embeddings, the output head, routers and norms are not quantised.");
   }
 
@@ -208,9 +205,10 @@ class JobLoader {
   }
 
   void note_length(std::int64_t tokens) {
-    if (const std::int64_t most = job_.model.transformer->longest_context; most > 0 && tokens > most)
+    if (const std::optional<std::int64_t> most = job_.model.transformer->longest_context;
+        most && tokens > *most)
       note(fmt::format("Sequences reach {} tokens, and are run whole, but {} is made for {}.",
-                       with_commas(tokens), job_.model.name, with_commas(most)));
+                       with_commas(tokens), job_.model.name, with_commas(*most)));
   }
 
   void choose_sequence() {
@@ -219,16 +217,16 @@ class JobLoader {
     if (job_.model.runs_layers_apart && !workload_.batch) assume("batch", workload_.batch.emplace(1));
     const Transformer* shape = job_.model.transformer.get();
     if (shape == nullptr) return;
-    if (shape->image.side > 0) {
+    if (shape->image) {
       if (workload_.sequence)
         refuse("sequence", fmt::format("{} takes images of a fixed size", job_.model.name));
-      workload_.sequence = shape->image.tokens();
+      workload_.sequence = shape->image->tokens();
       return;
     }
     if (!workload_.sequence)
-      assume("sequence", workload_.sequence.emplace(
-                             std::min(trains ? usual_training_sample : usual_sample,
-                                      shape->longest_context > 0 ? shape->longest_context : context_limit)));
+      assume("sequence",
+             workload_.sequence.emplace(std::min(trains ? usual_training_sample : usual_sample,
+                                                 shape->longest_context.value_or(context_limit))));
     if (!shape->is_decoder() && shape->decoder.layers > 0) assume("output_tokens", workload_.output_tokens);
     note_length(job_.sequence());
   }
@@ -258,7 +256,7 @@ Numerics Job::numerics(const Model& of, const hardware::Architecture& chip) cons
   Numerics numerics{.products = dtype.value_or(of.products.value_or(served)),
                     .weights = weights,
                     .pads_weights = workload.padded_weights,
-                    .follows_checkpoint = !dtype && weights == nullptr};
+                    .follows_checkpoint = !dtype && !weights};
   // A transformer's other work stays in its own type, unless the chip has only the narrow one.
   const bool has_floats = units.supports(ElementType::Bf16) || units.supports(ElementType::Fp16);
   const bool stays_wide = of.transformer && bits_of(numerics.products) <= 8 && (has_floats || !dtype);

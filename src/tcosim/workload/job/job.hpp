@@ -28,7 +28,7 @@ struct Job {
   std::optional<hardware::ChipDescription> decode_chip;
   std::optional<ElementType> dtype;
   std::optional<ElementType> kv_dtype;
-  const WeightFormat* weights = nullptr;
+  std::optional<WeightFormat> weights;
   /// The defaults that it took, and what of it is doubtful.
   std::vector<std::string> assumptions;
 

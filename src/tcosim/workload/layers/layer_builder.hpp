@@ -3,26 +3,67 @@
 #include <functional>
 #include <string>
 
-#include "tcosim/support/base/rounding.hpp"
-#include "tcosim/workload/layers/pass.hpp"
+#include "tcosim/workload/graph/operators.hpp"
+#include "tcosim/workload/layers/matrices.hpp"
 
 namespace tcosim::workload {
 
-/// What the builders of a transformer's layers share: the graph so far, and how to label what joins it.
+struct Transformer;
+
+/// One pass of a batch through a transformer.
+struct Pass {
+  /// Each sequence adds `new_tokens`, and then has `context` in all.
+  struct Group {
+    std::int64_t sequences = 0;
+    std::int64_t new_tokens = 1;
+    std::int64_t context = 1;
+
+    std::int64_t tokens() const { return sequences * new_tokens; }
+  };
+
+  /// A decoder takes both together. Behind an encoder, it takes only the decodes, `decode_steps` times.
+  Group prefills;
+  Group decodes;
+  std::int64_t decode_steps = 1;
+  /// Tokens whose successors are predicted.
+  std::int64_t predictions = 1;
+  /// Routing spreads evenly over this share of the experts.
+  double experts_in_use = 1;
+  bool fuses_attention = true;
+  bool trains = false;
+  /// Sequence parallelism: whether tensor-parallel chips also split the tokens of the norms.
+  bool splits_sequence = false;
+};
+
+/// The positions of one request: in its own sequence, and in what an encoder has read.
+struct StateLengths {
+  std::int64_t own = 0;
+  std::int64_t encoded = 0;
+};
+
+/// What blocks build their operators with: the graph so far, and how to label what joins it.
 struct LayerBuilder {
   using Id = OperatorGraph::Id;
 
   const Transformer& model;
   const Pass& pass;
-  const Parallelism& plan;
   OperatorGraph graph;
 
+  // Of the stack that is being built.
+  std::vector<Pass::Group> groups;
   std::int64_t tokens = 0;
+  /// The tokens of the residual stream, which sequence parallelism splits.
+  Extent stream_tokens;
+  bool is_causal = true;
+  /// The encoder's result.
+  Id encoded = OperatorGraph::outside;
+
+  // What each new operator gets.
   std::string prefix;
   std::int64_t count = 1;
   std::int64_t steps = 1;
   Part part = Part::Embedding;
-  /// Of the half of a layer that is being built.
+  /// Of the block that is being built.
   const QuantSchemes* schemes = nullptr;
 
   Id add(Operator op, std::vector<Id> inputs = {});
@@ -31,30 +72,21 @@ struct LayerBuilder {
 
   struct Columns {
     Matrix matrix;
-    std::int64_t count;
+    Extent count;
   };
   /// Matrices that read the same input run as one matmul, which `make` gives for a number of columns. Those
   /// that are quantised differently cannot, and run one after the other.
-  Id add_fused(std::initializer_list<Columns> parts, const std::function<Operator(std::int64_t)>& make,
+  Id add_fused(std::initializer_list<Columns> parts, const std::function<Operator(const Extent&)>& make,
                Id input);
-  /// One chip's part of something that a group splits.
-  std::int64_t share(std::int64_t whole) const { return ceil_div(whole, plan.tensor); }
-  /// The tokens of which this chip has whole rows.
-  std::int64_t own_tokens() const { return pass.splits_sequence ? share(tokens) : tokens; }
-  Id norm(std::string name, Id input, std::int64_t rows);
-  /// Sizes of exchanges count elements, until the number formats are applied.
-  Id exchange(std::string name, engine::CollectiveOp op, std::int64_t ranks, double elements, Id input);
 
-  /// What comes before the first product of a layer's half, and from its last on.
-  Id enter(const std::string& half, Id stream, bool has_norm = true);
-  Id leave(const std::string& half, Id result, Id stream, bool sums_over_chips = true);
-  /// Whether the last product of a half can add the residual itself.
+  Id norm(std::string name, Id input, const Extent& rows);
+
+  /// What comes before a block's first matmul: its norm, and gathering its tokens.
+  Id enter(const std::string& block, Id stream, bool has_norm = true);
+  /// What comes after its last: summing over the tensor-parallel chips, any second norm, and the residual.
+  Id leave(const std::string& block, Id result, Id stream, bool sums_over_chips = true);
+  /// Whether a block's last matmul can add the residual itself.
   bool adds_residual() const;
-
-  Id mix(const Mixer& mixer, Id stream, std::span<const Pass::Group> groups, bool is_causal);
-  /// `memory` is the encoder's result.
-  Id attend_to(const Mixer& mixer, Id stream, Id memory);
-  Id feed_forward(const Mlp& mlp, Id stream);
 };
 
 }  // namespace tcosim::workload

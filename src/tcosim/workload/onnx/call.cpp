@@ -183,8 +183,8 @@ Shape Call::broadcast(const Shape& a, const Shape& b) const {
 Value Call::emit(Operator op, const Inputs& reads, const Inputs& holds, Shape shape) const {
   require(count(shape) > 0, "its result is empty");
   for (const auto& [name, size] : op.sizes) count(Shape{size});
-  op.output_elements = static_cast<double>(count(shape));
-  op.parameters = 0;
+  if (op.result.elements() != count(shape)) op.result.shape = {count(shape)};
+  std::int64_t parameters = 0;
   const Value* largest = nullptr;
   for (const Inputs* operands : {&reads, &holds}) {
     for (const Value* operand : *operands) {
@@ -192,13 +192,14 @@ Value Call::emit(Operator op, const Inputs& reads, const Inputs& holds, Shape sh
       if (!op.weight.empty() && operands == &holds)
         weights.insert(operand->sources.begin(), operand->sources.end());
       for (const std::size_t weight : weights)
-        op.parameters += std::exchange(trace.weights[weight].uncounted, 0);
+        parameters += std::exchange(trace.weights[weight].uncounted, 0);
       if (!weights.empty() && (largest == nullptr || operand->elements() > largest->elements()))
         largest = operand;
     }
   }
+  op.set_parameters(parameters);
   // Constants keep their own type, whatever type most of the model has.
-  if (largest != nullptr && !op.dtype) op.format = &largest->format();
+  if (largest != nullptr && !op.dtype) op.format = largest->format();
   std::vector<OperatorGraph::Id> producers;
   for (const Value* read : reads) producers.push_back(read->producer);
   return {.shape = std::move(shape),

@@ -27,7 +27,7 @@ struct Value {
   /// Nodes' constants from which it was computed. They are weights too if it is a matrix or a table.
   std::set<std::size_t> sources;
   /// Of weights that are quantised in blocks, with their scales and zero points.
-  const WeightFormat* blocks = nullptr;
+  std::optional<WeightFormat> blocks;
   bool follows_shapes = false;
   /// Of a sequence, which is otherwise empty.
   std::vector<Value> members;
@@ -36,7 +36,7 @@ struct Value {
   std::int64_t rank() const { return std::ssize(shape); }
   std::int64_t elements() const;
   ElementType stored_type() const { return stored.value_or(type.element); }
-  const WeightFormat& format() const { return blocks != nullptr ? *blocks : plain_format(stored_type()); }
+  const WeightFormat& format() const { return blocks.has_value() ? *blocks : plain_format(stored_type()); }
 };
 
 /// One walk through a file's graph, with a size for every axis.

@@ -76,9 +76,9 @@ class Tracer {
     OperatorGraph graph = trace_.graph;
     double parameters = 0;
     for (Operator& op : graph.operators()) {
-      if (op.weight.empty() && op.format == &plain_format(dtype)) op.format = nullptr;
+      if (op.weight.empty() && op.format == plain_format(dtype)) op.format.reset();
       if (op.dtype == dtype) op.dtype.reset();
-      parameters += static_cast<double>(op.parameters) * op.count;
+      parameters += static_cast<double>(op.parameters()) * op.count;
     }
     if (parameters > parameter_limit)
       throw InputError({trace_.file.path},

@@ -140,7 +140,7 @@ void quantise(const Call& call) {
   // Its scales are counted where the result is dequantised.
   call.attribute("block_size");
   result.stored.reset();
-  result.blocks = nullptr;
+  result.blocks.reset();
   result.numbers.reset();
   call.give({}, 1);
   call.give({.type = result.type}, 2);
@@ -151,8 +151,8 @@ void dequantise(const Call& call) {
   Value result = call[0];
   result.stored = result.type.element;
   if (const std::int64_t block = call.integer("block_size", 0); block != 0 && result.is_constant())
-    result.blocks = &block_format(call, plain_format(*result.stored), block, call[1],
-                                  call.has(2) ? bits_of(*result.stored) : 0);
+    result.blocks = block_format(call, plain_format(*result.stored), block, call[1],
+                                 call.has(2) ? bits_of(*result.stored) : 0);
   const std::int64_t code = call.integer("output_dtype", 0);
   result.type = code == 0 ? call[1].type : call.trace.tensor(call.node.name, {}, code).type;
   result.numbers.reset();
@@ -164,7 +164,7 @@ void batch_norm(const Call& call) {
   const Value& x = call.with_rank(0, 1);
   if (call.integer("training_mode", 0) != 0 && !x.is_constant()) {
     const std::int64_t channels = x.rank() > 1 ? x.shape[1] : 1;
-    Operator op = rowwise(call.node.name, "layer_norm", channels, x.elements() / channels);
+    Operator op = rowwise(call.node.name, OpKind::LayerNorm, channels, x.elements() / channels);
     op.batch_size = "n";
     call.give(call.emit(std::move(op), {&x}, {&call[1], &call[2]}, x.shape));
     for (const std::size_t statistic : {1, 2}) call.give({{channels}, x.type}, statistic);

@@ -24,7 +24,7 @@ Value multiply(const Call& call, const Value& a, const Value& b, Sides sides, Sh
   if (a.is_constant() && !b.is_constant())
     return multiply(call, b, a, {sides.batch, sides.n, sides.m, sides.k}, std::move(shape));
   call.require(a.elements() > 0 && b.elements() > 0, "an input is empty");
-  Operator op = product(call.node.name, sides.batch, sides.m, sides.n, sides.k);
+  Operator op = batched_matmul(call.node.name, sides.batch, sides.m, sides.n, sides.k);
   set_types(op, a, b);
   if (a.is_constant()) {
     // The model asks for it at every run, as for the angles of rotary positions, but only once for all
@@ -36,6 +36,7 @@ Value multiply(const Call& call, const Value& a, const Value& b, Sides sides, Sh
   if (!b.is_constant()) return call.emit(std::move(op), {&a, &b}, {}, std::move(shape));
   op.reads.pop_back();
   op.weight = "b";
+  op.derive();
   op.batch_size = "m";
   if (sides.batch == 1) std::erase_if(op.sizes, [](const auto& size) { return size.first == "batch"; });
   return call.emit(std::move(op), {&a}, {&b}, std::move(shape));
@@ -83,8 +84,8 @@ void packed_matmul(const Call& call) {
   const int zero_point_bits = !call.has(3)                       ? 0
                               : is_integer(call[3].type.element) ? static_cast<int>(bits)
                                                                  : bits_of(call[3].type.element);
-  weights.blocks = &block_format(call, integer_format(static_cast<int>(bits)), call.integer("block_size", 0),
-                                 call[2], zero_point_bits);
+  weights.blocks = block_format(call, integer_format(static_cast<int>(bits)), call.integer("block_size", 0),
+                                call[2], zero_point_bits);
   // The packed bytes stand for these weights, which count once however many nodes share them.
   const auto take = [&](std::size_t packed) {
     return std::exchange(call.trace.weights[packed].uncounted, 0) > 0;
@@ -190,7 +191,7 @@ void recurrent(const Call& call, std::int64_t gates, const ChainWork& cell) {
     Operator& op = call.trace.graph.operators()[id];
     op.steps = steps;
     op.count = directions;
-    op.parameters /= directions;
+    op.set_parameters(op.parameters() / directions);
   }
   all.type = x.type;
   const Value last =
@@ -206,12 +207,12 @@ void set_types(Operator& op, const Value& activations, const Value& weights) {
   const ElementType left = activations.stored_type();
   const ElementType right = weights.stored_type();
   op.dtype = bits_of(left) > bits_of(right) ? left : right;
-  if (weights.is_constant() && (op.dtype != right || weights.blocks != nullptr))
-    op.format = &weights.format();
+  if (weights.is_constant() && (op.dtype != right || weights.blocks.has_value()))
+    op.format = weights.format();
 }
 
-const WeightFormat& block_format(const Call& call, WeightFormat codes, std::int64_t block,
-                                 const Value& scales, int zero_point_bits) {
+WeightFormat block_format(const Call& call, WeightFormat codes, std::int64_t block, const Value& scales,
+                          int zero_point_bits) {
   call.require(block > 0 && block <= 1 << 20, "'block_size' is missing or out of range");
   codes.has_offsets = zero_point_bits > 0;
   return grouped_format(codes, static_cast<int>(block), bits_of(scales.type.element) + zero_point_bits);

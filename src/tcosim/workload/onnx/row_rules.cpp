@@ -77,10 +77,10 @@ void top_k(const Call& call) {
 }
 
 /// Runs a kernel on rows of `length` elements of x. Other inputs that are constants are its gain and bias.
-Value on_rows(const Call& call, const Value& x, const std::string& kernel, std::int64_t length) {
+Value on_rows(const Call& call, const Value& x, OpKind kind, std::int64_t length) {
   call.require(length > 0 && x.elements() % length == 0, "its rows are empty or uneven");
   if (x.is_constant()) return call.fold(call.inputs(), x.shape);
-  return call.emit(rowwise(call.node.name, kernel, x.elements() / length, length), {&x}, call.inputs(),
+  return call.emit(rowwise(call.node.name, kind, x.elements() / length, length), {&x}, call.inputs(),
                    x.shape);
 }
 
@@ -89,24 +89,24 @@ void softmax(const Call& call) {
   // Until opset 13 a row was everything from the axis on.
   const bool is_old = call.trace.file.opset < 13;
   const std::int64_t axis = call.axis(call.integer("axis", is_old && x.rank() > 1 ? 1 : -1), x.rank());
-  call.give(on_rows(call, x, "softmax", call.count(x.shape, axis, is_old ? x.rank() : axis + 1)));
+  call.give(on_rows(call, x, OpKind::Softmax, call.count(x.shape, axis, is_old ? x.rank() : axis + 1)));
 }
 
-const char* norm_kernel(const Call& call) {
+OpKind norm_kind(const Call& call) {
   return call.node.type.find("Simplified") != std::string::npos || call.node.type.starts_with("RMS")
-             ? "rms_norm"
-             : "layer_norm";
+             ? OpKind::RmsNorm
+             : OpKind::LayerNorm;
 }
 
 void layer_norm(const Call& call) {
   const Value& x = call[0];
   const std::int64_t axis = call.axis(call.integer("axis", -1), x.rank());
-  call.give(on_rows(call, x, norm_kernel(call), call.count(x.shape, axis, x.rank())));
+  call.give(on_rows(call, x, norm_kind(call), call.count(x.shape, axis, x.rank())));
 }
 
 void sum_then_norm(const Call& call) {
   const Value sum = call.step(Primitive::Add, {&call[0], &call[1]}, call.with_rank(0, 1).shape);
-  call.give(on_rows(call, sum, norm_kernel(call), sum.shape.back()));
+  call.give(on_rows(call, sum, norm_kind(call), sum.shape.back()));
   call.give(sum, 3);
 }
 
@@ -114,12 +114,12 @@ void group_norm(const Call& call) {
   const Value& x = call.with_rank(0, 2);
   const std::int64_t groups = call.integer("num_groups", x.shape[1]);
   call.require(groups > 0 && x.shape[1] % groups == 0, "its groups do not divide the channels");
-  call.give(on_rows(call, x, "layer_norm", x.elements() / x.shape[0] / groups));
+  call.give(on_rows(call, x, OpKind::LayerNorm, x.elements() / x.shape[0] / groups));
 }
 
 void unit_norm(const Call& call) {
-  call.give(
-      on_rows(call, call[0], "rms_norm", call[0].shape[call.axis(call.integer("axis", -1), call[0].rank())]));
+  call.give(on_rows(call, call[0], OpKind::RmsNorm,
+                    call[0].shape[call.axis(call.integer("axis", -1), call[0].rank())]));
 }
 
 }  // namespace

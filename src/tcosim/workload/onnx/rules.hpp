@@ -25,7 +25,7 @@ Rules window_rules();
 void set_types(Operator& op, const Value& activations, const Value& weights);
 
 /// The format of `codes` of which each `block` shares one of `scales`, and a zero point of so many bits.
-const WeightFormat& block_format(const Call& call, WeightFormat codes, std::int64_t block,
-                                 const Value& scales, int zero_point_bits);
+WeightFormat block_format(const Call& call, WeightFormat codes, std::int64_t block, const Value& scales,
+                          int zero_point_bits);
 
 }  // namespace tcosim::workload::onnx

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 #include <google/protobuf/io/coded_stream.h>
 
-#include "tcosim/support/base/dependency_recorder.hpp"
 #include "tcosim/support/base/diagnostic.hpp"
 #include "tcosim/support/base/file_kind.hpp"
 #include "tcosim/support/base/text.hpp"
@@ -67,7 +66,7 @@ class Skimmer {
     size_ = std::filesystem::file_size(path, error);
     if (!error) stream_.open(path, std::ios::binary);
     if (!stream_.is_open()) throw InputError(where_, "cannot open the file");
-    DependencyRecorder::notice(path);
+
     if (size_ == 0) throw InputError(where_, "the file is empty");
     std::string start(std::min<std::uint64_t>(size_, 512), '\0');
     stream_.read(start.data(), std::ssize(start)).seekg(0);

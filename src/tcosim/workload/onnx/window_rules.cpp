@@ -177,7 +177,7 @@ void pool(const Call& call) {
     windows[1].filter *= windows[0].filter;
     windows[1].stride *= windows[0].stride;
     op = {.name = call.node.name,
-          .kernel = "pool",
+          .kind = OpKind::Pool,
           .sizes = image_sizes(call, windows),
           .reads = {"x"},
           .batch_size = "batch"};

@@ -8,7 +8,6 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "tcosim/support/base/dependency_recorder.hpp"
 #include "tcosim/support/csv/line_reader.hpp"
 #include "tcosim/workload/traces/arrivals.hpp"
 
@@ -305,11 +304,11 @@ TraceFile read_trace(const std::filesystem::path& path, const TraceFormat& forma
   return is_json ? read_json_lines(reader, file, format, lines) : read_table(reader, file, format, lines);
 }
 
-const TraceFile& TraceCache::read(const std::filesystem::path& path, const TraceFormat& format) {
-  const auto known = traces_.find({path, format});
-  if (known == traces_.end()) return traces_[{path, format}] = read_trace(path, format);
-  DependencyRecorder::notice(path);
-  return known->second;
+const TraceFile& TraceCache::read(const InputPath& input, const TraceFormat& format) {
+  input.notice_read();
+  const auto known = traces_.find({input.path, format});
+  return known != traces_.end() ? known->second
+                                : traces_[{input.path, format}] = read_trace(input.path, format);
 }
 
 }  // namespace tcosim::workload

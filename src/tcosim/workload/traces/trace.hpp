@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tcosim/support/base/input_path.hpp"
 #include "tcosim/workload/traces/request_trace.hpp"
 
 namespace tcosim::workload {
@@ -28,7 +29,7 @@ TraceFile read_trace(const std::filesystem::path& path, const TraceFormat& forma
 /// Reads each trace once, however many workloads and variants of a study name it.
 class TraceCache {
  public:
-  const TraceFile& read(const std::filesystem::path& path, const TraceFormat& format);
+  const TraceFile& read(const InputPath& input, const TraceFormat& format);
 
  private:
   std::map<std::pair<std::filesystem::path, TraceFormat>, TraceFile> traces_;

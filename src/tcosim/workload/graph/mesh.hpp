@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+
+#include "tcosim/support/base/enum_names.hpp"
+
+namespace tcosim::workload {
+
+enum class MeshAxis : std::uint8_t { Tensor, Expert, Pipeline, Data };
+constexpr auto names_of(MeshAxis /*unused*/) { return name_list("tensor", "expert", "pipeline", "data"); }
+
+/// A plan of parallelism: how many chips lie along each named axis.
+///
+/// `tensor` chips split each matrix and the attention heads. Experts are dealt to `expert` chips, which are
+/// those of one tensor-parallel group, or of several groups that then exchange tokens (data-parallel
+/// attention). Each of `pipeline` stages has some of the layers, and there are `data` data-parallel copies of
+/// all that.
+struct Mesh {
+  std::int64_t tensor = 1;
+  std::int64_t expert = 1;
+  std::int64_t pipeline = 1;
+  std::int64_t data = 1;
+
+  std::int64_t size(MeshAxis axis) const {
+    return EnumArray<MeshAxis, std::int64_t>{{tensor, expert, pipeline, data}}[axis];
+  }
+  /// The tensor-parallel groups over which one set of experts spreads.
+  std::int64_t groups() const { return std::max<std::int64_t>(1, expert / tensor); }
+  /// Batches that are under way at once: one for each stage of each group of each copy.
+  std::int64_t replicas() const { return groups() * pipeline * data; }
+  std::int64_t chips() const { return tensor * replicas(); }
+};
+
+/// "8 chips (tensor 4, pipeline 2)"
+std::string describe(const Mesh& mesh);
+
+}  // namespace tcosim::workload

@@ -1,0 +1,127 @@
+#include "tcosim/workload/graph/tensor_parallel.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tcosim/workload/graph/sharding.hpp"
+
+namespace tcosim::workload {
+namespace {
+
+class AxisAssigner {
+ public:
+  using Id = OperatorGraph::Id;
+
+  AxisAssigner(const OperatorGraph& graph, std::int64_t chips) : given_(graph), chips_(chips) {}
+
+  OperatorGraph run() {
+    const std::vector<Id> last = given_.last_readers();
+    for (Id id = 0; id < last.size(); ++id) {
+      add(id);
+      if (last[id] == id) whole(id);
+    }
+    return std::move(graph_);
+  }
+
+ private:
+  /// Where the new graph has a result: as its operator leaves it, and gathered, once something has needed
+  /// that.
+  struct Result {
+    Id made;
+    std::optional<Id> gathered;
+  };
+
+  bool is_sliced(Id id) const {
+    return id != OperatorGraph::outside && results_[id].gathered != results_[id].made;
+  }
+
+  Id as_made(Id id) const { return id == OperatorGraph::outside ? id : results_[id].made; }
+
+  Id whole(Id id) {
+    if (id == OperatorGraph::outside) return id;
+    Result& result = results_[id];
+    if (!result.gathered) result.gathered = add_reshard(id, result.made);
+    return *result.gathered;
+  }
+
+  Id add_reshard(Id given, Id made) {
+    const Operator& producer = given_.operators()[given];
+    Operator op = reshard(producer.name, producer.result.shape);
+    op.count = producer.count;
+    op.steps = producer.steps;
+    op.dtype = producer.result.dtype ? producer.result.dtype : producer.dtype;
+    return graph_.add(std::move(op), {made});
+  }
+
+  /// Makes a size an axis, and lets these values shrink as it does.
+  void split(Operator& op, std::string_view key, std::initializer_list<Value*> values) {
+    const std::int64_t size = op.size(key);
+    op.set_size(key, graph_.add_tensor_axis(size));
+    for (Value* value : values) {
+      const double elements = value->elements();
+      if (elements == 0) continue;
+      value->shape = {graph_.add_axis({MeshAxis::Tensor, [=](const Mesh& mesh) -> std::int64_t {
+                                         return std::llround(elements / size * ceil_div(size, mesh.tensor));
+                                       }})};
+    }
+  }
+
+  bool can_split(const Operator& op, std::string_view key) const {
+    return !key.empty() && op.size(key) >= chips_ && op.size("groups", 1) == 1;
+  }
+
+  /// Attention needs whole heads on each chip, and each KV head with all the heads that share it, or with a
+  /// part of them.
+  bool can_slice(const Operator& op) const {
+    const auto [first, second] = op.traits().slices;
+    if (!op.traits().is_attention) return can_split(op, first);
+    const std::int64_t kv_heads = op.size(second, 1);
+    return !first.empty() && op.size(first) % chips_ == 0 &&
+           (kv_heads % chips_ == 0 || chips_ % kv_heads == 0);
+  }
+
+  void add(Id id) {
+    Operator op = given_.operators()[id];
+    const OpTraits& traits = op.traits();
+    std::vector<Id> inputs = given_.inputs(id);
+    const bool has_weights = !op.weight.empty();
+    const bool takes_slice = !inputs.empty() && is_sliced(inputs[0]);
+    // An activation in the epilogue needs the whole sum.
+    const bool sums_parts = has_weights && can_split(op, traits.sums) &&
+                            (op.kind == OpKind::Gather || (takes_slice && op.size("activation") == 0));
+    const bool makes_slice = !sums_parts && has_weights && can_split(op, traits.makes);
+    const bool keeps_slices =
+        std::ranges::any_of(inputs, [&](Id input) { return is_sliced(input); }) && can_slice(op);
+
+    for (std::size_t port = 0; port < inputs.size(); ++port) {
+      // A chip takes its slice of a whole input for nothing. Of a matmul's inputs, the second is the
+      // residual.
+      const bool needs_slice =
+          keeps_slices || (port == 0 ? sums_parts && op.kind != OpKind::Gather : makes_slice);
+      inputs[port] = needs_slice ? as_made(inputs[port]) : whole(inputs[port]);
+    }
+    if (sums_parts) split(op, traits.sums, {&op.weights});
+    if (makes_slice) split(op, traits.makes, {&op.result, &op.weights, &op.vectors});
+    if (keeps_slices) {
+      split(op, traits.slices[0], {&op.result, &op.weights, &op.vectors});
+      if (!traits.slices[1].empty()) split(op, traits.slices[1], {&op.state});
+    }
+
+    Id made = graph_.add(std::move(op), std::move(inputs));
+    if (sums_parts) made = add_reshard(id, made);
+    results_.push_back({made, makes_slice || keeps_slices ? std::nullopt : std::optional(made)});
+  }
+
+  const OperatorGraph& given_;
+  std::int64_t chips_;
+  OperatorGraph graph_;
+  std::vector<Result> results_;
+};
+
+}  // namespace
+
+OperatorGraph with_tensor_axes(const OperatorGraph& graph, std::int64_t chips) {
+  return AxisAssigner(graph, chips).run();
+}
+
+}  // namespace tcosim::workload

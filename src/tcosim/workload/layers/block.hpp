@@ -1,0 +1,46 @@
+#pragma once
+
+#include <concepts>
+#include <variant>
+
+#include "tcosim/workload/layers/attention.hpp"
+#include "tcosim/workload/layers/latent_attention.hpp"
+#include "tcosim/workload/layers/linear_attention.hpp"
+#include "tcosim/workload/layers/mlp.hpp"
+
+// A layer is a list of blocks, such as attention and then an MLP. Each reads the residual stream and adds to
+// it.
+//
+// To add a type of layer: write a struct that is a `BlockType` in a file of its own, as linear_attention.hpp
+// does, list it in `Block`, and let huggingface/hugging_face.cpp read it from a config. Sharding, memory,
+// serving and training follow.
+
+namespace tcosim::workload {
+
+template <class Type>
+concept BlockType = std::equality_comparable<Type> && requires(const Type block, LayerBuilder layers) {
+  // How the checkpoint quantises those of its `matrices`.
+  { block.schemes } -> std::convertible_to<QuantSchemes>;
+  { block.matrices() } -> std::same_as<std::vector<Matrix>>;
+  // Adds its operators after the residual stream, with logical axes for what a mesh may split. Returns the
+  // new stream.
+  { block.build(layers, OperatorGraph::Id{}) } -> std::same_as<OperatorGraph::Id>;
+  // What one request keeps for it on one chip. With no type of its own, that is KV cache.
+  { block.state(StateLengths{}, Mesh{}) } -> std::same_as<Value>;
+  // Whether the plan search should try so many tensor-parallel chips.
+  { block.splits_evenly(1) } -> std::same_as<bool>;
+  // A word that tells its operators from those of other layers' blocks, and a line for `inspect`.
+  { block.label() } -> std::same_as<std::string_view>;
+  { block.summary() } -> std::same_as<std::string>;
+};
+
+template <BlockType... Types>
+using OneOfBlocks = std::variant<Types...>;
+
+using Block = OneOfBlocks<Attention, CrossAttention, LatentAttention, LinearAttention, Mlp, Moe>;
+
+inline const QuantSchemes& schemes_of(const Block& block) {
+  return std::visit([](const auto& each) -> const QuantSchemes& { return each.schemes; }, block);
+}
+
+}  // namespace tcosim::workload

@@ -1,0 +1,77 @@
+#include "tcosim/workload/layers/latent_attention.hpp"
+
+#include <fmt/format.h>
+
+#include "tcosim/workload/layers/attention_parts.hpp"
+
+namespace tcosim::workload {
+
+/// Prefill expands the keys and values. Decode absorbs that matmul into the queries and the results instead.
+OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
+  using Id = OperatorGraph::Id;
+  const Extent own = layers.graph.add_tensor_axis(heads);
+  const std::int64_t tokens = layers.tokens;
+  const std::int64_t width = layers.model.width;
+  const std::int64_t key_dim = head_dim + rotary_dim;
+  const Id normed = layers.enter("attention", stream);
+  const Id down = layers.add_fused(
+      {{Matrix::QueryDown, query_rank.value_or(0)}, {Matrix::KvDown, kv_rank + rotary_dim}},
+      [&](const Extent& to) { return linear("compress", tokens, width, to, {qkv_bias}); }, normed);
+  const Id latent =
+      layers.add(rowwise("latent_norm", OpKind::RmsNorm, tokens, query_rank.value_or(0) + kv_rank), {down});
+  const Id queries =
+      layers.add(Matrix::Query, linear("query", tokens, query_rank.value_or(width), own * key_dim),
+                 {query_rank ? latent : normed});
+  layers.add(rope("rope", tokens, own + 1, rotary_dim), {queries});
+
+  const auto for_each_head = [&](const std::string& name, std::int64_t rows, std::int64_t from,
+                                 std::int64_t to, Id input) {
+    Operator op = batched_matmul(name, own, rows, to, from);
+    op.reads = {"a"};
+    op.weight = "b";
+    return layers.add(Matrix::KvUp, as_attention(std::move(op.derive())), {input});
+  };
+  Id seen = OperatorGraph::outside;
+  for (const Pass::Group& group : layers.groups) {
+    if (is_decode(group)) {
+      seen = for_each_head("absorb_keys", group.tokens(), head_dim, kv_rank, queries);
+      seen = layers.add(operator_of("decode_attention", OpKind::LatentAttention,
+                                    {{"batch", group.sequences},
+                                     {"heads", own * group.new_tokens},
+                                     {"kv_length", group.context},
+                                     {"rank", kv_rank},
+                                     {"rotary", rotary_dim}},
+                                    {"q"}),
+                        {seen});
+      seen = for_each_head("absorb_values", group.tokens(), kv_rank, value_dim, seen);
+      continue;
+    }
+    const Id expanded = layers.add(Matrix::KvUp,
+                                   as_attention(linear("expand", group.sequences * group.context, kv_rank,
+                                                       own * (head_dim + value_dim))),
+                                   {group.context > group.new_tokens ? OperatorGraph::outside : latent});
+    // Keys and values of their mean width take the same work and traffic.
+    seen =
+        add_attention(layers, "attention",
+                      {group.sequences, own, own, group.new_tokens, group.context, (key_dim + value_dim) / 2},
+                      {queries, OperatorGraph::outside, expanded});
+  }
+  return add_output(layers, {"attention", Matrix::Output, own * value_dim, output_bias}, seen, stream);
+}
+
+/// Every tensor-parallel chip keeps all of it.
+Value LatentAttention::state(const StateLengths& lengths, const Mesh& /*mesh*/) const {
+  return {{lengths.own, kv_rank + rotary_dim}, ValueRole::State};
+}
+
+std::vector<Matrix> LatentAttention::matrices() const {
+  using enum Matrix;
+  return query_rank ? std::vector{QueryDown, Query, KvDown, KvUp, Output}
+                    : std::vector{Query, KvDown, KvUp, Output};
+}
+
+std::string LatentAttention::summary() const {
+  return fmt::format("latent attention: {} heads share a cached row of {}", heads, kv_rank + rotary_dim);
+}
+
+}  // namespace tcosim::workload

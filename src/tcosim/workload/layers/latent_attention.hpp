@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tcosim/workload/layers/layer_builder.hpp"
+
+namespace tcosim::workload {
+
+/// Multi-head latent attention (MLA), which caches one compressed row for all heads.
+struct LatentAttention {
+  std::int64_t heads = 0;
+  /// The parts of a key that do not and that do rotate.
+  std::int64_t head_dim = 0;
+  std::int64_t rotary_dim = 0;
+  std::int64_t value_dim = 0;
+  std::int64_t kv_rank = 0;
+  /// None if queries are not compressed.
+  std::optional<std::int64_t> query_rank;
+  bool qkv_bias = false;
+  bool output_bias = false;
+  QuantSchemes schemes;
+
+  OperatorGraph::Id build(LayerBuilder& layers, OperatorGraph::Id stream) const;
+  Value state(const StateLengths& lengths, const Mesh& mesh) const;
+  std::vector<Matrix> matrices() const;
+  bool splits_evenly(std::int64_t chips) const { return heads % chips == 0; }
+  std::string_view label() const { return "full"; }
+  std::string summary() const;
+  bool operator==(const LatentAttention&) const = default;
+};
+
+}  // namespace tcosim::workload
