@@ -76,5 +76,27 @@ TEST(Chips, FaultsArePlacedWithASuggestion) {
   EXPECT_THAT(chip_failure("cores: 1\n"), HasSubstr("missing process, clock"));
 }
 
+/// Caches trust each key's tag, so no tag may claim less than its key does.
+TEST(Chips, AKeyChangesOnlyThePartsThatItsTagSays) {
+  int changed = 0;
+  for (const char* name : {"h100-sxm5", "tpu-v5e"}) {
+    const hardware::Chip base = chip(name).chip;
+    hardware::Chip copy = base;
+    for (const Keys keys = hardware::chip_keys(copy); const Key& key : keys.all()) {
+      if (!key.is_numeric()) continue;
+      const std::optional<double> before = key.numeric().get();
+      key.numeric().set(2 * before.value_or(0) + 1);
+      const bool times_alike =
+          copy.compute == base.compute && copy.memory == base.memory && copy.network == base.network;
+      changed += times_alike ? 0 : 1;
+      EXPECT_TRUE(times_alike || key.affects <= Affects::Capacity) << key.path;
+      EXPECT_TRUE(engine::CodeTarget(copy) == engine::CodeTarget(base) || key.affects == Affects::Code)
+          << key.path;
+      key.numeric().set(before);
+    }
+  }
+  EXPECT_GT(changed, 100);
+}
+
 }  // namespace
 }  // namespace tcosim::test

@@ -91,5 +91,21 @@ TEST(Collective, GroupsBeyondTheLinksUseTheNetwork) {
   EXPECT_NEAR(microseconds({AllReduce, 4, Bytes{8000}}, ring, ",links.count=0"), 6 * 10 + 120, 1e-9);
 }
 
+TEST(Collective, CrossesAsManyTiersAsTheChipHas) {
+  hardware::Chip chip = keys_of(toy_systolic());
+  const auto tier = [](double bytes_per_us, std::optional<std::int64_t> domain) {
+    return hardware::NetworkTier{
+        1, Bandwidth{bytes_per_us * 1e6}, 1, Seconds{}, hardware::Topology::Switch, false, domain};
+  };
+  chip.network.tiers = {tier(1000, 2), tier(100, 4), tier(10, std::nullopt)};
+  const engine::Software software =
+      engine::parse_software({"s.yaml", "collectives: [{name: x, algorithm: ring}]"});
+  const Seconds time = system::collective_time({AllReduce, 8, Bytes{8000}}, chip,
+                                               engine::SuitedSoftware(&software, chip).collectives)
+                           .or_throw();
+  // Pairs exchange 8,000, 4,000 and 2,000 bytes, and DRAM copies 2,000.
+  EXPECT_NEAR(time.value * 1e6, 8 + 40 + 200 + 0.02, 1e-9);
+}
+
 }  // namespace
 }  // namespace tcosim::test

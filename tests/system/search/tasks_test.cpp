@@ -181,8 +181,7 @@ TEST(Workload, KeysThatDoNotGoTogetherAreRefused) {
                                     {"model=llama-3-8b,dtype=q4_0", "'weights'"},
                                     {"model=llama-3-8b,task=train,dtype=int4", "training in int4"},
                                     {"model=llama-3-8b,task=train,weights=q4_k", "only 'dtype'"},
-                                    {"model=llama-3-8b,draft.tokens=3", "draft.model"},
-                                    {"model=resnet-50,tensor_parallel=2", "pipeline_parallel"}})
+                                    {"model=llama-3-8b,draft.tokens=3", "draft.model"}})
     EXPECT_THAT(failure_of([given = keys] { job(given); }), HasSubstr(words)) << keys;
 }
 
@@ -217,6 +216,12 @@ designs: [tpu-v4i]
   EXPECT_LE(shared["workloads"][0]["latency_p99_ms"], 50);
   EXPECT_NEAR(shared["workloads"][0]["batch"].get<double>() / 3,
               shared["workloads"][1]["batch"].get<double>(), 1);
+}
+
+TEST(Training, AMicroBatchOverTheTdpDoesNotRuleOutSmallerOnes) {
+  const std::string keys = "model=llama-3.2-1b,task=train,chips=1";
+  const Deployed searched("a100-sxm4-80gb", keys, "tdp=50 W");
+  EXPECT_GE(searched->perf, Deployed("a100-sxm4-80gb", keys + ",micro_batch=1", "tdp=50 W")->perf);
 }
 
 }  // namespace

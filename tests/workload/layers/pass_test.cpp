@@ -168,5 +168,11 @@ TEST(Formats, AChipWithoutATypeDecodesOrEmulatesOrRefuses) {
               HasSubstr("no fp64"));
 }
 
+TEST(Formats, EachElementTypeHasAPlainOne) {
+  for (const ElementType type : values_of<ElementType>()) {
+    EXPECT_EQ(workload::plain_format(type).name, name_of(type));
+  }
+}
+
 }  // namespace
 }  // namespace tcosim::test

@@ -86,9 +86,12 @@ class AxisAssigner {
     std::vector<Id> inputs = given_.inputs(id);
     const bool has_weights = !op.weight.empty();
     const bool takes_slice = !inputs.empty() && is_sliced(inputs[0]);
-    // An activation in the epilogue needs the whole sum.
-    const bool sums_parts = has_weights && can_split(op, traits.sums) &&
-                            (op.kind == OpKind::Gather || (takes_slice && op.size("activation") == 0));
+    // An activation in the epilogue needs the whole sum, and a result wider than the input is cheaper to
+    // gather than to all-reduce.
+    const bool may_sum_slice =
+        takes_slice && op.size("activation") == 0 && op.size(traits.makes) <= op.size(traits.sums);
+    const bool sums_parts =
+        has_weights && can_split(op, traits.sums) && (op.kind == OpKind::Gather || may_sum_slice);
     const bool makes_slice = !sums_parts && has_weights && can_split(op, traits.makes);
     const bool keeps_slices =
         std::ranges::any_of(inputs, [&](Id input) { return is_sliced(input); }) && can_slice(op);
