@@ -8,7 +8,7 @@
 
 namespace tcosim::hardware {
 
-/// The parts of a chip that set how long work takes. Lowering and the engines see only this, and so no price.
+/// The parts of a chip that determine performance. Lowering and the engines see only this, so never a price.
 struct Architecture {
   /// For messages only. No result and no cache's key depends on it.
   std::string name;
@@ -16,7 +16,7 @@ struct Architecture {
   MemorySystem memory;
   Network network;
 
-  /// The bandwidth that the shared on-chip memory sustains, over that of DRAM.
+  /// Sustained bandwidth of the shared on-chip memory, as a multiple of sustained DRAM bandwidth.
   double on_chip_speedup() const {
     const OnChipMemory& shared = memory.on_chip();
     return shared.bytes_per_cycle_per_core * shared.efficiency * compute.cores * compute.clock.value /

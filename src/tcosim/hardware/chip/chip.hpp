@@ -8,16 +8,19 @@
 
 // The `hardware` group describes a chip, and works out its area, energy and yield.
 //
-//   ChipDescription h100 = load_chip({"h100-sxm5"});             // A `Chip`, with the files that it came
-//   from. ChipDescription wide = h100.with(parse_assignments({"dram.bandwidth=5 TB/s"}, "--set")); Machine
-//   machine = Silicon(wide).machine;                     // What the engines run on.
+//   chip/     The `Chip` structs and their YAML keys, inheritance through `base:`, and technology data.
+//   silicon/  Area, energy, TDP and yield, from a sum of blocks scaled to a real chip's published figures.
 //
-// A chip is split by what each part affects. `chip_keys` ties the YAML keys to the members, and says what
-// they mean.
+//   ChipDescription h100 = load_chip({"h100-sxm5"});  // A `Chip`, with the settings that it came from.
+//   ChipDescription wide = h100.with(parse_assignments({"dram.bandwidth=5 TB/s"}, "--set"));
+//   Machine machine = Silicon(wide).machine;          // What the engines run on.
+//
+// A chip is split by what each part affects: `Architecture` sets performance, `PhysicalDesign` area and
+// power, and `CommercialTerms` the price. chip_keys.cpp binds each YAML key to its member, and documents it.
 
 namespace tcosim::hardware {
 
-/// Kinds of work that are measured apart.
+/// Classes of work that are calibrated against measurements separately.
 enum class WorkKind : std::uint8_t { Gemm, Prefill, Decode, Vector, Conv, Collective, Serving, Power };
 constexpr auto names_of(WorkKind /*unused*/) {
   return name_list("gemm", "prefill", "decode", "vector", "conv", "collective", "serving", "power");
@@ -31,18 +34,19 @@ struct PhysicalDesign {
   std::optional<std::int64_t> dram_stacks;
   std::int64_t dies = 1;
   std::int64_t spare_cores = 0;
-  // Published figures, which anchor the model.
+  // Published figures, to which the modelled area and power are scaled.
   std::optional<Area> die_area;
   std::optional<Watts> tdp;
-  // Measured over modelled energy.
+  // Calibration factors: measured energy divided by modelled energy.
   std::optional<double> switching_energy;
   std::optional<double> standing_power;
   std::optional<double> dram_energy;
 };
 
-/// The share of its best schedules' speed that a chip's software reaches, as far as its file says.
+/// Software maturity: the fraction of the best schedules' speed that a chip's software reaches. `share` is
+/// the value at launch, which grows by `gain` a year up to `ceiling`; unset members take defaults.
 struct Maturity {
-  /// Unset for a design that has yet to be built.
+  /// What the vendor's software reaches today. Unset for a design that has yet to be built.
   std::optional<double> shipped;
   std::optional<double> share;
   std::optional<double> gain;
@@ -71,18 +75,18 @@ struct Chip : Architecture {
   std::string about;
   PhysicalDesign physical;
   CommercialTerms commercial;
-  /// For each kind of work, the element types in which measurements were fitted.
+  /// For each kind of work, the element types whose measurements the chip's constants were fitted to.
   EnumArray<WorkKind, std::string> calibrated;
 };
 
-/// The keys of the other style of core are among them, but point to a spare. Assigning another `core.style`
-/// ends the life of these keys.
+/// The YAML keys of `chip`, bound to its members. Keys of the core style that it does not have are bound to a
+/// dummy object. Changing `core.style` invalidates the returned keys.
 Keys chip_keys(Chip& chip);
 
-/// What the key of this path can change. Throws if a chip has no such key.
+/// Which results the chip key at `path` can change. Throws if there is no such key.
 Affects affected_by(std::string_view path);
 
-/// Whether a key can change how long a kernel takes, under the power cap or not.
+/// Whether such a key can change a kernel's time, directly or through the power cap.
 constexpr bool affects_kernel_time(Affects affects) { return affects <= Affects::Power; }
 
 }  // namespace tcosim::hardware

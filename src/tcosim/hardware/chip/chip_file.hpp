@@ -7,10 +7,10 @@ namespace tcosim::hardware {
 /// Lines of YAML that set these keys of a chip. Paths of other files are absolute.
 std::string print_settings(const Settings& settings);
 
-/// A chip's file that has all its layers in it, and names only the catalogue's chips.
+/// A self-contained chip file: every base is inlined, except catalogue chips, which are named.
 std::string print_layers(const ChipLayer& layer);
 
-/// A file that gives the chip of the file `base` a name, and makes the `changes` of `print_settings` to it.
+/// A chip file that inlines the file `base`, renames it, and applies `changes` from `print_settings`.
 std::string derived_chip_file(const std::string& name, const std::string& changes, const std::string& base);
 
 }  // namespace tcosim::hardware

@@ -10,8 +10,7 @@ constexpr std::string_view simt = name_of(CoreStyle::Simt);
 constexpr double most_cycles = 1e6;
 constexpr double widest_path = 1 << 20;
 
-/// The path and the meaning of a key for each value of an enum. Formatting them for each design would be
-/// slow.
+/// Holds the path and help text of one key per enum value, since formatting them for every design is slow.
 template <class Enum>
 class KeysByName {
  public:

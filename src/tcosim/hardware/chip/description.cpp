@@ -54,7 +54,8 @@ void settle_payment(ChipDescription& description, const Settings& layer) {
   if (chosen != Payment::Rented) chip.commercial.rent.reset();
 }
 
-/// Whoever builds a chip that is not on sale, or another's chip, starts without its maker's software.
+/// Drops `maturity.shipped` when a layer redesigns a built chip, or builds one that was bought or rented:
+/// neither comes with the vendor's mature software.
 void settle_maturity(ChipDescription& description, const Keys& keys, const Settings& layer, Chip before) {
   Chip& chip = description.chip;
   if (!chip.commercial.maturity.shipped || chip.commercial.payment() != Payment::Built ||
@@ -72,7 +73,8 @@ void settle_maturity(ChipDescription& description, const Keys& keys, const Setti
   forget(description, "maturity.shipped");
 }
 
-/// A shared memory that a design merely gives a size must suit its cores, or it would throttle them.
+/// Defaults the on-chip memory's kind and bandwidth to suit the cores. Otherwise a design that states only
+/// its size would be throttled by it.
 void default_on_chip(ChipDescription& description) {
   const Core& core = description.chip.compute.core;
   OnChipMemory& shared = description.chip.memory.on_chip();
@@ -84,8 +86,8 @@ void default_on_chip(ChipDescription& description) {
                   core.dma.store_bytes_per_cycle});
 }
 
-/// A real chip may have more stacks than the best of their type would need. A design that starts from it
-/// sheds them only in proportion, so that one GB/s less saves no stack.
+/// Scales the stated DRAM stack count to a derived design. A real chip may have more stacks than its memory
+/// type strictly needs, so the count falls only in proportion: 1 GB/s less must not save a stack.
 void settle_stacks(ChipDescription& description, const Settings& layer) {
   Chip& chip = description.chip;
   if (find_setting(layer, "dram.stacks") != nullptr) description.stacks_anchor = std::make_shared<Chip>(chip);
@@ -99,7 +101,7 @@ void settle_stacks(ChipDescription& description, const Settings& layer) {
     chip.physical.dram_stacks = std::llround(std::ceil(*anchor->physical.dram_stacks * share - 1e-9));
 }
 
-/// Remembers the chip as it stands, for each figure of this layer that later changes will scale.
+/// Snapshots the chip as the anchor of each figure that this layer states and derived designs will scale.
 void set_anchors(ChipDescription& description, const Settings& layer) {
   const Chip& chip = description.chip;
   const auto states = [&](std::string_view path) { return find_setting(layer, path) != nullptr; };
@@ -121,8 +123,8 @@ void set_anchors(ChipDescription& description, const Settings& layer) {
   }
 }
 
-/// The style comes before all other keys, since it decides which members they have. A chip that returns to an
-/// earlier style gets back what its bases said of that.
+/// Applies `core.style` before the other keys, since it decides which members they bind to. A chip that
+/// returns to an earlier style gets back its bases' settings for that style.
 void assign_style(ChipDescription& description, const Settings& layer) {
   const Setting* style = find_setting(layer, "core.style");
   if (style == nullptr) return;
@@ -153,7 +155,7 @@ void apply(ChipDescription& description, const Settings& layer, const Location& 
 ChipDescription parse_with_bases(const SourceFile& file, std::size_t& files);
 ChipDescription build(Settings layer, const std::string& name, const Location& start, std::size_t& files);
 
-/// Takes a key that names another chip, or the keys under it that describe one, out of the layer.
+/// Removes `key` (`base` or `constants_from`) from the layer, and loads the chip that it names or inlines.
 std::optional<ChipDescription> take_relative(Settings& layer, const std::string& key, std::size_t& files) {
   const auto is_inner = [&](const Setting& setting) { return setting.path.starts_with(key + "."); };
   const auto is_taken = [&](const Setting& setting) { return setting.path == key || is_inner(setting); };
@@ -177,7 +179,7 @@ std::optional<ChipDescription> take_relative(Settings& layer, const std::string&
   return build(taken, name != nullptr ? name->text : "", first.key_where, files);
 }
 
-/// Adds a relative's measured constants to a layer, but for those that the layer gives itself.
+/// Copies the `constants_from` chip's measured constants into a layer, unless the layer sets them itself.
 void add_constants(ChipDescription relative, Settings& layer) {
   const Keys keys = chip_keys(relative.chip);
   for (const Key& key : keys.all()) {
@@ -189,7 +191,7 @@ void add_constants(ChipDescription relative, Settings& layer) {
   }
 }
 
-/// With no `name`, it keeps that of its base.
+/// Builds a chip from one layer and its bases. If `name` is empty, the chip keeps its base's name.
 ChipDescription build(Settings layer, const std::string& name, const Location& start, std::size_t& files) {
   const Setting* constants = find_setting(layer, "constants_from");
   const Location where = constants == nullptr ? start : constants->where;

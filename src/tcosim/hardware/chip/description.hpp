@@ -8,9 +8,9 @@ namespace tcosim::hardware {
 
 class MaterialFiles;
 
-/// One file, or one set of changes, on what it starts from.
+/// One step of a chip's inheritance chain: a file or a set of overrides, on top of its base.
 struct ChipLayer {
-  /// If it is a chip of the catalogue, that is all.
+  /// Set for a catalogue chip, in which case the other members are empty.
   std::string catalogue_name;
   Settings settings;
   std::shared_ptr<const ChipLayer> base;
@@ -25,28 +25,30 @@ struct ChipDescription {
   /// Every setting, oldest first, with its source.
   Settings settings;
   std::shared_ptr<const ChipLayer> layers;
-  /// What a file of another tool left unsaid, or said and was not followed.
+  /// Notes from importing another tool's file (SCALE-Sim): values assumed, and options ignored.
   std::vector<std::string> assumptions;
 
-  // The chip as it stood when each published figure was stated; null if none was.
+  // Anchors: snapshots of the chip at the layer that stated each published figure, or null if none did. A
+  // derived design scales the figure by model(design) / model(anchor).
   std::shared_ptr<const Chip> area_anchor;
   std::shared_ptr<const Chip> tdp_anchor;
   std::shared_ptr<const Chip> price_anchor;
-  /// The chip as it stood when `dram.stacks` was stated; null if it was not.
+  /// The snapshot at the layer that stated `dram.stacks`, or null.
   std::shared_ptr<const Chip> stacks_anchor;
-  /// Shared by all that derive from one description.
+  /// Cache of parsed process, memory and technology files, shared by all descriptions derived from one.
   std::shared_ptr<MaterialFiles> material_files;
-  /// The sizes for which `core.sync_cycles` and `on_chip.latency_cycles` were stated.
+  /// The SRAM sizes at which `core.sync_cycles` and `on_chip.latency_cycles` were stated. `Silicon` adjusts
+  /// both latencies if the sizes have changed.
   Bytes timed_scratchpad;
   Bytes timed_on_chip;
-  /// For each kind of work, the chip whose measurements its constants were fitted to; null if there is none.
+  /// For each kind of work, the chip on which this one's constants were calibrated, or null.
   EnumArray<WorkKind, std::shared_ptr<const Chip>> measured_on;
 
   /// This chip with some keys changed.
   ChipDescription with(const Settings& changes) const;
 };
 
-/// Whether two chips agree in all the keys that `counts` picks.
+/// Whether two chips have equal values for every key whose `Affects` passes the filter `counts`.
 bool agree(Chip one, Chip other, bool (*counts)(Affects));
 
 ChipDescription load_chip(const Reference& reference);

@@ -6,34 +6,35 @@
 
 namespace tcosim::hardware {
 
-/// What each event costs at the chip's clock and voltage.
+/// Dynamic energy per event, at the chip's clock and voltage.
 struct Energies {
   EnumArray<ElementType, Joules> mac;
-  /// One lane of one full-rate instruction.
+  /// Per SIMD lane of one full-rate vector instruction.
   Joules lane_op;
   Per<Joules, Bytes> scratchpad;
-  /// Between a core and the rest of the chip.
+  /// Moving data between a core and the rest of the chip.
   Per<Joules, Bytes> transfer;
   Per<Joules, Bytes> dram;
-  /// To another chip.
+  /// Sending data to another chip.
   Per<Joules, Bytes> link;
 };
 
-/// Voltage rises with the clock, from a floor.
+/// The DVFS curve: voltage is linear in the clock, but never below `least`.
 struct VoltageCurve {
   Hertz nominal_clock{1e9};
   double slope = 0;
   double least = 1;
 
-  /// Over the nominal voltage.
+  /// The voltage at `clock`, as a multiple of the nominal voltage.
   double at(Hertz clock) const { return std::max(least, 1 + slope * (clock / nominal_clock - 1)); }
 };
 
-/// All that running a program needs to know. `silicon` makes one from a description.
+/// Everything that the engines need to run a program on a chip. `Silicon` builds one from a description.
 struct Machine {
   Architecture chip;
   Energies energy;
-  /// Leakage and clocks, which any running kernel draws; and the lower power with no work at all.
+  /// `idle_power` is the leakage and clock-tree power drawn while any kernel runs. `resting_power`, which may
+  /// be lower, is drawn when nothing runs.
   Watts idle_power;
   Watts resting_power;
   Watts tdp;

@@ -7,17 +7,26 @@
 
 #include "tcosim/support/base/units.hpp"
 
-// The memories that a chip's cores share. `chip_keys` says what each member means.
+// The memories that a chip's cores share. chip_keys.cpp documents each member.
 //
-// To add a tier: add its struct to `MemoryTier` and its keys to chip_keys.cpp, charge its area and power in
-// hardware/silicon/blocks.cpp, and let system/memory/placement.cpp put tensors into it.
+// Only the memory planner loops over `tiers`. Everything else reads `on_chip()` and `dram()`, so a new tier
+// is free and has no effect until it is added in each of these places:
+//   1. Here: a trivially copyable struct with `operator==`, in `MemoryTier` and between the two in `tiers`.
+//   2. chip_keys.cpp: its keys. Stored results are keyed by these, so every member needs one.
+//   3. Its cost: area, die edge and energy in hardware/silicon/ (`Energies` is in machine.hpp), with data in
+//      technology.hpp; its price in study/tco/build_cost.cpp and `are_alike` of study/tco/chip_cost.cpp.
+//   4. A `kernel::Placement` for it, and system/memory/placement.cpp to put tensors there. If it adds to a
+//      model's capacity, `usable_memory` in system/timeline/outcome.cpp too.
+//   5. Its timing: engine/fast/ (cache_model.cpp, records.cpp, lower_bound.cpp, and the capacity check in
+//      engine.cpp), and engine/systemc/ (memory.cpp, core_module.cpp).
+//   6. Its traffic: a count in `engine::Activity`, which engine/power/energy.cpp turns into energy.
 
 namespace tcosim::hardware {
 
 enum class OnChipKind : std::uint8_t { Cache, Common };
 constexpr auto names_of(OnChipKind /*unused*/) { return name_list("cache", "common"); }
 
-/// An L2 cache, or a common memory that software manages. A chip that has neither has one of size 0.
+/// An L2 cache, or a software-managed shared SRAM such as a TPU's CMEM. Size 0 means that there is neither.
 struct OnChipMemory {
   OnChipKind kind = OnChipKind::Cache;
   Bytes size;
@@ -51,8 +60,8 @@ struct Dram {
 using MemoryTier = std::variant<OnChipMemory, Dram>;
 
 struct MemorySystem {
-  /// The nearest to the cores comes first. The keys `on_chip.*` describe the first, and `dram.*` the last, in
-  /// which every tensor lives unless it is placed in a nearer one.
+  /// Ordered from the cores outwards. The keys `on_chip.*` describe the first tier and `dram.*` the last,
+  /// where every tensor lives unless it is placed in a nearer one.
   std::vector<MemoryTier> tiers{OnChipMemory{}, Dram{}};
 
   OnChipMemory& on_chip() { return std::get<OnChipMemory>(tiers.front()); }

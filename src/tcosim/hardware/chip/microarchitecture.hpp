@@ -7,7 +7,7 @@
 #include "tcosim/support/base/element_type.hpp"
 #include "tcosim/support/base/units.hpp"
 
-// The cores of a chip. `chip_keys` says what each member means.
+// The cores of a chip. chip_keys.cpp documents each member.
 
 namespace tcosim::hardware {
 
@@ -62,7 +62,7 @@ struct VectorUnit {
   bool operator==(const VectorUnit&) const = default;
 };
 
-/// What only a core with systolic arrays beside a vector unit has, as in a TPU.
+/// Parameters specific to a TPU-style core: systolic arrays beside a vector unit.
 struct SystolicCore {
   Dataflow dataflow = Dataflow::WeightStationary;
   bool shadow_weights = false;
@@ -90,7 +90,7 @@ struct MatrixInstruction {
   bool operator==(const MatrixInstruction&) const = default;
 };
 
-/// What only a core that runs warps of threads has, as in a GPU.
+/// Parameters specific to a GPU-style (SIMT) core, such as an SM.
 struct SimtCore {
   std::int64_t schedulers = 4;
   std::int64_t lanes = 32;
@@ -144,7 +144,7 @@ struct Core {
 
   CoreStyle style() const { return static_cast<CoreStyle>(variant.index()); }
   bool is_simt() const { return style() == CoreStyle::Simt; }
-  // Each of these two is only for a core of its style.
+  // Each accessor throws if the core has the other style.
   const SimtCore& simt() const { return std::get<SimtCore>(variant); }
   const SystolicCore& systolic() const { return std::get<SystolicCore>(variant); }
 
@@ -154,7 +154,7 @@ struct Core {
   bool has_scalar_unit() const { return !is_simt() || simt().scalar_unit; }
   bool has_async_tensor_cores() const { return is_simt() && simt().instruction.asynchronous; }
   bool fetches_whole_tiles() const { return !is_simt() && systolic().whole_tiles; }
-  /// Whether sums of type `from` leave the arrays as `to`, with no instruction to convert them.
+  /// Whether the systolic arrays convert accumulators of type `from` to `to` as they drain, at no extra cost.
   bool narrows(ElementType from, ElementType to) const {
     return !is_simt() && systolic().narrows_results && matrix.supports(to) && from == accumulator_of(to);
   }
@@ -163,8 +163,8 @@ struct Core {
   double slots_of(IssueClass kind) const {
     return issue[kind] > 0 || kind != IssueClass::Fp64 ? issue[kind] : emulated_fp64;
   }
-  /// `slots_of` in a long run of only that instruction, counting the slots of a VLIW word that must stay
-  /// empty.
+  /// Steady-state issue slots per instruction in a run of only this class: `slots_of`, plus the slots of each
+  /// VLIW word that must stay empty.
   double cost_of(IssueClass kind) const {
     const double taken = slots_of(kind);
     if (vliw_slots() == 1 || taken == 0) return taken;
@@ -175,7 +175,7 @@ struct Core {
   }
   /// Whether a multiply-add of this class needs a separate add instruction.
   bool adds_apart(IssueClass kind) const { return kind == IssueClass::IntMul && !int_mul_adds; }
-  /// Results of full-rate vector instructions in one cycle.
+  /// The core's vector throughput: results per cycle of full-rate instructions.
   double lanes() const {
     if (is_simt()) return static_cast<double>(simt().schedulers * simt().lanes * simt().slots);
     const VectorUnit& vector = systolic().vector;
@@ -191,11 +191,11 @@ struct Microarchitecture {
   std::int64_t cores = 1;
   Core core;
 
-  /// Multiply-adds a second on all matrix units.
+  /// Peak MACs per second of all the chip's matrix units.
   double peak_macs(ElementType type) const {
     return static_cast<double>(cores) * core.matrix.cells() * core.matrix.rate[type] * clock.value;
   }
-  /// Multiply-adds a second on all vector lanes.
+  /// Peak MACs per second of all the chip's vector lanes.
   double peak_lane_macs() const { return static_cast<double>(cores) * core.lanes() * clock.value; }
   bool operator==(const Microarchitecture&) const = default;
 };

@@ -6,7 +6,7 @@
 
 #include "tcosim/support/base/units.hpp"
 
-// How a chip reaches other chips. `chip_keys` says what each member means.
+// The interconnect between chips. chip_keys.cpp documents each member.
 
 namespace tcosim::hardware {
 
@@ -16,14 +16,13 @@ constexpr auto names_of(Topology /*unused*/) { return name_list("ring", "torus",
 /// One level of the interconnect, such as NVLink or InfiniBand, as one chip sees it.
 struct NetworkTier {
   std::int64_t count = 0;
-  /// Of each link, one way.
+  /// Per link, per direction.
   Bandwidth bandwidth{50e9};
   double efficiency = 0.8;
   Seconds latency{1e-6};
   Topology topology = Topology::Ring;
   bool reduce_in_switch = false;
-  /// The most chips that this tier joins. If unset, the first tier joins those of one host, and the last any
-  /// number.
+  /// The most chips that this tier connects. The default is one host's chips, or no limit for the last tier.
   std::optional<std::int64_t> domain;
   std::int64_t wrap = 4;
 
@@ -33,7 +32,7 @@ struct NetworkTier {
 };
 
 struct Network {
-  /// The nearest comes first. The keys `links.*` describe the first, and `network.*` the last.
+  /// Nearest first. The keys `links.*` describe the first tier, and `network.*` the last.
   std::vector<NetworkTier> tiers{{}, {1, Bandwidth{25e9}, 0.9, Seconds{5e-6}, Topology::Switch}};
   std::int64_t chips_per_host = 8;
 
@@ -43,7 +42,7 @@ struct Network {
   NetworkTier& scale_out() { return tiers.back(); }
   const NetworkTier& scale_out() const { return tiers.back(); }
 
-  /// The most chips that this tier joins.
+  /// The most chips that `tier` connects, with defaults applied; 1 if it has no bandwidth.
   std::int64_t domain_of(const NetworkTier& tier) const {
     if (tier.peak().value == 0) return 1;
     return tier.domain.value_or(&tier == &scale_out() ? INT64_MAX : chips_per_host);

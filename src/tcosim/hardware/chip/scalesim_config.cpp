@@ -14,7 +14,7 @@ constexpr std::int64_t side_limit = 8192;
 constexpr std::int64_t kilobyte_limit = 1 << 26;
 constexpr double words_limit = 1e6;
 
-/// What no version states. At 1 GHz, a word each cycle is 1 GB/s.
+/// Defaults for what no SCALE-Sim version specifies. At 1 GHz, one word per cycle is 1 GB/s.
 constexpr auto assumed =
     std::to_array<std::pair<const char*, const char*>>({{"clock", "1 GHz"},
                                                         {"process", "7 nm"},
@@ -26,7 +26,7 @@ constexpr auto assumed =
                                                         {"host.power", "10 W"},
                                                         {"network.bandwidth", "1 GB/s"}});
 
-/// What every version models.
+/// Settings that reproduce the hardware that every SCALE-Sim version models.
 constexpr auto implied =
     std::to_array<std::pair<const char*, const char*>>({{"cores", "1"},
                                                         {"launch", "0 us"},
@@ -44,14 +44,14 @@ constexpr auto implied =
                                                         {"dram.efficiency", "1"},
                                                         {"dram.latency", "0 ns"}});
 
-/// Switches of version 3, and what they would turn on.
+/// Options of SCALE-Sim 3 that are not modelled, each with what happens instead.
 constexpr auto unmodelled =
     std::to_array<std::pair<const char*, const char*>>({{"sparsitysupport", "layers run dense"},
                                                         {"ifmapcustomlayout", "banks never conflict"},
                                                         {"filtercustomlayout", "banks never conflict"},
                                                         {"useramulatortrace", "DRAM has only a bandwidth"}});
 
-/// No key means two things, so sections, which differ by version, are not told apart.
+/// Section names are ignored: they differ by version, and keys are unique across sections.
 Settings parse_ini(const SourceFile& file) {
   Settings entries;
   int number = 0;
@@ -114,7 +114,7 @@ class Translator {
     return *entry;
   }
 
-  /// Version 1 allows `least,most` for its sweeps, and version 2 a bandwidth for each bank.
+  /// Splits a value at commas. Version 1 allows `min,max` for its sweeps, and version 2 a bandwidth per bank.
   std::vector<Setting> listed(const Setting& entry) const {
     std::vector<Setting> values;
     for (const std::string& text : split(entry.text, ',')) {
@@ -170,7 +170,7 @@ class Translator {
     return rows + cols;
   }
 
-  /// Each operand's SRAM has a half that keeps data for reuse, and a half that is filled ahead of the array.
+  /// SCALE-Sim double-buffers each operand's SRAM: one half keeps data for reuse, the other prefetches.
   void add_srams() {
     const Setting ifmap = needed("IfmapSramSzkB", "IfmapSramSz");
     const Setting filter = needed("FilterSramSzkB", "FilterSramSz");

@@ -7,12 +7,12 @@
 
 #include "tcosim/hardware/chip/trust.hpp"
 
-// The figures of `models/processes`, `models/memories` and `models/technology`. The functions that declare
-// their keys say what each member means.
+// The data of `models/processes`, `models/memories` and `models/technology`. The key declarations in
+// technology.cpp document each member.
 
 namespace tcosim::hardware {
 
-/// The bandwidth of a chip's links, one way, in the TB/s for which their area and edge are stated.
+/// A chip's total link bandwidth in TB/s per direction, the unit in which link area and die edge are given.
 inline double link_terabytes(const NetworkTier& links) {
   return links.bandwidth * links.count / Bandwidth{1e12};
 }
@@ -119,8 +119,8 @@ struct Technology {
     Grams host;
   } carbon;
 
-  /// The share of its best schedules' speed that a new design's software reaches: at first, its yearly gain,
-  /// and at most.
+  /// Default software maturity of a new design: the fraction of the best schedules' speed reached at launch,
+  /// its yearly growth, and its limit.
   struct NewSoftware {
     double share = 1;
     double gain = 0;
@@ -138,21 +138,21 @@ Keys process_keys(Process& process);
 Keys memory_keys(MemoryDevice& memory);
 Keys technology_keys(Technology& technology);
 
-/// The figures of one file, and the settings that gave them, which have their ranges.
+/// The values of one file, with the settings behind them, which carry their sources and uncertainty ranges.
 template <class Figures>
 struct Sourced : Figures {
   std::shared_ptr<const Settings> settings;
 };
 
-/// Parses each file of figures once. A sweep asks for the same few for each design, and parsing them takes
-/// longer than costing it. Threads may share one.
+/// A thread-safe cache of parsed process, memory and technology files. A sweep needs the same few for every
+/// design, and parsing them takes longer than costing the design.
 class MaterialFiles {
  public:
   template <class Figures>
   Sourced<Figures> load(CatalogueKind kind, const Reference& reference, Keys (*declare)(Figures&));
 
  private:
-  /// By a file's name and text.
+  /// Keyed by the file's name and text.
   template <class Figures>
   using Parsed = std::map<std::pair<std::string, std::string>, Sourced<Figures>>;
 
@@ -160,11 +160,11 @@ class MaterialFiles {
   std::tuple<Parsed<Process>, Parsed<MemoryDevice>, Parsed<Technology>> parsed_;
 };
 
-/// The three files that a chip names.
+/// The process, memory and technology data that a chip refers to.
 struct Materials {
   Materials(const Chip& chip, MaterialFiles& files);
-  /// Those of the chip from which a design derives. What the design only assumes differently holds for that
-  /// chip too: the technology, and other prices for the same process or memory.
+  /// The materials of the anchor chip from which `design` derives. The anchor shares the design's changed
+  /// assumptions: its technology file, and different prices for the same process or memory.
   Materials(const Chip& anchor, const Materials& design, MaterialFiles& files);
 
   Sourced<Process> process;

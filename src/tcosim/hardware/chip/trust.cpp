@@ -46,7 +46,7 @@ std::optional<WorkKind> work_kind_of(std::string_view kernel) {
 
 Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind, ElementType dtype) {
   const auto covers = [&](const Chip& measured) {
-    // Where the matrix units take both fp16 and bf16, either stands for both.
+    // If the matrix units support both fp16 and bf16, a measurement of either covers both.
     const MatrixUnits& units = measured.compute.core.matrix;
     const bool are_alike = units.supports(ElementType::Fp16) && units.supports(ElementType::Bf16);
     const auto timed_as = [&](ElementType type) {
@@ -58,7 +58,7 @@ Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind,
   Trust trust;
   const Chip* relative = kind ? description.measured_on[*kind].get() : nullptr;
   trust.is_validated = relative != nullptr && covers(*relative);
-  // The constants that one kind of work was fitted with serve the others too.
+  // If this kind of work was not measured, fall back on the chip that any other kind was calibrated on.
   for (const auto& measured : description.measured_on.values)
     if (relative == nullptr) relative = measured.get();
   if (relative == nullptr) return trust;

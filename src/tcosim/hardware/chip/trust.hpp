@@ -8,14 +8,14 @@
 
 namespace tcosim::hardware {
 
-/// How far a kind of result on one chip rests on measurements.
+/// How well measurements back one kind of result on one chip.
 struct Trust {
   enum class Level : std::uint8_t { Calibrated, Derived, Datasheet };
 
   Level level = Level::Datasheet;
-  /// The measured chip whose constants this one has; empty at the last level.
+  /// The measured chip whose constants this one uses; empty at `Level::Datasheet`.
   std::string relative;
-  /// The largest ratio, either way, between a main resource of the two, and which resource that is.
+  /// How far the two chips differ: the largest ratio (at least 1) in any main resource, and that resource.
   double distance = 1;
   std::string resource;
   /// Whether that chip's measurements cover this kind of work in this type.
@@ -24,7 +24,7 @@ struct Trust {
 
 constexpr auto names_of(Trust::Level /*unused*/) { return name_list("calibrated", "derived", "datasheet"); }
 
-/// With no `kind`, the result is one that nothing measured, such as a user's own kernel.
+/// Pass no `kind` for work that no measurement covers, such as a user's own kernel.
 Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind, ElementType dtype);
 
 /// The kind of work that a kernel of the catalogue does, if measurements can cover it.

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int most_fits = 64;
 
-/// Rounds up, but not for the last bits of a quotient that is meant to be whole.
+/// Rounds up, ignoring floating-point error in a quotient that should be whole.
 double rounded_up(double count) { return std::ceil(count - 1e-9); }
 
 Area matrix_area(const Core& core, const Technology::Areas& each) {
@@ -77,13 +77,13 @@ MemoryBill memory_bill(const Dram& dram, std::optional<std::int64_t> stacks, con
   const double fewest = rounded_up(dram.size / device.largest);
   MemoryBill bill{std::max(
       {fewest, rounded_up(dram.bandwidth / device.bandwidth), static_cast<double>(stacks.value_or(1))})};
-  // Each is either the smallest or the largest that is made.
+  // Each device has either the smallest or the largest capacity that is made.
   const Bytes step = device.largest - device.smallest;
   const auto capacity = [&](double devices) {
     const Bytes rest = dram.size - device.smallest * devices;
     return device.smallest * devices + step * (step.value > 0 ? std::max(0.0, rounded_up(rest / step)) : 0);
   };
-  // More devices may happen to fit the size more closely, which must not make bandwidth pay for itself.
+  // More devices may fit the size with less waste. Charge the worst case, so more bandwidth never costs less.
   bill.capacity = capacity(bill.devices);
   for (int more = 0; more < most_fits && fewest + more < bill.devices; ++more)
     bill.capacity = std::max(bill.capacity, capacity(fewest + more));

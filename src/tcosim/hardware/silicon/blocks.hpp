@@ -3,7 +3,7 @@
 #include "tcosim/hardware/chip/machine.hpp"
 #include "tcosim/hardware/chip/technology.hpp"
 
-// A chip's area and power from its blocks alone, with no published figure.
+// The bottom-up model: a chip's area and power as a sum of blocks, before scaling to any published figure.
 
 namespace tcosim::hardware {
 
@@ -24,7 +24,7 @@ constexpr auto names_of(Block /*unused*/) {
                    "host interface and the rest");
 }
 
-/// The whole stacks or devices that give a chip both its capacity and its bandwidth.
+/// The DRAM that must be bought: enough whole stacks or devices for both capacity and bandwidth.
 struct MemoryBill {
   double devices;
   Bytes capacity;
@@ -34,11 +34,11 @@ struct BlockModel {
   MemoryBill memory;
   EnumArray<Block, Area> areas;
   Area area;
-  /// What its memory and links take of the dies' edges, and the area that offers so much, up to the reticle.
-  /// Blank silicon makes smaller dies up to that.
+  /// The die edge (shoreline) that memory and link PHYs need, and the least die area that offers it, capped
+  /// at the reticle. Smaller dies are padded to that area with blank silicon.
   Length edge;
   Area least_area;
-  /// The share of it that belongs to cores, so that a spare can stand in for it.
+  /// The fraction of `area` that lies in cores, where a spare core can replace a defective one.
   double core_share = 0;
   Energies energy;
   Watts idle_power;
@@ -46,10 +46,10 @@ struct BlockModel {
   VoltageCurve voltage;
 };
 
-/// For memory and links. Dies stand in a row, and the edges between them are taken.
+/// The die edge available to memory and links. Dies stand in a row, and the edges between them are unusable.
 Length edge_of(Area all, std::int64_t dies, const Technology::Limits& limits);
 
-/// What the matrix units draw at their peak, in the type that takes most; and what all else does at its own.
+/// Peak dynamic power of the matrix units, in the element type that draws most; and of everything else.
 Watts matrix_peak_power(const Architecture& chip, const Energies& energy);
 Watts other_peak_power(const Architecture& chip, const Energies& energy);
 

@@ -14,8 +14,8 @@ BlockModel blocks_of(const std::shared_ptr<const Chip>& anchor, const Materials&
   return anchor ? model_blocks(*anchor, Materials(*anchor, design, files)) : BlockModel{};
 }
 
-/// The cycles that an SRAM takes, if one of another size takes `stated`. A request and its answer each cross
-/// half of its side.
+/// The latency of an SRAM of `size`, given that one of size `timed` takes `stated` cycles. The difference is
+/// wire delay: the request and the response each cross half of the SRAM's side.
 double cycles_at_size(double stated, Bytes timed, Bytes size, Hertz clock, const Materials& materials) {
   const auto side = [&](Bytes bytes) {
     return Length{std::sqrt((materials.technology.area.sram * bytes * materials.process.sram_area).value)};
@@ -35,7 +35,7 @@ Silicon::Silicon(const ChipDescription& description)
   die_area = modelled_area.resolve(physical.die_area);
   if (blocks.area != for_area.area) die_area = std::max(die_area, blocks.least_area);
 
-  // Area and rating are mostly published for one chip.
+  // Area and TDP usually have the same anchor, whose model can then be reused.
   const Watts anchors_draw =
       description.tdp_anchor == description.area_anchor
           ? for_area.tdp
@@ -46,7 +46,7 @@ Silicon::Silicon(const ChipDescription& description)
   const Watts tdp = modelled_tdp.resolve(physical.tdp);
   const double scale = description.tdp_anchor ? tdp / blocks.tdp : usual.unmodelled;
   const Energies& raw = blocks.energy;
-  // Where the cores' energy is known, a high rating is only a limit, and raises nothing else.
+  // If switching energy was measured, a high TDP is only a cap, and must not scale up the other energies.
   const bool is_known = physical.switching_energy.has_value();
   const double switching = physical.switching_energy.value_or(scale);
   const double rest = is_known ? std::min(scale, 1.0) : scale;

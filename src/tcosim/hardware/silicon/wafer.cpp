@@ -10,7 +10,7 @@ namespace tcosim::hardware {
 
 namespace {
 
-/// In mm: a wafer of 300 less a rim of 5, and the gap between dies.
+/// In mm: a 300 mm wafer less 5 mm of edge exclusion, and the scribe line between dies.
 constexpr double usable_wafer_diameter = 290;
 constexpr double wafer_scribe = 0.2;
 

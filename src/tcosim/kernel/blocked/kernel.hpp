@@ -10,11 +10,26 @@
 #include "tcosim/kernel/expr/signature.hpp"
 #include "tcosim/support/base/element_type.hpp"
 
+// The `kernel` group is a small compiler: it turns a chip-independent tile kernel into a program for one
+// chip, which the engines time.
+//
+//   expr/     What both IRs share: integer expressions, signatures (sizes, knobs, tensors), and the lexer.
+//   blocked/  The Triton-like SSA IR that people write in `.tile` files. This header defines it.
+//   triton/   Imports Triton's own IR (TTIR) into the blocked IR.
+//   passes/   Lowering: instruction selection, fusion, buffer allocation, software pipelining and tiling.
+//   lowered/  The result: streams of load, compute and store instructions, symbolic in sizes and knobs.
+//
+//   Kernel gemm = parse_kernel(open_source(CatalogueKind::Kernel, {"gemm"}));  // kernels/gemm.tile
+//   Program program = lower(gemm, chip, {.dtype = ElementType::Bf16}).or_throw();
+//   std::string text = print_program(program);
+//
+// docs/ir.md describes the syntax of both IRs.
+
 namespace tcosim::kernel {
 
 inline constexpr std::int64_t kernel_version = 1;
 
-/// An element type, or one of the kernel's type parameters, or the type in which that one is summed.
+/// An element type: `fixed`, or the kernel's type parameter `parameter`, or with `wide` its accumulator type.
 struct TypeName {
   ElementType fixed = ElementType::Fp32;
   int parameter = -1;
@@ -28,16 +43,16 @@ struct TypeName {
 
 struct TypeParameter {
   std::string name;
-  /// Without one, it is the type that the caller asks for.
+  /// The default. Without one, the parameter takes the caller's `dtype`.
   std::optional<TypeName> fallback;
 };
 
-/// Every value is a tile of two axes. A side of 1 stretches to meet the other operand.
+/// Every value is a 2-D tile. A side of 1 broadcasts to match the other operand.
 struct TileType {
   TypeName element;
   ExprId rows = no_expr;
   ExprId cols = no_expr;
-  /// Made of constants and indices alone: one number, which takes the type of what it meets.
+  /// A scalar computed from constants and indices alone. It takes the element type of the other operand.
   bool uniform = false;
 
   bool operator==(const TileType&) const = default;
@@ -84,13 +99,13 @@ constexpr bool is_reduction(TileOp op) { return op >= TileOp::RowSum && op <= Ti
 constexpr bool reduces_rows(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::RowMin; }
 constexpr bool is_unary(TileOp op) { return op >= TileOp::Negate && op <= TileOp::Silu; }
 constexpr bool is_binary(TileOp op) { return op >= TileOp::Add; }
-/// These take integers as unsigned, for numbers of several words.
+/// Operations for multi-word (big-integer) arithmetic, which treat integers as unsigned.
 constexpr bool is_on_words(TileOp op) { return op >= TileOp::MultiplyLow; }
 constexpr bool is_half_product(TileOp op) { return op == TileOp::MultiplyLow || op == TileOp::MultiplyHigh; }
 
-/// Value n of a grid is the result of its instruction n.
+/// One SSA instruction: value n of a grid is the result of its instruction n.
 ///
-/// A loop is `Loop`, a `Carry` for each running value, the body, a `Yield` (carry, next value) for each,
+/// A loop is `Loop`, a `Carry` for each loop-carried value, the body, a `Yield` (carry, next value) for each,
 /// and `End`. After the loop a carry holds its last value. An `if` is a loop with no index, run 0 or 1 times.
 struct TileInstruction {
   TileOp op;
@@ -100,18 +115,18 @@ struct TileInstruction {
   Grid::Axis counter{no_symbol, no_expr};
   std::string name;
   Location where;
-  /// For `Dot`: it is an `mma`, whose sum keeps its own type, and which only a matrix instruction may do.
+  /// Marks a `Dot` written as `mma`: it keeps its accumulator's type, and must run on a matrix unit.
   bool is_native = false;
 };
 
 struct GridCode {
   Grid grid;
   std::vector<TileInstruction> code;
-  /// Of each block on a SIMT core, if the kernel fixes them.
+  /// Threads per block on a SIMT core, if the kernel fixes the number.
   ExprId threads = no_expr;
 };
 
-/// A kernel in the blocked IR: grids that run one after another. It knows no chip.
+/// A kernel in the blocked IR: grids that run one after another. It is independent of any chip.
 struct Kernel {
   Signature signature;
   std::vector<TypeParameter> type_parameters;
@@ -120,7 +135,7 @@ struct Kernel {
   std::vector<double> literals;
   std::vector<GridCode> grids;
 
-  /// Small whole numbers stay in the operand; others are pooled once.
+  /// An operand for a constant. Small whole numbers are immediates; others go into `literals`, once each.
   Operand constant(double value);
   /// The type that `name` stands for when the caller asks for `dtype`.
   ElementType resolve(TypeName name, ElementType dtype) const;

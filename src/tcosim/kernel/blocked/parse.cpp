@@ -18,7 +18,7 @@ struct Infix {
   std::string_view mark;
   TileOp op;
   int precedence;
-  /// What it means between two whole numbers, if they stay whole.
+  /// The equivalent index operation, used if both operands are integer expressions. `/` has none.
   std::optional<ExprOp> whole;
   bool swapped = false;
 };

@@ -139,7 +139,7 @@ class TypeRules {
     return sum;
   }
 
-  /// One range is a row if it is the tensor's last axis, and otherwise a column.
+  /// The type of the accessed tile. A 1-D access is a row if it runs along the last axis, or else a column.
   TileType access_type() const {
     const Access& access = instruction_.access;
     std::vector<ExprId> sides;

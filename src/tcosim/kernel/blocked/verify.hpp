@@ -4,8 +4,8 @@
 
 namespace tcosim::kernel {
 
-/// The type of an instruction's result, from its operands in `code`. Throws if they do not suit it.
-/// `one` is the constant 1 in the kernel's pool.
+/// The type of an instruction's result, from its operands in `code`. Throws on a type or shape mismatch.
+/// `one` is the id of the constant 1 in the kernel's expression pool.
 TileType infer_type(const Kernel& kernel, const std::vector<TileInstruction>& code,
                     const TileInstruction& instruction, ExprId one);
 

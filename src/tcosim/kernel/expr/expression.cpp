@@ -114,7 +114,7 @@ Interval Evaluator::combine(ExprId id) {
     if (node.op == ExprOp::Add) return {a.low + b.low, a.high + b.high};
     if (node.op == ExprOp::Multiply) return {a.low * b.low, a.high * b.high};
   }
-  // A divisor's bounds may be loose, so only its actual values count as faults.
+  // A divisor's interval may be too wide, so only an exact value that is not positive counts as a failure.
   if (node.op >= ExprOp::Divide && node.op <= ExprOp::CeilDivide && b.low < b.high)
     b = {std::max<std::int64_t>(b.low, 1), std::max<std::int64_t>(b.high, 2)};
   const auto at = [&](std::int64_t x, std::int64_t y) { return apply(node.op, x, y); };

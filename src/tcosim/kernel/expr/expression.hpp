@@ -14,7 +14,7 @@ namespace tcosim::kernel {
 using ExprId = std::int32_t;
 inline constexpr ExprId no_expr = -1;
 
-/// Symbols are numbered by their owner; a set of them is a bit mask.
+/// A symbol's position in `Signature::symbols`. A set of symbols is a bit mask.
 using SymbolId = std::int32_t;
 using SymbolSet = std::uint64_t;
 inline constexpr SymbolId no_symbol = -1;
@@ -55,7 +55,7 @@ class Expressions {
     /// The constant, or the symbol's id.
     std::int64_t value = 0;
     SymbolSet symbols = 0;
-    /// Nodes in the expression when written out, which sharing makes far more than those stored.
+    /// The node count of the expression as a tree, which can far exceed the shared nodes that are stored.
     std::int64_t written_size = 1;
   };
 
@@ -89,10 +89,10 @@ class Evaluator {
   /// Bounds on an expression while each index keeps to its range; exact if the ranges are points.
   Interval range(ExprId id) { return indices_in(id) == 0 ? Interval{values_[id], values_[id]} : combine(id); }
 
-  /// Whether it is a sum of multiples of indices, each of which appears once.
+  /// Whether the expression is a sum of multiples of indices, each of which appears once.
   bool is_affine(ExprId id) const;
 
-  /// Adds the expression to a hash, as the function of indices that it is for these sizes and knobs.
+  /// Hashes the expression as a function of its indices, with the bound sizes and knobs folded to constants.
   void mix_into(std::uint64_t& hash, ExprId id) const;
   /// Whether anything since `bind` overflowed or divided by a number that is not positive.
   bool failed() const { return failed_; }

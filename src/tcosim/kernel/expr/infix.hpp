@@ -5,7 +5,7 @@
 
 #include "tcosim/kernel/expr/expression.hpp"
 
-// The marks between the operands of an integer expression.
+// The infix operators of integer expressions, shared by the parser and the printer.
 
 namespace tcosim::kernel::infix {
 

@@ -22,7 +22,7 @@ class Lexer {
     int column;
   };
 
-  /// Counts one level of recursion while it lives, so that deep nesting is an error and not a crash.
+  /// A scope guard that counts recursion depth, so that deep nesting is an error and not a stack overflow.
   class Nesting {
    public:
     explicit Nesting(Lexer& lexer);

@@ -22,14 +22,15 @@ inline constexpr std::int64_t size_limit = std::int64_t{1} << 40;
 /// Values of a kernel's sizes or knobs, by name.
 using Sizes = std::vector<std::pair<std::string, std::int64_t>>;
 
-/// A size is given by the caller, a knob is chosen by the schedule, and an index counts a grid or a loop.
+/// A size is a problem dimension that the caller gives, a knob is a tunable parameter that the schedule
+/// chooses, and an index is the variable of a grid axis or a loop.
 enum class SymbolKind : std::uint8_t { Size, Knob, Index };
 
-/// How the mapper finds a knob's candidates.
+/// How the tuner finds a knob's candidate values.
 enum class KnobKind : std::uint8_t {
   Listed,  ///< The values that the declaration lists.
-  Tile,    ///< Tile sides that suit the chip, up to the extent that the tiles cover.
-  Split,   ///< Ways to split a sum over blocks, while cores would otherwise be idle.
+  Tile,    ///< Tile sizes that suit the chip, up to the extent that the tiles cover.
+  Split,   ///< Split factors for a reduction (split-K), while cores would otherwise be idle.
 };
 
 struct Symbol {
@@ -41,12 +42,12 @@ struct Symbol {
   std::vector<std::int64_t> choices;
   /// The extent that a tile knob covers or a split knob divides.
   ExprId extent = no_expr;
-  /// A tile knob's candidates are multiples of `step` up to `most`. 0 leaves either to lowering.
-  /// For other knobs, `most` limits what a schedule may give.
+  /// A tile knob's candidates are multiples of `step` up to `most`; lowering fills in either if it is 0. For
+  /// other knobs, `most` caps the value that a schedule may give.
   std::int64_t step = 0;
   std::int64_t most = 0;
 
-  /// The largest value that a caller may give it.
+  /// The largest value that a caller may give this symbol.
   std::int64_t most_given() const;
 };
 
@@ -61,17 +62,17 @@ struct Tensor {
   Location where;
 };
 
-/// Which elements of a matrix lie side by side: those of a row, or of a column.
+/// Row-major or column-major layout.
 enum class Major : std::uint8_t { ByRow, ByCol };
 constexpr auto names_of(Major /*unused*/) { return name_list("row", "col"); }
 
-/// A tile that lies along a tensor's last axis, as WMMA's loads and stores see it.
+/// A WMMA-style fragment: a tile addressed by a start and a stride within a tensor's last axis.
 struct Fragment {
   ExprId start;
   Major major;
   /// Elements from one row or column to the next.
   ExprId stride;
-  /// Whether it passes through the scratchpad, and its stride there; with none it is swizzled.
+  /// Whether it is staged in the scratchpad (shared memory), and its stride there. No pitch means swizzled.
   bool is_shared = false;
   ExprId pitch = no_expr;
 };
@@ -93,18 +94,19 @@ struct Access {
   };
   int tensor = -1;
   std::vector<Axis> axes;
-  /// For a mapped load, its tile's rows and columns. Each axis is then a single position that uses them.
+  /// For a mapped access (`over ...`, as in im2col): the indices over the tile's rows and columns. Each of
+  /// `axes` is then a single position, computed from those indices.
   std::vector<Span> spans;
-  /// If it was written as one. The axes and spans say the same of its elements.
+  /// Set if the access was written as a fragment. `axes` and `spans` then describe the same elements.
   std::optional<Fragment> fragment;
 
   bool is_gather() const;
-  /// Which of the two spans walks through neighbouring elements, if either does.
+  /// Which of the two spans runs along contiguous elements, if either does.
   std::size_t inner_span() const { return fragment && fragment->major == Major::ByCol ? 0 : 1; }
 };
 
-/// The blocks of one launch. They start in order, the last axis fastest; with `group`, the last two axes
-/// are walked in bands of that many rows, a column at a time.
+/// The blocks of one launch. They start in order, the last axis fastest. With `group`, the last two axes are
+/// walked in bands of that many rows, a column at a time, like Triton's `GROUP_SIZE_M`.
 struct Grid {
   struct Axis {
     SymbolId index;
@@ -117,7 +119,7 @@ struct Grid {
   Location where;
 };
 
-/// How often a loop with this count runs. With no index it is a condition, which runs once unless it is 0.
+/// A loop's trip count. A loop with no index is an `if`, which runs once unless `count` is 0.
 constexpr std::int64_t trips_of(Grid::Axis counter, std::int64_t count) {
   if (counter.index == no_symbol) return count != 0 ? 1 : 0;
   return count > 0 ? count : 0;
@@ -149,7 +151,7 @@ struct Signature {
   /// Gives sizes or knobs their values. Throws at an unknown name, or a value out of range.
   void assign(SymbolKind kind, const Settings& settings, SymbolValues& values) const;
 
-  // Parts of both verifiers. `scope` holds the indices that are visible.
+  // Checks shared by the verifiers of both IRs. `scope` is the set of visible indices.
   void verify_declarations() const;
   void verify_scope(ExprId id, SymbolSet scope, const Location& where) const;
   void verify_access(const Access& access, SymbolSet scope, const Location& where) const;

@@ -253,7 +253,7 @@ void SignatureParser::fragment(Access& access) {
   if (found.is_shared && lexer_.peek(1).text != "=" && lexer_.accept("pitch")) found.pitch = primary();
   access.fragment = found;
 
-  // No name of a user's has a space.
+  // These index names contain a space, so they cannot clash with a user's.
   for (const auto& [name, side] : {std::pair{"fragment row", rows}, {"fragment col", cols}}) {
     const SymbolId known = signature_.find_symbol(name);
     access.spans.push_back({known == no_symbol ? add_symbol({name, SymbolKind::Index}) : known,

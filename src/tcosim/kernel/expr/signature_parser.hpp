@@ -12,7 +12,7 @@ namespace tcosim::kernel {
 /// Parses the syntax that blocked kernels and lowered programs share, into a signature.
 class SignatureParser {
  public:
-  /// `spare_symbols` are left free for a later stage to add.
+  /// `spare_symbols` slots of the symbol table are reserved for the knobs that lowering adds.
   SignatureParser(Lexer& lexer, Signature& signature, int spare_symbols = 0)
       : lexer_(lexer), signature_(signature), symbol_room_(symbol_limit - spare_symbols) {}
 
@@ -44,10 +44,10 @@ class SignatureParser {
   /// What a symbol or a `let` name stands for, or `no_expr`.
   ExprId lookup(const std::string& name);
   std::vector<std::string> known_names() const;
-  /// Takes a name that is not yet that of a symbol, a definition or a tensor.
+  /// Parses a name, and throws if a symbol, a definition or a tensor already has it.
   std::string fresh_name(std::string_view what);
 
-  /// Definitions end with their block.
+  /// The `let` names in scope. The caller restores this map at the end of a block.
   std::map<std::string, ExprId> definitions;
 
  private:

@@ -30,7 +30,7 @@ class UniqueNames {
   std::set<std::string> taken_;
 };
 
-/// Lines in nested braces.
+/// Builds text that is indented by its depth in braces.
 class IndentedText {
  public:
   void line(std::string_view text);

@@ -4,8 +4,8 @@
 
 namespace tcosim::kernel {
 
-/// What real machine code loses below the level of tile instructions. The defaults are perfect code.
-/// `code_keys` says what each member means.
+/// Inefficiencies of real machine code below the level of tile instructions. The defaults are ideal code.
+/// code_quality.cpp documents each member.
 struct CodeQuality {
   double products = 1;
   double vector = 1;

@@ -96,7 +96,7 @@ class LaunchPrinter {
   IndentedText text_;
 };
 
-/// What differs from perfect code.
+/// The `code` line, which lists only the members that differ from the defaults.
 std::string print_code_quality(CodeQuality code) {
   CodeQuality perfect;
   const Keys usual = code_keys(perfect);

@@ -18,15 +18,14 @@ inline constexpr int token_limit = 128;
 /// Signals of one token that may be outstanding, and so the longest distance of a wait.
 inline constexpr int token_capacity = 32;
 
-/// Knobs that lowering adds: copies of each pipelined buffer, the warps of a SIMT block, and the blocks or
-/// parts of one that a core works on at once.
+/// Knobs that lowering adds: pipeline stages (copies of each buffer), warps per SIMT block, and interleave.
 inline constexpr std::string_view stages_knob = "stages";
 inline constexpr std::string_view warps_knob = "warps";
 inline constexpr std::string_view interleave_knob = "interleave";
 inline constexpr std::array added_knobs{stages_knob, warps_knob, interleave_knob};
 
-/// Where a tensor is when the program starts, and stays. A fresh or warm one is in DRAM, and partly in a
-/// cache: the kernel before wrote a fresh one, and the same kernel used a warm one in its last run.
+/// Where a tensor lives while the program runs. `Fresh` and `Warm` tensors are in DRAM but partly cached: the
+/// previous kernel wrote a fresh one, and this kernel's previous run used a warm one.
 enum class Placement : std::uint8_t { Dram, Fresh, Warm, OnChip, Scratchpad };
 constexpr auto names_of(Placement /*unused*/) {
   return name_list("dram", "fresh", "warm", "on_chip", "scratchpad");
@@ -34,7 +33,7 @@ constexpr auto names_of(Placement /*unused*/) {
 
 struct TensorPlacement {
   Placement placement = Placement::Dram;
-  /// Warm copies that take turns, of which a run uses one.
+  /// For `Warm`: the number of copies that runs rotate through, as benchmarks do. Each run uses one.
   std::int64_t copies = 1;
 
   auto operator<=>(const TensorPlacement&) const = default;
@@ -63,23 +62,21 @@ constexpr auto names_of(VectorOp /*unused*/) {
                    "shuffle");
 }
 
-/// Room for a value. Buffers whose steps do not overlap share memory.
+/// Storage for a value, live from `first_step` to `last_step`. Buffers with disjoint lifetimes share memory.
 struct Buffer {
   Space space = Space::Scratchpad;
-  /// Copies, so that one can fill while another is in use.
+  /// Copies for multi-buffering, so that one can fill while another is in use.
   ExprId depth = no_expr;
   int first_step = 0;
   int last_step = 0;
-  /// It exists only if this is not zero.
+  /// The buffer is allocated only if this expression is not zero.
   ExprId condition = no_expr;
-  /// Elements from each of its rows or columns to the next. With none it is swizzled, and banks never
-  /// conflict.
+  /// Elements from one row or column to the next. No pitch means a swizzled layout, free of bank conflicts.
   ExprId pitch = no_expr;
   Major major = Major::ByRow;
 };
 
-/// A tile that instructions read and write, any number of times. Without a buffer it only passes from one
-/// vector instruction to the next.
+/// A mutable tile (not SSA). A value without a buffer is a temporary between two vector instructions.
 struct Value {
   std::string name;
   ElementType type;
@@ -88,33 +85,34 @@ struct Value {
   std::optional<Buffer> buffer;
 };
 
-/// One side of a matrix product. If it is the part at `offset` of something `limit` long, the rest is
-/// padding.
+/// One dimension (m, n or k) of a matmul tile. If the tile starts at `offset` in a dimension of length
+/// `limit`, whatever lies past the limit is padding.
 struct Side {
   ExprId size = no_expr;
   ExprId offset = no_expr;
   ExprId limit = no_expr;
 };
 
-/// A whole tile operation. Constant operands cost nothing, and are left out.
+/// An operation on whole tiles. Constant operands cost nothing, and are left out.
 struct Instruction {
   Opcode opcode;
   int result = -1;
   std::vector<int> operands;
 
   VectorOp vector_op = VectorOp::Move;
-  /// Load and Store.
+  /// Load and Store: the part of the tensor that is transferred.
   Access access;
-  /// Matrix: the operands' type, the sides m, n and k, and whether vector lanes stand in for a matrix unit.
+  /// Matrix: the operands' type, the dimensions m, n and k, and whether it runs on the vector lanes instead.
   ElementType type = ElementType::Fp32;
   std::array<Side, 3> sides;
   bool on_lanes = false;
   /// Reduce: whether each row gives one result, or each column.
   bool each_row = true;
-  /// The nth Wait for a token ends when the work before its (n - distance)th Signal has.
+  /// Wait and Signal: a token is a counting semaphore. Its nth Wait completes when the work before its (n -
+  /// distance)th Signal has completed.
   int token = -1;
   ExprId distance = no_expr;
-  /// Loop. With no index it is a condition.
+  /// Loop: the index and the trip count. A loop with no index is an `if`.
   Grid::Axis counter{no_symbol, no_expr};
   Location where;
 
@@ -122,7 +120,7 @@ struct Instruction {
   bool is_on_elements() const { return opcode == Opcode::Vector || opcode == Opcode::Reduce; }
 };
 
-/// Instructions that issue in order. A block's streams run side by side, tied only by tokens.
+/// Instructions that issue in order. A block's streams run concurrently, synchronised only by tokens.
 struct Stream {
   std::string name;
   std::vector<Instruction> code;
@@ -132,9 +130,8 @@ struct Launch {
   Grid grid;
   /// Warps in each block, on a SIMT core.
   ExprId warps = no_expr;
-  /// Blocks whose instructions a systolic core's compiler weaves together, or parts of a SIMT block whose
-  /// warps run
-  /// apart; 1 if absent.
+  /// On a systolic core, the blocks whose instructions the compiler interleaves. On a SIMT core, the groups
+  /// of a block's warps that run independently, as in ping-pong scheduling. 1 if absent.
   ExprId interleave = no_expr;
   /// Whether a block may start while the one before it on its core is still storing.
   bool overlaps_blocks = false;

@@ -4,7 +4,7 @@
 
 namespace tcosim::kernel {
 
-/// Names an instruction that the program needs and the chip lacks. Throws if it is for another style of core.
+/// Reports any instruction that the program needs and the chip lacks. Throws if the core styles differ.
 [[nodiscard]] std::optional<Infeasible> verify_target(const Program& program,
                                                       const hardware::Architecture& chip);
 

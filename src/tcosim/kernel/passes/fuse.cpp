@@ -28,7 +28,8 @@ class Fuser {
            launch_.values[a].cols == launch_.values[b].cols;
   }
 
-  /// Makes a move's two values one, if the source dies there and the target is idle while the source lives.
+  /// Copy coalescing: merges a move's source and target, if the source dies at the move and the target is
+  /// unused while the source is live.
   bool coalesce(const Layout& layout, int at) {
     if (!code_[at].is_vector(VectorOp::Move)) return false;
     const int source = code_[at].operands[0];
@@ -41,7 +42,7 @@ class Fuser {
     if (std::ranges::any_of(layout.mentions(target),
                             [&](int other) { return other > life.front() && other < at; }))
       return false;
-    // A value that was live before may be written only where the move would have written it.
+    // A target that is already live may be written only within the move's own scope.
     if (layout.mentions(target).front() < at && !layout.contains(layout.scope(at), life.front()))
       return false;
     // A stored buffer is handed to the store stream, so it must hold nothing else.
@@ -58,7 +59,7 @@ class Fuser {
     return true;
   }
 
-  /// Lets the one reader of an addition or multiplication do that work too.
+  /// Folds an add or a multiply into its only consumer, as in a fused multiply-add.
   bool fold_into_user(const Layout& layout, int at) {
     const Instruction& inner = code_[at];
     const std::vector<int>& life = layout.mentions(inner.result);
@@ -72,7 +73,7 @@ class Fuser {
     };
     if (std::any_of(code_.begin() + at + 1, code_.begin() + life[1], overwrites_operand)) return false;
 
-    // A constant factor passes through a sum or product of one whole tile, at the cost of a smaller one.
+    // A constant scale factor can be folded into the small (broadcast) operands, if only one is a full tile.
     const bool scales = outer.is_vector(VectorOp::Multiply) && outer.operands.size() == 1 &&
                         !is_integer(launch_.values[inner.result].type) &&
                         std::ranges::count_if(

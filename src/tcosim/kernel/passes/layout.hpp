@@ -6,8 +6,8 @@
 
 namespace tcosim::kernel {
 
-/// How the loops of a one-stream launch nest, and where each value is mentioned. A loop is known by the
-/// position of its start, and the launch itself is `top`.
+/// Loop nesting and def-use positions of a single-stream launch. A position is an index into the stream's
+/// code. A loop is identified by the position of its `Loop` instruction, and the outermost scope by `top`.
 class Layout {
  public:
   static constexpr int top = -1;
@@ -20,9 +20,9 @@ class Layout {
   bool contains(int loop, int position) const {
     return loop == top || (loop < position && position < ends_[loop]);
   }
-  /// The innermost loop around a position that is not a mere condition, or `top`.
+  /// The innermost real loop (not an `if`) around a position, or `top`.
   int repeating_scope(int position) const;
-  /// What stands directly in `loop` and is, or holds, this position.
+  /// The position's ancestor directly inside `loop`: the position itself, or the nested loop that holds it.
   int lifted(int position, int loop) const;
 
   /// The positions that read or write a value, in order.

@@ -27,7 +27,7 @@ Kernel with_result(Kernel kernel, ElementType type) {
   return kernel;
 }
 
-/// Room that the program may not use is a tensor that it never touches.
+/// Reserves scratchpad space by adding a dummy tensor that the program never touches.
 void reserve(Program& program, std::int64_t bytes) {
   Signature& signature = program.signature;
   signature.tensors.push_back({.name = UniqueNames(signature).take("kept"),

@@ -10,26 +10,26 @@
 
 namespace tcosim::kernel {
 
-/// The step of a tile side that is cut only if its whole extent does not fit.
+/// A `Symbol::step` that means: tile this dimension only if its whole extent does not fit.
 inline constexpr std::int64_t whole_step = size_limit;
 
-/// The choices that shape a program. Sizes and knobs are bound later.
+/// The compile-time options of lowering. Sizes and knobs stay symbolic, and are bound later.
 struct Structure {
   ElementType dtype = ElementType::Bf16;
-  /// Where these tensors start, and where all other inputs and outputs do.
+  /// Placements of tensors by name, and the default for all other inputs and outputs.
   std::map<std::string, TensorPlacement> places;
   Placement placement = Placement::Dram;
-  /// Products run on the vector lanes, even if there are matrix units.
+  /// Runs matmuls on the vector lanes, even if there are matrix units.
   bool on_lanes = false;
-  /// Whether a SIMT block that multiplies stays on its core and loads its next tile while it stores the last.
-  /// By default it does if the matrix units run asynchronously.
+  /// Whether a SIMT matmul is a persistent kernel, whose block loads its next tile while it stores the last.
+  /// The default is true if the tensor cores are asynchronous.
   std::optional<bool> persistent;
-  /// Whether `stages` counts the registers from which a SIMT warp multiplies as one, as Triton does.
+  /// Whether `stages` counts a SIMT warp's operand registers as one stage, as Triton's `num_stages` does.
   bool stage_in_registers = false;
 
-  /// The type of a kernel's parameter `Out`, if that is not its own choice.
+  /// Overrides the kernel's type parameter `Out`.
   std::optional<ElementType> result;
-  /// What other kernels keep in the scratchpad meanwhile.
+  /// Scratchpad bytes that other kernels' tensors occupy while this one runs.
   std::int64_t kept_bytes = 0;
 
   auto operator<=>(const Structure&) const = default;
@@ -37,7 +37,8 @@ struct Structure {
 
 using PassObserver = std::function<void(std::string_view pass, const Program& program)>;
 
-/// Runs the passes select, fuse, place, pipeline and tile. `observer` sees the program after each.
+/// Lowers a kernel for a chip: runs select, fuse, place, pipeline, tile and, with `stage_in_registers`,
+/// restage. `observer` sees the program after each pass. Infeasible if the chip lacks a needed instruction.
 Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip, const Structure& structure,
                         const PassObserver& observer = {});
 

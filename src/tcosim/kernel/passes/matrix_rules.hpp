@@ -5,11 +5,11 @@
 
 namespace tcosim::kernel {
 
-/// Names a fragment or an `mma` for which the chip has no instruction.
+/// Reports any fragment access or `mma` for which the chip has no instruction.
 std::optional<Infeasible> check_matrix_instructions(const Kernel& kernel, const hardware::Architecture& chip,
                                                     ElementType dtype);
 
-/// Adds to the signature what a SIMT core requires of the fragments' strides, whose values are bound later.
+/// Adds a SIMT core's alignment rules for fragment strides to the signature, to be checked at binding.
 void require_fragment_strides(const Kernel& kernel, const hardware::Architecture& chip, ElementType dtype,
                               Signature& signature);
 

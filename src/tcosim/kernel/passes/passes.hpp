@@ -6,25 +6,25 @@
 
 namespace tcosim::kernel::passes {
 
-/// Turns each tile operation that matters to a store into the chip's instructions.
+/// Instruction selection: turns tile operations into the chip's instructions, and drops dead code.
 Program select(const Kernel& kernel, const hardware::Architecture& chip, const Structure& structure);
 
-/// Removes moves between values that can be one, and joins multiplications to additions.
+/// Coalesces moves, and fuses multiplies and adds.
 void fuse(Program& program, const hardware::Architecture& chip);
 
-/// Gives a buffer to each value that outlives a chain of vector instructions.
+/// Buffer allocation: gives a buffer to each value that outlives a chain of vector instructions.
 void place(Program& program, const hardware::Architecture& chip);
 
-/// Moves loads and stores to streams of their own, which run as far ahead as the buffers allow.
+/// Software pipelining: moves loads and stores to their own streams, which run as far ahead as buffers allow.
 void pipeline(Program& program, const hardware::Architecture& chip);
 
-/// Says which tile sides suit the chip, spreads SIMT blocks over warps, and interleaves systolic ones.
+/// Sets the tile knobs' candidates for the chip, and adds the `warps` and `interleave` knobs if needed.
 void tile(Program& program, const hardware::Architecture& chip);
 
-/// Makes the registers from which a SIMT warp multiplies one of the `stages`, so loads run one fewer ahead.
+/// Counts a SIMT warp's operand registers as one of the `stages`, so loads prefetch one tile fewer.
 void restage(Program& program, const hardware::Architecture& chip);
 
-/// The knob of that name, which is added if it is new.
+/// The expression for the knob `name`, which is added to the signature if it is new.
 ExprId knob(Signature& signature, std::string_view name, std::vector<std::int64_t> choices);
 
 }  // namespace tcosim::kernel::passes

@@ -10,7 +10,8 @@ namespace {
 enum class Role : std::uint8_t { Load, Compute, Store };
 constexpr auto names_of(Role /*unused*/) { return name_list("load", "compute", "store"); }
 
-/// Each buffer that changes hands gets two tokens: one says that it is full, and one that it is free again.
+/// Splits a launch into load, compute and store streams. Each buffer that passes between two streams gets two
+/// tokens: one says that it is full, and one that it is free again.
 class Pipeliner {
  public:
   Pipeliner(Signature& signature, Launch& launch)
@@ -57,7 +58,7 @@ class Pipeliner {
     return static_cast<int>(launch_.tokens.size() - 1);
   }
 
-  /// `from` signals after one position, and `to` waits before another.
+  /// Adds a token that the stream `from` signals after position `after`, and `to` waits for before `before`.
   void connect(int value, const std::string& event, Role from, int after, Role to, int before,
                ExprId distance = no_expr) {
     const int token = add_token(launch_.values[value].name + "_" + event);
@@ -67,7 +68,7 @@ class Pipeliner {
         {.opcode = Opcode::Wait, .token = token, .distance = distance, .where = code_[before].where});
   }
 
-  /// Otherwise a block that uses a buffer once gives it up by ending.
+  /// Whether the buffer at this position is refilled, and so needs a token that says when it is free.
   bool is_reused(int position) const {
     return launch_.overlaps_blocks || layout_.repeating_scope(position) != Layout::top;
   }
@@ -92,7 +93,7 @@ class Pipeliner {
               depth_of(value));
   }
 
-  /// The next block takes this one's place when its last store is done.
+  /// Makes the next block on the core wait until this block's last store is done.
   void retire(Stream& first, Stream& last) {
     const int token = add_token("retired");
     first.code.insert(

@@ -6,8 +6,8 @@
 namespace tcosim::kernel {
 namespace {
 
-/// A step is any instruction but a vector one: chains of those stream through a few registers, and only
-/// what is live at a step needs room.
+/// Assigns buffers and their lifetimes, counted in steps. A step is any instruction but a vector one: chains
+/// of those stream through a few registers, so only values that are live at a step need a buffer.
 class Placer {
  public:
   Placer(Signature& signature, Launch& launch, bool is_simt)
@@ -48,7 +48,7 @@ class Placer {
       buffer.pitch = fragment->pitch;
       buffer.major = fragment->major;
     }
-    // A SIMT block pipelines its loops. A systolic core runs one block after another, and pipelines that too.
+    // A SIMT block pipelines loads within its loops. A systolic core also pipelines across successive blocks.
     const bool is_pipelined = is_simt_ ? is_loaded && buffer.space == Space::Scratchpad && loop != Layout::top
                                        : is_loaded || layout_.is_read_by(value, Opcode::Store);
     if (is_pipelined) {
@@ -69,7 +69,7 @@ class Placer {
                        [](const Instruction& instruction) { return instruction.opcode == Opcode::Matrix; });
   }
 
-  /// The product of the conditions around a scope that are the same for every block.
+  /// The conjunction of the `if` conditions around a scope, counting only those that use no index.
   ExprId condition_of(int scope) {
     Expressions& pool = signature_.pool;
     ExprId all = no_expr;

@@ -5,11 +5,12 @@
 namespace tcosim::kernel {
 namespace {
 
-/// 1, unless the launch's products read the scratchpad themselves and so hold a buffer while they run.
+/// Scratchpad buffers saved by staging in registers: 1, or 0 if asynchronous matmuls (`wgmma`) read the
+/// scratchpad directly and so hold a buffer while they run.
 ExprId buffers_spared(Expressions& pool, const Launch& launch, const hardware::MatrixInstruction& shape) {
   for (const Stream& stream : launch.streams)
     for (const Instruction& product : stream.code)
-      // A tile that is too small for an asynchronous instruction gets those of single warps.
+      // A tile that is too small for the asynchronous instruction falls back on per-warp `mma`.
       if (product.opcode == Opcode::Matrix && !product.on_lanes && shape.asynchronous)
         return pool.binary(ExprOp::Max,
                            pool.binary(ExprOp::Less, product.sides[0].size, pool.constant(shape.m)),
@@ -17,7 +18,7 @@ ExprId buffers_spared(Expressions& pool, const Launch& launch, const hardware::M
   return pool.constant(1);
 }
 
-/// With one stage nothing is copied ahead: warps load a tile, and then write it to the scratchpad themselves.
+/// With one stage there is no prefetch: warps load a tile to registers, then write it to the scratchpad.
 void copy_through_registers(const Launch& launch, std::vector<Instruction>& code, ExprId stages,
                             ExprId when) {
   std::vector<bool> copied(launch.values.size());

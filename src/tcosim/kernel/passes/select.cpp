@@ -11,8 +11,7 @@
 namespace tcosim::kernel {
 namespace {
 
-/// The instructions that stand for a function of one tile. Exponentials and logarithms are base 2 in
-/// hardware.
+/// The vector instructions that implement an elementwise operation. Hardware exp and log are base 2.
 std::vector<VectorOp> expansion(TileOp op) {
   using enum VectorOp;
   switch (op) {
@@ -39,7 +38,7 @@ std::vector<VectorOp> expansion(TileOp op) {
   }
 }
 
-/// The type in which the matrix units multiply `type`: itself, or the narrowest that stands in for it.
+/// The type in which the matrix units multiply `type`: itself, or the narrowest supported one that holds it.
 std::optional<ElementType> matrix_type(const hardware::MatrixUnits& units, ElementType type) {
   using enum ElementType;
   std::vector<ElementType> choices{type};
@@ -52,7 +51,7 @@ std::optional<ElementType> matrix_type(const hardware::MatrixUnits& units, Eleme
   return found == choices.end() ? std::nullopt : std::optional(*found);
 }
 
-/// Which instructions a store depends on.
+/// Dead-code analysis: marks the instructions on which some store depends.
 std::vector<bool> find_needed(const std::vector<TileInstruction>& code) {
   std::vector<bool> needed(code.size());
   for (bool grew = true; grew;) {
@@ -94,14 +93,14 @@ class Selector {
     const std::vector<bool> needed = find_needed(code_);
     for (int at = 0; at < std::ssize(code_); ++at) {
       source_ = &code_[at];
-      // The scalar unit computes uniform numbers, out of the way of the tiles.
+      // Uniform values emit no instruction: the scalar unit computes them, off the critical path.
       if (needed[at] && !source_->type.uniform) results_[at] = select(at);
     }
     return std::move(launch_);
   }
 
  private:
-  /// A kernel's value: the program's value that holds it, and the part of each side that is not padding.
+  /// What a blocked-IR value lowers to: its lowered value's id, and the unpadded part of each side.
   struct Result {
     int value = -1;
     Side rows;
@@ -151,7 +150,7 @@ class Selector {
     return launch_.values[value].type == type ? value : derived(VectorOp::Convert, value, type);
   }
 
-  /// A result that has its operands' padding.
+  /// A result that inherits its operands' padding.
   Result like_operands(int value) const {
     Result result{value, {source_->type.rows}, {source_->type.cols}};
     for (std::size_t i = 0; i < source_->operands.size(); ++i) {
@@ -215,7 +214,7 @@ class Selector {
     return result;
   }
 
-  /// A store that overlaps later work reads a copy, which `fuse` removes if the value can serve.
+  /// A store that overlaps later work reads a copy of its value. `fuse` removes the copy where that is safe.
   void store() {
     int value = operand(0).value;
     const bool overlaps = launch_.overlaps_blocks || std::ranges::count(loops_, true) > 0;
@@ -248,12 +247,13 @@ class Selector {
     const int value = operand(0).value;
     if (value >= 0 && launch_.values[value].type == element()) return operand(0);
     if (value < 0) return like_operands(vector(VectorOp::Fill, result_value(), {}));
-    // int24 lies in a whole word, so a mask makes it.
+    // int24 is stored in a 32-bit word, so converting an integer to it is only a mask.
     const bool masks = element() == ElementType::Int24 && is_integer(launch_.values[value].type);
     return like_operands(vector(masks ? VectorOp::Select : VectorOp::Convert, result_value(), {value}));
   }
 
-  /// A multiplier splits its product at bit 32, so the half of a narrower one takes a mask or a shift too.
+  /// Multi-word arithmetic. Hardware splits a multiply's result at bit 32, so the low or high half for a
+  /// narrower type needs a mask or a shift too.
   Result on_words() {
     const ElementType words = launch_.values[operand(0).value].type;
     if (!is_integer(words))
@@ -266,7 +266,7 @@ class Selector {
     return like_operands(vector(VectorOp::Select, result_value(), {half}));
   }
 
-  /// Matrix units read either layout, so a transpose that feeds only products is free.
+  /// Matrix units read either layout, so a transpose that feeds only matmuls is free.
   Result transpose(int at) {
     const bool folds = std::ranges::all_of(code_, [&](const TileInstruction& user) {
       const auto reads = [&](Operand given) { return given.is_value() && given.payload() == at; };
@@ -294,7 +294,7 @@ class Selector {
     return {emit(std::move(instruction)), a.rows, b.cols};
   }
 
-  /// Multiplies by the reciprocal, which is as small as the divisor.
+  /// Multiplies by the reciprocal, which is computed at the divisor's shape, before any broadcast.
   Result divide() {
     std::vector<int> factors = tile_operands();
     if (operand(0).value < 0) return like_operands(vector(VectorOp::Special, result_value(), factors));
@@ -318,7 +318,7 @@ class Selector {
   std::vector<Result> results_;
   Launch launch_;
   const TileInstruction* source_ = nullptr;
-  /// For each open loop, whether it repeats.
+  /// For each open scope, whether it is a real loop and not an `if`.
   std::vector<bool> loops_;
   std::ptrdiff_t loop_start_ = 0;
 };

@@ -5,13 +5,13 @@
 namespace tcosim::kernel {
 namespace {
 
-/// Sides worth trying: multiples of `step`, up to `most`.
+/// Candidate tile sizes: multiples of `step`, up to `most`.
 struct Sides {
   std::int64_t step = 0;
   std::int64_t most = 0;
 };
 
-/// Two sides are the array's, and the third streams.
+/// Tile sizes for `fixed_folds`: two dimensions match the systolic array, and the third streams whole.
 std::array<Sides, 3> fold_sides(const hardware::Core& core, ElementType type) {
   const hardware::MatrixUnits& units = core.matrix;
   const auto only = [](std::int64_t side) { return Sides{side, side}; };
@@ -23,11 +23,11 @@ std::array<Sides, 3> fold_sides(const hardware::Core& core, ElementType type) {
   }
 }
 
-/// For m, n and k.
+/// Candidate tile sizes for a matmul's m, n and k.
 std::array<Sides, 3> product_sides(const hardware::Core& core, const Instruction& product) {
   const hardware::MatrixUnits& units = core.matrix;
   if (core.is_simt()) {
-    // A side longer than a thread has registers leaves no room for the other one.
+    // A side longer than a thread's register count leaves no registers for the other side.
     const std::int64_t most = core.simt().registers_per_thread + 1;
     const std::int64_t warp = core.simt().warp_size;
     return {{{std::min(core.simt().instruction.m, ceil_div(warp, 2)), most},
@@ -48,7 +48,7 @@ std::array<Sides, 3> product_sides(const hardware::Core& core, const Instruction
   }
 }
 
-/// For the rows and columns of a tile that no product uses.
+/// Candidate rows and columns for a tile that no matmul uses.
 std::array<Sides, 2> vector_sides(const hardware::Core& core) {
   if (core.is_simt()) return {{{1, 256}, {core.simt().warp_size * core.simt().schedulers, 1 << 15}}};
   return {{{core.systolic().vector.sublanes, 1 << 12}, {core.systolic().vector.lanes, 1 << 17}}};
@@ -58,8 +58,7 @@ std::vector<std::int64_t> warp_choices(const hardware::Core& core, bool multipli
   constexpr std::int64_t usual = 4;
   const std::int64_t schedulers = core.simt().schedulers;
   const std::int64_t more = multiplies ? 2 : 4;
-  // Enough for each scheduler, and for each matrix unit. A core with many keeps the choices of one with
-  // fewer.
+  // Offer enough warps for every scheduler and matrix unit. A larger core also keeps a smaller one's choices.
   std::vector<std::int64_t> choices{schedulers, schedulers * more};
   const std::int64_t units = multiplies ? core.matrix.count : 0;
   if (units > schedulers * more) choices.push_back(units);
@@ -73,7 +72,8 @@ std::vector<std::int64_t> warp_choices(const hardware::Core& core, bool multipli
   return choices;
 }
 
-/// A product of computed tiles leaves the arrays idle while they drain, unless another block fills them.
+/// Whether one matmul consumes another's result, as in attention. The matrix units then idle between the two,
+/// unless another block is interleaved.
 bool has_dependent_products(const Launch& launch) {
   std::vector<bool> follows_product(launch.values.size());
   for (const Stream& stream : launch.streams) {
@@ -100,7 +100,7 @@ void passes::tile(Program& program, const hardware::Architecture& chip) {
   const auto note = [&](bool in_product, ExprId side, Sides sides) {
     if (signature.pool[side].op != ExprOp::Symbol) return;
     Sides& noted = (in_product ? for_products : for_vectors)[signature.pool[side].value];
-    // Padding is dear in a product, so its coarsest use decides; elsewhere the finest does.
+    // Padding is costly in a matmul, so there the knob's largest step wins; elsewhere its smallest does.
     const bool replaces = noted.step == 0 || (in_product ? sides.step > noted.step : sides.step < noted.step);
     noted = {replaces ? sides.step : noted.step, std::max(noted.most, sides.most)};
   };

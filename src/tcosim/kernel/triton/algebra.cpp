@@ -131,7 +131,7 @@ Poly Algebra::binary(ExprOp op, const Poly& a, const Poly& b) {
   } else if (y && *y < 1) {
     throw Refusal("it divides by a number that is not positive");
   } else if (x == 0 || (y == 1 && op != ExprOp::Modulo)) {
-    // A remainder by 1 stays, since it may be positions that wrap at a limit of 1.
+    // `x % 1` is kept, since it may be an index that wraps at a limit of 1, which `wrapped` must recognise.
     return a;
   } else if (x && y) {
     return op == ExprOp::Modulo ? *x % *y : op == ExprOp::Divide ? *x / *y : ceil_div(*x, *y);
@@ -168,7 +168,7 @@ Poly Algebra::equal(const Poly& a, const Poly& b) {
 
 Poly Algebra::select(const Poly& condition, const Poly& a, const Poly& b) {
   if (const auto known = condition.constant()) return *known != 0 ? a : b;
-  // Multiplied out, a choice between two addresses keeps their strides.
+  // Written as arithmetic, a choice between two addresses keeps their strides visible.
   if ((traits(condition) & by_lane) == 0) return b + condition * (a - b);
   return intern({.kind = Atom::Kind::Select, .parts = {condition, a, b}});
 }

@@ -13,7 +13,7 @@
 namespace tcosim::kernel::ttir {
 
 using AtomId = int;
-/// A product of atoms, in rising order.
+/// A monomial: the ids of its atoms, in ascending order.
 using Factors = std::vector<AtomId>;
 
 struct Poly {
@@ -25,7 +25,7 @@ struct Poly {
   Poly(const Factors& factors, std::int64_t coefficient);
 
   std::optional<std::int64_t> constant() const;
-  /// The atom, if it is nothing more.
+  /// The atom's id, if the polynomial is exactly one atom.
   std::optional<AtomId> atom() const;
 
   bool operator==(const Poly&) const = default;
@@ -36,7 +36,7 @@ Poly operator+(Poly a, const Poly& b);
 Poly operator-(const Poly& a, const Poly& b);
 Poly operator*(const Poly& a, const Poly& b);
 
-/// What a value changes with. Rows and columns are a tile's two lanes.
+/// A bit set of what a value varies with. In this importer, a "lane" is a tile's row or column coordinate.
 using Traits = std::uint32_t;
 inline constexpr Traits by_row = 1;
 inline constexpr Traits by_col = 2;
@@ -50,7 +50,7 @@ struct Atom {
     Symbol,   ///< Symbol `number`; an index counts up to `parts[0]`.
     Lane,     ///< The position along a side of `number` elements.
     Data,     ///< The value of instruction `number`.
-    Carried,  ///< What a loop has added to its carry `number`, while that is being found out.
+    Carried,  ///< Placeholder for what a loop has added to its carry `number`, during analysis.
     Whole,    ///< `parts[0]`, not multiplied out.
     Binary,   ///< `op` of two parts. Comparisons are with 0.
     Select,   ///< `parts[1]` if `parts[0]`, or else `parts[2]`.
@@ -58,11 +58,11 @@ struct Atom {
   Kind kind;
   Traits traits = 0;
   std::int64_t number = 0;
-  /// For data: its rows are the columns here.
+  /// For `Data`: whether the tile is transposed.
   bool flipped = false;
   ExprOp op = ExprOp::Constant;
   std::vector<Poly> parts;
-  /// Nodes when written out.
+  /// The node count as an expression tree.
   std::int64_t size = 1;
 
   bool is(ExprOp wanted) const { return kind == Kind::Binary && op == wanted; }
@@ -72,7 +72,7 @@ struct Atom {
 class Algebra {
  public:
   Poly intern(Atom atom);
-  /// A copy, since interning moves atoms.
+  /// Returns a copy, since interning invalidates references to atoms.
   Atom operator[](AtomId id) const { return atoms_[id]; }
 
   Traits traits(const Factors& factors) const;
@@ -81,26 +81,26 @@ class Algebra {
   Poly part(const Poly& poly, Traits wanted) const;
 
   Poly lane(Traits side, std::int64_t extent);
-  /// Keeps a sum of sizes whole when it multiplies an index, so that it can be a stride.
+  /// Multiplies, but does not expand a sum of sizes that multiplies an index, so that it can be a stride.
   Poly product(const Poly& a, const Poly& b);
-  /// Division, remainder, least or greatest.
+  /// Division, remainder, min or max.
   Poly binary(ExprOp op, const Poly& a, const Poly& b);
   Poly less(const Poly& a, const Poly& b);
   Poly equal(const Poly& a, const Poly& b);
   Poly select(const Poly& condition, const Poly& a, const Poly& b);
-  /// With rows and columns exchanged.
+  /// The transpose: rows and columns are exchanged.
   Poly flipped(const Poly& poly);
 
-  /// For `x % limit` or `x < limit ? x : 0`, where the limit is made of sizes: `x` and the limit.
+  /// Matches `x % limit` or `x < limit ? x : 0`, where the limit is made of sizes. Returns `x` and the limit.
   std::optional<std::array<Poly, 2>> wrapped(const Poly& poly);
-  /// The lowest and the highest value, in sizes alone. Atoms are taken not to be negative.
+  /// Lower and upper bounds, in terms of sizes alone. Atoms are assumed not to be negative.
   std::array<Poly, 2> bounds(const Poly& poly);
-  /// `lanes` stand for the row and the column.
+  /// Converts a polynomial to an expression in `pool`, with `lanes` as the row and column coordinates.
   ExprId write(const Poly& poly, Expressions& pool, std::array<ExprId, 2> lanes = {no_expr, no_expr}) const;
 
  private:
-  /// The quotient or the remainder of a range that never crosses a multiple of `divisor`. Kernels over flat
-  /// indices find rows and columns so, and this keeps their accesses contiguous.
+  /// The quotient or remainder of a range that never crosses a multiple of `divisor`. Kernels use this to
+  /// turn flat indices into rows and columns, and simplifying it keeps their accesses contiguous.
   std::optional<Poly> divide_aligned(ExprOp op, const Poly& flat, std::int64_t divisor);
   std::int64_t size_of(const Poly& poly) const;
   std::array<Poly, 2> atom_bounds(AtomId id);

@@ -34,7 +34,7 @@ const Table<TileOp>& binary_functions() {
   return table;
 }
 
-/// The name without its dialect. Triton's own operations keep theirs, but for a few functions.
+/// The operation's name without its MLIR dialect prefix. `tt.` stays, except on `tt.precise_*`.
 std::string function_of(const Operation& operation) {
   const std::string& name = operation.name;
   if (name.starts_with("arith.") || name.starts_with("math.") || name.starts_with("tt.precise_"))
@@ -154,7 +154,7 @@ class Calculator {
     return Value::of(builder_.cast(builder_.emit(TileOp::Dot, tiles), element()));
   }
 
-  /// The reduction along rows that the region stands for.
+  /// The row reduction (sum, max or min) that the combiner region of a `tt.reduce` computes.
   TileOp combiner() const {
     if (operands_.size() == 1 && operation_.regions.size() == 1 && operation_.regions[0].size() == 3) {
       const Region& body = operation_.regions[0];
@@ -245,7 +245,7 @@ class Calculator {
     return power;
   }
 
-  /// Shifts and masks are products, quotients and remainders.
+  /// Rewrites shifts and masks as multiplication, division and remainder.
   Value bits(const std::string& name) {
     const std::int64_t given = builder_.is_index(in(1)) ? in(1).poly.constant().value_or(-1) : -1;
     const bool masks = name == "andi";

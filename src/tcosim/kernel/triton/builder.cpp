@@ -184,7 +184,7 @@ Operand Builder::cast(Operand operand, ElementType element) {
 }
 
 Value Builder::apply(TileOp op, const std::vector<Value>& operands, ElementType element) {
-  // The largest operand stays as it lies. Among vectors, so does a column that came from a reduction.
+  // Avoid transposing the largest operand. Among vectors, prefer to keep a column that came from a reduction.
   std::int64_t largest = 1;
   bool flip = false;
   for (const Value& value : operands) {
@@ -213,7 +213,7 @@ Operand Builder::computed(const Atom& atom) {
     return cast(tile(Value::of({Operand::Kind::Value, atom.number}, atom.flipped)), Int32);
   std::vector<Poly> parts = atom.parts;
   if (atom.is(ExprOp::Less) || atom.is(ExprOp::Equal)) {
-    // A row against a column costs one instruction on the whole tile, and their difference would cost two.
+    // Comparing a row with a column is one full-tile instruction; subtracting them first would make it two.
     parts[0] = algebra.part(atom.parts[0], (atom.traits & by_col) != 0 ? by_col : by_row);
     parts[1] = parts[0] - atom.parts[0];
   }
@@ -240,7 +240,7 @@ Operand Builder::computed(const Poly& poly) {
   if (tiled == 0) return {Operand::Kind::Index, expression(poly)};
   if (const auto found = computed_.find(poly); found != computed_.end()) return found->second;
   const std::size_t start = code().size();
-  // The last term is split off, and of a lone term the last factor that is a tile.
+  // Recurse by splitting off the last term or, if there is only one, its first factor that is a tile.
   const auto& [factors, coefficient] = *tiled.terms.rbegin();
   const Poly last(factors, coefficient);
   const auto both = [&](TileOp op, const Poly& a, const Poly& b) {

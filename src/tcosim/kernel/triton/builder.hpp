@@ -8,24 +8,24 @@
 
 namespace tcosim::kernel::ttir {
 
-/// Rows and columns. Triton's vectors count as rows.
+/// Rows and columns. A 1-D Triton tensor counts as one row.
 using Sides = std::array<std::int64_t, 2>;
 Sides sides_of(const Type& type);
 ElementType element_of(const Type& type);
 
-/// What is known of one of Triton's values. Broadcasts and transposes wait until something needs them.
+/// The importer's symbolic view of a Triton value. Broadcasts and transposes are deferred until needed.
 struct Value {
   enum class Kind : std::uint8_t { Integer, Tile, Pointer, Descriptor };
   Kind kind = Kind::Integer;
-  /// The integer, or the elements from the argument that a pointer starts at.
+  /// An integer's value, or a pointer's offset in elements from the start of `argument`.
   Poly poly;
   int argument = -1;
-  /// A tile's operand, which is its transpose if it is `flipped`.
+  /// For a tile: the operand that holds it, or holds its transpose if `flipped`.
   Operand operand{Operand::Kind::Immediate, 0};
   bool flipped = false;
-  /// Reshaped to a vector, which only a reduction can take.
+  /// Whether the tile was reshaped to 1-D, after which only a reduction may use it.
   bool flattened = false;
-  /// Of a descriptor.
+  /// For a tensor descriptor (TMA).
   std::vector<Poly> shape;
   std::vector<Poly> strides;
 
@@ -35,20 +35,20 @@ struct Value {
   }
 };
 
-/// Writes the one grid of a kernel.
+/// Emits the blocked IR of an imported kernel, which has a single grid.
 class Builder {
  public:
   Builder();
 
   Kernel kernel;
   Algebra algebra;
-  /// What new instructions come from.
+  /// The Triton operation being imported, which gives new instructions their name and location.
   const Operation* source = nullptr;
-  /// Code that is written to learn about a loop, and then taken back, leaves nothing in the pool.
+  /// Set during the dry run of a loop or an `if`, whose code is discarded and must not grow the pool.
   bool is_trial = false;
 
   std::vector<TileInstruction>& code() { return kernel.grids[0].code; }
-  /// A name like the wanted one, which is free and is no word of the blocked IR.
+  /// An unused name close to `wanted` that is not a keyword of the IR.
   std::string fresh_name(std::string_view wanted);
   SymbolId add_symbol(std::string_view name, SymbolKind kind, std::optional<std::int64_t> value = {});
   /// The index that has this role, added on its first use.
@@ -61,19 +61,19 @@ class Builder {
   /// Adds an instruction whose type is set already.
   Operand append(TileInstruction instruction);
   Operand emit(TileOp op, std::vector<Operand> operands, TileType type = {});
-  /// Returns the position for `close`.
+  /// Opens a loop, or with no index an `if`. Returns the position to pass to `close`.
   std::size_t open(SymbolId index, const Poly& count);
   void close(std::size_t start);
   void take_back(std::size_t start);
 
   Value number(double value);
-  /// Whether it is an integer that depends on no data.
+  /// Whether the value is an integer that depends on no loaded data.
   bool is_index(const Value& value) const;
   Poly poly_of(const Value& value);
   Value transposed(Value value);
-  /// The value, or its transpose, as a tile that may still stretch.
+  /// The value as a tile, transposed if `flip`. Its sides of 1 are not yet broadcast.
   Operand tile(const Value& value, bool flip = false);
-  /// The same, of exactly this type and these sides, which are exchanged too.
+  /// Like `tile`, but cast to `element` and broadcast to `sides`, which `flip` also exchanges.
   Operand full(const Value& value, ElementType element, Sides sides, bool flip = false);
   Operand cast(Operand operand, ElementType element);
   /// An elementwise operation, on operands of this type.
@@ -86,7 +86,7 @@ class Builder {
 
   std::set<std::string> names_;
   std::map<std::string, SymbolId> indices_;
-  /// The integer tiles that are in scope.
+  /// Integer tiles that have been emitted and are still in scope, for reuse.
   std::map<Poly, Operand> computed_;
 };
 

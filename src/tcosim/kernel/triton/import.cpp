@@ -17,13 +17,13 @@ namespace tcosim::kernel {
 namespace ttir {
 namespace {
 
-/// Trials read a loop's body several times, and nested ones multiply.
+/// Limits the operations visited: dry runs read a loop's body several times, which multiplies with nesting.
 constexpr int step_limit = 200'000;
 constexpr int block_depth_limit = 16;
 
 using Values = std::vector<Value>;
 
-/// Follows a function's control flow, and names its values.
+/// Interprets a Triton function symbolically: follows its control flow, and tracks its values by name.
 class Importer {
  public:
   Importer(const Operation& function, Settings& arguments) : function_(function), arguments_(arguments) {}
@@ -47,7 +47,7 @@ class Importer {
   }
 
  private:
-  /// How a loop or a condition hands on a value: as a tile, or as an integer with a closed form.
+  /// How a loop or an `if` passes on a value: as a tile, or as an integer that grows by `step` each trip.
   struct Carry {
     bool is_tile = false;
     bool flipped = false;
@@ -58,13 +58,13 @@ class Importer {
     return algebra_.intern({Atom::Kind::Symbol, 0, builder_.add_symbol(name, SymbolKind::Size, usual)});
   }
 
-  /// Unlike keys, the names of arguments tell letter cases apart.
+  /// Unlike YAML keys, argument names are case-sensitive.
   const Setting* argument(const std::string& name) const {
     const auto found = std::ranges::find(arguments_, name, &Setting::path);
     return found == arguments_.end() ? nullptr : &*found;
   }
 
-  /// The caller may know an argument by its name or by its position. What stays is renamed after its size.
+  /// Binds a scalar argument by name or position. If it becomes a size, its setting takes the size's name.
   Value scalar_argument(std::size_t position, ElementType element) {
     const std::string name = function_.values[position].substr(1);
     const auto is_meant = [&](const Setting& setting) {
@@ -265,7 +265,7 @@ class Importer {
     return {};
   }
 
-  /// The size that stands for a count which depends on data.
+  /// The user-supplied size that replaces a data-dependent trip count or condition.
   Poly supplied_trips(const Operation& operation) {
     if (const auto found = trips_.find(&operation); found != trips_.end()) return found->second;
     const Poly count = size("trips", 1);
@@ -283,7 +283,7 @@ class Importer {
     return builder_.is_index(test) ? test.poly : algebra_.less(0, supplied_trips(operation));
   }
 
-  /// Runs `body` for what it returns, and takes back its code.
+  /// A dry run: returns the values of `body`, and discards the code that it emitted.
   template <class Body>
   Values trial(Body body) {
     const bool was_trial = std::exchange(builder_.is_trial, true);
@@ -294,8 +294,8 @@ class Importer {
     return results;
   }
 
-  /// Writes a loop, or with no index a condition. The carries that are tiles are replaced in `values`, first
-  /// for `body` and then for what follows. Returns what the body yields.
+  /// Emits a loop, or with no index an `if`. Tile carries are replaced in `values`, both for `body` and for
+  /// the code after the loop. Returns what the body yields.
   template <class Body>
   Values repeat(const Operation& operation, SymbolId index, const Poly& count,
                 const std::vector<Carry>& carries, Values& values, Body body) {
@@ -319,7 +319,8 @@ class Importer {
     return yielded;
   }
 
-  /// Learns from a trial in which integers and pointers came in as `before`. Returns whether to try again.
+  /// Infers each carry's step from a dry run that took `before` to `after`. An integer with no fixed step
+  /// becomes a tile. Returns whether a carry changed form, so that another dry run is needed.
   bool learn(std::vector<Carry>& carries, const Values& before, const Values& after, Traits own) {
     bool changed = false;
     for (std::size_t i = 0; i < carries.size(); ++i) {

@@ -12,7 +12,7 @@ constexpr Traits by_anything = ~Traits{0};
 const Factors& sizes_of(const Poly& stride) { return stride.terms.begin()->first; }
 std::int64_t scale_of(const Poly& stride) { return stride.terms.begin()->second; }
 
-/// More sizes make a longer stride. Among arguments, kernels list the outer strides first.
+/// Orders axes: a stride with more size factors is longer. On a tie, the earlier argument is outer.
 bool is_outer(const Layout::Axis& a, const Layout::Axis& b) {
   return std::tuple(sizes_of(a.stride).size(), sizes_of(b.stride), scale_of(a.stride)) >
          std::tuple(sizes_of(b.stride).size(), sizes_of(a.stride), scale_of(b.stride));
@@ -80,8 +80,8 @@ class LayoutFinder {
     return true;
   }
 
-  /// A constant stride is an axis only if something moves between its steps, and stays between them.
-  /// Otherwise it is a pattern within an axis, as in every second element, or overlapping windows.
+  /// A constant stride starts an axis only if an inner index moves within one stride and stays there.
+  /// Otherwise it is a pattern within an axis, such as every second element, or overlapping windows.
   bool is_axis(const Poly& stride) const {
     const std::optional<std::int64_t> pitch = stride.constant();
     if (!pitch || *pitch == 1) return true;
@@ -113,7 +113,7 @@ class LayoutFinder {
     }
   }
 
-  /// Indices of programs and loops step along an axis that has no limit, or else along one of their own.
+  /// Assigns program ids and loop indices to an axis that has no limit, or else to a new axis.
   void place_indices() {
     const Poly indexed = algebra_.part(rest_, by_anything);
     std::vector<std::pair<Factors, std::int64_t>> terms(indexed.terms.begin(), indexed.terms.end());
@@ -144,7 +144,7 @@ class LayoutFinder {
 
   Algebra& algebra_;
   const Factors& steps_;
-  /// What no axis has taken yet.
+  /// The terms of the address that are not yet assigned to an axis.
   Poly rest_;
   std::vector<Layout::Axis> axes_;
 };

@@ -4,11 +4,11 @@
 
 namespace tcosim::kernel::ttir {
 
-/// An address and a mask, as positions along the axes of an array.
+/// A pointer tile and its mask, recovered as positions along the axes of an array.
 ///
-/// Each stride that the address uses is an axis, and a mask of the form `position < limit` is that axis's
+/// Each stride that the address uses is an axis, and a mask of the form `position < limit` gives that axis's
 /// length. So `a + m * pitch + k` under `m < M && k < K` is `a[m, k]` of an array `[M, K]`, whatever `pitch`
-/// is. This takes it that strides which are arguments do not make axes overlap.
+/// is. This assumes that strides which are arguments do not make axes overlap.
 struct Layout {
   struct Axis {
     /// One term, made of sizes.
@@ -18,14 +18,14 @@ struct Layout {
   };
   /// The outermost first.
   std::vector<Axis> axes;
-  /// What the limits leave of the mask.
+  /// The part of the mask that no axis's limit accounts for.
   Poly guard;
 };
 
-/// `steps` are the sizes that count programs: they make a step longer, but are not strides.
+/// `steps` are the grid's sizes, which may multiply an offset but never count as strides.
 Layout find_layout(Algebra& algebra, const Poly& address, const Poly& mask, const Factors& steps);
 
-/// The lane along which a position rises by one for each element, if it has no other lane.
+/// The lane (row or column) of a position that is a unit-stride range along that lane alone.
 std::optional<Atom> range_of(const Algebra& algebra, const Poly& position);
 
 }  // namespace tcosim::kernel::ttir

@@ -8,7 +8,7 @@
 namespace tcosim::kernel::ttir {
 namespace {
 
-/// Nothing in a kernel tells the length of a table that it gathers from.
+/// The default length of a table that is gathered from, since the kernel's code does not reveal it.
 constexpr std::int64_t usual_table_rows = 1 << 16;
 
 }  // namespace
@@ -110,8 +110,8 @@ void Memory::check_loop(std::size_t start, Traits own) const {
       throw Refusal(fmt::format("each trip reads what the last has stored to '{}'", argument.name));
 }
 
-/// Kernels wrap positions round to load past an edge with no mask, and then mask those positions when they
-/// store. Only then is wrapping the same as a limit.
+/// Turns a wrapped load index (`x % limit`) into a bounded axis. Kernels wrap to avoid a mask on loads, and
+/// mask the store instead, so the two are equivalent only if a store has that mask.
 void Memory::unwrap(Layout::Axis& axis) {
   const auto wrap = builder_.algebra.wrapped(axis.position);
   if (!wrap) return;

@@ -15,7 +15,7 @@ class Memory {
 
   /// A pointer to the start of a new argument.
   Value add_argument(std::string_view name, ElementType element);
-  /// Where the mask is 0 the result is `other`, or without that anything.
+  /// Where the mask is 0 the result is `other`, or undefined if there is none.
   Value load(const Value& pointer, const Poly& mask, const std::optional<Value>& other, Sides sides);
   void store(const Value& pointer, const Poly& mask, const Value& value, Sides sides);
   /// Refuses a loop, from instruction `start` on, in which a trip may load what an earlier one stored.

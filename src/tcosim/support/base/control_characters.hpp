@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-// Users' text must not steer what displays it. Control characters (C0, DEL and C1) command a terminal, and
-// Unicode's bidirectional controls reorder the figures beside a name.
+// Sanitises users' text for display. Control characters (C0, DEL and C1) can inject terminal commands, and
+// Unicode's bidirectional controls can reorder the numbers beside a name.
 
 namespace tcosim::inline support {
 

@@ -23,18 +23,18 @@ class InputError : public std::runtime_error {
  public:
   InputError(const Location& where, std::string_view cause, std::string_view help = {});
 
-  /// The cause and the help on one line, with no place.
+  /// The cause and the help on one line, without the location.
   std::string summary() const;
-  /// The same, after the place if there is one.
+  /// Like `summary`, but prefixed with the location if there is one.
   std::string placed_summary() const;
-  /// The same error, with more words after its cause.
+  /// A copy with `circumstance` appended to the cause.
   InputError with(std::string_view circumstance) const;
 
  private:
   explicit InputError(const std::string& text) : std::runtime_error(text) {}
 };
 
-/// Help for a word that is not among `known`: the closest one, or else the choices.
+/// Help text for a word that is not among `known`: "did you mean ...?", or else a list of the choices.
 std::string suggest(std::string_view word, const std::vector<std::string>& known);
 
 }  // namespace tcosim::inline support

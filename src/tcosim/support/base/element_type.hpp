@@ -32,14 +32,14 @@ constexpr int bits_of(ElementType type) {
   return bits[type];
 }
 
-/// Of those, the bits that an integer has.
+/// The significant bits of an integer type: like `bits_of`, but 24 for int24.
 constexpr int width_of(ElementType type) { return type == ElementType::Int24 ? 24 : bits_of(type); }
 
 constexpr double bytes_of(ElementType type) { return bits_of(type) / 8.0; }
 
 constexpr bool is_integer(ElementType type) { return type >= ElementType::Int32; }
 
-/// The type in which products of `type` are summed.
+/// The accumulator type of a matmul whose operands have `type`.
 constexpr ElementType accumulator_of(ElementType type) {
   if (is_integer(type)) return ElementType::Int32;
   return type == ElementType::Fp64 ? type : ElementType::Fp32;

@@ -9,8 +9,8 @@
 
 namespace tcosim::inline support {
 
-// An enum that appears in text declares, beside itself, `constexpr auto names_of(TheEnum)`: its
-// spellings in the order of its values.
+// Enum reflection. An enum that is parsed or printed declares `constexpr auto names_of(TheEnum)` beside
+// itself, which returns its names in the order of its values.
 
 template <class... Names>
 constexpr auto name_list(Names... names) {

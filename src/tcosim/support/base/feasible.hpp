@@ -10,7 +10,7 @@
 
 namespace tcosim::inline support {
 
-/// Kinds of reasons why a design is infeasible. Stores keep their names.
+/// Why a design is infeasible. The names are saved in result stores, so they must not change.
 enum class Obstacle : std::uint8_t {
   Constraint,
   Reticle,
@@ -32,17 +32,17 @@ constexpr auto names_of(Obstacle /*unused*/) {
                    "latency target", "kernel", "plan", "power budget", "keys", "tdp");
 }
 
-/// The input is sound, but the design cannot be built or the work does not fit. Searches meet this all the
-/// time, so it is a value: a check returns a `std::optional<Infeasible>`, and an evaluation a `Feasible<T>`.
+/// The input is valid, but the design cannot be built or the work does not fit. This is routine in a search,
+/// so it is a value, not an exception: checks return `std::optional<Infeasible>`, evaluations `Feasible<T>`.
 struct Infeasible {
   Obstacle obstacle;
-  /// A sentence with the numbers.
+  /// An explanation for the user, with the numbers.
   std::string reason;
-  /// What is needed over what the limit allows; 1 if that has no measure.
+  /// What is needed, as a multiple of the limit; 1 if there is no such ratio.
   double excess = 1;
 };
 
-/// Ends a command whose only subject is infeasible. Only the outermost layer catches it.
+/// Thrown when the one design that a command is about is infeasible. Only the CLI and the API catch it.
 class InfeasibleError : public std::runtime_error {
  public:
   explicit InfeasibleError(const Infeasible& why) : std::runtime_error(why.reason) {}

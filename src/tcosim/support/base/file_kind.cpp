@@ -12,7 +12,7 @@ std::optional<FileKind> sniff(std::string_view start) {
     return start.size() > at && start.substr(at).starts_with(mark);
   };
   if (has(0, "version https://git-lfs")) return LfsPointer;
-  // The length of a JSON header, in eight bytes.
+  // safetensors starts with the length of its JSON header, in eight bytes.
   if (has(4, "\0\0\0\0{"sv)) return Safetensors;
   if (has(0, "PK\x03\x04")) return Zip;
   if (has(0, "\x1F\x8B")) return Gzip;
@@ -23,7 +23,7 @@ std::optional<FileKind> sniff(std::string_view start) {
     if (has(0, "GGUF")) return Gguf;
     if (has(4, "TFL3")) return Tflite;
     if (has(0, "\x80") && start[1] >= 2 && start[1] <= 5) return Pickle;
-    // Its first field is a small version number.
+    // An ONNX protobuf starts with `ir_version`, a small number.
     if (has(0, "\x08") && start.size() > 2 && start[1] > 0 && start[1] < 32) return Onnx;
     return std::nullopt;
   }

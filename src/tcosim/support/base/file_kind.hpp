@@ -8,7 +8,7 @@
 
 namespace tcosim::inline support {
 
-/// What people hand over by mistake for a model. The kinds from `Html` on are text.
+/// File formats that users pass by mistake for a model. The kinds from `Html` on are text.
 enum class FileKind : std::uint8_t {
   LfsPointer,
   Safetensors,
@@ -33,13 +33,12 @@ constexpr auto names_of(FileKind /*unused*/) {
                    "a binary ONNX model", "an HTML or XML page", "JSON", "plain text");
 }
 
-/// Whether a reader of text might make sense of it.
 constexpr bool is_text(FileKind kind) { return kind >= FileKind::Html; }
 
-/// Judges a file by its first bytes; a few hundred are enough.
+/// Detects a file's format from its first bytes; a few hundred are enough.
 std::optional<FileKind> sniff(std::string_view start);
 
-/// What to do about having given such a file.
+/// The help line for a user who passed such a file.
 std::string_view advice_on(FileKind kind);
 
 }  // namespace tcosim::inline support

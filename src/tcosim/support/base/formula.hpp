@@ -8,14 +8,14 @@
 
 #include "tcosim/support/base/units.hpp"
 
-// A formula that is written once, and both computes and explains itself:
+// A formula that is written once, and gives both its value and the text that shows the working:
 //
-//   Dollars liquid = work_out(&text, [&](auto f) { return f(tdp, "W") * f(price, "USD/W"); });  // "700 W x
-//   0.3 USD/W"
+//   Dollars liquid = work_out(&text, [&](auto f) { return f(tdp, "W") * f(price, "USD/W"); });
+//   // text == "700 W x 0.3 USD/W"
 
 namespace tcosim::inline support {
 
-/// Part of a formula, in words.
+/// A subexpression as text, with its precedence, which decides where brackets are needed.
 struct Spelt {
   enum class Binding : std::uint8_t { Sum, Product, Atom };
 
@@ -31,7 +31,7 @@ Spelt operator-(const Spelt& a);
 Spelt power(const Spelt& base, const Spelt& exponent);
 inline double power(double base, double exponent) { return std::pow(base, exponent); }
 
-/// Gives a formula its figures as they are, so that it computes, with its units checked.
+/// The `f` that evaluates a formula: operands stay numbers, and their units are checked.
 struct AsNumbers {
   template <class Figure>
   auto operator()(Figure figure, std::string_view /*words*/ = {}) const {
@@ -44,7 +44,7 @@ struct AsNumbers {
   }
 };
 
-/// Gives a formula its figures in words, so that it spells itself.
+/// The `f` that prints a formula: operands become text.
 struct AsWords {
   Spelt operator()(double figure, std::string_view words = {}) const;
   template <Dimension D>
@@ -55,8 +55,7 @@ struct AsWords {
   Spelt bracket(const Spelt& inner, std::string_view words = {}) const;
 };
 
-/// A formula's value. If `text` is not null, it receives the formula in words; otherwise nothing is
-/// allocated.
+/// Evaluates a formula. If `text` is not null, it receives the working; otherwise nothing is allocated.
 template <class Formula>
 auto work_out(std::string* text, Formula formula) {
   if (text != nullptr) *text = formula(AsWords{}).text;

@@ -7,15 +7,15 @@
 
 namespace tcosim::inline support {
 
-/// Learns which files are read through the paths that carry it. Threads may share one.
+/// Records the files that are read through any `InputPath` that carries it. Thread-safe.
 class DependencyRecorder {
  public:
-  /// It tells `outer` of each file too.
+  /// Each file is also reported to `outer`.
   explicit DependencyRecorder(std::shared_ptr<DependencyRecorder> outer = nullptr)
       : outer_(std::move(outer)) {}
 
   void notice(const std::filesystem::path& path);
-  /// Absolute.
+  /// The absolute paths of the files read so far.
   std::set<std::filesystem::path> paths() const;
 
  private:
@@ -24,8 +24,8 @@ class DependencyRecorder {
   std::set<std::filesystem::path> paths_;
 };
 
-/// A user's file or folder. Its recorder passes to every path that is made from it, and so to all that a file
-/// names: a study's recorder learns of its chips' bases and its models' quantisation configs.
+/// The path of a user's file or folder. Derived paths inherit its recorder, so dependencies are tracked
+/// transitively: a study's recorder sees its chips' base files and its models' quantisation configs.
 struct InputPath {
   InputPath() = default;
   template <std::convertible_to<std::filesystem::path> Path>
@@ -34,7 +34,7 @@ struct InputPath {
 
   InputPath operator/(const std::filesystem::path& name) const { return {path / name, recorder}; }
   InputPath folder() const { return {path.parent_path(), recorder}; }
-  /// Whatever opens the file calls this.
+  /// Code that opens the file must call this, to record the dependency.
   void notice_read() const {
     if (recorder) recorder->notice(path);
   }

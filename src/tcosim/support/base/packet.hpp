@@ -8,7 +8,7 @@
 
 namespace tcosim::inline support {
 
-/// Values as bytes, for a reader that is built from the same sources.
+/// Raw binary serialisation. The format is not portable: the reader must be built from the same sources.
 class Packet {
  public:
   explicit Packet(std::string bytes = {}) : bytes_(std::move(bytes)) {}

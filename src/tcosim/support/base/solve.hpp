@@ -20,12 +20,12 @@ double poisson_excess(double mean, double count);
 /// service of fixed length, the chance of finding n others waiting falls as exp(-x n).
 double queue_decay(double load);
 
-/// The largest x from `low` to `high` with `strain(x) <= 1`, to within the share `precision`; `low` if there
-/// is none. Strain must rise with x, and `low` must be positive.
+/// The largest x in [`low`, `high`] with `strain(x) <= 1`, to the relative tolerance `precision`; `low` if
+/// there is none. `strain` must increase with x, and `low` must be positive.
 double largest_within(double low, double high, double precision, const std::function<double(double)>& strain);
 
-/// An interval no longer than `width` in which `holds` turns from false to true. It is taken to be false at
-/// `low` and true at `high`, and is not asked there.
+/// Bisects to an interval no longer than `width` in which `holds` turns from false to true. `holds` is
+/// assumed false at `low` and true at `high`, and is not called there.
 std::pair<double, double> turning_interval(double low, double high, double width,
                                            const std::function<bool(double)>& holds);
 

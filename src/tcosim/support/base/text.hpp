@@ -13,7 +13,7 @@ namespace tcosim::inline support {
 struct SourceFile {
   std::string name;
   std::string text;
-  /// Where the paths that it mentions start from; empty for the working folder.
+  /// The folder against which its relative paths resolve; empty for the working folder.
   InputPath folder;
   bool embedded = false;
 };
@@ -21,7 +21,7 @@ struct SourceFile {
 /// Reads UTF-8, or UTF-16 with a byte-order mark. Line ends become LF and no-break spaces plain ones.
 SourceFile read_file(const InputPath& input, std::size_t most_mebibytes = 1);
 
-/// The same for bytes that a caller holds.
+/// Like `read_file`, for bytes that are already in memory.
 SourceFile source_from(const std::string& name, std::string text, std::size_t most_mebibytes = 1);
 
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -31,7 +31,7 @@ std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 
-/// Replaces control characters, so that users' text cannot steer a terminal.
+/// Replaces control characters, so that users' text cannot inject terminal commands.
 std::string printable(std::string_view text);
 
 /// One word for a POSIX shell, in quotes if it needs them.

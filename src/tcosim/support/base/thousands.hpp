@@ -12,7 +12,7 @@ bool commas_group_thousands(std::string_view number);
 /// Whether a number is written like 100.000, which much of the world reads as a hundred thousand.
 bool point_may_group_thousands(std::string_view number);
 
-/// Throws if it is. A count has no use for three decimals, so 100.000 must not pass for 100.
+/// Throws if `point_may_group_thousands`: a count has no decimals, so 100.000 must not read as 100.
 void refuse_ambiguous_point(std::string_view number, const Location& where);
 
 }  // namespace tcosim::inline support

@@ -112,8 +112,9 @@ Reading read_number(std::string_view text, const Location& where) {
   return {number, std::string(trim(end)), digits.substr(0, end - digits.data())};
 }
 
-/// Whether a quantity such as 24.999 USD or 1.200 W may well mean thousands. These units are often written in
-/// thousands, and seldom with three decimals. Ports of 3.125 GB/s are common, but need no last 0.
+/// Whether the point in a quantity such as 24.999 USD or 1.200 W may be a thousands separator. These units
+/// often run to thousands, and seldom have three decimals. 3.125 GB/s is a common rate, so a bandwidth is
+/// suspect only with a trailing 0.
 bool may_mean_thousands(const Reading& reading, const Unit& unit) {
   const auto is = [&](Dimension dimension, double scale) {
     return unit.dimension == dimension && unit.scale == scale;

@@ -6,6 +6,20 @@
 
 #include "tcosim/support/base/diagnostic.hpp"
 
+// The `support` group holds the utilities that every other group uses. Its namespace is inline, so its names
+// need no prefix.
+//
+//   base/     Units (this header), errors (diagnostic.hpp, feasible.hpp), element types, text and solvers.
+//   config/   YAML parsing, keys that bind settings to struct members, and the built-in catalogue of files.
+//   csv/      Readers for CSV tables and large traces.
+//   process/  Child processes.
+//   threads/  A parallel for loop.
+//
+//   Bandwidth rate{parse_quantity("3.35 TB/s", "GB/s", where)};  // Throws `InputError` at a wrong unit.
+//   Seconds time = Bytes{80e9} / rate;                           // `time + rate` would not compile.
+//
+// Bad input throws `InputError`, a design that does not fit returns `Infeasible`, and a bug asserts.
+
 namespace tcosim::inline support {
 
 /// Exponents of the base units.
@@ -28,7 +42,8 @@ struct Dimension {
   }
 };
 
-/// A number in base units. Wrong arithmetic does not compile, and a ratio of like quantities is a double.
+/// A number in base units (B, s, J, USD, mm, g). Mixing dimensions wrongly does not compile, and a ratio of
+/// like quantities is a double.
 template <Dimension D>
 struct Quantity {
   static constexpr Dimension dimension = D;

@@ -37,11 +37,11 @@ constexpr auto names_of(CatalogueKind /*unused*/) {
                    "setup", "software");
 }
 
-/// A catalogue name or a path, as someone wrote it.
+/// A catalogue name or a file path, as the user wrote it.
 struct Reference {
   std::string name;
   Location where;
-  /// What a relative path starts from.
+  /// The folder against which a relative path resolves.
   InputPath folder;
 };
 
@@ -50,7 +50,7 @@ std::vector<std::string> catalogue_names(CatalogueKind catalogue_kind);
 /// Names ignore letter case and spaces: `TPU-v5e` is `tpu-v5e`, and `5 nm` is `5nm`.
 bool in_catalogue(CatalogueKind catalogue_kind, std::string_view name);
 
-/// Whether this place lies in a file of the catalogue, and so is not the user's.
+/// Whether this location is in a catalogue file, and so not in one of the user's.
 bool in_catalogue(const Location& where);
 
 /// The catalogue's entry of that name, or else the file at that path.

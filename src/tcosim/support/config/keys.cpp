@@ -14,7 +14,7 @@ constexpr double largest_count = 1e12;
 
 double checked_real(const Key& key, const Setting& setting) {
   const double value = key.number(setting);
-  // Limits hold to rounding, so that 10 GHz and 10000 MHz fare alike.
+  // Limits allow for rounding error, so that 10 GHz and 10000 MHz are treated alike.
   if (value >= key.least * (1 - 1e-12) && value <= key.most * (1 + 1e-12) &&
       (value > 0 || !key.must_be_positive))
     return value;
@@ -144,7 +144,7 @@ std::string Key::value() const {
 }
 
 bool Key::agrees_with(const Key& other) const {
-  // Spelling a number is slow, and needed only to tell whether two differ by more than rounding.
+  // Formatting a number is slow, and needed only to tell whether two differ by more than rounding.
   return (is_numeric() && numeric().get() == other.numeric().get()) || value() == other.value();
 }
 

@@ -17,11 +17,11 @@
 
 namespace tcosim::inline support {
 
-/// The most that a key of a chip can change. Caches and sweeps use this to tell which results two chips
-/// share.
+/// The earliest stage of evaluation that a chip key can change. Caches and sweeps use this to tell which
+/// results two chips share.
 enum class Affects : std::uint8_t {
   Code,      ///< How kernels are lowered, and which schedules fit.
-  Timing,    ///< How long the same kernels and collectives take.
+  Timing,    ///< How long the same lowered kernels and collectives take.
   Power,     ///< Energy and the TDP, and so time under the power cap.
   Capacity,  ///< Which plans fit, but no kernel's time.
   Cost,
@@ -56,7 +56,7 @@ struct Key {
   std::string_view path;
   std::string_view meaning;
   std::variant<Number, bool*, std::string*, Choice, Entry> target;
-  /// The customary unit of a quantity; empty for a plain number.
+  /// The unit in which a quantity is shown; empty for a plain number.
   std::string_view unit;
   double least = 0;
   double most = 1e18;
@@ -65,14 +65,14 @@ struct Key {
   /// Whether files write 0 for an optional that holds nothing.
   bool is_unset_by_zero = false;
   Affects affects = Affects::Timing;
-  /// A constant that measuring reveals and datasheets do not. Relatives share these.
+  /// Whether the value comes from measurements, not datasheets. `constants_from` copies these keys.
   bool is_measured = false;
-  /// The plausible values of a measured constant that `calibrate` may fit; zeros if it may not.
+  /// The range within which `calibrate` may fit a measured constant; zeros if it may not.
   double fit_low = 0;
   double fit_high = 0;
-  /// Whether a study's `uncertainty` draws it from the range that its file gives.
+  /// Whether a study's `uncertainty` takes Monte Carlo samples of this key, from the range in its file.
   bool is_drawn = false;
-  /// The kind of thing that alone has this key, such as a style of core; empty if all do.
+  /// The variant that alone has this key, such as a core style; empty if the key always applies.
   std::string_view scope;
 
   Key& between(double low, double high);
@@ -87,12 +87,12 @@ struct Key {
   bool is_numeric() const { return std::holds_alternative<Number>(target); }
   bool is_whole() const { return is_numeric() && numeric().is_whole; }
   const Number& numeric() const { return std::get<Number>(target); }
-  /// Reads a numeric key's value in base units, whatever its limits.
+  /// Parses a numeric key's value into base units, without checking its limits.
   double number(const Setting& setting) const;
-  /// A number in base units, as a file would give it.
+  /// Formats a number in base units as a file would write it.
   std::string spell(double value) const;
   void assign(const Setting& setting) const;
-  /// Checks a value as `assign` would, but only returns it in a form that is the same for equal values.
+  /// Validates a value as `assign` would, but only returns its canonical text, equal for equal values.
   std::string canonical(const Setting& setting) const;
   /// The member's present value, as a file would give it; empty if it is unset.
   std::string value() const;
@@ -148,7 +148,7 @@ Key::Number number_in(Member& member) {
   return {&member, NumberAccess<Member>::read, NumberAccess<Member>::write, NumberAccess<Member>::is_whole};
 }
 
-/// The keys of one object. It points into that object, so it must not outlive it.
+/// The YAML keys of one object. They point into that object, so they must not outlive it.
 class Keys {
  public:
   template <class Member>
@@ -182,8 +182,7 @@ class Keys {
 
   Key& add(KeyText path, Reference& member, CatalogueKind catalogue_kind, KeyText meaning);
 
-  /// A key that chooses a variant's alternative. `Names` is an enum that lists the alternatives in their
-  /// order.
+  /// A key that chooses a variant's alternative. `Names` is an enum of the alternatives, in order.
   template <class Names, class... Alternatives>
   Key& add_variant(KeyText path, std::variant<Alternatives...>& member, KeyText meaning) {
     using Variant = std::variant<Alternatives...>;
@@ -199,8 +198,8 @@ class Keys {
     return key;
   }
 
-  /// What the keys of one alternative point to: the variant's own, or else a spare that lives as long as
-  /// these keys.
+  /// The object to bind one alternative's keys to: the variant's value if it holds that alternative, or else
+  /// a dummy that lives as long as these keys.
   template <class Alternative, class Variant>
   Alternative& alternative(Variant& variant) {
     if (auto* own = std::get_if<Alternative>(&variant)) return *own;
@@ -221,14 +220,14 @@ class Keys {
     for (declare(); next < keys_.size(); ++next) keys_[next].only_for(scope);
   }
 
-  /// Marks the keys that `declare` adds as drawn.
+  /// Marks the keys that `declare` adds for Monte Carlo sampling (`Key::is_drawn`).
   template <class Declare>
   void add_drawn(Declare declare) {
     std::size_t next = keys_.size();
     for (declare(); next < keys_.size(); ++next) keys_[next].drawn();
   }
 
-  /// Says what the keys that `declare` adds can change, unless they say otherwise.
+  /// Sets the default `Key::affects` of the keys that `declare` adds.
   template <class Declare>
   void add_affecting(Affects affects, Declare declare) {
     const Affects outer = std::exchange(affects_, affects);
@@ -264,7 +263,7 @@ class Keys {
   std::vector<std::shared_ptr<const void>> owned_;
 };
 
-/// Reads a file whose keys `declare` lists into `object`, after `settings`. Returns them all.
+/// Applies `settings` and then the file to `object`, whose keys `declare` lists. Returns all the settings.
 template <class Object>
 Settings load_into(Object& object, const SourceFile& file, Keys (*declare)(Object&), Settings settings = {}) {
   const Settings own = flatten(parse_yaml(file), file.folder);

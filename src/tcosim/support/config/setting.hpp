@@ -11,14 +11,14 @@ namespace tcosim::inline support {
 
 /// One key with its value, still as text, from a file or a flag.
 struct Setting {
-  /// Dotted, however the file nested it.
+  /// The dotted key, such as `dram.size`, however the file nested it.
   std::string path;
   std::string text;
   Location key_where;
   Location where;
-  /// What a path in the value starts from.
+  /// The folder against which a relative path in the value resolves.
   InputPath folder;
-  /// Where the figure comes from.
+  /// The value's provenance, such as a datasheet or a paper.
   std::string source;
   /// For an estimate or a fitted value: its lowest and highest plausible values.
   std::vector<std::string> range;
@@ -27,12 +27,12 @@ struct Setting {
 
 using Settings = std::vector<Setting>;
 
-/// A map's entry that holds one plain value.
+/// The setting for a map entry whose value is a scalar.
 inline Setting setting_of(const Node& entry) {
   return {entry.key, entry.scalar(), entry.key_where, entry.where};
 }
 
-/// The value of the flag `--NAME`, with its place.
+/// The setting for the command-line flag `--NAME`, which errors then name as the location.
 inline Setting flag_setting(const std::string& name, const std::string& value) {
   const Location where{"--" + name};
   return {name, value, where, where};
@@ -57,7 +57,7 @@ const Setting* find_setting(const Settings& settings, std::string_view path);
 /// Reads a whole number between the two limits.
 std::int64_t parse_count(const Setting& setting, std::int64_t least, std::int64_t most);
 
-/// The usual case of that, quickly: digits alone, within the limits.
+/// The fast path of `parse_count`: succeeds only for plain digits within the limits.
 std::optional<std::int64_t> plain_count(std::string_view text, std::int64_t least, std::int64_t most);
 
 bool parse_flag(const Setting& setting);

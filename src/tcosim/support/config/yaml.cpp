@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t depth_limit = 64;
 constexpr std::size_t weight_limit = 32 << 20;
 
-/// Appended as a comment. Only a scalar with an open quote can swallow it.
+/// Appended to the file as a comment, to detect an unclosed quote: only then does it show up in a scalar.
 constexpr std::string_view end_mark = "#tcosim-end-of-file";
 
 /// Roughly the memory that a node takes, so that aliases cannot multiply a small file into a huge tree.
@@ -33,8 +33,9 @@ std::size_t height_of(const Node& node) {
   return height;
 }
 
-/// YAML reads `[100,000, 200,000]` as four numbers. The signs of such a list are a number that starts with 0
-/// after a comma, or commas without a space, between those with one, that all stand where a number's would.
+/// Refuses `[100,000, 200,000]`, which YAML reads as four numbers. Two signs give such a list away: a number
+/// with a leading 0 after a comma; or a mix of spaced and unspaced commas, where every unspaced one could be
+/// a thousands separator or a decimal comma.
 void refuse_commas_in_numbers(const std::vector<Node>& list) {
   const Node* suspect = nullptr;
   bool has_spaces = false;

@@ -9,7 +9,7 @@
 
 namespace tcosim::inline support {
 
-/// A node of a YAML or JSON document, with its place. Scalars stay text: their readers parse them.
+/// A node of a YAML or JSON document, with its location. Scalars stay text: their readers parse them.
 struct Node {
   enum class Kind : std::uint8_t { Null, Scalar, List, Map };
 
@@ -37,7 +37,7 @@ struct Node {
   void allow_only(const std::vector<std::string>& known) const;
 };
 
-/// Text as a value on one line, in quotes if it needs them.
+/// Formats text as a one-line YAML scalar, in quotes if it needs them.
 std::string yaml_scalar(const std::string& text);
 
 /// Parses one document that is a map. Refuses what yaml-cpp lets through: repeated keys, open quotes,

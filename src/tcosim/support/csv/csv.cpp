@@ -22,7 +22,7 @@ constexpr int lines_above_header_limit = 1000;
 constexpr int header_line_limit = 20;
 constexpr std::size_t column_limit = 1000;
 constexpr std::size_t cell_limit = 5'000'000;
-/// For a row of several lines, so that a quote that is never closed cannot draw a large file into memory.
+/// Limits a multi-line row, so that a quote that is never closed cannot pull a large file into memory.
 constexpr std::size_t row_byte_limit = 4 << 20;
 
 std::string_view take_line(std::string_view& text) {
@@ -59,7 +59,7 @@ std::string without_local_marks(std::string text, bool is_count) {
   const std::size_t comma = text.find(',');
   const auto commas = std::ranges::count(text, ',');
   const auto points = std::ranges::count(text, '.');
-  // The same number as it is written where the two marks have exchanged their meanings.
+  // The same text with commas and points swapped, to test for the continental format.
   std::string exchanged = text;
   for (char& letter : exchanged) letter = letter == '.' ? ',' : letter == ',' ? '.' : letter;
   if (commas_group_thousands(text))
@@ -85,7 +85,7 @@ bool shows_decimal_commas(const std::vector<CsvRow>& rows, int column) {
   });
 }
 
-/// A row that starts with an id such as #17 is none.
+/// A comment row starts with `#`. A data row that starts with an id such as #17 is not a comment.
 bool is_comment(const CsvRow& row) {
   const std::string& first = row.cells.front();
   return first.starts_with('#') && !is_spreadsheet_error(first) &&
@@ -109,7 +109,7 @@ std::string label_of(std::string_view cell) {
 struct CsvSplitter::State {
   std::string file;
   csv_parser parser{};
-  /// Its cells are written over by each row, which saves allocating them.
+  /// Reused for every row, to avoid allocating its cells.
   CsvRow row;
   std::size_t cells = 0;
   std::size_t bytes = 0;

@@ -21,14 +21,14 @@ struct Csv {
   std::string file;
   CsvRow header;
   std::vector<CsvRow> rows;
-  /// The lines of the comments and totals below the header, which are not among the rows.
+  /// Line numbers of the comment and total rows below the header, which `rows` omits.
   std::vector<int> left_out;
 
   /// The column whose heading has this `column_name`, or -1.
   int find(std::string_view name) const;
-  /// Its column counts cells, not characters.
+  /// A cell's location for messages. Its column counts cells, not characters.
   Location where(const CsvRow& row, int column) const { return {file, row.line, column + 1}; }
-  /// Reads a number as a spreadsheet may have saved it. In a count a comma can only group thousands.
+  /// Parses a number in any common locale's format. If `is_count`, a comma is always a thousands separator.
   double number(const CsvRow& row, int column, bool is_count) const;
   /// Gives a row as many cells as the header. Throws if it has more.
   void fit_to_header(CsvRow& row) const;
@@ -42,7 +42,7 @@ bool is_spreadsheet_error(std::string_view cell);
 
 /// Whether a cell marks its row as the total of other rows, as "Total" or "Subtotal:" do.
 bool labels_a_total(std::string_view cell);
-/// Whether it is a word such as "Sum" or "Average", which may mark such a row or be an ordinary name.
+/// Whether a cell is a word such as "Sum" or "Average", which may mark a total or be an ordinary name.
 bool names_a_statistic(std::string_view cell);
 
 /// Splits lines into rows of cells, with libcsv.
@@ -53,8 +53,8 @@ class CsvSplitter {
   CsvSplitter& operator=(const CsvSplitter&) = delete;
   ~CsvSplitter();
 
-  /// Takes the next line, without its line end. Returns the row that it completes, less its empty last
-  /// cells, or null if that row is empty or a quoted cell goes on. The row is valid until the next call.
+  /// Takes the next line, without its line end. Returns the row that it completes, less trailing empty cells,
+  /// or null if that row is empty or a quoted cell continues. The row is valid until the next call.
   CsvRow* read(std::string_view line, int number);
   bool is_inside_quotes() const;
   /// Throws if the lines ended inside quotes.
@@ -72,12 +72,12 @@ void for_each_row(const SourceFile& file, char separator, const std::function<vo
 struct CsvHeader {
   CsvRow row;
   char separator;
-  /// A quoted heading may go on below `row.line`.
+  /// The header's last line, which is past `row.line` if a quoted heading spans lines.
   int last_line;
 };
 
 /// The first row that `is_header` accepts when it is split at commas, semicolons, tabs or bars. Comments and
-/// up to 20 titles may stand above it.
+/// up to 20 title lines may come before it.
 std::optional<CsvHeader> find_header(std::string_view text,
                                      const std::function<bool(const CsvRow&)>& is_header);
 

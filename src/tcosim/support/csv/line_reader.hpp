@@ -14,7 +14,7 @@ class LineReader {
  public:
   explicit LineReader(const std::filesystem::path& path);
 
-  /// About the first MiB of the text, to tell the format by. It is valid until the first `next`.
+  /// About the first MiB of the text, for detecting the format. It is valid until the first `next`.
   std::string_view start() const { return text_; }
 
   /// The next line without its line end, valid until the next call. Throws at a line of over 4 MiB.

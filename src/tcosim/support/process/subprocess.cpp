@@ -15,7 +15,7 @@
 namespace tcosim::inline support {
 namespace {
 
-/// Takes a program's output. Unlike a pipe, it never fills up.
+/// Captures a program's output in a temporary file, which unlike a pipe never fills up and blocks it.
 class Capture {
  public:
   Capture() {

@@ -6,18 +6,18 @@
 
 #include <sys/types.h>
 
-// The one place where tcosim starts processes. No shell is involved, so words need no quoting.
+// The one place where tcosim starts processes. No shell is involved, so arguments need no quoting.
 
 namespace tcosim::inline support {
 
-/// A running program, which is killed with this object unless it has been waited for.
+/// A child process. The destructor kills it unless it has been waited for.
 class Subprocess {
  public:
   /// In `Setup::descriptors`, stands for /dev/null.
   static constexpr int null_device = -1;
 
   struct Setup {
-    /// Pairs of a descriptor of the child, and the one of this process that it becomes a copy of.
+    /// Redirections, as pairs of the child's descriptor and the parent's descriptor that it duplicates.
     std::vector<std::pair<int, int>> descriptors;
     /// Environment variables whose `NAME=VALUE` starts with one of these are not passed on.
     std::vector<std::string> hidden_variables;
@@ -25,7 +25,7 @@ class Subprocess {
     bool has_own_group = false;
   };
 
-  /// The first word is a path, or a name on the PATH. Throws `std::system_error` if it cannot start.
+  /// `words` is argv; the first is a path or a name on the PATH. Throws `std::system_error` on failure.
   Subprocess(std::vector<std::string> words, const Setup& setup);
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;

@@ -15,7 +15,7 @@
 namespace tcosim::inline support {
 namespace {
 
-/// ThreadSanitizer cannot see oneTBB order a loop's start and end. This tells it, and nothing else.
+/// Tells ThreadSanitizer about oneTBB's synchronisation at a loop's start and end, which it cannot see.
 #ifdef TCOSIM_THREAD_SANITIZER
 struct Handover {
   void give() { __tsan_release(this); }

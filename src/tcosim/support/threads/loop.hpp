@@ -7,14 +7,14 @@ namespace tcosim::inline support {
 
 constexpr int all_threads = 0;
 
-/// The threads that `--jobs` stands for.
+/// The thread count for `--jobs`, capped at the available cores. `all_threads` means all of them.
 int threads_for(int jobs);
 
-/// Calls `work` with each number below `count`; a thread tends to get neighbours. If a call throws, no more
-/// begin, and this throws the same.
+/// A parallel for loop over [0, `count`); a thread tends to get adjacent indices. If a call throws, no more
+/// calls start, and the exception is rethrown.
 void in_parallel(int jobs, std::size_t count, const std::function<void(std::size_t)>& work);
 
-/// Whether another call of the loop that this thread works for has thrown.
+/// Whether another iteration of the enclosing `in_parallel` has thrown, so that this one can stop early.
 bool is_loop_failing();
 
 }  // namespace tcosim::inline support
