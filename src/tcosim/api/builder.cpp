@@ -11,7 +11,7 @@
 namespace tcosim::api {
 namespace {
 
-/// A caller's word must stay one word of the text.
+/// Rejects a name that would not be a single token of the kernel's text.
 std::string checked(const std::string& word, std::string_view also = "") {
   const auto is_allowed = [&](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' ||

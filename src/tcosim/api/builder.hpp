@@ -39,7 +39,7 @@ class TCOSIM_API Index {
   std::string text_;
 };
 
-/// A value with two sides, or a plain number that takes the type of the tile that it meets.
+/// A two-dimensional tile, or a plain number that takes the type of the tile that it is combined with.
 class TCOSIM_API Tile {
  public:
   Tile(double number);
@@ -69,8 +69,8 @@ class Tensor {
   std::string name_;
 };
 
-/// Types are spelt as in the blocked IR: "fp32"; "In" for the problem's element type; "wide(In)" for that of
-/// its sums. Use a builder from one thread at a time.
+/// Types are spelt as in the blocked IR: "fp32"; "In" for the problem's element type; "wide(In)" for its
+/// accumulator type. Use a builder from one thread at a time.
 class TCOSIM_API Builder {
  public:
   using Tiles = std::vector<Tile>;
@@ -102,14 +102,14 @@ class TCOSIM_API Builder {
   Tile cast(const Tile& tile, const std::string& type);
   /// A function of tiles by its name in the blocked IR: "dot", "add", "exp", "row_max", "select", ...
   Tile apply(const std::string& function, const Tiles& operands);
-  /// 0 to `count` - 1 as a column, and as a row; and an index as a number.
+  /// `rows` gives 0 to `count` - 1 as a column, and `cols` as a row; `number` turns an index into a tile.
   Tile rows(const Index& count);
   Tile cols(const Index& count);
   Tile number(const Index& index);
 
   /// The kernel so far, in the blocked IR.
   std::string text() const;
-  /// Verifies it. The place in an `Error` is one in `text()`.
+  /// Parses and verifies the kernel. Lines and columns in an `Error` refer to `text()`.
   Kernel finish() const;
 
  private:

@@ -1,4 +1,4 @@
 #pragma once
 
-/// Marks what a shared library shows. All else is hidden.
+/// Marks the symbols that the shared library exports. All others are hidden.
 #define TCOSIM_API __attribute__((visibility("default")))

@@ -8,7 +8,7 @@
 namespace tcosim::api {
 namespace {
 
-/// The importer's help speaks of the command line.
+/// Imports Triton IR, rewording errors that mention the command line's `--arg`.
 kernel::Kernel import_for_caller(const SourceFile& file, Settings& arguments) {
   try {
     return kernel::import_triton(file, arguments);

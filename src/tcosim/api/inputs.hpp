@@ -12,7 +12,7 @@
 
 namespace tcosim::api {
 
-/// Input is wrong. `what()` reads `FILE:LINE:COLUMN: error: cause` where there is a place. Beside
+/// Thrown for bad input. `what()` reads `FILE:LINE:COLUMN: error: cause` where there is a place. Besides
 /// `std::bad_alloc`, the library throws nothing else, and it never prints or exits.
 class TCOSIM_API Error : public std::runtime_error {
  public:
@@ -55,7 +55,7 @@ class TCOSIM_API Kernel {
   const std::string& name() const;
   /// The names of its sizes.
   std::vector<std::string> sizes() const;
-  /// As it was understood; it parses back.
+  /// The kernel as it was understood, in the blocked IR. `parse` accepts this text.
   std::string text() const;
 
  private:

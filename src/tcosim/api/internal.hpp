@@ -20,7 +20,7 @@ struct Kernel::Data {
   kernel::Kernel kernel;
 };
 
-/// Callers know only `Error`.
+/// Runs `action`, turning internal exceptions into `Error`, the only one that callers know.
 template <class Action>
 auto guarded(Action action) {
   try {

@@ -94,7 +94,7 @@ class Problem::Run {
   }
 
  private:
-  /// Returns a knob whose value is out of range, if there is one.
+  /// Sets the knobs from a schedule. Returns a knob whose value is out of range, if there is one.
   const kernel::Symbol* take(std::span<const std::int64_t> schedule) {
     if (schedule.size() != lowered_.knobs.size())
       throw Error(fmt::format("a schedule needs {} values ({}), not {}", lowered_.knobs.size(),

@@ -28,13 +28,13 @@ enum class Misfit : std::uint8_t {
 
 struct Estimate {
   Misfit misfit = Misfit::None;
-  /// Of one call with a cold cache, launches included. Both are infinite if it does not fit.
+  /// Time and energy of one call with a cold cache, launches included. Both are infinite if it does not fit.
   double seconds = 0;
   double joules = 0;
-  /// What limits it: "matrix", "vector", "special", "load", "store", "dram", "latency" or "launch". The text
+  /// The bottleneck: "matrix", "vector", "special", "load", "store", "dram", "latency" or "launch". The text
   /// lasts as long as the program.
   std::string_view bound;
-  /// What one block takes of its core; or if that is why it does not fit, would take.
+  /// One block's footprint on its core. If a memory is too small, its field holds the bytes needed.
   double scratchpad_bytes = 0;
   double register_bytes = 0;
 
@@ -52,8 +52,8 @@ struct Options {
   /// Whether calls follow each other for long enough that the power cap may lower the clock, as in `tcosim
   /// kernel`.
   bool sustained = false;
-  /// The compiler whose code it will be: "triton", or the path of a software file with a routine for any
-  /// kernel. With none, or on a chip that it does not suit, the code is perfect.
+  /// The compiler to model: "triton", or the path of a software file with a routine for any kernel. With
+  /// none, or on a chip that it does not suit, the code is perfect.
   std::string software;
 };
 
@@ -63,23 +63,23 @@ class TCOSIM_API Problem {
  public:
   Problem(const Chip& chip, const Kernel& kernel, const Values& sizes, const Options& options = {});
 
-  /// The same kernel on the same chip, which is not lowered again.
+  /// The same kernel and chip with other sizes. The kernel is not lowered again.
   Problem with_sizes(const Values& sizes) const;
 
-  /// The kernel's own, then those that lowering adds for this chip: `stages`, `warps`, `interleave`.
+  /// The kernel's own knobs, then those that lowering adds for this chip: `stages`, `warps`, `interleave`.
   const std::vector<std::string>& knobs() const;
-  /// Knobs that are left out are 0.
+  /// Builds a schedule from named knobs. Those that are left out are 0.
   Schedule schedule(const Values& knobs) const;
 
   Estimate estimate(std::span<const std::int64_t> schedule) const;
-  /// `schedules` holds one after another, as many as there are `results`.
+  /// Estimates a batch. `schedules` holds one schedule after another, as many as there are `results`.
   void estimate(std::span<const std::int64_t> schedules, std::span<Estimate> results) const;
-  /// Why it does not fit, with the numbers; empty if it does.
+  /// Why a schedule does not fit, with the numbers; empty if it does.
   std::string why_not(std::span<const std::int64_t> schedule) const;
 
   /// The schedules that fit and keep the pinned knobs, of those that tcosim's own search would consider.
   std::vector<Schedule> legal(const Values& pins = {}) const;
-  /// The `count` fastest of those, fastest first; equals keep their order.
+  /// The `count` fastest of the `legal` schedules, fastest first; ties keep their order.
   std::vector<Choice> best(std::size_t count, const Values& pins = {}) const;
 
  private:

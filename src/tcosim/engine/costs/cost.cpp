@@ -27,7 +27,7 @@ double padded_elements(const hardware::Core& core, double rows, double cols, std
   const auto laid_out = [&](double down, double across) {
     return padded(down, core.systolic().vector.sublanes) * padded(across, core.systolic().vector.lanes);
   };
-  // Where products can run transposed, a compiler may lay a narrow tile on its side.
+  // Where matmuls can run transposed, a compiler may store a narrow tile transposed too.
   return core.matrix.swap_operands ? std::min(laid_out(rows, cols), laid_out(cols, rows))
                                    : laid_out(rows, cols);
 }
@@ -73,7 +73,7 @@ Work systolic_work(const hardware::Core& core, const Product& p) {
   const auto drain = static_cast<double>(array.rows + array.cols - 2);
 
   Work best{.busy = HUGE_VAL};
-  // Arrays that a whole pass each would leave idle can share passes, each streaming a part.
+  // Where whole passes would leave arrays idle, several arrays can share a pass, each streaming a part.
   const auto leftover = static_cast<std::int64_t>(std::fmod(passes, array.count));
   for (const std::int64_t parts : {std::int64_t{1}, array.count / std::gcd(leftover, array.count)}) {
     const double length = padded(streamed / parts, holds_sums ? 1 : core.systolic().vector.sublanes);
@@ -97,14 +97,14 @@ Work systolic_work(const hardware::Core& core, const Product& p) {
   return best;
 }
 
-/// The instructions that a SIMT product is made of.
+/// The shape and rate of the instructions that a SIMT matmul is made of.
 struct Pieces {
   double m = 1;
   double n = 1;
   double k = 1;
   double macs_per_cycle;
   bool read_own_operands = false;
-  /// The core's units over those that the block's warps can use, or 1 if they use all.
+  /// The core's tensor cores over those that the block's warps can use; 1 if they use all.
   double idling = 1;
 };
 

@@ -10,7 +10,7 @@
 
 namespace tcosim::engine {
 
-/// The pieces of a product, for an engine that issues them one by one.
+/// How a matmul divides into hardware instructions, for an engine that issues them one by one.
 struct Division {
   /// On a systolic core: passes, and the cycles that each takes to load, to stream and to drain.
   double passes = 0;
@@ -19,26 +19,26 @@ struct Division {
   double drain = 0;
   /// On a SIMT core: a warp's instructions along m, n and k.
   std::array<double, 3> pieces{};
-  /// The block's cycles of arithmetic; and those of the scratchpad for a, for b, and for barriers and copies.
+  /// The block's cycles of arithmetic, and its scratchpad cycles: for a, for b, and for barriers and copies.
   double arithmetic = 0;
   std::array<double, 3> feeding{};
 };
 
-/// A SIMT product's arithmetic on all the core's units, and the shared memory's feeding of it, in cycles.
+/// The two halves of a SIMT matmul, in cycles: arithmetic on all tensor cores, and shared-memory reads.
 struct Overlap {
   double arithmetic = 0;
   double feeding = 0;
-  /// The share of the shorter that the longer does not hide.
+  /// The fraction of the shorter half that the longer does not hide.
   double exposed = 0;
 
-  /// When only one in `idling` units has a warp. That slows the arithmetic, and not the feeding.
+  /// The total when only one in `idling` tensor cores has a warp. That slows only the arithmetic.
   double cycles(double idling = 1) const {
     return std::max(arithmetic * idling, feeding) + exposed * std::min(arithmetic * idling, feeding);
   }
 };
 
 struct Work {
-  /// Cycles for which it holds its unit: the matrix units, or else the vector lanes.
+  /// Cycles for which the instruction holds its unit: the matrix units, or else the vector lanes.
   double busy = 0;
   /// Cycles for which it holds the special-function pipe, at the same time.
   double special = 0;
@@ -46,9 +46,9 @@ struct Work {
   double latency = 0;
   /// Cycles that its own dependent instructions take, however idle the unit is.
   double chain = 0;
-  /// Padding included.
+  /// Multiply-adds, padding included.
   double issued_macs = 0;
-  /// In full-rate instructions of one lane.
+  /// Vector work, in full-rate instructions of one lane.
   double lane_ops = 0;
   double scratchpad_bytes = 0;
   /// Registers in which a SIMT block would like to hold operands for this instruction and the next.
@@ -65,11 +65,11 @@ struct Product {
   ElementType type;
   bool a_in_scratchpad = true;
   bool b_in_scratchpad = true;
-  /// What loads write into a SIMT core's scratchpad for each such product.
+  /// Bytes that loads write into a SIMT core's scratchpad for each such matmul.
   double filled_bytes = 0;
-  /// Whether they write into the very buffer that it has read.
+  /// Whether an operand is single-buffered, so that loads write into the buffer that the matmul reads.
   bool has_one_buffer = false;
-  /// Times as long as reading each factor takes for conflicts between banks.
+  /// The slowdown from bank conflicts in reading each operand.
   double a_conflicts = 1;
   double b_conflicts = 1;
 };
@@ -94,17 +94,17 @@ double bank_conflicts(const hardware::Scratchpad& scratchpad, double pitch_bytes
 Work matrix_work(const hardware::Core& core, const Product& product, std::int64_t warps,
                  const kernel::CodeQuality& code = {});
 
-/// The cycles that a systolic product takes of all the arrays, if others use those that it leaves idle.
+/// The cycles that a systolic matmul takes of all the arrays, if other blocks use those that it leaves idle.
 double shared_busy(const hardware::Core& core, const Work& product);
 
-/// The same product as multiply-adds on the vector lanes.
+/// The cost of a matmul that runs as multiply-adds on the vector lanes.
 Work lane_product_work(const hardware::Core& core, const Product& product, std::int64_t warps);
 
 /// Tiles pad to whole vector registers, or to one element for each thread.
 Work vector_work(const hardware::Core& core, kernel::VectorOp op, ElementType type, std::int64_t rows,
                  std::int64_t cols, std::int64_t warps);
 
-/// The rounds in which lanes exchange their sums, in a reduction.
+/// The rounds of shuffles in which lanes exchange their partial sums, in a reduction.
 int exchanges_of(const hardware::Core& core, std::int64_t rows, std::int64_t cols, bool each_row,
                  std::int64_t warps);
 

@@ -24,7 +24,7 @@ class Word {
       has_last_ = false;
       if (slot == hardware::Slot::Any) others_ -= std::max(0.0, needed - 1);
     } else if (is_empty_) {
-      // What no word has room for takes several to itself.
+      // An instruction too wide for one word takes several to itself.
       length_ = core_.cost_of(kind) / static_cast<double>(core_.vliw_slots());
       others_ = 0;
       has_last_ = false;
@@ -100,7 +100,7 @@ bool Packer::find_inputs(std::size_t op, std::array<int, 3>& inputs) const {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const int producer = own.producers[i];
     if (producer < 0) continue;
-    // A smaller tile stretches, and a larger one is summed.
+    // A smaller producer is broadcast, and a larger one is reduced.
     const std::int64_t needed = ceil_div((own.issued + 1) * ops_[producer].count, ops_[op].count);
     if (progress_[producer].issued < needed) return false;
     inputs[i] = places_[progress_[producer].first_place + needed - 1];
@@ -162,7 +162,7 @@ void Packer::interleave_pipes(const hardware::Core& core) {
 }
 
 int index_operations(const kernel::Instruction& instruction, const kernel::Evaluator& values) {
-  // A loop counts, and compares.
+  // A loop increments its counter, and compares it.
   if (instruction.opcode == kernel::Opcode::Loop)
     return instruction.counter.index == kernel::no_symbol ? 0 : 2;
   return static_cast<int>(

@@ -11,28 +11,28 @@
 
 namespace tcosim::engine {
 
-/// Instructions of one class, with one for each element that a thread holds.
+/// `count` warp instructions of one class: one for each element that a thread holds.
 struct LaneOp {
   hardware::IssueClass kind;
   std::int64_t count;
-  /// Values of the launch, or -1.
+  /// Indices into the launch's values, or -1.
   int result;
   std::array<int, 3> operands;
   /// The caller's mark for the tile instruction that it belongs to.
   int source;
 };
 
-/// Appends those of a vector instruction or a reduction, whose tile has this type and these sides.
+/// Appends the `LaneOp`s of a vector instruction or a reduction on a `rows` x `cols` tile.
 void expand(const hardware::Core& core, const kernel::Instruction& instruction, ElementType type,
             std::int64_t rows, std::int64_t cols, std::int64_t warps, int source, std::vector<LaneOp>& ops);
 
 /// One instruction of a warp; on a VLIW core, a word of several slots.
 struct Bundle {
   bool is_special;
-  /// For which it holds its pipe, and from its issue to its result.
+  /// Cycles for which it holds its pipe, and cycles from its issue to its result.
   double cycles;
   double latency;
-  /// How many bundles back those lie whose results it reads; 0 for none.
+  /// Its dependences, as distances back in bundles; 0 for none.
   std::array<int, 3> reads{};
   int source;
 };
@@ -48,7 +48,7 @@ class Packer {
 
  private:
   struct Progress {
-    /// Positions among the ops, or -1.
+    /// The ops that make its operands, as positions in `ops_`, or -1.
     std::array<int, 3> producers;
     std::size_t first_place;
     std::int64_t issued = 0;
@@ -70,7 +70,7 @@ class Packer {
   std::vector<Bundle> bundles_;
 };
 
-/// The operations on indices that a warp shares: for each trip of a loop, or to address a transfer.
+/// Counts the index operations that a warp shares: for each trip of a loop, or to address a transfer.
 int index_operations(const kernel::Instruction& instruction, const kernel::Evaluator& values);
 
 }  // namespace tcosim::engine

@@ -12,7 +12,7 @@ namespace tcosim::engine {
 namespace {
 
 constexpr double steps_per_second = 4e7;
-/// Each of these takes memory in the worker.
+/// Limits on things that each take memory in the worker.
 constexpr double block_limit = 1 << 24;
 constexpr double warp_limit = 1 << 17;
 constexpr double line_limit = 1 << 23;
@@ -29,7 +29,7 @@ double line_bytes(const hardware::Architecture& chip) {
   return std::max(chip.memory.on_chip().line, chip.compute.core.dma.granule).value;
 }
 
-/// For one execution.
+/// The memory requests of one execution of a transfer.
 double requests_of(const Transfer& transfer, const hardware::Architecture& chip) {
   return transfer.bytes /
          std::min(line_bytes(chip), std::max(transfer.run_bytes, chip.compute.core.dma.granule.value));
@@ -100,7 +100,7 @@ Simulation simulate(const Executable& executable, const kernel::SymbolValues& sy
   if (const Misfit misfit = engine.bind(executable, machine, clock, symbols))
     throw InfeasibleError({Obstacle::Kernel, describe(misfit, executable.program().signature)});
   check_limits(engine, machine.chip);
-  // This finds most deadlocks, with the lines of the user's own file.
+  // The fast engine finds most deadlocks, and reports them with the lines of the user's own file.
   engine.execute();
 
   WorkerProcess worker;

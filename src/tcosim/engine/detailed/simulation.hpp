@@ -8,11 +8,11 @@
 
 #include "tcosim/engine/fast/engine.hpp"
 
-// The detailed engine, as its callers see it. `worker` has the machine.
+// The detailed engine, as its callers see it. The SystemC model is in systemc/, and runs in a worker process.
 
 namespace tcosim::engine {
 
-/// What a scheduler, or a systolic core, spends a cycle on. Work counts before any wait.
+/// What a warp scheduler, or a systolic core, spends a cycle on. Work counts before any stall.
 enum class Cause : std::uint8_t {
   Launch,
   Matrix,
@@ -31,25 +31,25 @@ constexpr auto names_of(Cause /*unused*/) {
                    "loads", "stores", "idle");
 }
 
-/// An instruction of the program, over all blocks. Its cycles are those of the mean core.
+/// The cost of one instruction of the program, over all blocks. Its cycles are those of the mean core.
 struct InstructionCost {
   int launch;
   int stream;
   int position;
   double executions = 0;
-  /// For which it held its unit, and for which its stream waited before it.
+  /// Cycles for which it held its unit, and for which its stream stalled before it.
   double busy = 0;
   double waited = 0;
 };
 
-/// A stretch for which a unit is busy. Where a timeline is thinned, it stands for several.
+/// An interval in which a unit is busy. In a thinned timeline, one span stands for several.
 struct Span {
   /// In cycles.
   double start;
   double end;
   double busy;
   int track;
-  /// Among the instructions; -1 for several, or for none.
+  /// An index into the simulation's `instructions`; -1 for several, or for none.
   int instruction;
 };
 
@@ -72,7 +72,7 @@ struct MemoryCounts {
 
 struct Simulation {
   Estimate estimate;
-  /// The mean core's cycles. They add up to the estimate's.
+  /// The mean core's cycles, by cause. They add up to the estimate's.
   EnumArray<Cause, double> causes;
   std::vector<InstructionCost> instructions;
   MemoryCounts memory;
@@ -80,14 +80,14 @@ struct Simulation {
 };
 
 struct SimulationOptions {
-  /// Transfers take no time, which leaves the cycles of computing alone.
+  /// Transfers take no time, so that only compute cycles remain.
   bool ideal_memory = false;
   bool traces = false;
   /// If not 0, it shuffles the order in which the blocks of each wave start.
   std::uint64_t seed = 0;
 };
 
-/// Told the share that is done.
+/// Called with the fraction of the simulation that is done.
 using SimulationProgress = std::function<void(double)>;
 
 /// Steps are warp instructions, and four for each request to memory. The limit is a few minutes' worth.
@@ -95,7 +95,7 @@ inline constexpr double simulation_step_limit = 1e10;
 
 /// About how many steps a program takes. The engine must be bound to it.
 double simulation_steps(const Engine& engine, const hardware::Architecture& chip);
-/// Throws with the estimate if that is over the limit.
+/// Throws an `InputError`, with the expected run time, if `steps` is over the limit.
 void check_simulation_steps(double steps);
 
 /// Runs a program on all cores at once, in a process of its own. Any thread may call it.

@@ -11,7 +11,7 @@
 
 namespace tcosim::engine {
 
-/// The worker's end of the socket. SystemC writes to standard output.
+/// The worker's end of the socket. It cannot be standard output, to which SystemC writes.
 inline constexpr int worker_descriptor = 3;
 
 enum class MessageKind : std::uint8_t { Order, Progress, Result, Refusal, Failure };
@@ -33,7 +33,7 @@ class Message : public Packet {
 
 /// What a worker is asked to run.
 struct Order {
-  /// Only what bears on a kernel's time travels.
+  /// Only the parts that affect a kernel's time are sent.
   hardware::Architecture chip;
   Hertz clock;
   /// A lowered program that states its sizes and knobs.
@@ -43,7 +43,7 @@ struct Order {
 
 Message message_of(const Order& order);
 Message message_of(const Simulation& simulation);
-/// Throws if it comes from another version.
+/// Throws if the message comes from another version of tcosim.
 Order order_in(Message& message);
 Simulation simulation_in(Message& message);
 

@@ -7,7 +7,7 @@
 
 namespace tcosim::engine {
 
-/// A running `tcosim-worker`, which ends with this object. One whose parent has gone ends by itself.
+/// A running `tcosim-worker`, which ends with this object. A worker whose parent has gone exits by itself.
 ///
 /// It is the program that `TCOSIM_WORKER` names, or else the one beside this program or library.
 class WorkerProcess {

@@ -14,8 +14,8 @@ double miss_rate(const hardware::Architecture& chip, double working_set) {
       2 * (working_set / (chip.memory.on_chip().size.value * chip.memory.on_chip().usable) - 0.75), 0.0, 1.0);
 }
 
-/// Blocks form clusters along the one axis of the grid that spares most, and share the loads that it does not
-/// move.
+/// Multicast: blocks form clusters along the grid axis that saves most traffic, and share the loads whose
+/// addresses do not depend on that axis.
 void find_sharers(const hardware::Architecture& chip, const kernel::Evaluator& values,
                   ConcreteLaunch& bound) {
   for (Transfer& transfer : bound.transfers) transfer.sharers = 1;
@@ -97,7 +97,7 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
     reach.novelty = reach.elements / (requested * transfer.rounding);
   }
   if (all_steps) merge_overlaps(program, values, bound);
-  // What a block moves once, such as its result, takes only its share of the room at each step of a loop.
+  // A tile that a block moves only once, such as its result, counts pro rata in each step's working set.
   double steps = 1;
   for (const Transfer& transfer : bound.transfers) steps = std::max(steps, transfer.executions);
   double bytes = 0;
@@ -110,7 +110,7 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
   return bytes;
 }
 
-/// The elements in a hull. Where transfers round to granules, so does each of its rows.
+/// The elements in a bounding box. Where transfers round up to granules, so does each of its rows.
 double CacheModel::volume_of(const kernel::Program& program, const kernel::Evaluator& values,
                              const Transfer& transfer, const Reach& reach) const {
   const int tensor = transfer.access->tensor;
@@ -262,7 +262,7 @@ void CacheModel::find_traffic(const kernel::Program& program, const hardware::Ar
     if (fetches > 1)
       transfer.dram_share =
           std::max(transfer.dram_share, std::min(exposures_[transfer.access->tensor], first_[id] * fetches));
-    // Common memory that is slower than DRAM serves only as many reads as it can in DRAM's time for all.
+    // Common memory that is slower than DRAM serves only the share of reads that it can keep up with.
     if (chip.memory.on_chip().kind == hardware::OnChipKind::Common &&
         program.storage[transfer.access->tensor].place.placement != kernel::Placement::OnChip)
       transfer.dram_share = std::max(transfer.dram_share, 1 - chip.on_chip_speedup());

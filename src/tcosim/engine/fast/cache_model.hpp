@@ -18,7 +18,7 @@ namespace tcosim::engine {
 /// Not modelled: associativity, partitions, reuse among gathered rows.
 class CacheModel {
  public:
-  /// Finds how much of each tensor a cache spares altogether: what is warm, and workspaces that stay on chip.
+  /// Finds how much of each tensor never reaches DRAM: warm data, and workspaces that stay on chip.
   void find_exposures(const kernel::Program& program, const hardware::Architecture& chip,
                       const kernel::Evaluator& values, std::span<const ConcreteLaunch> launches);
   /// Sets `sharers` and `least_dram_share`, which do not depend on how many blocks run together.
@@ -32,7 +32,7 @@ class CacheModel {
   using Box = std::array<std::int64_t, kernel::rank_limit>;
   struct Reach {
     std::array<kernel::Interval, kernel::rank_limit> hull;
-    /// With the rest of the granules that they lie in.
+    /// Elements touched, rounded up to whole granules.
     double elements;
     /// Distinct elements for each one requested.
     double novelty;

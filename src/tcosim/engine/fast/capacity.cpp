@@ -12,7 +12,7 @@ namespace tcosim::engine {
 namespace {
 
 constexpr double register_bytes = 4;
-/// What a thread needs besides tiles: half for addresses and counters, and half for fragments in flight.
+/// Registers that a thread needs besides tiles: half for addresses and counters, half for fragments.
 constexpr double working_registers = 32;
 
 double one_register_each(const hardware::Core& core, std::int64_t warps) {
@@ -24,7 +24,7 @@ double registers_available(const hardware::Core& core, std::int64_t warps) {
                   core.simt().registers_per_thread * one_register_each(core, warps));
 }
 
-/// The most bytes in use at any step, as `needed`, and the largest buffer.
+/// The peak bytes in use in one memory space, as `needed`, and the largest buffer there.
 Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, const kernel::Launch& launch,
                 kernel::Space space, std::vector<double>& levels) {
   Misfit use{space == kernel::Space::Scratchpad ? Misfit::Cause::Scratchpad : Misfit::Cause::Registers};
@@ -91,7 +91,7 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
 
 void settle_occupancy(const hardware::Core& core, double reserved, ConcreteLaunch& bound) {
   if (!core.is_simt()) return;
-  // A compiler takes room for more fragments if there is any.
+  // A compiler spends spare registers on more fragments.
   const double more = bound.fragment_bytes - working_registers / 2 * one_register_each(core, bound.warps);
   double& registers = bound.footprint.registers.value;
   registers = std::min(registers + std::max(more, 0.0), registers_available(core, bound.warps));

@@ -38,13 +38,13 @@ struct Misfit {
 
 std::string describe(const Misfit& misfit, const kernel::Signature& signature);
 
-/// Sets what a block takes of its core, and what it spills. `reserved` bytes of the scratchpad hold whole
-/// tensors. `levels` is scratch.
+/// Sets a block's footprint and its register spills, or says why it does not fit. `reserved` bytes of the
+/// scratchpad hold whole tensors. `levels` is scratch.
 Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, double reserved,
                  std::vector<double>& levels, ConcreteLaunch& bound);
 
-/// Sets how many blocks share a SIMT core, from their buffers, registers and warps, once the streams are
-/// bound.
+/// Sets the occupancy: the blocks that fit a SIMT core's scratchpad, registers and warps. Call it after
+/// `bind_streams`.
 void settle_occupancy(const hardware::Core& core, double reserved, ConcreteLaunch& bound);
 
 }  // namespace tcosim::engine

@@ -12,7 +12,7 @@
 namespace tcosim::engine {
 namespace {
 
-/// A tile with more elements for each thread than this is not packed, and fills words by itself.
+/// A tile with more elements per thread than this skips VLIW packing: it fills words by itself.
 constexpr std::int64_t most_packed = 1024;
 
 class StreamBinder {
@@ -69,14 +69,14 @@ class StreamBinder {
     return offset == kernel::no_expr ? 1 : nest_.share_inside(offset, extent, values_[limit]);
   }
 
-  /// A piece of a tile that lies in one stretch of memory: the elements that it has, and those that it spans.
+  /// A contiguous piece of a tile: the elements that it uses, and the elements that it spans.
   struct Run {
     double elements;
     double span;
   };
 
-  /// Judged by the first row of a mapped tile: neighbouring elements, to a power of two, or else the whole
-  /// row where that touches fewer granules, as with a stride of 2.
+  /// The run of a mapped tile, judged by its first row: contiguous elements, to a power of two, or else the
+  /// whole row where that touches fewer granules, as with a stride of 2.
   Run mapped_run(const kernel::Access& access, double granule_elements) {
     const auto& [row, col] =
         std::tie(access.spans[1 - access.inner_span()], access.spans[access.inner_span()]);
@@ -106,7 +106,7 @@ class StreamBinder {
                                                               : neighbours;
   }
 
-  /// The product that holds this value in its arrays, as it is or converted.
+  /// The matmul whose stationary operand is this value, as it is or converted; null if there is none.
   const kernel::Instruction* holder_of(int value) const {
     const hardware::Dataflow dataflow = core_.systolic().dataflow;
     if (dataflow == hardware::Dataflow::OutputStationary) return nullptr;
@@ -124,15 +124,15 @@ class StreamBinder {
     return nullptr;
   }
 
-  /// Elements moved for each one of the tensor, where the stationary operand lies in blocks of the array's
-  /// size. Tiles are taken to cut the tensor evenly, and no two share a block.
+  /// Elements moved per useful element, where the stationary operand is stored in blocks of the array's size.
+  /// Assumes that tiles cut the tensor evenly, and that no two share a block.
   double whole_tile_growth(const kernel::Instruction& load) const {
     const kernel::Access& access = load.access;
     const kernel::Instruction* product = access.is_gather() ? nullptr : holder_of(load.result);
     if (product == nullptr) return 1;
     const hardware::MatrixUnits& array = core_.matrix;
     const auto depth = static_cast<std::int64_t>(array.rows * std::max(array.rate[product->type], 1.0));
-    // A transpose leaves no instruction, so only the sides tell which of them is summed.
+    // A transpose leaves no instruction, so only the tile's sides tell which one is the reduction axis.
     const kernel::Value& tile = launch_.values[load.result];
     const kernel::ExprId summed = product->sides[2].size;
     const bool sums_rows = core_.systolic().dataflow == hardware::Dataflow::WeightStationary
@@ -152,7 +152,7 @@ class StreamBinder {
     if (const auto& spans = access.spans; !spans.empty())
       return growth(spans[0].extent, spans[0].limit, blocks[0]) *
              growth(spans[1].extent, spans[1].limit, blocks[1]);
-    // A side that no range gives is one element, which takes a block too.
+    // An axis with no extent is one element, which is still padded to a whole block.
     std::array sides{static_cast<double>(blocks[0]), static_cast<double>(blocks[1])};
     const std::vector<kernel::ExprId>& shape = program_.signature.tensors[access.tensor].shape;
     std::size_t next = 0;
@@ -175,7 +175,7 @@ class StreamBinder {
                    .executions = executions,
                    .tile_elements = 1,
                    .valid = 1};
-    // Elements that lie side by side. Systolic chips store tensors in tiles, so there a whole tile does.
+    // Contiguous elements. Systolic chips store tensors in tiles, so there a whole tile is contiguous.
     double run = 1;
     bool is_contiguous = true;
     for (std::size_t i = access.spans.empty() ? access.axes.size() : 0; i-- > 0;) {
@@ -264,7 +264,7 @@ class StreamBinder {
     add(work, false, std::exchange(run_reads_, 0), executions);
   }
 
-  /// What does not fit the registers goes out and comes back around each step.
+  /// Register spills are stored and reloaded around each step.
   void spill(double bytes, double executions) {
     bound_.steps.push_back({.kind = Step::Kind::Spill, .busy = bytes});
     bound_.activity.transferred += Bytes{2 * bytes * executions};

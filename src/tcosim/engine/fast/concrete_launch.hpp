@@ -15,13 +15,13 @@ namespace tcosim::engine {
 struct Trips {
   double mean = 0;
   std::int64_t most = 0;
-  /// What the slowest block sees.
+  /// The trips in the slowest block.
   std::int64_t longest_block = 0;
 
   bool is_regular() const { return mean == static_cast<double>(most); }
 };
 
-/// A load or store with its numbers.
+/// A load or store, with sizes and knobs bound.
 struct Transfer {
   struct Loop {
     kernel::SymbolId index;
@@ -38,35 +38,35 @@ struct Transfer {
   double tile_elements;
   /// The share of the tile that lies inside the tensor, over all executions.
   double valid;
-  /// Times as much as those elements that it moves, for padding to the size of an array.
+  /// Bytes moved over useful bytes, from padding to the size of a systolic array.
   double growth = 1;
-  /// On a SIMT core, the same for whole granules, whose other elements a neighbouring transfer may want.
+  /// The same ratio on a SIMT core, from rounding to granules. A neighbouring transfer may want the excess.
   double rounding = 1;
   /// What one execution moves, in whole granules.
   double bytes;
-  /// Of those, the bytes that lie side by side.
+  /// The length of each contiguous run of those bytes.
   double run_bytes;
   std::array<Loop, kernel::loop_depth_limit> loops;
   int loop_count;
 
-  /// The cores that one read of it serves.
+  /// The cores that one multicast read serves.
   double sharers;
-  /// Distinct bytes for each one that the launch requests.
+  /// Distinct bytes over requested bytes, in the whole launch.
   double novelty;
-  /// The share of its bytes that reaches DRAM: with a cache that holds everything, and with the chip's.
+  /// The share of its bytes that reaches DRAM: with an infinite cache, and with the chip's.
   double least_dram_share;
   double dram_share;
   /// The share of executions that wait for DRAM, for their own request or for another core's.
   double miss_share;
 };
 
-/// An instruction with its numbers. Vector instructions in a row are one step.
+/// An instruction, with sizes and knobs bound. Consecutive vector instructions merge into one step.
 struct Step {
   enum class Kind : std::uint8_t { Transfer, Matrix, Vector, Spill, Wait, Signal, Loop, End, Stop };
 
   Kind kind;
   PipeSet reads = 0;
-  /// The token, or the transfer.
+  /// An index into the launch's `tokens` or `transfers`.
   int id = 0;
   /// Cycles; for a spill, the bytes that go out and come back.
   double busy = 0;
@@ -74,7 +74,7 @@ struct Step {
   double latency = 0;
   double chain = 0;
   Trips trips;
-  /// Of a product on tensor cores.
+  /// Only for a matmul on tensor cores.
   Overlap overlap;
 };
 
@@ -102,21 +102,21 @@ struct ConcreteLaunch {
   /// Blocks that share a core at one time.
   std::int64_t resident = 1;
   Footprint footprint;
-  /// What does not fit the registers, and what its products would like to hold there as well.
+  /// Bytes that spill from the registers, and bytes of matmul fragments that would like registers too.
   double spilled_bytes = 0;
   double fragment_bytes = 0;
-  /// Groups of warps in a block that run apart, each with its share of every instruction.
+  /// Warp groups in a block that run independently, each with its share of every instruction.
   std::int64_t parts = 1;
   /// The streams one after another, each ending in `Stop`.
   std::vector<Step> steps;
   std::vector<Transfer> transfers;
   std::vector<TokenUse> tokens;
-  /// Whether its blocks differ, or may.
+  /// Whether its blocks may differ in their work.
   bool is_irregular = false;
   /// For the mean block. DRAM traffic is left to the cache model.
   Activity activity;
   EnumArray<Unit, double> compute_busy;
-  /// What executing it cannot beat.
+  /// A lower bound on its cycles.
   double least_cycles = 0;
   /// Scratch, for a VLIW core.
   std::vector<LaneOp> lane_ops;

@@ -9,12 +9,12 @@
 
 namespace tcosim::engine {
 
-/// Loops of a program, and the one over rounds.
+/// The depth of a program's loops, plus the outer loop over rounds.
 inline constexpr int level_limit = kernel::loop_depth_limit + 1;
 inline constexpr int runner_limit = kernel::stream_limit * slot_limit;
 inline constexpr Ticks never = std::numeric_limits<Ticks>::max();
 
-/// The times of signals that nothing has waited for yet.
+/// The times of one token's signals that no wait has consumed yet.
 struct TokenQueue {
   unsigned head;
   unsigned count;
@@ -30,18 +30,18 @@ struct TokenQueue {
   }
 };
 
-/// One stream of one slot.
+/// The execution state of one stream of one slot.
 struct Runner {
   const Record* record;
   TokenQueue* tokens;
   int depth;
   Ticks clock;
-  /// When it can start its work, if it stands at any.
+  /// When its next record can start, if that is `Work`.
   Ticks ready;
   /// When each pipe's latest instruction gives its first result, and its last.
   std::array<Ticks, pipe_count> first;
   std::array<Ticks, pipe_count> done;
-  /// The latest of those.
+  /// The latest of `done`.
   Ticks last;
   /// Trips left in each open loop, this one included.
   std::array<std::int64_t, level_limit> remaining;

@@ -6,13 +6,13 @@
 
 namespace tcosim::engine {
 
-/// A stream that can go no further: it waits for a token, or has signalled it as often as may be outstanding.
+/// A blocked stream: it waits for a token, or its signal finds the token's queue full.
 struct Stuck {
   int token;
   bool waits;
 };
 
-/// Throws, and says who waits for what.
+/// Throws an `InputError` that says which stream waits for which token.
 [[noreturn]] void refuse_deadlock(const kernel::Launch& launch, std::span<const Stuck> streams);
 
 }  // namespace tcosim::engine

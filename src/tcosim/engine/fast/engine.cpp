@@ -163,7 +163,7 @@ double Engine::run_launch(const ConcreteLaunch& bound, const ExecutionOptions& o
     double time = run_wave(bound, wave, Rounding::Down, options, estimate);
     EnumArray<Unit, double> busy = core_program_.busy_cycles;
     if (bound.is_irregular) {
-      // The mean block lies between the two roundings, as far along as its work does.
+      // Interpolate between the two roundings of the trip counts, by the mean block's work.
       const double upper = run_wave(bound, wave, Rounding::Up, options, estimate);
       const double span = total(core_program_.busy_cycles) - total(busy);
       const double share =

@@ -11,15 +11,31 @@
 #include "tcosim/engine/fast/lower_bound.hpp"
 #include "tcosim/hardware/chip/machine.hpp"
 
+// The `engine` group times one lowered kernel on one chip, and searches for its best schedule.
+//
+//   Executable executable(kernel::lower(gemm, machine.chip, {.dtype = ElementType::Bf16}).or_throw());
+//   kernel::SymbolValues sizes = executable.program().signature.bind(settings);  // Unset knobs are 0.
+//   Engine engine;
+//   Mapping best = find_mapping(executable, machine, sizes, engine).or_throw();  // See tuner/search.hpp.
+//   Seconds time = best.estimate.time;
+//
+//   costs/      the cost of each tile instruction, which both engines share
+//   fast/       the engine for sweeps: it executes one core, and skips repeated periods
+//   detailed/   the interface to the detailed engine, which simulates every core in a worker process
+//   systemc/    that worker's model: warps, caches and DRAM channels
+//   power/      energy, and the clock that the TDP allows
+//   tuner/      the search for schedules, and the choice of a library's routine
+//   libraries/  kernel libraries, collective protocols and serving stacks, as data
+
 namespace tcosim::engine {
 
 struct ExecutionOptions {
   bool skips_periods = true;
-  /// Transfers take no time, which leaves the cycles of computing alone.
+  /// Transfers take no time, so that only compute cycles remain.
   bool ideal_memory = false;
 };
 
-/// What its cycles and its busy units say.
+/// Names what limits a kernel, from its cycles and its units' busy times.
 Bottleneck bottleneck_of(const Estimate& estimate);
 
 /// The fast engine. It executes a program on the busiest core, once for the full waves of each launch and
@@ -28,27 +44,26 @@ Bottleneck bottleneck_of(const Estimate& estimate);
 /// An Engine is its caller's scratch: use one for each thread. Once warm, it allocates nothing.
 class Engine {
  public:
-  /// Gives the program its sizes and knobs. The executable and the machine must outlive what follows.
-  /// `code` stands in for the program's own quality of code, so that a fit can vary that without lowering
-  /// again.
+  /// Gives the program its sizes and knobs. The executable and the machine must outlive later calls. `code`
+  /// overrides the program's code quality, so that calibration can vary it without lowering again.
   Misfit bind(const Executable& executable, const hardware::Machine& machine, Hertz clock,
               std::span<const std::int64_t> symbols, const kernel::CodeQuality* code = nullptr);
 
-  /// For an engine that will meet the same shapes again, on other chips.
+  /// Enlarges the memo, for an engine that will meet the same shapes again on other chips.
   void remember_more() { tallies_->entries.resize(TallyMemo::many); }
 
   // These need a `bind` that fitted.
 
-  /// What one of the `launches` cannot beat, if it is executed in full.
+  /// A lower bound on the time of one of the `launches`, if it is executed in full.
   TimeLowerBound lower_bound(std::size_t index);
   void set_clock(Hertz clock);
   /// The blocks of the first launch that runs.
   std::int64_t first_blocks() const { return launches_.front().blocks; }
   /// The blocks that share a core, summed over the launches.
   std::int64_t resident_blocks() const;
-  /// The most that a block of any launch takes.
+  /// The largest footprint of a block in any launch.
   Footprint footprint() const;
-  /// Those that run, and the cycles that starting each takes.
+  /// The launches that run, and the overhead of starting each, in cycles.
   std::span<const ConcreteLaunch> launches() const { return {launches_.data(), launch_count_}; }
   double launch_cycles(std::size_t index) const;
   /// Throws if the program deadlocks.

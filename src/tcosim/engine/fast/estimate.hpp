@@ -11,11 +11,11 @@ namespace tcosim::engine {
 struct Activity {
   /// Useful multiply-adds on the matrix units, by the type in which they ran.
   EnumArray<ElementType, double> matrix_macs;
-  /// Useful multiply-adds of all matrix products, wherever they ran.
+  /// Useful multiply-adds of all matmuls, on the matrix units or on the lanes.
   double macs = 0;
   double issued_macs = 0;
   double lane_ops = 0;
-  /// Multiply-adds of single elements, outside products.
+  /// Element-wise multiply-adds, outside matmuls.
   double lane_macs = 0;
   Bytes scratchpad;
   /// Loaded and stored by the cores.
@@ -35,14 +35,14 @@ struct Activity {
   }
 };
 
-/// What instructions queue for. A core has its own share of the DRAM.
+/// The units that instructions queue for. Each core has its own share of DRAM's bandwidth.
 enum class Unit : std::uint8_t { Matrix, Vector, Special, Load, Store, Dram };
 constexpr auto names_of(Unit /*unused*/) {
   return name_list("matrix", "vector", "special", "load", "store", "dram");
 }
 
-/// The busiest unit; or latency, if no unit is busy for most of the time; or the launch itself. Outside
-/// kernels, the links to other chips or the host.
+/// What limits a kernel: the busiest unit; latency, if no unit is busy for most of the time; or launch
+/// overhead. Between kernels, it may be the links to other chips, or the host.
 enum class Bottleneck : std::uint8_t {
   Matrix,
   Vector,
@@ -71,7 +71,7 @@ struct Estimate {
   EnumArray<Unit, double> busy;
   Bottleneck bottleneck = Bottleneck::Latency;
   Activity activity;
-  /// Whether a slope or a mean stood in for executing every step.
+  /// Whether extrapolation or averaging stood in for executing every step.
   bool approximate = false;
 };
 

@@ -21,7 +21,7 @@ std::vector<Executable::Note> annotate(const kernel::Launch& launch,
   for (int at = 0; at < std::ssize(code); ++at) {
     const kernel::Instruction& instruction = code[at];
     for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
-      // Products add to their own sum back to back.
+      // Matmuls into the same accumulator issue back to back.
       const bool accumulates = instruction.opcode == kernel::Opcode::Matrix && i == 2;
       notes[at].reads |= writers[instruction.operands[i]] & ~(accumulates ? pipe_of(instruction) : 0);
     }

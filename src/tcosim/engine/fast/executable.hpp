@@ -12,7 +12,7 @@ enum class Pipe : std::uint8_t { Transfer, Matrix, Vector };
 inline constexpr int pipe_count = 3;
 using PipeSet = std::uint8_t;
 
-/// A program with what can be worked out before its sizes and knobs are known.
+/// A lowered program, with the analysis that does not depend on its sizes and knobs.
 class Executable {
  public:
   struct Note {
@@ -20,8 +20,7 @@ class Executable {
     PipeSet reads = 0;
     /// For a loop, the position of its end.
     int end = 0;
-    /// For a product, the depth of each factor's buffer, if that is loaded anew each time and read here
-    /// first.
+    /// For a matmul, the depth of each operand's buffer, if that is reloaded each time and first read here.
     std::array<kernel::ExprId, 2> refills{kernel::no_expr, kernel::no_expr};
   };
 

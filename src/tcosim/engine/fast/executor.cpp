@@ -11,9 +11,9 @@ namespace {
 /// Far more than a program with any period needs, and under a second.
 constexpr std::int64_t event_limit = 20'000'000;
 
-/// One round stands for all if starting and ending it take less than this share of its busiest unit's time.
+/// One round stands for all if its ramp-up and drain take less than this share of its busiest unit's time.
 constexpr double brief_ends = 0.08;
-/// The share of those ends that later rounds hide, on average, when they are executed in full.
+/// The mean share of ramp-up and drain that later rounds hide, when they are executed in full.
 constexpr double hidden_ends = 0.75;
 
 Ticks latest(const std::array<Ticks, pipe_count>& times, PipeSet pipes, Ticks least) {

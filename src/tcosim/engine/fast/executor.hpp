@@ -22,7 +22,7 @@ class Executor {
  private:
   Outcome run_rounds(const CoreProgram& program, bool skips_periods);
   void reset(const CoreProgram& program);
-  /// Takes a runner through waits, signals and loops. Returns whether it came to its next work.
+  /// Takes a runner through waits, signals and loops. Returns whether it reached a `Work` record.
   bool advance(int id);
   void wake(TokenQueue& queue, Ticks time);
   void work(Runner& runner);
@@ -31,10 +31,10 @@ class Executor {
   const CoreProgram* program_ = nullptr;
   CoreState state_;
   Skipper skipper_;
-  /// Sets of runners to advance, and of loop depths at which to look for a period.
+  /// Bit sets: the runners to advance, and the loop depths at which to look for a period.
   unsigned awake_ = 0;
   unsigned due_ = 0;
-  /// Whether the first round stands for all.
+  /// Whether only the first round is executed, and the rest extrapolated.
   bool is_one_round_ = false;
 };
 

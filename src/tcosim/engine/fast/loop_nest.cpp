@@ -11,8 +11,8 @@
 namespace tcosim::engine {
 namespace {
 
-/// For one figure: the splits that counting exactly may take, and failing that, the halvings before each part
-/// is sampled. They keep a bind within about a millisecond.
+/// For one average: the splits that exact counting may take, and failing that, the bisections before each
+/// part is sampled. They keep a bind within about a millisecond.
 constexpr int exact_splits = 2048;
 constexpr int sampled_depth = 10;
 
@@ -47,7 +47,7 @@ class LoopNest::Averager {
     return level.matters && level.counter.index != kernel::no_symbol;
   }
 
-  /// Counts the present part, of this share of the space, if that takes no more splitting.
+  /// Tallies the current part, which is `share` of the space. False if it needs more splitting.
   bool settle(double share) {
     bool all_run = true;
     for (const Level& level : levels_) {
@@ -65,7 +65,7 @@ class LoopNest::Averager {
     return true;
   }
 
-  /// Settles a random point of the present part, from this level on.
+  /// Tallies a random point of the current part, choosing the indices from `level` on.
   void sample(std::size_t level, double share) {
     tally_.is_sampled = true;
     while (level < levels_.size() && !has_index(levels_[level])) ++level;
@@ -123,7 +123,7 @@ Tally LoopNest::tally_of(std::uint64_t hash, Figure figure) {
   TallyMemo::Entry& entry = memo_.entries[hash & (memo_.entries.size() - 1)];
   if (entry.hash != hash) {
     entry.tally = Averager(*this, figure).run();
-    // A fault must show again the next time.
+    // A failed evaluation is not cached, so that it is reported next time too.
     entry.hash = values_.failed() ? 0 : hash;
   }
   has_sampled_ |= entry.tally.is_sampled;
@@ -143,7 +143,7 @@ void LoopNest::enter(kernel::Grid::Axis counter, const Trips& trips) {
 bool LoopNest::mark_levels(kernel::ExprId id) {
   const std::span open(levels_.data(), depth_);
   kernel::SymbolSet needed = values_.indices_in(id);
-  // An uneven loop weighs the indices that decide its trips, and ties its own index to them.
+  // An irregular loop weights the indices that decide its trips, and ties its own index to them.
   for (kernel::SymbolSet before = 0; before != needed;) {
     before = needed;
     for (Level& level : open) {
@@ -182,7 +182,7 @@ double LoopNest::share_inside(kernel::ExprId offset, std::int64_t extent, std::i
     return static_cast<double>(std::max<std::int64_t>(inside, 0)) /
            static_cast<double>(starts.high + extent - starts.low);
   };
-  // Tiles that step evenly fill their hull, so its share is theirs.
+  // Evenly spaced tiles fill their bounding range, so its share is also theirs.
   const double of_hull = share_of(values_.range(offset));
   if (of_hull == 1 || (mark_levels(offset) && values_.is_affine(offset))) return of_hull;
   std::uint64_t hash = 3;

@@ -8,7 +8,7 @@
 
 namespace tcosim::engine {
 
-/// A figure's mean and extremes over a space of indices.
+/// The mean and extremes of a quantity over a space of indices.
 struct Tally {
   double weight = 0;
   double sum = 0;
@@ -19,7 +19,7 @@ struct Tally {
   double mean() const { return weight == 0 ? 0 : least == most ? most : sum / weight; }
 };
 
-/// Recent tallies, by a hash of all that they depend on. Streams, schedules and clocks ask for the same ones.
+/// A cache of tallies, keyed by a hash of their inputs. Streams, schedules and clocks ask for the same ones.
 struct TallyMemo {
   struct Entry {
     std::uint64_t hash = 0;
@@ -33,8 +33,8 @@ struct TallyMemo {
 
 /// A grid's axes and the loops that are open inside it. It keeps each index's range set in the evaluator.
 ///
-/// A figure that depends on indices is averaged over all their values. Their space is halved until the figure
-/// is constant on each part, which is exact. If that takes too many parts, a random point stands for each.
+/// A quantity that depends on indices is averaged over all their values. Their space is bisected until the
+/// quantity is constant on each part, which is exact. If that takes too many parts, each is sampled.
 class LoopNest {
  public:
   LoopNest(const kernel::Grid& grid, kernel::Evaluator& values, TallyMemo& memo);
@@ -44,9 +44,9 @@ class LoopNest {
 
   /// The trips of a loop that starts here.
   Trips trips(kernel::Grid::Axis counter);
-  /// The share of `offset +: extent` that lies in 0 to `limit`, over everywhere that the range goes.
+  /// The mean share of the range `offset +: extent` that lies in 0 to `limit`, over all values of `offset`.
   double share_inside(kernel::ExprId offset, std::int64_t extent, std::int64_t limit);
-  /// Whether any figure so far rests on random points.
+  /// Whether any average so far was sampled.
   bool has_sampled() const { return has_sampled_; }
 
   template <class Visit>
@@ -61,17 +61,17 @@ class LoopNest {
     kernel::Grid::Axis counter;
     std::int64_t most_trips;
     bool is_regular;
-    /// Whether it bears on the figure in hand.
+    /// Whether the quantity being averaged depends on this level.
     bool matters;
   };
-  /// Marks the levels on which an expression depends, and those that limit them. Returns whether all are
-  /// regular.
+  /// Marks the levels on which an expression depends, and those that set their trip counts. Returns whether
+  /// all of them are regular.
   bool mark_levels(kernel::ExprId id);
   /// Averages a `Figure`: a function that gives its value if that is constant over the present ranges.
   template <class Figure>
   class Averager;
 
-  /// The tally of a figure, which `hash` identifies, over the marked levels.
+  /// Tallies `figure` over the marked levels. `hash` is its key in the memo.
   template <class Figure>
   Tally tally_of(std::uint64_t hash, Figure figure);
 

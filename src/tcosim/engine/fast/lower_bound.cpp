@@ -9,8 +9,8 @@
 namespace tcosim::engine {
 namespace {
 
-/// Any chain of events is a bound. One pacing picks them for all chips, so that a bound does not depend on
-/// the chip for which it was found.
+/// Any chain of events gives a valid bound. This reference pacing picks the chain for all chips, so that a
+/// bound does not depend on the chip for which it was found.
 constexpr Pacing usual{.per_dram_byte = 1e-3, .latency = 500, .sync = 50, .launch = 0};
 
 using Moment = BoundFinder::Moment;
@@ -31,8 +31,8 @@ Pacing Pacing::of(const hardware::Architecture& chip, Hertz clock) {
           chip.compute.core.sync_cycles, chip.compute.launch * clock};
 }
 
-/// Takes one stream of a systolic core through its steps, once each and with no unit ever taken: the
-/// executor's rules, less all that can only delay.
+/// Takes one stream of a systolic core through its steps, once each and with no contention for units. These
+/// are the executor's rules, less all that can only add delay.
 class BoundFinder::Walk {
  public:
   explicit Walk(const Moment& start) : clock_(start) {}
@@ -166,7 +166,7 @@ TimeLowerBound BoundFinder::find(const ConcreteLaunch& launch, const hardware::A
   for (const Transfer& transfer : launch.transfers)
     bound.dram_bytes +=
         memory.dram_bytes(transfer) * transfer.least_dram_share * transfer.executions * blocks;
-  // Blocks that share a core or differ in length hide one another's ends.
+  // Blocks that share a core or differ in length hide one another's ramp-up and drain.
   if (chip.compute.core.is_simt() || launch.is_irregular) return bound;
 
   bound.latencies = bound.dram_bytes > 0 ? 1 : 0;

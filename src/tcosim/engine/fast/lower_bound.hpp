@@ -9,18 +9,18 @@
 
 namespace tcosim::engine {
 
-/// The cycles of what a chip's clock and DRAM decide.
+/// The costs, in cycles, in which chips with the same `CodeTarget` differ: those of DRAM, syncs and launches.
 struct Pacing {
   static Pacing of(const hardware::Architecture& chip, Hertz clock);
 
   double per_dram_byte;
-  /// The least that a transfer waits.
+  /// The least latency of a transfer.
   double latency;
   double sync;
   double launch;
 };
 
-/// A chain of events, at any pacing.
+/// A chain of dependent events, as counts that any `Pacing` turns into cycles.
 struct CriticalPath {
   double cycles = 0;
   double dram_bytes = 0;
@@ -36,14 +36,14 @@ struct CriticalPath {
   }
 };
 
-/// What a launch cannot beat, at any pacing and with any depth of buffers.
+/// A lower bound on a launch's cycles. It holds at any `Pacing`, and with any depth of buffers.
 struct TimeLowerBound {
   double start_cycles = 0;
   double dram_bytes = 0;
-  /// Of transfers that are waited for after DRAM's last work.
+  /// Transfer latencies that are exposed after DRAM's last work.
   double latencies = 0;
-  /// The work of a core's busiest unit, and that of DRAM for its busiest stream. Each has what must come
-  /// before its first use and after its last.
+  /// Two paths: through a core's busiest unit, and through DRAM for the busiest stream. Each includes what
+  /// must come before the first use and after the last.
   CriticalPath core;
   CriticalPath dram;
 
@@ -57,8 +57,8 @@ struct TimeLowerBound {
 /// Finds the bounds of launches. Reusing it allocates nothing.
 class BoundFinder {
  public:
-  /// When something happens at the earliest, with its cycles at one pacing. By default it does not follow
-  /// from the step that a walk starts at.
+  /// The earliest time of an event: its path, and that path's cycles at a reference pacing. The default is an
+  /// event that does not depend on the step at which the walk starts.
   struct Moment {
     static Moment zero() { return {.cycles = 0}; }
 
@@ -78,7 +78,7 @@ class BoundFinder {
     const Step* step;
     int stream;
     double executions;
-    /// Its own unit, for how long it takes that, and what it takes of DRAM; each for one execution.
+    /// For one execution: the unit that it uses, its cycles there, and its DRAM bytes.
     Unit unit = Unit::Vector;
     double cycles = 0;
     double dram_bytes = 0;
@@ -86,7 +86,7 @@ class BoundFinder {
   class Walk;
 
   void list_uses(const ConcreteLaunch& launch, const hardware::Architecture& chip);
-  /// `work` with what comes before the first and after the last of a stream's steps on a unit.
+  /// Adds to `work` what must come before a stream's first step on `unit`, and after its last.
   CriticalPath with_ends(const ConcreteLaunch& launch, int stream, Unit unit, CriticalPath work);
 
   std::vector<Use> uses_;

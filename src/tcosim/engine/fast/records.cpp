@@ -7,7 +7,7 @@
 namespace tcosim::engine {
 namespace {
 
-/// Rounds up, so that the lower bound holds; but not for the last bits of a figure that is meant to be whole.
+/// Rounds up, so that the lower bound holds, but ignores floating-point noise above a whole number.
 Ticks to_ticks(double cycles) {
   const double exact = cycles * ticks_per_cycle * (1 - 1e-14);
   const auto whole = static_cast<Ticks>(exact);
@@ -68,7 +68,7 @@ class RecordWriter {
       }
     }
     if (trips == 0) return records.resize(start);
-    // Streams take turns only at work, so every loop needs some.
+    // The executor switches streams only at `Work` records, so every loop needs one.
     if (std::none_of(records.begin() + start, records.end(),
                      [](const Record& record) { return record.kind == Record::Kind::Work; }))
       records.push_back({Record::Kind::Work});
@@ -141,7 +141,7 @@ class RecordWriter {
     append(record);
   }
 
-  /// Transfers in a row go out as one.
+  /// Merges consecutive transfers into one record.
   void append(const Record& record) {
     Record& last = out_.records.back();
     if (last.kind != Record::Kind::Work || record.pipe != Pipe::Transfer || last.units != record.units ||

@@ -8,11 +8,11 @@
 
 namespace tcosim::engine {
 
-/// Whole numbers make two states comparable; a fine grain keeps time smooth in the chip's constants.
+/// Integer ticks let states be compared exactly; a fine grain keeps time smooth in the chip's constants.
 using Ticks = std::int64_t;
 inline constexpr double ticks_per_cycle = 1024;
 
-/// More resident blocks than this move in groups, which overlap one another's latency almost as well.
+/// Resident blocks beyond this many are executed in groups, which hide latency almost as well.
 inline constexpr int slot_limit = 4;
 
 /// All that the executor knows of an instruction.
@@ -22,16 +22,16 @@ struct Record {
   Kind kind;
   Pipe pipe = Pipe::Vector;
   PipeSet reads = 0;
-  /// The stream stays with it while it is busy, instead of going on.
+  /// Whether the stream stalls until the units are released.
   bool blocks = false;
-  /// What reads it may start on its first results.
+  /// Chaining: whether consumers may start on its first results.
   bool chains = false;
   std::array<Unit, 2> units{};
   /// The token, or for `End` the records in the loop's body.
   int target = 0;
   std::array<Ticks, 2> busy{};
   Ticks latency = 0;
-  /// For how long the stream then issues nothing.
+  /// For how long the stream issues nothing afterwards.
   Ticks stall = 0;
   std::int64_t trips = 0;
 };
@@ -53,21 +53,21 @@ struct CoreProgram {
   std::array<int, kernel::stream_limit> starts{};
   int streams = 0;
   int slots = 1;
-  /// For each token that anything waits for: the signals that it starts with, and its number in the launch.
+  /// For each token that is waited for: its initial signals, and its index in the launch.
   std::vector<int> credits;
   std::vector<int> tokens;
   Ticks sync = 0;
   /// Whether a slot may run ahead into its next blocks.
   bool rounds_overlap = false;
-  /// Blocks that overlap on a SIMT core take several rounds to find their places.
+  /// Blocks that overlap on a SIMT core take several rounds to reach a steady state.
   bool rounds_settle_slowly = false;
-  /// Of all slots in one round.
+  /// Each unit's busy cycles, for all slots in one round.
   EnumArray<Unit, double> busy_cycles;
-  /// The sum over units, had irregular loops their mean trips.
+  /// The sum of `busy_cycles` if irregular loops took their mean trips.
   double mean_busy_cycles = 0;
-  /// Of one slot in one round, with nothing overlapped.
+  /// The cycles of one slot in one round, with nothing overlapped.
   double serial_cycles = 0;
-  /// The same, had each loop one trip: about what a round spends starting and ending.
+  /// The same with one trip of each loop: about a round's ramp-up and drain.
   double end_cycles = 0;
   /// Whether a stream has several loops, which slots may be in at different times.
   bool has_phases = false;
@@ -79,7 +79,7 @@ class MemoryTiming {
   MemoryTiming(const hardware::Architecture& chip, Hertz clock, const kernel::CodeQuality& code);
 
   double port_cycles(const Transfer& transfer, double active_cores) const;
-  /// If all of it reaches DRAM: the bytes whose time it takes, and its cycles with DRAM to itself.
+  /// For a transfer that wholly misses: its effective DRAM bytes, and its cycles with DRAM to itself.
   double dram_bytes(const Transfer& transfer) const {
     return transfer.bytes * (1 + code_.run_bytes / transfer.run_bytes) / code_.dram;
   }
@@ -87,7 +87,7 @@ class MemoryTiming {
     return transfer.bytes * (1 + code_.run_bytes / transfer.run_bytes) / dram_bytes_per_cycle_;
   }
   double latency(const Transfer& transfer) const;
-  /// To store these bytes, and to load them again.
+  /// The cycles to store spilled bytes, and to reload them.
   std::array<double, 2> spill_cycles(double bytes) const;
 
  private:
@@ -98,11 +98,11 @@ class MemoryTiming {
   double dram_latency_;
 };
 
-/// The cycles for which the mean block takes each unit of its core at the least, but for DRAM.
+/// A lower bound on the mean block's busy cycles in each unit of its core, except DRAM.
 EnumArray<Unit, double> least_busy(const ConcreteLaunch& bound, const hardware::Architecture& chip,
                                    const MemoryTiming& memory);
 
-/// With no `memory`, transfers take no time.
+/// Translates a launch into the executor's records for one wave. With no `memory`, transfers take no time.
 void write_records(const ConcreteLaunch& bound, const hardware::Core& core, const MemoryTiming* memory,
                    const Wave& wave, Rounding rounding, CoreProgram& out);
 

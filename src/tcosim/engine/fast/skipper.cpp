@@ -12,8 +12,8 @@ constexpr std::array<std::uint64_t, pipe_count> done_weights{0xBF58476D1CE4E5B9U
 constexpr std::array<std::uint64_t, pipe_count> first_weights{0xFF51AFD7ED558CCDU, 0xC4CEB9FE1A85EC53U,
                                                               0xA0761D6478BD642FU};
 
-/// How long to look for an exact period: at least this many trips, and times the depth of its buffers, and
-/// more while they are cheap.
+/// How long to look for an exact period: at least `trips` trips, `depths` times the buffers' depth, and
+/// `events` events, which allows more trips where they are cheap.
 struct Patience {
   int trips;
   int depths;
@@ -47,7 +47,7 @@ void Skipper::take(const CoreState& state, Snapshot& snapshot) const {
   const auto ahead = [now = state.now](Ticks time) {
     return static_cast<std::uint64_t>(std::max(time, now) - now);
   };
-  // Sums with weights that a sequence gives, unlike a chain of mixes, let the multiplications overlap.
+  // A weighted sum hashes faster than a chain of mixes, because its multiplications overlap.
   std::uint64_t weight = first_weight;
   const auto next = [&] { return weight = std::rotl(weight, 23) + first_weight; };
   for (int id = 0; id < state.runner_count; ++id) {

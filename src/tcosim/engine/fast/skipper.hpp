@@ -9,9 +9,9 @@ namespace tcosim::engine {
 
 /// Finds where execution repeats itself, and jumps over whole periods.
 ///
-/// For each depth of loop, one runner notes the core's state at its back-edges, with times taken relative to
-/// now. When a state recurs, the loop counters drop by as many periods as they have left, and the time of
-/// those periods is set aside. If none recurs in a while, the mean slope stands in, and that is approximate.
+/// For each depth of loop, one runner (the owner) snapshots the core's state at its back-edges, with times
+/// relative to now. When a state recurs, the loop counters drop by as many periods as they have left, and the
+/// time of those periods is added at the end. If none recurs soon, the mean slope is extrapolated instead.
 class Skipper {
  public:
   void reset(const CoreProgram& program);
@@ -19,7 +19,7 @@ class Skipper {
   /// A runner goes round a loop again. Returns whether `consider` is due, once all runners stand at work.
   bool repeats(int runner, int level) {
     History& history = histories_[level];
-    // An owner that has stalled gives way.
+    // Another runner takes over from an owner that has stalled.
     if (history.owner != runner &&
         (history.owner < 0 || ++history.others > runner_limit * kernel::token_capacity))
       history.restart(runner);
@@ -72,7 +72,7 @@ class Skipper {
   bool skip_rounds(CoreState& state, const Snapshot& since, int owner);
 
   std::array<History, level_limit> histories_;
-  /// The longest distance of a wait. Filling takes that many trips, and bursts repeat at it.
+  /// The longest distance of a wait. The pipeline takes that many trips to fill, and bursts have that period.
   int depth_ = 1;
   int round_depth_ = 1;
   bool has_several_loops_ = false;

@@ -19,9 +19,9 @@ struct TileCosts {
   const kernel::CodeQuality& code;
   std::int64_t warps;
 
-  /// Throws unless it is positive.
+  /// Evaluates one side of a tile. Throws unless it is positive.
   std::int64_t side(kernel::ExprId id, const kernel::Instruction& instruction) const;
-  /// What a vector instruction makes, or a reduction reads.
+  /// The tile that a vector instruction writes, or that a reduction reads.
   Tile tile_of(const kernel::Instruction& instruction) const;
   Work of_elements(const kernel::Instruction& instruction) const;
 

@@ -18,7 +18,7 @@ struct Collective {
   std::int64_t ranks;
   /// The whole buffer: what each chip ends with after gathering, or starts with otherwise.
   Bytes bytes;
-  /// How far apart its chips are in the numbering of all chips.
+  /// The distance between the ranks of its chips, in the numbering of all chips.
   std::int64_t stride = 1;
 };
 

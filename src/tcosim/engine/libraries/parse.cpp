@@ -147,7 +147,7 @@ class RoutineReader {
     }
   }
 
-  /// `schedule` holds for each entry of the menu that does not say otherwise.
+  /// The keys under `schedule` are defaults for every entry of the menu.
   void read_menu(const Node& node) {
     for (const Node& entry : one_or_more(node.find("menu"))) routine_.menu.push_back(formulas(&entry));
     if (routine_.menu.empty()) routine_.menu.emplace_back();

@@ -17,7 +17,7 @@ namespace tcosim::engine {
 /// What every entry of a software file has.
 struct Rule {
   std::string name;
-  /// Keys that a chip must have: these values, or for numbers at least these.
+  /// Values that a chip's keys must have for the rule to apply. Numbers are minima.
   Settings needs;
   /// Its plain keys, with their sources.
   Settings settings;
@@ -39,7 +39,7 @@ inline constexpr std::string_view any_operation = "any";
 
 /// One way in which a library runs a kernel of the catalogue.
 struct Routine : Rule {
-  /// A kernel that runs first, by the routine that suits it.
+  /// A kernel that runs before the routine's own, itself by whichever routine suits it.
   struct Helper {
     std::string operation;
     kernel::ExprId when = kernel::no_expr;
@@ -48,7 +48,7 @@ struct Routine : Rule {
   };
 
   std::string operation;
-  /// Empty for all.
+  /// The element types that it takes; empty for all.
   std::vector<ElementType> dtypes;
   /// The symbols that expressions use: the operation's sizes, then `cores`.
   kernel::Signature terms;
@@ -75,9 +75,9 @@ constexpr auto names_of(Algorithm /*unused*/) {
   return name_list("ring", "tree", "one_shot", "two_shot", "switch");
 }
 
-/// An algorithm with a protocol.
+/// A collective algorithm with a protocol, such as NCCL's ring with LL128.
 struct CollectiveMethod : Rule {
-  /// Empty for all that the algorithm can do.
+  /// The collectives that it serves; empty for all that the algorithm can do.
   std::vector<CollectiveOp> operations;
   Algorithm algorithm = Algorithm::Ring;
   Bytes most_bytes{0x1p60};
@@ -87,7 +87,7 @@ struct CollectiveMethod : Rule {
   Seconds handshake;
 };
 
-/// The scheduler of a serving stack, and its host's time.
+/// A serving stack's scheduler settings and host overheads.
 struct Server {
   std::int64_t chunk_tokens = 8192;
   std::int64_t most_requests = 1 << 14;
@@ -102,11 +102,11 @@ struct Server {
 
 struct Software {
   std::string name;
-  /// The first that suits a call runs it. Those of included files follow the file's own.
+  /// A call takes the first routine that suits it. Routines of included files follow the file's own.
   std::vector<Routine> routines;
-  /// The fastest that suits a call runs it.
+  /// A collective takes the fastest method that suits it.
   std::vector<CollectiveMethod> collectives;
-  /// The file's own, or else the first that it includes.
+  /// The file's own `server`, or else that of the first included file that has one.
   Server server;
 };
 

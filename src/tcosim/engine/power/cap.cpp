@@ -13,7 +13,7 @@ namespace {
 constexpr double longest_period = 5;
 constexpr double clock_precision = 1e-5;
 constexpr int most_runs = 4;
-/// The next period is taken on trust once it is within this of one that has run.
+/// A period within this share of one that has been executed is accepted without another run.
 constexpr double near_enough = 0.02;
 
 Watts power_of(const hardware::Machine& machine, const DynamicEnergy& energy, Seconds time, double period) {

@@ -11,7 +11,7 @@ namespace tcosim::engine {
 
 /// How work runs when it repeats without a pause.
 struct OperatingPoint {
-  /// The length of a cycle, over the chip's nominal one.
+  /// The clock period over the chip's nominal one; above 1 when it is throttled.
   double period = 1;
   Seconds time;
   Joules energy;
@@ -27,9 +27,9 @@ Feasible<OperatingPoint> operating_point_of(const Load& load, const hardware::Ma
 
 /// The clock that the cap allows, for kernels that can be executed again at any clock.
 ///
-/// `time` is theirs at the nominal clock, and `time_at` executes them at another; that is called only if they
-/// are over the cap. DRAM and launches keep their speed, so the time is taken as a + b / clock between the
-/// latest two runs.
+/// `time` is the kernels' time at the nominal clock, and `time_at` executes them at another; it is called
+/// only if they are over the cap. DRAM and launches keep their speed, so the time is fitted as a + b / clock
+/// through the latest two runs.
 Feasible<Hertz> sustained_clock(const hardware::Machine& machine, const Activity& activity, Seconds time,
                                 const std::function<Seconds(Hertz)>& time_at);
 

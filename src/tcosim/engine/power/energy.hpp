@@ -11,15 +11,15 @@ constexpr auto names_of(PowerComponent /*unused*/) {
                    "leakage and clocks");
 }
 
-/// Each event at its own cost, at the chip's nominal clock. Padding multiplies zeros, and costs only time.
+/// Event counts times their energies, at the nominal clock. Padding multiplies zeros, and costs only time.
 EnumArray<PowerComponent, Joules> energy_by_component(const hardware::Machine& machine,
                                                       const Activity& activity, Seconds time);
 
-/// The energy of some work that does not depend on how long it takes.
+/// The part of some work's energy that does not depend on how long it takes.
 struct DynamicEnergy {
   /// At the chip's nominal voltage.
   Joules switching;
-  /// Of DRAM and links, which the cores' voltage does not change.
+  /// The energy of DRAM and links, which the cores' voltage does not change.
   Joules fixed;
 };
 

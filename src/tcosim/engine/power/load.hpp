@@ -10,22 +10,22 @@ namespace tcosim::engine {
 /// Work on one chip, before the power cap has set its clock. Loads add, scale and interpolate, so the cap can
 /// be applied to a whole step whose kernels were executed once.
 struct Load {
-  /// Lengths of a cycle, over the chip's own, at which kernels are executed. Time is linear between them.
+  /// The clock periods, over the nominal one, at which kernels are executed. Time is linear between them.
   static constexpr std::array periods{1.0, 1.25, 2.0};
 
   std::array<Seconds, periods.size()> times{};
   DynamicEnergy energy;
   double launches = 0;
-  /// What its hottest kernel would draw at the chip's own clock.
+  /// The power of its hottest kernel at the nominal clock.
   Watts peak;
-  /// Its time at the chip's own clock, by what bounds it.
+  /// Its time at the nominal clock, by bottleneck.
   EnumArray<Bottleneck, Seconds> bottlenecks;
 
-  /// Time that no clock changes.
+  /// A wait whose length does not depend on the clock.
   static Load waiting(Seconds time, Bottleneck bottleneck);
 
   void add(const Load& other, double count = 1);
-  /// Waiting for `factor` times as long as this takes, while another chip does it.
+  /// A wait of `factor` times this load's time, with no energy, as while another chip does the work.
   Load as_wait(double factor) const;
   Seconds time_at(double period) const;
 };

@@ -18,16 +18,16 @@ struct Sustained {
   Seconds time;
   Activity activity;
   Joules energy;
-  /// For one call of each.
+  /// The estimate of one call of each kernel.
   std::vector<Estimate> estimates;
 };
 
-/// Runs a schedule again, with its routine's present quality of code.
+/// Executes a schedule again at `clock`, with its routine's current code quality.
 Feasible<Estimate> execute(const Mapped& mapped, const hardware::Machine& machine, Hertz clock,
                            Engine& engine);
 
-/// The kernels' estimates must be those at the chip's own clock. A measurement may end before the chip has
-/// slowed down: work that lasts `onset` sees half of the fall.
+/// Runs kernels under the power cap. Their estimates must be those at the nominal clock. A measurement may
+/// end before the chip has throttled: work that lasts `onset` sees half of the fall in clock.
 Feasible<Sustained> run_sustained(std::span<const Repeated> kernels, const hardware::Machine& machine,
                                   Engine& engine, Seconds onset = {});
 Feasible<Sustained> run_sustained(const Plan& plan, const hardware::Machine& machine, Engine& engine,

@@ -11,12 +11,12 @@ struct Accounts {
   std::vector<InstructionCost> instructions;
 };
 
-/// Gives each tick of one scheduler, or of a systolic core, to one cause.
+/// Stall accounting: attributes each tick of one warp scheduler, or of a systolic core, to one cause.
 class Ledger {
  public:
   explicit Ledger(Accounts& accounts) : accounts_(&accounts) {}
 
-  /// Gives it what is still open up to that time. Returns how much that was.
+  /// Attributes the unclaimed ticks up to `until` to `cause`, and returns how many there were.
   Ticks fill(Ticks until, Cause cause) {
     const Ticks open = std::max<Ticks>(0, until - covered_);
     accounts_->causes[cause] += static_cast<double>(open);
@@ -24,7 +24,7 @@ class Ledger {
     return open;
   }
 
-  /// The wait before an instruction starts, whose last `sync` ticks are the wait's own cost.
+  /// Attributes the stall before an instruction starts. Its last `sync` ticks are the wait's own cost.
   void wait(Ticks start, Ticks sync, Cause cause, int instruction) {
     if (start <= covered_) return;
     accounts_->instructions[instruction].waited += static_cast<double>(start - covered_);

@@ -58,7 +58,7 @@ void Addresses::add_tile(const Transfer& transfer) {
   };
   const kernel::Access& access = *transfer.access;
   const std::vector<kernel::ExprId>& shape = program_.signature.tensors[tensor_].shape;
-  // The tile's columns, then its rows; and where the single positions put it, with and without the ranges.
+  // The tile's columns, then its rows. Axes with no extent give its offset, in elements and in planes.
   std::array<Range, 2> ranges;
   std::size_t found = 0;
   std::int64_t start = 0;
@@ -113,8 +113,8 @@ std::int64_t Addresses::mapped_element(const kernel::Access& access, std::int64_
   return element;
 }
 
-/// A run is taken to be whole if its ends are as far apart as its positions. On a systolic core the whole
-/// tile is one, from its first element.
+/// A run counts as contiguous if its ends are as far apart in memory as in the tile. On a systolic core the
+/// whole tile is one run, from its first element.
 void Addresses::add_mapped(const Transfer& transfer) {
   const kernel::Access& access = *transfer.access;
   const auto bounds = [&](const kernel::Access::Span& span) {

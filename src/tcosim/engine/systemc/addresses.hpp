@@ -21,11 +21,11 @@ class Addresses {
   std::vector<Piece> pieces_of(const Transfer& transfer);
 
  private:
-  /// Adds elements that lie side by side.
+  /// Adds a run of contiguous elements.
   void add(std::int64_t first, std::int64_t count);
   void add_tile(const Transfer& transfer);
   void add_mapped(const Transfer& transfer);
-  /// -1 if it is outside the tensor.
+  /// The linear index of an element of a mapped tile; -1 if it is outside the tensor.
   std::int64_t mapped_element(const kernel::Access& access, std::int64_t position);
 
   const kernel::Program& program_;

@@ -131,7 +131,7 @@ bool BlockSlot::pass(Actor& actor, const Item& item) {
       }
       break;
     default:
-      // What costs nothing passes its operands on.
+      // A free instruction's result is ready when its operands are.
       if (item.has_work) break;
       for (const int value : item.writes)
         actor.results[value] = {actor.operands(&Actor::Result::first), actor.operands(&Actor::Result::last)};
@@ -162,7 +162,7 @@ bool BlockSlot::signal(Actor& actor, int token) {
   const std::int64_t nth = use.distance + actor.signals[token];
   if (nth - signals.first >= kernel::token_capacity) return false;
   ++actor.signals[token];
-  // The stream's transfers must come to it too.
+  // The barrier has one extra member, for the stream's outstanding transfers.
   Meeting& meeting = signals.at(nth, launch_.actors_of(actor.stream) + 1);
   meeting.time = std::max({meeting.time, actor.clock, actor.last});
   if (--meeting.missing > 1) return true;

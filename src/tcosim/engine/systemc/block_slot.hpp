@@ -17,7 +17,7 @@ struct Actor {
     std::int64_t trip;
     std::int64_t trips;
   };
-  /// When a value's first elements are there, and its last.
+  /// When a value's first elements are ready, and its last.
   struct Result {
     Ticks first = 0;
     Ticks last = 0;
@@ -27,12 +27,12 @@ struct Actor {
   int stream;
   int warp;
   State state = State::Moving;
-  /// Its block, among those of its slot, and since when it has been in that.
+  /// Which of its slot's blocks it is in, and when it entered that block.
   std::size_t round = 0;
   Ticks entered = 0;
   int position = 0;
   std::vector<Loop> loops;
-  /// How often it has waited for each token, signalled each, and come to a transfer.
+  /// How often it has waited for each token, signalled each token, and reached a transfer.
   std::vector<std::int64_t> waits;
   std::vector<std::int64_t> signals;
   std::int64_t transfers = 0;
@@ -45,10 +45,10 @@ struct Actor {
   Cause cause = Cause::Dependence;
   Ticks sync = 0;
 
-  /// The work at which it stands, until its core sets it moving again.
+  /// The instruction at which it stands, until its core has issued that.
   const Item* item = nullptr;
 
-  /// When the operands of its work can first be read, or are whole. Products add to their sums back to back.
+  /// When its instruction's operands are first readable, or complete. Matmuls accumulate back to back.
   Ticks operands(Ticks Result::* when) const;
 };
 
@@ -56,27 +56,27 @@ struct Actor {
 class TransferSink {
  public:
   virtual ~TransferSink() = default;
-  /// The launch's indices are those of the transfer. `finish` is told when it will be done.
+  /// Starts a transfer at the launch's current indices. `finish` is called with its time of completion.
   virtual void start(const Item& item, Ticks ready, std::function<void(Ticks)> finish) = 0;
 };
 
 /// The room for one block on a core. It takes the block's actors through loops, tokens and transfers, as far
-/// as their next work. A signal or a transfer happens when every actor of its stream has come to it.
+/// as their next work. A signal or a transfer happens once every actor of its stream has reached it.
 class BlockSlot {
  public:
   BlockSlot(RunningLaunch& launch, const hardware::Core& core, TransferSink& sink, Accounts& accounts);
 
   /// Runs these blocks in turn.
   void begin(std::vector<std::int64_t> blocks, Ticks time);
-  /// Moves all that can move. Returns whether any came to work.
+  /// Advances every actor that can move. Returns whether any reached work.
   bool advance();
-  /// For an actor that has done its work.
+  /// Lets an actor move on, once its core has issued its work.
   void release(Actor& actor);
 
   std::vector<Actor>& actors() { return actors_; }
   bool is_awake() const { return is_awake_; }
   bool is_in_use() const { return !blocks_.empty(); }
-  /// If its blocks are done: when that was. The slot is then free.
+  /// If all its blocks are done, frees the slot and returns when they ended.
   std::optional<Ticks> retire();
   std::vector<Stuck> stuck() const;
 
@@ -84,10 +84,10 @@ class BlockSlot {
   struct Meeting {
     int missing;
     Ticks time = 0;
-    /// For a signal, the actors that have still to wait for it.
+    /// For a signal, the actors that have waited for it so far.
     int takers = 0;
   };
-  /// The meetings that are not over, of all that there are in turn.
+  /// A sequence of barriers, of which only the unfinished ones are kept.
   struct Meetings {
     std::int64_t first = 0;
     std::deque<Meeting> open;
@@ -105,13 +105,13 @@ class BlockSlot {
     Meetings transfers;
     std::int64_t finished = 0;
     Ticks done = 0;
-    /// Signals that wait for so many transfers to finish.
+    /// Signals that are held back, each until the given number of transfers have finished.
     std::deque<std::pair<std::int64_t, Meeting*>> held;
   };
 
   void enter_block(Actor& actor);
   void move(Actor& actor);
-  /// Does what is no work of an instruction. False if the actor must wait.
+  /// Does an instruction's control flow, token or transfer. False if the actor must wait.
   bool pass(Actor& actor, const Item& item);
   bool wait(Actor& actor, int token);
   bool signal(Actor& actor, int token);
@@ -127,7 +127,7 @@ class BlockSlot {
   std::vector<Actor> actors_;
   std::vector<StreamState> streams_;
   std::vector<Meetings> tokens_;
-  /// Whether an actor may be able to move; and whether one that was blocked may.
+  /// Whether any actor may be able to move, and whether blocked actors should retry.
   bool is_awake_ = false;
   bool has_news_ = false;
   std::size_t stopped_ = 0;

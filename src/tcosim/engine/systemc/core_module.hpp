@@ -21,29 +21,29 @@ struct CoreContext {
 /// A core's blocks and its paths to memory. Each style adds the units that do the work.
 class CoreModule : public sc_core::sc_module, private TransferSink {
  public:
-  /// Told a slot whose blocks are done, and when.
+  /// Called with a slot whose blocks are done, and the time at which they ended.
   using Retire = std::function<void(std::size_t, Ticks)>;
 
   /// Makes room for the blocks of a launch, which starts now.
   void prepare(RunningLaunch& launch, std::size_t slots, Retire retire);
   void begin(std::size_t slot, std::vector<std::int64_t> blocks, Ticks time);
-  /// Puts down the time that no work has claimed.
+  /// Attributes the unclaimed time up to `until` to `cause`.
   void fill(Ticks until, Cause cause);
 
   std::size_t ledger_count() const { return ledgers_.size(); }
-  /// The cycles for which its units were in use, but for DRAM.
+  /// Each unit's busy cycles, except DRAM's.
   EnumArray<Unit, double> busy() const;
-  /// Those of its first block that cannot go on.
+  /// The blocked streams of its first slot in use.
   std::vector<Stuck> stuck() const;
 
  protected:
-  /// It may run `quantum` ahead of the others, since nothing that they do reaches it sooner.
+  /// Temporal decoupling: a core may run `quantum` ahead of the others, since they cannot affect it sooner.
   CoreModule(const sc_core::sc_module_name& name, const CoreContext& context, std::size_t number,
              std::size_t ledgers, Ticks quantum);
 
   Resource& add_unit(const std::string& name) { return context_.tracer.add(group_, name); }
 
-  /// Takes note of new slots, and of actors that have come to work.
+  /// Hooks, called when the slots are new and when actors have reached work.
   virtual void adopt_slots() {}
   virtual void notice_work() {}
   /// Issues in the order of time up to the horizon, or until an actor is done with its work. Returns when

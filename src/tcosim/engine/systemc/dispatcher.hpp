@@ -7,7 +7,7 @@
 namespace tcosim::engine {
 
 /// Starts each launch, and hands its blocks to the cores in order, as their slots fall free. Persistent
-/// blocks are dealt out at the start, the longest first.
+/// blocks are all assigned at the start, the longest first.
 class Dispatcher : public sc_core::sc_module {
  public:
   /// A `seed` other than 0 shuffles the blocks of each wave.
@@ -33,7 +33,7 @@ class Dispatcher : public sc_core::sc_module {
   sc_core::sc_event wake_;
 
   std::size_t launch_ = 0;
-  /// When it starts, or once all are over when the last ended.
+  /// When the current launch starts; after the last launch, when that ended.
   Ticks start_;
   bool has_started_ = false;
   std::vector<std::int64_t> blocks_;

@@ -15,9 +15,9 @@ class DmaQueue : public sc_core::sc_module {
     std::vector<Piece> pieces;
     LineRequest request;
     int instruction;
-    /// Told the bytes of each burst; returns when the scratchpad has dealt with them.
+    /// Called with the bytes of each burst; returns when they have passed through the scratchpad.
     std::function<Ticks(double)> touch;
-    /// Told when the transfer will be done, as soon as that is known; and for how long it held the path.
+    /// Called as soon as the transfer's end is known, with that time and with how long it held the path.
     std::function<void(Ticks, Ticks)> finish;
   };
 

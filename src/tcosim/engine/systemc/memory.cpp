@@ -53,7 +53,7 @@ void CacheSlice::warm(std::uint64_t line, bool is_dirty) {
 }
 
 CacheSlice::Line& CacheSlice::find(std::uint64_t line, bool writes_back) {
-  // Sets take turns, from a start that a hash gives for each round of them.
+  // Consecutive lines take consecutive sets, from a hashed start in each round of the sets.
   const std::uint64_t own = line / context_.map.slices;
   Line* const set = &lines_[(own + scatter(own / sets_)) % sets_ * ways_];
   Line* place = std::ranges::find(set, set + ways_ - 1, line, &Line::tag);
@@ -154,7 +154,7 @@ void DramChannel::transport(int /*source*/, tlm::tlm_generic_payload& payload, s
   // The bus serves others while a bank opens a row. The stated latency includes one opening.
   const Ticks done = std::max(bus_.take(entry, burst),
                               open(map.row_of(payload.get_address() / map.line_bytes), entry) + burst);
-  // Places are taken in turn, so one falls free no sooner than the one before it.
+  // The queue's entries are freed in order.
   places_[next_place_] = drained_ = std::max(drained_, done);
   next_place_ = (next_place_ + 1) % places_.size();
   const bool is_posted = payload.is_write() && context_.chip.memory.on_chip().size.value > 0 &&

@@ -18,12 +18,12 @@ namespace tcosim::engine {
 /// What a transaction carries beside its line's address.
 struct LineRequest : tlm::tlm_extension<LineRequest> {
   std::uint32_t sectors = 0;
-  /// Its tensor lives on chip; or is written back only when it is evicted.
+  /// Whether its tensor lives on chip; and whether writes go to DRAM only on eviction.
   bool is_resident = false;
   bool lingers = false;
-  /// The cores that one read of it may serve.
+  /// The cores that one multicast read may serve.
   int sharers = 1;
-  /// What DRAM's bus spends on each of its bytes, over the usual.
+  /// The factor by which short runs lengthen its time on DRAM's bus.
   double waste = 1;
 
   tlm::tlm_extension_base* clone() const override { return new LineRequest(*this); }
@@ -80,13 +80,13 @@ class Network : public sc_core::sc_module {
   Ticks latency_;
 };
 
-/// A set-associative slice of the cache, with sectors and least-recently-used replacement. Common memory is
-/// the same, but what misses goes past it.
+/// A set-associative slice of the cache, with sectors and LRU replacement. Common memory uses the same model,
+/// but its misses bypass the port.
 class CacheSlice : public sc_core::sc_module {
  public:
   CacheSlice(const sc_core::sc_module_name& name, MemoryContext& context, std::size_t number);
 
-  /// Holds a line from the start, as an earlier kernel left it.
+  /// Preloads a line, as an earlier kernel left it.
   void warm(std::uint64_t line, bool is_dirty);
 
   tlm_utils::multi_passthrough_target_socket<CacheSlice> from{"from"};
@@ -97,7 +97,7 @@ class CacheSlice : public sc_core::sc_module {
     std::uint64_t tag = ~std::uint64_t{0};
     /// When its latest fill arrives.
     Ticks filled = 0;
-    /// Until when its latest read can still serve others; the sectors, and how many more it may serve.
+    /// Multicast: until when cores can join its latest read, that read's sectors, and how many more can.
     Ticks open_until = 0;
     std::uint32_t offered = 0;
     int seats = 0;
@@ -106,7 +106,7 @@ class CacheSlice : public sc_core::sc_module {
   };
 
   void transport(int source, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
-  /// Makes it the set's most recent line, evicting another if need be.
+  /// Looks a line up and makes it the most recently used of its set, evicting another if need be.
   Line& find(std::uint64_t line, bool writes_back = true);
   Ticks read(Line& line, const LineRequest& request);
   Ticks write(Line& line, const LineRequest& request);
@@ -123,13 +123,13 @@ class CacheSlice : public sc_core::sc_module {
   Transaction onward_;
 };
 
-/// A bus and its banks, behind a queue. A request for a row that is open, or that an earlier request will
-/// open, goes ahead of those that need another: first ready, first come, first served.
+/// A bus and its banks, behind an FR-FCFS queue: a request for a row that is open, or that an earlier request
+/// will open, goes ahead of those that need another.
 class DramChannel : public sc_core::sc_module {
  public:
   DramChannel(const sc_core::sc_module_name& name, MemoryContext& context, std::size_t number, Ticks latency);
 
-  /// When all that it has taken is done.
+  /// When all the requests that it has accepted are done.
   Ticks drained() const { return drained_; }
   Ticks used() const { return bus_.used(); }
 
@@ -142,7 +142,7 @@ class DramChannel : public sc_core::sc_module {
   };
 
   void transport(int source, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
-  /// When the row is open, for a request that enters the queue then.
+  /// When the row is open, for a request that enters the queue at `entry`.
   Ticks open(std::uint64_t row, Ticks entry);
 
   MemoryContext& context_;
@@ -167,11 +167,11 @@ class MemorySystem {
   Network& network() { return *network_; }
   const MemoryMap& map() const { return context_.map; }
   const MemoryCounts& counts() const { return context_.counts; }
-  /// The shortest that a request takes.
+  /// The least latency of any request.
   Ticks least_latency() const { return least_latency_; }
   void warm(std::uint64_t line, bool is_dirty) { slices_[map().slice_of(line)]->warm(line, is_dirty); }
   Ticks drained() const;
-  /// For which the mean channel's bus was in use.
+  /// The mean channel's busy cycles.
   double busy_cycles() const;
 
  private:

@@ -16,8 +16,8 @@ struct Piece {
 
 /// How addresses fall into lines, slices, channels and rows.
 ///
-/// A stripe of lines has some for every channel and slice, and each stripe is turned by a hash, so that no
-/// stride keeps to one channel.
+/// Consecutive lines are interleaved over all channels and slices. Each such stripe is rotated by a hash, so
+/// that no stride camps on one channel.
 class MemoryMap {
  public:
   explicit MemoryMap(const hardware::Architecture& chip)
@@ -36,7 +36,7 @@ class MemoryMap {
 
   std::uint64_t slice_of(std::uint64_t line) const { return (line + scatter(line / slices)) % slices; }
   std::uint64_t channel_of(std::uint64_t line) const { return (line + scatter(line / channels)) % channels; }
-  /// Within its channel.
+  /// A line's DRAM row, within its channel.
   std::uint64_t row_of(std::uint64_t line) const { return line / channels / lines_in_row_; }
 
   /// A line is 1 to 32 whole sectors.

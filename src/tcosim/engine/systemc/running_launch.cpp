@@ -27,7 +27,7 @@ RunningLaunch::RunningLaunch(const Executable& executable, const ConcreteLaunch&
         causes_[code[position].token] = has(kernel::Opcode::Load) ? Cause::Loads : Cause::Stores;
     }
   }
-  // SystemC would wrap what compiling throws, so all that any block may reach is compiled now.
+  // SystemC would wrap any exception from `compile`, so all reachable instructions are compiled up front.
   for (int stream = 0; stream < std::ssize(items_); ++stream) {
     for (int at = 0; at < std::ssize(items_[stream]); at += item(stream, at).length) {
       const kernel::Instruction& next = launch().streams[stream].code[at];

@@ -8,11 +8,11 @@
 
 namespace tcosim::engine {
 
-/// What the cores need to know of an instruction. Vector instructions in a row are one, which a compiler
-/// weaves together.
+/// What the cores need to know of an instruction. Consecutive vector instructions are one item, since a
+/// compiler interleaves them.
 struct Item {
   const kernel::Instruction* instruction;
-  /// Its number in the accounts, and the instructions that it covers.
+  /// Its index in `Accounts::instructions`, and how many instructions it covers.
   int number;
   int length = 1;
   /// For a loop, the position of its end.
@@ -27,7 +27,7 @@ struct Item {
   /// On a systolic core: its work, and the cycles of each instruction in that.
   Work work;
   std::vector<double> parts;
-  /// On a SIMT core.
+  /// On a SIMT core: each warp's instructions.
   WarpCode code;
 };
 
@@ -44,7 +44,7 @@ class RunningLaunch {
   bool is_persistent() const { return launch().overlaps_blocks || !costs_.core.is_simt(); }
   /// Every warp runs a stream that computes. One stands for all in a stream that only moves data.
   int actors_of(int stream) const { return actors_[stream]; }
-  /// What a wait for this token is put down to.
+  /// The cause to which a wait for this token is attributed.
   Cause cause_of(int token) const { return causes_[token]; }
 
   const Item& item(int stream, int position) {
@@ -58,7 +58,7 @@ class RunningLaunch {
   std::int64_t trips(kernel::Grid::Axis counter) {
     return kernel::trips_of(counter, values_.range(counter.count).low);
   }
-  /// The trips of a block's outer loops, by which blocks compare.
+  /// The trips of a block's outer loops, as a measure of its length for load balancing.
   std::int64_t weight_of(std::int64_t block);
 
  private:

@@ -83,7 +83,7 @@ Simulation run(const Order& order, int descriptor) {
 int serve_order(int descriptor) {
   std::optional<Message> order = Message::receive(descriptor);
   if (!order) return 2;
-  // No second order comes, so this returns when nobody is left to want the result.
+  // No second order comes, so this read returns only when the parent has gone.
   std::thread([descriptor] {
     Message::receive(descriptor);
     std::_Exit(1);

@@ -2,8 +2,8 @@
 
 namespace tcosim::engine {
 
-/// Takes one order from the socket, simulates it, and answers. SystemC builds only one machine in a process.
-/// Returns the exit status.
+/// Reads one `Order` from the socket, simulates it, replies, and returns the exit status. A worker serves
+/// only one, because SystemC elaborates only once in a process.
 int serve_order(int descriptor);
 
 }  // namespace tcosim::engine

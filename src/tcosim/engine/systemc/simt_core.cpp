@@ -10,8 +10,8 @@ constexpr std::size_t pipe_kinds = 6;
 constexpr std::array<Cause, pipe_kinds> pipe_causes{Cause::Vector, Cause::Special,    Cause::Matrix,
                                                     Cause::Vector, Cause::Scratchpad, Cause::Spill};
 
-/// Schedulers that each issue from their own warps, in order, as a scoreboard and the pipes allow. Of the
-/// warps that are ready, the oldest block's go first, and of those the one that has waited longest.
+/// A SIMT core: warp schedulers that each issue in order, as a scoreboard and the pipes allow. Of the ready
+/// warps, the oldest block's go first, and of those the one that has waited longest.
 class SimtCore : public CoreModule {
  public:
   SimtCore(const sc_core::sc_module_name& name, const CoreContext& context, std::size_t number)
@@ -41,10 +41,10 @@ class SimtCore : public CoreModule {
     BlockSlot* slot;
     Actor* actor;
     std::array<Resource*, pipe_kinds> pipes;
-    /// Of the work in hand, and of its latest asynchronous instruction.
+    /// When the current item's results are ready, and those of the latest asynchronous instruction.
     Ticks done = 0;
     Ticks chained = 0;
-    /// Twice the time of each result, and one more if it comes from the scratchpad.
+    /// Twice the time of each result, plus 1 if it comes from the scratchpad.
     std::array<Ticks, scoreboard_size> scoreboard{};
   };
   struct Scheduler {
@@ -182,7 +182,7 @@ class SimtCore : public CoreModule {
     warp.slot->release(actor);
   }
 
-  /// Products have booked the port ahead, and a fill slips in between them.
+  /// Matmuls have reserved the port ahead of time, and a fill slips in between them.
   Ticks touch_scratchpad(double bytes) override {
     scratchpad_.take(now(), ticks_of(bytes / core_.scratchpad.bytes_per_cycle));
     return now();
@@ -197,7 +197,7 @@ class SimtCore : public CoreModule {
       note(Unit::Vector, *scheduler.vector);
       note(Unit::Special, *scheduler.special);
     }
-    // As in the fast engine, feeding a product counts as part of it, and spills as stores.
+    // As in the fast engine, a matmul's scratchpad reads count as part of it, and spills as stores.
     note(busy[Unit::Matrix] > 0 ? Unit::Matrix : Unit::Vector, scratchpad_);
     busy[Unit::Store] += cycles_of(spills_.used());
   }

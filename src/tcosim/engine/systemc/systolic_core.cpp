@@ -35,8 +35,8 @@ class Banks {
   Resource& meter_;
 };
 
-/// Arrays that take a product pass by pass, beside a vector unit. Queues join the units, so an instruction
-/// may start on its operands' first rows, but cannot end before their last.
+/// Systolic arrays that run a matmul pass by pass, beside a vector unit. Queues join the units, so an
+/// instruction may start on its operands' first rows, but cannot end before their last.
 class SystolicCore : public CoreModule {
  public:
   SystolicCore(const sc_core::sc_module_name& name, const CoreContext& context, std::size_t number)
@@ -51,7 +51,7 @@ class SystolicCore : public CoreModule {
   }
 
  private:
-  /// With shadow weights its FIFO holds one block, and takes the next when that one goes into the cells.
+  /// With shadow weights, an array's FIFO holds one block, and takes the next when that one enters the cells.
   struct Array {
     Resource* cells;
     Resource* weights;

@@ -7,7 +7,7 @@
 
 namespace tcosim::engine {
 
-/// Something that serves one request at a time, in the order of asking.
+/// A unit that serves one request at a time, first come, first served.
 class Resource {
  public:
   Ticks free() const { return free_; }
@@ -36,13 +36,13 @@ class Resource {
 
   Ticks free_ = 0;
   Ticks used_ = 0;
-  /// Stretches that it may keep, and the length below which it joins neighbours to stay within that.
+  /// The most stretches that it may keep, and the length below which it merges neighbours to fit.
   std::size_t room_ = 0;
   Ticks grain_ = 0;
   std::vector<Stretch> stretches_;
 };
 
-/// Makes all resources, and their timeline.
+/// Owns all the resources, and builds their timeline.
 class Tracer {
  public:
   Resource& add(std::string group, std::string name);

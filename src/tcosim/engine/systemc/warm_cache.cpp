@@ -16,7 +16,7 @@ void warm_cache(const kernel::Program& program, const Engine& engine, const hard
   std::set<int> used;
   for (const ConcreteLaunch& bound : engine.launches())
     for (const Transfer& transfer : bound.transfers) used.insert(transfer.access->tensor);
-  // The last run used other copies, which lie beyond all tensors, and this run's before those.
+  // Of a tensor's rotating copies, this run's was used longest ago. The others lie beyond all tensors.
   std::vector<Stretch> own;
   std::vector<Stretch> last;
   Stretch between{addresses.lines_of(program.storage.size()).first, 0, false};
@@ -37,7 +37,7 @@ void warm_cache(const kernel::Program& program, const Engine& engine, const hard
   last.push_back(latest);
   between.first *= 3;
 
-  // A run walks through its tensors side by side. Whatever came two cachefuls before its end is gone.
+  // A run walks through its tensors side by side. Only its last two cachefuls can still be in the cache.
   const double most = 2 * chip.memory.on_chip().size.value / static_cast<double>(memory.map().line_bytes);
   for (const std::vector<Stretch>& run : {own, {between}, last}) {
     constexpr int steps = 256;

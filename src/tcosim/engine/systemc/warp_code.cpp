@@ -10,9 +10,9 @@ namespace tcosim::engine {
 namespace {
 
 constexpr double code_limit = 1 << 21;
-/// Multiply-adds on the lanes go out in groups of about so many cycles, as they depend on nothing near.
+/// Multiply-adds on the lanes issue in groups of about this many cycles, as they have no near dependences.
 constexpr double group_cycles = 16;
-/// Their operands are read for so many steps of the sum at once.
+/// Their operands are read for this many steps along k at once.
 constexpr double vector_read = 4;
 
 void check_length(double length) {
@@ -29,13 +29,13 @@ std::uint8_t distance(std::int64_t back) {
 
 Ticks one_slot(Ticks busy) { return std::min(busy, ticks_of(1)); }
 
-/// A product's pieces, in ticks for one warp.
+/// A matmul's instructions for one warp, with their times in ticks.
 struct Pieces {
   std::int64_t down;
   std::int64_t across;
   std::int64_t slices;
   WarpOp multiply;
-  /// Reading a fragment of a, one of b, and the product's barriers.
+  /// The scratchpad accesses: for a fragment of a, for one of b, and for the matmul's barriers.
   std::array<WarpOp, 3> reads;
 };
 
@@ -48,7 +48,7 @@ Pieces pieces_of(const TileCosts& costs, const kernel::Instruction& product, con
   const double feeding = std::accumulate(
       division.feeding.begin(), division.feeding.end(),
       product.on_lanes ? 0 : costs.product_of(product, note).filled_bytes / core.scratchpad.bytes_per_cycle);
-  // What the code loses slows both alike.
+  // Imperfect code slows the arithmetic and the reads alike.
   const double slowing = work.busy / std::max(division.arithmetic, feeding);
   const double own =
       division.arithmetic * slowing * (product.on_lanes ? core.simt().schedulers : core.matrix.count) / warps;
@@ -107,7 +107,7 @@ class Interleaver {
 
   void write(bool reads_ahead) {
     if (reads_ahead) {
-      // A slice that is then dropped leaves the places of the product before.
+      // Write a slice and drop it, to leave the dependences that the previous matmul would have left.
       const auto start = std::ssize(code_);
       write_slice(true);
       const std::int64_t length = std::ssize(code_) - start;

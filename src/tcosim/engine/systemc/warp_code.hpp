@@ -19,31 +19,31 @@ struct WarpOp {
   WarpPipe pipe;
   /// It joins its pipe's queue, and does not wait until that is free.
   bool is_queued = false;
-  /// How far back the instructions lie whose results it reads; 0 for none.
+  /// Its dependences, as distances back in instructions; 0 for none.
   std::array<std::uint8_t, 3> reads{};
   int instruction;
-  /// For which it holds the scheduler, its pipe, and beside that the scratchpad.
+  /// Ticks for which it holds the scheduler, its pipe, and at the same time the scratchpad.
   Ticks slot = 0;
   Ticks busy = 0;
   Ticks feed = 0;
-  /// From its start to its result. From its end, if it is asynchronous or reads the scratchpad.
+  /// Ticks to its result: from its start, or from its end if it is asynchronous or reads the scratchpad.
   Ticks latency = 0;
-  /// If it is asynchronous: the least from the warp's result before it to its own.
+  /// If it is asynchronous: the least ticks from the warp's previous result to its own.
   Ticks chain = 0;
 };
 
 using WarpCode = std::vector<WarpOp>;
 
-/// `instruction` numbers the first of them for the accounts.
+/// Appends a run of vector instructions. `instruction` is the first one's index in the accounts.
 void add_vector_code(const TileCosts& costs, std::span<const kernel::Instruction> run, int instruction,
                      WarpCode& code);
 
-/// Fragments of the next slice of the sum are read while this one's are multiplied. With a second buffer, so
-/// are the first ones of the next product.
+/// Appends a software-pipelined matmul: the next k-slice's fragments are read while this one's are
+/// multiplied. With double buffering, so are the first fragments of the next matmul.
 void add_product_code(const TileCosts& costs, const kernel::Instruction& product,
                       const Executable::Note& note, int instruction, WarpCode& code);
 
-/// `warps` is how many this one stands for.
+/// Appends index arithmetic. `warps` is how many warps this one stands for.
 void add_index_code(const hardware::Core& core, int operations, std::int64_t warps, int instruction,
                     WarpCode& code);
 void add_spill_code(const TileCosts& costs, double bytes, int instruction, WarpCode& code);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t helper_limit = 16;
 
-/// A routine's expressions, for one call.
+/// Evaluates a routine's expressions for one call.
 class Terms {
  public:
   Terms(const Routine& routine, const kernel::Signature& call, const kernel::SymbolValues& sizes,
@@ -69,7 +69,7 @@ class Terms {
   kernel::Evaluator values_;
 };
 
-/// A helper works on what the call reads, so it finds that in the cache if the call would.
+/// A helper kernel works on the call's inputs, so it finds them in the cache if the call would.
 kernel::Placement helpers_placement(const kernel::Structure& call) {
   const auto is_fresh = [](const auto& place) { return place.second.placement == kernel::Placement::Fresh; };
   return std::ranges::any_of(call.places, is_fresh) ? kernel::Placement::Fresh : call.placement;
@@ -78,7 +78,7 @@ kernel::Placement helpers_placement(const kernel::Structure& call) {
 void pin(const kernel::Signature& signature, const kernel::Sizes& pins, kernel::SymbolValues& values) {
   for (const auto& [name, value] : pins) {
     const kernel::SymbolId id = signature.find_symbol(name);
-    // Only settings, which are slow to make, explain what is wrong.
+    // Only this slow path, through `Settings`, throws a full diagnostic.
     if (id == kernel::no_symbol || signature.symbols[id].kind != kernel::SymbolKind::Knob || value < 1 ||
         value > signature.symbols[id].most_given())
       signature.assign(kernel::SymbolKind::Knob, as_settings(pins), values);

@@ -17,10 +17,10 @@ namespace tcosim::engine {
 struct Mapped {
   const Executable* executable;
   Mapping mapping;
-  /// Null for perfect code.
+  /// Null for perfect code, with no library or compiler losses.
   const Routine* routine = nullptr;
 
-  /// Whether a routine for this very kernel runs it. Measurements cover only those.
+  /// Whether a library routine written for this kernel runs it. Measurements cover only those.
   bool is_from_library() const { return routine != nullptr && routine->operation != any_operation; }
 };
 
@@ -39,8 +39,8 @@ struct Unscheduled {
 Feasible<Plan> schedule(std::span<const Unscheduled> kernels, const kernel::Sizes& pins,
                         const hardware::Machine& machine, Engine& engine);
 
-/// Lowers calls as one software would, and each program only once. A call that a routine suits gets the
-/// fastest schedule on that routine's menu, which is the *library* mode; any other gets the *best*.
+/// Lowers kernel calls as one software stack would, and each program only once. A call that a routine suits
+/// gets the fastest schedule on that routine's menu (the *library* mode); any other gets the *best* schedule.
 ///
 /// All chips that are given to one backend must have the same `CodeTarget`. Threads may share one.
 class Backend {
@@ -55,7 +55,7 @@ class Backend {
                                              const Settings& arguments, const kernel::Structure& structure,
                                              const Settings& pins = {}) const;
 
-  /// Any kernel, which must outlive the backend; as the software compiles it, if it has a compiler.
+  /// Lowers any kernel, with the software's compiler if it has one. The kernel must outlive the backend.
   Feasible<Unscheduled> compile(const hardware::Architecture& chip, const kernel::Kernel& kernel,
                                 const Settings& arguments, const kernel::Structure& structure,
                                 const Settings& pins = {}) const;
@@ -72,7 +72,7 @@ class Backend {
       executables_;
 };
 
-/// Lowers a kernel as a routine's code has it, or with none, into perfect code.
+/// Lowers a kernel with a routine's options and code quality, or into perfect code if `routine` is null.
 Feasible<kernel::Program> lower_with(const Routine* routine, const kernel::Kernel& kernel,
                                      const hardware::Architecture& chip, kernel::Structure structure);
 

@@ -12,12 +12,12 @@ struct KnobChoices {
 using MenuEntry = std::vector<KnobChoices>;
 using Menu = std::vector<MenuEntry>;
 
-/// The schedules of one call that fit, in their order, each with its lower bound. It holds for all chips with
-/// the same `CodeTarget`.
+/// The schedules of one call that fit, in enumeration order, each with its lower bound. The set is valid for
+/// all chips with the same `CodeTarget`.
 struct CandidateSet {
-  /// Depth changes neither the lower bound nor anything but the room needed, so one stands for all depths.
+  /// Pipeline depth changes the memory needed but not the lower bound, so a candidate covers all depths.
   struct Candidate {
-    /// Its place in `depths`, and where its launches end in `bounds`.
+    /// Its index in `depths`, and where its launches end in `bounds`.
     std::uint32_t depths;
     std::uint32_t bounds_end;
   };
@@ -41,13 +41,13 @@ struct CandidateSet {
   kernel::SymbolValues nearest_symbols;
 };
 
-/// Those of the menu, or if none fits, the usual ones, or else tiny ones. They keep the knobs that `given`
-/// sets; the others are 0.
+/// Lists the menu's schedules; if none fits, the usual candidates; and failing those, tiny tiles. Knobs that
+/// are 0 in `given` are free, and the others are kept.
 CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,
                             const kernel::SymbolValues& given, const Menu& menu, Engine& engine);
 
-/// All of a chip that placing tensors, lowering and listing schedules depend on. Chips that differ only in
-/// their clock, their DRAM, their network or the latencies of their SRAMs have the same one.
+/// The parts of a chip that tensor placement, lowering and `list_schedules` depend on. Chips that differ only
+/// in their clock, their DRAM, their network or the latencies of their SRAMs have the same one.
 struct CodeTarget {
   explicit CodeTarget(const hardware::Architecture& chip);
   bool operator==(const CodeTarget&) const = default;

@@ -36,7 +36,7 @@ std::vector<std::int64_t> tile_candidates(const kernel::Symbol& knob, std::int64
 }
 
 std::int64_t next_split(std::int64_t parts, std::int64_t extent) {
-  // 2, 3, 4, 6, 9, 13, ...: then as few parts as need no more steps each.
+  // Try 2, 3, 4, 6, 9, 13, ..., each reduced to the fewest parts that are no longer.
   for (std::int64_t wanted = parts; wanted < extent;) {
     wanted = std::min(extent, wanted + std::max<std::int64_t>(1, wanted / 2));
     if (const std::int64_t used = ceil_div(extent, ceil_div(extent, wanted)); used > parts) return used;

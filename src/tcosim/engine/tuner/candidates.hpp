@@ -7,7 +7,7 @@
 
 namespace tcosim::engine {
 
-/// Ascending sides for a tile knob: its step doubled again and again, and those that cut `extent` into up to
+/// Ascending candidates for a tile knob: its step times powers of two, and sides that cut `extent` into up to
 /// four equal parts. `below_step` gives the powers of two up to one step instead, for chips with little
 /// memory. A knob whose step is `whole_step` gets the extent, then ever smaller equal parts of it.
 std::vector<std::int64_t> tile_candidates(const kernel::Symbol& knob, std::int64_t extent, bool below_step);

@@ -14,7 +14,7 @@ namespace {
 constexpr double bound_margin = 1 - 1e-9;
 constexpr int picked_unsorted = 3;
 
-/// Executes the candidates of a listing, from the lowest bound up.
+/// Branch and bound: executes the candidates of a `CandidateSet`, from the lowest bound up.
 class Search {
  public:
   Search(const Executable& executable, const hardware::Machine& machine, kernel::SymbolValues given,
@@ -36,7 +36,7 @@ class Search {
     const auto is_hopeless = [&](const Candidate& candidate) {
       return options.prunes && candidate.bound * (1 + least_gain_) > best_cycles_;
     };
-    // Few are ever executed, and each may rule out most of the rest.
+    // Few candidates are ever executed, and each may prune most of the rest, so sorting is put off.
     for (int picked = 0; !candidates.empty(); ++picked) {
       if (picked < picked_unsorted) std::swap(candidates.back(), *std::ranges::min_element(candidates));
       if (picked == picked_unsorted) std::ranges::sort(candidates, std::greater{});
@@ -100,8 +100,7 @@ class Search {
     return candidates_.depths[candidates_.candidates[order].depths];
   }
 
-  /// More copies of a buffer never slow a block, so of the depths that let as many blocks share a core, only
-  /// the greatest needs to run.
+  /// A deeper pipeline never slows a block, so of the depths with equal occupancy only the deepest is run.
   void try_depths(const Candidate& candidate) {
     candidates_.take(candidate.order, symbols_);
     if (candidates_.depth_knob == kernel::no_symbol) {
@@ -117,7 +116,7 @@ class Search {
     }
   }
 
-  /// The least depth that is as fast wins.
+  /// Picks the shallowest pipeline that is as fast as the winner.
   void shrink_depth() {
     const bool shares_cores = machine_.chip.compute.core.is_simt();
     symbols_ = best_.symbols;
@@ -132,7 +131,7 @@ class Search {
   /// Returns whether it is the best so far.
   bool execute(const Candidate& candidate) {
     const Estimate estimate = engine_.execute();
-    // A period that was only nearly found may put an estimate a little below its bound.
+    // An extrapolated estimate may fall a little below its lower bound.
     const double cycles = std::max(estimate.cycles, candidate.bound);
     if (best_.executed++ > 0) {
       const bool is_rival = candidate.order != winner_.order;

@@ -17,14 +17,14 @@ struct SearchOptions {
   bool prunes = true;
   /// The schedules that a library has. If none of them fits, the search goes on without it.
   Menu menu;
-  /// A schedule must be faster by this share to replace one with a lower bound.
+  /// A schedule must be faster by this share to replace one whose lower bound is smaller.
   double least_gain = 0;
-  /// Whether the winner takes the least depth that is as fast, even where no other block could use the room.
+  /// Whether the winner takes the shallowest pipeline that is as fast, even where occupancy cannot gain.
   bool spares_room = true;
 };
 
-/// The fastest schedule that keeps the knobs that `given` sets; the others are 0. With all of them set, this
-/// is the *given* mode. Ties go to the earliest schedule.
+/// The fastest schedule. Knobs that are 0 in `given` are searched, and the others kept; with all of them set,
+/// this is the *given* mode. Ties go to the earliest schedule.
 ///
 /// `known` holds the candidates of the same call on a chip with the same `CodeTarget`, or receives them if it
 /// is empty.
@@ -39,17 +39,17 @@ struct Found {
   Misfit misfit;
 };
 
-/// The same, for callers to whom a misfit is no fault.
+/// Like `find_mapping`, but returns the `Misfit` itself, for callers that expect some schedules not to fit.
 Found try_mapping(const Executable& executable, const hardware::Machine& machine,
                   const kernel::SymbolValues& given, Engine& engine);
 
-/// A schedule that fits, with the cycles that it cannot beat.
+/// A schedule that fits, with a lower bound on its cycles.
 struct Legal {
   kernel::SymbolValues symbols;
   double bound;
 };
 
-/// All that `find_mapping` chooses among, in the order of schedules.
+/// All the schedules that `find_mapping` chooses among, in enumeration order.
 std::vector<Legal> legal_schedules(const Executable& executable, const hardware::Machine& machine,
                                    const kernel::SymbolValues& given, Engine& engine);
 
@@ -57,7 +57,7 @@ std::vector<Legal> legal_schedules(const Executable& executable, const hardware:
 std::vector<std::pair<std::string, std::int64_t>> schedule_of(const kernel::Signature& signature,
                                                               const kernel::SymbolValues& symbols);
 
-/// The same, as `--schedule` takes them.
+/// The knobs of a mapping, as `--schedule` takes them.
 std::string print_schedule(const kernel::Signature& signature, const kernel::SymbolValues& symbols);
 
 }  // namespace tcosim::engine

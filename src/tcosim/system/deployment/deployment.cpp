@@ -13,7 +13,7 @@ namespace tcosim::system {
 namespace {
 
 constexpr std::int64_t most_pool_copies = 16;
-/// Whole copies in two pools may leave this share of the ideal work for each chip undone.
+/// Rounding two pools to whole replicas may lose this share of the ideal throughput per chip.
 constexpr double rounding_loss = 0.05;
 
 void multiply(Outcome& outcome, std::int64_t copies) {
@@ -21,7 +21,7 @@ void multiply(Outcome& outcome, std::int64_t copies) {
   for (double* total : {&outcome.batch, &outcome.perf, &outcome.requests_per_second}) *total *= copies;
 }
 
-/// For a given load, a plan is worth that load over the chips of as many copies as it needs.
+/// Runs a plan. For a given request rate, it gets as many data-parallel replicas as that rate needs.
 Feasible<Outcome> run_for_load(const workload::Job& job, const workload::Mesh& plan,
                                const GraphRunner& runner, Role role, Detail detail) {
   Feasible<Outcome> outcome = run_task(job, plan, runner, role, {.detail = detail});
@@ -48,7 +48,7 @@ Feasible<Pool> best_pool(const workload::Job& job, const std::shared_ptr<const D
   return Pool{role, device, std::move(*outcome)};
 }
 
-/// Gives both pools the fewest whole copies that keep them about equally busy.
+/// Gives both pools the fewest data-parallel replicas that keep them about equally busy.
 void balance(Outcome& prefill, Outcome& decode, bool is_pinned) {
   const double ideal = 1 / (prefill.plan.chips() / prefill.perf + decode.plan.chips() / decode.perf);
   std::pair<std::int64_t, std::int64_t> best{1, 1};
@@ -72,7 +72,7 @@ Feasible<Deployment> deploy_disaggregated(const workload::Job& job, const Device
   Feasible<Pool> decode = best_pool(job, devices.back(), Role::Decode);
   if (!decode) return decode.why();
 
-  // The pins are the decode pool's, and sending the KV cache takes some of the time to the first token.
+  // The pins apply to the decode pool, and sending the KV cache uses up part of the TTFT target.
   const hardware::Architecture& sender = devices.front()->runner.machine().chip;
   const auto for_prefill = std::make_shared<workload::Job>(job);
   for_prefill->workload.pins = {};

@@ -3,9 +3,25 @@
 #include "tcosim/hardware/silicon/silicon.hpp"
 #include "tcosim/system/serving/replica.hpp"
 
+// The `system` group runs a whole job on many chips, and finds the parallelism plan with the highest
+// throughput per chip within the job's SLO.
+//
+//   workload::Job job = workload::load_job(settings, where);
+//   Deployment best = deploy(job, hardware::load_chip({"h100-sxm5"})).or_throw();
+//   double per_chip = best.outcome().perf / best.chips();  // Tokens or samples per second.
+//
+//   memory/      which tensors stay on chip between operators
+//   network/     the time of collectives
+//   timeline/    one step on one chip: cached kernel times, overlap and pipeline stages
+//   serving/     LLM serving: a closed-form steady state, and the request scheduler
+//   inference/   batched inference, and models that share a chip
+//   training/    a training step, with pipelining, recomputation and ZeRO/FSDP
+//   search/      the search over parallelism plans
+//   deployment/  pools of chips, their sizing for traffic, and reruns on the detailed engine
+
 namespace tcosim::system {
 
-/// A kind of chip, ready to run jobs of one software. The job must outlive it.
+/// A kind of chip, ready to run jobs with one job's software. That job must outlive it.
 struct Device {
   Device(hardware::ChipDescription design, hardware::Silicon resolved, const workload::Job& job,
          double software_share, const Workspace& workspace)
@@ -18,14 +34,14 @@ struct Device {
   GraphRunner runner;
 };
 
-/// A job's one kind of chip, or else that of its prefill pool and that of its decode pool.
+/// A job's one kind of chip, or in disaggregated serving, the prefill pool's and then the decode pool's.
 using Devices = std::vector<std::shared_ptr<const Device>>;
 
 /// The chips of a job's pools, in the order of `Devices`; null for the design that is being evaluated.
 std::vector<const hardware::ChipDescription*> pool_chips(const workload::Job& job);
 
-/// With no ranking to apply a maturity, only a chip that states `maturity.share` runs slower than its
-/// kernels.
+/// Builds the devices of a job's pools. Outside a ranking, software maturity slows only a chip that states
+/// `maturity.share`.
 Devices devices_for(const workload::Job& job, const hardware::ChipDescription& design,
                     const Workspace& workspace = {});
 
@@ -35,8 +51,8 @@ struct Pool {
   Outcome outcome;
 };
 
-/// The chips that do a job: one pool, or one for prompts and one for answers. The last pool's outcome has the
-/// work and the latencies of the whole.
+/// The chips that run a job: one pool, or a prefill pool and a decode pool. The last pool's outcome has the
+/// throughput and the latencies of the whole.
 struct Deployment {
   std::vector<Pool> pools;
 
@@ -44,14 +60,14 @@ struct Deployment {
   std::int64_t chips() const;
 };
 
-/// The best plan for a job, which must outlive it.
+/// Finds the best deployment of a job. The job must outlive the result.
 Feasible<Deployment> deploy(const workload::Job& job, const Devices& devices);
 
 inline Feasible<Deployment> deploy(const workload::Job& job, const hardware::ChipDescription& design) {
   return deploy(job, devices_for(job, design));
 }
 
-/// Jobs that take turns on one chip, each with sites of that chip.
+/// Deploys jobs that are time-multiplexed on one chip. `devices` has that chip for each job.
 Feasible<std::vector<Deployment>> deploy_in_turns(std::span<const workload::Job> jobs,
                                                   std::span<const Devices> devices);
 

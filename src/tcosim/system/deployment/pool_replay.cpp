@@ -13,14 +13,14 @@
 namespace tcosim::system {
 namespace {
 
-/// Clients of a closed loop send at least so many requests each.
+/// Clients of a closed loop send at least this many requests each.
 constexpr std::int64_t least_waves = 8;
-/// Arrivals at a set rate last for so many rounds, up to so many requests, so that queues have time to form.
+/// Arrivals at a set rate last this many rounds, so that queues have time to form, up to this many requests.
 constexpr double least_rounds = 30;
 constexpr double most_made_up = 300'000;
-/// Of like requests at a set rate, this share at either end is not scored.
+/// Warm-up and cool-down: of identical requests at a set rate, this share at either end is not scored.
 constexpr double unscored_share = 0.1;
-/// A lane that ends requests more slowly than this share of their rate has a queue that never stops growing.
+/// A replica that serves less than this share of its arrival rate has a queue that never stops growing.
 constexpr double least_served_share = 0.96;
 /// The smaller of two pools is replayed on at most this many replicas, which keeps their ratio within 2%.
 constexpr double most_slice_replicas = 32;
@@ -92,12 +92,12 @@ void PoolReplay::choose_requests(std::optional<double> rate) {
   }
 }
 
-/// Runs the replayed lanes of a pool, and fills in what its chips did.
+/// Replays a pool's replicas, and fills in its outcome.
 void PoolReplay::serve_in(std::size_t pool, const RequestStream& requests, const Report& report) {
   Outcome& outcome = pools_[pool].outcome;
   const std::shared_ptr<Replica> replica = replicas_[pool];
   const std::size_t replicas = replayed_replicas(pool);
-  // Another lane is busy if a request reached it within the time that one takes.
+  // Another replica is busy if a request reached it within the time that one request takes.
   const Seconds arriving = requests.at(requests.size - 1).arrival;
   const double others =
       (requests.size - 1.0) / replicas * (alone_[pool] < arriving ? alone_[pool] / arriving : 1);
@@ -132,11 +132,10 @@ void PoolReplay::serve_in(std::size_t pool, const RequestStream& requests, const
     };
   }
 
-  // A load that goes on has no last answers to wait for.
+  // A sustained load does not end, so the time to drain the last decodes is left out.
   const bool is_trace = !job_.trace.empty();
   if (rate_ && is_trace) end = std::max(Seconds{requests.size / *rate_}, last_start);
-  // The whole pool's work over that of the replayed lanes. A closed loop's clients may not fill all the
-  // lanes.
+  // The whole pool's work over that of the replayed replicas. A closed loop's clients may leave some idle.
   const double scale = clients_ && options.clients ? static_cast<double>(*clients_) / *options.clients
                                                    : static_cast<double>(outcome.plan.replicas()) / replicas;
   const Seconds span = rate_ && !is_trace ? Seconds{requests.size * scale / *rate_} : end;

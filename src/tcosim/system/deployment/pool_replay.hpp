@@ -8,20 +8,20 @@ namespace tcosim::system {
 /// Sends requests through a serving deployment's pools, and replaces their outcomes with what happened. A
 /// caller may change the pools' data-parallel replicas between replays.
 ///
-/// Lanes take a trace's requests in turn. Where requests are all alike, so are the lanes, and only a slice of
-/// them runs: a fleet of any size then takes the same time and memory.
+/// A trace is routed round-robin over the replicas. Where requests are identical, so are the replicas, and
+/// only a few are replayed: a fleet of any size then takes the same time and memory.
 class PoolReplay {
  public:
   /// The job and the deployment must outlive this. `round` is the steady state's time to serve a batch, which
   /// sets how long a replay must last.
   PoolReplay(const workload::Job& job, Deployment& deployment, Seconds round);
 
-  /// Serves the job's trace, or else like requests, at this many each second. With no rate, a trace keeps its
-  /// own times, and like requests come as they do in the steady state.
+  /// Serves the job's trace, or else identical requests, at `rate` requests per second. With no rate, a trace
+  /// keeps its own times, and identical requests arrive as they do in the steady state.
   void serve(std::optional<double> rate);
 
-  /// Of the last replay: the worst of its latencies over their targets, and of its arrivals over what it kept
-  /// up with. The load is carried if this is at most 1. It is infinite if the replay could not run.
+  /// The last replay's worst ratio of a latency to its SLO, or of the arrival rate to the rate served. The
+  /// load is carried if this is at most 1. It is infinite if the replay could not run.
   double strain() const;
   /// Says why the load is not carried, if it is not.
   std::optional<Infeasible> check_targets() const;
@@ -34,7 +34,7 @@ class PoolReplay {
   using Report = std::function<void(const Served&)>;
 
   void choose_requests(std::optional<double> rate);
-  /// The lanes of a pool that are replayed.
+  /// How many of a pool's replicas are replayed.
   std::int64_t replayed_replicas(std::size_t pool) const;
   void serve_in(std::size_t pool, const RequestStream& requests, const Report& report);
   void serve_in_two_pools(const Report& report);
@@ -52,13 +52,13 @@ class PoolReplay {
   std::optional<std::int64_t> clients_;
 
   RequestStream requests_;
-  /// Of the whole deployment: arrivals each second, if they have a set rate; and the rate kept up with.
+  /// For the whole deployment, in requests per second: the arrival rate, if one is set, and the rate served.
   std::optional<double> rate_;
   double served_rate_ = 0;
   std::optional<Infeasible> failure_;
 };
 
-/// To pass a prompt's KV cache to the decode pool, through the ports of one of its groups.
+/// The time to send a prompt's KV cache to the decode pool, through one replica's scale-out ports.
 Seconds handover_time(const workload::Job& job, const hardware::Architecture& from, const Pool& to,
                       std::int64_t prompt_tokens);
 

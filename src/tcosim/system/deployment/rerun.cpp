@@ -7,13 +7,13 @@
 namespace tcosim::system {
 namespace {
 
-/// The main kernels are the longest, up to this share of the time or this many, but for any of too many
-/// steps.
+/// `confirm` reruns the longest kernels, up to this share of the time or this many, and skips any that would
+/// take too many steps.
 constexpr double main_share = 0.8;
 constexpr std::size_t most_main_kernels = 8;
 constexpr double most_main_steps = engine::simulation_step_limit / 10;
 
-/// At the chip's own clock.
+/// Compares the two engines at the nominal clock.
 Rerun rerun_plan(const engine::Plan& plan, const hardware::Machine& machine) {
   Rerun result;
   double fast = 0;
@@ -40,7 +40,7 @@ double compute_cycles(const engine::Plan& plan, const hardware::Machine& machine
   return cycles;
 }
 
-/// As if time itself ran slower, so that any queue stays as long as it was.
+/// Scales all times and rates alike, so that queue lengths do not change.
 void slow_down(Outcome& outcome, double ratio) {
   outcome.time = outcome.time * ratio;
   outcome.utilisation /= ratio;

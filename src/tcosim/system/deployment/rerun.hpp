@@ -6,13 +6,13 @@
 #include "tcosim/engine/power/sustained.hpp"
 #include "tcosim/system/deployment/deployment.hpp"
 
-// Work that the fast engine has planned, scheduled and clocked, run again on the detailed one.
+// Reruns on the detailed engine the kernels that the fast engine has scheduled and clocked.
 
 namespace tcosim::system {
 
 double simulation_steps(const engine::Plan& plan, const hardware::Machine& machine, engine::Engine& engine);
 
-/// Puts the detailed engine's times and traffic in the place of the run's, at the run's clock.
+/// Replaces the times and traffic in `run` with the detailed engine's, at the run's clock.
 std::vector<engine::Simulation> rerun(const engine::Plan& plan, const hardware::Machine& machine,
                                       engine::Sustained& run, const engine::SimulationOptions& options = {},
                                       const engine::SimulationProgress& progress = {});
@@ -26,14 +26,14 @@ struct Rerun {
 };
 using Reruns = std::map<const engine::Plan*, Rerun>;
 
-/// Reruns every operator that the pools list, and scales each pool's outcome as their sum changes.
+/// Reruns every operator of every pool, and scales each pool's outcome by the change in their total time.
 Reruns rerun_operators(Deployment& deployment, const engine::SimulationProgress& progress);
 
-/// What rerunning the kernels that take most of a pool's time shows.
+/// The result of rerunning the kernels that take most of a pool's time.
 struct Confirmation {
-  /// The whole time with theirs from the detailed engine, over the fast engine's.
+  /// The total time with those kernels' detailed times, over the fast engine's total.
   double ratio = 1;
-  /// Their share of the fast engine's.
+  /// Those kernels' share of the fast engine's total.
   double share = 0;
 };
 

@@ -20,11 +20,11 @@ namespace {
 constexpr double growth = 1.15;
 constexpr double copies_precision = 0.01;
 constexpr double rate_precision = 0.02;
-/// So many lanes share bursts about as well as any larger fleet does.
+/// This many replicas absorb bursts about as well as any larger fleet does.
 constexpr double most_fleet_replicas = 64;
-/// Matrices are tried on up to this many times the chips, in search of a gain.
+/// Tensor parallelism is widened by up to this factor at a time, in search of a gain.
 constexpr std::int64_t most_widening = 4;
-/// Targets that are missed at this many times less than the steady state's load are missed at any.
+/// An SLO that is missed with this many times the replicas that the mean load needs is missed with any.
 constexpr double most_headroom = 2000;
 
 /// Requests each second: the rate to replay at, which is unset for a trace's own times, and their mean.
@@ -33,7 +33,7 @@ struct Rates {
   double mean;
 };
 
-/// From replicas that carry the load, down to the fewest that do.
+/// Bisects from a number of replicas that carries the load down to the fewest that do.
 void drop_replicas(PoolReplay& traffic, std::optional<double> rate, Outcome& outcome, std::int64_t too_few) {
   std::int64_t enough = outcome.plan.data;
   while (enough - too_few > std::max(1.0, copies_precision * too_few)) {
@@ -44,7 +44,7 @@ void drop_replicas(PoolReplay& traffic, std::optional<double> rate, Outcome& out
   if (std::exchange(outcome.plan.data, enough) != enough) traffic.serve(rate);
 }
 
-/// Starts from what the mean load needs, and gives up once lanes are nearly always idle.
+/// Adds replicas, from what the mean load needs, until the SLO is met or they are nearly always idle.
 std::optional<Infeasible> add_replicas(const workload::Job& job, Rates rates, PoolReplay& traffic,
                                        std::vector<Pool>& pools) {
   std::vector<double> needs;
@@ -75,7 +75,7 @@ std::optional<Infeasible> add_replicas(const workload::Job& job, Rates rates, Po
   }
 }
 
-/// From a rate that the deployment carries, up to the highest that it does.
+/// Searches from a rate that the deployment carries up to the highest that it does.
 void raise_rate(PoolReplay& traffic, double carried) {
   std::map<double, double> strains;
   double last = 0;
@@ -111,7 +111,7 @@ std::optional<Pool> replanned(const workload::Job& job, Rates rates, const Pool&
   return traffic.failure() ? std::nullopt : std::optional(other.pools[0]);
 }
 
-/// Fewer replicas that are each faster ride out bursts better. Returns whether it found any.
+/// Tries more tensor parallelism, since fewer, faster replicas ride out bursts better. True if that helped.
 bool widen(const workload::Job& job, Rates rates, Pool& pool, bool meets_targets) {
   for (bool has_found = false;;) {
     const workload::Mesh narrow = pool.outcome.plan;

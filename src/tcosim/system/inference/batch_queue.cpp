@@ -28,7 +28,7 @@ double BatchQueue::share_beyond(double wait) const {
   return std::min(kingman, overflow_bound(whole, wait - whole, kingman));
 }
 
-/// For a wait of `whole + part`. The sum stops once it reaches `enough`.
+/// The light-load bound on the share that waits over `whole + part`. The sum stops once it reaches `enough`.
 double BatchQueue::overflow_bound(double whole, double part, double enough) const {
   // The share of all samples that arrive between two fractions of a cycle, and find so many full batches
   // made of the arrivals since `back` cycles ago.

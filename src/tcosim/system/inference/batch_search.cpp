@@ -13,9 +13,9 @@ namespace {
 
 /// Throughputs that are closer than this count as level.
 constexpr double least_gain = 1.03;
-/// Between two sizes, throughput is taken to pass both of theirs by at most this.
+/// Throughput between two sizes is assumed to exceed the better of the two by at most this factor.
 constexpr double most_rise = 1.15;
-/// Candidates are at least one part in so many apart.
+/// Candidate batches differ by at least one part in this many.
 constexpr std::int64_t finest_step = 16;
 
 class BatchSearch {

@@ -9,10 +9,10 @@ namespace tcosim::system {
 
 /// What running one batch size showed.
 struct BatchTrial {
-  /// Work each second with every batch full, whatever the limits on memory and latency.
+  /// Work per second with every batch full, ignoring the limits on memory and latency.
   double throughput;
-  /// What a batch of this size, or a larger one that took no longer, would deliver within those limits; 0 if
-  /// it breaks one.
+  /// The throughput within those limits of a batch of this size, or of a larger one if it took no longer; 0
+  /// if it breaks a limit.
   std::function<double(std::int64_t batch)> delivered;
 };
 

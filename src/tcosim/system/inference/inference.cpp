@@ -46,7 +46,7 @@ class Passes {
   }
   const hardware::Architecture& chip() const { return runner_.machine().chip; }
 
-  /// `reload` comes before each pass.
+  /// `reload` is the time to fetch the weights from the host before each pass.
   Feasible<Outcome> run(std::int64_t samples, Keep keep, Seconds reload = {}) const {
     Feasible<workload::OperatorGraph> graph = sample_graph(job_, plan_, samples);
     if (!graph) return graph.why();
@@ -60,7 +60,7 @@ class Passes {
       if (!send) return send.why();
       operators.emplace_back(*send).op.steps = plan_.pipeline - 1;
     }
-    // A small pinned batch leaves some lanes empty.
+    // A small pinned batch leaves some replicas idle.
     const double replicas = std::min(plan_.replicas(), job_.workload.batch.value_or(plan_.replicas()));
     PassLoad pass;
     pass.add(operators);
@@ -103,8 +103,8 @@ class Passes {
   Bytes each_sample_;
 };
 
-/// The share of a batch's places that random arrivals can fill within the latency target, if it runs for
-/// `time` once in every `cycle`; 1 with no target.
+/// The highest load (the mean fill of a batch) at which Poisson arrivals meet the latency target, if a batch
+/// runs for `time` once in every `cycle`; 1 with no target.
 double load_within(const workload::Slo& slo, double batch, Seconds time, Seconds cycle) {
   if (!slo.latency) return 1;
   return BatchQueue::highest_load(batch, (*slo.latency - time) / cycle, slo.quantile());

@@ -12,19 +12,19 @@ using Id = workload::OperatorGraph::Id;
 constexpr double scratchpad_share = 0.5;
 /// Less room than this share of the weights gains too little to be worth the searches.
 constexpr double least_weight_share = 0.05;
-/// What others keep is counted in this many steps of the scratchpad, so that operators can share programs.
+/// Other operators' data is rounded to this many steps of the scratchpad, so that programs are shared.
 constexpr double kept_steps = 16;
 
-/// A memory that is given out.
+/// An on-chip memory that the planner allocates.
 struct Store {
   kernel::Placement placement;
   Bytes room;
-  /// The results in it while each operator runs.
+  /// The bytes of live results in it while each operator runs.
   std::vector<Bytes> live;
   Bytes for_weights;
 };
 
-/// The nearest to the core comes first.
+/// A chip's allocatable memories, the nearest to the core first.
 std::vector<Store> stores_on(const hardware::Architecture& chip) {
   std::vector<Store> stores;
   if (!chip.compute.core.is_simt() && chip.compute.cores == 1)
@@ -96,7 +96,7 @@ class Placer {
 
   void keep_results() {
     const std::vector<Id> last = graph_.last_readers();
-    // Other chips read and write DRAM.
+    // Collectives read and write DRAM, so their tensors cannot stay on chip.
     std::vector<bool> travels(operators_.size());
     for (Id id = 0; id < operators_.size(); ++id)
       for (const Id input : graph_.inputs(id))
@@ -116,7 +116,7 @@ class Placer {
     }
   }
 
-  /// The scratchpad is the last to take any, since kernels need its room for their tiles.
+  /// Weights go to the scratchpad last, since kernels need it for their tiles.
   void keep_weights() {
     const Bytes weights = numerics_.weight_bytes(graph_);
     Bytes rest = weights;
@@ -133,7 +133,7 @@ class Placer {
     }
   }
 
-  /// `of_weights` is null if they stay in DRAM.
+  /// `of_weights` is the memory that holds the operator's weights; null for DRAM.
   kernel::Structure structure_of(Id id, const Store* of_weights) const {
     const workload::Operator& op = operators_[id];
     kernel::Structure structure{.dtype = op.dtype.value_or(numerics_.activations), .result = op.result.dtype};

@@ -10,14 +10,14 @@
 namespace tcosim::system {
 namespace {
 
-/// What joins the chips of a group.
+/// The network that joins the chips of a group.
 struct Fabric {
-  /// What one chip sustains into the group.
+  /// The bandwidth that one chip sustains into the group.
   Bandwidth bandwidth;
   Seconds latency;
-  /// Of one trip round all the chips.
+  /// The steps of one trip round all the chips.
   double ring_steps;
-  /// Between two chips, on average and at most.
+  /// Hops between two chips, on average and at most.
   double mean_hops = 1;
   double most_hops = 1;
   bool can_add = false;
@@ -49,7 +49,7 @@ Fabric fabric_of(const hardware::NetworkTier& links, std::int64_t domain, const 
 
 struct Traffic {
   double steps;
-  /// By each chip, in buffers.
+  /// The data that each chip sends, in multiples of the buffer.
   double sent;
 };
 

@@ -6,7 +6,7 @@
 
 namespace tcosim::system {
 
-/// By the fastest method. For p chips and B bytes, with s = (p - 1) / p:
+/// The time of a collective, by the fastest method. For p chips and B bytes, with s = (p - 1) / p:
 ///
 ///   time = launch + start + handshake + steps x trips x latency + sent / (payload x bandwidth) + copy
 ///
@@ -21,16 +21,16 @@ namespace tcosim::system {
 /// and in a mesh that of the links to the p - 1 peers. On a ring or a torus, a ring algorithm runs along each
 /// axis in turn, on half the links if the side does not close; the others pay for each hop of their bytes.
 ///
-/// A group that spans several domains of links works within each, and then through the network's ports on
-/// each chip's own share. It is infeasible if no method applies. Not modelled: contention, and the cores
-/// that a collective takes from other work.
+/// A group that spans several scale-up domains works within each, and then over the scale-out network on each
+/// chip's own shard. It is infeasible if no method applies. Not modelled: contention, and the cores that a
+/// collective takes from other work.
 Feasible<Seconds> collective_time(const engine::Collective& call, const hardware::Architecture& chip,
                                   std::span<const engine::CollectiveMethod* const> methods);
 
-/// By each chip of a ring.
+/// The bytes that each chip sends under the ring algorithm.
 Bytes bytes_sent(const engine::Collective& call);
 
-/// Those at the links' peak, or the port's if there are none.
+/// The time for `bytes_sent` at the peak scale-up bandwidth, or the scale-out port's if that is higher.
 Seconds collective_roofline(const engine::Collective& call, const hardware::Architecture& chip);
 
 }  // namespace tcosim::system

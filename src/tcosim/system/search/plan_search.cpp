@@ -12,9 +12,9 @@ constexpr std::int64_t most_searched_chips = 4096;
 constexpr std::int64_t most_tensor = 64;
 /// The fewest chips that hold a model are exact up to this many, and within one part in half as many beyond.
 constexpr std::int64_t most_counts_tried = 256;
-/// Sizes that fit, and miss their targets all the same, before the search gives up.
+/// The search gives up after this many chip counts that fit the model but miss its SLO.
 constexpr int most_misses = 5;
-/// Up to so many of the best sketches are evaluated in full.
+/// Up to this many of the best sketched plans are evaluated in full.
 constexpr std::size_t finalists = 3;
 /// A sketch is taken to be too low by at most three times the errors seen so far, within these limits.
 constexpr double least_sketch_error = 0.05;
@@ -67,14 +67,14 @@ class PlanSearch {
         Infeasible{Obstacle::Plan, fmt::format("no plan for {} keeps these pins", job_.model.name)});
   }
 
-  /// A plan for so many chips that has room for the model, if there is one.
+  /// A plan for `chips` chips with enough memory for the model, if there is one.
   std::optional<workload::Mesh> roomy_plan(std::int64_t chips) const {
     for (const workload::Mesh& plan : plans_for(job_, chip_, chips, true))
       if (!trials_.check_room(plan)) return plan;
     return std::nullopt;
   }
 
-  /// Words on the fewest chips that have room, for pinned chips that have not.
+  /// For pinned chips that lack memory: the end of the message, which names the fewest that have enough.
   std::string remedy(std::int64_t pinned) const {
     const std::int64_t unit = job_.workload.pins.least_chips();
     const std::int64_t most = std::min(workload::chip_limit, std::max(most_searched_chips, 16 * pinned));
@@ -101,13 +101,13 @@ class PlanSearch {
         misses += miss_ ? 1 : 0;
         continue;
       }
-      // Where a given load takes several copies, rounding their number can hide a gain for one size.
+      // Where a given load needs several replicas, rounding their number up can hide the gain at one size.
       const bool is_rounded = job_.workload.kind() == workload::TaskKind::Serve && best_->plan.data > 1;
       if (worth_of(*best_) <= before && ++setbacks > (is_rounded ? 1 : 0)) return;
     }
   }
 
-  /// Returns what the plan is worth, or 0 if it is infeasible.
+  /// Returns the plan's score (`worth_of`), or 0 if it is infeasible.
   double consider(const workload::Mesh& plan, const PlanEvaluator& evaluate) {
     Feasible<Outcome> outcome = evaluate(plan);
     if (!outcome) {
@@ -119,7 +119,7 @@ class PlanSearch {
     return worth;
   }
 
-  /// Keeps the most telling reason of each kind.
+  /// Keeps the most useful reason of each kind.
   void remember(const Infeasible& why, const workload::Mesh& plan) {
     switch (why.obstacle) {
       case Obstacle::Memory:
@@ -150,7 +150,7 @@ class PlanSearch {
   /// The nearest miss of a target, or else any other reason.
   std::optional<Infeasible> miss_;
   std::optional<Infeasible> overflow_;
-  /// Why the first plan that does not suit the job at all does not.
+  /// The reason of the first plan that does not suit the job at all.
   std::optional<Infeasible> unformed_;
 };
 
@@ -161,7 +161,7 @@ std::vector<workload::Mesh> plans_for(const workload::Job& job, const hardware::
   const workload::PlanPins& pins = job.workload.pins;
   const workload::Transformer* shape = job.model.transformer.get();
   const std::int64_t experts = shape == nullptr ? 0 : shape->experts();
-  // Matrices are not split across the network, unless there is nothing else.
+  // Tensor parallelism stays within a scale-up domain, or within a host if that is larger.
   const std::int64_t reach =
       shape == nullptr
           ? 1

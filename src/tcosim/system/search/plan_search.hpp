@@ -4,28 +4,28 @@
 
 namespace tcosim::system {
 
-/// Twice the chips must each do this much more to be chosen.
+/// Twice the chips are chosen only if throughput per chip grows by this factor.
 inline constexpr double least_doubling_gain = 1.03;
 
 using PlanEvaluator = std::function<Feasible<Outcome>(const workload::Mesh&)>;
 
-/// The plans for so many chips that keep the job's pins. Only with `copies` may they hold the model more than
-/// once.
+/// The parallelism plans for `chips` chips that keep the job's pins. Only with `copies` may they be
+/// data-parallel.
 std::vector<workload::Mesh> plans_for(const workload::Job& job, const hardware::Architecture& chip,
                                       std::int64_t chips, bool copies);
 
 /// How a task is tried on a plan.
 struct PlanTrials {
   PlanEvaluator evaluate;
-  /// If given, this quicker one does the search, and leaves only its best few plans to `evaluate`.
+  /// An optional cheaper evaluator. It does the search, and leaves only its best few plans to `evaluate`.
   PlanEvaluator sketch;
-  /// Says why a plan has no room for the model, if it has none.
+  /// Says why the model does not fit in a plan's memory, if it does not.
   std::function<std::optional<Infeasible>(const workload::Mesh&)> check_room;
 };
 
-/// The plan with the most work for each chip. Unless the chips are pinned, their number doubles from the
-/// least that the pins allow, until that stops paying. Gives the most telling reason if no plan is feasible;
-/// where pinned chips lack memory, it names the fewest that have enough.
+/// The plan with the highest throughput per chip. Unless the chips are pinned, their number doubles from the
+/// fewest that the pins allow, until that stops paying. If no plan is feasible it gives the most useful
+/// reason; where pinned chips lack memory, it names the fewest that have enough.
 Feasible<Outcome> search_plans(const workload::Job& job, const hardware::Architecture& chip,
                                const PlanTrials& trials);
 

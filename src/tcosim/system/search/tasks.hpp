@@ -2,7 +2,7 @@
 
 #include "tcosim/system/serving/steady_state.hpp"
 
-// The one place that tells the tasks apart.
+// The one place that dispatches on a job's task: serving, inference or training.
 
 namespace tcosim::system {
 
@@ -10,7 +10,7 @@ namespace tcosim::system {
 Feasible<Outcome> run_task(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner,
                            Role role = Role::Both, Loop loop = {});
 
-/// Says why the plan cannot hold the model and its least batch, if it cannot. It executes no kernel.
+/// Says why the plan cannot hold the model and its smallest batch, if it cannot. It executes no kernel.
 std::optional<Infeasible> check_room(const workload::Job& job, const workload::Mesh& plan,
                                      const GraphRunner& runner, Role role);
 

@@ -39,7 +39,7 @@ PassTimes::PassTimes(const workload::Job& job, const workload::Model& model, con
   usual_length_ = {prompt + output / 2, prompt};
   const workload::Transformer& shape = *model.transformer;
   const workload::OperatorGraph graph = workload::build_graph(shape, workload::counting_pass(shape), plan);
-  // Decode takes as long as reading the weights does, and the head has one for each of its multiply-adds.
+  // Decode is bound by reading weights, and the head has one weight for each of its multiply-adds.
   double in_layers = 0;
   for (const workload::Operator& op : graph.operators())
     if (op.part == workload::Part::Layer || op.part == workload::Part::Attention)
@@ -120,12 +120,13 @@ Feasible<PassLoad> PassTimes::estimate(const Iteration& iteration, Detail detail
     return *why;
   if (iteration.prefills == 0) return load;
 
-  // A later chunk attends as the whole prompt so far does, less the chunks before it; and no less than alone.
+  // A later chunk's attention costs that of the prompt so far less that of the earlier chunks, but no less
+  // than the chunk would alone.
   engine::Load alone;
   if (auto why = interpolate(alone, 1, Table::Prefill, iteration.prefills, iteration.new_tokens)) return *why;
   engine::Load later;
   if (const double earlier = iteration.prompt_context - iteration.new_tokens; earlier >= 1) {
-    // The difference loses the costs that any call has, so the shortest prompt adds them back.
+    // The difference cancels a call's fixed costs, so the shortest prompt adds them back.
     for (const auto& [sign, length] :
          {std::pair{1.0, iteration.prompt_context}, {-1.0, earlier}, {1.0, shortest_prompt}})
       if (auto why = interpolate(later, sign, Table::Prefill, iteration.prefills, length)) return *why;

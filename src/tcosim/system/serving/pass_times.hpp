@@ -6,29 +6,29 @@
 
 namespace tcosim::system {
 
-/// One iteration of a decoder. Counts may be means, and so not whole.
+/// One forward pass of continuous batching. Counts may be means, and so not whole.
 struct Iteration {
-  /// Requests that get further tokens, `checked` of them each, and their mean context.
+  /// Requests in decode, their mean context, and each one's tokens to verify (speculative decoding).
   double decodes = 0;
   double context = 1;
   std::int64_t verified = 1;
-  /// Prompts that advance, each by `new_tokens` up to `prompt_context`, and how many of them end.
+  /// Requests in prefill. Each advances by `new_tokens` up to `prompt_context`, and `ended` of them finish.
   double prefills = 0;
   double new_tokens = 1;
   double prompt_context = 1;
   double ended = 0;
-  /// The share of its pipeline's other lanes that have work meanwhile.
+  /// The share of the pipeline's other replicas that have work meanwhile.
   double occupancy = 1;
 
   double tokens() const { return decodes * verified + prefills * new_tokens; }
   double predictions() const { return decodes * verified + ended; }
 };
 
-/// An iteration's own shapes are executed, or its time is interpolated between sizes that are up to 1.5 times
-/// apart, or 4 times.
+/// How an iteration is timed: by executing its own shapes (`Exact`), by interpolating between sizes that are
+/// 1.5 or 2 times apart (`Interpolated`), or between sizes that are 4 times apart (`Sketch`).
 enum class Detail : std::uint8_t { Exact, Interpolated, Sketch };
 
-/// What iterations of one model cost a lane of one plan.
+/// The cost of one model's iterations on one replica of a plan.
 class PassTimes {
  public:
   /// `decode_share` is the part of the work that is decode, in which every token goes through the output
@@ -44,11 +44,11 @@ class PassTimes {
 
   const workload::Numerics& numerics() const { return numerics_; }
   const Stages& stages() const { return stages_; }
-  /// On the fullest chip.
+  /// The weights on the fullest chip.
   Bytes weights() const { return weights_; }
-  /// What one request of this length keeps, on one chip.
+  /// The KV cache, or other state, of one request of this length on one chip.
   Bytes cache(std::int64_t tokens) const;
-  /// For each token of a prompt, and for each prediction.
+  /// The activations of one prompt token; with `predicts`, of one that also goes through the output head.
   Bytes activations(bool predicts) const;
 
  private:
@@ -66,7 +66,7 @@ class PassTimes {
   Stages stages_;
   Bytes weights_;
   double experts_in_use_;
-  /// The steady state's context and prompt, which are executed as they are.
+  /// The steady state's context and prompt lengths, which are executed exactly and not interpolated.
   std::array<double, 2> usual_length_{};
   std::int64_t verified_ = 1;
   Detail detail_ = Detail::Interpolated;

@@ -8,8 +8,8 @@
 namespace tcosim::system {
 namespace {
 
-/// A decode iteration reads all the weights, which takes about as long as prefill does for so many tokens.
-/// With the usual batch, these two only guide how layers are dealt to stages.
+/// A decode iteration reads all the weights, which takes about as long as prefilling this many tokens. This
+/// and the usual batch only guide how layers are split over pipeline stages.
 constexpr double tokens_for_weights = 256;
 constexpr std::int64_t usual_batch = 64;
 
@@ -37,8 +37,8 @@ Replica::Replica(const workload::Job& job, const workload::Mesh& plan, const Gra
       each_token_(model_.activations(false)),
       each_prediction_(model_.activations(true)) {
   if (!job.draft) return;
-  // The draft's layers are too few to be worth a pipeline, or its experts a group of their own. It runs on
-  // the last stage, beside the head.
+  // The draft model is too small for pipeline or expert parallelism. It runs on the last stage, beside the
+  // output head.
   weights_ += draft_.emplace(job, *job.draft, workload::Mesh{plan.tensor}, runner, 1).weights();
   verified_ = job.workload.serving().draft.tokens + 1;
   for (std::int64_t accepted = 1; accepted < verified_; ++accepted)
@@ -59,7 +59,7 @@ std::array<std::pair<Iteration, double>, 2> Replica::draft_passes(const Iteratio
 }
 
 double Replica::in_flight(double occupancy) const {
-  // A small batch leaves some lanes empty for good.
+  // A small pinned batch leaves some replicas always idle.
   if (const std::optional<std::int64_t> clients = job_.workload.pinned_load())
     return std::min(plan_.pipeline, ceil_div(*clients, plan_.data * plan_.groups()));
   return 1 + (plan_.pipeline - 1) * occupancy;
@@ -141,7 +141,7 @@ Replica::Step Replica::step(Iteration iteration, Detail detail) {
 
 Bytes Replica::reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens) const {
   const std::int64_t tokens = prompt_tokens + (role_ == Role::Prefill ? 0 : output_tokens);
-  // A chip holds its layers' KV cache for the requests of all the pipeline's lanes.
+  // A chip holds its layers' KV cache for the requests of all the pipeline's replicas.
   return (model_.cache(tokens) + (draft_ ? draft_->cache(tokens) : Bytes{})) * in_flight(1);
 }
 

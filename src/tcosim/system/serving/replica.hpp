@@ -4,12 +4,12 @@
 
 namespace tcosim::system {
 
-/// Which phases of its requests a pool of chips serves.
+/// Which phases a pool of chips serves: both, or one of them in disaggregated serving.
 enum class Role : std::uint8_t { Both, Prefill, Decode };
 constexpr auto names_of(Role /*unused*/) { return name_list("both", "prefill", "decode"); }
 
-/// One stream of iterations of a plan, with its share of the memory: the model, any draft of it, and the
-/// host.
+/// One independently scheduled batch of a plan, with its share of the memory. It times iterations of the
+/// model, any draft model and the host. A pipeline of p stages has p replicas in flight.
 class Replica {
  public:
   struct Step {
@@ -26,28 +26,28 @@ class Replica {
   const engine::Server& server() const { return runner_.server(); }
   Role role() const { return role_; }
   std::int64_t chunk_tokens() const { return chunk_tokens_; }
-  /// Tokens that an answer has checked in an iteration, and the mean number that it gains.
+  /// Speculative decoding: tokens verified per step, and the mean number accepted.
   std::int64_t verified() const { return verified_; }
   double accepted_tokens() const { return accepted_; }
-  /// What is left of a prompt to compute here.
+  /// The prompt tokens to prefill here, after prefix-cache hits; 0 in a decode pool.
   double uncached(double prompt_tokens) const;
 
-  /// The queueing formulas take hundreds of steps inside root finders, which cannot stop early. So a step
-  /// that is infeasible sets `failure`, and it and all later ones take one second. Callers check `failure`
+  /// Times one iteration. The queueing formulas call this inside root finders, which cannot stop early. So an
+  /// infeasible step sets `failure`, and it and all later ones take one second. Callers check `failure`
   /// before they use a result.
   Step step(Iteration iteration, Detail detail);
   const std::optional<Infeasible>& failure() const { return failure_; }
   Feasible<std::vector<TimedOperator>> operators(Iteration iteration) const;
 
-  /// What a request reserves on each chip, for its whole answer from the start.
+  /// The KV cache that a request reserves on each chip at admission, for its prompt and its whole output.
   Bytes reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens) const;
-  /// With so many such requests in each lane.
+  /// The memory in use with `requests` such requests in each replica.
   MemoryUse memory(double requests, std::int64_t prompt_tokens, std::int64_t output_tokens) const;
-  /// The most requests that fit, and that the server takes at once.
+  /// The most concurrent requests that memory and the server's limits allow.
   std::int64_t capacity(std::int64_t prompt_tokens, std::int64_t output_tokens) const;
 
  private:
-  /// The draft reads the prompts too, and then proposes its tokens one by one.
+  /// The draft model's passes and their counts: it prefills too, and then proposes its tokens one by one.
   std::array<std::pair<Iteration, double>, 2> draft_passes(const Iteration& iteration) const;
   /// The passes in its pipeline while this iteration runs, itself included.
   double in_flight(double occupancy) const;

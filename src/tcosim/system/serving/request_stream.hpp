@@ -17,14 +17,14 @@ struct RequestStream {
   RequestStream dealt(std::size_t first, std::size_t step) const;
 };
 
-/// So many requests that take their lengths from `lengths` in turn, and keep their arrivals.
+/// `count` requests that cycle through `lengths`, and keep the arrival times that they have there.
 RequestStream stream_of(std::span<const workload::Request> lengths, std::size_t count);
 
-/// The same lengths, with exponential gaps between them.
+/// `count` requests that cycle through `lengths`, as a Poisson process of `rate` requests per second.
 RequestStream poisson_arrivals(std::span<const workload::Request> lengths, std::size_t count, double rate,
                                std::int64_t seed);
 
-/// A trace whose mean rate is scaled to `rate`, played so many times over.
+/// A trace whose mean rate is scaled to `rate`, played `turns` times over.
 RequestStream at_rate(std::span<const workload::Request> trace, double rate, std::size_t turns);
 
 }  // namespace tcosim::system

@@ -10,11 +10,11 @@
 namespace tcosim::system {
 namespace {
 
-/// A step is an iteration, or a run of like ones.
+/// A step is an iteration, or a run of decode iterations that are timed together.
 constexpr std::int64_t step_limit = 200'000'000;
-/// From here on, the pace so far tells whether the limit will be passed.
+/// After this many steps, the progress so far predicts whether the limit will be passed.
 constexpr std::int64_t telling_steps = 2'000'000;
-/// Over a run of so many iterations, time is still about linear in the context.
+/// Over a run of this many iterations, time is still about linear in the context.
 constexpr std::int64_t longest_run = 512;
 /// Timing a run takes two estimates, so a shorter one saves nothing.
 constexpr std::int64_t shortest_run = 3;
@@ -78,7 +78,7 @@ class Scheduler {
     sends_.pop_front();
   }
 
-  /// Says why a request would not fit even alone, if one would not.
+  /// Admits arrived requests in order, while they fit. Fails only if one would not fit even alone.
   std::optional<Infeasible> admit() {
     const hardware::Architecture& chip = replica_.machine().chip;
     const std::int64_t most =
@@ -143,13 +143,13 @@ class Scheduler {
       next.ended += prompt.prompt_left == 0 ? 1 : 0;
     }
     if (tokens == 0) return next;
-    // Equal chunks with as many pairs of a query and a key stand in for the real ones.
+    // Equal chunks with the same number of query-key pairs stand in for the real ones.
     next.new_tokens = tokens / next.prefills;
     next.prompt_context = std::max(next.new_tokens, seen / tokens + next.new_tokens / 2);
     return next;
   }
 
-  /// The decode iterations, each as long as this, until a request ends or arrives.
+  /// How many decode iterations of length `each` pass until a request ends or arrives.
   std::int64_t quiet_iterations(Seconds each) const {
     double count = std::min(longest_run, decoding_.top().ends - decode_iterations_);
     if (next_ && next_->arrival > now_) count = std::min(count, std::ceil((next_->arrival - now_) / each));
@@ -224,7 +224,7 @@ class Scheduler {
   Bytes reserved_;
   std::deque<Active> prefilling_;
   std::priority_queue<Active, std::vector<Active>, std::greater<>> decoding_;
-  /// The sum over the answers in progress.
+  /// The total context of the requests in decode.
   double contexts_ = 0;
   /// Iterations so far that decoded.
   std::int64_t decode_iterations_ = 0;

@@ -12,19 +12,19 @@
 namespace tcosim::system {
 namespace {
 
-/// So few requests in progress are taken as an idle lane.
+/// A mean concurrency this low stands for an idle replica.
 constexpr double nearly_none = 1e-3;
 constexpr double rate_precision = 0.004;
-/// Under arrivals, the mean requests in progress stay below this share of those that fit.
+/// Under open-loop arrivals, the mean concurrency stays below this share of the requests that fit.
 constexpr double fullest_share = 0.97;
 
-/// A smaller load that serves within this of a larger one's rate is as good.
+/// A lower concurrency is preferred if it reaches this share of a higher one's rate.
 constexpr double as_good = 0.998;
-/// Smaller loads are tried until one serves less than this share of the best.
+/// Lower concurrencies are tried until one serves less than this share of the best rate.
 constexpr double clearly_worse = 0.93;
 
-/// The numbers of requests in progress that searches try: 1, 2, 3, 4, 6, 8, 12, ... up to `most`. They are
-/// the same under any limit, so a looser one gives no less.
+/// The concurrencies that searches try: 1, 2, 3, 4, 6, 8, 12, ... up to `most`. They are the same under any
+/// limit, so a looser limit never gives less.
 std::vector<double> loads_up_to(double most) {
   std::vector<double> loads{1};
   for (std::int64_t power = 2; power <= most; power *= 2) {
@@ -34,8 +34,8 @@ std::vector<double> loads_up_to(double most) {
   return loads;
 }
 
-/// The requests in progress, up to `most`, that are served fastest. That is not always the most, since a
-/// small iteration's activations stay on chip.
+/// The concurrency, up to `most`, with the highest rate. That is not always the largest, since a small
+/// iteration's activations stay on chip.
 double best_load(double most, const std::function<Hertz(double requests)>& rate) {
   double best = most;
   Hertz fastest = rate(most);
@@ -126,7 +126,7 @@ class SteadyServer {
     const Round round = steady_round(*replica_, lengths_, requests, loop);
     Outcome outcome = outcome_of(round, requests, requests);
     outcome.tpot = Latency::always(round.tpot);
-    // By Little's law, what a client does not spend on later tokens goes on waiting for the first.
+    // By Little's law, the time that a client does not spend in decode is its TTFT.
     outcome.ttft = Latency::always(round.time * (static_cast<double>(clients) / requests) -
                                    round.tpot * (lengths_.output_tokens - 1));
     return outcome;
@@ -140,7 +140,7 @@ class SteadyServer {
     return requests / steady_round(*replica_, lengths_, requests, loop).time;
   }
 
-  /// Under arrivals, the load that is served fastest of those whose strain is at most 1, as it is at `edge`.
+  /// The concurrency with the highest rate within the SLO. `edge` is one that only just meets it.
   double best_allowed_load(double edge, const std::function<double(double)>& strain) const {
     const Loop arrivals{.is_closed = false};
     double best = best_load(edge, [&](double requests) { return rate_at(requests, arrivals); });

@@ -4,15 +4,15 @@
 
 namespace tcosim::system {
 
-/// The most that one plan can serve, in the steady-state form.
+/// The highest throughput of one plan, by the closed-form steady-state model.
 ///
-/// A pinned batch runs as a closed loop, and so does the best batch if there are no targets. Otherwise it is
-/// the highest rate of Poisson arrivals at which the targets hold at their percentile. A pinned batch is
-/// always timed exactly.
+/// A pinned batch runs as a closed loop, and so does the best batch if there is no SLO. Otherwise the result
+/// is the highest rate of Poisson arrivals at which TTFT and TPOT meet the SLO at its percentile. A pinned
+/// batch is always timed exactly.
 Feasible<Outcome> serve_steadily(const workload::Job& job, const workload::Mesh& plan,
                                  const GraphRunner& runner, Role role = Role::Both, Loop loop = {});
 
-/// Says why the plan cannot hold the model and its least batch, if it cannot. It executes no kernel.
+/// Says why the plan cannot hold the model and its smallest batch, if it cannot. It executes no kernel.
 std::optional<Infeasible> check_serving_room(const workload::Job& job, const workload::Mesh& plan,
                                              const GraphRunner& runner, Role role);
 

@@ -10,15 +10,15 @@
 namespace tcosim::system {
 namespace {
 
-/// Answers never crowd prompts out of more than the rest of an iteration.
+/// Prefill always gets at least this share of an iteration's token budget.
 constexpr double least_prompt_share = 0.125;
 constexpr double negligible = 1e-9;
-/// A queue counts as crowded beyond this load of prompts, or with a whole batch and so many more waiting for
-/// room.
+/// A queue counts as crowded beyond this prefill utilisation, or when a whole batch and `few_waiting` more
+/// requests wait for admission.
 constexpr double fullest_load = 0.95;
 constexpr double few_waiting = 16;
 
-/// The quantile of a birth-death chain's count. Its rate of ending stays that of `capacity` beyond it.
+/// A quantile of a birth-death chain's population. Beyond `capacity`, the death rate stays constant.
 double count_at(double quantile, double rate, std::int64_t start, std::int64_t capacity,
                 const std::function<double(double)>& ending) {
   const double ratio = rate / ending(capacity);
@@ -38,13 +38,13 @@ double count_at(double quantile, double rate, std::int64_t start, std::int64_t c
   return std::max(0.0, last - allowed / weights.back());
 }
 
-/// The quantile of the wait in an M/D/1 queue, in services.
+/// A quantile of the wait in an M/D/1 queue, in service times.
 double wait_at(double quantile, double load) {
   if (load <= 1 - quantile) return 0;
   return std::log(load / (1 - quantile)) / queue_decay(load) + (1 - load) * (1 - (1 - quantile) / load) / 2;
 }
 
-/// Whether an iteration has prompts, as a chain of two states: it has if any came during the one before.
+/// A two-state Markov chain: an iteration has prefill if any request arrived during the one before.
 struct PrefillChain {
   PrefillChain(const Round& round, double rate)
       : after_decode(-std::expm1(-rate * round.decode_step.value)),
@@ -56,7 +56,7 @@ struct PrefillChain {
   double after_prefill;
 };
 
-/// The deviation of a request's time for each token, from how many of its iterations happen to meet prompts.
+/// The standard deviation of a request's TPOT, from how many of its iterations happen to meet prefills.
 Seconds tpot_deviation(const Round& round, double rate, bool mixes, double iterations, double tokens) {
   const auto [a, b] = PrefillChain(round, rate);
   const double share = PrefillChain(round, rate).share();
@@ -66,7 +66,7 @@ Seconds tpot_deviation(const Round& round, double rate, bool mixes, double itera
          (std::sqrt(each * iterations) / tokens);
 }
 
-/// With so many prompts starting in each iteration that has any.
+/// A round in which `together` prefills start in each iteration that has any.
 Round round_with(Replica& replica, workload::Lengths lengths, double requests, double together, Loop loop) {
   const double prompt = replica.uncached(lengths.prompt_tokens);
   const double later_tokens = replica.role() == Role::Prefill ? 0 : lengths.output_tokens - 1;
@@ -80,7 +80,7 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
   round.decode_steps = decode_iterations;
   Iteration& mixed = round.prefill;
   double& count = round.prefill_steps;
-  // The answers in an iteration take room from its prompts, which changes how many answers there are.
+  // Iterate: decodes take token budget from prefills, which changes how many decodes an iteration has.
   for (int refinement = 0; prompt > 0 && refinement < 3; ++refinement) {
     const auto chunk = static_cast<double>(replica.chunk_tokens());
     const double room = std::max(chunk - mixed.decodes * replica.verified(), chunk * least_prompt_share);
@@ -121,7 +121,7 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
                   loop.detail)
             .point.time;
   if (!mixes) {
-    // Requests that start together also end together, so each waits only for the prompts after its own.
+    // Requests that start together also end together, so each waits only for the prefills after its own.
     const double waited = std::max(0.0, count - round.own_iterations) * (loop.is_closed ? 0.5 : 1);
     round.tpot = (round.decode_step * decode_iterations + round.prefill_step * waited) / later_tokens;
     return round;
@@ -162,7 +162,7 @@ std::vector<OperatorRun> explain(Replica& replica, const Round& round) {
 
 Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double requests, std::int64_t capacity,
                          double quantile, Detail detail) {
-  // With under one request each, a pipeline's other lanes are busy in a number that is about Poisson.
+  // With under one request each, the number of a pipeline's other replicas that are busy is about Poisson.
   const auto round_at = [&](double count, double deviations = 0) {
     const double others = std::max(1.0, replica.plan().pipeline - 1.0);
     const double occupancy = std::min(1.0, requests + deviations * std::sqrt(requests / others));
@@ -181,7 +181,7 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
                            : std::clamp((round_at(wider).time - round.time).value / (wider - usual), 0.0,
                                         round.time.value / usual);
   const auto ending = [&](double count) { return count / (round.time.value + slope * (count - usual)); };
-  // A request finds so many others.
+  // The requests that an arrival finds in the system, at the quantile.
   const double found = count_at(quantile, result.rate, std::llround(std::floor(requests)), capacity, ending);
   result.peak_requests = std::min<double>(found + 1, capacity);
   const Round peak = round_at(result.peak_requests, normal_quantile(quantile));
@@ -197,8 +197,8 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
         round.tpot + tpot_deviation(round, result.rate, mixes, tokens / replica.accepted_tokens(), tokens) *
                          normal_quantile(quantile));
 
-  // A prompt's service is its share of a full iteration. What else its iteration takes delays it, but loads
-  // no queue.
+  // A prefill's service time is its share of a full iteration. The rest of its iteration delays it, but does
+  // not load the queue.
   const double each_chunk = replica.chunk_tokens() / replica.uncached(lengths.prompt_tokens);
   Iteration full = round.prefill;
   full.ended *= std::max(1.0, each_chunk / full.prefills);
@@ -209,7 +209,7 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
   const auto besides = [&](const Round& of) {
     return std::max(Seconds{}, of.prefill_step - service * of.prefill.ended);
   };
-  // Prompts that came during the iteration under way share a prompt's own, as far as there is room.
+  // Prefills that arrived during the current iteration share the next one, as far as the token budget allows.
   const Seconds room = service * std::max(0.0, each_chunk - 1);
   const double prefill = std::min(1.0, round.prefill_step * round.prefill_steps / round.time);
   const Seconds under_way =

@@ -6,11 +6,11 @@
 
 namespace tcosim::system {
 
-/// A lane that always has n like requests in progress. In a round each is served once.
+/// The steady state of a replica that always has n identical requests in progress. A round serves each once.
 ///
-/// An answer takes a = (output - 1) / (tokens gained in an iteration) iterations. The n prompts fill k
-/// iterations of at most `chunk_tokens`, and one prompt takes s of them. Where phases mix, a round has max(a
-/// + s, k) iterations, and answers go on in those with prompts; otherwise it has a + k.
+/// A request decodes for a = (output - 1) / (tokens accepted per iteration) iterations. The n prefills fill k
+/// iterations of at most `chunk_tokens`, and one prefill spans s of them. With `mixes_phases`, decodes share
+/// the prefill iterations, and a round has max(a + s, k) iterations; otherwise it has a + k.
 struct Round {
   Iteration prefill;
   Iteration decode;
@@ -27,28 +27,27 @@ struct Round {
   EnumArray<engine::Bottleneck, Seconds> bottlenecks;
 };
 
-/// How the requests of a round come.
+/// How the requests of a round arrive.
 struct Loop {
-  /// In a closed loop they start together, and so keep their prompts together. Otherwise they come one by
-  /// one.
+  /// In a closed loop, requests start together and so prefill together. Otherwise they arrive one by one.
   bool is_closed = true;
-  /// Requests that each client of a closed loop sends; the last meets only half of the others' prompts.
+  /// Requests that each client of a closed loop sends; the last meets only half of the others' prefills.
   double waves = HUGE_VAL;
-  /// The most of them that real clients, who take a moment to send again, get into one iteration.
+  /// The most requests that start in one iteration, since real clients take a moment to send again.
   double together = HUGE_VAL;
   Detail detail = Detail::Interpolated;
-  /// The share of a pipeline's other lanes that have work.
+  /// The share of the pipeline's other replicas that have work.
   double occupancy = 1;
 };
 
 Round steady_round(Replica& replica, workload::Lengths lengths, double requests, Loop loop);
 std::vector<OperatorRun> explain(Replica& replica, const Round& round);
 
-/// A lane under Poisson arrivals, whose likeliest number of requests is given.
+/// A replica under Poisson arrivals, given its likeliest number of requests in progress.
 ///
-/// With n in progress, requests end at the rate n / round(n), so n follows a birth-death chain; a request's
-/// time for each token is that of the n at its percentile. Prompts queue as in M/D/1, share iterations if
-/// they come close together, and wait for room.
+/// With n in progress, requests end at the rate n / round(n), so n follows a birth-death chain; the tail TPOT
+/// is that of the n at the percentile. Prefills queue as in M/D/1, share iterations if they arrive close
+/// together, and wait for KV cache space.
 struct Arrivals {
   double rate;
   double peak_requests;
@@ -56,7 +55,7 @@ struct Arrivals {
   Seconds mean_ttft;
   Seconds tail_ttft;
   Seconds tail_tpot;
-  /// Over 1 if its queues are too long to be of use, whatever the targets.
+  /// Above 1 if the queues are too long to be of use, whatever the SLO.
   double crowding;
 };
 

@@ -70,7 +70,7 @@ Feasible<CallTime> GraphRunner::time_call(const PlacedOperator& placed, const Co
   if (op.collective) return time_collective(*op.collective);
   Feasible<CallTime> timed = times_->time(*call, machine_, clocks, *engine_);
   if (!timed && (!structure.places.empty() || structure.kept_bytes > 0)) {
-    // A kernel that needs the room on chip gets it, and its tensors go through DRAM.
+    // If the kernel does not fit beside the tensors kept on chip, retry with its tensors in DRAM.
     const Feasible<const CompiledCall*> plain =
         times_->code()->compile(machine_.chip, op, {.dtype = structure.dtype, .result = structure.result});
     timed = plain ? times_->time(**plain, machine_, clocks, *engine_) : plain.why();

@@ -9,15 +9,15 @@
 
 namespace tcosim::system {
 
-/// What one thread evaluates with: a cache that it may share with other threads, and an engine that is its
-/// own scratch. Copies share both.
+/// One thread's evaluation state: a kernel cache that it may share with other threads, and an engine that is
+/// its own scratch. Copies of a workspace share both.
 struct Workspace {
   std::shared_ptr<KernelCache> cache = std::make_shared<KernelCache>();
   std::shared_ptr<engine::Engine> engine = std::make_shared<engine::Engine>();
 };
 
-/// Times graphs on one chip with one software. It never changes, and searches each shape once. Only the
-/// thread that has its workspace may use it.
+/// Times operator graphs on one chip with one software stack. It is immutable, and tunes each shape once.
+/// Only the thread that owns its workspace may use it.
 class GraphRunner {
  public:
   /// The software that `software` points into must outlive it. Whole steps run at `software_share` of their
@@ -25,8 +25,8 @@ class GraphRunner {
   GraphRunner(hardware::Machine machine, engine::SuitedSoftware software, const Workspace& workspace = {},
               double software_share = 1);
 
-  /// A runner that keeps this one's schedules, but times them under the constants of `machine` and those that
-  /// the software has now. A fit varies constants so.
+  /// A runner that keeps this one's schedules, but times them with the constants of `machine` and the
+  /// software's current ones. Calibration varies constants in this way.
   GraphRunner retimed(hardware::Machine machine) const;
 
   const hardware::Machine& machine() const { return machine_; }
@@ -39,13 +39,12 @@ class GraphRunner {
                                             Keep keep) const;
   Feasible<TimedOperator> time(const std::string& name, const engine::Collective& call) const;
 
-  /// The step made of only these parts of a transformer's graph. `build` is called unless the cache has that
-  /// graph.
+  /// Times only these parts of a transformer's graph. `build` is called unless the cache has that graph.
   Feasible<engine::Load> step_of_parts(const GraphKey& key,
                                        const std::function<workload::OperatorGraph()>& build,
                                        std::initializer_list<workload::Part> parts, Clocks clocks) const;
 
-  /// A step that repeats, under the power cap and the software's share.
+  /// The clock, time and energy of a repeating step, under the power cap and `software_share`.
   Feasible<engine::OperatingPoint> operating_point(const engine::Load& step) const {
     return engine::operating_point_of(step, machine_, software_share_);
   }
@@ -54,7 +53,7 @@ class GraphRunner {
   double compute_cycles(const engine::Mapped& mapped) const;
 
  private:
-  /// With `parts`, only their operators.
+  /// Places and lowers a graph's operators: those of `parts`, or all if that is empty.
   Feasible<CompiledGraph> compile(workload::OperatorGraph graph, const workload::Numerics& numerics,
                                   Keep keep, std::initializer_list<workload::Part> parts) const;
   Feasible<CallTime> time_call(const PlacedOperator& placed, const CompiledCall* call, Clocks clocks) const;

@@ -7,9 +7,9 @@
 namespace tcosim::system {
 namespace {
 
-/// A schedule must be faster by this share to replace one with a lower bound. Hundreds may come so close to
-/// the best. The catalogue's kernels that multiply nothing have the most, and take least of a workload's
-/// time.
+/// A schedule must be faster by this share to replace one whose lower bound is smaller, since hundreds may be
+/// that close to the best. Catalogue kernels with no matmul have the most near ties, and take the least of a
+/// workload's time, so their margin is wider.
 constexpr double least_schedule_gain = 1e-3;
 constexpr double least_vector_schedule_gain = 1e-2;
 /// Each takes about 10 kB.
@@ -68,7 +68,7 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
           is_users || multiplies(*each.executable) ? least_schedule_gain : least_vector_schedule_gain;
     options.spares_room = !options.menu.empty();
   }
-  // A library's routine names its own helper for this.
+  // A library routine brings its own quantising kernel, as a helper.
   if (has_narrow_input && call.kernels.back().routine == nullptr) {
     const workload::Operator quantise{
         .kind = workload::OpKind::Quantise,

@@ -16,10 +16,10 @@ namespace tcosim::system {
 
 /// The lowered kernels of one operator, for one shape and one placement of its tensors.
 struct CompiledCall {
-  /// Keeps the address by which a user's kernel is known from being reused.
+  /// Keeps a user's kernel alive, since its address is a cache key.
   std::shared_ptr<const kernel::Kernel> own_kernel;
   std::vector<engine::Unscheduled> kernels;
-  /// What first quantises a matmul's input to a narrower type; null if nothing does.
+  /// The call that first quantises a matmul's input to a narrower type; null if there is none.
   const CompiledCall* quantise = nullptr;
 };
 
@@ -32,7 +32,7 @@ struct GraphKey {
   workload::Numerics numerics;
   double experts_in_use = 1;
   bool attention_rotates = false;
-  /// The sizes of its pass and its mesh.
+  /// The shape of the pass, and the sizes of the mesh.
   std::array<std::int64_t, 8> sizes{};
 
   auto operator<=>(const GraphKey&) const = default;
@@ -42,7 +42,7 @@ struct GraphKey {
 /// graphs.
 class SharedCode {
  public:
-  /// Without `is_reused`, it keeps only what one chip needs.
+  /// Without `is_reused`, it caches only what one chip needs: no candidate sets or graphs.
   SharedCode(const engine::SuitedSoftware& software, bool is_reused)
       : backend_(software, true), is_reused_(is_reused) {}
 
@@ -70,7 +70,7 @@ class SharedCode {
   std::map<GraphKey, std::shared_ptr<const CompiledGraph>> graphs_;
 };
 
-/// A load's times at lower clocks are needed only if it is over the power cap.
+/// At which clocks to time a call: the nominal one, or all of `Load::periods`, which only throttling needs.
 enum class Clocks : std::uint8_t { Own, All };
 
 /// One call under its best schedules. Its load has no energy, which depends on more of the chip than its time
@@ -85,8 +85,7 @@ struct CallTime {
 /// their times.
 class SharedTimes {
  public:
-  /// With `frozen`, it searches nothing, but executes the schedules that those times have on their own
-  /// machine.
+  /// With `frozen`, it searches nothing, but executes the schedules that `frozen` has chosen.
   SharedTimes(std::shared_ptr<SharedCode> code, std::shared_ptr<SharedTimes> frozen = nullptr)
       : code_(std::move(code)), frozen_(std::move(frozen)) {}
 
@@ -112,7 +111,7 @@ class SharedTimes {
 
 /// The one cache of kernels and their times. Designs, workloads and threads may share it, and no result
 /// depends on what it holds. Its keys are the chip's own structs, so a member that is added to one is part of
-/// the key at once. It keeps no failure, since a failure's message names a chip.
+/// the key at once. Failures are not cached, since their messages name a chip.
 class KernelCache {
  public:
   /// It keeps the code of the `most_cores` latest `CodeTarget`s, in about `most_bytes`. By default it keeps
@@ -140,7 +139,7 @@ class KernelCache {
   std::size_t most_cores_;
   std::size_t most_bytes_;
   std::mutex guard_;
-  /// The latest comes first, here and in each entry.
+  /// The most recently used comes first, here and in each entry's `chips`.
   std::list<CoreEntry> cores_;
 };
 

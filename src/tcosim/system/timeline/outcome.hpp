@@ -7,15 +7,15 @@
 
 namespace tcosim::system {
 
-/// An operator's part in a round, a pass or a step, on one chip.
+/// An operator's share of a serving round, an inference pass or a training step, on one chip.
 struct OperatorRun {
   TimedOperator timed;
   double calls;
-  /// Of all calls, at the clock that the power cap allows.
+  /// The time of all its calls, at the clock that the power cap allows.
   Seconds time;
 };
 
-/// Adds operators that run `times` times at this pace.
+/// Appends `operators` to `runs`, each run `times` times at the clock period `period`.
 void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& operators,
               const std::string& prefix, double times, double period);
 /// The time that a pass spends waiting for the busiest stage of its pipeline.
@@ -30,7 +30,7 @@ struct Latency {
   static Latency always(Seconds time) { return {time, time, time}; }
 };
 
-/// Of the fullest chip.
+/// The DRAM in use on the fullest chip.
 struct MemoryUse {
   Bytes weights;
   /// The KV cache, or the gradients and the optimiser's state.
@@ -43,47 +43,47 @@ struct MemoryUse {
 /// How a job runs on some chips of one kind.
 struct Outcome {
   workload::Mesh plan;
-  /// On all of them together; under arrivals, the mean.
+  /// The batch over all the chips; under open-loop arrivals, its mean.
   double batch = 0;
   /// Tokens or samples each second.
   double perf = 0;
-  /// Of a round in which each request of the batch is served, of a pass, or of a training step.
+  /// The time of a serving round (each request served once), an inference pass or a training step.
   Seconds time;
   MemoryUse memory;
-  /// Of each chip. The peak is what the hottest kernel would draw if the clock did not fall.
+  /// Power per chip. The peak is what the hottest kernel would draw without throttling.
   Watts mean_power;
   Watts peak_power;
   EnumArray<engine::Bottleneck, Seconds> bottlenecks;
-  /// Lists the operators of `time`. It needs the job and the runner.
+  /// Breaks `time` down by operator. The job and the runner must still be alive.
   std::function<std::vector<OperatorRun>()> explain;
 
-  /// How requests came: all the time, in a closed loop, or else at this rate.
+  /// The request rate, and whether it comes from a closed loop of clients or from open-loop arrivals.
   double requests_per_second = 0;
   bool is_closed_loop = true;
-  /// Requests that were run iteration by iteration; 0 for the steady-state form.
+  /// Requests that the scheduler replayed; 0 if the outcome comes from the steady-state model.
   std::int64_t simulated = 0;
   Latency ttft;
   Latency tpot;
   Latency latency;
 
-  /// Only in training, as are the rest.
+  /// This member and those below are set only in training.
   std::optional<std::int64_t> micro_batch;
   workload::Recompute recompute = workload::Recompute::None;
-  /// The multiply-adds of a forward and a backward pass, over the chips' peak.
+  /// MFU: the multiply-adds of a forward and a backward pass, over the chips' peak.
   double utilisation = 0;
 };
 
-/// The mean power of chips that draw `busy` for this share of the time, and otherwise rest.
+/// The mean power of chips that draw `busy` for this share of the time, and otherwise idle.
 Watts mean_power(const hardware::Machine& machine, Watts busy, double share);
 
 /// The DRAM that a job may fill on each chip.
 Bytes usable_memory(const workload::Job& job, const hardware::Architecture& chip);
 
-/// Says why the job does not fit, if it does not. `what` says for which batch.
+/// Says why the job does not fit in memory, if it does not. `what` names the batch in the message.
 [[nodiscard]] std::optional<Infeasible> check_memory(const MemoryUse& use, const workload::Job& job,
                                                      const hardware::Architecture& chip,
                                                      const workload::Mesh& plan, const std::string& what);
-/// A time over its target, or 0 if there is no target.
+/// A latency divided by its SLO target, so above 1 is a miss; 0 if there is no target.
 inline double strain_of(Seconds time, std::optional<Seconds> target) { return target ? time / *target : 0; }
 
 /// Says by how much a target is missed, if it is.

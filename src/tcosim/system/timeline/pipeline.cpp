@@ -20,8 +20,8 @@ Stages balance_stages(const workload::Model& model, std::int64_t count, double h
   std::int64_t most = ceil_div(layers, count);
   while (cost(most + 1) < cost(most)) ++most;
 
-  // Places that stay empty go to the last stage as far as the head needs them. Beyond that the two ends share
-  // them, since each holds a table of the vocabulary.
+  // Unused layer slots go to the last stage, as far as the head needs them. Beyond that the first and last
+  // stages share them, since each holds an embedding table.
   const std::int64_t spare = count * most - layers;
   const std::int64_t wanted =
       std::max<std::int64_t>(std::llround(std::ceil(head_in_layers)), ceil_div(spare, 2));
@@ -97,7 +97,7 @@ engine::Load PassLoad::wait(const Stages& stages, double in_flight) const {
   if (stages.count == 1) return {};
   const engine::Load busiest = busiest_stage(stages);
   const double turns = in_flight - (layers.times[0] + head.times[0]) / busiest.times[0];
-  // Stages that are exactly even leave no wait, but for the last bits of this quotient.
+  // Exactly even stages leave no wait, apart from rounding error in this quotient.
   return turns > 1e-9 ? busiest.as_wait(turns) : engine::Load{};
 }
 

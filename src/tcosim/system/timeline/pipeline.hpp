@@ -14,7 +14,7 @@
 
 namespace tcosim::system {
 
-/// How a model's layers are dealt out. The first stage also has the embedding, and the last the output head.
+/// The split of layers over pipeline stages. The first also has the embedding, and the last the head.
 struct Stages {
   std::int64_t count = 1;
   /// Shares of all the layers: on the stage that has most, on the first, and on the last.
@@ -23,27 +23,27 @@ struct Stages {
   double last = 1;
 };
 
-/// Deals whole layers so that the busiest stage does least. The head takes as long as `head_in_layers` layers
-/// in the share `head_weight` of the work, and no time in the rest. A network without layers splits evenly.
+/// Assigns a transformer's layers to minimise the busiest stage. The head takes as long as `head_in_layers`
+/// layers in the share `head_weight` of the work, and no time in the rest. Other networks split evenly.
 Stages balance_stages(const workload::Model& model, std::int64_t count, double head_in_layers,
                       double head_weight = 1);
 
-/// The same, for work that is all like this pass.
+/// Balances the stages for work that consists only of passes like this one.
 Stages balance_stages(const workload::Model& model, std::int64_t count, const workload::OperatorGraph& pass);
 
 /// The multiply-adds of a graph's output head.
 double head_macs(const workload::OperatorGraph& graph);
 
-/// Makes a graph's send to the next stage happen so many times in a pass.
+/// Repeats a graph's send to the next stage `times` times in each pass.
 void repeat_sends(workload::OperatorGraph& graph, std::int64_t times);
 
-/// The most that any stage has of something that each operator holds, such as its weights.
+/// The largest total on any stage of what each operator holds, such as its weights.
 Bytes on_fullest_stage(const workload::OperatorGraph& graph, const Stages& stages,
                        const std::function<Bytes(const workload::Operator&)>& held);
 
 /// One pass through all the stages.
 struct PassLoad {
-  /// What is spread over the stages, and what only the last one does.
+  /// The work that is spread over the stages, and the work that only the last one does.
   engine::Load layers;
   engine::Load head;
   /// The longest call among the layers, which no split can shorten.
@@ -51,9 +51,9 @@ struct PassLoad {
 
   void add(std::span<const TimedOperator> operators);
   engine::Load total() const;
-  /// The time that the busiest stage takes of it, with no energy.
+  /// The busiest stage's share of the pass, as time with no energy.
   engine::Load busiest_stage(const Stages& stages) const;
-  /// For how long it waits for that stage while `in_flight` passes, itself included, are in the pipeline.
+  /// How long the pass waits for that stage while `in_flight` passes, itself included, are in the pipeline.
   engine::Load wait(const Stages& stages, double in_flight) const;
 };
 

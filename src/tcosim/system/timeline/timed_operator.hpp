@@ -23,7 +23,7 @@ struct TimedOperator {
   std::vector<workload::OperatorGraph::Id> inputs;
 };
 
-/// Time that is no kernel's, such as the host's.
+/// A pseudo-operator for time outside kernels, such as host overhead.
 TimedOperator waiting(std::string name, Resource resource, const engine::Load& wait);
 
 /// Issues a graph's operators to a timeline. Each waits for the asynchronous ones whose results it reads.
@@ -42,7 +42,7 @@ class OperatorStream {
   std::vector<std::pair<workload::OperatorGraph::Id, Timeline::Event>> under_way_;
 };
 
-/// The step in which these operators are issued in their order.
+/// The load of a step that issues these operators in order.
 engine::Load step_of(std::span<const TimedOperator> operators);
 
 }  // namespace tcosim::system

@@ -28,13 +28,13 @@ class Timeline {
   /// The end of some work.
   struct Event {
     std::array<Seconds, engine::Load::periods.size()> at{};
-    /// What time that is spent waiting for it counts as.
+    /// The bottleneck to which time spent waiting for it is attributed.
     engine::Bottleneck cause = engine::Bottleneck::Latency;
   };
 
-  /// Does `count` such loads on the resource, once that is free, and holds up the stream until they end.
+  /// Runs `load` `count` times on the resource, once that is free, and blocks the stream until the end.
   void run(Resource resource, const engine::Load& load, double count = 1);
-  /// Queues them on the resource, and lets the stream go on.
+  /// Like `run`, but asynchronous: the stream goes on.
   Event start(Resource resource, const engine::Load& load, double count = 1);
   void wait(const Event& event);
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr double gradient_bytes = 4;
 constexpr double optimiser_bytes = 12;
-/// A micro-batch twice as large must make a step this much shorter to be tried further.
+/// The search doubles the micro-batch only while that raises throughput by this factor.
 constexpr double least_gain = 1.01;
 
 bool is_recomputed(const workload::Operator& op, workload::Recompute recompute) {
@@ -26,12 +26,12 @@ bool is_recomputed(const workload::Operator& op, workload::Recompute recompute) 
 
 struct MicroBatch {
   std::int64_t samples;
-  /// Of the forward pass.
+  /// The forward pass.
   workload::OperatorGraph graph;
 };
 
-/// What the data-parallel replicas exchange for one micro-batch: the weights that they have sharded, and the
-/// gradients.
+/// The data-parallel collectives of one micro-batch: the all-gather of sharded weights (ZeRO/FSDP), and the
+/// reduction of gradients.
 struct Exchange {
   engine::Load gather_weights;
   engine::Load reduce_gradients;
@@ -64,7 +64,7 @@ class Trainer {
         samples_(ceil_div(batch_, replicas_)) {
     const workload::OperatorGraph graph = *sample_graph(job, plan, 1);
     stages_ = balance_stages(job.model, plan.pipeline, graph);
-    // Only the copies that have the same experts share their gradients.
+    // Experts' gradients are reduced only among the replicas that hold the same experts.
     for (const bool of_experts : {false, true}) {
       const auto held = [&](const workload::Operator& op) {
         return Bytes{(op.weights.sharding.is_split[workload::MeshAxis::Expert] && plan.groups() > 1) ==
@@ -72,7 +72,7 @@ class Trainer {
                          ? static_cast<double>(op.parameters())
                          : 0};
       };
-      // A network's tables are updated only in the rows that a step looks up.
+      // Outside transformers, embedding tables are updated only in the rows that a step looks up.
       const auto touched = [&](const workload::Operator& op) {
         const bool is_sparse = !job.model.transformer && op.kind == workload::OpKind::Gather;
         return is_sparse ? std::min(held(op), Bytes{op.result.elements() * batch_}) : held(op);
@@ -104,7 +104,7 @@ class Trainer {
   }
 
  private:
-  /// Parameters on one chip, those of them that a step changes, and the chips that have the same ones.
+  /// Parameters on one chip, how many of them a step updates, and how many chips hold the same ones.
   struct Shard {
     double parameters;
     double updated;
@@ -132,7 +132,7 @@ class Trainer {
     return MicroBatch{samples, std::move(*graph)};
   }
 
-  /// The least micro-batch, if the plan has room for it.
+  /// The smallest micro-batch, if the plan has memory for it.
   Feasible<MicroBatch> first_micro_batch() const {
     if (auto too_small = check_batch()) return *too_small;
     Feasible<MicroBatch> least = micro_batch_of(least_micro_batch());
@@ -174,8 +174,8 @@ class Trainer {
     double passing = 0;
     for (workload::OperatorGraph::Id id = 0; id < last.size(); ++id) {
       const workload::Operator& op = graph.operators()[id];
-      // No gradient needs what a collective or a residual takes in, nor whole rows that chips can gather
-      // again.
+      // The backward pass needs neither the input of a collective or a residual, nor activations that an
+      // all-gather can rebuild.
       const workload::Operator& reader = graph.operators()[last[id]];
       const bool is_summed = reader.collective && reader.collective->op != engine::CollectiveOp::AllGather;
       if (is_summed || (op.collective && op.collective->op != engine::CollectiveOp::AllReduce)) continue;
@@ -197,7 +197,7 @@ class Trainer {
     return use;
   }
 
-  /// One collective over all that this chip's parameters share with other replicas.
+  /// One collective over all the parameters that this chip shares with other data-parallel replicas.
   Feasible<engine::Load> exchange(engine::CollectiveOp op, double bytes_each) const {
     engine::Load load;
     for (const Shard& shard : shards_) {
@@ -211,7 +211,7 @@ class Trainer {
     return load;
   }
 
-  /// What a step's passes do not hide of the exchanges between replicas.
+  /// The exposed time of a step's data-parallel collectives: what its passes do not hide.
   Feasible<Seconds> exposed(Seconds forward, Seconds backward, double passes) const {
     const workload::ZeroStage stage = training_.sharding;
     const bool is_sharded = stage != workload::ZeroStage::None;
@@ -267,7 +267,7 @@ class Trainer {
         runner_.time(std::move(optimiser), numerics_, Keep::Nothing);
     if (!update) return update.why();
     std::vector<TimedOperator>& rest = *update;
-    // Pacing the waits will stretch them by the software's share.
+    // `operating_point` stretches these waits by the software's share, so that is taken out first.
     const Seconds each = point.time * runner_.software_share();
     // While the pipeline fills and drains, one micro-batch goes through all the stages but the busiest.
     const double other_stages = whole.total().times[0] / pass.times[0] - 1;
@@ -327,7 +327,7 @@ class Trainer {
   const hardware::Architecture& chip_;
   workload::Numerics numerics_;
   std::int64_t replicas_;
-  /// For each copy.
+  /// Samples in a step, for each data-parallel replica.
   std::int64_t samples_;
   Stages stages_;
   std::vector<Shard> shards_;
