@@ -41,7 +41,7 @@ void* operator new(std::size_t bytes) {
 namespace tcosim {
 namespace {
 
-/// The least of several runs, which other processes disturb least.
+/// The minimum time over several runs, which is the least disturbed by other processes.
 template <class Work>
 double seconds_for(int runs, Work work) {
   double least = HUGE_VAL;
@@ -66,7 +66,7 @@ void time_study() {
              seconds, peak_megabytes());
 }
 
-/// Designs that are quick to simulate, since only the draws are of interest.
+/// Times the Monte Carlo sampling, on designs that are quick to simulate since only the sampling matters.
 void time_uncertainty() {
   study::StudySet studies = study::parse_study_set({"draws.yaml", R"(
 workloads: [{model: lstm, task: infer, batch: 8, chips: 1}]
@@ -83,7 +83,7 @@ designs:
              study::usual_samples, ranking.feasible.size(), drawing, drawing / simulating);
 }
 
-/// Whole runs, from reading the model on.
+/// Times system simulations end to end, including model import.
 void time_systems() {
   const auto seconds = [&](const std::string& chip, const std::string& keys) {
     return seconds_for(3, [&] {
@@ -181,7 +181,7 @@ void time_candidates(const kernel::Kernel& kernel, const std::string& chip) {
   }
 }
 
-/// Through the installed interface: every legal schedule of one GEMM, as a batch.
+/// Times the public API on one batch of all the legal schedules of a GEMM.
 void time_library(const std::string& chip) {
   const api::Problem gemm(api::Chip::load(chip), api::Kernel::load("gemm"),
                           {{"m", 4096}, {"n", 4096}, {"k", 4096}});
@@ -211,8 +211,8 @@ void time_library(const std::string& chip) {
       1e3 * seconds_for(3, [&] { gemm.best(10); }));
 }
 
-/// A GEMM with its best schedule, from starting the worker to its answer. Peaks only grow, so small ones go
-/// first.
+/// Times the detailed engine on a GEMM with its best schedule, including worker start-up. Peak memory only
+/// grows, so call this with small cases first.
 void time_detailed(const hardware::ChipDescription& chip, ElementType type, std::int64_t side) {
   const hardware::Machine machine = hardware::Silicon(chip).machine;
   const engine::Executable executable(

@@ -22,7 +22,8 @@ const tcosim::test::FuzzedReader& chosen_reader() {
   throw std::invalid_argument("TCOSIM_FUZZ names no reader");
 }
 
-/// Changed bytes seldom leave a model well formed, so this changes its parts, and reaches the shape rules.
+/// A structure-aware mutator for ONNX. Mutating bytes seldom leaves a valid model, so this mutates its fields
+/// in order to reach the shape rules.
 class ModelMutator {
  public:
   void mutate(workload::onnx::GraphProto& graph, unsigned seed) {

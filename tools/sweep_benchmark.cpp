@@ -21,7 +21,7 @@ namespace {
 constexpr std::string_view pinned = "batch: 32, chips: 1";
 constexpr std::string_view searched = "slo: {ttft: 2 s, tpot: 50 ms}";
 
-/// 400 designs for each clock.
+/// A study with 400 designs for each of `clocks` clock frequencies.
 std::string study_of(std::string_view plan, int clocks) {
   return fmt::format(R"(
 workloads: [{{model: llama-3-8b, prompt_tokens: 1024, output_tokens: 256, {}}}]
@@ -49,7 +49,7 @@ class SweepBench {
     std::filesystem::remove_all(folder_, ignored);
   }
 
-  /// From an empty store.
+  /// Times one sweep, starting from an empty result store.
   double seconds(const std::string& study, int jobs) const {
     std::filesystem::remove_all(folder_);
     std::filesystem::create_directory(folder_);
@@ -71,7 +71,7 @@ class SweepBench {
   std::filesystem::path folder_ = std::filesystem::temp_directory_path() / fmt::format("tcosim-{}", getpid());
 };
 
-/// Two sweeps that share nothing show what the machine's second core is worth.
+/// Times a sweep beside an independent one in another process, to show the most that a second core can give.
 double seconds_side_by_side(const std::string& study) {
   std::fflush(stdout);
   const pid_t other = fork();

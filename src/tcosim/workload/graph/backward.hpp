@@ -4,11 +4,11 @@
 
 namespace tcosim::workload {
 
-/// The kernels that turn the gradient of a graph's result into those of its inputs and weights, last operator
-/// first.  Throws for an operator whose derivative is not known.
+/// The backward pass of a graph: the operators that compute its input and weight gradients, in reverse order.
+/// Throws for an operator whose derivative is not known.
 OperatorGraph backward_of(const OperatorGraph& forward);
 
-/// One step of Adam on so many parameters.
+/// One Adam update of `parameters` parameters.
 Operator optimiser_step(double parameters);
 
 }  // namespace tcosim::workload

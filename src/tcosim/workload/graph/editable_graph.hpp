@@ -10,14 +10,15 @@
 
 namespace tcosim::workload {
 
-/// An operator graph that passes can rewrite. Only they include this header.
+/// An operator graph that rewriting passes, such as `fuse`, edit in place. Only they include this header.
 ///
-/// Whatever replaces some operators takes the place of the last, so that ids stay in an order that can run.
+/// A fused operator takes the id of the last operator that it replaces, so ids stay in topological order.
 class EditableGraph {
  public:
   using Id = std::size_t;
   using Group = std::set<Id>;
-  /// `elements` of the result of `from`: fewer than all through a slice, and no more through a broadcast.
+  /// An input edge, which reads `elements` of the result of `from`. A slice reads fewer than all of them; a
+  /// broadcast does not read more.
   struct Read {
     Id from;
     double elements;
@@ -32,22 +33,22 @@ class EditableGraph {
   std::optional<Primitive> kind(Id id) const { return graph_[id].op.primitive; }
   bool is(Id id, OpKind kind) const { return graph_[id].op.kind == kind; }
   const OpTraits& traits(Id id) const { return graph_[id].op.traits(); }
-  /// Whether it is a primitive that does something to each element.
+  /// Whether the operator is a "step": an elementwise primitive, a copy or a transpose.
   bool is_step(Id id) const { return kind(id) > Primitive::View; }
 
-  /// In the order of its inputs.
+  /// The operator's input edges, in operand order.
   std::vector<Read> reads(Id id) const;
   Group readers(Id id) const;
-  /// Whether one kernel could do both: they run equally often, and `b` asks for no other type.
+  /// Whether one kernel could run both operators: they run equally often, and `b` needs no other dtype.
   bool run_alike(Id a, Id b) const;
-  /// Whether nothing needs its result but members of the group.
+  /// Whether the operator's result is used, and only by members of `group`.
   bool stays_within(Id id, const Group& group) const;
-  /// The one operator that needs its result, if that reads all of it and runs alike.
+  /// The sole consumer of the operator's result, if it reads the whole result and `run_alike` holds.
   std::optional<Id> only_reader(Id id) const;
 
-  /// `op` does the work of the group, and takes over its parameters.
+  /// Replaces the group with `op`, which takes over the group's parameters.
   void replace(const Group& group, Operator op, const std::vector<Read>& inputs);
-  /// Its readers read its input instead.
+  /// Removes the operator, and connects its consumers to its input.
   void bypass(Id id);
 
  private:

@@ -14,18 +14,18 @@ using Group = EditableGraph::Group;
 using Read = EditableGraph::Read;
 using enum Primitive;
 
-/// More steps than any pattern is spelt in. It keeps each search short.
+/// Longer than any pattern that is matched. It bounds each search.
 constexpr std::size_t pattern_limit = 16;
 
 bool has_epilogue(const EditableGraph& flow, Id id) { return flow.traits(id).has_epilogue; }
 
-/// Whether it only scales or shifts one input by constants.
+/// Whether the operator only scales or shifts one input by constants.
 bool is_affine(const EditableGraph& flow, Id id) {
   return flow.kind(id) >= Add && flow.kind(id) <= Affine && flow.reads(id).size() == 1;
 }
 
-/// The steps after `start` that keep its size and that `admits`, up to the last of them through which alone
-/// the others' results leave. With none, the group is empty.
+/// The longest run of steps after `start` that keep its element count, pass `admits`, and can be fused: only
+/// the last step's result is used outside the run. Empty if there is no such run.
 template <class Admits>
 Group steps_after(EditableGraph& flow, Id start, Admits admits) {
   Group found;
@@ -46,7 +46,8 @@ Group steps_after(EditableGraph& flow, Id start, Admits admits) {
   return closed;
 }
 
-/// Matrix units read either layout, and one factor for a whole operand can wait for the epilogue.
+/// Drops a transpose or a scalar multiply that feeds only matmuls or convolutions. Matrix units read either
+/// layout, and a scalar factor can be applied in the epilogue.
 void fuse_operand(EditableGraph& flow, Id id) {
   const bool scales = flow.kind(id) == Multiply && is_affine(flow, id) && flow[id].size("vectors") == 0;
   if ((flow.kind(id) != Transpose && !scales) || flow[id].parameters() > 0) return;
@@ -69,7 +70,7 @@ std::optional<Read> take_centring(EditableGraph& flow, Id centred, Id like, Grou
   return terms[0];
 }
 
-/// x / f(mean(x * x)), perhaps of a centred x, and then any gain and bias.
+/// Fuses x / f(mean(x * x)), with any gain and bias, into an RMSNorm, or into a LayerNorm if x is centred.
 void fuse_norm(EditableGraph& flow, Id square) {
   if (flow.kind(square) != Square) return;
   const std::optional<Id> mean = flow.only_reader(square);
@@ -95,7 +96,7 @@ void fuse_norm(EditableGraph& flow, Id square) {
                {uncentred.value_or(x)});
 }
 
-/// A product, any scaling and masking, a softmax, and a product.
+/// Fuses matmul, any scaling and masking, softmax and matmul into one attention kernel.
 void fuse_attention(EditableGraph& flow, Id scores) {
   const auto is_plain_product = [&](Id id) {
     return flow.is(id, OpKind::Matmul) && flow[id].weight.empty() && flow[id].reads.size() == 2 &&
@@ -118,14 +119,14 @@ void fuse_attention(EditableGraph& flow, Id scores) {
   const Operator& second = flow[*mix];
   const std::int64_t heads = first.size("batch", 1);
   const std::int64_t keys = first.size("n");
-  // Keys and values of different widths do the work of their mean.
+  // If keys and values have different head dimensions, their mean gives the same FLOPs.
   const std::int64_t widths = first.size("k") + second.size("n");
   if (flow[*softmax].size("n") != keys || second.size("k") != keys || second.size("m") != first.size("m") ||
       second.size("batch", 1) != heads || widths % 2 != 0)
     return;
   std::vector<Read> inputs = flow.reads(scores);
   inputs.push_back(flow.reads(*mix)[1]);
-  // Heads that share keys read them through a broadcast.
+  // In GQA, keys are read through a broadcast, so the size of that read gives the number of KV heads.
   std::int64_t kv_heads = std::llround(inputs[1].elements / keys / first.size("k"));
   if (kv_heads < 1 || heads % kv_heads != 0 || flow[inputs[1].from].name.empty()) kv_heads = heads;
   Operator fused =
@@ -133,7 +134,7 @@ void fuse_attention(EditableGraph& flow, Id scores) {
   flow.replace(group, std::move(fused), inputs);
 }
 
-/// The activation that costs most nearly what these steps do.
+/// The built-in activation whose cost is closest to that of these steps.
 std::optional<Activation> activation_like(const EditableGraph& flow, const Group& group) {
   ChainWork work;
   bool has_erf = false;
@@ -148,8 +149,9 @@ std::optional<Activation> activation_like(const EditableGraph& flow, const Group
   return has_erf || work.steps > 4 ? Activation::Gelu : Activation::Silu;
 }
 
-/// Takes one more part of an epilogue. The product then stands later in the order, and is visited again.
-/// An activation and a residual cost the same in either order, so both orders are taken.
+/// Fuses one more bias, residual or activation into a matmul or convolution. The fused operator has a later
+/// id, so the pass visits it again. An activation and a residual cost the same in either order, so both
+/// orders are accepted.
 void fuse_epilogue(EditableGraph& flow, Id id) {
   if (!has_epilogue(flow, id)) return;
   Operator op = flow[id];
@@ -158,7 +160,7 @@ void fuse_epilogue(EditableGraph& flow, Id id) {
   if (const std::optional<Id> next = flow.only_reader(id);
       next && flow[*next].result.elements() == op.result.elements()) {
     if (is_linear && is_affine(flow, *next)) {
-      // A factor goes into the weights.
+      // A scale factor folds into the weights.
       if (flow.kind(*next) != Multiply) op.set_size("with_bias", 1);
       return flow.replace({id, *next}, std::move(op), inputs);
     }
@@ -186,10 +188,10 @@ void fuse_epilogue(EditableGraph& flow, Id id) {
   }
 }
 
-/// The steps that only `last` needs, directly or through others of them.
+/// `last`, and the steps whose results only it uses, directly or through other such steps.
 Group chain_ending_in(EditableGraph& flow, Id last) {
   Group group;
-  // Taking the latest first means that all of a step's readers have been judged before it.
+  // Visiting the highest id first means that all of a step's consumers are decided before it.
   for (Group waiting{last}; !waiting.empty();) {
     const Id id = waiting.extract(std::prev(waiting.end())).value();
     const bool joins = flow.is_step(id) && flow.run_alike(id, last) && flow.stays_within(id, group) &&
@@ -201,7 +203,8 @@ Group chain_ending_in(EditableGraph& flow, Id last) {
   return group;
 }
 
-/// The activation, if the group is no more than a sum and then one of those that `elementwise` has.
+/// The group's activation, if the `elementwise` kernel can run the group: at most one add, then at most one
+/// built-in activation.
 std::optional<Activation> as_elementwise(const EditableGraph& flow, const Group& group, std::int64_t inputs) {
   std::vector<Primitive> kinds;
   for (const Id id : group) kinds.push_back(flow.kind(id).value_or(Copy));
@@ -230,7 +233,8 @@ void fuse_chain(EditableGraph& flow, Id last) {
       if (!group.contains(read.from)) sources[read.from] = std::max(sources[read.from], read.elements);
   }
 
-  // Pieces that are joined fill one tensor between them, and what is broadcast fills a row.
+  // Map sources to the kernel's inputs: concatenated pieces share one input tensor, and a broadcast source
+  // counts as a row vector.
   std::vector<Read> inputs;
   std::vector<std::int64_t> slots;
   double filled = 0;

@@ -4,15 +4,15 @@
 
 namespace tcosim::workload {
 
-/// The graph as a compiler would run it, with the same parameters and MACs and no primitives.
+/// Fuses a graph as a compiler would. The result has the same parameters and MACs, and no primitives.
 ///
-/// Views cost nothing, nor does a transpose or a scaling that only products read. Norms and attention that
-/// are spelt in small steps become their kernels. A product takes the bias, batch norm, activation and
-/// residual that follow it, and what is left joins into chains.
+/// Views are free, as is a transpose or a scaling that only matmuls read. Norms and attention that were
+/// exported as primitives become their kernels. A matmul or convolution takes the bias, batch norm,
+/// activation and residual that follow it into its epilogue. Other primitives fuse into elementwise chains.
 ///
 /// Example: conv, affine, add, relu is one `conv` with `with_bias`, `with_residual` and `activation`.
-/// Not modelled: reading attention's mask, skipping what it hides, and computing a value twice to save a trip
-/// to memory.
+/// Not modelled: reading the attention mask, skipping masked positions, and recomputing a value to save
+/// memory traffic.
 OperatorGraph fuse(const OperatorGraph& graph);
 
 }  // namespace tcosim::workload

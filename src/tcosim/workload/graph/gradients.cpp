@@ -9,7 +9,7 @@
 namespace tcosim::workload {
 namespace {
 
-/// Reads the result's gradient and what the forward pass kept.
+/// An elementwise gradient, which reads two inputs: the output gradient and the saved forward activation.
 Operator pointwise_gradient(const std::string& name, const Operator& of) {
   return elementwise(name, rows_of_vector(of.result.elements()), vector_row_length, 2);
 }
@@ -22,7 +22,7 @@ Operator weight_gradient(const Operator& op, std::int64_t batch, std::int64_t fr
   return gradient;
 }
 
-/// The forward operator has counted the parameters.
+/// Keeps a backward operator from counting the forward operator's parameters again.
 Operator without_parameters(Operator op) {
   op.set_parameters(0);
   return op;
@@ -45,7 +45,7 @@ std::vector<Operator> gradients::of_matmul(const Operator& op) {
   return parts;
 }
 
-/// Each of its two gradients takes as many multiply-adds as it does.
+/// The input gradient and the weight gradient each take as many MACs as the forward convolution.
 std::vector<Operator> gradients::of_conv(const Operator& op) {
   const std::int64_t groups = op.size("groups", 1);
   const std::int64_t to = op.size("out_channels");

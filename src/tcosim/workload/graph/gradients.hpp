@@ -4,7 +4,7 @@
 
 #include "tcosim/workload/graph/graph.hpp"
 
-// The gradient column of the table of operator kinds. Gradients of weights add up in fp32.
+// The functions for `OpTraits::gradient`. Weight gradients accumulate in fp32.
 
 namespace tcosim::workload {
 
@@ -17,9 +17,10 @@ std::vector<Operator> of_rowwise(const Operator& op);
 std::vector<Operator> of_gather(const Operator& op);
 std::vector<Operator> of_elementwise(const Operator& op);
 std::vector<Operator> of_collective(const Operator& op);
-/// For an operator that is its own transpose, or moves as much: itself again, and twice if it multiplies.
+/// Models the backward pass as the forward operator again, or twice if it has MACs. This suits an operator
+/// that is its own transpose, or whose gradient moves as much data.
 std::vector<Operator> repeated(const Operator& op);
-/// Once for each of the two things that it combines.
+/// The forward operator twice: once for the gradient of each of its two inputs.
 std::vector<Operator> repeated_twice(const Operator& op);
 /// Throws `InputError`.
 std::vector<Operator> unknown(const Operator& op);

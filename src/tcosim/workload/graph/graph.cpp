@@ -49,8 +49,8 @@ std::int64_t Operator::parameters() const {
 }
 
 void Operator::set_parameters(std::int64_t owned) {
-  // The shape that follows from its sizes holds, unless the file stores less, as when it broadcasts or shares
-  // weights.
+  // Keep the weight shape derived from the sizes, unless the file stores fewer parameters, as it does for
+  // broadcast or shared weights.
   shares_weights = false;
   if (weight.empty() || weights.elements() == 0 || weights.elements() > owned)
     weights.shape = {weight.empty() ? 0 : owned};

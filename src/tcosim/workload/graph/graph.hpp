@@ -15,20 +15,27 @@
 #include "tcosim/workload/graph/value.hpp"
 #include "tcosim/workload/graph/weight_format.hpp"
 
-// The `workload` group turns a model's file into a typed graph of operators, and a study's keys into a `Job`.
+// The `workload` group turns a model file into a typed operator graph, and a workload's keys into a `Job`.
 //
-//   OperatorGraph whole = logical_graph(transformer, pass);   // Or a network's, from ONNX or YAML.
-//   OperatorGraph own = shard(whole, Mesh{.tensor = 8});      // What one chip runs, with its collectives.
+//   graph/        operators and their kinds (op_kinds.hpp); passes for fusion, sharding and gradients
+//   layers/       transformers as lists of blocks (attention, MLA, MLP, MoE); block.hpp says how to add one
+//   huggingface/  reads a `config.json` and its quantisation settings into a `Transformer`
+//   onnx/         reads an ONNX file into a graph, with one rule for each ONNX operator
+//   import/       `load_model`, which picks the importer; YAML networks and SCALE-Sim topologies
+//   traces/       reads request traces for serving, from CSV or JSON lines
+//   job/          the keys of a workload, and `load_job`, which checks them and reads the files they name
 //
-// op_kinds.hpp has the table of operator kinds, sharding.hpp the pass, and layers/block.hpp the types of
-// layer.
+//   const Pass decode{.decodes = {32, 1, 1024}, .predictions = 32};  // 32 sequences with 1,024 of context.
+//   OperatorGraph whole = logical_graph(transformer, decode);
+//   OperatorGraph local = shard(whole, Mesh{.tensor = 8});  // What one chip runs, with its collectives.
 
 namespace tcosim::workload {
 
 /// Importers refuse a model with more parameters, so that counts stay exact.
 inline constexpr double parameter_limit = 1e15;
 
-/// What an operator's time grows with, in a model that is made of layers.
+/// The part of a transformer that an operator belongs to. Parts scale differently: `Attention` with the
+/// context length, `Head` with the tokens predicted, and the others with the tokens in the batch.
 enum class Part : std::uint8_t { Layer, Attention, Embedding, Head };
 constexpr auto names_of(Part /*unused*/) { return name_list("layer", "attention", "embedding", "head"); }
 
@@ -36,46 +43,45 @@ constexpr auto names_of(Part /*unused*/) { return name_list("layer", "attention"
 struct Operator {
   std::string name;
   OpKind kind = OpKind::Wait;
-  /// The kernel's sizes, and for those that grow with a logical axis, how they do.
+  /// The kernel's size arguments. Those that depend on a logical axis are also in `splittable_sizes`.
   kernel::Sizes sizes;
   std::vector<std::pair<std::string, Extent>> splittable_sizes;
-  /// Like layers appear once in a graph, and run this many times.
+  /// Identical layers appear once in a graph. This is how many there are.
   std::int64_t count = 1;
-  /// Each of those runs this often with the same weights, as in a recurrent layer.
+  /// Calls per layer that reuse the same weights, such as the time steps of a recurrent layer.
   std::int64_t steps = 1;
   /// The useful multiply-adds of one call.
   double macs = 0;
 
   Value result;
-  /// Its matrix or table, and its small parameters, such as biases and gains.
+  /// The weight matrix or embedding table, and the small parameters, such as biases and gains.
   Value weights{.role = ValueRole::Weight};
   Value vectors{.role = ValueRole::Weight};
-  /// What it reads of the requests' state.
+  /// The per-request state that the operator reads, such as the KV cache.
   Value state{.role = ValueRole::State};
-  /// Whether `weights` belong to an earlier operator, as those of an output head that is tied to the
-  /// embedding do.
+  /// Whether an earlier operator owns `weights`, as when the LM head is tied to the embedding.
   bool shares_weights = false;
 
-  /// The kernel's tensors that its inputs in the graph fill, in their order.
+  /// For each input in the graph, in order, the name of the kernel tensor that it binds to.
   std::vector<std::string> reads;
-  /// The kernel's tensor that `weights` fill; empty if it has none.
+  /// The name of the kernel tensor that `weights` binds to; empty if there are no weights.
   std::string weight;
-  /// The size that grows with the batch; empty if none does.
+  /// The name of the size that scales with the batch; empty if none does.
   std::string batch_size;
-  /// How its weights are stored, if not in the type in which it runs.
+  /// The storage format of the weights, if it differs from the compute type.
   std::optional<WeightFormat> format;
   /// The type to which the model's file quantises this matmul's input.
   std::optional<ElementType> quantised_input;
-  /// Whether the keys `dtype` and `weights` leave its weights unquantised.
+  /// Whether the workload keys `dtype` and `weights` leave this operator unquantised, as for a router.
   bool stays_wide = false;
-  /// The type of its operands, if that is not the graph's.
+  /// The operands' type, if it differs from the graph's.
   std::optional<ElementType> dtype;
   Part part = Part::Layer;
-  /// Whether later operators go on while it runs, until one needs its result. Otherwise it holds up the
+  /// Whether the operator overlaps with later ones, until one needs its result. Otherwise it blocks the
   /// stream.
   bool is_async = false;
 
-  // What the kinds that the table does not describe need.
+  // Extra data for the kinds that `OpTraits` does not fully describe.
   std::shared_ptr<const kernel::Kernel> kernel;
   std::optional<workload::Primitive> primitive;
   std::optional<engine::Collective> collective;
@@ -86,27 +92,27 @@ struct Operator {
   const kernel::Kernel& resolved_kernel() const;
 
   double calls() const { return static_cast<double>(count) * static_cast<double>(steps); }
-  /// Those that it owns, for one of the like layers.
+  /// The parameters that the operator owns in one layer, so not multiplied by `count`.
   std::int64_t parameters() const;
-  /// For an importer, which counts the parameters in its file.
+  /// Sets the parameter count, for importers that take it from the model file.
   void set_parameters(std::int64_t owned);
 
-  /// `fallback` if it does not state that size.
+  /// The size named `key`, or `fallback` if the operator does not set it.
   std::int64_t size(std::string_view key, std::int64_t fallback = 0) const;
   Extent extent(std::string_view key, std::int64_t fallback = 0) const;
   void set_size(std::string_view key, const Extent& value);
-  /// Works out its shapes and its work from its sizes, by its kind's row of the table.
+  /// Computes the shapes and MACs from the sizes, using the kind's `OpTraits`.
   Operator& derive();
 };
 
-/// Something that a mesh can split, such as a layer's attention heads.
+/// A model dimension that a mesh can split, such as a layer's attention heads.
 struct LogicalAxis {
   MeshAxis mesh_axis;
-  /// Its size on the busiest chip of a mesh.
+  /// The dimension's size on the busiest chip of a mesh.
   std::function<std::int64_t(const Mesh&)> local;
 };
 
-/// Operators, joined by the values that one makes and others read. Each comes after its inputs.
+/// A dataflow graph of operators, in topological order.
 class OperatorGraph {
  public:
   using Id = std::size_t;
@@ -121,13 +127,13 @@ class OperatorGraph {
   Extent add_axis(LogicalAxis axis);
   /// An axis that the tensor-parallel chips split evenly.
   Extent add_tensor_axis(std::int64_t whole);
-  /// None are left once the graph is sharded.
+  /// The logical axes. A sharded graph has none.
   const std::vector<LogicalAxis>& axes() const { return axes_; }
 
   /// For each operator, the last one that reads its result; itself if none does.
   std::vector<Id> last_readers() const;
 
-  /// The most elements of intermediate tensors that are alive at once.
+  /// The peak number of elements in intermediate tensors that are live at once.
   double peak_live_elements() const;
   std::int64_t parameters() const;
   double macs() const;

@@ -11,12 +11,12 @@ namespace tcosim::workload {
 enum class MeshAxis : std::uint8_t { Tensor, Expert, Pipeline, Data };
 constexpr auto names_of(MeshAxis /*unused*/) { return name_list("tensor", "expert", "pipeline", "data"); }
 
-/// A plan of parallelism: how many chips lie along each named axis.
+/// A parallelism plan: the number of chips along each named axis.
 ///
-/// `tensor` chips split each matrix and the attention heads. Experts are dealt to `expert` chips, which are
-/// those of one tensor-parallel group, or of several groups that then exchange tokens (data-parallel
-/// attention). Each of `pipeline` stages has some of the layers, and there are `data` data-parallel copies of
-/// all that.
+/// `tensor` chips split each weight matrix and the attention heads. The experts are spread over `expert`
+/// chips: those of one tensor-parallel group, or of several groups that then exchange tokens (data-parallel
+/// attention). Each of the `pipeline` stages has some of the layers, and there are `data` data-parallel
+/// replicas of all that.
 struct Mesh {
   std::int64_t tensor = 1;
   std::int64_t expert = 1;
@@ -28,7 +28,7 @@ struct Mesh {
   }
   /// The tensor-parallel groups over which one set of experts spreads.
   std::int64_t groups() const { return std::max<std::int64_t>(1, expert / tensor); }
-  /// Batches that are under way at once: one for each stage of each group of each copy.
+  /// Batches in flight at once: one for each pipeline stage of each group of each data-parallel replica.
   std::int64_t replicas() const { return groups() * pipeline * data; }
   std::int64_t chips() const { return tensor * replicas(); }
 };

@@ -10,7 +10,7 @@ bool multiplies_weights(const Operator& op) { return op.kind == OpKind::Matmul &
 
 /// The type to which a matmul's input would be quantised, on a chip that has it.
 ElementType input_type(const Numerics& numerics, const Operator& op, const WeightFormat& format) {
-  // A narrow `dtype` is for the layers, and only for weights that are as narrow.
+  // A `dtype` of up to 8 bits applies only to the layers' matmuls, and only if their weights are as narrow.
   const bool is_out_of_reach =
       bits_of(numerics.products) <= 8 && (op.stays_wide || format.bits > bits_of(numerics.products));
   const bool keeps_own = numerics.follows_checkpoint || is_out_of_reach;
@@ -20,7 +20,7 @@ ElementType input_type(const Numerics& numerics, const Operator& op, const Weigh
 void decode_weights(Operator& op, const WeightFormat& format, bool is_padded) {
   const int bits = is_padded ? std::max(format.bits, 8) : format.bits;
   const auto low_bits = static_cast<int>(std::bit_floor(static_cast<unsigned>(bits)));
-  // The kernel's scales have 16 bits, so it groups weights to give those the format's own share of the bytes.
+  // The kernel's scales are always 16-bit, so pick the group size that gives the format's real overhead.
   const double spare_bits = 8 * format.bytes_each() - format.bits;
   const double group = std::exp2(std::round(std::log2((format.has_offsets ? 32 : 16) / spare_bits)));
   op.kind = OpKind::DequantisingMatmul;

@@ -8,10 +8,10 @@ namespace tcosim::workload {
 /// The number formats in which a model runs on one chip.
 struct Numerics {
   ElementType activations = ElementType::Bf16;
-  /// Of products with weights. A narrower type than the activations' needs them quantised first.
+  /// The input type of weight matmuls. If it is narrower than `activations`, inputs are quantised first.
   ElementType products = ElementType::Bf16;
   ElementType cache = ElementType::Bf16;
-  /// In place of the formats that the model's file states.
+  /// Overrides the weight formats that the model file states.
   std::optional<WeightFormat> weights;
   /// Whether each code of under eight bits is stored in a byte.
   bool pads_weights = false;
@@ -22,12 +22,12 @@ struct Numerics {
 
   /// How an operator's weights are stored.
   const WeightFormat& format_of(const Operator& op) const;
-  /// Of one of the like layers that it stands for.
+  /// The operator's weight bytes in one layer, so not multiplied by `count`.
   Bytes weight_bytes(const Operator& op) const;
   Bytes weight_bytes(const OperatorGraph& graph) const;
 
-  /// Gives each operator its types, and each product whose weights the chip cannot multiply as they are, the
-  /// kernel that decodes them.
+  /// Assigns each operator its types. A matmul whose weight format the chip cannot multiply natively becomes
+  /// a dequantising matmul.
   void apply(OperatorGraph& graph, const hardware::Architecture& chip) const;
 };
 

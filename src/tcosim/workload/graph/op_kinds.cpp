@@ -41,7 +41,7 @@ ValueShape image_shape(const Operator& op, const Extent& channels) {
   return {op.size("batch", 1) * window_steps(op, "height"), window_steps(op, "width"), channels};
 }
 
-/// The inputs of each filter, at each of its taps.
+/// The input channels that each filter reads at each tap.
 Extent filter_depth(const Operator& op) {
   return op.kind == OpKind::DepthwiseConv ? 1
          : op.size("groups", 1) == 1      ? op.extent("in_channels")
@@ -102,7 +102,7 @@ double attention_macs(const Operator& op) {
   const std::int64_t window = op.size("window");
   const std::int64_t queries = op.size("q_length", 1);
   const std::int64_t keys = op.size("kv_length");
-  // Pairs of a query and a key that it sees, among the first `length` positions.
+  // The unmasked query-key pairs among the first `length` positions.
   const auto pairs = [&](std::int64_t length) {
     const auto reach = static_cast<double>(window > 0 ? std::min(window, length) : length);
     return reach * (reach + 1) / 2 + (length - reach) * reach;

@@ -35,18 +35,18 @@ enum class OpKind : std::uint8_t {
   LatentAttention,
   LinearAttention,
   AttentionBackward,
-  OtherKernel,  ///< A kernel of the catalogue that the table says nothing of.
+  OtherKernel,  ///< A catalogue kernel that has no row in the table.
   UserKernel,
-  Primitive,  ///< A small step of an exported model, which `fuse` removes.
+  Primitive,  ///< A `Primitive` of an exported model, which `fuse` removes.
   Reshard,    ///< Asks for the sharding of its `result`. `shard` turns it into a collective, or removes it.
   Collective,
-  Wait  ///< Time that is no kernel's, such as the host's.
+  Wait  ///< Time spent outside kernels, such as host overhead.
 };
 
-/// The small steps in which exported models are spelt. They have no kernels: `fuse` leaves none of them.
+/// The fine-grained operations of exported models. They have no kernels: `fuse` removes them all.
 enum class Primitive : std::uint8_t {
-  Input,   ///< A tensor from outside, so that its readers are known to share it.
-  Output,  ///< Marks its input as needed outside.
+  Input,   ///< A graph input. As a node, it shows which consumers share the tensor.
+  Output,  ///< Marks its input as a graph output.
   View,    ///< A reshape, a slice or a broadcast.
   Transpose,
   Copy,
@@ -56,7 +56,7 @@ enum class Primitive : std::uint8_t {
   Square,
   Divide,
   Arithmetic,  ///< Any other single instruction.
-  Clamp,       ///< A few of them, as in a leaky or bounded ReLU.
+  Clamp,       ///< A few instructions, as in a leaky or bounded ReLU.
   Special,
   Sigmoid,
   Erf,
@@ -73,20 +73,20 @@ constexpr auto names_of(Primitive /*unused*/) {
 /// What the rest of tcosim knows of one kind of operator. To add a kind, add it above and its row to
 /// op_kinds.cpp.
 struct OpTraits {
-  /// The catalogue's kernel that runs it; empty if the kind does not say.
+  /// The catalogue kernel that runs this kind; empty if the kind has no fixed kernel.
   std::string_view kernel;
-  /// Sets the shapes of its result, weights and state from its sizes.
+  /// Sets the shapes of an operator's result, weights and state from its sizes.
   void (*set_shapes)(Operator& op);
   /// The useful multiply-adds of one call.
   double (*macs)(const Operator& op);
-  /// The operators that turn the gradient of its result into those of its inputs and weights.
+  /// The backward operators, which compute the input and weight gradients.
   std::vector<Operator> (*gradient)(const Operator& op);
-  /// The sizes that shrink if it works on a slice of its input's features. With none, it needs all the
-  /// features.
+  /// Tensor parallelism: the sizes that shrink when the operator runs on a slice of its input features. Empty
+  /// if it needs all the features.
   std::array<std::string_view, 2> slices{};
-  /// The size that it sums over. If that is split, each chip ends with a partial sum.
+  /// The reduction dimension. If it is split, each chip ends with a partial sum.
   std::string_view sums{};
-  /// The size that counts the features which it makes from its weights.
+  /// The output-feature dimension of the weights.
   std::string_view makes{};
   /// Whether a bias, an activation and a residual can be fused into it.
   bool has_epilogue = false;
@@ -95,7 +95,7 @@ struct OpTraits {
 
 const OpTraits& traits_of(OpKind kind);
 
-/// The kind that a kernel of the catalogue runs.
+/// The operator kind of a catalogue kernel; `OtherKernel` if it has no row in the table.
 OpKind kind_of_kernel(std::string_view kernel);
 
 }  // namespace tcosim::workload

@@ -2,11 +2,11 @@
 
 #include "tcosim/workload/graph/graph.hpp"
 
-// Calls of the catalogue's kernels, with their parameters, work and results counted.
+// Factories for operators that call catalogue kernels, with shapes, parameters and MACs filled in.
 
 namespace tcosim::workload {
 
-/// Numbered as the kernels number them.
+/// The values match the kernels' `activation` size.
 enum class Activation : std::uint8_t { None, Relu, Gelu, Silu };
 
 /// What a matmul does to its result before storing it: activation(result + bias) + residual.
@@ -16,7 +16,7 @@ struct Epilogue {
   Activation activation = Activation::None;
 };
 
-/// Rows of activations times a matrix of weights. It reads the rows, then any residual.
+/// A linear layer: [rows, from] activations times [from, to] weights. Inputs: activations, then any residual.
 Operator linear(std::string name, const Extent& rows, const Extent& from, const Extent& to,
                 Epilogue epilogue = {});
 
@@ -31,7 +31,8 @@ Operator convolution(std::string name, kernel::Sizes sizes);
 Operator reduction(std::string name, std::int64_t outer, std::int64_t length, std::int64_t inner,
                    bool is_maximum = false);
 
-/// What `chain` does for each element. Combining its inputs and vectors takes steps besides these.
+/// The work of the `chain` kernel per element: full-size inputs, broadcast row vectors, multiply-adds
+/// (`steps`) and special functions. Summing the inputs and vectors is not counted in `steps`.
 struct ChainWork {
   std::int64_t inputs = 1;
   std::int64_t vectors = 0;
@@ -39,7 +40,7 @@ struct ChainWork {
   std::int64_t specials = 0;
 };
 
-/// Any function of each element, in one pass over memory.
+/// Any fused elementwise function, in one pass over memory.
 Operator chain(std::string name, const Extent& rows, const Extent& cols, const ChainWork& work);
 
 /// A softmax, a norm or another kind that maps rows of `x` to rows of the same length.
@@ -55,7 +56,7 @@ Operator gating(std::string name, const Extent& rows, const Extent& cols, Activa
 /// Looks up rows of a table of parameters.
 Operator embedding(std::string name, const Extent& rows, const Extent& cols, const Extent& entries);
 
-/// The queries are the last of the keys' positions.
+/// The sizes of an attention call. The queries are the last `queries` of the `keys` positions.
 struct AttentionShape {
   std::int64_t batch;
   Extent heads;
@@ -67,16 +68,16 @@ struct AttentionShape {
   std::optional<std::int64_t> window;
 };
 
-/// Fused. It reads the queries, keys and values.
+/// Fused attention, as in FlashAttention. Its inputs are the queries, keys and values.
 Operator attention(std::string name, const AttentionShape& shape);
 
 Operator rope(std::string name, std::int64_t tokens, const Extent& heads, std::int64_t head_dim);
 
-/// Long vectors are worked on as rows of this length.
+/// Long vectors are processed as rows of this length.
 inline constexpr std::int64_t vector_row_length = 4096;
 std::int64_t rows_of_vector(double elements);
 
-/// Any kind, with its shapes and work derived from these sizes.
+/// An operator of any kind, with its shapes and MACs derived from `sizes`.
 Operator operator_of(std::string name, OpKind kind,
                      std::initializer_list<std::pair<std::string_view, Extent>> sizes,
                      std::vector<std::string> reads);

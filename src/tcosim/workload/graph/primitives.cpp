@@ -5,7 +5,7 @@
 namespace tcosim::workload {
 
 Operator primitive(std::string name, Primitive kind, std::int64_t elements, std::int64_t vectors) {
-  // A function of each element sees no shape, so it gets rows that suit every chip's lanes.
+  // Shape does not matter to an elementwise function, so use rows that fill any chip's SIMD lanes.
   constexpr std::int64_t longest_row = 1024;
   const std::int64_t rows = ceil_div(elements, longest_row);
   return {.name = std::move(name),

@@ -6,10 +6,10 @@
 
 namespace tcosim::workload {
 
-/// `vectors` counts its operands that are short rows of constants, and so are not inputs in the graph.
+/// A primitive operator. `vectors` counts its broadcast rows of constants, which are not inputs in the graph.
 Operator primitive(std::string name, Primitive kind, std::int64_t elements, std::int64_t vectors = 0);
 
-/// The steps and special functions that it takes for each element.
+/// The arithmetic instructions and special functions that a primitive costs per element.
 ChainWork work_of(Primitive kind);
 
 }  // namespace tcosim::workload

@@ -35,7 +35,7 @@ class ShardingPass {
   }
 
  private:
-  /// The operator of the chip's graph that has a result of the whole one.
+  /// Where a result of the unsharded graph is in the per-chip graph, and how it is sharded.
   struct Result {
     Id id;
     Sharding sharding;
@@ -75,12 +75,12 @@ class ShardingPass {
     return {own_.add(std::move(op), std::move(inputs)), made};
   }
 
-  /// One of a single chip if nothing need move.
+  /// The collective that turns one sharding into another. It has one rank if no data needs to move.
   engine::Collective collective_between(const Sharding& has, const Sharding& wanted) const {
     using enum engine::CollectiveOp;
     if (wanted.is_split[MeshAxis::Pipeline])
       return {Send, mesh_.pipeline, {}, mesh_.chips() / mesh_.pipeline};
-    // The chips of a tensor-parallel group all have its tokens. Only between groups must they travel.
+    // Every chip of a tensor-parallel group has all the group's tokens, so tokens move only between groups.
     if (has.is_split[MeshAxis::Expert] || wanted.is_split[MeshAxis::Expert])
       return {AllToAll, mesh_.groups() > 1 ? mesh_.expert : 1};
     if (has.is_partial && !wanted.is_partial)

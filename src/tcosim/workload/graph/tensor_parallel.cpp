@@ -24,8 +24,7 @@ class AxisAssigner {
   }
 
  private:
-  /// Where the new graph has a result: as its operator leaves it, and gathered, once something has needed
-  /// that.
+  /// The ids of one result in the new graph: as produced, which may be a slice, and after any all-gather.
   struct Result {
     Id made;
     std::optional<Id> gathered;
@@ -53,7 +52,7 @@ class AxisAssigner {
     return graph_.add(std::move(op), {made});
   }
 
-  /// Makes a size an axis, and lets these values shrink as it does.
+  /// Turns the size `key` into a tensor-parallel axis, and makes `values` shrink in proportion.
   void split(Operator& op, std::string_view key, std::initializer_list<Value*> values) {
     const std::int64_t size = op.size(key);
     op.set_size(key, graph_.add_tensor_axis(size));
@@ -70,8 +69,8 @@ class AxisAssigner {
     return !key.empty() && op.size(key) >= chips_ && op.size("groups", 1) == 1;
   }
 
-  /// Attention needs whole heads on each chip, and each KV head with all the heads that share it, or with a
-  /// part of them.
+  /// Attention can be split only into whole heads. Each chip must get whole GQA groups, or an equal part of
+  /// one group.
   bool can_slice(const Operator& op) const {
     const auto [first, second] = op.traits().slices;
     if (!op.traits().is_attention) return can_split(op, first);
@@ -97,8 +96,7 @@ class AxisAssigner {
         std::ranges::any_of(inputs, [&](Id input) { return is_sliced(input); }) && can_slice(op);
 
     for (std::size_t port = 0; port < inputs.size(); ++port) {
-      // A chip takes its slice of a whole input for nothing. Of a matmul's inputs, the second is the
-      // residual.
+      // Slicing a replicated input is free. A weight matmul's second input is the residual.
       const bool needs_slice =
           keeps_slices || (port == 0 ? sums_parts && op.kind != OpKind::Gather : makes_slice);
       inputs[port] = needs_slice ? as_made(inputs[port]) : whole(inputs[port]);

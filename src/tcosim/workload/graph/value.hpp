@@ -25,11 +25,11 @@ class Extent {
   Extent(std::int64_t whole = 0) : whole_(whole) {}
   static Extent along(AxisId axis, std::int64_t whole);
 
-  /// On a single chip.
+  /// The unsharded size.
   std::int64_t whole() const { return whole_; }
   std::span<const Term> terms() const { return {terms_.data(), count_}; }
 
-  /// A sum has at most two axes.
+  /// The sum may depend on at most two axes.
   friend Extent operator+(Extent a, const Extent& b);
   friend Extent operator*(Extent a, std::int64_t factor);
   friend Extent operator*(std::int64_t factor, const Extent& a) { return a * factor; }
@@ -40,7 +40,7 @@ class Extent {
   std::uint8_t count_ = 0;
 };
 
-/// Up to three sides. A tensor with more has its leading ones merged, and one with none does not exist.
+/// A shape of up to three dimensions. Higher ranks merge their leading dimensions; rank 0 means no tensor.
 class ValueShape {
  public:
   ValueShape() = default;
@@ -58,11 +58,11 @@ class ValueShape {
 /// `State` belongs to a request and outlives a step, as the KV cache does.
 enum class ValueRole : std::uint8_t { Activation, Weight, State };
 
-/// How a value lies on a mesh. By default every chip has all of it.
+/// How a value is distributed over a mesh. By default it is replicated on every chip.
 struct Sharding {
   /// The axes along which each chip has only a part.
   EnumArray<MeshAxis, bool> is_split;
-  /// Whether each tensor-parallel chip has only one term of a sum.
+  /// Whether each tensor-parallel chip holds only a partial sum.
   bool is_partial = false;
 
   static Sharding split_along(MeshAxis axis) {
@@ -73,7 +73,7 @@ struct Sharding {
   bool operator==(const Sharding&) const = default;
 };
 
-/// A tensor that an operator makes or holds. Once the graph is sharded, its shape is that of one chip's part.
+/// A tensor that an operator produces or holds. In a sharded graph, its shape is that of one chip's shard.
 struct Value {
   ValueShape shape;
   ValueRole role = ValueRole::Activation;

@@ -8,7 +8,7 @@
 namespace tcosim::workload {
 namespace {
 
-/// The plain types come first, in their own order. Block sizes are those of the OCP MX specification and of
+/// The plain types come first, in the order of `ElementType`. Block sizes follow the OCP MX specification and
 /// ggml.
 const auto& known_formats() {
   using enum ElementType;
@@ -77,7 +77,7 @@ auto layout_of(const WeightFormat& format) {
   return std::tuple{format.bits, format.bytes_each(), format.element, format.has_offsets, format.has_table};
 }
 
-/// The format that users can name, if that is what this one is.
+/// The known format that matches this name and layout, if there is one; otherwise `format`, named `name`.
 WeightFormat with_name(const std::string& name, WeightFormat format) {
   for (const WeightFormat& known : known_formats())
     if (layout_of(known) == layout_of(format) && name.starts_with(known.name)) return known;
@@ -107,7 +107,7 @@ WeightFormat grouped_format(const WeightFormat& codes, int group, int scale_bits
   format.block_weights = groups * group;
   format.block_bytes = groups * group_bits / 8;
   const std::string name = fmt::format("{}_g{}", codes.name, group);
-  // A name that users can give must keep one meaning.
+  // A known format's name must keep one meaning, so a different layout gets a suffix.
   const bool is_taken = std::ranges::count(known_formats(), name, &WeightFormat::name) > 0;
   return with_name(is_taken ? fmt::format("{} ({:.4g} bits)", name, 8 * format.bytes_each()) : name, format);
 }

@@ -10,21 +10,21 @@
 
 namespace tcosim::workload {
 
-/// How weights are stored: a code for each, and scales that a block of them shares.
+/// How weights are stored: one code (quantised value) per weight, and scales shared by a block of weights.
 struct WeightFormat {
   std::string name;
-  /// Of one code.
+  /// Bits per code.
   int bits;
-  /// So many weights take so many bytes, scales included.
+  /// A block of `block_weights` weights takes `block_bytes` bytes, scales included.
   int block_weights;
   int block_bytes;
-  /// The type of a code, if matrix units could multiply it as it is.
+  /// The element type of a code, if matrix units could multiply it without dequantising.
   std::optional<ElementType> element;
-  /// Whether a value is scale x code + offset, and whether a code first picks an entry of a table.
+  /// Whether a weight is scale x code + offset, and whether a code first indexes a lookup table.
   bool has_offsets = false;
   bool has_table = false;
 
-  /// With `padded`, each code takes a whole byte.
+  /// Bytes per weight, scales included. With `padded`, each code takes a whole byte.
   double bytes_each(bool padded = false) const {
     return static_cast<double>(block_bytes) / block_weights + (padded && bits < 8 ? 1 - bits / 8.0 : 0);
   }
@@ -43,12 +43,12 @@ struct QuantScheme {
 
 /// The formats that a user can name.
 std::span<const WeightFormat> weight_formats();
-/// Throws with the choices if there is none of that name.
+/// Looks up a format by name. The error for an unknown name lists the choices.
 const WeightFormat& find_weight_format(const Setting& name);
-/// Weights that are plain elements.
+/// The format of weights that are plain elements of `type`, with no scales.
 const WeightFormat& plain_format(ElementType type);
-/// `codes`, with `scale_bits` of scales and zero points for each `group` of weights. Files choose these
-/// freely, so formats are made on demand.
+/// `codes`, plus `scale_bits` bits of scale and zero point per `group` weights. Checkpoints choose these
+/// freely, so such formats are built on demand.
 WeightFormat grouped_format(const WeightFormat& codes, int group, int scale_bits);
 /// Integers of any width from 1 to 8 bits, with no scales.
 WeightFormat integer_format(int bits);

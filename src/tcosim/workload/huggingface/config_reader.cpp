@@ -9,7 +9,7 @@
 namespace tcosim::workload {
 namespace {
 
-/// The usual spelling comes first.
+/// Config keys that mean the same, one group per entry. The canonical spelling comes first.
 constexpr auto spellings = std::to_array<std::string_view>({
     "hidden_size n_embd n_embed d_model",
     "num_hidden_layers n_layer num_layers",
@@ -53,7 +53,7 @@ Family find_family(const Node& type) {
       fmt::format("'model_type' may be {}; or export the model to ONNX", fmt::join(known, ", ")));
 }
 
-/// Other files of a model's folder are easily given in its config's place.
+/// Throws for a file with no `model_type`. Users often pass another file from the model's folder by mistake.
 [[noreturn]] void refuse_foreign(const Node& root) {
   constexpr auto marks = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"weight_map", "an index of weights"},
@@ -180,7 +180,7 @@ std::optional<Setting> ConfigReader::value(std::string_view key) {
   if (const Node* found = spelt(key, key == "tie_word_embeddings" && !has("inner_tying")))
     return found->kind == Node::Kind::Null ? std::nullopt : std::optional(setting_of(*found));
   if (usual->second.empty()) return std::nullopt;
-  // A family's activation is part of what it is, and few files would be the clearer for a note on it.
+  // The default activation is not reported as an assumption: it is part of the family, and would be noise.
   if (key != "hidden_act") assume(key, usual->second);
   return Setting{usual->first, usual->second, text_->where, text_->where};
 }

@@ -10,12 +10,12 @@
 
 namespace tcosim::workload {
 
-/// A Hugging Face config's language model, whose keys are asked for in their usual spellings. A key that the
-/// file leaves out takes its family's default. One that is null, or that the family's class does not read,
-/// has no value.
+/// Reads the language model's part of a Hugging Face config. Keys are looked up by their canonical spelling.
+/// A missing key takes the family's default. A key that is null, or that the family's model class does not
+/// read, has no value.
 class ConfigReader {
  public:
-  /// Throws at a family that is not known, and at a key for a computation that is not modelled.
+  /// Throws for an unknown family, or for a key that enables a feature that is not modelled.
   explicit ConfigReader(const SourceFile& file);
 
   ConfigReader(const ConfigReader&) = delete;
@@ -26,19 +26,19 @@ class ConfigReader {
   bool has(std::string_view trait) const;
   /// Whether the family's class reads this key.
   bool reads(std::string_view key) const { return keys_.contains(key); }
-  /// Whether the language model is one part of a larger one.
+  /// Whether the language model is part of a multimodal model.
   bool is_nested() const { return text_ != &root_ || root_.find("vision_config") != nullptr; }
 
-  /// Any key as the file has it, in the language model's part or else in the whole. Null if absent or null.
+  /// Any key as written, with no default: from `text_config`, or else the top level. Null if absent or null.
   const Node* given(std::string_view key) const;
-  /// A list among the family's keys; null if there is none.
+  /// The value of a list key that the family reads; null if there is none.
   const Node* list(std::string_view key) const;
   std::optional<Setting> value(std::string_view key);
   std::int64_t count(std::string_view key, std::int64_t most);
   std::int64_t count_or(std::string_view key, std::int64_t most, std::int64_t fallback,
                         std::int64_t least = 1);
   bool flag(std::string_view key, bool fallback = false);
-  /// Of a key, or else of the file.
+  /// The location of a key, or of the config if the key is absent.
   Location where(std::string_view key) const;
 
   void assume(std::string_view key, std::string_view value);

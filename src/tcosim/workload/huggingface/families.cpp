@@ -5,24 +5,26 @@
 namespace tcosim::workload {
 namespace {
 
-// With no traits, a family is a decoder with RMS norms, rotary embeddings, a gated MLP and no biases.
+// With no traits, a family is a decoder with RMSNorm, RoPE, a gated MLP and no biases. The traits are:
 //
-//   encoder, encoder_decoder, vision    what it is instead; a vision model is an encoder of patches
-//   classic                             layer norms, and an MLP of two matrices
-//   biases, qkv_bias, mlp_bias          on all matmuls, or only on those; expert_biases on experts and router
-//   positions, no_rope                  a learned table of positions, or neither that nor rotation
-//   qk_norm, post_norms, embedding_norm further norms; no_final_norm for one fewer
-//   windows, switched_windows           `sliding_window` holds, or does if `use_sliding_window` says so
-//   alternate_windows                   every other layer slides, up to `max_window_layers` and not from it
-//   on latent, sinks                       kinds of attention experts                             an MoE;
-//   shared_expert has one that no key mentions, and
-//                                       weighted_shared a gate on it
-//   pooler                              an encoder's first token is projected
-//   spare_positions                     its table has two rows more than its context
-//   inner_tying                         only `text_config` can tie its embeddings
-//   dropout                             it trains with dropout
+//   encoder, encoder_decoder, vision  the architecture, if not a decoder; `vision` is an encoder of patches
+//   classic                           LayerNorm, and an ungated MLP of two matrices
+//   biases, qkv_bias, mlp_bias        biases on all matmuls, only on QKV, or only on the MLP
+//   expert_biases                     biases on the experts and the router
+//   positions, no_rope                learned position embeddings; or neither those nor RoPE
+//   qk_norm, post_norms               extra norms on queries and keys, or on each block's output
+//   embedding_norm, no_final_norm     a norm after the embedding; no norm after the last layer
+//   windows, switched_windows         `sliding_window` applies always, or only with `use_sliding_window`
+//   alternate_windows                 even layers below `max_window_layers` slide, not all layers from it on
+//   latent, sinks                     MLA; attention sinks
+//   experts                           MoE layers
+//   shared_expert, weighted_shared    a shared expert that no key mentions; a gate on the shared expert
+//   pooler                            an encoder's first token is projected
+//   spare_positions                   the position table has two rows more than the context length
+//   inner_tying                       only `text_config` can tie the embeddings
+//   dropout                           training uses dropout
 //
-// The defaults are those of the configuration classes in transformers 5.17, in the usual spellings of
+// The defaults are those of the configuration classes in transformers 5.17, in the canonical spellings of
 // config_reader.cpp. tests/workload/huggingface/fixtures/generate.py checks them against transformers itself.
 constexpr auto table = std::to_array<Family>({
     {"llama granite", "",

@@ -5,15 +5,15 @@
 
 namespace tcosim::workload {
 
-/// What a family's classes in transformers do, which its files do not say.
+/// A model family: what its classes in transformers do, which a `config.json` does not state.
 struct Family {
   /// Values of `model_type`, separated by spaces.
   std::string_view types;
-  /// Words for what it always has, which families.cpp explains.
+  /// The family's fixed features, separated by spaces. families.cpp lists them.
   std::string_view traits;
   /// Every key that its model class reads, as `key=default`, or alone if the default is null.
   std::string_view keys;
-  /// Its row in module_names.cpp.
+  /// The name of the family's layout in module_names.cpp.
   std::string_view modules = "llama";
 };
 

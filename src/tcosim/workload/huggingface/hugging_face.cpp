@@ -28,7 +28,7 @@ constexpr auto names_of(LayerType /*unused*/) {
   return name_list("full_attention", "sliding_attention", "chunked_attention", "linear_attention");
 }
 
-/// `ConfigReader` gives 0 for a count that a file leaves out.
+/// Turns the 0 that callers use as the fallback for a missing count into an empty optional.
 std::optional<std::int64_t> if_stated(std::int64_t count) {
   return count > 0 ? std::optional(count) : std::nullopt;
 }
@@ -36,7 +36,7 @@ std::optional<std::int64_t> if_stated(std::int64_t count) {
 class Importer {
  public:
   explicit Importer(const SourceFile& file) : file_(file), config_(file) {
-    // Every model's file has the same name, so its folder says more.
+    // Every model's file is called config.json, so name the model after its folder.
     const std::filesystem::path path = std::filesystem::absolute(file.name).lexically_normal();
     model_.name = (path.filename() == "config.json" ? path.parent_path().filename() : path.stem()).string();
     model_.family = config_.type();
@@ -49,7 +49,7 @@ class Importer {
     read_dtype();
     read_structure();
     read_ends();
-    // A decoder whose attention sees both ways is an encoder.
+    // A decoder with bidirectional attention is modelled as an encoder.
     const bool has_encoder = config_.has("encoder") || config_.has("vision") ||
                              config_.has("encoder_decoder") || is_bidirectional();
     (has_encoder ? shape_.encoder : shape_.decoder) = read_stack(layers, Stack::Main);
@@ -133,7 +133,7 @@ class Importer {
         draft != nullptr ? parse_count(setting_of(*draft), 1, shape_.vocabulary) : shape_.vocabulary;
     head.has_transform = config_.has("encoder");
     head.scheme = quantisation_.scheme_of(ModuleKind::Head, modules_.head());
-    // transformers 5 saves every T5 as tied, and marks those with a head of their own in this other way.
+    // transformers 5 saves every T5 as tied, and marks an untied head with `scale_decoder_outputs: false`.
     shape_.tied_embeddings = config_.flag("tie_word_embeddings") &&
                              config_.flag("scale_decoder_outputs", true) && head.tokens == shape_.vocabulary;
     if (!shape_.tied_embeddings) return;
@@ -173,7 +173,7 @@ class Importer {
     return kv_heads > 0 ? kv_heads : heads;
   }
 
-  /// The elements of a head that rotate, in whole pairs, if not all do.
+  /// The head dimensions that RoPE rotates, rounded to whole pairs; none if it rotates them all.
   std::optional<std::int64_t> read_rotated_part(std::int64_t head_dim) {
     const std::optional<Setting> factor = config_.value("partial_rotary_factor");
     if (!factor) return std::nullopt;
@@ -242,7 +242,7 @@ class Importer {
     return slides ? config_.count_or("sliding_window", length_limit, 0, 0) : 0;
   }
 
-  /// The entry for a layer of a list that has one for each; null if there is no such list.
+  /// One layer's entry in a per-layer list; null if the config has no such list.
   const Node* listed(std::string_view key, std::int64_t layer, std::int64_t layers) const {
     const Node* list = config_.list(key);
     if (list == nullptr || list->children.empty()) return nullptr;

@@ -15,7 +15,7 @@ std::int64_t count_labels(const ConfigReader& config) {
   return names != nullptr ? std::ssize(names->map()) : 2;
 }
 
-/// Class names in transformers end with their task. Returns false if this one's is not known.
+/// Class names in transformers end with their task. Returns false if the task is not known.
 bool read_task(const ConfigReader& config, ModelClass& result) {
   const auto is = [&](std::string_view task) { return result.name.ends_with(task); };
   const bool is_bert = config.has("encoder");
@@ -62,7 +62,8 @@ ModelClass read_model_class(const ConfigReader& config) {
   ModelClass result{.name = first.scalar()};
   if (const std::string name = lower_case(result.name);
       name.find("eagle") != std::string::npos && !config.is_nested()) {
-    // EAGLE joins a token's embedding to the target's last hidden state. EAGLE-3 joins three of its states.
+    // EAGLE concatenates a token's embedding with the target model's last hidden state. EAGLE-3 concatenates
+    // three of the target's hidden states.
     result.has_lm_head = true;
     result.attends_to_embedding = name.find("eagle3") != std::string::npos;
     result.fused_states = result.attends_to_embedding ? 3 : 2;

@@ -7,16 +7,16 @@
 
 namespace tcosim::workload {
 
-/// What the class in a config's `architectures` has around its family's layers.
+/// The heads that the class in a config's `architectures` adds to its family's layers.
 struct ModelClass {
-  /// Empty if the config names none, and so stands for its family's usual class.
+  /// Empty if the config names no class, in which case the family's usual class is assumed.
   std::string name;
   bool has_lm_head = false;
   /// A dense layer on one token of each sequence.
   bool has_pooler = false;
-  /// Of a family with an encoder and a decoder.
+  /// Whether the class uses only the encoder of an encoder-decoder family.
   bool is_encoder_only = false;
-  /// Whether it is the layers alone, whose modules' names then lack their first part.
+  /// Whether it is the base model with no head, whose module names lack the root prefix, such as `model.`.
   bool is_bare = false;
   /// As in `Transformer`.
   Transformer::Classifier classifier;
@@ -24,7 +24,7 @@ struct ModelClass {
   bool attends_to_embedding = false;
 };
 
-/// Throws at a class whose head is not known.
+/// Throws for a class whose head is not known.
 ModelClass read_model_class(const ConfigReader& config);
 
 }  // namespace tcosim::workload

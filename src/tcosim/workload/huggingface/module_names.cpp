@@ -7,7 +7,7 @@
 namespace tcosim::workload {
 namespace {
 
-/// Each layout lists `part=name|other name`, for the parts in which it differs from the first.
+/// Each layout lists `part=name|other name` for the parts in which it differs from the first layout, llama.
 constexpr auto layouts = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"llama",
      "root=model layers=layers table=embed_tokens head=lm_head query=self_attn.q_proj key=self_attn.k_proj "

@@ -22,8 +22,7 @@ class ModuleNames {
     bool is_linear_attention = false;
   };
 
-  /// `layout` is a family's `modules`. A nested model is part of a multimodal one, and a bare one has no
-  /// head.
+  /// `layout` is `Family::modules`. A nested model is part of a multimodal one; a bare one has no head.
   ModuleNames(std::string_view layout, bool is_nested, bool is_bare);
 
   Names table() const;

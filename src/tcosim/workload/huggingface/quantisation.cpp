@@ -15,7 +15,7 @@ constexpr double step_limit = 1e8;
 constexpr double steps_for_a_name = 100;
 constexpr std::size_t longest_expression = 2000;
 
-/// Whether a pattern with wildcards names the module, or a module that holds it.
+/// Whether a wildcard pattern, split at each `*`, matches the module or one of its parents.
 bool covers(const std::vector<std::string>& pieces, const std::string& module) {
   const std::string name = module + ".";
   std::size_t at = 0;
@@ -27,8 +27,8 @@ bool covers(const std::vector<std::string>& pieces, const std::string& module) {
   return true;
 }
 
-/// Matching backtracks, so each repeat or choice multiplies its steps, and a repeated group could take for
-/// ever.
+/// Estimates the steps needed to match a regular expression. Matching backtracks, so each repeat or
+/// alternative multiplies the cost, and a repeated group is taken as unbounded.
 double cost_of(std::string_view expression) {
   if (expression.ends_with(".*")) expression.remove_suffix(2);
   double cost = 1.0 + std::ranges::count(expression, '|');
@@ -57,7 +57,7 @@ void Quantisation::add(Rule rule) {
   std::string text = rules_.emplace_back(std::move(rule)).pattern;
   has_weights_ |= rules_.back().scheme.format.has_value();
   names_single_experts_ |= has_expert_number(text);
-  // transformers takes any entry of its lists for a regular expression.
+  // transformers treats any entry in its module lists as a regular expression.
   if (!text.starts_with("re:") &&
       (text.starts_with(".*") || text.find_first_of("\\[(|^$+?") != std::string::npos))
     text = "re:" + text;
@@ -104,7 +104,7 @@ std::size_t Quantisation::first_named(ModuleKind kind, std::string_view name) co
     if (end < name.size() && name[end] != '.') continue;
     for (const std::size_t length : name_lengths_) {
       if (length > end) break;
-      // A name that starts with a number must start a part: `1.mlp` is not in `layers.11.mlp`.
+      // A pattern that starts with a digit must start a component: `1.mlp` does not match `layers.11.mlp`.
       if (length < end && is_digit(name[end - length]) && name[end - length - 1] != '.') continue;
       const auto [from, to] = named_.equal_range(name.substr(end - length, length));
       const auto found =

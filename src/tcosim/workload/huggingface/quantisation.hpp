@@ -14,15 +14,14 @@ namespace tcosim::workload {
 /// `Linear` is a matrix of a layer that is neither a routed expert's nor a router.
 enum class ModuleKind : std::uint8_t { Linear, Expert, Router, Table, Head };
 
-/// How a checkpoint is quantised: rules for its modules, of which the first that matches holds.
+/// How a checkpoint is quantised: a list of rules for its modules. The first rule that matches applies.
 class Quantisation {
  public:
   struct Rule {
-    /// One with no format excludes its modules.
+    /// A scheme with no format leaves the matching modules unquantised.
     QuantScheme scheme;
-    /// Empty for every module of its kinds. After `re:` comes a regular expression, which must match from the
-    /// start of a name. Otherwise it is a module or what holds it, perhaps without its first parts or with
-    /// `*`.
+    /// Empty to match every module of `kinds`. `re:` starts a regular expression, anchored at the start of
+    /// the name. Anything else names a module or its parent, and may omit leading components or contain `*`.
     std::string pattern;
     std::set<ModuleKind> kinds{ModuleKind::Linear, ModuleKind::Expert};
     Location where;
@@ -31,29 +30,29 @@ class Quantisation {
   /// The type of the KV cache.
   std::optional<ElementType> cache;
   bool has_mlx_names = false;
-  /// Where it was read, and that in words, such as "its quantization_config".
+  /// Where the settings were read, as a location and as a phrase such as "its quantization_config".
   Location where;
   std::string source;
-  /// Sentences for results, each without its subject, which is the model.
+  /// Notes for the user. Each is a sentence to which the model's name is prepended.
   std::vector<std::string> notes;
 
-  /// Throws at a regular expression that is wrong, or that could take too long to match.
+  /// Throws for a regular expression that is invalid, or that could take too long to match.
   void add(Rule rule);
   const std::vector<Rule>& rules() const { return rules_; }
   bool has_weights() const { return has_weights_; }
-  /// Whether a rule may tell one expert of a layer from another.
+  /// Whether any rule may distinguish between the experts of one layer.
   bool names_single_experts() const { return names_single_experts_; }
 
-  /// Of the module that has these names. Throws once all matching together is over a limit.
+  /// The scheme of the module that has these alternative names. Throws if total matching work passes a limit.
   QuantScheme scheme_of(ModuleKind kind, const std::vector<std::string>& names);
-  /// A sentence like those in `notes`, on the schemes that a model took; empty if nothing is quantised.
+  /// A sentence in the form of `notes` that lists the schemes in use; empty if nothing is quantised.
   std::string summary(const std::vector<QuantScheme>& taken) const;
 
  private:
   struct Matcher {
     std::size_t rule;
     std::function<bool(const std::string&)> matches;
-    /// About the steps that one name can take.
+    /// The approximate steps needed to match one name.
     double cost = 1;
   };
 

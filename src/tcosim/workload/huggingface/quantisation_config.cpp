@@ -32,7 +32,7 @@ std::optional<InputPath> find_beside(const SourceFile& file, std::string_view na
   return std::nullopt;
 }
 
-/// The rule that holds for the modules that no other names; null if there is none.
+/// The default rule, for modules that no other rule names; null if there is none.
 const Quantisation::Rule* general_rule(const Quantisation& quantisation) {
   const auto found = std::ranges::find_if(quantisation.rules(), [](const Quantisation::Rule& rule) {
     return rule.pattern.empty() && rule.scheme.format.has_value();
@@ -57,7 +57,7 @@ void require_agreement(const Quantisation& first, const Quantisation& second) {
     refuse(to_string(one->scheme), to_string(other->scheme));
 }
 
-/// Tools write the same settings twice, but often leave some out of one copy, so the rules of both hold.
+/// Merges two sets of settings. Tools write them twice, but often omit some from one copy, so both apply.
 Quantisation joined(const Quantisation& first, const Quantisation& second) {
   if (first.source.empty()) return second;
   require_agreement(first, second);

@@ -6,8 +6,8 @@
 
 namespace tcosim::workload {
 
-/// What a model's config says of quantisation, together with any file of such settings beside it, such as
-/// `hf_quant_config.json`. Throws where they disagree, and at settings that are not understood.
+/// Reads the quantisation settings in a model's config and in any file beside it, such as
+/// `hf_quant_config.json`. Throws if they disagree or are not understood.
 Quantisation read_quantisation(const ConfigReader& config, const SourceFile& file);
 
 }  // namespace tcosim::workload

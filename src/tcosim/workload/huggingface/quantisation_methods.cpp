@@ -24,7 +24,7 @@ Kinds all_kinds() {
   return {ModuleKind::Linear, ModuleKind::Expert, ModuleKind::Router, ModuleKind::Table, ModuleKind::Head};
 }
 
-/// Keys that say how the codes were found, packed or dispatched, and so change neither sizes nor arithmetic.
+/// Keys about calibration, packing or kernel dispatch, which change neither sizes nor arithmetic.
 constexpr std::string_view inert_keys =
     "quant_method quant_library producer version backend meta format fmt scale_fmt checkpoint_format "
     "packing_format "
@@ -43,7 +43,7 @@ constexpr std::string_view inert_keys =
     "act_sym act_dynamic act_group_size act_data_type observer observer_kwargs actorder zp_dtype "
     "group_size has_zero_point";
 
-/// An unknown key with one of these in its name would change the answer.
+/// An unknown key whose name contains one of these probably affects the result, so it is an error.
 constexpr std::string_view telling_words =
     "bit group block dtype spars quant scheme skip ignore exclu module layer weight cache rank";
 
@@ -67,19 +67,19 @@ class Section {
     const Node* found = find(key);
     return found != nullptr ? parse_flag(setting_of(*found)) : fallback;
   }
-  /// 0 stands for -1, which asks for one group for each output channel.
+  /// Returns 0 for -1, which configs use for per-channel quantisation.
   int count(std::string_view key, int fallback) {
     const Node* found = find(key);
     if (found == nullptr) return fallback;
     return found->text == "-1" ? 0 : static_cast<int>(parse_count(setting_of(*found), 0, group_limit));
   }
-  /// The position of its value among `names`, of which the first is the default.
+  /// The index of the key's value in `names`. The first name is the default.
   std::size_t choice(std::string_view key, const std::vector<std::string>& names) {
     const Node* found = find(key);
     return found != nullptr ? parse_choice(setting_of(*found), names) : 0;
   }
 
-  /// Refuses the keys that nothing asked for and that would matter, and adds the others to `unknown`.
+  /// Checks the keys that were never read: throws for any that could matter, and adds the rest to `unknown`.
   void check_rest(std::set<std::string>& unknown) const {
     const std::vector<std::string> inert = split(inert_keys, ' ');
     const std::vector<std::string> telling = split(telling_words, ' ');
@@ -104,8 +104,8 @@ class Section {
 
 std::optional<WeightFormat> named(const char* name) { return find_weight_format({.text = name}); }
 
-/// Integers with a 16-bit scale and a zero point for each group. Those of whole channels are too few to
-/// count.
+/// Integer codes with a 16-bit scale and a zero point per group. With `group` 0 the scales are per channel,
+/// and too few to count.
 std::optional<WeightFormat> integers(int bits, int group, int zero_point_bits, const Location& where) {
   if (bits == 16 || bits == 32) return std::nullopt;
   if (bits < 1 || bits > 8)
@@ -116,7 +116,7 @@ std::optional<WeightFormat> integers(int bits, int group, int zero_point_bits, c
   return group == 0 ? integer_format(bits) : grouped_format(codes, group, 16 + zero_point_bits);
 }
 
-/// Floats with a scale for each group: of 8 bits in the MX formats and NVFP4, and otherwise of 32.
+/// Float codes with a scale per group. The scale has 8 bits in the MX formats and NVFP4, and otherwise 32.
 std::optional<WeightFormat> floats(int bits, int group, const Location& where) {
   if (bits == 16 || bits == 32) return std::nullopt;
   if (group == 32 && (bits == 4 || bits == 6 || bits == 8))
@@ -129,7 +129,7 @@ std::optional<WeightFormat> floats(int bits, int group, const Location& where) {
   return group == 0 ? codes : grouped_format(codes, group, 32);
 }
 
-/// The type of activations or of a KV cache; none if they stay wide.
+/// The quantised type of activations or of a KV cache; none if they are not quantised.
 std::optional<ElementType> narrow_type(int bits, bool is_float, const Location& where) {
   if (bits == 16 || bits == 32) return std::nullopt;
   if (bits == 8) return is_float ? Fp8 : Int8;
@@ -247,13 +247,13 @@ class MethodReader {
                        "'transform_config' rotates activations as the model runs, which is not modelled",
                        "remove 'transform_config' to run the model without it");
   }
-  /// Transforms whose `location` is a weight are folded into it beforehand.
+  /// Whether any transform runs at inference time. Those whose `location` is a weight are folded in offline.
   static bool runs_online(const Node& node) {
     return node.key == "location" ? !node.text.starts_with("weight")
                                   : std::ranges::any_of(node.children, runs_online);
   }
 
-  /// A map of `num_bits` and `type`, in the words of compressed-tensors.
+  /// The type given by a compressed-tensors map of `num_bits` and `type`.
   static std::optional<ElementType> type_of(const Node& arguments) {
     Section section(arguments);
     return narrow_type(section.count("num_bits", 8), section.choice("type", {"int", "float"}) == 1,
@@ -261,7 +261,7 @@ class MethodReader {
   }
 
   void read_cache() {
-    // fp8 checkpoints say only how the scales of their fp8 cache were found.
+    // "static" and "dynamic" both mean fp8: fp8 checkpoints state only how the cache's scales were found.
     constexpr auto words =
         std::to_array<std::pair<const char*, std::optional<ElementType>>>({{"fp8", Fp8},
                                                                            {"fp8_e4m3", Fp8},
@@ -396,7 +396,7 @@ class MethodReader {
     if (untargeted) result_.add({*untargeted});
   }
 
-  /// GPTQ, AWQ and AutoRound, for the whole model or, over its settings, for one module.
+  /// The scheme of GPTQ, AWQ or AutoRound. `own` is the model-wide settings, or one module's overrides.
   QuantScheme integer_scheme(Section& own) {
     const auto count = [&](std::string_view key, std::string_view other, int fallback) {
       return own.count(key, own.count(other, settings_.count(key, settings_.count(other, fallback))));
@@ -413,7 +413,7 @@ class MethodReader {
     return {format, narrow_type(own.count("act_bits", settings_.count("act_bits", 16)), is_float, where)};
   }
 
-  /// The modules that a list of names, or of lists of names, holds.
+  /// Adds a rule for each module in a list of names, which may be nested.
   void add_nested(const Node& node, const QuantScheme& scheme) {
     for (const Node& child : node.children) add_nested(child, scheme);
     for (const std::string& name : split(node.text, ','))
@@ -465,7 +465,7 @@ class MethodReader {
     return {mode > 0 ? named(modes[mode].c_str()) : integers(bits, group, 16, own.whole().where)};
   }
 
-  /// MLX names no method, and has none of the keys by which GPTQ and AWQ would show.
+  /// MLX names no method, so it is recognised by having `bits` and none of the keys of GPTQ or AWQ.
   bool is_mlx() const {
     const auto has = [&](const char* key) { return settings_.whole().find(key) != nullptr; };
     return has("bits") && std::ranges::none_of(std::array{"quant_method", "dynamic", "desc_act", "sym",

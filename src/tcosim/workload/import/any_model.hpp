@@ -5,11 +5,11 @@
 
 namespace tcosim::workload {
 
-/// A catalogue name, a Hugging Face config or its folder, an ONNX file, a SCALE-Sim topology or a YAML
-/// network.
+/// Loads a model from a catalogue name, a Hugging Face config or its folder, an ONNX file, a SCALE-Sim
+/// topology or a YAML network.
 Model load_model(const Reference& reference, Axes& axes);
 
-/// Whether this path's name alone shows that it is a model.
+/// Whether the path is evidently a model, by its extension or because it is a folder.
 bool names_a_model(const std::filesystem::path& path);
 
 }  // namespace tcosim::workload

@@ -12,8 +12,8 @@ namespace {
 
 constexpr double result_limit = 1e18;
 
-/// With every knob at 1 no tile is padded, so the products in the text are the useful ones. A loop whose
-/// length depends on an index counts with the mean of its shortest and longest.
+/// Counts a kernel's MACs from its IR. With every knob at 1 no tile is padded, so every `dot` is useful work.
+/// A loop whose trip count depends on an index counts with the mean of its shortest and longest.
 double count_macs(const kernel::Kernel& kernel, kernel::Evaluator& values) {
   const auto trips = [&](kernel::Grid::Axis counter) {
     const auto [low, high] = values.range(counter.count);
@@ -37,14 +37,14 @@ double count_macs(const kernel::Kernel& kernel, kernel::Evaluator& values) {
   return macs;
 }
 
-/// Where the catalogue's kernels need more than their text says.
+/// Corrects what cannot be read from a catalogue kernel's IR alone.
 void refine(Operator& op) {
   if (op.kind == OpKind::Conv) {
     const Operator built = convolution({}, op.sizes);
     op.kind = built.kind;
     op.sizes = built.sizes;
   } else if (op.traits().is_attention) {
-    // The text of these kernels also multiplies what a mask hides.
+    // The IR of these kernels also multiplies masked positions, which are not useful MACs.
     if (op.kind != OpKind::LatentAttention) op.macs = op.traits().macs(op);
     op.part = Part::Attention;
   } else if (op.kind == OpKind::DepthwiseConv) {

@@ -69,7 +69,7 @@ class Network {
       std::vector<OperatorGraph::Id> inputs =
           entry.inputs.value_or(std::vector{id == 0 ? OperatorGraph::outside : id - 1});
       inputs.resize(op.reads.size(), OperatorGraph::outside);
-      // What has no size to grow runs once for each sample.
+      // An operator with no batch dimension runs once per sample.
       if (!uses_batch_ && op.batch_size.empty()) op.steps *= batch;
       graph.add(std::move(op), std::move(inputs));
     }
@@ -129,7 +129,8 @@ class Network {
     return (axes_.pool[id].symbols & kernel::set_of(batch_axis)) != 0;
   }
 
-  /// Importing takes the arguments that are not sizes, so operators cannot share such a kernel.
+  /// Kernels are cached by name, except Triton kernels: importing one consumes the operator's non-size
+  /// arguments, so operators cannot share it.
   std::shared_ptr<const kernel::Kernel> read_kernel(const Node& name, Settings& arguments) {
     if (const auto found = kernels_.find(name.scalar()); found != kernels_.end()) return found->second;
     const SourceFile file = open_source(CatalogueKind::Kernel, {name.scalar(), name.where, folder_});
@@ -199,7 +200,7 @@ class Network {
     try {
       op = call_of(*entry.kernel, entry.is_users, sizes, entry.weights);
     } catch (const InputError& error) {
-      // Its help would be about the command line.
+      // Drop the error's hint about `--arg`, which does not apply in a file.
       const std::string cause = error.summary();
       throw InputError(entry.where,
                        fmt::format("'{}': {}", entry.name, cause.substr(0, cause.find("; add --arg"))));
@@ -216,9 +217,9 @@ class Network {
   std::string batch_size_of(const Entry& entry, const Operator& op) const {
     for (const Formula& size : entry.sizes)
       if (grows_with_batch(size.value)) return size.setting.path;
-    // A grid that the caller gives would not grow with the size.
+    // An explicit launch grid would not scale with the size.
     if (entry.kernel->signature.find_symbol("grid_x") != kernel::no_symbol) return {};
-    // The samples of a product share its weights.
+    // Samples share a matmul's weights, so there the batch scales `m`.
     for (const char* usual : {op.weight.empty() ? "batch" : "m", "m", "batch", "tokens"})
       if (!uses_batch_ &&
           std::ranges::count(entry.kernel->signature.symbol_names(kernel::SymbolKind::Size), usual) > 0)
@@ -250,7 +251,7 @@ Model parse_network(const SourceFile& file, Axes& axes) {
     model.assumptions.push_back(fmt::format("dtype = {}", name_of(model.dtype)));
   }
   const auto network = std::make_shared<const Network>(root, file.folder, axes, model.assumptions);
-  // What fails for one sample is a mistake in the file, and what fails for more does not fit.
+  // A failure at batch 1 is an error in the file. At a larger batch it only makes that plan infeasible.
   network->graph(1).or_throw();
   model.network = [network](std::int64_t batch) -> Feasible<OperatorGraph> {
     try {

@@ -5,7 +5,7 @@
 
 namespace tcosim::workload {
 
-/// Reads a model that is a list of calls of kernels, and fuses its graph. `axes` override the file's.
+/// Reads a YAML model, which is a list of kernel calls, and fuses its graph. `axes` override the file's.
 Model parse_network(const SourceFile& file, Axes& axes);
 
 }  // namespace tcosim::workload

@@ -25,7 +25,7 @@ constexpr std::array conv_columns{"IFMAP Height", "IFMAP Width", "Filter Height"
 constexpr std::string_view layouts =
     "a SCALE-Sim layer is 'name, M, N, K' or 'name, height, width, filter height, filter width, channels, "
     "filters, stride'";
-/// For a layer's multiply-adds and a file's weights, so that counts stay within 64 bits.
+/// The limit on a layer's MACs and on a file's weights, so that counts fit in 64 bits.
 constexpr double count_limit = 1e18;
 
 bool is_numeric(const std::string& cell) {
@@ -33,10 +33,10 @@ bool is_numeric(const std::string& cell) {
   return first != std::string::npos && std::isdigit(static_cast<unsigned char>(cell[first])) != 0;
 }
 
-/// Whether a cell stands for a number, even if a spreadsheet failed to work it out.
+/// Whether a cell is meant as a number, even if it holds a spreadsheet error such as #REF!.
 bool is_size(const std::string& cell) { return is_numeric(cell) || is_spreadsheet_error(cell); }
 
-/// Among the cells that could be sizes.
+/// Counts the numbers in the columns that could hold sizes.
 std::size_t numbers_in(const CsvRow& row) {
   const auto sizes = std::span(row.cells).subspan(1);
   return std::ranges::count_if(sizes.first(std::min(sizes.size(), conv_columns.size())), is_size);
@@ -44,14 +44,14 @@ std::size_t numbers_in(const CsvRow& row) {
 
 bool is_layer(const CsvRow& row) { return numbers_in(row) >= gemm_columns.size(); }
 
-/// The lines of the rows that are left out, for each description of such rows.
+/// The line numbers of skipped rows, grouped by the reason for skipping them.
 using LeftOut = std::map<std::string_view, std::vector<int>>;
 constexpr std::string_view totals = "of totals or other statistics";
 
 struct Rows {
   std::vector<CsvRow> kept;
   LeftOut left_out;
-  /// For each place in SCALE-Sim's order, the file's column. Empty unless the header has another order.
+  /// For each column in SCALE-Sim's order, its index in the file. Empty unless the header has another order.
   std::vector<std::size_t> order;
   /// Why the splitting stopped before the end of the file.
   std::exception_ptr failure;
@@ -66,8 +66,8 @@ void cut_remark(std::vector<std::string>& cells) {
   cells.erase(remark->empty() ? remark : remark + 1, cells.end());
 }
 
-/// Where the name, the sizes and then the other columns stand, if a header names every size of a layout once
-/// but not in its usual place. Empty for any other row.
+/// The column indices of the name, the sizes and then the rest, if this row is a header that names every size
+/// of a layout once but in an unusual order. Empty for any other row.
 std::vector<std::size_t> order_named_by(const std::vector<std::string>& header) {
   for (const Columns layout : {Columns(conv_columns), Columns(gemm_columns)}) {
     std::vector<std::size_t> sizes;
@@ -132,12 +132,12 @@ Rows split_rows(const SourceFile& file, char separator) {
   return rows;
 }
 
-/// The rows without their remarks, split by whichever separator shows the most layers.
+/// The rows without trailing comments, split by whichever separator yields the most layers.
 Rows read_rows(const SourceFile& file) {
   Rows best;
   std::ptrdiff_t most = -1;
   for (const char separator : {',', ';', '\t', '|', ' '}) {
-    // In a file that has commas, words and numbers with spaces between them are prose.
+    // Try spaces only if no other separator found a layer: otherwise space-separated text is prose.
     if (separator == ' ' && most > 0) break;
     Rows rows = split_rows(file, separator);
     if (const auto layers = std::ranges::count_if(rows.kept, is_layer); layers > most) {
@@ -146,7 +146,7 @@ Rows read_rows(const SourceFile& file) {
     }
   }
   if (best.failure) std::rethrow_exception(best.failure);
-  // A layer too may be called 'sum' or 'mean', but hardly the last of several.
+  // Drop trailing rows named like 'sum' or 'mean'. A real layer with such a name is unlikely to be last.
   for (; most > 2 && names_a_statistic(best.kept.back().cells.front()); best.kept.pop_back()) {
     best.left_out[totals].push_back(best.kept.back().line);
     if (is_layer(best.kept.back())) --most;
@@ -178,7 +178,7 @@ class TopologyReader {
     }
     choose_layout();
     for (const CsvRow& row : std::span(body, rows_.end())) {
-      // A last row with no sizes is more likely cut short than a title.
+      // A last row with no sizes is more likely truncated than a title.
       const bool is_title =
           numbers_in(row) == 0 && row.cells.size() <= columns_.size() && &row != &rows_.back();
       if (row.cells == header_) continue;
@@ -203,7 +203,7 @@ class TopologyReader {
     return column < header_.size() ? lower_case(header_[column]) : "";
   }
 
-  /// The rows decide, as headers are often copied from a file of the other layout.
+  /// Chooses the GEMM or convolution layout from the rows, as headers are often copied from the other layout.
   void choose_layout() {
     std::size_t widest = 0;
     for (const CsvRow& row : rows_) widest = std::max(widest, numbers_in(row));
@@ -246,8 +246,9 @@ class TopologyReader {
                        kernel::size_limit);
   }
 
-  /// Whether each size of a row is the sum of those above it, which marks a total under any name. The sizes
-  /// of a GEMM may double by chance, so there the row must be the last, and nameless or below three layers.
+  /// Whether each size in a row is the sum of those above it, which marks a totals row whatever its name.
+  /// GEMM sizes may match by chance, so there the row must be the last, and be unnamed or follow at least
+  /// three layers.
   bool holds_sums(const CsvRow& row) const {
     const std::size_t layers = graph_.operators().size();
     if (layers < 2 || numbers_in(row) < columns_.size()) return false;
@@ -378,14 +379,14 @@ class TopologyReader {
   std::vector<CsvRow> rows_;
   LeftOut left_out_;
   std::vector<std::string> header_;
-  /// It has no rows, and headings of our own for messages.
+  /// Used only for parsing numbers and for error messages: it has our own headings and no rows.
   Csv table_;
   bool is_reordered_;
   Columns columns_;
   bool is_gemm_ = false;
   bool is_misnamed_ = false;
   double weights_ = 0;
-  /// Of each size, over the layers so far.
+  /// The sum of each size column over the layers so far.
   std::array<std::int64_t, conv_columns.size()> sums_{};
   std::map<std::string_view, int> layers_with_;
   OperatorGraph graph_;

@@ -239,8 +239,8 @@ class JobLoader {
   std::vector<std::string> assumed_;
 };
 
-/// The type in which a checkpoint's unquantised work runs. Servers cast fp16 to bf16 where that is faster.
-/// They cast bf16 to fp16, which has less range, only where there is no bf16.
+/// The type in which a checkpoint's unquantised operators run. Servers cast fp16 to bf16 where that is
+/// faster. They cast bf16 to fp16, which has less range, only on chips without bf16.
 ElementType served_type(const Model& model, const hardware::MatrixUnits& units) {
   using enum ElementType;
   if (!model.transformer) return model.dtype;
@@ -257,7 +257,7 @@ Numerics Job::numerics(const Model& of, const hardware::Architecture& chip) cons
                     .weights = weights,
                     .pads_weights = workload.padded_weights,
                     .follows_checkpoint = !dtype && !weights};
-  // A transformer's other work stays in its own type, unless the chip has only the narrow one.
+  // Outside its weight matmuls, a transformer keeps its own type, unless the chip has only the narrow one.
   const bool has_floats = units.supports(ElementType::Bf16) || units.supports(ElementType::Fp16);
   const bool stays_wide = of.transformer && bits_of(numerics.products) <= 8 && (has_floats || !dtype);
   numerics.activations = stays_wide ? served : numerics.products;

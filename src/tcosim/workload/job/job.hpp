@@ -13,38 +13,38 @@ namespace tcosim::workload {
 
 class TraceCache;
 
-/// A workload with the files that it names read, and its defaults filled in.
+/// A loaded workload: the files that it names are read, and its defaults are filled in.
 struct Job {
   Workload workload;
   Model model;
   std::optional<Model> draft;
   RequestTrace trace;
-  /// If set, the trace gives only the shape of the load. It is sped up to this many requests each second
-  /// and shared by a fleet's replicas, and the result is the most that one of them can carry.
+  /// If set, the trace gives only the traffic pattern. It is scaled to this many requests per second and
+  /// shared among a fleet's replicas, and the result is the most that one replica can sustain.
   std::optional<double> fleet_rate;
   std::shared_ptr<const engine::Software> software;
-  /// The chips of separate pools; none for the design itself.
+  /// Disaggregated serving: the chip of each pool. Unset for a pool that uses the design under evaluation.
   std::optional<hardware::ChipDescription> prefill_chip;
   std::optional<hardware::ChipDescription> decode_chip;
   std::optional<ElementType> dtype;
   std::optional<ElementType> kv_dtype;
   std::optional<WeightFormat> weights;
-  /// The defaults that it took, and what of it is doubtful.
+  /// Notes for the user: the defaults that were assumed, and any caveats.
   std::vector<std::string> assumptions;
 
   /// Tokens in a sample, outside serving; 1 for a model whose samples are not sequences.
   std::int64_t sequence() const { return workload.sequence.value_or(1); }
-  /// The type of products with weights, on a chip that has it.
+  /// The input type of weight matmuls, on a chip that supports it.
   ElementType product_type() const { return dtype.value_or(model.products.value_or(model.dtype)); }
   bool runs_libraries(const hardware::Chip& chip) const {
     return software && engine::SuitedSoftware(software.get(), chip).runs_matmuls();
   }
-  /// For the model or its draft.
+  /// The number formats in which `of`, the model or its draft model, runs on a chip.
   Numerics numerics(const Model& of, const hardware::Architecture& chip) const;
 };
 
-/// Keys that no workload has are the model's named axes. Jobs that are loaded with the same `traces` share
-/// the requests of a trace.
+/// Settings that are not workload keys give sizes to the model's named axes. Jobs loaded with the same
+/// `traces` share one copy of each trace.
 Job load_job(const Settings& settings, const Location& where, TraceCache* traces = nullptr);
 
 struct Lengths {
@@ -52,13 +52,13 @@ struct Lengths {
   double output_tokens;
 };
 
-/// Requests each second, as given or as in its trace; none if it has no such rate.
+/// The arrival rate in requests per second, from the key `rate` or else the trace; none if neither gives one.
 std::optional<double> offered_rate(const Job& job);
 
-/// The means of the requests that it serves.
+/// The mean prompt and output lengths of the job's requests.
 Lengths lengths_of(const Job& job);
 
-/// One sample's pass through a transformer, outside serving.
+/// The pass of a batch of `samples` through a transformer, for the tasks `infer` and `train`.
 Pass sample_pass(const Job& job, std::int64_t samples);
 
 }  // namespace tcosim::workload

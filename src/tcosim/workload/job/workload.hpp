@@ -11,7 +11,7 @@ namespace tcosim::workload {
 
 inline constexpr std::int64_t batch_limit = 1 << 14;
 inline constexpr std::int64_t chip_limit = 1 << 20;
-/// In place of a pool's chip, the one that is being evaluated.
+/// As the name of a pool's chip, this means the design under evaluation.
 inline constexpr std::string_view own_design = "design";
 
 enum class TaskKind : std::uint8_t { Serve, Infer, Train };
@@ -62,7 +62,7 @@ struct Training {
   std::optional<double> tokens;
 };
 
-/// In the order of `TaskKind`.
+/// The alternatives are in the order of `TaskKind`.
 using Task = std::variant<Serving, Inference, Training>;
 
 /// The parts of a plan that the user has fixed. The search chooses the others.
@@ -72,7 +72,7 @@ struct PlanPins {
   std::optional<std::int64_t> pipeline;
   std::optional<std::int64_t> expert;
 
-  /// The chips of one replica that keeps the pins. Every plan has a multiple of them.
+  /// The chips in the smallest replica that satisfies the pins. Every plan uses a multiple of this.
   std::int64_t least_chips() const {
     return std::max(tensor.value_or(1), expert.value_or(1)) * pipeline.value_or(1);
   }
@@ -88,7 +88,7 @@ struct Slo {
   double quantile() const { return percentile < 1 ? percentile : percentile / 100; }
 };
 
-/// What is asked of a design. `workload_keys` says what each member means.
+/// The work that a design must run. `workload_keys` documents each member.
 struct Workload {
   std::string name;
   double weight = 1;
@@ -110,11 +110,11 @@ struct Workload {
   Slo slo;
 
   TaskKind kind() const { return static_cast<TaskKind>(task.index()); }
-  // Each of these two is only for a workload of its task.
+  // Each accessor is valid only for a workload of that task.
   const Serving& serving() const { return std::get<Serving>(task); }
   const Training& training() const { return std::get<Training>(task); }
 
-  /// The samples or requests that are always in progress, if the user has fixed their number.
+  /// The closed-loop load (`batch` or `concurrency`), if the user has fixed it.
   std::optional<std::int64_t> pinned_load() const {
     return batch || kind() != TaskKind::Serve ? batch : serving().concurrency;
   }
@@ -123,12 +123,12 @@ struct Workload {
     return kind() == TaskKind::Serve &&
            (!serving().prefill_chip.name.empty() || !serving().decode_chip.name.empty());
   }
-  /// Runs of layers in each pipeline stage.
+  /// Virtual stages per pipeline stage, as in Megatron's interleaved schedule.
   std::int64_t interleave() const { return kind() == TaskKind::Train ? training().interleave : 1; }
 };
 
-/// A key that only one task takes has that task as its scope, and points to a spare if this workload has
-/// another. Assigning another `task` ends the life of these keys.
+/// Binds the YAML keys to `workload`. A key of one task is scoped to that task, and binds to a spare object
+/// if the workload has another. Assigning a different `task` invalidates the returned keys.
 Keys workload_keys(Workload& workload);
 
 }  // namespace tcosim::workload

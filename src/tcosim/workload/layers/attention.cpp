@@ -29,7 +29,7 @@ OperatorGraph::Id Attention::build(LayerBuilder& layers, OperatorGraph::Id strea
   for (const Pass::Group& group : layers.groups) {
     AttentionShape shape{group.sequences, own.query, own.kv,           group.new_tokens,
                          group.context,   head_dim,  layers.is_causal, window};
-    // Past its first chunk, a token sees half of one on average.
+    // Beyond the first chunk, a token attends to half a chunk on average.
     if (is_chunked && window && group.context > *window) shape.window = ceil_div(*window, 2);
     if (layers.is_causal && is_decode(group)) shape.heads = shape.heads * std::exchange(shape.queries, 1);
     const bool is_cached = group.context > group.new_tokens;

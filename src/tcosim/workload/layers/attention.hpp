@@ -9,7 +9,7 @@ struct Attention {
   std::int64_t heads = 0;
   std::int64_t kv_heads = 0;
   std::int64_t head_dim = 0;
-  /// A token sees at most this many positions, or if `is_chunked`, its own chunk of so many.
+  /// The sliding window, in tokens. If `is_chunked`, the chunk size: a token attends only within its chunk.
   std::optional<std::int64_t> window;
   bool is_chunked = false;
   bool rotates = true;
@@ -31,7 +31,7 @@ struct Attention {
   bool operator==(const Attention&) const = default;
 };
 
-/// A decoder's attention to its encoder's result, whose keys and values it works out once and caches.
+/// A decoder's attention to the encoder output, whose keys and values are computed once and cached.
 struct CrossAttention {
   std::int64_t heads = 0;
   std::int64_t kv_heads = 0;

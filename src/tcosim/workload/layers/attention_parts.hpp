@@ -2,7 +2,7 @@
 
 #include "tcosim/workload/layers/transformer.hpp"
 
-// What the blocks of all kinds of attention share.
+// Helpers shared by all attention blocks.
 
 namespace tcosim::workload {
 
@@ -12,30 +12,31 @@ struct Heads {
   Extent kv;
 };
 
-/// Tensor-parallel chips split the heads, and each keeps as many query heads for each of its KV heads.
+/// Adds the axes that split heads over tensor-parallel chips. On each chip, the query heads are rounded up to
+/// a multiple of the KV heads.
 Heads add_head_axes(LayerBuilder& layers, std::int64_t heads, std::int64_t kv_heads);
 
 bool heads_split_evenly(std::int64_t heads, std::int64_t kv_heads, std::int64_t chips);
 
-/// Whether a group runs the decode kernel. A few new tokens, as when a draft is verified, run as more heads
-/// of one.
+/// Whether a group runs the decode kernel. A few new tokens, as when speculative decoding verifies a draft,
+/// run as extra query heads of a single token.
 bool is_decode(const Pass::Group& group);
 
 /// Marks an operator as one whose time grows with the context.
 Operator as_attention(Operator op);
 
-/// Reads the queries, keys and values: in one fused kernel, or if the pass says so, in two matmuls around a
-/// softmax.
+/// Adds attention over `inputs` (queries, keys, values): one fused kernel, or two matmuls around a softmax if
+/// `Pass::fuses_attention` is off.
 OperatorGraph::Id add_attention(LayerBuilder& layers, const std::string& name, const AttentionShape& shape,
                                 std::vector<OperatorGraph::Id> inputs);
 
 struct OutputProjection {
-  /// What the block's operators are named after.
+  /// The prefix of the block's operator names.
   std::string block;
   Matrix matrix;
   Extent features;
   bool has_bias = false;
-  /// Attention sinks, which are counted with it.
+  /// The number of attention-sink parameters, which are counted with this projection.
   Extent sinks;
 };
 

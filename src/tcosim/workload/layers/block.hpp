@@ -19,17 +19,17 @@ namespace tcosim::workload {
 
 template <class Type>
 concept BlockType = std::equality_comparable<Type> && requires(const Type block, LayerBuilder layers) {
-  // How the checkpoint quantises those of its `matrices`.
+  // The block's weight matrices, and how the checkpoint quantises them.
   { block.schemes } -> std::convertible_to<QuantSchemes>;
   { block.matrices() } -> std::same_as<std::vector<Matrix>>;
-  // Adds its operators after the residual stream, with logical axes for what a mesh may split. Returns the
-  // new stream.
+  // Adds the block's operators, with logical axes for what a mesh may split. Takes the residual stream and
+  // returns the new one.
   { block.build(layers, OperatorGraph::Id{}) } -> std::same_as<OperatorGraph::Id>;
-  // What one request keeps for it on one chip. With no type of its own, that is KV cache.
+  // The block's state for one request on one chip. If it has no dtype, it takes the KV cache's.
   { block.state(StateLengths{}, Mesh{}) } -> std::same_as<Value>;
-  // Whether the plan search should try so many tensor-parallel chips.
+  // Whether the plan search should try this tensor-parallel degree.
   { block.splits_evenly(1) } -> std::same_as<bool>;
-  // A word that tells its operators from those of other layers' blocks, and a line for `inspect`.
+  // A word that distinguishes this block in operator names, and a one-line description for `inspect`.
   { block.label() } -> std::same_as<std::string_view>;
   { block.summary() } -> std::same_as<std::string>;
 };

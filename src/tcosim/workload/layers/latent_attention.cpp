@@ -6,7 +6,7 @@
 
 namespace tcosim::workload {
 
-/// Prefill expands the keys and values. Decode absorbs that matmul into the queries and the results instead.
+/// Prefill expands the latent into keys and values. Decode absorbs that matmul into the queries and outputs.
 OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
   using Id = OperatorGraph::Id;
   const Extent own = layers.graph.add_tensor_axis(heads);
@@ -50,7 +50,7 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
                                    as_attention(linear("expand", group.sequences * group.context, kv_rank,
                                                        own * (head_dim + value_dim))),
                                    {group.context > group.new_tokens ? OperatorGraph::outside : latent});
-    // Keys and values of their mean width take the same work and traffic.
+    // Keys and values differ in head dimension. Their mean gives the same FLOPs and traffic.
     seen =
         add_attention(layers, "attention",
                       {group.sequences, own, own, group.new_tokens, group.context, (key_dim + value_dim) / 2},
@@ -59,7 +59,7 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
   return add_output(layers, {"attention", Matrix::Output, own * value_dim, output_bias}, seen, stream);
 }
 
-/// Every tensor-parallel chip keeps all of it.
+/// The latent KV cache is replicated on every tensor-parallel chip.
 Value LatentAttention::state(const StateLengths& lengths, const Mesh& /*mesh*/) const {
   return {{lengths.own, kv_rank + rotary_dim}, ValueRole::State};
 }

@@ -4,10 +4,10 @@
 
 namespace tcosim::workload {
 
-/// Multi-head latent attention (MLA), which caches one compressed row for all heads.
+/// Multi-head latent attention (MLA), which caches one compressed vector per token, shared by all heads.
 struct LatentAttention {
   std::int64_t heads = 0;
-  /// The parts of a key that do not and that do rotate.
+  /// The dimensions of a key without RoPE, and with it.
   std::int64_t head_dim = 0;
   std::int64_t rotary_dim = 0;
   std::int64_t value_dim = 0;

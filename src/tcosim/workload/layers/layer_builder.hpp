@@ -12,7 +12,7 @@ struct Transformer;
 
 /// One pass of a batch through a transformer.
 struct Pass {
-  /// Each sequence adds `new_tokens`, and then has `context` in all.
+  /// Sequences of equal length. Each adds `new_tokens`, and then has `context` tokens in all.
   struct Group {
     std::int64_t sequences = 0;
     std::int64_t new_tokens = 1;
@@ -21,11 +21,12 @@ struct Pass {
     std::int64_t tokens() const { return sequences * new_tokens; }
   };
 
-  /// A decoder takes both together. Behind an encoder, it takes only the decodes, `decode_steps` times.
+  /// A decoder-only model runs both groups in one batch. In an encoder-decoder, the encoder runs the
+  /// prefills, and the decoder runs the decodes `decode_steps` times.
   Group prefills;
   Group decodes;
   std::int64_t decode_steps = 1;
-  /// Tokens whose successors are predicted.
+  /// The tokens for which the LM head computes logits.
   std::int64_t predictions = 1;
   /// Routing spreads evenly over this share of the experts.
   double experts_in_use = 1;
@@ -35,13 +36,13 @@ struct Pass {
   bool splits_sequence = false;
 };
 
-/// The positions of one request: in its own sequence, and in what an encoder has read.
+/// The lengths of one request, in tokens: its own sequence, and the encoder's input.
 struct StateLengths {
   std::int64_t own = 0;
   std::int64_t encoded = 0;
 };
 
-/// What blocks build their operators with: the graph so far, and how to label what joins it.
+/// The context in which blocks add their operators: the graph so far, and the attributes of new operators.
 struct LayerBuilder {
   using Id = OperatorGraph::Id;
 
@@ -49,7 +50,7 @@ struct LayerBuilder {
   const Pass& pass;
   OperatorGraph graph;
 
-  // Of the stack that is being built.
+  // The batch of the stack (encoder or decoder) being built.
   std::vector<Pass::Group> groups;
   std::int64_t tokens = 0;
   /// The tokens of the residual stream, which sequence parallelism splits.
@@ -58,12 +59,12 @@ struct LayerBuilder {
   /// The encoder's result.
   Id encoded = OperatorGraph::outside;
 
-  // What each new operator gets.
+  // Applied to each new operator.
   std::string prefix;
   std::int64_t count = 1;
   std::int64_t steps = 1;
   Part part = Part::Embedding;
-  /// Of the block that is being built.
+  /// The quantisation of the block being built.
   const QuantSchemes* schemes = nullptr;
 
   Id add(Operator op, std::vector<Id> inputs = {});
@@ -74,18 +75,18 @@ struct LayerBuilder {
     Matrix matrix;
     Extent count;
   };
-  /// Matrices that read the same input run as one matmul, which `make` gives for a number of columns. Those
-  /// that are quantised differently cannot, and run one after the other.
+  /// Adds matrices that share an input as one fused matmul, such as QKV; `make` builds it for a column count.
+  /// Matrices that are quantised differently run as separate matmuls.
   Id add_fused(std::initializer_list<Columns> parts, const std::function<Operator(const Extent&)>& make,
                Id input);
 
   Id norm(std::string name, Id input, const Extent& rows);
 
-  /// What comes before a block's first matmul: its norm, and gathering its tokens.
+  /// Starts a block: its norm and, with sequence parallelism, the all-gather of its tokens.
   Id enter(const std::string& block, Id stream, bool has_norm = true);
-  /// What comes after its last: summing over the tensor-parallel chips, any second norm, and the residual.
+  /// Ends a block: the tensor-parallel all-reduce or reduce-scatter, any post-norm, and the residual add.
   Id leave(const std::string& block, Id result, Id stream, bool sums_over_chips = true);
-  /// Whether a block's last matmul can add the residual itself.
+  /// Whether the residual add is fused into a block's last matmul.
   bool adds_residual() const;
 };
 

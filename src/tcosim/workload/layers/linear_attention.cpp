@@ -38,7 +38,7 @@ OperatorGraph::Id LinearAttention::build(LayerBuilder& layers, OperatorGraph::Id
   return add_output(layers, {"attention", Matrix::Output, values}, seen, stream);
 }
 
-/// A matrix for each head, and the convolution's last inputs.
+/// The recurrent state: one matrix per head, and the convolution's most recent inputs.
 Value LinearAttention::state(const StateLengths& /*lengths*/, const Mesh& mesh) const {
   const std::int64_t values = ceil_div(value_heads, mesh.tensor) * value_dim;
   const std::int64_t convolved = values + 2 * ceil_div(key_heads, mesh.tensor) * key_dim;

@@ -11,7 +11,7 @@
 namespace tcosim::workload {
 namespace {
 
-/// What the busiest chip gets of a MoE block's work.
+/// The busiest chip's share of an MoE block's work.
 struct ExpertLoad {
   std::int64_t active_experts;
   std::int64_t tokens_each;
@@ -19,12 +19,12 @@ struct ExpertLoad {
   std::int64_t rows() const { return active_experts * tokens_each; }
 };
 
-/// Each token picks its experts at random, so a chip's counts are binomial. The largest of p such counts lies
-/// about sqrt(2 ln p) - 0.6 standard deviations above their mean.
+/// MoE load imbalance. Each token picks its experts at random, so a chip's counts are binomial. The largest
+/// of p such counts lies about sqrt(2 ln p) - 0.6 standard deviations above their mean.
 struct Routing {
   std::int64_t experts;
   std::int64_t top_k;
-  /// Of one tensor-parallel group.
+  /// The tokens of one tensor-parallel group.
   std::int64_t tokens;
   double share_in_use;
 
@@ -45,7 +45,7 @@ struct Routing {
   }
 };
 
-/// A dense MLP, the routed experts or the shared one.
+/// Builds the matmuls of a dense MLP, of the routed experts or of the shared expert.
 struct Perceptron {
   std::string prefix;
   bool is_gated;
@@ -56,12 +56,12 @@ struct Perceptron {
   Matrix up = Matrix::Up;
   Matrix down = Matrix::Down;
 
-  /// `make` gives each matmul from its name, its two sides and its epilogue.
+  /// `make` builds each matmul from its name, input width, output width and epilogue.
   template <class Make>
   OperatorGraph::Id add(LayerBuilder& layers, OperatorGraph::Id input, OperatorGraph::Id residual,
                         Make make) const {
     const Activation activation = layers.model.activation;
-    // Training keeps the activation's input.
+    // Training saves the activation's input for the backward pass, so it cannot fuse the activation.
     const bool is_fused = !is_gated && !layers.pass.trains;
     OperatorGraph::Id hidden = layers.add_fused(
         {{gate, is_gated ? width : 0}, {up, width}},

@@ -27,7 +27,7 @@ struct Mlp {
 struct Moe {
   std::int64_t experts = 0;
   std::int64_t top_k = 0;
-  /// Of each routed expert, and of the shared one, which is 0 if there is none.
+  /// The intermediate size of each routed expert, and of the shared expert (0 if there is none).
   std::int64_t width = 0;
   std::int64_t shared_width = 0;
   bool is_gated = true;

@@ -11,23 +11,22 @@ namespace tcosim::workload {
 
 struct Transformer;
 
-/// What an importer understood. It has a transformer, whose graph depends on the pass and the plan, or else a
-/// network.
+/// An imported model: either a `transformer`, whose graph is built for each pass and plan, or a `network`.
 struct Model {
   std::string name;
   /// The `model_type` of a Hugging Face file, or else the kind of file.
   std::string family;
   ElementType dtype = ElementType::Bf16;
-  /// The narrower type in which its file runs most of the quantised matmuls, and that of its KV cache.
+  /// The input type of most of the checkpoint's quantised matmuls, and the type of its quantised KV cache.
   std::optional<ElementType> products;
   std::optional<ElementType> cache;
-  /// What the file left unsaid, or said and was not followed.
+  /// Notes for the user: defaults that were assumed, and settings in the file that were ignored.
   std::vector<std::string> assumptions;
 
   std::shared_ptr<const Transformer> transformer;
-  /// The graph for so many samples. Any thread may call it.
+  /// Builds the graph for a batch size. Thread-safe.
   std::function<Feasible<OperatorGraph>(std::int64_t batch)> network;
-  /// Whether its layers are separate experiments, between which nothing stays on chip.
+  /// Whether each layer is timed in isolation, as in SCALE-Sim, with no data kept on chip between layers.
   bool runs_layers_apart = false;
 };
 
@@ -37,7 +36,7 @@ class Axes {
   Axes() = default;
   explicit Axes(Settings given) : given_(std::move(given)) {}
 
-  /// Names ignore letter case.
+  /// The value given for an axis, if any. Names are case-insensitive.
   std::optional<std::int64_t> take(std::string_view name);
   /// Every name that an importer asked for.
   const std::vector<std::string>& asked() const { return asked_; }

@@ -14,7 +14,7 @@ std::string_view label_of(const Block& block) {
   return std::visit([](const auto& each) { return each.label(); }, block);
 }
 
-/// Tells a block's operators from those of the other blocks of its slot.
+/// The prefix that distinguishes a block's operator names from those of the other blocks in its slot.
 std::string prefix_of(const Block& block, const LayerStack::Slot& slot) {
   std::string prefix;
   if (std::ranges::any_of(slot, [&](const auto& other) { return label_of(other.first) != label_of(block); }))
@@ -136,7 +136,7 @@ class PassBuilder {
     scores.format = head.scheme.format;
     scores.quantised_input = head.scheme.activations;
     scores.shares_weights = model_.tied_embeddings;
-    // A loss needs only each chip's sums; sampling needs all the scores.
+    // The loss needs only per-chip sums over the vocabulary; sampling needs all the logits gathered.
     if (pass_.trains) {
       layers_.add(rowwise("loss", OpKind::Softmax, rows, vocabulary), {logits});
       return;
@@ -145,9 +145,9 @@ class PassBuilder {
     layers_.add(rowwise("sampling", OpKind::Softmax, rows, head.tokens), {logits});
   }
 
-  /// Whichever heads the model's class has.
+  /// Adds the model's output heads: LM head, pooler and classifier, where it has them.
   void add_heads(Id stream) {
-    // A decoder scores only the tokens whose successors are wanted.
+    // A decoder computes logits only for the tokens that need a prediction.
     const bool decodes = model_.decoder.layers > 0 && model_.lm_head.tokens > 0;
     const std::int64_t rows = decodes ? pass_.predictions : layers_.tokens;
     if (model_.final_norm) stream = layers_.norm("final_norm", stream, rows);

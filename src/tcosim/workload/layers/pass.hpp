@@ -7,10 +7,10 @@ namespace tcosim::workload {
 /// The graph of one pass, with logical axes and not yet sharded.
 OperatorGraph logical_graph(const Transformer& model, const Pass& pass);
 
-/// What the busiest chip of a mesh runs for all the layers.
+/// `logical_graph`, sharded: what the busiest chip of a mesh runs, for the layers of all pipeline stages.
 OperatorGraph build_graph(const Transformer& model, const Pass& pass, const Mesh& plan = {});
 
-/// A pass of one short sequence, whose graph has each parameter once.
+/// A pass of one short sequence, for counting parameters: its graph has each of them exactly once.
 Pass counting_pass(const Transformer& model);
 
 }  // namespace tcosim::workload

@@ -7,7 +7,7 @@
 namespace tcosim::workload {
 namespace {
 
-/// Calls `visit` with each distinct block of a stack, as its own type, and its number.
+/// Calls `visit(block, count)` for each distinct block of a stack, with the block as its concrete type.
 template <class Visit>
 void for_each_block(const LayerStack& stack, Visit visit) {
   for (const LayerStack::Slot& slot : stack.slots)

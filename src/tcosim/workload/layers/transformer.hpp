@@ -7,9 +7,9 @@
 
 namespace tcosim::workload {
 
-/// Layers, each a list of blocks. Like blocks are kept once, with their number.
+/// A stack of layers, each a list of blocks. Identical blocks are stored once, with a count.
 struct LayerStack {
-  /// The distinct blocks that layers have at one place of their list.
+  /// The distinct blocks at one position in a layer (such as the MLP's), each with its number of layers.
   using Slot = std::vector<std::pair<Block, std::int64_t>>;
 
   std::int64_t layers = 0;
@@ -27,16 +27,16 @@ struct Transformer {
   std::optional<std::int64_t> longest_context;
 
   std::int64_t vocabulary = 0;
-  /// Of the token table, if that is projected to `width`.
+  /// The width of the embedding table, if it is projected to `width`.
   std::optional<std::int64_t> table_width;
   bool tied_embeddings = false;
-  /// Rows of learned tables that are added to each token's.
+  /// The rows of the learned position and token-type embeddings.
   std::int64_t positions = 0;
   std::int64_t token_types = 0;
-  /// The parameters of each stack's learned bias by distance, as in T5.
+  /// The parameters of each stack's learned relative position bias, as in T5.
   std::int64_t distance_biases = 0;
 
-  /// Square images are cut into patches, and a class token joins them.  A model of text has none.
+  /// A vision transformer's input: a square image cut into patches, plus a class token.
   struct Image {
     std::int64_t side = 0;
     std::int64_t patch = 1;
@@ -48,25 +48,25 @@ struct Transformer {
   std::optional<Image> image;
   QuantScheme table_scheme;
 
-  /// The head that scores the vocabulary.
+  /// The language-model head, which computes logits over the vocabulary.
   struct LmHead {
-    /// Fewer than the table's in some draft models; 0 if the model has no such head.
+    /// The head's vocabulary: smaller than the embedding's in some draft models; 0 if there is no LM head.
     std::int64_t tokens = 0;
-    /// As in BERT: a dense layer and a norm come first, and the scores have a bias.
+    /// As in BERT: a dense layer and a norm come first, and the logits have a bias.
     bool has_transform = false;
     QuantScheme scheme;
   } lm_head;
-  /// What one token of each sequence is projected to; 0 for nothing.
+  /// The output width of the pooler, which projects one token of each sequence; 0 if there is no pooler.
   std::int64_t pooled_width = 0;
   bool pooled_has_bias = false;
-  /// The head that scores labels, for each token or else for each sequence.
+  /// The classification head, applied per token or per sequence.
   struct Classifier {
     std::int64_t labels = 0;
     bool has_bias = true;
     bool for_each_token = false;
   } classifier;
-  /// An EAGLE draft first projects so many vectors of `width` to one. From EAGLE-3 on, its attention reads
-  /// the token's embedding beside the result.
+  /// An EAGLE draft model first projects `fused_states` concatenated vectors of `width` down to one. From
+  /// EAGLE-3 on, its attention reads the token's embedding as well as that result.
   std::int64_t fused_states = 0;
   bool attends_to_embedding = false;
 
@@ -82,16 +82,16 @@ struct Transformer {
   bool trains_with_dropout = false;
 
   bool is_decoder() const { return encoder.layers == 0; }
-  /// Whether it can be served token by token.
+  /// Whether the model can be served token by token.
   bool generates() const { return is_decoder() && lm_head.tokens > 0; }
   std::int64_t layers() const { return encoder.layers + decoder.layers; }
   const LayerStack& main_stack() const { return is_decoder() ? decoder : encoder; }
-  /// The most that any layer has.
+  /// The largest number of experts in any layer.
   std::int64_t experts() const;
-  /// Whether so many chips can take equal shares of every layer's heads.
+  /// Whether every layer's heads split evenly over `chips` tensor-parallel chips.
   bool heads_divide_by(std::int64_t chips) const;
 
-  /// What one request keeps on one chip, for all the layers: its KV cache in the type `cache`, and any
+  /// The bytes that one request holds on one chip, over all layers: its KV cache in the type `cache`, and any
   /// recurrent state.
   Bytes request_state(const StateLengths& lengths, const Mesh& mesh, ElementType cache) const;
   /// The parameters of the experts that a token does not choose.

@@ -107,8 +107,8 @@ const Attribute* Call::attribute(std::string_view name) const {
 }
 
 void Call::note_unread() const {
-  // These change values or rounding, or repeat what shapes say. Rules read some of them only where they
-  // matter.
+  // These attributes affect only values or rounding, or repeat what shapes say, so they may go unread. Rules
+  // read some of them only where they matter.
   static const std::vector<std::string> inert = split(
       "activation_alpha activation_beta activations align_corners allowzero alpha antialias approximate "
       "auto_pad axis beta "

@@ -17,19 +17,20 @@ inline constexpr std::size_t most_axes = 16;
 struct Value {
   Shape shape;
   DataType type;
-  /// The narrower type in which it lies in memory, if it was dequantised.
+  /// The quantised type in which the tensor is stored, if it was dequantised.
   std::optional<ElementType> stored;
   std::optional<Numbers> numbers;
-  /// `outside` for a constant: weights, and whatever follows from them and from shapes.
+  /// The operator that produces the tensor. `outside` for a constant: a weight, or anything computed only
+  /// from weights and shapes.
   OperatorGraph::Id producer = OperatorGraph::outside;
-  /// The weights that a constant is made from.
+  /// The weights that a constant is made from, as indices into `Trace::weights`.
   std::set<std::size_t> weights;
-  /// Nodes' constants from which it was computed. They are weights too if it is a matrix or a table.
+  /// The `Constant` nodes behind this value. They count as weights if it is used as a matrix or table.
   std::set<std::size_t> sources;
-  /// Of weights that are quantised in blocks, with their scales and zero points.
+  /// The format of block-quantised weights, including their scales and zero points.
   std::optional<WeightFormat> blocks;
   bool follows_shapes = false;
-  /// Of a sequence, which is otherwise empty.
+  /// The tensors of an ONNX sequence; empty for any other value.
   std::vector<Value> members;
 
   bool is_constant() const { return producer == OperatorGraph::outside; }
@@ -39,12 +40,13 @@ struct Value {
   const WeightFormat& format() const { return blocks.has_value() ? *blocks : plain_format(stored_type()); }
 };
 
-/// One walk through a file's graph, with a size for every axis.
+/// The state of one shape-inference pass over a file's graph, with a concrete size for every axis.
 struct Trace {
   struct Weight {
-    /// 0 once an operator has counted them.
+    /// The weight's elements, or 0 once an operator has counted them as its parameters.
     std::int64_t uncounted;
-    /// A node's constant may be a weight or a table of the exporter's. It counts only if it is used as it is.
+    /// False for a `Constant` node, which may be a weight or just a table that the exporter made. It counts
+    /// as parameters only if it is used unchanged.
     bool is_initializer;
   };
 
@@ -54,19 +56,19 @@ struct Trace {
   std::vector<Weight> weights;
   std::set<std::string> assumptions;
 
-  /// Throws if its size or its type is beyond us.
+  /// Makes a tensor. Throws if it is too large or its type is not supported.
   Value tensor(const std::string& name, Shape shape, std::int64_t type) const;
-  /// Makes it a weight, unless it is a single number or an index.
+  /// Registers the value as a weight, unless it is a scalar or an index.
   void add_weight(Value& value, bool is_initializer);
 };
 
-/// A shape depends on numbers that only running the model would give.
+/// Thrown when a shape depends on values that are known only at run time.
 class UnknownNumbers : public InputError {
  public:
   using InputError::InputError;
 };
 
-/// One node, as its rule sees it. Whatever a rule asks for is checked here, so that rules read plainly.
+/// One ONNX node, as its rule sees it. The accessors validate what they return, so rules need few checks.
 class Call {
  public:
   using Inputs = std::vector<const Value*>;
@@ -81,35 +83,35 @@ class Call {
 
   bool has(std::size_t input) const { return input < inputs_.size() && inputs_[input] != nullptr; }
   const Value& operator[](std::size_t input) const;
-  /// Those that are given.
+  /// The inputs that are present, without omitted optional ones.
   Inputs inputs() const;
   const Value& with_rank(std::size_t input, std::int64_t least, std::int64_t most = most_axes) const;
   const Numbers& numbers(std::size_t input) const;
 
   const Attribute* attribute(std::string_view name) const;
-  /// After its rule has run: notes the attributes that it did not read, but for those known to change
-  /// nothing.
+  /// Called after the rule: reports attributes that it did not read, except those known to have no effect.
   void note_unread() const;
   std::int64_t integer(std::string_view name, std::int64_t fallback) const;
   std::string text(std::string_view name, std::string_view fallback) const;
-  /// Later opsets give many lists as inputs, where earlier ones had attributes.
+  /// An integer list from the attribute `name`, or else from `input`, where later opsets put many such lists.
   Shape list(std::string_view name, std::size_t input = SIZE_MAX, Shape fallback = {}) const;
-  /// Counted from the front.
+  /// Checks an axis, and converts a negative one to its index from the front.
   std::int64_t axis(std::int64_t given, std::int64_t rank) const;
 
-  /// The product, which must be within the limit on sizes.
+  /// The element count of these dimensions. Throws if it is over the size limit.
   std::int64_t count(std::span<const std::int64_t> sides) const;
   std::int64_t count(const Shape& shape, std::int64_t first, std::int64_t last) const;
   Shape broadcast(const Shape& a, const Shape& b) const;
 
-  /// Adds an operator that reads `reads` and counts the weights in `holds` too. Returns its result.
+  /// Adds an operator with the inputs `reads`, and returns its result. Weights in `reads` and `holds` count
+  /// as its parameters.
   Value emit(Operator op, const Inputs& reads, const Inputs& holds, Shape shape) const;
-  /// A step of these operands; or, if all are constants, another constant.
+  /// Adds a primitive on these operands, or folds it to a constant if they are all constants.
   Value step(Primitive kind, const Inputs& operands, Shape shape) const;
-  /// The constant that follows from these.
+  /// Constant folding: a constant derived from these operands, which tracks the weights behind them.
   Value fold(const Inputs& operands, Shape shape) const;
   Value view(const Value& of, Shape shape) const { return step(Primitive::View, {&of}, std::move(shape)); }
-  /// Sets the result at that position, if the node names one.
+  /// Sets the node's output at that index, if the node names one.
   void give(Value value, std::size_t output = 0) const;
 
  private:
@@ -119,7 +121,7 @@ class Call {
   mutable std::set<const Attribute*> read_;
 };
 
-/// Saturates, as the ends of slices are often the largest integer.
+/// Converts with saturation, because the end of a slice is often INT64_MAX.
 std::int64_t to_integer(double number);
 
 /// Steps through the positions of a shape, the last axis fastest. Returns false after the last.
@@ -127,7 +129,7 @@ bool advance(Shape& position, const Shape& shape);
 /// The number at a position, with broadcasting.
 double number_at(const Numbers& numbers, const Shape& shape, const Shape& position);
 
-/// Fills a small result with `at(position)`.
+/// Computes the values of a small constant, as `at(position)`. Does nothing for other tensors.
 template <class At>
 void evaluate(Value& result, At at) {
   if (!result.is_constant() || result.elements() > small_tensor_limit) return;

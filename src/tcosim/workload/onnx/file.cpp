@@ -69,7 +69,7 @@ Declared convert(const proto::ValueInfoProto& info) {
   return declared;
 }
 
-/// What a node reads, with what its branches do.
+/// Appends the names of the tensors that a node reads, including those read in its subgraphs.
 void list_reads(const GraphNode& node, std::vector<std::string_view>& names) {
   names.insert(names.end(), node.inputs.begin(), node.inputs.end());
   for (const auto& [key, attribute] : node.attributes)
@@ -94,7 +94,7 @@ std::vector<std::string> newer_field(const Message& message, int number) {
   return values;
 }
 
-/// What tells apart functions of one name.
+/// The overload id, which distinguishes functions of the same name.
 template <class Message>
 std::string overload_of(const Message& message, int number) {
   const std::vector<std::string> values = newer_field(message, number);
@@ -121,7 +121,7 @@ class Reader {
     }
   }
 
-  /// Inside a function, the caller's names and attributes stand for the formal ones.
+  /// Maps a function's formal names and attributes to the caller's, for inlining.
   struct Scope {
     std::string prefix;
     std::map<std::string, std::string> actual;
@@ -207,7 +207,7 @@ class Reader {
     add_nodes(function.node(), scope, nodes);
   }
 
-  /// The standard asks for this order, but edited files do not always keep it.
+  /// Sorts nodes topologically. ONNX requires this order, but edited files do not always keep it.
   std::vector<GraphNode> in_order(std::vector<GraphNode> nodes) const {
     std::unordered_map<std::string_view, std::size_t> makers;
     for (std::size_t id = 0; id < nodes.size(); ++id)
@@ -248,7 +248,7 @@ class Reader {
 
 std::optional<DataType> data_type(std::int64_t code) {
   using enum ElementType;
-  // Numbers, because older headers do not name the narrow types.
+  // The codes are numeric because older ONNX headers do not name the narrow types.
   static const std::map<std::int64_t, DataType> types{
       {1, {Fp32}},     {2, {Int8}},     {3, {Int8}},  {4, {Int16}}, {5, {Int16}},  {6, {Int32}},
       {7, index_type}, {9, index_type}, {10, {Fp16}}, {11, {Fp64}}, {12, {Int32}}, {13, index_type},
@@ -269,7 +269,7 @@ File read(const std::filesystem::path& path) {
         where, "this has no graph with nodes: it appears to be cut off, or protobuf data of another kind");
   for (const proto::OperatorSetIdProto& set : model.opset_import())
     if (set.domain().empty() || set.domain() == "ai.onnx") file.opset = set.version();
-  // The opsets follow the graph.
+  // The opsets are stored after the graph, so a truncated file may lack only them.
   if (model.opset_import_size() == 0 && model.ir_version() >= 3)
     throw InputError(where, "this appears to be an ONNX model that is cut off: it names no opset");
   file.graph = Reader(model, where).graph(model.graph(), {});

@@ -16,24 +16,24 @@ namespace tcosim::workload::onnx {
 using Shape = std::vector<std::int64_t>;
 using Numbers = std::vector<double>;
 
-/// Larger tensors hold weights or activations, on which no shape depends.
+/// Values are tracked only for tensors up to this size. No shape depends on larger ones.
 inline constexpr std::int64_t small_tensor_limit = 1024;
 
 struct DataType {
   ElementType element = ElementType::Fp32;
-  /// Positions, sizes and truths, which are never weights.
+  /// Whether it holds indices, sizes or booleans, which are never weights.
   bool is_index = false;
 };
 inline constexpr DataType index_type{ElementType::Int32, true};
 
-/// By the number that ONNX gives it. Nothing for strings, complex numbers and types yet to come.
+/// The type for an ONNX data type code. None for strings, complex numbers and unknown codes.
 std::optional<DataType> data_type(std::int64_t code);
 
 struct Literal {
   std::string name;
   std::int64_t type = 0;
   Shape shape;
-  /// Only of a small tensor whose data is in the file.
+  /// The values, only for a small tensor whose data is in the file.
   std::optional<Numbers> numbers;
 };
 
@@ -60,17 +60,17 @@ struct Attribute {
 
 struct GraphNode {
   std::string name;
-  /// Empty for the standard's own.
+  /// Empty for standard ONNX operators.
   std::string domain;
   std::string type;
-  /// An empty name is an option left out.
+  /// An empty name is an omitted optional input or output.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::map<std::string, Attribute, std::less<>> attributes;
 };
 
 struct Graph {
-  /// Each comes after those whose results it reads.
+  /// In topological order.
   std::vector<GraphNode> nodes;
   std::vector<Literal> initializers;
   std::vector<Declared> inputs;
@@ -84,7 +84,7 @@ struct File {
   Graph graph;
 };
 
-/// Calls of the file's own functions are replaced by their bodies.
+/// Reads an ONNX file, and inlines its local functions.
 File read(const std::filesystem::path& path);
 
 }  // namespace tcosim::workload::onnx

@@ -38,7 +38,7 @@ void list_unknown(const Graph& graph, std::set<std::string>& unknown) {
   }
 }
 
-/// Follows a file's graph for one batch.
+/// Infers shapes through a file's graph for one batch size, and builds the operator graph.
 class Tracer {
  public:
   Tracer(const File& file, const GraphInputs& inputs, std::int64_t batch)
@@ -62,7 +62,7 @@ class Tracer {
 
   const std::set<std::string>& assumptions() const { return trace_.assumptions; }
 
-  /// The type in which most products are done, or else that of the first input.
+  /// The type in which most MACs are done, or else that of the first input.
   ElementType main_type() const {
     EnumArray<ElementType, double> macs;
     if (!input_types_.empty()) macs[input_types_[0]] = 0.5;
@@ -122,7 +122,7 @@ class Tracer {
     for (const Declared& output : branch->graphs[0].outputs) call.give(value_of(output), position++);
   }
 
-  /// For a node that only moves elements, the shapes that the file states will do.
+  /// If a data-movement node's shapes cannot be inferred, it takes those that the file declares.
   bool use_declared_shapes(const Call& call, const Graph& graph) {
     static const std::map<std::string_view, Primitive> kinds{
         {"Expand", Primitive::View},  {"Pad", Primitive::Copy},   {"Reshape", Primitive::View},
@@ -150,7 +150,8 @@ class Tracer {
   std::map<std::string_view, const Declared*> declared_;
 };
 
-/// Some exporters name the batch axis, but write its size into a reshape.
+/// Whether the graph accepts another batch size. Some exporters name the batch axis, but hard-code its size
+/// in a reshape.
 bool follows_batch(const File& file, const GraphInputs& inputs) {
   if (!inputs.has_batch_axis()) return false;
   try {

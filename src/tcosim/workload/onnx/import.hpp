@@ -6,8 +6,8 @@
 
 namespace tcosim::workload {
 
-/// Reads an ONNX model, of which it needs no weights, and fuses its graph. `axes` give sizes to the named
-/// axes of its inputs, other than the batch.
+/// Reads an ONNX model and fuses its graph. The weight data is not needed. `axes` give sizes to the named
+/// axes of the inputs, other than the batch.
 Model import_onnx(const std::filesystem::path& path, Axes& axes);
 
 }  // namespace tcosim::workload

@@ -15,8 +15,8 @@ bool mentions(std::string_view name, std::initializer_list<std::string_view> wor
   return std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != name.npos; });
 }
 
-/// The names and numbers that an axis is the sum of, as in `past_length + 1`, spelt so that `--arg` can give
-/// them. An axis with no name takes one from its tensor.
+/// Splits an axis such as `past_length + 1` into its terms, spelt so that `--arg` can set them. An unnamed
+/// axis is named after its tensor.
 std::vector<std::string> terms_of(const Declared& tensor, std::size_t position, const Declared::Axis& axis) {
   if (axis.size) return {std::to_string(*axis.size)};
   const bool is_named =
@@ -40,7 +40,8 @@ const std::vector<Declared::Axis>& axes_of(const Declared& tensor) {
   return tensor.axes ? *tensor.axes : none;
 }
 
-/// The tensors that nodes read where they take weights. For `MatMul`, only a matrix would be one.
+/// The tensors that nodes read as weight operands. The flag is set for `MatMul`, whose operand is a weight
+/// only if it is 2-D.
 std::map<std::string_view, bool> weight_positions(const Graph& graph) {
   std::map<std::string_view, bool> needs_matrix;
   for (const GraphNode& node : graph.nodes) {
@@ -102,7 +103,7 @@ void GraphInputs::find_batch_axes() {
     std::size_t position = 0;
     for (const Declared::Axis& axis : axes_of(*input.declared)) {
       const std::string name = terms_of(*input.declared, position, axis)[0];
-      // Recurrent layers take time first.
+      // Recurrent layers are time-major, so their batch axis is the second.
       if (mentions(name, {"batch"}) || (name == "n" && position == 1 && leading.empty()))
         batch_axes_.insert(name);
       // Exporters make up a different name for the same axis of each input.

@@ -18,12 +18,12 @@ class GraphInputs {
     bool is_weight;
   };
 
-  /// Throws if an axis has no value. The file must outlive it.
+  /// Throws if an axis has no value. `file` must outlive this object.
   GraphInputs(const File& file, Axes& axes, std::vector<std::string>& assumptions);
 
   const std::vector<Input>& all() const { return inputs_; }
   bool has_batch_axis() const { return !batch_axes_.empty(); }
-  /// Nothing if it has an axis that no input has.
+  /// A tensor's concrete shape; none if it has a named axis that no input has.
   std::optional<Shape> shape_of(const Declared& tensor, std::int64_t batch) const;
 
  private:

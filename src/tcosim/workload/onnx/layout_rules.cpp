@@ -14,7 +14,7 @@ Shape first_axes(std::int64_t count) {
   return axes;
 }
 
-/// Fills a small result from the position of `source` that `where` turns each of its own into.
+/// Computes a small constant's values from `source`. `where` maps a result position to a source position.
 template <class Where>
 void rearrange(Value& result, const Value& source, Where where) {
   if (!source.numbers || source.elements() == 0) return;
@@ -54,7 +54,7 @@ void constant_of_shape(const Call& call) {
   Value result = call.trace.tensor(call.node.name, call.list({}, 0), filler.type);
   if (filler.numbers && !filler.numbers->empty())
     evaluate(result, [number = filler.numbers->front()](const Shape&) { return number; });
-  // Files without their weights make them so.
+  // Files exported without weights use this operator in their place.
   result.follows_shapes = call[0].follows_shapes;
   if (!result.follows_shapes) call.trace.add_weight(result, false);
   call.give(std::move(result));
@@ -92,7 +92,8 @@ void range(const Call& call) {
 void identity(const Call& call) {
   const bool drops = call.node.type == "Dropout" && call.has(2) && call[2].numbers != Numbers{0};
   Value result = drops ? call.step(Primitive::Clamp, {&call[0]}, call[0].shape) : call[0];
-  // Exporters store equal weights once, and copy them like this. Tied weights share a name instead.
+  // Exporters store equal weights once and copy them with Identity, so count the copy. Tied weights share a
+  // name instead.
   if (call.node.type == "Identity" && !result.weights.empty()) call.trace.add_weight(result, true);
   call.give(std::move(result));
   call.give({call[0].shape, index_type}, 1);
@@ -167,7 +168,7 @@ void tile(const Call& call) {
   give_repeated(call, std::move(shape));
 }
 
-/// Every `steps`th element from `starts` on.
+/// A strided slice of input 0: every `steps`th element from `starts` on.
 Value part_of(const Call& call, Shape shape, const Shape& starts, const Shape& steps) {
   Value result = call.view(call[0], std::move(shape));
   rearrange(result, call[0], [&](Shape position) {
@@ -204,7 +205,7 @@ void slice(const Call& call) {
   call.give(part_of(call, std::move(shape), origin, stride));
 }
 
-/// Input 0 in parts of these lengths. If there are none, they are `most` long until the axis runs out.
+/// Splits input 0 along `axis` into parts of these lengths, or of length `most` if `lengths` is empty.
 std::vector<Value> cut(const Call& call, std::int64_t axis, Shape lengths, std::int64_t most) {
   const Value& x = call[0];
   if (lengths.empty()) {
@@ -271,7 +272,7 @@ void concat(const Call& call) {
   call.give(std::move(result));
 }
 
-/// The result of picking rows of `width` elements from input 0, by the numbers of input 1.
+/// Gathers rows of `width` elements from input 0, at the indices in input 1.
 Value pick(const Call& call, Shape shape, std::int64_t width) {
   const Value& table = call[0];
   const Value& ids = call[1];

@@ -8,15 +8,15 @@ namespace {
 
 using enum Primitive;
 
-/// Of the operands at one position.
+/// Computes one element of a constant result from the operands' elements at that position.
 using ConstantFolding = double (*)(const Numbers& x);
 
 struct Pointwise {
   const char* name;
   Primitive kind;
-  /// With a function, the operands that it needs.
+  /// The number of operands that `function` needs.
   std::size_t operands = 1;
-  /// Only for those through which exporters compute shapes.
+  /// Set only for operators that exporters use to compute shapes.
   ConstantFolding function = nullptr;
   bool gives_truth = false;
 };
@@ -67,7 +67,7 @@ constexpr auto table = std::to_array<Pointwise>({
 });
 // clang-format on
 
-/// The cheaper step that an operator comes to with these operands, some of which it may drop.
+/// Strength reduction, such as x * x to a square: returns the cheaper primitive, and may drop operands.
 Primitive simplify(const Call& call, Primitive kind, Call::Inputs& operands) {
   if (kind == Divide && call[1].is_constant()) return Multiply;
   if (kind == Multiply && operands.size() == 2 && operands[0] == operands[1]) {
@@ -159,7 +159,7 @@ void dequantise(const Call& call) {
   call.give(std::move(result));
 }
 
-/// At inference its statistics fold into its scale and bias. In training it finds them over each channel.
+/// In inference, the statistics fold into a scale and a bias. In training, they are computed per channel.
 void batch_norm(const Call& call) {
   const Value& x = call.with_rank(0, 1);
   if (call.integer("training_mode", 0) != 0 && !x.is_constant()) {

@@ -7,14 +7,14 @@
 namespace tcosim::workload::onnx {
 namespace {
 
-/// `batch` products of [m, k] and [k, n].
+/// The dimensions of `batch` matmuls of [m, k] by [k, n].
 struct Sides {
   std::int64_t batch = 1;
   std::int64_t m = 1;
   std::int64_t n = 1;
   std::int64_t k = 1;
 
-  /// An axis of the result, with its length in each operand.
+  /// Folds an axis of the result into `batch`, `m` or `n`, given its length in each operand.
   void add(std::int64_t in_a, std::int64_t in_b) {
     (in_a == in_b ? batch : in_b == 1 ? m : n) *= std::max(in_a, in_b);
   }
@@ -27,8 +27,7 @@ Value multiply(const Call& call, const Value& a, const Value& b, Sides sides, Sh
   Operator op = batched_matmul(call.node.name, sides.batch, sides.m, sides.n, sides.k);
   set_types(op, a, b);
   if (a.is_constant()) {
-    // The model asks for it at every run, as for the angles of rotary positions, but only once for all
-    // samples.
+    // A matmul of constants, as for RoPE angles, runs in every pass, but only once for the whole batch.
     op.batch_size.clear();
     call.trace.graph.add(std::move(op), {a.producer, b.producer});
     return call.fold({&a, &b}, std::move(shape));
@@ -42,7 +41,7 @@ Value multiply(const Call& call, const Value& a, const Value& b, Sides sides, Sh
   return call.emit(std::move(op), {&a}, {&b}, std::move(shape));
 }
 
-/// As NumPy does it, after any transposes of the last two axes.
+/// A matmul with NumPy's broadcasting, after any transposes of the last two axes.
 Value matrix_product(const Call& call, const Value& a, const Value& b) {
   call.require(a.rank() > 0 && b.rank() > 0, "it multiplies a single number");
   Shape left = a.rank() == 1 ? Shape{1, a.shape[0]} : a.shape;
@@ -98,7 +97,7 @@ void packed_matmul(const Call& call) {
   give_with_bias(call, matrix_product(call, call[0], weights), 5);
 }
 
-/// One letter for each axis. Those that `...` stands for get digits, counted from the last.
+/// Expands `...` in an einsum term into one digit per axis, counted from the last.
 std::string spell_out(std::string term, std::int64_t unnamed) {
   const std::size_t dots = term.find("...");
   if (dots == std::string::npos) return term;
@@ -152,7 +151,8 @@ void einsum(const Call& call) {
   call.give(call.emit(reduction(call.node.name, sides.m, sides.k, 1), {&call[0]}, {}, std::move(shape)));
 }
 
-/// One product takes all the inputs at once. Then each step multiplies the state, and works the gates.
+/// RNN, GRU or LSTM. One matmul projects the inputs of all time steps. Each step then multiplies the hidden
+/// state and applies the gates.
 void recurrent(const Call& call, std::int64_t gates, const ChainWork& cell) {
   const Value& x = call.with_rank(0, 3, 3);
   const Value& input_weights = call.with_rank(1, 3, 3);

@@ -6,7 +6,7 @@
 namespace tcosim::workload::onnx {
 namespace {
 
-/// Of the numbers of a whole small tensor, for the reductions through which exporters compute shapes.
+/// Constant-folds a whole-tensor reduction, of the kinds that exporters use to compute shapes.
 std::optional<Numbers> reduce_all(std::string_view type, const Numbers& x) {
   if (x.empty()) return std::nullopt;
   if (type == "ReduceProd") return Numbers{std::accumulate(x.begin(), x.end(), 1.0, std::multiplies())};

@@ -18,13 +18,13 @@ constexpr std::uint64_t kept_limit = 64 << 20;
 /// Two bytes of a file can become an object of hundreds, so size alone does not bound the memory.
 constexpr std::uint64_t part_limit = 4'000'000;
 constexpr int depth_limit = 64;
-/// Protobuf refuses what lies deeper.
+/// Protobuf's own limit on nesting.
 constexpr int protobuf_depth = 100;
 
 /// The messages on the way to a tensor's data. `Data` is dropped, and `Other` kept whole.
 enum class Message : std::uint8_t { Model, Graph, Node, Attribute, Tensor, Data, Other };
 
-/// By the field numbers of onnx.proto.
+/// What a field of `parent` holds, by the field numbers of onnx.proto.
 Message content_of(Message parent, std::uint64_t field) {
   using enum Message;
   switch (parent) {
@@ -41,7 +41,7 @@ void append_varint(std::string& bytes, std::uint64_t value) {
   bytes += static_cast<char>(value);
 }
 
-/// The messages and strings within these bytes, at most: text or numbers that look like messages count too.
+/// An upper bound on the messages and strings in these bytes: data that only looks like a message counts too.
 std::uint64_t parts_in(std::string_view bytes, int depth) {
   google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                                 static_cast<int>(bytes.size()));
@@ -132,7 +132,7 @@ class Skimmer {
       const std::uint64_t tag = varint(end);
       const std::uint64_t wire = tag & 7;
       if (tag < 8 || (wire > 2 && wire != 5)) fail(false);
-      // A number, or else a length.
+      // A varint's value, or else the field's length in bytes.
       const std::uint64_t value = wire == 1 ? 8 : wire == 5 ? 4 : varint(end);
       if (wire != 0 && value > end - at_) fail(end == size_);
       const Message content = wire == 2 && value >= large_field ? content_of(kind, tag >> 3) : Message::Other;

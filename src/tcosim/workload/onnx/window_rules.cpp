@@ -20,7 +20,7 @@ struct Window {
   std::int64_t span() const { return dilation * (filter - 1) + 1; }
 };
 
-/// Depth, height and width. Those that the tensor lacks are 1.
+/// The windows along depth, height and width. An axis that the tensor lacks has size 1.
 using Windows = std::array<Window, 3>;
 
 Windows read_windows(const Call& call, const Shape& filter) {
@@ -72,8 +72,8 @@ Shape result_shape(const Call& call, const Windows& windows, std::int64_t channe
   return shape;
 }
 
-/// Kernels pad both ends alike and have no depth. So the image grows by what is lopsided, and each result
-/// along the depth is one more image.
+/// The kernels are 2-D and pad symmetrically. So asymmetric padding enlarges the image, and each output
+/// position along the depth counts as one more image in the batch.
 kernel::Sizes image_sizes(const Call& call, const Windows& windows) {
   kernel::Sizes sizes{{"batch", call[0].shape[0] * windows[0].output}};
   for (const auto& [side, w] :
@@ -123,8 +123,8 @@ void conv(const Call& call, std::size_t weights, std::size_t bias) {
                      filters.shape[0], bias));
 }
 
-/// Each phase of the stride is an ordinary convolution of the input, so no zeros are multiplied. Where the
-/// stride does not divide the filter, each tap is a phase, and a sum gathers them.
+/// Runs a transposed convolution as one ordinary convolution per phase of the stride, so no zeros are
+/// multiplied. If the stride does not divide the filter size, each tap is a phase, and a reduction sums them.
 void conv_transpose(const Call& call) {
   const Value& x = call.with_rank(0, 3, 5);
   const Value& filters = call.with_rank(1, x.rank(), x.rank());

@@ -16,13 +16,14 @@ constexpr EnumArray<TimeUnit, std::string_view> unit_names{
 constexpr EnumArray<DateOrder, std::string_view> order_words{
     {"", " with the month first", " with the day first", " with the year first"}};
 
-/// With zones, a year's arrivals may fall on a few more dates than the year has.
+/// With time zones, a year of arrivals may cover a few more dates than the year has.
 constexpr std::size_t date_limit = 370;
 constexpr std::string_view over_a_year = "the arrivals span over a year";
 constexpr std::string_view ask_for_unit =
     "give the unit with the workload's key 'trace_time_unit': s, ms, us, ns, min, h or day";
 
-/// Fewer requests than this say nothing about their unit by their rate, or about their kind by their order.
+/// Below this many requests, the rate says nothing about the time unit, nor the ordering about whether the
+/// values are arrivals or durations.
 constexpr std::size_t telling_count = 20;
 /// A mean gap of more seconds than this is more likely to be in milliseconds.
 constexpr double longest_likely_gap = 120;
@@ -89,7 +90,7 @@ double ArrivalReader::read_timestamp(const CsvRow& row) {
     date_indices_.push_back(index_of(*stamp.date, row));
     return stamp.seconds;
   }
-  // A clock with no date starts again, so each time is taken to be the one nearest to the row before.
+  // A time with no date wraps around, so take the reading nearest to the previous row.
   return last_ = stamp.seconds + stamp.period * std::round((last_ - stamp.seconds) / stamp.period);
 }
 
@@ -138,7 +139,8 @@ DateOrder ArrivalReader::choose_date_order() const {
 }
 
 void ArrivalReader::refuse_durations(std::span<const Request> requests) const {
-  // Logs are in rough order of time, so nearly all of one half come after their twins in the other half.
+  // Logs are roughly sorted by time, so row i of the second half is nearly always later than row i of the
+  // first. Durations show no such trend.
   const std::size_t half = requests.size() / 2;
   double later = 0;
   for (std::size_t i = 0; i < half; ++i) {
@@ -179,11 +181,11 @@ ArrivalReader::Unit ArrivalReader::choose_unit(std::span<const Request> requests
       ask("seconds or milliseconds");
     return {Millisecond, ", as in Mooncake's traces"};
   }
-  // So may a table that was made from such JSON.
+  // A CSV converted from such JSON may be in milliseconds too.
   if (has_column("inputlength") && are_whole && is_telling && gap >= shortest_likely_gap)
     ask("seconds or milliseconds");
-  // Spreadsheets store dates as days since 1900, here from 2017 to 2036. Azure's times are dates, so there a
-  // number is one.
+  // Spreadsheets store dates as days since 1900; this range is 2017 to 2036. Azure's TIMESTAMP column holds
+  // dates, so a number there is such a day count.
   if (least > 43'000 && most < 50'000) {
     if (heading() == "TIMESTAMP" && most - least < 31) return {Day, ", as a spreadsheet counts them"};
     if (!are_whole && most - least < 366) ask("seconds or a spreadsheet's days");

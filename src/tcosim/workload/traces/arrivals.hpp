@@ -16,13 +16,13 @@ class ArrivalReader {
   /// `table` gives the file's name and header.
   ArrivalReader(const Csv& table, const TraceColumns& columns, const TraceFormat& format, bool is_json);
 
-  /// The raw value for a request's row.
+  /// Parses a request's time into a raw value, whose unit is not known yet.
   double read(const CsvRow& row);
-  /// For the row of a request that is left out: its gap still delays those that follow.
+  /// Accounts for a skipped request, whose inter-arrival gap still delays those that follow.
   void skip(const CsvRow& row);
 
-  /// Takes the requests with their raw values, in the order of their rows, and gives each its seconds from
-  /// the earliest. Returns how the column was read, in words. Throws where that is in doubt.
+  /// Converts the raw values of `requests`, which are in row order, to seconds since the earliest. Returns a
+  /// description of how the column was read. Throws if that is ambiguous.
   std::string finish(std::span<Request> requests) const;
 
  private:
@@ -48,16 +48,16 @@ class ArrivalReader {
   /// Whether the column holds dates or clock times, and not numbers. The first row decides.
   std::optional<bool> is_text_;
   TimestampParser parser_;
-  /// That of the first timestamp.
+  /// The first timestamp's `Timestamp::period`, which all rows must share.
   std::optional<double> period_;
-  /// The last raw value, for gaps and for clocks that start again.
+  /// The previous raw value, for summing gaps and for clocks that wrap around.
   double last_ = 0;
-  /// The different dates, and for each request the index of its own.
+  /// The distinct dates, and each request's index into them.
   std::vector<DateReadings> dates_;
   std::vector<std::uint16_t> date_indices_;
-  /// The orders that can read every date so far.
+  /// The date orders that are consistent with every date so far.
   std::vector<DateOrder> orders_;
-  /// The second of the different dates, for a message.
+  /// The row with the second distinct date, quoted if the date order is ambiguous.
   CsvRow example_;
 };
 

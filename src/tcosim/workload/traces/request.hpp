@@ -8,7 +8,7 @@ namespace tcosim::workload {
 
 inline constexpr std::int64_t context_limit = 1 << 24;
 
-/// It takes 16 bytes, because a trace may hold tens of millions.
+/// One serving request. It is kept to 16 bytes because a trace may hold tens of millions.
 struct Request {
   Request() = default;
   /// Neither length may exceed `context_limit`.
@@ -17,7 +17,7 @@ struct Request {
         prompt_tokens(static_cast<std::int32_t>(prompt)),
         output_tokens(static_cast<std::int32_t>(output)) {}
 
-  /// From the first request's.
+  /// The time since the first request arrived.
   Seconds arrival;
   std::int32_t prompt_tokens = 0;
   std::int32_t output_tokens = 0;

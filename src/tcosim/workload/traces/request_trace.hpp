@@ -19,7 +19,7 @@ constexpr auto names_of(TimeUnit /*unused*/) {
 enum class DateOrder : std::uint8_t { Auto, MonthFirst, DayFirst, YearFirst };
 constexpr auto names_of(DateOrder /*unused*/) { return name_list("auto", "mdy", "dmy", "ymd"); }
 
-/// What a workload's keys say about its trace's file. The reader works out whatever is empty or `Auto`.
+/// The workload's `trace_*` keys. The reader infers whatever is empty or `Auto`.
 struct TraceFormat {
   std::string time_column;
   std::string gap_column;
@@ -45,7 +45,7 @@ class RequestTrace {
   const Request& front() const { return requests_.front(); }
   const Request& back() const { return requests_.back(); }
 
-  // These are worked out once, because every plan of a search asks for them.
+  // The means are precomputed, because a search needs them for every plan.
   double mean_prompt_tokens() const { return mean_prompt_tokens_; }
   double mean_output_tokens() const { return mean_output_tokens_; }
   /// The first request with the most tokens, prompt and output together.

@@ -18,14 +18,14 @@ using Formats = std::initializer_list<const char*>;
 /// Whether the whole text has this format.
 template <class Value>
 bool matches(const std::string& text, const char* format, Value& value) {
-  // The library fails if it meets the end of the text inside a field that could have been longer.
+  // The `date` library fails if the text ends inside a field that could be longer, so append a sentinel.
   std::istringstream stream(text + "|");
   date::from_stream(stream, format, value);
   return stream && stream.get() == '|' && stream.peek() == EOF;
 }
 
 std::optional<int> days_since_1970(const std::string& text, Formats formats) {
-  // %Y would take 24 for the year 24.
+  // %Y would read "24" as the year 24 AD, so reject early years.
   for (const char* format : formats)
     if (date::year_month_day day{}; matches(text, format, day) && day.year() >= date::year{1899})
       return date::sys_days(day).time_since_epoch().count();
@@ -37,7 +37,7 @@ std::optional<std::chrono::minutes> minutes_in_utc(std::string_view clock, std::
   std::string rest = replace_all(replace_all(lower_case(ending), "utc", ""), "gmt", "");
   std::erase(rest, ' ');
   if (rest.ends_with('z')) rest.pop_back();
-  // The library checks the ranges of a time only if it has a date, and takes the zone off then too.
+  // The `date` library checks a time's ranges and applies its zone only if it has a date, so supply one.
   const std::string text =
       fmt::format("1970-01-01 {}{}", clock, replace_all(replace_all(rest, "am", "AM"), "pm", "PM"));
   for (const char* format :
@@ -47,7 +47,7 @@ std::optional<std::chrono::minutes> minutes_in_utc(std::string_view clock, std::
   return std::nullopt;
 }
 
-/// Where the clock starts: at one or two digits before a colon.
+/// The offset at which the time of day starts: one or two digits before a colon.
 std::size_t find_clock(std::string_view text) {
   for (std::size_t colon = text.find(':'); colon != std::string_view::npos;
        colon = text.find(':', colon + 1)) {
@@ -72,7 +72,7 @@ std::optional<double> seconds_in(std::string_view text) {
                    "give seconds, or a date and time like 2023-11-16 18:17:03.98");
 }
 
-/// Reads a time less its seconds, which stood between `before` and `after`.
+/// Parses a timestamp to the minute, from the text `before` and `after` its seconds.
 std::optional<Timestamp> read_minute(std::string_view before, std::string_view after, std::size_t clock) {
   std::string_view day = trim(before.substr(0, clock));
   if (day.ends_with('T') || day.ends_with('t')) day.remove_suffix(1);

@@ -8,19 +8,19 @@
 
 namespace tcosim::workload {
 
-/// A date in days since 1970, under each order of day, month and year that can read it. A date that leaves no
-/// doubt, such as 2023-11-16, is the same under all. `Auto` has none.
+/// A date in days since 1970, under each order of day, month and year in which it is valid. An unambiguous
+/// date, such as 2023-11-16, is the same under all. The entry for `Auto` is empty.
 using DateReadings = EnumArray<DateOrder, std::optional<int>>;
 
 /// Reads `2023-11-16`, `11/16/2023`, `16.11.23` or `16 Nov 2023`.
 std::optional<DateReadings> parse_date(std::string_view text);
 
-/// A time in two parts, so that microseconds survive beside a date.
+/// A date and a time of day, kept apart so that microseconds are not lost to rounding.
 struct Timestamp {
   std::optional<DateReadings> date;
-  /// From the date's midnight in UTC.
+  /// Seconds since the date's midnight, in UTC.
   double seconds = 0;
-  /// The seconds after which a clock with no date starts again: a day or an hour. 0 if there is a date.
+  /// The period in seconds at which a time with no date wraps around: a day or an hour. 0 if there is a date.
   double period = 0;
 };
 
@@ -30,11 +30,11 @@ struct Timestamp {
 /// A trace has many rows in each minute, so the parser remembers the last minute that it read.
 class TimestampParser {
  public:
-  /// Throws an `InputError` that has no place.
+  /// Throws an `InputError` with no location, which the caller adds.
   Timestamp parse(std::string_view text);
 
  private:
-  /// The last time's text before and after its seconds, and what they came to.
+  /// The previous timestamp's text before and after its seconds, and the minute that it parsed to.
   std::string before_;
   std::string after_;
   std::optional<Timestamp> minute_;

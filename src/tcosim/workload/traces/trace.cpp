@@ -15,11 +15,11 @@ namespace tcosim::workload {
 namespace {
 
 constexpr std::uintmax_t gibibyte_limit = 8;
-/// The columns are chosen by so many rows, or by those in the first MiB if they are fewer.
+/// Columns are chosen from a sample: this many rows, or those in the first MiB if they are fewer.
 constexpr std::size_t sample_rows = 100;
 constexpr std::size_t sample_bytes = 1 << 20;
 constexpr std::size_t key_limit = 1000;
-/// Objects deeper than this in a line of JSON are not looked into.
+/// JSON objects nested deeper than this are ignored.
 constexpr int nesting_limit = 3;
 
 void check_line_count(std::size_t lines, const std::string& file) {
@@ -106,7 +106,7 @@ class TraceBuilder {
     ++left_out_.try_emplace(kind, Rows{0, line}).first->second.count;
   }
 
-  /// Describes a row that is no request; empty for one that is meant to be.
+  /// Why a row is not a request (a comment, a repeated header or a total); empty if it is meant to be one.
   std::string_view kind_of_other_row(const CsvRow& row) const {
     const auto cell = [&](int column) {
       return column >= 0 && column < std::ssize(row.cells) ? std::string_view(row.cells[column]) : "";
@@ -115,7 +115,7 @@ class TraceBuilder {
     const bool has_lengths = has_digit(columns_.prompt) && has_digit(columns_.output);
     const std::string_view first = cell(0);
     if (first.starts_with('#') && !is_spreadsheet_error(first)) {
-      // An id such as #17 starts a request, even if a cell of that is broken.
+      // A first cell such as #17 is a request id, even if another cell of the row is broken.
       const bool is_id = !columns_.reads(0) && !first.starts_with("# ") &&
                          (has_lengths || std::ranges::any_of(row.cells, is_spreadsheet_error));
       if (!is_id) return "starting with '#', taken for comments";
@@ -124,13 +124,13 @@ class TraceBuilder {
       return "repeating the header";
     const auto label = std::ranges::find_if_not(row.cells, &std::string::empty);
     if (label == row.cells.end() || is_digit(label->front())) return {};
-    // In a whole row, a word such as 'sum' may be a task's name, unless its column otherwise holds numbers.
+    // In a complete row, a word such as 'sum' may be a task's name, unless its column is otherwise numeric.
     const bool may_be_named =
         has_lengths && has_digit(columns_.time) && !is_digit(table_.rows[0].cells[0][0]);
     return !may_be_named && (labels_a_total(*label) || names_a_statistic(*label)) ? totals : "";
   }
 
-  /// Whether the last request is the sum of the others. That marks a total with any label, or none.
+  /// Whether the last row's lengths are the sums of the others, which marks a totals row whatever its label.
   bool ends_with_sums() const {
     std::int64_t prompts = 0;
     std::int64_t outputs = 0;
@@ -176,20 +176,20 @@ class TraceBuilder {
                        more > 0 ? fmt::format(" and {} more", more) : "");
   }
 
-  /// Its rows are the sample.
+  /// The header, and only the sampled rows.
   Csv table_;
   TraceColumns columns_;
   bool is_json_;
   std::optional<ArrivalReader> arrivals_;
   std::vector<Request> requests_;
-  /// That of the last request.
+  /// The line of the last request.
   int last_line_ = 0;
   std::map<std::string_view, Rows> left_out_;
 };
 
 TraceFile read_table(LineReader& reader, const std::string& file, const TraceFormat& format,
                      std::size_t lines) {
-  // If no row has headings for both lengths, the nearest thing to a header is refused for what it lacks.
+  // If no row names both lengths, take the most header-like row, so that the error can say what it lacks.
   std::optional<CsvHeader> header;
   for (int needed = 2; needed >= 0 && !header; --needed)
     header = find_header(reader.start(), [&](const CsvRow& row) {
@@ -233,8 +233,7 @@ nlohmann::json next_object(LineReader& reader, const std::string& file, std::siz
   return nullptr;
 }
 
-/// A value as a table's cell would hold it; empty if it is absent or a list. `timing.start` names a nested
-/// one.
+/// A JSON value as a CSV cell; empty if it is absent or a list. A dotted key, like `timing.start`, is nested.
 std::string cell_of(const nlohmann::json& object, const std::string& key) {
   const auto value = object.find(key);
   if (const std::size_t dot = key.find('.'); value == object.end() && dot != std::string::npos) {
@@ -245,7 +244,7 @@ std::string cell_of(const nlohmann::json& object, const std::string& key) {
   return value->is_string() ? value->get<std::string>() : value->dump();
 }
 
-/// Adds an object's keys that are new, with those of the objects in it, until there are too many.
+/// Adds an object's new keys to `keys`, nested ones included, stopping past `key_limit`.
 void add_keys(const nlohmann::json& object, const std::string& prefix, std::vector<std::string>& keys) {
   for (const auto& entry : object.items()) {
     const std::string key = prefix + entry.key();
@@ -297,7 +296,7 @@ TraceFile read_trace(const std::filesystem::path& path, const TraceFormat& forma
   const std::size_t lines = count_lines(path, trace_line_limit);
   check_line_count(lines, file);
   const std::string_view start = trim(reader.start());
-  // The second line counts too, so that JSON below a comment or a bracket is refused as JSON.
+  // Check the second line too, so that JSON after a comment or a bracket gets a JSON error.
   const bool is_json = start.starts_with('{') ||
                        trim(start.substr(start.find('\n') + 1)).starts_with("{\"") ||
                        (start.starts_with('[') && trim(start.substr(1)).starts_with('{'));

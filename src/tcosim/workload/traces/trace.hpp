@@ -13,17 +13,17 @@ namespace tcosim::workload {
 inline constexpr std::size_t trace_line_limit = 50'000'000;
 
 struct TraceFile {
-  /// At least one, in order of arrival, with the first at 0. With lengths only, all are at 0.
+  /// At least one request, sorted by arrival, with the first at time 0. Without a time column, all are at 0.
   RequestTrace requests;
-  /// For results: the columns and the unit that were read, the span, and the rows that were left out.
+  /// Notes for the user: the columns and time unit that were used, the time span, and the skipped rows.
   std::vector<std::string> notes;
 };
 
-/// Reads a table with a header, or JSON lines: the tokens of each prompt and output, and perhaps when it
-/// arrived. It holds only a few MiB of the file's text at a time.
+/// Reads a trace from CSV with a header, or from JSON lines: each request's prompt and output tokens, and
+/// optionally its arrival time. It streams the file, holding only a few MiB of text at a time.
 ///
-/// A row whose prompt or output has 0 tokens is left out, as that is how logs record a request that failed.
-/// So are comments and totals.
+/// A row with 0 prompt or output tokens is skipped, as that is how logs record a failed request. So are
+/// comments and totals.
 TraceFile read_trace(const std::filesystem::path& path, const TraceFormat& format = {});
 
 /// Reads each trace once, however many workloads and variants of a study name it.

@@ -13,15 +13,15 @@
 namespace tcosim::workload {
 namespace {
 
-/// Each list is of words with a space between them.
+/// Space-separated words.
 using WordList = std::string_view;
 
 bool is_among(std::string_view word, WordList list) {
   return !word.empty() && fmt::format(" {} ", list).find(fmt::format(" {} ", word)) != std::string::npos;
 }
 
-/// Bare headings of a length, from the surest to the least sure: a length may count characters, and a column
-/// called `prompt` may hold the text.
+/// Known headings of a length column, as `bare_heading` gives them, from most to least certain: a "length"
+/// may count characters, and a column called `prompt` may hold the text.
 using LengthHeadings = std::array<WordList, 4>;
 constexpr LengthHeadings prompt_headings{
     "prompttokens",
@@ -36,7 +36,7 @@ constexpr LengthHeadings output_headings{
     "outputlength outputlen responselength responselen completionlength tokensize outputsequencelength",
     "output"};
 
-// A heading of arrivals is an event with an ending, as in `sent_at`, or one of the whole headings below.
+// An arrival column's heading is an event plus a suffix, as in `sent_at`, or one of the whole headings below.
 constexpr WordList arrival_events = "arrival arrivals arrived arrive";
 constexpr WordList start_events =
     "sent send submit submitted submission received receive recv created create creation start started begin "
@@ -52,7 +52,7 @@ constexpr EnumArray<TimeUnit, WordList> unit_words{
      "us usec micro micros microsecond microseconds", "ns nsec nano nanos nanosecond nanoseconds",
      "min mins minute minutes", "h hr hour hours", "day days"}};
 
-// For headings that are not recognised.
+// Hints for judging whether an unrecognised column might hold times.
 constexpr WordList duration_words = "latency duration ttft tpot itl tbt e2e timeout";
 constexpr WordList time_parts = "time arriv date stamp clock epoch elapsed offset delay interval";
 constexpr WordList time_words = "at ts t when tick ticks gap";
@@ -62,7 +62,7 @@ constexpr WordList counter_words =
 
 bool is_letter_or_digit(unsigned char letter) { return letter < 0x80 && std::isalnum(letter) != 0; }
 
-/// In lower case: `Arrival time (ms)` and `arrivalTimeMs` both have the words arrival, time and ms.
+/// A heading's words in lower case: `Arrival time (ms)` and `arrivalTimeMs` both give arrival, time and ms.
 std::vector<std::string> words_of(std::string_view heading) {
   std::vector<std::string> words(1);
   char before = ' ';
@@ -82,7 +82,7 @@ TimeUnit unit_named(std::string_view word) {
   return TimeUnit::Auto;
 }
 
-/// What a heading may mean, from the least sure to be the arrivals to the surest.
+/// What a heading may mean, from least to most likely to be the arrival time.
 enum class Meaning : std::uint8_t { None, RequestTime, Vague, Gaps, StartTime, Stamp, Arrival };
 
 Meaning meaning_of(std::string_view stem) {
@@ -124,7 +124,7 @@ TimeHeading read_time_heading(std::string_view heading) {
   }
   if (stem.empty()) return found;
   found.meaning = meaning_of(stem);
-  // The unit may be run on, as in `timestampms`.
+  // The unit may be attached with no separator, as in `timestampms`.
   for (const std::string_view ending : {"ms", "us", "ns", "sec", "seconds"})
     if (found.meaning == Meaning::None && stem.ends_with(ending))
       if (const Meaning meaning = meaning_of(stem.substr(0, stem.size() - ending.size()));
@@ -206,14 +206,14 @@ class ColumnChooser {
     return {};
   }
 
-  /// Whether it holds dates with times, or times since 1970, which no duration can pass for.
+  /// Whether a column holds dates with times, or Unix times, which cannot be mistaken for durations.
   bool holds_moments(int column) const {
     const std::string value = first_value(column);
     const std::optional<Timestamp> stamp = as_timestamp(value);
     return (stamp && stamp->date) || epoch_unit(plain_number(value).value_or(0)) != TimeUnit::Auto;
   }
 
-  /// Whether its numbers mostly differ, as times and gaps do, without counting one by one.
+  /// Whether a column's numbers mostly differ, as times and gaps do, but are not just a row counter.
   bool varies(int column) const {
     std::vector<double> values;
     for (const CsvRow* row : requests_)
@@ -256,9 +256,9 @@ class ColumnChooser {
     return only_one(found, what, key);
   }
 
-  /// How sure it is that a column holds the arrivals; 0 if its heading does not say so.
+  /// A score for how surely a column holds arrival times; 0 if its heading does not suggest it.
   int sureness(int column) const {
-    // A date with no time of day, or an empty column, is a last resort, for which a row is then refused.
+    // A date with no time of day, or an empty column, is a last resort: parsing its rows will then fail.
     const std::string value = first_value(column);
     const Meaning meaning = read_time_heading(headings_[column]).meaning;
     if (meaning == Meaning::None || (meaning == Meaning::RequestTime && !holds_moments(column))) return 0;
@@ -313,7 +313,7 @@ class ColumnChooser {
     return holds_moments(column) || varies(column);
   }
 
-  /// Passing over the times would make every request arrive at once.
+  /// Throws if an unused column might hold arrival times: ignoring it would make all requests arrive at once.
   void refuse_possible_times() const {
     for (int column = 0; column < std::ssize(headings_); ++column)
       if (!columns_.reads(column) && may_hold_times(column))
@@ -339,7 +339,7 @@ class ColumnChooser {
   const Csv& sample_;
   const TraceFormat& format_;
   const std::vector<std::string>& headings_ = sample_.header.cells;
-  /// The sample without its comments.
+  /// The sampled rows that are requests, and not comments.
   std::vector<const CsvRow*> requests_;
   TraceColumns columns_;
 };

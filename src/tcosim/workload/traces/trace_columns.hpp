@@ -7,19 +7,19 @@
 
 namespace tcosim::workload {
 
-/// Which columns of a trace are read; -1 for one that it lacks.
+/// The indices of the trace columns that are read; -1 for a column that the trace lacks.
 struct TraceColumns {
   int prompt = -1;
   int output = -1;
   int time = -1;
   /// The dates, if `time` holds only the time of day.
   int date = -1;
-  /// Whether each time counts from the row before.
+  /// Whether the times are inter-arrival gaps, each counted from the previous row.
   bool has_gaps = false;
   /// Whether the heading, like `time` or `send_time`, would also suit a duration. The values must then show
   /// that they are arrivals.
   bool may_be_durations = false;
-  /// As the time's heading states it.
+  /// The unit that the time column's heading states, if any.
   TimeUnit unit = TimeUnit::Auto;
 
   bool reads(int column) const {
@@ -30,14 +30,14 @@ struct TraceColumns {
 /// A heading's letters and digits in lower case, so that `ContextTokens` and `context_tokens` are the same.
 std::string bare_heading(std::string_view heading);
 
-/// For how many of the two lengths, prompt and output, a row has a heading.
+/// How many of the two length columns, prompt and output, a row names: 0, 1 or 2.
 int count_length_headings(const CsvRow& row, const TraceFormat& format);
 
-/// Chooses the columns by `format`, the header and the first rows, which are `sample.rows`. Where that leaves
-/// doubt, it throws, and names the key that settles it.
+/// Chooses the columns from `format`, the header and the first rows (`sample.rows`). If the choice is
+/// ambiguous, it throws and names the workload key that settles it.
 TraceColumns choose_columns(const Csv& sample, const TraceFormat& format);
 
-/// The unit in which a number is a time since 1970 between the years 1998 and 2100; `Auto` if there is none.
+/// The unit in which `time` would be a Unix time between 1998 and 2100; `Auto` if there is none.
 TimeUnit epoch_unit(double time);
 
 }  // namespace tcosim::workload
