@@ -59,7 +59,7 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       throw InputError({}, error.what(), "add --help to see the flags");
     }
-    // A mistyped format is refused before the work starts.
+    // Reject a mistyped format before the work starts.
     chosen_format(options_, Format::Table);
     const Answer answer = command_(options_, console);
     const Format format = chosen_format(options_, answer.usual_format);

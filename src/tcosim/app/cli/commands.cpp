@@ -41,7 +41,7 @@ Settings chosen_arguments(const Options& options, const SourceFile& file) {
   return arguments;
 }
 
-/// Importing takes the arguments that are not sizes.
+/// Importing Triton's IR consumes those `arguments` that are not sizes.
 Feasible<kernel::Program> chosen_program(const Options& options, const SourceFile& file,
                                          const hardware::Architecture& chip, const engine::Routine* compiler,
                                          Settings& arguments) {

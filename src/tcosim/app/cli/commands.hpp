@@ -44,7 +44,7 @@ struct Options {
   std::vector<std::string> arg;
   std::vector<std::string> schedule;
   std::vector<std::string> sbatch;
-  /// All of them.
+  /// The whole command line, without the program's name.
   std::vector<std::string> words;
 };
 
@@ -75,7 +75,7 @@ Answer list_command(const Options& options, const Console& console);
 Answer init_command(const Options& options, const Console& console);
 Answer schema_command(const Options& options, const Console& console);
 
-/// What those two take.
+/// The kinds that `init` and `schema` accept.
 std::vector<std::string> starter_kinds();
 std::vector<std::string> schema_kinds();
 

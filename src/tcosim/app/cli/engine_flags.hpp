@@ -5,14 +5,14 @@
 
 namespace tcosim::app {
 
-/// Whether the flags ask for the detailed engine. Throws if they disagree.
+/// Whether the flags ask for the detailed engine. Throws if they conflict.
 bool wants_detail(const Options& options);
 
-/// Reruns a kernel as the flags say, in the place of `run`, and writes its trace.
+/// Reruns a kernel on the detailed engine as the flags say, overwrites `run`, and writes any trace.
 SimulatedPlan simulate_plan(const Options& options, const Console& console, const engine::Plan& plan,
                             const hardware::Machine& machine, engine::Sustained& run);
 
-/// Shows progress on a terminal for as long as it lives.
+/// Returns a callback that shows a progress bar on a terminal until it is destroyed.
 engine::SimulationProgress simulation_progress(const Console& console);
 
 }  // namespace tcosim::app

@@ -7,7 +7,7 @@
 namespace tcosim::app {
 namespace {
 
-/// The tests run them in this order, in one folder.
+/// The tests run these examples in this order, in one folder.
 constexpr auto examples = std::to_array<std::string_view>({
     "init",
     "init chip --out my-chip.yaml",

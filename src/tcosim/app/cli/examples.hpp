@@ -5,7 +5,7 @@
 
 namespace tcosim::app {
 
-/// The end of a command's `--help`; with no command, of the program's.
+/// The footer of a command's `--help`, or of the program's if `command` is empty.
 std::string examples_of(std::string_view command);
 
 }  // namespace tcosim::app

@@ -39,7 +39,7 @@ std::size_t offset_of(const Setting& setting, const std::string& bytes) {
 }  // namespace
 
 std::map<std::string, std::string> with_fitted_values(std::vector<study::Constant> constants) {
-  // From the end, so that a change moves nothing that is still to come.
+  // Edit from the end of each file, so that earlier offsets stay valid.
   std::ranges::sort(constants, std::greater{}, [](const study::Constant& each) {
     return std::pair{each.setting.where.line, each.setting.where.column};
   });

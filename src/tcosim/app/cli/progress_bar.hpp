@@ -10,7 +10,7 @@ namespace tcosim::app {
 std::string progress_line(std::size_t done, std::size_t total, double elapsed_seconds,
                           std::string_view things = "designs");
 
-/// One line on a terminal, which it clears when it ends.
+/// A one-line progress bar on a terminal, cleared on destruction.
 class ProgressBar {
  public:
   explicit ProgressBar(std::ostream& terminal, std::string_view things = "designs")

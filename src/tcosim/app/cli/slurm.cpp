@@ -19,7 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-/// A controller may be busy or restarting for this long.
+/// How long a busy or restarting Slurm controller may go without answering.
 constexpr auto longest_silence = 10min;
 constexpr int most_submissions = 2;
 /// Slurm's default MaxArraySize allows task numbers up to 1,000. So shard 2,345 is task 345 of an array that
@@ -28,13 +28,13 @@ constexpr std::size_t array_size = 1000;
 
 volatile std::sig_atomic_t caught_signal = 0;
 
-/// Holds back the signals that ask the process to end, until it ends itself.
+/// Defers termination signals until its destructor runs, so that jobs can be cancelled first.
 class HeldSignals {
  public:
   HeldSignals() {
     for (auto& [number, before] : held_) {
       before = std::signal(number, [](int caught) { caught_signal = caught; });
-      // As under nohup.
+      // A signal that was ignored, as under nohup, stays ignored.
       if (before == SIG_IGN) std::signal(number, SIG_IGN);
     }
   }
@@ -50,14 +50,14 @@ class HeldSignals {
       {{SIGHUP, nullptr}, {SIGINT, nullptr}, {SIGQUIT, nullptr}, {SIGPIPE, nullptr}, {SIGTERM, nullptr}}};
 };
 
-/// Users keep their own defaults in Slurm's environment variables. Those of squeue and scancel are filters
-/// that would hide our jobs. Those of sbatch say where jobs run, and hold, but for the one that makes it
-/// block.
+/// Runs a Slurm command without some of the user's environment defaults. Those for squeue and scancel are
+/// filters that would hide our jobs. Those for sbatch say where jobs run, and are kept, except the one that
+/// makes it block.
 Finished run_slurm(std::vector<std::string> words) {
   return run_program(std::move(words), {"SQUEUE_", "SCANCEL_", "SBATCH_WAIT="});
 }
 
-/// With these options sbatch would block until the job ends, or keep the job's number to itself.
+/// With these options sbatch would block until the job ends, or not print the job's id.
 bool hides_job(const std::string& option) {
   return option == "--wait" || option == "-W" || option == "--quiet" || option == "-Q";
 }
@@ -67,7 +67,7 @@ class ArrayJob {
   ArrayJob(const SlurmOrder& order, const ResultFolder& folder, const Console& console)
       : order_(order), folder_(folder), console_(console), submissions_(order.shards + 1) {}
 
-  /// Returns the shards that failed each time.
+  /// Returns the shards that failed on every attempt.
   std::vector<std::size_t> run() {
     for (std::size_t number = 1; number <= order_.shards; ++number) {
       folder_.write_state({number, order_.shards}, {});
@@ -76,7 +76,7 @@ class ArrayJob {
     submit({awaited_.begin(), awaited_.end()});
     const Clock::time_point start = Clock::now();
     for (Clock::time_point answered = start; !awaited_.empty() && caught_signal == 0;) {
-      // A shared controller is asked ever less often.
+      // Poll ever less often, to spare a shared controller.
       const auto wake = Clock::now() + std::clamp<Clock::duration>((Clock::now() - start) / 20, 250ms, 15s);
       while (Clock::now() < wake && caught_signal == 0) std::this_thread::sleep_for(50ms);
       if (const std::optional<std::set<std::size_t>> queued = queued_shards()) {
@@ -90,7 +90,7 @@ class ArrayJob {
     return failed_;
   }
 
-  /// Returns what became of the jobs, in words.
+  /// Cancels the jobs, and returns a message that says whether that worked.
   std::string cancel() const {
     if (jobs_.empty()) return {};
     std::vector<std::string> words = ask_own_cluster({"scancel"});
@@ -144,14 +144,14 @@ class ArrayJob {
       if (caught_signal == 0) submit_array(offset, members);
   }
 
-  /// The shards are in order, and their tasks' numbers are theirs less `offset`.
+  /// `shards` must be sorted. Each one's task number is its own number minus `offset`.
   void submit_array(std::size_t offset, const std::vector<std::size_t>& shards) {
     std::vector<std::size_t> tasks = shards;
     for (std::size_t& task : tasks) task -= offset;
     const bool is_range = tasks.back() - tasks.front() + 1 == tasks.size();
-    // Slurm pads the task's number to three digits, which the thousands then precede.
+    // In log names, Slurm pads the task number to three digits, and the offset's thousands go before it.
     const std::string shard_pattern = offset == 0 ? "%a" : fmt::format("{}%3a", offset / array_size);
-    // The user's options come later, and so win over the first few.
+    // The user's options come later, and so override these defaults.
     std::vector<std::string> words{
         "sbatch", "--job-name=tcosim", "--open-mode=append",
         "--chdir=" + std::filesystem::absolute(folder_.path()).string(),
@@ -162,7 +162,7 @@ class ArrayJob {
                                         : fmt::format("--array={}", fmt::join(tasks, ",")),
                                "--wrap=" + shard_command(offset)});
     const Finished sbatch = run_slurm(ask_own_cluster(words));
-    // It prints "ID" or "ID;CLUSTER", after whatever the site has it say.
+    // sbatch prints "ID" or "ID;CLUSTER" on its last line, after any messages from the site.
     const std::vector<std::string> answer = split(split(trim(sbatch.out), '\n').back(), ';');
     if (!sbatch.has_succeeded || !plain_count(answer[0], 0, INT64_MAX))
       throw InputError(
@@ -178,12 +178,12 @@ class ArrayJob {
                                                    fmt::join(shards, ", "), answer[0]));
   }
 
-  /// Those that wait or run; none if Slurm does not say.
+  /// The shards that are pending or running; none if squeue fails.
   std::optional<std::set<std::size_t>> queued_shards() {
     const Finished squeue =
         run_slurm(ask_own_cluster({"squeue", "--noheader", "--all", "--array", "--format=%F,%K",
                                    fmt::format("--jobs={}", fmt::join(job_ids(), ","))}));
-    // Slurm forgets a job some minutes after its end.
+    // "Invalid job id" is no failure: Slurm forgets a job some minutes after it ends.
     if (!squeue.has_succeeded && squeue.err.find("Invalid job id") == std::string::npos) {
       complaint_ = trim(squeue.err);
       return std::nullopt;
@@ -215,7 +215,7 @@ class ArrayJob {
     for (std::size_t number = 1; number <= order_.shards; ++number)
       done += folder_.state_of({number, order_.shards}).done;
     done = std::min(done, order_.designs);
-    // A log gets a line for each tenth.
+    // Without a terminal, print a line at every 10%.
     if (console_.err_is_terminal) {
       bar_.show(done, order_.designs);
     } else if (const std::size_t tenths = 10 * done / order_.designs; tenths > tenths_said_) {
@@ -233,7 +233,7 @@ class ArrayJob {
   std::map<std::string, std::size_t> jobs_;
   std::string cluster_;
   std::string complaint_;
-  /// By the number of a shard.
+  /// How often each shard has been submitted, indexed by its number.
   std::vector<int> submissions_;
   std::set<std::size_t> awaited_;
   std::vector<std::size_t> failed_;

@@ -9,8 +9,7 @@ struct Subject {
   SourceFile file;
 };
 
-/// Opens a catalogue name or a path, and tells what kind of thing it is: by its extension, or else by its
-/// keys.
+/// Opens a catalogue name or a path, and infers its kind from its extension, or else from its keys.
 Subject identify(const std::string& name);
 
 }  // namespace tcosim::app

@@ -102,7 +102,7 @@ Answer sweep_command(const Options& options, const Console& console) {
 Answer report_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
   const ResultFolder folder(options.subject);
-  // This keeps other sweeps from taking the folder until the page is written.
+  // While `study` lives, no other sweep can take over the folder, so it must outlive the page's writing.
   const study::StoredStudy study(folder.store());
   folder.check_merged();
   const study::PageRecord page = study.page();

@@ -23,7 +23,7 @@ std::vector<study::KernelTable> measured_tables(const Options& options, const In
   return tables;
 }
 
-/// A column that is misspelt would otherwise change the answer in silence.
+/// Notes the rows and columns that were ignored, since a misspelt column would silently change the result.
 Report noting_unread(Report report, std::span<const study::KernelTable> tables) {
   for (const study::KernelTable& table : tables) {
     if (const std::vector<int>& lines = table.csv.left_out; !lines.empty())
@@ -40,7 +40,7 @@ Report noting_unread(Report report, std::span<const study::KernelTable> tables) 
 
 Answer calibrate_in_place(const Options& options, const Console& console) {
   const std::vector<study::KernelTable> tables = measured_tables(options);
-  // The flag asks for the user's files to be changed, and only the fitted values in them are.
+  // Forced, because `--in-place` asks for the user's files to be edited. Only their fitted values change.
   const OverwriteGuard guard(/*is_forced=*/true, console);
   const study::Calibration calibration =
       study::calibrate_marked(tables, [&](const std::vector<study::Constant>& constants) {

@@ -7,8 +7,8 @@
 
 namespace tcosim::app {
 
-/// A kind of output that carries its own checksum, so that any edit shows wherever the file is moved. The
-/// file starts with a mark that names the command, and then has the digest of all its other content:
+/// An output format that embeds its own checksum, so that edits are detected even if the file is moved. The
+/// file starts with a mark that names the command, followed by the digest of all its other content:
 ///
 ///     # Exported by `tcosim export`.
 ///     # Checksum, by which tcosim notices edits: 5f0c...
@@ -19,12 +19,12 @@ class ChecksummedFormat {
   }
   /// HTML and SVG.
   static ChecksummedFormat markup(std::string mark) { return {std::move(mark), "<!-- Checksum: ", " -->\n"}; }
-  /// For a mark that ends after a member of an object.
+  /// For JSON whose mark ends just after a member of an object.
   static ChecksummedFormat json(std::string mark) { return {std::move(mark), R"(,"checksum":")", "\""}; }
 
   /// Adds the checksum to a text that starts with the mark.
   std::string with_checksum(std::string text) const;
-  /// As `OutputFile::judge`.
+  /// Classifies an existing file, so that a format can serve as an `OutputFile::judge`.
   Provenance operator()(const std::filesystem::path& path) const;
 
  private:
@@ -34,7 +34,7 @@ class ChecksummedFormat {
   std::string checksum_of(std::string_view text) const;
 
   std::string mark_;
-  /// What surrounds the digest.
+  /// The text before and after the digest.
   std::string_view before_;
   std::string_view after_;
 };

@@ -11,7 +11,7 @@
 namespace tcosim::app {
 namespace {
 
-/// Returns a note for each that it leaves out.
+/// Merges each shard's timings into `store`. Returns a note for each shard that could not be merged.
 std::vector<std::string> merge_shards(const ResultFolder& folder, study::ResultStore& store) {
   std::vector<std::string> notes;
   for (const std::filesystem::path& shard : folder.shard_stores()) {
@@ -40,7 +40,7 @@ study::StudySet FolderSweep::read_studies(const OverwriteGuard& guard) const {
 }
 
 FolderSweep::Result FolderSweep::run(study::StudySet studies, const OverwriteGuard& guard) const {
-  // The report's rows are made when it is printed, from these.
+  // The report makes its rows lazily from the studies and results, so it must keep them alive.
   const auto swept = std::make_shared<std::pair<study::StudySet, study::SweepResult>>(std::move(studies),
                                                                                       study::SweepResult{});
   auto& [kept, result] = *swept;

@@ -8,23 +8,23 @@
 
 namespace tcosim::app {
 
-/// A sweep with its report, and with `out`, its folder of results.
+/// Runs a sweep and builds its report. If `out` is set, it also stores the results in that folder.
 struct FolderSweep {
   struct Result {
     Report report;
     bool has_winner;
   };
 
-  /// A name or a path; empty for the default study.
+  /// The study's name or path; empty for the default study.
   std::string subject;
   std::string out;
   int jobs = 0;
   study::Progress progress;
-  /// Has other machines fill the folder's shards, once the folder belongs to this study.
+  /// If set, runs the shards on other machines. It is called once the folder belongs to this study.
   std::function<void(const ResultFolder&)> run_shards;
 
   std::string study_name() const { return subject.empty() ? std::string(study::default_study) : subject; }
-  /// The guard learns which files are read.
+  /// Parses the study, and registers the files that it reads as the guard's inputs.
   study::StudySet read_studies(const OverwriteGuard& guard) const;
   Result run(study::StudySet studies, const OverwriteGuard& guard) const;
 };

@@ -14,18 +14,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// As in Linux.
+/// The same limit as Linux has.
 constexpr int most_links = 40;
 
 fs::path placeholder_of(const fs::path& target) {
   return target.parent_path() / fmt::format(".{}.tcosim-pending", target.filename().string());
 }
 
-/// Returns false if there is no `model`.
+/// Copies the mode and owner of `model` to `file`. Returns false if `model` does not exist.
 bool copy_mode(const fs::path& model, const fs::path& file) {
   struct stat status{};
   if (stat(model.c_str(), &status) != 0) return false;
-  // Only root can give a file away, but any member of its group can keep the group.
+  // Only root can change a file's owner, but any member of the group can set the group.
   if (chown(file.c_str(), status.st_uid, status.st_gid) != 0)
     std::ignore = chown(file.c_str(), static_cast<uid_t>(-1), status.st_gid);
   chmod(file.c_str(), status.st_mode & ALLPERMS);
@@ -64,7 +64,7 @@ Draft::Draft(const fs::path& path, const std::function<void(std::ostream&)>& wri
     : target_(link_target(path)),
       draft_(fmt::format("{}.{:x}.part", target_.string(), std::random_device()())) {
   std::ofstream file(draft_, std::ios::binary);
-  // The mode comes before the content, which may be private.
+  // Set the mode before writing the content, which may be private.
   if (!copy_mode(target_, draft_)) copy_mode(placeholder_of(target_), draft_);
   write(file);
   file.close();

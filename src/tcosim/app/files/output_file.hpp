@@ -5,21 +5,21 @@
 #include <ostream>
 #include <string>
 
-// How files reach the disk: whole or not at all, through symbolic links, and with the mode and the owner of
-// the file that they replace. `OverwriteGuard` decides whether they may.
+// Writes files atomically, following symbolic links, and keeping the mode and owner of the file that is
+// replaced. `OverwriteGuard` decides whether a file may be written.
 
 namespace tcosim::app {
 
 /// The first bytes of a file; empty if it cannot be read.
 std::string opening_of(const std::filesystem::path& path);
 
-/// With its parents, for `--out`. Throws if results cannot go there.
+/// Creates a folder for `--out`, with its parents. Throws if results cannot be written there.
 void make_folder(const std::filesystem::path& path);
 
-/// The absolute path at the end of any symbolic links. No file need be there.
+/// The absolute path at the end of any symbolic links. The file need not exist.
 std::filesystem::path link_target(const std::filesystem::path& path);
 
-/// The new content of a file, kept beside it until `commit`, and otherwise removed.
+/// A temporary file beside its target. `commit` renames it into place; otherwise it is removed.
 class Draft {
  public:
   Draft(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
@@ -38,7 +38,7 @@ class Draft {
 void replace_file(const std::filesystem::path& path, const std::string& text);
 
 /// Removes a file that will be written again, perhaps by a later run. A link to it stays, and an empty hidden
-/// file keeps its mode until then.
+/// file preserves its mode until then.
 void withdraw_file(const std::filesystem::path& path);
 
 }  // namespace tcosim::app

@@ -59,7 +59,7 @@ void OverwriteGuard::release(const OutputFile& file) const {
                         file.path.string(), copy.string()))
                  << '\n';
   } else if (error != std::errc::file_exists && fs::exists(file.path)) {
-    // The exceptions are for another shard that got there first.
+    // The two conditions above excuse a race with another shard that got there first.
     throw fs::filesystem_error("no copy can be kept", file.path, error);
   }
 }

@@ -10,7 +10,7 @@
 
 namespace tcosim::app {
 
-/// What an existing file is to the command that would replace it.
+/// Where an existing file came from, as seen by the command that would replace it.
 enum class Provenance : std::uint8_t {
   /// The same command wrote it, and nobody has changed it.
   Unedited,
@@ -23,26 +23,26 @@ enum class Provenance : std::uint8_t {
 /// A file that a command is asked to write.
 struct OutputFile {
   std::filesystem::path path;
-  /// The flag that names it, if any, for messages.
+  /// The flag that names the file, if any, for error messages.
   std::string flag;
-  /// Judges the file that is there now. Without this, any file is foreign.
+  /// Classifies the existing file. If unset, any existing file is `Foreign`.
   std::function<Provenance(const std::filesystem::path&)> judge;
 };
 
 /// Keeps a command from destroying a user's work. Without `--force`, it replaces only an empty file or the
-/// command's own unedited output, and never a file that the command has read. An
-/// unverifiable output is replaced after a copy has been made of it.
+/// command's own unedited output, and never a file that the command has read. An unverifiable output is
+/// backed up and then replaced.
 class OverwriteGuard {
  public:
   OverwriteGuard(bool is_forced, const Console& console) : is_forced_(is_forced), console_(console) {}
 
   /// Throws `InputError` if the file may not be written. Commands call this before any long work.
   void check(const OutputFile& file) const { needs_copy(file); }
-  /// Checks again, since the file may have been edited during the work, and makes any copy that is due.
+  /// Checks again, since the file may have been edited during the work, and makes any backup that is due.
   void release(const OutputFile& file) const;
   void write(const OutputFile& file, const std::string& text) const;
 
-  /// The working folder. The guard knows the files that are read through this as the command's inputs.
+  /// The working folder. Files that are read through it are recorded as the command's inputs.
   InputPath inputs() const { return {"", inputs_}; }
   bool is_forced() const { return is_forced_; }
   bool is_input(const std::filesystem::path& path) const;

@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view state_mark = "tcosim shard 1:";
 constexpr std::string_view merge_mark = "tcosim has run shards of ";
 
-/// For the small files by which runs talk to each other.
+/// Writes a progress or marker file, but never over a file that tcosim did not write.
 void write_message(const std::filesystem::path& file, std::string_view mark, const std::string& text) {
   if (const std::string opening = opening_of(file); !opening.empty() && !opening.starts_with(mark))
     throw InputError({file.string()}, "tcosim did not write this file, and it would be overwritten",

@@ -8,7 +8,7 @@
 
 namespace tcosim::app {
 
-/// The files of a sweep's `--out`.
+/// The files in a sweep's `--out` folder.
 class ResultFolder {
  public:
   struct ShardState {
@@ -24,20 +24,20 @@ class ResultFolder {
   std::filesystem::path json() const { return path_ / "ranking.json"; }
   std::filesystem::path csv() const { return path_ / "ranking.csv"; }
   std::filesystem::path page() const { return path_ / "report.html"; }
-  /// `number` is a shard's, or a pattern for it.
+  /// `number` is a shard's number, or a Slurm filename pattern for it.
   static std::string shard_name(std::string_view number, std::size_t count, std::string_view extension);
   std::filesystem::path file_of(study::Shard shard, std::string_view extension) const;
-  /// Of any number of shards.
+  /// The stores of all shards in the folder, whatever their shard count.
   std::vector<std::filesystem::path> shard_stores() const;
 
-  /// A small file tells other machines how far a shard is, so that none has to open its store.
+  /// A small file reports a shard's progress to other machines, so that they need not open its store.
   void write_state(study::Shard shard, const ShardState& state) const;
   ShardState state_of(study::Shard shard) const;
 
-  /// Another small file says that shards of `study` have run since the study that the store holds.
+  /// A marker file records that shards of `study` have run, while the store still holds another study.
   void note_due_merge(const std::string& study) const;
   void cancel_due_merge() const;
-  /// Throws if a merge is due, since the store's results would then pass for those of the shards.
+  /// Throws if a merge is due, since the store's old results would be mistaken for those of the shards.
   void check_merged() const;
 
  private:

@@ -27,7 +27,7 @@ Provenance judge_ranking(const std::filesystem::path& path, const study::FolderR
 SweepOutputs::SweepOutputs(const ResultFolder& folder, const OverwriteGuard& guard)
     : folder_(folder), guard_(guard), page_(folder.page(), "sweep") {
   make_folder(folder.path());
-  // A refusal should leave no new store behind.
+  // Check before the store is created, so that a refusal leaves no new store behind.
   if (!std::filesystem::exists(folder.store()))
     for (const study::FolderRecord none; const OutputFile& file : files(none)) guard.check(file);
 }

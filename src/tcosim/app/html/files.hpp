@@ -4,7 +4,7 @@
 
 namespace tcosim::app {
 
-/// The script and the style under `web/`, compiled in.
+/// The scripts and style sheet under `web/`, embedded at build time.
 std::span<const EmbeddedFile> page_files();
 
 /// Vega's and Vega-Lite's bundles, and their licences; none in a build without npm.

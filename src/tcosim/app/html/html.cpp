@@ -11,7 +11,7 @@
 namespace tcosim::app {
 namespace {
 
-/// Nothing can be fetched. Vega compiles its expressions, so it needs `eval`.
+/// The Content Security Policy forbids all fetching. Vega compiles its expressions, so it needs `eval`.
 constexpr std::string_view policy =
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'; img-src "
     "data:";
@@ -30,7 +30,7 @@ std::string percent_encoded(std::string_view text) {
   return encoded;
 }
 
-/// So the script's modules import each other with no bundler, which a build without npm would lack.
+/// An import map lets the page's modules import each other with no bundler, which would need npm.
 std::string import_map() {
   std::vector<std::string> modules;
   for (const auto& [path, text] : page_files())
@@ -47,7 +47,7 @@ void write_charts(std::span<const EmbeddedFile> charts, std::ostream& out) {
   out << "<details id=licences><summary>Licences of Vega, Vega-Lite and what they bundle</summary>";
   for (const std::string_view licence : licences) out << "<pre>" << escaped(licence) << "</pre>";
   out << "</details>\n";
-  // The second needs the first.
+  // Vega-Lite needs Vega to be loaded first.
   for (const std::string_view bundle : {"vega.min.js", "vega-lite.min.js"})
     for (const auto& [path, text] : charts)
       if (path.ends_with(bundle))
@@ -73,7 +73,7 @@ void write_html(const study::PageRecord& page, std::string_view command, std::os
                      policy, escaped(page.title));
   for (const auto& [path, text] : page_files())
     if (path.ends_with(".css")) out << "<style>\n" << text << "</style>\n";
-  // The script closes this; a viewer that runs none still shows the result.
+  // The script collapses this element, so a viewer that runs no scripts still shows the result.
   out << "<main></main>\n<details id=plain open><summary>As plain text</summary><pre>" << escaped(page.text)
       << "</pre></details>\n";
   write_charts(charts, out);

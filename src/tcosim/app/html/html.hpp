@@ -7,10 +7,10 @@
 
 namespace tcosim::app {
 
-/// What the report of this command starts with.
+/// The first lines of a command's HTML report, by which tcosim recognises its own output.
 std::string html_mark(std::string_view command);
 
-/// One file that needs no other. With no `charts` it has tables in their place.
+/// Writes a self-contained HTML file. If `charts` is empty, the page shows tables instead.
 void write_html(const study::PageRecord& page, std::string_view command, std::ostream& out,
                 std::span<const EmbeddedFile> charts = chart_files());
 

@@ -16,7 +16,7 @@ constexpr std::int64_t page_version = 1;
 constexpr std::size_t most_text = 500'000;
 constexpr std::size_t designs_with_sources = 8;
 
-/// Eight digits halve the page, and are more than any figure has.
+/// Rounding to eight digits halves the page's size, and no figure is that accurate anyway.
 void shorten_numbers(Json& value) {
   if (value.is_structured()) {
     for (Json& inner : value) shorten_numbers(inner);
@@ -75,7 +75,7 @@ study::PageRecord page_of(const study::WhatIf& what_if, const PageOptions& optio
   Json data = variant_data(old.study);
   const study::Datacenter& site = old.study.costs.datacenter;
   const study::Datacenter& new_site = now.study.costs.datacenter;
-  // Sliders would undo the very change that is asked about.
+  // No sliders if the change is to the life or the electricity price, since they would undo it.
   const bool can_move = site.years == new_site.years && site.electricity == new_site.electricity;
   if (can_move) data["assumptions"] = assumptions_data(site);
 

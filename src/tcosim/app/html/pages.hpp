@@ -11,7 +11,7 @@ namespace tcosim::app {
 struct PageOptions {
   /// What the command printed.
   const Report& report;
-  /// The words after `tcosim` that reproduce it.
+  /// The arguments to `tcosim` that reproduce the report.
   std::vector<std::string> command;
   int jobs = 0;
 };

@@ -170,7 +170,7 @@ Json sources_data(std::span<const study::RankedDesign> designs) {
       if (&setting != find_setting(settings, setting.path) ||
           (setting.source.empty() && setting.range.empty()))
         continue;
-      // A reader has no use for the author's folders.
+      // Show only the name of a user's file, since its folder means nothing to the page's readers.
       const std::filesystem::path file = setting.where.file;
       const std::string range = setting.range.empty()
                                     ? ""

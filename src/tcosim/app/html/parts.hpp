@@ -10,23 +10,23 @@
 
 namespace tcosim::app {
 
-/// The lives to which a reader can set the slider.
+/// The service lives, in years, that the page's slider offers.
 std::vector<double> lives_around(double years);
 
-/// Each line of cost with its group, and the names of the blocks; in the order of a design's figures.
+/// The names of cost lines (with their groups) and of die blocks, in the order of a design's arrays.
 Json legend_data();
-/// All but its `cells`. It has terms for each of `lives`.
+/// A design's data, except for its `cells`. It has `CostTerms` for each of `lives`.
 Json design_data(const study::RankedDesign& design, const Selection::Design& selected,
                  std::span<const double> lives);
-/// Gives each design the `cells` of its row, and returns their names.
+/// Gives each design the `cells` of its row, and returns the column names.
 Json add_cells(std::span<const Row> rows, Json& designs);
 
-/// One for each pool that is made of the design, which has this index on the page.
+/// A profile for each pool that uses the design. `index` is the design's index on the page.
 Json profiles_data(const study::DesignProfile& design_profile, std::size_t index);
 Json effects_data(const std::string& family, const study::Effects& effects);
 Json infeasible_data(const study::Ranking& ranking, std::size_t examples);
 
-/// For each file, the figures that these designs take from it.
+/// For each input file, the figures that these designs take from it, with their sources and ranges.
 Json sources_data(std::span<const study::RankedDesign> designs);
 
 }  // namespace tcosim::app

@@ -14,12 +14,12 @@ namespace {
 
 constexpr std::size_t most_designs = 2000;
 constexpr std::size_t bytes_for_designs = 4'000'000;
-/// Without its label and its keys.
+/// The approximate size of a design's JSON, without its label and keys.
 constexpr std::size_t bytes_of_a_design = 1400;
-/// Later variants would take longer to explain than they took to rank.
+/// Only this many variants get profiles; explaining more would take longer than ranking them did.
 constexpr std::size_t variants_explained = 12;
 
-/// The place of each entry's best design, in order.
+/// The index of each family's best design, best first.
 std::vector<std::size_t> best_of_families(const study::Ranking& ranking, std::size_t most) {
   std::vector<std::size_t> places;
   std::set<std::size_t> families;

@@ -4,25 +4,25 @@
 
 namespace tcosim::app {
 
-/// How much of the page one ranking may take.
+/// Limits on how much of the page one ranking may take.
 struct Allowance {
   std::size_t designs;
-  /// Designs that run again, for their operators.
+  /// How many designs are simulated again, to profile their operators.
   std::size_t featured;
-  /// Entries whose keys' effects are shown, and the keys of each that have heat maps.
+  /// How many families show their keys' effects, and how many keys of each get heat maps.
   std::size_t families;
   std::size_t paired_keys;
-  /// For each cause of being infeasible.
+  /// How many example designs are shown for each cause of infeasibility.
   std::size_t examples;
 };
 
 Allowance allowance_of(const study::StudySet& studies, std::size_t variant);
 
-/// What any variant has: its work, and empty lists for the rest.
+/// The data that every variant has: its workload, and empty values for the rest.
 Json variant_data(const study::Study& study);
 Json ranking_data(const RankingView& view, const Allowance& allowance, int jobs);
 
-/// The second design against the first, by their indices on the page.
+/// `before` and `after` are the compared designs' indices on the page.
 Json comparison_data(const study::Comparison& comparison, std::size_t before, std::size_t after);
 Json inputs_data(const std::string& ratio, double estimate,
                  std::span<const study::Sensitivity> sensitivities);

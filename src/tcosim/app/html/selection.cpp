@@ -13,7 +13,7 @@ constexpr std::size_t least_featured = 3;
 
 using Places = std::vector<std::size_t>;
 
-/// The greatest first.
+/// The designs' indices, sorted by descending `figure`.
 template <class Figure>
 Places order_by(std::span<const study::DesignResult> ranked, Figure figure) {
   Places order(ranked.size());
@@ -28,7 +28,7 @@ double perf_per_capex(const study::Score& score) {
 }
 double perf_per_watt(const study::Score& score) { return score.perf / score.system_tdp.value; }
 
-/// Equals share a rank.
+/// Tied designs share a rank.
 Places ranks_of(std::span<const study::DesignResult> ranked, const Places& order,
                 double (*figure)(const study::Score&)) {
   Places ranks(order.size());
@@ -47,7 +47,7 @@ Places front_of(std::span<const study::DesignResult> ranked) {
   return front;
 }
 
-/// With both ends.
+/// Takes `count` evenly spaced places, including the first and the last.
 void take_evenly(const Places& places, std::size_t count, std::set<std::size_t>& taken) {
   count = std::min(count, places.size());
   for (std::size_t i = 0; i < count; ++i)

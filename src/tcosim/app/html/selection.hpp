@@ -4,31 +4,31 @@
 
 namespace tcosim::app {
 
-/// The designs that a page shows. Numbers are places in a ranking.
+/// The designs that a page shows. A `place` is an index in `Ranking::feasible`.
 struct Selection {
   struct Design {
     std::size_t place;
-    /// Among all designs, from 1; 0 if it has no CapEx.
+    /// Ranks among all designs, from 1. `rank_by_capex` is 0 for a design with no CapEx.
     std::size_t rank_by_capex;
     std::size_t rank_by_power;
-    /// Whether no other replica delivers as much for less.
+    /// Whether the design is on the Pareto front of a replica's throughput and TCO.
     bool is_on_front;
   };
 
   /// Best first.
   std::vector<Design> designs;
-  /// How they were chosen; empty if these are all.
+  /// Tells the reader how the designs were chosen; empty if all are shown.
   std::string thinning;
 
-  /// Where a design that it has stands in it.
+  /// The index in `designs` of a design that was selected.
   std::size_t index_of(std::size_t place) const;
 };
 
-/// At most `most` designs, and those of `wanted`.
+/// Selects up to `most` designs, and always those in `wanted`.
 Selection select_designs(std::span<const study::DesignResult> ranked, std::size_t most,
                          std::span<const std::size_t> wanted);
 
-/// The winner, what it is held against, the best of each other entry, and then the next best.
+/// The designs to profile: the winner, its `runner_up()`, each other family's best, and then the next best.
 std::vector<std::size_t> featured_designs(const study::Ranking& ranking, std::size_t most);
 
 }  // namespace tcosim::app

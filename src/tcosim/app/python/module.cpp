@@ -1,4 +1,4 @@
-// One file, because each that includes pybind11 takes long to compile. `tcosim/_core.pyi` has the types.
+// The bindings are in one file because pybind11 is slow to compile. `tcosim/_core.pyi` has the type stubs.
 
 #include <sstream>
 #include <variant>
@@ -21,7 +21,7 @@ namespace py = pybind11;
 using namespace py::literals;
 
 using WithoutGil = py::call_guard<py::gil_scoped_release>;
-/// By name, or in the order of the knobs.
+/// Knob values by name, or in the order of the knobs.
 using AnySchedule = std::variant<Values, Schedule>;
 using Schedules = py::array_t<std::int64_t, py::array::c_style>;
 
@@ -31,12 +31,12 @@ auto without_gil(Action action) {
   return action();
 }
 
-/// A name, or anything that stands for a path.
+/// Accepts a catalogue name or any path-like object.
 std::string path_of(const py::object& name) {
   return py::module_::import("os").attr("fsencode")(name).cast<std::string>();
 }
 
-/// Classes are known by the package's name, not the module's.
+/// Declares a class whose `__module__` is the package `tcosim`, not `_core`.
 template <class Class>
 py::class_<Class> public_class(py::module_& module, const char* name, const char* about) {
   py::class_<Class> made(module, name, about, py::is_final());
@@ -106,9 +106,9 @@ void bind_estimate(py::module_& module) {
   });
 }
 
-/// A record array, with a field for each of an estimate's.
+/// Returns a NumPy record array, with one field for each attribute of an estimate.
 py::object records_of(const std::vector<Estimate>& estimates) {
-  // Words are stored at a fixed width, so that no Python object is made for each.
+  // Strings are stored at a fixed width, so that no Python object is made for each.
   using Word = std::array<char32_t, 16>;
   py::list names;
   py::list columns;
@@ -208,7 +208,7 @@ void bind_problem(py::module_& module) {
       .def("best", &best, "count"_a, "pins"_a = py::dict());
 }
 
-/// A report as JSON, and another whose `rows` are those of its CSV.
+/// Returns a report as JSON, and a second JSON document whose `rows` are the report's CSV rows.
 template <class Write>
 std::pair<std::string, std::string> as_json(Write write) {
   const app::Report report = guarded(write);

@@ -25,7 +25,7 @@ constexpr EnumArray<study::BatchLimit, std::string_view> batch_limits{
      "the latency target limits the batch", "memory capacity limits the batch",
      "a larger batch would gain little"}};
 
-/// All operators count as one.
+/// The causes by size, with all operators merged into one.
 std::vector<study::Reason> in_brief(const study::Comparison& comparison) {
   std::vector<study::Reason> causes{{study::Reason::Kind::Operator, "the operators' speed", 1}};
   for (const study::Reason& cause : comparison.causes) {

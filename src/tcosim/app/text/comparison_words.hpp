@@ -3,11 +3,11 @@
 #include "tcosim/app/text/report.hpp"
 #include "tcosim/study/whatif/moves.hpp"
 
-// What a change did, in words.
+// Sentences and lists that describe what a change to a design did.
 
 namespace tcosim::app {
 
-/// "1.23x"; near 1, with the digits that tell it from 1.
+/// Formats a ratio as "1.23x"; near 1, with enough digits to tell it from 1.
 std::string times(double ratio);
 
 /// The largest gains and losses; empty if there are none.

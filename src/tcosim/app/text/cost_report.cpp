@@ -9,7 +9,7 @@
 namespace tcosim::app {
 namespace {
 
-/// How a published figure was scaled to this design; empty if it was not.
+/// The formula that scales a published figure to this design; empty if it was not scaled.
 template <class Figure>
 std::string anchoring(std::optional<Figure> published, const hardware::Modelled<Figure>& modelled) {
   if (!published || modelled.anchor == modelled.own) return "";
@@ -33,7 +33,7 @@ double yield_with(std::int64_t spares, const study::Parts& parts, const study::B
                              parts.materials.technology.price.clustering, {spares, parts.harvest.core_share});
 }
 
-/// A term for each number of defects, for as long as they matter.
+/// Writes the yield as a sum with one term for each number of defects, until the terms are negligible.
 std::string harvest_formula(const study::Parts& parts, const study::BuildCost& build) {
   const auto yield = [&](std::int64_t spares) { return yield_with(spares, parts, build); };
   std::string text = AsWords{}(yield(0), "with none").text;
@@ -105,7 +105,7 @@ class CostWriter {
                                           {list == Opex ? "usd_per_year" : "usd", amount.value},
                                           {"formula", formula}});
       report_.csv_fields.push_back({fmt::format("{}.{}", report_.lists[list].name, name), amount.value});
-      // A built chip's parts are lines of its CapEx.
+      // A built chip's build costs are already in the table, as lines of its CapEx.
       if (list != Build || chip_.commercial.payment() != hardware::Payment::Built)
         add(fmt::format("  {}", name), amount, times, formula);
     };
@@ -132,7 +132,7 @@ class CostWriter {
     return table.str();
   }
 
-  /// What the lines of money start from, and carbon.
+  /// The intermediate figures behind the cost lines, and carbon.
   std::string figures() {
     TextTable table({"", ">", ""});
     const auto add = [&](const std::string& name, double value, const std::string& formula) {

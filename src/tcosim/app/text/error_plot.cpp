@@ -17,7 +17,7 @@ constexpr int top_margin = 34;
 constexpr int panel_width = left_margin + plot_side + 22;
 constexpr int panel_height = top_margin + plot_side + 46;
 constexpr std::size_t panels_across = 3;
-/// For cells of 1, up to 4, up to 16, and more rows.
+/// Colours for cells that hold 1, up to 4, up to 16, and more points.
 constexpr std::array shades{"#6fa8dc", "#3c7fc0", "#1c5a9c", "#08306b"};
 
 using Points = std::vector<std::pair<double, double>>;

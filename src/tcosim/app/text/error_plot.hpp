@@ -9,8 +9,8 @@ namespace tcosim::app {
 
 inline constexpr std::string_view error_plot_mark = "<!-- tcosim validate -->";
 
-/// Predicted against measured times as SVG, with a panel for each kind of work. Rows are counted in cells, so
-/// the file stays small.
+/// An SVG plot of predicted against measured times, with a panel for each kind of work. Points are binned
+/// into cells, so the file stays small.
 std::string error_plot(const study::Validation& validation);
 
 }  // namespace tcosim::app

@@ -10,7 +10,7 @@
 namespace tcosim::app {
 namespace {
 
-/// The call's own kernel, with its helpers added.
+/// The estimate for the main kernel, plus the helper kernels that run before it.
 engine::Estimate total_of(const engine::Sustained& run) {
   engine::Estimate total = run.estimates.back();
   for (const engine::Estimate& helper : std::span(run.estimates).first(run.estimates.size() - 1)) {

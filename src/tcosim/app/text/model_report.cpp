@@ -26,7 +26,7 @@ void add_blocks(TextTable& summary, const std::string& name, const workload::Lay
   for (const workload::LayerStack::Slot& slot : stack.slots) {
     for (const auto& [block, count] : slot) {
       const workload::QuantSchemes& schemes = workload::schemes_of(block);
-      // Every decoder behind an encoder has cross-attention, so only its quantisation is news.
+      // Every encoder-decoder model has cross-attention, so it is listed only if it is quantised.
       if (std::holds_alternative<workload::CrossAttention>(block) && schemes.empty()) continue;
       summary.add({fmt::format("{}{} layers", name, count),
                    std::visit([](const auto& each) { return each.summary(); }, block) + summary_of(schemes)});

@@ -9,29 +9,29 @@
 #include "tcosim/study/definition/study.hpp"
 #include "tcosim/system/timeline/outcome.hpp"
 
-// What results assume, in words.
+// Descriptions and notes that tell the reader what a result assumes.
 
 namespace tcosim::app {
 
 /// "serving llama-3-8b in bf16, 1,024 tokens in and 256 out, ..."
-/// On a single chip, `cast_to` is the type in which the model really runs.
+/// For a single chip, `cast_to` is the type in which the model really runs.
 std::string describe(const workload::Job& job, std::optional<ElementType> cast_to = {});
 std::string describe(const study::Study& study);
 std::string describe(const study::KeySpace& space);
-/// Those of all its jobs and chips, each once.
+/// The assumptions of all the study's jobs and chips, without duplicates.
 std::vector<std::string> study_notes(const study::Study& study);
 
 /// "calibrated", "derived from CHIP (1.43x), unvalidated", ...
 std::string label_of(const hardware::Trust& trust);
-/// The same in sentences, of the result that `what` names.
+/// The trust level in full sentences, for the result that `what` names.
 std::string trust_note(const hardware::Trust& trust, std::string_view what);
 /// `trust`, `calibrated_on`, `distance` and `validated`.
 Row trust_fields(const hardware::Trust& trust);
 
-/// Those that the task has.
+/// The latency fields that apply to the job's task: TTFT and TPOT for serving, latency for inference.
 Row latency_fields(const workload::Job& job, const system::Latency& ttft, const system::Latency& tpot,
                    const system::Latency& latency);
-/// The knobs of a kernel.
+/// A kernel's schedule, as the values of its knobs.
 Field schedule_field(const engine::Mapped& mapped);
 
 /// Empty for collectives.
@@ -40,7 +40,7 @@ std::string dtype_of(const study::GroupKey& key);
 std::string subject_of(const study::GroupKey& key);
 Row group_fields(const study::GroupKey& key);
 
-/// Says so if the chip emulates the type, cannot be built, or draws more than its rating at its slowest.
+/// Adds a note if the chip emulates `dtype`, and one if it cannot be built.
 void add_chip_notes(const hardware::Silicon& silicon, ElementType dtype, std::vector<std::string>& notes);
 
 std::string cost_note();

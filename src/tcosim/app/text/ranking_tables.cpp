@@ -9,7 +9,7 @@
 namespace tcosim::app {
 namespace {
 
-/// If each row would leave more columns of keys empty than this, the keys stay in the designs' labels.
+/// Varied keys get their own columns, unless that leaves more than this many empty in every row.
 constexpr std::size_t most_empty_columns = 4;
 constexpr std::size_t most_rows = 40;
 
@@ -83,7 +83,7 @@ void add_worth(const RankingView& view, const study::DesignResult& design, Cells
 std::string ranking_table(const RankingView& view) {
   const std::vector<study::DesignResult>& designs = view.ranking.feasible;
   const std::vector<std::string> keys = key_columns(view.study);
-  // A long front is thinned evenly, so that both of its ends show.
+  // A long Pareto front is thinned evenly, so that both of its ends show.
   const std::size_t front = std::ranges::count_if(designs, &study::DesignResult::is_on_front);
   const std::size_t every = std::max<std::size_t>(1, (front + most_rows - 1) / most_rows);
   std::optional<TextTable> table;

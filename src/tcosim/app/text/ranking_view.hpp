@@ -18,16 +18,16 @@ struct RankingView {
   const study::DesignResult& winner() const { return ranking.feasible.front(); }
   std::string label(std::size_t place) const { return ranking.feasible[place].label; }
 
-  /// Over the baseline; none if that is infeasible.
+  /// Perf/TCO relative to the baseline's; none if the baseline is infeasible.
   std::optional<double> gain(const study::Score& score) const;
-  /// For a million of what is delivered.
+  /// Cost and CO2e per million tokens, samples or mixes.
   double dollars_per_million(double perf_per_tco) const;
   double grams_per_million(const study::Score& score) const;
   Dollars price_of_work(const study::Score& score) const;
   Seconds duration_of_work(const study::Score& score) const {
     return Seconds{demand().work.value_or(0) / score.fleet.delivered};
   }
-  /// From its first day until the weights no longer fit its plan; none if they do not grow.
+  /// Years from the design's arrival until the weights outgrow its plan's memory; none if they do not grow.
   std::optional<double> years_until_outgrown(const study::DesignResult& design) const;
 };
 
@@ -35,26 +35,26 @@ struct RankingView {
 Row ranking_row(const RankingView& view, const study::DesignResult& design);
 Row infeasible_row(const RankingView& view, const study::DesignResult& design);
 Row varied_fields(const Settings& values);
-/// Those of one workload of a mix.
+/// The fields for one workload of a mix.
 Row part_row(const RankingView& view, const workload::Job& job, const std::string& design,
              const study::DesignResult::Part& part);
-/// Adds what is said of the study as a whole: the losing shares, build or buy, and the inputs that matter.
+/// Adds the study-wide findings: break-even software shares, build or buy, and sensitivities.
 void add_decision_fields(const RankingView& view, Report& report);
 
-/// The inputs that matter, against the design of this name.
+/// Lists the sensitivities of a lead over the design named `against`.
 Report::List sensitivity_list(std::span<const study::Sensitivity> sensitivities, const std::string& against);
 
-/// The answer in sentences.
+/// The study's conclusions, in sentences.
 std::vector<std::string> verdict_of(const RankingView& view);
-/// The inputs that matter most to a ratio; and in words, the ratio that a ranking's swings are of.
+/// A table of the inputs that matter most to a ratio; and the name of that ratio for a ranking.
 std::string sensitivity_table(std::span<const study::Sensitivity> sensitivities, const std::string& ratio);
 std::string winners_lead(const RankingView& view);
-/// The winners of a mix's workloads, and what the detailed engine made of the order.
+/// Adds the winner of each workload in a mix, and whether the detailed engine confirms the order.
 void add_further_findings(const RankingView& view, Report& report);
-/// The best designs and the baseline; and the infeasible ones, summed up by cause.
+/// A table of the best designs and the baseline; and a summary of the infeasible ones by cause.
 std::string ranking_table(const RankingView& view);
 std::string infeasible_table(const RankingView& view);
-/// What the reader should know of this ranking.
+/// The ranking's assumptions and caveats.
 std::vector<std::string> ranking_notes(const RankingView& view);
 
 }  // namespace tcosim::app

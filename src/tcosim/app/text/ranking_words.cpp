@@ -138,7 +138,7 @@ std::string building_sentence(const RankingView& view, const study::BuildOrBuy& 
 }
 
 std::string capex_sentence(const RankingView& view) {
-  // What is rented has no CapEx to be ranked by.
+  // A rented chip has no CapEx to be ranked by.
   const auto by_capex =
       std::ranges::max_element(view.ranking.feasible, {}, [](const study::DesignResult& design) {
         return design.score.capex.value > 0 ? design.score.perf / design.score.capex.value : 0;

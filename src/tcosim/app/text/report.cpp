@@ -16,7 +16,7 @@
 namespace tcosim::app {
 namespace {
 
-/// As it looks at that depth in a document.
+/// Pretty-prints a value for nesting in a document. `line_start` is a newline and the indent.
 std::string indented(const Json& value, std::string_view line_start) {
   return replace_all(escape_controls(value.dump(2, ' ', false, Json::error_handler_t::replace)), "\n",
                      line_start);

@@ -26,7 +26,7 @@ struct Field {
   std::variant<std::monostate, bool, std::int64_t, double, std::string, Row> value;
 };
 
-/// A field that counts things: a whole number, for as far as 64 bits go.
+/// A field that holds a count: an integer, unless it is too large for 64 bits.
 Field count_field(std::string name, double count);
 
 using RowSink = std::function<void(const Row&)>;
@@ -36,7 +36,7 @@ struct Report {
   struct List {
     std::string name;
     std::vector<Row> rows;
-    /// Further rows, too many to hold. Each is made as it is written.
+    /// Generators of further rows, too many to hold in memory. Each row is made as it is written.
     std::vector<std::function<void(const RowSink&)>> sources;
 
     void for_each(const RowSink& take) const;
@@ -46,26 +46,26 @@ struct Report {
   std::string kind;
   Row fields;
   std::vector<List> lists;
-  /// CSV has the rows of this many lists, or with 0, one row of the fields.
+  /// CSV shows the rows of the first this many lists or, if 0, a single row of `fields`.
   std::size_t csv_lists = 0;
-  /// What that one row has beside the fields, in place of the lists.
+  /// Extra columns for that single row, which stand in for the lists.
   Row csv_fields;
-  /// Its CSV, if that was too long to go through rows.
+  /// Preformatted CSV, for a table too long to build as rows.
   std::string csv;
-  /// For people.
+  /// The human-readable form, for `Format::Table`.
   std::string text;
   /// Whether `text` is a file's content.
   bool is_file = false;
   /// Assumptions and limits. CSV and files have no place for them.
   std::vector<std::string> notes;
-  /// What the sources of its lists point into.
+  /// Keeps alive the data that the lists' `sources` point into.
   std::shared_ptr<const void> owner;
 };
 
 /// A result that is the content of a file.
 Report file_report(std::string kind, const std::string& text);
 
-/// The rows that CSV has.
+/// The rows that the CSV format shows.
 std::vector<Row> main_rows(const Report& report);
 
 /// Adds a row's values to a CSV text, as one line.

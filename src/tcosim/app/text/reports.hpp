@@ -7,22 +7,22 @@
 #include "tcosim/study/whatif/moves.hpp"
 #include "tcosim/system/deployment/rerun.hpp"
 
-// The result of each command.
+// Builds each command's `Report`.
 
 namespace tcosim::app {
 
-/// It points into both.
+/// The report points into both arguments, which must outlive it.
 Report sweep_report(const study::StudySet& studies, const study::SweepResult& result);
 Report shard_report(const study::StudySet& studies, study::Shard shard, const study::SweepEffort& effort);
 Report what_if_report(const study::WhatIf& what_if);
 Report what_if_report(const study::Moves& moves);
-/// With `reruns`, the deployment's times are the detailed engine's.
+/// If `run.reruns` is set, the deployment's times are the detailed engine's.
 Report run_report(const study::WorkloadRun& run);
 Report kernel_report(const engine::Plan& plan, const engine::Sustained& run, const hardware::Silicon& silicon,
                      const hardware::Trust& trust);
 Report cost_report(const study::CostSheet& sheet);
 
-/// Tables may be long, so this report is for one format alone.
+/// Tables may be long, so the report is built only for `format`.
 Report predict_report(const study::KernelTable& table, std::span<study::MeasurementSet::Case* const> cases,
                       Format format);
 Report validate_report(const study::Validation& validation);
@@ -32,7 +32,7 @@ inline constexpr std::string_view fitted_chip_mark = "# Fitted by `tcosim calibr
 /// A chip's file: the YAML lines of its `base`, and the fitted constants.
 std::string fitted_chip_file(const study::Calibration& calibration, const std::string& base);
 
-/// `context` is 0 if none was asked about.
+/// `context` is the length to size the KV cache for, or 0 if none was given.
 Report inspect_report(const workload::Job& job, std::int64_t context);
 Report inspect_report(const hardware::ChipDescription& description);
 Report inspect_report(const study::StudySet& studies);

@@ -20,7 +20,7 @@ Json map_of(const Json& properties) {
 }
 
 Json described(const std::string& meaning, Json schema) {
-  // Editors ignore whatever stands beside a reference.
+  // Editors ignore any keyword beside a `$ref`.
   if (schema.contains("$ref")) schema = any_of({schema});
   schema["description"] = meaning;
   return schema;
@@ -75,7 +75,7 @@ class SchemaWriter {
     return definitions_[group]["properties"];
   }
 
-  /// Any part of a path may be nested, or joined by dots. `further` are the keys that no declaration has.
+  /// Any part of a key's path may be nested, or joined by dots. `further` adds keys that `declare` lacks.
   template <class Object>
   Json keyed(const std::string& name, Keys (*declare)(Object&), const Json& further = Json::object()) {
     Object object;
@@ -110,7 +110,7 @@ class SchemaWriter {
 
   Json study() {
     const Json workload = keyed("workload", workload::workload_keys);
-    // A model's named axes.
+    // Any other key sets one of the model's named axes.
     definitions_["workload"]["additionalProperties"] = {{"type", "integer"}};
     const Json limits = keyed("constraints", study::constraint_keys);
     Json design = map_of({{"chip", scalar()},

@@ -5,11 +5,11 @@
 
 namespace tcosim::app {
 
-/// The kinds of file that are YAML. Of models, those are the networks.
+/// The kinds of file that are written in YAML. For models, that means networks of operators.
 std::vector<CatalogueKind> kinds_with_schemas();
 
-/// A JSON Schema, made from the declarations that also parse the keys. It serves editors: it knows keys and
-/// choices in lower case, and leaves units and limits to tcosim.
+/// A JSON Schema for editors, generated from the declarations that also parse the keys. It knows keys and
+/// choices only in lower case, and does not check units or limits.
 Report schema_report(CatalogueKind catalogue_kind);
 
 }  // namespace tcosim::app

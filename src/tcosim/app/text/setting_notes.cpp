@@ -25,7 +25,7 @@ void add_undrawn(const Keys& keys, const Settings& settings, std::vector<std::st
   }
 }
 
-/// Whether a key that bears on time costs the same at both ends of its axis.
+/// Whether an axis affects kernel times but costs the same at both of its ends.
 bool is_free(const study::Study& study, const hardware::ChipDescription& design, const study::KeyAxis& axis) {
   const auto is_timing = [](const Setting& value) {
     return hardware::affects_kernel_time(hardware::affected_by(value.path));

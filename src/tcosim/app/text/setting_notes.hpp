@@ -2,18 +2,18 @@
 
 #include "tcosim/study/definition/study.hpp"
 
-// Settings that do less than their author may think.
+// Warnings about settings that have less effect than their author may expect.
 
 namespace tcosim::app {
 
-/// Those of the user's that this chip's way of paying leaves without a cost or an effect.
+/// Notes the user's settings that have no cost or no effect on this chip, mostly for how it is paid for.
 std::vector<std::string> idle_settings(const hardware::ChipDescription& description);
 
-/// What of a job's software and number format the chip lacks.
+/// Notes where the chip does not support the job's software or number formats.
 std::vector<std::string> idle_settings(const workload::Job& job, const hardware::Chip& chip);
 
-/// Both for each entry of a study; also varied keys that are no resources or cost nothing, volumes that a
-/// design only inherits, and ranges that are not drawn.
+/// Both of the above for each family of a study. Also notes varied keys that are not design choices or cost
+/// nothing, volumes that a design only inherits, and ranges that Monte Carlo does not sample.
 std::vector<std::string> idle_settings(const study::Study& study);
 
 }  // namespace tcosim::app

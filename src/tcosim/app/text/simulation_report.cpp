@@ -12,7 +12,7 @@
 namespace tcosim::app {
 namespace {
 
-/// Instructions that take less of the time than this are left out of the table for people.
+/// Instructions that take a smaller fraction of the time are left out of the text table.
 constexpr double least_shown = 0.001;
 
 const kernel::Instruction& instruction_at(const kernel::Program& program,
@@ -145,7 +145,7 @@ std::string chrome_trace(const kernel::Program& program, const engine::Simulatio
   }
   const double cycles_per_us = simulation.estimate.clock.value / 1e6;
   for (const engine::Span& span : spans) {
-    // Whole picoseconds keep neighbours from overlapping.
+    // Rounding to whole picoseconds keeps adjacent spans from overlapping.
     const auto microseconds = [&](double cycles) { return std::round(cycles / cycles_per_us * 1e6) / 1e6; };
     events.push_back(fmt::format(
         R"({{"name":"{}","ph":"X","pid":{},"tid":{},"ts":{:.6f},"dur":{:.6f},"args":{{"busy":{:.3g}}}}})",

@@ -5,13 +5,13 @@
 
 namespace tcosim::app {
 
-/// A plan on the detailed engine.
+/// The result of running a plan on the detailed engine.
 struct SimulatedPlan {
-  /// One for each of its kernels.
+  /// One for each kernel of the plan.
   std::vector<engine::Simulation> simulations;
   Seconds fast_time;
   Seconds time;
-  /// With its blocks in order and then shuffled; empty if they never are.
+  /// The times with blocks in order and then in each shuffled order; empty without `--shuffles`.
   std::vector<Seconds> shuffled;
 };
 

@@ -13,7 +13,7 @@
 namespace tcosim::app {
 namespace {
 
-/// The share of each design's time that must run on the detailed engine, for it to judge the order.
+/// The order counts as confirmed only if this fraction of each design's time ran on the detailed engine.
 constexpr double least_rerun = 0.5;
 
 template <class Visit>
@@ -26,7 +26,7 @@ void for_each_part(const study::Ranking& ranking, std::size_t job, Visit visit) 
   }
 }
 
-/// Each design on each workload of a mix, and each workload's own winner.
+/// Adds each design's result on each workload of a mix, and each workload's own winner.
 void add_workloads(const RankingView& view, Report& report) {
   Report::List parts{"workloads"};
   Report::List winners{"winners"};
@@ -61,7 +61,7 @@ void add_workloads(const RankingView& view, Report& report) {
   report.lists.insert(report.lists.end(), {std::move(winners), std::move(parts)});
 }
 
-/// A design's perf/TCO is taken to fall as its time rises.
+/// Reranks the designs that were rerun, assuming that perf/TCO is inversely proportional to time.
 void add_confirmations(const RankingView& view, Report& report) {
   const study::Ranking& ranking = view.ranking;
   std::vector<double> worths;
@@ -134,7 +134,7 @@ Report ranking_report(const RankingView& view) {
   return report;
 }
 
-/// Adds a variant's lists to those of the whole, with its label and its values on each row.
+/// Appends a variant's lists to those of `whole`, adding its label and values to each row.
 void join_lists(Report part, const Settings& variant, Report& whole) {
   for (Report::List& list : part.lists) {
     auto same = std::ranges::find(whole.lists, list.name, &Report::List::name);

@@ -30,7 +30,7 @@ Report predict_report(const study::KernelTable& table, std::span<study::Measurem
                       Format format) {
   const Csv& csv = table.csv;
   Report report{.kind = "predict", .lists = {{"rows"}}};
-  // A table that has been here before gets new predictions, and one with notes of its own keeps them.
+  // Existing columns are reused: old predictions are overwritten, and the table's own notes are kept.
   std::vector<std::string> headings = csv.header.cells;
   const auto column_for = [&](const std::string& heading) {
     if (csv.find(heading) >= 0) return static_cast<std::size_t>(csv.find(heading));

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t line_width = 110;
 constexpr std::size_t unit_width = 6;
 
-/// Characters, not bytes, of UTF-8.
+/// The length of UTF-8 text in characters, not bytes.
 std::size_t width_of(std::string_view text) {
   return std::ranges::count_if(text,
                                [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; });
@@ -56,7 +56,7 @@ std::string paragraph(std::string_view text, std::size_t indent) {
   std::string lines;
   std::size_t column = 0;
   for (const std::string& word : split(printable(text), ' ')) {
-    // A number keeps room for its unit, and stays on the line with it.
+    // Wrap early before a number, so that its unit fits on the same line.
     const bool is_number = !word.empty() && std::isdigit(static_cast<unsigned char>(word.back())) != 0;
     if (column > indent && column + 1 + width_of(word) + (is_number ? unit_width : 0) > line_width) {
       lines += '\n' + std::string(indent, ' ');

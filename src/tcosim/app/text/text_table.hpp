@@ -22,7 +22,7 @@ class TextTable {
 /// Text broken into lines that suit a terminal, with a hanging indent.
 std::string paragraph(std::string_view text, std::size_t indent = 0);
 
-/// One for each sentence.
+/// One paragraph for each sentence.
 std::string paragraphs(const std::vector<std::string>& sentences);
 
 std::string capitalised(std::string text);

@@ -16,22 +16,22 @@ namespace {
 constexpr std::size_t least_shapes = 12;
 constexpr std::size_t shapes_for_each_constant = 3;
 constexpr std::size_t one_left_out_in = 4;
-/// Doubling a constant must move the times by about 1%.
+/// A constant is fitted only if doubling it moves the times by about 1% or more.
 constexpr double least_sensitivity = 0.015;
-/// At 0 all rows would count alike, and at 1 all groups.
+/// The exponent that balances groups: at 0 all rows would weigh the same, and at 1 all groups.
 constexpr double group_evenness = 2.0 / 3;
 
-/// No plausible constants explain rows that end further off than this.
+/// A fit with a larger mean error is refused, since no plausible constants explain such rows.
 constexpr double worst_fit = 0.5;
 
 using Cases = std::vector<MeasurementSet::Case*>;
 
-/// A constant with every loaded copy of it, and the chips, set-ups and rules that those belong to.
+/// A constant, every loaded copy of it, and the chips, set-ups and software rules that own those copies.
 struct Handle {
   Constant constant;
   std::vector<Key::Number> places;
   std::set<const void*> owners;
-  /// Only whole models show it. Those are fitted after the kernels, with all else fixed.
+  /// Whether only whole-model runs reveal it. These are fitted after the kernels, with all else fixed.
   bool is_of_serving = false;
 
   bool bears_on(const MeasurementSet::Case& each) const {
@@ -44,7 +44,7 @@ struct Handle {
   }
 };
 
-/// Residuals are the errors that `validate` reports: shares of the measured times.
+/// The residuals are the errors that `validate` reports: relative to the measured times.
 class TimingProblem : public FitProblem {
  public:
   TimingProblem(MeasurementSet& measurements, const std::vector<Handle>& handles, Cases cases)
@@ -95,7 +95,7 @@ class TimingProblem : public FitProblem {
 
 class Calibrator {
  public:
-  /// Takes the bench's rows of serving, or else its others.
+  /// Takes the serving rows of `measurements` if `of_serving`, and otherwise all its other rows.
   Calibrator(MeasurementSet& measurements, bool of_serving)
       : measurements_(measurements), cases_(measurements.all()), of_serving_(of_serving) {
     std::erase_if(
@@ -138,7 +138,7 @@ class Calibrator {
   void take_marked_constants() {
     for (auto& [name, target] : measurements_.targets()) {
       Settings settings = target.description.settings;
-      // Only a whole model's power tells these apart from the switching energy.
+      // Only a whole model's power can separate these two from the switching energy.
       std::erase_if(settings, [&](const Setting& setting) {
         return (setting.path == "standing_power" || setting.path == "dram_energy") != of_serving_;
       });
@@ -197,7 +197,7 @@ class Calibrator {
   }
 
  private:
-  /// Repeats of a shape, on any chip, stay on one side.
+  /// Holds out a quarter of the shapes. All rows of one shape, on any chip, stay on the same side.
   void split() {
     std::map<std::string, Cases> by_shape;
     for (MeasurementSet::Case* each : cases_) by_shape[describe(each->call())].push_back(each);
@@ -219,7 +219,7 @@ class Calibrator {
     return parameters;
   }
 
-  /// A constant that is too small to matter as it stands may matter in the middle of its range.
+  /// Takes the larger of two sensitivities: a constant that is negligible now may matter in mid-range.
   std::vector<double> sensitivities_of(const Cases& cases) {
     TimingProblem problem(measurements_, handles_, cases);
     std::vector<FitParameter> middles = fit_parameters();
@@ -243,7 +243,7 @@ class Calibrator {
     handles_ = std::move(kept);
   }
 
-  /// A constant that moves no row, such as a link's in a table of GEMMs, keeps its value.
+  /// Drops constants that affect no row, such as a link's in a table of GEMMs, so they keep their values.
   void keep_those_that_matter() {
     const auto is_idle = [&](const Handle& handle) {
       const bool is_of_links = handle.constant.setting.path.starts_with("links.");
@@ -257,7 +257,7 @@ class Calibrator {
   void take_marked(const Keys& keys, const Settings& settings, const void* owner) {
     for (const Key& key : keys.all()) {
       const Setting* setting = find_setting(settings, key.path);
-      // Outside the sources, the catalogue's values stay as they are.
+      // Catalogue files exist on disk only in the source tree, so elsewhere their values are not fitted.
       std::error_code ignored;
       if (setting == nullptr || !setting->is_fitted || !std::filesystem::exists(setting->where.file, ignored))
         continue;
@@ -310,7 +310,7 @@ bool has_rows(MeasurementSet& measurements, bool of_serving) {
 
 std::string Constant::spell(double number) const {
   const Key key{.unit = unit};
-  // Rounding must not carry it past a bound.
+  // Rounding must not carry the value past a bound.
   return key.spell(std::clamp(std::stod(fmt::format("{:.3g}", number)), low, high));
 }
 

@@ -10,9 +10,9 @@
 
 namespace tcosim::study {
 
-/// A value that `calibrate` finds.
+/// A model constant that calibration fits.
 struct Constant {
-  /// Its key, and where a file states it.
+  /// The constant's key, and where a file states it.
   Setting setting;
   std::string_view unit;
   double before;
@@ -20,7 +20,7 @@ struct Constant {
   double low;
   double high;
 
-  /// To the three digits that a fit can know.
+  /// Formats a value to three significant digits, which is all that a fit can resolve.
   std::string spell(double number) const;
   bool is_on_bound() const { return value < low * 1.01 || value > high / 1.01; }
 };
@@ -28,31 +28,30 @@ struct Constant {
 struct Calibration {
   struct Group {
     GroupKey key;
-    /// Of the rows that were left out: with the constants as they were, and as fitted to the other rows.
+    /// Errors on the held-out rows: with the original constants, and with those fitted to the other rows.
     std::optional<Errors> before;
     std::optional<Errors> left_out;
-    /// Of all rows, with the constants as they end.
+    /// Errors on all rows, with the final constants.
     Errors errors;
   };
 
   std::vector<Constant> constants;
   std::vector<Group> groups;
-  /// Rows that cannot run, and why the first cannot.
+  /// How many rows cannot run, and why the first of them cannot.
   std::size_t unpredicted = 0;
   std::string fault;
 };
 
-// Both fit three quarters of the shapes, score the rest, and then go on with all. They throw if there are too
-// few shapes.
+// Both functions fit on three quarters of the shapes, score the held-out quarter, and then refit on all. They
+// throw if there are too few shapes.
 
-/// Fits those of the chip's constants that the rows are most sensitive to. Set-ups and software stay as they
-/// are.
+/// Fits the chip constants that the rows are most sensitive to. Set-ups and software are unchanged.
 Calibration calibrate_chip(std::span<const KernelTable> tables, const hardware::ChipDescription& chip);
 
-/// Fits together every value that is marked `fitted` in the chips, set-ups and software that the rows use.
-/// Each starts from the middle of its range, so that no earlier fit has seen the rows that are left out.
-/// Kernels come first, and then the constants that only serving shows. `check` sees the constants first, and
-/// may refuse them.
+/// Jointly fits every value marked `fitted` in the chips, set-ups and software that the rows use. Each starts
+/// from the middle of its range, so that earlier fits cannot leak the held-out rows. Kernel constants are
+/// fitted first, then those that only serving reveals. `check` sees the constants before each fit, and may
+/// throw.
 Calibration calibrate_marked(std::span<const KernelTable> tables,
                              const std::function<void(const std::vector<Constant>&)>& check);
 

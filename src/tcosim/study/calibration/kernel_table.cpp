@@ -16,7 +16,7 @@ constexpr std::size_t table_mebibytes = 32;
 constexpr std::array knob_columns{"tile_m",  "tile_n",  "tile_k", "tile_q", "tile_kv",
                                   "split_k", "group_m", "stages", "warps",  "interleave"};
 
-/// Other names for the columns that may be absent. Passing over one would give its size the default.
+/// Aliases for optional columns. Ignoring one would silently give that size its default.
 constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_view>>(
     {{"batch", "batch_size,batchsize,bs"},
      {"groups", "group,num_groups"},
@@ -32,7 +32,7 @@ constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_
      {"expert_parallel", "ep,ep_size,expert_parallel_size"},
      {"kv_dtype", "kv_cache_dtype"}});
 
-/// A table's columns by heading, and which of them have been asked for.
+/// Finds a table's columns by heading, and tracks which have been read.
 class Columns {
  public:
   explicit Columns(const Csv& table) : read_(table.header.cells.size()) {
@@ -43,7 +43,7 @@ class Columns {
         if (const int column = find(other); column >= 0) columns_.emplace(name, column);
   }
 
-  /// -1 if there is none.
+  /// The column's index, or -1 if there is none.
   int find(std::string_view heading) const {
     const auto found = columns_.find(heading);
     return found == columns_.end() ? -1 : found->second;
@@ -235,7 +235,7 @@ void read_serving(const Cells& cells, KernelCall& call) {
     if (!cells.text(key).empty()) keys.push_back(cells.setting(key));
 }
 
-/// A block format runs in the type of its codes.
+/// A block-quantised format runs in the type of its elements.
 ElementType read_dtype(const Cells& cells) {
   const workload::WeightFormat& format = workload::find_weight_format(cells.setting("dtype"));
   return format.element ? *format.element

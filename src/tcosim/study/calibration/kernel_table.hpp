@@ -21,7 +21,7 @@ struct KernelCall {
 
   hardware::WorkKind work;
   std::string chip;
-  /// The measuring set-up; empty for none.
+  /// The name of the measurement set-up; empty for none.
   std::string source;
   ElementType dtype;
   /// A kernel of the catalogue, with its sizes and its useful multiply-adds.
@@ -38,28 +38,28 @@ struct KernelCall {
   Settings serving;
 };
 
-/// The end of the headings of a kind's measured and predicted columns, and their unit in seconds or watts.
+/// The suffix of the measured and predicted columns for this kind of work, and its unit in seconds or watts.
 std::pair<std::string, double> column_of(hardware::WorkKind work);
 
-/// Its work and sizes, without the chip.
+/// Describes the call's work and sizes, without the chip.
 std::string describe(const KernelCall& call);
 
-/// A table of GEMMs, attention, vector operators, convolutions, collectives or serving; its header tells
-/// which.
+/// A CSV table of GEMMs, attention, vector operators, convolutions, collectives or serving. Its header
+/// determines which.
 struct KernelTable {
   Csv csv;
   /// One for each row.
   std::vector<KernelCall> calls;
-  /// Likewise, in seconds or watts, once `read_measured` has run.
+  /// One for each row, in seconds or watts, once `read_measured` has run.
   std::vector<double> measured;
-  /// Headings that mean nothing to its kind.
+  /// Headings of the columns that this kind of table does not use.
   std::vector<std::string> unread;
 };
 
-/// Throws at an unknown header or a bad cell. It never reads a measured column.
+/// Throws on an unknown header or a bad cell. It never reads the measured column.
 KernelTable parse_kernel_table(const SourceFile& file);
 KernelTable read_kernel_table(const InputPath& path);
-/// Throws if the table has no measured column of its kind, or a cell of it is not a positive number.
+/// Fills in `measured`. Throws if the column is missing, or one of its cells is not a positive number.
 void read_measured(KernelTable& table);
 
 }  // namespace tcosim::study

@@ -13,13 +13,13 @@ using Eigen::ArrayXd;
 using Eigen::Index;
 using Eigen::MatrixXd;
 
-/// Where the loss turns from quadratic to linear.
+/// The size of residual at which the loss turns from quadratic to linear.
 constexpr double noise = 0.04;
-/// Executed programs have small jumps and sharp corners, so iterations take their slopes over these steps in
-/// turn.
+/// Simulated times have small jumps and kinks, so successive iterations cycle through these finite-difference
+/// steps.
 constexpr std::array difference_steps{0.05, -0.1, 0.2, -0.04};
 constexpr double longest_step = 0.7;
-/// Crossing a whole range costs as much as this much error in one residual of weight 1.
+/// Moving a whole range away from the prior costs as much as this error in one residual of weight 1.
 constexpr double prior_weight = 0.15;
 constexpr std::size_t most_iterations = 48;
 constexpr double first_damping = 0.02;
@@ -94,7 +94,8 @@ class Solver {
            (stiffness_ * (point - prior_).square()).sum() / 2;
   }
 
-  /// Takes one step under frozen choices. Returns whether any lowers the loss.
+  /// Takes one damped step with the discrete choices frozen. Returns whether it found one that lowers the
+  /// loss.
   bool improve(double difference_step) {
     const MatrixXd jacobian = slopes(difference_step);
     const ArrayXd robust = weights_ / (residuals_.square() + noise * noise).sqrt();
@@ -105,7 +106,7 @@ class Solver {
     for (Index i = 0; i < at_.size(); ++i) {
       const bool presses = (at_[i] <= low_[i] && gradient[i] > 0) || (at_[i] >= high_[i] && gradient[i] < 0);
       if (!presses) continue;
-      // It presses against its bound, so it stays there.
+      // The gradient pushes this parameter past its bound, so hold it there.
       curvature.row(i).setZero();
       curvature.col(i).setZero();
       curvature(i, i) = 1;

@@ -13,9 +13,9 @@ class FitProblem {
   virtual ~FitProblem() = default;
 
   virtual void set(std::span<const double> values) = 0;
-  /// Makes the choices again for the present values, and writes all residuals.
+  /// Remakes the discrete choices for the current values, and writes all residuals.
   virtual void choose(std::span<double> residuals) = 0;
-  /// Writes all residuals, or at least those on which the one `changed` parameter bears.
+  /// Writes all residuals or, if `changed` is set, at least those that depend on that parameter.
   virtual void evaluate(std::span<double> residuals, std::optional<std::size_t> changed) = 0;
 };
 
@@ -23,11 +23,11 @@ struct FitParameter {
   double value;
   double low;
   double high;
-  /// Where it is drawn to, as far as the residuals leave it free.
+  /// The value that regularisation pulls towards, where the residuals leave the parameter free.
   double prior;
 };
 
-/// For each parameter, the root mean square of the residuals' slopes against its logarithm.
+/// For each parameter, the RMS derivative of the residuals with respect to its logarithm.
 std::vector<double> sensitivities(FitProblem& problem, std::span<const FitParameter> parameters,
                                   std::size_t residuals);
 

@@ -15,7 +15,7 @@
 namespace tcosim::study {
 namespace {
 
-/// A resident input leaves the rest of the scratchpad to tiles.
+/// The most of the scratchpad that a resident input may take. The rest is left for tiles.
 constexpr double resident_share = 0.75;
 
 kernel::Structure structure_of(const KernelCall& call, const hardware::Architecture& chip,
@@ -46,7 +46,7 @@ Seconds roofline(const KernelCall& call, const hardware::Architecture& chip,
                  const engine::Activity& activity) {
   Bytes bytes;
   for (const KernelCall::Operand& operand : call.operands) bytes += Bytes{operand.bytes};
-  // The peak is that of the units that lowering chose.
+  // Use the peak of the units that lowering chose.
   double peak = chip.compute.peak_lane_macs();
   for (const ElementType type : values_of<ElementType>())
     if (activity.matrix_macs[type] > 0) peak = chip.compute.peak_macs(type);
@@ -87,7 +87,7 @@ std::optional<Infeasible> serve(MeasurementSet::Case& each) {
   return std::nullopt;
 }
 
-/// Measurements cover real libraries' kernels, and collectives within a node.
+/// Whether a row is of a kind that has been measured: real libraries' kernels, or collectives within a node.
 bool is_like_measured(const MeasurementSet::Case& each) {
   const MeasurementSet::Stack& stack = *each.stack;
   if (each.job) return !stack.source.software.server.settings.empty();
@@ -97,7 +97,7 @@ bool is_like_measured(const MeasurementSet::Case& each) {
   return each.plan.back().is_from_library();
 }
 
-/// The plan's estimates must be up to date.
+/// Predicts what the set-up's timer would show. The plan's estimates must be up to date.
 std::optional<Infeasible> read_timer(MeasurementSet::Case& each, engine::Engine& engine) {
   const KernelCall& call = each.call();
   const hardware::Machine& machine = each.stack->target.machine;
@@ -130,7 +130,7 @@ std::optional<Infeasible> read_timer(MeasurementSet::Case& each, engine::Engine&
   return std::nullopt;
 }
 
-/// One case that cannot run does not stop the others.
+/// Runs `step` on each case in parallel, then times it. A case that cannot run does not stop the others.
 template <class Step>
 void for_each_case(std::span<MeasurementSet::Case* const> cases, Step step) {
   tbb::enumerable_thread_specific<engine::Engine> engines;
@@ -176,7 +176,7 @@ MeasurementSet::Stack::Stack(Target& on, Source& with)
 
 MeasurementSet::MeasurementSet(std::span<const KernelTable> tables, const hardware::ChipDescription* chip) {
   for (const KernelTable& table : tables) {
-    // Among several tables, one of a single other chip is not meant.
+    // Names are ignored only if all tables name the same chip; else a table of another chip would count.
     const bool is_of_one = std::ranges::all_of(tables, [&](const KernelTable& other) {
       return std::ranges::all_of(other.calls,
                                  [&](const KernelCall& call) { return call.chip == table.calls[0].chip; });
@@ -259,7 +259,7 @@ void MeasurementSet::use_detailed_engine() {
 }
 
 void MeasurementSet::choose(std::span<Case* const> some) {
-  // Constants may have changed since the last choice, so programs and schedules are made anew.
+  // Constants may have changed since the last call, so programs and schedules are rebuilt.
   std::map<Stack*, std::shared_ptr<const engine::Backend>> backends;
   for (Case* each : some) {
     Stack* stack = each->stack;
@@ -272,7 +272,7 @@ void MeasurementSet::choose(std::span<Case* const> some) {
     each->backend = entry->second;
     each->plan.clear();
   }
-  // Rows that try schedules on one call follow each other, and share its kernels.
+  // Rows that try different schedules for one call are adjacent, so each thread reuses its last kernels.
   tbb::enumerable_thread_specific<std::pair<const Case*, std::vector<engine::Unscheduled>>> latest;
   for_each_case(some, [&](Case& each, engine::Engine& engine) -> std::optional<Infeasible> {
     const KernelCall& call = each.call();

@@ -16,21 +16,22 @@
 namespace tcosim::study {
 
 struct Prediction {
-  /// What the set-up's timer would show; in serving, the time for each token.
+  /// What the set-up's timer would show; in serving, the TPOT.
   Seconds time;
-  /// In serving, of all the chips.
+  /// In serving, the total power of all chips.
   Watts power;
-  /// Peak arithmetic or peak bandwidth, whichever takes longer; for power, the rating. In seconds or watts.
+  /// The roofline estimate in seconds: peak compute or peak bandwidth, whichever takes longer. For power
+  /// rows, the TDP in watts.
   double roofline = 0;
   /// Why the row cannot run; empty if it can.
   std::string note;
   hardware::Trust trust;
 };
 
-/// Rows of tables with the chips, set-ups and software that they name, each loaded once. A name that is a
-/// path starts from its table's folder.
+/// The rows of some tables, with the chips, set-ups and software that they name, each loaded once. Paths are
+/// relative to their table's folder.
 ///
-/// Choosing schedules and timing them are apart, so that a fit can change constants under frozen schedules.
+/// Choosing schedules is separate from timing them, so that a fit can vary constants under frozen schedules.
 class MeasurementSet {
  public:
   struct Target {
@@ -49,8 +50,8 @@ class MeasurementSet {
     Target& target;
     Source& source;
     engine::SuitedSoftware software;
-    /// For rows of serving: the runner that chose their schedules, and the one that times them under the
-    /// present constants. The rows share its engine, and so take turns.
+    /// For serving rows: the runner that chose their schedules, and the one that times them with the current
+    /// constants. The rows share its engine, so they lock `serving`.
     system::GraphRunner chosen;
     system::GraphRunner runner;
     std::mutex serving;
@@ -58,7 +59,7 @@ class MeasurementSet {
   struct Case {
     const KernelTable* table;
     std::size_t row;
-    /// Null if its chip or its set-up cannot be read.
+    /// Null if the row's chip or set-up cannot be read.
     Stack* stack = nullptr;
     /// Holds the programs that `plan` points to.
     std::shared_ptr<const engine::Backend> backend;
@@ -76,19 +77,19 @@ class MeasurementSet {
     bool runs() const { return prediction.note.empty(); }
   };
 
-  /// The tables must outlive it. With a `chip`, only rows that measured it or its base count, and they run on
-  /// it; a table of a single chip counts whatever it calls that chip.
+  /// `tables` must outlive the set. With a `chip`, only rows measured on it or on one of its bases are kept,
+  /// and they run on `chip`. If all rows name one chip, they are kept whatever that name is.
   explicit MeasurementSet(std::span<const KernelTable> tables,
                           const hardware::ChipDescription* chip = nullptr);
 
-  /// For rows of kernels. Throws if there are rows of serving.
+  /// Times kernel rows on the detailed engine. Throws if there are serving rows.
   void use_detailed_engine();
 
   /// Chooses the schedules of these cases, and times them.
   static void choose(std::span<Case* const> some);
-  /// Times them again under the schedules that they have.
+  /// Times these cases again, keeping their schedules.
   static void retime(std::span<Case* const> some);
-  /// Takes in changes to the constants of targets and sources.
+  /// Applies changes made to the constants of targets and sources.
   void refresh();
 
   std::vector<Case*> all();
@@ -103,7 +104,7 @@ class MeasurementSet {
   std::map<std::string, Target> targets_;
   std::map<std::string, Source> sources_;
   std::map<std::pair<const Target*, const Source*>, Stack> stacks_;
-  /// For each pair of names in a table: their stack, or why there is none.
+  /// For each table, chip name and set-up name: their stack, or why it could not be loaded.
   std::map<std::tuple<const KernelTable*, std::string, std::string>, std::pair<Stack*, std::string>> named_;
   std::deque<Case> cases_;
 };

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t worst_count = 10;
 
-/// Centred on zero. Equal values share the mean of their ranks.
+/// The values' ranks, centred on zero. Ties get the mean of their ranks.
 std::vector<double> ranks(std::span<const double> values) {
   std::vector<double> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);

@@ -10,25 +10,25 @@
 
 namespace tcosim::study {
 
-/// Errors are shares of the measured time.
+/// Errors relative to the measured values.
 struct Errors {
   std::size_t rows = 0;
   double mean = 0;
   double bias = 0;
   double p90 = 0;
-  /// Spearman's; none if either side is constant.
+  /// Spearman's rank correlation; none if either side is constant.
   std::optional<double> rank_correlation;
 };
 
 Errors score(std::span<const double> predicted, std::span<const double> measured);
 
-/// Sources are never pooled, because each has its own fixed costs.
+/// The rows that are scored together. Set-ups are never pooled, because each has its own fixed overheads.
 struct GroupKey {
   hardware::WorkKind work;
   std::string source;
   std::string chip;
   ElementType dtype;
-  /// In serving.
+  /// Set only for serving.
   std::string model;
 
   auto operator<=>(const GroupKey&) const = default;
@@ -36,7 +36,7 @@ struct GroupKey {
 
 GroupKey group_of(const MeasurementSet::Case& each);
 
-/// The errors of the prediction or the roofline, for the cases that run.
+/// Scores the prediction or the roofline by group, over the cases that can run.
 std::map<GroupKey, Errors> score_groups(std::span<MeasurementSet::Case* const> cases,
                                         double (MeasurementSet::Case::*value)()
                                             const = &MeasurementSet::Case::predicted);
@@ -60,13 +60,13 @@ struct Validation {
   };
 
   std::vector<Group> groups;
-  /// The rows that are furthest off, as ratios.
+  /// The rows with the largest ratio between predicted and measured, either way.
   std::vector<Miss> worst;
   /// The rows that cannot run, which no score counts.
   std::vector<Miss> unpredicted;
 };
 
-/// The tables need their measured times. `MeasurementSet` says what `chip` does.
+/// `read_measured` must have run on the tables. `MeasurementSet` explains `chip`.
 Validation validate(std::span<const KernelTable> tables, const hardware::ChipDescription* chip = nullptr,
                     bool is_detailed = false);
 

@@ -12,7 +12,7 @@ constexpr auto names_of(LaunchMode /*unused*/) {
 enum class Warmth : std::uint8_t { None, Activations, All };
 constexpr auto names_of(Warmth /*unused*/) { return name_list("none", "activations", "all"); }
 
-/// How times were measured, which is no part of any chip. `setup_keys` says what each member means.
+/// How times were measured, kept apart from any chip's description. `setup_keys` documents each member.
 struct Setup {
   std::int64_t version = 1;
   Reference software;
@@ -29,7 +29,8 @@ struct Setup {
   double usable_memory = 0.92;
   double experts_in_use = 1;
 
-  /// What the timer shows for work of this length, whose software adds `more_host` to the host's time.
+  /// What the timer shows for a call that takes `device` on the chip, and whose software adds `more_host` to
+  /// the host's time.
   Seconds reading(Seconds device, Seconds more_host) const;
 };
 

@@ -4,14 +4,14 @@
 
 namespace tcosim::study {
 
-/// The most that a design may have.
+/// A study's upper limits on one chip's area, power and cost.
 struct Constraints {
   std::optional<Area> die_area;
   std::optional<Watts> tdp;
   std::optional<Dollars> build_cost;
   std::optional<Dollars> capex;
 
-  /// Names the first limit that a chip breaks.
+  /// Returns the first limit that the chip exceeds, if any.
   std::optional<Infeasible> check(const hardware::Silicon& silicon, const ChipCost& chip_cost,
                                   const Datacenter& datacenter) const;
 };

@@ -8,7 +8,7 @@
 namespace tcosim::study {
 namespace {
 
-/// Work, or work in a time, as in "2e12 tokens" and "40 requests/s".
+/// An amount of work or a rate, as in "2e12 tokens" and "40 requests/s".
 struct Amount {
   double count;
   bool names_things = false;
@@ -43,7 +43,7 @@ Amount read_amount(const std::string& text, const Location& where, std::span<con
   return {parse_number(plain, where)};
 }
 
-/// Turns the amounts of a rate or of work into plain numbers.
+/// Rewrites a demand such as "40 requests/s", and its range, as plain numbers in the study's unit of work.
 void make_plain(Setting& setting, std::span<const workload::Job> jobs) {
   const auto convert = [&](std::string& text) {
     const Amount amount = read_amount(text, setting.where, jobs);

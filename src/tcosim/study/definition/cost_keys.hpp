@@ -7,11 +7,11 @@
 
 namespace tcosim::study {
 
-/// Reads a study's `datacenter`, `timeline`, `demand` and `power_budget`, with a variant's changes to them.
+/// Reads a study's `datacenter`, `timeline`, `demand` and `power_budget`, and applies a variant's overrides.
 CostAssumptions read_cost_assumptions(const Node& root, const InputPath& folder,
                                       std::span<const workload::Job> jobs, const Settings& variant);
 
-/// What these jobs' work is counted in: "tokens", "samples", or for several, "mixes".
+/// The unit of these jobs' work: "tokens", "samples", or "mixes" if there are several jobs.
 std::string things_of(std::span<const workload::Job> jobs);
 inline std::string perf_unit(const workload::Job& job) { return things_of({&job, 1}) + "/s"; }
 

@@ -10,7 +10,7 @@
 
 namespace tcosim::study {
 
-/// What the draws of the uncertain inputs say of one design.
+/// One design's statistics over the Monte Carlo samples of the uncertain inputs.
 struct Odds {
   /// Percentiles of its perf/TCO.
   double p10 = 0;
@@ -21,35 +21,35 @@ struct Odds {
 };
 
 struct DesignResult {
-  /// A workload of a mix, as if it were the only one.
+  /// The result for one workload of a mix, priced as if it were the only one.
   struct Part {
     Performance performance;
     Score score;
-    /// In the fleet for the whole mix; 0 if there is none, or if the workloads share chips.
+    /// Its replicas in the fleet for the whole mix; 0 if no fleet is sized, or if the workloads share chips.
     double replicas_in_mix = 0;
   };
 
   DesignId id;
   std::string label;
-  /// Why it is infeasible; empty if it is not.
+  /// Why the design is infeasible; empty if it is feasible.
   std::string reason;
   Obstacle obstacle = Obstacle::Plan;
-  /// If it was ruled out before simulating: by how many times it passes the limits.
+  /// For a design rejected before simulation: the factor by which it exceeds the limits.
   double excess = 1;
   bool is_simulated = false;
-  /// Whether no other design is as good in perf/TCO, response and power, and better in one.
+  /// Whether it is on the Pareto front of perf/TCO, response time and power.
   bool is_on_front = false;
-  /// As `Measured::whole`.
+  /// One for each job, or one for all jobs if they time-share a chip.
   std::vector<Performance> performances;
   Score score;
   Odds odds;
   std::vector<std::optional<Part>> parts;
 
-  /// Of its slowest workload.
+  /// The response time of the design's slowest workload.
   Seconds response() const;
-  /// The first workload's, but validated only if all are.
+  /// The first workload's trust level, marked validated only if every workload's is.
   hardware::Trust trust() const;
-  /// What its hottest kernel would draw if the clock did not fall.
+  /// The power that the design's hottest kernel would draw without throttling.
   Watts peak_power() const;
 };
 
@@ -61,7 +61,7 @@ struct RankedDesign {
   hardware::ChipDescription design() const { return study.design(result.id); }
 };
 
-/// How one input alone, from one end of its range to the other, moves the winner's lead.
+/// How the winner's lead changes as one input goes from one end of its range to the other.
 struct Sensitivity {
   std::string input;
   std::string low_text;
@@ -70,47 +70,47 @@ struct Sensitivity {
   double lead_at_high;
 };
 
-/// The mean share of its software at which the winner is no better than a rival.
+/// The mean `SoftwareShare` at which the winner would only break even with a rival.
 struct LosingShare {
   std::size_t rival;
   double share;
 };
 
-/// The best built design against the best that is bought, or the best that is rented.
+/// Compares the best built design with the best bought chip, or with the best rented one.
 struct BuildOrBuy {
   std::size_t built;
   std::size_t bought;
-  /// The volume above which building wins; none if it never does.
+  /// The break-even volume, above which building wins; none if it never does.
   std::optional<double> volume;
-  /// The vendor's price today, and that below which buying wins; none if it never does. For a rented chip
-  /// these are for an hour.
+  /// The vendor's price today, and the price below which buying wins (none if it never does). For a rented
+  /// chip both are per hour.
   Dollars price;
   std::optional<Dollars> winning_price;
 };
 
-/// Numbers that stand for designs are places in `feasible`.
+/// The result of one study. Designs are referred to by their index in `feasible`.
 struct Ranking {
-  /// Best first; equals keep the study's order.
+  /// Best perf/TCO first; ties keep the study's order.
   std::vector<DesignResult> feasible;
   std::vector<DesignResult> infeasible;
   std::string baseline_label;
-  /// None if it is infeasible.
+  /// None if the baseline is infeasible.
   std::optional<std::size_t> baseline;
 
-  /// Varied keys that changed nothing, each after the name of its family.
+  /// Varied keys that changed no result, as pairs of family name and key.
   std::vector<std::pair<std::string, std::string>> idle_keys;
   std::vector<LosingShare> losing_shares;
   std::vector<BuildOrBuy> build_or_buy;
-  /// The largest first. The lead is the ratio of the winner's perf/TCO to this design's, or if it is the only
-  /// one, to its own estimate.
+  /// Largest effect first. The lead is the winner's perf/TCO over that of the design `sensitivities_against`,
+  /// or over its own nominal value if no other design is feasible.
   std::vector<Sensitivity> sensitivities;
   std::size_t sensitivities_against = 0;
-  /// For the first so many designs.
+  /// Reruns on the detailed engine, for the best `Study::confirm` designs.
   std::vector<system::Confirmation> confirmations;
 
-  /// The best design of another entry than the winner's.
+  /// The best design outside the winner's family.
   std::optional<std::size_t> rival() const;
-  /// What the winner is held against: the baseline, or else its rival, the second, or itself.
+  /// The design to compare the winner with: the baseline, or else `rival()`, the second best, or itself.
   std::size_t runner_up() const;
 };
 

@@ -10,13 +10,13 @@
 namespace tcosim::study {
 namespace {
 
-/// Of a longer range, the values at both ends are checked.
+/// A long range is validated only at its ends: this many values at each.
 constexpr std::size_t checked_ends = 500;
-/// A value keeps the unit that it was typed in if the key's own would take more digits than this, as 16 GB
-/// does.
+/// A value keeps the unit that it was typed in if the key's usual unit would take more than this many extra
+/// digits, as 16 GB does.
 constexpr std::size_t ugly_digits = 4;
 
-/// What follows a quantity's number, with any space; empty if nothing does, or if it leads.
+/// The text after a quantity's number, including any space; empty if there is none, or if it comes first.
 std::string unit_of(const std::string& text) {
   const std::size_t last_digit = text.find_last_of("0123456789", text.find_first_not_of("0123456789.,_e+-"));
   const bool has_words =
@@ -70,7 +70,7 @@ class SpaceReader {
     const std::string unit = unit_of(range.at("from").scalar());
     const auto number = [&](std::string_view name) {
       Setting end = setting_of(range.at(name));
-      // With no key to convert it, a unit is only carried along.
+      // Without a key the unit cannot be converted, so strip it here and append it again to each value.
       if (found == nullptr && unit_of(end.text) == unit) end.text.resize(end.text.size() - unit.size());
       return (found != nullptr ? *found : scale).number(end);
     };
@@ -87,7 +87,7 @@ class SpaceReader {
     if (times == nullptr && step <= 0) throw InputError(range.at("step").where, "'step' must be positive");
     if (times != nullptr && (step <= 1 || from <= 0))
       throw InputError(times->where, "'times' must be above 1, and 'from' above 0");
-    // The end counts even if rounding puts it a hair past the last step.
+    // The tolerance keeps the end of the range when rounding makes the last step fall just short.
     const double steps =
         std::floor((times != nullptr ? std::log(to / from) / std::log(step) : (to - from) / step) + 1e-9);
     check_count(steps, range.where);
@@ -117,7 +117,7 @@ class SpaceReader {
     return axis;
   }
 
-  /// One value for all the keys, or one for each.
+  /// Reads one item of a list: a value for all the keys, or a list with one for each.
   static Settings read_values(const Node& item, Settings keys) {
     const bool has_each = item.is_list() && keys.size() > 1;
     if (has_each && item.children.size() != keys.size())
@@ -131,7 +131,7 @@ class SpaceReader {
     return keys;
   }
 
-  /// A map of keys, in the order of the list's first.
+  /// Reads an item that is a map of keys, and orders them as in the list's first item.
   Settings read_group(const Node& item, const std::string& prefix, const KeyAxis& axis) const {
     Settings values = flatten(item, folder_);
     for (Setting& value : values) value.path.insert(0, prefix);

@@ -6,21 +6,21 @@
 
 namespace tcosim::study {
 
-/// The values of a key, or of keys that vary together. A range is never listed, so it may be long.
+/// The values of one key, or of keys that vary together. A range is never expanded, so it may be long.
 struct KeyAxis {
   std::vector<std::string> paths;
-  /// For each position, a value of each key. A range has only its first.
+  /// For each position on the axis, one value per key. A range has a single entry, which names its keys.
   std::vector<Settings> listed;
-  /// Spells a range's value, which all the keys take.
+  /// For a range: formats the value at a position, which all the keys take.
   std::function<std::string(std::size_t position)> in_range;
   std::size_t size = 0;
 
   Settings at(std::size_t position) const;
-  /// Its keys, with commas between them.
+  /// The axis's keys, separated by commas.
   std::string name() const;
 };
 
-/// Every combination of the values of some axes. In their numbers, the last axis changes fastest.
+/// The Cartesian product of some axes. Combinations are numbered with the last axis changing fastest.
 struct KeySpace {
   /// More combinations than this are refused.
   static constexpr double limit = 1e18;
@@ -36,17 +36,17 @@ struct KeySpace {
   Settings values(std::size_t combination) const;
 };
 
-/// The key that a setting names; null if only its reader can check its
-/// values. Throws if it may not be varied.
+/// Looks up the key that a setting names; null if its values can only be checked when they are read. Throws
+/// if the key may not be varied.
 using KeyFinder = std::function<const Key*(const Setting&)>;
 
-/// Reads a map `vary`, whose keys may be dotted or nested, and checks the values.
+/// Reads a `vary` map, whose keys may be dotted or nested, and checks the values.
 KeySpace read_space(const Node& vary, const InputPath& folder, const KeyFinder& find_key);
 
-/// Puts those of `changes` that start with `prefix`, less that, in the place of the same keys.
+/// Overrides `settings` with those `changes` whose path starts with `prefix`, which is stripped.
 void change_settings(Settings& settings, const Settings& changes, std::string_view prefix);
 
-/// "clock=1 GHz cores=2", as the study spelt them.
+/// Formats values as the study wrote them: "clock=1 GHz cores=2".
 std::string spell(const Settings& values);
 
 }  // namespace tcosim::study

@@ -47,28 +47,28 @@ struct SearchPlan {
 
 Keys search_keys(SearchPlan& search);
 
-/// Designs that are ranked together, for one work in one place.
+/// Designs that are ranked together, on the same workloads and under the same cost assumptions.
 struct Study {
   std::string name;
-  /// Its values of the keys that the file's top-level `vary` has.
+  /// This study's values for the keys in the file's top-level `vary`.
   Settings variant;
-  /// Several make a mix.
+  /// Several jobs form a workload mix.
   std::vector<workload::Job> jobs;
-  /// Whether their models take turns on one chip.
+  /// Whether the jobs' models time-share one chip.
   bool shares_chips = false;
-  /// Stands for all but a design that timings depend on.
+  /// A hash of everything besides the design that simulation results depend on.
   Digest work;
   /// The first design of the first family is the baseline.
   std::vector<DesignFamily> families;
   CostAssumptions costs;
   std::optional<Uncertainty> uncertainty;
   std::optional<SearchPlan> search;
-  /// So many of the best designs run again on the detailed engine.
+  /// How many of the best designs are rerun on the detailed engine.
   std::size_t confirm = 0;
 
-  /// The number of its designs.
+  /// The number of designs in all families.
   std::size_t size() const;
-  /// Whether it evaluates only some of them, and how many at most.
+  /// `searches` is true if the budget covers only some designs; `effort` is the most that are simulated.
   bool searches() const { return effort() < size(); }
   std::size_t effort() const { return search ? std::min<std::size_t>(search->budget, size()) : size(); }
 

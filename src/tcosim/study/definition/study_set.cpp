@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t workload_limit = 64;
 constexpr std::int64_t confirm_limit = 100;
-/// MonteCarlo times designs; about ten minutes on one core.
+/// The limit on Monte Carlo samples times designs; about ten minutes on one core.
 constexpr double sample_limit = 1e9;
 
 const std::vector<Node>& entries(const Node& root, std::string_view key) {
@@ -24,7 +24,7 @@ const std::vector<Node>& entries(const Node& root, std::string_view key) {
   return list.children;
 }
 
-/// The first word of a path.
+/// The first component of a dotted path.
 std::string_view group_of(std::string_view path) { return path.substr(0, path.find('.')); }
 
 bool is_of_the_work(std::string_view path) {
@@ -41,13 +41,13 @@ void read_constraints(const Node& owner, Constraints& constraints) {
   if (const Node* entry = owner.find("constraints")) constraint_keys(constraints).assign(flatten(*entry));
 }
 
-/// Whether some design of an entry loses the shipped software of the chip that it starts from. All of them
-/// then do, or the one that happens to be that chip would win on its software alone.
+/// Whether any design of a family loses its base chip's shipped software. If so, all must lose it, or the
+/// design that happens to equal the base chip would win on software alone.
 bool has_new_design(const DesignFamily& family) {
   if (!family.chip.chip.commercial.maturity.shipped) return false;
   const KeySpace& space = family.space;
   for (std::size_t axis = 0; axis < space.axes.size(); ++axis) {
-    // Any two values of a range differ.
+    // A range's values all differ, so trying two of them is enough.
     const std::size_t values =
         std::min(space.axes[axis].size, std::max<std::size_t>(space.axes[axis].listed.size(), 2));
     for (std::size_t position = 0; position < values; ++position) {
@@ -63,7 +63,7 @@ bool has_new_design(const DesignFamily& family) {
 }
 
 DesignFamily read_family(const Node& entry, const InputPath& folder, const Constraints& constraints) {
-  // A bare name is a chip as it comes.
+  // A bare name means the chip unchanged.
   if (entry.kind == Node::Kind::Scalar) {
     const hardware::ChipDescription chip = hardware::load_chip({entry.text, entry.where, folder});
     return {chip.chip.name, chip, {}, constraints};
@@ -90,7 +90,8 @@ DesignFamily read_family(const Node& entry, const InputPath& folder, const Const
   }
   std::ranges::copy(family.space.values(0), std::back_inserter(changes));
   refuse_repeats(changes);
-  // Faults that show only together, such as a price beside a volume, or a key of the other style.
+  // Throws on errors that only a combination of keys shows, such as both a price and a volume, or a key of
+  // the other core style.
   family.chip.with(changes);
   if (has_new_design(family))
     family.chip = family.chip.with({{"maturity.shipped", "0", entry.where, entry.where}});
@@ -116,7 +117,7 @@ void read_families(const Node& root, const InputPath& folder, Study& study) {
   }
 }
 
-/// What `workloads.NAME.KEY` calls each workload.
+/// The prefix `workloads.NAME.` that addresses each workload's keys.
 std::vector<std::string> workload_prefixes(const Node& root) {
   std::vector<std::string> prefixes;
   for (const Node& entry : entries(root, "workloads")) {
@@ -139,7 +140,7 @@ KeySpace read_variants(const Node& root, const InputPath& folder) {
       {"datacenter.", &of_datacenter}, {"timeline.", &of_timeline}, {"workload.", &of_workload}};
   const std::vector<std::string> prefixes = workload_prefixes(root);
   for (const std::string& prefix : prefixes) groups.emplace_back(prefix, &of_workload);
-  // One name may start with another.
+  // Longest prefix first, because one workload's name may start with another's.
   std::ranges::sort(groups, std::greater{}, [](const auto& group) { return group.first.size(); });
   groups.emplace_back("", &of_demand);
 
@@ -152,7 +153,7 @@ KeySpace read_variants(const Node& root, const InputPath& folder) {
                        fmt::format("a chip's keys go under a design's 'vary'. Here, start with datacenter., "
                                    "timeline., demand., workload. or {}",
                                    fmt::join(prefixes, " or ")));
-    // Their readers take these in more forms than their keys do.
+    // These keys are read in more forms, such as "3 years", than their `Key` can check.
     if (path.ends_with("years") || path == "demand.rate" || path == "demand.work") return nullptr;
     const auto key = std::ranges::find(keys->all(), path.substr(prefix.size()), &Key::path);
     return key == keys->all().end() ? nullptr : &*key;
@@ -198,14 +199,14 @@ void read_jobs(const Node& root, const InputPath& folder, workload::TraceCache& 
   study.work = Digest::of(work.bytes());
 }
 
-/// A fleet has as many replicas as its demand needs, so a trace with no `rate` says only what requests are
-/// like.
+/// A fleet has as many replicas as its demand needs, so each is fully loaded. A trace with no `rate` then
+/// gives only the shape of the traffic, not its rate.
 void load_replicas_fully(Study& study) {
   for (workload::Job& job : study.jobs) {
     if (job.trace.empty() || job.workload.serving().rate) continue;
     const Demand& demand = study.costs.demand;
     const double share = study.jobs.size() > 1 ? job.workload.weight : 1;
-    // A fleet for fixed work or a power budget is taken to be large.
+    // A fleet sized for fixed work or for a power budget is assumed to be large.
     job.fleet_rate =
         demand.rate ? *demand.rate * demand.peak * share / workload::lengths_of(job).output_tokens : HUGE_VAL;
     job.assumptions.emplace_back(
@@ -249,7 +250,7 @@ void read_search(const Node& entry, Study& study) {
   keys.check_required(settings, entry.key_where);
 }
 
-/// All that its variants share.
+/// Reads the parts of a study that all its variants share.
 Study read_common(const Node& root, const SourceFile& file, std::size_t variants) {
   Study study{root.find("name") != nullptr ? root.at("name").scalar()
                                            : std::filesystem::path(file.name).stem().string()};
@@ -283,7 +284,7 @@ StudySet parse_study_set(SourceFile file) {
   StudySet studies{.file = file, .space = read_variants(root, file.folder)};
   studies.variants.assign(studies.space.size(), read_common(root, file, studies.space.size()));
 
-  // A model may take long to read.
+  // A model can be slow to load, so variants with the same workload settings copy the first one's jobs.
   std::map<std::string, const Study*> with_work;
   workload::TraceCache traces;
   for (std::size_t number = 0; number < studies.variants.size(); ++number) {

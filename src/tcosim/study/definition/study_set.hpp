@@ -6,7 +6,7 @@
 
 namespace tcosim::study {
 
-/// Of those that are evaluated, in all variants together.
+/// The most designs that may be evaluated, summed over all variants.
 inline constexpr std::size_t design_limit = 2'000'000;
 inline constexpr std::size_t variant_limit = 256;
 
@@ -27,10 +27,10 @@ inline constexpr auto study_entries = std::to_array<std::pair<std::string_view, 
      {"uncertainty", "Draws of the uncertain inputs: true, their number, or keys."},
      {"confirm", "So many of the best designs run again on the detailed engine."}});
 
-/// What a study's file asks for: a study for each combination of its top-level `vary`.
+/// A parsed study file: one `Study`, called a variant, for each combination of its top-level `vary`.
 struct StudySet {
   SourceFile file;
-  /// The other files of the user's that it reads.
+  /// The user's other files that the study reads.
   std::set<std::filesystem::path> files;
   KeySpace space;
   std::vector<Study> variants;

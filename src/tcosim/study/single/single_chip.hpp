@@ -5,11 +5,11 @@
 #include "tcosim/study/tco/ownership.hpp"
 #include "tcosim/system/deployment/rerun.hpp"
 
-// Questions about one chip, outside any ranking.
+// Runs or prices a single chip, outside any ranking.
 
 namespace tcosim::study {
 
-/// A chip and a workload as a user types them, in flags or in Python's keywords. What is empty was not given.
+/// A chip and a workload as typed in flags or Python keyword arguments. Empty means not given.
 struct TypedInputs {
   std::string chip;
   /// Each is `key=value`, or several with commas between them.
@@ -25,11 +25,11 @@ struct TypedInputs {
   Settings workload() const;
 };
 
-/// One workload on the best plan for one kind of chip. The deployment points into the job.
+/// One workload on the best plan for one kind of chip. `deployment` points into `job`.
 struct WorkloadRun {
   workload::Job job;
   system::Deployment deployment;
-  /// If it was also run on the detailed engine.
+  /// Set only if the operators were also run on the detailed engine.
   std::optional<system::Reruns> reruns;
 };
 
@@ -50,7 +50,7 @@ struct CostSheet {
   Ownership own = cost_to_own(chip_cost, datacenter, usage, &formulas);
 };
 
-/// With no `datacenter` named, in the default one.
+/// Uses the default datacenter if `datacenter` is empty.
 Feasible<CostSheet> cost_sheet(const TypedInputs& inputs, const std::string& datacenter);
 
 }  // namespace tcosim::study

@@ -8,7 +8,7 @@
 namespace tcosim::study {
 namespace {
 
-/// Takes the place of a study's id for the checksum of the table `studies`.
+/// The study id under which the checksum of the table `studies` is kept.
 constexpr std::int64_t all_studies = 0;
 
 Digest operator^(const Digest& one, const Digest& other) {

@@ -12,13 +12,13 @@
 namespace tcosim::study {
 namespace {
 
-/// Another run may be merging millions of rows.
+/// The busy timeout is long because another run may be merging millions of rows.
 constexpr int patience_ms = 300'000;
 
 }  // namespace
 
 bool has_locks(const std::filesystem::path& folder) {
-  // Closing a file would drop this process's locks on it, so the folder is asked.
+  // Probe the folder, not the database: closing a file would drop this process's locks on it.
   const int descriptor = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return true;
   struct flock probe{.l_type = F_RDLCK, .l_whence = SEEK_SET};
@@ -29,7 +29,7 @@ bool has_locks(const std::filesystem::path& folder) {
 
 Database::Database(const std::filesystem::path& path, Access access)
     : name_(path.string()), handle_(nullptr, sqlite3_close_v2) {
-  // SQLite gives some relative names a meaning of their own.
+  // The path is made absolute because SQLite treats some relative names specially.
   const std::filesystem::path file = path.empty() ? ":memory:" : std::filesystem::absolute(path);
   const int flags = access == Access::Read    ? SQLITE_OPEN_READONLY
                     : access == Access::Write ? SQLITE_OPEN_READWRITE

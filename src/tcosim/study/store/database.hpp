@@ -18,7 +18,7 @@ class DatabaseError : public std::runtime_error {
  public:
   DatabaseError(const std::string& what, bool damaged) : std::runtime_error(what), is_damaged(damaged) {}
 
-  /// Whether the file is no database, or a broken one.
+  /// Whether the file is corrupt, or not a database at all.
   bool is_damaged;
 };
 
@@ -27,14 +27,14 @@ struct Blob {
   std::string_view bytes;
 };
 
-/// An SQLite connection, for one thread at a time. All that fails throws `DatabaseError`.
+/// An SQLite connection, for one thread at a time. Every failure throws `DatabaseError`.
 class Database {
  public:
   enum class Access : std::uint8_t { Read, Write, Create };
 
   class Statement {
    public:
-    /// Starts it again with these values, which must live for as long as it runs.
+    /// Resets the statement and binds these values, which must stay alive while it runs.
     template <class... Values>
     Statement& with(const Values&... values) {
       reset();
@@ -42,17 +42,17 @@ class Database {
       (bind(++place, values), ...);
       return *this;
     }
-    /// Runs to its next row; false if there is none.
+    /// Steps to the next row; false if there is none.
     bool next();
-    /// Lets go of the file, before its last row.
+    /// Stops the statement before its last row, releasing its lock on the file.
     void reset();
 
     std::int64_t integer(int column) const;
-    /// Of text or of a blob.
+    /// The content of a text or blob column.
     std::string bytes(int column) const;
     /// All zeros if the column holds no digest.
     Digest digest(int column) const;
-    /// Stands for the types and values of all the columns of this row.
+    /// A hash of the types and values of all this row's columns.
     Digest digest_of_row() const;
 
    private:
@@ -74,17 +74,17 @@ class Database {
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
   };
 
-  /// With no path, it is in memory. Where a file system has no locks, it takes none.
+  /// An empty path gives an in-memory database. On a file system without locks, it takes none.
   Database(const std::filesystem::path& path, Access access);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 
   Statement prepare(std::string_view sql) const { return {*this, sql}; }
   void run(const std::string& sql);
-  /// The first column of the first row.
+  /// Runs a query, and returns the first column of its first row.
   std::int64_t integer(std::string_view sql) const;
 
-  /// Stores all that `write` does, or none of it. Meanwhile no other connection reads or writes.
+  /// Runs `write` in an exclusive transaction: all or nothing, while no other connection reads or writes.
   template <class Write>
   void transact(Write write) {
     run("BEGIN EXCLUSIVE");
@@ -105,7 +105,7 @@ class Database {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 
-/// Whether the file system of this folder keeps writers apart.
+/// Whether this folder's file system supports file locks.
 bool has_locks(const std::filesystem::path& folder);
 
 }  // namespace tcosim::study

@@ -8,11 +8,11 @@
 
 namespace tcosim::study {
 
-/// 128 bits that stand for some bytes.
+/// A 128-bit hash (XXH3).
 struct Digest {
   static Digest of(std::string_view bytes);
-  /// Of all its bytes, which are read in pieces. What cannot be read twice, such as a pipe, gets a new digest
-  /// each time.
+  /// Hashes a whole file in chunks. A file that cannot be read twice, such as a pipe, gets a new digest each
+  /// time.
   static Digest of_file(const std::filesystem::path& path);
 
   std::string hex() const;

@@ -8,7 +8,7 @@
 
 namespace tcosim::study {
 
-/// A file's bytes as they are; none if it has more than `most`, or has no size.
+/// A file's raw bytes; none if it is larger than `most`, or its size is unknown.
 inline std::optional<std::string> content_of(const std::filesystem::path& path, std::uintmax_t most) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);

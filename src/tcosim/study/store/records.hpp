@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-// What a store keeps. docs/sweeps.md describes the tables.
+// The records that a `ResultStore` keeps. docs/sweeps.md describes the tables.
 
 namespace tcosim::study {
 
@@ -20,7 +20,7 @@ struct StudyRecord {
   std::string name;
   std::string path;
   std::string text;
-  /// The user's files that it reads.
+  /// The user's files that the study reads.
   std::vector<std::filesystem::path> files;
   std::vector<Part> variants;
   std::vector<Part> families;
@@ -31,9 +31,9 @@ struct ResultRecord {
   std::int64_t family = 0;
   std::int64_t variation = 0;
   std::string design;
-  /// To its family's chip, as lines of YAML.
+  /// The design's changes to its family's chip, as lines of YAML.
   std::string changes;
-  /// A design has these two, or the numbers.
+  /// An infeasible design has these two; a feasible one has the numbers below.
   std::optional<std::string> cause;
   std::optional<std::string> reason;
   std::optional<double> perf;
@@ -47,10 +47,10 @@ struct ResultRecord {
   std::optional<double> response_ms;
 };
 
-/// All that a report shows.
+/// Everything that an HTML report shows.
 struct PageRecord {
   std::string title;
-  /// As a terminal has it.
+  /// The report as printed on a terminal.
   std::string text;
   /// JSON, for the page's script.
   std::string data;

@@ -14,17 +14,17 @@ namespace tcosim::study {
 namespace {
 
 constexpr std::chrono::milliseconds write_period{400};
-/// Of a larger file that a study reads, only the digest is kept.
+/// For a study's input files larger than this, only the digest is stored.
 constexpr std::uintmax_t most_kept_bytes = 1 << 20;
 
-/// A timing that is there already is the same, or is damaged.
+/// Overwriting is safe: an existing timing under the same key is either identical or damaged.
 constexpr std::string_view insert_timing =
     "INSERT INTO timings VALUES (?1, ?2, ?3) ON CONFLICT (digest) DO UPDATE SET model_version = ?2, data = "
     "?3";
 constexpr std::string_view next_run = "(SELECT coalesce(max(CAST(last_run AS INTEGER)), 0) + 1 FROM studies)";
 
-/// Opening a file for writing rolls back what a killed run left half done. With no locks, that cannot be told
-/// from what a live one is doing.
+/// Opening a database for writing rolls back a killed run's transaction. Without locks, that cannot be told
+/// from a live run's, so the database is then opened read-only.
 Database::Access access_to_another(const std::filesystem::path& path) {
   return has_locks(std::filesystem::absolute(path).parent_path()) ? Database::Access::Write
                                                                   : Database::Access::Read;
@@ -68,7 +68,7 @@ ResultStore::ResultStore(const std::filesystem::path& path)
 ResultStore::~ResultStore() {
   writer_.request_stop();
   writer_.join();
-  // A sweep that ends in an error keeps its work too.
+  // Flush, so that a sweep that ends in an error keeps its work too.
   write();
 }
 
@@ -129,7 +129,7 @@ void ResultStore::begin(const StudyRecord& study, const FolderAction& clear) {
         .with(study_digest_, study.name, version, study.path, study.text)
         .next();
     study_ = id_of(own_, study_digest_);
-    // This sweep works out every result again anyway, from timings that have checksums of their own.
+    // Damaged rows can go: this sweep recomputes every result, from timings with their own checksums.
     if (!is_intact)
       own_.run(
           fmt::format("DELETE FROM results WHERE study = {0}; DELETE FROM pages WHERE study = {0}; "
@@ -175,7 +175,7 @@ std::optional<std::string> ResultStore::find_timing(const Digest& key) {
   auto row = holder->prepare("SELECT data FROM timings WHERE digest = ?");
   if (row.with(key).next())
     if (std::optional<std::string> timing = checked_timing(key, row.bytes(0))) return timing;
-  // Forgetting it lets the new timing take its place, unless another thread has brought that already.
+  // Forget the damaged timing so that a new one can replace it, unless another thread already added one.
   const std::scoped_lock lock(guard_);
   if (!unwritten_.timings.contains(key)) damaged_timings_ += known_.erase(key);
   return std::nullopt;
@@ -209,7 +209,8 @@ void ResultStore::finish(bool is_complete) {
 void ResultStore::publish(const PageRecord& page, const std::set<Digest>& files, const FolderAction& clear,
                           const std::function<void()>& place) {
   const std::scoped_lock lock(using_files_);
-  // The files follow in a transaction of their own, so a kill never leaves one that the store does not know.
+  // Record the digests first and place the files in a second transaction, so that a kill never leaves a file
+  // that the store does not know.
   for (bool is_placed = false; !is_placed;) {
     own_.transact([&] {
       clear(folder_record(own_, study_digest_));

@@ -7,7 +7,7 @@
 namespace tcosim::study {
 namespace {
 
-/// "TCOs"
+/// "TCOs" in ASCII.
 constexpr std::int64_t application_id = 0x54434F73;
 
 constexpr std::string_view tables = R"(
@@ -34,7 +34,7 @@ CREATE TABLE pages (
 CREATE TABLE timings (digest BLOB NOT NULL UNIQUE, model_version TEXT NOT NULL, data BLOB NOT NULL);
 )";
 
-/// Stores of release 0.1 lack these. They only add to the format, so its version is the same.
+/// Stores of release 0.1 lack these tables. They only add to the format, so its version is unchanged.
 constexpr std::string_view checksum_tables = R"(
 CREATE TABLE checksums (study INTEGER PRIMARY KEY, checksum BLOB NOT NULL);
 CREATE TABLE outputs (digest BLOB NOT NULL UNIQUE);
@@ -47,7 +47,7 @@ constexpr std::string_view way_out = "move it, or use another folder";
 bool is_store(const Database& database, const std::filesystem::path& path) {
   const Location where{path.string()};
   try {
-    // One statement sees one state of a file that another run is just making.
+    // A single statement sees a consistent snapshot, even while another run is creating the file.
     auto header = database.prepare(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
         "FROM pragma_application_id, pragma_user_version");

@@ -6,10 +6,10 @@ namespace tcosim::study {
 
 inline constexpr std::int64_t store_version = 1;
 
-/// Whether it is a store, and not an empty file. Throws `InputError` if it is anything else, or too new.
+/// True for a store, false for an empty file. Throws `InputError` for anything else, or for a newer format.
 bool is_store(const Database& database, const std::filesystem::path& path);
 
-/// The same, but makes an empty file a store, and adds the tables that a store of release 0.1 lacks.
+/// Like `is_store`, but initialises an empty file, and adds the tables that a store of release 0.1 lacks.
 void ensure_store(Database& database, const std::filesystem::path& path);
 
 /// Whether a store has the tables `checksums` and `outputs`.

@@ -11,23 +11,23 @@ namespace tcosim::study {
 
 struct StoredDesign {
   std::string label;
-  /// Lines of YAML: its family's chip, and its own changes to that.
+  /// Lines of YAML: the family's chip, and this design's changes to it.
   std::string chip;
   std::string changes;
-  /// Whether all of its study had been evaluated.
+  /// Whether the whole study had been evaluated.
   bool is_complete = false;
 };
 
-/// The study that a folder holds, checked against its checksums. No sweep can change the store, or give the
-/// folder to another study, while this object lives. All that fails throws `InputError`.
+/// The study that a folder holds, verified against its checksums. While this object lives, no sweep can
+/// change the store or give the folder to another study. Every failure throws `InputError`.
 class StoredStudy {
  public:
   explicit StoredStudy(const std::filesystem::path& store);
 
-  /// By its rank from 1 or its label. `variant` is a number from 1 or a label too, and may be empty if that
-  /// is not ambiguous.
+  /// Finds a design by its rank (from 1) or its label. `variant` is also a number from 1 or a label, and may
+  /// be empty if that is unambiguous.
   StoredDesign design(const std::string& design, const std::string& variant) const;
-  /// Only a sweep that has ended has one.
+  /// The stored report. Throws unless the sweep has finished.
   PageRecord page() const;
   /// Whether any design of the store, in any study, passes the test.
   bool has_design(const std::function<bool(const StoredDesign&)>& test) const;

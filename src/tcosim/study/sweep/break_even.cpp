@@ -9,14 +9,14 @@
 namespace tcosim::study {
 namespace {
 
-/// Each halving of a share takes a simulation, so it is found only to within this.
+/// Each bisection step on a software share takes a simulation, so the tolerance is coarse.
 constexpr double share_precision = 0.01;
-/// Of the logarithm of a volume or a price.
+/// The tolerance on the logarithm of a volume or a price.
 constexpr double money_precision = 1e-12;
 constexpr double most_chips = 1e12;
 constexpr double widest_price_ratio = 1e9;
 
-/// Where `holds` turns from false, at `low`, to true, at `high`.
+/// Bisects for the point where `holds` turns from false, at `low`, to true, at `high`.
 double turning_point(double low, double high, double precision, const std::function<bool(double)>& holds) {
   const auto [before, after] = turning_interval(low, high, precision, holds);
   return (before + after) / 2;

@@ -38,7 +38,7 @@ SimulationResult DesignEvaluator::simulate(const hardware::ChipDescription& desi
   };
   const Digest key = timing_key(study_, silicon, chip_cost);
   SimulationResult result = find_or_run(key, true);
-  // Designs of other names share the verdict, but not its wording.
+  // A stored reason names the design that was simulated, so a design of another name needs its own.
   if (result.infeasible && result.named_as != design.chip.name)
     return find_or_run(named_key(key, design.chip.name), false);
   return result;
@@ -51,7 +51,7 @@ DesignResult DesignEvaluator::evaluate(DesignId id) {
   try {
     design = study_.design(id);
   } catch (const InputError& error) {
-    // Each value was checked alone, and the first of each together.
+    // Parsing checked each value alone, and only the first combination, so others can still fail here.
     return {id, result.label, error.summary(), Obstacle::Keys, HUGE_VAL};
   }
   const hardware::Silicon silicon(design);

@@ -6,15 +6,15 @@
 
 namespace tcosim::study {
 
-/// Screens, times and prices a study's designs, one after another. Each thread needs its own.
+/// Checks, simulates and prices a study's designs, one at a time. Each thread needs its own evaluator.
 class DesignEvaluator {
  public:
-  /// The study and the store must outlive it.
+  /// `study` and `store` must outlive the evaluator.
   DesignEvaluator(const Study& study, ResultStore& store, std::shared_ptr<system::KernelCache> cache);
 
-  /// The result does not depend on what it evaluated before, or on what is stored.
+  /// The result does not depend on earlier calls, or on what the store holds.
   DesignResult evaluate(DesignId id);
-  /// The timings that it has added to the store.
+  /// How many new simulation results this evaluator has added to the store.
   std::size_t simulated() const { return simulated_; }
 
  private:

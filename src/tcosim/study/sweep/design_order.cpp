@@ -6,12 +6,12 @@
 namespace tcosim::study {
 namespace {
 
-/// Shards take this many runs of designs each, in turn, so that none gets only slow ones.
+/// Runs of designs are dealt round-robin, this many to each shard, so that no shard gets only slow ones.
 constexpr std::size_t runs_in_shard = 8;
 
 constexpr int rebuilding = 2;
 
-/// How much of the work for the design before is lost when this axis moves.
+/// How much cached work a step on this axis discards: lowered kernels (2), kernel times (1) or none (0).
 int upheaval_of(const KeyAxis& axis) {
   int most = 0;
   for (const std::string& path : axis.paths) {

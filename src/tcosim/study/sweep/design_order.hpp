@@ -6,17 +6,17 @@
 
 namespace tcosim::study {
 
-/// One of the parts in which a study is evaluated on several machines. They count from 1.
+/// One part of a study that is split over several machines. Shards are numbered from 1.
 struct Shard {
   std::size_t number = 1;
   std::size_t count = 1;
 };
 
-/// A shard's designs, in an order in which neighbours share most work: they are built alike, or differ only
-/// in money.
+/// A shard's designs, ordered so that neighbours reuse the most cached work: they share lowered kernels, or
+/// differ only in cost.
 std::vector<DesignId> designs_of(const Study& study, Shard shard = {});
 
-/// Cuts designs into runs that are built alike and are at most so long, for one thread each.
+/// Splits designs into runs of at most `longest` that share lowered kernels. One thread takes each run.
 std::vector<std::span<const DesignId>> runs_of(const Study& study, std::span<const DesignId> designs,
                                                std::size_t longest);
 

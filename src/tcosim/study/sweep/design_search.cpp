@@ -11,17 +11,17 @@ namespace tcosim::study {
 namespace {
 
 constexpr std::size_t looks_for_each_simulation = 20;
-/// Of the budget, before it follows the best.
+/// The fraction of the budget that is sampled at random before the search follows the best designs.
 constexpr double random_share = 0.2;
-/// Of a batch: steps to the next values from the best designs, and designs at random. The rest is bred.
+/// The fractions of a batch that are neighbours of the best designs, and random designs. The rest is bred.
 constexpr double stepping_share = 0.4;
 constexpr double immigrant_share = 0.1;
-/// Along a longer axis, the next value is too near to teach anything.
+/// Local steps skip axes with more values than this, since adjacent values are too close to be informative.
 constexpr std::size_t few_values = 32;
-/// MonteCarlo that give only known designs, before it stops asking.
+/// How many proposals in a row may repeat known designs before `fill` gives up.
 constexpr int patience = 200;
 
-/// An evolutionary search with a local one inside it.
+/// An evolutionary search, combined with a local search around the best designs.
 class DesignSearch {
  public:
   explicit DesignSearch(const Study& study)
@@ -48,10 +48,10 @@ class DesignSearch {
   }
 
  private:
-  // The standard's distributions differ between libraries.
+  // Written by hand, because the standard distributions differ between libraries.
   std::size_t below(std::size_t count) { return random_() % count; }
   double fraction() { return static_cast<double>(random_() >> 11) * 0x1p-53; }
-  /// From 1 to `most`, each order of magnitude as likely as the next.
+  /// A log-uniform random number from 1 to `most`.
   std::size_t of_any_scale(std::size_t most) {
     return std::min(most, static_cast<std::size_t>(std::pow(most + 1.0, fraction())));
   }
@@ -77,7 +77,7 @@ class DesignSearch {
   }
 
   void propose(std::size_t size) {
-    // The baseline comes first, and no family goes unseen.
+    // Start with each family's first design, so the baseline comes first and no family is missed.
     while (batch_.size() < size && started_ < study_.families.size()) offer({started_++});
     if (simulated_ >= random_share * budget_ || results_.size() >= budget_) {
       step_from_the_best(std::llround(stepping_share * size));
@@ -87,7 +87,7 @@ class DesignSearch {
       const std::size_t family = below(study_.families.size());
       return DesignId{family, below(study_.families[family].space.size())};
     });
-    // Few are left unseen, so they are taken in order.
+    // If random proposals could not fill the batch, few designs are left, so take them in order.
     while (batch_.size() < size && unswept_.family < study_.families.size()) {
       offer(unswept_);
       if (++unswept_.variation == space_of(unswept_).size()) unswept_ = {unswept_.family + 1};
@@ -104,7 +104,7 @@ class DesignSearch {
       for (std::size_t move = first; move < first + moves; ++move) {
         if (batch_.size() == size) return;
         const std::size_t axis = move / 2 % space.axes.size();
-        // Below the first position, it wraps round past the last.
+        // Stepping below position 0 wraps round, and so fails the range check.
         const std::size_t position = space.position(id.variation, axis) + move % 2 * 2 - 1;
         if (position < space.axes[axis].size && space.axes[axis].size <= few_values)
           offer(moved(id, axis, position));
@@ -119,8 +119,8 @@ class DesignSearch {
     return results_[parents_[place]].id;
   }
 
-  /// Moves a design by a part of the difference between two others. Where keys must stay in balance, as
-  /// arithmetic and bandwidth must, that leads along the ridge.
+  /// Differential evolution: moves a design by a fraction of the difference between two others. Where keys
+  /// must stay in balance, as compute and bandwidth must, that follows the ridge.
   DesignId shifted(DesignId id, DesignId from, DesignId to) {
     const KeySpace& space = space_of(id);
     const double part = 0.4 + 0.6 * fraction();
@@ -162,8 +162,8 @@ class DesignSearch {
     return child;
   }
 
-  /// The best first; for a front, its members first, in any order. While few are feasible, those that come
-  /// nearest make up the number.
+  /// Sorts parents best first; for a Pareto goal, the front comes first, shuffled. While few designs are
+  /// feasible, the least infeasible ones fill the pool.
   void order_parents() {
     std::ranges::stable_sort(parents_, std::greater{}, [&](std::size_t i) {
       return results_[i].reason.empty() ? results_[i].score.perf_per_tco() : -results_[i].excess;
@@ -184,12 +184,12 @@ class DesignSearch {
   std::vector<DesignResult> results_;
   std::size_t simulated_ = 0;
   std::size_t feasible_ = 0;
-  /// Places in `results_` of the designs to breed from, and how many of them are on the front.
+  /// Indices in `results_` of the designs to breed from, and how many of them are on the Pareto front.
   std::vector<std::size_t> parents_;
   std::size_t front_ = 0;
   std::vector<DesignId> batch_;
   std::set<DesignId> seen_;
-  /// Those whose next values have all been seen.
+  /// Designs whose neighbours have all been proposed.
   std::set<DesignId> surrounded_;
   std::size_t started_ = 0;
   DesignId unswept_;

@@ -7,11 +7,11 @@
 
 namespace tcosim::study {
 
-/// Gives the results of some designs, in their order.
+/// Evaluates a batch of designs, and returns their results in the same order.
 using BatchEvaluator = std::function<std::vector<DesignResult>(std::span<const DesignId>)>;
 
-/// Looks for a study's goal until its budget of designs has been simulated; those that are ruled out before
-/// that are free, up to twenty times as many. It asks for the same batches whenever the seed is the same.
+/// Searches for the study's goal until `budget` designs have been simulated. Designs rejected before
+/// simulation are free, up to twenty times the budget in all. The same seed gives the same batches.
 std::vector<DesignResult> search_designs(const Study& study, const BatchEvaluator& evaluate);
 
 }  // namespace tcosim::study

@@ -6,22 +6,23 @@
 
 namespace tcosim::study {
 
-/// How a design does on a study's jobs. No money is in it.
+/// How a design performs on a study's jobs, before any pricing.
 struct SimulationResult {
-  /// What is ranked: each job, or all as one if they take turns. Empty if the design is infeasible.
+  /// What is ranked: one entry per job, or one for all if they time-share a chip. Empty if infeasible.
   std::vector<Performance> whole;
   std::optional<Infeasible> infeasible;
-  /// In a mix, each job that the design can do: one that fails a workload may still win another.
+  /// In a mix, the result of each job that the design can run: failing one workload, it may still win
+  /// another.
   std::vector<std::optional<Performance>> parts;
-  /// What the reason calls the design; empty if it is feasible.
+  /// The name by which `infeasible` refers to the design; empty if the design is feasible.
   std::string named_as;
 };
 
-/// Runs a study's jobs on one design. Targets must be met from the first day, so chips run at the share of
-/// their speed that their software has then.
+/// Runs a study's jobs on one design. The SLO must be met from the first day, so chips run at their first-day
+/// `SoftwareShare`.
 class DesignSimulator {
  public:
-  /// The study must outlive it. The design's software share is multiplied by `software_factor`.
+  /// `study` must outlive the simulator. `software_factor` multiplies the design's software share.
   DesignSimulator(const Study& study, const hardware::ChipDescription& design,
                   const hardware::Silicon& silicon, const system::Workspace& workspace,
                   double software_factor = 1);
@@ -30,10 +31,10 @@ class DesignSimulator {
 
   SimulationResult run() const;
 
-  // These two are only for a design that is feasible.
-  /// One for each job.
+  // The next two need a feasible design.
+  /// One deployment for each job.
   std::vector<system::Deployment> deployments() const;
-  /// Each pool of each job counts by the chips that it needs.
+  /// Reruns the main kernels on the detailed engine. Each pool is weighted by the chips that it needs.
   system::Confirmation confirm() const;
 
  private:
@@ -44,7 +45,7 @@ class DesignSimulator {
 
   const Study& study_;
   std::string name_;
-  /// For each job: its devices, and why the datacenter cannot own the chip of one of its other pools.
+  /// For each job: its devices, and why a chip that it names for a pool fails `check_ownable`, if one does.
   std::vector<system::Devices> devices_;
   std::vector<std::optional<Infeasible>> unownable_;
 };

@@ -7,7 +7,7 @@
 namespace tcosim::study {
 namespace {
 
-/// A combination's number, and a hash of its result; 0 if it is infeasible.
+/// A combination's number, and a hash of its result, which is 0 if it is infeasible.
 using Sighting = std::pair<std::size_t, std::uint64_t>;
 
 std::uint64_t hash_of(const DesignResult& design) {

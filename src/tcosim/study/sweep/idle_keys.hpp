@@ -5,14 +5,14 @@
 #include "tcosim/study/definition/ranking.hpp"
 #include "tcosim/study/definition/study_set.hpp"
 
-// A varied key changed nothing if results that differ only in it were compared, and always agreed.
+// Finds varied keys that had no effect: some results differ only in that key, and all such results agree.
 
 namespace tcosim::study {
 
-/// As `Ranking::idle_keys`.
+/// For keys that a family varies. Returns pairs of family name and key.
 std::vector<std::pair<std::string, std::string>> idle_keys(const Study& study, const Ranking& ranking);
 
-/// Those of the top-level `vary`.
+/// For the keys of the top-level `vary`.
 std::vector<std::string> idle_keys(const StudySet& studies, std::span<const Ranking> rankings);
 
 }  // namespace tcosim::study

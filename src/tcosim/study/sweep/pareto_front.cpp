@@ -6,7 +6,7 @@
 namespace tcosim::study {
 
 void mark_front(std::span<DesignResult> designs) {
-  // Less is better in all three.
+  // Lower is better in all three coordinates.
   std::vector<std::pair<std::array<double, 3>, DesignResult*>> points;
   for (DesignResult& design : designs)
     if (design.reason.empty())
@@ -14,7 +14,7 @@ void mark_front(std::span<DesignResult> designs) {
           {{-design.score.perf_per_tco(), design.response().value, design.score.system_tdp.value}, &design});
   std::ranges::sort(points);
 
-  // Of the cheaper designs, the least power for each time. It falls as the time grows.
+  // Among the cheaper designs seen so far, the least power at each response time. It falls as time grows.
   std::map<double, double> stairs;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const auto& [point, design] = points[i];

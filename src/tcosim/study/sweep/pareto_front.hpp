@@ -6,7 +6,7 @@
 
 namespace tcosim::study {
 
-/// Sets `is_on_front`, over perf/TCO, the time of a response and a replica's rated power.
+/// Sets `is_on_front` for the Pareto front of perf/TCO, response time and a replica's TDP.
 void mark_front(std::span<DesignResult> designs);
 
 }  // namespace tcosim::study

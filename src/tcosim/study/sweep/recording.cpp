@@ -17,7 +17,7 @@ std::string lines_of(const Object& original, Keys (*declare)(Object&)) {
   return text;
 }
 
-/// Every key of the work and the place, with its default if the study leaves it out.
+/// Every workload and cost key as YAML, including the defaults that the study leaves out.
 std::string inputs_of(const Study& study) {
   const auto& [datacenter, timeline, demand] = study.costs;
   std::string text = "workloads:\n";

@@ -18,17 +18,17 @@
 namespace tcosim::study {
 namespace {
 
-/// What the cache of kernels keeps for each thread: the code of so many cores for each job, in so many bytes.
+/// The kernel cache's limits: core designs per job and thread, bytes per thread, and bytes in all.
 constexpr std::size_t cores_kept_by_one = 2;
 constexpr std::size_t kept_by_one = std::size_t{64} << 20;
 constexpr std::size_t kept_by_all = std::size_t{400} << 20;
-/// At the least, so that all threads end at about the same time.
+/// The minimum, so that all threads finish at about the same time.
 constexpr std::size_t runs_for_each_thread = 16;
 
 Ranking rank(const Study& study, std::vector<DesignResult> results) {
   Ranking ranking{.baseline_label = study.label({})};
   mark_front(results);
-  // In place, since there may be millions.
+  // Sort in place, since there may be millions of results.
   std::ranges::sort(results, {}, [](const DesignResult& result) {
     return std::pair{result.reason.empty() ? -result.score.perf_per_tco() : HUGE_VAL, result.id};
   });
@@ -55,7 +55,7 @@ class Sweeper {
     start(total);
   }
 
-  /// All of a search, or else a shard's designs.
+  /// Evaluates one variant: its whole search if it has one, or else the shard's designs.
   std::vector<DesignResult> evaluate(std::size_t variant, Shard shard) {
     const Study& study = studies_.variants[variant];
     tbb::enumerable_thread_specific<DesignEvaluator> evaluators(std::cref(study), std::ref(store_), cache_);

@@ -7,7 +7,7 @@
 namespace tcosim::study {
 namespace {
 
-/// Puts the keys of an architecture. A struct's own bytes would not do, since its padding is arbitrary.
+/// Serialises an architecture key by key. Its raw bytes would not do, since struct padding is arbitrary.
 void put_architecture(const hardware::Architecture& architecture, Packet& packet) {
   hardware::Chip chip;
   static_cast<hardware::Architecture&>(chip) = architecture;
@@ -17,7 +17,7 @@ void put_architecture(const hardware::Architecture& architecture, Packet& packet
   }
 }
 
-/// Hands `visit` all that is stored of a performance, to be written or read.
+/// Passes every stored field of a `Performance` to `visit`, for both packing and unpacking.
 template <class Done, class Visit>
 void visit_fields(Done& done, Visit visit) {
   std::size_t pools = done.pools.size();
@@ -57,13 +57,13 @@ Digest timing_key(const Study& study, const hardware::Silicon& silicon, const Ch
   for (const workload::Job& job : study.jobs) {
     const engine::SuitedSoftware suited(job.software.get(), chip_cost.chip);
     packet.put(software_share(chip_cost, suited.runs_matmuls()).first);
-    // Whether another pool's chip can be owned depends on the site.
+    // Whether a job's own prefill or decode chip is feasible depends on the site's cooling and rack power.
     if (job.prefill_chip || job.decode_chip) {
       const Datacenter& datacenter = study.costs.datacenter;
       packet.put_all(datacenter.cooling.air, datacenter.cooling.liquid, datacenter.rack_power);
     }
     if (!job.software) continue;
-    // A rule may ask for any key.
+    // A software rule may test any key of the chip, so hash which rules match.
     for (const engine::Routine& routine : job.software->routines)
       packet.put(std::ranges::count(suited.routines, &routine));
     for (const engine::CollectiveMethod& method : job.software->collectives)

@@ -2,19 +2,19 @@
 
 #include "tcosim/study/sweep/design_simulator.hpp"
 
-// A simulation's result in the form that is stored, and that designs share if they differ only in money.
+// A timing is a `SimulationResult` serialised for the store. Designs that differ only in cost share one.
 
 namespace tcosim::study {
 
-/// Stands for all that a simulation's result depends on. No name and no price is in it.
+/// A hash of everything that a simulation's result depends on, which excludes names and prices.
 Digest timing_key(const Study& study, const hardware::Silicon& silicon, const ChipCost& chip_cost);
 
-/// The key of an infeasible result whose reason calls the chip by another name than the one under `key` does.
+/// The key for an infeasible result whose reason names the chip differently from the one stored under `key`.
 Digest named_key(const Digest& key, const std::string& chip_name);
 
 std::string pack_timing(const SimulationResult& simulated);
 
-/// The result for this design, with its name and its trust. It points into the study.
+/// Restores a result, filling in this design's name and trust. The result points into `study`.
 SimulationResult unpack_timing(std::string bytes, const Study& study,
                                const hardware::ChipDescription& design);
 

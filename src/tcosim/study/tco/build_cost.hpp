@@ -6,45 +6,45 @@
 
 namespace tcosim::study {
 
-/// All that the cost of making a chip depends on.
+/// Everything that a chip's manufacturing cost depends on.
 struct Parts {
   Parts(const hardware::Chip& chip, hardware::Materials own, const hardware::BlockModel& blocks,
         Area anchors_area);
 
   hardware::Materials materials;
   hardware::Modelled<Area> area;
-  /// What gives its memory and links enough edge.
+  /// The smallest die area with enough edge for the memory and link interfaces.
   Area least_area;
   std::int64_t dies;
-  /// Of one die.
+  /// The spare cores of one die.
   hardware::Harvest harvest;
   hardware::MemoryBill memory;
 
   bool has_interposer() const { return materials.memory.stacked || dies > 1; }
-  /// Dies and stacks, each of which may spoil the package as it is bonded.
+  /// The number of dies and memory stacks bonded to the package. Each bond may fail and scrap it.
   double bonds() const { return dies + (materials.memory.stacked ? memory.devices : 0); }
 };
 
-/// What making one chip costs, before anyone's margin.
+/// The manufacturing cost of one chip, before any margin.
 struct BuildCost {
-  /// Of all its dies, and of all that its package carries.
+  /// The total area of the dies, and the area of everything on the package.
   Area die_area;
   Area carried;
-  /// What is not blank, and so can be spoilt by a defect.
+  /// The die area that holds circuits. The rest is blank, so defects there are harmless.
   Area used_area;
   double dies_per_wafer = 0;
   double yield = 0;
   Dollars die;
   Dollars memory;
   Dollars package;
-  /// Good parts that are lost with a spoilt package.
+  /// The cost of good parts that are lost when bonding a package fails.
   Dollars scrap;
   Dollars test;
 
   Dollars total() const { return die + memory + package + scrap + test; }
 };
 
-/// `published` is the area of the chip that anchors these parts, if one does.
+/// `published` is the die area of the real chip that anchors the area model, if there is one.
 BuildCost build_cost(const Parts& parts, std::optional<Area> published, CostFormulas* formulas = nullptr);
 
 }  // namespace tcosim::study

@@ -14,7 +14,7 @@ bool are_alike(const Parts& one, const Parts& other) {
   return facts(one) == facts(other);
 }
 
-/// The catalogue's studies state volumes of their own.
+/// Tells the catalogue's chips from its studies, whose volumes count as a design's own.
 bool is_of_a_catalogue_chip(const Setting& setting) {
   return in_catalogue(setting.where) && setting.where.file.starts_with("models/");
 }

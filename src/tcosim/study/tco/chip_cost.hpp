@@ -5,19 +5,19 @@
 
 namespace tcosim::study {
 
-/// A chip as something that is paid for. It owns copies of all its figures, so that they can be changed and
-/// the cost worked out again with no new model of its blocks.
+/// The inputs to one chip's cost. It owns copies of them all, so a caller can change one and recompute the
+/// cost without modelling the chip's blocks again.
 struct ChipCost {
-  /// Throws `InputError` if it is neither bought, rented nor built.
+  /// Throws `InputError` if the chip is neither bought, rented nor built.
   explicit ChipCost(const hardware::ChipDescription& description);
   ChipCost(const hardware::ChipDescription& description, const hardware::Silicon& silicon);
 
   hardware::Chip chip;
   Parts parts;
-  /// Those of the chip for which the price or the rent was stated, if they differ.
+  /// The parts of the chip for which the price or rent was stated, if they differ from `parts`.
   std::optional<Parts> priced_parts;
   hardware::Modelled<Watts> modelled_tdp;
-  /// Whether `volume` was stated for this design, and not for the catalogue's chip that it started from.
+  /// Whether `volume` was stated for this design, rather than inherited from a catalogue chip.
   bool has_own_volume = false;
 
   const hardware::Technology& technology() const { return parts.materials.technology; }
@@ -25,11 +25,11 @@ struct ChipCost {
   Watts system_tdp() const { return tdp() + chip.commercial.host_power / chip.network.chips_per_host; }
   /// The cost of building `priced_parts`, if there are any.
   std::optional<Dollars> priced_build_cost() const;
-  /// Whether it has yet to be designed, and its software written.
+  /// Whether the chip has yet to be designed, and its software written.
   bool is_new() const {
     return chip.commercial.payment() == hardware::Payment::Built && !chip.commercial.maturity.shipped;
   }
-  /// The tiers of switches for its links that no price covers.
+  /// The tiers of scale-up switches that the chip's price does not cover.
   int switch_tiers() const;
 };
 

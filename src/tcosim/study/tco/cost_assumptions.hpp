@@ -5,7 +5,7 @@
 
 namespace tcosim::study {
 
-/// All of a study that turns speed into money.
+/// The parts of a study that turn performance into cost.
 struct CostAssumptions {
   Datacenter datacenter;
   ProjectTimeline timeline;

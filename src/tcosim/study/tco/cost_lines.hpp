@@ -36,21 +36,21 @@ constexpr auto names_of(OpexLine /*unused*/) {
   return name_list("rent", "electricity", "facility", "provisioning", "staff", "upkeep", "cost of capital");
 }
 
-/// The arithmetic behind each line of a chip's cost, with its inputs named: "16,988 USD a wafer / (...)".
-/// Without its words, each is an expression that gives the line's amount.
+/// The formula behind each line of a chip's cost, with its inputs named: "16,988 USD a wafer / (...)". With
+/// the words removed, each is an expression that evaluates to the line's amount.
 struct CostFormulas {
   EnumArray<CapexLine, std::string> capex;
   EnumArray<OpexLine, std::string> opex;
   std::string dies_per_wafer;
-  /// Of dies with no defect.
+  /// The fraction of dies with no defect.
   std::string perfect_yield;
   std::string mean_system_power;
-  /// In kg.
+  /// Both in kg of CO2e.
   std::string embodied_carbon;
   std::string operating_carbon;
 };
 
-// Where a formula's words go; null if none are wanted.
+// The string that receives a formula's text; null if no formulas are wanted.
 inline std::string* words_for(CostFormulas* all, CapexLine line) {
   return all != nullptr ? &all->capex[line] : nullptr;
 }

@@ -39,7 +39,7 @@ void add_load_keys(Keys& keys, Datacenter& datacenter) {
       .between(0, 1);
 }
 
-/// The settings of all its bases, and then its own.
+/// Returns the settings of the datacenter's chain of bases, followed by its own.
 Settings with_bases(Settings own, int depth) {
   Reference base{std::string(default_datacenter)};
   if (const Setting* named = find_setting(own, "base")) base = {named->text, named->where, named->folder};

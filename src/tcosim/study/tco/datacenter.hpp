@@ -6,7 +6,7 @@ namespace tcosim::study {
 
 using YearlyPerWatt = Per<Per<Dollars, Watts>, Seconds>;
 
-/// Where chips are kept, and how their owner counts. `datacenter_keys` says what each member means.
+/// The site that hosts the chips, and its owner's accounting. `datacenter_keys` documents each member.
 struct Datacenter {
   std::int64_t version = 1;
   double years = 0;
@@ -33,7 +33,7 @@ struct Datacenter {
   Watts rack_power;
   Per<Grams, Joules> carbon;
 
-  /// Every setting, oldest first.
+  /// Every setting that was applied, those of the base files first.
   Settings settings;
 
   Seconds life() const { return one_year * years; }
@@ -44,7 +44,7 @@ inline constexpr std::string_view default_datacenter = "hyperscale";
 
 Keys datacenter_keys(Datacenter& datacenter);
 
-/// The datacenter that `base` names, or else the default one, with the other keys changed.
+/// The datacenter that the key `base` names, or else the default one, with the other `changes` applied.
 Datacenter make_datacenter(Settings changes = {});
 
 Datacenter parse_datacenter(const SourceFile& file);

@@ -6,7 +6,7 @@
 namespace tcosim::study {
 namespace {
 
-// Neither is misled by the last bits of a quotient that is meant to be whole.
+// Both tolerate floating-point error in a quotient that should be a whole number.
 double round_up(double count) { return std::ceil(count * (1 - 1e-12)); }
 double round_down(double count) { return std::floor(count * (1 + 1e-12)); }
 
@@ -36,14 +36,14 @@ class Sizer {
   }
 
  private:
-  /// Only a deadline claims all of the chips' time.
+  /// Chips are busy all the time only under a deadline; otherwise the datacenter's utilisation applies.
   double working_share() const { return demand_.deadline ? 1 : datacenter_.utilisation; }
 
   void for_work(double work) {
     const double rate = work / (years_of(demand_, datacenter_) * one_year.value * working_share());
     for (Service& service : services_) service.replicas = round_up(rate * service.weight / service.mean);
     buy();
-    // The rest of the last server works too.
+    // Servers are bought whole, so add replicas to use the rest of the last one.
     double room = HUGE_VAL;
     for (const Stock& stock : stocks_)
       if (stock.in_use > 0) room = std::min(room, stock.owned / with_spares(stock));
@@ -56,7 +56,7 @@ class Sizer {
     count_chips();
     Watts for_each;
     for (const Stock& stock : stocks_) for_each += stock.tdp * with_spares(stock);
-    // Whole servers take more than their share, so step down until they fit.
+    // Rounding up to whole servers adds power, so lower the rate until the fleet fits the budget.
     const double one_replica = rate_of_one_replica();
     for (double rate = budget / for_each;; rate -= std::max(one_replica, rate * 1e-9)) {
       for (Service& service : services_)
@@ -66,7 +66,7 @@ class Sizer {
     }
   }
 
-  /// What one replica delivers, if it is made of fractions of the services' own.
+  /// The throughput of one notional replica, made of fractions of each service's replica.
   double rate_of_one_replica() const {
     double replicas = 0;
     for (const Service& service : services_) replicas += service.weight / service.mean;

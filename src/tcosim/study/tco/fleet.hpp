@@ -24,17 +24,17 @@ Keys demand_keys(Demand& demand);
 
 /// The chips of one kind in a fleet.
 struct Stock {
-  /// Of each, with its share of the host.
+  /// The TDP of one chip, plus its share of the host's.
   Watts tdp;
   double per_server = 1;
-  /// Then it comes by the chip, and its owner keeps the spares.
+  /// Rented chips come singly, not in whole servers, and their owner provides the spares.
   bool is_rented = false;
 
   double in_use = 0;
   double owned = 0;
 };
 
-/// One workload of a fleet, on replicas of its own.
+/// One workload of a fleet, which runs on its own replicas.
 struct Service {
   struct Pool {
     std::size_t stock;
@@ -42,34 +42,34 @@ struct Service {
   };
 
   std::vector<Pool> pools;
-  /// Its work for each unit of the demand.
+  /// The work that this service does for each unit of demand.
   double weight = 1;
-  /// What one replica can do each second, on average and on its worst day.
+  /// One replica's throughput per second: the mean over its life, and the minimum.
   double mean = 0;
   double least = 0;
 
   double replicas = 0;
-  /// The share of the time for which they work.
+  /// The fraction of the time for which the replicas are busy.
   double utilisation = 0;
 };
 
 struct Fleet {
   double replicas = 0;
-  /// With the spares.
+  /// Including spares.
   double chips = 0;
   double servers = 0;
   double racks = 0;
-  /// The rating of the computers, without the site's overhead.
+  /// The total TDP of chips and hosts, before PUE.
   Watts power;
-  /// Units of the demand each second: on average, and while all replicas work.
+  /// Throughput in units of demand per second: the mean, and the rate with every replica busy.
   double delivered = 0;
   double capacity = 0;
-  /// If not, the fleet is the smallest that would do.
+  /// If the power budget is exceeded, the fleet is the smallest that could do the work.
   bool is_within_budget = true;
 };
 
-/// Fills in the last two members of each service and stock. With no demand the fleet is one replica, made of
-/// fractions of the services' own.
+/// Also sets `replicas` and `utilisation` in each service, and `in_use` and `owned` in each stock. With no
+/// demand the fleet is one replica, made of fractions of each service's replica.
 Fleet size_fleet(const Demand& demand, const Datacenter& datacenter, std::span<Service> services,
                  std::span<Stock> stocks);
 

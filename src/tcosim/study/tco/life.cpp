@@ -5,7 +5,7 @@
 namespace tcosim::study {
 namespace {
 
-/// Of exp(rate x t), from 0 to `span`.
+/// The integral of exp(rate x t) for t from 0 to `span`.
 double integral(double rate, double span) { return rate == 0 ? span : std::expm1(rate * span) / rate; }
 
 double compounded(double yearly, double years) { return yearly == 0 ? 1 : std::pow(1 + yearly, years); }
@@ -60,7 +60,7 @@ SoftwareShare software_share(const ChipCost& chip_cost, bool runs_libraries) {
   const double mature = own.shipped.value_or(usual.ceiling);
 
   const double first = own.share.value_or(chip_cost.is_new() ? usual.share : mature);
-  // Whoever states a gain for a shipping chip expects it to pass what it has.
+  // A user who states a gain for a shipping chip expects its software to improve beyond today's level.
   const double ceiling =
       std::max(first, own.ceiling.value_or(own.gain > 0 && !chip_cost.is_new() ? 1 : mature));
   const double counted = runs_libraries ? mature : 1;
@@ -74,7 +74,7 @@ Speed speed_over(double years, const ChipCost& chip_cost, const SoftwareShare& s
   const double gained =
       chip_cost.chip.commercial.payment() == hardware::Payment::Built ? 1 : timeline.bought_speedup();
   const double on_arrival = gained / compounded(growth, waiting);
-  // Speed rises and then falls, so it is least at one of the ends.
+  // Speed rises and then falls, so its minimum is at the start or the end of the period.
   const double least =
       growth == 0 ? share.first : std::min(share.first, share.at(years) / compounded(growth, years));
   const double software = share.mean(years);

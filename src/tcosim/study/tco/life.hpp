@@ -2,11 +2,11 @@
 
 #include "tcosim/study/tco/chip_cost.hpp"
 
-// How a chip's speed changes over its life. The life starts on the day on which new designs arrive.
+// How a chip's speed changes over its service life, which starts on the day that new designs arrive.
 
 namespace tcosim::study {
 
-/// `timeline_keys` says what each member means.
+/// When new designs arrive, and what changes meanwhile. `project_timeline_keys` documents each member.
 struct ProjectTimeline {
   Seconds lead_time;
   struct Respin {
@@ -19,37 +19,37 @@ struct ProjectTimeline {
 
   Settings settings;
 
-  /// Until new designs are expected.
+  /// The expected years until new designs arrive, allowing for the chance of a respin.
   double years_of_waiting() const { return (lead_time + respin.delay * respin.chance) / one_year; }
-  /// What bought and rented chips have gained by then.
+  /// The speed-up that bought and rented chips gain during that wait.
   double bought_speedup() const;
-  /// What respins of this chip are expected to cost.
+  /// The expected cost of respinning this chip.
   Dollars respins(const ChipCost& chip_cost) const;
 };
 
 Keys project_timeline_keys(ProjectTimeline& timeline);
 
-/// The share of its simulated speed that a chip's software reaches: `first`, growing each year by `gain` up
-/// to `ceiling`.
+/// The fraction of a chip's simulated speed that its software reaches. It starts at `first`, and compounds by
+/// `gain` each year up to `ceiling`.
 struct SoftwareShare {
   double first = 1;
   double gain = 0;
   double ceiling = 1;
 
   double at(double years) const;
-  /// The mean over so many years, of the share divided by work that grows by `growth` each year.
+  /// The mean over `years` of the share divided by the work per token, which grows by `growth` each year.
   double mean(double years, double growth = 0) const;
 };
 
-/// A simulation of real libraries has mature software's losses already, so they do not count again, and
-/// no share passes theirs.
+/// With `runs_libraries`, the simulation already includes mature software's losses. The share is then
+/// relative to mature software, so that they do not count twice, and is capped at 1.
 SoftwareShare software_share(const ChipCost& chip_cost, bool runs_libraries);
 
-/// Over some years, as multiples of a chip's speed today with perfect software.
+/// Mean and minimum speed over a period, as multiples of the chip's speed today with perfect software.
 struct Speed {
   double mean;
   double least;
-  /// The mean of the software's share alone.
+  /// The mean `SoftwareShare` alone, without the timeline's effects.
   double software;
 };
 

@@ -11,7 +11,7 @@ namespace {
 constexpr Bandwidth one_gbps{1e9};
 constexpr double hours_in_year = one_year / one_hour;
 constexpr Grams one_kg{1000};
-/// Below this rate, interest is lost in the rounding of the annuity's formula.
+/// Below this interest rate, rounding error swamps the annuity formula.
 constexpr double least_interest = 1e-9;
 
 template <class Line>
@@ -19,12 +19,12 @@ Dollars sum(const EnumArray<Line, Dollars>& lines) {
   return std::accumulate(lines.values.begin(), lines.values.end(), Dollars{});
 }
 
-/// What each dollar that is lent for so many years costs a year, in equal monthly payments.
+/// The yearly cost of each dollar borrowed for `years` and repaid in equal monthly instalments.
 auto annuity(auto f, double rate, double years) {
   return f(rate) / (f(1) - power(f(1) + f(rate) / f(12), -f(12 * years, "months")));
 }
 
-/// Works out each line of one chip's cost, and spells it if that is wanted.
+/// Computes each line of one chip's cost, and writes out its formula if `formulas` is given.
 class CostLedger {
  public:
   CostLedger(const ChipCost& chip_cost, const Datacenter& datacenter, const Usage& usage,
@@ -66,7 +66,7 @@ class CostLedger {
     own_.opex_lines[line] = work_out(words_for(formulas_, line), formula);
   }
 
-  /// A price or a rent that was stated for another chip scales with the cost of building.
+  /// Scales a price or rent that was stated for another chip by the ratio of the two build costs.
   template <class Amount>
   Amount scaled(auto f, Amount stated) const {
     return priced_build_ ? stated * f(own_.build.total(), "to build it") /
@@ -166,7 +166,7 @@ class CostLedger {
     add(Upkeep, [&](auto f) { return f(own_.hardware, "USD of hardware") * f(datacenter_.upkeep); });
     if (rate < least_interest) return;
     add(Capital, [&](auto f) {
-      // CapEx writes the price off; the rest of each payment is interest.
+      // CapEx already counts the principal, so only the interest is added here.
       const auto interest = [&](Dollars principal, double years) {
         return f(principal, "USD") * (annuity(f, rate, years) - f(1) / f(years));
       };

@@ -18,7 +18,7 @@ EnumArray<Limiter, double> time_shares(const EnumArray<engine::Bottleneck, Secon
   return {{arithmetic, memory, 1 - arithmetic - memory}};
 }
 
-/// What was measured is a real server's closed loop, within one node.
+/// The serving measurements are of a real server in a closed loop, within one node.
 bool is_covered(const workload::Job& job, const system::Pool& pool) {
   return job.workload.kind() == workload::TaskKind::Serve && pool.device->runner.software().runs_matmuls() &&
          !job.software->server.settings.empty() && pool.role == system::Role::Both &&

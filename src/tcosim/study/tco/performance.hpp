@@ -7,64 +7,64 @@
 
 namespace tcosim::study {
 
-/// Groups of bounds whose times a model gets wrong together.
+/// Groups of bottlenecks. The timing model's error is assumed to be the same within a group.
 enum class Limiter : std::uint8_t { Arithmetic, Memory, Rest };
 constexpr auto names_of(Limiter /*unused*/) { return name_list("arithmetic", "memory", "latency and links"); }
 
-/// What a deployment does, and all of it that its cost depends on. No money is in it, so it can be priced
-/// again and again.
+/// A deployment's simulated performance, with all else about it that its cost depends on. It holds no prices,
+/// so it can be priced repeatedly without simulating again.
 struct Performance {
   struct Chips {
-    /// A job's own chip for this pool; null for the design.
+    /// The chip that the job names for this pool; null if the pool uses the design under study.
     const hardware::ChipDescription* other = nullptr;
     system::Role role = system::Role::Both;
-    /// None for jobs that take turns on one chip.
+    /// None for jobs that time-share one chip.
     std::optional<workload::Mesh> plan;
     double count = 0;
-    /// Of each.
+    /// All three are per chip.
     Watts mean_power;
     Watts peak_power;
     Watts idle_power;
     EnumArray<Limiter, double> time_shares;
-    /// Whether it does the kind of work that was measured on some chips.
+    /// Whether the pool runs the kind of serving that has been measured on real chips.
     bool is_covered = false;
     bool runs_libraries = false;
     hardware::Trust trust;
   };
 
-  /// Tokens or samples each second, with the software of the first day.
+  /// Tokens or samples per second, with the chip's first-day software.
   double perf = 0;
-  /// Its part in a mix.
+  /// The job's weight in a workload mix.
   double weight = 1;
   std::vector<Chips> pools;
-  /// How many times its weights would fit into the chips of its plan.
+  /// Usable memory over the size of the weights (in training, of the weights and their state).
   double headroom = 0;
 
   engine::Bottleneck bottleneck = engine::Bottleneck::Latency;
-  /// Empty for jobs that take turns.
+  /// The plan in words; empty for jobs that time-share a chip.
   std::string plan;
   double batch = 0;
   system::Latency ttft;
   system::Latency tpot;
   system::Latency latency;
-  /// The mean time for a whole answer, a sample or a training step.
+  /// The mean time for a whole request, a sample or a training step.
   Seconds response;
 
-  /// The design's pool, or the last if it has none.
+  /// The pool that uses the design under study, or the last pool if none does.
   const Chips& own() const;
 };
 
-/// "prefill on 2 chips (tensor 2) of h100-sxm5; decode on ...", or for one pool, only its plan.
+/// "prefill on 2 chips (tensor 2) of h100-sxm5; decode on ...", or only the plan if there is one pool.
 std::string describe_plan(const Performance& performance, const hardware::ChipDescription& design);
 
-/// Leaves `trust` and `plan`, which name chips, to the caller.
+/// Leaves `trust` and the text of `plan` for the caller to fill in, since they name chips.
 Performance performance_of(const workload::Job& job, const system::Deployment& deployment);
 
-/// Jobs that take turns on one chip, as one whose `perf` is the multiple of their weights that is served.
-/// Each part's chip shrinks to its share of the time.
+/// Merges jobs that time-share one chip into one result, whose `perf` is the multiple of their mix weights
+/// that is served. Also sets each part's chip count to its share of the time.
 Performance join_turns(std::span<const system::Deployment> deployments, std::span<Performance> parts);
 
-/// How far measurements stand behind a pool's times.
+/// How well measurements support a pool's simulated times.
 hardware::Trust trust_in(const workload::Job& job, const system::Pool& pool);
 hardware::Trust trust_in(const workload::Job& job, const hardware::ChipDescription& chip, bool is_covered);
 

@@ -33,7 +33,7 @@ TcoModel::TcoModel(CostAssumptions costs, const hardware::ChipDescription& desig
 }
 
 std::size_t TcoModel::holding_for(const hardware::ChipDescription& description) {
-  // A chip that is named twice is still designed once.
+  // Equal chips share a holding even under different names, so that their NRE is paid once.
   const auto found = std::ranges::find_if(holdings_, [&](const ChipHolding& holding) {
     return holding.description == &description ||
            hardware::agree(holding.description->chip, description.chip,
@@ -76,7 +76,7 @@ Score TcoModel::evaluate() {
   return score;
 }
 
-/// Carries a pool's simulated speed and power over the years.
+/// Converts a pool's simulated speed and power into means over its life.
 void TcoModel::age(Use& use, Score& score) {
   const ChipHolding& holding = holdings_[use.holding];
   const Performance& job = jobs_[use.job];
@@ -92,7 +92,7 @@ void TcoModel::age(Use& use, Score& score) {
   Service& service = services_[use.job];
   service.mean = std::min(service.mean, job.perf * (speed.mean * scale));
   service.least = std::min(service.least, job.perf * (speed.least * scale));
-  // Faster software spends the same energy on each token, and less of it on standing still.
+  // Faster software spends the same dynamic energy on each token, and less idle energy.
   const Watts power = pool.idle_power + (pool.mean_power - pool.idle_power) * (speed.software * scale);
   use.power = std::clamp(power, Watts{}, std::max(holding.simulated_tdp, pool.mean_power)) *
               (holding.chip_cost.tdp() / holding.simulated_tdp);
@@ -178,7 +178,7 @@ void TcoModel::add_time_inputs(Use& use, std::vector<UncertainInput>& inputs) co
   const std::string& root = holding.description->lineage.front();
   const auto& mean = holding.chip_cost.technology().error.time;
   const auto add = [&](EnumArray<Limiter, double>& errors, double mean_error, const std::string& chips) {
-    // A deviate is a third of the way to an end on average.
+    // A triangular deviate's mean magnitude is 1/3, so the range is three times the mean error.
     const double worst = 1 + 3 * mean_error;
     for (const Limiter limiter : values_of<Limiter>())
       inputs.push_back({fmt::format("time for {} on {}", name_of(limiter), chips), number_in(errors[limiter]),
@@ -188,7 +188,7 @@ void TcoModel::add_time_inputs(Use& use, std::vector<UncertainInput>& inputs) co
   if (trust.level == Datasheet) return add(use.inherited_error, mean[Datasheet], root + " and its kin");
   add(use.inherited_error, mean[Calibrated], trust.relative + " and its kin");
   if (trust.distance == 1) return;
-  // The error of derived chips was measured on those that differ twofold or more.
+  // The error for derived chips was measured at distances of 2x or more, so nearer chips get less of it.
   const double further = std::sqrt(std::max(0.0, std::pow(mean[Derived], 2) - std::pow(mean[Calibrated], 2)));
   add(use.added_error, further * std::min(1.0, std::log2(trust.distance)),
       root == trust.relative ? "variants of " + root : root + " and its variants");

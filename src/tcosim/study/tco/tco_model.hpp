@@ -9,9 +9,9 @@
 
 namespace tcosim::study {
 
-/// What one replica delivers and costs. In a fleet it carries its share of the spares and the idle time.
+/// What one replica delivers and costs. In a fleet, that includes its share of spares and idle time.
 struct Score {
-  /// Each second, on average over its life; and the same while it works.
+  /// Throughput per second, averaged over the replica's life: as delivered, and while busy.
   double perf = 0;
   double capacity = 0;
   double chips = 0;
@@ -24,73 +24,73 @@ struct Score {
   Fleet fleet;
   engine::Bottleneck bottleneck = engine::Bottleneck::Latency;
 
-  /// Of one chip of the design.
+  /// This group describes one chip of the design.
   hardware::Payment payment = hardware::Payment::Built;
   bool is_new = false;
   Area die_area;
   Watts tdp;
   Watts mean_power;
-  /// The chips that share its NRE.
+  /// The number of chips over which its NRE is amortised.
   double volume = 0;
-  /// Its software's share on the first day, and on average.
+  /// Its `SoftwareShare` on the first day, and averaged over its life.
   double first_share = 1;
   double mean_share = 1;
 
   double perf_per_tco() const { return perf / tco.value; }
 };
 
-/// What a score's costs are made of, for one replica.
+/// A `Score`'s costs line by line, for one replica.
 struct CostLines {
   EnumArray<CapexLine, Dollars> capex;
   EnumArray<OpexLine, Dollars> yearly;
-  /// What making its chips costs, whoever makes them.
+  /// The manufacturing cost of the replica's chips, even if they are bought or rented.
   Dollars die;
   Dollars memory;
   Dollars packaging;
-  /// What the timeline does to the design's speed.
+  /// The factor by which the project timeline scales the design's mean speed.
   double ageing = 1;
 };
 
-/// Prices a design's performance on some jobs. It holds copies of all the figures that go into that, so a
-/// caller can change them and ask again, with no new simulation and no allocation.
+/// Prices a design's simulated performance on some jobs. It owns copies of all its inputs, so a caller can
+/// change them and evaluate again, with no new simulation and no allocation.
 class TcoModel {
  public:
-  /// Several jobs make a mix, whose `perf` is the multiple of their weights that is served. The design and
-  /// the jobs must outlive it.
+  /// Several jobs form a mix, whose `perf` is the multiple of their weights that is served. `design` and
+  /// `jobs` must outlive the model.
   TcoModel(CostAssumptions costs, const hardware::ChipDescription& design, std::span<const Performance> jobs);
   TcoModel(const TcoModel&) = delete;
   TcoModel& operator=(const TcoModel&) = delete;
 
   Score evaluate();
   CostLines lines();
-  /// Of one job, in the fleet that was last appraised.
+  /// The replicas that one job has in the fleet sized by the last `evaluate()`.
   double replicas_of(std::size_t job) const { return services_[job].replicas; }
 
-  /// Every figure that has a range. They point into this object.
+  /// Every input that has an uncertainty range. Their targets point into this object.
   std::vector<UncertainInput> inputs();
   ChipCost& design() { return holdings_.front().chip_cost; }
   Datacenter& datacenter() { return costs_.datacenter; }
-  /// Spreads the design's NRE over this many chips, whatever the fleet; with none, as the study says.
+  /// Amortises the design's NRE over this many chips, whatever the fleet's size. `nullopt` undoes that.
   void pin_volume(std::optional<double> volume) { pinned_volume_ = volume; }
 
  private:
-  /// A kind of chip; the first is the design.
+  /// One kind of chip in the fleet. The first is the design under study.
   struct ChipHolding {
     const hardware::ChipDescription* description;
     ChipCost chip_cost;
     Watts simulated_tdp;
-    /// Chips at work on average, and their power.
+    /// The mean number of busy chips, and their total power.
     double working = 0;
     Watts power;
   };
 
-  /// A pool of a job.
+  /// One pool of one job.
   struct Use {
     const Performance::Chips* chips;
     std::size_t job;
     std::size_t holding;
     double simulated_share;
-    /// Real over simulated time: the error of the chip that it descends from, and what its changes add.
+    /// Real over simulated time: the error inherited from the base chip, and that added by changing it.
     EnumArray<Limiter, double> inherited_error{{1, 1, 1}};
     EnumArray<Limiter, double> added_error{{1, 1, 1}};
     Watts power;

@@ -11,7 +11,7 @@
 namespace tcosim::study {
 namespace {
 
-/// "wafer of 5nm", or for a figure of the user's, "price at mine.yaml:4:8".
+/// "wafer of 5nm", or for a value in a user's file, "price at mine.yaml:4:8".
 std::string input_name(const Setting& setting) {
   const Location& where = setting.where;
   const std::filesystem::path file(where.file);
@@ -25,7 +25,7 @@ std::string input_name(const Setting& setting) {
 
 void UncertainInput::move(double deviate) const {
   if (is_event) return target.set(deviate >= triangular_quantile(1 - estimate) ? high : low);
-  // With no branch, since a draw's sign cannot be predicted.
+  // Branch-free, since a random deviate's sign defeats the branch predictor.
   const double up = (deviate + std::abs(deviate)) / 2;
   target.set(estimate + up * (high - estimate) + (deviate - up) * (estimate - low));
 }
@@ -50,7 +50,7 @@ std::vector<double> deviates_of(std::string_view identity, std::size_t samples, 
   for (const char letter : identity) mix(seed, static_cast<unsigned char>(letter));
   std::mt19937_64 random(seed);
   std::vector<double> deviates(samples);
-  // std::shuffle differs between standard libraries.
+  // Shuffled by hand, because std::shuffle differs between standard libraries.
   for (std::size_t i = 0; i < samples; ++i) {
     deviates[i] = triangular_quantile((i + 0.5) / samples);
     std::swap(deviates[i], deviates[random() % (i + 1)]);

@@ -13,17 +13,17 @@ namespace tcosim::study {
 namespace {
 
 constexpr std::size_t most_sensitivities = 10;
-/// Less is rounding.
+/// Smaller effects are rounding error.
 constexpr double least_sensitivity = 1e-9;
 
-/// A design whose inputs can be moved.
+/// A design with its own `TcoModel`, whose inputs can be perturbed.
 struct Subject {
   Subject(const Study& study, const DesignResult& result)
       : design(study.design(result.id)),
         tco_model(study.costs, design, result.performances),
         inputs(tco_model.inputs()) {}
 
-  /// Its perf/TCO with one input moved, and all others at their estimates.
+  /// The design's perf/TCO with one input perturbed, and all others at their estimates.
   double with(const std::string& identity, double deviate) {
     for (const UncertainInput& input : inputs) {
       input.reset();
@@ -38,10 +38,10 @@ struct Subject {
 };
 
 struct SampledScores {
-  /// Perf/TCO in each draw.
+  /// Perf/TCO in each Monte Carlo sample.
   std::vector<double> scores;
   double over_budget = 0;
-  /// Equal for designs that tie in every draw.
+  /// Equal for designs that tie in every sample.
   std::uint64_t hash = 0;
 };
 
@@ -127,7 +127,7 @@ void add_odds(const Study& study, Ranking& ranking, int jobs) {
     ranking.feasible[place].odds.of_winning = wins[hashes[place]] / (equals[hashes[place]] * leaders.size());
 }
 
-/// With `moves_both` false, the other stays at its estimate.
+/// With `moves_both` false, the inputs of `against` stay at their estimates.
 std::vector<Sensitivity> sensitivities_of(const RankedDesign& one, const RankedDesign& against,
                                           bool moves_both) {
   Subject winner(one.study, one.result);

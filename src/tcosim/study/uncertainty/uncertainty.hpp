@@ -4,21 +4,21 @@
 
 namespace tcosim::study {
 
-/// Fills in each feasible design's odds, and the swings. It prices the designs again for each draw of the
-/// inputs, and simulates nothing. The result does not depend on the number of threads.
+/// Fills in each feasible design's `odds`, and the ranking's `sensitivities`. It reprices the designs for
+/// each Monte Carlo sample, and simulates nothing. The result does not depend on the number of threads.
 void add_uncertainty(const Study& study, Ranking& ranking, int jobs);
 
-/// One design's perf/TCO over another's, in the same draws.
+/// The ratio of one design's perf/TCO to another's, over the same Monte Carlo samples.
 struct Lead {
   double p10 = 1;
   double p90 = 1;
-  /// The share of the draws in which its work costs less.
+  /// The fraction of samples in which the first design does its work more cheaply.
   double chance = 0;
-  /// The largest first.
+  /// Largest effect first.
   std::vector<Sensitivity> sensitivities;
 };
 
-/// Their studies may differ in all but `uncertainty`. With none, it takes the usual draws.
+/// The designs' studies may differ in anything but `uncertainty`. If that is unset, its defaults apply.
 Lead lead_of(const RankedDesign& one, const RankedDesign& other);
 
 }  // namespace tcosim::study

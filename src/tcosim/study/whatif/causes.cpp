@@ -13,9 +13,9 @@ namespace tcosim::study {
 namespace {
 
 constexpr std::size_t operators_named = 5;
-/// Smaller causes are joined, unless they are a tenth of the largest.
+/// Smaller causes are merged into "all else", unless they are at least a tenth of the largest.
 constexpr double least_cause = 0.003;
-/// Less is rounding.
+/// Smaller differences are rounding error.
 constexpr double least_difference = 1e-9;
 
 double size_of(const Reason& cause) { return std::abs(std::log(cause.factor)); }
@@ -30,7 +30,7 @@ CostLines lines_of(const RankedDesign& side) {
   return TcoModel(side.study.costs, design, side.result.performances).lines();
 }
 
-/// What one chip costs over so many years.
+/// One chip's costs over some years, by `Spending` group.
 struct Bill {
   Bill(const CostLines& lines, double chips, double years) {
     for (const CapexLine line : values_of<CapexLine>())
@@ -48,7 +48,8 @@ struct Bill {
     markup = paid / ((lines.die + lines.memory + lines.packaging).value / chips);
   }
 
-  /// A price follows the cost of making the chip, so the parts bear the markup that both sides have.
+  /// A price follows the build cost, so the markup common to both designs is charged to die, memory and
+  /// package. Only the excess markup stays under `Price`.
   void spread_markup(double common) {
     for (const Spending part : {Spending::Die, Spending::Memory, Spending::Package})
       groups[part] = making[part] * common;
@@ -72,7 +73,7 @@ struct Bill {
 };
 
 void add_cost_causes(Bill before, Bill after, std::vector<Reason>& causes) {
-  // A rent also pays for hosts and power, so it has no markup in common with a price.
+  // Rent also pays for hosts and power, so its markup cannot be compared with a price's.
   const double common = before.is_rented != after.is_rented ? 0 : std::min(before.markup, after.markup);
   const std::string_view paid = common == 0 ? "the chip's price or rent" : "vendor's markup";
   for (Bill* bill : {&before, &after}) {
@@ -89,7 +90,7 @@ void add_cost_causes(Bill before, Bill after, std::vector<Reason>& causes) {
   }
 }
 
-/// Keeps the largest few operators by name.
+/// Keeps the few operators with the largest effect, and merges the rest.
 std::vector<Reason> with_few_operators(std::vector<Reason> causes) {
   const auto others =
       std::ranges::find_if(causes, [](const Reason& cause) { return cause.kind != Reason::Kind::Operator; });

@@ -12,7 +12,7 @@ struct Reason {
   std::string name;
   /// Above 1 if it favours the second design.
   double factor;
-  /// What changed, in words.
+  /// The two designs' values, formatted for reports.
   std::string before;
   std::string after;
 };
@@ -21,7 +21,7 @@ constexpr auto names_of(Reason::Kind /*unused*/) {
   return name_list("operator", "deployment", "cost", "rest");
 }
 
-/// Their factors multiply to the second's perf/TCO over the first's. docs/whatif.md gives the method.
+/// The factors multiply to the perf/TCO of `after` over that of `before`. docs/whatif.md gives the method.
 std::vector<Reason> causes_of(const DesignProfile& before, const DesignProfile& after);
 
 }  // namespace tcosim::study

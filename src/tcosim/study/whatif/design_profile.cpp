@@ -8,7 +8,7 @@
 namespace tcosim::study {
 namespace {
 
-/// Searches stop a little short of a limit, and batches are whole.
+/// A limit binds once this fraction of it is used, as searches stop short of it and batches are whole.
 constexpr double nearly_all = 0.85;
 constexpr double least_slowing = 1.01;
 

@@ -9,40 +9,39 @@ namespace tcosim::study {
 struct PoolRun {
   const workload::Job* job;
   system::Pool pool;
-  /// The job's work for each unit of the study's.
+  /// The job's weight in the study's mix; 1 if it is the only job.
   double weight;
-  /// Whether its chips are the design's.
+  /// Whether the pool uses the design under study, rather than a chip that the job names.
   bool is_own;
 
-  /// The same chips on another plan, or a changed job, which must outlive the outcome.
+  /// Reruns the same chips with another plan or a changed job. `changed` must outlive the outcome.
   Feasible<system::Outcome> rerun(const workload::Job& changed, const workload::Mesh& plan,
                                   bool is_closed_loop) const;
 };
 
-/// What keeps a batch from being larger.
+/// What limits the batch size.
 enum class BatchLimit : std::uint8_t { Given, Load, FirstToken, EachToken, Latency, Memory, NoGain };
 constexpr auto names_of(BatchLimit /*unused*/) {
   return name_list("given", "load", "slo.ttft", "slo.tpot", "slo.latency", "memory", "no gain");
 }
 
-/// What holds a design back.
+/// What limits a design's performance.
 struct Binding {
   engine::Bottleneck bottleneck;
-  /// Of the time.
+  /// The fraction of the time spent on that bottleneck.
   double share;
   BatchLimit batch;
   bool is_at_power_cap;
 };
 
-/// A ranked design, run again so that its plans and operators can be asked about. One thread at a time may
-/// use it.
+/// A ranked design, simulated again so that its plans and operators can be inspected. Not thread-safe.
 struct DesignProfile : RankedDesign {
-  /// What the ranked design points to must outlive it.
+  /// The study and result that `ranked_design` refers to must outlive the profile.
   explicit DesignProfile(const RankedDesign& ranked_design);
 
-  /// Whether requests come at a stated rate, however fast it is.
+  /// Whether requests arrive at a stated rate, however fast the design is.
   bool has_given_load() const;
-  /// Of the design's pool that has most of its chips.
+  /// The limits on whichever of the design's pools has the most chips.
   Binding binding() const;
 
   std::vector<PoolRun> pool_runs;

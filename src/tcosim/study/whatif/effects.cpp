@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t most_levels = 12;
 
-/// Positions of an axis that share a level.
+/// How many positions of an axis are binned into one level.
 std::size_t width_of(const KeyAxis& axis) { return (axis.size + most_levels - 1) / most_levels; }
 
 std::string value_at(const KeyAxis& axis, std::size_t position) {
@@ -59,7 +59,7 @@ class Census {
   }
 
  private:
-  /// The best first.
+  /// Visits the family's designs, best first.
   template <class Visit>
   void for_each(Visit visit) const {
     for (const auto* designs : {&ranking_.feasible, &ranking_.infeasible})

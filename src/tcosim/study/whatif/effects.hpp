@@ -4,17 +4,17 @@
 
 namespace tcosim::study {
 
-/// What an entry's varied keys do to perf/TCO, over all of its designs that were evaluated.
+/// How a family's varied keys affect perf/TCO, over all of its designs that were evaluated.
 struct Effects {
-  /// One value of a key, or a run of neighbours if it has many.
+  /// One value of a key, or a bin of adjacent values if the key has many.
   struct Level {
     std::string label;
     std::size_t feasible = 0;
     std::size_t infeasible = 0;
-    /// Zero if none is feasible.
+    /// The best and median perf/TCO; zero if no design is feasible.
     double best = 0;
     double median = 0;
-    /// The place of the best in the ranking.
+    /// The best design's index in `Ranking::feasible`.
     std::size_t place = 0;
   };
 
@@ -26,12 +26,12 @@ struct Effects {
   struct Pair {
     std::size_t first;
     std::size_t second;
-    /// For each level of the first, for each of the second: the best; 0 if all are infeasible, and none if
-    /// none was evaluated.
+    /// The best perf/TCO for each pair of levels, with `second` changing fastest; 0 if all designs there are
+    /// infeasible, and none if none was evaluated.
     std::vector<std::optional<double>> best;
   };
 
-  /// The key whose best values differ most comes first.
+  /// Sorted so that the key whose levels differ most in their best perf/TCO comes first.
   std::vector<Axis> axes;
   std::vector<Pair> pairs;
 };

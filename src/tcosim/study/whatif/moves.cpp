@@ -7,14 +7,14 @@
 namespace tcosim::study {
 namespace {
 
-/// A smaller gain in speed may be the searches' noise.
+/// A smaller speed-up may be search noise.
 constexpr double least_gain = 1.01;
 
 struct Resource {
   std::string_view key;
   double down = 0.75;
   double up = 1.25;
-  /// A SIMT core's matrix units have the shape of its instruction.
+  /// Applies to systolic arrays only: a SIMT core's matrix units have the shape of its instruction.
   bool is_of_arrays = false;
 };
 

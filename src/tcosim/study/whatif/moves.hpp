@@ -4,13 +4,13 @@
 
 namespace tcosim::study {
 
-/// What a step of one resource does to one chip.
+/// The effect on a chip of changing one resource by one step.
 struct Move {
   std::string key;
   std::string from;
   std::string to;
   const DesignResult* result = nullptr;
-  /// Ratios to the baseline's.
+  /// Throughput per chip and perf/TCO, as ratios to the unchanged chip's.
   double perf = 1;
   double worth = 1;
   Area area;
@@ -19,18 +19,18 @@ struct Move {
   bool is_uncertain = true;
 };
 
-/// Each resource of a chip, one step up and one step down.
+/// Evaluates each resource of a chip one step up and one step down.
 class Moves {
  public:
   Moves(const Scenario& scenario, int jobs);
 
-  /// The best first, and the infeasible last.
+  /// Best perf/TCO first, and infeasible moves last.
   const std::vector<Move>& all() const { return moves_; }
-  /// Of the chip as it is.
+  /// What limits the unchanged chip.
   const Binding& binding() const { return binding_; }
   const RankedStudy& ranked() const { return ranked_; }
 
-  /// Of those that gain speed and cost more of something, the one that gains most for it; null if none does.
+  /// Among moves that gain speed and have a positive `spent`, the one with most gain per unit spent; or null.
   const Move* best_for(const std::function<double(const Move&)>& spent) const;
 
  private:

@@ -8,7 +8,7 @@
 namespace tcosim::study {
 namespace {
 
-/// Multiples of the target, and of the batch.
+/// The curve's points, as multiples of the SLO target or of the batch size.
 constexpr std::array target_multiples{0.15, 0.25, 0.35, 0.5, 0.75, 1.0, 1.5, 2.0};
 constexpr std::array batch_multiples{1.0 / 64, 1.0 / 16, 0.25, 0.5, 1.0, 2.0, 4.0};
 
@@ -23,7 +23,7 @@ EnumArray<engine::PowerComponent, Watts> power_of(const system::GraphRunner& run
   return power;
 }
 
-/// Under arrivals the target moves, and the load follows; in a closed loop the batch does.
+/// With open-loop arrivals this varies the SLO target, and the load follows; in a closed loop, the batch.
 Profile::Curve curve_of(const PoolRun& pool_run) {
   const workload::Workload& given = pool_run.job->workload;
   const system::Outcome& own = pool_run.pool.outcome;

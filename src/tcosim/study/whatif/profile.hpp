@@ -9,23 +9,23 @@ struct Profile {
   struct Share {
     std::string name;
     engine::Bottleneck bottleneck;
-    /// Of the time.
+    /// The operator's fraction of the total time.
     double share;
-    /// While it runs. An op is half of a multiply-add.
+    /// Rates while the operator runs. A multiply-add counts as two ops.
     double ops_per_second;
     double dram_bytes_per_second;
   };
 
   struct Point {
     Seconds latency;
-    /// Of each chip.
+    /// Throughput per chip.
     double perf;
     double batch;
   };
 
-  /// What its plan gives at other loads.
+  /// The plan's latency-throughput curve.
   struct Curve {
-    /// Which latency it is.
+    /// Names the latency that is plotted: TTFT, TPOT or a sample's latency.
     std::string measure;
     std::optional<Seconds> target;
     Point chosen;
@@ -35,9 +35,9 @@ struct Profile {
   std::vector<Share> operators;
   double peak_ops_per_second;
   Bandwidth peak_bandwidth;
-  /// They add up to the mean.
+  /// The components add up to the chip's mean power.
   EnumArray<engine::PowerComponent, Watts> power;
-  /// None for training, and for a pool of prompts.
+  /// None for training, and for a prefill pool.
   std::optional<Curve> curve;
 };
 

@@ -12,10 +12,10 @@
 namespace tcosim::study {
 namespace {
 
-/// A step on the way from one design to the other need not fit into memory.
+/// Lifts the memory limit, since an intermediate step between the two designs need not fit.
 constexpr double boundless_memory = 1e6;
 
-/// The time of one chip that a unit of work takes.
+/// The chip-seconds that one unit of work takes, by operator.
 struct ChipTime {
   struct Part {
     Seconds time;
@@ -40,7 +40,7 @@ bool can_take_plans(const DesignProfile& chips, const DesignProfile& of) {
   });
 }
 
-/// The work and the chips of the first, on the plans of the second, at the batches of the third.
+/// Times the workload and hardware of `chips`, with the plans of `plans` and the batch sizes of `batches`.
 Feasible<ChipTime> time_of(const DesignProfile& chips, const DesignProfile& plans,
                            const DesignProfile& batches) {
   ChipTime all;
@@ -53,7 +53,7 @@ Feasible<ChipTime> time_of(const DesignProfile& chips, const DesignProfile& plan
     if (auto* serving = std::get_if<workload::Serving>(&work.task)) serving->concurrency.reset();
     work.usable_memory = boundless_memory;
     const workload::Mesh& plan = plans.pool_runs[i].pool.outcome.plan;
-    // Copies that serve apart each keep their batch; in training they share one.
+    // In inference each data-parallel replica keeps its own batch; in training they split one global batch.
     const double copies =
         work.kind() == workload::TaskKind::Train ? 1 : static_cast<double>(plan.data) / load.plan.data;
     work.batch = std::max<std::int64_t>(1, std::llround(load.batch * copies));
@@ -120,7 +120,7 @@ std::vector<Reason> speed_causes(const DesignProfile& before, const DesignProfil
   const Feasible<ChipTime> on_old_plan = time_of(after, before, before);
   if (!on_old_plan) return operator_causes(first, last);
   std::vector<Reason> causes = operator_causes(first, *on_old_plan);
-  // Under a given load the batch only follows from the speed, and explains nothing.
+  // At a fixed request rate the batch size only follows from the speed, so it explains nothing.
   if (before.has_given_load() || after.has_given_load()) return causes;
   const Feasible<ChipTime> at_old_batch = time_of(after, after, before);
   if (!at_old_batch) return operator_causes(first, last);

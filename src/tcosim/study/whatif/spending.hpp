@@ -4,7 +4,7 @@
 
 namespace tcosim::study {
 
-/// Lines of cost, in groups that are few enough to tell apart.
+/// Cost lines, merged into few enough groups for a reader to tell apart.
 enum class Spending : std::uint8_t { Price, Die, Memory, Package, Host, Nre, Electricity, Facility, Upkeep };
 constexpr auto names_of(Spending /*unused*/) {
   return name_list("price, rent or margin", "die", "memory", "package and board", "host and network", "NRE",
@@ -14,15 +14,15 @@ constexpr auto names_of(Spending /*unused*/) {
 Spending group_of(CapexLine line);
 Spending group_of(OpexLine line);
 
-/// A replica's costs for one life, in terms that are linear in what a reader may move:
+/// A replica's costs for one service life, as terms that are linear in what the report's sliders change:
 /// `tco = fixed + electricity x kwh + nre / volume`, and `capex = fixed_capex + nre_capex / volume`.
 struct CostTerms {
   double perf;
-  /// Of tokens or samples, in that life.
+  /// Millions of tokens or samples delivered in that life.
   double millions;
-  /// The design's own; 1 if it has none.
+  /// The design's production volume; 1 if it has none.
   double volume;
-  /// Its own fleet, which shares the NRE whatever volume is stated; 1 if it has none.
+  /// The size of the design's fleet, which shares the NRE whatever volume is stated; 1 if no fleet is sized.
   double least_volume;
   double fixed;
   double kwh;
@@ -31,7 +31,8 @@ struct CostTerms {
   double nre_capex;
 };
 
-/// None if the demand cannot be met in such a life. It asks the appraiser, which knows the only formula.
+/// None if the demand cannot be met within `years`. The terms come from probing `tco_model`, so that the cost
+/// formula exists in one place only.
 std::optional<CostTerms> cost_terms(TcoModel& tco_model, const Demand& demand, double years);
 
 }  // namespace tcosim::study

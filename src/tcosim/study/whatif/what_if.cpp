@@ -9,11 +9,11 @@
 namespace tcosim::study {
 namespace {
 
-/// The searches for schedules, plans and loads stop within this of their best.
+/// The searches for schedules, plans and loads stop within this fraction of the optimum.
 constexpr double search_noise = 0.01;
 constexpr double sure_enough = 0.9;
 
-/// A key of the work or the site, given bare, would be refused as no key of a chip.
+/// Suggests the missing prefix for a workload or datacenter key, which would else be an unknown chip key.
 void check_prefix(const Setting& change) {
   hardware::Chip chip;
   workload::Workload workload;
@@ -55,7 +55,7 @@ RankedDesign comparable(const RankedStudy& after, const RankedStudy& before) {
   return after.first();
 }
 
-/// If the baseline is infeasible, the error also says whether the change would cure that.
+/// If the baseline is infeasible, the error also says whether the changed design is feasible.
 RankedDesign baseline_of(const RankedStudy& before, const RankedStudy& after) {
   const std::optional<Infeasible> why = before.why_not();
   if (!why) return before.first();

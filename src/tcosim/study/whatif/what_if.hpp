@@ -6,27 +6,27 @@
 
 namespace tcosim::study {
 
-/// One chip at one job in one datacenter, as files and flags give them.
+/// One chip running one workload in one datacenter, as files and flags give them.
 struct Scenario {
   hardware::ChipDescription chip;
   Settings workload;
   Settings datacenter;
 
-  /// Keys that start with `workload.` or `datacenter` change those, and the others the chip. Its software
-  /// stays as mature as it is, unless the changes say otherwise or alter how it is paid for.
+  /// Keys that start with `workload.` or `datacenter` change those; all others change the chip. The chip
+  /// keeps its software maturity, unless the changes set that or alter how the chip is paid for.
   Scenario with(const Settings& changes) const;
 };
 
-/// A study that was made in memory, and has been ranked. Its results point into it.
+/// A study that is built in memory and ranked on construction. `ranking` points into `studies`.
 struct RankedStudy {
   RankedStudy(const Scenario& scenario, std::vector<DesignFamily> families, int jobs);
   RankedStudy(const RankedStudy&) = delete;
   RankedStudy& operator=(const RankedStudy&) = delete;
 
   const Study& study() const { return studies.variants[0]; }
-  /// Why its first design is infeasible, if it is.
+  /// Why the first design is infeasible, if it is.
   std::optional<Infeasible> why_not() const;
-  /// Throws `InfeasibleError` if that design is.
+  /// The first design. Throws `InfeasibleError` if it is infeasible.
   RankedDesign first() const;
 
   StudySet studies;
@@ -37,7 +37,8 @@ struct RankedStudy {
 struct Comparison {
   Comparison(const DesignProfile& before, const DesignProfile& after);
 
-  /// Of perf/TCO, and of the work for each dollar; they differ only if the lives do.
+  /// After over before: `ratio` for perf/TCO, and `worth` for work per dollar. They differ only if the
+  /// service lives do.
   double ratio;
   double worth;
   std::vector<Reason> causes;
@@ -45,10 +46,10 @@ struct Comparison {
   Binding is;
 };
 
-/// Whether a design's lead or lag is too small to rely on. `chance` is that of its being the cheaper.
+/// Whether a difference is too small to rely on. `chance` is the probability that `after` is cheaper.
 bool is_within_uncertainty(const Score& before, const Score& after, double worth, double chance);
 
-/// Two scenarios, each with its own best schedules and plan.
+/// Compares two scenarios, each with its own best schedules and plan.
 struct WhatIf {
   WhatIf(const Scenario& baseline, const Scenario& changed, const std::string& changed_name, int jobs);
 
