@@ -23,7 +23,7 @@ void print_section(std::string_view title, Keys (*declare)(Object&), const Objec
   for (const Key& key : keys.all())
     fmt::print("| `{}` | {} | {} | {}{} |\n", key.path, key.accepts(), default_of(key),
                key.scope.empty() ? "" : fmt::format("*{} only.* ", key.scope),
-               std::string(key.meaning) + (key.is_measured ? " †" : "") + (key.is_drawn ? " ±" : ""));
+               std::string(key.meaning) + (key.is_measured ? " †" : "") + (key.is_sampled ? " ±" : ""));
 }
 
 void print_page() {

@@ -82,26 +82,26 @@ double seconds_side_by_side(const std::string& study) {
 }
 
 void run_all() {
-  const SweepBench measurements;
-  const double few = measurements.seconds(study_of(pinned, 25), 2);
+  const SweepBench bench;
+  const double few = bench.seconds(study_of(pinned, 25), 2);
   const double few_peak = peak_megabytes();
-  const double many = measurements.seconds(study_of(pinned, 250), 2);
+  const double many = bench.seconds(study_of(pinned, 250), 2);
   fmt::print("10,000 designs: {:.1f} s and {:.0f} MB; 100,000: {:.1f} s, {:.1f}x that, and {:.0f} MB\n", few,
              few_peak, many, many / few, peak_megabytes());
   for (const std::string_view plan : {pinned, searched}) {
     const std::string study = study_of(plan, 5);
-    const double one = measurements.seconds(study, 1);
+    const double one = bench.seconds(study, 1);
     const double apart = seconds_side_by_side(study);
     fmt::print(
         "2,000 designs with {}: {:.1f} ms each on one thread; {:.2f}x on two, where two processes give "
         "{:.2f}x\n",
-        plan, one / 2, one / measurements.seconds(study, 2), 2 * one / apart);
+        plan, one / 2, one / bench.seconds(study, 2), 2 * one / apart);
   }
-  const double best = measurements.best();
+  const double best = bench.best();
   for (const int seed : {1, 2, 3}) {
-    measurements.seconds(study_of(searched, 5) + fmt::format("search: {{budget: 200, seed: {}}}", seed), 2);
+    bench.seconds(study_of(searched, 5) + fmt::format("search: {{budget: 200, seed: {}}}", seed), 2);
     fmt::print("A search of 200 of those, with seed {}: {:.2f}% of the best\n", seed,
-               100 * measurements.best() / best);
+               100 * bench.best() / best);
   }
 }
 

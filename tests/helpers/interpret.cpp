@@ -238,7 +238,7 @@ class Interpreter {
       case kernel::TileOp::Lookup: return inside(in[0], 0, std::llround(at(1)));
       default: break;
     }
-    if (kernel::is_on_words(instruction.op)) {
+    if (kernel::is_multiword(instruction.op)) {
       const kernel::TypeName words = (*code_)[instruction.operands[0].payload()].type.element;
       return apply_to_words(instruction.op, width_of(kernel_.resolve(words, dtype_)), at(0), at(1));
     }

@@ -57,9 +57,9 @@ hardware::Machine toy_simt(const std::string& changes) {
 
 hardware::Chip keys_of(const hardware::Machine& machine) { return {machine.chip}; }
 
-engine::Plan plan_call(const engine::Backend& backend, const hardware::Machine& machine,
-                       const std::string& operation, const std::string& sizes, ElementType dtype,
-                       const std::string& pins) {
+engine::KernelSequence plan_call(const engine::Backend& backend, const hardware::Machine& machine,
+                                 const std::string& operation, const std::string& sizes, ElementType dtype,
+                                 const std::string& pins) {
   engine::Engine engine;
   return engine::schedule(
              backend.resolve(machine.chip, operation, settings(sizes), {dtype}, settings(pins)).or_throw(),
@@ -78,7 +78,7 @@ kernel::Kernel kernel_from(const std::string& text) { return kernel::parse_kerne
 
 engine::Mapping map_kernel(const kernel::Kernel& kernel, const hardware::Machine& machine,
                            const std::string& sizes, const std::string& schedule,
-                           const kernel::Structure& structure) {
+                           const kernel::LoweringOptions& structure) {
   const engine::Executable executable(kernel::lower(kernel, machine.chip, structure).or_throw());
   engine::Engine engine;
   return engine::find_mapping(executable, machine,

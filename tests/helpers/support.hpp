@@ -40,9 +40,9 @@ hardware::ChipDescription chip(const std::string& name, const std::string& chang
 /// A machine as a chip whose keys a software's rules can ask about.
 hardware::Chip keys_of(const hardware::Machine& machine);
 /// A call of the catalogue's kernel, with its schedules.
-engine::Plan plan_call(const engine::Backend& backend, const hardware::Machine& machine,
-                       const std::string& operation, const std::string& sizes,
-                       ElementType dtype = ElementType::Bf16, const std::string& pins = "");
+engine::KernelSequence plan_call(const engine::Backend& backend, const hardware::Machine& machine,
+                                 const std::string& operation, const std::string& sizes,
+                                 ElementType dtype = ElementType::Bf16, const std::string& pins = "");
 /// One operator under its best schedule, with nothing on chip.
 system::TimedOperator time_alone(const system::GraphRunner& runner, const workload::Operator& op,
                                  const workload::Numerics& numerics = {});
@@ -59,7 +59,7 @@ kernel::Kernel kernel_from(const std::string& text);
 
 engine::Mapping map_kernel(const kernel::Kernel& kernel, const hardware::Machine& machine,
                            const std::string& sizes, const std::string& schedule = "",
-                           const kernel::Structure& structure = {});
+                           const kernel::LoweringOptions& structure = {});
 
 /// Runs the text of a lowered program that states its own sizes and knobs.
 engine::Estimate run_program(const std::string& text, const hardware::Machine& machine,

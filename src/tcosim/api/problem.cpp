@@ -76,12 +76,12 @@ class Problem::Run {
 
   std::string why_not(std::span<const std::int64_t> schedule) {
     if (const kernel::Symbol* knob = take(schedule))
-      return fmt::format("'{}' must lie between 1 and {}", knob->name, knob->most_given());
+      return fmt::format("'{}' must lie between 1 and {}", knob->name, knob->max_value());
     const engine::Misfit misfit = has_free_knobs() ? search().misfit : bind(machine_.chip.compute.clock);
     return misfit ? engine::describe(misfit, lowered_.signature()) : "";
   }
 
-  std::vector<engine::Legal> legal(std::span<const std::int64_t> pins) {
+  std::vector<engine::LegalSchedule> legal(std::span<const std::int64_t> pins) {
     if (take(pins) != nullptr) return {};
     return engine::legal_schedules(lowered_.executable, machine_, symbols_, engine_);
   }
@@ -101,7 +101,7 @@ class Problem::Run {
                               fmt::join(lowered_.knobs, ", "), schedule.size()));
     for (std::size_t i = 0; i < schedule.size(); ++i) {
       const kernel::Symbol& knob = lowered_.signature().symbols[lowered_.knob_ids[i]];
-      if (schedule[i] < 0 || schedule[i] > knob.most_given()) return &knob;
+      if (schedule[i] < 0 || schedule[i] > knob.max_value()) return &knob;
       const bool has_no_choice = knob.knob == kernel::KnobKind::Listed && knob.choices.size() == 1;
       symbols_[lowered_.knob_ids[i]] =
           schedule[i] > 0 ? schedule[i] : knob.value.value_or(has_no_choice ? knob.choices[0] : 0);
@@ -213,7 +213,7 @@ std::vector<Schedule> Problem::legal(const Values& pins) const {
   return guarded([&] {
     Run run(*this);
     std::vector<Schedule> schedules;
-    for (const engine::Legal& each : run.legal(schedule(pins)))
+    for (const engine::LegalSchedule& each : run.legal(schedule(pins)))
       schedules.push_back(run.schedule_in(each.symbols));
     return schedules;
   });
@@ -222,8 +222,8 @@ std::vector<Schedule> Problem::legal(const Values& pins) const {
 std::vector<Choice> Problem::best(std::size_t count, const Values& pins) const {
   return guarded([&] {
     Run run(*this);
-    const std::vector<engine::Legal> legal =
-        count == 0 ? std::vector<engine::Legal>{} : run.legal(schedule(pins));
+    const std::vector<engine::LegalSchedule> legal =
+        count == 0 ? std::vector<engine::LegalSchedule>{} : run.legal(schedule(pins));
     std::vector<std::pair<double, std::size_t>> by_bound(legal.size());
     for (std::size_t i = 0; i < legal.size(); ++i)
       by_bound[i] = {legal[i].bound / lowered_->chip->machine.chip.compute.clock.value, i};

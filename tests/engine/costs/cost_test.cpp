@@ -53,7 +53,7 @@ TEST(SimtCost, TensorCoresOrSharedMemorySetTheTime) {
 
 TEST(SimtCost, FillsAndBarriersTakeTheirTurnInSharedMemory) {
   const hardware::Core core = toy_simt("core.scratchpad.bytes_per_cycle=32").chip.compute.core;
-  const engine::Product filled{.m = 128, .n = 128, .k = 32, .type = bf16, .filled_bytes = 16'384};
+  const engine::MatmulShape filled{.m = 128, .n = 128, .k = 32, .type = bf16, .filled_bytes = 16'384};
   EXPECT_EQ(engine::matrix_work(core, filled, 4).busy, (32'768 + 16'384) / 32);
   EXPECT_EQ(engine::matrix_work(core, filled, 4, {.warp_cycles = 10}).busy, (32'768 + 16'384) / 32 + 4 * 10);
 }
@@ -62,7 +62,7 @@ TEST(SimtCost, PoorCodeExposesAShareOfItsReads) {
   // The arithmetic takes 512 cycles, and reading its operands 256.
   const hardware::Core core = toy_simt("core.scratchpad.bytes_per_cycle=128").chip.compute.core;
   const kernel::CodeQuality code{.exposed_reads = 0.25, .exposed_unbuffered = 0.5};
-  engine::Product product{128, 128, 32, bf16};
+  engine::MatmulShape product{128, 128, 32, bf16};
   EXPECT_EQ(engine::matrix_work(core, product, 4, code).busy, 512 + 64);
   product.has_one_buffer = true;
   EXPECT_EQ(engine::matrix_work(core, product, 4, code).busy, 512 + 128);

@@ -123,7 +123,7 @@ TEST(Worker, EndsByItselfWhenItsCallerHasGone) {
   const hardware::Machine target = toy_systolic();
   // No time passes in this loop, so the worker has no progress to report.
   const char* program = "program p for systolic grid i < 1 { stream s { for j < 1000000000000 { } } }";
-  ASSERT_TRUE(engine::message_of(engine::Order{target.chip, target.chip.compute.clock, program})
+  ASSERT_TRUE(engine::message_of(engine::SimulationRequest{target.chip, target.chip.compute.clock, program})
                   .send(worker.descriptor()));
   shutdown(worker.descriptor(), SHUT_WR);
   while (const std::optional<engine::Message> message = engine::Message::receive(worker.descriptor()))

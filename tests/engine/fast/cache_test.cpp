@@ -92,7 +92,7 @@ TEST(Cache, ServesASecondPassAndSharedHeads) {
 }
 
 /// A copy of `side` x 1,024 elements, 2 KiB a row, with a cache of 4 MiB.
-double copy_traffic(int side, const kernel::Structure& structure) {
+double copy_traffic(int side, const kernel::LoweringOptions& structure) {
   return map_kernel(engine::catalogue_kernel("elementwise"), toy_simt("on_chip.usable=1,on_chip.size=4 MiB"),
                     fmt::format("m={},n=1024,inputs=1", side), "tile_m=1,tile_n=1024", structure)
              .estimate.activity.dram.value /

@@ -157,7 +157,7 @@ TEST(Engine, WholeTilesFollowATranspose) {
 
 TEST(Engine, TpuV1FetchesNineTilesOrFourLargerOnes) {
   const auto fetch_us = [](const std::string& changes) {
-    const kernel::Structure weights_alone{
+    const kernel::LoweringOptions weights_alone{
         .dtype = ElementType::Int8,
         .places = {{"a", {kernel::Placement::Scratchpad}}, {"c", {kernel::Placement::Scratchpad}}}};
     const engine::Estimate estimate = map_kernel(engine::catalogue_kernel("gemm"), machine("tpu-v1", changes),

@@ -66,7 +66,8 @@ TEST(Skipping, AgreesWithFullExecutionWhichNeverBeatsTheLowerBound) {
         const double full = engine.execute({.skips_periods = false}).cycles;
         double bound = 0;
         for (std::size_t launch = 0; launch < engine.launches().size(); ++launch)
-          bound += engine.lower_bound(launch).at(engine::Pacing::of(target.chip, target.chip.compute.clock));
+          bound +=
+              engine.lower_bound(launch).at(engine::ChipTiming::of(target.chip, target.chip.compute.clock));
         EXPECT_LE(bound, full * (1 + 1e-12));
         EXPECT_NEAR(skipped.cycles, full, full * (skipped.approximate ? 0.15 : 1e-12));
         far_off += std::abs(skipped.cycles / full - 1) > 0.05 ? 1 : 0;

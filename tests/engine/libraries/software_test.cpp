@@ -27,7 +27,7 @@ struct Call {
   hardware::Machine target;
   engine::Software software;
   engine::Backend backend{{&software, keys_of(target)}};
-  engine::Plan plan;
+  engine::KernelSequence plan;
 };
 
 TEST(Software, TheFirstRoutineThatSuitsRuns) {

@@ -9,7 +9,7 @@ namespace {
 
 TEST(Energy, SumsEventsAndIdlePower) {
   hardware::Machine target{.chip = {.compute = {.clock = Hertz{1e9}}},
-                           .idle_power = Watts{10},
+                           .static_power = Watts{10},
                            .voltage = {.slope = 1, .least = 0}};
   target.energy = {{}, Joules{2}, Joules{3} / Bytes{1}, Joules{5} / Bytes{1}, Joules{7} / Bytes{1}};
   target.energy.mac[ElementType::Int8] = Joules{11};

@@ -28,7 +28,8 @@ Outcome run_layer(const std::string& text, const std::string& layer) {
   const system::GraphRunner runner(machine, {nullptr, {}});
   const workload::Operator op =
       workload::parse_topology({"net.csv", "layer," + layer}).network(1)->operators()[0];
-  const engine::Mapped& mapped = time_alone(runner, op, {ElementType::Int8, ElementType::Int8}).plan->back();
+  const engine::ScheduledKernel& mapped =
+      time_alone(runner, op, {ElementType::Int8, ElementType::Int8}).plan->back();
   return {std::round(runner.compute_cycles(mapped)), mapped.mapping.estimate};
 }
 

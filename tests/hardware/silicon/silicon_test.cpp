@@ -63,7 +63,7 @@ TEST(Silicon, RealChipsHaveTheirRealStacks) {
     for (const std::string& name : split(names, ' ')) {
       const hardware::Silicon silicon(chip(name));
       EXPECT_EQ(silicon.blocks.memory.devices, stacks) << name;
-      EXPECT_FALSE(silicon.broken_limit()) << name;
+      EXPECT_FALSE(silicon.violated_limit()) << name;
     }
   }
 }
@@ -80,7 +80,7 @@ TEST(Silicon, ADerivedChipShedsStacksOnlyInProportion) {
 }
 
 TEST(Silicon, AChipThatPassesItsTdpWhenIdleCannotBeBuilt) {
-  const std::optional<Infeasible> limit = hardware::Silicon(chip("h100-sxm5", "tdp=10 W")).broken_limit();
+  const std::optional<Infeasible> limit = hardware::Silicon(chip("h100-sxm5", "tdp=10 W")).violated_limit();
   EXPECT_TRUE(limit && limit->obstacle == Obstacle::Tdp);
 }
 
@@ -119,7 +119,7 @@ TEST(Silicon, ANewNodeHelpsLogicMoreThanSramAndWires) {
   EXPECT_EQ(area(hardware::Block::Links), 1);
   EXPECT_LT(shrunk.energy.lane_op / old.energy.lane_op,
             0.7 * (shrunk.energy.scratchpad / old.energy.scratchpad));
-  EXPECT_GT(shrunk.idle_power / shrunk.area, old.idle_power / old.area);
+  EXPECT_GT(shrunk.static_power / shrunk.area, old.static_power / old.area);
 }
 
 TEST(Silicon, LargerSramIsSlowerAndTakesMoreEnergy) {
@@ -162,7 +162,7 @@ TEST(Silicon, MemoryComesInWholeStacks) {
 
 TEST(Silicon, LimitsAreNamedWithTheirNumbers) {
   const auto limit = [](const std::string& changes) {
-    const auto broken = hardware::Silicon(chip("tpu-v5e", changes)).broken_limit();
+    const auto broken = hardware::Silicon(chip("tpu-v5e", changes)).violated_limit();
     return std::string(broken ? broken->reason : "none");
   };
   EXPECT_THAT(limit("core.scratchpad.size=4 GiB"), HasSubstr("reticle's 858 mm2"));
@@ -174,12 +174,12 @@ TEST(Silicon, LimitsAreNamedWithTheirNumbers) {
 
 TEST(Silicon, BlankAreaGivesMemoryItsEdge) {
   const hardware::Silicon silicon(chip("tpu-v5e", "dram.type=hbm2,dram.bandwidth=1600 GB/s"));
-  EXPECT_FALSE(silicon.broken_limit());
+  EXPECT_FALSE(silicon.violated_limit());
   // Six stacks of 11 mm and 0.2 TB/s of links at 32 mm, on 80% of four sides.
   EXPECT_NEAR(silicon.die_area.value, std::pow((6 * 11 + 0.2 * 32) / (4 * 0.8), 2), 1e-6);
   // A stated area is a fact.
   EXPECT_TRUE(hardware::Silicon(chip("tpu-v5e", "dram.type=hbm2,dram.bandwidth=1600 GB/s,die_area=300 mm2"))
-                  .broken_limit());
+                  .violated_limit());
 }
 
 TEST(Silicon, EveryProcessAndMemoryLoads) {

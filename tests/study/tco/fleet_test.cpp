@@ -11,7 +11,7 @@ namespace {
 study::Fleet fleet_for(const study::Demand& demand, const std::string& datacenter = "",
                        bool is_rented = false) {
   std::array services{study::Service{.pools = {{0, 4}}, .mean = 100, .least = 50}};
-  std::array stocks{study::Stock{Watts{1000}, 8, is_rented}};
+  std::array stocks{study::ChipInventory{Watts{1000}, 8, is_rented}};
   return study::size_fleet(
       demand, study::make_datacenter(settings("spares=0.1,rack_power=30 kW" + datacenter)), services, stocks);
 }
@@ -50,7 +50,7 @@ TEST(Fleet, DoesWorkByItsDeadlineOrWithinItsLife) {
 TEST(Fleet, GivesEachWorkloadOfAMixItsOwnReplicas) {
   std::array services{study::Service{.pools = {{0, 1}}, .weight = 3, .mean = 10, .least = 10},
                       study::Service{.pools = {{0, 2}, {1, 1}}, .weight = 1, .mean = 20, .least = 20}};
-  std::array stocks{study::Stock{Watts{100}, 4}, study::Stock{Watts{500}, 2}};
+  std::array stocks{study::ChipInventory{Watts{100}, 4}, study::ChipInventory{Watts{500}, 2}};
   const study::Fleet fleet = study::size_fleet(
       {.rate = 50, .peak = 1}, study::make_datacenter(settings("spares=0")), services, stocks);
   EXPECT_EQ(fleet.replicas, 15 + 3);

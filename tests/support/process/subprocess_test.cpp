@@ -13,7 +13,7 @@ namespace {
 TEST(Subprocess, GetsItsWordsAsTheyAreAndNoHiddenVariables) {
   setenv("TCOSIM_TEST_HIDDEN", "hidden", 1);
   setenv("TCOSIM_TEST_SHOWN", "shown", 1);
-  const Finished shell = run_program(
+  const ProcessResult shell = run_program(
       {"sh", "-c", R"(echo "$1" $TCOSIM_TEST_HIDDEN $TCOSIM_TEST_SHOWN; cat; echo no >&2; exit 3)", "sh",
        "$HOME; 'a'"},
       {"TCOSIM_TEST_H"});

@@ -11,13 +11,13 @@ namespace {
 
 TEST(Parallel, EachNumberIsCalledOnce) {
   std::vector<int> calls(10'000);
-  in_parallel(all_threads, calls.size(), [&](std::size_t number) { ++calls[number]; });
+  parallel_for(all_threads, calls.size(), [&](std::size_t number) { ++calls[number]; });
   EXPECT_THAT(calls, testing::Each(1));
 }
 
 TEST(Parallel, OneJobStaysOnItsThread) {
   std::vector<std::thread::id> threads(1000);
-  in_parallel(1, threads.size(), [&](std::size_t number) { threads[number] = std::this_thread::get_id(); });
+  parallel_for(1, threads.size(), [&](std::size_t number) { threads[number] = std::this_thread::get_id(); });
   EXPECT_THAT(threads, testing::Each(std::this_thread::get_id()));
 }
 
@@ -27,7 +27,7 @@ TEST(Parallel, AFailureEndsTheLoop) {
     ++calls;
     throw std::range_error("no");
   };
-  EXPECT_THROW(in_parallel(2, 10'000, fail), std::range_error);
+  EXPECT_THROW(parallel_for(2, 10'000, fail), std::range_error);
   EXPECT_LE(calls, 2);
   EXPECT_FALSE(is_loop_failing());
 }

@@ -1,4 +1,4 @@
-// A looser limit or more of a resource is never worse, but through the mechanisms that docs/architecture.md
+// A looser limit or more of a resource is never worse, but through the mechanisms that docs/timing.md
 // states under "More is never worse".
 
 #include <random>

@@ -11,7 +11,8 @@ TEST(OpKinds, EachKernelOfTheTableIsInTheCatalogueAndHasItsSizes) {
     const workload::OpTraits& traits = traits_of(kind);
     EXPECT_EQ(workload::kind_of_kernel(traits.kernel), kind) << traits.kernel;
     const kernel::Signature& signature = engine::catalogue_kernel(traits.kernel).signature;
-    for (const std::string_view size : {traits.slices[0], traits.slices[1], traits.sums, traits.makes})
+    for (const std::string_view size :
+         {traits.sliced_sizes[0], traits.sliced_sizes[1], traits.summed_size, traits.output_size})
       EXPECT_TRUE(size.empty() || signature.find_symbol(size) >= 0) << traits.kernel << " " << size;
   }
   EXPECT_EQ(workload::kind_of_kernel("mad_chain"), OpKind::OtherKernel);

@@ -166,7 +166,7 @@ TEST(Quantisation, EachGroupKeepsItsOwnActivations) {
     auto types = types_of(quantised_config(quantised(both)));
     EXPECT_EQ(types["qkv"], Fp8);
     EXPECT_EQ(types["down"], Fp4);
-    EXPECT_EQ(quantised_model(quantised(both)).products, Fp4);
+    EXPECT_EQ(quantised_model(quantised(both)).matmul_dtype, Fp4);
   }
   auto weight_only = types_of(quantised_config(quantised(groups(fp4_mlps, fp8_attention))));
   EXPECT_EQ(weight_only["qkv"], Fp8);

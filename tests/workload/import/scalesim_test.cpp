@@ -18,7 +18,7 @@ TEST(Topology, AProductIsMThenNThenK) {
   const workload::Model model = topology("Layer, M, N, K,\nup, 2, 3, 5,\nup, 7, 11, 13,\n");
   EXPECT_EQ(model.name, "net");
   EXPECT_EQ(model.dtype, ElementType::Int8);
-  EXPECT_TRUE(model.runs_layers_apart);
+  EXPECT_TRUE(model.times_layers_in_isolation);
   const workload::OperatorGraph graph = model.network(4).or_throw();
   ASSERT_EQ(graph.operators().size(), 2);
   const workload::Operator& op = graph.operators()[1];

@@ -15,7 +15,7 @@
 namespace tcosim::app {
 namespace {
 
-using Command = std::function<Answer(const Options&, const Console&)>;
+using Command = std::function<CommandResult(const Options&, const Console&)>;
 
 class Parser {
  public:
@@ -61,7 +61,7 @@ class Parser {
     }
     // Reject a mistyped format before the work starts.
     chosen_format(options_, Format::Table);
-    const Answer answer = command_(options_, console);
+    const CommandResult answer = command_(options_, console);
     const Format format = chosen_format(options_, answer.usual_format);
     if (format == Format::Csv && console.out_is_terminal) {
       console.out << without_controls(render(answer.report, format), TextUse::Lines);
@@ -187,7 +187,7 @@ class Parser {
     add("schema", "Print the JSON Schema of a kind of YAML file, for an editor", schema_command)
         ->add_option("kind", options_.subject, fmt::format("{}", fmt::join(schema_kinds(), ", ")));
     add("completion", "Print a script that completes commands, flags and names in bash or zsh",
-        [this](const Options&, const Console&) -> Answer {
+        [this](const Options&, const Console&) -> CommandResult {
           return {file_report("completion", completion_script(commands()))};
         })
         ->add_option("shell", options_.subject, "Both get the same script")

@@ -20,7 +20,7 @@ bool is_lowered(const SourceFile& file) {
 }
 
 ElementType chosen_dtype(const Options& options) {
-  if (options.dtype.empty()) return kernel::Structure{}.dtype;
+  if (options.dtype.empty()) return kernel::LoweringOptions{}.dtype;
   return parse_enum<ElementType>(flag_setting("dtype", options.dtype));
 }
 
@@ -93,14 +93,14 @@ Format chosen_format(const Options& options, Format usual) {
   return parse_enum<Format>(flag_setting("format", options.format));
 }
 
-Answer run_command(const Options& options, const Console& console) {
+CommandResult run_command(const Options& options, const Console& console) {
   const study::EngineKind engine =
       wants_detail(options) ? study::EngineKind::Detailed : study::EngineKind::Fast;
   return {run_report(
       *study::run_workload(typed_inputs(options), engine, simulation_progress(console)).or_throw())};
 }
 
-Answer kernel_command(const Options& options, const Console& console) {
+CommandResult kernel_command(const Options& options, const Console& console) {
   const bool is_detailed = wants_detail(options);
   if (!options.emit.empty()) parse_choice(flag_setting("emit", options.emit), {"lowered"});
   const hardware::ChipDescription chip = typed_inputs(options).design();
@@ -110,7 +110,7 @@ Answer kernel_command(const Options& options, const Console& console) {
   Settings arguments = chosen_arguments(options, file);
   const Settings pins = parse_assignments(options.schedule, "--schedule");
   engine::Engine engine;
-  const auto answer = [&](const engine::Plan& plan, const std::string& operation) -> Answer {
+  const auto answer = [&](const engine::KernelSequence& plan, const std::string& operation) -> CommandResult {
     if (!options.emit.empty()) {
       const std::string listing =
           kernel::print_program(plan.back().executable->program(), plan.back().mapping.symbols);
@@ -152,11 +152,11 @@ Answer kernel_command(const Options& options, const Console& console) {
       {{&executable, engine::find_mapping(executable, machine, given, engine).or_throw(), compiler}}, "");
 }
 
-Answer cost_command(const Options& options, const Console& /*console*/) {
+CommandResult cost_command(const Options& options, const Console& /*console*/) {
   return {cost_report(study::cost_sheet(typed_inputs(options), options.datacenter).or_throw())};
 }
 
-Answer inspect_command(const Options& options, const Console& /*console*/) {
+CommandResult inspect_command(const Options& options, const Console& /*console*/) {
   const auto [catalogue_kind, file] = identify(options.subject);
   if (catalogue_kind != CatalogueKind::Model && !kernel::is_triton_ir(file) && !options.arg.empty())
     throw InputError({"--arg"},
@@ -176,7 +176,7 @@ Answer inspect_command(const Options& options, const Console& /*console*/) {
   }
 }
 
-Answer list_command(const Options& options, const Console& /*console*/) {
+CommandResult list_command(const Options& options, const Console& /*console*/) {
   if (options.subject.empty()) return {catalogue_report({})};
   std::vector<std::string> kinds;
   for (const CatalogueKind catalogue_kind : values_of<CatalogueKind>()) {

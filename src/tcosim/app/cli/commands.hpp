@@ -48,7 +48,7 @@ struct Options {
   std::vector<std::string> words;
 };
 
-struct Answer {
+struct CommandResult {
   Report report;
   ExitStatus status = Done;
   Format usual_format = Format::Table;
@@ -60,20 +60,20 @@ study::TypedInputs typed_inputs(const Options& options);
 /// What `--format` asks for, or else the command's usual format.
 Format chosen_format(const Options& options, Format usual);
 
-Answer sweep_command(const Options& options, const Console& console);
-Answer what_if_command(const Options& options, const Console& console);
-Answer report_command(const Options& options, const Console& console);
-Answer export_command(const Options& options, const Console& console);
-Answer run_command(const Options& options, const Console& console);
-Answer kernel_command(const Options& options, const Console& console);
-Answer cost_command(const Options& options, const Console& console);
-Answer predict_command(const Options& options, const Console& console);
-Answer validate_command(const Options& options, const Console& console);
-Answer calibrate_command(const Options& options, const Console& console);
-Answer inspect_command(const Options& options, const Console& console);
-Answer list_command(const Options& options, const Console& console);
-Answer init_command(const Options& options, const Console& console);
-Answer schema_command(const Options& options, const Console& console);
+CommandResult sweep_command(const Options& options, const Console& console);
+CommandResult what_if_command(const Options& options, const Console& console);
+CommandResult report_command(const Options& options, const Console& console);
+CommandResult export_command(const Options& options, const Console& console);
+CommandResult run_command(const Options& options, const Console& console);
+CommandResult kernel_command(const Options& options, const Console& console);
+CommandResult cost_command(const Options& options, const Console& console);
+CommandResult predict_command(const Options& options, const Console& console);
+CommandResult validate_command(const Options& options, const Console& console);
+CommandResult calibrate_command(const Options& options, const Console& console);
+CommandResult inspect_command(const Options& options, const Console& console);
+CommandResult list_command(const Options& options, const Console& console);
+CommandResult init_command(const Options& options, const Console& console);
+CommandResult schema_command(const Options& options, const Console& console);
 
 /// The kinds that `init` and `schema` accept.
 std::vector<std::string> starter_kinds();

@@ -41,8 +41,9 @@ engine::SimulationProgress simulation_progress(const Console& console) {
   };
 }
 
-SimulatedPlan simulate_plan(const Options& options, const Console& console, const engine::Plan& plan,
-                            const hardware::Machine& machine, engine::Sustained& run) {
+SimulatedPlan simulate_plan(const Options& options, const Console& console,
+                            const engine::KernelSequence& plan, const hardware::Machine& machine,
+                            engine::Sustained& run) {
   const std::int64_t shuffles = shuffles_of(options);
   const OverwriteGuard guard(options.force, console);
   const auto format = ChecksummedFormat::json(std::string(trace_mark));

@@ -19,7 +19,7 @@ std::vector<std::string> schema_kinds() {
   return names;
 }
 
-Answer init_command(const Options& options, const Console& console) {
+CommandResult init_command(const Options& options, const Console& console) {
   const std::string kind =
       starter_kinds()[options.subject.empty() ? 0 : parse_choice({"kind", options.subject}, starter_kinds())];
   const std::string path = options.out.empty() ? kind + ".yaml" : options.out;
@@ -38,7 +38,7 @@ Answer init_command(const Options& options, const Console& console) {
            .text = printable(fmt::format("Wrote {}. Edit it, and run: tcosim {}", path, next)) + "\n"}};
 }
 
-Answer schema_command(const Options& options, const Console& /*console*/) {
+CommandResult schema_command(const Options& options, const Console& /*console*/) {
   if (options.subject.empty())
     throw InputError({}, "name a kind of file", fmt::format("one of {}", fmt::join(schema_kinds(), ", ")));
   return {schema_report(kinds_with_schemas()[parse_choice({"kind", options.subject}, schema_kinds())])};

@@ -53,7 +53,7 @@ class HeldSignals {
 /// Runs a Slurm command without some of the user's environment defaults. Those for squeue and scancel are
 /// filters that would hide our jobs. Those for sbatch say where jobs run, and are kept, except the one that
 /// makes it block.
-Finished run_slurm(std::vector<std::string> words) {
+ProcessResult run_slurm(std::vector<std::string> words) {
   return run_program(std::move(words), {"SQUEUE_", "SCANCEL_", "SBATCH_WAIT="});
 }
 
@@ -95,7 +95,7 @@ class ArrayJob {
     if (jobs_.empty()) return {};
     std::vector<std::string> words = ask_own_cluster({"scancel"});
     std::ranges::copy(job_ids(), std::back_inserter(words));
-    Finished scancel;
+    ProcessResult scancel;
     try {
       scancel = run_slurm(words);
     } catch (const std::system_error& error) {
@@ -161,7 +161,7 @@ class ArrayJob {
                                is_range ? fmt::format("--array={}-{}", tasks.front(), tasks.back())
                                         : fmt::format("--array={}", fmt::join(tasks, ",")),
                                "--wrap=" + shard_command(offset)});
-    const Finished sbatch = run_slurm(ask_own_cluster(words));
+    const ProcessResult sbatch = run_slurm(ask_own_cluster(words));
     // sbatch prints "ID" or "ID;CLUSTER" on its last line, after any messages from the site.
     const std::vector<std::string> answer = split(split(trim(sbatch.out), '\n').back(), ';');
     if (!sbatch.has_succeeded || !plain_count(answer[0], 0, INT64_MAX))
@@ -180,7 +180,7 @@ class ArrayJob {
 
   /// The shards that are pending or running; none if squeue fails.
   std::optional<std::set<std::size_t>> queued_shards() {
-    const Finished squeue =
+    const ProcessResult squeue =
         run_slurm(ask_own_cluster({"squeue", "--noheader", "--all", "--array", "--format=%F,%K",
                                    fmt::format("--jobs={}", fmt::join(job_ids(), ","))}));
     // "Invalid job id" is no failure: Slurm forgets a job some minutes after it ends.

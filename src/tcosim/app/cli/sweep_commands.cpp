@@ -44,8 +44,8 @@ void check_shardable(const study::StudySet& studies, const Options& options, std
         "use fewer shards with more cores each, or remove 'search:'");
 }
 
-Answer run_shard(const study::StudySet& studies, const Options& options, const OverwriteGuard& guard,
-                 const study::Progress& show) {
+CommandResult run_shard(const study::StudySet& studies, const Options& options, const OverwriteGuard& guard,
+                        const study::Progress& show) {
   const study::Shard shard = chosen_shard(options.shard);
   check_shardable(studies, options, shard.count, "--shard");
   const ResultFolder folder(options.out);
@@ -77,7 +77,7 @@ std::string exported_chip(const study::StoredDesign& design) {
 
 }  // namespace
 
-Answer sweep_command(const Options& options, const Console& console) {
+CommandResult sweep_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
   FolderSweep request{options.subject, options.out, options.jobs};
   study::StudySet studies = request.read_studies(guard);
@@ -99,7 +99,7 @@ Answer sweep_command(const Options& options, const Console& console) {
   return {std::move(report), has_winner ? Done : DoesNotFit};
 }
 
-Answer report_command(const Options& options, const Console& console) {
+CommandResult report_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
   const ResultFolder folder(options.subject);
   // While `study` lives, no other sweep can take over the folder, so it must outlive the page's writing.
@@ -114,7 +114,7 @@ Answer report_command(const Options& options, const Console& console) {
   return {report};
 }
 
-Answer export_command(const Options& options, const Console& console) {
+CommandResult export_command(const Options& options, const Console& console) {
   const ResultFolder folder(options.subject);
   const study::StoredStudy study(folder.store());
   folder.check_merged();

@@ -38,7 +38,7 @@ Report noting_unread(Report report, std::span<const study::KernelTable> tables) 
   return report;
 }
 
-Answer calibrate_in_place(const Options& options, const Console& console) {
+CommandResult calibrate_in_place(const Options& options, const Console& console) {
   const std::vector<study::KernelTable> tables = measured_tables(options);
   // Forced, because `--in-place` asks for the user's files to be edited. Only their fitted values change.
   const OverwriteGuard guard(/*is_forced=*/true, console);
@@ -52,7 +52,7 @@ Answer calibrate_in_place(const Options& options, const Console& console) {
 
 }  // namespace
 
-Answer predict_command(const Options& options, const Console& /*console*/) {
+CommandResult predict_command(const Options& options, const Console& /*console*/) {
   const study::KernelTable table = study::read_kernel_table(options.subject);
   study::MeasurementSet measurements({&table, 1});
   const std::vector<study::MeasurementSet::Case*> cases = measurements.all();
@@ -62,7 +62,7 @@ Answer predict_command(const Options& options, const Console& /*console*/) {
           Format::Csv};
 }
 
-Answer validate_command(const Options& options, const Console& console) {
+CommandResult validate_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
   const std::vector<study::KernelTable> tables = measured_tables(options, guard.inputs());
   const std::optional<hardware::ChipDescription> chip =
@@ -77,7 +77,7 @@ Answer validate_command(const Options& options, const Console& console) {
   return {noting_unread(validate_report(validation), tables), validation.groups.empty() ? DoesNotFit : Done};
 }
 
-Answer calibrate_command(const Options& options, const Console& console) {
+CommandResult calibrate_command(const Options& options, const Console& console) {
   if (options.chip.empty() && !options.in_place)
     throw InputError({}, "calibrate needs --chip, the chip to start from",
                      "or --in-place, to refit the values that files mark as fitted");

@@ -17,7 +17,7 @@ std::optional<PageFile> chosen_page(const std::string& out) {
 
 }  // namespace
 
-Answer what_if_command(const Options& options, const Console& console) {
+CommandResult what_if_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
   study::Scenario baseline{hardware::load_chip({options.chip, {"--chip"}, guard.inputs()}),
                            typed_inputs(options).workload()};
@@ -33,7 +33,7 @@ Answer what_if_command(const Options& options, const Console& console) {
   const std::optional<PageFile> page = chosen_page(options.out);
   if (page) page->check(guard);
 
-  const auto answer = [&](const auto& findings) -> Answer {
+  const auto answer = [&](const auto& findings) -> CommandResult {
     Report report = what_if_report(findings);
     if (page) page->write(guard, page_of(findings, {report, options.words, options.jobs}), report);
     return {report};

@@ -60,33 +60,34 @@ fs::path link_target(const fs::path& path) {
   return target;
 }
 
-Draft::Draft(const fs::path& path, const std::function<void(std::ostream&)>& write)
-    : target_(link_target(path)),
-      draft_(fmt::format("{}.{:x}.part", target_.string(), std::random_device()())) {
+AtomicFile::AtomicFile(fs::path target)
+    : target_(std::move(target)),
+      draft_(fmt::format("{}.{:x}.part", target_.string(), std::random_device()())) {}
+
+// Delegating makes the destructor remove the temporary file if this throws.
+AtomicFile::AtomicFile(const fs::path& path, const std::function<void(std::ostream&)>& write)
+    : AtomicFile(link_target(path)) {
   std::ofstream file(draft_, std::ios::binary);
   // Set the mode before writing the content, which may be private.
   if (!copy_mode(target_, draft_)) copy_mode(placeholder_of(target_), draft_);
   write(file);
   file.close();
-  if (file) return;
-  std::error_code ignored;
-  fs::remove(draft_, ignored);
-  throw std::runtime_error(fmt::format("{} could not be written", path.string()));
+  if (!file) throw std::runtime_error(fmt::format("{} could not be written", path.string()));
 }
 
-Draft::~Draft() {
+AtomicFile::~AtomicFile() {
   std::error_code ignored;
   fs::remove(draft_, ignored);
 }
 
-void Draft::commit() const {
+void AtomicFile::commit() const {
   fs::rename(draft_, target_);
   std::error_code ignored;
   fs::remove(placeholder_of(target_), ignored);
 }
 
 void replace_file(const fs::path& path, const std::string& text) {
-  Draft(path, [&](std::ostream& file) { file << text; }).commit();
+  AtomicFile(path, [&](std::ostream& file) { file << text; }).commit();
 }
 
 void withdraw_file(const fs::path& path) {

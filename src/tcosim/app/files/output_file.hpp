@@ -20,17 +20,19 @@ void make_folder(const std::filesystem::path& path);
 std::filesystem::path link_target(const std::filesystem::path& path);
 
 /// A temporary file beside its target. `commit` renames it into place; otherwise it is removed.
-class Draft {
+class AtomicFile {
  public:
-  Draft(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft();
+  AtomicFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
 
   const std::filesystem::path& path() const { return draft_; }
   void commit() const;
 
  private:
+  explicit AtomicFile(std::filesystem::path target);
+
   std::filesystem::path target_;
   std::filesystem::path draft_;
 };

@@ -62,9 +62,9 @@ void SweepOutputs::begin_shard(study::ResultStore& store, const study::StudyReco
 }
 
 void SweepOutputs::publish(study::ResultStore& store, const study::PageRecord& page, Report& report) const {
-  const Draft json(folder_.json(), [&](std::ostream& file) { write(report, Format::Json, file); });
-  const Draft csv(folder_.csv(), [&](std::ostream& file) { write(report, Format::Csv, file); });
-  const Draft html(folder_.page(), [&](std::ostream& file) { file << page_.html(page); });
+  const AtomicFile json(folder_.json(), [&](std::ostream& file) { write(report, Format::Json, file); });
+  const AtomicFile csv(folder_.csv(), [&](std::ostream& file) { write(report, Format::Csv, file); });
+  const AtomicFile html(folder_.page(), [&](std::ostream& file) { file << page_.html(page); });
   store.publish(
       page, {study::Digest::of_file(json.path()), study::Digest::of_file(csv.path())},
       [&](const study::FolderRecord& record) {
@@ -72,7 +72,7 @@ void SweepOutputs::publish(study::ResultStore& store, const study::PageRecord& p
         for (const OutputFile& file : files(record)) guard_.release(file);
       },
       [&] {
-        for (const Draft* draft : {&json, &csv, &html}) draft->commit();
+        for (const AtomicFile* draft : {&json, &csv, &html}) draft->commit();
         folder_.cancel_due_merge();
       });
   page_.announce(report);

@@ -108,7 +108,7 @@ study::PageRecord page_of(const study::WhatIf& what_if, const PageOptions& optio
 
 study::PageRecord page_of(const study::Moves& moves, const PageOptions& options) {
   const study::RankedStudy& ranked = moves.ranked();
-  Allowance allowance = allowance_of(ranked.studies, 0);
+  PageBudget allowance = allowance_of(ranked.studies, 0);
   allowance.featured = 2;
   Json data = ranking_data({ranked.study(), ranked.ranking}, allowance, options.jobs);
   data.update({{"answer", verdict_of(moves)},

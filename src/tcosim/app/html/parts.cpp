@@ -47,7 +47,7 @@ Json legend_data() {
   std::vector<std::string> blocks = all_names<hardware::Block>();
   blocks.emplace_back("blank, to lengthen the edge");
   return {{"lines", lines},
-          {"groups", all_names<study::Spending>()},
+          {"groups", all_names<study::CostGroup>()},
           {"blocks", blocks},
           {"drains", all_names<engine::PowerComponent>()},
           {"bounds", all_names<engine::Bottleneck>()}};
@@ -64,7 +64,7 @@ Json design_data(const study::RankedDesign& design, const Selection::Design& sel
   Json lines = Json::array();
   for (const Dollars line : costs.capex.values) lines.push_back(line.value);
   for (const Dollars line : costs.yearly.values) lines.push_back(line.value * site.years);
-  const study::Parts& parts = tco_model.design().parts;
+  const study::BillOfMaterials& parts = tco_model.design().parts;
   const hardware::BlockModel blocks = hardware::model_blocks(chip.chip, parts.materials);
   const Area used = parts.area.resolve(chip.chip.physical.die_area);
   Json areas = Json::array();

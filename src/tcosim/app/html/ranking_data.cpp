@@ -30,7 +30,7 @@ std::vector<std::size_t> best_of_families(const study::Ranking& ranking, std::si
 
 class RankingWriter {
  public:
-  RankingWriter(const RankingView& view, const Allowance& allowance, int jobs)
+  RankingWriter(const RankingView& view, const PageBudget& allowance, int jobs)
       : view_(view),
         ranking_(view.ranking),
         allowance_(allowance),
@@ -78,7 +78,7 @@ class RankingWriter {
     const std::vector<double> lives = lives_around(view_.study.costs.datacenter.years);
     std::vector<Json> designs(selection_.designs.size());
     std::vector<Row> rows(designs.size());
-    in_parallel(jobs_, designs.size(), [&](std::size_t i) {
+    parallel_for(jobs_, designs.size(), [&](std::size_t i) {
       const study::RankedDesign design = ranked_design(selection_.designs[i].place);
       designs[i] = design_data(design, selection_.designs[i], lives);
       rows[i] = ranking_row(view_, design.result);
@@ -95,7 +95,7 @@ class RankingWriter {
   void add_explanations(Json& data) const {
     std::vector<std::optional<study::DesignProfile>> design_profiles(featured_.size());
     std::vector<Json> profiles(featured_.size());
-    in_parallel(jobs_, featured_.size(), [&](std::size_t i) {
+    parallel_for(jobs_, featured_.size(), [&](std::size_t i) {
       profiles[i] = profiles_data(design_profiles[i].emplace(ranked_design(featured_[i])),
                                   selection_.index_of(featured_[i]));
     });
@@ -108,7 +108,8 @@ class RankingWriter {
     const study::Comparison comparison(*other, *winner);
     data["why"] = comparison_data(comparison, selection_.index_of(featured_[1]), 0);
     const std::string why = why_sentence(comparison);
-    const study::Lead lead = view_.has_odds() ? study::Lead{} : study::lead_of(*winner, *other);
+    const study::SampledRatio lead =
+        view_.has_odds() ? study::SampledRatio{} : study::lead_of(*winner, *other);
     if (!lead.sensitivities.empty())
       data["inputs"] = inputs_data("the winner's perf/TCO over that of " + other->result.label,
                                    comparison.ratio, lead.sensitivities);
@@ -122,7 +123,7 @@ class RankingWriter {
 
   const RankingView& view_;
   const study::Ranking& ranking_;
-  const Allowance& allowance_;
+  const PageBudget& allowance_;
   int jobs_;
   std::vector<std::size_t> featured_;
   Selection selection_;
@@ -130,7 +131,7 @@ class RankingWriter {
 
 }  // namespace
 
-Allowance allowance_of(const study::StudySet& studies, std::size_t variant) {
+PageBudget allowance_of(const study::StudySet& studies, std::size_t variant) {
   const std::size_t variants = studies.variants.size();
   const study::Study& study = studies.variants[variant];
   std::size_t label = 0;
@@ -139,14 +140,14 @@ Allowance allowance_of(const study::StudySet& studies, std::size_t variant) {
   const std::size_t designs =
       std::min(most_designs, bytes_for_designs / (bytes_of_a_design + 3 * label)) / variants;
   if (variants == 1) return {designs, 5, 12, 6, 20};
-  return variant < variants_explained ? Allowance{designs, 2, 3, 4, 5} : Allowance{designs, 0, 1, 0, 1};
+  return variant < variants_explained ? PageBudget{designs, 2, 3, 4, 5} : PageBudget{designs, 0, 1, 0, 1};
 }
 
 Json variant_data(const study::Study& study) {
   Json data{{"label", study::spell(study.variant)},
             {"work", describe(study)},
             {"years", study.costs.datacenter.years},
-            {"things", study::things_of(study.jobs)},
+            {"things", study::work_unit_of(study.jobs)},
             {"is_searched", study.searches()},
             {"thinning", ""},
             {"further", ""}};
@@ -157,7 +158,7 @@ Json variant_data(const study::Study& study) {
   return data;
 }
 
-Json ranking_data(const RankingView& view, const Allowance& allowance, int jobs) {
+Json ranking_data(const RankingView& view, const PageBudget& allowance, int jobs) {
   Json data = variant_data(view.study);
   data["answer"] = verdict_of(view);
   data["notes"] = ranking_notes(view);

@@ -5,7 +5,7 @@
 namespace tcosim::app {
 
 /// Limits on how much of the page one ranking may take.
-struct Allowance {
+struct PageBudget {
   std::size_t designs;
   /// How many designs are simulated again, to profile their operators.
   std::size_t featured;
@@ -16,11 +16,11 @@ struct Allowance {
   std::size_t examples;
 };
 
-Allowance allowance_of(const study::StudySet& studies, std::size_t variant);
+PageBudget allowance_of(const study::StudySet& studies, std::size_t variant);
 
 /// The data that every variant has: its workload, and empty values for the rest.
 Json variant_data(const study::Study& study);
-Json ranking_data(const RankingView& view, const Allowance& allowance, int jobs);
+Json ranking_data(const RankingView& view, const PageBudget& allowance, int jobs);
 
 /// `before` and `after` are the compared designs' indices on the page.
 Json comparison_data(const study::Comparison& comparison, std::size_t before, std::size_t after);

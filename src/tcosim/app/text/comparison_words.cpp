@@ -61,7 +61,7 @@ std::string answer_sentence(const study::WhatIf& what_if) {
   const auto& [ratio, worth, causes, was, is] = what_if.comparison;
   std::string text = fmt::format(
       "{} has {} the perf/TCO of {}: a million {} cost ${} in place of ${}.", what_if.new_run.result.label,
-      times(ratio), what_if.old_run.result.label, study::things_of(what_if.before.study().jobs),
+      times(ratio), what_if.old_run.result.label, study::work_unit_of(what_if.before.study().jobs),
       readable(dollars_per_million(what_if.after)), readable(dollars_per_million(what_if.before)));
   if (std::abs(worth / ratio - 1) < 1e-9) return text;
   return fmt::format("{} The lives differ, so go by those costs: each dollar buys {} the work.", text,
@@ -121,7 +121,7 @@ std::string why_sentence(const study::Comparison& comparison) {
 }
 
 std::string certainty_sentence(const study::RankedDesign& before, const study::RankedDesign& after,
-                               const study::Comparison& comparison, const study::Lead& lead) {
+                               const study::Comparison& comparison, const study::SampledRatio& lead) {
   if (comparison.causes.empty()) return "How sure: they differ in neither speed nor cost.";
   const bool is_uncertain =
       study::is_within_uncertainty(before.result.score, after.result.score, comparison.worth, lead.chance);
@@ -136,7 +136,7 @@ std::string certainty_sentence(const study::RankedDesign& before, const study::R
           : "");
 }
 
-std::string describe(const study::Binding& binding) {
+std::string describe(const study::PerformanceLimits& binding) {
   return fmt::format(
       "{} of the time is bound by {}{}, and {}", percent(binding.share), bottlenecks[binding.bottleneck],
       binding.is_at_power_cap ? ", the power cap holds the clock down" : "", batch_limits[binding.batch]);

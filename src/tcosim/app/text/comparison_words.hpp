@@ -13,9 +13,9 @@ std::string times(double ratio);
 /// The largest gains and losses; empty if there are none.
 std::string why_sentence(const study::Comparison& comparison);
 std::string certainty_sentence(const study::RankedDesign& before, const study::RankedDesign& after,
-                               const study::Comparison& comparison, const study::Lead& lead);
+                               const study::Comparison& comparison, const study::SampledRatio& lead);
 /// "72% of its time is bound by DRAM bandwidth, and ..."
-std::string describe(const study::Binding& binding);
+std::string describe(const study::PerformanceLimits& binding);
 
 Report::List causes_list(const study::Comparison& comparison);
 Report::List moves_list(const study::Moves& moves);

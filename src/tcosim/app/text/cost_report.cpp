@@ -28,13 +28,13 @@ std::string area_formula(const study::ChipCost& chip_cost, const study::BuildCos
       .text;
 }
 
-double yield_with(std::int64_t spares, const study::Parts& parts, const study::BuildCost& build) {
+double yield_with(std::int64_t spares, const study::BillOfMaterials& parts, const study::BuildCost& build) {
   return hardware::die_yield(build.used_area / parts.dies, parts.materials.process.defects_per_cm2,
                              parts.materials.technology.price.clustering, {spares, parts.harvest.core_share});
 }
 
 /// Writes the yield as a sum with one term for each number of defects, until the terms are negligible.
-std::string harvest_formula(const study::Parts& parts, const study::BuildCost& build) {
+std::string harvest_formula(const study::BillOfMaterials& parts, const study::BuildCost& build) {
   const auto yield = [&](std::int64_t spares) { return yield_with(spares, parts, build); };
   std::string text = AsWords{}(yield(0), "with none").text;
   for (std::int64_t count = 1; count <= parts.harvest.spares && yield(count) - yield(count - 1) > 2e-5;

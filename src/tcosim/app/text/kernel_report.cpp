@@ -33,8 +33,8 @@ std::string clock_text(Hertz clock, const hardware::Architecture& chip) {
 
 }  // namespace
 
-Report kernel_report(const engine::Plan& plan, const engine::Sustained& run, const hardware::Silicon& silicon,
-                     const hardware::Trust& trust) {
+Report kernel_report(const engine::KernelSequence& plan, const engine::Sustained& run,
+                     const hardware::Silicon& silicon, const hardware::Trust& trust) {
   const auto& [executable, mapping, routine] = plan.back();
   const kernel::Signature& signature = executable->program().signature;
   const hardware::Machine& machine = silicon.machine;

@@ -35,7 +35,8 @@ void add_blocks(TextTable& summary, const std::string& name, const workload::Lay
 }
 
 void add_ends(const workload::Transformer& shape, TextTable& summary) {
-  if (shape.table_scheme.format.has_value()) summary.add({"embeddings", to_string(shape.table_scheme)});
+  if (shape.embedding_scheme.format.has_value())
+    summary.add({"embeddings", to_string(shape.embedding_scheme)});
   if (shape.lm_head.scheme.format.has_value()) summary.add({"output head", to_string(shape.lm_head.scheme)});
   if (shape.classifier.labels > 0)
     summary.add({"classifier", with_commas(shape.classifier.labels) + " labels"});
@@ -106,7 +107,7 @@ Report inspect_report(const workload::Job& job, std::int64_t context) {
   report.fields = {{"kind", "model"},
                    {"name", model.name},
                    {"family", model.family},
-                   {"dtype", std::string(name_of(job.product_type()))},
+                   {"dtype", std::string(name_of(job.matmul_type()))},
                    shape == nullptr ? Field{"layers"} : Field{"layers", shape->layers()},
                    {"parameters", parameters},
                    {"active_parameters", active},
@@ -118,8 +119,8 @@ Report inspect_report(const workload::Job& job, std::int64_t context) {
        fmt::format("{}{}, in {}", with_commas(parameters),
                    active < parameters ? fmt::format(" ({} for each token)", with_commas(active)) : "",
                    to_string(stored))});
-  summary.add({"MACs", fmt::format("{} in {} for {}{}", with_commas(graph.macs()),
-                                   name_of(job.product_type()), decodes ? "a token of " : "",
+  summary.add({"MACs", fmt::format("{} in {} for {}{}", with_commas(graph.macs()), name_of(job.matmul_type()),
+                                   decodes ? "a token of " : "",
                                    batch == 1 ? decodes ? "one sequence" : "one sample"
                                               : "a batch of " + with_commas(batch))});
   if (shape != nullptr) {

@@ -13,8 +13,8 @@ std::string describe(const workload::Job& job, std::optional<ElementType> cast_t
   const workload::Workload& workload = job.workload;
   constexpr EnumArray<workload::TaskKind, std::string_view> verbs{{"serving", "running", "training"}};
   std::string text = fmt::format("{} {} in {}", verbs[workload.kind()], job.model.name,
-                                 name_of(cast_to.value_or(job.product_type())));
-  if (job.weights.has_value() && job.weights->name != name_of(job.product_type()))
+                                 name_of(cast_to.value_or(job.matmul_type())));
+  if (job.weights.has_value() && job.weights->name != name_of(job.matmul_type()))
     text += fmt::format(" with {} weights", job.weights->name);
   if (job.software) text += " on " + job.software->name;
   if (!job.trace.empty()) {
@@ -116,7 +116,7 @@ Row latency_fields(const workload::Job& job, const system::Latency& ttft, const 
   return fields;
 }
 
-Field schedule_field(const engine::Mapped& mapped) {
+Field schedule_field(const engine::ScheduledKernel& mapped) {
   Row knobs;
   for (const auto& [name, value] :
        engine::schedule_of(mapped.executable->program().signature, mapped.mapping.symbols))
@@ -146,7 +146,7 @@ void add_chip_notes(const hardware::Silicon& silicon, ElementType dtype, std::ve
     notes.push_back(
         fmt::format("This chip has no fp64. Software emulates each operation with {:g} of full rate.",
                     core.emulated_fp64));
-  if (const auto limit = silicon.broken_limit())
+  if (const auto limit = silicon.violated_limit())
     notes.push_back(fmt::format("This chip cannot be built: {}.", limit->reason));
 }
 

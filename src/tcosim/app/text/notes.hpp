@@ -32,7 +32,7 @@ Row trust_fields(const hardware::Trust& trust);
 Row latency_fields(const workload::Job& job, const system::Latency& ttft, const system::Latency& tpot,
                    const system::Latency& latency);
 /// A kernel's schedule, as the values of its knobs.
-Field schedule_field(const engine::Mapped& mapped);
+Field schedule_field(const engine::ScheduledKernel& mapped);
 
 /// Empty for collectives.
 std::string dtype_of(const study::GroupKey& key);

@@ -55,7 +55,7 @@ Row fleet_fields(const RankingView& view, const study::Score& score) {
   return fields;
 }
 
-Row odds_fields(const RankingView& view, const study::Odds& odds) {
+Row odds_fields(const RankingView& view, const study::MonteCarloStats& odds) {
   const std::string beats = "beats_baseline_probability";
   return {{"perf_per_tco_p10", odds.p10},
           {"perf_per_tco_p90", odds.p90},
@@ -99,7 +99,7 @@ Row ranking_row(const RankingView& view, const study::DesignResult& design) {
   if (view.demand().sizes_a_fleet()) append(row, fleet_fields(view, score));
   if (view.has_odds()) append(row, odds_fields(view, design.odds));
   if (view.has_odds() && view.demand().power_budget)
-    row.push_back({"over_budget_probability", design.odds.of_passing_budget});
+    row.push_back({"over_budget_probability", design.odds.of_exceeding_budget});
   append(row,
          {{"bound", std::string(name_of(score.bottleneck))},
           {"payment", std::string(name_of(score.payment))},
@@ -137,7 +137,7 @@ Row varied_fields(const Settings& values) {
 Row part_row(const RankingView& view, const workload::Job& job, const std::string& design,
              const study::DesignResult::Part& part) {
   Row row{{"workload", job.workload.name}, {"design", design}};
-  append(row, cost_fields(view, part.score, study::things_of({&job, 1})));
+  append(row, cost_fields(view, part.score, study::work_unit_of({&job, 1})));
   append(row, plan_fields(job, part.performance));
   if (part.replicas_in_mix > 0) row.push_back(count_field("replicas_in_mix", part.replicas_in_mix));
   return row;

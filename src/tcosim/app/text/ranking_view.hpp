@@ -14,7 +14,7 @@ struct RankingView {
   bool is_mix() const { return study.jobs.size() > 1; }
   bool has_odds() const { return study.uncertainty.has_value(); }
   bool seeks_front() const { return study.search && study.search->goal == study::Goal::Pareto; }
-  std::string things() const { return study::things_of(study.jobs); }
+  std::string things() const { return study::work_unit_of(study.jobs); }
   const study::DesignResult& winner() const { return ranking.feasible.front(); }
   std::string label(std::size_t place) const { return ranking.feasible[place].label; }
 

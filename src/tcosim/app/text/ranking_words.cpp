@@ -55,8 +55,9 @@ std::string odds_sentence(const RankingView& view) {
     text += fmt::format(" and its siblings {}", percent(siblings));
   if (view.ranking.baseline.value_or(0) > 0)
     text += fmt::format("; it beats the baseline in {}", percent(winner.odds.of_beating_baseline));
-  if (winner.odds.of_passing_budget > 0)
-    text += fmt::format("; its fleet passes the power budget in {}", percent(winner.odds.of_passing_budget));
+  if (winner.odds.of_exceeding_budget > 0)
+    text +=
+        fmt::format("; its fleet passes the power budget in {}", percent(winner.odds.of_exceeding_budget));
   return text + ".";
 }
 

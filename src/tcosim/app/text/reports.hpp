@@ -18,8 +18,8 @@ Report what_if_report(const study::WhatIf& what_if);
 Report what_if_report(const study::Moves& moves);
 /// If `run.reruns` is set, the deployment's times are the detailed engine's.
 Report run_report(const study::WorkloadRun& run);
-Report kernel_report(const engine::Plan& plan, const engine::Sustained& run, const hardware::Silicon& silicon,
-                     const hardware::Trust& trust);
+Report kernel_report(const engine::KernelSequence& plan, const engine::Sustained& run,
+                     const hardware::Silicon& silicon, const hardware::Trust& trust);
 Report cost_report(const study::CostSheet& sheet);
 
 /// Tables may be long, so the report is built only for `format`.

@@ -30,7 +30,7 @@ class RunWriter {
     report_.fields = {{"chip", chip.name},
                       {"model", job_.model.name},
                       {"task", std::string(name_of(workload_.kind()))},
-                      {"dtype", std::string(name_of(job_.numerics(job_.model, chip).products))},
+                      {"dtype", std::string(name_of(job_.numerics(job_.model, chip).matmul_dtype))},
                       {"chips", deployment_.chips()},
                       {"tensor_parallel", plan.tensor},
                       {"pipeline_parallel", plan.pipeline},
@@ -65,9 +65,9 @@ class RunWriter {
                                                   : "a whole model's time"));
     if (trust.is_validated)
       report_.notes.back() += " They cover the time for each token, and not the time to the first.";
-    report_.text =
-        paragraph(fmt::format("{} {}", chip.name, describe(job_, job_.numerics(job_.model, chip).products))) +
-        "\n" + summary_.str() + "\n" + operators_.str();
+    report_.text = paragraph(fmt::format("{} {}", chip.name,
+                                         describe(job_, job_.numerics(job_.model, chip).matmul_dtype))) +
+                   "\n" + summary_.str() + "\n" + operators_.str();
     return std::move(report_);
   }
 
@@ -110,8 +110,8 @@ class RunWriter {
                                                                   with_commas(whole_.simulated))
                             : whole_.is_closed_loop ? "the steady state of a closed loop"
                                                     : "the steady state of Poisson arrivals"});
-    if (std::max(system::strain_of(whole_.ttft.tail, workload_.slo.ttft),
-                 system::strain_of(whole_.tpot.tail, workload_.slo.tpot)) > 1)
+    if (std::max(system::slo_ratio(whole_.ttft.tail, workload_.slo.ttft),
+                 system::slo_ratio(whole_.tpot.tail, workload_.slo.tpot)) > 1)
       report_.notes.emplace_back(reruns_ != nullptr
                                      ? "With the detailed engine's times, this plan misses a target."
                                      : "At the steady-state form's load, the iterations miss a target. Tails "
@@ -176,13 +176,13 @@ class RunWriter {
     add_operators(outcome.explain(), pool.device->runner);
     std::ranges::copy(description.assumptions, std::back_inserter(report_.notes));
     std::ranges::copy(idle_settings(job_, description.chip), std::back_inserter(report_.notes));
-    add_chip_notes(silicon, job_.product_type(), report_.notes);
+    add_chip_notes(silicon, job_.matmul_type(), report_.notes);
   }
 
-  double compute_cycles(const engine::Plan& plan, const system::GraphRunner& runner) const {
+  double compute_cycles(const engine::KernelSequence& plan, const system::GraphRunner& runner) const {
     if (reruns_ != nullptr) return reruns_->at(&plan).compute_cycles;
     double cycles = 0;
-    for (const engine::Mapped& mapped : plan) cycles += runner.compute_cycles(mapped);
+    for (const engine::ScheduledKernel& mapped : plan) cycles += runner.compute_cycles(mapped);
     return cycles;
   }
 
@@ -194,7 +194,7 @@ class RunWriter {
     time_ += total;
     for (const auto& [timed, calls, time] : runs) {
       const std::string bottleneck(name_of(timed.each.bottlenecks.largest()));
-      const engine::Mapped* own = timed.plan == nullptr ? nullptr : &timed.plan->back();
+      const engine::ScheduledKernel* own = timed.plan == nullptr ? nullptr : &timed.plan->back();
       const double cycles = own == nullptr ? 0 : compute_cycles(*timed.plan, runner);
       macs += timed.activity.macs * calls;
       for (const double each : timed.activity.matrix_macs.values) on_matrix_units += each * calls;
@@ -220,7 +220,7 @@ class RunWriter {
         chip.compute.core.matrix.count > 0 && on_matrix_units < macs / 2)
       report_.notes.push_back(fmt::format(
           "The matrix units of {} cannot multiply {}, so its vector lanes do; --dtype chooses another type.",
-          chip.name, name_of(job_.product_type())));
+          chip.name, name_of(job_.matmul_type())));
   }
 
   const system::Reruns* reruns_;

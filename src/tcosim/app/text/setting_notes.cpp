@@ -17,7 +17,7 @@ bool is_users(const Settings& settings, std::string_view path) {
 
 void add_undrawn(const Keys& keys, const Settings& settings, std::vector<std::string>& notes) {
   for (const Key& key : keys.all()) {
-    if (key.is_drawn || !is_users(settings, key.path)) continue;
+    if (key.is_sampled || !is_users(settings, key.path)) continue;
     if (const Setting& setting = *find_setting(settings, key.path);
         !setting.range.empty() && !setting.is_fitted)
       notes.push_back(fmt::format(
@@ -84,7 +84,7 @@ std::vector<std::string> idle_settings(const workload::Job& job, const hardware:
                     "key 'dtype' overrides this.",
                     job.model.name, name_of(saved), name_of(numerics.activations), chip.name,
                     chip.compute.core.matrix.supports(saved) ? "are slower in" : "lack"));
-  std::set<ElementType> types{numerics.products};
+  std::set<ElementType> types{numerics.matmul_dtype};
   if (job.model.transformer && numerics.follows_checkpoint)
     for (const workload::QuantScheme& scheme : job.model.transformer->schemes())
       if (scheme.activations) types.insert(*scheme.activations);

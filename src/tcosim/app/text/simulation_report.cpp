@@ -42,7 +42,7 @@ void add_causes(const std::vector<engine::Simulation>& simulations, double cycle
   report.text += "\n" + table.str();
 }
 
-void add_instructions(const engine::Plan& plan, const std::vector<engine::Simulation>& simulations,
+void add_instructions(const engine::KernelSequence& plan, const std::vector<engine::Simulation>& simulations,
                       double cycles, Report& report) {
   Report::List list{"instructions"};
   TextTable table({"instruction", ">line", ">runs", ">busy cycles", ">share", ">waited before"});
@@ -107,7 +107,7 @@ void add_spread(const std::vector<Seconds>& times, TextTable& table, Row& fields
 
 }  // namespace
 
-void add_simulation(const engine::Plan& plan, const SimulatedPlan& simulated, Report& report) {
+void add_simulation(const engine::KernelSequence& plan, const SimulatedPlan& simulated, Report& report) {
   double cycles = 0;
   for (const engine::Simulation& each : simulated.simulations) cycles += each.estimate.cycles;
   report.fields.push_back({"fast_time_us", simulated.fast_time.value * 1e6});

@@ -16,7 +16,7 @@ struct SimulatedPlan {
 };
 
 /// Adds to a kernel's report where the cycles went, and what each instruction cost.
-void add_simulation(const engine::Plan& plan, const SimulatedPlan& simulated, Report& report);
+void add_simulation(const engine::KernelSequence& plan, const SimulatedPlan& simulated, Report& report);
 
 inline constexpr std::string_view trace_mark = R"({"otherData":{"tcosim":"trace")";
 

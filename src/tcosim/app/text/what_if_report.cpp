@@ -16,7 +16,7 @@ std::string heading_of(const study::Study& study) {
          "\n";
 }
 
-Row side_row(const study::RankedStudy& side, double ratio, const study::Binding& binding) {
+Row side_row(const study::RankedStudy& side, double ratio, const study::PerformanceLimits& binding) {
   Row row = ranking_row({side.study(), side.ranking}, side.first().result);
   std::erase_if(
       row, [](const Field& field) { return field.name.ends_with("probability") || field.name == "pareto"; });
@@ -72,7 +72,7 @@ std::string causes_table(const study::WhatIf& what_if) {
     if (cause.kind != study::Reason::Kind::Rest || std::abs(cause.factor - 1) > 5e-4)
       table.add({cause.name, fmt::format("{:.3f}", cause.factor), cause.before, cause.after});
   table.add({"perf/TCO", fmt::format("{:.3f}", comparison.ratio)});
-  const std::string things = study::things_of(what_if.before.study().jobs);
+  const std::string things = study::work_unit_of(what_if.before.study().jobs);
   return "\n" +
          paragraph(fmt::format("The factors multiply. An operator shows its time for each {}, and its bound; "
                                "costs are for each chip.",
@@ -88,7 +88,7 @@ std::string signed_amount(double value) {
 
 Report what_if_report(const study::WhatIf& what_if) {
   const study::Comparison& comparison = what_if.comparison;
-  const study::Lead& lead = what_if.lead;
+  const study::SampledRatio& lead = what_if.lead;
   const std::vector<std::string> verdict = verdict_of(what_if);
   return {
       .kind = "whatif",

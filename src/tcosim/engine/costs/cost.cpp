@@ -9,7 +9,7 @@ namespace {
 
 double padded(double size, double granule) { return std::ceil(size / granule) * granule; }
 
-Product transposed(const Product& p) {
+MatmulShape transposed(const MatmulShape& p) {
   return {p.n,
           p.m,
           p.k,
@@ -44,7 +44,7 @@ Work lane_work(const hardware::Core& core, hardware::IssueClass kind, double ele
 
 Work with_addition(const hardware::Core& core, hardware::IssueClass kind, double elements) {
   Work work = lane_work(core, kind, elements);
-  if (!core.adds_apart(kind)) return work;
+  if (!core.needs_separate_add(kind)) return work;
   const Work addition = lane_work(core, hardware::IssueClass::IntAdd, elements);
   work.busy += addition.busy;
   work.latency += addition.latency;
@@ -52,7 +52,7 @@ Work with_addition(const hardware::Core& core, hardware::IssueClass kind, double
   return work;
 }
 
-Work systolic_work(const hardware::Core& core, const Product& p) {
+Work systolic_work(const hardware::Core& core, const MatmulShape& p) {
   const hardware::MatrixUnits& array = core.matrix;
   const double rate = array.rate[p.type];
   const bool holds_sums = core.systolic().dataflow == hardware::Dataflow::OutputStationary;
@@ -109,7 +109,7 @@ struct Pieces {
 };
 
 /// Lays `groups` of warps over the tile in the fastest way. Each reads its own rows of a and columns of b.
-Work spread_over_warps(const hardware::Core& core, const Product& p, std::int64_t groups,
+Work spread_over_warps(const hardware::Core& core, const MatmulShape& p, std::int64_t groups,
                        const Pieces& pieces, double lost_cycles, double exposed) {
   const double k = padded(p.k, pieces.k);
   Work best;
@@ -148,7 +148,7 @@ Work spread_over_warps(const hardware::Core& core, const Product& p, std::int64_
   return best;
 }
 
-Work tensor_core_work(const hardware::Core& core, const Product& p, std::int64_t warps,
+Work tensor_core_work(const hardware::Core& core, const MatmulShape& p, std::int64_t warps,
                       const kernel::CodeQuality& code) {
   const hardware::MatrixUnits& units = core.matrix;
   const hardware::MatrixInstruction& shape = core.simt().instruction;
@@ -180,9 +180,9 @@ double bank_conflicts(const hardware::Scratchpad& scratchpad, double pitch_bytes
       std::gcd(places, std::llround(std::fmod(std::ceil(pitch_bytes / held), places))));
 }
 
-Work matrix_work(const hardware::Core& core, const Product& product, std::int64_t warps,
+Work matrix_work(const hardware::Core& core, const MatmulShape& product, std::int64_t warps,
                  const kernel::CodeQuality& code) {
-  const auto cost = [&](const Product& p) {
+  const auto cost = [&](const MatmulShape& p) {
     return core.is_simt() ? tensor_core_work(core, p, warps, code) : systolic_work(core, p);
   };
   const Work straight = cost(product);
@@ -198,7 +198,7 @@ double shared_busy(const hardware::Core& core, const Work& product) {
                   product.scratchpad_bytes / core.scratchpad.bytes_per_cycle);
 }
 
-Work lane_product_work(const hardware::Core& core, const Product& product, std::int64_t warps) {
+Work lane_matmul_work(const hardware::Core& core, const MatmulShape& product, std::int64_t warps) {
   const hardware::IssueClass kind =
       kernel::issue_class(core, kernel::VectorOp::MultiplyAdd,
                           is_integer(product.type) ? product.type : accumulator_of(product.type));

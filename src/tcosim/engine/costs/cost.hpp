@@ -11,7 +11,7 @@
 namespace tcosim::engine {
 
 /// How a matmul divides into hardware instructions, for an engine that issues them one by one.
-struct Division {
+struct MatmulBreakdown {
   /// On a systolic core: passes, and the cycles that each takes to load, to stream and to drain.
   double passes = 0;
   double load = 0;
@@ -53,12 +53,12 @@ struct Work {
   double scratchpad_bytes = 0;
   /// Registers in which a SIMT block would like to hold operands for this instruction and the next.
   double fragment_bytes = 0;
-  Division division;
+  MatmulBreakdown division;
   /// What `busy` is made of, on tensor cores.
   Overlap overlap;
 };
 
-struct Product {
+struct MatmulShape {
   std::int64_t m;
   std::int64_t n;
   std::int64_t k;
@@ -91,14 +91,14 @@ double bank_conflicts(const hardware::Scratchpad& scratchpad, double pitch_bytes
 /// add to one sum wait for each other, which slows small tiles.
 ///
 /// Not modelled: sparsity.
-Work matrix_work(const hardware::Core& core, const Product& product, std::int64_t warps,
+Work matrix_work(const hardware::Core& core, const MatmulShape& product, std::int64_t warps,
                  const kernel::CodeQuality& code = {});
 
 /// The cycles that a systolic matmul takes of all the arrays, if other blocks use those that it leaves idle.
 double shared_busy(const hardware::Core& core, const Work& product);
 
 /// The cost of a matmul that runs as multiply-adds on the vector lanes.
-Work lane_product_work(const hardware::Core& core, const Product& product, std::int64_t warps);
+Work lane_matmul_work(const hardware::Core& core, const MatmulShape& product, std::int64_t warps);
 
 /// Tiles pad to whole vector registers, or to one element for each thread.
 Work vector_work(const hardware::Core& core, kernel::VectorOp op, ElementType type, std::int64_t rows,

@@ -60,7 +60,7 @@ void expand(const hardware::Core& core, const kernel::Instruction& instruction, 
   if (instruction.opcode == kernel::Opcode::Vector) {
     const hardware::IssueClass kind = kernel::issue_class(core, instruction.vector_op, type);
     ops.push_back({kind, count, result, operands, source});
-    if (instruction.vector_op == kernel::VectorOp::MultiplyAdd && core.adds_apart(kind))
+    if (instruction.vector_op == kernel::VectorOp::MultiplyAdd && core.needs_separate_add(kind))
       ops.push_back({add, count, result, {result, -1, -1}, source});
     return;
   }
@@ -129,7 +129,7 @@ void Packer::fill_words(const hardware::Core& core) {
         bundle.latency = std::max(bundle.latency, core.latency[ops_[op].kind]);
       }
     }
-    bundle.cycles = word.length() * core.simt().wave_cycles() / core.lane_efficiency;
+    bundle.cycles = word.length() * core.simt().warp_issue_cycles() / core.lane_efficiency;
   }
 }
 
@@ -153,7 +153,7 @@ void Packer::interleave_pipes(const hardware::Core& core) {
     const LaneOp& op = ops_[chosen];
     const bool is_special = !earliest.second;
     const double cycles =
-        core.cost_of(op.kind) * core.simt().wave_cycles() / (is_special ? 1 : core.lane_efficiency);
+        core.cost_of(op.kind) * core.simt().warp_issue_cycles() / (is_special ? 1 : core.lane_efficiency);
     bundles_.push_back({is_special, cycles, core.latency[op.kind], {}, op.source});
     place(chosen, its_inputs);
     free[is_special ? 1 : 0] = earliest.first + cycles;

@@ -104,7 +104,8 @@ Simulation simulate(const Executable& executable, const kernel::SymbolValues& sy
   engine.execute();
 
   WorkerProcess worker;
-  message_of(Order{machine.chip, clock, kernel::print_program(executable.program(), symbols), options})
+  message_of(
+      SimulationRequest{machine.chip, clock, kernel::print_program(executable.program(), symbols), options})
       .send(worker.descriptor());
   while (std::optional<Message> message = Message::receive(worker.descriptor())) {
     if (message->kind() == MessageKind::Result) return simulation_in(*message);

@@ -56,8 +56,8 @@ bool Message::send(int descriptor) const {
          move_all(bytes().data(), bytes().size(), write);
 }
 
-Message message_of(const Order& order) {
-  Message message(MessageKind::Order);
+Message message_of(const SimulationRequest& order) {
+  Message message(MessageKind::SimulationRequest);
   std::apply([&](const auto&... fields) { message.put_all(build_mark(), fields...); }, order_fields(order));
   return message;
 }
@@ -68,11 +68,11 @@ Message message_of(const Simulation& simulation) {
   return message;
 }
 
-Order order_in(Message& message) {
+SimulationRequest order_in(Message& message) {
   std::string mark;
   message.get(mark);
   if (mark != build_mark()) throw std::runtime_error("it is of another version of tcosim");
-  Order order;
+  SimulationRequest order;
   std::apply([&](auto&... fields) { message.get_all(fields...); }, order_fields(order));
   return order;
 }

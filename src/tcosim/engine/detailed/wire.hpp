@@ -14,7 +14,7 @@ namespace tcosim::engine {
 /// The worker's end of the socket. It cannot be standard output, to which SystemC writes.
 inline constexpr int worker_descriptor = 3;
 
-enum class MessageKind : std::uint8_t { Order, Progress, Result, Refusal, Failure };
+enum class MessageKind : std::uint8_t { SimulationRequest, Progress, Result, Refusal, Failure };
 
 class Message : public Packet {
  public:
@@ -32,7 +32,7 @@ class Message : public Packet {
 };
 
 /// What a worker is asked to run.
-struct Order {
+struct SimulationRequest {
   /// Only the parts that affect a kernel's time are sent.
   hardware::Architecture chip;
   Hertz clock;
@@ -41,10 +41,10 @@ struct Order {
   SimulationOptions options;
 };
 
-Message message_of(const Order& order);
+Message message_of(const SimulationRequest& order);
 Message message_of(const Simulation& simulation);
 /// Throws if the message comes from another version of tcosim.
-Order order_in(Message& message);
+SimulationRequest order_in(Message& message);
 Simulation simulation_in(Message& message);
 
 }  // namespace tcosim::engine

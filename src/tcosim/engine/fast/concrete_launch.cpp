@@ -272,7 +272,7 @@ class StreamBinder {
 
   void compute(const kernel::Instruction& instruction, const Executable::Note& note, double executions) {
     if (instruction.opcode == kernel::Opcode::Matrix) {
-      Work work = costs_.of_product(instruction, note);
+      Work work = costs_.of_matmul(instruction, note);
       if (const double shared = shared_busy(core_, work); bound_.resident > 1 && shared < work.busy)
         work.chain = std::exchange(work.busy, shared);
       count_product(instruction, executions);

@@ -17,9 +17,9 @@ std::string user_of(const kernel::Launch& launch, int token, kernel::Opcode opco
 
 }  // namespace
 
-void refuse_deadlock(const kernel::Launch& launch, std::span<const Stuck> streams) {
+void throw_deadlock(const kernel::Launch& launch, std::span<const BlockedStream> streams) {
   std::vector<std::string> parts;
-  for (const Stuck& stuck : streams) {
+  for (const BlockedStream& stuck : streams) {
     const std::string waiter = user_of(launch, stuck.token, kernel::Opcode::Wait);
     const std::string signaller = user_of(launch, stuck.token, kernel::Opcode::Signal);
     const std::string& token = launch.tokens[stuck.token];

@@ -142,7 +142,7 @@ double Engine::run_wave(const ConcreteLaunch& bound, const Wave& wave, Rounding 
   if (core_program_.serial_cycles * core_program_.slots * static_cast<double>(wave.rounds) > 8 * cycle_limit)
     throw InputError(where, fmt::format("this launch runs for over {:g} cycles", cycle_limit));
   const Executor::Outcome outcome = executor_->run(core_program_, options.skips_periods);
-  if (outcome.end == Executor::Outcome::End::Deadlock) refuse_deadlock(*bound.launch, executor_->stuck());
+  if (outcome.end == Executor::Outcome::End::Deadlock) throw_deadlock(*bound.launch, executor_->stuck());
   if (outcome.end == Executor::Outcome::End::NoPeriod)
     throw InputError(where, "this launch never settles into a period, and is too long to execute in full");
   estimate.approximate |= outcome.approximate;

@@ -50,7 +50,7 @@ class Engine {
               std::span<const std::int64_t> symbols, const kernel::CodeQuality* code = nullptr);
 
   /// Enlarges the memo, for an engine that will meet the same shapes again on other chips.
-  void remember_more() { tallies_->entries.resize(TallyMemo::many); }
+  void enlarge_memo() { tallies_->entries.resize(TallyMemo::many); }
 
   // These need a `bind` that fitted.
 

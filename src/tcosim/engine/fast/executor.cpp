@@ -139,12 +139,12 @@ Executor::Outcome Executor::finish() const {
     if (runner.record->kind != Record::Kind::Stop) return {Outcome::End::Deadlock};
     end = std::max({end, runner.clock, runner.last});
   }
-  return {Outcome::End::Finished, (static_cast<double>(end) + skipper_.skipped_ticks()) / ticks_per_cycle,
-          skipper_.approximate()};
+  return {Outcome::End::ProcessResult,
+          (static_cast<double>(end) + skipper_.skipped_ticks()) / ticks_per_cycle, skipper_.approximate()};
 }
 
-std::vector<Stuck> Executor::stuck() const {
-  std::vector<Stuck> streams;
+std::vector<BlockedStream> Executor::stuck() const {
+  std::vector<BlockedStream> streams;
   for (const Runner& runner : std::span(state_.runners.data(), program_->streams))
     if (const Record& record = *runner.record; record.kind != Record::Kind::Stop)
       streams.push_back({program_->tokens[record.target], record.kind == Record::Kind::Wait});

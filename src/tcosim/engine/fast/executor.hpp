@@ -9,7 +9,7 @@ namespace tcosim::engine {
 class Executor {
  public:
   struct Outcome {
-    enum class End : std::uint8_t { Finished, Deadlock, NoPeriod };
+    enum class End : std::uint8_t { ProcessResult, Deadlock, NoPeriod };
     End end;
     double cycles = 0;
     bool approximate = false;
@@ -17,7 +17,7 @@ class Executor {
 
   Outcome run(const CoreProgram& program, bool skips_periods);
   /// After a deadlock, the streams of one block that are caught in it.
-  std::vector<Stuck> stuck() const;
+  std::vector<BlockedStream> stuck() const;
 
  private:
   Outcome run_rounds(const CoreProgram& program, bool skips_periods);

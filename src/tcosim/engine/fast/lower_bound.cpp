@@ -11,7 +11,7 @@ namespace {
 
 /// Any chain of events gives a valid bound. This reference pacing picks the chain for all chips, so that a
 /// bound does not depend on the chip for which it was found.
-constexpr Pacing usual{.per_dram_byte = 1e-3, .latency = 500, .sync = 50, .launch = 0};
+constexpr ChipTiming usual{.per_dram_byte = 1e-3, .latency = 500, .sync = 50, .launch = 0};
 
 using Moment = BoundFinder::Moment;
 
@@ -23,7 +23,7 @@ Moment later(const Moment& one, const Moment& other) { return other.cycles > one
 
 }  // namespace
 
-Pacing Pacing::of(const hardware::Architecture& chip, Hertz clock) {
+ChipTiming ChipTiming::of(const hardware::Architecture& chip, Hertz clock) {
   const double dram_latency = chip.memory.dram().latency * clock;
   return {1 / (chip.memory.dram().bandwidth * chip.memory.dram().efficiency / clock).value,
           chip.memory.on_chip().size.value > 0 ? std::min(chip.memory.on_chip().latency_cycles, dram_latency)

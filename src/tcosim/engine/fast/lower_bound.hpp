@@ -10,8 +10,8 @@
 namespace tcosim::engine {
 
 /// The costs, in cycles, in which chips with the same `CodeTarget` differ: those of DRAM, syncs and launches.
-struct Pacing {
-  static Pacing of(const hardware::Architecture& chip, Hertz clock);
+struct ChipTiming {
+  static ChipTiming of(const hardware::Architecture& chip, Hertz clock);
 
   double per_dram_byte;
   /// The least latency of a transfer.
@@ -20,14 +20,14 @@ struct Pacing {
   double launch;
 };
 
-/// A chain of dependent events, as counts that any `Pacing` turns into cycles.
+/// A chain of dependent events, as counts that any `ChipTiming` turns into cycles.
 struct CriticalPath {
   double cycles = 0;
   double dram_bytes = 0;
   double latencies = 0;
   double syncs = 0;
 
-  double at(const Pacing& pacing) const {
+  double at(const ChipTiming& pacing) const {
     return cycles + dram_bytes * pacing.per_dram_byte + latencies * pacing.latency + syncs * pacing.sync;
   }
   CriticalPath operator+(const CriticalPath& next) const {
@@ -36,7 +36,7 @@ struct CriticalPath {
   }
 };
 
-/// A lower bound on a launch's cycles. It holds at any `Pacing`, and with any depth of buffers.
+/// A lower bound on a launch's cycles. It holds at any `ChipTiming`, and with any depth of buffers.
 struct TimeLowerBound {
   double start_cycles = 0;
   double dram_bytes = 0;
@@ -47,7 +47,7 @@ struct TimeLowerBound {
   CriticalPath core;
   CriticalPath dram;
 
-  double at(const Pacing& pacing) const {
+  double at(const ChipTiming& pacing) const {
     return pacing.launch + start_cycles +
            std::max({dram_bytes * pacing.per_dram_byte + latencies * pacing.latency, core.at(pacing),
                      dram.at(pacing)});

@@ -30,10 +30,11 @@ Work TileCosts::of_elements(const kernel::Instruction& instruction) const {
   return work;
 }
 
-Product TileCosts::product_of(const kernel::Instruction& instruction, const Executable::Note& note) const {
+MatmulShape TileCosts::product_of(const kernel::Instruction& instruction,
+                                  const Executable::Note& note) const {
   const auto& [m, n, k] = instruction.sides;
-  Product shape{side(m.size, instruction), side(n.size, instruction), side(k.size, instruction),
-                instruction.type};
+  MatmulShape shape{side(m.size, instruction), side(n.size, instruction), side(k.size, instruction),
+                    instruction.type};
   for (std::size_t i = 0; i < note.refills.size(); ++i) {
     const std::optional<kernel::Buffer>& buffer = launch.values[instruction.operands[i]].buffer;
     (i == 0 ? shape.a_in_scratchpad : shape.b_in_scratchpad) =
@@ -48,10 +49,10 @@ Product TileCosts::product_of(const kernel::Instruction& instruction, const Exec
   return shape;
 }
 
-Work TileCosts::of_product(const kernel::Instruction& instruction, const Executable::Note& note) const {
-  const Product shape = product_of(instruction, note);
+Work TileCosts::of_matmul(const kernel::Instruction& instruction, const Executable::Note& note) const {
+  const MatmulShape shape = product_of(instruction, note);
   Work work =
-      instruction.on_lanes ? lane_product_work(core, shape, warps) : matrix_work(core, shape, warps, code);
+      instruction.on_lanes ? lane_matmul_work(core, shape, warps) : matrix_work(core, shape, warps, code);
   for (double* cycles : {&work.busy, &work.overlap.arithmetic, &work.overlap.feeding})
     *cycles /= code.products;
   return work;

@@ -25,8 +25,8 @@ struct TileCosts {
   Tile tile_of(const kernel::Instruction& instruction) const;
   Work of_elements(const kernel::Instruction& instruction) const;
 
-  Product product_of(const kernel::Instruction& instruction, const Executable::Note& note) const;
-  Work of_product(const kernel::Instruction& instruction, const Executable::Note& note) const;
+  MatmulShape product_of(const kernel::Instruction& instruction, const Executable::Note& note) const;
+  Work of_matmul(const kernel::Instruction& instruction, const Executable::Note& note) const;
 };
 
 }  // namespace tcosim::engine

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/engine/libraries/catalogue_kernels.hpp"
 #include "tcosim/engine/libraries/software.hpp"
 #include "tcosim/kernel/blocked/text.hpp"
 #include "tcosim/kernel/expr/signature_parser.hpp"
@@ -83,10 +84,6 @@ class RoutineReader {
   Routine take() { return std::move(routine_); }
 
  private:
-  static kernel::Kernel catalogue_kernel(const std::string& name) {
-    return kernel::parse_kernel(open_source(CatalogueKind::Kernel, {name}));
-  }
-
   static std::string operation(const Node& node) {
     const std::vector<std::string> names = catalogue_names(CatalogueKind::Kernel);
     return names[parse_choice(setting_of(node.at("for")), names)];

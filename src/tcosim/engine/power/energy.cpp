@@ -9,7 +9,7 @@ EnumArray<PowerComponent, Joules> energy_by_component(const hardware::Machine& m
   for (const ElementType type : values_of<ElementType>())
     matrix += each.mac[type] * activity.matrix_macs[type];
   return {{matrix, each.lane_op * activity.lane_ops, each.scratchpad * activity.scratchpad,
-           each.transfer * activity.transferred, each.dram * activity.dram, machine.idle_power * time}};
+           each.transfer * activity.transferred, each.dram * activity.dram, machine.static_power * time}};
 }
 
 DynamicEnergy dynamic_energy(const hardware::Machine& machine, const Activity& activity) {
@@ -22,7 +22,7 @@ DynamicEnergy dynamic_energy(const hardware::Machine& machine, const Activity& a
 
 Joules energy_of(const hardware::Machine& machine, const DynamicEnergy& dynamic, Seconds time, Hertz clock) {
   const double voltage = machine.voltage.at(clock) / machine.voltage.at(machine.chip.compute.clock);
-  return (dynamic.switching + machine.idle_power * time) * (voltage * voltage) + dynamic.fixed;
+  return (dynamic.switching + machine.static_power * time) * (voltage * voltage) + dynamic.fixed;
 }
 
 }  // namespace tcosim::engine

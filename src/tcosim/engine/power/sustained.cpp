@@ -5,7 +5,7 @@
 
 namespace tcosim::engine {
 
-Feasible<Estimate> execute(const Mapped& mapped, const hardware::Machine& machine, Hertz clock,
+Feasible<Estimate> execute(const ScheduledKernel& mapped, const hardware::Machine& machine, Hertz clock,
                            Engine& engine) {
   const kernel::CodeQuality* code = mapped.routine != nullptr ? &mapped.routine->code : nullptr;
   if (const Misfit misfit = engine.bind(*mapped.executable, machine, clock, mapped.mapping.symbols, code))
@@ -37,11 +37,11 @@ Feasible<Sustained> run_sustained(std::span<const Repeated> kernels, const hardw
   return run;
 }
 
-Feasible<Sustained> run_sustained(const Plan& plan, const hardware::Machine& machine, Engine& engine,
-                                  Seconds onset) {
+Feasible<Sustained> run_sustained(const KernelSequence& plan, const hardware::Machine& machine,
+                                  Engine& engine, Seconds onset) {
   std::vector<Repeated> kernels;
   kernels.reserve(plan.size());
-  for (const Mapped& mapped : plan) kernels.push_back({&mapped});
+  for (const ScheduledKernel& mapped : plan) kernels.push_back({&mapped});
   return run_sustained(kernels, machine, engine, onset);
 }
 

@@ -8,7 +8,7 @@
 namespace tcosim::engine {
 
 struct Repeated {
-  const Mapped* mapped;
+  const ScheduledKernel* mapped;
   double times = 1;
 };
 
@@ -23,14 +23,14 @@ struct Sustained {
 };
 
 /// Executes a schedule again at `clock`, with its routine's current code quality.
-Feasible<Estimate> execute(const Mapped& mapped, const hardware::Machine& machine, Hertz clock,
+Feasible<Estimate> execute(const ScheduledKernel& mapped, const hardware::Machine& machine, Hertz clock,
                            Engine& engine);
 
 /// Runs kernels under the power cap. Their estimates must be those at the nominal clock. A measurement may
 /// end before the chip has throttled: work that lasts `onset` sees half of the fall in clock.
 Feasible<Sustained> run_sustained(std::span<const Repeated> kernels, const hardware::Machine& machine,
                                   Engine& engine, Seconds onset = {});
-Feasible<Sustained> run_sustained(const Plan& plan, const hardware::Machine& machine, Engine& engine,
-                                  Seconds onset = {});
+Feasible<Sustained> run_sustained(const KernelSequence& plan, const hardware::Machine& machine,
+                                  Engine& engine, Seconds onset = {});
 
 }  // namespace tcosim::engine

@@ -15,7 +15,7 @@ Ticks Actor::operands(Ticks Result::* when) const {
   const bool accumulates = instruction.opcode == kernel::Opcode::Matrix && instruction.operands.size() > 2;
   Ticks latest = 0;
   for (std::size_t i = 0; i < item->reads.size(); ++i)
-    if (const Result& result = results[item->reads[i]]; !accumulates || i != 2 || !result.is_product)
+    if (const Result& result = results[item->reads[i]]; !accumulates || i != 2 || !result.is_matmul)
       latest = std::max(latest, result.*when);
   return latest;
 }
@@ -140,10 +140,10 @@ bool BlockSlot::pass(Actor& actor, const Item& item) {
 }
 
 bool BlockSlot::wait(Actor& actor, int token) {
-  Meetings& signals = tokens_[token];
+  Barriers& signals = tokens_[token];
   const std::int64_t place = actor.waits[token] - signals.first;
   if (place >= std::ssize(signals.open) || signals.open[place].missing > 0) return false;
-  Meeting& signal = signals.open[place];
+  Barrier& signal = signals.open[place];
   if (signal.time > actor.clock)
     std::tie(actor.clock, actor.cause) = std::pair{signal.time, launch_.cause_of(token)};
   actor.clock += sync_;
@@ -158,12 +158,12 @@ bool BlockSlot::wait(Actor& actor, int token) {
 bool BlockSlot::signal(Actor& actor, int token) {
   const TokenUse& use = launch_.bound().tokens[token];
   if (use.wait == nullptr) return true;
-  Meetings& signals = tokens_[token];
+  Barriers& signals = tokens_[token];
   const std::int64_t nth = use.distance + actor.signals[token];
   if (nth - signals.first >= kernel::token_capacity) return false;
   ++actor.signals[token];
   // The barrier has one extra member, for the stream's outstanding transfers.
-  Meeting& meeting = signals.at(nth, launch_.actors_of(actor.stream) + 1);
+  Barrier& meeting = signals.at(nth, launch_.actors_of(actor.stream) + 1);
   meeting.time = std::max({meeting.time, actor.clock, actor.last});
   if (--meeting.missing > 1) return true;
   StreamState& stream = streams_[actor.stream];
@@ -180,7 +180,7 @@ bool BlockSlot::transfer(Actor& actor, const Item& item) {
   StreamState& stream = streams_[actor.stream];
   if (actor.transfers - stream.finished >= queue_depth) return false;
   actor.clock = std::max(actor.clock, actor.operands(&Actor::Result::last));
-  Meeting& meeting = stream.transfers.at(actor.transfers++, launch_.actors_of(actor.stream));
+  Barrier& meeting = stream.transfers.at(actor.transfers++, launch_.actors_of(actor.stream));
   const Ticks ready = meeting.time = std::max(meeting.time, actor.clock);
   if (--meeting.missing > 0) return true;
   stream.transfers.drop();
@@ -193,7 +193,7 @@ void BlockSlot::finish_transfer(StreamState& stream, Ticks time) {
   ++stream.finished;
   stream.done = std::max(stream.done, time);
   for (; !stream.held.empty() && stream.held.front().first <= stream.finished; stream.held.pop_front()) {
-    Meeting& signal = *stream.held.front().second;
+    Barrier& signal = *stream.held.front().second;
     signal = {0, std::max(signal.time, stream.done)};
   }
   is_awake_ = has_news_ = true;
@@ -217,8 +217,8 @@ std::optional<Ticks> BlockSlot::retire() {
   return end;
 }
 
-std::vector<Stuck> BlockSlot::stuck() const {
-  std::vector<Stuck> streams;
+std::vector<BlockedStream> BlockSlot::stuck() const {
+  std::vector<BlockedStream> streams;
   for (const Actor& actor : actors_)
     if (actor.warp == 0 && actor.state == Actor::State::Blocked && actor.item != nullptr &&
         actor.item->instruction->token >= 0)

@@ -21,7 +21,7 @@ struct Actor {
   struct Result {
     Ticks first = 0;
     Ticks last = 0;
-    bool is_product = false;
+    bool is_matmul = false;
   };
 
   int stream;
@@ -78,21 +78,21 @@ class BlockSlot {
   bool is_in_use() const { return !blocks_.empty(); }
   /// If all its blocks are done, frees the slot and returns when they ended.
   std::optional<Ticks> retire();
-  std::vector<Stuck> stuck() const;
+  std::vector<BlockedStream> stuck() const;
 
  private:
-  struct Meeting {
+  struct Barrier {
     int missing;
     Ticks time = 0;
     /// For a signal, the actors that have waited for it so far.
     int takers = 0;
   };
   /// A sequence of barriers, of which only the unfinished ones are kept.
-  struct Meetings {
+  struct Barriers {
     std::int64_t first = 0;
-    std::deque<Meeting> open;
+    std::deque<Barrier> open;
 
-    Meeting& at(std::int64_t nth, int actors) {
+    Barrier& at(std::int64_t nth, int actors) {
       if (nth - first == std::ssize(open)) open.push_back({actors});
       return open[nth - first];
     }
@@ -102,11 +102,11 @@ class BlockSlot {
     }
   };
   struct StreamState {
-    Meetings transfers;
+    Barriers transfers;
     std::int64_t finished = 0;
     Ticks done = 0;
     /// Signals that are held back, each until the given number of transfers have finished.
-    std::deque<std::pair<std::int64_t, Meeting*>> held;
+    std::deque<std::pair<std::int64_t, Barrier*>> held;
   };
 
   void enter_block(Actor& actor);
@@ -126,7 +126,7 @@ class BlockSlot {
   std::vector<std::int64_t> blocks_;
   std::vector<Actor> actors_;
   std::vector<StreamState> streams_;
-  std::vector<Meetings> tokens_;
+  std::vector<Barriers> tokens_;
   /// Whether any actor may be able to move, and whether blocked actors should retry.
   bool is_awake_ = false;
   bool has_news_ = false;

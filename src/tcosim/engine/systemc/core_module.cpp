@@ -72,9 +72,9 @@ void CoreModule::start(const Item& item, engine::Ticks ready, std::function<void
   const kernel::Placement placement = program.storage[tensor].place.placement;
   DmaQueue::Job job{.pieces = context_.addresses.pieces_of(transfer), .instruction = item.number};
   job.request.is_resident = placement == kernel::Placement::OnChip;
-  job.request.lingers = program.signature.tensors[tensor].role == kernel::TensorRole::Workspace ||
-                        (placement != kernel::Placement::Dram &&
-                         context_.chip.memory.on_chip().kind == hardware::OnChipKind::Cache);
+  job.request.is_write_back = program.signature.tensors[tensor].role == kernel::TensorRole::Workspace ||
+                              (placement != kernel::Placement::Dram &&
+                               context_.chip.memory.on_chip().kind == hardware::OnChipKind::Cache);
   job.request.sharers = static_cast<int>(transfer.sharers);
   job.request.waste = 1 + program.code.run_bytes / transfer.run_bytes;
   const kernel::Instruction& instruction = *item.instruction;
@@ -101,9 +101,9 @@ EnumArray<engine::Unit, double> CoreModule::busy() const {
   return busy;
 }
 
-std::vector<engine::Stuck> CoreModule::stuck() const {
+std::vector<engine::BlockedStream> CoreModule::stuck() const {
   const auto found = std::ranges::find_if(slots_, &BlockSlot::is_in_use);
-  return found == slots_.end() ? std::vector<engine::Stuck>{} : found->stuck();
+  return found == slots_.end() ? std::vector<engine::BlockedStream>{} : found->stuck();
 }
 
 }  // namespace tcosim::engine

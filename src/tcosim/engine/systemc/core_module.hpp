@@ -34,7 +34,7 @@ class CoreModule : public sc_core::sc_module, private TransferSink {
   /// Each unit's busy cycles, except DRAM's.
   EnumArray<Unit, double> busy() const;
   /// The blocked streams of its first slot in use.
-  std::vector<Stuck> stuck() const;
+  std::vector<BlockedStream> stuck() const;
 
  protected:
   /// Temporal decoupling: a core may run `quantum` ahead of the others, since they cannot affect it sooner.

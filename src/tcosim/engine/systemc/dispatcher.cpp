@@ -101,8 +101,8 @@ void Dispatcher::deal(std::size_t slots) {
 Ticks Dispatcher::end() const {
   if (launch_ == launches_.size()) return start_;
   for (const auto& core : cores_)
-    if (const std::vector<Stuck> stuck = core->stuck(); !stuck.empty())
-      refuse_deadlock(launches_[launch_].launch(), stuck);
+    if (const std::vector<BlockedStream> stuck = core->stuck(); !stuck.empty())
+      throw_deadlock(launches_[launch_].launch(), stuck);
   throw std::logic_error("the simulation stopped, though no block waits");
 }
 

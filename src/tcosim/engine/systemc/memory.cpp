@@ -82,21 +82,22 @@ Ticks CacheSlice::read(Line& line, const LineRequest& request) {
   if (missing != 0)
     line.filled = std::max(line.filled, to_dram(tlm::TLM_READ_COMMAND, line.tag, missing, request.waste));
   line.valid |= missing;
-  if (request.sharers > 1 && line.seats > 0 && line.offered == request.sectors && now() <= line.open_until) {
-    --line.seats;
+  if (request.sharers > 1 && line.sharers_left > 0 && line.offered == request.sectors &&
+      now() <= line.open_until) {
+    --line.sharers_left;
     return std::max(now(), line.open_until - latency_);
   }
   const bool is_cache = context_.chip.memory.on_chip().kind == hardware::OnChipKind::Cache;
   const Ticks done = std::max(line.filled, through_port(request.sectors & ~(is_cache ? 0 : missing)));
   line.open_until = done + latency_;
   line.offered = request.sectors;
-  line.seats = request.sharers - 1;
+  line.sharers_left = request.sharers - 1;
   return done;
 }
 
 Ticks CacheSlice::write(Line& line, const LineRequest& request) {
   line.valid |= request.sectors;
-  if (request.lingers) {
+  if (request.is_write_back) {
     line.dirty |= request.sectors;
     return through_port(request.sectors);
   }

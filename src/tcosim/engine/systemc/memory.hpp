@@ -20,7 +20,7 @@ struct LineRequest : tlm::tlm_extension<LineRequest> {
   std::uint32_t sectors = 0;
   /// Whether its tensor lives on chip; and whether writes go to DRAM only on eviction.
   bool is_resident = false;
-  bool lingers = false;
+  bool is_write_back = false;
   /// The cores that one multicast read may serve.
   int sharers = 1;
   /// The factor by which short runs lengthen its time on DRAM's bus.
@@ -100,7 +100,7 @@ class CacheSlice : public sc_core::sc_module {
     /// Multicast: until when cores can join its latest read, that read's sectors, and how many more can.
     Ticks open_until = 0;
     std::uint32_t offered = 0;
-    int seats = 0;
+    int sharers_left = 0;
     std::uint32_t valid = 0;
     std::uint32_t dirty = 0;
   };

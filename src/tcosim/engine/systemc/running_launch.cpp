@@ -91,7 +91,7 @@ void RunningLaunch::add_work(Item& item, int stream, int position) const {
   const kernel::Instruction& first = code.front();
   const Executable::Note& note = executable_.notes(index_, stream)[position];
   if (first.opcode == kernel::Opcode::Matrix) {
-    item.work = costs_.of_product(first, note);
+    item.work = costs_.of_matmul(first, note);
     item.parts = {shared_busy(costs_.core, item.work)};
   } else {
     item.length =
@@ -110,7 +110,7 @@ void RunningLaunch::add_work(Item& item, int stream, int position) const {
   }
   WarpCode body;
   if (first.opcode == kernel::Opcode::Matrix) {
-    add_product_code(costs_, first, note, item.number, body);
+    add_matmul_code(costs_, first, note, item.number, body);
   } else {
     add_vector_code(costs_, code.first(item.length), item.number, body);
   }

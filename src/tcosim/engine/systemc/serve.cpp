@@ -18,7 +18,7 @@ void tell(int descriptor, MessageKind kind, const auto& content) {
   message.send(descriptor);
 }
 
-Simulation run(const Order& order, int descriptor) {
+Simulation run(const SimulationRequest& order, int descriptor) {
   const Executable executable(kernel::parse_program({"the lowered program", order.program}));
   const kernel::Program& program = executable.program();
   const hardware::Machine machine{order.chip};

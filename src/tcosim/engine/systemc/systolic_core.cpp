@@ -115,7 +115,7 @@ class SystolicCore : public CoreModule {
 
   Timing multiply(const Item& item, Ticks ready) {
     const hardware::MatrixUnits& units = core_.matrix;
-    const Division& division = item.work.division;
+    const MatmulBreakdown& division = item.work.division;
     const double speed = units.efficiency * context_.program.code.products;
     const double least = core_.systolic().dataflow == hardware::Dataflow::OutputStationary ? units.rows : 0;
     const Ticks held = ticks_of(

@@ -42,8 +42,8 @@ struct Pieces {
 Pieces pieces_of(const TileCosts& costs, const kernel::Instruction& product, const Executable::Note& note,
                  int instruction) {
   const hardware::Core& core = costs.core;
-  const Work work = costs.of_product(product, note);
-  const Division& division = work.division;
+  const Work work = costs.of_matmul(product, note);
+  const MatmulBreakdown& division = work.division;
   const auto warps = static_cast<double>(costs.warps);
   const double feeding = std::accumulate(
       division.feeding.begin(), division.feeding.end(),
@@ -65,8 +65,9 @@ Pieces pieces_of(const TileCosts& costs, const kernel::Instruction& product, con
   const Ticks busy = ticks_of(own / (down * across * slices));
   pieces.multiply = {.pipe = product.on_lanes ? WarpPipe::Vector : WarpPipe::Matrix,
                      .instruction = instruction,
-                     .slot = product.on_lanes ? std::llround(busy / std::max(1.0, core.simt().wave_cycles()))
-                                              : one_slot(busy),
+                     .slot = product.on_lanes
+                                 ? std::llround(busy / std::max(1.0, core.simt().warp_issue_cycles()))
+                                 : one_slot(busy),
                      .busy = busy,
                      .latency = ticks_of(product.on_lanes ? core.latency[hardware::IssueClass::Fp32]
                                                           : core.simt().instruction.latency)};
@@ -177,8 +178,8 @@ void add_vector_code(const TileCosts& costs, std::span<const kernel::Instruction
   }
 }
 
-void add_product_code(const TileCosts& costs, const kernel::Instruction& product,
-                      const Executable::Note& note, int instruction, WarpCode& code) {
+void add_matmul_code(const TileCosts& costs, const kernel::Instruction& product, const Executable::Note& note,
+                     int instruction, WarpCode& code) {
   const Pieces pieces = pieces_of(costs, product, note, instruction);
   if (!product.on_lanes && costs.core.has_async_tensor_cores()) return add_asynchronous(pieces, code);
   Interleaver(pieces, product.on_lanes ? 1 : pieces.across, code)
@@ -194,8 +195,8 @@ void add_index_code(const hardware::Core& core, int operations, std::int64_t war
                            .instruction = instruction,
                            .busy = ticks_of(operations)});
   const double share = std::max(1.0, static_cast<double>(warps) / core.simt().schedulers);
-  const Ticks busy =
-      ticks_of(operations * core.cost_of(hardware::IssueClass::IntAdd) * core.simt().wave_cycles() * share);
+  const Ticks busy = ticks_of(operations * core.cost_of(hardware::IssueClass::IntAdd) *
+                              core.simt().warp_issue_cycles() * share);
   code.push_back({.pipe = WarpPipe::Vector,
                   .instruction = instruction,
                   .slot = std::min(busy, ticks_of(operations)),

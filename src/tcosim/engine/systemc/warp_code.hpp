@@ -40,8 +40,8 @@ void add_vector_code(const TileCosts& costs, std::span<const kernel::Instruction
 
 /// Appends a software-pipelined matmul: the next k-slice's fragments are read while this one's are
 /// multiplied. With double buffering, so are the first fragments of the next matmul.
-void add_product_code(const TileCosts& costs, const kernel::Instruction& product,
-                      const Executable::Note& note, int instruction, WarpCode& code);
+void add_matmul_code(const TileCosts& costs, const kernel::Instruction& product, const Executable::Note& note,
+                     int instruction, WarpCode& code);
 
 /// Appends index arithmetic. `warps` is how many warps this one stands for.
 void add_index_code(const hardware::Core& core, int operations, std::int64_t warps, int instruction,

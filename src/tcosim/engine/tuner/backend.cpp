@@ -58,7 +58,7 @@ class Terms {
                        fmt::format("on this chip, {} has no knob '{}'", signature.name, formula.name),
                        suggest(formula.name, signature.symbol_names(kernel::SymbolKind::Knob)));
     for (const kernel::ExprId id : formula.values) {
-      if (values_[id] < 1 || values_[id] > signature.symbols[knob.id].most_given())
+      if (values_[id] < 1 || values_[id] > signature.symbols[knob.id].max_value())
         throw InputError(formula.where, fmt::format("'{}' cannot be {}", formula.name, values_[id]));
       knob.values.push_back(values_[id]);
     }
@@ -70,7 +70,7 @@ class Terms {
 };
 
 /// A helper kernel works on the call's inputs, so it finds them in the cache if the call would.
-kernel::Placement helpers_placement(const kernel::Structure& call) {
+kernel::Placement helpers_placement(const kernel::LoweringOptions& call) {
   const auto is_fresh = [](const auto& place) { return place.second.placement == kernel::Placement::Fresh; };
   return std::ranges::any_of(call.places, is_fresh) ? kernel::Placement::Fresh : call.placement;
 }
@@ -80,7 +80,7 @@ void pin(const kernel::Signature& signature, const kernel::Sizes& pins, kernel::
     const kernel::SymbolId id = signature.find_symbol(name);
     // Only this slow path, through `Settings`, throws a full diagnostic.
     if (id == kernel::no_symbol || signature.symbols[id].kind != kernel::SymbolKind::Knob || value < 1 ||
-        value > signature.symbols[id].most_given())
+        value > signature.symbols[id].max_value())
       signature.assign(kernel::SymbolKind::Knob, as_settings(pins), values);
     values[id] = value;
   }
@@ -100,7 +100,7 @@ class Backend::Planner {
   Planner(const Backend& backend, const hardware::Architecture& chip) : backend_(backend), chip_(chip) {}
 
   std::optional<Infeasible> add(const std::string& operation, const Settings& arguments,
-                                const kernel::Structure& structure, const Settings& pins) {
+                                const kernel::LoweringOptions& structure, const Settings& pins) {
     const kernel::Kernel& generic = catalogue_kernel(operation);
     kernel::SymbolValues sizes;
     for (const Routine* routine : backend_.routines_) {
@@ -119,7 +119,7 @@ class Backend::Planner {
 
  private:
   std::optional<Infeasible> add_routine(const Routine& routine, const Terms& terms, const Settings& arguments,
-                                        kernel::Structure structure, const Settings& pins) {
+                                        kernel::LoweringOptions structure, const Settings& pins) {
     for (const Routine::Helper& helper : routine.before) {
       if (!terms.holds(helper.when)) continue;
       if (++helpers_ > helper_limit)
@@ -150,7 +150,7 @@ class Backend::Planner {
 };
 
 Feasible<kernel::Program> lower_with(const Routine* routine, const kernel::Kernel& kernel,
-                                     const hardware::Architecture& chip, kernel::Structure structure) {
+                                     const hardware::Architecture& chip, kernel::LoweringOptions structure) {
   if (routine == nullptr) return kernel::lower(kernel, chip, structure);
   structure.on_lanes = routine->on_lanes;
   structure.persistent = routine->persistent;
@@ -180,9 +180,9 @@ Backend::Backend(const SuitedSoftware& software, bool runs_models) : routines_(s
   if (!runs_models) std::erase_if(routines_, [](const Routine* routine) { return routine->in_models_only; });
 }
 
-Feasible<Plan> schedule(std::span<const Unscheduled> kernels, const kernel::Sizes& pins,
-                        const hardware::Machine& machine, Engine& engine) {
-  Plan plan;
+Feasible<KernelSequence> schedule(std::span<const Unscheduled> kernels, const kernel::Sizes& pins,
+                                  const hardware::Machine& machine, Engine& engine) {
+  KernelSequence plan;
   plan.reserve(kernels.size());
   for (const Unscheduled& kernel : kernels) {
     kernel::SymbolValues given = kernel.given;
@@ -196,7 +196,7 @@ Feasible<Plan> schedule(std::span<const Unscheduled> kernels, const kernel::Size
 
 Feasible<std::vector<Unscheduled>> Backend::resolve(const hardware::Architecture& chip,
                                                     const std::string& operation, const Settings& arguments,
-                                                    const kernel::Structure& structure,
+                                                    const kernel::LoweringOptions& structure,
                                                     const Settings& pins) const {
   Planner planner(*this, chip);
   if (auto why = planner.add(operation, arguments, structure, pins)) return *why;
@@ -204,7 +204,7 @@ Feasible<std::vector<Unscheduled>> Backend::resolve(const hardware::Architecture
 }
 
 Feasible<Unscheduled> Backend::compile(const hardware::Architecture& chip, const kernel::Kernel& kernel,
-                                       const Settings& arguments, const kernel::Structure& structure,
+                                       const Settings& arguments, const kernel::LoweringOptions& structure,
                                        const Settings& pins) const {
   const Routine* compiler = compiler_among(routines_, structure.dtype);
   const Feasible<const Executable*> executable = lowered(chip, kernel, compiler, structure);
@@ -214,7 +214,7 @@ Feasible<Unscheduled> Backend::compile(const hardware::Architecture& chip, const
 
 Feasible<const Executable*> Backend::lowered(const hardware::Architecture& chip, const kernel::Kernel& kernel,
                                              const Routine* routine,
-                                             const kernel::Structure& structure) const {
+                                             const kernel::LoweringOptions& structure) const {
   const std::scoped_lock lock(lowering_);
   std::tuple key{&kernel, routine, structure};
   if (const auto known = executables_.find(key); known != executables_.end()) return &known->second;

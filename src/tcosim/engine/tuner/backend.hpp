@@ -14,7 +14,7 @@
 namespace tcosim::engine {
 
 /// A program with its schedule. It points into the backend that made it.
-struct Mapped {
+struct ScheduledKernel {
   const Executable* executable;
   Mapping mapping;
   /// Null for perfect code, with no library or compiler losses.
@@ -25,7 +25,7 @@ struct Mapped {
 };
 
 /// The kernels that one call runs, in order. The last is the call's own.
-using Plan = std::vector<Mapped>;
+using KernelSequence = std::vector<ScheduledKernel>;
 
 /// One kernel of a call, with its sizes but no schedule yet.
 struct Unscheduled {
@@ -36,8 +36,8 @@ struct Unscheduled {
 };
 
 /// Finds the schedules of a call's kernels. `pins` fix some knobs of the last.
-Feasible<Plan> schedule(std::span<const Unscheduled> kernels, const kernel::Sizes& pins,
-                        const hardware::Machine& machine, Engine& engine);
+Feasible<KernelSequence> schedule(std::span<const Unscheduled> kernels, const kernel::Sizes& pins,
+                                  const hardware::Machine& machine, Engine& engine);
 
 /// Lowers kernel calls as one software stack would, and each program only once. A call that a routine suits
 /// gets the fastest schedule on that routine's menu (the *library* mode); any other gets the *best* schedule.
@@ -52,29 +52,30 @@ class Backend {
   /// The kernels that a call runs. `arguments` are sizes of the catalogue's kernel `operation`, and `pins`
   /// fix some knobs.
   Feasible<std::vector<Unscheduled>> resolve(const hardware::Architecture& chip, const std::string& operation,
-                                             const Settings& arguments, const kernel::Structure& structure,
+                                             const Settings& arguments,
+                                             const kernel::LoweringOptions& structure,
                                              const Settings& pins = {}) const;
 
   /// Lowers any kernel, with the software's compiler if it has one. The kernel must outlive the backend.
   Feasible<Unscheduled> compile(const hardware::Architecture& chip, const kernel::Kernel& kernel,
-                                const Settings& arguments, const kernel::Structure& structure,
+                                const Settings& arguments, const kernel::LoweringOptions& structure,
                                 const Settings& pins = {}) const;
 
  private:
   class Planner;
 
   Feasible<const Executable*> lowered(const hardware::Architecture& chip, const kernel::Kernel& kernel,
-                                      const Routine* routine, const kernel::Structure& structure) const;
+                                      const Routine* routine, const kernel::LoweringOptions& structure) const;
 
   std::vector<const Routine*> routines_;
   mutable std::mutex lowering_;
-  mutable std::map<std::tuple<const kernel::Kernel*, const Routine*, kernel::Structure>, Executable>
+  mutable std::map<std::tuple<const kernel::Kernel*, const Routine*, kernel::LoweringOptions>, Executable>
       executables_;
 };
 
 /// Lowers a kernel with a routine's options and code quality, or into perfect code if `routine` is null.
 Feasible<kernel::Program> lower_with(const Routine* routine, const kernel::Kernel& kernel,
-                                     const hardware::Architecture& chip, kernel::Structure structure);
+                                     const hardware::Architecture& chip, kernel::LoweringOptions structure);
 
 /// The routine with which this software compiles any kernel on this chip; null if none suits it. Throws if
 /// the software is no compiler.

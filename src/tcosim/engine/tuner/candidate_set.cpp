@@ -150,7 +150,7 @@ void CandidateSet::take(std::size_t candidate, kernel::SymbolValues& symbols) co
     symbols[free_knobs[i]] = settings[candidate * free_knobs.size() + i];
 }
 
-double CandidateSet::bound(std::size_t candidate, const Pacing& pacing) const {
+double CandidateSet::bound(std::size_t candidate, const ChipTiming& pacing) const {
   double cycles = 0;
   for (std::size_t i = candidate == 0 ? 0 : candidates[candidate - 1].bounds_end;
        i < candidates[candidate].bounds_end; ++i)

@@ -24,7 +24,7 @@ struct CandidateSet {
 
   /// Gives the free knobs a candidate's values.
   void take(std::size_t candidate, kernel::SymbolValues& symbols) const;
-  double bound(std::size_t candidate, const Pacing& pacing) const;
+  double bound(std::size_t candidate, const ChipTiming& pacing) const;
   std::size_t bytes() const;
 
   std::vector<kernel::SymbolId> free_knobs;

@@ -24,7 +24,7 @@ class Search {
         machine_(machine),
         candidates_(candidate_set),
         engine_(engine),
-        pacing_(Pacing::of(machine.chip, machine.chip.compute.clock)),
+        pacing_(ChipTiming::of(machine.chip, machine.chip.compute.clock)),
         symbols_(std::move(given)) {}
 
   Found run(const SearchOptions& options) {
@@ -47,14 +47,14 @@ class Search {
     }
     if (best_.executed == 0) return {.misfit = {Misfit::Cause::Overflow}};
     if (candidates_.depth_knob != kernel::no_symbol &&
-        (options.spares_room || machine_.chip.compute.core.is_simt()))
+        (options.minimises_depth || machine_.chip.compute.core.is_simt()))
       shrink_depth();
     best_.is_from_menu = candidates_.is_from_menu;
     return {std::move(best_)};
   }
 
-  std::vector<Legal> list() {
-    std::vector<Legal> legal;
+  std::vector<LegalSchedule> list() {
+    std::vector<LegalSchedule> legal;
     for (std::size_t order = 0; order < candidates_.candidates.size(); ++order) {
       candidates_.take(order, symbols_);
       const double bound = candidates_.bound(order, pacing_);
@@ -153,7 +153,7 @@ class Search {
   const hardware::Machine& machine_;
   const CandidateSet& candidates_;
   Engine& engine_;
-  Pacing pacing_;
+  ChipTiming pacing_;
   kernel::SymbolValues symbols_;
   double least_gain_ = 0;
   Mapping best_;
@@ -185,8 +185,8 @@ Found try_mapping(const Executable& executable, const hardware::Machine& machine
       .run({});
 }
 
-std::vector<Legal> legal_schedules(const Executable& executable, const hardware::Machine& machine,
-                                   const kernel::SymbolValues& given, Engine& engine) {
+std::vector<LegalSchedule> legal_schedules(const Executable& executable, const hardware::Machine& machine,
+                                           const kernel::SymbolValues& given, Engine& engine) {
   return Search(executable, machine, given, list_schedules(executable, machine, given, {}, engine), engine)
       .list();
 }

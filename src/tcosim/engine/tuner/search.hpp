@@ -20,7 +20,7 @@ struct SearchOptions {
   /// A schedule must be faster by this share to replace one whose lower bound is smaller.
   double least_gain = 0;
   /// Whether the winner takes the shallowest pipeline that is as fast, even where occupancy cannot gain.
-  bool spares_room = true;
+  bool minimises_depth = true;
 };
 
 /// The fastest schedule. Knobs that are 0 in `given` are searched, and the others kept; with all of them set,
@@ -44,14 +44,14 @@ Found try_mapping(const Executable& executable, const hardware::Machine& machine
                   const kernel::SymbolValues& given, Engine& engine);
 
 /// A schedule that fits, with a lower bound on its cycles.
-struct Legal {
+struct LegalSchedule {
   kernel::SymbolValues symbols;
   double bound;
 };
 
 /// All the schedules that `find_mapping` chooses among, in enumeration order.
-std::vector<Legal> legal_schedules(const Executable& executable, const hardware::Machine& machine,
-                                   const kernel::SymbolValues& given, Engine& engine);
+std::vector<LegalSchedule> legal_schedules(const Executable& executable, const hardware::Machine& machine,
+                                           const kernel::SymbolValues& given, Engine& engine);
 
 /// The knobs of a mapping, by name.
 std::vector<std::pair<std::string, std::int64_t>> schedule_of(const kernel::Signature& signature,

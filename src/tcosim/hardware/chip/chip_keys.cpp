@@ -323,7 +323,7 @@ void add_cost_keys(Keys& keys, PhysicalDesign& physical, Network& network, Comme
   keys.add("host.chips", network.chips_per_host, "Chips that share one host.").between(1, 16).affects =
       Affects::Capacity;
   keys.add("rent_reserved", terms.rent_reserved, "Whether rent is due for idle hours too.");
-  keys.add_drawn([&] {
+  keys.add_sampled([&] {
     keys.add("die_area", physical.die_area, "mm2",
              "The published area of all dies. Chips derived from this one scale it by their modelled area.")
         .between(0.01, 1e5);
@@ -421,7 +421,7 @@ Keys chip_keys(Chip& chip) {
   add_network_keys(keys, chip.network.scale_up(), chip.network.scale_out());
   keys.add_affecting(Cost, [&] {
     add_cost_keys(keys, chip.physical, chip.network, chip.commercial);
-    keys.add_drawn([&] { add_maturity_keys(keys, chip.commercial.maturity); });
+    keys.add_sampled([&] { add_maturity_keys(keys, chip.commercial.maturity); });
   });
   for (const WorkKind kind : values_of<WorkKind>())
     calibrated.add(keys, kind, chip.calibrated).affects = Labels;

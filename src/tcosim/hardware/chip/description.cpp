@@ -65,7 +65,7 @@ void settle_maturity(ChipDescription& description, const Keys& keys, const Setti
   const auto redesigns = [&](const Setting& setting) {
     const Key& key = keys.find(setting);
     const bool is_of_the_chip = key.path != "technology" && !key.path.starts_with("network.");
-    return is_of_the_chip && affects_kernel_time(key.affects) && !key.is_measured && !key.is_drawn &&
+    return is_of_the_chip && affects_kernel_time(key.affects) && !key.is_measured && !key.is_sampled &&
            !key.agrees_with(old.find(setting));
   };
   if (before.commercial.payment() == Payment::Built && std::ranges::none_of(layer, redesigns)) return;
@@ -111,10 +111,10 @@ void set_anchors(ChipDescription& description, const Settings& layer) {
   if (states("tdp")) description.tdp_anchor = anchor();
   if (states("price") || states("rent")) description.price_anchor = anchor();
   if (states("volume")) description.price_anchor = nullptr;
-  if (states("core.sync_cycles") || description.timed_scratchpad.value == 0)
-    description.timed_scratchpad = chip.compute.core.scratchpad.size;
-  if (states("on_chip.latency_cycles") || description.timed_on_chip.value == 0)
-    description.timed_on_chip = chip.memory.on_chip().size;
+  if (states("core.sync_cycles") || description.scratchpad_size_anchor.value == 0)
+    description.scratchpad_size_anchor = chip.compute.core.scratchpad.size;
+  if (states("on_chip.latency_cycles") || description.on_chip_size_anchor.value == 0)
+    description.on_chip_size_anchor = chip.memory.on_chip().size;
   for (const WorkKind kind : values_of<WorkKind>()) {
     const Setting* types = find_setting(layer, fmt::format("calibrated.{}", name_of(kind)));
     if (types == nullptr) continue;
@@ -224,8 +224,8 @@ ChipDescription build(Settings layer, const std::string& name, const Location& s
   description.lineage.push_back(description.chip.name);
   description.chip.about.clear();
   apply(description, layer, start);
-  if (relative && borrows_sync) description.timed_scratchpad = relative->timed_scratchpad;
-  if (relative && borrows_latency) description.timed_on_chip = relative->timed_on_chip;
+  if (relative && borrows_sync) description.scratchpad_size_anchor = relative->scratchpad_size_anchor;
+  if (relative && borrows_latency) description.on_chip_size_anchor = relative->on_chip_size_anchor;
   return description;
 }
 

@@ -39,8 +39,8 @@ struct ChipDescription {
   std::shared_ptr<MaterialFiles> material_files;
   /// The SRAM sizes at which `core.sync_cycles` and `on_chip.latency_cycles` were stated. `Silicon` adjusts
   /// both latencies if the sizes have changed.
-  Bytes timed_scratchpad;
-  Bytes timed_on_chip;
+  Bytes scratchpad_size_anchor;
+  Bytes on_chip_size_anchor;
   /// For each kind of work, the chip on which this one's constants were calibrated, or null.
   EnumArray<WorkKind, std::shared_ptr<const Chip>> measured_on;
 

@@ -33,10 +33,10 @@ struct VoltageCurve {
 struct Machine {
   Architecture chip;
   Energies energy;
-  /// `idle_power` is the leakage and clock-tree power drawn while any kernel runs. `resting_power`, which may
+  /// `static_power` is the leakage and clock-tree power drawn while any kernel runs. `idle_power`, which may
   /// be lower, is drawn when nothing runs.
+  Watts static_power;
   Watts idle_power;
-  Watts resting_power;
   Watts tdp;
   VoltageCurve voltage;
 };

@@ -105,7 +105,7 @@ struct SimtCore {
   MatrixInstruction instruction;
 
   /// The cycles for which one full-rate instruction, or one VLIW word, holds a scheduler's lanes.
-  double wave_cycles() const { return static_cast<double>(warp_size) / static_cast<double>(lanes); }
+  double warp_issue_cycles() const { return static_cast<double>(warp_size) / static_cast<double>(lanes); }
 
   bool operator==(const SimtCore&) const = default;
 };
@@ -174,7 +174,7 @@ struct Core {
     return taken > open ? all * std::ceil(taken / open) : all / std::floor(open / taken);
   }
   /// Whether a multiply-add of this class needs a separate add instruction.
-  bool adds_apart(IssueClass kind) const { return kind == IssueClass::IntMul && !int_mul_adds; }
+  bool needs_separate_add(IssueClass kind) const { return kind == IssueClass::IntMul && !int_mul_adds; }
   /// The core's vector throughput: results per cycle of full-rate instructions.
   double lanes() const {
     if (is_simt()) return static_cast<double>(simt().schedulers * simt().lanes * simt().slots);

@@ -109,7 +109,7 @@ void take_if_only_prices_differ(Sourced<Figures>& own, Sourced<Figures> other, K
   const Keys ours = declare(own);
   const Keys theirs = declare(other);
   if (std::ranges::equal(ours.all(), theirs.all(),
-                         [](const Key& a, const Key& b) { return a.is_drawn || a.agrees_with(b); }))
+                         [](const Key& a, const Key& b) { return a.is_sampled || a.agrees_with(b); }))
     own = std::move(other);
 }
 
@@ -136,7 +136,7 @@ Keys process_keys(Process& process) {
   keys.add("top_clock", process.top_clock, "GHz", "The highest clock that an accelerator reaches.")
       .positive();
   keys.add("carbon", process.carbon, "g/cm2", "CO2e from making a wafer: electricity, gases and materials.");
-  keys.add_drawn([&] {
+  keys.add_sampled([&] {
     keys.add("wafer", process.wafer, "USD", "A processed 300 mm wafer.").positive();
     keys.add("defects_per_cm2", process.defects_per_cm2, "Defect density.").between(0, 10);
     keys.add("design", process.design, "USD", "Designing and verifying one chip, with licences.");
@@ -151,7 +151,7 @@ Keys memory_keys(MemoryDevice& memory) {
   keys.add("bandwidth", memory.bandwidth, "GB/s", "Of one stack, device or module.").positive();
   keys.add("smallest", memory.smallest, "GiB", "The least that one holds.").positive();
   keys.add("largest", memory.largest, "GiB", "The most that one holds.").positive();
-  keys.add("price", memory.price, "USD/GiB", "What a chip's maker pays.").drawn();
+  keys.add("price", memory.price, "USD/GiB", "What a chip's maker pays.").sampled();
   keys.add("carbon", memory.carbon, "g/GiB", "CO2e from making it.");
   keys.add("energy", memory.energy, "pJ/bit", "In the device and its interface.");
   keys.add("interface", memory.interface, "mm2", "PHY and controller for one.");
@@ -175,7 +175,7 @@ Keys technology_keys(Technology& technology) {
   keys.add("carbon.board", technology.carbon.board, "kg",
            "CO2e from making a chip's package, board and network port.");
   keys.add("carbon.host", technology.carbon.host, "kg", "CO2e from making a host.");
-  keys.add_drawn([&] {
+  keys.add_sampled([&] {
     add_price_keys(keys, technology.price);
     add_outlook_keys(keys, technology);
   });

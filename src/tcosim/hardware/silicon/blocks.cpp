@@ -142,11 +142,11 @@ BlockModel model_blocks(const Chip& chip, const Materials& materials) {
     energy.transfer += sram_access(chip.memory.on_chip().size);
   energy.dram = materials.memory.energy + each.dram_controller;
   energy.link = each.link;
-  model.idle_power =
+  model.static_power =
       (each.leakage * process.leakage + each.clock_tree * (chip.compute.clock / process.nominal_clock)) *
       model.area * squared;
-  model.tdp =
-      model.idle_power + matrix_peak_power(chip, energy) + other_peak_power(chip, energy) * each.rated_share;
+  model.tdp = model.static_power + matrix_peak_power(chip, energy) +
+              other_peak_power(chip, energy) * each.rated_share;
   return model;
 }
 

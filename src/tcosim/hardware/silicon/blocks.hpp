@@ -41,7 +41,7 @@ struct BlockModel {
   /// The fraction of `area` that lies in cores, where a spare core can replace a defective one.
   double core_share = 0;
   Energies energy;
-  Watts idle_power;
+  Watts static_power;
   Watts tdp;
   VoltageCurve voltage;
 };

@@ -50,7 +50,7 @@ Silicon::Silicon(const ChipDescription& description)
   const bool is_known = physical.switching_energy.has_value();
   const double switching = physical.switching_energy.value_or(scale);
   const double rest = is_known ? std::min(scale, 1.0) : scale;
-  const Watts idle_power = blocks.idle_power * physical.standing_power.value_or(rest);
+  const Watts static_power = blocks.static_power * physical.standing_power.value_or(rest);
   machine = {description.chip,
              {{},
               raw.lane_op * switching,
@@ -58,8 +58,8 @@ Silicon::Silicon(const ChipDescription& description)
               raw.transfer * switching,
               raw.dram * physical.dram_energy.value_or(rest),
               raw.link * rest},
-             idle_power,
-             idle_power / std::max(1.0, physical.standing_power.value_or(1)),
+             static_power,
+             static_power / std::max(1.0, physical.standing_power.value_or(1)),
              tdp,
              blocks.voltage};
   for (const ElementType type : values_of<ElementType>())
@@ -67,19 +67,19 @@ Silicon::Silicon(const ChipDescription& description)
 
   Architecture& chip = machine.chip;
   chip.compute.core.sync_cycles =
-      cycles_at_size(chip.compute.core.sync_cycles, description.timed_scratchpad,
+      cycles_at_size(chip.compute.core.sync_cycles, description.scratchpad_size_anchor,
                      chip.compute.core.scratchpad.size, chip.compute.clock, materials);
   chip.memory.on_chip().latency_cycles =
-      cycles_at_size(chip.memory.on_chip().latency_cycles, description.timed_on_chip,
+      cycles_at_size(chip.memory.on_chip().latency_cycles, description.on_chip_size_anchor,
                      chip.memory.on_chip().size, chip.compute.clock, materials);
 }
 
 Watts Silicon::peak_power() const {
-  return machine.idle_power + matrix_peak_power(machine.chip, machine.energy) +
+  return machine.static_power + matrix_peak_power(machine.chip, machine.energy) +
          other_peak_power(machine.chip, machine.energy);
 }
 
-std::optional<Infeasible> Silicon::broken_limit() const {
+std::optional<Infeasible> Silicon::violated_limit() const {
   const Architecture& chip = machine.chip;
   const Technology::Limits& limits = materials.technology.limits;
   if (die_area > limits.reticle * physical.dies)
@@ -95,7 +95,7 @@ std::optional<Infeasible> Silicon::broken_limit() const {
                     format_quantity(materials.process.top_clock.value, "GHz"), physical.process.name),
         chip.compute.clock / materials.process.top_clock};
   const double least_voltage = machine.voltage.least / machine.voltage.at(chip.compute.clock);
-  if (const Watts standing = machine.idle_power * (least_voltage * least_voltage); standing > machine.tdp)
+  if (const Watts standing = machine.static_power * (least_voltage * least_voltage); standing > machine.tdp)
     return Infeasible{
         Obstacle::Tdp,
         fmt::format("it draws {} with no work at its lowest voltage, over its TDP of {}",
@@ -111,7 +111,7 @@ std::optional<Infeasible> Silicon::broken_limit() const {
                     physical.dram_type.name, chip.network.scale_up().count, needed.value, die_area.value,
                     available.value),
         needed / available};
-  if (const Area carried = carried_area(die_area, blocks.memory, materials); carried > limits.package)
+  if (const Area carried = package_area(die_area, blocks.memory, materials); carried > limits.package)
     return Infeasible{
         Obstacle::Package,
         fmt::format("its dies and stacks take {:.0f} mm2, over the {:.0f} mm2 of the largest package",
@@ -120,7 +120,7 @@ std::optional<Infeasible> Silicon::broken_limit() const {
   return std::nullopt;
 }
 
-Area carried_area(Area dies, const MemoryBill& memory, const Materials& materials) {
+Area package_area(Area dies, const MemoryBill& memory, const Materials& materials) {
   return dies + materials.technology.price.stack_footprint * (materials.memory.stacked ? memory.devices : 0);
 }
 

@@ -29,7 +29,7 @@ struct Silicon {
   explicit Silicon(const ChipDescription& description);
 
   /// The first physical limit that the chip breaks, if any: reticle, top clock, TDP, die edge or package.
-  std::optional<Infeasible> broken_limit() const;
+  std::optional<Infeasible> violated_limit() const;
 
   Area one_die() const { return die_area / physical.dies; }
   /// Power with every unit at its peak at once, and no power cap.
@@ -46,6 +46,6 @@ struct Silicon {
 };
 
 /// The area that the package must carry: the dies, and any HBM stacks beside them.
-Area carried_area(Area dies, const MemoryBill& memory, const Materials& materials);
+Area package_area(Area dies, const MemoryBill& memory, const Materials& materials);
 
 }  // namespace tcosim::hardware

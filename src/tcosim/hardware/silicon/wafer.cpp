@@ -18,7 +18,7 @@ constexpr double wafer_scribe = 0.2;
 
 double dies_per_wafer(Area die, std::string* formula) {
   const double pitch = std::sqrt(die.value) + wafer_scribe;
-  return std::max(1.0, work_out(formula, [&](auto f) {
+  return std::max(1.0, evaluate_formula(formula, [&](auto f) {
                     return f.constant(std::numbers::pi, "3.14159") * f(usable_wafer_diameter, "mm") *
                            (f(usable_wafer_diameter) / (f(4) * power(f(pitch, "mm"), f(2))) -
                             f(1) / (f.constant(std::numbers::sqrt2, "1.41421") * f(pitch)));
@@ -28,7 +28,7 @@ double dies_per_wafer(Area die, std::string* formula) {
 double die_yield(Area die, double defects_per_cm2, double clustering, Harvest harvest, std::string* formula) {
   const double defects = die.value / 100 * defects_per_cm2;
   const double ratio = harvest.core_share * defects / (defects + clustering);
-  double with_so_many = work_out(formula, [&](auto f) {
+  double with_so_many = evaluate_formula(formula, [&](auto f) {
     return power(f(1) + f(die.value / 100, "cm2") * f(defects_per_cm2, "defects/cm2") / f(clustering),
                  -f(clustering));
   });

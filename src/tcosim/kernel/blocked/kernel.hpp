@@ -100,8 +100,8 @@ constexpr bool reduces_rows(TileOp op) { return op >= TileOp::RowSum && op <= Ti
 constexpr bool is_unary(TileOp op) { return op >= TileOp::Negate && op <= TileOp::Silu; }
 constexpr bool is_binary(TileOp op) { return op >= TileOp::Add; }
 /// Operations for multi-word (big-integer) arithmetic, which treat integers as unsigned.
-constexpr bool is_on_words(TileOp op) { return op >= TileOp::MultiplyLow; }
-constexpr bool is_half_product(TileOp op) { return op == TileOp::MultiplyLow || op == TileOp::MultiplyHigh; }
+constexpr bool is_multiword(TileOp op) { return op >= TileOp::MultiplyLow; }
+constexpr bool is_mul_lo_or_hi(TileOp op) { return op == TileOp::MultiplyLow || op == TileOp::MultiplyHigh; }
 
 /// One SSA instruction: value n of a grid is the result of its instruction n.
 ///

@@ -38,7 +38,7 @@ class TypeRules {
       return {tile(0).element, reduces_rows(op) ? tile(0).rows : one_,
               reduces_rows(op) ? one_ : tile(0).cols};
     if (is_unary(op)) return operand(0);
-    if (is_on_words(op)) return on_words();
+    if (is_multiword(op)) return on_words();
     return is_binary(op) ? joined(operand(0), operand(1)) : TileType{};
   }
 
@@ -121,7 +121,7 @@ class TypeRules {
 
   TileType on_words() const {
     TileType type = joined(tile(0), operand(1));
-    if (is_half_product(instruction_.op)) type.element = {ElementType::Int32};
+    if (is_mul_lo_or_hi(instruction_.op)) type.element = {ElementType::Int32};
     return type;
   }
 

@@ -33,7 +33,7 @@ void check_sizes(const Signature& signature, const SymbolValues& values) {
 
 }  // namespace
 
-std::int64_t Symbol::most_given() const {
+std::int64_t Symbol::max_value() const {
   if (kind == SymbolKind::Size) return size_limit;
   return knob != KnobKind::Tile && most > 0 ? most : knob_limit;
 }
@@ -76,7 +76,7 @@ void Signature::assign(SymbolKind kind, const Settings& settings, SymbolValues& 
                        suggest(setting.path, symbol_names(kind)));
     // A size that defaults to 0 is a switch, and may be off.
     const bool may_be_zero = is_size && symbols[id].value.has_value();
-    values[id] = parse_count(setting, may_be_zero ? 0 : 1, symbols[id].most_given());
+    values[id] = parse_count(setting, may_be_zero ? 0 : 1, symbols[id].max_value());
   }
 }
 

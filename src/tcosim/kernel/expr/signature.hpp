@@ -48,7 +48,7 @@ struct Symbol {
   std::int64_t most = 0;
 
   /// The largest value that a caller may give this symbol.
-  std::int64_t most_given() const;
+  std::int64_t max_value() const;
 };
 
 enum class TensorRole : std::uint8_t { Input, Output, Workspace };

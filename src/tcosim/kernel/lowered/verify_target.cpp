@@ -9,13 +9,13 @@ namespace {
 
 std::optional<Infeasible> check_units(const Launch& launch, const Instruction& instruction,
                                       const hardware::Architecture& chip) {
-  const bool is_product = instruction.opcode == Opcode::Matrix;
-  if (is_product && !instruction.on_lanes) {
+  const bool is_matmul = instruction.opcode == Opcode::Matrix;
+  if (is_matmul && !instruction.on_lanes) {
     if (!chip.compute.core.matrix.supports(instruction.type))
       return Infeasible{Obstacle::Kernel, fmt::format("{} has no matrix instruction for {}", chip.name,
                                                       name_of(instruction.type))};
-  } else if (is_product || instruction.opcode == Opcode::Vector || instruction.opcode == Opcode::Reduce) {
-    const ElementType type = is_product ? instruction.type : launch.values[instruction.result].type;
+  } else if (is_matmul || instruction.opcode == Opcode::Vector || instruction.opcode == Opcode::Reduce) {
+    const ElementType type = is_matmul ? instruction.type : launch.values[instruction.result].type;
     if (chip.compute.core.cost_of(issue_class(chip.compute.core, VectorOp::Add, type)) == 0)
       return Infeasible{Obstacle::Kernel, fmt::format("{} has no {} arithmetic", chip.name, name_of(type))};
   }

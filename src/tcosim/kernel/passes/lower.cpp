@@ -39,16 +39,22 @@ void reserve(Program& program, std::int64_t bytes) {
 }  // namespace
 
 ExprId passes::knob(Signature& signature, std::string_view name, std::vector<std::int64_t> choices) {
-  if (signature.find_symbol(name) == no_symbol)
+  if (signature.find_symbol(name) == no_symbol) {
+    if (std::ssize(signature.symbols) == symbol_limit)
+      throw InputError(
+          {},
+          fmt::format("with the knob '{}' that lowering adds, {} has more than {} sizes, knobs and indices",
+                      name, signature.name, symbol_limit));
     signature.symbols.push_back({.name = std::string(name),
                                  .kind = SymbolKind::Knob,
                                  .choices = std::move(choices),
                                  .most = name == stages_knob ? token_capacity : 0});
+  }
   return signature.pool.symbol(signature.find_symbol(name));
 }
 
-Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip, const Structure& structure,
-                        const PassObserver& observer) {
+Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip,
+                        const LoweringOptions& structure, const PassObserver& observer) {
   for (const std::string_view name : added_knobs)
     if (kernel.signature.find_symbol(name) != no_symbol || kernel.signature.find_tensor(name) >= 0)
       throw InputError(kernel.grids.front().grid.where,

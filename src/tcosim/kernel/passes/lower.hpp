@@ -14,7 +14,7 @@ namespace tcosim::kernel {
 inline constexpr std::int64_t whole_step = size_limit;
 
 /// The compile-time options of lowering. Sizes and knobs stay symbolic, and are bound later.
-struct Structure {
+struct LoweringOptions {
   ElementType dtype = ElementType::Bf16;
   /// Placements of tensors by name, and the default for all other inputs and outputs.
   std::map<std::string, TensorPlacement> places;
@@ -32,14 +32,14 @@ struct Structure {
   /// Scratchpad bytes that other kernels' tensors occupy while this one runs.
   std::int64_t kept_bytes = 0;
 
-  auto operator<=>(const Structure&) const = default;
+  auto operator<=>(const LoweringOptions&) const = default;
 };
 
 using PassObserver = std::function<void(std::string_view pass, const Program& program)>;
 
 /// Lowers a kernel for a chip: runs select, fuse, place, pipeline, tile and, with `stage_in_registers`,
 /// restage. `observer` sees the program after each pass. Infeasible if the chip lacks a needed instruction.
-Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip, const Structure& structure,
-                        const PassObserver& observer = {});
+Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip,
+                        const LoweringOptions& structure, const PassObserver& observer = {});
 
 }  // namespace tcosim::kernel

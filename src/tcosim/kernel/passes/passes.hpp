@@ -7,7 +7,7 @@
 namespace tcosim::kernel::passes {
 
 /// Instruction selection: turns tile operations into the chip's instructions, and drops dead code.
-Program select(const Kernel& kernel, const hardware::Architecture& chip, const Structure& structure);
+Program select(const Kernel& kernel, const hardware::Architecture& chip, const LoweringOptions& structure);
 
 /// Coalesces moves, and fuses multiplies and adds.
 void fuse(Program& program, const hardware::Architecture& chip);

@@ -74,7 +74,7 @@ std::vector<bool> find_needed(const std::vector<TileInstruction>& code) {
 class Selector {
  public:
   Selector(const Kernel& kernel, const GridCode& grid, const hardware::Architecture& chip,
-           const Structure& structure)
+           const LoweringOptions& structure)
       : kernel_(kernel),
         code_(grid.code),
         chip_(chip),
@@ -186,7 +186,7 @@ class Selector {
       case TileOp::Divide: return divide();
       default: break;
     }
-    if (is_on_words(op)) return on_words();
+    if (is_multiword(op)) return on_words();
     if (!is_reduction(op)) return elementwise();
     return like_operands(emit({.opcode = Opcode::Reduce,
                                .result = result_value(),
@@ -259,7 +259,7 @@ class Selector {
     if (!is_integer(words))
       throw InputError(source_->where,
                        fmt::format("'{}' takes integers, not {}", name_of(source_->op), name_of(words)));
-    if (!is_half_product(source_->op)) return elementwise();
+    if (!is_mul_lo_or_hi(source_->op)) return elementwise();
     const VectorOp op = source_->op == TileOp::MultiplyLow ? VectorOp::Multiply : VectorOp::MultiplyHigh;
     if (words == ElementType::Int32) return like_operands(vector(op, result_value(), tile_operands()));
     const int half = vector(op, add_value(words, source_->type.rows, source_->type.cols), tile_operands());
@@ -313,7 +313,7 @@ class Selector {
   const Kernel& kernel_;
   const std::vector<TileInstruction>& code_;
   const hardware::Architecture& chip_;
-  const Structure& structure_;
+  const LoweringOptions& structure_;
   UniqueNames names_;
   std::vector<Result> results_;
   Launch launch_;
@@ -325,7 +325,8 @@ class Selector {
 
 }  // namespace
 
-Program passes::select(const Kernel& kernel, const hardware::Architecture& chip, const Structure& structure) {
+Program passes::select(const Kernel& kernel, const hardware::Architecture& chip,
+                       const LoweringOptions& structure) {
   Program program{kernel.signature, chip.compute.core.style()};
   require_fragment_strides(kernel, chip, structure.dtype, program.signature);
   for (std::size_t id = 0; id < kernel.tensor_types.size(); ++id)

@@ -74,17 +74,16 @@ std::vector<std::int64_t> warp_choices(const hardware::Core& core, bool multipli
 
 /// Whether one matmul consumes another's result, as in attention. The matrix units then idle between the two,
 /// unless another block is interleaved.
-bool has_dependent_products(const Launch& launch) {
+bool has_dependent_matmuls(const Launch& launch) {
   std::vector<bool> follows_product(launch.values.size());
   for (const Stream& stream : launch.streams) {
     for (const Instruction& instruction : stream.code) {
-      const bool is_product = instruction.opcode == Opcode::Matrix;
-      if (is_product &&
-          (follows_product[instruction.operands[0]] || follows_product[instruction.operands[1]]))
+      const bool is_matmul = instruction.opcode == Opcode::Matrix;
+      if (is_matmul && (follows_product[instruction.operands[0]] || follows_product[instruction.operands[1]]))
         return true;
       if (instruction.result >= 0 &&
-          (is_product || std::ranges::any_of(instruction.operands,
-                                             [&](int value) -> bool { return follows_product[value]; })))
+          (is_matmul || std::ranges::any_of(instruction.operands,
+                                            [&](int value) -> bool { return follows_product[value]; })))
         follows_product[instruction.result] = true;
     }
   }
@@ -129,7 +128,7 @@ void passes::tile(Program& program, const hardware::Architecture& chip) {
   for (Launch& launch : program.launches) {
     if (chip.compute.core.is_simt() && launch.warps == no_expr)
       launch.warps = knob(signature, warps_knob, warp_choices(chip.compute.core, multiplies));
-    if (!has_dependent_products(launch)) continue;
+    if (!has_dependent_matmuls(launch)) continue;
     if (!chip.compute.core.is_simt()) {
       launch.interleave = knob(signature, interleave_knob, {1, 2, 4});
     } else if (chip.compute.core.has_async_tensor_cores()) {

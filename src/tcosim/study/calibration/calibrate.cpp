@@ -39,7 +39,7 @@ struct Handle {
     if (is_of_serving != (each.job != nullptr)) return false;
     const auto owns = [&](const engine::Rule* rule) { return owners.contains(rule); };
     return owners.contains(&stack.target) || owners.contains(&stack.source) ||
-           std::ranges::any_of(each.plan, owns, &engine::Mapped::routine) ||
+           std::ranges::any_of(each.plan, owns, &engine::ScheduledKernel::routine) ||
            (each.call().collective && std::ranges::any_of(stack.software.collectives, owns));
   }
 };

@@ -18,11 +18,11 @@ namespace {
 /// The most of the scratchpad that a resident input may take. The rest is left for tiles.
 constexpr double resident_share = 0.75;
 
-kernel::Structure structure_of(const KernelCall& call, const hardware::Architecture& chip,
-                               const Setup& setup) {
+kernel::LoweringOptions structure_of(const KernelCall& call, const hardware::Architecture& chip,
+                                     const Setup& setup) {
   constexpr EnumArray<Warmth, kernel::Placement> placements{
       {kernel::Placement::Dram, kernel::Placement::Fresh, kernel::Placement::Warm}};
-  kernel::Structure structure{.dtype = call.dtype, .placement = placements[setup.warm]};
+  kernel::LoweringOptions structure{.dtype = call.dtype, .placement = placements[setup.warm]};
   for (const KernelCall::Operand& operand : call.operands) {
     if (!operand.is_weight || setup.warm == Warmth::None) continue;
     const double to_fill =
@@ -114,7 +114,7 @@ std::optional<Infeasible> read_timer(MeasurementSet::Case& each, engine::Engine&
     return std::nullopt;
   }
   Seconds host;
-  for (const engine::Mapped& mapped : each.plan)
+  for (const engine::ScheduledKernel& mapped : each.plan)
     if (mapped.routine != nullptr) host += mapped.routine->host;
   Feasible<engine::Sustained> sustained =
       engine::run_sustained(each.plan, machine, engine, setup.throttle_onset);
@@ -134,7 +134,7 @@ std::optional<Infeasible> read_timer(MeasurementSet::Case& each, engine::Engine&
 template <class Step>
 void for_each_case(std::span<MeasurementSet::Case* const> cases, Step step) {
   tbb::enumerable_thread_specific<engine::Engine> engines;
-  in_parallel(all_threads, cases.size(), [&](std::size_t row) {
+  parallel_for(all_threads, cases.size(), [&](std::size_t row) {
     MeasurementSet::Case* const each = cases[row];
     if (!each->runs()) return;
     try {
@@ -287,7 +287,8 @@ void MeasurementSet::choose(std::span<Case* const> some) {
       kernels = std::move(*resolved);
       last = &each;
     }
-    Feasible<engine::Plan> plan = engine::schedule(kernels, call.pins, stack.target.machine, engine);
+    Feasible<engine::KernelSequence> plan =
+        engine::schedule(kernels, call.pins, stack.target.machine, engine);
     if (!plan) return plan.why();
     each.plan = std::move(*plan);
     return std::nullopt;
@@ -297,7 +298,7 @@ void MeasurementSet::choose(std::span<Case* const> some) {
 void MeasurementSet::retime(std::span<Case* const> some) {
   for_each_case(some, [](Case& each, engine::Engine& engine) -> std::optional<Infeasible> {
     const hardware::Machine& machine = each.stack->target.machine;
-    for (engine::Mapped& mapped : each.plan) {
+    for (engine::ScheduledKernel& mapped : each.plan) {
       const Feasible<engine::Estimate> estimate =
           engine::execute(mapped, machine, machine.chip.compute.clock, engine);
       if (!estimate) return estimate.why();

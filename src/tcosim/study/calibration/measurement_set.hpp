@@ -63,7 +63,7 @@ class MeasurementSet {
     Stack* stack = nullptr;
     /// Holds the programs that `plan` points to.
     std::shared_ptr<const engine::Backend> backend;
-    engine::Plan plan;
+    engine::KernelSequence plan;
     Prediction prediction;
     std::shared_ptr<workload::Job> job;
     bool is_detailed = false;

@@ -17,10 +17,10 @@ struct Amount {
 
 Amount read_amount(const std::string& text, const Location& where, std::span<const workload::Job> jobs) {
   const std::string plain = lower_case(text);
-  const std::string things = things_of(jobs);
+  const std::string things = work_unit_of(jobs);
   std::vector<std::pair<std::string, double>> units{{things, 1}};
   if (jobs.size() == 1 && jobs[0].workload.kind() == workload::TaskKind::Serve)
-    units.emplace_back("requests", workload::lengths_of(jobs[0]).output_tokens);
+    units.emplace_back("requests", workload::mean_lengths(jobs[0]).output_tokens);
   for (std::size_t plurals = units.size(), i = 0; i < plurals; ++i)
     units.emplace_back(
         units[i].first == "mixes" ? "mix" : units[i].first.substr(0, units[i].first.size() - 1),
@@ -50,7 +50,7 @@ void make_plain(Setting& setting, std::span<const workload::Job> jobs) {
     if (setting.path == "demand") {
       if (!amount.names_things)
         throw InputError(setting.where, fmt::format("'{}' could be a rate or a fixed amount of work", text),
-                         fmt::format("write '{0} {1}/s' or '{0} {1}'", text, things_of(jobs)));
+                         fmt::format("write '{0} {1}/s' or '{0} {1}'", text, work_unit_of(jobs)));
       setting.path = amount.is_rate ? "demand.rate" : "demand.work";
     }
     if (amount.names_things && amount.is_rate != (setting.path == "demand.rate"))
@@ -129,7 +129,7 @@ CostAssumptions read_cost_assumptions(const Node& root, const InputPath& folder,
   return costs;
 }
 
-std::string things_of(std::span<const workload::Job> jobs) {
+std::string work_unit_of(std::span<const workload::Job> jobs) {
   if (jobs.size() > 1) return "mixes";
   const workload::Transformer* shape = jobs[0].model.transformer.get();
   const bool has_tokens =

@@ -11,13 +11,13 @@
 namespace tcosim::study {
 
 /// One design's statistics over the Monte Carlo samples of the uncertain inputs.
-struct Odds {
+struct MonteCarloStats {
   /// Percentiles of its perf/TCO.
   double p10 = 0;
   double p90 = 0;
   double of_winning = 0;
   double of_beating_baseline = 0;
-  double of_passing_budget = 0;
+  double of_exceeding_budget = 0;
 };
 
 struct DesignResult {
@@ -42,7 +42,7 @@ struct DesignResult {
   /// One for each job, or one for all jobs if they time-share a chip.
   std::vector<Performance> performances;
   Score score;
-  Odds odds;
+  MonteCarloStats odds;
   std::vector<std::optional<Part>> parts;
 
   /// The response time of the design's slowest workload.
@@ -71,7 +71,7 @@ struct Sensitivity {
 };
 
 /// The mean `SoftwareShare` at which the winner would only break even with a rival.
-struct LosingShare {
+struct BreakEvenSoftwareShare {
   std::size_t rival;
   double share;
 };
@@ -99,7 +99,7 @@ struct Ranking {
 
   /// Varied keys that changed no result, as pairs of family name and key.
   std::vector<std::pair<std::string, std::string>> idle_keys;
-  std::vector<LosingShare> losing_shares;
+  std::vector<BreakEvenSoftwareShare> losing_shares;
   std::vector<BuildOrBuy> build_or_buy;
   /// Largest effect first. The lead is the winner's perf/TCO over that of the design `sensitivities_against`,
   /// or over its own nominal value if no other design is feasible.

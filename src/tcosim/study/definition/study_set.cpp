@@ -189,7 +189,7 @@ void read_jobs(const Node& root, const InputPath& folder, workload::TraceCache& 
     if (!names.insert(workload.name).second)
       throw InputError(entry.where, fmt::format("two workloads are called '{}'", workload.name),
                        "give each a 'name' of its own");
-    const std::int64_t chips = workload.pins.chips.value_or(workload.pins.least_chips());
+    const std::int64_t chips = workload.pins.chips.value_or(workload.pins.min_chips());
     if (study.shares_chips && (workload.kind() != workload::TaskKind::Infer || workload.batch || chips > 1))
       throw InputError(entry.where,
                        "models that share a chip have the task 'infer', on one chip, and no 'batch'",
@@ -207,8 +207,9 @@ void load_replicas_fully(Study& study) {
     const Demand& demand = study.costs.demand;
     const double share = study.jobs.size() > 1 ? job.workload.weight : 1;
     // A fleet sized for fixed work or for a power budget is assumed to be large.
-    job.fleet_rate =
-        demand.rate ? *demand.rate * demand.peak * share / workload::lengths_of(job).output_tokens : HUGE_VAL;
+    job.fleet_rate = demand.rate
+                         ? *demand.rate * demand.peak * share / workload::mean_lengths(job).output_tokens
+                         : HUGE_VAL;
     job.assumptions.emplace_back(
         job.trace.back().arrival.value > 0
             ? "In a fleet the trace gives the requests' lengths and bursts, not their rate: it is sped up "

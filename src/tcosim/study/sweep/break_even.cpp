@@ -18,7 +18,7 @@ constexpr double widest_price_ratio = 1e9;
 
 /// Bisects for the point where `holds` turns from false, at `low`, to true, at `high`.
 double turning_point(double low, double high, double precision, const std::function<bool(double)>& holds) {
-  const auto [before, after] = turning_interval(low, high, precision, holds);
+  const auto [before, after] = bisect(low, high, precision, holds);
   return (before + after) / 2;
 }
 
@@ -61,12 +61,12 @@ void find_winning_price(const Study& study, const DesignResult& bought, double t
 
 }  // namespace
 
-std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& ranking,
-                                            const system::Workspace& workspace) {
+std::vector<BreakEvenSoftwareShare> find_losing_shares(const Study& study, const Ranking& ranking,
+                                                       const system::Workspace& workspace) {
   const std::optional<std::size_t> rival = ranking.rival();
   if (!rival) return {};
   const DesignResult& winner = ranking.feasible.front();
-  std::vector<LosingShare> shares{{*rival}};
+  std::vector<BreakEvenSoftwareShare> shares{{*rival}};
   const auto shipping = best_where(ranking, [](const Score& score) { return !score.is_new; });
   if (shipping && *shipping > *rival) shares.push_back({*shipping});
 
@@ -84,7 +84,7 @@ std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& r
   return shares;
 }
 
-std::vector<BuildOrBuy> weigh_building(const Study& study, const Ranking& ranking) {
+std::vector<BuildOrBuy> compare_build_or_buy(const Study& study, const Ranking& ranking) {
   const auto best_of = [&](hardware::Payment payment) {
     return best_where(ranking, [=](const Score& score) { return score.payment == payment; });
   };

@@ -9,10 +9,10 @@ namespace tcosim::study {
 /// Finds the software share at which the winner breaks even with the best design of another family and, if
 /// both are new, with the best shipping chip. Each share tried needs a simulation, since slower software must
 /// still meet the SLO.
-std::vector<LosingShare> find_losing_shares(const Study& study, const Ranking& ranking,
-                                            const system::Workspace& workspace);
+std::vector<BreakEvenSoftwareShare> find_losing_shares(const Study& study, const Ranking& ranking,
+                                                       const system::Workspace& workspace);
 
 /// Compares building with buying and with renting, where the ranking has designs of both kinds.
-std::vector<BuildOrBuy> weigh_building(const Study& study, const Ranking& ranking);
+std::vector<BuildOrBuy> compare_build_or_buy(const Study& study, const Ranking& ranking);
 
 }  // namespace tcosim::study

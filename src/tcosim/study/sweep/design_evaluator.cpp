@@ -23,7 +23,7 @@ std::optional<DesignResult::Part> score_alone(CostAssumptions costs, const hardw
 DesignEvaluator::DesignEvaluator(const Study& study, ResultStore& store,
                                  std::shared_ptr<system::KernelCache> cache)
     : study_(study), store_(store), workspace_{std::move(cache)} {
-  workspace_.engine->remember_more();
+  workspace_.engine->enlarge_memo();
 }
 
 SimulationResult DesignEvaluator::simulate(const hardware::ChipDescription& design,

@@ -62,7 +62,7 @@ SimulationResult DesignSimulator::run_in_turns() const {
   parts.reserve(deployments->size());
   for (std::size_t i = 0; i < deployments->size(); ++i)
     parts.push_back(performance_of(study_.jobs[i], (*deployments)[i]));
-  Performance whole = join_turns(*deployments, parts);
+  Performance whole = merge_time_shared(*deployments, parts);
   return {.whole = {std::move(whole)}, .parts = {parts.begin(), parts.end()}};
 }
 

@@ -62,7 +62,7 @@ class Sweeper {
     const auto evaluate_all = [&](std::span<const DesignId> designs) {
       std::vector<DesignResult> results(designs.size());
       const auto runs = runs_of(study, designs, designs.size() / (threads_ * runs_for_each_thread));
-      in_parallel(threads_, runs.size(), [&](std::size_t run) {
+      parallel_for(threads_, runs.size(), [&](std::size_t run) {
         for (const DesignId& id : runs[run]) {
           if (is_loop_failing()) return;
           const DesignResult& result = results[&id - designs.data()] = evaluators.local().evaluate(id);
@@ -87,11 +87,11 @@ class Sweeper {
   void weigh(const Study& study, Ranking& ranking) {
     if (ranking.feasible.empty()) return;
     ranking.losing_shares = find_losing_shares(study, ranking, {cache_});
-    ranking.build_or_buy = weigh_building(study, ranking);
+    ranking.build_or_buy = compare_build_or_buy(study, ranking);
     if (study.uncertainty) add_uncertainty(study, ranking, threads_);
     ranking.confirmations.resize(std::min(study.confirm, ranking.feasible.size()));
     start(ranking.confirmations.size());
-    in_parallel(threads_, ranking.confirmations.size(), [&](std::size_t place) {
+    parallel_for(threads_, ranking.confirmations.size(), [&](std::size_t place) {
       ranking.confirmations[place] =
           DesignSimulator(study, study.design(ranking.feasible[place].id)).confirm();
       advance();

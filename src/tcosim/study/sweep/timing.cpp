@@ -27,7 +27,7 @@ void visit_fields(Done& done, Visit visit) {
   for (auto& pool : done.pools) {
     bool has_plan = pool.plan.has_value();
     workload::Mesh plan = pool.plan.value_or(workload::Mesh{});
-    visit(pool.role, has_plan, plan, pool.count, pool.mean_power, pool.peak_power, pool.idle_power,
+    visit(pool.role, has_plan, plan, pool.count, pool.mean_power, pool.peak_power, pool.static_power,
           pool.time_shares, pool.is_covered, pool.runs_libraries);
     if constexpr (!std::is_const_v<Done>) pool.plan = has_plan ? std::optional(plan) : std::nullopt;
   }
@@ -50,9 +50,9 @@ Performance unpack_performance(Packet& packet, const workload::Job& job,
 }  // namespace
 
 Digest timing_key(const Study& study, const hardware::Silicon& silicon, const ChipCost& chip_cost) {
-  const auto& [chip, energy, idle_power, resting_power, tdp, voltage] = silicon.machine;
+  const auto& [chip, energy, static_power, idle_power, tdp, voltage] = silicon.machine;
   Packet packet{std::string(model_version())};
-  packet.put_all(study.work, energy, idle_power, resting_power, tdp, voltage);
+  packet.put_all(study.work, energy, static_power, idle_power, tdp, voltage);
   put_architecture(chip, packet);
   for (const workload::Job& job : study.jobs) {
     const engine::SuitedSoftware suited(job.software.get(), chip_cost.chip);

@@ -6,8 +6,8 @@
 
 namespace tcosim::study {
 
-Parts::Parts(const hardware::Chip& chip, hardware::Materials own, const hardware::BlockModel& blocks,
-             Area anchors_area)
+BillOfMaterials::BillOfMaterials(const hardware::Chip& chip, hardware::Materials own,
+                                 const hardware::BlockModel& blocks, Area anchors_area)
     : materials(std::move(own)),
       area{blocks.area, anchors_area},
       least_area(blocks.least_area),
@@ -15,38 +15,38 @@ Parts::Parts(const hardware::Chip& chip, hardware::Materials own, const hardware
       harvest{chip.physical.spare_cores / dies, blocks.core_share},
       memory(blocks.memory) {}
 
-BuildCost build_cost(const Parts& parts, std::optional<Area> published, CostFormulas* formulas) {
+BuildCost build_cost(const BillOfMaterials& parts, std::optional<Area> published, CostFormulas* formulas) {
   const hardware::Process& process = parts.materials.process;
   const hardware::MemoryDevice& memory = parts.materials.memory;
   const hardware::Technology& technology = parts.materials.technology;
   const hardware::Technology::Prices& price = technology.price;
   BuildCost cost{.used_area = parts.area.resolve(published, technology.error.area)};
   cost.die_area = std::max(cost.used_area, parts.least_area);
-  cost.carried = hardware::carried_area(cost.die_area, parts.memory, parts.materials);
+  cost.carried = hardware::package_area(cost.die_area, parts.memory, parts.materials);
   cost.dies_per_wafer = hardware::dies_per_wafer(cost.die_area / parts.dies,
-                                                 words_for(formulas, &CostFormulas::dies_per_wafer));
+                                                 formula_text_for(formulas, &CostFormulas::dies_per_wafer));
   cost.yield = hardware::die_yield(cost.used_area / parts.dies, process.defects_per_cm2, price.clustering,
-                                   parts.harvest, words_for(formulas, &CostFormulas::perfect_yield));
+                                   parts.harvest, formula_text_for(formulas, &CostFormulas::perfect_yield));
 
-  cost.die = work_out(words_for(formulas, CapexLine::Die), [&](auto f) {
+  cost.die = evaluate_formula(formula_text_for(formulas, CapexLine::Die), [&](auto f) {
     return f(process.wafer, "USD a wafer") / (f(cost.dies_per_wafer, "dies") * f(cost.yield, "yield")) *
            f(parts.dies, "in a chip");
   });
-  cost.memory = work_out(words_for(formulas, CapexLine::Memory), [&](auto f) {
+  cost.memory = evaluate_formula(formula_text_for(formulas, CapexLine::Memory), [&](auto f) {
     return f(parts.memory.capacity / one_gib, "GiB") * f(memory.price * one_gib, "USD/GiB");
   });
-  cost.package = work_out(words_for(formulas, CapexLine::Package), [&](auto f) {
+  cost.package = evaluate_formula(formula_text_for(formulas, CapexLine::Package), [&](auto f) {
     return f(cost.carried, "mm2") *
            (parts.has_interposer()
                 ? f.bracket(f(price.substrate, "substrate") + f(price.interposer, "interposer"), "USD/mm2")
                 : f(price.substrate, "USD/mm2"));
   });
   const Dollars bonded = cost.die + cost.package + (memory.stacked ? cost.memory : Dollars{});
-  cost.scrap = work_out(words_for(formulas, CapexLine::Scrap), [&](auto f) {
+  cost.scrap = evaluate_formula(formula_text_for(formulas, CapexLine::Scrap), [&](auto f) {
     return f(bonded, "USD of bonded parts") *
            (power(f(price.bond_yield, "yield"), -f(parts.bonds(), "bonds")) - f(1));
   });
-  cost.test = work_out(words_for(formulas, CapexLine::Test), [&](auto f) {
+  cost.test = evaluate_formula(formula_text_for(formulas, CapexLine::Test), [&](auto f) {
     return (f(cost.die, "die") + f(cost.package, "package")) * f(price.test);
   });
   return cost;

@@ -7,9 +7,9 @@
 namespace tcosim::study {
 
 /// Everything that a chip's manufacturing cost depends on.
-struct Parts {
-  Parts(const hardware::Chip& chip, hardware::Materials own, const hardware::BlockModel& blocks,
-        Area anchors_area);
+struct BillOfMaterials {
+  BillOfMaterials(const hardware::Chip& chip, hardware::Materials own, const hardware::BlockModel& blocks,
+                  Area anchors_area);
 
   hardware::Materials materials;
   hardware::Modelled<Area> area;
@@ -45,6 +45,7 @@ struct BuildCost {
 };
 
 /// `published` is the die area of the real chip that anchors the area model, if there is one.
-BuildCost build_cost(const Parts& parts, std::optional<Area> published, CostFormulas* formulas = nullptr);
+BuildCost build_cost(const BillOfMaterials& parts, std::optional<Area> published,
+                     CostFormulas* formulas = nullptr);
 
 }  // namespace tcosim::study

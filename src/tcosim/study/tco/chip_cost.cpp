@@ -5,8 +5,8 @@
 namespace tcosim::study {
 namespace {
 
-bool are_alike(const Parts& one, const Parts& other) {
-  const auto facts = [](const Parts& parts) {
+bool are_alike(const BillOfMaterials& one, const BillOfMaterials& other) {
+  const auto facts = [](const BillOfMaterials& parts) {
     const auto& [process, memory, technology] = parts.materials;
     return std::tie(process.settings, memory.settings, technology.settings, parts.area.own, parts.least_area,
                     parts.dies, parts.harvest.spares, parts.memory.devices, parts.memory.capacity);
@@ -58,8 +58,8 @@ ChipCost::ChipCost(const hardware::ChipDescription& description, const hardware:
   if (!description.price_anchor) return;
   const hardware::Chip& anchor = *description.price_anchor;
   const hardware::Materials materials(anchor, silicon.materials, *description.material_files);
-  const Parts priced(anchor, materials, hardware::model_blocks(anchor, materials),
-                     silicon.modelled_area.anchor);
+  const BillOfMaterials priced(anchor, materials, hardware::model_blocks(anchor, materials),
+                               silicon.modelled_area.anchor);
   if (!are_alike(parts, priced)) priced_parts = priced;
 }
 
@@ -81,7 +81,7 @@ std::optional<Infeasible> check_ownable(const hardware::Silicon& silicon, const 
     return Infeasible{limit.obstacle, fmt::format("{} {}: {}", chip_cost.chip.name, verb, limit.reason),
                       limit.excess};
   };
-  if (const auto limit = silicon.broken_limit()) return breaks(*limit, "cannot be built");
+  if (const auto limit = silicon.violated_limit()) return breaks(*limit, "cannot be built");
   if (chip_cost.chip.commercial.payment() == hardware::Payment::Rented) return std::nullopt;
   if (const auto limit = broken_datacenter_limit(chip_cost, datacenter))
     return breaks(*limit, "does not suit this datacenter");

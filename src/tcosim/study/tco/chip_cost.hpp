@@ -13,9 +13,9 @@ struct ChipCost {
   ChipCost(const hardware::ChipDescription& description, const hardware::Silicon& silicon);
 
   hardware::Chip chip;
-  Parts parts;
+  BillOfMaterials parts;
   /// The parts of the chip for which the price or rent was stated, if they differ from `parts`.
-  std::optional<Parts> priced_parts;
+  std::optional<BillOfMaterials> priced_parts;
   hardware::Modelled<Watts> modelled_tdp;
   /// Whether `volume` was stated for this design, rather than inherited from a catalogue chip.
   bool has_own_volume = false;

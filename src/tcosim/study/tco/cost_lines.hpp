@@ -51,13 +51,13 @@ struct CostFormulas {
 };
 
 // The string that receives a formula's text; null if no formulas are wanted.
-inline std::string* words_for(CostFormulas* all, CapexLine line) {
+inline std::string* formula_text_for(CostFormulas* all, CapexLine line) {
   return all != nullptr ? &all->capex[line] : nullptr;
 }
-inline std::string* words_for(CostFormulas* all, OpexLine line) {
+inline std::string* formula_text_for(CostFormulas* all, OpexLine line) {
   return all != nullptr ? &all->opex[line] : nullptr;
 }
-inline std::string* words_for(CostFormulas* all, std::string CostFormulas::* figure) {
+inline std::string* formula_text_for(CostFormulas* all, std::string CostFormulas::* figure) {
   return all != nullptr ? &(all->*figure) : nullptr;
 }
 

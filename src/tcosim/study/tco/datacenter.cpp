@@ -34,7 +34,7 @@ void add_load_keys(Keys& keys, Datacenter& datacenter) {
   keys.add("mean_power", datacenter.mean_power,
            "Mean over rated power while at work: for hosts, and for chips when no workload is given.")
       .between(0, 1);
-  keys.add("idle_power", datacenter.idle_power, "The same while idle.").between(0, 1);
+  keys.add("idle_power", datacenter.static_power, "The same while idle.").between(0, 1);
   keys.add("spares", datacenter.spares, "Further chips that a fleet has for failures, over those in use.")
       .between(0, 1);
 }
@@ -63,7 +63,7 @@ Keys datacenter_keys(Datacenter& datacenter) {
   Keys keys;
   keys.add_version(datacenter.version);
   keys.add("years", datacenter.years, "The life of chips and hosts.").between(0.1, 50);
-  keys.add_drawn([&] {
+  keys.add_sampled([&] {
     add_price_keys(keys, datacenter);
     add_load_keys(keys, datacenter);
   });

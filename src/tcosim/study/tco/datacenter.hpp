@@ -23,7 +23,7 @@ struct Datacenter {
   double upkeep = 0;
   double utilisation = 1;
   double mean_power = 1;
-  double idle_power = 0;
+  double static_power = 0;
   double spares = 0;
   struct Cooling {
     Watts air;

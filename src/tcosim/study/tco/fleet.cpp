@@ -13,7 +13,7 @@ double round_down(double count) { return std::floor(count * (1 + 1e-12)); }
 class Sizer {
  public:
   Sizer(const Demand& demand, const Datacenter& datacenter, std::span<Service> services,
-        std::span<Stock> stocks)
+        std::span<ChipInventory> stocks)
       : demand_(demand), datacenter_(datacenter), services_(services), stocks_(stocks) {}
 
   Fleet size() {
@@ -45,7 +45,7 @@ class Sizer {
     buy();
     // Servers are bought whole, so add replicas to use the rest of the last one.
     double room = HUGE_VAL;
-    for (const Stock& stock : stocks_)
+    for (const ChipInventory& stock : stocks_)
       if (stock.in_use > 0) room = std::min(room, stock.owned / with_spares(stock));
     for (Service& service : services_) service.replicas = round_down(service.replicas * room);
     buy();
@@ -55,7 +55,7 @@ class Sizer {
     for (Service& service : services_) service.replicas = service.weight / service.mean;
     count_chips();
     Watts for_each;
-    for (const Stock& stock : stocks_) for_each += stock.tdp * with_spares(stock);
+    for (const ChipInventory& stock : stocks_) for_each += stock.tdp * with_spares(stock);
     // Rounding up to whole servers adds power, so lower the rate until the fleet fits the budget.
     const double one_replica = rate_of_one_replica();
     for (double rate = budget / for_each;; rate -= std::max(one_replica, rate * 1e-9)) {
@@ -73,20 +73,20 @@ class Sizer {
     return 1 / replicas;
   }
 
-  double with_spares(const Stock& stock) const {
+  double with_spares(const ChipInventory& stock) const {
     return stock.in_use * (stock.is_rented ? 1 : 1 + datacenter_.spares);
   }
 
   void count_chips() {
-    for (Stock& stock : stocks_) stock.in_use = 0;
+    for (ChipInventory& stock : stocks_) stock.in_use = 0;
     for (const Service& service : services_)
       for (const auto& [stock, chips] : service.pools) stocks_[stock].in_use += chips * service.replicas;
-    for (Stock& stock : stocks_) stock.owned = stock.in_use;
+    for (ChipInventory& stock : stocks_) stock.owned = stock.in_use;
   }
 
   void buy() {
     count_chips();
-    for (Stock& stock : stocks_) {
+    for (ChipInventory& stock : stocks_) {
       const double lot = stock.is_rented ? 1 : stock.per_server;
       stock.owned = lot * round_up(with_spares(stock) / lot);
     }
@@ -94,7 +94,7 @@ class Sizer {
 
   Watts power() const {
     Watts all;
-    for (const Stock& stock : stocks_) all += stock.tdp * stock.owned;
+    for (const ChipInventory& stock : stocks_) all += stock.tdp * stock.owned;
     return all;
   }
 
@@ -113,7 +113,7 @@ class Sizer {
       service.utilisation = rate * service.weight / (service.replicas * service.mean);
       fleet.replicas += service.replicas;
     }
-    for (const Stock& stock : stocks_) {
+    for (const ChipInventory& stock : stocks_) {
       const double servers = round_up(stock.owned / stock.per_server);
       fleet.chips += stock.owned;
       fleet.servers += servers;
@@ -126,14 +126,14 @@ class Sizer {
   const Demand& demand_;
   const Datacenter& datacenter_;
   std::span<Service> services_;
-  std::span<Stock> stocks_;
+  std::span<ChipInventory> stocks_;
 };
 
 }  // namespace
 
 Keys demand_keys(Demand& demand) {
   Keys keys;
-  keys.add_drawn([&] {
+  keys.add_sampled([&] {
     keys.add("demand.rate", demand.rate, "The mean of tokens, samples or mixes each second.")
         .between(1e-9, 1e18);
     keys.add("demand.peak", demand.peak, "The highest rate that the fleet must meet, over that mean.")
@@ -150,7 +150,7 @@ Keys demand_keys(Demand& demand) {
 }
 
 Fleet size_fleet(const Demand& demand, const Datacenter& datacenter, std::span<Service> services,
-                 std::span<Stock> stocks) {
+                 std::span<ChipInventory> stocks) {
   return Sizer(demand, datacenter, services, stocks).size();
 }
 

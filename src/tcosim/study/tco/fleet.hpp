@@ -23,7 +23,7 @@ struct Demand {
 Keys demand_keys(Demand& demand);
 
 /// The chips of one kind in a fleet.
-struct Stock {
+struct ChipInventory {
   /// The TDP of one chip, plus its share of the host's.
   Watts tdp;
   double per_server = 1;
@@ -71,7 +71,7 @@ struct Fleet {
 /// Also sets `replicas` and `utilisation` in each service, and `in_use` and `owned` in each stock. With no
 /// demand the fleet is one replica, made of fractions of each service's replica.
 Fleet size_fleet(const Demand& demand, const Datacenter& datacenter, std::span<Service> services,
-                 std::span<Stock> stocks);
+                 std::span<ChipInventory> stocks);
 
 /// The years over which a demand is met.
 double years_of(const Demand& demand, const Datacenter& datacenter);

@@ -24,7 +24,7 @@ Keys project_timeline_keys(ProjectTimeline& timeline) {
   Keys keys;
   keys.add("respin.chance", timeline.respin.chance, "The chance that a new design's first silicon fails.")
       .between(0, 1);
-  keys.add_drawn([&] {
+  keys.add_sampled([&] {
     keys.add("respin.delay", timeline.respin.delay, "months", "The time that this loses.")
         .between(0, longest);
     keys.add("respin.price", timeline.respin.price, "USD", "What it costs; by default, a set of masks.")

@@ -60,10 +60,10 @@ class CostLedger {
 
  private:
   void add(CapexLine line, auto formula) {
-    own_.capex_lines[line] = work_out(words_for(formulas_, line), formula);
+    own_.capex_lines[line] = evaluate_formula(formula_text_for(formulas_, line), formula);
   }
   void add(OpexLine line, auto formula) {
-    own_.opex_lines[line] = work_out(words_for(formulas_, line), formula);
+    own_.opex_lines[line] = evaluate_formula(formula_text_for(formulas_, line), formula);
   }
 
   /// Scales a price or rent that was stated for another chip by the ratio of the two build costs.
@@ -86,12 +86,13 @@ class CostLedger {
     const auto working = [&](auto f) {
       return f(usage_.working_power, "W of chip") + f(host, "W of host") * f(datacenter_.mean_power);
     };
-    own_.idle_system_power = std::min(working(AsNumbers{}), own_.system_tdp * datacenter_.idle_power);
-    own_.mean_system_power = work_out(words_for(formulas_, &CostFormulas::mean_system_power), [&](auto f) {
-      if (usage_.utilisation == 1) return working(f);
-      return working(f) * f(usage_.utilisation, "of the time") +
-             f(own_.idle_system_power, "W when idle") * f(own_.paid_share - usage_.utilisation);
-    });
+    own_.idle_system_power = std::min(working(AsNumbers{}), own_.system_tdp * datacenter_.static_power);
+    own_.mean_system_power =
+        evaluate_formula(formula_text_for(formulas_, &CostFormulas::mean_system_power), [&](auto f) {
+          if (usage_.utilisation == 1) return working(f);
+          return working(f) * f(usage_.utilisation, "of the time") +
+                 f(own_.idle_system_power, "W when idle") * f(own_.paid_share - usage_.utilisation);
+        });
   }
 
   void add_hardware() {
@@ -177,10 +178,10 @@ class CostLedger {
   }
 
   void add_carbon() {
-    const Parts& parts = chip_cost_.parts;
+    const BillOfMaterials& parts = chip_cost_.parts;
     const hardware::Technology::Carbon& carbon = chip_cost_.technology().carbon;
     own_.embodied_carbon =
-        one_kg * work_out(words_for(formulas_, &CostFormulas::embodied_carbon), [&](auto f) {
+        one_kg * evaluate_formula(formula_text_for(formulas_, &CostFormulas::embodied_carbon), [&](auto f) {
           auto whole = f(own_.build.die_area, "mm2") * f(parts.materials.process.carbon / one_kg, "kg/mm2") /
                            f(own_.build.yield, "yield") +
                        f(parts.memory.capacity / one_gib, "GiB") *
@@ -190,7 +191,7 @@ class CostLedger {
           return own_.paid_share == 1 ? whole : whole * f(own_.paid_share, "of the time");
         });
     own_.operating_carbon =
-        one_kg * work_out(words_for(formulas_, &CostFormulas::operating_carbon), [&](auto f) {
+        one_kg * evaluate_formula(formula_text_for(formulas_, &CostFormulas::operating_carbon), [&](auto f) {
           return yearly_kwh(f) * f(datacenter_.carbon * one_kwh / one_kg, "kg/kWh") *
                  f(datacenter_.years, "years");
         });

@@ -8,7 +8,7 @@
 namespace tcosim::study {
 namespace {
 
-EnumArray<Limiter, double> time_shares(const EnumArray<engine::Bottleneck, Seconds>& bottlenecks) {
+EnumArray<BottleneckGroup, double> time_shares(const EnumArray<engine::Bottleneck, Seconds>& bottlenecks) {
   Seconds all;
   for (const Seconds time : bottlenecks.values) all += time;
   if (all.value == 0) return {{0, 0, 1}};
@@ -22,13 +22,13 @@ EnumArray<Limiter, double> time_shares(const EnumArray<engine::Bottleneck, Secon
 bool is_covered(const workload::Job& job, const system::Pool& pool) {
   return job.workload.kind() == workload::TaskKind::Serve && pool.device->runner.software().runs_matmuls() &&
          !job.software->server.settings.empty() && pool.role == system::Role::Both &&
-         pool.outcome.is_closed_loop && !job.draft && pool.outcome.plan.replicas() == 1 &&
-         (!job.weights || job.weights->element == job.product_type());
+         pool.outcome.is_closed_loop && !job.draft && pool.outcome.plan.batches_in_flight() == 1 &&
+         (!job.weights || job.weights->element == job.matmul_type());
 }
 
 Seconds response_of(const workload::Job& job, const system::Outcome& outcome) {
   if (job.workload.kind() == workload::TaskKind::Serve)
-    return outcome.ttft.mean + outcome.tpot.mean * (workload::lengths_of(job).output_tokens - 1);
+    return outcome.ttft.mean + outcome.tpot.mean * (workload::mean_lengths(job).output_tokens - 1);
   return job.workload.kind() == workload::TaskKind::Infer ? outcome.latency.mean : outcome.time;
 }
 
@@ -55,7 +55,7 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
     const auto& other = pool.role == system::Role::Prefill ? job.prefill_chip : job.decode_chip;
     done.pools.push_back({other ? &*other : nullptr, pool.role, outcome.plan,
                           static_cast<double>(outcome.plan.chips()), outcome.mean_power, outcome.peak_power,
-                          machine.idle_power, time_shares(outcome.bottlenecks), is_covered(job, pool),
+                          machine.static_power, time_shares(outcome.bottlenecks), is_covered(job, pool),
                           pool.device->runner.software().runs_matmuls()});
     if (other) continue;
     done.bottleneck = outcome.bottlenecks.largest();
@@ -78,11 +78,11 @@ std::string describe_plan(const Performance& performance, const hardware::ChipDe
   return text;
 }
 
-Performance join_turns(std::span<const system::Deployment> deployments, std::span<Performance> parts) {
+Performance merge_time_shared(std::span<const system::Deployment> deployments, std::span<Performance> parts) {
   Seconds cycle;
   for (const system::Deployment& deployment : deployments) cycle += deployment.outcome().time;
   const Performance::Chips& first = parts[0].own();
-  Performance::Chips chip{.count = 1, .idle_power = first.idle_power, .runs_libraries = true};
+  Performance::Chips chip{.count = 1, .static_power = first.static_power, .runs_libraries = true};
   Performance whole{.perf = HUGE_VAL};
   EnumArray<engine::Bottleneck, double> bottlenecks;
   double memory = 0;
@@ -97,7 +97,7 @@ Performance join_turns(std::span<const system::Deployment> deployments, std::spa
     memory += 1 / part.headroom;
     chip.mean_power += own.mean_power * own.count;
     chip.peak_power = std::max(chip.peak_power, own.peak_power);
-    for (const Limiter limiter : values_of<Limiter>())
+    for (const BottleneckGroup limiter : values_of<BottleneckGroup>())
       chip.time_shares[limiter] += own.time_shares[limiter] * own.count;
   }
   whole.pools = {chip};
@@ -112,7 +112,7 @@ hardware::Trust trust_in(const workload::Job& job, const system::Pool& pool) {
 
 hardware::Trust trust_in(const workload::Job& job, const hardware::ChipDescription& chip, bool is_covered) {
   return hardware::trust_in(chip, is_covered ? std::optional(hardware::WorkKind::Serving) : std::nullopt,
-                            job.numerics(job.model, chip.chip).products);
+                            job.numerics(job.model, chip.chip).matmul_dtype);
 }
 
 }  // namespace tcosim::study

@@ -8,8 +8,10 @@
 namespace tcosim::study {
 
 /// Groups of bottlenecks. The timing model's error is assumed to be the same within a group.
-enum class Limiter : std::uint8_t { Arithmetic, Memory, Rest };
-constexpr auto names_of(Limiter /*unused*/) { return name_list("arithmetic", "memory", "latency and links"); }
+enum class BottleneckGroup : std::uint8_t { Arithmetic, Memory, Rest };
+constexpr auto names_of(BottleneckGroup /*unused*/) {
+  return name_list("arithmetic", "memory", "latency and links");
+}
 
 /// A deployment's simulated performance, with all else about it that its cost depends on. It holds no prices,
 /// so it can be priced repeatedly without simulating again.
@@ -24,8 +26,8 @@ struct Performance {
     /// All three are per chip.
     Watts mean_power;
     Watts peak_power;
-    Watts idle_power;
-    EnumArray<Limiter, double> time_shares;
+    Watts static_power;
+    EnumArray<BottleneckGroup, double> time_shares;
     /// Whether the pool runs the kind of serving that has been measured on real chips.
     bool is_covered = false;
     bool runs_libraries = false;
@@ -62,7 +64,7 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
 
 /// Merges jobs that time-share one chip into one result, whose `perf` is the multiple of their mix weights
 /// that is served. Also sets each part's chip count to its share of the time.
-Performance join_turns(std::span<const system::Deployment> deployments, std::span<Performance> parts);
+Performance merge_time_shared(std::span<const system::Deployment> deployments, std::span<Performance> parts);
 
 /// How well measurements support a pool's simulated times.
 hardware::Trust trust_in(const workload::Job& job, const system::Pool& pool);

@@ -85,7 +85,7 @@ void TcoModel::age(Use& use, Score& score) {
   const SoftwareShare share = software_share(holding.chip_cost, pool.runs_libraries);
   const Speed speed = speed_over(years, holding.chip_cost, share, costs_.timeline);
   double slowdown = 1;
-  for (const Limiter limiter : values_of<Limiter>())
+  for (const BottleneckGroup limiter : values_of<BottleneckGroup>())
     slowdown += pool.time_shares[limiter] * (use.inherited_error[limiter] * use.added_error[limiter] - 1);
   const double scale = 1 / (use.simulated_share * slowdown);
 
@@ -93,7 +93,7 @@ void TcoModel::age(Use& use, Score& score) {
   service.mean = std::min(service.mean, job.perf * (speed.mean * scale));
   service.least = std::min(service.least, job.perf * (speed.least * scale));
   // Faster software spends the same dynamic energy on each token, and less idle energy.
-  const Watts power = pool.idle_power + (pool.mean_power - pool.idle_power) * (speed.software * scale);
+  const Watts power = pool.static_power + (pool.mean_power - pool.static_power) * (speed.software * scale);
   use.power = std::clamp(power, Watts{}, std::max(holding.simulated_tdp, pool.mean_power)) *
               (holding.chip_cost.tdp() / holding.simulated_tdp);
   if (use.holding != 0) return;
@@ -177,10 +177,11 @@ void TcoModel::add_time_inputs(Use& use, std::vector<UncertainInput>& inputs) co
   const hardware::Trust& trust = use.chips->trust;
   const std::string& root = holding.description->lineage.front();
   const auto& mean = holding.chip_cost.technology().error.time;
-  const auto add = [&](EnumArray<Limiter, double>& errors, double mean_error, const std::string& chips) {
+  const auto add = [&](EnumArray<BottleneckGroup, double>& errors, double mean_error,
+                       const std::string& chips) {
     // A triangular deviate's mean magnitude is 1/3, so the range is three times the mean error.
     const double worst = 1 + 3 * mean_error;
-    for (const Limiter limiter : values_of<Limiter>())
+    for (const BottleneckGroup limiter : values_of<BottleneckGroup>())
       inputs.push_back({fmt::format("time for {} on {}", name_of(limiter), chips), number_in(errors[limiter]),
                         1 / worst, 1, worst, fmt::format("{:.2f}x", 1 / worst),
                         fmt::format("{:.2f}x", worst)});

@@ -91,8 +91,8 @@ class TcoModel {
     std::size_t holding;
     double simulated_share;
     /// Real over simulated time: the error inherited from the base chip, and that added by changing it.
-    EnumArray<Limiter, double> inherited_error{{1, 1, 1}};
-    EnumArray<Limiter, double> added_error{{1, 1, 1}};
+    EnumArray<BottleneckGroup, double> inherited_error{{1, 1, 1}};
+    EnumArray<BottleneckGroup, double> added_error{{1, 1, 1}};
     Watts power;
   };
 
@@ -107,7 +107,7 @@ class TcoModel {
   std::deque<ChipHolding> holdings_;
   std::vector<Use> uses_;
   std::vector<Service> services_;
-  std::vector<Stock> stocks_;
+  std::vector<ChipInventory> stocks_;
   std::optional<double> pinned_volume_;
 };
 

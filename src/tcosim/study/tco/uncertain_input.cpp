@@ -32,7 +32,7 @@ void UncertainInput::move(double deviate) const {
 
 void add_inputs(const Keys& keys, const Settings& settings, std::vector<UncertainInput>& inputs) {
   for (const Key& key : keys.all()) {
-    const Setting* setting = key.is_drawn ? find_setting(settings, key.path) : nullptr;
+    const Setting* setting = key.is_sampled ? find_setting(settings, key.path) : nullptr;
     if (setting == nullptr || setting->range.empty()) continue;
     const auto end = [&](int i) { return key.number({.text = setting->range[i]}); };
     UncertainInput& input = inputs.emplace_back(UncertainInput{.name = input_name(*setting),

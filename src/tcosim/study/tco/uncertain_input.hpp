@@ -32,7 +32,7 @@ struct UncertainInput {
   void reset() const { target.set(estimate); }
 };
 
-/// Adds an input for each sampled key (`Key::is_drawn`) whose last setting gives a range.
+/// Adds an input for each sampled key (`Key::is_sampled`) whose last setting gives a range.
 void add_inputs(const Keys& keys, const Settings& settings, std::vector<UncertainInput>& inputs);
 
 /// One input's deviates, by Latin hypercube sampling: one from each of `samples` equally likely intervals, in

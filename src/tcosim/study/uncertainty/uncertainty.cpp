@@ -100,7 +100,7 @@ void add_odds(const Study& study, Ranking& ranking, int jobs) {
   std::vector<Leader> leaders(draws.samples());
   std::vector<std::uint64_t> hashes(ranking.feasible.size());
   std::mutex guard;
-  in_parallel(jobs, ranking.feasible.size(), [&](std::size_t place) {
+  parallel_for(jobs, ranking.feasible.size(), [&](std::size_t place) {
     auto [scores, over_budget, hash] = draws.of(ranking.feasible[place]);
     hashes[place] = hash;
     {
@@ -116,7 +116,7 @@ void add_odds(const Study& study, Ranking& ranking, int jobs) {
     ranking.feasible[place].odds = {.p10 = percentile(scores, 0.1),
                                     .p90 = percentile(scores, 0.9),
                                     .of_beating_baseline = beaten / scores.size(),
-                                    .of_passing_budget = over_budget / scores.size()};
+                                    .of_exceeding_budget = over_budget / scores.size()};
   });
   // Designs that always tie share their wins.
   std::map<std::uint64_t, double> wins;
@@ -163,7 +163,7 @@ void add_uncertainty(const Study& study, Ranking& ranking, int jobs) {
                                            ranking.sensitivities_against > 0);
 }
 
-Lead lead_of(const RankedDesign& one, const RankedDesign& other) {
+SampledRatio lead_of(const RankedDesign& one, const RankedDesign& other) {
   std::vector<double> ratios = MonteCarlo(one.study).of(one.result).scores;
   const std::vector<double> others = MonteCarlo(other.study).of(other.result).scores;
   std::ranges::transform(ratios, others, ratios.begin(), std::divides{});

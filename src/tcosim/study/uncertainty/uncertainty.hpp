@@ -9,7 +9,7 @@ namespace tcosim::study {
 void add_uncertainty(const Study& study, Ranking& ranking, int jobs);
 
 /// The ratio of one design's perf/TCO to another's, over the same Monte Carlo samples.
-struct Lead {
+struct SampledRatio {
   double p10 = 1;
   double p90 = 1;
   /// The fraction of samples in which the first design does its work more cheaply.
@@ -19,6 +19,6 @@ struct Lead {
 };
 
 /// The designs' studies may differ in anything but `uncertainty`. If that is unset, its defaults apply.
-Lead lead_of(const RankedDesign& one, const RankedDesign& other);
+SampledRatio lead_of(const RankedDesign& one, const RankedDesign& other);
 
 }  // namespace tcosim::study

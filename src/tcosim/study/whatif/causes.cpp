@@ -30,7 +30,7 @@ CostLines lines_of(const RankedDesign& side) {
   return TcoModel(side.study.costs, design, side.result.performances).lines();
 }
 
-/// One chip's costs over some years, by `Spending` group.
+/// One chip's costs over some years, by `CostGroup` group.
 struct Bill {
   Bill(const CostLines& lines, double chips, double years) {
     for (const CapexLine line : values_of<CapexLine>())
@@ -38,12 +38,12 @@ struct Bill {
     for (const OpexLine line : values_of<OpexLine>())
       groups[group_of(line)] += lines.yearly[line].value * years / chips;
     total = std::accumulate(groups.values.begin(), groups.values.end(), 0.0);
-    making[Spending::Die] = lines.die.value / chips;
-    making[Spending::Memory] = lines.memory.value / chips;
-    making[Spending::Package] = lines.packaging.value / chips;
+    making[CostGroup::Die] = lines.die.value / chips;
+    making[CostGroup::Memory] = lines.memory.value / chips;
+    making[CostGroup::Package] = lines.packaging.value / chips;
     board = lines.capex[CapexLine::Board].value / chips;
-    paid = groups[Spending::Price] + groups[Spending::Die] + groups[Spending::Memory] +
-           groups[Spending::Package] - board;
+    paid = groups[CostGroup::Price] + groups[CostGroup::Die] + groups[CostGroup::Memory] +
+           groups[CostGroup::Package] - board;
     is_rented = lines.yearly[OpexLine::Rent].value > 0;
     markup = paid / ((lines.die + lines.memory + lines.packaging).value / chips);
   }
@@ -51,20 +51,20 @@ struct Bill {
   /// A price follows the build cost, so the markup common to both designs is charged to die, memory and
   /// package. Only the excess markup stays under `Price`.
   void spread_markup(double common) {
-    for (const Spending part : {Spending::Die, Spending::Memory, Spending::Package})
+    for (const CostGroup part : {CostGroup::Die, CostGroup::Memory, CostGroup::Package})
       groups[part] = making[part] * common;
-    groups[Spending::Package] += board;
-    groups[Spending::Price] = paid * (1 - common / markup);
+    groups[CostGroup::Package] += board;
+    groups[CostGroup::Price] = paid * (1 - common / markup);
   }
 
-  std::string in_words(Spending group, double common) const {
-    if (group == Spending::Price && common > 0) return fmt::format("{:.3g}x its making", markup);
+  std::string in_words(CostGroup group, double common) const {
+    if (group == CostGroup::Price && common > 0) return fmt::format("{:.3g}x its making", markup);
     if (making[group] == 0 || common == 0) return "$" + with_commas(groups[group]);
-    return fmt::format("${} to make", with_commas(making[group] + (group == Spending::Package ? board : 0)));
+    return fmt::format("${} to make", with_commas(making[group] + (group == CostGroup::Package ? board : 0)));
   }
 
-  EnumArray<Spending, double> groups;
-  EnumArray<Spending, double> making;
+  EnumArray<CostGroup, double> groups;
+  EnumArray<CostGroup, double> making;
   double total;
   double board;
   double paid;
@@ -78,12 +78,12 @@ void add_cost_causes(Bill before, Bill after, std::vector<Reason>& causes) {
   const std::string_view paid = common == 0 ? "the chip's price or rent" : "vendor's markup";
   for (Bill* bill : {&before, &after}) {
     bill->spread_markup(common);
-    bill->groups[Spending::Electricity] += std::exchange(bill->groups[Spending::Facility], 0);
+    bill->groups[CostGroup::Electricity] += std::exchange(bill->groups[CostGroup::Facility], 0);
   }
-  for (const Spending group : values_of<Spending>()) {
-    const std::string_view name = group == Spending::Price         ? paid
-                                  : group == Spending::Electricity ? "power"
-                                                                   : name_of(group);
+  for (const CostGroup group : values_of<CostGroup>()) {
+    const std::string_view name = group == CostGroup::Price         ? paid
+                                  : group == CostGroup::Electricity ? "power"
+                                                                    : name_of(group);
     causes.push_back({Reason::Kind::Cost, std::string(name),
                       factor_of(after.groups[group] - before.groups[group], before.total, after.total),
                       before.in_words(group, common), after.in_words(group, common)});

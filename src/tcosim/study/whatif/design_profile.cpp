@@ -19,9 +19,9 @@ BatchLimit batch_limit_of(const PoolRun& pool_run) {
   if (workload::offered_rate(*pool_run.job)) return BatchLimit::Load;
 
   EnumArray<BatchLimit, double> strain;
-  strain[BatchLimit::FirstToken] = system::strain_of(outcome.ttft.tail, work.slo.ttft);
-  strain[BatchLimit::EachToken] = system::strain_of(outcome.tpot.tail, work.slo.tpot);
-  strain[BatchLimit::Latency] = system::strain_of(outcome.latency.tail, work.slo.latency);
+  strain[BatchLimit::Ttft] = system::slo_ratio(outcome.ttft.tail, work.slo.ttft);
+  strain[BatchLimit::Tpot] = system::slo_ratio(outcome.tpot.tail, work.slo.tpot);
+  strain[BatchLimit::Latency] = system::slo_ratio(outcome.latency.tail, work.slo.latency);
   strain[BatchLimit::Memory] =
       outcome.memory.total() / system::usable_memory(*pool_run.job, pool_run.pool.device->description.chip);
   strain[BatchLimit::NoGain] = nearly_all;
@@ -51,7 +51,7 @@ bool DesignProfile::has_given_load() const {
       study.jobs, [](const workload::Job& job) { return workload::offered_rate(job).has_value(); });
 }
 
-Binding DesignProfile::binding() const {
+PerformanceLimits DesignProfile::binding() const {
   const PoolRun& pool_run = *std::ranges::max_element(pool_runs, {}, [](const PoolRun& each) {
     const system::Outcome& outcome = each.pool.outcome;
     return std::pair{each.is_own, each.weight * outcome.plan.chips() / outcome.perf};

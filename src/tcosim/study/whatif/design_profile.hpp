@@ -20,13 +20,13 @@ struct PoolRun {
 };
 
 /// What limits the batch size.
-enum class BatchLimit : std::uint8_t { Given, Load, FirstToken, EachToken, Latency, Memory, NoGain };
+enum class BatchLimit : std::uint8_t { Given, Load, Ttft, Tpot, Latency, Memory, NoGain };
 constexpr auto names_of(BatchLimit /*unused*/) {
   return name_list("given", "load", "slo.ttft", "slo.tpot", "slo.latency", "memory", "no gain");
 }
 
 /// What limits a design's performance.
-struct Binding {
+struct PerformanceLimits {
   engine::Bottleneck bottleneck;
   /// The fraction of the time spent on that bottleneck.
   double share;
@@ -42,7 +42,7 @@ struct DesignProfile : RankedDesign {
   /// Whether requests arrive at a stated rate, however fast the design is.
   bool has_given_load() const;
   /// The limits on whichever of the design's pools has the most chips.
-  Binding binding() const;
+  PerformanceLimits binding() const;
 
   std::vector<PoolRun> pool_runs;
 };

@@ -27,7 +27,7 @@ class Moves {
   /// Best perf/TCO first, and infeasible moves last.
   const std::vector<Move>& all() const { return moves_; }
   /// What limits the unchanged chip.
-  const Binding& binding() const { return binding_; }
+  const PerformanceLimits& binding() const { return binding_; }
   const RankedStudy& ranked() const { return ranked_; }
 
   /// Among moves that gain speed and have a positive `spent`, the one with most gain per unit spent; or null.
@@ -36,7 +36,7 @@ class Moves {
  private:
   std::vector<Move> moves_;
   RankedStudy ranked_;
-  Binding binding_;
+  PerformanceLimits binding_;
 };
 
 }  // namespace tcosim::study

@@ -2,41 +2,41 @@
 
 namespace tcosim::study {
 
-Spending group_of(CapexLine line) {
+CostGroup group_of(CapexLine line) {
   using enum CapexLine;
   switch (line) {
     case Price:
-    case Margin: return Spending::Price;
-    case Die: return Spending::Die;
-    case Memory: return Spending::Memory;
+    case Margin: return CostGroup::Price;
+    case Die: return CostGroup::Die;
+    case Memory: return CostGroup::Memory;
     case Package:
     case Scrap:
     case Test:
-    case Board: return Spending::Package;
-    case Liquid: return Spending::Facility;
+    case Board: return CostGroup::Package;
+    case Liquid: return CostGroup::Facility;
     case Host:
-    case Network: return Spending::Host;
+    case Network: return CostGroup::Host;
     case Design:
     case Masks:
     case Software:
     case Nre:
     case Respin: break;
   }
-  return Spending::Nre;
+  return CostGroup::Nre;
 }
 
-Spending group_of(OpexLine line) {
+CostGroup group_of(OpexLine line) {
   using enum OpexLine;
   switch (line) {
-    case Rent: return Spending::Price;
-    case Electricity: return Spending::Electricity;
+    case Rent: return CostGroup::Price;
+    case Electricity: return CostGroup::Electricity;
     case Facility:
     case Provisioning:
-    case Staff: return Spending::Facility;
+    case Staff: return CostGroup::Facility;
     case Upkeep:
     case Capital: break;
   }
-  return Spending::Upkeep;
+  return CostGroup::Upkeep;
 }
 
 std::optional<CostTerms> cost_terms(TcoModel& tco_model, const Demand& demand, double years) {

@@ -5,14 +5,14 @@
 namespace tcosim::study {
 
 /// Cost lines, merged into few enough groups for a reader to tell apart.
-enum class Spending : std::uint8_t { Price, Die, Memory, Package, Host, Nre, Electricity, Facility, Upkeep };
-constexpr auto names_of(Spending /*unused*/) {
+enum class CostGroup : std::uint8_t { Price, Die, Memory, Package, Host, Nre, Electricity, Facility, Upkeep };
+constexpr auto names_of(CostGroup /*unused*/) {
   return name_list("price, rent or margin", "die", "memory", "package and board", "host and network", "NRE",
                    "electricity", "power and cooling plant", "upkeep and capital");
 }
 
-Spending group_of(CapexLine line);
-Spending group_of(OpexLine line);
+CostGroup group_of(CapexLine line);
+CostGroup group_of(OpexLine line);
 
 /// A replica's costs for one service life, as terms that are linear in what the report's sliders change:
 /// `tco = fixed + electricity x kwh + nre / volume`, and `capex = fixed_capex + nre_capex / volume`.

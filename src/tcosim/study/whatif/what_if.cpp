@@ -42,8 +42,8 @@ hardware::ChipDescription with_same_software(const hardware::ChipDescription& or
 }
 
 RankedDesign comparable(const RankedStudy& after, const RankedStudy& before) {
-  const std::string old_things = things_of(before.study().jobs);
-  const std::string things = things_of(after.study().jobs);
+  const std::string old_things = work_unit_of(before.study().jobs);
+  const std::string things = work_unit_of(after.study().jobs);
   if (things != old_things)
     throw InputError(
         {"--set"},

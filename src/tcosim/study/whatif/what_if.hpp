@@ -42,8 +42,8 @@ struct Comparison {
   double ratio;
   double worth;
   std::vector<Reason> causes;
-  Binding was;
-  Binding is;
+  PerformanceLimits was;
+  PerformanceLimits is;
 };
 
 /// Whether a difference is too small to rely on. `chance` is the probability that `after` is cheaper.
@@ -58,7 +58,7 @@ struct WhatIf {
   DesignProfile old_run;
   DesignProfile new_run;
   Comparison comparison;
-  Lead lead;
+  SampledRatio lead;
 
   bool is_uncertain() const {
     return is_within_uncertainty(old_run.result.score, new_run.result.score, comparison.worth, lead.chance);

@@ -10,25 +10,25 @@
 
 // A formula that is written once, and gives both its value and the text that shows the working:
 //
-//   Dollars liquid = work_out(&text, [&](auto f) { return f(tdp, "W") * f(price, "USD/W"); });
+//   Dollars liquid = evaluate_formula(&text, [&](auto f) { return f(tdp, "W") * f(price, "USD/W"); });
 //   // text == "700 W x 0.3 USD/W"
 
 namespace tcosim::inline support {
 
 /// A subexpression as text, with its precedence, which decides where brackets are needed.
-struct Spelt {
+struct FormulaText {
   enum class Binding : std::uint8_t { Sum, Product, Atom };
 
   std::string text;
   Binding binding = Binding::Atom;
 };
 
-Spelt operator+(const Spelt& a, const Spelt& b);
-Spelt operator-(const Spelt& a, const Spelt& b);
-Spelt operator*(const Spelt& a, const Spelt& b);
-Spelt operator/(const Spelt& a, const Spelt& b);
-Spelt operator-(const Spelt& a);
-Spelt power(const Spelt& base, const Spelt& exponent);
+FormulaText operator+(const FormulaText& a, const FormulaText& b);
+FormulaText operator-(const FormulaText& a, const FormulaText& b);
+FormulaText operator*(const FormulaText& a, const FormulaText& b);
+FormulaText operator/(const FormulaText& a, const FormulaText& b);
+FormulaText operator-(const FormulaText& a);
+FormulaText power(const FormulaText& base, const FormulaText& exponent);
 inline double power(double base, double exponent) { return std::pow(base, exponent); }
 
 /// The `f` that evaluates a formula: operands stay numbers, and their units are checked.
@@ -46,18 +46,18 @@ struct AsNumbers {
 
 /// The `f` that prints a formula: operands become text.
 struct AsWords {
-  Spelt operator()(double figure, std::string_view words = {}) const;
+  FormulaText operator()(double figure, std::string_view words = {}) const;
   template <Dimension D>
-  Spelt operator()(Quantity<D> figure, std::string_view words = {}) const {
+  FormulaText operator()(Quantity<D> figure, std::string_view words = {}) const {
     return (*this)(figure.value, words);
   }
-  Spelt constant(double /*value*/, std::string_view digits) const { return {std::string(digits)}; }
-  Spelt bracket(const Spelt& inner, std::string_view words = {}) const;
+  FormulaText constant(double /*value*/, std::string_view digits) const { return {std::string(digits)}; }
+  FormulaText bracket(const FormulaText& inner, std::string_view words = {}) const;
 };
 
 /// Evaluates a formula. If `text` is not null, it receives the working; otherwise nothing is allocated.
 template <class Formula>
-auto work_out(std::string* text, Formula formula) {
+auto evaluate_formula(std::string* text, Formula formula) {
   if (text != nullptr) *text = formula(AsWords{}).text;
   return formula(AsNumbers{});
 }

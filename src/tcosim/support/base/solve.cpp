@@ -49,8 +49,8 @@ double largest_within(double low, double high, double precision,
   return math::tools::toms748_solve(excess, low, high, below, above, is_close, steps).first;
 }
 
-std::pair<double, double> turning_interval(double low, double high, double width,
-                                           const std::function<bool(double)>& holds) {
+std::pair<double, double> bisect(double low, double high, double width,
+                                 const std::function<bool(double)>& holds) {
   const auto sign = [&](double x) { return x > low && (x >= high || holds(x)) ? 1.0 : -1.0; };
   std::uintmax_t steps = most_steps;
   return math::tools::bisect(

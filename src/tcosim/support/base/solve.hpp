@@ -26,7 +26,7 @@ double largest_within(double low, double high, double precision, const std::func
 
 /// Bisects to an interval no longer than `width` in which `holds` turns from false to true. `holds` is
 /// assumed false at `low` and true at `high`, and is not called there.
-std::pair<double, double> turning_interval(double low, double high, double width,
-                                           const std::function<bool(double)>& holds);
+std::pair<double, double> bisect(double low, double high, double width,
+                                 const std::function<bool(double)>& holds);
 
 }  // namespace tcosim::inline support

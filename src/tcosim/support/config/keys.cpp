@@ -38,7 +38,7 @@ void check_range(const Key& key, const Setting& setting) {
   if (setting.range.empty() || !key.is_numeric()) return;
   const auto end = [&](int i) {
     const Setting bound{.text = setting.range[i], .where = setting.where};
-    return key.is_drawn ? checked_real(key, bound) : key.number(bound);
+    return key.is_sampled ? checked_real(key, bound) : key.number(bound);
   };
   const double value = key.number(setting);
   if (value < end(0) * (1 - 1e-12) || value > end(1) * (1 + 1e-12))
@@ -69,8 +69,8 @@ Key& Key::measured() {
   return *this;
 }
 
-Key& Key::drawn() {
-  is_drawn = true;
+Key& Key::sampled() {
+  is_sampled = true;
   return *this;
 }
 

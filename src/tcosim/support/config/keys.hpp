@@ -71,7 +71,7 @@ struct Key {
   double fit_low = 0;
   double fit_high = 0;
   /// Whether a study's `uncertainty` takes Monte Carlo samples of this key, from the range in its file.
-  bool is_drawn = false;
+  bool is_sampled = false;
   /// The variant that alone has this key, such as a core style; empty if the key always applies.
   std::string_view scope;
 
@@ -80,7 +80,7 @@ struct Key {
   Key& required();
   Key& unset_by_zero();
   Key& measured();
-  Key& drawn();
+  Key& sampled();
   Key& fitted(double low, double high);
   Key& only_for(std::string_view kind);
 
@@ -220,11 +220,11 @@ class Keys {
     for (declare(); next < keys_.size(); ++next) keys_[next].only_for(scope);
   }
 
-  /// Marks the keys that `declare` adds for Monte Carlo sampling (`Key::is_drawn`).
+  /// Marks the keys that `declare` adds for Monte Carlo sampling (`Key::is_sampled`).
   template <class Declare>
-  void add_drawn(Declare declare) {
+  void add_sampled(Declare declare) {
     std::size_t next = keys_.size();
-    for (declare(); next < keys_.size(); ++next) keys_[next].drawn();
+    for (declare(); next < keys_.size(); ++next) keys_[next].sampled();
   }
 
   /// Sets the default `Key::affects` of the keys that `declare` adds.

@@ -81,7 +81,7 @@ int Subprocess::kill() {
   return wait();
 }
 
-Finished run_program(std::vector<std::string> words, std::vector<std::string> hidden_variables) {
+ProcessResult run_program(std::vector<std::string> words, std::vector<std::string> hidden_variables) {
   const Capture out;
   const Capture err;
   Subprocess program(std::move(words), {.descriptors = {{STDOUT_FILENO, out.descriptor()},

@@ -41,13 +41,13 @@ class Subprocess {
   int status_ = 0;
 };
 
-struct Finished {
+struct ProcessResult {
   bool has_succeeded = false;
   std::string out;
   std::string err;
 };
 
 /// Runs a program to its end, with no input and out of the reach of Ctrl-C, and collects its output.
-Finished run_program(std::vector<std::string> words, std::vector<std::string> hidden_variables = {});
+ProcessResult run_program(std::vector<std::string> words, std::vector<std::string> hidden_variables = {});
 
 }  // namespace tcosim::inline support

@@ -32,7 +32,7 @@ struct Handover {
 
 int threads_for(int jobs) { return std::min(jobs > 0 ? jobs : INT_MAX, tbb::info::default_concurrency()); }
 
-void in_parallel(int jobs, std::size_t count, const std::function<void(std::size_t)>& work) {
+void parallel_for(int jobs, std::size_t count, const std::function<void(std::size_t)>& work) {
   Handover start;
   Handover end;
   std::exception_ptr failure;

@@ -12,9 +12,9 @@ int threads_for(int jobs);
 
 /// A parallel for loop over [0, `count`); a thread tends to get adjacent indices. If a call throws, no more
 /// calls start, and the exception is rethrown.
-void in_parallel(int jobs, std::size_t count, const std::function<void(std::size_t)>& work);
+void parallel_for(int jobs, std::size_t count, const std::function<void(std::size_t)>& work);
 
-/// Whether another iteration of the enclosing `in_parallel` has thrown, so that this one can stop early.
+/// Whether another iteration of the enclosing `parallel_for` has thrown, so that this one can stop early.
 bool is_loop_failing();
 
 }  // namespace tcosim::inline support

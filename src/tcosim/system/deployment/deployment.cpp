@@ -29,7 +29,7 @@ Feasible<Outcome> run_for_load(const workload::Job& job, const workload::Mesh& p
       outcome && rate && !job.workload.pins.chips) {
     multiply(*outcome, std::llround(std::min<double>(std::ceil(*rate / outcome->requests_per_second),
                                                      workload::chip_limit + 1)));
-    outcome->perf = *rate * workload::lengths_of(job).output_tokens;
+    outcome->perf = *rate * workload::mean_lengths(job).output_tokens;
   }
   return outcome;
 }
@@ -43,7 +43,7 @@ Feasible<Pool> best_pool(const workload::Job& job, const std::shared_ptr<const D
   Feasible<Outcome> outcome =
       search_plans(job, runner.machine().chip,
                    {at(Detail::Interpolated), searches_load ? at(Detail::Sketch) : nullptr,
-                    [&](const workload::Mesh& plan) { return check_room(job, plan, runner, role); }});
+                    [&](const workload::Mesh& plan) { return check_fits(job, plan, runner, role); }});
   if (!outcome) return outcome.why();
   return Pool{role, device, std::move(*outcome)};
 }
@@ -78,7 +78,7 @@ Feasible<Deployment> deploy_disaggregated(const workload::Job& job, const Device
   for_prefill->workload.pins = {};
   std::optional<Seconds>& target = for_prefill->workload.slo.ttft;
   const Seconds handover =
-      handover_time(job, sender, *decode, std::llround(workload::lengths_of(job).prompt_tokens));
+      handover_time(job, sender, *decode, std::llround(workload::mean_lengths(job).prompt_tokens));
   if (auto missed =
           check_target(handover, target, sender, decode->outcome.plan, "to hand a prompt's cache over"))
     return *missed;

@@ -41,13 +41,13 @@ Latency latency_of(std::vector<Seconds>& times, double quantile) {
 PoolReplay::PoolReplay(const workload::Job& job, Deployment& deployment, Seconds round)
     : job_(job),
       pools_(deployment.pools),
-      like_request_{{}, job.workload.serving().prompt_tokens, job.workload.output_tokens},
+      uniform_request_{{}, job.workload.serving().prompt_tokens, job.workload.output_tokens},
       round_(round) {
   for (const Pool& pool : pools_) {
     Replica& replica = *replicas_.emplace_back(
         std::make_shared<Replica>(job, pool.outcome.plan, pool.device->runner, pool.role));
     alone_.push_back(replica.plan().pipeline > 1
-                         ? steady_round(replica, workload::lengths_of(job), 1, {.occupancy = 0}).time
+                         ? steady_round(replica, workload::mean_lengths(job), 1, {.occupancy = 0}).time
                          : Seconds{});
   }
   const Outcome& steady = deployment.outcome();
@@ -60,26 +60,27 @@ PoolReplay::PoolReplay(const workload::Job& job, Deployment& deployment, Seconds
 
 std::int64_t PoolReplay::replayed_replicas(std::size_t pool) const {
   const workload::Mesh& plan = pools_[pool].outcome.plan;
-  if (!job_.trace.empty()) return plan.replicas();
+  if (!job_.trace.empty()) return plan.batches_in_flight();
   if (pools_.size() == 1) return 1;
   const double fewer = std::min(pools_[0].outcome.plan.data, pools_[1].outcome.plan.data);
-  return plan.replicas() / plan.data * std::llround(plan.data * std::min(1.0, most_slice_replicas / fewer));
+  return plan.batches_in_flight() / plan.data *
+         std::llround(plan.data * std::min(1.0, most_slice_replicas / fewer));
 }
 
 void PoolReplay::choose_requests(std::optional<double> rate) {
   const workload::Workload& workload = job_.workload;
   const std::span<const workload::Request> trace = job_.trace;
-  const std::int64_t replicas = pools_[0].outcome.plan.replicas();
+  const std::int64_t replicas = pools_[0].outcome.plan.batches_in_flight();
   const auto lasting = [&](double at) { return std::min(least_rounds * round_.value * at, most_made_up); };
   rate_ = !rate && trace.empty() ? steady_rate_ : rate;
   if (clients_) {
     const std::int64_t own = ceil_div(*clients_, replicas);
     requests_ = stream_of(
-        {&like_request_, 1},
+        {&uniform_request_, 1},
         round_up(std::max(ceil_div(workload.serving().requests, replicas), own * least_waves), own));
   } else if (trace.empty()) {
     const double own = rate_.value_or(0) * replayed_replicas(0) / replicas;
-    requests_ = poisson_arrivals({&like_request_, 1},
+    requests_ = poisson_arrivals({&uniform_request_, 1},
                                  std::llround(std::max<double>(workload.serving().requests, lasting(own))),
                                  own, workload.serving().seed);
   } else if (!rate) {
@@ -101,8 +102,9 @@ void PoolReplay::serve_in(std::size_t pool, const RequestStream& requests, const
   const Seconds arriving = requests.at(requests.size - 1).arrival;
   const double others =
       (requests.size - 1.0) / replicas * (alone_[pool] < arriving ? alone_[pool] / arriving : 1);
-  const ReplayOptions options = clients_ ? ReplayOptions{ceil_div(*clients_, outcome.plan.replicas())}
-                                         : ReplayOptions{.occupancy = std::min(1.0, others)};
+  const ReplayOptions options = clients_
+                                    ? ReplayOptions{ceil_div(*clients_, outcome.plan.batches_in_flight())}
+                                    : ReplayOptions{.occupancy = std::min(1.0, others)};
   Replay sum;
   Seconds last_start;
   Seconds end;
@@ -136,14 +138,15 @@ void PoolReplay::serve_in(std::size_t pool, const RequestStream& requests, const
   const bool is_trace = !job_.trace.empty();
   if (rate_ && is_trace) end = std::max(Seconds{requests.size / *rate_}, last_start);
   // The whole pool's work over that of the replayed replicas. A closed loop's clients may leave some idle.
-  const double scale = clients_ && options.clients ? static_cast<double>(*clients_) / *options.clients
-                                                   : static_cast<double>(outcome.plan.replicas()) / replicas;
+  const double scale = clients_ && options.clients
+                           ? static_cast<double>(*clients_) / *options.clients
+                           : static_cast<double>(outcome.plan.batches_in_flight()) / replicas;
   const Seconds span = rate_ && !is_trace ? Seconds{requests.size * scale / *rate_} : end;
   const double busy_replicas =
-      clients_ ? *clients_ : outcome.plan.replicas() * std::min(1.0, sum.busy / (end * replicas));
+      clients_ ? *clients_ : outcome.plan.batches_in_flight() * std::min(1.0, sum.busy / (end * replicas));
   outcome.mean_power = sum.busy.value > 0 ? mean_power(replica->machine(), sum.energy / sum.busy,
-                                                       busy_replicas / outcome.plan.replicas())
-                                          : replica->machine().resting_power;
+                                                       busy_replicas / outcome.plan.batches_in_flight())
+                                          : replica->machine().idle_power;
   outcome.peak_power = sum.peak_power;
   outcome.batch = sum.request_seconds / span.value * scale;
   outcome.requests_per_second = requests.size / span.value * scale;
@@ -214,7 +217,7 @@ double PoolReplay::strain() const {
   const Outcome& outcome = pools_.back().outcome;
   const workload::Slo& slo = job_.workload.slo;
   return std::max({rate_ ? least_served_share * *rate_ / served_rate_ : 0,
-                   strain_of(outcome.ttft.tail, slo.ttft), strain_of(outcome.tpot.tail, slo.tpot)});
+                   slo_ratio(outcome.ttft.tail, slo.ttft), slo_ratio(outcome.tpot.tail, slo.tpot)});
 }
 
 std::optional<Infeasible> PoolReplay::check_targets() const {

@@ -44,7 +44,7 @@ class PoolReplay {
   std::vector<std::shared_ptr<Replica>> replicas_;
   /// For each pool, the time that one request takes on an otherwise idle replica.
   std::vector<Seconds> alone_;
-  workload::Request like_request_;
+  workload::Request uniform_request_;
   /// From the steady state: the time to serve a batch, and the rate of arrivals or the clients of a closed
   /// loop.
   Seconds round_;

@@ -14,7 +14,7 @@ constexpr std::size_t most_main_kernels = 8;
 constexpr double most_main_steps = engine::simulation_step_limit / 10;
 
 /// Compares the two engines at the nominal clock.
-Rerun rerun_plan(const engine::Plan& plan, const hardware::Machine& machine) {
+Rerun rerun_plan(const engine::KernelSequence& plan, const hardware::Machine& machine) {
   Rerun result;
   double fast = 0;
   double detailed = 0;
@@ -29,7 +29,7 @@ Rerun rerun_plan(const engine::Plan& plan, const hardware::Machine& machine) {
   return result;
 }
 
-double compute_cycles(const engine::Plan& plan, const hardware::Machine& machine) {
+double compute_cycles(const engine::KernelSequence& plan, const hardware::Machine& machine) {
   double cycles = 0;
   for (const auto& [executable, mapping, routine] : plan) {
     const engine::Estimate ideal = engine::simulate(*executable, mapping.symbols, machine,
@@ -52,16 +52,17 @@ void slow_down(Outcome& outcome, double ratio) {
 
 }  // namespace
 
-double simulation_steps(const engine::Plan& plan, const hardware::Machine& machine, engine::Engine& engine) {
+double simulation_steps(const engine::KernelSequence& plan, const hardware::Machine& machine,
+                        engine::Engine& engine) {
   double steps = 0;
-  for (const engine::Mapped& mapped : plan) {
+  for (const engine::ScheduledKernel& mapped : plan) {
     engine.bind(*mapped.executable, machine, machine.chip.compute.clock, mapped.mapping.symbols);
     steps += engine::simulation_steps(engine, machine.chip);
   }
   return steps;
 }
 
-std::vector<engine::Simulation> rerun(const engine::Plan& plan, const hardware::Machine& machine,
+std::vector<engine::Simulation> rerun(const engine::KernelSequence& plan, const hardware::Machine& machine,
                                       engine::Sustained& run, const engine::SimulationOptions& options,
                                       const engine::SimulationProgress& progress) {
   std::vector<engine::Simulation> simulations;
@@ -83,12 +84,12 @@ std::vector<engine::Simulation> rerun(const engine::Plan& plan, const hardware::
 
 Reruns rerun_operators(Deployment& deployment, const engine::SimulationProgress& progress) {
   engine::Engine engine;
-  std::map<const engine::Plan*, double> steps;
+  std::map<const engine::KernelSequence*, double> steps;
   double all_steps = 0;
   std::vector<std::vector<OperatorRun>> lists;
   for (const Pool& pool : deployment.pools)
     for (const OperatorRun& run : lists.emplace_back(pool.outcome.explain()))
-      if (const engine::Plan* plan = run.timed.plan; plan != nullptr && !steps.contains(plan))
+      if (const engine::KernelSequence* plan = run.timed.plan; plan != nullptr && !steps.contains(plan))
         all_steps += steps[plan] = simulation_steps(*plan, pool.device->silicon.machine, engine);
   // Each runs a second time with no waiting for memory.
   engine::check_simulation_steps(2 * all_steps);
@@ -123,7 +124,7 @@ Reruns rerun_operators(Deployment& deployment, const engine::SimulationProgress&
 
 Confirmation confirm(const Pool& pool) {
   const hardware::Machine& machine = pool.device->silicon.machine;
-  std::vector<std::pair<const engine::Plan*, Seconds>> kernels;
+  std::vector<std::pair<const engine::KernelSequence*, Seconds>> kernels;
   Seconds whole;
   for (const auto& [timed, calls, time] : pool.outcome.explain()) {
     whole += time;

@@ -10,10 +10,11 @@
 
 namespace tcosim::system {
 
-double simulation_steps(const engine::Plan& plan, const hardware::Machine& machine, engine::Engine& engine);
+double simulation_steps(const engine::KernelSequence& plan, const hardware::Machine& machine,
+                        engine::Engine& engine);
 
 /// Replaces the times and traffic in `run` with the detailed engine's, at the run's clock.
-std::vector<engine::Simulation> rerun(const engine::Plan& plan, const hardware::Machine& machine,
+std::vector<engine::Simulation> rerun(const engine::KernelSequence& plan, const hardware::Machine& machine,
                                       engine::Sustained& run, const engine::SimulationOptions& options = {},
                                       const engine::SimulationProgress& progress = {});
 
@@ -24,7 +25,7 @@ struct Rerun {
   double compute_cycles = 0;
   Bytes dram;
 };
-using Reruns = std::map<const engine::Plan*, Rerun>;
+using Reruns = std::map<const engine::KernelSequence*, Rerun>;
 
 /// Reruns every operator of every pool, and scales each pool's outcome by the change in their total time.
 Reruns rerun_operators(Deployment& deployment, const engine::SimulationProgress& progress);

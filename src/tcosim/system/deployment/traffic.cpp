@@ -58,7 +58,7 @@ std::optional<Infeasible> add_replicas(const workload::Job& job, Rates rates, Po
     for (std::size_t i = 0; i < pools.size(); ++i) {
       workload::Mesh& plan = pools[i].outcome.plan;
       copies += plan.data = std::llround(std::ceil(needs[i] * headroom));
-      fewest_replicas = std::min(fewest_replicas, plan.replicas());
+      fewest_replicas = std::min(fewest_replicas, plan.batches_in_flight());
       if (plan.chips() > workload::chip_limit)
         return Infeasible{Obstacle::Target, fmt::format("these requests need over {} chips",
                                                         with_commas(workload::chip_limit))};
@@ -152,9 +152,9 @@ std::optional<Infeasible> load_as_in_fleet(const workload::Job& job, double flee
   std::vector<Pool>& pools = deployment.pools;
   std::vector<std::int64_t> own(pools.size());
   std::ranges::transform(pools, own.begin(), [](const Pool& pool) { return pool.outcome.plan.data; });
-  const double rate =
-      std::min(fleet_rate, deployment.outcome().requests_per_second *
-                               std::max(1.0, most_fleet_replicas / deployment.outcome().plan.replicas()));
+  const double rate = std::min(
+      fleet_rate, deployment.outcome().requests_per_second *
+                      std::max(1.0, most_fleet_replicas / deployment.outcome().plan.batches_in_flight()));
   const Seconds round = deployment.outcome().time;
   if (auto why = carry(job, {rate, rate}, deployment)) return why;
   PoolReplay traffic(job, deployment, round);

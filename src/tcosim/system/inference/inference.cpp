@@ -36,7 +36,7 @@ class Passes {
   MemoryUse memory(std::int64_t samples) const {
     return {weights_, cache_ * samples, each_sample_ * samples};
   }
-  std::optional<Infeasible> check_room(std::int64_t samples) const {
+  std::optional<Infeasible> check_fits(std::int64_t samples) const {
     return check_memory(memory(samples), job_, chip(), plan_,
                         fmt::format("a batch of {}", with_commas(samples)));
   }
@@ -61,7 +61,8 @@ class Passes {
       operators.emplace_back(*send).op.steps = plan_.pipeline - 1;
     }
     // A small pinned batch leaves some replicas idle.
-    const double replicas = std::min(plan_.replicas(), job_.workload.batch.value_or(plan_.replicas()));
+    const double replicas =
+        std::min(plan_.batches_in_flight(), job_.workload.batch.value_or(plan_.batches_in_flight()));
     PassLoad pass;
     pass.add(operators);
     operators.push_back(
@@ -72,23 +73,23 @@ class Passes {
     const Feasible<engine::OperatingPoint> capped = runner_.operating_point(load);
     if (!capped) return capped.why();
     const engine::OperatingPoint point = *capped;
-    const double batch = static_cast<double>(samples) * plan_.replicas();
-    return Outcome{
-        .plan = plan_,
-        .batch = batch,
-        .perf = batch / point.time.value,
-        .time = point.time,
-        .memory = memory(samples),
-        .mean_power = mean_power(runner_.machine(), point.energy / point.time, replicas / plan_.replicas()),
-        .peak_power = load.peak,
-        .bottlenecks = load.bottlenecks,
-        .explain =
-            [operators = std::move(operators), point] {
-              std::vector<OperatorRun> runs;
-              add_runs(runs, operators, "", 1, point.period);
-              return runs;
-            },
-        .latency = Latency::always(point.time)};
+    const double batch = static_cast<double>(samples) * plan_.batches_in_flight();
+    return Outcome{.plan = plan_,
+                   .batch = batch,
+                   .perf = batch / point.time.value,
+                   .time = point.time,
+                   .memory = memory(samples),
+                   .mean_power = mean_power(runner_.machine(), point.energy / point.time,
+                                            replicas / plan_.batches_in_flight()),
+                   .peak_power = load.peak,
+                   .bottlenecks = load.bottlenecks,
+                   .explain =
+                       [operators = std::move(operators), point] {
+                         std::vector<OperatorRun> runs;
+                         add_runs(runs, operators, "", 1, point.period);
+                         return runs;
+                       },
+                   .latency = Latency::always(point.time)};
   }
 
  private:
@@ -112,7 +113,7 @@ double load_within(const workload::Slo& slo, double batch, Seconds time, Seconds
 
 /// Turns the outcome of full batches into that of random arrivals at this load.
 void under_arrivals(Outcome& outcome, Seconds cycle, double load, double quantile) {
-  const BatchQueue queue(outcome.batch / outcome.plan.replicas(), load);
+  const BatchQueue queue(outcome.batch / outcome.plan.batches_in_flight(), load);
   outcome.is_closed_loop = false;
   outcome.perf = load * outcome.batch / cycle.value;
   outcome.latency = {outcome.time + cycle * queue.mean_wait(), outcome.time + cycle * queue.wait_at(quantile),
@@ -126,7 +127,7 @@ struct Turns {
 };
 
 std::int64_t least_batch(const workload::Job& job, const workload::Mesh& plan) {
-  return ceil_div(job.workload.batch.value_or(1), plan.replicas());
+  return ceil_div(job.workload.batch.value_or(1), plan.batches_in_flight());
 }
 
 }  // namespace
@@ -139,22 +140,22 @@ Feasible<workload::OperatorGraph> sample_graph(const workload::Job& job, const w
     return workload::shard(workload::with_tensor_axes(*whole, plan.tensor), plan);
   }
   workload::Pass pass = workload::sample_pass(job, samples);
-  pass.splits_sequence = pass.trains && job.workload.training().sequence_parallel && plan.tensor > 1;
+  pass.sequence_parallel = pass.trains && job.workload.training().sequence_parallel && plan.tensor > 1;
   workload::OperatorGraph graph = workload::build_graph(*job.model.transformer, pass, plan);
   repeat_sends(graph, plan.pipeline);
   return graph;
 }
 
-std::optional<Infeasible> check_inference_room(const workload::Job& job, const workload::Mesh& plan,
+std::optional<Infeasible> check_inference_fits(const workload::Job& job, const workload::Mesh& plan,
                                                const GraphRunner& runner) {
-  return Passes(job, plan, runner).check_room(least_batch(job, plan));
+  return Passes(job, plan, runner).check_fits(least_batch(job, plan));
 }
 
 Feasible<Outcome> infer(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner) {
   const workload::Slo& slo = job.workload.slo;
   const Passes passes(job, plan, runner);
-  const Keep keep = job.model.runs_layers_apart ? Keep::Nothing : Keep::All;
-  if (auto full = passes.check_room(least_batch(job, plan))) return *full;
+  const Keep keep = job.model.times_layers_in_isolation ? Keep::Nothing : Keep::All;
+  if (auto full = passes.check_fits(least_batch(job, plan))) return *full;
   Feasible<Outcome> outcome = passes.run(least_batch(job, plan), keep);
   if (!outcome) return outcome;
   if (const std::optional<std::int64_t> batch = job.workload.batch) {
@@ -192,7 +193,7 @@ Feasible<std::vector<Outcome>> infer_in_turns(std::span<const workload::Job> job
   Bytes weights;
   double heaviest = 0;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (auto full = tenants.emplace_back(jobs[i], workload::Mesh{}, *runners[i]).check_room(1)) return *full;
+    if (auto full = tenants.emplace_back(jobs[i], workload::Mesh{}, *runners[i]).check_fits(1)) return *full;
     weights += tenants.back().memory(1).weights;
     heaviest = std::max(heaviest, jobs[i].workload.weight);
   }

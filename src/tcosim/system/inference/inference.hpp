@@ -11,7 +11,7 @@ namespace tcosim::system {
 Feasible<Outcome> infer(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner);
 
 /// Says why the plan cannot hold the model and its smallest batch, if it cannot. It executes no kernel.
-std::optional<Infeasible> check_inference_room(const workload::Job& job, const workload::Mesh& plan,
+std::optional<Infeasible> check_inference_fits(const workload::Job& job, const workload::Mesh& plan,
                                                const GraphRunner& runner);
 
 /// Time-multiplexes several models on one chip, a batch each, sized by their workloads' `weight`. Each waits

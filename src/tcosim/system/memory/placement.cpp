@@ -134,9 +134,10 @@ class Placer {
   }
 
   /// `of_weights` is the memory that holds the operator's weights; null for DRAM.
-  kernel::Structure structure_of(Id id, const Store* of_weights) const {
+  kernel::LoweringOptions structure_of(Id id, const Store* of_weights) const {
     const workload::Operator& op = operators_[id];
-    kernel::Structure structure{.dtype = op.dtype.value_or(numerics_.activations), .result = op.result.dtype};
+    kernel::LoweringOptions structure{.dtype = op.dtype.value_or(numerics_.activations),
+                                      .result = op.result.dtype};
     if (op.collective || stores_.empty()) return structure;
     const Store& nearest = stores_.front();
     Bytes others = nearest.live[id] + nearest.for_weights;

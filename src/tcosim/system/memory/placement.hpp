@@ -19,7 +19,7 @@ struct PlacedOperator {
   workload::OperatorGraph::Id id = workload::OperatorGraph::outside;
   std::vector<workload::OperatorGraph::Id> inputs;
   /// The types and placements with which its kernel is lowered.
-  kernel::Structure structure;
+  kernel::LoweringOptions structure;
 };
 
 /// Decides in which memory each operator finds its tensors. The graph's number formats must have been

@@ -38,7 +38,7 @@ class PlanSearch {
     if (pins.chips) {
       try_size(*pins.chips, true);
     } else {
-      grow(pins.least_chips());
+      grow(pins.min_chips());
     }
     if (best_) return std::move(*best_);
     return why_none();
@@ -70,13 +70,13 @@ class PlanSearch {
   /// A plan for `chips` chips with enough memory for the model, if there is one.
   std::optional<workload::Mesh> roomy_plan(std::int64_t chips) const {
     for (const workload::Mesh& plan : plans_for(job_, chip_, chips, true))
-      if (!trials_.check_room(plan)) return plan;
+      if (!trials_.check_fits(plan)) return plan;
     return std::nullopt;
   }
 
   /// For pinned chips that lack memory: the end of the message, which names the fewest that have enough.
   std::string remedy(std::int64_t pinned) const {
-    const std::int64_t unit = job_.workload.pins.least_chips();
+    const std::int64_t unit = job_.workload.pins.min_chips();
     const std::int64_t most = std::min(workload::chip_limit, std::max(most_searched_chips, 16 * pinned));
     std::int64_t enough = unit;
     while (enough <= most && (enough <= pinned || !roomy_plan(enough))) enough *= 2;

@@ -20,7 +20,7 @@ struct PlanTrials {
   /// An optional cheaper evaluator. It does the search, and leaves only its best few plans to `evaluate`.
   PlanEvaluator sketch;
   /// Says why the model does not fit in a plan's memory, if it does not.
-  std::function<std::optional<Infeasible>(const workload::Mesh&)> check_room;
+  std::function<std::optional<Infeasible>(const workload::Mesh&)> check_fits;
 };
 
 /// The plan with the highest throughput per chip. Unless the chips are pinned, their number doubles from the

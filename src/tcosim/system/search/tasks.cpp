@@ -8,7 +8,7 @@
 namespace tcosim::system {
 
 Feasible<Outcome> run_task(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner,
-                           Role role, Loop loop) {
+                           Role role, ArrivalPattern loop) {
   return std::visit(
       Overloaded{[&](const workload::Serving&) { return serve_steadily(job, plan, runner, role, loop); },
                  [&](const workload::Inference&) { return infer(job, plan, runner); },
@@ -16,12 +16,12 @@ Feasible<Outcome> run_task(const workload::Job& job, const workload::Mesh& plan,
       job.workload.task);
 }
 
-std::optional<Infeasible> check_room(const workload::Job& job, const workload::Mesh& plan,
+std::optional<Infeasible> check_fits(const workload::Job& job, const workload::Mesh& plan,
                                      const GraphRunner& runner, Role role) {
   return std::visit(
-      Overloaded{[&](const workload::Serving&) { return check_serving_room(job, plan, runner, role); },
-                 [&](const workload::Inference&) { return check_inference_room(job, plan, runner); },
-                 [&](const workload::Training&) { return check_training_room(job, plan, runner); }},
+      Overloaded{[&](const workload::Serving&) { return check_serving_fits(job, plan, runner, role); },
+                 [&](const workload::Inference&) { return check_inference_fits(job, plan, runner); },
+                 [&](const workload::Training&) { return check_training_fits(job, plan, runner); }},
       job.workload.task);
 }
 

@@ -35,7 +35,7 @@ PassTimes::PassTimes(const workload::Job& job, const workload::Model& model, con
       runner_(runner),
       numerics_(job.numerics(model, runner.machine().chip)),
       experts_in_use_(job.workload.experts_in_use) {
-  const auto [prompt, output] = workload::lengths_of(job);
+  const auto [prompt, output] = workload::mean_lengths(job);
   usual_length_ = {prompt + output / 2, prompt};
   const workload::Transformer& shape = *model.transformer;
   const workload::OperatorGraph graph = workload::build_graph(shape, workload::counting_pass(shape), plan);
@@ -61,7 +61,7 @@ Feasible<std::vector<TimedOperator>> PassTimes::operators(const Iteration& itera
   const std::int64_t prompts = whole(iteration.prefills);
   const std::int64_t new_tokens =
       prompts == 0 ? 1 : whole(iteration.prefills * iteration.new_tokens / prompts);
-  const std::int64_t earlier = std::llround(iteration.prompt_context - iteration.new_tokens);
+  const std::int64_t earlier = std::llround(iteration.prefill_context - iteration.new_tokens);
   return runner_.time(graph_of({.prefills = {prompts, new_tokens, earlier + new_tokens},
                                 .decodes = {whole(iteration.decodes), iteration.verified,
                                             whole(iteration.context) + iteration.verified - 1},
@@ -87,7 +87,7 @@ Feasible<const engine::Load*> PassTimes::executed(Table table, std::int64_t coun
       : table == Table::Head ? step({.decodes = {count}, .predictions = count}, {workload::Part::Head})
       : table == Table::Decode
           ? step({.decodes = {count, verified_, length + verified_ - 1}}, {workload::Part::Attention})
-          : step({.decodes = {count, length, length}}, {workload::Part::Attention});
+          : step({.prefills = {count, length, length}}, {workload::Part::Attention});
   if (!load) return load.why();
   return &executed_.emplace(std::tuple{table, count, length}, *load).first->second;
 }
@@ -125,10 +125,10 @@ Feasible<PassLoad> PassTimes::estimate(const Iteration& iteration, Detail detail
   engine::Load alone;
   if (auto why = interpolate(alone, 1, Table::Prefill, iteration.prefills, iteration.new_tokens)) return *why;
   engine::Load later;
-  if (const double earlier = iteration.prompt_context - iteration.new_tokens; earlier >= 1) {
+  if (const double earlier = iteration.prefill_context - iteration.new_tokens; earlier >= 1) {
     // The difference cancels a call's fixed costs, so the shortest prompt adds them back.
     for (const auto& [sign, length] :
-         {std::pair{1.0, iteration.prompt_context}, {-1.0, earlier}, {1.0, shortest_prompt}})
+         {std::pair{1.0, iteration.prefill_context}, {-1.0, earlier}, {1.0, shortest_prompt}})
       if (auto why = interpolate(later, sign, Table::Prefill, iteration.prefills, length)) return *why;
   }
   load.layers.add(later.times[0] > alone.times[0] ? later : alone);

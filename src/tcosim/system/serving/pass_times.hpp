@@ -12,10 +12,10 @@ struct Iteration {
   double decodes = 0;
   double context = 1;
   std::int64_t verified = 1;
-  /// Requests in prefill. Each advances by `new_tokens` up to `prompt_context`, and `ended` of them finish.
+  /// Requests in prefill. Each advances by `new_tokens` up to `prefill_context`, and `ended` of them finish.
   double prefills = 0;
   double new_tokens = 1;
-  double prompt_context = 1;
+  double prefill_context = 1;
   double ended = 0;
   /// The share of the pipeline's other replicas that have work meanwhile.
   double occupancy = 1;

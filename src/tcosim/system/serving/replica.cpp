@@ -16,11 +16,11 @@ constexpr std::int64_t usual_batch = 64;
 /// The share of a request's time on the chips that is decode.
 double decode_share(const workload::Job& job, const workload::Mesh& plan, Role role) {
   if (role != Role::Both) return role == Role::Decode ? 1 : 0;
-  const auto [prompt, output] = workload::lengths_of(job);
+  const auto [prompt, output] = workload::mean_lengths(job);
   const std::optional<std::int64_t> pinned = job.workload.pinned_load();
   const double decode =
-      (output - 1) *
-      std::max(1.0, tokens_for_weights / (pinned ? ceil_div(*pinned, plan.replicas()) : usual_batch));
+      (output - 1) * std::max(1.0, tokens_for_weights /
+                                       (pinned ? ceil_div(*pinned, plan.batches_in_flight()) : usual_batch));
   return decode / (decode + prompt * (1 - job.workload.serving().prefix_hit_rate) + 1);
 }
 
@@ -153,8 +153,7 @@ MemoryUse Replica::memory(double requests, std::int64_t prompt_tokens, std::int6
 
 std::int64_t Replica::capacity(std::int64_t prompt_tokens, std::int64_t output_tokens) const {
   const Bytes usable = usable_memory(job_, machine().chip);
-  const std::int64_t most =
-      std::min(server().most_requests, std::max<std::int64_t>(1, chunk_tokens_ / verified_));
+  const std::int64_t most = most_requests();
   std::int64_t fits = 0;
   for (std::int64_t step = workload::batch_limit; step > 0; step /= 2)
     if (fits + step <= most && memory(fits + step, prompt_tokens, output_tokens).total() <= usable)

@@ -43,6 +43,10 @@ class Replica {
   Bytes reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens) const;
   /// The memory in use with `requests` such requests in each replica.
   MemoryUse memory(double requests, std::int64_t prompt_tokens, std::int64_t output_tokens) const;
+  /// The most concurrent requests that the server admits, and whose decodes fit its token budget.
+  std::int64_t most_requests() const {
+    return std::min(server().most_requests, std::max<std::int64_t>(1, chunk_tokens_ / verified_));
+  }
   /// The most concurrent requests that memory and the server's limits allow.
   std::int64_t capacity(std::int64_t prompt_tokens, std::int64_t output_tokens) const;
 

@@ -39,7 +39,7 @@ class Scheduler {
       if (count == 0) continue;
       const auto mean = [](double& total, double of) { total = of > 0 ? total / of : 1; };
       mean(sum.context, sum.decodes);
-      mean(sum.prompt_context, sum.new_tokens);
+      mean(sum.prefill_context, sum.new_tokens);
       mean(sum.new_tokens, sum.prefills);
       for (double* total : {&sum.decodes, &sum.prefills, &sum.ended, &sum.occupancy}) *total /= count;
     }
@@ -52,7 +52,7 @@ class Scheduler {
     workload::Request request;
     Served served;
     /// In prefill, the tokens of its prompt that are still to do; in decode, the iteration in which it ends.
-    double prompt_left = 0;
+    double prefill_left = 0;
     std::int64_t ends = 0;
 
     bool operator>(const Active& other) const {
@@ -81,10 +81,7 @@ class Scheduler {
   /// Admits arrived requests in order, while they fit. Fails only if one would not fit even alone.
   std::optional<Infeasible> admit() {
     const hardware::Architecture& chip = replica_.machine().chip;
-    const std::int64_t most =
-        std::min(replica_.server().most_requests,
-                 std::max<std::int64_t>(1, replica_.chunk_tokens() / replica_.verified()));
-    while (next_ && next_->arrival <= now_ && running() < most) {
+    while (next_ && next_->arrival <= now_ && running() < replica_.most_requests()) {
       const workload::Request request = *next_;
       MemoryUse use = replica_.memory(running() + 1, request.prompt_tokens, request.output_tokens);
       use.state = reserved_ + reserved_for(request);
@@ -99,7 +96,7 @@ class Scheduler {
       const Active active{request, {admitted_++, request.arrival}, replica_.uncached(request.prompt_tokens)};
       next_.reset();
       look_ahead();
-      if (active.prompt_left > 0) {
+      if (active.prefill_left > 0) {
         prefilling_.push_back(active);
       } else {
         start_decode(active);
@@ -133,19 +130,19 @@ class Scheduler {
     double tokens = 0;
     double seen = 0;
     for (Active& prompt : prefilling_) {
-      const double taken =
-          std::min(prompt.prompt_left, replica_.chunk_tokens() - next.decodes * replica_.verified() - tokens);
+      const double taken = std::min(prompt.prefill_left,
+                                    replica_.chunk_tokens() - next.decodes * replica_.verified() - tokens);
       if (taken <= 0) break;
-      prompt.prompt_left -= taken;
+      prompt.prefill_left -= taken;
       tokens += taken;
-      seen += taken * (prompt.request.prompt_tokens - prompt.prompt_left - taken / 2);
+      seen += taken * (prompt.request.prompt_tokens - prompt.prefill_left - taken / 2);
       next.prefills += 1;
-      next.ended += prompt.prompt_left == 0 ? 1 : 0;
+      next.ended += prompt.prefill_left == 0 ? 1 : 0;
     }
     if (tokens == 0) return next;
     // Equal chunks with the same number of query-key pairs stand in for the real ones.
     next.new_tokens = tokens / next.prefills;
-    next.prompt_context = std::max(next.new_tokens, seen / tokens + next.new_tokens / 2);
+    next.prefill_context = std::max(next.new_tokens, seen / tokens + next.new_tokens / 2);
     return next;
   }
 
@@ -176,14 +173,14 @@ class Scheduler {
       result_.bottlenecks[bottleneck] += step.load.bottlenecks[bottleneck] * times;
     auto& [sum, count] = result_.means[iteration.prefills > 0 ? 0 : 1];
     const double tokens = iteration.prefills * iteration.new_tokens;
-    if (count == 0) sum.context = sum.new_tokens = sum.prompt_context = sum.occupancy = 0;
+    if (count == 0) sum.context = sum.new_tokens = sum.prefill_context = sum.occupancy = 0;
     count += times;
     sum.decodes += iteration.decodes * times;
     sum.context += iteration.decodes * iteration.context * times;
     sum.occupancy += iteration.occupancy * times;
     sum.prefills += iteration.prefills;
     sum.new_tokens += tokens;
-    sum.prompt_context += tokens * iteration.prompt_context;
+    sum.prefill_context += tokens * iteration.prefill_context;
     sum.ended += iteration.ended;
   }
 
@@ -206,7 +203,7 @@ class Scheduler {
       contexts_ -= request.prompt_tokens + 1 + iterations_for(request) * replica_.accepted_tokens();
       finish(decoding_.top());
     }
-    for (; !prefilling_.empty() && prefilling_.front().prompt_left == 0; prefilling_.pop_front())
+    for (; !prefilling_.empty() && prefilling_.front().prefill_left == 0; prefilling_.pop_front())
       start_decode(prefilling_.front());
   }
 

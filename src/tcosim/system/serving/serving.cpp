@@ -57,16 +57,17 @@ class SteadyServer {
         plan_(plan),
         chip_(runner.machine().chip),
         replica_(std::make_shared<Replica>(job, plan, runner, role)),
-        lengths_(workload::lengths_of(job)),
+        lengths_(workload::mean_lengths(job)),
         prompt_(std::llround(lengths_.prompt_tokens)),
         output_(std::llround(lengths_.output_tokens)),
         ttft_(role == Role::Decode ? std::nullopt : workload_.slo.ttft),
         tpot_(role == Role::Prefill ? std::nullopt : workload_.slo.tpot) {}
 
-  std::optional<Infeasible> check_room() const {
+  std::optional<Infeasible> check_fits() const {
     const std::int64_t batch = workload_.batch.value_or(1);
-    if (auto full = check_memory(replica_->memory(ceil_div(batch, plan_.replicas()), prompt_, output_), job_,
-                                 chip_, plan_, fmt::format("a batch of {}", with_commas(batch))))
+    if (auto full =
+            check_memory(replica_->memory(ceil_div(batch, plan_.batches_in_flight()), prompt_, output_), job_,
+                         chip_, plan_, fmt::format("a batch of {}", with_commas(batch))))
       return full;
     if (job_.trace.empty()) return std::nullopt;
     const workload::Request& longest = job_.trace.longest();
@@ -75,8 +76,8 @@ class SteadyServer {
         fmt::format("a request of {} tokens", with_commas(longest.prompt_tokens + longest.output_tokens)));
   }
 
-  Feasible<Outcome> run(Loop loop) {
-    if (auto full = check_room()) return *full;
+  Feasible<Outcome> run(ArrivalPattern loop) {
+    if (auto full = check_fits()) return *full;
     capacity_ = replica_->capacity(prompt_, output_);
     const std::optional<std::int64_t> clients = workload_.pinned_load();
     Feasible<Outcome> outcome = clients          ? pinned(*clients, loop)
@@ -92,15 +93,16 @@ class SteadyServer {
     return check_target(tpot, tpot_, chip_, plan_, "for each token " + when);
   }
 
-  Feasible<Outcome> pinned(std::int64_t clients, Loop loop) const {
+  Feasible<Outcome> pinned(std::int64_t clients, ArrivalPattern loop) const {
     loop.detail = Detail::Exact;
-    Outcome outcome = closed(ceil_div(clients, plan_.replicas()), loop);
+    Outcome outcome = closed(ceil_div(clients, plan_.batches_in_flight()), loop);
     // Replicas that are less full take no longer.
-    outcome.perf *= static_cast<double>(clients) / static_cast<double>(round_up(clients, plan_.replicas()));
+    outcome.perf *=
+        static_cast<double>(clients) / static_cast<double>(round_up(clients, plan_.batches_in_flight()));
     outcome.requests_per_second = outcome.perf / lengths_.output_tokens;
     outcome.batch = std::min<double>(outcome.batch, clients);
-    outcome.mean_power =
-        mean_power(replica_->machine(), outcome.mean_power, static_cast<double>(clients) / plan_.replicas());
+    outcome.mean_power = mean_power(replica_->machine(), outcome.mean_power,
+                                    static_cast<double>(clients) / plan_.batches_in_flight());
     if (auto missed = check_targets(outcome.ttft.mean, outcome.tpot.mean,
                                     fmt::format("with a batch of {}", with_commas(clients))))
       return *missed;
@@ -108,9 +110,9 @@ class SteadyServer {
   }
 
   Outcome outcome_of(const Round& round, double requests, double peak) const {
-    const double rate = requests / round.time.value * plan_.replicas();
+    const double rate = requests / round.time.value * plan_.batches_in_flight();
     return {.plan = plan_,
-            .batch = requests * plan_.replicas(),
+            .batch = requests * plan_.batches_in_flight(),
             .perf = rate * lengths_.output_tokens,
             .time = round.time,
             .memory = replica_->memory(peak, prompt_, output_),
@@ -121,7 +123,7 @@ class SteadyServer {
             .requests_per_second = rate};
   }
 
-  Outcome closed(std::int64_t clients, Loop loop) const {
+  Outcome closed(std::int64_t clients, ArrivalPattern loop) const {
     const std::int64_t requests = std::min(clients, capacity_);
     const Round round = steady_round(*replica_, lengths_, requests, loop);
     Outcome outcome = outcome_of(round, requests, requests);
@@ -132,24 +134,24 @@ class SteadyServer {
     return outcome;
   }
 
-  std::int64_t best_batch(Loop loop) const {
+  std::int64_t best_batch(ArrivalPattern loop) const {
     return std::llround(best_load(capacity_, [&](double requests) { return rate_at(requests, loop); }));
   }
 
-  Hertz rate_at(double requests, Loop loop) const {
+  Hertz rate_at(double requests, ArrivalPattern loop) const {
     return requests / steady_round(*replica_, lengths_, requests, loop).time;
   }
 
   /// The concurrency with the highest rate within the SLO. `edge` is one that only just meets it.
   double best_allowed_load(double edge, const std::function<double(double)>& strain) const {
-    const Loop arrivals{.is_closed = false};
+    const ArrivalPattern arrivals{.is_closed = false};
     double best = best_load(edge, [&](double requests) { return rate_at(requests, arrivals); });
     if (best < edge && strain(best) > 1) best = edge;
     // Where throughput levels off, queues look unstable, but a larger load may be faster and stable again.
     for (const double more : loads_up_to(capacity_ * fullest_share)) {
       if (more <= edge) continue;
       const Round round = steady_round(*replica_, lengths_, more, arrivals);
-      if (strain_of(round.tpot, tpot_) > 1) break;
+      if (slo_ratio(round.tpot, tpot_) > 1) break;
       if (more / round.time * as_good > rate_at(best, arrivals) && strain(more) <= 1) best = more;
     }
     return best;
@@ -166,7 +168,7 @@ class SteadyServer {
     const auto strain = [&](double requests) {
       const Arrivals arrivals = at(requests, quantile);
       const double worst =
-          std::max(strain_of(arrivals.tail_ttft, ttft_), strain_of(arrivals.tail_tpot, tpot_));
+          std::max(slo_ratio(arrivals.tail_ttft, ttft_), slo_ratio(arrivals.tail_tpot, tpot_));
       return std::min(std::max(worst, arrivals.crowding), 4.0);
     };
     double requests =
@@ -197,13 +199,13 @@ class SteadyServer {
 }  // namespace
 
 Feasible<Outcome> serve_steadily(const workload::Job& job, const workload::Mesh& plan,
-                                 const GraphRunner& runner, Role role, Loop loop) {
+                                 const GraphRunner& runner, Role role, ArrivalPattern loop) {
   return SteadyServer(job, plan, runner, role).run(loop);
 }
 
-std::optional<Infeasible> check_serving_room(const workload::Job& job, const workload::Mesh& plan,
+std::optional<Infeasible> check_serving_fits(const workload::Job& job, const workload::Mesh& plan,
                                              const GraphRunner& runner, Role role) {
-  return SteadyServer(job, plan, runner, role).check_room();
+  return SteadyServer(job, plan, runner, role).check_fits();
 }
 
 }  // namespace tcosim::system

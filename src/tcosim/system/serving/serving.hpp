@@ -10,10 +10,10 @@ namespace tcosim::system {
 /// is the highest rate of Poisson arrivals at which TTFT and TPOT meet the SLO at its percentile. A pinned
 /// batch is always timed exactly.
 Feasible<Outcome> serve_steadily(const workload::Job& job, const workload::Mesh& plan,
-                                 const GraphRunner& runner, Role role = Role::Both, Loop loop = {});
+                                 const GraphRunner& runner, Role role = Role::Both, ArrivalPattern loop = {});
 
 /// Says why the plan cannot hold the model and its smallest batch, if it cannot. It executes no kernel.
-std::optional<Infeasible> check_serving_room(const workload::Job& job, const workload::Mesh& plan,
+std::optional<Infeasible> check_serving_fits(const workload::Job& job, const workload::Mesh& plan,
                                              const GraphRunner& runner, Role role);
 
 }  // namespace tcosim::system

@@ -67,7 +67,8 @@ Seconds tpot_deviation(const Round& round, double rate, bool mixes, double itera
 }
 
 /// A round in which `together` prefills start in each iteration that has any.
-Round round_with(Replica& replica, workload::Lengths lengths, double requests, double together, Loop loop) {
+Round round_with(Replica& replica, workload::Lengths lengths, double requests, double together,
+                 ArrivalPattern loop) {
   const double prompt = replica.uncached(lengths.prompt_tokens);
   const double later_tokens = replica.role() == Role::Prefill ? 0 : lengths.output_tokens - 1;
   const double decode_iterations =
@@ -89,15 +90,15 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
     const double filled = group * prompt / room;
     count = requests / group * (loop.is_closed || prompt > room ? std::ceil(filled) : std::max(1.0, filled));
     const double tokens = requests * prompt / count;
-    round.own_iterations = std::max(1.0, prompt / tokens);
-    if (mixes) round.decode_steps = std::max(0.0, decode_iterations + round.own_iterations - count);
+    round.chunks_per_prefill = std::max(1.0, prompt / tokens);
+    if (mixes) round.decode_steps = std::max(0.0, decode_iterations + round.chunks_per_prefill - count);
     const double new_tokens = std::min(prompt, tokens);
     mixed = {
         .decodes = std::max(0.0, requests * (decode_iterations - round.decode_steps) / count - negligible),
         .context = round.decode.context,
         .prefills = tokens / new_tokens,
         .new_tokens = new_tokens,
-        .prompt_context = lengths.prompt_tokens - (prompt - new_tokens) / 2,
+        .prefill_context = lengths.prompt_tokens - (prompt - new_tokens) / 2,
         .ended = tokens / prompt,
         .occupancy = loop.occupancy};
   }
@@ -122,7 +123,7 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
             .point.time;
   if (!mixes) {
     // Requests that start together also end together, so each waits only for the prefills after its own.
-    const double waited = std::max(0.0, count - round.own_iterations) * (loop.is_closed ? 0.5 : 1);
+    const double waited = std::max(0.0, count - round.chunks_per_prefill) * (loop.is_closed ? 0.5 : 1);
     round.tpot = (round.decode_step * decode_iterations + round.prefill_step * waited) / later_tokens;
     return round;
   }
@@ -134,10 +135,10 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
 
 }  // namespace
 
-Round steady_round(Replica& replica, workload::Lengths lengths, double requests, Loop loop) {
+Round steady_round(Replica& replica, workload::Lengths lengths, double requests, ArrivalPattern loop) {
   Round round =
       round_with(replica, lengths, requests, loop.is_closed ? std::min(requests, loop.together) : 1, loop);
-  if (loop.is_closed || round.decode_step.value == 0 || round.own_iterations != 1) return round;
+  if (loop.is_closed || round.decode_step.value == 0 || round.chunks_per_prefill != 1) return round;
   // Longer iterations gather more arrivals, which makes them longer.
   for (int refinement = 0; refinement < 5; ++refinement) {
     const double rate = requests / round.time.value;
@@ -191,7 +192,7 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
   result.tail_ttft = for_room;
   if (round.prefill_steps == 0) return result;
   const bool mixes = replica.server().mixes_phases;
-  if (const double tokens = lengths.output_tokens - 1; round.tpot.value > 0 && round.own_iterations == 1)
+  if (const double tokens = lengths.output_tokens - 1; round.tpot.value > 0 && round.chunks_per_prefill == 1)
     result.tail_tpot = std::max(
         peak.tpot,
         round.tpot + tpot_deviation(round, result.rate, mixes, tokens / replica.accepted_tokens(), tokens) *

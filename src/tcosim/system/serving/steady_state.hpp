@@ -16,7 +16,7 @@ struct Round {
   Iteration decode;
   double prefill_steps = 0;
   double decode_steps = 0;
-  double own_iterations = 0;
+  double chunks_per_prefill = 0;
   Seconds prefill_step;
   Seconds decode_step;
 
@@ -28,7 +28,7 @@ struct Round {
 };
 
 /// How the requests of a round arrive.
-struct Loop {
+struct ArrivalPattern {
   /// In a closed loop, requests start together and so prefill together. Otherwise they arrive one by one.
   bool is_closed = true;
   /// Requests that each client of a closed loop sends; the last meets only half of the others' prefills.
@@ -40,7 +40,7 @@ struct Loop {
   double occupancy = 1;
 };
 
-Round steady_round(Replica& replica, workload::Lengths lengths, double requests, Loop loop);
+Round steady_round(Replica& replica, workload::Lengths lengths, double requests, ArrivalPattern loop);
 std::vector<OperatorRun> explain(Replica& replica, const Round& round);
 
 /// A replica under Poisson arrivals, given its likeliest number of requests in progress.

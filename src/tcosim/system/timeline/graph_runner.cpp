@@ -128,7 +128,7 @@ Feasible<engine::Load> GraphRunner::step_of_parts(const GraphKey& key,
   return stream.finish();
 }
 
-double GraphRunner::compute_cycles(const engine::Mapped& mapped) const {
+double GraphRunner::compute_cycles(const engine::ScheduledKernel& mapped) const {
   engine_->bind(*mapped.executable, machine_, machine_.chip.compute.clock, mapped.mapping.symbols);
   const engine::Estimate ideal = engine_->execute({.ideal_memory = true});
   return ideal.cycles - ideal.launch_cycles;

@@ -50,7 +50,7 @@ class GraphRunner {
   }
 
   /// A kernel's cycles with no launch and no waiting for memory.
-  double compute_cycles(const engine::Mapped& mapped) const;
+  double compute_cycles(const engine::ScheduledKernel& mapped) const;
 
  private:
   /// Places and lowers a graph's operators: those of `parts`, or all if that is empty.

@@ -38,7 +38,7 @@ Entry& touch(std::list<Entry>& entries, Matches matches, Make make) {
 
 Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& chip,
                                                   const workload::Operator& op,
-                                                  const kernel::Structure& structure) {
+                                                  const kernel::LoweringOptions& structure) {
   const kernel::Kernel* kernel = &op.resolved_kernel();
   const bool has_narrow_input = !op.weight.empty() && structure.result && bits_of(structure.dtype) <= 8;
   {
@@ -66,7 +66,7 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
     if (options.menu.empty())
       options.least_gain =
           is_users || multiplies(*each.executable) ? least_schedule_gain : least_vector_schedule_gain;
-    options.spares_room = !options.menu.empty();
+    options.minimises_depth = !options.menu.empty();
   }
   // A library routine brings its own quantising kernel, as a helper.
   if (has_narrow_input && call.kernels.back().routine == nullptr) {
@@ -117,13 +117,14 @@ void SharedCode::keep(const GraphKey& key, std::shared_ptr<const CompiledGraph> 
   graphs_.emplace(key, std::move(graph));
 }
 
-Feasible<engine::Plan> SharedTimes::plan_of(const CompiledCall& call, const hardware::Machine& machine,
-                                            engine::Engine& engine) {
+Feasible<engine::KernelSequence> SharedTimes::plan_of(const CompiledCall& call,
+                                                      const hardware::Machine& machine,
+                                                      engine::Engine& engine) {
   if (frozen_) {
     const Feasible<CallTime> chosen = frozen_->time(call, machine, Clocks::Own, engine);
     if (!chosen) return chosen.why();
-    engine::Plan plan = *chosen->plan;
-    for (engine::Mapped& mapped : plan) {
+    engine::KernelSequence plan = *chosen->plan;
+    for (engine::ScheduledKernel& mapped : plan) {
       const Feasible<engine::Estimate> estimate =
           engine::execute(mapped, machine, machine.chip.compute.clock, engine);
       if (!estimate) return estimate.why();
@@ -132,7 +133,7 @@ Feasible<engine::Plan> SharedTimes::plan_of(const CompiledCall& call, const hard
     return plan;
   }
 
-  engine::Plan plan;
+  engine::KernelSequence plan;
   for (const engine::Unscheduled& kernel : call.kernels) {
     Feasible<engine::Mapping> mapping = code_->search(kernel, machine, engine);
     if (!mapping) return mapping.why();
@@ -153,10 +154,10 @@ Feasible<CallTime> SharedTimes::time(const CompiledCall& call, const hardware::M
   auto known = entries_.find(&call);
   if (known == entries_.end()) {
     lock.unlock();
-    Feasible<engine::Plan> plan = plan_of(call, machine, engine);
+    Feasible<engine::KernelSequence> plan = plan_of(call, machine, engine);
     if (!plan) return plan.why();
     CallTime own;
-    for (const engine::Mapped& mapped : *plan) {
+    for (const engine::ScheduledKernel& mapped : *plan) {
       const engine::Estimate& estimate = mapped.mapping.estimate;
       own.activity.add(estimate.activity, 1);
       own.load.launches += estimate.launches;
@@ -174,7 +175,7 @@ Feasible<CallTime> SharedTimes::time(const CompiledCall& call, const hardware::M
   if (clocks <= entry.clocks) return result;
 
   lock.unlock();
-  for (const engine::Mapped& mapped : entry.plan) {
+  for (const engine::ScheduledKernel& mapped : entry.plan) {
     times[1] +=
         engine::execute(mapped, machine, machine.chip.compute.clock / engine::Load::periods[1], engine)->time;
     for (std::size_t i = 2; i < times.size(); ++i) {

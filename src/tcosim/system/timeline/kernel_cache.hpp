@@ -47,7 +47,7 @@ class SharedCode {
       : backend_(software, true), is_reused_(is_reused) {}
 
   Feasible<const CompiledCall*> compile(const hardware::Architecture& chip, const workload::Operator& op,
-                                        const kernel::Structure& structure);
+                                        const kernel::LoweringOptions& structure);
   /// The fastest schedule for one of a compiled call's kernels.
   Feasible<engine::Mapping> search(const engine::Unscheduled& kernel, const hardware::Machine& machine,
                                    engine::Engine& engine);
@@ -63,7 +63,7 @@ class SharedCode {
   bool is_reused_;
   std::atomic<std::size_t> bytes_ = 0;
   std::mutex guard_;
-  std::map<std::tuple<const kernel::Kernel*, kernel::Sizes, kernel::Structure, bool>, CompiledCall,
+  std::map<std::tuple<const kernel::Kernel*, kernel::Sizes, kernel::LoweringOptions, bool>, CompiledCall,
            std::less<>>
       calls_;
   std::unordered_map<const engine::Unscheduled*, std::shared_ptr<const engine::CandidateSet>> candidates_;
@@ -76,7 +76,7 @@ enum class Clocks : std::uint8_t { Own, All };
 /// One call under its best schedules. Its load has no energy, which depends on more of the chip than its time
 /// does.
 struct CallTime {
-  const engine::Plan* plan = nullptr;
+  const engine::KernelSequence* plan = nullptr;
   engine::Load load;
   engine::Activity activity;
 };
@@ -95,13 +95,13 @@ class SharedTimes {
 
  private:
   struct Entry {
-    engine::Plan plan;
+    engine::KernelSequence plan;
     CallTime time;
     Clocks clocks = Clocks::Own;
   };
 
-  Feasible<engine::Plan> plan_of(const CompiledCall& call, const hardware::Machine& machine,
-                                 engine::Engine& engine);
+  Feasible<engine::KernelSequence> plan_of(const CompiledCall& call, const hardware::Machine& machine,
+                                           engine::Engine& engine);
 
   std::shared_ptr<SharedCode> code_;
   std::shared_ptr<SharedTimes> frozen_;

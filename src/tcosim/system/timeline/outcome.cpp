@@ -24,7 +24,7 @@ TimedOperator pipeline_wait(const engine::Load& wait) {
 }
 
 Watts mean_power(const hardware::Machine& machine, Watts busy, double share) {
-  const Watts resting = machine.resting_power;
+  const Watts resting = machine.idle_power;
   return share >= 1 ? busy : resting + (busy - resting) * share;
 }
 

@@ -84,7 +84,7 @@ Bytes usable_memory(const workload::Job& job, const hardware::Architecture& chip
                                                      const hardware::Architecture& chip,
                                                      const workload::Mesh& plan, const std::string& what);
 /// A latency divided by its SLO target, so above 1 is a miss; 0 if there is no target.
-inline double strain_of(Seconds time, std::optional<Seconds> target) { return target ? time / *target : 0; }
+inline double slo_ratio(Seconds time, std::optional<Seconds> target) { return target ? time / *target : 0; }
 
 /// Says by how much a target is missed, if it is.
 [[nodiscard]] std::optional<Infeasible> check_target(Seconds time, std::optional<Seconds> target,

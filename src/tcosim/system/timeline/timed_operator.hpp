@@ -14,7 +14,7 @@ namespace tcosim::system {
 struct TimedOperator {
   workload::Operator op;
   /// Null for a collective or a wait.
-  const engine::Plan* plan = nullptr;
+  const engine::KernelSequence* plan = nullptr;
   engine::Load each;
   engine::Activity activity;
   Resource resource = Resource::Compute;

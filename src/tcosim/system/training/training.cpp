@@ -40,14 +40,19 @@ struct Exchange {
 /// The time by which these exchanges lengthen a forward and a backward pass. Both go bucket by bucket, so
 /// each starts with the pass that it serves.
 Seconds exposed_time(Seconds forward, Seconds backward, const Exchange& exchange, bool gathers_again) {
-  Timeline timeline;
-  const Timeline::Event gathered = timeline.start(Resource::Link, exchange.gather_weights);
-  timeline.run(Resource::Compute, engine::Load::waiting(forward, engine::Bottleneck::Matrix));
-  timeline.wait(gathered);
-  if (gathers_again) timeline.start(Resource::Link, exchange.gather_weights);
-  timeline.start(Resource::Link, exchange.reduce_gradients);
-  timeline.run(Resource::Compute, engine::Load::waiting(backward, engine::Bottleneck::Matrix));
-  return timeline.finish().bottlenecks[engine::Bottleneck::Links];
+  const auto on_link = [](const engine::Load& load,
+                          workload::OperatorGraph::Id id = workload::OperatorGraph::outside) {
+    return TimedOperator{.op = {.is_async = true}, .each = load, .resource = Resource::Link, .id = id};
+  };
+  const auto computing = [](Seconds time, std::vector<workload::OperatorGraph::Id> inputs = {}) {
+    return TimedOperator{.each = engine::Load::waiting(time, engine::Bottleneck::Matrix),
+                         .inputs = std::move(inputs)};
+  };
+  constexpr workload::OperatorGraph::Id gathered = 0;
+  const std::array step{on_link(exchange.gather_weights, gathered), computing(forward),
+                        on_link(gathers_again ? exchange.gather_weights : engine::Load{}),
+                        on_link(exchange.reduce_gradients), computing(backward, {gathered})};
+  return step_of(step).bottlenecks[engine::Bottleneck::Links];
 }
 
 class Trainer {
@@ -83,7 +88,7 @@ class Trainer {
     }
   }
 
-  std::optional<Infeasible> check_room() const {
+  std::optional<Infeasible> check_fits() const {
     const Feasible<MicroBatch> least = first_micro_batch();
     return least ? std::nullopt : std::optional(least.why());
   }
@@ -313,9 +318,10 @@ class Trainer {
 
   double peak_macs() const {
     const hardware::MatrixUnits& units = chip_.compute.core.matrix;
-    if (units.supports(numerics_.products)) return chip_.compute.peak_macs(numerics_.products);
+    if (units.supports(numerics_.matmul_dtype)) return chip_.compute.peak_macs(numerics_.matmul_dtype);
     for (const ElementType wider : {ElementType::Bf16, ElementType::Fp16})
-      if (bits_of(numerics_.products) <= 16 && units.supports(wider)) return chip_.compute.peak_macs(wider);
+      if (bits_of(numerics_.matmul_dtype) <= 16 && units.supports(wider))
+        return chip_.compute.peak_macs(wider);
     return chip_.compute.peak_lane_macs();
   }
 
@@ -339,9 +345,9 @@ Feasible<Outcome> train(const workload::Job& job, const workload::Mesh& plan, co
   return Trainer(job, plan, runner).run();
 }
 
-std::optional<Infeasible> check_training_room(const workload::Job& job, const workload::Mesh& plan,
+std::optional<Infeasible> check_training_fits(const workload::Job& job, const workload::Mesh& plan,
                                               const GraphRunner& runner) {
-  return Trainer(job, plan, runner).check_room();
+  return Trainer(job, plan, runner).check_fits();
 }
 
 }  // namespace tcosim::system

@@ -18,7 +18,7 @@ Feasible<Outcome> train(const workload::Job& job, const workload::Mesh& plan, co
 
 /// Says why the plan cannot hold the model, its optimiser and its smallest micro-batch, if it cannot. It
 /// executes no kernel.
-std::optional<Infeasible> check_training_room(const workload::Job& job, const workload::Mesh& plan,
+std::optional<Infeasible> check_training_fits(const workload::Job& job, const workload::Mesh& plan,
                                               const GraphRunner& runner);
 
 }  // namespace tcosim::system

@@ -74,7 +74,7 @@ EditableGraph::Group EditableGraph::readers(Id id) const {
   return {first, last};
 }
 
-bool EditableGraph::run_alike(Id a, Id b) const {
+bool EditableGraph::can_share_kernel(Id a, Id b) const {
   const Operator& one = graph_[a].op;
   const Operator& other = graph_[b].op;
   return one.count == other.count && one.steps == other.steps && (!other.dtype || one.dtype == other.dtype);
@@ -90,7 +90,8 @@ std::optional<EditableGraph::Id> EditableGraph::only_reader(Id id) const {
   if (graph_[id].is_result || boost::out_degree(id, graph_) != 1) return std::nullopt;
   const auto edge = *boost::out_edges(id, graph_).first;
   const Id reader = boost::target(edge, graph_);
-  if (graph_[edge].elements != graph_[id].op.result.elements() || !run_alike(id, reader)) return std::nullopt;
+  if (graph_[edge].elements != graph_[id].op.result.elements() || !can_share_kernel(id, reader))
+    return std::nullopt;
   return reader;
 }
 

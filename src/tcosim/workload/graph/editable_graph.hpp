@@ -40,10 +40,10 @@ class EditableGraph {
   std::vector<Read> reads(Id id) const;
   Group readers(Id id) const;
   /// Whether one kernel could run both operators: they run equally often, and `b` needs no other dtype.
-  bool run_alike(Id a, Id b) const;
+  bool can_share_kernel(Id a, Id b) const;
   /// Whether the operator's result is used, and only by members of `group`.
   bool stays_within(Id id, const Group& group) const;
-  /// The sole consumer of the operator's result, if it reads the whole result and `run_alike` holds.
+  /// The sole consumer of the operator's result, if it reads the whole result and `can_share_kernel` holds.
   std::optional<Id> only_reader(Id id) const;
 
   /// Replaces the group with `op`, which takes over the group's parameters.

@@ -33,7 +33,7 @@ Group steps_after(EditableGraph& flow, Id start, Admits admits) {
   Group next = flow.readers(start);
   while (!next.empty() && found.size() < pattern_limit) {
     const Id id = next.extract(next.begin()).value();
-    if (!flow.is_step(id) || !flow.run_alike(start, id) ||
+    if (!flow.is_step(id) || !flow.can_share_kernel(start, id) ||
         flow[id].result.elements() != flow[start].result.elements() || !admits(id, found))
       break;
     found.insert(id);
@@ -194,7 +194,7 @@ Group chain_ending_in(EditableGraph& flow, Id last) {
   // Visiting the highest id first means that all of a step's consumers are decided before it.
   for (Group waiting{last}; !waiting.empty();) {
     const Id id = waiting.extract(std::prev(waiting.end())).value();
-    const bool joins = flow.is_step(id) && flow.run_alike(id, last) && flow.stays_within(id, group) &&
+    const bool joins = flow.is_step(id) && flow.can_share_kernel(id, last) && flow.stays_within(id, group) &&
                        flow[id].result.elements() <= flow[last].result.elements();
     if (id != last && !joins) continue;
     group.insert(id);

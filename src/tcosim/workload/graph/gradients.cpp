@@ -39,7 +39,7 @@ std::vector<Operator> gradients::of_matmul(const Operator& op) {
   if (op.size("activation") != 0) parts.push_back(pointwise_gradient(op.name + ".activation", op));
   Operator& first = parts.emplace_back(batched_matmul(op.name, batch, m, k, n));
   first.weight = op.weight;
-  first.stays_wide = op.stays_wide;
+  first.stays_unquantised = op.stays_unquantised;
   parts.push_back(op.weight.empty() ? batched_matmul(op.name + ".second", batch, k, n, m)
                                     : weight_gradient(op, batch, k, n, m));
   return parts;

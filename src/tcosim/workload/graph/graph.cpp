@@ -120,7 +120,7 @@ Feasible<OperatorGraph> OperatorGraph::batched(std::int64_t factor) const {
     op.set_size(op.batch_size, op.size(op.batch_size, 1) * factor);
     op.macs *= factor;
     for (Value* value : {&op.result, &op.state})
-      if (const std::span<Extent> sides = value->shape.sides(); !sides.empty()) sides[0] = sides[0] * factor;
+      if (const std::span<Extent> dims = value->shape.dims(); !dims.empty()) dims[0] = dims[0] * factor;
   }
   return graph;
 }

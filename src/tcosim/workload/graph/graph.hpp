@@ -73,7 +73,7 @@ struct Operator {
   /// The type to which the model's file quantises this matmul's input.
   std::optional<ElementType> quantised_input;
   /// Whether the workload keys `dtype` and `weights` leave this operator unquantised, as for a router.
-  bool stays_wide = false;
+  bool stays_unquantised = false;
   /// The operands' type, if it differs from the graph's.
   std::optional<ElementType> dtype;
   Part part = Part::Layer;

@@ -29,8 +29,8 @@ struct Mesh {
   /// The tensor-parallel groups over which one set of experts spreads.
   std::int64_t groups() const { return std::max<std::int64_t>(1, expert / tensor); }
   /// Batches in flight at once: one for each pipeline stage of each group of each data-parallel replica.
-  std::int64_t replicas() const { return groups() * pipeline * data; }
-  std::int64_t chips() const { return tensor * replicas(); }
+  std::int64_t batches_in_flight() const { return groups() * pipeline * data; }
+  std::int64_t chips() const { return tensor * batches_in_flight(); }
 };
 
 /// "8 chips (tensor 4, pipeline 2)"

@@ -11,10 +11,11 @@ bool multiplies_weights(const Operator& op) { return op.kind == OpKind::Matmul &
 /// The type to which a matmul's input would be quantised, on a chip that has it.
 ElementType input_type(const Numerics& numerics, const Operator& op, const WeightFormat& format) {
   // A `dtype` of up to 8 bits applies only to the layers' matmuls, and only if their weights are as narrow.
-  const bool is_out_of_reach =
-      bits_of(numerics.products) <= 8 && (op.stays_wide || format.bits > bits_of(numerics.products));
+  const bool is_out_of_reach = bits_of(numerics.matmul_dtype) <= 8 &&
+                               (op.stays_unquantised || format.bits > bits_of(numerics.matmul_dtype));
   const bool keeps_own = numerics.follows_checkpoint || is_out_of_reach;
-  return keeps_own ? op.quantised_input.value_or(op.dtype.value_or(numerics.activations)) : numerics.products;
+  return keeps_own ? op.quantised_input.value_or(op.dtype.value_or(numerics.activations))
+                   : numerics.matmul_dtype;
 }
 
 void decode_weights(Operator& op, const WeightFormat& format, bool is_padded) {
@@ -36,7 +37,7 @@ void decode_weights(Operator& op, const WeightFormat& format, bool is_padded) {
 
 const WeightFormat& Numerics::format_of(const Operator& op) const {
   const WeightFormat& plain = plain_format(op.dtype.value_or(activations));
-  if (weights.has_value() && op.stays_wide) return plain;
+  if (weights.has_value() && op.stays_unquantised) return plain;
   if (weights.has_value() && multiplies_weights(op)) return *weights;
   return op.format.has_value() ? *op.format : plain;
 }
@@ -59,7 +60,7 @@ void Numerics::apply(OperatorGraph& graph, const hardware::Architecture& chip) c
       op.dtype = op.dtype.value_or(cache);
       continue;
     }
-    if (!multiplies_weights(op) || (op.stays_wide && (!op.format || weights.has_value()))) {
+    if (!multiplies_weights(op) || (op.stays_unquantised && (!op.format || weights.has_value()))) {
       op.dtype = wide;
       continue;
     }

@@ -9,7 +9,7 @@ namespace tcosim::workload {
 struct Numerics {
   ElementType activations = ElementType::Bf16;
   /// The input type of weight matmuls. If it is narrower than `activations`, inputs are quantised first.
-  ElementType products = ElementType::Bf16;
+  ElementType matmul_dtype = ElementType::Bf16;
   ElementType cache = ElementType::Bf16;
   /// Overrides the weight formats that the model file states.
   std::optional<WeightFormat> weights;

@@ -83,11 +83,11 @@ struct OpTraits {
   std::vector<Operator> (*gradient)(const Operator& op);
   /// Tensor parallelism: the sizes that shrink when the operator runs on a slice of its input features. Empty
   /// if it needs all the features.
-  std::array<std::string_view, 2> slices{};
+  std::array<std::string_view, 2> sliced_sizes{};
   /// The reduction dimension. If it is split, each chip ends with a partial sum.
-  std::string_view sums{};
+  std::string_view summed_size{};
   /// The output-feature dimension of the weights.
-  std::string_view makes{};
+  std::string_view output_size{};
   /// Whether a bias, an activation and a residual can be fused into it.
   bool has_epilogue = false;
   bool is_attention = false;

@@ -109,7 +109,7 @@ Operator embedding(std::string name, const Extent& rows, const Extent& cols, con
   Operator op = on_rows(std::move(name), OpKind::Gather, rows, cols, {});
   op.set_size("entries", entries);
   op.weight = "table";
-  op.stays_wide = true;
+  op.stays_unquantised = true;
   return derived(op);
 }
 

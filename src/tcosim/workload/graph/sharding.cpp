@@ -53,7 +53,7 @@ class ShardingPass {
   }
 
   void localise(Value& value) const {
-    for (Extent& side : value.shape.sides()) side = localise(side, value.sharding);
+    for (Extent& side : value.shape.dims()) side = localise(side, value.sharding);
   }
 
   Result add_part(Operator op, const Sharding& of_input, std::vector<Id> inputs) {
@@ -62,7 +62,7 @@ class ShardingPass {
     Sharding summed;
     for (const auto& [key, extent] : std::exchange(op.splittable_sizes, {})) {
       Sharding unused;
-      op.set_size(key, localise(extent, key == op.traits().sums ? summed : unused));
+      op.set_size(key, localise(extent, key == op.traits().summed_size ? summed : unused));
     }
     if (work > 0) op.macs = op.traits().macs(op) * (op.macs / work);
     for (Value* value : {&op.result, &op.weights, &op.vectors, &op.state}) localise(*value);

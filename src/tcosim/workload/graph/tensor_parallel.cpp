@@ -72,7 +72,7 @@ class AxisAssigner {
   /// Attention can be split only into whole heads. Each chip must get whole GQA groups, or an equal part of
   /// one group.
   bool can_slice(const Operator& op) const {
-    const auto [first, second] = op.traits().slices;
+    const auto [first, second] = op.traits().sliced_sizes;
     if (!op.traits().is_attention) return can_split(op, first);
     const std::int64_t kv_heads = op.size(second, 1);
     return !first.empty() && op.size(first) % chips_ == 0 &&
@@ -87,11 +87,11 @@ class AxisAssigner {
     const bool takes_slice = !inputs.empty() && is_sliced(inputs[0]);
     // An activation in the epilogue needs the whole sum, and a result wider than the input is cheaper to
     // gather than to all-reduce.
-    const bool may_sum_slice =
-        takes_slice && op.size("activation") == 0 && op.size(traits.makes) <= op.size(traits.sums);
+    const bool may_sum_slice = takes_slice && op.size("activation") == 0 &&
+                               op.size(traits.output_size) <= op.size(traits.summed_size);
     const bool sums_parts =
-        has_weights && can_split(op, traits.sums) && (op.kind == OpKind::Gather || may_sum_slice);
-    const bool makes_slice = !sums_parts && has_weights && can_split(op, traits.makes);
+        has_weights && can_split(op, traits.summed_size) && (op.kind == OpKind::Gather || may_sum_slice);
+    const bool makes_slice = !sums_parts && has_weights && can_split(op, traits.output_size);
     const bool keeps_slices =
         std::ranges::any_of(inputs, [&](Id input) { return is_sliced(input); }) && can_slice(op);
 
@@ -101,11 +101,11 @@ class AxisAssigner {
           keeps_slices || (port == 0 ? sums_parts && op.kind != OpKind::Gather : makes_slice);
       inputs[port] = needs_slice ? as_made(inputs[port]) : whole(inputs[port]);
     }
-    if (sums_parts) split(op, traits.sums, {&op.weights});
-    if (makes_slice) split(op, traits.makes, {&op.result, &op.weights, &op.vectors});
+    if (sums_parts) split(op, traits.summed_size, {&op.weights});
+    if (makes_slice) split(op, traits.output_size, {&op.result, &op.weights, &op.vectors});
     if (keeps_slices) {
-      split(op, traits.slices[0], {&op.result, &op.weights, &op.vectors});
-      if (!traits.slices[1].empty()) split(op, traits.slices[1], {&op.state});
+      split(op, traits.sliced_sizes[0], {&op.result, &op.weights, &op.vectors});
+      if (!traits.sliced_sizes[1].empty()) split(op, traits.sliced_sizes[1], {&op.state});
     }
 
     Id made = graph_.add(std::move(op), std::move(inputs));

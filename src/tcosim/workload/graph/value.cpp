@@ -30,13 +30,13 @@ Extent operator*(Extent a, std::int64_t factor) {
   return a;
 }
 
-ValueShape::ValueShape(std::initializer_list<Extent> sides) {
-  for (const Extent& side : sides) sides_.at(rank_++) = side;
+ValueShape::ValueShape(std::initializer_list<Extent> dims) {
+  for (const Extent& side : dims) sides_.at(rank_++) = side;
 }
 
 double ValueShape::elements() const {
   double product = rank_ > 0 ? 1 : 0;
-  for (const Extent& side : sides()) product *= static_cast<double>(side.whole());
+  for (const Extent& side : dims()) product *= static_cast<double>(side.whole());
   return product;
 }
 

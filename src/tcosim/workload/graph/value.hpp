@@ -44,10 +44,10 @@ class Extent {
 class ValueShape {
  public:
   ValueShape() = default;
-  ValueShape(std::initializer_list<Extent> sides);
+  ValueShape(std::initializer_list<Extent> dims);
 
-  std::span<Extent> sides() { return {sides_.data(), rank_}; }
-  std::span<const Extent> sides() const { return {sides_.data(), rank_}; }
+  std::span<Extent> dims() { return {sides_.data(), rank_}; }
+  std::span<const Extent> dims() const { return {sides_.data(), rank_}; }
   double elements() const;
 
  private:

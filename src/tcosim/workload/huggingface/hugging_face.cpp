@@ -57,7 +57,7 @@ class Importer {
       shape_.decoder =
           read_stack(config_.count_or("num_decoder_layers", layer_limit, layers), Stack::CrossDecoder);
     model_.cache = quantisation_.cache;
-    model_.products = main_input_type();
+    model_.matmul_dtype = main_input_type();
     note_assumptions();
     model_.transformer = std::make_shared<Transformer>(std::move(shape_));
     return std::move(model_);
@@ -137,8 +137,8 @@ class Importer {
     shape_.tied_embeddings = config_.flag("tie_word_embeddings") &&
                              config_.flag("scale_decoder_outputs", true) && head.tokens == shape_.vocabulary;
     if (!shape_.tied_embeddings) return;
-    if (shape_.table_scheme.format.has_value()) {
-      head.scheme = shape_.table_scheme;
+    if (shape_.embedding_scheme.format.has_value()) {
+      head.scheme = shape_.embedding_scheme;
     } else if (head.scheme.format.has_value()) {
       shape_.tied_embeddings = false;
       note("quantises its output head but not the embeddings that are tied to it, so both are stored.");
@@ -149,13 +149,13 @@ class Importer {
     read_heads();
     if (config_.has("vision")) return read_image();
     shape_.vocabulary = config_.count("vocab_size", vocabulary_limit);
-    shape_.table_scheme = quantisation_.scheme_of(ModuleKind::Table, modules_.table());
+    shape_.embedding_scheme = quantisation_.scheme_of(ModuleKind::Table, modules_.table());
     if (class_.has_lm_head) read_lm_head();
-    shape_.table_width = if_stated(config_.count_or("word_embed_proj_dim", width_limit, 0));
+    shape_.embedding_width = if_stated(config_.count_or("word_embed_proj_dim", width_limit, 0));
     shape_.token_types = config_.count_or("type_vocab_size", width_limit, 0, 0);
     if (const std::int64_t buckets = config_.count_or("relative_attention_num_buckets", width_limit, 0);
         buckets > 0)
-      shape_.distance_biases = buckets * config_.count("num_attention_heads", head_limit);
+      shape_.relative_position_biases = buckets * config_.count("num_attention_heads", head_limit);
     if (config_.has("positions"))
       shape_.positions = config_.count("max_position_embeddings", vocabulary_limit) +
                          (config_.has("spare_positions") ? 2 : 0);
@@ -394,7 +394,7 @@ class Importer {
     std::map<std::optional<ElementType>, double> weights{{std::nullopt, 0}};
     const OperatorGraph graph = build_graph(shape_, counting_pass(shape_));
     for (const Operator& op : graph.operators())
-      if (op.format.has_value() && !op.stays_wide)
+      if (op.format.has_value() && !op.stays_unquantised)
         weights[op.quantised_input] += static_cast<double>(op.parameters()) * op.count;
     return std::ranges::max_element(weights, {}, [](const auto& each) { return each.second; })->first;
   }

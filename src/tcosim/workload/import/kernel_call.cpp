@@ -50,7 +50,7 @@ void refine(Operator& op) {
   } else if (op.kind == OpKind::DepthwiseConv) {
     op.macs = op.result.elements() * op.size("filter_h") * op.size("filter_w");
   } else if (op.kind == OpKind::Gather) {
-    op.stays_wide = true;
+    op.stays_unquantised = true;
   } else if (op.kind == OpKind::Elementwise && op.parameters() == 0) {
     op.reads.resize(op.size("inputs", 2));
   } else if (op.kind == OpKind::Chain && op.parameters() == 0) {

@@ -195,7 +195,7 @@ class TopologyReader {
             .dtype = ElementType::Int8,
             .assumptions = assumptions(),
             .network = [graph = std::move(graph_)](std::int64_t batch) { return graph.batched(batch); },
-            .runs_layers_apart = true};
+            .times_layers_in_isolation = true};
   }
 
  private:

@@ -112,9 +112,9 @@ class JobLoader {
 
     if (tensor % expert != 0 && expert % tensor != 0)
       refuse("expert_parallel", "one of 'expert_parallel' and 'tensor_parallel' must divide the other");
-    if (pins.chips && *pins.chips % pins.least_chips() != 0)
+    if (pins.chips && *pins.chips % pins.min_chips() != 0)
       refuse("chips",
-             fmt::format("this plan takes a multiple of {} chips, not {}", pins.least_chips(), *pins.chips));
+             fmt::format("this plan takes a multiple of {} chips, not {}", pins.min_chips(), *pins.chips));
   }
 
   std::optional<ElementType> element_type(std::string_view key) const {
@@ -132,17 +132,17 @@ class JobLoader {
                "give it as 'weights', which are decoded");
       job_.dtype = format.element;
       if (bits_of(*format.element) <= 8 &&
-          (job_.model.products != format.element || format.block_weights > 2))
+          (job_.model.matmul_dtype != format.element || format.block_weights > 2))
         job_.weights = format;
     }
     if (const Setting* weights = given("weights")) job_.weights = find_weight_format(*weights);
     if (workload_.kind() == TaskKind::Train) {
       if (given("weights") != nullptr)
         refuse("weights", "training keeps its weights in the type of its arithmetic", "give only 'dtype'");
-      if (const ElementType type = job_.product_type(); is_integer(type) || bits_of(type) < 8)
+      if (const ElementType type = job_.matmul_type(); is_integer(type) || bits_of(type) < 8)
         refuse("dtype", fmt::format("training in {} is not modelled", name_of(type)),
                "give a 'dtype' of fp8 or a wider float");
-      job_.weights = plain_format(job_.product_type());
+      job_.weights = plain_format(job_.matmul_type());
     }
     if (job_.weights.has_value() && job_.weights->bits < 16 && job_.model.transformer)
       note("Embeddings, the output head, routers and norms are not quantised.");
@@ -214,7 +214,7 @@ class JobLoader {
   void choose_sequence() {
     const bool trains = workload_.kind() == TaskKind::Train;
     if (trains && !workload_.batch) assume("batch", workload_.batch.emplace(usual_training_batch));
-    if (job_.model.runs_layers_apart && !workload_.batch) assume("batch", workload_.batch.emplace(1));
+    if (job_.model.times_layers_in_isolation && !workload_.batch) assume("batch", workload_.batch.emplace(1));
     const Transformer* shape = job_.model.transformer.get();
     if (shape == nullptr) return;
     if (shape->image) {
@@ -253,14 +253,15 @@ ElementType served_type(const Model& model, const hardware::MatrixUnits& units) 
 Numerics Job::numerics(const Model& of, const hardware::Architecture& chip) const {
   const hardware::MatrixUnits& units = chip.compute.core.matrix;
   const ElementType served = served_type(of, units);
-  Numerics numerics{.products = dtype.value_or(of.products.value_or(served)),
+  Numerics numerics{.matmul_dtype = dtype.value_or(of.matmul_dtype.value_or(served)),
                     .weights = weights,
                     .pads_weights = workload.padded_weights,
                     .follows_checkpoint = !dtype && !weights};
   // Outside its weight matmuls, a transformer keeps its own type, unless the chip has only the narrow one.
   const bool has_floats = units.supports(ElementType::Bf16) || units.supports(ElementType::Fp16);
-  const bool stays_wide = of.transformer && bits_of(numerics.products) <= 8 && (has_floats || !dtype);
-  numerics.activations = stays_wide ? served : numerics.products;
+  const bool stays_unquantised =
+      of.transformer && bits_of(numerics.matmul_dtype) <= 8 && (has_floats || !dtype);
+  numerics.activations = stays_unquantised ? served : numerics.matmul_dtype;
   numerics.cache = kv_dtype.value_or(of.cache.value_or(numerics.activations));
   return numerics;
 }
@@ -277,7 +278,7 @@ std::optional<double> offered_rate(const Job& job) {
   return (job.trace.size() - 1.0) / job.trace.back().arrival.value;
 }
 
-Lengths lengths_of(const Job& job) {
+Lengths mean_lengths(const Job& job) {
   if (job.trace.empty())
     return {static_cast<double>(job.workload.serving().prompt_tokens),
             static_cast<double>(job.workload.output_tokens)};

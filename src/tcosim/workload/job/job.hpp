@@ -35,7 +35,7 @@ struct Job {
   /// Tokens in a sample, outside serving; 1 for a model whose samples are not sequences.
   std::int64_t sequence() const { return workload.sequence.value_or(1); }
   /// The input type of weight matmuls, on a chip that supports it.
-  ElementType product_type() const { return dtype.value_or(model.products.value_or(model.dtype)); }
+  ElementType matmul_type() const { return dtype.value_or(model.matmul_dtype.value_or(model.dtype)); }
   bool runs_libraries(const hardware::Chip& chip) const {
     return software && engine::SuitedSoftware(software.get(), chip).runs_matmuls();
   }
@@ -56,7 +56,7 @@ struct Lengths {
 std::optional<double> offered_rate(const Job& job);
 
 /// The mean prompt and output lengths of the job's requests.
-Lengths lengths_of(const Job& job);
+Lengths mean_lengths(const Job& job);
 
 /// The pass of a batch of `samples` through a transformer, for the tasks `infer` and `train`.
 Pass sample_pass(const Job& job, std::int64_t samples);

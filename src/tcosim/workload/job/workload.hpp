@@ -73,7 +73,7 @@ struct PlanPins {
   std::optional<std::int64_t> expert;
 
   /// The chips in the smallest replica that satisfies the pins. Every plan uses a multiple of this.
-  std::int64_t least_chips() const {
+  std::int64_t min_chips() const {
     return std::max(tensor.value_or(1), expert.value_or(1)) * pipeline.value_or(1);
   }
 };

@@ -61,17 +61,17 @@ LayerBuilder::Id LayerBuilder::norm(std::string name, Id input, const Extent& ro
 
 LayerBuilder::Id LayerBuilder::enter(const std::string& block, Id stream, bool has_norm) {
   const Id normed = has_norm ? norm(block + "_norm", stream, stream_tokens) : stream;
-  return pass.splits_sequence ? add(reshard(block, {tokens, model.width}), {normed}) : normed;
+  return pass.sequence_parallel ? add(reshard(block, {tokens, model.width}), {normed}) : normed;
 }
 
 bool LayerBuilder::adds_residual() const {
-  return !model.post_norms && !(pass.trains && (model.trains_with_dropout || pass.splits_sequence));
+  return !model.post_norms && !(pass.trains && (model.trains_with_dropout || pass.sequence_parallel));
 }
 
 LayerBuilder::Id LayerBuilder::leave(const std::string& block, Id result, Id stream, bool sums_over_chips) {
   if (sums_over_chips)
     result = add(reshard(block, {tokens, model.width},
-                         pass.splits_sequence ? Sharding::split_along(MeshAxis::Tensor) : Sharding{}),
+                         pass.sequence_parallel ? Sharding::split_along(MeshAxis::Tensor) : Sharding{}),
                  {result});
   if (model.post_norms) result = norm(block + "_post_norm", result, stream_tokens);
   if (adds_residual()) return result;

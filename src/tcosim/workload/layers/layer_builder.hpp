@@ -33,7 +33,7 @@ struct Pass {
   bool fuses_attention = true;
   bool trains = false;
   /// Sequence parallelism: whether tensor-parallel chips also split the tokens of the norms.
-  bool splits_sequence = false;
+  bool sequence_parallel = false;
 };
 
 /// The lengths of one request, in tokens: its own sequence, and the encoder's input.

@@ -123,7 +123,7 @@ OperatorGraph::Id add_routed_experts(LayerBuilder& layers, const Moe& moe, Opera
         op.set_size("batch", active);
         op.derive();
         // A chip stores its idle experts too.
-        op.weights.shape.sides()[0] = op.vectors.shape.sides()[0] = stored;
+        op.weights.shape.dims()[0] = op.vectors.shape.dims()[0] = stored;
         return op;
       });
   result = layers.add(reshard("combine", sent, {.is_partial = true}), {result});
@@ -156,7 +156,7 @@ OperatorGraph::Id Moe::build(LayerBuilder& layers, OperatorGraph::Id stream) con
   const OperatorGraph::Id normed = layers.enter("mlp", stream, !layers.model.shares_norm);
   Operator router =
       linear("router", layers.tokens, layers.model.width, experts + (shared_is_weighted ? 1 : 0), {has_bias});
-  router.stays_wide = true;
+  router.stays_unquantised = true;
   const OperatorGraph::Id scores = layers.add(Matrix::Router, std::move(router), {normed});
   layers.add(rowwise("routing", OpKind::Softmax, layers.tokens, experts), {scores});
 

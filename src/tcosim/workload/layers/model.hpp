@@ -18,7 +18,7 @@ struct Model {
   std::string family;
   ElementType dtype = ElementType::Bf16;
   /// The input type of most of the checkpoint's quantised matmuls, and the type of its quantised KV cache.
-  std::optional<ElementType> products;
+  std::optional<ElementType> matmul_dtype;
   std::optional<ElementType> cache;
   /// Notes for the user: defaults that were assumed, and settings in the file that were ignored.
   std::vector<std::string> assumptions;
@@ -27,7 +27,7 @@ struct Model {
   /// Builds the graph for a batch size. Thread-safe.
   std::function<Feasible<OperatorGraph>(std::int64_t batch)> network;
   /// Whether each layer is timed in isolation, as in SCALE-Sim, with no data kept on chip between layers.
-  bool runs_layers_apart = false;
+  bool times_layers_in_isolation = false;
 };
 
 /// The values that a user gave for a model's named axes, other than the batch.

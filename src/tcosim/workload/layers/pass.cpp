@@ -51,27 +51,27 @@ class PassBuilder {
   }
 
  private:
-  std::int64_t table_width() const { return model_.table_width.value_or(model_.width); }
+  std::int64_t embedding_width() const { return model_.embedding_width.value_or(model_.width); }
 
   Id embed_patches(const Transformer::Image& image) {
     Operator patches = linear("patches", pass_.prefills.sequences * (image.tokens() - 1),
                               image.channels * image.patch * image.patch, model_.width, {image.has_bias});
-    patches.stays_wide = true;
+    patches.stays_unquantised = true;
     // The class token is counted with the bias.
     patches.vectors.shape = {image.has_bias ? 2 : 1, model_.width};
     return layers_.add(std::move(patches));
   }
 
   Id embed_tokens(bool owns_table) {
-    Operator table = embedding("embedding", layers_.tokens, table_width(),
+    Operator table = embedding("embedding", layers_.tokens, embedding_width(),
                                layers_.graph.add_tensor_axis(model_.vocabulary));
-    table.format = model_.table_scheme.format;
+    table.format = model_.embedding_scheme.format;
     table.shares_weights = !owns_table;
-    table.vectors.shape = {model_.distance_biases};
+    table.vectors.shape = {model_.relative_position_biases};
     const Id found = layers_.add(std::move(table));
     const Id rows = layers_.add(reshard("embedding", {layers_.tokens, model_.width}), {found});
-    if (table_width() == model_.width) return rows;
-    return layers_.add(linear("project_in", layers_.tokens, table_width(), model_.width), {rows});
+    if (embedding_width() == model_.width) return rows;
+    return layers_.add(linear("project_in", layers_.tokens, embedding_width(), model_.width), {rows});
   }
 
   Id embed(bool owns_table) {
@@ -96,7 +96,7 @@ class PassBuilder {
     layers_.tokens = 0;
     for (const Pass::Group& group : groups) layers_.tokens += group.tokens();
     layers_.stream_tokens =
-        pass_.splits_sequence ? layers_.graph.add_tensor_axis(layers_.tokens) : layers_.tokens;
+        pass_.sequence_parallel ? layers_.graph.add_tensor_axis(layers_.tokens) : layers_.tokens;
     layers_.groups = std::move(groups);
     layers_.is_causal = &stack == &model_.decoder;
     layers_.encoded = encoded;
@@ -121,7 +121,7 @@ class PassBuilder {
   Id project(std::string name, std::int64_t rows, std::int64_t from, const Extent& to, Id input,
              bool bias = false) {
     Operator op = linear(std::move(name), rows, from, to, {bias});
-    op.stays_wide = true;
+    op.stays_unquantised = true;
     return layers_.add(std::move(op), {input});
   }
 
@@ -131,7 +131,7 @@ class PassBuilder {
       stream = layers_.norm("head_norm",
                             project("head_transform", rows, model_.width, model_.width, stream, true), rows);
     const Extent vocabulary = layers_.graph.add_tensor_axis(head.tokens);
-    Id logits = project("output_head", rows, table_width(), vocabulary, stream, head.has_transform);
+    Id logits = project("output_head", rows, embedding_width(), vocabulary, stream, head.has_transform);
     Operator& scores = layers_.graph.operators()[logits];
     scores.format = head.scheme.format;
     scores.quantised_input = head.scheme.activations;
@@ -151,12 +151,12 @@ class PassBuilder {
     const bool decodes = model_.decoder.layers > 0 && model_.lm_head.tokens > 0;
     const std::int64_t rows = decodes ? pass_.predictions : layers_.tokens;
     if (model_.final_norm) stream = layers_.norm("final_norm", stream, rows);
-    if (table_width() != model_.width)
-      stream = project("project_out", rows, model_.width, table_width(), stream);
+    if (embedding_width() != model_.width)
+      stream = project("project_out", rows, model_.width, embedding_width(), stream);
     if (model_.lm_head.tokens > 0) predict(stream, rows);
 
     const std::int64_t sequences = std::max(pass_.prefills.sequences, pass_.decodes.sequences);
-    std::int64_t width = table_width();
+    std::int64_t width = embedding_width();
     if (model_.pooled_width > 0)
       stream = project("pooler", sequences, std::exchange(width, model_.pooled_width), model_.pooled_width,
                        stream, model_.pooled_has_bias);

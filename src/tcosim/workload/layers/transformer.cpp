@@ -68,7 +68,7 @@ std::vector<QuantScheme> Transformer::schemes() const {
     for_each_block(*stack, [&](const auto& block, std::int64_t) {
       for (const auto& [matrix, scheme] : block.schemes) add(scheme);
     });
-  add(table_scheme);
+  add(embedding_scheme);
   add(lm_head.scheme);
   return distinct;
 }

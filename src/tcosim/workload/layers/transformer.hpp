@@ -28,13 +28,13 @@ struct Transformer {
 
   std::int64_t vocabulary = 0;
   /// The width of the embedding table, if it is projected to `width`.
-  std::optional<std::int64_t> table_width;
+  std::optional<std::int64_t> embedding_width;
   bool tied_embeddings = false;
   /// The rows of the learned position and token-type embeddings.
   std::int64_t positions = 0;
   std::int64_t token_types = 0;
   /// The parameters of each stack's learned relative position bias, as in T5.
-  std::int64_t distance_biases = 0;
+  std::int64_t relative_position_biases = 0;
 
   /// A vision transformer's input: a square image cut into patches, plus a class token.
   struct Image {
@@ -46,7 +46,7 @@ struct Transformer {
     std::int64_t tokens() const { return (side / patch) * (side / patch) + 1; }
   };
   std::optional<Image> image;
-  QuantScheme table_scheme;
+  QuantScheme embedding_scheme;
 
   /// The language-model head, which computes logits over the vocabulary.
   struct LmHead {

@@ -33,7 +33,7 @@ std::int64_t Value::elements() const {
   return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
 }
 
-Value Trace::tensor(const std::string& name, Shape shape, std::int64_t type) const {
+Value ImportState::tensor(const std::string& name, Shape shape, std::int64_t type) const {
   if (!is_within_limits(shape))
     throw InputError({file.path}, fmt::format("'{}': {}", name, too_large(shape)));
   const std::optional<DataType> known = data_type(type);
@@ -44,14 +44,14 @@ Value Trace::tensor(const std::string& name, Shape shape, std::int64_t type) con
   return {std::move(shape), *known};
 }
 
-void Trace::add_weight(Value& value, bool is_initializer) {
+void ImportState::add_weight(Value& value, bool is_initializer) {
   if (value.type.is_index || value.rank() == 0 || (!is_initializer && value.elements() == 1)) return;
   value.weights = {weights.size()};
   value.sources.clear();
   weights.push_back({value.elements(), is_initializer});
 }
 
-Call::Call(Trace& walk, const GraphNode& given) : trace(walk), node(given) {
+Call::Call(ImportState& walk, const GraphNode& given) : trace(walk), node(given) {
   for (const std::string& name : node.inputs) {
     const auto found = trace.values.find(name);
     if (!name.empty() && found == trace.values.end()) fail(fmt::format("nothing makes its input '{}'", name));
@@ -211,7 +211,7 @@ Value Call::fold(const Inputs& operands, Shape shape) const {
   count(shape);
   Value result{std::move(shape), operands.at(0)->type};
   for (const Value* operand : operands) {
-    result.follows_shapes |= operand->follows_shapes;
+    result.derived_from_shapes |= operand->derived_from_shapes;
     for (const std::size_t weight : operand->weights)
       (trace.weights[weight].is_initializer ? result.weights : result.sources).insert(weight);
     if (result.sources.size() < source_limit)

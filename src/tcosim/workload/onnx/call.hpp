@@ -23,13 +23,13 @@ struct Value {
   /// The operator that produces the tensor. `outside` for a constant: a weight, or anything computed only
   /// from weights and shapes.
   OperatorGraph::Id producer = OperatorGraph::outside;
-  /// The weights that a constant is made from, as indices into `Trace::weights`.
+  /// The weights that a constant is made from, as indices into `ImportState::weights`.
   std::set<std::size_t> weights;
   /// The `Constant` nodes behind this value. They count as weights if it is used as a matrix or table.
   std::set<std::size_t> sources;
   /// The format of block-quantised weights, including their scales and zero points.
   std::optional<WeightFormat> blocks;
-  bool follows_shapes = false;
+  bool derived_from_shapes = false;
   /// The tensors of an ONNX sequence; empty for any other value.
   std::vector<Value> members;
 
@@ -41,7 +41,7 @@ struct Value {
 };
 
 /// The state of one shape-inference pass over a file's graph, with a concrete size for every axis.
-struct Trace {
+struct ImportState {
   struct Weight {
     /// The weight's elements, or 0 once an operator has counted them as its parameters.
     std::int64_t uncounted;
@@ -73,9 +73,9 @@ class Call {
  public:
   using Inputs = std::vector<const Value*>;
 
-  Call(Trace& walk, const GraphNode& given);
+  Call(ImportState& walk, const GraphNode& given);
 
-  Trace& trace;
+  ImportState& trace;
   const GraphNode& node;
 
   [[noreturn]] void fail(std::string_view cause) const;

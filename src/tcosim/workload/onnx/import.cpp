@@ -19,7 +19,7 @@ std::string full_name(const GraphNode& node) {
 const Rules::mapped_type* find_rule(const GraphNode& node) {
   static const Rules rules = [] {
     Rules all;
-    for (const auto part : {layout_rules, pointwise_rules, row_rules, product_rules, window_rules})
+    for (const auto part : {layout_rules, pointwise_rules, row_rules, matmul_rules, window_rules})
       all.merge(part());
     return all;
   }();
@@ -143,7 +143,7 @@ class Tracer {
     return true;
   }
 
-  Trace trace_;
+  ImportState trace_;
   const GraphInputs& inputs_;
   std::int64_t batch_;
   std::vector<ElementType> input_types_;

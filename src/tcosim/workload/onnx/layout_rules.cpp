@@ -55,8 +55,8 @@ void constant_of_shape(const Call& call) {
   if (filler.numbers && !filler.numbers->empty())
     evaluate(result, [number = filler.numbers->front()](const Shape&) { return number; });
   // Files exported without weights use this operator in their place.
-  result.follows_shapes = call[0].follows_shapes;
-  if (!result.follows_shapes) call.trace.add_weight(result, false);
+  result.derived_from_shapes = call[0].derived_from_shapes;
+  if (!result.derived_from_shapes) call.trace.add_weight(result, false);
   call.give(std::move(result));
 }
 
@@ -70,11 +70,11 @@ void shape_of(const Call& call) {
   call.give({.shape = {last - first},
              .type = index_type,
              .numbers = Numbers(x.shape.begin() + first, x.shape.begin() + last),
-             .follows_shapes = true});
+             .derived_from_shapes = true});
 }
 
 void size_of(const Call& call) {
-  call.give({.type = index_type, .numbers = Numbers(1, call[0].elements()), .follows_shapes = true});
+  call.give({.type = index_type, .numbers = Numbers(1, call[0].elements()), .derived_from_shapes = true});
 }
 
 void range(const Call& call) {

@@ -17,7 +17,7 @@ Rules pointwise_rules();
 /// Reductions, softmax and norms.
 Rules row_rules();
 /// Matmuls and recurrent layers.
-Rules product_rules();
+Rules matmul_rules();
 /// Convolutions and pooling.
 Rules window_rules();
 

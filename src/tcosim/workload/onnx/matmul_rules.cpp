@@ -218,7 +218,7 @@ WeightFormat block_format(const Call& call, WeightFormat codes, std::int64_t blo
   return grouped_format(codes, static_cast<int>(block), bits_of(scales.type.element) + zero_point_bits);
 }
 
-Rules product_rules() {
+Rules matmul_rules() {
   return {{"Einsum", einsum},
           {"Gemm", gemm},
           {"GRU", [](const Call& call) { recurrent(call, 3, {.inputs = 4, .steps = 4, .specials = 3}); }},
