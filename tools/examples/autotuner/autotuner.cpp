@@ -8,7 +8,7 @@ int main(int count, char** words) try {
   using namespace tcosim::api;
   const Problem gemm(Chip::load(count > 1 ? words[1] : "h100-sxm5"), Kernel::load("gemm"),
                      {{"m", 4096}, {"n", 1536}, {"k", 8192}}, {.dtype = "fp16"});
-  // Suppose that our compiler has no split-K, so pin that knob to 1.
+  // This compiler cannot split a sum.
   for (const auto& [schedule, estimate] : gemm.best(5, {{"split_k", 1}})) {
     for (std::size_t i = 0; i < schedule.size(); ++i)
       std::printf("%s=%s ", gemm.knobs()[i].c_str(), std::to_string(schedule[i]).c_str());
