@@ -93,5 +93,25 @@ operators:
   EXPECT_THAT(latency(1) / latency(4), between(3.3, 4));
 }
 
+TEST(TensorParallel, EachOfLikeLayersExchangesItsResult) {
+  for (const auto repeats : {&workload::Operator::count, &workload::Operator::steps}) {
+    OperatorGraph graph;
+    workload::Operator layer = workload::linear("layer", 1, 64, 64);
+    layer.*repeats = 24;
+    graph.add(workload::linear("head", 1, 64, 8), {graph.add(layer, {OperatorGraph::outside})});
+    const OperatorGraph own = split_over(graph, 4);
+    ASSERT_THAT(kernels_of(own), ElementsAre("gemm", "all_gather", "gemm", "all_gather"));
+    EXPECT_EQ(own.operators()[1].calls(), 24);
+  }
+}
+
+TEST(TensorParallel, APinThatSplitsNothingIsRefused) {
+  const TempFolder folder;
+  const std::string file =
+      folder.write("norm.yaml", "operators: [{name: x, kernel: rms_norm, sizes: {m: batch, n: 64}}]");
+  EXPECT_THAT(failure_of([&] { Deployed("l4", "batch=1,tensor_parallel=2,model=" + file); }),
+              HasSubstr("has no matmul"));
+}
+
 }  // namespace
 }  // namespace tcosim::test

@@ -137,7 +137,14 @@ Feasible<workload::OperatorGraph> sample_graph(const workload::Job& job, const w
   if (!job.model.transformer) {
     Feasible<workload::OperatorGraph> whole = job.model.network(samples);
     if (!whole || plan.tensor == 1) return whole;
-    return workload::shard(workload::with_tensor_axes(*whole, plan.tensor), plan);
+    workload::OperatorGraph split = workload::with_tensor_axes(*whole, plan.tensor);
+    if (split.axes().empty())
+      throw InputError(
+          {},
+          fmt::format("{} has no matmul, convolution or table that {} tensor-parallel chips could split",
+                      job.model.name, plan.tensor),
+          "leave 'tensor_parallel' out");
+    return workload::shard(std::move(split), plan);
   }
   workload::Pass pass = workload::sample_pass(job, samples);
   pass.sequence_parallel = pass.trains && job.workload.training().sequence_parallel && plan.tensor > 1;

@@ -62,7 +62,10 @@ class PlanSearch {
   Infeasible why_none() const {
     if (miss_) return {miss_->obstacle, miss_->reason};
     if (const std::optional<std::int64_t> pinned = job_.workload.pins.chips; overflow_)
-      return {Obstacle::Memory, overflow_->reason + (pinned ? remedy(*pinned) : "")};
+      return {Obstacle::Memory, overflow_->reason + (pinned ? remedy(*pinned) : "") +
+                                    (job_.model.transformer || job_.workload.pins.tensor
+                                         ? ""
+                                         : "; its matrices are split only if 'tensor_parallel' is given")};
     return unformed_.value_or(
         Infeasible{Obstacle::Plan, fmt::format("no plan for {} keeps these pins", job_.model.name)});
   }
@@ -136,8 +139,8 @@ class PlanSearch {
     }
   }
 
-  void try_size(std::int64_t chips, bool copies) {
-    for (const workload::Mesh& plan : plans_for(job_, chip_, chips, copies))
+  void try_size(std::int64_t chips, bool allows_replicas) {
+    for (const workload::Mesh& plan : plans_for(job_, chip_, chips, allows_replicas))
       if (const double worth = consider(plan, trials_.sketch ? trials_.sketch : trials_.evaluate); worth > 0)
         found_.emplace_back(worth, plan);
   }
@@ -157,7 +160,7 @@ class PlanSearch {
 }  // namespace
 
 std::vector<workload::Mesh> plans_for(const workload::Job& job, const hardware::Architecture& chip,
-                                      std::int64_t chips, bool copies) {
+                                      std::int64_t chips, bool allows_replicas) {
   const workload::PlanPins& pins = job.workload.pins;
   const workload::Transformer* shape = job.model.transformer.get();
   const std::int64_t experts = shape == nullptr ? 0 : shape->experts();
@@ -178,7 +181,7 @@ std::vector<workload::Mesh> plans_for(const workload::Job& job, const hardware::
         const bool is_partial = expert > 1 && expert < tensor && expert < experts && !pins.expert;
         if (is_partial || (expert % tensor != 0 && tensor % expert != 0)) continue;
         const workload::Mesh plan{tensor, expert, stages, stage / std::max(tensor, expert)};
-        if (copies || plan.data == 1) plans.push_back(plan);
+        if (allows_replicas || plan.data == 1) plans.push_back(plan);
       }
     }
   }

@@ -9,10 +9,10 @@ inline constexpr double least_doubling_gain = 1.03;
 
 using PlanEvaluator = std::function<Feasible<Outcome>(const workload::Mesh&)>;
 
-/// The parallelism plans for `chips` chips that keep the job's pins. Only with `copies` may they be
+/// The parallelism plans for `chips` chips that keep the job's pins. Only with `allows_replicas` may they be
 /// data-parallel.
 std::vector<workload::Mesh> plans_for(const workload::Job& job, const hardware::Architecture& chip,
-                                      std::int64_t chips, bool copies);
+                                      std::int64_t chips, bool allows_replicas);
 
 /// How a task is tried on a plan.
 struct PlanTrials {

@@ -1,5 +1,6 @@
 #include "tcosim/workload/graph/numerics.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -55,7 +56,12 @@ Bytes Numerics::weight_bytes(const OperatorGraph& graph) const {
 void Numerics::apply(OperatorGraph& graph, const hardware::Architecture& chip) const {
   for (Operator& op : graph.operators()) {
     const ElementType wide = op.dtype.value_or(activations);
-    if (op.collective) op.collective->bytes = op.collective->bytes * bytes_of(wide);
+    if (op.collective) {
+      // Partial sums cannot be rounded to 8 bits.
+      const bool sums = op.collective->op == engine::CollectiveOp::AllReduce ||
+                        op.collective->op == engine::CollectiveOp::ReduceScatter;
+      op.collective->bytes = op.collective->bytes * std::max(bytes_of(wide), sums ? 2.0 : 0.0);
+    }
     if (op.state.elements() > 0 && !op.state.dtype) {
       op.dtype = op.dtype.value_or(cache);
       continue;

@@ -15,7 +15,7 @@ struct Numerics {
   std::optional<WeightFormat> weights;
   /// Whether each code of under eight bits is stored in a byte.
   bool pads_weights = false;
-  /// Whether each matmul takes the input type that the checkpoint gives it, in place of `products`.
+  /// Whether each matmul takes the input type that the checkpoint gives it, in place of `matmul_dtype`.
   bool follows_checkpoint = false;
 
   auto operator<=>(const Numerics&) const = default;

@@ -128,7 +128,7 @@ constexpr auto table = [] {
   rows.fill({"", keep_shapes, no_macs, repeated});
   const auto row = [&](OpKind kind) -> OpTraits& { return rows.at(static_cast<std::size_t>(kind)); };
   row(Matmul) = {"gemm", matmul_shapes, matmul_macs, of_matmul, {}, "k", "n", true};
-  row(DequantisingMatmul) = {"gemm_decoding", matmul_shapes, matmul_macs, repeated};
+  row(DequantisingMatmul) = {"gemm_decoding", matmul_shapes, matmul_macs, repeated, {}, "k", "n"};
   row(Conv) = {"conv", conv_shapes, conv_macs, of_conv, {}, "in_channels", "out_channels", true};
   row(DepthwiseConv) = {
       "depthwise_conv", conv_shapes, conv_macs, repeated, {"in_channels", "out_channels"}, "", "", true};

@@ -34,8 +34,6 @@ class AxisAssigner {
     return id != OperatorGraph::outside && results_[id].gathered != results_[id].made;
   }
 
-  Id as_made(Id id) const { return id == OperatorGraph::outside ? id : results_[id].made; }
-
   Id whole(Id id) {
     if (id == OperatorGraph::outside) return id;
     Result& result = results_[id];
@@ -84,7 +82,12 @@ class AxisAssigner {
     const OpTraits& traits = op.traits();
     std::vector<Id> inputs = given_.inputs(id);
     const bool has_weights = !op.weight.empty();
-    const bool takes_slice = !inputs.empty() && is_sliced(inputs[0]);
+    // Like layers feed each other, so a slice that enters or leaves a run of them is gathered in each.
+    const auto can_take = [&](Id input) {
+      return is_sliced(input) && given_.operators()[input].count == op.count &&
+             given_.operators()[input].steps == op.steps;
+    };
+    const bool takes_slice = !inputs.empty() && can_take(inputs[0]);
     // An activation in the epilogue needs the whole sum, and a result wider than the input is cheaper to
     // gather than to all-reduce.
     const bool may_sum_slice = takes_slice && op.size("activation") == 0 &&
@@ -92,14 +95,14 @@ class AxisAssigner {
     const bool sums_parts =
         has_weights && can_split(op, traits.summed_size) && (op.kind == OpKind::Gather || may_sum_slice);
     const bool makes_slice = !sums_parts && has_weights && can_split(op, traits.output_size);
-    const bool keeps_slices =
-        std::ranges::any_of(inputs, [&](Id input) { return is_sliced(input); }) && can_slice(op);
+    const bool keeps_slices = std::ranges::any_of(inputs, can_take) && can_slice(op);
 
     for (std::size_t port = 0; port < inputs.size(); ++port) {
       // Slicing a replicated input is free. A weight matmul's second input is the residual.
       const bool needs_slice =
           keeps_slices || (port == 0 ? sums_parts && op.kind != OpKind::Gather : makes_slice);
-      inputs[port] = needs_slice ? as_made(inputs[port]) : whole(inputs[port]);
+      inputs[port] =
+          needs_slice && can_take(inputs[port]) ? results_[inputs[port]].made : whole(inputs[port]);
     }
     if (sums_parts) split(op, traits.summed_size, {&op.weights});
     if (makes_slice) split(op, traits.output_size, {&op.result, &op.weights, &op.vectors});

@@ -11,7 +11,9 @@ void add_plan_keys(Keys& keys, Workload& workload) {
       .between(1, 1 << 24);
   keys.add("chips", workload.pins.chips, "All the chips, or those of a decoding pool; searched by default.")
       .between(1, chip_limit);
-  keys.add("tensor_parallel", workload.pins.tensor, "Chips that split each matrix; searched by default.")
+  keys.add("tensor_parallel", workload.pins.tensor,
+           "Chips that split each matrix. By default it is searched for a transformer, and 1 for other "
+           "networks.")
       .between(1, 1024);
   keys.add("pipeline_parallel", workload.pins.pipeline, "Stages that split the layers; searched by default.")
       .between(1, 1024);
