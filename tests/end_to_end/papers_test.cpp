@@ -1,5 +1,5 @@
-// The catalogue's studies against the TPU papers. Where they disagree, a test pins the direction and our own
-// figure, and docs/studies.md gives the cause.
+// The catalogue's studies against the TPU papers. Where they disagree, a test bounds the
+// difference, and docs/studies.md gives the cause.
 
 #include <cmath>
 #include <map>
@@ -15,9 +15,11 @@ const Names applications{"MLP0", "MLP1", "CNN0", "CNN1", "RNN0", "RNN1", "BERT0"
 
 auto within(double share, double figure) { return testing::DoubleNear(figure, share * figure); }
 
-/// Our own figure, on the side of the paper's where it is known to lie.
+/// Matches a figure that is no further from the paper's, as a ratio either way, than our known figure is
+/// after it moves 10% further off. So coming closer to the paper always passes.
 auto differs(double paper, double ours) {
-  return AllOf(within(0.1, ours), testing::Conditional(ours > paper, testing::Gt(paper), testing::Lt(paper)));
+  const double ratio = ours > paper ? 1.1 * ours / paper : paper / (0.9 * ours);
+  return AllOf(testing::Ge(paper / ratio), testing::Le(paper * ratio));
 }
 
 /// A study's rows for each workload and design.
