@@ -12,7 +12,7 @@ designs:
   - chip: tpu-v5e
   - chip: tpu-v5e
     name: own-systolic
-    set: {volume: 100000, dram: {type: hbm3e, size: 72 GiB}}
+    set: {volume: 100000, dram: {type: hbm3e, size: 72 GiB}, network.bandwidth: 25 GB/s}
     vary:
       core.matrix.count: [8, 16, 32]
       core.scratchpad.size: [32 MiB, 128 MiB]

@@ -80,6 +80,7 @@ host:
 links.topology: {value: switch, source: "an estimate: its usual server"}
 links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
+dram.visible: {estimate: 0.99, range: [0.97, 1], source: "recalled: CUDA reports 79.2 GiB"}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 2.25 us, range: [1 us, 3 us]}
@@ -89,6 +90,7 @@ on_chip.usable: {fitted: 0.431, range: [0.4, 1]}
 on_chip.efficiency: {fitted: 0.665, range: [0.2, 1]}
 dram.efficiency: {fitted: 0.849, range: [0.6, 1]}
 dram.latency: {fitted: 457 ns, range: [200 ns, 700 ns]}
-links.efficiency: {fitted: 0.729, range: [0.5, 1]}
-links.latency: {fitted: 878 ns, range: [0.3 us, 3 us]}
+links.efficiency: {fitted: 0.717, range: [0.5, 1]}
+links.latency: {fitted: 776 ns, range: [0.3 us, 3 us]}
+links.setup: {fitted: 7.02 us, range: [1 us, 15 us]}
 calibrated: {gemm: bf16, prefill: bf16, decode: bf16, vector: fp16, collective: any, source: docs/accuracy.md}

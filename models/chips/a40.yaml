@@ -65,3 +65,4 @@ network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usu
 dram.efficiency: {estimate: 0.92, range: [0.85, 0.96], source: "RRZE gpu-benches stream at 96%, as on L40"}
 dram.latency: {value: 318 ns, source: RRZE gpu-benches}
 on_chip.latency_cycles: {value: 250, source: RRZE gpu-benches}
+dram.visible: {estimate: 0.925, range: [0.905, 1], source: "recalled: error correction leaves 44.4 GiB"}

@@ -13,9 +13,8 @@ core:
   warp_size: 32
   max_warps: 64
   max_blocks: 32
-  registers:
-    size: {value: 512 KiB, source: "256 KiB of registers and 256 KiB of tensor memory, taken as one"}
-    per_thread: {estimate: 511, range: [255, 767], source: sums live in tensor memory}
+  registers: {size: 256 KiB, per_thread: 255}
+  tensor_memory.size: {value: 256 KiB, source: "the PTX manual: 128 lanes of 512 columns"}
   matrix:
     source: "derived from the datasheet: 4096 fp16 multiply-adds a cycle in each core"
     count: 4
@@ -29,13 +28,16 @@ core:
       bf16: 1
       fp8: 2
       int8: 2
+      fp6: 2
       fp4: 4
     swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
     instruction:
-      m: {estimate: 64, range: [64, 128]}
-      n: {estimate: 8, range: [8, 16]}
-      k: {estimate: 16, range: [16, 32]}
-      warps: {estimate: 4, range: [1, 4]}
+      source: "the PTX manual (tcgen05), and the FlashAttention-4 paper"
+      m: 128
+      n: 8
+      k: 16
+      warps: 4
+      cores: 2
       latency: {estimate: 18, range: [11, 64]}
       asynchronous: {value: true, source: "Jarmusch et al., arXiv:2512.02189"}
   issue:
@@ -50,9 +52,10 @@ core:
     convert: {estimate: 2, range: [1, 8]}
   scratchpad:
     size: 227 KiB
-    bytes_per_cycle: {estimate: 256, range: [128, 256], source: two cores can share an operand}
+    bytes_per_cycle: {estimate: 128, range: [128, 256], source: as on h100-sxm5}
 on_chip: {kind: cache, size: 126 MiB, multicast: {estimate: 4, range: [2, 8], source: the usual cluster of blocks}}
 dram: {type: hbm3e, size: 180 GiB, bandwidth: 8000 GB/s}
+dram.visible: {estimate: 0.99, range: [0.98, 1], source: "recalled: CUDA reports 178.4 GiB"}
 dram.stacks: {value: 8, source: "an estimate: a bus of 8,192 bits, as on B300"}
 links: {count: 18, bandwidth: 50 GB/s, reduce_in_switch: true}
 dies: 2
@@ -71,4 +74,16 @@ links.topology: {value: switch, source: "an estimate: its usual server"}
 links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}
 standing_power: {estimate: 1.2, range: [1, 2], source: about as many watts as H100 draws}
-switching_energy: {estimate: 1, range: [0.8, 1.7], source: "Bekman measures up to 1745 TFLOP/s in bf16, and 795 on H100"}
+
+# From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
+launch: {fitted: 1.5 us, range: [0.7 us, 3 us]}
+switching_energy: {fitted: 0.839, range: [0.6, 3]}
+core.dma.store_efficiency: {fitted: 0.603, range: [0.3, 1]}
+on_chip.usable: {fitted: 0.534, range: [0.4, 1]}
+on_chip.efficiency: {fitted: 0.726, range: [0.4, 1]}
+dram.efficiency: {fitted: 0.908, range: [0.6, 1]}
+dram.latency: {fitted: 367 ns, range: [320 ns, 700 ns]}
+links.efficiency: {fitted: 0.785, range: [0.5, 1]}
+links.latency: {fitted: 1.38 us, range: [0.3 us, 3 us]}
+links.setup: {fitted: 5.58 us, range: [1 us, 15 us]}
+calibrated: {gemm: bf16 fp8 fp4, prefill: bf16, decode: bf16, moe: bf16 fp8 fp4, mla: bf16 fp8, collective: any, source: docs/accuracy.md}

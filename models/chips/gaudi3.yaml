@@ -37,7 +37,7 @@ core:
 on_chip: {kind: cache, size: 96 MiB}
 dram: {type: hbm2e, size: 128 GiB, bandwidth: {value: 3686 GB/s, source: "eight stacks at 3.6 Gb/s a pin, which Intel rounds to 3.7 TB/s"}}
 links:
-  count: {estimate: 24, range: [21, 24]}
+  count: {value: 21, source: "Intel's whitepaper: three to each of seven peers"}
   bandwidth: {estimate: 25 GB/s, range: [20 GB/s, 25 GB/s]}
 dies: {estimate: 2, range: [1, 2]}
 die_area: {estimate: 1600 mm2, range: [1300 mm2, 1700 mm2]}
@@ -52,4 +52,4 @@ core.matrix.weight_rows_per_cycle: {estimate: 1, range: [0.5, 2], source: as on 
 on_chip.bytes_per_cycle_per_core: {estimate: 2048, range: [1024, 4096], source: as on tpu-v5e}
 links.topology: {value: mesh, source: "an estimate: its usual server"}
 links.domain: {value: 8, source: "an estimate: its usual server"}
-network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}
+network.bandwidth: {value: 75 GB/s, source: "Intel's whitepaper: the other three of its 24 ports"}

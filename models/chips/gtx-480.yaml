@@ -59,3 +59,4 @@ host:
   power: {estimate: 250 W, range: [150 W, 400 W]}
   price: {estimate: 1000 USD, range: [600 USD, 2000 USD]}
 network.bandwidth: {estimate: 8 GB/s, range: [4 GB/s, 8 GB/s], source: PCIe 2.0}
+core.dma.through_registers: {value: true, source: "the PTX manual: asynchronous copies came with Ampere"}

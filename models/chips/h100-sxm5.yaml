@@ -85,6 +85,7 @@ host:
 links.topology: {value: switch, source: "an estimate: its usual server"}
 links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}
+dram.visible: {estimate: 0.99, range: [0.97, 1], source: "recalled: CUDA reports 79.19 GiB"}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 1.8 us, range: [1 us, 3 us]}
@@ -96,6 +97,7 @@ on_chip.usable: {fitted: 0.65, range: [0.4, 1]}
 on_chip.efficiency: {fitted: 1, range: [0.2, 1]}
 dram.efficiency: {fitted: 0.845, range: [0.6, 1]}
 dram.latency: {fitted: 302 ns, range: [200 ns, 700 ns]}
-links.efficiency: {fitted: 0.829, range: [0.5, 1]}
-links.latency: {fitted: 787 ns, range: [0.3 us, 3 us]}
-calibrated: {gemm: bf16 fp8 fp32, prefill: bf16, decode: bf16, vector: fp16, collective: any, serving: bf16 fp8, power: bf16, source: docs/accuracy.md}
+links.efficiency: {fitted: 0.824, range: [0.5, 1]}
+links.latency: {fitted: 709 ns, range: [0.3 us, 3 us]}
+links.setup: {fitted: 3.06 us, range: [1 us, 15 us]}
+calibrated: {gemm: bf16 fp8 fp32, prefill: bf16, decode: bf16, vector: fp16, moe: bf16 fp8, mla: bf16 fp8, collective: any, exchange: any, serving: bf16 fp8, power: bf16, source: docs/accuracy.md}

@@ -65,6 +65,7 @@ host:
 core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on a100-sxm4-80gb}
 core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on a100-sxm4-80gb}
 network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
+dram.visible: {estimate: 0.925, range: [0.905, 1], source: "recalled: error correction leaves 44.4 GiB"}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 1.51 us, range: [1 us, 3 us]}

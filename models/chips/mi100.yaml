@@ -63,3 +63,5 @@ on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as o
 links.topology: {value: mesh, source: "an estimate: its usual server"}
 links.domain: {value: 4, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
+core.isa: {value: amdgpu, source: AMD's manual of its instruction set}
+core.dma.through_registers: {value: true, source: "its libraries have no wide asynchronous copy to shared memory"}

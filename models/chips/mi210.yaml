@@ -67,10 +67,12 @@ on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as o
 links.topology: {value: mesh, source: "an estimate: its usual server"}
 links.domain: {value: 4, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
+core.isa: {value: amdgpu, source: AMD's manual of its instruction set}
+core.dma.through_registers: {value: true, source: "its libraries have no wide asynchronous copy to shared memory"}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 2.21 us, range: [0.5 us, 8 us]}
 core.matrix.efficiency: {fitted: 0.711, range: [0.5, 1]}
-core.dma.store_efficiency: {fitted: 0.16, range: [0.15, 1]}
+core.dma.store_efficiency: {fitted: 0.321, range: [0.3, 1]}
 core.dma.load_efficiency: {fitted: 0.958, range: [0.15, 1]}
 calibrated: {gemm: bf16 fp32, vector: fp16, source: docs/accuracy.md}

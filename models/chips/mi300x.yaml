@@ -39,14 +39,19 @@ core:
   scratchpad:
     size: 64 KiB
     bytes_per_cycle: {estimate: 128, range: [64, 128]}
+die_cache:
+  size: 4 MiB
+  count: 8
+  bytes_per_cycle_per_core: {value: 54, source: "AMD's CDNA 3 whitepaper: 2 KiB a cycle for each 38 cores"}
+  latency_cycles: {value: 214, source: RRZE gpu-benches}
 on_chip:
   kind: cache
-  size: {value: 256 MiB, source: "ROCm documentation: the last level, behind eight of 4 MiB"}
+  size: 256 MiB
+  latency_cycles: {value: 485, source: RRZE gpu-benches}
 dram:
   type: hbm3
   size: 192 GiB
   bandwidth: 5300 GB/s
-  efficiency: {value: 0.73, source: "RRZE gpu-benches, triad"}
   latency: {value: 434 ns, source: RRZE gpu-benches}
 links:
   count: {estimate: 7, range: [7, 8]}
@@ -62,7 +67,18 @@ host:
   price: {estimate: 32000 USD, range: [25000 USD, 40000 USD]}
 core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on mi210}
 core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on mi210}
-on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as on mi210}
+on_chip.bytes_per_cycle_per_core: {value: 27, source: "AMD's CDNA 3 whitepaper: 17.2 TB/s"}
 links.topology: {value: mesh, source: "an estimate: its usual server"}
 links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 50 GB/s, range: [25 GB/s, 100 GB/s], source: its usual server}
+core.isa: {value: amdgpu, source: AMD's manual of its instruction set}
+core.dma.through_registers: {value: true, source: "its libraries have no wide asynchronous copy to shared memory"}
+
+# From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
+launch: {fitted: 700 ns, range: [0.7 us, 4 us]}
+switching_energy: {fitted: 2.37, range: [0.6, 4]}
+core.matrix.efficiency: {fitted: 0.749, range: [0.7, 1]}
+core.dma.store_efficiency: {fitted: 0.335, range: [0.3, 1]}
+on_chip.efficiency: {fitted: 0.35, range: [0.35, 1]}
+dram.efficiency: {fitted: 0.86, range: [0.6, 0.86]}
+calibrated: {gemm: bf16 fp8 int8, moe: bf16 fp8, source: docs/accuracy.md}

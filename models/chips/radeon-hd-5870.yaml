@@ -70,3 +70,5 @@ host:
   power: {estimate: 250 W, range: [150 W, 400 W]}
   price: {estimate: 1000 USD, range: [600 USD, 2000 USD]}
 network.bandwidth: {estimate: 8 GB/s, range: [4 GB/s, 8 GB/s], source: PCIe 2.0}
+core.isa: {value: amdgpu, source: AMD's manual of its instruction set}
+core.dma.through_registers: {value: true, source: "its libraries have no wide asynchronous copy to shared memory"}

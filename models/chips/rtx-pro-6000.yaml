@@ -26,6 +26,7 @@ core:
       bf16: {estimate: 1, range: [1, 2], source: as on Ada}
       fp8: {estimate: 2, range: [2, 4], source: as on Ada}
       int8: {estimate: 2, range: [2, 4], source: as on Ada}
+      fp6: {estimate: 2, range: [2, 4], source: as fp8}
       fp4: {estimate: 4, range: [4, 8]}
     swap_operands: {value: true, source: "an estimate: 16-bit operands can be read in either layout"}
     instruction:

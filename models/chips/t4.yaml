@@ -59,6 +59,8 @@ core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on v1
 core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on v100-sxm2}
 on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as on v100-sxm2}
 network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
+core.dma.through_registers: {value: true, source: "the PTX manual: asynchronous copies came with Ampere"}
+dram.visible: {estimate: 0.91, range: [0.89, 1], source: "recalled: error correction leaves 14.6 GiB"}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 5.65 us, range: [0.5 us, 8 us]}

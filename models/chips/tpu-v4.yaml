@@ -66,4 +66,5 @@ network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its 
 launch: {fitted: 86 ns, range: [0.02 us, 1 us]}
 core.matrix.efficiency: {fitted: 0.967, range: [0.7, 1]}
 core.dma.setup_cycles: {fitted: 83.5, range: [8, 800]}
+core.emulated_fp16_convert: {fitted: 19.2, range: [4, 40], source: integer instructions take the number apart}
 calibrated: {gemm: fp16, source: docs/accuracy.md}

@@ -54,4 +54,4 @@ on_chip.bytes_per_cycle_per_core: {estimate: 2048, range: [1024, 4096], source: 
 links.topology: {value: torus, source: Cloud TPU documentation}
 links.domain: {value: 8960, source: Cloud TPU documentation}
 core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pairs of fp32}
-network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
+network.bandwidth: {value: 6.25 GB/s, source: "Cloud TPU documentation: its share of the host's ports"}

@@ -59,7 +59,7 @@ links.topology: {value: torus, source: Cloud TPU documentation}
 links.domain: {value: 256, source: Cloud TPU documentation}
 links.wrap: {estimate: 16, range: [4, 32], source: only a whole side of its pod closes}
 core.emulated_fp64: {estimate: 25, range: [15, 50], source: XLA computes with pairs of fp32}
-network.bandwidth: {estimate: 25 GB/s, range: [12.5 GB/s, 50 GB/s], source: its usual server}
+network.bandwidth: {value: 12.5 GB/s, source: "Cloud TPU documentation: its share of the host's ports"}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 109 ns, range: [0.02 us, 1 us]}

@@ -66,6 +66,7 @@ on_chip.bytes_per_cycle_per_core: {estimate: 47, range: [23.5, 94], source: as o
 links.topology: {value: ring, source: "an estimate: its usual server"}
 links.domain: {value: 8, source: "an estimate: its usual server"}
 network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
+core.dma.through_registers: {value: true, source: "the PTX manual: asynchronous copies came with Ampere"}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.
 launch: {fitted: 4.14 us, range: [0.5 us, 8 us]}

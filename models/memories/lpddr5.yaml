@@ -1,4 +1,4 @@
-# A 64-bit package of LPDDR5 or LPDDR5X.
+# A 64-bit package of LPDDR5.
 bandwidth: {estimate: 68 GB/s, range: [51 GB/s, 68 GB/s]}
 smallest: {estimate: 4 GiB, range: [4 GiB, 8 GiB]}
 largest: {estimate: 32 GiB, range: [16 GiB, 64 GiB]}

@@ -1,6 +1,6 @@
 # NVIDIA's aiconfigurator, with TensorRT-LLM: replays of a CUDA graph.
 source: the collectors of ai-dynamo/aiconfigurator
-software: tensorrt-llm
+software: tensorrt-llm-dynamic
 launch: graph
 warm: all
 weight_copies: 5

@@ -17,6 +17,20 @@ routines:
     code:
       products: {fitted: 0.82, range: [0.6, 1]}
 
+  - name: GEMM in tensor memory
+    for: gemm
+    dtypes: [fp16, bf16, fp8, int8]
+    needs: {core.tensor_memory.size: 1 KiB}
+    persistent: true
+    schedule: {warps: 8, split_k: [1, 2, 4, 8, 16, 32, 64]}
+    menu:
+      - {tile_m: [128, 256], tile_n: [128, 256], tile_k: 64, stages: [4, 6]}
+      - {tile_m: [64, 96, 128, 192], tile_n: [32, 64, 128, 192], tile_k: 64, stages: 6}
+      - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: [32, 64, 128, 256], tile_k: 128, stages: [4, 8]}
+    host: *host
+    code:
+      dram: {fitted: 0.803, range: [0.6, 1]}
+
   - name: warp-group GEMM
     for: gemm
     dtypes: [fp16, bf16, fp8, int8]
@@ -43,7 +57,7 @@ routines:
 
   - name: GEMM with asynchronous copies
     for: gemm
-    needs: {core.style: simt, core.matrix.rate.tf32: 0.25}
+    needs: {core.style: simt, core.dma.through_registers: false}
     schedule: {warps: 4, split_k: [1, 2, 3, 4, 6, 8, 12, 16, 24, 32]}
     menu:
       - {tile_m: 128, tile_n: 256, tile_k: 32, stages: 3, warps: 8}

@@ -4,7 +4,7 @@ include: [rocblas, cublas, cudnn, nccl]
 routines:
   - name: elementwise on ROCm
     for: elementwise
-    needs: {core.warp_size: 64}
+    needs: {core.isa: amdgpu}
     sizes: {m: 1, n: m * n}
     schedule: {tile_m: 1, tile_n: 1024, warps: 4}
     host: &rocm_host {fitted: 7.74 us, range: [1 us, 30 us]}
@@ -12,14 +12,14 @@ routines:
 
   - name: softmax on ROCm
     for: softmax
-    needs: {core.warp_size: 64}
+    needs: {core.isa: amdgpu}
     schedule: {tile_m: 1, tile_n: "min(n, 1024)", warps: 4}
     host: *rocm_host
     code: {dram: {fitted: 0.425, range: [0.1, 1]}}
 
   - name: layer norm on ROCm
     for: layer_norm
-    needs: {core.warp_size: 64}
+    needs: {core.isa: amdgpu}
     schedule: {tile_m: 1, tile_n: "min(n, 1024)", warps: 4}
     host: {fitted: 27.5 us, range: [1 us, 60 us]}
     code: {dram: {fitted: 0.528, range: [0.1, 1]}}

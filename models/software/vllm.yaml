@@ -1,12 +1,35 @@
-# vLLM: FlashAttention, fp8 GEMMs and all-reduce.
+# vLLM: attention, quantised GEMMs, experts and collectives.
 source: "tiles and rules are recalled from its sources, or inferred from timings"
 include: pytorch
 routines:
+  - name: TensorRT-LLM's attention in tensor memory
+    for: attention_prefill
+    needs: {core.tensor_memory.size: 1 KiB}
+    persistent: true
+    before: &write_prompt {for: gather, sizes: {m: batch * q_length, n: 2 * kv_heads * head_dim, entries: batch * q_length}}
+    sizes: {pack: q_length > 1}
+    schedule: {tile_q: ["16 + (q_length > 1) * 112", 256], tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 12}
+    code:
+      products: {fitted: 0.731, range: [0.5, 1]}
+      vector: {fitted: 0.649, range: [0.25, 1]}
+      start_cycles: {fitted: 7460, range: [1000, 22000]}
+      block_cycles: {fitted: 3090, range: [100, 10000]}
+
+  - name: TensorRT-LLM's decode attention in tensor memory
+    for: attention_decode
+    needs: {core.tensor_memory.size: 1 KiB}
+    before: &write_token {for: gather, sizes: {m: batch, n: 2 * kv_heads * head_dim, entries: batch}}
+    sizes: {least_rows: 8}
+    schedule: {tile_kv: 128, stages: [2, 3], warps: 8}
+    code:
+      start_cycles: {fitted: 7040, range: [1000, 22000]}
+      block_cycles: {fitted: 1400, range: [100, 10000]}
+
   - name: FlashAttention 3
     for: attention_prefill
     needs: {core.matrix.instruction.asynchronous: true}
     persistent: true
-    before: &write_prompt {for: gather, sizes: {m: batch * q_length, n: 2 * kv_heads * head_dim, entries: batch * q_length}}
+    before: *write_prompt
     schedule: {tile_q: 128, tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 8}
     code:
       products: {fitted: 0.774, range: [0.5, 1]}
@@ -46,7 +69,7 @@ routines:
     for: attention_decode
     needs: {core.matrix.instruction.asynchronous: true}
     persistent: true
-    before: &write_token {for: gather, sizes: {m: batch, n: 2 * kv_heads * head_dim, entries: batch}}
+    before: *write_token
     sizes: {least_rows: 64}
     schedule: {tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 4}
     code:
@@ -84,17 +107,168 @@ routines:
     needs: {core.style: simt}
     schedule: {tile_m: 1, tile_n: n, warps: 16}
 
-  - name: CUTLASS fp8 GEMM on pairs of cores
+  - name: FlashInfer's experts with decoded weights
+    for: gemm_grouped
+    needs: {core.tensor_memory.size: 1 KiB}
+    when: decodes
+    persistent: true
+    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128], tile_k: 128, stages: [3, 4], warps: 8}
+    code:
+      products: {fitted: 0.251, range: [0.25, 1]}
+      dram: {fitted: 0.579, range: [0.4, 1]}
+      start_cycles: {fitted: 5890, range: [300, 30000]}
+
+  - name: FlashInfer's experts in 16 bits
+    for: gemm_grouped
+    dtypes: [fp16, bf16]
+    needs: {core.tensor_memory.size: 1 KiB}
+    persistent: true
+    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 64, stages: [3, 4], warps: 8}
+    code:
+      products: {fitted: 0.595, range: [0.25, 1]}
+      dram: {fitted: 0.956, range: [0.4, 1]}
+      start_cycles: {fitted: 4160, range: [300, 30000]}
+
+  - name: FlashInfer's experts in fp4
+    for: gemm_grouped
+    dtypes: fp4
+    needs: {core.tensor_memory.size: 1 KiB}
+    before: &quantise_rows {for: quantise, dtype: bf16, sizes: {m: ceil((batch * m + hot * hot_m) * k / 128), n: 128}}
+    persistent: true
+    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 256, stages: [3, 4], warps: 8}
+    code:
+      products: {fitted: 0.625, range: [0.25, 1]}
+      dram: {fitted: 0.974, range: [0.4, 1]}
+      start_cycles: {fitted: 5430, range: [300, 30000]}
+
+  - name: FlashInfer's experts with long blocks
+    for: gemm_grouped
+    dtypes: fp8
+    needs: {core.tensor_memory.size: 1 KiB}
+    when: scaled * (block >= 128)
+    before: *quantise_rows
+    persistent: true
+    schedule: {tile_m: [16, 32], tile_n: [64, 128], tile_k: 128, stages: [3, 4], warps: 8}
+    code:
+      products: {fitted: 0.592, range: [0.25, 1]}
+      start_cycles: {fitted: 15500, range: [300, 30000]}
+
+  - name: FlashInfer's experts with MX weights
+    for: gemm_grouped
+    dtypes: fp8
+    needs: {core.tensor_memory.size: 1 KiB}
+    when: scaled
+    before: *quantise_rows
+    persistent: true
+    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 128, stages: [3, 4], warps: 8}
+    code:
+      products: {fitted: 0.7, range: [0.25, 1]}
+      dram: {fitted: 0.8, range: [0.4, 1]}
+      start_cycles: {fitted: 4000, range: [300, 30000]}
+
+  - name: FlashInfer's experts in fp8
+    for: gemm_grouped
+    dtypes: fp8
+    needs: {core.tensor_memory.size: 1 KiB}
+    before: *quantise_rows
+    persistent: true
+    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 128, stages: [3, 4], warps: 8}
+    code:
+      products: {fitted: 0.639, range: [0.25, 1]}
+      dram: {fitted: 0.974, range: [0.4, 1]}
+      start_cycles: {fitted: 3510, range: [300, 30000]}
+
+  - name: Triton and Marlin experts with decoded weights
+    for: gemm_grouped
+    needs: {core.matrix.instruction.asynchronous: true}
+    when: decodes
+    before: &gate {for: gated_activation, dtype: bf16, when: gated, sizes: {m: batch * m + hot * hot_m, n: "max(1, n / 2)"}}
+    sizes: {gated: 0}
+    persistent: true
+    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128], tile_k: 128, stages: [3, 4], warps: 8}
+    code:
+      products: {fitted: 0.79, range: [0.25, 1]}
+      start_cycles: {fitted: 30000, range: [300, 30000]}
+      vector: {fitted: 0.621, range: [0.25, 1]}
+
+  - name: Triton and Marlin experts in 16 bits
+    for: gemm_grouped
+    dtypes: [fp16, bf16]
+    needs: {core.matrix.instruction.asynchronous: true}
+    before: *gate
+    sizes: {gated: 0}
+    persistent: true
+    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 64, stages: [3, 4], warps: 8}
+    code:
+      products: {fitted: 0.609, range: [0.25, 1]}
+      start_cycles: {fitted: 23700, range: [300, 30000]}
+
+  - name: Triton and Marlin experts with long blocks
+    for: gemm_grouped
+    dtypes: fp8
+    needs: {core.matrix.instruction.asynchronous: true}
+    when: promotes
+    before: [*quantise_rows, *gate]
+    sizes: {gated: 0}
+    persistent: true
+    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128], tile_k: 128, stages: [3, 4], warps: 8}
+    code:
+      products: {fitted: 0.602, range: [0.25, 1]}
+      dram: {fitted: 0.931, range: [0.4, 1]}
+      start_cycles: {fitted: 4720, range: [300, 30000]}
+
+  - name: Triton experts in fp8, for few tokens
+    for: gemm_grouped
+    dtypes: fp8
+    needs: {core.matrix.instruction.asynchronous: true}
+    when: max(m, hot_m) <= 64
+    before: [*quantise_rows, *gate]
+    # Inferred from timings: it gathers its weights byte by byte.
+    sizes: {gated: 0}
+    schedule: {tile_m: [16, 64], tile_n: [64, 128], tile_k: 128, stages: [3, 4], warps: 4}
+    code:
+      loads: {fitted: 0.049, range: [0.025, 0.12]}
+      start_cycles: {fitted: 13600, range: [300, 30000]}
+
+  - name: Triton experts in fp8
+    for: gemm_grouped
+    dtypes: fp8
+    needs: {core.matrix.instruction.asynchronous: true}
+    before: [*quantise_rows, *gate]
+    # Inferred from timings: it gathers its weights byte by byte.
+    sizes: {gated: 0}
+    schedule: {tile_m: 128, tile_n: [128, 256], tile_k: 128, stages: [3, 4], warps: 8}
+    code:
+      loads: {fitted: 0.119, range: [0.03, 1]}
+      start_cycles: {fitted: 1720, range: [300, 30000]}
+
+  - name: NVFP4 GEMM
+    for: gemm_scaled
+    dtypes: [fp4, fp6]
+    needs: {core.tensor_memory.size: 1 KiB}
+    persistent: true
+    before: {for: quantise, dtype: bf16, sizes: {m: ceil(batch * m * k / 128), n: 128}}
+    schedule: {tile_m: 128, tile_n: [128, 256], tile_k: 256, stages: 4, warps: 8, split_k: 1}
+    code:
+      dram: {fitted: 0.737, range: [0.4, 1]}
+      block_cycles: {fitted: 1100, range: [100, 10000]}
+
+  - name: CUTLASS fp8 GEMM in tensor memory
     for: gemm
     dtypes: fp8
-    needs: {core.matrix.instruction.asynchronous: true, core.registers.size: 512 KiB}
-    when: m > 256
+    needs: {core.tensor_memory.size: 1 KiB}
     persistent: true
     before: &quantise {for: quantise, dtype: bf16, sizes: {m: batch * m, n: k}}
     types: {Out: bf16}
-    schedule: {tile_m: 256, tile_n: [128, 256], tile_k: 128, stages: 3, warps: 16, split_k: 1}
-    code: &fp8_code
-      products: {fitted: 0.953, range: [0.5, 1]}
+    schedule:
+      tile_m: "16 + (m > 16) * 48 + (m > 64) * 64"
+      tile_n: ["64 + (m > 256) * 64", "128 + (m > 256) * 128"]
+      tile_k: 128
+      stages: 6
+      warps: 8
+      split_k: 1
+    code:
+      dram: {fitted: 0.873, range: [0.4, 1]}
 
   - name: CUTLASS fp8 GEMM on warp groups
     for: gemm
@@ -110,7 +284,8 @@ routines:
       stages: 5
       warps: "4 + (m > 128) * 4"
       split_k: 1
-    code: *fp8_code
+    code:
+      products: {fitted: 0.953, range: [0.5, 1]}
 
   - name: CUTLASS fp8 GEMM
     for: gemm
@@ -125,10 +300,27 @@ routines:
       stages: "5 - (m > 64) * 2"
       warps: 4
       split_k: 1
+    # Inferred from timings: its epilogue stores element by element.
     code:
+      stores: {fitted: 0.0384, range: [0.03, 1]}
       loads: *loads
-      vector: {fitted: 0.0144, range: [0.01, 1]}
-      dram: {fitted: 0.792, range: [0.5, 1]}
+      dram: {fitted: 0.784, range: [0.5, 1]}
+
+  - name: a scale for each block
+    for: quantise
+    needs: {core.style: simt}
+    when: n == 128
+    schedule: {tile_m: 32, tile_n: n, warps: 4}
+    code:
+      start_cycles: {fitted: 1690, range: [100, 10000]}
+
+  - name: a block for each token, beside tensor memory
+    for: quantise
+    needs: {core.tensor_memory.size: 1 KiB}
+    schedule: {tile_m: 1, tile_n: "min(n, 2048)", warps: 8}
+    code:
+      block_cycles: {fitted: 2450, range: [100, 20000]}
+      vector: {fitted: 0.25, range: [0.25, 1]}
 
   - name: a block for each token
     for: quantise
@@ -141,14 +333,20 @@ collectives:
   - name: custom all-reduce, one stage
     for: all_reduce
     algorithm: one_shot
+    scope: domain
     most_bytes: {value: 8 MiB, source: "recalled from vLLM's sources"}
-    payload: {fitted: 0.685, range: [0.3, 1]}
-    trips: {fitted: 3.42, range: [1, 8]}
+    payload: {fitted: 0.647, range: [0.3, 1]}
+    trips: {fitted: 3.92, range: [1, 8]}
+    bytes_per_cycle: {fitted: 151, range: [50, 2000]}
   - name: custom all-reduce, two stages
     for: all_reduce
     algorithm: two_shot
+    scope: domain
     most_bytes: {value: 7.99 MiB, source: "recalled from vLLM's sources"}
-    trips: {fitted: 5.01, range: [1, 8]}
+    trips: {fitted: 4.96, range: [1, 8]}
+    bytes_per_cycle: {fitted: 383, range: [50, 2000]}
+    handshake: {fitted: 605 ns, range: [0.1 us, 10 us]}
+  - {name: all-gather and reduce-scatter, for: [dispatch, combine], algorithm: gather}
 
 server:
   chunk_tokens: 8192

@@ -15,7 +15,6 @@ routines:
       - tile_m: "ceil(m / (ceil(m / 512) * 8)) * 8"
         tile_n: "ceil(n / (cores * ceil(n / (1024 * cores)) * 128)) * 128"
     code:
-      vector: {fitted: 0.0522, range: [0.02, 0.5]}
       dram: {fitted: 0.724, range: [0.4, 1]}
 
   - name: matrix times vector

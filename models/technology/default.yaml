@@ -7,6 +7,7 @@ area:
     fp16: {estimate: 680 um2, range: [550 um2, 1000 um2], source: by the square of the mantissa}
     bf16: {estimate: 540 um2, range: [400 um2, 671 um2], source: "the arrays of TPU v4i take at most 671 um2 a cell"}
     fp8: {estimate: 190 um2, range: [120 um2, 300 um2]}
+    fp6: {estimate: 130 um2, range: [80 um2, 210 um2]}
     fp4: {estimate: 70 um2, range: [40 um2, 120 um2]}
     int32: {estimate: 1900 um2, range: [1200 um2, 2700 um2], source: "177,690 transistors in LLMCompass"}
     int24: {estimate: 1100 um2, range: [700 um2, 1600 um2], source: by the square of the width}
@@ -50,6 +51,7 @@ energy:
     fp64: {estimate: 6.5 pJ, range: [4 pJ, 9 pJ], source: by the square of the mantissa}
     tf32: {estimate: 0.78 pJ, range: [0.7 pJ, 1 pJ], source: by the square of the mantissa}
     fp8: {estimate: 0.22 pJ, range: [0.15 pJ, 0.3 pJ]}
+    fp6: {estimate: 0.16 pJ, range: [0.1 pJ, 0.22 pJ]}
     fp4: {estimate: 0.1 pJ, range: [0.05 pJ, 0.15 pJ]}
     int24: {estimate: 0.85 pJ, range: [0.6 pJ, 1.1 pJ], source: by the square of the width}
     int16: {estimate: 0.35 pJ, range: [0.25 pJ, 0.5 pJ], source: by the square of the width}

@@ -242,8 +242,8 @@ TEST(Uncertainty, LessTrustWidensTheRange) {
                            "uncertainty: true")["ranking"][0];
     return number(row["perf_per_tco_p90"]) / number(row["perf_per_tco_p10"]);
   };
-  EXPECT_LT(spread("h100-sxm5"), spread("b200"));
-  EXPECT_LT(spread("b200"), spread("gaudi3"));
+  EXPECT_LT(spread("h100-sxm5"), spread("h20"));
+  EXPECT_LT(spread("h20"), spread("gaudi3"));
 }
 
 TEST(Uncertainty, ARespinHappensOrDoesNot) {

@@ -206,6 +206,14 @@ class Interpreter {
     switch (instruction.op) {
       case kernel::TileOp::Dot:
         return in.size() > 2 ? Tile(in[0].lazyProduct(in[1]) + in[2]) : Tile(in[0].lazyProduct(in[1]));
+      case kernel::TileOp::DotScaled: {
+        Tile sum = in[4];
+        const Eigen::Index block = (in[0].cols() + in[2].rows() - 1) / in[2].rows();
+        for (Eigen::Index k = 0; k < in[0].cols(); ++k)
+          sum += in[0].col(k).cwiseProduct(in[2].row(k / block).transpose()) *
+                 in[1].row(k).cwiseProduct(in[3].row(k / block));
+        return sum;
+      }
       case kernel::TileOp::Transpose: return in[0].transpose();
       case kernel::TileOp::RowSum: return in[0].rowwise().sum();
       case kernel::TileOp::RowMax: return in[0].rowwise().maxCoeff();
@@ -235,6 +243,7 @@ class Interpreter {
       case kernel::TileOp::Select: return at(0) != 0 ? at(1) : at(2);
       case kernel::TileOp::Unpack: return field_of(in[0], row, col, std::llround(at(1)));
       case kernel::TileOp::Repeat: return inside(in[0], row / std::max(std::llround(at(1)), 1LL), col);
+      case kernel::TileOp::Deinterleave: return inside(in[0], row, 2 * col + std::llround(at(1)));
       case kernel::TileOp::Lookup: return inside(in[0], 0, std::llround(at(1)));
       default: break;
     }

@@ -26,7 +26,7 @@ TEST(Trust, ADerivedChipSaysHowFarItIsFromTheMeasuredOne) {
   EXPECT_EQ(label(chip("h100-sxm5", "dram.efficiency=0.5"), hardware::WorkKind::Gemm),
             "derived from h100-sxm5 (1.00x)");
   EXPECT_EQ(label(chip("h100-sxm5", "price=1 USD,host.chips=4"), hardware::WorkKind::Gemm), "calibrated");
-  EXPECT_THAT(label(chip("b200"), hardware::WorkKind::Conv),
+  EXPECT_THAT(label(chip("h800"), hardware::WorkKind::Conv),
               AllOf(HasSubstr("derived from h100-sxm5"), HasSubstr("unvalidated")));
 }
 
@@ -37,16 +37,17 @@ TEST(Trust, ChipsWithoutMeasurementsHaveNoFittedValueOfTheirOwn) {
     const bool has_own = std::ranges::any_of(design.settings, [&](const Setting& setting) {
       return setting.is_fitted && setting.where.file.ends_with("/" + name + ".yaml");
     });
-    const bool has_no_relative = name == "gaudi3" || name == "gemmini" || name == "trainium2" ||
+    const bool has_no_relative = name == "gaudi3" || name == "gemmini" || name.starts_with("trainium") ||
                                  design.chip.compute.core.matrix.count == 0;
+    // The rows of gb200 are fitted with those of b200, whose constants it has.
     EXPECT_EQ(trust_in(design, hardware::WorkKind::Gemm, ElementType::Bf16).level,
-              has_own           ? hardware::Trust::Level::Calibrated
-              : has_no_relative ? hardware::Trust::Level::Datasheet
-                                : hardware::Trust::Level::Derived)
+              has_own || name == "gb200" ? hardware::Trust::Level::Calibrated
+              : has_no_relative          ? hardware::Trust::Level::Datasheet
+                                         : hardware::Trust::Level::Derived)
         << name;
     measured += has_own ? 1 : 0;
   }
-  EXPECT_EQ(measured, 8);
+  EXPECT_EQ(measured, 11);
   EXPECT_THAT(failure_of([] { chip("t4", "calibrated.gemm=fp17"); }), HasSubstr("'fp16'"));
 }
 

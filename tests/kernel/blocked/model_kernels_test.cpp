@@ -188,5 +188,125 @@ TEST(ModelKernels, AdamByHand) {
       {{"new_means", one(20)}, {"new_squares", one(4)}, {"new_weights", one(0.99)}, {"narrow", one(0.99)}});
 }
 
+/// Each row of `scales` stands for `block` rows, up to `rows` in all.
+Matrix spread(const Matrix& scales, Index block, Index rows) {
+  return Matrix::NullaryExpr(rows, scales.cols(),
+                             [&](Index row, Index col) { return scales(row / block, col); });
+}
+
+/// Powers of two, which every type of scale holds.
+Matrix powers_of_two(Index rows, Index cols, unsigned seed) {
+  return (whole_numbers(rows, cols, 4, seed).array() - 2).unaryExpr([](double x) { return std::exp2(x); });
+}
+
+TEST(ModelKernels, GemmAppliesBlockScalesInTheUnitsOrOnTheLanes) {
+  const Matrix a = fractions(5, 44, 1);
+  const Matrix b = fractions(44, 20, 2);
+  const Matrix of_a = powers_of_two(6, 5, 3);
+  const Matrix of_b = powers_of_two(6, 20, 4);
+  const Matrix of_squares = powers_of_two(6, 3, 5);
+  const Matrix scaled_a = a.cwiseProduct(spread(of_a, 8, 44).transpose());
+  expect_outputs(
+      "gemm_scaled", "m=5,n=20,k=44,block=8",
+      {"tile_m=2,tile_n=8,tile_k=16,split_k=1,group_m=8", "tile_m=8,tile_n=32,tile_k=4,split_k=3,group_m=1"},
+      {{"a", a},
+       {"b", b},
+       {"a_scales", of_a},
+       {"b_scales", of_b},
+       {"a_factors", of_a},
+       {"b_factors", of_squares},
+       {"bias", b.row(0)},
+       {"residual", b.topRows(5)}},
+      {{"c", scaled_a * b.cwiseProduct(spread(of_b, 8, 44))}});
+  const Matrix squares = spread(spread(of_squares, 8, 44).transpose(), 8, 20).transpose();
+  expect_outputs(
+      "gemm_scaled", "m=5,n=20,k=44,block=8,promotes=1",
+      {"tile_m=2,tile_n=8,tile_k=8,split_k=1,group_m=8", "tile_m=8,tile_n=4,tile_k=4,split_k=3,group_m=1"},
+      {{"a", a},
+       {"b", b},
+       {"a_scales", of_a},
+       {"b_scales", of_b},
+       {"a_factors", of_a},
+       {"b_factors", of_squares},
+       {"bias", b.row(0)},
+       {"residual", b.topRows(5)}},
+      {{"c", scaled_a * b.cwiseProduct(squares)}});
+}
+
+/// Two experts of seven rows and three of two, with weights in each of the four forms, gated or not.
+TEST(ModelKernels, GroupedGemmGivesEachExpertItsOwnRowsAndWeights) {
+  constexpr Index experts = 5;
+  constexpr Index most = 7;
+  constexpr Index k = 16;
+  constexpr Index n = 8;
+  const Matrix a = fractions(experts * most, k, 1);
+  const Matrix b = fractions(experts * k, n, 2);
+  const Matrix bias = fractions(experts, n, 3);
+  const Matrix of_a = powers_of_two(experts * 2, most, 4);
+  const Matrix of_b = powers_of_two(experts * 2, n, 5);
+  const Matrix of_squares = powers_of_two(experts * 2, 1, 6);
+  const Matrix codes = whole_numbers(experts * k, n, 16, 7);
+  TensorValues inputs;
+  for (const auto& [name, matrix] : Matrices{{"a", a},
+                                             {"b", b},
+                                             {"bias", bias},
+                                             {"a_scales", of_a},
+                                             {"a_factors", of_a},
+                                             {"b_scales", of_b},
+                                             {"b_factors", of_squares},
+                                             {"codes", packed(codes, 4)},
+                                             {"scales", of_b}})
+    inputs[name].assign(matrix.data(), matrix.data() + matrix.size());
+  inputs["powers"] = {16, 8};
+  inputs["table"].resize(16);
+  inputs["high_codes"].resize(experts * 2 * n);
+  inputs["offsets"].resize(experts * 2 * n);
+
+  const kernel::Kernel& kernel = engine::catalogue_kernel("gemm_grouped");
+  for (const auto& [form, weights] :
+       Matrices{{"scaled=0", b},
+                {"scaled=1", b.cwiseProduct(spread(of_b, 8, experts * k))},
+                {"promotes=1", b.cwiseProduct(spread(of_squares, 8, experts * k).replicate(1, n))},
+                {"decodes=1", (codes.array() - 8).matrix().cwiseProduct(spread(of_b, 8, experts * k))}}) {
+    for (const auto& [gated, schedule] : {std::pair{0, "tile_m=4,tile_n=4,tile_k=8,group_m=8"},
+                                          {1, "tile_m=3,tile_n=4,tile_k=8,group_m=2"},
+                                          {1, "tile_m=8,tile_n=8,tile_k=8,group_m=8"}}) {
+      const std::string sizes = fmt::format(
+          "hot=2,hot_m=7,batch=3,m=2,n=8,k=16,block=8,shared=8,with_bias=1,activation=1,gated={},{}", gated,
+          form);
+      const TensorValues results = interpret(
+          kernel, ElementType::Fp32, kernel.signature.bind(settings(sizes), settings(schedule)), inputs);
+      const Eigen::Map<const Matrix> c(results.at("c").data(), experts * most, n / (1 + gated));
+      for (Index expert = 0; expert < experts; ++expert) {
+        Matrix own = a.middleRows(expert * most, most);
+        if (form == "scaled=1" || form == "promotes=1")
+          own = own.cwiseProduct(spread(of_a.middleRows(expert * 2, 2), 8, k).transpose());
+        const Matrix sums = (own * weights.middleRows(expert * k, k)).rowwise() + bias.row(expert);
+        const Matrix expected = gated == 0
+                                    ? Matrix(sums.cwiseMax(0))
+                                    : Matrix::NullaryExpr(most, n / 2, [&](Index row, Index col) {
+                                        return std::max(0.0, sums(row, 2 * col)) * sums(row, 2 * col + 1);
+                                      });
+        const Index rows = expert < 2 ? most : 2;
+        const Matrix slab = c.middleRows(expert * most, most);
+        EXPECT_LE((slab - expected).bottomRows(rows).cwiseAbs().maxCoeff<Eigen::PropagateNaN>(), 1e-3)
+            << sizes;
+        EXPECT_TRUE(slab.topRows(most - rows).array().isNaN().all()) << sizes;
+      }
+    }
+  }
+}
+
+TEST(ModelKernels, PrefillTakesValuesShorterThanItsKeys) {
+  const Matrix q = fractions(9, 6, 1);
+  const Matrix k = fractions(9, 6, 2);
+  const Matrix v = fractions(9, 4, 3);
+  Matrix scores = q * k.transpose() / std::sqrt(6.0);
+  scores.triangularView<Eigen::StrictlyUpper>().setConstant(-1e30);
+  expect_outputs("attention_prefill", "heads=1,kv_heads=1,q_length=9,kv_length=9,head_dim=6,value_dim=4",
+                 {"tile_q=4,tile_kv=2", "tile_q=16,tile_kv=16"}, {{"q", q}, {"k", k}, {"v", v}},
+                 {{"out", row_softmax(scores) * v}});
+}
+
 }  // namespace
 }  // namespace tcosim::test

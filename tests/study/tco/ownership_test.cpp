@@ -119,7 +119,7 @@ TEST(Ownership, ABuiltChipPaysMarginAndItsShareOfTheDesign) {
   EXPECT_NEAR((own(chip("tpu-v5e", "volume=1000,nre=42e6 USD")).capex - few.capex).value, -500e6 / 1000,
               1e-6);
   EXPECT_EQ(few.yearly_opex, many.yearly_opex);
-  EXPECT_NEAR(many.capex.value, many.build.total().value / 0.45 + (300 + 0.8 * 200) + 1500 + 1500 + 542,
+  EXPECT_NEAR(many.capex.value, many.build.total().value / 0.45 + (300 + 0.8 * 200) + 1500 + 60 * 3.125 + 542,
               1e-6);
 }
 
@@ -153,7 +153,12 @@ TEST(Ownership, SeveralDiesYieldBetterButNeedLinksAndAnInterposer) {
 /// Every key is a resource, which must cost something, unless it is listed here.
 bool is_free(std::string_view path) {
   const auto starts = [&](const char* prefix) { return path.starts_with(prefix); };
+  if (path == "core.matrix.instruction.cores") return false;
   const std::array timing{"launch",
+                          "core.emulated_fp16_convert",
+                          "die_cache.latency_cycles",
+                          "dram.visible",
+                          "links.setup",
                           "core.latency.",
                           "core.matrix.efficiency",
                           "core.matrix.instruction.",
@@ -239,8 +244,9 @@ TEST(Ownership, MoreOfAnyResourceNeverCostsLess) {
 TEST(Ownership, EveryResourceCostsAndTimingConstantsDoNot) {
   for (const char* name : {"tpu-v4i", "a100-sxm4-80gb"}) {
     // Shrunk, so that doubling anything stays within the limits.
-    hardware::ChipDescription base =
-        chip(name, "process=5 nm,dram.type=hbm3e,dram.size=36 GiB,dram.bandwidth=1000 GB/s,clock=1.2 GHz");
+    hardware::ChipDescription base = chip(name,
+                                          "process=5 nm,dram.type=hbm3e,dram.size=36 GiB,dram.bandwidth=1000 "
+                                          "GB/s,clock=1.2 GHz,die_cache.size=1 MiB");
     const Dollars before = own(base).tco;
     const Keys keys = hardware::chip_keys(base.chip);
     for (const Key& key : keys.all()) {

@@ -67,6 +67,8 @@ TEST(ElementTypes, RoundAsTheirFormatsDo) {
   EXPECT_EQ(round_to(ElementType::Fp32, 0.1), static_cast<double>(0.1F));
   EXPECT_EQ(round_to(ElementType::Fp8, 1000), 448);
   EXPECT_EQ(round_to(ElementType::Fp4, 2.6), 3);
+  EXPECT_EQ(round_to(ElementType::Fp6, 2.6), 2.5);
+  EXPECT_EQ(round_to(ElementType::Fp6, -9), -7.5);
   EXPECT_EQ(round_to(ElementType::Int8, 130.7), -126);
 }
 

@@ -1,6 +1,7 @@
 #include "tcosim/system/network/collective.hpp"
 
 #include "helpers/support.hpp"
+#include "tcosim/system/network/expert_exchange.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -105,6 +106,50 @@ TEST(Collective, CrossesAsManyTiersAsTheChipHas) {
                            .or_throw();
   // Pairs exchange 8,000, 4,000 and 2,000 bytes, and DRAM copies 2,000.
   EXPECT_NEAR(time.value * 1e6, 8 + 40 + 200 + 0.02, 1e-9);
+}
+
+TEST(Exchange, ATokenReachesFewerTargetsThanItPicksExperts) {
+  for (const auto& [targets, reached] : {std::pair{4, 3.61}, {8, 5.29}, {32, 7.27}})
+    EXPECT_NEAR(system::targets_reached({8, 256}, targets), reached, 0.005);
+}
+
+TEST(Exchange, EachMethodByHand) {
+  const auto by = [](const std::string& method, std::int64_t ranks) {
+    // The helper takes off the copy through DRAM, which the direct methods do not have.
+    return microseconds({Dispatch, ranks, Bytes{1000}, 1, {8, 256}}, "{name: x, algorithm: " + method + "}") +
+           0.02 / ranks;
+  };
+  EXPECT_NEAR(by("per_expert", 8), 1 + 8 * 7 / 8.0, 1e-6);
+  EXPECT_NEAR(by("per_rank", 8), 1 + 5.29 * 7 / 8, 0.01);
+  // Three quarters of the copies cross the network, which is ten times slower.
+  EXPECT_NEAR(by("per_expert", 32), 10 + 8 * 0.75 * 10, 1e-6);
+  EXPECT_NEAR(by("per_node", 32), 10 + 1 + 3.61 * 0.75 * 10, 0.05);
+  EXPECT_NEAR(by("per_expert, bits: 8", 8), 1 + 3.5, 1e-6);
+  EXPECT_NEAR(by("per_expert, bytes_per_cycle: 1", 8), 1 + 8, 1e-6);
+  // An all-gather of all eight chips' tokens; and with no method of its own, an all-to-all of eight copies.
+  EXPECT_NEAR(by("gather}, {name: y, algorithm: ring", 8), 7 + 7 + 0.02, 1e-6);
+  EXPECT_NEAR(by("one_shot", 8), 1 + 7 + 0.02, 1e-6);
+}
+
+TEST(Collective, AMethodKeepsToItsScope) {
+  const auto time = [](const std::string& scope, std::int64_t ranks) {
+    return microseconds({AllReduce, ranks, Bytes{8}},
+                        "{name: x, algorithm: ring}, {name: y, algorithm: one_shot, scope: " + scope + "}");
+  };
+  EXPECT_NEAR(time("domain", 8), 1, 0.1);
+  EXPECT_NEAR(time("network", 8), 14, 0.1);
+  EXPECT_NEAR(time("domain", 32), 14 + 60, 0.1);
+  EXPECT_NEAR(time("network", 32), 14 + 10, 0.1);
+}
+
+TEST(Collective, NcclsTreeKeepsASmallSumOnManyNodesShort) {
+  const hardware::Chip h100 = chip("h100-sxm5").chip;
+  const engine::Software nccl = engine::load_software({"nccl"});
+  const Seconds time = system::collective_time({AllReduce, 1024, Bytes{32'768}}, h100,
+                                               engine::SuitedSoftware(&nccl, h100).collectives)
+                           .or_throw();
+  // NCCL's own model gives 85 us.
+  EXPECT_NEAR(time.value * 1e6, 85, 10);
 }
 
 }  // namespace

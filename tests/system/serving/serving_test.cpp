@@ -33,10 +33,11 @@ TEST(Serving, TheOperatorsAddUpToTheRound) {
 TEST(Serving, MemoryCapsTheBatch) {
   // 20 GiB less 14.96 of weights and 0.09 of activations leave room for 31 caches of 160 MiB.
   const std::string keys = llama + "usable_memory=1,chunk_tokens=1024,";
-  const std::string size = "dram.size=20 GiB";
+  const std::string size = "dram.size=20 GiB,dram.visible=1";
   EXPECT_EQ(Deployed(h100, keys + "batch=31", size)->batch, 31);
   EXPECT_THAT(refusal_of(h100, keys + "batch=32", size), HasSubstr("KV cache 5 GiB"));
   EXPECT_EQ(Deployed(h100, keys + "concurrency=100", size)->batch, 31);
+  EXPECT_EQ(Deployed(h100, keys + "concurrency=100", "dram.size=40 GiB,dram.visible=0.5")->batch, 31);
   EXPECT_EQ(Deployed(h100, keys + "concurrency=100,kv_dtype=fp8", size)->batch, 63);
   EXPECT_THAT(refusal_of(h100, llama + "dtype=fp32", size), HasSubstr("weights 29.92 GiB"));
   // 811.7 GB.
@@ -178,8 +179,8 @@ TEST_F(Iterations, PromptsFillWhatAnswersLeave) {
 TEST_F(Iterations, ARequestWaitsForRoomForItsWholeAnswer) {
   // The weights take 2,357 MiB, and 100 tokens 3.1 MiB, so only one such request fits.
   const std::vector<workload::Request> requests{{Seconds{0}, 50, 250}, {Seconds{0}, 50, 250}};
-  EXPECT_EQ(times("", requests, "dram.size=2376 MiB").substr(0, 5), "1-250");
-  EXPECT_THAT(times("", requests, "dram.size=2376 MiB"), HasSubstr(" 251-"));
+  EXPECT_EQ(times("", requests, "dram.size=2376 MiB,dram.visible=1").substr(0, 5), "1-250");
+  EXPECT_THAT(times("", requests, "dram.size=2376 MiB,dram.visible=1"), HasSubstr(" 251-"));
   EXPECT_THAT(times("", requests), HasSubstr(" 1-"));
 }
 

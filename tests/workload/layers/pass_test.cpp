@@ -63,7 +63,8 @@ TEST(Pass, SplittingMatricesSplitsTheWorkAndAddsTwoSumsALayer) {
 
 TEST(Pass, ALargeBatchReadsNearlyAllExperts) {
   const auto read = [](std::int64_t tokens) {
-    return named(graph("mixtral-8x7b", {.decodes = {tokens}}), "expert_down").size("batch");
+    const workload::Operator down = named(graph("mixtral-8x7b", {.decodes = {tokens}}), "expert_down");
+    return down.size("batch") + down.size("hot");
   };
   EXPECT_EQ(read(1), 2);
   // 8 x (1 - 0.75^4) = 5.47
@@ -74,13 +75,14 @@ TEST(Pass, ALargeBatchReadsNearlyAllExperts) {
 TEST(Pass, TokensTravelOnlyBetweenGroups) {
   const auto exchanges = [](const workload::Mesh& plan) {
     const workload::OperatorGraph mixture = graph("qwen3-235b-a22b", {.decodes = {64}}, plan);
-    return std::ranges::count(mixture.operators(), "all_to_all", &workload::Operator::kernel_name);
+    return std::ranges::count(mixture.operators(), "dispatch", &workload::Operator::kernel_name);
   };
   EXPECT_EQ(exchanges({8, 8}), 0);
-  EXPECT_EQ(exchanges({2, 8}), 2);
+  EXPECT_EQ(exchanges({2, 8}), 1);
   // Four groups send their tokens, so each expert gets four times as many.
   const auto rows = [](const workload::Mesh& plan) {
-    return named(graph("qwen3-235b-a22b", {.decodes = {16'000}}, plan), "expert_down").size("m");
+    return named(graph("qwen3-235b-a22b", {.decodes = {16'000}}, plan), "expert_down").macs /
+           (16 * 1536 * 4096);
   };
   EXPECT_THAT(rows({8, 8}), between(1000, 1020));
   EXPECT_THAT(rows({2, 8}), between(4000, 4040));

@@ -129,7 +129,8 @@ std::string dtype_of(const study::GroupKey& key) {
 }
 
 std::string subject_of(const study::GroupKey& key) {
-  return key.model.empty() ? key.chip : key.chip + " " + key.model;
+  const std::string& more = key.model.empty() ? key.variant : key.model;
+  return more.empty() ? key.chip : key.chip + " " + more;
 }
 
 Row group_fields(const study::GroupKey& key) {
@@ -137,7 +138,8 @@ Row group_fields(const study::GroupKey& key) {
           {"source", key.source},
           {"chip", key.chip},
           {"dtype", dtype_of(key)},
-          {"model", key.model}};
+          {"model", key.model},
+          {"variant", key.variant}};
 }
 
 void add_chip_notes(const hardware::Silicon& silicon, ElementType dtype, std::vector<std::string>& notes) {

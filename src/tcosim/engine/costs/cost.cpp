@@ -19,7 +19,9 @@ MatmulShape transposed(const MatmulShape& p) {
           p.filled_bytes,
           p.has_one_buffer,
           p.b_conflicts,
-          p.a_conflicts};
+          p.a_conflicts,
+          p.b_cores,
+          p.a_cores};
 }
 
 double padded_elements(const hardware::Core& core, double rows, double cols, std::int64_t warps) {
@@ -120,8 +122,9 @@ Work spread_over_warps(const hardware::Core& core, const MatmulShape& p, std::in
     const double m = m_pieces * pieces.m;
     const double n = n_pieces * pieces.n;
     const double each = static_cast<double>(groups) * bytes_of(p.type);
-    const double of_a = p.a_in_scratchpad ? m * each : 0;
-    const double of_b = p.b_in_scratchpad ? n * each * (pieces.read_own_operands ? m_pieces : 1) : 0;
+    const double of_a = p.a_in_scratchpad ? m * each / p.a_cores : 0;
+    const double of_b =
+        p.b_in_scratchpad ? n * each / p.b_cores * (pieces.read_own_operands ? m_pieces : 1) : 0;
     const double macs = m * n * k * groups;
     const double arithmetic = macs / pieces.macs_per_cycle;
     const double width = core.scratchpad.bytes_per_cycle;
@@ -158,9 +161,9 @@ Work tensor_core_work(const hardware::Core& core, const MatmulShape& p, std::int
                       units.cells() * units.rate[p.type] * units.efficiency,
                       shape.asynchronous,
                       std::max(1.0, static_cast<double>(units.count) / warps)};
-  Work work = spread_over_warps(core, p, std::max<std::int64_t>(1, warps / shape.warps), pieces,
-                                code.warp_cycles * warps,
-                                std::max(code.exposed_reads, p.has_one_buffer ? code.exposed_unbuffered : 0));
+  Work work = spread_over_warps(
+      core, p, core.has_tensor_memory() ? 1 : std::max<std::int64_t>(1, warps / shape.warps), pieces,
+      code.warp_cycles * warps, std::max(code.exposed_reads, p.has_one_buffer ? code.exposed_unbuffered : 0));
   work.latency = shape.latency;
   // Other blocks may use the units that this one's warps leave idle, but that makes it no faster.
   work.chain = std::max(std::ceil(p.k / pieces.k) * shape.latency,

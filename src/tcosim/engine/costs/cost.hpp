@@ -72,6 +72,9 @@ struct MatmulShape {
   /// The slowdown from bank conflicts in reading each operand.
   double a_conflicts = 1;
   double b_conflicts = 1;
+  /// The cores among which each operand is divided, where they share an instruction.
+  double a_cores = 1;
+  double b_cores = 1;
 };
 
 /// A warp reads a fragment as 16 bytes from each of several rows at once, and a bank gives one word at a
@@ -89,6 +92,8 @@ double bank_conflicts(const hardware::Scratchpad& scratchpad, double pitch_bytes
 /// tensor cores and the shared memory that feeds them sets the time; that memory also takes the fills. A warp
 /// reads its operands once, into registers, but an asynchronous instruction reads its own. Instructions that
 /// add to one sum wait for each other, which slows small tiles.
+///
+/// With tensor memory, warps hold no sums, so the tile is not spread over them and each operand is read once.
 ///
 /// Not modelled: sparsity.
 Work matrix_work(const hardware::Core& core, const MatmulShape& product, std::int64_t warps,

@@ -57,7 +57,7 @@ bool Message::send(int descriptor) const {
 }
 
 Message message_of(const SimulationRequest& order) {
-  Message message(MessageKind::SimulationRequest);
+  Message message(MessageKind::Request);
   std::apply([&](const auto&... fields) { message.put_all(build_mark(), fields...); }, order_fields(order));
   return message;
 }

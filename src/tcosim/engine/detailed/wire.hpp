@@ -14,7 +14,7 @@ namespace tcosim::engine {
 /// The worker's end of the socket. It cannot be standard output, to which SystemC writes.
 inline constexpr int worker_descriptor = 3;
 
-enum class MessageKind : std::uint8_t { SimulationRequest, Progress, Result, Refusal, Failure };
+enum class MessageKind : std::uint8_t { Request, Progress, Result, Refusal, Failure };
 
 class Message : public Packet {
  public:

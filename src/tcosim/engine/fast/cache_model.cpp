@@ -8,10 +8,14 @@
 namespace tcosim::engine {
 namespace {
 
+double miss_rate(double capacity, double working_set) {
+  return capacity == 0 ? 1 : std::clamp(2 * (working_set / capacity - 0.75), 0.0, 1.0);
+}
+
+double usable_bytes(const hardware::OnChipMemory& shared) { return shared.size.value * shared.usable; }
+
 double miss_rate(const hardware::Architecture& chip, double working_set) {
-  if (chip.memory.on_chip().size.value == 0) return 1;
-  return std::clamp(
-      2 * (working_set / (chip.memory.on_chip().size.value * chip.memory.on_chip().usable) - 0.75), 0.0, 1.0);
+  return miss_rate(usable_bytes(chip.memory.on_chip()), working_set);
 }
 
 /// Multicast: blocks form clusters along the grid axis that saves most traffic, and share the loads whose
@@ -22,12 +26,8 @@ void find_sharers(const hardware::Architecture& chip, const kernel::Evaluator& v
   if (chip.memory.on_chip().multicast == 1 || !bound.code->multicasts) return;
   const std::vector<kernel::Grid::Axis>& grid = bound.launch->grid.axes;
   const auto sharers = [&](const Transfer& transfer, std::size_t axis) {
-    const auto moves = [&](const auto& part) {
-      return (values.indices_in(part.offset) & kernel::set_of(grid[axis].index)) != 0;
-    };
-    const bool is_shared = transfer.can_reuse && !transfer.is_store &&
-                           std::ranges::none_of(transfer.access->axes, moves) &&
-                           std::ranges::none_of(transfer.access->spans, moves);
+    const bool is_shared =
+        transfer.can_reuse && !transfer.is_store && !moves_along(*transfer.access, grid[axis], values);
     return static_cast<double>(is_shared ? std::min(chip.memory.on_chip().multicast, bound.counts[axis]) : 1);
   };
   double least = HUGE_VAL;
@@ -75,11 +75,13 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
     }
     double distinct = 1;
     double in_tensor = 1;
+    kernel::SymbolSet all_indices = 0;
     for (std::size_t axis = 0; axis < transfer.access->axes.size(); ++axis) {
       const auto [offset, extent_id] = transfer.access->axes[axis];
       const std::int64_t extent = extent_id == kernel::no_expr ? 1 : values[extent_id];
       const auto [low, high] = values.range(offset);
       reach.hull[axis] = {low, high + extent};
+      all_indices |= values.indices_in(offset);
       // Strided tiles leave gaps in their hull.
       auto covered = static_cast<double>(extent);
       for (kernel::SymbolSet rest = values.indices_in(offset); rest != 0; rest &= rest - 1)
@@ -89,6 +91,13 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
       in_tensor *= std::min(
           covered,
           static_cast<double>(values[program.signature.tensors[transfer.access->tensor].shape[axis]]));
+    }
+    if (transfer.access->spans.empty()) {
+      // An index that moves several axes at once, as a grouped GEMM's tile does, counts only once.
+      double tiles = 1;
+      for (; all_indices != 0; all_indices &= all_indices - 1)
+        tiles *= static_cast<double>(values.index(std::countr_zero(all_indices)).high + 1);
+      distinct = std::min(distinct, tiles * transfer.tile_elements);
     }
     reach.elements = std::min({distinct, requested, in_tensor / transfer.valid});
     if (transfer.rounding > 1)
@@ -203,18 +212,47 @@ void CacheModel::find_compulsory(const kernel::Program& program, const hardware:
     transfer.novelty = has_cache ? reaches_[id].novelty : 1;
     transfer.least_dram_share = exposures_[transfer.access->tensor] * transfer.novelty;
     transfer.dram_share = transfer.miss_share = transfer.least_dram_share;
+    transfer.beyond_die_share = transfer.die_miss_share = 1;
   }
 }
 
 void CacheModel::find_traffic(const kernel::Program& program, const hardware::Architecture& chip,
                               kernel::Evaluator& values, ConcreteLaunch& bound) {
   if (chip.memory.on_chip().size.value == 0) return;
+  const hardware::OnChipMemory& shared = chip.memory.on_chip();
+  const std::int64_t running = std::min(bound.blocks, chip.compute.cores * bound.resident);
+  find_misses(program, values, bound, running, {usable_bytes(shared), 1, &Transfer::dram_share});
+  for (std::size_t id = 0; id < bound.transfers.size(); ++id) {
+    Transfer& transfer = bound.transfers[id];
+    // Common memory that is slower than DRAM serves only the share of reads that it can keep up with.
+    if (shared.kind == hardware::OnChipKind::Common &&
+        program.storage[transfer.access->tensor].place.placement != kernel::Placement::OnChip)
+      transfer.dram_share = std::max(transfer.dram_share, 1 - chip.on_chip_speedup());
+    transfer.miss_share = std::min(1.0, transfer.dram_share / first_[id]);
+  }
+  if (!chip.memory.has_die_cache()) return;
+  const hardware::DieCache& near = chip.memory.die_cache();
+  find_misses(program, values, bound, ceil_div(running, near.count),
+              {near.size.value * shared.usable, near.count, &Transfer::beyond_die_share});
+  for (std::size_t id = 0; id < bound.transfers.size(); ++id) {
+    Transfer& transfer = bound.transfers[id];
+    transfer.beyond_die_share = std::max(transfer.beyond_die_share, transfer.dram_share);
+    transfer.die_miss_share = std::clamp(transfer.beyond_die_share / first_[id], transfer.miss_share, 1.0);
+  }
+}
+
+void CacheModel::find_misses(const kernel::Program& program, kernel::Evaluator& values, ConcreteLaunch& bound,
+                             std::int64_t together, const Level& level) {
+  // Only the last level keeps data from one kernel to the next.
+  const auto exposure = [&](const Transfer& transfer) {
+    return level.passed == &Transfer::dram_share ? exposures_[transfer.access->tensor] : 1;
+  };
+  const auto least = [&](const Transfer& transfer) { return exposure(transfer) * transfer.novelty; };
   const kernel::Grid& grid = bound.launch->grid;
   const auto rank = static_cast<int>(grid.axes.size());
   const std::size_t count = bound.transfers.size();
 
   Box box{};
-  const std::int64_t together = std::min(bound.blocks, chip.compute.cores * bound.resident);
   std::int64_t left = together;
   for (int axis = rank; axis-- > 0; left = ceil_div(left, bound.counts[axis]))
     box[axis] = std::min(left, bound.counts[axis]);
@@ -225,48 +263,42 @@ void CacheModel::find_traffic(const kernel::Program& program, const hardware::Ar
     box[rank - 1] = std::min(box[rank - 1], ceil_div(together, band));
   }
 
-  // `dram_share` gathers the reuse that each wider box offers and the cache fails to keep.
+  // `passed` gathers the reuse that each wider box offers and the cache fails to keep.
   previous_.resize(count);
   first_.resize(count);
   for (std::size_t id = 0; id < count; ++id) {
-    previous_[id] = exposures_[bound.transfers[id].access->tensor];
-    bound.transfers[id].dram_share = 0;
+    previous_[id] = exposure(bound.transfers[id]);
+    bound.transfers[id].*level.passed = 0;
   }
   const auto account = [&](double misses) {
     for (std::size_t id = 0; id < count; ++id) {
       Transfer& transfer = bound.transfers[id];
-      const double fetched =
-          std::max(transfer.least_dram_share, std::min(previous_[id], reaches_[id].novelty));
-      transfer.dram_share += (previous_[id] - fetched) * misses;
+      const double fetched = std::max(least(transfer), std::min(previous_[id], reaches_[id].novelty));
+      transfer.*level.passed += (previous_[id] - fetched) * misses;
       previous_[id] = fetched;
     }
   };
-  account(miss_rate(chip, measure(program, values, bound, box, false)));
+  account(miss_rate(level.capacity, measure(program, values, bound, box, false)));
   for (std::size_t id = 0; id < count; ++id) first_[id] = reaches_[id].novelty;
   const double of_wave = measure(program, values, bound, box, true);
-  const double later_blocks = 1 - static_cast<double>(together) / static_cast<double>(bound.blocks);
-  const double fetches = bound.code->drift * later_blocks * of_wave /
-                         (chip.memory.on_chip().size.value * chip.memory.on_chip().usable);
-  double misses = miss_rate(chip, of_wave);
+  const double later_blocks =
+      1 - static_cast<double>(together * level.count) / static_cast<double>(bound.blocks);
+  const double fetches = bound.code->drift * later_blocks * of_wave / level.capacity;
+  double misses = miss_rate(level.capacity, of_wave);
   account(misses);
   for (int axis = rank; axis-- > 0 && misses < 1;) {
     if (box[axis] == bound.counts[axis]) continue;
     box[axis] = bound.counts[axis];
     const double working_set = measure(program, values, bound, box, true);
     account(misses);
-    misses = miss_rate(chip, working_set);
+    misses = miss_rate(level.capacity, working_set);
   }
   for (std::size_t id = 0; id < count; ++id) {
     Transfer& transfer = bound.transfers[id];
-    transfer.dram_share += transfer.least_dram_share + (previous_[id] - transfer.least_dram_share) * misses;
+    transfer.*level.passed += least(transfer) + (previous_[id] - least(transfer)) * misses;
     if (fetches > 1)
-      transfer.dram_share =
-          std::max(transfer.dram_share, std::min(exposures_[transfer.access->tensor], first_[id] * fetches));
-    // Common memory that is slower than DRAM serves only the share of reads that it can keep up with.
-    if (chip.memory.on_chip().kind == hardware::OnChipKind::Common &&
-        program.storage[transfer.access->tensor].place.placement != kernel::Placement::OnChip)
-      transfer.dram_share = std::max(transfer.dram_share, 1 - chip.on_chip_speedup());
-    transfer.miss_share = std::min(1.0, transfer.dram_share / first_[id]);
+      transfer.*level.passed =
+          std::max(transfer.*level.passed, std::min(exposure(transfer), first_[id] * fetches));
   }
 }
 

@@ -14,6 +14,9 @@ namespace tcosim::engine {
 /// Transfers that each want part of a granule (a sector) fetch it once between them.
 /// Blocks that drift spread over a stretch of their wave's data, and fetch it once for each cacheful.
 ///
+/// Where each die has a cache of its own, it runs neighbouring blocks, and the same method gives what passes
+/// that one.
+///
 /// Example: 8 x 16 blocks of a GEMM request 128 tiles of each operand at a step, and fetch 8 and 16.
 /// Not modelled: associativity, partitions, reuse among gathered rows.
 class CacheModel {
@@ -24,7 +27,7 @@ class CacheModel {
   /// Sets `sharers` and `least_dram_share`, which do not depend on how many blocks run together.
   void find_compulsory(const kernel::Program& program, const hardware::Architecture& chip,
                        kernel::Evaluator& values, ConcreteLaunch& bound);
-  /// Sets `dram_share` and `miss_share`, after `find_compulsory`.
+  /// Sets the shares that miss each cache, after `find_compulsory`.
   void find_traffic(const kernel::Program& program, const hardware::Architecture& chip,
                     kernel::Evaluator& values, ConcreteLaunch& bound);
 
@@ -38,6 +41,17 @@ class CacheModel {
     double novelty;
   };
 
+  /// One level of cache: `count` caches of `capacity` bytes, and where a transfer notes the share that misses
+  /// them.
+  struct Level {
+    double capacity;
+    std::int64_t count;
+    double Transfer::* passed;
+  };
+
+  /// `together` blocks share one of the level's caches at a time.
+  void find_misses(const kernel::Program& program, kernel::Evaluator& values, ConcreteLaunch& bound,
+                   std::int64_t together, const Level& level);
   /// Fills `reaches_`, and returns the bytes touched.
   double measure(const kernel::Program& program, kernel::Evaluator& values, const ConcreteLaunch& bound,
                  const Box& box, bool all_steps);

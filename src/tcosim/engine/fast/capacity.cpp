@@ -24,12 +24,26 @@ double registers_available(const hardware::Core& core, std::int64_t warps) {
                   core.simt().registers_per_thread * one_register_each(core, warps));
 }
 
-/// The peak bytes in use in one memory space, as `needed`, and the largest buffer there.
-Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, const kernel::Launch& launch,
-                kernel::Space space, std::vector<double>& levels) {
+bool is_matmul_result(const kernel::Launch& launch, int value) {
+  return std::ranges::any_of(launch.streams, [&](const kernel::Stream& stream) {
+    return std::ranges::any_of(stream.code, [&](const kernel::Instruction& each) {
+      return each.opcode == kernel::Opcode::Matrix && !each.on_lanes && each.result == value;
+    });
+  });
+}
+
+double all_copies(int /*value*/, double depth) { return depth; }
+
+/// The peak bytes in use in one memory space, as `needed`, and the largest buffer there. `counted` says how
+/// many copies of a buffer count, given its value's id and its depth.
+template <class Counted>
+Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, const ConcreteLaunch& bound,
+                kernel::Space space, std::vector<double>& levels, Counted counted) {
+  const kernel::Launch& launch = *bound.launch;
   Misfit use{space == kernel::Space::Scratchpad ? Misfit::Cause::Scratchpad : Misfit::Cause::Registers};
   levels.clear();
-  for (const kernel::Value& value : launch.values) {
+  for (int id = 0; id < std::ssize(launch.values); ++id) {
+    const kernel::Value& value = launch.values[id];
     if (!value.buffer || value.buffer->space != space) continue;
     const kernel::Buffer& buffer = *value.buffer;
     if (buffer.condition != kernel::no_expr && values[buffer.condition] == 0) continue;
@@ -43,7 +57,8 @@ Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, con
     if (std::int64_t& inner = sides[buffer.major == kernel::Major::ByRow ? 1 : 0];
         buffer.pitch != kernel::no_expr)
       inner = std::max(inner, values[buffer.pitch]);
-    const double bytes = tile_bytes(core, value.type, sides[0], sides[1]) * copies;
+    const double bytes =
+        tile_bytes(core, value.type, sides[0], sides[1]) * counted(id, copies) / bound.shared.cores_of(id);
     if (std::ssize(levels) < buffer.last_step + 2) levels.resize(buffer.last_step + 2);
     levels[buffer.first_step] += bytes;
     levels[buffer.last_step + 1] -= bytes;
@@ -60,7 +75,16 @@ Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, con
 
 Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, double reserved,
                  std::vector<double>& levels, ConcreteLaunch& bound) {
-  Misfit scratchpad = peak_use(core, values, *bound.launch, kernel::Space::Scratchpad, levels);
+  Misfit scratchpad = peak_use(core, values, bound, kernel::Space::Scratchpad, levels, all_copies);
+  // Loads that pass through the registers can wait there until the scratchpad has room.
+  double staged = 0;
+  if (core.is_simt() && core.simt().loads_through_registers &&
+      scratchpad.needed + reserved > core.scratchpad.size.value) {
+    staged = scratchpad.needed;
+    scratchpad = peak_use(core, values, bound, kernel::Space::Scratchpad, levels,
+                          [](int, double depth) { return std::max(1.0, depth - 1); });
+    staged -= scratchpad.needed;
+  }
   const double for_each_block = scratchpad.needed;
   bound.footprint = {Bytes{for_each_block}};
   bound.spilled_bytes = 0;
@@ -77,8 +101,21 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
   const hardware::SimtCore& simt = core.simt();
   if (bound.warps < 1 || bound.warps > simt.max_warps)
     return {Misfit::Cause::Warps, static_cast<double>(bound.warps), static_cast<double>(simt.max_warps)};
-  Misfit registers = peak_use(core, values, *bound.launch, kernel::Space::Registers, levels);
-  registers.needed += working_registers * one_register_each(core, bound.warps);
+  Misfit registers = peak_use(core, values, bound, kernel::Space::Registers, levels, all_copies);
+  if (core.has_tensor_memory()) {
+    const auto use = [&](bool of_sums) {
+      return peak_use(core, values, bound, kernel::Space::Registers, levels,
+                      [&](int value, double depth) {
+                        return is_matmul_result(*bound.launch, value) == of_sums ? depth : 0;
+                      })
+          .needed;
+    };
+    // Sums that overflow the tensor memory take registers.
+    const double sums = use(true);
+    bound.footprint.tensor_memory = std::min(Bytes{sums}, simt.tensor_memory);
+    registers.needed = std::min(registers.needed, use(false) + sums - bound.footprint.tensor_memory.value);
+  }
+  registers.needed += staged + working_registers * one_register_each(core, bound.warps);
   registers.available = registers_available(core, bound.warps);
   if (bound.code->spills) {
     bound.spilled_bytes = std::max(0.0, registers.needed - registers.available);
@@ -95,9 +132,11 @@ void settle_occupancy(const hardware::Core& core, double reserved, ConcreteLaunc
   const double more = bound.fragment_bytes - working_registers / 2 * one_register_each(core, bound.warps);
   double& registers = bound.footprint.registers.value;
   registers = std::min(registers + std::max(more, 0.0), registers_available(core, bound.warps));
-  const double by_memory =
+  double by_memory =
       std::min(core.simt().registers.value / registers,
                (core.scratchpad.size.value - reserved) / std::max(bound.footprint.scratchpad.value, 1.0));
+  if (bound.footprint.tensor_memory.value > 0)
+    by_memory = std::min(by_memory, core.simt().tensor_memory / bound.footprint.tensor_memory);
   bound.resident = std::min({core.simt().max_blocks, core.simt().max_warps / bound.warps,
                              std::max<std::int64_t>(1, static_cast<std::int64_t>(by_memory))});
 }

@@ -25,7 +25,7 @@ class StreamBinder {
         bound_(bound),
         launch_(*bound.launch),
         nest_(launch_.grid, values, memo),
-        costs_{core, launch_, values, *bound.code, bound.warps} {}
+        costs_{core, launch_, values, *bound.code, bound.warps, bound.shared} {}
 
   void bind(const std::vector<kernel::Instruction>& code, const std::vector<Executable::Note>& notes) {
     bind_range(code, notes, 0, static_cast<int>(code.size()), 1);
@@ -213,8 +213,9 @@ class StreamBinder {
     nest_.for_each_loop([&](kernel::SymbolId index, std::int64_t trips) {
       moved.loops[moved.loop_count++] = {index, trips};
     });
-    bound_.activity.transferred += Bytes{moved.bytes * executions};
-    bound_.activity.scratchpad += Bytes{moved.bytes * executions};
+    if (!moved.is_store) moved.partners = bound_.shared.cores_of(instruction.result);
+    bound_.activity.transferred += Bytes{moved.bytes / moved.partners * executions};
+    bound_.activity.scratchpad += Bytes{moved.bytes / moved.partners * executions};
     compute_indices(instruction, executions);
     bound_.steps.push_back({Step::Kind::Transfer, reads, static_cast<int>(bound_.transfers.size())});
     bound_.transfers.push_back(moved);

@@ -6,6 +6,7 @@
 
 #include "tcosim/engine/costs/cost.hpp"
 #include "tcosim/engine/costs/lane_code.hpp"
+#include "tcosim/engine/fast/core_pairs.hpp"
 #include "tcosim/engine/fast/estimate.hpp"
 #include "tcosim/engine/fast/executable.hpp"
 
@@ -49,6 +50,8 @@ struct Transfer {
   std::array<Loop, kernel::loop_depth_limit> loops;
   int loop_count;
 
+  /// The cores that each load a part of it, because they share a matrix instruction.
+  double partners = 1;
   /// The cores that one multicast read serves.
   double sharers;
   /// Distinct bytes over requested bytes, in the whole launch.
@@ -58,6 +61,9 @@ struct Transfer {
   double dram_share;
   /// The share of executions that wait for DRAM, for their own request or for another core's.
   double miss_share;
+  /// The same two shares for what passes a cache on its die, and goes on to the shared one.
+  double beyond_die_share;
+  double die_miss_share;
 };
 
 /// An instruction, with sizes and knobs bound. Consecutive vector instructions merge into one step.
@@ -90,6 +96,7 @@ struct Footprint {
   Bytes scratchpad;
   /// Zero on a systolic core.
   Bytes registers;
+  Bytes tensor_memory;
 };
 
 /// One launch for one set of sizes and knobs. Reusing it allocates nothing.
@@ -102,6 +109,7 @@ struct ConcreteLaunch {
   /// Blocks that share a core at one time.
   std::int64_t resident = 1;
   Footprint footprint;
+  SharedOperands shared;
   /// Bytes that spill from the registers, and bytes of matmul fragments that would like registers too.
   double spilled_bytes = 0;
   double fragment_bytes = 0;

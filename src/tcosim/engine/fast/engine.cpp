@@ -81,6 +81,7 @@ Misfit Engine::bind_launch(std::size_t index, double reserved) {
   bound.warps = launch.warps != kernel::no_expr ? values_[launch.warps]
                 : core.is_simt()                ? core.simt().schedulers
                                                 : 1;
+  bound.shared.find(core, launch, values_, bound.counts);
   if (const Misfit misfit = fit_block(core, values_, reserved, levels_, bound)) return misfit;
   bind_streams(*executable_, index, core, values_, *tallies_, bound);
   settle_occupancy(core, reserved, bound);

@@ -24,10 +24,10 @@ Moment later(const Moment& one, const Moment& other) { return other.cycles > one
 }  // namespace
 
 ChipTiming ChipTiming::of(const hardware::Architecture& chip, Hertz clock) {
-  const double dram_latency = chip.memory.dram().latency * clock;
-  return {1 / (chip.memory.dram().bandwidth * chip.memory.dram().efficiency / clock).value,
-          chip.memory.on_chip().size.value > 0 ? std::min(chip.memory.on_chip().latency_cycles, dram_latency)
-                                               : dram_latency,
+  double latency = chip.memory.dram().latency * clock;
+  if (chip.memory.on_chip().size.value > 0) latency = std::min(latency, chip.memory.on_chip().latency_cycles);
+  if (chip.memory.has_die_cache()) latency = std::min(latency, chip.memory.die_cache().latency_cycles);
+  return {1 / (chip.memory.dram().bandwidth * chip.memory.dram().efficiency / clock).value, latency,
           chip.compute.core.sync_cycles, chip.compute.launch * clock};
 }
 
@@ -103,7 +103,7 @@ void BoundFinder::list_uses(const ConcreteLaunch& launch, const hardware::Archit
     } else if (executions[depth] > 0 && step.kind == Step::Kind::Transfer) {
       const Transfer& transfer = launch.transfers[step.id];
       uses_.push_back({&step, stream, executions[depth], transfer.is_store ? Unit::Store : Unit::Load,
-                       memory.port_cycles(transfer, 0),
+                       memory.port_cycles(transfer, 0, 0),
                        memory.dram_bytes(transfer) * transfer.least_dram_share});
     } else if (executions[depth] > 0 && step.kind != Step::Kind::Spill) {
       uses_.push_back({&step, stream, executions[depth],

@@ -101,7 +101,7 @@ class RecordWriter {
       record.pipe = Pipe::Transfer;
       record.units = {transfer.is_store ? Unit::Store : Unit::Load, Unit::Dram};
       if (memory_ != nullptr) {
-        busy = {memory_->port_cycles(transfer, wave_.active_cores),
+        busy = {memory_->port_cycles(transfer, wave_.active_cores, transfer.beyond_die_share),
                 memory_->dram_cycles(transfer) * transfer.dram_share * wave_.active_cores};
         latency = memory_->latency(transfer);
       }
@@ -174,15 +174,23 @@ MemoryTiming::MemoryTiming(const hardware::Architecture& chip, Hertz clock, cons
           (chip.memory.dram().bandwidth * chip.memory.dram().efficiency * code.dram / clock).value),
       dram_latency_(chip.memory.dram().latency * clock) {}
 
-double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores) const {
+double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores,
+                                 double beyond_die_share) const {
   const hardware::Dma& dma = chip_.compute.core.dma;
   const hardware::OnChipMemory& shared = chip_.memory.on_chip();
-  double cycles = transfer.bytes / (transfer.is_store ? dma.store_bytes_per_cycle * dma.store_efficiency
-                                                      : load_bytes_per_cycle_);
+  double cycles = transfer.bytes / transfer.partners /
+                  (transfer.is_store ? dma.store_bytes_per_cycle * dma.store_efficiency * code_.stores
+                                     : load_bytes_per_cycle_);
   if (shared.size.value > 0) {
-    const double through = transfer.bytes *
-                           (shared.kind == hardware::OnChipKind::Cache ? 1 : 1 - transfer.dram_share) /
-                           transfer.sharers;
+    double through = transfer.bytes *
+                     (shared.kind == hardware::OnChipKind::Cache ? 1 : 1 - transfer.dram_share) /
+                     std::max(transfer.sharers, transfer.partners);
+    if (chip_.memory.has_die_cache()) {
+      cycles = std::max(cycles, through * active_cores /
+                                    (chip_.memory.die_cache().bytes_per_cycle_per_core * shared.efficiency *
+                                     static_cast<double>(chip_.compute.cores)));
+      through = std::min(through, transfer.bytes * beyond_die_share);
+    }
     cycles = std::max(cycles, through * active_cores /
                                   (shared.bytes_per_cycle_per_core * shared.efficiency *
                                    static_cast<double>(chip_.compute.cores)));
@@ -201,7 +209,11 @@ double MemoryTiming::latency(const Transfer& transfer) const {
   // A cache acknowledges a store at once, and writes it back later.
   const double misses =
       transfer.is_store && shared.kind == hardware::OnChipKind::Cache ? 0 : transfer.miss_share;
-  return shared.latency_cycles + misses * (dram_latency_ - shared.latency_cycles);
+  const double near_hits = !chip_.memory.has_die_cache() ? 0
+                           : transfer.is_store           ? 1
+                                                         : 1 - transfer.die_miss_share;
+  return shared.latency_cycles + misses * (dram_latency_ - shared.latency_cycles) -
+         near_hits * std::max(0.0, shared.latency_cycles - chip_.memory.die_cache().latency_cycles);
 }
 
 EnumArray<Unit, double> least_busy(const ConcreteLaunch& bound, const hardware::Architecture& chip,
@@ -214,7 +226,7 @@ EnumArray<Unit, double> least_busy(const ConcreteLaunch& bound, const hardware::
   EnumArray<Unit, double> busy = bound.compute_busy;
   for (const Transfer& transfer : bound.transfers)
     busy[transfer.is_store ? Unit::Store : Unit::Load] +=
-        memory.port_cycles(transfer, mean_active) * transfer.executions;
+        memory.port_cycles(transfer, mean_active, transfer.novelty) * transfer.executions;
   return busy;
 }
 

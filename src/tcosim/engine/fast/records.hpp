@@ -78,7 +78,8 @@ class MemoryTiming {
  public:
   MemoryTiming(const hardware::Architecture& chip, Hertz clock, const kernel::CodeQuality& code);
 
-  double port_cycles(const Transfer& transfer, double active_cores) const;
+  /// `beyond_die_share` is what passes the cache on its die, if the chip has such.
+  double port_cycles(const Transfer& transfer, double active_cores, double beyond_die_share) const;
   /// For a transfer that wholly misses: its effective DRAM bytes, and its cycles with DRAM to itself.
   double dram_bytes(const Transfer& transfer) const {
     return transfer.bytes * (1 + code_.run_bytes / transfer.run_bytes) / code_.dram;

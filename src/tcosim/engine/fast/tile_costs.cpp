@@ -26,6 +26,10 @@ Work TileCosts::of_elements(const kernel::Instruction& instruction) const {
   Work work = instruction.opcode == kernel::Opcode::Reduce
                   ? reduce_work(core, type, rows, cols, instruction.each_row, warps)
                   : vector_work(core, instruction.vector_op, type, rows, cols, warps);
+  if (core.emulated_fp16_convert > 0 && instruction.is_vector(kernel::VectorOp::Convert) &&
+      !instruction.operands.empty() &&
+      (type == ElementType::Fp16 || launch.values[instruction.operands[0]].type == ElementType::Fp16))
+    work.busy *= core.emulated_fp16_convert;
   work.busy /= code.vector;
   return work;
 }
@@ -42,8 +46,10 @@ MatmulShape TileCosts::product_of(const kernel::Instruction& instruction,
     if (buffer && buffer->pitch != kernel::no_expr)
       (i == 0 ? shape.a_conflicts : shape.b_conflicts) =
           bank_conflicts(core.scratchpad, values[buffer->pitch] * bytes_of(shape.type));
+    const double cores = (i == 0 ? shape.a_cores : shape.b_cores) = shared.cores_of(instruction.operands[i]);
     if (note.refills[i] == kernel::no_expr) continue;
-    shape.filled_bytes += static_cast<double>(i == 0 ? shape.m : shape.n) * shape.k * bytes_of(shape.type);
+    shape.filled_bytes +=
+        static_cast<double>(i == 0 ? shape.m : shape.n) * shape.k * bytes_of(shape.type) / cores;
     shape.has_one_buffer |= values[note.refills[i]] == 1;
   }
   return shape;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tcosim/engine/costs/cost.hpp"
+#include "tcosim/engine/fast/core_pairs.hpp"
 #include "tcosim/engine/fast/executable.hpp"
 
 namespace tcosim::engine {
@@ -18,6 +19,7 @@ struct TileCosts {
   const kernel::Evaluator& values;
   const kernel::CodeQuality& code;
   std::int64_t warps;
+  const SharedOperands& shared;
 
   /// Evaluates one side of a tile. Throws unless it is positive.
   std::int64_t side(kernel::ExprId id, const kernel::Instruction& instruction) const;

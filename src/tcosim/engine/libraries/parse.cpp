@@ -166,7 +166,9 @@ class RoutineReader {
 
 CollectiveMethod read_collective(const Node& node) {
   CollectiveMethod method;
-  read_rule(node, method, collective_keys(method), {"for"});
+  read_rule(node, method, collective_keys(method), {"for", "dtypes"});
+  for (const Node& type : one_or_more(node.find("dtypes")))
+    method.dtypes.push_back(choice_of<ElementType>(type, "dtypes"));
   for (const Node& op : one_or_more(node.find("for")))
     method.operations.push_back(choice_of<CollectiveOp>(op, "for"));
   return method;

@@ -52,14 +52,14 @@ Keys server_keys(Server& server) {
   keys.add("chunk_tokens", server.chunk_tokens, "The most tokens in an iteration.").between(16, 1 << 20);
   keys.add("most_requests", server.most_requests, "The most requests in an iteration.").between(1, 1 << 14);
   keys.add("mixes_phases", server.mixes_phases,
-           "Whether answers go on in an iteration that has prompts. Otherwise they wait.");
+           "Whether decodes go on in an iteration that has prefill. Otherwise they wait.");
   keys.add("attention_rotates", server.attention_rotates,
            "Whether its attention routines include the rotary embedding.");
   keys.add("each_step", server.each_step, "us", "The host's time that each iteration waits for.")
       .between(0, 10);
   keys.add("each_request", server.each_request, "us", "What each request in it adds to that.").between(0, 1);
   keys.add("each_eager_launch", server.each_eager_launch, "us",
-           "An iteration with prompts is not replayed from a graph, and takes at least this for each kernel.")
+           "An iteration with prefill is not replayed from a graph, and takes at least this for each kernel.")
       .between(0, 1);
   return keys;
 }
@@ -68,7 +68,7 @@ Keys routine_keys(Routine& routine) {
   Keys keys = kernel::code_keys(routine.code);
   keys.add("name", routine.name, "What results call it.").required();
   keys.add("on_lanes", routine.on_lanes,
-           "Whether its products run on the vector lanes, whatever the chip has.");
+           "Whether its matmuls run on the vector lanes, whatever the chip has.");
   keys.add("persistent", routine.persistent,
            "Whether a SIMT block loads its next tile while it stores the last.");
   keys.add(
@@ -83,7 +83,20 @@ Keys routine_keys(Routine& routine) {
 Keys collective_keys(CollectiveMethod& method) {
   Keys keys;
   keys.add("name", method.name, "What results call it.").required();
-  keys.add("algorithm", method.algorithm, "Who sends what to whom.").required();
+  keys.add("algorithm", method.algorithm,
+           "Who sends what to whom. The last four dispatch and combine: they send a copy of a token for each "
+           "expert, rank or node that it picks, or to every rank.")
+      .required();
+  keys.add("scope", method.scope,
+           "Where it is used: anywhere, for groups within one domain of links, or only for steps through the "
+           "network.");
+  keys.add("bits", method.bits,
+           "The width in which it routes each element of a token; by default, that of the token's type.")
+      .between(1, 64);
+  keys.add("bytes_per_cycle", method.bytes_per_cycle,
+           "The most that its blocks copy, counting what stays on the chip.")
+      .between(1, 1e9);
+  keys.add("sets_up", method.sets_up, "Whether it takes the chip's `links.setup`.");
   keys.add("most_bytes", method.most_bytes, "MiB", "The largest buffer that it takes.").between(1, 0x1p60);
   keys.add("payload", method.payload, "The share of the links' sustained bandwidth that its data gets.")
       .between(0.01, 1);

@@ -70,17 +70,40 @@ struct Routine : Rule {
   bool takes(ElementType dtype) const;
 };
 
-enum class Algorithm : std::uint8_t { Ring, Tree, OneShot, TwoShot, Switch };
+enum class Algorithm : std::uint8_t {
+  Ring,
+  Tree,
+  OneShot,
+  TwoShot,
+  Switch,
+  PerExpert,
+  PerRank,
+  PerNode,
+  Gather
+};
 constexpr auto names_of(Algorithm /*unused*/) {
-  return name_list("ring", "tree", "one_shot", "two_shot", "switch");
+  return name_list("ring", "tree", "one_shot", "two_shot", "switch", "per_expert", "per_rank", "per_node",
+                   "gather");
 }
+/// Whether an algorithm is one of dispatch and combine.
+constexpr bool routes_tokens(Algorithm algorithm) { return algorithm >= Algorithm::PerExpert; }
+
+/// Where a method is used: anywhere, for groups that links join wholly, or only for the steps between nodes.
+enum class Scope : std::uint8_t { Any, Domain, Network };
+constexpr auto names_of(Scope /*unused*/) { return name_list("any", "domain", "network"); }
 
 /// A collective algorithm with a protocol, such as NCCL's ring with LL128.
 struct CollectiveMethod : Rule {
   /// The collectives that it serves; empty for all that the algorithm can do.
   std::vector<CollectiveOp> operations;
   Algorithm algorithm = Algorithm::Ring;
+  Scope scope = Scope::Any;
+  /// The types of tokens that it routes; empty for all.
+  std::vector<ElementType> dtypes;
+  std::optional<std::int64_t> bits;
   Bytes most_bytes{0x1p60};
+  std::optional<double> bytes_per_cycle;
+  bool sets_up = false;
   double payload = 1;
   double trips = 1;
   double start_cycles = 0;

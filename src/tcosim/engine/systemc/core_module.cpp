@@ -15,7 +15,8 @@ CoreModule::CoreModule(const sc_core::sc_module_name& name, const CoreContext& c
       loads_("loads", tlm::TLM_READ_COMMAND,
              core_.dma.load_bytes_per_cycle * core_.dma.load_efficiency * context.program.code.loads,
              core_.dma.setup_cycles, context.memory, add_unit("loads")),
-      stores_("stores", tlm::TLM_WRITE_COMMAND, core_.dma.store_bytes_per_cycle * core_.dma.store_efficiency,
+      stores_("stores", tlm::TLM_WRITE_COMMAND,
+              core_.dma.store_bytes_per_cycle * core_.dma.store_efficiency * context.program.code.stores,
               core_.dma.setup_cycles, context.memory, add_unit("stores")) {
   SC_METHOD(run);
   sensitive << wake_;

@@ -36,8 +36,12 @@ CacheSlice::CacheSlice(const sc_core::sc_module_name& name, MemoryContext& conte
       port_(context.tracer.add("on-chip memory", fmt::format("slice {}", number))) {
   const hardware::OnChipMemory& shared = context.chip.memory.on_chip();
   const auto slices = static_cast<double>(context.map.slices);
-  ticks_per_byte_ = ticks_per_cycle * slices /
-                    (shared.bytes_per_cycle_per_core * shared.efficiency * context.chip.compute.cores);
+  // This engine has one level of cache. With caches on the dies, it has their bandwidth and the shared one's
+  // size.
+  const hardware::MemorySystem& memory = context.chip.memory;
+  const double width =
+      memory.has_die_cache() ? memory.die_cache().bytes_per_cycle_per_core : shared.bytes_per_cycle_per_core;
+  ticks_per_byte_ = ticks_per_cycle * slices / (width * shared.efficiency * context.chip.compute.cores);
   latency_ = ticks_of(shared.latency_cycles);
   const double lines = std::max(1.0, shared.size.value * shared.usable / context.map.line_bytes / slices);
   sets_ = std::max<std::size_t>(1, std::llround(lines / shared.ways));

@@ -7,7 +7,7 @@ RunningLaunch::RunningLaunch(const Executable& executable, const ConcreteLaunch&
     : executable_(executable),
       bound_(bound),
       values_(values),
-      costs_{core, *bound.launch, values, *bound.code, bound.warps},
+      costs_{core, *bound.launch, values, *bound.code, bound.warps, bound.shared},
       index_(bound.launch - executable.program().launches.data()),
       causes_(launch().tokens.size(), Cause::Sync) {
   for (int stream = 0; stream < std::ssize(launch().streams); ++stream) {

@@ -9,6 +9,14 @@ namespace {
 
 constexpr std::size_t helper_limit = 16;
 
+/// Those of a call's sizes that this kernel has too.
+Settings sizes_of(const kernel::Kernel& kernel, Settings call) {
+  std::erase_if(call, [&](const Setting& size) {
+    return kernel.signature.find_symbol(size.path) == kernel::no_symbol;
+  });
+  return call;
+}
+
 /// Evaluates a routine's expressions for one call.
 class Terms {
  public:
@@ -26,15 +34,14 @@ class Terms {
           fmt::format("with these sizes, an expression of '{}' overflows or divides by zero", routine.name));
   }
 
+  const Routine& routine() const { return routine_; }
   bool holds(kernel::ExprId condition) const {
     return condition == kernel::no_expr || values_[condition] != 0;
   }
 
   /// The sizes of `kernel`: by these formulas, or else the call's of the same name.
   Settings arguments(const kernel::Kernel& kernel, const Formulas& formulas, const Settings& call) const {
-    Settings settings;
-    for (const Setting& size : call)
-      if (kernel.signature.find_symbol(size.path) != kernel::no_symbol) settings.push_back(size);
+    Settings settings = sizes_of(kernel, call);
     for (const Formula& formula : formulas)
       settings.push_back(
           {formula.name, std::to_string(values_[formula.values[0]]), formula.where, formula.where});
@@ -102,12 +109,14 @@ class Backend::Planner {
   std::optional<Infeasible> add(const std::string& operation, const Settings& arguments,
                                 const kernel::LoweringOptions& structure, const Settings& pins) {
     const kernel::Kernel& generic = catalogue_kernel(operation);
-    kernel::SymbolValues sizes;
-    for (const Routine* routine : backend_.routines_) {
-      if (routine->operation != operation || !routine->takes(structure.dtype)) continue;
-      if (sizes.empty()) sizes = generic.signature.bind(arguments);
-      if (const Terms terms(*routine, generic.signature, sizes, chip_); terms.holds(routine->when))
-        return add_routine(*routine, terms, arguments, structure, pins);
+    if (const std::optional<Terms> terms = find_routine(generic, arguments, structure.dtype))
+      return add_routine(*terms, nullptr, arguments, structure, pins);
+    // A library with no routine for a variant of the GEMM is taken to lose on it what it loses on the plain
+    // one.
+    if (operation == "gemm_scaled" || operation == "gemm_grouped") {
+      const kernel::Kernel& plain = catalogue_kernel("gemm");
+      if (const std::optional<Terms> terms = find_routine(plain, sizes_of(plain, arguments), structure.dtype))
+        return add_routine(*terms, &generic, arguments, structure, pins);
     }
     Feasible<Unscheduled> compiled = backend_.compile(chip_, generic, arguments, structure, pins);
     if (!compiled) return compiled.why();
@@ -118,8 +127,25 @@ class Backend::Planner {
   std::vector<Unscheduled> kernels;
 
  private:
-  std::optional<Infeasible> add_routine(const Routine& routine, const Terms& terms, const Settings& arguments,
-                                        kernel::LoweringOptions structure, const Settings& pins) {
+  /// The terms of the first routine that suits a call.
+  std::optional<Terms> find_routine(const kernel::Kernel& called, const Settings& arguments,
+                                    ElementType dtype) const {
+    kernel::SymbolValues sizes;
+    for (const Routine* routine : backend_.routines_) {
+      if (routine->operation != called.signature.name || !routine->takes(dtype)) continue;
+      if (sizes.empty()) sizes = called.signature.bind(arguments);
+      if (Terms terms(*routine, called.signature, sizes, chip_); terms.holds(routine->when)) return terms;
+    }
+    return std::nullopt;
+  }
+
+  /// With a `variant`, that kernel runs in place of the routine's own, with the routine's losses but its best
+  /// schedule.
+  std::optional<Infeasible> add_routine(const Terms& terms, const kernel::Kernel* variant,
+                                        const Settings& arguments, kernel::LoweringOptions structure,
+                                        const Settings& pins) {
+    const Routine& routine = terms.routine();
+    const kernel::Kernel& kernel = variant != nullptr ? *variant : routine.kernel;
     for (const Routine::Helper& helper : routine.before) {
       if (!terms.holds(helper.when)) continue;
       if (++helpers_ > helper_limit)
@@ -132,15 +158,16 @@ class Backend::Planner {
         return why;
     }
     std::erase_if(structure.places,
-                  [&](const auto& place) { return routine.kernel.signature.find_tensor(place.first) < 0; });
-    const Feasible<const Executable*> executable =
-        backend_.lowered(chip_, routine.kernel, &routine, structure);
+                  [&](const auto& place) { return kernel.signature.find_tensor(place.first) < 0; });
+    const Feasible<const Executable*> executable = backend_.lowered(chip_, kernel, &routine, structure);
     if (!executable) return executable.why();
     const kernel::Signature& signature = (*executable)->program().signature;
-    kernels.push_back({*executable,
-                       &routine,
-                       signature.bind(terms.arguments(routine.kernel, routine.sizes, arguments), pins),
-                       {.menu = terms.menu(signature)}});
+    kernels.push_back(
+        {*executable,
+         &routine,
+         signature.bind(variant != nullptr ? arguments : terms.arguments(kernel, routine.sizes, arguments),
+                        pins),
+         {.menu = variant != nullptr ? Menu{} : terms.menu(signature)}});
     return std::nullopt;
   }
 

@@ -54,6 +54,7 @@ struct CodeTarget {
 
   std::int64_t cores;
   hardware::Core core;
+  hardware::DieCache die_cache;
   hardware::OnChipMemory on_chip;
   bool is_on_chip_faster;
 };

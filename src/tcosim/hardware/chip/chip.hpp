@@ -21,9 +21,22 @@
 namespace tcosim::hardware {
 
 /// Classes of work that are calibrated against measurements separately.
-enum class WorkKind : std::uint8_t { Gemm, Prefill, Decode, Vector, Conv, Collective, Serving, Power };
+enum class WorkKind : std::uint8_t {
+  Gemm,
+  Prefill,
+  Decode,
+  Vector,
+  Conv,
+  Moe,
+  Mla,
+  Collective,
+  Exchange,
+  Serving,
+  Power
+};
 constexpr auto names_of(WorkKind /*unused*/) {
-  return name_list("gemm", "prefill", "decode", "vector", "conv", "collective", "serving", "power");
+  return name_list("gemm", "prefill", "decode", "vector", "conv", "moe", "mla", "collective", "exchange",
+                   "serving", "power");
 }
 
 /// How a chip is made. This sets its area, its power and what it costs to build.

@@ -98,6 +98,11 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix, SystolicCore& array, Matri
   keys.add("core.matrix.instruction.warps", instruction.warps, "Warps that issue one instruction together.")
       .between(1, 16)
       .only_for(simt);
+  keys.add("core.matrix.instruction.cores", instruction.cores,
+           "Cores that share one instruction. Each loads, holds and reads only its part of the operand that "
+           "their blocks have in common.")
+      .between(1, 4)
+      .only_for(simt);
   keys.add("core.matrix.instruction.latency", instruction.latency,
            "Cycles from its last issue to its result.")
       .between(0, most_cycles)
@@ -129,6 +134,15 @@ void add_lane_keys(Keys& keys, Core& core, VectorUnit& vector, SimtCore& warps) 
            "does.")
       .between(0, 4096);
 
+  keys.add("core.emulated_fp16_convert", core.emulated_fp16_convert,
+           "Where no instruction converts to or from fp16: how many times as long software takes; 0 if there "
+           "is one.")
+      .between(0, 4096)
+      .measured();
+
+  keys.add("core.isa", warps.isa, "The family of its instruction set, by which libraries choose it.")
+      .measured()
+      .only_for(simt);
   keys.add("core.schedulers", warps.schedulers, "Warp schedulers in each core.")
       .between(1, 32)
       .required()
@@ -150,6 +164,16 @@ void add_lane_keys(Keys& keys, Core& core, VectorUnit& vector, SimtCore& warps) 
   keys.add("core.registers.per_thread", warps.registers_per_thread,
            "32-bit registers that one thread may use.")
       .between(1, 65536)
+      .only_for(simt);
+
+  keys.add("core.tensor_memory.size", warps.tensor_memory, "KiB",
+           "Memory beside the tensor cores that holds their sums in place of the registers. One thread then "
+           "issues a whole tile's matmul.")
+      .between(0, 0x1p30)
+      .only_for(simt);
+  keys.add("core.dma.through_registers", warps.loads_through_registers,
+           "Whether loads reach the scratchpad through the registers, which can then hold a stage that the "
+           "scratchpad has no room for.")
       .only_for(simt);
 
   keys.add("core.scalar_unit", warps.scalar_unit,
@@ -218,6 +242,20 @@ void add_core_memory_keys(Keys& keys, Core& core) {
       .fitted(2, 500);
 }
 
+void add_die_cache_keys(Keys& keys, DieCache& cache) {
+  keys.add("die_cache.size", cache.size, "MiB",
+           "A cache that only some of the cores share, in front of an `on_chip` cache; 0 for none.")
+      .between(0, 0x1p40);
+  keys.add("die_cache.count", cache.count, "How many of those there are. Each serves as many cores.")
+      .between(1, 1024);
+  keys.add("die_cache.bytes_per_cycle_per_core", cache.bytes_per_cycle_per_core,
+           "Its bandwidth, divided by the number of its cores.")
+      .between(1, widest_path);
+  keys.add("die_cache.latency_cycles", cache.latency_cycles, "Cycles from a request to the data.")
+      .between(0, most_cycles)
+      .measured();
+}
+
 void add_on_chip_keys(Keys& keys, OnChipMemory& shared) {
   keys.add("on_chip.kind", shared.kind,
            "A cache carries all traffic; common memory holds only what is read again. By default, a cache on "
@@ -247,6 +285,10 @@ void add_dram_keys(Keys& keys, Dram& dram, PhysicalDesign& physical) {
       .affects = Affects::Power;
   keys.add("dram.size", dram.size, "GiB", "Capacity.").between(1024, 0x1p50).required().affects =
       Affects::Capacity;
+  keys.add("dram.visible", dram.visible,
+           "The share of it that programs see, after firmware and error correction.")
+      .between(0.01, 1)
+      .affects = Affects::Capacity;
   keys.add("dram.bandwidth", dram.bandwidth, "GB/s", "Peak bandwidth.").between(1e6, 1e15).required();
   keys.add("dram.stacks", physical.dram_stacks,
            "The stacks or devices that it has; more are added if its size or bandwidth need them. A derived "
@@ -289,7 +331,9 @@ void add_detailed_keys(Keys& keys, Dram& dram) {
       .between(1, 1024);
 }
 
-void add_network_keys(Keys& keys, NetworkTier& links, NetworkTier& port) {
+void add_network_keys(Keys& keys, Network& network) {
+  NetworkTier& links = network.scale_up();
+  NetworkTier& port = network.scale_out();
   keys.add("links.count", links.count, "Links to other chips.").between(0, 1024);
   keys.add("links.bandwidth", links.bandwidth, "GB/s", "Of each link, one way.").between(0, 1e14);
   keys.add("links.efficiency", links.efficiency, "The share of it that carries data in a long transfer.")
@@ -298,6 +342,10 @@ void add_network_keys(Keys& keys, NetworkTier& links, NetworkTier& port) {
   keys.add("links.latency", links.latency, "us", "From one chip's store to another's load.")
       .between(0, 1)
       .fitted(0.2e-6, 10e-6);
+  keys.add("links.setup", network.collective_setup, "us",
+           "What a library's collective takes, beyond its launch, to start on all its chips.")
+      .between(0, 1)
+      .fitted(0.5e-6, 20e-6);
   keys.add("links.reduce_in_switch", links.reduce_in_switch, "Whether the switches between chips can add.");
   keys.add("links.topology", links.topology,
            "A torus has two links for each axis, up to three; in a mesh each pair of chips has its own.");
@@ -308,6 +356,7 @@ void add_network_keys(Keys& keys, NetworkTier& links, NetworkTier& port) {
   keys.add("network.bandwidth", port.bandwidth, "GB/s",
            "The chip's port, one way, to its host and to chips that no link reaches.")
       .between(1e6, 1e13);
+  keys.add("network.reduce_in_switch", port.reduce_in_switch, "Whether the network's switches can add.");
   keys.add("network.efficiency", port.efficiency, "The share of it that carries data.").between(0.05, 1);
   keys.add("network.latency", port.latency, "us", "From one chip to another through that port.")
       .between(0, 1);
@@ -395,7 +444,7 @@ Keys chip_keys(Chip& chip) {
   static const KeysByName<WorkKind> calibrated(
       "calibrated", "The element types, or `any`, in which measured {} times were fitted.");
   Keys keys;
-  keys.reserve(200);
+  keys.reserve(220);
   keys.add_version(chip.version);
   keys.add_affecting(Labels, [&] {
     keys.add("name", chip.name, "What results call the chip; by default, its file's name.");
@@ -413,12 +462,13 @@ Keys chip_keys(Chip& chip) {
   keys.add_affecting(Power, [&] { add_energy_keys(keys, chip.physical); });
   keys.add_affecting(Code, [&] {
     add_core_keys(keys, chip.compute);
+    add_die_cache_keys(keys, chip.memory.die_cache());
     add_on_chip_keys(keys, chip.memory.on_chip());
   });
   add_dram_keys(keys, chip.memory.dram(), chip.physical);
   keys.add_affecting(Code, [&] { add_detailed_keys(keys, chip.memory.on_chip()); });
   add_detailed_keys(keys, chip.memory.dram());
-  add_network_keys(keys, chip.network.scale_up(), chip.network.scale_out());
+  add_network_keys(keys, chip.network);
   keys.add_affecting(Cost, [&] {
     add_cost_keys(keys, chip.physical, chip.network, chip.commercial);
     keys.add_sampled([&] { add_maturity_keys(keys, chip.commercial.maturity); });

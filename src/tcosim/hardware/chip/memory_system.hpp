@@ -26,6 +26,17 @@ namespace tcosim::hardware {
 enum class OnChipKind : std::uint8_t { Cache, Common };
 constexpr auto names_of(OnChipKind /*unused*/) { return name_list("cache", "common"); }
 
+/// A cache on each die, in front of the shared one, as AMD's L2 is in front of its Infinity Cache. Size 0
+/// means none.
+struct DieCache {
+  Bytes size;
+  std::int64_t count = 1;
+  double bytes_per_cycle_per_core = 64;
+  double latency_cycles = 200;
+
+  bool operator==(const DieCache&) const = default;
+};
+
 /// An L2 cache, or a software-managed shared SRAM such as a TPU's CMEM. Size 0 means that there is neither.
 struct OnChipMemory {
   OnChipKind kind = OnChipKind::Cache;
@@ -44,6 +55,7 @@ struct OnChipMemory {
 
 struct Dram {
   Bytes size;
+  double visible = 1;
   Bandwidth bandwidth;
   double efficiency = 0.88;
   Seconds latency{450e-9};
@@ -57,15 +69,20 @@ struct Dram {
   bool operator==(const Dram&) const = default;
 };
 
-using MemoryTier = std::variant<OnChipMemory, Dram>;
+using MemoryTier = std::variant<DieCache, OnChipMemory, Dram>;
 
 struct MemorySystem {
   /// Ordered from the cores outwards. The keys `on_chip.*` describe the first tier and `dram.*` the last,
   /// where every tensor lives unless it is placed in a nearer one.
-  std::vector<MemoryTier> tiers{OnChipMemory{}, Dram{}};
+  std::vector<MemoryTier> tiers{DieCache{}, OnChipMemory{}, Dram{}};
 
-  OnChipMemory& on_chip() { return std::get<OnChipMemory>(tiers.front()); }
-  const OnChipMemory& on_chip() const { return std::get<OnChipMemory>(tiers.front()); }
+  DieCache& die_cache() { return std::get<DieCache>(tiers.front()); }
+  const DieCache& die_cache() const { return std::get<DieCache>(tiers.front()); }
+  bool has_die_cache() const {
+    return die_cache().size.value > 0 && on_chip().size.value > 0 && on_chip().kind == OnChipKind::Cache;
+  }
+  OnChipMemory& on_chip() { return std::get<OnChipMemory>(tiers[1]); }
+  const OnChipMemory& on_chip() const { return std::get<OnChipMemory>(tiers[1]); }
   Dram& dram() { return std::get<Dram>(tiers.back()); }
   const Dram& dram() const { return std::get<Dram>(tiers.back()); }
   bool operator==(const MemorySystem&) const = default;

@@ -14,6 +14,10 @@ namespace tcosim::hardware {
 enum class CoreStyle : std::uint8_t { Systolic, Simt };
 constexpr auto names_of(CoreStyle /*unused*/) { return name_list("systolic", "simt"); }
 
+/// The family of instruction sets, which decides whose libraries run on a SIMT core.
+enum class Isa : std::uint8_t { Ptx, Amdgpu };
+constexpr auto names_of(Isa /*unused*/) { return name_list("ptx", "amdgpu"); }
+
 enum class Dataflow : std::uint8_t { WeightStationary, OutputStationary, InputStationary };
 constexpr auto names_of(Dataflow /*unused*/) { return name_list("ws", "os", "is"); }
 
@@ -49,6 +53,8 @@ struct MatrixUnits {
   bool fp16_sums = false;
 
   bool supports(ElementType type) const { return count > 0 && rate[type] > 0; }
+  /// Whether the units apply block scales themselves. Those with fp4 or fp6 do, since neither works without.
+  bool scales_blocks() const { return supports(ElementType::Fp4) || supports(ElementType::Fp6); }
   /// Multiply-add cells in all the units.
   double cells() const { return static_cast<double>(count) * rows * cols; }
   bool operator==(const MatrixUnits&) const = default;
@@ -84,6 +90,7 @@ struct MatrixInstruction {
   std::int64_t n = 8;
   std::int64_t k = 16;
   std::int64_t warps = 1;
+  std::int64_t cores = 1;
   double latency = 32;
   bool asynchronous = false;
 
@@ -99,6 +106,9 @@ struct SimtCore {
   std::int64_t max_blocks = 32;
   Bytes registers{0x1p18};
   std::int64_t registers_per_thread = 255;
+  Bytes tensor_memory;
+  bool loads_through_registers = false;
+  Isa isa = Isa::Ptx;
   bool scalar_unit = true;
   std::int64_t slots = 1;
   EnumArray<IssueClass, Slot> slot;
@@ -138,6 +148,7 @@ struct Core {
   bool int_mul_adds = true;
   double lane_efficiency = 1;
   double emulated_fp64 = 0;
+  double emulated_fp16_convert = 0;
   Scratchpad scratchpad;
   Dma dma;
   double sync_cycles = 0;
@@ -153,6 +164,7 @@ struct Core {
   /// Whether index arithmetic runs beside the vector lanes, and not on them.
   bool has_scalar_unit() const { return !is_simt() || simt().scalar_unit; }
   bool has_async_tensor_cores() const { return is_simt() && simt().instruction.asynchronous; }
+  bool has_tensor_memory() const { return is_simt() && simt().tensor_memory.value > 0; }
   bool fetches_whole_tiles() const { return !is_simt() && systolic().whole_tiles; }
   /// Whether the systolic arrays convert accumulators of type `from` to `to` as they drain, at no extra cost.
   bool narrows(ElementType from, ElementType to) const {

@@ -35,6 +35,7 @@ struct Network {
   /// Nearest first. The keys `links.*` describe the first tier, and `network.*` the last.
   std::vector<NetworkTier> tiers{{}, {1, Bandwidth{25e9}, 0.9, Seconds{5e-6}, Topology::Switch}};
   std::int64_t chips_per_host = 8;
+  Seconds collective_setup{3e-6};
 
   NetworkTier& scale_up() { return tiers.front(); }
   const NetworkTier& scale_up() const { return tiers.front(); }

@@ -183,7 +183,12 @@ Keys technology_keys(Technology& technology) {
     keys.add(fmt::format("error.time.{}", name_of(level)), technology.error.time[level],
              fmt::format("The mean error of times whose trust is `{}`.", name_of(level)))
         .between(0, 2);
-  return all_required(std::move(keys), technology.version);
+  keys = all_required(std::move(keys), technology.version);
+  keys.add("area.mac.fp6", technology.area.mac[ElementType::Fp6], "um2",
+           "One fp6 multiply-add a cycle; by default, midway between fp4 and fp8.");
+  keys.add("energy.mac.fp6", technology.energy.mac[ElementType::Fp6], "pJ",
+           "Its arithmetic; by default, likewise.");
+  return keys;
 }
 
 template <class Figures>
@@ -202,7 +207,14 @@ Sourced<Figures> MaterialFiles::load(CatalogueKind kind, const Reference& refere
 Materials::Materials(const Chip& chip, MaterialFiles& files)
     : process(files.load(CatalogueKind::Process, chip.physical.process, process_keys)),
       memory(files.load(CatalogueKind::Memory, chip.physical.dram_type, memory_keys)),
-      technology(files.load(CatalogueKind::Technology, chip.physical.technology, technology_keys)) {}
+      technology(files.load(CatalogueKind::Technology, chip.physical.technology, technology_keys)) {
+  const auto settle_fp6 = [](auto& mac) {
+    if (mac[ElementType::Fp6].value == 0)
+      mac[ElementType::Fp6] = (mac[ElementType::Fp4] + mac[ElementType::Fp8]) / 2;
+  };
+  settle_fp6(technology.area.mac);
+  settle_fp6(technology.energy.mac);
+}
 
 Materials::Materials(const Chip& anchor, const Materials& design, MaterialFiles& files)
     : Materials(anchor, files) {

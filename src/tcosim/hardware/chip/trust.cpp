@@ -36,10 +36,18 @@ std::vector<ElementType> parse_type_list(const Setting& setting) {
 
 std::optional<WorkKind> work_kind_of(std::string_view kernel) {
   using enum WorkKind;
-  static const std::map<std::string_view, WorkKind> kinds{
-      {"gemm", Gemm},      {"attention_prefill", Prefill}, {"attention_decode", Decode},
-      {"conv", Conv},      {"elementwise", Vector},        {"gated_activation", Vector},
-      {"softmax", Vector}, {"rms_norm", Vector},           {"layer_norm", Vector}};
+  static const std::map<std::string_view, WorkKind> kinds{{"gemm", Gemm},
+                                                          {"gemm_scaled", Gemm},
+                                                          {"gemm_grouped", Moe},
+                                                          {"attention_latent", Mla},
+                                                          {"attention_prefill", Prefill},
+                                                          {"attention_decode", Decode},
+                                                          {"conv", Conv},
+                                                          {"elementwise", Vector},
+                                                          {"gated_activation", Vector},
+                                                          {"softmax", Vector},
+                                                          {"rms_norm", Vector},
+                                                          {"layer_norm", Vector}};
   const auto found = kinds.find(kernel);
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
 }

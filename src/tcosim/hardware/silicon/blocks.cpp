@@ -52,20 +52,32 @@ EnumArray<Block, Area> block_areas(const Chip& chip, const Materials& materials,
   if (core.is_simt()) areas[Block::Vector] += each.registers * core.simt().registers * sram * cores;
   areas[Block::Scratchpad] =
       (each.sram * core.scratchpad.size + each.sram_port * core.scratchpad.bytes_per_cycle) * sram * cores;
+  if (core.has_tensor_memory()) {
+    // Each cycle it gives and takes an fp32 sum for each column of each unit.
+    const double port =
+        2 * bytes_of(ElementType::Fp32) * static_cast<double>(core.matrix.count * core.matrix.cols);
+    areas[Block::Scratchpad] +=
+        (each.sram * core.simt().tensor_memory + each.sram_port * port) * sram * cores;
+  }
   // Each bank has a port on a crossbar, as a lane has for shuffles.
   areas[Block::Scratchpad] += each.lane[IssueClass::Shuffle] * core.scratchpad.banks * logic * cores;
   const Area control = core.is_simt() ? each.scheduler * core.simt().schedulers +
                                             each.warp_slot * (core.simt().max_warps + core.simt().max_blocks)
                                       : each.systolic_control;
   areas[Block::Control] = control * logic * cores;
-  areas[Block::Network] = each.wire * (core.dma.load_bytes_per_cycle + core.dma.store_bytes_per_cycle) *
-                          (1 + each.multicast * static_cast<double>(chip.memory.on_chip().multicast - 1)) *
-                          materials.process.wire_area * cores;
+  const std::int64_t partners = core.is_simt() ? core.simt().instruction.cores - 1 : 0;
+  areas[Block::Network] =
+      each.wire * (core.dma.load_bytes_per_cycle + core.dma.store_bytes_per_cycle) *
+      (1 + each.multicast * static_cast<double>(chip.memory.on_chip().multicast - 1 + partners)) *
+      materials.process.wire_area * cores;
   if (const OnChipMemory& shared = chip.memory.on_chip(); shared.size.value > 0) {
     areas[Block::OnChip] =
         (each.sram * shared.size + each.sram_port * shared.bytes_per_cycle_per_core * cores) * sram;
     if (shared.kind == OnChipKind::Cache) areas[Block::OnChip] += each.cache_overhead * shared.size * logic;
   }
+  if (const DieCache& near = chip.memory.die_cache(); near.size.value > 0)
+    areas[Block::OnChip] += (each.sram * sram + each.cache_overhead * logic) * near.size * near.count +
+                            each.sram_port * near.bytes_per_cycle_per_core * cores * sram;
   areas[Block::MemoryInterface] = materials.memory.interface * devices;
   areas[Block::Links] =
       each.link * link_terabytes(chip.network.scale_up()) + each.die_link * (chip.physical.dies - 1);
@@ -140,6 +152,7 @@ BlockModel model_blocks(const Chip& chip, const Materials& materials) {
   energy.transfer = each.wire * Length{std::sqrt(model.area.value) / 2} * (process.wire_energy * squared);
   if (chip.memory.on_chip().kind == OnChipKind::Cache && chip.memory.on_chip().size.value > 0)
     energy.transfer += sram_access(chip.memory.on_chip().size);
+  if (chip.memory.has_die_cache()) energy.transfer += sram_access(chip.memory.die_cache().size);
   energy.dram = materials.memory.energy + each.dram_controller;
   energy.link = each.link;
   model.static_power =

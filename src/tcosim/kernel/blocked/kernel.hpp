@@ -79,7 +79,7 @@ class Operand {
 // clang-format off
 enum class TileOp : std::uint8_t {
   Load, Store, Loop, Carry, Yield, End,
-  Fill, Rows, Cols, Cast, Dot, Transpose, Select, Unpack, Repeat, Lookup,
+  Fill, Rows, Cols, Cast, Dot, DotScaled, Transpose, Select, Unpack, Repeat, Deinterleave, Lookup,
   RowSum, RowMax, RowMin, ColSum, ColMax, ColMin,
   Negate, Abs, Exp, Log, Sqrt, Rsqrt, Tanh, Sigmoid, Relu, Gelu, Silu,
   Add, Subtract, Multiply, Divide, Min, Max, Less, LessEqual, Equal, NotEqual,
@@ -87,7 +87,8 @@ enum class TileOp : std::uint8_t {
 };
 constexpr auto names_of(TileOp /*unused*/) {
   return name_list("load", "store", "for", "carry", "yield", "end",
-                   "fill", "rows", "cols", "cast", "dot", "transpose", "select", "unpack", "repeat", "lookup",
+                   "fill", "rows", "cols", "cast", "dot", "dot_scaled", "transpose", "select",
+                   "unpack", "repeat", "deinterleave", "lookup",
                    "row_sum", "row_max", "row_min", "col_sum", "col_max", "col_min",
                    "neg", "abs", "exp", "log", "sqrt", "rsqrt", "tanh", "sigmoid", "relu", "gelu", "silu",
                    "add", "sub", "mul", "div", "min", "max", "lt", "le", "eq", "ne",
@@ -95,6 +96,9 @@ constexpr auto names_of(TileOp /*unused*/) {
 }
 // clang-format on
 
+constexpr bool is_matmul(TileOp op) { return op == TileOp::Dot || op == TileOp::DotScaled; }
+/// Operations written `op(TILE, INDEX, TYPE[ROWS, COLS])`.
+constexpr bool is_reshaping(TileOp op) { return op >= TileOp::Unpack && op <= TileOp::Deinterleave; }
 constexpr bool is_reduction(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::ColMin; }
 constexpr bool reduces_rows(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::RowMin; }
 constexpr bool is_unary(TileOp op) { return op >= TileOp::Negate && op <= TileOp::Silu; }

@@ -37,6 +37,7 @@ constexpr auto infixes = std::to_array<Infix>({{"<", TileOp::Less, 0, ExprOp::Le
 
 std::pair<std::size_t, std::size_t> operand_counts(TileOp op) {
   if (op == TileOp::Dot) return {2, 3};
+  if (op == TileOp::DotScaled) return {5, 5};
   if (op == TileOp::Select) return {3, 3};
   return is_binary(op) || op == TileOp::Lookup ? std::pair{2, 2} : std::pair{1, 1};
 }
@@ -298,7 +299,7 @@ class KernelParser {
       lexer_.expect(",");
       instruction.type.element = type();
       if (op == TileOp::Fill) std::tie(instruction.type.rows, instruction.type.cols) = shared_.tile_shape();
-    } else if (op == TileOp::Unpack || op == TileOp::Repeat) {
+    } else if (is_reshaping(*op)) {
       instruction.operands = {expression()};
       lexer_.expect(",");
       instruction.operands.emplace_back(Operand::Kind::Index, shared_.expression());

@@ -44,6 +44,7 @@ class GridPrinter {
         return "load " + print_access(signature_, instruction.access, parts.empty() ? "" : parts[0]);
       case TileOp::Unpack:
       case TileOp::Repeat:
+      case TileOp::Deinterleave:
         parts[1] = print_expression(signature_, instruction.operands[1].payload());
         [[fallthrough]];
       case TileOp::Fill: parts.push_back(print_tile_type(kernel_, instruction.type)); break;

@@ -27,6 +27,8 @@ class TypeRules {
       case TileOp::Cols: return {{ElementType::Int32}, one_, instruction_.type.cols};
       case TileOp::Cast: return {instruction_.type.element, operand(0).rows, operand(0).cols};
       case TileOp::Dot: return product();
+      case TileOp::DotScaled: return scaled_product();
+      case TileOp::Deinterleave: return deinterleaved();
       case TileOp::Transpose: return {tile(0).element, tile(0).cols, tile(0).rows};
       case TileOp::Select: return selection();
       case TileOp::Unpack:
@@ -112,6 +114,30 @@ class TypeRules {
     if (tile(0).cols != instruction_.type.cols)
       refuse(fmt::format("the columns of {} and {} differ", show(tile(0)), show(instruction_.type)));
     return instruction_.type;
+  }
+
+  TileType deinterleaved() const {
+    same_element(instruction_.type, tile(0));
+    if (tile(0).rows != instruction_.type.rows)
+      refuse(fmt::format("the rows of {} and {} differ", show(tile(0)), show(instruction_.type)));
+    return instruction_.type;
+  }
+
+  /// The factors' types may differ, as fp8 activations and fp4 weights do.
+  TileType scaled_product() const {
+    const TileType a = tile(0);
+    const TileType b = tile(1);
+    if (a.cols != b.rows)
+      refuse(fmt::format("cannot multiply {} by {}: the inner sides differ", show(a), show(b)));
+    if (tile(2).cols != a.rows || tile(3).cols != b.cols || tile(2).rows != tile(3).rows)
+      refuse(fmt::format("{} and {} are not the scales of {} and {}", show(tile(2)), show(tile(3)), show(a),
+                         show(b)),
+             "scales have a row for each block of the sum, and a column for each row of the first factor or "
+             "column of the second");
+    const TileType sum{a.element.widened(), a.rows, b.cols};
+    if (tile(4) != sum)
+      refuse(fmt::format("the product is {}, but it is added to {}", show(sum), show(tile(4))));
+    return sum;
   }
 
   TileType looked_up() const {

@@ -12,6 +12,9 @@ Keys code_keys(CodeQuality& code) {
       .between(0.01, 1);
   keys.add("code.loads", code.loads, "The share of a core's path from memory that its loads can fill.")
       .between(0.01, 1);
+  keys.add("code.stores", code.stores,
+           "The same for its stores: 1/16 if each 16-bit element takes a sector of its own.")
+      .between(0.01, 1);
   keys.add("code.dram", code.dram,
            "The share of the chip's sustained DRAM bandwidth that its accesses reach.")
       .between(0.01, 1);

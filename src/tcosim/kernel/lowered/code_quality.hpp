@@ -10,6 +10,7 @@ struct CodeQuality {
   double products = 1;
   double vector = 1;
   double loads = 1;
+  double stores = 1;
   double dram = 1;
   double start_cycles = 0;
   double restart_cycles = 0;

@@ -21,9 +21,11 @@ constexpr auto later_passes = std::to_array<Pass>({{"fuse", passes::fuse},
                                                    {"pipeline", passes::pipeline},
                                                    {"tile", passes::tile}});
 
-Kernel with_result(Kernel kernel, ElementType type) {
-  for (TypeParameter& parameter : kernel.type_parameters)
-    if (parameter.name == "Out") parameter.fallback = TypeName{type};
+Kernel with_types(Kernel kernel, const LoweringOptions& options) {
+  for (TypeParameter& parameter : kernel.type_parameters) {
+    if (parameter.name == "Out" && options.result) parameter.fallback = TypeName{*options.result};
+    if (parameter.name == "Weight" && options.weight) parameter.fallback = TypeName{*options.weight};
+  }
   return kernel;
 }
 
@@ -60,7 +62,7 @@ Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip
       throw InputError(kernel.grids.front().grid.where,
                        fmt::format("'{}' is a knob that lowering adds", name),
                        "give the kernel's own another name");
-  const Kernel typed = structure.result ? with_result(kernel, *structure.result) : kernel;
+  const Kernel typed = with_types(kernel, structure);
   if (auto missing = check_matrix_instructions(typed, chip, structure.dtype)) return *missing;
   Program program = passes::select(typed, chip, structure);
   if (structure.kept_bytes > 0) reserve(program, structure.kept_bytes);

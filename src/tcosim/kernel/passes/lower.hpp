@@ -27,8 +27,9 @@ struct LoweringOptions {
   /// Whether `stages` counts a SIMT warp's operand registers as one stage, as Triton's `num_stages` does.
   bool stage_in_registers = false;
 
-  /// Overrides the kernel's type parameter `Out`.
+  /// Override the kernel's type parameters `Out` and `Weight`.
   std::optional<ElementType> result;
+  std::optional<ElementType> weight;
   /// Scratchpad bytes that other kernels' tensors occupy while this one runs.
   std::int64_t kept_bytes = 0;
 

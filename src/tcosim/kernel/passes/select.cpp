@@ -22,6 +22,7 @@ std::vector<VectorOp> expansion(TileOp op) {
     case TileOp::Multiply: return {Multiply};
     // One masking instruction puts a field where the mantissa of a float is.
     case TileOp::Unpack:
+    case TileOp::Deinterleave:
     case TileOp::ShiftRight:
     case TileOp::Select: return {Select};
     case TileOp::Repeat: return {Fill};
@@ -43,7 +44,7 @@ std::optional<ElementType> matrix_type(const hardware::MatrixUnits& units, Eleme
   using enum ElementType;
   std::vector<ElementType> choices{type};
   if (type == Int4) choices.push_back(Int8);
-  if (type == Fp4) choices.push_back(Fp8);
+  if (type == Fp4 || type == Fp6) choices.push_back(Fp8);
   if (bits_of(type) <= 16 && type != Int16) choices.insert(choices.end(), {Bf16, Fp16, Tf32, Fp32});
   if (type == Tf32) choices.push_back(Fp32);
   const auto found =
@@ -88,7 +89,7 @@ class Selector {
 
   Launch run() {
     const bool is_persistent = structure_.persistent.value_or(chip_.compute.core.has_async_tensor_cores()) &&
-                               std::ranges::count(code_, TileOp::Dot, &TileInstruction::op) > 0;
+                               std::ranges::any_of(code_, is_matmul, &TileInstruction::op);
     launch_.overlaps_blocks = !chip_.compute.core.is_simt() || is_persistent;
     const std::vector<bool> needed = find_needed(code_);
     for (int at = 0; at < std::ssize(code_); ++at) {
@@ -181,7 +182,8 @@ class Selector {
       case TileOp::Rows:
       case TileOp::Cols: return like_operands(vector(VectorOp::Fill, result_value(), tile_operands()));
       case TileOp::Cast: return cast();
-      case TileOp::Dot: return product();
+      case TileOp::Dot: return product(operand(0), operand(1), 2);
+      case TileOp::DotScaled: return scaled_product();
       case TileOp::Transpose: return transpose(at);
       case TileOp::Divide: return divide();
       default: break;
@@ -270,7 +272,7 @@ class Selector {
   Result transpose(int at) {
     const bool folds = std::ranges::all_of(code_, [&](const TileInstruction& user) {
       const auto reads = [&](Operand given) { return given.is_value() && given.payload() == at; };
-      const std::size_t factors = user.op == TileOp::Dot ? 2 : 0;
+      const std::size_t factors = is_matmul(user.op) ? 2 : 0;
       return std::ranges::none_of(std::span(user.operands).subspan(factors), reads);
     });
     const Result from = operand(0);
@@ -278,19 +280,45 @@ class Selector {
             from.rows};
   }
 
-  Result product() {
-    const Result a = operand(0);
-    const Result b = operand(1);
-    const ElementType given = launch_.values[a.value].type;
+  /// Matrix units that apply block scales only wait for them. On others, the lanes scale both factors in 16
+  /// bits.
+  Result scaled_product() {
+    std::array factors{operand(0), operand(1)};
+    const bool is_native = chip_.compute.core.matrix.scales_blocks() && !structure_.on_lanes;
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+      const int scales = operand(2 + i).value;
+      if (is_native) {
+        derived(VectorOp::Fill, scales, launch_.values[scales].type);
+        continue;
+      }
+      const int wide = converted(factors[i].value, ElementType::Bf16);
+      const Value shape = launch_.values[wide];
+      factors[i].value =
+          vector(VectorOp::Multiply, add_value(shape.type, shape.rows, shape.cols), {wide, scales});
+    }
+    return product(factors[0], factors[1], 4);
+  }
+
+  /// `sum` is the position of the operand that it adds to, if there is one.
+  Result product(const Result& a, const Result& b, std::size_t sum) {
+    const ElementType given =
+        std::ranges::max(launch_.values[a.value].type, launch_.values[b.value].type, {}, bits_of);
     const std::optional<ElementType> native = structure_.on_lanes && !source_->is_native
                                                   ? std::nullopt
                                                   : matrix_type(chip_.compute.core.matrix, given);
     Instruction instruction{.opcode = Opcode::Matrix, .type = native.value_or(given), .on_lanes = !native};
     instruction.sides = {a.rows, b.cols, a.cols.offset != no_expr ? a.cols : b.rows};
-    instruction.operands = {converted(a.value, instruction.type), converted(b.value, instruction.type)};
+    // Units that scale blocks also multiply narrow floats of two widths, at the rate of the wider.
+    const auto factor = [&](int value) {
+      const bool is_mixed = source_->op == TileOp::DotScaled && instruction.type == given &&
+                            bits_of(given) <= 8 &&
+                            chip_.compute.core.matrix.supports(launch_.values[value].type);
+      return is_mixed ? value : converted(value, instruction.type);
+    };
+    instruction.operands = {factor(a.value), factor(b.value)};
     instruction.result = result_value();
-    if (source_->operands.size() > 2)
-      instruction.operands.push_back(vector(VectorOp::Move, instruction.result, {operand(2).value}));
+    if (source_->operands.size() > sum)
+      instruction.operands.push_back(vector(VectorOp::Move, instruction.result, {operand(sum).value}));
     return {emit(std::move(instruction)), a.rows, b.cols};
   }
 

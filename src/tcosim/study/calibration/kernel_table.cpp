@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "tcosim/kernel/expr/signature.hpp"
+#include "tcosim/study/calibration/layer_rows.hpp"
 
 namespace tcosim::study {
 namespace {
@@ -15,100 +16,6 @@ namespace {
 constexpr std::size_t table_mebibytes = 32;
 constexpr std::array knob_columns{"tile_m",  "tile_n",  "tile_k", "tile_q", "tile_kv",
                                   "split_k", "group_m", "stages", "warps",  "interleave"};
-
-/// Aliases for optional columns. Ignoring one would silently give that size its default.
-constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"batch", "batch_size,batchsize,bs"},
-     {"groups", "group,num_groups"},
-     {"pad_h", "padding_h,pad,padding"},
-     {"pad_w", "padding_w,pad,padding"},
-     {"stride_h", "stride,strides"},
-     {"stride_w", "stride,strides"},
-     {"dilation_h", "dilation"},
-     {"dilation_w", "dilation"},
-     {"chips", "num_chips,gpus,num_gpus"},
-     {"tensor_parallel", "tp,tp_size,tensor_parallel_size"},
-     {"pipeline_parallel", "pp,pp_size,pipeline_parallel_size"},
-     {"expert_parallel", "ep,ep_size,expert_parallel_size"},
-     {"kv_dtype", "kv_cache_dtype"}});
-
-/// Finds a table's columns by heading, and tracks which have been read.
-class Columns {
- public:
-  explicit Columns(const Csv& table) : read_(table.header.cells.size()) {
-    for (int column = 0; column < std::ssize(read_); ++column)
-      columns_.emplace(column_name(table.header.cells[column]), column);
-    for (const auto& [name, others] : synonyms)
-      for (const std::string& other : split(others, ','))
-        if (const int column = find(other); column >= 0) columns_.emplace(name, column);
-  }
-
-  /// The column's index, or -1 if there is none.
-  int find(std::string_view heading) const {
-    const auto found = columns_.find(heading);
-    return found == columns_.end() ? -1 : found->second;
-  }
-  int take(std::string_view heading) {
-    const int column = find(heading);
-    if (column >= 0) read_[column] = true;
-    return column;
-  }
-  bool is_read(std::size_t column) const { return read_[column]; }
-
- private:
-  std::map<std::string, int, std::less<>> columns_;
-  std::vector<bool> read_;
-};
-
-class Cells {
- public:
-  Cells(const Csv& table, const CsvRow& row, Columns& columns)
-      : table_(table), row_(row), columns_(columns) {}
-
-  bool has(std::string_view heading) const { return columns_.find(heading) >= 0; }
-  std::string_view text(std::string_view heading) const {
-    const int column = columns_.take(heading);
-    if (column < 0) return {};
-    const std::string& cell = row_.cells[column];
-    if (is_spreadsheet_error(cell))
-      throw InputError(table_.where(row_, column),
-                       fmt::format("in the column '{}', '{}' is a spreadsheet's error", heading, cell),
-                       "mend the cell, or remove the row");
-    return cell;
-  }
-
-  std::int64_t count(std::string_view heading, std::int64_t least = 1) const {
-    if (const auto plain = plain_count(text(heading), least, kernel::size_limit)) return *plain;
-    Setting cell = setting(heading);
-    cell.text = fmt::format("{}", table_.number(row_, columns_.find(heading), true));
-    return parse_count(cell, least, kernel::size_limit);
-  }
-
-  /// For a column that may be absent or empty.
-  std::int64_t count_or(std::string_view heading, std::int64_t fallback, std::int64_t least = 1) const {
-    return text(heading).empty() ? fallback : count(heading, least);
-  }
-  std::size_t choice(std::string_view heading, const std::vector<std::string>& names) const {
-    return parse_choice(setting(heading), names);
-  }
-
-  Setting setting(std::string_view heading) const {
-    return {.path = std::string(heading),
-            .text = std::string(text(heading)),
-            .where = table_.where(row_, columns_.find(heading))};
-  }
-  /// For a cell that may hold a path.
-  Setting reference(std::string_view heading) const {
-    Setting cell = setting(heading);
-    cell.folder = std::filesystem::path(table_.file).parent_path();
-    return cell;
-  }
-
- private:
-  const Csv& table_;
-  const CsvRow& row_;
-  Columns& columns_;
-};
 
 void read_gemm(const Cells& cells, KernelCall& call) {
   const std::int64_t batch = cells.count_or("batch", 1);
@@ -121,6 +28,7 @@ void read_gemm(const Cells& cells, KernelCall& call) {
              .sizes = {{"batch", batch}, {"m", m}, {"n", n}, {"k", k}},
              .macs = static_cast<double>(batch) * m * n * k};
   call.operands = {{"a", each * m * k}, {"b", each * k * n, true}, {"c", each * m * n}};
+  read_gemm_weights(cells, call);
 }
 
 void read_attention(const Cells& cells, KernelCall& call) {
@@ -213,8 +121,11 @@ void read_conv(const Cells& cells, KernelCall& call) {
 
 void read_collective(const Cells& cells, KernelCall& call) {
   call.work = hardware::WorkKind::Collective;
-  call.collective = {static_cast<engine::CollectiveOp>(cells.choice("op", all_names<engine::CollectiveOp>())),
-                     cells.count("ranks", 2), Bytes{static_cast<double>(cells.count("bytes"))}};
+  // Dispatch and combine have a table of their own.
+  std::vector<std::string> names = all_names<engine::CollectiveOp>();
+  names.resize(static_cast<std::size_t>(engine::CollectiveOp::Dispatch));
+  call.collective = {static_cast<engine::CollectiveOp>(cells.choice("op", names)), cells.count("ranks", 2),
+                     Bytes{static_cast<double>(cells.count("bytes"))}};
 }
 
 void read_serving(const Cells& cells, KernelCall& call) {
@@ -250,6 +161,9 @@ struct Kind {
 
 constexpr auto kinds = std::to_array<Kind>(
     {{"GEMMs", "chip,dtype,m,n,k", read_gemm},
+     {"MoE layers", "chip,dtype,tokens,hidden,inter,experts,top_k", read_moe},
+     {"MLA", "chip,dtype,phase,heads,q_len,kv_len,kv_rank,rope_dim,qk_dim,v_dim", read_mla},
+     {"expert exchange", "chip,dtype,op,ranks,tokens,hidden,top_k,experts", read_exchange},
      {"attention", "chip,dtype,phase,heads,kv_heads,head_dim,q_len,kv_len,causal", read_attention},
      {"vector operators", "chip,dtype,op,rows,cols", read_vector},
      {"convolutions", "chip,dtype,in_channels,height,width,out_channels,filter_h,filter_w", read_conv},
@@ -319,10 +233,11 @@ std::string describe(const KernelCall& call) {
     for (const Setting& key : call.serving) text += fmt::format(" {}={}", key.path, key.text);
     return text;
   }
-  if (const auto& collective = call.collective)
+  if (const auto& collective = call.collective; collective && !collective->routes_tokens())
     return fmt::format("{} ranks={} bytes={}", name_of(collective->op), collective->ranks,
                        collective->bytes.value);
   std::string text = fmt::format("{} {}", name_of(call.dtype), call.op.kernel);
+  if (!call.variant.empty()) text += fmt::format(" ({})", call.variant);
   for (const kernel::Sizes& numbers : {call.op.sizes, call.pins})
     for (const auto& [name, value] : numbers) text += fmt::format(" {}={}", name, value);
   return text;

@@ -8,6 +8,7 @@
 #include "tcosim/support/csv/csv.hpp"
 #include "tcosim/system/network/collective.hpp"
 #include "tcosim/workload/graph/graph.hpp"
+#include "tcosim/workload/graph/numerics.hpp"
 
 namespace tcosim::study {
 
@@ -17,6 +18,12 @@ struct KernelCall {
     std::string tensor;
     double bytes;
     bool is_weight = false;
+  };
+
+  /// Operators of a model, whose kernels depend on how the chip takes their number formats.
+  struct Layer {
+    workload::OperatorGraph graph;
+    workload::Numerics numerics;
   };
 
   hardware::WorkKind work;
@@ -30,10 +37,15 @@ struct KernelCall {
     kernel::Sizes sizes;
     double macs = 0;
   } op;
+  /// What sets the row apart from others of its work and type: a weight format, a phase or a direction.
+  std::string variant;
+  /// If set, this runs, and `op` only describes it.
+  std::shared_ptr<Layer> layer;
   kernel::Sizes pins;
   /// The inputs, then the result.
   std::vector<Operand> operands;
   std::optional<engine::Collective> collective;
+  std::optional<std::int64_t> ranks_per_node;
   /// The keys of a serving workload, the model first.
   Settings serving;
 };
@@ -44,8 +56,8 @@ std::pair<std::string, double> column_of(hardware::WorkKind work);
 /// Describes the call's work and sizes, without the chip.
 std::string describe(const KernelCall& call);
 
-/// A CSV table of GEMMs, attention, vector operators, convolutions, collectives or serving. Its header
-/// determines which.
+/// A CSV table of GEMMs, attention, vector operators, convolutions, MoE layers, MLA, collectives, expert
+/// exchange or serving. Its header determines which.
 struct KernelTable {
   Csv csv;
   /// One for each row.

@@ -18,12 +18,12 @@ namespace {
 /// The most of the scratchpad that a resident input may take. The rest is left for tiles.
 constexpr double resident_share = 0.75;
 
-kernel::LoweringOptions structure_of(const KernelCall& call, const hardware::Architecture& chip,
-                                     const Setup& setup) {
+kernel::LoweringOptions structure_of(ElementType dtype, std::span<const KernelCall::Operand> operands,
+                                     const hardware::Architecture& chip, const Setup& setup) {
   constexpr EnumArray<Warmth, kernel::Placement> placements{
       {kernel::Placement::Dram, kernel::Placement::Fresh, kernel::Placement::Warm}};
-  kernel::LoweringOptions structure{.dtype = call.dtype, .placement = placements[setup.warm]};
-  for (const KernelCall::Operand& operand : call.operands) {
+  kernel::LoweringOptions structure{.dtype = dtype, .placement = placements[setup.warm]};
+  for (const KernelCall::Operand& operand : operands) {
     if (!operand.is_weight || setup.warm == Warmth::None) continue;
     const double to_fill =
         setup.copies_stop_at_cache ? std::ceil(chip.memory.on_chip().size.value / operand.bytes) : HUGE_VAL;
@@ -33,13 +33,47 @@ kernel::LoweringOptions structure_of(const KernelCall& call, const hardware::Arc
             : kernel::TensorPlacement{kernel::Placement::Warm,
                                       std::llround(std::clamp<double>(to_fill, 1, setup.weight_copies))};
   }
-  if (setup.larger_input_resident && !chip.compute.core.is_simt()) {
-    const auto larger = std::ranges::max_element(std::span(call.operands).first(call.operands.size() - 1), {},
-                                                 &KernelCall::Operand::bytes);
+  if (setup.larger_input_resident && !chip.compute.core.is_simt() && operands.size() > 1) {
+    const auto larger =
+        std::ranges::max_element(operands.first(operands.size() - 1), {}, &KernelCall::Operand::bytes);
     if (larger->bytes <= resident_share * chip.compute.core.scratchpad.size.value)
       structure.places[larger->tensor] = {kernel::Placement::Scratchpad};
   }
   return structure;
+}
+
+/// The kernels that a row's timer sees, in their order.
+Feasible<std::vector<engine::Unscheduled>> kernels_of(const KernelCall& call, const engine::Backend& backend,
+                                                      const hardware::Architecture& chip,
+                                                      const Setup& setup) {
+  std::vector<engine::Unscheduled> kernels;
+  const auto add = [&](const std::string& kernel, const kernel::Sizes& sizes,
+                       const kernel::LoweringOptions& options) -> std::optional<Infeasible> {
+    const Feasible<std::vector<engine::Unscheduled>> resolved =
+        backend.resolve(chip, kernel, engine::as_settings(sizes), options);
+    if (!resolved) return resolved.why();
+    for (const engine::Unscheduled& each : *resolved)
+      if (!setup.quantised_inputs || each.executable->program().signature.name != "quantise")
+        kernels.push_back(each);
+    return std::nullopt;
+  };
+  if (!call.layer) {
+    if (auto why = add(call.op.kernel, call.op.sizes, structure_of(call.dtype, call.operands, chip, setup)))
+      return *why;
+    return kernels;
+  }
+  workload::OperatorGraph graph = call.layer->graph;
+  call.layer->numerics.apply(graph, chip);
+  for (const workload::Operator& op : graph.operators()) {
+    if (setup.matmuls_only && op.macs == 0) continue;
+    std::vector<KernelCall::Operand> weights;
+    if (!op.weight.empty()) weights.push_back({op.weight, call.layer->numerics.weight_bytes(op).value, true});
+    kernel::LoweringOptions options = structure_of(op.dtype.value_or(call.dtype), weights, chip, setup);
+    options.result = op.result.dtype;
+    options.weight = op.weights.dtype;
+    if (auto why = add(std::string(op.kernel_name()), op.sizes, options)) return *why;
+  }
+  return kernels;
 }
 
 Seconds roofline(const KernelCall& call, const hardware::Architecture& chip,
@@ -93,8 +127,8 @@ bool is_like_measured(const MeasurementSet::Case& each) {
   if (each.job) return !stack.source.software.server.settings.empty();
   if (const auto& call = each.call().collective)
     return !stack.source.software.collectives.empty() &&
-           call->ranks <= stack.target.machine.chip.network.scale_up_domain();
-  return each.plan.back().is_from_library();
+           (call->routes_tokens() || call->ranks <= stack.target.machine.chip.network.scale_up_domain());
+  return std::ranges::all_of(each.plan, &engine::ScheduledKernel::is_from_library);
 }
 
 /// Predicts what the set-up's timer would show. The plan's estimates must be up to date.
@@ -105,8 +139,13 @@ std::optional<Infeasible> read_timer(MeasurementSet::Case& each, engine::Engine&
   Prediction& prediction = each.prediction;
   if (each.job) return serve(each);
   if (call.collective) {
+    engine::Collective sent = *call.collective;
+    // Where links end with the host, ranks that fill only a part of each host have fewer peers on them.
+    if (const hardware::Network& network = machine.chip.network;
+        call.ranks_per_node && network.scale_up_domain() <= network.chips_per_host)
+      sent.stride = ceil_div(network.scale_up_domain(), *call.ranks_per_node);
     const Feasible<Seconds> time =
-        system::collective_time(*call.collective, machine.chip, each.stack->software.collectives);
+        system::collective_time(sent, machine.chip, each.stack->software.collectives);
     if (!time) return time.why();
     prediction.time = setup.reading(*time, {});
     prediction.roofline =
@@ -153,7 +192,8 @@ void for_each_case(std::span<MeasurementSet::Case* const> cases, Step step) {
 
 bool is_same_call(const MeasurementSet::Case& one, const MeasurementSet::Case& other) {
   const auto key = [](const MeasurementSet::Case& each) {
-    return std::tie(each.stack, each.call().dtype, each.call().op.kernel, each.call().op.sizes);
+    return std::tie(each.stack, each.call().dtype, each.call().op.kernel, each.call().op.sizes,
+                    each.call().variant);
   };
   return key(one) == key(other);
 }
@@ -213,8 +253,12 @@ void MeasurementSet::add(const KernelTable& table, std::size_t row, const hardwa
   if (is_first) trust->second = trust_in(target.description, call.work, call.dtype);
   added.prediction.trust = trust->second;
   if (call.serving.empty()) return;
+  Settings keys = call.serving;
+  if (const Setting* weights = find_setting(stack->source.settings, "fp8_weights");
+      weights != nullptr && call.dtype == ElementType::Fp8 && find_setting(keys, "weights") == nullptr)
+    keys.emplace_back(*weights).path = "weights";
   try {
-    added.job = std::make_shared<workload::Job>(workload::load_job(call.serving, call.serving.front().where));
+    added.job = std::make_shared<workload::Job>(workload::load_job(keys, call.serving.front().where));
   } catch (const InputError& error) {
     added.prediction.note = error.placed_summary();
   }
@@ -281,8 +325,7 @@ void MeasurementSet::choose(std::span<Case* const> some) {
     auto& [last, kernels] = latest.local();
     if (last == nullptr || !is_same_call(*last, each)) {
       Feasible<std::vector<engine::Unscheduled>> resolved =
-          each.backend->resolve(stack.target.machine.chip, call.op.kernel, engine::as_settings(call.op.sizes),
-                                structure_of(call, stack.target.machine.chip, stack.source.setup));
+          kernels_of(call, *each.backend, stack.target.machine.chip, stack.source.setup);
       if (!resolved) return resolved.why();
       kernels = std::move(*resolved);
       last = &each;

@@ -60,8 +60,12 @@ Errors score(std::span<const double> predicted, std::span<const double> measured
 
 GroupKey group_of(const MeasurementSet::Case& each) {
   const KernelCall& call = each.call();
-  return {call.work, canonical(CatalogueKind::Setup, call.source), canonical(CatalogueKind::Chip, call.chip),
-          call.dtype, call.serving.empty() ? "" : canonical(CatalogueKind::Model, call.serving.front().text)};
+  return {call.work,
+          canonical(CatalogueKind::Setup, call.source),
+          canonical(CatalogueKind::Chip, call.chip),
+          call.dtype,
+          call.serving.empty() ? "" : canonical(CatalogueKind::Model, call.serving.front().text),
+          call.variant};
 }
 
 std::map<GroupKey, Errors> score_groups(std::span<MeasurementSet::Case* const> cases,

@@ -30,6 +30,7 @@ struct GroupKey {
   ElementType dtype;
   /// Set only for serving.
   std::string model;
+  std::string variant;
 
   auto operator<=>(const GroupKey&) const = default;
 };

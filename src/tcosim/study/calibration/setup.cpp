@@ -36,6 +36,13 @@ Keys setup_keys(Setup& setup) {
            "Whether there are only as many of those as it takes to fill the cache.");
   keys.add("larger_input_resident", setup.larger_input_resident,
            "Whether the larger input starts in a systolic core's scratchpad, if it leaves room to work.");
+  keys.add("quantised_inputs", setup.quantised_inputs,
+           "Whether inputs are quantised beforehand, so that no kernel that does so is timed.");
+  keys.add(
+      "matmuls_only", setup.matmuls_only,
+      "Whether only the experts' matmuls of an MoE layer are timed, without routing, sorting and summing.");
+  keys.add("fp8_weights", setup.fp8_weights,
+           "In serving, the workload's `weights` for rows in fp8 that name none.");
   keys.add("waves", setup.waves, "In serving, the requests that each client sends, one after another.")
       .between(1, 1e6);
   keys.add("sent_together", setup.sent_together,

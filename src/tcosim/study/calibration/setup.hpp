@@ -24,6 +24,9 @@ struct Setup {
   std::int64_t weight_copies = 1;
   bool copies_stop_at_cache = false;
   bool larger_input_resident = false;
+  bool quantised_inputs = false;
+  bool matmuls_only = false;
+  std::string fp8_weights;
   double waves = 1000;
   double sent_together = 1e6;
   double usable_memory = 0.92;

@@ -43,6 +43,7 @@ double round_to(ElementType type, double value) {
     case ElementType::Fp16: return round_float({10, -14, 65504}, value);
     case ElementType::Bf16: return round_float({7, -126, largest_fp32}, value);
     case ElementType::Fp8: return round_float({3, -6, 448, true}, value);
+    case ElementType::Fp6: return round_float({3, 0, 7.5, true}, value);
     case ElementType::Fp4: return round_float({1, 0, 6, true}, value);
     default: return wrap_integer(width_of(type), value);
   }

@@ -13,6 +13,7 @@ enum class ElementType : std::uint8_t {
   Fp16,
   Bf16,
   Fp8,
+  Fp6,
   Fp4,
   Int32,
   Int24,
@@ -22,13 +23,13 @@ enum class ElementType : std::uint8_t {
 };
 
 constexpr auto names_of(ElementType /*unused*/) {
-  return name_list("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp4", "int32", "int24", "int16", "int8",
-                   "int4");
+  return name_list("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp6", "fp4", "int32", "int24", "int16",
+                   "int8", "int4");
 }
 
 /// Bits in memory. tf32 and int24 are stored in whole words.
 constexpr int bits_of(ElementType type) {
-  constexpr EnumArray<ElementType, int> bits{{64, 32, 32, 16, 16, 8, 4, 32, 32, 16, 8, 4}};
+  constexpr EnumArray<ElementType, int> bits{{64, 32, 32, 16, 16, 8, 6, 4, 32, 32, 16, 8, 4}};
   return bits[type];
 }
 
@@ -45,7 +46,8 @@ constexpr ElementType accumulator_of(ElementType type) {
   return type == ElementType::Fp64 ? type : ElementType::Fp32;
 }
 
-/// The nearest value that `type` holds. Integers truncate and wrap; fp8 (E4M3) and fp4 (E2M1) saturate.
+/// The nearest value that `type` holds. Integers truncate and wrap; fp8 (E4M3), fp6 (E2M3) and fp4 (E2M1)
+/// saturate.
 double round_to(ElementType type, double value);
 
 }  // namespace tcosim::inline support

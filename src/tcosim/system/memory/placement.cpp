@@ -137,7 +137,8 @@ class Placer {
   kernel::LoweringOptions structure_of(Id id, const Store* of_weights) const {
     const workload::Operator& op = operators_[id];
     kernel::LoweringOptions structure{.dtype = op.dtype.value_or(numerics_.activations),
-                                      .result = op.result.dtype};
+                                      .result = op.result.dtype,
+                                      .weight = op.weights.dtype};
     if (op.collective || stores_.empty()) return structure;
     const Store& nearest = stores_.front();
     Bytes others = nearest.live[id] + nearest.for_weights;

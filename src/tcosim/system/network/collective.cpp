@@ -6,46 +6,11 @@
 #include <fmt/format.h>
 
 #include "tcosim/support/base/rounding.hpp"
+#include "tcosim/system/network/expert_exchange.hpp"
+#include "tcosim/system/network/fabric.hpp"
 
 namespace tcosim::system {
 namespace {
-
-/// The network that joins the chips of a group.
-struct Fabric {
-  /// The bandwidth that one chip sustains into the group.
-  Bandwidth bandwidth;
-  Seconds latency;
-  /// The steps of one trip round all the chips.
-  double ring_steps;
-  /// Hops between two chips, on average and at most.
-  double mean_hops = 1;
-  double most_hops = 1;
-  bool can_add = false;
-};
-
-Fabric fabric_of(const hardware::NetworkTier& links, std::int64_t domain, const engine::Collective& call) {
-  const auto p = static_cast<double>(call.ranks);
-  const double peers = call.op == engine::CollectiveOp::Send ? 1 : p - 1;
-  Fabric fabric{links.sustained(), links.latency, p - 1};
-  fabric.can_add = links.reduce_in_switch;
-  if (links.topology == hardware::Topology::Switch) return fabric;
-  if (links.topology == hardware::Topology::Mesh) {
-    fabric.bandwidth = fabric.bandwidth * (peers / static_cast<double>(domain - 1));
-    return fabric;
-  }
-  const double all_axes =
-      links.topology == hardware::Topology::Ring ? 1 : std::clamp<double>(std::ceil(links.count / 2.0), 1, 3);
-  const double axes = std::min(all_axes, std::floor(std::log2(p)));
-  const double side = std::pow(p, 1 / axes);
-  const bool closes = links.topology == hardware::Topology::Ring || side + 1e-9 >= links.wrap;
-  const double directions = call.op == engine::CollectiveOp::Send ? 1 : axes * (closes ? 2 : 1);
-  fabric.bandwidth = fabric.bandwidth * (directions / (2 * all_axes));
-  fabric.ring_steps = axes * (side - 1);
-  if (call.op == engine::CollectiveOp::Send) return fabric;
-  fabric.mean_hops = std::max(1.0, axes * side / 4 * p / (p - 1));
-  fabric.most_hops = std::max(1.0, closes ? axes * side / 2 : fabric.ring_steps);
-  return fabric;
-}
 
 struct Traffic {
   double steps;
@@ -79,20 +44,17 @@ std::optional<Traffic> traffic_of(engine::Algorithm algorithm, const engine::Col
 
 Feasible<Seconds> fastest(const engine::Collective& call, const Fabric& fabric,
                           const hardware::Architecture& chip,
-                          std::span<const engine::CollectiveMethod* const> methods) {
-  // A send goes as one pair of an all-to-all does.
-  const engine::CollectiveOp kind =
-      call.op == engine::CollectiveOp::Send ? engine::CollectiveOp::AllToAll : call.op;
+                          std::span<const engine::CollectiveMethod* const> methods, bool is_within_domain,
+                          bool is_on_network) {
   std::optional<Seconds> best;
   for (const engine::CollectiveMethod* method : methods) {
+    if (!applies(*method, call, is_within_domain, is_on_network)) continue;
     const std::optional<Traffic> traffic = traffic_of(method->algorithm, call, fabric);
-    const std::vector<engine::CollectiveOp>& serves = method->operations;
-    if (!traffic || call.bytes > method->most_bytes ||
-        (!serves.empty() && std::ranges::count(serves, kind) + std::ranges::count(serves, call.op) == 0))
-      continue;
-    const Seconds time = method->start_cycles / chip.compute.clock + method->handshake +
-                         fabric.latency * (traffic->steps * method->trips) +
-                         call.bytes * traffic->sent / (fabric.bandwidth * method->payload);
+    if (!traffic) continue;
+    const Bytes sent = call.bytes * traffic->sent;
+    const Seconds time = start_time(*method, chip) + fabric.latency * (traffic->steps * method->trips) +
+                         std::max(sent / (fabric.bandwidth * method->payload),
+                                  copy_time(*method, chip, sent + call.bytes / call.ranks));
     best = std::min(best.value_or(time), time);
   }
   if (!best)
@@ -105,6 +67,7 @@ Feasible<Seconds> fastest(const engine::Collective& call, const Fabric& fabric,
 
 Feasible<Seconds> collective_time(const engine::Collective& call, const hardware::Architecture& chip,
                                   std::span<const engine::CollectiveMethod* const> methods) {
+  if (call.routes_tokens()) return exchange_time(call, chip, methods);
   // Reductions and gathers cross the tiers one after another. Plain transfers use them all at once.
   const bool has_phases = call.op < engine::CollectiveOp::AllToAll;
   Seconds time;
@@ -114,7 +77,9 @@ Feasible<Seconds> collective_time(const engine::Collective& call, const hardware
     const std::int64_t ranks = std::clamp<std::int64_t>(domain / rest.stride, 1, rest.ranks);
     if (ranks == 1) continue;
     const engine::Collective phase{call.op, ranks, rest.bytes};
-    const Feasible<Seconds> own = fastest(phase, fabric_of(tier, domain, phase), chip, methods);
+    const Feasible<Seconds> own = fastest(phase, fabric_of(tier, domain, phase), chip, methods,
+                                          call.ranks * call.stride <= chip.network.scale_up_domain(),
+                                          &tier == &chip.network.scale_out());
     if (!own) return own.why();
     time = has_phases ? time + *own : std::max(time, *own);
     rest = {call.op, ceil_div(rest.ranks, ranks), has_phases ? rest.bytes / ranks : rest.bytes,
@@ -125,6 +90,8 @@ Feasible<Seconds> collective_time(const engine::Collective& call, const hardware
 
 Bytes bytes_sent(const engine::Collective& call) {
   if (call.op == engine::CollectiveOp::Send) return call.bytes;
+  if (call.routes_tokens())
+    return call.bytes * (targets_reached(call.routing, call.ranks) * (call.ranks - 1) / call.ranks);
   return call.bytes * (call.op == engine::CollectiveOp::AllReduce ? 2 : 1) * (call.ranks - 1) / call.ranks;
 }
 

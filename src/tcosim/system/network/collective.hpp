@@ -21,6 +21,9 @@ namespace tcosim::system {
 /// and in a mesh that of the links to the p - 1 peers. On a ring or a torus, a ring algorithm runs along each
 /// axis in turn, on half the links if the side does not close; the others pay for each hop of their bytes.
 ///
+/// A method whose blocks copy at a limited rate takes at least that long for all that it sends, and its own B
+/// / p. expert_exchange.hpp has dispatch and combine.
+///
 /// A group that spans several scale-up domains works within each, and then over the scale-out network on each
 /// chip's own shard. It is infeasible if no method applies. Not modelled: contention, and the cores that a
 /// collective takes from other work.

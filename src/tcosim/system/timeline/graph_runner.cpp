@@ -56,8 +56,9 @@ Feasible<CallTime> GraphRunner::time_collective(const engine::Collective& call) 
   if (call.ranks == 1) return CallTime{};
   const Feasible<Seconds> time = collective_time(call, machine_.chip, software_.collectives);
   if (!time) return time.why();
-  CallTime sent{.load = engine::Load::waiting(*time, engine::Bottleneck::Links),
-                .activity = {.dram = call.bytes * 2}};
+  CallTime sent{
+      .load = engine::Load::waiting(*time, engine::Bottleneck::Links),
+      .activity = {.dram = std::max(call.bytes, call.routes_tokens() ? bytes_sent(call) : Bytes{}) * 2}};
   sent.load.launches = 1;
   sent.load.energy = engine::dynamic_energy(machine_, sent.activity);
   sent.load.energy.fixed += machine_.energy.link * bytes_sent(call);
@@ -71,8 +72,9 @@ Feasible<CallTime> GraphRunner::time_call(const PlacedOperator& placed, const Co
   Feasible<CallTime> timed = times_->time(*call, machine_, clocks, *engine_);
   if (!timed && (!structure.places.empty() || structure.kept_bytes > 0)) {
     // If the kernel does not fit beside the tensors kept on chip, retry with its tensors in DRAM.
-    const Feasible<const CompiledCall*> plain =
-        times_->code()->compile(machine_.chip, op, {.dtype = structure.dtype, .result = structure.result});
+    const Feasible<const CompiledCall*> plain = times_->code()->compile(
+        machine_.chip, op,
+        {.dtype = structure.dtype, .result = structure.result, .weight = structure.weight});
     timed = plain ? times_->time(**plain, machine_, clocks, *engine_) : plain.why();
   }
   if (!timed) return in_operator(op, timed.why());

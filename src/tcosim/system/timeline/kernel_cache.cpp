@@ -72,7 +72,8 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
   if (has_narrow_input && call.kernels.back().routine == nullptr) {
     const workload::Operator quantise{
         .kind = workload::OpKind::Quantise,
-        .sizes = {{"m", op.size("batch", 1) * op.size("m")}, {"n", op.size("k")}}};
+        .sizes = {{"m", op.size("batch", 1) * op.size("m") + op.size("hot") * op.size("hot_m")},
+                  {"n", op.size("k")}}};
     const Feasible<const CompiledCall*> first = compile(chip, quantise,
                                                         {.dtype = structure.result.value_or(structure.dtype),
                                                          .placement = kernel::Placement::Fresh,

@@ -29,7 +29,7 @@ Watts mean_power(const hardware::Machine& machine, Watts busy, double share) {
 }
 
 Bytes usable_memory(const workload::Job& job, const hardware::Architecture& chip) {
-  return chip.memory.dram().size * job.workload.usable_memory;
+  return chip.memory.dram().size * (chip.memory.dram().visible * job.workload.usable_memory);
 }
 
 std::optional<Infeasible> check_memory(const MemoryUse& use, const workload::Job& job,

@@ -58,6 +58,10 @@ std::vector<Operator> gradients::of_attention(const Operator& op) {
   gradient.kind = OpKind::AttentionBackward;
   gradient.set_size("q_length", op.size("q_length", 1));
   gradient.state.shape = {};
+  // The backward kernel has one width for keys and values, and their mean takes the same work.
+  if (const std::int64_t values = op.size("value_dim"); values > 0)
+    gradient.set_size("head_dim", (op.size("head_dim") + values) / 2);
+  std::erase_if(gradient.sizes, [](const auto& size) { return size.first == "value_dim"; });
   gradient.macs *= 3.5;
   return {gradient};
 }
@@ -79,6 +83,9 @@ std::vector<Operator> gradients::of_collective(const Operator& op) {
   if (call.op == engine::CollectiveOp::AllGather || call.op == engine::CollectiveOp::ReduceScatter)
     call.op = call.op == engine::CollectiveOp::AllGather ? engine::CollectiveOp::ReduceScatter
                                                          : engine::CollectiveOp::AllGather;
+  if (call.routes_tokens())
+    call.op = call.op == engine::CollectiveOp::Dispatch ? engine::CollectiveOp::Combine
+                                                        : engine::CollectiveOp::Dispatch;
   return {communication(op.name, call)};
 }
 

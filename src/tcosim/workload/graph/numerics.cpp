@@ -7,7 +7,9 @@
 namespace tcosim::workload {
 namespace {
 
-bool multiplies_weights(const Operator& op) { return op.kind == OpKind::Matmul && !op.weight.empty(); }
+bool multiplies_weights(const Operator& op) {
+  return (op.kind == OpKind::Matmul || op.kind == OpKind::GroupedMatmul) && !op.weight.empty();
+}
 
 /// The type to which a matmul's input would be quantised, on a chip that has it.
 ElementType input_type(const Numerics& numerics, const Operator& op, const WeightFormat& format) {
@@ -25,13 +27,53 @@ void decode_weights(Operator& op, const WeightFormat& format, bool is_padded) {
   // The kernel's scales are always 16-bit, so pick the group size that gives the format's real overhead.
   const double spare_bits = 8 * format.bytes_each() - format.bits;
   const double group = std::exp2(std::round(std::log2((format.has_offsets ? 32 : 16) / spare_bits)));
-  op.kind = OpKind::DequantisingMatmul;
+  if (op.kind == OpKind::GroupedMatmul) {
+    op.set_size("decodes", 1);
+  } else {
+    op.kind = OpKind::DequantisingMatmul;
+  }
   op.weight = "codes";
   op.set_size("bits", low_bits);
   op.set_size("high_bits", bits - low_bits);
   op.set_size("shared", std::llround(std::clamp<double>(group, 1, op.size("k"))));
   op.set_size("with_offsets", format.has_offsets ? 1 : 0);
   op.set_size("with_table", format.has_table ? 1 : 0);
+}
+
+void scale_blocks(Operator& op, const WeightFormat& format, std::int64_t block, bool promotes) {
+  if (op.kind != OpKind::GroupedMatmul) {
+    op.kind = OpKind::ScaledMatmul;
+  } else if (!promotes) {
+    op.set_size("scaled", 1);
+  }
+  op.set_size("block", block);
+  op.set_size("promotes", promotes ? 1 : 0);
+  if (format.element != op.dtype) op.weights.dtype = format.element;
+}
+
+/// Chooses how a chip multiplies a matmul's weights: as they are, with block scales, or decoded first.
+void choose_matmul(Operator& op, const WeightFormat& format, ElementType input, ElementType wide,
+                   bool is_padded, const hardware::Core& core) {
+  const hardware::MatrixUnits& units = core.matrix;
+  const std::optional<std::int64_t> block = format.scale_block();
+  const bool scales_natively = units.scales_blocks() && !is_integer(input);
+  // Scaling partial sums on the lanes pays only for long blocks.
+  const bool lacks_scales = block && format.element == input && *block < square_block && !scales_natively;
+  const bool is_narrow = format.bits <= bits_of(input) && bits_of(input) < bits_of(wide) &&
+                         units.supports(input) && !lacks_scales;
+  const ElementType type = is_narrow ? input : wide;
+  op.format = format;
+  op.dtype = type;
+  if (is_narrow) op.result.dtype = wide;
+
+  const bool is_stored_so = !is_padded || format.bits >= 8;
+  const bool is_same = format.bits == bits_of(type) && (format.element == type || format.bits >= 16);
+  const bool is_mixed = is_narrow && block && scales_natively && format.element &&
+                        !is_integer(*format.element) && units.supports(*format.element);
+  if (!is_stored_so || !(is_same || is_mixed)) return decode_weights(op, format, is_padded);
+  // A systolic array sums too deep to stop at each block. Its software requantises such weights by channel.
+  if (block && is_narrow && (scales_natively || core.is_simt()))
+    scale_blocks(op, format, *block, !scales_natively);
 }
 
 }  // namespace
@@ -54,16 +96,23 @@ Bytes Numerics::weight_bytes(const OperatorGraph& graph) const {
 }
 
 void Numerics::apply(OperatorGraph& graph, const hardware::Architecture& chip) const {
+  engine::Collective* dispatch = nullptr;
   for (Operator& op : graph.operators()) {
     const ElementType wide = op.dtype.value_or(activations);
     if (op.collective) {
+      if (op.collective->op == engine::CollectiveOp::Dispatch) dispatch = &*op.collective;
+      op.collective->routing.dtype = wide;
       // Partial sums cannot be rounded to 8 bits.
       const bool sums = op.collective->op == engine::CollectiveOp::AllReduce ||
                         op.collective->op == engine::CollectiveOp::ReduceScatter;
       op.collective->bytes = op.collective->bytes * std::max(bytes_of(wide), sums ? 2.0 : 0.0);
     }
     if (op.state.elements() > 0 && !op.state.dtype) {
-      op.dtype = op.dtype.value_or(cache);
+      // Prefill has its keys and values at hand, so it narrows them only for matrix units that gain by it.
+      const bool stays_wide =
+          op.kind == OpKind::PrefillAttention &&
+          (is_integer(cache) || bits_of(cache) < 8 || !chip.compute.core.matrix.supports(cache));
+      op.dtype = op.dtype.value_or(stays_wide ? wide : cache);
       continue;
     }
     if (!multiplies_weights(op) || (op.stays_unquantised && (!op.format || weights.has_value()))) {
@@ -71,14 +120,13 @@ void Numerics::apply(OperatorGraph& graph, const hardware::Architecture& chip) c
       continue;
     }
     const WeightFormat format = format_of(op);
-    const ElementType input = input_type(*this, op, format);
-    const bool is_narrow = format.bits <= bits_of(input) && bits_of(input) < bits_of(wide);
-    op.format = format;
-    op.dtype = is_narrow && chip.compute.core.matrix.supports(input) ? input : wide;
-    if (op.dtype != wide) op.result.dtype = wide;
-    const bool is_plain = format.bits == bits_of(*op.dtype) && (!pads_weights || format.bits >= 8) &&
-                          (format.element == op.dtype || format.bits >= 16);
-    if (!is_plain) decode_weights(op, format, pads_weights);
+    choose_matmul(op, format, input_type(*this, op, format), wide, pads_weights, chip.compute.core);
+    // Tokens are quantised before they are sent to their experts.
+    if (dispatch != nullptr && op.result.dtype) {
+      dispatch->bytes = dispatch->bytes * (bytes_of(op.dtype.value_or(wide)) / bytes_of(wide));
+      dispatch->routing.dtype = op.dtype.value_or(wide);
+    }
+    dispatch = nullptr;
   }
 }
 

@@ -72,7 +72,8 @@ void rope_shapes(Operator& op) {
 
 void attention_shapes(Operator& op) {
   const std::int64_t batch = op.size("batch", 1);
-  op.result.shape = {batch * op.size("q_length", 1), op.extent("heads"), op.extent("head_dim")};
+  op.result.shape = {batch * op.size("q_length", 1), op.extent("heads"),
+                     op.size("value_dim") > 0 ? op.extent("value_dim") : op.extent("head_dim")};
   if (op.kind == OpKind::DecodeAttention)
     op.state.shape = {batch, op.extent("kv_length"), op.extent("kv_heads") * (2 * op.size("head_dim"))};
 }
@@ -86,6 +87,21 @@ void linear_attention_shapes(Operator& op) {
   op.result.shape = {op.extent("batch", 1), op.extent("length"), op.extent("value_dim")};
   op.state.shape = {op.extent("batch", 1), op.extent("key_dim"), op.extent("value_dim")};
   op.state.dtype = ElementType::Fp32;
+}
+
+std::int64_t grouped_rows(const Operator& op) {
+  return op.size("batch", 1) * op.size("m") + op.size("hot") * op.size("hot_m");
+}
+
+void grouped_shapes(Operator& op) {
+  const std::int64_t experts = op.size("batch", 1) + op.size("hot");
+  op.result.shape = {grouped_rows(op), op.size("gated") != 0 ? op.size("n") / 2 : op.extent("n")};
+  op.weights.shape = {experts, op.extent("k"), op.extent("n")};
+  op.vectors.shape = {experts, op.extent("n") * op.size("with_bias")};
+}
+
+double grouped_macs(const Operator& op) {
+  return static_cast<double>(grouped_rows(op)) * op.size("n") * op.size("k");
 }
 
 double no_macs(const Operator& /*op*/) { return 0; }
@@ -109,7 +125,8 @@ double attention_macs(const Operator& op) {
   };
   const double seen =
       op.size("causal", 1) != 0 ? pairs(keys) - pairs(keys - queries) : static_cast<double>(queries) * keys;
-  return 2.0 * op.size("batch", 1) * op.size("heads") * op.size("head_dim") * seen;
+  const std::int64_t values = op.size("value_dim") > 0 ? op.size("value_dim") : op.size("head_dim");
+  return seen * op.size("batch", 1) * op.size("heads") * (op.size("head_dim") + values);
 }
 
 double latent_attention_macs(const Operator& op) {
@@ -129,6 +146,8 @@ constexpr auto table = [] {
   const auto row = [&](OpKind kind) -> OpTraits& { return rows.at(static_cast<std::size_t>(kind)); };
   row(Matmul) = {"gemm", matmul_shapes, matmul_macs, of_matmul, {}, "k", "n", true};
   row(DequantisingMatmul) = {"gemm_decoding", matmul_shapes, matmul_macs, repeated, {}, "k", "n"};
+  row(ScaledMatmul) = {"gemm_scaled", matmul_shapes, matmul_macs, repeated, {}, "k", "n"};
+  row(GroupedMatmul) = {"gemm_grouped", grouped_shapes, grouped_macs, repeated, {}, "k"};
   row(Conv) = {"conv", conv_shapes, conv_macs, of_conv, {}, "in_channels", "out_channels", true};
   row(DepthwiseConv) = {
       "depthwise_conv", conv_shapes, conv_macs, repeated, {"in_channels", "out_channels"}, "", "", true};

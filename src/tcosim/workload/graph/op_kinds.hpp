@@ -15,6 +15,8 @@ struct Operator;
 enum class OpKind : std::uint8_t {
   Matmul,
   DequantisingMatmul,
+  ScaledMatmul,
+  GroupedMatmul,
   Conv,
   DepthwiseConv,
   Pool,

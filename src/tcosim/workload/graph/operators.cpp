@@ -115,7 +115,8 @@ Operator embedding(std::string name, const Extent& rows, const Extent& cols, con
 
 Operator attention(std::string name, const AttentionShape& shape) {
   Operator op =
-      operator_of(std::move(name), shape.queries == 1 ? OpKind::DecodeAttention : OpKind::PrefillAttention,
+      operator_of(std::move(name),
+                  shape.queries == 1 && !shape.value_dim ? OpKind::DecodeAttention : OpKind::PrefillAttention,
                   {{"batch", shape.batch},
                    {"heads", shape.heads},
                    {"kv_heads", shape.kv_heads},
@@ -124,10 +125,25 @@ Operator attention(std::string name, const AttentionShape& shape) {
                    {"window", shape.window < shape.keys ? shape.window.value_or(0) : 0}},
                   {"q", "k", "v"});
   op.batch_size = "batch";
-  if (shape.queries == 1) return op;
+  if (op.kind == OpKind::DecodeAttention) return op;
+  if (shape.value_dim) op.set_size("value_dim", *shape.value_dim);
   op.set_size("q_length", shape.queries);
   op.set_size("causal", shape.is_causal ? 1 : 0);
   return derived(op);
+}
+
+Operator latent_prefill(std::string name, const AttentionShape& shape, std::int64_t cached_row) {
+  Operator op = attention(std::move(name), shape);
+  op.state.shape = {shape.batch, shape.keys, cached_row};
+  return op;
+}
+
+Operator latent_decode(std::string name, std::int64_t batch, const Extent& heads, std::int64_t context,
+                       std::int64_t rank, std::int64_t rotary) {
+  return operator_of(
+      std::move(name), OpKind::LatentAttention,
+      {{"batch", batch}, {"heads", heads}, {"kv_length", context}, {"rank", rank}, {"rotary", rotary}},
+      {"q"});
 }
 
 Operator rope(std::string name, std::int64_t tokens, const Extent& heads, std::int64_t head_dim) {

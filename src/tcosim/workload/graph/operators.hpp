@@ -14,6 +14,8 @@ struct Epilogue {
   bool bias = false;
   bool residual = false;
   Activation activation = Activation::None;
+  /// Whether half of the columns gate the other half. Only a grouped matmul does this.
+  bool gated = false;
 };
 
 /// A linear layer: [rows, from] activations times [from, to] weights. Inputs: activations, then any residual.
@@ -66,10 +68,20 @@ struct AttentionShape {
   std::int64_t head_dim;
   bool is_causal = true;
   std::optional<std::int64_t> window;
+  /// The length of a value, if it is not `head_dim`.
+  std::optional<std::int64_t> value_dim;
 };
 
 /// Fused attention, as in FlashAttention. Its inputs are the queries, keys and values.
 Operator attention(std::string name, const AttentionShape& shape);
+
+/// MLA's prefill, on keys and values that have been expanded. It works in the type of the KV cache, which it
+/// writes.
+Operator latent_prefill(std::string name, const AttentionShape& shape, std::int64_t cached_row);
+
+/// MLA's decode: `heads` queries for each sequence read one cached row of `rank + rotary` at each position.
+Operator latent_decode(std::string name, std::int64_t batch, const Extent& heads, std::int64_t context,
+                       std::int64_t rank, std::int64_t rotary);
 
 Operator rope(std::string name, std::int64_t tokens, const Extent& heads, std::int64_t head_dim);
 

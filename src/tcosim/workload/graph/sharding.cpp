@@ -82,7 +82,7 @@ class ShardingPass {
       return {Send, mesh_.pipeline, {}, mesh_.chips() / mesh_.pipeline};
     // Every chip of a tensor-parallel group has all the group's tokens, so tokens move only between groups.
     if (has.is_split[MeshAxis::Expert] || wanted.is_split[MeshAxis::Expert])
-      return {AllToAll, mesh_.groups() > 1 ? mesh_.expert : 1};
+      return {wanted.is_split[MeshAxis::Expert] ? Dispatch : Combine, mesh_.groups() > 1 ? mesh_.expert : 1};
     if (has.is_partial && !wanted.is_partial)
       return {wanted.is_split[MeshAxis::Tensor] ? ReduceScatter : AllReduce, mesh_.tensor};
     return {AllGather, has.is_split[MeshAxis::Tensor] && wanted == Sharding{} ? mesh_.tensor : 1};
@@ -94,6 +94,7 @@ class ShardingPass {
     if (call.ranks == 1) return {inputs.empty() ? OperatorGraph::outside : inputs[0], wanted};
 
     localise(asked.result);
+    if (asked.collective) call.routing = asked.collective->routing;
     call.bytes = Bytes{asked.result.elements()};
     if (call.op == engine::CollectiveOp::ReduceScatter)
       asked.result.shape = {std::llround(call.bytes.value / call.ranks)};

@@ -15,8 +15,8 @@ namespace tcosim::workload {
 ///   a partial sum           all of it                all-reduce
 ///   a partial sum           a tensor-parallel part   reduce-scatter
 ///   a tensor-parallel part  all of it                all-gather
-///   tokens by sequence      tokens by expert         all-to-all between the tensor-parallel groups
-///   tokens by expert        tokens by sequence       the same all-to-all, in reverse
+///   tokens by sequence      tokens by expert         dispatch between the tensor-parallel groups
+///   tokens by expert        tokens by sequence       combine
 ///   anything                the next pipeline stage  send
 ///
 /// The sizes of collectives count elements until `Numerics::apply` gives them types.

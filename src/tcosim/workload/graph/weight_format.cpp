@@ -1,5 +1,7 @@
 #include "tcosim/workload/graph/weight_format.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <tuple>
 
@@ -20,6 +22,7 @@ const auto& known_formats() {
       {"fp16", 16, 1, 2, Fp16},
       {"bf16", 16, 1, 2, Bf16},
       {"fp8", 8, 1, 1, Fp8},
+      {"fp6", 6, 4, 3, Fp6},
       {"fp4", 4, 2, 1, Fp4, false, true},
       {"int32", 32, 1, 4, Int32},
       {"int24", 32, 1, 4, Int24},
@@ -38,7 +41,7 @@ const auto& known_formats() {
       // Double quantisation: a byte of scale for each 64 weights, and 4 bytes for each 256 of those.
       {"nf4_dq", 4, 64 * 256, 33 * 256 + 4, none, false, true},
       {"mxfp8", 8, 32, 33, Fp8},
-      {"mxfp6", 6, 32, 25, none},
+      {"mxfp6", 6, 32, 25, Fp6},
       {"mxfp4", 4, 32, 17, Fp4, false, true},
       {"mxint8", 8, 32, 33, Int8},
       {"nvfp4", 4, 16, 9, Fp4, false, true},
@@ -86,6 +89,13 @@ WeightFormat with_name(const std::string& name, WeightFormat format) {
 }
 
 }  // namespace
+
+std::optional<std::int64_t> WeightFormat::scale_block() const {
+  const double spare_bits = 8 * bytes_each() - bits;
+  if (!element || has_offsets || spare_bits <= 0) return std::nullopt;
+  // Small blocks have a byte of scale each. The others are squares of 128 x 128, with a scale in fp32.
+  return std::min<std::int64_t>(square_block, std::llround(std::exp2(std::round(std::log2(8 / spare_bits)))));
+}
 
 std::span<const WeightFormat> weight_formats() { return known_formats(); }
 

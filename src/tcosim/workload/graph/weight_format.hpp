@@ -10,6 +10,9 @@
 
 namespace tcosim::workload {
 
+/// The side of the blocks of DeepSeek's fp8, and the longest block whose scale is applied within a sum.
+inline constexpr std::int64_t square_block = 128;
+
 /// How weights are stored: one code (quantised value) per weight, and scales shared by a block of weights.
 struct WeightFormat {
   std::string name;
@@ -28,6 +31,8 @@ struct WeightFormat {
   double bytes_each(bool padded = false) const {
     return static_cast<double>(block_bytes) / block_weights + (padded && bits < 8 ? 1 - bits / 8.0 : 0);
   }
+  /// The weights along a sum that share a scale, if matrix units could multiply the codes as they are.
+  std::optional<std::int64_t> scale_block() const;
   auto operator<=>(const WeightFormat&) const = default;
 };
 

@@ -29,7 +29,7 @@ double count_macs(const kernel::Kernel& kernel, kernel::Evaluator& values) {
     for (const kernel::TileInstruction& each : code) {
       if (each.op == kernel::TileOp::Loop) runs.push_back(runs.back() * trips(each.counter));
       if (each.op == kernel::TileOp::End) runs.pop_back();
-      if (each.op == kernel::TileOp::Dot)
+      if (kernel::is_matmul(each.op))
         macs += runs.back() * values[each.type.rows] * values[each.type.cols] *
                 values[code[each.operands[0].payload()].type.cols];
     }
@@ -74,7 +74,9 @@ Operator call_of(const kernel::Kernel& kernel, bool is_users, const Settings& si
 
   std::vector<std::string> held =
       weights.value_or(std::vector<std::string>{"filters", "table", "gain", "scale", "bias"});
-  if (!weights && !is_users && op.kind == OpKind::Matmul) held.emplace_back("b");
+  if (!weights && !is_users &&
+      (op.kind == OpKind::Matmul || op.kind == OpKind::ScaledMatmul || op.kind == OpKind::GroupedMatmul))
+    held.emplace_back("b");
   double parameters = 0;
   double largest = 0;
   double results = 0;

@@ -36,9 +36,9 @@ OperatorGraph::Id add_attention(LayerBuilder& layers, const std::string& name, c
   if (layers.pass.trains && layers.model.trains_with_dropout)
     weights = layers.add(as_attention(elementwise(name + "_dropout", squares * shape.queries, shape.keys, 1)),
                          {weights});
-  return layers.add(
-      as_attention(batched_matmul(name + "_values", squares, shape.queries, shape.head_dim, shape.keys)),
-      {weights, inputs[2]});
+  return layers.add(as_attention(batched_matmul(name + "_values", squares, shape.queries,
+                                                shape.value_dim.value_or(shape.head_dim), shape.keys)),
+                    {weights, inputs[2]});
 }
 
 OperatorGraph::Id add_output(LayerBuilder& layers, const OutputProjection& output, OperatorGraph::Id seen,

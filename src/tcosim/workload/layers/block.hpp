@@ -7,6 +7,7 @@
 #include "tcosim/workload/layers/latent_attention.hpp"
 #include "tcosim/workload/layers/linear_attention.hpp"
 #include "tcosim/workload/layers/mlp.hpp"
+#include "tcosim/workload/layers/moe.hpp"
 
 // A layer is a list of blocks, such as attention and then an MLP. Each reads the residual stream and adds to
 // it.

@@ -35,13 +35,8 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
   for (const Pass::Group& group : layers.groups) {
     if (is_decode(group)) {
       seen = for_each_head("absorb_keys", group.tokens(), head_dim, kv_rank, queries);
-      seen = layers.add(operator_of("decode_attention", OpKind::LatentAttention,
-                                    {{"batch", group.sequences},
-                                     {"heads", own * group.new_tokens},
-                                     {"kv_length", group.context},
-                                     {"rank", kv_rank},
-                                     {"rotary", rotary_dim}},
-                                    {"q"}),
+      seen = layers.add(latent_decode("decode_attention", group.sequences, own * group.new_tokens,
+                                      group.context, kv_rank, rotary_dim),
                         {seen});
       seen = for_each_head("absorb_values", group.tokens(), kv_rank, value_dim, seen);
       continue;
@@ -50,11 +45,17 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
                                    as_attention(linear("expand", group.sequences * group.context, kv_rank,
                                                        own * (head_dim + value_dim))),
                                    {group.context > group.new_tokens ? OperatorGraph::outside : latent});
-    // Keys and values differ in head dimension. Their mean gives the same FLOPs and traffic.
-    seen =
-        add_attention(layers, "attention",
-                      {group.sequences, own, own, group.new_tokens, group.context, (key_dim + value_dim) / 2},
-                      {queries, OperatorGraph::outside, expanded});
+    const AttentionShape shape{.batch = group.sequences,
+                               .heads = own,
+                               .kv_heads = own,
+                               .queries = group.new_tokens,
+                               .keys = group.context,
+                               .head_dim = key_dim,
+                               .value_dim = value_dim};
+    const std::vector<Id> inputs{queries, OperatorGraph::outside, expanded};
+    seen = layers.pass.fuses_attention && !layers.pass.trains
+               ? layers.add(latent_prefill("attention", shape, kv_rank + rotary_dim), inputs)
+               : add_attention(layers, "attention", shape, inputs);
   }
   return add_output(layers, {"attention", Matrix::Output, own * value_dim, output_bias}, seen, stream);
 }

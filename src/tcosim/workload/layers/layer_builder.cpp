@@ -6,14 +6,10 @@
 #include "tcosim/workload/layers/transformer.hpp"
 
 namespace tcosim::workload {
-namespace {
-
-QuantScheme scheme_of(const QuantSchemes& schemes, Matrix matrix) {
-  const auto found = schemes.find(matrix);
-  return found == schemes.end() ? QuantScheme{} : found->second;
+QuantScheme LayerBuilder::scheme_of(Matrix matrix) const {
+  const auto found = schemes->find(matrix);
+  return found == schemes->end() ? QuantScheme{} : found->second;
 }
-
-}  // namespace
 
 LayerBuilder::Id LayerBuilder::add(Operator op, std::vector<Id> inputs) {
   op.name = prefix + op.name;
@@ -24,7 +20,7 @@ LayerBuilder::Id LayerBuilder::add(Operator op, std::vector<Id> inputs) {
 }
 
 LayerBuilder::Id LayerBuilder::add(Matrix matrix, Operator op, std::vector<Id> inputs) {
-  const QuantScheme scheme = scheme_of(*schemes, matrix);
+  const QuantScheme scheme = scheme_of(matrix);
   op.format = scheme.format;
   op.quantised_input = scheme.activations;
   return add(std::move(op), std::move(inputs));
@@ -35,9 +31,8 @@ LayerBuilder::Id LayerBuilder::add_fused(std::initializer_list<Columns> parts,
   std::vector<Columns> matmuls;
   for (const Columns& each : parts) {
     if (each.count.whole() == 0) continue;
-    const auto alike =
-        std::ranges::find(matmuls, scheme_of(*schemes, each.matrix),
-                          [&](const Columns& other) { return scheme_of(*schemes, other.matrix); });
+    const auto alike = std::ranges::find(matmuls, scheme_of(each.matrix),
+                                         [&](const Columns& other) { return scheme_of(other.matrix); });
     Extent& columns = (alike == matmuls.end() ? matmuls.emplace_back(Columns{each.matrix, 0}) : *alike).count;
     columns = columns + each.count;
   }

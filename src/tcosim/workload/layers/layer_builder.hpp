@@ -4,6 +4,7 @@
 #include <string>
 
 #include "tcosim/workload/graph/operators.hpp"
+#include "tcosim/workload/layers/expert_load.hpp"
 #include "tcosim/workload/layers/matrices.hpp"
 
 namespace tcosim::workload {
@@ -30,6 +31,7 @@ struct Pass {
   std::int64_t predictions = 1;
   /// Routing spreads evenly over this share of the experts.
   double experts_in_use = 1;
+  Routing routing{};
   bool fuses_attention = true;
   bool trains = false;
   /// Sequence parallelism: whether tensor-parallel chips also split the tokens of the norms.
@@ -66,6 +68,8 @@ struct LayerBuilder {
   Part part = Part::Embedding;
   /// The quantisation of the block being built.
   const QuantSchemes* schemes = nullptr;
+
+  QuantScheme scheme_of(Matrix matrix) const;
 
   Id add(Operator op, std::vector<Id> inputs = {});
   /// Adds a matmul with this matrix, quantised as the checkpoint says.

@@ -1,0 +1,4 @@
+# NVIDIA's nccl-tests: queued calls.
+source: yangwhale/gpu-tpu-pedia
+software: nccl
+launch: queued

@@ -1,0 +1,145 @@
+#include "tcosim/workload/layers/moe.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "tcosim/workload/graph/sharding.hpp"
+#include "tcosim/workload/layers/perceptron.hpp"
+
+namespace tcosim::workload {
+namespace {
+
+Operator token_exchange(std::string name, const Moe& moe, const ValueShape& tokens, const Sharding& wanted) {
+  Operator op = reshard(std::move(name), tokens, wanted);
+  op.collective = {.routing = {moe.top_k, moe.experts}};
+  return op;
+}
+
+OperatorGraph::Id add_routed_experts(LayerBuilder& layers, const Moe& moe, OperatorGraph::Id scores,
+                                     OperatorGraph::Id normed, OperatorGraph::Id residual) {
+  OperatorGraph& graph = layers.graph;
+  const std::int64_t tokens = layers.tokens;
+  const std::int64_t width = layers.model.width;
+  // Each axis below asks for the load, first on one chip and then on the mesh, and sampled routings are slow.
+  const auto loads = std::make_shared<std::map<std::pair<std::int64_t, std::int64_t>, ExpertLoad>>();
+  const auto routed = [&](auto count) {
+    return graph.add_axis(
+        {MeshAxis::Expert,
+         [=, experts = moe.experts, top_k = moe.top_k, pass = layers.pass](const Mesh& mesh) -> std::int64_t {
+           const auto [entry, is_new] = loads->try_emplace({mesh.expert, mesh.groups()});
+           if (is_new)
+             entry->second = busiest_load(
+                 {experts, top_k, tokens * mesh.groups(), mesh.expert, pass.experts_in_use}, pass.routing);
+           return std::invoke(count, entry->second);
+         }});
+  };
+  const Extent rows = routed(&ExpertLoad::rows);
+  const Extent stored = graph.add_axis(
+      {MeshAxis::Expert, [all = moe.experts](const Mesh& mesh) { return ceil_div(all, mesh.expert); }});
+  // Tensor-parallel chips that do not split the experts split each one's width.
+  const Extent hidden =
+      graph.add_axis({MeshAxis::Tensor, [whole = moe.width](const Mesh& mesh) {
+                        return ceil_div(whole, std::max<std::int64_t>(1, mesh.tensor / mesh.expert));
+                      }});
+  const ValueShape sent{graph.add_tensor_axis(tokens), width};
+
+  const auto matmul = [&](std::string name, const Extent& from, const Extent& to, Epilogue epilogue) {
+    // Training balances its experts, and its gradients are those of a batched matmul.
+    const bool is_even = layers.pass.trains;
+    Operator op =
+        linear(std::move(name), is_even ? routed(&ExpertLoad::mean_rows) : routed(&ExpertLoad::cold_rows),
+               from, to, epilogue);
+    op.set_size("batch", is_even ? routed(&ExpertLoad::active) : routed(&ExpertLoad::cold));
+    if (!is_even) {
+      op.kind = OpKind::GroupedMatmul;
+      op.set_size("hot", routed(&ExpertLoad::hot));
+      op.set_size("hot_m", routed(&ExpertLoad::hot_rows));
+      op.set_size("gated", epilogue.gated ? 1 : 0);
+    }
+    op.derive();
+    op.result.shape = {rows, epilogue.gated ? hidden : to};
+    // A chip stores its idle experts too.
+    op.weights.shape.dims()[0] = op.vectors.shape.dims()[0] = stored;
+    return op;
+  };
+
+  layers.add(rowwise("routing", OpKind::Softmax, tokens, moe.experts), {scores});
+  Operator sort = elementwise("sort_tokens", rows, width, 1);
+  sort.reads.clear();
+  OperatorGraph::Id result =
+      layers.add(token_exchange("dispatch", moe, sent, Sharding::split_along(MeshAxis::Expert)), {normed});
+  result = layers.add(std::move(sort), {result});
+  result = Perceptron{.prefix = "expert_",
+                      .is_gated = moe.is_gated,
+                      .has_bias = moe.has_bias,
+                      .rows = rows,
+                      .width = hidden,
+                      .can_fuse_gating = true}
+               .add(layers, result, OperatorGraph::outside, matmul);
+  result = layers.add(token_exchange("combine", moe, sent, {.is_partial = true}), {result});
+  Operator sum = elementwise(
+      "sum_experts", routed([=](const ExpertLoad& load) { return std::max(tokens, load.rows() / 2); }), width,
+      2);
+  sum.result.shape = {tokens, width};
+  return layers.add(std::move(sum), {result, residual});
+}
+
+}  // namespace
+
+OperatorGraph routed_experts_alone(const Moe& moe, std::int64_t model_width, const Pass& pass,
+                                   const Mesh& mesh) {
+  Transformer model;
+  model.width = model_width;
+  model.activation = Activation::Silu;
+  LayerBuilder layers{.model = model,
+                      .pass = pass,
+                      .tokens = pass.prefills.tokens(),
+                      .part = Part::Layer,
+                      .schemes = &moe.schemes};
+  add_routed_experts(layers, moe, OperatorGraph::outside, OperatorGraph::outside, OperatorGraph::outside);
+  return shard(std::move(layers.graph), mesh);
+}
+
+OperatorGraph::Id Moe::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
+  const OperatorGraph::Id normed = layers.enter("mlp", stream, !layers.model.shares_norm);
+  Operator router =
+      linear("router", layers.tokens, layers.model.width, experts + (shared_is_weighted ? 1 : 0), {has_bias});
+  router.stays_unquantised = true;
+  const OperatorGraph::Id scores = layers.add(Matrix::Router, std::move(router), {normed});
+
+  OperatorGraph::Id result = add_routed_experts(layers, *this, scores, normed,
+                                                layers.adds_residual() ? stream : OperatorGraph::outside);
+  if (shared_width > 0) {
+    const Perceptron shared{"shared_",
+                            is_gated,
+                            shared_has_bias,
+                            layers.tokens,
+                            layers.graph.add_tensor_axis(shared_width),
+                            Matrix::SharedGate,
+                            Matrix::SharedUp,
+                            Matrix::SharedDown};
+    result = shared.add_dense(layers, normed, result);
+  }
+  return layers.leave("mlp", result, stream);
+}
+
+std::int64_t Moe::idle_parameters(std::int64_t model_width) const {
+  const std::int64_t inner = width * (is_gated ? 2 : 1);
+  return (experts - top_k) * (model_width * (inner + width) + (has_bias ? inner + model_width : 0));
+}
+
+std::vector<Matrix> Moe::matrices() const {
+  std::vector<Matrix> all = Mlp{.is_gated = is_gated}.matrices();
+  all.push_back(Matrix::Router);
+  if (shared_width > 0) all.insert(all.end(), {Matrix::SharedGate, Matrix::SharedUp, Matrix::SharedDown});
+  return all;
+}
+
+std::string Moe::summary() const {
+  return fmt::format("{} of {} experts of {}{}", top_k, experts, with_commas(width),
+                     shared_width > 0 ? ", and a shared MLP of " + with_commas(shared_width) : "");
+}
+
+}  // namespace tcosim::workload
