@@ -72,7 +72,7 @@ routines:
     for: gemm_scaled
     needs: {core.isa: amdgpu}
     when: block >= 128
-    before: &quantise_blocks {for: quantise, dtype: bf16, sizes: {m: ceil(batch * m * k / 128), n: 128}}
+    before: &quantise_blocks {for: quantise, dtype: bf16, sizes: {m: ceil(batch * m * k / 128), n: 128, of_blocks: 1}}
     sizes: {promotes: 1}
     schedule: {stages: [2, 3], split_k: [1, 2, "1 + (m <= 128) * 3", "1 + (m <= 128) * 7", "1 + (m <= 32) * 15"]}
     menu:
@@ -127,7 +127,7 @@ routines:
     for: gemm_grouped
     needs: {core.isa: amdgpu}
     when: (scaled + promotes) * (block >= 128)
-    before: &quantise_rows {for: quantise, dtype: bf16, sizes: {m: ceil((batch * m + hot * hot_m) * k / 128), n: 128}}
+    before: &quantise_rows {for: quantise, dtype: bf16, sizes: {m: ceil((batch * m + hot * hot_m) * k / 128), n: 128, of_blocks: 1}}
     sizes: {scaled: 0, promotes: 1}
     schedule: {tile_m: [16, 32, 64], tile_n: 128, tile_k: [128], stages: [2, 3], warps: 4}
     code:

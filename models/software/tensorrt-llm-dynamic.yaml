@@ -5,7 +5,7 @@ routines:
   - name: one scale for the tensor
     for: quantise
     needs: {core.style: simt}
-    when: (n < 128) + (n > 128)
+    when: of_blocks == 0
     schedule: {tile_m: 1, tile_n: n, warps: 8}
     code:
       dram: {fitted: 0.503, range: [0.3, 1]}

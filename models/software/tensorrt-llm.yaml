@@ -237,7 +237,7 @@ routines:
     for: gemm_grouped
     dtypes: fp4
     needs: {core.tensor_memory.size: 1 KiB}
-    before: &quantise_rows {for: quantise, dtype: bf16, sizes: {m: ceil((batch * m + hot * hot_m) * k / 128), n: 128}}
+    before: &quantise_rows {for: quantise, dtype: bf16, sizes: {m: ceil((batch * m + hot * hot_m) * k / 128), n: 128, of_blocks: 1}}
     persistent: true
     schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 256, stages: [3, 4], warps: 8}
     code:
@@ -337,7 +337,7 @@ routines:
     dtypes: [fp4, fp6]
     needs: {core.tensor_memory.size: 1 KiB}
     persistent: true
-    before: &quantise_blocks {for: quantise, dtype: bf16, sizes: {m: ceil(batch * m * k / 128), n: 128}}
+    before: &quantise_blocks {for: quantise, dtype: bf16, sizes: {m: ceil(batch * m * k / 128), n: 128, of_blocks: 1}}
     schedule: {tile_m: 128, tile_n: [128, 256], tile_k: 256, stages: 4, warps: 8, split_k: 1}
     code:
       products: {fitted: 0.509, range: [0.3, 1]}
@@ -423,7 +423,7 @@ routines:
   - name: a scale for each block
     for: quantise
     needs: {core.style: simt}
-    when: n == 128
+    when: of_blocks
     schedule: {tile_m: 32, tile_n: n, warps: 4}
     code:
       dram: {fitted: 0.873, range: [0.3, 1]}
@@ -440,14 +440,14 @@ collectives:
     algorithm: per_rank
     scope: domain
     bytes_per_cycle: {fitted: 254, range: [100, 1000]}
-    handshake: {fitted: 9.07 us, range: [2 us, 30 us]}
+    handshake: {fitted: 9.11 us, range: [2 us, 30 us]}
   - name: one-sided combine, in fp8 for experts in fp4
     for: combine
     algorithm: per_rank
     scope: domain
     dtypes: fp4
     bits: 8
-    bytes_per_cycle: {fitted: 162, range: [100, 1000]}
+    payload: {fitted: 0.397, range: [0.2, 1]}
     handshake: &combine {fitted: 11 us, range: [2 us, 30 us]}
   - name: one-sided combine
     for: combine

@@ -133,7 +133,7 @@ routines:
     for: gemm_grouped
     dtypes: fp4
     needs: {core.tensor_memory.size: 1 KiB}
-    before: &quantise_rows {for: quantise, dtype: bf16, sizes: {m: ceil((batch * m + hot * hot_m) * k / 128), n: 128}}
+    before: &quantise_rows {for: quantise, dtype: bf16, sizes: {m: ceil((batch * m + hot * hot_m) * k / 128), n: 128, of_blocks: 1}}
     persistent: true
     schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 256, stages: [3, 4], warps: 8}
     code:
@@ -247,7 +247,7 @@ routines:
     dtypes: [fp4, fp6]
     needs: {core.tensor_memory.size: 1 KiB}
     persistent: true
-    before: {for: quantise, dtype: bf16, sizes: {m: ceil(batch * m * k / 128), n: 128}}
+    before: {for: quantise, dtype: bf16, sizes: {m: ceil(batch * m * k / 128), n: 128, of_blocks: 1}}
     schedule: {tile_m: 128, tile_n: [128, 256], tile_k: 256, stages: 4, warps: 8, split_k: 1}
     code:
       dram: {fitted: 0.737, range: [0.4, 1]}
@@ -309,7 +309,7 @@ routines:
   - name: a scale for each block
     for: quantise
     needs: {core.style: simt}
-    when: n == 128
+    when: of_blocks
     schedule: {tile_m: 32, tile_n: n, warps: 4}
     code:
       start_cycles: {fitted: 1690, range: [100, 10000]}
