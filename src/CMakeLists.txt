@@ -35,6 +35,7 @@ add_custom_command(
   COMMENT "Embedding the catalogue"
   VERBATIM)
 target_sources(tcosim_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(${PROJECT_SOURCE_DIR}/tools/cmake/library.cmake)
 if(NOT TCOSIM_BUILD_PROGRAM)
@@ -80,7 +81,7 @@ tcosim_folder(app/text USES calibration single whatif LIBRARIES nlohmann_json::n
 tcosim_folder(app/html USES text LIBRARIES nlohmann_json::nlohmann_json COLD)
 tcosim_folder(app/files USES html COLD)
 tcosim_folder(app/cli USES files LIBRARIES CLI11::CLI11 COLD)
-foreach(folder IN ITEMS cli files detailed html)
+foreach(folder IN ITEMS cli detailed html)
   target_compile_definitions(tcosim_${folder} PRIVATE TCOSIM_VERSION="${PROJECT_VERSION}")
 endforeach()
 
@@ -107,6 +108,7 @@ add_custom_command(
   COMMENT "Naming the model's version"
   VERBATIM)
 target_sources(tcosim_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/model_version.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/model_version.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(tcosim_store SYSTEM PRIVATE ${xxhash_headers})
 
 add_executable(tcosim main.cpp)

@@ -26,14 +26,14 @@ const tcosim::test::FuzzedReader& chosen_reader() {
 /// in order to reach the shape rules.
 class ModelMutator {
  public:
-  void mutate(workload::onnx::GraphProto& graph, unsigned seed) {
+  void mutate(onnx::GraphProto& graph, unsigned seed) {
     random_.seed(seed);
     if (graph.node_size() == 0) return;
-    workload::onnx::NodeProto& node = any(*graph.mutable_node());
+    onnx::NodeProto& node = any(*graph.mutable_node());
     if (seen_.size() < most_seen &&
         known_.insert(node.op_type() + std::to_string(node.attribute_size())).second)
       seen_.push_back(node);
-    const workload::onnx::NodeProto& other = any(seen_);
+    const onnx::NodeProto& other = any(seen_);
     switch (random_() % 8) {
       case 0: return node.set_op_type(other.op_type());
       case 1: node.set_op_type(other.op_type()); return node.mutable_attribute()->CopyFrom(other.attribute());
@@ -66,7 +66,7 @@ class ModelMutator {
     any(numbers) = number();
   }
 
-  void change(workload::onnx::TensorProto& tensor) {
+  void change(onnx::TensorProto& tensor) {
     if (random_() % 2 == 0) return change(*tensor.mutable_dims());
     std::string& raw = *tensor.mutable_raw_data();
     const std::int64_t value = number();
@@ -74,19 +74,19 @@ class ModelMutator {
     std::memcpy(raw.data() + random_() % (raw.size() / sizeof value) * sizeof value, &value, sizeof value);
   }
 
-  void change(workload::onnx::AttributeProto& attribute) {
+  void change(onnx::AttributeProto& attribute) {
     if (attribute.has_t()) return change(*attribute.mutable_t());
     attribute.has_i() ? attribute.set_i(number()) : change(*attribute.mutable_ints());
   }
 
-  void change(workload::onnx::ValueInfoProto& value) {
+  void change(onnx::ValueInfoProto& value) {
     auto& axes = *value.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim();
     if (!axes.empty() && random_() % 6 == 0) return axes.RemoveLast();
     (axes.empty() || random_() % 6 == 0 ? *axes.Add() : any(axes)).set_dim_value(number());
   }
 
-  void change_inputs(workload::onnx::NodeProto& node, const workload::onnx::GraphProto& graph) {
-    const workload::onnx::NodeProto& other = any(graph.node());
+  void change_inputs(onnx::NodeProto& node, const onnx::GraphProto& graph) {
+    const onnx::NodeProto& other = any(graph.node());
     const std::string name = other.input_size() == 0 ? "" : any(other.input());
     if (node.input_size() == 0 || random_() % 4 == 0) return node.add_input(name);
     if (random_() % 4 == 0) return node.mutable_input()->RemoveLast();
@@ -95,7 +95,7 @@ class ModelMutator {
 
   std::mt19937 random_;
   std::set<std::string> known_;
-  std::vector<workload::onnx::NodeProto> seen_;
+  std::vector<onnx::NodeProto> seen_;
 };
 
 }  // namespace
@@ -103,7 +103,7 @@ class ModelMutator {
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most,
                                                unsigned seed) {
   static ModelMutator mutator;
-  workload::onnx::ModelProto model;
+  onnx::ModelProto model;
   if (chosen_reader().name != "onnx" || seed % 5 == 0 || !model.ParseFromArray(data, static_cast<int>(size)))
     return LLVMFuzzerMutate(data, size, most);
   mutator.mutate(*model.mutable_graph(), seed);

@@ -9,6 +9,7 @@ core:
   matrix:
     source: "derived from the datasheet: 2048 fp16 multiply-adds a cycle in each core"
     rows: 32
+    least_scale_block: {estimate: 32, range: [16, 32], source: "recalled: it has the MX formats, and not NVFP4"}
     rate: {fp64: 0.03125, fp32: 0.0625, tf32: 0, fp6: 4, fp4: 4}
     instruction.k: 32
   issue.special: 2

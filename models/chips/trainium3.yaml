@@ -3,6 +3,7 @@ source: AWS Neuron documentation
 base: trainium2
 process: {value: 3 nm, source: "SemiAnalysis: two dies in N3P"}
 core.matrix.rate: {fp8: 4, fp4: 4}
+core.matrix.least_scale_block: 32
 core.vector.alus: {estimate: 3, range: [2, 3], source: "its vector and scalar engines take 768 16-bit elements at half the clock"}
 core.issue.special: {estimate: 3, range: [2, 8], source: its vector engine has exponentials}
 core.scratchpad.size: {value: 34 MiB, source: "AWS Neuron documentation: 32 MiB, and 2 MiB of accumulators"}

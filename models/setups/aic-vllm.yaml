@@ -1,6 +1,6 @@
 # NVIDIA's aiconfigurator, with vLLM: replays of a CUDA graph.
 source: the collectors of ai-dynamo/aiconfigurator
-software: vllm
+software: vllm-strided
 launch: graph
 warm: all
 weight_copies: 6

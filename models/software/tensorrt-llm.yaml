@@ -292,9 +292,10 @@ routines:
     persistent: true
     schedule: {tile_m: [16, 32, 64], tile_n: [128, 256], tile_k: 128, stages: [3, 4], warps: 8}
     code:
-      products: {fitted: 0.25, range: [0.25, 1]}
-      start_cycles: {fitted: 71700, range: [300, 90000]}
-      vector: {fitted: 0.898, range: [0.25, 1]}
+      products: {fitted: 0.723, range: [0.6, 1]}
+      start_cycles: {fitted: 58500, range: [300, 90000]}
+      vector: {fitted: 0.841, range: [0.2, 1]}
+      loads: {fitted: 0.152, range: [0.15, 1]}
 
   - name: CUTLASS experts in 16 bits
     for: gemm_grouped

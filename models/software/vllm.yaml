@@ -203,11 +203,10 @@ routines:
       products: {fitted: 0.609, range: [0.25, 1]}
       start_cycles: {fitted: 23700, range: [300, 30000]}
 
-  - name: Triton and Marlin experts with long blocks
+  - name: Triton experts in fp8
     for: gemm_grouped
     dtypes: fp8
     needs: {core.matrix.instruction.asynchronous: true}
-    when: promotes
     before: [*quantise_rows, *gate]
     sizes: {gated: 0}
     persistent: true
@@ -216,31 +215,6 @@ routines:
       products: {fitted: 0.602, range: [0.25, 1]}
       dram: {fitted: 0.931, range: [0.4, 1]}
       start_cycles: {fitted: 4720, range: [300, 30000]}
-
-  - name: Triton experts in fp8, for few tokens
-    for: gemm_grouped
-    dtypes: fp8
-    needs: {core.matrix.instruction.asynchronous: true}
-    when: max(m, hot_m) <= 64
-    before: [*quantise_rows, *gate]
-    # Inferred from timings: it gathers its weights byte by byte.
-    sizes: {gated: 0}
-    schedule: {tile_m: [16, 64], tile_n: [64, 128], tile_k: 128, stages: [3, 4], warps: 4}
-    code:
-      loads: {fitted: 0.049, range: [0.025, 0.12]}
-      start_cycles: {fitted: 13600, range: [300, 30000]}
-
-  - name: Triton experts in fp8
-    for: gemm_grouped
-    dtypes: fp8
-    needs: {core.matrix.instruction.asynchronous: true}
-    before: [*quantise_rows, *gate]
-    # Inferred from timings: it gathers its weights byte by byte.
-    sizes: {gated: 0}
-    schedule: {tile_m: 128, tile_n: [128, 256], tile_k: 128, stages: [3, 4], warps: 8}
-    code:
-      loads: {fitted: 0.119, range: [0.03, 1]}
-      start_cycles: {fitted: 1720, range: [300, 30000]}
 
   - name: NVFP4 GEMM
     for: gemm_scaled

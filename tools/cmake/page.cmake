@@ -23,4 +23,5 @@ add_custom_command(
   VERBATIM)
 
 target_sources(tcosim_html PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp ${CMAKE_CURRENT_BINARY_DIR}/chart_files.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/chart_files.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)

@@ -85,5 +85,14 @@ TEST(GroupedGemm, ReadsEachActiveExpertOnceAndCountsOnlyRealRows) {
   EXPECT_NEAR(activity.dram.value / (2 * (32 * 4096.0 * 4096 + 2 * rows * 4096)), 1, 0.02);
 }
 
+TEST(BlockScales, Fp6RunsAtLeastAsFastAsFp8) {
+  const auto time = [](ElementType type) {
+    return map_kernel(engine::catalogue_kernel("gemm_scaled"), machine("mi355x"), "m=8192,n=8192,k=8192", "",
+                      {type})
+        .estimate.time;
+  };
+  EXPECT_LE(time(ElementType::Fp6), time(ElementType::Fp8));
+}
+
 }  // namespace
 }  // namespace tcosim::test

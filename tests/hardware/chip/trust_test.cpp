@@ -14,7 +14,7 @@ TEST(Trust, HoldsForAChipAKindOfWorkAndAType) {
   EXPECT_EQ(label(chip("h100-sxm5"), hardware::WorkKind::Gemm, ElementType::Int8), "calibrated, unvalidated");
   EXPECT_EQ(label(chip("h100-sxm5"), std::nullopt), "calibrated, unvalidated");
   EXPECT_EQ(label(chip("tpu-v6e"), hardware::WorkKind::Decode), "calibrated, unvalidated");
-  EXPECT_EQ(label({toy_simt().chip}, hardware::WorkKind::Gemm), "datasheet, unvalidated");
+  EXPECT_EQ(label({keys_of(toy_simt())}, hardware::WorkKind::Gemm), "datasheet, unvalidated");
 }
 
 TEST(Trust, ADerivedChipSaysHowFarItIsFromTheMeasuredOne) {

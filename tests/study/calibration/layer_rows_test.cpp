@@ -67,8 +67,15 @@ TEST(LayerRows, BadCellsAreNamed) {
                                    {"16,17,1,1,", "cannot pick 17 of 16"},
                                    {"16,4,1,32,", "cannot be dealt to 32"},
                                    {"100000,4,1,1,", "at most 65536"}})
-    EXPECT_THAT(failure_of([text = moe + ",b200,bf16,,64,512,256," + row + "\n"] { table_of(text); }),
+    EXPECT_THAT(failure_of([cells = row] { table_of(moe + ",b200,bf16,,64,512,256," + cells + "\n"); }),
                 AllOf(HasSubstr("t.csv:2:"), HasSubstr(words)));
+}
+
+TEST(LayerRows, ARuleCanLeaveOutChips) {
+  const engine::Software software = engine::parse_software(
+      {"s.yaml", "routines: [{name: old, for: gemm, unless: {core.tensor_memory.size: 1 KiB}}]"});
+  EXPECT_EQ(engine::SuitedSoftware(&software, chip("h100-sxm5").chip).routines.size(), 1);
+  EXPECT_EQ(engine::SuitedSoftware(&software, chip("b200").chip).routines.size(), 0);
 }
 
 }  // namespace

@@ -158,6 +158,7 @@ bool is_free(std::string_view path) {
                           "core.emulated_fp16_convert",
                           "die_cache.latency_cycles",
                           "dram.visible",
+                          "core.matrix.least_scale_block",
                           "links.setup",
                           "core.latency.",
                           "core.matrix.efficiency",

@@ -60,6 +60,8 @@ TEST(Formats, EachChipTakesBlockScalesItsOwnWay) {
   using enum ElementType;
   EXPECT_EQ(choice("b200", Fp4, "nvfp4"), "gemm_scaled fp4 16 0");
   EXPECT_EQ(choice("b200", Fp8, "mxfp4"), "gemm_scaled fp8 32 0");
+  EXPECT_EQ(choice("mi355x", Fp4, "nvfp4"), "gemm_decoding bf16 0 0");
+  EXPECT_EQ(choice("trainium3", Fp6, "mxfp6"), "gemm_decoding fp8 0 0");
   EXPECT_EQ(choice("mi355x", Fp6, "mxfp6"), "gemm_scaled fp6 32 0");
   EXPECT_EQ(choice("h100-sxm5", Fp8, "fp8_block"), "gemm_scaled fp8 128 1");
   EXPECT_EQ(choice("h100-sxm5", Fp8, "mxfp8"), "gemm_decoding bf16 0 0");

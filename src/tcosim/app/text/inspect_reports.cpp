@@ -134,7 +134,7 @@ Report inspect_report(const engine::Software& software) {
   for (const engine::Routine& routine : software.routines) add(routine, routine.operation);
   for (const engine::CollectiveMethod& method : software.collectives) add(method, "collectives");
   if (!software.server.settings.empty())
-    add({"server", {}, software.server.settings, software.server.settings.front().where}, "serving");
+    add({"server", {}, {}, software.server.settings, software.server.settings.front().where}, "serving");
   report.text = paragraph("software " + software.name) + "\n" + table.str();
   return report;
 }

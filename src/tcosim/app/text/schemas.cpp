@@ -146,6 +146,7 @@ class SchemaWriter {
     const Json routine = keyed("routine", engine::routine_keys,
                                {{"for", scalar()},
                                 {"needs", chip()},
+                                {"unless", chip()},
                                 {"dtypes", names},
                                 {"when", scalar()},
                                 {"before", one_or_more(helper)},
@@ -154,13 +155,15 @@ class SchemaWriter {
                                 {"sizes", free_map()},
                                 {"schedule", free_map()},
                                 {"menu", one_or_more(free_map())}});
-    return map_of({{"version", scalar()},
-                   {"source", scalar()},
-                   {"include", names},
-                   {"routines", one_or_more(routine)},
-                   {"collectives", one_or_more(keyed("collective", engine::collective_keys,
-                                                     {{"for", names}, {"needs", chip()}}))},
-                   {"server", keyed("server", engine::server_keys)}});
+    return map_of(
+        {{"version", scalar()},
+         {"source", scalar()},
+         {"include", names},
+         {"routines", one_or_more(routine)},
+         {"collectives",
+          one_or_more(keyed("collective", engine::collective_keys,
+                            {{"for", names}, {"dtypes", names}, {"needs", chip()}, {"unless", chip()}}))},
+         {"server", keyed("server", engine::server_keys)}});
   }
 
   static Json network() {

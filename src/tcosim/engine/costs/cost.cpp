@@ -157,7 +157,7 @@ Work tensor_core_work(const hardware::Core& core, const MatmulShape& p, std::int
   const hardware::MatrixInstruction& shape = core.simt().instruction;
   const Pieces pieces{static_cast<double>(shape.m),
                       static_cast<double>(shape.n),
-                      std::ceil(shape.k * 2 / bytes_of(p.type)),
+                      static_cast<double>(shape.depth_in(p.type)),
                       units.cells() * units.rate[p.type] * units.efficiency,
                       shape.asynchronous,
                       std::max(1.0, static_cast<double>(units.count) / warps)};

@@ -29,7 +29,7 @@ Enum choice_of(const Node& node, const std::string& key) {
 
 /// Reads what all rules have. `structured` are the keys that the caller reads itself.
 void read_rule(const Node& node, Rule& rule, const Keys& keys, std::vector<std::string> structured) {
-  structured.emplace_back("needs");
+  structured.insert(structured.end(), {"needs", "unless"});
   std::vector<std::string> known = structured;
   known.emplace_back("source");
   for (const Key& key : keys.all())
@@ -43,10 +43,12 @@ void read_rule(const Node& node, Rule& rule, const Keys& keys, std::vector<std::
   rule.settings = flatten(plain);
   keys.assign(rule.settings);
   keys.check_required(rule.settings, node.where);
-  if (const Node* needs = node.find("needs")) {
-    rule.needs = flatten(*needs);
+  for (const auto& [key, conditions] : {std::pair{"needs", &rule.needs}, {"unless", &rule.unless}}) {
+    const Node* given = node.find(key);
+    if (given == nullptr) continue;
+    *conditions = flatten(*given);
     hardware::Chip any;
-    hardware::chip_keys(any).assign(rule.needs);
+    hardware::chip_keys(any).assign(*conditions);
   }
 }
 

@@ -18,12 +18,13 @@ const std::vector<CollectiveMethod>& perfect_methods() {
 }  // namespace
 
 bool Rule::suits(const Keys& chip) const {
-  return std::ranges::all_of(needs, [&](const Setting& need) {
+  const auto has = [&](const Setting& need) {
     const Key& key = chip.find(need);
     if (key.is_numeric()) return key.numeric().get().value_or(0) >= key.number(need) * (1 - 1e-12);
     if (std::holds_alternative<bool*>(key.target)) return *std::get<bool*>(key.target) == parse_flag(need);
     return lower_case(key.value()) == lower_case(trim(need.text));
-  });
+  };
+  return std::ranges::all_of(needs, has) && (unless.empty() || !std::ranges::all_of(unless, has));
 }
 
 bool Routine::takes(ElementType dtype) const {

@@ -19,6 +19,8 @@ struct Rule {
   std::string name;
   /// Values that a chip's keys must have for the rule to apply. Numbers are minima.
   Settings needs;
+  /// The rule does not apply to a chip that has all of these, if there are any.
+  Settings unless;
   /// Its plain keys, with their sources.
   Settings settings;
   Location where;

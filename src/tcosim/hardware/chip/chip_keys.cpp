@@ -54,6 +54,11 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix, SystolicCore& array, Matri
   keys.add("core.matrix.fp16_sums", matrix.fp16_sums,
            "Whether an `mma` of fp16 or fp8 may add to sums of fp16.");
 
+  keys.add("core.matrix.least_scale_block", matrix.least_scale_block,
+           "With fp4 or fp6: the shortest block whose scale it applies. NVFP4 needs 16, and the MX formats "
+           "32.")
+      .between(1, 128);
+
   keys.add("core.matrix.dataflow", array.dataflow, "What stays in the array: weights, outputs or inputs.")
       .only_for(systolic);
   keys.add("core.matrix.shadow_weights", array.shadow_weights,

@@ -51,6 +51,7 @@ struct MatrixUnits {
   double efficiency = 1;
   bool swap_operands = false;
   bool fp16_sums = false;
+  std::int64_t least_scale_block = 16;
 
   bool supports(ElementType type) const { return count > 0 && rate[type] > 0; }
   /// Whether the units apply block scales themselves. Those with fp4 or fp6 do, since neither works without.
@@ -84,6 +85,9 @@ struct SystolicCore {
   bool operator==(const SystolicCore&) const = default;
 };
 
+/// The bits that an element takes in a matrix instruction, which pads fp6 to a byte.
+constexpr int operand_bits(ElementType type) { return type == ElementType::Fp6 ? 8 : bits_of(type); }
+
 /// The smallest instruction of a tensor core, such as `mma` or `wgmma`.
 struct MatrixInstruction {
   std::int64_t m = 16;
@@ -94,6 +98,9 @@ struct MatrixInstruction {
   double latency = 32;
   bool asynchronous = false;
 
+  std::int64_t depth_in(ElementType type) const {
+    return (k * 16 + operand_bits(type) - 1) / operand_bits(type);
+  }
   bool operator==(const MatrixInstruction&) const = default;
 };
 

@@ -32,7 +32,7 @@ std::array<Sides, 3> product_sides(const hardware::Core& core, const Instruction
     const std::int64_t warp = core.simt().warp_size;
     return {{{std::min(core.simt().instruction.m, ceil_div(warp, 2)), most},
              {warp, most},
-             {ceil_div(core.simt().instruction.k * 32, bits_of(product.type)), most}}};
+             {ceil_div(core.simt().instruction.k * 32, hardware::operand_bits(product.type)), most}}};
   }
   constexpr std::int64_t most = 8192;
   const Sides sublanes{core.systolic().vector.sublanes, most};

@@ -68,7 +68,7 @@ class CostLedger {
 
   /// Scales a price or rent that was stated for another chip by the ratio of the two build costs.
   template <class Amount>
-  Amount scaled(auto f, Amount stated) const {
+  Amount scaled(auto f, const Amount& stated) const {
     return priced_build_ ? stated * f(own_.build.total(), "to build it") /
                                f(*priced_build_, "to build the chip of that price")
                          : stated;

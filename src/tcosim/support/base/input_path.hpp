@@ -29,8 +29,8 @@ class DependencyRecorder {
 struct InputPath {
   InputPath() = default;
   template <std::convertible_to<std::filesystem::path> Path>
-  InputPath(const Path& where, std::shared_ptr<DependencyRecorder> told = nullptr)
-      : path(where), recorder(std::move(told)) {}
+  InputPath(Path where, std::shared_ptr<DependencyRecorder> told = nullptr)
+      : path(std::move(where)), recorder(std::move(told)) {}
 
   InputPath operator/(const std::filesystem::path& name) const { return {path / name, recorder}; }
   InputPath folder() const { return {path.parent_path(), recorder}; }

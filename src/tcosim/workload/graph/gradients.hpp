@@ -6,9 +6,7 @@
 
 // The functions for `OpTraits::gradient`. Weight gradients accumulate in fp32.
 
-namespace tcosim::workload {
-
-namespace gradients {
+namespace tcosim::workload::gradients {
 
 std::vector<Operator> of_matmul(const Operator& op);
 std::vector<Operator> of_conv(const Operator& op);
@@ -25,6 +23,4 @@ std::vector<Operator> repeated_twice(const Operator& op);
 /// Throws `InputError`.
 std::vector<Operator> unknown(const Operator& op);
 
-}  // namespace gradients
-
-}  // namespace tcosim::workload
+}  // namespace tcosim::workload::gradients

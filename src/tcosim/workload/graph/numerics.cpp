@@ -55,8 +55,10 @@ void scale_blocks(Operator& op, const WeightFormat& format, std::int64_t block, 
 void choose_matmul(Operator& op, const WeightFormat& format, ElementType input, ElementType wide,
                    bool is_padded, const hardware::Core& core) {
   const hardware::MatrixUnits& units = core.matrix;
+  if (input == ElementType::Fp6 && !units.supports(input)) input = ElementType::Fp8;
   const std::optional<std::int64_t> block = format.scale_block();
-  const bool scales_natively = units.scales_blocks() && !is_integer(input);
+  const bool scales_natively =
+      units.scales_blocks() && !is_integer(input) && block >= units.least_scale_block;
   // Scaling partial sums on the lanes pays only for long blocks.
   const bool lacks_scales = block && format.element == input && *block < square_block && !scales_natively;
   const bool is_narrow = format.bits <= bits_of(input) && bits_of(input) < bits_of(wide) &&

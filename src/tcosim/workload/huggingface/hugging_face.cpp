@@ -196,14 +196,14 @@ class Importer {
     const bool output_bias = config_.flag("attention_bias", has_biases());
     const bool qkv_bias = config_.flag("qkv_bias", output_bias || config_.has("qkv_bias"));
     if (config_.has("latent")) {
-      const LatentAttention latent{heads,
-                                   config_.count("qk_nope_head_dim", head_limit),
-                                   config_.count("qk_rope_head_dim", head_limit),
-                                   config_.count("v_head_dim", head_limit),
-                                   config_.count("kv_lora_rank", width_limit),
-                                   if_stated(config_.count_or("q_lora_rank", width_limit, 0, 0)),
-                                   qkv_bias,
-                                   output_bias};
+      LatentAttention latent{heads,
+                             config_.count("qk_nope_head_dim", head_limit),
+                             config_.count("qk_rope_head_dim", head_limit),
+                             config_.count("v_head_dim", head_limit),
+                             config_.count("kv_lora_rank", width_limit),
+                             if_stated(config_.count_or("q_lora_rank", width_limit, 0, 0)),
+                             qkv_bias,
+                             output_bias};
       check_rotated(latent.rotary_dim, true, "qk_rope_head_dim");
       return latent;
     }

@@ -142,7 +142,7 @@ std::string Quantisation::summary(const std::vector<QuantScheme>& taken) const {
 
 std::string to_string(const QuantScheme& scheme) {
   return fmt::format(
-      "{} weights{}", scheme.format->name,
+      "{} weights{}", scheme.format ? scheme.format->name : "unquantised",
       scheme.activations ? fmt::format(" with {} activations", name_of(*scheme.activations)) : "");
 }
 

@@ -51,9 +51,10 @@ void require_agreement(const Quantisation& first, const Quantisation& second) {
            fmt::format("one in {}", name_of(*second.cache)));
   const Quantisation::Rule* one = general_rule(first);
   const Quantisation::Rule* other = general_rule(second);
-  if (one != nullptr && other != nullptr &&
-      (one->scheme.format->bits != other->scheme.format->bits ||
-       one->scheme.format->element != other->scheme.format->element))
+  if (one == nullptr || other == nullptr) return;
+  const std::optional<WeightFormat>& ours = one->scheme.format;
+  const std::optional<WeightFormat>& theirs = other->scheme.format;
+  if (ours && theirs && (ours->bits != theirs->bits || ours->element != theirs->element))
     refuse(to_string(one->scheme), to_string(other->scheme));
 }
 
