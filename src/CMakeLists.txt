@@ -53,7 +53,7 @@ tcosim_folder(engine/systemc USES detailed LIBRARIES systemc_library Threads::Th
 
 tcosim_folder(workload/graph USES libraries LIBRARIES Boost::headers)
 tcosim_folder(workload/layers USES graph)
-tcosim_folder(workload/traces USES csv LIBRARIES nlohmann_json::nlohmann_json date::date)
+tcosim_folder(workload/traces USES csv LIBRARIES Boost::headers nlohmann_json::nlohmann_json date::date)
 tcosim_folder(workload/huggingface USES layers COLD)
 tcosim_folder(workload/onnx USES layers LIBRARIES ${onnx_classes} protobuf::libprotobuf COLD)
 tcosim_folder(workload/import USES csv huggingface onnx triton COLD)

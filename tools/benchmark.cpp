@@ -66,6 +66,26 @@ void time_study() {
              seconds, peak_megabytes());
 }
 
+/// Runs first, since the peak of memory is the whole process's.
+void time_replay() {
+  const auto seconds = [](int requests) {
+    const workload::Job job = workload::load_job(
+        parse_assignments(
+            {fmt::format("model=deepseek-v3,software=sglang,chips=64,tensor_parallel=1,expert_parallel=64,"
+                         "concurrency=4000,length_spread=0.5,waves={}",
+                         requests / 4000)},
+            "benchmark"),
+        {});
+    return seconds_for(3, [&] { system::deploy(job, hardware::load_chip({"h200-sxm"})).or_throw(); });
+  };
+  const double few = seconds(20'000);
+  const double megabytes = peak_megabytes();
+  fmt::print(
+      "A replay of 20,000 requests on 64 ranks: {:.2f} s and {:.0f} MB; ten times the requests take {:.1f}x "
+      "as long\n\n",
+      few, megabytes, seconds(200'000) / few);
+}
+
 /// Times the Monte Carlo sampling, on designs that are quick to simulate since only the sampling matters.
 void time_uncertainty() {
   study::StudySet studies = study::parse_study_set({"draws.yaml", R"(
@@ -233,6 +253,7 @@ void time_detailed(const hardware::ChipDescription& chip, ElementType type, std:
 }
 
 void run_all() {
+  time_replay();
   time_detailed(
       hardware::parse_chip({"array.cfg",
                             "[architecture_presets]\nArrayHeight: 128\nArrayWidth: 128\nDataflow: ws\n"
@@ -244,6 +265,7 @@ void run_all() {
   for (const char* chip : {"a100-sxm4-80gb", "h100-sxm5", "tpu-v5e"}) time_library(chip);
   fmt::print("\n");
   time_study();
+
   time_systems();
   time_uncertainty();
   fmt::print("{:<16}{:>8}{:>7}{:>9}{:>11}{:>10}{:>13}{:>9}{:>11}{:>13}\n", "GEMM on", "side", "count",

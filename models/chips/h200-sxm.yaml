@@ -6,3 +6,4 @@ dram.stacks: {value: 6, source: "an estimate: a bus of 6,144 bits, as recalled"}
 die_area: 814 mm2
 tdp: 700 W
 price: {estimate: 32500 USD, range: [30000 USD, 35000 USD], source: when it was current}
+calibrated: {serving: bf16 fp8, source: docs/accuracy.md}

@@ -29,4 +29,4 @@ host.power: {estimate: 4500 W, range: [3000 W, 6500 W], source: "SemiAnalysis: 2
 launch: {fitted: 863 ns, range: [0.7 us, 4 us]}
 switching_energy: {fitted: 1.57, range: [0.6, 4]}
 dram.efficiency: {fitted: 0.843, range: [0.6, 0.86]}
-calibrated: {gemm: bf16 fp8 fp4 int8, moe: bf16 fp8 fp4, source: docs/accuracy.md}
+calibrated: {gemm: bf16 fp8 fp4 int8, moe: bf16 fp8 fp4, serving: bf16 fp8 fp4, source: docs/accuracy.md}

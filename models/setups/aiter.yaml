@@ -1,6 +1,6 @@
 # AMD's AITER: its tuner's fastest kernel, as device time.
 source: ROCm/aiter
-software: rocm-aiter
+software: atom
 launch: graph
 quantised_inputs: true
 matmuls_only: true

@@ -1,5 +1,4 @@
 # vLLM under a closed loop of clients.
 source: "ai-dynamo/aiconfigurator, and ml-energy/leaderboard"
 software: vllm
-usable_memory: {estimate: 0.9, range: [0.85, 0.95], source: its default}
-sent_together: {fitted: 2.7, range: [1, 32]}
+chunk_beyond_prompt: {value: 1500, source: "the rule by which aiconfigurator writes a server's configuration"}

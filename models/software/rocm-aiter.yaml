@@ -1,6 +1,5 @@
-# AMD's AITER: tuned GEMMs and experts.
+# AMD's AITER: tuned GEMMs and experts, attention, and an all-reduce.
 source: "tiles are recalled from its tuned configurations"
-include: vllm
 routines:
   - name: tuned GEMM in 16 bits
     for: gemm
@@ -173,3 +172,55 @@ routines:
       products: {fitted: 0.355, range: [0.35, 1]}
       start_cycles: {fitted: 25000, range: [100, 25000]}
       block_cycles: {fitted: 8110, range: [100, 10000]}
+
+  - name: flash attention
+    for: attention_prefill
+    needs: {core.isa: amdgpu}
+    fitted_to_serving: true
+    before: {for: gather, sizes: {m: batch * q_length, n: 2 * kv_heads * head_dim, entries: batch * q_length}}
+    sizes: {pack: 1}
+    schedule: {tile_q: [64, 128], tile_kv: [32, 64], stages: [1, 2], warps: 4}
+    code:
+      products: {fitted: 0.25, range: [0.25, 1]}
+
+  - name: paged attention
+    for: attention_decode
+    needs: {core.isa: amdgpu}
+    fitted_to_serving: true
+    before: {for: gather, sizes: {m: batch, n: 2 * kv_heads * head_dim, entries: batch}}
+    sizes: {least_rows: 16}
+    schedule: {tile_kv: [64, 128], stages: [1, 2], warps: 4}
+    code:
+      dram: {fitted: 1, range: [0.3, 1]}
+      start_cycles: {fitted: 1000, range: [1000, 30000]}
+
+  - name: MLA decode
+    for: attention_latent
+    needs: {core.isa: amdgpu}
+    fitted_to_serving: true
+    types: {Out: bf16}
+    schedule: {tile_q: [16, 32], tile_kv: [16, 32, 64], stages: [1, 2], warps: 4}
+    code:
+      dram: {fitted: 0.589, range: [0.3, 1]}
+      products: {fitted: 0.277, range: [0.2, 1]}
+      start_cycles: {fitted: 2180, range: [1000, 30000]}
+
+collectives:
+  - name: custom all-reduce, one stage
+    for: all_reduce
+    algorithm: one_shot
+    scope: domain
+    needs: {core.isa: amdgpu}
+    fitted_to_serving: true
+    most_bytes: &largest {value: 64 MiB, source: "recalled from its sources"}
+    payload: &payload {fitted: 0.927, range: [0.3, 1]}
+    trips: &trips {fitted: 5.88, range: [1, 10]}
+  - name: custom all-reduce, two stages
+    for: all_reduce
+    algorithm: two_shot
+    scope: domain
+    needs: {core.isa: amdgpu}
+    fitted_to_serving: true
+    most_bytes: *largest
+    payload: *payload
+    trips: *trips

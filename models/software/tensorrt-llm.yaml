@@ -1,440 +1,6 @@
-# NVIDIA's TensorRT-LLM: attention with its rotary embedding, MLA, quantised GEMMs, experts and their exchange.
-source: "tiles and rules are recalled from its sources, or inferred from timings"
-include: pytorch
-routines:
-  - name: MLA prefill in tensor memory in fp8
-    for: attention_prefill
-    dtypes: fp8
-    needs: {core.tensor_memory.size: 1 KiB}
-    when: value_dim > 0
-    persistent: true
-    before: [&rotate_latent {for: rope, dtype: bf16, sizes: {tokens: batch * q_length, heads: heads, head_dim: 64}}, &narrow {for: elementwise, dtype: bf16, sizes: {m: batch * q_length * heads, n: (2 * head_dim + value_dim) * 3 / 4, inputs: 1}}]
-    types: {Out: bf16}
-    sizes: {pack: 1}
-    schedule: {tile_q: [128, 256], tile_kv: [64, 128], stages: 2, warps: 12}
-    code:
-      products: {fitted: 0.532, range: [0.4, 1]}
-      vector: {fitted: 0.532, range: [0.25, 1]}
-      start_cycles: {fitted: 12200, range: [1000, 30000]}
-      block_cycles: {fitted: 9040, range: [100, 10000]}
-
-  - name: MLA prefill in tensor memory
-    for: attention_prefill
-    needs: {core.tensor_memory.size: 1 KiB}
-    when: value_dim > 0
-    persistent: true
-    before: *rotate_latent
-    types: {Out: bf16}
-    sizes: {pack: 1}
-    schedule: {tile_q: [128, 256], tile_kv: [64, 128], stages: 2, warps: 12}
-    code:
-      products: {fitted: 0.861, range: [0.4, 1]}
-      vector: {fitted: 0.622, range: [0.25, 1]}
-      start_cycles: {fitted: 15000, range: [1000, 30000]}
-      block_cycles: {fitted: 2630, range: [100, 10000]}
-
-  - name: MLA decode in tensor memory in fp8
-    for: attention_latent
-    dtypes: fp8
-    needs: {core.tensor_memory.size: 1 KiB}
-    before: &join_query {for: elementwise, dtype: bf16, sizes: {m: batch * heads, n: rank + rotary, inputs: 1}}
-    types: {Out: bf16}
-    schedule: {tile_q: ["min(16, ceil(heads / 8) * 8)", "16 + (heads > 32) * 48"], tile_kv: [64, 128], stages: 2, warps: 8}
-    code:
-      multicasts: false
-      dram: {fitted: 0.873, range: [0.6, 1]}
-      start_cycles: {fitted: 4510, range: [1000, 30000]}
-      block_cycles: {fitted: 6710, range: [100, 15000]}
-
-  - name: MLA decode in tensor memory
-    for: attention_latent
-    needs: {core.tensor_memory.size: 1 KiB}
-    before: *join_query
-    types: {Out: bf16}
-    schedule: {tile_q: ["min(16, ceil(heads / 8) * 8)", "16 + (heads > 32) * 48"], tile_kv: [64, 128], stages: 2, warps: 8}
-    code:
-      multicasts: false
-      dram: {fitted: 0.823, range: [0.6, 1]}
-      start_cycles: {fitted: 10100, range: [1000, 30000]}
-      restart_cycles: {fitted: 302, range: [180, 14000]}
-      block_cycles: {fitted: 865, range: [100, 15000]}
-
-  - name: MLA prefill on warp groups in fp8
-    for: attention_prefill
-    dtypes: fp8
-    needs: {core.matrix.instruction.asynchronous: true}
-    when: value_dim > 0
-    persistent: true
-    before: [*rotate_latent, *narrow]
-    types: {Out: bf16}
-    sizes: {pack: 1}
-    schedule: {tile_q: 128, tile_kv: [64, 128], stages: 2, warps: 8}
-    code:
-      products: {fitted: 0.4, range: [0.4, 1]}
-      vector: {fitted: 0.735, range: [0.25, 1]}
-      start_cycles: {fitted: 15800, range: [1000, 30000]}
-      block_cycles: {fitted: 3240, range: [100, 10000]}
-
-  - name: MLA prefill on warp groups
-    for: attention_prefill
-    needs: {core.matrix.instruction.asynchronous: true}
-    when: value_dim > 0
-    persistent: true
-    before: *rotate_latent
-    types: {Out: bf16}
-    sizes: {pack: 1}
-    schedule: {tile_q: 128, tile_kv: [64, 128], stages: 2, warps: 8}
-    code:
-      products: {fitted: 0.715, range: [0.4, 1]}
-      vector: {fitted: 0.471, range: [0.25, 1]}
-      start_cycles: {fitted: 13300, range: [1000, 30000]}
-      block_cycles: {fitted: 3230, range: [100, 10000]}
-
-  - name: MLA decode on warp groups in fp8
-    for: attention_latent
-    dtypes: fp8
-    needs: {core.matrix.instruction.asynchronous: true}
-    before: *join_query
-    types: {Out: bf16}
-    schedule: {tile_q: 64, tile_kv: [32, 64], stages: 2, warps: 8}
-    code:
-      products: {fitted: 0.758, range: [0.3, 1]}
-      start_cycles: {fitted: 3200, range: [1000, 30000]}
-      block_cycles: {fitted: 9320, range: [100, 15000]}
-
-  - name: MLA decode on warp groups
-    for: attention_latent
-    needs: {core.matrix.instruction.asynchronous: true}
-    before: *join_query
-    types: {Out: bf16}
-    schedule: {tile_q: 64, tile_kv: [32, 64], stages: 2, warps: 8}
-    code:
-      start_cycles: {fitted: 9480, range: [1000, 30000]}
-      block_cycles: {fitted: 2550, range: [100, 15000]}
-
-  - name: TensorRT-LLM's attention in tensor memory
-    for: attention_prefill
-    needs: {core.tensor_memory.size: 1 KiB}
-    persistent: true
-    before: &rotate {for: rope, sizes: {tokens: batch * q_length, heads: heads + 2 * kv_heads}}
-    sizes: {pack: 1}
-    schedule: {tile_q: [128, 256], tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 12}
-    code:
-      products: {fitted: 0.851, range: [0.5, 1]}
-      vector: {fitted: 0.609, range: [0.25, 1]}
-      start_cycles: {fitted: 13400, range: [1000, 22000]}
-      block_cycles: {fitted: 3190, range: [100, 10000]}
-
-  - name: TensorRT-LLM's decode attention in tensor memory
-    for: attention_decode
-    needs: {core.tensor_memory.size: 1 KiB}
-    sizes: {least_rows: 8}
-    schedule: {tile_kv: 128, stages: [2, 3], warps: 8}
-    code:
-      start_cycles: {fitted: 14200, range: [1000, 22000]}
-      block_cycles: {fitted: 1390, range: [100, 10000]}
-
-  - name: fused attention on warp groups
-    for: attention_prefill
-    needs: {core.matrix.instruction.asynchronous: true}
-    persistent: true
-    before: *rotate
-    sizes: {pack: 1}
-    schedule: {tile_q: 128, tile_kv: "min(128, 16384 / head_dim)", stages: 2, warps: 8}
-    code:
-      products: {fitted: 0.604, range: [0.5, 1]}
-      start_cycles: {fitted: 8710, range: [1800, 22000]}
-      block_cycles: {fitted: 1850, range: [100, 10000]}
-
-  - name: fused attention, with much shared memory
-    for: attention_prefill
-    needs: {core.style: simt, core.scratchpad.size: 160 KiB}
-    before: *rotate
-    sizes: {pack: 1}
-    schedule: {tile_q: 64, tile_kv: 32, stages: 2, warps: 4}
-    code:
-      products: {fitted: 0.692, range: [0.4, 1]}
-      block_cycles: {fitted: 7240, range: [100, 10000]}
-
-  - name: fused attention
-    for: attention_prefill
-    needs: {core.style: simt}
-    before: *rotate
-    sizes: {pack: 1}
-    schedule: {tile_q: 64, tile_kv: 32, stages: 2, warps: 4}
-    code:
-      products: {fitted: 0.492, range: [0.4, 1]}
-      start_cycles: {fitted: 7210, range: [1800, 22000]}
-      block_cycles: {fitted: 2620, range: [100, 10000]}
-
-  - name: rotary embedding and cache write
-    for: rope
-    needs: {core.style: simt}
-    schedule: {tile_tokens: 16, tile_heads: 1, warps: 8}
-    code:
-      block_cycles: {fitted: 2540, range: [100, 10000]}
-
-  - name: XQA on warp groups
-    for: attention_decode
-    needs: {core.matrix.instruction.asynchronous: true}
-    when: (heads > kv_heads) * (heads <= 32 * kv_heads)
-    # The keys are the long side of its instructions, and the heads pad to the short one.
-    sizes: {least_rows: "32 + (heads > 16 * kv_heads) * 32"}
-    schedule: {tile_kv: 128, stages: 2, warps: 8}
-    code:
-      products: {fitted: 0.3, range: [0.3, 1]}
-      restart_cycles: {fitted: 299, range: [180, 14000]}
-      start_cycles: {fitted: 5090, range: [2000, 20000]}
-      block_cycles: {fitted: 4780, range: [500, 10000]}
-
-  - name: XQA
-    for: attention_decode
-    needs: {core.style: simt}
-    when: (heads > kv_heads) * (heads <= 32 * kv_heads)
-    sizes: {least_rows: 8}
-    schedule: {tile_kv: 64, stages: 3, warps: 8}
-    code:
-      dram: {fitted: 0.846, range: [0.6, 1]}
-      start_cycles: {fitted: 10300, range: [1800, 22000]}
-      block_cycles: {fitted: 5570, range: [100, 10000]}
-
-  - name: masked multi-head attention
-    for: attention_decode
-    needs: {core.style: simt}
-    sizes: {pack: 1}
-    on_lanes: true
-    schedule: {tile_kv: 64, stages: 1, warps: 16}
-    code:
-      dram: {fitted: 0.944, range: [0.7, 1]}
-      start_cycles: {fitted: 7940, range: [1800, 22000]}
-      restart_cycles: {fitted: 5280, range: [180, 14000]}
-      block_cycles: {fitted: 4280, range: [100, 10000]}
-
-  - name: experts in tensor memory with decoded weights
-    for: gemm_grouped
-    needs: {core.tensor_memory.size: 1 KiB}
-    when: decodes
-    persistent: true
-    schedule: {tile_m: [16, 32], tile_n: [64, 128], tile_k: 128, stages: [3, 4], warps: 8}
-    code:
-      products: {fitted: 0.25, range: [0.2, 1]}
-      dram: {fitted: 0.4, range: [0.4, 1]}
-      start_cycles: {fitted: 29900, range: [300, 30000]}
-      vector: {fitted: 0.54, range: [0.2, 1]}
-
-  - name: experts in tensor memory in 16 bits
-    for: gemm_grouped
-    dtypes: [fp16, bf16]
-    needs: {core.tensor_memory.size: 1 KiB}
-    persistent: true
-    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 64, stages: [3, 4], warps: 8}
-    code:
-      products: {fitted: 0.809, range: [0.25, 1]}
-      dram: {fitted: 0.878, range: [0.4, 1]}
-      start_cycles: {fitted: 17000, range: [300, 30000]}
-
-  - name: experts in tensor memory in fp4
-    for: gemm_grouped
-    dtypes: fp4
-    needs: {core.tensor_memory.size: 1 KiB}
-    before: &quantise_rows {for: quantise, dtype: bf16, sizes: {m: ceil((batch * m + hot * hot_m) * k / 128), n: 128, of_blocks: 1}}
-    persistent: true
-    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 256, stages: [3, 4], warps: 8}
-    code:
-      products: {fitted: 0.586, range: [0.25, 1]}
-      dram: {fitted: 0.789, range: [0.4, 1]}
-      start_cycles: {fitted: 19900, range: [300, 30000]}
-
-  - name: experts in tensor memory with long blocks
-    for: gemm_grouped
-    dtypes: fp8
-    needs: {core.tensor_memory.size: 1 KiB}
-    when: scaled * (block >= 128)
-    before: *quantise_rows
-    persistent: true
-    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128], tile_k: 128, stages: [3, 4], warps: 8}
-    code:
-      products: {fitted: 0.754, range: [0.25, 1]}
-      dram: {fitted: 0.752, range: [0.4, 1]}
-      start_cycles: {fitted: 11700, range: [300, 30000]}
-
-  - name: experts in tensor memory with MX weights
-    for: gemm_grouped
-    dtypes: fp8
-    needs: {core.tensor_memory.size: 1 KiB}
-    when: scaled
-    before: *quantise_rows
-    persistent: true
-    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 128, stages: [3, 4], warps: 8}
-    code:
-      products: {fitted: 0.681, range: [0.25, 1]}
-      dram: {fitted: 0.971, range: [0.4, 1]}
-      start_cycles: {fitted: 2940, range: [300, 30000]}
-
-  - name: experts in tensor memory in fp8
-    for: gemm_grouped
-    dtypes: fp8
-    needs: {core.tensor_memory.size: 1 KiB}
-    before: *quantise_rows
-    persistent: true
-    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 128, stages: [3, 4], warps: 8}
-    code:
-      products: {fitted: 0.852, range: [0.25, 1]}
-      dram: {fitted: 0.771, range: [0.4, 1]}
-      start_cycles: {fitted: 18600, range: [300, 30000]}
-
-  - name: Triton experts with decoded weights
-    for: gemm_grouped
-    needs: {core.matrix.instruction.asynchronous: true}
-    when: decodes
-    before: &gate {for: gated_activation, dtype: bf16, when: gated, sizes: {m: batch * m + hot * hot_m, n: "max(1, n / 2)"}}
-    sizes: {gated: 0}
-    persistent: true
-    schedule: {tile_m: [16, 32, 64], tile_n: [128, 256], tile_k: 128, stages: [3, 4], warps: 8}
-    code:
-      products: {fitted: 0.723, range: [0.6, 1]}
-      start_cycles: {fitted: 58500, range: [300, 90000]}
-      vector: {fitted: 0.841, range: [0.2, 1]}
-      loads: {fitted: 0.152, range: [0.15, 1]}
-
-  - name: CUTLASS experts in 16 bits
-    for: gemm_grouped
-    dtypes: [fp16, bf16]
-    needs: {core.matrix.instruction.asynchronous: true}
-    before: *gate
-    sizes: {gated: 0}
-    persistent: true
-    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 64, stages: [3, 4], warps: 8}
-    code:
-      start_cycles: {fitted: 13900, range: [300, 30000]}
-
-  - name: CUTLASS experts with long blocks
-    for: gemm_grouped
-    dtypes: fp8
-    needs: {core.matrix.instruction.asynchronous: true}
-    when: promotes
-    before: [*quantise_rows, *gate]
-    sizes: {gated: 0}
-    persistent: true
-    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128], tile_k: 128, stages: [3, 4], warps: 8}
-    code:
-      products: {fitted: 0.579, range: [0.25, 1]}
-      dram: {fitted: 0.896, range: [0.4, 1]}
-      start_cycles: {fitted: 4190, range: [300, 30000]}
-
-  - name: CUTLASS experts in fp8
-    for: gemm_grouped
-    dtypes: fp8
-    needs: {core.matrix.instruction.asynchronous: true}
-    before: [*quantise_rows, *gate]
-    sizes: {gated: 0}
-    persistent: true
-    schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128, 256], tile_k: 128, stages: [3, 4], warps: 8}
-    code:
-      start_cycles: {fitted: 13100, range: [300, 30000]}
-
-  - name: NVFP4 GEMM
-    for: gemm_scaled
-    dtypes: [fp4, fp6]
-    needs: {core.tensor_memory.size: 1 KiB}
-    persistent: true
-    before: &quantise_blocks {for: quantise, dtype: bf16, sizes: {m: ceil(batch * m * k / 128), n: 128, of_blocks: 1}}
-    schedule: {tile_m: 128, tile_n: [128, 256], tile_k: 256, stages: 4, warps: 8, split_k: 1}
-    code:
-      products: {fitted: 0.509, range: [0.3, 1]}
-      dram: {fitted: 0.758, range: [0.4, 1]}
-      start_cycles: {fitted: 3510, range: [300, 30000]}
-      block_cycles: {fitted: 140, range: [100, 10000]}
-
-  - name: DeepGEMM in tensor memory
-    for: gemm_scaled
-    dtypes: fp8
-    needs: {core.tensor_memory.size: 1 KiB}
-    persistent: true
-    before: *quantise_blocks
-    schedule: {tile_m: [64, 128], tile_n: [32, 64, 128, 256], tile_k: 128, stages: 6, warps: 8, split_k: 1}
-    code:
-      dram: {fitted: 0.914, range: [0.4, 1]}
-      start_cycles: {fitted: 3030, range: [300, 30000]}
-
-  - name: DeepGEMM on warp groups
-    for: gemm_scaled
-    dtypes: fp8
-    needs: {core.matrix.instruction.asynchronous: true}
-    when: promotes
-    persistent: true
-    before: *quantise_blocks
-    schedule: {tile_m: ["min(64, ceil(m / 8) * 8)", 128], tile_n: [16, 32, 64, 128], tile_k: 128, stages: 6, warps: 8, split_k: 1}
-    code:
-      products: {fitted: 0.872, range: [0.3, 1]}
-      dram: {fitted: 0.951, range: [0.4, 1]}
-
-  - name: fp8 GEMM in tensor memory
-    for: gemm
-    dtypes: fp8
-    needs: {core.tensor_memory.size: 1 KiB}
-    persistent: true
-    before: &quantise {for: quantise, dtype: bf16, sizes: {m: ceil(batch * m * k / 4096), n: "min(batch * m * k, 4096)"}}
-    types: {Out: bf16}
-    schedule: {warps: 8, split_k: [1, 2, 4, 8]}
-    menu:
-      - {tile_m: [128, 256], tile_n: [128, 256], tile_k: 128, stages: [4, 6]}
-      - {tile_m: [64, 128, 192], tile_n: [64, 128, 192], tile_k: 128, stages: 6}
-      - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: [64, 128, 256], tile_k: 256, stages: [4, 8]}
-    code:
-      products: {fitted: 0.745, range: [0.3, 1]}
-      dram: {fitted: 0.784, range: [0.4, 1]}
-      start_cycles: {fitted: 3730, range: [30, 5000]}
-
-  - name: fp8 GEMM on warp groups
-    for: gemm
-    dtypes: fp8
-    needs: {core.matrix.instruction.asynchronous: true}
-    persistent: true
-    before: *quantise
-    types: {Out: bf16}
-    schedule: {tile_k: 128, warps: 8, split_k: [1, 2, 4, 8]}
-    menu:
-      - {tile_m: 128, tile_n: 256, stages: 4}
-      - {tile_m: 256, tile_n: 128, stages: 4}
-      - {tile_m: 256, tile_n: 256, stages: 3, warps: 16}
-      - {tile_m: 128, tile_n: 128, stages: 6}
-      - {tile_m: "min(64, ceil(m / 8) * 8)", tile_n: [64, 128, 256], stages: 5, warps: 4}
-    code:
-      loads: {fitted: 0.908, range: [0.4, 1]}
-      products: {fitted: 0.893, range: [0.5, 1]}
-
-  - name: fp8 GEMM
-    for: gemm
-    dtypes: fp8
-    needs: {core.style: simt}
-    before: *quantise
-    types: {Out: bf16}
-    schedule: {tile_k: 64, stages: 4, warps: 4, split_k: [1, 2, 4, 8]}
-    menu:
-      - {tile_m: 128, tile_n: 256, warps: 8}
-      - {tile_m: [64, 128], tile_n: [64, 128]}
-      - {tile_m: 32, tile_n: 64, tile_k: 128}
-    code:
-      sync_cycles: {fitted: 18.9, range: [10, 400]}
-      products: {fitted: 0.764, range: [0.4, 1]}
-      dram: {fitted: 0.821, range: [0.5, 1]}
-      start_cycles: {fitted: 7270, range: [1000, 20000]}
-
-  - name: a scale for each block
-    for: quantise
-    needs: {core.style: simt}
-    when: of_blocks
-    schedule: {tile_m: 32, tile_n: n, warps: 4}
-    code:
-      dram: {fitted: 0.873, range: [0.3, 1]}
-      start_cycles: {fitted: 137, range: [100, 10000]}
-
-  - name: the checkpoint's scale for the tensor
-    for: quantise
-    needs: {core.style: simt}
-    schedule: {tile_m: 1, tile_n: n, warps: 8}
-
+# NVIDIA's TensorRT-LLM.
+source: "its reference, its sources and its technical blogs"
+include: [tensorrt-llm-kernels, pytorch]
 collectives:
   - name: one-sided dispatch
     for: dispatch
@@ -458,11 +24,74 @@ collectives:
     bits: 16
     bytes_per_cycle: {fitted: 226, range: [100, 1000]}
     handshake: *combine
+  - name: dispatch and combine between nodes
+    for: [dispatch, combine]
+    algorithm: gather
+    scope: network
+  - name: fused all-reduce, one stage
+    for: all_reduce
+    algorithm: one_shot
+    scope: domain
+    fitted_to_serving: true
+    most_bytes: {value: 8 MiB, source: "recalled from its sources"}
+    payload: {fitted: 0.812, range: [0.3, 1]}
+    trips: {fitted: 1, range: [1, 8]}
 
 server:
-  chunk_tokens: 8192
-  most_requests: 2048
-  attention_rotates: true
-  each_step: {fitted: 10 us, range: [10 us, 3 ms]}
-  each_request: {fitted: 20.4 us, range: [0.5 us, 100 us]}
-  each_eager_launch: {fitted: 80.3 us, range: [10 us, 300 us]}
+  # The host's times, by family of chips.
+  - needs: {core.tensor_memory.size: 1 KiB}
+    narrows_inputs: true
+    side_stream_tokens: {estimate: 256, range: [64, 1024], source: "recalled: only batches in a graph"}
+    launch_overlap: {fitted: 1.12 us, range: [0.05 us, 3 us]}
+    each_step: {fitted: 408 us, range: [10 us, 5 ms]}
+    each_request: {fitted: 661 ns, range: [0.2 us, 100 us]}
+    scheduling: {fitted: 1.21 ms, range: [0.3 ms, 10 ms]}
+    scheduling_each_request: {fitted: 18.8 us, range: [2 us, 150 us]}
+    each_kernel: {fitted: 260 ns, range: [0.02 us, 10 us]}
+    each_eager_launch: {fitted: 49.7 us, range: [3 us, 150 us]}
+    front_end: {fitted: 30.8 ms, range: [2 ms, 100 ms]}
+    front_end_each_token: {fitted: 2.47 us, range: [1 us, 15 us]}
+    each_arrival: {fitted: 3.19 ms, range: [0.2 ms, 10 ms]}
+  - each_step: {fitted: 746 us, range: [10 us, 5 ms]}
+    each_request: {fitted: 18.3 us, range: [0.2 us, 100 us]}
+    scheduling: {fitted: 1.14 ms, range: [0.3 ms, 10 ms]}
+    scheduling_each_request: {fitted: 25.3 us, range: [2 us, 150 us]}
+    each_kernel: {fitted: 581 ns, range: [0.02 us, 10 us]}
+    each_eager_launch: {fitted: 42.6 us, range: [3 us, 150 us]}
+    front_end: {fitted: 7.21 ms, range: [2 ms, 100 ms]}
+    front_end_each_token: {fitted: 6.38 us, range: [1 us, 15 us]}
+    each_arrival: {fitted: 7.16 ms, range: [0.2 ms, 10 ms]}
+
+  - chunk_tokens: 8192
+    most_requests: 2048
+    splits_prompts: false
+    admission: whole_answer
+    balances_from: {estimate: 16, range: [16, 64], source: "its published deployments over several nodes do; its launch flags turn this on"}
+    routing: least_loaded
+    hold_prompts: {value: 50, source: "its blog on balancing data-parallel attention; its launch flags turn this on"}
+    block_tokens: 32
+    usable_memory: 1
+    cache_share: 0.9
+    reserve: {estimate: 1.5 GiB, range: [0.5 GiB, 3 GiB], source: "its graphs take 10 MB each, and its workspaces are like vLLM's"}
+    reserve_for_collectives: {estimate: 2.1 GiB, range: [1 GiB, 3 GiB], source: "as in vLLM"}
+    graph_requests: {value: 2048, source: "its launch flags raise the default of 128 to the plan's batch"}
+    graph_step: 8
+    graph_coarse_from: 128
+    graph_coarse_step: 64
+    attention_rotates: true
+    fuses_quantising: true
+    fused_all_reduce: {estimate: 4 MiB, range: [0.5 MiB, 64 MiB], source: "recalled: larger ones go through the collective library"}
+    overlaps_scheduling: true
+    launch:
+      command: "trtllm-serve {model} --tp_size {stage_chips} --max_num_tokens {chunk} --max_batch_size {requests} --max_seq_len {context}"
+      limits: "enable_chunked_prefill: true, cuda_graph_config: {enable_padding: true, max_batch_size: {requests}}"
+      pipeline: "--pp_size {pipeline}"
+      attention_dp: "enable_attention_dp: true"
+      expert_parallel: "--ep_size {expert}"
+      redundant_experts: "moe_config: {load_balancer: {num_slots: {slots}, layer_updates_per_iter: 1}}"
+      hold_prompts: "attention_dp_config: {enable_balance: true, timeout_iters: {hold}}"
+      fp8_cache: "kv_cache_config: {dtype: fp8}"
+      own_draft: "speculative_config: {decoding_type: MTP, num_nextn_predict_layers: {draft_tokens}}"
+      prefill_pool: &transceiver "cache_transceiver_config: {backend: DEFAULT}"
+      decode_pool: *transceiver
+      options: "--extra_llm_api_options <(echo '{{options}}')"

@@ -1,6 +1,7 @@
 #include "tcosim/workload/layers/expert_load.hpp"
 
 #include "helpers/job.hpp"
+#include "tcosim/workload/job/workload.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -67,6 +68,25 @@ TEST(Formats, EachChipTakesBlockScalesItsOwnWay) {
   EXPECT_EQ(choice("h100-sxm5", Fp8, "mxfp8"), "gemm_decoding bf16 0 0");
   EXPECT_EQ(choice("h100-sxm5", Fp4, "mxfp4"), "gemm_decoding bf16 0 0");
   EXPECT_EQ(choice("tpu-v7x", Fp8, "fp8_block"), "gemm fp8 0 0");
+}
+
+/// TensorRT-LLM's blog on expert parallelism: DeepSeek-R1 on 32 ranks, with 1,024 routed tokens for each.
+TEST(ExpertLoad, TheDefaultRoutingIsAsUnevenAsMeasured) {
+  Routing routing = workload::Workload{}.routing;
+  const auto busiest = [&] { return workload::busiest_load({256, 8, 4096, 32}, routing).rows() / 1024.0; };
+  EXPECT_NEAR(busiest(), 2.56, 0.1);
+  routing.redundant = 32;
+  EXPECT_NEAR(busiest(), 1.11, 0.03);
+  routing = {};
+  EXPECT_NEAR(busiest(), 1.06, 0.01);
+}
+
+TEST(ExpertLoad, NoBalancerSplitsAnExpertThatHasOneCopy) {
+  const auto busiest = [](std::int64_t redundant) {
+    return workload::busiest_load({256, 8, 4096, 256}, {.skew = 1.35, .redundant = redundant}).rows() / 128.0;
+  };
+  EXPECT_GT(busiest(0), 5);
+  EXPECT_LT(busiest(256), 1.5);
 }
 
 }  // namespace

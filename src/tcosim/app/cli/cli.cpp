@@ -153,7 +153,9 @@ class Parser {
   void add_table_commands() {
     CLI::App* predict = add("predict", "Add a predicted time to each row of a table of kernels or of serving",
                             predict_command);
-    predict->add_option("table", options_.subject, "A CSV file")->required();
+    predict->add_option("table", options_.subject, "A CSV file, or a result of `vllm bench serve`")
+        ->required();
+    add_columns(predict);
     add_engine(predict);
     CLI::App* validate = add("validate", "Compare predictions with measured times", validate_command);
     add_tables(validate);
@@ -162,14 +164,17 @@ class Parser {
     validate->add_option("--plot", options_.plot, "Also draw predicted against measured times")
         ->type_name("FILE.svg");
 
-    CLI::App* calibrate = add("calibrate", "Fit a chip's constants to measured times", calibrate_command);
+    CLI::App* calibrate =
+        add("calibrate", "Fit a chip's constants to measured kernels, or an engine's to measured serving",
+            calibrate_command);
     add_tables(calibrate);
     CLI::Option* in_place = calibrate->add_flag(
         "--in-place", options_.in_place,
         "Instead refit every value marked `fitted` in the files that the rows use, and rewrite it there");
     calibrate->add_option("--chip", options_.chip, "The chip to start from, by name or YAML file")
         ->excludes(in_place);
-    calibrate->add_option("--out", options_.out, "Write the fitted chip here, instead of printing it")
+    calibrate
+        ->add_option("--out", options_.out, "Write the fitted chip or software here, instead of printing it")
         ->type_name("FILE.yaml")
         ->excludes(in_place);
   }
@@ -231,8 +236,14 @@ class Parser {
 
   void add_tables(CLI::App* sub) {
     sub->add_option("tables", options_.tables,
-                    "CSV files with a column measured_us, measured_tpot_ms or measured_power_w")
+                    "CSV files with a column measured_us, measured_tpot_ms or measured_power_w, or results "
+                    "of `vllm bench serve`")
         ->required();
+    add_columns(sub);
+  }
+
+  void add_columns(CLI::App* sub) {
+    add_list(sub, "--arg", options_.arg, "Columns to add to every row, such as chips=2,dtype=fp8");
   }
 
   CLI::Option* add_chip(CLI::App* sub) {

@@ -36,6 +36,14 @@ std::size_t offset_of(const Setting& setting, const std::string& bytes) {
   return at;
 }
 
+/// A path as the file `out` must write it, or absolutely if `out` is empty.
+std::string path_from(const std::string& out, const std::string& path) {
+  namespace fs = std::filesystem;
+  return yaml_scalar(
+      (out.empty() ? fs::weakly_canonical(path) : "." / fs::relative(path, fs::absolute(out).parent_path()))
+          .string());
+}
+
 }  // namespace
 
 std::map<std::string, std::string> with_fitted_values(std::vector<study::Constant> constants) {
@@ -55,11 +63,18 @@ std::map<std::string, std::string> with_fitted_values(std::vector<study::Constan
 }
 
 std::string base_by_name(const std::string& chip, const std::string& out) {
-  namespace fs = std::filesystem;
-  const fs::path name = in_catalogue(CatalogueKind::Chip, chip) ? fs::path(chip)
-                        : out.empty()                           ? fs::weakly_canonical(chip)
-                                      : "." / fs::relative(chip, fs::absolute(out).parent_path());
-  return fmt::format("base: {}\n", yaml_scalar(name.string()));
+  return fmt::format("base: {}\n", in_catalogue(CatalogueKind::Chip, chip) ? chip : path_from(out, chip));
+}
+
+std::string include_by_name(const Reference& software, const std::string& out) {
+  if (software.name.empty()) return {};
+  if (in_catalogue(CatalogueKind::Software, software.name))
+    return fmt::format("include: {}\n", software.name);
+  const std::string file = open_source(CatalogueKind::Software, software).name;
+  if (std::error_code is_missing; std::filesystem::equivalent(file, out, is_missing))
+    throw InputError({out}, "this is the software that the fit starts from, and it would be overwritten",
+                     "give --out another path");
+  return fmt::format("include: {}\n", path_from(out, file));
 }
 
 std::string base_in_full(const hardware::ChipDescription& chip) {

@@ -15,6 +15,9 @@ std::map<std::string, std::string> with_fitted_values(std::vector<study::Constan
 /// The line `base: ...` that names `chip` relative to the file `out`, or absolutely if `out` is empty.
 std::string base_by_name(const std::string& chip, const std::string& out);
 
+/// Likewise, the line `include: ...` for a software; empty if it has no name. Throws if it is the file `out`.
+std::string include_by_name(const Reference& software, const std::string& out);
+
 /// A `base:` block that inlines the chip and its ancestors, for a file that will overwrite one of them.
 std::string base_in_full(const hardware::ChipDescription& chip);
 

@@ -35,6 +35,7 @@ CatalogueKind kind_by_keys(const Node& root) {
       base != nullptr && in_catalogue(CatalogueKind::Datacenter, base->text))
     return CatalogueKind::Datacenter;
   if (root.find("constants_from") != nullptr) return CatalogueKind::Chip;
+  if (root.find("software") != nullptr) return CatalogueKind::Setup;
   EnumArray<CatalogueKind, std::ptrdiff_t> matches;
   matches[CatalogueKind::Chip] = known_keys(root, hardware::chip_keys);
   matches[CatalogueKind::Datacenter] = known_keys(root, study::datacenter_keys);

@@ -16,10 +16,28 @@
 namespace tcosim::app {
 namespace {
 
+/// The columns that --arg adds to a table. A benchmark's JSON also gets its chip from --chip.
+Settings columns_for(const Options& options, const std::filesystem::path& table) {
+  Settings columns = parse_assignments(options.arg, "--arg");
+  if (!options.chip.empty() && lower_case(table.extension().string()).starts_with(".json") &&
+      find_setting(columns, "chip") == nullptr)
+    columns.push_back({"chip", options.chip, {"--chip"}});
+  // A table's paths are relative to its folder, and those on the command line are not.
+  for (Setting& column : columns)
+    for (const auto& [key, kind] : {std::pair{"model", CatalogueKind::Model},
+                                    {"software", CatalogueKind::Software},
+                                    {"source", CatalogueKind::Setup},
+                                    {"chip", CatalogueKind::Chip}})
+      if (column.path == key && !in_catalogue(kind, column.text) && std::filesystem::exists(column.text))
+        column.text = std::filesystem::absolute(column.text).string();
+  return columns;
+}
+
 std::vector<study::KernelTable> measured_tables(const Options& options, const InputPath& inputs = {}) {
   std::vector<study::KernelTable> tables;
   for (const std::string& path : options.tables)
-    study::read_measured(tables.emplace_back(study::read_kernel_table(inputs / path)));
+    study::read_measured(
+        tables.emplace_back(study::read_kernel_table(inputs / path, columns_for(options, path))));
   return tables;
 }
 
@@ -50,10 +68,38 @@ CommandResult calibrate_in_place(const Options& options, const Console& console)
   return {noting_unread(calibrate_report(calibration), tables)};
 }
 
+/// Prints a fitted file, or writes it to --out.
+CommandResult deliver(Report report, const std::string& yaml, const OutputFile& out,
+                      const OverwriteGuard& guard) {
+  if (out.path.empty()) {
+    report.text = yaml;
+    report.is_file = true;
+  } else {
+    guard.write(out, yaml);
+  }
+  return {report};
+}
+
+CommandResult calibrate_software(const Options& options, std::span<const study::KernelTable> tables,
+                                 const hardware::ChipDescription& chip, const OverwriteGuard& guard) {
+  const auto format = ChecksummedFormat::yaml(fmt::format("{}\n", fitted_software_mark));
+  const OutputFile out{options.out, "--out", format};
+  if (!options.out.empty()) guard.check(out);
+  const study::Calibration calibration = study::calibrate_chip(tables, chip);
+  const std::string yaml = format.with_checksum(escape_controls(fitted_software_file(
+      calibration, include_by_name(calibration.software.value_or(Reference{}), options.out))));
+  Report report = noting_unread(calibrate_report(calibration), tables);
+  report.notes.emplace_back(
+      "Latencies of serving fit the engine's host times, and not the chip. Name the result as 'software'.");
+  report.fields.push_back({"software_file", yaml});
+  return deliver(std::move(report), yaml, out, guard);
+}
+
 }  // namespace
 
 CommandResult predict_command(const Options& options, const Console& /*console*/) {
-  const study::KernelTable table = study::read_kernel_table(options.subject);
+  const study::KernelTable table =
+      study::read_kernel_table(options.subject, columns_for(options, options.subject));
   study::MeasurementSet measurements({&table, 1});
   const std::vector<study::MeasurementSet::Case*> cases = measurements.all();
   if (wants_detail(options)) measurements.use_detailed_engine();
@@ -100,6 +146,8 @@ CommandResult calibrate_command(const Options& options, const Console& console) 
         "this is the chip that the fit starts from, or one of its bases, and it would be overwritten",
         "give --out another path, or add --force");
   const std::vector<study::KernelTable> tables = measured_tables(options, guard.inputs());
+  if (tables.front().calls.front().work == hardware::WorkKind::Serving)
+    return calibrate_software(options, tables, chip, guard);
   if (!options.out.empty()) guard.check(out);
   const study::Calibration calibration = study::calibrate_chip(tables, chip);
   const std::string base = replaces_base ? base_in_full(chip) : base_by_name(options.chip, options.out);
@@ -110,13 +158,7 @@ CommandResult calibrate_command(const Options& options, const Console& console) 
     report.notes.push_back(fmt::format("The rows say that they are of {}, but are taken to be of {}.",
                                        measured, chip.chip.name));
   report.fields.push_back({"chip_file", yaml});
-  if (options.out.empty()) {
-    report.text = yaml;
-    report.is_file = true;
-  } else {
-    guard.write(out, yaml);
-  }
-  return {report};
+  return deliver(std::move(report), yaml, out, guard);
 }
 
 }  // namespace tcosim::app

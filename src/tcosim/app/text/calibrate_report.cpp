@@ -37,6 +37,12 @@ std::string scores_table(const study::Calibration& calibration) {
   return table.str();
 }
 
+std::string fitted_line(const study::Constant& constant) {
+  return fmt::format("{}: {{fitted: {}, range: [{}, {}]}}{}\n", constant.setting.path,
+                     constant.spell(constant.value), constant.spell(constant.low),
+                     constant.spell(constant.high), constant.is_on_bound() ? "  # on its bound" : "");
+}
+
 }  // namespace
 
 Report calibrate_report(const study::Calibration& calibration) {
@@ -84,13 +90,19 @@ Report calibrate_report(const study::Calibration& calibration) {
   return report;
 }
 
+std::string fitted_software_file(const study::Calibration& calibration, const std::string& include) {
+  std::string yaml = fmt::format("{}\n{}version: 1\n{}server:\n", fitted_software_mark,
+                                 commented(scores_table(calibration)), include);
+  const char* start = "  - ";
+  for (const study::Constant& each : calibration.constants)
+    yaml += std::exchange(start, "    ") + fitted_line(each);
+  return yaml;
+}
+
 std::string fitted_chip_file(const study::Calibration& calibration, const std::string& base) {
   std::string yaml =
       fmt::format("{}\n{}version: 1\n{}", fitted_chip_mark, commented(scores_table(calibration)), base);
-  for (const study::Constant& each : calibration.constants)
-    yaml += fmt::format("{}: {{fitted: {}, range: [{}, {}]}}{}\n", each.setting.path, each.spell(each.value),
-                        each.spell(each.low), each.spell(each.high),
-                        each.is_on_bound() ? "  # on its bound" : "");
+  for (const study::Constant& each : calibration.constants) yaml += fitted_line(each);
   std::map<hardware::WorkKind, std::set<std::string>> types;
   for (const study::Calibration::Group& group : calibration.groups)
     types[group.key.work].insert(group.key.work == hardware::WorkKind::Collective ? "any"

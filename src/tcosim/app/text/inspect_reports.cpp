@@ -133,8 +133,7 @@ Report inspect_report(const engine::Software& software) {
   };
   for (const engine::Routine& routine : software.routines) add(routine, routine.operation);
   for (const engine::CollectiveMethod& method : software.collectives) add(method, "collectives");
-  if (!software.server.settings.empty())
-    add({"server", {}, {}, software.server.settings, software.server.settings.front().where}, "serving");
+  for (const engine::ServerRule& rule : software.servers) add(rule, "serving");
   report.text = paragraph("software " + software.name) + "\n" + table.str();
   return report;
 }

@@ -63,11 +63,10 @@ class RunWriter {
     report_.notes.push_back(trust_note(trust, workload_.kind() == workload::TaskKind::Serve
                                                   ? "this kind of serving"
                                                   : "a whole model's time"));
-    if (trust.is_validated)
-      report_.notes.back() += " They cover the time for each token, and not the time to the first.";
+
     report_.text = paragraph(fmt::format("{} {}", chip.name,
                                          describe(job_, job_.numerics(job_.model, chip).matmul_dtype))) +
-                   "\n" + summary_.str() + "\n" + operators_.str();
+                   "\n" + summary_.str() + "\n" + launches_ + operators_.str();
     return std::move(report_);
   }
 
@@ -104,24 +103,70 @@ class RunWriter {
         {"throughput", fmt::format("{} {}, with {}", readable(whole_.perf), study::perf_unit(job_), load)});
     if (workload_.kind() == workload::TaskKind::Infer) return add_latency("latency", whole_.latency);
     add({{"requests_per_s", whole_.requests_per_second}, {"simulated_requests", whole_.simulated}});
+    if (whole_.simulated > 0) add_replay();
     add_latency("first token", whole_.ttft);
     if (whole_.tpot.mean.value > 0) add_latency("later tokens", whole_.tpot);
     summary_.add({"method", whole_.simulated > 0    ? fmt::format("{} requests, iteration by iteration",
                                                                   with_commas(whole_.simulated))
                             : whole_.is_closed_loop ? "the steady state of a closed loop"
                                                     : "the steady state of Poisson arrivals"});
-    if (std::max(system::slo_ratio(whole_.ttft.tail, workload_.slo.ttft),
-                 system::slo_ratio(whole_.tpot.tail, workload_.slo.tpot)) > 1)
+    const auto judged = whole_.is_closed_loop ? &system::Latency::mean : &system::Latency::tail;
+    if (std::max(system::slo_ratio(whole_.ttft.*judged, workload_.slo.ttft),
+                 system::slo_ratio(whole_.tpot.*judged, workload_.slo.tpot)) > 1)
       report_.notes.emplace_back(reruns_ != nullptr
                                      ? "With the detailed engine's times, this plan misses a target."
                                      : "At the steady-state form's load, the iterations miss a target. Tails "
                                        "rise steeply near the limit; "
                                        "give a lower 'rate'.");
+    add_token_costs();
     if (const std::optional<std::int64_t> clients = workload_.serving().concurrency;
-        clients && *clients > whole_.batch + 0.5 && whole_.simulated == 0)
+        clients && *clients > whole_.batch + 0.5 && deployment_.pools.size() == 1)
       report_.notes.push_back(
-          fmt::format("Only {} of the {} requests fit at once. The others wait for their first token.", batch,
+          fmt::format("Only {} of the {} requests run at once, on average. The others wait for room.", batch,
                       with_commas(*clients)));
+  }
+
+  void add_replay() {
+    const double cached = deployment_.pools.front().outcome.cached_share;
+    add({{"ttft_median_ms", whole_.median_ttft.value * 1e3},
+         {"preemptions_per_request", whole_.preemptions},
+         {"cached_prompt_share", cached}});
+    if (cached > 0)
+      summary_.add({"prefix cache", fmt::format("has {} of the prompts' tokens", percent(cached))});
+    if (whole_.preemptions > 0)
+      summary_.add({"preemptions",
+                    fmt::format("{} for each request, as the KV cache fills", readable(whole_.preemptions))});
+  }
+
+  /// What a pool's chips cost for this long, in the default datacenter.
+  static Dollars cost_of(const system::Pool& pool, Seconds time) {
+    const study::Datacenter datacenter = study::make_datacenter();
+    const study::ChipCost chip_cost(pool.device->description, pool.device->silicon);
+    study::Usage usage = study::usual_usage(chip_cost, datacenter);
+    usage.working_power = pool.outcome.mean_power;
+    return study::cost_of_work(study::cost_to_own(chip_cost, datacenter, usage), datacenter, time) *
+           pool.outcome.plan.chips();
+  }
+
+  void add_token_costs() {
+    const auto [prompt, output] = workload::mean_lengths(job_);
+    Dollars of_inputs;
+    Dollars of_outputs;
+    for (const system::Pool& pool : deployment_.pools) {
+      const Dollars million_requests = cost_of(pool, Seconds{1e6 * output / whole_.perf});
+      const double share = pool.outcome.details().prefill_share;
+      of_inputs += million_requests * share / prompt;
+      of_outputs += million_requests * (1 - share) / output;
+    }
+    add({{"usd_per_million_input_tokens", of_inputs.value},
+         {"usd_per_million_output_tokens", of_outputs.value}});
+    summary_.add(
+        {"cost", fmt::format("${:.3g} for a million input tokens, and ${:.3g} for a million output tokens",
+                             of_inputs.value, of_outputs.value)});
+    report_.notes.push_back(
+        fmt::format("The chips' TCO in the datacenter '{}' is split between input and output tokens by the "
+                    "time that each takes. {}",
+                    study::default_datacenter, cost_note()));
   }
 
   void add_training() {
@@ -136,14 +181,8 @@ class RunWriter {
                                             study::perf_unit(job_), 100 * whole_.utilisation)});
     const std::optional<double> tokens = workload_.training().tokens;
     if (!tokens) return;
-    const study::Datacenter datacenter = study::make_datacenter();
     const Seconds run{*tokens / whole_.perf};
-    const study::ChipCost chip_cost(last_.device->description, last_.device->silicon);
-    study::Usage usage = study::usual_usage(chip_cost, datacenter);
-    usage.working_power = whole_.mean_power;
-    const Dollars cost =
-        study::cost_of_work(study::cost_to_own(chip_cost, datacenter, usage), datacenter, run) *
-        deployment_.chips();
+    const Dollars cost = cost_of(last_, run);
     add({{"run_days", run / one_day}, {"run_usd", cost.value}});
     summary_.add({"whole run",
                   fmt::format("{} days, which take ${} of the chips' TCO in the datacenter '{}'",
@@ -173,6 +212,14 @@ class RunWriter {
                                      count_field("memory_bytes", memory.total().value),
                                      {"mean_power_w", outcome.mean_power.value},
                                      {"peak_power_w", outcome.peak_power.value}});
+    if (const std::string launch = outcome.details ? outcome.details().launch : ""; !launch.empty()) {
+      report_.lists[1].rows.back().push_back({"launch", launch});
+      launches_ += fmt::format("Start {}{} with:\n  {}\n\n",
+                               outcome.plan.data > 1
+                                   ? fmt::format("each of the {} replicas", with_commas(outcome.plan.data))
+                                   : "the server",
+                               is_apart ? fmt::format(" of the {} pool", name_of(pool.role)) : "", launch);
+    }
     add_operators(outcome.explain(), pool.device->runner);
     std::ranges::copy(description.assumptions, std::back_inserter(report_.notes));
     std::ranges::copy(idle_settings(job_, description.chip), std::back_inserter(report_.notes));
@@ -230,6 +277,7 @@ class RunWriter {
   const system::Pool& last_;
   const system::Outcome& whole_;
   Seconds time_;
+  std::string launches_;
   Report report_{.kind = "run", .lists = {{"operators"}, {"pools"}}, .csv_lists = 1};
   TextTable summary_ = TextTable({"", ""});
   TextTable operators_{{"operator", ">each call", ">share", "bound", "schedule"}};

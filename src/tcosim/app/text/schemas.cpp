@@ -163,7 +163,8 @@ class SchemaWriter {
          {"collectives",
           one_or_more(keyed("collective", engine::collective_keys,
                             {{"for", names}, {"dtypes", names}, {"needs", chip()}, {"unless", chip()}}))},
-         {"server", keyed("server", engine::server_keys)}});
+         {"server",
+          one_or_more(keyed("server", engine::server_keys, {{"needs", chip()}, {"unless", chip()}}))}});
   }
 
   static Json network() {

@@ -38,11 +38,19 @@ Report predict_report(const study::KernelTable& table, std::span<study::Measurem
     return headings.size() - 1;
   };
   const bool serves = !table.calls.front().serving.empty();
-  std::vector<std::pair<hardware::WorkKind, std::size_t>> predicted;
-  for (const hardware::WorkKind work :
-       serves ? std::vector{hardware::WorkKind::Serving, hardware::WorkKind::Power}
-              : std::vector{hardware::WorkKind::Gemm})
-    predicted.emplace_back(work, column_for("predicted_" + study::column_of(work).first));
+  using Value = double (*)(const study::Prediction&);
+  std::vector<std::pair<std::size_t, Value>> predicted;
+  const auto predict = [&](const char* heading, Value value) {
+    predicted.emplace_back(column_for(heading), value);
+  };
+  if (serves) {
+    predict("predicted_tpot_ms", [](const study::Prediction& each) { return each.time.value / 1e-3; });
+    predict("predicted_power_w", [](const study::Prediction& each) { return each.power.value; });
+    predict("predicted_ttft_ms", [](const study::Prediction& each) { return each.ttft.value / 1e-3; });
+    predict("predicted_tokens_per_s", [](const study::Prediction& each) { return each.tokens_per_second; });
+  } else {
+    predict("predicted_us", [](const study::Prediction& each) { return each.time.value / 1e-6; });
+  }
   const std::size_t trust_column = column_for("trust");
   const std::size_t note_column = column_for("note");
   TextTable text(headings);
@@ -58,10 +66,8 @@ Report predict_report(const study::KernelTable& table, std::span<study::Measurem
     if (note.find(prediction.note) == std::string::npos) note += (note.empty() ? "" : "; ") + prediction.note;
     cells[trust_column] = prediction.note.empty() ? label_of(prediction.trust) : "";
     for (std::size_t column = 0; column < cells.size(); ++column) row[column].value = cells[column];
-    for (const auto& [work, column] : predicted) {
-      const double value =
-          (work == hardware::WorkKind::Power ? prediction.power.value : prediction.time.value) /
-          study::column_of(work).second;
+    for (const auto& [column, value_of] : predicted) {
+      const double value = value_of(prediction);
       row[column] = prediction.note.empty() ? Field{headings[column], value} : Field{headings[column]};
       if (format == Format::Table) cells[column] = prediction.note.empty() ? readable(value) : "";
     }
@@ -82,14 +88,21 @@ Report predict_report(const study::KernelTable& table, std::span<study::Measurem
 
 Report validate_report(const study::Validation& validation) {
   Report report{.kind = "validate", .lists = {{"groups"}, {"worst"}, {"unpredicted"}}, .csv_lists = 1};
-  TextTable groups({"work", "source", "chip", "dtype", ">rows", ">mean", ">bias", ">p90", ">rank",
-                    ">roofline: mean", ">bias", ">p90", ">rank", "trust"});
+  const bool has_ttft =
+      std::ranges::any_of(validation.groups, [](const auto& group) { return group.ttft_error.has_value(); });
+  std::vector<std::string> headings{"work",  "source", "chip",  "dtype", ">rows",
+                                    ">mean", ">bias",  ">p90",  ">rank", ">roofline: mean",
+                                    ">bias", ">p90",   ">rank", "trust"};
+  if (has_ttft) headings.insert(headings.end() - 1, ">TTFT: median");
+  TextTable groups(headings);
   for (const study::Validation::Group& group : validation.groups) {
     const study::GroupKey& key = group.key;
     Row& row = report.lists[0].rows.emplace_back(group_fields(key));
     row.push_back(count_field("rows", group.errors.rows));
     add_errors(row, "", group.errors);
     add_errors(row, "roofline_", group.roofline);
+    row.push_back({"median_error", group.errors.median});
+    if (group.ttft_error) row.push_back({"ttft_median_error", *group.ttft_error});
     std::ranges::copy(trust_fields(group.trust), std::back_inserter(row));
     std::vector<std::string> cells{std::string(name_of(key.work)), key.source, subject_of(key), dtype_of(key),
                                    with_commas(group.errors.rows)};
@@ -97,6 +110,7 @@ Report validate_report(const study::Validation& validation) {
       cells.insert(cells.end(),
                    {fmt::format("{:.1f}%", 100 * errors.mean), fmt::format("{:+.1f}%", 100 * errors.bias),
                     fmt::format("{:.0f}%", 100 * errors.p90), correlation(errors)});
+    if (has_ttft) cells.push_back(group.ttft_error ? fmt::format("{:.0f}%", 100 * *group.ttft_error) : "-");
     cells.push_back(label_of(group.trust));
     groups.add(std::move(cells));
   }

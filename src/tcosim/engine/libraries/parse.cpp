@@ -176,7 +176,13 @@ CollectiveMethod read_collective(const Node& node) {
   return method;
 }
 
-void read_into(Software& software, const SourceFile& file, std::size_t& files) {
+struct Reading {
+  std::size_t files = 0;
+  /// A `server` that is one map stands alone. One that is a list leaves its other keys to included files.
+  bool has_whole_server = false;
+};
+
+void read_into(Software& software, const SourceFile& file, Reading& reading) {
   const Node root = parse_yaml(file);
   root.allow_only({"version", "source", "include", "routines", "collectives", "server"});
   if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
@@ -190,14 +196,20 @@ void read_into(Software& software, const SourceFile& file, std::size_t& files) {
     software.routines.push_back(RoutineReader(sourced(node), file.folder).take());
   for (const Node& node : one_or_more(root.find("collectives")))
     software.collectives.push_back(read_collective(sourced(node)));
-  if (const Node* server = root.find("server"); server != nullptr && software.server.settings.empty())
-    server_keys(software.server).assign(software.server.settings = flatten(sourced(*server)));
+  if (const Node* server = root.find("server"); server != nullptr && !reading.has_whole_server) {
+    for (const Node& node : one_or_more(server)) {
+      ServerRule& rule = software.servers.emplace_back();
+      rule.name = "server";
+      read_rule(sourced(node), rule, server_keys(rule.values), {});
+    }
+    reading.has_whole_server = !server->is_list();
+  }
   for (const Node& other : one_or_more(root.find("include"))) {
-    if (++files > file_limit)
+    if (++reading.files > file_limit)
       throw InputError(other.where,
                        fmt::format("'include' leads back to itself, or through over {} files", file_limit));
     read_into(software, open_source(CatalogueKind::Software, {other.scalar(), other.where, file.folder}),
-              files);
+              reading);
   }
 }
 
@@ -205,8 +217,8 @@ void read_into(Software& software, const SourceFile& file, std::size_t& files) {
 
 Software parse_software(const SourceFile& file) {
   Software software{std::filesystem::path(file.name).stem().string()};
-  std::size_t files = 0;
-  read_into(software, file, files);
+  Reading reading;
+  read_into(software, file, reading);
   return software;
 }
 

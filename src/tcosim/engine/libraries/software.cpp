@@ -15,6 +15,12 @@ const std::vector<CollectiveMethod>& perfect_methods() {
   return methods;
 }
 
+void add_rule_keys(Keys& keys, Rule& rule) {
+  keys.add("name", rule.name, "What results call it.").required();
+  keys.add("fitted_to_serving", rule.fitted_to_serving,
+           "Whether no table times it alone, so that `calibrate` fits its constants to tables of serving.");
+}
+
 }  // namespace
 
 bool Rule::suits(const Keys& chip) const {
@@ -34,12 +40,15 @@ bool Routine::takes(ElementType dtype) const {
 SuitedSoftware::SuitedSoftware(const Software* software, hardware::Chip chip) {
   static const Software none;
   const Software& all = software != nullptr ? *software : none;
-  server = &all.server;
+
   const Keys keys = software != nullptr ? hardware::chip_keys(chip) : Keys{};
   for (const Routine& routine : all.routines)
     if (routine.suits(keys)) routines.push_back(&routine);
   for (const CollectiveMethod& method : all.collectives.empty() ? perfect_methods() : all.collectives)
     if (method.suits(keys)) collectives.push_back(&method);
+  for (const ServerRule& rule : all.servers)
+    if (rule.suits(keys)) servers.push_back(&rule);
+  server = merge(servers);
 }
 
 bool SuitedSoftware::runs_matmuls() const {
@@ -48,26 +57,9 @@ bool SuitedSoftware::runs_matmuls() const {
   });
 }
 
-Keys server_keys(Server& server) {
-  Keys keys;
-  keys.add("chunk_tokens", server.chunk_tokens, "The most tokens in an iteration.").between(16, 1 << 20);
-  keys.add("most_requests", server.most_requests, "The most requests in an iteration.").between(1, 1 << 14);
-  keys.add("mixes_phases", server.mixes_phases,
-           "Whether decodes go on in an iteration that has prefill. Otherwise they wait.");
-  keys.add("attention_rotates", server.attention_rotates,
-           "Whether its attention routines include the rotary embedding.");
-  keys.add("each_step", server.each_step, "us", "The host's time that each iteration waits for.")
-      .between(0, 10);
-  keys.add("each_request", server.each_request, "us", "What each request in it adds to that.").between(0, 1);
-  keys.add("each_eager_launch", server.each_eager_launch, "us",
-           "An iteration with prefill is not replayed from a graph, and takes at least this for each kernel.")
-      .between(0, 1);
-  return keys;
-}
-
 Keys routine_keys(Routine& routine) {
   Keys keys = kernel::code_keys(routine.code);
-  keys.add("name", routine.name, "What results call it.").required();
+  add_rule_keys(keys, routine);
   keys.add("on_lanes", routine.on_lanes,
            "Whether its matmuls run on the vector lanes, whatever the chip has.");
   keys.add("persistent", routine.persistent,
@@ -83,7 +75,7 @@ Keys routine_keys(Routine& routine) {
 
 Keys collective_keys(CollectiveMethod& method) {
   Keys keys;
-  keys.add("name", method.name, "What results call it.").required();
+  add_rule_keys(keys, method);
   keys.add("algorithm", method.algorithm,
            "Who sends what to whom. The last four dispatch and combine: they send a copy of a token for each "
            "expert, rank or node that it picks, or to every rank.")

@@ -7,26 +7,14 @@
 #include <vector>
 
 #include "tcosim/engine/libraries/collective.hpp"
+#include "tcosim/engine/libraries/rule.hpp"
+#include "tcosim/engine/libraries/server.hpp"
 #include "tcosim/hardware/chip/chip.hpp"
 #include "tcosim/kernel/blocked/kernel.hpp"
 #include "tcosim/kernel/lowered/code_quality.hpp"
 
 // A library of kernels and collectives, as data. The functions that declare keys say what members mean.
 namespace tcosim::engine {
-
-/// What every entry of a software file has.
-struct Rule {
-  std::string name;
-  /// Values that a chip's keys must have for the rule to apply. Numbers are minima.
-  Settings needs;
-  /// The rule does not apply to a chip that has all of these, if there are any.
-  Settings unless;
-  /// Its plain keys, with their sources.
-  Settings settings;
-  Location where;
-
-  bool suits(const Keys& chip) const;
-};
 
 /// A size or a knob, with its values as expressions of the call's sizes.
 struct Formula {
@@ -112,27 +100,14 @@ struct CollectiveMethod : Rule {
   Seconds handshake;
 };
 
-/// A serving stack's scheduler settings and host overheads.
-struct Server {
-  std::int64_t chunk_tokens = 8192;
-  std::int64_t most_requests = 1 << 14;
-  bool mixes_phases = true;
-  bool attention_rotates = false;
-  Seconds each_step;
-  Seconds each_request;
-  Seconds each_eager_launch;
-  /// Its keys, with their sources.
-  Settings settings;
-};
-
 struct Software {
   std::string name;
   /// A call takes the first routine that suits it. Routines of included files follow the file's own.
   std::vector<Routine> routines;
   /// A collective takes the fastest method that suits it.
   std::vector<CollectiveMethod> collectives;
-  /// The file's own `server`, or else that of the first included file that has one.
-  Server server;
+  /// Each key of a server comes from the first entry that suits the chip and has it.
+  std::vector<ServerRule> servers;
 };
 
 /// The rules of a `Software` whose `needs` one chip meets, in their order. They point into the software.
@@ -145,10 +120,11 @@ struct SuitedSoftware {
 
   std::vector<const Routine*> routines;
   std::vector<const CollectiveMethod*> collectives;
-  const Server* server;
+  std::vector<const ServerRule*> servers;
+  /// What those entries add up to.
+  Server server;
 };
 
-Keys server_keys(Server& server);
 Keys routine_keys(Routine& routine);
 Keys collective_keys(CollectiveMethod& method);
 

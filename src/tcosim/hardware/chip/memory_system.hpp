@@ -11,7 +11,7 @@
 //
 // Only the memory planner loops over `tiers`. Everything else reads `on_chip()` and `dram()`, so a new tier
 // is free and has no effect until it is added in each of these places:
-//   1. Here: a trivially copyable struct with `operator==`, in `MemoryTier` and between the two in `tiers`.
+//   1. Here: a trivially copyable struct with `operator==`, in `MemoryTier` and at its place in `tiers`.
 //   2. chip_keys.cpp: its keys. Stored results are keyed by these, so every member needs one.
 //   3. Its cost: area, die edge and energy in hardware/silicon/ (`Energies` is in machine.hpp), with data in
 //      technology.hpp; its price in study/tco/build_cost.cpp and `are_alike` of study/tco/chip_cost.cpp.

@@ -21,6 +21,8 @@ constexpr double least_sensitivity = 0.015;
 /// The exponent that balances groups: at 0 all rows would weigh the same, and at 1 all groups.
 constexpr double group_evenness = 2.0 / 3;
 
+/// The weight of an error in TTFT, which is far noisier than TPOT.
+constexpr double ttft_weight = 0.2;
 /// A fit with a larger mean error is refused, since no plausible constants explain such rows.
 constexpr double worst_fit = 0.5;
 
@@ -34,9 +36,21 @@ struct Handle {
   /// Whether only whole-model runs reveal it. These are fitted after the kernels, with all else fixed.
   bool is_of_serving = false;
 
+  /// Whether it is a time of the host, and so changes no kernel's time.
+  bool is_of_server = false;
+
+  bool bears_on(const MeasurementSet::Stack& stack) const {
+    const auto owns = [&](const engine::Rule* rule) { return owners.contains(rule); };
+    return owners.contains(&stack.target) || owners.contains(&stack.source) ||
+           std::ranges::any_of(stack.software.servers, owns) ||
+           std::ranges::any_of(stack.software.routines, owns) ||
+           std::ranges::any_of(stack.software.collectives, owns);
+  }
+
   bool bears_on(const MeasurementSet::Case& each) const {
     const MeasurementSet::Stack& stack = *each.stack;
     if (is_of_serving != (each.job != nullptr)) return false;
+    if (is_of_serving) return bears_on(stack);
     const auto owns = [&](const engine::Rule* rule) { return owners.contains(rule); };
     return owners.contains(&stack.target) || owners.contains(&stack.source) ||
            std::ranges::any_of(each.plan, owns, &engine::ScheduledKernel::routine) ||
@@ -44,21 +58,27 @@ struct Handle {
   }
 };
 
-/// The residuals are the errors that `validate` reports: relative to the measured times.
+/// The residuals are the errors that `validate` reports: relative to the measured times. After one for each
+/// row come the logarithmic errors of the rows' TTFTs.
 class TimingProblem : public FitProblem {
  public:
   TimingProblem(MeasurementSet& measurements, const std::vector<Handle>& handles, Cases cases)
       : measurements_(measurements), handles_(handles), cases_(std::move(cases)) {}
 
   void set(std::span<const double> values) override {
-    for (std::size_t i = 0; i < values.size(); ++i)
-      for (const Key::Number& place : handles_[i].places) place.set(values[i]);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Handle& handle = handles_[i];
+      if (!handle.is_of_server && handle.places[0].get() != values[i])
+        for (MeasurementSet::Stack* stack : measurements_.stacks())
+          stack->is_stale |= handle.bears_on(*stack);
+      for (const Key::Number& place : handle.places) place.set(values[i]);
+    }
     measurements_.refresh();
   }
 
   void choose(std::span<double> residuals) override {
     MeasurementSet::choose(cases_);
-    std::ranges::transform(cases_, residuals.begin(), residual);
+    for (std::size_t i = 0; i < cases_.size(); ++i) put_residuals(i, residuals);
   }
 
   void evaluate(std::span<double> residuals, std::optional<std::size_t> changed) override {
@@ -69,23 +89,29 @@ class TimingProblem : public FitProblem {
     std::ranges::copy_if(cases_, std::back_inserter(moved), is_moved);
     MeasurementSet::retime(moved);
     for (std::size_t i = 0; i < cases_.size(); ++i)
-      if (is_moved(cases_[i])) residuals[i] = residual(cases_[i]);
+      if (is_moved(cases_[i])) put_residuals(i, residuals);
   }
+
+  std::size_t size() const { return cases_.size() * (cases_.front()->job ? 2 : 1); }
 
   std::vector<double> weights() const {
     std::map<GroupKey, double> sizes;
     for (const MeasurementSet::Case* each : cases_) ++sizes[group_of(*each)];
     const double mean = static_cast<double>(cases_.size()) / static_cast<double>(sizes.size());
     std::vector<double> weights;
-    weights.reserve(cases_.size());
+    weights.reserve(size());
     for (const MeasurementSet::Case* each : cases_)
       weights.push_back(std::pow(mean / sizes[group_of(*each)], group_evenness));
+    for (std::size_t i = 0; weights.size() < size(); ++i) weights.push_back(weights[i] * ttft_weight);
     return weights;
   }
 
  private:
-  static double residual(const MeasurementSet::Case* each) {
-    return each->predicted() / each->measured() - 1;
+  void put_residuals(std::size_t row, std::span<double> residuals) const {
+    const MeasurementSet::Case& each = *cases_[row];
+    residuals[row] = each.predicted() / each.measured() - 1;
+    if (const std::optional<double> ttft = each.measured_ttft(); each.job)
+      residuals[cases_.size() + row] = ttft ? std::log(each.prediction.ttft.value / *ttft) : 0;
   }
 
   MeasurementSet& measurements_;
@@ -135,6 +161,36 @@ class Calibrator {
     keep_most_sensitive();
   }
 
+  /// The host's times of the rows' one software, which a new entry in front of its own overrides.
+  void take_server_constants() {
+    MeasurementSet::Stack& stack = *cases_.front()->stack;
+    if (std::ranges::any_of(cases_, [&](const MeasurementSet::Case* each) {
+          return each->stack->source.software.name != stack.source.software.name;
+        }))
+      throw InputError({cases_.front()->table->csv.file},
+                       "these rows are of several engines, and one fit makes one software",
+                       "fit each engine's rows alone");
+    server_.values = stack.software.server;
+    const Keys keys = engine::server_keys(server_.values);
+    for (const Key& key : keys.all()) {
+      if (key.fit_high == 0) continue;
+      const double value = std::max(key.numeric().get().value_or(0), key.fit_low);
+      key.numeric().set(value);
+      server_.settings.push_back({std::string(key.path)});
+      handles_.push_back(
+          {{server_.settings.back(), key.unit, value, value, key.fit_low, std::max(key.fit_high, value)},
+           {key.numeric()},
+           {static_cast<engine::Rule*>(&server_)},
+           true,
+           true});
+    }
+    for (MeasurementSet::Stack* each : measurements_.stacks())
+      each->software.servers.insert(each->software.servers.begin(), &server_);
+    keep_most_sensitive();
+  }
+
+  const Reference& software() const { return cases_.front()->stack->source.setup.software; }
+
   void take_marked_constants() {
     for (auto& [name, target] : measurements_.targets()) {
       Settings settings = target.description.settings;
@@ -147,13 +203,15 @@ class Calibrator {
     for (auto& [name, source] : measurements_.sources()) {
       engine::Software& software = source.software;
       take_marked(setup_keys(source.setup), source.settings, &source);
-      if (of_serving_) take_marked(engine::server_keys(software.server), software.server.settings, &source);
+      for (engine::ServerRule& rule : software.servers)
+        if (of_serving_)
+          take_marked(engine::server_keys(rule.values), rule.settings, static_cast<engine::Rule*>(&rule),
+                      true);
       for (engine::Routine& routine : software.routines)
-        if (routine.in_models_only == of_serving_)
-          take_marked(engine::routine_keys(routine), routine.settings,
-                      of_serving_ ? static_cast<const void*>(&source) : static_cast<engine::Rule*>(&routine));
+        if ((routine.in_models_only || routine.fitted_to_serving) == of_serving_)
+          take_marked(engine::routine_keys(routine), routine.settings, static_cast<engine::Rule*>(&routine));
       for (engine::CollectiveMethod& method : software.collectives)
-        if (!of_serving_)
+        if (method.fitted_to_serving == of_serving_)
           take_marked(engine::collective_keys(method), method.settings, static_cast<engine::Rule*>(&method));
     }
     keep_those_that_matter();
@@ -224,8 +282,8 @@ class Calibrator {
     TimingProblem problem(measurements_, handles_, cases);
     std::vector<FitParameter> middles = fit_parameters();
     for (FitParameter& each : middles) each.value = std::sqrt(each.low * each.high);
-    std::vector<double> sizes = sensitivities(problem, middles, cases.size());
-    std::ranges::transform(sizes, sensitivities(problem, fit_parameters(), cases.size()), sizes.begin(),
+    std::vector<double> sizes = sensitivities(problem, middles, problem.size());
+    std::ranges::transform(sizes, sensitivities(problem, fit_parameters(), problem.size()), sizes.begin(),
                            std::ranges::max);
     return sizes;
   }
@@ -252,9 +310,16 @@ class Calibrator {
       });
     };
     std::erase_if(handles_, is_idle);
+    if (!of_serving_ || handles_.empty()) return;
+    // Which of its software's rules a deployment uses shows only when it runs.
+    const std::vector<double> sizes = sensitivities_of(cases_);
+    std::vector<Handle> kept;
+    for (std::size_t i = 0; i < sizes.size(); ++i)
+      if (sizes[i] > 0) kept.push_back(handles_[i]);
+    handles_ = std::move(kept);
   }
 
-  void take_marked(const Keys& keys, const Settings& settings, const void* owner) {
+  void take_marked(const Keys& keys, const Settings& settings, const void* owner, bool is_of_server = false) {
     for (const Key& key : keys.all()) {
       const Setting* setting = find_setting(settings, key.path);
       // Catalogue files exist on disk only in the source tree, so elsewhere their values are not fitted.
@@ -281,6 +346,7 @@ class Calibrator {
       handle->places.push_back(key.numeric());
       handle->owners.insert(owner);
       handle->is_of_serving = of_serving_;
+      handle->is_of_server = is_of_server && key.path != "launch_overlap";
     }
   }
 
@@ -298,6 +364,7 @@ class Calibrator {
   std::size_t unpredicted_ = 0;
   std::string fault_;
   std::vector<Handle> handles_;
+  engine::ServerRule server_;
 };
 
 bool has_rows(MeasurementSet& measurements, bool of_serving) {
@@ -320,8 +387,10 @@ Calibration calibrate_chip(std::span<const KernelTable> tables, const hardware::
     throw InputError({}, "a chip is fitted to kernels or to serving, not to both at once",
                      "fit the kernels first");
   Calibrator calibrator(measurements, has_rows(measurements, true));
-  calibrator.take_chip_constants();
+  const bool fits_software = measurements.all().front()->call().work == hardware::WorkKind::Serving;
+  fits_software ? calibrator.take_server_constants() : calibrator.take_chip_constants();
   Calibration calibration = calibrator.run();
+  if (fits_software) calibration.software = calibrator.software();
   double rows = 0;
   double error = 0;
   for (const Calibration::Group& group : calibration.groups) {

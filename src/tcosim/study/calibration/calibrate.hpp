@@ -37,6 +37,9 @@ struct Calibration {
 
   std::vector<Constant> constants;
   std::vector<Group> groups;
+  /// Set if the constants are the `server` keys of a software: the one that they override, which may have no
+  /// name.
+  std::optional<Reference> software;
   /// How many rows cannot run, and why the first of them cannot.
   std::size_t unpredicted = 0;
   std::string fault;
@@ -45,7 +48,8 @@ struct Calibration {
 // Both functions fit on three quarters of the shapes, score the held-out quarter, and then refit on all. They
 // throw if there are too few shapes.
 
-/// Fits the chip constants that the rows are most sensitive to. Set-ups and software are unchanged.
+/// Fits the chip constants that the rows are most sensitive to. Set-ups and software are unchanged. Latencies
+/// of serving fit the host's times in their software instead, and leave the chip as it is.
 Calibration calibrate_chip(std::span<const KernelTable> tables, const hardware::ChipDescription& chip);
 
 /// Jointly fits every value marked `fitted` in the chips, set-ups and software that the rows use. Each starts

@@ -9,6 +9,8 @@
 
 #include "tcosim/kernel/expr/signature.hpp"
 #include "tcosim/study/calibration/layer_rows.hpp"
+#include "tcosim/study/calibration/serving_rows.hpp"
+#include "tcosim/workload/traces/bench_result.hpp"
 
 namespace tcosim::study {
 namespace {
@@ -128,24 +130,6 @@ void read_collective(const Cells& cells, KernelCall& call) {
                      Bytes{static_cast<double>(cells.count("bytes"))}};
 }
 
-void read_serving(const Cells& cells, KernelCall& call) {
-  call.work = cells.has("measured_power_w") && !cells.has("measured_tpot_ms") ? hardware::WorkKind::Power
-                                                                              : hardware::WorkKind::Serving;
-  Settings& keys = call.serving = {cells.reference("model")};
-  const auto add = [&](const std::string& key, std::int64_t value) {
-    keys.push_back({key, std::to_string(value), keys[0].where, keys[0].where});
-  };
-  for (const std::string key : {"concurrency", "prompt_tokens", "output_tokens"}) add(key, cells.count(key));
-  const std::int64_t chips = cells.count_or("chips", 1);
-  const std::int64_t stages = cells.count_or("pipeline_parallel", 1);
-  add("chips", chips);
-  add("pipeline_parallel", stages);
-  add("tensor_parallel", cells.count_or("tensor_parallel", std::max<std::int64_t>(1, chips / stages)));
-  add("expert_parallel", cells.count_or("expert_parallel", 1));
-  for (const char* key : {"dtype", "kv_dtype", "weights"})
-    if (!cells.text(key).empty()) keys.push_back(cells.setting(key));
-}
-
 /// A block-quantised format runs in the type of its elements.
 ElementType read_dtype(const Cells& cells) {
   const workload::WeightFormat& format = workload::find_weight_format(cells.setting("dtype"));
@@ -184,8 +168,10 @@ const Kind& find_kind(const Csv& table) {
 
 }  // namespace
 
-KernelTable parse_kernel_table(const SourceFile& file) {
-  KernelTable table{parse_csv(file, "chip")};
+KernelTable parse_kernel_table(const SourceFile& file, const Settings& given) {
+  const bool is_bench = workload::is_bench_result(file.text);
+  KernelTable table{is_bench ? bench_table(file, given) : parse_csv(file, "chip")};
+  if (!is_bench) add_columns(table.csv, given);
   const Kind& kind = find_kind(table.csv);
   if (table.csv.rows.empty()) throw InputError(table.csv.where(table.csv.header, 0), "the table has no rows");
   Columns columns(table.csv);
@@ -255,10 +241,18 @@ void read_measured(KernelTable& table) {
     if (table.measured.emplace_back(csv.number(row, column, false) * unit) <= 0)
       throw InputError(csv.where(row, column),
                        fmt::format("in the column '{}', a measurement must be positive", heading));
+
+  table.measured_ttft.resize(csv.rows.size());
+  const int first_token = table.calls.front().serving.empty() ? -1 : csv.find("measured_ttft_ms");
+  for (std::size_t row = 0; first_token >= 0 && row < csv.rows.size(); ++row)
+    if (!csv.rows[row].cells[first_token].empty() &&
+        table.measured_ttft[row].emplace(csv.number(csv.rows[row], first_token, false) * 1e-3) <= 0)
+      throw InputError(csv.where(csv.rows[row], first_token),
+                       "in the column 'measured_ttft_ms', a measurement must be positive");
 }
 
-KernelTable read_kernel_table(const InputPath& path) {
-  return parse_kernel_table(read_file(path, table_mebibytes));
+KernelTable read_kernel_table(const InputPath& path, const Settings& given) {
+  return parse_kernel_table(read_file(path, table_mebibytes), given);
 }
 
 }  // namespace tcosim::study

@@ -37,7 +37,8 @@ struct KernelCall {
     kernel::Sizes sizes;
     double macs = 0;
   } op;
-  /// What sets the row apart from others of its work and type: a weight format, a phase or a direction.
+  /// What sets the row apart from others of its work and type: a weight format, a phase, a direction, or two
+  /// pools.
   std::string variant;
   /// If set, this runs, and `op` only describes it.
   std::shared_ptr<Layer> layer;
@@ -48,6 +49,8 @@ struct KernelCall {
   std::optional<std::int64_t> ranks_per_node;
   /// The keys of a serving workload, the model first.
   Settings serving;
+  /// In serving, a software that takes the place of the set-up's; empty for none.
+  std::string software;
 };
 
 /// The suffix of the measured and predicted columns for this kind of work, and its unit in seconds or watts.
@@ -64,13 +67,16 @@ struct KernelTable {
   std::vector<KernelCall> calls;
   /// One for each row, in seconds or watts, once `read_measured` has run.
   std::vector<double> measured;
+  /// Likewise, the median TTFT, where a row of serving has one.
+  std::vector<std::optional<double>> measured_ttft;
   /// Headings of the columns that this kind of table does not use.
   std::vector<std::string> unread;
 };
 
 /// Throws on an unknown header or a bad cell. It never reads the measured column.
-KernelTable parse_kernel_table(const SourceFile& file);
-KernelTable read_kernel_table(const InputPath& path);
+/// It also takes results of `vllm bench serve`. `given` are added to every row as columns.
+KernelTable parse_kernel_table(const SourceFile& file, const Settings& given = {});
+KernelTable read_kernel_table(const InputPath& path, const Settings& given = {});
 /// Fills in `measured`. Throws if the column is missing, or one of its cells is not a positive number.
 void read_measured(KernelTable& table);
 

@@ -87,24 +87,52 @@ Seconds roofline(const KernelCall& call, const hardware::Architecture& chip,
   return std::max(Seconds{call.op.macs / peak}, bytes / chip.memory.dram().bandwidth);
 }
 
+/// Gives a row's workload what its set-up says of the load, unless the row says so itself.
+void apply_setup(const Setup& setup, const Settings& row, workload::Workload& workload) {
+  auto& serving = std::get<workload::Serving>(workload.task);
+  const auto apply = [&](std::string_view key, const std::optional<double>& value, auto& member) {
+    if (value && find_setting(row, key) == nullptr) member = *value;
+  };
+  if (setup.chunk_beyond_prompt)
+    apply("chunk_tokens",
+          serving.prompt_tokens + serving.concurrency.value_or(0) + *setup.chunk_beyond_prompt,
+          serving.chunk_tokens);
+  apply("waves", setup.waves, serving.waves);
+  apply("length_spread", setup.length_spread, serving.length_spread);
+  apply("sent_together", setup.sent_together, serving.sent_together);
+  apply("usable_memory", setup.usable_memory, workload.usable_memory);
+  apply("experts_in_use", setup.experts_in_use, workload.routing.share_in_use);
+  if (setup.experts_in_use) apply("expert_skew", 0, workload.routing.skew);
+}
+
+/// Deploys a row as `run` would.
 std::optional<Infeasible> serve(MeasurementSet::Case& each) {
   MeasurementSet::Stack& stack = *each.stack;
-  const Setup& setup = stack.source.setup;
-  const hardware::Machine& machine = stack.target.machine;
+  const hardware::Machine& machine = stack.machine();
   workload::Workload& workload = each.job->workload;
-  workload.usable_memory = setup.usable_memory;
-  workload.experts_in_use = setup.experts_in_use;
-  const workload::PlanPins& pins = workload.pins;
-  workload::Mesh plan{pins.tensor.value_or(1), pins.expert.value_or(1), pins.pipeline.value_or(1)};
-  plan.data = pins.chips.value_or(plan.chips()) / plan.chips();
+  apply_setup(stack.source.setup, each.call().serving, workload);
+
   const std::scoped_lock lock(stack.serving);
-  const Feasible<system::Outcome> served =
-      system::serve_steadily(*each.job, plan, stack.runner, system::Role::Both,
-                             {.waves = setup.waves, .together = setup.sent_together});
+  system::Devices devices;
+  for (const hardware::ChipDescription* other : system::pool_chips(*each.job)) {
+    if (other == nullptr) {
+      devices.push_back(stack.device);
+    } else {
+      const hardware::Silicon silicon(*other);
+      devices.push_back(std::make_shared<system::Device>(
+          *other, silicon, system::GraphRunner(silicon.machine, {&stack.source.software, other->chip})));
+    }
+  }
+  const Feasible<system::Deployment> served = system::deploy(*each.job, devices);
   if (!served) return served.why();
-  const system::Outcome& outcome = *served;
+  const system::Outcome& outcome = served->outcome();
+  const workload::Mesh& plan = outcome.plan;
   each.prediction.time = outcome.tpot.mean;
-  each.prediction.power = outcome.mean_power * plan.chips();
+  each.prediction.ttft = outcome.simulated > 0 ? outcome.median_ttft : outcome.ttft.mean;
+  each.prediction.tokens_per_second = outcome.perf;
+  each.prediction.power = {};
+  for (const system::Pool& pool : served->pools)
+    each.prediction.power += pool.outcome.mean_power * pool.outcome.plan.chips();
 
   const hardware::Architecture& chip = machine.chip;
   const workload::Pass prompt{
@@ -117,24 +145,24 @@ std::optional<Infeasible> serve(MeasurementSet::Case& each) {
       each.call().work == hardware::WorkKind::Power
           ? machine.tdp.value * plan.chips()
           : ((outcome.memory.weights + outcome.memory.state) / chip.memory.dram().bandwidth).value +
-                prefill * (outcome.batch - 1) / workload.output_tokens;
+                (devices.size() > 1 ? 0 : prefill * (outcome.batch - 1) / workload.output_tokens);
   return std::nullopt;
 }
 
 /// Whether a row is of a kind that has been measured: real libraries' kernels, or collectives within a node.
 bool is_like_measured(const MeasurementSet::Case& each) {
   const MeasurementSet::Stack& stack = *each.stack;
-  if (each.job) return !stack.source.software.server.settings.empty();
+  if (each.job) return !stack.software.servers.empty();
   if (const auto& call = each.call().collective)
     return !stack.source.software.collectives.empty() &&
-           (call->routes_tokens() || call->ranks <= stack.target.machine.chip.network.scale_up_domain());
+           (call->routes_tokens() || call->ranks <= stack.machine().chip.network.scale_up_domain());
   return std::ranges::all_of(each.plan, &engine::ScheduledKernel::is_from_library);
 }
 
 /// Predicts what the set-up's timer would show. The plan's estimates must be up to date.
 std::optional<Infeasible> read_timer(MeasurementSet::Case& each, engine::Engine& engine) {
   const KernelCall& call = each.call();
-  const hardware::Machine& machine = each.stack->target.machine;
+  const hardware::Machine& machine = each.stack->machine();
   const Setup& setup = each.stack->source.setup;
   Prediction& prediction = each.prediction;
   if (each.job) return serve(each);
@@ -211,8 +239,12 @@ MeasurementSet::Stack::Stack(Target& on, Source& with)
     : target(on),
       source(with),
       software(&with.software, on.description.chip),
-      chosen(on.machine, software),
-      runner(chosen) {}
+      chosen(on.silicon.machine, software) {}
+
+void MeasurementSet::Stack::use(system::GraphRunner runner) {
+  device = std::make_shared<system::Device>(target.description, target.silicon, std::move(runner));
+  is_stale = false;
+}
 
 MeasurementSet::MeasurementSet(std::span<const KernelTable> tables, const hardware::ChipDescription* chip) {
   for (const KernelTable& table : tables) {
@@ -233,13 +265,13 @@ MeasurementSet::MeasurementSet(std::span<const KernelTable> tables, const hardwa
 
 void MeasurementSet::add(const KernelTable& table, std::size_t row, const hardware::ChipDescription* chip) {
   const KernelCall& call = table.calls[row];
-  const auto [entry, is_new] = named_.try_emplace({&table, call.chip, call.source});
+  const auto [entry, is_new] = named_.try_emplace({&table, call.chip, call.source, call.software});
   auto& [stack, fault] = entry->second;
   if (is_new) {
     const std::filesystem::path folder = std::filesystem::path(table.csv.file).parent_path();
     try {
       Target& target = target_for({call.chip, {}, folder}, chip);
-      Source& source = source_for({call.source, {}, folder});
+      Source& source = source_for({call.source, {}, folder}, {call.software, {}, folder});
       stack = &stacks_.try_emplace({&target, &source}, target, source).first->second;
     } catch (const InputError& error) {
       fault = error.placed_summary();
@@ -252,13 +284,19 @@ void MeasurementSet::add(const KernelTable& table, std::size_t row, const hardwa
   const auto [trust, is_first] = target.trust.try_emplace({call.work, call.dtype});
   if (is_first) trust->second = trust_in(target.description, call.work, call.dtype);
   added.prediction.trust = trust->second;
-  if (call.serving.empty()) return;
+  if (!call.serving.empty()) load_job(added);
+}
+
+void MeasurementSet::load_job(Case& added) {
+  const KernelCall& call = added.call();
   Settings keys = call.serving;
-  if (const Setting* weights = find_setting(stack->source.settings, "fp8_weights");
+  if (const Setting* weights = find_setting(added.stack->source.settings, "fp8_weights");
       weights != nullptr && call.dtype == ElementType::Fp8 && find_setting(keys, "weights") == nullptr)
     keys.emplace_back(*weights).path = "weights";
   try {
     added.job = std::make_shared<workload::Job>(workload::load_job(keys, call.serving.front().where));
+    auto& model = added.job->model.transformer;
+    model = models_.try_emplace({added.table, call.serving.front().text}, model).first->second;
   } catch (const InputError& error) {
     added.prediction.note = error.placed_summary();
   }
@@ -269,21 +307,23 @@ MeasurementSet::Target& MeasurementSet::target_for(const Reference& name,
   const SourceFile file = chip == nullptr ? open_source(CatalogueKind::Chip, name) : SourceFile{};
   if (!targets_.contains(file.name)) {
     const hardware::ChipDescription description = chip == nullptr ? hardware::parse_chip(file) : *chip;
-    targets_.emplace(file.name, Target{description, hardware::Silicon(description).machine});
+    targets_.emplace(file.name, Target{description, hardware::Silicon(description)});
   }
   return targets_.at(file.name);
 }
 
-MeasurementSet::Source& MeasurementSet::source_for(const Reference& name) {
-  if (name.name.empty()) return sources_[""];
-  const SourceFile file = open_source(CatalogueKind::Setup, name);
-  if (!sources_.contains(file.name)) {
+MeasurementSet::Source& MeasurementSet::source_for(const Reference& name, const Reference& software) {
+  const SourceFile file = name.name.empty() ? SourceFile{} : open_source(CatalogueKind::Setup, name);
+  const std::string key =
+      file.name + '\n' + (software.name.empty() ? "" : open_source(CatalogueKind::Software, software).name);
+  if (!sources_.contains(key)) {
     Source source;
-    source.settings = load_into(source.setup, file, setup_keys);
+    if (!name.name.empty()) source.settings = load_into(source.setup, file, setup_keys);
+    if (!software.name.empty()) source.setup.software = software;
     if (!source.setup.software.name.empty()) source.software = engine::load_software(source.setup.software);
-    sources_.emplace(file.name, std::move(source));
+    sources_.emplace(key, std::move(source));
   }
-  return sources_.at(file.name);
+  return sources_.at(key);
 }
 
 std::vector<MeasurementSet::Case*> MeasurementSet::all() {
@@ -311,7 +351,8 @@ void MeasurementSet::choose(std::span<Case* const> some) {
     const auto [entry, is_new] = backends.try_emplace(stack);
     if (is_new) {
       entry->second = std::make_shared<engine::Backend>(stack->software);
-      stack->runner = stack->chosen = system::GraphRunner(stack->target.machine, stack->software);
+      stack->software.server = engine::merge(stack->software.servers);
+      stack->use(stack->chosen = system::GraphRunner(stack->machine(), stack->software));
     }
     each->backend = entry->second;
     each->plan.clear();
@@ -325,13 +366,12 @@ void MeasurementSet::choose(std::span<Case* const> some) {
     auto& [last, kernels] = latest.local();
     if (last == nullptr || !is_same_call(*last, each)) {
       Feasible<std::vector<engine::Unscheduled>> resolved =
-          kernels_of(call, *each.backend, stack.target.machine.chip, stack.source.setup);
+          kernels_of(call, *each.backend, stack.machine().chip, stack.source.setup);
       if (!resolved) return resolved.why();
       kernels = std::move(*resolved);
       last = &each;
     }
-    Feasible<engine::KernelSequence> plan =
-        engine::schedule(kernels, call.pins, stack.target.machine, engine);
+    Feasible<engine::KernelSequence> plan = engine::schedule(kernels, call.pins, stack.machine(), engine);
     if (!plan) return plan.why();
     each.plan = std::move(*plan);
     return std::nullopt;
@@ -340,7 +380,7 @@ void MeasurementSet::choose(std::span<Case* const> some) {
 
 void MeasurementSet::retime(std::span<Case* const> some) {
   for_each_case(some, [](Case& each, engine::Engine& engine) -> std::optional<Infeasible> {
-    const hardware::Machine& machine = each.stack->target.machine;
+    const hardware::Machine& machine = each.stack->machine();
     for (engine::ScheduledKernel& mapped : each.plan) {
       const Feasible<engine::Estimate> estimate =
           engine::execute(mapped, machine, machine.chip.compute.clock, engine);
@@ -352,8 +392,18 @@ void MeasurementSet::retime(std::span<Case* const> some) {
 }
 
 void MeasurementSet::refresh() {
-  for (auto& [name, target] : targets_) target.machine = hardware::Silicon(target.description).machine;
-  for (auto& [pair, stack] : stacks_) stack.runner = stack.chosen.retimed(stack.target.machine);
+  for (auto& [name, target] : targets_) target.silicon = hardware::Silicon(target.description);
+  for (auto& [pair, stack] : stacks_)
+    if (stack.device)
+      stack.use((stack.is_stale ? stack.chosen.retimed(stack.machine()) : stack.device->runner)
+                    .with_current_server());
+}
+
+std::vector<MeasurementSet::Stack*> MeasurementSet::stacks() {
+  std::vector<Stack*> all;
+  all.reserve(stacks_.size());
+  for (auto& [pair, stack] : stacks_) all.push_back(&stack);
+  return all;
 }
 
 }  // namespace tcosim::study

@@ -10,6 +10,7 @@
 #include "tcosim/hardware/chip/trust.hpp"
 #include "tcosim/study/calibration/kernel_table.hpp"
 #include "tcosim/study/calibration/setup.hpp"
+#include "tcosim/system/deployment/deployment.hpp"
 #include "tcosim/system/timeline/graph_runner.hpp"
 #include "tcosim/workload/job/job.hpp"
 
@@ -18,8 +19,10 @@ namespace tcosim::study {
 struct Prediction {
   /// What the set-up's timer would show; in serving, the TPOT.
   Seconds time;
-  /// In serving, the total power of all chips.
+  /// In serving, the total power of all chips, the median TTFT, and the output tokens each second.
   Watts power;
+  Seconds ttft;
+  double tokens_per_second = 0;
   /// The roofline estimate in seconds: peak compute or peak bandwidth, whichever takes longer. For power
   /// rows, the TDP in watts.
   double roofline = 0;
@@ -36,7 +39,7 @@ class MeasurementSet {
  public:
   struct Target {
     hardware::ChipDescription description;
-    hardware::Machine machine;
+    hardware::Silicon silicon;
     std::map<std::pair<hardware::WorkKind, ElementType>, hardware::Trust> trust;
   };
   struct Source {
@@ -50,11 +53,16 @@ class MeasurementSet {
     Target& target;
     Source& source;
     engine::SuitedSoftware software;
-    /// For serving rows: the runner that chose their schedules, and the one that times them with the current
-    /// constants. The rows share its engine, so they lock `serving`.
+    /// For serving rows: the runner that chose their schedules, and the device that times them with the
+    /// current constants. The rows share its engine, so they lock `serving`.
     system::GraphRunner chosen;
-    system::GraphRunner runner;
+    std::shared_ptr<const system::Device> device;
+    /// Whether a constant has changed since, on which the time of a kernel or a collective depends.
+    bool is_stale = false;
     std::mutex serving;
+
+    const hardware::Machine& machine() const { return target.silicon.machine; }
+    void use(system::GraphRunner runner);
   };
   struct Case {
     const KernelTable* table;
@@ -73,6 +81,7 @@ class MeasurementSet {
     double predicted() const {
       return call().work == hardware::WorkKind::Power ? prediction.power.value : prediction.time.value;
     }
+    std::optional<double> measured_ttft() const { return table->measured_ttft[row]; }
     double roofline() const { return prediction.roofline; }
     bool runs() const { return prediction.note.empty(); }
   };
@@ -89,24 +98,31 @@ class MeasurementSet {
   static void choose(std::span<Case* const> some);
   /// Times these cases again, keeping their schedules.
   static void retime(std::span<Case* const> some);
-  /// Applies changes made to the constants of targets and sources.
+  /// Applies changes made to the constants of targets and sources. Serving rows keep their kernels' times
+  /// unless their stack `is_stale`.
   void refresh();
 
   std::vector<Case*> all();
   std::map<std::string, Target>& targets() { return targets_; }
   std::map<std::string, Source>& sources() { return sources_; }
+  std::vector<Stack*> stacks();
 
  private:
   void add(const KernelTable& table, std::size_t row, const hardware::ChipDescription* chip);
   Target& target_for(const Reference& name, const hardware::ChipDescription* chip);
-  Source& source_for(const Reference& name);
+  Source& source_for(const Reference& name, const Reference& software);
+  void load_job(Case& added);
 
   std::map<std::string, Target> targets_;
   std::map<std::string, Source> sources_;
   std::map<std::pair<const Target*, const Source*>, Stack> stacks_;
-  /// For each table, chip name and set-up name: their stack, or why it could not be loaded.
-  std::map<std::tuple<const KernelTable*, std::string, std::string>, std::pair<Stack*, std::string>> named_;
+  /// For each table, chip, set-up and software: their stack, or why it could not be loaded.
+  std::map<std::tuple<const KernelTable*, std::string, std::string, std::string>,
+           std::pair<Stack*, std::string>>
+      named_;
   std::deque<Case> cases_;
+  /// Rows of one model share it, and so share the times of its graphs.
+  std::map<std::pair<const KernelTable*, std::string>, std::shared_ptr<const workload::Transformer>> models_;
 };
 
 }  // namespace tcosim::study

@@ -37,6 +37,20 @@ std::string canonical(CatalogueKind catalogue_kind, const std::string& name) {
   return in_catalogue(catalogue_kind, name) ? lower_case(name) : name;
 }
 
+std::optional<double> ttft_error(std::span<MeasurementSet::Case* const> cases, const GroupKey& key) {
+  if (key.work != hardware::WorkKind::Serving) return std::nullopt;
+  std::vector<double> predicted;
+  std::vector<double> measured;
+  for (const MeasurementSet::Case* each : cases) {
+    if (const std::optional<double> ttft = each->measured_ttft();
+        ttft && each->runs() && group_of(*each) == key) {
+      predicted.push_back(each->prediction.ttft.value);
+      measured.push_back(*ttft);
+    }
+  }
+  return measured.empty() ? std::nullopt : std::optional(score(predicted, measured).median);
+}
+
 }  // namespace
 
 Errors score(std::span<const double> predicted, std::span<const double> measured) {
@@ -50,6 +64,7 @@ Errors score(std::span<const double> predicted, std::span<const double> measured
     errors.bias += error / count;
   }
   std::ranges::sort(sizes);
+  errors.median = (sizes[(sizes.size() - 1) / 2] + sizes[sizes.size() / 2]) / 2;
   errors.p90 = sizes[sizes.size() * 9 / 10];
   const std::vector<double> x = ranks(predicted);
   const std::vector<double> y = ranks(measured);
@@ -92,7 +107,7 @@ Validation validate(std::span<const KernelTable> tables, const hardware::ChipDes
   Validation validation;
   const auto rooflines = score_groups(cases, &MeasurementSet::Case::roofline);
   for (const auto& [key, errors] : score_groups(cases))
-    validation.groups.push_back({key, errors, rooflines.at(key)});
+    validation.groups.push_back({key, errors, rooflines.at(key), ttft_error(cases, key)});
   for (const MeasurementSet::Case* each : cases) {
     const Csv& csv = each->table->csv;
     const Prediction& prediction = each->prediction;

@@ -15,6 +15,7 @@ struct Errors {
   std::size_t rows = 0;
   double mean = 0;
   double bias = 0;
+  double median = 0;
   double p90 = 0;
   /// Spearman's rank correlation; none if either side is constant.
   std::optional<double> rank_correlation;
@@ -47,6 +48,8 @@ struct Validation {
     GroupKey key;
     Errors errors;
     Errors roofline;
+    /// Of the rows that have a TTFT: the median size of its error.
+    std::optional<double> ttft_error;
     hardware::Trust trust;
     /// Measured and predicted, for each row, in seconds or watts.
     std::vector<std::pair<double, double>> points;

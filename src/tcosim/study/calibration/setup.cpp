@@ -43,14 +43,16 @@ Keys setup_keys(Setup& setup) {
       "Whether only the experts' matmuls of an MoE layer are timed, without routing, sorting and summing.");
   keys.add("fp8_weights", setup.fp8_weights,
            "In serving, the workload's `weights` for rows in fp8 that name none.");
-  keys.add("waves", setup.waves, "In serving, the requests that each client sends, one after another.")
-      .between(1, 1e6);
-  keys.add("sent_together", setup.sent_together,
-           "In serving, the most requests that reach the server within one iteration.")
-      .between(1, 1e6);
-  keys.add("usable_memory", setup.usable_memory, "In serving, as a workload's.").between(0.01, 1);
-  keys.add("experts_in_use", setup.experts_in_use, "Likewise; made-up prompts are routed unevenly.")
-      .between(0.01, 1);
+  keys.add("chunk_beyond_prompt", setup.chunk_beyond_prompt,
+           "For servers that were configured for each load: `chunk_tokens` was one prompt, a token for each "
+           "client, and this many more.")
+      .between(16, 1 << 20);
+  constexpr const char* as_workload = "In serving, as a workload's, for rows that give none.";
+  keys.add("waves", setup.waves, as_workload).between(1, 1e6);
+  keys.add("length_spread", setup.length_spread, as_workload).between(0, 0.99);
+  keys.add("sent_together", setup.sent_together, as_workload).between(1, 1e6);
+  keys.add("usable_memory", setup.usable_memory, as_workload).between(0.01, 1);
+  keys.add("experts_in_use", setup.experts_in_use, as_workload).between(0.01, 1);
   return keys;
 }
 

@@ -27,10 +27,12 @@ struct Setup {
   bool quantised_inputs = false;
   bool matmuls_only = false;
   std::string fp8_weights;
-  double waves = 1000;
-  double sent_together = 1e6;
-  double usable_memory = 0.92;
-  double experts_in_use = 1;
+  std::optional<std::int64_t> chunk_beyond_prompt;
+  std::optional<double> waves;
+  std::optional<double> length_spread;
+  std::optional<double> sent_together;
+  std::optional<double> usable_memory;
+  std::optional<double> experts_in_use;
 
   /// What the timer shows for a call that takes `device` on the chip, and whose software adds `more_host` to
   /// the host's time.

@@ -203,7 +203,7 @@ void read_jobs(const Node& root, const InputPath& folder, workload::TraceCache& 
 /// gives only the shape of the traffic, not its rate.
 void load_replicas_fully(Study& study) {
   for (workload::Job& job : study.jobs) {
-    if (job.trace.empty() || job.workload.serving().rate) continue;
+    if (job.trace.empty() || job.workload.serving().rate || job.workload.serving().concurrency) continue;
     const Demand& demand = study.costs.demand;
     const double share = study.jobs.size() > 1 ? job.workload.weight : 1;
     // A fleet sized for fixed work or for a power budget is assumed to be large.

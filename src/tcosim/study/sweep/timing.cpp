@@ -68,6 +68,8 @@ Digest timing_key(const Study& study, const hardware::Silicon& silicon, const Ch
       packet.put(std::ranges::count(suited.routines, &routine));
     for (const engine::CollectiveMethod& method : job.software->collectives)
       packet.put(std::ranges::count(suited.collectives, &method));
+    for (const engine::ServerRule& rule : job.software->servers)
+      packet.put(std::ranges::count(suited.servers, &rule));
   }
   return Digest::of(packet.bytes());
 }

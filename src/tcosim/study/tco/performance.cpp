@@ -18,11 +18,13 @@ EnumArray<BottleneckGroup, double> time_shares(const EnumArray<engine::Bottlenec
   return {{arithmetic, memory, 1 - arithmetic - memory}};
 }
 
-/// The serving measurements are of a real server in a closed loop, within one node.
+/// The serving measurements are of real servers in a closed loop, with no pipeline, speculation or shared
+/// prefix.
 bool is_covered(const workload::Job& job, const system::Pool& pool) {
-  return job.workload.kind() == workload::TaskKind::Serve && pool.device->runner.software().runs_matmuls() &&
-         !job.software->server.settings.empty() && pool.role == system::Role::Both &&
-         pool.outcome.is_closed_loop && !job.draft && pool.outcome.plan.batches_in_flight() == 1 &&
+  const engine::SuitedSoftware& software = pool.device->runner.software();
+  return job.workload.kind() == workload::TaskKind::Serve && software.runs_matmuls() &&
+         !software.servers.empty() && pool.outcome.is_closed_loop && !job.draft &&
+         pool.outcome.plan.pipeline == 1 && pool.outcome.cached_share == 0 &&
          (!job.weights || job.weights->element == job.matmul_type());
 }
 
@@ -61,7 +63,7 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
     done.bottleneck = outcome.bottlenecks.largest();
     const bool trains = job.workload.kind() == workload::TaskKind::Train;
     done.headroom =
-        std::min(done.headroom, system::usable_memory(job, machine.chip) /
+        std::min(done.headroom, system::usable_memory(job, pool.device->runner) /
                                     (outcome.memory.weights + (trains ? outcome.memory.state : Bytes{})));
   }
   return done;

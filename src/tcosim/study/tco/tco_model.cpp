@@ -54,7 +54,7 @@ Score TcoModel::evaluate() {
     holdings_[i].working = 0;
     holdings_[i].power = {};
   }
-  for (Service& service : services_) service.mean = service.least = HUGE_VAL;
+  for (Service& service : services_) service.mean = service.least = 0;
   for (Use& use : uses_) age(use, score);
   score.fleet = size_fleet(costs_.demand, costs_.datacenter, services_, stocks_);
 
@@ -90,8 +90,14 @@ void TcoModel::age(Use& use, Score& score) {
   const double scale = 1 / (use.simulated_share * slowdown);
 
   Service& service = services_[use.job];
-  service.mean = std::min(service.mean, job.perf * (speed.mean * scale));
-  service.least = std::min(service.least, job.perf * (speed.least * scale));
+  // As one pool's software matures, chips move to the other, so their speeds add as a harmonic mean.
+  double chips = 0;
+  for (const Service::Pool& each : service.pools) chips += each.chips;
+  const auto add = [&](double& rate, double own) {
+    rate = 1 / ((rate > 0 ? 1 / rate : 0) + pool.count / chips / own);
+  };
+  add(service.mean, job.perf * (speed.mean * scale));
+  add(service.least, job.perf * (speed.least * scale));
   // Faster software spends the same dynamic energy on each token, and less idle energy.
   const Watts power = pool.static_power + (pool.mean_power - pool.static_power) * (speed.software * scale);
   use.power = std::clamp(power, Watts{}, std::max(holding.simulated_tdp, pool.mean_power)) *

@@ -23,7 +23,7 @@ BatchLimit batch_limit_of(const PoolRun& pool_run) {
   strain[BatchLimit::Tpot] = system::slo_ratio(outcome.tpot.tail, work.slo.tpot);
   strain[BatchLimit::Latency] = system::slo_ratio(outcome.latency.tail, work.slo.latency);
   strain[BatchLimit::Memory] =
-      outcome.memory.total() / system::usable_memory(*pool_run.job, pool_run.pool.device->description.chip);
+      outcome.memory.total() / system::usable_memory(*pool_run.job, pool_run.pool.device->runner);
   strain[BatchLimit::NoGain] = nearly_all;
   return strain.largest();
 }

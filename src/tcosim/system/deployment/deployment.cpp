@@ -1,13 +1,18 @@
 #include "tcosim/system/deployment/deployment.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <map>
 
+#include "tcosim/support/base/solve.hpp"
+#include "tcosim/system/deployment/handover.hpp"
 #include "tcosim/system/deployment/pool_replay.hpp"
 #include "tcosim/system/deployment/traffic.hpp"
 #include "tcosim/system/inference/inference.hpp"
 #include "tcosim/system/search/plan_search.hpp"
 #include "tcosim/system/search/tasks.hpp"
+#include "tcosim/system/serving/serving.hpp"
 
 namespace tcosim::system {
 namespace {
@@ -16,8 +21,8 @@ constexpr std::int64_t most_pool_copies = 16;
 /// Rounding two pools to whole replicas may lose this share of the ideal throughput per chip.
 constexpr double rounding_loss = 0.05;
 
-void multiply(Outcome& outcome, std::int64_t copies) {
-  outcome.plan.data *= copies;
+void multiply(Outcome& outcome, double copies) {
+  outcome.plan.data = std::llround(outcome.plan.data * copies);
   for (double* total : {&outcome.batch, &outcome.perf, &outcome.requests_per_second}) *total *= copies;
 }
 
@@ -37,7 +42,15 @@ Feasible<Outcome> run_for_load(const workload::Job& job, const workload::Mesh& p
 Feasible<Pool> best_pool(const workload::Job& job, const std::shared_ptr<const Device>& device, Role role) {
   const GraphRunner& runner = device->runner;
   const auto at = [&](Detail detail) -> PlanEvaluator {
-    return [&, detail](const workload::Mesh& plan) { return run_for_load(job, plan, runner, role, detail); };
+    return [&, detail](const workload::Mesh& plan) -> Feasible<Outcome> {
+      Feasible<Outcome> outcome = run_for_load(job, plan, runner, role, detail);
+      if (!outcome || role != Role::Both || job.workload.kind() != workload::TaskKind::Serve ||
+          !replays_clients(job, plan))
+        return outcome;
+      Deployment alone{{{role, device, std::move(*outcome)}}};
+      if (auto why = run_traffic(job, alone)) return *why;
+      return std::move(alone.pools[0].outcome);
+    };
   };
   const bool searches_load = job.workload.kind() == workload::TaskKind::Serve && !job.workload.pinned_load();
   Feasible<Outcome> outcome =
@@ -48,48 +61,109 @@ Feasible<Pool> best_pool(const workload::Job& job, const std::shared_ptr<const D
   return Pool{role, device, std::move(*outcome)};
 }
 
-/// Gives both pools the fewest data-parallel replicas that keep them about equally busy.
-void balance(Outcome& prefill, Outcome& decode, bool is_pinned) {
-  const double ideal = 1 / (prefill.plan.chips() / prefill.perf + decode.plan.chips() / decode.perf);
-  std::pair<std::int64_t, std::int64_t> best{1, 1};
-  double most = 0;
-  for (std::int64_t copies = 1;
-       copies <= (is_pinned ? 1 : most_pool_copies) && most < ideal * (1 - rounding_loss); ++copies) {
-    const double needed = copies * decode.perf / prefill.perf;
-    for (const double feeders : {std::max(1.0, std::floor(needed)), std::ceil(needed)}) {
-      const double each = std::min(feeders * prefill.perf, copies * decode.perf) /
-                          (feeders * prefill.plan.chips() + copies * decode.plan.chips());
-      if (each > most) std::tie(most, best) = std::pair{each, std::pair{std::llround(feeders), copies}};
+/// A prefill pool of any number of replicas. They share a queue, so under a TTFT target each does more than
+/// it would alone.
+class PrefillPools {
+ public:
+  PrefillPools(const workload::Job& job, const Pool& alone)
+      : job_(job), runner_(alone.device->runner), by_size_{{1, alone.outcome}} {}
+
+  Outcome of(std::int64_t replicas) {
+    // Rounding down to a power of two keeps the sizes to work out few.
+    const auto size =
+        static_cast<std::int64_t>(job_.workload.slo.ttft ? std::bit_floor<std::uint64_t>(replicas) : 1);
+    if (!by_size_.contains(size)) {
+      workload::Mesh plan = by_size_.at(1).plan;
+      plan.data = size;
+      const Feasible<Outcome> shared = serve_steadily(job_, plan, runner_, Role::Prefill);
+      by_size_[size] = shared ? *shared : by_size_.at(1);
     }
+    Outcome outcome = by_size_.at(size);
+    multiply(outcome, static_cast<double>(replicas) / outcome.plan.data);
+    return outcome;
   }
-  multiply(prefill, best.first);
-  multiply(decode, best.second);
-  decode.perf = std::min(prefill.perf, decode.perf);
-  decode.requests_per_second = std::min(prefill.requests_per_second, decode.requests_per_second);
+
+  /// The fewest replicas that deliver `perf`.
+  std::int64_t needed_for(double perf) {
+    const double most = std::min<double>(std::ceil(perf / of(1).perf), workload::chip_limit);
+    return std::llround(std::floor(
+               bisect(0, most, 0.5,
+                      [&](double replicas) { return of(std::llround(std::ceil(replicas))).perf >= perf; })
+                   .second -
+               1e-9)) +
+           1;
+  }
+
+ private:
+  const workload::Job& job_;
+  const GraphRunner& runner_;
+  std::map<std::int64_t, Outcome> by_size_;
+};
+
+/// Gives the pools that are not pinned the fewest data-parallel replicas that keep both about equally busy.
+/// With `carries_all`, the prefill pool is never the limit.
+void balance(const workload::Job& for_prefill, Pool& prefill, Outcome& decode, bool is_decode_pinned,
+             bool carries_all) {
+  if (for_prefill.workload.pins.chips) {
+    if (!is_decode_pinned) multiply(decode, std::max(1.0, std::round(prefill.outcome.perf / decode.perf)));
+  } else {
+    PrefillPools pools(for_prefill, prefill);
+    const double ideal =
+        1 / (prefill.outcome.plan.chips() / prefill.outcome.perf + decode.plan.chips() / decode.perf);
+    std::int64_t best_copies = 1;
+    double most = 0;
+    for (std::int64_t copies = 1;
+         copies <= (is_decode_pinned ? 1 : most_pool_copies) && most < ideal * (1 - rounding_loss);
+         ++copies) {
+      const std::int64_t needed = pools.needed_for(copies * decode.perf);
+      for (const std::int64_t feeders :
+           {carries_all ? needed : std::max<std::int64_t>(1, needed - 1), needed}) {
+        Outcome feeding = pools.of(feeders);
+        const double each = std::min(feeding.perf, copies * decode.perf) /
+                            (feeding.plan.chips() + copies * decode.plan.chips());
+        if (each <= most) continue;
+        most = each;
+        best_copies = copies;
+        prefill.outcome = std::move(feeding);
+      }
+    }
+    multiply(decode, best_copies);
+  }
+  decode.perf = std::min(prefill.outcome.perf, decode.perf);
+  decode.requests_per_second = std::min(prefill.outcome.requests_per_second, decode.requests_per_second);
+}
+
+Seconds mean_handover(const workload::Job& job, const Pool& prefill, const Pool& decode) {
+  const Handover handover = handover_between(job, prefill, decode);
+  return handover.latency + handover.transfer(std::llround(workload::mean_lengths(job).prompt_tokens));
 }
 
 Feasible<Deployment> deploy_disaggregated(const workload::Job& job, const Devices& devices) {
   Feasible<Pool> decode = best_pool(job, devices.back(), Role::Decode);
   if (!decode) return decode.why();
 
-  // The pins apply to the decode pool, and sending the KV cache uses up part of the TTFT target.
-  const hardware::Architecture& sender = devices.front()->runner.machine().chip;
   const auto for_prefill = std::make_shared<workload::Job>(job);
-  for_prefill->workload.pins = {};
-  std::optional<Seconds>& target = for_prefill->workload.slo.ttft;
-  const Seconds handover =
-      handover_time(job, sender, *decode, std::llround(workload::mean_lengths(job).prompt_tokens));
-  if (auto missed =
-          check_target(handover, target, sender, decode->outcome.plan, "to hand a prompt's cache over"))
+  workload::Workload& workload = for_prefill->workload;
+  workload.pins = workload.serving().prefill_pins;
+  if (!workload.pins.chips || workload.batch)
+    workload.batch = std::get<workload::Serving>(workload.task).concurrency = std::nullopt;
+  // Sending the KV cache uses up part of the TTFT target. Until the prefill pool has a plan, it is taken to
+  // have the other's.
+  std::optional<Seconds>& target = workload.slo.ttft;
+  const Seconds expected = mean_handover(job, {Role::Prefill, devices.front(), decode->outcome}, *decode);
+  if (auto missed = check_target(expected, target, devices.front()->runner.machine().chip,
+                                 decode->outcome.plan, "to hand a prompt's cache over"))
     return *missed;
-  if (target) target = *target - handover;
+  if (target) target = *target - expected;
   Feasible<Pool> prefill = best_pool(*for_prefill, devices.front(), Role::Prefill);
   if (!prefill) return prefill.why();
+  const bool has_load = job.workload.pinned_load().has_value();
+  if (!workload::offered_rate(job))
+    balance(*for_prefill, *prefill, decode->outcome, job.workload.pins.chips || has_load, has_load);
   prefill->outcome.explain = [for_prefill, explain = prefill->outcome.explain] { return explain(); };
 
-  if (!workload::offered_rate(job))
-    balance(prefill->outcome, decode->outcome, job.workload.pins.chips.has_value());
   const Latency& ttft = prefill->outcome.ttft;
+  const Seconds handover = mean_handover(job, *prefill, *decode);
   decode->outcome.ttft = {ttft.mean + handover, ttft.tail + handover, ttft.p99 + handover};
   decode->outcome.is_closed_loop &= prefill->outcome.is_closed_loop;
   return Deployment{{std::move(*prefill), std::move(*decode)}};
@@ -129,7 +203,9 @@ Feasible<Deployment> deploy(const workload::Job& job, const Devices& devices) {
   Feasible<Deployment> deployment =
       devices.size() > 1 ? deploy_disaggregated(job, devices) : deploy_one_pool(job, devices);
   const workload::Serving* serving = std::get_if<workload::Serving>(&job.workload.task);
-  if (deployment && serving != nullptr && (!job.trace.empty() || serving->rate || serving->simulate))
+  if (!deployment || serving == nullptr || deployment->outcome().simulated > 0) return deployment;
+  if (!job.trace.empty() || serving->rate || serving->simulate ||
+      replays_clients(job, deployment->outcome().plan))
     if (auto why = run_traffic(job, *deployment)) return *why;
   return deployment;
 }

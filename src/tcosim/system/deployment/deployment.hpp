@@ -28,6 +28,8 @@ struct Device {
       : description(std::move(design)),
         silicon(std::move(resolved)),
         runner(silicon.machine, {job.software.get(), description.chip}, workspace, software_share) {}
+  Device(hardware::ChipDescription design, hardware::Silicon resolved, GraphRunner own)
+      : description(std::move(design)), silicon(std::move(resolved)), runner(std::move(own)) {}
 
   hardware::ChipDescription description;
   hardware::Silicon silicon;

@@ -1,23 +1,23 @@
 #pragma once
 
 #include "tcosim/system/deployment/deployment.hpp"
-#include "tcosim/system/serving/scheduler.hpp"
+#include "tcosim/system/serving/replay.hpp"
 
 namespace tcosim::system {
 
 /// Sends requests through a serving deployment's pools, and replaces their outcomes with what happened. A
 /// caller may change the pools' data-parallel replicas between replays.
 ///
-/// A trace is routed round-robin over the replicas. Where requests are identical, so are the replicas, and
-/// only a few are replayed: a fleet of any size then takes the same time and memory.
+/// A trace runs on all the replicas. Where requests are made up, replicas are alike, and only a few are
+/// replayed: a fleet of any size then takes the same time and memory.
 class PoolReplay {
  public:
   /// The job and the deployment must outlive this. `round` is the steady state's time to serve a batch, which
   /// sets how long a replay must last.
   PoolReplay(const workload::Job& job, Deployment& deployment, Seconds round);
 
-  /// Serves the job's trace, or else identical requests, at `rate` requests per second. With no rate, a trace
-  /// keeps its own times, and identical requests arrive as they do in the steady state.
+  /// Serves the job's trace, or else made-up requests, at `rate` requests per second. With no rate, a trace
+  /// keeps its own times, and made-up requests arrive as they do in the steady state.
   void serve(std::optional<double> rate);
 
   /// The last replay's worst ratio of a latency to its SLO, or of the arrival rate to the rate served. The
@@ -31,20 +31,29 @@ class PoolReplay {
   std::size_t requests() const { return requests_.size; }
 
  private:
-  using Report = std::function<void(const Served&)>;
+  /// The requests that count, and what they saw.
+  struct Scores {
+    std::vector<Seconds> ttfts;
+    std::vector<Seconds> tpots;
+    double tokens = 0;
+    /// The first and the last of them, and of all requests, the latest first token and the latest last one.
+    std::array<Served, 2> ends{};
+    Seconds last_start;
+    Seconds end;
+  };
 
-  void choose_requests(std::optional<double> rate);
-  /// How many of a pool's replicas are replayed.
-  std::int64_t replayed_replicas(std::size_t pool) const;
-  void serve_in(std::size_t pool, const RequestStream& requests, const Report& report);
-  void serve_in_two_pools(const Report& report);
+  /// The share of the deployment that is replayed.
+  double slice() const;
+  void choose_requests(std::optional<double> rate, double slice);
+  /// Fills in a pool's outcome, from the replay of `replicas` of its replicas.
+  void describe_pool(std::size_t pool, const Replay& done, std::int64_t replicas, const Scores& scores);
+  /// A closed loop meets its targets on average, and arrivals at their percentile.
+  Seconds judged(const Latency& latency) const { return clients_ ? latency.mean : latency.tail; }
 
   const workload::Job& job_;
   std::vector<Pool>& pools_;
   std::vector<std::shared_ptr<Replica>> replicas_;
-  /// For each pool, the time that one request takes on an otherwise idle replica.
-  std::vector<Seconds> alone_;
-  workload::Request uniform_request_;
+  std::vector<workload::Request> lengths_;
   /// From the steady state: the time to serve a batch, and the rate of arrivals or the clients of a closed
   /// loop.
   Seconds round_;
@@ -52,14 +61,13 @@ class PoolReplay {
   std::optional<std::int64_t> clients_;
 
   RequestStream requests_;
+  /// The clients that are replayed, and the requests of the whole deployment for each that is.
+  std::optional<std::int64_t> own_clients_;
+  double scale_ = 1;
   /// For the whole deployment, in requests per second: the arrival rate, if one is set, and the rate served.
   std::optional<double> rate_;
   double served_rate_ = 0;
   std::optional<Infeasible> failure_;
 };
-
-/// The time to send a prompt's KV cache to the decode pool, through one replica's scale-out ports.
-Seconds handover_time(const workload::Job& job, const hardware::Architecture& from, const Pool& to,
-                      std::int64_t prompt_tokens);
 
 }  // namespace tcosim::system

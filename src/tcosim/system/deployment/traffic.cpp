@@ -44,6 +44,11 @@ void drop_replicas(PoolReplay& traffic, std::optional<double> rate, Outcome& out
   if (std::exchange(outcome.plan.data, enough) != enough) traffic.serve(rate);
 }
 
+bool is_pinned(const workload::Job& job, const Pool& pool) {
+  return (pool.role == Role::Prefill ? job.workload.serving().prefill_pins : job.workload.pins)
+      .chips.has_value();
+}
+
 /// Adds replicas, from what the mean load needs, until the SLO is met or they are nearly always idle.
 std::optional<Infeasible> add_replicas(const workload::Job& job, Rates rates, PoolReplay& traffic,
                                        std::vector<Pool>& pools) {
@@ -57,6 +62,7 @@ std::optional<Infeasible> add_replicas(const workload::Job& job, Rates rates, Po
     std::int64_t fewest_replicas = workload::chip_limit;
     for (std::size_t i = 0; i < pools.size(); ++i) {
       workload::Mesh& plan = pools[i].outcome.plan;
+      if (is_pinned(job, pools[i])) continue;
       copies += plan.data = std::llround(std::ceil(needs[i] * headroom));
       fewest_replicas = std::min(fewest_replicas, plan.batches_in_flight());
       if (plan.chips() > workload::chip_limit)
@@ -67,8 +73,12 @@ std::optional<Infeasible> add_replicas(const workload::Job& job, Rates rates, Po
     if (too_few == copies) continue;
     traffic.serve(rates.replayed);
     const bool is_enough = traffic.strain() <= 1;
-    if (is_enough && too_few > 0 && pools.size() == 1)
-      drop_replicas(traffic, rates.replayed, pools[0].outcome, too_few);
+    // The steady state may ask for more than a shared queue and routing by load need, so all counts are
+    // tried.
+    for (Pool& pool : pools)
+      if (is_enough && !is_pinned(job, pool))
+        drop_replicas(traffic, rates.replayed, pool.outcome,
+                      pools.size() == 1 && too_few > 0 ? too_few : pool.outcome.plan.data / 2);
     if (is_enough || traffic.failure() || headroom > most_headroom ||
         (!job.trace.empty() && std::cmp_greater_equal(fewest_replicas, traffic.requests())))
       return traffic.failure();
@@ -175,8 +185,9 @@ std::optional<Infeasible> load_as_in_fleet(const workload::Job& job, double flee
 std::optional<Infeasible> run_traffic(const workload::Job& job, Deployment& deployment) {
   if (job.fleet_rate) return load_as_in_fleet(job, *job.fleet_rate, deployment);
   const std::optional<double> rate = job.workload.serving().rate;
-  const bool is_given = !job.trace.empty() || rate;
-  if (is_given && !job.workload.pins.chips)
+  const bool is_given = !job.trace.empty() || rate || job.workload.serving().concurrency;
+  const auto is_fixed = [&](const Pool& pool) { return is_pinned(job, pool) || job.workload.pinned_load(); };
+  if (is_given && !std::ranges::all_of(deployment.pools, is_fixed))
     return carry(job, {rate, workload::offered_rate(job).value_or(0)}, deployment);
   PoolReplay traffic(job, deployment, deployment.outcome().time);
   traffic.serve(rate);

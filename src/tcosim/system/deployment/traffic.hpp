@@ -9,9 +9,10 @@ namespace tcosim::system {
 /// - A trace, or Poisson arrivals at the job's rate: unless the chips are pinned, the pools get the fewest
 ///   replicas that carry the load within the targets.
 /// - A trace with a `fleet_rate`: the replicas stay, and get their part of what a fleet of them can carry.
-/// - Neither: requests come as in the steady state.
+/// - A `concurrency`: the replicas stay, and so many clients send requests in a closed loop.
+/// - None of these: requests come as in the steady state.
 ///
-/// A bursty trace may get a plan with more tensor parallelism. Returns the reason if a trace or a rate misses
+/// A bursty trace may get a plan with more tensor parallelism. Returns the reason if a given load misses
 /// its targets.
 std::optional<Infeasible> run_traffic(const workload::Job& job, Deployment& deployment);
 

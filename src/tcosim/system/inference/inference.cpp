@@ -37,11 +37,11 @@ class Passes {
     return {weights_, cache_ * samples, each_sample_ * samples};
   }
   std::optional<Infeasible> check_fits(std::int64_t samples) const {
-    return check_memory(memory(samples), job_, chip(), plan_,
+    return check_memory(memory(samples), job_, runner_, plan_,
                         fmt::format("a batch of {}", with_commas(samples)));
   }
   std::int64_t capacity() const {
-    const Bytes room = usable_memory(job_, chip()) - weights_;
+    const Bytes room = usable_memory(job_, runner_) - weights_;
     return std::llround(std::min<double>(workload::batch_limit, std::floor(room / (cache_ + each_sample_))));
   }
   const hardware::Architecture& chip() const { return runner_.machine().chip; }
@@ -215,7 +215,7 @@ Feasible<std::vector<Outcome>> infer_in_turns(std::span<const workload::Job> job
     bool all_fit = true;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       const MemoryUse own = tenants[i].memory(batch_of(i, samples));
-      all_fit &= weights + own.state + own.activations <= usable_memory(jobs[i], chip);
+      all_fit &= weights + own.state + own.activations <= usable_memory(jobs[i], *runners[i]);
     }
     Turns turns;
     for (const Passes& tenant : tenants) {

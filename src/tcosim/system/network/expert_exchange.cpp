@@ -41,6 +41,24 @@ Seconds direct_time(const engine::Collective& call, const hardware::Architecture
   return chip.compute.launch + start_time(method, chip) + latency * method.trips + transfer;
 }
 
+std::optional<std::pair<Seconds, engine::Algorithm>> fastest_exchange(
+    const engine::Collective& call, const hardware::Architecture& chip,
+    std::span<const engine::CollectiveMethod* const> methods) {
+  using enum engine::CollectiveOp;
+  const bool is_within_domain = call.ranks * call.stride <= chip.network.scale_up_domain();
+  std::optional<std::pair<Seconds, engine::Algorithm>> best;
+  for (const engine::CollectiveMethod* method : methods) {
+    if (!applies(*method, call, is_within_domain, !is_within_domain)) continue;
+    const Feasible<Seconds> time = method->algorithm != engine::Algorithm::Gather
+                                       ? direct_time(call, chip, *method)
+                                       : collective_time({call.op == Dispatch ? AllGather : ReduceScatter,
+                                                          call.ranks, call.bytes * call.ranks, call.stride},
+                                                         chip, methods);
+    if (time && (!best || *time < best->first)) best = {*time, method->algorithm};
+  }
+  return best;
+}
+
 }  // namespace
 
 double targets_reached(const engine::TokenRouting& routing, std::int64_t targets) {
@@ -54,20 +72,17 @@ double targets_reached(const engine::TokenRouting& routing, std::int64_t targets
 
 Feasible<Seconds> exchange_time(const engine::Collective& call, const hardware::Architecture& chip,
                                 std::span<const engine::CollectiveMethod* const> methods) {
-  using enum engine::CollectiveOp;
-  const bool is_within_domain = call.ranks * call.stride <= chip.network.scale_up_domain();
-  std::optional<Seconds> best;
-  for (const engine::CollectiveMethod* method : methods) {
-    if (!applies(*method, call, is_within_domain, !is_within_domain)) continue;
-    const Feasible<Seconds> time = method->algorithm != engine::Algorithm::Gather
-                                       ? direct_time(call, chip, *method)
-                                       : collective_time({call.op == Dispatch ? AllGather : ReduceScatter,
-                                                          call.ranks, call.bytes * call.ranks, call.stride},
-                                                         chip, methods);
-    if (time) best = std::min(best.value_or(*time), *time);
-  }
-  if (best) return *best;
-  return collective_time({AllToAll, call.ranks, call.bytes * call.routing.top_k, call.stride}, chip, methods);
+  if (const auto best = fastest_exchange(call, chip, methods)) return best->first;
+  return collective_time(
+      {engine::CollectiveOp::AllToAll, call.ranks, call.bytes * call.routing.top_k, call.stride}, chip,
+      methods);
+}
+
+std::optional<engine::Algorithm> exchange_algorithm(
+    const engine::Collective& call, const hardware::Architecture& chip,
+    std::span<const engine::CollectiveMethod* const> methods) {
+  const auto best = fastest_exchange(call, chip, methods);
+  return best ? std::optional(best->second) : std::nullopt;
 }
 
 }  // namespace tcosim::system

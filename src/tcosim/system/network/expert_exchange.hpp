@@ -23,4 +23,9 @@ double targets_reached(const engine::TokenRouting& routing, std::int64_t targets
 Feasible<Seconds> exchange_time(const engine::Collective& call, const hardware::Architecture& chip,
                                 std::span<const engine::CollectiveMethod* const> methods);
 
+/// The algorithm of that method; none for the all-to-all.
+std::optional<engine::Algorithm> exchange_algorithm(const engine::Collective& call,
+                                                    const hardware::Architecture& chip,
+                                                    std::span<const engine::CollectiveMethod* const> methods);
+
 }  // namespace tcosim::system

@@ -28,29 +28,40 @@ std::int64_t whole(double count) { return count > 0 ? std::max(1LL, std::llround
 
 }  // namespace
 
+workload::Routing routing_of(const workload::Job& job, const workload::Mesh& plan,
+                             const engine::Server& server) {
+  // DeepSeek and SGLang add 32 to 256.
+  constexpr std::int64_t experts_for_each_copy = 8;
+  workload::Routing routing = job.workload.routing;
+  if (!job.states_routing && plan.expert >= server.balances_from.value_or(INT64_MAX))
+    routing.redundant = job.model.transformer->experts() / experts_for_each_copy;
+  return routing;
+}
+
 PassTimes::PassTimes(const workload::Job& job, const workload::Model& model, const workload::Mesh& plan,
                      const GraphRunner& runner, double decode_share)
     : model_(model),
       plan_(plan),
       runner_(runner),
       numerics_(job.numerics(model, runner.machine().chip)),
-      experts_in_use_(job.workload.experts_in_use) {
+      routing_(routing_of(job, plan, runner.server())),
+      has_experts_(model.transformer->experts() > 0) {
+  numerics_.narrows_inputs = runner.server().narrows_inputs;
   const auto [prompt, output] = workload::mean_lengths(job);
   usual_length_ = {prompt + output / 2, prompt};
   const workload::Transformer& shape = *model.transformer;
-  const workload::OperatorGraph graph = workload::build_graph(shape, workload::counting_pass(shape), plan);
+  const workload::OperatorGraph graph = graph_of(workload::counting_pass(shape));
   // Decode is bound by reading weights, and the head has one weight for each of its multiply-adds.
   double in_layers = 0;
   for (const workload::Operator& op : graph.operators())
-    if (op.part == workload::Part::Layer || op.part == workload::Part::Attention)
-      in_layers += 1.0 * op.parameters() * op.count;
+    if (workload::is_in_layers(op.part)) in_layers += 1.0 * op.parameters() * op.count;
   stages_ = balance_stages(model, plan.pipeline, head_macs(graph) / in_layers * shape.layers(), decode_share);
   weights_ = on_fullest_stage(graph, stages_,
                               [&](const workload::Operator& op) { return numerics_.weight_bytes(op); });
 }
 
 workload::OperatorGraph PassTimes::graph_of(workload::Pass pass) const {
-  pass.experts_in_use = experts_in_use_;
+  pass.routing = routing_;
   workload::OperatorGraph graph = workload::build_graph(*model_.transformer, pass, plan_);
   // The last stage sends the sampled tokens back to the first.
   repeat_sends(graph, plan_.pipeline);
@@ -65,31 +76,40 @@ Feasible<std::vector<TimedOperator>> PassTimes::operators(const Iteration& itera
   return runner_.time(graph_of({.prefills = {prompts, new_tokens, earlier + new_tokens},
                                 .decodes = {whole(iteration.decodes), iteration.verified,
                                             whole(iteration.context) + iteration.verified - 1},
-                                .predictions = std::max<std::int64_t>(1, whole(iteration.predictions()))}),
+                                .predictions = std::max<std::int64_t>(1, whole(iteration.predictions())),
+                                .padding = std::llround(iteration.padding),
+                                .routed_tokens = whole(iteration.tokens() * iteration.balance)}),
                       numerics_, Keep::All);
 }
 
 Feasible<const engine::Load*> PassTimes::executed(Table table, std::int64_t count, std::int64_t length) {
-  if (const auto known = executed_.find({table, count, length}); known != executed_.end())
-    return &known->second;
+  const std::uint64_t packed =
+      static_cast<std::uint64_t>(count << 32 | length) << 3 | static_cast<std::uint64_t>(table);
+  if (const auto known = executed_.find(packed); known != executed_.end()) return &known->second;
+  const engine::Server& server = runner_.server();
   const GraphKey key{model_.transformer,
                      numerics_,
-                     experts_in_use_,
-                     runner_.server().attention_rotates,
+                     routing_,
+                     {server.attention_rotates, server.fuses_quantising, server.fused_all_reduce.value},
                      {static_cast<std::int64_t>(table), count, length, verified_, plan_.tensor, plan_.expert,
-                      plan_.pipeline, plan_.data}};
+                      plan_.pipeline, plan_.pipeline > 1 ? plan_.data : 1}};
   const auto step = [&](const workload::Pass& pass, std::initializer_list<workload::Part> parts) {
     return runner_.step_of_parts(key, [&] { return graph_of(pass); }, parts, clocks_);
   };
-  const Feasible<engine::Load> load =
-      table == Table::Layers
-          ? step({.prefills = {1, count, count}}, {workload::Part::Layer, workload::Part::Embedding})
-      : table == Table::Head ? step({.decodes = {count}, .predictions = count}, {workload::Part::Head})
-      : table == Table::Decode
-          ? step({.decodes = {count, verified_, length + verified_ - 1}}, {workload::Part::Attention})
-          : step({.prefills = {count, length, length}}, {workload::Part::Attention});
+  const Feasible<engine::Load> load = [&] {
+    using enum workload::Part;
+    const workload::Pass tokens{.prefills = {1, count, count}};
+    switch (table) {
+      case Table::Layers: return step(tokens, {Layer, Embedding});
+      case Table::Experts: return step(tokens, {Experts});
+      case Table::Exchange: return step(tokens, {Exchange});
+      case Table::Head: return step({.decodes = {count}, .predictions = count}, {Head});
+      case Table::Decode: return step({.decodes = {count, verified_, length + verified_ - 1}}, {Attention});
+      default: return step({.prefills = {count, length, length}}, {Attention});
+    }
+  }();
   if (!load) return load.why();
-  return &executed_.emplace(std::tuple{table, count, length}, *load).first->second;
+  return &executed_.emplace(packed, *load).first->second;
 }
 
 std::optional<Infeasible> PassTimes::interpolate(engine::Load& sum, double weight, Table table, double count,
@@ -98,7 +118,7 @@ std::optional<Infeasible> PassTimes::interpolate(engine::Load& sum, double weigh
   const Neighbours lengths = length == usual_length_[table == Table::Prefill ? 1 : 0]
                                  ? Neighbours{{{whole(length), 1}, {1, 0}}}
                                  : neighbours(length, table == Table::Prefill, detail_);
-  for (const auto& [near_count, count_weight] : neighbours(count, table == Table::Layers, detail_)) {
+  for (const auto& [near_count, count_weight] : neighbours(count, table < Table::Head, detail_)) {
     for (const auto& [near_length, length_weight] : lengths) {
       if (count_weight * length_weight <= 0) continue;
       const Feasible<const engine::Load*> near = executed(table, near_count, near_length);
@@ -109,16 +129,22 @@ std::optional<Infeasible> PassTimes::interpolate(engine::Load& sum, double weigh
   return std::nullopt;
 }
 
-Feasible<PassLoad> PassTimes::estimate(const Iteration& iteration, Detail detail, Clocks clocks) {
+Feasible<SplitPass> PassTimes::estimate(const Iteration& iteration, Detail detail, Clocks clocks) {
   if (std::exchange(clocks_, clocks) < clocks) executed_.clear();
   detail_ = detail;
   if (iteration.decodes > 0) verified_ = iteration.verified;
-  PassLoad load;
-  if (auto why = interpolate(load.layers, 1, Table::Layers, iteration.tokens())) return *why;
+  SplitPass pass;
+  PassLoad& load = pass.compute;
+  const double padded = iteration.tokens() + iteration.padding;
+  if (auto why = interpolate(load.layers, 1, Table::Layers, padded)) return *why;
+  if (auto why = interpolate(load.layers, 1, Table::Experts,
+                             has_experts_ ? iteration.tokens() * iteration.balance : 0))
+    return *why;
+  if (auto why = interpolate(pass.exchange, 1, Table::Exchange, plan_.groups() > 1 ? padded : 0)) return *why;
   if (auto why = interpolate(load.head, 1, Table::Head, std::max(1.0, iteration.predictions()))) return *why;
   if (auto why = interpolate(load.layers, 1, Table::Decode, iteration.decodes, iteration.context))
     return *why;
-  if (iteration.prefills == 0) return load;
+  if (iteration.prefills == 0) return pass;
 
   // A later chunk's attention costs that of the prompt so far less that of the earlier chunks, but no less
   // than the chunk would alone.
@@ -132,7 +158,7 @@ Feasible<PassLoad> PassTimes::estimate(const Iteration& iteration, Detail detail
       if (auto why = interpolate(later, sign, Table::Prefill, iteration.prefills, length)) return *why;
   }
   load.layers.add(later.times[0] > alone.times[0] ? later : alone);
-  return load;
+  return pass;
 }
 
 Bytes PassTimes::cache(std::int64_t tokens) const {

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "tcosim/support/base/rounding.hpp"
+#include "tcosim/system/serving/host.hpp"
 
 namespace tcosim::system {
 namespace {
@@ -24,6 +27,24 @@ double decode_share(const workload::Job& job, const workload::Mesh& plan, Role r
   return decode / (decode + prompt * (1 - job.workload.serving().prefix_hit_rate) + 1);
 }
 
+/// Two-batch overlap reads the weights twice, so it is tried only for an exchange of at least this share of a
+/// pass.
+constexpr double least_hidden_share = 0.1;
+
+double lanes_in_use(const workload::Job& job, const workload::Mesh& plan) {
+  const std::optional<std::int64_t> clients = job.workload.pinned_load();
+  return clients ? std::min(plan.pipeline, ceil_div(*clients, plan.data)) : plan.pipeline;
+}
+
+/// A draft model runs on the last stage, beside the output head. Unless it is a layer of the model itself, it
+/// is too small for expert parallelism.
+std::unique_ptr<PassTimes> draft_times(const workload::Job& job, const workload::Mesh& plan,
+                                       const GraphRunner& runner) {
+  if (!job.draft) return nullptr;
+  return std::make_unique<PassTimes>(
+      job, *job.draft, workload::Mesh{plan.tensor, job.drafts_itself() ? plan.expert : 1}, runner, 1);
+}
+
 }  // namespace
 
 Replica::Replica(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner, Role role)
@@ -31,50 +52,120 @@ Replica::Replica(const workload::Job& job, const workload::Mesh& plan, const Gra
       plan_(plan),
       runner_(runner),
       role_(role),
-      chunk_tokens_(job.workload.serving().chunk_tokens.value_or(runner.server().chunk_tokens)),
+      lanes_(lanes_in_use(job, plan)),
       model_(job, job.model, plan, runner, decode_share(job, plan, role)),
-      weights_(model_.weights()),
-      each_token_(model_.activations(false)),
-      each_prediction_(model_.activations(true)) {
-  if (!job.draft) return;
-  // The draft model is too small for pipeline or expert parallelism. It runs on the last stage, beside the
-  // output head.
-  weights_ += draft_.emplace(job, *job.draft, workload::Mesh{plan.tensor}, runner, 1).weights();
+      draft_(draft_times(job, plan, runner)),
+      memory_(job, runner, plan, role,
+              draft_ ? std::vector<const PassTimes*>{&model_, draft_.get()}
+                     : std::vector<const PassTimes*>{&model_},
+              lanes_) {
+  if (!draft_) return;
   verified_ = job.workload.serving().draft.tokens + 1;
   for (std::int64_t accepted = 1; accepted < verified_; ++accepted)
     accepted_ += std::pow(job.workload.serving().draft.acceptance, accepted);
 }
 
+std::int64_t Replica::hold_prompts() const {
+  if (plan_.groups() == 1 || role_ != Role::Both) return 0;
+  return job_.workload.serving().hold_prompts.value_or(server().hold_prompts);
+}
+
 double Replica::uncached(double prompt_tokens) const {
-  return role_ == Role::Decode
-             ? 0
-             : std::max(1.0, std::round(prompt_tokens * (1 - job_.workload.serving().prefix_hit_rate)));
+  if (role_ == Role::Decode) return 0;
+  const workload::Serving& serving = job_.workload.serving();
+  const double shared = !server().caches_prefixes        ? 0
+                        : job_.trace.blocks() != nullptr ? job_.trace.blocks()->mean_shared_tokens()
+                                                         : serving.shared_prefix_tokens;
+  return std::max(1.0, std::round(prompt_tokens - std::max(shared, prompt_tokens * serving.prefix_hit_rate)));
+}
+
+Iteration Replica::padded(Iteration iteration) const {
+  iteration.verified = verified_;
+  iteration.padding = graph_padding(server(), iteration);
+  return iteration;
 }
 
 std::array<std::pair<Iteration, double>, 2> Replica::draft_passes(const Iteration& iteration) const {
   Iteration first = iteration;
   first.verified = 1;
+  first.padding = 0;
   return {
       {{first, 1}, {{iteration.decodes, iteration.context}, iteration.decodes > 0 ? verified_ - 2.0 : 0}}};
 }
 
 double Replica::in_flight(double occupancy) const {
-  // A small pinned batch leaves some replicas always idle.
-  if (const std::optional<std::int64_t> clients = job_.workload.pinned_load())
-    return std::min(plan_.pipeline, ceil_div(*clients, plan_.data * plan_.groups()));
-  return 1 + (plan_.pipeline - 1) * occupancy;
+  return std::min(lanes_, 1 + (plan_.pipeline - 1) * occupancy);
 }
 
-Seconds Replica::host_time(const Iteration& iteration, const engine::Load& device) const {
-  const engine::Server& host = server();
-  const Seconds launching = iteration.prefills > 0 ? host.each_eager_launch * device.launches : Seconds{};
-  return host.each_step + host.each_request * (iteration.decodes + iteration.prefills) +
-         std::max(Seconds{}, launching - device.times[0]);
+engine::Load Replica::host(const Iteration& iteration, const engine::Load& device) const {
+  return engine::Load::waiting(
+      host_wait(server(), iteration, {device.times[0], device.launches, job_.model.transformer->layers()}),
+      engine::Bottleneck::Host);
 }
 
-Feasible<std::vector<TimedOperator>> Replica::operators(Iteration iteration) const {
-  iteration.verified = verified_;
-  Feasible<std::vector<TimedOperator>> all = model_.operators(iteration);
+engine::Load Replica::exposed(const engine::Load& exchange, const engine::Load& compute,
+                              const Iteration& iteration) const {
+  Timeline both;
+  both.start(Resource::Link, exchange);
+  both.run(Resource::Compute, compute);
+  // Prefill's exchange holds some cores throughout, and decode's holds all of them except while the data
+  // flies.
+  const auto cores = static_cast<double>(machine().chip.compute.cores);
+  const double held = std::min<double>(server().exchange_cores, cores / 2);
+  both.run(Resource::Compute, iteration.prefills > 0 ? compute.as_wait(held / (cores - held))
+                                                     : exchange.as_wait(server().exchange_on_cores));
+  engine::Load more = both.finish();
+  more.add(compute, -1);
+  return more;
+}
+
+Feasible<Replica::ModelPass> Replica::model_pass(const Iteration& iteration, Detail detail) {
+  Feasible<SplitPass> whole = model_.estimate(iteration, detail, clocks_);
+  if (!whole) return whole.why();
+  if (plan_.groups() == 1) return ModelPass{whole->compute, false};
+  whole->compute.layers.add(whole->exchange);
+  const Seconds serial = whole->compute.total().times[0];
+  const workload::Choice choice = job_.workload.serving().two_batch_overlap;
+  const bool may_pay = choice == workload::Choice::Auto && server().overlaps_batches &&
+                       whole->exchange.times[0] > serial * least_hidden_share;
+  if (iteration.tokens() < 2 || (choice != workload::Choice::On && !may_pay))
+    return ModelPass{whole->compute, false};
+
+  const Feasible<SplitPass> half = model_.estimate(iteration.half(), detail, clocks_);
+  if (!half) return half.why();
+  PassLoad halves;
+  halves.layers.add(half->compute.layers, 2);
+  halves.layers.add(exposed(half->exchange, half->compute.layers, iteration), 2);
+  halves.head.add(half->compute.head, 2);
+  if (may_pay && halves.total().times[0] >= serial) return ModelPass{whole->compute, false};
+  return ModelPass{halves, true};
+}
+
+bool Replica::overlaps(Iteration iteration) {
+  if (plan_.groups() == 1) return false;
+  const Feasible<ModelPass> pass = model_pass(padded(iteration), Detail::Interpolated);
+  return pass && pass->is_overlapped;
+}
+
+Feasible<std::vector<TimedOperator>> Replica::model_operators(const Iteration& iteration) {
+  if (!overlaps(iteration)) return model_.operators(iteration);
+  Feasible<std::vector<TimedOperator>> all = model_.operators(iteration.half());
+  if (!all) return all;
+  engine::Load exchange;
+  engine::Load compute;
+  for (TimedOperator& timed : *all) {
+    timed.op.steps *= 2;
+    if (timed.op.part != workload::Part::Head)
+      (timed.op.part == workload::Part::Exchange ? exchange : compute).add(timed.each, timed.op.calls());
+  }
+  std::erase_if(*all, [](const TimedOperator& timed) { return timed.op.part == workload::Part::Exchange; });
+  all->push_back(waiting("exposed_exchange", Resource::Link, exposed(exchange, compute, iteration)));
+  return all;
+}
+
+Feasible<std::vector<TimedOperator>> Replica::operators(Iteration iteration) {
+  iteration = padded(iteration);
+  Feasible<std::vector<TimedOperator>> all = model_operators(iteration);
   if (!all) return all;
   const char* prefix = "draft.";
   for (const auto& [pass, times] : draft_passes(iteration)) {
@@ -92,27 +183,26 @@ Feasible<std::vector<TimedOperator>> Replica::operators(Iteration iteration) con
   PassLoad pass;
   pass.add(*all);
   all->push_back(pipeline_wait(pass.wait(model_.stages(), in_flight(iteration.occupancy))));
-  all->push_back(
-      waiting("host", Resource::Host,
-              engine::Load::waiting(host_time(iteration, step_of(*all)), engine::Bottleneck::Host)));
+  all->push_back(waiting("host", Resource::Host, host(iteration, step_of(*all))));
   return all;
 }
 
 Feasible<engine::Load> Replica::estimate(const Iteration& iteration, Detail detail) {
-  Feasible<PassLoad> whole = model_.estimate(iteration, detail, clocks_);
-  if (!whole) return whole.why();
+  Feasible<ModelPass> own = model_pass(iteration, detail);
+  if (!own) return own.why();
+  PassLoad& whole = own->load;
   for (const auto& [pass, times] : draft_passes(iteration)) {
     if (!draft_ || times <= 0) continue;
-    const Feasible<PassLoad> drafting = draft_->estimate(pass, detail, clocks_);
+    const Feasible<SplitPass> drafting = draft_->estimate(pass, detail, clocks_);
     if (!drafting) return drafting.why();
-    whole->head.add(drafting->total(), times);
+    whole.head.add(drafting->compute.total(), times);
+    whole.head.add(drafting->exchange, times);
   }
   Timeline step;
-  step.run(Resource::Compute, whole->total());
+  step.run(Resource::Compute, whole.total());
   if (plan_.pipeline > 1)
-    step.run(Resource::Link, whole->wait(model_.stages(), in_flight(iteration.occupancy)));
-  step.run(Resource::Host,
-           engine::Load::waiting(host_time(iteration, step.elapsed()), engine::Bottleneck::Host));
+    step.run(Resource::Link, whole.wait(model_.stages(), in_flight(iteration.occupancy)));
+  step.run(Resource::Host, host(iteration, step.elapsed()));
   return step.finish();
 }
 
@@ -130,8 +220,7 @@ Feasible<engine::Load> Replica::load_of(const Iteration& iteration, Detail detai
 
 Replica::Step Replica::step(Iteration iteration, Detail detail) {
   if (!failure_) {
-    iteration.verified = verified_;
-    const Feasible<engine::Load> load = load_of(iteration, detail);
+    const Feasible<engine::Load> load = load_of(padded(iteration), detail);
     const Feasible<engine::OperatingPoint> point = load ? runner_.operating_point(*load) : load.why();
     if (point) return {*load, *point};
     failure_ = point.why();
@@ -139,24 +228,17 @@ Replica::Step Replica::step(Iteration iteration, Detail detail) {
   return {.point = {.time = Seconds{1}}};
 }
 
-Bytes Replica::reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens) const {
-  const std::int64_t tokens = prompt_tokens + (role_ == Role::Prefill ? 0 : output_tokens);
-  // A chip holds its layers' KV cache for the requests of all the pipeline's replicas.
-  return (model_.cache(tokens) + (draft_ ? draft_->cache(tokens) : Bytes{})) * in_flight(1);
+std::optional<Infeasible> Replica::check_fits(const workload::Request& request) const {
+  return check_memory(
+      memory_.steady_use(1, request.prompt_tokens, request.output_tokens), job_, runner_, plan_,
+      fmt::format("a request of {} tokens", with_commas(request.prompt_tokens + request.output_tokens)));
 }
 
-MemoryUse Replica::memory(double requests, std::int64_t prompt_tokens, std::int64_t output_tokens) const {
-  return {weights_, reserved_for(prompt_tokens, output_tokens) * requests,
-          each_token_ * std::min<double>(chunk_tokens_, requests * uncached(prompt_tokens)) +
-              each_prediction_ * (requests * verified_)};
-}
-
-std::int64_t Replica::capacity(std::int64_t prompt_tokens, std::int64_t output_tokens) const {
-  const Bytes usable = usable_memory(job_, machine().chip);
+std::int64_t Replica::capacity(double prompt_tokens, double output_tokens) const {
   const std::int64_t most = most_requests();
   std::int64_t fits = 0;
   for (std::int64_t step = workload::batch_limit; step > 0; step /= 2)
-    if (fits + step <= most && memory(fits + step, prompt_tokens, output_tokens).total() <= usable)
+    if (fits + step <= most && memory_.fits(memory_.steady_use(fits + step, prompt_tokens, output_tokens)))
       fits += step;
   return fits;
 }

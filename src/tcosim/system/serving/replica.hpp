@@ -1,15 +1,15 @@
 #pragma once
 
-#include "tcosim/system/serving/pass_times.hpp"
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "tcosim/system/serving/cache_budget.hpp"
 
 namespace tcosim::system {
 
-/// Which phases a pool of chips serves: both, or one of them in disaggregated serving.
-enum class Role : std::uint8_t { Both, Prefill, Decode };
-constexpr auto names_of(Role /*unused*/) { return name_list("both", "prefill", "decode"); }
-
-/// One independently scheduled batch of a plan, with its share of the memory. It times iterations of the
-/// model, any draft model and the host. A pipeline of p stages has p replicas in flight.
+/// The model on one plan, as its scheduler sees it: the time of an iteration, with any draft model and the
+/// host, and the memory of a rank. A pipeline of p stages runs p independent batches, its *lanes*.
 class Replica {
  public:
   struct Step {
@@ -18,6 +18,8 @@ class Replica {
   };
 
   Replica(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner, Role role);
+  Replica(const Replica&) = delete;
+  Replica& operator=(const Replica&) = delete;
 
   const workload::Job& job() const { return job_; }
   const workload::Mesh& plan() const { return plan_; }
@@ -25,11 +27,14 @@ class Replica {
   const hardware::Machine& machine() const { return runner_.machine(); }
   const engine::Server& server() const { return runner_.server(); }
   Role role() const { return role_; }
-  std::int64_t chunk_tokens() const { return chunk_tokens_; }
+  const CacheBudget& memory() const { return memory_; }
+  std::int64_t chunk_tokens() const { return memory_.chunk_tokens(); }
+  /// The most iterations for which a rank holds a prompt back; 0 if there is no other rank to wait for.
+  std::int64_t hold_prompts() const;
   /// Speculative decoding: tokens verified per step, and the mean number accepted.
   std::int64_t verified() const { return verified_; }
   double accepted_tokens() const { return accepted_; }
-  /// The prompt tokens to prefill here, after prefix-cache hits; 0 in a decode pool.
+  /// The tokens of a mean prompt to prefill here, if every shared prefix is cached; 0 in a decode pool.
   double uncached(double prompt_tokens) const;
 
   /// Times one iteration. The queueing formulas call this inside root finders, which cannot stop early. So an
@@ -37,42 +42,53 @@ class Replica {
   /// before they use a result.
   Step step(Iteration iteration, Detail detail);
   const std::optional<Infeasible>& failure() const { return failure_; }
-  Feasible<std::vector<TimedOperator>> operators(Iteration iteration) const;
+  Feasible<std::vector<TimedOperator>> operators(Iteration iteration);
+  /// Whether this iteration runs as two batches that overlap.
+  bool overlaps(Iteration iteration);
 
-  /// The KV cache that a request reserves on each chip at admission, for its prompt and its whole output.
-  Bytes reserved_for(std::int64_t prompt_tokens, std::int64_t output_tokens) const;
-  /// The memory in use with `requests` such requests in each replica.
-  MemoryUse memory(double requests, std::int64_t prompt_tokens, std::int64_t output_tokens) const;
-  /// The most concurrent requests that the server admits, and whose decodes fit its token budget.
+  /// The most concurrent requests that the server admits to a rank, and whose decodes fit its token budget.
   std::int64_t most_requests() const {
-    return std::min(server().most_requests, std::max<std::int64_t>(1, chunk_tokens_ / verified_));
+    return std::min(server().most_requests, std::max<std::int64_t>(1, chunk_tokens() / verified_));
   }
-  /// The most concurrent requests that memory and the server's limits allow.
-  std::int64_t capacity(std::int64_t prompt_tokens, std::int64_t output_tokens) const;
+  /// Says why this request does not fit even alone, if it does not.
+  std::optional<Infeasible> check_fits(const workload::Request& request) const;
+  /// The most such requests that memory and the server's limits allow a rank in the steady state.
+  std::int64_t capacity(double prompt_tokens, double output_tokens) const;
 
  private:
+  /// The model's pass, whole or as two batches, whichever is faster.
+  struct ModelPass {
+    PassLoad load;
+    bool is_overlapped;
+  };
+
+  Iteration padded(Iteration iteration) const;
   /// The draft model's passes and their counts: it prefills too, and then proposes its tokens one by one.
   std::array<std::pair<Iteration, double>, 2> draft_passes(const Iteration& iteration) const;
   /// The passes in its pipeline while this iteration runs, itself included.
   double in_flight(double occupancy) const;
+  /// The time that an exchange adds to the compute beside which it runs.
+  engine::Load exposed(const engine::Load& exchange, const engine::Load& compute,
+                       const Iteration& iteration) const;
+  Feasible<ModelPass> model_pass(const Iteration& iteration, Detail detail);
+  Feasible<std::vector<TimedOperator>> model_operators(const Iteration& iteration);
   Feasible<engine::Load> estimate(const Iteration& iteration, Detail detail);
   Feasible<engine::Load> load_of(const Iteration& iteration, Detail detail);
-  Seconds host_time(const Iteration& iteration, const engine::Load& device) const;
+  engine::Load host(const Iteration& iteration, const engine::Load& device) const;
 
   const workload::Job& job_;
   workload::Mesh plan_;
   const GraphRunner& runner_;
   Role role_;
-  std::int64_t chunk_tokens_;
+  /// The lanes that can have work: a small pinned load leaves some always idle.
+  double lanes_;
   std::int64_t verified_ = 1;
   double accepted_ = 1;
   Clocks clocks_ = Clocks::Own;
   PassTimes model_;
-  std::optional<PassTimes> draft_;
+  std::unique_ptr<PassTimes> draft_;
+  CacheBudget memory_;
   std::optional<Infeasible> failure_;
-  Bytes weights_;
-  Bytes each_token_;
-  Bytes each_prediction_;
 };
 
 }  // namespace tcosim::system

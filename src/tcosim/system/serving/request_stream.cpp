@@ -7,9 +7,38 @@
 
 namespace tcosim::system {
 
-RequestStream RequestStream::dealt(std::size_t first, std::size_t step) const {
-  return {(size + step - 1 - first) / step,
-          [all = at, first, step](std::size_t i) { return all(first + i * step); }};
+std::vector<workload::Request> made_up_lengths(const workload::Job& job) {
+  const workload::Serving& serving = job.workload.serving();
+  if (serving.length_spread == 0) return {{{}, serving.prompt_tokens, job.workload.output_tokens}};
+  constexpr int pairs = 4096;
+  std::mt19937 random(serving.seed);
+  const auto varied = [&](std::int64_t mean, double deviation) {
+    return std::max<std::int64_t>(1, std::llround(mean * (1 + serving.length_spread * deviation)));
+  };
+  std::vector<workload::Request> lengths;
+  for (int pair = 0; pair < pairs; ++pair) {
+    const double prompt = random() * 0x1p-31 - 1;
+    const double output = random() * 0x1p-31 - 1;
+    // Each request has its mirror image, so that even a few have the right mean.
+    for (const double sign : {1, -1})
+      lengths.emplace_back(Seconds{}, varied(serving.prompt_tokens, sign * prompt),
+                           varied(job.workload.output_tokens, sign * output));
+  }
+  return lengths;
+}
+
+RequestStream with_prefixes(RequestStream requests, const workload::Job& job) {
+  if (const workload::PrefixBlocks* blocks = job.trace.blocks()) {
+    requests.prefix = [blocks, size = job.trace.size()](std::size_t i) {
+      return Prefix{blocks->of(i % size), blocks->tokens(), i / size};
+    };
+  } else if (const std::int64_t shared = job.workload.serving().shared_prefix_tokens; shared > 0) {
+    static constexpr std::uint64_t common = 0;
+    requests.prefix = [shared, at = requests.at](std::size_t i) {
+      return at(i).prompt_tokens >= shared ? Prefix{{&common, 1}, shared} : Prefix{};
+    };
+  }
+  return requests;
 }
 
 RequestStream stream_of(std::span<const workload::Request> lengths, std::size_t count) {

@@ -3,9 +3,20 @@
 #include <functional>
 #include <span>
 
+#include "tcosim/workload/job/job.hpp"
 #include "tcosim/workload/traces/request.hpp"
 
 namespace tcosim::system {
+
+/// The blocks at the start of a prompt that other prompts may have too.
+struct Prefix {
+  std::span<const std::uint64_t> blocks;
+  std::int64_t tokens_each = 0;
+  /// Blocks are the same only within one turn of a trace that is played several times.
+  std::uint64_t turn = 0;
+
+  std::uint64_t key(std::size_t block) const { return blocks[block] + turn; }
+};
 
 /// Requests in their order of arrival. Each is made when it is asked for, so that a trace of millions is
 /// never copied. A stream refers to its trace, which must outlive it.
@@ -13,9 +24,15 @@ struct RequestStream {
   std::size_t size = 0;
   std::function<workload::Request(std::size_t)> at;
 
-  /// Every `step`th request from `first` on, as round-robin routing deals them.
-  RequestStream dealt(std::size_t first, std::size_t step) const;
+  /// Null if no prompts share a prefix.
+  std::function<Prefix(std::size_t)> prefix;
 };
+
+/// The lengths that a job's requests cycle through if it has no trace. Their means are the job's.
+std::vector<workload::Request> made_up_lengths(const workload::Job& job);
+
+/// Gives a stream that cycles through the job's requests their prefixes.
+RequestStream with_prefixes(RequestStream requests, const workload::Job& job);
 
 /// `count` requests that cycle through `lengths`, and keep the arrival times that they have there.
 RequestStream stream_of(std::span<const workload::Request> lengths, std::size_t count);

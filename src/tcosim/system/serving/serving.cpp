@@ -8,10 +8,14 @@
 
 #include "tcosim/support/base/rounding.hpp"
 #include "tcosim/support/base/solve.hpp"
+#include "tcosim/system/serving/host.hpp"
+#include "tcosim/system/serving/launch.hpp"
 
 namespace tcosim::system {
 namespace {
 
+/// The clients of one replica beyond which a closed loop is not replayed, but taken in its steady state.
+constexpr std::int64_t most_replayed_clients = 100'000;
 /// A mean concurrency this low stands for an idle replica.
 constexpr double nearly_none = 1e-3;
 constexpr double rate_precision = 0.004;
@@ -65,15 +69,11 @@ class SteadyServer {
 
   std::optional<Infeasible> check_fits() const {
     const std::int64_t batch = workload_.batch.value_or(1);
-    if (auto full =
-            check_memory(replica_->memory(ceil_div(batch, plan_.batches_in_flight()), prompt_, output_), job_,
-                         chip_, plan_, fmt::format("a batch of {}", with_commas(batch))))
+    if (auto full = check_memory(
+            replica_->memory().steady_use(ceil_div(batch, plan_.batches_in_flight()), prompt_, output_), job_,
+            replica_->runner(), plan_, fmt::format("a batch of {}", with_commas(batch))))
       return full;
-    if (job_.trace.empty()) return std::nullopt;
-    const workload::Request& longest = job_.trace.longest();
-    return check_memory(
-        replica_->memory(1, longest.prompt_tokens, longest.output_tokens), job_, chip_, plan_,
-        fmt::format("a request of {} tokens", with_commas(longest.prompt_tokens + longest.output_tokens)));
+    return replica_->check_fits(workload::longest_request(job_));
   }
 
   Feasible<Outcome> run(ArrivalPattern loop) {
@@ -94,7 +94,8 @@ class SteadyServer {
   }
 
   Feasible<Outcome> pinned(std::int64_t clients, ArrivalPattern loop) const {
-    loop.detail = Detail::Exact;
+    const bool is_replayed = replays_clients(job_, plan_);
+    if (!is_replayed) loop.detail = Detail::Exact;
     Outcome outcome = closed(ceil_div(clients, plan_.batches_in_flight()), loop);
     // Replicas that are less full take no longer.
     outcome.perf *=
@@ -103,6 +104,8 @@ class SteadyServer {
     outcome.batch = std::min<double>(outcome.batch, clients);
     outcome.mean_power = mean_power(replica_->machine(), outcome.mean_power,
                                     static_cast<double>(clients) / plan_.batches_in_flight());
+    // In one pool, the replay of each plan checks its targets.
+    if (is_replayed && replica_->role() != Role::Decode) return outcome;
     if (auto missed = check_targets(outcome.ttft.mean, outcome.tpot.mean,
                                     fmt::format("with a batch of {}", with_commas(clients))))
       return *missed;
@@ -115,12 +118,13 @@ class SteadyServer {
             .batch = requests * plan_.batches_in_flight(),
             .perf = rate * lengths_.output_tokens,
             .time = round.time,
-            .memory = replica_->memory(peak, prompt_, output_),
+            .memory = replica_->memory().steady_use(peak, prompt_, output_),
             .mean_power = mean_power(replica_->machine(), round.energy / round.time, requests),
             .peak_power = round.peak_power,
             .bottlenecks = round.bottlenecks,
             .explain = [replica = replica_, round] { return explain(*replica, round); },
-            .requests_per_second = rate};
+            .requests_per_second = rate,
+            .details = [replica = replica_, round] { return details_of(*replica, round); }};
   }
 
   Outcome closed(std::int64_t clients, ArrivalPattern loop) const {
@@ -129,13 +133,20 @@ class SteadyServer {
     Outcome outcome = outcome_of(round, requests, requests);
     outcome.tpot = Latency::always(round.tpot);
     // By Little's law, the time that a client does not spend in decode is its TTFT.
-    outcome.ttft = Latency::always(round.time * (static_cast<double>(clients) / requests) -
-                                   round.tpot * (lengths_.output_tokens - 1));
+    outcome.ttft = Latency::always(
+        round.time * (static_cast<double>(clients) / requests) - round.tpot * (lengths_.output_tokens - 1) +
+        (replica_->role() == Role::Decode
+             ? Seconds{}
+             : replica_->server().front_end + arrival_time(replica_->server(), prompt_)));
     return outcome;
   }
 
   std::int64_t best_batch(ArrivalPattern loop) const {
-    return std::llround(best_load(capacity_, [&](double requests) { return rate_at(requests, loop); }));
+    // A prefill pool gains nothing from more prompts than fill an iteration.
+    const double filling =
+        std::max(1.0, std::floor(replica_->chunk_tokens() / replica_->uncached(lengths_.prompt_tokens)));
+    const double most = replica_->role() == Role::Prefill ? std::min<double>(capacity_, filling) : capacity_;
+    return std::llround(best_load(most, [&](double requests) { return rate_at(requests, loop); }));
   }
 
   Hertz rate_at(double requests, ArrivalPattern loop) const {
@@ -201,6 +212,15 @@ class SteadyServer {
 Feasible<Outcome> serve_steadily(const workload::Job& job, const workload::Mesh& plan,
                                  const GraphRunner& runner, Role role, ArrivalPattern loop) {
   return SteadyServer(job, plan, runner, role).run(loop);
+}
+
+bool replays_clients(const workload::Job& job, const workload::Mesh& plan) {
+  const std::optional<std::int64_t> clients = job.workload.serving().concurrency;
+  return clients && (*clients <= most_replayed_clients * plan.data || !job.trace.empty());
+}
+
+ServingDetails details_of(Replica& replica, const Round& round) {
+  return {prefill_share(replica, round), launch_command(replica, round)};
 }
 
 std::optional<Infeasible> check_serving_fits(const workload::Job& job, const workload::Mesh& plan,

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "tcosim/support/base/solve.hpp"
+#include "tcosim/system/serving/host.hpp"
 
 namespace tcosim::system {
 namespace {
@@ -38,10 +39,18 @@ double count_at(double quantile, double rate, std::int64_t start, std::int64_t c
   return std::max(0.0, last - allowed / weights.back());
 }
 
-/// A quantile of the wait in an M/D/1 queue, in service times.
-double wait_at(double quantile, double load) {
-  if (load <= 1 - quantile) return 0;
-  return std::log(load / (1 - quantile)) / queue_decay(load) + (1 - load) * (1 - (1 - quantile) / load) / 2;
+/// The chance that an arrival finds all of so many servers busy, by Sakasegawa's approximation.
+double waiting_chance(double load, double servers) {
+  return std::pow(load, std::sqrt(2 * (servers + 1)) - 1);
+}
+
+/// A quantile of the wait in an M/D/c queue, in service times.
+double wait_at(double quantile, double load, double servers) {
+  const double waits = waiting_chance(load, servers);
+  if (waits <= 1 - quantile) return 0;
+  return (std::log(waits / (1 - quantile)) / queue_decay(load) +
+          (1 - load) * (1 - (1 - quantile) / waits) / 2) /
+         servers;
 }
 
 /// A two-state Markov chain: an iteration has prefill if any request arrived during the one before.
@@ -64,6 +73,41 @@ Seconds tpot_deviation(const Round& round, double rate, bool mixes, double itera
       mixes ? share * (1 - share) * (1 + b - a) / (1 - b + a) : a * (1 + b - a) / ((1 - b) * (1 - b));
   return (round.prefill_step - (mixes ? round.decode_step : Seconds{})) *
          (std::sqrt(each * iterations) / tokens);
+}
+
+/// The iterations for which ranks hold a prompt back, if each gets one in every `between`.
+double held_iterations(const Replica& replica, double between) {
+  constexpr double euler = 0.5772;
+  return std::min<double>(replica.hold_prompts(), (std::log(replica.plan().groups()) + euler) * between);
+}
+
+/// Adds the iterations in which a rank's decodes wait for other ranks' prompts, which arrive independently.
+void add_stalls(const Replica& replica, double requests, double prompt, Round& round) {
+  const auto ranks = static_cast<double>(replica.plan().groups());
+  const double iterations = round.prefill_steps + round.decode_steps;
+  if (round.decode_steps == 0) return;
+  const double between = iterations / requests;
+  const double releases = iterations / (held_iterations(replica, between) - 1 / std::expm1(-ranks / between));
+  const double each = requests / releases;
+  const double busiest =
+      std::max(1.0, each + std::sqrt(each) * (std::sqrt(2 * std::log(ranks)) - 0.6)) * prompt;
+  const double room = std::max(replica.chunk_tokens() - requests * replica.verified(),
+                               replica.chunk_tokens() * least_prompt_share);
+  double stalls = releases * std::max(1.0, busiest / room);
+  // The chunks of long prompts on several ranks overlap by chance.
+  if (prompt > room) stalls = -iterations * std::expm1(-stalls / iterations);
+  stalls = std::clamp(stalls, round.prefill_steps, iterations);
+
+  Iteration& mixed = round.prefill;
+  const double decodes =
+      (mixed.decodes * round.prefill_steps + requests * (stalls - round.prefill_steps)) / stalls;
+  const double mean_tokens = decodes * replica.verified() + requests * prompt / stalls;
+  mixed.prefills = std::max(1.0, std::min(busiest, room) / mixed.new_tokens);
+  mixed.ended = mixed.prefills * mixed.new_tokens / prompt;
+  mixed.balance =
+      std::min(1.0, mean_tokens / (mixed.decodes * replica.verified() + mixed.prefills * mixed.new_tokens));
+  round.decode_steps = iterations - stalls;
+  round.prefill_steps = stalls;
 }
 
 /// A round in which `together` prefills start in each iteration that has any.
@@ -102,6 +146,10 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
         .ended = tokens / prompt,
         .occupancy = loop.occupancy};
   }
+  round.decode.is_mean = mixed.is_mean = !loop.is_closed;
+  const double own_prefills = count;
+  if (!loop.is_closed && prompt > 0 && replica.plan().groups() > 1)
+    add_stalls(replica, requests, prompt, round);
 
   for (const auto& [iteration, times, each] : {std::tuple{&mixed, count, &round.prefill_step},
                                                {&round.decode, round.decode_steps, &round.decode_step}}) {
@@ -114,8 +162,15 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
     for (const engine::Bottleneck bottleneck : values_of<engine::Bottleneck>())
       round.bottlenecks[bottleneck] += load.bottlenecks[bottleneck] * times;
   }
+  // The chips idle if the front end cannot take requests as fast as they end.
+  if (const Seconds idle = arrival_time(replica.server(), lengths.prompt_tokens) * requests - round.time;
+      prompt > 0 && idle.value > 0) {
+    round.time += idle;
+    round.energy += replica.machine().idle_power * idle;
+    round.bottlenecks[engine::Bottleneck::Host] += idle;
+  }
   if (decode_iterations == 0) return round;
-  if (round.decode_steps == 0 && (!loop.is_closed || std::isfinite(loop.waves)))
+  if (round.decode_steps == 0 && !loop.is_closed)
     round.decode_step =
         replica
             .step({.decodes = mixed.decodes, .context = mixed.context, .occupancy = loop.occupancy},
@@ -124,10 +179,12 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
   if (!mixes) {
     // Requests that start together also end together, so each waits only for the prefills after its own.
     const double waited = std::max(0.0, count - round.chunks_per_prefill) * (loop.is_closed ? 0.5 : 1);
-    round.tpot = (round.decode_step * decode_iterations + round.prefill_step * waited) / later_tokens;
+    round.tpot =
+        (round.decode_step * (decode_iterations + own_prefills - count) + round.prefill_step * waited) /
+        later_tokens;
     return round;
   }
-  const double shared = (decode_iterations - round.decode_steps) * (1 - 0.5 / loop.waves);
+  const double shared = decode_iterations - round.decode_steps;
   round.tpot =
       (round.prefill_step * shared + round.decode_step * (decode_iterations - shared)) / later_tokens;
   return round;
@@ -136,9 +193,12 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
 }  // namespace
 
 Round steady_round(Replica& replica, workload::Lengths lengths, double requests, ArrivalPattern loop) {
+  const double together = replica.job().workload.serving().sent_together.value_or(requests);
   Round round =
-      round_with(replica, lengths, requests, loop.is_closed ? std::min(requests, loop.together) : 1, loop);
-  if (loop.is_closed || round.decode_step.value == 0 || round.chunks_per_prefill != 1) return round;
+      round_with(replica, lengths, requests, loop.is_closed ? std::min(requests, together) : 1, loop);
+  if (loop.is_closed || replica.plan().groups() > 1 || round.decode_step.value == 0 ||
+      round.chunks_per_prefill != 1)
+    return round;
   // Longer iterations gather more arrivals, which makes them longer.
   for (int refinement = 0; refinement < 5; ++refinement) {
     const double rate = requests / round.time.value;
@@ -161,9 +221,24 @@ std::vector<OperatorRun> explain(Replica& replica, const Round& round) {
   return runs;
 }
 
+double prefill_share(Replica& replica, const Round& round) {
+  if (round.prefill_steps == 0) return 0;
+  const auto time_of = [&](const Iteration& iteration, double times) {
+    return times == 0 || iteration.tokens() == 0
+               ? Seconds{}
+               : replica.step(iteration, Detail::Interpolated).point.time * times;
+  };
+  const Iteration& mixed = round.prefill;
+  const Seconds with_prompts = time_of(mixed, round.prefill_steps);
+  const Seconds without =
+      time_of({.decodes = mixed.decodes, .context = mixed.context, .occupancy = mixed.occupancy},
+              round.prefill_steps);
+  return std::max(0.0, (with_prompts - without) / (with_prompts + time_of(round.decode, round.decode_steps)));
+}
+
 Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double requests, std::int64_t capacity,
                          double quantile, Detail detail) {
-  // With under one request each, the number of a pipeline's other replicas that are busy is about Poisson.
+  // With under one request each, the number of a pipeline's other lanes that are busy is about Poisson.
   const auto round_at = [&](double count, double deviations = 0) {
     const double others = std::max(1.0, replica.plan().pipeline - 1.0);
     const double occupancy = std::min(1.0, requests + deviations * std::sqrt(requests / others));
@@ -192,21 +267,25 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
   result.tail_ttft = for_room;
   if (round.prefill_steps == 0) return result;
   const bool mixes = replica.server().mixes_phases;
-  if (const double tokens = lengths.output_tokens - 1; round.tpot.value > 0 && round.chunks_per_prefill == 1)
-    result.tail_tpot = std::max(
-        peak.tpot,
-        round.tpot + tpot_deviation(round, result.rate, mixes, tokens / replica.accepted_tokens(), tokens) *
-                         normal_quantile(quantile));
+  if (const double tokens = lengths.output_tokens - 1;
+      round.tpot.value > 0 && round.chunks_per_prefill == 1 && replica.hold_prompts() == 0)
+    result.tail_tpot =
+        std::max(peak.tpot, round.tpot + tpot_deviation(round, result.rate * replica.plan().groups(), mixes,
+                                                        tokens / replica.accepted_tokens(), tokens) *
+                                             normal_quantile(quantile));
 
   // A prefill's service time is its share of a full iteration. The rest of its iteration delays it, but does
   // not load the queue.
   const double each_chunk = replica.chunk_tokens() / replica.uncached(lengths.prompt_tokens);
   Iteration full = round.prefill;
+  full.balance = 1;
   full.ended *= std::max(1.0, each_chunk / full.prefills);
   full.prefills = std::max(full.prefills, each_chunk);
   const Seconds service = replica.step(full, detail).point.time / full.ended;
   const double load = std::min(result.rate * service.value, 0.9999);
-  result.crowding = std::max(result.crowding, load / fullest_load);
+  result.crowding =
+      std::max({result.crowding, load / fullest_load,
+                result.rate * arrival_time(replica.server(), lengths.prompt_tokens).value / fullest_load});
   const auto besides = [&](const Round& of) {
     return std::max(Seconds{}, of.prefill_step - service * of.prefill.ended);
   };
@@ -215,10 +294,27 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
   const double prefill = std::min(1.0, round.prefill_step * round.prefill_steps / round.time);
   const Seconds under_way =
       (besides(round) * prefill + round.decode_step * (1 - prefill)) * std::min(requests, 1.0);
-  const Seconds usual_wait = (service * load + under_way) / (2 * (1 - load));
-  result.mean_ttft = usual_wait + service + besides(round) + std::min(usual_wait * (2 * load), room);
+  const workload::Mesh& plan = replica.plan();
+  const double servers = replica.role() == Role::Prefill ? plan.batches_in_flight() : 1;
+  // Ranks in lockstep start an iteration together, so a prompt waits out the others' prefills.
+  const Seconds in_step = plan.groups() > 1 ? round.prefill_step : Seconds{};
+  const double in_step_share = -std::expm1(-result.rate * plan.groups() * in_step.value);
+  const double iterations = round.prefill_steps + round.decode_steps;
+  const Seconds held =
+      round.decode_step * (held_iterations(replica, iterations / usual) * std::min(requests, 1.0));
+  const Seconds ahead = replica.server().overlaps_scheduling && replica.role() == Role::Both
+                            ? round.time / iterations * std::min(requests, 1.0)
+                            : Seconds{};
+  const Seconds fixed =
+      ahead + replica.server().front_end + arrival_time(replica.server(), lengths.prompt_tokens);
+
+  const Seconds usual_wait =
+      (service * (waiting_chance(load, servers) / servers) + under_way) / (2 * (1 - load));
+  result.mean_ttft = fixed + (held + in_step * in_step_share) / 2 + usual_wait + service + besides(round) +
+                     std::min(usual_wait * (2 * load), room);
   const Seconds longest = requests > 1 - quantile ? std::max(besides(peak), peak.decode_step) : Seconds{};
-  const Seconds long_wait = service * wait_at(quantile, load) + longest / (1 - load);
+  const Seconds long_wait = service * wait_at(quantile, load, servers) + longest / (1 - load / servers);
+  result.tail_ttft += fixed + held + (in_step_share > 1 - quantile ? in_step : Seconds{});
   const Seconds company = long_wait * load;
   result.tail_ttft +=
       long_wait + service + besides(peak) + std::min(company + service * std::sqrt(company / service), room);

@@ -11,6 +11,7 @@ namespace tcosim::system {
 /// A request decodes for a = (output - 1) / (tokens accepted per iteration) iterations. The n prefills fill k
 /// iterations of at most `chunk_tokens`, and one prefill spans s of them. With `mixes_phases`, decodes share
 /// the prefill iterations, and a round has max(a + s, k) iterations; otherwise it has a + k.
+/// Under data-parallel attention, k also counts the iterations in which only another rank has a prompt.
 struct Round {
   Iteration prefill;
   Iteration decode;
@@ -31,23 +32,23 @@ struct Round {
 struct ArrivalPattern {
   /// In a closed loop, requests start together and so prefill together. Otherwise they arrive one by one.
   bool is_closed = true;
-  /// Requests that each client of a closed loop sends; the last meets only half of the others' prefills.
-  double waves = HUGE_VAL;
-  /// The most requests that start in one iteration, since real clients take a moment to send again.
-  double together = HUGE_VAL;
+
   Detail detail = Detail::Interpolated;
-  /// The share of the pipeline's other replicas that have work.
+  /// The share of the pipeline's other lanes that have work.
   double occupancy = 1;
 };
 
 Round steady_round(Replica& replica, workload::Lengths lengths, double requests, ArrivalPattern loop);
 std::vector<OperatorRun> explain(Replica& replica, const Round& round);
 
+/// The share of a round's time that its prompts take. Decodes pay for as many iterations as they are in.
+double prefill_share(Replica& replica, const Round& round);
+
 /// A replica under Poisson arrivals, given its likeliest number of requests in progress.
 ///
 /// With n in progress, requests end at the rate n / round(n), so n follows a birth-death chain; the tail TPOT
 /// is that of the n at the percentile. Prefills queue as in M/D/1, share iterations if they arrive close
-/// together, and wait for KV cache space.
+/// together, and wait for KV cache space. The c ranks of a prefill pool share one queue, as in M/D/c.
 struct Arrivals {
   double rate;
   double peak_requests;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/system/network/collective.hpp"
+#include "tcosim/system/timeline/fusion.hpp"
 #include "tcosim/workload/graph/operators.hpp"
 
 namespace tcosim::system {
@@ -32,6 +33,13 @@ GraphRunner GraphRunner::retimed(hardware::Machine machine) const {
   GraphRunner runner = *this;
   runner.machine_ = std::move(machine);
   runner.times_ = std::make_shared<SharedTimes>(times_->code(), times_);
+  runner.steps_ = std::make_shared<Steps>();
+  return runner;
+}
+
+GraphRunner GraphRunner::with_current_server() const {
+  GraphRunner runner = *this;
+  runner.software_.server = engine::merge(software_.servers);
   return runner;
 }
 
@@ -39,13 +47,16 @@ Feasible<CompiledGraph> GraphRunner::compile(workload::OperatorGraph graph,
                                              const workload::Numerics& numerics, Keep keep,
                                              std::initializer_list<workload::Part> parts) const {
   numerics.apply(graph, machine_.chip);
+  const std::vector<Fused> fused = fusions_of(graph, server());
   CompiledGraph compiled;
   for (PlacedOperator& placed : place_tensors(std::move(graph), numerics, machine_.chip, keep)) {
     const workload::Operator& op = placed.op;
     if (parts.size() > 0 && std::ranges::count(parts, op.part) == 0) continue;
-    if (op.kind == workload::OpKind::Rope && server().attention_rotates) continue;
+    if (fused[placed.id] == Fused::Away) continue;
     const Feasible<const CompiledCall*> call =
-        op.collective ? nullptr : times_->code()->compile(machine_.chip, op, placed.structure);
+        op.collective ? nullptr
+                      : times_->code()->compile(machine_.chip, op, placed.structure,
+                                                fused[placed.id] == Fused::QuantisedInput);
     if (!call) return in_operator(op, call.why());
     compiled.emplace_back(std::move(placed), *call);
   }
@@ -63,6 +74,18 @@ Feasible<CallTime> GraphRunner::time_collective(const engine::Collective& call) 
   sent.load.energy = engine::dynamic_energy(machine_, sent.activity);
   sent.load.energy.fixed += machine_.energy.link * bytes_sent(call);
   return sent;
+}
+
+void GraphRunner::hide_overlap(const workload::Operator& op, CallTime& timed) const {
+  engine::Load& load = timed.load;
+  const Seconds alone = load.times[0];
+  const bool is_beside = op.is_side_branch && op.size("m") <= server().side_stream_tokens;
+  const Seconds hidden = is_beside ? alone - timed.activity.dram / machine_.chip.memory.dram().sustained()
+                                   : std::min(server().launch_overlap * load.launches, alone / 2);
+  if (hidden.value <= 0) return;
+  // A time that was not asked for is 0, and stays so.
+  for (Seconds& time : load.times) time = std::max(Seconds{}, time - hidden);
+  for (Seconds& time : load.bottlenecks.values) time = time * (1 - hidden / alone);
 }
 
 Feasible<CallTime> GraphRunner::time_call(const PlacedOperator& placed, const CompiledCall* call,
@@ -83,6 +106,7 @@ Feasible<CallTime> GraphRunner::time_call(const PlacedOperator& placed, const Co
   if (load.times[0].value > 0)
     load.peak =
         engine::energy_of(machine_, load.energy, load.times[0], machine_.chip.compute.clock) / load.times[0];
+  hide_overlap(op, *timed);
   return timed;
 }
 
@@ -114,6 +138,8 @@ Feasible<engine::Load> GraphRunner::step_of_parts(const GraphKey& key,
                                                   const std::function<workload::OperatorGraph()>& build,
                                                   std::initializer_list<workload::Part> parts,
                                                   Clocks clocks) const {
+  if (const auto known = steps_->find(key); known != steps_->end() && known->second.first >= clocks)
+    return known->second.second;
   std::shared_ptr<const CompiledGraph> graph = times_->code()->find(key);
   if (!graph) {
     Feasible<CompiledGraph> compiled = compile(build(), key.numerics, Keep::All, parts);
@@ -127,7 +153,7 @@ Feasible<engine::Load> GraphRunner::step_of_parts(const GraphKey& key,
     if (!timed) return timed.why();
     stream.issue(placed.op, placed.id, placed.inputs, resource_of(placed.op), timed->load);
   }
-  return stream.finish();
+  return ((*steps_)[key] = {clocks, stream.finish()}).second;
 }
 
 double GraphRunner::compute_cycles(const engine::ScheduledKernel& mapped) const {

@@ -28,10 +28,12 @@ class GraphRunner {
   /// A runner that keeps this one's schedules, but times them with the constants of `machine` and the
   /// software's current ones. Calibration varies constants in this way.
   GraphRunner retimed(hardware::Machine machine) const;
+  /// Likewise, for the host's times in the server.
+  GraphRunner with_current_server() const;
 
   const hardware::Machine& machine() const { return machine_; }
   const engine::SuitedSoftware& software() const { return software_; }
-  const engine::Server& server() const { return *software_.server; }
+  const engine::Server& server() const { return software_.server; }
   double software_share() const { return software_share_; }
 
   /// Applies the number formats, places the tensors and times each operator.
@@ -57,6 +59,8 @@ class GraphRunner {
   Feasible<CompiledGraph> compile(workload::OperatorGraph graph, const workload::Numerics& numerics,
                                   Keep keep, std::initializer_list<workload::Part> parts) const;
   Feasible<CallTime> time_call(const PlacedOperator& placed, const CompiledCall* call, Clocks clocks) const;
+  /// Takes from a call the time in which the server runs it beside other kernels.
+  void hide_overlap(const workload::Operator& op, CallTime& timed) const;
   Feasible<CallTime> time_collective(const engine::Collective& call) const;
 
   hardware::Machine machine_;
@@ -64,6 +68,9 @@ class GraphRunner {
   double software_share_;
   std::shared_ptr<engine::Engine> engine_;
   std::shared_ptr<SharedTimes> times_;
+  /// The results of `step_of_parts`, which searches and replays ask for again and again.
+  using Steps = std::map<GraphKey, std::pair<Clocks, engine::Load>>;
+  std::shared_ptr<Steps> steps_ = std::make_shared<Steps>();
 };
 
 }  // namespace tcosim::system

@@ -38,12 +38,14 @@ Entry& touch(std::list<Entry>& entries, Matches matches, Make make) {
 
 Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& chip,
                                                   const workload::Operator& op,
-                                                  const kernel::LoweringOptions& structure) {
+                                                  const kernel::LoweringOptions& structure,
+                                                  bool is_input_quantised) {
   const kernel::Kernel* kernel = &op.resolved_kernel();
   const bool has_narrow_input = !op.weight.empty() && structure.result && bits_of(structure.dtype) <= 8;
   {
     const std::scoped_lock lock(guard_);
-    if (const auto known = calls_.find(std::tie(kernel, op.sizes, structure, has_narrow_input));
+    if (const auto known =
+            calls_.find(std::tie(kernel, op.sizes, structure, has_narrow_input, is_input_quantised));
         known != calls_.end())
       return &known->second;
   }
@@ -60,6 +62,10 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
         backend_.resolve(chip, kernel->signature.name, sizes, structure);
     if (!kernels) return kernels.why();
     call.kernels = std::move(*kernels);
+    if (is_input_quantised)
+      std::erase_if(call.kernels, [](const engine::Unscheduled& each) {
+        return each.executable->program().signature.name == "quantise";
+      });
   }
   for (engine::Unscheduled& each : call.kernels) {
     engine::SearchOptions& options = each.options;
@@ -69,7 +75,7 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
     options.minimises_depth = !options.menu.empty();
   }
   // A library routine brings its own quantising kernel, as a helper.
-  if (has_narrow_input && call.kernels.back().routine == nullptr) {
+  if (has_narrow_input && !is_input_quantised && call.kernels.back().routine == nullptr) {
     const workload::Operator quantise{
         .kind = workload::OpKind::Quantise,
         .sizes = {{"m", op.size("batch", 1) * op.size("m") + op.size("hot") * op.size("hot_m")},
@@ -84,7 +90,9 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
 
   const std::scoped_lock lock(guard_);
   bytes_ += sizeof call + call.kernels.size() * sizeof(engine::Unscheduled);
-  return &calls_.emplace(std::tuple{kernel, op.sizes, structure, has_narrow_input}, std::move(call))
+  return &calls_
+              .emplace(std::tuple{kernel, op.sizes, structure, has_narrow_input, is_input_quantised},
+                       std::move(call))
               .first->second;
 }
 

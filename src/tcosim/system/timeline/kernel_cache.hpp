@@ -30,8 +30,9 @@ using CompiledGraph = std::vector<std::pair<PlacedOperator, const CompiledCall*>
 struct GraphKey {
   std::shared_ptr<const workload::Transformer> model;
   workload::Numerics numerics;
-  double experts_in_use = 1;
-  bool attention_rotates = false;
+  workload::Routing routing;
+  /// The server's `attention_rotates`, `fuses_quantising` and `fused_all_reduce`.
+  std::tuple<bool, bool, double> fusions;
   /// The shape of the pass, and the sizes of the mesh.
   std::array<std::int64_t, 8> sizes{};
 
@@ -46,8 +47,10 @@ class SharedCode {
   SharedCode(const engine::SuitedSoftware& software, bool is_reused)
       : backend_(software, true), is_reused_(is_reused) {}
 
+  /// With `is_input_quantised`, the kernel before has done the quantising that a narrow matmul needs.
   Feasible<const CompiledCall*> compile(const hardware::Architecture& chip, const workload::Operator& op,
-                                        const kernel::LoweringOptions& structure);
+                                        const kernel::LoweringOptions& structure,
+                                        bool is_input_quantised = false);
   /// The fastest schedule for one of a compiled call's kernels.
   Feasible<engine::Mapping> search(const engine::Unscheduled& kernel, const hardware::Machine& machine,
                                    engine::Engine& engine);
@@ -63,8 +66,8 @@ class SharedCode {
   bool is_reused_;
   std::atomic<std::size_t> bytes_ = 0;
   std::mutex guard_;
-  std::map<std::tuple<const kernel::Kernel*, kernel::Sizes, kernel::LoweringOptions, bool>, CompiledCall,
-           std::less<>>
+  std::map<std::tuple<const kernel::Kernel*, kernel::Sizes, kernel::LoweringOptions, bool, bool>,
+           CompiledCall, std::less<>>
       calls_;
   std::unordered_map<const engine::Unscheduled*, std::shared_ptr<const engine::CandidateSet>> candidates_;
   std::map<GraphKey, std::shared_ptr<const CompiledGraph>> graphs_;

@@ -28,14 +28,19 @@ Watts mean_power(const hardware::Machine& machine, Watts busy, double share) {
   return share >= 1 ? busy : resting + (busy - resting) * share;
 }
 
-Bytes usable_memory(const workload::Job& job, const hardware::Architecture& chip) {
-  return chip.memory.dram().size * (chip.memory.dram().visible * job.workload.usable_memory);
+Bytes usable_memory(const workload::Job& job, const GraphRunner& runner) {
+  static const engine::Server ideal;
+  const bool serves = job.workload.kind() == workload::TaskKind::Serve;
+  const auto& dram = runner.machine().chip.memory.dram();
+  return dram.size * (dram.visible *
+                      job.workload.usable_memory.value_or((serves ? runner.server() : ideal).usable_memory));
 }
 
 std::optional<Infeasible> check_memory(const MemoryUse& use, const workload::Job& job,
-                                       const hardware::Architecture& chip, const workload::Mesh& plan,
+                                       const GraphRunner& runner, const workload::Mesh& plan,
                                        const std::string& what) {
-  const Bytes usable = usable_memory(job, chip);
+  const hardware::Architecture& chip = runner.machine().chip;
+  const Bytes usable = usable_memory(job, runner);
   if (use.total() <= usable) return std::nullopt;
   const std::string state =
       use.state.value == 0

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "tcosim/system/timeline/graph_runner.hpp"
 #include "tcosim/system/timeline/pipeline.hpp"
 #include "tcosim/workload/job/job.hpp"
 
@@ -35,9 +36,18 @@ struct MemoryUse {
   Bytes weights;
   /// The KV cache, or the gradients and the optimiser's state.
   Bytes state;
+  /// With whatever else a server reserves.
   Bytes activations;
 
   Bytes total() const { return weights + state + activations; }
+};
+
+/// What only a report of one serving run needs.
+struct ServingDetails {
+  /// The share of the chips' busy time that prompts take.
+  double prefill_share = 0;
+  /// The command that starts one replica on the job's engine; empty if its software has none.
+  std::string launch;
 };
 
 /// How a job runs on some chips of one kind.
@@ -65,6 +75,13 @@ struct Outcome {
   Latency ttft;
   Latency tpot;
   Latency latency;
+  /// From a replay: the median TTFT, the preemptions for each request, and the share of prompt tokens that
+  /// the prefix cache had.
+  Seconds median_ttft;
+  double preemptions = 0;
+  double cached_share = 0;
+  /// Set in serving. Like `explain`, it needs the job and the runner.
+  std::function<ServingDetails()> details;
 
   /// This member and those below are set only in training.
   std::optional<std::int64_t> micro_batch;
@@ -77,12 +94,12 @@ struct Outcome {
 Watts mean_power(const hardware::Machine& machine, Watts busy, double share);
 
 /// The DRAM that a job may fill on each chip.
-Bytes usable_memory(const workload::Job& job, const hardware::Architecture& chip);
+Bytes usable_memory(const workload::Job& job, const GraphRunner& runner);
 
 /// Says why the job does not fit in memory, if it does not. `what` names the batch in the message.
 [[nodiscard]] std::optional<Infeasible> check_memory(const MemoryUse& use, const workload::Job& job,
-                                                     const hardware::Architecture& chip,
-                                                     const workload::Mesh& plan, const std::string& what);
+                                                     const GraphRunner& runner, const workload::Mesh& plan,
+                                                     const std::string& what);
 /// A latency divided by its SLO target, so above 1 is a miss; 0 if there is no target.
 inline double slo_ratio(Seconds time, std::optional<Seconds> target) { return target ? time / *target : 0; }
 

@@ -54,11 +54,11 @@ Bytes on_fullest_stage(const workload::OperatorGraph& graph, const Stages& stage
   EnumArray<workload::Part, Bytes> parts;
   Bytes largest;
   for (const workload::Operator& op : graph.operators()) {
-    parts[op.part] += held(op) * op.count;
+    parts[workload::is_in_layers(op.part) ? workload::Part::Layer : op.part] += held(op) * op.count;
     // A table's rows can lie on several chips, but a matrix cannot.
     if (op.kind != workload::OpKind::Gather) largest = std::max(largest, held(op));
   }
-  const Bytes layers = parts[workload::Part::Layer] + parts[workload::Part::Attention];
+  const Bytes layers = parts[workload::Part::Layer];
   if (stages.count == 1) return layers + parts[workload::Part::Embedding] + parts[workload::Part::Head];
   // A head that is tied to the embedding needs its own copy on the last stage.
   const Bytes table = std::max(parts[workload::Part::Embedding], parts[workload::Part::Head]);

@@ -17,8 +17,7 @@ constexpr double optimiser_bytes = 12;
 constexpr double least_gain = 1.01;
 
 bool is_recomputed(const workload::Operator& op, workload::Recompute recompute) {
-  if (recompute == workload::Recompute::Full)
-    return op.part == workload::Part::Layer || op.part == workload::Part::Attention;
+  if (recompute == workload::Recompute::Full) return workload::is_in_layers(op.part);
   // Fused attention keeps no scores in the first place.
   return recompute == workload::Recompute::Selective && op.part == workload::Part::Attention &&
          op.weight.empty() && !op.traits().is_attention;
@@ -142,14 +141,14 @@ class Trainer {
     if (auto too_small = check_batch()) return *too_small;
     Feasible<MicroBatch> least = micro_batch_of(least_micro_batch());
     if (!least) return least;
-    if (auto full = check_memory(memory(*least, least_recomputation(*least)), job_, chip_, plan_,
+    if (auto full = check_memory(memory(*least, least_recomputation(*least)), job_, runner_, plan_,
                                  fmt::format("a micro-batch of {}", least->samples)))
       return *full;
     return least;
   }
 
   bool fits(const MicroBatch& micro, workload::Recompute recompute) const {
-    return memory(micro, recompute).total() <= usable_memory(job_, chip_);
+    return memory(micro, recompute).total() <= usable_memory(job_, runner_);
   }
 
   workload::Recompute least_recomputation(const MicroBatch& micro) const {

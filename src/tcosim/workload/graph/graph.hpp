@@ -35,9 +35,14 @@ namespace tcosim::workload {
 inline constexpr double parameter_limit = 1e15;
 
 /// The part of a transformer that an operator belongs to. Parts scale differently: `Attention` with the
-/// context length, `Head` with the tokens predicted, and the others with the tokens in the batch.
-enum class Part : std::uint8_t { Layer, Attention, Embedding, Head };
-constexpr auto names_of(Part /*unused*/) { return name_list("layer", "attention", "embedding", "head"); }
+/// context length, `Head` with the tokens predicted, `Experts` with the tokens of all ranks that share them,
+/// and the others with the tokens in the batch. `Exchange` is the experts' dispatch and combine.
+enum class Part : std::uint8_t { Layer, Attention, Experts, Exchange, Embedding, Head };
+constexpr auto names_of(Part /*unused*/) {
+  return name_list("layer", "attention", "experts", "exchange", "embedding", "head");
+}
+
+constexpr bool is_in_layers(Part part) { return part < Part::Embedding; }
 
 /// One call of a kernel, or a collective.
 struct Operator {
@@ -80,6 +85,9 @@ struct Operator {
   /// Whether the operator overlaps with later ones, until one needs its result. Otherwise it blocks the
   /// stream.
   bool is_async = false;
+  /// Whether it needs nothing from the operators just before it, so that a second stream can run it beside
+  /// them.
+  bool is_side_branch = false;
 
   // Extra data for the kinds that `OpTraits` does not fully describe.
   std::shared_ptr<const kernel::Kernel> kernel;

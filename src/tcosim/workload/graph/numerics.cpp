@@ -122,7 +122,11 @@ void Numerics::apply(OperatorGraph& graph, const hardware::Architecture& chip) c
       continue;
     }
     const WeightFormat format = format_of(op);
-    choose_matmul(op, format, input_type(*this, op, format), wide, pads_weights, chip.compute.core);
+    const bool narrows = narrows_inputs && follows_checkpoint && !op.quantised_input && format.element &&
+                         !is_integer(*format.element) && chip.compute.core.matrix.scales_blocks() &&
+                         format.scale_block() >= chip.compute.core.matrix.least_scale_block;
+    choose_matmul(op, format, narrows ? ElementType::Fp8 : input_type(*this, op, format), wide, pads_weights,
+                  chip.compute.core);
     // Tokens are quantised before they are sent to their experts.
     if (dispatch != nullptr && op.result.dtype) {
       dispatch->bytes = dispatch->bytes * (bytes_of(op.dtype.value_or(wide)) / bytes_of(wide));

@@ -17,6 +17,9 @@ struct Numerics {
   bool pads_weights = false;
   /// Whether each matmul takes the input type that the checkpoint gives it, in place of `matmul_dtype`.
   bool follows_checkpoint = false;
+  /// Whether block-scaled weights for which it gives none take fp8 inputs, on matrix units that apply the
+  /// scales.
+  bool narrows_inputs = false;
 
   auto operator<=>(const Numerics&) const = default;
 

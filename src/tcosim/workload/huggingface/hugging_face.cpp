@@ -56,6 +56,9 @@ class Importer {
     if (config_.has("encoder_decoder") && !class_.is_encoder_only)
       shape_.decoder =
           read_stack(config_.count_or("num_decoder_layers", layer_limit, layers), Stack::CrossDecoder);
+    for (const char* key : {"num_nextn_predict_layers", "mtp_num_hidden_layers"})
+      if (const Node* given = config_.given(key); is_set(given))
+        shape_.prediction_layers = parse_count(setting_of(*given), 1, layer_limit);
     model_.cache = quantisation_.cache;
     model_.matmul_dtype = main_input_type();
     note_assumptions();
@@ -425,8 +428,8 @@ class Importer {
     if (drops_windows_) note("attends both ways within windows, which are timed as full attention.");
     if (config_.is_nested())
       note("has other parts, such as a vision tower; only its language model is taken.");
-    if (is_set(config_.given("num_nextn_predict_layers")) || is_set(config_.given("mtp_num_hidden_layers")))
-      note("has extra prediction layers, which are left out.");
+    if (shape_.prediction_layers > 0)
+      note("has multi-token prediction layers, which count only with 'draft.model: self'.");
     if (!class_.has_lm_head && !config_.has("encoder") && !config_.has("vision"))
       note(fmt::format("is a {}, so it has no LM head{}.", class_.name,
                        class_.is_encoder_only ? " and no decoder" : ""));

@@ -16,6 +16,9 @@ constexpr std::int64_t usual_sample = 512;
 constexpr std::int64_t usual_training_sample = 2048;
 constexpr std::int64_t usual_training_batch = 512;
 
+/// DeepSeek-V3's report has 85% to 90% for the token that its prediction layer is trained on.
+constexpr double own_first_acceptance = 0.85;
+
 class JobLoader {
  public:
   JobLoader(const Settings& settings, const Location& where, TraceCache& traces)
@@ -33,7 +36,8 @@ class JobLoader {
   Job load() {
     read_model();
     check_task();
-    check_plan();
+    check_plan(workload_.pins, "");
+    read_routing();
     read_formats();
     if (!workload_.software.name.empty())
       job_.software = std::make_shared<engine::Software>(engine::load_software(workload_.software));
@@ -50,6 +54,7 @@ class JobLoader {
   bool is_key(const Setting& setting) const {
     return std::ranges::count(keys_.all(), lower_case(setting.path), &Key::path) > 0;
   }
+  Serving& serving() { return std::get<Serving>(workload_.task); }
   const Setting* given(std::string_view key) const { return find_setting(given_, key); }
   void note(std::string text) { job_.assumptions.push_back(std::move(text)); }
   void assume(std::string_view key, std::int64_t value) {
@@ -99,22 +104,41 @@ class JobLoader {
       refuse("sequence", "serving has no 'sequence'", "give 'prompt_tokens' and 'output_tokens'");
   }
 
-  void check_plan() const {
+  /// `prefix` starts the names of the pins' keys.
+  void check_plan(const PlanPins& pins, const std::string& prefix) const {
     const Transformer* shape = job_.model.transformer.get();
-    const PlanPins& pins = workload_.pins;
     const std::int64_t tensor = pins.tensor.value_or(1);
     const std::int64_t expert = pins.expert.value_or(1);
-    if (expert > std::max<std::int64_t>(shape == nullptr ? 0 : shape->experts(), 1))
-      refuse("expert_parallel", fmt::format("{} has fewer than {} experts", job_.model.name, expert));
+    if (expert > std::max<std::int64_t>(experts(), 1))
+      refuse(prefix + "expert_parallel",
+             fmt::format("{} has fewer than {} experts", job_.model.name, expert));
     if (shape != nullptr && pins.pipeline.value_or(1) * workload_.interleave() > shape->layers())
-      refuse("pipeline_parallel",
+      refuse(prefix + "pipeline_parallel",
              fmt::format("{} has only {} layers to split", job_.model.name, shape->layers()));
-
     if (tensor % expert != 0 && expert % tensor != 0)
-      refuse("expert_parallel", "one of 'expert_parallel' and 'tensor_parallel' must divide the other");
+      refuse(
+          prefix + "expert_parallel",
+          fmt::format("one of '{0}expert_parallel' and '{0}tensor_parallel' must divide the other", prefix));
     if (pins.chips && *pins.chips % pins.min_chips() != 0)
-      refuse("chips",
+      refuse(prefix + "chips",
              fmt::format("this plan takes a multiple of {} chips, not {}", pins.min_chips(), *pins.chips));
+  }
+
+  std::int64_t experts() const { return job_.model.transformer ? job_.model.transformer->experts() : 0; }
+
+  void read_routing() {
+    const bool trains = workload_.kind() == TaskKind::Train;
+    for (const char* key : {"expert_skew", "redundant_experts"})
+      if (trains && given(key) != nullptr)
+        refuse(key, "training balances its experts", fmt::format("leave '{}' out", key));
+    job_.states_routing = given("expert_skew") != nullptr || given("experts_in_use") != nullptr ||
+                          given("redundant_experts") != nullptr;
+    if (given("expert_skew") != nullptr) return;
+    if (trains || given("experts_in_use") != nullptr) {
+      workload_.routing.skew = 0;
+    } else if (experts() > 0) {
+      assumed_.push_back(fmt::format("expert_skew = {}", workload_.routing.skew));
+    }
   }
 
   std::optional<ElementType> element_type(std::string_view key) const {
@@ -153,17 +177,32 @@ class JobLoader {
     return hardware::load_chip(chip);
   }
 
+  void take_own_draft() {
+    if (job_.model.transformer->prediction_layers == 0)
+      refuse("draft.model", fmt::format("{} has no multi-token prediction layers", job_.model.name),
+             "name a small model to draft with");
+    job_.draft = job_.model;
+    job_.draft->transformer = std::make_shared<Transformer>(job_.model.transformer->prediction_module());
+    Serving::Draft& draft = serving().draft;
+    if (given("draft.tokens") == nullptr) draft.tokens = 1;
+    if (given("draft.acceptance") == nullptr && draft.tokens == 1) draft.acceptance = own_first_acceptance;
+  }
+
   void read_draft() {
     if (workload_.serving().draft.model.name.empty()) {
       for (const char* key : {"draft.tokens", "draft.acceptance"})
         if (given(key) != nullptr) refuse(key, fmt::format("'{}' needs a 'draft.model'", key));
       return;
     }
-    Axes none;
-    job_.draft = load_model(workload_.serving().draft.model, none);
-    if (!job_.draft->transformer || !job_.draft->transformer->generates())
-      refuse("draft.model", fmt::format("{} is no decoder with an LM head", job_.draft->name));
-    std::ranges::copy(job_.draft->assumptions, std::back_inserter(job_.assumptions));
+    if (lower_case(workload_.serving().draft.model.name) == own_draft) {
+      take_own_draft();
+    } else {
+      Axes none;
+      job_.draft = load_model(workload_.serving().draft.model, none);
+      if (!job_.draft->transformer || !job_.draft->transformer->generates())
+        refuse("draft.model", fmt::format("{} is no decoder with an LM head", job_.draft->name));
+      std::ranges::copy(job_.draft->assumptions, std::back_inserter(job_.assumptions));
+    }
     assume("draft.tokens", workload_.serving().draft.tokens);
     if (given("draft.acceptance") == nullptr)
       assumed_.push_back(fmt::format("draft.acceptance = {}", workload_.serving().draft.acceptance));
@@ -172,18 +211,27 @@ class JobLoader {
   void load_trace(const Setting& file) {
     refuse_together("trace", "prompt_tokens");
     refuse_together("trace", "output_tokens");
+    refuse_together("trace", "length_spread");
     refuse_together("trace_time_column", "trace_gap_column");
     const TraceFile& trace = traces_.read(file.folder / file.text, workload_.serving().trace_format);
     job_.trace = trace.requests;
     std::ranges::copy(trace.notes, std::back_inserter(job_.assumptions));
     if (workload_.serving().rate && job_.trace.back().arrival.value == 0)
       refuse("rate", "this trace has no times to speed up");
+    if (job_.trace.blocks() != nullptr && given("shared_prefix_tokens") != nullptr)
+      refuse("shared_prefix_tokens", "this trace already says which prefixes its prompts share");
+    if (!serving().rate && !serving().concurrency) serving().concurrency = trace.concurrency;
+    if (const std::optional<std::int64_t> clients = serving().concurrency)
+      note(fmt::format(
+          "The trace's requests are sent in their order by {} clients, each when its last has ended.",
+          with_commas(*clients)));
   }
 
   void read_serving() {
     refuse_together("batch", "concurrency");
-    for (const char* load : {"trace", "rate", "pools.prefill", "pools.decode"})
-      for (const char* loop : {"batch", "concurrency"}) refuse_together(load, loop);
+    refuse_together("trace", "batch");
+    refuse_together("trace", "waves");
+    for (const char* loop : {"batch", "concurrency", "waves"}) refuse_together("rate", loop);
     std::int64_t longest = workload_.serving().prompt_tokens + workload_.output_tokens;
     if (const Setting* trace = given("trace")) {
       load_trace(*trace);
@@ -194,9 +242,24 @@ class JobLoader {
           throw InputError(setting.key_where, fmt::format("'{}' needs a 'trace'", setting.path));
       assume("prompt_tokens", workload_.serving().prompt_tokens);
       assume("output_tokens", workload_.output_tokens);
+      if (serving().shared_prefix_tokens > serving().prompt_tokens)
+        refuse("shared_prefix_tokens",
+               fmt::format("the prompts have only {} tokens", with_commas(serving().prompt_tokens)),
+               "'prompt_tokens' includes the shared prefix");
     }
     note_length(longest);
     read_draft();
+    read_pools();
+  }
+
+  void read_pools() {
+    check_plan(serving().prefill_pins, "prefill.");
+    if (lower_case(serving().prefill_chip.name) == no_pool) {
+      serving().prefill_chip = {};
+      if (workload_.is_disaggregated())
+        refuse("pools.prefill",
+               "with no prefill pool, there can be no 'pools.decode' and no 'prefill.' pins");
+    }
     job_.prefill_chip = pool_chip(workload_.serving().prefill_chip);
     job_.decode_chip = pool_chip(workload_.serving().decode_chip);
     if (job_.prefill_chip && job_.decode_chip)
@@ -274,7 +337,9 @@ Job load_job(const Settings& settings, const Location& where, TraceCache* traces
 std::optional<double> offered_rate(const Job& job) {
   if (job.workload.kind() != TaskKind::Serve) return std::nullopt;
   const std::optional<double> given = job.workload.serving().rate;
-  if (given || job.fleet_rate || job.trace.empty() || job.trace.back().arrival.value == 0) return given;
+  if (given || job.fleet_rate || job.workload.serving().concurrency || job.trace.empty() ||
+      job.trace.back().arrival.value == 0)
+    return given;
   return (job.trace.size() - 1.0) / job.trace.back().arrival.value;
 }
 
@@ -285,12 +350,20 @@ Lengths mean_lengths(const Job& job) {
   return {std::round(job.trace.mean_prompt_tokens()), job.trace.mean_output_tokens()};
 }
 
+Request longest_request(const Job& job) {
+  if (!job.trace.empty()) return job.trace.longest();
+  const double most = 1 + job.workload.serving().length_spread;
+  return {{},
+          std::llround(job.workload.serving().prompt_tokens * most),
+          std::llround(job.workload.output_tokens * most)};
+}
+
 Pass sample_pass(const Job& job, std::int64_t samples) {
   const Workload& workload = job.workload;
   const Transformer& shape = *job.model.transformer;
   Pass pass{.prefills = {samples, job.sequence(), job.sequence()},
             .predictions = samples,
-            .experts_in_use = workload.experts_in_use,
+            .routing = workload.routing,
             .trains = workload.kind() == TaskKind::Train};
   const bool has_both = !shape.is_decoder() && shape.decoder.layers > 0;
   const std::int64_t answer = workload.output_tokens;

@@ -29,11 +29,14 @@ struct Job {
   std::optional<ElementType> dtype;
   std::optional<ElementType> kv_dtype;
   std::optional<WeightFormat> weights;
+  /// Whether the workload says how tokens pick their experts, or how those are placed.
+  bool states_routing = false;
   /// Notes for the user: the defaults that were assumed, and any caveats.
   std::vector<std::string> assumptions;
 
   /// Tokens in a sample, outside serving; 1 for a model whose samples are not sequences.
   std::int64_t sequence() const { return workload.sequence.value_or(1); }
+  bool drafts_itself() const { return draft && draft->transformer->borrows_embeddings; }
   /// The input type of weight matmuls, on a chip that supports it.
   ElementType matmul_type() const { return dtype.value_or(model.matmul_dtype.value_or(model.dtype)); }
   bool runs_libraries(const hardware::Chip& chip) const {
@@ -57,6 +60,8 @@ std::optional<double> offered_rate(const Job& job);
 
 /// The mean prompt and output lengths of the job's requests.
 Lengths mean_lengths(const Job& job);
+
+Request longest_request(const Job& job);
 
 /// The pass of a batch of `samples` through a transformer, for the tasks `infer` and `train`.
 Pass sample_pass(const Job& job, std::int64_t samples);

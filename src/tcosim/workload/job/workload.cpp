@@ -20,11 +20,20 @@ void add_plan_keys(Keys& keys, Workload& workload) {
   keys.add("expert_parallel", workload.pins.expert, "Chips that split the experts; searched by default.")
       .between(1, 4096);
   keys.add("usable_memory", workload.usable_memory,
-           "The share of DRAM that the runtime leaves for weights, cache and activations.")
+           "The share of DRAM for weights, cache and activations. By default 0.92, or in serving the "
+           "software's.")
       .between(0.01, 1);
-  keys.add("experts_in_use", workload.experts_in_use,
-           "The share of the experts over which routing spreads evenly.")
+  keys.add("experts_in_use", workload.routing.share_in_use,
+           "The share of the experts over which routing spreads; evenly, unless `expert_skew` is given too.")
       .between(0.01, 1);
+  keys.add("expert_skew", workload.routing.skew,
+           "How unevenly tokens pick experts: the standard deviation of the logarithm of their popularity. 0 "
+           "is even, as training always is.")
+      .between(0, 3);
+  keys.add("redundant_experts", workload.routing.redundant,
+           "Extra copies of the most popular experts in each layer. Even 0 turns on the balancing of experts "
+           "over their chips.")
+      .between(0, 4096);
 }
 
 void add_trace_keys(Keys& keys, Serving& serving) {
@@ -42,6 +51,9 @@ void add_trace_keys(Keys& keys, Serving& serving) {
            "The heading of the trace's prompt tokens. By default it is recognised.");
   keys.add("trace_output_column", format.output_column,
            "The heading of the trace's output tokens. By default it is recognised.");
+  keys.add("trace_block_tokens", format.block_tokens,
+           "The tokens in each of the trace's `hash_ids`. By default they follow from the lengths.")
+      .between(1, context_limit);
 }
 
 void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
@@ -52,11 +64,30 @@ void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
       .positive();
   keys.add("prefix_hit_rate", serving.prefix_hit_rate, "The share of each prompt that is cached already.")
       .between(0, 1);
+  keys.add("shared_prefix_tokens", serving.shared_prefix_tokens,
+           "The start of each prompt that all requests have in common. It is computed and stored once.")
+      .between(0, context_limit / 2.0);
+  keys.add("length_spread", serving.length_spread,
+           "In a replay, prompts and answers are evenly spread within this share of their mean length, "
+           "either way.")
+      .between(0, 0.99);
   keys.add("concurrency", serving.concurrency,
-           "Like `batch`, but requests that the cache cannot hold wait their turn.")
+           "The clients of a benchmark's closed loop. All start at once, and requests that the cache cannot "
+           "hold wait their turn.")
       .between(1, 1 << 24);
+  keys.add("waves", serving.waves, "The requests that each client sends, one after another.").between(1, 1e6);
+  keys.add("sent_together", serving.sent_together,
+           "The most requests that reach a rank within one iteration; by default, any number.")
+      .between(1, 1e6);
+  keys.add("hold_prompts", serving.hold_prompts,
+           "The most iterations for which ranks of data-parallel attention hold prompts back until each has "
+           "one; by default, the software's.")
+      .between(0, 10000);
+  keys.add("two_batch_overlap", serving.two_batch_overlap,
+           "Whether half of a batch computes while the other half's tokens go to their experts. `auto` does "
+           "so where it pays, if the software can.");
   keys.add("chunk_tokens", serving.chunk_tokens,
-           "The most tokens in an iteration; by default, the software's.")
+           "The most tokens in an iteration, on each rank; by default, the software's.")
       .between(16, 1 << 20);
   add_trace_keys(keys, serving);
   keys.add("rate", serving.rate, "Requests each second: Poisson arrivals, or the trace sped up to this.")
@@ -66,12 +97,26 @@ void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
       .between(1, 1e6);
   keys.add("seed", serving.seed, "Of their arrivals.");
   keys.add("draft.model", serving.draft.model, CatalogueKind::Model,
-           "A small decoder, for speculative decoding.");
-  keys.add("draft.tokens", serving.draft.tokens, "Tokens that it proposes at a time.").between(1, 15);
-  keys.add("draft.acceptance", serving.draft.acceptance, "The chance that each is accepted.").between(0, 1);
+           "A small decoder for speculative decoding, or `self` for the model's own multi-token prediction "
+           "layers.");
+  keys.add("draft.tokens", serving.draft.tokens,
+           "Tokens that it proposes at a time; with `self`, 1 by default.")
+      .between(1, 15);
+  keys.add("draft.acceptance", serving.draft.acceptance,
+           "The chance that each is accepted; for one token with `self`, 0.85 by default.")
+      .between(0, 1);
   keys.add("pools.prefill", serving.prefill_chip, CatalogueKind::Chip,
-           "The chip of a separate pool for prompts, or `design`.");
-  keys.add("pools.decode", serving.decode_chip, CatalogueKind::Chip, "Likewise, for answers.");
+           "The chip of a separate pool for prompts, `design`, or `none`.");
+  keys.add("pools.decode", serving.decode_chip, CatalogueKind::Chip,
+           "The chip of a separate pool for answers, or `design`.");
+  PlanPins& pins = serving.prefill_pins;
+  keys.add("prefill.chips", pins.chips,
+           "The chips of the prefill pool. This or any pin below makes such a pool.")
+      .between(1, chip_limit);
+  keys.add("prefill.tensor_parallel", pins.tensor, "As `tensor_parallel`, in that pool.").between(1, 1024);
+  keys.add("prefill.pipeline_parallel", pins.pipeline, "As `pipeline_parallel`, in that pool.")
+      .between(1, 1024);
+  keys.add("prefill.expert_parallel", pins.expert, "As `expert_parallel`, in that pool.").between(1, 4096);
 }
 
 void add_training_keys(Keys& keys, Training& training) {

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "tcosim/support/config/keys.hpp"
+#include "tcosim/workload/layers/expert_load.hpp"
 #include "tcosim/workload/traces/request_trace.hpp"
 
 namespace tcosim::workload {
@@ -13,6 +14,10 @@ inline constexpr std::int64_t batch_limit = 1 << 14;
 inline constexpr std::int64_t chip_limit = 1 << 20;
 /// As the name of a pool's chip, this means the design under evaluation.
 inline constexpr std::string_view own_design = "design";
+/// As the name of a prefill pool's chip, this means that there is no such pool.
+inline constexpr std::string_view no_pool = "none";
+/// As a draft model, this means the model's own multi-token prediction layers.
+inline constexpr std::string_view own_draft = "self";
 
 enum class TaskKind : std::uint8_t { Serve, Infer, Train };
 constexpr auto names_of(TaskKind /*unused*/) { return name_list("serve", "infer", "train"); }
@@ -27,13 +32,36 @@ constexpr auto names_of(ZeroStage /*unused*/) {
   return name_list("none", "optimiser", "gradients", "weights");
 }
 
+/// The parts of a plan that the user has fixed. The search chooses the others.
+struct PlanPins {
+  std::optional<std::int64_t> chips;
+  std::optional<std::int64_t> tensor;
+  std::optional<std::int64_t> pipeline;
+  std::optional<std::int64_t> expert;
+
+  bool any() const { return chips || tensor || pipeline || expert; }
+  /// The chips in the smallest replica that satisfies the pins. Every plan uses a multiple of this.
+  std::int64_t min_chips() const {
+    return std::max(tensor.value_or(1), expert.value_or(1)) * pipeline.value_or(1);
+  }
+};
+
+enum class Choice : std::uint8_t { Auto, On, Off };
+constexpr auto names_of(Choice /*unused*/) { return name_list("auto", "on", "off"); }
+
 /// Token-by-token generation, with prefill and decode.
 struct Serving {
   std::int64_t prompt_tokens = 1024;
   std::string kv_dtype;
+  double length_spread = 0;
   double prefix_hit_rate = 0;
+  std::int64_t shared_prefix_tokens = 0;
   std::optional<std::int64_t> concurrency;
+  double waves = 10;
+  std::optional<double> sent_together;
   std::optional<std::int64_t> chunk_tokens;
+  std::optional<std::int64_t> hold_prompts;
+  Choice two_batch_overlap = Choice::Auto;
   std::string trace;
   TraceFormat trace_format;
   std::optional<double> rate;
@@ -47,6 +75,7 @@ struct Serving {
   } draft;
   Reference prefill_chip;
   Reference decode_chip;
+  PlanPins prefill_pins;
 };
 
 /// One forward pass for each batch of samples.
@@ -64,19 +93,6 @@ struct Training {
 
 /// The alternatives are in the order of `TaskKind`.
 using Task = std::variant<Serving, Inference, Training>;
-
-/// The parts of a plan that the user has fixed. The search chooses the others.
-struct PlanPins {
-  std::optional<std::int64_t> chips;
-  std::optional<std::int64_t> tensor;
-  std::optional<std::int64_t> pipeline;
-  std::optional<std::int64_t> expert;
-
-  /// The chips in the smallest replica that satisfies the pins. Every plan uses a multiple of this.
-  std::int64_t min_chips() const {
-    return std::max(tensor.value_or(1), expert.value_or(1)) * pipeline.value_or(1);
-  }
-};
 
 /// Latency targets (SLOs), which must hold at the percentile.
 struct Slo {
@@ -102,8 +118,10 @@ struct Workload {
 
   std::optional<std::int64_t> batch;
   PlanPins pins;
-  double usable_memory = 0.92;
-  double experts_in_use = 1;
+  std::optional<double> usable_memory;
+  /// The default skew gives the busiest of 32 ranks 2.56 times the mean of 1,024 rows, as TensorRT-LLM's
+  /// authors measured on DeepSeek-R1.
+  Routing routing{.skew = 1.35};
 
   std::optional<std::int64_t> sequence;
   std::int64_t output_tokens = 256;
@@ -120,8 +138,8 @@ struct Workload {
   }
   /// Whether prefill and decode have separate pools of chips.
   bool is_disaggregated() const {
-    return kind() == TaskKind::Serve &&
-           (!serving().prefill_chip.name.empty() || !serving().decode_chip.name.empty());
+    return kind() == TaskKind::Serve && (!serving().prefill_chip.name.empty() ||
+                                         !serving().decode_chip.name.empty() || serving().prefill_pins.any());
   }
   /// Virtual stages per pipeline stage, as in Megatron's interleaved schedule.
   std::int64_t interleave() const { return kind() == TaskKind::Train ? training().interleave : 1; }

@@ -1,13 +1,16 @@
 #include "tcosim/workload/layers/expert_load.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <ranges>
 #include <span>
 #include <vector>
 
 #include "tcosim/support/base/rounding.hpp"
+#include "tcosim/support/base/solve.hpp"
 
 namespace tcosim::workload {
 namespace {
@@ -24,24 +27,91 @@ ExpertLoad in_two_classes(double active, double rows, double hot, double cold_ro
   return load;
 }
 
-/// A chip's counts are binomial. The largest of p such counts lies about sqrt(2 ln p) - 0.6 standard
-/// deviations above their mean. Half of its experts are put one standard deviation above the mean, and half
-/// below.
-ExpertLoad uniform_load(const ExpertDemand& demand) {
-  const auto& [experts, top_k, tokens, chips, share_in_use] = demand;
-  const std::int64_t local = ceil_div(experts, chips);
-  const double in_use = std::max<double>(experts * share_in_use, top_k);
-  const double deviations = chips > 1 ? std::sqrt(2 * std::log(chips)) - 0.6 : 0;
-  const auto busiest = [&](double trials, double chance) {
-    return trials * chance + deviations * std::sqrt(trials * chance * (1 - chance));
-  };
-  const double own_share = static_cast<double>(local) / experts;
+/// A load balancer leaves this share of the spread of popularity between chips, since it works from past
+/// loads. TensorRT-LLM's took the busiest of 32 ranks from 2.56 times the mean to 1.11.
+constexpr double unbalanced_share = 0.07;
+
+/// The chance that a token picks an expert, for each of some equally large classes of the experts in use.
+using Popularity = std::array<double, 32>;
+
+Popularity popularity_of(double skew, double mean) {
+  static const Popularity deviations = [] {
+    Popularity all;
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = normal_quantile((i + 0.5) / all.size());
+    return all;
+  }();
+  Popularity chances;
+  std::ranges::transform(deviations, chances.begin(), [&](double each) { return std::exp(skew * each); });
+  // No token picks an expert twice, so what the most popular would have beyond that goes to the rest.
+  double picks = mean * chances.size();
+  double weight = std::accumulate(chances.begin(), chances.end(), 0.0);
+  for (double& chance : std::views::reverse(chances)) {
+    const double own = std::exchange(chance, std::min(1.0, picks * chance / weight));
+    picks -= chance;
+    weight -= own;
+  }
+  return chances;
+}
+
+/// The chance of the busiest copy of an expert, once `spare` more copies go to the most popular.
+double busiest_copy(const Popularity& chances, double in_use, double spare) {
+  constexpr int halvings = 12;
+  double low = 0;
+  double high = chances.back();
+  for (int halving = 0; halving < halvings; ++halving) {
+    const double level = (low + high) / 2;
+    double copies = 0;
+    for (const double chance : chances) copies += (std::ceil(chance / level) - 1) * in_use / chances.size();
+    (copies <= spare ? high : low) = level;
+  }
+  return high;
+}
+
+/// A chip's rows vary with the popularity of its experts, whose sum is about log-normal, and with the tokens'
+/// binomial picks. The largest of p counts lies about sqrt(2 ln p) - 0.6 standard deviations above their
+/// mean.
+ExpertLoad uniform_load(const ExpertDemand& demand, const Routing& routing) {
+  const auto experts = static_cast<double>(demand.experts);
+  const auto tokens = static_cast<double>(demand.tokens);
+  const auto top_k = static_cast<double>(demand.top_k);
+  const auto chips = static_cast<double>(demand.chips);
+  const auto local = static_cast<double>(expert_slots(demand.experts, demand.chips, routing));
+  const double spare = local * chips - experts;
+  const bool is_balanced = demand.chips > 1 && (routing.redundant || spare > 0);
+  const double in_use = std::max(experts * routing.share_in_use, top_k);
+
+  // Sums over all the experts: those that get a token, and the squares of their chances.
+  const Popularity chances = popularity_of(routing.skew, top_k / in_use);
+  double reached = 0;
+  double squares = 0;
+  for (const double chance : chances) {
+    reached += (1 - std::pow(1 - chance, tokens)) * in_use / chances.size();
+    squares += chance * chance * in_use / chances.size();
+  }
+
+  const double deviations = demand.chips > 1 ? std::sqrt(2 * std::log(chips)) - 0.6 : 0;
+  const double picks = tokens * top_k;
+  const double spread =
+      std::sqrt(std::max(0.0, squares * experts / (top_k * top_k) - 1) * (chips - 1) / experts) *
+      (is_balanced ? unbalanced_share : 1);
+  const double sigma = std::min(std::sqrt(std::log1p(spread * spread)), deviations);
+  double rows = picks / chips + std::hypot(picks / chips * std::expm1(sigma * (deviations - sigma / 2)),
+                                           deviations * std::sqrt(picks / chips * (1 - 1 / chips)));
+  if (is_balanced) rows = std::max(rows, tokens * busiest_copy(chances, in_use, spare));
+  rows = std::min(rows, tokens * std::min(local, top_k));
+
+  const double busy = (reached + spare * reached / experts) / (local * chips);
   const double active = std::clamp(
-      std::round(busiest(in_use * own_share, 1 - std::pow(1 - top_k / in_use, tokens))), 1.0, 1.0 * local);
-  const double rows = busiest(static_cast<double>(tokens) * top_k, own_share);
+      std::round(local * busy + deviations * std::sqrt(local * busy * std::max(0.0, 1 - busy))), 1.0, local);
+
+  // The two classes keep the mean and the variance of an active expert's rows.
   const double mean = std::max(1.0, rows / active);
-  const double cold_rows = std::max(1.0, std::round(mean - std::sqrt((mean - 1) * (1 - top_k / in_use))));
-  return in_two_classes(active, rows, std::min(std::floor(active / 2), rows - active * cold_rows), cold_rows);
+  const double variation =
+      std::max(0.0, (picks + (tokens - 1) * tokens * squares) * reached / (picks * picks) - 1);
+  const double cold_rows = std::max(1.0, std::round(mean * (1 - std::min(std::sqrt(variation), 0.5))));
+  const double gap = std::pow(std::max(0.0, 1 - cold_rows / mean), 2);
+  const double hot = gap > 0 ? std::max(1.0, active * gap / (gap + std::max(gap, variation))) : 0;
+  return in_two_classes(active, rows, std::min(hot, rows - active * cold_rows), cold_rows);
 }
 
 ExpertLoad balanced_load(const ExpertDemand& demand) {
@@ -109,7 +179,7 @@ ExpertLoad busiest_load(const ExpertDemand& demand, const Routing& routing) {
   switch (routing.kind) {
     case Routing::Kind::Balanced: return balanced_load(demand);
     case Routing::Kind::PowerLaw: return power_law_load(demand, routing.exponent);
-    default: return uniform_load(demand);
+    default: return uniform_load(demand, routing);
   }
 }
 

@@ -1,19 +1,30 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
+#include <optional>
+
+#include "tcosim/support/base/rounding.hpp"
 
 namespace tcosim::workload {
 
 /// How tokens spread over the experts.
 struct Routing {
   enum class Kind : std::uint8_t {
-    Uniform,   ///< Each token picks at random.
+    Uniform,   ///< Each token picks at random, by the experts' popularity.
     Balanced,  ///< Loads differ by at most one token.
     PowerLaw   ///< The density of an expert's load falls as load^-exponent, as in NVIDIA's aiconfigurator.
   };
 
   Kind kind = Kind::Uniform;
   double exponent = 1;
+  /// Popularity is log-normal, with this standard deviation of its logarithm, over this share of the experts.
+  double skew = 0;
+  double share_in_use = 1;
+  /// If set, a load balancer places the experts, with so many more copies of the most popular.
+  std::optional<std::int64_t> redundant;
+
+  auto operator<=>(const Routing&) const = default;
 };
 
 /// The rows of one chip's experts, as two classes. They keep what sets a grouped GEMM's time: the experts
@@ -35,9 +46,12 @@ struct ExpertDemand {
   std::int64_t top_k;
   std::int64_t tokens;
   std::int64_t chips;
-  /// Uniform routing picks from only this share of the experts.
-  double share_in_use = 1;
 };
+
+/// The experts that each chip stores. Where they do not divide, redundant ones fill the last slots.
+inline std::int64_t expert_slots(std::int64_t experts, std::int64_t chips, const Routing& routing) {
+  return chips == 1 ? experts : ceil_div(experts + routing.redundant.value_or(0), chips);
+}
 
 /// The load of the busiest chip, on average.
 ExpertLoad busiest_load(const ExpertDemand& demand, const Routing& routing);

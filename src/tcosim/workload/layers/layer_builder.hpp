@@ -29,8 +29,10 @@ struct Pass {
   std::int64_t decode_steps = 1;
   /// The tokens for which the LM head computes logits.
   std::int64_t predictions = 1;
-  /// Routing spreads evenly over this share of the experts.
-  double experts_in_use = 1;
+  /// Tokens that only pad the batch to the size of a captured graph.
+  std::int64_t padding = 0;
+  /// The mean tokens of the ranks that share the experts, if that is not this rank's own count.
+  std::optional<std::int64_t> routed_tokens;
   Routing routing{};
   bool fuses_attention = true;
   bool trains = false;

@@ -14,6 +14,7 @@ namespace {
 Operator token_exchange(std::string name, const Moe& moe, const ValueShape& tokens, const Sharding& wanted) {
   Operator op = reshard(std::move(name), tokens, wanted);
   op.collective = {.routing = {moe.top_k, moe.experts}};
+  op.part = Part::Exchange;
   return op;
 }
 
@@ -31,13 +32,16 @@ OperatorGraph::Id add_routed_experts(LayerBuilder& layers, const Moe& moe, Opera
            const auto [entry, is_new] = loads->try_emplace({mesh.expert, mesh.groups()});
            if (is_new)
              entry->second = busiest_load(
-                 {experts, top_k, tokens * mesh.groups(), mesh.expert, pass.experts_in_use}, pass.routing);
+                 {experts, top_k, pass.routed_tokens.value_or(tokens) * mesh.groups(), mesh.expert},
+                 pass.routing);
            return std::invoke(count, entry->second);
          }});
   };
   const Extent rows = routed(&ExpertLoad::rows);
-  const Extent stored = graph.add_axis(
-      {MeshAxis::Expert, [all = moe.experts](const Mesh& mesh) { return ceil_div(all, mesh.expert); }});
+  const Extent stored =
+      graph.add_axis({MeshAxis::Expert, [all = moe.experts, routing = layers.pass.routing](const Mesh& mesh) {
+                        return expert_slots(all, mesh.expert, routing);
+                      }});
   // Tensor-parallel chips that do not split the experts split each one's width.
   const Extent hidden =
       graph.add_axis({MeshAxis::Tensor, [whole = moe.width](const Mesh& mesh) {
@@ -70,6 +74,7 @@ OperatorGraph::Id add_routed_experts(LayerBuilder& layers, const Moe& moe, Opera
   sort.reads.clear();
   OperatorGraph::Id result =
       layers.add(token_exchange("dispatch", moe, sent, Sharding::split_along(MeshAxis::Expert)), {normed});
+  const Part outer = std::exchange(layers.part, Part::Experts);
   result = layers.add(std::move(sort), {result});
   result = Perceptron{.prefix = "expert_",
                       .is_gated = moe.is_gated,
@@ -83,7 +88,9 @@ OperatorGraph::Id add_routed_experts(LayerBuilder& layers, const Moe& moe, Opera
       "sum_experts", routed([=](const ExpertLoad& load) { return std::max(tokens, load.rows() / 2); }), width,
       2);
   sum.result.shape = {tokens, width};
-  return layers.add(std::move(sum), {result, residual});
+  result = layers.add(std::move(sum), {result, residual});
+  layers.part = outer;
+  return result;
 }
 
 }  // namespace
@@ -120,7 +127,9 @@ OperatorGraph::Id Moe::build(LayerBuilder& layers, OperatorGraph::Id stream) con
                             Matrix::SharedGate,
                             Matrix::SharedUp,
                             Matrix::SharedDown};
+    const OperatorGraph::Id first = result + 1;
     result = shared.add_dense(layers, normed, result);
+    for (OperatorGraph::Id id = first; id <= result; ++id) layers.graph.operators()[id].is_side_branch = true;
   }
   return layers.leave("mlp", result, stream);
 }

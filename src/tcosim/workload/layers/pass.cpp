@@ -66,7 +66,7 @@ class PassBuilder {
     Operator table = embedding("embedding", layers_.tokens, embedding_width(),
                                layers_.graph.add_tensor_axis(model_.vocabulary));
     table.format = model_.embedding_scheme.format;
-    table.shares_weights = !owns_table;
+    table.shares_weights = !owns_table || model_.borrows_embeddings;
     table.vectors.shape = {model_.relative_position_biases};
     const Id found = layers_.add(std::move(table));
     const Id rows = layers_.add(reshard("embedding", {layers_.tokens, model_.width}), {found});
@@ -93,7 +93,7 @@ class PassBuilder {
   Id run_stack(const LayerStack& stack, const std::string& name, std::vector<Pass::Group> groups,
                Id encoded) {
     std::erase_if(groups, [](const Pass::Group& group) { return group.sequences == 0; });
-    layers_.tokens = 0;
+    layers_.tokens = pass_.padding;
     for (const Pass::Group& group : groups) layers_.tokens += group.tokens();
     layers_.stream_tokens =
         pass_.sequence_parallel ? layers_.graph.add_tensor_axis(layers_.tokens) : layers_.tokens;
@@ -135,7 +135,7 @@ class PassBuilder {
     Operator& scores = layers_.graph.operators()[logits];
     scores.format = head.scheme.format;
     scores.quantised_input = head.scheme.activations;
-    scores.shares_weights = model_.tied_embeddings;
+    scores.shares_weights = model_.tied_embeddings || model_.borrows_embeddings;
     // The loss needs only per-chip sums over the vocabulary; sampling needs all the logits gathered.
     if (pass_.trains) {
       layers_.add(rowwise("loss", OpKind::Softmax, rows, vocabulary), {logits});

@@ -27,6 +27,19 @@ void LayerStack::add(const std::vector<Block>& layer) {
   }
 }
 
+Transformer Transformer::prediction_module() const {
+  std::vector<Block> layer;
+  layer.reserve(decoder.slots.size());
+  for (const LayerStack::Slot& slot : decoder.slots) layer.push_back(slot.back().first);
+  Transformer draft = *this;
+  draft.decoder = {};
+  draft.decoder.add(layer);
+  draft.fused_states = 2;
+  draft.prediction_layers = 0;
+  draft.borrows_embeddings = true;
+  return draft;
+}
+
 std::int64_t Transformer::experts() const {
   std::int64_t most = 0;
   for_each_block(main_stack(),

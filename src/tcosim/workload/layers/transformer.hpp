@@ -69,6 +69,10 @@ struct Transformer {
   /// EAGLE-3 on, its attention reads the token's embedding as well as that result.
   std::int64_t fused_states = 0;
   bool attends_to_embedding = false;
+  /// The layers that the checkpoint has for multi-token prediction (MTP), beside `decoder`.
+  std::int64_t prediction_layers = 0;
+  /// Whether the embedding and the LM head are another model's, as in such a layer.
+  bool borrows_embeddings = false;
 
   bool layer_norms = false;
   bool norms_have_weights = true;
@@ -86,6 +90,9 @@ struct Transformer {
   bool generates() const { return is_decoder() && lm_head.tokens > 0; }
   std::int64_t layers() const { return encoder.layers + decoder.layers; }
   const LayerStack& main_stack() const { return is_decoder() ? decoder : encoder; }
+  /// The draft model that one of `prediction_layers` makes: a layer like the last, which reads the model's
+  /// last hidden state and the next token's embedding.
+  Transformer prediction_module() const;
   /// The largest number of experts in any layer.
   std::int64_t experts() const;
   /// Whether every layer's heads split evenly over `chips` tensor-parallel chips.

@@ -2,9 +2,10 @@
 
 namespace tcosim::workload {
 
-RequestTrace::RequestTrace(std::vector<Request> requests)
+RequestTrace::RequestTrace(std::vector<Request> requests, PrefixBlocks blocks)
     : owner_(std::make_shared<const std::vector<Request>>(std::move(requests))), requests_(*owner_) {
   if (empty()) return;
+  if (!blocks.empty()) blocks_ = std::make_shared<const PrefixBlocks>(std::move(blocks));
   for (const Request& request : requests_) {
     mean_prompt_tokens_ += request.prompt_tokens;
     mean_output_tokens_ += request.output_tokens;

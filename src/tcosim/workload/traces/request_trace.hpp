@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tcosim/support/base/enum_names.hpp"
+#include "tcosim/workload/traces/prefix_blocks.hpp"
 #include "tcosim/workload/traces/request.hpp"
 
 namespace tcosim::workload {
@@ -27,6 +28,7 @@ struct TraceFormat {
   std::string output_column;
   TimeUnit time_unit = TimeUnit::Auto;
   DateOrder date_order = DateOrder::Auto;
+  std::optional<std::int64_t> block_tokens;
 
   auto operator<=>(const TraceFormat&) const = default;
 };
@@ -35,7 +37,7 @@ struct TraceFormat {
 class RequestTrace {
  public:
   RequestTrace() = default;
-  explicit RequestTrace(std::vector<Request> requests);
+  explicit RequestTrace(std::vector<Request> requests, PrefixBlocks blocks = {});
 
   const Request* begin() const { return requests_.data(); }
   const Request* end() const { return requests_.data() + requests_.size(); }
@@ -50,10 +52,13 @@ class RequestTrace {
   double mean_output_tokens() const { return mean_output_tokens_; }
   /// The first request with the most tokens, prompt and output together.
   const Request& longest() const { return longest_; }
+  /// The blocks that show which prompts share a prefix; null if the trace has none.
+  const PrefixBlocks* blocks() const { return blocks_.get(); }
 
  private:
   std::shared_ptr<const std::vector<Request>> owner_;
   std::span<const Request> requests_;
+  std::shared_ptr<const PrefixBlocks> blocks_;
   double mean_prompt_tokens_ = 0;
   double mean_output_tokens_ = 0;
   Request longest_;

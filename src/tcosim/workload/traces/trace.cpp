@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 
 #include "tcosim/support/csv/line_reader.hpp"
 #include "tcosim/workload/traces/arrivals.hpp"
+#include "tcosim/workload/traces/bench_result.hpp"
 
 namespace tcosim::workload {
 namespace {
@@ -45,7 +47,10 @@ class TraceBuilder {
  public:
   /// The rows of `sample` are the trace's first. Memory is reserved for a request on each of the `lines`.
   TraceBuilder(Csv sample, const TraceFormat& format, bool is_json, std::size_t lines)
-      : table_(std::move(sample)), columns_(choose_columns(table_, format)), is_json_(is_json) {
+      : table_(std::move(sample)),
+        columns_(choose_columns(table_, format)),
+        is_json_(is_json),
+        block_tokens_(format.block_tokens) {
     if (columns_.time >= 0) arrivals_.emplace(table_, columns_, format, is_json);
     requests_.reserve(lines + 1);
     for (CsvRow& row : table_.rows) add(row);
@@ -70,6 +75,7 @@ class TraceBuilder {
     }
     if (arrivals_) request.arrival = Seconds{arrivals_->read(row)};
     requests_.push_back(request);
+    if (columns_.blocks >= 0) blocks_.add(row.cells[columns_.blocks]);
     last_line_ = row.line;
   }
 
@@ -79,17 +85,18 @@ class TraceBuilder {
                        "this trace has no request with both a prompt and an output");
     if (ends_with_sums()) {
       requests_.pop_back();
+      if (columns_.blocks >= 0) blocks_.drop_last();
       leave_out(totals, last_line_);
     }
     const std::string reading = arrivals_ ? arrivals_->finish(requests_) : "";
-    if (!std::ranges::is_sorted(requests_, {}, &Request::arrival))
-      std::ranges::stable_sort(requests_, {}, &Request::arrival);
+    sort_by_arrival();
     std::vector<std::string> notes{describe(reading)};
+    if (!blocks_.empty()) notes.push_back(size_blocks());
     for (const auto& [kind, rows] : left_out_)
       notes.push_back(fmt::format("Left out of the trace {}: {} {} ({}line {}).", name(),
                                   counted(rows.count, "row"), kind, rows.count > 1 ? "the first is " : "",
                                   rows.first_line));
-    return {RequestTrace(std::move(requests_)), std::move(notes)};
+    return {RequestTrace(std::move(requests_), std::move(blocks_)), std::move(notes)};
   }
 
  private:
@@ -101,6 +108,32 @@ class TraceBuilder {
 
   std::string name() const { return std::filesystem::path(table_.file).filename().string(); }
   const std::string& heading(int column) const { return table_.header.cells[column]; }
+
+  void sort_by_arrival() {
+    if (std::ranges::is_sorted(requests_, {}, &Request::arrival)) return;
+    if (!blocks_.empty()) {
+      std::vector<std::size_t> order(requests_.size());
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::stable_sort(order, {}, [&](std::size_t index) { return requests_[index].arrival; });
+      blocks_.reorder(order);
+    }
+    std::ranges::stable_sort(requests_, {}, &Request::arrival);
+  }
+
+  /// Sets the tokens in each prefix block, and returns a note on what the prompts share.
+  std::string size_blocks() {
+    const std::optional<std::int64_t> tokens =
+        block_tokens_ ? block_tokens_ : blocks_.infer_tokens(requests_);
+    if (!tokens)
+      throw InputError(table_.where(table_.header, is_json_ ? 0 : columns_.blocks),
+                       fmt::format("no size of block gives each prompt as many as its '{}' lists",
+                                   heading(columns_.blocks)),
+                       "give the tokens in a block as 'trace_block_tokens'");
+    blocks_.set_tokens(*tokens, requests_);
+    return fmt::format(
+        "In {}, '{}' lists blocks of {}. On average {} tokens of a prompt were in an earlier one.", name(),
+        heading(columns_.blocks), counted(*tokens, "token"), with_commas(blocks_.mean_shared_tokens()));
+  }
 
   void leave_out(std::string_view kind, int line) {
     ++left_out_.try_emplace(kind, Rows{0, line}).first->second.count;
@@ -180,8 +213,10 @@ class TraceBuilder {
   Csv table_;
   TraceColumns columns_;
   bool is_json_;
+  std::optional<std::int64_t> block_tokens_;
   std::optional<ArrivalReader> arrivals_;
   std::vector<Request> requests_;
+  PrefixBlocks blocks_;
   /// The line of the last request.
   int last_line_ = 0;
   std::map<std::string_view, Rows> left_out_;
@@ -233,13 +268,15 @@ nlohmann::json next_object(LineReader& reader, const std::string& file, std::siz
   return nullptr;
 }
 
-/// A JSON value as a CSV cell; empty if it is absent or a list. A dotted key, like `timing.start`, is nested.
+/// A JSON value as a CSV cell; empty if it is absent, or a list other than of prefix blocks. A dotted key,
+/// like `timing.start`, is nested.
 std::string cell_of(const nlohmann::json& object, const std::string& key) {
   const auto value = object.find(key);
   if (const std::size_t dot = key.find('.'); value == object.end() && dot != std::string::npos) {
     const auto outer = object.find(key.substr(0, dot));
     return outer == object.end() ? "" : cell_of(*outer, key.substr(dot + 1));
   }
+  if (value != object.end() && value->is_array() && bare_heading(key) == "hashids") return value->dump();
   if (value == object.end() || value->is_structured() || value->is_null()) return {};
   return value->is_string() ? value->get<std::string>() : value->dump();
 }
@@ -285,6 +322,24 @@ TraceFile read_json_lines(LineReader& reader, const std::string& file, const Tra
   return builder.finish();
 }
 
+TraceFile bench_trace(const std::filesystem::path& path) {
+  const std::vector<BenchResult> results =
+      parse_bench_results(read_file(InputPath{path}, bench_result_mebibytes));
+  if (results.size() > 1)
+    throw InputError(results[1].where, fmt::format("this file has the results of {} runs", results.size()),
+                     "keep the one to replay");
+  const BenchResult& run = results.front();
+  std::string source;
+  TraceFile trace{RequestTrace(run.requests(source))};
+  if (!run.rate) trace.concurrency = run.concurrency;
+  trace.notes = {fmt::format("The trace {} is a result of `vllm bench serve`, with {}. {}",
+                             path.filename().string(), counted(trace.requests.size(), "request"), source)};
+  if (run.rate && run.concurrency)
+    trace.notes.push_back(
+        fmt::format("Its limit of {} at once is not applied.", counted(*run.concurrency, "request")));
+  return trace;
+}
+
 }  // namespace
 
 TraceFile read_trace(const std::filesystem::path& path, const TraceFormat& format) {
@@ -293,6 +348,7 @@ TraceFile read_trace(const std::filesystem::path& path, const TraceFormat& forma
   std::error_code has_no_size;
   if (std::filesystem::file_size(path, has_no_size) > gibibyte_limit << 30 && !has_no_size)
     throw InputError({file}, fmt::format("the file is over the limit of {} GiB", gibibyte_limit));
+  if (is_bench_result(reader.start())) return bench_trace(path);
   const std::size_t lines = count_lines(path, trace_line_limit);
   check_line_count(lines, file);
   const std::string_view start = trim(reader.start());

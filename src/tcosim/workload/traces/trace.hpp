@@ -17,13 +17,15 @@ struct TraceFile {
   RequestTrace requests;
   /// Notes for the user: the columns and time unit that were used, the time span, and the skipped rows.
   std::vector<std::string> notes;
+  /// The clients of a benchmark's closed loop.
+  std::optional<std::int64_t> concurrency;
 };
 
 /// Reads a trace from CSV with a header, or from JSON lines: each request's prompt and output tokens, and
 /// optionally its arrival time. It streams the file, holding only a few MiB of text at a time.
 ///
 /// A row with 0 prompt or output tokens is skipped, as that is how logs record a failed request. So are
-/// comments and totals.
+/// comments and totals. It also takes the result of a benchmark (bench_result.hpp).
 TraceFile read_trace(const std::filesystem::path& path, const TraceFormat& format = {});
 
 /// Reads each trace once, however many workloads and variants of a study name it.

@@ -356,7 +356,11 @@ int count_length_headings(const CsvRow& row, const TraceFormat& format) {
 }
 
 TraceColumns choose_columns(const Csv& sample, const TraceFormat& format) {
-  return ColumnChooser(sample, format).run();
+  TraceColumns columns = ColumnChooser(sample, format).run();
+  const std::vector<std::string>& headings = sample.header.cells;
+  if (const auto blocks = std::ranges::find(headings, "hashids", bare_heading); blocks != headings.end())
+    columns.blocks = static_cast<int>(blocks - headings.begin());
+  return columns;
 }
 
 TimeUnit epoch_unit(double time) {

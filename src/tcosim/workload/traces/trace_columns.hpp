@@ -14,6 +14,8 @@ struct TraceColumns {
   int time = -1;
   /// The dates, if `time` holds only the time of day.
   int date = -1;
+  /// The ids of each prompt's blocks.
+  int blocks = -1;
   /// Whether the times are inter-arrival gaps, each counted from the previous row.
   bool has_gaps = false;
   /// Whether the heading, like `time` or `send_time`, would also suit a duration. The values must then show
@@ -23,7 +25,7 @@ struct TraceColumns {
   TimeUnit unit = TimeUnit::Auto;
 
   bool reads(int column) const {
-    return column == prompt || column == output || column == time || column == date;
+    return column == prompt || column == output || column == time || column == date || column == blocks;
   }
 };
 

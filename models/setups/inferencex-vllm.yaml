@@ -1,0 +1,4 @@
+# SemiAnalysis's InferenceX, with vLLM: a closed loop of clients.
+source: the harness of InferenceX
+software: vllm
+length_spread: {value: 0.111, source: "its lengths are uniform from 80% to 100% of the longest"}

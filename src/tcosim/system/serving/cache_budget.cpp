@@ -1,0 +1,70 @@
+#include "tcosim/system/serving/cache_budget.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tcosim::system {
+namespace {
+
+constexpr std::int64_t least_default_chunk = 512;
+
+}  // namespace
+
+CacheBudget::CacheBudget(const workload::Job& job, const GraphRunner& runner, const workload::Mesh& plan,
+                         Role role, std::vector<const PassTimes*> models, double lanes)
+    : server_(runner.server()),
+      role_(role),
+      models_(std::move(models)),
+      lanes_(lanes),
+      usable_(usable_memory(job, runner)),
+      reserve_(server_.reserve + (plan.chips() > plan.data ? server_.reserve_for_collectives : Bytes{})),
+      each_token_(models_[0]->activations(false)),
+      request_tokens_(role == Role::Decode ? 0 : workload::longest_request(job).prompt_tokens),
+      shared_tokens_(
+          role == Role::Decode || !server_.caches_prefixes ? 0 : job.workload.serving().shared_prefix_tokens),
+      chunk_tokens_(job.workload.serving().chunk_tokens.value_or(server_.chunk_tokens)) {
+  const workload::Serving& serving = job.workload.serving();
+  for (const PassTimes* model : models_) weights_ += model->weights();
+  each_request_ = models_[0]->activations(true) * (job.draft ? serving.draft.tokens + 1 : 1);
+  constexpr double far = workload::context_limit;
+  each_shared_token_ = (of_request(2 * far) - of_request(far)) / far;
+  while (!serving.chunk_tokens && chunk_tokens_ > least_default_chunk &&
+         server_.reserve_each_token.value > 0 &&
+         server_.reserve_each_token * (2 * chunk_tokens_) > usable_ - weights_ - reserve_)
+    chunk_tokens_ /= 2;
+}
+
+Bytes CacheBudget::of_request(double tokens) const {
+  const std::int64_t paged = round_up(static_cast<std::int64_t>(std::ceil(tokens)), server_.block_tokens);
+  Bytes bytes;
+  for (const PassTimes* model : models_) bytes += model->cache(paged);
+  return bytes * lanes_;
+}
+
+Bytes CacheBudget::activations(double requests) const {
+  const double reserved = role_ == Role::Decode ? requests : chunk_tokens_;
+  return reserve_ + each_request_ * requests +
+         std::max(server_.reserve_each_token * reserved,
+                  each_token_ * std::min<double>(chunk_tokens_, requests * request_tokens_));
+}
+
+Bytes CacheBudget::room(double requests) const {
+  return (usable_ - weights_ - activations(requests)) * server_.cache_share;
+}
+
+MemoryUse CacheBudget::use(Bytes cache, double requests) const {
+  return {weights_, cache, activations(requests) + cache * (1 / server_.cache_share - 1)};
+}
+
+MemoryUse CacheBudget::steady_use(double requests, double prompt_tokens, double output_tokens) const {
+  const Bytes first = of_request(prompt_tokens);
+  const Bytes last = role_ == Role::Prefill ? first : of_request(prompt_tokens + output_tokens);
+  const EnumArray<engine::Admission, double> set_aside{{0, least_answer_share, 1}};
+  const Bytes mean = last - (last - first) * ((1 - set_aside[server_.admission]) / 2);
+  const Bytes own =
+      mean - of_prefix(std::floor(shared_tokens_ / server_.block_tokens) * server_.block_tokens);
+  // One request is about to end, and holds the shared prefix.
+  return use(last + own * std::max(0.0, requests - 1), requests);
+}
+
+}  // namespace tcosim::system
