@@ -35,7 +35,7 @@ CatalogueKind kind_by_keys(const Node& root) {
       base != nullptr && in_catalogue(CatalogueKind::Datacenter, base->text))
     return CatalogueKind::Datacenter;
   if (root.find("constants_from") != nullptr) return CatalogueKind::Chip;
-  if (root.find("software") != nullptr) return CatalogueKind::Setup;
+
   EnumArray<CatalogueKind, std::ptrdiff_t> matches;
   matches[CatalogueKind::Chip] = known_keys(root, hardware::chip_keys);
   matches[CatalogueKind::Datacenter] = known_keys(root, study::datacenter_keys);
@@ -44,6 +44,8 @@ CatalogueKind kind_by_keys(const Node& root) {
   matches[CatalogueKind::Memory] = known_keys(root, hardware::memory_keys);
   matches[CatalogueKind::Technology] = known_keys(root, hardware::technology_keys);
   matches[CatalogueKind::Setup] = known_keys(root, study::setup_keys);
+  // A process has the key `software` too, but many others beside it.
+  if (root.find("software") != nullptr && matches[CatalogueKind::Process] == 1) return CatalogueKind::Setup;
   return matches.largest();
 }
 
