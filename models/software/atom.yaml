@@ -28,6 +28,8 @@ server:
     scheduling_each_request: {estimate: 10 us, range: [3 us, 30 us], source: a pass of Python over each request}
     front_end_each_token: {estimate: 2 us, range: [1 us, 5 us], source: a fast tokeniser on one core}
     each_arrival: {estimate: 0.5 ms, range: [0.2 ms, 2 ms], source: one Python process serves HTTP}
+
+  - needs: {core.isa: amdgpu}
     launch:
       command: "python3 -m atom.entrypoints.openai_server --model {model} -tp {stage_chips}"
       limits: "--max-num-batched-tokens {chunk} --max-num-seqs {requests} --max-model-len {context} --gpu-memory-utilization {memory}"
@@ -35,3 +37,4 @@ server:
       expert_parallel: --enable-expert-parallel
       fp8_cache: --kv_cache_dtype fp8
       own_draft: "--method mtp --num-speculative-tokens {draft_tokens}"
+      memory: implied

@@ -39,6 +39,7 @@ server:
     reserve: {estimate: 2 GiB, range: [1 GiB, 4 GiB], source: "recalled: it keeps 12% of the memory"}
     reserve_each_token: {estimate: 0.5 MiB, range: [0.2 MiB, 1.5 MiB], source: likewise}
     launch.command: "python3 -m sgl_jax.launch_server --model-path {model} --device tpu --tp-size {stage_chips}"
+    launch.memory: implied
     launch.limits: "--chunked-prefill-size {all_chunks} --max-running-requests {all_requests} --mem-fraction-static {static_memory}"
   - needs: {core.isa: amdgpu, core.matrix.rate.fp4: 1}
     each_step: {fitted: 157 us, range: [10 us, 5 ms]}
@@ -102,6 +103,8 @@ server:
     overlaps_scheduling: true
     front_end_each_token: {estimate: 2 us, range: [1 us, 5 us], source: a fast tokeniser on one core}
     each_arrival: {estimate: 0.5 ms, range: [0.2 ms, 2 ms], source: one Python process serves HTTP}
+
+  - needs: {core.style: simt}
     launch:
       command: "python3 -m sglang.launch_server --model-path {model} --tp-size {stage_chips}"
       limits: "--chunked-prefill-size {all_chunks} --max-running-requests {all_requests} --cuda-graph-max-bs {requests} --mem-fraction-static {static_memory}"
@@ -118,3 +121,6 @@ server:
       draft_model: "--speculative-algorithm STANDALONE --speculative-draft-model-path {draft} --speculative-num-steps {draft_tokens} --speculative-eagle-topk 1 --speculative-num-draft-tokens {verified}"
       prefill_pool: --disaggregation-mode prefill
       decode_pool: --disaggregation-mode decode
+      memory: implied
+      tensor_in_ranks: implied
+      sliced_experts: implied

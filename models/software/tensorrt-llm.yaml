@@ -82,6 +82,9 @@ server:
     fuses_quantising: true
     fused_all_reduce: {estimate: 4 MiB, range: [0.5 MiB, 64 MiB], source: "recalled: larger ones go through the collective library"}
     overlaps_scheduling: true
+
+  - needs: {core.style: simt}
+    unless: {core.isa: amdgpu}
     launch:
       command: "trtllm-serve {model} --tp_size {stage_chips} --max_num_tokens {chunk} --max_batch_size {requests} --max_seq_len {context}"
       limits: "enable_chunked_prefill: true, cuda_graph_config: {enable_padding: true, max_batch_size: {requests}}"
@@ -95,3 +98,4 @@ server:
       prefill_pool: &transceiver "cache_transceiver_config: {backend: DEFAULT}"
       decode_pool: *transceiver
       options: "--extra_llm_api_options <(echo '{{options}}')"
+      sliced_experts: implied

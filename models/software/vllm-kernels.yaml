@@ -187,7 +187,7 @@ routines:
     schedule: {tile_m: [8, 16, 32, 64, 128], tile_n: [64, 128], tile_k: 128, stages: [3, 4], warps: 8}
     code:
       products: {fitted: 0.744, range: [0.25, 1]}
-      start_cycles: {estimate: 16000, range: [10000, 30000], source: "the layer timed alone gives the top of this range, and whole deployments the bottom"}
+      start_cycles: {estimate: 18500, range: [10000, 30000], source: "the layer timed alone gives the top of this range, and whole deployments the bottom"}
       vector: {fitted: 0.582, range: [0.25, 1]}
 
   - name: Triton and Marlin experts in 16 bits

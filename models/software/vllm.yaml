@@ -104,6 +104,8 @@ server:
     overlaps_scheduling: true
     front_end_each_token: {fitted: 6.64 us, range: [1 us, 15 us]}
     each_arrival: {fitted: 1.58 ms, range: [0.2 ms, 10 ms]}
+
+  - needs: {core.style: simt}
     launch:
       command: "vllm serve {model} --tensor-parallel-size {tensor}"
       limits: "--max-num-batched-tokens {chunk} --max-num-seqs {requests} --max-model-len {context} --gpu-memory-utilization {memory}"
@@ -119,3 +121,5 @@ server:
       draft_model: "--speculative-config.model {draft} --speculative-config.num_speculative_tokens {draft_tokens}"
       prefill_pool: --kv-transfer-config.kv_connector NixlConnector --kv-transfer-config.kv_role kv_producer
       decode_pool: --kv-transfer-config.kv_connector NixlConnector --kv-transfer-config.kv_role kv_consumer
+      memory: implied
+      tensor_in_ranks: implied

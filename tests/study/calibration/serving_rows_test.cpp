@@ -75,7 +75,8 @@ TEST(ServingRows, FitTheSoftwareAndItsFirstToken) {
   EXPECT_GT(ask("validate " + table)["groups"][0]["mean_error"], 0.3);
   const std::string out = (std::filesystem::path(slow).parent_path() / "fitted.yaml").string();
   const std::string text = ask("calibrate " + table + " --out " + out)["software_file"];
-  EXPECT_THAT(text, AllOf(HasSubstr("include: vllm"), Not(HasSubstr("dram"))));
+  EXPECT_THAT(
+      text, AllOf(HasSubstr("include: vllm"), HasSubstr("needs: {core.style: simt"), Not(HasSubstr("dram"))));
   const Json after = ask("validate " + table + ",software=" + out)["groups"][0];
   EXPECT_LT(after["mean_error"], 0.05);
   EXPECT_LT(after["ttft_median_error"], 0.1);

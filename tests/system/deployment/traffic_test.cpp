@@ -92,7 +92,7 @@ TEST(Traffic, AShortTraceAtARateDeliversThatRate) {
   const std::string trace = "trace=" + folder.write("t.csv", rows);
   // The last answer outlasts all the arrivals, and must not be waited for.
   EXPECT_NEAR(Deployed(h100, small + "rate=50," + trace)->requests_per_second, 50, 1);
-  EXPECT_LT(Deployed(h100, small + "rate=5000," + trace)->requests_per_second, 2500);
+  EXPECT_THAT(refusal_of(h100, small + "rate=5000," + trace), HasSubstr("but 5000 arrive"));
 }
 
 TEST(Pools, ShareTheWorkInWholeCopies) {
@@ -176,6 +176,28 @@ TEST(Traffic, RequestsFollowTheirPrefixesAcrossReplicas) {
 TEST(Traffic, ClientsThatMissATargetAreInfeasible) {
   EXPECT_THAT(refusal_of(h100, llama + "concurrency=200,slo.tpot=10 ms"),
               HasSubstr("for each token with 200 clients, but the target is 10 ms"));
+}
+
+TEST(Pools, APinnedPoolThatIsTheLimitEndsTheSearch) {
+  EXPECT_THAT(refusal_of(h100, llama + "rate=200,pools.prefill=design"), HasSubstr("but 200 arrive"));
+  EXPECT_THAT(failure_of([] { job(llama + "output_tokens=1,pools.prefill=design"); }),
+              HasSubstr("nothing to do"));
+}
+
+TEST(Pools, OneClientNeedsOnePrefillReplica) {
+  const Deployed run(h100, llama + "concurrency=1,pools.prefill=design,prompt_tokens=8000,output_tokens=4");
+  EXPECT_EQ(run.deployment.pools[0].outcome.plan.chips(), 1);
+}
+
+TEST(Traffic, ClientsGetTheReplicasThatTheirTargetNeeds) {
+  EXPECT_GT(
+      Deployed(h100, "model=llama-3-8b,tensor_parallel=1,pipeline_parallel=1,concurrency=200,slo.tpot=15 ms")
+          ->plan.data,
+      1);
+}
+
+TEST(Traffic, ClientsThatWaitForTheTokenBudgetAreNotInTheBatch) {
+  EXPECT_LT(Deployed(h100, llama + "concurrency=90,prompt_tokens=4096,output_tokens=8")->batch, 20);
 }
 
 }  // namespace

@@ -115,5 +115,13 @@ TEST(TokenCosts, PromptsTakeTheirShareOfTheTime) {
   EXPECT_NEAR(one->details().prefill_share, one->ttft.mean / one->time, 0.01);
 }
 
+TEST(Launch, NamesWhatItCannotExpress) {
+  EXPECT_THAT(launch_of("mi300x", "model=llama-3.2-1b,software=atom,batch=2,chips=2,pipeline_parallel=2"),
+              testing::EndsWith("with no flag here: pipeline"));
+  EXPECT_THAT(launch_of("h200-sxm", "model=llama-3.2-1b,software=vllm,batch=2,chips=16,tensor_parallel=16"),
+              testing::EndsWith("with no flag here: nodes"));
+  EXPECT_EQ(launch_of("mi300x", "model=llama-3.2-1b,software=tensorrt-llm,batch=1"), "");
+}
+
 }  // namespace
 }  // namespace tcosim::test

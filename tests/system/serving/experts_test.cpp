@@ -95,5 +95,18 @@ TEST(OwnDraft, IsOneMoreLayerThatSharesTheEmbeddingAndTheHead) {
               HasSubstr("has no multi-token prediction layers"));
 }
 
+TEST(WideExperts, APromptThatSpillsIntoASecondIterationChangesLittle) {
+  for (const std::string software : {"vllm", "tensorrt-llm"}) {
+    const auto tpot = [&](int prompt) {
+      return Deployed("h200-sxm",
+                      fmt::format(
+                          "{}software={},chips=32,expert_parallel=32,rate=4,hold_prompts=50,prompt_tokens={}",
+                          deepseek, software, prompt))
+          ->tpot.mean;
+    };
+    EXPECT_THAT(tpot(8192) / tpot(8000), between(0.9, 1.3)) << software;
+  }
+}
+
 }  // namespace
 }  // namespace tcosim::test

@@ -80,6 +80,13 @@ CommandResult deliver(Report report, const std::string& yaml, const OutputFile& 
   return {report};
 }
 
+/// The `needs` that select chips of this one's family.
+std::string family_of(hardware::Chip chip) {
+  const Keys keys = hardware::chip_keys(chip);
+  const auto value = [&](const char* key) { return yaml_scalar(keys.find({key}).value()); };
+  return fmt::format("{{core.style: {}, core.isa: {}}}", value("core.style"), value("core.isa"));
+}
+
 CommandResult calibrate_software(const Options& options, std::span<const study::KernelTable> tables,
                                  const hardware::ChipDescription& chip, const OverwriteGuard& guard) {
   const auto format = ChecksummedFormat::yaml(fmt::format("{}\n", fitted_software_mark));
@@ -87,7 +94,8 @@ CommandResult calibrate_software(const Options& options, std::span<const study::
   if (!options.out.empty()) guard.check(out);
   const study::Calibration calibration = study::calibrate_chip(tables, chip);
   const std::string yaml = format.with_checksum(escape_controls(fitted_software_file(
-      calibration, include_by_name(calibration.software.value_or(Reference{}), options.out))));
+      calibration, include_by_name(calibration.software.value_or(Reference{}), options.out),
+      family_of(chip.chip))));
   Report report = noting_unread(calibrate_report(calibration), tables);
   report.notes.emplace_back(
       "Latencies of serving fit the engine's host times, and not the chip. Name the result as 'software'.");

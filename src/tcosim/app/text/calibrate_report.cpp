@@ -90,12 +90,11 @@ Report calibrate_report(const study::Calibration& calibration) {
   return report;
 }
 
-std::string fitted_software_file(const study::Calibration& calibration, const std::string& include) {
-  std::string yaml = fmt::format("{}\n{}version: 1\n{}server:\n", fitted_software_mark,
-                                 commented(scores_table(calibration)), include);
-  const char* start = "  - ";
-  for (const study::Constant& each : calibration.constants)
-    yaml += std::exchange(start, "    ") + fitted_line(each);
+std::string fitted_software_file(const study::Calibration& calibration, const std::string& include,
+                                 const std::string& needs) {
+  std::string yaml = fmt::format("{}\n{}version: 1\n{}server:\n  - needs: {}\n", fitted_software_mark,
+                                 commented(scores_table(calibration)), include, needs);
+  for (const study::Constant& each : calibration.constants) yaml += "    " + fitted_line(each);
   return yaml;
 }
 

@@ -32,8 +32,10 @@ inline constexpr std::string_view fitted_chip_mark = "# Fitted by `tcosim calibr
 /// A chip's file: the YAML lines of its `base`, and the fitted constants.
 std::string fitted_chip_file(const study::Calibration& calibration, const std::string& base);
 inline constexpr std::string_view fitted_software_mark = "# A software, fitted by `tcosim calibrate`.";
-/// A software's file: the YAML line of its `include`, and a `server` with the fitted constants.
-std::string fitted_software_file(const study::Calibration& calibration, const std::string& include);
+/// A software's file: the YAML line of its `include`, and a `server` with the fitted constants, for chips
+/// that meet `needs`.
+std::string fitted_software_file(const study::Calibration& calibration, const std::string& include,
+                                 const std::string& needs);
 
 /// `context` is the length to size the KV cache for, or 0 if none was given.
 Report inspect_report(const workload::Job& job, std::int64_t context);

@@ -121,11 +121,23 @@ void add_host_keys(Keys& keys, Server& server) {
 
 constexpr EnumArray<LaunchPart, const char*> launch_meanings{
     {"The start of its command line. [files.md](files.md#software) has the names that these parts may use.",
-     "The flags for the token budget, the requests and the memory.", "Added for pipeline stages.",
-     "Added for data-parallel attention.", "Added for expert parallelism.", "Added for redundant experts.",
-     "Added if tokens are exchanged by the algorithm `per_expert`.", "Likewise, for `per_node`.",
-     "Added if ranks hold prompts back.", "Added for two-batch overlap.", "Added for a KV cache in fp8.",
-     "Added for multi-token prediction.", "Added for a separate draft model.", "Added in a prefill pool.",
+     "The flags for the token budget, the requests and the memory.",
+     "Added if the workload gives `usable_memory`.",
+     "Added if a replica spans several hosts.",
+     "Added for pipeline stages.",
+     "Added for data-parallel attention.",
+     "Added if its ranks are tensor-parallel too.",
+     "Added for expert parallelism.",
+     "Added if each expert is also sliced over several chips.",
+     "Added for redundant experts.",
+     "Added if tokens are exchanged by the algorithm `per_expert`.",
+     "Likewise, for `per_node`.",
+     "Added if ranks hold prompts back.",
+     "Added for two-batch overlap.",
+     "Added for a KV cache in fp8.",
+     "Added for multi-token prediction.",
+     "Added for a separate draft model.",
+     "Added in a prefill pool.",
      "Added in a decode pool.",
      "The flag that takes, as `{options}`, the parts that are entries of a YAML map and not flags."}};
 

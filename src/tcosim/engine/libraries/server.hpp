@@ -27,9 +27,13 @@ constexpr auto names_of(RankRouting /*unused*/) { return name_list("least_loaded
 enum class LaunchPart : std::uint8_t {
   Command,
   Limits,
+  Memory,
+  Nodes,
   Pipeline,
   AttentionDp,
+  TensorInRanks,
   ExpertParallel,
+  SlicedExperts,
   RedundantExperts,
   PerExpert,
   PerNode,
@@ -43,9 +47,10 @@ enum class LaunchPart : std::uint8_t {
   Options
 };
 constexpr auto names_of(LaunchPart /*unused*/) {
-  return name_list("command", "limits", "pipeline", "attention_dp", "expert_parallel", "redundant_experts",
-                   "per_expert", "per_node", "hold_prompts", "two_batches", "fp8_cache", "own_draft",
-                   "draft_model", "prefill_pool", "decode_pool", "options");
+  return name_list("command", "limits", "memory", "nodes", "pipeline", "attention_dp", "tensor_in_ranks",
+                   "expert_parallel", "sliced_experts", "redundant_experts", "per_expert", "per_node",
+                   "hold_prompts", "two_batches", "fp8_cache", "own_draft", "draft_model", "prefill_pool",
+                   "decode_pool", "options");
 }
 
 /// The defaults are those of an ideal server, whose host takes no time. `server_keys` documents each member.

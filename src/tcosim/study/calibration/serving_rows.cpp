@@ -33,9 +33,6 @@ constexpr auto optional_keys = std::to_array<std::string_view>({"dtype",
 constexpr auto plan_keys =
     std::to_array<std::string_view>({"chips", "pipeline_parallel", "tensor_parallel", "expert_parallel"});
 
-/// A benchmark that reaches this share of its rate was not held back by its limit on requests.
-constexpr double kept_up = 0.9;
-
 /// The catalogue's name for a model of the Hugging Face hub, such as meta-llama/Llama-3.1-8B-Instruct; else
 /// the id.
 std::string model_named(const std::string& id) {
@@ -58,8 +55,10 @@ std::map<std::string, std::string> bench_cells(const workload::BenchResult& run)
                                            {"measured_tpot_ms", field("mean_tpot_ms")},
                                            {"measured_ttft_ms", field("median_ttft_ms")},
                                            {"measured_tokens_per_s", field("output_throughput")}};
-  if (run.rate && (!run.concurrency ||
-                   std::strtod(field("request_throughput").c_str(), nullptr) >= kept_up * *run.rate)) {
+  if (run.output_tokens == run.completed)
+    throw InputError(run.where, "this run's answers have one token each, so it has no TPOT to compare",
+                     "leave it out");
+  if (run.rate) {
     cells["rate"] = fmt::format("{}", *run.rate);
   } else {
     const std::int64_t clients = std::min(run.concurrency.value_or(run.completed), run.completed);

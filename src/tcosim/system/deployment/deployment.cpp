@@ -158,6 +158,13 @@ Feasible<Deployment> deploy_disaggregated(const workload::Job& job, const Device
   Feasible<Pool> prefill = best_pool(*for_prefill, devices.front(), Role::Prefill);
   if (!prefill) return prefill.why();
   const bool has_load = job.workload.pinned_load().has_value();
+  // Clients spend part of their time in prefill, and so send less often than the decode pool alone would let
+  // them.
+  if (Outcome& answers = decode->outcome; job.workload.serving().concurrency)
+    answers.perf *=
+        answers.time /
+        (answers.time + prefill->outcome.time / std::max(1.0, prefill->outcome.batch /
+                                                                  prefill->outcome.plan.batches_in_flight()));
   if (!workload::offered_rate(job))
     balance(*for_prefill, *prefill, decode->outcome, job.workload.pins.chips || has_load, has_load);
   prefill->outcome.explain = [for_prefill, explain = prefill->outcome.explain] { return explain(); };

@@ -22,6 +22,8 @@ constexpr double most_made_up = 300'000;
 constexpr double unscored_share = 0.1;
 /// A replica that serves less than this share of its arrival rate has a queue that never stops growing.
 constexpr double least_served_share = 0.96;
+/// Where less than this share of the clients runs on average, the token budget keeps the rest waiting.
+constexpr double nearly_all = 0.75;
 /// Made-up arrivals are routed over at most this many replicas. More would even out their loads a little
 /// more.
 constexpr double most_routed_replicas = 4;
@@ -127,7 +129,8 @@ void PoolReplay::describe_pool(std::size_t pool, const Replay& done, std::int64_
   outcome.peak_power = done.peak_power;
   outcome.batch = done.request_seconds / span.value * scale_;
   // Clients that all find room at once are the batch, though the run's start and end have fewer.
-  if (clients_ && own_clients_ && pools_.size() == 1 && done.counts.preemptions == 0 && !done.counts.was_full)
+  if (clients_ && own_clients_ && pools_.size() == 1 && done.counts.preemptions == 0 &&
+      !done.counts.was_full && outcome.batch >= nearly_all * *clients_)
     outcome.batch = *clients_;
   outcome.requests_per_second = requests_.size / span.value * scale_;
   outcome.perf = outcome.requests_per_second * scores.tokens / scores.ttfts.size();
@@ -176,7 +179,7 @@ void PoolReplay::serve(std::optional<double> rate) {
     describe_pool(pool, (*done)[pool], replayed[pool].count, scores);
 
   Outcome& outcome = pools_.back().outcome;
-  served_rate_ = is_trace && job_.fleet_rate ? outcome.requests_per_second : rate_.value_or(0);
+  served_rate_ = is_trace ? outcome.requests_per_second : rate_.value_or(0);
   if (const auto& [begin, end] = scores.ends; first > 0 && end.last > begin.last)
     served_rate_ *= (end.sent - begin.sent) / (end.last - begin.last);
   outcome.ttft = latency_of(scores.ttfts, job_.workload.slo.quantile());

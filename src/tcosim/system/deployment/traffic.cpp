@@ -18,6 +18,8 @@ namespace {
 
 /// Replicas grow by this factor. A trace that needs more than this over its mean load counts as bursty.
 constexpr double growth = 1.15;
+constexpr double least_relief = 0.98;
+constexpr int most_useless_steps = 3;
 constexpr double copies_precision = 0.01;
 constexpr double rate_precision = 0.02;
 /// This many replicas absorb bursts about as well as any larger fleet does.
@@ -56,6 +58,9 @@ std::optional<Infeasible> add_replicas(const workload::Job& job, Rates rates, Po
   needs.reserve(pools.size());
   for (const Pool& pool : pools)
     needs.push_back(std::max(rates.mean / pool.outcome.requests_per_second * pool.outcome.plan.data, 0.5));
+  const bool has_pinned = std::ranges::any_of(pools, [&](const Pool& pool) { return is_pinned(job, pool); });
+  double least_strain = HUGE_VAL;
+  int useless_steps = 0;
   std::int64_t before = 0;
   for (double headroom = 1;; headroom *= growth) {
     std::int64_t copies = 0;
@@ -79,7 +84,10 @@ std::optional<Infeasible> add_replicas(const workload::Job& job, Rates rates, Po
       if (is_enough && !is_pinned(job, pool))
         drop_replicas(traffic, rates.replayed, pool.outcome,
                       pools.size() == 1 && too_few > 0 ? too_few : pool.outcome.plan.data / 2);
-    if (is_enough || traffic.failure() || headroom > most_headroom ||
+    // More replicas in one pool are of no use if the other, which is pinned, is the limit.
+    useless_steps = has_pinned && traffic.strain() > least_strain * least_relief ? useless_steps + 1 : 0;
+    least_strain = std::min(least_strain, traffic.strain());
+    if (is_enough || useless_steps == most_useless_steps || traffic.failure() || headroom > most_headroom ||
         (!job.trace.empty() && std::cmp_greater_equal(fewest_replicas, traffic.requests())))
       return traffic.failure();
   }

@@ -95,10 +95,16 @@ class PlanSearch {
     return outcome.perf / chips / std::pow(least_doubling_gain, std::log2(chips));
   }
 
+  /// Clients that miss a target on one replica may meet it on several.
+  bool needs_replicas() const {
+    return job_.workload.kind() == workload::TaskKind::Serve && job_.workload.serving().concurrency &&
+           miss_ && miss_->obstacle == Obstacle::Target;
+  }
+
   void grow(std::int64_t chips) {
     for (int misses = 0, setbacks = 0; misses < most_misses; chips *= 2) {
       const double before = best_ ? worth_of(*best_) : 0;
-      try_size(chips, job_.workload.kind() == workload::TaskKind::Train);
+      try_size(chips, job_.workload.kind() == workload::TaskKind::Train || needs_replicas());
       if (chips >= most_searched_chips || (best_ && !job_.model.transformer)) return;
       if (!best_) {
         misses += miss_ ? 1 : 0;

@@ -68,8 +68,7 @@ void Lane::end_by(Seconds time) {
 bool Lane::holds_prompts(Seconds now) const {
   const auto has_prompt = [&](const Scheduler& rank) { return rank.next_ready() <= now; };
   return held_ < replica_->hold_prompts() && std::ranges::any_of(ranks_, has_prompt) &&
-         !std::ranges::all_of(ranks_, has_prompt) && std::ranges::any_of(ranks_, &Scheduler::is_decoding) &&
-         std::ranges::none_of(ranks_, &Scheduler::is_prefilling);
+         !std::ranges::all_of(ranks_, has_prompt) && std::ranges::any_of(ranks_, &Scheduler::is_decoding);
 }
 
 std::optional<Iteration> Lane::schedule(Seconds now, bool admits) {

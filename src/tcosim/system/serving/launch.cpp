@@ -10,6 +10,9 @@ namespace {
 
 using engine::LaunchPart;
 
+/// The value of a part that the other flags already cover.
+constexpr std::string_view implied = "implied";
+
 /// The algorithm that dispatches an iteration's tokens, if any leave their chip.
 std::optional<engine::Algorithm> dispatch_of(const Replica& replica, const Iteration& iteration) {
   if (replica.plan().groups() == 1) return std::nullopt;
@@ -33,6 +36,10 @@ EnumArray<LaunchPart, bool> parts_needed(Replica& replica, const Round& round) {
       dispatch_of(replica, round.decode_steps > 0 ? round.decode : round.prefill);
   EnumArray<LaunchPart, bool> needs{};
   needs[Command] = needs[Limits] = true;
+  needs[Memory] = job.workload.usable_memory.has_value();
+  needs[Nodes] = plan.chips() / plan.data > replica.machine().chip.network.chips_per_host;
+  needs[TensorInRanks] = plan.groups() > 1 && plan.tensor > 1;
+  needs[SlicedExperts] = plan.expert > 1 && plan.expert < plan.tensor;
   needs[Pipeline] = plan.pipeline > 1;
   needs[AttentionDp] = plan.groups() > 1;
   needs[ExpertParallel] = plan.expert > 1;
@@ -97,9 +104,12 @@ std::string launch_command(Replica& replica, const Round& round) {
   const EnumArray<LaunchPart, bool> needs = parts_needed(replica, round);
   std::string command;
   std::vector<std::string_view> options;
+  std::vector<std::string_view> lacking;
   for (const LaunchPart part : values_of<LaunchPart>()) {
-    if (!needs[part] || parts[part].empty()) continue;
-    if (part == LaunchPart::Command || parts[part].starts_with('-')) {
+    if (!needs[part] || parts[part] == implied) continue;
+    if (parts[part].empty()) {
+      lacking.push_back(name_of(part));
+    } else if (part == LaunchPart::Command || parts[part].starts_with('-')) {
       command += (command.empty() ? "" : " ") + parts[part];
     } else {
       options.emplace_back(parts[part]);
@@ -108,6 +118,8 @@ std::string launch_command(Replica& replica, const Round& round) {
   if (!options.empty())
     command += " " + replace_all(parts[LaunchPart::Options], "{options}",
                                  fmt::format("{}", fmt::join(options, ", ")));
+  if (!lacking.empty())
+    command += fmt::format("  # the plan also needs, with no flag here: {}", fmt::join(lacking, ", "));
   // Models' names are the user's text, so they go in last, each as one word.
   const workload::Job& job = replica.job();
   command = with_numbers(command, replica);

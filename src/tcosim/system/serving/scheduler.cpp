@@ -71,7 +71,7 @@ bool Scheduler::admit(Seconds now, double budget) {
                                 std::round(prompt * replica_->job().workload.serving().prefix_hit_rate)));
   next.to_prefill = role == Role::Decode ? 0 : next.context() - cached;
   if (!replica_->server().splits_prompts && batch_.prefills > 0 && next.to_prefill > budget &&
-      next.to_prefill <= replica_->chunk_tokens())
+      next.to_prefill <= budget + batch_.prefill_tokens)
     return false;
 
   const Bytes shared = block * prefix.blocks.size();

@@ -72,7 +72,7 @@ class Scheduler {
 
   std::int64_t waiting() const { return std::ssize(waiting_); }
   std::int64_t running() const { return std::ssize(prefilling_) + std::ssize(decoding_); }
-  bool is_prefilling() const { return !prefilling_.empty(); }
+
   bool is_decoding() const { return !decoding_.empty(); }
   /// The prompt tokens of the requests that wait or are in prefill, as if none were cached.
   double queued_tokens() const {

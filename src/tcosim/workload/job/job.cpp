@@ -131,6 +131,9 @@ class JobLoader {
     for (const char* key : {"expert_skew", "redundant_experts"})
       if (trains && given(key) != nullptr)
         refuse(key, "training balances its experts", fmt::format("leave '{}' out", key));
+    for (const char* key : {"expert_skew", "redundant_experts", "hold_prompts", "two_batch_overlap"})
+      if (experts() == 0 && given(key) != nullptr)
+        note(fmt::format("{} has no experts, so '{}' has no effect.", job_.model.name, key));
     job_.states_routing = given("expert_skew") != nullptr || given("experts_in_use") != nullptr ||
                           given("redundant_experts") != nullptr;
     if (given("expert_skew") != nullptr) return;
@@ -248,6 +251,7 @@ class JobLoader {
                "'prompt_tokens' includes the shared prefix");
     }
     note_length(longest);
+    if (given("requests") != nullptr && serving().concurrency) serving().simulate = true;
     read_draft();
     read_pools();
   }
@@ -260,6 +264,9 @@ class JobLoader {
         refuse("pools.prefill",
                "with no prefill pool, there can be no 'pools.decode' and no 'prefill.' pins");
     }
+    if (workload_.is_disaggregated() && mean_lengths(job_).output_tokens == 1)
+      refuse("output_tokens", "answers of one token leave a decode pool nothing to do",
+             "serve them from one pool");
     job_.prefill_chip = pool_chip(workload_.serving().prefill_chip);
     job_.decode_chip = pool_chip(workload_.serving().decode_chip);
     if (job_.prefill_chip && job_.decode_chip)

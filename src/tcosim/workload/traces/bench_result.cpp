@@ -14,6 +14,8 @@ namespace tcosim::workload {
 namespace {
 
 constexpr double most_bench_requests = 1e7;
+/// A benchmark that reaches this share of its rate was not held back by its limit on requests.
+constexpr double kept_up = 0.9;
 
 class BenchReader {
  public:
@@ -26,6 +28,10 @@ class BenchReader {
     if (const nlohmann::json* rate = find("request_rate"); rate != nullptr && *rate != "inf")
       result_.rate = number(*rate, "request_rate", 1e-6, 1e9);
     if (find("max_concurrency") != nullptr) result_.concurrency = count("max_concurrency", 1 << 24);
+    if (const nlohmann::json* reached = find("request_throughput");
+        result_.rate && result_.concurrency &&
+        (reached == nullptr || !reached->is_number() || reached->get<double>() < kept_up * *result_.rate))
+      result_.rate.reset();
     find("input_lens") != nullptr ? read_requests() : read_totals();
     if (result_.completed == 0) throw InputError(result_.where, "no request of this run succeeded");
     return std::move(result_);

@@ -18,7 +18,8 @@ struct BenchResult {
   Location where;
   /// Every number and text at the top level, `--metadata` included.
   std::map<std::string, std::string> fields;
-  /// Requests each second, unless they were sent as fast as possible; and the most at once, if limited.
+  /// Requests each second, unless they were sent as fast as the server took them; and the most at once, if
+  /// limited.
   std::optional<double> rate;
   std::optional<std::int64_t> concurrency;
   /// The requests that succeeded, and their tokens.
