@@ -15,8 +15,8 @@ void add_policy_keys(Keys& keys, Server& server) {
   keys.add("mixes_phases", server.mixes_phases,
            "Whether decodes go on in an iteration that has prefill. Otherwise they wait.");
   keys.add("splits_prompts", server.splits_prompts,
-           "Whether a prompt is split to fill an iteration. Otherwise only one that is longer than "
-           "`chunk_tokens` is.");
+           "Whether a prompt is split to fill an iteration. Otherwise only one that would not fit alone "
+           "beside the decodes is.");
   keys.add("admission", server.admission,
            "What must fit in the KV cache for a request to start: its prompt, also a share of the answers to "
            "come, or all of them. The first two preempt when the cache fills.");
