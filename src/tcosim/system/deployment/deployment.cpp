@@ -5,6 +5,8 @@
 #include <cmath>
 #include <map>
 
+#include <fmt/format.h>
+
 #include "tcosim/support/base/solve.hpp"
 #include "tcosim/system/deployment/handover.hpp"
 #include "tcosim/system/deployment/pool_replay.hpp"
@@ -18,6 +20,8 @@ namespace tcosim::system {
 namespace {
 
 constexpr std::int64_t most_pool_copies = 16;
+/// Two pools are chosen over one only if each chip then does this many times as much.
+constexpr double least_pools_gain = 1.03;
 /// Rounding two pools to whole replicas may lose this share of the ideal throughput per chip.
 constexpr double rounding_loss = 0.05;
 
@@ -101,11 +105,19 @@ class PrefillPools {
 };
 
 /// Gives the pools that are not pinned the fewest data-parallel replicas that keep both about equally busy.
-/// With `carries_all`, the prefill pool is never the limit.
-void balance(const workload::Job& for_prefill, Pool& prefill, Outcome& decode, bool is_decode_pinned,
-             bool carries_all) {
+/// Under a pinned load, the prefill pool is never the limit.
+void balance(const workload::Job& job, const workload::Job& for_prefill, Pool& prefill, Outcome& decode) {
+  const bool carries_all = job.workload.pinned_load().has_value();
+  const std::int64_t most_chips = job.workload.max_chips.value_or(workload::chip_limit);
+  const std::int64_t most_copies =
+      job.workload.pins.chips || carries_all
+          ? 1
+          : std::max<std::int64_t>(
+                1, std::min<double>(
+                       std::floor(job.workload.serving().max_concurrency.value_or(INT32_MAX) / decode.batch),
+                       (most_chips - prefill.outcome.plan.chips()) / decode.plan.chips()));
   if (for_prefill.workload.pins.chips) {
-    if (!is_decode_pinned) multiply(decode, std::max(1.0, std::round(prefill.outcome.perf / decode.perf)));
+    multiply(decode, std::clamp<double>(std::round(prefill.outcome.perf / decode.perf), 1, most_copies));
   } else {
     PrefillPools pools(for_prefill, prefill);
     const double ideal =
@@ -113,9 +125,10 @@ void balance(const workload::Job& for_prefill, Pool& prefill, Outcome& decode, b
     std::int64_t best_copies = 1;
     double most = 0;
     for (std::int64_t copies = 1;
-         copies <= (is_decode_pinned ? 1 : most_pool_copies) && most < ideal * (1 - rounding_loss);
-         ++copies) {
-      const std::int64_t needed = pools.needed_for(copies * decode.perf);
+         copies <= std::min(most_copies, most_pool_copies) && most < ideal * (1 - rounding_loss); ++copies) {
+      const std::int64_t room = (most_chips - copies * decode.plan.chips()) / pools.of(1).plan.chips();
+      const std::int64_t needed =
+          std::min(pools.needed_for(copies * decode.perf), std::max<std::int64_t>(1, room));
       for (const std::int64_t feeders :
            {carries_all ? needed : std::max<std::int64_t>(1, needed - 1), needed}) {
         Outcome feeding = pools.of(feeders);
@@ -139,12 +152,21 @@ Seconds mean_handover(const workload::Job& job, const Pool& prefill, const Pool&
 }
 
 Feasible<Deployment> deploy_disaggregated(const workload::Job& job, const Devices& devices) {
-  Feasible<Pool> decode = best_pool(job, devices.back(), Role::Decode);
+  // Under `max_chips`, the decode pool leaves the other at least a quarter of them, or what its pins take.
+  const std::optional<std::int64_t> most = job.workload.max_chips;
+  const workload::PlanPins& prefill_pins = job.workload.serving().prefill_pins;
+  const auto for_decode = std::make_shared<workload::Job>(job);
+  if (most)
+    for_decode->workload.max_chips =
+        *most - prefill_pins.chips.value_or(std::max(prefill_pins.min_chips(), *most / 4));
+  Feasible<Pool> decode = best_pool(*for_decode, devices.back(), Role::Decode);
   if (!decode) return decode.why();
+  decode->outcome.explain = [for_decode, explain = decode->outcome.explain] { return explain(); };
 
   const auto for_prefill = std::make_shared<workload::Job>(job);
   workload::Workload& workload = for_prefill->workload;
-  workload.pins = workload.serving().prefill_pins;
+  workload.pins = prefill_pins;
+  if (most) workload.max_chips = *most - decode->outcome.plan.chips();
   if (!workload.pins.chips || workload.batch)
     workload.batch = std::get<workload::Serving>(workload.task).concurrency = std::nullopt;
   // Sending the KV cache uses up part of the TTFT target. Until the prefill pool has a plan, it is taken to
@@ -157,7 +179,7 @@ Feasible<Deployment> deploy_disaggregated(const workload::Job& job, const Device
   if (target) target = *target - expected;
   Feasible<Pool> prefill = best_pool(*for_prefill, devices.front(), Role::Prefill);
   if (!prefill) return prefill.why();
-  const bool has_load = job.workload.pinned_load().has_value();
+
   // Clients spend part of their time in prefill, and so send less often than the decode pool alone would let
   // them.
   if (Outcome& answers = decode->outcome; job.workload.serving().concurrency)
@@ -165,8 +187,7 @@ Feasible<Deployment> deploy_disaggregated(const workload::Job& job, const Device
         answers.time /
         (answers.time + prefill->outcome.time / std::max(1.0, prefill->outcome.batch /
                                                                   prefill->outcome.plan.batches_in_flight()));
-  if (!workload::offered_rate(job))
-    balance(*for_prefill, *prefill, decode->outcome, job.workload.pins.chips || has_load, has_load);
+  if (!workload::offered_rate(job)) balance(job, *for_prefill, *prefill, decode->outcome);
   prefill->outcome.explain = [for_prefill, explain = prefill->outcome.explain] { return explain(); };
 
   const Latency& ttft = prefill->outcome.ttft;
@@ -180,6 +201,22 @@ Feasible<Deployment> deploy_one_pool(const workload::Job& job, const Devices& de
   Feasible<Pool> pool = best_pool(job, devices[0], Role::Both);
   if (!pool) return pool.why();
   return Deployment{{std::move(*pool)}};
+}
+
+/// On one pool, or on two if there are two devices.
+Feasible<Deployment> deploy_on(const workload::Job& job, const Devices& devices) {
+  Feasible<Deployment> deployment =
+      devices.size() > 1 ? deploy_disaggregated(job, devices) : deploy_one_pool(job, devices);
+  if (!deployment) return deployment;
+  const workload::Serving* serving = std::get_if<workload::Serving>(&job.workload.task);
+  if (serving != nullptr && deployment->outcome().simulated == 0 &&
+      (!job.trace.empty() || serving->rate || serving->simulate ||
+       replays_clients(job, deployment->outcome().plan)))
+    if (auto why = run_traffic(job, *deployment)) return *why;
+  if (const std::optional<std::int64_t> most = job.workload.max_chips; most && deployment->chips() > *most)
+    return Infeasible{Obstacle::Target, fmt::format("this load needs {} chips, but 'max_chips' is {}",
+                                                    with_commas(deployment->chips()), with_commas(*most))};
+  return deployment;
 }
 
 }  // namespace
@@ -207,14 +244,14 @@ Devices devices_for(const workload::Job& job, const hardware::ChipDescription& d
 }
 
 Feasible<Deployment> deploy(const workload::Job& job, const Devices& devices) {
-  Feasible<Deployment> deployment =
-      devices.size() > 1 ? deploy_disaggregated(job, devices) : deploy_one_pool(job, devices);
-  const workload::Serving* serving = std::get_if<workload::Serving>(&job.workload.task);
-  if (!deployment || serving == nullptr || deployment->outcome().simulated > 0) return deployment;
-  if (!job.trace.empty() || serving->rate || serving->simulate ||
-      replays_clients(job, deployment->outcome().plan))
-    if (auto why = run_traffic(job, *deployment)) return *why;
-  return deployment;
+  Feasible<Deployment> first = deploy_on(job, devices);
+  if (job.workload.kind() != workload::TaskKind::Serve || !job.workload.serving().searches_pools)
+    return first;
+  Feasible<Deployment> apart = deploy_on(job, {devices[0], devices[0]});
+  const auto each_chip = [](const Deployment& deployment) {
+    return deployment.outcome().perf / deployment.chips();
+  };
+  return apart && (!first || each_chip(*apart) > each_chip(*first) * least_pools_gain) ? apart : first;
 }
 
 Feasible<std::vector<Deployment>> deploy_in_turns(std::span<const workload::Job> jobs,

@@ -102,7 +102,8 @@ class PlanSearch {
   }
 
   void grow(std::int64_t chips) {
-    for (int misses = 0, setbacks = 0; misses < most_misses; chips *= 2) {
+    const std::int64_t most = job_.workload.max_chips.value_or(workload::chip_limit);
+    for (int misses = 0, setbacks = 0; misses < most_misses && chips <= most; chips *= 2) {
       const double before = best_ ? worth_of(*best_) : 0;
       try_size(chips, job_.workload.kind() == workload::TaskKind::Train || needs_replicas());
       if (chips >= most_searched_chips || (best_ && !job_.model.transformer)) return;
@@ -112,8 +113,18 @@ class PlanSearch {
       }
       // Where a given load needs several replicas, rounding their number up can hide the gain at one size.
       const bool is_rounded = job_.workload.kind() == workload::TaskKind::Serve && best_->plan.data > 1;
-      if (worth_of(*best_) <= before && ++setbacks > (is_rounded ? 1 : 0)) return;
+      if (worth_of(*best_) <= before && ++setbacks > (is_rounded ? 1 : 0))
+        return spread_experts(chips * 2, most);
     }
+  }
+
+  /// Serving an MoE model gains nothing for a while as its exchange leaves a host, and may gain again once
+  /// each chip has few experts to read. So past that plateau, plans with no pipeline are still tried.
+  void spread_experts(std::int64_t chips, std::int64_t most) {
+    if (job_.workload.kind() != workload::TaskKind::Serve || job_.workload.pins.expert) return;
+    for (; chips <= std::min(most, job_.model.transformer->experts()); chips *= 2)
+      for (const workload::Mesh& plan : plans_for(job_, chip_, chips, false))
+        if (plan.expert == chips) try_plan(plan);
   }
 
   /// Returns the plan's score (`worth_of`), or 0 if it is infeasible.
@@ -146,9 +157,12 @@ class PlanSearch {
   }
 
   void try_size(std::int64_t chips, bool allows_replicas) {
-    for (const workload::Mesh& plan : plans_for(job_, chip_, chips, allows_replicas))
-      if (const double worth = consider(plan, trials_.sketch ? trials_.sketch : trials_.evaluate); worth > 0)
-        found_.emplace_back(worth, plan);
+    for (const workload::Mesh& plan : plans_for(job_, chip_, chips, allows_replicas)) try_plan(plan);
+  }
+
+  void try_plan(const workload::Mesh& plan) {
+    if (const double worth = consider(plan, trials_.sketch ? trials_.sketch : trials_.evaluate); worth > 0)
+      found_.emplace_back(worth, plan);
   }
 
   const workload::Job& job_;
@@ -182,7 +196,9 @@ std::vector<workload::Mesh> plans_for(const workload::Job& job, const hardware::
          choices(pins.pipeline, chips / tensor,
                  shape == nullptr ? 64 : shape->layers() / job.workload.interleave())) {
       const std::int64_t stage = chips / stages;
-      for (const std::int64_t expert : choices(pins.expert, stage, std::max<std::int64_t>(experts, 1))) {
+      for (const std::int64_t expert : choices(
+               pins.expert, stage,
+               std::clamp<std::int64_t>(experts, 1, job.workload.max_expert_parallel.value_or(INT64_MAX)))) {
         // Within a group, experts are either all split or all whole.
         const bool is_partial = expert > 1 && expert < tensor && expert < experts && !pins.expert;
         if (is_partial || (expert % tensor != 0 && tensor % expert != 0)) continue;

@@ -24,8 +24,9 @@ struct PlanTrials {
 };
 
 /// The plan with the highest throughput per chip. Unless the chips are pinned, their number doubles from the
-/// fewest that the pins allow, until that stops paying. If no plan is feasible it gives the most useful
-/// reason; where pinned chips lack memory, it names the fewest that have enough.
+/// fewest that the pins allow, until that stops paying; in serving, experts then spread on to one for each
+/// chip. If no plan is feasible it gives the most useful reason; where pinned chips lack memory, it names the
+/// fewest that have enough.
 Feasible<Outcome> search_plans(const workload::Job& job, const hardware::Architecture& chip,
                                const PlanTrials& trials);
 

@@ -79,10 +79,18 @@ class SteadyServer {
   Feasible<Outcome> run(ArrivalPattern loop) {
     if (auto full = check_fits()) return *full;
     capacity_ = replica_->capacity(prompt_, output_);
+    if (const std::optional<std::int64_t> most = workload_.serving().max_concurrency) {
+      if (*most < plan_.batches_in_flight())
+        return Infeasible{Obstacle::Plan,
+                          fmt::format("{} requests are too few for {}", with_commas(*most), describe(plan_))};
+      capacity_ = std::min(capacity_, *most / plan_.batches_in_flight());
+    }
     const std::optional<std::int64_t> clients = workload_.pinned_load();
-    Feasible<Outcome> outcome = clients          ? pinned(*clients, loop)
-                                : ttft_ || tpot_ ? open(loop.detail)
-                                                 : closed(best_batch(loop), loop);
+    Feasible<Outcome> outcome = clients            ? pinned(*clients, loop)
+                                : !ttft_ && !tpot_ ? closed(best_batch(loop), loop)
+                                : workload_.serving().arrivals == workload::ArrivalKind::Closed
+                                    ? closed_within_targets(loop.detail)
+                                    : open(loop.detail);
     if (const std::optional<Infeasible>& failure = replica_->failure()) return *failure;
     return outcome;
   }
@@ -139,6 +147,23 @@ class SteadyServer {
              ? Seconds{}
              : replica_->server().front_end + arrival_time(replica_->server(), prompt_)));
     return outcome;
+  }
+
+  /// The best closed loop whose means meet the targets. Its clients have drifted apart, as they do when
+  /// lengths vary, so their prompts come one by one.
+  Feasible<Outcome> closed_within_targets(Detail detail) const {
+    const ArrivalPattern apart{.is_closed = false, .detail = detail};
+    const Outcome alone = closed(1, apart);
+    if (auto missed = check_targets(alone.ttft.mean, alone.tpot.mean, "for one request alone"))
+      return *missed;
+    const auto strain = [&](double clients) {
+      const Outcome outcome = closed(std::llround(clients), apart);
+      return std::max(slo_ratio(outcome.ttft.mean, ttft_), slo_ratio(outcome.tpot.mean, tpot_));
+    };
+    double edge = std::round(capacity_ > 1 ? largest_within(1, capacity_, rate_precision, strain) : 1);
+    while (strain(edge) > 1) --edge;
+    const double best = best_load(edge, [&](double requests) { return rate_at(requests, apart); });
+    return closed(std::llround(strain(best) <= 1 ? best : edge), apart);
   }
 
   std::int64_t best_batch(ArrivalPattern loop) const {

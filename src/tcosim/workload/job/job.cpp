@@ -119,6 +119,11 @@ class JobLoader {
       refuse(
           prefix + "expert_parallel",
           fmt::format("one of '{0}expert_parallel' and '{0}tensor_parallel' must divide the other", prefix));
+    if (expert > workload_.max_expert_parallel.value_or(expert))
+      refuse("max_expert_parallel", fmt::format("'{}expert_parallel' is {}", prefix, expert));
+    if (const std::int64_t chips = pins.chips.value_or(pins.min_chips());
+        chips > workload_.max_chips.value_or(chips))
+      refuse("max_chips", fmt::format("the pins take {} chips", with_commas(chips)));
     if (pins.chips && *pins.chips % pins.min_chips() != 0)
       refuse(prefix + "chips",
              fmt::format("this plan takes a multiple of {} chips, not {}", pins.min_chips(), *pins.chips));
@@ -234,6 +239,11 @@ class JobLoader {
     refuse_together("batch", "concurrency");
     refuse_together("trace", "batch");
     refuse_together("trace", "waves");
+    for (const char* load : {"batch", "concurrency", "rate", "trace"})
+      refuse_together(load, "max_concurrency");
+    const bool is_closed = serving().arrivals == ArrivalKind::Closed;
+    for (const char* other : is_closed ? std::array{"rate", "trace"} : std::array{"batch", "concurrency"})
+      refuse_together(other, "arrivals");
     for (const char* loop : {"batch", "concurrency", "waves"}) refuse_together("rate", loop);
     std::int64_t longest = workload_.serving().prompt_tokens + workload_.output_tokens;
     if (const Setting* trace = given("trace")) {
@@ -258,6 +268,11 @@ class JobLoader {
 
   void read_pools() {
     check_plan(serving().prefill_pins, "prefill.");
+    if (lower_case(serving().prefill_chip.name) == any_pools) {
+      serving().prefill_chip = {};
+      serving().searches_pools = !workload_.is_disaggregated() && !workload_.pins.chips &&
+                                 !workload_.pinned_load() && mean_lengths(job_).output_tokens > 1;
+    }
     if (lower_case(serving().prefill_chip.name) == no_pool) {
       serving().prefill_chip = {};
       if (workload_.is_disaggregated())

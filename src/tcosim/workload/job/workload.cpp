@@ -19,6 +19,11 @@ void add_plan_keys(Keys& keys, Workload& workload) {
       .between(1, 1024);
   keys.add("expert_parallel", workload.pins.expert, "Chips that split the experts; searched by default.")
       .between(1, 4096);
+  keys.add("max_chips", workload.max_chips, "The most chips that the search may take, in all pools together.")
+      .between(1, chip_limit);
+  keys.add("max_expert_parallel", workload.max_expert_parallel,
+           "The most chips over which it may spread the experts.")
+      .between(1, 4096);
   keys.add("usable_memory", workload.usable_memory,
            "The share of DRAM for weights, cache and activations. By default 0.92, or in serving the "
            "software's.")
@@ -75,6 +80,12 @@ void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
            "The clients of a benchmark's closed loop. All start at once, and requests that the cache cannot "
            "hold wait their turn.")
       .between(1, 1 << 24);
+  keys.add("max_concurrency", serving.max_concurrency,
+           "The most requests in progress, on all chips, that the search may take.")
+      .between(1, 1 << 24);
+  keys.add("arrivals", serving.arrivals,
+           "Under a target: Poisson arrivals, or a closed loop whose targets hold for the mean, as "
+           "benchmarks run.");
   keys.add("waves", serving.waves, "The requests that each client sends, one after another.").between(1, 1e6);
   keys.add("sent_together", serving.sent_together,
            "The most requests that reach a rank within one iteration; by default, any number.")
@@ -106,7 +117,7 @@ void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
            "The chance that each is accepted; for one token with `self`, 0.85 by default.")
       .between(0, 1);
   keys.add("pools.prefill", serving.prefill_chip, CatalogueKind::Chip,
-           "The chip of a separate pool for prompts, `design`, or `none`.");
+           "The chip of a separate pool for prompts, `design`, `none`, or `auto` to try both of those.");
   keys.add("pools.decode", serving.decode_chip, CatalogueKind::Chip,
            "The chip of a separate pool for answers, or `design`.");
   PlanPins& pins = serving.prefill_pins;

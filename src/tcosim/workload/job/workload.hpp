@@ -16,6 +16,8 @@ inline constexpr std::int64_t chip_limit = 1 << 20;
 inline constexpr std::string_view own_design = "design";
 /// As the name of a prefill pool's chip, this means that there is no such pool.
 inline constexpr std::string_view no_pool = "none";
+/// And this, that there is one if that pays.
+inline constexpr std::string_view any_pools = "auto";
 /// As a draft model, this means the model's own multi-token prediction layers.
 inline constexpr std::string_view own_draft = "self";
 
@@ -49,6 +51,9 @@ struct PlanPins {
 enum class Choice : std::uint8_t { Auto, On, Off };
 constexpr auto names_of(Choice /*unused*/) { return name_list("auto", "on", "off"); }
 
+enum class ArrivalKind : std::uint8_t { Poisson, Closed };
+constexpr auto names_of(ArrivalKind /*unused*/) { return name_list("poisson", "closed"); }
+
 /// Token-by-token generation, with prefill and decode.
 struct Serving {
   std::int64_t prompt_tokens = 1024;
@@ -57,6 +62,8 @@ struct Serving {
   double prefix_hit_rate = 0;
   std::int64_t shared_prefix_tokens = 0;
   std::optional<std::int64_t> concurrency;
+  std::optional<std::int64_t> max_concurrency;
+  ArrivalKind arrivals = ArrivalKind::Poisson;
   double waves = 10;
   std::optional<double> sent_together;
   std::optional<std::int64_t> chunk_tokens;
@@ -76,6 +83,8 @@ struct Serving {
   Reference prefill_chip;
   Reference decode_chip;
   PlanPins prefill_pins;
+  /// Whether the search tries both one pool and two.
+  bool searches_pools = false;
 };
 
 /// One forward pass for each batch of samples.
@@ -118,6 +127,8 @@ struct Workload {
 
   std::optional<std::int64_t> batch;
   PlanPins pins;
+  std::optional<std::int64_t> max_chips;
+  std::optional<std::int64_t> max_expert_parallel;
   std::optional<double> usable_memory;
   /// The default skew gives the busiest of 32 ranks 2.56 times the mean of 1,024 rows, as TensorRT-LLM's
   /// authors measured on DeepSeek-R1.
