@@ -44,7 +44,20 @@ def supply_files(script, folder):
     timings = "chip,dtype,m,n,k,measured_us\n" + "".join(
         f"h100-sxm5,bf16,{128 * i},1024,1024,{5 + i}\n" for i in range(1, 13)
     )
+    runs = [
+        {
+            "model_id": "meta-llama/Llama-3.2-1B",
+            "max_concurrency": clients,
+            "completed": 4 * clients,
+            "total_input_tokens": 512 * clients,
+            "total_output_tokens": 128 * clients,
+            "mean_tpot_ms": 2 + clients / 20,
+            "median_ttft_ms": 20 + clients,
+        }
+        for clients in range(1, 13)
+    ]
     files = {
+        "runs.json": "\n".join(map(json.dumps, runs)),
         "timings.csv": timings,
         "my-timings.csv": timings,
         "requests.csv": "timestamp,prompt_tokens,output_tokens\n"
