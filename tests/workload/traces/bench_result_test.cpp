@@ -43,8 +43,8 @@ TEST(BenchResult, BadFilesSayWhy) {
            {R"({"input_lens": [1], "output_lens": ["x"]})", "'output_lens' must be a number"},
            {R"({"input_lens": [1], "output_lens": [0]})", "no request of this run succeeded"},
            {R"({"completed": 2, "total_input_tokens": 8})", "has no 'total_output_tokens'"},
-           {good + "\n" + good.substr(0, 20), "t.json:2:1"},
-           {good + "\n" + good, "the results of 2 runs"}})
+           {fmt::format("{0}\n{0:.20}", good), "t.json:2:1"},
+           {fmt::format("{0}\n{0}", good), "the results of 2 runs"}})
     EXPECT_THAT(failure_of([&, &own = text] { trace_in(own); }), HasSubstr(cause));
 }
 

@@ -110,7 +110,9 @@ Report validate_report(const study::Validation& validation) {
       cells.insert(cells.end(),
                    {fmt::format("{:.1f}%", 100 * errors.mean), fmt::format("{:+.1f}%", 100 * errors.bias),
                     fmt::format("{:.0f}%", 100 * errors.p90), correlation(errors)});
-    if (has_ttft) cells.push_back(group.ttft_error ? fmt::format("{:.0f}%", 100 * *group.ttft_error) : "-");
+    if (has_ttft)
+      cells.push_back(
+          group.ttft_error.has_value() ? fmt::format("{:.0f}%", 100 * group.ttft_error.value_or(0)) : "-");
     cells.push_back(label_of(group.trust));
     groups.add(std::move(cells));
   }

@@ -91,7 +91,7 @@ Seconds roofline(const KernelCall& call, const hardware::Architecture& chip,
 void apply_setup(const Setup& setup, const Settings& row, workload::Workload& workload) {
   auto& serving = std::get<workload::Serving>(workload.task);
   const auto apply = [&](std::string_view key, const std::optional<double>& value, auto& member) {
-    if (value && find_setting(row, key) == nullptr) member = *value;
+    if (value && find_setting(row, key) == nullptr) number_in(member).set(value);
   };
   if (setup.chunk_beyond_prompt)
     apply("chunk_tokens",

@@ -109,13 +109,12 @@ class PrefillPools {
 void balance(const workload::Job& job, const workload::Job& for_prefill, Pool& prefill, Outcome& decode) {
   const bool carries_all = job.workload.pinned_load().has_value();
   const std::int64_t most_chips = job.workload.max_chips.value_or(workload::chip_limit);
-  const std::int64_t most_copies =
-      job.workload.pins.chips || carries_all
-          ? 1
-          : std::max<std::int64_t>(
-                1, std::min<double>(
-                       std::floor(job.workload.serving().max_concurrency.value_or(INT32_MAX) / decode.batch),
-                       (most_chips - prefill.outcome.plan.chips()) / decode.plan.chips()));
+  const std::int64_t for_requests =
+      std::llround(std::floor(job.workload.serving().max_concurrency.value_or(INT32_MAX) / decode.batch));
+  const std::int64_t for_chips = (most_chips - prefill.outcome.plan.chips()) / decode.plan.chips();
+  const std::int64_t most_copies = job.workload.pins.chips || carries_all
+                                       ? 1
+                                       : std::max<std::int64_t>(1, std::min(for_requests, for_chips));
   if (for_prefill.workload.pins.chips) {
     multiply(decode, std::clamp<double>(std::round(prefill.outcome.perf / decode.perf), 1, most_copies));
   } else {

@@ -166,8 +166,8 @@ void PoolReplay::serve(std::optional<double> rate) {
   replayed.reserve(pools_.size());
   for (std::size_t pool = 0; pool < pools_.size(); ++pool)
     replayed.push_back(
-        {replicas_[pool].get(),
-         std::min<std::int64_t>(std::llround(pools_[pool].outcome.plan.data * slice()), requests_.size)});
+        {replicas_[pool].get(), std::min<std::int64_t>(std::llround(pools_[pool].outcome.plan.data * slice()),
+                                                       static_cast<std::int64_t>(requests_.size))});
   const Feasible<std::vector<Replay>> done =
       replay(replayed, requests_, score,
              {own_clients_, pools_.size() > 1 ? handover_between(job_, pools_[0], pools_[1]) : Handover{}});

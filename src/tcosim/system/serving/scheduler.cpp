@@ -127,8 +127,9 @@ const Batch& Scheduler::schedule(Seconds now, bool admits) {
   const bool mixes = replica_->server().mixes_phases;
   double budget = replica_->chunk_tokens() - (mixes ? std::ssize(decoding_) * replica_->verified() : 0);
   for (Running& request : prefilling_) add_chunk(request, budget);
-  for (double more = admits ? replica_->job().workload.serving().sent_together.value_or(HUGE_VAL) : 0;
-       more >= 0.5 && budget > 0 && next_ready() <= now && admit(now, budget); more -= 1)
+  for (std::int64_t more =
+           admits ? std::llround(replica_->job().workload.serving().sent_together.value_or(INT32_MAX)) : 0;
+       more > 0 && budget > 0 && next_ready() <= now && admit(now, budget); --more)
     if (!prefilling_.empty()) add_chunk(prefilling_.back(), budget);
 
   if (mixes || batch_.prefills == 0) {

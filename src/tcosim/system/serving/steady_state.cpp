@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <numbers>
 #include <numeric>
 
 #include "tcosim/support/base/solve.hpp"
@@ -77,8 +78,8 @@ Seconds tpot_deviation(const Round& round, double rate, bool mixes, double itera
 
 /// The iterations for which ranks hold a prompt back, if each gets one in every `between`.
 double held_iterations(const Replica& replica, double between) {
-  constexpr double euler = 0.5772;
-  return std::min<double>(replica.hold_prompts(), (std::log(replica.plan().groups()) + euler) * between);
+  return std::min<double>(replica.hold_prompts(),
+                          (std::log(replica.plan().groups()) + std::numbers::egamma) * between);
 }
 
 /// Adds the iterations in which a rank's decodes wait for other ranks' prompts, which arrive independently.
