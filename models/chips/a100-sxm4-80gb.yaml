@@ -72,7 +72,7 @@ links: {count: 12, bandwidth: 25 GB/s, source: NVIDIA Ampere whitepaper}
 die_area: {value: 826 mm2, source: NVIDIA Ampere whitepaper}
 tdp: {value: 400 W, source: NVIDIA A100 datasheet}
 price: {estimate: 16500 USD, range: [15000 USD, 18000 USD], source: when it was current}
-maturity.shipped: {value: 0.86, range: [0.7, 0.95], source: "docs/money.md: vLLM against the best schedules"}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 3300 W, range: [2000 W, 3500 W]}

@@ -51,7 +51,7 @@ links:
 die_area: {estimate: 628 mm2, range: [600 mm2, 650 mm2]}
 tdp: 300 W
 price: {estimate: 5250 USD, range: [4500 USD, 6000 USD], source: when it was current}
-maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}

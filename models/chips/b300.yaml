@@ -11,7 +11,6 @@ network.bandwidth: 100 GB/s
 die_area: {estimate: 1600 mm2, range: [1500 mm2, 1680 mm2], source: as on b200}
 tdp: {value: 1100 W, range: [1000 W, 1200 W], source: aiconfigurator}
 price: {estimate: 46000 USD, range: [40000 USD, 53000 USD]}
-maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}
 host:
   power: {estimate: 5700 W, range: [4500 W, 6500 W], source: "recalled: a server of 14.5 kW, less eight chips"}
   price: {estimate: 40000 USD, range: [28000 USD, 60000 USD]}

@@ -43,7 +43,7 @@ dies: {estimate: 2, range: [1, 2]}
 die_area: {estimate: 1600 mm2, range: [1300 mm2, 1700 mm2]}
 tdp: 900 W
 price: {estimate: 15600 USD, range: [12000 USD, 16000 USD], source: "a board of eight was 125,000 USD"}
-maturity.shipped: {estimate: 0.75, range: [0.5, 0.9], source: none of its libraries was measured}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 4000 W, range: [2500 W, 6500 W]}

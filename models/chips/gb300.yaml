@@ -11,7 +11,6 @@ network.bandwidth: 100 GB/s
 die_area: {estimate: 1600 mm2, range: [1500 mm2, 1680 mm2], source: as on b200}
 tdp: 1400 W
 price: {estimate: 42000 USD, range: [35000 USD, 53000 USD], source: "Morgan Stanley, May 2026, gives the low end"}
-maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}
 host:
   power: {value: 1900 W, source: "derived from a rack of 135 kW, less its 72 chips"}
   price: {estimate: 54000 USD, range: [30000 USD, 82000 USD], source: "a rack of $4.0M, less its 72 chips"}

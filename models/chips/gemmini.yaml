@@ -33,7 +33,7 @@ dram:
   size: {estimate: 8 GiB, range: [1 GiB, 64 GiB]}
   bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 25.6 GB/s], source: its 128-bit path}
 volume: {estimate: 500000, range: [1000, 2000000], source: it is a research design}
-maturity.shipped: {estimate: 0.75, range: [0.5, 0.9], source: none of its libraries was measured}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 1, range: [1, 8]}
   power: {estimate: 10 W, range: [1 W, 100 W]}

@@ -53,7 +53,7 @@ die_area: {estimate: 529 mm2, range: [510 mm2, 545 mm2]}
 tdp: 250 W
 price: {estimate: 499 USD, range: [450 USD, 530 USD], source: when it was current}
 launch: {estimate: 8 us, range: [5 us, 12 us], source: "clpeak waits 7.6 us"}
-maturity.shipped: {estimate: 0.75, range: [0.5, 0.9], source: none of its libraries was measured}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 2, range: [1, 4], source: a workstation}
   power: {estimate: 250 W, range: [150 W, 400 W]}

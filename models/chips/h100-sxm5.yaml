@@ -77,7 +77,7 @@ links:
 die_area: {value: 814 mm2, source: NVIDIA Hopper whitepaper}
 tdp: {value: 700 W, source: NVIDIA H100 datasheet}
 price: {value: 28000 USD, range: [25000 USD, 33000 USD], source: "Silicon Analysts, February 2026"}
-maturity.shipped: {value: 0.84, range: [0.7, 0.95], source: "docs/money.md: vLLM against the best schedules"}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {value: 8, source: NVIDIA DGX H100 user guide}
   power: {value: 4600 W, source: "NVIDIA DGX H100 user guide: 10.2 kW, less eight chips"}

@@ -15,4 +15,3 @@ network.bandwidth: {estimate: 25 GB/s, range: [25 GB/s, 50 GB/s], source: its us
 die_area: 814 mm2
 tdp: 500 W
 price: {estimate: 12000 USD, range: [10000 USD, 13000 USD]}
-maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}

@@ -7,4 +7,3 @@ links.count: 8
 die_area: 814 mm2
 tdp: {estimate: 700 W, range: [600 W, 700 W]}
 price: {estimate: 30000 USD, range: [25000 USD, 35000 USD]}
-maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}

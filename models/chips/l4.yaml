@@ -47,7 +47,7 @@ dram: {type: gddr6, size: 24 GiB, bandwidth: 300 GB/s}
 die_area: 294 mm2
 tdp: 72 W
 price: {estimate: 2750 USD, range: [2500 USD, 3000 USD], source: when it was current}
-maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}

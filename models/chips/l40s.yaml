@@ -57,7 +57,7 @@ dram:
 die_area: 609 mm2
 tdp: 350 W
 price: {estimate: 8750 USD, range: [7500 USD, 10000 USD], source: when it was current}
-maturity.shipped: {value: 0.87, range: [0.7, 0.95], source: "docs/money.md: vLLM against the best schedules"}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}

@@ -52,7 +52,7 @@ links:
 die_area: {estimate: 750 mm2, range: [700 mm2, 780 mm2]}
 tdp: {estimate: 300 W, range: [250 W, 300 W]}
 price: {estimate: 6500 USD, range: [6000 USD, 7000 USD], source: when it was current}
-maturity.shipped: {estimate: 0.59, range: [0.5, 0.85], source: as on mi210}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}

@@ -56,7 +56,7 @@ links:
 die_area: {value: 720 mm2, source: LLMCompass's die photo}
 tdp: {estimate: 300 W, range: [250 W, 300 W]}
 price: {estimate: 9000 USD, range: [8000 USD, 10000 USD], source: when it was current}
-maturity.shipped: {value: 0.59, range: [0.5, 0.85], source: "docs/money.md: rocBLAS and PyTorch against the best schedules"}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}

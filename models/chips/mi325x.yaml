@@ -5,4 +5,3 @@ dram: {type: hbm3e, size: 256 GiB, bandwidth: 6000 GB/s, stacks: {estimate: 8, r
 die_area: {estimate: 1725 mm2, range: [1600 mm2, 1850 mm2], source: as on mi300x}
 tdp: 1000 W
 price: {estimate: 17500 USD, range: [15000 USD, 20000 USD]}
-maturity.shipped: {estimate: 0.59, range: [0.5, 0.85], source: as on mi210}

@@ -64,7 +64,7 @@ die_area: {estimate: 334 mm2, range: [320 mm2, 345 mm2]}
 tdp: 188 W
 price: {estimate: 379 USD, range: [350 USD, 430 USD], source: when it was current}
 launch: {estimate: 8 us, range: [5 us, 120 us], source: "clpeak waits 8 to 118 us for a first launch"}
-maturity.shipped: {estimate: 0.75, range: [0.5, 0.9], source: none of its libraries was measured}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 2, range: [1, 4], source: a workstation}
   power: {estimate: 250 W, range: [150 W, 400 W]}

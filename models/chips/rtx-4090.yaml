@@ -11,4 +11,3 @@ dram: {size: 24 GiB, bandwidth: 1008 GB/s, visible: {estimate: 0.98, range: [0.9
 die_area: 609 mm2
 tdp: 450 W
 price: {estimate: 1600 USD, range: [1600 USD, 2500 USD], source: its list price}
-maturity.shipped: {estimate: 0.87, range: [0.7, 0.95], source: as on l40s}

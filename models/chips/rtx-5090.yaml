@@ -11,4 +11,3 @@ dram: {size: 32 GiB, bandwidth: 1792 GB/s, visible: {estimate: 0.98, range: [0.9
 die_area: 750 mm2
 tdp: 575 W
 price: {estimate: 2000 USD, range: [2000 USD, 3500 USD], source: its list price}
-maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}

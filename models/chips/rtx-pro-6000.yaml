@@ -54,7 +54,7 @@ dram: {type: gddr7, size: 96 GiB, bandwidth: 1597 GB/s}
 die_area: 750 mm2
 tdp: 600 W
 price: {estimate: 9250 USD, range: [8500 USD, 10000 USD], source: when it was current}
-maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1000 W, range: [700 W, 1600 W]}

@@ -50,7 +50,7 @@ dram.stacks: {value: 8, source: "an estimate: a bus of 256 bits, as recalled"}
 die_area: 545 mm2
 tdp: 70 W
 price: {estimate: 2250 USD, range: [2000 USD, 2500 USD], source: when it was current}
-maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: 8
   power: {value: 840 W, source: "derived from that paper: a system TDP of 175 W for each chip"}

@@ -35,7 +35,7 @@ dram: {type: ddr3, size: 8 GiB, bandwidth: 34 GB/s}
 die_area: {value: 331 mm2, range: [281 mm2, 331 mm2], source: "the upper bound in Jouppi et al., CACM 63(7), 2020"}
 tdp: 75 W
 volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
-maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: 4
   power: {value: 580 W, source: "derived from Jouppi et al., ISCA 2021: a system TDP of 220 W for each chip"}

@@ -38,8 +38,10 @@ dram: {type: hbm, size: 16 GiB, bandwidth: 700 GB/s}
 links: {count: 4, bandwidth: 62 GB/s}
 die_area: {value: 611 mm2, range: [519 mm2, 611 mm2], source: "the upper bound in Jouppi et al., CACM 63(7), 2020"}
 tdp: 280 W
-volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
-maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
+rent: {value: 0.675 USD/h, range: [0.2 USD/h, 0.675 USD/h], source: "Google Cloud's list for three years, recalled; the low end is the discount on tpu-v7x"}
+rent_reserved: {value: true, source: likewise}
+owner_volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: 4
   power: {value: 720 W, source: "derived from Jouppi et al., ISCA 2021: a system TDP of 460 W for each chip"}

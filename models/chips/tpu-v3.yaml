@@ -38,8 +38,10 @@ dram: {type: hbm2, size: 32 GiB, bandwidth: 900 GB/s}
 links: {count: 4, bandwidth: 82 GB/s}
 die_area: {value: 648 mm2, range: [550 mm2, 648 mm2], source: "the upper bound in Jouppi et al., CACM 63(7), 2020"}
 tdp: 450 W
-volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
-maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
+rent: {value: 0.9 USD/h, range: [0.27 USD/h, 0.9 USD/h], source: "Google Cloud's list for three years, recalled; the low end is the discount on tpu-v7x"}
+rent_reserved: {value: true, source: likewise}
+owner_volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: 4
   power: {value: 840 W, source: "derived from Jouppi et al., ISCA 2021: a system TDP of 660 W for each chip"}

@@ -51,8 +51,10 @@ dram:
 links: {count: 6, bandwidth: 50 GB/s}
 die_area: {value: 600 mm2, range: [510 mm2, 600 mm2], source: "the upper bound in Jouppi et al., ISCA 2023"}
 tdp: {estimate: 300 W, range: [192 W, 350 W], source: the most that was measured is 192 W}
-volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
-maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
+rent: {value: 1.45 USD/h, range: [0.43 USD/h, 1.45 USD/h], source: "Google Cloud's list for three years, recalled; the low end is the discount on tpu-v7x"}
+rent_reserved: {value: true, source: likewise}
+owner_volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: 4
   power: {estimate: 800 W, range: [400 W, 1700 W]}

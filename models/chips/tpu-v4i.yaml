@@ -56,7 +56,7 @@ links: {count: 2, bandwidth: 50 GB/s}
 die_area: {value: 400 mm2, range: [340 mm2, 400 mm2], source: "the ISCA 2021 paper's upper bound"}
 tdp: 175 W
 volume: {estimate: 500000, range: [100000, 2000000], source: Google publishes none}
-maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: 8
   power: {value: 800 W, source: "derived from the ISCA 2021 paper: a system TDP of 275 W for each chip"}

@@ -58,8 +58,10 @@ dram:
 links: {count: 4, bandwidth: 50 GB/s, source: Cloud TPU documentation}
 die_area: {estimate: 325 mm2, range: [280 mm2, 380 mm2]}
 tdp: {estimate: 200 W, range: [150 W, 300 W]}
-volume: {estimate: 500000, range: [100000, 2000000], source: Google publishes none}
-maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
+rent: {value: 0.54 USD/h, range: [0.16 USD/h, 0.54 USD/h], source: "Google Cloud's list for three years; the low end is the discount on tpu-v7x"}
+rent_reserved: {value: true, source: likewise}
+owner_volume: {estimate: 500000, range: [100000, 2000000], source: Google publishes none}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {value: 8, source: Cloud TPU documentation}
   power: {estimate: 1200 W, range: [800 W, 1700 W], source: earlier TPUs have 100 to 210 W for each chip}

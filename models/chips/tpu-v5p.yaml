@@ -41,8 +41,10 @@ dram: {type: hbm2e, size: 95 GiB, bandwidth: 2765 GB/s}
 links: {count: 6, bandwidth: 100 GB/s}
 die_area: {estimate: 750 mm2, range: [600 mm2, 850 mm2]}
 tdp: {estimate: 550 W, range: [400 W, 700 W]}
-volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
-maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
+rent: {value: 1.89 USD/h, range: [0.56 USD/h, 1.89 USD/h], source: "Google Cloud's list for three years; the low end is the discount on tpu-v7x"}
+rent_reserved: {value: true, source: likewise}
+owner_volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: 4
   power: {estimate: 800 W, range: [400 W, 1700 W]}

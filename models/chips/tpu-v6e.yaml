@@ -49,8 +49,10 @@ dram:
   bandwidth: {value: 1638 GB/s, source: "two stacks at 6.4 Gb/s a pin; Cloud TPU documentation rounds it to 1640"}
 links: {count: 4, bandwidth: 100 GB/s}
 tdp: {estimate: 560 W, range: [300 W, 750 W], source: "4.7 times the peak of tpu-v5e, at 1.67 times its efficiency"}
-volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
-maturity.shipped: {value: 0.9, range: [0.7, 0.95], source: "docs/money.md: XLA against the best schedules"}
+rent: {value: 1.22 USD/h, range: [0.36 USD/h, 1.22 USD/h], source: "Google Cloud's list for three years; the low end is the discount on tpu-v7x"}
+rent_reserved: {value: true, source: likewise}
+owner_volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {fitted: 0.725, range: [0.3, 0.85], source: "docs/accuracy.md: its best engines against the mature software"}
 host:
   chips: 8
   power: {estimate: 800 W, range: [400 W, 1700 W]}

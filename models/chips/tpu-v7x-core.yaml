@@ -41,8 +41,10 @@ dram.stacks: {value: 4, source: "an estimate: half of tpu-v7x's"}
 links: {count: 3, bandwidth: 100 GB/s}
 die_area: {estimate: 700 mm2, range: [500 mm2, 850 mm2]}
 tdp: {estimate: 500 W, range: [350 W, 550 W]}
-volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
-maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
+rent: {value: 2.7 USD/h, range: [0.8 USD/h, 2.7 USD/h], source: half of tpu-v7x}
+rent_reserved: {value: true, source: likewise}
+owner_volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: 8
   power: {estimate: 800 W, range: [400 W, 1700 W]}

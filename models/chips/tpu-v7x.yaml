@@ -42,8 +42,10 @@ links: {count: 6, bandwidth: 100 GB/s}
 dies: 2
 die_area: {estimate: 1400 mm2, range: [1000 mm2, 1700 mm2]}
 tdp: {estimate: 1000 W, range: [700 W, 1100 W], source: "10 MW for 9216 chips, with overheads"}
-volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
-maturity.shipped: {estimate: 0.9, range: [0.7, 0.95], source: as on tpu-v6e}
+rent: {value: 5.4 USD/h, range: [1.6 USD/h, 5.4 USD/h], source: "Google Cloud's list for three years; SemiAnalysis reports the low end for Anthropic, November 2025"}
+rent_reserved: {value: true, source: likewise}
+owner_volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: 4
   power: {estimate: 800 W, range: [400 W, 1700 W]}

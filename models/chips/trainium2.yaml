@@ -42,8 +42,10 @@ links:
 dies: {estimate: 2, range: [1, 2]}
 die_area: {estimate: 1400 mm2, range: [900 mm2, 1600 mm2]}
 tdp: {estimate: 500 W, range: [400 W, 600 W]}
-volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
-maturity.shipped: {estimate: 0.75, range: [0.5, 0.9], source: none of its libraries was measured}
+rent: {value: 2.235 USD/h, range: [0.66 USD/h, 2.235 USD/h], source: "an AWS Capacity Block, August 2026; the low end is the discount on tpu-v7x"}
+rent_reserved: {value: true, source: a block is paid for whole}
+owner_volume: {estimate: 500000, range: [100000, 2000000], source: its maker publishes none}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 16, range: [8, 16]}
   power: {estimate: 3000 W, range: [1500 W, 5000 W]}

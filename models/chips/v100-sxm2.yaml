@@ -55,7 +55,7 @@ links: {count: 6, bandwidth: 25 GB/s}
 die_area: 815 mm2
 tdp: 300 W
 price: {estimate: 9500 USD, range: [8000 USD, 11000 USD], source: when it was current}
-maturity.shipped: {estimate: 0.84, range: [0.7, 0.95], source: as on h100-sxm5}
+maturity.shipped: {value: 0.85, source: "docs/money.md: the mature software, with no residual"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 1100 W, range: [800 W, 1800 W]}

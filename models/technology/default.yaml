@@ -99,8 +99,16 @@ maturity:
   ceiling: {estimate: 0.85, range: [0.6, 0.9], source: what the software of shipping chips reaches}
 error:
   area: {value: 1, range: [0.78, 1.28], source: "docs/money.md: three times the mean error over twelve chips"}
+  unanchored_area: {value: 1, range: [0.78, 2.4], source: "docs/money.md: the sums are up to 59% low on four recent chips"}
   power: {value: 1, range: [0.6, 1.66], source: "docs/money.md: three times the mean error over five TPUs"}
   time:
     calibrated: {value: 0.09, source: "docs/accuracy.md: GEMMs and attention"}
     derived: {value: 0.14, source: "docs/accuracy.md: the mean of the chips that were not fitted"}
     datasheet: {estimate: 0.28, range: [0.15, 0.45], source: the worst of those}
+  deployment:
+    dense: {value: 0.05, source: "docs/accuracy.md: measured frontiers"}
+    moe: {value: 0.15, source: likewise}
+launch:
+  least: {value: 0.05 us, source: "a TPU's compiled program takes 0.09 to 0.11 us"}
+  most: {value: 3 us, source: "GPUs take 0.7 to 2.3 us, and SGLang on TPU v6e 3 us more"}
+market_gain: {estimate: 0.3, range: [0.15, 0.5], source: "recalled from Epoch AI's trend of FLOP/s for a dollar"}

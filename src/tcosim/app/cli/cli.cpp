@@ -31,7 +31,7 @@ class Parser {
     add_table_commands();
     add_lookup_commands();
     for (const char* writer :
-         {"init", "sweep", "whatif", "report", "export", "kernel", "validate", "calibrate"})
+         {"init", "sweep", "curve", "whatif", "report", "export", "kernel", "validate", "calibrate"})
       app_.get_subcommand(writer)->add_flag("--force", options_.force,
                                             "Overwrite a file even if it is your own, or you have edited it");
   }
@@ -91,6 +91,14 @@ class Parser {
                      "Run N shards on Slurm, then rank. What follows `--` goes to sbatch")
         ->type_name("N")
         ->excludes(shard);
+
+    CLI::App* curve =
+        add("curve", "Trace the leading designs' cost against each user's tokens/s", curve_command);
+    curve->add_option("study", options_.subject, "A study's YAML file or name; by default, the built-in one");
+    curve->add_option("--speeds", options_.speeds, "Tokens/s for each user; by default, eight from 10 to 200")
+        ->type_name("A,B,...");
+    curve->add_option("--plot", options_.plot, "Also draw the curves")->type_name("FILE.svg");
+    add_jobs(curve);
 
     CLI::App* what_if =
         add("whatif", "Show what a change would buy, and why; with none, rank the moves", what_if_command);

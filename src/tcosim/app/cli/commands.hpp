@@ -28,6 +28,7 @@ struct Options {
   std::string software;
   std::string out;
   std::string plot;
+  std::string speeds;
   std::string trace;
   std::string shuffles;
   std::string seed;
@@ -61,6 +62,7 @@ study::TypedInputs typed_inputs(const Options& options);
 Format chosen_format(const Options& options, Format usual);
 
 CommandResult sweep_command(const Options& options, const Console& console);
+CommandResult curve_command(const Options& options, const Console& console);
 CommandResult what_if_command(const Options& options, const Console& console);
 CommandResult report_command(const Options& options, const Console& console);
 CommandResult export_command(const Options& options, const Console& console);

@@ -51,6 +51,7 @@ std::string completion_script(const std::vector<CommandWords>& commands) {
                                              {"--software", CatalogueKind::Software},
                                              {"--datacenter", CatalogueKind::Datacenter},
                                              {"sweep sweep", CatalogueKind::Study},
+                                             {"curve curve", CatalogueKind::Study},
                                              {"kernel kernel", CatalogueKind::Kernel}})
     offer(after(flag), catalogue_names(catalogue_kind), true);
   std::vector<std::string> all;

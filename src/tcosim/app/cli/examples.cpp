@@ -13,6 +13,7 @@ constexpr auto examples = std::to_array<std::string_view>({
     "init chip --out my-chip.yaml",
     "sweep",
     "sweep study.yaml --out results",
+    "curve study.yaml --speeds 20,50,100 --plot curves.svg",
     "whatif --chip l40s --model llama-3.2-1b --set 'dram.bandwidth=700 GB/s'",
     "whatif --chip l40s --versus l4 --model resnet-50 --arg batch=64 --out l4.html",
     "whatif --chip my-chip.yaml --model llama-3.2-1b --arg batch=32,chips=1",

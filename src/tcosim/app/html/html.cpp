@@ -16,12 +16,6 @@ constexpr std::string_view policy =
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'; img-src "
     "data:";
 
-std::string escaped(std::string_view text) {
-  return replace_all(
-      replace_all(replace_all(without_controls(text, TextUse::Data), "&", "&amp;"), "<", "&lt;"), ">",
-      "&gt;");
-}
-
 std::string percent_encoded(std::string_view text) {
   std::string encoded;
   for (const unsigned char byte : text)
@@ -45,7 +39,7 @@ void write_charts(std::span<const EmbeddedFile> charts, std::ostream& out) {
   for (const auto& [path, text] : charts)
     if (path.ends_with("LICENSE")) licences.insert(text);
   out << "<details id=licences><summary>Licences of Vega, Vega-Lite and what they bundle</summary>";
-  for (const std::string_view licence : licences) out << "<pre>" << escaped(licence) << "</pre>";
+  for (const std::string_view licence : licences) out << "<pre>" << markup_text(licence) << "</pre>";
   out << "</details>\n";
   // Vega-Lite needs Vega to be loaded first.
   for (const std::string_view bundle : {"vega.min.js", "vega-lite.min.js"})
@@ -55,6 +49,12 @@ void write_charts(std::span<const EmbeddedFile> charts, std::ostream& out) {
 }
 
 }  // namespace
+
+std::string markup_text(std::string_view text) {
+  return replace_all(
+      replace_all(replace_all(without_controls(text, TextUse::Data), "&", "&amp;"), "<", "&lt;"), ">",
+      "&gt;");
+}
 
 std::string html_mark(std::string_view command) {
   return fmt::format("<!doctype html>\n<!-- Written by `tcosim {}`. -->\n", command);
@@ -70,12 +70,12 @@ void write_html(const study::PageRecord& page, std::string_view command, std::os
 <link rel=icon href="data:,">
 <title>{}</title>
 )",
-                     policy, escaped(page.title));
+                     policy, markup_text(page.title));
   for (const auto& [path, text] : page_files())
     if (path.ends_with(".css")) out << "<style>\n" << text << "</style>\n";
   // The script collapses this element, so a viewer that runs no scripts still shows the result.
-  out << "<main></main>\n<details id=plain open><summary>As plain text</summary><pre>" << escaped(page.text)
-      << "</pre></details>\n";
+  out << "<main></main>\n<details id=plain open><summary>As plain text</summary><pre>"
+      << markup_text(page.text) << "</pre></details>\n";
   write_charts(charts, out);
   out << "<script type=application/json id=data>"
       << replace_all(without_controls(page.data, TextUse::Data), "<", R"(\u003c)") << "</script>\n"

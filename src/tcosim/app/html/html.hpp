@@ -7,6 +7,9 @@
 
 namespace tcosim::app {
 
+/// Text as the content of an HTML or SVG element.
+std::string markup_text(std::string_view text);
+
 /// The first lines of a command's HTML report, by which tcosim recognises its own output.
 std::string html_mark(std::string_view command);
 

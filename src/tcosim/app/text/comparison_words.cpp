@@ -179,6 +179,7 @@ std::vector<std::string> verdict_of(const study::WhatIf& what_if) {
   sentences.push_back(was == is ? fmt::format("Bounds: before and after, {}.", is)
                                 : fmt::format("Bounds: before, {}. Now {}.", was, is));
   sentences.push_back(certainty_sentence(what_if.old_run, what_if.new_run, comparison, what_if.lead));
+  std::ranges::move(grounds_sentences(what_if.grounds), std::back_inserter(sentences));
   return sentences;
 }
 

@@ -12,11 +12,14 @@ namespace tcosim::app {
 std::string describe(const workload::Job& job, std::optional<ElementType> cast_to) {
   const workload::Workload& workload = job.workload;
   constexpr EnumArray<workload::TaskKind, std::string_view> verbs{{"serving", "running", "training"}};
+  std::string formats;
+  for (const workload::NumberFormat& format : job.formats)
+    formats += (formats.empty() ? "" : " or ") + format.name;
   std::string text = fmt::format("{} {} in {}", verbs[workload.kind()], job.model.name,
-                                 name_of(cast_to.value_or(job.matmul_type())));
-  if (job.weights.has_value() && job.weights->name != name_of(job.matmul_type()))
+                                 formats.empty() ? name_of(cast_to.value_or(job.matmul_type())) : formats);
+  if (formats.empty() && job.weights.has_value() && job.weights->name != name_of(job.matmul_type()))
     text += fmt::format(" with {} weights", job.weights->name);
-  if (job.software) text += " on " + job.software->name;
+  if (job.software->name != workload::default_software) text += " on " + job.software->name;
   if (!job.trace.empty()) {
     text += fmt::format(", a trace of {} requests", with_commas(job.trace.size()));
   } else if (workload.kind() == workload::TaskKind::Serve) {
@@ -34,7 +37,9 @@ std::string describe(const workload::Job& job, std::optional<ElementType> cast_t
   if (slo.tpot) text += ", later ones within " + to_string(*slo.tpot);
   if (slo.latency) text += ", each within " + to_string(*slo.latency);
   if ((slo.ttft || slo.tpot || slo.latency) && !workload.pinned_load())
-    text += fmt::format(" for {:g}% of arrivals", 100 * slo.quantile());
+    text += workload.kind() == workload::TaskKind::Serve && workload.searches_closed_loop()
+                ? " on average in a closed loop"
+                : fmt::format(" for {:g}% of arrivals", 100 * slo.quantile());
   return text;
 }
 

@@ -36,6 +36,9 @@ Row cost_fields(const RankingView& view, const study::Score& score, const std::s
 
 Row plan_fields(const workload::Job& job, const study::Performance& done) {
   Row fields{{"plan", done.plan}, count_field("batch", done.batch)};
+  if (!job.formats.empty()) fields.push_back({"format", job.formats[done.format].name});
+  if (job.workload.kind() == workload::TaskKind::Serve)
+    fields.push_back({"chunk_tokens", done.pools[0].chunk_tokens});
   append(fields, latency_fields(job, done.ttft, done.tpot, done.latency));
   return fields;
 }
@@ -44,6 +47,7 @@ Row fleet_fields(const RankingView& view, const study::Score& score) {
   const study::Fleet& fleet = score.fleet;
   Row fields{count_field("replicas", fleet.replicas),
              count_field("fleet_chips", fleet.chips),
+             count_field("fleet_chips_charged", fleet.charged_chips),
              count_field("fleet_servers", fleet.servers),
              count_field("fleet_racks", fleet.racks),
              {"fleet_mw", fleet.power.value / 1e6},
@@ -112,7 +116,8 @@ Row ranking_row(const RankingView& view, const study::DesignResult& design) {
           {"peak_over_rating", design.peak_power() > score.tdp},
           {"system_tdp_w", score.system_tdp.value},
           {"response_ms", design.response().value * 1e3},
-          {"pareto", design.is_on_front}});
+          {"pareto", design.is_on_front},
+          {"replayed", design.is_replayed()}});
   if (view.study.costs.timeline.workload_growth > 0)
     row.push_back(optional_field("outgrown_after_years", view.years_until_outgrown(design)));
   if (!view.is_mix()) append(row, plan_fields(view.study.jobs[0], design.performances[0]));
@@ -166,9 +171,25 @@ void add_decision_fields(const RankingView& view, Report& report) {
   for (const auto& [rival, share] : ranking.losing_shares)
     shares.rows.push_back({{"rival", view.label(rival)}, {"software_share", share}});
   report.lists.push_back(std::move(shares));
+  report.lists.push_back(grounds_list(ranking.grounds));
+  Report::List ends{"range_ends"};
+  for (const auto& [key, value, is_top] : ranking.range_ends)
+    ends.rows.push_back({{"key", key}, {"value", value}, {"end", std::string(is_top ? "top" : "bottom")}});
+  report.lists.push_back(std::move(ends));
   if (view.has_odds())
     report.lists.push_back(sensitivity_list(
         ranking.sensitivities, ranking.feasible.empty() ? "" : view.label(ranking.sensitivities_against)));
+}
+
+Report::List grounds_list(std::span<const study::LeadGround> grounds) {
+  Report::List list{"lead_rests_on"};
+  for (const study::LeadGround& ground : grounds)
+    list.rows.push_back({{"rival", ground.rival},
+                         {"ground", std::string(name_of(ground.kind))},
+                         {"change", ground.change},
+                         {"lead", ground.lead},
+                         {"lead_without", ground.lead_without}});
+  return list;
 }
 
 Report::List sensitivity_list(std::span<const study::Sensitivity> sensitivities, const std::string& against) {

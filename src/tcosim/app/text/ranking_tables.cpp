@@ -69,6 +69,9 @@ void add_worth(const RankingView& view, const study::DesignResult& design, Cells
   }
   cells.emplace_back(">vs base", gain ? fmt::format("{:.2f}x", *gain) : "-");
   cells.emplace_back(">g CO2e/M", readable(view.grams_per_million(score)));
+  cells.emplace_back("paid", name_of(score.payment));
+  if (const workload::Job& job = view.study.jobs[0]; !view.is_mix() && job.formats.size() > 1)
+    cells.emplace_back("format", job.formats[design.performances[0].format].name);
   cells.emplace_back(">software", percent(score.mean_share));
   cells.emplace_back(
       "bound", fmt::format("{}{}", name_of(score.bottleneck), design.peak_power() > score.tdp ? " !" : ""));
@@ -95,7 +98,7 @@ std::string ranking_table(const RankingView& view) {
                                ? design.is_on_front && ((on_front - 1) % every == 0 || on_front == front)
                                : place < most_rows;
     if (!is_wanted && place != view.ranking.baseline) continue;
-    Cells cells{{">#", with_commas(place + 1)}};
+    Cells cells{{">#", (design.is_replayed() ? "*" : "") + with_commas(place + 1)}};
     add_name(view.study, keys, design, cells);
     add_size(view, design.score, cells);
     add_worth(view, design, cells);

@@ -41,6 +41,10 @@ Row part_row(const RankingView& view, const workload::Job& job, const std::strin
 /// Adds the study-wide findings: break-even software shares, build or buy, and sensitivities.
 void add_decision_fields(const RankingView& view, Report& report);
 
+/// What a lead rests on, other than the chip: as a list, and as a sentence for each rival.
+Report::List grounds_list(std::span<const study::LeadGround> grounds);
+std::vector<std::string> grounds_sentences(std::span<const study::LeadGround> grounds);
+
 /// Lists the sensitivities of a lead over the design named `against`.
 Report::List sensitivity_list(std::span<const study::Sensitivity> sensitivities, const std::string& against);
 

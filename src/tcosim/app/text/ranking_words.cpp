@@ -91,8 +91,15 @@ std::string fleet_sentence(const RankingView& view) {
     return fmt::format(
         "{}. The work takes {} days, and ${} of that; other work is taken to pay for the rest.", text,
         readable(view.duration_of_work(score) / one_day), readable(view.price_of_work(score).value));
-  return fmt::format("{}. It delivers {} {}/s{}.", text, readable(fleet.delivered), view.things(),
-                     demand.rate ? fmt::format(", with room for peaks of {:g} times that", demand.peak) : "");
+  const std::string freed = fleet.charged_chips < fleet.chips
+                                ? fmt::format(
+                                      " Better software frees chips for other work, so that TCO is for the "
+                                      "{} that it needs on average.",
+                                      with_commas(fleet.charged_chips))
+                                : "";
+  return fmt::format("{}. It delivers {} {}/s{}.{}", text, readable(fleet.delivered), view.things(),
+                     demand.rate ? fmt::format(", with room for peaks of {:g} times that", demand.peak) : "",
+                     freed);
 }
 
 std::string replicas_sentence(const RankingView& view) {
@@ -117,8 +124,8 @@ std::string software_sentence(const RankingView& view) {
   const std::string reach = percent(score.first_share) == percent(score.mean_share)
                                 ? ""
                                 : fmt::format(" on average, and {} at first", percent(score.first_share));
-  return fmt::format("Software: it reaches {} of the simulated speed{}; {}.", percent(score.mean_share),
-                     reach, fmt::join(losses, ", and "));
+  return fmt::format("Software: its kernels reach {} of the simulated software's speed{}; {}.",
+                     percent(score.mean_share), reach, fmt::join(losses, ", and "));
 }
 
 std::string building_sentence(const RankingView& view, const study::BuildOrBuy& choice) {
@@ -148,6 +155,17 @@ std::string capex_sentence(const RankingView& view) {
   return fmt::format(
       "Perf/CapEx would pick another winner, {}, whose work costs {}% more over its life.", by_capex->label,
       readable(100 * (view.winner().score.perf_per_tco() / by_capex->score.perf_per_tco() - 1)));
+}
+
+std::string range_sentence(const RankingView& view) {
+  std::vector<std::string> ends;
+  for (const auto& [key, value, is_top] : view.ranking.range_ends)
+    ends.push_back(fmt::format("the {} {} ({})", is_top ? "most" : "least", key, value));
+  return ends.empty()
+             ? ""
+             : fmt::format(
+                   "End of the range: it has {} that the study tries, so a better design may lie beyond.",
+                   fmt::join(ends, " and "));
 }
 
 void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) {
@@ -185,10 +203,25 @@ std::vector<std::string> verdict_of(const RankingView& view) {
   std::vector<std::string> sentences{winner_sentence(view),  search_sentence(view), timeline_sentence(view),
                                      odds_sentence(view),    fleet_sentence(view),  replicas_sentence(view),
                                      software_sentence(view)};
+  std::ranges::move(grounds_sentences(view.ranking.grounds), std::back_inserter(sentences));
+  sentences.push_back(range_sentence(view));
   for (const study::BuildOrBuy& choice : view.ranking.build_or_buy)
     sentences.push_back(building_sentence(view, choice));
   sentences.push_back(capex_sentence(view));
   std::erase(sentences, "");
+  return sentences;
+}
+
+std::vector<std::string> grounds_sentences(std::span<const study::LeadGround> grounds) {
+  std::vector<std::string> sentences;
+  for (auto first = grounds.begin(); first != grounds.end();) {
+    const study::LeadGround& shared = *first;
+    std::vector<std::string> leads;
+    for (; first != grounds.end() && first->rival == shared.rival; ++first)
+      leads.push_back(fmt::format("{:.2f}x {}", first->lead_without, first->change));
+    sentences.push_back(fmt::format("Not the chip alone: the lead of {:.2f}x over {} would be {}.",
+                                    shared.lead, shared.rival, fmt::join(leads, "; ")));
+  }
   return sentences;
 }
 
@@ -218,10 +251,21 @@ std::vector<std::string> ranking_notes(const RankingView& view) {
       notes.push_back(
           fmt::format(fmt::runtime(pattern), count == std::ssize(designs) ? "all" : with_commas(count)));
   };
+  if (std::ranges::any_of(view.study.jobs, &workload::Job::searches_load))
+    notes.emplace_back(
+        "A '*' marks a design whose load the scheduler has borne out in a replay. The others have that of a "
+        "closed "
+        "form, which may be a tenth off; 'simulate: true' replays them all.");
   notes.emplace_back(
-      "The column 'software' is the share of the simulated speed that a chip's software reaches, on average "
-      "over "
-      "its life; the keys 'maturity' set it. Targets are met from the first day.");
+      "The column 'software' is the speed of a chip's kernels over that of the simulated software, on "
+      "average over its "
+      "life: a measured residual, or a new design's 'maturity'. Targets are met from the first day.");
+  for (const study::DesignFamily& family : view.study.families)
+    if (const Setting* rent = find_setting(family.chip.settings, "rent");
+        rent != nullptr && family.chip.chip.commercial.owner_volume && family.space.axes.empty())
+      notes.push_back(fmt::format(
+          "{} can only be rented, here at {}. With a 'volume' it is priced as its owner builds it.",
+          family.name, rent->text));
   add_demand_notes(view, notes);
   add_if_any(
       [](const study::DesignResult& design) { return design.peak_power() > design.score.tdp; },

@@ -3,6 +3,7 @@
 #include "tcosim/app/text/report.hpp"
 #include "tcosim/study/calibration/calibrate.hpp"
 #include "tcosim/study/single/single_chip.hpp"
+#include "tcosim/study/sweep/speed_curves.hpp"
 #include "tcosim/study/sweep/sweep.hpp"
 #include "tcosim/study/whatif/moves.hpp"
 #include "tcosim/system/deployment/rerun.hpp"
@@ -14,6 +15,7 @@ namespace tcosim::app {
 /// The report points into both arguments, which must outlive it.
 Report sweep_report(const study::StudySet& studies, const study::SweepResult& result);
 Report shard_report(const study::StudySet& studies, study::Shard shard, const study::SweepEffort& effort);
+Report curve_report(const study::SpeedCurves& curves);
 Report what_if_report(const study::WhatIf& what_if);
 Report what_if_report(const study::Moves& moves);
 /// If `run.reruns` is set, the deployment's times are the detailed engine's.

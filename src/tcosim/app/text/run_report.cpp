@@ -15,7 +15,7 @@ class RunWriter {
  public:
   RunWriter(const workload::Job& job, const system::Deployment& deployment, const system::Reruns* reruns)
       : reruns_(reruns),
-        job_(job),
+        job_(*deployment.pools.back().job),
         workload_(job.workload),
         deployment_(deployment),
         last_(deployment.pools.back()),
@@ -23,7 +23,7 @@ class RunWriter {
 
   Report write() {
     report_.notes = job_.assumptions;
-    if (!job_.software) report_.notes.push_back(software_note());
+
     const hardware::Chip& chip =
         (job_.decode_chip ? deployment_.pools.front() : last_).device->description.chip;
     const workload::Mesh& plan = whole_.plan;
@@ -45,6 +45,8 @@ class RunWriter {
                       {"peak_power_w", whole_.peak_power.value},
                       {"tdp_w", last_.device->silicon.machine.tdp.value},
                       {"peak_over_rating", whole_.peak_power > last_.device->silicon.machine.tdp}};
+    add_software();
+    if (!job_.formats.empty()) add({{"format", job_.formats[0].name}});
     add(latency_fields(job_, whole_.ttft, whole_.tpot, whole_.latency));
     if (workload_.kind() == workload::TaskKind::Train) {
       add_training();
@@ -58,7 +60,7 @@ class RunWriter {
           "The operators' times are the detailed engine's. The throughput, the latencies and any rate of "
           "arrivals are scaled as their sum is. "
           "The plan, schedules, bounds and power are the fast engine's.");
-    const hardware::Trust trust = study::trust_in(job_, last_);
+    const hardware::Trust trust = study::trust_in(last_);
     add(trust_fields(trust));
     report_.notes.push_back(trust_note(trust, workload_.kind() == workload::TaskKind::Serve
                                                   ? "this kind of serving"
@@ -73,16 +75,23 @@ class RunWriter {
  private:
   void add(const Row& fields) { std::ranges::copy(fields, std::back_inserter(report_.fields)); }
 
-  std::string software_note() const {
-    const double share = last_.device->runner.software_share();
-    if (share < 1)
-      return fmt::format(
-          "The chip's 'maturity.share' slows the whole to {} of the speed of its operators, "
-          "which get their best schedules and perfect code.",
-          percent(share));
-    return "Every kernel gets its best schedule and perfect code, and the host takes no time. Real software "
-           "is "
-           "slower: the key 'software' names one, and a ranking applies each chip's 'maturity'.";
+  void add_software() {
+    const double quality = last_.device->runner.kernel_quality();
+    add({{"software", job_.software->name}, {"software_share", quality}});
+    if (job_.software->name == workload::ideal_software)
+      report_.notes.emplace_back(
+          "Every kernel gets its best schedule and perfect code, and the host takes no time. Real software "
+          "is slower.");
+    if (job_.software->name == workload::default_software)
+      report_.notes.emplace_back(
+          "The software is 'mature', which stands for the best engines on any chip. The key 'software' names "
+          "a real one.");
+    if (quality < 1)
+      report_.notes.push_back(fmt::format("The chip's kernels run at {} of that software's speed, by its {}.",
+                                          percent(quality),
+                                          last_.device->description.chip.commercial.maturity.share
+                                              ? "'maturity.share'"
+                                              : "measured residual, 'maturity.shipped'"));
   }
 
   void add_latency(const std::string& name, const system::Latency& latency) {
@@ -110,14 +119,8 @@ class RunWriter {
                                                                   with_commas(whole_.simulated))
                             : whole_.is_closed_loop ? "the steady state of a closed loop"
                                                     : "the steady state of Poisson arrivals"});
-    const auto judged = whole_.is_closed_loop ? &system::Latency::mean : &system::Latency::tail;
-    if (std::max(system::slo_ratio(whole_.ttft.*judged, workload_.slo.ttft),
-                 system::slo_ratio(whole_.tpot.*judged, workload_.slo.tpot)) > 1)
-      report_.notes.emplace_back(reruns_ != nullptr
-                                     ? "With the detailed engine's times, this plan misses a target."
-                                     : "At the steady-state form's load, the iterations miss a target. Tails "
-                                       "rise steeply near the limit; "
-                                       "give a lower 'rate'.");
+    if (whole_.strain(workload_.slo) > 1)
+      report_.notes.emplace_back("With the detailed engine's times, this plan misses a target.");
     add_token_costs();
     if (const std::optional<std::int64_t> clients = workload_.serving().concurrency;
         clients && *clients > whole_.batch + 0.5 && deployment_.pools.size() == 1)
@@ -190,13 +193,23 @@ class RunWriter {
     report_.notes.push_back(cost_note());
   }
 
+  static std::string policy_of(const system::Pool& pool) {
+    const system::Outcome& outcome = pool.outcome;
+    if (outcome.chunk_tokens == 0 || pool.role == system::Role::Decode) return "";
+    return fmt::format(", in chunks of {} tokens{}", with_commas(outcome.chunk_tokens),
+                       outcome.hold_prompts > 0
+                           ? fmt::format(", holding prompts for up to {} iterations", outcome.hold_prompts)
+                           : "");
+  }
+
   void add_pool(const system::Pool& pool) {
     const auto& [description, silicon, runner] = *pool.device;
     const system::Outcome& outcome = pool.outcome;
     const system::MemoryUse& memory = outcome.memory;
     const bool is_apart = pool.role != system::Role::Both;
-    summary_.add({is_apart ? fmt::format("{} pool", name_of(pool.role)) : "plan",
-                  describe(outcome.plan) + (is_apart ? " of " + description.chip.name : "")});
+    summary_.add(
+        {is_apart ? fmt::format("{} pool", name_of(pool.role)) : "plan",
+         describe(outcome.plan) + (is_apart ? " of " + description.chip.name : "") + policy_of(pool)});
     summary_.add(
         {"memory", fmt::format("{} of {} on each chip (weights {})", to_string(memory.total()),
                                to_string(description.chip.memory.dram().size), to_string(memory.weights))});
@@ -212,6 +225,9 @@ class RunWriter {
                                      count_field("memory_bytes", memory.total().value),
                                      {"mean_power_w", outcome.mean_power.value},
                                      {"peak_power_w", outcome.peak_power.value}});
+    if (workload_.kind() == workload::TaskKind::Serve)
+      std::ranges::copy(Row{{"chunk_tokens", outcome.chunk_tokens}, {"hold_prompts", outcome.hold_prompts}},
+                        std::back_inserter(report_.lists[1].rows.back()));
     if (const std::string launch = outcome.details ? outcome.details().launch : ""; !launch.empty()) {
       report_.lists[1].rows.back().push_back({"launch", launch});
       launches_ += fmt::format("Start {}{} with:\n  {}\n\n",

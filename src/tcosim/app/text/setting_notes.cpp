@@ -57,7 +57,7 @@ std::vector<std::string> idle_settings(const hardware::ChipDescription& descript
   add_if(payment != hardware::Payment::Rented, "rent_reserved",
          "has no effect, since the chip is not rented");
   for (const char* path : {"host.price", "network.bandwidth", "links.domain", "links.topology"})
-    add_if(payment == hardware::Payment::Rented, path,
+    add_if(payment == hardware::Payment::Rented && !chip.commercial.owner_volume, path,
            "does not change the rent, so state the rent that goes with it");
   add_if(chip.network.scale_up().topology == hardware::Topology::Mesh && chip.network.scale_up().count > 0 &&
              chip.network.scale_up().count + 1 < chip.network.scale_up_domain(),
@@ -70,11 +70,12 @@ std::vector<std::string> idle_settings(const hardware::ChipDescription& descript
 
 std::vector<std::string> idle_settings(const workload::Job& job, const hardware::Chip& chip) {
   std::vector<std::string> notes;
-  if (job.software && !job.runs_libraries(chip))
-    notes.push_back(fmt::format(
-        "{} has no matrix products for {}, so they get their best schedules and perfect code, and the chip's "
-        "'maturity' applies as if no software were named.",
-        job.software->name, chip.name));
+  if (!job.software->routines.empty() && !engine::SuitedSoftware(job.software.get(), chip).runs_matmuls())
+    notes.push_back(
+        fmt::format("{} has no matrix products for {}, so they get their best schedules and perfect code, "
+                    "and in a ranking the chip's "
+                    "'maturity' slows them.",
+                    job.software->name, chip.name));
   const workload::Numerics numerics = job.numerics(job.model, chip);
   if (const ElementType saved = job.model.dtype;
       job.model.transformer && (!job.dtype || bits_of(*job.dtype) <= 8) &&
@@ -89,7 +90,7 @@ std::vector<std::string> idle_settings(const workload::Job& job, const hardware:
     for (const workload::QuantScheme& scheme : job.model.transformer->schemes())
       if (scheme.activations) types.insert(*scheme.activations);
   for (const ElementType type : types)
-    if (bits_of(type) < 16 && !chip.compute.core.matrix.supports(type))
+    if (job.formats.size() < 2 && bits_of(type) < 16 && !chip.compute.core.matrix.supports(type))
       notes.push_back(fmt::format("{0} has no 'core.matrix.rate.{1}', so it widens {1} before it multiplies.",
                                   chip.name, name_of(type)));
   return notes;

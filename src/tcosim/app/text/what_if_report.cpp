@@ -100,7 +100,8 @@ Report what_if_report(const study::WhatIf& what_if) {
                  {"cheaper_probability", lead.chance},
                  {"within_uncertainty", what_if.is_uncertain()},
                  {"verdict", fmt::format("{}", fmt::join(verdict, " "))}},
-      .lists = {causes_list(comparison), sensitivity_list(lead.sensitivities, what_if.old_run.result.label)},
+      .lists = {causes_list(comparison), sensitivity_list(lead.sensitivities, what_if.old_run.result.label),
+                grounds_list(what_if.grounds)},
       .csv_lists = 1,
       .text = heading_of(what_if.before.study()) + paragraphs(verdict) + "\n" + sides_table(what_if) +
               causes_table(what_if) + sensitivity_table(lead.sensitivities, "that ratio"),

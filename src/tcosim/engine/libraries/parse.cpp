@@ -149,7 +149,7 @@ class RoutineReader {
   /// The keys under `schedule` are defaults for every entry of the menu.
   void read_menu(const Node& node) {
     for (const Node& entry : one_or_more(node.find("menu"))) routine_.menu.push_back(formulas(&entry));
-    if (routine_.menu.empty()) routine_.menu.emplace_back();
+    if (routine_.menu.empty() && node.find("schedule") != nullptr) routine_.menu.emplace_back();
     for (const Formula& common : formulas(node.find("schedule")))
       for (Formulas& entry : routine_.menu)
         if (std::ranges::count(entry, common.name, &Formula::name) == 0) entry.push_back(common);
@@ -184,8 +184,13 @@ struct Reading {
 
 void read_into(Software& software, const SourceFile& file, Reading& reading) {
   const Node root = parse_yaml(file);
-  root.allow_only({"version", "source", "include", "routines", "collectives", "server"});
+  root.allow_only({"version", "source", "maturity", "include", "routines", "collectives", "server"});
   if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
+  if (const Node* maturity = root.find("maturity"); maturity != nullptr && !software.maturity) {
+    Keys keys;
+    keys.add("maturity", software.maturity, "").between(0.01, 1);
+    keys.assign({setting_of(*maturity)});
+  }
   // The file's source covers the rules that name none.
   const auto sourced = [source = root.find("source")](Node rule) {
     if (source != nullptr && rule.is_map() && rule.find("source") == nullptr)

@@ -58,6 +58,8 @@ struct Routine : Rule {
   Seconds host;
 
   bool takes(ElementType dtype) const;
+  /// Whether it only adds its losses to the best that a kernel of the catalogue can do.
+  bool is_tuned_freely() const { return operation != any_operation && menu.empty(); }
 };
 
 enum class Algorithm : std::uint8_t {
@@ -108,6 +110,8 @@ struct Software {
   std::vector<CollectiveMethod> collectives;
   /// Each key of a server comes from the first entry that suits the chip and has it.
   std::vector<ServerRule> servers;
+  /// For software that is no real library: the share of perfect code's speed that it stands for.
+  std::optional<double> maturity;
 };
 
 /// The rules of a `Software` whose `needs` one chip meets, in their order. They point into the software.

@@ -48,13 +48,12 @@ bool is_within_cap(const Load& load, const hardware::Machine& machine) {
   return power_of(machine, load.energy, load.times[0], 1) <= machine.tdp;
 }
 
-Feasible<OperatingPoint> operating_point_of(const Load& load, const hardware::Machine& machine,
-                                            double software_share) {
+Feasible<OperatingPoint> operating_point_of(const Load& load, const hardware::Machine& machine) {
   const double period =
       shortest_period(machine, load.energy, [&](double each) { return load.time_at(each); });
   if (period == longest_period)
     if (auto over = check_slowest(machine, load.energy, load.time_at(period))) return *over;
-  const Seconds time = load.time_at(period) / software_share;
+  const Seconds time = load.time_at(period);
   return OperatingPoint{period, time,
                         energy_of(machine, load.energy, time, machine.chip.compute.clock / period)};
 }

@@ -20,10 +20,8 @@ struct OperatingPoint {
 /// Whether a load stays within the TDP at the nominal clock. Its times at other clocks are not read.
 bool is_within_cap(const Load& load, const hardware::Machine& machine);
 
-/// The load at the clock that the cap allows, and then stretched for software that reaches only
-/// `software_share` of that speed.
-Feasible<OperatingPoint> operating_point_of(const Load& load, const hardware::Machine& machine,
-                                            double software_share = 1);
+/// The load at the clock that the cap allows.
+Feasible<OperatingPoint> operating_point_of(const Load& load, const hardware::Machine& machine);
 
 /// The clock that the cap allows, for kernels that can be executed again at any clock.
 ///

@@ -180,7 +180,7 @@ Feasible<kernel::Program> lower_with(const Routine* routine, const kernel::Kerne
                                      const hardware::Architecture& chip, kernel::LoweringOptions structure) {
   if (routine == nullptr) return kernel::lower(kernel, chip, structure);
   structure.on_lanes = routine->on_lanes;
-  structure.persistent = routine->persistent;
+  if (routine->persistent || !routine->is_tuned_freely()) structure.persistent = routine->persistent;
   structure.stage_in_registers = routine->stage_in_registers;
   Feasible<kernel::Program> program = kernel::lower(kernel, chip, structure);
   if (program) program->code = routine->code;

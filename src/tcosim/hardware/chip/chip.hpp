@@ -75,6 +75,8 @@ struct CommercialTerms {
   std::optional<Per<Dollars, Seconds>> rent;
   bool rent_reserved = false;
   std::optional<std::int64_t> volume;
+  /// Set while a chip that only its owner builds is unchanged, and so has its public rent.
+  std::optional<std::int64_t> owner_volume;
   std::optional<Dollars> nre;
   Dollars host_price{12'000};
   Watts host_power{800};

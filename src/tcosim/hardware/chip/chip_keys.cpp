@@ -376,6 +376,10 @@ void add_cost_keys(Keys& keys, PhysicalDesign& physical, Network& network, Comme
       .between(0, 4096);
   keys.add("host.chips", network.chips_per_host, "Chips that share one host.").between(1, 16).affects =
       Affects::Capacity;
+  keys.add("owner_volume", terms.owner_volume,
+           "Beside a `rent`, for a chip that only its owner builds: once changed, it is built with this "
+           "`volume`.")
+      .between(1, 1e12);
   keys.add("rent_reserved", terms.rent_reserved, "Whether rent is due for idle hours too.");
   keys.add_sampled([&] {
     keys.add("die_area", physical.die_area, "mm2",

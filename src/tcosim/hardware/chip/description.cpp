@@ -31,6 +31,38 @@ void forget(ChipDescription& description, std::string_view path) {
                 [&](const Setting& setting) { return lower_case(setting.path) == path; });
 }
 
+/// The `volume` that a chip with an `owner_volume` gets when it is built.
+Setting owners_volume(const ChipDescription& description) {
+  Setting volume = *find_setting(description.settings, "owner_volume");
+  volume.path = "volume";
+  return volume;
+}
+
+/// A public rent is for the chip as it is. A layer that changes the chip gets its owner's volume, unless it
+/// says itself how the chip is paid for.
+void settle_public_rent(ChipDescription& description, const Keys& keys, Settings& layer, Chip before) {
+  if (!before.commercial.owner_volume || find_setting(layer, "owner_volume") != nullptr) return;
+  const Keys old = chip_keys(before);
+  CommercialTerms& terms = description.chip.commercial;
+  const auto states = [&](std::string_view path) { return find_setting(layer, path) != nullptr; };
+  const auto changes_chip = [&](const Setting& setting) {
+    const Key& key = keys.find(setting);
+    if (key.path == "maturity.shipped") return !terms.maturity.shipped;
+    return key.affects != Affects::Labels && !key.is_measured && !key.path.starts_with("maturity.") &&
+           key.path != "rent_reserved" && !key.agrees_with(old.find(setting));
+  };
+  if (!states("price") && !states("rent") && !states("volume")) {
+    if (std::ranges::none_of(layer, changes_chip)) return;
+    keys.assign({layer.emplace_back(owners_volume(description))});
+    description.settings.push_back(layer.back());
+  }
+  terms.owner_volume.reset();
+  forget(description, "owner_volume");
+  if (states("rent_reserved")) return;
+  terms.rent_reserved = false;
+  forget(description, "rent_reserved");
+}
+
 /// Whichever of `price`, `rent` and `volume` came last says how the chip is paid for.
 void settle_payment(ChipDescription& description, const Settings& layer) {
   constexpr EnumArray<Payment, std::string_view> paths{{"volume", "price", "rent"}};
@@ -68,7 +100,8 @@ void settle_maturity(ChipDescription& description, const Keys& keys, const Setti
     return is_of_the_chip && affects_kernel_time(key.affects) && !key.is_measured && !key.is_sampled &&
            !key.agrees_with(old.find(setting));
   };
-  if (before.commercial.payment() == Payment::Built && std::ranges::none_of(layer, redesigns)) return;
+  const bool was_built = before.commercial.payment() == Payment::Built || before.commercial.owner_volume;
+  if (was_built && std::ranges::none_of(layer, redesigns)) return;
   chip.commercial.maturity.shipped.reset();
   forget(description, "maturity.shipped");
 }
@@ -134,7 +167,7 @@ void assign_style(ChipDescription& description, const Settings& layer) {
     if (const Key& key = keys.find(setting); !key.scope.empty()) key.assign(setting);
 }
 
-void apply(ChipDescription& description, const Settings& layer, const Location& where) {
+void apply(ChipDescription& description, Settings layer, const Location& where) {
   Chip& chip = description.chip;
   Chip before = chip;
   assign_style(description, layer);
@@ -147,6 +180,7 @@ void apply(ChipDescription& description, const Settings& layer, const Location& 
     throw InputError(where, "the matrix units have no rate for any type", "add 'core.matrix.rate.bf16: 1'");
   default_on_chip(description);
   settle_stacks(description, layer);
+  settle_public_rent(description, keys, layer, before);
   settle_payment(description, layer);
   settle_maturity(description, keys, layer, std::move(before));
   set_anchors(description, layer);
@@ -247,6 +281,10 @@ ChipDescription ChipDescription::with(const Settings& changes) const {
   apply(changed, changes, changes.front().key_where);
   changed.layers = std::make_shared<ChipLayer>(ChipLayer{.settings = changes, .base = layers});
   return changed;
+}
+
+ChipDescription ChipDescription::as_built() const {
+  return chip.commercial.owner_volume ? with({owners_volume(*this)}) : *this;
 }
 
 bool agree(Chip one, Chip other, bool (*counts)(Affects)) {

@@ -46,6 +46,8 @@ struct ChipDescription {
 
   /// This chip with some keys changed.
   ChipDescription with(const Settings& changes) const;
+  /// A chip that can only be rented, at what it costs its owner to build. Any other stays as it is.
+  ChipDescription as_built() const;
 };
 
 /// Whether two chips have equal values for every key whose `Affects` passes the filter `counts`.

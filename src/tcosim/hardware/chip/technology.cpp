@@ -184,6 +184,24 @@ Keys technology_keys(Technology& technology) {
              fmt::format("The mean error of times whose trust is `{}`.", name_of(level)))
         .between(0, 2);
   keys = all_required(std::move(keys), technology.version);
+  keys.add("error.unanchored_area", technology.error.unanchored_area,
+           "Real over modelled area for a chip with no `die_area` in its lineage; by default, `error.area`.")
+      .between(0.1, 10)
+      .sampled();
+  keys.add("error.deployment.dense", technology.error.dense_deployment,
+           "The mean error of a dense model's throughput on a measured chip, beyond what the errors of its "
+           "times explain.")
+      .between(0, 1);
+  keys.add("error.deployment.moe", technology.error.moe_deployment, "The same for an MoE model.")
+      .between(0, 1);
+  keys.add("launch.least", technology.least_launch, "us",
+           "The least `launch` that is drawn for an unmeasured chip.")
+      .between(0, 1);
+  keys.add("launch.most", technology.most_launch, "us", "The most.").between(0, 1);
+  keys.add("market_gain", technology.market_gain,
+           "By how much chips on sale get faster for the same money each year. It prices a head start that "
+           "no `timeline` charges for.")
+      .between(0, 10);
   keys.add("area.mac.fp6", technology.area.mac[ElementType::Fp6], "um2",
            "One fp6 multiply-add a cycle; by default, midway between fp4 and fp8.");
   keys.add("energy.mac.fp6", technology.energy.mac[ElementType::Fp6], "pJ",

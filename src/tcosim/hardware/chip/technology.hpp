@@ -129,9 +129,19 @@ struct Technology {
 
   struct Errors {
     double area = 1;
+    std::optional<double> unanchored_area;
     double power = 1;
     EnumArray<Trust::Level, double> time;
+    /// The mean error of a whole deployment's throughput, beyond that of its times.
+    double dense_deployment = 0.05;
+    double moe_deployment = 0.15;
   } error;
+
+  /// The times to launch a kernel that a chip may have until it is measured.
+  Seconds least_launch{0.05e-6};
+  Seconds most_launch{3e-6};
+  /// By how much chips on sale get faster for the same money each year.
+  double market_gain = 0.3;
 };
 
 Keys process_keys(Process& process);

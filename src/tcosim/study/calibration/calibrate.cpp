@@ -194,9 +194,11 @@ class Calibrator {
   void take_marked_constants() {
     for (auto& [name, target] : measurements_.targets()) {
       Settings settings = target.description.settings;
-      // Only a whole model's power can separate these two from the switching energy.
+      // Only a whole model's power can separate the first two from the switching energy, and only serving
+      // shows a residual.
       std::erase_if(settings, [&](const Setting& setting) {
-        return (setting.path == "standing_power" || setting.path == "dram_energy") != of_serving_;
+        return (setting.path == "standing_power" || setting.path == "dram_energy" ||
+                setting.path == "maturity.shipped") != of_serving_;
       });
       take_marked(hardware::chip_keys(target.description.chip), settings, &target);
     }

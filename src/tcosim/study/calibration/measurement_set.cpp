@@ -242,6 +242,11 @@ MeasurementSet::Stack::Stack(Target& on, Source& with)
       chosen(on.silicon.machine, software) {}
 
 void MeasurementSet::Stack::use(system::GraphRunner runner) {
+  // A chip's residual is part of the software that stands for all chips' engines.
+  const std::optional<double> simulated = source.software.maturity;
+  const std::optional<double> shipped = target.description.chip.commercial.maturity.shipped;
+  if (simulated && shipped && runner.kernel_quality() != std::min(1.0, *shipped / *simulated))
+    runner = runner.with_kernel_quality(std::min(1.0, *shipped / *simulated));
   device = std::make_shared<system::Device>(target.description, target.silicon, std::move(runner));
   is_stale = false;
 }

@@ -37,6 +37,8 @@ struct DesignResult {
   /// For a design rejected before simulation: the factor by which it exceeds the limits.
   double excess = 1;
   bool is_simulated = false;
+  /// How its loads were found. Other ones than those of serving are the same either way.
+  system::Scrutiny scrutiny = system::Scrutiny::Screened;
   /// Whether it is on the Pareto front of perf/TCO, response time and power.
   bool is_on_front = false;
   /// One for each job, or one for all jobs if they time-share a chip.
@@ -45,6 +47,8 @@ struct DesignResult {
   MonteCarloStats odds;
   std::vector<std::optional<Part>> parts;
 
+  /// Whether the scheduler has replayed it on each workload that serves.
+  bool is_replayed() const;
   /// The response time of the design's slowest workload.
   Seconds response() const;
   /// The first workload's trust level, marked validated only if every workload's is.
@@ -88,6 +92,28 @@ struct BuildOrBuy {
   std::optional<Dollars> winning_price;
 };
 
+/// Something other than its chip on which one design's lead over another rests.
+struct LeadGround {
+  enum class Kind : std::uint8_t { Rent, Host, Network, Launch, Format, HeadStart, Together };
+
+  Kind kind;
+  std::string rival;
+  /// What would put the two on equal terms, and the ratio of their perf/TCO as it is and then.
+  std::string change;
+  double lead;
+  double lead_without;
+};
+constexpr auto names_of(LeadGround::Kind /*unused*/) {
+  return name_list("rent", "host", "network", "launch", "format", "head start", "together");
+}
+
+/// A varied key whose best value is the least or the most that was tried, so a better one may lie beyond.
+struct RangeEnd {
+  std::string key;
+  std::string value;
+  bool is_top;
+};
+
 /// The result of one study. Designs are referred to by their index in `feasible`.
 struct Ranking {
   /// Best perf/TCO first; ties keep the study's order.
@@ -101,6 +127,8 @@ struct Ranking {
   std::vector<std::pair<std::string, std::string>> idle_keys;
   std::vector<BreakEvenSoftwareShare> losing_shares;
   std::vector<BuildOrBuy> build_or_buy;
+  std::vector<LeadGround> grounds;
+  std::vector<RangeEnd> range_ends;
   /// Largest effect first. The lead is the winner's perf/TCO over that of the design `sensitivities_against`,
   /// or over its own nominal value if no other design is feasible.
   std::vector<Sensitivity> sensitivities;
@@ -110,6 +138,8 @@ struct Ranking {
 
   /// The best design outside the winner's family.
   std::optional<std::size_t> rival() const;
+  /// `rival()`, and the best chip that ships, if that is neither it nor the winner.
+  std::vector<std::size_t> rivals() const;
   /// The design to compare the winner with: the baseline, or else `rival()`, the second best, or itself.
   std::size_t runner_up() const;
 };

@@ -41,10 +41,8 @@ void read_constraints(const Node& owner, Constraints& constraints) {
   if (const Node* entry = owner.find("constraints")) constraint_keys(constraints).assign(flatten(*entry));
 }
 
-/// Whether any design of a family loses its base chip's shipped software. If so, all must lose it, or the
-/// design that happens to equal the base chip would win on software alone.
-bool has_new_design(const DesignFamily& family) {
-  if (!family.chip.chip.commercial.maturity.shipped) return false;
+/// Whether the test holds for any design of a family that differs from its first in at most one key.
+bool any_design(const DesignFamily& family, bool (*test)(const hardware::CommercialTerms&)) {
   const KeySpace& space = family.space;
   for (std::size_t axis = 0; axis < space.axes.size(); ++axis) {
     // A range's values all differ, so trying two of them is enough.
@@ -52,14 +50,25 @@ bool has_new_design(const DesignFamily& family) {
         std::min(space.axes[axis].size, std::max<std::size_t>(space.axes[axis].listed.size(), 2));
     for (std::size_t position = 0; position < values; ++position) {
       try {
-        if (!family.chip.with(space.values(position * space.stride(axis))).chip.commercial.maturity.shipped)
-          return true;
+        if (test(family.chip.with(space.values(position * space.stride(axis))).chip.commercial)) return true;
       } catch (const InputError&) {
         continue;  // The sweep lists this design as infeasible.
       }
     }
   }
   return false;
+}
+
+/// If any design of a family loses its base chip's shipped software or public rent, all do. Else the design
+/// that happens to equal the base chip would win or lose by that alone.
+void put_on_equal_terms(DesignFamily& family, const Location& where) {
+  using Terms = hardware::CommercialTerms;
+  if (family.chip.chip.commercial.maturity.shipped &&
+      any_design(family, [](const Terms& terms) { return !terms.maturity.shipped; }))
+    family.chip = family.chip.with({{"maturity.shipped", "0", where, where}});
+  if (family.chip.chip.commercial.owner_volume &&
+      any_design(family, [](const Terms& terms) { return terms.payment() == hardware::Payment::Built; }))
+    family.chip = family.chip.as_built();
 }
 
 DesignFamily read_family(const Node& entry, const InputPath& folder, const Constraints& constraints) {
@@ -93,8 +102,7 @@ DesignFamily read_family(const Node& entry, const InputPath& folder, const Const
   // Throws on errors that only a combination of keys shows, such as both a price and a volume, or a key of
   // the other core style.
   family.chip.with(changes);
-  if (has_new_design(family))
-    family.chip = family.chip.with({{"maturity.shipped", "0", entry.where, entry.where}});
+  put_on_equal_terms(family, entry.where);
   return family;
 }
 
@@ -177,7 +185,7 @@ void read_jobs(const Node& root, const InputPath& folder, workload::TraceCache& 
   for (const Node& entry : entries(root, "workloads")) {
     if (study.jobs.size() == workload_limit)
       throw InputError(entry.where, fmt::format("a mix has at most {} workloads", workload_limit));
-    Settings settings = flatten(entry, folder);
+    Settings settings = flatten(entry, folder, {"formats"});
     change_settings(settings, study.variant, "workload.");
     change_settings(settings, study.variant, prefixes[study.jobs.size()]);
     for (Setting& setting : settings) setting.folder.recorder = recorder;

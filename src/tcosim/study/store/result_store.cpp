@@ -198,6 +198,12 @@ void ResultStore::add(ResultRecord result) {
   unwritten_.results.push_back(std::move(result));
 }
 
+void ResultStore::replace(ResultRecord result) {
+  const std::scoped_lock lock(guard_);
+  if (failure_) std::rethrow_exception(failure_);
+  unwritten_.replacements.push_back(std::move(result));
+}
+
 void ResultStore::finish(bool is_complete) {
   write();
   const std::scoped_lock lock(using_files_, guard_);
@@ -244,7 +250,7 @@ void ResultStore::write() {
     const std::scoped_lock lock(guard_);
     batch = std::exchange(unwritten_, {});
   }
-  if (batch.timings.empty() && batch.results.empty()) return;
+  if (batch.timings.empty() && batch.results.empty() && batch.replacements.empty()) return;
   try {
     own_.transact([&] {
       const std::string_view version = model_version();
@@ -253,10 +259,19 @@ void ResultStore::write() {
         const std::string stored = with_checksum(key, data);
         timing.with(key, version, Blob{stored}).next();
       }
-      if (batch.results.empty()) return;
+      if (batch.results.empty() && batch.replacements.empty()) return;
       const std::int64_t last_row = own_.integer("SELECT max(rowid) FROM results");
       change_rows(own_, study_, fmt::format("results WHERE rowid > {}", last_row),
                   [&] { insert_results(own_, study_, batch.results); });
+      for (const ResultRecord& result : batch.replacements) {
+        const std::string row =
+            fmt::format("results WHERE study = {} AND variant = {} AND family = {} AND variation = {}",
+                        study_, result.variant, result.family, result.variation);
+        change_rows(own_, study_, row, [&] {
+          own_.run("DELETE FROM " + row);
+          insert_results(own_, study_, {result});
+        });
+      }
     });
   } catch (const std::exception& error) {
     const auto* from_sqlite = dynamic_cast<const DatabaseError*>(&error);

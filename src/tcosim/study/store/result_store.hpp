@@ -54,6 +54,8 @@ class ResultStore {
   /// Returns whether the timing is new.
   bool add_timing(const Digest& key, std::string data);
   void add(ResultRecord result);
+  /// Replaces the result that was added for the same design.
+  void replace(ResultRecord result);
 
   /// Flushes pending writes. `is_complete` marks the study as having all its results.
   void finish(bool is_complete);
@@ -69,6 +71,7 @@ class ResultStore {
   struct Batch {
     std::map<Digest, std::string> timings;
     std::vector<ResultRecord> results;
+    std::vector<ResultRecord> replacements;
   };
 
   void index(const Database& database);

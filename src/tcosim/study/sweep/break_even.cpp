@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tcosim/study/sweep/design_simulator.hpp"
 #include "tcosim/support/base/solve.hpp"
 
 namespace tcosim::study {
 namespace {
 
-/// Each bisection step on a software share takes a simulation, so the tolerance is coarse.
-constexpr double share_precision = 0.01;
+/// Under a latency target, the winner is simulated at these shares of its kernels' speed until it loses.
+constexpr std::array slower_kernels{0.85, 0.7, 0.5, 0.35, 0.25, 0.12};
+constexpr double share_precision = 1e-4;
 /// The tolerance on the logarithm of a volume or a price.
 constexpr double money_precision = 1e-12;
 constexpr double most_chips = 1e12;
@@ -62,24 +62,25 @@ void find_winning_price(const Study& study, const DesignResult& bought, double t
 }  // namespace
 
 std::vector<BreakEvenSoftwareShare> find_losing_shares(const Study& study, const Ranking& ranking,
-                                                       const system::Workspace& workspace) {
-  const std::optional<std::size_t> rival = ranking.rival();
-  if (!rival) return {};
-  const DesignResult& winner = ranking.feasible.front();
-  std::vector<BreakEvenSoftwareShare> shares{{*rival}};
-  const auto shipping = best_where(ranking, [](const Score& score) { return !score.is_new; });
-  if (shipping && *shipping > *rival) shares.push_back({*shipping});
-
+                                                       DesignEvaluator& evaluator) {
+  DesignResult winner = ranking.feasible.front();
   const hardware::ChipDescription design = study.design(winner.id);
-  const hardware::Silicon silicon(design);
-  for (auto& [place, share] : shares) {
-    const auto wins = [&, to_beat = ranking.feasible[place].score.perf_per_tco()](double software) {
-      const SimulationResult simulated = DesignSimulator(study, design, silicon, workspace, software).run();
-      if (simulated.infeasible) return false;
-      const Score score = TcoModel(study.costs, design, simulated.whole).evaluate();
-      return score.fleet.is_within_budget && score.perf_per_tco() > to_beat;
+  std::vector<BreakEvenSoftwareShare> shares;
+  for (const std::size_t rival : ranking.rivals()) {
+    const auto wins = [&](double software) {
+      TcoModel tco_model(study.costs, design, winner.performances);
+      tco_model.scale_software(software);
+      const Score score = tco_model.evaluate();
+      return score.fleet.is_within_budget &&
+             score.perf_per_tco() > ranking.feasible[rival].score.perf_per_tco();
     };
-    share = winner.score.mean_share * turning_point(0, 1, share_precision, wins);
+    if (std::ranges::max(winner.performances, {}, &Performance::strain).strain > 0) {
+      for (const double speed : slower_kernels) {
+        evaluator.add_speed(winner, speed);
+        if (!wins(speed)) break;
+      }
+    }
+    shares.push_back({rival, winner.score.mean_share * turning_point(0, 1, share_precision, wins)});
   }
   return shares;
 }

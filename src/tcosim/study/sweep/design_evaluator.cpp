@@ -1,5 +1,6 @@
 #include "tcosim/study/sweep/design_evaluator.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -8,6 +9,12 @@
 
 namespace tcosim::study {
 namespace {
+
+/// The speeds of the kernels at which uncertain designs are simulated again. Most draws lie between them.
+constexpr double slow_draw = 0.7;
+constexpr double fast_draw = 1.3;
+/// A latency further than this below its target does not limit the batch.
+constexpr double binding_strain = 0.85;
 
 std::optional<DesignResult::Part> score_alone(CostAssumptions costs, const hardware::ChipDescription& design,
                                               const std::optional<Performance>& job) {
@@ -26,36 +33,95 @@ DesignEvaluator::DesignEvaluator(const Study& study, ResultStore& store,
   workspace_.engine->enlarge_memo();
 }
 
-SimulationResult DesignEvaluator::simulate(const hardware::ChipDescription& design,
-                                           const hardware::Silicon& silicon, const ChipCost& chip_cost) {
-  const auto find_or_run = [&](const Digest& key, bool counts) {
-    std::optional<std::string> bytes = store_.find_timing(key);
-    if (!bytes) {
-      bytes = pack_timing(DesignSimulator(study_, design, silicon, workspace_).run());
-      if (store_.add_timing(key, *bytes) && counts) ++simulated_;
-    }
-    return unpack_timing(std::move(*bytes), study_, design);
-  };
-  const Digest key = timing_key(study_, silicon, chip_cost);
-  SimulationResult result = find_or_run(key, true);
-  // A stored reason names the design that was simulated, so a design of another name needs its own.
-  if (result.infeasible && result.named_as != design.chip.name)
-    return find_or_run(named_key(key, design.chip.name), false);
-  return result;
+DesignEvaluator::Subject::Subject(const Study& study, hardware::ChipDescription described)
+    : design(std::move(described)),
+      silicon(design),
+      chip_cost(design, silicon),
+      key(timing_key(study, silicon, chip_cost)) {}
+
+SimulationResult DesignEvaluator::find_or_run(const Subject& subject, const Digest& key,
+                                              const std::function<SimulationResult()>& run) {
+  std::optional<std::string> bytes = store_.find_timing(key);
+  if (!bytes) {
+    bytes = pack_timing(run());
+    if (store_.add_timing(key, *bytes) && key == subject.key) ++simulated_;
+  }
+  return unpack_timing(std::move(*bytes), study_, subject.design);
 }
 
-DesignResult DesignEvaluator::evaluate(DesignId id) {
+SimulationResult DesignEvaluator::simulate(const Subject& subject, system::Scrutiny scrutiny) {
+  const auto run = [&] {
+    return DesignSimulator(study_, subject.design, subject.silicon, workspace_).run(scrutiny);
+  };
+  const Digest key =
+      scrutiny == system::Scrutiny::Screened ? subject.key : trial_key(subject.key, scrutiny, 1);
+  SimulationResult result = find_or_run(subject, key, run);
+  // A stored reason names the design that was simulated, so a design of another name needs its own.
+  const std::string& name = subject.design.chip.name;
+  return result.infeasible && result.named_as != name ? find_or_run(subject, named_key(key, name), run)
+                                                      : result;
+}
+
+std::vector<double> DesignEvaluator::gains_at(const Subject& subject, std::span<const Performance> screened,
+                                              double kernel_speed) {
+  const SimulationResult other =
+      find_or_run(subject, trial_key(subject.key, system::Scrutiny::Screened, kernel_speed), [&] {
+        return DesignSimulator(study_, subject.design, subject.silicon, workspace_, kernel_speed)
+            .run_like(screened);
+      });
+  std::vector<double> gains(screened.size());
+  for (std::size_t job = 0; job < gains.size(); ++job) {
+    if (!other.infeasible) {
+      gains[job] = other.whole[job].perf_per_chip() / screened[job].perf_per_chip();
+    } else if (other.parts.size() == gains.size()) {
+      if (const std::optional<Performance>& part = other.parts[job])
+        gains[job] = part->perf_per_chip() / screened[job].perf_per_chip();
+    }
+  }
+  return gains;
+}
+
+std::vector<double> DesignEvaluator::speeds_to_try(const Subject& subject,
+                                                   std::span<const Performance> screened) const {
+  // A given load is sized by replays, which are too slow to repeat, in steps of whole replicas.
+  if (std::ranges::any_of(study_.jobs, &workload::Job::has_given_load)) return {};
+  const double strain = std::ranges::max(screened, {}, &Performance::strain).strain;
+  std::vector<double> speeds;
+  if (study_.uncertainty && strain > slow_draw) speeds.push_back(slow_draw);
+  if (strain < binding_strain ||
+      std::ranges::all_of(
+          study_.jobs, [](const workload::Job& job) { return job.workload.pinned_load().has_value(); }))
+    return speeds;
+  const SoftwareShare share = software_share(subject.chip_cost, screened[0].own().simulated_share);
+  const double matured = share.at(study_.costs.datacenter.years) / share.first;
+  if (study_.uncertainty || matured > 1)
+    speeds.push_back(matured > fast_draw || !study_.uncertainty ? matured : fast_draw);
+  return speeds;
+}
+
+void DesignEvaluator::add_speed(DesignResult& result, double kernel_speed) {
+  if (std::ranges::count(result.performances[0].other_speeds, kernel_speed, &Performance::OtherSpeed::speed) >
+      0)
+    return;
+  const Subject subject(study_, study_.design(result.id));
+  const std::vector<double> gains =
+      gains_at(subject, simulate(subject, system::Scrutiny::Screened).whole, kernel_speed);
+  for (std::size_t job = 0; job < gains.size(); ++job)
+    result.performances[job].other_speeds.push_back({kernel_speed, gains[job]});
+}
+
+DesignResult DesignEvaluator::evaluate(DesignId id, system::Scrutiny scrutiny) {
   DesignResult result{id, study_.label(id)};
   const CostAssumptions& costs = study_.costs;
-  hardware::ChipDescription design;
+  hardware::ChipDescription described;
   try {
-    design = study_.design(id);
+    described = study_.design(id);
   } catch (const InputError& error) {
     // Parsing checked each value alone, and only the first combination, so others can still fail here.
     return {id, result.label, error.summary(), Obstacle::Keys, HUGE_VAL};
   }
-  const hardware::Silicon silicon(design);
-  const ChipCost chip_cost(design, silicon);
+  const Subject subject(study_, std::move(described));
+  const auto& [design, silicon, chip_cost, key] = subject;
   for (const std::optional<Infeasible>& broken :
        {check_ownable(silicon, chip_cost, costs.datacenter),
         study_.families[id.family].constraints.check(silicon, chip_cost, costs.datacenter)}) {
@@ -66,8 +132,19 @@ DesignResult DesignEvaluator::evaluate(DesignId id) {
   }
   if (!result.reason.empty()) return result;
 
-  SimulationResult simulated = simulate(design, silicon, chip_cost);
+  const SimulationResult screened = simulate(subject, system::Scrutiny::Screened);
+  SimulationResult simulated =
+      scrutiny == system::Scrutiny::Screened || screened.infeasible ? screened : simulate(subject, scrutiny);
   result.is_simulated = true;
+  result.scrutiny = scrutiny;
+  for (const double speed :
+       simulated.infeasible ? std::vector<double>{} : speeds_to_try(subject, screened.whole)) {
+    const std::vector<double> gains = gains_at(subject, screened.whole, speed);
+    for (std::size_t job = 0; job < gains.size(); ++job) {
+      simulated.whole[job].other_speeds.push_back({speed, gains[job]});
+      if (simulated.parts.size() == gains.size()) simulated.parts[job] = simulated.whole[job];
+    }
+  }
   for (const auto& part : simulated.parts) result.parts.push_back(score_alone(costs, design, part));
   if (simulated.infeasible) {
     result.reason = std::move(simulated.infeasible->reason);

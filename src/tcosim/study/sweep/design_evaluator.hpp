@@ -13,13 +13,31 @@ class DesignEvaluator {
   DesignEvaluator(const Study& study, ResultStore& store, std::shared_ptr<system::KernelCache> cache);
 
   /// The result does not depend on earlier calls, or on what the store holds.
-  DesignResult evaluate(DesignId id);
-  /// How many new simulation results this evaluator has added to the store.
+  DesignResult evaluate(DesignId id, system::Scrutiny scrutiny = system::Scrutiny::Screened);
+  /// Simulates a feasible design with its kernels at another speed, and adds that to its `other_speeds`.
+  void add_speed(DesignResult& result, double kernel_speed);
+  /// How many new simulation results this evaluator has added to the store. Only a design's first counts.
   std::size_t simulated() const { return simulated_; }
 
  private:
-  SimulationResult simulate(const hardware::ChipDescription& design, const hardware::Silicon& silicon,
-                            const ChipCost& chip_cost);
+  /// A design, ready to simulate.
+  struct Subject {
+    Subject(const Study& study, hardware::ChipDescription described);
+
+    hardware::ChipDescription design;
+    hardware::Silicon silicon;
+    ChipCost chip_cost;
+    Digest key;
+  };
+
+  SimulationResult find_or_run(const Subject& subject, const Digest& key,
+                               const std::function<SimulationResult()>& run);
+  SimulationResult simulate(const Subject& subject, system::Scrutiny scrutiny);
+  /// Each job's throughput for each chip at another speed of the kernels, over that in `screened`.
+  std::vector<double> gains_at(const Subject& subject, std::span<const Performance> screened,
+                               double kernel_speed);
+  /// The other speeds that a design's life and the study's uncertainty reach, where they would move its load.
+  std::vector<double> speeds_to_try(const Subject& subject, std::span<const Performance> screened) const;
 
   const Study& study_;
 

@@ -6,7 +6,7 @@ namespace tcosim::study {
 
 DesignSimulator::DesignSimulator(const Study& study, const hardware::ChipDescription& design,
                                  const hardware::Silicon& silicon, const system::Workspace& workspace,
-                                 double software_factor)
+                                 double kernel_speed)
     : study_(study), name_(design.chip.name) {
   for (const workload::Job& job : study.jobs) {
     system::Devices& devices = devices_.emplace_back();
@@ -17,36 +17,59 @@ DesignSimulator::DesignSimulator(const Study& study, const hardware::ChipDescrip
       const ChipCost chip_cost(own, resolved);
       if (other != nullptr && !unownable)
         unownable = check_ownable(resolved, chip_cost, study.costs.datacenter);
-      const double share = software_share(chip_cost, job.runs_libraries(own.chip)).first *
-                           (other != nullptr ? 1 : software_factor);
+      const double share = software_share(chip_cost, system::simulated_share(*job.software, own.chip)).first *
+                           (other != nullptr ? 1 : kernel_speed);
       devices.push_back(std::make_shared<system::Device>(own, std::move(resolved), job, share, workspace));
     }
   }
 }
 
-Feasible<system::Deployment> DesignSimulator::deploy_job(std::size_t job) const {
+Feasible<system::Deployment> DesignSimulator::deploy_job(std::size_t job, system::Scrutiny scrutiny) const {
   if (const std::optional<Infeasible>& why = unownable_[job]) return *why;
-  return system::deploy(study_.jobs[job], devices_[job]);
+  return system::deploy(study_.jobs[job], devices_[job], scrutiny);
 }
 
-SimulationResult DesignSimulator::run() const {
-  SimulationResult result = takes_turns() ? run_in_turns() : run_apart();
+SimulationResult DesignSimulator::run(system::Scrutiny scrutiny) const {
+  SimulationResult result =
+      takes_turns() ? run_in_turns() : run_apart([&](std::size_t job) -> Feasible<Performance> {
+        const Feasible<system::Deployment> deployment = deploy_job(job, scrutiny);
+        if (!deployment) return deployment.why();
+        return performance_of(study_.jobs[job], *deployment);
+      });
   if (result.infeasible) result.named_as = name_;
   return result;
 }
 
-SimulationResult DesignSimulator::run_apart() const {
+SimulationResult DesignSimulator::run_like(std::span<const Performance> earlier) const {
+  if (takes_turns()) return run_in_turns();
+  return run_apart([&](std::size_t i) -> Feasible<Performance> {
+    const workload::Job& whole = study_.jobs[i];
+    workload::Job job = whole.formats.empty() ? whole : whole.in_format(whole.formats[earlier[i].format]);
+    if (auto* serving = std::get_if<workload::Serving>(&job.workload.task)) {
+      serving->searches_pools = false;
+      serving->simulate &= !job.searches_load();
+    }
+    system::Devices devices = devices_[i];
+    devices.resize(earlier[i].pools.size(), devices_[i][0]);
+    const Feasible<system::Deployment> deployment = system::deploy(job, devices, system::Scrutiny::Screened);
+    if (!deployment) return deployment.why();
+    return performance_of(whole, *deployment);
+  });
+}
+
+SimulationResult DesignSimulator::run_apart(
+    const std::function<Feasible<Performance>(std::size_t)>& run_job) const {
   SimulationResult result;
   const bool is_mix = study_.jobs.size() > 1;
   for (std::size_t i = 0; i < study_.jobs.size(); ++i) {
     const workload::Job& job = study_.jobs[i];
-    const Feasible<system::Deployment> deployment = deploy_job(i);
+    Feasible<Performance> done = run_job(i);
     std::optional<Performance> part;
-    if (deployment) {
-      part = result.whole.emplace_back(performance_of(job, *deployment));
+    if (done) {
+      part = result.whole.emplace_back(std::move(*done));
     } else if (!result.infeasible) {
       const std::string which = is_mix ? fmt::format("for {}, ", job.workload.name) : "";
-      result.infeasible = {deployment.why().obstacle, which + deployment.why().reason};
+      result.infeasible = {done.why().obstacle, which + done.why().reason};
     }
     if (is_mix) result.parts.push_back(std::move(part));
   }
@@ -66,16 +89,16 @@ SimulationResult DesignSimulator::run_in_turns() const {
   return {.whole = {std::move(whole)}, .parts = {parts.begin(), parts.end()}};
 }
 
-std::vector<system::Deployment> DesignSimulator::deployments() const {
+std::vector<system::Deployment> DesignSimulator::deployments(system::Scrutiny scrutiny) const {
   if (takes_turns()) return system::deploy_in_turns(study_.jobs, devices_).or_throw();
   std::vector<system::Deployment> all;
   all.reserve(devices_.size());
-  for (std::size_t i = 0; i < study_.jobs.size(); ++i) all.push_back(deploy_job(i).or_throw());
+  for (std::size_t i = 0; i < study_.jobs.size(); ++i) all.push_back(deploy_job(i, scrutiny).or_throw());
   return all;
 }
 
-system::Confirmation DesignSimulator::confirm() const {
-  const std::vector<system::Deployment> deployments = this->deployments();
+system::Confirmation DesignSimulator::confirm(system::Scrutiny scrutiny) const {
+  const std::vector<system::Deployment> deployments = this->deployments(scrutiny);
   system::Confirmation sum{0, 0};
   double chips = 0;
   for (std::size_t i = 0; i < study_.jobs.size(); ++i) {

@@ -22,25 +22,28 @@ struct SimulationResult {
 /// `SoftwareShare`.
 class DesignSimulator {
  public:
-  /// `study` must outlive the simulator. `software_factor` multiplies the design's software share.
+  /// `study` must outlive the simulator. `kernel_speed` multiplies the quality of the design's kernels.
   DesignSimulator(const Study& study, const hardware::ChipDescription& design,
                   const hardware::Silicon& silicon, const system::Workspace& workspace,
-                  double software_factor = 1);
+                  double kernel_speed = 1);
   DesignSimulator(const Study& study, const hardware::ChipDescription& design)
       : DesignSimulator(study, design, hardware::Silicon(design), {}) {}
 
-  SimulationResult run() const;
+  SimulationResult run(system::Scrutiny scrutiny) const;
+  /// Screens each job in the format and with the number of pools that it has in an earlier result, which is
+  /// quicker.
+  SimulationResult run_like(std::span<const Performance> earlier) const;
 
   // The next two need a feasible design.
   /// One deployment for each job.
-  std::vector<system::Deployment> deployments() const;
+  std::vector<system::Deployment> deployments(system::Scrutiny scrutiny) const;
   /// Reruns the main kernels on the detailed engine. Each pool is weighted by the chips that it needs.
-  system::Confirmation confirm() const;
+  system::Confirmation confirm(system::Scrutiny scrutiny) const;
 
  private:
   bool takes_turns() const { return study_.shares_chips && study_.jobs.size() > 1; }
-  Feasible<system::Deployment> deploy_job(std::size_t job) const;
-  SimulationResult run_apart() const;
+  Feasible<system::Deployment> deploy_job(std::size_t job, system::Scrutiny scrutiny) const;
+  SimulationResult run_apart(const std::function<Feasible<Performance>(std::size_t job)>& run_job) const;
   SimulationResult run_in_turns() const;
 
   const Study& study_;

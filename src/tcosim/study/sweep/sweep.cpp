@@ -1,16 +1,12 @@
 #include "tcosim/study/sweep/sweep.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <mutex>
 
-#include <oneapi/tbb/enumerable_thread_specific.h>
-
 #include "tcosim/study/sweep/break_even.hpp"
-#include "tcosim/study/sweep/design_evaluator.hpp"
-#include "tcosim/study/sweep/design_search.hpp"
-#include "tcosim/study/sweep/idle_keys.hpp"
+#include "tcosim/study/sweep/lead_grounds.hpp"
 #include "tcosim/study/sweep/pareto_front.hpp"
+#include "tcosim/study/sweep/ranker.hpp"
 #include "tcosim/study/sweep/recording.hpp"
 #include "tcosim/study/uncertainty/uncertainty.hpp"
 #include "tcosim/support/threads/loop.hpp"
@@ -18,109 +14,89 @@
 namespace tcosim::study {
 namespace {
 
-/// The kernel cache's limits: core designs per job and thread, bytes per thread, and bytes in all.
+/// The core designs whose kernels each thread keeps, for each job.
 constexpr std::size_t cores_kept_by_one = 2;
-constexpr std::size_t kept_by_one = std::size_t{64} << 20;
-constexpr std::size_t kept_by_all = std::size_t{400} << 20;
-/// The minimum, so that all threads finish at about the same time.
-constexpr std::size_t runs_for_each_thread = 16;
-
-Ranking rank(const Study& study, std::vector<DesignResult> results) {
-  Ranking ranking{.baseline_label = study.label({})};
-  mark_front(results);
-  // Sort in place, since there may be millions of results.
-  std::ranges::sort(results, {}, [](const DesignResult& result) {
-    return std::pair{result.reason.empty() ? -result.score.perf_per_tco() : HUGE_VAL, result.id};
-  });
-  const auto rest = std::ranges::partition_point(results, &std::string::empty, &DesignResult::reason);
-  ranking.infeasible.assign(std::move_iterator(rest), std::move_iterator(results.end()));
-  results.erase(rest, results.end());
-  ranking.feasible = std::move(results);
-  const auto baseline = std::ranges::find(ranking.feasible, DesignId{}, &DesignResult::id);
-  if (baseline != ranking.feasible.end()) ranking.baseline = baseline - ranking.feasible.begin();
-  ranking.idle_keys = idle_keys(study, ranking);
-  return ranking;
-}
 
 class Sweeper {
  public:
   Sweeper(const StudySet& studies, const SweepOptions& options, std::size_t total)
       : studies_(studies),
-        progress_(options.progress),
-        store_(options.store != nullptr ? *options.store : own_store_.emplace()),
-        threads_(threads_for(options.jobs)),
-        cache_(std::make_shared<system::KernelCache>(
-            cores_kept_by_one * (studies.variants[0].jobs.size() + 1) * threads_,
-            std::min(kept_by_one * threads_, kept_by_all))) {
+        options_(options),
+        ranker_(options.jobs, cores_kept_by_one * (studies.variants[0].jobs.size() + 1), options.store) {
     start(total);
   }
 
-  /// Evaluates one variant: its whole search if it has one, or else the shard's designs.
-  std::vector<DesignResult> evaluate(std::size_t variant, Shard shard) {
+  void evaluate(std::size_t variant, Shard shard) {
+    designs_ += ranker_.evaluate(studies_.variants[variant], shard, recorder(variant)).size();
+  }
+
+  Ranking rank(std::size_t variant) {
     const Study& study = studies_.variants[variant];
-    tbb::enumerable_thread_specific<DesignEvaluator> evaluators(std::cref(study), std::ref(store_), cache_);
-    const auto evaluate_all = [&](std::span<const DesignId> designs) {
-      std::vector<DesignResult> results(designs.size());
-      const auto runs = runs_of(study, designs, designs.size() / (threads_ * runs_for_each_thread));
-      parallel_for(threads_, runs.size(), [&](std::size_t run) {
-        for (const DesignId& id : runs[run]) {
-          if (is_loop_failing()) return;
-          const DesignResult& result = results[&id - designs.data()] = evaluators.local().evaluate(id);
-          if (store_.keeps_results()) store_.add(record_of(study, variant, result));
-          if (result.is_simulated || !study.searches()) advance();
-        }
+    Ranking ranking = ranker_.screen(study, recorder(variant));
+    designs_ += ranking.feasible.size() + ranking.infeasible.size();
+    if (options_.replays_leaders)
+      ranker_.replay_leaders(study, ranking, [&](const DesignResult& result) {
+        if (ranker_.store().keeps_results()) ranker_.store().replace(record_of(study, variant, result));
       });
-      return results;
-    };
-    std::vector<DesignResult> results =
-        study.searches() ? search_designs(study, evaluate_all) : evaluate_all(designs_of(study, shard));
-    effort_.designs += results.size();
-    for (const DesignEvaluator& evaluator : evaluators) effort_.simulated += evaluator.simulated();
-    return results;
+    mark_front(ranking.feasible);
+    return ranking;
   }
 
   SweepEffort finish(bool is_complete) {
-    store_.finish(is_complete);
-    return effort_;
+    ranker_.store().finish(is_complete);
+    return {designs_, ranker_.simulated()};
   }
 
   void weigh(const Study& study, Ranking& ranking) {
     if (ranking.feasible.empty()) return;
-    ranking.losing_shares = find_losing_shares(study, ranking, {cache_});
+    DesignEvaluator evaluator(study, ranker_.store(), ranker_.cache());
+    ranking.losing_shares = find_losing_shares(study, ranking, evaluator);
+    std::vector<std::size_t> rivals = ranking.rivals();
+    if (const std::size_t baseline = ranking.baseline.value_or(0);
+        baseline > 0 && std::ranges::count(rivals, baseline) == 0)
+      rivals.push_back(baseline);
+    for (const std::size_t rival : rivals)
+      std::ranges::move(grounds_of_lead({study, ranking.feasible[0]}, {study, ranking.feasible[rival]}),
+                        std::back_inserter(ranking.grounds));
+    ranking.range_ends = range_ends_of(study, ranking);
     ranking.build_or_buy = compare_build_or_buy(study, ranking);
-    if (study.uncertainty) add_uncertainty(study, ranking, threads_);
+    if (study.uncertainty) add_uncertainty(study, ranking, ranker_.threads());
     ranking.confirmations.resize(std::min(study.confirm, ranking.feasible.size()));
     start(ranking.confirmations.size());
-    parallel_for(threads_, ranking.confirmations.size(), [&](std::size_t place) {
-      ranking.confirmations[place] =
-          DesignSimulator(study, study.design(ranking.feasible[place].id)).confirm();
+    parallel_for(ranker_.threads(), ranking.confirmations.size(), [&](std::size_t place) {
+      ranking.confirmations[place] = DesignSimulator(study, study.design(ranking.feasible[place].id))
+                                         .confirm(ranking.feasible[place].scrutiny);
       advance();
     });
   }
 
  private:
+  Ranker::Observer recorder(std::size_t variant) {
+    return [this, variant](const DesignResult& result) {
+      const Study& study = studies_.variants[variant];
+      if (ranker_.store().keeps_results()) ranker_.store().add(record_of(study, variant, result));
+      if (result.is_simulated || !study.searches()) advance();
+    };
+  }
+
   void start(std::size_t total) {
     total_ = total;
     done_ = 0;
-    if (progress_ && total > 0) progress_(0, total);
+    if (options_.progress && total > 0) options_.progress(0, total);
   }
 
   void advance() {
     const std::scoped_lock lock(reporting_);
-    if (progress_) progress_(++done_, total_);
+    if (options_.progress) options_.progress(++done_, total_);
   }
 
   const StudySet& studies_;
-  const Progress& progress_;
-
-  std::optional<ResultStore> own_store_;
-  ResultStore& store_;
-  int threads_;
-  std::shared_ptr<system::KernelCache> cache_;
+  const SweepOptions& options_;
+  Ranker ranker_;
   std::mutex reporting_;
   std::size_t done_ = 0;
   std::size_t total_ = 0;
-  SweepEffort effort_;
+  std::size_t designs_ = 0;
 };
 
 }  // namespace
@@ -129,7 +105,7 @@ SweepResult sweep(const StudySet& studies, const SweepOptions& options) {
   Sweeper sweeper(studies, options, studies.effort());
   SweepResult result;
   for (std::size_t variant = 0; variant < studies.variants.size(); ++variant)
-    result.rankings.push_back(rank(studies.variants[variant], sweeper.evaluate(variant, {})));
+    result.rankings.push_back(sweeper.rank(variant));
   result.effort = sweeper.finish(true);
   for (std::size_t variant = 0; variant < studies.variants.size(); ++variant)
     sweeper.weigh(studies.variants[variant], result.rankings[variant]);

@@ -15,7 +15,7 @@
 // Simulation results hold no prices, so they are cached, and can be repriced without simulating again.
 //
 //   definition/   Parses a study's file: workloads, families of designs, constraints. Also `Ranking`.
-//   sweep/        Evaluates all designs, or searches among them, and finds break-even points.
+//   sweep/        Evaluates designs or searches among them, replays the leaders, and traces curves.
 //   tco/          Build cost, CapEx, OpEx, NRE and fleet sizing. `TcoModel` is the entry point.
 //   store/        The SQLite store of results and cached simulations.
 //   uncertainty/  Monte Carlo over the uncertain inputs, and one-at-a-time sensitivities.
@@ -36,6 +36,8 @@ struct SweepOptions {
   Progress progress;
   /// Receives results and caches simulations; may be null. The caller must have called `begin` on it.
   ResultStore* store = nullptr;
+  /// Whether the scheduler bears out the loads of the leaders and the baseline.
+  bool replays_leaders = true;
 };
 
 /// How many designs a sweep evaluated, and how many of them it had to simulate.

@@ -22,14 +22,20 @@ template <class Done, class Visit>
 void visit_fields(Done& done, Visit visit) {
   std::size_t pools = done.pools.size();
   visit(done.perf, done.weight, done.headroom, done.bottleneck, done.batch, done.ttft, done.tpot,
-        done.latency, done.response, pools);
+        done.latency, done.response, done.strain, done.is_replayed, done.dtype, done.format, pools);
   if constexpr (!std::is_const_v<Done>) done.pools.resize(std::min<std::size_t>(pools, 2));
   for (auto& pool : done.pools) {
     bool has_plan = pool.plan.has_value();
     workload::Mesh plan = pool.plan.value_or(workload::Mesh{});
+    bool has_share = pool.simulated_share.has_value();
+    double share = pool.simulated_share.value_or(0);
     visit(pool.role, has_plan, plan, pool.count, pool.mean_power, pool.peak_power, pool.static_power,
-          pool.time_shares, pool.is_covered, pool.runs_libraries);
-    if constexpr (!std::is_const_v<Done>) pool.plan = has_plan ? std::optional(plan) : std::nullopt;
+          pool.time_shares, pool.is_covered, has_share, share, pool.kernel_share, pool.launches_per_second,
+          pool.chunk_tokens);
+    if constexpr (!std::is_const_v<Done>) {
+      pool.plan = has_plan ? std::optional(plan) : std::nullopt;
+      pool.simulated_share = has_share ? std::optional(share) : std::nullopt;
+    }
   }
 }
 
@@ -41,9 +47,11 @@ Performance unpack_performance(Packet& packet, const workload::Job& job,
   for (Performance::Chips& pool : done.pools) {
     const auto& other = &pool == &done.pools.back() ? job.decode_chip : job.prefill_chip;
     pool.other = other ? &*other : nullptr;
-    pool.trust = trust_in(job, other ? *other : design, pool.is_covered);
+    pool.trust = trust_in(other ? *other : design, pool.is_covered, done.dtype);
   }
   done.plan = describe_plan(done, design);
+  done.has_experts = job.model.transformer && job.model.transformer->experts() > 0;
+  done.novelty = novelty_of(job);
   return done;
 }
 
@@ -56,13 +64,13 @@ Digest timing_key(const Study& study, const hardware::Silicon& silicon, const Ch
   put_architecture(chip, packet);
   for (const workload::Job& job : study.jobs) {
     const engine::SuitedSoftware suited(job.software.get(), chip_cost.chip);
-    packet.put(software_share(chip_cost, suited.runs_matmuls()).first);
+    packet.put(software_share(chip_cost, system::simulated_share(*job.software, chip_cost.chip)).first);
     // Whether a job's own prefill or decode chip is feasible depends on the site's cooling and rack power.
     if (job.prefill_chip || job.decode_chip) {
       const Datacenter& datacenter = study.costs.datacenter;
       packet.put_all(datacenter.cooling.air, datacenter.cooling.liquid, datacenter.rack_power);
     }
-    if (!job.software) continue;
+
     // A software rule may test any key of the chip, so hash which rules match.
     for (const engine::Routine& routine : job.software->routines)
       packet.put(std::ranges::count(suited.routines, &routine));
@@ -71,6 +79,12 @@ Digest timing_key(const Study& study, const hardware::Silicon& silicon, const Ch
     for (const engine::ServerRule& rule : job.software->servers)
       packet.put(std::ranges::count(suited.servers, &rule));
   }
+  return Digest::of(packet.bytes());
+}
+
+Digest trial_key(const Digest& key, system::Scrutiny scrutiny, double kernel_speed) {
+  Packet packet;
+  packet.put_all(key, scrutiny, kernel_speed);
   return Digest::of(packet.bytes());
 }
 

@@ -9,6 +9,9 @@ namespace tcosim::study {
 /// A hash of everything that a simulation's result depends on, which excludes names and prices.
 Digest timing_key(const Study& study, const hardware::Silicon& silicon, const ChipCost& chip_cost);
 
+/// The key of a further simulation of the same design: a replay, or one with faster or slower kernels.
+Digest trial_key(const Digest& key, system::Scrutiny scrutiny, double kernel_speed);
+
 /// The key for an infeasible result whose reason names the chip differently from the one stored under `key`.
 Digest named_key(const Digest& key, const std::string& chip_name);
 

@@ -20,7 +20,9 @@ BuildCost build_cost(const BillOfMaterials& parts, std::optional<Area> published
   const hardware::MemoryDevice& memory = parts.materials.memory;
   const hardware::Technology& technology = parts.materials.technology;
   const hardware::Technology::Prices& price = technology.price;
-  BuildCost cost{.used_area = parts.area.resolve(published, technology.error.area)};
+  const hardware::Technology::Errors& error = technology.error;
+  BuildCost cost{.used_area = parts.area.resolve(
+                     published, published ? error.area : error.unanchored_area.value_or(error.area))};
   cost.die_area = std::max(cost.used_area, parts.least_area);
   cost.carried = hardware::package_area(cost.die_area, parts.memory, parts.materials);
   cost.dies_per_wafer = hardware::dies_per_wafer(cost.die_area / parts.dies,

@@ -21,6 +21,7 @@ class Sizer {
       for (Service& service : services_)
         service.replicas = round_up(*demand_.rate * demand_.peak * service.weight / service.least);
       buy();
+      free_chips();
       return deliver(*demand_.rate);
     }
     if (demand_.work) {
@@ -81,15 +82,21 @@ class Sizer {
     for (ChipInventory& stock : stocks_) stock.in_use = 0;
     for (const Service& service : services_)
       for (const auto& [stock, chips] : service.pools) stocks_[stock].in_use += chips * service.replicas;
-    for (ChipInventory& stock : stocks_) stock.owned = stock.in_use;
+    for (ChipInventory& stock : stocks_) stock.charged = stock.owned = stock.in_use;
   }
 
   void buy() {
     count_chips();
     for (ChipInventory& stock : stocks_) {
       const double lot = stock.is_rented ? 1 : stock.per_server;
-      stock.owned = lot * round_up(with_spares(stock) / lot);
+      stock.charged = stock.owned = lot * round_up(with_spares(stock) / lot);
     }
+  }
+
+  void free_chips() {
+    for (const Service& service : services_)
+      for (const auto& [stock, chips] : service.pools)
+        stocks_[stock].charged -= chips * (service.replicas - round_up(service.replicas * service.kept));
   }
 
   Watts power() const {
@@ -116,6 +123,7 @@ class Sizer {
     for (const ChipInventory& stock : stocks_) {
       const double servers = round_up(stock.owned / stock.per_server);
       fleet.chips += stock.owned;
+      fleet.charged_chips += stock.charged;
       fleet.servers += servers;
       fleet.racks += round_up(
           servers / std::max(1.0, round_down(datacenter_.rack_power / (stock.tdp * stock.per_server))));

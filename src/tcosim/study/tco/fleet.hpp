@@ -32,6 +32,8 @@ struct ChipInventory {
 
   double in_use = 0;
   double owned = 0;
+  /// The mean number that the demand still needs, and is charged for.
+  double charged = 0;
 };
 
 /// One workload of a fleet, which runs on its own replicas.
@@ -47,6 +49,8 @@ struct Service {
   /// One replica's throughput per second: the mean over its life, and the minimum.
   double mean = 0;
   double least = 0;
+  /// As in `Speed`.
+  double kept = 1;
 
   double replicas = 0;
   /// The fraction of the time for which the replicas are busy.
@@ -57,6 +61,8 @@ struct Fleet {
   double replicas = 0;
   /// Including spares.
   double chips = 0;
+  /// The mean number that is still needed, as better software frees some for other work.
+  double charged_chips = 0;
   double servers = 0;
   double racks = 0;
   /// The total TDP of chips and hosts, before PUE.

@@ -1,6 +1,7 @@
 #include "tcosim/study/tco/life.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace tcosim::study {
 namespace {
@@ -13,6 +14,11 @@ double compounded(double yearly, double years) { return yearly == 0 ? 1 : std::p
 }  // namespace
 
 double ProjectTimeline::bought_speedup() const { return compounded(bought_gain, years_of_waiting()); }
+
+double ProjectTimeline::speed_on_arrival(const ChipCost& chip_cost) const {
+  const bool is_built = chip_cost.chip.commercial.payment() == hardware::Payment::Built;
+  return (is_built ? 1 : bought_speedup()) / compounded(workload_growth, years_of_waiting());
+}
 
 Dollars ProjectTimeline::respins(const ChipCost& chip_cost) const {
   if (!chip_cost.is_new()) return {};
@@ -43,18 +49,17 @@ Keys project_timeline_keys(ProjectTimeline& timeline) {
 
 double SoftwareShare::at(double years) const { return std::min(ceiling, first * compounded(gain, years)); }
 
-double SoftwareShare::mean(double years, double growth) const {
-  const bool rises = gain > 0 && ceiling > first;
-  const double decay = growth == 0 ? 0 : -std::log1p(growth);
-  if (!rises) return first * (integral(decay, years) / years);
-  const double rate = std::log1p(gain);
-  const double rising = std::min(years, std::log(ceiling / first) / rate);
-  return (first * integral(rate + decay, rising) +
-          ceiling * compounded(growth, -rising) * integral(decay, years - rising)) /
-         years;
+double SoftwareShare::years_to_mature() const {
+  return gain > 0 && ceiling > first ? std::log(ceiling / first) / std::log1p(gain) : 0;
 }
 
-SoftwareShare software_share(const ChipCost& chip_cost, bool runs_libraries) {
+double SoftwareShare::mean(double years) const {
+  const double rising = std::min(years, years_to_mature());
+  return rising == 0 ? first
+                     : (first * integral(std::log1p(gain), rising) + ceiling * (years - rising)) / years;
+}
+
+SoftwareShare software_share(const ChipCost& chip_cost, std::optional<double> simulated) {
   const hardware::Maturity& own = chip_cost.chip.commercial.maturity;
   const hardware::Technology::NewSoftware& usual = chip_cost.technology().maturity;
   const double mature = own.shipped.value_or(usual.ceiling);
@@ -63,22 +68,33 @@ SoftwareShare software_share(const ChipCost& chip_cost, bool runs_libraries) {
   // A user who states a gain for a shipping chip expects its software to improve beyond today's level.
   const double ceiling =
       std::max(first, own.ceiling.value_or(own.gain > 0 && !chip_cost.is_new() ? 1 : mature));
-  const double counted = runs_libraries ? mature : 1;
+  const double counted = simulated.value_or(mature);
   return {std::min(1.0, first / counted), own.gain.value_or(usual.gain), std::min(1.0, ceiling / counted)};
 }
 
-Speed speed_over(double years, const ChipCost& chip_cost, const SoftwareShare& share,
-                 const ProjectTimeline& timeline) {
-  const double waiting = timeline.years_of_waiting();
-  const double growth = timeline.workload_growth;
-  const double gained =
-      chip_cost.chip.commercial.payment() == hardware::Payment::Built ? 1 : timeline.bought_speedup();
-  const double on_arrival = gained / compounded(growth, waiting);
-  // Speed rises and then falls, so its minimum is at the start or the end of the period.
-  const double least =
-      growth == 0 ? share.first : std::min(share.first, share.at(years) / compounded(growth, years));
-  const double software = share.mean(years);
-  return {on_arrival * (growth == 0 ? software : share.mean(years, growth)), on_arrival * least, software};
+Speed speed_over(double years, double rising, double growth, const std::function<double(double)>& speed_at) {
+  rising = std::min(rising, years);
+  const double settled = speed_at(rising);
+  const double last = settled / compounded(growth, years);
+  const double decay = growth == 0 ? 0 : -std::log1p(growth);
+  const double once_settled = settled * compounded(growth, -rising) * integral(decay, years - rising);
+  if (rising == 0) return {once_settled / years, last, 1};
+
+  // Speed rises and then falls, so its minimum is at the start or the end, and a chip can go once neither the
+  // present nor the end needs it.
+  constexpr std::array simpson{1.0 / 12, 4.0 / 12, 2.0 / 12, 4.0 / 12, 1.0 / 12};
+  double first = 0;
+  double work = once_settled;
+  double need = (years - rising) / last;
+  for (std::size_t i = 0; i < simpson.size(); ++i) {
+    const double age = rising * i / (simpson.size() - 1);
+    const double speed = speed_at(age) / compounded(growth, age);
+    if (i == 0) first = speed;
+    work += simpson[i] * rising * speed;
+    need += simpson[i] * rising / std::min(speed, last);
+  }
+  const double least = std::min(first, last);
+  return {work / years, least, need / years * least};
 }
 
 }  // namespace tcosim::study

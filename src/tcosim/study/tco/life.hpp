@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "tcosim/study/tco/chip_cost.hpp"
 
 // How a chip's speed changes over its service life, which starts on the day that new designs arrive.
@@ -23,37 +25,41 @@ struct ProjectTimeline {
   double years_of_waiting() const { return (lead_time + respin.delay * respin.chance) / one_year; }
   /// The speed-up that bought and rented chips gain during that wait.
   double bought_speedup() const;
+  /// What that wait makes of a chip's speed, as its successors gain and the work grows.
+  double speed_on_arrival(const ChipCost& chip_cost) const;
   /// The expected cost of respinning this chip.
   Dollars respins(const ChipCost& chip_cost) const;
 };
 
 Keys project_timeline_keys(ProjectTimeline& timeline);
 
-/// The fraction of a chip's simulated speed that its software reaches. It starts at `first`, and compounds by
-/// `gain` each year up to `ceiling`.
+/// The quality of a chip's kernels, as a share of that of the simulated software. It starts at `first`, and
+/// compounds by `gain` each year up to `ceiling`.
 struct SoftwareShare {
   double first = 1;
   double gain = 0;
   double ceiling = 1;
 
   double at(double years) const;
-  /// The mean over `years` of the share divided by the work per token, which grows by `growth` each year.
-  double mean(double years, double growth = 0) const;
+  double years_to_mature() const;
+  double mean(double years) const;
 };
 
-/// With `runs_libraries`, the simulation already includes mature software's losses. The share is then
-/// relative to mature software, so that they do not count twice, and is capped at 1.
-SoftwareShare software_share(const ChipCost& chip_cost, bool runs_libraries);
+/// The `maturity` keys count from perfect code, and the simulated software has its own losses. So the share
+/// is theirs over `simulated` (see `system::simulated_share`), up to 1.
+SoftwareShare software_share(const ChipCost& chip_cost, std::optional<double> simulated);
 
-/// Mean and minimum speed over a period, as multiples of the chip's speed today with perfect software.
+/// A replica's throughput over a period.
 struct Speed {
   double mean;
   double least;
-  /// The mean `SoftwareShare` alone, without the timeline's effects.
-  double software;
+  /// The mean share of a fleet for a steady demand that is still needed, as better software frees chips.
+  double kept;
 };
 
-Speed speed_over(double years, const ChipCost& chip_cost, const SoftwareShare& share,
-                 const ProjectTimeline& timeline);
+/// `speed_at` gives the throughput for today's work, which rises for `rising` years and then stays. The work
+/// for each token grows by `growth` each year.
+Speed speed_over(double years, double rising, double growth,
+                 const std::function<double(double years)>& speed_at);
 
 }  // namespace tcosim::study

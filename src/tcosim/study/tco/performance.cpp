@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/format.h>
 
 namespace tcosim::study {
 namespace {
+
+constexpr double least_measured_tokens = 512;
+constexpr double most_measured_tokens = 8192;
 
 EnumArray<BottleneckGroup, double> time_shares(const EnumArray<engine::Bottleneck, Seconds>& bottlenecks) {
   Seconds all;
@@ -20,12 +24,23 @@ EnumArray<BottleneckGroup, double> time_shares(const EnumArray<engine::Bottlenec
 
 /// The serving measurements are of real servers in a closed loop, with no pipeline, speculation or shared
 /// prefix.
-bool is_covered(const workload::Job& job, const system::Pool& pool) {
+bool is_covered(const system::Pool& pool) {
+  const workload::Job& job = *pool.job;
   const engine::SuitedSoftware& software = pool.device->runner.software();
   return job.workload.kind() == workload::TaskKind::Serve && software.runs_matmuls() &&
          !software.servers.empty() && pool.outcome.is_closed_loop && !job.draft &&
          pool.outcome.plan.pipeline == 1 && pool.outcome.cached_share == 0 &&
          (!job.weights || job.weights->element == job.matmul_type());
+}
+
+double kernel_share(const EnumArray<engine::Bottleneck, Seconds>& bottlenecks) {
+  const Seconds all = std::accumulate(bottlenecks.values.begin(), bottlenecks.values.end(), Seconds{});
+  using enum engine::Bottleneck;
+  return all.value == 0 ? 1 : 1 - (bottlenecks[Links] + bottlenecks[Host] + bottlenecks[Launch]) / all;
+}
+
+ElementType dtype_of(const system::Pool& pool) {
+  return pool.job->numerics(pool.job->model, pool.device->description.chip).matmul_dtype;
 }
 
 Seconds response_of(const workload::Job& job, const system::Outcome& outcome) {
@@ -40,6 +55,12 @@ const Performance::Chips& Performance::own() const {
   return pools.back().other != nullptr && pools.front().other == nullptr ? pools.front() : pools.back();
 }
 
+double Performance::perf_per_chip() const {
+  double chips = 0;
+  for (const Chips& pool : pools) chips += pool.count;
+  return perf / chips;
+}
+
 Performance performance_of(const workload::Job& job, const system::Deployment& deployment) {
   const system::Outcome& whole = deployment.outcome();
   Performance done{.perf = whole.perf,
@@ -50,16 +71,23 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
                    .ttft = whole.ttft,
                    .tpot = whole.tpot,
                    .latency = whole.latency,
-                   .response = response_of(job, whole)};
+                   .response = response_of(job, whole),
+                   .strain = whole.strain(job.workload.slo),
+                   .is_replayed = whole.simulated > 0};
+  if (const std::vector<workload::NumberFormat>& taken = deployment.pools[0].job->formats; !taken.empty())
+    done.format =
+        std::ranges::find(job.formats, taken[0].name, &workload::NumberFormat::name) - job.formats.begin();
   for (const system::Pool& pool : deployment.pools) {
     const hardware::Machine& machine = pool.device->silicon.machine;
     const system::Outcome& outcome = pool.outcome;
     const auto& other = pool.role == system::Role::Prefill ? job.prefill_chip : job.decode_chip;
-    done.pools.push_back({other ? &*other : nullptr, pool.role, outcome.plan,
-                          static_cast<double>(outcome.plan.chips()), outcome.mean_power, outcome.peak_power,
-                          machine.static_power, time_shares(outcome.bottlenecks), is_covered(job, pool),
-                          pool.device->runner.software().runs_matmuls()});
+    done.pools.push_back(
+        {other ? &*other : nullptr, pool.role, outcome.plan, static_cast<double>(outcome.plan.chips()),
+         outcome.mean_power, outcome.peak_power, machine.static_power, time_shares(outcome.bottlenecks),
+         is_covered(pool), system::simulated_share(*job.software, pool.device->description.chip),
+         kernel_share(outcome.bottlenecks), outcome.launches_per_second, outcome.chunk_tokens});
     if (other) continue;
+    done.dtype = dtype_of(pool);
     done.bottleneck = outcome.bottlenecks.largest();
     const bool trains = job.workload.kind() == workload::TaskKind::Train;
     done.headroom =
@@ -84,8 +112,11 @@ Performance merge_time_shared(std::span<const system::Deployment> deployments, s
   Seconds cycle;
   for (const system::Deployment& deployment : deployments) cycle += deployment.outcome().time;
   const Performance::Chips& first = parts[0].own();
-  Performance::Chips chip{.count = 1, .static_power = first.static_power, .runs_libraries = true};
-  Performance whole{.perf = HUGE_VAL};
+  Performance::Chips chip{.count = 1,
+                          .static_power = first.static_power,
+                          .simulated_share = first.simulated_share,
+                          .kernel_share = 0};
+  Performance whole{.perf = HUGE_VAL, .dtype = parts[0].dtype};
   EnumArray<engine::Bottleneck, double> bottlenecks;
   double memory = 0;
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -94,7 +125,8 @@ Performance merge_time_shared(std::span<const system::Deployment> deployments, s
     own.count = deployments[i].outcome().time / cycle;
     whole.perf = std::min(whole.perf, part.perf / part.weight);
     whole.response = std::max(whole.response, part.response);
-    chip.runs_libraries &= own.runs_libraries;
+    chip.kernel_share += own.kernel_share * own.count;
+    chip.launches_per_second += own.launches_per_second * own.count;
     bottlenecks[part.bottleneck] += own.count;
     memory += 1 / part.headroom;
     chip.mean_power += own.mean_power * own.count;
@@ -108,13 +140,26 @@ Performance merge_time_shared(std::span<const system::Deployment> deployments, s
   return whole;
 }
 
-hardware::Trust trust_in(const workload::Job& job, const system::Pool& pool) {
-  return trust_in(job, pool.device->description, is_covered(job, pool));
+hardware::Trust trust_in(const system::Pool& pool) {
+  return trust_in(pool.device->description, is_covered(pool), dtype_of(pool));
 }
 
-hardware::Trust trust_in(const workload::Job& job, const hardware::ChipDescription& chip, bool is_covered) {
+hardware::Trust trust_in(const hardware::ChipDescription& chip, bool is_covered, ElementType dtype) {
   return hardware::trust_in(chip, is_covered ? std::optional(hardware::WorkKind::Serving) : std::nullopt,
-                            job.numerics(job.model, chip.chip).matmul_dtype);
+                            dtype);
+}
+
+double novelty_of(const workload::Job& job) {
+  if (job.workload.kind() != workload::TaskKind::Serve) return 1;
+  const auto outside = [](double tokens) {
+    return std::max(
+        {0.0, std::log2(least_measured_tokens / tokens), std::log2(tokens / most_measured_tokens)});
+  };
+  const auto [prompt, output] = workload::mean_lengths(job);
+  const workload::Serving& serving = job.workload.serving();
+  const bool shares_prefixes = serving.prefix_hit_rate > 0 || serving.shared_prefix_tokens > 0;
+  return std::max(outside(prompt), outside(output)) + (job.draft ? 1 : 0) + (job.trace.empty() ? 0 : 1) +
+         (shares_prefixes ? 1 : 0);
 }
 
 }  // namespace tcosim::study

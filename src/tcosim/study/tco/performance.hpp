@@ -30,8 +30,20 @@ struct Performance {
     EnumArray<BottleneckGroup, double> time_shares;
     /// Whether the pool runs the kind of serving that has been measured on real chips.
     bool is_covered = false;
-    bool runs_libraries = false;
+    /// As `system::simulated_share`.
+    std::optional<double> simulated_share;
+    /// The share of its time that kernels take, and so that depends on their quality.
+    double kernel_share = 1;
+    double launches_per_second = 0;
+    std::int64_t chunk_tokens = 0;
     hardware::Trust trust;
+  };
+
+  /// A simulation with the design's kernels at `speed` times their quality, which gave each chip `gain` times
+  /// the throughput. Under a latency target that is more than in proportion, since the batch changes too.
+  struct OtherSpeed {
+    double speed;
+    double gain;
   };
 
   /// Tokens or samples per second, with the chip's first-day software.
@@ -51,9 +63,22 @@ struct Performance {
   system::Latency latency;
   /// The mean time for a whole request, a sample or a training step.
   Seconds response;
+  /// The worst ratio of a latency to its target; 0 if there is none.
+  double strain = 0;
+  bool is_replayed = false;
+  /// The input type of its weight matmuls, and which of the job's `formats` it took, if there are any.
+  ElementType dtype = ElementType::Bf16;
+  std::size_t format = 0;
+
+  // The store keeps neither the text of `plan` nor what follows.
+  std::vector<OtherSpeed> other_speeds;
+  bool has_experts = false;
+  /// How far the work is from what was measured, in doublings.
+  double novelty = 0;
 
   /// The pool that uses the design under study, or the last pool if none does.
   const Chips& own() const;
+  double perf_per_chip() const;
 };
 
 /// "prefill on 2 chips (tensor 2) of h100-sxm5; decode on ...", or only the plan if there is one pool.
@@ -67,7 +92,11 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
 Performance merge_time_shared(std::span<const system::Deployment> deployments, std::span<Performance> parts);
 
 /// How well measurements support a pool's simulated times.
-hardware::Trust trust_in(const workload::Job& job, const system::Pool& pool);
-hardware::Trust trust_in(const workload::Job& job, const hardware::ChipDescription& chip, bool is_covered);
+hardware::Trust trust_in(const system::Pool& pool);
+hardware::Trust trust_in(const hardware::ChipDescription& chip, bool is_covered, ElementType dtype);
+
+/// How far a job is from the deployments whose throughput was measured: the doublings by which its lengths
+/// lie outside theirs, and one more for each feature that none of them had.
+double novelty_of(const workload::Job& job);
 
 }  // namespace tcosim::study

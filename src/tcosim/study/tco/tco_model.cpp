@@ -21,11 +21,12 @@ TcoModel::TcoModel(CostAssumptions costs, const hardware::ChipDescription& desig
   holding_for(design);
   for (const Performance& job : jobs) {
     Service service{.weight = jobs.size() > 1 ? job.weight : 1};
+    responses_.emplace_back(job);
     for (const Performance::Chips& pool : job.pools) {
       const std::size_t holding = holding_for(pool.other == nullptr ? design : *pool.other);
       service.pools.push_back({holding, pool.count});
-      uses_.push_back({&pool, services_.size(), holding,
-                       software_share(holdings_[holding].chip_cost, pool.runs_libraries).first});
+      uses_.push_back({&pool, services_.size(), holding, pool.count * job.perf_per_chip() / job.perf,
+                       software_share(holdings_[holding].chip_cost, pool.simulated_share).first});
     }
     services_.push_back(std::move(service));
   }
@@ -42,6 +43,7 @@ std::size_t TcoModel::holding_for(const hardware::ChipDescription& description) 
   if (found != holdings_.end()) return found - holdings_.begin();
   ChipHolding& holding = holdings_.emplace_back(ChipHolding{&description, ChipCost(description)});
   holding.simulated_tdp = holding.chip_cost.tdp();
+  holding.simulated_launch = description.chip.compute.launch;
   return holdings_.size() - 1;
 }
 
@@ -54,8 +56,10 @@ Score TcoModel::evaluate() {
     holdings_[i].working = 0;
     holdings_[i].power = {};
   }
-  for (Service& service : services_) service.mean = service.least = 0;
-  for (Use& use : uses_) age(use, score);
+  // Backwards, so that the score is left with the first job's software.
+  std::span<Use> rest = uses_;
+  for (std::size_t job = jobs_.size(); job-- > 0; rest = rest.first(rest.size() - jobs_[job].pools.size()))
+    age(job, rest.last(jobs_[job].pools.size()), score);
   score.fleet = size_fleet(costs_.demand, costs_.datacenter, services_, stocks_);
 
   const double each = 1 / score.fleet.replicas;
@@ -76,41 +80,63 @@ Score TcoModel::evaluate() {
   return score;
 }
 
-/// Converts a pool's simulated speed and power into means over its life.
-void TcoModel::age(Use& use, Score& score) {
-  const ChipHolding& holding = holdings_[use.holding];
-  const Performance& job = jobs_[use.job];
+double TcoModel::step_time(const Use& use, double quality) const {
   const Performance::Chips& pool = *use.chips;
-  const double years = years_of(costs_.demand, costs_.datacenter);
-  const SoftwareShare share = software_share(holding.chip_cost, pool.runs_libraries);
-  const Speed speed = speed_over(years, holding.chip_cost, share, costs_.timeline);
-  double slowdown = 1;
-  for (const BottleneckGroup limiter : values_of<BottleneckGroup>())
-    slowdown += pool.time_shares[limiter] * (use.inherited_error[limiter] * use.added_error[limiter] - 1);
-  const double scale = 1 / (use.simulated_share * slowdown);
+  const ChipHolding& holding = holdings_[use.holding];
+  const Seconds each_launch = holding.chip_cost.chip.compute.launch - holding.simulated_launch;
+  return (1 + pool.kernel_share * (use.simulated_quality / quality - 1)) * use.errors.slowdown(pool) +
+         each_launch.value * pool.launches_per_second;
+}
 
-  Service& service = services_[use.job];
-  // As one pool's software matures, chips move to the other, so their speeds add as a harmonic mean.
-  double chips = 0;
-  for (const Service::Pool& each : service.pools) chips += each.chips;
-  const auto add = [&](double& rate, double own) {
-    rate = 1 / ((rate > 0 ? 1 / rate : 0) + pool.count / chips / own);
+/// Converts a job's simulated speed and power into means over its life.
+void TcoModel::age(std::size_t job, std::span<Use> uses, Score& score) {
+  const double years = years_of(costs_.demand, costs_.datacenter);
+  double rising = 0;
+  // As one pool's software matures, chips move to the other, so the pools' times add by their share of the
+  // chips.
+  double chips_on_arrival = 0;
+  double chips_in_practice = 0;
+  for (Use& use : uses) {
+    const ChipHolding& holding = holdings_[use.holding];
+    const Performance::Chips& pool = *use.chips;
+    use.software = software_share(holding.chip_cost, pool.simulated_share);
+    if (use.holding == 0) {
+      use.software.first *= software_factor_;
+      use.software.ceiling *= software_factor_;
+    }
+    rising = std::max(rising, use.software.years_to_mature());
+    chips_on_arrival += use.weight / costs_.timeline.speed_on_arrival(holding.chip_cost);
+    chips_in_practice += use.weight / use.errors.throughput();
+
+    // Faster software spends the same dynamic energy on each step, and less idle energy.
+    const double quality = use.software.mean(years);
+    const Watts power = pool.static_power + (pool.mean_power - pool.static_power) / step_time(use, quality);
+    use.power = std::clamp(power, Watts{}, std::max(holding.simulated_tdp, pool.mean_power)) *
+                (holding.chip_cost.tdp() / holding.simulated_tdp);
+    if (use.holding != 0) continue;
+    score.first_share = use.software.first;
+    score.mean_share = quality;
+  }
+  const auto speed_at = [&](double age) {
+    double time = 0;
+    for (const Use& use : uses) time += use.weight * step_time(use, use.software.at(age));
+    return responses_[job](1 / time);
   };
-  add(service.mean, job.perf * (speed.mean * scale));
-  add(service.least, job.perf * (speed.least * scale));
-  // Faster software spends the same dynamic energy on each token, and less idle energy.
-  const Watts power = pool.static_power + (pool.mean_power - pool.static_power) * (speed.software * scale);
-  use.power = std::clamp(power, Watts{}, std::max(holding.simulated_tdp, pool.mean_power)) *
-              (holding.chip_cost.tdp() / holding.simulated_tdp);
-  if (use.holding != 0) return;
-  score.first_share = share.first;
-  score.mean_share = speed.software;
+  // A reference keeps std::function from allocating.
+  const double growth = costs_.timeline.workload_growth;
+  const Speed speed = speed_over(years, rising, growth, std::cref(speed_at));
+  const double scale = jobs_[job].perf / (chips_on_arrival * chips_in_practice);
+  services_[job].mean = speed.mean * scale;
+  services_[job].least = speed.least * scale;
+  services_[job].kept = speed.kept;
+  score.maturing = growth == 0 ? speed.mean : speed_over(years, rising, 0, std::cref(speed_at)).mean;
+  score.ageing = speed.mean / score.maturing / chips_on_arrival;
 }
 
 Usage TcoModel::usage_of(std::size_t holding) const {
   const ChipCost& chip_cost = holdings_[holding].chip_cost;
   const double working = holdings_[holding].working;
-  const double owned = stocks_[holding].owned;
+  const double owned = stocks_[holding].charged;
   Usage usage{holdings_[holding].power / working, working / owned,
               static_cast<double>(chip_cost.chip.commercial.volume.value_or(0)),
               costs_.timeline.respins(chip_cost)};
@@ -124,7 +150,7 @@ void TcoModel::add_costs(std::size_t holding, Score& score) const {
   const ChipCost& chip_cost = holdings_[holding].chip_cost;
   const Usage usage = usage_of(holding);
   const Ownership own = cost_to_own(chip_cost, costs_.datacenter, usage);
-  const double chips = stocks_[holding].owned / score.fleet.replicas;
+  const double chips = stocks_[holding].charged / score.fleet.replicas;
   score.capex += own.capex * chips;
   score.yearly_opex += own.yearly_opex * chips;
   score.tco += own.tco * chips;
@@ -146,16 +172,13 @@ CostLines TcoModel::lines() {
   for (std::size_t i = 0; i < stocks_.size(); ++i) {
     if (stocks_[i].owned == 0) continue;
     const Ownership own = cost_to_own(holdings_[i].chip_cost, costs_.datacenter, usage_of(i));
-    const double chips = stocks_[i].owned / replicas;
+    const double chips = stocks_[i].charged / replicas;
     for (const CapexLine line : values_of<CapexLine>()) lines.capex[line] += own.capex_lines[line] * chips;
     for (const OpexLine line : values_of<OpexLine>()) lines.yearly[line] += own.opex_lines[line] * chips;
     lines.die += own.build.die * chips;
     lines.memory += own.build.memory * chips;
     lines.packaging += (own.build.package + own.build.scrap + own.build.test) * chips;
   }
-  const Speed speed = speed_over(years_of(costs_.demand, costs_.datacenter), design(),
-                                 software_share(design(), jobs_[0].own().runs_libraries), costs_.timeline);
-  lines.ageing = speed.mean / speed.software;
   return lines;
 }
 
@@ -173,32 +196,14 @@ std::vector<UncertainInput> TcoModel::inputs() {
     add_material_inputs(chip_cost.parts.materials, inputs);
     if (chip_cost.priced_parts) add_material_inputs(chip_cost.priced_parts->materials, inputs);
   }
-  for (Use& use : uses_) add_time_inputs(use, inputs);
+  for (Use& use : uses_) {
+    ChipHolding& holding = holdings_[use.holding];
+    add_error_inputs(use.errors, jobs_[use.job], *use.chips, *holding.description,
+                     holding.chip_cost.technology(), inputs);
+    if (&use == &*std::ranges::find(uses_, use.holding, &Use::holding))
+      add_launch_input(holding.chip_cost, *holding.description, use.chips->trust, inputs);
+  }
   return inputs;
-}
-
-void TcoModel::add_time_inputs(Use& use, std::vector<UncertainInput>& inputs) const {
-  using enum hardware::Trust::Level;
-  const ChipHolding& holding = holdings_[use.holding];
-  const hardware::Trust& trust = use.chips->trust;
-  const std::string& root = holding.description->lineage.front();
-  const auto& mean = holding.chip_cost.technology().error.time;
-  const auto add = [&](EnumArray<BottleneckGroup, double>& errors, double mean_error,
-                       const std::string& chips) {
-    // A triangular deviate's mean magnitude is 1/3, so the range is three times the mean error.
-    const double worst = 1 + 3 * mean_error;
-    for (const BottleneckGroup limiter : values_of<BottleneckGroup>())
-      inputs.push_back({fmt::format("time for {} on {}", name_of(limiter), chips), number_in(errors[limiter]),
-                        1 / worst, 1, worst, fmt::format("{:.2f}x", 1 / worst),
-                        fmt::format("{:.2f}x", worst)});
-  };
-  if (trust.level == Datasheet) return add(use.inherited_error, mean[Datasheet], root + " and its kin");
-  add(use.inherited_error, mean[Calibrated], trust.relative + " and its kin");
-  if (trust.distance == 1) return;
-  // The error for derived chips was measured at distances of 2x or more, so nearer chips get less of it.
-  const double further = std::sqrt(std::max(0.0, std::pow(mean[Derived], 2) - std::pow(mean[Calibrated], 2)));
-  add(use.added_error, further * std::min(1.0, std::log2(trust.distance)),
-      root == trust.relative ? "variants of " + root : root + " and its variants");
 }
 
 }  // namespace tcosim::study

@@ -3,6 +3,8 @@
 #include <deque>
 
 #include "tcosim/study/tco/cost_assumptions.hpp"
+#include "tcosim/study/tco/load_response.hpp"
+#include "tcosim/study/tco/model_errors.hpp"
 #include "tcosim/study/tco/ownership.hpp"
 #include "tcosim/study/tco/performance.hpp"
 #include "tcosim/study/tco/uncertain_input.hpp"
@@ -35,6 +37,10 @@ struct Score {
   /// Its `SoftwareShare` on the first day, and averaged over its life.
   double first_share = 1;
   double mean_share = 1;
+  /// The factors by which its software's maturing, and the project's timeline, scale its first job's mean
+  /// throughput.
+  double maturing = 1;
+  double ageing = 1;
 
   double perf_per_tco() const { return perf / tco.value; }
 };
@@ -47,8 +53,6 @@ struct CostLines {
   Dollars die;
   Dollars memory;
   Dollars packaging;
-  /// The factor by which the project timeline scales the design's mean speed.
-  double ageing = 1;
 };
 
 /// Prices a design's simulated performance on some jobs. It owns copies of all its inputs, so a caller can
@@ -72,6 +76,8 @@ class TcoModel {
   Datacenter& datacenter() { return costs_.datacenter; }
   /// Amortises the design's NRE over this many chips, whatever the fleet's size. `nullopt` undoes that.
   void pin_volume(std::optional<double> volume) { pinned_volume_ = volume; }
+  /// Multiplies the quality of the design's kernels, throughout its life.
+  void scale_software(double factor) { software_factor_ = factor; }
 
  private:
   /// One kind of chip in the fleet. The first is the design under study.
@@ -79,6 +85,7 @@ class TcoModel {
     const hardware::ChipDescription* description;
     ChipCost chip_cost;
     Watts simulated_tdp;
+    Seconds simulated_launch;
     /// The mean number of busy chips, and their total power.
     double working = 0;
     Watts power;
@@ -89,26 +96,31 @@ class TcoModel {
     const Performance::Chips* chips;
     std::size_t job;
     std::size_t holding;
-    double simulated_share;
-    /// Real over simulated time: the error inherited from the base chip, and that added by changing it.
-    EnumArray<BottleneckGroup, double> inherited_error{{1, 1, 1}};
-    EnumArray<BottleneckGroup, double> added_error{{1, 1, 1}};
+    /// Its share of the job's chips, and the quality of its kernels in the simulation.
+    double weight;
+    double simulated_quality;
+    ModelErrors errors;
+
+    SoftwareShare software;
     Watts power;
   };
 
   std::size_t holding_for(const hardware::ChipDescription& description);
-  void age(Use& use, Score& score);
+  /// The time of a pool's step with kernels of this quality, over the simulated time.
+  double step_time(const Use& use, double quality) const;
+  void age(std::size_t job, std::span<Use> uses, Score& score);
   Usage usage_of(std::size_t holding) const;
   void add_costs(std::size_t holding, Score& score) const;
-  void add_time_inputs(Use& use, std::vector<UncertainInput>& inputs) const;
 
   CostAssumptions costs_;
   std::span<const Performance> jobs_;
   std::deque<ChipHolding> holdings_;
   std::vector<Use> uses_;
   std::vector<Service> services_;
+  std::vector<LoadResponse> responses_;
   std::vector<ChipInventory> stocks_;
   std::optional<double> pinned_volume_;
+  double software_factor_ = 1;
 };
 
 }  // namespace tcosim::study

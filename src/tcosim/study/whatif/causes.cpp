@@ -116,8 +116,11 @@ std::vector<Reason> causes_of(const DesignProfile& before, const DesignProfile& 
     causes.push_back({Reason::Kind::Deployment, std::move(name), share / then,
                       fmt::format("{:.0f}%", 100 * then), fmt::format("{:.0f}%", 100 * share)});
   };
-  add_share("software", old.mean_share, now.mean_share);
-  add_share("timeline", old_lines.ageing, new_lines.ageing);
+  causes.push_back({Reason::Kind::Deployment, "software",
+                    now.maturing * first_day_speed(after) / (old.maturing * first_day_speed(before)),
+                    fmt::format("{:.0f}%", 100 * old.mean_share),
+                    fmt::format("{:.0f}%", 100 * now.mean_share)});
+  add_share("timeline", old.ageing, now.ageing);
   add_share("utilisation", old.perf / old.capacity, now.perf / now.capacity);
   causes.push_back({Reason::Kind::Deployment,
                     before.has_given_load() || after.has_given_load() ? "the given load" : "waiting for work",

@@ -19,8 +19,8 @@ BatchLimit batch_limit_of(const PoolRun& pool_run) {
   if (workload::offered_rate(*pool_run.job)) return BatchLimit::Load;
 
   EnumArray<BatchLimit, double> strain;
-  strain[BatchLimit::Ttft] = system::slo_ratio(outcome.ttft.tail, work.slo.ttft);
-  strain[BatchLimit::Tpot] = system::slo_ratio(outcome.tpot.tail, work.slo.tpot);
+  strain[BatchLimit::Ttft] = system::slo_ratio(outcome.judged(outcome.ttft), work.slo.ttft);
+  strain[BatchLimit::Tpot] = system::slo_ratio(outcome.judged(outcome.tpot), work.slo.tpot);
   strain[BatchLimit::Latency] = system::slo_ratio(outcome.latency.tail, work.slo.latency);
   strain[BatchLimit::Memory] =
       outcome.memory.total() / system::usable_memory(*pool_run.job, pool_run.pool.device->runner);
@@ -36,12 +36,14 @@ Feasible<system::Outcome> PoolRun::rerun(const workload::Job& changed, const wor
 }
 
 DesignProfile::DesignProfile(const RankedDesign& ranked_design) : RankedDesign(ranked_design) {
-  std::vector<system::Deployment> deployments = DesignSimulator(study, design()).deployments();
+  std::vector<system::Deployment> deployments = DesignSimulator(study, design()).deployments(result.scrutiny);
   for (std::size_t i = 0; i < deployments.size(); ++i) {
     const workload::Job& job = study.jobs[i];
     for (system::Pool& pool : deployments[i].pools) {
       const bool is_own = !(pool.role == system::Role::Prefill ? job.prefill_chip : job.decode_chip);
-      pool_runs.push_back({&job, std::move(pool), deployments.size() > 1 ? job.workload.weight : 1, is_own});
+      const workload::Job* own_job = pool.job.get();
+      pool_runs.push_back(
+          {own_job, std::move(pool), deployments.size() > 1 ? job.workload.weight : 1, is_own});
     }
   }
 }

@@ -71,7 +71,8 @@ std::vector<DesignFamily> families_of(const Scenario& scenario, std::span<const 
 
 Moves::Moves(const Scenario& scenario, int jobs)
     : moves_(steps_of(scenario.chip.chip)),
-      ranked_(scenario, families_of(scenario, moves_), jobs),
+      // Replaying only some of the moves would set them apart by more than most moves gain.
+      ranked_(scenario, families_of(scenario.as_built(), moves_), {.jobs = jobs, .replays_leaders = false}),
       binding_(DesignProfile(ranked_.first()).binding()) {
   const Score& old = ranked_.first().result.score;
   std::vector<Move> ordered;

@@ -15,7 +15,7 @@ constexpr std::array batch_multiples{1.0 / 64, 1.0 / 16, 0.25, 0.5, 1.0, 2.0, 4.
 EnumArray<engine::PowerComponent, Watts> power_of(const system::GraphRunner& runner,
                                                   const engine::Activity& done, Seconds time, Watts mean) {
   const EnumArray<engine::PowerComponent, Joules> energy =
-      engine::energy_by_component(runner.machine(), done, time / runner.software_share());
+      engine::energy_by_component(runner.machine(), done, time);
   const Joules all = std::accumulate(energy.values.begin(), energy.values.end(), Joules{});
   EnumArray<engine::PowerComponent, Watts> power;
   for (const engine::PowerComponent component : values_of<engine::PowerComponent>())

@@ -8,6 +8,7 @@
 
 #include "tcosim/study/whatif/shares.hpp"
 #include "tcosim/system/search/plan_search.hpp"
+#include "tcosim/system/search/tasks.hpp"
 
 namespace tcosim::study {
 namespace {
@@ -42,7 +43,7 @@ bool can_take_plans(const DesignProfile& chips, const DesignProfile& of) {
 
 /// Times the workload and hardware of `chips`, with the plans of `plans` and the batch sizes of `batches`.
 Feasible<ChipTime> time_of(const DesignProfile& chips, const DesignProfile& plans,
-                           const DesignProfile& batches) {
+                           const DesignProfile& batches, bool is_mature = true) {
   ChipTime all;
   for (std::size_t i = 0; i < chips.pool_runs.size(); ++i) {
     const PoolRun& pool_run = chips.pool_runs[i];
@@ -59,14 +60,19 @@ Feasible<ChipTime> time_of(const DesignProfile& chips, const DesignProfile& plan
     work.batch = std::max<std::int64_t>(1, std::llround(load.batch * copies));
     if (auto* training = std::get_if<workload::Training>(&work.task))
       std::tie(training->micro_batch, training->recompute) = std::tie(load.micro_batch, load.recompute);
-    const Feasible<system::Outcome> rerun = pool_run.rerun(job, plan, load.is_closed_loop);
+    const system::GraphRunner& own = pool_run.pool.device->runner;
+    const system::GraphRunner runner =
+        is_mature && own.kernel_quality() != 1 ? own.with_kernel_quality(1) : own;
+    const bool is_in_step = load.is_closed_loop &&
+                            (!pool_run.job->searches_load() || pool_run.pool.role == system::Role::Prefill);
+    const Feasible<system::Outcome> rerun =
+        system::run_task(job, plan, runner, pool_run.pool.role, {.is_closed = is_in_step});
     if (!rerun) return rerun.why();
     const system::Outcome& outcome = *rerun;
     const std::vector<system::OperatorRun> runs = outcome.explain();
     Seconds listed;
     for (const system::OperatorRun& run : runs) listed += run.time;
-    const Seconds each{pool_run.weight * outcome.plan.chips() / outcome.perf *
-                       pool_run.pool.device->runner.software_share()};
+    const Seconds each{pool_run.weight * outcome.plan.chips() / outcome.perf};
     all.total += each.value;
     const std::string prefix = chips.study.jobs.size() > 1 ? work.name + ": " : "";
     for (const system::OperatorRun& run : runs) {
@@ -112,6 +118,14 @@ std::string batch_in_words(const system::Outcome& outcome) {
 }
 
 }  // namespace
+
+double first_day_speed(const DesignProfile& design) {
+  if (std::ranges::all_of(design.pool_runs,
+                          [](const PoolRun& each) { return each.pool.device->runner.kernel_quality() == 1; }))
+    return 1;
+  return time_of(design, design, design).or_throw().total /
+         time_of(design, design, design, false).or_throw().total;
+}
 
 std::vector<Reason> speed_causes(const DesignProfile& before, const DesignProfile& after) {
   const ChipTime first = time_of(before, before, before).or_throw();

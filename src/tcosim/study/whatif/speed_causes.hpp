@@ -8,4 +8,7 @@ namespace tcosim::study {
 /// old plan and batch, then the new plan, then the new batch.
 std::vector<Reason> speed_causes(const DesignProfile& before, const DesignProfile& after);
 
+/// A design's speed with its first day's kernels over that with mature ones, which `speed_causes` compares.
+double first_day_speed(const DesignProfile& design);
+
 }  // namespace tcosim::study

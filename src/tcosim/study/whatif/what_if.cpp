@@ -89,17 +89,20 @@ Scenario Scenario::with(const Settings& changes) const {
       of_chip.push_back(std::move(change));
     }
   }
-  changed.chip = with_same_software(chip, of_chip);
+  changed.has_lost_its_rent = chip.chip.commercial.owner_volume &&
+                              chip.with(of_chip).chip.commercial.payment() == hardware::Payment::Built;
+  changed.chip = with_same_software(changed.has_lost_its_rent ? chip.as_built() : chip, of_chip);
   return changed;
 }
 
-RankedStudy::RankedStudy(const Scenario& scenario, std::vector<DesignFamily> families, int jobs) {
+RankedStudy::RankedStudy(const Scenario& scenario, std::vector<DesignFamily> families,
+                         const SweepOptions& options) {
   studies.variants.push_back({.name = families[0].name,
                               .jobs = {workload::load_job(scenario.workload, {})},
                               .families = std::move(families),
                               .costs = {make_datacenter(scenario.datacenter)},
                               .uncertainty = Uncertainty{}});
-  ranking = std::move(sweep(studies, {jobs}).rankings[0]);
+  ranking = std::move(sweep(studies, options).rankings[0]);
 }
 
 std::optional<Infeasible> RankedStudy::why_not() const {
@@ -121,19 +124,21 @@ Comparison::Comparison(const DesignProfile& before, const DesignProfile& after)
       is(after.binding()) {}
 
 bool is_within_uncertainty(const Score& before, const Score& after, double worth, double chance) {
-  const double doublings = std::abs(std::log2(after.chips / before.chips));
-  const double noise = before.capacity == after.capacity
-                           ? 0
-                           : search_noise + doublings * std::log(system::least_doubling_gain);
+  const double for_size = before.chips == after.chips ? 0 : -std::log(system::nearly_equal);
+  const double noise = before.capacity == after.capacity ? 0 : search_noise + for_size;
   return std::abs(std::log(worth)) <= noise || (worth > 1 ? chance : 1 - chance) < sure_enough;
 }
 
 WhatIf::WhatIf(const Scenario& baseline, const Scenario& changed, const std::string& changed_name, int jobs)
-    : before(baseline, {{baseline.chip.chip.name, baseline.chip}}, jobs),
-      after(changed, {{changed_name, changed.chip}}, jobs),
+    : before(
+          baseline,
+          {{baseline.chip.chip.name, changed.has_lost_its_rent ? baseline.chip.as_built() : baseline.chip}},
+          {jobs}),
+      after(changed, {{changed_name, changed.chip}}, {jobs}),
       old_run(baseline_of(before, after)),
       new_run(comparable(after, before)),
       comparison(old_run, new_run),
-      lead(lead_of(new_run, old_run)) {}
+      lead(lead_of(new_run, old_run)),
+      grounds(comparison.worth > 1 ? grounds_of_lead(new_run, old_run) : grounds_of_lead(old_run, new_run)) {}
 
 }  // namespace tcosim::study

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tcosim/study/sweep/lead_grounds.hpp"
 #include "tcosim/study/sweep/sweep.hpp"
 #include "tcosim/study/uncertainty/uncertainty.hpp"
 #include "tcosim/study/whatif/causes.hpp"
@@ -11,15 +12,18 @@ struct Scenario {
   hardware::ChipDescription chip;
   Settings workload;
   Settings datacenter;
+  /// Whether a change has made a built chip of one that can only be rented. The other side is then built too.
+  bool has_lost_its_rent = false;
 
   /// Keys that start with `workload.` or `datacenter` change those; all others change the chip. The chip
   /// keeps its software maturity, unless the changes set that or alter how the chip is paid for.
   Scenario with(const Settings& changes) const;
+  Scenario as_built() const { return {chip.as_built(), workload, datacenter}; }
 };
 
 /// A study that is built in memory and ranked on construction. `ranking` points into `studies`.
 struct RankedStudy {
-  RankedStudy(const Scenario& scenario, std::vector<DesignFamily> families, int jobs);
+  RankedStudy(const Scenario& scenario, std::vector<DesignFamily> families, const SweepOptions& options);
   RankedStudy(const RankedStudy&) = delete;
   RankedStudy& operator=(const RankedStudy&) = delete;
 
@@ -59,6 +63,8 @@ struct WhatIf {
   DesignProfile new_run;
   Comparison comparison;
   SampledRatio lead;
+  /// What the lead of the cheaper side rests on.
+  std::vector<LeadGround> grounds;
 
   bool is_uncertain() const {
     return is_within_uncertainty(old_run.result.score, new_run.result.score, comparison.worth, lead.chance);

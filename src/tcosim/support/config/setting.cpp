@@ -41,7 +41,8 @@ void read_figure(const Node& node, const Node& value, Setting& setting) {
   for (const Node& end : range->list()) setting.range.push_back(end.scalar());
 }
 
-void flatten_into(const Node& map, Setting inherited, Settings& settings) {
+void flatten_into(const Node& map, Setting inherited, std::initializer_list<std::string_view> lists,
+                  Settings& settings) {
   if (const Node* source = map.find("source")) inherited.source = source->scalar();
   for (const Node& child : map.map()) {
     if (lower_case(child.key) == "source") continue;
@@ -49,13 +50,16 @@ void flatten_into(const Node& map, Setting inherited, Settings& settings) {
     setting.path += lower_case(trim(child.key));
     setting.key_where = child.key_where;
     setting.where = child.where;
-    if (!child.is_map()) {
+    if (child.is_list() && std::ranges::count(lists, setting.path) > 0) {
+      for (const Node& item : child.children)
+        setting.text += (setting.text.empty() ? "" : " ") + item.scalar();
+    } else if (!child.is_map()) {
       setting.text = child.scalar();
     } else if (const Node* value = value_entry(child)) {
       read_figure(child, *value, setting);
     } else {
       setting.path += '.';
-      flatten_into(child, std::move(setting), settings);
+      flatten_into(child, std::move(setting), lists, settings);
       continue;
     }
     settings.push_back(std::move(setting));
@@ -64,9 +68,9 @@ void flatten_into(const Node& map, Setting inherited, Settings& settings) {
 
 }  // namespace
 
-Settings flatten(const Node& map, const InputPath& folder) {
+Settings flatten(const Node& map, const InputPath& folder, std::initializer_list<std::string_view> lists) {
   Settings settings;
-  flatten_into(map, {.folder = folder}, settings);
+  flatten_into(map, {.folder = folder}, lists, settings);
   refuse_repeats(settings);
   return settings;
 }

@@ -43,7 +43,9 @@ inline Setting flag_setting(const std::string& name, const std::string& value) {
 /// A value is plain, `{value: X, source: TEXT}`, or `{estimate: X, range: [LOW, HIGH]}` with `fitted` in
 /// place of `estimate` if `calibrate` found it. A `source` beside other keys covers all of them that name
 /// none.
-Settings flatten(const Node& map, const InputPath& folder = {});
+/// The keys in `lists` may have a list, whose items become words with spaces between them.
+Settings flatten(const Node& map, const InputPath& folder = {},
+                 std::initializer_list<std::string_view> lists = {});
 
 /// Reads the values of a repeatable flag, each `a=1` or `a=1,b=2`.
 Settings parse_assignments(const std::vector<std::string>& values, const std::string& flag);

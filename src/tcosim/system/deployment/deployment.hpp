@@ -8,7 +8,7 @@
 //
 //   workload::Job job = workload::load_job(settings, where);
 //   Deployment best = deploy(job, hardware::load_chip({"h100-sxm5"})).or_throw();
-//   double per_chip = best.outcome().perf / best.chips();  // Tokens or samples per second.
+//   double per_chip = best.perf_per_chip();  // Tokens or samples per second.
 //
 //   memory/      which tensors stay on chip between operators
 //   network/     the time of collectives
@@ -17,17 +17,17 @@
 //   inference/   batched inference, and models that share a chip
 //   training/    a training step, with pipelining, recomputation and ZeRO/FSDP
 //   search/      the search over parallelism plans
-//   deployment/  pools of chips, their sizing for traffic, and reruns on the detailed engine
+//   deployment/  pools of chips, the replays that size them or bear out their load, and detailed reruns
 
 namespace tcosim::system {
 
 /// A kind of chip, ready to run jobs with one job's software. That job must outlive it.
 struct Device {
   Device(hardware::ChipDescription design, hardware::Silicon resolved, const workload::Job& job,
-         double software_share, const Workspace& workspace)
+         double kernel_quality, const Workspace& workspace)
       : description(std::move(design)),
         silicon(std::move(resolved)),
-        runner(silicon.machine, {job.software.get(), description.chip}, workspace, software_share) {}
+        runner(silicon.machine, {job.software.get(), description.chip}, workspace, kernel_quality) {}
   Device(hardware::ChipDescription design, hardware::Silicon resolved, GraphRunner own)
       : description(std::move(design)), silicon(std::move(resolved)), runner(std::move(own)) {}
 
@@ -42,14 +42,21 @@ using Devices = std::vector<std::shared_ptr<const Device>>;
 /// The chips of a job's pools, in the order of `Devices`; null for the design that is being evaluated.
 std::vector<const hardware::ChipDescription*> pool_chips(const workload::Job& job);
 
-/// Builds the devices of a job's pools. Outside a ranking, software maturity slows only a chip that states
-/// `maturity.share`.
+/// The share of perfect code's speed that a software's own kernels stand for on a chip; none for real
+/// libraries, which stand for the chip's mature software. Kernels get the chip's share over this as their
+/// quality, up to 1.
+std::optional<double> simulated_share(const engine::Software& software, const hardware::Chip& chip);
+
+/// Builds the devices of a job's pools. Outside a ranking, a design that has yet to be built has mature
+/// software, unless it states `maturity.share`.
 Devices devices_for(const workload::Job& job, const hardware::ChipDescription& design,
                     const Workspace& workspace = {});
 
 struct Pool {
   Role role;
   std::shared_ptr<const Device> device;
+  /// The job as this pool runs it, with the format and the scheduler's settings that the search chose.
+  std::shared_ptr<const workload::Job> job;
   Outcome outcome;
 };
 
@@ -60,10 +67,17 @@ struct Deployment {
 
   const Outcome& outcome() const { return pools.back().outcome; }
   std::int64_t chips() const;
+  double perf_per_chip() const { return outcome().perf / chips(); }
 };
 
-/// Finds the best deployment of a job. The job must outlive the result.
-Feasible<Deployment> deploy(const workload::Job& job, const Devices& devices);
+/// How the load of serving is found, where it is searched: by the closed form alone, or as the most that a
+/// replay then bears out.
+enum class Scrutiny : std::uint8_t { Screened, Replayed };
+
+/// Finds the best deployment of a job: its number format, one pool or two, their plans, the scheduler's
+/// settings and the load. Two devices make two pools. The job must outlive the result.
+Feasible<Deployment> deploy(const workload::Job& job, const Devices& devices,
+                            Scrutiny scrutiny = Scrutiny::Replayed);
 
 inline Feasible<Deployment> deploy(const workload::Job& job, const hardware::ChipDescription& design) {
   return deploy(job, devices_for(job, design));

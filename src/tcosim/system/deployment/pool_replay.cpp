@@ -15,9 +15,15 @@
 namespace tcosim::system {
 namespace {
 
-/// Arrivals at a set rate last this many rounds, so that queues have time to form, up to this many requests.
-constexpr double least_rounds = 30;
+/// Arrivals at a set rate last this many rounds, so that queues have time to form. Large batches vary less,
+/// and get fewer rounds if that is still this many requests.
+constexpr double usual_rounds = 30;
+constexpr double least_rounds = 12;
+constexpr double many_requests = 30'000;
 constexpr double most_made_up = 300'000;
+/// The requests of each client in a loop that has drifted apart. The first two and the last are not scored.
+constexpr double drifted_waves = 6;
+constexpr double least_drifted_requests = 1000;
 /// Warm-up and cool-down: of identical requests at a set rate, this share at either end is not scored.
 constexpr double unscored_share = 0.1;
 /// A replica that serves less than this share of its arrival rate has a queue that never stops growing.
@@ -45,17 +51,14 @@ Latency latency_of(std::vector<Seconds>& times, double quantile) {
 }  // namespace
 
 PoolReplay::PoolReplay(const workload::Job& job, Deployment& deployment, Seconds round)
-    : job_(job), pools_(deployment.pools), lengths_(made_up_lengths(job)), round_(round) {
+    : job_(job),
+      pools_(deployment.pools),
+      lengths_(made_up_lengths(job)),
+      round_(round),
+      clients_(job.workload.pinned_load()) {
   for (const Pool& pool : pools_)
-    replicas_.push_back(std::make_shared<Replica>(job, pool.outcome.plan, pool.device->runner, pool.role));
-  const Outcome& steady = deployment.outcome();
-  if (job.workload.pinned_load()) {
-    clients_ = job.workload.pinned_load();
-  } else if (!steady.is_closed_loop || pools_.size() > 1) {
-    steady_rate_ = steady.requests_per_second;
-  } else if (job.trace.empty() && !job.workload.serving().rate) {
-    clients_ = std::max(1LL, std::llround(steady.batch));
-  }
+    replicas_.push_back(
+        std::make_shared<Replica>(*pool.job, pool.outcome.plan, pool.device->runner, pool.role));
 }
 
 double PoolReplay::slice() const {
@@ -70,18 +73,24 @@ double PoolReplay::slice() const {
 void PoolReplay::choose_requests(std::optional<double> rate, double slice) {
   const workload::Serving& serving = job_.workload.serving();
   const std::span<const workload::Request> trace = job_.trace;
-  const auto lasting = [&](double at) { return std::min(least_rounds * round_.value * at, most_made_up); };
-  rate_ = !rate && trace.empty() ? steady_rate_ : rate;
+  const auto lasting = [&](double at) {
+    const double batch = round_.value * at;
+    return std::min(std::clamp(many_requests, least_rounds * batch, usual_rounds * batch), most_made_up);
+  };
+  rate_ = rate;
   scale_ = 1 / slice;
   if (clients_) {
     // The fullest replica sets the latency.
     const double own = std::ceil(*clients_ * slice - 1e-9);
     own_clients_ = std::llround(own);
     scale_ = *clients_ / own;
-    const double waves = std::max(serving.waves, serving.simulate ? std::ceil(serving.requests / own) : 1);
+    const double waves =
+        has_drifted_ ? std::max(drifted_waves, std::ceil(least_drifted_requests / own))
+                     : std::max(serving.waves, serving.simulate ? std::ceil(serving.requests / own) : 1);
     requests_ =
         trace.empty()
-            ? stream_of(lengths_, std::llround(own * std::clamp(std::floor(most_made_up / own), 1.0, waves)))
+            ? stream_of(lengths_, std::llround(own * std::clamp(std::floor(most_made_up / own),
+                                                                has_drifted_ ? drifted_waves : 1, waves)))
             : stream_of(trace, trace.size());
   } else if (trace.empty()) {
     const double own = rate_.value_or(0) * slice;
@@ -121,8 +130,13 @@ void PoolReplay::describe_pool(std::size_t pool, const Replay& done, std::int64_
   const Seconds end = rate_ && is_trace
                           ? std::max(arriving, scores.last_start - job_.workload.slo.ttft.value_or(Seconds{}))
                           : scores.end;
-  const Seconds span = rate_ && !is_trace ? arriving : end;
-  const double busy_share = done.busy / end * scale_ / (outcome.plan.data * outcome.plan.pipeline);
+  // By Little's law, each client of a steady loop sends a request in every mean response time.
+  const Seconds span = has_drifted_ ? scores.responses / scores.ttfts.size() *
+                                          (1.0 * requests_.size / own_clients_.value_or(1))
+                       : rate_ && !is_trace ? arriving
+                                            : end;
+  const double busy_share =
+      done.busy / (has_drifted_ ? span : end) * scale_ / (outcome.plan.data * outcome.plan.pipeline);
   outcome.mean_power = done.busy.value > 0
                            ? mean_power(replica->machine(), done.energy / done.busy, busy_share)
                            : replica->machine().idle_power;
@@ -141,12 +155,23 @@ void PoolReplay::describe_pool(std::size_t pool, const Replay& done, std::int64_
   outcome.is_closed_loop = clients_.has_value();
 }
 
+std::size_t PoolReplay::unscored() const {
+  if (has_drifted_) return own_clients_.value_or(0);
+  return static_cast<std::size_t>(rate_ && job_.trace.empty() ? unscored_share * requests_.size : 0);
+}
+
+void PoolReplay::serve_clients(std::int64_t clients) {
+  clients_ = clients;
+  has_drifted_ = true;
+  serve(std::nullopt);
+}
+
 void PoolReplay::serve(std::optional<double> rate) {
   if (failure_) return;
   choose_requests(rate, slice());
   const bool is_trace = !job_.trace.empty();
-  const auto first = static_cast<std::size_t>(rate_ && !is_trace ? unscored_share * requests_.size : 0);
-  const std::size_t last = requests_.size - 1 - first;
+  const std::size_t first = unscored() * (has_drifted_ ? 2 : 1);
+  const std::size_t last = requests_.size - 1 - unscored();
   Scores scores;
   scores.ttfts.reserve(last + 1 - first);
   scores.tpots.reserve(last + 1 - first);
@@ -158,6 +183,7 @@ void PoolReplay::serve(std::optional<double> rate) {
     if (served.id == last) scores.ends[1] = served;
     const std::int64_t output = requests_.at(served.id).output_tokens;
     scores.tokens += output;
+    scores.responses += served.last - served.sent;
     scores.ttfts.push_back(served.first - served.sent);
     if (output > 1) scores.tpots.push_back((served.last - served.first) / (output - 1));
   };
@@ -168,9 +194,10 @@ void PoolReplay::serve(std::optional<double> rate) {
     replayed.push_back(
         {replicas_[pool].get(), std::min<std::int64_t>(std::llround(pools_[pool].outcome.plan.data * slice()),
                                                        static_cast<std::int64_t>(requests_.size))});
-  const Feasible<std::vector<Replay>> done =
-      replay(replayed, requests_, score,
-             {own_clients_, pools_.size() > 1 ? handover_between(job_, pools_[0], pools_[1]) : Handover{}});
+  const Feasible<std::vector<Replay>> done = replay(
+      replayed, requests_, score,
+      {own_clients_, pools_.size() > 1 ? handover_between(*pools_[1].job, pools_[0], pools_[1]) : Handover{},
+       has_drifted_ ? round_ : Seconds{}});
   if (!done) {
     failure_ = done.why();
     return;
@@ -189,10 +216,8 @@ void PoolReplay::serve(std::optional<double> rate) {
 
 double PoolReplay::strain() const {
   if (failure_) return HUGE_VAL;
-  const Outcome& outcome = pools_.back().outcome;
-  const workload::Slo& slo = job_.workload.slo;
-  return std::max({rate_ ? least_served_share * *rate_ / served_rate_ : 0,
-                   slo_ratio(judged(outcome.ttft), slo.ttft), slo_ratio(judged(outcome.tpot), slo.tpot)});
+  return std::max(rate_ ? least_served_share * *rate_ / served_rate_ : 0,
+                  pools_.back().outcome.strain(job_.workload.slo));
 }
 
 std::optional<Infeasible> PoolReplay::check_targets() const {
@@ -203,13 +228,14 @@ std::optional<Infeasible> PoolReplay::check_targets() const {
   if (rate_ && served_rate_ < least_served_share * *rate_)
     return Infeasible{Obstacle::Target,
                       fmt::format("on {}, {} keeps up with about {:.3g} requests/s, but {:g} arrive",
-                                  describe(outcome.plan), chip.name, served_rate_, *rate_)};
+                                  describe(outcome.plan), chip.name, served_rate_, *rate_),
+                      strain()};
   const std::string when = clients_ ? fmt::format(" with {} clients", with_commas(*clients_))
                                     : fmt::format(" at the percentile {:g}", 100 * slo.quantile());
-  if (auto missed =
-          check_target(judged(outcome.ttft), slo.ttft, chip, outcome.plan, "to the first token" + when))
+  if (auto missed = check_target(outcome.judged(outcome.ttft), slo.ttft, chip, outcome.plan,
+                                 "to the first token" + when))
     return missed;
-  return check_target(judged(outcome.tpot), slo.tpot, chip, outcome.plan, "for each token" + when);
+  return check_target(outcome.judged(outcome.tpot), slo.tpot, chip, outcome.plan, "for each token" + when);
 }
 
 }  // namespace tcosim::system

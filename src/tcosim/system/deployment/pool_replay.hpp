@@ -17,8 +17,10 @@ class PoolReplay {
   PoolReplay(const workload::Job& job, Deployment& deployment, Seconds round);
 
   /// Serves the job's trace, or else made-up requests, at `rate` requests per second. With no rate, a trace
-  /// keeps its own times, and made-up requests arrive as they do in the steady state.
+  /// keeps its own times, and a pinned load starts all at once, as in a benchmark.
   void serve(std::optional<double> rate);
+  /// Serves a closed loop that has run for long, so that its clients have drifted apart.
+  void serve_clients(std::int64_t clients);
 
   /// The last replay's worst ratio of a latency to its SLO, or of the arrival rate to the rate served. The
   /// load is carried if this is at most 1. It is infinite if the replay could not run.
@@ -36,6 +38,7 @@ class PoolReplay {
     std::vector<Seconds> ttfts;
     std::vector<Seconds> tpots;
     double tokens = 0;
+    Seconds responses;
     /// The first and the last of them, and of all requests, the latest first token and the latest last one.
     std::array<Served, 2> ends{};
     Seconds last_start;
@@ -47,18 +50,16 @@ class PoolReplay {
   void choose_requests(std::optional<double> rate, double slice);
   /// Fills in a pool's outcome, from the replay of `replicas` of its replicas.
   void describe_pool(std::size_t pool, const Replay& done, std::int64_t replicas, const Scores& scores);
-  /// A closed loop meets its targets on average, and arrivals at their percentile.
-  Seconds judged(const Latency& latency) const { return clients_ ? latency.mean : latency.tail; }
+  /// The requests at either end that only warm up or cool down.
+  std::size_t unscored() const;
 
   const workload::Job& job_;
   std::vector<Pool>& pools_;
   std::vector<std::shared_ptr<Replica>> replicas_;
   std::vector<workload::Request> lengths_;
-  /// From the steady state: the time to serve a batch, and the rate of arrivals or the clients of a closed
-  /// loop.
   Seconds round_;
-  std::optional<double> steady_rate_;
   std::optional<std::int64_t> clients_;
+  bool has_drifted_ = false;
 
   RequestStream requests_;
   /// The clients that are replayed, and the requests of the whole deployment for each that is.

@@ -5,11 +5,13 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "tcosim/support/base/solve.hpp"
 #include "tcosim/system/deployment/pool_replay.hpp"
+#include "tcosim/system/deployment/pool_search.hpp"
 #include "tcosim/system/search/plan_search.hpp"
 #include "tcosim/system/serving/serving.hpp"
 
@@ -26,6 +28,7 @@ constexpr double rate_precision = 0.02;
 constexpr double most_fleet_replicas = 64;
 /// Tensor parallelism is widened by up to this factor at a time, in search of a gain.
 constexpr std::int64_t most_widening = 4;
+constexpr std::array<std::int64_t, 5> trace_chunks{512, 256, 1024, 2048, 4096};
 /// An SLO that is missed with this many times the replicas that the mean load needs is missed with any.
 constexpr double most_headroom = 2000;
 
@@ -111,62 +114,93 @@ void raise_rate(PoolReplay& traffic, double carried) {
     traffic.serve(rate);
 }
 
-/// The pool on another plan, if that carries the trace on at most `most_chips`.
-std::optional<Pool> replanned(const workload::Job& job, Rates rates, const Pool& pool,
-                              const workload::Mesh& plan, std::int64_t most_chips) {
-  Feasible<Outcome> sketch =
-      serve_steadily(job, plan, pool.device->runner, pool.role, {.detail = Detail::Sketch});
-  if (!sketch) return std::nullopt;
-  Deployment other{{{pool.role, pool.device, std::move(*sketch)}}};
-  Outcome& outcome = other.pools[0].outcome;
-  const auto too_few = static_cast<std::int64_t>(rates.mean / outcome.requests_per_second / growth);
-  PoolReplay traffic(job, other, outcome.time);
-  outcome.plan.data = std::min(most_chips / plan.chips(), std::ssize(job.trace));
-  if (outcome.plan.data <= too_few) return std::nullopt;
-  traffic.serve(rates.replayed);
-  if (traffic.strain() > 1) return std::nullopt;
-  drop_replicas(traffic, rates.replayed, outcome, too_few);
-  return traffic.failure() ? std::nullopt : std::optional(other.pools[0]);
-}
+/// Looks for a pool that carries a load on fewer chips than the best so far. One replay rules most of them
+/// out.
+class FleetTrimmer {
+ public:
+  FleetTrimmer(const workload::Job& job, Rates rates, Pool& best, bool meets_targets)
+      : job_(job), rates_(rates), best_(best), meets_targets_(meets_targets) {}
 
-/// Tries more tensor parallelism, since fewer, faster replicas ride out bursts better. True if that helped.
-bool widen(const workload::Job& job, Rates rates, Pool& pool, bool meets_targets) {
-  for (bool has_found = false;;) {
-    const workload::Mesh narrow = pool.outcome.plan;
-    bool is_better = false;
-    for (std::int64_t times = 2; times <= most_widening && !is_better; times *= 2) {
-      for (const workload::Mesh& plan :
-           plans_for(job, pool.device->description.chip, narrow.chips() / narrow.data * times, false)) {
-        if (plan.tensor != narrow.tensor * times || plan.pipeline != narrow.pipeline) continue;
-        const std::int64_t most_chips = meets_targets ? pool.outcome.plan.chips() - 1 : workload::chip_limit;
-        if (std::optional<Pool> wider = replanned(job, rates, pool, plan, most_chips)) {
-          pool = std::move(*wider);
-          has_found = is_better = meets_targets = true;
-        }
-      }
+  /// Returns whether the best pool meets the targets.
+  bool run(std::span<const Deployment> others, bool is_bursty) {
+    for (const Deployment& other : others) challenge(other.pools[0], other.outcome().plan, {});
+    for (bool is_better = is_bursty; is_better;) {
+      is_better = try_chunks();
+      is_better |= widen();
     }
-    if (!is_better) return has_found;
+    return meets_targets_;
   }
-}
+
+ private:
+  bool challenge(const Pool& like, workload::Mesh plan, const Policy& policy) {
+    plan.data = 1;
+    const std::int64_t chunk = policy.chunk_tokens.value_or(like.outcome.chunk_tokens);
+    if (!tried_.emplace(plan, chunk).second) return false;
+    Feasible<Pool> pool = replan(job_, like, plan, policy);
+    if (!pool) return false;
+    Deployment other{{std::move(*pool)}};
+    Outcome& outcome = other.pools[0].outcome;
+    const auto too_few =
+        static_cast<std::int64_t>(rates_.mean / outcome.requests_per_second * outcome.plan.data / growth);
+    PoolReplay traffic(job_, other, outcome.time);
+    const std::int64_t most_chips = meets_targets_ ? best_.outcome.plan.chips() - 1 : workload::chip_limit;
+    outcome.plan.data =
+        std::min(most_chips / plan.chips(), job_.trace.empty() ? 2 * too_few + 2 : std::ssize(job_.trace));
+    if (outcome.plan.data <= too_few) return false;
+    traffic.serve(rates_.replayed);
+    if (traffic.strain() > 1) return false;
+    drop_replicas(traffic, rates_.replayed, outcome, too_few);
+    if (traffic.failure()) return false;
+    best_ = std::move(other.pools[0]);
+    return meets_targets_ = true;
+  }
+
+  /// Small chunks keep a burst of prompts from stalling the decodes.
+  bool try_chunks() {
+    bool is_better = false;
+    if (!job_.workload.serving().chunk_tokens)
+      for (const std::int64_t chunk : trace_chunks)
+        is_better |= challenge(best_, best_.outcome.plan, {chunk});
+    return is_better;
+  }
+
+  /// Fewer, faster replicas ride out bursts better.
+  bool widen() {
+    const workload::Mesh narrow = best_.outcome.plan;
+    bool is_better = false;
+    for (std::int64_t times = 2; times <= most_widening && !is_better; times *= 2)
+      for (const workload::Mesh& plan :
+           plans_for(job_, best_.device->description.chip,
+                     narrow.chips() / narrow.data / narrow.pipeline * times, false))
+        if (plan.tensor == narrow.tensor * times && plan.pipeline == 1)
+          is_better |= challenge(best_, plan, {});
+    return is_better;
+  }
+
+  const workload::Job& job_;
+  Rates rates_;
+  Pool& best_;
+  bool meets_targets_;
+  std::set<std::pair<workload::Mesh, std::int64_t>> tried_;
+};
 
 /// Gives the pools the fewest replicas that carry a load, or says why none do.
-std::optional<Infeasible> carry(const workload::Job& job, Rates rates, Deployment& deployment) {
+std::optional<Infeasible> carry(const workload::Job& job, Rates rates, Deployment& deployment,
+                                std::span<const Deployment> others) {
   const double for_mean_load =
       deployment.chips() * std::max(1.0, std::ceil(rates.mean / deployment.outcome().requests_per_second));
   PoolReplay traffic(job, deployment, deployment.outcome().time);
   if (auto why = add_replicas(job, rates, traffic, deployment.pools)) return why;
-  const bool meets_targets = traffic.strain() <= 1;
-  const bool is_bursty =
-      !job.trace.empty() && (deployment.chips() > for_mean_load * growth || !meets_targets);
-  const bool may_widen = !job.workload.pins.chips && deployment.pools.size() == 1;
-  if (is_bursty && may_widen && widen(job, rates, deployment.pools[0], meets_targets)) return std::nullopt;
-  return traffic.check_targets();
+  std::optional<Infeasible> why = traffic.check_targets();
+  if (job.workload.pins.chips || deployment.pools.size() > 1) return why;
+  const bool is_bursty = !job.trace.empty() && (deployment.chips() > for_mean_load * growth || why);
+  return FleetTrimmer(job, rates, deployment.pools[0], !why).run(others, is_bursty) ? std::nullopt : why;
 }
 
 /// A fleet's replicas share the trace's bursts, so a whole fleet is replayed, up to a size. The deployment
 /// then gets its own part of what that carries.
 std::optional<Infeasible> load_as_in_fleet(const workload::Job& job, double fleet_rate,
-                                           Deployment& deployment) {
+                                           Deployment& deployment, std::span<const Deployment> others) {
   std::vector<Pool>& pools = deployment.pools;
   std::vector<std::int64_t> own(pools.size());
   std::ranges::transform(pools, own.begin(), [](const Pool& pool) { return pool.outcome.plan.data; });
@@ -174,7 +208,7 @@ std::optional<Infeasible> load_as_in_fleet(const workload::Job& job, double flee
       fleet_rate, deployment.outcome().requests_per_second *
                       std::max(1.0, most_fleet_replicas / deployment.outcome().plan.batches_in_flight()));
   const Seconds round = deployment.outcome().time;
-  if (auto why = carry(job, {rate, rate}, deployment)) return why;
+  if (auto why = carry(job, {rate, rate}, deployment, others)) return why;
   PoolReplay traffic(job, deployment, round);
   raise_rate(traffic, rate);
   double part = HUGE_VAL;
@@ -190,16 +224,17 @@ std::optional<Infeasible> load_as_in_fleet(const workload::Job& job, double flee
 
 }  // namespace
 
-std::optional<Infeasible> run_traffic(const workload::Job& job, Deployment& deployment) {
-  if (job.fleet_rate) return load_as_in_fleet(job, *job.fleet_rate, deployment);
+std::optional<Infeasible> run_traffic(const workload::Job& job, Deployment& deployment,
+                                      std::span<const Deployment> others) {
+  if (job.fleet_rate) return load_as_in_fleet(job, *job.fleet_rate, deployment, others);
   const std::optional<double> rate = job.workload.serving().rate;
-  const bool is_given = !job.trace.empty() || rate || job.workload.serving().concurrency;
+
   const auto is_fixed = [&](const Pool& pool) { return is_pinned(job, pool) || job.workload.pinned_load(); };
-  if (is_given && !std::ranges::all_of(deployment.pools, is_fixed))
-    return carry(job, {rate, workload::offered_rate(job).value_or(0)}, deployment);
+  if (!std::ranges::all_of(deployment.pools, is_fixed))
+    return carry(job, {rate, workload::offered_rate(job).value_or(0)}, deployment, others);
   PoolReplay traffic(job, deployment, deployment.outcome().time);
   traffic.serve(rate);
-  return is_given ? traffic.check_targets() : traffic.failure();
+  return traffic.check_targets();
 }
 
 }  // namespace tcosim::system

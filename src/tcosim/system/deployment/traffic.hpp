@@ -9,11 +9,12 @@ namespace tcosim::system {
 /// - A trace, or Poisson arrivals at the job's rate: unless the chips are pinned, the pools get the fewest
 ///   replicas that carry the load within the targets.
 /// - A trace with a `fleet_rate`: the replicas stay, and get their part of what a fleet of them can carry.
-/// - A `concurrency`: the replicas stay, and so many clients send requests in a closed loop.
-/// - None of these: requests come as in the steady state.
+/// - A `concurrency` or a `batch`: the replicas stay, and so many clients send requests in a closed loop.
 ///
-/// A bursty trace may get a plan with more tensor parallelism. Returns the reason if a given load misses
-/// its targets.
-std::optional<Infeasible> run_traffic(const workload::Job& job, Deployment& deployment);
+/// The closed form knows no bursts, so one pool takes another chunk size, more tensor parallelism or the plan
+/// of one of the `others`, if a replay then needs fewer chips. Returns the reason if the load misses its
+/// targets.
+std::optional<Infeasible> run_traffic(const workload::Job& job, Deployment& deployment,
+                                      std::span<const Deployment> others = {});
 
 }  // namespace tcosim::system

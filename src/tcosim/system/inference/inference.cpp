@@ -83,6 +83,7 @@ class Passes {
                                             replicas / plan_.batches_in_flight()),
                    .peak_power = load.peak,
                    .bottlenecks = load.bottlenecks,
+                   .launches_per_second = load.launches / point.time.value,
                    .explain =
                        [operators = std::move(operators), point] {
                          std::vector<OperatorRun> runs;

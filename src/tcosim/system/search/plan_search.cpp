@@ -1,7 +1,10 @@
 #include "tcosim/system/search/plan_search.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -12,13 +15,16 @@ constexpr std::int64_t most_searched_chips = 4096;
 constexpr std::int64_t most_tensor = 64;
 /// The fewest chips that hold a model are exact up to this many, and within one part in half as many beyond.
 constexpr std::int64_t most_counts_tried = 256;
-/// The search gives up after this many chip counts that fit the model but miss its SLO.
-constexpr int most_misses = 5;
-/// Up to this many of the best sketched plans are evaluated in full.
-constexpr std::size_t finalists = 3;
-/// A sketch is taken to be too low by at most three times the errors seen so far, within these limits.
-constexpr double least_sketch_error = 0.05;
-constexpr double most_sketch_error = 0.12;
+
+/// A step is progress if it gains this much throughput for each chip, or leaves this share of a missed
+/// latency.
+constexpr double least_gain = 1.005;
+constexpr double least_relief = 0.97;
+/// A plan grows on if it is within this share of the best, or if its last step gained as much as it still
+/// lacks.
+constexpr double promising = 0.85;
+/// This near the best, a plan grows once more after a step that gained nothing.
+constexpr double on_plateau = 0.95;
 
 std::vector<std::int64_t> choices(std::optional<std::int64_t> pinned, std::int64_t whole, std::int64_t most) {
   if (pinned) return whole % *pinned == 0 ? std::vector{*pinned} : std::vector<std::int64_t>{};
@@ -28,37 +34,59 @@ std::vector<std::int64_t> choices(std::optional<std::int64_t> pinned, std::int64
   return divisors;
 }
 
+/// Tensor parallelism stays within a scale-up domain, or within a host if that is larger.
+std::int64_t tensor_reach(const workload::Job& job, const hardware::Architecture& chip) {
+  return job.model.transformer
+             ? std::min(most_tensor, std::max(chip.network.scale_up_domain(), chip.network.chips_per_host))
+             : 1;
+}
+
+std::int64_t experts_of(const workload::Job& job) {
+  return job.model.transformer ? job.model.transformer->experts() : 0;
+}
+
+std::int64_t expert_reach(const workload::Job& job) {
+  return std::clamp<std::int64_t>(experts_of(job), 1, job.workload.max_expert_parallel.value_or(INT64_MAX));
+}
+
+std::int64_t pipeline_reach(const workload::Job& job) {
+  return job.model.transformer ? job.model.transformer->layers() / job.workload.interleave() : 64;
+}
+
+/// Within a tensor-parallel group, experts are either all split or all whole, unless the user says otherwise.
+bool splits_experts_well(const workload::Job& job, std::int64_t tensor, std::int64_t expert) {
+  const bool is_partial =
+      expert > 1 && expert < tensor && expert < experts_of(job) && !job.workload.pins.expert;
+  return !is_partial && (expert % tensor == 0 || tensor % expert == 0);
+}
+
 class PlanSearch {
  public:
   PlanSearch(const workload::Job& job, const hardware::Architecture& chip, const PlanTrials& trials)
-      : job_(job), chip_(chip), trials_(trials) {}
+      : job_(job), pins_(job.workload.pins), chip_(chip), trials_(trials) {}
 
-  Feasible<Outcome> run() {
-    const workload::PlanPins& pins = job_.workload.pins;
-    if (pins.chips) {
-      try_size(*pins.chips, true);
+  Feasible<std::vector<Outcome>> run() {
+    if (pins_.chips) {
+      for (const workload::Mesh& plan : plans_for(job_, chip_, *pins_.chips, true)) attempt(plan);
     } else {
-      grow(pins.min_chips());
+      walk();
+      fill_in();
     }
-    if (best_) return std::move(*best_);
-    return why_none();
-  }
-
-  Feasible<Outcome> refine() {
-    std::ranges::stable_sort(found_, std::greater{}, &std::pair<double, workload::Mesh>::first);
-    best_.reset();
-    double error = least_sketch_error;
-    for (std::size_t rank = 0; rank < found_.size(); ++rank) {
-      const auto& [sketched, plan] = found_[rank];
-      if (best_ && (rank >= finalists || sketched < worth_of(*best_) * (1 - error))) break;
-      error =
-          std::clamp(3 * std::abs(consider(plan, trials_.evaluate) / sketched - 1), error, most_sketch_error);
-    }
-    if (!best_) return why_none();
-    return std::move(*best_);
+    if (found_.empty()) return why_none();
+    std::ranges::stable_sort(found_, std::greater{}, &Outcome::perf_per_chip);
+    return std::move(found_);
   }
 
  private:
+  /// What a plan achieved; for one that is still to try, the best of the plans that it grew from.
+  struct Standing {
+    double worth = 0;
+    /// The factor by which it misses a target.
+    double miss = HUGE_VAL;
+    /// Whether the step that led to it gained nothing.
+    bool has_stalled = false;
+  };
+
   Infeasible why_none() const {
     if (miss_) return {miss_->obstacle, miss_->reason};
     if (const std::optional<std::int64_t> pinned = job_.workload.pins.chips; overflow_)
@@ -90,53 +118,114 @@ class PlanSearch {
         return fmt::format("; the fewest that have room are {}", describe(*plan));
   }
 
-  static double worth_of(const Outcome& outcome) {
-    const auto chips = static_cast<double>(outcome.plan.chips());
-    return outcome.perf / chips / std::pow(least_doubling_gain, std::log2(chips));
-  }
+  bool serves() const { return job_.workload.kind() == workload::TaskKind::Serve; }
 
-  /// Clients that miss a target on one replica may meet it on several.
-  bool needs_replicas() const {
-    return job_.workload.kind() == workload::TaskKind::Serve && job_.workload.serving().concurrency &&
-           miss_ && miss_->obstacle == Obstacle::Target;
-  }
-
-  void grow(std::int64_t chips) {
-    const std::int64_t most = job_.workload.max_chips.value_or(workload::chip_limit);
-    for (int misses = 0, setbacks = 0; misses < most_misses && chips <= most; chips *= 2) {
-      const double before = best_ ? worth_of(*best_) : 0;
-      try_size(chips, job_.workload.kind() == workload::TaskKind::Train || needs_replicas());
-      if (chips >= most_searched_chips || (best_ && !job_.model.transformer)) return;
-      if (!best_) {
-        misses += miss_ ? 1 : 0;
-        continue;
-      }
-      // Where a given load needs several replicas, rounding their number up can hide the gain at one size.
-      const bool is_rounded = job_.workload.kind() == workload::TaskKind::Serve && best_->plan.data > 1;
-      if (worth_of(*best_) <= before && ++setbacks > (is_rounded ? 1 : 0))
-        return spread_experts(chips * 2, most);
+  void walk() {
+    const workload::Mesh first{pins_.tensor.value_or(1), pins_.expert.value_or(1),
+                               pins_.pipeline.value_or(1)};
+    offer(first, {});
+    if (serves())
+      for (std::optional<workload::Mesh> wide = with_more_experts(first); wide;
+           wide = with_more_experts(*wide))
+        offer(*wide, {});
+    while (!open_.empty()) {
+      const auto next = open_.extract(open_.begin());
+      const workload::Mesh plan = next.key().second;
+      // A network that is no transformer is split only to make it fit.
+      if (!job_.model.transformer && !found_.empty() && plan.chips() > found_[0].plan.chips()) return;
+      grow(plan, attempt(plan), next.mapped());
     }
   }
 
-  /// Serving an MoE model gains nothing for a while as its exchange leaves a host, and may gain again once
-  /// each chip has few experts to read. So past that plateau, plans with no pipeline are still tried.
-  void spread_experts(std::int64_t chips, std::int64_t most) {
-    if (job_.workload.kind() != workload::TaskKind::Serve || job_.workload.pins.expert) return;
-    for (; chips <= std::min(most, job_.model.transformer->experts()); chips *= 2)
-      for (const workload::Mesh& plan : plans_for(job_, chip_, chips, false))
-        if (plan.expert == chips) try_plan(plan);
+  void grow(const workload::Mesh& plan, Standing own, const Standing& before) {
+    const bool misses = own.miss < HUGE_VAL;
+    if (own.worth > 0) {
+      own.has_stalled = own.worth < before.worth * least_gain;
+      const bool is_rising = !own.has_stalled && (own.worth >= best_ * promising ||
+                                                  own.worth * own.worth >= best_ * promising * before.worth);
+      // Where a given load needs several replicas, rounding their number up can hide the gain of one step.
+      const bool may_rise = own.worth >= best_ * (job_.has_given_load() ? promising : on_plateau);
+      if (!is_rising && (before.has_stalled || !may_rise)) return;
+    } else if (before.worth > 0 || (misses && own.miss > before.miss * least_relief)) {
+      return;
+    }
+    for (const std::optional<workload::Mesh>& more :
+         {with_more_tensor(plan, false), with_more_tensor(plan, true), with_more_experts(plan)})
+      if (more) offer(*more, own);
+    // Stages add memory, but shorten no latency.
+    if (!pins_.pipeline && (!misses || job_.workload.pinned_load()) && plan.pipeline < pipeline_reach(job_))
+      offer({plan.tensor, plan.expert, std::min(next_stages(plan.pipeline), pipeline_reach(job_)), plan.data},
+            own);
+    // Replicas shard the state of training, and share out clients that miss a target on one.
+    if (job_.workload.kind() == workload::TaskKind::Train ||
+        (misses && serves() && job_.workload.serving().concurrency))
+      offer({plan.tensor, plan.expert, plan.pipeline, plan.data * 2}, own);
   }
 
-  /// Returns the plan's score (`worth_of`), or 0 if it is infeasible.
-  double consider(const workload::Mesh& plan, const PlanEvaluator& evaluate) {
-    Feasible<Outcome> outcome = evaluate(plan);
+  /// 1, 2, 3, 4, 6, 8, 12, ...
+  static std::int64_t next_stages(std::int64_t stages) {
+    const auto power = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(stages));
+    return stages + std::max<std::int64_t>(1, power / 2);
+  }
+
+  /// With `takes_experts`, the experts are whole and spread over the wider group.
+  std::optional<workload::Mesh> with_more_tensor(workload::Mesh plan, bool takes_experts) const {
+    if (pins_.tensor || (takes_experts && (pins_.expert || plan.groups() > 1))) return std::nullopt;
+    while (++plan.tensor <= tensor_reach(job_, chip_)) {
+      if (takes_experts) plan.expert = std::min(plan.tensor, std::max<std::int64_t>(1, experts_of(job_)));
+      if (job_.model.transformer->heads_divide_by(plan.tensor) &&
+          plan.expert <= std::max(expert_reach(job_), pins_.expert.value_or(1)) &&
+          splits_experts_well(job_, plan.tensor, plan.expert))
+        return plan;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<workload::Mesh> with_more_experts(workload::Mesh plan) const {
+    const std::int64_t most = expert_reach(job_) / plan.tensor * plan.tensor;
+    if (pins_.expert || plan.expert >= most) return std::nullopt;
+    plan.expert = plan.expert < plan.tensor ? plan.tensor : std::min(2 * plan.expert, most);
+    return plan;
+  }
+
+  /// Tries the sizes next to the best plan's that the steps passed over: stages that split the layers more
+  /// evenly, and expert parallelism that fills a domain or leaves fewer experts on each chip.
+  void fill_in() {
+    if (found_.empty() || !job_.model.transformer) return;
+    const workload::Mesh best = std::ranges::max_element(found_, {}, &Outcome::perf_per_chip)->plan;
+    for (std::int64_t stages = best.pipeline * 3 / 4;
+         !pins_.pipeline && best.pipeline > 3 &&
+         stages <= std::min(best.pipeline * 4 / 3, pipeline_reach(job_));
+         ++stages)
+      offer({best.tensor, best.expert, stages, best.data}, {});
+    if (!pins_.expert && best.groups() > 1)
+      for (const std::int64_t expert :
+           {best.expert * 3 / 4, best.expert * 3 / 2, chip_.network.scale_up_domain()})
+        if (expert % best.tensor == 0 && expert <= expert_reach(job_) && 2 * expert > best.expert &&
+            expert < 2 * best.expert)
+          offer({best.tensor, expert, best.pipeline, best.data}, {});
+    for (const auto& [key, before] : open_) attempt(key.second);
+  }
+
+  void offer(const workload::Mesh& plan, const Standing& from) {
+    const std::int64_t most =
+        job_.workload.max_chips.value_or(std::max(most_searched_chips, pins_.min_chips()));
+    if (plan.chips() > most || tried_.contains(plan)) return;
+    const auto [entry, is_new] = open_.try_emplace({plan.chips(), plan}, from);
+    Standing& known = entry->second;
+    if (std::pair{from.worth, -from.miss} > std::pair{known.worth, -known.miss}) known = from;
+  }
+
+  Standing attempt(const workload::Mesh& plan) {
+    tried_.insert(plan);
+    Feasible<Outcome> outcome = trials_.evaluate(plan);
     if (!outcome) {
       remember(outcome.why(), plan);
-      return 0;
+      return {.miss = outcome.why().obstacle == Obstacle::Target ? outcome.why().excess : HUGE_VAL};
     }
-    const double worth = worth_of(*outcome);
-    if (!best_ || worth > worth_of(*best_)) best_ = std::move(*outcome);
-    return worth;
+    const double worth = found_.emplace_back(std::move(*outcome)).perf_per_chip();
+    best_ = std::max(best_, worth);
+    return {worth};
   }
 
   /// Keeps the most useful reason of each kind.
@@ -156,20 +245,15 @@ class PlanSearch {
     }
   }
 
-  void try_size(std::int64_t chips, bool allows_replicas) {
-    for (const workload::Mesh& plan : plans_for(job_, chip_, chips, allows_replicas)) try_plan(plan);
-  }
-
-  void try_plan(const workload::Mesh& plan) {
-    if (const double worth = consider(plan, trials_.sketch ? trials_.sketch : trials_.evaluate); worth > 0)
-      found_.emplace_back(worth, plan);
-  }
-
   const workload::Job& job_;
+  const workload::PlanPins& pins_;
   const hardware::Architecture& chip_;
   const PlanTrials& trials_;
-  std::optional<Outcome> best_;
-  std::vector<std::pair<double, workload::Mesh>> found_;
+  /// The plans still to try, with the fewest chips first.
+  std::map<std::pair<std::int64_t, workload::Mesh>, Standing> open_;
+  std::set<workload::Mesh> tried_;
+  std::vector<Outcome> found_;
+  double best_ = 0;
   /// The nearest miss of a target, or else any other reason.
   std::optional<Infeasible> miss_;
   std::optional<Infeasible> overflow_;
@@ -182,39 +266,24 @@ class PlanSearch {
 std::vector<workload::Mesh> plans_for(const workload::Job& job, const hardware::Architecture& chip,
                                       std::int64_t chips, bool allows_replicas) {
   const workload::PlanPins& pins = job.workload.pins;
-  const workload::Transformer* shape = job.model.transformer.get();
-  const std::int64_t experts = shape == nullptr ? 0 : shape->experts();
-  // Tensor parallelism stays within a scale-up domain, or within a host if that is larger.
-  const std::int64_t reach =
-      shape == nullptr
-          ? 1
-          : std::min(most_tensor, std::max(chip.network.scale_up_domain(), chip.network.chips_per_host));
   std::vector<workload::Mesh> plans;
-  for (const std::int64_t tensor : choices(pins.tensor, chips, reach)) {
-    if (!pins.tensor && tensor > 1 && !shape->heads_divide_by(tensor)) continue;
-    for (const std::int64_t stages :
-         choices(pins.pipeline, chips / tensor,
-                 shape == nullptr ? 64 : shape->layers() / job.workload.interleave())) {
+  for (const std::int64_t tensor : choices(pins.tensor, chips, tensor_reach(job, chip))) {
+    if (!pins.tensor && tensor > 1 && !job.model.transformer->heads_divide_by(tensor)) continue;
+    for (const std::int64_t stages : choices(pins.pipeline, chips / tensor, pipeline_reach(job))) {
       const std::int64_t stage = chips / stages;
-      for (const std::int64_t expert : choices(
-               pins.expert, stage,
-               std::clamp<std::int64_t>(experts, 1, job.workload.max_expert_parallel.value_or(INT64_MAX)))) {
-        // Within a group, experts are either all split or all whole.
-        const bool is_partial = expert > 1 && expert < tensor && expert < experts && !pins.expert;
-        if (is_partial || (expert % tensor != 0 && tensor % expert != 0)) continue;
+      for (const std::int64_t expert : choices(pins.expert, stage, expert_reach(job))) {
         const workload::Mesh plan{tensor, expert, stages, stage / std::max(tensor, expert)};
-        if (allows_replicas || plan.data == 1) plans.push_back(plan);
+        if (splits_experts_well(job, tensor, expert) && (allows_replicas || plan.data == 1))
+          plans.push_back(plan);
       }
     }
   }
   return plans;
 }
 
-Feasible<Outcome> search_plans(const workload::Job& job, const hardware::Architecture& chip,
-                               const PlanTrials& trials) {
-  PlanSearch search(job, chip, trials);
-  Feasible<Outcome> best = search.run();
-  return best && trials.sketch ? search.refine() : best;
+Feasible<std::vector<Outcome>> search_plans(const workload::Job& job, const hardware::Architecture& chip,
+                                            const PlanTrials& trials) {
+  return PlanSearch(job, chip, trials).run();
 }
 
 }  // namespace tcosim::system

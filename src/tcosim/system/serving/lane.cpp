@@ -16,7 +16,8 @@ constexpr double few_tokens = 32;
 Lane::Lane(Replica& replica, const RequestStream& requests, Replay& record)
     : replica_(&replica),
       record_(&record),
-      ranks_(replica.plan().groups(), Scheduler(replica, requests, record.counts)) {}
+      ranks_(replica.plan().groups(), Scheduler(replica, requests, record.counts)),
+      loads_(ranks_.size()) {}
 
 std::int64_t Lane::waiting() const {
   std::int64_t all = 0;
@@ -27,10 +28,10 @@ std::int64_t Lane::waiting() const {
 std::size_t Lane::next_rank() {
   std::size_t best = next_rank_;
   // Equally loaded ranks take turns too.
-  if (replica_->server().routing == engine::RankRouting::LeastLoaded)
-    for (std::size_t step = 1; step < ranks_.size(); ++step)
-      if (const std::size_t rank = (next_rank_ + step) % ranks_.size(); load_of(rank) < load_of(best))
-        best = rank;
+  if (replica_->server().routing == engine::RankRouting::LeastLoaded) {
+    const std::int64_t least = std::ranges::min(loads_);
+    while (loads_[best] != least) best = best + 1 == loads_.size() ? 0 : best + 1;
+  }
   next_rank_ = (best + 1) % ranks_.size();
   return best;
 }
@@ -42,6 +43,7 @@ void Lane::deliver(Sequence sequence, std::size_t rank, Seconds now) {
   sequence.ready = is_ahead ? now + step_.point.time : now;
   const Seconds ready = ranks_[rank].enqueue(sequence);
   ++load_;
+  ++loads_[rank];
   if (times_ == 0) {
     due_ = now;
   } else {
@@ -56,6 +58,7 @@ void Lane::pull(std::deque<Sequence>& queue) {
     if (rank.queued_tokens() > 0 && rank.queued_tokens() + wanted > replica_->chunk_tokens()) return;
 
     rank.enqueue(queue.front());
+    ++loads_[&rank - ranks_.data()];
   }
 }
 
@@ -163,7 +166,11 @@ void Lane::finish_run(std::vector<Sequence>& left) {
   record();
   if (is_holding_) held_ += times_;
   const std::int64_t before = std::ssize(left);
-  for (Scheduler& rank : ranks_) rank.advance(times_, due_, left);
+  for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+    const std::int64_t earlier = std::ssize(left);
+    ranks_[rank].advance(times_, due_, left);
+    loads_[rank] -= std::ssize(left) - earlier;
+  }
   load_ -= std::ssize(left) - before;
   times_ = 0;
 }

@@ -36,7 +36,7 @@ class Lane {
   /// Its waiting and running requests.
   std::int64_t load() const { return load_; }
   std::int64_t waiting() const;
-  std::int64_t load_of(std::size_t rank) const { return ranks_[rank].waiting() + ranks_[rank].running(); }
+  std::int64_t load_of(std::size_t rank) const { return loads_[rank]; }
   /// When its run ends, or when it is idle, when it has work again.
   Seconds due() const { return due_; }
 
@@ -64,6 +64,8 @@ class Lane {
   Replica* replica_;
   Replay* record_;
   std::vector<Scheduler> ranks_;
+  /// Each rank's requests, side by side, since every arrival compares them all.
+  std::vector<std::int64_t> loads_;
   std::size_t next_rank_ = 0;
   std::int64_t load_ = 0;
   /// The iterations for which prompts have been held back, and whether the present run holds any.

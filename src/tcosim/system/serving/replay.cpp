@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <queue>
+#include <random>
 
 #include <fmt/format.h>
 
@@ -27,7 +28,9 @@ class Replayer {
         options_(options),
         ports_free_(pools[0].count * pools[0].replica->plan().pipeline) {
     for (const auto& [replica, count] : pools) pools_.emplace_back(*replica, count, requests);
-    for (std::int64_t client = 0; client < options.clients.value_or(0); ++client) sends_.emplace();
+    std::mt19937 random(pools[0].replica->job().workload.serving().seed);
+    for (std::int64_t client = 0; client < options.clients.value_or(0); ++client)
+      sends_.push(options.ramp * (random() * 0x1p-32));
   }
 
   Feasible<std::vector<Replay>> run() {

@@ -43,6 +43,8 @@ struct ReplayOptions {
   /// If set, the loop is closed: this many requests are sent at once, and each that ends sends the next.
   std::optional<std::int64_t> clients;
   Handover handover;
+  /// The clients start at random times within this span, as if they had drifted apart.
+  Seconds ramp;
 };
 
 /// Serves requests in one pool, or in a prefill pool and then a decode pool, and reports each as it ends.

@@ -86,9 +86,9 @@ class SteadyServer {
       capacity_ = std::min(capacity_, *most / plan_.batches_in_flight());
     }
     const std::optional<std::int64_t> clients = workload_.pinned_load();
-    Feasible<Outcome> outcome = clients            ? pinned(*clients, loop)
-                                : !ttft_ && !tpot_ ? closed(best_batch(loop), loop)
-                                : workload_.serving().arrivals == workload::ArrivalKind::Closed
+    Feasible<Outcome> outcome = clients ? pinned(*clients, loop)
+
+                                : workload_.searches_closed_loop() || (!ttft_ && !tpot_)
                                     ? closed_within_targets(loop.detail)
                                     : open(loop.detail);
     if (const std::optional<Infeasible>& failure = replica_->failure()) return *failure;
@@ -130,8 +130,11 @@ class SteadyServer {
             .mean_power = mean_power(replica_->machine(), round.energy / round.time, requests),
             .peak_power = round.peak_power,
             .bottlenecks = round.bottlenecks,
+            .launches_per_second = round.launches / round.time.value,
             .explain = [replica = replica_, round] { return explain(*replica, round); },
             .requests_per_second = rate,
+            .chunk_tokens = replica_->chunk_tokens(),
+            .hold_prompts = replica_->hold_prompts(),
             .details = [replica = replica_, round] { return details_of(*replica, round); }};
   }
 
@@ -152,7 +155,7 @@ class SteadyServer {
   /// The best closed loop whose means meet the targets. Its clients have drifted apart, as they do when
   /// lengths vary, so their prompts come one by one.
   Feasible<Outcome> closed_within_targets(Detail detail) const {
-    const ArrivalPattern apart{.is_closed = false, .detail = detail};
+    const ArrivalPattern apart{.is_closed = replica_->role() == Role::Prefill, .detail = detail};
     const Outcome alone = closed(1, apart);
     if (auto missed = check_targets(alone.ttft.mean, alone.tpot.mean, "for one request alone"))
       return *missed;
@@ -160,18 +163,18 @@ class SteadyServer {
       const Outcome outcome = closed(std::llround(clients), apart);
       return std::max(slo_ratio(outcome.ttft.mean, ttft_), slo_ratio(outcome.tpot.mean, tpot_));
     };
-    double edge = std::round(capacity_ > 1 ? largest_within(1, capacity_, rate_precision, strain) : 1);
+    const auto most = static_cast<double>(most_useful_clients());
+    double edge = std::round(most > 1 ? largest_within(1, most, rate_precision, strain) : 1);
     while (strain(edge) > 1) --edge;
     const double best = best_load(edge, [&](double requests) { return rate_at(requests, apart); });
     return closed(std::llround(strain(best) <= 1 ? best : edge), apart);
   }
 
-  std::int64_t best_batch(ArrivalPattern loop) const {
-    // A prefill pool gains nothing from more prompts than fill an iteration.
-    const double filling =
-        std::max(1.0, std::floor(replica_->chunk_tokens() / replica_->uncached(lengths_.prompt_tokens)));
-    const double most = replica_->role() == Role::Prefill ? std::min<double>(capacity_, filling) : capacity_;
-    return std::llround(best_load(most, [&](double requests) { return rate_at(requests, loop); }));
+  /// A prefill pool gains nothing from more prompts than fill an iteration.
+  std::int64_t most_useful_clients() const {
+    if (replica_->role() != Role::Prefill) return capacity_;
+    const double filling = std::floor(replica_->chunk_tokens() / replica_->uncached(lengths_.prompt_tokens));
+    return std::llround(std::clamp<double>(filling, 1, capacity_));
   }
 
   Hertz rate_at(double requests, ArrivalPattern loop) const {
@@ -207,6 +210,12 @@ class SteadyServer {
           std::max(slo_ratio(arrivals.tail_ttft, ttft_), slo_ratio(arrivals.tail_tpot, tpot_));
       return std::min(std::max(worst, arrivals.crowding), 4.0);
     };
+    if (const double least = least_useful_load * plan_.data / plan_.batches_in_flight();
+        replica_->role() != Role::Prefill && !job_.has_given_load() && strain(least) > 1)
+      return Infeasible{Obstacle::Target,
+                        fmt::format("on {}, {} meets the targets only if it is idle over {:g}% of the time",
+                                    describe(plan_), chip_.name, 100 * (1 - least_useful_load)),
+                        strain(least)};
     double requests =
         largest_within(nearly_none * (1 - quantile), capacity_ * fullest_share, rate_precision, strain);
     if (detail != Detail::Sketch && requests > 1) requests = best_allowed_load(requests, strain);

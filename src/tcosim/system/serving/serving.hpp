@@ -4,6 +4,9 @@
 
 namespace tcosim::system {
 
+/// A replica that meets its targets only with fewer requests in progress, on average, counts as missing them.
+inline constexpr double least_useful_load = 0.1;
+
 /// The highest throughput of one plan, by the closed-form steady-state model.
 ///
 /// A pinned batch runs as a closed loop, and so does the best batch if there is no SLO. Otherwise the result

@@ -25,6 +25,7 @@ struct Round {
   Seconds tpot;
   Joules energy;
   Watts peak_power;
+  double launches = 0;
   EnumArray<engine::Bottleneck, Seconds> bottlenecks;
 };
 

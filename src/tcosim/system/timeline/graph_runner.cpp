@@ -22,10 +22,10 @@ Resource resource_of(const workload::Operator& op) {
 }  // namespace
 
 GraphRunner::GraphRunner(hardware::Machine machine, engine::SuitedSoftware software,
-                         const Workspace& workspace, double software_share)
+                         const Workspace& workspace, double kernel_quality)
     : machine_(std::move(machine)),
       software_(std::move(software)),
-      software_share_(software_share),
+      kernel_quality_(kernel_quality),
       engine_(workspace.engine),
       times_(workspace.cache->times_for(machine_.chip, software_)) {}
 
@@ -40,6 +40,13 @@ GraphRunner GraphRunner::retimed(hardware::Machine machine) const {
 GraphRunner GraphRunner::with_current_server() const {
   GraphRunner runner = *this;
   runner.software_.server = engine::merge(software_.servers);
+  return runner;
+}
+
+GraphRunner GraphRunner::with_kernel_quality(double quality) const {
+  GraphRunner runner = *this;
+  runner.kernel_quality_ = quality;
+  runner.steps_ = std::make_shared<Steps>();
   return runner;
 }
 
@@ -76,6 +83,15 @@ Feasible<CallTime> GraphRunner::time_collective(const engine::Collective& call) 
   return sent;
 }
 
+void GraphRunner::apply_kernel_quality(engine::Load& load) const {
+  const Seconds before = load.times[0];
+  if (kernel_quality_ == 1 || before.value == 0) return;
+  const Seconds launching = machine_.chip.compute.launch * load.launches;
+  for (Seconds& time : load.times)
+    if (time > launching) time = launching + (time - launching) / kernel_quality_;
+  for (Seconds& time : load.bottlenecks.values) time = time * (load.times[0] / before);
+}
+
 void GraphRunner::hide_overlap(const workload::Operator& op, CallTime& timed) const {
   engine::Load& load = timed.load;
   const Seconds alone = load.times[0];
@@ -102,6 +118,7 @@ Feasible<CallTime> GraphRunner::time_call(const PlacedOperator& placed, const Co
   }
   if (!timed) return in_operator(op, timed.why());
   engine::Load& load = timed->load;
+  apply_kernel_quality(load);
   load.energy = engine::dynamic_energy(machine_, timed->activity);
   if (load.times[0].value > 0)
     load.peak =

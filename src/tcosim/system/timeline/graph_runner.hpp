@@ -20,21 +20,22 @@ struct Workspace {
 /// Only the thread that owns its workspace may use it.
 class GraphRunner {
  public:
-  /// The software that `software` points into must outlive it. Whole steps run at `software_share` of their
-  /// kernels' speed.
+  /// The software that `software` points into must outlive it. Once launched, kernels run at
+  /// `kernel_quality` times the speed of that software's. Collectives and the host do not change.
   GraphRunner(hardware::Machine machine, engine::SuitedSoftware software, const Workspace& workspace = {},
-              double software_share = 1);
+              double kernel_quality = 1);
 
   /// A runner that keeps this one's schedules, but times them with the constants of `machine` and the
   /// software's current ones. Calibration varies constants in this way.
   GraphRunner retimed(hardware::Machine machine) const;
   /// Likewise, for the host's times in the server.
   GraphRunner with_current_server() const;
+  GraphRunner with_kernel_quality(double quality) const;
 
   const hardware::Machine& machine() const { return machine_; }
   const engine::SuitedSoftware& software() const { return software_; }
   const engine::Server& server() const { return software_.server; }
-  double software_share() const { return software_share_; }
+  double kernel_quality() const { return kernel_quality_; }
 
   /// Applies the number formats, places the tensors and times each operator.
   Feasible<std::vector<TimedOperator>> time(workload::OperatorGraph graph, const workload::Numerics& numerics,
@@ -46,9 +47,9 @@ class GraphRunner {
                                        const std::function<workload::OperatorGraph()>& build,
                                        std::initializer_list<workload::Part> parts, Clocks clocks) const;
 
-  /// The clock, time and energy of a repeating step, under the power cap and `software_share`.
+  /// The clock, time and energy of a repeating step, under the power cap.
   Feasible<engine::OperatingPoint> operating_point(const engine::Load& step) const {
-    return engine::operating_point_of(step, machine_, software_share_);
+    return engine::operating_point_of(step, machine_);
   }
 
   /// A kernel's cycles with no launch and no waiting for memory.
@@ -59,13 +60,14 @@ class GraphRunner {
   Feasible<CompiledGraph> compile(workload::OperatorGraph graph, const workload::Numerics& numerics,
                                   Keep keep, std::initializer_list<workload::Part> parts) const;
   Feasible<CallTime> time_call(const PlacedOperator& placed, const CompiledCall* call, Clocks clocks) const;
+  void apply_kernel_quality(engine::Load& load) const;
   /// Takes from a call the time in which the server runs it beside other kernels.
   void hide_overlap(const workload::Operator& op, CallTime& timed) const;
   Feasible<CallTime> time_collective(const engine::Collective& call) const;
 
   hardware::Machine machine_;
   engine::SuitedSoftware software_;
-  double software_share_;
+  double kernel_quality_;
   std::shared_ptr<engine::Engine> engine_;
   std::shared_ptr<SharedTimes> times_;
   /// The results of `step_of_parts`, which searches and replays ask for again and again.

@@ -75,7 +75,9 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
     options.minimises_depth = !options.menu.empty();
   }
   // A library routine brings its own quantising kernel, as a helper.
-  if (has_narrow_input && !is_input_quantised && call.kernels.back().routine == nullptr) {
+  const engine::Routine* routine = call.kernels.back().routine;
+  if (has_narrow_input && !is_input_quantised &&
+      (routine == nullptr || (routine->is_tuned_freely() && routine->before.empty()))) {
     const workload::Operator quantise{
         .kind = workload::OpKind::Quantise,
         .sizes = {{"m", op.size("batch", 1) * op.size("m") + op.size("hot") * op.size("hot_m")},

@@ -1,6 +1,7 @@
 #include "tcosim/system/timeline/outcome.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -21,6 +22,16 @@ void add_runs(std::vector<OperatorRun>& runs, const std::vector<TimedOperator>& 
 
 TimedOperator pipeline_wait(const engine::Load& wait) {
   return waiting("pipeline_wait", Resource::Link, wait);
+}
+
+void Outcome::multiply(double copies) {
+  plan.data = std::llround(plan.data * copies);
+  for (double* total : {&batch, &perf, &requests_per_second}) *total *= copies;
+}
+
+double Outcome::strain(const workload::Slo& slo) const {
+  return std::max({slo_ratio(judged(ttft), slo.ttft), slo_ratio(judged(tpot), slo.tpot),
+                   slo_ratio(latency.tail, slo.latency)});
 }
 
 Watts mean_power(const hardware::Machine& machine, Watts busy, double share) {

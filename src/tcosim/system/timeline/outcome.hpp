@@ -64,12 +64,16 @@ struct Outcome {
   Watts mean_power;
   Watts peak_power;
   EnumArray<engine::Bottleneck, Seconds> bottlenecks;
+  double launches_per_second = 0;
   /// Breaks `time` down by operator. The job and the runner must still be alive.
   std::function<std::vector<OperatorRun>()> explain;
 
   /// The request rate, and whether it comes from a closed loop of clients or from open-loop arrivals.
   double requests_per_second = 0;
   bool is_closed_loop = true;
+  /// The token budget of an iteration, and the most iterations for which a rank holds a prompt back.
+  std::int64_t chunk_tokens = 0;
+  std::int64_t hold_prompts = 0;
   /// Requests that the scheduler replayed; 0 if the outcome comes from the steady-state model.
   std::int64_t simulated = 0;
   Latency ttft;
@@ -88,6 +92,14 @@ struct Outcome {
   workload::Recompute recompute = workload::Recompute::None;
   /// MFU: the multiply-adds of a forward and a backward pass, over the chips' peak.
   double utilisation = 0;
+
+  double perf_per_chip() const { return perf / plan.chips(); }
+  /// Repeats the replicas, each with the same load.
+  void multiply(double copies);
+  /// A closed loop meets its targets on average, and arrivals at their percentile.
+  Seconds judged(const Latency& of) const { return is_closed_loop ? of.mean : of.tail; }
+  /// The worst ratio of a latency to its target; 0 if there is none.
+  double strain(const workload::Slo& slo) const;
 };
 
 /// The mean power of chips that draw `busy` for this share of the time, and otherwise idle.

@@ -271,8 +271,7 @@ class Trainer {
         runner_.time(std::move(optimiser), numerics_, Keep::Nothing);
     if (!update) return update.why();
     std::vector<TimedOperator>& rest = *update;
-    // `operating_point` stretches these waits by the software's share, so that is taken out first.
-    const Seconds each = point.time * runner_.software_share();
+    const Seconds each = point.time;
     // While the pipeline fills and drains, one micro-batch goes through all the stages but the busiest.
     const double other_stages = whole.total().times[0] / pass.times[0] - 1;
     rest.push_back(waiting(
@@ -299,6 +298,7 @@ class Trainer {
                    .mean_power = (point.energy * passes + between.energy) / time,
                    .peak_power = all.peak,
                    .bottlenecks = all.bottlenecks,
+                   .launches_per_second = all.launches / time.value,
                    .explain =
                        [=] {
                          std::vector<OperatorRun> runs;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <cstdint>
 #include <string>
 
@@ -31,6 +32,8 @@ struct Mesh {
   /// Batches in flight at once: one for each pipeline stage of each group of each data-parallel replica.
   std::int64_t batches_in_flight() const { return groups() * pipeline * data; }
   std::int64_t chips() const { return tensor * batches_in_flight(); }
+
+  auto operator<=>(const Mesh&) const = default;
 };
 
 /// "8 chips (tensor 4, pipeline 2)"

@@ -39,8 +39,7 @@ class JobLoader {
     check_plan(workload_.pins, "");
     read_routing();
     read_formats();
-    if (!workload_.software.name.empty())
-      job_.software = std::make_shared<engine::Software>(engine::load_software(workload_.software));
+    read_software();
     if (workload_.kind() == TaskKind::Serve) {
       read_serving();
     } else {
@@ -154,30 +153,70 @@ class JobLoader {
     return parse_enum<ElementType>(*given(key));
   }
 
+  NumberFormat number_format(const Setting& setting) const {
+    // A block format stands for its codes' type, with weights in that format.
+    const WeightFormat& format = find_weight_format(setting);
+    if (!format.element)
+      refuse(setting.path, fmt::format("nothing multiplies {} as it is", format.name),
+             "give it as 'weights', which are decoded");
+    const ElementType type = *format.element;
+    if (workload_.kind() == TaskKind::Train) return for_training(type, setting.path);
+    const bool requantises =
+        bits_of(type) <= 8 && (job_.model.matmul_dtype != type || format.block_weights > 2);
+    return {std::string(format.name), type, requantises ? std::optional(format) : std::nullopt};
+  }
+
+  NumberFormat for_training(ElementType type, std::string_view key) const {
+    if (is_integer(type) || bits_of(type) < 8)
+      refuse(key, fmt::format("training in {} is not modelled", name_of(type)),
+             "give a 'dtype' of fp8 or a wider float");
+    return {std::string(name_of(type)), type, plain_format(type)};
+  }
+
+  void read_format_list(Setting list) {
+    refuse_together("dtype", "formats");
+    refuse_together("weights", "formats");
+    for (const std::string& word : split(replace_all(list.text, ",", " "), ' ')) {
+      list.text = word;
+      if (word.empty()) continue;
+      NumberFormat format = number_format(list);
+      if (std::ranges::count(job_.formats, format.name, &NumberFormat::name) == 0)
+        job_.formats.push_back(std::move(format));
+    }
+    if (job_.formats.empty()) refuse("formats", "'formats' is empty", "list some, as in [fp8, nvfp4]");
+    job_.dtype = job_.formats[0].dtype;
+    job_.weights = job_.formats[0].weights;
+  }
+
   void read_formats() {
     job_.kv_dtype = element_type("kv_dtype");
+    if (const Setting* formats = given("formats")) read_format_list(*formats);
     if (const Setting* dtype = given("dtype")) {
-      // A block format stands for its codes' type, with weights in that format.
-      const WeightFormat& format = find_weight_format(*dtype);
-      if (!format.element)
-        refuse("dtype", fmt::format("nothing multiplies {} as it is", format.name),
-               "give it as 'weights', which are decoded");
-      job_.dtype = format.element;
-      if (bits_of(*format.element) <= 8 &&
-          (job_.model.matmul_dtype != format.element || format.block_weights > 2))
-        job_.weights = format;
+      const NumberFormat format = number_format(*dtype);
+      job_.dtype = format.dtype;
+      job_.weights = format.weights;
     }
     if (const Setting* weights = given("weights")) job_.weights = find_weight_format(*weights);
     if (workload_.kind() == TaskKind::Train) {
       if (given("weights") != nullptr)
         refuse("weights", "training keeps its weights in the type of its arithmetic", "give only 'dtype'");
-      if (const ElementType type = job_.matmul_type(); is_integer(type) || bits_of(type) < 8)
-        refuse("dtype", fmt::format("training in {} is not modelled", name_of(type)),
-               "give a 'dtype' of fp8 or a wider float");
-      job_.weights = plain_format(job_.matmul_type());
+      job_.weights = for_training(job_.matmul_type(), "dtype").weights;
     }
     if (job_.weights.has_value() && job_.weights->bits < 16 && job_.model.transformer)
       note("Embeddings, the output head, routers and norms are not quantised.");
+  }
+
+  void read_software() {
+    Reference& software = workload_.software;
+    // Another simulator's layers are timed as it would time them.
+    if (software.name.empty())
+      software.name = job_.model.times_layers_in_isolation ? ideal_software : default_software;
+    // Caches of kernels know routines by their address, so all jobs share the default ones.
+    static const auto usual =
+        std::make_shared<const engine::Software>(engine::load_software({std::string(default_software)}));
+    job_.software = software.name == default_software
+                        ? usual
+                        : std::make_shared<const engine::Software>(engine::load_software(software));
   }
 
   std::optional<hardware::ChipDescription> pool_chip(const Reference& chip) const {
@@ -236,6 +275,9 @@ class JobLoader {
   }
 
   void read_serving() {
+    refuse_together("slo.tpot", "slo.tokens_per_s");
+    if (const std::optional<double> speed = std::exchange(workload_.slo.tokens_per_s, std::nullopt))
+      workload_.slo.tpot = Seconds{1 / *speed};
     refuse_together("batch", "concurrency");
     refuse_together("trace", "batch");
     refuse_together("trace", "waves");
@@ -268,7 +310,7 @@ class JobLoader {
 
   void read_pools() {
     check_plan(serving().prefill_pins, "prefill.");
-    if (lower_case(serving().prefill_chip.name) == any_pools) {
+    if (given("pools.prefill") == nullptr || lower_case(serving().prefill_chip.name) == any_pools) {
       serving().prefill_chip = {};
       serving().searches_pools = !workload_.is_disaggregated() && !workload_.pins.chips &&
                                  !workload_.pinned_load() && mean_lengths(job_).output_tokens > 1;
@@ -334,6 +376,14 @@ ElementType served_type(const Model& model, const hardware::MatrixUnits& units) 
 }
 
 }  // namespace
+
+Job Job::in_format(const NumberFormat& format) const {
+  Job job = *this;
+  job.dtype = format.dtype;
+  job.weights = format.weights;
+  job.formats = {format};
+  return job;
+}
 
 Numerics Job::numerics(const Model& of, const hardware::Architecture& chip) const {
   const hardware::MatrixUnits& units = chip.compute.core.matrix;

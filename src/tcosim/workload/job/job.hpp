@@ -13,6 +13,13 @@ namespace tcosim::workload {
 
 class TraceCache;
 
+/// A value of the key `dtype`: the input type of weight matmuls, and the stored format of their weights.
+struct NumberFormat {
+  std::string name;
+  ElementType dtype;
+  std::optional<WeightFormat> weights;
+};
+
 /// A loaded workload: the files that it names are read, and its defaults are filled in.
 struct Job {
   Workload workload;
@@ -22,6 +29,7 @@ struct Job {
   /// If set, the trace gives only the traffic pattern. It is scaled to this many requests per second and
   /// shared among a fleet's replicas, and the result is the most that one replica can sustain.
   std::optional<double> fleet_rate;
+  /// Never null.
   std::shared_ptr<const engine::Software> software;
   /// Disaggregated serving: the chip of each pool. Unset for a pool that uses the design under evaluation.
   std::optional<hardware::ChipDescription> prefill_chip;
@@ -29,6 +37,8 @@ struct Job {
   std::optional<ElementType> dtype;
   std::optional<ElementType> kv_dtype;
   std::optional<WeightFormat> weights;
+  /// The formats from which each design takes its best. `dtype` and `weights` are those of the first.
+  std::vector<NumberFormat> formats;
   /// Whether the workload says how tokens pick their experts, or how those are placed.
   bool states_routing = false;
   /// Notes for the user: the defaults that were assumed, and any caveats.
@@ -39,9 +49,17 @@ struct Job {
   bool drafts_itself() const { return draft && draft->transformer->borrows_embeddings; }
   /// The input type of weight matmuls, on a chip that supports it.
   ElementType matmul_type() const { return dtype.value_or(model.matmul_dtype.value_or(model.dtype)); }
-  bool runs_libraries(const hardware::Chip& chip) const {
-    return software && engine::SuitedSoftware(software.get(), chip).runs_matmuls();
+  /// Whether requests come at a rate, or as in a trace, however fast the chips are.
+  bool has_given_load() const {
+    return workload.kind() == TaskKind::Serve && !workload.pinned_load() &&
+           (!trace.empty() || workload.serving().rate);
   }
+  /// Whether the search finds the load of serving, by a closed form that a replay has yet to bear out.
+  bool searches_load() const {
+    return workload.kind() == TaskKind::Serve && !workload.pinned_load() && !has_given_load();
+  }
+  /// This job with only one of its `formats`.
+  Job in_format(const NumberFormat& format) const;
   /// The number formats in which `of`, the model or its draft model, runs on a chip.
   Numerics numerics(const Model& of, const hardware::Architecture& chip) const;
 };

@@ -67,6 +67,9 @@ void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
   keys.add("slo.ttft", slo.ttft, "s", "The longest time to the first token; none by default.").positive();
   keys.add("slo.tpot", slo.tpot, "ms", "The longest mean time for a request's later tokens; none by default.")
       .positive();
+  keys.add("slo.tokens_per_s", slo.tokens_per_s,
+           "In place of that, the least speed for each user: 50 is 20 ms.")
+      .between(0.01, 1e6);
   keys.add("prefix_hit_rate", serving.prefix_hit_rate, "The share of each prompt that is cached already.")
       .between(0, 1);
   keys.add("shared_prefix_tokens", serving.shared_prefix_tokens,
@@ -92,18 +95,20 @@ void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
       .between(1, 1e6);
   keys.add("hold_prompts", serving.hold_prompts,
            "The most iterations for which ranks of data-parallel attention hold prompts back until each has "
-           "one; by default, the software's.")
+           "one. By default it is found as `chunk_tokens` is.")
       .between(0, 10000);
   keys.add("two_batch_overlap", serving.two_batch_overlap,
            "Whether half of a batch computes while the other half's tokens go to their experts. `auto` does "
            "so where it pays, if the software can.");
   keys.add("chunk_tokens", serving.chunk_tokens,
-           "The most tokens in an iteration, on each rank; by default, the software's.")
+           "The most tokens in an iteration, on each rank. It is searched with the load or the chips, and is "
+           "otherwise the software's.")
       .between(16, 1 << 20);
   add_trace_keys(keys, serving);
   keys.add("rate", serving.rate, "Requests each second: Poisson arrivals, or the trace sped up to this.")
       .between(1e-6, 1e9);
-  keys.add("simulate", serving.simulate, "Whether to run every iteration even with no `trace` or `rate`.");
+  keys.add("simulate", serving.simulate,
+           "Whether to replay a pinned `batch` too, and every design of a sweep.");
   keys.add("requests", serving.requests, "The fewest to make up, when running every iteration.")
       .between(1, 1e6);
   keys.add("seed", serving.seed, "Of their arrivals.");
@@ -117,7 +122,8 @@ void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
            "The chance that each is accepted; for one token with `self`, 0.85 by default.")
       .between(0, 1);
   keys.add("pools.prefill", serving.prefill_chip, CatalogueKind::Chip,
-           "The chip of a separate pool for prompts, `design`, `none`, or `auto` to try both of those.");
+           "The chip of a separate pool for prompts, `design`, `none`, or by default `auto`, which tries "
+           "both of those.");
   keys.add("pools.decode", serving.decode_chip, CatalogueKind::Chip,
            "The chip of a separate pool for answers, or `design`.");
   PlanPins& pins = serving.prefill_pins;
@@ -162,14 +168,16 @@ Keys workload_keys(Workload& workload) {
   keys.add("weight", workload.weight, "In a mix, its demand in tokens or samples, relative to the others'.")
       .between(1e-9, 1e15);
   keys.add("software", workload.software, CatalogueKind::Software,
-           "Real libraries and their server. With none, kernels get their best schedules and the host takes "
-           "no time.");
+           "Kernel libraries and their server: a real stack, `ideal`, or by default `mature`, which is the "
+           "same for all chips.");
   keys.add("dtype", workload.dtype,
            "The element type; by default, the model's. In a transformer, one of 8 bits or fewer holds for "
            "the layers' "
            "products with weights.");
   keys.add("weights", workload.weights,
            "The stored format of those weights; by default, the model's or `dtype`.");
+  keys.add("formats", workload.formats,
+           "In place of those two, a list of values for `dtype`. Each design takes its best.");
   keys.add("padded_weights", workload.padded_weights,
            "Whether each code of under 8 bits takes a whole byte.");
   keys.add(

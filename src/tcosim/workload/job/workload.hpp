@@ -18,6 +18,10 @@ inline constexpr std::string_view own_design = "design";
 inline constexpr std::string_view no_pool = "none";
 /// And this, that there is one if that pays.
 inline constexpr std::string_view any_pools = "auto";
+/// What a workload runs on if it names no software.
+inline constexpr std::string_view default_software = "mature";
+/// Perfect code, and a host that takes no time.
+inline constexpr std::string_view ideal_software = "ideal";
 /// As a draft model, this means the model's own multi-token prediction layers.
 inline constexpr std::string_view own_draft = "self";
 
@@ -73,7 +77,7 @@ struct Serving {
   TraceFormat trace_format;
   std::optional<double> rate;
   bool simulate = false;
-  std::int64_t requests = 2000;
+  std::int64_t requests = 8000;
   std::int64_t seed = 1;
   struct Draft {
     Reference model;
@@ -108,6 +112,8 @@ struct Slo {
   std::optional<Seconds> ttft;
   std::optional<Seconds> tpot;
   std::optional<Seconds> latency;
+  /// As typed. Loading turns it into `tpot`.
+  std::optional<double> tokens_per_s;
   double percentile = 99;
 
   double quantile() const { return percentile < 1 ? percentile : percentile / 100; }
@@ -123,6 +129,7 @@ struct Workload {
 
   std::string dtype;
   std::string weights;
+  std::string formats;
   bool padded_weights = false;
 
   std::optional<std::int64_t> batch;
@@ -146,6 +153,10 @@ struct Workload {
   /// The closed-loop load (`batch` or `concurrency`), if the user has fixed it.
   std::optional<std::int64_t> pinned_load() const {
     return batch || kind() != TaskKind::Serve ? batch : serving().concurrency;
+  }
+  /// Whether the load to find is a number of clients, and not a rate of arrivals.
+  bool searches_closed_loop() const {
+    return !pinned_load() && (serving().arrivals == ArrivalKind::Closed || (!slo.ttft && !slo.tpot));
   }
   /// Whether prefill and decode have separate pools of chips.
   bool is_disaggregated() const {

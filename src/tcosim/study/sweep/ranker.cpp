@@ -1,0 +1,140 @@
+#include "tcosim/study/sweep/ranker.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
+#include "tcosim/study/sweep/design_evaluator.hpp"
+#include "tcosim/study/sweep/design_search.hpp"
+#include "tcosim/study/sweep/idle_keys.hpp"
+#include "tcosim/support/threads/loop.hpp"
+
+namespace tcosim::study {
+namespace {
+
+/// The kernel cache's limits, in bytes for each thread and in all.
+constexpr std::size_t kept_by_one = std::size_t{64} << 20;
+constexpr std::size_t kept_by_all = std::size_t{400} << 20;
+/// The minimum, so that all threads finish at about the same time.
+constexpr std::size_t runs_for_each_thread = 16;
+
+/// The best few designs are replayed, and so are those that the closed form puts near the best, up to this
+/// many in all.
+constexpr std::size_t least_leaders = 3;
+constexpr std::size_t most_leaders = 8;
+constexpr double near_the_best = 0.97;
+/// A replay may move a design by about this much.
+constexpr double may_win = 0.9;
+
+/// Sorts the feasible designs, and moves any that are not to the others.
+void rank(Ranking& ranking) {
+  std::vector<DesignResult>& results = ranking.feasible;
+  // Sort in place, since there may be millions of results.
+  std::ranges::sort(results, {}, [](const DesignResult& result) {
+    return std::pair{result.reason.empty() ? -result.score.perf_per_tco() : HUGE_VAL, result.id};
+  });
+  const auto rest = std::ranges::partition_point(results, &std::string::empty, &DesignResult::reason);
+  ranking.infeasible.insert(ranking.infeasible.end(), std::move_iterator(rest),
+                            std::move_iterator(results.end()));
+  results.erase(rest, results.end());
+  std::ranges::sort(ranking.infeasible, {}, &DesignResult::id);
+  ranking.baseline.reset();
+  const auto baseline = std::ranges::find(ranking.feasible, DesignId{}, &DesignResult::id);
+  if (baseline != ranking.feasible.end()) ranking.baseline = baseline - ranking.feasible.begin();
+}
+
+double worth_at(const Ranking& ranking, std::size_t place) {
+  return ranking.feasible[std::min(place, ranking.feasible.size() - 1)].score.perf_per_tco();
+}
+
+/// The places of the designs with at least this perf/TCO.
+std::vector<std::size_t> places_from(const Ranking& ranking, double least) {
+  std::vector<std::size_t> places;
+  while (places.size() < ranking.feasible.size() && worth_at(ranking, places.size()) >= least)
+    places.push_back(places.size());
+  return places;
+}
+
+}  // namespace
+
+Ranker::Ranker(int jobs, std::size_t cores, ResultStore* store)
+    : store_(store != nullptr ? *store : own_store_.emplace()),
+      threads_(threads_for(jobs)),
+      cache_(std::make_shared<system::KernelCache>(cores * threads_,
+                                                   std::min(kept_by_one * threads_, kept_by_all))) {}
+
+std::vector<DesignResult> Ranker::evaluate(const Study& study, std::span<const DesignId> designs,
+                                           const Observer& observe) {
+  tbb::enumerable_thread_specific<DesignEvaluator> evaluators(std::cref(study), std::ref(store_), cache_);
+  std::vector<DesignResult> results(designs.size());
+  const auto runs = runs_of(study, designs, designs.size() / (threads_ * runs_for_each_thread));
+  parallel_for(threads_, runs.size(), [&](std::size_t run) {
+    for (const DesignId& id : runs[run]) {
+      if (is_loop_failing()) return;
+      const DesignResult& result = results[&id - designs.data()] = evaluators.local().evaluate(id);
+      if (observe) observe(result);
+    }
+  });
+  for (const DesignEvaluator& evaluator : evaluators) simulated_ += evaluator.simulated();
+  return results;
+}
+
+std::vector<DesignResult> Ranker::evaluate(const Study& study, Shard shard, const Observer& observe) {
+  const auto evaluate_all = [&](std::span<const DesignId> designs) {
+    return evaluate(study, designs, observe);
+  };
+  return study.searches() ? search_designs(study, evaluate_all) : evaluate_all(designs_of(study, shard));
+}
+
+Ranking Ranker::screen(const Study& study, const Observer& observe) {
+  Ranking ranking{.feasible = evaluate(study, Shard{}, observe), .baseline_label = study.label({})};
+  rank(ranking);
+  ranking.idle_keys = idle_keys(study, ranking);
+  return ranking;
+}
+
+void Ranker::replay(const Study& study, Ranking& ranking,
+                    const std::function<std::vector<std::size_t>()>& choose, const Observer& observe) {
+  if (std::ranges::none_of(study.jobs, &workload::Job::searches_load)) return;
+  tbb::enumerable_thread_specific<DesignEvaluator> evaluators(std::cref(study), std::ref(store_), cache_);
+  while (!ranking.feasible.empty()) {
+    std::vector<std::size_t> places = choose();
+    std::ranges::sort(places);
+    places.erase(std::ranges::unique(places).begin(), places.end());
+    std::erase_if(places, [&](std::size_t place) { return ranking.feasible[place].is_replayed(); });
+    if (places.empty()) return;
+    parallel_for(threads_, places.size(), [&](std::size_t i) {
+      DesignResult& result = ranking.feasible[places[i]];
+      result = evaluators.local().evaluate(result.id, system::Scrutiny::Replayed);
+      if (observe) observe(result);
+    });
+    rank(ranking);
+  }
+}
+
+void Ranker::replay_leaders(const Study& study, Ranking& ranking, const Observer& observe) {
+  bool is_first = true;
+  replay(
+      study, ranking,
+      [&] {
+        const double near =
+            std::max(worth_at(ranking, 0) * near_the_best, worth_at(ranking, most_leaders - 1));
+        std::vector<std::size_t> places = places_from(
+            ranking,
+            std::min(worth_at(ranking, least_leaders - 1), std::exchange(is_first, false) ? near : HUGE_VAL));
+        std::ranges::copy(ranking.rivals(), std::back_inserter(places));
+        if (ranking.baseline) places.push_back(*ranking.baseline);
+        return places;
+      },
+      observe);
+}
+
+Ranking Ranker::rank_with_winner_replayed(const Study& study, std::span<const DesignId> designs) {
+  Ranking ranking{.feasible = evaluate(study, designs), .baseline_label = study.label({})};
+  rank(ranking);
+  replay(study, ranking, [&] { return places_from(ranking, worth_at(ranking, 0) * may_win); }, {});
+  return ranking;
+}
+
+}  // namespace tcosim::study

@@ -1,0 +1,166 @@
+#include "tcosim/system/deployment/pool_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "tcosim/system/deployment/traffic.hpp"
+#include "tcosim/system/search/plan_search.hpp"
+#include "tcosim/system/search/tasks.hpp"
+#include "tcosim/system/serving/serving.hpp"
+
+namespace tcosim::system {
+namespace {
+
+/// Up to this many of the best sketched plans are evaluated in full, if the sketch gives them this share of
+/// the best. The smallest that is nearly as good joins them.
+constexpr std::size_t finalists = 4;
+constexpr double sketch_margin = 0.88;
+constexpr double small_margin = 0.96;
+/// A plan of another size is of use under a bound only if it has this share of the best.
+constexpr double size_margin = 0.25;
+
+constexpr std::int64_t least_chunk = 128;
+constexpr std::int64_t most_chunk = 32768;
+/// A setting moves from the software's only for this gain, and is not moved further after this loss.
+constexpr double least_policy_gain = 1.005;
+constexpr double clear_loss = 0.99;
+constexpr std::array<std::int64_t, 3> holds{0, 10, 200};
+
+double worth_of(const Pool& pool) { return pool.outcome.perf_per_chip(); }
+
+Feasible<Outcome> run_for_load(const workload::Job& job, const workload::Mesh& plan,
+                               const GraphRunner& runner, Role role, Detail detail) {
+  Feasible<Outcome> outcome = run_task(job, plan, runner, role, {.detail = detail});
+  if (const std::optional<double> rate = workload::offered_rate(job);
+      outcome && rate && !job.workload.pins.chips) {
+    outcome->multiply(
+        std::min<double>(std::ceil(*rate / outcome->requests_per_second), workload::chip_limit + 1));
+    outcome->perf = *rate * workload::mean_lengths(job).output_tokens;
+  }
+  return outcome;
+}
+
+class PoolSearch {
+ public:
+  PoolSearch(const SharedJob& job, const std::shared_ptr<const Device>& device, Role role)
+      : job_(*job), blank_{role, device, job} {}
+
+  Feasible<std::vector<Pool>> run(bool keeps_each_size) {
+    const GraphRunner& runner = blank_.device->runner;
+    const bool sketches = job_.workload.kind() == workload::TaskKind::Serve && !job_.workload.pinned_load();
+    Feasible<std::vector<Outcome>> found = search_plans(
+        job_, runner.machine().chip,
+        {[&](const workload::Mesh& plan) {
+           return evaluate(plan, sketches ? Detail::Sketch : Detail::Interpolated);
+         },
+         [&](const workload::Mesh& plan) { return check_fits(job_, plan, runner, blank_.role); }});
+    if (!found) return found.why();
+    if (!sketches) {
+      Pool best = blank_;
+      best.outcome = std::move(*smallest_of_the_best(
+          *found, [](const Outcome& outcome) { return outcome.plan.chips(); }, &Outcome::perf_per_chip));
+      return std::vector{std::move(best)};
+    }
+
+    std::vector<Pool> pools;
+    std::optional<Infeasible> why;
+    for (const workload::Mesh& plan : finalists_of(*found, keeps_each_size)) {
+      Feasible<Pool> pool = replan(job_, blank_, plan, {});
+      if (pool) {
+        pools.push_back(tuned(std::move(*pool)));
+      } else if (!why) {
+        why = pool.why();
+      }
+    }
+    if (why && pools.empty()) return *why;
+    std::ranges::stable_sort(pools, std::greater{}, worth_of);
+    return pools;
+  }
+
+ private:
+  Feasible<Outcome> evaluate(const workload::Mesh& plan, Detail detail) const {
+    Feasible<Outcome> outcome = run_for_load(job_, plan, blank_.device->runner, blank_.role, detail);
+    if (!outcome || blank_.role != Role::Both || job_.workload.kind() != workload::TaskKind::Serve ||
+        !replays_clients(job_, plan))
+      return outcome;
+    Deployment alone{{blank_}};
+    alone.pools[0].outcome = std::move(*outcome);
+    if (auto why = run_traffic(job_, alone)) return *why;
+    return std::move(alone.pools[0].outcome);
+  }
+
+  std::vector<workload::Mesh> finalists_of(const std::vector<Outcome>& sketched, bool keeps_each_size) const {
+    const double best = sketched[0].perf_per_chip();
+    std::vector<workload::Mesh> plans;
+    std::set<std::int64_t> sizes;
+    for (const Outcome& outcome : sketched) {
+      workload::Mesh plan = outcome.plan;
+      if (!job_.workload.pins.chips) plan.data = 1;
+      const double share = outcome.perf_per_chip() / best;
+      const bool is_smallest = sizes.empty() || plan.chips() < *sizes.begin();
+      if ((plans.size() < finalists && share >= sketch_margin) ||
+          (is_smallest && share >= (keeps_each_size ? size_margin : small_margin))) {
+        plans.push_back(plan);
+        sizes.insert(plan.chips());
+      }
+    }
+    return plans;
+  }
+
+  /// Changes one setting at a time, for as long as that pays.
+  Pool tuned(Pool best) const {
+    if (!searches_policy(job_) || blank_.role == Role::Decode) return best;
+    workload::Mesh plan = best.outcome.plan;
+    if (!job_.workload.pins.chips) plan.data = 1;
+    const auto is_worth_going_on = [&](const Policy& policy) {
+      Feasible<Pool> other = replan(job_, blank_, plan, policy);
+      const double gain = other ? worth_of(*other) / worth_of(best) : 0;
+      if (gain >= least_policy_gain) best = std::move(*other);
+      return gain >= clear_loss;
+    };
+    const workload::Serving& pinned = job_.workload.serving();
+    const std::int64_t usual = best.outcome.chunk_tokens;
+    if (!pinned.chunk_tokens) {
+      for (std::int64_t chunk = usual / 2; chunk >= least_chunk && is_worth_going_on({chunk});) chunk /= 2;
+      for (std::int64_t chunk = usual * 2; best.outcome.chunk_tokens * 2 == chunk && chunk <= most_chunk;
+           chunk *= 2)
+        is_worth_going_on({chunk});
+    }
+    if (!pinned.hold_prompts && plan.groups() > 1 && blank_.role == Role::Both)
+      for (const std::int64_t hold : holds) is_worth_going_on({best.outcome.chunk_tokens, hold});
+    return best;
+  }
+
+  const workload::Job& job_;
+  Pool blank_;
+};
+
+}  // namespace
+
+bool searches_policy(const workload::Job& job) {
+  return job.searches_load() || (job.has_given_load() && !job.workload.pins.chips);
+}
+
+Feasible<Pool> replan(const workload::Job& job, const Pool& pool, const workload::Mesh& plan,
+                      const Policy& policy) {
+  SharedJob own = pool.job;
+  if (policy.chunk_tokens || policy.hold_prompts) {
+    const auto changed = std::make_shared<workload::Job>(*pool.job);
+    auto& serving = std::get<workload::Serving>(changed->workload.task);
+    const workload::Serving& pinned = job.workload.serving();
+    if (policy.chunk_tokens && !pinned.chunk_tokens) serving.chunk_tokens = policy.chunk_tokens;
+    if (policy.hold_prompts && !pinned.hold_prompts) serving.hold_prompts = policy.hold_prompts;
+    own = changed;
+  }
+  Feasible<Outcome> outcome = run_for_load(*own, plan, pool.device->runner, pool.role, Detail::Interpolated);
+  if (!outcome) return outcome.why();
+  return Pool{pool.role, pool.device, std::move(own), std::move(*outcome)};
+}
+
+Feasible<std::vector<Pool>> shortlist_pools(const SharedJob& job, const std::shared_ptr<const Device>& device,
+                                            Role role, bool keeps_each_size) {
+  return PoolSearch(job, device, role).run(keeps_each_size);
+}
+
+}  // namespace tcosim::system

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tcosim/system/deployment/deployment.hpp"
+
+namespace tcosim::system {
+
+using SharedJob = std::shared_ptr<const workload::Job>;
+
+/// The scheduler's settings that the search chooses. Unset ones are the software's.
+struct Policy {
+  std::optional<std::int64_t> chunk_tokens;
+  std::optional<std::int64_t> hold_prompts;
+};
+
+/// Whether the search chooses a job's policy. A load that is given to pinned chips runs as the software is
+/// set up.
+bool searches_policy(const workload::Job& job);
+
+/// A pool's chips on another plan, or with another policy, by the closed form. Pins of `job` hold over the
+/// policy. For a given request rate, it gets as many replicas as that needs.
+Feasible<Pool> replan(const workload::Job& job, const Pool& pool, const workload::Mesh& plan,
+                      const Policy& policy);
+
+/// The best few ways to run one pool, with the most throughput for each chip first. With `keeps_each_size`,
+/// it also has the best plan of each size, since a bound on two pools together may favour any.
+Feasible<std::vector<Pool>> shortlist_pools(const SharedJob& job, const std::shared_ptr<const Device>& device,
+                                            Role role, bool keeps_each_size = false);
+
+}  // namespace tcosim::system
