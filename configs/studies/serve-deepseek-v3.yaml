@@ -20,21 +20,19 @@ designs:
       process: 3 nm
       volume: 200000
       dram: {type: hbm4, size: 288 GiB}
-      links: {count: 18, bandwidth: 50 GB/s, topology: switch, domain: 72, reduce_in_switch: true, latency: 1.38 us, efficiency: 0.785, setup: 5.58 us}
+      links: {count: 18, topology: switch, reduce_in_switch: true, latency: 1.38 us, efficiency: 0.785, setup: 5.58 us}
       network.bandwidth: 50 GB/s
       host: {chips: 4, power: 1870 W, price: 27000 USD}
       launch: 1.5 us
       core.matrix.rate.fp4: 4
-    vary:
-      core.matrix.count: [2, 4]
-      clock: [1.6 GHz, 2.2 GHz]
-      dram.bandwidth: [8 TB/s, 12 TB/s, 16 TB/s]
+    vary: &choices
+      dram.bandwidth: [8 TB/s, 16 TB/s]
+      links.domain: [8, 72]
+      links.bandwidth: [25 GB/s, 50 GB/s]
   - chip: gb200
     name: own-simt
     set: *equal_terms
-    vary:
-      clock: [1.6 GHz, 2 GHz]
-      dram.bandwidth: [8 TB/s, 12 TB/s, 16 TB/s]
+    vary: *choices
 timeline:
   lead_time: {estimate: 24 months, range: [18 months, 36 months]}
   respin: {chance: 0.3, delay: 6 months}

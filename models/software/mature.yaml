@@ -88,6 +88,17 @@ routines:
     for: conv
     source: as the GEMM
     code: {products: {estimate: 0.85, range: [0.5, 1]}, dram: {estimate: 0.88, range: [0.6, 1]}}
+  # Nobody tunes a vector kernel for each shape.
+  - name: elementwise
+    for: elementwise
+    menu: &blocks
+      - {tile_m: "min(m, ceil(1024 / min(n, 1024)))", tile_n: "min(n, 1024)"}
+      - {tile_m: "min(m, ceil(4096 / min(n, 4096)))", tile_n: "min(n, 4096)"}
+      - {tile_m: "min(m, ceil(16384 / min(n, 1024)))", tile_n: "min(n, 1024)"}
+      - {tile_m: "min(m, ceil(65536 / min(n, 2048)))", tile_n: "min(n, 2048)"}
+      - {tile_m: "min(m, ceil(524288 / min(n, 4096)))", tile_n: "min(n, 4096)"}
+  - {name: quantising, for: quantise, menu: *blocks}
+  - {name: gated activation, for: gated_activation, menu: *blocks}
 
 collectives:
   - name: all-reduce in one stage, through a switch

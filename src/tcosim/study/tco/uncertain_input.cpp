@@ -33,7 +33,8 @@ void UncertainInput::move(double deviate) const {
 void add_inputs(const Keys& keys, const Settings& settings, std::vector<UncertainInput>& inputs) {
   for (const Key& key : keys.all()) {
     const Setting* setting = key.is_sampled ? find_setting(settings, key.path) : nullptr;
-    if (setting == nullptr || setting->range.empty()) continue;
+    // The range of a fitted value bounds the fit, and is no measure of its error.
+    if (setting == nullptr || setting->range.empty() || setting->is_fitted) continue;
     const auto end = [&](int i) { return key.number({.text = setting->range[i]}); };
     UncertainInput& input = inputs.emplace_back(UncertainInput{.name = input_name(*setting),
                                                                .target = key.numeric(),

@@ -14,6 +14,20 @@
 namespace tcosim::system {
 namespace {
 
+constexpr double clearly_slower = 0.9;
+
+/// The job in each of its formats, the narrowest first.
+std::vector<SharedJob> in_each_format(const workload::Job& job) {
+  // The caller keeps its own job alive.
+  if (job.formats.size() < 2) return {SharedJob(SharedJob{}, &job)};
+  std::vector<SharedJob> jobs;
+  jobs.reserve(job.formats.size());
+  for (const workload::NumberFormat& format : job.formats)
+    jobs.push_back(std::make_shared<workload::Job>(job.in_format(format)));
+  std::ranges::stable_sort(jobs, {}, [](const SharedJob& each) { return bits_of(each->matmul_type()); });
+  return jobs;
+}
+
 /// Collects the contenders of each number format and each arrangement of pools.
 class Contenders {
  public:
@@ -28,6 +42,26 @@ class Contenders {
     } else {
       all_.push_back(std::move(found->front()));
     }
+  }
+
+  /// Whether a job's format is clearly slower on the best plan so far than a narrower one that the chip
+  /// multiplies natively. It also takes more memory, so no other plan will make up for that.
+  bool outclass(const SharedJob& wider) const {
+    if (all_.empty() || !wider->searches_load()) return false;
+    const Pool& best = std::ranges::max_element(all_, {}, &Deployment::perf_per_chip)->pools.back();
+    const ElementType narrow = best.job->matmul_type();
+    if (bits_of(narrow) >= bits_of(wider->matmul_type()) ||
+        !best.device->description.chip.compute.core.matrix.supports(narrow))
+      return false;
+    workload::Mesh plan = best.outcome.plan;
+    plan.data = 1;
+    const auto sketch = [&](const workload::Job& job) {
+      return serve_steadily(job, plan, best.device->runner, best.role, {.detail = Detail::Sketch});
+    };
+    const Feasible<Outcome> own = sketch(*best.job);
+    const Feasible<Outcome> other = sketch(best.job->in_format(wider->formats[0]));
+    return own &&
+           (other ? other->perf < own->perf * clearly_slower : other.why().obstacle == Obstacle::Target);
   }
 
   Feasible<Deployment> choose(const workload::Job& job, Scrutiny scrutiny) {
@@ -107,15 +141,9 @@ Devices devices_for(const workload::Job& job, const hardware::ChipDescription& d
 }
 
 Feasible<Deployment> deploy(const workload::Job& job, const Devices& devices, Scrutiny scrutiny) {
-  // The caller keeps its own job alive.
-  std::vector<SharedJob> jobs{SharedJob(SharedJob{}, &job)};
-  if (job.formats.size() > 1) {
-    jobs.clear();
-    for (const workload::NumberFormat& format : job.formats)
-      jobs.push_back(std::make_shared<workload::Job>(job.in_format(format)));
-  }
   Contenders contenders;
-  for (const SharedJob& each : jobs) {
+  for (const SharedJob& each : in_each_format(job)) {
+    if (contenders.outclass(each)) continue;
     contenders.add(each, devices);
     if (job.workload.kind() == workload::TaskKind::Serve && job.workload.serving().searches_pools)
       contenders.add(each, {devices[0], devices[0]});

@@ -25,7 +25,7 @@ constexpr std::int64_t most_chunk = 32768;
 /// A setting moves from the software's only for this gain, and is not moved further after this loss.
 constexpr double least_policy_gain = 1.005;
 constexpr double clear_loss = 0.99;
-constexpr std::array<std::int64_t, 3> holds{0, 10, 200};
+constexpr std::array<std::int64_t, 4> holds{0, 15, 100, 200};
 
 double worth_of(const Pool& pool) { return pool.outcome.perf_per_chip(); }
 
@@ -39,6 +39,18 @@ Feasible<Outcome> run_for_load(const workload::Job& job, const workload::Mesh& p
     outcome->perf = *rate * workload::mean_lengths(job).output_tokens;
   }
   return outcome;
+}
+
+/// `pinned` is the job as the user gave it.
+SharedJob with_policy(const workload::Job& pinned, const SharedJob& job, const Policy& policy) {
+  if (!policy.chunk_tokens && !policy.hold_prompts) return job;
+  const auto changed = std::make_shared<workload::Job>(*job);
+  auto& serving = std::get<workload::Serving>(changed->workload.task);
+  if (policy.chunk_tokens && !pinned.workload.serving().chunk_tokens)
+    serving.chunk_tokens = policy.chunk_tokens;
+  if (policy.hold_prompts && !pinned.workload.serving().hold_prompts)
+    serving.hold_prompts = policy.hold_prompts;
+  return changed;
 }
 
 class PoolSearch {
@@ -79,8 +91,17 @@ class PoolSearch {
   }
 
  private:
-  Feasible<Outcome> evaluate(const workload::Mesh& plan, Detail detail) const {
+  Feasible<Outcome> evaluate(const workload::Mesh& plan, Detail detail) {
     Feasible<Outcome> outcome = run_for_load(job_, plan, blank_.device->runner, blank_.role, detail);
+    // One rank's prompts stall all the others, so data-parallel attention often needs far smaller chunks.
+    if (outcome && plan.groups() > 1 && blank_.role == Role::Both && searches_policy(job_) &&
+        !job_.workload.serving().chunk_tokens) {
+      if (!in_small_chunks_)
+        in_small_chunks_ = with_policy(job_, blank_.job, {std::max(least_chunk, outcome->chunk_tokens / 4)});
+      Feasible<Outcome> other =
+          run_for_load(*in_small_chunks_, plan, blank_.device->runner, blank_.role, detail);
+      if (other && other->perf_per_chip() > outcome->perf_per_chip()) return other;
+    }
     if (!outcome || blank_.role != Role::Both || job_.workload.kind() != workload::TaskKind::Serve ||
         !replays_clients(job_, plan))
       return outcome;
@@ -134,6 +155,7 @@ class PoolSearch {
 
   const workload::Job& job_;
   Pool blank_;
+  SharedJob in_small_chunks_;
 };
 
 }  // namespace
@@ -144,15 +166,7 @@ bool searches_policy(const workload::Job& job) {
 
 Feasible<Pool> replan(const workload::Job& job, const Pool& pool, const workload::Mesh& plan,
                       const Policy& policy) {
-  SharedJob own = pool.job;
-  if (policy.chunk_tokens || policy.hold_prompts) {
-    const auto changed = std::make_shared<workload::Job>(*pool.job);
-    auto& serving = std::get<workload::Serving>(changed->workload.task);
-    const workload::Serving& pinned = job.workload.serving();
-    if (policy.chunk_tokens && !pinned.chunk_tokens) serving.chunk_tokens = policy.chunk_tokens;
-    if (policy.hold_prompts && !pinned.hold_prompts) serving.hold_prompts = policy.hold_prompts;
-    own = changed;
-  }
+  SharedJob own = with_policy(job, pool.job, policy);
   Feasible<Outcome> outcome = run_for_load(*own, plan, pool.device->runner, pool.role, Detail::Interpolated);
   if (!outcome) return outcome.why();
   return Pool{pool.role, pool.device, std::move(own), std::move(*outcome)};

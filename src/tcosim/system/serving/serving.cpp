@@ -19,6 +19,8 @@ constexpr std::int64_t most_replayed_clients = 100'000;
 /// A mean concurrency this low stands for an idle replica.
 constexpr double nearly_none = 1e-3;
 constexpr double rate_precision = 0.004;
+
+constexpr double bracket_step = 1.25;
 /// Under open-loop arrivals, the mean concurrency stays below this share of the requests that fit.
 constexpr double fullest_share = 0.97;
 
@@ -51,6 +53,24 @@ double best_load(double most, const std::function<Hertz(double requests)>& rate)
     fastest = std::max(fastest, found);
   }
   return best;
+}
+
+/// The largest concurrency from `low` to `high` whose strain is at most 1. Each size that is tried has
+/// kernels to tune, so the sketch, which has few, first finds where to look.
+double edge_of(double low, double high, Detail detail, const std::function<double(double, Detail)>& strain) {
+  const auto solve = [&](Detail level, double from, double to) {
+    return largest_within(from, to, rate_precision, [&](double requests) { return strain(requests, level); });
+  };
+  const double rough = solve(Detail::Sketch, low, high);
+  if (detail == Detail::Sketch) return rough;
+  const bool is_within = strain(rough, detail) <= 1;
+  for (double near = rough;;) {
+    const double far = std::clamp(is_within ? near * bracket_step : near / bracket_step, low, high);
+    if (far == near) return far;
+    if ((strain(far, detail) <= 1) != is_within)
+      return solve(detail, std::min(near, far), std::max(near, far));
+    near = far;
+  }
 }
 
 class SteadyServer {
@@ -159,12 +179,13 @@ class SteadyServer {
     const Outcome alone = closed(1, apart);
     if (auto missed = check_targets(alone.ttft.mean, alone.tpot.mean, "for one request alone"))
       return *missed;
-    const auto strain = [&](double clients) {
-      const Outcome outcome = closed(std::llround(clients), apart);
+    const auto strain_at = [&](double clients, Detail level) {
+      const Outcome outcome = closed(std::llround(clients), {.is_closed = apart.is_closed, .detail = level});
       return std::max(slo_ratio(outcome.ttft.mean, ttft_), slo_ratio(outcome.tpot.mean, tpot_));
     };
+    const auto strain = [&](double clients) { return strain_at(clients, detail); };
     const auto most = static_cast<double>(most_useful_clients());
-    double edge = std::round(most > 1 ? largest_within(1, most, rate_precision, strain) : 1);
+    double edge = std::round(most > 1 ? edge_of(1, most, detail, strain_at) : 1);
     while (strain(edge) > 1) --edge;
     const double best = best_load(edge, [&](double requests) { return rate_at(requests, apart); });
     return closed(std::llround(strain(best) <= 1 ? best : edge), apart);
@@ -204,20 +225,20 @@ class SteadyServer {
     const Arrivals alone = at(nearly_none, 0.5);
     if (auto missed = check_targets(alone.tail_ttft, alone.tail_tpot, "for one request alone"))
       return *missed;
-    const auto strain = [&](double requests) {
-      const Arrivals arrivals = at(requests, quantile);
+    const auto strain_at = [&](double requests, Detail level) {
+      const Arrivals arrivals = steady_arrivals(*replica_, lengths_, requests, capacity_, quantile, level);
       const double worst =
           std::max(slo_ratio(arrivals.tail_ttft, ttft_), slo_ratio(arrivals.tail_tpot, tpot_));
       return std::min(std::max(worst, arrivals.crowding), 4.0);
     };
+    const auto strain = [&](double requests) { return strain_at(requests, detail); };
     if (const double least = least_useful_load * plan_.data / plan_.batches_in_flight();
         replica_->role() != Role::Prefill && !job_.has_given_load() && strain(least) > 1)
       return Infeasible{Obstacle::Target,
                         fmt::format("on {}, {} meets the targets only if it is idle over {:g}% of the time",
                                     describe(plan_), chip_.name, 100 * (1 - least_useful_load)),
                         strain(least)};
-    double requests =
-        largest_within(nearly_none * (1 - quantile), capacity_ * fullest_share, rate_precision, strain);
+    double requests = edge_of(nearly_none * (1 - quantile), capacity_ * fullest_share, detail, strain_at);
     if (detail != Detail::Sketch && requests > 1) requests = best_allowed_load(requests, strain);
     const Arrivals found = at(requests, quantile);
     const Arrivals p99 = at(requests, 0.99);

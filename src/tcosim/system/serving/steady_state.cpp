@@ -259,8 +259,14 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
                            : std::clamp((round_at(wider).time - round.time).value / (wider - usual), 0.0,
                                         round.time.value / usual);
   const auto ending = [&](double count) { return count / (round.time.value + slope * (count - usual)); };
-  // The requests that an arrival finds in the system, at the quantile.
-  const double found = count_at(quantile, result.rate, std::llround(std::floor(requests)), capacity, ending);
+  // The requests that an arrival finds on its rank, at the quantile. Routing keeps the ranks of a replica
+  // about equally full, so their sum varies as one queue does.
+  const std::int64_t ranks =
+      replica.role() == Role::Prefill ? 1 : replica.plan().groups() * replica.plan().pipeline;
+  const double found =
+      count_at(quantile, result.rate * ranks, std::llround(std::floor(requests * ranks)), capacity * ranks,
+               [&](double count) { return ranks * ending(count / ranks); }) /
+      ranks;
   result.peak_requests = std::min<double>(found + 1, capacity);
   const Round peak = round_at(result.peak_requests, normal_quantile(quantile));
   result.tail_tpot = peak.tpot;
