@@ -1,4 +1,4 @@
-# DeepSeek-V3 on chips that can be had today, or on one that takes two years to build.
+# DeepSeek-V3 on chips that can be had today, or on one that takes two years to build; the default.
 name: A frontier MoE model, on chips to buy, rent or build
 workloads:
   - model: deepseek-v3

@@ -1,4 +1,4 @@
-# Llama 3 8B on bought GPUs, or on a chip that one could build; the default.
+# Llama 3 8B on bought GPUs, or on a chip that one could build.
 name: Buy or build
 workloads:
   - model: llama-3-8b

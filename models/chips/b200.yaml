@@ -62,7 +62,7 @@ dies: 2
 die_area: {estimate: 1600 mm2, range: [1500 mm2, 1680 mm2]}
 tdp: 1000 W
 price: {value: 40000 USD, source: "Silicon Analysts, February 2026"}
-maturity.shipped: {fitted: 0.782, range: [0.3, 0.85], source: "docs/accuracy.md: its best engines against the mature software"}
+maturity.shipped: {fitted: 0.8, range: [0.3, 0.85], source: "docs/accuracy.md: its best engines against the mature software"}
 host:
   chips: {value: 8, source: NVIDIA DGX B200 user guide}
   power: {value: 6300 W, source: "NVIDIA DGX B200 user guide: 14.3 kW, less eight chips"}

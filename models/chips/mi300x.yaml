@@ -60,7 +60,7 @@ dies: {estimate: 4, range: [4, 12], source: four stacks of three dies}
 die_area: {value: 1725 mm2, source: "Silicon Analysts, February 2026"}
 tdp: {value: 750 W, source: "Bekman, Machine Learning Engineering, 2026"}
 price: {value: 15000 USD, source: "Silicon Analysts, February 2026"}
-maturity.shipped: {fitted: 0.522, range: [0.3, 0.85], source: "docs/accuracy.md: its best engines against the mature software"}
+maturity.shipped: {fitted: 0.56, range: [0.3, 0.85], source: "docs/accuracy.md: its best engines against the mature software"}
 host:
   chips: {estimate: 8, range: [4, 8]}
   power: {estimate: 4000 W, range: [2500 W, 6500 W]}

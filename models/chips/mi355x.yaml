@@ -22,7 +22,7 @@ links.bandwidth: 76.8 GB/s
 die_area: {estimate: 1700 mm2, range: [1500 mm2, 1900 mm2], source: "recalled: eight dies of about 110 mm2, and their two base dies"}
 tdp: 1400 W
 price: {estimate: 25000 USD, range: [20000 USD, 30000 USD]}
-maturity.shipped: {fitted: 0.667, range: [0.3, 0.85], source: "docs/accuracy.md: its best engines against the mature software"}
+maturity.shipped: {fitted: 0.68, range: [0.3, 0.85], source: "docs/accuracy.md: its best engines against the mature software"}
 host.power: {estimate: 4500 W, range: [3000 W, 6500 W], source: "SemiAnalysis: 2.09 kW a chip in all"}
 
 # From `tcosim calibrate`; docs/accuracy.md has the data and the errors.

@@ -8,8 +8,8 @@ routines:
     dtypes: [fp4, fp6]
     fitted_to_serving: true
     code:
-      products: {fitted: 0.664, range: [0.25, 1]}
-      dram: {fitted: 0.4, range: [0.4, 1]}
+      products: {fitted: 0.6, range: [0.25, 1]}
+      dram: {fitted: 0.5, range: [0.4, 1]}
       start_cycles: {fitted: 4940, range: [300, 60000]}
   - name: GEMM with long blocks
     for: gemm_scaled
@@ -17,13 +17,13 @@ routines:
     fitted_to_serving: true
     code:
       products: {fitted: 0.387, range: [0.25, 1]}
-      dram: {fitted: 0.883, range: [0.4, 1]}
+      dram: {fitted: 0.8, range: [0.4, 1]}
       start_cycles: {fitted: 1030, range: [300, 60000]}
   - name: GEMM
     for: gemm
     fitted_to_serving: true
     code:
-      products: {fitted: 0.681, range: [0.25, 1]}
+      products: {fitted: 0.7, range: [0.25, 1]}
       dram: {fitted: 0.953, range: [0.4, 1]}
       start_cycles: {fitted: 4620, range: [300, 60000]}
   - name: experts with decoded weights
@@ -32,7 +32,7 @@ routines:
     fitted_to_serving: true
     code:
       products: {fitted: 0.326, range: [0.25, 1]}
-      dram: {fitted: 0.707, range: [0.4, 1]}
+      dram: {fitted: 0.68, range: [0.4, 1]}
       vector: {fitted: 0.639, range: [0.25, 1]}
       start_cycles: {fitted: 16100, range: [300, 60000]}
   - name: experts in fp4
@@ -41,22 +41,22 @@ routines:
     fitted_to_serving: true
     code:
       products: {fitted: 0.311, range: [0.25, 1]}
-      dram: {fitted: 0.782, range: [0.4, 1]}
+      dram: {fitted: 0.72, range: [0.4, 1]}
       start_cycles: {fitted: 9930, range: [300, 60000]}
   - name: experts with MX weights
     for: gemm_grouped
     when: scaled * (block < 128)
     fitted_to_serving: true
     code:
-      products: {fitted: 1, range: [0.25, 1]}
-      dram: {fitted: 0.907, range: [0.4, 1]}
-      start_cycles: {fitted: 1210, range: [300, 60000]}
+      products: {fitted: 0.95, range: [0.25, 1]}
+      dram: {fitted: 0.95, range: [0.4, 1]}
+      start_cycles: {fitted: 800, range: [300, 60000]}
   - name: experts
     for: gemm_grouped
     fitted_to_serving: true
     code:
       products: {fitted: 0.341, range: [0.25, 1]}
-      dram: {fitted: 0.686, range: [0.4, 1]}
+      dram: {fitted: 0.65, range: [0.4, 1]}
       start_cycles: {fitted: 21400, range: [300, 60000]}
   - name: MLA prefill
     for: attention_prefill
@@ -69,8 +69,8 @@ routines:
     for: attention_prefill
     fitted_to_serving: true
     code:
-      products: {fitted: 1, range: [0.25, 1]}
-      vector: {fitted: 0.46, range: [0.25, 1]}
+      products: {fitted: 0.9, range: [0.25, 1]}
+      vector: {fitted: 0.5, range: [0.25, 1]}
   - name: decode attention
     for: attention_decode
     fitted_to_serving: true
@@ -81,8 +81,8 @@ routines:
     for: attention_latent
     fitted_to_serving: true
     code:
-      products: {fitted: 0.978, range: [0.25, 1]}
-      dram: {fitted: 1, range: [0.4, 1]}
+      products: {fitted: 0.9, range: [0.25, 1]}
+      dram: {fitted: 0.95, range: [0.4, 1]}
       start_cycles: {fitted: 7450, range: [300, 60000]}
   - name: convolution
     for: conv
@@ -101,10 +101,11 @@ routines:
   - {name: gated activation, for: gated_activation, menu: *blocks}
 
 collectives:
+  # Engines' own all-reduces write into their peers' memory, and leave groups of several hosts to the library.
   - name: all-reduce in one stage, through a switch
     for: all_reduce
     algorithm: one_shot
-    scope: domain
+    scope: host
     needs: {links.topology: switch}
     fitted_to_serving: true
     most_bytes: {value: 8 MiB, source: as in tensorrt-llm and vllm}
@@ -113,7 +114,7 @@ collectives:
   - name: all-reduce in two stages, through a switch
     for: all_reduce
     algorithm: two_shot
-    scope: domain
+    scope: host
     needs: {links.topology: switch}
     fitted_to_serving: true
     most_bytes: {value: 8 MiB, source: likewise}
@@ -122,7 +123,7 @@ collectives:
   - name: all-reduce in one stage, over direct links
     for: all_reduce
     algorithm: one_shot
-    scope: domain
+    scope: host
     unless: {links.topology: switch}
     fitted_to_serving: true
     most_bytes: {value: 8 MiB, source: as in tensorrt-llm and vllm}
@@ -131,7 +132,7 @@ collectives:
   - name: all-reduce in two stages, over direct links
     for: all_reduce
     algorithm: two_shot
-    scope: domain
+    scope: host
     unless: {links.topology: switch}
     fitted_to_serving: true
     most_bytes: {value: 8 MiB, source: likewise}
@@ -141,12 +142,14 @@ collectives:
     for: dispatch
     algorithm: per_rank
     scope: domain
+    needs: {links.topology: switch}
     bytes_per_cycle: {value: 254, source: as in tensorrt-llm}
     handshake: {value: 9.11 us, source: likewise}
   - name: one-sided combine
     for: combine
     algorithm: per_rank
     scope: domain
+    needs: {links.topology: switch}
     bits: 16
     bytes_per_cycle: {value: 226, source: as in tensorrt-llm}
     handshake: {value: 11 us, source: likewise}
@@ -176,8 +179,8 @@ server:
   narrows_inputs: true
   side_stream_tokens: {estimate: 256, range: [64, 1024], source: "recalled: only batches in a graph"}
   overlaps_scheduling: true
-  each_step: {fitted: 392 us, range: [10 us, 5 ms]}
-  each_request: {fitted: 1.07 us, range: [0.2 us, 100 us]}
+  each_step: {fitted: 250 us, range: [10 us, 5 ms]}
+  each_request: {fitted: 5 us, range: [0.2 us, 100 us]}
   each_kernel: {fitted: 246 ns, range: [0.02 us, 10 us]}
   each_eager_launch: {fitted: 20.1 us, range: [3 us, 150 us]}
   scheduling: {estimate: 1.2 ms, range: [0.3 ms, 10 ms]}

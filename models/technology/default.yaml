@@ -106,8 +106,8 @@ error:
     derived: {value: 0.14, source: "docs/accuracy.md: the mean of the chips that were not fitted"}
     datasheet: {estimate: 0.28, range: [0.15, 0.45], source: the worst of those}
   deployment:
-    dense: {value: 0.05, source: "docs/accuracy.md: measured frontiers"}
-    moe: {value: 0.15, source: likewise}
+    dense: {value: 0.07, source: "docs/accuracy.md: measured frontiers"}
+    moe: {value: 0.25, source: likewise}
 launch:
   least: {value: 0.05 us, source: "a TPU's compiled program takes 0.09 to 0.11 us"}
   most: {value: 3 us, source: "GPUs take 0.7 to 2.3 us, and SGLang on TPU v6e 3 us more"}

@@ -5,7 +5,12 @@
 
 namespace tcosim::test {
 
-inline workload::Job job(const std::string& keys) { return workload::load_job(settings(keys), {}); }
+/// Unless the keys name a software, it is the ideal one, whose times can be worked out by hand.
+inline workload::Job job(const std::string& keys) {
+  Settings all = settings(keys);
+  if (find_setting(all, "software") == nullptr) all.push_back({"software", "ideal"});
+  return workload::load_job(all, {});
+}
 
 /// A job with its best plan on a chip.
 struct Deployed {

@@ -81,7 +81,8 @@ Keys collective_keys(CollectiveMethod& method) {
            "expert, rank or node that it picks, or to every rank.")
       .required();
   keys.add("scope", method.scope,
-           "Where it is used: anywhere, for groups within one domain of links, or only for steps through the "
+           "Where it is used: anywhere, for groups within one domain of links, or one host too, or only for "
+           "steps through the "
            "network.");
   keys.add("bits", method.bits,
            "The width in which it routes each element of a token; by default, that of the token's type.")

@@ -80,9 +80,10 @@ constexpr auto names_of(Algorithm /*unused*/) {
 /// Whether an algorithm is one of dispatch and combine.
 constexpr bool routes_tokens(Algorithm algorithm) { return algorithm >= Algorithm::PerExpert; }
 
-/// Where a method is used: anywhere, for groups that links join wholly, or only for the steps between nodes.
-enum class Scope : std::uint8_t { Any, Domain, Network };
-constexpr auto names_of(Scope /*unused*/) { return name_list("any", "domain", "network"); }
+/// Where a method is used: anywhere, for groups that links join wholly, for those that also share a host, or
+/// only for the steps between nodes.
+enum class Scope : std::uint8_t { Any, Domain, Host, Network };
+constexpr auto names_of(Scope /*unused*/) { return name_list("any", "domain", "host", "network"); }
 
 /// A collective algorithm with a protocol, such as NCCL's ring with LL128.
 struct CollectiveMethod : Rule {

@@ -11,7 +11,7 @@
 
 namespace tcosim::study {
 
-inline constexpr std::string_view default_study = "serve-llama-3-8b";
+inline constexpr std::string_view default_study = "serve-deepseek-v3";
 inline constexpr std::int64_t usual_samples = 1000;
 
 /// One entry of a study's `designs`: a chip, and every combination of the values of some keys.

@@ -48,7 +48,7 @@ Feasible<Seconds> fastest(const engine::Collective& call, const Fabric& fabric,
                           bool is_on_network) {
   std::optional<Seconds> best;
   for (const engine::CollectiveMethod* method : methods) {
-    if (!applies(*method, call, is_within_domain, is_on_network)) continue;
+    if (!applies(*method, call, chip.network, is_within_domain, is_on_network)) continue;
     const std::optional<Traffic> traffic = traffic_of(method->algorithm, call, fabric);
     if (!traffic) continue;
     const Bytes sent = call.bytes * traffic->sent;

@@ -48,7 +48,7 @@ std::optional<std::pair<Seconds, engine::Algorithm>> fastest_exchange(
   const bool is_within_domain = call.ranks * call.stride <= chip.network.scale_up_domain();
   std::optional<std::pair<Seconds, engine::Algorithm>> best;
   for (const engine::CollectiveMethod* method : methods) {
-    if (!applies(*method, call, is_within_domain, !is_within_domain)) continue;
+    if (!applies(*method, call, chip.network, is_within_domain, !is_within_domain)) continue;
     const Feasible<Seconds> time = method->algorithm != engine::Algorithm::Gather
                                        ? direct_time(call, chip, *method)
                                        : collective_time({call.op == Dispatch ? AllGather : ReduceScatter,

@@ -29,8 +29,8 @@ Fabric fabric_of(const hardware::NetworkTier& links, std::int64_t domain, const 
   return fabric;
 }
 
-bool applies(const engine::CollectiveMethod& method, const engine::Collective& call, bool is_within_domain,
-             bool is_on_network) {
+bool applies(const engine::CollectiveMethod& method, const engine::Collective& call,
+             const hardware::Network& network, bool is_within_domain, bool is_on_network) {
   const auto lists = [](const auto& list, auto value) {
     return list.empty() || std::ranges::count(list, value) > 0;
   };
@@ -38,8 +38,9 @@ bool applies(const engine::CollectiveMethod& method, const engine::Collective& c
   const bool serves =
       lists(method.operations, call.op) ||
       (call.op == engine::CollectiveOp::Send && lists(method.operations, engine::CollectiveOp::AllToAll));
-  const bool is_in_scope = method.scope == engine::Scope::Any ||
-                           (method.scope == engine::Scope::Domain ? is_within_domain : is_on_network);
+  const bool is_within_host = is_within_domain && call.ranks * call.stride <= network.chips_per_host;
+  const bool is_in_scope =
+      EnumArray<engine::Scope, bool>{{true, is_within_domain, is_within_host, is_on_network}}[method.scope];
   return serves && is_in_scope && call.bytes <= method.most_bytes &&
          routes_tokens(method.algorithm) == call.routes_tokens() && lists(method.dtypes, call.routing.dtype);
 }

@@ -21,8 +21,8 @@ struct Fabric {
 Fabric fabric_of(const hardware::NetworkTier& links, std::int64_t domain, const engine::Collective& call);
 
 /// Whether a library uses this method for a call, or for its step on one tier.
-bool applies(const engine::CollectiveMethod& method, const engine::Collective& call, bool is_within_domain,
-             bool is_on_network);
+bool applies(const engine::CollectiveMethod& method, const engine::Collective& call,
+             const hardware::Network& network, bool is_within_domain, bool is_on_network);
 
 /// What a method takes before any data moves.
 Seconds start_time(const engine::CollectiveMethod& method, const hardware::Architecture& chip);
