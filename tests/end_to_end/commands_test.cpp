@@ -32,7 +32,7 @@ TEST(Commands, RunsOperatorsAddUpInGraphOrder) {
   expect_fields(result, "time_us memory_bytes ttft_ms tpot_ms tokens_per_s");
   EXPECT_LE(result["tpot_ms"], 30);
   EXPECT_EQ(result["operators"].front()["name"], "prefill.embedding");
-  EXPECT_EQ(result["operators"].back()["name"], "decode.sampling");
+  EXPECT_EQ(result["operators"].back()["name"], "decode.host");
   double sum = 0;
   for (const Json& op : result["operators"]) {
     expect_fields(op, "name time_us compute_cycles macs dram_bytes bound");

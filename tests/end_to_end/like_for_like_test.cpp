@@ -24,9 +24,9 @@ TEST(LikeForLike, TheDesignsOfAnEntryShareOneAssumptionAboutSoftware) {
         ask("sweep " + folder.write("t.yaml", fmt::format("{}designs: [{}]\n", small_work, file)));
     EXPECT_EQ(again["ranking"][0]["perf"], redesigned[rank - 1]["perf"]);
   }
-  // A volume redesigns nothing, so these keep their maker's software: 90%, and not 77% on average.
+  // A volume redesigns nothing, so these keep their maker's software: 85%, and not 77% on average.
   EXPECT_NEAR(sweep("{volume: [1e5, 1e6]}")[0]["perf"].get<double>() / redesigned[0]["perf"].get<double>(),
-              0.9 / 0.77, 0.02);
+              0.85 / 0.77, 0.02);
 }
 
 TEST(LikeForLike, AFleetLoadsEachReplicaAsFarAsItsTargetsAllow) {
@@ -37,7 +37,8 @@ TEST(LikeForLike, AFleetLoadsEachReplicaAsFarAsItsTargetsAllow) {
       rows += (gap > 0 ? fmt::format("{},", i * gap) : "") +
               fmt::format("{},{}\n", 200 + i * 37 % 1500, 20 + i * 13 % 200);
     const std::string study = fmt::format(
-        "workloads: [{{model: llama-3.2-1b, trace: {}, slo: {{ttft: 1 s, tpot: 20 ms}}{}}}]\ndesigns: "
+        "workloads: [{{model: llama-3.2-1b, trace: {}, slo: {{ttft: 1 s, tpot: 20 ms}}, pools.prefill: none, "
+        "chunk_tokens: 8192{}}}]\ndesigns: "
         "[h100-sxm5]\n"
         "demand: 1e7 tokens/s\n",
         folder.write("t.csv", rows), keys);

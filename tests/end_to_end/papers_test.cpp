@@ -48,7 +48,7 @@ class Rows {
 };
 
 double time_of(const std::string& model_and_flags) {
-  return ask("run --chips 1 --model stand-in-" + model_and_flags)["time_us"];
+  return ask("run --chips 1 --software ideal --model stand-in-" + model_and_flags)["time_us"];
 }
 
 double top_per_second(const std::string& model, double samples_per_second) {

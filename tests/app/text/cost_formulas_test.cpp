@@ -63,10 +63,10 @@ class Arithmetic {
 
 TEST(CostReport, EveryLineCanBeCheckedByHand) {
   std::set<std::string> seen;
-  for (const char* flags :
-       {"h100-sxm5", "b200 --set cores=140", "l4 --datacenter edge", "tpu-v5e --datacenter warehouse",
-        "h100-sxm5 --set volume=9000,nre=2e8USD,links.domain=72 --datacenter colocation",
-        "l40s --set rent=1USD/h --datacenter colocation"}) {
+  for (const char* flags : {"h100-sxm5", "b200 --set cores=140", "l4 --datacenter edge",
+                            "tpu-v5e --set volume=500000 --datacenter warehouse",
+                            "h100-sxm5 --set volume=9000,nre=2e8USD,links.domain=72 --datacenter colocation",
+                            "l40s --set rent=1USD/h --datacenter colocation"}) {
     const Json cost = ask(fmt::format("cost --chip {}", flags));
     const std::string text = call(fmt::format("cost --chip {}", flags)).out;
     for (const auto& [list, field, total] : {std::tuple{"capex", "usd", "capex_usd"},

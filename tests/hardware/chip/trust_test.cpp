@@ -39,15 +39,15 @@ TEST(Trust, ChipsWithoutMeasurementsHaveNoFittedValueOfTheirOwn) {
     });
     const bool has_no_relative = name == "gaudi3" || name == "gemmini" || name.starts_with("trainium") ||
                                  design.chip.compute.core.matrix.count == 0;
-    // The rows of gb200 are fitted with those of b200, whose constants it has.
+
     EXPECT_EQ(trust_in(design, hardware::WorkKind::Gemm, ElementType::Bf16).level,
-              has_own || name == "gb200" ? hardware::Trust::Level::Calibrated
-              : has_no_relative          ? hardware::Trust::Level::Datasheet
-                                         : hardware::Trust::Level::Derived)
+              has_own           ? hardware::Trust::Level::Calibrated
+              : has_no_relative ? hardware::Trust::Level::Datasheet
+                                : hardware::Trust::Level::Derived)
         << name;
     measured += has_own ? 1 : 0;
   }
-  EXPECT_EQ(measured, 11);
+  EXPECT_EQ(measured, 12);
   EXPECT_THAT(failure_of([] { chip("t4", "calibrated.gemm=fp17"); }), HasSubstr("'fp16'"));
 }
 

@@ -27,7 +27,7 @@ std::size_t expect_no_effect_of_history(const std::string& text) {
   std::shuffle(designs.begin() + std::ssize(designs) / 2, designs.end(), random);
   for (const study::DesignId id : designs) {
     const study::DesignResult kept = evaluator.evaluate(id);
-    const study::SimulationResult fresh = study::DesignSimulator(study, study.design(id)).run();
+    const study::SimulationResult fresh = study::DesignSimulator(study, study.design(id)).run({});
     EXPECT_TRUE(kept.is_simulated) << kept.reason;
     EXPECT_EQ(study::pack_timing({kept.performances}), study::pack_timing({fresh.whole})) << kept.label;
     EXPECT_EQ(kept.reason, fresh.infeasible.value_or(Infeasible{}).reason);
@@ -71,7 +71,7 @@ TEST(Reuse, NoKeyChangesATimingBehindItsBack) {
   const auto key_of = [&](const hardware::ChipDescription& design) {
     return study::timing_key(study, hardware::Silicon(design), study::ChipCost(design));
   };
-  const std::string timing = study::pack_timing(study::DesignSimulator(study, base).run());
+  const std::string timing = study::pack_timing(study::DesignSimulator(study, base).run({}));
   int shared = 0;
   hardware::Chip copy = base.chip;
   for (const Keys keys = hardware::chip_keys(copy); const Key& key : keys.all()) {
@@ -81,7 +81,7 @@ TEST(Reuse, NoKeyChangesATimingBehindItsBack) {
     failure_of([&] { changed = base.with({{std::string(key.path), key.spell(value > 0 ? 2 * value : 1)}}); });
     if (!changed || key_of(*changed) != key_of(base)) continue;
     ++shared;
-    EXPECT_EQ(study::pack_timing(study::DesignSimulator(study, *changed).run()), timing) << key.path;
+    EXPECT_EQ(study::pack_timing(study::DesignSimulator(study, *changed).run({})), timing) << key.path;
   }
   EXPECT_GE(shared, 4);
 }

@@ -2,6 +2,7 @@
 
 #include "helpers/support.hpp"
 #include "tcosim/study/tco/life.hpp"
+#include "tcosim/study/tco/load_response.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -69,15 +70,17 @@ TEST(Life, TheMeanShareIsTheIntegralOfItsGrowth) {
         sum += std::min(share.ceiling, share.first * std::pow(1 + share.gain, years)) /
                std::pow(1 + growth, years);
       }
-      EXPECT_NEAR(share.mean(3, growth), sum / 3000, 1e-6);
+      const auto at = [&](double years) { return share.at(years); };
+      EXPECT_NEAR(study::speed_over(3, share.years_to_mature(), growth, at).mean, sum / 3000, 1e-4);
+      EXPECT_TRUE(growth > 0 || std::abs(share.mean(3) - sum / 3000) < 1e-6);
     }
   }
 }
 
 TEST(Life, OnlyAChipAsItShipsHasItsMakersSoftware) {
   const auto shares = [](const std::string& name, const std::string& changes, bool runs_libraries = false) {
-    const study::SoftwareShare share =
-        study::software_share(study::ChipCost(chip(name, changes)), runs_libraries);
+    const study::SoftwareShare share = study::software_share(
+        study::ChipCost(chip(name, changes)), runs_libraries ? std::nullopt : std::optional(1.0));
     return std::pair{share.at(0), share.at(10)};
   };
   const double shipped = chip("h100-sxm5").chip.commercial.maturity.shipped.value_or(0);
@@ -96,12 +99,34 @@ TEST(Life, BoughtChipsImproveWhileANewDesignIsAwaited) {
       .lead_time = one_year * 1.5, .respin = {0.5, one_year}, .bought_gain = 0.5};
   const study::ChipCost bought(chip("h100-sxm5"));
   const study::ChipCost built(chip("tpu-v5e", "cores=2"));
-  EXPECT_DOUBLE_EQ(study::speed_over(3, bought, {}, timeline).mean, 1.5 * 1.5);
-  EXPECT_DOUBLE_EQ(study::speed_over(3, built, {}, timeline).mean, 1);
+  EXPECT_DOUBLE_EQ(timeline.speed_on_arrival(bought), 1.5 * 1.5);
+  EXPECT_DOUBLE_EQ(timeline.speed_on_arrival(built), 1);
   EXPECT_EQ(timeline.respins(built), Dollars{11e6});
   EXPECT_EQ(timeline.respins(bought), Dollars{});
-  EXPECT_DOUBLE_EQ(study::speed_over(3, built, {}, {.lead_time = one_year, .workload_growth = 1}).least,
-                   1 / 16.0);
+  EXPECT_DOUBLE_EQ(
+      (study::ProjectTimeline{.lead_time = one_year, .workload_growth = 1}.speed_on_arrival(built)), 0.5);
+  EXPECT_DOUBLE_EQ(study::speed_over(3, 0, 1, [](double) { return 1.0; }).least, 1 / 8.0);
+}
+
+TEST(Life, BetterSoftwareFreesChipsThatTheDemandNeverNeedsAgain) {
+  // Speed doubles over the first year, so the need falls as 2^-t, whose mean over that year is 1 / (2 ln 2).
+  const auto doubling = [](double years) { return std::exp2(years); };
+  EXPECT_NEAR(study::speed_over(3, 1, 0, doubling).kept, (0.5 / std::log(2) + 2 * 0.5) / 3, 1e-4);
+  // If the work grows eightfold, the end needs the most, and no chip can go.
+  EXPECT_NEAR(study::speed_over(3, 1, 1, doubling).kept, 1, 1e-12);
+}
+
+TEST(LoadResponse, IsProportionalUntilALatencyReachesItsTarget) {
+  study::Performance job{.pools = {{.count = 1}}, .strain = 0.8};
+  EXPECT_EQ(study::LoadResponse(job)(0.5), 0.5);
+  job.other_speeds = {{0.4, 0.1}, {2, 4}};
+  const study::LoadResponse response(job);
+  EXPECT_NEAR(response(0.9), 0.9, 1e-12);
+  EXPECT_NEAR(response(0.4), 0.1, 1e-12);
+  // Halfway between 0.4 and 0.8 in the logarithm, and likewise between 1 and 2.
+  EXPECT_NEAR(response(std::sqrt(0.32)), std::sqrt(0.08), 1e-12);
+  EXPECT_NEAR(response(std::sqrt(2.0)), 2, 1e-12);
+  EXPECT_NEAR(response(3), 6, 1e-12);
 }
 
 }  // namespace

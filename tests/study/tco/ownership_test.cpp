@@ -97,7 +97,7 @@ TEST(Ownership, ASiteMustCoolAndPowerTheChip) {
 
 TEST(Ownership, SwitchesCostByTheTier) {
   const auto more = [](const std::string& name, const std::string& change) {
-    return (own(chip(name, change)).capex - own(chip(name)).capex).value;
+    return (own(chip(name, change)).capex - own(chip(name).as_built()).capex).value;
   };
   EXPECT_NEAR(more("tpu-v5e", "links.topology=switch,links.domain=4"), 2 * 200, 1e-6);
   EXPECT_NEAR(more("tpu-v5e", "links.topology=switch"), 2 * 2 * 200, 1e-6);
@@ -132,7 +132,7 @@ TEST(Ownership, AChangedBoughtChipIsPricedByItsBuildCostUnlessItGetsAVolume) {
   EXPECT_EQ(own(chip("tpu-v5e", "cores=2,price=5000 USD")).capex_lines[study::CapexLine::Price],
             Dollars{5000});
   EXPECT_THAT(failure_of([] {
-                hardware::ChipDescription unpaid = chip("tpu-v5e");
+                hardware::ChipDescription unpaid = chip("tpu-v5e").as_built();
                 unpaid.chip.commercial.volume.reset();
                 own(unpaid);
               }),
@@ -201,8 +201,9 @@ bool is_free(std::string_view path) {
 
 /// These state or share a cost, or trade area for yield.
 bool is_no_resource(std::string_view path) {
-  constexpr auto paths = std::to_array<std::string_view>(
-      {"version", "dies", "spare_cores", "die_area", "tdp", "price", "rent", "volume", "nre", "host.chips"});
+  constexpr auto paths =
+      std::to_array<std::string_view>({"version", "dies", "spare_cores", "die_area", "tdp", "price", "rent",
+                                       "volume", "owner_volume", "nre", "host.chips"});
   return std::ranges::count(paths, path) > 0;
 }
 
@@ -212,7 +213,7 @@ TEST(Ownership, MoreOfAnyResourceNeverCostsLess) {
   const std::vector<std::string> sites = catalogue_names(CatalogueKind::Datacenter);
   int rises = 0;
   for (int walk = 0; walk < 100; ++walk) {
-    hardware::ChipDescription design = chip(chips[random() % chips.size()]);
+    hardware::ChipDescription design = chip(chips[random() % chips.size()]).as_built();
     const std::string datacenter = "base=" + sites[random() % sites.size()];
     Dollars before = own(design, datacenter).tco;
     for (int step = 0; step < 30;) {

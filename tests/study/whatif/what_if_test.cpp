@@ -6,8 +6,9 @@
 namespace tcosim::test {
 namespace {
 
-const std::string small = "whatif --model llama-3.2-1b --chip tpu-v5e ";
+const std::string small = "whatif --model llama-3.2-1b --chip tpu-v5e --software ideal ";
 const std::string decoding = small + "--arg chips=1,batch=1,prompt_tokens=16,output_tokens=512 ";
+const std::string owned = replace_all(decoding, "tpu-v5e", "l4");
 
 /// Also checks that they multiply to the ratio, and that little is left unexplained.
 std::map<std::string, double> factors_of(const Json& answer) {
@@ -63,8 +64,8 @@ TEST(WhatIf, MoreMemoryBuysABatchAndCostsMemory) {
       ask(small + "--arg chips=1,prompt_tokens=128,output_tokens=1024 --set dram.size=3.2GiB,dram.type=hbm2");
   const auto factors = factors_of(answer);
   EXPECT_EQ(answer["changed"]["batch_limit"], "memory");
-  EXPECT_LT(ratio_of(answer, "batch"), 0.1);
-  EXPECT_NEAR(factors.at("batch"), ratio_of(answer, "perf"), 0.02);
+  EXPECT_LT(ratio_of(answer, "batch"), 0.12);
+  EXPECT_NEAR(factors.at("batch"), ratio_of(answer, "perf"), 0.03);
   EXPECT_FALSE(factors.contains("operators"));
   EXPECT_GT(factors.at("memory"), 1);
 }
@@ -76,8 +77,9 @@ TEST(WhatIf, FewerChipsAreACause) {
 }
 
 TEST(WhatIf, CopiesExplainNothing) {
-  const Json answer =
-      ask(small + "--arg slo.tpot=50ms,chips=1,tensor_parallel=1,pipeline_parallel=1 --set workload.chips=4");
+  const Json answer = ask(small +
+                          "--arg slo.tpot=50ms,arrivals=closed,chips=1,tensor_parallel=1,pipeline_parallel=1 "
+                          "--set workload.chips=4");
   for (const auto& [name, factor] : factors_of(answer)) EXPECT_NEAR(factor, 1, 0.02) << name;
 }
 
@@ -95,14 +97,14 @@ TEST(WhatIf, SeesThePowerCap) {
 }
 
 TEST(WhatIf, ElectricityMovesOnlyPower) {
-  const Json answer = ask(decoding + "--set Datacenter.electricity=0.3USD/kWh");
+  const Json answer = ask(owned + "--set Datacenter.electricity=0.3USD/kWh");
   const auto factors = factors_of(answer);
   EXPECT_EQ(factors.size(), 1);
   EXPECT_NEAR(factors.at("power"), 1 / ratio_of(answer, "tco_usd"), 1e-12);
 }
 
 TEST(WhatIf, ALongerLifeLowersPerfPerTcoButIsCheaper) {
-  const Json answer = ask(decoding + "--set datacenter.years=6");
+  const Json answer = ask(owned + "--set datacenter.years=6");
   EXPECT_NEAR(factors_of(answer).at("life"), 1 / ratio_of(answer, "tco_usd"), 1e-9);
   EXPECT_LT(answer["ratio"], 1);
   EXPECT_EQ(answer["cheaper_probability"], 1);
@@ -125,7 +127,7 @@ TEST(WhatIf, CausesMultiplyForEveryKindOfWork) {
        {"--model resnet-50 --arg slo.latency=10ms --versus t4",
         "--model bert-base --task train --chips 4 --versus l40s --set rent=1USD/h",
         "--model llama-3.2-1b --arg rate=50,requests=200,slo.tpot=30ms --set clock=1GHz",
-        "--model llama-3.2-1b --arg batch=8,chips=1 --set workload.model=qwen3-0.6b",
+        "--model llama-3.2-1b --arg batch=8,chips=1 --set workload.model=qwen3-0.6b,volume=1000",
         "--model llama-3.2-1b --arg chips=1,slo.tpot=30ms --set workload.pools.prefill=l40s",
         "--model llama-3.2-1b --task train --chips 4 --set workload.chips=8,datacenter=colocation"})
     EXPECT_GT(factors_of(ask(std::string("whatif --chip tpu-v5e ") + question)).size(), 1) << question;

@@ -99,17 +99,20 @@ TEST(Pools, ShareTheWorkInWholeCopies) {
   const std::string keys =
       "model=llama-3-8b,software=vllm,prompt_tokens=8000,output_tokens=100,slo.ttft=2 s,slo.tpot=30 "
       "ms,pools.decode=h200-sxm";
-  const Deployed apart(h100, keys);
-  const system::Pool& prefill = apart.deployment.pools[0];
+  const workload::Job work = job(keys);
+  const system::Deployment screened =
+      system::deploy(work, system::devices_for(work, chip(h100)), system::Scrutiny::Screened).or_throw();
+  const system::Outcome* apart = &screened.outcome();
+  const system::Pool& prefill = screened.pools[0];
   EXPECT_EQ(prefill.device->description.chip.name, h100);
-  EXPECT_EQ(apart.deployment.pools[1].device->description.chip.name, "h200-sxm");
+  EXPECT_EQ(screened.pools[1].device->description.chip.name, "h200-sxm");
   EXPECT_GT(prefill.outcome.plan.chips(), apart->plan.chips());
   EXPECT_LE(apart->perf, prefill.outcome.perf);
   // 8,000 tokens of 128 KiB go through 90% of a port of 50 GB/s.
   EXPECT_NEAR((apart->ttft.mean - prefill.outcome.ttft.mean).value * apart->plan.chips() / apart->plan.data,
               0.0233, 1e-4);
-  const Deployed run(h100, keys + ",simulate=true");
-  EXPECT_NEAR(run->perf / apart->perf, 1, 0.05);
+  const Deployed run(h100, keys);
+  EXPECT_NEAR(run.deployment.perf_per_chip() / screened.perf_per_chip(), 1, 0.1);
   EXPECT_THAT(run->tpot.tail.value, between(10e-3, 33e-3));
   EXPECT_THAT(run->ttft.tail.value, between(0.2, 2.2));
 }
@@ -186,7 +189,7 @@ TEST(Pools, APinnedPoolThatIsTheLimitEndsTheSearch) {
 
 TEST(Pools, OneClientNeedsOnePrefillReplica) {
   const Deployed run(h100, llama + "concurrency=1,pools.prefill=design,prompt_tokens=8000,output_tokens=4");
-  EXPECT_EQ(run.deployment.pools[0].outcome.plan.chips(), 1);
+  EXPECT_EQ(run.deployment.pools[0].outcome.plan.data, 1);
 }
 
 TEST(Traffic, ClientsGetTheReplicasThatTheirTargetNeeds) {

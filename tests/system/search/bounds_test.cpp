@@ -4,13 +4,15 @@ namespace tcosim::test {
 namespace {
 
 const std::string deepseek =
-    "model=deepseek-v3,kv_dtype=fp8,prompt_tokens=1024,output_tokens=1024,slo.ttft=2 s,slo.tpot=17 ms";
+    "model=deepseek-v3,kv_dtype=fp8,prompt_tokens=1024,output_tokens=1024,slo.ttft=2 s,slo.tpot=17 "
+    "ms,pools.prefill=none";
 
 double each_chip(const Deployed& run) { return run->perf / run.deployment.chips(); }
 
 TEST(Search, GoesPastThePlateauOfAnMoeModel) {
   const double searched = each_chip(Deployed("h200-sxm", deepseek));
-  for (const char* pins : {",chips=32,pipeline_parallel=1", ",chips=128,pipeline_parallel=1"})
+  for (const char* pins : {",chips=32,tensor_parallel=2,pipeline_parallel=1",
+                           ",chips=128,tensor_parallel=2,pipeline_parallel=1"})
     EXPECT_GT(searched, 0.95 * each_chip(Deployed("h200-sxm", deepseek + pins))) << pins;
 }
 
@@ -35,8 +37,8 @@ TEST(Search, AClosedLoopsClaimSurvivesABenchmark) {
   const std::string keys = "model=llama-3-8b,software=vllm,chips=1,";
   const Deployed claim("h100-sxm5", keys + "arrivals=closed,slo.tpot=20 ms");
   EXPECT_THAT(claim->tpot.mean.value, between(19e-3, 20.001e-3));
-  const Deployed run("h100-sxm5",
-                     fmt::format("{}concurrency={},length_spread=0.5,waves=40", keys, claim->batch));
+  const Deployed run("h100-sxm5", fmt::format("{}concurrency={},length_spread=0.5,waves=40,chunk_tokens={}",
+                                              keys, claim->batch, claim->chunk_tokens));
   EXPECT_NEAR(run->tpot.mean / claim->tpot.mean, 1, 0.08);
   EXPECT_NEAR(run->perf / claim->perf, 1, 0.08);
 }
@@ -48,7 +50,7 @@ TEST(Search, AutoTakesTwoPoolsOnlyWhereTheyPay) {
   // Long prompts stall decodes past a tight target.
   EXPECT_EQ(pools("prompt_tokens=8000,output_tokens=100,slo.tpot=12 ms"), 2);
   EXPECT_EQ(pools("prompt_tokens=8000,output_tokens=100,slo.tpot=12 ms,chips=1"), 1);
-  EXPECT_EQ(pools("prompt_tokens=128,output_tokens=1000"), 1);
+  EXPECT_EQ(pools("prompt_tokens=128,output_tokens=1000,max_chips=2"), 1);
 }
 
 }  // namespace

@@ -124,8 +124,8 @@ std::string software_sentence(const RankingView& view) {
   const std::string reach = percent(score.first_share) == percent(score.mean_share)
                                 ? ""
                                 : fmt::format(" on average, and {} at first", percent(score.first_share));
-  return fmt::format("Software: its kernels reach {} of the simulated software's speed{}; {}.",
-                     percent(score.mean_share), reach, fmt::join(losses, ", and "));
+  return fmt::format("Software: its share is {}{}; {}.", percent(score.mean_share), reach,
+                     fmt::join(losses, ", and "));
 }
 
 std::string building_sentence(const RankingView& view, const study::BuildOrBuy& choice) {
@@ -256,10 +256,13 @@ std::vector<std::string> ranking_notes(const RankingView& view) {
         "A '*' marks a design whose load the scheduler has borne out in a replay. The others have that of a "
         "closed "
         "form, which may be a tenth off; 'simulate: true' replays them all.");
-  notes.emplace_back(
-      "The column 'software' is the speed of a chip's kernels over that of the simulated software, on "
-      "average over its "
-      "life: a measured residual, or a new design's 'maturity'. Targets are met from the first day.");
+  const engine::Software& software = *view.study.jobs[0].software;
+  notes.push_back(fmt::format(
+      "The column 'software' is the share of {} speed that a chip's kernels reach, on average over its life. "
+      "{}Less is a "
+      "measured residual, or a new design's 'maturity'. Targets are met from the first day.",
+      software.maturity ? "perfect code's" : "the simulated",
+      software.maturity ? fmt::format("Mature software has {}. ", percent(*software.maturity)) : ""));
   for (const study::DesignFamily& family : view.study.families)
     if (const Setting* rent = find_setting(family.chip.settings, "rent");
         rent != nullptr && family.chip.chip.commercial.owner_volume && family.space.axes.empty())

@@ -77,7 +77,8 @@ class RunWriter {
 
   void add_software() {
     const double quality = last_.device->runner.kernel_quality();
-    add({{"software", job_.software->name}, {"software_share", quality}});
+    add({{"software", job_.software->name},
+         {"software_share", quality * job_.software->maturity.value_or(1)}});
     if (job_.software->name == workload::ideal_software)
       report_.notes.emplace_back(
           "Every kernel gets its best schedule and perfect code, and the host takes no time. Real software "

@@ -76,6 +76,13 @@ std::vector<std::string> idle_settings(const workload::Job& job, const hardware:
                     "and in a ranking the chip's "
                     "'maturity' slows them.",
                     job.software->name, chip.name));
+  const hardware::Maturity& maturity = chip.commercial.maturity;
+  if (const std::optional<double> most = job.software->maturity;
+      most && std::max(maturity.share, maturity.ceiling) > most)
+    notes.push_back(
+        fmt::format("For {}, a 'maturity' above {:g} counts as that, which is mature. 'software: ideal' "
+                    "gives perfect code.",
+                    chip.name, *most));
   const workload::Numerics numerics = job.numerics(job.model, chip);
   if (const ElementType saved = job.model.dtype;
       job.model.transformer && (!job.dtype || bits_of(*job.dtype) <= 8) &&

@@ -20,6 +20,13 @@ struct MonteCarloStats {
   double of_exceeding_budget = 0;
 };
 
+/// How a design's jobs are simulated.
+struct Trial {
+  system::Scrutiny scrutiny = system::Scrutiny::Screened;
+  /// For each job, the most chips in a replica, where a small demand would leave a larger one idle; or empty.
+  std::vector<std::int64_t> most_chips;
+};
+
 struct DesignResult {
   /// The result for one workload of a mix, priced as if it were the only one.
   struct Part {
@@ -37,8 +44,7 @@ struct DesignResult {
   /// For a design rejected before simulation: the factor by which it exceeds the limits.
   double excess = 1;
   bool is_simulated = false;
-  /// How its loads were found. Other ones than those of serving are the same either way.
-  system::Scrutiny scrutiny = system::Scrutiny::Screened;
+  Trial trial;
   /// Whether it is on the Pareto front of perf/TCO, response time and power.
   bool is_on_front = false;
   /// One for each job, or one for all jobs if they time-share a chip.

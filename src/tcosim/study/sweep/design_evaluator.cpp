@@ -15,6 +15,8 @@ constexpr double slow_draw = 0.7;
 constexpr double fast_draw = 1.3;
 /// A latency further than this below its target does not limit the batch.
 constexpr double binding_strain = 0.85;
+/// A fleet that its demand fills less than this is tried with smaller replicas.
+constexpr double least_fill = 0.97;
 
 std::optional<DesignResult::Part> score_alone(CostAssumptions costs, const hardware::ChipDescription& design,
                                               const std::optional<Performance>& job) {
@@ -49,12 +51,12 @@ SimulationResult DesignEvaluator::find_or_run(const Subject& subject, const Dige
   return unpack_timing(std::move(*bytes), study_, subject.design);
 }
 
-SimulationResult DesignEvaluator::simulate(const Subject& subject, system::Scrutiny scrutiny) {
+SimulationResult DesignEvaluator::simulate(const Subject& subject, const Trial& trial) {
   const auto run = [&] {
-    return DesignSimulator(study_, subject.design, subject.silicon, workspace_).run(scrutiny);
+    return DesignSimulator(study_, subject.design, subject.silicon, workspace_).run(trial);
   };
-  const Digest key =
-      scrutiny == system::Scrutiny::Screened ? subject.key : trial_key(subject.key, scrutiny, 1);
+  const bool is_first = trial.scrutiny == system::Scrutiny::Screened && trial.most_chips.empty();
+  const Digest key = is_first ? subject.key : trial_key(subject.key, trial, 1);
   SimulationResult result = find_or_run(subject, key, run);
   // A stored reason names the design that was simulated, so a design of another name needs its own.
   const std::string& name = subject.design.chip.name;
@@ -64,11 +66,10 @@ SimulationResult DesignEvaluator::simulate(const Subject& subject, system::Scrut
 
 std::vector<double> DesignEvaluator::gains_at(const Subject& subject, std::span<const Performance> screened,
                                               double kernel_speed) {
-  const SimulationResult other =
-      find_or_run(subject, trial_key(subject.key, system::Scrutiny::Screened, kernel_speed), [&] {
-        return DesignSimulator(study_, subject.design, subject.silicon, workspace_, kernel_speed)
-            .run_like(screened);
-      });
+  const SimulationResult other = find_or_run(subject, trial_key(subject.key, {}, kernel_speed), [&] {
+    return DesignSimulator(study_, subject.design, subject.silicon, workspace_, kernel_speed)
+        .run_like(screened);
+  });
   std::vector<double> gains(screened.size());
   for (std::size_t job = 0; job < gains.size(); ++job) {
     if (!other.infeasible) {
@@ -104,8 +105,7 @@ void DesignEvaluator::add_speed(DesignResult& result, double kernel_speed) {
       0)
     return;
   const Subject subject(study_, study_.design(result.id));
-  const std::vector<double> gains =
-      gains_at(subject, simulate(subject, system::Scrutiny::Screened).whole, kernel_speed);
+  const std::vector<double> gains = gains_at(subject, simulate(subject, {}).whole, kernel_speed);
   for (std::size_t job = 0; job < gains.size(); ++job)
     result.performances[job].other_speeds.push_back({kernel_speed, gains[job]});
 }
@@ -121,7 +121,8 @@ DesignResult DesignEvaluator::evaluate(DesignId id, system::Scrutiny scrutiny) {
     return {id, result.label, error.summary(), Obstacle::Keys, HUGE_VAL};
   }
   const Subject subject(study_, std::move(described));
-  const auto& [design, silicon, chip_cost, key] = subject;
+  const hardware::Silicon& silicon = subject.silicon;
+  const ChipCost& chip_cost = subject.chip_cost;
   for (const std::optional<Infeasible>& broken :
        {check_ownable(silicon, chip_cost, costs.datacenter),
         study_.families[id.family].constraints.check(silicon, chip_cost, costs.datacenter)}) {
@@ -132,14 +133,46 @@ DesignResult DesignEvaluator::evaluate(DesignId id, system::Scrutiny scrutiny) {
   }
   if (!result.reason.empty()) return result;
 
-  const SimulationResult screened = simulate(subject, system::Scrutiny::Screened);
-  SimulationResult simulated =
-      scrutiny == system::Scrutiny::Screened || screened.infeasible ? screened : simulate(subject, scrutiny);
   result.is_simulated = true;
-  result.scrutiny = scrutiny;
-  for (const double speed :
-       simulated.infeasible ? std::vector<double>{} : speeds_to_try(subject, screened.whole)) {
-    const std::vector<double> gains = gains_at(subject, screened.whole, speed);
+  const SimulationResult screened = simulate(subject, {});
+  if (!screened.infeasible) result.trial.scrutiny = scrutiny;
+  DesignResult best = priced(result, subject, screened.whole);
+  result.trial.most_chips = bounds_for_demand(subject, best);
+  if (result.trial.most_chips.empty()) return best;
+  DesignResult smaller = priced(result, subject, screened.whole);
+  const bool is_better = smaller.reason.empty() &&
+                         (!best.reason.empty() || smaller.score.perf_per_tco() > best.score.perf_per_tco());
+  return is_better ? std::move(smaller) : std::move(best);
+}
+
+std::vector<std::int64_t> DesignEvaluator::bounds_for_demand(const Subject& subject,
+                                                             const DesignResult& result) const {
+  if (!study_.costs.demand.sizes_a_fleet() || result.performances.size() != study_.jobs.size()) return {};
+  TcoModel tco_model(study_.costs, subject.design, result.performances);
+  tco_model.evaluate();
+  std::vector<std::int64_t> bounds;
+  bool is_wasteful = false;
+  for (std::size_t job = 0; job < study_.jobs.size(); ++job) {
+    const workload::Workload& workload = study_.jobs[job].workload;
+    const Performance& done = result.performances[job];
+    const double chips = std::round(done.perf / done.perf_per_chip());
+    const double fill = tco_model.fill_of(job);
+    const double fitting = std::max<double>(workload.pins.min_chips(), std::ceil(chips * fill));
+    const bool shrinks = fill < least_fill && fitting < chips && !workload.pins.chips &&
+                         !workload.pinned_load() && !workload::offered_rate(study_.jobs[job]);
+    bounds.push_back(shrinks ? std::llround(fitting) : workload.max_chips.value_or(workload::chip_limit));
+    is_wasteful |= shrinks;
+  }
+  return is_wasteful ? bounds : std::vector<std::int64_t>{};
+}
+
+DesignResult DesignEvaluator::priced(DesignResult result, const Subject& subject,
+                                     std::span<const Performance> screened) {
+  const CostAssumptions& costs = study_.costs;
+  const hardware::ChipDescription& design = subject.design;
+  SimulationResult simulated = simulate(subject, result.trial);
+  for (const double speed : simulated.infeasible ? std::vector<double>{} : speeds_to_try(subject, screened)) {
+    const std::vector<double> gains = gains_at(subject, screened, speed);
     for (std::size_t job = 0; job < gains.size(); ++job) {
       simulated.whole[job].other_speeds.push_back({speed, gains[job]});
       if (simulated.parts.size() == gains.size()) simulated.parts[job] = simulated.whole[job];

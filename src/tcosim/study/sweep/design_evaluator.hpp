@@ -32,7 +32,11 @@ class DesignEvaluator {
 
   SimulationResult find_or_run(const Subject& subject, const Digest& key,
                                const std::function<SimulationResult()>& run);
-  SimulationResult simulate(const Subject& subject, system::Scrutiny scrutiny);
+  SimulationResult simulate(const Subject& subject, const Trial& trial);
+  /// Fills in the rest of a result whose design is within all limits.
+  DesignResult priced(DesignResult result, const Subject& subject, std::span<const Performance> screened);
+  /// Bounds that leave less of the last replica idle, if a small demand wastes much; else empty.
+  std::vector<std::int64_t> bounds_for_demand(const Subject& subject, const DesignResult& result) const;
   /// Each job's throughput for each chip at another speed of the kernels, over that in `screened`.
   std::vector<double> gains_at(const Subject& subject, std::span<const Performance> screened,
                                double kernel_speed);

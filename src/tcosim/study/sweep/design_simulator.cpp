@@ -24,15 +24,22 @@ DesignSimulator::DesignSimulator(const Study& study, const hardware::ChipDescrip
   }
 }
 
-Feasible<system::Deployment> DesignSimulator::deploy_job(std::size_t job, system::Scrutiny scrutiny) const {
+Feasible<system::Deployment> DesignSimulator::deploy_job(std::size_t job, const Trial& trial) const {
   if (const std::optional<Infeasible>& why = unownable_[job]) return *why;
-  return system::deploy(study_.jobs[job], devices_[job], scrutiny);
+  if (trial.most_chips.empty()) return system::deploy(study_.jobs[job], devices_[job], trial.scrutiny);
+  const auto bounded = std::make_shared<workload::Job>(study_.jobs[job]);
+  bounded->workload.max_chips = trial.most_chips[job];
+  Feasible<system::Deployment> deployment = system::deploy(*bounded, devices_[job], trial.scrutiny);
+  if (deployment)
+    for (system::Pool& pool : deployment->pools)
+      if (pool.job.get() == bounded.get()) pool.job = bounded;
+  return deployment;
 }
 
-SimulationResult DesignSimulator::run(system::Scrutiny scrutiny) const {
+SimulationResult DesignSimulator::run(const Trial& trial) const {
   SimulationResult result =
       takes_turns() ? run_in_turns() : run_apart([&](std::size_t job) -> Feasible<Performance> {
-        const Feasible<system::Deployment> deployment = deploy_job(job, scrutiny);
+        const Feasible<system::Deployment> deployment = deploy_job(job, trial);
         if (!deployment) return deployment.why();
         return performance_of(study_.jobs[job], *deployment);
       });
@@ -89,16 +96,16 @@ SimulationResult DesignSimulator::run_in_turns() const {
   return {.whole = {std::move(whole)}, .parts = {parts.begin(), parts.end()}};
 }
 
-std::vector<system::Deployment> DesignSimulator::deployments(system::Scrutiny scrutiny) const {
+std::vector<system::Deployment> DesignSimulator::deployments(const Trial& trial) const {
   if (takes_turns()) return system::deploy_in_turns(study_.jobs, devices_).or_throw();
   std::vector<system::Deployment> all;
   all.reserve(devices_.size());
-  for (std::size_t i = 0; i < study_.jobs.size(); ++i) all.push_back(deploy_job(i, scrutiny).or_throw());
+  for (std::size_t i = 0; i < study_.jobs.size(); ++i) all.push_back(deploy_job(i, trial).or_throw());
   return all;
 }
 
-system::Confirmation DesignSimulator::confirm(system::Scrutiny scrutiny) const {
-  const std::vector<system::Deployment> deployments = this->deployments(scrutiny);
+system::Confirmation DesignSimulator::confirm(const Trial& trial) const {
+  const std::vector<system::Deployment> deployments = this->deployments(trial);
   system::Confirmation sum{0, 0};
   double chips = 0;
   for (std::size_t i = 0; i < study_.jobs.size(); ++i) {

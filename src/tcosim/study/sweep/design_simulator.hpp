@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tcosim/study/definition/ranking.hpp"
 #include "tcosim/study/definition/study.hpp"
 #include "tcosim/study/tco/performance.hpp"
 #include "tcosim/system/deployment/rerun.hpp"
@@ -29,20 +30,20 @@ class DesignSimulator {
   DesignSimulator(const Study& study, const hardware::ChipDescription& design)
       : DesignSimulator(study, design, hardware::Silicon(design), {}) {}
 
-  SimulationResult run(system::Scrutiny scrutiny) const;
+  SimulationResult run(const Trial& trial) const;
   /// Screens each job in the format and with the number of pools that it has in an earlier result, which is
   /// quicker.
   SimulationResult run_like(std::span<const Performance> earlier) const;
 
   // The next two need a feasible design.
   /// One deployment for each job.
-  std::vector<system::Deployment> deployments(system::Scrutiny scrutiny) const;
+  std::vector<system::Deployment> deployments(const Trial& trial) const;
   /// Reruns the main kernels on the detailed engine. Each pool is weighted by the chips that it needs.
-  system::Confirmation confirm(system::Scrutiny scrutiny) const;
+  system::Confirmation confirm(const Trial& trial) const;
 
  private:
   bool takes_turns() const { return study_.shares_chips && study_.jobs.size() > 1; }
-  Feasible<system::Deployment> deploy_job(std::size_t job, system::Scrutiny scrutiny) const;
+  Feasible<system::Deployment> deploy_job(std::size_t job, const Trial& trial) const;
   SimulationResult run_apart(const std::function<Feasible<Performance>(std::size_t job)>& run_job) const;
   SimulationResult run_in_turns() const;
 

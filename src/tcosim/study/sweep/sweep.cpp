@@ -65,7 +65,7 @@ class Sweeper {
     start(ranking.confirmations.size());
     parallel_for(ranker_.threads(), ranking.confirmations.size(), [&](std::size_t place) {
       ranking.confirmations[place] = DesignSimulator(study, study.design(ranking.feasible[place].id))
-                                         .confirm(ranking.feasible[place].scrutiny);
+                                         .confirm(ranking.feasible[place].trial);
       advance();
     });
   }

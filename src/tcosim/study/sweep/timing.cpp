@@ -82,9 +82,10 @@ Digest timing_key(const Study& study, const hardware::Silicon& silicon, const Ch
   return Digest::of(packet.bytes());
 }
 
-Digest trial_key(const Digest& key, system::Scrutiny scrutiny, double kernel_speed) {
+Digest trial_key(const Digest& key, const Trial& trial, double kernel_speed) {
   Packet packet;
-  packet.put_all(key, scrutiny, kernel_speed);
+  packet.put_all(key, trial.scrutiny, kernel_speed);
+  for (const std::int64_t chips : trial.most_chips) packet.put(chips);
   return Digest::of(packet.bytes());
 }
 

@@ -10,7 +10,7 @@ namespace tcosim::study {
 Digest timing_key(const Study& study, const hardware::Silicon& silicon, const ChipCost& chip_cost);
 
 /// The key of a further simulation of the same design: a replay, or one with faster or slower kernels.
-Digest trial_key(const Digest& key, system::Scrutiny scrutiny, double kernel_speed);
+Digest trial_key(const Digest& key, const Trial& trial, double kernel_speed);
 
 /// The key for an infeasible result whose reason names the chip differently from the one stored under `key`.
 Digest named_key(const Digest& key, const std::string& chip_name);

@@ -19,7 +19,8 @@ class Sizer {
   Fleet size() {
     if (demand_.rate) {
       for (Service& service : services_)
-        service.replicas = round_up(*demand_.rate * demand_.peak * service.weight / service.least);
+        service.replicas =
+            round_up(service.wanted = *demand_.rate * demand_.peak * service.weight / service.least);
       buy();
       free_chips();
       return deliver(*demand_.rate);
@@ -42,7 +43,8 @@ class Sizer {
 
   void for_work(double work) {
     const double rate = work / (years_of(demand_, datacenter_) * one_year.value * working_share());
-    for (Service& service : services_) service.replicas = round_up(rate * service.weight / service.mean);
+    for (Service& service : services_)
+      service.replicas = round_up(service.wanted = rate * service.weight / service.mean);
     buy();
     // Servers are bought whole, so add replicas to use the rest of the last one.
     double room = HUGE_VAL;
@@ -61,7 +63,7 @@ class Sizer {
     const double one_replica = rate_of_one_replica();
     for (double rate = budget / for_each;; rate -= std::max(one_replica, rate * 1e-9)) {
       for (Service& service : services_)
-        service.replicas = std::max(1.0, round_down(rate * service.weight / service.mean));
+        service.replicas = std::max(1.0, round_down(service.wanted = rate * service.weight / service.mean));
       buy();
       if (fits() || rate <= one_replica) return;
     }

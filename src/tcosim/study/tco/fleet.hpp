@@ -53,6 +53,8 @@ struct Service {
   double kept = 1;
 
   double replicas = 0;
+  /// The same, before it was rounded to whole replicas.
+  double wanted = 0;
   /// The fraction of the time for which the replicas are busy.
   double utilisation = 0;
 };

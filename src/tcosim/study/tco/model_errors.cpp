@@ -64,13 +64,17 @@ void add_launch_input(ChipCost& chip_cost, const hardware::ChipDescription& chip
                       const hardware::Trust& trust, std::vector<UncertainInput>& inputs) {
   const Setting* stated = find_setting(chip.settings, "launch");
   const bool is_users = stated != nullptr && !in_catalogue(stated->where);
-  if (is_users ? stated->range.empty() || stated->is_fitted
-               : trust.level == hardware::Trust::Level::Calibrated)
-    return;
+  // The range opens as a design moves away from the chip that was measured.
+  const double doubt =
+      trust.level == hardware::Trust::Level::Datasheet ? 1 : std::min(1.0, std::log2(trust.distance));
+  if (is_users ? stated->range.empty() || stated->is_fitted : doubt == 0) return;
   Seconds& launch = chip_cost.chip.compute.launch;
-  const auto end = [&](int i) { return Seconds{Key{.unit = "us"}.number({.text = stated->range[i]})}; };
-  const Seconds low = is_users ? end(0) : std::min(launch, chip_cost.technology().least_launch);
-  const Seconds high = is_users ? end(1) : std::max(launch, chip_cost.technology().most_launch);
+  const auto end = [&](int i, Seconds usual) {
+    return is_users ? Seconds{Key{.unit = "us"}.number({.text = stated->range[i]})}
+                    : launch + (usual - launch) * doubt;
+  };
+  const Seconds low = end(0, std::min(launch, chip_cost.technology().least_launch));
+  const Seconds high = end(1, std::max(launch, chip_cost.technology().most_launch));
   inputs.push_back({fmt::format("launch time on {} and its variants", chip.lineage.front()),
                     number_in(launch), low.value, launch.value, high.value, to_string(low), to_string(high)});
 }

@@ -114,8 +114,8 @@ void TcoModel::age(std::size_t job, std::span<Use> uses, Score& score) {
     use.power = std::clamp(power, Watts{}, std::max(holding.simulated_tdp, pool.mean_power)) *
                 (holding.chip_cost.tdp() / holding.simulated_tdp);
     if (use.holding != 0) continue;
-    score.first_share = use.software.first;
-    score.mean_share = quality;
+    score.first_share = use.software.first * pool.simulated_share.value_or(1);
+    score.mean_share = quality * pool.simulated_share.value_or(1);
   }
   const auto speed_at = [&](double age) {
     double time = 0;

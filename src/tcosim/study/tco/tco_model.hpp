@@ -34,7 +34,8 @@ struct Score {
   Watts mean_power;
   /// The number of chips over which its NRE is amortised.
   double volume = 0;
-  /// Its `SoftwareShare` on the first day, and averaged over its life.
+  /// Its software's share on the first day, and averaged over its life. Like the `maturity` keys it counts
+  /// from perfect code, except under real libraries, where it counts from theirs.
   double first_share = 1;
   double mean_share = 1;
   /// The factors by which its software's maturing, and the project's timeline, scale its first job's mean
@@ -69,6 +70,9 @@ class TcoModel {
   CostLines lines();
   /// The replicas that one job has in the fleet sized by the last `evaluate()`.
   double replicas_of(std::size_t job) const { return services_[job].replicas; }
+
+  /// The share of those that the demand, or the power budget, would have if replicas could be split.
+  double fill_of(std::size_t job) const { return services_[job].wanted / services_[job].replicas; }
 
   /// Every input that has an uncertainty range. Their targets point into this object.
   std::vector<UncertainInput> inputs();

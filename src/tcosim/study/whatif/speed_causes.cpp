@@ -51,7 +51,13 @@ Feasible<ChipTime> time_of(const DesignProfile& chips, const DesignProfile& plan
     workload::Job job = *pool_run.job;
     workload::Workload& work = job.workload;
     work.slo = {};
-    if (auto* serving = std::get_if<workload::Serving>(&work.task)) serving->concurrency.reset();
+    if (auto* serving = std::get_if<workload::Serving>(&work.task)) {
+      serving->concurrency.reset();
+      // Settings that the search chose go with the batch.
+      if (pool_run.job->searches_load())
+        std::tie(serving->chunk_tokens, serving->hold_prompts) =
+            std::tie(load.chunk_tokens, load.hold_prompts);
+    }
     work.usable_memory = boundless_memory;
     const workload::Mesh& plan = plans.pool_runs[i].pool.outcome.plan;
     // In inference each data-parallel replica keeps its own batch; in training they split one global batch.

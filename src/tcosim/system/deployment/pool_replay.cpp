@@ -24,6 +24,8 @@ constexpr double most_made_up = 300'000;
 /// The requests of each client in a loop that has drifted apart. The first two and the last are not scored.
 constexpr double drifted_waves = 6;
 constexpr double least_drifted_requests = 1000;
+/// Clients with equal answers would fall into step again, and so prefill together, which real ones do not.
+constexpr double drifted_spread = 0.25;
 /// Warm-up and cool-down: of identical requests at a set rate, this share at either end is not scored.
 constexpr double unscored_share = 0.1;
 /// A replica that serves less than this share of its arrival rate has a queue that never stops growing.
@@ -162,7 +164,10 @@ std::size_t PoolReplay::unscored() const {
 
 void PoolReplay::serve_clients(std::int64_t clients) {
   clients_ = clients;
-  has_drifted_ = true;
+  // Where only one request fits a rank, a longer one might not.
+  const Outcome& steady = pools_.back().outcome;
+  if (!std::exchange(has_drifted_, true) && steady.batch >= 2.0 * steady.plan.batches_in_flight())
+    lengths_ = made_up_lengths(job_, drifted_spread);
   serve(std::nullopt);
 }
 

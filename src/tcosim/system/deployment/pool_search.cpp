@@ -25,7 +25,7 @@ constexpr std::int64_t most_chunk = 32768;
 /// A setting moves from the software's only for this gain, and is not moved further after this loss.
 constexpr double least_policy_gain = 1.005;
 constexpr double clear_loss = 0.99;
-constexpr std::array<std::int64_t, 4> holds{0, 15, 100, 200};
+constexpr std::array<std::int64_t, 4> other_holds{0, 15, 100, longest_hold};
 
 double worth_of(const Pool& pool) { return pool.outcome.perf_per_chip(); }
 
@@ -149,7 +149,7 @@ class PoolSearch {
         is_worth_going_on({chunk});
     }
     if (!pinned.hold_prompts && plan.groups() > 1 && blank_.role == Role::Both)
-      for (const std::int64_t hold : holds) is_worth_going_on({best.outcome.chunk_tokens, hold});
+      for (const std::int64_t hold : other_holds) is_worth_going_on({best.outcome.chunk_tokens, hold});
     return best;
   }
 

@@ -12,8 +12,10 @@ struct Policy {
   std::optional<std::int64_t> hold_prompts;
 };
 
+inline constexpr std::int64_t longest_hold = 200;
+
 /// Whether the search chooses a job's policy. A load that is given to pinned chips runs as the software is
-/// set up.
+/// set up, if that meets its targets.
 bool searches_policy(const workload::Job& job);
 
 /// A pool's chips on another plan, or with another policy, by the closed form. Pins of `job` hold over the

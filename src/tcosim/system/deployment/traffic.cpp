@@ -28,7 +28,8 @@ constexpr double rate_precision = 0.02;
 constexpr double most_fleet_replicas = 64;
 /// Tensor parallelism is widened by up to this factor at a time, in search of a gain.
 constexpr std::int64_t most_widening = 4;
-constexpr std::array<std::int64_t, 5> trace_chunks{512, 256, 1024, 2048, 4096};
+/// The chunk sizes that replays try, the likeliest first.
+constexpr std::array<std::int64_t, 6> other_chunks{512, 2048, 1024, 256, 4096, 32768};
 /// An SLO that is missed with this many times the replicas that the mean load needs is missed with any.
 constexpr double most_headroom = 2000;
 
@@ -159,7 +160,7 @@ class FleetTrimmer {
   bool try_chunks() {
     bool is_better = false;
     if (!job_.workload.serving().chunk_tokens)
-      for (const std::int64_t chunk : trace_chunks)
+      for (const std::int64_t chunk : other_chunks)
         is_better |= challenge(best_, best_.outcome.plan, {chunk});
     return is_better;
   }
@@ -197,13 +198,43 @@ std::optional<Infeasible> carry(const workload::Job& job, Rates rates, Deploymen
   return FleetTrimmer(job, rates, deployment.pools[0], !why).run(others, is_bursty) ? std::nullopt : why;
 }
 
-/// A fleet's replicas share the trace's bursts, so a whole fleet is replayed, up to a size. The deployment
-/// then gets its own part of what that carries.
+std::optional<Infeasible> serve_as_it_is(const workload::Job& job, Deployment& deployment) {
+  PoolReplay traffic(job, deployment, deployment.outcome().time);
+  traffic.serve(job.workload.serving().rate);
+  return traffic.check_targets();
+}
+
+/// Looks for settings of the scheduler with which pinned chips carry a load that they miss with the
+/// software's.
+bool retune(const workload::Job& job, Deployment& deployment) {
+  const Pool first = deployment.pools[0];
+  const workload::Serving& pinned = job.workload.serving();
+  std::vector<std::optional<std::int64_t>> chunks{std::nullopt};
+  if (!pinned.chunk_tokens) chunks.insert(chunks.end(), other_chunks.begin(), other_chunks.end());
+  std::vector<std::optional<std::int64_t>> holds{std::nullopt};
+  if (!pinned.hold_prompts && first.role == Role::Both && first.outcome.plan.groups() > 1)
+    holds.emplace_back(longest_hold);
+  for (const std::optional<std::int64_t> hold : holds) {
+    for (const std::optional<std::int64_t> chunk : chunks) {
+      if (!hold && !chunk) continue;
+      Feasible<Pool> pool = replan(job, first, first.outcome.plan, {chunk, hold});
+      if (!pool) continue;
+      Deployment other = deployment;
+      other.pools[0] = std::move(*pool);
+      if (serve_as_it_is(job, other)) continue;
+      deployment = std::move(other);
+      return true;
+    }
+  }
+  return false;
+}
+
+/// A fleet's replicas share the trace's bursts, so a whole fleet is replayed, up to a size. One pool then
+/// gets its own part of what that carries.
 std::optional<Infeasible> load_as_in_fleet(const workload::Job& job, double fleet_rate,
                                            Deployment& deployment, std::span<const Deployment> others) {
   std::vector<Pool>& pools = deployment.pools;
-  std::vector<std::int64_t> own(pools.size());
-  std::ranges::transform(pools, own.begin(), [](const Pool& pool) { return pool.outcome.plan.data; });
+  const std::int64_t own = pools[0].outcome.plan.data;
   const double rate = std::min(
       fleet_rate, deployment.outcome().requests_per_second *
                       std::max(1.0, most_fleet_replicas / deployment.outcome().plan.batches_in_flight()));
@@ -211,14 +242,9 @@ std::optional<Infeasible> load_as_in_fleet(const workload::Job& job, double flee
   if (auto why = carry(job, {rate, rate}, deployment, others)) return why;
   PoolReplay traffic(job, deployment, round);
   raise_rate(traffic, rate);
-  double part = HUGE_VAL;
-  for (std::size_t i = 0; i < pools.size(); ++i)
-    part = std::min(part, static_cast<double>(own[i]) / pools[i].outcome.plan.data);
-  for (std::size_t i = 0; i < pools.size(); ++i) {
-    Outcome& outcome = pools[i].outcome;
-    outcome.plan.data = own[i];
-    for (double* total : {&outcome.batch, &outcome.perf, &outcome.requests_per_second}) *total *= part;
-  }
+  // Two pools keep the ratio that the replays have found.
+  if (pools.size() > 1) return traffic.failure();
+  pools[0].outcome.multiply(static_cast<double>(own) / pools[0].outcome.plan.data);
   return traffic.failure();
 }
 
@@ -232,9 +258,8 @@ std::optional<Infeasible> run_traffic(const workload::Job& job, Deployment& depl
   const auto is_fixed = [&](const Pool& pool) { return is_pinned(job, pool) || job.workload.pinned_load(); };
   if (!std::ranges::all_of(deployment.pools, is_fixed))
     return carry(job, {rate, workload::offered_rate(job).value_or(0)}, deployment, others);
-  PoolReplay traffic(job, deployment, deployment.outcome().time);
-  traffic.serve(rate);
-  return traffic.check_targets();
+  std::optional<Infeasible> why = serve_as_it_is(job, deployment);
+  return why && job.has_given_load() && retune(job, deployment) ? std::nullopt : why;
 }
 
 }  // namespace tcosim::system

@@ -120,6 +120,10 @@ class PlanSearch {
 
   bool serves() const { return job_.workload.kind() == workload::TaskKind::Serve; }
 
+  std::int64_t most_chips() const {
+    return job_.workload.max_chips.value_or(std::max(most_searched_chips, pins_.min_chips()));
+  }
+
   void walk() {
     const workload::Mesh first{pins_.tensor.value_or(1), pins_.expert.value_or(1),
                                pins_.pipeline.value_or(1)};
@@ -182,7 +186,8 @@ class PlanSearch {
   }
 
   std::optional<workload::Mesh> with_more_experts(workload::Mesh plan) const {
-    const std::int64_t most = expert_reach(job_) / plan.tensor * plan.tensor;
+    const std::int64_t most =
+        std::min(expert_reach(job_), most_chips() / (plan.pipeline * plan.data)) / plan.tensor * plan.tensor;
     if (pins_.expert || plan.expert >= most) return std::nullopt;
     plan.expert = plan.expert < plan.tensor ? plan.tensor : std::min(2 * plan.expert, most);
     return plan;
@@ -198,19 +203,27 @@ class PlanSearch {
          stages <= std::min(best.pipeline * 4 / 3, pipeline_reach(job_));
          ++stages)
       offer({best.tensor, best.expert, stages, best.data}, {});
-    if (!pins_.expert && best.groups() > 1)
+    const Outcome& spread = *std::ranges::max_element(found_, {}, [](const Outcome& outcome) {
+      return outcome.plan.groups() > 1 ? outcome.perf_per_chip() : 0;
+    });
+    if (!pins_.expert && spread.plan.groups() > 1 && spread.perf_per_chip() >= best_ * promising) {
+      workload::Mesh plan = spread.plan;
+      const std::int64_t width = plan.expert;
+      const std::int64_t step =
+          std::max(plan.tensor, static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(width)) / 4);
       for (const std::int64_t expert :
-           {best.expert * 3 / 4, best.expert * 3 / 2, chip_.network.scale_up_domain()})
-        if (expert % best.tensor == 0 && expert <= expert_reach(job_) && 2 * expert > best.expert &&
-            expert < 2 * best.expert)
-          offer({best.tensor, expert, best.pipeline, best.data}, {});
+           {(width - 1) / step * step, width * 3 / 4, width * 3 / 2, chip_.network.scale_up_domain()}) {
+        plan.expert = expert;
+        if (expert % plan.tensor == 0 && expert <= expert_reach(job_) && 2 * expert > width &&
+            expert < 2 * width)
+          offer(plan, {});
+      }
+    }
     for (const auto& [key, before] : open_) attempt(key.second);
   }
 
   void offer(const workload::Mesh& plan, const Standing& from) {
-    const std::int64_t most =
-        job_.workload.max_chips.value_or(std::max(most_searched_chips, pins_.min_chips()));
-    if (plan.chips() > most || tried_.contains(plan)) return;
+    if (plan.chips() > most_chips() || tried_.contains(plan)) return;
     const auto [entry, is_new] = open_.try_emplace({plan.chips(), plan}, from);
     Standing& known = entry->second;
     if (std::pair{from.worth, -from.miss} > std::pair{known.worth, -known.miss}) known = from;

@@ -7,13 +7,14 @@
 
 namespace tcosim::system {
 
-std::vector<workload::Request> made_up_lengths(const workload::Job& job) {
+std::vector<workload::Request> made_up_lengths(const workload::Job& job, double least_spread) {
   const workload::Serving& serving = job.workload.serving();
-  if (serving.length_spread == 0) return {{{}, serving.prompt_tokens, job.workload.output_tokens}};
+  const double answer_spread = std::max(serving.length_spread, least_spread);
+  if (answer_spread == 0) return {{{}, serving.prompt_tokens, job.workload.output_tokens}};
   constexpr int pairs = 4096;
   std::mt19937 random(serving.seed);
   const auto varied = [&](std::int64_t mean, double deviation) {
-    return std::max<std::int64_t>(1, std::llround(mean * (1 + serving.length_spread * deviation)));
+    return std::max<std::int64_t>(1, std::llround(mean * (1 + deviation)));
   };
   std::vector<workload::Request> lengths;
   for (int pair = 0; pair < pairs; ++pair) {
@@ -21,8 +22,8 @@ std::vector<workload::Request> made_up_lengths(const workload::Job& job) {
     const double output = random() * 0x1p-31 - 1;
     // Each request has its mirror image, so that even a few have the right mean.
     for (const double sign : {1, -1})
-      lengths.emplace_back(Seconds{}, varied(serving.prompt_tokens, sign * prompt),
-                           varied(job.workload.output_tokens, sign * output));
+      lengths.emplace_back(Seconds{}, varied(serving.prompt_tokens, sign * prompt * serving.length_spread),
+                           varied(job.workload.output_tokens, sign * output * answer_spread));
   }
   return lengths;
 }

@@ -29,7 +29,8 @@ struct RequestStream {
 };
 
 /// The lengths that a job's requests cycle through if it has no trace. Their means are the job's.
-std::vector<workload::Request> made_up_lengths(const workload::Job& job);
+/// Answers vary by at least `least_spread`.
+std::vector<workload::Request> made_up_lengths(const workload::Job& job, double least_spread = 0);
 
 /// Gives a stream that cycles through the job's requests their prefixes.
 RequestStream with_prefixes(RequestStream requests, const workload::Job& job);
