@@ -19,15 +19,15 @@ designs:
     set: &equal_terms
       process: 3 nm
       volume: 200000
-      dram: {type: hbm4, size: 288 GiB}
-      links: {count: 18, topology: switch, reduce_in_switch: true, latency: 1.38 us, efficiency: 0.785, setup: 5.58 us}
+      dram.type: hbm4
+      links: {count: 18, domain: 72, topology: switch, reduce_in_switch: true, latency: 1.38 us, efficiency: 0.785, setup: 5.58 us}
       network.bandwidth: 50 GB/s
       host: {chips: 4, power: 1870 W, price: 27000 USD}
       launch: 1.5 us
       core.matrix.rate.fp4: 4
     vary: &choices
       dram.bandwidth: [8 TB/s, 16 TB/s]
-      links.domain: [8, 72]
+      dram.size: [144 GiB, 288 GiB]
       links.bandwidth: [25 GB/s, 50 GB/s]
   - chip: gb200
     name: own-simt

@@ -19,6 +19,14 @@ routines:
       products: {fitted: 0.387, range: [0.25, 1]}
       dram: {fitted: 0.8, range: [0.4, 1]}
       start_cycles: {fitted: 1030, range: [300, 60000]}
+  - name: GEMM in 16 bits or more
+    for: gemm
+    dtypes: [fp16, bf16, tf32, fp32, fp64]
+    source: "cuBLAS's and XLA's fits to their tables of GEMMs"
+    code: &wide
+      products: {estimate: 0.95, range: [0.8, 1]}
+      dram: {estimate: 0.93, range: [0.8, 1]}
+      start_cycles: {estimate: 2500, range: [100, 5000]}
   - name: GEMM
     for: gemm
     fitted_to_serving: true
@@ -84,10 +92,7 @@ routines:
       products: {fitted: 0.9, range: [0.25, 1]}
       dram: {fitted: 0.95, range: [0.4, 1]}
       start_cycles: {fitted: 7450, range: [300, 60000]}
-  - name: convolution
-    for: conv
-    source: as the GEMM
-    code: {products: {estimate: 0.85, range: [0.5, 1]}, dram: {estimate: 0.88, range: [0.6, 1]}}
+  - {name: convolution, for: conv, source: as a GEMM, code: *wide}
   # Nobody tunes a vector kernel for each shape.
   - name: elementwise
     for: elementwise

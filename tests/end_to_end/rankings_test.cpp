@@ -55,6 +55,41 @@ TEST(Rent, BothSidesAndAllDesignsOfAnEntryArePaidForAlike) {
   for (const Json& row : ranking) EXPECT_EQ(row["payment"], "built");
 }
 
+TEST(Rent, AChangedRentalIsNotSetAgainstAVendorsPrice) {
+  const std::string command =
+      "whatif --chip h100-sxm5 --versus tpu-v6e --model llama-3.2-1b --arg chips=1,batch=8 --set cores=2";
+  const Json answer = ask(command);
+  EXPECT_EQ(answer["baseline"]["payment"], "built");
+  EXPECT_EQ(answer["changed"]["payment"], "built");
+  EXPECT_THAT(answer["notes"].dump(), HasSubstr("can be rented only as it is"));
+}
+
+TEST(Rent, ALowerRentIsSurelyCheaper) {
+  const Json answer =
+      ask("whatif --chip tpu-v6e --model llama-3.2-1b --arg chips=1,batch=8 --set rent=0.5USD/h");
+  EXPECT_EQ(answer["cheaper_probability"], 1);
+  EXPECT_THAT(answer["verdict"].get<std::string>(), testing::Not(HasSubstr("list rent")));
+}
+
+TEST(Replays, ARateClaimedUnderALooseTargetHoldsForLong) {
+  const std::string work =
+      "run --chip h100-sxm5 --model llama-3-8b --chips 1 --arg "
+      "prompt_tokens=2048,output_tokens=16,chunk_tokens=2048,slo.tpot=200ms";
+  const double claimed = ask(work + ",slo.ttft=30s")["requests_per_s"];
+  const Json lasting = ask(work + ",slo.ttft=30s,requests=100000,rate=" + std::to_string(claimed));
+  EXPECT_LT(lasting["ttft_p99_ms"], 30'000);
+  EXPECT_NEAR(ask(work)["requests_per_s"].get<double>() / claimed, 1, 0.01);
+}
+
+TEST(Replays, ADesignJustBehindTheLeadersGetsItsReplayToo) {
+  const Json ranking = ranked(
+      tight_work,
+      "[{chip: h100-sxm5, vary: {rent: [1 USD/h, 1.01 USD/h, 1.02 USD/h, 1.03 USD/h]}}, {chip: h100-sxm5, "
+      "name: second, set: {rent: 1.05 USD/h}}, {chip: h100-sxm5, name: third, set: {rent: 1.1 USD/h}}]")
+      ["ranking"];
+  EXPECT_EQ(row_with(ranking, "design", "third")["replayed"], true);
+}
+
 TEST(Replays, TheLeadersAndTheBaselineAreReplayedAndStored) {
   const TempFolder folder;
   const std::string study = ranking_file(folder, tight_work,

@@ -91,6 +91,22 @@ TEST_P(RandomCase, AClaimedRateSurvivesOtherArrivals) {
       << each.chip << " " << keys << pins;
 }
 
+TEST_P(RandomCase, AGivenRateGetsNoMoreChipsThanClaimIt) {
+  Case each(GetParam() + 2000);
+  const std::string keys = replace_all(each.keys, "closed", "poisson");
+  const workload::Job open = job(keys);
+  const auto claim = system::deploy(open, chip(each.chip));
+  if (!claim) {
+    EXPECT_EQ(claim.why().obstacle, Obstacle::Target);
+    return;
+  }
+  const workload::Job given =
+      job(fmt::format("{},rate={}", keys, 0.95 * claim->outcome().requests_per_second));
+  const auto sized = system::deploy(given, chip(each.chip));
+  ASSERT_TRUE(sized) << each.chip << " " << keys << ": " << sized.why().reason;
+  EXPECT_LE(sized->chips(), claim->chips()) << each.chip << " " << keys;
+}
+
 INSTANTIATE_TEST_SUITE_P(Seeded, RandomCase, testing::Range(8U, 20U));
 
 }  // namespace

@@ -85,6 +85,13 @@ std::string trust_of(const study::RankedStudy& side) {
   return trust_note(side.first().result.trust(), "this work");
 }
 
+std::string built_note(const hardware::ChipDescription& chip) {
+  return fmt::format(
+      "{} can be rented only as it is, so every chip here is priced as built, at its owner's volume of {}. "
+      "That is not a price at which you can get one.",
+      chip.chip.name, with_commas(chip.chip.commercial.volume.value_or(0)));
+}
+
 void add_change_notes(const study::Score& score, std::vector<std::string>& notes) {
   if (score.payment != hardware::Payment::Built)
     notes.emplace_back(
@@ -216,6 +223,7 @@ std::vector<std::string> notes_of(const study::WhatIf& what_if) {
   if (was.lineage == is.lineage && old.payment == now.payment &&
       !hardware::agree(was.chip, is.chip, hardware::affects_kernel_time))
     add_change_notes(now, notes);
+  if (what_if.is_built_for_change) notes.push_back(built_note(is));
   if (what_if.before.study().jobs[0].workload.is_disaggregated() ||
       what_if.after.study().jobs[0].workload.is_disaggregated())
     notes.emplace_back(
@@ -228,6 +236,7 @@ std::vector<std::string> notes_of(const study::WhatIf& what_if) {
 std::vector<std::string> notes_of(const study::Moves& moves) {
   std::vector<std::string> notes = study_notes(moves.ranked().study());
   notes.push_back(trust_of(moves.ranked()));
+  if (moves.is_built_for_change()) notes.push_back(built_note(moves.ranked().study().families[0].chip));
   add_change_notes(moves.ranked().first().result.score, notes);
   notes.emplace_back(
       "Moves do not add up, and memory comes in whole devices, so one step may cost nothing and the next a "

@@ -254,8 +254,7 @@ std::vector<std::string> ranking_notes(const RankingView& view) {
   if (std::ranges::any_of(view.study.jobs, &workload::Job::searches_load))
     notes.emplace_back(
         "A '*' marks a design whose load the scheduler has borne out in a replay. The others have that of a "
-        "closed "
-        "form, which may be a tenth off; 'simulate: true' replays them all.");
+        "closed form, which is usually up to a fifth too low; 'simulate: true' replays them all.");
   const engine::Software& software = *view.study.jobs[0].software;
   notes.push_back(fmt::format(
       "The column 'software' is the share of {} speed that a chip's kernels reach, on average over its life. "
@@ -285,11 +284,12 @@ std::vector<std::string> ranking_notes(const RankingView& view) {
       "taken "
       "to be as efficient.");
   notes.emplace_back(
-      "The column 'trust' says whether a chip's constants are fitted to measured kernels, derived from "
-      "such a chip (with the largest ratio between their main resources), or from a datasheet alone. "
-      "Measurements cover only the time for each token of a real server's closed loop.");
+      "The column 'trust' says whether a chip's constants are fitted to measured kernels, derived from such "
+      "a chip (with the largest ratio between their main resources), or from a datasheet alone.");
   add_if_any([](const study::DesignResult& design) { return !design.trust().is_validated; },
-             "By that measure, {} of these results are unvalidated.");
+             "For {} of these designs, no measurement is of this very work, so they count as unvalidated. "
+             "Their ranges have the error of searched deployments against measured frontiers, widened with "
+             "the distance from those; see docs/accuracy.md.");
   notes.push_back(cost_note());
   return notes;
 }

@@ -35,6 +35,7 @@ std::string sides_table(const study::WhatIf& what_if) {
   for (std::size_t i = 0; i < std::max(old_pools.size(), pools.size()); ++i)
     table.add(
         {i == 0 ? "plan" : "", i < old_pools.size() ? old_pools[i] : "", i < pools.size() ? pools[i] : ""});
+  table.add({"paid", std::string(name_of(old.score.payment)), std::string(name_of(now.score.payment))});
   const auto add = [&](const std::string& name, auto figure) {
     const double then = figure(old.score, old.performances[0]);
     const double value = figure(now.score, now.performances[0]);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 
@@ -24,10 +25,35 @@ constexpr std::size_t runs_for_each_thread = 16;
 constexpr std::size_t least_leaders = 3;
 constexpr std::size_t most_leaders = 8;
 constexpr double near_the_best = 0.97;
-/// A replay may move a design by about this much.
-constexpr double may_win = 0.9;
+/// A replay may find a design a quarter better than the closed form does, and that gain is much the same for
+/// the designs of one entry.
+constexpr double may_win = 0.8;
+constexpr std::size_t most_challengers = 16;
 
-/// Sorts the feasible designs, and moves any that are not to the others.
+double worth_at(const Ranking& ranking, std::size_t place) {
+  return ranking.feasible[std::min(place, ranking.feasible.size() - 1)].score.perf_per_tco();
+}
+
+/// The places of the designs with at least this perf/TCO.
+std::vector<std::size_t> places_from(const Ranking& ranking, double least) {
+  std::vector<std::size_t> places;
+  while (places.size() < ranking.feasible.size() && worth_at(ranking, places.size()) >= least)
+    places.push_back(places.size());
+  return places;
+}
+
+/// The place of each entry's best design, if a replay might make it the winner.
+std::vector<std::size_t> challengers(const Ranking& ranking) {
+  std::vector<std::size_t> places = places_from(ranking, worth_at(ranking, 0) * may_win);
+  std::set<std::size_t> families;
+  std::erase_if(places, [&](std::size_t place) {
+    return families.size() == most_challengers || !families.insert(ranking.feasible[place].id.family).second;
+  });
+  return places;
+}
+
+}  // namespace
+
 void rank(Ranking& ranking) {
   std::vector<DesignResult>& results = ranking.feasible;
   // Sort in place, since there may be millions of results.
@@ -43,20 +69,6 @@ void rank(Ranking& ranking) {
   const auto baseline = std::ranges::find(ranking.feasible, DesignId{}, &DesignResult::id);
   if (baseline != ranking.feasible.end()) ranking.baseline = baseline - ranking.feasible.begin();
 }
-
-double worth_at(const Ranking& ranking, std::size_t place) {
-  return ranking.feasible[std::min(place, ranking.feasible.size() - 1)].score.perf_per_tco();
-}
-
-/// The places of the designs with at least this perf/TCO.
-std::vector<std::size_t> places_from(const Ranking& ranking, double least) {
-  std::vector<std::size_t> places;
-  while (places.size() < ranking.feasible.size() && worth_at(ranking, places.size()) >= least)
-    places.push_back(places.size());
-  return places;
-}
-
-}  // namespace
 
 Ranker::Ranker(int jobs, std::size_t cores, ResultStore* store)
     : store_(store != nullptr ? *store : own_store_.emplace()),
@@ -123,6 +135,7 @@ void Ranker::replay_leaders(const Study& study, Ranking& ranking, const Observer
         std::vector<std::size_t> places = places_from(
             ranking,
             std::min(worth_at(ranking, least_leaders - 1), std::exchange(is_first, false) ? near : HUGE_VAL));
+        std::ranges::copy(challengers(ranking), std::back_inserter(places));
         std::ranges::copy(ranking.rivals(), std::back_inserter(places));
         if (ranking.baseline) places.push_back(*ranking.baseline);
         return places;

@@ -9,6 +9,9 @@
 
 namespace tcosim::study {
 
+/// Sorts the feasible designs, and moves any that are not to the others.
+void rank(Ranking& ranking);
+
 /// Evaluates designs in parallel, ranks them, and replays those that lead. One kernel cache serves all its
 /// calls.
 class Ranker {

@@ -46,6 +46,18 @@ double worth_in(const Ranking& ranking, DesignId id) {
   return found == ranking.feasible.end() ? 0 : found->score.perf_per_tco();
 }
 
+/// A deployment that meets a faster target meets a slower one too, and searches are a little noisy.
+void take_better(Ranking& slow, const Ranking& fast) {
+  for (DesignResult& design : slow.feasible)
+    if (worth_in(fast, design.id) > design.score.perf_per_tco())
+      design = *std::ranges::find(fast.feasible, design.id, &DesignResult::id);
+  rank(slow);
+}
+
+bool changes_winner(const Ranking& slow, const Ranking& fast) {
+  return !slow.feasible.empty() && !fast.feasible.empty() && slow.feasible[0].id != fast.feasible[0].id;
+}
+
 class CurveTracer {
  public:
   CurveTracer(const Study& study, int jobs) : study_(study), ranker_(jobs, most_designs) {}
@@ -54,7 +66,9 @@ class CurveTracer {
     choose_designs(speeds);
     for (const double speed : speeds) add_stop(speed, curves_.designs);
     for (auto low = curves_.stops.begin(); std::next(low) != curves_.stops.end();)
-      if (settle_between(*low, *std::next(low))) ++low;
+      if (!add_stop_between(*low, *std::next(low))) ++low;
+    for (auto low = curves_.stops.begin(); std::next(low) != curves_.stops.end(); ++low)
+      add_crossover(*low, *std::next(low));
     return std::move(curves_);
   }
 
@@ -97,26 +111,31 @@ class CurveTracer {
     SpeedCurves::Stop& stop =
         curves_.stops.emplace(speed, SpeedCurves::Stop{at_speed(study_, speed)}).first->second;
     stop.ranking = ranker_.rank_with_winner_replayed(stop.study, designs);
+    for (auto fast = curves_.stops.rbegin(); std::next(fast) != curves_.stops.rend(); ++fast)
+      take_better(std::next(fast)->second.ranking, fast->second.ranking);
   }
 
-  /// Returns false if it has added a stop between the two, which needs a look in turn.
-  bool settle_between(const Entry& low, const Entry& high) {
+  /// Returns false if the two need no stop between them.
+  bool add_stop_between(const Entry& low, const Entry& high) {
     const Ranking& slow = low.second.ranking;
     const Ranking& fast = high.second.ranking;
-    if (slow.feasible.empty() || fast.feasible.empty() || slow.feasible[0].id == fast.feasible[0].id)
-      return true;
-    if (high.first > low.first * crossover_precision) {
-      std::vector<DesignId> contenders;
-      std::ranges::copy_if(curves_.designs, std::back_inserter(contenders), [&](DesignId id) {
-        return worth_in(slow, id) >= contending * slow.feasible[0].score.perf_per_tco() ||
-               worth_in(fast, id) >= contending * fast.feasible[0].score.perf_per_tco();
-      });
-      // Three digits keep it readable.
-      const double middle = std::sqrt(low.first * high.first);
-      const double unit = std::pow(10, std::floor(std::log10(middle)) - 2);
-      add_stop(std::round(middle / unit) * unit, contenders);
-      return false;
-    }
+    if (!changes_winner(slow, fast) || high.first <= low.first * crossover_precision) return false;
+    std::vector<DesignId> contenders;
+    std::ranges::copy_if(curves_.designs, std::back_inserter(contenders), [&](DesignId id) {
+      return worth_in(slow, id) >= contending * slow.feasible[0].score.perf_per_tco() ||
+             worth_in(fast, id) >= contending * fast.feasible[0].score.perf_per_tco();
+    });
+    // Three digits keep it readable.
+    const double middle = std::sqrt(low.first * high.first);
+    const double unit = std::pow(10, std::floor(std::log10(middle)) - 2);
+    add_stop(std::round(middle / unit) * unit, contenders);
+    return true;
+  }
+
+  void add_crossover(const Entry& low, const Entry& high) {
+    const Ranking& slow = low.second.ranking;
+    const Ranking& fast = high.second.ranking;
+    if (!changes_winner(slow, fast)) return;
     const DesignResult& before = slow.feasible[0];
     const DesignResult& after = fast.feasible[0];
     const double ahead = std::log(before.score.perf_per_tco() / worth_in(slow, after.id));
@@ -124,7 +143,6 @@ class CurveTracer {
     const double along = std::isfinite(ahead + behind) && ahead + behind > 0 ? ahead / (ahead + behind) : 0.5;
     curves_.crossovers.push_back(
         {low.first * std::pow(high.first / low.first, along), before.label, after.label});
-    return true;
   }
 
   const Study& study_;

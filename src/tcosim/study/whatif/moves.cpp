@@ -73,7 +73,8 @@ Moves::Moves(const Scenario& scenario, int jobs)
     : moves_(steps_of(scenario.chip.chip)),
       // Replaying only some of the moves would set them apart by more than most moves gain.
       ranked_(scenario, families_of(scenario.as_built(), moves_), {.jobs = jobs, .replays_leaders = false}),
-      binding_(DesignProfile(ranked_.first()).binding()) {
+      binding_(DesignProfile(ranked_.first()).binding()),
+      is_built_for_change_(scenario.chip.chip.commercial.owner_volume.has_value()) {
   const Score& old = ranked_.first().result.score;
   std::vector<Move> ordered;
   for (const auto* designs : {&ranked_.ranking.feasible, &ranked_.ranking.infeasible}) {

@@ -28,6 +28,8 @@ class Moves {
   const std::vector<Move>& all() const { return moves_; }
   /// What limits the unchanged chip.
   const PerformanceLimits& binding() const { return binding_; }
+  /// Whether the chip can only be rented, and is priced as built so that it can be changed.
+  bool is_built_for_change() const { return is_built_for_change_; }
   const RankedStudy& ranked() const { return ranked_; }
 
   /// Among moves that gain speed and have a positive `spent`, the one with most gain per unit spent; or null.
@@ -37,6 +39,7 @@ class Moves {
   std::vector<Move> moves_;
   RankedStudy ranked_;
   PerformanceLimits binding_;
+  bool is_built_for_change_;
 };
 
 }  // namespace tcosim::study

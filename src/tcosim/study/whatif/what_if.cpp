@@ -30,15 +30,35 @@ void check_prefix(const Setting& change) {
                      fmt::format("write '{}.{}={}'", group, change.path, change.text));
 }
 
-hardware::ChipDescription with_same_software(const hardware::ChipDescription& original, Settings changes) {
-  hardware::ChipDescription changed = original.with(changes);
-  const Setting* shipped = find_setting(original.settings, "maturity.shipped");
-  if (shipped == nullptr || changed.chip.commercial.maturity.shipped ||
-      changed.chip.commercial.payment() != original.chip.commercial.payment() ||
-      find_setting(changes, shipped->path) != nullptr)
-    return changed;
-  changes.push_back(*shipped);
+/// Changes a chip, and leaves it the software that it ships with.
+hardware::ChipDescription with_software_of(const hardware::ChipDescription& original, Settings changes) {
+  if (const Setting* shipped = find_setting(original.settings, "maturity.shipped");
+      shipped != nullptr && find_setting(changes, shipped->path) == nullptr)
+    changes.push_back(*shipped);
   return original.with(changes);
+}
+
+/// Likewise, unless the changes alter how the chip is paid for.
+hardware::ChipDescription with_same_software(const hardware::ChipDescription& original,
+                                             const Settings& changes) {
+  hardware::ChipDescription changed = original.with(changes);
+  return changed.chip.commercial.maturity.shipped ||
+                 changed.chip.commercial.payment() != original.chip.commercial.payment()
+             ? changed
+             : with_software_of(original, changes);
+}
+
+/// The baseline's chip, paid for as the changed one is.
+hardware::ChipDescription rival_of(const Scenario& changed, hardware::ChipDescription chip) {
+  if (changed.has_lost_its_rent && chip.chip.commercial.payment() != hardware::Payment::Built)
+    return chip.chip.commercial.owner_volume
+               ? chip.as_built()
+               : with_software_of(chip, {*find_setting(changed.chip.settings, "volume")});
+  // The question is what another rent would change, and not whether the first is right.
+  for (Setting& setting : chip.settings)
+    if (changed.sets_rent && setting.path == "rent" && chip.lineage == changed.chip.lineage)
+      setting.range.clear();
+  return chip;
 }
 
 RankedDesign comparable(const RankedStudy& after, const RankedStudy& before) {
@@ -89,6 +109,7 @@ Scenario Scenario::with(const Settings& changes) const {
       of_chip.push_back(std::move(change));
     }
   }
+  changed.sets_rent = find_setting(of_chip, "rent") != nullptr;
   changed.has_lost_its_rent = chip.chip.commercial.owner_volume &&
                               chip.with(of_chip).chip.commercial.payment() == hardware::Payment::Built;
   changed.chip = with_same_software(changed.has_lost_its_rent ? chip.as_built() : chip, of_chip);
@@ -130,15 +151,13 @@ bool is_within_uncertainty(const Score& before, const Score& after, double worth
 }
 
 WhatIf::WhatIf(const Scenario& baseline, const Scenario& changed, const std::string& changed_name, int jobs)
-    : before(
-          baseline,
-          {{baseline.chip.chip.name, changed.has_lost_its_rent ? baseline.chip.as_built() : baseline.chip}},
-          {jobs}),
+    : before(baseline, {{baseline.chip.chip.name, rival_of(changed, baseline.chip)}}, {jobs}),
       after(changed, {{changed_name, changed.chip}}, {jobs}),
       old_run(baseline_of(before, after)),
       new_run(comparable(after, before)),
       comparison(old_run, new_run),
       lead(lead_of(new_run, old_run)),
-      grounds(comparison.worth > 1 ? grounds_of_lead(new_run, old_run) : grounds_of_lead(old_run, new_run)) {}
+      grounds(comparison.worth > 1 ? grounds_of_lead(new_run, old_run) : grounds_of_lead(old_run, new_run)),
+      is_built_for_change(changed.has_lost_its_rent) {}
 
 }  // namespace tcosim::study

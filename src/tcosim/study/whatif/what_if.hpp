@@ -14,6 +14,7 @@ struct Scenario {
   Settings datacenter;
   /// Whether a change has made a built chip of one that can only be rented. The other side is then built too.
   bool has_lost_its_rent = false;
+  bool sets_rent = false;
 
   /// Keys that start with `workload.` or `datacenter` change those; all others change the chip. The chip
   /// keeps its software maturity, unless the changes set that or alter how the chip is paid for.
@@ -65,6 +66,8 @@ struct WhatIf {
   SampledRatio lead;
   /// What the lead of the cheaper side rests on.
   std::vector<LeadGround> grounds;
+  /// Whether both sides are priced as built, because a chip that can only be rented was changed.
+  bool is_built_for_change;
 
   bool is_uncertain() const {
     return is_within_uncertainty(old_run.result.score, new_run.result.score, comparison.worth, lead.chance);

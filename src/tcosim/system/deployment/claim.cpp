@@ -25,6 +25,12 @@ constexpr double least_gain = 1.01;
 /// More clients must add this much throughput, or they only queue.
 constexpr double least_client_gain = 1.003;
 constexpr double most_strain = 4;
+/// Arrivals take at most this share of the rate that the chips sustain when they are overloaded by that
+/// factor.
+constexpr double fullest_load = 0.98;
+constexpr double overload = 1.06;
+/// Copies of a replica even out each other's bursts, which gains them up to this factor.
+constexpr double most_gain_of_copies = 1.25;
 
 /// Finds one deployment's load: requests each second, or the clients of a closed loop.
 class LoadSearch {
@@ -41,9 +47,7 @@ class LoadSearch {
     const double most = job.workload.serving().max_concurrency.value_or(INT32_MAX);
     claimed_ =
         is_closed_ ? std::clamp(std::round(outcome.batch + waiting), 1.0, most) : outcome.requests_per_second;
-    // With no limit on the wait for the first token, a replay is too short to show a queue that slowly grows.
-    highest_ = is_closed_ ? std::min(claimed_ * most_rise, most)
-                          : claimed_ * (job.workload.slo.ttft ? most_rise : 1);
+    highest_ = std::min(claimed_ * most_rise, is_closed_ ? most : HUGE_VAL);
     lowest_ = is_closed_ ? std::max(1.0, claimed_ / most_fall)
                          : claimed_ * std::clamp(least_useful_load * outcome.plan.data / outcome.batch,
                                                  1 / most_fall, 1.0);
@@ -60,6 +64,7 @@ class LoadSearch {
     } else {
       lower(load, to_beat);
     }
+    if (best_ && may_be_overloaded_) keep_headroom();
     if (best_) return std::move(*best_);
     return traffic_.check_targets().value_or(
         Infeasible{Obstacle::Target, "a replay has more requests in progress than 'max_concurrency'"});
@@ -74,8 +79,21 @@ class LoadSearch {
     const double crowding =
         is_closed_ ? 0 : tried_.outcome().batch / job_.workload.serving().max_concurrency.value_or(INT32_MAX);
     known->second = std::min(std::max(traffic_.strain(), crowding), most_strain);
-    if (known->second <= 1 && tried_.perf_per_chip() > reached() * least_client_gain) best_ = tried_;
+    if (known->second <= 1 && tried_.perf_per_chip() > reached() * least_client_gain) {
+      best_ = tried_;
+      may_be_overloaded_ = traffic_.may_be_overloaded();
+    }
     return known->second;
+  }
+
+  /// A loose TTFT target lets a queue grow for longer than a replay lasts, so it does not bound the rate.
+  void keep_headroom() {
+    const double carried = best_->outcome().requests_per_second;
+    const double most = traffic_.sustained_rate(carried * overload) * fullest_load;
+    if (most >= carried) return;
+    best_.reset();
+    lowest_ = std::min(lowest_, most / overload);
+    if (strain(most) > 1) lower(most, 0);
   }
 
   double reached() const { return best_ ? best_->perf_per_chip() : 0; }
@@ -118,51 +136,93 @@ class LoadSearch {
   double lowest_ = 0;
   std::map<double, double> strains_;
   std::optional<Deployment> best_;
+  bool may_be_overloaded_ = false;
 };
 
-/// The closed form is least sure of the scheduler's settings, so those next to its choice are replayed too.
-void add_nearby_policies(const workload::Job& job, const Pool& pool, std::vector<Deployment>& claims) {
-  const Outcome& outcome = pool.outcome;
-  std::vector<Policy> policies;
-  if (!job.workload.serving().chunk_tokens)
-    for (const std::int64_t chunk :
-         {outcome.chunk_tokens / 4, outcome.chunk_tokens / 2, outcome.chunk_tokens * 2})
-      policies.push_back({chunk});
-  for (const Policy& policy : policies)
-    if (Feasible<Pool> other = replan(job, pool, outcome.plan, policy))
+void add_nearby_chunks(const workload::Job& job, const Pool& pool, std::vector<Deployment>& claims) {
+  if (job.workload.serving().chunk_tokens) return;
+  for (const std::int64_t chunk : nearby_chunks(pool.outcome.chunk_tokens))
+    if (Feasible<Pool> other = replan(job, pool, pool.outcome.plan, {chunk}))
       claims.push_back({{std::move(*other)}});
 }
+
+/// As many copies of a pool behind one router as a replay tells apart; none if the job allows no more.
+std::optional<Deployment> copies_of(const workload::Job& job, const Pool& pool) {
+  const workload::Workload& workload = job.workload;
+  const std::int64_t copies =
+      std::min(most_routed_replicas, workload.max_chips.value_or(INT64_MAX) / pool.outcome.plan.chips());
+  if (copies < 2 || workload.pins.chips || workload.searches_closed_loop() || pool.outcome.is_closed_loop)
+    return std::nullopt;
+  Feasible<Pool> steady = replan(job, pool, pool.outcome.plan, {});
+  if (!steady) return std::nullopt;
+  steady->outcome.multiply(copies);
+  return Deployment{{std::move(*steady)}};
+}
+
+bool has_one_pool(const Deployment& deployment) { return deployment.pools.size() == 1; }
+
+/// The deployments that replays have borne out so far.
+class Contest {
+ public:
+  explicit Contest(const workload::Job& job) : job_(job) {}
+
+  /// Replays a claim if it has at least this share of the best.
+  void enter(Deployment claim, double least_share) {
+    double to_beat = 0;
+    if (!borne_.empty()) {
+      const double best = std::ranges::max_element(borne_, {}, &Deployment::perf_per_chip)->perf_per_chip();
+      if (claim.perf_per_chip() < best * least_share) return;
+      to_beat = claim.chips() < choice()->chips()    ? best * nearly_equal
+                : claim.chips() == choice()->chips() ? choice()->perf_per_chip() * least_gain
+                                                     : choice()->perf_per_chip() / nearly_equal;
+    }
+    Feasible<Deployment> found = LoadSearch(job_, std::move(claim)).run(to_beat);
+    if (found) {
+      borne_.push_back(std::move(*found));
+    } else if (!why_) {
+      why_ = found.why();
+    }
+  }
+
+  /// Null if there is none.
+  const Pool* best_single_pool() const {
+    const auto best = std::ranges::max_element(
+        borne_, {}, [](const Deployment& each) { return has_one_pool(each) ? each.perf_per_chip() : 0; });
+    return best != borne_.end() && has_one_pool(*best) ? best->pools.data() : nullptr;
+  }
+
+  Feasible<Deployment> winner() {
+    if (why_ && borne_.empty()) return *why_;
+    return std::move(*choice());
+  }
+
+ private:
+  std::vector<Deployment>::iterator choice() {
+    return smallest_of_the_best(borne_, &Deployment::chips, &Deployment::perf_per_chip);
+  }
+
+  const workload::Job& job_;
+  std::vector<Deployment> borne_;
+  std::optional<Infeasible> why_;
+};
 
 }  // namespace
 
 Feasible<Deployment> bear_out(const workload::Job& job, std::vector<Deployment> claims) {
-  const auto single =
-      std::ranges::find(claims, 1U, [](const Deployment& claim) { return claim.pools.size(); });
-  if (single != claims.end() && single->perf_per_chip() >= contending * claims[0].perf_per_chip())
-    add_nearby_policies(job, Pool(single->pools[0]), claims);
+  const auto first_single = std::ranges::find_if(claims, has_one_pool);
+  const std::optional<Pool> single =
+      first_single == claims.end() ? std::nullopt : std::optional(first_single->pools[0]);
+  if (single && single->outcome.perf_per_chip() >= contending * claims[0].perf_per_chip())
+    add_nearby_chunks(job, *single, claims);
 
-  std::vector<Deployment> borne;
-  std::optional<Infeasible> why;
-  const auto choice = [&] {
-    return smallest_of_the_best(borne, &Deployment::chips, &Deployment::perf_per_chip);
-  };
-  for (Deployment& claim : claims) {
-    double to_beat = 0;
-    if (!borne.empty()) {
-      const double best = std::ranges::max_element(borne, {}, &Deployment::perf_per_chip)->perf_per_chip();
-      if (claim.perf_per_chip() < best * contending) continue;
-      to_beat =
-          claim.chips() < choice()->chips() ? best * nearly_equal : choice()->perf_per_chip() * least_gain;
-    }
-    Feasible<Deployment> found = LoadSearch(job, std::move(claim)).run(to_beat);
-    if (found) {
-      borne.push_back(std::move(*found));
-    } else if (!why) {
-      why = found.why();
-    }
+  Contest contest(job);
+  for (Deployment& claim : claims) contest.enter(std::move(claim), contending);
+  if (single) {
+    const Pool* borne = contest.best_single_pool();
+    if (std::optional<Deployment> copies = copies_of(job, borne != nullptr ? *borne : *single))
+      contest.enter(std::move(*copies), contending / most_gain_of_copies);
   }
-  if (why && borne.empty()) return *why;
-  return std::move(*choice());
+  return contest.winner();
 }
 
 }  // namespace tcosim::system

@@ -39,6 +39,9 @@ class Contenders {
       std::ranges::move(*found, std::back_inserter(all_));
     } else if (auto why = carry_given_load(*job, *found)) {
       refuse(*why);
+    } else if (const std::int64_t chips = found->front().chips();
+               chips > job->workload.max_chips.value_or(chips)) {
+      refuse_size(chips, job->workload.max_chips.value_or(chips));
     } else {
       all_.push_back(std::move(found->front()));
     }
@@ -89,10 +92,7 @@ class Contenders {
     if (job.workload.kind() == workload::TaskKind::Serve && first.outcome().simulated == 0 &&
         (job.has_given_load() || job.workload.serving().simulate ||
          replays_clients(job, first.outcome().plan)))
-      if (auto why = run_traffic(job, first, std::span(shortlist).subspan(1))) return why;
-    if (const std::optional<std::int64_t> most = job.workload.max_chips; most && first.chips() > *most)
-      return Infeasible{Obstacle::Target, fmt::format("this load needs {} chips, but 'max_chips' is {}",
-                                                      with_commas(first.chips()), with_commas(*most))};
+      return run_traffic(job, first, std::span(shortlist).subspan(1));
     return std::nullopt;
   }
 
@@ -101,8 +101,16 @@ class Contenders {
     if (!why_) why_ = why;
   }
 
+  /// The load could be carried, so the fewest chips that do are the most useful reason.
+  void refuse_size(std::int64_t chips, std::int64_t most) {
+    fewest_too_many_ = std::min(fewest_too_many_, chips);
+    why_ = {Obstacle::Target, fmt::format("this load needs {} chips, but 'max_chips' is {}",
+                                          with_commas(fewest_too_many_), with_commas(most))};
+  }
+
   std::vector<Deployment> all_;
   std::optional<Infeasible> why_;
+  std::int64_t fewest_too_many_ = INT64_MAX;
 };
 
 }  // namespace

@@ -30,11 +30,10 @@ constexpr double drifted_spread = 0.25;
 constexpr double unscored_share = 0.1;
 /// A replica that serves less than this share of its arrival rate has a queue that never stops growing.
 constexpr double least_served_share = 0.96;
+/// A wait of this share of a replay's length may come from arrivals that are that much too fast.
+constexpr double harmless_wait = 0.005;
 /// Where less than this share of the clients runs on average, the token budget keeps the rest waiting.
 constexpr double nearly_all = 0.75;
-/// Made-up arrivals are routed over at most this many replicas. More would even out their loads a little
-/// more.
-constexpr double most_routed_replicas = 4;
 /// The smaller of two pools is replayed on at most this many replicas, which keeps their ratio within 2%.
 constexpr double most_slice_replicas = 32;
 
@@ -68,7 +67,7 @@ double PoolReplay::slice() const {
   const double fewest = std::min(pools_.front().outcome.plan.data, pools_.back().outcome.plan.data);
   return std::min(1.0, (pools_.size() > 1 ? most_slice_replicas
                         : clients_        ? 1
-                                          : most_routed_replicas) /
+                                          : static_cast<double>(most_routed_replicas)) /
                            fewest);
 }
 
@@ -96,8 +95,9 @@ void PoolReplay::choose_requests(std::optional<double> rate, double slice) {
             : stream_of(trace, trace.size());
   } else if (trace.empty()) {
     const double own = rate_.value_or(0) * slice;
-    requests_ = poisson_arrivals(lengths_, std::llround(std::max<double>(serving.requests, lasting(own))),
-                                 own, serving.seed);
+    const std::size_t count = std::llround(std::max<double>(serving.requests, lasting(own)));
+    requests_ = arrives_evenly_ ? even_arrivals(lengths_, count, own)
+                                : poisson_arrivals(lengths_, count, own, serving.seed);
   } else if (!rate) {
     requests_ = stream_of(trace, trace.size());
   } else {
@@ -171,6 +171,17 @@ void PoolReplay::serve_clients(std::int64_t clients) {
   serve(std::nullopt);
 }
 
+double PoolReplay::sustained_rate(double offered) {
+  arrives_evenly_ = true;
+  serve(offered);
+  arrives_evenly_ = false;
+  return started_rate_;
+}
+
+bool PoolReplay::may_be_overloaded() const {
+  return rate_ && pools_.back().outcome.ttft.p99.value > harmless_wait * requests_.size * scale_ / *rate_;
+}
+
 void PoolReplay::serve(std::optional<double> rate) {
   if (failure_) return;
   choose_requests(rate, slice());
@@ -212,8 +223,11 @@ void PoolReplay::serve(std::optional<double> rate) {
 
   Outcome& outcome = pools_.back().outcome;
   served_rate_ = is_trace ? outcome.requests_per_second : rate_.value_or(0);
-  if (const auto& [begin, end] = scores.ends; first > 0 && end.last > begin.last)
+  started_rate_ = served_rate_;
+  if (const auto& [begin, end] = scores.ends; first > 0 && end.last > begin.last && end.first > begin.first) {
     served_rate_ *= (end.sent - begin.sent) / (end.last - begin.last);
+    started_rate_ *= (end.sent - begin.sent) / (end.first - begin.first);
+  }
   outcome.ttft = latency_of(scores.ttfts, job_.workload.slo.quantile());
   outcome.tpot = latency_of(scores.tpots, job_.workload.slo.quantile());
   outcome.median_ttft = quantile_of(scores.ttfts, 0.5);

@@ -5,6 +5,10 @@
 
 namespace tcosim::system {
 
+/// Made-up arrivals are routed over at most this many replicas. More would even out their loads a little
+/// more.
+inline constexpr std::int64_t most_routed_replicas = 4;
+
 /// Sends requests through a serving deployment's pools, and replaces their outcomes with what happened. A
 /// caller may change the pools' data-parallel replicas between replays.
 ///
@@ -21,6 +25,9 @@ class PoolReplay {
   void serve(std::optional<double> rate);
   /// Serves a closed loop that has run for long, so that its clients have drifted apart.
   void serve_clients(std::int64_t clients);
+  /// Sends made-up requests at equal intervals, and returns the rate at which they get their first tokens.
+  /// With no chance in the arrivals, that shows a queue that grows too slowly for `serve` to see.
+  double sustained_rate(double offered);
 
   /// The last replay's worst ratio of a latency to its SLO, or of the arrival rate to the rate served. The
   /// load is carried if this is at most 1. It is infinite if the replay could not run.
@@ -29,6 +36,8 @@ class PoolReplay {
   std::optional<Infeasible> check_targets() const;
   /// Why a replay could not run at all, if one could not. Later ones then do nothing.
   const std::optional<Infeasible>& failure() const { return failure_; }
+  /// Whether requests waited so long, for the length of the last replay, that their queue may be growing.
+  bool may_be_overloaded() const;
   /// The requests of the last replay.
   std::size_t requests() const { return requests_.size; }
 
@@ -60,6 +69,7 @@ class PoolReplay {
   Seconds round_;
   std::optional<std::int64_t> clients_;
   bool has_drifted_ = false;
+  bool arrives_evenly_ = false;
 
   RequestStream requests_;
   /// The clients that are replayed, and the requests of the whole deployment for each that is.
@@ -68,6 +78,7 @@ class PoolReplay {
   /// For the whole deployment, in requests per second: the arrival rate, if one is set, and the rate served.
   std::optional<double> rate_;
   double served_rate_ = 0;
+  double started_rate_ = 0;
   std::optional<Infeasible> failure_;
 };
 

@@ -27,17 +27,27 @@ constexpr double least_policy_gain = 1.005;
 constexpr double clear_loss = 0.99;
 constexpr std::array<std::int64_t, 4> other_holds{0, 15, 100, longest_hold};
 
+/// A replica gains nothing from room for more than this many times a given rate.
+constexpr double useful_headroom = 1.3;
+/// A replay may find that a plan carries this many times what its sketch does.
+constexpr double sketch_error = 1.1;
+
 double worth_of(const Pool& pool) { return pool.outcome.perf_per_chip(); }
+
+std::optional<double> rate_to_size_for(const workload::Job& job) {
+  return job.workload.pins.chips ? std::nullopt : workload::offered_rate(job);
+}
+
+/// The chips of the whole replicas that carry a rate.
+double chips_for(double rate, const Outcome& outcome) {
+  return std::ceil(rate / outcome.requests_per_second) * outcome.plan.chips();
+}
 
 Feasible<Outcome> run_for_load(const workload::Job& job, const workload::Mesh& plan,
                                const GraphRunner& runner, Role role, Detail detail) {
   Feasible<Outcome> outcome = run_task(job, plan, runner, role, {.detail = detail});
-  if (const std::optional<double> rate = workload::offered_rate(job);
-      outcome && rate && !job.workload.pins.chips) {
-    outcome->multiply(
-        std::min<double>(std::ceil(*rate / outcome->requests_per_second), workload::chip_limit + 1));
-    outcome->perf = *rate * workload::mean_lengths(job).output_tokens;
-  }
+  if (const std::optional<double> rate = rate_to_size_for(job); outcome && rate)
+    outcome->perf *= std::min(1.0, *rate * useful_headroom / outcome->requests_per_second);
   return outcome;
 }
 
@@ -87,6 +97,8 @@ class PoolSearch {
     }
     if (why && pools.empty()) return *why;
     std::ranges::stable_sort(pools, std::greater{}, worth_of);
+    if (const std::optional<double> rate = rate_to_size_for(job_))
+      std::ranges::stable_sort(pools, {}, [&](const Pool& pool) { return chips_for(*rate, pool.outcome); });
     return pools;
   }
 
@@ -126,7 +138,19 @@ class PoolSearch {
         sizes.insert(plan.chips());
       }
     }
+    if (const std::optional<double> rate = rate_to_size_for(job_))
+      add_leanest(sketched, *rate / sketch_error, plans);
     return plans;
+  }
+
+  /// A less efficient plan may need fewer chips for a rate, if less is lost in rounding to whole replicas.
+  static void add_leanest(std::vector<Outcome> sketched, double rate, std::vector<workload::Mesh>& plans) {
+    const auto chips = [&](const Outcome& outcome) { return chips_for(rate, outcome); };
+    std::ranges::stable_sort(sketched, {}, chips);
+    for (const Outcome& outcome : std::span(sketched).first(std::min(finalists, sketched.size())))
+      if (chips(outcome) * sketch_margin <= chips(sketched[0]) &&
+          std::ranges::count(plans, outcome.plan) == 0)
+        plans.push_back(outcome.plan);
   }
 
   /// Changes one setting at a time, for as long as that pays.
@@ -159,6 +183,12 @@ class PoolSearch {
 };
 
 }  // namespace
+
+std::vector<std::int64_t> nearby_chunks(std::int64_t chunk) {
+  std::vector<std::int64_t> chunks{chunk / 4, chunk / 2, chunk * 2};
+  std::erase_if(chunks, [](std::int64_t each) { return each < least_chunk || each > most_chunk; });
+  return chunks;
+}
 
 bool searches_policy(const workload::Job& job) {
   return job.searches_load() || (job.has_given_load() && !job.workload.pins.chips);

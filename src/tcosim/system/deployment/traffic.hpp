@@ -11,9 +11,8 @@ namespace tcosim::system {
 /// - A trace with a `fleet_rate`: the replicas stay, and get their part of what a fleet of them can carry.
 /// - A `concurrency` or a `batch`: the replicas stay, and so many clients send requests in a closed loop.
 ///
-/// The closed form knows no bursts, so one pool takes another chunk size, more tensor parallelism or the plan
-/// of one of the `others`, if a replay then needs fewer chips. Returns the reason if the load misses its
-/// targets.
+/// `others` have plans that a pool may take if it then needs fewer chips. Returns the reason if the load
+/// misses its targets.
 std::optional<Infeasible> run_traffic(const workload::Job& job, Deployment& deployment,
                                       std::span<const Deployment> others = {});
 

@@ -220,7 +220,14 @@ Feasible<std::vector<Deployment>> shortlist_two_pools(const SharedJob& job, cons
   const Feasible<std::vector<Pool>> prefills = shortlist_pools(leaving(*for_prefill, fewest_chips(*decodes)),
                                                                devices.front(), Role::Prefill, is_bounded);
   if (!prefills) return prefills.why();
-  if (workload::offered_rate(*job)) return std::vector{joined(*job, prefills->front(), decodes->front())};
+  std::vector<Deployment> deployments;
+  // Under a given rate, replays size each pool by itself, so every plan need appear only once.
+  if (workload::offered_rate(*job)) {
+    for (std::size_t i = 0; i < std::max(prefills->size(), decodes->size()); ++i)
+      deployments.push_back(joined(*job, (*prefills)[std::min(i, prefills->size() - 1)],
+                                   (*decodes)[std::min(i, decodes->size() - 1)]));
+    return deployments;
+  }
 
   std::vector<PrefillPools> feeders(prefills->begin(), prefills->end());
   std::vector<Pairing> pairings;
@@ -234,7 +241,6 @@ Feasible<std::vector<Deployment>> shortlist_two_pools(const SharedJob& job, cons
                                   with_commas(fewest_chips(*prefills) + fewest_chips(*decodes)))};
   std::ranges::stable_sort(pairings, std::greater{}, &Pairing::worth);
   const auto small = smallest_of_the_best(pairings, &Pairing::chips, &Pairing::worth);
-  std::vector<Deployment> deployments;
   for (const Pairing& pairing : pairings)
     if (deployments.size() < best_pairings || &pairing == &*small)
       deployments.push_back(deployment_of(*job, pairing));

@@ -147,9 +147,7 @@ class PlanSearch {
       own.has_stalled = own.worth < before.worth * least_gain;
       const bool is_rising = !own.has_stalled && (own.worth >= best_ * promising ||
                                                   own.worth * own.worth >= best_ * promising * before.worth);
-      // Where a given load needs several replicas, rounding their number up can hide the gain of one step.
-      const bool may_rise = own.worth >= best_ * (job_.has_given_load() ? promising : on_plateau);
-      if (!is_rising && (before.has_stalled || !may_rise)) return;
+      if (!is_rising && (before.has_stalled || own.worth < best_ * on_plateau)) return;
     } else if (before.worth > 0 || (misses && own.miss > before.miss * least_relief)) {
       return;
     }

@@ -52,11 +52,20 @@ RequestStream poisson_arrivals(std::span<const workload::Request> lengths, std::
   std::mt19937_64 random(seed);
   const auto arrivals = std::make_shared<std::vector<Seconds>>(count);
   for (std::size_t i = 1; i < count; ++i)
-    (*arrivals)[i] =
-        (*arrivals)[i - 1] - Seconds{std::log1p(-static_cast<double>(random() >> 11) * 0x1p-53) / rate};
-  return {count, [lengths, arrivals](std::size_t i) {
+    (*arrivals)[i] = (*arrivals)[i - 1] - Seconds{std::log1p(-static_cast<double>(random() >> 11) * 0x1p-53)};
+  // By chance, a sample of 2,000 is 2% faster or slower than its rate, which decides whether a queue grows.
+  const double scale = count > 1 ? (count - 1.0) / rate / arrivals->back().value : 1;
+  return {count, [lengths, arrivals, scale](std::size_t i) {
             workload::Request request = lengths[i % lengths.size()];
-            request.arrival = (*arrivals)[i];
+            request.arrival = (*arrivals)[i] * scale;
+            return request;
+          }};
+}
+
+RequestStream even_arrivals(std::span<const workload::Request> lengths, std::size_t count, double rate) {
+  return {count, [lengths, rate](std::size_t i) {
+            workload::Request request = lengths[i % lengths.size()];
+            request.arrival = Seconds{i / rate};
             return request;
           }};
 }

@@ -38,9 +38,13 @@ RequestStream with_prefixes(RequestStream requests, const workload::Job& job);
 /// `count` requests that cycle through `lengths`, and keep the arrival times that they have there.
 RequestStream stream_of(std::span<const workload::Request> lengths, std::size_t count);
 
-/// `count` requests that cycle through `lengths`, as a Poisson process of `rate` requests per second.
+/// `count` requests that cycle through `lengths`, as a Poisson process whose mean rate, over these requests,
+/// is exactly `rate` each second.
 RequestStream poisson_arrivals(std::span<const workload::Request> lengths, std::size_t count, double rate,
                                std::int64_t seed);
+
+/// Likewise, at equal intervals.
+RequestStream even_arrivals(std::span<const workload::Request> lengths, std::size_t count, double rate);
 
 /// A trace whose mean rate is scaled to `rate`, played `turns` times over.
 RequestStream at_rate(std::span<const workload::Request> trace, double rate, std::size_t turns);

@@ -323,7 +323,10 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
   const Seconds longest = requests > 1 - quantile ? std::max(besides(peak), peak.decode_step) : Seconds{};
   const Seconds long_wait = service * wait_at(quantile, load, servers) + longest / (1 - load / servers);
   result.tail_ttft += fixed + held + (in_step_share > 1 - quantile ? in_step : Seconds{});
-  const Seconds company = long_wait * load;
+  // Lanes that share a queue take all that waits there, so they fall into bunches with long gaps between.
+  const Seconds company =
+      std::max(long_wait * load,
+               servers > 1 ? service * (requests * std::min(servers, 2 - std::log1p(-quantile))) : Seconds{});
   result.tail_ttft +=
       long_wait + service + besides(peak) + std::min(company + service * std::sqrt(company / service), room);
   return result;
