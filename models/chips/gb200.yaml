@@ -10,7 +10,7 @@ network.bandwidth: {estimate: 50 GB/s, range: [50 GB/s, 100 GB/s], source: its u
 die_area: {estimate: 1600 mm2, range: [1500 mm2, 1680 mm2], source: as on b200}
 tdp: 1200 W
 price: {estimate: 35000 USD, range: [30000 USD, 40000 USD], source: "Morgan Stanley, May 2026"}
-maturity.shipped: {fitted: 0.7, range: [0.3, 0.85], source: "docs/accuracy.md: its best engines against the mature software"}
+maturity.shipped: {fitted: 0.71, range: [0.3, 0.85], source: "docs/accuracy.md: its best engines against the mature software"}
 # A host is a compute tray with two Grace CPUs, and its share of the rack's switches.
 host:
   chips: 4

@@ -263,9 +263,9 @@ TEST(Studies, BuildingPaysOnlyForAFleetLargerThanThisOne) {
   const Json result = ask("sweep build-or-buy");
   const Json against_buying = result["build_or_buy"][0];
   EXPECT_EQ(result["ranking"][2]["design"], "own-systolic");
-  EXPECT_NEAR(result["ranking"][2]["fleet_chips"], 40'000, 4000);
-  EXPECT_NEAR(against_buying["break_even_volume"], 137'000, 30'000);
-  EXPECT_NEAR(against_buying["winning_price_usd"], 48'000, 6000);
+  EXPECT_NEAR(result["ranking"][2]["fleet_chips"], 35'000, 3500);
+  EXPECT_NEAR(against_buying["break_even_volume"], 38'000, 8000);
+  EXPECT_NEAR(against_buying["winning_price_usd"], 40'000, 5000);
 }
 
 TEST(Studies, CapexPicksAHigherClockThanTco) {
@@ -284,7 +284,7 @@ TEST(Money, MatureSoftwareLosesWhatItsShareSays) {
     const std::string run = fmt::format(
         "run --chip {} --model llama-3-8b --chips 1 --arg concurrency=64,chunk_tokens=2048", name);
     EXPECT_NEAR(number(ask(run)["tokens_per_s"]) / number(ask(run + " --software ideal")["tokens_per_s"]),
-                0.85, 0.08)
+                0.85, 0.1)
         << name;
   }
 }

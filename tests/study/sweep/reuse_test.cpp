@@ -94,8 +94,8 @@ designs: [l40s, {chip: tpu-v5e, vary: {volume: [1, 2, 3], clock: {from: 1 GHz, t
   EXPECT_EQ(study.label(all[2]), "tpu-v5e volume=2 clock=1 GHz cores=1");
   EXPECT_EQ(study.label(all[34]), "tpu-v5e volume=1 clock=1 GHz cores=2");
   std::vector<std::size_t> lengths;
-  for (const auto run : study::runs_of(study, all, 20)) lengths.push_back(run.size());
-  EXPECT_THAT(lengths, ElementsAre(1, 20, 13, 20, 13));
+  for (const auto run : study::runs_of(study, all, 1)) lengths.push_back(run.size());
+  EXPECT_THAT(lengths, ElementsAre(1, 6, 6, 6, 6, 6, 3, 6, 6, 6, 6, 6, 3));
   for (const std::size_t count : {2, 7, 100}) {
     std::vector<study::DesignId> shared_out;
     for (std::size_t number = 1; number <= count; ++number)

@@ -75,7 +75,8 @@ TEST(Traffic, ABurstyTraceGetsTheFewestChipsOfAnySplit) {
     const int burst = i / 40;
     rows += fmt::format("{},{},10\n", burst * 60 + i % 40 * 0.01, i % 8 == 0 ? 8000 : 500);
   }
-  const std::string keys = "model=llama-3-8b,slo.ttft=200 ms,trace=" + folder.write("t.csv", rows);
+  const std::string keys =
+      "model=llama-3-8b,pools.prefill=none,slo.ttft=200 ms,trace=" + folder.write("t.csv", rows);
   const std::string unsplit = keys + ",tensor_parallel=1,pipeline_parallel=1";
   const std::int64_t copies = Deployed(h100, unsplit)->plan.chips();
   EXPECT_THAT(refusal_of(h100, fmt::format("{},chips={}", unsplit, copies - 1)),

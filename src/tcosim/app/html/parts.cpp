@@ -55,7 +55,7 @@ Json legend_data() {
 
 Json design_data(const study::RankedDesign& design, const Selection::Design& selected,
                  std::span<const double> lives) {
-  const auto& [study, result] = design;
+  const auto& [study, result, kernels] = design;
   const study::Datacenter& site = study.costs.datacenter;
   const hardware::ChipDescription chip = design.design();
   study::TcoModel tco_model(study.costs, chip, result.performances);

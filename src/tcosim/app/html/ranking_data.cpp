@@ -61,7 +61,7 @@ class RankingWriter {
 
  private:
   study::RankedDesign ranked_design(std::size_t place) const {
-    return {view_.study, ranking_.feasible[place]};
+    return {view_.study, ranking_.feasible[place], ranking_.kernels};
   }
 
   std::vector<std::size_t> wanted() const {

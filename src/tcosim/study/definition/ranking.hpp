@@ -67,6 +67,8 @@ struct DesignResult {
 struct RankedDesign {
   const Study& study;
   const DesignResult& result;
+  /// The kernels that its sweep has kept, if there was one.
+  std::shared_ptr<system::KernelCache> kernels;
 
   hardware::ChipDescription design() const { return study.design(result.id); }
 };
@@ -141,6 +143,8 @@ struct Ranking {
   std::size_t sensitivities_against = 0;
   /// Reruns on the detailed engine, for the best `Study::confirm` designs.
   std::vector<system::Confirmation> confirmations;
+  /// The kernels that were tuned last, mostly the leaders', which a report need not tune again.
+  std::shared_ptr<system::KernelCache> kernels;
 
   /// The best design outside the winner's family.
   std::optional<std::size_t> rival() const;

@@ -1,6 +1,7 @@
 #include "tcosim/study/sweep/design_order.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace tcosim::study {
@@ -8,6 +9,11 @@ namespace {
 
 /// Runs of designs are dealt round-robin, this many to each shard, so that no shard gets only slow ones.
 constexpr std::size_t runs_in_shard = 8;
+
+/// Enough for all threads to finish at about the same time.
+constexpr std::size_t runs_for_each_thread = 16;
+/// Designs that share their kernel times stay in one run, up to this many, even in a small study.
+constexpr std::size_t longest_alike = 8;
 
 constexpr int rebuilding = 2;
 
@@ -48,24 +54,26 @@ std::vector<DesignId> designs_of(const Study& study, Shard shard) {
 }
 
 std::vector<std::span<const DesignId>> runs_of(const Study& study, std::span<const DesignId> designs,
-                                               std::size_t longest) {
-  // For each family, the axes whose keys change how kernels are lowered.
-  std::vector<std::vector<std::size_t>> code_axes;
-  for (const DesignFamily& family : study.families) {
-    std::vector<std::size_t>& axes = code_axes.emplace_back();
-    for (std::size_t axis = 0; axis < family.space.axes.size(); ++axis)
-      if (upheaval_of(family.space.axes[axis]) == rebuilding) axes.push_back(axis);
-  }
-  const auto differ_in_build = [&](DesignId one, DesignId other) {
-    if (one.family != other.family) return true;
+                                               std::size_t threads) {
+  std::vector<std::vector<int>> upheavals;
+  for (const DesignFamily& family : study.families)
+    std::ranges::transform(family.space.axes, std::back_inserter(upheavals.emplace_back()), upheaval_of);
+  const auto upheaval_between = [&](DesignId one, DesignId other) {
+    if (one.family != other.family) return rebuilding;
     const KeySpace& space = study.families[one.family].space;
-    return std::ranges::any_of(code_axes[one.family], [&](std::size_t axis) {
-      return space.position(one.variation, axis) != space.position(other.variation, axis);
-    });
+    int most = 0;
+    for (std::size_t axis = 0; axis < space.axes.size(); ++axis)
+      if (space.position(one.variation, axis) != space.position(other.variation, axis))
+        most = std::max(most, upheavals[one.family][axis]);
+    return most;
   };
+  // Two threads that start on designs with the same kernel times would both tune them.
+  const std::size_t usual = designs.size() / (threads * runs_for_each_thread);
+  const std::array<std::size_t, rebuilding + 1> longest{
+      std::max(usual, std::min(longest_alike, designs.size() / (2 * threads))), usual, 0};
   std::vector<std::span<const DesignId>> runs;
   for (std::size_t start = 0, end = 1; start < designs.size(); ++end) {
-    if (end < designs.size() && end - start < longest && !differ_in_build(designs[end - 1], designs[end]))
+    if (end < designs.size() && end - start < longest.at(upheaval_between(designs[end - 1], designs[end])))
       continue;
     runs.push_back(designs.subspan(start, end - start));
     start = end;

@@ -16,8 +16,9 @@ struct Shard {
 /// differ only in cost.
 std::vector<DesignId> designs_of(const Study& study, Shard shard = {});
 
-/// Splits designs into runs of at most `longest` that share lowered kernels. One thread takes each run.
+/// Splits designs into runs that share lowered kernels, enough to keep so many threads busy. One thread takes
+/// each run.
 std::vector<std::span<const DesignId>> runs_of(const Study& study, std::span<const DesignId> designs,
-                                               std::size_t longest);
+                                               std::size_t threads);
 
 }  // namespace tcosim::study

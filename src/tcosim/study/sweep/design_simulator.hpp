@@ -27,8 +27,10 @@ class DesignSimulator {
   DesignSimulator(const Study& study, const hardware::ChipDescription& design,
                   const hardware::Silicon& silicon, const system::Workspace& workspace,
                   double kernel_speed = 1);
-  DesignSimulator(const Study& study, const hardware::ChipDescription& design)
-      : DesignSimulator(study, design, hardware::Silicon(design), {}) {}
+  DesignSimulator(const Study& study, const hardware::ChipDescription& design,
+                  const std::shared_ptr<system::KernelCache>& kernels = nullptr)
+      : DesignSimulator(study, design, hardware::Silicon(design),
+                        kernels ? system::Workspace{kernels} : system::Workspace{}) {}
 
   SimulationResult run(const Trial& trial) const;
   /// Screens each job in the format and with the number of pools that it has in an earlier result, which is

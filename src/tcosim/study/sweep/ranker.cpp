@@ -15,10 +15,8 @@ namespace tcosim::study {
 namespace {
 
 /// The kernel cache's limits, in bytes for each thread and in all.
-constexpr std::size_t kept_by_one = std::size_t{64} << 20;
+constexpr std::size_t kept_by_one = std::size_t{96} << 20;
 constexpr std::size_t kept_by_all = std::size_t{400} << 20;
-/// The minimum, so that all threads finish at about the same time.
-constexpr std::size_t runs_for_each_thread = 16;
 
 /// The best few designs are replayed, and so are those that the closed form puts near the best, up to this
 /// many in all.
@@ -80,7 +78,7 @@ std::vector<DesignResult> Ranker::evaluate(const Study& study, std::span<const D
                                            const Observer& observe) {
   tbb::enumerable_thread_specific<DesignEvaluator> evaluators(std::cref(study), std::ref(store_), cache_);
   std::vector<DesignResult> results(designs.size());
-  const auto runs = runs_of(study, designs, designs.size() / (threads_ * runs_for_each_thread));
+  const auto runs = runs_of(study, designs, threads_);
   parallel_for(threads_, runs.size(), [&](std::size_t run) {
     for (const DesignId& id : runs[run]) {
       if (is_loop_failing()) return;

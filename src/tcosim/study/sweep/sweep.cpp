@@ -39,6 +39,7 @@ class Sweeper {
         if (ranker_.store().keeps_results()) ranker_.store().replace(record_of(study, variant, result));
       });
     mark_front(ranking.feasible);
+    ranking.kernels = ranker_.cache();
     return ranking;
   }
 
@@ -56,8 +57,9 @@ class Sweeper {
         baseline > 0 && std::ranges::count(rivals, baseline) == 0)
       rivals.push_back(baseline);
     for (const std::size_t rival : rivals)
-      std::ranges::move(grounds_of_lead({study, ranking.feasible[0]}, {study, ranking.feasible[rival]}),
-                        std::back_inserter(ranking.grounds));
+      std::ranges::move(
+          grounds_of_lead({study, ranking.feasible[0], ranking.kernels}, {study, ranking.feasible[rival]}),
+          std::back_inserter(ranking.grounds));
     ranking.range_ends = range_ends_of(study, ranking);
     ranking.build_or_buy = compare_build_or_buy(study, ranking);
     if (study.uncertainty) add_uncertainty(study, ranking, ranker_.threads());

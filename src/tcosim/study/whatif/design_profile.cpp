@@ -36,7 +36,8 @@ Feasible<system::Outcome> PoolRun::rerun(const workload::Job& changed, const wor
 }
 
 DesignProfile::DesignProfile(const RankedDesign& ranked_design) : RankedDesign(ranked_design) {
-  std::vector<system::Deployment> deployments = DesignSimulator(study, design()).deployments(result.trial);
+  std::vector<system::Deployment> deployments =
+      DesignSimulator(study, design(), kernels).deployments(result.trial);
   for (std::size_t i = 0; i < deployments.size(); ++i) {
     const workload::Job& job = study.jobs[i];
     for (system::Pool& pool : deployments[i].pools) {

@@ -134,7 +134,7 @@ std::optional<Infeasible> RankedStudy::why_not() const {
 
 RankedDesign RankedStudy::first() const {
   if (const std::optional<Infeasible> why = why_not()) throw InfeasibleError(*why);
-  return {study(), ranking.feasible[ranking.baseline.value_or(0)]};
+  return {study(), ranking.feasible[ranking.baseline.value_or(0)], ranking.kernels};
 }
 
 Comparison::Comparison(const DesignProfile& before, const DesignProfile& after)

@@ -13,7 +13,7 @@ namespace {
 constexpr double least_schedule_gain = 1e-3;
 constexpr double least_vector_schedule_gain = 1e-2;
 /// Each takes about 10 kB.
-constexpr std::size_t most_kept_graphs = 1000;
+constexpr std::size_t most_kept_graphs = 5000;
 /// A sweep takes designs with the same times one after another, so a few for each core are enough.
 constexpr std::size_t most_kept_chips = 8;
 
