@@ -130,7 +130,10 @@ void time_systems() {
              seconds("h100-sxm5", "model=llama-3.1-8b,chips=1,trace=" + trace.string()));
   std::filesystem::remove(trace);
 
-  const std::string step = "task=train,tensor_parallel=8,pipeline_parallel=8,micro_batch=1,batch=8192,model=";
+  fmt::print("The search for training llama-3.1-405b on 16,384 chips: {:.2f} s\n",
+             seconds("h100-sxm5", "task=train,model=llama-3.1-405b,chips=16384,sequence=8192"));
+  const std::string step =
+      "task=train,context_parallel=1,tensor_parallel=8,pipeline_parallel=8,micro_batch=1,batch=8192,model=";
   const double few = seconds("h100-sxm5", step + "llama-3.1-70b,chips=64");
   fmt::print("A training step on 65,536 chips takes {:.2f}x as long to work out as on 64\n",
              seconds("h100-sxm5", step + "llama-3.1-70b,chips=65536") / few);

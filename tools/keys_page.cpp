@@ -47,6 +47,7 @@ void print_page() {
   print_section("Set-up", study::setup_keys);
   print_section("Routine of a software", engine::routine_keys);
   print_section("Server of a software", engine::server_keys);
+  print_section("Trainer of a software", engine::trainer_keys);
   print_section("Collective of a software", engine::collective_keys);
 }
 

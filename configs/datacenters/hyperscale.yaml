@@ -19,3 +19,8 @@ cooling:
   price: {estimate: 1 USD/W, range: [0.7 USD/W, 1.5 USD/W], source: about a tenth of the facility}
 rack_power: {value: 130 kW, source: the rack of NVIDIA's NVL72}
 carbon: {value: 380 g/kWh, source: "ACT (Gupta et al., ISCA 2022), for the grid of the USA"}
+failures:
+  chip_mtbf: {value: 50700 h, range: [20000 h, 150000 h], source: "Llama 3, arXiv:2407.21783: 419 interruptions in 54 days on 16,384 GPUs"}
+  restart: {estimate: 600 s, range: [120 s, 1800 s], source: "MegaScale, arXiv:2402.15627, as recalled: under ten minutes to find a fault"}
+  checkpoint_pause: {estimate: 5 s, range: [1 s, 30 s], source: the copy to the hosts' memory}
+  checkpoint_bandwidth: {value: 2000 GB/s, range: [200 GB/s, 7000 GB/s], source: "Llama 3: its storage sustains 2 TB/s, and peaks at 7"}

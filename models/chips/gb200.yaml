@@ -16,4 +16,4 @@ host:
   chips: 4
   power: {value: 1870 W, source: "derived from a rack of 120 kW, less its 72 chips"}
   price: {estimate: 27000 USD, range: [20000 USD, 50000 USD], source: "a rack of $3.0M, less its 72 chips"}
-calibrated: {gemm: fp8 fp4, moe: bf16 fp8 fp4, mla: bf16 fp8, collective: any, exchange: any, serving: bf16 fp8 fp4, source: docs/accuracy.md}
+calibrated: {gemm: fp8 fp4, moe: bf16 fp8 fp4, mla: bf16 fp8, collective: any, exchange: any, serving: bf16 fp8 fp4, training: bf16 fp8, source: docs/accuracy.md}

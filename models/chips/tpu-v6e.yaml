@@ -71,4 +71,4 @@ core.lane_efficiency: {fitted: 0.768, range: [0.3, 1]}
 core.sync_cycles: {fitted: 4.17, range: [2, 200]}
 dram.efficiency: {fitted: 0.839, range: [0.6, 1]}
 dram.latency: {fitted: 348 ns, range: [150 ns, 800 ns]}
-calibrated: {gemm: bf16, prefill: bf16, serving: bf16, source: docs/accuracy.md}
+calibrated: {gemm: bf16, prefill: bf16, serving: bf16, training: bf16, source: docs/accuracy.md}

@@ -18,7 +18,7 @@ workload::OperatorGraph two_layers(std::int64_t rows, std::int64_t count = 1) {
 std::string placed(const workload::OperatorGraph& graph, const hardware::Machine& target,
                    system::Keep keep = system::Keep::All) {
   std::string text;
-  for (const auto& [op, id, inputs, structure] : system::place_tensors(graph, {}, target.chip, keep)) {
+  for (const auto& [op, id, structure] : system::place_tensors(graph, {}, target.chip, keep)) {
     text += fmt::format("{}x", op.count);
     for (const auto& [tensor, place] : structure.places)
       text += fmt::format(" {}:{}", tensor, name_of(place.placement));

@@ -1,4 +1,4 @@
-// Plain inference and training.
+// Plain inference.
 
 #include "helpers/command.hpp"
 #include "helpers/job.hpp"
@@ -65,110 +65,6 @@ TEST(Inference, SwitchingModelsReloadsTheirWeights) {
   EXPECT_NEAR(reload.time.value, 2 * 109'482'240 / 10e9, 1e-9);
 }
 
-const std::string a100 = "a100-sxm4-80gb";
-
-TEST(Training, PublishedStepTimes) {
-  // Korthikanti et al., arXiv:2205.05198, table 5, as Calculon quotes it.
-  const TempFolder folder;
-  double error = 0;
-  for (const auto& [layers, width, heads, stages, interleave, batch, micro, full, selective] :
-       {std::tuple{48, 6144, 64, 1, 1, 4, 4, 1.42, 1.10},
-        {96, 12288, 96, 8, 3, 64, 1, 18.13, 13.75},
-        {105, 20480, 128, 35, 3, 280, 1, 49.05, 37.83},
-        {128, 25600, 160, 64, 1, 512, 1, 94.42, 71.49}}) {
-    const std::string model = folder.write(
-        "m.json",
-        fmt::format(
-            R"({{"model_type": "gpt2", "n_layer": {}, "n_embd": {}, "n_head": {}, "n_positions": 2048, "vocab_size": 51200}})",
-            layers, width, heads));
-    const std::string keys = fmt::format(
-        "model={},task=train,dtype=fp16,batch={},micro_batch={},tensor_parallel=8,pipeline_parallel={},chips="
-        "{},interleave={},fused_attention=false,",
-        model, batch, micro, stages, 8 * stages, interleave);
-    error +=
-        std::abs(Deployed(a100, keys + "recompute=full,sequence_parallel=false")->time.value / full - 1) / 8;
-    error += std::abs(Deployed(a100, keys + "recompute=selective")->time.value / selective - 1) / 8;
-  }
-  EXPECT_LT(error, 0.1);
-}
-
-TEST(Training, AQuarterOfTheChipsEachWorkFourTimesAsLong) {
-  const std::string keys =
-      "model=llama-3.2-1b,task=train,batch=1024,micro_batch=4,tensor_parallel=1,pipeline_parallel=1,chips=";
-  const Deployed many(a100, keys + "256");
-  const Deployed few(a100, keys + "64");
-  const auto forward = [](const Deployed& run) { return run->explain().front().calls; };
-  EXPECT_EQ(forward(few), 4 * forward(many));
-  EXPECT_THAT(few->time / many->time, between(3, 4));
-  EXPECT_THAT(few->utilisation, between(0.35, 0.8));
-}
-
-TEST(Training, BubblesShrinkWithInterleaving) {
-  const auto bubble = [](int interleave) {
-    const Deployed run(
-        a100,
-        fmt::format(
-            "model=llama-3-8b,task=train,batch=8,micro_batch=1,chips=4,pipeline_parallel=4,interleave={}",
-            interleave));
-    Seconds idle;
-    Seconds passes;
-    for (const system::OperatorRun& each : run->explain()) {
-      if (each.timed.op.name == "pipeline_bubble") idle += each.time;
-      if (each.timed.op.name.find('.') != std::string::npos) passes += each.time;
-    }
-    return idle / passes;
-  };
-  // Even stages would idle for 3 of 8 micro-batches. The busiest takes a little more, and the others less.
-  EXPECT_THAT(bubble(1), between(0.95 * 3 / 8, 3.0 / 8));
-  EXPECT_NEAR(bubble(2), bubble(1) / 2, 1e-4);
-}
-
-TEST(Training, EveryReplicaNeedsAMicroBatch) {
-  const std::string keys = "model=llama-3.2-1b,task=train,chips=16,batch=4";
-  EXPECT_THAT(refusal_of(a100, keys + ",tensor_parallel=1,pipeline_parallel=1"),
-              AllOf(HasSubstr("16 data-parallel replicas"), HasSubstr("'batch' of 16 or more")));
-  EXPECT_LE(Deployed(a100, keys)->plan.data, 4);
-  EXPECT_EQ(Deployed(a100, keys + ",micro_batch=4")->micro_batch, 4);
-}
-
-TEST(Training, ShardingAndRecomputationSaveMemory) {
-  const auto memory = [](const std::string& keys) {
-    return Deployed(
-               a100,
-               "model=llama-3.2-1b,task=train,batch=8,chips=8,tensor_parallel=1,pipeline_parallel=1," + keys)
-        ->memory;
-  };
-  for (const auto& [sharding, bytes] :
-       {std::pair{"none", 18.0}, {"optimiser", 7.5}, {"gradients", 4}, {"weights", 2.25}}) {
-    const system::MemoryUse use = memory(std::string("sharding=") + sharding);
-    EXPECT_DOUBLE_EQ((use.weights + use.state).value, bytes * 1'235'814'400) << sharding;
-  }
-  // Each layer's scores and their softmax, of 32 heads, against one layer's.
-  EXPECT_EQ((memory("fused_attention=false,recompute=none").activations -
-             memory("fused_attention=false,recompute=selective").activations)
-                .value,
-            15 * 2.0 * (2 * 32 * 2048 * 2048 + 2048 * 2048));
-  EXPECT_LT(memory("recompute=full").activations, memory("recompute=none").activations / 2);
-}
-
-TEST(Training, OnlyTheRowsThatAStepLooksUpAreUpdated) {
-  const Deployed run("h100-sxm5", "model=dlrm,task=train,chips=8,batch=65536");
-  const std::vector<system::OperatorRun> operators = run->explain();
-  const auto adam = std::ranges::find(operators, "adam",
-                                      [](const system::OperatorRun& each) { return each.timed.op.name; });
-  // 26 rows of 128 for each sample, and 30 bytes for each of their parameters.
-  EXPECT_LT(adam->timed.activity.dram.value, 65'536 * 26 * 128 * 30.0);
-}
-
-TEST(Training, ARunHasALengthAndACost) {
-  const Json run =
-      ask("run --chip h100-sxm5 --model llama-3.2-1b --task train --chips 8 --arg "
-          "tokens=1e12,tensor_parallel=1,pipeline_parallel=1");
-  const double days = run["run_days"];
-  EXPECT_NEAR(days * 86'400 * run["tokens_per_s"].get<double>(), 1e12, 1);
-  EXPECT_THAT(run["run_usd"].get<double>() / (days * 24 * 8), between(1.2, 2.4));
-}
-
 TEST(Workload, KeysThatDoNotGoTogetherAreRefused) {
   for (const auto& [keys, words] : {std::pair{"model=bert-base,task=serve", "no decoder"},
                                     {"model=bert-base,slo.tpot=5 ms", "key of the task 'serve'"},
@@ -216,12 +112,6 @@ designs: [tpu-v4i]
   EXPECT_LE(shared["workloads"][0]["latency_p99_ms"], 50);
   EXPECT_NEAR(shared["workloads"][0]["batch"].get<double>() / 3,
               shared["workloads"][1]["batch"].get<double>(), 1);
-}
-
-TEST(Training, AMicroBatchOverTheTdpDoesNotRuleOutSmallerOnes) {
-  const std::string keys = "model=llama-3.2-1b,task=train,chips=1";
-  const Deployed searched("a100-sxm4-80gb", keys, "tdp=50 W");
-  EXPECT_GE(searched->perf, Deployed("a100-sxm4-80gb", keys + ",micro_batch=1", "tdp=50 W")->perf);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "helpers/job.hpp"
+#include "tcosim/system/timeline/overlap.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -42,17 +43,23 @@ TEST(Timeline, ASlowerClockHidesMore) {
   EXPECT_THAT(step.finish().times, ElementsAre(Seconds{6}, Seconds{6}, Seconds{8}));
 }
 
-TEST(Timeline, AnOperatorWaitsOnlyForTheResultsThatItReads) {
-  const auto step = [](bool is_async, workload::OperatorGraph::Id read) {
-    const std::vector<system::TimedOperator> operators{
-        {.op = {.is_async = is_async}, .each = lasting(4), .resource = Resource::Link, .id = 0},
-        {.each = lasting(1), .id = 1},
-        {.each = lasting(2), .id = 2, .inputs = {read}}};
-    return system::step_of(operators).times[0].value;
+TEST(Overlap, ACollectiveHidesUnderItsNeighbourAsFarAsThatLasts) {
+  using enum workload::Overlap::With;
+  const auto exposed = [](workload::Overlap overlap, double cores_taken) {
+    const std::array operators{workload::Operator{.macs = 1}, workload::Operator{},
+                               workload::Operator{.overlap = overlap}, workload::Operator{.overlap = overlap},
+                               workload::Operator{.macs = 1}};
+    std::array loads{lasting(5), lasting(100), lasting(4), lasting(4), lasting(20)};
+    std::vector<system::Call> calls;
+    for (std::size_t i = 0; i < loads.size(); ++i) calls.push_back({&operators.at(i), &loads.at(i)});
+    system::hide_collectives(calls, cores_taken);
+    return loads[2].times[0].value + loads[3].times[0].value;
   };
-  EXPECT_EQ(step(false, 1), 4 + 1 + 2);
-  EXPECT_EQ(step(true, 0), 4 + 2);
-  EXPECT_EQ(step(true, 1), 4);
+  EXPECT_EQ(exposed({Nothing}, 0), 8);
+  EXPECT_EQ(exposed({Next}, 0), 0);
+  EXPECT_EQ(exposed({Next, 0.75}, 0), 2);
+  EXPECT_EQ(exposed({Next}, 0.25), 2);
+  EXPECT_EQ(exposed({Previous}, 0), 8 - 5);
 }
 
 }  // namespace

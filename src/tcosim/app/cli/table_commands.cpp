@@ -98,7 +98,8 @@ CommandResult calibrate_software(const Options& options, std::span<const study::
       family_of(chip.chip))));
   Report report = noting_unread(calibrate_report(calibration), tables);
   report.notes.emplace_back(
-      "Latencies of serving fit the engine's host times, and not the chip. Name the result as 'software'.");
+      "Rows of serving or training fit the software's host times, and not the chip. Name the result as "
+      "'software'.");
   report.fields.push_back({"software_file", yaml});
   return deliver(std::move(report), yaml, out, guard);
 }
@@ -154,7 +155,8 @@ CommandResult calibrate_command(const Options& options, const Console& console) 
         "this is the chip that the fit starts from, or one of its bases, and it would be overwritten",
         "give --out another path, or add --force");
   const std::vector<study::KernelTable> tables = measured_tables(options, guard.inputs());
-  if (tables.front().calls.front().work == hardware::WorkKind::Serving)
+  if (const hardware::WorkKind work = tables.front().calls.front().work;
+      work == hardware::WorkKind::Serving || work == hardware::WorkKind::Training)
     return calibrate_software(options, tables, chip, guard);
   if (!options.out.empty()) guard.check(out);
   const study::Calibration calibration = study::calibrate_chip(tables, chip);

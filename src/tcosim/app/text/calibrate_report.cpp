@@ -92,8 +92,10 @@ Report calibrate_report(const study::Calibration& calibration) {
 
 std::string fitted_software_file(const study::Calibration& calibration, const std::string& include,
                                  const std::string& needs) {
-  std::string yaml = fmt::format("{}\n{}version: 1\n{}server:\n  - needs: {}\n", fitted_software_mark,
-                                 commented(scores_table(calibration)), include, needs);
+  std::string yaml = fmt::format(
+      "{}\n{}version: 1\n{}{}:\n  - needs: {}\n", fitted_software_mark, commented(scores_table(calibration)),
+      include, calibration.groups.front().key.work == hardware::WorkKind::Training ? "trainer" : "server",
+      needs);
   for (const study::Constant& each : calibration.constants) yaml += "    " + fitted_line(each);
   return yaml;
 }

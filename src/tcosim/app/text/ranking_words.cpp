@@ -191,7 +191,9 @@ void add_demand_notes(const RankingView& view, std::vector<std::string>& notes) 
   if (std::ranges::any_of(view.study.jobs, [](const workload::Job& job) {
         return job.workload.kind() == workload::TaskKind::Train;
       }))
-    notes.emplace_back("Replicas of training exchange no gradients here. Pin 'chips' to time one large run.");
+    notes.emplace_back(
+        "A fleet that trains is timed as one run, on the nearest power of two of its chips, with the "
+        "exchange of gradients and the failures of that many. Its replicas are those of data parallelism.");
 }
 
 }  // namespace

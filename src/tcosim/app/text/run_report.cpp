@@ -7,6 +7,8 @@
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/setting_notes.hpp"
 #include "tcosim/app/text/text_table.hpp"
+#include "tcosim/app/text/training_words.hpp"
+#include "tcosim/study/tco/goodput.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -35,6 +37,7 @@ class RunWriter {
                       {"tensor_parallel", plan.tensor},
                       {"pipeline_parallel", plan.pipeline},
                       {"expert_parallel", plan.expert},
+                      {"context_parallel", plan.context},
                       {"data_parallel", plan.data},
                       count_field("batch", whole_.batch),
                       {study::perf_unit(job_) == "tokens/s" ? "tokens_per_s" : "samples_per_s", whole_.perf},
@@ -48,8 +51,8 @@ class RunWriter {
     add_software();
     if (!job_.formats.empty()) add({{"format", job_.formats[0].name}});
     add(latency_fields(job_, whole_.ttft, whole_.tpot, whole_.latency));
-    if (workload_.kind() == workload::TaskKind::Train) {
-      add_training();
+    if (whole_.training) {
+      add_training(*whole_.training);
     } else {
       add_traffic();
     }
@@ -173,24 +176,39 @@ class RunWriter {
                     study::default_datacenter, cost_note()));
   }
 
-  void add_training() {
-    const std::int64_t micro_batch = whole_.micro_batch.value_or(1);
-    add({{"micro_batch", micro_batch},
-         {"recompute", std::string(name_of(whole_.recompute))},
-         {"utilisation", whole_.utilisation}});
-    summary_.add({"step", fmt::format("{} for a batch of {}, in micro-batches of {}; recomputation: {}",
-                                      to_string(whole_.time), with_commas(whole_.batch), micro_batch,
-                                      name_of(whole_.recompute))});
+  void add_training(const workload::Training& chosen) {
+    add(training_fields(whole_, chosen));
+    summary_.add({"step", fmt::format("{} for a batch of {}, in micro-batches of {}", to_string(whole_.time),
+                                      with_commas(whole_.batch), chosen.micro_batch.value_or(1))});
     summary_.add({"throughput", fmt::format("{} {}, at {:.0f}% of the chips' peak", readable(whole_.perf),
                                             study::perf_unit(job_), 100 * whole_.utilisation)});
-    const std::optional<double> tokens = workload_.training().tokens;
-    if (!tokens) return;
-    const Seconds run{*tokens / whole_.perf};
+    for (const std::vector<std::string>& line : training_lines(whole_, chosen)) summary_.add(line);
+    if (chosen.tokens) add_whole_run(Seconds{*chosen.tokens / whole_.perf});
+  }
+
+  void add_whole_run(Seconds steps) {
+    const study::Datacenter datacenter = study::make_datacenter();
+    const auto chips = static_cast<double>(deployment_.chips());
+    const study::Goodput goodput = study::goodput_of(datacenter.failures, chips, whole_.checkpoint);
+    const auto [worst, best] = study::goodput_range(datacenter, chips, whole_.checkpoint);
+    const Seconds run = steps / goodput.share;
     const Dollars cost = cost_of(last_, run);
-    add({{"run_days", run / one_day}, {"run_usd", cost.value}});
+    add({{"run_days", run / one_day},
+         {"run_days_low", steps / best / one_day},
+         {"run_days_high", steps / worst / one_day},
+         {"goodput", goodput.share},
+         {"run_usd", cost.value}});
     summary_.add({"whole run",
                   fmt::format("{} days, which take ${} of the chips' TCO in the datacenter '{}'",
                               readable(run / one_day), with_commas(cost.value), study::default_datacenter)});
+    summary_.add(
+        {"goodput",
+         fmt::format("{:.1f}%, with a failure every {:.3g} hours and a checkpoint of {} every {:.3g} minutes",
+                     100 * goodput.share, goodput.between_failures / one_hour, to_string(whole_.checkpoint),
+                     goodput.between_checkpoints.value / 60)});
+    report_.notes.push_back(fmt::format(
+        "With the datacenter's 'failures' all at one end of their ranges, the run takes {} or {} days.",
+        readable(steps / best / one_day), readable(steps / worst / one_day)));
     report_.notes.push_back(cost_note());
   }
 

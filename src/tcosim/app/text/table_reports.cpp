@@ -37,13 +37,15 @@ Report predict_report(const study::KernelTable& table, std::span<study::Measurem
     headings.push_back(heading);
     return headings.size() - 1;
   };
-  const bool serves = !table.calls.front().serving.empty();
+  const bool serves = !table.calls.front().keys.empty();
   using Value = double (*)(const study::Prediction&);
   std::vector<std::pair<std::size_t, Value>> predicted;
   const auto predict = [&](const char* heading, Value value) {
     predicted.emplace_back(column_for(heading), value);
   };
-  if (serves) {
+  if (table.calls.front().work == hardware::WorkKind::Training) {
+    predict("predicted_step_s", [](const study::Prediction& each) { return each.time.value; });
+  } else if (serves) {
     predict("predicted_tpot_ms", [](const study::Prediction& each) { return each.time.value / 1e-3; });
     predict("predicted_power_w", [](const study::Prediction& each) { return each.power.value; });
     predict("predicted_ttft_ms", [](const study::Prediction& each) { return each.ttft.value / 1e-3; });

@@ -184,7 +184,8 @@ struct Reading {
 
 void read_into(Software& software, const SourceFile& file, Reading& reading) {
   const Node root = parse_yaml(file);
-  root.allow_only({"version", "source", "maturity", "include", "routines", "collectives", "server"});
+  root.allow_only(
+      {"version", "source", "maturity", "include", "routines", "collectives", "server", "trainer"});
   if (const Node* version = root.find("version")) parse_count(setting_of(*version), 1, 1);
   if (const Node* maturity = root.find("maturity"); maturity != nullptr && !software.maturity) {
     Keys keys;
@@ -208,6 +209,11 @@ void read_into(Software& software, const SourceFile& file, Reading& reading) {
       read_rule(sourced(node), rule, server_keys(rule.values), {});
     }
     reading.has_whole_server = !server->is_list();
+  }
+  for (const Node& node : one_or_more(root.find("trainer"))) {
+    TrainerRule& rule = software.trainers.emplace_back();
+    rule.name = "trainer";
+    read_rule(sourced(node), rule, trainer_keys(rule.values), {});
   }
   for (const Node& other : one_or_more(root.find("include"))) {
     if (++reading.files > file_limit)

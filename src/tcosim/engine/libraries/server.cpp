@@ -1,7 +1,5 @@
 #include "tcosim/engine/libraries/server.hpp"
 
-#include <ranges>
-
 #include <fmt/format.h>
 
 namespace tcosim::engine {
@@ -125,6 +123,7 @@ constexpr EnumArray<LaunchPart, const char*> launch_meanings{
      "Added if the workload gives `usable_memory`.",
      "Added if a replica spans several hosts.",
      "Added for pipeline stages.",
+     "Added for context parallelism.",
      "Added for data-parallel attention.",
      "Added if its ranks are tensor-parallel too.",
      "Added for expert parallelism.",
@@ -152,23 +151,6 @@ Keys server_keys(Server& server) {
   for (const LaunchPart part : values_of<LaunchPart>())
     keys.add(fmt::format("launch.{}", name_of(part)), server.launch[part], launch_meanings[part]);
   return keys;
-}
-
-Server merge(std::span<const ServerRule* const> rules) {
-  Server merged;
-  if (rules.empty()) return merged;
-  Server own;
-  const Keys to = server_keys(merged);
-  const Keys from = server_keys(own);
-  for (const ServerRule* rule : std::views::reverse(rules)) {
-    own = rule->values;
-    // Numbers come from the members, which a fit changes, and not from the file's text.
-    for (const Setting& setting : rule->settings) {
-      const Key& key = to.find(setting);
-      key.is_numeric() ? key.numeric().set(from.find(setting).numeric().get()) : key.assign(setting);
-    }
-  }
-  return merged;
 }
 
 }  // namespace tcosim::engine

@@ -30,6 +30,7 @@ enum class LaunchPart : std::uint8_t {
   Memory,
   Nodes,
   Pipeline,
+  ContextParallel,
   AttentionDp,
   TensorInRanks,
   ExpertParallel,
@@ -47,10 +48,10 @@ enum class LaunchPart : std::uint8_t {
   Options
 };
 constexpr auto names_of(LaunchPart /*unused*/) {
-  return name_list("command", "limits", "memory", "nodes", "pipeline", "attention_dp", "tensor_in_ranks",
-                   "expert_parallel", "sliced_experts", "redundant_experts", "per_expert", "per_node",
-                   "hold_prompts", "two_batches", "fp8_cache", "own_draft", "draft_model", "prefill_pool",
-                   "decode_pool", "options");
+  return name_list("command", "limits", "memory", "nodes", "pipeline", "context_parallel", "attention_dp",
+                   "tensor_in_ranks", "expert_parallel", "sliced_experts", "redundant_experts", "per_expert",
+                   "per_node", "hold_prompts", "two_batches", "fp8_cache", "own_draft", "draft_model",
+                   "prefill_pool", "decode_pool", "options");
 }
 
 /// The defaults are those of an ideal server, whose host takes no time. `server_keys` documents each member.
@@ -105,12 +106,6 @@ struct Server {
 
 Keys server_keys(Server& server);
 
-/// An entry of a software's `server`. Only the keys in its `settings` count.
-struct ServerRule : Rule {
-  Server values;
-};
-
-/// Takes each key from the first rule that gives it.
-Server merge(std::span<const ServerRule* const> rules);
+using ServerRule = Entry<Server>;
 
 }  // namespace tcosim::engine

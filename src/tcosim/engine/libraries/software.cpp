@@ -18,7 +18,8 @@ const std::vector<CollectiveMethod>& perfect_methods() {
 void add_rule_keys(Keys& keys, Rule& rule) {
   keys.add("name", rule.name, "What results call it.").required();
   keys.add("fitted_to_serving", rule.fitted_to_serving,
-           "Whether no table times it alone, so that `calibrate` fits its constants to tables of serving.");
+           "Whether no table times it alone, so that `calibrate` fits its constants to tables of serving or "
+           "training.");
 }
 
 }  // namespace
@@ -48,7 +49,14 @@ SuitedSoftware::SuitedSoftware(const Software* software, hardware::Chip chip) {
     if (method.suits(keys)) collectives.push_back(&method);
   for (const ServerRule& rule : all.servers)
     if (rule.suits(keys)) servers.push_back(&rule);
-  server = merge(servers);
+  for (const TrainerRule& rule : all.trainers)
+    if (rule.suits(keys)) trainers.push_back(&rule);
+  merge_entries();
+}
+
+void SuitedSoftware::merge_entries() {
+  server = merge(servers, server_keys);
+  trainer = merge(trainers, trainer_keys);
 }
 
 bool SuitedSoftware::runs_matmuls() const {

@@ -9,6 +9,7 @@
 #include "tcosim/engine/libraries/collective.hpp"
 #include "tcosim/engine/libraries/rule.hpp"
 #include "tcosim/engine/libraries/server.hpp"
+#include "tcosim/engine/libraries/trainer.hpp"
 #include "tcosim/hardware/chip/chip.hpp"
 #include "tcosim/kernel/blocked/kernel.hpp"
 #include "tcosim/kernel/lowered/code_quality.hpp"
@@ -111,6 +112,8 @@ struct Software {
   std::vector<CollectiveMethod> collectives;
   /// Each key of a server comes from the first entry that suits the chip and has it.
   std::vector<ServerRule> servers;
+  /// Likewise.
+  std::vector<TrainerRule> trainers;
   /// For software that is no real library: the share of perfect code's speed that it stands for.
   std::optional<double> maturity;
 };
@@ -122,12 +125,16 @@ struct SuitedSoftware {
 
   /// Whether it has a routine for matmuls, in which most of a library's losses lie.
   bool runs_matmuls() const;
+  /// Works out `server` and `trainer`, again if a fit has changed their entries.
+  void merge_entries();
 
   std::vector<const Routine*> routines;
   std::vector<const CollectiveMethod*> collectives;
   std::vector<const ServerRule*> servers;
+  std::vector<const TrainerRule*> trainers;
   /// What those entries add up to.
   Server server;
+  Trainer trainer;
 };
 
 Keys routine_keys(Routine& routine);

@@ -32,11 +32,12 @@ enum class WorkKind : std::uint8_t {
   Collective,
   Exchange,
   Serving,
-  Power
+  Power,
+  Training
 };
 constexpr auto names_of(WorkKind /*unused*/) {
   return name_list("gemm", "prefill", "decode", "vector", "conv", "moe", "mla", "collective", "exchange",
-                   "serving", "power");
+                   "serving", "power", "training");
 }
 
 /// How a chip is made. This sets its area, its power and what it costs to build.

@@ -34,23 +34,24 @@ struct Handle {
   std::vector<Key::Number> places;
   std::set<const void*> owners;
   /// Whether only whole-model runs reveal it. These are fitted after the kernels, with all else fixed.
-  bool is_of_serving = false;
+  bool is_of_workloads = false;
 
   /// Whether it is a time of the host, and so changes no kernel's time.
-  bool is_of_server = false;
+  bool is_of_host = false;
 
   bool bears_on(const MeasurementSet::Stack& stack) const {
     const auto owns = [&](const engine::Rule* rule) { return owners.contains(rule); };
     return owners.contains(&stack.target) || owners.contains(&stack.source) ||
            std::ranges::any_of(stack.software.servers, owns) ||
+           std::ranges::any_of(stack.software.trainers, owns) ||
            std::ranges::any_of(stack.software.routines, owns) ||
            std::ranges::any_of(stack.software.collectives, owns);
   }
 
   bool bears_on(const MeasurementSet::Case& each) const {
     const MeasurementSet::Stack& stack = *each.stack;
-    if (is_of_serving != (each.job != nullptr)) return false;
-    if (is_of_serving) return bears_on(stack);
+    if (is_of_workloads != (each.job != nullptr)) return false;
+    if (is_of_workloads) return bears_on(stack);
     const auto owns = [&](const engine::Rule* rule) { return owners.contains(rule); };
     return owners.contains(&stack.target) || owners.contains(&stack.source) ||
            std::ranges::any_of(each.plan, owns, &engine::ScheduledKernel::routine) ||
@@ -68,7 +69,7 @@ class TimingProblem : public FitProblem {
   void set(std::span<const double> values) override {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Handle& handle = handles_[i];
-      if (!handle.is_of_server && handle.places[0].get() != values[i])
+      if (!handle.is_of_host && handle.places[0].get() != values[i])
         for (MeasurementSet::Stack* stack : measurements_.stacks())
           stack->is_stale |= handle.bears_on(*stack);
       for (const Key::Number& place : handle.places) place.set(values[i]);
@@ -121,11 +122,12 @@ class TimingProblem : public FitProblem {
 
 class Calibrator {
  public:
-  /// Takes the serving rows of `measurements` if `of_serving`, and otherwise all its other rows.
-  Calibrator(MeasurementSet& measurements, bool of_serving)
-      : measurements_(measurements), cases_(measurements.all()), of_serving_(of_serving) {
+  /// Takes the rows of serving and training of `measurements` if `of_serving`, and otherwise all its other
+  /// rows.
+  Calibrator(MeasurementSet& measurements, bool of_workloads)
+      : measurements_(measurements), cases_(measurements.all()), of_workloads_(of_workloads) {
     std::erase_if(
-        cases_, [&](const MeasurementSet::Case* each) { return each->call().serving.empty() == of_serving; });
+        cases_, [&](const MeasurementSet::Case* each) { return each->call().keys.empty() == of_workloads; });
     const Location where{cases_.front()->table->csv.file};
     MeasurementSet::choose(cases_);
     const auto broken = std::ranges::find_if_not(cases_, &MeasurementSet::Case::runs);
@@ -156,14 +158,15 @@ class Calibrator {
                              std::max(key.fit_high, value)},
                             {key.numeric()},
                             {&target},
-                            of_serving_});
+                            of_workloads_});
     }
     keep_most_sensitive();
   }
 
-  /// The host's times of the rows' one software, which a new entry in front of its own overrides.
-  void take_server_constants() {
-    MeasurementSet::Stack& stack = *cases_.front()->stack;
+  /// The host's times in the server or the trainer of the rows' one software, which a new entry in front of
+  /// its own overrides.
+  void take_host_constants(bool trains) {
+    const MeasurementSet::Stack& stack = *cases_.front()->stack;
     if (std::ranges::any_of(cases_, [&](const MeasurementSet::Case* each) {
           return each->stack->source.software.name != stack.source.software.name;
         }))
@@ -171,34 +174,43 @@ class Calibrator {
                        "these rows are of several engines, and one fit makes one software",
                        "fit each engine's rows alone");
     server_.values = stack.software.server;
-    const Keys keys = engine::server_keys(server_.values);
+    trainer_.values = stack.software.trainer;
+    engine::Rule& entry = trains ? static_cast<engine::Rule&>(trainer_) : server_;
+    const Keys keys = trains ? engine::trainer_keys(trainer_.values) : engine::server_keys(server_.values);
     for (const Key& key : keys.all()) {
       if (key.fit_high == 0) continue;
       const double value = std::max(key.numeric().get().value_or(0), key.fit_low);
       key.numeric().set(value);
-      server_.settings.push_back({std::string(key.path)});
+      entry.settings.push_back({std::string(key.path)});
       handles_.push_back(
-          {{server_.settings.back(), key.unit, value, value, key.fit_low, std::max(key.fit_high, value)},
+          {{entry.settings.back(), key.unit, value, value, key.fit_low, std::max(key.fit_high, value)},
            {key.numeric()},
-           {static_cast<engine::Rule*>(&server_)},
+           {&entry},
            true,
            true});
     }
-    for (MeasurementSet::Stack* each : measurements_.stacks())
+    for (MeasurementSet::Stack* each : measurements_.stacks()) {
       each->software.servers.insert(each->software.servers.begin(), &server_);
+      each->software.trainers.insert(each->software.trainers.begin(), &trainer_);
+    }
     keep_most_sensitive();
   }
 
   const Reference& software() const { return cases_.front()->stack->source.setup.software; }
 
   void take_marked_constants() {
+    // A step of training has too many unknowns to say anything of the chip itself.
+    const bool only_trains = std::ranges::all_of(cases_, [](const MeasurementSet::Case* each) {
+      return each->call().work == hardware::WorkKind::Training;
+    });
     for (auto& [name, target] : measurements_.targets()) {
+      if (only_trains) break;
       Settings settings = target.description.settings;
       // Only a whole model's power can separate the first two from the switching energy, and only serving
       // shows a residual.
       std::erase_if(settings, [&](const Setting& setting) {
         return (setting.path == "standing_power" || setting.path == "dram_energy" ||
-                setting.path == "maturity.shipped") != of_serving_;
+                setting.path == "maturity.shipped") != of_workloads_;
       });
       take_marked(hardware::chip_keys(target.description.chip), settings, &target);
     }
@@ -206,14 +218,18 @@ class Calibrator {
       engine::Software& software = source.software;
       take_marked(setup_keys(source.setup), source.settings, &source);
       for (engine::ServerRule& rule : software.servers)
-        if (of_serving_)
+        if (of_workloads_)
           take_marked(engine::server_keys(rule.values), rule.settings, static_cast<engine::Rule*>(&rule),
                       true);
+      for (engine::TrainerRule& rule : software.trainers)
+        if (of_workloads_)
+          take_marked(engine::trainer_keys(rule.values), rule.settings, static_cast<engine::Rule*>(&rule),
+                      true);
       for (engine::Routine& routine : software.routines)
-        if ((routine.in_models_only || routine.fitted_to_serving) == of_serving_)
+        if ((routine.in_models_only || routine.fitted_to_serving) == of_workloads_)
           take_marked(engine::routine_keys(routine), routine.settings, static_cast<engine::Rule*>(&routine));
       for (engine::CollectiveMethod& method : software.collectives)
-        if (method.fitted_to_serving == of_serving_)
+        if (method.fitted_to_serving == of_workloads_)
           take_marked(engine::collective_keys(method), method.settings, static_cast<engine::Rule*>(&method));
     }
     keep_those_that_matter();
@@ -312,7 +328,7 @@ class Calibrator {
       });
     };
     std::erase_if(handles_, is_idle);
-    if (!of_serving_ || handles_.empty()) return;
+    if (!of_workloads_ || handles_.empty()) return;
     // Which of its software's rules a deployment uses shows only when it runs.
     const std::vector<double> sizes = sensitivities_of(cases_);
     std::vector<Handle> kept;
@@ -321,7 +337,7 @@ class Calibrator {
     handles_ = std::move(kept);
   }
 
-  void take_marked(const Keys& keys, const Settings& settings, const void* owner, bool is_of_server = false) {
+  void take_marked(const Keys& keys, const Settings& settings, const void* owner, bool is_of_host = false) {
     for (const Key& key : keys.all()) {
       const Setting* setting = find_setting(settings, key.path);
       // Catalogue files exist on disk only in the source tree, so elsewhere their values are not fitted.
@@ -347,8 +363,8 @@ class Calibrator {
         handle = handles_.insert(handle, Handle{{*setting, key.unit, value, value, end(0), end(1)}});
       handle->places.push_back(key.numeric());
       handle->owners.insert(owner);
-      handle->is_of_serving = of_serving_;
-      handle->is_of_server = is_of_server && key.path != "launch_overlap";
+      handle->is_of_workloads = of_workloads_;
+      handle->is_of_host = is_of_host && key.path != "launch_overlap";
     }
   }
 
@@ -359,7 +375,7 @@ class Calibrator {
 
   MeasurementSet& measurements_;
   Cases cases_;
-  bool of_serving_;
+  bool of_workloads_;
   Cases fitted_;
   Cases left_out_;
   std::size_t shapes_ = 0;
@@ -367,11 +383,12 @@ class Calibrator {
   std::string fault_;
   std::vector<Handle> handles_;
   engine::ServerRule server_;
+  engine::TrainerRule trainer_;
 };
 
-bool has_rows(MeasurementSet& measurements, bool of_serving) {
+bool has_rows(MeasurementSet& measurements, bool of_workloads) {
   return std::ranges::any_of(measurements.all(), [&](const MeasurementSet::Case* each) {
-    return each->call().serving.empty() != of_serving;
+    return each->call().keys.empty() != of_workloads;
   });
 }
 
@@ -386,11 +403,13 @@ std::string Constant::spell(double number) const {
 Calibration calibrate_chip(std::span<const KernelTable> tables, const hardware::ChipDescription& chip) {
   MeasurementSet measurements(tables, &chip);
   if (has_rows(measurements, false) && has_rows(measurements, true))
-    throw InputError({}, "a chip is fitted to kernels or to serving, not to both at once",
+    throw InputError({}, "a chip is fitted to kernels or to whole workloads, not to both at once",
                      "fit the kernels first");
   Calibrator calibrator(measurements, has_rows(measurements, true));
-  const bool fits_software = measurements.all().front()->call().work == hardware::WorkKind::Serving;
-  fits_software ? calibrator.take_server_constants() : calibrator.take_chip_constants();
+  const hardware::WorkKind work = measurements.all().front()->call().work;
+  const bool fits_software = work == hardware::WorkKind::Serving || work == hardware::WorkKind::Training;
+  fits_software ? calibrator.take_host_constants(work == hardware::WorkKind::Training)
+                : calibrator.take_chip_constants();
   Calibration calibration = calibrator.run();
   if (fits_software) calibration.software = calibrator.software();
   double rows = 0;
@@ -411,9 +430,9 @@ Calibration calibrate_marked(std::span<const KernelTable> tables,
                              const std::function<void(const std::vector<Constant>&)>& check) {
   MeasurementSet measurements(tables);
   Calibration all;
-  for (const bool of_serving : {false, true}) {
-    if (!has_rows(measurements, of_serving)) continue;
-    Calibrator calibrator(measurements, of_serving);
+  for (const bool of_workloads : {false, true}) {
+    if (!has_rows(measurements, of_workloads)) continue;
+    Calibrator calibrator(measurements, of_workloads);
     calibrator.take_marked_constants();
     check(calibrator.constants());
     const Calibration stage = calibrator.run();

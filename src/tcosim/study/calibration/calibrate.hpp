@@ -37,8 +37,8 @@ struct Calibration {
 
   std::vector<Constant> constants;
   std::vector<Group> groups;
-  /// Set if the constants are the `server` keys of a software: the one that they override, which may have no
-  /// name.
+  /// Set if the constants are the `server` or `trainer` keys of a software: the one that they override, which
+  /// may have no name.
   std::optional<Reference> software;
   /// How many rows cannot run, and why the first of them cannot.
   std::size_t unpredicted = 0;

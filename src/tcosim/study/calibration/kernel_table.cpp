@@ -10,6 +10,7 @@
 #include "tcosim/kernel/expr/signature.hpp"
 #include "tcosim/study/calibration/layer_rows.hpp"
 #include "tcosim/study/calibration/serving_rows.hpp"
+#include "tcosim/study/calibration/training_rows.hpp"
 #include "tcosim/workload/traces/bench_result.hpp"
 
 namespace tcosim::study {
@@ -152,7 +153,8 @@ constexpr auto kinds = std::to_array<Kind>(
      {"vector operators", "chip,dtype,op,rows,cols", read_vector},
      {"convolutions", "chip,dtype,in_channels,height,width,out_channels,filter_h,filter_w", read_conv},
      {"collectives", "chip,op,ranks,bytes", read_collective},
-     {"serving", "chip,model,concurrency,prompt_tokens,output_tokens", read_serving}});
+     {"serving", "chip,model,concurrency,prompt_tokens,output_tokens", read_serving},
+     {"training", "chip,model,chips,batch,sequence", read_training}});
 
 const Kind& find_kind(const Csv& table) {
   std::vector<std::string> expected;
@@ -210,13 +212,15 @@ KernelTable parse_kernel_table(const SourceFile& file, const Settings& given) {
 
 std::pair<std::string, double> column_of(hardware::WorkKind work) {
   if (work == hardware::WorkKind::Power) return {"power_w", 1};
+  if (work == hardware::WorkKind::Training) return {"step_s", 1};
   return work == hardware::WorkKind::Serving ? std::pair{"tpot_ms", 1e-3} : std::pair{"us", 1e-6};
 }
 
 std::string describe(const KernelCall& call) {
-  if (!call.serving.empty()) {
-    std::string text = "serving";
-    for (const Setting& key : call.serving) text += fmt::format(" {}={}", key.path, key.text);
+  if (!call.keys.empty()) {
+    std::string text = call.work == hardware::WorkKind::Training ? "training" : "serving";
+    for (const Setting& key : call.keys)
+      if (key.path != "task") text += fmt::format(" {}={}", key.path, key.text);
     return text;
   }
   if (const auto& collective = call.collective; collective && !collective->routes_tokens())
@@ -243,7 +247,7 @@ void read_measured(KernelTable& table) {
                        fmt::format("in the column '{}', a measurement must be positive", heading));
 
   table.measured_ttft.resize(csv.rows.size());
-  const int first_token = table.calls.front().serving.empty() ? -1 : csv.find("measured_ttft_ms");
+  const int first_token = table.calls.front().keys.empty() ? -1 : csv.find("measured_ttft_ms");
   for (std::size_t row = 0; first_token >= 0 && row < csv.rows.size(); ++row)
     if (!csv.rows[row].cells[first_token].empty() &&
         table.measured_ttft[row].emplace(csv.number(csv.rows[row], first_token, false) * 1e-3) <= 0)

@@ -12,7 +12,8 @@
 
 namespace tcosim::study {
 
-/// One row of a table, as a call of a library kernel, a collective, or a server under load.
+/// One row of a table, as a call of a library kernel, a collective, a server under load, or a step of
+/// training.
 struct KernelCall {
   struct Operand {
     std::string tensor;
@@ -47,9 +48,9 @@ struct KernelCall {
   std::vector<Operand> operands;
   std::optional<engine::Collective> collective;
   std::optional<std::int64_t> ranks_per_node;
-  /// The keys of a serving workload, the model first.
-  Settings serving;
-  /// In serving, a software that takes the place of the set-up's; empty for none.
+  /// The keys of a workload that serves or trains, the model first.
+  Settings keys;
+  /// For such a row, a software that takes the place of the set-up's; empty for none.
   std::string software;
 };
 
@@ -60,7 +61,7 @@ std::pair<std::string, double> column_of(hardware::WorkKind work);
 std::string describe(const KernelCall& call);
 
 /// A CSV table of GEMMs, attention, vector operators, convolutions, MoE layers, MLA, collectives, expert
-/// exchange or serving. Its header determines which.
+/// exchange, serving or training. Its header determines which.
 struct KernelTable {
   Csv csv;
   /// One for each row.

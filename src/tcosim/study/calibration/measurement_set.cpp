@@ -110,9 +110,9 @@ std::optional<Infeasible> serve(MeasurementSet::Case& each) {
   MeasurementSet::Stack& stack = *each.stack;
   const hardware::Machine& machine = stack.machine();
   workload::Workload& workload = each.job->workload;
-  apply_setup(stack.source.setup, each.call().serving, workload);
+  apply_setup(stack.source.setup, each.call().keys, workload);
 
-  const std::scoped_lock lock(stack.serving);
+  const std::scoped_lock lock(stack.deploying);
   system::Devices devices;
   for (const hardware::ChipDescription* other : system::pool_chips(*each.job)) {
     if (other == nullptr) {
@@ -149,9 +149,22 @@ std::optional<Infeasible> serve(MeasurementSet::Case& each) {
   return std::nullopt;
 }
 
+std::optional<Infeasible> train(MeasurementSet::Case& each) {
+  MeasurementSet::Stack& stack = *each.stack;
+  const std::scoped_lock lock(stack.deploying);
+  const Feasible<system::Deployment> trained = system::deploy(*each.job, system::Devices{stack.device});
+  if (!trained) return trained.why();
+  const system::Outcome& outcome = trained->outcome();
+  each.prediction.time = outcome.time;
+  each.prediction.power = outcome.mean_power * outcome.plan.chips();
+  each.prediction.roofline = outcome.time.value * outcome.utilisation;
+  return std::nullopt;
+}
+
 /// Whether a row is of a kind that has been measured: real libraries' kernels, or collectives within a node.
 bool is_like_measured(const MeasurementSet::Case& each) {
   const MeasurementSet::Stack& stack = *each.stack;
+  if (each.call().work == hardware::WorkKind::Training) return !stack.software.trainers.empty();
   if (each.job) return !stack.software.servers.empty();
   if (const auto& call = each.call().collective)
     return !stack.source.software.collectives.empty() &&
@@ -165,7 +178,7 @@ std::optional<Infeasible> read_timer(MeasurementSet::Case& each, engine::Engine&
   const hardware::Machine& machine = each.stack->machine();
   const Setup& setup = each.stack->source.setup;
   Prediction& prediction = each.prediction;
-  if (each.job) return serve(each);
+  if (each.job) return call.work == hardware::WorkKind::Training ? train(each) : serve(each);
   if (call.collective) {
     engine::Collective sent = *call.collective;
     // Where links end with the host, ranks that fill only a part of each host have fewer peers on them.
@@ -289,19 +302,19 @@ void MeasurementSet::add(const KernelTable& table, std::size_t row, const hardwa
   const auto [trust, is_first] = target.trust.try_emplace({call.work, call.dtype});
   if (is_first) trust->second = trust_in(target.description, call.work, call.dtype);
   added.prediction.trust = trust->second;
-  if (!call.serving.empty()) load_job(added);
+  if (!call.keys.empty()) load_job(added);
 }
 
 void MeasurementSet::load_job(Case& added) {
   const KernelCall& call = added.call();
-  Settings keys = call.serving;
+  Settings keys = call.keys;
   if (const Setting* weights = find_setting(added.stack->source.settings, "fp8_weights");
       weights != nullptr && call.dtype == ElementType::Fp8 && find_setting(keys, "weights") == nullptr)
     keys.emplace_back(*weights).path = "weights";
   try {
-    added.job = std::make_shared<workload::Job>(workload::load_job(keys, call.serving.front().where));
+    added.job = std::make_shared<workload::Job>(workload::load_job(keys, call.keys.front().where));
     auto& model = added.job->model.transformer;
-    model = models_.try_emplace({added.table, call.serving.front().text}, model).first->second;
+    model = models_.try_emplace({added.table, call.keys.front().text}, model).first->second;
   } catch (const InputError& error) {
     added.prediction.note = error.placed_summary();
   }
@@ -340,8 +353,9 @@ std::vector<MeasurementSet::Case*> MeasurementSet::all() {
 
 void MeasurementSet::use_detailed_engine() {
   for (Case& each : cases_) {
-    if (!each.call().serving.empty())
-      throw InputError({each.table->csv.file}, "the detailed engine takes tables of kernels, not of serving",
+    if (!each.call().keys.empty())
+      throw InputError({each.table->csv.file},
+                       "the detailed engine takes tables of kernels, not of serving or training",
                        "leave --engine out");
     each.is_detailed = true;
   }
@@ -356,7 +370,7 @@ void MeasurementSet::choose(std::span<Case* const> some) {
     const auto [entry, is_new] = backends.try_emplace(stack);
     if (is_new) {
       entry->second = std::make_shared<engine::Backend>(stack->software);
-      stack->software.server = engine::merge(stack->software.servers);
+      stack->software.merge_entries();
       stack->use(stack->chosen = system::GraphRunner(stack->machine(), stack->software));
     }
     each->backend = entry->second;
@@ -401,7 +415,7 @@ void MeasurementSet::refresh() {
   for (auto& [pair, stack] : stacks_)
     if (stack.device)
       stack.use((stack.is_stale ? stack.chosen.retimed(stack.machine()) : stack.device->runner)
-                    .with_current_server());
+                    .with_current_entries());
 }
 
 std::vector<MeasurementSet::Stack*> MeasurementSet::stacks() {

@@ -17,7 +17,7 @@
 namespace tcosim::study {
 
 struct Prediction {
-  /// What the set-up's timer would show; in serving, the TPOT.
+  /// What the set-up's timer would show; in serving the TPOT, and in training a step.
   Seconds time;
   /// In serving, the total power of all chips, the median TTFT, and the output tokens each second.
   Watts power;
@@ -53,13 +53,13 @@ class MeasurementSet {
     Target& target;
     Source& source;
     engine::SuitedSoftware software;
-    /// For serving rows: the runner that chose their schedules, and the device that times them with the
-    /// current constants. The rows share its engine, so they lock `serving`.
+    /// For rows of serving and training: the runner that chose their schedules, and the device that times
+    /// them with the current constants. The rows share its engine, so they lock `deploying`.
     system::GraphRunner chosen;
     std::shared_ptr<const system::Device> device;
     /// Whether a constant has changed since, on which the time of a kernel or a collective depends.
     bool is_stale = false;
-    std::mutex serving;
+    std::mutex deploying;
 
     const hardware::Machine& machine() const { return target.silicon.machine; }
     void use(system::GraphRunner runner);

@@ -75,12 +75,16 @@ Errors score(std::span<const double> predicted, std::span<const double> measured
 
 GroupKey group_of(const MeasurementSet::Case& each) {
   const KernelCall& call = each.call();
+  // Steps of training are few, so all dense models are one group, and all MoE models another.
+  const bool trains = call.work == hardware::WorkKind::Training;
+  const bool has_experts =
+      each.job && each.job->model.transformer && each.job->model.transformer->experts() > 0;
   return {call.work,
           canonical(CatalogueKind::Setup, call.source),
           canonical(CatalogueKind::Chip, call.chip),
           call.dtype,
-          call.serving.empty() ? "" : canonical(CatalogueKind::Model, call.serving.front().text),
-          call.variant};
+          call.keys.empty() || trains ? "" : canonical(CatalogueKind::Model, call.keys.front().text),
+          trains ? (has_experts ? "MoE" : "dense") : call.variant};
 }
 
 std::map<GroupKey, Errors> score_groups(std::span<MeasurementSet::Case* const> cases,

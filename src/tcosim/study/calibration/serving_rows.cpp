@@ -85,7 +85,7 @@ void read_serving(const Cells& cells, KernelCall& call) {
   call.work = cells.has("measured_power_w") && !cells.has("measured_tpot_ms") ? hardware::WorkKind::Power
                                                                               : hardware::WorkKind::Serving;
   call.software = cells.text("software");
-  Settings& keys = call.serving = {cells.reference("model")};
+  Settings& keys = call.keys = {cells.reference("model")};
   const auto add = [&](const std::string& key, std::int64_t value) {
     keys.push_back({key, std::to_string(value), keys[0].where, keys[0].where});
   };

@@ -24,6 +24,8 @@ inline constexpr auto column_synonyms = std::to_array<std::pair<std::string_view
      {"tensor_parallel", "tp,tp_size,tensor_parallel_size"},
      {"pipeline_parallel", "pp,pp_size,pipeline_parallel_size"},
      {"expert_parallel", "ep,ep_size,expert_parallel_size"},
+     {"context_parallel", "cp,cp_size,context_parallel_size"},
+     {"micro_batch", "micro_batch_size,mbs"},
      {"top_k", "topk"},
      {"kv_dtype", "kv_cache_dtype"}});
 

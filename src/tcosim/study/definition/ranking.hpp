@@ -23,8 +23,10 @@ struct MonteCarloStats {
 /// How a design's jobs are simulated.
 struct Trial {
   system::Scrutiny scrutiny = system::Scrutiny::Screened;
-  /// For each job, the most chips in a replica, where a small demand would leave a larger one idle; or empty.
-  std::vector<std::int64_t> most_chips;
+  /// For each job, what the fleet's size makes of its chips: in training those of the one run, and elsewhere
+  /// the most in a replica, where a small demand would leave a larger one idle. 0, or no entry, leaves the
+  /// job as it is.
+  std::vector<std::int64_t> chips;
 };
 
 struct DesignResult {

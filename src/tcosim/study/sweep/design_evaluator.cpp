@@ -27,6 +27,16 @@ std::optional<DesignResult::Part> score_alone(CostAssumptions costs, const hardw
   return score.fleet.is_within_budget ? std::optional(DesignResult::Part{*job, score}) : std::nullopt;
 }
 
+/// The chips on which a fleet of so many replicas is timed as one run: the nearest power of two of them,
+/// since other counts would divide badly. 0 if one replica is the fleet.
+std::int64_t chips_of_one_run(const workload::Workload& workload, double chips, double replicas) {
+  if (replicas < 2) return 0;
+  const double unit = workload.pins.chips ? chips : workload.pins.min_chips();
+  const double doublings = std::min(std::round(std::log2(chips * replicas / unit)),
+                                    std::floor(std::log2(workload::chip_limit / unit)));
+  return std::llround(unit * std::exp2(doublings));
+}
+
 }  // namespace
 
 DesignEvaluator::DesignEvaluator(const Study& study, ResultStore& store,
@@ -55,7 +65,7 @@ SimulationResult DesignEvaluator::simulate(const Subject& subject, const Trial& 
   const auto run = [&] {
     return DesignSimulator(study_, subject.design, subject.silicon, workspace_).run(trial);
   };
-  const bool is_first = trial.scrutiny == system::Scrutiny::Screened && trial.most_chips.empty();
+  const bool is_first = trial.scrutiny == system::Scrutiny::Screened && trial.chips.empty();
   const Digest key = is_first ? subject.key : trial_key(subject.key, trial, 1);
   SimulationResult result = find_or_run(subject, key, run);
   // A stored reason names the design that was simulated, so a design of another name needs its own.
@@ -137,9 +147,13 @@ DesignResult DesignEvaluator::evaluate(DesignId id, system::Scrutiny scrutiny) {
   const SimulationResult screened = simulate(subject, {});
   if (!screened.infeasible) result.trial.scrutiny = scrutiny;
   DesignResult best = priced(result, subject, screened.whole);
-  result.trial.most_chips = bounds_for_demand(subject, best);
-  if (result.trial.most_chips.empty()) return best;
+  result.trial.chips = bounds_for_demand(subject, best);
+  if (result.trial.chips.empty()) return best;
   DesignResult smaller = priced(result, subject, screened.whole);
+  // Separate runs would not train one model.
+  for (std::size_t job = 0; job < study_.jobs.size(); ++job)
+    if (study_.jobs[job].workload.kind() == workload::TaskKind::Train && result.trial.chips[job] > 0)
+      return smaller;
   const bool is_better = smaller.reason.empty() &&
                          (!best.reason.empty() || smaller.score.perf_per_tco() > best.score.perf_per_tco());
   return is_better ? std::move(smaller) : std::move(best);
@@ -151,19 +165,22 @@ std::vector<std::int64_t> DesignEvaluator::bounds_for_demand(const Subject& subj
   TcoModel tco_model(study_.costs, subject.design, result.performances);
   tco_model.evaluate();
   std::vector<std::int64_t> bounds;
-  bool is_wasteful = false;
+
   for (std::size_t job = 0; job < study_.jobs.size(); ++job) {
     const workload::Workload& workload = study_.jobs[job].workload;
     const Performance& done = result.performances[job];
     const double chips = std::round(done.perf / done.perf_per_chip());
+    if (workload.kind() == workload::TaskKind::Train) {
+      bounds.push_back(chips_of_one_run(workload, chips, tco_model.replicas_of(job)));
+      continue;
+    }
     const double fill = tco_model.fill_of(job);
     const double fitting = std::max<double>(workload.pins.min_chips(), std::ceil(chips * fill));
     const bool shrinks = fill < least_fill && fitting < chips && !workload.pins.chips &&
                          !workload.pinned_load() && !workload::offered_rate(study_.jobs[job]);
-    bounds.push_back(shrinks ? std::llround(fitting) : workload.max_chips.value_or(workload::chip_limit));
-    is_wasteful |= shrinks;
+    bounds.push_back(shrinks ? std::llround(fitting) : 0);
   }
-  return is_wasteful ? bounds : std::vector<std::int64_t>{};
+  return std::ranges::max(bounds) > 0 ? bounds : std::vector<std::int64_t>{};
 }
 
 DesignResult DesignEvaluator::priced(DesignResult result, const Subject& subject,

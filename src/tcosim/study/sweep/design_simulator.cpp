@@ -2,7 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/workload/job/training_job.hpp"
+
 namespace tcosim::study {
+
+namespace {
+
+bool is_resized(std::size_t job, const Trial& trial) {
+  return job < trial.chips.size() && trial.chips[job] > 0;
+}
+
+}  // namespace
 
 DesignSimulator::DesignSimulator(const Study& study, const hardware::ChipDescription& design,
                                  const hardware::Silicon& silicon, const system::Workspace& workspace,
@@ -26,9 +36,13 @@ DesignSimulator::DesignSimulator(const Study& study, const hardware::ChipDescrip
 
 Feasible<system::Deployment> DesignSimulator::deploy_job(std::size_t job, const Trial& trial) const {
   if (const std::optional<Infeasible>& why = unownable_[job]) return *why;
-  if (trial.most_chips.empty()) return system::deploy(study_.jobs[job], devices_[job], trial.scrutiny);
+  if (!is_resized(job, trial)) return system::deploy(study_.jobs[job], devices_[job], trial.scrutiny);
   const auto bounded = std::make_shared<workload::Job>(study_.jobs[job]);
-  bounded->workload.max_chips = trial.most_chips[job];
+  if (bounded->workload.kind() == workload::TaskKind::Train) {
+    *bounded = workload::on_chips(*bounded, trial.chips[job]);
+  } else {
+    bounded->workload.max_chips = trial.chips[job];
+  }
   Feasible<system::Deployment> deployment = system::deploy(*bounded, devices_[job], trial.scrutiny);
   if (deployment)
     for (system::Pool& pool : deployment->pools)
@@ -41,7 +55,9 @@ SimulationResult DesignSimulator::run(const Trial& trial) const {
       takes_turns() ? run_in_turns() : run_apart([&](std::size_t job) -> Feasible<Performance> {
         const Feasible<system::Deployment> deployment = deploy_job(job, trial);
         if (!deployment) return deployment.why();
-        return performance_of(study_.jobs[job], *deployment);
+        Performance done = performance_of(study_.jobs[job], *deployment);
+        if (done.run_chips > 0 && is_resized(job, trial)) take_one_replica(done);
+        return done;
       });
   if (result.infeasible) result.named_as = name_;
   return result;

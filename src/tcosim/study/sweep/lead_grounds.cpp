@@ -126,8 +126,8 @@ class GroundFinder {
 
   /// The leader's perf/TCO by the closed form, if it ran as this chip does at its own cost.
   double worth_of(const hardware::ChipDescription& chip) const {
-    SimulationResult simulated = DesignSimulator(leader_.study, chip, leader_.kernels)
-                                     .run({.most_chips = leader_.result.trial.most_chips});
+    SimulationResult simulated =
+        DesignSimulator(leader_.study, chip, leader_.kernels).run({.chips = leader_.result.trial.chips});
     return simulated.infeasible
                ? 0
                : TcoModel(leader_.study.costs, own_, simulated.whole).evaluate().perf_per_tco();

@@ -22,7 +22,8 @@ template <class Done, class Visit>
 void visit_fields(Done& done, Visit visit) {
   std::size_t pools = done.pools.size();
   visit(done.perf, done.weight, done.headroom, done.bottleneck, done.batch, done.ttft, done.tpot,
-        done.latency, done.response, done.strain, done.is_replayed, done.dtype, done.format, pools);
+        done.latency, done.response, done.strain, done.is_replayed, done.dtype, done.format, done.run_chips,
+        done.checkpoint, pools);
   if constexpr (!std::is_const_v<Done>) done.pools.resize(std::min<std::size_t>(pools, 2));
   for (auto& pool : done.pools) {
     bool has_plan = pool.plan.has_value();
@@ -85,7 +86,7 @@ Digest timing_key(const Study& study, const hardware::Silicon& silicon, const Ch
 Digest trial_key(const Digest& key, const Trial& trial, double kernel_speed) {
   Packet packet;
   packet.put_all(key, trial.scrutiny, kernel_speed);
-  for (const std::int64_t chips : trial.most_chips) packet.put(chips);
+  for (const std::int64_t chips : trial.chips) packet.put(chips);
   return Digest::of(packet.bytes());
 }
 

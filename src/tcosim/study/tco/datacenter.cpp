@@ -39,6 +39,22 @@ void add_load_keys(Keys& keys, Datacenter& datacenter) {
       .between(0, 1);
 }
 
+void add_failure_keys(Keys& keys, Datacenter::Failures& failures) {
+  keys.add("failures.chip_mtbf", failures.chip_mtbf, "h",
+           "The mean time between interruptions of a training run, for each of its chips, with its host and "
+           "network.")
+      .between(3600, 1e15);
+  keys.add("failures.restart", failures.restart, "s",
+           "The time to notice one, replace the chip and start again, apart from reading the checkpoint.")
+      .between(0, 1e6);
+  keys.add("failures.checkpoint_pause", failures.checkpoint_pause, "s",
+           "The time for which a checkpoint stops a run, apart from writing it.")
+      .between(1e-3, 1e6);
+  keys.add("failures.checkpoint_bandwidth", failures.checkpoint_bandwidth, "GB/s",
+           "The rate at which a run writes and reads its checkpoints.")
+      .between(1e6, 1e18);
+}
+
 /// Returns the settings of the datacenter's chain of bases, followed by its own.
 Settings with_bases(Settings own, int depth) {
   Reference base{std::string(default_datacenter)};
@@ -66,6 +82,7 @@ Keys datacenter_keys(Datacenter& datacenter) {
   keys.add_sampled([&] {
     add_price_keys(keys, datacenter);
     add_load_keys(keys, datacenter);
+    add_failure_keys(keys, datacenter.failures);
   });
   keys.add("cooling.air", datacenter.cooling.air, "W", "The highest rating of a chip that air cools here.");
   keys.add("cooling.liquid", datacenter.cooling.liquid, "W", "The same for liquid; 0 if the site has none.");

@@ -30,6 +30,12 @@ struct Datacenter {
     Watts liquid;
     Per<Dollars, Watts> price;
   } cooling;
+  struct Failures {
+    Seconds chip_mtbf;
+    Seconds restart;
+    Seconds checkpoint_pause;
+    Bandwidth checkpoint_bandwidth;
+  } failures;
   Watts rack_power;
   Per<Grams, Joules> carbon;
 

@@ -74,6 +74,10 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
                    .response = response_of(job, whole),
                    .strain = whole.strain(job.workload.slo),
                    .is_replayed = whole.simulated > 0};
+  if (whole.training) {
+    done.run_chips = deployment.chips();
+    done.checkpoint = whole.checkpoint;
+  }
   if (const std::vector<workload::NumberFormat>& taken = deployment.pools[0].job->formats; !taken.empty())
     done.format =
         std::ranges::find(job.formats, taken[0].name, &workload::NumberFormat::name) - job.formats.begin();
@@ -95,6 +99,12 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
                                     (outcome.memory.weights + (trains ? outcome.memory.state : Bytes{})));
   }
   return done;
+}
+
+void take_one_replica(Performance& run) {
+  const auto replicas = static_cast<double>(run.pools[0].plan.value_or(workload::Mesh{}).data);
+  run.perf /= replicas;
+  run.pools[0].count /= replicas;
 }
 
 std::string describe_plan(const Performance& performance, const hardware::ChipDescription& design) {

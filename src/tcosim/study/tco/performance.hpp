@@ -69,6 +69,9 @@ struct Performance {
   /// The input type of its weight matmuls, and which of the job's `formats` it took, if there are any.
   ElementType dtype = ElementType::Bf16;
   std::size_t format = 0;
+  /// In training: the chips of the whole run, which fail together, and the size of its checkpoint.
+  double run_chips = 0;
+  Bytes checkpoint;
 
   // The store keeps neither the text of `plan` nor what follows.
   std::vector<OtherSpeed> other_speeds;
@@ -86,6 +89,10 @@ std::string describe_plan(const Performance& performance, const hardware::ChipDe
 
 /// Leaves `trust` and the text of `plan` for the caller to fill in, since they name chips.
 Performance performance_of(const workload::Job& job, const system::Deployment& deployment);
+
+/// Leaves a run of training the throughput and the chips of one data-parallel replica, so that a fleet can be
+/// sized in those. Its plan and its batch stay those of the whole.
+void take_one_replica(Performance& run);
 
 /// Merges jobs that time-share one chip into one result, whose `perf` is the multiple of their mix weights
 /// that is served. Also sets each part's chip count to its share of the time.

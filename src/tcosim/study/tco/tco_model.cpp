@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/study/tco/goodput.hpp"
+
 namespace tcosim::study {
 namespace {
 
@@ -125,7 +127,10 @@ void TcoModel::age(std::size_t job, std::span<Use> uses, Score& score) {
   // A reference keeps std::function from allocating.
   const double growth = costs_.timeline.workload_growth;
   const Speed speed = speed_over(years, rising, growth, std::cref(speed_at));
-  const double scale = jobs_[job].perf / (chips_on_arrival * chips_in_practice);
+  const Performance& done = jobs_[job];
+  score.goodput =
+      done.run_chips > 0 ? goodput_of(costs_.datacenter.failures, done.run_chips, done.checkpoint).share : 1;
+  const double scale = done.perf * score.goodput / (chips_on_arrival * chips_in_practice);
   services_[job].mean = speed.mean * scale;
   services_[job].least = speed.least * scale;
   services_[job].kept = speed.kept;

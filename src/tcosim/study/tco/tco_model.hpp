@@ -42,6 +42,8 @@ struct Score {
   /// throughput.
   double maturing = 1;
   double ageing = 1;
+  /// The share of a training run that failures and checkpoints leave.
+  double goodput = 1;
 
   double perf_per_tco() const { return perf / tco.value; }
 };

@@ -121,6 +121,7 @@ std::vector<Reason> causes_of(const DesignProfile& before, const DesignProfile& 
                     fmt::format("{:.0f}%", 100 * old.mean_share),
                     fmt::format("{:.0f}%", 100 * now.mean_share)});
   add_share("timeline", old.ageing, now.ageing);
+  add_share("failures and checkpoints", old.goodput, now.goodput);
   add_share("utilisation", old.perf / old.capacity, now.perf / now.capacity);
   causes.push_back({Reason::Kind::Deployment,
                     before.has_given_load() || after.has_given_load() ? "the given load" : "waiting for work",

@@ -64,8 +64,13 @@ Feasible<ChipTime> time_of(const DesignProfile& chips, const DesignProfile& plan
     const double copies =
         work.kind() == workload::TaskKind::Train ? 1 : static_cast<double>(plan.data) / load.plan.data;
     work.batch = std::max<std::int64_t>(1, std::llround(load.batch * copies));
-    if (auto* training = std::get_if<workload::Training>(&work.task))
-      std::tie(training->micro_batch, training->recompute) = std::tie(load.micro_batch, load.recompute);
+    if (const system::Outcome& planned = plans.pool_runs[i].pool.outcome; planned.training && load.training) {
+      workload::Training training = *planned.training;
+      std::tie(training.micro_batch, training.recompute, training.recomputed_layers) =
+          std::tie(load.training->micro_batch, load.training->recompute, load.training->recomputed_layers);
+      work.task = training;
+      work.context_method = planned.context_method;
+    }
     const system::GraphRunner& own = pool_run.pool.device->runner;
     const system::GraphRunner runner =
         is_mature && own.kernel_quality() != 1 ? own.with_kernel_quality(1) : own;
@@ -118,9 +123,9 @@ Reason step(std::string name, double factor, const DesignProfile& before, const 
 }
 
 std::string batch_in_words(const system::Outcome& outcome) {
-  if (!outcome.micro_batch) return with_commas(std::max(1.0, outcome.batch / outcome.plan.data));
-  return fmt::format("{} ({} at a time, recomputing {})", with_commas(outcome.batch), *outcome.micro_batch,
-                     name_of(outcome.recompute));
+  if (!outcome.training) return with_commas(std::max(1.0, outcome.batch / outcome.plan.data));
+  return fmt::format("{} ({} at a time, recomputing {})", with_commas(outcome.batch),
+                     outcome.training->micro_batch.value_or(1), name_of(outcome.training->recompute));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "tcosim/system/search/plan_search.hpp"
 #include "tcosim/system/search/tasks.hpp"
 #include "tcosim/system/serving/serving.hpp"
+#include "tcosim/system/training/training.hpp"
 
 namespace tcosim::system {
 namespace {
@@ -71,12 +72,17 @@ class PoolSearch {
   Feasible<std::vector<Pool>> run(bool keeps_each_size) {
     const GraphRunner& runner = blank_.device->runner;
     const bool sketches = job_.workload.kind() == workload::TaskKind::Serve && !job_.workload.pinned_load();
+    std::optional<TrainingSearch> training;
+    if (job_.workload.kind() == workload::TaskKind::Train) training.emplace(job_, runner);
     Feasible<std::vector<Outcome>> found = search_plans(
         job_, runner.machine().chip,
         {[&](const workload::Mesh& plan) {
-           return evaluate(plan, sketches ? Detail::Sketch : Detail::Interpolated);
+           return training ? training->run(plan)
+                           : evaluate(plan, sketches ? Detail::Sketch : Detail::Interpolated);
          },
-         [&](const workload::Mesh& plan) { return check_fits(job_, plan, runner, blank_.role); }});
+         [&](const workload::Mesh& plan) {
+           return training ? training->check_fits(plan) : check_fits(job_, plan, runner, blank_.role);
+         }});
     if (!found) return found.why();
     if (!sketches) {
       Pool best = blank_;

@@ -147,8 +147,7 @@ Feasible<workload::OperatorGraph> sample_graph(const workload::Job& job, const w
           "leave 'tensor_parallel' out");
     return workload::shard(std::move(split), plan);
   }
-  workload::Pass pass = workload::sample_pass(job, samples);
-  pass.sequence_parallel = pass.trains && job.workload.training().sequence_parallel && plan.tensor > 1;
+  const workload::Pass pass = workload::sample_pass(job, samples);
   workload::OperatorGraph graph = workload::build_graph(*job.model.transformer, pass, plan);
   repeat_sends(graph, plan.pipeline);
   return graph;

@@ -20,7 +20,7 @@ std::optional<Infeasible> check_inference_fits(const workload::Job& job, const w
 Feasible<std::vector<Outcome>> infer_in_turns(std::span<const workload::Job> jobs,
                                               std::span<const GraphRunner* const> runners);
 
-/// The graph that one chip of the plan runs for a batch of `samples`, in `infer` or `train`.
+/// The graph that one chip of the plan runs for a batch of `samples`.
 Feasible<workload::OperatorGraph> sample_graph(const workload::Job& job, const workload::Mesh& plan,
                                                std::int64_t samples);
 

@@ -75,12 +75,12 @@ class Placer {
           holds_the_rest = &stores_[i];
           break;
         }
-        placed.push_back({op, id, graph_.inputs(id), structure_of(id, &stores_[i])});
+        placed.push_back({op, id, structure_of(id, &stores_[i])});
         placed.back().op.count = kept;
         placed.back().op.name += i + 1 == stores_.size() ? ".on_chip" : ".scratchpad";
         op.count -= kept;
       }
-      placed.push_back({std::move(op), id, graph_.inputs(id), structure_of(id, holds_the_rest)});
+      placed.push_back({std::move(op), id, structure_of(id, holds_the_rest)});
     }
     return placed;
   }

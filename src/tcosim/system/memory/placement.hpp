@@ -15,9 +15,8 @@ enum class Keep : std::uint8_t { Nothing, Activations, All };
 /// An operator whose tensors have been assigned to memories.
 struct PlacedOperator {
   workload::Operator op;
-  /// Its id in the graph that it came from, and those of the operators whose results it reads.
+  /// Its id in the graph that it came from.
   workload::OperatorGraph::Id id = workload::OperatorGraph::outside;
-  std::vector<workload::OperatorGraph::Id> inputs;
   /// The types and placements with which its kernel is lowered.
   kernel::LoweringOptions structure;
 };

@@ -8,11 +8,16 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/workload/job/training_job.hpp"
+
 namespace tcosim::system {
 namespace {
 
 constexpr std::int64_t most_searched_chips = 4096;
 constexpr std::int64_t most_tensor = 64;
+/// The fewest tokens of a sequence that the search leaves a context-parallel rank.
+constexpr std::int64_t least_trained_tokens = 1024;
+constexpr std::int64_t least_served_tokens = 8192;
 /// The fewest chips that hold a model are exact up to this many, and within one part in half as many beyond.
 constexpr std::int64_t most_counts_tried = 256;
 
@@ -50,7 +55,22 @@ std::int64_t expert_reach(const workload::Job& job) {
 }
 
 std::int64_t pipeline_reach(const workload::Job& job) {
-  return job.model.transformer ? job.model.transformer->layers() / job.workload.interleave() : 64;
+  const std::int64_t runs =
+      job.workload.kind() == workload::TaskKind::Train ? job.workload.training().interleave.value_or(1) : 1;
+  return job.model.transformer
+             ? std::min(job.model.transformer->layers(), workload::most_pipeline_chunks(job) / runs)
+             : workload::most_pipeline_chunks(job);
+}
+
+/// Training splits sequences wherever that leaves enough tokens; other work only if they are long.
+std::int64_t context_reach(const workload::Job& job) {
+  if (!job.model.transformer || !job.model.transformer->splits_sequences()) return 1;
+  if (job.workload.kind() == workload::TaskKind::Train)
+    return std::max<std::int64_t>(1, job.sequence() / least_trained_tokens);
+  const std::int64_t tokens = job.workload.kind() == workload::TaskKind::Serve
+                                  ? std::llround(workload::mean_lengths(job).prompt_tokens)
+                                  : job.sequence();
+  return std::max<std::int64_t>(1, tokens / least_served_tokens);
 }
 
 /// Within a tensor-parallel group, experts are either all split or all whole, unless the user says otherwise.
@@ -90,7 +110,7 @@ class PlanSearch {
   Infeasible why_none() const {
     if (miss_) return {miss_->obstacle, miss_->reason};
     if (const std::optional<std::int64_t> pinned = job_.workload.pins.chips; overflow_)
-      return {Obstacle::Memory, overflow_->reason + (pinned ? remedy(*pinned) : "") +
+      return {Obstacle::Memory, overflow_->reason + (pinned ? other_pins(*pinned) + remedy(*pinned) : "") +
                                     (job_.model.transformer || job_.workload.pins.tensor
                                          ? ""
                                          : "; its matrices are split only if 'tensor_parallel' is given")};
@@ -103,6 +123,26 @@ class PlanSearch {
     for (const workload::Mesh& plan : plans_for(job_, chip_, chips, true))
       if (!trials_.check_fits(plan)) return plan;
     return std::nullopt;
+  }
+
+  /// For a pinned plan of training that lacks memory: the nearest on the same chips that has enough, if any.
+  std::string other_pins(std::int64_t chips) const {
+    if (job_.workload.kind() != workload::TaskKind::Train) return {};
+    workload::Job loose = job_;
+    loose.workload.pins = {chips};
+    std::vector<workload::Mesh> plans = plans_for(loose, chip_, chips, true);
+    std::ranges::stable_sort(plans, {}, [&](const workload::Mesh& plan) {
+      double distance = 0;
+      for (const auto& [pin, size] : {std::pair{pins_.tensor, plan.tensor},
+                                      {pins_.expert, plan.expert},
+                                      {pins_.pipeline, plan.pipeline},
+                                      {pins_.context, plan.context}})
+        distance += std::abs(std::log(static_cast<double>(size) / pin.value_or(1))) * (pin ? 1 : 0.01);
+      return distance;
+    });
+    const auto roomy = std::ranges::find_if_not(
+        plans, [&](const workload::Mesh& plan) { return trials_.check_fits(plan).has_value(); });
+    return roomy == plans.end() ? "" : "; the nearest plan that has room is " + describe(*roomy);
   }
 
   /// For pinned chips that lack memory: the end of the message, which names the fewest that have enough.
@@ -125,8 +165,8 @@ class PlanSearch {
   }
 
   void walk() {
-    const workload::Mesh first{pins_.tensor.value_or(1), pins_.expert.value_or(1),
-                               pins_.pipeline.value_or(1)};
+    const workload::Mesh first{pins_.tensor.value_or(1), pins_.expert.value_or(1), pins_.pipeline.value_or(1),
+                               1, pins_.context.value_or(1)};
     offer(first, {});
     if (serves())
       for (std::optional<workload::Mesh> wide = with_more_experts(first); wide;
@@ -156,12 +196,15 @@ class PlanSearch {
       if (more) offer(*more, own);
     // Stages add memory, but shorten no latency.
     if (!pins_.pipeline && (!misses || job_.workload.pinned_load()) && plan.pipeline < pipeline_reach(job_))
-      offer({plan.tensor, plan.expert, std::min(next_stages(plan.pipeline), pipeline_reach(job_)), plan.data},
+      offer({plan.tensor, plan.expert, std::min(next_stages(plan.pipeline), pipeline_reach(job_)), plan.data,
+             plan.context},
             own);
+    if (!pins_.context && 2 * plan.context <= context_reach(job_))
+      offer({plan.tensor, plan.expert, plan.pipeline, plan.data, 2 * plan.context}, own);
     // Replicas shard the state of training, and share out clients that miss a target on one.
     if (job_.workload.kind() == workload::TaskKind::Train ||
         (misses && serves() && job_.workload.serving().concurrency))
-      offer({plan.tensor, plan.expert, plan.pipeline, plan.data * 2}, own);
+      offer({plan.tensor, plan.expert, plan.pipeline, plan.data * 2, plan.context}, own);
   }
 
   /// 1, 2, 3, 4, 6, 8, 12, ...
@@ -185,7 +228,8 @@ class PlanSearch {
 
   std::optional<workload::Mesh> with_more_experts(workload::Mesh plan) const {
     const std::int64_t most =
-        std::min(expert_reach(job_), most_chips() / (plan.pipeline * plan.data)) / plan.tensor * plan.tensor;
+        std::min(expert_reach(job_), most_chips() / (plan.pipeline * plan.data * plan.context)) /
+        plan.tensor * plan.tensor;
     if (pins_.expert || plan.expert >= most) return std::nullopt;
     plan.expert = plan.expert < plan.tensor ? plan.tensor : std::min(2 * plan.expert, most);
     return plan;
@@ -200,7 +244,7 @@ class PlanSearch {
          !pins_.pipeline && best.pipeline > 3 &&
          stages <= std::min(best.pipeline * 4 / 3, pipeline_reach(job_));
          ++stages)
-      offer({best.tensor, best.expert, stages, best.data}, {});
+      offer({best.tensor, best.expert, stages, best.data, best.context}, {});
     const Outcome& spread = *std::ranges::max_element(found_, {}, [](const Outcome& outcome) {
       return outcome.plan.groups() > 1 ? outcome.perf_per_chip() : 0;
     });
@@ -280,12 +324,15 @@ std::vector<workload::Mesh> plans_for(const workload::Job& job, const hardware::
   std::vector<workload::Mesh> plans;
   for (const std::int64_t tensor : choices(pins.tensor, chips, tensor_reach(job, chip))) {
     if (!pins.tensor && tensor > 1 && !job.model.transformer->heads_divide_by(tensor)) continue;
-    for (const std::int64_t stages : choices(pins.pipeline, chips / tensor, pipeline_reach(job))) {
-      const std::int64_t stage = chips / stages;
-      for (const std::int64_t expert : choices(pins.expert, stage, expert_reach(job))) {
-        const workload::Mesh plan{tensor, expert, stages, stage / std::max(tensor, expert)};
-        if (splits_experts_well(job, tensor, expert) && (allows_replicas || plan.data == 1))
-          plans.push_back(plan);
+    for (const std::int64_t context : choices(pins.context, chips / tensor, context_reach(job))) {
+      for (const std::int64_t stages :
+           choices(pins.pipeline, chips / tensor / context, pipeline_reach(job))) {
+        const std::int64_t stage = chips / stages / context;
+        for (const std::int64_t expert : choices(pins.expert, stage, expert_reach(job))) {
+          const workload::Mesh plan{tensor, expert, stages, stage / std::max(tensor, expert), context};
+          if (splits_experts_well(job, tensor, expert) && (allows_replicas || plan.data == 1))
+            plans.push_back(plan);
+        }
       }
     }
   }

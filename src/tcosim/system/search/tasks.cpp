@@ -12,7 +12,7 @@ Feasible<Outcome> run_task(const workload::Job& job, const workload::Mesh& plan,
   return std::visit(
       Overloaded{[&](const workload::Serving&) { return serve_steadily(job, plan, runner, role, loop); },
                  [&](const workload::Inference&) { return infer(job, plan, runner); },
-                 [&](const workload::Training&) { return train(job, plan, runner); }},
+                 [&](const workload::Training&) { return TrainingSearch(job, runner).run(plan); }},
       job.workload.task);
 }
 
@@ -21,7 +21,7 @@ std::optional<Infeasible> check_fits(const workload::Job& job, const workload::M
   return std::visit(
       Overloaded{[&](const workload::Serving&) { return check_serving_fits(job, plan, runner, role); },
                  [&](const workload::Inference&) { return check_inference_fits(job, plan, runner); },
-                 [&](const workload::Training&) { return check_training_fits(job, plan, runner); }},
+                 [&](const workload::Training&) { return TrainingSearch(job, runner).check_fits(plan); }},
       job.workload.task);
 }
 

@@ -41,6 +41,7 @@ EnumArray<LaunchPart, bool> parts_needed(Replica& replica, const Round& round) {
   needs[TensorInRanks] = plan.groups() > 1 && plan.tensor > 1;
   needs[SlicedExperts] = plan.expert > 1 && plan.expert < plan.tensor;
   needs[Pipeline] = plan.pipeline > 1;
+  needs[ContextParallel] = plan.context > 1;
   needs[AttentionDp] = plan.groups() > 1;
   needs[ExpertParallel] = plan.expert > 1;
   needs[RedundantExperts] = plan.expert > 1 && (routing_of(job, plan, replica.server()).redundant ||

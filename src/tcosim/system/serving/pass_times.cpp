@@ -45,7 +45,8 @@ PassTimes::PassTimes(const workload::Job& job, const workload::Model& model, con
       runner_(runner),
       numerics_(job.numerics(model, runner.machine().chip)),
       routing_(routing_of(job, plan, runner.server())),
-      has_experts_(model.transformer->experts() > 0) {
+      has_experts_(model.transformer->experts() > 0),
+      passes_in_ring_(job.workload.context_method != workload::ContextMethod::AllGather) {
   numerics_.narrows_inputs = runner.server().narrows_inputs;
   const auto [prompt, output] = workload::mean_lengths(job);
   usual_length_ = {prompt + output / 2, prompt};
@@ -62,6 +63,7 @@ PassTimes::PassTimes(const workload::Job& job, const workload::Model& model, con
 
 workload::OperatorGraph PassTimes::graph_of(workload::Pass pass) const {
   pass.routing = routing_;
+  pass.passes_in_ring = passes_in_ring_;
   workload::OperatorGraph graph = workload::build_graph(*model_.transformer, pass, plan_);
   // The last stage sends the sampled tokens back to the first.
   repeat_sends(graph, plan_.pipeline);
@@ -87,12 +89,13 @@ Feasible<const engine::Load*> PassTimes::executed(Table table, std::int64_t coun
       static_cast<std::uint64_t>(count << 32 | length) << 3 | static_cast<std::uint64_t>(table);
   if (const auto known = executed_.find(packed); known != executed_.end()) return &known->second;
   const engine::Server& server = runner_.server();
-  const GraphKey key{model_.transformer,
-                     numerics_,
-                     routing_,
-                     {server.attention_rotates, server.fuses_quantising, server.fused_all_reduce.value},
-                     {static_cast<std::int64_t>(table), count, length, verified_, plan_.tensor, plan_.expert,
-                      plan_.pipeline, plan_.pipeline > 1 ? plan_.data : 1}};
+  const GraphKey key{
+      model_.transformer,
+      numerics_,
+      routing_,
+      {server.attention_rotates, server.fuses_quantising, server.fused_all_reduce.value},
+      {static_cast<std::int64_t>(table), count, length, verified_, plan_.tensor, plan_.expert, plan_.pipeline,
+       plan_.pipeline > 1 ? plan_.data : 1, plan_.context, passes_in_ring_ ? 1 : 0}};
   const auto step = [&](const workload::Pass& pass, std::initializer_list<workload::Part> parts) {
     return runner_.step_of_parts(key, [&] { return graph_of(pass); }, parts, clocks_);
   };

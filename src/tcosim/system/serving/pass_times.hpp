@@ -61,6 +61,7 @@ class PassTimes {
   Bytes weights_;
   workload::Routing routing_;
   bool has_experts_;
+  bool passes_in_ring_;
   /// The steady state's context and prompt lengths, which are executed exactly and not interpolated.
   std::array<double, 2> usual_length_{};
   std::int64_t verified_ = 1;

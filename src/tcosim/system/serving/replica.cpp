@@ -42,7 +42,10 @@ std::unique_ptr<PassTimes> draft_times(const workload::Job& job, const workload:
                                        const GraphRunner& runner) {
   if (!job.draft) return nullptr;
   return std::make_unique<PassTimes>(
-      job, *job.draft, workload::Mesh{plan.tensor, job.drafts_itself() ? plan.expert : 1}, runner, 1);
+      job, *job.draft,
+      workload::Mesh{plan.tensor, job.drafts_itself() ? plan.expert : 1, 1, 1,
+                     job.draft->transformer->splits_sequences() ? plan.context : 1},
+      runner, 1);
 }
 
 }  // namespace

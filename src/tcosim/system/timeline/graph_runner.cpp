@@ -6,6 +6,7 @@
 
 #include "tcosim/system/network/collective.hpp"
 #include "tcosim/system/timeline/fusion.hpp"
+#include "tcosim/system/timeline/overlap.hpp"
 #include "tcosim/workload/graph/operators.hpp"
 
 namespace tcosim::system {
@@ -37,9 +38,9 @@ GraphRunner GraphRunner::retimed(hardware::Machine machine) const {
   return runner;
 }
 
-GraphRunner GraphRunner::with_current_server() const {
+GraphRunner GraphRunner::with_current_entries() const {
   GraphRunner runner = *this;
-  runner.software_.server = engine::merge(software_.servers);
+  runner.software_.merge_entries();
   return runner;
 }
 
@@ -106,7 +107,7 @@ void GraphRunner::hide_overlap(const workload::Operator& op, CallTime& timed) co
 
 Feasible<CallTime> GraphRunner::time_call(const PlacedOperator& placed, const CompiledCall* call,
                                           Clocks clocks) const {
-  const auto& [op, id, inputs, structure] = placed;
+  const auto& [op, id, structure] = placed;
   if (op.collective) return time_collective(*op.collective);
   Feasible<CallTime> timed = times_->time(*call, machine_, clocks, *engine_);
   if (!timed && (!structure.places.empty() || structure.kept_bytes > 0)) {
@@ -138,9 +139,12 @@ Feasible<std::vector<TimedOperator>> GraphRunner::time(workload::OperatorGraph g
     const Feasible<CallTime> timed = time_call(placed, call, Clocks::All);
     if (!timed) return timed.why();
     const Resource resource = resource_of(placed.op);
-    operators.push_back({std::move(placed.op), timed->plan, timed->load, timed->activity, resource, placed.id,
-                         std::move(placed.inputs)});
+    operators.push_back({std::move(placed.op), timed->plan, timed->load, timed->activity, resource});
   }
+  std::vector<Call> calls;
+  calls.reserve(operators.size());
+  for (TimedOperator& timed : operators) calls.push_back({&timed.op, &timed.each});
+  hide_collectives(calls, cores_taken());
   return operators;
 }
 
@@ -164,13 +168,22 @@ Feasible<engine::Load> GraphRunner::step_of_parts(const GraphKey& key,
     graph = std::make_shared<CompiledGraph>(std::move(*compiled));
     times_->code()->keep(key, graph);
   }
-  OperatorStream stream;
+  std::vector<engine::Load> loads(graph->size());
+  std::vector<Call> calls;
+  calls.reserve(loads.size());
   for (const auto& [placed, call] : *graph) {
     const Feasible<CallTime> timed = time_call(placed, call, clocks);
     if (!timed) return timed.why();
-    stream.issue(placed.op, placed.id, placed.inputs, resource_of(placed.op), timed->load);
+    calls.push_back({&placed.op, &(loads[calls.size()] = timed->load)});
   }
-  return ((*steps_)[key] = {clocks, stream.finish()}).second;
+  hide_collectives(calls, cores_taken());
+  Timeline step;
+  for (const auto& [op, each] : calls) step.run(resource_of(*op), *each, op->calls());
+  return ((*steps_)[key] = {clocks, step.finish()}).second;
+}
+
+double GraphRunner::cores_taken() const {
+  return share_of_cores(machine_.chip, software_.trainer.collective_cores);
 }
 
 double GraphRunner::compute_cycles(const engine::ScheduledKernel& mapped) const {

@@ -28,16 +28,19 @@ class GraphRunner {
   /// A runner that keeps this one's schedules, but times them with the constants of `machine` and the
   /// software's current ones. Calibration varies constants in this way.
   GraphRunner retimed(hardware::Machine machine) const;
-  /// Likewise, for the host's times in the server.
-  GraphRunner with_current_server() const;
+  /// Likewise, for the host's times in the server and the trainer.
+  GraphRunner with_current_entries() const;
   GraphRunner with_kernel_quality(double quality) const;
 
   const hardware::Machine& machine() const { return machine_; }
   const engine::SuitedSoftware& software() const { return software_; }
   const engine::Server& server() const { return software_.server; }
   double kernel_quality() const { return kernel_quality_; }
+  /// The share of the cores that a collective holds while it overlaps other work.
+  double cores_taken() const;
 
-  /// Applies the number formats, places the tensors and times each operator.
+  /// Applies the number formats, places the tensors and times each operator. A collective that overlaps keeps
+  /// only its exposed time.
   Feasible<std::vector<TimedOperator>> time(workload::OperatorGraph graph, const workload::Numerics& numerics,
                                             Keep keep) const;
   Feasible<TimedOperator> time(const std::string& name, const engine::Collective& call) const;

@@ -34,7 +34,7 @@ struct GraphKey {
   /// The server's `attention_rotates`, `fuses_quantising` and `fused_all_reduce`.
   std::tuple<bool, bool, double> fusions;
   /// The shape of the pass, and the sizes of the mesh.
-  std::array<std::int64_t, 8> sizes{};
+  std::array<std::int64_t, 10> sizes{};
 
   auto operator<=>(const GraphKey&) const = default;
 };

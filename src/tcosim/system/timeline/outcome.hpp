@@ -87,9 +87,12 @@ struct Outcome {
   /// Set in serving. Like `explain`, it needs the job and the runner.
   std::function<ServingDetails()> details;
 
-  /// This member and those below are set only in training.
-  std::optional<std::int64_t> micro_batch;
-  workload::Recompute recompute = workload::Recompute::None;
+  /// This member and those below are set only in training. It has the settings that the search chose.
+  std::optional<workload::Training> training;
+  workload::ContextMethod context_method = workload::ContextMethod::Auto;
+  /// What each chip keeps in the host's memory, and the size of the whole model's checkpoint.
+  Bytes offloaded;
+  Bytes checkpoint;
   /// MFU: the multiply-adds of a forward and a backward pass, over the chips' peak.
   double utilisation = 0;
 

@@ -37,6 +37,17 @@ Stages balance_stages(const workload::Model& model, std::int64_t count, const wo
   return balance_stages(model, count, head > 0 ? head / (pass.macs() - head) * layers : 0);
 }
 
+Stages interleaved(const Stages& stages, const workload::Model& model, std::int64_t runs) {
+  if (stages.count == 1 || !model.transformer) return stages;
+  const std::int64_t layers = model.transformer->layers();
+  if (std::llround(stages.last * layers) >= runs - 1) return stages;
+  const std::int64_t rest = layers - (runs - 1);
+  const std::int64_t most = ceil_div(rest, stages.count - 1);
+  const auto share = [&](std::int64_t some) { return static_cast<double>(some) / layers; };
+  return {stages.count, share(most), share(std::max(runs - 1, rest - (stages.count - 2) * most)),
+          share(runs - 1)};
+}
+
 double head_macs(const workload::OperatorGraph& graph) {
   double macs = 0;
   for (const workload::Operator& op : graph.operators())
@@ -67,16 +78,12 @@ Bytes on_fullest_stage(const workload::OperatorGraph& graph, const Stages& stage
 }
 
 void PassLoad::add(std::span<const TimedOperator> operators) {
-  OperatorStream of_layers;
-  OperatorStream of_head;
   for (const TimedOperator& timed : operators) {
     const bool is_head = timed.op.part == workload::Part::Head;
-    (is_head ? of_head : of_layers).issue(timed);
+    (is_head ? head : layers).add(timed.each, timed.op.calls());
     if (!is_head && !timed.op.collective)
       longest_call = std::max(longest_call, timed.each.times[0] * timed.op.steps);
   }
-  layers.add(of_layers.finish());
-  head.add(of_head.finish());
 }
 
 engine::Load PassLoad::total() const {

@@ -31,6 +31,9 @@ Stages balance_stages(const workload::Model& model, std::int64_t count, double h
 /// Balances the stages for work that consists only of passes like this one.
 Stages balance_stages(const workload::Model& model, std::int64_t count, const workload::OperatorGraph& pass);
 
+/// The stages if each has so many runs of layers. Every run needs a layer, the embedding or the head.
+Stages interleaved(const Stages& stages, const workload::Model& model, std::int64_t runs);
+
 /// The multiply-adds of a graph's output head.
 double head_macs(const workload::OperatorGraph& graph);
 

@@ -1,352 +1,423 @@
 #include "tcosim/system/training/training.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
+#include <functional>
+#include <ranges>
 
 #include <fmt/format.h>
 
 #include "tcosim/support/base/rounding.hpp"
-#include "tcosim/system/inference/inference.hpp"
 #include "tcosim/workload/graph/backward.hpp"
+#include "tcosim/workload/job/training_job.hpp"
 
 namespace tcosim::system {
 namespace {
 
-constexpr double gradient_bytes = 4;
-constexpr double optimiser_bytes = 12;
-/// The search doubles the micro-batch only while that raises throughput by this factor.
-constexpr double least_gain = 1.01;
+using workload::Choice;
+using workload::Recompute;
+using workload::ZeroStage;
 
-bool is_recomputed(const workload::Operator& op, workload::Recompute recompute) {
-  if (recompute == workload::Recompute::Full) return workload::is_in_layers(op.part);
-  // Fused attention keeps no scores in the first place.
-  return recompute == workload::Recompute::Selective && op.part == workload::Part::Attention &&
-         op.weight.empty() && !op.traits().is_attention;
+/// Of two settings, the later and more complex one must be faster by this factor.
+constexpr double least_gain = 1.002;
+/// Larger micro-batches are tried until so many in a row have gained nothing.
+constexpr int most_useless_sizes = 2;
+/// Up to here every interleaving is tried; beyond, each is a quarter more than the last.
+constexpr std::int64_t dense_runs = 8;
+/// Sizes that divide a replica's samples are tried if they are this much larger than the last.
+constexpr double least_size_step = 1.2;
+
+/// Once more tensor or context parallelism than the best plan's is this much slower, still more is not tried.
+constexpr double clearly_slower = 1.1;
+
+Infeasible slower(const workload::Mesh& plan) {
+  return {Obstacle::Plan, describe(plan) + " is slower than another plan"};
 }
 
-struct MicroBatch {
-  std::int64_t samples;
-  /// The forward pass.
-  workload::OperatorGraph graph;
-};
-
-/// The data-parallel collectives of one micro-batch: the all-gather of sharded weights (ZeRO/FSDP), and the
-/// reduction of gradients.
-struct Exchange {
-  engine::Load gather_weights;
-  engine::Load reduce_gradients;
-};
-
-/// The time by which these exchanges lengthen a forward and a backward pass. Both go bucket by bucket, so
-/// each starts with the pass that it serves.
-Seconds exposed_time(Seconds forward, Seconds backward, const Exchange& exchange, bool gathers_again) {
-  const auto on_link = [](const engine::Load& load,
-                          workload::OperatorGraph::Id id = workload::OperatorGraph::outside) {
-    return TimedOperator{.op = {.is_async = true}, .each = load, .resource = Resource::Link, .id = id};
-  };
-  const auto computing = [](Seconds time, std::vector<workload::OperatorGraph::Id> inputs = {}) {
-    return TimedOperator{.each = engine::Load::waiting(time, engine::Bottleneck::Matrix),
-                         .inputs = std::move(inputs)};
-  };
-  constexpr workload::OperatorGraph::Id gathered = 0;
-  const std::array step{on_link(exchange.gather_weights, gathered), computing(forward),
-                        on_link(gathers_again ? exchange.gather_weights : engine::Load{}),
-                        on_link(exchange.reduce_gradients), computing(backward, {gathered})};
-  return step_of(step).bottlenecks[engine::Bottleneck::Links];
+/// The divisors of a replica's samples, and the powers of two, which leave the last micro-batch part empty.
+std::vector<std::int64_t> micro_batch_sizes(std::int64_t samples) {
+  std::vector<std::int64_t> sizes;
+  for (std::int64_t size = 1; size <= std::min(samples, workload::batch_limit); ++size) {
+    const bool is_power = std::has_single_bit<std::uint64_t>(size);
+    const bool is_awkward = samples % size != 0;
+    if (is_awkward ? is_power && size >= 2 * sizes.back()
+                   : is_power || size >= least_size_step * sizes.back())
+      sizes.push_back(size);
+  }
+  return sizes;
 }
-
-class Trainer {
- public:
-  Trainer(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner)
-      : job_(job),
-        training_(job.workload.training()),
-        batch_(job.workload.batch.value_or(1)),
-        plan_(plan),
-        runner_(runner),
-        chip_(runner.machine().chip),
-        numerics_(job.numerics(job.model, chip_)),
-        replicas_(plan.data * plan.groups()),
-        samples_(ceil_div(batch_, replicas_)) {
-    const workload::OperatorGraph graph = *sample_graph(job, plan, 1);
-    stages_ = balance_stages(job.model, plan.pipeline, graph);
-    // Experts' gradients are reduced only among the replicas that hold the same experts.
-    for (const bool of_experts : {false, true}) {
-      const auto held = [&](const workload::Operator& op) {
-        return Bytes{(op.weights.sharding.is_split[workload::MeshAxis::Expert] && plan.groups() > 1) ==
-                             of_experts
-                         ? static_cast<double>(op.parameters())
-                         : 0};
-      };
-      // Outside transformers, embedding tables are updated only in the rows that a step looks up.
-      const auto touched = [&](const workload::Operator& op) {
-        const bool is_sparse = !job.model.transformer && op.kind == workload::OpKind::Gather;
-        return is_sparse ? std::min(held(op), Bytes{op.result.elements() * batch_}) : held(op);
-      };
-      shards_.push_back({on_fullest_stage(graph, stages_, held).value,
-                         on_fullest_stage(graph, stages_, touched).value,
-                         of_experts ? plan.data : replicas_});
-    }
-  }
-
-  std::optional<Infeasible> check_fits() const {
-    const Feasible<MicroBatch> least = first_micro_batch();
-    return least ? std::nullopt : std::optional(least.why());
-  }
-
-  Feasible<Outcome> run() const {
-    const Feasible<MicroBatch> least = first_micro_batch();
-    if (!least) return least.why();
-    const workload::Recompute recompute = least_recomputation(*least);
-    Feasible<Outcome> best = step(*least, recompute);
-    for (std::int64_t samples = 2; best && !training_.micro_batch && samples <= samples_; samples *= 2) {
-      const Feasible<MicroBatch> micro = micro_batch_of(samples);
-      if (!micro || !fits(*micro, recompute)) break;
-      Feasible<Outcome> next = step(*micro, recompute);
-      if (!next || next->perf < best->perf * least_gain) break;
-      best = std::move(next);
-    }
-    return best;
-  }
-
- private:
-  /// Parameters on one chip, how many of them a step updates, and how many chips hold the same ones.
-  struct Shard {
-    double parameters;
-    double updated;
-    std::int64_t replicas;
-  };
-
-  std::int64_t least_micro_batch() const { return training_.micro_batch.value_or(1); }
-
-  /// Every data-parallel replica needs a micro-batch of its own.
-  std::optional<Infeasible> check_batch() const {
-    const std::int64_t least = replicas_ * least_micro_batch();
-    if (batch_ >= least) return std::nullopt;
-    const std::string need = replicas_ > 1 ? fmt::format("{}, whose {} data-parallel replicas each need ",
-                                                         describe(plan_), with_commas(replicas_))
-                                           : "";
-    return Infeasible{
-        Obstacle::Plan,
-        fmt::format("a batch of {} is too small for {}a micro-batch of {}; give a 'batch' of {} or more",
-                    with_commas(batch_), need, with_commas(least_micro_batch()), with_commas(least))};
-  }
-
-  Feasible<MicroBatch> micro_batch_of(std::int64_t samples) const {
-    Feasible<workload::OperatorGraph> graph = sample_graph(job_, plan_, samples);
-    if (!graph) return graph.why();
-    return MicroBatch{samples, std::move(*graph)};
-  }
-
-  /// The smallest micro-batch, if the plan has memory for it.
-  Feasible<MicroBatch> first_micro_batch() const {
-    if (auto too_small = check_batch()) return *too_small;
-    Feasible<MicroBatch> least = micro_batch_of(least_micro_batch());
-    if (!least) return least;
-    if (auto full = check_memory(memory(*least, least_recomputation(*least)), job_, runner_, plan_,
-                                 fmt::format("a micro-batch of {}", least->samples)))
-      return *full;
-    return least;
-  }
-
-  bool fits(const MicroBatch& micro, workload::Recompute recompute) const {
-    return memory(micro, recompute).total() <= usable_memory(job_, runner_);
-  }
-
-  workload::Recompute least_recomputation(const MicroBatch& micro) const {
-    if (training_.recompute != workload::Recompute::Least) return training_.recompute;
-    for (const workload::Recompute recompute : {workload::Recompute::None, workload::Recompute::Selective})
-      if (fits(micro, recompute) || !job_.model.transformer) return recompute;
-    return workload::Recompute::Full;
-  }
-
-  double own_share(const Shard& shard, workload::ZeroStage from) const {
-    return training_.sharding >= from ? 1.0 / shard.replicas : 1;
-  }
-  double element_bytes() const { return bytes_of(numerics_.activations); }
-
-  MemoryUse memory(const MicroBatch& micro, workload::Recompute recompute) const {
-    MemoryUse use;
-    for (const Shard& shard : shards_) {
-      use.weights +=
-          Bytes{shard.parameters * element_bytes() * own_share(shard, workload::ZeroStage::Weights)};
-      use.state +=
-          Bytes{shard.parameters * (gradient_bytes * own_share(shard, workload::ZeroStage::Gradients) +
-                                    optimiser_bytes * own_share(shard, workload::ZeroStage::Optimiser))};
-    }
-    const workload::OperatorGraph& graph = micro.graph;
-    const std::vector<workload::OperatorGraph::Id> last = graph.last_readers();
-    double kept = 0;
-    double passing = 0;
-    for (workload::OperatorGraph::Id id = 0; id < last.size(); ++id) {
-      const workload::Operator& op = graph.operators()[id];
-      // The backward pass needs neither the input of a collective or a residual, nor activations that an
-      // all-gather can rebuild.
-      const workload::Operator& reader = graph.operators()[last[id]];
-      const bool is_summed = reader.collective && reader.collective->op != engine::CollectiveOp::AllGather;
-      if (is_summed || (op.collective && op.collective->op != engine::CollectiveOp::AllReduce)) continue;
-      if (is_recomputed(op, recompute) || op.part == workload::Part::Head) {
-        passing += op.result.elements() * op.steps;
-      } else {
-        kept += op.result.elements() * op.calls();
-      }
-    }
-    if (const workload::Transformer* shape = job_.model.transformer.get();
-        shape != nullptr && recompute == workload::Recompute::Full)
-      kept += static_cast<double>(shape->layers()) * micro.samples * job_.sequence() * shape->width /
-              (training_.sequence_parallel ? plan_.tensor : 1);
-    const auto stages = static_cast<double>(plan_.pipeline);
-    const double under_way =
-        std::min<double>(ceil_div(samples_, micro.samples),
-                         stages + (training_.interleave > 1 ? (stages - 1) / training_.interleave : 0));
-    use.activations = Bytes{(kept * stages_.fullest * under_way + passing) * element_bytes()};
-    return use;
-  }
-
-  /// One collective over all the parameters that this chip shares with other data-parallel replicas.
-  Feasible<engine::Load> exchange(engine::CollectiveOp op, double bytes_each) const {
-    engine::Load load;
-    for (const Shard& shard : shards_) {
-      if (shard.parameters == 0) continue;
-      const Feasible<TimedOperator> sent =
-          runner_.time("", {op, shard.replicas, Bytes{shard.updated * bytes_each},
-                            plan_.tensor * (replicas_ / shard.replicas)});
-      if (!sent) return sent.why();
-      load.add(sent->each);
-    }
-    return load;
-  }
-
-  /// The exposed time of a step's data-parallel collectives: what its passes do not hide.
-  Feasible<Seconds> exposed(Seconds forward, Seconds backward, double passes) const {
-    const workload::ZeroStage stage = training_.sharding;
-    const bool is_sharded = stage != workload::ZeroStage::None;
-    const Feasible<engine::Load> gradients = exchange(
-        is_sharded ? engine::CollectiveOp::ReduceScatter : engine::CollectiveOp::AllReduce, gradient_bytes);
-    if (!gradients) return gradients.why();
-    const Feasible<engine::Load> weights =
-        is_sharded ? exchange(engine::CollectiveOp::AllGather, element_bytes()) : engine::Load{};
-    if (!weights) return weights.why();
-    // Each exchange happens at least once in a step. What is sharded is exchanged for every micro-batch.
-    const Exchange once{*weights, *gradients};
-    const Exchange others{stage >= workload::ZeroStage::Weights ? *weights : engine::Load{},
-                          stage >= workload::ZeroStage::Gradients ? *gradients : engine::Load{}};
-    const bool gathers_again = stage == workload::ZeroStage::Weights;
-    return exposed_time(forward, backward, once, gathers_again) +
-           exposed_time(forward, backward, others, gathers_again) * (passes - 1);
-  }
-
-  Feasible<Outcome> step(const MicroBatch& micro, workload::Recompute recompute) const {
-    workload::OperatorGraph graph = micro.graph;
-    repeat_sends(graph, training_.interleave);
-    const Feasible<std::vector<TimedOperator>> timed_forward = runner_.time(graph, numerics_, Keep::Nothing);
-    if (!timed_forward) return timed_forward.why();
-    const Feasible<std::vector<TimedOperator>> timed_backward =
-        runner_.time(workload::backward_of(graph), numerics_, Keep::Nothing);
-    if (!timed_backward) return timed_backward.why();
-    const std::vector<TimedOperator>& forward = *timed_forward;
-    const std::vector<TimedOperator>& backward = *timed_backward;
-    std::vector<TimedOperator> again = forward;
-    std::erase_if(again, [&](const TimedOperator& timed) { return !is_recomputed(timed.op, recompute); });
-    PassLoad whole;
-    whole.add(forward);
-    whole.add(again);
-    whole.add(backward);
-    const double forward_share = step_of(forward).times[0] / whole.total().times[0];
-
-    // In a full pipeline, the mean chip does its stage's share of a pass and then waits for the busiest.
-    const double share = 1.0 / plan_.pipeline;
-    const TimedOperator wait = pipeline_wait(whole.wait(stages_, plan_.pipeline).as_wait(share));
-    engine::Load pass = wait.each;
-    pass.add(whole.total(), share);
-    const Feasible<engine::OperatingPoint> capped = runner_.operating_point(pass);
-    if (!capped) return capped.why();
-    const engine::OperatingPoint point = *capped;
-
-    const auto passes = static_cast<double>(ceil_div(samples_, micro.samples));
-    double updated = 0;
-    for (const Shard& shard : shards_)
-      updated += shard.updated * own_share(shard, workload::ZeroStage::Optimiser);
-    workload::OperatorGraph optimiser;
-    optimiser.add(workload::optimiser_step(std::max(updated, 1.0)));
-    Feasible<std::vector<TimedOperator>> update =
-        runner_.time(std::move(optimiser), numerics_, Keep::Nothing);
-    if (!update) return update.why();
-    std::vector<TimedOperator>& rest = *update;
-    const Seconds each = point.time;
-    // While the pipeline fills and drains, one micro-batch goes through all the stages but the busiest.
-    const double other_stages = whole.total().times[0] / pass.times[0] - 1;
-    rest.push_back(waiting(
-        "pipeline_bubble", Resource::Compute,
-        engine::Load::waiting(each * (other_stages / training_.interleave), engine::Bottleneck::Latency)));
-    const Feasible<Seconds> unhidden = exposed(each * forward_share, each * (1 - forward_share), passes);
-    if (!unhidden) return unhidden.why();
-    rest.push_back(waiting("exchange_gradients", Resource::Link,
-                           engine::Load::waiting(*unhidden, engine::Bottleneck::Links)));
-    engine::Load all = step_of(rest);
-    const Feasible<engine::OperatingPoint> capped_between = runner_.operating_point(all);
-    if (!capped_between) return capped_between.why();
-    const engine::OperatingPoint between = *capped_between;
-    all.add(pass, passes);
-
-    const Seconds time = point.time * passes + between.time;
-    const workload::Transformer* shape = job_.model.transformer.get();
-    const double units = shape != nullptr && !shape->image ? job_.sequence() : 1;
-    return Outcome{.plan = plan_,
-                   .batch = static_cast<double>(batch_),
-                   .perf = batch_ * units / time.value,
-                   .time = time,
-                   .memory = memory(micro, recompute),
-                   .mean_power = (point.energy * passes + between.energy) / time,
-                   .peak_power = all.peak,
-                   .bottlenecks = all.bottlenecks,
-                   .launches_per_second = all.launches / time.value,
-                   .explain =
-                       [=] {
-                         std::vector<OperatorRun> runs;
-                         add_runs(runs, forward, "forward.", passes * share, point.period);
-                         add_runs(runs, again, "recompute.", passes * share, point.period);
-                         add_runs(runs, backward, "backward.", passes * share, point.period);
-                         add_runs(runs, {wait}, "", passes, point.period);
-                         add_runs(runs, rest, "", 1, between.period);
-                         return runs;
-                       },
-                   .micro_batch = micro.samples,
-                   .recompute = recompute,
-                   .utilisation = 3 * sample_graph(job_, {}, 1)->macs() * batch_ /
-                                  (peak_macs() * plan_.chips() * time.value)};
-  }
-
-  double peak_macs() const {
-    const hardware::MatrixUnits& units = chip_.compute.core.matrix;
-    if (units.supports(numerics_.matmul_dtype)) return chip_.compute.peak_macs(numerics_.matmul_dtype);
-    for (const ElementType wider : {ElementType::Bf16, ElementType::Fp16})
-      if (bits_of(numerics_.matmul_dtype) <= 16 && units.supports(wider))
-        return chip_.compute.peak_macs(wider);
-    return chip_.compute.peak_lane_macs();
-  }
-
-  const workload::Job& job_;
-  const workload::Training& training_;
-  std::int64_t batch_;
-  workload::Mesh plan_;
-  const GraphRunner& runner_;
-  const hardware::Architecture& chip_;
-  workload::Numerics numerics_;
-  std::int64_t replicas_;
-  /// Samples in a step, for each data-parallel replica.
-  std::int64_t samples_;
-  Stages stages_;
-  std::vector<Shard> shards_;
-};
 
 }  // namespace
 
-Feasible<Outcome> train(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner) {
-  return Trainer(job, plan, runner).run();
+/// Searches the settings of one plan.
+class TrainingSearch::OnePlan {
+ public:
+  OnePlan(TrainingSearch& search, const workload::Mesh& plan)
+      : search_(search),
+        job_(search.job_),
+        pinned_(job_.workload.training()),
+        runner_(search.runner_),
+        trainer_(runner_.software().trainer),
+        plan_(plan),
+        batch_(job_.workload.batch.value_or(1)),
+        replicas_(plan.data * plan.groups()),
+        usable_(usable_memory(job_, runner_)) {}
+
+  std::optional<Infeasible> check_fits() {
+    if (auto why = check_batch()) return why;
+    const Feasible<std::shared_ptr<MicroBatch>> micro =
+        search_.micro_batch(plan_, pinned_.micro_batch.value_or(1), true);
+    if (!micro) return micro.why();
+    std::optional<MemoryUse> least;
+    for_each_step(**micro, [&](const Step& step, const ModelState& state, StepSettings settings) {
+      const MemoryUse use = least_memory(step, state, settings);
+      if (!least || use.total() < least->total()) least = use;
+    });
+    if (!least)
+      return Infeasible{
+          Obstacle::Plan,
+          fmt::format("{} has too few {} for this 'pipeline_schedule' or 'interleave'", describe(plan_),
+                      plan_.pipeline % 2 == 0 ? "micro-batches or layers" : "stages")};
+    return check_memory(*least, job_, runner_, plan_,
+                        fmt::format("a micro-batch of {}", (*micro)->key().samples));
+  }
+
+  /// The plan must fit.
+  Feasible<Outcome> run() {
+    const std::vector<std::int64_t> sizes = pinned_.micro_batch
+                                                ? std::vector{*pinned_.micro_batch}
+                                                : micro_batch_sizes(ceil_div(batch_, replicas_));
+    const workload::ContextMethod method = job_.workload.context_method;
+    for (const bool is_ring : {true, false}) {
+      if (plan_.context == 1
+              ? !is_ring
+              : method == (is_ring ? workload::ContextMethod::AllGather : workload::ContextMethod::Ring))
+        continue;
+      try_sizes(sizes, is_ring);
+    }
+    if (!best_) return why_.value_or(slower(plan_));
+
+    return outcome_of(job_, runner_, plan_, search_.model_, *best_);
+  }
+
+ private:
+  std::optional<Infeasible> check_batch() const {
+    const std::int64_t size = pinned_.micro_batch.value_or(1);
+    const std::int64_t least = replicas_ * size;
+    if (batch_ >= least && (!pinned_.divides_batch || batch_ % least == 0)) return std::nullopt;
+    const std::string need = replicas_ > 1 ? fmt::format("{}, whose {} data-parallel replicas each need ",
+                                                         describe(plan_), with_commas(replicas_))
+                                           : "";
+    if (batch_ > least)
+      return Infeasible{
+          Obstacle::Plan,
+          fmt::format(
+              "a batch of {} does not divide for {}micro-batches of {}; the nearest that do are {} and {}",
+              with_commas(batch_), need, with_commas(size), with_commas(batch_ / least * least),
+              with_commas(round_up(batch_, least)))};
+    return Infeasible{
+        Obstacle::Plan,
+        fmt::format("a batch of {} is too small for {}a micro-batch of {}; give a 'batch' of {} or more",
+                    with_commas(batch_), need, with_commas(size), with_commas(least))};
+  }
+
+  std::vector<std::int64_t> interleavings() const {
+    const std::int64_t most = plan_.pipeline == 1 || !job_.model.transformer
+                                  ? 1
+                                  : workload::most_pipeline_chunks(job_) / plan_.pipeline;
+    if (pinned_.interleave)
+      return plan_.pipeline == 1                                      ? std::vector<std::int64_t>{1}
+             : *pinned_.interleave <= most || !job_.model.transformer ? std::vector{*pinned_.interleave}
+                                                                      : std::vector<std::int64_t>{};
+    std::vector<std::int64_t> all;
+    for (std::int64_t runs = 1; runs < most; runs += runs < dense_runs ? 1 : runs / 4) all.push_back(runs);
+    all.push_back(most);
+    return all;
+  }
+
+  /// Visits the step of each schedule, with its settings.
+  template <class Visit>
+  void for_each_step(const MicroBatch& micro, Visit visit) const {
+    using enum workload::PipelineSchedule;
+    const Stages even = balance_stages(job_.model, plan_.pipeline, micro.graph());
+    const ModelState usual(job_, runner_, plan_, micro, even, 1);
+    for (const std::int64_t runs :
+         pinned_.schedule == DualPipe ? std::vector<std::int64_t>{} : interleavings()) {
+      const Stages stages = interleaved(even, job_.model, runs);
+      const ModelState state =
+          stages.last == even.last ? usual : ModelState(job_, runner_, plan_, micro, stages, 1);
+      const StepSettings settings{.interleave = runs};
+      visit(Step(job_, runner_, plan_, micro, stages, state, settings), state, settings);
+    }
+    const bool may_fold = pinned_.schedule == Auto
+                              ? trainer_.has_dualpipe && !pinned_.interleave && job_.model.transformer
+                              : pinned_.schedule == DualPipe;
+    if (!may_fold || plan_.pipeline % 2 != 0) return;
+    const ModelState twice(job_, runner_, plan_, micro, even, 2);
+    const StepSettings settings{.is_dualpipe = true};
+    if (const Step step(job_, runner_, plan_, micro, even, twice, settings);
+        step.passes() >= 2 * plan_.pipeline)
+      visit(step, twice, settings);
+  }
+
+  bool may_offload(workload::Offload what) const {
+    using enum workload::Offload;
+    return pinned_.offload == Auto
+               ? trainer_.offloads && runner_.machine().chip.network.scale_out().bandwidth.value > 0
+               : pinned_.offload == Both || pinned_.offload == what;
+  }
+
+  std::vector<bool> optimiser_places(const ModelState& state, ZeroStage sharding) const {
+    if (!may_offload(workload::Offload::Optimiser) || state.optimiser(sharding) > pinned_.host_memory)
+      return {false};
+    return pinned_.offload == workload::Offload::Auto ? std::vector{false, true} : std::vector{true};
+  }
+
+  std::vector<ZeroStage> shardings(const ModelState& state) const {
+    if (pinned_.sharding != ZeroStage::Auto) return {pinned_.sharding};
+    if (!state.has_replicas()) return {ZeroStage::Optimiser};
+    return {ZeroStage::Optimiser, ZeroStage::None, ZeroStage::Gradients, ZeroStage::Weights};
+  }
+
+  bool searches_recomputation() const {
+    return pinned_.recompute == Recompute::Least && job_.model.transformer;
+  }
+
+  std::vector<Recompute> levels() const {
+    if (searches_recomputation() && trainer_.recomputes_mlp) return {Recompute::Mlp};
+    if (searches_recomputation())
+      return {Recompute::None, Recompute::Selective, Recompute::Light, Recompute::Mlp};
+    return {pinned_.recompute == Recompute::Least || pinned_.recompute == Recompute::Full
+                ? Recompute::None
+                : pinned_.recompute};
+  }
+
+  /// The fewest and the most layers of a stage that may be recomputed whole.
+  std::pair<std::int64_t, std::int64_t> whole_layers(const Step& step) const {
+    if (pinned_.recompute == Recompute::Full) return {step.layers(), step.layers()};
+    const std::int64_t least = std::min(pinned_.recomputed_layers.value_or(0), step.layers());
+    return {least, searches_recomputation() && !pinned_.recomputed_layers ? step.layers() : least};
+  }
+
+  Bytes offloadable(const Step& step, const StepSettings& settings) const {
+    return may_offload(workload::Offload::Activations) ? step.offloadable(settings) : Bytes{};
+  }
+
+  MemoryUse least_memory(const Step& step, const ModelState& state, StepSettings settings) const {
+    settings.recompute = levels().back();
+    settings.whole_layers = whole_layers(step).second;
+    std::optional<MemoryUse> least;
+    for (const ZeroStage sharding : shardings(state))
+      for (const bool offloads : optimiser_places(state, sharding)) {
+        settings.sharding = sharding;
+        settings.offloads_optimiser = offloads;
+        MemoryUse use = step.memory(settings);
+        use.activations = use.activations - offloadable(step, settings);
+        if (!least || use.total() < least->total()) least = use;
+      }
+    return least.value_or(MemoryUse{});
+  }
+
+  Seconds to_beat() const {
+    return best_ ? std::min(search_.record_, best_->time.total() / least_gain) : search_.record_;
+  }
+
+  void try_sizes(const std::vector<std::int64_t>& sizes, bool is_ring) {
+    Seconds fastest{HUGE_VAL};
+    int useless = 0;
+    for (const std::int64_t size : sizes) {
+      const Feasible<std::shared_ptr<MicroBatch>> micro = search_.micro_batch(plan_, size, is_ring);
+      if (!micro) return;
+      own_best_ = Seconds{HUGE_VAL};
+      may_win_ = false;
+      micro_ = *micro;
+      for_each_step(**micro, [&](const Step& step, const ModelState& state, const StepSettings& settings) {
+        try_step(step, state, settings);
+      });
+      // A larger micro-batch needs more memory and leaves a longer bubble.
+      if (!may_win_) return;
+      useless = own_best_ * least_gain < fastest ? 0 : useless + 1;
+      if (useless == most_useless_sizes) return;
+      fastest = std::min(fastest, own_best_);
+    }
+  }
+
+  void try_step(const Step& step, const ModelState& state, StepSettings settings) {
+    const double spare = step.passes() * micro_->key().samples * replicas_ / batch_;
+    if (least_memory(step, state, settings).total() > usable_ ||
+        step.least_time(micro_->least_time() / spare) > to_beat())
+      return;
+    if (auto why = micro_->execute()) {
+      why_ = std::move(why);
+      return;
+    }
+    may_win_ = true;
+    Seconds send;
+    if (plan_.pipeline > 1 && micro_->stream().value > 0) {
+      const Feasible<TimedOperator> sent = runner_.time(
+          "", {engine::CollectiveOp::Send, plan_.pipeline, micro_->stream(), plan_.chips() / plan_.pipeline});
+      if (!sent) return refuse(sent.why());
+      send = sent->each.times[0];
+    }
+    for (const ZeroStage sharding : shardings(state)) {
+      settings.sharding = sharding;
+      const Feasible<ModelState::Exchange> exchange = state.exchange(sharding);
+      if (!exchange) return refuse(exchange.why());
+      const Feasible<const TimedOperator*> update =
+          search_.update(state.updated(sharding), micro_->numerics());
+      if (!update) return refuse(update.why());
+      const Trial trial{step, state, *exchange, send, *update};
+      for (const bool hides : exchange_overlaps(step, settings)) {
+        settings.hides_exchange = hides;
+        for (const bool offloads : optimiser_places(state, sharding)) {
+          settings.offloads_optimiser = offloads;
+          if (try_recomputations(trial, settings)) break;
+        }
+      }
+    }
+  }
+
+  /// In one direction, a stage has a forward and a backward pass at hand only if it interleaves.
+  std::vector<bool> exchange_overlaps(const Step& step, const StepSettings& settings) const {
+    const bool can = plan_.groups() > 1 && step.passes() > 1 &&
+                     (plan_.pipeline == 1 || settings.interleave > 1 || settings.is_dualpipe);
+    if (!can || pinned_.expert_overlap == Choice::Off) return {false};
+    if (pinned_.expert_overlap == Choice::On || settings.is_dualpipe) return {true};
+    return trainer_.overlaps_experts ? std::vector{false, true} : std::vector{false};
+  }
+
+  struct Trial {
+    const Step& step;
+    const ModelState& state;
+    const ModelState::Exchange& exchange;
+    Seconds send;
+    const TimedOperator* update;
+  };
+
+  /// Returns whether all that it tried fitted, so that no more need be saved.
+  bool try_recomputations(const Trial& trial, StepSettings settings) {
+    const Step& step = trial.step;
+    const auto [least, most] = whole_layers(step);
+    const bool offloads = may_offload(workload::Offload::Activations);
+    const auto fits_freely = [&](std::int64_t layers) {
+      settings.whole_layers = layers;
+      return step.memory(settings).total() - (offloads ? step.offloaded_freely(settings) : Bytes{}) <=
+             usable_;
+    };
+    const std::vector<Recompute> all = levels();
+    for (const Recompute level : all) {
+      settings.recompute = level;
+      if (level == Recompute::Selective && all.size() > 1 && pinned_.fused_attention) continue;
+      const bool is_enough = fits_freely(least);
+      weigh(trial, settings);
+      if (is_enough) return level == all.front();
+      if (least == most) continue;
+      const auto counts = std::views::iota(least + 1, most);
+      settings.whole_layers =
+          least + 1 + (std::ranges::partition_point(counts, std::not_fn(fits_freely)) - counts.begin());
+      weigh(trial, settings);
+    }
+    return false;
+  }
+
+  /// Offloads the activations that do not fit, and keeps the step if it is the best.
+  void weigh(const Trial& trial, const StepSettings& settings) {
+    const Step& step = trial.step;
+    MemoryUse memory = step.memory(settings);
+    const Bytes offloaded = std::max(Bytes{}, memory.total() - usable_);
+    if (offloaded > offloadable(step, settings)) return;
+    memory.activations = memory.activations - offloaded;
+    const double calls =
+        trial.state.updated(settings.sharding) / (trial.update->op.size("m") * trial.update->op.size("n"));
+    const Seconds update =
+        trial.update->each.time_at(micro_->time(settings.hides_exchange).period) * std::max(1.0, calls);
+    const StepTime time = step.time(settings, offloaded, trial.exchange, trial.send, update);
+    own_best_ = std::min(own_best_, time.total());
+    if (best_ && time.total() * least_gain >= best_->time.total()) return;
+    best_ = {micro_,
+             settings,
+             step.layers(),
+             step.passes(),
+             memory,
+             offloaded,
+             settings.offloads_optimiser ? trial.state.optimiser(settings.sharding) : Bytes{},
+             time,
+             trial.update};
+  }
+
+  void refuse(const Infeasible& why) { why_ = why; }
+
+  TrainingSearch& search_;
+  const workload::Job& job_;
+  const workload::Training& pinned_;
+  const GraphRunner& runner_;
+  const engine::Trainer& trainer_;
+  workload::Mesh plan_;
+  std::int64_t batch_;
+  std::int64_t replicas_;
+  Bytes usable_;
+
+  /// The micro-batch that is being tried, its fastest step, and whether it fits and could beat the best.
+  std::shared_ptr<MicroBatch> micro_;
+  Seconds own_best_;
+  bool may_win_ = false;
+  std::optional<TimedStep> best_;
+  std::optional<Infeasible> why_;
+};
+
+TrainingSearch::TrainingSearch(const workload::Job& job, const GraphRunner& runner)
+    : job_(job), runner_(runner) {
+  const Feasible<std::shared_ptr<MicroBatch>> whole = micro_batch({}, 1, true);
+  if (whole) model_ = {(*whole)->graph().macs(), static_cast<double>((*whole)->graph().parameters())};
 }
 
-std::optional<Infeasible> check_training_fits(const workload::Job& job, const workload::Mesh& plan,
-                                              const GraphRunner& runner) {
-  return Trainer(job, plan, runner).check_fits();
+Feasible<std::shared_ptr<MicroBatch>> TrainingSearch::micro_batch(workload::Mesh plan, std::int64_t samples,
+                                                                  bool passes_in_ring) {
+  plan.pipeline = plan.data = 1;
+  const MicroBatch::Key key{plan, samples, passes_in_ring};
+  if (const auto known = micro_batches_.find(key); known != micro_batches_.end()) return known->second;
+  Feasible<std::shared_ptr<MicroBatch>> built = MicroBatch::build(job_, runner_, key);
+  if (built) micro_batches_.emplace(key, *built);
+  return built;
+}
+
+Feasible<const TimedOperator*> TrainingSearch::update(double parameters, const workload::Numerics& numerics) {
+  const std::uint64_t size = std::bit_floor(static_cast<std::uint64_t>(parameters));
+  if (const auto known = updates_.find(size); known != updates_.end()) return &known->second;
+  workload::OperatorGraph graph;
+  graph.add(workload::optimiser_step(size));
+  Feasible<std::vector<TimedOperator>> timed = runner_.time(std::move(graph), numerics, Keep::Nothing);
+  if (!timed) return timed.why();
+  return &updates_.emplace(size, std::move(timed->front())).first->second;
+}
+
+bool TrainingSearch::splits_too_far(const workload::Mesh& plan) const {
+  return std::ranges::any_of(best_by_split_, [&](const auto& entry) {
+    const auto& [split, time] = entry;
+    const Split own{plan.tensor, plan.context};
+    return split != own && split != record_split_ && time > record_ * clearly_slower &&
+           record_split_.first <= split.first && split.first <= own.first &&
+           record_split_.second <= split.second && split.second <= own.second;
+  });
+}
+
+Feasible<Outcome> TrainingSearch::run(const workload::Mesh& plan) {
+  if (splits_too_far(plan)) return slower(plan);
+  OnePlan one(*this, plan);
+  if (auto why = one.check_fits()) return *why;
+  Feasible<Outcome> outcome = one.run();
+  if (!job_.workload.pins.chips) return outcome;
+  const Split split{plan.tensor, plan.context};
+  const Seconds time = outcome ? outcome->time : Seconds{HUGE_VAL};
+  Seconds& best = best_by_split_.try_emplace(split, time).first->second;
+  best = std::min(best, time);
+  if (time < record_) std::tie(record_, record_split_) = std::pair{time, split};
+  return outcome;
+}
+
+std::optional<Infeasible> TrainingSearch::check_fits(const workload::Mesh& plan) {
+  return OnePlan(*this, plan).check_fits();
 }
 
 }  // namespace tcosim::system

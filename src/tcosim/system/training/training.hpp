@@ -1,24 +1,52 @@
 #pragma once
 
-#include "tcosim/system/timeline/outcome.hpp"
+#include <map>
+
+#include "tcosim/system/training/step_outcome.hpp"
 
 namespace tcosim::system {
 
-/// One step of training in mixed precision with Adam, on one plan.
+/// Finds the fastest step of training on each plan that it is given, over all the settings that the job
+/// leaves open: the micro-batch, interleaving, the schedule, sharding, overlap, recomputation and offload.
+/// Plans share the passes of their micro-batches, so one object should try them all. The job and the runner
+/// must outlive its outcomes.
 ///
-/// With m micro-batches for each data-parallel replica, p pipeline stages with v interleaved chunks of layers
-/// each, and a stage's forward, recomputed and backward passes taking T,
-///
-///   step = (m + (p - 1) / v) x T + the gradients' exchange + the optimiser
-///
-/// The exchange overlaps the passes on the timeline, and only its exposed part counts. A parameter takes its
-/// own bytes, 4 for its gradient and 12 in the optimiser. The first stage keeps the activations of p
-/// micro-batches, and of more if chunks interleave.
-Feasible<Outcome> train(const workload::Job& job, const workload::Mesh& plan, const GraphRunner& runner);
+///   micro_batch.hpp   the passes of one micro-batch, and their activations
+///   model_state.hpp   weights, gradients and the optimiser, and their exchange among replicas
+///   step.hpp          the memory and the time of a step with given settings
+///   step_outcome.hpp  its operators, power and utilisation
+class TrainingSearch {
+ public:
+  TrainingSearch(const workload::Job& job, const GraphRunner& runner);
 
-/// Says why the plan cannot hold the model, its optimiser and its smallest micro-batch, if it cannot. It
-/// executes no kernel.
-std::optional<Infeasible> check_training_fits(const workload::Job& job, const workload::Mesh& plan,
-                                              const GraphRunner& runner);
+  /// On pinned chips, plans must come in the order of `plans_for`, and one that will not beat an earlier one
+  /// may be refused for that.
+  Feasible<Outcome> run(const workload::Mesh& plan);
+  /// Says why the plan cannot hold the model, its optimiser and its smallest micro-batch, if it cannot. It
+  /// executes no kernel.
+  std::optional<Infeasible> check_fits(const workload::Mesh& plan);
+
+ private:
+  class OnePlan;
+  /// Tensor and context parallelism.
+  using Split = std::pair<std::int64_t, std::int64_t>;
+
+  bool splits_too_far(const workload::Mesh& plan) const;
+
+  Feasible<std::shared_ptr<MicroBatch>> micro_batch(workload::Mesh plan, std::int64_t samples,
+                                                    bool passes_in_ring);
+  /// Adam on the largest power of two of parameters that is at most so many.
+  Feasible<const TimedOperator*> update(double parameters, const workload::Numerics& numerics);
+
+  const workload::Job& job_;
+  const GraphRunner& runner_;
+  WholeModel model_;
+  std::map<MicroBatch::Key, std::shared_ptr<MicroBatch>> micro_batches_;
+  std::map<std::uint64_t, TimedOperator> updates_;
+  /// If the chips are pinned: the shortest step so far of each split that fits, and of all.
+  std::map<Split, Seconds> best_by_split_;
+  Seconds record_{HUGE_VAL};
+  Split record_split_;
+};
 
 }  // namespace tcosim::system

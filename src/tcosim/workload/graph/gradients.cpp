@@ -19,6 +19,9 @@ Operator weight_gradient(const Operator& op, std::int64_t batch, std::int64_t fr
   Operator gradient = batched_matmul(op.name + ".weights", batch, from, to, rows);
   gradient.set_size("with_residual", 1);
   gradient.result.dtype = ElementType::Fp32;
+  // It takes the number format of the forward matmul, with the output's gradient in place of the weights.
+  if (op.kind != OpKind::Conv) gradient.weight = op.weight;
+  gradient.stays_unquantised = op.stays_unquantised;
   return gradient;
 }
 
@@ -42,6 +45,17 @@ std::vector<Operator> gradients::of_matmul(const Operator& op) {
   first.stays_unquantised = op.stays_unquantised;
   parts.push_back(op.weight.empty() ? batched_matmul(op.name + ".second", batch, k, n, m)
                                     : weight_gradient(op, batch, k, n, m));
+  return parts;
+}
+
+std::vector<Operator> gradients::of_grouped(const Operator& op) {
+  std::vector<Operator> parts = of_matmul(op);
+  for (Operator& part : parts) {
+    if (part.kind != OpKind::Matmul) continue;
+    part.kind = OpKind::GroupedMatmul;
+    // The grouped kernel only writes its result.
+    std::erase_if(part.sizes, [](const auto& size) { return size.first == "with_residual"; });
+  }
   return parts;
 }
 
@@ -86,7 +100,17 @@ std::vector<Operator> gradients::of_collective(const Operator& op) {
   if (call.routes_tokens())
     call.op = call.op == engine::CollectiveOp::Dispatch ? engine::CollectiveOp::Combine
                                                         : engine::CollectiveOp::Dispatch;
-  return {communication(op.name, call)};
+  Operator gradient = communication(op.name, call);
+  gradient.axis = op.axis;
+  gradient.overlap = op.overlap;
+  using enum Overlap::With;
+  if (op.overlap.with != Nothing) gradient.overlap.with = op.overlap.with == Next ? Previous : Next;
+  if (op.axis != MeshAxis::Context) return {gradient};
+  // Other ranks' keys and values are not kept, so they come round again, and their gradients go back.
+  Operator again = gradient;
+  again.collective = op.collective;
+  gradient.name += ".gradient";
+  return {again, gradient};
 }
 
 std::vector<Operator> gradients::repeated(const Operator& op) {

@@ -9,6 +9,8 @@
 namespace tcosim::workload::gradients {
 
 std::vector<Operator> of_matmul(const Operator& op);
+/// Of experts that all have the same rows.
+std::vector<Operator> of_grouped(const Operator& op);
 std::vector<Operator> of_conv(const Operator& op);
 std::vector<Operator> of_attention(const Operator& op);
 std::vector<Operator> of_rowwise(const Operator& op);

@@ -44,6 +44,15 @@ constexpr auto names_of(Part /*unused*/) {
 
 constexpr bool is_in_layers(Part part) { return part < Part::Embedding; }
 
+/// Lets a collective run in pieces beside the nearest operator that multiplies, before or after it.
+struct Overlap {
+  enum class With : std::uint8_t { Nothing, Next, Previous };
+
+  With with = With::Nothing;
+  /// The most of its time that can be hidden; its first or its last piece cannot be.
+  double share = 1;
+};
+
 /// One call of a kernel, or a collective.
 struct Operator {
   std::string name;
@@ -82,12 +91,14 @@ struct Operator {
   /// The operands' type, if it differs from the graph's.
   std::optional<ElementType> dtype;
   Part part = Part::Layer;
-  /// Whether the operator overlaps with later ones, until one needs its result. Otherwise it blocks the
-  /// stream.
-  bool is_async = false;
+  /// Whether it is an MLP's matmul whose result goes to the activation.
+  bool widens = false;
   /// Whether it needs nothing from the operators just before it, so that a second stream can run it beside
   /// them.
   bool is_side_branch = false;
+  Overlap overlap;
+  /// The axis along which a collective runs.
+  MeshAxis axis = MeshAxis::Tensor;
 
   // Extra data for the kinds that `OpTraits` does not fully describe.
   std::shared_ptr<const kernel::Kernel> kernel;

@@ -45,6 +45,7 @@ void scale_blocks(Operator& op, const WeightFormat& format, std::int64_t block, 
     op.kind = OpKind::ScaledMatmul;
   } else if (!promotes) {
     op.set_size("scaled", 1);
+    if (format.bits == 8) op.set_size("bits", format.bits);
   }
   op.set_size("block", block);
   op.set_size("promotes", promotes ? 1 : 0);
@@ -66,7 +67,7 @@ void choose_matmul(Operator& op, const WeightFormat& format, ElementType input, 
   const ElementType type = is_narrow ? input : wide;
   op.format = format;
   op.dtype = type;
-  if (is_narrow) op.result.dtype = wide;
+  if (is_narrow) op.result.dtype = op.result.dtype.value_or(wide);
 
   const bool is_stored_so = !is_padded || format.bits >= 8;
   const bool is_same = format.bits == bits_of(type) && (format.element == type || format.bits >= 16);
@@ -79,6 +80,13 @@ void choose_matmul(Operator& op, const WeightFormat& format, ElementType input, 
 }
 
 }  // namespace
+
+bool multiplies_as_it_is(const WeightFormat& format, const hardware::Core& core) {
+  if (!format.element) return false;
+  Operator op{.kind = OpKind::Matmul, .sizes = {{"k", square_block}}};
+  choose_matmul(op, format, *format.element, ElementType::Bf16, false, core);
+  return op.kind != OpKind::DequantisingMatmul;
+}
 
 const WeightFormat& Numerics::format_of(const Operator& op) const {
   const WeightFormat& plain = plain_format(op.dtype.value_or(activations));
@@ -128,7 +136,7 @@ void Numerics::apply(OperatorGraph& graph, const hardware::Architecture& chip) c
     choose_matmul(op, format, narrows ? ElementType::Fp8 : input_type(*this, op, format), wide, pads_weights,
                   chip.compute.core);
     // Tokens are quantised before they are sent to their experts.
-    if (dispatch != nullptr && op.result.dtype) {
+    if (dispatch != nullptr && op.result.dtype == wide) {
       dispatch->bytes = dispatch->bytes * (bytes_of(op.dtype.value_or(wide)) / bytes_of(wide));
       dispatch->routing.dtype = op.dtype.value_or(wide);
     }

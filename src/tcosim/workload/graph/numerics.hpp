@@ -5,6 +5,9 @@
 
 namespace tcosim::workload {
 
+/// Whether a core multiplies operands of a format with no decoding.
+bool multiplies_as_it_is(const WeightFormat& format, const hardware::Core& core);
+
 /// The number formats in which a model runs on one chip.
 struct Numerics {
   ElementType activations = ElementType::Bf16;

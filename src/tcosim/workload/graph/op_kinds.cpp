@@ -147,7 +147,7 @@ constexpr auto table = [] {
   row(Matmul) = {"gemm", matmul_shapes, matmul_macs, of_matmul, {}, "k", "n", true};
   row(DequantisingMatmul) = {"gemm_decoding", matmul_shapes, matmul_macs, repeated, {}, "k", "n"};
   row(ScaledMatmul) = {"gemm_scaled", matmul_shapes, matmul_macs, repeated, {}, "k", "n"};
-  row(GroupedMatmul) = {"gemm_grouped", grouped_shapes, grouped_macs, repeated, {}, "k"};
+  row(GroupedMatmul) = {"gemm_grouped", grouped_shapes, grouped_macs, of_grouped, {}, "k"};
   row(Conv) = {"conv", conv_shapes, conv_macs, of_conv, {}, "in_channels", "out_channels", true};
   row(DepthwiseConv) = {
       "depthwise_conv", conv_shapes, conv_macs, repeated, {"in_channels", "out_channels"}, "", "", true};

@@ -76,8 +76,13 @@ class ShardingPass {
   }
 
   /// The collective that turns one sharding into another. It has one rank if no data needs to move.
-  engine::Collective collective_between(const Sharding& has, const Sharding& wanted) const {
+  engine::Collective collective_between(const Sharding& has, const Sharding& wanted, MeshAxis axis) const {
     using enum engine::CollectiveOp;
+    if (axis == MeshAxis::Context)
+      return {wanted.is_split[axis] ? ReduceScatter : AllGather,
+              mesh_.context,
+              {},
+              mesh_.tensor * mesh_.groups()};
     if (wanted.is_split[MeshAxis::Pipeline])
       return {Send, mesh_.pipeline, {}, mesh_.chips() / mesh_.pipeline};
     // Every chip of a tensor-parallel group has all the group's tokens, so tokens move only between groups.
@@ -90,7 +95,7 @@ class ShardingPass {
 
   Result add_collective(Operator& asked, const Sharding& has, std::vector<Id> inputs) {
     const Sharding wanted = asked.result.sharding;
-    engine::Collective call = collective_between(has, wanted);
+    engine::Collective call = collective_between(has, wanted, asked.axis);
     if (call.ranks == 1) return {inputs.empty() ? OperatorGraph::outside : inputs[0], wanted};
 
     localise(asked.result);
@@ -100,6 +105,8 @@ class ShardingPass {
       asked.result.shape = {std::llround(call.bytes.value / call.ranks)};
     if (call.op == engine::CollectiveOp::Send) asked.result.shape = {};
     if (call.op < engine::CollectiveOp::AllToAll) asked.name += "_" + std::string(name_of(call.op));
+    if (call.op == engine::CollectiveOp::Send) asked.axis = MeshAxis::Pipeline;
+    if (call.routes_tokens()) asked.axis = MeshAxis::Expert;
     asked.kind = OpKind::Collective;
     asked.collective = call;
     asked.result.sharding = wanted;

@@ -19,6 +19,9 @@ namespace tcosim::workload {
 ///   tokens by expert        tokens by sequence       combine
 ///   anything                the next pipeline stage  send
 ///
+/// A `Reshard` whose `axis` is that of context parallelism becomes a reduce-scatter if it asks for a part of
+/// the sequence, and an all-gather otherwise.
+///
 /// The sizes of collectives count elements until `Numerics::apply` gives them types.
 OperatorGraph shard(OperatorGraph graph, const Mesh& mesh);
 

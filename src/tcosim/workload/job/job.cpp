@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "tcosim/workload/import/any_model.hpp"
+#include "tcosim/workload/job/training_job.hpp"
 #include "tcosim/workload/traces/trace.hpp"
 
 namespace tcosim::workload {
@@ -14,7 +15,6 @@ namespace {
 
 constexpr std::int64_t usual_sample = 512;
 constexpr std::int64_t usual_training_sample = 2048;
-constexpr std::int64_t usual_training_batch = 512;
 
 /// DeepSeek-V3's report has 85% to 90% for the token that its prediction layer is trained on.
 constexpr double own_first_acceptance = 0.85;
@@ -45,6 +45,7 @@ class JobLoader {
     } else {
       choose_sequence();
     }
+    if (workload_.kind() == TaskKind::Train) read_training();
     if (!assumed_.empty()) note(fmt::format("Assumed: {}.", fmt::join(assumed_, ", ")));
     return std::move(job_);
   }
@@ -111,9 +112,13 @@ class JobLoader {
     if (expert > std::max<std::int64_t>(experts(), 1))
       refuse(prefix + "expert_parallel",
              fmt::format("{} has fewer than {} experts", job_.model.name, expert));
-    if (shape != nullptr && pins.pipeline.value_or(1) * workload_.interleave() > shape->layers())
+    if (shape != nullptr && pins.pipeline.value_or(1) > shape->layers())
       refuse(prefix + "pipeline_parallel",
              fmt::format("{} has only {} layers to split", job_.model.name, shape->layers()));
+    if (pins.context > 1 && (shape == nullptr || !shape->splits_sequences()))
+      refuse(prefix + "context_parallel",
+             fmt::format("context parallelism is not modelled for {}", job_.model.name),
+             "it needs a transformer of text with no linear attention and no cross-attention");
     if (tensor % expert != 0 && expert % tensor != 0)
       refuse(
           prefix + "expert_parallel",
@@ -125,7 +130,11 @@ class JobLoader {
       refuse("max_chips", fmt::format("the pins take {} chips", with_commas(chips)));
     if (pins.chips && *pins.chips % pins.min_chips() != 0)
       refuse(prefix + "chips",
-             fmt::format("this plan takes a multiple of {} chips, not {}", pins.min_chips(), *pins.chips));
+             fmt::format("this plan takes a multiple of {} chips, not {}", pins.min_chips(), *pins.chips),
+             *pins.chips < pins.min_chips() ? fmt::format("the nearest that divides is {}", pins.min_chips())
+                                            : fmt::format("the nearest that divide are {} and {}",
+                                                          *pins.chips / pins.min_chips() * pins.min_chips(),
+                                                          round_up(*pins.chips, pins.min_chips())));
   }
 
   std::int64_t experts() const { return job_.model.transformer ? job_.model.transformer->experts() : 0; }
@@ -160,17 +169,18 @@ class JobLoader {
       refuse(setting.path, fmt::format("nothing multiplies {} as it is", format.name),
              "give it as 'weights', which are decoded");
     const ElementType type = *format.element;
-    if (workload_.kind() == TaskKind::Train) return for_training(type, setting.path);
+    if (workload_.kind() == TaskKind::Train) return for_training(format, setting.path);
     const bool requantises =
         bits_of(type) <= 8 && (job_.model.matmul_dtype != type || format.block_weights > 2);
     return {std::string(format.name), type, requantises ? std::optional(format) : std::nullopt};
   }
 
-  NumberFormat for_training(ElementType type, std::string_view key) const {
-    if (is_integer(type) || bits_of(type) < 8)
-      refuse(key, fmt::format("training in {} is not modelled", name_of(type)),
-             "give a 'dtype' of fp8 or a wider float");
-    return {std::string(name_of(type)), type, plain_format(type)};
+  NumberFormat for_training(const WeightFormat& format, std::string_view key) const {
+    const ElementType type = format.element.value_or(ElementType::Int8);
+    if (is_integer(type) || (bits_of(type) < 8 && !format.scale_block()))
+      refuse(key, fmt::format("training in {} is not modelled", format.name),
+             "give a 'dtype' of fp8 or a wider float, or a block format such as mxfp8 or nvfp4");
+    return {std::string(format.name), type, format};
   }
 
   void read_format_list(Setting list) {
@@ -200,7 +210,7 @@ class JobLoader {
     if (workload_.kind() == TaskKind::Train) {
       if (given("weights") != nullptr)
         refuse("weights", "training keeps its weights in the type of its arithmetic", "give only 'dtype'");
-      job_.weights = for_training(job_.matmul_type(), "dtype").weights;
+      if (!job_.dtype) job_.weights = for_training(plain_format(job_.matmul_type()), "dtype").weights;
     }
     if (job_.weights.has_value() && job_.weights->bits < 16 && job_.model.transformer)
       note("Embeddings, the output head, routers and norms are not quantised.");
@@ -340,8 +350,8 @@ class JobLoader {
 
   void choose_sequence() {
     const bool trains = workload_.kind() == TaskKind::Train;
-    if (trains && !workload_.batch) assume("batch", workload_.batch.emplace(usual_training_batch));
-    if (job_.model.times_layers_in_isolation && !workload_.batch) assume("batch", workload_.batch.emplace(1));
+    if (job_.model.times_layers_in_isolation && !workload_.batch && !trains)
+      assume("batch", workload_.batch.emplace(1));
     const Transformer* shape = job_.model.transformer.get();
     if (shape == nullptr) return;
     if (shape->image) {
@@ -356,6 +366,47 @@ class JobLoader {
                                                  shape->longest_context.value_or(context_limit))));
     if (!shape->is_decoder() && shape->decoder.layers > 0) assume("output_tokens", workload_.output_tokens);
     note_length(job_.sequence());
+  }
+
+  void check_pipeline(const Training& training) const {
+    const std::int64_t stages = workload_.pins.pipeline.value_or(1);
+    if (const std::int64_t most = most_pipeline_chunks(job_);
+        job_.model.transformer && stages * training.interleave.value_or(1) > most)
+      refuse("interleave",
+             fmt::format("{} has only {} layers to split, with the embedding and the head, and not {}",
+                         job_.model.name, most, stages * training.interleave.value_or(1)),
+             fmt::format("the nearest that divides is {}", most / stages));
+    if (training.schedule != PipelineSchedule::DualPipe) return;
+    if (training.interleave > 1)
+      refuse("interleave", "DualPipe does not interleave", "leave 'interleave' out");
+    if (workload_.pins.pipeline && stages % 2 != 0)
+      refuse("pipeline_parallel", fmt::format("DualPipe needs an even number of stages, and not {}", stages),
+             fmt::format("the nearest that is even is {}", stages + 1));
+  }
+
+  void read_training() {
+    auto& training = std::get<Training>(workload_.task);
+    const PlanPins& pins = workload_.pins;
+    check_pipeline(training);
+    if (const Transformer* shape = job_.model.transformer.get();
+        shape != nullptr && !shape->heads_divide_by(pins.tensor.value_or(1))) {
+      std::int64_t fewer = pins.tensor.value_or(1);
+      while (!shape->heads_divide_by(fewer)) --fewer;
+      refuse("tensor_parallel",
+             fmt::format("the heads of {} do not divide among {} chips", job_.model.name,
+                         pins.tensor.value_or(1)),
+             fmt::format("the nearest below that does is {}", fewer));
+    }
+    if (const std::int64_t ranks = pins.context.value_or(1); job_.sequence() % ranks != 0)
+      refuse("context_parallel",
+             fmt::format("{} does not divide a sequence of {} tokens", ranks, with_commas(job_.sequence())),
+             nearest_divisors(job_.sequence(), ranks));
+    if (training.tensor_overlap == Choice::On && !training.sequence_parallel)
+      refuse("tensor_overlap", "tensor-parallel collectives overlap only with 'sequence_parallel'");
+    if (training.recompute == Recompute::Full) refuse_together("recompute", "recomputed_layers");
+    training.states_batch = workload_.batch.has_value();
+    training.divides_batch = training.states_batch && training.micro_batch;
+    if (!workload_.batch) assume("batch", workload_.batch.emplace(usual_training_batch(job_, pins.chips)));
   }
 
   const Settings& given_;
@@ -397,6 +448,12 @@ Numerics Job::numerics(const Model& of, const hardware::Architecture& chip) cons
   const bool stays_unquantised =
       of.transformer && bits_of(numerics.matmul_dtype) <= 8 && (has_floats || !dtype);
   numerics.activations = stays_unquantised ? served : numerics.matmul_dtype;
+  // Nobody trains on weights that must be decoded first.
+  if (workload.kind() == TaskKind::Train && stays_unquantised &&
+      !multiplies_as_it_is(weights.value_or(plain_format(numerics.matmul_dtype)), chip.compute.core)) {
+    numerics.matmul_dtype = served;
+    numerics.weights = plain_format(served);
+  }
   numerics.cache = kv_dtype.value_or(of.cache.value_or(numerics.activations));
   return numerics;
 }
@@ -436,7 +493,8 @@ Pass sample_pass(const Job& job, std::int64_t samples) {
   Pass pass{.prefills = {samples, job.sequence(), job.sequence()},
             .predictions = samples,
             .routing = workload.routing,
-            .trains = workload.kind() == TaskKind::Train};
+            .trains = workload.kind() == TaskKind::Train,
+            .passes_in_ring = workload.context_method != ContextMethod::AllGather};
   const bool has_both = !shape.is_decoder() && shape.decoder.layers > 0;
   const std::int64_t answer = workload.output_tokens;
   if (pass.trains) {

@@ -6,8 +6,8 @@ namespace {
 void add_plan_keys(Keys& keys, Workload& workload) {
   keys.add("batch", workload.batch,
            "Requests in progress or samples in a pass, on all chips together; searched by default. In "
-           "training, "
-           "the sequences of a step; by default, 512.")
+           "training, the sequences of a step; by default, what [suits the model and the "
+           "chips](training.md#the-batch).")
       .between(1, 1 << 24);
   keys.add("chips", workload.pins.chips, "All the chips, or those of a decoding pool; searched by default.")
       .between(1, chip_limit);
@@ -19,6 +19,13 @@ void add_plan_keys(Keys& keys, Workload& workload) {
       .between(1, 1024);
   keys.add("expert_parallel", workload.pins.expert, "Chips that split the experts; searched by default.")
       .between(1, 4096);
+  keys.add("context_parallel", workload.pins.context,
+           "Chips that split each sequence, and its KV cache. By default it is searched in training, and "
+           "elsewhere from 16,384 tokens.")
+      .between(1, 1024);
+  keys.add("context_method", workload.context_method,
+           "Whether their keys and values go round a ring during attention, or are gathered before it. "
+           "`auto` is the faster in training, and elsewhere a ring.");
   keys.add("max_chips", workload.max_chips, "The most chips that the search may take, in all pools together.")
       .between(1, chip_limit);
   keys.add("max_expert_parallel", workload.max_expert_parallel,
@@ -134,23 +141,51 @@ void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
   keys.add("prefill.pipeline_parallel", pins.pipeline, "As `pipeline_parallel`, in that pool.")
       .between(1, 1024);
   keys.add("prefill.expert_parallel", pins.expert, "As `expert_parallel`, in that pool.").between(1, 4096);
+  keys.add("prefill.context_parallel", pins.context, "As `context_parallel`, in that pool.").between(1, 1024);
 }
 
 void add_training_keys(Keys& keys, Training& training) {
   keys.add("micro_batch", training.micro_batch, "Sequences in one pass; searched by default.")
       .between(1, batch_limit);
   keys.add("interleave", training.interleave,
-           "Separate runs of layers in each stage, which shrink the bubble.")
+           "Separate runs of layers in each stage, which shrink the bubble; searched by default.")
       .between(1, 1024);
-  keys.add(
-      "recompute", training.recompute,
-      "What the backward pass works out again: nothing, attention's scores, or each layer. `least` takes the "
-      "first that fits.");
+  keys.add("pipeline_schedule", training.schedule,
+           "One forward and one backward pass in turn, or DeepSeek's DualPipe, which holds two copies of the "
+           "weights. `auto` takes the faster that the software has.");
+  keys.add("recompute", training.recompute,
+           "What the backward pass works out again: nothing, attention's scores, also norms, activations and "
+           "MLA's up-projections (`light`), also the MLPs' first matmuls (`mlp`), or each layer. `least` "
+           "takes the fastest that fits.");
+  keys.add("recomputed_layers", training.recomputed_layers,
+           "The layers of each stage that are recomputed whole, whatever the others do. It is searched with "
+           "`recompute: least`.")
+      .between(0, 1e6);
+  keys.add("tensor_overlap", training.tensor_overlap,
+           "Whether tensor-parallel collectives run under their matmuls, which needs `sequence_parallel`. "
+           "`auto` does so if the software can.");
+  keys.add("expert_overlap", training.expert_overlap,
+           "Whether one micro-batch's dispatch and combine run under another's opposite pass. `auto` does so "
+           "where it pays, if the software can.");
+  keys.add("offload", training.offload,
+           "What may be kept in the host's memory. `auto` allows both, if the software can. The optimiser's "
+           "state, if named, is always there.");
+  keys.add("host_memory", training.host_memory, "GiB",
+           "The host's memory that each chip may fill in that way.")
+      .between(0, 0x1p50);
+  keys.add("optimiser_bytes", training.optimiser_bytes,
+           "For each parameter: 12 for Adam's moments and a master copy in fp32, or 8 with moments in bf16.")
+      .between(0, 32);
+  keys.add("gradient_bytes", training.gradient_bytes,
+           "For each parameter, as it is summed and exchanged; by default the software's, which is 4 for "
+           "`mature`.")
+      .between(1, 8);
   keys.add("sequence_parallel", training.sequence_parallel,
            "Whether the chips that split matrices split norms too.");
   keys.add("fused_attention", training.fused_attention, "Whether attention's scores stay out of DRAM.");
-  keys.add("sharding", training.sharding,
-           "What the copies of the model split among them, as in ZeRO 1, 2 and 3.");
+  keys.add(
+      "sharding", training.sharding,
+      "What the copies of the model split among them, as in ZeRO 1, 2 and 3 (FSDP); searched by default.");
   keys.add("tokens", training.tokens, "Tokens or samples in the whole run, for its length and cost.")
       .positive();
 }

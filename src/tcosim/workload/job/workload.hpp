@@ -28,15 +28,28 @@ inline constexpr std::string_view own_draft = "self";
 enum class TaskKind : std::uint8_t { Serve, Infer, Train };
 constexpr auto names_of(TaskKind /*unused*/) { return name_list("serve", "infer", "train"); }
 
-enum class Recompute : std::uint8_t { Least, None, Selective, Full };
-constexpr auto names_of(Recompute /*unused*/) { return name_list("least", "none", "selective", "full"); }
+enum class Recompute : std::uint8_t { Least, None, Selective, Light, Mlp, Full };
+constexpr auto names_of(Recompute /*unused*/) {
+  return name_list("least", "none", "selective", "light", "mlp", "full");
+}
 
 /// What data-parallel replicas shard among them, as in ZeRO and FSDP. Each stage also shards what those
 /// before it do.
-enum class ZeroStage : std::uint8_t { None, Optimiser, Gradients, Weights };
+enum class ZeroStage : std::uint8_t { Auto, None, Optimiser, Gradients, Weights };
 constexpr auto names_of(ZeroStage /*unused*/) {
-  return name_list("none", "optimiser", "gradients", "weights");
+  return name_list("auto", "none", "optimiser", "gradients", "weights");
 }
+
+enum class PipelineSchedule : std::uint8_t { Auto, OneForwardOneBackward, DualPipe };
+constexpr auto names_of(PipelineSchedule /*unused*/) { return name_list("auto", "1f1b", "dualpipe"); }
+
+enum class Offload : std::uint8_t { Auto, None, Activations, Optimiser, Both };
+constexpr auto names_of(Offload /*unused*/) {
+  return name_list("auto", "none", "activations", "optimiser", "both");
+}
+
+enum class ContextMethod : std::uint8_t { Auto, Ring, AllGather };
+constexpr auto names_of(ContextMethod /*unused*/) { return name_list("auto", "ring", "all_gather"); }
 
 /// The parts of a plan that the user has fixed. The search chooses the others.
 struct PlanPins {
@@ -44,11 +57,12 @@ struct PlanPins {
   std::optional<std::int64_t> tensor;
   std::optional<std::int64_t> pipeline;
   std::optional<std::int64_t> expert;
+  std::optional<std::int64_t> context;
 
-  bool any() const { return chips || tensor || pipeline || expert; }
+  bool any() const { return chips || tensor || pipeline || expert || context; }
   /// The chips in the smallest replica that satisfies the pins. Every plan uses a multiple of this.
   std::int64_t min_chips() const {
-    return std::max(tensor.value_or(1), expert.value_or(1)) * pipeline.value_or(1);
+    return std::max(tensor.value_or(1), expert.value_or(1)) * context.value_or(1) * pipeline.value_or(1);
   }
 };
 
@@ -96,12 +110,23 @@ struct Inference {};
 
 struct Training {
   std::optional<std::int64_t> micro_batch;
-  std::int64_t interleave = 1;
+  std::optional<std::int64_t> interleave;
+  PipelineSchedule schedule = PipelineSchedule::Auto;
   Recompute recompute = Recompute::Least;
+  std::optional<std::int64_t> recomputed_layers;
+  Choice tensor_overlap = Choice::Auto;
+  Choice expert_overlap = Choice::Auto;
+  Offload offload = Offload::Auto;
+  Bytes host_memory{128 * 0x1p30};
+  double optimiser_bytes = 12;
+  std::optional<double> gradient_bytes;
   bool sequence_parallel = true;
   bool fused_attention = true;
-  ZeroStage sharding = ZeroStage::Optimiser;
+  ZeroStage sharding = ZeroStage::Auto;
   std::optional<double> tokens;
+  /// Whether the user gave the batch, and whether the micro-batch too, so that one must divide the other.
+  bool states_batch = false;
+  bool divides_batch = false;
 };
 
 /// The alternatives are in the order of `TaskKind`.
@@ -134,6 +159,7 @@ struct Workload {
 
   std::optional<std::int64_t> batch;
   PlanPins pins;
+  ContextMethod context_method = ContextMethod::Auto;
   std::optional<std::int64_t> max_chips;
   std::optional<std::int64_t> max_expert_parallel;
   std::optional<double> usable_memory;
@@ -163,8 +189,6 @@ struct Workload {
     return kind() == TaskKind::Serve && (!serving().prefill_chip.name.empty() ||
                                          !serving().decode_chip.name.empty() || serving().prefill_pins.any());
   }
-  /// Virtual stages per pipeline stage, as in Megatron's interleaved schedule.
-  std::int64_t interleave() const { return kind() == TaskKind::Train ? training().interleave : 1; }
 };
 
 /// Binds the YAML keys to `workload`. A key of one task is scoped to that task, and binds to a spare object

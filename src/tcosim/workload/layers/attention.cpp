@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/workload/layers/attention_parts.hpp"
+#include "tcosim/workload/layers/context_parallel.hpp"
 
 namespace tcosim::workload {
 
@@ -33,9 +33,22 @@ OperatorGraph::Id Attention::build(LayerBuilder& layers, OperatorGraph::Id strea
     if (is_chunked && window && group.context > *window) shape.window = ceil_div(*window, 2);
     if (layers.is_causal && is_decode(group)) shape.heads = shape.heads * std::exchange(shape.queries, 1);
     const bool is_cached = group.context > group.new_tokens;
-    seen = add_attention(
-        layers, shape.queries == 1 ? "decode_attention" : "attention", shape,
-        {rotated, is_cached ? OperatorGraph::outside : rotated, is_cached ? OperatorGraph::outside : qkv});
+    const OperatorGraph::Id keys = is_cached ? OperatorGraph::outside : rotated;
+    const OperatorGraph::Id values = is_cached ? OperatorGraph::outside : qkv;
+    if (shape.queries > 1) {
+      seen = add_split_prefill(layers, shape, {rotated, keys, values},
+                               [&](const AttentionShape& part, std::vector<OperatorGraph::Id> inputs) {
+                                 return add_attention(layers, "attention", part, std::move(inputs));
+                               });
+      continue;
+    }
+    shape.keys = layers.pass.own(shape.keys);
+    if (shape.window) shape.window = layers.pass.own(*shape.window);
+    seen =
+        add_split_decode(layers, shape.batch, shape.heads * head_dim, shape.heads * head_dim, rotated,
+                         [&](OperatorGraph::Id queries) {
+                           return add_attention(layers, "decode_attention", shape, {queries, keys, values});
+                         });
   }
   if (has_gate)
     seen = layers.add(gating("attention_gate", tokens, own.query * head_dim, Activation::Silu), {qkv, seen});
@@ -46,9 +59,9 @@ OperatorGraph::Id Attention::build(LayerBuilder& layers, OperatorGraph::Id strea
 
 /// KV heads are replicated if there are fewer than chips.
 Value Attention::state(const StateLengths& lengths, const Mesh& mesh) const {
-  return {
-      {std::min(lengths.own, window.value_or(lengths.own)), 2 * ceil_div(kv_heads, mesh.tensor), head_dim},
-      ValueRole::State};
+  return {{ceil_div(std::min(lengths.own, window.value_or(lengths.own)), mesh.context),
+           2 * ceil_div(kv_heads, mesh.tensor), head_dim},
+          ValueRole::State};
 }
 
 std::vector<Matrix> Attention::matrices() const {

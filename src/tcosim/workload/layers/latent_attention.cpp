@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/workload/layers/attention_parts.hpp"
+#include "tcosim/workload/layers/context_parallel.hpp"
 
 namespace tcosim::workload {
 
@@ -19,9 +19,10 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
       [&](const Extent& to) { return linear("compress", tokens, width, to, {qkv_bias}); }, normed);
   const Id latent =
       layers.add(rowwise("latent_norm", OpKind::RmsNorm, tokens, query_rank.value_or(0) + kv_rank), {down});
-  const Id queries =
-      layers.add(Matrix::Query, linear("query", tokens, query_rank.value_or(width), own * key_dim),
-                 {query_rank ? latent : normed});
+  Operator up = linear("query", tokens, query_rank.value_or(width), own * key_dim);
+  // Training may recompute both of the matmuls that expand a latent.
+  if (query_rank && layers.pass.trains) up.part = Part::Attention;
+  const Id queries = layers.add(Matrix::Query, std::move(up), {query_rank ? latent : normed});
   layers.add(rope("rope", tokens, own + 1, rotary_dim), {queries});
 
   const auto for_each_head = [&](const std::string& name, std::int64_t rows, std::int64_t from,
@@ -34,17 +35,22 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
   Id seen = OperatorGraph::outside;
   for (const Pass::Group& group : layers.groups) {
     if (is_decode(group)) {
-      seen = for_each_head("absorb_keys", group.tokens(), head_dim, kv_rank, queries);
-      seen = layers.add(latent_decode("decode_attention", group.sequences, own * group.new_tokens,
-                                      group.context, kv_rank, rotary_dim),
-                        {seen});
-      seen = for_each_head("absorb_values", group.tokens(), kv_rank, value_dim, seen);
+      seen = for_each_head("absorb_keys", layers.pass.own(group.tokens()), head_dim, kv_rank, queries);
+      const Extent each = own * group.new_tokens;
+      seen = add_split_decode(
+          layers, group.sequences, each * (kv_rank + rotary_dim), each * kv_rank, seen, [&](Id absorbed) {
+            return layers.add(latent_decode("decode_attention", group.sequences, each,
+                                            layers.pass.own(group.context), kv_rank, rotary_dim),
+                              {absorbed});
+          });
+      seen = for_each_head("absorb_values", layers.pass.own(group.tokens()), kv_rank, value_dim, seen);
       continue;
     }
-    const Id expanded = layers.add(Matrix::KvUp,
-                                   as_attention(linear("expand", group.sequences * group.context, kv_rank,
-                                                       own * (head_dim + value_dim))),
-                                   {group.context > group.new_tokens ? OperatorGraph::outside : latent});
+    const Id expanded =
+        layers.add(Matrix::KvUp,
+                   as_attention(linear("expand", group.sequences * layers.pass.own(group.context), kv_rank,
+                                       own * (head_dim + value_dim))),
+                   {group.context > group.new_tokens ? OperatorGraph::outside : latent});
     const AttentionShape shape{.batch = group.sequences,
                                .heads = own,
                                .kv_heads = own,
@@ -52,17 +58,20 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
                                .keys = group.context,
                                .head_dim = key_dim,
                                .value_dim = value_dim};
-    const std::vector<Id> inputs{queries, OperatorGraph::outside, expanded};
-    seen = layers.pass.fuses_attention && !layers.pass.trains
-               ? layers.add(latent_prefill("attention", shape, kv_rank + rotary_dim), inputs)
-               : add_attention(layers, "attention", shape, inputs);
+    seen = add_split_prefill(
+        layers, shape, {queries, OperatorGraph::outside, expanded},
+        [&](const AttentionShape& part, std::vector<Id> inputs) {
+          return layers.pass.fuses_attention && !layers.pass.trains
+                     ? layers.add(latent_prefill("attention", part, kv_rank + rotary_dim), std::move(inputs))
+                     : add_attention(layers, "attention", part, std::move(inputs));
+        });
   }
   return add_output(layers, {"attention", Matrix::Output, own * value_dim, output_bias}, seen, stream);
 }
 
 /// The latent KV cache is replicated on every tensor-parallel chip.
-Value LatentAttention::state(const StateLengths& lengths, const Mesh& /*mesh*/) const {
-  return {{lengths.own, kv_rank + rotary_dim}, ValueRole::State};
+Value LatentAttention::state(const StateLengths& lengths, const Mesh& mesh) const {
+  return {{ceil_div(lengths.own, mesh.context), kv_rank + rotary_dim}, ValueRole::State};
 }
 
 std::vector<Matrix> LatentAttention::matrices() const {

@@ -38,6 +38,13 @@ struct Pass {
   bool trains = false;
   /// Sequence parallelism: whether tensor-parallel chips also split the tokens of the norms.
   bool sequence_parallel = false;
+  /// Context parallelism: the ranks that split each sequence, and whether keys and values go round a ring
+  /// during attention, or are gathered before it. `build_graph` takes the ranks from its mesh.
+  std::int64_t context_ranks = 1;
+  bool passes_in_ring = true;
+
+  /// One context-parallel rank's part of so many tokens.
+  std::int64_t own(std::int64_t tokens) const { return (tokens + context_ranks - 1) / context_ranks; }
 };
 
 /// The lengths of one request, in tokens: its own sequence, and the encoder's input.

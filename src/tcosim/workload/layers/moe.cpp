@@ -50,14 +50,14 @@ OperatorGraph::Id add_routed_experts(LayerBuilder& layers, const Moe& moe, Opera
   const ValueShape sent{graph.add_tensor_axis(tokens), width};
 
   const auto matmul = [&](std::string name, const Extent& from, const Extent& to, Epilogue epilogue) {
-    // Training balances its experts, and its gradients are those of a batched matmul.
+    // Training balances its experts.
     const bool is_even = layers.pass.trains;
     Operator op =
         linear(std::move(name), is_even ? routed(&ExpertLoad::mean_rows) : routed(&ExpertLoad::cold_rows),
                from, to, epilogue);
     op.set_size("batch", is_even ? routed(&ExpertLoad::active) : routed(&ExpertLoad::cold));
+    op.kind = OpKind::GroupedMatmul;
     if (!is_even) {
-      op.kind = OpKind::GroupedMatmul;
       op.set_size("hot", routed(&ExpertLoad::hot));
       op.set_size("hot_m", routed(&ExpertLoad::hot_rows));
       op.set_size("gated", epilogue.gated ? 1 : 0);

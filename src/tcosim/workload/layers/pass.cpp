@@ -95,6 +95,7 @@ class PassBuilder {
     std::erase_if(groups, [](const Pass::Group& group) { return group.sequences == 0; });
     layers_.tokens = pass_.padding;
     for (const Pass::Group& group : groups) layers_.tokens += group.tokens();
+    layers_.tokens = pass_.own(layers_.tokens);
     layers_.stream_tokens =
         pass_.sequence_parallel ? layers_.graph.add_tensor_axis(layers_.tokens) : layers_.tokens;
     layers_.groups = std::move(groups);
@@ -149,7 +150,7 @@ class PassBuilder {
   void add_heads(Id stream) {
     // A decoder computes logits only for the tokens that need a prediction.
     const bool decodes = model_.decoder.layers > 0 && model_.lm_head.tokens > 0;
-    const std::int64_t rows = decodes ? pass_.predictions : layers_.tokens;
+    const std::int64_t rows = decodes ? pass_.own(pass_.predictions) : layers_.tokens;
     if (model_.final_norm) stream = layers_.norm("final_norm", stream, rows);
     if (embedding_width() != model_.width)
       stream = project("project_out", rows, model_.width, embedding_width(), stream);
@@ -177,7 +178,10 @@ OperatorGraph logical_graph(const Transformer& model, const Pass& pass) {
 }
 
 OperatorGraph build_graph(const Transformer& model, const Pass& pass, const Mesh& plan) {
-  return shard(logical_graph(model, pass), plan);
+  Pass split = pass;
+  split.context_ranks = plan.context;
+  if (pass.routed_tokens) split.routed_tokens = split.own(*pass.routed_tokens);
+  return shard(logical_graph(model, split), plan);
 }
 
 Pass counting_pass(const Transformer& model) {

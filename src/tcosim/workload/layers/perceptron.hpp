@@ -28,9 +28,11 @@ struct Perceptron {
     OperatorGraph::Id hidden = layers.add_fused(
         {{gate, is_gated ? width : 0}, {up, width}},
         [&](const Extent& to) {
-          return make(
-              prefix + (is_gated ? "gate_and_up" : "up"), layers.model.width, to,
-              Epilogue{has_bias, false, is_fused ? activation : Activation::None, is_fused && is_gated});
+          Operator op =
+              make(prefix + (is_gated ? "gate_and_up" : "up"), layers.model.width, to,
+                   Epilogue{has_bias, false, is_fused ? activation : Activation::None, is_fused && is_gated});
+          op.widens = true;
+          return op;
         },
         input);
     if (is_gated && !is_fused) {

@@ -63,6 +63,14 @@ bool Transformer::heads_divide_by(std::int64_t chips) const {
   return all;
 }
 
+bool Transformer::splits_sequences() const {
+  bool all = !image;
+  for_each_block(decoder, Overloaded{[&](const LinearAttention&, std::int64_t) { all = false; },
+                                     [&](const CrossAttention&, std::int64_t) { all = false; },
+                                     [](const auto&, std::int64_t) {}});
+  return all;
+}
+
 Bytes Transformer::request_state(const StateLengths& lengths, const Mesh& mesh, ElementType cache) const {
   Bytes bytes;
   for_each_block(decoder, [&](const auto& block, std::int64_t count) {

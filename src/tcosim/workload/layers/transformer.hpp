@@ -97,6 +97,8 @@ struct Transformer {
   std::int64_t experts() const;
   /// Whether every layer's heads split evenly over `chips` tensor-parallel chips.
   bool heads_divide_by(std::int64_t chips) const;
+  /// Whether context parallelism is modelled for all its blocks.
+  bool splits_sequences() const;
 
   /// The bytes that one request holds on one chip, over all layers: its KV cache in the type `cache`, and any
   /// recurrent state.
