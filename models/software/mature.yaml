@@ -6,13 +6,13 @@ routines:
   - name: attention's gradients
     for: attention_backward
     code:
-      products: {estimate: 0.8, range: [0.5, 1], source: as in megatron}
+      products: {estimate: 0.8, range: [0.5, 1], source: as in megatron-core}
   - name: GEMM in MXFP8
     for: gemm_scaled
     dtypes: fp8
     when: block < 128
     code:
-      products: {estimate: 0.61, range: [0.25, 1], source: as in megatron}
+      products: {estimate: 0.61, range: [0.25, 1], source: as in megatron-core}
   - name: GEMM with block scales
     for: gemm_scaled
     dtypes: [fp4, fp6]
@@ -61,14 +61,9 @@ routines:
       products: {fitted: 0.311, range: [0.25, 1]}
       dram: {fitted: 0.72, range: [0.4, 1]}
       start_cycles: {fitted: 9930, range: [300, 60000]}
-  - name: experts in MXFP8
-    for: gemm_grouped
-    when: scaled * (bits == 8)
-    code:
-      products: {estimate: 0.34, range: [0.25, 1], source: as other experts in fp8}
   - name: experts with MX weights
     for: gemm_grouped
-    when: scaled * (block < 128)
+    when: scaled * (block < 128) * (bits < 8)
     fitted_to_serving: true
     code:
       products: {fitted: 0.95, range: [0.25, 1]}
@@ -176,14 +171,14 @@ collectives:
   - {name: all-gather and reduce-scatter, for: [dispatch, combine], algorithm: gather}
 
 trainer:
-  source: "as in megatron, with DeepSeek's schedule too"
+  source: "as in megatron-core, with DeepSeek's schedule too"
   tensor_pieces: 4
   collective_cores: 16
   has_dualpipe: true
   offloads: true
   hidden_exchange: {estimate: 0.9, range: [0.5, 1], source: "DeepSeek reports that nearly all is hidden"}
   each_kernel: {estimate: 6 us, range: [1 us, 60 us]}
-  each_exchange: {estimate: 500 us, range: [20 us, 3 ms], source: as in maxtext}
+  each_exchange: {estimate: 500 us, range: [20 us, 3 ms], source: as in maxtext-xla}
 
 server:
   source: "each policy is that of vllm, sglang or tensorrt-llm, whichever does best"

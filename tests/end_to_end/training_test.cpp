@@ -40,11 +40,22 @@ TEST(TrainingFleet, IsOneRunThatPaysForItsSize) {
   };
   const Json alone = best("");
   const Json fleet = best("demand: {work: 1e13, deadline: 2 days}");
-  EXPECT_THAT(fleet["plan"].get<std::string>(), HasSubstr("1,024 chips"));
+  const double timed = std::stod(replace_all(fleet["plan"].get<std::string>(), ",", ""));
+  EXPECT_THAT(fleet["fleet_chips"].get<double>() / timed, AllOf(testing::Gt(0.7), testing::Lt(1.5)));
   EXPECT_LT(each_chip(fleet), 0.9 * each_chip(alone));
   EXPECT_LT(
       each_chip(best("demand: {work: 1e13, deadline: 2 days}\ndatacenter: {failures: {chip_mtbf: 2000 h}}")),
       0.95 * each_chip(fleet));
+}
+
+TEST(TrainingFleet, ADeadlineThatItsBatchCannotMeetIsInfeasible) {
+  const TempFolder folder;
+  const Result done =
+      call("sweep " + folder.write("study.yaml",
+                                   "workloads: [{model: llama-3.2-1b, task: train, batch: 8}]\ndesigns: "
+                                   "[h100-sxm5]\ndemand: {work: 1e13, deadline: 2 days}"));
+  EXPECT_EQ(done.status, 3);
+  EXPECT_THAT(done.out + done.err, HasSubstr("the demand needs one run on about"));
 }
 
 /// Steps of a small model, with their plans pinned.
@@ -67,7 +78,7 @@ TEST(TrainingTables, ARowIsWhatRunGivesAndAnEmptyCellIsSearched) {
                    "8,fp8,32,4096,,,\n"
                    "megatron,llama-3-8b,h100-sxm5,8,fp8,32,4096,3,,\n"))["rows"];
   const Json run =
-      ask("run --chip h100-sxm5 --model llama-3-8b --task train --software megatron --chips 8 --arg "
+      ask("run --chip h100-sxm5 --model llama-3-8b --task train --software megatron-core --chips 8 --arg "
           "dtype=fp8,batch=32,sequence=4096,tensor_parallel=4,pipeline_parallel=2,sharding=optimiser");
   EXPECT_NEAR(rows[0]["predicted_step_s"].get<double>() * 1e6 / run["time_us"].get<double>(), 1, 1e-9);
   EXPECT_LT(rows[1]["predicted_step_s"], rows[0]["predicted_step_s"]);
@@ -76,9 +87,9 @@ TEST(TrainingTables, ARowIsWhatRunGivesAndAnEmptyCellIsSearched) {
 
 TEST(TrainingTables, CalibrateFindsTheHostsTimesAgain) {
   const TempFolder folder;
-  folder.write("slow.yaml", "include: megatron\ntrainer: {each_kernel: 80 us, each_step: 50 ms}\n");
+  folder.write("slow.yaml", "include: megatron-core\ntrainer: {each_kernel: 80 us, each_step: 50 ms}\n");
   const Json rows = ask("predict " + folder.write("true.csv", steps_table("slow.yaml")))["rows"];
-  const std::vector<std::string> lines = split(trim(steps_table("megatron")), '\n');
+  const std::vector<std::string> lines = split(trim(steps_table("megatron-core")), '\n');
   std::string measured = lines[0] + ",measured_step_s\n";
   for (std::size_t i = 0; i < rows.size(); ++i)
     measured += fmt::format("{},{}\n", lines[i + 1], rows[i]["predicted_step_s"].get<double>());

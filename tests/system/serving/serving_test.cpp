@@ -48,7 +48,7 @@ TEST(Serving, PinnedChipsThatLackRoomNameTheFewestThatHaveIt) {
               HasSubstr("the fewest that have room are 2 chips"));
   EXPECT_THAT(refusal_of(h100, "model=llama-3.1-405b,pipeline_parallel=3,tensor_parallel=1,chips=3"),
               HasSubstr("no plan for up to 4,096 chips has room"));
-  for (const std::string keys : {"model=llama-3.1-405b,batch=1,", "model=llama-3-8b,task=train,",
+  for (const std::string keys : {"model=llama-3.1-405b,batch=1,", "model=llama-3-8b,task=train,offload=none,",
                                  "model=llama-3.1-70b,task=infer,dtype=fp32,batch=1,"}) {
     const std::string words = refusal_of(h100, keys + "chips=1");
     const int fewest = std::stoi(words.substr(words.find("room are ") + 9));

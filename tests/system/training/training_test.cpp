@@ -132,8 +132,8 @@ TEST(Training, AMicroBatchOverTheTdpDoesNotRuleOutSmallerOnes) {
 }
 
 TEST(Training, Llama3OnItsPublishedPlans) {
-  // arXiv:2407.21783, table 4, which counts half of attention's scores. Meta overlapped no tensor-parallel
-  // collective that it reports, and its jobs have stragglers, so a mature stack may be faster.
+  // arXiv:2407.21783, table 4, which counts half of attention's scores. It reports no overlap of
+  // tensor-parallel collectives. Stragglers are not modelled, so ours may be faster.
   for (const auto& [sequence, batch, context, teraflops] :
        {std::tuple{8192, 2048, 1, 400.0}, {131072, 128, 16, 380.0}}) {
     const Deployed run(
@@ -298,6 +298,37 @@ TEST(Training, NoPinnedPlanBeatsTheSearch) {
     }
   }
   EXPECT_GT(compared, 90);
+}
+
+TEST(Training, WhatTheSearchChoseCanBePinned) {
+  for (const std::string keys :
+       {"llama-3-8b --chips 24 --arg sequence=8192,batch=4",
+        "llama-3-8b --chips 8 --arg batch=64,recompute=full", "qwen3-30b-a3b --chips 16 --arg batch=128",
+        "llama-3.2-1b --chips 1 --arg sequence=512,batch=17"}) {
+    const std::string command = "run --chip h100-sxm5 --task train --model " + keys;
+    const Json searched = ask(command);
+    std::string pins;
+    for (const char* key : {"tensor_parallel", "expert_parallel", "context_parallel", "pipeline_parallel",
+                            "micro_batch", "interleave", "pipeline_schedule", "context_method", "sharding",
+                            "recompute", "recomputed_layers", "tensor_overlap", "expert_overlap", "offload"})
+      if (keys.find(key) == std::string::npos)
+        pins += fmt::format(",{}={}", key, replace_all(searched[key].dump(), "\"", ""));
+    EXPECT_NEAR(ask(command + pins)["time_us"].get<double>() / searched["time_us"].get<double>(), 1, 1e-9)
+        << keys << pins;
+  }
+}
+
+TEST(Training, GatheredKeysAndValuesTakeMemory) {
+  const auto activations = [](const std::string& method) {
+    return Deployed(h100,
+                    "model=llama-3-8b,task=train,chips=16,context_parallel=16,sequence=131072,batch=1,"
+                    "offload=none,recompute=full,sharding=weights,context_method=" +
+                        method)
+        ->memory.activations.value;
+  };
+  // A layer's 8 heads of keys and of values, and their gradients, against two blocks of sixteen.
+  EXPECT_DOUBLE_EQ(activations("all_gather") - activations("ring"),
+                   2 * (131072.0 * 8 * 2 * 128 * 2) * 14 / 16);
 }
 
 }  // namespace

@@ -105,12 +105,17 @@ std::string fleet_sentence(const RankingView& view) {
 std::string replicas_sentence(const RankingView& view) {
   if (!view.demand().sizes_a_fleet()) return "";
   const study::DesignResult& winner = view.winner();
-  if (!view.is_mix()) return fmt::format("Each replica runs on {}.", winner.performances[0].plan);
+  const auto place_of = [](const study::Performance& job) {
+    return (job.run_chips > 0 ? "timed as one run on " : "each on ") + job.plan;
+  };
+  if (const study::Performance& job = winner.performances[0]; !view.is_mix())
+    return fmt::format(
+        "{} {}.", job.run_chips > 0 ? "They train as one run, timed on" : "Each replica runs on", job.plan);
   std::vector<std::string> parts;
   for (std::size_t job = 0; job < winner.parts.size(); ++job)
     if (const auto& part = winner.parts[job]; part && part->replicas_in_mix > 0)
-      parts.push_back(fmt::format("{} for {}, each on {}", with_commas(part->replicas_in_mix),
-                                  view.study.jobs[job].workload.name, part->performance.plan));
+      parts.push_back(fmt::format("{} for {}, {}", with_commas(part->replicas_in_mix),
+                                  view.study.jobs[job].workload.name, place_of(part->performance)));
   return parts.empty() ? "" : fmt::format("Replicas: {}.", fmt::join(parts, "; "));
 }
 

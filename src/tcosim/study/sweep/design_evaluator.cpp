@@ -31,9 +31,9 @@ std::optional<DesignResult::Part> score_alone(CostAssumptions costs, const hardw
 /// since other counts would divide badly. 0 if one replica is the fleet.
 std::int64_t chips_of_one_run(const workload::Workload& workload, double chips, double replicas) {
   if (replicas < 2) return 0;
-  const double unit = workload.pins.chips ? chips : workload.pins.min_chips();
+  const double unit = workload.pins.chips.value_or(workload.pins.min_chips());
   const double doublings = std::min(std::round(std::log2(chips * replicas / unit)),
-                                    std::floor(std::log2(workload::chip_limit / unit)));
+                                    std::floor(std::log2(workload::chip_limit / unit)) + 1);
   return std::llround(unit * std::exp2(doublings));
 }
 
@@ -149,14 +149,37 @@ DesignResult DesignEvaluator::evaluate(DesignId id, system::Scrutiny scrutiny) {
   DesignResult best = priced(result, subject, screened.whole);
   result.trial.chips = bounds_for_demand(subject, best);
   if (result.trial.chips.empty()) return best;
+  if (std::ranges::any_of(best.performances, [&](const Performance& job) {
+        return job.run_chips > 0 && result.trial.chips[&job - best.performances.data()] > 0;
+      }))
+    return priced_as_one_run(result, subject, screened.whole);
   DesignResult smaller = priced(result, subject, screened.whole);
-  // Separate runs would not train one model.
-  for (std::size_t job = 0; job < study_.jobs.size(); ++job)
-    if (study_.jobs[job].workload.kind() == workload::TaskKind::Train && result.trial.chips[job] > 0)
-      return smaller;
   const bool is_better = smaller.reason.empty() &&
                          (!best.reason.empty() || smaller.score.perf_per_tco() > best.score.perf_per_tco());
   return is_better ? std::move(smaller) : std::move(best);
+}
+
+DesignResult DesignEvaluator::priced_as_one_run(DesignResult result, const Subject& subject,
+                                                std::span<const Performance> screened) {
+  while (std::ranges::max(result.trial.chips) <= workload::chip_limit) {
+    DesignResult timed = priced(result, subject, screened);
+    if (timed.performances.empty())
+      timed.reason.insert(0, fmt::format("the demand needs one run on about {} chips, but ",
+                                         with_commas(std::ranges::max(result.trial.chips))));
+    const std::vector<std::int64_t> needed = bounds_for_demand(subject, timed);
+    bool has_grown = false;
+    for (std::size_t job = 0; job < needed.size(); ++job) {
+      if (timed.performances[job].run_chips == 0 || needed[job] <= result.trial.chips[job]) continue;
+      result.trial.chips[job] = needed[job];
+      has_grown = true;
+    }
+    if (!has_grown) return timed;
+  }
+  result.obstacle = Obstacle::Target;
+  result.reason = fmt::format(
+      "no run on up to {} chips meets the demand, since each chip gets less done as the run grows",
+      with_commas(workload::chip_limit));
+  return result;
 }
 
 std::vector<std::int64_t> DesignEvaluator::bounds_for_demand(const Subject& subject,

@@ -35,7 +35,11 @@ class DesignEvaluator {
   SimulationResult simulate(const Subject& subject, const Trial& trial);
   /// Fills in the rest of a result whose design is within all limits.
   DesignResult priced(DesignResult result, const Subject& subject, std::span<const Performance> screened);
-  /// Bounds that leave less of the last replica idle, if a small demand wastes much; else empty.
+  /// Separate runs would not train one model. A larger run is slower and so needs more chips, until its size
+  /// settles.
+  DesignResult priced_as_one_run(DesignResult result, const Subject& subject,
+                                 std::span<const Performance> screened);
+  /// What a result's fleet makes of `Trial::chips`; empty if it changes none.
   std::vector<std::int64_t> bounds_for_demand(const Subject& subject, const DesignResult& result) const;
   /// Each job's throughput for each chip at another speed of the kernels, over that in `screened`.
   std::vector<double> gains_at(const Subject& subject, std::span<const Performance> screened,

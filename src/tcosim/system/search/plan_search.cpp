@@ -16,7 +16,7 @@ namespace {
 constexpr std::int64_t most_searched_chips = 4096;
 constexpr std::int64_t most_tensor = 64;
 /// The fewest tokens of a sequence that the search leaves a context-parallel rank.
-constexpr std::int64_t least_trained_tokens = 1024;
+constexpr std::int64_t least_trained_tokens = 256;
 constexpr std::int64_t least_served_tokens = 8192;
 /// The fewest chips that hold a model are exact up to this many, and within one part in half as many beyond.
 constexpr std::int64_t most_counts_tried = 256;
@@ -78,6 +78,13 @@ bool splits_experts_well(const workload::Job& job, std::int64_t tensor, std::int
   const bool is_partial =
       expert > 1 && expert < tensor && expert < experts_of(job) && !job.workload.pins.expert;
   return !is_partial && (expert % tensor == 0 || tensor % expert == 0);
+}
+
+bool suits_training(const workload::Job& job, const workload::Mesh& plan) {
+  return job.workload.kind() != workload::TaskKind::Train ||
+         (job.sequence() % plan.context == 0 &&
+          (plan.pipeline % 2 == 0 ||
+           job.workload.training().schedule != workload::PipelineSchedule::DualPipe));
 }
 
 class PlanSearch {
@@ -199,7 +206,8 @@ class PlanSearch {
       offer({plan.tensor, plan.expert, std::min(next_stages(plan.pipeline), pipeline_reach(job_)), plan.data,
              plan.context},
             own);
-    if (!pins_.context && 2 * plan.context <= context_reach(job_))
+    if (!pins_.context && 2 * plan.context <= context_reach(job_) &&
+        (job_.workload.kind() != workload::TaskKind::Train || job_.sequence() % (2 * plan.context) == 0))
       offer({plan.tensor, plan.expert, plan.pipeline, plan.data, 2 * plan.context}, own);
     // Replicas shard the state of training, and share out clients that miss a target on one.
     if (job_.workload.kind() == workload::TaskKind::Train ||
@@ -330,7 +338,8 @@ std::vector<workload::Mesh> plans_for(const workload::Job& job, const hardware::
         const std::int64_t stage = chips / stages / context;
         for (const std::int64_t expert : choices(pins.expert, stage, expert_reach(job))) {
           const workload::Mesh plan{tensor, expert, stages, stage / std::max(tensor, expert), context};
-          if (splits_experts_well(job, tensor, expert) && (allows_replicas || plan.data == 1))
+          if (splits_experts_well(job, tensor, expert) && suits_training(job, plan) &&
+              (allows_replicas || plan.data == 1))
             plans.push_back(plan);
         }
       }

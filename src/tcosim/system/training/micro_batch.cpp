@@ -90,6 +90,7 @@ void MicroBatch::count_activations() {
   const std::vector<workload::OperatorGraph::Id> last = typed_.last_readers();
   const double wide = bytes_of(numerics_.activations);
   bool is_in_ring = false;
+  Bytes gathered;
   for (std::size_t id = 0; id < last.size(); ++id) {
     const Operator& op = operators[id];
     const Operator& reader = operators[last[id]];
@@ -101,6 +102,11 @@ void MicroBatch::count_activations() {
     // loss overwrites the logits.
     const bool is_summed =
         (reader.collective && reader.collective->op != engine::CollectiveOp::AllGather) || is_in_ring;
+    // One layer at a time has other ranks' keys and values, and their gradients: in a ring, two blocks of
+    // them.
+    if (op.collective && op.axis == workload::MeshAxis::Context)
+      gathered = std::max(gathered, Bytes{2 * op.result.elements() * wide *
+                                          (is_in_ring ? std::min(1.0, 2.0 / key_.plan.context) : 1)});
     if (is_summed || (op.collective && op.collective->op != engine::CollectiveOp::AllReduce)) continue;
     if (op.part == workload::Part::Head) {
       if (op.kind != workload::OpKind::Softmax)
@@ -119,6 +125,7 @@ void MicroBatch::count_activations() {
         activations_.kept[level] += bytes * op.count;
       }
   }
+  for (const Recompute level : levels) activations_.passing[level] += gathered;
   const workload::Transformer* shape = job_.model.transformer.get();
   if (shape == nullptr) return;
   stream_ = Bytes{wide * key_.samples * job_.sequence() * shape->width /

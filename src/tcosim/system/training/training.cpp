@@ -21,7 +21,7 @@ using workload::ZeroStage;
 
 /// Of two settings, the later and more complex one must be faster by this factor.
 constexpr double least_gain = 1.002;
-/// Larger micro-batches are tried until so many in a row have gained nothing.
+/// Larger micro-batches are tried until so many in a row, of those that divide, have gained nothing.
 constexpr int most_useless_sizes = 2;
 /// Up to here every interleaving is tried; beyond, each is a quarter more than the last.
 constexpr std::int64_t dense_runs = 8;
@@ -38,12 +38,14 @@ Infeasible slower(const workload::Mesh& plan) {
 /// The divisors of a replica's samples, and the powers of two, which leave the last micro-batch part empty.
 std::vector<std::int64_t> micro_batch_sizes(std::int64_t samples) {
   std::vector<std::int64_t> sizes;
+  std::int64_t divisor = 0;
   for (std::int64_t size = 1; size <= std::min(samples, workload::batch_limit); ++size) {
     const bool is_power = std::has_single_bit<std::uint64_t>(size);
-    const bool is_awkward = samples % size != 0;
-    if (is_awkward ? is_power && size >= 2 * sizes.back()
-                   : is_power || size >= least_size_step * sizes.back())
-      sizes.push_back(size);
+    if (samples % size != 0) {
+      if (is_power && size >= 2 * divisor) sizes.push_back(size);
+    } else if (is_power || size >= least_size_step * divisor) {
+      sizes.push_back(divisor = size);
+    }
   }
   return sizes;
 }
@@ -65,6 +67,8 @@ class TrainingSearch::OnePlan {
         usable_(usable_memory(job_, runner_)) {}
 
   std::optional<Infeasible> check_fits() {
+    if (pinned_.schedule == workload::PipelineSchedule::DualPipe && plan_.pipeline % 2 != 0)
+      return Infeasible{Obstacle::Plan, "DualPipe needs an even number of stages"};
     if (auto why = check_batch()) return why;
     const Feasible<std::shared_ptr<MicroBatch>> micro =
         search_.micro_batch(plan_, pinned_.micro_batch.value_or(1), true);
@@ -77,8 +81,11 @@ class TrainingSearch::OnePlan {
     if (!least)
       return Infeasible{
           Obstacle::Plan,
-          fmt::format("{} has too few {} for this 'pipeline_schedule' or 'interleave'", describe(plan_),
-                      plan_.pipeline % 2 == 0 ? "micro-batches or layers" : "stages")};
+          pinned_.schedule == workload::PipelineSchedule::DualPipe
+              ? fmt::format(
+                    "on {}, DualPipe needs two micro-batches for each stage; give a 'batch' of {} or more",
+                    describe(plan_), with_commas(2 * plan_.pipeline * replicas_ * (*micro)->key().samples))
+              : fmt::format("{} has too few layers for this 'interleave'", describe(plan_))};
     return check_memory(*least, job_, runner_, plan_,
                         fmt::format("a micro-batch of {}", (*micro)->key().samples));
   }
@@ -237,7 +244,8 @@ class TrainingSearch::OnePlan {
       });
       // A larger micro-batch needs more memory and leaves a longer bubble.
       if (!may_win_) return;
-      useless = own_best_ * least_gain < fastest ? 0 : useless + 1;
+      const bool divides = ceil_div(batch_, replicas_) % size == 0;
+      useless = own_best_ * least_gain < fastest ? 0 : useless + (divides ? 1 : 0);
       if (useless == most_useless_sizes) return;
       fastest = std::min(fastest, own_best_);
     }

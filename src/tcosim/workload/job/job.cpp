@@ -379,9 +379,11 @@ class JobLoader {
     if (training.schedule != PipelineSchedule::DualPipe) return;
     if (training.interleave > 1)
       refuse("interleave", "DualPipe does not interleave", "leave 'interleave' out");
-    if (workload_.pins.pipeline && stages % 2 != 0)
-      refuse("pipeline_parallel", fmt::format("DualPipe needs an even number of stages, and not {}", stages),
-             fmt::format("the nearest that is even is {}", stages + 1));
+    for (const auto& [key, count] :
+         {std::pair{"pipeline_parallel", workload_.pins.pipeline}, {"chips", workload_.pins.chips}})
+      if (count && *count % 2 != 0)
+        refuse(key, fmt::format("DualPipe needs an even number of stages, which {} does not give", *count),
+               fmt::format("the nearest that is even is {}", *count + 1));
   }
 
   void read_training() {
@@ -403,7 +405,11 @@ class JobLoader {
              nearest_divisors(job_.sequence(), ranks));
     if (training.tensor_overlap == Choice::On && !training.sequence_parallel)
       refuse("tensor_overlap", "tensor-parallel collectives overlap only with 'sequence_parallel'");
-    if (training.recompute == Recompute::Full) refuse_together("recompute", "recomputed_layers");
+
+    if (!pins.chips)
+      note(
+          "With no 'chips', training takes the smallest plan that is efficient, which hardly needs the "
+          "network. Pin 'chips', or give a study a 'demand', for a run of a real size.");
     training.states_batch = workload_.batch.has_value();
     training.divides_batch = training.states_batch && training.micro_batch;
     if (!workload_.batch) assume("batch", workload_.batch.emplace(usual_training_batch(job_, pins.chips)));

@@ -41,7 +41,10 @@ std::int64_t usual_training_batch(const Job& job, std::optional<std::int64_t> ch
     batch = std::max(batch, unit / (*pins.tensor * *pins.pipeline * pins.context.value_or(1)) * micro_batch);
   // It divides evenly among the replicas of any plan that has no more of them than samples.
   for (unit *= micro_batch; unit > batch && unit % 2 == 0;) unit /= 2;
-  return std::min(unit > batch ? batch : round_up(batch, unit), most_samples);
+  // Tensor and pipeline parallelism can take small factors, but only replicas can take a large prime.
+  for (std::int64_t factor = 3; unit > batch && factor * factor <= unit;)
+    unit % factor == 0 ? unit /= factor : ++factor;
+  return std::min(round_up(batch, unit), most_samples);
 }
 
 Job on_chips(Job job, std::int64_t chips) {

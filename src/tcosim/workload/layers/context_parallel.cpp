@@ -18,8 +18,8 @@ Operator exchange(std::string name, const ValueShape& whole, const Sharding& wan
 
 }  // namespace
 
-Id add_split_prefill(LayerBuilder& layers, AttentionShape whole, std::vector<Id> inputs,
-                     const Attend& attend) {
+Id add_split_prefill(LayerBuilder& layers, AttentionShape whole, std::vector<Id> inputs, const Attend& attend,
+                     std::optional<std::int64_t> latent) {
   const Pass& pass = layers.pass;
   if (pass.context_ranks == 1) return attend(whole, std::move(inputs));
   AttentionShape own = whole;
@@ -29,7 +29,8 @@ Id add_split_prefill(LayerBuilder& layers, AttentionShape whole, std::vector<Id>
   const std::int64_t needed = std::min(whole.keys, own.queries + 2 * whole.window.value_or(whole.keys));
   const bool is_ring = pass.passes_in_ring && needed == whole.keys;
   Operator gather =
-      exchange("keys_and_values", {whole.batch * needed, whole.kv_heads * (whole.head_dim + values)});
+      exchange("keys_and_values",
+               {whole.batch * needed, latent ? Extent(*latent) : whole.kv_heads * (whole.head_dim + values)});
 
   // The mean query sees as many keys as it does in the whole sequence.
   const std::int64_t seen = whole.keys - (whole.is_causal ? whole.queries / 2 : 0);

@@ -11,8 +11,10 @@ using Attend = std::function<OperatorGraph::Id(const AttentionShape&, std::vecto
 
 /// Attention to whole sequences, of which this rank has a part of the tokens. Each rank has an early and a
 /// late piece of a causal sequence, so all have the same work. `inputs` are the queries, keys and values.
+/// With `latent`, ranks send rows of that width in place of keys and values.
 OperatorGraph::Id add_split_prefill(LayerBuilder& layers, AttentionShape whole,
-                                    std::vector<OperatorGraph::Id> inputs, const Attend& attend);
+                                    std::vector<OperatorGraph::Id> inputs, const Attend& attend,
+                                    std::optional<std::int64_t> latent = {});
 
 /// Decode on a KV cache that is split along its sequence: every rank gathers all the queries, attends to its
 /// own part of the cache, and sums its share of the results. The widths are those of one sequence's queries

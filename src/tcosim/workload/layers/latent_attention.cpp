@@ -46,11 +46,14 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
       seen = for_each_head("absorb_values", layers.pass.own(group.tokens()), kv_rank, value_dim, seen);
       continue;
     }
-    const Id expanded =
-        layers.add(Matrix::KvUp,
-                   as_attention(linear("expand", group.sequences * layers.pass.own(group.context), kv_rank,
-                                       own * (head_dim + value_dim))),
-                   {group.context > group.new_tokens ? OperatorGraph::outside : latent});
+    // Context-parallel servers send the cache's rows, and each expands them all. Training expands first.
+    const bool sends_latent = !layers.pass.trains;
+    const Id expanded = layers.add(
+        Matrix::KvUp,
+        as_attention(linear("expand",
+                            group.sequences * (sends_latent ? group.context : layers.pass.own(group.context)),
+                            kv_rank, own * (head_dim + value_dim))),
+        {group.context > group.new_tokens ? OperatorGraph::outside : latent});
     const AttentionShape shape{.batch = group.sequences,
                                .heads = own,
                                .kv_heads = own,
@@ -64,7 +67,8 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
           return layers.pass.fuses_attention && !layers.pass.trains
                      ? layers.add(latent_prefill("attention", part, kv_rank + rotary_dim), std::move(inputs))
                      : add_attention(layers, "attention", part, std::move(inputs));
-        });
+        },
+        sends_latent ? std::optional(kv_rank + rotary_dim) : std::nullopt);
   }
   return add_output(layers, {"attention", Matrix::Output, own * value_dim, output_bias}, seen, stream);
 }
