@@ -12,13 +12,26 @@ HEADINGS = "model,precision,chip,prompt_tokens,output_tokens,tpot_ms,max_chips,u
 
 def tokens_per_s(chip):
     keys = "prompt_tokens=64,output_tokens=64,max_chips=1,arrivals=closed,slo.tpot=20ms,slo.ttft=10s"
-    words = [os.environ["TCOSIM"], "run", "--chip", chip, "--model", "llama-3.2-1b", "--arg", keys, "--format", "json"]
+    words = [
+        os.environ["TCOSIM"],
+        "run",
+        "--chip",
+        chip,
+        "--model",
+        "llama-3.2-1b",
+        "--arg",
+        keys,
+        "--format",
+        "json",
+    ]
     return json.loads(subprocess.check_output(words))["tokens_per_s"]
 
 
 def frontiers(folder, table):
     (folder / "table.csv").write_text(table)
-    (folder / "page.md").write_text("Above\n<!-- tools/frontiers -->\nold\n<!-- end of frontiers -->\nBelow\n")
+    (folder / "page.md").write_text(
+        "Above\n<!-- tools/frontiers -->\nold\n<!-- end of frontiers -->\nBelow\n"
+    )
     words = [sys.executable, ROOT / "tools/frontiers", folder / "table.csv", "--page", folder / "page.md"]
     return subprocess.run(words, capture_output=True, text=True)
 

@@ -20,7 +20,7 @@ TEST(ContextParallel, RanksShareThePrefillsWorkEvenly) {
   for (const char* name : {"llama-3-8b", "deepseek-v3"}) {
     const workload::Job work = job(fmt::format("model={}", name));
     for (const bool is_ring : {true, false}) {
-      const workload::Pass pass{.prefills = {1, 65536, 65536}, .passes_in_ring = is_ring};
+      const workload::Pass pass{.prefills = {1, 65536, 65536}, .trains = true, .passes_in_ring = is_ring};
       EXPECT_NEAR(workload::build_graph(*work.model.transformer, pass, {.context = 8}).macs() * 8 /
                       workload::build_graph(*work.model.transformer, pass).macs(),
                   1, 1e-3)
