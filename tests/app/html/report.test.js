@@ -21,7 +21,15 @@ function sweep(name, { site = {}, volume = 200_000, own = "own", ...rest } = {})
   const study = {
     name: own,
     workloads: [
-      { model: "llama-3.2-1b", prompt_tokens: 128, output_tokens: 64, chips: 1, slo: { tpot: "20 ms" } },
+      {
+        model: "llama-3.2-1b",
+        prompt_tokens: 128,
+        output_tokens: 64,
+        chips: 1,
+        slo: { tpot: "20 ms" },
+        // Otherwise only the leaders would be replayed, and a slider changes who leads.
+        simulate: true,
+      },
     ],
     designs: [
       "l40s",

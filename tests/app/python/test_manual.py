@@ -62,7 +62,7 @@ def supply_files(script, folder):
         "my-timings.csv": timings,
         "requests.csv": "timestamp,prompt_tokens,output_tokens\n"
         + "".join(f"{i / 2},{draw.randint(200, 2000)},{draw.randint(20, 200)}\n" for i in range(200)),
-        "study.yaml": None if "tcosim init" in script else STUDY,
+        "study.yaml": None if re.search(r"^tcosim init *(#|$)", script, re.M) else STUDY,
         "scale.cfg": ARRAY,
         "Resnet50.csv": "Layer,H,W,R,S,C,K,Stride,\nconv,56,56,3,3,64,64,1,\n",
         "attention.ttir": (ROOT / "tests/kernel/triton/fixtures/causal_attention.ttir").read_text(),

@@ -28,7 +28,7 @@ struct Case {
   }
 
   /// 0 if it is infeasible.
-  double per_chip(const std::string& pins, system::Scrutiny scrutiny) {
+  double per_chip(const std::string& pins, system::Scrutiny scrutiny) const {
     const workload::Job work = job(keys + pins);
     const auto found = system::deploy(work, system::devices_for(work, test::chip(chip), workspace), scrutiny);
     return found ? found->perf_per_chip() : 0;

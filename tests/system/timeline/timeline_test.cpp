@@ -51,6 +51,7 @@ TEST(Overlap, ACollectiveHidesUnderItsNeighbourAsFarAsThatLasts) {
                                workload::Operator{.macs = 1}};
     std::array loads{lasting(5), lasting(100), lasting(4), lasting(4), lasting(20)};
     std::vector<system::Call> calls;
+    calls.reserve(loads.size());
     for (std::size_t i = 0; i < loads.size(); ++i) calls.push_back({&operators.at(i), &loads.at(i)});
     system::hide_collectives(calls, cores_taken);
     return loads[2].times[0].value + loads[3].times[0].value;

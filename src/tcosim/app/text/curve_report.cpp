@@ -19,7 +19,7 @@ std::string winners_sentence(const study::SpeedCurves& curves) {
   for (const auto& [speed, below, above] : curves.crossovers)
     text += fmt::format("; from about {} tokens/s for each user, {}", readable(speed), above);
   if (curves.crossovers.empty()) text += ", at every speed";
-  const auto last = std::find_if(curves.stops.rbegin(), curves.stops.rend(), is_reached);
+  const auto last = std::ranges::find_if(curves.stops.rbegin(), curves.stops.rend(), is_reached);
   return last == curves.stops.rbegin()
              ? text + "."
              : fmt::format("{}. None reaches {:g} tokens/s.", text, std::prev(last)->first);

@@ -164,6 +164,7 @@ std::string capex_sentence(const RankingView& view) {
 
 std::string range_sentence(const RankingView& view) {
   std::vector<std::string> ends;
+  ends.reserve(view.ranking.range_ends.size());
   for (const auto& [key, value, is_top] : view.ranking.range_ends)
     ends.push_back(fmt::format("the {} {} ({})", is_top ? "most" : "least", key, value));
   return ends.empty()

@@ -110,6 +110,7 @@ class SchemaWriter {
 
   Json study() {
     const Json workload = keyed("workload", workload::workload_keys);
+    definitions_["workload.formats-value"]["anyOf"].push_back(list_of(scalar()));
     // Any other key sets one of the model's named axes.
     definitions_["workload"]["additionalProperties"] = {{"type", "integer"}};
     const Json limits = keyed("constraints", study::constraint_keys);
@@ -158,11 +159,14 @@ class SchemaWriter {
     return map_of(
         {{"version", scalar()},
          {"source", scalar()},
+         {"maturity", any_of({scalar(), reference("figure")})},
          {"include", names},
          {"routines", one_or_more(routine)},
          {"collectives",
           one_or_more(keyed("collective", engine::collective_keys,
                             {{"for", names}, {"dtypes", names}, {"needs", chip()}, {"unless", chip()}}))},
+         {"trainer",
+          one_or_more(keyed("trainer", engine::trainer_keys, {{"needs", chip()}, {"unless", chip()}}))},
          {"server",
           one_or_more(keyed("server", engine::server_keys, {{"needs", chip()}, {"unless", chip()}}))}});
   }

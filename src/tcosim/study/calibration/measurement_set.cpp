@@ -256,10 +256,12 @@ MeasurementSet::Stack::Stack(Target& on, Source& with)
 
 void MeasurementSet::Stack::use(system::GraphRunner runner) {
   // A chip's residual is part of the software that stands for all chips' engines.
-  const std::optional<double> simulated = source.software.maturity;
-  const std::optional<double> shipped = target.description.chip.commercial.maturity.shipped;
-  if (simulated && shipped && runner.kernel_quality() != std::min(1.0, *shipped / *simulated))
-    runner = runner.with_kernel_quality(std::min(1.0, *shipped / *simulated));
+  const double simulated = source.software.maturity.value_or(0);
+  const double quality =
+      simulated > 0
+          ? std::min(1.0, target.description.chip.commercial.maturity.shipped.value_or(1) / simulated)
+          : 1;
+  if (runner.kernel_quality() != quality) runner = runner.with_kernel_quality(quality);
   device = std::make_shared<system::Device>(target.description, target.silicon, std::move(runner));
   is_stale = false;
 }

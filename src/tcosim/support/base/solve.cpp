@@ -57,4 +57,13 @@ std::pair<double, double> bisect(double low, double high, double width,
       sign, low, high, [&](double left, double right) { return right - left <= width; }, steps);
 }
 
+std::int64_t first_where(std::int64_t low, std::int64_t high,
+                         const std::function<bool(std::int64_t)>& holds) {
+  while (low < high) {
+    const std::int64_t middle = low + (high - low) / 2;
+    holds(middle) ? high = middle : low = middle + 1;
+  }
+  return low;
+}
+
 }  // namespace tcosim::inline support

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <utility>
 
@@ -28,5 +29,9 @@ double largest_within(double low, double high, double precision, const std::func
 /// assumed false at `low` and true at `high`, and is not called there.
 std::pair<double, double> bisect(double low, double high, double width,
                                  const std::function<bool(double)>& holds);
+
+/// The least whole number from `low` on at which `holds` has turned true; `high`, which is not tried, if none
+/// before.
+std::int64_t first_where(std::int64_t low, std::int64_t high, const std::function<bool(std::int64_t)>& holds);
 
 }  // namespace tcosim::inline support

@@ -64,7 +64,7 @@ class LoadSearch {
     } else {
       lower(load, to_beat);
     }
-    if (best_ && may_be_overloaded_) keep_headroom();
+    if (best_ && may_be_overloaded_) keep_headroom(best_->outcome().requests_per_second);
     if (best_) return std::move(*best_);
     return traffic_.check_targets().value_or(
         Infeasible{Obstacle::Target, "a replay has more requests in progress than 'max_concurrency'"});
@@ -87,8 +87,7 @@ class LoadSearch {
   }
 
   /// A loose TTFT target lets a queue grow for longer than a replay lasts, so it does not bound the rate.
-  void keep_headroom() {
-    const double carried = best_->outcome().requests_per_second;
+  void keep_headroom(double carried) {
     const double most = traffic_.sustained_rate(carried * overload) * fullest_load;
     if (most >= carried) return;
     best_.reset();
@@ -113,7 +112,7 @@ class LoadSearch {
   void lower(double missed, double to_beat) {
     double step = first_step;
     // Fewer clients get less done.
-    while (missed > lowest_ && !traffic_.failure() && !(is_closed_ && tried_.perf_per_chip() < to_beat)) {
+    while (missed > lowest_ && !traffic_.failure() && (!is_closed_ || tried_.perf_per_chip() >= to_beat)) {
       const double next = std::max(lowest_, missed / step);
       if (strain(next) <= 1) return narrow(next, missed);
       missed = next;

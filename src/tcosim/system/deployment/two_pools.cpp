@@ -4,10 +4,10 @@
 #include <bit>
 #include <cmath>
 #include <map>
-#include <ranges>
 
 #include <fmt/format.h>
 
+#include "tcosim/support/base/solve.hpp"
 #include "tcosim/system/deployment/handover.hpp"
 #include "tcosim/system/search/plan_search.hpp"
 #include "tcosim/system/serving/serving.hpp"
@@ -117,10 +117,8 @@ class Balancer {
   /// The fewest replicas that deliver `perf`, up to `most`.
   std::int64_t needed_for(double perf, std::int64_t most) {
     const auto alone = static_cast<std::int64_t>(std::min<double>(std::ceil(perf / prefill_perf(1)), most));
-    const auto counts = std::views::iota(std::int64_t{1}, std::max<std::int64_t>(1, alone));
-    return 1 + (std::ranges::partition_point(counts,
-                                             [&](std::int64_t count) { return prefill_perf(count) < perf; }) -
-                counts.begin());
+    return first_where(1, std::max<std::int64_t>(1, alone),
+                       [&](std::int64_t count) { return prefill_perf(count) >= perf; });
   }
 
   Pairing pairing(std::int64_t prefills, std::int64_t decodes) {

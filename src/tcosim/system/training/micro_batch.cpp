@@ -171,10 +171,11 @@ Feasible<PassTime> MicroBatch::time_at_cap(bool hides_exchange) const {
         if (is_forward && is_recomputed(op, level)) time.again[level] += each * op.count;
       if (is_forward && timed.plan != nullptr && !job_.model.transformer)
         time.longest_call = std::max(time.longest_call, each * 3);
-      if (!op.collective) continue;
-      const bool stays = op.collective->ranks * op.collective->stride <= chip.network.scale_up_domain();
+      if (op.kind != workload::OpKind::Collective) continue;
+      const engine::Collective call = op.collective.value_or(engine::Collective{});
+      const bool stays = call.ranks * call.stride <= chip.network.scale_up_domain();
       (stays ? time.on_links : time.on_network) +=
-          std::max(each, collective_roofline(*op.collective, chip) * op.steps) * op.count;
+          std::max(each, collective_roofline(call, chip) * op.steps) * op.count;
     }
   }
   return time;

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <functional>
-#include <ranges>
 
 #include <fmt/format.h>
 
 #include "tcosim/support/base/rounding.hpp"
+#include "tcosim/support/base/solve.hpp"
 #include "tcosim/workload/graph/backward.hpp"
 #include "tcosim/workload/job/training_job.hpp"
 
@@ -121,7 +120,7 @@ class TrainingSearch::OnePlan {
           Obstacle::Plan,
           fmt::format(
               "a batch of {} does not divide for {}micro-batches of {}; the nearest that do are {} and {}",
-              with_commas(batch_), need, with_commas(size), with_commas(batch_ / least * least),
+              with_commas(batch_), need, with_commas(size), with_commas(batch_ - batch_ % least),
               with_commas(round_up(batch_, least)))};
     return Infeasible{
         Obstacle::Plan,
@@ -321,9 +320,7 @@ class TrainingSearch::OnePlan {
       weigh(trial, settings);
       if (is_enough) return level == all.front();
       if (least == most) continue;
-      const auto counts = std::views::iota(least + 1, most);
-      settings.whole_layers =
-          least + 1 + (std::ranges::partition_point(counts, std::not_fn(fits_freely)) - counts.begin());
+      settings.whole_layers = first_where(least + 1, most, fits_freely);
       weigh(trial, settings);
     }
     return false;

@@ -8,8 +8,6 @@
 namespace tcosim::workload {
 namespace {
 
-using Id = OperatorGraph::Id;
-
 Operator exchange(std::string name, const ValueShape& whole, const Sharding& wanted = {}) {
   Operator op = as_attention(reshard(std::move(name), whole, wanted));
   op.axis = MeshAxis::Context;
@@ -18,8 +16,9 @@ Operator exchange(std::string name, const ValueShape& whole, const Sharding& wan
 
 }  // namespace
 
-Id add_split_prefill(LayerBuilder& layers, AttentionShape whole, std::vector<Id> inputs, const Attend& attend,
-                     std::optional<std::int64_t> latent) {
+OperatorGraph::Id add_split_prefill(LayerBuilder& layers, AttentionShape whole,
+                                    std::vector<OperatorGraph::Id> inputs, const Attend& attend,
+                                    std::optional<std::int64_t> latent) {
   const Pass& pass = layers.pass;
   if (pass.context_ranks == 1) return attend(whole, std::move(inputs));
   AttentionShape own = whole;
@@ -52,19 +51,20 @@ Id add_split_prefill(LayerBuilder& layers, AttentionShape whole, std::vector<Id>
   const std::string prefix = std::exchange(layers.prefix, layers.prefix + "ring.");
   const std::int64_t steps = layers.steps;
   layers.steps = steps * (pass.context_ranks - 1);
-  const Id part = attend(own, std::move(inputs));
+  const OperatorGraph::Id part = attend(own, std::move(inputs));
   Operator merge =
       as_attention(elementwise("merge_attention", own.batch * own.queries, own.heads * values, 2));
-  const Id merged = layers.add(std::move(merge), {part, part});
+  const OperatorGraph::Id merged = layers.add(std::move(merge), {part, part});
   layers.steps = steps;
   layers.prefix = prefix;
   return merged;
 }
 
-Id add_split_decode(LayerBuilder& layers, std::int64_t sequences, const Extent& query_width,
-                    const Extent& result_width, Id queries, const std::function<Id(Id)>& attend) {
+OperatorGraph::Id add_split_decode(LayerBuilder& layers, std::int64_t sequences, const Extent& query_width,
+                                   const Extent& result_width, OperatorGraph::Id queries,
+                                   const std::function<OperatorGraph::Id(OperatorGraph::Id)>& attend) {
   if (layers.pass.context_ranks == 1) return attend(queries);
-  const Id part = attend(layers.add(exchange("queries", {sequences, query_width}), {queries}));
+  const OperatorGraph::Id part = attend(layers.add(exchange("queries", {sequences, query_width}), {queries}));
   return layers.add(
       exchange("partial_attention", {sequences, result_width}, Sharding::split_along(MeshAxis::Context)),
       {part});
