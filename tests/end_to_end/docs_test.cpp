@@ -36,9 +36,9 @@ TEST(Docs, TheReadmeShowsTodaysOutput) {
 }
 
 TEST(Docs, ListEveryFamilyAndFormat) {
+  const std::string models = read_file(TCOSIM_SOURCE_DIR "/docs/models.md").text;
+  for (const workload::Family& family : workload::families()) EXPECT_THAT(models, HasSubstr(family.name));
   const std::string page = read_file(TCOSIM_SOURCE_DIR "/docs/workloads.md").text;
-  for (const workload::Family& family : workload::families())
-    EXPECT_THAT(page, HasSubstr(split(family.types, ' ').front()));
   for (const workload::WeightFormat& format : workload::weight_formats().subspan(count_of<ElementType>))
     EXPECT_THAT(page, HasSubstr(std::string(format.name)));
 }

@@ -72,6 +72,25 @@ double field_of(const Tile& bytes, Eigen::Index row, Eigen::Index col, std::int6
   return field;
 }
 
+Tile running_sums(Tile tile) {
+  for (Eigen::Index col = 1; col < tile.cols(); ++col) tile.col(col) += tile.col(col - 1);
+  return tile;
+}
+
+/// The tags of each row's largest elements among `fresh` and `best`, from the largest down.
+Tile tags_of_largest(const Tile& fresh, const Tile& best, const Tile& fresh_tags, Tile tags) {
+  for (Eigen::Index row = 0; row < best.rows(); ++row) {
+    std::vector<std::pair<double, double>> all;
+    all.reserve(best.cols() + fresh.cols());
+    for (Eigen::Index col = 0; col < best.cols(); ++col) all.emplace_back(best(row, col), tags(row, col));
+    for (Eigen::Index col = 0; col < fresh.cols(); ++col)
+      all.emplace_back(fresh(row, col), stretched(fresh_tags, row, col));
+    std::ranges::stable_sort(all, std::greater{}, [](const auto& each) { return each.first; });
+    for (Eigen::Index col = 0; col < best.cols(); ++col) tags(row, col) = all[col].second;
+  }
+  return tags;
+}
+
 class Interpreter {
  public:
   Interpreter(const kernel::Kernel& kernel, ElementType dtype, const kernel::SymbolValues& symbols,
@@ -183,7 +202,7 @@ class Interpreter {
       const kernel::Access::Axis& axis = access.axes[i];
       const std::int64_t step = axis.extent == kernel::no_expr ? 0 : std::exchange(along, col);
       const std::int64_t position = axis.offset == kernel::no_expr
-                                        ? std::llround(values_[instruction.operands[0].payload()](step))
+                                        ? std::llround(values_[instruction.operands.back().payload()](step))
                                         : whole(axis.offset) + step;
       const std::int64_t side = evaluator_[signature_.tensors[access.tensor].shape[i]];
       if (position < 0 || position >= side) return nullptr;
@@ -214,6 +233,10 @@ class Interpreter {
                  in[1].row(k).cwiseProduct(in[3].row(k / block));
         return sum;
       }
+      case kernel::TileOp::RowCumsum: return running_sums(in[0]);
+      case kernel::TileOp::ColCumsum: return running_sums(in[0].transpose()).transpose();
+      case kernel::TileOp::RowTop: return tags_of_largest(in[0], in[1], in[0], in[1]);
+      case kernel::TileOp::RowTopTags: return tags_of_largest(in[0], in[1], in[2], in[3]);
       case kernel::TileOp::Transpose: return in[0].transpose();
       case kernel::TileOp::RowSum: return in[0].rowwise().sum();
       case kernel::TileOp::RowMax: return in[0].rowwise().maxCoeff();

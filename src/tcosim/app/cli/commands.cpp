@@ -181,7 +181,8 @@ CommandResult list_command(const Options& options, const Console& /*console*/) {
   std::vector<std::string> kinds;
   for (const CatalogueKind catalogue_kind : values_of<CatalogueKind>()) {
     const std::string& kind = kinds.emplace_back(name_of(catalogue_kind));
-    if (options.subject == kind + "s") return {catalogue_report(catalogue_kind)};
+    if (options.subject == kind + "s" || options.subject == kind.substr(0, kind.size() - 1) + "ies")
+      return {catalogue_report(catalogue_kind)};
   }
   return {catalogue_report(values_of<CatalogueKind>()[parse_choice({"kind", options.subject}, kinds)])};
 }

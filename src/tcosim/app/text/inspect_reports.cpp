@@ -7,6 +7,7 @@
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
 #include "tcosim/study/calibration/setup.hpp"
+#include "tcosim/workload/huggingface/families.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -45,6 +46,37 @@ Report declared_report(CatalogueKind catalogue_kind, const SourceFile& file, Key
   const Settings settings = load_into(object, file, declare);
   return keys_report(catalogue_kind, std::filesystem::path(file.name).stem().string(), declare(object),
                      settings);
+}
+
+/// A family with all that it takes from the one that it is like.
+Report family_report(const workload::Family& family) {
+  Report report{.kind = "inspect",
+                .fields = {{"kind", "family"}, {"name", family.name}},
+                .lists = {{"keys"}},
+                .csv_lists = 1};
+  TextTable summary({"", ""});
+  std::vector<std::string_view> blocks;
+  blocks.reserve(family.blocks.size());
+  for (const workload::BlockKind block : family.blocks) blocks.push_back(name_of(block));
+  const auto words = [](const auto& all) { return fmt::format("{}", fmt::join(all, " ")); };
+  for (const auto& [name, text] : {std::pair{"types", words(family.types)},
+                                   {"blocks", words(blocks)},
+                                   {"features", words(family.features)},
+                                   {"ignores", words(family.ignores)},
+                                   {"text", family.text},
+                                   {"tower", family.tower},
+                                   {"projector", words(family.projector)}}) {
+    report.fields.push_back({name, text});
+    if (!text.empty()) summary.add({name, text});
+  }
+  TextTable table({"key", "default", "spellings"});
+  for (const auto& [key, usual] : family.keys) {
+    const std::string spellings = words(family.spellings_of(key));
+    report.lists[0].rows.push_back({{"key", key}, {"default", usual}, {"spellings", spellings}});
+    table.add({key, usual, spellings == key ? "" : spellings});
+  }
+  report.text = paragraph("family " + family.name) + "\n" + summary.str() + "\n" + table.str();
+  return report;
 }
 
 /// The first comment of a file.
@@ -152,6 +184,7 @@ Report inspect_report(const kernel::Signature& signature, const std::string& lis
 }
 
 Report inspect_report(CatalogueKind catalogue_kind, const SourceFile& file) {
+  if (catalogue_kind == CatalogueKind::Family) return family_report(workload::parse_family(file));
   if (catalogue_kind == CatalogueKind::Process)
     return declared_report(catalogue_kind, file, hardware::process_keys);
   if (catalogue_kind == CatalogueKind::Setup) return declared_report(catalogue_kind, file, study::setup_keys);

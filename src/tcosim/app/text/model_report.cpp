@@ -127,12 +127,13 @@ Report inspect_report(const workload::Job& job, std::int64_t context) {
     summary.add(
         {"width", with_commas(shape->width) + (shape->tied_embeddings ? ", with tied embeddings" : "")});
     for (const workload::LayerStack* stack : {&shape->encoder, &shape->decoder}) {
-      const std::string name = shape->is_decoder()        ? ""
-                               : stack == &shape->encoder ? "encoder: "
-                                                          : "decoder: ";
+      const std::string name = shape->is_decoder() || shape->denoiser ? ""
+                               : stack == &shape->encoder             ? "encoder: "
+                                                                      : "decoder: ";
       add_blocks(summary, name, *stack);
     }
     add_ends(*shape, summary);
+    if (shape->tower) add_blocks(summary, "vision: ", shape->tower->encoder);
     add_cache(*shape, numerics.cache, context, summary, report.fields);
   }
   report.text = paragraph(fmt::format("model {} ({})", model.name, model.family)) + "\n" + summary.str() +

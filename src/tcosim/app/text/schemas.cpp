@@ -5,6 +5,7 @@
 #include "tcosim/app/text/json.hpp"
 #include "tcosim/study/calibration/setup.hpp"
 #include "tcosim/study/definition/study_set.hpp"
+#include "tcosim/workload/huggingface/families.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -66,6 +67,7 @@ class SchemaWriter {
       case CatalogueKind::Memory: return keyed("memory", hardware::memory_keys);
       case CatalogueKind::Technology: return keyed("technology", hardware::technology_keys);
       case CatalogueKind::Setup: return keyed("setup", study::setup_keys);
+      case CatalogueKind::Family: return family();
       default: return software();
     }
   }
@@ -169,6 +171,24 @@ class SchemaWriter {
           one_or_more(keyed("trainer", engine::trainer_keys, {{"needs", chip()}, {"unless", chip()}}))},
          {"server",
           one_or_more(keyed("server", engine::server_keys, {{"needs", chip()}, {"unless", chip()}}))}});
+  }
+
+  static Json family() {
+    const Json names = one_or_more(scalar());
+    return map_of({{"version", scalar()},
+                   {"source", scalar()},
+                   {"like", scalar()},
+                   {"types", names},
+                   {"without", names},
+                   {"blocks", one_or_more({{"enum", all_names<workload::BlockKind>()}})},
+                   {"features", one_or_more({{"enum", workload::family_features()}})},
+                   {"keys", free_map()},
+                   {"spellings", free_map()},
+                   {"ignores", names},
+                   {"modules", free_map()},
+                   {"text", scalar()},
+                   {"tower", scalar()},
+                   {"projector", names}});
   }
 
   static Json network() {

@@ -255,6 +255,25 @@ Work reduce_work(const hardware::Core& core, ElementType type, std::int64_t rows
   return work;
 }
 
+Work scan_work(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols,
+               bool each_row, std::int64_t warps) {
+  Work work = reduce_work(core, type, rows, cols, each_row, warps);
+  const double elements = padded_elements(core, rows, cols, warps);
+  // The neighbours in a systolic core's register lie in different lanes, so all of it shifts in each round.
+  const double rounds = core.is_simt()
+                            ? 0
+                            : std::ceil(std::log2(std::min<double>(
+                                  each_row ? cols : rows, each_row ? core.systolic().vector.lanes
+                                                                   : core.systolic().vector.sublanes)));
+  for (const Work& part :
+       {lane_work(core, kernel::issue_class(core, kernel::VectorOp::Add, type), elements * (1 + rounds)),
+        lane_work(core, hardware::IssueClass::Shuffle, elements * rounds)}) {
+    work.busy += part.busy;
+    work.lane_ops += part.lane_ops;
+  }
+  return work;
+}
+
 double tile_bytes(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols) {
   return (core.is_simt() ? static_cast<double>(rows) * cols : padded_elements(core, rows, cols, 1)) *
          bytes_of(type);

@@ -117,6 +117,10 @@ int exchanges_of(const hardware::Core& core, std::int64_t rows, std::int64_t col
 Work reduce_work(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols,
                  bool each_row, std::int64_t warps);
 
+/// Each lane sums its own run of elements, lanes exchange their totals, and each adds what came before it.
+Work scan_work(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols,
+               bool each_row, std::int64_t warps);
+
 /// Bytes that one copy of a tile takes.
 double tile_bytes(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols);
 

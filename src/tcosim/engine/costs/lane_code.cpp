@@ -69,6 +69,7 @@ void expand(const hardware::Core& core, const kernel::Instruction& instruction, 
   for (int left = exchanges_of(core, rows, cols, instruction.each_row, warps); left > 0; --left)
     for (const hardware::IssueClass kind : {hardware::IssueClass::Shuffle, add})
       ops.push_back({kind, sums, result, {result, -1, -1}, source});
+  if (instruction.is_scan) ops.push_back({add, count, result, {result, -1, -1}, source});
 }
 
 std::span<const Bundle> Packer::pack(const hardware::Core& core, std::span<const LaneOp> ops) {

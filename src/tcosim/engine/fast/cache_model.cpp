@@ -78,6 +78,14 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
     kernel::SymbolSet all_indices = 0;
     for (std::size_t axis = 0; axis < transfer.access->axes.size(); ++axis) {
       const auto [offset, extent_id] = transfer.access->axes[axis];
+      if (offset == kernel::no_expr) {
+        // Gathered rows may lie anywhere along their axis.
+        const std::int64_t length = values[program.signature.tensors[transfer.access->tensor].shape[axis]];
+        reach.hull[axis] = {0, length};
+        distinct *= static_cast<double>(length);
+        in_tensor *= static_cast<double>(length);
+        continue;
+      }
       const std::int64_t extent = extent_id == kernel::no_expr ? 1 : values[extent_id];
       const auto [low, high] = values.range(offset);
       reach.hull[axis] = {low, high + extent};
@@ -92,7 +100,7 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
           covered,
           static_cast<double>(values[program.signature.tensors[transfer.access->tensor].shape[axis]]));
     }
-    if (transfer.access->spans.empty()) {
+    if (transfer.access->spans.empty() && !transfer.access->is_gather()) {
       // An index that moves several axes at once, as a grouped GEMM's tile does, counts only once.
       double tiles = 1;
       for (; all_indices != 0; all_indices &= all_indices - 1)

@@ -18,7 +18,8 @@ namespace tcosim::engine {
 /// that one.
 ///
 /// Example: 8 x 16 blocks of a GEMM request 128 tiles of each operand at a step, and fetch 8 and 16.
-/// Not modelled: associativity, partitions, reuse among gathered rows.
+/// Gathered rows count as distinct until they are as many as their table has.
+/// Not modelled: associativity, partitions.
 class CacheModel {
  public:
   /// Finds how much of each tensor never reaches DRAM: warm data, and workspaces that stay on chip.

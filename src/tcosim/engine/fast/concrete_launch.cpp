@@ -205,7 +205,9 @@ class StreamBinder {
     moved.bytes = inside * rounding;
     moved.run_bytes = piece.span * bytes_of(storage.type);
     if (core_.is_simt()) moved.rounding = rounding;
-    moved.can_reuse = !access.is_gather() && (!moved.is_store || moved.rounding > 1);
+    moved.can_reuse = !moved.is_store || (moved.rounding > 1 && !access.is_gather());
+    if (access.is_gather() && !core_.is_simt())
+      moved.issue_cycles = core_.dma.gather_cycles * moved.tile_elements / run;
     if (core_.fetches_whole_tiles() && !moved.is_store) {
       moved.growth = whole_tile_growth(instruction);
       moved.bytes = std::max(moved.bytes, inside * moved.growth);

@@ -32,7 +32,7 @@ struct Transfer {
   const kernel::Access* access;
   bool is_store;
   /// Whether it may share DRAM traffic with other transfers: a load does, and a store that fills only parts
-  /// of its granules. A gather never does.
+  /// of its granules.
   bool can_reuse;
   /// Times that a block runs it.
   double executions;
@@ -47,6 +47,8 @@ struct Transfer {
   double bytes;
   /// The length of each contiguous run of those bytes.
   double run_bytes;
+  /// The cycles in which a DMA engine issues the rows of a gather or a scatter.
+  double issue_cycles = 0;
   std::array<Loop, kernel::loop_depth_limit> loops;
   int loop_count;
 

@@ -195,7 +195,7 @@ double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores,
                                   (shared.bytes_per_cycle_per_core * shared.efficiency *
                                    static_cast<double>(chip_.compute.cores)));
   }
-  return dma.setup_cycles + cycles;
+  return dma.setup_cycles + std::max(cycles, transfer.issue_cycles);
 }
 
 std::array<double, 2> MemoryTiming::spill_cycles(double bytes) const {

@@ -24,7 +24,8 @@ Work TileCosts::of_elements(const kernel::Instruction& instruction) const {
       core.narrows(launch.values[instruction.operands[0]].type, type))
     return {};
   Work work = instruction.opcode == kernel::Opcode::Reduce
-                  ? reduce_work(core, type, rows, cols, instruction.each_row, warps)
+                  ? (instruction.is_scan ? scan_work : reduce_work)(core, type, rows, cols,
+                                                                    instruction.each_row, warps)
                   : vector_work(core, instruction.vector_op, type, rows, cols, warps);
   if (core.emulated_fp16_convert > 0 && instruction.is_vector(kernel::VectorOp::Convert) &&
       !instruction.operands.empty() &&

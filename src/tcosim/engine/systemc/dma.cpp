@@ -34,7 +34,7 @@ void DmaQueue::send_burst() {
     transaction_.request = current_->request;
     sent_ = 0;
     started_ = start;
-    done_ = path_.take(start, setup_, current_->instruction);
+    done_ = path_.take(start, setup_ + current_->issue, current_->instruction);
   }
   if (current_ && path_.free() <= start) {
     const MemoryMap& map = memory_.map();

@@ -15,6 +15,8 @@ class DmaQueue : public sc_core::sc_module {
     std::vector<Piece> pieces;
     LineRequest request;
     int instruction;
+    /// What issuing the rows of a gather takes beyond moving their bytes.
+    Ticks issue = 0;
     /// Called with the bytes of each burst; returns when they have passed through the scratchpad.
     std::function<Ticks(double)> touch;
     /// Called as soon as the transfer's end is known, with that time and with how long it held the path.

@@ -239,6 +239,11 @@ void add_core_memory_keys(Keys& keys, Core& core) {
            "Cycles for which starting a transfer holds the path.")
       .between(0, most_cycles)
       .measured();
+  keys.add("core.dma.gather_cycles", core.dma.gather_cycles,
+           "Cycles to issue the descriptor of each row of a gather or a scatter. The default is an estimate, "
+           "from 2 to 30.")
+      .between(0, most_cycles)
+      .only_for("systolic");
   keys.add("core.dma.granule", core.dma.granule, "B",
            "Transfers round up to this: each row on a SIMT core, each tile on a systolic one.")
       .between(1, 65536);

@@ -141,6 +141,7 @@ struct Dma {
   double load_efficiency = 1;
   double store_efficiency = 1;
   double setup_cycles = 0;
+  double gather_cycles = 8;
   Bytes granule{32};
 
   bool operator==(const Dma&) const = default;

@@ -81,6 +81,7 @@ enum class TileOp : std::uint8_t {
   Load, Store, Loop, Carry, Yield, End,
   Fill, Rows, Cols, Cast, Dot, DotScaled, Transpose, Select, Unpack, Repeat, Deinterleave, Lookup,
   RowSum, RowMax, RowMin, ColSum, ColMax, ColMin,
+  RowCumsum, ColCumsum, RowTop, RowTopTags,
   Negate, Abs, Exp, Log, Sqrt, Rsqrt, Tanh, Sigmoid, Relu, Gelu, Silu,
   Add, Subtract, Multiply, Divide, Min, Max, Less, LessEqual, Equal, NotEqual,
   MultiplyLow, MultiplyHigh, AddHigh, ShiftRight,
@@ -90,6 +91,7 @@ constexpr auto names_of(TileOp /*unused*/) {
                    "fill", "rows", "cols", "cast", "dot", "dot_scaled", "transpose", "select",
                    "unpack", "repeat", "deinterleave", "lookup",
                    "row_sum", "row_max", "row_min", "col_sum", "col_max", "col_min",
+                   "row_cumsum", "col_cumsum", "row_top", "row_top_tags",
                    "neg", "abs", "exp", "log", "sqrt", "rsqrt", "tanh", "sigmoid", "relu", "gelu", "silu",
                    "add", "sub", "mul", "div", "min", "max", "lt", "le", "eq", "ne",
                    "mul_lo", "mul_hi", "add_hi", "shr");
@@ -101,6 +103,7 @@ constexpr bool is_matmul(TileOp op) { return op == TileOp::Dot || op == TileOp::
 constexpr bool is_reshaping(TileOp op) { return op >= TileOp::Unpack && op <= TileOp::Deinterleave; }
 constexpr bool is_reduction(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::ColMin; }
 constexpr bool reduces_rows(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::RowMin; }
+constexpr bool is_scan(TileOp op) { return op == TileOp::RowCumsum || op == TileOp::ColCumsum; }
 constexpr bool is_unary(TileOp op) { return op >= TileOp::Negate && op <= TileOp::Silu; }
 constexpr bool is_binary(TileOp op) { return op >= TileOp::Add; }
 /// Operations for multi-word (big-integer) arithmetic, which treat integers as unsigned.

@@ -39,7 +39,8 @@ std::pair<std::size_t, std::size_t> operand_counts(TileOp op) {
   if (op == TileOp::Dot) return {2, 3};
   if (op == TileOp::DotScaled) return {5, 5};
   if (op == TileOp::Select) return {3, 3};
-  return is_binary(op) || op == TileOp::Lookup ? std::pair{2, 2} : std::pair{1, 1};
+  if (op == TileOp::RowTopTags) return {4, 4};
+  return is_binary(op) || op == TileOp::Lookup || op == TileOp::RowTop ? std::pair{2, 2} : std::pair{1, 1};
 }
 
 class KernelParser {
@@ -200,12 +201,14 @@ class KernelParser {
 
   TileInstruction access(TileOp op, const Location& where) {
     TileInstruction instruction{.op = op, .where = where};
-    instruction.access = shared_.access([&] {
+    instruction.access = shared_.access(indexing_word(op == TileOp::Store), [&] {
       const Operand rows = expression();
       const TileType type = rows.is_value() ? code()[rows.payload()].type : TileType{};
       if (!instruction.operands.empty() || type.element != TypeName{ElementType::Int32} ||
           (type.rows != one_ && type.cols != one_))
-        throw InputError(where, "'gather' takes one row or column of int32, and at most one axis may gather");
+        throw InputError(where,
+                         fmt::format("'{0}' takes one row or column of int32, and at most one axis may {0}",
+                                     indexing_word(op == TileOp::Store)));
       instruction.operands = {rows};
       return type.rows == one_ ? type.cols : type.rows;
     });

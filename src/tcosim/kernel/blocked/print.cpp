@@ -41,7 +41,8 @@ class GridPrinter {
     for (const Operand given : instruction.operands) parts.push_back(operand(given));
     switch (instruction.op) {
       case TileOp::Load:
-        return "load " + print_access(signature_, instruction.access, parts.empty() ? "" : parts[0]);
+        return "load " +
+               print_access(signature_, instruction.access, parts.empty() ? "" : "gather " + parts[0]);
       case TileOp::Unpack:
       case TileOp::Repeat:
       case TileOp::Deinterleave:
@@ -82,8 +83,10 @@ class GridPrinter {
         text_.close();
         break;
       case TileOp::Store:
-        text_.line(fmt::format("store {}, {}", print_access(signature_, instruction.access, ""),
-                               operand(instruction.operands[0])));
+        text_.line(fmt::format(
+            "store {}, {}",
+            print_access(signature_, instruction.access, "scatter " + operand(instruction.operands.back())),
+            operand(instruction.operands[0])));
         break;
       default: text_.line(fmt::format("{} = {}", names_[at], call(instruction)));
     }

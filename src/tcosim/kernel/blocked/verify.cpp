@@ -34,6 +34,10 @@ class TypeRules {
       case TileOp::Unpack:
       case TileOp::Repeat: return lengthened();
       case TileOp::Lookup: return looked_up();
+      case TileOp::RowCumsum:
+      case TileOp::ColCumsum: return tile(0);
+      case TileOp::RowTop: return largest();
+      case TileOp::RowTopTags: return tags_of_largest();
       default: break;
     }
     if (is_reduction(op))
@@ -145,6 +149,21 @@ class TypeRules {
     return {tile(0).element, tile(1).rows, tile(1).cols};
   }
 
+  TileType largest() const {
+    same_element(tile(0), tile(1));
+    if (tile(0).rows != tile(1).rows)
+      refuse(fmt::format("the rows of {} and {} differ", show(tile(0)), show(tile(1))));
+    return tile(1);
+  }
+
+  TileType tags_of_largest() const {
+    const TileType best = largest();
+    const TileType tags{tile(3).element, best.rows, best.cols};
+    if (tile(3) != tags) refuse(fmt::format("{} does not tag {}", show(tile(3)), show(best)));
+    fitted({tags.element, tile(0).rows, tile(0).cols}, tile(2), "the tile that it tags");
+    return tags;
+  }
+
   TileType on_words() const {
     TileType type = joined(tile(0), operand(1));
     if (is_mul_lo_or_hi(instruction_.op)) type.element = {ElementType::Int32};
@@ -253,7 +272,7 @@ class GridVerifier {
     const Tensor& tensor = signature_.tensors[store.access.tensor];
     if (tensor.role == TensorRole::Input)
       throw InputError(store.where, fmt::format("'{}' is an input, and cannot be stored to", tensor.name));
-    if (store.access.is_gather()) throw InputError(store.where, "only a load can gather");
+
     written_[store.access.tensor] = true;
     stored_.push_back(store.access.tensor);
   }

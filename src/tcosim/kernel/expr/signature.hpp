@@ -80,7 +80,7 @@ struct Fragment {
 /// Where a tile lies in a tensor. Elements outside the tensor read as zero and are not written.
 struct Access {
   struct Axis {
-    /// `no_expr` for a gather, whose rows are named by a tile of indices.
+    /// `no_expr` for a gather or a scatter, whose rows are named by a tile of indices.
     ExprId offset = no_expr;
     /// `no_expr` for a single position, which is not an axis of the tile.
     ExprId extent = no_expr;
@@ -104,6 +104,9 @@ struct Access {
   /// Which of the two spans runs along contiguous elements, if either does.
   std::size_t inner_span() const { return fragment && fragment->major == Major::ByCol ? 0 : 1; }
 };
+
+/// The word that marks an axis whose positions a tile names.
+constexpr std::string_view indexing_word(bool is_store) { return is_store ? "scatter" : "gather"; }
 
 /// The blocks of one launch. They start in order, the last axis fastest. With `group`, the last two axes are
 /// walked in bands of that many rows, a column at a time, like Triton's `GROUP_SIZE_M`.

@@ -204,7 +204,7 @@ std::pair<ExprId, ExprId> SignatureParser::tile_shape() {
   return {sides[0], sides[1]};
 }
 
-Access SignatureParser::access(const std::function<ExprId()>& gather) {
+Access SignatureParser::access(std::string_view word, const std::function<ExprId()>& gather) {
   Access access;
   if (lexer_.peek(2).text == "=" && lexer_.accept("over")) {
     access.spans.push_back(span());
@@ -222,7 +222,11 @@ Access SignatureParser::access(const std::function<ExprId()>& gather) {
   lexer_.expect("[");
   do {
     Access::Axis axis;
-    if (lexer_.accept("gather")) {
+    if (word != "gather" && lexer_.at("gather"))
+      lexer_.unexpected("a position", "only a load can gather; a store can 'scatter'");
+    // A kernel may call an index of its own `scatter`.
+    if (lexer_.at(word) && (word == "gather" || lookup("scatter") == no_expr)) {
+      lexer_.take();
       axis.extent = gather();
     } else {
       axis.offset = expression();

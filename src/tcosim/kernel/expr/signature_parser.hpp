@@ -35,7 +35,7 @@ class SignatureParser {
   std::pair<ExprId, ExprId> tile_shape();
   /// Parses `TENSOR[A, B +: N, gather ...]`, or `over SPAN, SPAN TENSOR[A, B]`, or `TENSOR[A] fragment ...`.
   /// `gather` reads what follows that word and returns the extent.
-  Access access(const std::function<ExprId()>& gather);
+  Access access(std::string_view word, const std::function<ExprId()>& gather);
   /// Parses what follows `grid`.
   Grid grid();
   /// Parses `for INDEX < COUNT` or `if CONDITION`.

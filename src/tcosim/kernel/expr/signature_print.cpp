@@ -47,7 +47,7 @@ std::string print_access(const Signature& signature, const Access& access, std::
   std::vector<std::string> axes;
   for (const Access::Axis& axis : access.axes) {
     if (axis.offset == no_expr) {
-      axes.push_back(fmt::format("gather {}", gather));
+      axes.emplace_back(gather);
       continue;
     }
     axes.push_back(print_expression(signature, axis.offset));

@@ -166,8 +166,8 @@ class ProgramParser {
     }
   }
 
-  Access access() {
-    return shared_.access([&] { return shared_.expression(); });
+  Access access(bool is_store) {
+    return shared_.access(indexing_word(is_store), [&] { return shared_.expression(); });
   }
 
   Instruction instruction() {
@@ -178,7 +178,7 @@ class ProgramParser {
       operation(next);
     } else if (lexer_.accept("store")) {
       next.opcode = Opcode::Store;
-      next.access = access();
+      next.access = access(true);
       lexer_.expect("from");
       next.operands = operands();
     } else if (lexer_.at("wait") || lexer_.at("signal")) {
@@ -198,13 +198,18 @@ class ProgramParser {
   void operation(Instruction& next) {
     if (lexer_.accept("load")) {
       next.opcode = Opcode::Load;
-      next.access = access();
+      next.access = access(false);
       if (lexer_.accept("by")) next.operands = operands();
     } else if (lexer_.at("matrix") || lexer_.at("lane_product")) {
       product(next);
     } else if (lexer_.at("reduce_rows") || lexer_.at("reduce_cols")) {
       next.opcode = Opcode::Reduce;
       next.each_row = lexer_.take().text == "reduce_rows";
+      next.operands = operands();
+    } else if (lexer_.at("scan_rows") || lexer_.at("scan_cols")) {
+      next.opcode = Opcode::Reduce;
+      next.is_scan = true;
+      next.each_row = lexer_.take().text == "scan_rows";
       next.operands = operands();
     } else {
       next.opcode = Opcode::Vector;

@@ -10,6 +10,7 @@ namespace tcosim::kernel {
 namespace {
 
 std::string_view operation_name(const Instruction& instruction) {
+  if (instruction.is_scan) return instruction.each_row ? "scan_rows" : "scan_cols";
   if (instruction.opcode == Opcode::Reduce) return instruction.each_row ? "reduce_rows" : "reduce_cols";
   if (instruction.opcode == Opcode::Matrix) return instruction.on_lanes ? "lane_product" : "matrix";
   return name_of(instruction.vector_op);
@@ -57,7 +58,9 @@ class LaunchPrinter {
   std::string access(const Instruction& instruction) const {
     const auto gathered = std::ranges::find(instruction.access.axes, no_expr, &Access::Axis::offset);
     const ExprId rows = gathered == instruction.access.axes.end() ? no_expr : gathered->extent;
-    return print_access(signature_, instruction.access, optional("", rows));
+    return print_access(
+        signature_, instruction.access,
+        optional(fmt::format("{} ", indexing_word(instruction.opcode == Opcode::Store)), rows));
   }
 
   std::string operation(const Instruction& instruction) const {

@@ -106,8 +106,9 @@ struct Instruction {
   ElementType type = ElementType::Fp32;
   std::array<Side, 3> sides;
   bool on_lanes = false;
-  /// Reduce: whether each row gives one result, or each column.
+  /// Reduce: whether it runs along each row or each column, and whether it keeps every running sum.
   bool each_row = true;
+  bool is_scan = false;
   /// Wait and Signal: a token is a counting semaphore. Its nth Wait completes when the work before its (n -
   /// distance)th Signal has completed.
   int token = -1;

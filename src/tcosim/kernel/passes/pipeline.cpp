@@ -26,7 +26,9 @@ class Pipeliner {
     for (int at = 0; at < std::ssize(code_); ++at) {
       if (code_[at].opcode == Opcode::Store) connect_store(at);
       if (code_[at].opcode != Opcode::Load) continue;
-      if (!code_[at].operands.empty())
+      // Indices that are loaded as they are need not pass through the compute stream, so the gather runs
+      // ahead.
+      if (!code_[at].operands.empty() && !layout_.is_loaded(code_[at].operands[0]))
         connect(code_[at].result, "indexed", Role::Compute, at, Role::Load, at);
       const std::vector<int>& mentions = layout_.mentions(code_[at].result);
       const int scope = layout_.scope(at);

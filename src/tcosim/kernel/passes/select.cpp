@@ -11,6 +11,9 @@
 namespace tcosim::kernel {
 namespace {
 
+/// Scores have about 16 bits that tell them apart, and each round of a bisection settles one.
+constexpr std::int64_t bisection_rounds = 16;
+
 /// The vector instructions that implement an elementwise operation. Hardware exp and log are base 2.
 std::vector<VectorOp> expansion(TileOp op) {
   using enum VectorOp;
@@ -75,8 +78,9 @@ std::vector<bool> find_needed(const std::vector<TileInstruction>& code) {
 class Selector {
  public:
   Selector(const Kernel& kernel, const GridCode& grid, const hardware::Architecture& chip,
-           const LoweringOptions& structure)
+           const LoweringOptions& structure, Signature& signature)
       : kernel_(kernel),
+        signature_(signature),
         code_(grid.code),
         chip_(chip),
         structure_(structure),
@@ -147,6 +151,13 @@ class Selector {
     return vector(op, add_value(type, from.rows, from.cols), {value});
   }
 
+  int scan(int result, int value, bool each_row) {
+    return emit({.opcode = Opcode::Reduce,
+                 .result = result,
+                 .operands = {value},
+                 .each_row = each_row,
+                 .is_scan = true});
+  }
   int converted(int value, ElementType type) {
     return launch_.values[value].type == type ? value : derived(VectorOp::Convert, value, type);
   }
@@ -186,9 +197,12 @@ class Selector {
       case TileOp::DotScaled: return scaled_product();
       case TileOp::Transpose: return transpose(at);
       case TileOp::Divide: return divide();
+      case TileOp::RowTop: return largest();
+      case TileOp::RowTopTags: return tags_of_largest();
       default: break;
     }
     if (is_multiword(op)) return on_words();
+    if (is_scan(op)) return like_operands(scan(result_value(), operand(0).value, op == TileOp::RowCumsum));
     if (!is_reduction(op)) return elementwise();
     return like_operands(emit({.opcode = Opcode::Reduce,
                                .result = result_value(),
@@ -227,9 +241,11 @@ class Selector {
       value = vector(value < 0   ? VectorOp::Fill
                      : is_staged ? VectorOp::Shuffle
                                  : VectorOp::Move,
-                     copy, tile_operands());
+                     copy, value < 0 ? std::vector<int>{} : std::vector{value});
     }
-    emit({.opcode = Opcode::Store, .operands = {value}, .access = source_->access});
+    std::vector operands{value};
+    if (source_->access.is_gather()) operands.push_back(operand(1).value);
+    emit({.opcode = Opcode::Store, .operands = operands, .access = source_->access});
   }
 
   bool loaded(int value) const {
@@ -322,6 +338,47 @@ class Selector {
     return {emit(std::move(instruction)), a.rows, b.cols};
   }
 
+  /// Top-k finds each row's threshold in rounds that compare all its elements and count them: a round for
+  /// each of k if those are few, and otherwise a bisection. A scan then gives the elements above it their
+  /// places.
+  Result largest() {
+    Expressions& pool = signature_.pool;
+    const Value best = launch_.values[operand(1).value];
+    const Value fresh = launch_.values[operand(0).value];
+    const ExprId both = pool.binary(ExprOp::Add, fresh.cols, best.cols);
+    const int threshold = vector(VectorOp::Fill, add_value(best.type, best.rows, pool.constant(1)), {});
+    const auto marks = [&] {
+      return vector(VectorOp::Compare, add_value(best.type, best.rows, both),
+                    {operand(0).value, operand(1).value, threshold});
+    };
+    emit({.opcode = Opcode::Loop,
+          .counter = {round_index(), pool.binary(ExprOp::Min, best.cols, pool.constant(bisection_rounds))}});
+    const int count = emit({.opcode = Opcode::Reduce,
+                            .result = add_value(best.type, best.rows, pool.constant(1)),
+                            .operands = {marks()}});
+    vector(VectorOp::Select, threshold, {threshold, count});
+    emit({.opcode = Opcode::End});
+    const int places = marks();
+    scan(places, places, true);
+    return like_operands(vector(VectorOp::Shuffle, result_value(), {places}));
+  }
+
+  /// Tags travel to the places that `row_top` finds for their elements.
+  Result tags_of_largest() {
+    const Value fresh = launch_.values[operand(0).value];
+    const int chosen = vector(VectorOp::Select, add_value(element(), fresh.rows, fresh.cols),
+                              {operand(0).value, operand(2).value});
+    return like_operands(vector(VectorOp::Shuffle, result_value(), {chosen, operand(3).value}));
+  }
+
+  SymbolId round_index() {
+    if (round_index_ != no_symbol) return round_index_;
+    if (std::ssize(signature_.symbols) + std::ssize(added_knobs) >= symbol_limit)
+      throw InputError(source_->where, "'row_top' needs an index, and the kernel has too many already");
+    signature_.symbols.push_back({names_.take(UniqueNames(signature_).take("round")), SymbolKind::Index});
+    return round_index_ = static_cast<SymbolId>(signature_.symbols.size() - 1);
+  }
+
   /// Multiplies by the reciprocal, which is computed at the divisor's shape, before any broadcast.
   Result divide() {
     std::vector<int> factors = tile_operands();
@@ -339,6 +396,8 @@ class Selector {
   }
 
   const Kernel& kernel_;
+  /// The program's, which gains the index of any loop that selection adds.
+  Signature& signature_;
   const std::vector<TileInstruction>& code_;
   const hardware::Architecture& chip_;
   const LoweringOptions& structure_;
@@ -349,6 +408,7 @@ class Selector {
   /// For each open scope, whether it is a real loop and not an `if`.
   std::vector<bool> loops_;
   std::ptrdiff_t loop_start_ = 0;
+  SymbolId round_index_ = no_symbol;
 };
 
 }  // namespace
@@ -369,7 +429,8 @@ Program passes::select(const Kernel& kernel, const hardware::Architecture& chip,
   }
   Expressions& pool = program.signature.pool;
   for (const GridCode& grid : kernel.grids) {
-    Launch& launch = program.launches.emplace_back(Selector(kernel, grid, chip, structure).run());
+    Launch& launch =
+        program.launches.emplace_back(Selector(kernel, grid, chip, structure, program.signature).run());
     if (grid.threads != no_expr && chip.compute.core.is_simt())
       launch.warps =
           pool.binary(ExprOp::CeilDivide, grid.threads, pool.constant(chip.compute.core.simt().warp_size));

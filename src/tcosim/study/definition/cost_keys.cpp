@@ -132,6 +132,7 @@ CostAssumptions read_cost_assumptions(const Node& root, const InputPath& folder,
 std::string work_unit_of(std::span<const workload::Job> jobs) {
   if (jobs.size() > 1) return "mixes";
   const workload::Transformer* shape = jobs[0].model.transformer.get();
+  if (shape != nullptr && shape->denoiser) return shape->denoiser->makes_clips ? "clips" : "images";
   const bool has_tokens =
       jobs[0].workload.kind() != workload::TaskKind::Infer && shape != nullptr && !shape->image;
   return has_tokens ? "tokens" : "samples";

@@ -11,7 +11,8 @@ namespace tcosim::study {
 CostAssumptions read_cost_assumptions(const Node& root, const InputPath& folder,
                                       std::span<const workload::Job> jobs, const Settings& variant);
 
-/// The unit of these jobs' work: "tokens", "samples", or "mixes" if there are several jobs.
+/// The unit of these jobs' work: "tokens", "samples", "images", "clips", or "mixes" if there are several
+/// jobs.
 std::string work_unit_of(std::span<const workload::Job> jobs);
 inline std::string perf_unit(const workload::Job& job) { return work_unit_of({&job, 1}) + "/s"; }
 

@@ -8,7 +8,8 @@ namespace {
 
 constexpr EnumArray<CatalogueKind, std::string_view> folders{
     {"models/chips/", "configs/models/", "kernels/", "configs/studies/", "configs/datacenters/",
-     "models/processes/", "models/memories/", "models/technology/", "models/setups/", "models/software/"}};
+     "models/processes/", "models/memories/", "models/technology/", "models/setups/", "models/software/",
+     "models/families/"}};
 
 std::string_view stem_of(const EmbeddedFile& file) {
   const std::string_view name = file.path.substr(file.path.rfind('/') + 1);

@@ -29,12 +29,13 @@ enum class CatalogueKind : std::uint8_t {
   Memory,
   Technology,
   Setup,
-  Software
+  Software,
+  Family
 };
 
 constexpr auto names_of(CatalogueKind /*unused*/) {
   return name_list("chip", "model", "kernel", "study", "datacenter", "process", "memory", "technology",
-                   "setup", "software");
+                   "setup", "software", "family");
 }
 
 /// A catalogue name or a file path, as the user wrote it.

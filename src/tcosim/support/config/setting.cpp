@@ -132,7 +132,8 @@ bool parse_flag(const Setting& setting) {
 }
 
 std::size_t parse_choice(const Setting& setting, const std::vector<std::string>& names) {
-  const auto found = std::ranges::find(names, lower_case(trim(setting.text)));
+  const auto found = std::ranges::find(names, lower_case(trim(setting.text)),
+                                       [](const std::string& name) { return lower_case(name); });
   if (found == names.end())
     throw InputError(setting.where, fmt::format("'{}' cannot be '{}'", setting.path, setting.text),
                      suggest(setting.text, names));

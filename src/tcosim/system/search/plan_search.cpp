@@ -62,10 +62,13 @@ std::int64_t pipeline_reach(const workload::Job& job) {
              : workload::most_pipeline_chunks(job);
 }
 
-/// Training splits sequences wherever that leaves enough tokens; other work only if they are long.
+/// Training splits sequences wherever that leaves enough tokens. Other work does only if they are long, and
+/// so does a plan whose chips, tensor split and stages are all pinned, since that one means the rest as
+/// replicas.
 std::int64_t context_reach(const workload::Job& job) {
   if (!job.model.transformer || !job.model.transformer->splits_sequences()) return 1;
-  if (job.workload.kind() == workload::TaskKind::Train)
+  const workload::PlanPins& pins = job.workload.pins;
+  if (job.workload.kind() == workload::TaskKind::Train && !(pins.chips && pins.tensor && pins.pipeline))
     return std::max<std::int64_t>(1, job.sequence() / least_trained_tokens);
   const std::int64_t tokens = job.workload.kind() == workload::TaskKind::Serve
                                   ? std::llround(workload::mean_lengths(job).prompt_tokens)

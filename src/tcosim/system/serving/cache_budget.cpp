@@ -26,6 +26,7 @@ CacheBudget::CacheBudget(const workload::Job& job, const GraphRunner& runner, co
   const workload::Serving& serving = job.workload.serving();
   for (const PassTimes* model : models_) weights_ += model->weights();
   each_request_ = models_[0]->activations(true) * (job.draft ? serving.draft.tokens + 1 : 1);
+  if (job.draft && role != Role::Prefill) snapshots_ = models_[0]->cache(0) * serving.draft.tokens;
   constexpr double far = workload::context_limit;
   each_shared_token_ = (of_request(2 * far) - of_request(far)) / far;
   while (!serving.chunk_tokens && chunk_tokens_ > least_default_chunk &&
@@ -36,7 +37,7 @@ CacheBudget::CacheBudget(const workload::Job& job, const GraphRunner& runner, co
 
 Bytes CacheBudget::of_request(double tokens) const {
   const std::int64_t paged = round_up(static_cast<std::int64_t>(std::ceil(tokens)), server_.block_tokens);
-  Bytes bytes;
+  Bytes bytes = snapshots_;
   for (const PassTimes* model : models_) bytes += model->cache(paged);
   return bytes * lanes_;
 }

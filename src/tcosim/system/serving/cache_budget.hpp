@@ -42,6 +42,8 @@ class CacheBudget {
   Bytes each_token_;
   Bytes each_request_;
   Bytes each_shared_token_;
+  /// Speculation keeps a recurrent state for each token that it proposes, to go back to.
+  Bytes snapshots_;
   /// The most tokens that one request brings to an iteration.
   double request_tokens_;
   double shared_tokens_;

@@ -29,6 +29,8 @@ struct Iteration {
   bool is_mean = false;
   /// Tokens that only fill the graph.
   double padding = 0;
+  /// The images that the vision tower encodes for its prefills.
+  double images = 0;
 
   double tokens() const { return decodes * verified + prefills * new_tokens; }
   double predictions() const { return decodes * verified + ended; }
@@ -36,8 +38,8 @@ struct Iteration {
   /// Either of the two batches of two-batch overlap.
   Iteration half() const {
     Iteration part = *this;
-    for (double* count :
-         {&part.decodes, &part.ended, &part.padding, prefills >= 2 ? &part.prefills : &part.new_tokens})
+    for (double* count : {&part.decodes, &part.ended, &part.padding, &part.images,
+                          prefills >= 2 ? &part.prefills : &part.new_tokens})
       *count /= 2;
     if (prefills < 2) part.prefill_context -= new_tokens / 4;
     return part;

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "tcosim/workload/graph/sharding.hpp"
+
 namespace tcosim::system {
 namespace {
 
@@ -70,18 +72,34 @@ workload::OperatorGraph PassTimes::graph_of(workload::Pass pass) const {
   return graph;
 }
 
+workload::OperatorGraph PassTimes::tower_of(std::int64_t images) const {
+  return workload::shard(
+      workload::tower_graph(*model_.transformer, {.images = images, .context_ranks = plan_.context}), plan_);
+}
+
 Feasible<std::vector<TimedOperator>> PassTimes::operators(const Iteration& iteration) const {
   const std::int64_t prompts = whole(iteration.prefills);
   const std::int64_t new_tokens =
       prompts == 0 ? 1 : whole(iteration.prefills * iteration.new_tokens / prompts);
   const std::int64_t earlier = std::llround(iteration.prefill_context - iteration.new_tokens);
-  return runner_.time(graph_of({.prefills = {prompts, new_tokens, earlier + new_tokens},
-                                .decodes = {whole(iteration.decodes), iteration.verified,
-                                            whole(iteration.context) + iteration.verified - 1},
-                                .predictions = std::max<std::int64_t>(1, whole(iteration.predictions())),
-                                .padding = std::llround(iteration.padding),
-                                .routed_tokens = whole(iteration.tokens() * iteration.balance)}),
-                      numerics_, Keep::All);
+  Feasible<std::vector<TimedOperator>> all =
+      runner_.time(graph_of({.prefills = {prompts, new_tokens, earlier + new_tokens},
+                             .decodes = {whole(iteration.decodes), iteration.verified,
+                                         whole(iteration.context) + iteration.verified - 1},
+                             .predictions = std::max<std::int64_t>(1, whole(iteration.predictions())),
+                             .padding = std::llround(iteration.padding),
+                             .routed_tokens = whole(iteration.tokens() * iteration.balance)}),
+                   numerics_, Keep::All);
+  if (!all || iteration.images == 0) return all;
+  Feasible<std::vector<TimedOperator>> tower =
+      runner_.time(tower_of(whole(iteration.images)), numerics_, Keep::Activations);
+  if (!tower) return tower;
+  for (TimedOperator& timed : *tower) {
+    const engine::Load each = std::exchange(timed.each, {});
+    timed.each.add(each, iteration.images / whole(iteration.images));
+  }
+  all->insert(all->begin(), tower->begin(), tower->end());
+  return all;
 }
 
 Feasible<const engine::Load*> PassTimes::executed(Table table, std::int64_t count, std::int64_t length) {
@@ -106,6 +124,8 @@ Feasible<const engine::Load*> PassTimes::executed(Table table, std::int64_t coun
       case Table::Layers: return step(tokens, {Layer, Embedding});
       case Table::Experts: return step(tokens, {Experts});
       case Table::Exchange: return step(tokens, {Exchange});
+      case Table::Tower:
+        return runner_.step_of_parts(key, [&] { return tower_of(count); }, {Embedding}, clocks_);
       case Table::Head: return step({.decodes = {count}, .predictions = count}, {Head});
       case Table::Decode: return step({.decodes = {count, verified_, length + verified_ - 1}}, {Attention});
       default: return step({.prefills = {count, length, length}}, {Attention});
@@ -148,6 +168,8 @@ Feasible<SplitPass> PassTimes::estimate(const Iteration& iteration, Detail detai
   if (auto why = interpolate(load.layers, 1, Table::Decode, iteration.decodes, iteration.context))
     return *why;
   if (iteration.prefills == 0) return pass;
+  if (auto why = interpolate(load.layers, std::min(1.0, iteration.images), Table::Tower, iteration.images))
+    return *why;
 
   // A later chunk's attention costs that of the prompt so far less that of the earlier chunks, but no less
   // than the chunk would alone.

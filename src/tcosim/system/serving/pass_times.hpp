@@ -46,9 +46,10 @@ class PassTimes {
   Bytes activations(bool predicts) const;
 
  private:
-  enum class Table : std::uint8_t { Layers, Experts, Exchange, Head, Decode, Prefill };
+  enum class Table : std::uint8_t { Layers, Experts, Exchange, Head, Decode, Prefill, Tower };
 
   workload::OperatorGraph graph_of(workload::Pass pass) const;
+  workload::OperatorGraph tower_of(std::int64_t images) const;
   Feasible<const engine::Load*> executed(Table table, std::int64_t count, std::int64_t length);
   std::optional<Infeasible> interpolate(engine::Load& sum, double weight, Table table, double count,
                                         double length = 1);

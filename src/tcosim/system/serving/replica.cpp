@@ -85,13 +85,17 @@ double Replica::uncached(double prompt_tokens) const {
 Iteration Replica::padded(Iteration iteration) const {
   iteration.verified = verified_;
   iteration.padding = graph_padding(server(), iteration);
+  // Each chunk of a prompt bears its share of the request's images.
+  if (const std::int64_t images = job_.model.transformer->images; images > 0 && iteration.prefills > 0)
+    iteration.images = images * iteration.prefills * iteration.new_tokens /
+                       uncached(workload::mean_lengths(job_).prompt_tokens);
   return iteration;
 }
 
 std::array<std::pair<Iteration, double>, 2> Replica::draft_passes(const Iteration& iteration) const {
   Iteration first = iteration;
   first.verified = 1;
-  first.padding = 0;
+  first.padding = first.images = 0;
   return {
       {{first, 1}, {{iteration.decodes, iteration.context}, iteration.decodes > 0 ? verified_ - 2.0 : 0}}};
 }

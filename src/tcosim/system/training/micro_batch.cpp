@@ -107,7 +107,10 @@ void MicroBatch::count_activations() {
     if (op.collective && op.axis == workload::MeshAxis::Context)
       gathered = std::max(gathered, Bytes{2 * op.result.elements() * wide *
                                           (is_in_ring ? std::min(1.0, 2.0 / key_.plan.context) : 1)});
-    if (is_summed || (op.collective && op.collective->op != engine::CollectiveOp::AllReduce)) continue;
+    // Only the picks of an indexer are kept, and not its scores.
+    if (is_summed || op.kind == workload::OpKind::Indexer ||
+        (op.collective && op.collective->op != engine::CollectiveOp::AllReduce))
+      continue;
     if (op.part == workload::Part::Head) {
       if (op.kind != workload::OpKind::Softmax)
         activations_.head += Bytes{op.result.elements() * op.steps * wide};
@@ -128,7 +131,7 @@ void MicroBatch::count_activations() {
   for (const Recompute level : levels) activations_.passing[level] += gathered;
   const workload::Transformer* shape = job_.model.transformer.get();
   if (shape == nullptr) return;
-  stream_ = Bytes{wide * key_.samples * job_.sequence() * shape->width /
+  stream_ = Bytes{wide * key_.samples * job_.sequence() * shape->width * shape->streams /
                   (key_.plan.context * (job_.workload.training().sequence_parallel ? key_.plan.tensor : 1))};
   activations_.kept[Recompute::Full] += stream_ * shape->layers();
 }

@@ -129,8 +129,12 @@ void fuse_attention(EditableGraph& flow, Id scores) {
   // In GQA, keys are read through a broadcast, so the size of that read gives the number of KV heads.
   std::int64_t kv_heads = std::llround(inputs[1].elements / keys / first.size("k"));
   if (kv_heads < 1 || heads % kv_heads != 0 || flow[inputs[1].from].name.empty()) kv_heads = heads;
-  Operator fused =
-      attention(flow[*softmax].name, {1, heads, kv_heads, first.size("m"), keys, widths / 2, false});
+  const std::optional<std::int64_t> window =
+      first.size("m") <= keys ? flow[*softmax].causal_window : std::nullopt;
+  Operator fused = attention(flow[*softmax].name,
+                             {1, heads, kv_heads, first.size("m"), keys, widths / 2, window.has_value()});
+  if (window) fused.set_size("window", *window);
+  fused.derive();
   flow.replace(group, std::move(fused), inputs);
 }
 

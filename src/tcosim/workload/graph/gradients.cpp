@@ -82,7 +82,7 @@ std::vector<Operator> gradients::of_attention(const Operator& op) {
 
 std::vector<Operator> gradients::of_rowwise(const Operator& op) {
   Operator gradient = rowwise(op.name, OpKind::RowwiseBackward, op.size("m"), op.size("n"));
-  gradient.set_size("of_softmax", op.kind == OpKind::Softmax ? 1 : 0);
+  gradient.set_size("of_softmax", op.kind == OpKind::Softmax || op.kind == OpKind::TopK ? 1 : 0);
   return {gradient};
 }
 
@@ -118,6 +118,14 @@ std::vector<Operator> gradients::repeated(const Operator& op) {
 }
 
 std::vector<Operator> gradients::repeated_twice(const Operator& op) { return {2U, without_parameters(op)}; }
+
+std::vector<Operator> gradients::repeated_thrice(const Operator& op) { return {3U, without_parameters(op)}; }
+
+std::vector<Operator> gradients::of_top_k(const Operator& op) {
+  return op.size("softmax") != 0 ? of_rowwise(op) : none(op);
+}
+
+std::vector<Operator> gradients::none(const Operator& /*op*/) { return {}; }
 
 std::vector<Operator> gradients::unknown(const Operator& op) {
   throw InputError({}, fmt::format("'{}' runs a kernel of your own, whose derivative is not known", op.name),

@@ -22,6 +22,11 @@ std::vector<Operator> of_collective(const Operator& op);
 std::vector<Operator> repeated(const Operator& op);
 /// The forward operator twice: once for the gradient of each of its two inputs.
 std::vector<Operator> repeated_twice(const Operator& op);
+/// The forward operator three times, for one that saves nothing and so also runs again.
+std::vector<Operator> repeated_thrice(const Operator& op);
+/// A router's weights have a gradient, and the choice itself has none.
+std::vector<Operator> of_top_k(const Operator& op);
+std::vector<Operator> none(const Operator& op);
 /// Throws `InputError`.
 std::vector<Operator> unknown(const Operator& op);
 

@@ -35,6 +35,13 @@ Operator& Operator::derive() {
   return *this;
 }
 
+void Operator::scale_batch(std::int64_t factor) {
+  if (!batch_size.empty()) set_size(batch_size, extent(batch_size, 1) * factor);
+  macs *= static_cast<double>(factor);
+  for (Value* value : {&result, &state})
+    if (const std::span<Extent> dims = value->shape.dims(); !dims.empty()) dims[0] = dims[0] * factor;
+}
+
 std::string_view Operator::kernel_name() const {
   if (kernel) return kernel->signature.name;
   return collective ? name_of(collective->op) : primitive ? name_of(*primitive) : traits().kernel;
@@ -72,6 +79,12 @@ OperatorGraph::Id OperatorGraph::add(Operator op, std::vector<Id> inputs) {
   operators_.push_back(std::move(op));
   inputs_.push_back(std::move(inputs));
   return operators_.size() - 1;
+}
+
+OperatorGraph OperatorGraph::axes_only() const {
+  OperatorGraph graph;
+  graph.axes_ = axes_;
+  return graph;
 }
 
 std::vector<OperatorGraph::Id> OperatorGraph::last_readers() const {
@@ -117,10 +130,7 @@ Feasible<OperatorGraph> OperatorGraph::batched(std::int64_t factor) const {
       return Infeasible{Obstacle::Plan,
                         fmt::format("with a batch of {}, a size of '{}' is over the limit of {}", factor,
                                     op.name, with_commas(kernel::size_limit))};
-    op.set_size(op.batch_size, op.size(op.batch_size, 1) * factor);
-    op.macs *= factor;
-    for (Value* value : {&op.result, &op.state})
-      if (const std::span<Extent> dims = value->shape.dims(); !dims.empty()) dims[0] = dims[0] * factor;
+    op.scale_batch(factor);
   }
   return graph;
 }

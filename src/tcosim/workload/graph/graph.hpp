@@ -97,6 +97,8 @@ struct Operator {
   /// them.
   bool is_side_branch = false;
   Overlap overlap;
+  /// For a softmax of an exported model whose input has a causal mask: its window, or 0 if it has none.
+  std::optional<std::int64_t> causal_window;
   /// The axis along which a collective runs.
   MeshAxis axis = MeshAxis::Tensor;
 
@@ -120,6 +122,8 @@ struct Operator {
   std::int64_t size(std::string_view key, std::int64_t fallback = 0) const;
   Extent extent(std::string_view key, std::int64_t fallback = 0) const;
   void set_size(std::string_view key, const Extent& value);
+  /// Gives it `factor` times as many samples.
+  void scale_batch(std::int64_t factor);
   /// Computes the shapes and MACs from the sizes, using the kind's `OpTraits`.
   Operator& derive();
 };
@@ -148,6 +152,9 @@ class OperatorGraph {
   Extent add_tensor_axis(std::int64_t whole);
   /// The logical axes. A sharded graph has none.
   const std::vector<LogicalAxis>& axes() const { return axes_; }
+
+  /// A graph with the same logical axes, and no operators.
+  OperatorGraph axes_only() const;
 
   /// For each operator, the last one that reads its result; itself if none does.
   std::vector<Id> last_readers() const;

@@ -89,6 +89,28 @@ void linear_attention_shapes(Operator& op) {
   op.state.dtype = ElementType::Fp32;
 }
 
+std::int64_t queries_of(const Operator& op) { return op.size("batch", 1) * op.size("q_length", 1); }
+
+void indexer_shapes(Operator& op) {
+  op.result.shape = {queries_of(op), op.extent("kv_length")};
+  op.result.dtype = ElementType::Fp32;
+  op.state.shape = {op.extent("batch", 1), op.extent("kv_length"), op.extent("head_dim")};
+}
+
+void sparse_attention_shapes(Operator& op) {
+  latent_attention_shapes(op);
+  op.result.shape.dims()[0] = queries_of(op);
+}
+
+void recurrent_shapes(Operator& op) {
+  op.result.shape = {op.size("batch", 1) * op.size("length", 1), op.extent("heads"), op.extent("value_dim")};
+  op.state.shape = {op.extent("heads") * op.size("batch", 1), op.extent("key_dim"), op.extent("value_dim")};
+  op.state.dtype = ElementType::Fp32;
+}
+
+void top_k_shapes(Operator& op) { op.result.shape = {op.extent("m"), op.extent("k", 1)}; }
+void mix_shapes(Operator& op) { op.result.shape = {op.extent("m"), op.extent("results"), op.extent("n")}; }
+
 std::int64_t grouped_rows(const Operator& op) {
   return op.size("batch", 1) * op.size("m") + op.size("hot") * op.size("hot_m");
 }
@@ -138,6 +160,23 @@ double linear_attention_macs(const Operator& op) {
   return 2.0 * op.size("batch", 1) * op.size("length") * op.size("key_dim") * op.size("value_dim");
 }
 
+double indexer_macs(const Operator& op) {
+  return static_cast<double>(queries_of(op)) * op.size("heads") * op.size("kv_length") * op.size("head_dim");
+}
+
+double sparse_attention_macs(const Operator& op) {
+  return static_cast<double>(queries_of(op)) * op.size("heads") * op.size("picks") *
+         (2 * op.size("rank") + op.size("rotary"));
+}
+
+/// Each token writes the state and reads it, and under the delta rule first reads it for its key too. Chunks
+/// do more than this useful work.
+double recurrent_macs(const Operator& op) {
+  const double passes = op.kind == OpKind::DeltaRule || op.size("corrects") != 0 ? 3 : 2;
+  return passes * op.size("batch", 1) * op.size("heads") * op.size("length", 1) * op.size("key_dim") *
+         op.size("value_dim");
+}
+
 constexpr auto table = [] {
   using enum OpKind;
   using namespace gradients;
@@ -155,7 +194,7 @@ constexpr auto table = [] {
   row(Gather) = {"gather", gather_shapes, no_macs, of_gather, {}, "entries"};
   row(Reduce) = {"reduce", reduce_shapes, no_macs, repeated};
   row(Softmax) = {"softmax", row_shapes, no_macs, of_rowwise};
-  row(RmsNorm) = {"rms_norm", norm_shapes<1>, no_macs, of_rowwise};
+  row(RmsNorm) = {"rms_norm", norm_shapes<1>, no_macs, of_rowwise, {}, "n"};
   row(LayerNorm) = {"layer_norm", norm_shapes<2>, no_macs, of_rowwise};
   row(RowwiseBackward) = {"rowwise_backward", row_shapes, no_macs, repeated};
   row(Elementwise) = {"elementwise", row_shapes, no_macs, of_elementwise, {"n"}};
@@ -172,8 +211,20 @@ constexpr auto table = [] {
       "attention_latent", latent_attention_shapes, latent_attention_macs, repeated, {"heads"}};
   row(LinearAttention) = {"attention_linear", linear_attention_shapes, linear_attention_macs, repeated};
   row(AttentionBackward) = {"attention_backward", attention_shapes, attention_macs, repeated};
-  for (const OpKind kind :
-       {PrefillAttention, DecodeAttention, LatentAttention, LinearAttention, AttentionBackward})
+  // An indexer learns from the scores of its picks alone, which is little work beside attention to them.
+  row(Indexer) = {"attention_index", indexer_shapes, indexer_macs, none};
+  row(SparseAttention) = {
+      "attention_sparse", sparse_attention_shapes, sparse_attention_macs, repeated_thrice, {"heads"}};
+  row(SsmScan) = {"ssm_scan", recurrent_shapes, recurrent_macs, repeated_thrice, {"heads", "key_heads"}};
+  row(DeltaRule) = {"delta_rule", recurrent_shapes, recurrent_macs, repeated_thrice, {"heads", "key_heads"}};
+  row(StateStep) = {"state_step", recurrent_shapes, recurrent_macs, repeated_thrice, {"heads", "key_heads"}};
+  row(TopK) = {"top_k", top_k_shapes, no_macs, of_top_k};
+  row(Sample) = {"sample", top_k_shapes, no_macs, none};
+  row(Scatter) = {"scatter", row_shapes, no_macs, repeated};
+  row(Compress) = {"compress", row_shapes, no_macs, repeated_twice};
+  row(MixStreams) = {"mix_streams", mix_shapes, no_macs, repeated_twice};
+  for (const OpKind kind : {PrefillAttention, DecodeAttention, LatentAttention, LinearAttention,
+                            AttentionBackward, Indexer, SparseAttention, SsmScan, DeltaRule, StateStep})
     row(kind).is_attention = true;
   row(UserKernel).gradient = unknown;
   row(Collective).gradient = of_collective;

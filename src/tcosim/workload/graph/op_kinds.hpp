@@ -37,6 +37,16 @@ enum class OpKind : std::uint8_t {
   LatentAttention,
   LinearAttention,
   AttentionBackward,
+  Indexer,
+  SparseAttention,
+  SsmScan,
+  DeltaRule,
+  StateStep,
+  TopK,
+  Sample,
+  Scatter,
+  Compress,
+  MixStreams,
   OtherKernel,  ///< A catalogue kernel that has no row in the table.
   UserKernel,
   Primitive,  ///< A `Primitive` of an exported model, which `fuse` removes.

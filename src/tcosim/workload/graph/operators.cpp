@@ -90,6 +90,22 @@ Operator rowwise(std::string name, OpKind kind, const Extent& rows, const Extent
   return derived(op);
 }
 
+Operator top_k(std::string name, const Extent& rows, const Extent& cols, std::int64_t k) {
+  Operator op = on_rows(std::move(name), OpKind::TopK, rows, cols, {"x"});
+  op.set_size("k", k);
+  return derived(op);
+}
+
+Operator sampling(const Extent& rows, const Extent& vocabulary) {
+  return rowwise("sampling", OpKind::Sample, rows, vocabulary);
+}
+
+Operator scatter(std::string name, const Extent& rows, const Extent& cols, std::int64_t entries) {
+  Operator op = on_rows(std::move(name), OpKind::Scatter, rows, cols, {"x"});
+  op.set_size("entries", entries);
+  return derived(op);
+}
+
 Operator elementwise(std::string name, const Extent& rows, const Extent& cols, int inputs,
                      Activation activation) {
   Operator op = on_rows(std::move(name), OpKind::Elementwise, rows, cols, {"a", "b"});
@@ -147,8 +163,10 @@ Operator latent_decode(std::string name, std::int64_t batch, const Extent& heads
 }
 
 Operator rope(std::string name, std::int64_t tokens, const Extent& heads, std::int64_t head_dim) {
-  return operator_of(std::move(name), OpKind::Rope,
-                     {{"tokens", tokens}, {"heads", heads}, {"head_dim", head_dim}}, {"x"});
+  Operator op = operator_of(std::move(name), OpKind::Rope,
+                            {{"tokens", tokens}, {"heads", heads}, {"head_dim", head_dim}}, {"x"});
+  op.batch_size = "tokens";
+  return op;
 }
 
 std::int64_t rows_of_vector(double elements) { return std::llround(std::ceil(elements / vector_row_length)); }

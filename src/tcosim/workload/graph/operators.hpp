@@ -48,6 +48,12 @@ Operator chain(std::string name, const Extent& rows, const Extent& cols, const C
 /// A softmax, a norm or another kind that maps rows of `x` to rows of the same length.
 Operator rowwise(std::string name, OpKind kind, const Extent& rows, const Extent& cols);
 
+/// The `k` largest of each row, and their positions.
+Operator top_k(std::string name, const Extent& rows, const Extent& cols, std::int64_t k);
+/// Draws the next token from each row of logits.
+Operator sampling(const Extent& rows, const Extent& vocabulary);
+/// Writes rows to scattered places of a table with so many `entries`.
+Operator scatter(std::string name, const Extent& rows, const Extent& cols, std::int64_t entries);
 /// The sum of one or two inputs, then the activation.
 Operator elementwise(std::string name, const Extent& rows, const Extent& cols, int inputs,
                      Activation activation = Activation::None);

@@ -68,9 +68,10 @@ class ShardingPass {
     for (Value* value : {&op.result, &op.weights, &op.vectors, &op.state}) localise(*value);
 
     Sharding& sharding = op.result.sharding;
-    // An addition passes a partial sum on.
-    sharding.is_partial = summed.is_split[MeshAxis::Tensor] ||
-                          (op.kind == OpKind::Elementwise && of_input.is_partial && sharding == Sharding{});
+    // An addition or a matmul passes a partial sum on.
+    sharding.is_partial =
+        summed.is_split[MeshAxis::Tensor] || ((op.kind == OpKind::Elementwise || op.kind == OpKind::Matmul) &&
+                                              of_input.is_partial && sharding == Sharding{});
     const Sharding made = sharding;
     return {own_.add(std::move(op), std::move(inputs)), made};
   }

@@ -9,77 +9,15 @@
 namespace tcosim::workload {
 namespace {
 
-/// Config keys that mean the same, one group per entry. The canonical spelling comes first.
-constexpr auto spellings = std::to_array<std::string_view>({
-    "hidden_size n_embd n_embed d_model",
-    "num_hidden_layers n_layer num_layers",
-    "num_attention_heads n_head num_heads",
-    "num_key_value_heads num_kv_heads n_head_kv",
-    "head_dim d_kv",
-    "intermediate_size ffn_dim d_ff n_inner ffn_hidden_size",
-    "num_local_experts num_experts n_routed_experts",
-    "num_experts_per_tok experts_per_token",
-    "max_position_embeddings n_positions seq_length",
-    "hidden_act activation_function activation",
-    "sliding_window_pattern _sliding_window_pattern",
-    "decoder_sparse_step interleave_moe_layer_step",
-    "partial_rotary_factor rotary_pct",
-    "dtype torch_dtype",
-});
-
-std::vector<std::string> spellings_of(std::string_view key) {
-  const auto* found =
-      std::ranges::find(spellings, key, [](std::string_view all) { return all.substr(0, all.find(' ')); });
-  return split(found == spellings.end() ? key : *found, ' ');
-}
-
-std::map<std::string, std::string, std::less<>> keys_of(const Family& family) {
-  std::map<std::string, std::string, std::less<>> keys;
-  for (const std::string& entry : split(family.keys, ' ')) {
-    const std::vector<std::string> parts = split(entry, '=');
-    keys[parts[0]] = parts.size() > 1 ? parts[1] : "";
-  }
-  return keys;
-}
-
-Family find_family(const Node& type) {
-  std::vector<std::string> known;
-  for (const Family& family : families()) {
-    std::ranges::copy(split(family.types, ' '), std::back_inserter(known));
-    if (std::ranges::count(known, lower_case(type.scalar())) > 0) return family;
-  }
-  throw InputError(
-      type.where, fmt::format("the model family '{}' is not understood", type.text),
-      fmt::format("'model_type' may be {}; or export the model to ONNX", fmt::join(known, ", ")));
-}
-
-/// Throws for a file with no `model_type`. Users often pass another file from the model's folder by mistake.
-[[noreturn]] void refuse_foreign(const Node& root) {
-  constexpr auto marks = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"weight_map", "an index of weights"},
-       {"tokenizer_class", "a tokenizer's config"},
-       {"added_tokens", "a tokenizer"},
-       {"peft_type", "an adapter's config"},
-       {"_diffusers_version", "a config of Diffusers"},
-       {"producer", "a file of quantisation settings"},
-       {"quant_method", "a file of quantisation settings"},
-       {"do_sample", "a generation config"}});
-  for (const auto& [key, kind] : marks)
-    if (root.find(key) != nullptr)
-      throw InputError(root.where, fmt::format("this appears to be {}, not a model's config", kind),
-                       "give the model's config.json");
-  throw InputError(root.where, "this has no 'model_type', so it is no Hugging Face config",
-                   "give the model's config.json");
+/// The node at a path of keys with dots between them, or null.
+const Node* find_nested(const Node& map, const std::string& path) {
+  const Node* node = &map;
+  for (const std::string& key : split(path, '.'))
+    if (node != nullptr) node = node->is_map() ? node->find(key) : nullptr;
+  return node;
 }
 
 }  // namespace
-
-bool is_set(const Node* node) {
-  if (node == nullptr) return false;
-  const std::string text = lower_case(node->text);
-  return !node->children.empty() ||
-         (node->kind == Node::Kind::Scalar && !text.empty() && text != "false" && text != "0");
-}
 
 void refuse_sparsity(const Node* config) {
   if (!is_set(config)) return;
@@ -93,14 +31,14 @@ void refuse_sparsity(const Node* config) {
                    "remove 'sparsity_config' to run the model with dense weights");
 }
 
-ConfigReader::ConfigReader(const SourceFile& file) : root_(parse_yaml(file)) {
-  if (const Node* inner = root_.find("text_config"); inner != nullptr && inner->is_map()) text_ = inner;
-  const Node* type = given("model_type");
-  if (type == nullptr) refuse_foreign(root_);
-  type_ = lower_case(type->scalar());
+ConfigReader::ConfigReader(const Node& root, FamilyChoice choice)
+    : root_(root), text_(choice.section), type_(std::move(choice.type)), family_(std::move(choice.family)) {
+  // Where the multimodal class has a default for tying the embeddings, it is that class that ties them.
+  if (const char* key = "tie_word_embeddings"; choice.outer && choice.outer->keys.contains(key)) {
+    family_.keys[key] = choice.outer->keys[key];
+    ties_outside_ = true;
+  }
   refuse_unmodelled();
-  family_ = find_family(*type);
-  keys_ = keys_of(family_);
   if (const Node* decodes = given("is_decoder"); has("encoder") && is_set(decodes))
     throw InputError(decodes->key_where,
                      fmt::format("'is_decoder' makes {} a decoder, which is not modelled", type_),
@@ -117,12 +55,15 @@ void ConfigReader::refuse_unmodelled() const {
        {"pruned_heads", "pruned attention heads"},
        {"per_layer_config", "a shape of its own for each layer"},
        {"block_configs", "a shape of its own for each layer"},
+       {"dual_attention_layers", "a second attention in some layers"},
+       {"added_kv_proj_dim", "attention to an image"},
        {"medusa_num_heads", "Medusa's prediction heads"}});
   for (const auto& [key, what] : unmodelled)
-    if (const Node* found = given(key); is_set(found))
-      throw InputError(found->key_where,
-                       fmt::format("'{}' gives this {} model {}, which is not modelled", key, type_, what),
-                       fmt::format("remove '{}' to run the model without it", key));
+    if (const Node* found = given(key); is_set(found) && !reads(key) && !family_.ignores.contains(key))
+      throw InputError(
+          found->key_where,
+          fmt::format("'{}' gives this {} model {}, which its family lacks", key, type_, what),
+          fmt::format("name a 'family' that has it, or remove '{}' to run the model without it", key));
   if (const Node* kind = given("position_embedding_type");
       kind != nullptr && kind->text.starts_with("relative"))
     throw InputError(kind->where,
@@ -131,18 +72,17 @@ void ConfigReader::refuse_unmodelled() const {
   refuse_sparsity(given("sparsity_config"));
 }
 
-bool ConfigReader::has(std::string_view trait) const {
-  return std::ranges::count(split(family_.traits, ' '), trait) > 0;
-}
-
 const Node* ConfigReader::spelt(std::string_view key, bool or_outer) const {
   const Node* null = nullptr;
   // transformers 5 keeps the keys of rotary embeddings in a map of their own.
   const Node* rope = key == "partial_rotary_factor" ? text_->find("rope_parameters") : nullptr;
-  for (const Node* map : {rope != nullptr ? rope : text_, text_, or_outer ? &root_ : text_}) {
+  const Node* foremost = ties_outside_ && key == "tie_word_embeddings" ? &root_
+                         : rope != nullptr                             ? rope
+                                                                       : text_;
+  for (const Node* map : {foremost, text_, or_outer ? &root_ : text_}) {
     const Node* first = nullptr;
-    for (const std::string& spelling : spellings_of(key)) {
-      const Node* found = map->find(spelling);
+    for (const std::string& spelling : family_.spellings_of(key)) {
+      const Node* found = find_nested(*map, spelling);
       if (found == nullptr) continue;
       if (found->kind == Node::Kind::Null) {
         null = found;
@@ -167,15 +107,14 @@ const Node* ConfigReader::given(std::string_view key) const {
 }
 
 const Node* ConfigReader::list(std::string_view key) const {
-  const Node* found = reads(key) ? spelt(key, false) : nullptr;
-  if (found == nullptr || found->kind == Node::Kind::Null) return nullptr;
-  found->list();
+  const Node* found = node(key);
+  if (found != nullptr) found->list();
   return found;
 }
 
 std::optional<Setting> ConfigReader::value(std::string_view key) {
-  const auto usual = keys_.find(key);
-  if (usual == keys_.end()) return std::nullopt;
+  const auto usual = family_.keys.find(key);
+  if (usual == family_.keys.end()) return std::nullopt;
   // The outer part of a multimodal config has sizes of its own, but may tie the language model's embeddings.
   if (const Node* found = spelt(key, key == "tie_word_embeddings" && !has("inner_tying")))
     return found->kind == Node::Kind::Null ? std::nullopt : std::optional(setting_of(*found));
@@ -185,13 +124,9 @@ std::optional<Setting> ConfigReader::value(std::string_view key) {
   return Setting{usual->first, usual->second, text_->where, text_->where};
 }
 
-std::vector<std::string> ConfigReader::unread() const {
-  std::set<std::string> keys;
-  for (const Family& other : families())
-    for (const auto& [key, usual] : keys_of(other))
-      for (const std::string& spelling : spellings_of(key))
-        if (!reads(key) && is_set(text_->find(spelling))) keys.insert(spelling);
-  return {keys.begin(), keys.end()};
+const Node* ConfigReader::node(std::string_view key) const {
+  const Node* found = reads(key) ? spelt(key, false) : nullptr;
+  return found == nullptr || found->kind == Node::Kind::Null ? nullptr : found;
 }
 
 std::int64_t ConfigReader::count(std::string_view key, std::int64_t most) {

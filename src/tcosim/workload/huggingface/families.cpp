@@ -1,197 +1,177 @@
 #include "tcosim/workload/huggingface/families.hpp"
 
+#include <algorithm>
 #include <array>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "tcosim/support/config/setting.hpp"
+#include "tcosim/support/config/yaml.hpp"
 
 namespace tcosim::workload {
 namespace {
 
-// With no traits, a family is a decoder with RMSNorm, RoPE, a gated MLP and no biases. The traits are:
-//
-//   encoder, encoder_decoder, vision  the architecture, if not a decoder; `vision` is an encoder of patches
-//   classic                           LayerNorm, and an ungated MLP of two matrices
-//   biases, qkv_bias, mlp_bias        biases on all matmuls, only on QKV, or only on the MLP
-//   expert_biases                     biases on the experts and the router
-//   positions, no_rope                learned position embeddings; or neither those nor RoPE
-//   qk_norm, post_norms               extra norms on queries and keys, or on each block's output
-//   embedding_norm, no_final_norm     a norm after the embedding; no norm after the last layer
-//   windows, switched_windows         `sliding_window` applies always, or only with `use_sliding_window`
-//   alternate_windows                 even layers below `max_window_layers` slide, not all layers from it on
-//   latent, sinks                     MLA; attention sinks
-//   experts                           MoE layers
-//   shared_expert, weighted_shared    a shared expert that no key mentions; a gate on the shared expert
-//   pooler                            an encoder's first token is projected
-//   spare_positions                   the position table has two rows more than the context length
-//   inner_tying                       only `text_config` can tie the embeddings
-//   dropout                           training uses dropout
-//
-// The defaults are those of the configuration classes in transformers 5.17, in the canonical spellings of
-// config_reader.cpp. tests/workload/huggingface/fixtures/generate.py checks them against transformers itself.
-constexpr auto table = std::to_array<Family>({
-    {"llama granite", "",
-     "hidden_size=4096 num_hidden_layers=32 num_attention_heads=32 intermediate_size=11008 "
-     "vocab_size=32000 max_position_embeddings=2048 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads head_dim attention_bias mlp_bias"},
-    {"mistral", "windows",
-     "hidden_size=4096 num_hidden_layers=32 num_attention_heads=32 intermediate_size=14336 "
-     "vocab_size=32000 max_position_embeddings=131072 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=8 head_dim sliding_window=4096 layer_types"},
-    {"mixtral", "windows experts",
-     "hidden_size=4096 num_hidden_layers=32 num_attention_heads=32 intermediate_size=14336 "
-     "vocab_size=32000 max_position_embeddings=131072 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=8 head_dim sliding_window num_local_experts=8 num_experts_per_tok=2",
-     "mixtral"},
-    {"phi3", "windows",
-     "hidden_size=3072 num_hidden_layers=32 num_attention_heads=32 intermediate_size=8192 vocab_size=32064 "
-     "max_position_embeddings=4096 hidden_act=silu tie_word_embeddings num_key_value_heads head_dim "
-     "sliding_window partial_rotary_factor",
-     "phi3"},
-    {"qwen2", "qkv_bias switched_windows",
-     "hidden_size=4096 num_hidden_layers=32 num_attention_heads=32 intermediate_size=22016 "
-     "vocab_size=151936 max_position_embeddings=32768 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=32 head_dim use_sliding_window sliding_window=4096 max_window_layers=28 "
-     "layer_types"},
-    {"qwen2_vl qwen2_vl_text qwen2_5_vl qwen2_5_vl_text", "qkv_bias switched_windows",
-     "hidden_size=8192 num_hidden_layers=80 num_attention_heads=64 intermediate_size=29568 "
-     "vocab_size=152064 max_position_embeddings=32768 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=8 use_sliding_window sliding_window=4096 max_window_layers=80 layer_types"},
-    {"qwen2_moe", "switched_windows alternate_windows experts weighted_shared",
-     "hidden_size=2048 num_hidden_layers=24 num_attention_heads=16 intermediate_size=5632 "
-     "vocab_size=151936 max_position_embeddings=32768 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=16 head_dim qkv_bias=true use_sliding_window sliding_window=4096 "
-     "max_window_layers=28 layer_types num_local_experts=60 num_experts_per_tok=4 "
-     "moe_intermediate_size=1408 shared_expert_intermediate_size=5632 decoder_sparse_step mlp_only_layers"},
-    {"qwen3", "qk_norm switched_windows",
-     "hidden_size=4096 num_hidden_layers=32 num_attention_heads=32 intermediate_size=22016 "
-     "vocab_size=151936 max_position_embeddings=32768 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=32 head_dim=128 attention_bias use_sliding_window sliding_window=4096 "
-     "max_window_layers=28 layer_types"},
-    {"qwen3_vl_text", "qk_norm",
-     "hidden_size=4096 num_hidden_layers=32 num_attention_heads=32 intermediate_size=22016 "
-     "vocab_size=151936 max_position_embeddings=128000 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=32 head_dim=128 attention_bias"},
-    {"qwen3_moe", "qk_norm switched_windows experts",
-     "hidden_size=2048 num_hidden_layers=24 num_attention_heads=32 intermediate_size=6144 "
-     "vocab_size=151936 max_position_embeddings=32768 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=4 head_dim attention_bias use_sliding_window sliding_window=4096 "
-     "num_local_experts=128 num_experts_per_tok=8 moe_intermediate_size=768 decoder_sparse_step "
-     "mlp_only_layers"},
-    {"qwen3_5 qwen3_5_text", "qk_norm",
-     "hidden_size=4096 num_hidden_layers=32 num_attention_heads=16 intermediate_size=12288 "
-     "vocab_size=248320 max_position_embeddings=32768 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=4 head_dim=256 attention_bias attn_output_gate=true partial_rotary_factor=0.25 "
-     "layer_types full_attention_interval=4 linear_conv_kernel_dim=4 linear_key_head_dim=128 "
-     "linear_value_head_dim=128 linear_num_key_heads=16 linear_num_value_heads=32"},
-    {"qwen3_5_moe qwen3_5_moe_text", "qk_norm experts weighted_shared",
-     "hidden_size=2048 num_hidden_layers=40 num_attention_heads=16 intermediate_size vocab_size=248320 "
-     "max_position_embeddings=32768 hidden_act=silu tie_word_embeddings num_key_value_heads=2 head_dim=256 "
-     "attention_bias attn_output_gate=true partial_rotary_factor=0.25 layer_types "
-     "full_attention_interval=4 linear_conv_kernel_dim=4 linear_key_head_dim=128 linear_value_head_dim=128 "
-     "linear_num_key_heads=16 linear_num_value_heads=32 num_local_experts=256 num_experts_per_tok=8 "
-     "moe_intermediate_size=512 shared_expert_intermediate_size=512"},
-    {"qwen3_next", "qk_norm experts weighted_shared",
-     "hidden_size=2048 num_hidden_layers=48 num_attention_heads=16 intermediate_size=5632 "
-     "vocab_size=151936 max_position_embeddings=32768 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=2 head_dim=256 attention_bias attn_output_gate=true partial_rotary_factor=0.25 "
-     "layer_types full_attention_interval=4 linear_conv_kernel_dim=4 linear_key_head_dim=128 "
-     "linear_value_head_dim=128 linear_num_key_heads=16 linear_num_value_heads=32 num_local_experts=512 "
-     "num_experts_per_tok=10 moe_intermediate_size=512 shared_expert_intermediate_size=512 "
-     "decoder_sparse_step mlp_only_layers",
-     "qwen3_next"},
-    {"gemma", "",
-     "hidden_size=3072 num_hidden_layers=28 num_attention_heads=16 intermediate_size=24576 "
-     "vocab_size=256000 max_position_embeddings=8192 hidden_act=gelu tie_word_embeddings=true "
-     "hidden_activation head_dim=256 attention_bias num_key_value_heads=16"},
-    {"gemma2", "post_norms windows",
-     "hidden_size=2304 num_hidden_layers=26 num_attention_heads=8 intermediate_size=9216 vocab_size=256000 "
-     "max_position_embeddings=8192 hidden_act=gelu tie_word_embeddings=true hidden_activation head_dim=256 "
-     "attention_bias num_key_value_heads=4 sliding_window=4096 sliding_window_pattern=2 layer_types"},
-    {"gemma3 gemma3_text", "post_norms qk_norm windows",
-     "hidden_size=2304 num_hidden_layers=26 num_attention_heads=8 intermediate_size=9216 vocab_size=262208 "
-     "max_position_embeddings=131072 hidden_act=gelu tie_word_embeddings=true hidden_activation "
-     "head_dim=256 attention_bias num_key_value_heads=4 sliding_window=4096 sliding_window_pattern=6 "
-     "layer_types"},
-    {"llama4 llama4_text", "experts shared_expert inner_tying",
-     "hidden_size=5120 num_hidden_layers=48 num_attention_heads=40 intermediate_size=8192 "
-     "vocab_size=202048 max_position_embeddings=131072 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=8 head_dim=128 attention_bias intermediate_size_mlp=16384 num_local_experts=16 "
-     "num_experts_per_tok=1 moe_layers decoder_sparse_step attention_chunk_size=8192 no_rope_layers "
-     "no_rope_layer_interval=4 layer_types",
-     "llama4"},
-    {"gpt_oss", "experts expert_biases sinks windows",
-     "hidden_size=2880 num_hidden_layers=36 num_attention_heads=64 intermediate_size=2880 "
-     "vocab_size=201088 max_position_embeddings=131072 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads=8 head_dim=64 attention_bias=true sliding_window=128 sliding_window_pattern=2 "
-     "layer_types num_local_experts=128 num_experts_per_tok=4",
-     "gpt_oss"},
-    {"deepseek_v2", "latent experts",
-     "hidden_size=4096 num_hidden_layers=32 num_attention_heads=32 intermediate_size=11008 "
-     "vocab_size=102400 max_position_embeddings=2048 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads head_dim attention_bias q_lora_rank=1536 kv_lora_rank=512 qk_nope_head_dim=128 "
-     "qk_rope_head_dim=64 v_head_dim=128 moe_layer_freq mlp_bias first_k_dense_replace n_shared_experts=2 "
-     "num_local_experts=64 num_experts_per_tok moe_intermediate_size=1407",
-     "deepseek"},
-    {"deepseek_v3 kimi_k2", "latent experts",
-     "hidden_size=7168 num_hidden_layers=61 num_attention_heads=128 intermediate_size=18432 "
-     "vocab_size=129280 max_position_embeddings=4096 hidden_act=silu tie_word_embeddings "
-     "num_key_value_heads head_dim attention_bias q_lora_rank=1536 kv_lora_rank=512 qk_nope_head_dim=128 "
-     "qk_rope_head_dim=64 v_head_dim=128 moe_layer_freq first_k_dense_replace=3 n_shared_experts=1 "
-     "num_local_experts=256 num_experts_per_tok=8 moe_intermediate_size=2048",
-     "deepseek"},
-    {"gpt2", "classic biases positions dropout",
-     "hidden_size=768 num_hidden_layers=12 num_attention_heads=12 intermediate_size vocab_size=50257 "
-     "max_position_embeddings=1024 hidden_act=gelu tie_word_embeddings=true",
-     "gpt2"},
-    {"gpt_neox", "classic mlp_bias",
-     "hidden_size=6144 num_hidden_layers=44 num_attention_heads=64 intermediate_size=24576 "
-     "vocab_size=50432 max_position_embeddings=2048 hidden_act=gelu tie_word_embeddings "
-     "attention_bias=true use_parallel_residual=true partial_rotary_factor=0.25",
-     "gpt_neox"},
-    {"opt", "classic positions spare_positions dropout",
-     "hidden_size=768 num_hidden_layers=12 num_attention_heads=12 intermediate_size=3072 vocab_size=50272 "
-     "max_position_embeddings=2048 hidden_act=relu tie_word_embeddings=true enable_bias=true "
-     "do_layer_norm_before=true _remove_final_layer_norm layer_norm_elementwise_affine=true "
-     "word_embed_proj_dim",
-     "opt"},
-    {"bloom", "classic biases no_rope embedding_norm",
-     "hidden_size=64 num_hidden_layers=2 num_attention_heads=8 intermediate_size vocab_size=250880 "
-     "max_position_embeddings hidden_act=gelu tie_word_embeddings=true",
-     "bloom"},
-    {"falcon", "classic",
-     "hidden_size=4544 num_hidden_layers=32 num_attention_heads=71 intermediate_size vocab_size=65024 "
-     "max_position_embeddings=2048 hidden_act=gelu tie_word_embeddings=true num_key_value_heads "
-     "bias multi_query=true parallel_attn=true new_decoder_architecture num_ln_in_parallel_attn "
-     "alibi",
-     "bloom"},
-    {"bert xlm-roberta", "encoder classic biases positions embedding_norm no_final_norm pooler dropout",
-     "hidden_size=768 num_hidden_layers=12 num_attention_heads=12 intermediate_size=3072 vocab_size=30522 "
-     "max_position_embeddings=512 hidden_act=gelu tie_word_embeddings=true type_vocab_size=2",
-     "bert"},
-    {"roberta", "encoder classic biases positions embedding_norm no_final_norm pooler dropout",
-     "hidden_size=768 num_hidden_layers=12 num_attention_heads=12 intermediate_size=3072 vocab_size=50265 "
-     "max_position_embeddings=512 hidden_act=gelu tie_word_embeddings=true type_vocab_size=2",
-     "bert"},
-    {"vit", "vision classic biases pooler",
-     "hidden_size=768 num_hidden_layers=12 num_attention_heads=12 intermediate_size=3072 hidden_act=gelu "
-     "image_size=224 patch_size=16 num_channels=3 qkv_bias=true pooler_output_size head_dim",
-     "vit"},
-    {"clip_vision_model", "vision classic biases embedding_norm",
-     "hidden_size=768 num_hidden_layers=12 num_attention_heads=12 intermediate_size=3072 hidden_act=gelu "
-     "image_size=224 patch_size=32 num_channels=3 projection_dim=512",
-     "clip"},
-    {"t5", "encoder_decoder no_rope dropout",
-     "hidden_size=512 num_hidden_layers=6 num_attention_heads=8 intermediate_size=2048 vocab_size=32128 "
-     "max_position_embeddings tie_word_embeddings=true head_dim=64 num_decoder_layers "
-     "feed_forward_proj=relu relative_attention_num_buckets=32 scale_decoder_outputs",
-     "t5"},
-    {"mt5", "encoder_decoder no_rope dropout",
-     "hidden_size=512 num_hidden_layers=8 num_attention_heads=6 intermediate_size=1024 vocab_size=250112 "
-     "max_position_embeddings tie_word_embeddings=true head_dim=64 num_decoder_layers "
-     "feed_forward_proj=gated-gelu relative_attention_num_buckets=32",
-     "t5"},
+/// Config keys that mean the same in most families, one group per entry. The canonical spelling comes first.
+constexpr auto usual_spellings = std::to_array<std::string_view>({
+    "hidden_size n_embd n_embed d_model",
+    "num_hidden_layers n_layer num_layers",
+    "num_attention_heads n_head num_heads",
+    "num_key_value_heads num_kv_heads n_head_kv",
+    "head_dim d_kv",
+    "intermediate_size ffn_dim d_ff n_inner ffn_hidden_size",
+    "num_local_experts num_experts n_routed_experts",
+    "num_experts_per_tok experts_per_token",
+    "max_position_embeddings n_positions seq_length",
+    "hidden_act activation_function activation",
+    "sliding_window_pattern _sliding_window_pattern",
+    "decoder_sparse_step interleave_moe_layer_step",
+    "partial_rotary_factor rotary_pct",
+    "dtype torch_dtype",
 });
+
+/// Its modules' names are the default of all others.
+constexpr std::string_view first_family = "llama";
+constexpr int likeness_limit = 8;
+
+/// A word, or a list of them.
+std::vector<Setting> words_of(const Node* node) {
+  if (node == nullptr || node->kind == Node::Kind::Null) return {};
+  if (!node->is_list()) return {setting_of(*node)};
+  std::vector<Setting> words;
+  for (const Node& item : node->list()) words.push_back({node->key, item.scalar(), item.where, item.where});
+  return words;
+}
+
+std::vector<std::string> texts_of(const Node* node) {
+  std::vector<std::string> texts;
+  for (const Setting& word : words_of(node)) texts.push_back(word.text);
+  return texts;
+}
+
+std::span<const Node> entries_of(const Node* node) {
+  return node == nullptr || node->kind == Node::Kind::Null ? std::span<const Node>() : node->map();
+}
+
+/// Throws unless some family of the catalogue has this entry in `map`, since nothing reads any other.
+template <class Map>
+void require_known(const Node& entry, Map Family::* map, std::string_view what) {
+  std::set<std::string> known;
+  for (const Family& family : families())
+    for (const auto& each : family.*map) known.insert(each.first);
+  if (!known.contains(entry.key))
+    throw InputError(entry.key_where, fmt::format("'{}' is no {}", entry.key, what),
+                     suggest(entry.key, {known.begin(), known.end()}));
+}
+
+void take_out(Family& family, const Setting& word) {
+  const std::optional<BlockKind> block = from_name<BlockKind>(word.text);
+  if (family.features.erase(word.text) + family.keys.erase(word.text) +
+          (block ? family.blocks.erase(*block) : 0) ==
+      0)
+    throw InputError(
+        word.where,
+        fmt::format("'{}' is no block, feature or key of the family that this is like", word.text));
+}
+
+void read_entries(const Node& root, bool is_users, Family& family) {
+  for (const Node& entry : entries_of(root.find("keys"))) {
+    if (is_users)
+      require_known(entry, &Family::keys,
+                    "key that a block reads; give a config's own name for one under 'spellings'");
+    family.keys[entry.key] = entry.kind == Node::Kind::Null ? "" : entry.scalar();
+  }
+  for (const Node& entry : entries_of(root.find("spellings"))) {
+    if (!family.keys.contains(entry.key))
+      throw InputError(entry.key_where, fmt::format("'{}' is not among this family's 'keys'", entry.key),
+                       "write 'KEY: NAME', with the config's own name second");
+    family.spellings[entry.key] = texts_of(&entry);
+  }
+  for (const Node& entry : entries_of(root.find("modules"))) {
+    if (is_users) require_known(entry, &Family::modules, "module");
+    if ((family.modules[entry.key] = texts_of(&entry)).empty())
+      throw InputError(entry.key_where, fmt::format("the module '{}' needs a name", entry.key));
+  }
+}
+
+Family read_family(const SourceFile& file, int depth) {
+  const Node root = parse_yaml(file);
+  root.allow_only({"version", "source", "like", "types", "without", "blocks", "features", "keys", "spellings",
+                   "ignores", "modules", "text", "tower", "projector"});
+  for (const Setting& version : words_of(root.find("version"))) parse_count(version, 1, 1);
+  Family family;
+  if (const Node* like = root.find("like")) {
+    if (depth == likeness_limit)
+      throw InputError(like->where,
+                       fmt::format("'like' leads back to itself, or through over {} files", likeness_limit));
+    const Family* of_type = file.embedded ? nullptr : family_of_type(like->scalar());
+    family = of_type != nullptr
+                 ? *of_type
+                 : read_family(open_source(CatalogueKind::Family, {like->scalar(), like->where, file.folder}),
+                               depth + 1);
+  }
+  family.name = std::filesystem::path(file.name).stem().string();
+  if (family.modules.empty() && !(file.embedded && family.name == first_family)) {
+    static const Family::Names usual =
+        read_family(open_source(CatalogueKind::Family, {std::string(first_family)}), 0).modules;
+    family.modules = usual;
+  }
+  family.types = {lower_case(family.name)};
+  for (const std::string& type : texts_of(root.find("types"))) family.types.insert(lower_case(type));
+  for (const Setting& word : words_of(root.find("without"))) take_out(family, word);
+  for (const Setting& word : words_of(root.find("blocks"))) family.blocks.insert(parse_enum<BlockKind>(word));
+  for (const Setting& word : words_of(root.find("features")))
+    family.features.insert(family_features()[parse_choice(word, family_features())]);
+  for (const std::string& key : texts_of(root.find("ignores"))) family.ignores.insert(key);
+  read_entries(root, !file.embedded, family);
+  for (const auto& [key, member] : {std::pair{"text", &family.text}, {"tower", &family.tower}})
+    if (const Node* given = root.find(key))
+      *member = catalogue_names(
+          CatalogueKind::Family)[parse_choice(setting_of(*given), catalogue_names(CatalogueKind::Family))];
+  if (const Node* widths = root.find("projector")) family.projector = texts_of(widths);
+  if (family.blocks.empty() && family.text.empty())
+    throw InputError(root.where, "this family has no 'blocks'", "list them, or write 'like: FAMILY'");
+  return family;
+}
 
 }  // namespace
 
-std::span<const Family> families() { return table; }
+std::vector<std::string> Family::spellings_of(std::string_view key) const {
+  if (const auto own = spellings.find(key); own != spellings.end()) return own->second;
+  const auto* found = std::ranges::find(usual_spellings, key,
+                                        [](std::string_view all) { return all.substr(0, all.find(' ')); });
+  return split(found == usual_spellings.end() ? key : *found, ' ');
+}
+
+const std::vector<std::string>& family_features() {
+  static const std::vector<std::string> all = split(
+      "encoder encoder_decoder vision diffusion classic ungated biases qkv_bias no_output_bias mlp_bias "
+      "expert_biases "
+      "positions spare_positions no_rope qk_norm joint_qk_norm post_norms no_pre_norms embedding_norm "
+      "no_final_norm "
+      "windows switched_windows alternate_windows last_layer_full single_blocks sinks shared_expert "
+      "weighted_shared "
+      "mlp_beside_experts pooler class_token any_size pools inner_tying dropout",
+      ' ');
+  return all;
+}
+
+const std::vector<Family>& families() {
+  static const std::vector<Family> all = [] {
+    std::vector<Family> read;
+    for (const std::string& name : catalogue_names(CatalogueKind::Family))
+      read.push_back(read_family(open_source(CatalogueKind::Family, {name}), 0));
+    return read;
+  }();
+  return all;
+}
+
+const Family* family_of_type(std::string_view type) {
+  const auto found = std::ranges::find_if(
+      families(), [&](const Family& family) { return family.types.contains(lower_case(type)); });
+  return found == families().end() ? nullptr : &*found;
+}
+
+Family parse_family(const SourceFile& file) { return read_family(file, 0); }
 
 }  // namespace tcosim::workload

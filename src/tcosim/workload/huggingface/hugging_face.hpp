@@ -6,7 +6,7 @@
 
 namespace tcosim::workload {
 
-/// Reads a Hugging Face `config.json`. A family that families.cpp does not list is refused by name.
-Model parse_hugging_face(const SourceFile& file);
+/// Reads a Hugging Face `config.json`. A family that the catalogue lacks is refused by name.
+Model parse_hugging_face(const SourceFile& file, const ImportOptions& options = {});
 
 }  // namespace tcosim::workload

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tcosim/workload/huggingface/families.hpp"
 #include "tcosim/workload/layers/transformer.hpp"
 
 namespace tcosim::workload {
@@ -22,8 +23,8 @@ class ModuleNames {
     bool is_linear_attention = false;
   };
 
-  /// `layout` is `Family::modules`. A nested model is part of a multimodal one; a bare one has no head.
-  ModuleNames(std::string_view layout, bool is_nested, bool is_bare);
+  /// `parts` are `Family::modules`. A nested model is part of a multimodal one; a bare one has no head.
+  ModuleNames(Family::Names parts, bool is_nested, bool is_bare);
 
   Names table() const;
   Names head() const;
@@ -35,7 +36,7 @@ class ModuleNames {
   const Names& part(std::string_view key) const { return parts_.find(key)->second; }
   Names in_layer(const Layer& layer, const Names& modules) const;
 
-  std::map<std::string, Names, std::less<>> parts_;
+  Family::Names parts_;
   Names roots_;
   bool is_nested_;
 };

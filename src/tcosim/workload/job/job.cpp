@@ -72,7 +72,12 @@ class JobLoader {
     Settings offered = given_;
     std::erase_if(offered, [](const Setting& setting) { return setting.path == "batch"; });
     Axes axes(offered);
-    job_.model = load_model(workload_.model, axes);
+    job_.model = load_model(
+        workload_.model, axes,
+        {workload_.family, workload_.media,
+         given("task") == nullptr ? std::nullopt : std::optional(workload_.kind() == TaskKind::Serve),
+         workload_.kind() == TaskKind::Train});
+    check_media(axes.asked());
     for (const Setting& setting : given_) {
       const bool is_axis = std::ranges::count(axes.asked(), setting.path) > 0;
       if (setting.path == "sequence" && !is_axis && !job_.model.transformer)
@@ -82,6 +87,33 @@ class JobLoader {
     }
     if (workload_.name.empty()) workload_.name = job_.model.name;
     job_.assumptions = job_.model.assumptions;
+  }
+
+  /// `axes` are the model's own, which may have the names of keys.
+  void check_media(const std::vector<std::string>& axes) const {
+    const Transformer* shape = job_.model.transformer.get();
+    const bool denoises = shape != nullptr && shape->denoiser;
+    const bool sees = shape != nullptr && shape->tower;
+    const auto require = [&](const char* key, bool holds, std::string_view needed) {
+      if (!holds && given(key) != nullptr && std::ranges::count(axes, key) == 0)
+        refuse(key, fmt::format("'{}' needs {}", key, needed));
+    };
+    require("images", sees || workload_.media.images == 0, "a language model with a vision tower");
+    for (const char* key : {"image_width", "image_height"})
+      require(key, sees || denoises, "'images', or a diffusion model");
+    require("frames", denoises && shape->denoiser->makes_clips, "a diffusion model of video");
+    for (const char* key : {"denoising_steps", "passes_per_step", "text_tokens"})
+      require(key, denoises, "a diffusion model");
+  }
+
+  /// The tokens that a request's images add to its prompt.
+  std::int64_t image_tokens() const {
+    const Transformer& shape = *job_.model.transformer;
+    const std::int64_t tokens = shape.tower ? shape.images * shape.tower->projected_tokens() : 0;
+    if (tokens > context_limit / 2)
+      refuse("images", fmt::format("these images make {} tokens, over the limit of {}", with_commas(tokens),
+                                   with_commas(context_limit / 2.0)));
+    return tokens;
   }
 
   void check_task() {
@@ -255,7 +287,7 @@ class JobLoader {
       take_own_draft();
     } else {
       Axes none;
-      job_.draft = load_model(workload_.serving().draft.model, none);
+      job_.draft = load_model(workload_.serving().draft.model, none, {.serves = true});
       if (!job_.draft->transformer || !job_.draft->transformer->generates())
         refuse("draft.model", fmt::format("{} is no decoder with an LM head", job_.draft->name));
       std::ranges::copy(job_.draft->assumptions, std::back_inserter(job_.assumptions));
@@ -307,6 +339,8 @@ class JobLoader {
           throw InputError(setting.key_where, fmt::format("'{}' needs a 'trace'", setting.path));
       assume("prompt_tokens", workload_.serving().prompt_tokens);
       assume("output_tokens", workload_.output_tokens);
+      serving().prompt_tokens += image_tokens();
+      longest += image_tokens();
       if (serving().shared_prefix_tokens > serving().prompt_tokens)
         refuse("shared_prefix_tokens",
                fmt::format("the prompts have only {} tokens", with_commas(serving().prompt_tokens)),
@@ -356,7 +390,8 @@ class JobLoader {
     if (shape == nullptr) return;
     if (shape->image) {
       if (workload_.sequence)
-        refuse("sequence", fmt::format("{} takes images of a fixed size", job_.model.name));
+        refuse("sequence",
+               fmt::format("the tokens of {} follow from the size of its images", job_.model.name));
       workload_.sequence = shape->image->tokens();
       return;
     }
@@ -364,6 +399,7 @@ class JobLoader {
       assume("sequence",
              workload_.sequence.emplace(std::min(trains ? usual_training_sample : usual_sample,
                                                  shape->longest_context.value_or(context_limit))));
+    workload_.sequence = job_.sequence() + image_tokens();
     if (!shape->is_decoder() && shape->decoder.layers > 0) assume("output_tokens", workload_.output_tokens);
     note_length(job_.sequence());
   }
@@ -498,6 +534,7 @@ Pass sample_pass(const Job& job, std::int64_t samples) {
   const Transformer& shape = *job.model.transformer;
   Pass pass{.prefills = {samples, job.sequence(), job.sequence()},
             .predictions = samples,
+            .images = samples * shape.images,
             .routing = workload.routing,
             .trains = workload.kind() == TaskKind::Train,
             .passes_in_ring = workload.context_method != ContextMethod::AllGather};

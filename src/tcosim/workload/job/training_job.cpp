@@ -28,6 +28,8 @@ std::int64_t usual_training_batch(const Job& job, std::optional<std::int64_t> ch
   const Transformer* shape = job.model.transformer.get();
   std::int64_t unit = chips.value_or(job.workload.pins.min_chips());
   std::int64_t batch = std::max(usual_samples, least_samples_each * unit);
+  // A denoiser's sample is thousands of tokens, so one is enough work for a chip.
+  if (shape != nullptr && shape->denoiser) batch = std::max(usual_samples, unit);
   if (shape != nullptr && !shape->image) {
     const double size = build_graph(*shape, counting_pass(*shape)).parameters() / anchor_parameters;
     const std::int64_t tokens =

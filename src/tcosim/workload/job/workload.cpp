@@ -48,6 +48,29 @@ void add_plan_keys(Keys& keys, Workload& workload) {
       .between(0, 4096);
 }
 
+void add_media_keys(Keys& keys, Media& media) {
+  keys.add("images", media.images,
+           "Images in each request or sample, for a model with a vision tower. Their tokens add to "
+           "`prompt_tokens` or `sequence`; a trace's lengths include them.")
+      .between(0, 1024);
+  keys.add("image_width", media.width,
+           "In pixels, of those images or of what a diffusion model makes; by default 1,024, or a diffusion "
+           "model's usual.")
+      .between(1, 1 << 14);
+  keys.add("image_height", media.height, "Likewise.").between(1, 1 << 14);
+  keys.add("frames", media.frames,
+           "The frames of a clip that a diffusion model makes; by default, its usual.")
+      .between(1, 1 << 14);
+  keys.add("denoising_steps", media.steps,
+           "The steps in which it makes an image or a clip; by default, its usual.")
+      .between(1, 1e4);
+  keys.add("passes_per_step", media.passes_per_step,
+           "2 with classifier-free guidance, and otherwise 1; by default, its usual.")
+      .between(1, 4);
+  keys.add("text_tokens", media.text_tokens, "The tokens of its prompt, as padded; by default, its usual.")
+      .between(1, 1 << 16);
+}
+
 void add_trace_keys(Keys& keys, Serving& serving) {
   TraceFormat& format = serving.trace_format;
   keys.add("trace", serving.trace, "A file of requests to replay.");
@@ -196,6 +219,9 @@ Keys workload_keys(Workload& workload) {
   Keys keys;
   keys.add("model", workload.model, CatalogueKind::Model, "A model's file, or the folder of a `config.json`.")
       .required();
+  keys.add("family", workload.family, CatalogueKind::Family,
+           "How to read a Hugging Face config: [a family](models.md#your-own-family) of the catalogue, or a "
+           "file. By default, that of its `model_type`.");
   keys.add_variant<TaskKind>(
       "task", workload.task,
       "What to do with it. A model that cannot generate tokens has `infer` by default.");
@@ -226,6 +252,7 @@ Keys workload_keys(Workload& workload) {
   keys.add("slo.percentile", workload.slo.percentile,
            "The share of arriving requests that must meet the targets.")
       .between(0.5, 99.999);
+  add_media_keys(keys, workload.media);
   add_plan_keys(keys, workload);
   keys.add_scoped(name_of(TaskKind::Serve),
                   [&] { add_serving_keys(keys, keys.alternative<Serving>(workload.task), workload.slo); });

@@ -6,6 +6,7 @@
 
 #include "tcosim/support/config/keys.hpp"
 #include "tcosim/workload/layers/expert_load.hpp"
+#include "tcosim/workload/layers/model.hpp"
 #include "tcosim/workload/traces/request_trace.hpp"
 
 namespace tcosim::workload {
@@ -149,6 +150,8 @@ struct Workload {
   std::string name;
   double weight = 1;
   Reference model;
+  Reference family;
+  Media media;
   Task task;
   Reference software;
 

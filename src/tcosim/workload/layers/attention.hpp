@@ -1,8 +1,12 @@
 #pragma once
 
+#include "tcosim/workload/layers/attention_parts.hpp"
 #include "tcosim/workload/layers/layer_builder.hpp"
 
 namespace tcosim::workload {
+
+/// Whether queries and keys are normed, and then within each head or across all of them.
+enum class QkNorm : std::uint8_t { None, EachHead, AllHeads };
 
 /// Multi-head attention, or GQA if it has fewer KV heads. It caches a key and a value for each position.
 struct Attention {
@@ -17,13 +21,28 @@ struct Attention {
   std::optional<std::int64_t> rotary_dim;
   bool qkv_bias = false;
   bool output_bias = false;
-  bool qk_norm = false;
+  QkNorm qk_norm = QkNorm::None;
   bool has_gate = false;
   bool has_sinks = false;
+  /// Whether one matrix makes both keys and values, which are still cached apart.
+  bool keys_are_values = false;
+  /// Whether it makes neither, and reads the KV cache of an earlier layer.
+  bool shares_cache = false;
   QuantSchemes schemes;
 
+  /// The queries, keys and values as projected, and after their norms and RoPE.
+  struct Projected {
+    OperatorGraph::Id plain;
+    OperatorGraph::Id rotated;
+  };
+  // The three parts of `build`.
+  Projected project(LayerBuilder& layers, const Heads& own, OperatorGraph::Id stream) const;
+  OperatorGraph::Id attend(LayerBuilder& layers, const Heads& own, const Projected& made) const;
+  OperatorGraph::Id finish(LayerBuilder& layers, const Heads& own, OperatorGraph::Id seen,
+                           OperatorGraph::Id stream) const;
+
   OperatorGraph::Id build(LayerBuilder& layers, OperatorGraph::Id stream) const;
-  Value state(const StateLengths& lengths, const Mesh& mesh) const;
+  RequestState state(const StateLengths& lengths, const Mesh& mesh) const;
   std::vector<Matrix> matrices() const;
   bool splits_evenly(std::int64_t chips) const;
   std::string_view label() const;
@@ -40,7 +59,7 @@ struct CrossAttention {
   QuantSchemes schemes;
 
   OperatorGraph::Id build(LayerBuilder& layers, OperatorGraph::Id stream) const;
-  Value state(const StateLengths& lengths, const Mesh& mesh) const;
+  RequestState state(const StateLengths& lengths, const Mesh& mesh) const;
   std::vector<Matrix> matrices() const;
   bool splits_evenly(std::int64_t chips) const;
   std::string_view label() const { return "cross"; }

@@ -1,5 +1,7 @@
 #include "tcosim/workload/layers/attention_parts.hpp"
 
+#include "tcosim/workload/layers/transformer.hpp"
+
 namespace tcosim::workload {
 
 Heads add_head_axes(LayerBuilder& layers, std::int64_t heads, std::int64_t kv_heads) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tcosim/workload/layers/transformer.hpp"
+#include "tcosim/workload/layers/layer_builder.hpp"
 
 // Helpers shared by all attention blocks.
 

@@ -4,7 +4,10 @@
 #include <variant>
 
 #include "tcosim/workload/layers/attention.hpp"
+#include "tcosim/workload/layers/compressed_attention.hpp"
+#include "tcosim/workload/layers/diffusion.hpp"
 #include "tcosim/workload/layers/latent_attention.hpp"
+#include "tcosim/workload/layers/layer_input.hpp"
 #include "tcosim/workload/layers/linear_attention.hpp"
 #include "tcosim/workload/layers/mlp.hpp"
 #include "tcosim/workload/layers/moe.hpp"
@@ -13,7 +16,7 @@
 // it.
 //
 // To add a type of layer: write a struct that is a `BlockType` in a file of its own, as linear_attention.hpp
-// does, list it in `Block`, and let huggingface/hugging_face.cpp read it from a config. Sharding, memory,
+// does, list it in `Block`, and let huggingface/layer_reader.cpp read it from a config. Sharding, memory,
 // serving and training follow.
 
 namespace tcosim::workload {
@@ -26,8 +29,8 @@ concept BlockType = std::equality_comparable<Type> && requires(const Type block,
   // Adds the block's operators, with logical axes for what a mesh may split. Takes the residual stream and
   // returns the new one.
   { block.build(layers, OperatorGraph::Id{}) } -> std::same_as<OperatorGraph::Id>;
-  // The block's state for one request on one chip. If it has no dtype, it takes the KV cache's.
-  { block.state(StateLengths{}, Mesh{}) } -> std::same_as<Value>;
+  // The block's state for one request on one chip.
+  { block.state(StateLengths{}, Mesh{}) } -> std::same_as<RequestState>;
   // Whether the plan search should try this tensor-parallel degree.
   { block.splits_evenly(1) } -> std::same_as<bool>;
   // A word that distinguishes this block in operator names, and a one-line description for `inspect`.
@@ -38,7 +41,8 @@ concept BlockType = std::equality_comparable<Type> && requires(const Type block,
 template <BlockType... Types>
 using OneOfBlocks = std::variant<Types...>;
 
-using Block = OneOfBlocks<Attention, CrossAttention, LatentAttention, LinearAttention, Mlp, Moe>;
+using Block = OneOfBlocks<Attention, CrossAttention, LatentAttention, CompressedAttention, LinearAttention,
+                          Mlp, Moe, LayerInput, Modulation, JointBlock>;
 
 inline const QuantSchemes& schemes_of(const Block& block) {
   return std::visit([](const auto& each) -> const QuantSchemes& { return each.schemes; }, block);

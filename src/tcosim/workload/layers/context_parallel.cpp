@@ -60,6 +60,10 @@ OperatorGraph::Id add_split_prefill(LayerBuilder& layers, AttentionShape whole,
   return merged;
 }
 
+void add_cache_gather(LayerBuilder& layers, const ValueShape& whole) {
+  if (layers.pass.context_ranks > 1) layers.add(exchange("keys_and_values", whole));
+}
+
 OperatorGraph::Id add_split_decode(LayerBuilder& layers, std::int64_t sequences, const Extent& query_width,
                                    const Extent& result_width, OperatorGraph::Id queries,
                                    const std::function<OperatorGraph::Id(OperatorGraph::Id)>& attend) {

@@ -16,6 +16,9 @@ OperatorGraph::Id add_split_prefill(LayerBuilder& layers, AttentionShape whole,
                                     std::vector<OperatorGraph::Id> inputs, const Attend& attend,
                                     std::optional<std::int64_t> latent = {});
 
+/// Gathers all ranks' rows of a cache, for attention that may read any of them.
+void add_cache_gather(LayerBuilder& layers, const ValueShape& whole);
+
 /// Decode on a KV cache that is split along its sequence: every rank gathers all the queries, attends to its
 /// own part of the cache, and sums its share of the results. The widths are those of one sequence's queries
 /// and results.

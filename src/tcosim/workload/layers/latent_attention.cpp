@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "tcosim/workload/layers/context_parallel.hpp"
+#include "tcosim/workload/layers/transformer.hpp"
 
 namespace tcosim::workload {
 
-/// Prefill expands the latent into keys and values. Decode absorbs that matmul into the queries and outputs.
+/// Prefill expands the latent into keys and values. Decode and sparse attention absorb that matmul into the
+/// queries and outputs.
 OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
   using Id = OperatorGraph::Id;
   const Extent own = layers.graph.add_tensor_axis(heads);
@@ -23,7 +25,16 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
   // Training may recompute both of the matmuls that expand a latent.
   if (query_rank && layers.pass.trains) up.part = Part::Attention;
   const Id queries = layers.add(Matrix::Query, std::move(up), {query_rank ? latent : normed});
-  layers.add(rope("rope", tokens, own + 1, rotary_dim), {queries});
+  if (rotates) layers.add(rope("rope", tokens, own + 1, rotary_dim), {queries});
+  Id index_queries = OperatorGraph::outside;
+  if (indexer && !indexer->is_shared) {
+    // The weights of the index heads come from the same input as the key.
+    Id key = layers.add(Matrix::IndexKey,
+                        linear("index_key", tokens, width, indexer->head_dim + indexer->heads), {normed});
+    key = layers.add(rowwise("index_norm", OpKind::LayerNorm, tokens, indexer->head_dim), {key});
+    layers.add(scatter("index_cache", tokens, indexer->head_dim, tokens), {key});
+    index_queries = indexer->add_queries(layers, latent, query_rank.value_or(width));
+  }
 
   const auto for_each_head = [&](const std::string& name, std::int64_t rows, std::int64_t from,
                                  std::int64_t to, Id input) {
@@ -34,6 +45,15 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
   };
   Id seen = OperatorGraph::outside;
   for (const Pass::Group& group : layers.groups) {
+    // A prompt that is no longer than the picks has dense attention.
+    if (indexer && (is_decode(group) || group.context > indexer->top_k)) {
+      const std::int64_t rows = layers.pass.own(group.tokens());
+      seen = add_sparse_attention(layers, group, {.rank = kv_rank, .rotary = rotary_dim, .indexer = indexer},
+                                  own, for_each_head("absorb_keys", rows, head_dim, kv_rank, queries),
+                                  index_queries);
+      seen = for_each_head("absorb_values", rows, kv_rank, value_dim, seen);
+      continue;
+    }
     if (is_decode(group)) {
       seen = for_each_head("absorb_keys", layers.pass.own(group.tokens()), head_dim, kv_rank, queries);
       const Extent each = own * group.new_tokens;
@@ -74,18 +94,21 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
 }
 
 /// The latent KV cache is replicated on every tensor-parallel chip.
-Value LatentAttention::state(const StateLengths& lengths, const Mesh& mesh) const {
-  return {{ceil_div(lengths.own, mesh.context), kv_rank + rotary_dim}, ValueRole::State};
+RequestState LatentAttention::state(const StateLengths& lengths, const Mesh& mesh) const {
+  return {ceil_div(lengths.own, mesh.context) * (kv_rank + rotary_dim + (indexer ? indexer->cached() : 0))};
 }
 
 std::vector<Matrix> LatentAttention::matrices() const {
   using enum Matrix;
-  return query_rank ? std::vector{QueryDown, Query, KvDown, KvUp, Output}
-                    : std::vector{Query, KvDown, KvUp, Output};
+  std::vector all{Query, KvDown, KvUp, Output};
+  if (query_rank) all.push_back(QueryDown);
+  if (indexer && !indexer->is_shared) all.insert(all.end(), {IndexQuery, IndexKey});
+  return all;
 }
 
 std::string LatentAttention::summary() const {
-  return fmt::format("latent attention: {} heads share a cached row of {}", heads, kv_rank + rotary_dim);
+  return fmt::format("latent attention: {} heads share a cached row of {}{}", heads, kv_rank + rotary_dim,
+                     indexer ? ", and read " + indexer->summary() : "");
 }
 
 }  // namespace tcosim::workload

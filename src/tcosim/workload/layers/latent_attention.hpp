@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tcosim/workload/layers/layer_builder.hpp"
+#include "tcosim/workload/layers/sparse_attention.hpp"
 
 namespace tcosim::workload {
 
@@ -16,13 +17,18 @@ struct LatentAttention {
   std::optional<std::int64_t> query_rank;
   bool qkv_bias = false;
   bool output_bias = false;
+  bool rotates = true;
+  /// With an indexer, this is DeepSeek's sparse attention (DSA).
+  std::optional<Indexer> indexer;
   QuantSchemes schemes;
 
   OperatorGraph::Id build(LayerBuilder& layers, OperatorGraph::Id stream) const;
-  Value state(const StateLengths& lengths, const Mesh& mesh) const;
+  RequestState state(const StateLengths& lengths, const Mesh& mesh) const;
   std::vector<Matrix> matrices() const;
   bool splits_evenly(std::int64_t chips) const { return heads % chips == 0; }
-  std::string_view label() const { return "full"; }
+  std::string_view label() const {
+    return !indexer ? "full" : indexer->is_shared ? "shared_index" : "sparse";
+  }
   std::string summary() const;
   bool operator==(const LatentAttention&) const = default;
 };

@@ -3,9 +3,15 @@
 #include <algorithm>
 
 #include "tcosim/workload/graph/sharding.hpp"
+#include "tcosim/workload/layers/hyper_connections.hpp"
 #include "tcosim/workload/layers/transformer.hpp"
 
 namespace tcosim::workload {
+void LayerBuilder::set_tokens(std::int64_t all) {
+  tokens = pass.own(all);
+  stream_tokens = pass.sequence_parallel ? graph.add_tensor_axis(tokens) : tokens;
+}
+
 QuantScheme LayerBuilder::scheme_of(Matrix matrix) const {
   const auto found = schemes->find(matrix);
   return found == schemes->end() ? QuantScheme{} : found->second;
@@ -55,12 +61,14 @@ LayerBuilder::Id LayerBuilder::norm(std::string name, Id input, const Extent& ro
 }
 
 LayerBuilder::Id LayerBuilder::enter(const std::string& block, Id stream, bool has_norm) {
-  const Id normed = has_norm ? norm(block + "_norm", stream, stream_tokens) : stream;
+  if (model.streams > 1) stream = add_stream_mix(*this, block, stream, true);
+  const Id normed = has_norm && model.pre_norms ? norm(block + "_norm", stream, stream_tokens) : stream;
   return pass.sequence_parallel ? add(reshard(block, {tokens, model.width}), {normed}) : normed;
 }
 
 bool LayerBuilder::adds_residual() const {
-  return !model.post_norms && !(pass.trains && (model.trains_with_dropout || pass.sequence_parallel));
+  return !model.post_norms && model.streams == 1 &&
+         !(pass.trains && (model.trains_with_dropout || pass.sequence_parallel));
 }
 
 LayerBuilder::Id LayerBuilder::leave(const std::string& block, Id result, Id stream, bool sums_over_chips) {
@@ -70,6 +78,7 @@ LayerBuilder::Id LayerBuilder::leave(const std::string& block, Id result, Id str
                  {result});
   if (model.post_norms) result = norm(block + "_post_norm", result, stream_tokens);
   if (adds_residual()) return result;
+  if (model.streams > 1) return add_stream_update(*this, block, result);
   return add(elementwise(block + "_residual", stream_tokens, model.width, 2), {result, stream});
 }
 

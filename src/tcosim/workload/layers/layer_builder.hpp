@@ -29,6 +29,8 @@ struct Pass {
   std::int64_t decode_steps = 1;
   /// The tokens for which the LM head computes logits.
   std::int64_t predictions = 1;
+  /// The images that the vision tower encodes.
+  std::int64_t images = 0;
   /// Tokens that only pad the batch to the size of a captured graph.
   std::int64_t padding = 0;
   /// The mean tokens of the ranks that share the experts, if that is not this rank's own count.
@@ -53,6 +55,14 @@ struct StateLengths {
   std::int64_t encoded = 0;
 };
 
+/// What one request holds for one block, on one chip.
+struct RequestState {
+  /// Elements of the KV cache's type.
+  std::int64_t cached = 0;
+  /// A recurrent state, which has types of its own.
+  Bytes fixed;
+};
+
 /// The context in which blocks add their operators: the graph so far, and the attributes of new operators.
 struct LayerBuilder {
   using Id = OperatorGraph::Id;
@@ -67,8 +77,9 @@ struct LayerBuilder {
   /// The tokens of the residual stream, which sequence parallelism splits.
   Extent stream_tokens;
   bool is_causal = true;
-  /// The encoder's result.
+  /// The encoder's result, and its tokens for each sequence.
   Id encoded = OperatorGraph::outside;
+  std::int64_t encoded_length = 0;
 
   // Applied to each new operator.
   std::string prefix;
@@ -78,6 +89,8 @@ struct LayerBuilder {
   /// The quantisation of the block being built.
   const QuantSchemes* schemes = nullptr;
 
+  /// Sets the tokens of the batch, of which a context-parallel rank has its part.
+  void set_tokens(std::int64_t all);
   QuantScheme scheme_of(Matrix matrix) const;
 
   Id add(Operator op, std::vector<Id> inputs = {});
@@ -95,7 +108,8 @@ struct LayerBuilder {
 
   Id norm(std::string name, Id input, const Extent& rows);
 
-  /// Starts a block: its norm and, with sequence parallelism, the all-gather of its tokens.
+  /// Starts a block: the mix of any hyper-connections, its norm and, with sequence parallelism, the
+  /// all-gather of its tokens.
   Id enter(const std::string& block, Id stream, bool has_norm = true);
   /// Ends a block: the tensor-parallel all-reduce or reduce-scatter, any post-norm, and the residual add.
   Id leave(const std::string& block, Id result, Id stream, bool sums_over_chips = true);

@@ -28,12 +28,20 @@ enum class Matrix : std::uint8_t {
   SharedGate,
   SharedUp,
   SharedDown,
-  Router
+  Router,
+  IndexQuery,
+  IndexKey,
+  OutputDown,
+  LatentDown,
+  LatentUp,
+  InputGate,
+  InputUp
 };
 constexpr auto names_of(Matrix /*unused*/) {
   return name_list("query", "key", "value", "output", "query_down", "kv_down", "kv_up", "beta", "decay",
                    "cross_query", "cross_key", "cross_value", "cross_output", "gate", "up", "down",
-                   "shared_gate", "shared_up", "shared_down", "router");
+                   "shared_gate", "shared_up", "shared_down", "router", "index_query", "index_key",
+                   "output_down", "latent_down", "latent_up", "input_gate", "input_up");
 }
 
 /// The quantised matrices of one block.

@@ -12,9 +12,7 @@ struct Mlp {
   QuantSchemes schemes;
 
   OperatorGraph::Id build(LayerBuilder& layers, OperatorGraph::Id stream) const;
-  Value state(const StateLengths& /*lengths*/, const Mesh& /*mesh*/) const {
-    return {.role = ValueRole::State};
-  }
+  RequestState state(const StateLengths& /*lengths*/, const Mesh& /*mesh*/) const { return {}; }
   std::vector<Matrix> matrices() const;
   bool splits_evenly(std::int64_t /*chips*/) const { return true; }
   std::string_view label() const { return "dense"; }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tcosim/support/config/catalogue.hpp"
 #include "tcosim/workload/graph/graph.hpp"
 
 namespace tcosim::workload {
@@ -30,6 +31,28 @@ struct Model {
   bool times_layers_in_isolation = false;
 };
 
+/// The images that a workload's requests carry, or those that a diffusion model makes. What is unset takes
+/// the model's default.
+struct Media {
+  std::int64_t images = 0;
+  std::optional<std::int64_t> width;
+  std::optional<std::int64_t> height;
+  std::optional<std::int64_t> frames;
+  std::optional<std::int64_t> steps;
+  std::optional<std::int64_t> passes_per_step;
+  std::optional<std::int64_t> text_tokens;
+};
+
+/// What an importer must know of the workload.
+struct ImportOptions {
+  /// The family by which a Hugging Face config is read; by default, that of its `model_type`.
+  Reference family;
+  Media media;
+  /// None if the workload leaves its task to the model.
+  std::optional<bool> serves;
+  bool trains = false;
+};
+
 /// The values that a user gave for a model's named axes, other than the batch.
 class Axes {
  public:
@@ -38,6 +61,8 @@ class Axes {
 
   /// The value given for an axis, if any. Names are case-insensitive.
   std::optional<std::int64_t> take(std::string_view name);
+  /// The value given for an input that is a single number or a flag, if any.
+  std::optional<double> take_value(std::string_view name);
   /// Every name that an importer asked for.
   const std::vector<std::string>& asked() const { return asked_; }
 

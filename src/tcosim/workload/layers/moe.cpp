@@ -22,7 +22,7 @@ OperatorGraph::Id add_routed_experts(LayerBuilder& layers, const Moe& moe, Opera
                                      OperatorGraph::Id normed, OperatorGraph::Id residual) {
   OperatorGraph& graph = layers.graph;
   const std::int64_t tokens = layers.tokens;
-  const std::int64_t width = layers.model.width;
+  const std::int64_t width = moe.latent_width.value_or(layers.model.width);
   // Each axis below asks for the load, first on one chip and then on the mesh, and sampled routings are slow.
   const auto loads = std::make_shared<std::map<std::pair<std::int64_t, std::int64_t>, ExpertLoad>>();
   const auto routed = [&](auto count) {
@@ -69,7 +69,9 @@ OperatorGraph::Id add_routed_experts(LayerBuilder& layers, const Moe& moe, Opera
     return op;
   };
 
-  layers.add(rowwise("routing", OpKind::Softmax, tokens, moe.experts), {scores});
+  Operator routing = top_k("routing", tokens, moe.experts, moe.top_k);
+  routing.set_size("softmax", 1);
+  layers.add(std::move(routing), {scores});
   Operator sort = elementwise("sort_tokens", rows, width, 1);
   sort.reads.clear();
   OperatorGraph::Id result =
@@ -81,7 +83,8 @@ OperatorGraph::Id add_routed_experts(LayerBuilder& layers, const Moe& moe, Opera
                       .has_bias = moe.has_bias,
                       .rows = rows,
                       .width = hidden,
-                      .can_fuse_gating = true}
+                      .can_fuse_gating = true,
+                      .outer = width}
                .add(layers, result, OperatorGraph::outside, matmul);
   result = layers.add(token_exchange("combine", moe, sent, {.is_partial = true}), {result});
   Operator sum = elementwise(
@@ -114,10 +117,28 @@ OperatorGraph::Id Moe::build(LayerBuilder& layers, OperatorGraph::Id stream) con
   Operator router =
       linear("router", layers.tokens, layers.model.width, experts + (shared_is_weighted ? 1 : 0), {has_bias});
   router.stays_unquantised = true;
+  // Such a router scales its input and its scores.
+  if (norms_branches) router.vectors.shape = {layers.model.width + experts};
   const OperatorGraph::Id scores = layers.add(Matrix::Router, std::move(router), {normed});
 
-  OperatorGraph::Id result = add_routed_experts(layers, *this, scores, normed,
-                                                layers.adds_residual() ? stream : OperatorGraph::outside);
+  const OperatorGraph::Id residual = layers.adds_residual() ? stream : OperatorGraph::outside;
+  const std::int64_t outer = layers.model.width;
+  OperatorGraph::Id result = norms_branches ? layers.norm("experts_norm", normed, layers.tokens) : normed;
+  if (latent_width) {
+    result =
+        layers.add(Matrix::LatentDown,
+                   linear("latent_down", layers.tokens, outer, *latent_width, {shared_has_bias}), {result});
+    result = add_routed_experts(layers, *this, scores, result, OperatorGraph::outside);
+    result = layers.add(
+        Matrix::LatentUp,
+        linear("latent_up", layers.tokens, *latent_width, outer, {shared_has_bias, layers.adds_residual()}),
+        {result, residual});
+  } else {
+    result = add_routed_experts(layers, *this, scores, result, residual);
+  }
+  if (norms_branches)
+    result = layers.norm("experts_post_norm",
+                         layers.add(reshard("experts", {layers.tokens, outer}), {result}), layers.tokens);
   if (shared_width > 0) {
     const Perceptron shared{"shared_",
                             is_gated,
@@ -131,10 +152,13 @@ OperatorGraph::Id Moe::build(LayerBuilder& layers, OperatorGraph::Id stream) con
     result = shared.add_dense(layers, normed, result);
     for (OperatorGraph::Id id = first; id <= result; ++id) layers.graph.operators()[id].is_side_branch = true;
   }
+  // This norm follows the all-reduce in `leave`, whose own norm is that of the two branches' sum.
+  if (norms_branches) layers.norm("shared_post_norm", OperatorGraph::outside, layers.stream_tokens);
   return layers.leave("mlp", result, stream);
 }
 
 std::int64_t Moe::idle_parameters(std::int64_t model_width) const {
+  model_width = latent_width.value_or(model_width);
   const std::int64_t inner = width * (is_gated ? 2 : 1);
   return (experts - top_k) * (model_width * (inner + width) + (has_bias ? inner + model_width : 0));
 }
@@ -142,12 +166,15 @@ std::int64_t Moe::idle_parameters(std::int64_t model_width) const {
 std::vector<Matrix> Moe::matrices() const {
   std::vector<Matrix> all = Mlp{.is_gated = is_gated}.matrices();
   all.push_back(Matrix::Router);
-  if (shared_width > 0) all.insert(all.end(), {Matrix::SharedGate, Matrix::SharedUp, Matrix::SharedDown});
+  if (shared_width > 0) all.insert(all.end(), {Matrix::SharedUp, Matrix::SharedDown});
+  if (shared_width > 0 && is_gated) all.push_back(Matrix::SharedGate);
+  if (latent_width) all.insert(all.end(), {Matrix::LatentDown, Matrix::LatentUp});
   return all;
 }
 
 std::string Moe::summary() const {
-  return fmt::format("{} of {} experts of {}{}", top_k, experts, with_commas(width),
+  return fmt::format("{} of {} experts of {}{}{}", top_k, experts, with_commas(width),
+                     latent_width ? " in a latent of " + with_commas(*latent_width) : "",
                      shared_width > 0 ? ", and a shared MLP of " + with_commas(shared_width) : "");
 }
 

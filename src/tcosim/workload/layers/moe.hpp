@@ -17,15 +17,18 @@ struct Moe {
   bool shared_has_bias = false;
   /// Whether the routed experts and the router have biases.
   bool has_bias = false;
+  /// The narrower width in which the routed experts work, and to which tokens are projected before they
+  /// travel.
+  std::optional<std::int64_t> latent_width;
+  /// Whether the router, the routed experts and the shared one each have norms of their own, as in Gemma 4.
+  bool norms_branches = false;
   QuantSchemes schemes;
 
   /// The parameters of the experts that a token does not choose.
   std::int64_t idle_parameters(std::int64_t model_width) const;
 
   OperatorGraph::Id build(LayerBuilder& layers, OperatorGraph::Id stream) const;
-  Value state(const StateLengths& /*lengths*/, const Mesh& /*mesh*/) const {
-    return {.role = ValueRole::State};
-  }
+  RequestState state(const StateLengths& /*lengths*/, const Mesh& /*mesh*/) const { return {}; }
   std::vector<Matrix> matrices() const;
   bool splits_evenly(std::int64_t /*chips*/) const { return true; }
   std::string_view label() const { return "mixture"; }

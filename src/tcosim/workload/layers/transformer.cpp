@@ -28,12 +28,10 @@ void LayerStack::add(const std::vector<Block>& layer) {
 }
 
 Transformer Transformer::prediction_module() const {
-  std::vector<Block> layer;
-  layer.reserve(decoder.slots.size());
-  for (const LayerStack::Slot& slot : decoder.slots) layer.push_back(slot.back().first);
   Transformer draft = *this;
-  draft.decoder = {};
-  draft.decoder.add(layer);
+  draft.decoder = prediction;
+  draft.tower = nullptr;
+  draft.images = 0;
   draft.fused_states = 2;
   draft.prediction_layers = 0;
   draft.borrows_embeddings = true;
@@ -64,7 +62,7 @@ bool Transformer::heads_divide_by(std::int64_t chips) const {
 }
 
 bool Transformer::splits_sequences() const {
-  bool all = !image;
+  bool all = !image || denoiser;
   for_each_block(decoder, Overloaded{[&](const LinearAttention&, std::int64_t) { all = false; },
                                      [&](const CrossAttention&, std::int64_t) { all = false; },
                                      [](const auto&, std::int64_t) {}});
@@ -74,8 +72,8 @@ bool Transformer::splits_sequences() const {
 Bytes Transformer::request_state(const StateLengths& lengths, const Mesh& mesh, ElementType cache) const {
   Bytes bytes;
   for_each_block(decoder, [&](const auto& block, std::int64_t count) {
-    const Value state = block.state(lengths, mesh);
-    bytes += Bytes{count * state.elements() * bytes_of(state.dtype.value_or(cache))};
+    const RequestState state = block.state(lengths, mesh);
+    bytes += (Bytes{state.cached * bytes_of(cache)} + state.fixed) * count;
   });
   return bytes;
 }

@@ -45,7 +45,9 @@ Value ImportState::tensor(const std::string& name, Shape shape, std::int64_t typ
 }
 
 void ImportState::add_weight(Value& value, bool is_initializer) {
-  if (value.type.is_index || value.rank() == 0 || (!is_initializer && value.elements() == 1)) return;
+  if (value.type.is_index || value.causal_window || value.rank() == 0 ||
+      (!is_initializer && value.elements() == 1))
+    return;
   value.weights = {weights.size()};
   value.sources.clear();
   weights.push_back({value.elements(), is_initializer});
@@ -122,6 +124,8 @@ void Call::note_unread() const {
       "padding_mode precision "
       "ratio reduction reverse round_mode saturate scale seed select_last_index sorted spatial stash_type "
       "storage_order "
+      "softmax_precision qk_matmul_output_mode interleaved rotary_interleaved mask_filter_value "
+      "mask_index_type is_packed_batching past_present_share_buffer smooth_softmax softcap qk_output "
       "batch_axis time_axis then_branch else_branch upper value weight_prepacked",
       ' ');
   if (node.type == "Constant") return;
@@ -255,6 +259,14 @@ Value Call::step(Primitive kind, const Inputs& operands, Shape shape) const {
 void Call::give(Value value, std::size_t output) const {
   if (output >= node.outputs.size() || node.outputs[output].empty()) return;
   count(value.shape);
+  // A mask stays one through layouts, casts and arithmetic with scores, and ends where the scores are used.
+  static const std::set<std::string_view> keep_masks{
+      "Add",    "And",      "Cast", "CastLike", "Clip", "Concat",    "Div",       "Equal",
+      "Expand", "Identity", "Max",  "Min",      "Mul",  "Not",       "Reshape",   "ScatterND",
+      "Slice",  "Squeeze",  "Sub",  "Tanh",     "Tile", "Transpose", "Unsqueeze", "Where"};
+  if (keep_masks.contains(node.type))
+    for (const Value* input : inputs())
+      value.causal_window = std::max(value.causal_window, input->causal_window);
   if (!trace.values.emplace(node.outputs[output], std::move(value)).second)
     fail(fmt::format("its result '{}' is made twice", node.outputs[output]));
 }

@@ -30,6 +30,8 @@ struct Value {
   /// The format of block-quantised weights, including their scales and zero points.
   std::optional<WeightFormat> blocks;
   bool derived_from_shapes = false;
+  /// Set for a causal mask, and for scores that have one: its window, or 0 if it has none.
+  std::optional<std::int64_t> causal_window;
   /// The tensors of an ONNX sequence; empty for any other value.
   std::vector<Value> members;
 

@@ -32,8 +32,27 @@ std::optional<Numbers> decode(const proto::TensorProto& tensor, const Field& fie
   return Numbers(stored.begin(), stored.end());
 }
 
+/// A causal mask has one value on and below its diagonal, as far as its window reaches, and another
+/// elsewhere.
+std::optional<std::int64_t> window_of_mask(std::string_view bytes, std::int64_t side) {
+  const auto length = static_cast<std::size_t>(side);
+  if (length > bytes.size() || bytes.size() % (length * length) != 0) return std::nullopt;
+  const std::size_t each = bytes.size() / (length * length);
+  const auto is_seen = [&](std::size_t row, std::size_t col) {
+    return bytes.substr((row * length + col) * each, each) == bytes.substr(0, each);
+  };
+  std::size_t window = 0;
+  while (window < length && is_seen(length - 1, length - 1 - window)) ++window;
+  for (std::size_t row = 0; row < length; ++row)
+    for (std::size_t col = 0; col < length; ++col)
+      if (is_seen(row, col) != (col <= row && row - col < window)) return std::nullopt;
+  return window == length ? 0 : window;
+}
+
 Literal convert(const proto::TensorProto& tensor) {
   Literal literal{tensor.name(), tensor.data_type(), {tensor.dims().begin(), tensor.dims().end()}};
+  if (may_be_mask(literal.shape, tensor.data_type() == proto::TensorProto::BOOL))
+    literal.causal_window = window_of_mask(tensor.raw_data(), literal.shape.back());
   double elements = 1;
   for (const std::int64_t side : literal.shape) elements *= side;
   if (std::isnan(elements) || elements < 0 || elements > small_tensor_limit) return literal;

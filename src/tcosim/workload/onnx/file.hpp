@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +37,8 @@ struct Literal {
   Shape shape;
   /// The values, only for a small tensor whose data is in the file.
   std::optional<Numbers> numbers;
+  /// For a causal mask whose data is in the file: its window, or 0 if it has none.
+  std::optional<std::int64_t> causal_window;
 };
 
 /// A tensor as the file declares it. An axis has a size, or a name, or neither.
@@ -83,6 +87,13 @@ struct File {
   std::int64_t opset = 0;
   Graph graph;
 };
+
+/// Whether a constant has the shape of an attention mask: one square, behind one or more axes of length 1.
+inline bool may_be_mask(std::span<const std::int64_t> shape, bool is_boolean) {
+  const std::size_t rank = shape.size();
+  return rank >= (is_boolean ? 2 : 3) && shape[rank - 1] > 1 && shape[rank - 1] == shape[rank - 2] &&
+         std::ranges::all_of(shape.first(rank - 2), [](std::int64_t side) { return side == 1; });
+}
 
 /// Reads an ONNX file, and inlines its local functions.
 File read(const std::filesystem::path& path);

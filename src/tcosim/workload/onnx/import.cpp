@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "tcosim/workload/graph/fuse.hpp"
+#include "tcosim/workload/layers/traced_decoder.hpp"
 #include "tcosim/workload/onnx/inputs.hpp"
 #include "tcosim/workload/onnx/rules.hpp"
 
@@ -19,7 +20,8 @@ std::string full_name(const GraphNode& node) {
 const Rules::mapped_type* find_rule(const GraphNode& node) {
   static const Rules rules = [] {
     Rules all;
-    for (const auto part : {layout_rules, pointwise_rules, row_rules, matmul_rules, window_rules})
+    for (const auto part :
+         {layout_rules, pointwise_rules, row_rules, matmul_rules, attention_rules, window_rules})
       all.merge(part());
     return all;
   }();
@@ -43,10 +45,12 @@ class Tracer {
  public:
   Tracer(const File& file, const GraphInputs& inputs, std::int64_t batch)
       : trace_{file}, inputs_(inputs), batch_(batch) {
-    for (const auto& [declared, is_weight] : inputs.all()) {
+    for (const auto& [declared, is_weight, given] : inputs.all()) {
       Value value =
           trace_.tensor(declared->name, inputs.shape_of(*declared, batch).value_or(Shape{}), declared->type);
-      if (is_weight) {
+      if (given) {
+        value.numbers = Numbers{*given};
+      } else if (is_weight) {
         trace_.add_weight(value, true);
       } else {
         value.producer = trace_.graph.add(primitive(declared->name, Primitive::Input, value.elements()));
@@ -98,6 +102,7 @@ class Tracer {
     for (const Literal& literal : graph.initializers) {
       Value value = trace_.tensor(literal.name, literal.shape, literal.type);
       value.numbers = literal.numbers;
+      value.causal_window = literal.causal_window;
       trace_.add_weight(value, true);
       trace_.values[literal.name] = std::move(value);
     }
@@ -113,8 +118,21 @@ class Tracer {
     }
   }
 
+  [[noreturn]] void refuse_branch(const Call& call) const {
+    std::vector<std::string> settings;
+    for (const GraphInputs::Input& input : inputs_.all())
+      if (!input.value && !input.is_weight && &input != inputs_.all().data() &&
+          trace_.values.at(input.declared->name).elements() == 1)
+        settings.push_back(lower_case(input.declared->name));
+    throw InputError(
+        {trace_.file.path}, fmt::format("If '{}': which branch runs depends on the data", call.node.name),
+        settings.empty()
+            ? ""
+            : fmt::format("if an input decides it, add --arg {}=VALUE", fmt::join(settings, "=VALUE,")));
+  }
+
   void take_branch(const Call& call) {
-    call.require(call[0].numbers && call[0].elements() == 1, "which branch runs depends on the data");
+    if (!call[0].numbers || call[0].elements() != 1) refuse_branch(call);
     const Attribute* branch = call.attribute(call.numbers(0)[0] != 0 ? "then_branch" : "else_branch");
     if (branch == nullptr || branch->graphs.empty()) call.fail("a branch is missing");
     run(branch->graphs[0]);
@@ -150,6 +168,38 @@ class Tracer {
   std::map<std::string_view, const Declared*> declared_;
 };
 
+/// The lengths of cache at which a decoder is traced. They are short enough for the numbers of its masks to
+/// be followed, and for any table of positions.
+constexpr std::array<std::int64_t, 2> traced_pasts{255, 383};
+
+/// Whether the user gave a length, and so asks for one pass and not for serving.
+bool has_stated_length(const File& file, Axes& axes) {
+  try {
+    std::vector<std::string> unused;
+    const GraphInputs sized(file, axes, unused);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void add_decoder(const File& file, const Declared& cache, Axes& axes, Model& model) {
+  std::vector<std::string> unused;
+  const GraphInputs shorter(file, axes, model.assumptions, traced_pasts[0]);
+  const GraphInputs longer(file, axes, unused, traced_pasts[1]);
+  const Tracer first(file, shorter, 1);
+  // The cache has the type of the activations, whatever type quantised matmuls work in.
+  const ElementType type = data_type(cache.type).value_or(DataType{}).element;
+  model.dtype = bits_of(type) >= 16 ? type : first.main_type();
+  if (type != model.dtype) model.cache = type;
+  model.assumptions.insert(model.assumptions.end(), first.assumptions().begin(), first.assumptions().end());
+  model.assumptions.emplace_back(
+      "the file is served as an engine would: its KV cache grows in place, and only the last token of a "
+      "prompt goes through the head");
+  model.transformer = std::make_shared<Transformer>(
+      traced_decoder(first.fused(model.dtype), Tracer(file, longer, 1).fused(model.dtype), {file.path}));
+}
+
 /// Whether the graph accepts another batch size. Some exporters name the batch axis, but hard-code its size
 /// in a reshape.
 bool follows_batch(const File& file, const GraphInputs& inputs) {
@@ -165,7 +215,7 @@ bool follows_batch(const File& file, const GraphInputs& inputs) {
 }  // namespace
 }  // namespace onnx
 
-Model import_onnx(const std::filesystem::path& path, Axes& axes) {
+Model import_onnx(const std::filesystem::path& path, Axes& axes, std::optional<bool> serves) {
   const auto file = std::make_shared<const onnx::File>(onnx::read(path));
   std::set<std::string> unknown;
   onnx::list_unknown(file->graph, unknown);
@@ -175,6 +225,11 @@ Model import_onnx(const std::filesystem::path& path, Axes& axes) {
                      "export the model without them, or describe it in YAML with kernels of your own");
 
   Model model{.name = path.stem().string(), .family = "onnx"};
+  if (const std::vector caches = onnx::cache_inputs(*file);
+      !caches.empty() && (serves ? *serves : !onnx::has_stated_length(*file, axes))) {
+    onnx::add_decoder(*file, *caches[0], axes, model);
+    return model;
+  }
   const onnx::GraphInputs inputs(*file, axes, model.assumptions);
   const onnx::Tracer first(*file, inputs, 1);
   model.dtype = first.main_type();

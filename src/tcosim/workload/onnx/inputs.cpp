@@ -40,6 +40,12 @@ const std::vector<Declared::Axis>& axes_of(const Declared& tensor) {
   return tensor.axes ? *tensor.axes : none;
 }
 
+bool is_cache(const Declared& tensor) {
+  const std::vector<Declared::Axis>& axes = axes_of(tensor);
+  return (axes.size() == 4 || axes.size() == 5) && !axes[axes.size() - 2].size &&
+         axes[axes.size() - 3].size && !data_type(tensor.type).value_or(index_type).is_index;
+}
+
 /// The tensors that nodes read as weight operands. The flag is set for `MatMul`, whose operand is a weight
 /// only if it is 2-D.
 std::map<std::string_view, bool> weight_positions(const Graph& graph) {
@@ -57,7 +63,16 @@ std::map<std::string_view, bool> weight_positions(const Graph& graph) {
 
 }  // namespace
 
-GraphInputs::GraphInputs(const File& file, Axes& axes, std::vector<std::string>& assumptions) {
+std::vector<const Declared*> cache_inputs(const File& file) {
+  std::vector<const Declared*> caches;
+  for (const Declared& input : file.graph.inputs)
+    if (is_cache(input) && &input != file.graph.inputs.data() && axes_of(file.graph.inputs[0]).size() <= 3)
+      caches.push_back(&input);
+  return caches;
+}
+
+GraphInputs::GraphInputs(const File& file, Axes& axes, std::vector<std::string>& assumptions,
+                         std::optional<std::int64_t> past) {
   std::set<std::string_view> initializers;
   for (const Literal& each : file.graph.initializers) initializers.insert(each.name);
   const std::map<std::string_view, bool> positions = weight_positions(file.graph);
@@ -71,11 +86,18 @@ GraphInputs::GraphInputs(const File& file, Axes& axes, std::vector<std::string>&
         std::ranges::all_of(*input.axes, [](const Declared::Axis& axis) { return axis.size.has_value(); });
     inputs_.push_back(
         {&input, !inputs_.empty() && is_fixed && (is_used_so || mentions(input.name, {"weight", ".bias"}))});
+    if (inputs_.size() == 1 ||
+        !std::ranges::all_of(*input.axes, [](const Declared::Axis& axis) { return axis.size == 1; }))
+      continue;
+    inputs_.back().value = axes.take_value(input.name);
+    // Optimum merges a decoder's two graphs under this flag.
+    if (past && input.name == "use_cache_branch") inputs_.back().value = 1;
   }
   if (const auto weights = std::ranges::count(inputs_, true, &Input::is_weight); weights > 0)
     assumptions.push_back(fmt::format("{} of the graph's inputs are taken to be weights", weights));
 
   find_batch_axes();
+  if (past) size_for_decode(*past);
   std::vector<std::string> missing;
   for (const Input& input : inputs_) {
     std::size_t position = 0;
@@ -95,6 +117,21 @@ GraphInputs::GraphInputs(const File& file, Axes& axes, std::vector<std::string>&
                      fmt::format("add --arg {}=N", fmt::join(missing, "=N,")));
   for (const std::string& name : batch_axes_)
     if (!mentions(name, {"batch"})) assumptions.push_back(fmt::format("the axis '{}' is the batch", name));
+}
+
+/// The first input has the new token. Any other length is that of the cache with it, as a padding mask's is.
+void GraphInputs::size_for_decode(std::int64_t past) {
+  const auto give = [&](const Declared& tensor, std::size_t position, std::int64_t size) {
+    if (position >= axes_of(tensor).size()) return;
+    const std::vector<std::string> terms = terms_of(tensor, position, axes_of(tensor)[position]);
+    if (terms.size() == 1 && !as_number(terms[0])) sizes_.try_emplace(terms[0], size);
+  };
+  give(*inputs_.front().declared, 1, 1);
+  for (const Input& input : inputs_)
+    if (is_cache(*input.declared)) give(*input.declared, axes_of(*input.declared).size() - 2, past);
+  for (const Input& input : inputs_)
+    if (axes_of(*input.declared).size() == 2)
+      give(*input.declared, 1, mentions(input.declared->name, {"mask"}) ? past + 1 : 1);
 }
 
 void GraphInputs::find_batch_axes() {

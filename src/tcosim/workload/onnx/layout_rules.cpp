@@ -36,6 +36,7 @@ void constant(const Call& call) {
   if (given.tensor) {
     result = call.trace.tensor(call.node.name, given.tensor->shape, given.tensor->type);
     result.numbers = given.tensor->numbers;
+    result.causal_window = given.tensor->causal_window;
     call.trace.add_weight(result, false);
   } else {
     const bool is_whole = key.starts_with("value_int");
@@ -306,6 +307,29 @@ void gather(const Call& call) {
   call.give(std::move(result));
 }
 
+/// A table in blocks that share a scale. Bytes may each hold several codes.
+void gather_quantised(const Call& call) {
+  const Value& codes = call.with_rank(0, 2, 2);
+  call.require(call.integer("gather_axis", 0) == 0 && call.axis(call.integer("quantize_axis", 1), 2) == 1,
+               "only rows that are quantised along their length are understood");
+  const int stored = bits_of(codes.type.element);
+  const std::int64_t bits = std::min<std::int64_t>(call.integer("bits", 4), stored);
+  call.require(bits >= 2 && stored % bits == 0, "only codes of 2, 4 or 8 bits are understood");
+  const std::int64_t width = call.count(Shape{codes.shape[1], stored / bits});
+  for (const std::size_t weight : codes.weights) call.trace.weights[weight].uncounted *= stored / bits;
+  Shape shape = call[1].shape;
+  shape.push_back(width);
+  Operator op =
+      embedding(call.node.name, std::max<std::int64_t>(1, call[1].elements()), width, codes.shape[0]);
+  op.reads = {"ids"};
+  op.dtype = bits <= 4 ? ElementType::Int4 : ElementType::Int8;
+  op.format = block_format(call, integer_format(static_cast<int>(bits)), call.integer("block_size", 128),
+                           call[2], call.has(3) ? static_cast<int>(bits) : 0);
+  Value result = call.emit(std::move(op), {&call[1]}, {&codes}, std::move(shape));
+  result.type = call[2].type;
+  call.give(std::move(result));
+}
+
 void gather_nd(const Call& call) {
   const Value& table = call[0];
   Shape shape = call.with_rank(1, 1).shape;
@@ -380,7 +404,9 @@ void overwrite(const Call& call) { call.give(call.step(Primitive::Copy, call.inp
 }  // namespace
 
 Rules layout_rules() {
-  return {{"Concat", concat},
+  return {{"TensorScatter", overwrite},
+          {"com.microsoft.GatherBlockQuantized", gather_quantised},
+          {"Concat", concat},
           {"Constant", constant},
           {"ConstantOfShape", constant_of_shape},
           {"DepthToSpace", move_blocks},

@@ -72,6 +72,16 @@ void give_with_bias(const Call& call, const Value& result, std::size_t bias) {
 
 void gemm(const Call& call) { give_with_bias(call, matrix_product(call, call[0], call[1]), 2); }
 
+/// Multiplies in the weights' integer type, and gives reals. A real input is quantised first, as it runs.
+Value integer_product(const Call& call, const Value& a, const Value& weights, const Value& scales) {
+  Value codes = is_integer(a.type.element) ? a : call.step(Primitive::Clamp, {&a}, a.shape);
+  codes.type = weights.type;
+  codes.stored.reset();
+  Value result = matrix_product(call, codes, weights);
+  result.type = scales.type;
+  return result;
+}
+
 /// Weights of 2 to 8 bits, packed in bytes, with a scale and perhaps a zero point for each block.
 void packed_matmul(const Call& call) {
   const std::int64_t bits = call.integer("bits", 4);
@@ -151,12 +161,20 @@ void einsum(const Call& call) {
   call.give(call.emit(reduction(call.node.name, sides.m, sides.k, 1), {&call[0]}, {}, std::move(shape)));
 }
 
+constexpr ChainWork lstm_cell{.inputs = 5, .steps = 6, .specials = 5};
+
 /// RNN, GRU or LSTM. One matmul projects the inputs of all time steps. Each step then multiplies the hidden
 /// state and applies the gates.
 void recurrent(const Call& call, std::int64_t gates, const ChainWork& cell) {
   const Value& x = call.with_rank(0, 3, 3);
-  const Value& input_weights = call.with_rank(1, 3, 3);
-  const Value& state_weights = call.with_rank(2, 3, 3);
+  Value input_weights = call.with_rank(1, 3, 3);
+  Value state_weights = call.with_rank(2, 3, 3);
+  // ONNX Runtime's quantised form has its weights transposed, and multiplies in their type.
+  Value operand = x;
+  if (!call.node.domain.empty()) {
+    for (Value* weights : {&input_weights, &state_weights}) std::swap(weights->shape[1], weights->shape[2]);
+    operand.stored = input_weights.type.element;
+  }
   const bool is_batch_first = call.integer("layout", 0) != 0;
   const std::int64_t steps = x.shape[is_batch_first ? 1 : 0];
   const std::int64_t batch = x.shape[is_batch_first ? 0 : 1];
@@ -171,14 +189,14 @@ void recurrent(const Call& call, std::int64_t gates, const ChainWork& cell) {
 
   Operator first =
       linear(name + "/inputs", steps * batch, x.shape[2], directions * gates * hidden, {.bias = call.has(3)});
-  set_types(first, x, input_weights);
+  set_types(first, operand, input_weights);
   Call::Inputs held{&input_weights};
   for (const std::size_t option : {3, 7})
     if (call.has(option)) held.push_back(&call[option]);
   const Value inputs = call.emit(std::move(first), {&x}, held, {steps, batch, directions, gates * hidden});
 
   Operator second = linear(name + "/state", batch, hidden, gates * hidden, {.residual = true});
-  set_types(second, x, state_weights);
+  set_types(second, operand, state_weights);
   const Value state;
   const Value sums =
       call.emit(std::move(second), {&state, &inputs}, {&state_weights}, {batch, gates * hidden});
@@ -203,6 +221,10 @@ void recurrent(const Call& call, std::int64_t gates, const ChainWork& cell) {
 
 }  // namespace
 
+Value project(const Call& call, const Value& x, const Value& weights, const Value* scales) {
+  return scales != nullptr ? integer_product(call, x, weights, *scales) : matrix_product(call, x, weights);
+}
+
 void set_types(Operator& op, const Value& activations, const Value& weights) {
   const ElementType left = activations.stored_type();
   const ElementType right = weights.stored_type();
@@ -219,16 +241,22 @@ WeightFormat block_format(const Call& call, WeightFormat codes, std::int64_t blo
 }
 
 Rules matmul_rules() {
-  return {{"Einsum", einsum},
-          {"Gemm", gemm},
-          {"GRU", [](const Call& call) { recurrent(call, 3, {.inputs = 4, .steps = 4, .specials = 3}); }},
-          {"LSTM", [](const Call& call) { recurrent(call, 4, {.inputs = 5, .steps = 6, .specials = 5}); }},
-          {"MatMul", matmul},
-          {"MatMulInteger", matmul},
-          {"QLinearMatMul", [](const Call& call) { call.give(matrix_product(call, call[0], call[3])); }},
-          {"RNN", [](const Call& call) { recurrent(call, 1, {.specials = 1}); }},
-          {"com.microsoft.FusedMatMul", matmul},
-          {"com.microsoft.MatMulNBits", packed_matmul}};
+  return {
+      {"Einsum", einsum},
+      {"Gemm", gemm},
+      {"GRU", [](const Call& call) { recurrent(call, 3, {.inputs = 4, .steps = 4, .specials = 3}); }},
+      {"LSTM", [](const Call& call) { recurrent(call, 4, lstm_cell); }},
+      {"MatMul", matmul},
+      {"MatMulInteger", matmul},
+      {"QLinearMatMul", [](const Call& call) { call.give(matrix_product(call, call[0], call[3])); }},
+      {"RNN", [](const Call& call) { recurrent(call, 1, {.specials = 1}); }},
+      {"com.microsoft.DynamicQuantizeLSTM", [](const Call& call) { recurrent(call, 4, lstm_cell); }},
+      {"com.microsoft.DynamicQuantizeMatMul",
+       [](const Call& call) { give_with_bias(call, integer_product(call, call[0], call[1], call[2]), 4); }},
+      {"com.microsoft.MatMulIntegerToFloat",
+       [](const Call& call) { give_with_bias(call, integer_product(call, call[0], call[1], call[2]), 6); }},
+      {"com.microsoft.FusedMatMul", matmul},
+      {"com.microsoft.MatMulNBits", packed_matmul}};
 }
 
 }  // namespace tcosim::workload::onnx

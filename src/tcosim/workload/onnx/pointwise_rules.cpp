@@ -80,6 +80,28 @@ Primitive simplify(const Call& call, Primitive kind, Call::Inputs& operands) {
   return exponent == Numbers{2} ? Square : exponent == Numbers{3} ? Clamp : kind;
 }
 
+/// Exporters build a causal mask as a triangle, or by comparing a column of positions with a row of them. The
+/// edge of a sliding window is such a comparison with one side shifted.
+std::optional<std::int64_t> causal_window_of(const Call& call) {
+  const std::string& type = call.node.type;
+  if (type == "Trilu") return 0;
+  if (!type.starts_with("Less") && !type.starts_with("Greater")) return std::nullopt;
+  const auto is_column = [](const Value& value) { return value.rank() > 1 && value.shape.back() == 1; };
+  const auto is_row = [](const Value& value) {
+    return value.rank() > 0 && value.elements() > 1 &&
+           (value.rank() == 1 || value.shape[value.rank() - 2] == 1);
+  };
+  for (const auto& [queries, keys] : {std::pair{&call[0], &call[1]}, {&call[1], &call[0]}}) {
+    if (!is_column(*queries) || !is_row(*keys) || keys->shape.back() == 1 || !is_integer(keys->type.element))
+      continue;
+    const Numbers from = queries->numbers.value_or(Numbers{});
+    const Numbers to = keys->numbers.value_or(Numbers{});
+    const std::int64_t shift = from.empty() || to.empty() ? 0 : to_integer(to.back() - from.back());
+    return shift > 1 ? shift : 0;
+  }
+  return std::nullopt;
+}
+
 void apply(const Pointwise& rule, const Call& call) {
   Shape shape = call[0].shape;
   for (std::size_t i = 1; i < rule.operands; ++i) call.require(call.has(i), "an input is missing");
@@ -92,6 +114,7 @@ void apply(const Pointwise& rule, const Call& call) {
   const Primitive kind = simplify(call, rule.kind, operands);
   Value result = call.step(kind, operands, std::move(shape));
   result.type = rule.gives_truth ? index_type : call[rule.operands == 3 ? 1 : 0].type;
+  result.causal_window = causal_window_of(call);
   const bool is_fmod = call.node.type == "Mod" && call.integer("fmod", 0) != 0;
   if (is_known && rule.function != nullptr && !follows_first)
     evaluate(result, [&, x = Numbers(call.node.inputs.size())](const Shape& position) mutable {

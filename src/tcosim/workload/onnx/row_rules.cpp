@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fmt/format.h>
+
 #include "tcosim/workload/onnx/rules.hpp"
 
 namespace tcosim::workload::onnx {
@@ -61,16 +63,15 @@ void global_pool(const Call& call) {
                       {&x}, {}, std::move(shape)));
 }
 
-void top_k(const Call& call) {
+void largest(const Call& call) {
   const Value& x = call.with_rank(0, 1);
   const std::int64_t axis = call.axis(call.integer("axis", -1), x.rank());
   const Shape k = call.list("k", 1);
   call.require(k.size() == 1 && k[0] <= x.shape[axis], "it needs one k, no longer than the axis");
   Shape shape = x.shape;
   shape[axis] = k[0];
-  call.trace.assumptions.insert("TopK takes as long as finding the one largest");
-  Value result = call.emit(reduction(call.node.name, x.elements() / x.shape[axis], x.shape[axis], 1, true),
-                           {&x}, {}, std::move(shape));
+  Value result = call.emit(top_k(call.node.name, x.elements() / x.shape[axis], x.shape[axis], k[0]), {&x}, {},
+                           std::move(shape));
   call.give(result);
   result.type = index_type;
   call.give(std::move(result), 1);
@@ -89,7 +90,9 @@ void softmax(const Call& call) {
   // Until opset 13 a row was everything from the axis on.
   const bool is_old = call.trace.file.opset < 13;
   const std::int64_t axis = call.axis(call.integer("axis", is_old && x.rank() > 1 ? 1 : -1), x.rank());
-  call.give(on_rows(call, x, OpKind::Softmax, call.count(x.shape, axis, is_old ? x.rank() : axis + 1)));
+  Value result = on_rows(call, x, OpKind::Softmax, call.count(x.shape, axis, is_old ? x.rank() : axis + 1));
+  if (!result.is_constant()) call.trace.graph.operators()[result.producer].causal_window = x.causal_window;
+  call.give(std::move(result));
 }
 
 OpKind norm_kind(const Call& call) {
@@ -108,6 +111,28 @@ void sum_then_norm(const Call& call) {
   const Value sum = call.step(Primitive::Add, {&call[0], &call[1]}, call.with_rank(0, 1).shape);
   call.give(on_rows(call, sum, norm_kind(call), sum.shape.back()));
   call.give(sum, 3);
+}
+
+/// The sum of a token's rows in the tables of words, positions and perhaps segments, and then its norm.
+void embed_then_norm(const Call& call) {
+  const Value& ids = call.with_rank(0, 2, 2);
+  const Shape shape{ids.shape[0], ids.shape[1], call.with_rank(2, 2, 2).shape[1]};
+  std::vector<Value> rows;
+  for (const std::size_t input : {2, 3, 4}) {
+    if (!call.has(input)) continue;
+    const Value& rows_of = call.with_rank(input, 2, 2);
+    call.require(rows_of.shape[1] == shape[2], "its tables differ in width");
+    Operator op = embedding(fmt::format("{}/table_{}", call.node.name, input - 1), ids.elements(), shape[2],
+                            rows_of.shape[0]);
+    op.reads = {"ids"};
+    op.dtype = rows_of.stored_type();
+    rows.emplace_back(call.emit(std::move(op), {&ids}, {&rows_of}, shape)).type = rows_of.type;
+  }
+  Value sum = rows[0];
+  for (const Value& more : std::span(rows).subspan(1)) sum = call.step(Primitive::Add, {&sum, &more}, shape);
+  call.give(on_rows(call, sum, OpKind::LayerNorm, shape[2]));
+  call.give({{shape[0]}, index_type}, 1);
+  call.give(sum, 2);
 }
 
 void group_norm(const Call& call) {
@@ -139,7 +164,8 @@ Rules row_rules() {
               {"RMSNormalization", layer_norm},
               {"SimplifiedLayerNormalization", layer_norm},
               {"Softmax", softmax},
-              {"TopK", top_k},
+              {"TopK", largest},
+              {"com.microsoft.EmbedLayerNormalization", embed_then_norm},
               {"com.microsoft.SkipLayerNormalization", sum_then_norm},
               {"com.microsoft.SkipSimplifiedLayerNormalization", sum_then_norm}};
   for (const char* kind :

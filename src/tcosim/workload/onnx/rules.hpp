@@ -18,9 +18,13 @@ Rules pointwise_rules();
 Rules row_rules();
 /// Matmuls and recurrent layers.
 Rules matmul_rules();
+/// Fused attention and rotary embeddings.
+Rules attention_rules();
 /// Convolutions and pooling.
 Rules window_rules();
 
+/// x times a matrix of weights, which are integers if they have `scales`.
+Value project(const Call& call, const Value& x, const Value& weights, const Value* scales);
 /// Sets the compute type and the weight format of a matmul or convolution.
 void set_types(Operator& op, const Value& activations, const Value& weights);
 

@@ -9,6 +9,7 @@
 #include "tcosim/support/base/diagnostic.hpp"
 #include "tcosim/support/base/file_kind.hpp"
 #include "tcosim/support/base/text.hpp"
+#include "tcosim/workload/onnx/file.hpp"
 
 namespace tcosim::workload::onnx {
 namespace {
@@ -20,6 +21,13 @@ constexpr std::uint64_t part_limit = 4'000'000;
 constexpr int depth_limit = 64;
 /// Protobuf's own limit on nesting.
 constexpr int protobuf_depth = 100;
+
+// Of a tensor, in onnx.proto.
+constexpr std::uint64_t sides_tag = 1 << 3;
+constexpr std::uint64_t type_tag = 2 << 3;
+constexpr std::uint64_t raw_data_tag = 9 << 3 | 2;
+constexpr std::uint64_t boolean_type = 9;
+constexpr std::size_t most_mask_axes = 8;
 
 /// The messages on the way to a tensor's data. `Data` is dropped, and `Other` kept whole.
 enum class Message : std::uint8_t { Model, Graph, Node, Attribute, Tensor, Data, Other };
@@ -128,6 +136,8 @@ class Skimmer {
   std::string message(Message kind, std::uint64_t end, int depth) {
     if (depth > depth_limit) fail(false);
     std::string kept;
+    Shape sides;
+    bool is_boolean = false;
     while (at_ < end) {
       const std::uint64_t tag = varint(end);
       const std::uint64_t wire = tag & 7;
@@ -135,7 +145,14 @@ class Skimmer {
       // A varint's value, or else the field's length in bytes.
       const std::uint64_t value = wire == 1 ? 8 : wire == 5 ? 4 : varint(end);
       if (wire != 0 && value > end - at_) fail(end == size_);
-      const Message content = wire == 2 && value >= large_field ? content_of(kind, tag >> 3) : Message::Other;
+      // A tensor's sides and type come before its data, which is kept only if it could be a mask.
+      if (kind == Message::Tensor && tag == sides_tag && sides.size() <= most_mask_axes)
+        sides.push_back(static_cast<std::int64_t>(value));
+      is_boolean |= kind == Message::Tensor && tag == type_tag && value == boolean_type;
+      const bool is_mask = tag == raw_data_tag && value >= large_field && may_be_mask(sides, is_boolean) &&
+                           value + kept_ <= kept_limit / 2;
+      const Message content =
+          wire == 2 && value >= large_field && !is_mask ? content_of(kind, tag >> 3) : Message::Other;
       if (content == Message::Data) {
         stream_.seekg(static_cast<std::streamoff>(at_ += value));
         continue;
@@ -144,7 +161,7 @@ class Skimmer {
                                : content == Message::Other ? bytes(value)
                                                            : message(content, at_ + value, depth + 1);
       keep(2);
-      if (wire == 2) count_parts(1 + (content == Message::Other ? parts_in(body, depth) : 0));
+      if (wire == 2) count_parts(1 + (content == Message::Other && !is_mask ? parts_in(body, depth) : 0));
       append_varint(kept, tag);
       if (wire == 0 || wire == 2) append_varint(kept, wire == 0 ? value : body.size());
       kept += body;

@@ -1,0 +1,5 @@
+# Qwen3-VL, with its vision tower.
+source: the defaults of its configuration class in transformers 5.17
+text: qwen3_vl_text
+tower: qwen3_vl_vision
+projector: [merged, text]
