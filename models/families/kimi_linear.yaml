@@ -3,7 +3,8 @@ source: the defaults of its configuration class in transformers 5.17
 like: deepseek_v3
 blocks: [kimi_delta]
 features: [no_rope]
-ignores: [mla_use_nope, moe_renormalize, moe_router_activation_func, num_expert_group, use_grouped_topk, qk_head_dim]
+without: tie_word_embeddings
+ignores: [tie_word_embeddings, mla_use_nope, moe_renormalize, moe_router_activation_func, num_expert_group, use_grouped_topk, qk_head_dim]
 keys:
   hidden_size: 2304
   num_hidden_layers: 27

@@ -2,7 +2,7 @@
 source: the defaults of its configuration class in transformers 5.17
 blocks: [attention, mamba2, mlp, moe]
 features: [single_blocks, ungated, no_rope]
-ignores: [num_hidden_layers, n_shared_experts, partial_rotary_factor, chunk_size, expand, mamba_hidden_act,
+ignores: [tie_word_embeddings, num_hidden_layers, n_shared_experts, partial_rotary_factor, chunk_size, expand, mamba_hidden_act,
   num_logits_to_keep, rescale_prenorm_residual, residual_in_fp32, time_step_floor, time_step_limit, time_step_max,
   time_step_min, use_mamba_kernels, moe_shared_expert_overlap, mtp_layers_block_type, mtp_hybrid_override_pattern]
 keys:
@@ -30,7 +30,6 @@ keys:
   moe_intermediate_size: 7688
   shared_expert_intermediate_size: 7688
   moe_latent_size: null
-  tie_word_embeddings: null
 spellings:
   hidden_act: mlp_hidden_act
   head_dim: [head_dim, attention_head_dim]

@@ -1,6 +1,6 @@
 # AMD's ATOM: a small engine on AITER's kernels, which runs prompts first.
 source: "recalled from ROCm/ATOM"
-include: [rocm-aiter, vllm-kernels, pytorch]
+include: [open-kernels, rocm-aiter, vllm-kernels, pytorch]
 server:
   - chunk_tokens: 16384
     most_requests: 512

@@ -1,7 +1,7 @@
 # The default: what the best engines reach once they have matured, the same on every chip. Kernels get their best schedules.
 source: "docs/accuracy.md: fitted so that shipping chips match their best measured engines"
 maturity: 0.85
-include: deepep
+include: [open-kernels, deepep]
 routines:
   - name: attention's gradients
     for: attention_backward

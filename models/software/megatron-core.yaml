@@ -1,6 +1,6 @@
 # NVIDIA's Megatron-Core, on Transformer Engine and cuDNN: training.
 source: "docs/accuracy.md: fitted to Megatron-Bridge's published steps"
-include: [deepep, cublas, cudnn]
+include: [open-kernels, deepep, cublas, cudnn]
 routines:
   - name: grouped GEMM
     for: gemm_grouped

@@ -1,6 +1,6 @@
 # SGLang, on NVIDIA, AMD and TPU. It runs prompts first, and never beside decodes.
 source: "its sources of 2025 and 2026"
-include: [rocm-aiter, vllm-kernels, tensorrt-llm-kernels, deepep, pytorch, xla]
+include: [open-kernels, rocm-aiter, vllm-kernels, tensorrt-llm-kernels, deepep, pytorch, xla]
 routines:
   - name: ragged paged attention
     for: attention_decode

@@ -1,6 +1,6 @@
 # NVIDIA's TensorRT-LLM.
 source: "its reference, its sources and its technical blogs"
-include: [tensorrt-llm-kernels, pytorch]
+include: [open-kernels, tensorrt-llm-kernels, pytorch]
 collectives:
   - name: one-sided dispatch
     for: dispatch

@@ -1,6 +1,6 @@
 # vLLM, on NVIDIA and AMD.
 source: "its settings of 2026, and its scheduler and router of September 2025"
-include: [rocm-aiter, vllm-kernels, tensorrt-llm-kernels, deepep, pytorch]
+include: [open-kernels, rocm-aiter, vllm-kernels, tensorrt-llm-kernels, deepep, pytorch]
 routines:
   - name: FlashAttention 3 for one token in fp8
     for: attention_decode

@@ -66,6 +66,9 @@ TEST(Docs, ExamplesRun) {
   const std::vector<std::string> large = blocks("docs/sweeps.md", "yaml");
   EXPECT_THAT(output({"sweep", folder.write("large.yaml", large.at(0) + replaced(large.at(1), "500", "4"))}),
               HasSubstr("2 variants"));
+  EXPECT_THAT(output({"inspect", folder.write("config.json", R"({"model_type": "new", "moe_top_k": 3})"),
+                      "--arg", "family=" + folder.write("new.yaml", blocks("docs/models.md", "yaml").at(0))}),
+              HasSubstr("3 of 128 experts of 768, and a shared MLP of 2,048"));
   const std::vector<std::string> code = blocks("docs/ir.md", "text");
   EXPECT_THAT(output({"kernel", folder.write("k.tile", code.at(0)), "--chip", "tpu-v5e", "--arg",
                       "m=8192,width=128,hidden=1024"}),

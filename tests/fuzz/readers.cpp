@@ -103,6 +103,11 @@ void read_json(const std::string& bytes) {
   use_model(workload::parse_hugging_face(source_from("config.json", bytes)));
 }
 
+void read_family(const std::string& bytes) {
+  use_model(workload::parse_hugging_face(source_from("config.json", R"({"model_type": "new"})"),
+                                         {.family = {OnDisk(bytes).path.string()}}));
+}
+
 void read_lowered(const std::string& bytes) {
   const engine::Executable executable(kernel::parse_program(source_from("p.lowered", bytes)));
   const kernel::Program& program = executable.program();
@@ -166,6 +171,7 @@ std::span<const FuzzedReader> fuzzed_readers() {
                                                            {"cfg", read_cfg},
                                                            {"onnx", read_onnx},
                                                            {"yaml", read_yaml},
+                                                           {"family", read_family},
                                                            {"json", read_json}});
   return all;
 }

@@ -28,6 +28,9 @@ std::vector<std::pair<std::string, std::string>> samples() {
        "64\nOfmapSramSzkB: 32\nDataflow: os\nBandwidth: 10\n"},
       {"yaml", fixture("configs/models/lstm.yaml")},
       {"yaml", "base: tpu-v5e\nclock: {estimate: 1 GHz, range: [0.9 GHz, 1.2 GHz]}\n"},
+      {"family", fixture("models/families/nemotron_h.yaml")},
+      {"json", fixture("configs/models/deepseek-v4-flash.json")},
+      {"json", fixture("configs/models/flux.1-dev.json")},
       {"json", fixture("configs/models/gpt-oss-120b.json")}};
   for (const char* chip : {"tpu-v5e", "h100-sxm5"})
     for (const char* kernel : {"gemm --arg m=512,n=512,k=4096", "softmax --arg m=64,n=512", "mad_chain"})

@@ -112,13 +112,17 @@ inline constexpr auto library_cases = std::to_array<Case>({
     {"adam", "m=333,n=5000"},
     {"attention_backward", "batch=2,heads=6,kv_heads=2,q_length=1100,kv_length=1300,head_dim=64,window=700"},
     {"attention_decode", "batch=3,heads=8,kv_heads=2,kv_length=3001,head_dim=64"},
+    {"attention_index", "batch=3,q_length=20,heads=20,kv_length=3001,head_dim=64"},
     {"attention_latent", "batch=3,heads=20,kv_length=3001,rank=96,rotary=32"},
     {"attention_linear", "batch=30,length=1001,key_dim=64,value_dim=100"},
     {"attention_prefill", "batch=2,heads=12,kv_heads=4,q_length=1100,kv_length=1300,head_dim=128,window=700"},
+    {"attention_sparse", "batch=3,q_length=50,heads=20,kv_length=30001,picks=700,rank=96,rotary=32"},
     {"chain", "m=700,n=3001,inputs=5,vectors=2,steps=3,specials=2"},
+    {"compress", "m=333,span=8,n=700"},
     {"conv",
      "batch=3,height=57,width=45,in_channels=70,out_channels=90,filter_h=3,filter_w=5,pad_h=1,stride_w=2,"
      "groups=2"},
+    {"delta_rule", "batch=2,heads=12,key_heads=4,length=1001,key_dim=64,value_dim=100"},
     {"depthwise_conv",
      "batch=3,height=56,width=45,in_channels=70,out_channels=70,filter_h=3,filter_w=3,pad_h=1,with_bias=1"},
     {"elementwise", "m=700,n=3001,activation=2"},
@@ -130,6 +134,7 @@ inline constexpr auto library_cases = std::to_array<Case>({
     {"gemm_scaled", "batch=2,m=300,n=700,k=2100,block=128,promotes=1,with_bias=1,with_residual=1"},
     {"layer_norm", "m=1001,n=5000"},
     {"mad_chain", "chains=3,steps=64,n=70001"},
+    {"mix_streams", "m=333,n=3001,streams=5,results=4"},
     {"multiply_24", "n=70001,steps=9"},
     {"multiply_32", "n=70001,steps=9"},
     {"pool", "batch=3,height=57,width=45,channels=70,filter_h=3,filter_w=2,pad_h=1,stride_w=2"},
@@ -138,7 +143,12 @@ inline constexpr auto library_cases = std::to_array<Case>({
     {"rms_norm", "m=1001,n=5000"},
     {"rope", "tokens=999,heads=10,head_dim=64"},
     {"rowwise_backward", "m=1001,n=5000"},
+    {"sample", "m=50,n=70001"},
+    {"scatter", "m=777,n=1000,entries=5000"},
     {"softmax", "m=50,n=70001"},
+    {"ssm_scan", "batch=2,heads=12,key_heads=4,length=1001,key_dim=64,value_dim=100"},
+    {"state_step", "batch=30,heads=12,key_heads=4,length=2,key_dim=64,value_dim=100,corrects=1"},
+    {"top_k", "m=333,n=5000,k=50"},
 });
 
 }  // namespace tcosim::test

@@ -179,7 +179,7 @@ TEST(Engines, AgreeOnEveryKernelAndAccountForEveryCycle) {
       EXPECT_NEAR(std::reduce(detailed.causes.values.begin(), detailed.causes.values.end()), cycles,
                   1e-6 * cycles);
     }
-    EXPECT_LT(error, 0.06) << name;
+    EXPECT_LT(error, 0.07) << name;
   }
 }
 

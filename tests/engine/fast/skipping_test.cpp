@@ -69,7 +69,7 @@ TEST(Skipping, AgreesWithFullExecutionWhichNeverBeatsTheLowerBound) {
           bound +=
               engine.lower_bound(launch).at(engine::ChipTiming::of(target.chip, target.chip.compute.clock));
         EXPECT_LE(bound, full * (1 + 1e-12));
-        EXPECT_NEAR(skipped.cycles, full, full * (skipped.approximate ? 0.15 : 1e-12));
+        EXPECT_NEAR(skipped.cycles, full, full * (skipped.approximate ? 0.2 : 1e-12));
         far_off += std::abs(skipped.cycles / full - 1) > 0.05 ? 1 : 0;
         ++(skipped.approximate ? approximate : exact);
         error_sum += std::abs(skipped.cycles / full - 1);

@@ -34,8 +34,7 @@ TEST(LayerRows, TheSetUpSaysWhatIsTimed) {
       kernels_timed(
           moe +
           ",b200,bf16,,64,512,256,16,4,1,1,\naiter,mi355x,fp4,mxfp4,64,512,256,16,4,1,1,power_law_1.2\n"),
-      ElementsAre("softmax elementwise gemm_grouped gemm_grouped elementwise ",
-                  "gemm_grouped gemm_grouped "));
+      ElementsAre("top_k elementwise gemm_grouped gemm_grouped elementwise ", "gemm_grouped gemm_grouped "));
 }
 
 TEST(LayerRows, WeightsAndPhasesChooseTheKernel) {

@@ -165,6 +165,7 @@ bool is_free(std::string_view path) {
                           "core.matrix.instruction.",
                           "core.sync_cycles",
                           "core.dma.setup_cycles",
+                          "core.dma.gather_cycles",
                           "core.dma.granule",
                           "core.warp_size",
                           "core.registers.per_thread",

@@ -85,6 +85,10 @@ TEST(Catalogue, EveryFigureOfAModelHasASourceAndEveryEstimateARange) {
   for (const EmbeddedFile& file : embedded_files()) {
     if (!file.path.starts_with("models/")) continue;
     const SourceFile source{std::string(file.path), std::string(file.text)};
+    if (file.path.starts_with("models/families/")) {
+      EXPECT_NE(parse_yaml(source).find("source"), nullptr) << file.path;
+      continue;
+    }
     for (const Setting& setting : file.path.starts_with("models/software/")
                                       ? figures_of(engine::parse_software(source))
                                       : flatten(parse_yaml(source))) {

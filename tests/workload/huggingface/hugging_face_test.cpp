@@ -123,7 +123,7 @@ TEST(HuggingFace, CachesFollowTheKindOfAttention) {
   const workload::Model hybrid =
       model("qwen3_5_text", all_heads + R"(, "linear_num_key_heads": 2, "linear_num_value_heads": 4,
       "linear_key_head_dim": 8, "linear_value_head_dim": 16, "linear_conv_kernel_dim": 4)");
-  constexpr double recurrent = 3 * 4 * (4 * 8 * 16 + 3 * (2 * 16 + 64));
+  constexpr double recurrent = 3 * (4 * 4 * 8 * 16 + 2 * 3 * (2 * 16 + 64));
   EXPECT_EQ(request_state(hybrid, 0), recurrent);
   EXPECT_EQ(request_state(hybrid, 10), recurrent + 10 * 2 * 64);
 }
@@ -170,8 +170,8 @@ TEST(HuggingFace, RefusesWhatItDoesNotUnderstand) {
   const auto refusal = [](const std::string& text) {
     return failure_of([&] { workload::parse_hugging_face({"m.json", text}); });
   };
-  EXPECT_THAT(refusal(config("mamba")),
-              AllOf(HasSubstr("m.json:1:16: error:"), HasSubstr("'mamba'"), HasSubstr("qwen3")));
+  EXPECT_THAT(refusal(config("mamba")), AllOf(HasSubstr("m.json:1:16: error:"), HasSubstr("'mamba'"),
+                                              HasSubstr("the nearest is llama")));
   EXPECT_THAT(refusal(config("llama", R"("num_experts": 8)")),
               HasSubstr("m.json:4:16: error: the llama family has no experts"));
   EXPECT_THAT(refusal(config("llama", R"("num_key_value_heads": 5)")), HasSubstr("evenly"));

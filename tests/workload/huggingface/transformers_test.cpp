@@ -28,8 +28,12 @@ Json counts_of(const Json& config) {
     const workload::Model model = workload::parse_hugging_face({"m.json", config.dump()});
     const workload::Transformer& shape = *model.transformer;
     const std::int64_t parameters = workload::build_graph(shape, workload::counting_pass(shape)).parameters();
-    const std::int64_t windows =
-        sum_over_attention(shape.decoder, [](const auto& each) { return each.window.value_or(0); });
+    std::int64_t windows = sum_over_attention(
+        shape.decoder, [](const auto& each) { return each.shares_cache ? 0 : each.window.value_or(0); });
+    for (const workload::LayerStack::Slot& slot : shape.decoder.slots)
+      for (const auto& [block, count] : slot)
+        if (const auto* compressed = std::get_if<workload::CompressedAttention>(&block))
+          windows += count * compressed->window;
     return {parameters, parameters - shape.idle_parameters(), windows};
   } catch (const InputError& error) {
     return error.what();
@@ -51,6 +55,24 @@ TEST(Transformers, EveryFamilyHasTheSameCounts) {
     }
   }
   EXPECT_GT(cases, 900);
+}
+
+TEST(Transformers, VisionTowersHaveTheSameCounts) {
+  const Json towers =
+      Json::parse(read_file(TCOSIM_SOURCE_DIR "/tests/workload/huggingface/fixtures/towers.json").text);
+  for (const Json& row : towers) {
+    const Json& config = row["config"];
+
+    const auto parameters = [&](std::int64_t images) {
+      const TempFolder folder;
+      return ask(fmt::format("inspect {} --arg images={}", folder.write("m.json", config.dump()),
+                             images))["parameters"]
+          .get<double>();
+    };
+    EXPECT_NEAR((parameters(1) - parameters(0)) / row["parameters"].get<double>(), 1, 0.005)
+        << config["model_type"];
+  }
+  EXPECT_GT(towers.size(), 10);
 }
 
 }  // namespace

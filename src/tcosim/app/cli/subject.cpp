@@ -30,7 +30,8 @@ CatalogueKind kind_by_keys(const Node& root) {
   if (root.find("routines") != nullptr || root.find("collectives") != nullptr ||
       root.find("include") != nullptr || root.find("server") != nullptr)
     return CatalogueKind::Software;
-  if (root.find("like") != nullptr || root.find("blocks") != nullptr) return CatalogueKind::Family;
+  if (root.find("like") != nullptr || root.find("blocks") != nullptr || root.find("text") != nullptr)
+    return CatalogueKind::Family;
   if (root.find("model_type") != nullptr || root.find("operators") != nullptr) return CatalogueKind::Model;
   if (const Node* base = root.find("base");
       base != nullptr && in_catalogue(CatalogueKind::Datacenter, base->text))

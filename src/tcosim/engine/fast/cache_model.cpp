@@ -65,6 +65,7 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
     Reach& reach = reaches_[id];
     reach.elements = requested;
     reach.novelty = 1;
+    reach.indices = 0;
     if (!transfer.can_reuse) continue;
     for (int i = 0; i < transfer.loop_count; ++i)
       values.set_index(transfer.loops[i].index, {0, all_steps ? transfer.loops[i].trips - 1 : 0});
@@ -76,6 +77,9 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
     double distinct = 1;
     double in_tensor = 1;
     kernel::SymbolSet all_indices = 0;
+    // Blocks that load the same positions gather the same rows.
+    const Reach* const positions = transfer.positions ? &reaches_[*transfer.positions] : nullptr;
+    double gathered = positions != nullptr ? positions->elements : HUGE_VAL;
     for (std::size_t axis = 0; axis < transfer.access->axes.size(); ++axis) {
       const auto [offset, extent_id] = transfer.access->axes[axis];
       if (offset == kernel::no_expr) {
@@ -96,10 +100,14 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
         covered *= static_cast<double>(values.index(std::countr_zero(rest)).high + 1);
       covered = std::min(covered, static_cast<double>(high + extent - low));
       distinct *= covered;
+      if (positions != nullptr)
+        gathered *=
+            (values.indices_in(offset) & ~positions->indices) != 0 ? covered : static_cast<double>(extent);
       in_tensor *= std::min(
           covered,
           static_cast<double>(values[program.signature.tensors[transfer.access->tensor].shape[axis]]));
     }
+    reach.indices = all_indices;
     if (transfer.access->spans.empty() && !transfer.access->is_gather()) {
       // An index that moves several axes at once, as a grouped GEMM's tile does, counts only once.
       double tiles = 1;
@@ -107,7 +115,7 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
         tiles *= static_cast<double>(values.index(std::countr_zero(all_indices)).high + 1);
       distinct = std::min(distinct, tiles * transfer.tile_elements);
     }
-    reach.elements = std::min({distinct, requested, in_tensor / transfer.valid});
+    reach.elements = std::min({distinct, gathered, requested, in_tensor / transfer.valid});
     if (transfer.rounding > 1)
       reach.elements = std::clamp(volume_of(program, values, transfer, reach), reach.elements,
                                   reach.elements * transfer.rounding);

@@ -40,6 +40,8 @@ class CacheModel {
     double elements;
     /// Distinct elements for each one requested.
     double novelty;
+    /// The indices on which its place depends.
+    kernel::SymbolSet indices;
   };
 
   /// One level of cache: `count` caches of `capacity` bytes, and where a transfer notes the share that misses

@@ -208,6 +208,11 @@ class StreamBinder {
     moved.can_reuse = !moved.is_store || (moved.rounding > 1 && !access.is_gather());
     if (access.is_gather() && !core_.is_simt())
       moved.issue_cycles = core_.dma.gather_cycles * moved.tile_elements / run;
+    moved.tile = instruction.result;
+    if (access.is_gather() && !moved.is_store && !instruction.operands.empty())
+      if (const auto ids = std::ranges::find(bound_.transfers, instruction.operands[0], &Transfer::tile);
+          ids != bound_.transfers.end())
+        moved.positions = ids - bound_.transfers.begin();
     if (core_.fetches_whole_tiles() && !moved.is_store) {
       moved.growth = whole_tile_growth(instruction);
       moved.bytes = std::max(moved.bytes, inside * moved.growth);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "tcosim/engine/costs/cost.hpp"
@@ -49,6 +50,9 @@ struct Transfer {
   double run_bytes;
   /// The cycles in which a DMA engine issues the rows of a gather or a scatter.
   double issue_cycles = 0;
+  /// The value that a load fills. For a gather, the earlier transfer that loaded its positions, if one did.
+  int tile = -1;
+  std::optional<std::size_t> positions;
   std::array<Loop, kernel::loop_depth_limit> loops;
   int loop_count;
 

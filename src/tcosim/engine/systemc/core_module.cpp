@@ -72,9 +72,7 @@ void CoreModule::start(const Item& item, engine::Ticks ready, std::function<void
   const int tensor = transfer.access->tensor;
   const kernel::Placement placement = program.storage[tensor].place.placement;
   DmaQueue::Job job{.pieces = context_.addresses.pieces_of(transfer), .instruction = item.number};
-  job.issue = ticks_of(std::max(
-      0.0, transfer.issue_cycles - transfer.bytes / (transfer.is_store ? core_.dma.store_bytes_per_cycle
-                                                                       : core_.dma.load_bytes_per_cycle)));
+  job.issue = ticks_of(transfer.issue_cycles);
   job.request.is_resident = placement == kernel::Placement::OnChip;
   job.request.is_write_back = program.signature.tensors[tensor].role == kernel::TensorRole::Workspace ||
                               (placement != kernel::Placement::Dram &&

@@ -34,11 +34,12 @@ void DmaQueue::send_burst() {
     transaction_.request = current_->request;
     sent_ = 0;
     started_ = start;
-    done_ = path_.take(start, setup_ + current_->issue, current_->instruction);
+    done_ = path_.take(start, setup_, current_->instruction);
   }
   if (current_ && path_.free() <= start) {
     const MemoryMap& map = memory_.map();
     double bytes = 0;
+    const std::size_t first = sent_;
     for (; sent_ < current_->pieces.size() && bytes * ticks_per_byte_ < burst_cycles * ticks_per_cycle;
          ++sent_) {
       const auto [line, sectors] = current_->pieces[sent_];
@@ -46,7 +47,10 @@ void DmaQueue::send_burst() {
       done_ = std::max(done_, transaction_.send(socket_[0], command_, line * map.line_bytes));
       bytes += static_cast<double>(map.bytes_in(sectors));
     }
-    const Ticks crossed = path_.take(start, std::llround(bytes * ticks_per_byte_), current_->instruction);
+    const double issue = static_cast<double>(current_->issue) * (sent_ - first) /
+                         std::max<std::size_t>(1, current_->pieces.size());
+    const Ticks crossed =
+        path_.take(start, std::llround(std::max(bytes * ticks_per_byte_, issue)), current_->instruction);
     if (bytes > 0)
       done_ = std::max(done_, std::max(crossed, current_->touch(bytes)) + memory_.least_latency());
     if (sent_ == current_->pieces.size()) {

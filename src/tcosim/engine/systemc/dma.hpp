@@ -15,7 +15,7 @@ class DmaQueue : public sc_core::sc_module {
     std::vector<Piece> pieces;
     LineRequest request;
     int instruction;
-    /// What issuing the rows of a gather takes beyond moving their bytes.
+    /// What issuing the descriptors of a gather's rows takes. Their bytes move meanwhile.
     Ticks issue = 0;
     /// Called with the bytes of each burst; returns when they have passed through the scratchpad.
     std::function<Ticks(double)> touch;

@@ -190,6 +190,11 @@ class Contest {
     return best != borne_.end() && has_one_pool(*best) ? best->pools.data() : nullptr;
   }
 
+  /// Null unless the winner so far has one pool.
+  const Pool* chosen_single_pool() {
+    return !borne_.empty() && has_one_pool(*choice()) ? choice()->pools.data() : nullptr;
+  }
+
   Feasible<Deployment> winner() {
     if (why_ && borne_.empty()) return *why_;
     return std::move(*choice());
@@ -217,6 +222,12 @@ Feasible<Deployment> bear_out(const workload::Job& job, std::vector<Deployment> 
   Contest contest(job);
   for (Deployment& claim : claims) contest.enter(std::move(claim), contending);
   if (single) {
+    if (const Pool* chosen = contest.chosen_single_pool();
+        chosen != nullptr && chosen->outcome.plan != single->outcome.plan) {
+      std::vector<Deployment> others;
+      add_nearby_chunks(job, *chosen, others);
+      for (Deployment& claim : others) contest.enter(std::move(claim), contending);
+    }
     const Pool* borne = contest.best_single_pool();
     if (std::optional<Deployment> copies = copies_of(job, borne != nullptr ? *borne : *single))
       contest.enter(std::move(*copies), contending / most_gain_of_copies);

@@ -26,6 +26,9 @@ constexpr std::int64_t most_chunk = 32768;
 /// A setting moves from the software's only for this gain, and is not moved further after this loss.
 constexpr double least_policy_gain = 1.005;
 constexpr double clear_loss = 0.99;
+/// Where the tail of TPOT is this many times its mean, bursts of prompts set the load. Smaller chunks change
+/// nothing until one is small enough to cut the bursts, so the search goes on past a loss.
+constexpr double bursty_tail = 1.5;
 constexpr std::array<std::int64_t, 4> other_holds{0, 15, 100, longest_hold};
 
 /// A replica gains nothing from room for more than this many times a given rate.
@@ -167,8 +170,10 @@ class PoolSearch {
     const auto is_worth_going_on = [&](const Policy& policy) {
       Feasible<Pool> other = replan(job_, blank_, plan, policy);
       const double gain = other ? worth_of(*other) / worth_of(best) : 0;
+      const bool is_bursty = other && job_.workload.slo.tpot &&
+                             other->outcome.tpot.tail > other->outcome.tpot.mean * bursty_tail;
       if (gain >= least_policy_gain) best = std::move(*other);
-      return gain >= clear_loss;
+      return gain >= clear_loss || is_bursty;
     };
     const workload::Serving& pinned = job_.workload.serving();
     const std::int64_t usual = best.outcome.chunk_tokens;

@@ -289,7 +289,13 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
   full.balance = 1;
   full.ended *= std::max(1.0, each_chunk / full.prefills);
   full.prefills = std::max(full.prefills, each_chunk);
-  const Seconds service = replica.step(full, detail).point.time / full.ended;
+  const Seconds full_step = replica.step(full, detail).point.time;
+  // However prompts bunch, no token waits for longer than an iteration that fills the chunk.
+  if (mixes)
+    result.tail_tpot =
+        std::min(result.tail_tpot,
+                 std::max(round.tpot, full_step + std::max(Seconds{}, peak.decode_step - round.decode_step)));
+  const Seconds service = full_step / full.ended;
   const double load = std::min(result.rate * service.value, 0.9999);
   result.crowding =
       std::max({result.crowding, load / fullest_load,

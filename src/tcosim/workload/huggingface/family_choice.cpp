@@ -60,12 +60,14 @@ std::vector<std::string> not_understood(const Node& section, const Family& famil
   return keys;
 }
 
-/// The family that reads most of a config's keys. Of equals, it is the one whose name starts most alike, and
-/// then the one with the fewest keys.
+/// The family that reads most of a config's keys. Of equals, it is the one whose name starts most alike,
+/// then Llama, and then the one with the fewest keys.
 const Family& nearest_family(const Node& section, const std::string& type) {
+  constexpr std::ptrdiff_t least_likeness = 3;
   const bool is_diffusion = section.find("_class_name") != nullptr;
   return *std::ranges::max_element(families(), {}, [&](const Family& family) {
     const Family::Words known = names_known_to(family);
+    const std::ptrdiff_t alike = std::ranges::mismatch(type, family.name).in1 - type.begin();
     const bool is_of_kind =
         family.text.empty() && family.features.contains("diffusion") == is_diffusion &&
         family.features.contains("vision") == (!is_diffusion && section.find("patch_size") != nullptr);
@@ -73,7 +75,7 @@ const Family& nearest_family(const Node& section, const std::string& type) {
         is_of_kind,
         std::ranges::count_if(section.children,
                               [&](const Node& entry) { return is_set(&entry) && known.contains(entry.key); }),
-        std::ranges::mismatch(type, family.name).in1 - type.begin(), -std::ssize(family.keys)};
+        alike >= least_likeness ? alike : 0, family.name == "llama", -std::ssize(family.keys)};
   });
 }
 

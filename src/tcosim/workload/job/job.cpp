@@ -54,6 +54,8 @@ class JobLoader {
   bool is_key(const Setting& setting) const {
     return std::ranges::count(keys_.all(), lower_case(setting.path), &Key::path) > 0;
   }
+  /// The model's own axes and inputs may have the names of keys.
+  bool is_axis(std::string_view name) const { return std::ranges::count(axes_, name) > 0; }
   Serving& serving() { return std::get<Serving>(workload_.task); }
   const Setting* given(std::string_view key) const { return find_setting(given_, key); }
   void note(std::string text) { job_.assumptions.push_back(std::move(text)); }
@@ -77,25 +79,24 @@ class JobLoader {
         {workload_.family, workload_.media,
          given("task") == nullptr ? std::nullopt : std::optional(workload_.kind() == TaskKind::Serve),
          workload_.kind() == TaskKind::Train});
-    check_media(axes.asked());
+    axes_ = axes.asked();
+    check_media();
     for (const Setting& setting : given_) {
-      const bool is_axis = std::ranges::count(axes.asked(), setting.path) > 0;
-      if (setting.path == "sequence" && !is_axis && !job_.model.transformer)
+      if (setting.path == "sequence" && !is_axis(setting.path) && !job_.model.transformer)
         refuse("sequence", fmt::format("{} has no axis 'sequence'", job_.model.name),
                suggest("sequence", axes.asked()));
-      if (!is_axis) keys_.find(setting);
+      if (!is_axis(setting.path)) keys_.find(setting);
     }
     if (workload_.name.empty()) workload_.name = job_.model.name;
     job_.assumptions = job_.model.assumptions;
   }
 
-  /// `axes` are the model's own, which may have the names of keys.
-  void check_media(const std::vector<std::string>& axes) const {
+  void check_media() const {
     const Transformer* shape = job_.model.transformer.get();
     const bool denoises = shape != nullptr && shape->denoiser;
     const bool sees = shape != nullptr && shape->tower;
     const auto require = [&](const char* key, bool holds, std::string_view needed) {
-      if (!holds && given(key) != nullptr && std::ranges::count(axes, key) == 0)
+      if (!holds && given(key) != nullptr && !is_axis(key))
         refuse(key, fmt::format("'{}' needs {}", key, needed));
     };
     require("images", sees || workload_.media.images == 0, "a language model with a vision tower");
@@ -128,7 +129,8 @@ class JobLoader {
                          job_.model.name),
              "use the task 'infer'");
     for (const Setting& setting : given_)
-      if (const std::string_view task = is_key(setting) ? keys_.find(setting).scope : "";
+      if (const std::string_view task =
+              is_key(setting) && !is_axis(setting.path) ? keys_.find(setting).scope : "";
           !task.empty() && task != name_of(workload_.kind()))
         throw InputError(setting.key_where, fmt::format("'{}' is a key of the task '{}', but this is '{}'",
                                                         setting.path, task, name_of(workload_.kind())));
@@ -457,6 +459,7 @@ class JobLoader {
   Workload& workload_ = job_.workload;
   Keys keys_ = workload_keys(workload_);
   std::vector<std::string> assumed_;
+  std::vector<std::string> axes_;
 };
 
 /// The type in which a checkpoint's unquantised operators run. Servers cast fp16 to bf16 where that is
