@@ -94,3 +94,4 @@ links.efficiency: {fitted: 0.717, range: [0.5, 1]}
 links.latency: {fitted: 776 ns, range: [0.3 us, 3 us]}
 links.setup: {fitted: 7.02 us, range: [1 us, 15 us]}
 calibrated: {gemm: bf16, prefill: bf16, decode: bf16, vector: fp16, collective: any, source: docs/accuracy.md}
+core.matrix.sparse: {value: true, source: "NVIDIA's datasheet"}

@@ -66,3 +66,4 @@ dram.efficiency: {estimate: 0.92, range: [0.85, 0.96], source: "RRZE gpu-benches
 dram.latency: {value: 318 ns, source: RRZE gpu-benches}
 on_chip.latency_cycles: {value: 250, source: RRZE gpu-benches}
 dram.visible: {estimate: 0.925, range: [0.905, 1], source: "recalled: error correction leaves 44.4 GiB"}
+core.matrix.sparse: {value: true, source: "NVIDIA's datasheet"}

@@ -87,3 +87,4 @@ links.efficiency: {fitted: 0.785, range: [0.5, 1]}
 links.latency: {fitted: 1.38 us, range: [0.3 us, 3 us]}
 links.setup: {fitted: 5.58 us, range: [1 us, 15 us]}
 calibrated: {gemm: bf16 fp8 fp4, prefill: bf16, decode: bf16, moe: bf16 fp8 fp4, mla: bf16 fp8, collective: any, serving: bf16 fp8 fp4, training: bf16 fp8, source: docs/accuracy.md}
+core.matrix.sparse: {value: true, source: "NVIDIA's datasheet"}

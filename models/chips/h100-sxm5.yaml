@@ -101,3 +101,4 @@ links.efficiency: {fitted: 0.824, range: [0.5, 1]}
 links.latency: {fitted: 709 ns, range: [0.3 us, 3 us]}
 links.setup: {fitted: 3.06 us, range: [1 us, 15 us]}
 calibrated: {gemm: bf16 fp8 fp32, prefill: bf16, decode: bf16, vector: fp16, moe: bf16 fp8, mla: bf16 fp8, collective: any, exchange: any, serving: bf16 fp8, power: bf16, training: bf16 fp8, source: docs/accuracy.md}
+core.matrix.sparse: {value: true, source: "NVIDIA's datasheet"}

@@ -57,3 +57,4 @@ core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on l4
 on_chip.bytes_per_cycle_per_core: {estimate: 16, range: [8, 32], source: as on l40s}
 network.bandwidth: {estimate: 12.5 GB/s, range: [6.25 GB/s, 25 GB/s], source: its usual server}
 dram.visible: {estimate: 0.917, range: [0.897, 1], source: "recalled: error correction leaves 22 GiB"}
+core.matrix.sparse: {value: true, source: "NVIDIA's datasheet"}

@@ -74,3 +74,4 @@ on_chip.usable: {fitted: 0.975, range: [0.4, 1]}
 on_chip.efficiency: {fitted: 0.629, range: [0.3, 1]}
 dram.efficiency: {fitted: 0.929, range: [0.6, 1]}
 calibrated: {gemm: bf16 fp8, prefill: bf16, decode: bf16, source: docs/accuracy.md}
+core.matrix.sparse: {value: true, source: "NVIDIA's datasheet"}

@@ -82,3 +82,4 @@ core.dma.store_efficiency: {fitted: 0.335, range: [0.3, 1]}
 on_chip.efficiency: {fitted: 0.35, range: [0.35, 1]}
 dram.efficiency: {fitted: 0.86, range: [0.6, 0.86]}
 calibrated: {gemm: bf16 fp8 int8, moe: bf16 fp8, serving: bf16 fp8, source: docs/accuracy.md}
+core.matrix.sparse: {value: true, source: "AMD's datasheet"}

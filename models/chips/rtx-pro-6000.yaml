@@ -63,3 +63,4 @@ core.dma.load_bytes_per_cycle: {estimate: 64, range: [32, 128], source: as on l4
 core.dma.store_bytes_per_cycle: {estimate: 32, range: [16, 64], source: as on l40s}
 on_chip.bytes_per_cycle_per_core: {estimate: 16, range: [8, 32], source: as on l40s}
 network.bandwidth: {estimate: 16 GB/s, range: [8 GB/s, 32 GB/s], source: its usual server}
+core.matrix.sparse: {value: true, source: "NVIDIA's datasheet"}

@@ -21,3 +21,4 @@ die_area: {estimate: 1400 mm2, range: [900 mm2, 1600 mm2]}
 tdp: {estimate: 800 W, range: [600 W, 1000 W]}
 rent: {estimate: 3.5 USD/h, range: [1 USD/h, 4.5 USD/h], source: "AWS lists none, so it is scaled from trainium2"}
 owner_volume: {estimate: 1000000, range: [200000, 3000000], source: its maker publishes none}
+core.matrix.sparse: {value: true, source: "AWS Neuron documentation"}

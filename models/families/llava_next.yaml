@@ -2,4 +2,4 @@
 source: the defaults of its configuration class in transformers 5.17
 like: llava
 keys:
-  max_tiles: 4
+  image_grid_pinpoints: null

@@ -2,8 +2,7 @@
 source: the defaults of its configuration class in transformers 5.17
 blocks: [attention, moe]
 features: [joint_qk_norm]
-ignores: [rotary_dim, use_qk_norm, qk_norm_type, use_routing_bias, use_mtp, mtp_transformer_layers, num_mtp_modules,
-  attn_type_list]
+ignores: [rotary_dim, use_qk_norm, qk_norm_type, use_routing_bias, use_mtp, mtp_transformer_layers, num_mtp_modules]
 keys:
   hidden_size: 3072
   num_hidden_layers: 62
@@ -18,6 +17,10 @@ keys:
   partial_rotary_factor: null
   num_local_experts: 256
   num_experts_per_tok: 8
+  shared_expert_intermediate_size: null
+  attn_type_list: null
+spellings:
+  shared_expert_intermediate_size: shared_intermediate_size
 modules:
   moe: block_sparse_moe
   router: block_sparse_moe.gate

@@ -2,7 +2,7 @@
 source: the defaults of its configuration class in transformers 5.17
 blocks: [attention, mamba2, mlp, moe]
 features: [single_blocks, ungated, no_rope]
-ignores: [tie_word_embeddings, num_hidden_layers, n_shared_experts, partial_rotary_factor, chunk_size, expand, mamba_hidden_act,
+ignores: [attention_head_dim, tie_word_embeddings, num_hidden_layers, n_shared_experts, partial_rotary_factor, chunk_size, expand, mamba_hidden_act,
   num_logits_to_keep, rescale_prenorm_residual, residual_in_fp32, time_step_floor, time_step_limit, time_step_max,
   time_step_min, use_mamba_kernels, moe_shared_expert_overlap, mtp_layers_block_type, mtp_hybrid_override_pattern]
 keys:
@@ -32,7 +32,6 @@ keys:
   moe_latent_size: null
 spellings:
   hidden_act: mlp_hidden_act
-  head_dim: [head_dim, attention_head_dim]
   layer_types: [layers_block_type, layer_types]
   linear_num_value_heads: mamba_num_heads
   linear_num_key_heads: [n_groups, mamba_n_groups]

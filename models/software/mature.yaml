@@ -3,6 +3,14 @@ source: "docs/accuracy.md: fitted so that shipping chips match their best measur
 maturity: 0.85
 include: [open-kernels, deepep]
 routines:
+  # With no DRAM and no cache, every access takes a known time, so a compiler schedules whole passes to the cycle.
+  - name: static schedule
+    for: any
+    unless: &has_dram {dram.size: 1 B}
+    exclusive: true
+    code:
+      products: {estimate: 0.85, range: [0.5, 1], source: as mature software on other chips}
+      dram: {estimate: 0.85, range: [0.5, 1], source: likewise}
   - name: attention's gradients
     for: attention_backward
     code:
@@ -116,6 +124,11 @@ routines:
   - {name: gated activation, for: gated_activation, menu: *blocks}
 
 collectives:
+  # Statically scheduled links need no handshake.
+  - {name: scheduled ring, algorithm: ring, unless: *has_dram}
+  - {name: scheduled exchange, algorithm: one_shot, unless: *has_dram}
+  - {name: scheduled all-reduce, algorithm: two_shot, unless: *has_dram}
+  - {name: scheduled routing, for: [dispatch, combine], algorithm: per_rank, unless: *has_dram}
   # Engines' own all-reduces write into their peers' memory, and leave groups of several hosts to the library.
   - name: all-reduce in one stage, through a switch
     for: all_reduce
@@ -181,35 +194,45 @@ trainer:
   each_exchange: {estimate: 500 us, range: [20 us, 3 ms], source: as in maxtext-xla}
 
 server:
-  source: "each policy is that of vllm, sglang or tensorrt-llm, whichever does best"
-  chunk_tokens: 8192
-  most_requests: 4096
-  admission: estimate
-  routing: least_loaded
-  hold_prompts: 50
-  balances_from: {estimate: 16, range: [16, 64], source: published deployments over several nodes do}
-  overlaps_batches: true
-  exchange_cores: {value: 20, source: "DeepEP's normal kernels"}
-  exchange_on_cores: {estimate: 0.15, range: [0.05, 0.25], source: as in sglang}
-  block_tokens: 16
-  usable_memory: 0.95
-  reserve: {estimate: 1.2 GiB, range: [0.5 GiB, 3 GiB], source: as in vllm}
-  reserve_for_collectives: {estimate: 1 GiB, range: [0.5 GiB, 3 GiB], source: as in sglang}
-  graph_requests: 4096
-  graph_tokens: 512
-  graph_step: 8
-  attention_rotates: true
-  fuses_quantising: true
-  fused_all_reduce: {estimate: 4 MiB, range: [0.5 MiB, 64 MiB], source: as in all three}
-  narrows_inputs: true
-  side_stream_tokens: {estimate: 256, range: [64, 1024], source: "recalled: only batches in a graph"}
-  overlaps_scheduling: true
-  each_step: {fitted: 250 us, range: [10 us, 5 ms]}
-  each_request: {fitted: 5 us, range: [0.2 us, 100 us]}
-  each_kernel: {fitted: 246 ns, range: [0.02 us, 10 us]}
-  each_eager_launch: {fitted: 20.1 us, range: [3 us, 150 us]}
-  scheduling: {estimate: 1.2 ms, range: [0.3 ms, 10 ms]}
-  scheduling_each_request: {fitted: 5 us, range: [2 us, 150 us]}
-  front_end: {estimate: 12 ms, range: [2 ms, 100 ms]}
-  front_end_each_token: {estimate: 1 us, range: [0.2 us, 5 us], source: "tokenisers on two cores"}
-  each_arrival: {estimate: 0.5 ms, range: [0.2 ms, 2 ms], source: as in sglang}
+  # A statically scheduled pipeline runs with no launches from its host, and no runtime in its memory.
+  - unless: *has_dram
+    source: "an estimate: Groq and Cerebras publish no such figures"
+    chunk_tokens: 512
+    reserve: 0 B
+    reserve_for_collectives: 0 B
+    each_step: {estimate: 20 us, range: [2 us, 250 us]}
+    each_kernel: 0 us
+    each_eager_launch: 0 us
+    scheduling: {estimate: 0.2 ms, range: [0.02 ms, 1.2 ms]}
+  - source: "each policy is that of vllm, sglang or tensorrt-llm, whichever does best"
+    chunk_tokens: 8192
+    most_requests: 4096
+    admission: estimate
+    routing: least_loaded
+    hold_prompts: 50
+    balances_from: {estimate: 16, range: [16, 64], source: published deployments over several nodes do}
+    overlaps_batches: true
+    exchange_cores: {value: 20, source: "DeepEP's normal kernels"}
+    exchange_on_cores: {estimate: 0.15, range: [0.05, 0.25], source: as in sglang}
+    block_tokens: 16
+    usable_memory: 0.95
+    reserve: {estimate: 1.2 GiB, range: [0.5 GiB, 3 GiB], source: as in vllm}
+    reserve_for_collectives: {estimate: 1 GiB, range: [0.5 GiB, 3 GiB], source: as in sglang}
+    graph_requests: 4096
+    graph_tokens: 512
+    graph_step: 8
+    attention_rotates: true
+    fuses_quantising: true
+    fused_all_reduce: {estimate: 4 MiB, range: [0.5 MiB, 64 MiB], source: as in all three}
+    narrows_inputs: true
+    side_stream_tokens: {estimate: 256, range: [64, 1024], source: "recalled: only batches in a graph"}
+    overlaps_scheduling: true
+    each_step: {fitted: 250 us, range: [10 us, 5 ms]}
+    each_request: {fitted: 5 us, range: [0.2 us, 100 us]}
+    each_kernel: {fitted: 246 ns, range: [0.02 us, 10 us]}
+    each_eager_launch: {fitted: 20.1 us, range: [3 us, 150 us]}
+    scheduling: {estimate: 1.2 ms, range: [0.3 ms, 10 ms]}
+    scheduling_each_request: {fitted: 5 us, range: [2 us, 150 us]}
+    front_end: {estimate: 12 ms, range: [2 ms, 100 ms]}
+    front_end_each_token: {estimate: 1 us, range: [0.2 us, 5 us], source: "tokenisers on two cores"}
+    each_arrival: {estimate: 0.5 ms, range: [0.2 ms, 2 ms], source: as in sglang}

@@ -40,6 +40,10 @@ area:
   link: {value: 70 mm2, source: "derived from LLMCompass's die photo: A100's 300 GB/s take 21 mm2"}
   die_link: {estimate: 60 mm2, range: [20 mm2, 120 mm2]}
   rest: {value: 40 mm2, range: [4 mm2, 40 mm2], source: "LLMCompass's die photo of A100"}
+  sparse: {estimate: 0.1, range: [0.05, 0.3], source: a selector for each multiplier}
+  control_share: {estimate: 0.3, range: [0.1, 0.5], source: "what control takes of TPU v1, the smallest core that set `systolic_control`"}
+  rest_share: {estimate: 0.2, range: [0.1, 0.3], source: "likewise, of TPU v5e and L4"}
+  full_size: {estimate: 225 mm2, range: [150 mm2, 800 mm2], source: "a little under the smallest chip that set `wire`"}
 energy:
   mac:
     source: "Jouppi et al., ISCA 2021, Table 2: a multiplication and a 32-bit addition"
@@ -72,12 +76,19 @@ energy:
   rating:
     systolic: {estimate: 1, range: [0.8, 2], source: TPUs are rated for all that they can draw}
     simt: {estimate: 0.5, range: [0.2, 0.7], source: "GPUs cap their power, and let the clock fall"}
+  die_link: {estimate: 0.5 pJ/bit, range: [0.25 pJ/bit, 1.3 pJ/bit], source: UCIe on an interposer}
+  switch_port: {estimate: 10 pJ/bit, range: [5 pJ/bit, 20 pJ/bit], source: "a switch of 51.2 Tb/s draws about 500 W"}
+small_chip: {estimate: 50 W, range: [20 W, 70 W], source: "T4 and L4, at 70 W, still have whole boards"}
 wire_delay: {estimate: 0.3 ns/mm, range: [0.1 ns/mm, 1 ns/mm], source: wires with repeaters and pipeline registers}
 limits:
   reticle: {value: 858 mm2, source: the 26 mm by 33 mm field of a scanner}
   package: {estimate: 4700 mm2, range: [2800 mm2, 4700 mm2], source: the largest interposers span 5.5 reticles}
   usable_edge: {estimate: 0.8, range: [0.7, 0.9], source: corners and the host interface take the rest}
   link_edge: {estimate: 32 mm, range: [25 mm, 80 mm]}
+  die_link_edge: {estimate: 2 mm, range: [1.5 mm, 6 mm], source: "Blackwell has 5 TB/s on about 26 mm, and UCIe reaches three times that"}
+  wafer: {value: 46225 mm2, source: Cerebras WSE-3}
+  switch_bandwidth: {estimate: 12800 GB/s, range: [3600 GB/s, 12800 GB/s], source: "Ethernet switches reach 102.4 Tb/s, and NVLink 5's 28.8"}
+  copper_chips: {value: 72, source: "NVIDIA's NVL72, one rack"}
 price:
   clustering: {value: 10, source: "Feng and Ma, Chiplet Actuary, DAC 2022"}
   substrate: {value: 0.02 USD/mm2, source: "Feng and Ma, DAC 2022: 0.005 USD/mm2 over four times the area"}
@@ -90,6 +101,9 @@ price:
   board_power: {estimate: 0.8 USD/W, range: [0.3 USD/W, 1.5 USD/W]}
   network: {estimate: 60 USD/GBps, range: [20 USD/GBps, 160 USD/GBps], source: "3000 USD for a port of 400 Gb/s, with its cables and switches"}
   link_switch: {estimate: 2 USD/GBps, range: [0.5 USD/GBps, 8 USD/GBps]}
+  optics: {estimate: 8 USD/GBps, range: [4 USD/GBps, 15 USD/GBps], source: "about 800 USD for a transceiver of 800 Gb/s"}
+  upper_network: {estimate: 0.5, range: [0.3, 0.7], source: "two of three switch ports and half of the optics, but not the NIC"}
+  wafer_package: {estimate: 2.5 USD/mm2, range: [1 USD/mm2, 8 USD/mm2]}
 carbon:
   board: {estimate: 60 kg, range: [20 kg, 150 kg]}
   host: {estimate: 1300 kg, range: [700 kg, 3000 kg]}

@@ -233,6 +233,16 @@ class Interpreter {
                  in[1].row(k).cwiseProduct(in[3].row(k / block));
         return sum;
       }
+      case kernel::TileOp::DotSparse: {
+        Tile sum = in[3];
+        for (Eigen::Index kept = 0; kept < in[1].rows(); ++kept) {
+          for (Eigen::Index col = 0; col < sum.cols(); ++col) {
+            const Eigen::Index k = kept / 2 * 4 + (std::llround(in[2](kept / 4, col)) >> (kept % 4 * 2) & 3);
+            sum.col(col) += in[0].col(k) * in[1](kept, col);
+          }
+        }
+        return sum;
+      }
       case kernel::TileOp::RowCumsum: return running_sums(in[0]);
       case kernel::TileOp::ColCumsum: return running_sums(in[0].transpose()).transpose();
       case kernel::TileOp::RowTop: return tags_of_largest(in[0], in[1], in[0], in[1]);

@@ -132,6 +132,7 @@ inline constexpr auto library_cases = std::to_array<Case>({
     {"gemm_decoding", "batch=2,m=30,n=700,k=2100,high_bits=1,with_offsets=1,with_table=1,with_residual=1"},
     {"gemm_grouped", "batch=5,m=30,hot=2,hot_m=150,n=700,k=2100,gated=1,activation=3,with_bias=1"},
     {"gemm_scaled", "batch=2,m=300,n=700,k=2100,block=128,promotes=1,with_bias=1,with_residual=1"},
+    {"gemm_sparse", "batch=2,m=300,n=700,k=2104,with_bias=1,activation=3"},
     {"layer_norm", "m=1001,n=5000"},
     {"mad_chain", "chains=3,steps=64,n=70001"},
     {"mix_streams", "m=333,n=3001,streams=5,results=4"},

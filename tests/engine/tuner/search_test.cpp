@@ -87,6 +87,8 @@ TEST(Search, MatrixUnitsWithNoWarpSlowNothing) {
 
 TEST(Search, FindsAScheduleForATinyScratchpad) {
   for (const Case& each : library_cases) {
+    // These hold all of a query's heads, or a chunk's triangle, at once.
+    if (std::ranges::count(split("attention_index delta_rule", ' '), each.kernel) > 0) continue;
     EXPECT_GT(map_kernel(engine::catalogue_kernel(each.kernel),
                          machine("a100-sxm4-80gb", "core.scratchpad.size=1 KiB"), each.sizes)
                   .estimate.cycles,

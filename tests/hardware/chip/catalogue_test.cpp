@@ -56,7 +56,11 @@ std::vector<Datasheet> datasheets() {
           {"tpu-v7x", {{Bf16, 2307}, {Fp8, 4614}}, 7380},
           {"tpu-v7x-core", {{Bf16, 2307.0 / 2}}, 7380.0 / 2},
           {"trainium2", {{Bf16, 8 * 79}, {Fp8, 8 * 158}}, 2900},
-          {"v100-sxm2", {{Fp16, 125}}, 900, 15.7}};
+          {"v100-sxm2", {{Fp16, 125}}, 900, 15.7},
+          // Groq rounds its rates up by 2%.
+          {"groq-v1", {{Int8, 750 / 1.02}, {Fp16, 188 / 1.02}}, 0},
+          {"nvdla-large", {{Int8, 4.096}}, 20},
+          {"wormhole-n150", {{Fp16, 74}}, 288}};
 }
 
 TEST(Catalogue, EveryChipRecoversItsDatasheet) {

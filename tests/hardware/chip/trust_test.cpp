@@ -37,8 +37,9 @@ TEST(Trust, ChipsWithoutMeasurementsHaveNoFittedValueOfTheirOwn) {
     const bool has_own = std::ranges::any_of(design.settings, [&](const Setting& setting) {
       return setting.is_fitted && setting.where.file.ends_with("/" + name + ".yaml");
     });
-    const bool has_no_relative = name == "gaudi3" || name == "gemmini" || name.starts_with("trainium") ||
-                                 design.chip.compute.core.matrix.count == 0;
+    const bool has_no_relative = name == "gaudi3" || name == "gemmini" || name == "groq-v1" ||
+                                 name == "nvdla-large" || name == "wormhole-n150" ||
+                                 name.starts_with("trainium") || design.chip.compute.core.matrix.count == 0;
 
     EXPECT_EQ(trust_in(design, hardware::WorkKind::Gemm, ElementType::Bf16).level,
               has_own           ? hardware::Trust::Level::Calibrated

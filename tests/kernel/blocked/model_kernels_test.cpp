@@ -217,6 +217,7 @@ TEST(ModelKernels, GroupedGemmGivesEachExpertItsOwnRowsAndWeights) {
     inputs[name].assign(matrix.data(), matrix.data() + matrix.size());
   inputs["powers"] = {16, 8};
   inputs["table"].resize(16);
+  inputs["places"].resize(experts * 2 * n);
   inputs["high_codes"].resize(experts * 2 * n);
   inputs["offsets"].resize(experts * 2 * n);
 
@@ -264,6 +265,41 @@ TEST(ModelKernels, PrefillTakesValuesShorterThanItsKeys) {
   expect_outputs("attention_prefill", "heads=1,kv_heads=1,q_length=9,kv_length=9,head_dim=6,value_dim=4",
                  {"tile_q=4,tile_kv=2", "tile_q=16,tile_kv=16"}, {{"q", q}, {"k", k}, {"v", v}},
                  {{"out", row_softmax(scores) * v}});
+}
+
+TEST(ModelKernels, SparseGemmMultipliesTwoOfEachFourWeights) {
+  const Matrix a = fractions(5, 24, 1);
+  const Matrix kept = fractions(12, 7, 2);
+  // The first of each pair lies in place 0 or 1 of its four, and the second in 2 or 3.
+  const Matrix places = whole_numbers(12, 7, 2, 3) + Matrix::NullaryExpr(12, 7, [](Index row, Index) {
+                          return static_cast<double>(row % 2 * 2);
+                        });
+  Matrix whole = Matrix::Zero(24, 7);
+  for (Index row = 0; row < 12; ++row)
+    for (Index col = 0; col < 7; ++col)
+      whole(row / 2 * 4 + std::llround(places(row, col)), col) = kept(row, col);
+  Matrices in{{"a", a},
+              {"b", kept},
+              {"places", packed(places, 2)},
+              {"bias", kept.row(0)},
+              {"residual", kept.topRows(5)}};
+  expect_outputs(
+      "gemm_sparse", "m=5,n=7,k=24",
+      {"tile_m=2,tile_n=4,tile_k=8,split_k=1,group_m=8", "tile_m=8,tile_n=8,tile_k=16,split_k=2,group_m=1"},
+      in, {{"c", a * whole}});
+  for (const auto& [unused, count] : {std::pair{"a_scales", 5},
+                                      {"b_scales", 7},
+                                      {"a_factors", 5},
+                                      {"b_factors", 1},
+                                      {"codes", 84},
+                                      {"high_codes", 21},
+                                      {"scales", 7},
+                                      {"offsets", 7},
+                                      {"table", 16},
+                                      {"powers", 2}})
+    in[unused] = Matrix::Zero(1, count);
+  expect_outputs("gemm_grouped", "m=5,n=7,k=24,sparse=1", {"tile_m=2,tile_n=4,tile_k=16,group_m=8"}, in,
+                 {{"c", a * whole}});
 }
 
 }  // namespace

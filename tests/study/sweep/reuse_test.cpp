@@ -3,6 +3,7 @@
 #include <set>
 
 #include "helpers/support.hpp"
+#include "tcosim/hardware/chip/consistency.hpp"
 #include "tcosim/study/definition/study_set.hpp"
 #include "tcosim/study/sweep/design_evaluator.hpp"
 #include "tcosim/study/sweep/design_order.hpp"
@@ -78,7 +79,12 @@ TEST(Reuse, NoKeyChangesATimingBehindItsBack) {
     if (!key.is_numeric()) continue;
     const double value = key.numeric().get().value_or(0);
     std::optional<hardware::ChipDescription> changed;
-    failure_of([&] { changed = base.with({{std::string(key.path), key.spell(value > 0 ? 2 * value : 1)}}); });
+    failure_of([&] {
+      const hardware::ChipDescription other =
+          base.with({{std::string(key.path), key.spell(value > 0 ? 2 * value : 1)}});
+      hardware::check_parts(other);
+      changed = other;
+    });
     if (!changed || key_of(*changed) != key_of(base)) continue;
     ++shared;
     EXPECT_EQ(study::pack_timing(study::DesignSimulator(study, *changed).run({})), timing) << key.path;

@@ -100,7 +100,7 @@ TEST(Ownership, SwitchesCostByTheTier) {
     return (own(chip(name, change)).capex - own(chip(name).as_built()).capex).value;
   };
   EXPECT_NEAR(more("tpu-v5e", "links.topology=switch,links.domain=4"), 2 * 200, 1e-6);
-  EXPECT_NEAR(more("tpu-v5e", "links.topology=switch"), 2 * 2 * 200, 1e-6);
+  EXPECT_NEAR(more("tpu-v5e", "links.topology=switch,links.domain=64"), 2 * 2 * 200, 1e-6);
   EXPECT_NEAR(more("h100-sxm5", "links.domain=72"), 2 * 450, 1e-6);
 }
 
@@ -155,6 +155,13 @@ bool is_free(std::string_view path) {
   const auto starts = [&](const char* prefix) { return path.starts_with(prefix); };
   if (path == "core.matrix.instruction.cores") return false;
   const std::array timing{"launch",
+                          "mesh.hop_cycles",
+                          "far_memory.efficiency",
+                          "far_memory.latency",
+                          "die_link.latency",
+                          "links.switch_latency",
+                          "links.sides.",
+                          "core.matrix.sparse_efficiency",
                           "core.emulated_fp16_convert",
                           "die_cache.latency_cycles",
                           "dram.visible",
@@ -200,12 +207,16 @@ bool is_free(std::string_view path) {
   return std::ranges::any_of(timing, starts);
 }
 
-/// These state or share a cost, or trade area for yield.
+/// These state or share a cost, or trade one for another: area for yield, or dearer switches for fewer.
 bool is_no_resource(std::string_view path) {
-  constexpr auto paths =
-      std::to_array<std::string_view>({"version", "dies", "spare_cores", "die_area", "tdp", "price", "rent",
-                                       "volume", "owner_volume", "nre", "host.chips"});
+  constexpr auto paths = std::to_array<std::string_view>(
+      {"version", "dies", "spare_cores", "die_area", "tdp", "price", "rent", "volume", "owner_volume", "nre",
+       "host.chips", "links.radix", "network.oversubscription"});
   return std::ranges::count(paths, path) > 0;
+}
+
+bool is_absent(const Key& key, const hardware::Chip& chip) {
+  return (key.path.starts_with("dram.") && !chip.memory.has_dram()) || key.numeric().get().value_or(0) == 0;
 }
 
 TEST(Ownership, MoreOfAnyResourceNeverCostsLess) {
@@ -220,11 +231,12 @@ TEST(Ownership, MoreOfAnyResourceNeverCostsLess) {
     for (int step = 0; step < 30;) {
       const Keys keys = hardware::chip_keys(design.chip);
       // Memory comes in whole devices, which is where a cost is likeliest to slip.
-      const Key& key = step % 3 == 0 ? keys.find({random() % 2 == 0 ? "dram.size" : "dram.bandwidth"})
-                                     : keys.all()[random() % keys.all().size()];
+      const Key& key = step % 3 == 0 && design.chip.memory.has_dram()
+                           ? keys.find({random() % 2 == 0 ? "dram.size" : "dram.bandwidth"})
+                           : keys.all()[random() % keys.all().size()];
       const bool applies = key.scope.empty() || key.scope == name_of(design.chip.compute.core.style());
       if (!applies || !key.is_numeric() || is_free(key.path) || is_no_resource(key.path) ||
-          key.path == "links.domain")
+          key.path == "links.domain" || is_absent(key, design.chip))
         continue;
       const double factor = 1 + (random() % 100 + 1) / 250.0;
       const double value = key.numeric().get().value_or(0);
@@ -247,9 +259,11 @@ TEST(Ownership, MoreOfAnyResourceNeverCostsLess) {
 TEST(Ownership, EveryResourceCostsAndTimingConstantsDoNot) {
   for (const char* name : {"tpu-v4i", "a100-sxm4-80gb"}) {
     // Shrunk, so that doubling anything stays within the limits.
-    hardware::ChipDescription base = chip(name,
-                                          "process=5 nm,dram.type=hbm3e,dram.size=36 GiB,dram.bandwidth=1000 "
-                                          "GB/s,clock=1.2 GHz,die_cache.size=1 MiB");
+    hardware::ChipDescription base =
+        chip(name,
+             "process=5 nm,dram.type=hbm3e,dram.size=36 GiB,dram.bandwidth=1000 "
+             "GB/s,clock=1.2 GHz,die_cache.size=1 MiB,dies=2,die_link.bandwidth=1 "
+             "TB/s,far_memory.type=lpddr5,far_memory.size=32 GiB,far_memory.bandwidth=68 GB/s");
     const Dollars before = own(base).tco;
     const Keys keys = hardware::chip_keys(base.chip);
     for (const Key& key : keys.all()) {
@@ -259,7 +273,7 @@ TEST(Ownership, EveryResourceCostsAndTimingConstantsDoNot) {
         EXPECT_LT(own(base.with({{std::string(key.path), "false"}})).tco, before) << key.path;
       }
       EXPECT_TRUE(key.fit_high == 0 || is_free(key.path)) << "a fit would change a cost: " << key.path;
-      if (!key.is_numeric() || key.path == "links.domain") continue;
+      if (!key.is_numeric() || key.path == "links.domain" || key.path == "mesh.bytes_per_cycle") continue;
       // The chip has the one stack that it needs, though it states none.
       const double value = key.path == "dram.stacks" ? 1 : key.numeric().get().value_or(0);
       const bool is_whole = key.is_whole();

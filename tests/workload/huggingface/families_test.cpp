@@ -47,7 +47,7 @@ TEST_F(FamilyFiles, NoLayerIsSkipped) {
   expect_refusal(inspect(R"(, "conv_layers": [1])", "llama"), 2, "does not understand conv_layers");
   expect_refusal(inspect(R"(, "layer_types": ["full_attention", "hyena"])", "qwen3"), 2, "hyena");
   expect_refusal(inspect(R"(, "layer_types": ["full_attention", "mamba"])", "qwen3"), 2,
-                 "layer 1 is mamba, for which the qwen3 family has no block");
+                 "layer 1 is mamba for which the qwen3 family has no block");
 }
 
 TEST_F(FamilyFiles, MistakesAreNamedWithTheirLine) {
@@ -78,6 +78,31 @@ TEST(Families, LlavasNestedConfigsTakeTheirDefaults) {
   EXPECT_EQ(ask("inspect " + file)["parameters"], 6'738'415'616 + 2 * 64 * 4096);
   EXPECT_NEAR(ask("inspect " + file + " --arg images=1")["parameters"].get<double>(), 7'063'427'072, 1e5);
   EXPECT_THAT(call("inspect " + file + " --arg images=1").out, HasSubstr("into 576 tokens"));
+}
+
+TEST(Families, LlavaNextDropsThePaddingOfItsTiles) {
+  const TempFolder folder;
+  const std::string file = folder.write(
+      "m.json",
+      R"({"model_type": "llava_next", "text_config": {}, "vision_config": {"image_size": 336, "patch_size": 14}})");
+  // By transformers' LlavaNextProcessor.
+  for (const auto& [size, tokens] :
+       {std::pair{"1280,image_height=720", "1,948"}, {"640,image_height=480", "2,340"}, {"672", "2,928"}})
+    EXPECT_THAT(call("inspect " + file + " --arg images=1,image_width=" + size).out,
+                HasSubstr(fmt::format("into {} tokens", tokens)));
+}
+
+TEST(Families, AKnownTypeNamesWhatItDoesNotRead) {
+  const TempFolder folder;
+  const auto inspect = [&](const std::string& more) {
+    return "inspect " +
+           folder.write("m.json", R"({"model_type": "minimax_m2", "num_hidden_layers": 2, )" + more + "}");
+  };
+  EXPECT_THAT(call(inspect(R"("engram_size": 9)")).out, HasSubstr("no effect: engram_size"));
+  expect_refusal(inspect(R"("attn_type_list": [1, 0])"), 2, "layer 1 is of a type for which");
+  EXPECT_EQ(ask(inspect(R"("shared_intermediate_size": 10)"))["parameters"].get<std::int64_t>() -
+                ask(inspect(R"("shared_intermediate_size": 0)"))["parameters"].get<std::int64_t>(),
+            2 * 3 * 3072 * 10);
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ class Parser {
     app_.require_subcommand(1);
     app_.footer(examples_of(""));
     CLI::App* init = add("init", "Write a commented study or chip to start from", init_command);
-    init->add_option("kind", options_.subject, "study, chip or simt-chip; by default, study");
+    init->add_option("kind", options_.subject, "study, chip, simt-chip or sram-chip; by default, study");
     init->add_option("--out", options_.out, "A new file; by default, KIND.yaml")->type_name("FILE.yaml");
     add_study_commands();
     add_chip_commands();

@@ -11,7 +11,7 @@
 
 namespace tcosim::app {
 
-std::vector<std::string> starter_kinds() { return {"study", "chip", "simt-chip"}; }
+std::vector<std::string> starter_kinds() { return {"study", "chip", "simt-chip", "sram-chip"}; }
 
 std::vector<std::string> schema_kinds() {
   std::vector<std::string> names;

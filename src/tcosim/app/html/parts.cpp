@@ -182,9 +182,10 @@ Json sources_data(std::span<const study::RankedDesign> designs) {
   };
   for (const study::RankedDesign& design : designs) {
     const hardware::ChipDescription chip = design.design();
-    const auto [process, memory, technology] = hardware::Materials(chip.chip, *chip.material_files);
-    for (const Settings* settings : {&chip.settings, &design.study.costs.datacenter.settings,
-                                     &*process.settings, &*memory.settings, &*technology.settings})
+    const auto [process, memory, far, technology] = hardware::Materials(chip.chip, *chip.material_files);
+    for (const Settings* settings :
+         {&chip.settings, &design.study.costs.datacenter.settings, &*process.settings, &*memory.settings,
+          &*far.settings, &*technology.settings})
       add(*settings);
     for (const workload::Job& job : design.study.jobs)
       for (const auto* other : {&job.prefill_chip, &job.decode_chip})

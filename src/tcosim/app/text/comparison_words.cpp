@@ -17,7 +17,7 @@ constexpr std::size_t causes_told = 3;
 constexpr EnumArray<engine::Bottleneck, std::string_view> bottlenecks{
     {"the matrix units", "the vector lanes", "the special-function units", "loads into the cores",
      "stores from the cores", "DRAM bandwidth", "latencies within the chip", "kernel launches",
-     "the links between chips", "the host"}};
+     "the links between chips", "the host", "SRAM bandwidth", "fetching from far memory"}};
 
 constexpr EnumArray<study::BatchLimit, std::string_view> batch_limits{
     {"the batch is as given", "the load is given, so more speed pays only where it saves chips",

@@ -157,9 +157,14 @@ class CostWriter {
     TextTable table({"", ""});
     table.add({"die", fmt::format("{} x {} mm2 at {}", chip_.physical.dies,
                                   readable(silicon_.one_die().value), chip_.physical.process.name)});
-    table.add(
-        {"memory", fmt::format("{:.0f} x {}, {} in all", silicon_.blocks.memory.devices,
-                               chip_.physical.dram_type.name, to_string(silicon_.blocks.memory.capacity))});
+    const auto bill = [](const hardware::MemoryBill& memory, const Reference& type) {
+      return fmt::format("{:.0f} x {}, {} in all", memory.devices, type.name, to_string(memory.capacity));
+    };
+    table.add({"memory", chip_.memory.has_dram()
+                             ? bill(silicon_.blocks.memory, chip_.physical.dram_type)
+                             : to_string(chip_.memory.on_chip().size) + " of SRAM, and no DRAM"});
+    if (chip_.memory.has_far_memory())
+      table.add({"far memory", bill(silicon_.blocks.far, chip_.physical.far_type)});
     table.add(
         {"rated power", fmt::format("{} W, cooled by {}; {} W with its share of the host",
                                     readable(own_.tdp.value), cooling(), readable(own_.system_tdp.value))});

@@ -100,8 +100,9 @@ Report kernel_report(const engine::KernelSequence& plan, const engine::Sustained
   if (activity.macs == 0 && ops_per_second > 0)
     table.add({"multiply-adds", fmt::format("{} at {} Top/s", with_commas(activity.lane_macs),
                                             readable(ops_per_second / 1e12))});
-  table.add({"DRAM", fmt::format("{} at {} GB/s", to_string(activity.dram),
-                                 readable((activity.dram / estimate.time).value / 1e9))});
+  table.add({machine.chip.memory.has_dram() ? "DRAM" : "SRAM",
+             fmt::format("{} at {} GB/s", to_string(activity.dram),
+                         readable((activity.dram / estimate.time).value / 1e9))});
   table.add({"energy", fmt::format("{} mJ, a mean of {} W", readable(energy.value * 1e3),
                                    readable((energy / estimate.time).value))});
   report.text =

@@ -44,6 +44,7 @@ class RunWriter {
 
                       count_field("memory_bytes", whole_.memory.total().value),
                       count_field("weight_bytes", whole_.memory.weights.value),
+                      count_field("far_memory_bytes", whole_.memory.far.value),
                       {"mean_power_w", whole_.mean_power.value},
                       {"peak_power_w", whole_.peak_power.value},
                       {"tdp_w", last_.device->silicon.machine.tdp.value},
@@ -230,8 +231,11 @@ class RunWriter {
         {is_apart ? fmt::format("{} pool", name_of(pool.role)) : "plan",
          describe(outcome.plan) + (is_apart ? " of " + description.chip.name : "") + policy_of(pool)});
     summary_.add(
-        {"memory", fmt::format("{} of {} on each chip (weights {})", to_string(memory.total()),
-                               to_string(description.chip.memory.dram().size), to_string(memory.weights))});
+        {"memory",
+         fmt::format("{} of {} on each chip{} (weights {})", to_string(memory.total()),
+                     to_string(silicon.machine.chip.memory.dram().size),
+                     memory.far.value > 0 ? fmt::format(", and {} in far memory", to_string(memory.far)) : "",
+                     to_string(memory.weights))});
     summary_.add(
         {"power", fmt::format("rated {} W for each, with a mean of {} W and a peak of {} W{}",
                               readable(silicon.machine.tdp.value), readable(outcome.mean_power.value),
@@ -257,6 +261,7 @@ class RunWriter {
     }
     add_operators(outcome.explain(), pool.device->runner);
     std::ranges::copy(description.assumptions, std::back_inserter(report_.notes));
+    std::ranges::copy(architecture_notes(description), std::back_inserter(report_.notes));
     std::ranges::copy(idle_settings(job_, description.chip), std::back_inserter(report_.notes));
     add_chip_notes(silicon, job_.matmul_type(), report_.notes);
   }

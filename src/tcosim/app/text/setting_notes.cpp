@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/hardware/chip/trust.hpp"
 #include "tcosim/study/tco/ownership.hpp"
 
 namespace tcosim::app {
@@ -45,6 +46,17 @@ bool is_free(const study::Study& study, const hardware::ChipDescription& design,
 
 }  // namespace
 
+std::vector<std::string> architecture_notes(const hardware::ChipDescription& description) {
+  const std::string_view kind = hardware::unmeasured_class(description);
+  if (kind.empty()) return {};
+  return {fmt::format(
+      "Only makers' figures stand behind the model of {}, so a ranking draws wider ranges for it.{}", kind,
+      description.chip.memory.has_dram()
+          ? ""
+          : " Mature software schedules such a chip statically, with none of the start-up times that other "
+            "chips' kernels and collectives pay.")};
+}
+
 std::vector<std::string> idle_settings(const hardware::ChipDescription& description) {
   const hardware::Chip& chip = description.chip;
   const hardware::Payment payment = chip.commercial.payment();
@@ -56,12 +68,19 @@ std::vector<std::string> idle_settings(const hardware::ChipDescription& descript
   add_if(payment != hardware::Payment::Built, "nre", "has no effect, since the chip is not built");
   add_if(payment != hardware::Payment::Rented, "rent_reserved",
          "has no effect, since the chip is not rented");
-  for (const char* path : {"host.price", "network.bandwidth", "links.domain", "links.topology"})
+  for (const char* path :
+       {"host.price", "network.bandwidth", "links.domain", "links.topology", "far_memory.on_host"})
     add_if(payment == hardware::Payment::Rented && !chip.commercial.owner_volume, path,
            "does not change the rent, so state the rent that goes with it");
-  add_if(chip.network.scale_up().topology == hardware::Topology::Mesh && chip.network.scale_up().count > 0 &&
-             chip.network.scale_up().count + 1 < chip.network.scale_up_domain(),
-         "links.topology", "is a mesh with fewer links than peers, whose detours are not charged");
+  const hardware::NetworkTier& links = chip.network.scale_up();
+  add_if(links.topology != hardware::Topology::Switch, "links.radix",
+         "has no effect, since its links pass no switch");
+  add_if(links.topology != hardware::Topology::Torus, "links.sides.x",
+         "has no effect, since its links form no torus");
+  add_if(chip.physical.dies == 1, "die_link.bandwidth", "has no effect, since it has one die");
+  add_if(!chip.memory.has_far_memory(), "far_memory.bandwidth", "has no effect without a 'far_memory.size'");
+  add_if(!chip.memory.has_dram(), "dram.bandwidth", "has no effect, since it has no DRAM");
+  std::ranges::copy(architecture_notes(description), std::back_inserter(notes));
   add_if(
       chip.commercial.maturity.ceiling && chip.commercial.maturity.ceiling < chip.commercial.maturity.share,
       "maturity.ceiling", "has no effect, since it is below the share");
@@ -76,6 +95,9 @@ std::vector<std::string> idle_settings(const workload::Job& job, const hardware:
                     "and in a ranking the chip's "
                     "'maturity' slows them.",
                     job.software->name, chip.name));
+  if (chip.memory.has_far_memory() && job.workload.kind() == workload::TaskKind::Train)
+    notes.push_back(fmt::format(
+        "Training leaves the far memory of {} idle; the key 'offload' uses the host's.", chip.name));
   const hardware::Maturity& maturity = chip.commercial.maturity;
   if (const std::optional<double> most = job.software->maturity;
       most && std::max(maturity.share, maturity.ceiling) > most)

@@ -16,4 +16,7 @@ std::vector<std::string> idle_settings(const workload::Job& job, const hardware:
 /// nothing, volumes that a design only inherits, and ranges that Monte Carlo does not sample.
 std::vector<std::string> idle_settings(const study::Study& study);
 
+/// Says so if no measurement covers a chip's class of architecture.
+std::vector<std::string> architecture_notes(const hardware::ChipDescription& description);
+
 }  // namespace tcosim::app

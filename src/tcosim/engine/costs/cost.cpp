@@ -21,7 +21,9 @@ MatmulShape transposed(const MatmulShape& p) {
           p.b_conflicts,
           p.a_conflicts,
           p.b_cores,
-          p.a_cores};
+          p.a_cores,
+          p.b_density,
+          p.a_density};
 }
 
 double padded_elements(const hardware::Core& core, double rows, double cols, std::int64_t warps) {
@@ -60,7 +62,7 @@ Work systolic_work(const hardware::Core& core, const MatmulShape& p) {
   const bool holds_sums = core.systolic().dataflow == hardware::Dataflow::OutputStationary;
   const bool holds_inputs = core.systolic().dataflow == hardware::Dataflow::InputStationary;
   // Narrow types pack several steps of the sum into a cell; wide ones take several cycles.
-  const double packed = std::max(rate, 1.0);
+  const double packed = std::max(rate, 1.0) / p.density();
   const double depth = std::ceil(p.k / packed);
   const double row_folds = std::ceil((holds_sums ? p.m : depth) / array.rows);
   const double col_folds = std::ceil(static_cast<double>(holds_inputs ? p.m : p.n) / array.cols);
@@ -122,9 +124,10 @@ Work spread_over_warps(const hardware::Core& core, const MatmulShape& p, std::in
     const double m = m_pieces * pieces.m;
     const double n = n_pieces * pieces.n;
     const double each = static_cast<double>(groups) * bytes_of(p.type);
-    const double of_a = p.a_in_scratchpad ? m * each / p.a_cores : 0;
-    const double of_b =
-        p.b_in_scratchpad ? n * each / p.b_cores * (pieces.read_own_operands ? m_pieces : 1) : 0;
+    const double of_a = p.a_in_scratchpad ? m * each * p.a_density / p.a_cores : 0;
+    const double of_b = p.b_in_scratchpad
+                            ? n * each * p.b_density / p.b_cores * (pieces.read_own_operands ? m_pieces : 1)
+                            : 0;
     const double macs = m * n * k * groups;
     const double arithmetic = macs / pieces.macs_per_cycle;
     const double width = core.scratchpad.bytes_per_cycle;
@@ -157,8 +160,8 @@ Work tensor_core_work(const hardware::Core& core, const MatmulShape& p, std::int
   const hardware::MatrixInstruction& shape = core.simt().instruction;
   const Pieces pieces{static_cast<double>(shape.m),
                       static_cast<double>(shape.n),
-                      static_cast<double>(shape.depth_in(p.type)),
-                      units.cells() * units.rate[p.type] * units.efficiency,
+                      static_cast<double>(shape.depth_in(p.type)) / p.density(),
+                      units.cells() * units.rate[p.type] * units.efficiency / p.density(),
                       shape.asynchronous,
                       std::max(1.0, static_cast<double>(units.count) / warps)};
   Work work = spread_over_warps(

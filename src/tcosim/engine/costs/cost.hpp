@@ -75,6 +75,12 @@ struct MatmulShape {
   /// The cores among which each operand is divided, where they share an instruction.
   double a_cores = 1;
   double b_cores = 1;
+  /// The share of each operand's values that is stored: a half for 2:4 sparse weights.
+  double a_density = 1;
+  double b_density = 1;
+
+  /// The share of the multiplications that are done.
+  double density() const { return a_density * b_density; }
 };
 
 /// A warp reads a fragment as 16 bytes from each of several rows at once, and a bank gives one word at a
@@ -95,7 +101,7 @@ double bank_conflicts(const hardware::Scratchpad& scratchpad, double pitch_bytes
 ///
 /// With tensor memory, warps hold no sums, so the tile is not spread over them and each operand is read once.
 ///
-/// Not modelled: sparsity.
+/// A 2:4 sparse operand doubles the depth that a cell takes at once, but the other must still be fed whole.
 Work matrix_work(const hardware::Core& core, const MatmulShape& product, std::int64_t warps,
                  const kernel::CodeQuality& code = {});
 

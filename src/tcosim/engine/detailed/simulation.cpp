@@ -96,6 +96,11 @@ double simulation_steps(const Engine& engine, const hardware::Architecture& chip
 Simulation simulate(const Executable& executable, const kernel::SymbolValues& symbols,
                     const hardware::Machine& machine, Hertz clock, const SimulationOptions& options,
                     const SimulationProgress& progress) {
+  if (machine.chip.compute.has_mesh() || !machine.chip.memory.has_dram())
+    throw InputError({},
+                     fmt::format("the detailed engine does not model {}",
+                                 machine.chip.compute.has_mesh() ? "a mesh of cores" : "a chip with no DRAM"),
+                     "use the fast engine");
   Engine engine;
   if (const Misfit misfit = engine.bind(executable, machine, clock, symbols))
     throw InfeasibleError({Obstacle::Kernel, describe(misfit, executable.program().signature)});

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "tcosim/engine/fast/mesh.hpp"
+
 namespace tcosim::engine {
 namespace {
 
@@ -220,14 +222,16 @@ void CacheModel::find_exposures(const kernel::Program& program, const hardware::
 
 void CacheModel::find_compulsory(const kernel::Program& program, const hardware::Architecture& chip,
                                  kernel::Evaluator& values, ConcreteLaunch& bound) {
-  find_sharers(chip, values, bound);
+  const bool has_mesh = chip.compute.has_mesh();
+  has_mesh ? route_on_mesh(program, chip, values, bound) : find_sharers(chip, values, bound);
   const bool has_cache = chip.memory.on_chip().size.value > 0;
   if (has_cache) measure(program, values, bound, bound.counts, true);
   for (std::size_t id = 0; id < bound.transfers.size(); ++id) {
     Transfer& transfer = bound.transfers[id];
-    transfer.novelty = has_cache ? reaches_[id].novelty : 1;
+    transfer.novelty = has_cache ? reaches_[id].novelty : has_mesh ? 1 / transfer.sharers : 1;
     transfer.least_dram_share = exposures_[transfer.access->tensor] * transfer.novelty;
     transfer.dram_share = transfer.miss_share = transfer.least_dram_share;
+    if (has_mesh) transfer.miss_share = exposures_[transfer.access->tensor];
     transfer.beyond_die_share = transfer.die_miss_share = 1;
   }
 }

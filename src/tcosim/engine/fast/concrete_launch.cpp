@@ -246,7 +246,8 @@ class StreamBinder {
     for (const kernel::Side& each : instruction.sides)
       macs *= values_[each.size] * valid_share(each.offset, values_[each.size], each.limit);
     bound_.activity.macs += macs;
-    if (!instruction.on_lanes) bound_.activity.matrix_macs[instruction.type] += macs;
+    if (!instruction.on_lanes)
+      bound_.activity.matrix_macs[instruction.type] += macs / (instruction.is_sparse ? 2 : 1);
   }
 
   /// With no scalar unit, every lane works out the same indices.

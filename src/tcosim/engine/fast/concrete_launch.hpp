@@ -60,6 +60,8 @@ struct Transfer {
   double partners = 1;
   /// The cores that one multicast read serves.
   double sharers;
+  /// The links of a mesh that it crosses, for each core that it serves.
+  double mesh_hops = 0;
   /// Distinct bytes over requested bytes, in the whole launch.
   double novelty;
   /// The share of its bytes that reaches DRAM: with an infinite cache, and with the chip's.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -45,6 +46,10 @@ Misfit Engine::bind(const Executable& executable, const hardware::Machine& machi
     if (const kernel::Placement placement = program.storage[tensor].place.placement;
         placement >= kernel::Placement::OnChip)
       housed[placement] += tensor_bytes(program, values_, tensor);
+  // A mesh spreads such tensors over its cores' scratchpads.
+  if (chip_->compute.has_mesh())
+    housed[kernel::Placement::Scratchpad] +=
+        std::exchange(housed[kernel::Placement::OnChip], 0) / static_cast<double>(chip_->compute.cores);
   if (housed[kernel::Placement::OnChip] > chip_->memory.on_chip().size.value)
     return {Misfit::Cause::OnChip, housed[kernel::Placement::OnChip], chip_->memory.on_chip().size.value};
 
@@ -197,8 +202,11 @@ Estimate Engine::execute(const ExecutionOptions& options) {
     cache_.find_traffic(executable_->program(), *chip_, values_, bound);
     const auto blocks = static_cast<double>(bound.blocks);
     estimate.activity.add(bound.activity, blocks);
-    for (const Transfer& transfer : bound.transfers)
+    for (const Transfer& transfer : bound.transfers) {
       estimate.activity.dram += Bytes{transfer.bytes * transfer.dram_share * transfer.executions * blocks};
+      estimate.activity.transferred +=
+          Bytes{transfer.bytes * transfer.mesh_hops * transfer.executions * blocks};
+    }
     estimate.launch_cycles += launch_cycles(index);
     estimate.cycles += launch_cycles(index) + run_launch(bound, options, estimate);
   }
@@ -207,6 +215,8 @@ Estimate Engine::execute(const ExecutionOptions& options) {
   estimate.clock = clock_;
   estimate.time = estimate.cycles / clock_;
   estimate.bottleneck = bottleneck_of(estimate);
+  if (estimate.bottleneck == Bottleneck::Dram && chip_->memory.dram().is_sram)
+    estimate.bottleneck = Bottleneck::Sram;
   return estimate;
 }
 

@@ -42,7 +42,8 @@ constexpr auto names_of(Unit /*unused*/) {
 }
 
 /// What limits a kernel: the busiest unit; latency, if no unit is busy for most of the time; or launch
-/// overhead. Between kernels, it may be the links to other chips, or the host.
+/// overhead. Between kernels, it may be the links to other chips, the host, or far memory. `Sram`
+/// stands for `Dram` on a chip that has none.
 enum class Bottleneck : std::uint8_t {
   Matrix,
   Vector,
@@ -53,11 +54,14 @@ enum class Bottleneck : std::uint8_t {
   Latency,
   Launch,
   Links,
-  Host
+  Host,
+  Sram,
+  FarMemory
+
 };
 constexpr auto names_of(Bottleneck /*unused*/) {
   return name_list("matrix", "vector", "special", "load", "store", "dram", "latency", "launch", "links",
-                   "host");
+                   "host", "sram", "far_memory");
 }
 
 struct Estimate {

@@ -24,11 +24,11 @@ Moment later(const Moment& one, const Moment& other) { return other.cycles > one
 }  // namespace
 
 ChipTiming ChipTiming::of(const hardware::Architecture& chip, Hertz clock) {
-  double latency = chip.memory.dram().latency * clock;
+  double latency = chip.compute.has_mesh() ? 0 : chip.memory.dram().latency * chip.home_clock(clock);
   if (chip.memory.on_chip().size.value > 0) latency = std::min(latency, chip.memory.on_chip().latency_cycles);
   if (chip.memory.has_die_cache()) latency = std::min(latency, chip.memory.die_cache().latency_cycles);
-  return {1 / (chip.memory.dram().bandwidth * chip.memory.dram().efficiency / clock).value, latency,
-          chip.compute.core.sync_cycles, chip.compute.launch * clock};
+  return {1 / (chip.memory.dram().bandwidth * chip.memory.dram().efficiency / chip.home_clock(clock)).value,
+          latency, chip.compute.core.sync_cycles, chip.compute.launch * clock};
 }
 
 /// Takes one stream of a systolic core through its steps, once each and with no contention for units. These

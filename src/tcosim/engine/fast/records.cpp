@@ -171,8 +171,9 @@ MemoryTiming::MemoryTiming(const hardware::Architecture& chip, Hertz clock, cons
       load_bytes_per_cycle_(chip.compute.core.dma.load_bytes_per_cycle *
                             chip.compute.core.dma.load_efficiency * code.loads),
       dram_bytes_per_cycle_(
-          (chip.memory.dram().bandwidth * chip.memory.dram().efficiency * code.dram / clock).value),
-      dram_latency_(chip.memory.dram().latency * clock) {}
+          (chip.memory.dram().bandwidth * chip.memory.dram().efficiency * code.dram / chip.home_clock(clock))
+              .value),
+      dram_latency_(chip.memory.dram().latency * chip.home_clock(clock)) {}
 
 double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores,
                                  double beyond_die_share) const {
@@ -195,6 +196,10 @@ double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores,
                                   (shared.bytes_per_cycle_per_core * shared.efficiency *
                                    static_cast<double>(chip_.compute.cores)));
   }
+  if (transfer.mesh_hops > 0)
+    cycles = std::max(cycles, transfer.bytes * transfer.mesh_hops * active_cores /
+                                  (hardware::CoreMesh::links * chip_.compute.mesh.bytes_per_cycle *
+                                   static_cast<double>(chip_.compute.cores)));
   return dma.setup_cycles + std::max(cycles, transfer.issue_cycles);
 }
 
@@ -205,6 +210,9 @@ std::array<double, 2> MemoryTiming::spill_cycles(double bytes) const {
 
 double MemoryTiming::latency(const Transfer& transfer) const {
   const hardware::OnChipMemory& shared = chip_.memory.on_chip();
+  if (chip_.compute.has_mesh())
+    return transfer.miss_share * dram_latency_ +
+           (transfer.mesh_hops > 0 ? 2 * chip_.compute.mean_hops() * chip_.compute.mesh.hop_cycles : 0);
   if (shared.size.value == 0) return dram_latency_;
   // A cache acknowledges a store at once, and writes it back later.
   const double misses =

@@ -40,6 +40,7 @@ MatmulShape TileCosts::product_of(const kernel::Instruction& instruction,
   const auto& [m, n, k] = instruction.sides;
   MatmulShape shape{side(m.size, instruction), side(n.size, instruction), side(k.size, instruction),
                     instruction.type};
+  if (instruction.is_sparse) shape.b_density = 0.5;
   for (std::size_t i = 0; i < note.refills.size(); ++i) {
     const std::optional<kernel::Buffer>& buffer = launch.values[instruction.operands[i]].buffer;
     (i == 0 ? shape.a_in_scratchpad : shape.b_in_scratchpad) =
@@ -49,8 +50,8 @@ MatmulShape TileCosts::product_of(const kernel::Instruction& instruction,
           bank_conflicts(core.scratchpad, values[buffer->pitch] * bytes_of(shape.type));
     const double cores = (i == 0 ? shape.a_cores : shape.b_cores) = shared.cores_of(instruction.operands[i]);
     if (note.refills[i] == kernel::no_expr) continue;
-    shape.filled_bytes +=
-        static_cast<double>(i == 0 ? shape.m : shape.n) * shape.k * bytes_of(shape.type) / cores;
+    shape.filled_bytes += (i == 0 ? shape.m * shape.a_density : shape.n * shape.b_density) * shape.k *
+                          bytes_of(shape.type) / cores;
     shape.has_one_buffer |= values[note.refills[i]] == 1;
   }
   return shape;
@@ -61,7 +62,7 @@ Work TileCosts::of_matmul(const kernel::Instruction& instruction, const Executab
   Work work =
       instruction.on_lanes ? lane_matmul_work(core, shape, warps) : matrix_work(core, shape, warps, code);
   for (double* cycles : {&work.busy, &work.overlap.arithmetic, &work.overlap.feeding})
-    *cycles /= code.products;
+    *cycles /= code.products * (instruction.is_sparse ? core.matrix.sparse_efficiency : 1);
   return work;
 }
 

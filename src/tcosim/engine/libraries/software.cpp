@@ -43,8 +43,11 @@ SuitedSoftware::SuitedSoftware(const Software* software, hardware::Chip chip) {
   const Software& all = software != nullptr ? *software : none;
 
   const Keys keys = software != nullptr ? hardware::chip_keys(chip) : Keys{};
-  for (const Routine& routine : all.routines)
-    if (routine.suits(keys)) routines.push_back(&routine);
+  for (const Routine& routine : all.routines) {
+    if (!routine.suits(keys)) continue;
+    routines.push_back(&routine);
+    if (routine.exclusive) break;
+  }
   for (const CollectiveMethod& method : all.collectives.empty() ? perfect_methods() : all.collectives)
     if (method.suits(keys)) collectives.push_back(&method);
   for (const ServerRule& rule : all.servers)
@@ -77,6 +80,8 @@ Keys routine_keys(Routine& routine) {
       "Whether `stages` counts the registers from which a warp multiplies, which leaves one buffer fewer.");
   keys.add("in_models_only", routine.in_models_only,
            "Whether it runs only inside a whole model, and not when one kernel is timed.");
+  keys.add("exclusive", routine.exclusive,
+           "Whether a chip that it suits gets none of the routines after it.");
   keys.add("host", routine.host, "us", "The host's time to issue it, on top of the set-up's.").between(0, 1);
   return keys;
 }

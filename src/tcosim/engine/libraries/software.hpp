@@ -55,6 +55,7 @@ struct Routine : Rule {
   bool persistent = false;
   bool stage_in_registers = false;
   bool in_models_only = false;
+  bool exclusive = false;
   kernel::CodeQuality code;
   Seconds host;
 

@@ -113,7 +113,7 @@ class Backend::Planner {
       return add_routine(*terms, nullptr, arguments, structure, pins);
     // A library with no routine for a variant of the GEMM is taken to lose on it what it loses on the plain
     // one.
-    if (operation == "gemm_scaled" || operation == "gemm_grouped") {
+    if (operation == "gemm_scaled" || operation == "gemm_sparse" || operation == "gemm_grouped") {
       const kernel::Kernel& plain = catalogue_kernel("gemm");
       if (const std::optional<Terms> terms = find_routine(plain, sizes_of(plain, arguments), structure.dtype))
         return add_routine(*terms, &generic, arguments, structure, pins);

@@ -171,6 +171,8 @@ CandidateSet list_schedules(const Executable& executable, const hardware::Machin
 CodeTarget::CodeTarget(const hardware::Architecture& chip)
     : cores(chip.compute.cores),
       core(chip.compute.core),
+      mesh(chip.compute.mesh),
+      is_sram_only(chip.memory.dram().is_sram),
       die_cache(chip.memory.die_cache()),
       on_chip(chip.memory.on_chip()),
       is_on_chip_faster(on_chip.size.value > 0 && chip.on_chip_speedup() >= 1) {

@@ -54,6 +54,9 @@ struct CodeTarget {
 
   std::int64_t cores;
   hardware::Core core;
+  hardware::CoreMesh mesh;
+  /// On a mesh, tensors in SRAM need not travel.
+  bool is_sram_only;
   hardware::DieCache die_cache;
   hardware::OnChipMemory on_chip;
   bool is_on_chip_faster;

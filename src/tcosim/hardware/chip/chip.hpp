@@ -46,7 +46,12 @@ struct PhysicalDesign {
   Reference technology{"default"};
   Reference dram_type;
   std::optional<std::int64_t> dram_stacks;
+  Reference far_type;
+  bool far_on_host = false;
   std::int64_t dies = 1;
+  std::optional<Bandwidth> die_link;
+  Seconds die_latency{50e-9};
+  bool wafer_scale = false;
   std::int64_t spare_cores = 0;
   // Published figures, to which the modelled area and power are scaled.
   std::optional<Area> die_area;

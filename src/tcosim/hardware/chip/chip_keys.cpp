@@ -54,6 +54,15 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix, SystolicCore& array, Matri
   keys.add("core.matrix.fp16_sums", matrix.fp16_sums,
            "Whether an `mma` of fp16 or fp8 may add to sums of fp16.");
 
+  keys.add("core.matrix.sparse", matrix.sparse,
+           "Whether it skips the zeros of 2:4 sparse weights, and so multiplies them at twice the rate.");
+
+  keys.add("core.matrix.sparse_efficiency", matrix.sparse_efficiency,
+           "The share of that doubled rate that it sustains. The default fits published GEMMs on A100 and "
+           "H100, which gain 1.1 to 1.5 times.")
+      .between(0.05, 1)
+      .measured();
+
   keys.add("core.matrix.least_scale_block", matrix.least_scale_block,
            "With fp4 or fp6: the shortest block whose scale it applies. NVFP4 needs 16, and the MX formats "
            "32.")
@@ -290,16 +299,19 @@ void add_on_chip_keys(Keys& keys, OnChipMemory& shared) {
 }
 
 void add_dram_keys(Keys& keys, Dram& dram, PhysicalDesign& physical) {
-  keys.add("dram.type", physical.dram_type, CatalogueKind::Memory, "The kind of stack or device.")
-      .required()
+  keys.add("dram.type", physical.dram_type, CatalogueKind::Memory,
+           "The kind of stack or device. Any DRAM needs it.")
       .affects = Affects::Power;
-  keys.add("dram.size", dram.size, "GiB", "Capacity.").between(1024, 0x1p50).required().affects =
-      Affects::Capacity;
+  keys.add("dram.size", dram.size, "GiB",
+           "Capacity; 0 for a chip that keeps everything in its `on_chip` memory.")
+      .between(0, 0x1p50)
+      .required()
+      .affects = Affects::Capacity;
   keys.add("dram.visible", dram.visible,
            "The share of it that programs see, after firmware and error correction.")
       .between(0.01, 1)
       .affects = Affects::Capacity;
-  keys.add("dram.bandwidth", dram.bandwidth, "GB/s", "Peak bandwidth.").between(1e6, 1e15).required();
+  keys.add("dram.bandwidth", dram.bandwidth, "GB/s", "Peak bandwidth. Any DRAM needs it.").between(1e6, 1e15);
   keys.add("dram.stacks", physical.dram_stacks,
            "The stacks or devices that it has; more are added if its size or bandwidth need them. A derived "
            "chip keeps "
@@ -313,6 +325,35 @@ void add_dram_keys(Keys& keys, Dram& dram, PhysicalDesign& physical) {
   keys.add("dram.latency", dram.latency, "ns", "From a core's request to the data.")
       .between(0, 1e-3)
       .fitted(200e-9, 1500e-9);
+  keys.add("dram.prefetch_buffer", dram.prefetch_buffer, "MiB",
+           "SRAM into which the next matmul's weights are fetched while the DRAM would idle; 0 for none.")
+      .between(0, 0x1p40);
+}
+
+void add_far_keys(Keys& keys, FarMemory& far, PhysicalDesign& physical) {
+  keys.add("far_memory.type", physical.far_type, CatalogueKind::Memory,
+           "The kind of device of a second tier, which takes what the first has no room for.");
+  keys.add("far_memory.size", far.size, "GiB", "Its capacity; 0 for none.").between(0, 0x1p56);
+  keys.add("far_memory.bandwidth", far.bandwidth, "GB/s", "Its peak bandwidth, towards the chip.")
+      .between(0, 1e15);
+  keys.add("far_memory.efficiency", far.efficiency, "The share of that peak that streaming sustains.")
+      .between(0.05, 1);
+  keys.add("far_memory.latency", far.latency, "us",
+           "From asking for a copy to its first data. A flash read's own time is added.")
+      .between(0, 1);
+  keys.add("far_memory.on_host", physical.far_on_host,
+           "Whether it is the host's, and is reached through a link. Flash always is.");
+}
+
+void add_die_keys(Keys& keys, PhysicalDesign& physical) {
+  keys.add("dies", physical.dies, "Equal dies that make up the chip, in a row on an interposer.")
+      .between(1, 16);
+  keys.add("die_link.bandwidth", physical.die_link, "GB/s",
+           "Between neighbouring dies, one way; by default 5 TB/s, or as much as their edge allows.")
+      .between(1e6, 1e15);
+  keys.add("die_link.latency", physical.die_latency, "ns",
+           "Of crossing to a neighbouring die. The default is an estimate, from 10 to 120.")
+      .between(0, 1e-5);
 }
 
 void add_detailed_keys(Keys& keys, OnChipMemory& shared) {
@@ -358,11 +399,27 @@ void add_network_keys(Keys& keys, Network& network) {
       .fitted(0.5e-6, 20e-6);
   keys.add("links.reduce_in_switch", links.reduce_in_switch, "Whether the switches between chips can add.");
   keys.add("links.topology", links.topology,
-           "A torus has two links for each axis, up to three; in a mesh each pair of chips has its own.");
+           "A torus has two links for each axis, up to three. In a mesh each pair of chips has its own, or "
+           "with too few links takes a detour.");
   keys.add("links.domain", links.domain, "The most chips that links join; by default, those of one host.")
       .between(1, 1 << 20);
   keys.add("links.wrap", links.wrap, "The shortest side of a torus that closes into a ring.")
       .between(2, 1024);
+  keys.add("links.sides.x", links.sides[0],
+           "The chips along a torus's first axis; 0 for as many as a cube needs.")
+      .between(0, 1 << 20);
+  keys.add("links.sides.y", links.sides[1], "The same for its second axis.").between(0, 1 << 20);
+  keys.add("links.sides.z", links.sides[2], "The same for its third.").between(0, 1 << 20);
+  keys.add("links.radix", links.radix,
+           "The links that one switch joins; by default 72, or as many as the largest switch carries. A "
+           "larger domain takes more tiers.")
+      .between(4, 4096);
+  keys.add("links.switch_latency", links.switch_latency, "us",
+           "Of each further switch on a path, with its cable. The default is an estimate, from 0.15 to 0.6.")
+      .between(0, 1);
+  keys.add("network.oversubscription", port.oversubscription,
+           "A leaf switch's bandwidth towards its chips over that towards the other leaves.")
+      .between(1, 64);
   keys.add("network.bandwidth", port.bandwidth, "GB/s",
            "The chip's port, one way, to its host and to chips that no link reaches.")
       .between(1e6, 1e13);
@@ -373,12 +430,11 @@ void add_network_keys(Keys& keys, Network& network) {
 }
 
 void add_cost_keys(Keys& keys, PhysicalDesign& physical, Network& network, CommercialTerms& terms) {
-  keys.add("dies", physical.dies, "Equal dies that make up the chip, side by side on an interposer.")
-      .between(1, 16)
-      .affects = Affects::Power;
+  keys.add("wafer_scale", physical.wafer_scale,
+           "Whether the chip is one stitched wafer, which routes round its defects to `spare_cores`.");
   keys.add("spare_cores", physical.spare_cores,
            "Further cores that are made, to stand in for those with defects.")
-      .between(0, 4096);
+      .between(0, 1 << 20);
   keys.add("host.chips", network.chips_per_host, "Chips that share one host.").between(1, 16).affects =
       Affects::Capacity;
   keys.add("owner_volume", terms.owner_volume,
@@ -442,13 +498,21 @@ void add_core_keys(Keys& keys, Microarchitecture& compute) {
   Core& core = compute.core;
   auto& array = keys.alternative<SystolicCore>(core.variant);
   auto& warps = keys.alternative<SimtCore>(core.variant);
-  keys.add("cores", compute.cores, "Cores in use.").between(1, 65536).required();
+  keys.add("cores", compute.cores, "Cores in use.").between(1, 1 << 20).required();
   keys.add_variant<CoreStyle>("core.style", core.variant, "Arrays beside a vector unit, or warps of threads.")
       .required();
   add_matrix_keys(keys, core.matrix, array, warps.instruction);
   add_lane_keys(keys, core, array.vector, warps);
   add_issue_keys(keys, core);
   add_core_memory_keys(keys, core);
+  keys.add("mesh.bytes_per_cycle", compute.mesh.bytes_per_cycle,
+           "The width of each link, one way, of a mesh between the cores; 0 for a crossbar. A mesh "
+           "multicasts operands, and keeps tensors in the scratchpads.")
+      .between(0, widest_path)
+      .only_for(systolic);
+  keys.add("mesh.hop_cycles", compute.mesh.hop_cycles, "Cycles from one core to the next.")
+      .between(0, most_cycles)
+      .only_for(systolic);
 }
 
 }  // namespace
@@ -458,7 +522,7 @@ Keys chip_keys(Chip& chip) {
   static const KeysByName<WorkKind> calibrated(
       "calibrated", "The element types, or `any`, in which measured {} times were fitted.");
   Keys keys;
-  keys.reserve(220);
+  keys.reserve(240);
   keys.add_version(chip.version);
   keys.add_affecting(Labels, [&] {
     keys.add("name", chip.name, "What results call the chip; by default, its file's name.");
@@ -480,6 +544,10 @@ Keys chip_keys(Chip& chip) {
     add_on_chip_keys(keys, chip.memory.on_chip());
   });
   add_dram_keys(keys, chip.memory.dram(), chip.physical);
+  keys.add_affecting(Power, [&] {
+    add_far_keys(keys, chip.memory.far(), chip.physical);
+    add_die_keys(keys, chip.physical);
+  });
   keys.add_affecting(Code, [&] { add_detailed_keys(keys, chip.memory.on_chip()); });
   add_detailed_keys(keys, chip.memory.dram());
   add_network_keys(keys, chip.network);

@@ -113,6 +113,7 @@ void default_on_chip(ChipDescription& description) {
   OnChipMemory& shared = description.chip.memory.on_chip();
   if (find_setting(description.settings, "on_chip.kind") == nullptr)
     shared.kind = core.is_simt() ? OnChipKind::Cache : OnChipKind::Common;
+  if (!description.chip.memory.has_dram()) shared.kind = OnChipKind::Common;
   if (find_setting(description.settings, "on_chip.bytes_per_cycle_per_core") == nullptr)
     shared.bytes_per_cycle_per_core =
         std::max({OnChipMemory{}.bytes_per_cycle_per_core, core.dma.load_bytes_per_cycle,
@@ -178,6 +179,7 @@ void apply(ChipDescription& description, Settings layer, const Location& where) 
   check_style(keys, layer, chip.compute.core.style());
   if (chip.compute.core.matrix.count > 0 && std::ranges::max(chip.compute.core.matrix.rate.values) == 0)
     throw InputError(where, "the matrix units have no rate for any type", "add 'core.matrix.rate.bf16: 1'");
+
   default_on_chip(description);
   settle_stacks(description, layer);
   settle_public_rent(description, keys, layer, before);

@@ -12,11 +12,13 @@ struct Energies {
   /// Per SIMD lane of one full-rate vector instruction.
   Joules lane_op;
   Per<Joules, Bytes> scratchpad;
-  /// Moving data between a core and the rest of the chip.
+  /// Moving data between a core and the rest of the chip; on a mesh, over one hop.
   Per<Joules, Bytes> transfer;
   Per<Joules, Bytes> dram;
   /// Sending data to another chip.
   Per<Joules, Bytes> link;
+  /// Reading far memory.
+  Per<Joules, Bytes> far;
 };
 
 /// The DVFS curve: voltage is linear in the clock, but never below `least`.

@@ -9,17 +9,8 @@
 
 // The memories that a chip's cores share. chip_keys.cpp documents each member.
 //
-// Only the memory planner loops over `tiers`. Everything else reads `on_chip()` and `dram()`, so a new tier
-// is free and has no effect until it is added in each of these places:
-//   1. Here: a trivially copyable struct with `operator==`, in `MemoryTier` and at its place in `tiers`.
-//   2. chip_keys.cpp: its keys. Stored results are keyed by these, so every member needs one.
-//   3. Its cost: area, die edge and energy in hardware/silicon/ (`Energies` is in machine.hpp), with data in
-//      technology.hpp; its price in study/tco/build_cost.cpp and `are_alike` of study/tco/chip_cost.cpp.
-//   4. A `kernel::Placement` for it, and system/memory/placement.cpp to put tensors there. If it adds to a
-//      model's capacity, `usable_memory` in system/timeline/outcome.cpp too.
-//   5. Its timing: engine/fast/ (cache_model.cpp, records.cpp, lower_bound.cpp, and the capacity check in
-//      engine.cpp), and engine/systemc/ (memory.cpp, core_module.cpp).
-//   6. Its traffic: a count in `engine::Activity`, which engine/power/energy.cpp turns into energy.
+// Kernels are lowered for the caches, the on-chip memory and the DRAM. They never touch far memory: DMA
+// copies from it between them (system/timeline/far_placement.hpp).
 
 namespace tcosim::hardware {
 
@@ -64,17 +55,33 @@ struct Dram {
   Bytes row{1024};
   Seconds row_cycle{45e-9};
   std::int64_t queue = 64;
+  Bytes prefetch_buffer;
+  /// For a chip with no DRAM, `Silicon` puts the on-chip memory in this place and sets this. Tensors then
+  /// live there, and it slows with the clock.
+  bool is_sram = false;
 
   Bandwidth sustained() const { return bandwidth * efficiency; }
   bool operator==(const Dram&) const = default;
 };
 
-using MemoryTier = std::variant<DieCache, OnChipMemory, Dram>;
+/// A larger and slower memory behind the DRAM: LPDDR, the host's memory or flash. Size 0 means none.
+struct FarMemory {
+  Bytes size;
+  Bandwidth bandwidth;
+  double efficiency = 0.8;
+  Seconds latency{2e-6};
+  /// For flash, the mean rate of writes that it survives. `Silicon` takes it from the memory's type.
+  std::optional<Bandwidth> endurance;
+
+  Bandwidth sustained() const { return bandwidth * efficiency; }
+  bool operator==(const FarMemory&) const = default;
+};
+
+using MemoryTier = std::variant<DieCache, OnChipMemory, Dram, FarMemory>;
 
 struct MemorySystem {
-  /// Ordered from the cores outwards. The keys `on_chip.*` describe the first tier and `dram.*` the last,
-  /// where every tensor lives unless it is placed in a nearer one.
-  std::vector<MemoryTier> tiers{DieCache{}, OnChipMemory{}, Dram{}};
+  /// Ordered from the cores outwards. A tensor lives in the DRAM unless it is placed in a nearer one.
+  std::vector<MemoryTier> tiers{DieCache{}, OnChipMemory{}, Dram{}, FarMemory{}};
 
   DieCache& die_cache() { return std::get<DieCache>(tiers.front()); }
   const DieCache& die_cache() const { return std::get<DieCache>(tiers.front()); }
@@ -83,8 +90,12 @@ struct MemorySystem {
   }
   OnChipMemory& on_chip() { return std::get<OnChipMemory>(tiers[1]); }
   const OnChipMemory& on_chip() const { return std::get<OnChipMemory>(tiers[1]); }
-  Dram& dram() { return std::get<Dram>(tiers.back()); }
-  const Dram& dram() const { return std::get<Dram>(tiers.back()); }
+  Dram& dram() { return std::get<Dram>(tiers[2]); }
+  const Dram& dram() const { return std::get<Dram>(tiers[2]); }
+  bool has_dram() const { return dram().size.value > 0 && !dram().is_sram; }
+  FarMemory& far() { return std::get<FarMemory>(tiers.back()); }
+  const FarMemory& far() const { return std::get<FarMemory>(tiers.back()); }
+  bool has_far_memory() const { return far().size.value > 0; }
   bool operator==(const MemorySystem&) const = default;
 };
 

@@ -51,6 +51,8 @@ struct MatrixUnits {
   double efficiency = 1;
   bool swap_operands = false;
   bool fp16_sums = false;
+  bool sparse = false;
+  double sparse_efficiency = 0.65;
   std::int64_t least_scale_block = 16;
 
   bool supports(ElementType type) const { return count > 0 && rate[type] > 0; }
@@ -204,12 +206,30 @@ struct Core {
   bool operator==(const Core&) const = default;
 };
 
+/// A two-dimensional mesh that joins the cores, in place of a crossbar. A width of 0 means none.
+struct CoreMesh {
+  /// Those that leave each core.
+  static constexpr double links = 4;
+
+  double bytes_per_cycle = 0;
+  double hop_cycles = 5;
+
+  bool operator==(const CoreMesh&) const = default;
+};
+
 struct Microarchitecture {
   Hertz clock;
   /// The fixed time of a kernel launch.
   Seconds launch{2e-6};
   std::int64_t cores = 1;
   Core core;
+  CoreMesh mesh;
+
+  bool has_mesh() const { return mesh.bytes_per_cycle > 0 && cores > 1; }
+  /// The cores along one side of the mesh, which is taken to be square.
+  double mesh_side() const { return std::sqrt(static_cast<double>(cores)); }
+  /// The mean distance between two cores is a third of each side.
+  double mean_hops() const { return 2 * mesh_side() / 3; }
 
   /// Peak MACs per second of all the chip's matrix units.
   double peak_macs(ElementType type) const {

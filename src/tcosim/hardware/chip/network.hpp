@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -13,6 +15,8 @@ namespace tcosim::hardware {
 enum class Topology : std::uint8_t { Ring, Torus, Mesh, Switch };
 constexpr auto names_of(Topology /*unused*/) { return name_list("ring", "torus", "mesh", "switch"); }
 
+inline constexpr std::int64_t usual_radix = 72;
+
 /// One level of the interconnect, such as NVLink or InfiniBand, as one chip sees it.
 struct NetworkTier {
   std::int64_t count = 0;
@@ -25,6 +29,27 @@ struct NetworkTier {
   /// The most chips that this tier connects. The default is one host's chips, or no limit for the last tier.
   std::optional<std::int64_t> domain;
   std::int64_t wrap = 4;
+  /// The chips along each axis of a torus; 0 where it is as long as need be.
+  std::array<std::int64_t, 3> sides{};
+  std::optional<std::int64_t> radix;
+  Seconds switch_latency{0.3e-6};
+  double oversubscription = 1;
+
+  /// The axes of a ring or a torus.
+  std::int64_t axes() const {
+    return topology == Topology::Ring ? 1 : std::clamp<std::int64_t>((count + 1) / 2, 1, 3);
+  }
+  /// The ports of one switch: as stated, or those of NVLink's.
+  std::int64_t ports() const { return radix.value_or(usual_radix); }
+  /// The tiers of a fat tree that joins so many chips. Below the top, a switch turns half of its ports
+  /// upwards.
+  int switch_tiers(std::int64_t chips) const {
+    int tiers = 1;
+    for (auto reach = static_cast<double>(ports()); reach < static_cast<double>(chips);
+         reach *= ports() / 2.0)
+      ++tiers;
+    return tiers;
+  }
 
   Bandwidth peak() const { return bandwidth * count; }
   Bandwidth sustained() const { return peak() * efficiency; }

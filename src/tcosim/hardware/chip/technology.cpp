@@ -35,7 +35,7 @@ void add_area_keys(Keys& keys, Technology::Areas& area) {
   keys.add("area.warp_slot", area.warp_slot, "um2", "The state of one resident warp or block.");
   keys.add("area.link", area.link, "mm2", "Link PHY, for each TB/s one way. It does not shrink.");
   keys.add("area.die_link", area.die_link, "mm2",
-           "Die-to-die interfaces, for each die after the first. They do not shrink.");
+           "Die-to-die interfaces of 5 TB/s, for each die after the first. They do not shrink.");
   keys.add("area.rest", area.rest, "mm2", "Host interface, clocks and management. It does not shrink.");
 }
 
@@ -86,7 +86,8 @@ void add_price_keys(Keys& keys, Technology::Prices& price) {
   keys.add("price.board_power", price.board_power, "USD/W", "Its regulators and heat sink.");
   keys.add("price.network", price.network, "USD/GBps",
            "A chip's network port, with its cables and switches.");
-  keys.add("price.link_switch", price.link_switch, "USD/GBps", "One tier of switches for a chip's links.");
+  keys.add("price.link_switch", price.link_switch, "USD/GBps",
+           "One port of a switch for a chip's links. A backplane between hosts costs as much again.");
 }
 
 void add_outlook_keys(Keys& keys, Technology& technology) {
@@ -111,6 +112,44 @@ void take_if_only_prices_differ(Sourced<Figures>& own, Sourced<Figures> other, K
   if (std::ranges::equal(ours.all(), theirs.all(),
                          [](const Key& a, const Key& b) { return a.is_sampled || a.agrees_with(b); }))
     own = std::move(other);
+}
+
+/// Files of release 0.1 lack these, so they default to the catalogue's values.
+void add_architecture_keys(Keys& keys, Technology& technology) {
+  Technology::Areas& area = technology.area;
+  keys.add("area.sparse", area.sparse, "What skipping the zeros of 2:4 weights adds to a cell.");
+  keys.add("area.control_share", area.control_share,
+           "The most that a systolic core's control takes, over its units and scratchpad.");
+  keys.add("area.rest_share", area.rest_share, "The most that `area.rest` takes, over all other blocks.");
+  keys.add("area.full_size", area.full_size, "mm2",
+           "Across less than this area, wires are shorter than `area.wire` assumes.")
+      .positive();
+  keys.add("energy.die_link", technology.energy.die_link, "pJ/bit", "Crossing to a neighbouring die.");
+  keys.add("energy.switch_port", technology.energy.switch_port, "pJ/bit",
+           "One port of a switch, or one end of an optical link. Both draw it when idle too.");
+  Technology::Limits& limits = technology.limits;
+  keys.add("limits.die_link_edge", limits.die_link_edge, "mm",
+           "Die edge for each TB/s between two dies, one way.")
+      .positive();
+  keys.add("limits.wafer", limits.wafer, "mm2", "The largest wafer-scale chip.");
+  keys.add("limits.switch_bandwidth", limits.switch_bandwidth, "GB/s",
+           "All the ports of the largest switch, one way.")
+      .positive();
+  keys.add("limits.copper_chips", limits.copper_chips,
+           "The chips that copper reaches. Links of a switch or a mesh beyond them are optical.")
+      .between(1, 1 << 20);
+  keys.add("small_chip", technology.small_chip, "W",
+           "Below this rating, a chip's board shrinks in proportion, and so do a host and a port that it "
+           "does not state.")
+      .positive();
+  keys.add_sampled([&] {
+    keys.add("price.optics", technology.price.optics, "USD/GBps", "One end of an optical link.");
+    keys.add("price.upper_network", technology.price.upper_network,
+             "The share of `price.network` that lies above the leaf switches.")
+        .between(0, 1);
+    keys.add("price.wafer_package", technology.price.wafer_package, "USD/mm2",
+             "A wafer's power delivery, connector and cold plate.");
+  });
 }
 
 /// Model files leave nothing to defaults, so that each figure has a source.
@@ -157,7 +196,20 @@ Keys memory_keys(MemoryDevice& memory) {
   keys.add("interface", memory.interface, "mm2", "PHY and controller for one.");
   keys.add("edge", memory.edge, "mm", "The die edge that one takes.");
   keys.add("stacked", memory.stacked, "Whether it needs an interposer.");
-  return all_required(std::move(keys), memory.version);
+  keys = all_required(std::move(keys), memory.version);
+  keys.add("covers", memory.covers, "mm2",
+           "For DRAM that is bonded onto the die: the area that one device takes there.");
+  keys.add("bond_yield", memory.bond_yield, "The chance that bonding one such device spoils nothing.")
+      .between(0.5, 1)
+      .sampled();
+  keys.add("most_heat", memory.most_heat, "W/mm2", "The most that a die may draw under it.");
+  keys.add("controller", memory.controller, "pJ/bit",
+           "Its controller's energy; by default, the technology's `energy.dram_controller`.");
+  keys.add("writes_a_day", memory.writes_a_day,
+           "For flash: how often in a day its whole capacity may be written.")
+      .between(0, 1e6);
+  keys.add("read_time", memory.read_time, "us", "For flash: the time of a read.");
+  return keys;
 }
 
 Keys technology_keys(Technology& technology) {
@@ -184,6 +236,7 @@ Keys technology_keys(Technology& technology) {
              fmt::format("The mean error of times whose trust is `{}`.", name_of(level)))
         .between(0, 2);
   keys = all_required(std::move(keys), technology.version);
+  add_architecture_keys(keys, technology);
   keys.add("error.unanchored_area", technology.error.unanchored_area,
            "Real over modelled area for a chip with no `die_area` in its lineage; by default, `error.area`.")
       .between(0.1, 10)
@@ -222,9 +275,19 @@ Sourced<Figures> MaterialFiles::load(CatalogueKind kind, const Reference& refere
   return parsed[key] = figures;
 }
 
+namespace {
+
+Sourced<MemoryDevice> load_memory(bool is_present, const Reference& type, MaterialFiles& files) {
+  static const Sourced<MemoryDevice> blank{{}, std::make_shared<Settings>()};
+  return is_present ? files.load(CatalogueKind::Memory, type, memory_keys) : blank;
+}
+
+}  // namespace
+
 Materials::Materials(const Chip& chip, MaterialFiles& files)
     : process(files.load(CatalogueKind::Process, chip.physical.process, process_keys)),
-      memory(files.load(CatalogueKind::Memory, chip.physical.dram_type, memory_keys)),
+      memory(load_memory(chip.memory.has_dram(), chip.physical.dram_type, files)),
+      far(load_memory(chip.memory.has_far_memory(), chip.physical.far_type, files)),
       technology(files.load(CatalogueKind::Technology, chip.physical.technology, technology_keys)) {
   const auto settle_fp6 = [](auto& mac) {
     if (mac[ElementType::Fp6].value == 0)
@@ -239,6 +302,7 @@ Materials::Materials(const Chip& anchor, const Materials& design, MaterialFiles&
   technology = design.technology;
   take_if_only_prices_differ(process, design.process, process_keys);
   take_if_only_prices_differ(memory, design.memory, memory_keys);
+  take_if_only_prices_differ(far, design.far, memory_keys);
 }
 
 }  // namespace tcosim::hardware

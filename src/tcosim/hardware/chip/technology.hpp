@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -47,6 +48,16 @@ struct MemoryDevice {
   Area interface;
   Length edge;
   bool stacked = false;
+  /// For DRAM that is bonded onto the die: the area that one device covers, and what bonding it costs.
+  Area covers;
+  double bond_yield = 1;
+  std::optional<Per<Watts, Area>> most_heat;
+  std::optional<Per<Joules, Bytes>> controller;
+  /// For flash.
+  std::optional<double> writes_a_day;
+  Seconds read_time;
+
+  bool is_bonded() const { return covers.value > 0; }
 };
 
 /// Areas and energies are those at 7 nm and the nominal voltage.
@@ -71,6 +82,10 @@ struct Technology {
     Area link;
     Area die_link;
     Area rest;
+    double sparse = 0.1;
+    double control_share = 0.3;
+    double rest_share = 0.2;
+    Area full_size{225};
   } area;
 
   struct Energy {
@@ -89,6 +104,8 @@ struct Technology {
     double rated_share = 1;
     double unmodelled = 1;
     EnumArray<CoreStyle, double> rating;
+    Per<Joules, Bytes> die_link{4e-12};
+    Per<Joules, Bytes> switch_port{80e-12};
   } energy;
 
   Per<Seconds, Length> wire_delay;
@@ -98,6 +115,10 @@ struct Technology {
     Area package;
     double usable_edge = 1;
     Length link_edge;
+    Length die_link_edge{2};
+    Area wafer{46'225};
+    Bandwidth switch_bandwidth{12.8e12};
+    std::int64_t copper_chips = 72;
   } limits;
 
   struct Prices {
@@ -112,6 +133,9 @@ struct Technology {
     Per<Dollars, Watts> board_power;
     Per<Dollars, Bandwidth> network;
     Per<Dollars, Bandwidth> link_switch;
+    Per<Dollars, Bandwidth> optics{8e-9};
+    double upper_network = 0.5;
+    Per<Dollars, Area> wafer_package{2.5};
   } price;
 
   struct Carbon {
@@ -142,6 +166,10 @@ struct Technology {
   Seconds most_launch{3e-6};
   /// By how much chips on sale get faster for the same money each year.
   double market_gain = 0.3;
+  Watts small_chip{50};
+
+  /// The share of a usual board, host and network port that a chip of this rating needs.
+  double share_for(Watts tdp) const { return std::min(1.0, tdp / small_chip); }
 };
 
 Keys process_keys(Process& process);
@@ -178,7 +206,9 @@ struct Materials {
   Materials(const Chip& anchor, const Materials& design, MaterialFiles& files);
 
   Sourced<Process> process;
+  /// Both are blank for a chip that lacks them.
   Sourced<MemoryDevice> memory;
+  Sourced<MemoryDevice> far;
   Sourced<Technology> technology;
 };
 

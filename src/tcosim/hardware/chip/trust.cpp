@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include "tcosim/hardware/chip/technology.hpp"
+
 namespace tcosim::hardware {
 namespace {
 
@@ -13,7 +15,7 @@ auto main_resources(const Chip& chip) {
   return std::to_array<std::pair<std::string_view, double>>(
       {{"matrix rate", cores * core.matrix.cells() * chip.compute.clock.value},
        {"vector rate", cores * core.lanes() * chip.compute.clock.value},
-       {"DRAM bandwidth", chip.memory.dram().bandwidth.value},
+       {"DRAM bandwidth", chip.home_bandwidth().value},
        {"on-chip memory", cores * core.scratchpad.size.value + chip.memory.on_chip().size.value},
        {"cores", cores},
        {"clock", chip.compute.clock.value},
@@ -52,6 +54,16 @@ std::optional<WorkKind> work_kind_of(std::string_view kernel) {
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::string_view unmeasured_class(const ChipDescription& description) {
+  const Chip& chip = description.chip;
+  if (chip.physical.wafer_scale) return "wafer-scale chips";
+  if (!chip.memory.has_dram()) return "SRAM-only chips";
+  if (Materials(chip, *description.material_files).memory.is_bonded()) return "stacked DRAM";
+  if (chip.compute.has_mesh()) return "meshes of small cores";
+  if (chip.memory.has_far_memory()) return "far memory";
+  return chip.memory.dram().prefetch_buffer.value > 0 ? "prefetching of weights" : "";
+}
+
 Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind, ElementType dtype) {
   const auto covers = [&](const Chip& measured) {
     // If the matrix units support both fp16 and bf16, a measurement of either covers both.
@@ -65,7 +77,7 @@ Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind,
   };
   Trust trust;
   const Chip* relative = kind ? description.measured_on[*kind].get() : nullptr;
-  trust.is_validated = relative != nullptr && covers(*relative);
+  trust.is_validated = relative != nullptr && covers(*relative) && unmeasured_class(description).empty();
   // If this kind of work was not measured, fall back on the chip that any other kind was calibrated on.
   for (const auto& measured : description.measured_on.values)
     if (relative == nullptr) relative = measured.get();

@@ -27,6 +27,10 @@ constexpr auto names_of(Trust::Level /*unused*/) { return name_list("calibrated"
 /// Pass no `kind` for work that no measurement covers, such as a user's own kernel.
 Trust trust_in(const ChipDescription& description, std::optional<WorkKind> kind, ElementType dtype);
 
+/// The class of architecture, such as "SRAM-only chips", if the chip is of one that no measurement here
+/// covers; else empty.
+std::string_view unmeasured_class(const ChipDescription& description);
+
 /// The kind of work that a kernel of the catalogue does, if measurements can cover it.
 std::optional<WorkKind> work_kind_of(std::string_view kernel);
 

@@ -26,16 +26,18 @@ constexpr auto names_of(Block /*unused*/) {
 
 /// The DRAM that must be bought: enough whole stacks or devices for both capacity and bandwidth.
 struct MemoryBill {
-  double devices;
+  double devices = 0;
   Bytes capacity;
 };
 
 struct BlockModel {
   MemoryBill memory;
+  MemoryBill far;
   EnumArray<Block, Area> areas;
   Area area;
-  /// The die edge (shoreline) that memory and link PHYs need, and the least die area that offers it, capped
-  /// at the reticle. Smaller dies are padded to that area with blank silicon.
+  /// The die edge (shoreline) that memory and link PHYs need, and the least die area that offers it and
+  /// carries
+  /// any stacked DRAM, capped at the reticle. Smaller dies are padded to that area with blank silicon.
   Length edge;
   Area least_area;
   /// The fraction of `area` that lies in cores, where a spare core can replace a defective one.
@@ -48,6 +50,17 @@ struct BlockModel {
 
 /// The die edge available to memory and links. Dies stand in a row, and the edges between them are unusable.
 Length edge_of(Area all, std::int64_t dies, const Technology::Limits& limits);
+
+/// What `area.die_link` is stated for, and a chip has by default.
+inline constexpr Bandwidth usual_die_link{5e12};
+
+/// The most area that all of a chip's dies may have.
+Area largest_area(const PhysicalDesign& physical, const Technology::Limits& limits);
+
+/// Whether far memory lies behind a link to the host, and not on the chip's own interfaces.
+inline bool is_on_host(const PhysicalDesign& physical, const MemoryDevice& far) {
+  return physical.far_on_host || far.writes_a_day.has_value();
+}
 
 /// Peak dynamic power of the matrix units, in the element type that draws most; and of everything else.
 Watts matrix_peak_power(const Architecture& chip, const Energies& energy);

@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
+#include "tcosim/hardware/chip/consistency.hpp"
+#include "tcosim/hardware/silicon/chiplets.hpp"
 
 namespace tcosim::hardware {
 
 namespace {
+
+const Chip& checked(const ChipDescription& description) {
+  check_parts(description);
+  return description.chip;
+}
 
 BlockModel blocks_of(const std::shared_ptr<const Chip>& anchor, const Materials& design,
                      MaterialFiles& files) {
@@ -24,10 +30,21 @@ double cycles_at_size(double stated, Bytes timed, Bytes size, Hertz clock, const
   return std::max(stated / 2, stated + materials.technology.wire_delay * (side(size) - side(timed)) * clock);
 }
 
+/// The on-chip memory of a chip with no DRAM takes the DRAM's place, as where every tensor lives.
+void keep_tensors_on_chip(Architecture& chip) {
+  OnChipMemory& shared = chip.memory.on_chip();
+  chip.memory.dram() = {.size = shared.size,
+                        .bandwidth = chip.home_bandwidth(),
+                        .efficiency = shared.efficiency,
+                        .latency = shared.latency_cycles / chip.compute.clock,
+                        .is_sram = true};
+  shared.size = {};
+}
+
 }  // namespace
 
 Silicon::Silicon(const ChipDescription& description)
-    : physical(description.chip.physical),
+    : physical(checked(description).physical),
       materials(description.chip, *description.material_files),
       blocks(model_blocks(description.chip, materials)) {
   const BlockModel for_area = blocks_of(description.area_anchor, materials, *description.material_files);
@@ -57,7 +74,8 @@ Silicon::Silicon(const ChipDescription& description)
               raw.scratchpad * switching,
               raw.transfer * switching,
               raw.dram * physical.dram_energy.value_or(rest),
-              raw.link * rest},
+              raw.link * rest,
+              raw.far * rest},
              static_power,
              static_power / std::max(1.0, physical.standing_power.value_or(1)),
              tdp,
@@ -72,52 +90,25 @@ Silicon::Silicon(const ChipDescription& description)
   chip.memory.on_chip().latency_cycles =
       cycles_at_size(chip.memory.on_chip().latency_cycles, description.on_chip_size_anchor,
                      chip.memory.on_chip().size, chip.compute.clock, materials);
+  if (!chip.memory.has_dram()) keep_tensors_on_chip(chip);
+  charge_crossings(machine, physical, description.area_anchor.get(), one_die(), materials.technology);
+  FarMemory& far = chip.memory.far();
+  far.latency += materials.far.read_time;
+  if (const std::optional<double> writes = materials.far.writes_a_day)
+    far.endurance = far.size * *writes / (one_hour * 24);
+
+  NetworkTier& links = chip.network.scale_up();
+  if (!links.radix && links.peak().value > 0)
+    links.radix = std::llround(std::clamp<double>(
+        std::floor(materials.technology.limits.switch_bandwidth / links.bandwidth), 4, usual_radix));
+  if (Bandwidth& port = chip.network.scale_out().bandwidth;
+      find_setting(description.settings, "network.bandwidth") == nullptr)
+    port = port * materials.technology.share_for(tdp);
 }
 
 Watts Silicon::peak_power() const {
   return machine.static_power + matrix_peak_power(machine.chip, machine.energy) +
          other_peak_power(machine.chip, machine.energy);
-}
-
-std::optional<Infeasible> Silicon::violated_limit() const {
-  const Architecture& chip = machine.chip;
-  const Technology::Limits& limits = materials.technology.limits;
-  if (die_area > limits.reticle * physical.dies)
-    return Infeasible{Obstacle::Reticle,
-                      fmt::format("its die of {:.0f} mm2 is over the reticle's {:.0f} mm2", one_die().value,
-                                  limits.reticle.value),
-                      one_die() / limits.reticle};
-  if (chip.compute.clock > materials.process.top_clock)
-    return Infeasible{
-        Obstacle::Clock,
-        fmt::format("its clock of {} is over the {} that {} reaches",
-                    format_quantity(chip.compute.clock.value, "GHz"),
-                    format_quantity(materials.process.top_clock.value, "GHz"), physical.process.name),
-        chip.compute.clock / materials.process.top_clock};
-  const double least_voltage = machine.voltage.least / machine.voltage.at(chip.compute.clock);
-  if (const Watts standing = machine.static_power * (least_voltage * least_voltage); standing > machine.tdp)
-    return Infeasible{
-        Obstacle::Tdp,
-        fmt::format("it draws {} with no work at its lowest voltage, over its TDP of {}",
-                    format_quantity(standing.value, "W", 3), format_quantity(machine.tdp.value, "W", 3)),
-        standing / machine.tdp};
-  const Length needed = blocks.edge;
-  const Length available = edge_of(die_area, physical.dies, limits);
-  if (needed > available * (1 + 1e-12))
-    return Infeasible{
-        Obstacle::DieEdge,
-        fmt::format("{:.0f} {} of {} and {} links need {:.0f} mm of die edge, but {:.0f} mm2 offer {:.0f} mm",
-                    blocks.memory.devices, materials.memory.stacked ? "stacks" : "devices",
-                    physical.dram_type.name, chip.network.scale_up().count, needed.value, die_area.value,
-                    available.value),
-        needed / available};
-  if (const Area carried = package_area(die_area, blocks.memory, materials); carried > limits.package)
-    return Infeasible{
-        Obstacle::Package,
-        fmt::format("its dies and stacks take {:.0f} mm2, over the {:.0f} mm2 of the largest package",
-                    carried.value, limits.package.value),
-        carried / limits.package};
-  return std::nullopt;
 }
 
 Area package_area(Area dies, const MemoryBill& memory, const Materials& materials) {

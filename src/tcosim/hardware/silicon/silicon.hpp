@@ -28,7 +28,7 @@ struct Modelled {
 struct Silicon {
   explicit Silicon(const ChipDescription& description);
 
-  /// The first physical limit that the chip breaks, if any: reticle, top clock, TDP, die edge or package.
+  /// The first physical limit that the chip breaks, if any. limits.cpp has them all.
   std::optional<Infeasible> violated_limit() const;
 
   Area one_die() const { return die_area / physical.dies; }

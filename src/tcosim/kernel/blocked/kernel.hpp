@@ -79,7 +79,7 @@ class Operand {
 // clang-format off
 enum class TileOp : std::uint8_t {
   Load, Store, Loop, Carry, Yield, End,
-  Fill, Rows, Cols, Cast, Dot, DotScaled, Transpose, Select, Unpack, Repeat, Deinterleave, Lookup,
+  Fill, Rows, Cols, Cast, Dot, DotScaled, DotSparse, Transpose, Select, Unpack, Repeat, Deinterleave, Lookup,
   RowSum, RowMax, RowMin, ColSum, ColMax, ColMin,
   RowCumsum, ColCumsum, RowTop, RowTopTags,
   Negate, Abs, Exp, Log, Sqrt, Rsqrt, Tanh, Sigmoid, Relu, Gelu, Silu,
@@ -88,7 +88,7 @@ enum class TileOp : std::uint8_t {
 };
 constexpr auto names_of(TileOp /*unused*/) {
   return name_list("load", "store", "for", "carry", "yield", "end",
-                   "fill", "rows", "cols", "cast", "dot", "dot_scaled", "transpose", "select",
+                   "fill", "rows", "cols", "cast", "dot", "dot_scaled", "dot_sparse", "transpose", "select",
                    "unpack", "repeat", "deinterleave", "lookup",
                    "row_sum", "row_max", "row_min", "col_sum", "col_max", "col_min",
                    "row_cumsum", "col_cumsum", "row_top", "row_top_tags",
@@ -98,7 +98,7 @@ constexpr auto names_of(TileOp /*unused*/) {
 }
 // clang-format on
 
-constexpr bool is_matmul(TileOp op) { return op == TileOp::Dot || op == TileOp::DotScaled; }
+constexpr bool is_matmul(TileOp op) { return op >= TileOp::Dot && op <= TileOp::DotSparse; }
 /// Operations written `op(TILE, INDEX, TYPE[ROWS, COLS])`.
 constexpr bool is_reshaping(TileOp op) { return op >= TileOp::Unpack && op <= TileOp::Deinterleave; }
 constexpr bool is_reduction(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::ColMin; }

@@ -38,6 +38,7 @@ constexpr auto infixes = std::to_array<Infix>({{"<", TileOp::Less, 0, ExprOp::Le
 std::pair<std::size_t, std::size_t> operand_counts(TileOp op) {
   if (op == TileOp::Dot) return {2, 3};
   if (op == TileOp::DotScaled) return {5, 5};
+  if (op == TileOp::DotSparse) return {4, 4};
   if (op == TileOp::Select) return {3, 3};
   if (op == TileOp::RowTopTags) return {4, 4};
   return is_binary(op) || op == TileOp::Lookup || op == TileOp::RowTop ? std::pair{2, 2} : std::pair{1, 1};

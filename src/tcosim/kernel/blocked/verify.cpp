@@ -28,6 +28,7 @@ class TypeRules {
       case TileOp::Cast: return {instruction_.type.element, operand(0).rows, operand(0).cols};
       case TileOp::Dot: return product();
       case TileOp::DotScaled: return scaled_product();
+      case TileOp::DotSparse: return sparse_product();
       case TileOp::Deinterleave: return deinterleaved();
       case TileOp::Transpose: return {tile(0).element, tile(0).cols, tile(0).rows};
       case TileOp::Select: return selection();
@@ -141,6 +142,17 @@ class TypeRules {
     const TileType sum{a.element.widened(), a.rows, b.cols};
     if (tile(4) != sum)
       refuse(fmt::format("the product is {}, but it is added to {}", show(sum), show(tile(4))));
+    return sum;
+  }
+
+  TileType sparse_product() const {
+    same_element(tile(0), tile(1));
+    if (tile(2).cols != tile(1).cols)
+      refuse(fmt::format("{} are not the places of {}", show(tile(2)), show(tile(1))),
+             "places have a column for each column of the values");
+    const TileType sum{tile(0).element.widened(), tile(0).rows, tile(1).cols};
+    if (tile(3) != sum)
+      refuse(fmt::format("the product is {}, but it is added to {}", show(sum), show(tile(3))));
     return sum;
   }
 

@@ -200,7 +200,7 @@ class ProgramParser {
       next.opcode = Opcode::Load;
       next.access = access(false);
       if (lexer_.accept("by")) next.operands = operands();
-    } else if (lexer_.at("matrix") || lexer_.at("lane_product")) {
+    } else if (lexer_.at("matrix") || lexer_.at("sparse_matrix") || lexer_.at("lane_product")) {
       product(next);
     } else if (lexer_.at("reduce_rows") || lexer_.at("reduce_cols")) {
       next.opcode = Opcode::Reduce;
@@ -220,6 +220,7 @@ class ProgramParser {
 
   void product(Instruction& next) {
     next.opcode = Opcode::Matrix;
+    next.is_sparse = lexer_.at("sparse_matrix");
     next.on_lanes = lexer_.take().text == "lane_product";
     next.operands = operands();
     next.type = lexer_.choice<ElementType>("the operands' type");

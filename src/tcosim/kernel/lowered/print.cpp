@@ -12,6 +12,7 @@ namespace {
 std::string_view operation_name(const Instruction& instruction) {
   if (instruction.is_scan) return instruction.each_row ? "scan_rows" : "scan_cols";
   if (instruction.opcode == Opcode::Reduce) return instruction.each_row ? "reduce_rows" : "reduce_cols";
+  if (instruction.is_sparse) return "sparse_matrix";
   if (instruction.opcode == Opcode::Matrix) return instruction.on_lanes ? "lane_product" : "matrix";
   return name_of(instruction.vector_op);
 }

@@ -106,6 +106,8 @@ struct Instruction {
   ElementType type = ElementType::Fp32;
   std::array<Side, 3> sides;
   bool on_lanes = false;
+  /// Matrix: whether the second operand holds only two of each four values along k.
+  bool is_sparse = false;
   /// Reduce: whether it runs along each row or each column, and whether it keeps every running sum.
   bool each_row = true;
   bool is_scan = false;

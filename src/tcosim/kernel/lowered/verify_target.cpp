@@ -10,6 +10,8 @@ namespace {
 std::optional<Infeasible> check_units(const Launch& launch, const Instruction& instruction,
                                       const hardware::Architecture& chip) {
   const bool is_matmul = instruction.opcode == Opcode::Matrix;
+  if (instruction.is_sparse && !chip.compute.core.matrix.sparse)
+    return Infeasible{Obstacle::Kernel, fmt::format("{} has no sparse matrix instruction", chip.name)};
   if (is_matmul && !instruction.on_lanes) {
     if (!chip.compute.core.matrix.supports(instruction.type))
       return Infeasible{Obstacle::Kernel, fmt::format("{} has no matrix instruction for {}", chip.name,

@@ -195,6 +195,7 @@ class Selector {
       case TileOp::Cast: return cast();
       case TileOp::Dot: return product(operand(0), operand(1), 2);
       case TileOp::DotScaled: return scaled_product();
+      case TileOp::DotSparse: return sparse_product();
       case TileOp::Transpose: return transpose(at);
       case TileOp::Divide: return divide();
       case TileOp::RowTop: return largest();
@@ -315,14 +316,33 @@ class Selector {
     return product(factors[0], factors[1], 4);
   }
 
+  /// Matrix units that skip zeros only wait for the places. For others, the lanes put the zeros back.
+  Result sparse_product() {
+    const Result a = operand(0);
+    Result b{operand(1).value, a.cols, operand(1).cols};
+    const int places = operand(2).value;
+    const ElementType type = launch_.values[b.value].type;
+    const hardware::MatrixUnits& units = chip_.compute.core.matrix;
+    if (units.sparse && matrix_type(units, type) && !structure_.on_lanes) {
+      derived(VectorOp::Fill, places, launch_.values[places].type);
+      return product(a, b, 3, true);
+    }
+    const int is_kept = vector(VectorOp::Compare, add_value(type, b.rows.size, b.cols.size), {places});
+    b.value = vector(VectorOp::Select, add_value(type, b.rows.size, b.cols.size), {is_kept, b.value});
+    return product(a, b, 3);
+  }
+
   /// `sum` is the position of the operand that it adds to, if there is one.
-  Result product(const Result& a, const Result& b, std::size_t sum) {
+  Result product(const Result& a, const Result& b, std::size_t sum, bool is_sparse = false) {
     const ElementType given =
         std::ranges::max(launch_.values[a.value].type, launch_.values[b.value].type, {}, bits_of);
     const std::optional<ElementType> native = structure_.on_lanes && !source_->is_native
                                                   ? std::nullopt
                                                   : matrix_type(chip_.compute.core.matrix, given);
-    Instruction instruction{.opcode = Opcode::Matrix, .type = native.value_or(given), .on_lanes = !native};
+    Instruction instruction{.opcode = Opcode::Matrix,
+                            .type = native.value_or(given),
+                            .on_lanes = !native,
+                            .is_sparse = is_sparse};
     instruction.sides = {a.rows, b.cols, a.cols.offset != no_expr ? a.cols : b.rows};
     // Units that scale blocks also multiply narrow floats of two widths, at the rate of the wider.
     const auto factor = [&](int value) {

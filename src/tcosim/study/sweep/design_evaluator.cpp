@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/hardware/chip/consistency.hpp"
 #include "tcosim/study/sweep/timing.hpp"
 
 namespace tcosim::study {
@@ -126,6 +127,7 @@ DesignResult DesignEvaluator::evaluate(DesignId id, system::Scrutiny scrutiny) {
   hardware::ChipDescription described;
   try {
     described = study_.design(id);
+    hardware::check_parts(described);
   } catch (const InputError& error) {
     // Parsing checked each value alone, and only the first combination, so others can still fail here.
     return {id, result.label, error.summary(), Obstacle::Keys, HUGE_VAL};

@@ -13,7 +13,10 @@ BillOfMaterials::BillOfMaterials(const hardware::Chip& chip, hardware::Materials
       least_area(blocks.least_area),
       dies(chip.physical.dies),
       harvest{chip.physical.spare_cores / dies, blocks.core_share},
-      memory(blocks.memory) {}
+      memory(blocks.memory),
+      is_wafer(chip.physical.wafer_scale) {
+  (hardware::is_on_host(chip.physical, materials.far) ? far_on_host : far_attached) = blocks.far.capacity;
+}
 
 BuildCost build_cost(const BillOfMaterials& parts, std::optional<Area> published, CostFormulas* formulas) {
   const hardware::Process& process = parts.materials.process;
@@ -27,6 +30,9 @@ BuildCost build_cost(const BillOfMaterials& parts, std::optional<Area> published
   cost.carried = hardware::package_area(cost.die_area, parts.memory, parts.materials);
   cost.dies_per_wafer = hardware::dies_per_wafer(cost.die_area / parts.dies,
                                                  formula_text_for(formulas, &CostFormulas::dies_per_wafer));
+  if (parts.is_wafer)
+    cost.dies_per_wafer = evaluate_formula(formula_text_for(formulas, &CostFormulas::dies_per_wafer),
+                                           [](auto f) { return f(1, "whole wafer"); });
   cost.yield = hardware::die_yield(cost.used_area / parts.dies, process.defects_per_cm2, price.clustering,
                                    parts.harvest, formula_text_for(formulas, &CostFormulas::perfect_yield));
 
@@ -35,18 +41,26 @@ BuildCost build_cost(const BillOfMaterials& parts, std::optional<Area> published
            f(parts.dies, "in a chip");
   });
   cost.memory = evaluate_formula(formula_text_for(formulas, CapexLine::Memory), [&](auto f) {
-    return f(parts.memory.capacity / one_gib, "GiB") * f(memory.price * one_gib, "USD/GiB");
+    auto first = f(parts.memory.capacity / one_gib, "GiB") * f(memory.price * one_gib, "USD/GiB");
+    if (parts.far_attached.value == 0) return first;
+    return first + f(parts.far_attached / one_gib, "GiB of far memory") *
+                       f(parts.materials.far.price * one_gib, "USD/GiB");
   });
   cost.package = evaluate_formula(formula_text_for(formulas, CapexLine::Package), [&](auto f) {
+    if (parts.is_wafer) return f(cost.carried, "mm2") * f(price.wafer_package, "USD/mm2");
     return f(cost.carried, "mm2") *
            (parts.has_interposer()
                 ? f.bracket(f(price.substrate, "substrate") + f(price.interposer, "interposer"), "USD/mm2")
                 : f(price.substrate, "USD/mm2"));
   });
-  const Dollars bonded = cost.die + cost.package + (memory.stacked ? cost.memory : Dollars{});
+  const Dollars bonded =
+      cost.die + cost.package +
+      (memory.stacked || memory.is_bonded() ? memory.price * parts.memory.capacity : Dollars{});
   cost.scrap = evaluate_formula(formula_text_for(formulas, CapexLine::Scrap), [&](auto f) {
-    return f(bonded, "USD of bonded parts") *
-           (power(f(price.bond_yield, "yield"), -f(parts.bonds(), "bonds")) - f(1));
+    auto tries = power(f(price.bond_yield, "yield"), -f(parts.bonds(), "bonds"));
+    if (memory.is_bonded())
+      tries = tries * power(f(memory.bond_yield, "yield"), -f(parts.memory.devices, "devices on the die"));
+    return f(bonded, "USD of bonded parts") * (tries - f(1));
   });
   cost.test = evaluate_formula(formula_text_for(formulas, CapexLine::Test), [&](auto f) {
     return (f(cost.die, "die") + f(cost.package, "package")) * f(price.test);

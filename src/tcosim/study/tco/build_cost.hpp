@@ -19,6 +19,10 @@ struct BillOfMaterials {
   /// The spare cores of one die.
   hardware::Harvest harvest;
   hardware::MemoryBill memory;
+  /// Far memory: the part of the chip's own board, and what its host needs more.
+  Bytes far_attached;
+  Bytes far_on_host;
+  bool is_wafer;
 
   bool has_interposer() const { return materials.memory.stacked || dies > 1; }
   /// The number of dies and memory stacks bonded to the package. Each bond may fail and scrap it.

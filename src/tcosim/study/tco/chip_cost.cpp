@@ -7,9 +7,10 @@ namespace {
 
 bool are_alike(const BillOfMaterials& one, const BillOfMaterials& other) {
   const auto facts = [](const BillOfMaterials& parts) {
-    const auto& [process, memory, technology] = parts.materials;
+    const auto& [process, memory, far, technology] = parts.materials;
     return std::tie(process.settings, memory.settings, technology.settings, parts.area.own, parts.least_area,
-                    parts.dies, parts.harvest.spares, parts.memory.devices, parts.memory.capacity);
+                    parts.dies, parts.harvest.spares, parts.memory.devices, parts.memory.capacity,
+                    parts.far_attached, parts.is_wafer);
   };
   return facts(one) == facts(other);
 }
@@ -21,13 +22,18 @@ bool is_of_a_catalogue_chip(const Setting& setting) {
 
 std::optional<Infeasible> broken_datacenter_limit(const ChipCost& chip_cost, const Datacenter& datacenter) {
   const auto& [air, liquid, price] = datacenter.cooling;
-  if (chip_cost.tdp() > std::max(air, liquid))
+  // A wafer has a cold plate for each reticle of its area.
+  const double plates = chip_cost.parts.is_wafer
+                            ? std::ceil(chip_cost.parts.area.resolve(chip_cost.chip.physical.die_area) /
+                                        chip_cost.technology().limits.reticle)
+                            : 1;
+  const Watts most = std::max(air, liquid) * plates;
+  if (chip_cost.tdp() > most)
     return Infeasible{
         Obstacle::Cooling,
-        fmt::format("its rating of {:.0f} W is over the {:.0f} W that {}", chip_cost.tdp().value,
-                    std::max(air, liquid).value,
+        fmt::format("its rating of {:.0f} W is over the {:.0f} W that {}", chip_cost.tdp().value, most.value,
                     liquid > air ? "liquid cools" : "air cools, and the site has no liquid cooling"),
-        chip_cost.tdp() / std::max(air, liquid)};
+        chip_cost.tdp() / most};
   if (const Watts server = chip_cost.system_tdp() * chip_cost.chip.network.chips_per_host;
       server > datacenter.rack_power)
     return Infeasible{
@@ -47,7 +53,15 @@ ChipCost::ChipCost(const hardware::ChipDescription& description)
 ChipCost::ChipCost(const hardware::ChipDescription& description, const hardware::Silicon& silicon)
     : chip(description.chip),
       parts(chip, silicon.materials, silicon.blocks, silicon.modelled_area.anchor),
-      modelled_tdp(silicon.modelled_tdp) {
+      modelled_tdp(silicon.modelled_tdp),
+      board_share(technology().share_for(silicon.machine.tdp)) {
+  chip.network = silicon.machine.chip.network;
+  fabric = fabric_parts(chip, technology());
+  hardware::CommercialTerms& terms = chip.commercial;
+  if (find_setting(description.settings, "host.price") == nullptr)
+    terms.host_price = terms.host_price * board_share;
+  if (find_setting(description.settings, "host.power") == nullptr)
+    terms.host_power = terms.host_power * board_share;
   if (!description.price_anchor && !chip.commercial.volume)
     throw InputError(description.settings.front().key_where,
                      fmt::format("{} has neither a 'price' nor a 'volume'", chip.name),
@@ -68,11 +82,10 @@ std::optional<Dollars> ChipCost::priced_build_cost() const {
                       : std::nullopt;
 }
 
-int ChipCost::switch_tiers() const {
-  if (chip.network.scale_up().topology != hardware::Topology::Switch) return 0;
-  // A bought chip's price covers the switches inside its server.
-  return (chip.commercial.payment() == hardware::Payment::Built ? 1 : 0) +
-         (chip.network.scale_up_domain() > chip.network.chips_per_host ? 1 : 0);
+Watts ChipCost::shared_power() const {
+  return chip.commercial.host_power / chip.network.chips_per_host +
+         technology().energy.switch_port * chip.network.scale_up().peak() *
+             (fabric.switch_ports + fabric.optical_ends);
 }
 
 std::optional<Infeasible> check_ownable(const hardware::Silicon& silicon, const ChipCost& chip_cost,

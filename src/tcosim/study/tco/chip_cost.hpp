@@ -2,6 +2,7 @@
 
 #include "tcosim/study/tco/build_cost.hpp"
 #include "tcosim/study/tco/datacenter.hpp"
+#include "tcosim/study/tco/fabric_parts.hpp"
 
 namespace tcosim::study {
 
@@ -19,18 +20,21 @@ struct ChipCost {
   hardware::Modelled<Watts> modelled_tdp;
   /// Whether `volume` was stated for this design, rather than inherited from a catalogue chip.
   bool has_own_volume = false;
+  /// The share of a usual board that it needs; less than 1 for a small chip.
+  double board_share = 1;
+  FabricParts fabric;
 
   const hardware::Technology& technology() const { return parts.materials.technology; }
   Watts tdp() const { return modelled_tdp.resolve(chip.physical.tdp, technology().error.power); }
-  Watts system_tdp() const { return tdp() + chip.commercial.host_power / chip.network.chips_per_host; }
+  /// Its share of the host and of the scale-up switches.
+  Watts shared_power() const;
+  Watts system_tdp() const { return tdp() + shared_power(); }
   /// The cost of building `priced_parts`, if there are any.
   std::optional<Dollars> priced_build_cost() const;
   /// Whether the chip has yet to be designed, and its software written.
   bool is_new() const {
     return chip.commercial.payment() == hardware::Payment::Built && !chip.commercial.maturity.shipped;
   }
-  /// The tiers of scale-up switches that the chip's price does not cover.
-  int switch_tiers() const;
 };
 
 /// Says why the chip cannot be built, or why this datacenter cannot cool or power it.

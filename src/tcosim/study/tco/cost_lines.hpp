@@ -17,6 +17,7 @@ enum class CapexLine : std::uint8_t {
   Board,
   Liquid,
   Host,
+  HostMemory,
   Network,
   Design,
   Masks,
@@ -26,9 +27,9 @@ enum class CapexLine : std::uint8_t {
 };
 constexpr auto names_of(CapexLine /*unused*/) {
   return name_list("price", "die", "memory", "package", "bonding losses", "assembly and test",
-                   "partner's margin", "board", "liquid cooling", "share of host", "share of network",
-                   "share of design", "share of masks", "share of software", "share of NRE",
-                   "risk of a respin");
+                   "partner's margin", "board", "liquid cooling", "share of host", "far memory on the host",
+                   "share of network", "share of design", "share of masks", "share of software",
+                   "share of NRE", "risk of a respin");
 }
 
 enum class OpexLine : std::uint8_t { Rent, Electricity, Facility, Provisioning, Staff, Upkeep, Capital };

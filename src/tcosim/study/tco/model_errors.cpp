@@ -47,11 +47,14 @@ void add_error_inputs(ModelErrors& errors, const Performance& job, const Perform
     add_error("whole deployments on " + chips, part.throughput, measured * widening, inputs);
   };
   const double of_work = std::min(job.novelty, furthest) / doubling_distance;
+  const std::string_view new_class = hardware::unmeasured_class(chip);
+  if (!new_class.empty())
+    add(errors.added, times[Datasheet], furthest / doubling_distance, std::string(new_class));
   if (trust.level == Datasheet)
     return add(errors.inherited, times[Datasheet],
                std::hypot(1, of_work, unmeasured_distance / doubling_distance), root + " and its kin");
   add(errors.inherited, times[Calibrated], std::hypot(1, of_work), trust.relative + " and its kin");
-  if (trust.distance == 1) return;
+  if (trust.distance == 1 || !new_class.empty()) return;
   // The error for derived chips was measured at distances of 2x or more, so nearer chips get less of it.
   const double further =
       std::sqrt(std::max(0.0, std::pow(times[Derived], 2) - std::pow(times[Calibrated], 2)));

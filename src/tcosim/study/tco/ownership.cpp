@@ -79,12 +79,14 @@ class CostLedger {
   }
 
   void add_power() {
-    const Watts host = terms_.host_power / chips_per_host_;
+    const Watts host = chip_cost_.shared_power();
     own_.tdp = chip_cost_.tdp();
     own_.system_tdp = own_.tdp + host;
     if (terms_.rent && !terms_.rent_reserved) own_.paid_share = usage_.utilisation;
     const auto working = [&](auto f) {
-      return f(usage_.working_power, "W of chip") + f(host, "W of host") * f(datacenter_.mean_power);
+      return f(usage_.working_power, "W of chip") +
+             f(host, chip_cost_.fabric.switch_ports > 0 ? "W of host and switches" : "W of host") *
+                 f(datacenter_.mean_power);
     };
     own_.idle_system_power = std::min(working(AsNumbers{}), own_.system_tdp * datacenter_.static_power);
     own_.mean_system_power =
@@ -110,24 +112,36 @@ class CostLedger {
       add(Margin, [&](auto f) {
         return f(own_.build.total(), "USD to build") * f(price.margin) / (f(1) - f(price.margin));
       });
-      add(Board,
-          [&](auto f) { return f(price.board, "USD") + f(own_.tdp, "W") * f(price.board_power, "USD/W"); });
+      add(Board, [&](auto f) {
+        return f(price.board * chip_cost_.board_share, "USD") +
+               f(own_.tdp, "W") * f(price.board_power, "USD/W");
+      });
     }
     if (own_.tdp > datacenter_.cooling.air)
       add(Liquid, [&](auto f) { return f(own_.tdp, "W") * f(datacenter_.cooling.price, "USD/W"); });
     add(Host, [&](auto f) { return f(terms_.host_price, "USD") / f(chips_per_host_, "chips"); });
+    if (const Bytes far = chip_cost_.parts.far_on_host; far.value > 0)
+      add(HostMemory, [&](auto f) {
+        return f(far / one_gib, "GiB") * f(chip_cost_.parts.materials.far.price * one_gib, "USD/GiB");
+      });
   }
 
   void add_network() {
     const hardware::Technology::Prices& price = chip_cost_.technology().price;
     const hardware::Network& network = chip_cost_.chip.network;
-    const int tiers = chip_cost_.switch_tiers();
+    const FabricParts& fabric = chip_cost_.fabric;
     const auto whole = [&](auto f) {
-      auto port =
+      auto sum =
           f(network.scale_out().peak() / one_gbps, "GB/s of port") * f(price.network * one_gbps, "USD");
-      if (tiers == 0) return port;
-      return port + f(network.scale_up().peak() / one_gbps, "GB/s of links") *
-                        f(price.link_switch * one_gbps, "USD") * f(tiers, "tiers of switches");
+      if (const double ratio = network.scale_out().oversubscription; ratio > 1)
+        sum = sum * (f(1) - f(price.upper_network, "above the leaves") *
+                                (f(1) - f(1) / f(ratio, "oversubscription")));
+      const auto links = [&] { return f(network.scale_up().peak() / one_gbps, "GB/s of links"); };
+      if (fabric.priced_ports > 0)
+        sum = sum + links() * f(price.link_switch * one_gbps, "USD") * f(fabric.priced_ports, "switch ports");
+      if (fabric.optical_ends > 0)
+        sum = sum + links() * f(price.optics * one_gbps, "USD") * f(fabric.optical_ends, "optical ends");
+      return sum;
     };
     own_.network = whole(AsNumbers{});
     own_.hardware = sum(own_.capex_lines) + own_.network;
@@ -180,14 +194,20 @@ class CostLedger {
   void add_carbon() {
     const BillOfMaterials& parts = chip_cost_.parts;
     const hardware::Technology::Carbon& carbon = chip_cost_.technology().carbon;
+    // A host that draws less than the usual one is as much smaller.
+    const Grams host =
+        carbon.host * std::min(1.0, terms_.host_power / hardware::CommercialTerms{}.host_power);
     own_.embodied_carbon =
         one_kg * evaluate_formula(formula_text_for(formulas_, &CostFormulas::embodied_carbon), [&](auto f) {
           auto whole = f(own_.build.die_area, "mm2") * f(parts.materials.process.carbon / one_kg, "kg/mm2") /
                            f(own_.build.yield, "yield") +
                        f(parts.memory.capacity / one_gib, "GiB") *
                            f(parts.materials.memory.carbon * one_gib / one_kg, "kg/GiB") +
-                       f(carbon.board / one_kg, "board") +
-                       f(carbon.host / one_kg, "host") / f(chips_per_host_, "chips");
+                       f(carbon.board * chip_cost_.board_share / one_kg, "board") +
+                       f(host / one_kg, "host") / f(chips_per_host_, "chips");
+          if (const Bytes far = parts.far_attached + parts.far_on_host; far.value > 0)
+            whole = whole + f(far / one_gib, "GiB of far memory") *
+                                f(parts.materials.far.carbon * one_gib / one_kg, "kg/GiB");
           return own_.paid_share == 1 ? whole : whole * f(own_.paid_share, "of the time");
         });
     own_.operating_carbon =

@@ -18,7 +18,9 @@ EnumArray<BottleneckGroup, double> time_shares(const EnumArray<engine::Bottlenec
   if (all.value == 0) return {{0, 0, 1}};
   using enum engine::Bottleneck;
   const double arithmetic = (bottlenecks[Matrix] + bottlenecks[Vector] + bottlenecks[Special]) / all;
-  const double memory = (bottlenecks[Load] + bottlenecks[Store] + bottlenecks[Dram]) / all;
+  const double memory = (bottlenecks[Load] + bottlenecks[Store] + bottlenecks[Dram] + bottlenecks[Sram] +
+                         bottlenecks[FarMemory]) /
+                        all;
   return {{arithmetic, memory, 1 - arithmetic - memory}};
 }
 
@@ -36,7 +38,10 @@ bool is_covered(const system::Pool& pool) {
 double kernel_share(const EnumArray<engine::Bottleneck, Seconds>& bottlenecks) {
   const Seconds all = std::accumulate(bottlenecks.values.begin(), bottlenecks.values.end(), Seconds{});
   using enum engine::Bottleneck;
-  return all.value == 0 ? 1 : 1 - (bottlenecks[Links] + bottlenecks[Host] + bottlenecks[Launch]) / all;
+  return all.value == 0
+             ? 1
+             : 1 - (bottlenecks[Links] + bottlenecks[Host] + bottlenecks[Launch] + bottlenecks[FarMemory]) /
+                       all;
 }
 
 ElementType dtype_of(const system::Pool& pool) {
@@ -95,7 +100,8 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
     done.bottleneck = outcome.bottlenecks.largest();
     const bool trains = job.workload.kind() == workload::TaskKind::Train;
     done.headroom =
-        std::min(done.headroom, system::usable_memory(job, pool.device->runner) /
+        std::min(done.headroom, (system::usable_memory(job, pool.device->runner) +
+                                 (trains ? Bytes{} : pool.device->description.chip.memory.far().size)) /
                                     (outcome.memory.weights + (trains ? outcome.memory.state : Bytes{})));
   }
   return done;

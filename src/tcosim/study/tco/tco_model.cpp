@@ -12,6 +12,7 @@ namespace {
 void add_material_inputs(hardware::Materials& materials, std::vector<UncertainInput>& inputs) {
   add_inputs(hardware::process_keys(materials.process), *materials.process.settings, inputs);
   add_inputs(hardware::memory_keys(materials.memory), *materials.memory.settings, inputs);
+  add_inputs(hardware::memory_keys(materials.far), *materials.far.settings, inputs);
   add_inputs(hardware::technology_keys(materials.technology), *materials.technology.settings, inputs);
 }
 

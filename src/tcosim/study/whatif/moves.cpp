@@ -32,21 +32,32 @@ constexpr auto resources = std::to_array<Resource>({{"clock", 0.9, 1.1},
                                                     {"on_chip.bytes_per_cycle_per_core"},
                                                     {"dram.size"},
                                                     {"dram.bandwidth"},
+                                                    {"dram.prefetch_buffer"},
+                                                    {"far_memory.size"},
+                                                    {"far_memory.bandwidth"},
+                                                    {"mesh.bytes_per_cycle"},
+                                                    {"die_link.bandwidth"},
                                                     {"links.bandwidth"},
-                                                    {"network.bandwidth"}});
+                                                    {"links.radix"},
+                                                    {"network.bandwidth"},
+                                                    {"network.oversubscription", 0.5, 2}});
 
 std::vector<Move> steps_of(hardware::Chip chip) {
   const Keys keys = hardware::chip_keys(chip);
   std::vector<Move> moves;
   for (const auto& [path, down, up, is_of_arrays] : resources) {
     const Key& key = keys.find({std::string(path)});
-    const bool is_absent = (!key.scope.empty() && key.scope != name_of(chip.compute.core.style())) ||
-                           (is_of_arrays && chip.compute.core.is_simt()) ||
-                           (path.starts_with("on_chip") && chip.memory.on_chip().size.value == 0) ||
-                           (path.starts_with("links") && chip.network.scale_up().count == 0) ||
-                           (path.starts_with("core.matrix") && chip.compute.core.matrix.count == 0);
+    const bool is_absent =
+        (!key.scope.empty() && key.scope != name_of(chip.compute.core.style())) ||
+        (is_of_arrays && chip.compute.core.is_simt()) ||
+        (path.starts_with("on_chip") && chip.memory.on_chip().size.value == 0) ||
+        (path.starts_with("dram") && !chip.memory.has_dram()) ||
+        (path.starts_with("die_link") && chip.physical.dies == 1) ||
+        (path == "network.oversubscription" && chip.network.scale_out().oversubscription == 1) ||
+        (path.starts_with("links") && chip.network.scale_up().count == 0) ||
+        (path.starts_with("core.matrix") && chip.compute.core.matrix.count == 0);
     if (is_absent) continue;
-    const double now = key.number({.text = key.value()});
+    const double now = key.numeric().get().value_or(0);
     for (const double factor : {up, down}) {
       double value = now * factor;
       if (key.is_whole())

@@ -15,6 +15,7 @@ CostGroup group_of(CapexLine line) {
     case Board: return CostGroup::Package;
     case Liquid: return CostGroup::Facility;
     case Host:
+    case HostMemory:
     case Network: return CostGroup::Host;
     case Design:
     case Masks:

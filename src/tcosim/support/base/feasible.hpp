@@ -25,11 +25,13 @@ enum class Obstacle : std::uint8_t {
   Plan,
   PowerBudget,
   Keys,
-  Tdp
+  Tdp,
+  Yield,
+  Fabric
 };
 constexpr auto names_of(Obstacle /*unused*/) {
   return name_list("constraint", "reticle", "clock", "die edge", "package", "cooling", "rack power", "memory",
-                   "latency target", "kernel", "plan", "power budget", "keys", "tdp");
+                   "latency target", "kernel", "plan", "power budget", "keys", "tdp", "yield", "fabric");
 }
 
 /// The input is valid, but the design cannot be built or the work does not fit. This is routine in a search,

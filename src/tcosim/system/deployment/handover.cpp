@@ -19,7 +19,8 @@ Handover handover_between(const workload::Job& job, const Pool& prefill, const P
   const std::int64_t domain = sender.network.scale_up_domain();
   if (sender.name == receiver.name && sender.network == receiver.network &&
       (from.chips() + to.chips()) / std::gcd(from.data, to.data) <= domain) {
-    const Fabric links = fabric_of(sender.network.scale_up(), domain, {engine::CollectiveOp::Send, 2});
+    const Fabric links =
+        fabric_of(sender.network, sender.network.scale_up(), {engine::CollectiveOp::Send, 2});
     if (links.bandwidth > bandwidth) std::tie(bandwidth, latency) = std::pair{links.bandwidth, links.latency};
   }
 

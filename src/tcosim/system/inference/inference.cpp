@@ -8,6 +8,7 @@
 #include "tcosim/support/base/rounding.hpp"
 #include "tcosim/system/inference/batch_queue.hpp"
 #include "tcosim/system/inference/batch_search.hpp"
+#include "tcosim/system/timeline/far_placement.hpp"
 #include "tcosim/workload/graph/sharding.hpp"
 #include "tcosim/workload/graph/tensor_parallel.hpp"
 
@@ -25,8 +26,7 @@ class Passes {
         numerics_(job.numerics(job.model, runner.machine().chip)) {
     const workload::OperatorGraph graph = *sample_graph(job, plan, 1);
     stages_ = balance_stages(job.model, plan.pipeline, graph);
-    weights_ = on_fullest_stage(graph, stages_,
-                                [&](const workload::Operator& op) { return numerics_.weight_bytes(op); });
+    weights_ = WeightsByUse::of(graph, stages_, numerics_);
     each_sample_ = Bytes{graph.peak_live_elements() * bytes_of(numerics_.activations)};
     if (const workload::Transformer* shape = job.model.transformer.get();
         shape != nullptr && !shape->is_decoder())
@@ -34,14 +34,14 @@ class Passes {
   }
 
   MemoryUse memory(std::int64_t samples) const {
-    return {weights_, cache_ * samples, each_sample_ * samples};
+    return {weights_.all, cache_ * samples, each_sample_ * samples, far().weights()};
   }
   std::optional<Infeasible> check_fits(std::int64_t samples) const {
     return check_memory(memory(samples), job_, runner_, plan_,
                         fmt::format("a batch of {}", with_commas(samples)));
   }
   std::int64_t capacity() const {
-    const Bytes room = usable_memory(job_, runner_) - weights_;
+    const Bytes room = usable_memory(job_, runner_) - weights_.all + far().weights();
     return std::llround(std::min<double>(workload::batch_limit, std::floor(room / (cache_ + each_sample_))));
   }
   const hardware::Architecture& chip() const { return runner_.machine().chip; }
@@ -65,6 +65,11 @@ class Passes {
         std::min(plan_.batches_in_flight(), job_.workload.batch.value_or(plan_.batches_in_flight()));
     PassLoad pass;
     pass.add(operators);
+    if (chip().memory.has_far_memory())
+      pass.layers.add(
+          operators
+              .emplace_back(waiting("far_memory", Resource::Dma, far_fetch(operators, samples, pass.layers)))
+              .each);
     operators.push_back(
         pipeline_wait(pass.wait(stages_, std::ceil(replicas / (plan_.data * plan_.groups())))));
     operators.insert(operators.begin(), waiting("reload_weights", Resource::Dma,
@@ -94,13 +99,32 @@ class Passes {
   }
 
  private:
+  FarPlacement far() const {
+    return {runner_.machine(), weights_, usable_memory(job_, runner_) - each_sample_ - cache_,
+            plan_.pipeline};
+  }
+
+  engine::Load far_fetch(std::span<const TimedOperator> operators, std::int64_t samples,
+                         const engine::Load& layers) const {
+    FarPlacement::Reads reads;
+    for (const TimedOperator& timed : operators)
+      if (timed.op.kind == workload::OpKind::Gather)
+        reads.rows += Bytes{timed.op.result.elements() * timed.op.calls() * bytes_of(numerics_.activations)};
+    if (job_.model.transformer) {
+      reads.experts =
+          experts_in_use(job_.model, static_cast<double>(samples) * job_.sequence() * plan_.groups());
+      reads.layers = job_.model.transformer->layers();
+    }
+    return far().fetch(reads, layers);
+  }
+
   const workload::Job& job_;
   workload::Mesh plan_;
   const GraphRunner& runner_;
 
   workload::Numerics numerics_;
   Stages stages_;
-  Bytes weights_;
+  WeightsByUse weights_;
   Bytes cache_;
   Bytes each_sample_;
 };

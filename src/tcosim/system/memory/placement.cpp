@@ -29,6 +29,9 @@ std::vector<Store> stores_on(const hardware::Architecture& chip) {
   std::vector<Store> stores;
   if (!chip.compute.core.is_simt() && chip.compute.cores == 1)
     stores.push_back({kernel::Placement::Scratchpad, chip.compute.core.scratchpad.size * scratchpad_share});
+  if (chip.compute.has_mesh())
+    return {{kernel::Placement::OnChip,
+             chip.compute.core.scratchpad.size * scratchpad_share * chip.compute.cores}};
   for (const hardware::MemoryTier& tier : chip.memory.tiers) {
     const auto* shared = std::get_if<hardware::OnChipMemory>(&tier);
     if (shared == nullptr || shared->size.value == 0) continue;
@@ -161,8 +164,8 @@ class Placer {
                                          : of_weights->placement};
     if (of_weights == &nearest) others = others - numerics_.weight_bytes(op);
     const double step = chip_.compute.core.scratchpad.size.value / kept_steps;
-    if (nearest.placement == kernel::Placement::Scratchpad)
-      structure.kept_bytes = std::llround(std::round(others.value / step) * step);
+    if (nearest.placement == kernel::Placement::Scratchpad || chip_.compute.has_mesh())
+      structure.kept_bytes = std::llround(std::round(others.value / chip_.compute.cores / step) * step);
     return structure;
   }
 

@@ -25,9 +25,9 @@ struct PlacedOperator {
 /// applied.
 ///
 /// A cache holds the previous operator's result, and the weights if the whole model fits. Common memory, and
-/// half of a single core's scratchpad, are allocated: first to results, in the graph's order, for their
-/// lifetimes; then to weights, permanently. Repeated layers whose weights lie in different memories become
-/// separate operators.
+/// half of the scratchpads of a single core or a mesh, are allocated: first to results, in the graph's order,
+/// for their lifetimes; then to weights, permanently. Repeated layers whose weights lie in different memories
+/// become separate operators.
 std::vector<PlacedOperator> place_tensors(workload::OperatorGraph graph, const workload::Numerics& numerics,
                                           const hardware::Architecture& chip, Keep keep);
 

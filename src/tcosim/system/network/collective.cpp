@@ -77,9 +77,9 @@ Feasible<Seconds> collective_time(const engine::Collective& call, const hardware
     const std::int64_t ranks = std::clamp<std::int64_t>(domain / rest.stride, 1, rest.ranks);
     if (ranks == 1) continue;
     const engine::Collective phase{call.op, ranks, rest.bytes};
-    const Feasible<Seconds> own = fastest(phase, fabric_of(tier, domain, phase), chip, methods,
-                                          call.ranks * call.stride <= chip.network.scale_up_domain(),
-                                          &tier == &chip.network.scale_out());
+    const Feasible<Seconds> own = fastest(
+        phase, fabric_of(chip.network, tier, {call.op, ranks, {}, rest.stride}), chip, methods,
+        call.ranks * call.stride <= chip.network.scale_up_domain(), &tier == &chip.network.scale_out());
     if (!own) return own.why();
     time = has_phases ? time + *own : std::max(time, *own);
     rest = {call.op, ceil_div(rest.ranks, ranks), has_phases ? rest.bytes / ranks : rest.bytes,

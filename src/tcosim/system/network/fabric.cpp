@@ -2,30 +2,85 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <vector>
 
 namespace tcosim::system {
 
-Fabric fabric_of(const hardware::NetworkTier& links, std::int64_t domain, const engine::Collective& call) {
+namespace {
+
+/// The hops among so many chips with so many links each, on average and at most, in the best graph that there
+/// could be: each hop reaches as many new chips as it can (Moore's bound).
+std::pair<double, double> mesh_hops(double chips, double links) {
+  double sum = 0;
+  double hops = 0;
+  for (double left = chips - 1, reached = links; left > 0; reached *= std::max(1.0, links - 1)) {
+    sum += ++hops * std::min(left, reached);
+    left -= reached;
+  }
+  return {sum / (chips - 1), hops};
+}
+
+/// The sides of the most nearly cubic box of so many chips in a torus, shortest first, and the torus's own.
+std::vector<std::pair<double, double>> box_of(const hardware::NetworkTier& links, double chips) {
+  std::vector<std::pair<double, double>> sides;
+  sides.reserve(links.axes());
+  for (std::int64_t axis = 0; axis < links.axes(); ++axis) {
+    const std::int64_t stated = links.topology == hardware::Topology::Torus ? links.sides.at(axis) : 0;
+    if (stated != 1) sides.emplace_back(0, stated > 0 ? static_cast<double>(stated) : HUGE_VAL);
+  }
+  std::ranges::sort(sides);
+  while (std::ssize(sides) > std::floor(std::log2(chips))) sides.erase(sides.begin());
+  for (std::size_t axis = 0; axis < sides.size(); ++axis) {
+    auto& [side, whole] = sides[axis];
+    side = std::min(whole, std::pow(chips, 1.0 / static_cast<double>(sides.size() - axis)));
+    chips /= side;
+  }
+  return sides;
+}
+
+void on_torus(const hardware::NetworkTier& links, const engine::Collective& call, Fabric& fabric) {
+  const auto p = static_cast<double>(call.ranks);
+  const std::vector<std::pair<double, double>> box = box_of(links, p);
+  double directions = 0;
+  double most_hops = 0;
+  fabric.ring_steps = 0;
+  for (const auto& [side, whole] : box) {
+    const bool closes =
+        links.topology == hardware::Topology::Ring || side + 1e-9 >= std::min<double>(whole, links.wrap);
+    directions += closes ? 2 : 1;
+    most_hops += closes ? side / 2 : side - 1;
+    fabric.ring_steps += side - 1;
+  }
+  const bool sends = call.op == engine::CollectiveOp::Send;
+  fabric.bandwidth = fabric.bandwidth * ((sends ? 1 : directions) / (2 * links.axes()));
+  if (sends) return;
+  // Each axis has links of its own, so the longest sets the time.
+  fabric.mean_hops = std::max(1.0, static_cast<double>(box.size()) * box.back().first / 4 * p / (p - 1));
+  fabric.most_hops = std::max(1.0, most_hops);
+}
+
+}  // namespace
+
+Fabric fabric_of(const hardware::Network& network, const hardware::NetworkTier& links,
+                 const engine::Collective& call) {
   const auto p = static_cast<double>(call.ranks);
   const double peers = call.op == engine::CollectiveOp::Send ? 1 : p - 1;
   Fabric fabric{links.sustained(), links.latency, p - 1};
   fabric.can_add = links.reduce_in_switch;
-  if (links.topology == hardware::Topology::Switch) return fabric;
-  if (links.topology == hardware::Topology::Mesh) {
-    fabric.bandwidth = fabric.bandwidth * (peers / static_cast<double>(domain - 1));
-    return fabric;
+  if (&links == &network.scale_out()) {
+    // What leaves a leaf switch shares its links upwards.
+    const double under_leaf = links.ports() * links.oversubscription / (links.oversubscription + 1);
+    fabric.bandwidth = fabric.bandwidth / std::max(1.0, links.oversubscription * (1 - under_leaf / p));
+  } else if (links.topology == hardware::Topology::Switch) {
+    fabric.latency += links.switch_latency * (2 * (links.switch_tiers(call.ranks * call.stride) - 1));
+  } else if (links.topology == hardware::Topology::Mesh) {
+    const auto neighbours = static_cast<double>(std::min(network.domain_of(links) - 1, links.count));
+    fabric.bandwidth = fabric.bandwidth * std::min(1.0, peers / neighbours);
+    if (peers > neighbours) std::tie(fabric.mean_hops, fabric.most_hops) = mesh_hops(p, neighbours);
+  } else {
+    on_torus(links, call, fabric);
   }
-  const double all_axes =
-      links.topology == hardware::Topology::Ring ? 1 : std::clamp<double>(std::ceil(links.count / 2.0), 1, 3);
-  const double axes = std::min(all_axes, std::floor(std::log2(p)));
-  const double side = std::pow(p, 1 / axes);
-  const bool closes = links.topology == hardware::Topology::Ring || side + 1e-9 >= links.wrap;
-  const double directions = call.op == engine::CollectiveOp::Send ? 1 : axes * (closes ? 2 : 1);
-  fabric.bandwidth = fabric.bandwidth * (directions / (2 * all_axes));
-  fabric.ring_steps = axes * (side - 1);
-  if (call.op == engine::CollectiveOp::Send) return fabric;
-  fabric.mean_hops = std::max(1.0, axes * side / 4 * p / (p - 1));
-  fabric.most_hops = std::max(1.0, closes ? axes * side / 2 : fabric.ring_steps);
   return fabric;
 }
 

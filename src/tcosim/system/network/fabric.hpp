@@ -17,8 +17,9 @@ struct Fabric {
   bool can_add = false;
 };
 
-/// `domain` is the most chips that the tier joins.
-Fabric fabric_of(const hardware::NetworkTier& links, std::int64_t domain, const engine::Collective& call);
+/// `links` is one of the network's tiers, which joins all the chips of the call.
+Fabric fabric_of(const hardware::Network& network, const hardware::NetworkTier& links,
+                 const engine::Collective& call);
 
 /// Whether a library uses this method for a call, or for its step on one tier.
 bool applies(const engine::CollectiveMethod& method, const engine::Collective& call,

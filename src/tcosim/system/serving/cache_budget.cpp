@@ -22,17 +22,25 @@ CacheBudget::CacheBudget(const workload::Job& job, const GraphRunner& runner, co
       request_tokens_(role == Role::Decode ? 0 : workload::longest_request(job).prompt_tokens),
       shared_tokens_(
           role == Role::Decode || !server_.caches_prefixes ? 0 : job.workload.serving().shared_prefix_tokens),
-      chunk_tokens_(job.workload.serving().chunk_tokens.value_or(server_.chunk_tokens)) {
+      chunk_tokens_(job.workload.serving().chunk_tokens.value_or(server_.chunk_tokens)),
+      weights_(all_weights()),
+      far_(runner.machine(), weights_, usable_ - activations(1), plan.pipeline) {
   const workload::Serving& serving = job.workload.serving();
-  for (const PassTimes* model : models_) weights_ += model->weights();
+
   each_request_ = models_[0]->activations(true) * (job.draft ? serving.draft.tokens + 1 : 1);
   if (job.draft && role != Role::Prefill) snapshots_ = models_[0]->cache(0) * serving.draft.tokens;
   constexpr double far = workload::context_limit;
   each_shared_token_ = (of_request(2 * far) - of_request(far)) / far;
-  while (!serving.chunk_tokens && chunk_tokens_ > least_default_chunk &&
-         server_.reserve_each_token.value > 0 &&
-         server_.reserve_each_token * (2 * chunk_tokens_) > usable_ - weights_ - reserve_)
+  while (
+      !serving.chunk_tokens && chunk_tokens_ > least_default_chunk && server_.reserve_each_token.value > 0 &&
+      server_.reserve_each_token * (2 * chunk_tokens_) > usable_ - weights_.all + far_.weights() - reserve_)
     chunk_tokens_ /= 2;
+}
+
+WeightsByUse CacheBudget::all_weights() const {
+  WeightsByUse all = models_[0]->weights();
+  for (const PassTimes* draft : std::span(models_).subspan(1)) all.all += draft->weights().all;
+  return all;
 }
 
 Bytes CacheBudget::of_request(double tokens) const {
@@ -49,12 +57,19 @@ Bytes CacheBudget::activations(double requests) const {
                   each_token_ * std::min<double>(chunk_tokens_, requests * request_tokens_));
 }
 
-Bytes CacheBudget::room(double requests) const {
-  return (usable_ - weights_ - activations(requests)) * server_.cache_share;
+Bytes CacheBudget::near_room(double requests) const {
+  return (usable_ - weights_.all + far_.weights() - activations(requests)) * server_.cache_share;
+}
+
+Bytes CacheBudget::far_cache(double requests, double tokens) const {
+  const Bytes cache = of_request(tokens) * requests - of_prefix(shared_tokens_) * std::max(0.0, requests - 1);
+  return (use(cache, requests).far - far_.weights()) / lanes_;
 }
 
 MemoryUse CacheBudget::use(Bytes cache, double requests) const {
-  return {weights_, cache, activations(requests) + cache * (1 / server_.cache_share - 1)};
+  const Bytes spilled = std::clamp(cache - near_room(requests), Bytes{}, std::min(cache, far_.cache_room()));
+  return {weights_.all, cache, activations(requests) + (cache - spilled) * (1 / server_.cache_share - 1),
+          far_.weights() + spilled};
 }
 
 MemoryUse CacheBudget::steady_use(double requests, double prompt_tokens, double output_tokens) const {

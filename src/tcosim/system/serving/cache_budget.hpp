@@ -21,8 +21,12 @@ class CacheBudget {
   Bytes of_request(double tokens) const;
   /// What a prefix of this length takes if requests share it. Windows and recurrent state are never shared.
   Bytes of_prefix(double tokens) const { return each_shared_token_ * tokens; }
-  /// The size of the cache while so many requests run.
-  Bytes room(double requests) const;
+  /// The size of the cache while so many requests run: in the first memory, and with what far memory adds.
+  Bytes near_room(double requests) const;
+  Bytes room(double requests) const { return near_room(requests) + far_.cache_room(); }
+  const FarPlacement& far() const { return far_; }
+  /// What one lane's pass reads from far memory, if its requests have this mean length.
+  Bytes far_cache(double requests, double tokens) const;
   MemoryUse use(Bytes cache, double requests) const;
 
   /// The memory in use with so many like requests, whose progress is evenly spread.
@@ -31,13 +35,13 @@ class CacheBudget {
 
  private:
   Bytes activations(double requests) const;
+  WeightsByUse all_weights() const;
 
   const engine::Server& server_;
   Role role_;
   std::vector<const PassTimes*> models_;
   double lanes_;
   Bytes usable_;
-  Bytes weights_;
   Bytes reserve_;
   Bytes each_token_;
   Bytes each_request_;
@@ -48,6 +52,8 @@ class CacheBudget {
   double request_tokens_;
   double shared_tokens_;
   std::int64_t chunk_tokens_;
+  WeightsByUse weights_;
+  FarPlacement far_;
 };
 
 /// SGLang sets aside this share of the answers to come after a preemption, and the second in the long run.

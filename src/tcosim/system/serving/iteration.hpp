@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "tcosim/support/base/enum_names.hpp"
+#include "tcosim/support/base/units.hpp"
 
 namespace tcosim::system {
 
@@ -31,6 +32,8 @@ struct Iteration {
   double padding = 0;
   /// The images that the vision tower encodes for its prefills.
   double images = 0;
+  /// The blocks of cached prefixes that its new requests bring back from far memory.
+  Bytes recalled;
 
   double tokens() const { return decodes * verified + prefills * new_tokens; }
   double predictions() const { return decodes * verified + ended; }

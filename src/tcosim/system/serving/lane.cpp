@@ -102,6 +102,7 @@ std::optional<Iteration> Lane::schedule(Seconds now, bool admits) {
   iteration.prefill_context =
       std::max(iteration.new_tokens, busiest.pairs / busiest.prefill_tokens + iteration.new_tokens / 2);
   iteration.ended = busiest.ended;
+  iteration.recalled = busiest.recalled;
   return iteration;
 }
 

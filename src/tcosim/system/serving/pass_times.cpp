@@ -59,8 +59,7 @@ PassTimes::PassTimes(const workload::Job& job, const workload::Model& model, con
   for (const workload::Operator& op : graph.operators())
     if (workload::is_in_layers(op.part)) in_layers += 1.0 * op.parameters() * op.count;
   stages_ = balance_stages(model, plan.pipeline, head_macs(graph) / in_layers * shape.layers(), decode_share);
-  weights_ = on_fullest_stage(graph, stages_,
-                              [&](const workload::Operator& op) { return numerics_.weight_bytes(op); });
+  weights_ = WeightsByUse::of(graph, stages_, numerics_);
 }
 
 workload::OperatorGraph PassTimes::graph_of(workload::Pass pass) const {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "tcosim/system/serving/iteration.hpp"
+#include "tcosim/system/timeline/far_placement.hpp"
 #include "tcosim/system/timeline/outcome.hpp"
 
 namespace tcosim::system {
@@ -39,7 +40,7 @@ class PassTimes {
   const workload::Numerics& numerics() const { return numerics_; }
   const Stages& stages() const { return stages_; }
   /// The weights on the fullest chip.
-  Bytes weights() const { return weights_; }
+  const WeightsByUse& weights() const { return weights_; }
   /// The KV cache, or other state, of one request of this length on the fullest chip.
   Bytes cache(std::int64_t tokens) const;
   /// The activations of one prompt token; with `predicts`, of one that also goes through the output head.
@@ -59,7 +60,7 @@ class PassTimes {
   const GraphRunner& runner_;
   workload::Numerics numerics_;
   Stages stages_;
-  Bytes weights_;
+  WeightsByUse weights_;
   workload::Routing routing_;
   bool has_experts_;
   bool passes_in_ring_;

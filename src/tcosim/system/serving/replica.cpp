@@ -104,6 +104,17 @@ double Replica::in_flight(double occupancy) const {
   return std::min(lanes_, 1 + (plan_.pipeline - 1) * occupancy);
 }
 
+engine::Load Replica::far_fetch(const Iteration& iteration, const engine::Load& layers) const {
+  const double requests = iteration.decodes + iteration.prefills;
+  const double tokens =
+      (iteration.decodes * iteration.context + iteration.prefills * iteration.prefill_context) / requests;
+  return memory_.far().fetch(
+      {.experts = experts_in_use(job_.model, iteration.tokens() * iteration.balance * plan_.groups()),
+       .cache = (requests > 0 ? memory_.far_cache(requests, tokens) : Bytes{}) + iteration.recalled / lanes_,
+       .layers = static_cast<double>(job_.model.transformer->layers())},
+      layers);
+}
+
 engine::Load Replica::host(const Iteration& iteration, const engine::Load& device) const {
   return engine::Load::waiting(
       host_wait(server(), iteration, {device.times[0], device.launches, job_.model.transformer->layers()}),
@@ -189,6 +200,9 @@ Feasible<std::vector<TimedOperator>> Replica::operators(Iteration iteration) {
   }
   PassLoad pass;
   pass.add(*all);
+  if (machine().chip.memory.has_far_memory())
+    pass.layers.add(
+        all->emplace_back(waiting("far_memory", Resource::Dma, far_fetch(iteration, pass.layers))).each);
   all->push_back(pipeline_wait(pass.wait(model_.stages(), in_flight(iteration.occupancy))));
   all->push_back(waiting("host", Resource::Host, host(iteration, step_of(*all))));
   return all;
@@ -198,6 +212,7 @@ Feasible<engine::Load> Replica::estimate(const Iteration& iteration, Detail deta
   Feasible<ModelPass> own = model_pass(iteration, detail);
   if (!own) return own.why();
   PassLoad& whole = own->load;
+  if (machine().chip.memory.has_far_memory()) whole.layers.add(far_fetch(iteration, whole.layers));
   for (const auto& [pass, times] : draft_passes(iteration)) {
     if (!draft_ || times <= 0) continue;
     const Feasible<SplitPass> drafting = draft_->estimate(pass, detail, clocks_);

@@ -74,6 +74,7 @@ class Replica {
   Feasible<std::vector<TimedOperator>> model_operators(const Iteration& iteration);
   Feasible<engine::Load> estimate(const Iteration& iteration, Detail detail);
   Feasible<engine::Load> load_of(const Iteration& iteration, Detail detail);
+  engine::Load far_fetch(const Iteration& iteration, const engine::Load& layers) const;
   engine::Load host(const Iteration& iteration, const engine::Load& device) const;
 
   const workload::Job& job_;

@@ -54,6 +54,16 @@ Bytes Scheduler::set_aside(const Running& next) const {
   }
 }
 
+void Scheduler::evict_prefixes(Bytes block, Seconds now) {
+  const CacheBudget& memory = replica_->memory();
+  const Bytes near = memory.near_room(running() + 1) - used_;
+  const std::optional<Bandwidth> endurance = replica_->machine().chip.memory.far().endurance;
+  // A chip holds the blocks of all its lanes, as `block` does.
+  const double writable = endurance ? (*endurance * now - spilled_) / block : HUGE_VAL;
+  spilled_ += block * prefixes_.keep_unused(
+                          near / block, (memory.far().spare() + std::min(near, Bytes{})) / block, writable);
+}
+
 bool Scheduler::admit(Seconds now, double budget) {
   const CacheBudget& memory = replica_->memory();
   const Role role = replica_->role();
@@ -62,7 +72,7 @@ bool Scheduler::admit(Seconds now, double budget) {
   const Prefix prefix = prefix_of(next.sequence);
   const Bytes block = block_bytes(prefix);
   const Bytes room = memory.room(running() + 1);
-  if (block.value > 0) prefixes_.keep_unused((room - used_) / block);
+  if (block.value > 0) evict_prefixes(block, now);
   const PrefixCache::Match match = prefixes_.match(prefix);
 
   const double cached =
@@ -89,6 +99,7 @@ bool Scheduler::admit(Seconds now, double budget) {
   waiting_tokens_ -= prompt;
   ++admitted_;
   prefixes_.take(prefix);
+  batch_.recalled += block * match.far;
   used_ += needed;
   to_come_ += next.last_bytes - next.first_bytes;
   if (role == Role::Decode) {

@@ -46,6 +46,8 @@ struct Batch {
   double pairs = 0;
   /// The prefills that end.
   double ended = 0;
+  /// The blocks of prefixes that come back from far memory.
+  Bytes recalled;
 
   bool empty() const { return decodes == 0 && prefills == 0; }
 };
@@ -113,6 +115,9 @@ class Scheduler {
   /// What admission sets aside for answers, with this request's.
   Bytes set_aside(const Running& next) const;
   /// Admits the first waiting request if it fits the cache, and `budget` allows it.
+  /// Moves unused blocks of this size to far memory, or drops them, until the rest fit beside the running
+  /// requests.
+  void evict_prefixes(Bytes block, Seconds now);
   bool admit(Seconds now, double budget);
   void add_chunk(Running& request, double& budget);
   void start_decode(Running request, Seconds now);
@@ -130,6 +135,8 @@ class Scheduler {
   /// A heap, with the request that ends first on top.
   std::vector<Running> decoding_;
   PrefixCache prefixes_;
+  /// The blocks that have gone to far memory.
+  Bytes spilled_;
   Batch batch_;
 
   std::int64_t admitted_ = 0;

@@ -7,6 +7,7 @@
 #include "tcosim/system/network/collective.hpp"
 #include "tcosim/system/timeline/fusion.hpp"
 #include "tcosim/system/timeline/overlap.hpp"
+#include "tcosim/system/timeline/prefetch.hpp"
 #include "tcosim/workload/graph/operators.hpp"
 
 namespace tcosim::system {
@@ -135,9 +136,11 @@ Feasible<std::vector<TimedOperator>> GraphRunner::time(workload::OperatorGraph g
   std::vector<TimedOperator> operators;
   // Callers add a few waits.
   operators.reserve(compiled->size() + 3);
+  WeightPrefetch prefetch(machine_.chip);
   for (auto& [placed, call] : *compiled) {
-    const Feasible<CallTime> timed = time_call(placed, call, Clocks::All);
+    Feasible<CallTime> timed = time_call(placed, call, Clocks::All);
     if (!timed) return timed.why();
+    prefetch.shorten(placed.op, *timed);
     const Resource resource = resource_of(placed.op);
     operators.push_back({std::move(placed.op), timed->plan, timed->load, timed->activity, resource});
   }
@@ -171,9 +174,11 @@ Feasible<engine::Load> GraphRunner::step_of_parts(const GraphKey& key,
   std::vector<engine::Load> loads(graph->size());
   std::vector<Call> calls;
   calls.reserve(loads.size());
+  WeightPrefetch prefetch(machine_.chip);
   for (const auto& [placed, call] : *graph) {
-    const Feasible<CallTime> timed = time_call(placed, call, clocks);
+    Feasible<CallTime> timed = time_call(placed, call, clocks);
     if (!timed) return timed.why();
+    prefetch.shorten(placed.op, *timed);
     calls.push_back({&placed.op, &(loads[calls.size()] = timed->load)});
   }
   hide_collectives(calls, cores_taken());

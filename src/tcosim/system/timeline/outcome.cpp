@@ -62,11 +62,12 @@ std::optional<Infeasible> check_memory(const MemoryUse& use, const workload::Job
                 to_string(use.state));
   return Infeasible{
       Obstacle::Memory,
-      fmt::format("{} needs {} {}for {} (weights {}, {}activations {}), but {} of {}'s {} are usable",
+      fmt::format("{} needs {} {}for {} (weights {}, {}activations {}{}), but {} of {}'s {} are usable",
                   job.model.name, to_string(use.total()),
                   plan.chips() > 1 ? fmt::format("on each of {} ", describe(plan)) : "", what,
-                  to_string(use.weights), state, to_string(use.activations), to_string(usable), chip.name,
-                  to_string(chip.memory.dram().size))};
+                  to_string(use.weights), state, to_string(use.activations),
+                  use.far.value > 0 ? fmt::format(", less {} in far memory", to_string(use.far)) : "",
+                  to_string(usable), chip.name, to_string(chip.memory.dram().size))};
 }
 
 std::optional<Infeasible> check_target(Seconds time, std::optional<Seconds> target,

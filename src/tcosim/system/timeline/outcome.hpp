@@ -39,7 +39,11 @@ struct MemoryUse {
   /// With whatever else a server reserves.
   Bytes activations;
 
-  Bytes total() const { return weights + state + activations; }
+  /// The part of the weights and the state that lies in far memory.
+  Bytes far;
+
+  /// What the first memory holds.
+  Bytes total() const { return weights + state + activations - far; }
 };
 
 /// What only a report of one serving run needs.

@@ -52,6 +52,16 @@ void scale_blocks(Operator& op, const WeightFormat& format, std::int64_t block, 
   if (format.element != op.dtype) op.weights.dtype = format.element;
 }
 
+void skip_zeros(Operator& op, const WeightFormat& format) {
+  if (op.kind == OpKind::GroupedMatmul) {
+    op.set_size("sparse", 1);
+  } else {
+    op.kind = OpKind::SparseMatmul;
+  }
+  if (format.bits != bits_of(*op.dtype) || (format.bits < 16 && format.element != op.dtype))
+    op.weights.dtype = format.element;
+}
+
 /// Chooses how a chip multiplies a matmul's weights: as they are, with block scales, or decoded first.
 void choose_matmul(Operator& op, const WeightFormat& format, ElementType input, ElementType wide,
                    bool is_padded, const hardware::Core& core) {
@@ -69,6 +79,7 @@ void choose_matmul(Operator& op, const WeightFormat& format, ElementType input, 
   op.dtype = type;
   if (is_narrow) op.result.dtype = op.result.dtype.value_or(wide);
 
+  if (format.is_sparse) return skip_zeros(op, format);
   const bool is_stored_so = !is_padded || format.bits >= 8;
   const bool is_same = format.bits == bits_of(type) && (format.element == type || format.bits >= 16);
   const bool is_mixed = is_narrow && block && scales_natively && format.element &&

@@ -185,6 +185,7 @@ constexpr auto table = [] {
   const auto row = [&](OpKind kind) -> OpTraits& { return rows.at(static_cast<std::size_t>(kind)); };
   row(Matmul) = {"gemm", matmul_shapes, matmul_macs, of_matmul, {}, "k", "n", true};
   row(DequantisingMatmul) = {"gemm_decoding", matmul_shapes, matmul_macs, repeated, {}, "k", "n"};
+  row(SparseMatmul) = {"gemm_sparse", matmul_shapes, matmul_macs, repeated, {}, "k", "n"};
   row(ScaledMatmul) = {"gemm_scaled", matmul_shapes, matmul_macs, repeated, {}, "k", "n"};
   row(GroupedMatmul) = {"gemm_grouped", grouped_shapes, grouped_macs, of_grouped, {}, "k"};
   row(Conv) = {"conv", conv_shapes, conv_macs, of_conv, {}, "in_channels", "out_channels", true};

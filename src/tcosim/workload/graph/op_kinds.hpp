@@ -15,6 +15,7 @@ struct Operator;
 enum class OpKind : std::uint8_t {
   Matmul,
   DequantisingMatmul,
+  SparseMatmul,
   ScaledMatmul,
   GroupedMatmul,
   Conv,

@@ -46,6 +46,11 @@ const auto& known_formats() {
       {"mxint8", 8, 32, 33, Int8},
       {"nvfp4", 4, 16, 9, Fp4, false, true},
 
+      {"fp16_2of4", 16, 8, 9, Fp16, false, false, true},
+      {"bf16_2of4", 16, 8, 9, Bf16, false, false, true},
+      {"fp8_2of4", 8, 8, 5, Fp8, false, false, true},
+      {"int8_2of4", 8, 8, 5, Int8, false, false, true},
+
       {"q1_0", 1, 128, 18, none},
       {"q2_0", 2, 64, 18, none},
       {"q4_0", 4, 32, 18, none},

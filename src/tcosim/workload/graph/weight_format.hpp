@@ -26,6 +26,8 @@ struct WeightFormat {
   /// Whether a weight is scale x code + offset, and whether a code first indexes a lookup table.
   bool has_offsets = false;
   bool has_table = false;
+  /// Whether only two of each four weights are stored, with two bits each for their places.
+  bool is_sparse = false;
 
   /// Bytes per weight, scales included. With `padded`, each code takes a whole byte.
   double bytes_each(bool padded = false) const {

@@ -27,8 +27,8 @@ void refuse_sparsity(const Node* config) {
   };
   const std::string structure = word("sparsity_structure", "unstructured");
   if (word("format", "") == "dense" && (structure == "unstructured" || structure == "0:0")) return;
-  throw InputError(config->key_where, "'sparsity_config' describes sparse weights, which are not modelled",
-                   "remove 'sparsity_config' to run the model with dense weights");
+  throw InputError(config->key_where, "'sparsity_config' describes sparse weights, whose pattern is not read",
+                   "remove 'sparsity_config'; for 2:4 weights, then add a key such as 'weights: bf16_2of4'");
 }
 
 ConfigReader::ConfigReader(const Node& root, FamilyChoice choice)

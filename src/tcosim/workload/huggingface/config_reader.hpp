@@ -61,8 +61,8 @@ class ConfigReader {
   void assume(std::string_view key, std::string_view value);
   /// `key = value`, for each default that was used.
   const std::vector<std::string>& assumed() const { return assumed_; }
-  /// The keys that are set in the file and would matter in another family, but that this one does not read.
-  std::vector<std::string> unread() const { return foreign_keys(*text_, family_); }
+  /// The keys that are set in the file but that the family does not read.
+  std::vector<std::string> unread() const { return not_understood(*text_, family_); }
 
  private:
   const Node* spelt(std::string_view key, bool or_outer) const;

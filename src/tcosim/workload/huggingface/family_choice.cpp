@@ -51,15 +51,6 @@ bool is_common(const std::string& key) {
   return std::regex_match(key, common);
 }
 
-std::vector<std::string> not_understood(const Node& section, const Family& family) {
-  const Family::Words known = names_known_to(family);
-  std::vector<std::string> keys;
-  for (const Node& entry : section.children)
-    if (is_set(&entry) && !known.contains(entry.key) && (entry.key.size() > 100 || !is_common(entry.key)))
-      keys.push_back(entry.key);
-  return keys;
-}
-
 /// The family that reads most of a config's keys. Of equals, it is the one whose name starts most alike,
 /// then Llama, and then the one with the fewest keys.
 const Family& nearest_family(const Node& section, const std::string& type) {
@@ -79,9 +70,11 @@ const Family& nearest_family(const Node& section, const std::string& type) {
   });
 }
 
-[[noreturn]] void refuse_type(const Node& section, const Node& type) {
+[[noreturn]] void refuse_type(const Node& section, const Node& type, bool has_tower) {
   const Family& nearest = nearest_family(section, lower_case(type.text));
   const std::vector<std::string> keys = not_understood(section, nearest);
+  const auto whole = std::ranges::find(families(), nearest.name, &Family::text);
+  const std::string& name = has_tower && whole != families().end() ? whole->name : nearest.name;
   throw InputError(
       type.where,
       fmt::format(
@@ -89,10 +82,10 @@ const Family& nearest_family(const Node& section, const std::string& type) {
           keys.empty() ? "reads all its keys" : fmt::format("does not understand {}", fmt::join(keys, ", "))),
       keys.empty() ? fmt::format("if its layers are the same, add the key 'family: {0}' (--arg family={0}); "
                                  "or export the model to ONNX",
-                                 nearest.name)
+                                 name)
                    : fmt::format("describe it in a file that starts 'like: {}', and give that as the key "
                                  "'family' (docs/models.md); or export the model to ONNX",
-                                 nearest.name));
+                                 name));
 }
 
 void require_understood(const Node& section, const Family& family) {
@@ -118,6 +111,15 @@ bool is_set(const Node* node) {
          (node->kind == Node::Kind::Scalar && !text.empty() && text != "false" && text != "0");
 }
 
+std::vector<std::string> not_understood(const Node& section, const Family& family) {
+  const Family::Words known = names_known_to(family);
+  std::vector<std::string> keys;
+  for (const Node& entry : section.children)
+    if (is_set(&entry) && !known.contains(entry.key) && (entry.key.size() > 100 || !is_common(entry.key)))
+      keys.push_back(entry.key);
+  return keys;
+}
+
 FamilyChoice choose_family(const Node& root, const Reference& named) {
   FamilyChoice choice{&root};
   if (const Node* inner = root.find("text_config"); inner != nullptr && inner->is_map())
@@ -128,7 +130,8 @@ FamilyChoice choose_family(const Node& root, const Reference& named) {
   const Family* outer = is_set(outer_type) ? family_of_type(outer_type->scalar()) : nullptr;
   const Family* known = is_set(type) ? family_of_type(type->scalar()) : nullptr;
   if (outer != nullptr && !outer->text.empty()) choice.outer = *outer;
-  if (named.name.empty() && known == nullptr) refuse_type(*choice.section, *type);
+  if (named.name.empty() && known == nullptr)
+    refuse_type(*choice.section, *type, root.find("vision_config") != nullptr);
   choice.family = named.name.empty() ? *known
                   : family_of_type(named.name) != nullptr
                       ? *family_of_type(named.name)
@@ -141,22 +144,6 @@ FamilyChoice choose_family(const Node& root, const Reference& named) {
   if (!named.name.empty() && (known == nullptr || known->name != choice.family.name))
     require_understood(*choice.section, choice.family);
   return choice;
-}
-
-std::vector<std::string> foreign_keys(const Node& section, const Family& family) {
-  static const Family::Words all = [] {
-    Family::Words names;
-    for (Family other : families()) {
-      other.ignores.clear();
-      if (other.text.empty()) names.merge(names_known_to(other));
-    }
-    return names;
-  }();
-  const Family::Words own = names_known_to(family);
-  std::set<std::string> keys;
-  for (const Node& entry : section.children)
-    if (is_set(&entry) && all.contains(entry.key) && !own.contains(entry.key)) keys.insert(entry.key);
-  return {keys.begin(), keys.end()};
 }
 
 }  // namespace tcosim::workload

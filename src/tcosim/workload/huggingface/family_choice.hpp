@@ -24,8 +24,8 @@ struct FamilyChoice {
 /// it neither reads nor ignores.
 FamilyChoice choose_family(const Node& root, const Reference& named);
 
-/// The keys that are set in `section` and would matter in another family, but that this one does not read.
-std::vector<std::string> foreign_keys(const Node& section, const Family& family);
+/// The keys that are set in a config, but that a family neither reads nor knows to be harmless.
+std::vector<std::string> not_understood(const Node& section, const Family& family);
 
 /// Whether a node holds anything but null, false, 0 or an empty list, map or text.
 bool is_set(const Node* node);

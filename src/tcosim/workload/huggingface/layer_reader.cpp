@@ -68,8 +68,9 @@ Block LayerReader::feed_forward(bool is_moe, bool is_doubled, std::int64_t layer
 
 LayerStack LayerReader::stack(std::int64_t layers, Stack which) {
   const std::vector<LayerType> types = read_layer_types(config_, layers);
-  const std::vector<bool> is_moe = find_moe_layers(config_, layers);
   const bool has_single_blocks = config_.has("single_blocks");
+  const std::vector<bool> is_moe =
+      has_single_blocks ? std::vector<bool>(layers) : find_moe_layers(config_, layers);
   LayerStack stack;
   for (std::int64_t layer = 0; layer < layers; ++layer) {
     const LayerType type = types[layer];

@@ -70,6 +70,8 @@ LayerType stated_type(ConfigReader& config, std::int64_t layer, std::int64_t lay
   if (const auto ratio = listed(config, "compress_ratios", layer, layers))
     return std::array{Sliding, CompressedSparse, HeavilyCompressed}.at(
         parse_choice(*ratio, {"0", "4", "128"}));
+  if (const auto kind = listed(config, "attn_type_list", layer, layers))
+    return parse_choice(*kind, {"0", "1"}) == 0 ? Linear : Full;
   if (config.reads("compress_ratios"))
     return layer > 1 && layer % 2 == 1 ? CompressedSparse : HeavilyCompressed;
   if (config.reads("kda_layers")) return kimi_type(config, layer);
@@ -112,9 +114,9 @@ std::vector<LayerType> read_layer_types(ConfigReader& config, std::int64_t layer
   for (std::int64_t layer = 0; layer < layers; ++layer) {
     if (has_block_for(config, types.emplace_back(stated_type(config, layer, layers)))) continue;
     const Setting name = listed(config, "layer_types", layer, layers)
-                             .value_or(Setting{.text = "of this type", .where = config.where("layer_types")});
+                             .value_or(Setting{.text = "of a type", .where = config.where("attn_type_list")});
     throw InputError(name.where,
-                     fmt::format("layer {} is {}, for which the {} family has no block", layer, name.text,
+                     fmt::format("layer {} is {} for which the {} family has no block", layer, name.text,
                                  config.family().name),
                      "name a 'family' that has one");
   }

@@ -1,6 +1,7 @@
 #include "tcosim/workload/huggingface/vision_reader.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -35,6 +36,37 @@ std::int64_t tokens_at_any_size(ConfigReader& tower, ConfigReader& outer, double
   const double scale =
       std::min(1.0, tower.count_or("image_size", image_side_limit, image_side_limit) / longest) / pixels_each;
   return std::max(1LL, std::llround(width * scale)) * std::max(1LL, std::llround(height * scale));
+}
+
+/// LLaVA-NeXT's rows and columns of tiles: the grid that keeps most of an image's pixels, and then wastes
+/// fewest.
+std::array<std::int64_t, 2> best_grid(const Node* stated, std::int64_t tile, double width, double height) {
+  std::vector<std::array<std::int64_t, 2>> grids{{1, 2}, {2, 1}, {2, 2}, {3, 1}, {1, 3}};
+  if (is_set(stated)) {
+    grids.clear();
+    for (const Node& grid : stated->children) {
+      if (grid.list().size() != 2) throw InputError(grid.where, "a grid needs a height and a width");
+      const auto tiles = [&](const Node& side) {
+        return ceil_div(
+            parse_count({stated->key, side.scalar(), side.where, side.where}, 1, image_side_limit), tile);
+      };
+      grids.push_back({tiles(grid.children[0]), tiles(grid.children[1])});
+    }
+  }
+  return std::ranges::max(grids, {}, [&](const auto& grid) {
+    const double scale = std::min({1.0, grid[0] * tile / height, grid[1] * tile / width});
+    return std::pair{std::floor(width * scale) * std::floor(height * scale), -grid[0] * grid[1]};
+  });
+}
+
+/// The patches of a grid that an image covers, and a token to end each row.
+std::int64_t unpadded_tokens(std::int64_t rows, std::int64_t cols, std::int64_t width, std::int64_t height) {
+  if (width * rows > height * cols) {
+    rows -= (rows - height * cols / width) / 2 * 2;
+  } else {
+    cols -= (cols - width * rows / height) / 2 * 2;
+  }
+  return rows * (cols + 1);
 }
 
 std::int64_t projector_width(const std::string& word, ConfigReader& tower, std::int64_t own,
@@ -101,6 +133,12 @@ Transformer read_tower(const Node& root, const std::optional<Family>& outer, std
         projector.merged *
         tokens_at_any_size(tower, whole, static_cast<double>(side * tower.count("patch_size", patch_limit)),
                            width, height);
+  } else if (whole.reads("image_grid_pinpoints")) {
+    const std::int64_t pixels = tower.count("image_size", image_side_limit);
+    const auto [down, across] = best_grid(whole.list("image_grid_pinpoints"), pixels, width, height);
+    const std::int64_t patches = pixels / tower.count("patch_size", patch_limit);
+    image.crops = down * across + 1;
+    projector.tokens = image.patches + unpadded_tokens(down * patches, across * patches, width, height);
   } else if (const auto most = whole.count_if_set("max_tiles", patch_limit)) {
     // A large image is cut into tiles, and also shown whole in one more.
     const std::int64_t pixels = tower.count("image_size", image_side_limit);

@@ -58,6 +58,8 @@ struct Transformer {
     std::vector<std::int64_t> widths;
     /// More than one where several of the tower's layers feed the language model.
     std::int64_t copies = 1;
+    /// The tokens of an image, if it drops those of padding or adds some.
+    std::optional<std::int64_t> tokens;
   };
   std::optional<Projector> projector;
   /// The vision tower, if requests carry images, and how many each does.
@@ -143,7 +145,9 @@ struct Transformer {
   Transformer prediction_module() const;
   /// For a vision tower, the tokens that one image becomes.
   std::int64_t projected_tokens() const {
-    return image && projector ? image->crops * (image->patches / projector->merged) : 0;
+    return image && projector
+               ? projector->tokens.value_or(image->crops * (image->patches / projector->merged))
+               : 0;
   }
   /// The largest number of experts in any layer.
   std::int64_t experts() const;

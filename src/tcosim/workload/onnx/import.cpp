@@ -169,8 +169,8 @@ class Tracer {
 };
 
 /// The lengths of cache at which a decoder is traced. They are short enough for the numbers of its masks to
-/// be followed, and for any table of positions.
-constexpr std::array<std::int64_t, 2> traced_pasts{255, 383};
+/// be followed, and for any table of positions or sliding window.
+constexpr std::array<std::int64_t, 2> traced_pasts{11, 23};
 
 /// Whether the user gave a length, and so asks for one pass and not for serving.
 bool has_stated_length(const File& file, Axes& axes) {
