@@ -8,3 +8,4 @@ carbon: {value: 70 g/GiB, source: "ACT (Gupta et al., ISCA 2022)"}
 interface: {estimate: 5.5 mm2, range: [4 mm2, 8 mm2], source: "LLMCompass gives 1.45 mm2 and 90 million transistors for 32 bits of DDR5"}
 edge: {estimate: 6 mm, range: [3 mm, 9 mm]}
 stacked: {value: false, source: how this kind is mounted}
+standby: {estimate: 2 W, range: [1 W, 5 W], source: refresh and register of a large module}

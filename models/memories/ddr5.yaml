@@ -8,3 +8,4 @@ carbon: {estimate: 100 g/GiB, range: [60 g/GiB, 350 g/GiB], source: "from DDR4 i
 interface: {estimate: 5.5 mm2, range: [4 mm2, 8 mm2], source: "LLMCompass gives 1.45 mm2 and 90 million transistors for 32 bits of DDR5"}
 edge: {estimate: 6 mm, range: [3 mm, 9 mm]}
 stacked: {value: false, source: how this kind is mounted}
+standby: {estimate: 3 W, range: [1.5 W, 6 W], source: "refresh, register and regulator of a large module"}

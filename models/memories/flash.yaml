@@ -10,3 +10,5 @@ edge: {value: 0 mm, source: likewise}
 stacked: {value: false, source: how this kind is mounted}
 writes_a_day: {estimate: 1, range: [1, 3], source: what makers warrant}
 read_time: {estimate: 80 us, range: [60 us, 100 us]}
+page: {value: 4 KiB, source: the block by which makers state random reads}
+standby: {estimate: 5 W, range: [4 W, 7 W], source: "recalled from datasheets of data-centre drives"}

@@ -8,3 +8,4 @@ carbon: {value: 52 g/GiB, source: "ACT (Gupta et al., ISCA 2022)"}
 interface: {estimate: 2 mm2, range: [1.5 mm2, 4 mm2], source: "LLMCompass gives 1.45 mm2 and 90 million transistors for 32 bits of DDR5"}
 edge: {estimate: 3 mm, range: [1.5 mm, 4.5 mm]}
 stacked: {value: false, source: how this kind is mounted}
+standby: {estimate: 0.1 W, range: [0.02 W, 0.3 W], source: refresh of one package}

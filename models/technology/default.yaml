@@ -89,6 +89,7 @@ limits:
   wafer: {value: 46225 mm2, source: Cerebras WSE-3}
   switch_bandwidth: {estimate: 12800 GB/s, range: [3600 GB/s, 12800 GB/s], source: "Ethernet switches reach 102.4 Tb/s, and NVLink 5's 28.8"}
   copper_chips: {value: 72, source: "NVIDIA's NVL72, one rack"}
+  host_devices: {estimate: 48, range: [24, 48], source: "two sockets with 12 channels of two modules each"}
 price:
   clustering: {value: 10, source: "Feng and Ma, Chiplet Actuary, DAC 2022"}
   substrate: {value: 0.02 USD/mm2, source: "Feng and Ma, DAC 2022: 0.005 USD/mm2 over four times the area"}

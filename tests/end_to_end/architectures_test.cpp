@@ -276,5 +276,54 @@ TEST(Architectures, AWhatIfMovesEachNewResource) {
   EXPECT_THAT(moves("groq-v1"), AllOf(HasSubstr("on_chip.size"), Not(HasSubstr("dram.size"))));
 }
 
+TEST(FarMemory, MoreDramNeverStopsAModelFromFitting) {
+  double speed = 0;
+  for (const char* size : {"0B", "18GiB", "18.5GiB", "19GiB", "19.4GiB"}) {
+    const double now = number(
+        "run --chip l40s --model llama-3-8b --arg chips=1,batch=8" + host_memory + ",dram.size=" + size,
+        "tokens_per_s");
+    EXPECT_GE(now, speed) << size;
+    speed = now;
+  }
+}
+
+TEST(FarMemory, BetterSoftwareGainsNothingUnderAStreamOfWeights) {
+  const TempFolder folder;
+  const auto delivered = [&](const char* gain) {
+    const std::string chip = folder.write(
+        "chip.yaml", fmt::format(R"({{base: l4, volume: 100000, maturity: {{share: 0.5, gain: {}}},
+      far_memory: {{type: ddr5, size: 128 GiB, bandwidth: 20 GB/s, on_host: true}}, dram.size: 12 GiB}})",
+                                 gain));
+    const std::string study = folder.write("study.yaml", fmt::format(R"({{designs: [{{chip: {}}}],
+      workloads: [{{task: serve, model: llama-3-8b, chips: 1, batch: 1, prompt_tokens: 16}}]}})",
+                                                                     chip));
+    return ask("sweep " + study)["ranking"][0]["perf"].get<double>();
+  };
+  EXPECT_NEAR(delivered("1") / delivered("0"), 1, 0.01);
+}
+
+TEST(FarMemory, FlashReadsWholePagesAndAHostHasLimits) {
+  const auto time = [](const char* type) {
+    return number(
+        fmt::format(
+            "run --chip l4 --model dlrm --arg batch=8192,chips=1 --set "
+            "far_memory.type={},far_memory.size=512GiB,far_memory.bandwidth=14GB/s,far_memory.on_host=true",
+            type),
+        "latency_ms");
+  };
+  // A row of 256 bytes costs a page of 4,096.
+  EXPECT_THAT(time("flash") / time("ddr5"), between(8, 16));
+  expect_refusal("cost --chip l40s" + replace_all(host_memory, "512GiB", "4TiB"), 3,
+                 "256 devices of ddr5, but their host holds 48");
+}
+
+TEST(Fabrics, ATorusBeyondARackPaysForOptics) {
+  const auto of = [](int domain) {
+    return tco(fmt::format("tpu-v5p --set volume=100000,links.domain={}", domain));
+  };
+  EXPECT_DOUBLE_EQ(of(64), of(32));
+  EXPECT_GT(of(4096), of(64));
+}
+
 }  // namespace
 }  // namespace tcosim::test

@@ -21,11 +21,13 @@ constexpr std::array decoders{"decoder_opset23", "decoder_opset18", "decoder_tor
 TEST(ExportedOnnx, EachExportersDecoderHasCausalGqa) {
   for (const char* name : decoders) {
     const Json model = ask("inspect " + exported(name) + " --arg sequence=8,past=4");
-    // Each of 8 tokens sees the 4 cached ones and those up to itself. One small product makes RoPE's angles.
-    EXPECT_EQ(model["macs"],
-              8 * (2 * 64 * (2 * 64 + 2 * 32 + 3 * 96) + 64 * 200) + 2 * 2 * 64 * (8 * 4 + 36) + 64)
+    // Each of 8 tokens sees the 4 cached ones and those up to itself, but plain products state the full
+    // square. One small product makes RoPE's angles.
+    const int pairs = name == std::string_view("decoder_opset23") ? 8 * 4 + 36 : 8 * 12;
+    EXPECT_EQ(model["macs"], 8 * (2 * 64 * (2 * 64 + 2 * 32 + 3 * 96) + 64 * 200) + 2 * 2 * 64 * pairs + 64)
         << name;
     ASSERT_EQ(calls_of(model, "attention_prefill").size(), 2) << name;
+    EXPECT_EQ(calls_of(model, "attention_prefill")[0]["causal"], 1) << name;
     EXPECT_EQ(calls_of(model, "attention_prefill")[0]["kv_heads"], 2) << name;
   }
 }

@@ -75,8 +75,9 @@ std::vector<std::string> idle_settings(const hardware::ChipDescription& descript
   const hardware::NetworkTier& links = chip.network.scale_up();
   add_if(links.topology != hardware::Topology::Switch, "links.radix",
          "has no effect, since its links pass no switch");
-  add_if(links.topology != hardware::Topology::Torus, "links.sides.x",
-         "has no effect, since its links form no torus");
+  for (std::int64_t axis = 0; const char* path : {"links.sides.x", "links.sides.y", "links.sides.z"})
+    add_if(axis++ >= links.axes() || links.topology != hardware::Topology::Torus, path,
+           "has no effect, since its links form no torus with that axis");
   add_if(chip.physical.dies == 1, "die_link.bandwidth", "has no effect, since it has one die");
   add_if(!chip.memory.has_far_memory(), "far_memory.bandwidth", "has no effect without a 'far_memory.size'");
   add_if(!chip.memory.has_dram(), "dram.bandwidth", "has no effect, since it has no DRAM");

@@ -16,6 +16,7 @@ void Load::add(const Load& other, double count) {
   energy.switching += other.energy.switching * count;
   energy.fixed += other.energy.fixed * count;
   launches += other.launches * count;
+  least += other.least * count;
   if (count > 0) peak = std::max(peak, other.peak);
   for (const Bottleneck bottleneck : values_of<Bottleneck>())
     bottlenecks[bottleneck] += other.bottlenecks[bottleneck] * count;

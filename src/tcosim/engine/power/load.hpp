@@ -16,6 +16,8 @@ struct Load {
   std::array<Seconds, periods.size()> times{};
   DynamicEnergy energy;
   double launches = 0;
+  /// The time that remains however fast its kernels get, since copies or the host work beside them.
+  Seconds least;
   /// The power of its hottest kernel at the nominal clock.
   Watts peak;
   /// Its time at the nominal clock, by bottleneck.

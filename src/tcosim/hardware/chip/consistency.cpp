@@ -24,6 +24,8 @@ void check_parts(const ChipDescription& description) {
     refuse("dram.size", "a chip with no DRAM keeps its tensors in its on-chip memory, but this has none",
            "add 'on_chip.size'");
   }
+  if (!memory.has_dram() && memory.dram().prefetch_buffer.value > 0)
+    refuse("dram.prefetch_buffer", "a chip with no DRAM has no weights to fetch ahead", "set it to 0");
   if (memory.has_far_memory()) {
     require(!chip.physical.far_type.name.empty(), "far_memory.type");
     require(memory.far().bandwidth.value > 0, "far_memory.bandwidth");

@@ -70,8 +70,10 @@ struct FarMemory {
   Bandwidth bandwidth;
   double efficiency = 0.8;
   Seconds latency{2e-6};
-  /// For flash, the mean rate of writes that it survives. `Silicon` takes it from the memory's type.
+  /// For flash, the mean rate of writes that it survives, and its least read. `Silicon` takes them from the
+  /// memory's type.
   std::optional<Bandwidth> endurance;
+  Bytes page;
 
   Bandwidth sustained() const { return bandwidth * efficiency; }
   bool operator==(const FarMemory&) const = default;

@@ -136,7 +136,9 @@ void add_architecture_keys(Keys& keys, Technology& technology) {
            "All the ports of the largest switch, one way.")
       .positive();
   keys.add("limits.copper_chips", limits.copper_chips,
-           "The chips that copper reaches. Links of a switch or a mesh beyond them are optical.")
+           "The chips that copper reaches. Links beyond them are optical.")
+      .between(1, 1 << 20);
+  keys.add("limits.host_devices", limits.host_devices, "The memory modules or drives that one host holds.")
       .between(1, 1 << 20);
   keys.add("small_chip", technology.small_chip, "W",
            "Below this rating, a chip's board shrinks in proportion, and so do a host and a port that it "
@@ -209,6 +211,9 @@ Keys memory_keys(MemoryDevice& memory) {
            "For flash: how often in a day its whole capacity may be written.")
       .between(0, 1e6);
   keys.add("read_time", memory.read_time, "us", "For flash: the time of a read.");
+  keys.add("page", memory.page, "KiB", "For flash: the least that a read fetches.");
+  keys.add("standby", memory.standby, "W",
+           "As far memory: what one device of the largest size draws when idle.");
   return keys;
 }
 

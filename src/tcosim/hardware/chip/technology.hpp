@@ -53,9 +53,12 @@ struct MemoryDevice {
   double bond_yield = 1;
   std::optional<Per<Watts, Area>> most_heat;
   std::optional<Per<Joules, Bytes>> controller;
+  /// What one device of the largest size draws when idle, as far memory.
+  Watts standby;
   /// For flash.
   std::optional<double> writes_a_day;
   Seconds read_time;
+  Bytes page;
 
   bool is_bonded() const { return covers.value > 0; }
 };
@@ -119,6 +122,7 @@ struct Technology {
     Area wafer{46'225};
     Bandwidth switch_bandwidth{12.8e12};
     std::int64_t copper_chips = 72;
+    std::int64_t host_devices = 48;
   } limits;
 
   struct Prices {

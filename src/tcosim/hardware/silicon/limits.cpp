@@ -103,6 +103,18 @@ std::optional<Infeasible> check_stacked_dram(const Silicon& silicon) {
   return std::nullopt;
 }
 
+std::optional<Infeasible> check_host(const Silicon& silicon) {
+  const std::int64_t chips = silicon.machine.chip.network.chips_per_host;
+  const double devices = silicon.blocks.far.devices * chips;
+  const std::int64_t most = silicon.materials.technology.limits.host_devices;
+  if (!is_on_host(silicon.physical, silicon.materials.far) || devices <= most) return std::nullopt;
+  return Infeasible{
+      Obstacle::Memory,
+      fmt::format("the far memory of {} chips takes {:.0f} devices of {}, but their host holds {}", chips,
+                  devices, silicon.physical.far_type.name, most),
+      devices / most};
+}
+
 std::optional<Infeasible> check_fabric(const Silicon& silicon) {
   const Network& network = silicon.machine.chip.network;
   const NetworkTier& links = network.scale_up();
@@ -124,8 +136,8 @@ std::optional<Infeasible> check_fabric(const Silicon& silicon) {
 }  // namespace
 
 std::optional<Infeasible> Silicon::violated_limit() const {
-  for (const auto check :
-       {check_area, check_clock_and_rating, check_edge_and_package, check_stacked_dram, check_fabric})
+  for (const auto check : {check_area, check_clock_and_rating, check_edge_and_package, check_stacked_dram,
+                           check_host, check_fabric})
     if (std::optional<Infeasible> broken = check(*this)) return broken;
   return std::nullopt;
 }

@@ -94,6 +94,7 @@ Silicon::Silicon(const ChipDescription& description)
   charge_crossings(machine, physical, description.area_anchor.get(), one_die(), materials.technology);
   FarMemory& far = chip.memory.far();
   far.latency += materials.far.read_time;
+  far.page = materials.far.page;
   if (const std::optional<double> writes = materials.far.writes_a_day)
     far.endurance = far.size * *writes / (one_hour * 24);
 

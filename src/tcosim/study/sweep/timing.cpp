@@ -31,8 +31,8 @@ void visit_fields(Done& done, Visit visit) {
     bool has_share = pool.simulated_share.has_value();
     double share = pool.simulated_share.value_or(0);
     visit(pool.role, has_plan, plan, pool.count, pool.mean_power, pool.peak_power, pool.static_power,
-          pool.time_shares, pool.is_covered, has_share, share, pool.kernel_share, pool.launches_per_second,
-          pool.chunk_tokens);
+          pool.time_shares, pool.is_covered, has_share, share, pool.kernel_share, pool.least_share,
+          pool.launches_per_second, pool.chunk_tokens);
     if constexpr (!std::is_const_v<Done>) {
       pool.plan = has_plan ? std::optional(plan) : std::nullopt;
       pool.simulated_share = has_share ? std::optional(share) : std::nullopt;

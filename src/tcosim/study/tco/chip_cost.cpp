@@ -83,7 +83,11 @@ std::optional<Dollars> ChipCost::priced_build_cost() const {
 }
 
 Watts ChipCost::shared_power() const {
-  return chip.commercial.host_power / chip.network.chips_per_host +
+  const hardware::MemoryDevice& far = parts.materials.far;
+  const Watts standby = chip.memory.has_far_memory()
+                            ? far.standby * ((parts.far_attached + parts.far_on_host) / far.largest)
+                            : Watts{};
+  return chip.commercial.host_power / chip.network.chips_per_host + standby +
          technology().energy.switch_port * chip.network.scale_up().peak() *
              (fabric.switch_ports + fabric.optical_ends);
 }

@@ -13,7 +13,11 @@ FabricParts fabric_parts(const hardware::Chip& chip, const hardware::Technology&
     return std::max(0.0, 1 - static_cast<double>(technology.limits.copper_chips) / chips);
   };
   if (links.topology == hardware::Topology::Mesh) return {.optical_ends = beyond_copper(domain)};
-  if (links.topology != hardware::Topology::Switch) return {};
+  if (links.topology != hardware::Topology::Switch) {
+    // A rack is a cube of the torus, and the links on its faces leave it.
+    const double side = std::pow(technology.limits.copper_chips, 1.0 / links.axes());
+    return {.optical_ends = beyond_copper(domain) / side};
+  }
   const int tiers = links.switch_tiers(domain);
   const double ports = 2 * tiers - 1;
   // A bought chip's price covers the switches inside its server.

@@ -14,7 +14,7 @@ double step_speed_at(const Performance& job, double kernel_speed) {
   double time = 0;
   for (const Performance::Chips& pool : job.pools) {
     chips += pool.count;
-    time += pool.count * (pool.other != nullptr ? 1 : 1 + pool.kernel_share * (1 / kernel_speed - 1));
+    time += pool.count * (pool.other != nullptr ? 1 : pool.step_time(kernel_speed));
   }
   return chips / time;
 }

@@ -56,6 +56,10 @@ Seconds response_of(const workload::Job& job, const system::Outcome& outcome) {
 
 }  // namespace
 
+double Performance::Chips::step_time(double kernel_speed) const {
+  return std::max(1 + kernel_share * (1 / kernel_speed - 1), std::min(least_share, 1.0));
+}
+
 const Performance::Chips& Performance::own() const {
   return pools.back().other != nullptr && pools.front().other == nullptr ? pools.front() : pools.back();
 }
@@ -90,11 +94,12 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
     const hardware::Machine& machine = pool.device->silicon.machine;
     const system::Outcome& outcome = pool.outcome;
     const auto& other = pool.role == system::Role::Prefill ? job.prefill_chip : job.decode_chip;
-    done.pools.push_back(
-        {other ? &*other : nullptr, pool.role, outcome.plan, static_cast<double>(outcome.plan.chips()),
-         outcome.mean_power, outcome.peak_power, machine.static_power, time_shares(outcome.bottlenecks),
-         is_covered(pool), system::simulated_share(*job.software, pool.device->description.chip),
-         kernel_share(outcome.bottlenecks), outcome.launches_per_second, outcome.chunk_tokens});
+    done.pools.push_back({other ? &*other : nullptr, pool.role, outcome.plan,
+                          static_cast<double>(outcome.plan.chips()), outcome.mean_power, outcome.peak_power,
+                          machine.static_power, time_shares(outcome.bottlenecks), is_covered(pool),
+                          system::simulated_share(*job.software, pool.device->description.chip),
+                          kernel_share(outcome.bottlenecks), outcome.least_share, outcome.launches_per_second,
+                          outcome.chunk_tokens});
     if (other) continue;
     done.dtype = dtype_of(pool);
     done.bottleneck = outcome.bottlenecks.largest();
@@ -142,6 +147,7 @@ Performance merge_time_shared(std::span<const system::Deployment> deployments, s
     whole.perf = std::min(whole.perf, part.perf / part.weight);
     whole.response = std::max(whole.response, part.response);
     chip.kernel_share += own.kernel_share * own.count;
+    chip.least_share += own.least_share * own.count;
     chip.launches_per_second += own.launches_per_second * own.count;
     bottlenecks[part.bottleneck] += own.count;
     memory += 1 / part.headroom;

@@ -34,9 +34,14 @@ struct Performance {
     std::optional<double> simulated_share;
     /// The share of its time that kernels take, and so that depends on their quality.
     double kernel_share = 1;
+    /// As in `system::Outcome`.
+    double least_share = 0;
     double launches_per_second = 0;
     std::int64_t chunk_tokens = 0;
     hardware::Trust trust;
+
+    /// A step's time with kernels so many times as fast, over its simulated time.
+    double step_time(double kernel_speed) const;
   };
 
   /// A simulation with the design's kernels at `speed` times their quality, which gave each chip `gain` times

@@ -87,7 +87,7 @@ double TcoModel::step_time(const Use& use, double quality) const {
   const Performance::Chips& pool = *use.chips;
   const ChipHolding& holding = holdings_[use.holding];
   const Seconds each_launch = holding.chip_cost.chip.compute.launch - holding.simulated_launch;
-  return (1 + pool.kernel_share * (use.simulated_quality / quality - 1)) * use.errors.slowdown(pool) +
+  return pool.step_time(quality / use.simulated_quality) * use.errors.slowdown(pool) +
          each_launch.value * pool.launches_per_second;
 }
 

@@ -98,7 +98,14 @@ double Key::number(const Setting& setting) const {
 
 std::string Key::spell(double value) const {
   constexpr int digits = 12;
-  return unit.empty() ? fmt::format("{:.{}g}", value, digits) : format_quantity(value, unit, digits);
+
+  std::string text =
+      unit.empty() ? fmt::format("{:.{}g}", value, digits) : format_quantity(value, unit, digits);
+  // A fourth decimal keeps 3.864 from being read as a count with its thousands grouped.
+  if (const std::string number = text.substr(0, text.find(' '));
+      is_whole() && point_may_group_thousands(number))
+    text.insert(number.size(), "0");
+  return text;
 }
 
 void Key::assign(const Setting& setting) const {

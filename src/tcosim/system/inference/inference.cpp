@@ -89,6 +89,7 @@ class Passes {
                    .peak_power = load.peak,
                    .bottlenecks = load.bottlenecks,
                    .launches_per_second = load.launches / point.time.value,
+                   .least_share = load.least / point.time,
                    .explain =
                        [operators = std::move(operators), point] {
                          std::vector<OperatorRun> runs;
@@ -108,8 +109,11 @@ class Passes {
                          const engine::Load& layers) const {
     FarPlacement::Reads reads;
     for (const TimedOperator& timed : operators)
-      if (timed.op.kind == workload::OpKind::Gather)
-        reads.rows += Bytes{timed.op.result.elements() * timed.op.calls() * bytes_of(numerics_.activations)};
+      if (timed.op.kind == workload::OpKind::Gather) {
+        const auto width = static_cast<double>(timed.op.size("n"));
+        reads.rows += std::max(Bytes{width * bytes_of(numerics_.activations)}, chip().memory.far().page) *
+                      (timed.op.result.elements() / width * timed.op.calls());
+      }
     if (job_.model.transformer) {
       reads.experts =
           experts_in_use(job_.model, static_cast<double>(samples) * job_.sequence() * plan_.groups());

@@ -21,8 +21,10 @@ std::pair<double, double> mesh_hops(double chips, double links) {
   return {sum / (chips - 1), hops};
 }
 
-/// The sides of the most nearly cubic box of so many chips in a torus, shortest first, and the torus's own.
-std::vector<std::pair<double, double>> box_of(const hardware::NetworkTier& links, double chips) {
+/// The sides of a box of so many chips in a torus, and the torus's own. The box fills the `filled` shortest
+/// axes, and is as nearly cubic as that allows.
+std::vector<std::pair<double, double>> box_of(const hardware::NetworkTier& links, double chips,
+                                              std::size_t filled) {
   std::vector<std::pair<double, double>> sides;
   sides.reserve(links.axes());
   for (std::int64_t axis = 0; axis < links.axes(); ++axis) {
@@ -33,15 +35,18 @@ std::vector<std::pair<double, double>> box_of(const hardware::NetworkTier& links
   while (std::ssize(sides) > std::floor(std::log2(chips))) sides.erase(sides.begin());
   for (std::size_t axis = 0; axis < sides.size(); ++axis) {
     auto& [side, whole] = sides[axis];
-    side = std::min(whole, std::pow(chips, 1.0 / static_cast<double>(sides.size() - axis)));
+    const auto others = static_cast<double>(sides.size() - axis - 1);
+    const bool fills = axis < filled && whole * std::exp2(others) <= chips + 1e-9;
+    side = fills ? whole : std::min(whole, std::pow(chips, 1 / (others + 1)));
     chips /= side;
   }
   return sides;
 }
 
-void on_torus(const hardware::NetworkTier& links, const engine::Collective& call, Fabric& fabric) {
+Fabric on_box(const hardware::NetworkTier& links, const engine::Collective& call, Fabric fabric,
+              std::size_t filled) {
   const auto p = static_cast<double>(call.ranks);
-  const std::vector<std::pair<double, double>> box = box_of(links, p);
+  const std::vector<std::pair<double, double>> box = box_of(links, p, filled);
   double directions = 0;
   double most_hops = 0;
   fabric.ring_steps = 0;
@@ -54,10 +59,37 @@ void on_torus(const hardware::NetworkTier& links, const engine::Collective& call
   }
   const bool sends = call.op == engine::CollectiveOp::Send;
   fabric.bandwidth = fabric.bandwidth * ((sends ? 1 : directions) / (2 * links.axes()));
-  if (sends) return;
+  if (sends) return fabric;
   // Each axis has links of its own, so the longest sets the time.
-  fabric.mean_hops = std::max(1.0, static_cast<double>(box.size()) * box.back().first / 4 * p / (p - 1));
+  fabric.mean_hops =
+      std::max(1.0, static_cast<double>(box.size()) * std::ranges::max(box).first / 4 * p / (p - 1));
   fabric.most_hops = std::max(1.0, most_hops);
+  return fabric;
+}
+
+/// A group takes its fastest box: one that fills an axis closes a ring there, but is less cubic.
+Fabric on_torus(const hardware::NetworkTier& links, const engine::Collective& call, const Fabric& fabric) {
+  const Fabric cubic = on_box(links, call, fabric, 0);
+  if (std::ranges::max(links.sides) == 0) return cubic;
+  const bool goes_direct = call.op == engine::CollectiveOp::AllToAll;
+  return std::ranges::min({cubic, on_box(links, call, fabric, 1), on_box(links, call, fabric, 2)}, {},
+                          [&](const Fabric& box) {
+                            return call.bytes * (goes_direct ? box.mean_hops : 1) / box.bandwidth +
+                                   box.latency * (goes_direct ? box.most_hops : box.ring_steps);
+                          });
+}
+
+void on_mesh(const hardware::NetworkTier& links, double domain, const engine::Collective& call,
+             Fabric& fabric) {
+  const auto p = static_cast<double>(call.ranks);
+  const double peers = call.op == engine::CollectiveOp::Send ? 1 : p - 1;
+  const double neighbours = std::min<double>(domain - 1, links.count);
+  // With fewer links than peers, the links are dealt out as in a hypercube, and the rest join the groups.
+  const double within =
+      neighbours < domain - 1 ? std::max(2.0, neighbours * std::log(p) / std::log(domain)) : neighbours;
+  const double own = std::min({peers, neighbours, within});
+  fabric.bandwidth = fabric.bandwidth * (own / neighbours);
+  if (peers > own) std::tie(fabric.mean_hops, fabric.most_hops) = mesh_hops(p, own);
 }
 
 }  // namespace
@@ -65,7 +97,6 @@ void on_torus(const hardware::NetworkTier& links, const engine::Collective& call
 Fabric fabric_of(const hardware::Network& network, const hardware::NetworkTier& links,
                  const engine::Collective& call) {
   const auto p = static_cast<double>(call.ranks);
-  const double peers = call.op == engine::CollectiveOp::Send ? 1 : p - 1;
   Fabric fabric{links.sustained(), links.latency, p - 1};
   fabric.can_add = links.reduce_in_switch;
   if (&links == &network.scale_out()) {
@@ -75,11 +106,9 @@ Fabric fabric_of(const hardware::Network& network, const hardware::NetworkTier& 
   } else if (links.topology == hardware::Topology::Switch) {
     fabric.latency += links.switch_latency * (2 * (links.switch_tiers(call.ranks * call.stride) - 1));
   } else if (links.topology == hardware::Topology::Mesh) {
-    const auto neighbours = static_cast<double>(std::min(network.domain_of(links) - 1, links.count));
-    fabric.bandwidth = fabric.bandwidth * std::min(1.0, peers / neighbours);
-    if (peers > neighbours) std::tie(fabric.mean_hops, fabric.most_hops) = mesh_hops(p, neighbours);
+    on_mesh(links, static_cast<double>(network.domain_of(links)), call, fabric);
   } else {
-    on_torus(links, call, fabric);
+    fabric = on_torus(links, call, fabric);
   }
   return fabric;
 }

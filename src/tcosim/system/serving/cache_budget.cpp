@@ -19,15 +19,17 @@ CacheBudget::CacheBudget(const workload::Job& job, const GraphRunner& runner, co
       usable_(usable_memory(job, runner)),
       reserve_(server_.reserve + (plan.chips() > plan.data ? server_.reserve_for_collectives : Bytes{})),
       each_token_(models_[0]->activations(false)),
+      each_request_(models_[0]->activations(true) *
+                    (job.draft ? job.workload.serving().draft.tokens + 1 : 1)),
       request_tokens_(role == Role::Decode ? 0 : workload::longest_request(job).prompt_tokens),
       shared_tokens_(
           role == Role::Decode || !server_.caches_prefixes ? 0 : job.workload.serving().shared_prefix_tokens),
       chunk_tokens_(job.workload.serving().chunk_tokens.value_or(server_.chunk_tokens)),
       weights_(all_weights()),
-      far_(runner.machine(), weights_, usable_ - activations(1), plan.pipeline) {
+      far_(runner.machine(), weights_, usable_ - activations(job.workload.pinned_load().value_or(1)),
+           plan.pipeline) {
   const workload::Serving& serving = job.workload.serving();
 
-  each_request_ = models_[0]->activations(true) * (job.draft ? serving.draft.tokens + 1 : 1);
   if (job.draft && role != Role::Prefill) snapshots_ = models_[0]->cache(0) * serving.draft.tokens;
   constexpr double far = workload::context_limit;
   each_shared_token_ = (of_request(2 * far) - of_request(far)) / far;
@@ -67,7 +69,9 @@ Bytes CacheBudget::far_cache(double requests, double tokens) const {
 }
 
 MemoryUse CacheBudget::use(Bytes cache, double requests) const {
-  const Bytes spilled = std::clamp(cache - near_room(requests), Bytes{}, std::min(cache, far_.cache_room()));
+  // One more byte goes to far memory, so that rounding cannot leave the first memory overfull.
+  const Bytes spilled =
+      std::clamp(cache - near_room(requests) + Bytes{1}, Bytes{}, std::min(cache, far_.cache_room()));
   return {weights_.all, cache, activations(requests) + (cache - spilled) * (1 / server_.cache_share - 1),
           far_.weights() + spilled};
 }

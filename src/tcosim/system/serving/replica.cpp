@@ -116,9 +116,12 @@ engine::Load Replica::far_fetch(const Iteration& iteration, const engine::Load& 
 }
 
 engine::Load Replica::host(const Iteration& iteration, const engine::Load& device) const {
-  return engine::Load::waiting(
-      host_wait(server(), iteration, {device.times[0], device.launches, job_.model.transformer->layers()}),
-      engine::Bottleneck::Host);
+  const auto wait_after = [&](Seconds time) {
+    return host_wait(server(), iteration, {time, device.launches, job_.model.transformer->layers()});
+  };
+  engine::Load wait = engine::Load::waiting(wait_after(device.times[0]), engine::Bottleneck::Host);
+  wait.least = std::max(Seconds{}, wait_after(Seconds{}) - device.least);
+  return wait;
 }
 
 engine::Load Replica::exposed(const engine::Load& exchange, const engine::Load& compute,

@@ -151,6 +151,7 @@ class SteadyServer {
             .peak_power = round.peak_power,
             .bottlenecks = round.bottlenecks,
             .launches_per_second = round.launches / round.time.value,
+            .least_share = round.least / round.time,
             .explain = [replica = replica_, round] { return explain(*replica, round); },
             .requests_per_second = rate,
             .chunk_tokens = replica_->chunk_tokens(),

@@ -160,6 +160,7 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
     round.time += point.time * times;
     round.energy += point.energy * times;
     round.launches += load.launches * times;
+    round.least += load.least * times;
     round.peak_power = std::max(round.peak_power, load.peak);
     for (const engine::Bottleneck bottleneck : values_of<engine::Bottleneck>())
       round.bottlenecks[bottleneck] += load.bottlenecks[bottleneck] * times;

@@ -26,6 +26,8 @@ struct Round {
   Joules energy;
   Watts peak_power;
   double launches = 0;
+  /// As `engine::Load::least`.
+  Seconds least;
   EnumArray<engine::Bottleneck, Seconds> bottlenecks;
 };
 

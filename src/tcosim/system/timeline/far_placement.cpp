@@ -52,6 +52,7 @@ engine::Load FarPlacement::fetch(const Reads& reads, const engine::Load& layers)
     engine::Load load = engine::Load::waiting(exposed(layers.times[0]), engine::Bottleneck::FarMemory);
     for (std::size_t i = 1; i < load.times.size(); ++i)
       load.times[i] = exposed(std::max(layers.times[0], layers.times[i]));
+    load.least = exposed(Seconds{});
     load.energy.fixed = (machine_.energy.far + machine_.energy.dram) * (ahead + awaited);
     return load;
   };

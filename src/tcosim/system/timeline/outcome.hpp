@@ -69,6 +69,8 @@ struct Outcome {
   Watts peak_power;
   EnumArray<engine::Bottleneck, Seconds> bottlenecks;
   double launches_per_second = 0;
+  /// `engine::Load::least`, as a share of the time.
+  double least_share = 0;
   /// Breaks `time` down by operator. The job and the runner must still be alive.
   std::function<std::vector<OperatorRun>()> explain;
 

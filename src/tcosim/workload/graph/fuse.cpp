@@ -135,6 +135,8 @@ void fuse_attention(EditableGraph& flow, Id scores) {
                              {1, heads, kv_heads, first.size("m"), keys, widths / 2, window.has_value()});
   if (window) fused.set_size("window", *window);
   fused.derive();
+  // The model's MACs are those of the products that it states, whatever the kernel skips.
+  fused.macs = static_cast<double>(heads) * first.size("m") * keys * widths;
   flow.replace(group, std::move(fused), inputs);
 }
 

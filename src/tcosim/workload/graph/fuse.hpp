@@ -11,9 +11,8 @@ namespace tcosim::workload {
 /// activation and residual that follow it into its epilogue. Other primitives fuse into elementwise chains.
 ///
 /// Example: conv, affine, add, relu is one `conv` with `with_bias`, `with_residual` and `activation`.
-/// Attention under a causal mask skips what that hides, and so has fewer MACs.
-/// Not modelled: reading the attention mask, and recomputing a value to save
-/// memory traffic.
+/// Attention under a causal mask skips what that hides.
+/// Not modelled: reading the attention mask, and recomputing a value to save memory traffic.
 OperatorGraph fuse(const OperatorGraph& graph);
 
 }  // namespace tcosim::workload
