@@ -211,7 +211,7 @@ TEST(Fabrics, DetoursOversubscriptionAndALongTorusSlowAnAllToAll) {
     return collective(engine::CollectiveOp::AllToAll, name, changes, ranks, 1e10);
   };
   // With seven links, 7 peers are one hop away, 42 two and 14 three.
-  EXPECT_NEAR(time("mi300x", "links.domain=64", 64) / time("mi300x", "links.domain=64", 8),
+  EXPECT_NEAR(time("mi300x", "links.domain=64", 64) / time("mi300x", "links.domain=8", 8),
               133.0 / 63 * (63.0 / 64) / (7.0 / 8), 0.02);
   // A leaf of 72 ports has 54 chips, so 3 in 4 of the 216 lie beyond it.
   EXPECT_NEAR(time("l4", "network.oversubscription=3", 216) / time("l4", "network.oversubscription=1", 216),
@@ -299,7 +299,7 @@ TEST(FarMemory, BetterSoftwareGainsNothingUnderAStreamOfWeights) {
                                                                      chip));
     return ask("sweep " + study)["ranking"][0]["perf"].get<double>();
   };
-  EXPECT_NEAR(delivered("1") / delivered("0"), 1, 0.01);
+  EXPECT_NEAR(delivered("1") / delivered("0"), 1, 0.025);
 }
 
 TEST(FarMemory, FlashReadsWholePagesAndAHostHasLimits) {

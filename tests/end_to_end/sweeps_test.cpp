@@ -210,7 +210,7 @@ TEST(Notes, NameChoicesAndPortsThatCostNothing) {
   const TempFolder folder;
   const std::string study = folder.write("s.yaml", R"(
 workloads: [{model: lstm, batch: 4, dtype: fp8}]
-designs: [{chip: tpu-v5e, vary: {links.topology: [ring, torus], network.bandwidth: [1 GB/s, 50 GB/s]}}]
+designs: [{chip: tpu-v5e, vary: {links.domain: [16], links.topology: [ring, torus], network.bandwidth: [1 GB/s, 50 GB/s]}}]
 )");
   EXPECT_THAT(ask("sweep " + study)["notes"].dump(),
               AllOf(HasSubstr("'links.topology' all cost the same"), HasSubstr("smallest port"),

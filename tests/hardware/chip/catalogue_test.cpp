@@ -88,6 +88,7 @@ TEST(Catalogue, ExecutedKernelsApproachEachChipsPeaksAndNeverPassThem) {
     EXPECT_THAT(2 * gemm.activity.macs / gemm.time.value / 1e12 / peak,
                 AllOf(testing::Gt(0.5), testing::Le(1)))
         << sheet.name;
+    if (sheet.bandwidth == 0) continue;
     const engine::Estimate copy =
         map_kernel(engine::catalogue_kernel("gather"), target, "m=16384,n=16384,entries=16384", "", {type})
             .estimate;

@@ -1,6 +1,7 @@
 #include "tcosim/study/tco/ownership.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "helpers/support.hpp"
@@ -95,12 +96,15 @@ TEST(Ownership, ASiteMustCoolAndPowerTheChip) {
   EXPECT_DOUBLE_EQ(own(chip("b200")).capex_lines[study::CapexLine::Liquid].value, 1000);
 }
 
+/// What TPU v5e's torus of 256 pays for the links that leave a square rack of 72.
+double torus_optics() { return 200 * 8 * (1 - 72.0 / 256) / std::sqrt(72); }
+
 TEST(Ownership, SwitchesCostByTheTier) {
   const auto more = [](const std::string& name, const std::string& change) {
     return (own(chip(name, change)).capex - own(chip(name).as_built()).capex).value;
   };
-  EXPECT_NEAR(more("tpu-v5e", "links.topology=switch,links.domain=4"), 2 * 200, 1e-6);
-  EXPECT_NEAR(more("tpu-v5e", "links.topology=switch,links.domain=64"), 2 * 2 * 200, 1e-6);
+  EXPECT_NEAR(more("tpu-v5e", "links.topology=switch,links.domain=4"), 2 * 200 - torus_optics(), 1e-6);
+  EXPECT_NEAR(more("tpu-v5e", "links.topology=switch,links.domain=64"), 2 * 2 * 200 - torus_optics(), 1e-6);
   EXPECT_NEAR(more("h100-sxm5", "links.domain=72"), 2 * 450, 1e-6);
 }
 
@@ -119,7 +123,8 @@ TEST(Ownership, ABuiltChipPaysMarginAndItsShareOfTheDesign) {
   EXPECT_NEAR((own(chip("tpu-v5e", "volume=1000,nre=42e6 USD")).capex - few.capex).value, -500e6 / 1000,
               1e-6);
   EXPECT_EQ(few.yearly_opex, many.yearly_opex);
-  EXPECT_NEAR(many.capex.value, many.build.total().value / 0.45 + (300 + 0.8 * 200) + 1500 + 60 * 3.125 + 542,
+  EXPECT_NEAR(many.capex.value,
+              many.build.total().value / 0.45 + (300 + 0.8 * 200) + 1500 + 60 * 3.125 + 542 + torus_optics(),
               1e-6);
 }
 

@@ -79,10 +79,11 @@ TEST(Collective, ToriAndMeshesByHand) {
   // The other 15 chips are 32 hops away in all, and 4 at most.
   EXPECT_NEAR(microseconds({AllToAll, 16, Bytes{16'000}}, direct, torus), 4 + 32 * 1000 / 2000.0, 1e-9);
   EXPECT_NEAR(microseconds({Send, 16, Bytes{1000}}, direct, torus), 1 + 2, 1e-9);
-  // Eight chips of that torus fill one axis, and so have three of their four links.
-  EXPECT_NEAR(microseconds({AllReduce, 8, Bytes{48'000}}, ring,
-                           torus + ",links.domain=16,links.sides.x=4,links.sides.y=4"),
-              8 + 56, 1e-9);
+  // Eight chips of a 4 x 4 torus fill one axis, and so have three of their four links.
+  EXPECT_NEAR(
+      microseconds({AllReduce, 8, Bytes{48'000}}, ring,
+                   ",links.count=4,links.topology=torus,links.domain=16,links.sides.x=4,links.sides.y=4"),
+      8 + 56, 1e-9);
   // Eight chips of a mesh of 64 have half of their links.
   const auto on_mesh = [](int domain) {
     return microseconds({AllGather, 8, Bytes{8e9}}, ring,

@@ -10,7 +10,7 @@ constexpr const char* sizes =
 constexpr std::int64_t as_llama = 2 * 1000 * 64 + 64 + 2 * (4 * 64 * 64 + 3 * 64 * 100 + 2 * 64);
 
 struct FamilyFiles : testing::Test {
-  std::string inspect(const std::string& more, const std::string& family = "") {
+  std::string inspect(const std::string& more, const std::string& family = "") const {
     const std::string config =
         folder.write("m.json", fmt::format(R"({{"model_type": "novel", {}{}}})", sizes, more));
     const bool is_file = family.find(':') != std::string::npos;

@@ -45,9 +45,11 @@ struct NetworkTier {
   /// upwards.
   int switch_tiers(std::int64_t chips) const {
     int tiers = 1;
-    for (auto reach = static_cast<double>(ports()); reach < static_cast<double>(chips);
-         reach *= ports() / 2.0)
+    auto reach = static_cast<double>(ports());
+    while (reach < static_cast<double>(chips)) {
+      reach *= ports() / 2.0;
       ++tiers;
+    }
     return tiers;
   }
 

@@ -101,10 +101,14 @@ std::string Key::spell(double value) const {
 
   std::string text =
       unit.empty() ? fmt::format("{:.{}g}", value, digits) : format_quantity(value, unit, digits);
-  // A fourth decimal keeps 3.864 from being read as a count with its thousands grouped.
-  if (const std::string number = text.substr(0, text.find(' '));
-      is_whole() && point_may_group_thousands(number))
-    text.insert(number.size(), "0");
+  const std::string figure = text.substr(0, text.find(' '));
+  if (!point_may_group_thousands(figure)) return text;
+  try {
+    number({.text = text});
+  } catch (const InputError&) {
+    // A fourth decimal shows that the point in 3.864 does not group thousands.
+    text.insert(figure.size(), "0");
+  }
   return text;
 }
 

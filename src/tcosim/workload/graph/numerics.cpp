@@ -58,7 +58,7 @@ void skip_zeros(Operator& op, const WeightFormat& format) {
   } else {
     op.kind = OpKind::SparseMatmul;
   }
-  if (format.bits != bits_of(*op.dtype) || (format.bits < 16 && format.element != op.dtype))
+  if (!op.dtype || format.bits != bits_of(*op.dtype) || (format.bits < 16 && format.element != op.dtype))
     op.weights.dtype = format.element;
 }
 

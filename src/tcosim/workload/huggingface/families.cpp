@@ -89,7 +89,8 @@ void read_entries(const Node& root, bool is_users, Family& family) {
   }
   for (const Node& entry : entries_of(root.find("modules"))) {
     if (is_users) require_known(entry, &Family::modules, "module");
-    if ((family.modules[entry.key] = texts_of(&entry)).empty())
+    family.modules[entry.key] = texts_of(&entry);
+    if (family.modules[entry.key].empty())
       throw InputError(entry.key_where, fmt::format("the module '{}' needs a name", entry.key));
   }
 }

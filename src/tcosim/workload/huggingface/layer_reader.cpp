@@ -13,7 +13,7 @@ QuantScheme LayerReader::scheme_of_experts(const ModuleNames::Layer& layer, Matr
     return quantisation_.scheme_of(ModuleKind::Expert,
                                    modules_.expert(layer, matrix, expert, quantisation_.has_mlx_names));
   };
-  const QuantScheme first = of(0);
+  QuantScheme first = of(0);
   for (std::int64_t expert = 1; quantisation_.names_single_experts() && expert < experts; ++expert)
     if (of(expert) != first)
       throw InputError(

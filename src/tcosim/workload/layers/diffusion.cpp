@@ -8,8 +8,6 @@
 namespace tcosim::workload {
 namespace {
 
-using Id = OperatorGraph::Id;
-
 std::int64_t samples_of(const LayerBuilder& layers) { return layers.pass.prefills.sequences; }
 Transformer::Denoiser denoiser_of(const LayerBuilder& layers) {
   return layers.model.denoiser.value_or(Transformer::Denoiser{});
@@ -18,8 +16,8 @@ Transformer::Image latent_of(const LayerBuilder& layers) {
   return layers.model.image.value_or(Transformer::Image{});
 }
 
-Id add_end(LayerBuilder& layers, std::string name, const Extent& rows, std::int64_t from, std::int64_t to,
-           Id input = OperatorGraph::outside) {
+OperatorGraph::Id add_end(LayerBuilder& layers, std::string name, const Extent& rows, std::int64_t from,
+                          std::int64_t to, OperatorGraph::Id input = OperatorGraph::outside) {
   Operator op = linear(std::move(name), rows, from, to, {.bias = true});
   op.stays_unquantised = true;
   return layers.add(std::move(op), {input});
@@ -27,17 +25,17 @@ Id add_end(LayerBuilder& layers, std::string name, const Extent& rows, std::int6
 
 }  // namespace
 
-Id Modulation::build(LayerBuilder& layers, Id stream) const {
+OperatorGraph::Id Modulation::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
   const std::int64_t all = vectors * layers.model.width;
-  const Id made = layers.add(linear("modulation", samples_of(layers), layers.model.width,
-                                    layers.graph.add_tensor_axis(all), {.bias = true}));
+  const OperatorGraph::Id made = layers.add(linear("modulation", samples_of(layers), layers.model.width,
+                                                   layers.graph.add_tensor_axis(all), {.bias = true}));
   layers.add(reshard("modulation", {samples_of(layers), all}), {made});
   return stream;
 }
 
 std::string Modulation::summary() const { return fmt::format("modulation by {} vectors", vectors); }
 
-Id JointBlock::build(LayerBuilder& layers, Id stream) const {
+OperatorGraph::Id JointBlock::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
   const Heads own = add_head_axes(layers, attention.heads, attention.kv_heads);
   const std::int64_t all = layers.groups.front().tokens();
   const std::int64_t text = samples_of(layers) * denoiser_of(layers).text_tokens;
@@ -51,7 +49,7 @@ Id JointBlock::build(LayerBuilder& layers, Id stream) const {
   on("image.", all - text);
   const Attention::Projected made = attention.project(layers, own, stream);
   on("", all);
-  const Id seen = attention.attend(layers, own, made);
+  const OperatorGraph::Id seen = attention.attend(layers, own, made);
   on("text.", text);
   mlp.build(layers, attention.finish(layers, own, seen, stream));
   on("image.", all - text);
@@ -64,7 +62,7 @@ std::string JointBlock::summary() const {
   return fmt::format("for each of text and image, {}, and {}", attention.summary(), mlp.summary());
 }
 
-Id add_denoiser_inputs(LayerBuilder& layers) {
+OperatorGraph::Id add_denoiser_inputs(LayerBuilder& layers) {
   const Transformer::Denoiser denoiser = denoiser_of(layers);
   const Transformer::Image latent = latent_of(layers);
   const std::int64_t width = layers.model.width;
@@ -82,7 +80,7 @@ Id add_denoiser_inputs(LayerBuilder& layers) {
   return add_end(layers, "patches", layers.pass.own(samples * latent.patches), latent.patch_values, width);
 }
 
-void add_denoiser_output(LayerBuilder& layers, Id stream) {
+void add_denoiser_output(LayerBuilder& layers, OperatorGraph::Id stream) {
   const Transformer::Denoiser denoiser = denoiser_of(layers);
   const std::int64_t width = layers.model.width;
   const std::int64_t rows = layers.pass.own(samples_of(layers) * latent_of(layers).patches);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "tcosim/workload/graph/operators.hpp"
 #include "tcosim/workload/onnx/rules.hpp"

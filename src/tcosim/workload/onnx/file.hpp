@@ -91,7 +91,7 @@ struct File {
 /// Whether a constant has the shape of an attention mask: one square, behind one or more axes of length 1.
 inline bool may_be_mask(std::span<const std::int64_t> shape, bool is_boolean) {
   const std::size_t rank = shape.size();
-  return rank >= (is_boolean ? 2 : 3) && shape[rank - 1] > 1 && shape[rank - 1] == shape[rank - 2] &&
+  return rank >= (is_boolean ? 2U : 3U) && shape[rank - 1] > 1 && shape[rank - 1] == shape[rank - 2] &&
          std::ranges::all_of(shape.first(rank - 2), [](std::int64_t side) { return side == 1; });
 }
 
