@@ -34,6 +34,15 @@ Area matrix_area(const Core& core, const Technology::Areas& each) {
          (each.array_edge * edges + each.lane[IssueClass::Convert] * (converters + roundings)) * units.count;
 }
 
+/// The area that draws standing power and lengthens wires. The energy constants were set on GPUs that have
+/// selectors for 2:4 sparsity, and so already cover those.
+Area powered_area(const BlockModel& model, const Core& core, const Technology::Areas& each) {
+  if (!core.matrix.sparse || model.areas[Block::Matrix].value == 0) return model.area;
+  Core dense = core;
+  dense.matrix.sparse = false;
+  return model.area - model.areas[Block::Matrix] * (1 - matrix_area(dense, each) / matrix_area(core, each));
+}
+
 Area sum_of(const EnumArray<Block, Area>& areas) {
   return std::accumulate(areas.values.begin(), areas.values.end(), Area{});
 }
@@ -201,7 +210,8 @@ BlockModel model_blocks(const Chip& chip, const Materials& materials) {
   energy.scratchpad = sram_access(chip.compute.core.scratchpad.size);
   // A mesh pays for each hop, and its on-chip memory lies beside its cores.
   const double parts = chip.compute.has_mesh() ? static_cast<double>(chip.compute.cores) : 1;
-  energy.transfer = each.wire * Length{std::sqrt(model.area.value / parts) / (parts > 1 ? 1 : 2)} *
+  const Area powered = powered_area(model, chip.compute.core, materials.technology.area);
+  energy.transfer = each.wire * Length{std::sqrt(powered.value / parts) / (parts > 1 ? 1 : 2)} *
                     (process.wire_energy * squared);
   if (chip.memory.on_chip().kind == OnChipKind::Cache && chip.memory.on_chip().size.value > 0)
     energy.transfer += sram_access(chip.memory.on_chip().size);
@@ -216,7 +226,7 @@ BlockModel model_blocks(const Chip& chip, const Materials& materials) {
   energy.link = each.link;
   model.static_power =
       (each.leakage * process.leakage + each.clock_tree * (chip.compute.clock / process.nominal_clock)) *
-      model.area * squared;
+      powered * squared;
   model.tdp = model.static_power + matrix_peak_power(chip, energy) +
               other_peak_power(chip, energy) * each.rated_share;
   return model;

@@ -78,7 +78,7 @@ Feasible<Seconds> collective_time(const engine::Collective& call, const hardware
     if (ranks == 1) continue;
     const engine::Collective phase{call.op, ranks, rest.bytes};
     const Feasible<Seconds> own = fastest(
-        phase, fabric_of(chip.network, tier, {call.op, ranks, {}, rest.stride}), chip, methods,
+        phase, fabric_of(chip.network, tier, {call.op, ranks, rest.bytes, rest.stride}), chip, methods,
         call.ranks * call.stride <= chip.network.scale_up_domain(), &tier == &chip.network.scale_out());
     if (!own) return own.why();
     time = has_phases ? time + *own : std::max(time, *own);

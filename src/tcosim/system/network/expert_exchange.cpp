@@ -26,7 +26,8 @@ Seconds direct_time(const engine::Collective& call, const hardware::Architecture
   for (const hardware::NetworkTier& tier : network.tiers) {
     const std::int64_t within = std::clamp(network.domain_of(tier) / call.stride, nearer, call.ranks);
     if (within == nearer) continue;
-    const Fabric fabric = fabric_of(network, tier, {engine::CollectiveOp::AllToAll, within, {}, call.stride});
+    const Fabric fabric =
+        fabric_of(network, tier, {engine::CollectiveOp::AllToAll, within, call.bytes, call.stride});
     double crossing = copies * static_cast<double>(within - nearer) / ranks;
     // A forwarded token crosses each tier once for each of that tier's parts that it must reach.
     if (forwards)
