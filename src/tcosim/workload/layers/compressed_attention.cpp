@@ -9,6 +9,8 @@
 namespace tcosim::workload {
 namespace {
 
+using Id = OperatorGraph::Id;
+
 /// Where an indexer picks, each entry's pool also takes in the tokens of the one before, through gates of its
 /// own.
 std::int64_t pools_of(const CompressedAttention& block) { return block.indexer ? 2 : 1; }
@@ -18,7 +20,7 @@ std::int64_t entry_of(const CompressedAttention& block) {
   return block.head_dim + (block.indexer ? block.indexer->head_dim : 0);
 }
 
-void add_compressor(const CompressedAttention& block, LayerBuilder& layers, OperatorGraph::Id normed) {
+void add_compressor(const CompressedAttention& block, LayerBuilder& layers, Id normed) {
   const std::int64_t entry = entry_of(block);
   const std::int64_t span = block.ratio * pools_of(block);
   Operator gates = linear("compressor", layers.tokens, layers.model.width,
@@ -29,33 +31,33 @@ void add_compressor(const CompressedAttention& block, LayerBuilder& layers, Oper
       operator_of("pool", OpKind::Compress, {{"m", entries}, {"span", span}, {"n", entry}}, {"x", "gates"});
   // A bias for each position in a pool, and the gain of the entry's norm.
   pool.vectors.shape = {span + 1, entry};
-  const OperatorGraph::Id made = layers.add(std::move(gates), {normed});
+  const Id made = layers.add(std::move(gates), {normed});
   layers.add(scatter("compressed_cache", entries, entry, entries),
              {layers.add(std::move(pool), {made, made})});
 }
 
 }  // namespace
 
-OperatorGraph::Id CompressedAttention::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
+Id CompressedAttention::build(LayerBuilder& layers, Id stream) const {
   const Extent own = layers.graph.add_tensor_axis(heads);
   const Extent groups = layers.graph.add_tensor_axis(output_groups);
   const std::int64_t tokens = layers.tokens;
-  const OperatorGraph::Id normed = layers.enter("attention", stream);
-  OperatorGraph::Id latent = layers.add_fused(
+  const Id normed = layers.enter("attention", stream);
+  Id latent = layers.add_fused(
       {{Matrix::QueryDown, query_rank}, {Matrix::KvDown, head_dim}},
       [&](const Extent& to) { return linear("compress", tokens, layers.model.width, to); }, normed);
   latent = layers.add(rowwise("latent_norm", OpKind::RmsNorm, tokens, query_rank + head_dim), {latent});
   Operator norm = rowwise("query_norm", OpKind::RmsNorm, own * tokens, head_dim);
   norm.vectors.shape = {};
-  const OperatorGraph::Id queries =
+  const Id queries =
       layers.add(std::move(norm),
                  {layers.add(Matrix::Query, linear("query", tokens, query_rank, own * head_dim), {latent})});
   layers.add(rope("rope", tokens, own + 1, rotary_dim), {queries});
   if (ratio > 0) add_compressor(*this, layers, normed);
-  const OperatorGraph::Id index_queries =
+  const Id index_queries =
       indexer ? indexer->add_queries(layers, latent, query_rank) : OperatorGraph::outside;
 
-  OperatorGraph::Id seen = OperatorGraph::outside;
+  Id seen = OperatorGraph::outside;
   for (const Pass::Group& group : layers.groups)
     seen = add_sparse_attention(layers, group, {head_dim, 0, ratio, window, indexer}, own, queries,
                                 index_queries);

@@ -8,6 +8,8 @@
 namespace tcosim::workload {
 namespace {
 
+using Id = OperatorGraph::Id;
+
 std::int64_t samples_of(const LayerBuilder& layers) { return layers.pass.prefills.sequences; }
 Transformer::Denoiser denoiser_of(const LayerBuilder& layers) {
   return layers.model.denoiser.value_or(Transformer::Denoiser{});
@@ -16,8 +18,8 @@ Transformer::Image latent_of(const LayerBuilder& layers) {
   return layers.model.image.value_or(Transformer::Image{});
 }
 
-OperatorGraph::Id add_end(LayerBuilder& layers, std::string name, const Extent& rows, std::int64_t from,
-                          std::int64_t to, OperatorGraph::Id input = OperatorGraph::outside) {
+Id add_end(LayerBuilder& layers, std::string name, const Extent& rows, std::int64_t from, std::int64_t to,
+           Id input = OperatorGraph::outside) {
   Operator op = linear(std::move(name), rows, from, to, {.bias = true});
   op.stays_unquantised = true;
   return layers.add(std::move(op), {input});
@@ -25,17 +27,17 @@ OperatorGraph::Id add_end(LayerBuilder& layers, std::string name, const Extent& 
 
 }  // namespace
 
-OperatorGraph::Id Modulation::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
+Id Modulation::build(LayerBuilder& layers, Id stream) const {
   const std::int64_t all = vectors * layers.model.width;
-  const OperatorGraph::Id made = layers.add(linear("modulation", samples_of(layers), layers.model.width,
-                                                   layers.graph.add_tensor_axis(all), {.bias = true}));
+  const Id made = layers.add(linear("modulation", samples_of(layers), layers.model.width,
+                                    layers.graph.add_tensor_axis(all), {.bias = true}));
   layers.add(reshard("modulation", {samples_of(layers), all}), {made});
   return stream;
 }
 
 std::string Modulation::summary() const { return fmt::format("modulation by {} vectors", vectors); }
 
-OperatorGraph::Id JointBlock::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
+Id JointBlock::build(LayerBuilder& layers, Id stream) const {
   const Heads own = add_head_axes(layers, attention.heads, attention.kv_heads);
   const std::int64_t all = layers.groups.front().tokens();
   const std::int64_t text = samples_of(layers) * denoiser_of(layers).text_tokens;
@@ -49,7 +51,7 @@ OperatorGraph::Id JointBlock::build(LayerBuilder& layers, OperatorGraph::Id stre
   on("image.", all - text);
   const Attention::Projected made = attention.project(layers, own, stream);
   on("", all);
-  const OperatorGraph::Id seen = attention.attend(layers, own, made);
+  const Id seen = attention.attend(layers, own, made);
   on("text.", text);
   mlp.build(layers, attention.finish(layers, own, seen, stream));
   on("image.", all - text);
@@ -62,7 +64,7 @@ std::string JointBlock::summary() const {
   return fmt::format("for each of text and image, {}, and {}", attention.summary(), mlp.summary());
 }
 
-OperatorGraph::Id add_denoiser_inputs(LayerBuilder& layers) {
+Id add_denoiser_inputs(LayerBuilder& layers) {
   const Transformer::Denoiser denoiser = denoiser_of(layers);
   const Transformer::Image latent = latent_of(layers);
   const std::int64_t width = layers.model.width;
@@ -80,7 +82,7 @@ OperatorGraph::Id add_denoiser_inputs(LayerBuilder& layers) {
   return add_end(layers, "patches", layers.pass.own(samples * latent.patches), latent.patch_values, width);
 }
 
-void add_denoiser_output(LayerBuilder& layers, OperatorGraph::Id stream) {
+void add_denoiser_output(LayerBuilder& layers, Id stream) {
   const Transformer::Denoiser denoiser = denoiser_of(layers);
   const std::int64_t width = layers.model.width;
   const std::int64_t rows = layers.pass.own(samples_of(layers) * latent_of(layers).patches);

@@ -10,40 +10,39 @@ namespace tcosim::workload {
 /// Prefill expands the latent into keys and values. Decode and sparse attention absorb that matmul into the
 /// queries and outputs.
 OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
-  using Id = OperatorGraph::Id;
   const Extent own = layers.graph.add_tensor_axis(heads);
   const std::int64_t tokens = layers.tokens;
   const std::int64_t width = layers.model.width;
   const std::int64_t key_dim = head_dim + rotary_dim;
-  const Id normed = layers.enter("attention", stream);
-  const Id down = layers.add_fused(
+  const OperatorGraph::Id normed = layers.enter("attention", stream);
+  const OperatorGraph::Id down = layers.add_fused(
       {{Matrix::QueryDown, query_rank.value_or(0)}, {Matrix::KvDown, kv_rank + rotary_dim}},
       [&](const Extent& to) { return linear("compress", tokens, width, to, {qkv_bias}); }, normed);
-  const Id latent =
+  const OperatorGraph::Id latent =
       layers.add(rowwise("latent_norm", OpKind::RmsNorm, tokens, query_rank.value_or(0) + kv_rank), {down});
   Operator up = linear("query", tokens, query_rank.value_or(width), own * key_dim);
   // Training may recompute both of the matmuls that expand a latent.
   if (query_rank && layers.pass.trains) up.part = Part::Attention;
-  const Id queries = layers.add(Matrix::Query, std::move(up), {query_rank ? latent : normed});
+  const OperatorGraph::Id queries = layers.add(Matrix::Query, std::move(up), {query_rank ? latent : normed});
   if (rotates) layers.add(rope("rope", tokens, own + 1, rotary_dim), {queries});
-  Id index_queries = OperatorGraph::outside;
+  OperatorGraph::Id index_queries = OperatorGraph::outside;
   if (indexer && !indexer->is_shared) {
     // The weights of the index heads come from the same input as the key.
-    Id key = layers.add(Matrix::IndexKey,
-                        linear("index_key", tokens, width, indexer->head_dim + indexer->heads), {normed});
+    OperatorGraph::Id key = layers.add(
+        Matrix::IndexKey, linear("index_key", tokens, width, indexer->head_dim + indexer->heads), {normed});
     key = layers.add(rowwise("index_norm", OpKind::LayerNorm, tokens, indexer->head_dim), {key});
     layers.add(scatter("index_cache", tokens, indexer->head_dim, tokens), {key});
     index_queries = indexer->add_queries(layers, latent, query_rank.value_or(width));
   }
 
   const auto for_each_head = [&](const std::string& name, std::int64_t rows, std::int64_t from,
-                                 std::int64_t to, Id input) {
+                                 std::int64_t to, OperatorGraph::Id input) {
     Operator op = batched_matmul(name, own, rows, to, from);
     op.reads = {"a"};
     op.weight = "b";
     return layers.add(Matrix::KvUp, as_attention(std::move(op.derive())), {input});
   };
-  Id seen = OperatorGraph::outside;
+  OperatorGraph::Id seen = OperatorGraph::outside;
   for (const Pass::Group& group : layers.groups) {
     // A prompt that is no longer than the picks has dense attention.
     if (indexer && (is_decode(group) || group.context > indexer->top_k)) {
@@ -57,18 +56,19 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
     if (is_decode(group)) {
       seen = for_each_head("absorb_keys", layers.pass.own(group.tokens()), head_dim, kv_rank, queries);
       const Extent each = own * group.new_tokens;
-      seen = add_split_decode(
-          layers, group.sequences, each * (kv_rank + rotary_dim), each * kv_rank, seen, [&](Id absorbed) {
-            return layers.add(latent_decode("decode_attention", group.sequences, each,
-                                            layers.pass.own(group.context), kv_rank, rotary_dim),
-                              {absorbed});
-          });
+      seen = add_split_decode(layers, group.sequences, each * (kv_rank + rotary_dim), each * kv_rank, seen,
+                              [&](OperatorGraph::Id absorbed) {
+                                return layers.add(
+                                    latent_decode("decode_attention", group.sequences, each,
+                                                  layers.pass.own(group.context), kv_rank, rotary_dim),
+                                    {absorbed});
+                              });
       seen = for_each_head("absorb_values", layers.pass.own(group.tokens()), kv_rank, value_dim, seen);
       continue;
     }
     // Context-parallel servers send the cache's rows, and each expands them all. Training expands first.
     const bool sends_latent = !layers.pass.trains;
-    const Id expanded = layers.add(
+    const OperatorGraph::Id expanded = layers.add(
         Matrix::KvUp,
         as_attention(linear("expand",
                             group.sequences * (sends_latent ? group.context : layers.pass.own(group.context)),
@@ -83,7 +83,7 @@ OperatorGraph::Id LatentAttention::build(LayerBuilder& layers, OperatorGraph::Id
                                .value_dim = value_dim};
     seen = add_split_prefill(
         layers, shape, {queries, OperatorGraph::outside, expanded},
-        [&](const AttentionShape& part, std::vector<Id> inputs) {
+        [&](const AttentionShape& part, std::vector<OperatorGraph::Id> inputs) {
           return layers.pass.fuses_attention && !layers.pass.trains
                      ? layers.add(latent_prefill("attention", part, kv_rank + rotary_dim), std::move(inputs))
                      : add_attention(layers, "attention", part, std::move(inputs));

@@ -8,6 +8,8 @@
 namespace tcosim::workload {
 namespace {
 
+using Id = OperatorGraph::Id;
+
 Operator recurrence(const LinearAttention& block, const Heads& own, const Pass::Group& group) {
   const bool is_mamba = block.rule == Recurrence::Mamba2;
   const OpKind kind = is_decode(group) ? OpKind::StateStep : is_mamba ? OpKind::SsmScan : OpKind::DeltaRule;
@@ -29,7 +31,7 @@ Operator recurrence(const LinearAttention& block, const Heads& own, const Pass::
 
 }  // namespace
 
-OperatorGraph::Id LinearAttention::build(LayerBuilder& layers, OperatorGraph::Id stream) const {
+Id LinearAttention::build(LayerBuilder& layers, Id stream) const {
   const Heads own = add_head_axes(layers, value_heads, key_heads);
   const std::int64_t tokens = layers.tokens;
   const Extent values = own.query * value_dim;
@@ -37,14 +39,14 @@ OperatorGraph::Id LinearAttention::build(LayerBuilder& layers, OperatorGraph::Id
   const bool is_mamba = rule == Recurrence::Mamba2;
   // Kimi's gate and decays each pass through a projection as narrow as a head.
   const bool is_low_rank = rule == Recurrence::KimiDelta;
-  const OperatorGraph::Id all = layers.add_fused(
+  const Id all = layers.add_fused(
       {{Matrix::Query, convolved},
        {Matrix::Gate, is_low_rank ? value_dim : values},
        {Matrix::Beta, own.query},
        {Matrix::Decay, is_low_rank ? key_dim : own.query * (is_mamba ? 0 : 1)}},
       [&](const Extent& to) { return linear("qkv_and_gates", tokens, layers.model.width, to, {has_bias}); },
       layers.enter("attention", stream));
-  OperatorGraph::Id gates = all;
+  Id gates = all;
   if (is_low_rank) {
     layers.add(Matrix::Decay, linear("decays", tokens, key_dim, own.query * key_dim, {.bias = true}), {all});
     gates = layers.add(Matrix::Gate, linear("gates", tokens, value_dim, values), {all});
@@ -55,9 +57,9 @@ OperatorGraph::Id LinearAttention::build(LayerBuilder& layers, OperatorGraph::Id
                                own.query * (is_mamba      ? 3
                                             : is_low_rank ? 1
                                                           : 2)};
-  const OperatorGraph::Id mixed = layers.add(std::move(convolution), {all, all});
+  const Id mixed = layers.add(std::move(convolution), {all, all});
 
-  OperatorGraph::Id seen = OperatorGraph::outside;
+  Id seen = OperatorGraph::outside;
   for (const Pass::Group& group : layers.groups) seen = layers.add(recurrence(*this, own, group), {mixed});
   // Mamba norms each group of heads, and has a gain for every element.
   Operator norm =

@@ -12,6 +12,8 @@
 namespace tcosim::workload {
 namespace {
 
+using Id = OperatorGraph::Id;
+
 std::string_view label_of(const Block& block) {
   return std::visit([](const auto& each) { return each.label(); }, block);
 }
@@ -53,8 +55,7 @@ class PassBuilder {
     } else if (model_.decoder.layers == 0) {
       add_heads(run_stack(model_.encoder, "", {pass_.prefills}, OperatorGraph::outside));
     } else {
-      OperatorGraph::Id encoded =
-          run_stack(model_.encoder, "encoder.", {pass_.prefills}, OperatorGraph::outside);
+      Id encoded = run_stack(model_.encoder, "encoder.", {pass_.prefills}, OperatorGraph::outside);
       encoded = layers_.norm("encoder.final_norm", encoded, layers_.tokens);
       layers_.steps = pass_.decode_steps;
       add_heads(run_stack(model_.decoder, "decoder.", {pass_.decodes}, encoded));
@@ -65,7 +66,7 @@ class PassBuilder {
  private:
   std::int64_t embedding_width() const { return model_.embedding_width.value_or(model_.width); }
 
-  OperatorGraph::Id embed_patches(const Transformer::Image& image) {
+  Id embed_patches(const Transformer::Image& image) {
     Operator patches = linear("patches", pass_.prefills.sequences * image.patches, image.patch_values,
                               model_.width, {image.has_bias});
     patches.stays_unquantised = true;
@@ -74,35 +75,35 @@ class PassBuilder {
     return layers_.add(std::move(patches));
   }
 
-  OperatorGraph::Id embed_tokens(bool owns_table) {
+  Id embed_tokens(bool owns_table) {
     Operator table = embedding("embedding", layers_.tokens, embedding_width(),
                                layers_.graph.add_tensor_axis(model_.vocabulary));
     table.format = model_.embedding_scheme.format;
     table.shares_weights = !owns_table || model_.borrows_embeddings;
     table.vectors.shape = {model_.relative_position_biases};
-    const OperatorGraph::Id found = layers_.add(std::move(table));
-    const OperatorGraph::Id rows = layers_.add(reshard("embedding", {layers_.tokens, model_.width}), {found});
+    const Id found = layers_.add(std::move(table));
+    const Id rows = layers_.add(reshard("embedding", {layers_.tokens, model_.width}), {found});
     if (embedding_width() == model_.width) return rows;
     return layers_.add(linear("project_in", layers_.tokens, embedding_width(), model_.width), {rows});
   }
 
-  void embed_layer_inputs(OperatorGraph::Id stream) {
+  void embed_layer_inputs(Id stream) {
     const auto [width, vocabulary] = model_.layer_inputs;
     const std::int64_t all = width * model_.decoder.layers;
-    const OperatorGraph::Id rows = layers_.add(
+    const Id rows = layers_.add(
         embedding("layer_embeddings", layers_.tokens, all, layers_.graph.add_tensor_axis(vocabulary)));
-    const OperatorGraph::Id found = layers_.add(reshard("layer_embeddings", {layers_.tokens, all}), {rows});
-    OperatorGraph::Id projected = project("layer_inputs", layers_.tokens, model_.width, all, stream);
+    const Id found = layers_.add(reshard("layer_embeddings", {layers_.tokens, all}), {rows});
+    Id projected = project("layer_inputs", layers_.tokens, model_.width, all, stream);
     projected = layers_.add(
         rowwise("layer_inputs_norm", OpKind::RmsNorm, layers_.tokens * model_.decoder.layers, width),
         {projected});
     layers_.add(elementwise("layer_inputs_sum", layers_.tokens, all, 2), {found, projected});
   }
 
-  OperatorGraph::Id embed(bool owns_table) {
-    OperatorGraph::Id stream = model_.denoiser ? add_denoiser_inputs(layers_)
-                               : model_.image  ? embed_patches(*model_.image)
-                                               : embed_tokens(owns_table);
+  Id embed(bool owns_table) {
+    Id stream = model_.denoiser ? add_denoiser_inputs(layers_)
+                : model_.image  ? embed_patches(*model_.image)
+                                : embed_tokens(owns_table);
     if (model_.positions > 0) {
       Operator sum = elementwise("positions", layers_.tokens, model_.width, 2);
       sum.vectors.shape = {model_.positions + model_.token_types, model_.width};
@@ -120,8 +121,8 @@ class PassBuilder {
     return stream;
   }
 
-  OperatorGraph::Id run_stack(const LayerStack& stack, const std::string& name,
-                              std::vector<Pass::Group> groups, OperatorGraph::Id encoded) {
+  Id run_stack(const LayerStack& stack, const std::string& name, std::vector<Pass::Group> groups,
+               Id encoded) {
     std::erase_if(groups, [](const Pass::Group& group) { return group.sequences == 0; });
     std::int64_t tokens = pass_.padding;
     for (const Pass::Group& group : groups) tokens += group.tokens();
@@ -132,7 +133,7 @@ class PassBuilder {
     layers_.encoded_length = pass_.prefills.context;
     layers_.prefix = name;
     layers_.part = Part::Embedding;
-    OperatorGraph::Id stream = embed(encoded == OperatorGraph::outside);
+    Id stream = embed(encoded == OperatorGraph::outside);
     layers_.part = Part::Layer;
     for (const LayerStack::Slot& slot : stack.slots) {
       for (const auto& [block, count] : slot) {
@@ -148,21 +149,20 @@ class PassBuilder {
     return stream;
   }
 
-  OperatorGraph::Id project(std::string name, std::int64_t rows, std::int64_t from, const Extent& to,
-                            OperatorGraph::Id input, bool bias = false) {
+  Id project(std::string name, std::int64_t rows, std::int64_t from, const Extent& to, Id input,
+             bool bias = false) {
     Operator op = linear(std::move(name), rows, from, to, {bias});
     op.stays_unquantised = true;
     return layers_.add(std::move(op), {input});
   }
 
-  void predict(OperatorGraph::Id stream, std::int64_t rows) {
+  void predict(Id stream, std::int64_t rows) {
     const Transformer::LmHead& head = model_.lm_head;
     if (head.has_transform)
       stream = layers_.norm("head_norm",
                             project("head_transform", rows, model_.width, model_.width, stream, true), rows);
     const Extent vocabulary = layers_.graph.add_tensor_axis(head.tokens);
-    OperatorGraph::Id logits =
-        project("output_head", rows, embedding_width(), vocabulary, stream, head.has_transform);
+    Id logits = project("output_head", rows, embedding_width(), vocabulary, stream, head.has_transform);
     Operator& scores = layers_.graph.operators()[logits];
     scores.format = head.scheme.format;
     scores.quantised_input = head.scheme.activations;
@@ -176,7 +176,7 @@ class PassBuilder {
     layers_.add(sampling(rows, head.tokens), {logits});
   }
 
-  void add_projector(const Transformer::Projector& projector, OperatorGraph::Id stream) {
+  void add_projector(const Transformer::Projector& projector, Id stream) {
     if (model_.final_norm) stream = layers_.norm("final_norm", stream, layers_.tokens);
     const std::int64_t rows =
         pass_.prefills.sequences * (model_.image.value_or(Transformer::Image{}).patches / projector.merged);
@@ -192,7 +192,7 @@ class PassBuilder {
   }
 
   /// Adds the model's output heads: LM head, pooler and classifier, where it has them.
-  void add_heads(OperatorGraph::Id stream) {
+  void add_heads(Id stream) {
     // A decoder computes logits only for the tokens that need a prediction.
     const bool decodes = model_.decoder.layers > 0 && model_.lm_head.tokens > 0;
     const std::int64_t rows = decodes ? pass_.own(pass_.predictions) : layers_.tokens;

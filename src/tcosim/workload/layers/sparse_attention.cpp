@@ -12,6 +12,8 @@
 namespace tcosim::workload {
 namespace {
 
+using Id = OperatorGraph::Id;
+
 /// The mean over a group's queries of the tokens that each sees, if none sees more than `most`.
 double mean_seen(const Pass::Group& group, std::int64_t most) {
   const auto pairs = [&](std::int64_t length) {
@@ -28,10 +30,9 @@ std::int64_t mean_entries(const Pass::Group& group, std::int64_t ratio, std::int
 
 }  // namespace
 
-OperatorGraph::Id Indexer::add_queries(LayerBuilder& layers, OperatorGraph::Id compressed,
-                                       std::int64_t rank) const {
-  const OperatorGraph::Id queries = layers.add(
-      Matrix::IndexQuery, linear("index_query", layers.tokens, rank, heads * head_dim), {compressed});
+Id Indexer::add_queries(LayerBuilder& layers, Id compressed, std::int64_t rank) const {
+  const Id queries = layers.add(Matrix::IndexQuery,
+                                linear("index_query", layers.tokens, rank, heads * head_dim), {compressed});
   return layers.add(rope("index_rope", layers.tokens, heads + 1, head_dim), {queries});
 }
 
@@ -41,9 +42,8 @@ std::string Indexer::summary() const {
              : fmt::format("the {} that {} index heads of {} pick", with_commas(top_k), heads, head_dim);
 }
 
-OperatorGraph::Id add_sparse_attention(LayerBuilder& layers, const Pass::Group& group,
-                                       const SharedCache& cache, const Extent& heads,
-                                       OperatorGraph::Id queries, OperatorGraph::Id index_queries) {
+Id add_sparse_attention(LayerBuilder& layers, const Pass::Group& group, const SharedCache& cache,
+                        const Extent& heads, Id queries, Id index_queries) {
   const Indexer indexer = cache.indexer.value_or(Indexer{.top_k = group.context, .is_shared = true});
   const std::int64_t entries = mean_entries(group, cache.ratio, group.context);
   const std::int64_t picks = mean_entries(group, cache.ratio, indexer.top_k);
@@ -54,9 +54,8 @@ OperatorGraph::Id add_sparse_attention(LayerBuilder& layers, const Pass::Group& 
   const bool decodes = is_decode(group);
   const auto own_keys = [&](std::int64_t keys) { return decodes ? pass.own(keys) : keys; };
   const std::int64_t own_queries = decodes ? group.new_tokens : pass.own(group.new_tokens);
-  const auto on_ranks = [&](const Extent& query_width, const Extent& result_width, OperatorGraph::Id input,
-                            Operator op) {
-    const auto run = [&](OperatorGraph::Id gathered) { return layers.add(op, {gathered}); };
+  const auto on_ranks = [&](const Extent& query_width, const Extent& result_width, Id input, Operator op) {
+    const auto run = [&](Id gathered) { return layers.add(op, {gathered}); };
     return decodes ? add_split_decode(layers, group.tokens(), query_width, result_width, input, run)
                    : run(input);
   };
@@ -67,15 +66,14 @@ OperatorGraph::Id add_sparse_attention(LayerBuilder& layers, const Pass::Group& 
 
   // Decode replays a captured graph, so it runs the indexer even where every entry is picked.
   if (!indexer.is_shared && (decodes || picks < entries)) {
-    const OperatorGraph::Id scores =
-        on_ranks(indexer.heads * indexer.head_dim, entries, index_queries,
-                 operator_of(decodes ? "decode_index_scores" : "index_scores", OpKind::Indexer,
-                             {{"batch", group.sequences},
-                              {"q_length", own_queries},
-                              {"heads", indexer.heads},
-                              {"kv_length", own_keys(entries)},
-                              {"head_dim", indexer.head_dim}},
-                             {"q"}));
+    const Id scores = on_ranks(indexer.heads * indexer.head_dim, entries, index_queries,
+                               operator_of(decodes ? "decode_index_scores" : "index_scores", OpKind::Indexer,
+                                           {{"batch", group.sequences},
+                                            {"q_length", own_queries},
+                                            {"heads", indexer.heads},
+                                            {"kv_length", own_keys(entries)},
+                                            {"head_dim", indexer.head_dim}},
+                                           {"q"}));
     Operator choice = as_attention(
         top_k(decodes ? "decode_index_top_k" : "index_top_k", pass.own(group.tokens()), entries, picks));
     choice.dtype = ElementType::Fp32;

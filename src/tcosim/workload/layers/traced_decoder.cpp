@@ -11,6 +11,8 @@
 namespace tcosim::workload {
 namespace {
 
+using Id = OperatorGraph::Id;
+
 bool attends(const Operator& op) { return op.kind == OpKind::DecodeAttention; }
 
 Attention attention_of(const Operator& op) {
@@ -20,9 +22,8 @@ Attention attention_of(const Operator& op) {
           .window = op.size("window") > 0 ? std::optional(op.size("window")) : std::nullopt};
 }
 
-std::vector<OperatorGraph::Id> renumbered(std::vector<OperatorGraph::Id> inputs,
-                                          const std::vector<OperatorGraph::Id>& ids) {
-  for (OperatorGraph::Id& input : inputs) input = input == OperatorGraph::outside ? input : ids[input];
+std::vector<Id> renumbered(std::vector<Id> inputs, const std::vector<Id>& ids) {
+  for (Id& input : inputs) input = input == OperatorGraph::outside ? input : ids[input];
   return inputs;
 }
 
@@ -35,10 +36,10 @@ OperatorGraph without_cache_work(const OperatorGraph& shorter, const OperatorGra
   if (shorter.operators().size() != longer.operators().size())
     refuse("its operators change with the length of its cache");
   OperatorGraph graph;
-  std::vector<OperatorGraph::Id> ids;
+  std::vector<Id> ids;
   bool reads_cache = false;
   for (const Operator& op : shorter.operators()) {
-    const std::vector<OperatorGraph::Id> inputs = renumbered(shorter.inputs(ids.size()), ids);
+    const std::vector<Id> inputs = renumbered(shorter.inputs(ids.size()), ids);
     const bool grows = op.sizes != longer.operators()[ids.size()].sizes;
     reads_cache |= attends(op);
     if (attends(op) || !grows) {
@@ -47,8 +48,7 @@ OperatorGraph without_cache_work(const OperatorGraph& shorter, const OperatorGra
     }
     if (op.macs > 0)
       refuse(fmt::format("'{}' multiplies the cache, but is not recognised as attention", op.name));
-    const auto made =
-        std::ranges::find_if(inputs, [](OperatorGraph::Id input) { return input != OperatorGraph::outside; });
+    const auto made = std::ranges::find_if(inputs, [](Id input) { return input != OperatorGraph::outside; });
     ids.push_back(made == inputs.end() ? OperatorGraph::outside : *made);
   }
   if (!reads_cache) refuse("no attention reads its cache");
@@ -67,7 +67,7 @@ OperatorGraph with_layers_counted(const OperatorGraph& graph) {
   const std::vector<Operator>& all = graph.operators();
   std::vector<std::span<const Operator>> kept;
   OperatorGraph counted = graph.axes_only();
-  std::vector<OperatorGraph::Id> ids;
+  std::vector<Id> ids;
   for (auto first = all.begin(); first != all.end();) {
     const std::span layer(first, std::find_if(first + 1, all.end(), attends));
     first += std::ssize(layer);
@@ -78,7 +78,7 @@ OperatorGraph with_layers_counted(const OperatorGraph& graph) {
         ids.push_back(counted.add(layer[i], renumbered(graph.inputs(ids.size()), ids)));
         continue;
       }
-      const OperatorGraph::Id twin = ids[like->data() - all.data() + i];
+      const Id twin = ids[like->data() - all.data() + i];
       Operator& op = counted.operators()[twin];
       // An exporter stores equal gains once, so like layers may differ in which of them owns those.
       if (layer[i].vectors.elements() > op.vectors.elements()) op.vectors = layer[i].vectors;
@@ -120,9 +120,9 @@ OperatorGraph traced_graph(const Transformer& model, const Pass& pass) {
     if (group.sequences > 0) layers.groups.push_back(group);
   layers.set_tokens(pass.padding + pass.prefills.tokens() + pass.decodes.tokens());
   layers.add(reshard("next_stage", {layers.tokens, model.width}, Sharding::split_along(MeshAxis::Pipeline)));
-  std::vector<OperatorGraph::Id> ids;
+  std::vector<Id> ids;
   for (Operator op : token.operators()) {
-    std::vector<OperatorGraph::Id> inputs = renumbered(token.inputs(ids.size()), ids);
+    std::vector<Id> inputs = renumbered(token.inputs(ids.size()), ids);
     // The head runs, with all that follows it, only for the tokens that need a prediction.
     if (layers.part != Part::Head) layers.part = op.part == Part::Head ? Part::Head : Part::Layer;
     if (op.kind == OpKind::Reshard && layers.part != Part::Head &&
