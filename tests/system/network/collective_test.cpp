@@ -84,12 +84,12 @@ TEST(Collective, ToriAndMeshesByHand) {
       microseconds({AllReduce, 8, Bytes{48'000}}, ring,
                    ",links.count=4,links.topology=torus,links.domain=16,links.sides.x=4,links.sides.y=4"),
       8 + 56, 1e-9);
-  // Eight chips of a mesh of 64 have half of their links.
+  // Eight chips of a mesh of 64 leave one of their six links to the others.
   const auto on_mesh = [](int domain) {
     return microseconds({AllGather, 8, Bytes{8e9}}, ring,
                         fmt::format(",links.count=6,links.topology=mesh,links.domain={}", domain));
   };
-  EXPECT_GE(on_mesh(64) / on_mesh(8), 1.99);
+  EXPECT_NEAR(on_mesh(64) / on_mesh(8), 6.0 / 5, 0.01);
   // Two chips of a mesh of eight share one link of seven.
   EXPECT_NEAR(microseconds({AllGather, 2, Bytes{2000}}, ring, ",links.count=7,links.topology=mesh"), 1 + 2,
               1e-9);

@@ -84,9 +84,8 @@ void on_mesh(const hardware::NetworkTier& links, double domain, const engine::Co
   const auto p = static_cast<double>(call.ranks);
   const double peers = call.op == engine::CollectiveOp::Send ? 1 : p - 1;
   const double neighbours = std::min<double>(domain - 1, links.count);
-  // With fewer links than peers, the links are dealt out as in a hypercube, and the rest join the groups.
-  const double within =
-      neighbours < domain - 1 ? std::max(2.0, neighbours * std::log(p) / std::log(domain)) : neighbours;
+  // With fewer links than peers, a group leaves one link of each chip to join it to the others.
+  const double within = neighbours < domain - 1 && p < domain ? std::max(2.0, neighbours - 1) : neighbours;
   const double own = std::min({peers, neighbours, within});
   fabric.bandwidth = fabric.bandwidth * (own / neighbours);
   if (peers > own) std::tie(fabric.mean_hops, fabric.most_hops) = mesh_hops(p, own);
