@@ -3,58 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
+#include <ranges>
 #include <utility>
 
 #include <Eigen/Core>
 #include <fmt/format.h>
 
+#include "helpers/elements.hpp"
+
 namespace tcosim {
 namespace {
 
 using Tile = Eigen::MatrixXd;
-
-double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
-
-double apply(kernel::TileOp op, double a, double b) {
-  switch (op) {
-    case kernel::TileOp::Negate: return -a;
-    case kernel::TileOp::Abs: return std::abs(a);
-    case kernel::TileOp::Exp: return std::exp(a);
-    case kernel::TileOp::Log: return std::log(a);
-    case kernel::TileOp::Sqrt: return std::sqrt(a);
-    case kernel::TileOp::Rsqrt: return 1 / std::sqrt(a);
-    case kernel::TileOp::Tanh: return std::tanh(a);
-    case kernel::TileOp::Sigmoid: return sigmoid(a);
-    case kernel::TileOp::Relu: return std::max(a, 0.0);
-    case kernel::TileOp::Gelu: return a / 2 * (1 + std::erf(a / std::numbers::sqrt2));
-    case kernel::TileOp::Silu: return a * sigmoid(a);
-    case kernel::TileOp::Add: return a + b;
-    case kernel::TileOp::Subtract: return a - b;
-    case kernel::TileOp::Multiply: return a * b;
-    case kernel::TileOp::Divide: return a / b;
-    case kernel::TileOp::Min: return std::min(a, b);
-    case kernel::TileOp::Max: return std::max(a, b);
-    case kernel::TileOp::Less: return a < b ? 1 : 0;
-    case kernel::TileOp::LessEqual: return a <= b ? 1 : 0;
-    case kernel::TileOp::Equal: return a == b ? 1 : 0;
-    case kernel::TileOp::NotEqual: return a != b ? 1 : 0;
-    default: return a;
-  }
-}
-
-/// In whole numbers, since a product of two words has more bits than a double.
-double apply_to_words(kernel::TileOp op, int bits, double left, double right) {
-  const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
-  const std::uint64_t a = static_cast<std::uint64_t>(std::llround(left)) & mask;
-  const std::uint64_t b = static_cast<std::uint64_t>(std::llround(right)) & mask;
-  switch (op) {
-    case kernel::TileOp::MultiplyHigh: return static_cast<double>(a * b >> bits);
-    case kernel::TileOp::AddHigh: return static_cast<double>((a + b) >> bits);
-    case kernel::TileOp::ShiftRight: return static_cast<double>(a >> std::min<std::uint64_t>(b, bits));
-    default: return static_cast<double>(a * b & mask);
-  }
-}
 
 double stretched(const Tile& tile, Eigen::Index row, Eigen::Index col) {
   return tile(tile.rows() == 1 ? 0 : row, tile.cols() == 1 ? 0 : col);
@@ -91,6 +51,20 @@ Tile tags_of_largest(const Tile& fresh, const Tile& best, const Tile& fresh_tags
   return tags;
 }
 
+/// The element at a row-major position of a view, or 0 if that lies outside its tiles.
+double viewed(const kernel::View& view, const std::vector<Tile>& tiles, std::int64_t position) {
+  std::int64_t source = view.start;
+  for (const auto [count, stride] : std::views::reverse(view.axes)) {
+    source += position % count * stride;
+    position /= count;
+  }
+  for (const Tile& tile : tiles) {
+    if (source >= 0 && source < tile.size()) return tile(source / tile.cols(), source % tile.cols());
+    source -= tile.size();
+  }
+  return 0;
+}
+
 class Interpreter {
  public:
   Interpreter(const kernel::Kernel& kernel, ElementType dtype, const kernel::SymbolValues& symbols,
@@ -102,7 +76,7 @@ class Interpreter {
       for (const kernel::ExprId side : tensor.shape) count *= evaluator_[side];
       const ElementType type = kernel.resolve(kernel.tensor_types[memory_.size()], dtype);
       std::vector<double>& elements = memory_.emplace_back(count, std::numeric_limits<double>::quiet_NaN());
-      if (tensor.role != kernel::TensorRole::Input) continue;
+      if (!tensor.is_input()) continue;
       const auto given = inputs.find(tensor.name);
       if (given == inputs.end() || given->second.size() != count)
         throw InputError(tensor.where, fmt::format("the input '{}' needs {} values", tensor.name, count));
@@ -119,8 +93,7 @@ class Interpreter {
     }
     TensorValues outputs;
     for (std::size_t id = 0; id < memory_.size(); ++id)
-      if (signature_.tensors[id].role == kernel::TensorRole::Output)
-        outputs[signature_.tensors[id].name] = memory_[id];
+      if (signature_.tensors[id].is_output()) outputs[signature_.tensors[id].name] = memory_[id];
     return outputs;
   }
 
@@ -189,6 +162,8 @@ class Interpreter {
   /// Where an element of an accessed tile lies, or null if it is outside the tensor.
   double* element(const kernel::TileInstruction& instruction, Eigen::Index row, Eigen::Index col) {
     const kernel::Access& access = instruction.access;
+    for (const kernel::Operand mask : instruction.mask_operands())
+      if (stretched(values_[mask.payload()], row, col) == 0) return nullptr;
     for (std::size_t i = 0; i < access.spans.size(); ++i) {
       const std::int64_t position = whole(access.spans[i].offset) + (i == 0 ? row : col);
       if (position < 0 || position >= evaluator_[access.spans[i].limit]) return nullptr;
@@ -201,9 +176,12 @@ class Interpreter {
     for (std::size_t i = 0; i < access.axes.size(); ++i) {
       const kernel::Access::Axis& axis = access.axes[i];
       const std::int64_t step = axis.extent == kernel::no_expr ? 0 : std::exchange(along, col);
-      const std::int64_t position = axis.offset == kernel::no_expr
-                                        ? std::llround(values_[instruction.operands.back().payload()](step))
-                                        : whole(axis.offset) + step;
+      std::int64_t position = axis.offset == kernel::no_expr
+                                  ? std::llround(values_[instruction.gathered().payload()](step))
+                                  : whole(axis.offset) + step;
+      for (std::size_t j = 0; j < instruction.shifts.size(); ++j)
+        if (instruction.shifts[j].axis == i)
+          position += std::llround(stretched(values_[instruction.shift_operands()[j].payload()], row, col));
       const std::int64_t side = evaluator_[signature_.tensors[access.tensor].shape[i]];
       if (position < 0 || position >= side) return nullptr;
       address = address * side + position;
@@ -215,7 +193,28 @@ class Interpreter {
     const Tile tile = rounded(value(instruction.operands[0]), instruction.type);
     for (Eigen::Index row = 0; row < evaluator_[instruction.type.rows]; ++row)
       for (Eigen::Index col = 0; col < evaluator_[instruction.type.cols]; ++col)
-        if (double* place = element(instruction, row, col)) *place = stretched(tile, row, col);
+        if (double* place = element(instruction, row, col))
+          *place = stored(instruction, *place, stretched(tile, row, col));
+  }
+
+  double stored(const kernel::TileInstruction& instruction, double old, double value) const {
+    if (!instruction.atomic) return value;
+    const ElementType type = kernel_.resolve(instruction.type.element, dtype_);
+    const kernel::TileOp op = *instruction.atomic;
+    return round_to(type, kernel::is_on_bits(op) ? apply_to_words(op, width_of(type), old, value)
+                                                 : apply_to_numbers(op, old, value));
+  }
+
+  /// An element of a bitcast. Narrower ones lie along the side that grows, the lowest bits first.
+  double reinterpreted(const kernel::TileInstruction& instruction, const Tile& tile, Eigen::Index row,
+                       Eigen::Index col) const {
+    const ElementType from =
+        kernel_.resolve((*code_)[instruction.operands[0].payload()].type.element, dtype_);
+    const ElementType to = kernel_.resolve(instruction.type.element, dtype_);
+    const Eigen::Index down = evaluator_[instruction.type.rows] / tile.rows();
+    const Eigen::Index across = evaluator_[instruction.type.cols] / tile.cols();
+    return decode(to,
+                  encode(from, tile(row / down, col / across)) >> (row % down + col % across) * bits_of(to));
   }
 
   Tile compute(const kernel::TileInstruction& instruction) {
@@ -277,10 +276,16 @@ class Interpreter {
       case kernel::TileOp::Unpack: return field_of(in[0], row, col, std::llround(at(1)));
       case kernel::TileOp::Repeat: return inside(in[0], row / std::max(std::llround(at(1)), 1LL), col);
       case kernel::TileOp::Deinterleave: return inside(in[0], row, 2 * col + std::llround(at(1)));
+      case kernel::TileOp::Histogram:
+        return static_cast<double>((in[0].array() == static_cast<double>(col)).count());
+      case kernel::TileOp::Bitcast: return reinterpreted(instruction, in[0], row, col);
+      case kernel::TileOp::View:
+      case kernel::TileOp::Shuffle:
+        return viewed(instruction.view, in, row * evaluator_[instruction.type.cols] + col);
       case kernel::TileOp::Lookup: return inside(in[0], 0, std::llround(at(1)));
       default: break;
     }
-    if (kernel::is_multiword(instruction.op)) {
+    if (kernel::is_on_bits(instruction.op)) {
       const kernel::TypeName words = (*code_)[instruction.operands[0].payload()].type.element;
       return apply_to_words(instruction.op, width_of(kernel_.resolve(words, dtype_)), at(0), at(1));
     }
@@ -289,7 +294,7 @@ class Interpreter {
         instruction.op == kernel::TileOp::Multiply && is_integer(type) && !instruction.type.uniform &&
         at(0) == std::trunc(at(0)) && at(1) == std::trunc(at(1)))
       return apply_to_words(instruction.op, width_of(type), at(0), at(1));
-    return apply(instruction.op, at(0), at(in.size() - 1));
+    return apply_to_numbers(instruction.op, at(0), at(in.size() - 1));
   }
 
   const kernel::Kernel& kernel_;

@@ -193,8 +193,13 @@ class StreamBinder {
     }
     const double granule_elements = core_.dma.granule.value / bytes_of(storage.type);
     if (!access.spans.empty()) run = moved.tile_elements;
-    const Run piece =
+    Run piece =
         core_.is_simt() && !access.spans.empty() ? mapped_run(access, granule_elements) : Run{run, run};
+    if (instruction.pieces != kernel::no_expr) {
+      run = std::max(1.0,
+                     moved.tile_elements / static_cast<double>(costs_.side(instruction.pieces, instruction)));
+      if (run < piece.elements) piece = {run, run};
+    }
     if (const kernel::Value* room = moved.is_store ? nullptr : &launch_.values[instruction.result];
         room != nullptr &&
         static_cast<double>(values_[room->rows]) * values_[room->cols] < moved.tile_elements)
@@ -202,11 +207,12 @@ class StreamBinder {
                                                       room->name, moved.tile_elements));
     const double rounding = std::ceil(piece.span / granule_elements) * granule_elements / piece.elements;
     const double inside = moved.tile_elements * moved.valid * bytes_of(storage.type);
-    moved.bytes = inside * rounding;
-    moved.run_bytes = piece.span * bytes_of(storage.type);
+    // An atomic both reads and writes its place.
+    moved.bytes = inside * rounding * (instruction.is_atomic ? 2 : 1);
+    moved.run_bytes = std::max(piece.span, granule_elements) * bytes_of(storage.type);
     if (core_.is_simt()) moved.rounding = rounding;
-    moved.can_reuse = !moved.is_store || (moved.rounding > 1 && !access.is_gather());
-    if (access.is_gather() && !core_.is_simt())
+    moved.can_reuse = !moved.is_store || instruction.is_atomic || (moved.rounding > 1 && !access.is_gather());
+    if ((access.is_gather() || instruction.pieces != kernel::no_expr) && !core_.is_simt())
       moved.issue_cycles = core_.dma.gather_cycles * moved.tile_elements / run;
     moved.tile = instruction.result;
     if (access.is_gather() && !moved.is_store && !instruction.operands.empty())

@@ -72,6 +72,8 @@ void CoreModule::start(const Item& item, engine::Ticks ready, std::function<void
   const int tensor = transfer.access->tensor;
   const kernel::Placement placement = program.storage[tensor].place.placement;
   DmaQueue::Job job{.pieces = context_.addresses.pieces_of(transfer), .instruction = item.number};
+  // An atomic both reads and writes its place.
+  if (item.instruction->is_atomic) std::ranges::copy(std::vector(job.pieces), std::back_inserter(job.pieces));
   job.issue = ticks_of(transfer.issue_cycles);
   job.request.is_resident = placement == kernel::Placement::OnChip;
   job.request.is_write_back = program.signature.tensors[tensor].role == kernel::TensorRole::Workspace ||

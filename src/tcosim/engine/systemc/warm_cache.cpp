@@ -23,7 +23,7 @@ void warm_cache(const kernel::Program& program, const Engine& engine, const hard
   Stretch latest{between.first * 2, 0, false};
   for (const int tensor : used) {
     const auto [placement, copies] = program.storage[tensor].place;
-    const bool is_input = program.signature.tensors[tensor].role == kernel::TensorRole::Input;
+    const bool is_input = program.signature.tensors[tensor].is_input();
     // The kernel before wrote only what this one reads.
     if (placement != kernel::Placement::Warm && (placement != kernel::Placement::Fresh || !is_input))
       continue;

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@
 namespace tcosim::kernel {
 
 inline constexpr std::int64_t kernel_version = 1;
+/// The most instructions in a grid.
+inline constexpr std::size_t instruction_limit = 4000;
 
 /// An element type: `fixed`, or the kernel's type parameter `parameter`, or with `wide` its accumulator type.
 struct TypeName {
@@ -80,35 +83,58 @@ class Operand {
 enum class TileOp : std::uint8_t {
   Load, Store, Loop, Carry, Yield, End,
   Fill, Rows, Cols, Cast, Dot, DotScaled, DotSparse, Transpose, Select, Unpack, Repeat, Deinterleave, Lookup,
+  Histogram, Bitcast, View, Shuffle,
   RowSum, RowMax, RowMin, ColSum, ColMax, ColMin,
   RowCumsum, ColCumsum, RowTop, RowTopTags,
-  Negate, Abs, Exp, Log, Sqrt, Rsqrt, Tanh, Sigmoid, Relu, Gelu, Silu,
-  Add, Subtract, Multiply, Divide, Min, Max, Less, LessEqual, Equal, NotEqual,
-  MultiplyLow, MultiplyHigh, AddHigh, ShiftRight,
+  Negate, Abs, Popcount, Floor, Round, Exp, Exp2, Log, Log2, Sin, Cos, Atan, Erf,
+  Sqrt, Rsqrt, Tanh, Sigmoid, Relu, Gelu, Silu,
+  Add, Subtract, Multiply, Divide, Min, Max, Less, LessEqual, Equal, NotEqual, Opaque,
+  MultiplyLow, MultiplyHigh, AddHigh, ShiftRight, ShiftRightSigned, ShiftLeft, And, Or, Xor,
 };
 constexpr auto names_of(TileOp /*unused*/) {
   return name_list("load", "store", "for", "carry", "yield", "end",
                    "fill", "rows", "cols", "cast", "dot", "dot_scaled", "dot_sparse", "transpose", "select",
                    "unpack", "repeat", "deinterleave", "lookup",
+                   "histogram", "bitcast", "view", "shuffle",
                    "row_sum", "row_max", "row_min", "col_sum", "col_max", "col_min",
                    "row_cumsum", "col_cumsum", "row_top", "row_top_tags",
-                   "neg", "abs", "exp", "log", "sqrt", "rsqrt", "tanh", "sigmoid", "relu", "gelu", "silu",
-                   "add", "sub", "mul", "div", "min", "max", "lt", "le", "eq", "ne",
-                   "mul_lo", "mul_hi", "add_hi", "shr");
+                   "neg", "abs", "popcount", "floor", "round", "exp", "exp2", "log", "log2", "sin", "cos", "atan",
+                   "erf", "sqrt", "rsqrt", "tanh", "sigmoid", "relu", "gelu", "silu",
+                   "add", "sub", "mul", "div", "min", "max", "lt", "le", "eq", "ne", "opaque",
+                   "mul_lo", "mul_hi", "add_hi", "shr", "sar", "shl", "and", "or", "xor");
 }
 // clang-format on
 
 constexpr bool is_matmul(TileOp op) { return op >= TileOp::Dot && op <= TileOp::DotSparse; }
 /// Operations written `op(TILE, INDEX, TYPE[ROWS, COLS])`.
 constexpr bool is_reshaping(TileOp op) { return op >= TileOp::Unpack && op <= TileOp::Deinterleave; }
+constexpr bool is_view(TileOp op) { return op == TileOp::View || op == TileOp::Shuffle; }
 constexpr bool is_reduction(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::ColMin; }
 constexpr bool reduces_rows(TileOp op) { return op >= TileOp::RowSum && op <= TileOp::RowMin; }
 constexpr bool is_scan(TileOp op) { return op == TileOp::RowCumsum || op == TileOp::ColCumsum; }
 constexpr bool is_unary(TileOp op) { return op >= TileOp::Negate && op <= TileOp::Silu; }
 constexpr bool is_binary(TileOp op) { return op >= TileOp::Add; }
-/// Operations for multi-word (big-integer) arithmetic, which treat integers as unsigned.
-constexpr bool is_multiword(TileOp op) { return op >= TileOp::MultiplyLow; }
+/// Operations on the bits of integers, which floats do not have.
+constexpr bool is_on_bits(TileOp op) { return op >= TileOp::MultiplyLow; }
 constexpr bool is_mul_lo_or_hi(TileOp op) { return op == TileOp::MultiplyLow || op == TileOp::MultiplyHigh; }
+
+/// How a view picks from the elements of its operands, laid end to end in row-major order. It reads like a
+/// nest of loops from `start` on, the last axis fastest.
+struct View {
+  struct Axis {
+    std::int64_t count;
+    std::int64_t stride;
+  };
+  std::int64_t start = 0;
+  std::vector<Axis> axes;
+};
+
+/// An offset that a tile adds along one axis of an access, such as a loaded page number. Time cannot depend
+/// on data, so the access is timed with the offset `typical`.
+struct Shift {
+  std::size_t axis;
+  ExprId typical;
+};
 
 /// One SSA instruction: value n of a grid is the result of its instruction n.
 ///
@@ -124,6 +150,23 @@ struct TileInstruction {
   Location where;
   /// Marks a `Dot` written as `mma`: it keeps its accumulator's type, and must run on a matrix unit.
   bool is_native = false;
+  View view;
+  /// The last operands of a load or a store are a tile for each of its shifts, and then its masks.
+  std::vector<Shift> shifts;
+  std::size_t masks = 0;
+  /// For an atomic store: how it combines its value with what memory holds.
+  std::optional<TileOp> atomic;
+  /// For a load: 0 if it is too poorly aligned for a SIMT core to copy it asynchronously.
+  ExprId aligned = no_expr;
+  /// For a loop: the depth of its pipeline on a SIMT core, in place of the knob `stages`.
+  ExprId stages = no_expr;
+
+  std::span<const Operand> mask_operands() const { return std::span(operands).last(masks); }
+  std::span<const Operand> shift_operands() const {
+    return std::span(operands).last(shifts.size() + masks).first(shifts.size());
+  }
+  /// The positions of a gather or a scatter.
+  Operand gathered() const { return operands[op == TileOp::Store ? 1 : 0]; }
 };
 
 struct GridCode {

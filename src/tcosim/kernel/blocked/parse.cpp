@@ -12,7 +12,6 @@ namespace tcosim::kernel {
 namespace {
 
 constexpr int knobs_added_by_lowering = 2;
-constexpr std::size_t instruction_limit = 1000;
 
 struct Infix {
   std::string_view mark;
@@ -79,7 +78,7 @@ class KernelParser {
     } else {
       lexer_.unexpected("a declaration",
                         suggest(lexer_.peek().text, {"type", "size", "tune", "let", "require", "input",
-                                                     "output", "workspace", "grid"}));
+                                                     "output", "inout", "workspace", "grid"}));
     }
   }
 
@@ -138,18 +137,37 @@ class KernelParser {
       if (find_value(lexer_.peek().text) != nullptr) lexer_.unexpected("a name that no tile has");
       shared_.definition();
     } else if (lexer_.accept("store")) {
-      TileInstruction store = access(TileOp::Store, where);
-      lexer_.expect(",");
-      store.operands.insert(store.operands.begin(), expression());
-      emit(std::move(store));
+      store(std::nullopt, where);
+    } else if (clause("atomic")) {
+      store(combiner(), where);
     } else if (lexer_.at("for") || lexer_.at("if")) {
       loop();
     } else if (lexer_.peek(1).text == "=" || lexer_.peek(1).text == ",") {
       assignment();
     } else {
-      lexer_.unexpected("a statement", suggest(lexer_.peek().text,
-                                               {"NAME = TILE", "let", "store", "for", "if", "yield", "}"}));
+      lexer_.unexpected("a statement", suggest(lexer_.peek().text, {"NAME = TILE", "let", "store", "atomic",
+                                                                    "for", "if", "yield", "}"}));
     }
+  }
+
+  /// Accepts a word that is not reserved, unless an assignment to a tile of that name starts here.
+  bool clause(std::string_view word) {
+    return lexer_.peek(1).text != "=" && lexer_.peek(1).text != "," && lexer_.accept(word);
+  }
+
+  TileOp combiner() {
+    using enum TileOp;
+    for (const TileOp op : {Add, Min, Max, And, Or, Xor})
+      if (lexer_.accept(name_of(op))) return op;
+    lexer_.unexpected("add, min, max, and, or or xor");
+  }
+
+  void store(std::optional<TileOp> atomic, const Location& where) {
+    TileInstruction instruction = access(TileOp::Store, where);
+    instruction.atomic = atomic;
+    lexer_.expect(",");
+    instruction.operands.insert(instruction.operands.begin(), expression());
+    emit(std::move(instruction));
   }
 
   void assignment() {
@@ -178,6 +196,7 @@ class KernelParser {
   std::vector<Operand> loop() {
     TileInstruction start{.op = TileOp::Loop, .where = lexer_.where()};
     start.counter = shared_.loop();
+    if (start.counter.index != no_symbol && lexer_.accept("stages")) start.stages = shared_.expression();
     std::vector<TileInstruction> heads;
     if (lexer_.accept("carry")) {
       do {
@@ -202,7 +221,14 @@ class KernelParser {
 
   TileInstruction access(TileOp op, const Location& where) {
     TileInstruction instruction{.op = op, .where = where};
-    instruction.access = shared_.access(indexing_word(op == TileOp::Store), [&] {
+    std::vector<Operand> shifts;
+    const auto shift = [&](std::size_t axis) {
+      if (!lexer_.accept("plus")) return;
+      shifts.push_back(expression());
+      lexer_.expect("like");
+      instruction.shifts.push_back({axis, shared_.expression()});
+    };
+    const auto gather = [&] {
       const Operand rows = expression();
       const TileType type = rows.is_value() ? code()[rows.payload()].type : TileType{};
       if (!instruction.operands.empty() || type.element != TypeName{ElementType::Int32} ||
@@ -212,7 +238,17 @@ class KernelParser {
                                      indexing_word(op == TileOp::Store)));
       instruction.operands = {rows};
       return type.rows == one_ ? type.cols : type.rows;
-    });
+    };
+    instruction.access = shared_.access(indexing_word(op == TileOp::Store), gather, shift);
+    if (!shifts.empty() && (instruction.access.is_gather() || instruction.access.fragment))
+      throw InputError(where, "'plus' cannot be used in a gather, a scatter or a fragment");
+    instruction.operands.insert(instruction.operands.end(), shifts.begin(), shifts.end());
+    for (; clause("where"); ++instruction.masks) instruction.operands.push_back(primary());
+    if (op == TileOp::Load && clause("aligned")) {
+      lexer_.expect("(");
+      instruction.aligned = shared_.expression();
+      lexer_.expect(")");
+    }
     SymbolSet visible = ~SymbolSet{0};
     for (const Access::Span& span : instruction.access.spans) visible &= ~set_of(span.index);
     kernel_.signature.verify_access(instruction.access, visible, where);
@@ -298,11 +334,13 @@ class KernelParser {
     TileInstruction instruction{.op = *op, .where = where, .is_native = is_native};
     if (op == TileOp::Rows || op == TileOp::Cols) {
       instruction.type.rows = instruction.type.cols = shared_.expression();
-    } else if (op == TileOp::Fill || op == TileOp::Cast) {
+    } else if (is_view(*op)) {
+      view(instruction);
+    } else if (op == TileOp::Fill || op == TileOp::Cast || op == TileOp::Bitcast || op == TileOp::Histogram) {
       instruction.operands = {expression()};
       lexer_.expect(",");
       instruction.type.element = type();
-      if (op == TileOp::Fill) std::tie(instruction.type.rows, instruction.type.cols) = shared_.tile_shape();
+      if (op != TileOp::Cast) std::tie(instruction.type.rows, instruction.type.cols) = shared_.tile_shape();
     } else if (is_reshaping(*op)) {
       instruction.operands = {expression()};
       lexer_.expect(",");
@@ -320,6 +358,27 @@ class KernelParser {
                                instruction.operands.size()));
     }
     return emit(std::move(instruction));
+  }
+
+  std::int64_t signed_integer() { return lexer_.accept("-") ? -lexer_.integer() : lexer_.integer(); }
+
+  /// Parses `TYPE[ROWS, COLS], START, [COUNT: STRIDE, ...], TILES`.
+  void view(TileInstruction& instruction) {
+    instruction.type.element = type();
+    std::tie(instruction.type.rows, instruction.type.cols) = shared_.tile_shape();
+    lexer_.expect(",");
+    instruction.view.start = signed_integer();
+    lexer_.expect(",");
+    lexer_.expect("[");
+    while (!lexer_.accept("]")) {
+      if (!instruction.view.axes.empty()) lexer_.expect(",");
+      if (lexer_.at("0")) lexer_.unexpected("a positive count");
+      const std::int64_t count = lexer_.integer();
+      lexer_.expect(":");
+      instruction.view.axes.push_back({count, signed_integer()});
+    }
+    lexer_.expect(",");
+    instruction.operands = expressions();
   }
 
   const Operand* find_value(const std::string& name) const {

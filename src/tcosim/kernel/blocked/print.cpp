@@ -35,19 +35,48 @@ class GridPrinter {
     }
   }
 
+  std::string access(const TileInstruction& transfer) const {
+    std::vector<std::string> shifts(transfer.access.axes.size());
+    for (std::size_t i = 0; i < transfer.shifts.size(); ++i)
+      shifts[transfer.shifts[i].axis] = fmt::format(" plus {} like {}", operand(transfer.shift_operands()[i]),
+                                                    print_expression(signature_, transfer.shifts[i].typical));
+    const std::string gather =
+        transfer.access.is_gather()
+            ? fmt::format("{} {}", indexing_word(transfer.op == TileOp::Store), operand(transfer.gathered()))
+            : "";
+    std::string text = print_access(signature_, transfer.access, gather, shifts);
+    for (const Operand mask : transfer.mask_operands()) text += " where " + operand(mask);
+    return text;
+  }
+
+  std::string pattern(const TileInstruction& instruction) const {
+    std::vector<std::string> axes;
+    axes.reserve(instruction.view.axes.size());
+    for (const auto [count, stride] : instruction.view.axes)
+      axes.push_back(fmt::format("{}: {}", count, stride));
+    return fmt::format("{}, {}, [{}]", print_tile_type(kernel_, instruction.type), instruction.view.start,
+                       fmt::join(axes, ", "));
+  }
+
   std::string call(const TileInstruction& instruction) const {
     std::vector<std::string> parts;
     parts.reserve(instruction.operands.size() + 1);
     for (const Operand given : instruction.operands) parts.push_back(operand(given));
     switch (instruction.op) {
       case TileOp::Load:
-        return "load " +
-               print_access(signature_, instruction.access, parts.empty() ? "" : "gather " + parts[0]);
+        return "load " + access(instruction) +
+               (instruction.aligned == no_expr
+                    ? ""
+                    : fmt::format(" aligned({})", print_expression(signature_, instruction.aligned)));
+      case TileOp::View:
+      case TileOp::Shuffle: parts.insert(parts.begin(), pattern(instruction)); break;
       case TileOp::Unpack:
       case TileOp::Repeat:
       case TileOp::Deinterleave:
         parts[1] = print_expression(signature_, instruction.operands[1].payload());
         [[fallthrough]];
+      case TileOp::Histogram:
+      case TileOp::Bitcast:
       case TileOp::Fill: parts.push_back(print_tile_type(kernel_, instruction.type)); break;
       case TileOp::Cast: parts.push_back(print_type(kernel_, instruction.type.element)); break;
       case TileOp::Rows: parts.push_back(print_expression(signature_, instruction.type.rows)); break;
@@ -59,7 +88,9 @@ class GridPrinter {
   }
 
   void loop(std::size_t at) {
-    const std::string head = print_loop(signature_, code_[at].counter);
+    const std::string head =
+        print_loop(signature_, code_[at].counter) +
+        (code_[at].stages == no_expr ? "" : " stages " + print_expression(signature_, code_[at].stages));
     std::vector<std::string> results;
     std::vector<std::string> carries;
     while (code_[++at].op == TileOp::Carry) {
@@ -83,10 +114,10 @@ class GridPrinter {
         text_.close();
         break;
       case TileOp::Store:
-        text_.line(fmt::format(
-            "store {}, {}",
-            print_access(signature_, instruction.access, "scatter " + operand(instruction.operands.back())),
-            operand(instruction.operands[0])));
+        text_.line(
+            fmt::format("{} {}, {}",
+                        instruction.atomic ? fmt::format("atomic {}", name_of(*instruction.atomic)) : "store",
+                        access(instruction), operand(instruction.operands[0])));
         break;
       default: text_.line(fmt::format("{} = {}", names_[at], call(instruction)));
     }

@@ -18,8 +18,12 @@ class TypeRules {
   TileType result() const {
     const TileOp op = instruction_.op;
     switch (op) {
-      case TileOp::Load: return access_type();
-      case TileOp::Store: return fitted(access_type(), operand(0), "the place that it is stored to");
+      case TileOp::Load: return addressed();
+      case TileOp::Store: return fitted(addressed(), operand(0), "the place that it is stored to");
+      case TileOp::Histogram: return counted();
+      case TileOp::Bitcast: return reinterpreted();
+      case TileOp::View:
+      case TileOp::Shuffle: return viewed();
       case TileOp::Carry: return tile(0);
       case TileOp::Yield: return yielded();
       case TileOp::Fill: return fitted(instruction_.type, operand(0), "the tile that it fills");
@@ -45,7 +49,7 @@ class TypeRules {
       return {tile(0).element, reduces_rows(op) ? tile(0).rows : one_,
               reduces_rows(op) ? one_ : tile(0).cols};
     if (is_unary(op)) return operand(0);
-    if (is_multiword(op)) return on_words();
+    if (is_on_bits(op)) return on_words();
     return is_binary(op) ? joined(operand(0), operand(1)) : TileType{};
   }
 
@@ -119,6 +123,38 @@ class TypeRules {
     if (tile(0).cols != instruction_.type.cols)
       refuse(fmt::format("the columns of {} and {} differ", show(tile(0)), show(instruction_.type)));
     return instruction_.type;
+  }
+
+  TileType reinterpreted() const {
+    if (tile(0).rows != instruction_.type.rows && tile(0).cols != instruction_.type.cols)
+      refuse(fmt::format("{} and {} have neither side in common", show(tile(0)), show(instruction_.type)));
+    return instruction_.type;
+  }
+
+  TileType counted() const {
+    const TileType bins{{ElementType::Int32}, one_, instruction_.type.cols};
+    if (tile(0).element != bins.element || instruction_.type != bins)
+      refuse("'histogram' takes a tile of int32, and gives a row of int32");
+    return bins;
+  }
+
+  TileType viewed() const {
+    for (std::size_t i = 0; i == 0 || i < instruction_.operands.size(); ++i)
+      same_element(instruction_.type, tile(i));
+    return instruction_.type;
+  }
+
+  /// The accessed tile, over which each shift and each mask must stretch.
+  TileType addressed() const {
+    const TileType accessed = access_type();
+    const std::size_t count = instruction_.operands.size();
+    for (std::size_t i = count - instruction_.masks - instruction_.shifts.size(); i < count; ++i) {
+      const TileType given = tile(i);
+      if (i + instruction_.masks < count && given.element != TypeName{ElementType::Int32})
+        refuse(fmt::format("'plus' takes a tile of int32, not {}", show(given)));
+      fitted(accessed, {accessed.element, given.rows, given.cols}, "the tile that is transferred");
+    }
+    return accessed;
   }
 
   TileType deinterleaved() const {
@@ -252,6 +288,10 @@ class GridVerifier {
     }
     if (instruction.op == TileOp::Load || instruction.op == TileOp::Store)
       signature_.verify_access(instruction.access, indices, where);
+    SymbolSet spanned = indices;
+    for (const Access::Span& span : instruction.access.spans) spanned |= set_of(span.index);
+    for (const Shift& shift : instruction.shifts) signature_.verify_scope(shift.typical, spanned, where);
+    for (const ExprId id : {instruction.aligned, instruction.stages}) signature_.verify_scope(id, 0, where);
     if (infer_type(kernel_, code_, instruction, one_) != instruction.type)
       throw InputError(where, "the result's type does not follow from the operands");
     signature_.verify_scope(instruction.type.rows, 0, where);
@@ -284,7 +324,9 @@ class GridVerifier {
     const Tensor& tensor = signature_.tensors[store.access.tensor];
     if (tensor.role == TensorRole::Input)
       throw InputError(store.where, fmt::format("'{}' is an input, and cannot be stored to", tensor.name));
-
+    if (store.atomic && tensor.role != TensorRole::InOut)
+      throw InputError(store.where,
+                       fmt::format("an atomic reads '{}', so that must be 'inout'", tensor.name));
     written_[store.access.tensor] = true;
     stored_.push_back(store.access.tensor);
   }
@@ -293,9 +335,10 @@ class GridVerifier {
   void check_source(const TileInstruction& load) const {
     const int id = load.access.tensor;
     const Tensor& tensor = signature_.tensors[id];
-    if (tensor.role != TensorRole::Input && (!written_before_[id] || std::ranges::count(stored_, id) > 0))
+    if (!tensor.is_input() && (!written_before_[id] || std::ranges::count(stored_, id) > 0))
       throw InputError(load.where, fmt::format("'{}' cannot be loaded here", tensor.name),
-                       "a grid may load inputs, and what earlier grids stored and it does not");
+                       "a grid may load inputs, and what earlier grids stored and it does not; declare it "
+                       "'inout' to update it in place");
   }
 
   const Kernel& kernel_;
@@ -324,7 +367,7 @@ void verify(const Kernel& kernel) {
   for (const GridCode& grid : kernel.grids) const GridVerifier checked(kernel, grid, one, written);
   for (std::size_t id = 0; id < written.size(); ++id) {
     const Tensor& tensor = signature.tensors[id];
-    if (tensor.role == TensorRole::Output && !written[id])
+    if (tensor.is_output() && !written[id])
       throw InputError(tensor.where, fmt::format("nothing is stored to the output '{}'", tensor.name));
   }
 }

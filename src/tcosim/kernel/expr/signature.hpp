@@ -51,8 +51,8 @@ struct Symbol {
   std::int64_t max_value() const;
 };
 
-enum class TensorRole : std::uint8_t { Input, Output, Workspace };
-constexpr auto names_of(TensorRole /*unused*/) { return name_list("input", "output", "workspace"); }
+enum class TensorRole : std::uint8_t { Input, Output, Workspace, InOut };
+constexpr auto names_of(TensorRole /*unused*/) { return name_list("input", "output", "workspace", "inout"); }
 
 /// A dense row-major array in the chip's memory.
 struct Tensor {
@@ -60,6 +60,9 @@ struct Tensor {
   TensorRole role;
   std::vector<ExprId> shape;
   Location where;
+
+  bool is_input() const { return role == TensorRole::Input || role == TensorRole::InOut; }
+  bool is_output() const { return role == TensorRole::Output || role == TensorRole::InOut; }
 };
 
 /// Row-major or column-major layout.

@@ -204,7 +204,8 @@ std::pair<ExprId, ExprId> SignatureParser::tile_shape() {
   return {sides[0], sides[1]};
 }
 
-Access SignatureParser::access(std::string_view word, const std::function<ExprId()>& gather) {
+Access SignatureParser::access(std::string_view word, const std::function<ExprId()>& gather,
+                               const std::function<void(std::size_t)>& after_axis) {
   Access access;
   if (lexer_.peek(2).text == "=" && lexer_.accept("over")) {
     access.spans.push_back(span());
@@ -233,6 +234,7 @@ Access SignatureParser::access(std::string_view word, const std::function<ExprId
       if (lexer_.accept("+:")) axis.extent = expression();
       if (lexer_.at(":")) lexer_.unexpected("',' or ']'", "a range is written START +: COUNT");
     }
+    if (after_axis) after_axis(access.axes.size());
     access.axes.push_back(axis);
   } while (lexer_.accept(","));
   lexer_.expect("]");

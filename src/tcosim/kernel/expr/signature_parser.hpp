@@ -34,8 +34,9 @@ class SignatureParser {
   /// Parses `[ROWS, COLS]`.
   std::pair<ExprId, ExprId> tile_shape();
   /// Parses `TENSOR[A, B +: N, gather ...]`, or `over SPAN, SPAN TENSOR[A, B]`, or `TENSOR[A] fragment ...`.
-  /// `gather` reads what follows that word and returns the extent.
-  Access access(std::string_view word, const std::function<ExprId()>& gather);
+  /// `gather` reads what follows that word and returns the extent, and `after_axis` what follows an axis.
+  Access access(std::string_view word, const std::function<ExprId()>& gather,
+                const std::function<void(std::size_t)>& after_axis = {});
   /// Parses what follows `grid`.
   Grid grid();
   /// Parses `for INDEX < COUNT` or `if CONDITION`.

@@ -43,7 +43,8 @@ std::string print_shape(const Signature& signature, const std::vector<ExprId>& s
   return fmt::format("[{}]", fmt::join(sides, ", "));
 }
 
-std::string print_access(const Signature& signature, const Access& access, std::string_view gather) {
+std::string print_access(const Signature& signature, const Access& access, std::string_view gather,
+                         std::span<const std::string> suffixes) {
   std::vector<std::string> axes;
   for (const Access::Axis& axis : access.axes) {
     if (axis.offset == no_expr) {
@@ -53,6 +54,7 @@ std::string print_access(const Signature& signature, const Access& access, std::
     axes.push_back(print_expression(signature, axis.offset));
     if (axis.extent != no_expr) axes.back() += " +: " + print_expression(signature, axis.extent);
   }
+  for (std::size_t i = 0; i < suffixes.size(); ++i) axes[i] += suffixes[i];
   if (const auto& fragment = access.fragment) {
     axes.back() = print_expression(signature, fragment->start);
     return fmt::format(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 #include <string>
 
 #include "tcosim/kernel/expr/signature.hpp"
@@ -11,7 +12,8 @@ namespace tcosim::kernel {
 
 std::string print_expression(const Signature& signature, ExprId id);
 std::string print_shape(const Signature& signature, const std::vector<ExprId>& shape);
-std::string print_access(const Signature& signature, const Access& access, std::string_view gather);
+std::string print_access(const Signature& signature, const Access& access, std::string_view gather,
+                         std::span<const std::string> suffixes = {});
 std::string print_grid(const Signature& signature, const Grid& grid);
 /// The `size`, `tune` and `require` lines.
 std::string print_declarations(const Signature& signature);

@@ -166,8 +166,11 @@ class ProgramParser {
     }
   }
 
-  Access access(bool is_store) {
-    return shared_.access(indexing_word(is_store), [&] { return shared_.expression(); });
+  void access(Instruction& next) {
+    next.access =
+        shared_.access(indexing_word(next.opcode == Opcode::Store), [&] { return shared_.expression(); });
+    // The next instruction may write a tile of that name.
+    if (lexer_.peek(1).text != "=" && lexer_.peek(1).text != ":") next.pieces = optional("pieces");
   }
 
   Instruction instruction() {
@@ -178,7 +181,8 @@ class ProgramParser {
       operation(next);
     } else if (lexer_.accept("store")) {
       next.opcode = Opcode::Store;
-      next.access = access(true);
+      access(next);
+      next.is_atomic = lexer_.accept("atomic");
       lexer_.expect("from");
       next.operands = operands();
     } else if (lexer_.at("wait") || lexer_.at("signal")) {
@@ -198,7 +202,7 @@ class ProgramParser {
   void operation(Instruction& next) {
     if (lexer_.accept("load")) {
       next.opcode = Opcode::Load;
-      next.access = access(false);
+      access(next);
       if (lexer_.accept("by")) next.operands = operands();
     } else if (lexer_.at("matrix") || lexer_.at("sparse_matrix") || lexer_.at("lane_product")) {
       product(next);

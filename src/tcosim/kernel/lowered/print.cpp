@@ -60,8 +60,9 @@ class LaunchPrinter {
     const auto gathered = std::ranges::find(instruction.access.axes, no_expr, &Access::Axis::offset);
     const ExprId rows = gathered == instruction.access.axes.end() ? no_expr : gathered->extent;
     return print_access(
-        signature_, instruction.access,
-        optional(fmt::format("{} ", indexing_word(instruction.opcode == Opcode::Store)), rows));
+               signature_, instruction.access,
+               optional(fmt::format("{} ", indexing_word(instruction.opcode == Opcode::Store)), rows)) +
+           optional(" pieces ", instruction.pieces) + (instruction.is_atomic ? " atomic" : "");
   }
 
   std::string operation(const Instruction& instruction) const {

@@ -102,6 +102,13 @@ struct Instruction {
   VectorOp vector_op = VectorOp::Move;
   /// Load and Store: the part of the tensor that is transferred.
   Access access;
+  /// Load and Store: how many parts of the tile have an address of their own, which came from data.
+  ExprId pieces = no_expr;
+  /// Store: whether memory reads what it holds, and combines the value with that.
+  bool is_atomic = false;
+  /// As in `TileInstruction`. Lowering turns them into the depths of buffers, so they are not printed.
+  ExprId aligned = no_expr;
+  ExprId stages = no_expr;
   /// Matrix: the operands' type, the dimensions m, n and k, and whether it runs on the vector lanes instead.
   ElementType type = ElementType::Fp32;
   std::array<Side, 3> sides;

@@ -65,7 +65,10 @@ class LaunchVerifier {
       check_operands(instruction);
       switch (instruction.opcode) {
         case Opcode::Load:
-        case Opcode::Store: signature_.verify_access(instruction.access, scope, where); break;
+        case Opcode::Store:
+          signature_.verify_access(instruction.access, scope, where);
+          signature_.verify_scope(instruction.pieces, 0, where);
+          break;
         case Opcode::Matrix:
           for (const Side& side : instruction.sides) {
             signature_.verify_scope(side.size, 0, where);

@@ -18,6 +18,7 @@ class Pipeliner {
       : launch_(launch),
         code_(launch.streams.front().code),
         layout_(launch),
+        pool_(signature.pool),
         one_(signature.pool.constant(1)),
         added_(code_.size()) {}
 
@@ -28,8 +29,8 @@ class Pipeliner {
       if (code_[at].opcode != Opcode::Load) continue;
       // Indices that are loaded as they are need not pass through the compute stream, so the gather runs
       // ahead.
-      if (!code_[at].operands.empty() && !layout_.is_loaded(code_[at].operands[0]))
-        connect(code_[at].result, "indexed", Role::Compute, at, Role::Load, at);
+      if (!code_[at].operands.empty() && !layout_.is_loaded(code_[at].operands[0])) connect_positions(at);
+      connect_update(at);
       const std::vector<int>& mentions = layout_.mentions(code_[at].result);
       const int scope = layout_.scope(at);
       loads_by_use[{scope, layout_.lifted(mentions[1], scope),
@@ -83,8 +84,42 @@ class Pipeliner {
   void connect_loads(const std::vector<int>& loads, int first_use, int last_use) {
     const int value = code_[loads.front()].result;
     connect(value, "loaded", Role::Load, loads.back(), Role::Compute, first_use);
-    if (is_reused(loads.front()))
-      connect(value, "free", Role::Compute, last_use, Role::Load, loads.front(), depth_of(value));
+    if (!is_reused(loads.front())) return;
+    // Loads that travel together run only as far ahead as the shallowest of their pipelines allows.
+    ExprId depth = depth_of(value);
+    for (const int load : loads)
+      if (const ExprId other = depth_of(code_[load].result); depth != one_ && other != one_ && other != depth)
+        depth = pool_.binary(ExprOp::Min, depth, other);
+    connect(value, "free", Role::Compute, last_use, Role::Load, loads.front(), depth);
+  }
+
+  /// The innermost scope that holds both positions.
+  int common_scope(int a, int b) const {
+    int scope = layout_.scope(a);
+    while (!layout_.contains(scope, b)) scope = layout_.scope(scope);
+    return scope;
+  }
+
+  /// A load waits for computed positions outside any loop that leaves them as they are.
+  void connect_positions(int at) {
+    const int positions = code_[at].operands[0];
+    int before = 0;
+    for (const int other : layout_.mentions(positions))
+      if (code_[other].result == positions)
+        before = std::max(before, layout_.lifted(at, common_scope(at, other)));
+    connect(code_[at].result, "indexed", Role::Compute, before == at ? at : before - 1, Role::Load, before);
+  }
+
+  /// A load of a tensor that is updated in place waits for the last store to it.
+  void connect_update(int at) {
+    int store = at - 1;
+    while (store >= 0 &&
+           (code_[store].opcode != Opcode::Store || code_[store].access.tensor != code_[at].access.tensor))
+      --store;
+    if (store < 0) return;
+    const int scope = common_scope(at, store);
+    connect(code_[at].result, "updated", Role::Store, layout_.end_of(layout_.lifted(store, scope)),
+            Role::Load, layout_.lifted(at, scope));
   }
 
   void connect_store(int at) {
@@ -126,6 +161,7 @@ class Pipeliner {
   Launch& launch_;
   const std::vector<Instruction>& code_;
   Layout layout_;
+  Expressions& pool_;
   ExprId one_;
   std::vector<Added> added_;
 };

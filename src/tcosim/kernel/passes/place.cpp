@@ -39,7 +39,9 @@ class Placer {
     Buffer buffer{.space = is_simt_ ? Space::Registers : Space::Scratchpad, .condition = condition_of(owner)};
     const bool is_loaded = layout_.is_loaded(value);
     const int loop = layout_.repeating_scope(first);
-    if (is_simt_ && is_loaded && (layout_.is_read_by(value, Opcode::Matrix) || multiplies(loop)))
+    const ExprId stages = is_simt_ && loop != Layout::top ? code_[loop].stages : no_expr;
+    if (is_simt_ && is_loaded &&
+        (layout_.is_read_by(value, Opcode::Matrix) || multiplies(loop) || stages != no_expr))
       buffer.space = Space::Scratchpad;
     for (const int at : mentions) {
       const std::optional<Fragment>& fragment = code_[at].access.fragment;
@@ -52,15 +54,25 @@ class Placer {
     const bool is_pipelined = is_simt_ ? is_loaded && buffer.space == Space::Scratchpad && loop != Layout::top
                                        : is_loaded || layout_.is_read_by(value, Opcode::Store);
     if (is_pipelined) {
-      buffer.depth = passes::knob(
-          signature_, stages_knob,
-          is_simt_ ? std::vector<std::int64_t>{1, 2, 3, 4, 6} : std::vector<std::int64_t>{1, 2, 3, 4, 8});
+      buffer.depth = depth_of(code_[first], stages);
       first = is_simt_ ? loop : 0;
       last = is_simt_ ? layout_.end_of(loop) : static_cast<int>(code_.size() - 1);
     }
     buffer.first_step = steps_before_[first];
     buffer.last_step = steps_before_[last + 1] - 1;
     return buffer.first_step <= buffer.last_step ? std::optional(buffer) : std::nullopt;
+  }
+
+  /// The copies of a pipelined buffer, which `writer` fills in a loop that may fix its `stages`.
+  ExprId depth_of(const Instruction& writer, ExprId stages) {
+    if (!is_simt_) return passes::knob(signature_, stages_knob, {1, 2, 3, 4, 8});
+    // The knob is there even if no loop uses it, since schedules name it.
+    const ExprId knob = passes::knob(signature_, stages_knob, {1, 2, 3, 4, 6});
+    const ExprId asked = stages == no_expr ? knob : stages;
+    Expressions& pool = signature_.pool;
+    if (writer.aligned == no_expr) return asked;
+    const ExprId is_aligned = pool.binary(ExprOp::NotEqual, writer.aligned, pool.constant(0));
+    return pool.binary(ExprOp::Max, pool.constant(1), pool.binary(ExprOp::Multiply, is_aligned, asked));
   }
 
   bool multiplies(int loop) const {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "tcosim/kernel/passes/passes.hpp"
 
@@ -19,24 +20,32 @@ ExprId buffers_spared(Expressions& pool, const Launch& launch, const hardware::M
 }
 
 /// With one stage there is no prefetch: warps load a tile to registers, then write it to the scratchpad.
-void copy_through_registers(const Launch& launch, std::vector<Instruction>& code, ExprId stages,
-                            ExprId when) {
+/// Unaligned, they also load it an element at a time, which takes as long again.
+void copy_through_registers(Expressions& pool, const Launch& launch, std::vector<Instruction>& code) {
+  std::vector<ExprId> aligned(launch.values.size(), no_expr);
+  for (const Stream& stream : launch.streams)
+    for (const Instruction& load : stream.code)
+      if (load.opcode == Opcode::Load) aligned[load.result] = load.aligned;
   std::vector<bool> copied(launch.values.size());
   std::vector<Instruction> longer;
   for (const Instruction& instruction : code) {
-    std::vector<Instruction> copies;
+    std::map<ExprId, std::vector<int>> tiles_by_condition;
     for (const int tile : instruction.operands) {
-      if (launch.values[tile].buffer.value_or(Buffer{}).depth != stages || copied[tile]) continue;
+      const ExprId stages = launch.values[tile].buffer.value_or(Buffer{}).depth;
+      if (stages == no_expr || copied[tile]) continue;
       copied[tile] = true;
-      copies.push_back({.opcode = Opcode::Vector,
-                        .result = tile,
-                        .operands = {tile},
-                        .vector_op = VectorOp::Shuffle,
-                        .where = instruction.where});
+      tiles_by_condition[pool.binary(ExprOp::Equal, stages, pool.constant(1))].push_back(tile);
+      if (aligned[tile] != no_expr)
+        tiles_by_condition[pool.binary(ExprOp::Equal, aligned[tile], pool.constant(0))].push_back(tile);
     }
-    if (!copies.empty()) {
+    for (const auto& [when, tiles] : tiles_by_condition) {
       longer.push_back({.opcode = Opcode::Loop, .counter = {no_symbol, when}, .where = instruction.where});
-      std::ranges::copy(copies, std::back_inserter(longer));
+      for (const int tile : tiles)
+        longer.push_back({.opcode = Opcode::Vector,
+                          .result = tile,
+                          .operands = {tile},
+                          .vector_op = VectorOp::Shuffle,
+                          .where = instruction.where});
       longer.push_back({.opcode = Opcode::End, .where = instruction.where});
     }
     longer.push_back(instruction);
@@ -47,24 +56,21 @@ void copy_through_registers(const Launch& launch, std::vector<Instruction>& code
 }  // namespace
 
 void passes::restage(Program& program, const hardware::Architecture& chip) {
-  const SymbolId knob = program.signature.find_symbol(stages_knob);
-  if (!chip.compute.core.is_simt() || knob == no_symbol) return;
+  if (!chip.compute.core.is_simt() || program.signature.find_symbol(stages_knob) == no_symbol) return;
   Expressions& pool = program.signature.pool;
   const ExprId one = pool.constant(1);
-  const ExprId stages = pool.symbol(knob);
-  const auto less = [&](ExprId spared) {
-    return pool.binary(ExprOp::Max, one, pool.binary(ExprOp::Subtract, stages, spared));
+  const auto reduce = [&](ExprId& stages, ExprId spared) {
+    if (stages != no_expr && stages != one)
+      stages = pool.binary(ExprOp::Max, one, pool.binary(ExprOp::Subtract, stages, spared));
   };
   for (Launch& launch : program.launches) {
     for (Stream& stream : launch.streams) {
-      if (stream.name == "compute")
-        copy_through_registers(launch, stream.code, stages, pool.binary(ExprOp::Equal, stages, one));
-      for (Instruction& instruction : stream.code)
-        if (instruction.distance == stages) instruction.distance = less(one);
+      if (stream.name == "compute") copy_through_registers(pool, launch, stream.code);
+      for (Instruction& instruction : stream.code) reduce(instruction.distance, one);
     }
-    const ExprId copies = less(buffers_spared(pool, launch, chip.compute.core.simt().instruction));
+    const ExprId spared = buffers_spared(pool, launch, chip.compute.core.simt().instruction);
     for (Value& value : launch.values)
-      if (value.buffer && value.buffer->depth == stages) value.buffer->depth = copies;
+      if (value.buffer) reduce(value.buffer->depth, spared);
   }
 }
 

@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <set>
 #include <span>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "tcosim/kernel/blocked/dataflow.hpp"
 #include "tcosim/kernel/expr/signature_print.hpp"
+#include "tcosim/kernel/passes/expansion.hpp"
 #include "tcosim/kernel/passes/matrix_rules.hpp"
 #include "tcosim/kernel/passes/passes.hpp"
 
@@ -13,34 +16,6 @@ namespace {
 
 /// Scores have about 16 bits that tell them apart, and each round of a bisection settles one.
 constexpr std::int64_t bisection_rounds = 16;
-
-/// The vector instructions that implement an elementwise operation. Hardware exp and log are base 2.
-std::vector<VectorOp> expansion(TileOp op) {
-  using enum VectorOp;
-  switch (op) {
-    case TileOp::Negate:
-    case TileOp::Add:
-    case TileOp::AddHigh:
-    case TileOp::Subtract: return {Add};
-    case TileOp::Multiply: return {Multiply};
-    // One masking instruction puts a field where the mantissa of a float is.
-    case TileOp::Unpack:
-    case TileOp::Deinterleave:
-    case TileOp::ShiftRight:
-    case TileOp::Select: return {Select};
-    case TileOp::Repeat: return {Fill};
-    case TileOp::Lookup: return {Shuffle};
-    case TileOp::Exp: return {Multiply, Special};
-    case TileOp::Log: return {Special, Multiply};
-    case TileOp::Sqrt:
-    case TileOp::Rsqrt:
-    case TileOp::Tanh: return {Special};
-    case TileOp::Sigmoid: return {Multiply, Special, MultiplyAdd};
-    case TileOp::Silu: return {Multiply, Special, MultiplyAdd, Multiply};
-    case TileOp::Gelu: return {Multiply, MultiplyAdd, Multiply, Special, MultiplyAdd, Multiply};
-    default: return {Compare};
-  }
-}
 
 /// The type in which the matrix units multiply `type`: itself, or the narrowest supported one that holds it.
 std::optional<ElementType> matrix_type(const hardware::MatrixUnits& units, ElementType type) {
@@ -53,26 +28,6 @@ std::optional<ElementType> matrix_type(const hardware::MatrixUnits& units, Eleme
   const auto found =
       std::ranges::find_if(choices, [&](ElementType choice) { return units.supports(choice); });
   return found == choices.end() ? std::nullopt : std::optional(*found);
-}
-
-/// Dead-code analysis: marks the instructions on which some store depends.
-std::vector<bool> find_needed(const std::vector<TileInstruction>& code) {
-  std::vector<bool> needed(code.size());
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (std::size_t at = code.size(); at-- > 0;) {
-      const TileOp op = code[at].op;
-      if (op == TileOp::Store || op == TileOp::Loop || op == TileOp::End) needed[at] = true;
-      if (op == TileOp::Yield) needed[at] = needed[code[at].operands[0].payload()];
-      if (!needed[at]) continue;
-      for (const Operand operand : code[at].operands) {
-        if (!operand.is_value() || needed[operand.payload()]) continue;
-        needed[operand.payload()] = true;
-        grew = true;
-      }
-    }
-  }
-  return needed;
 }
 
 class Selector {
@@ -110,6 +65,13 @@ class Selector {
     int value = -1;
     Side rows;
     Side cols;
+  };
+
+  /// A loop, or an `if`, with its positions in the kernel and in the program.
+  struct OpenLoop {
+    int source;
+    std::ptrdiff_t lowered;
+    bool repeats;
   };
 
   Result operand(std::size_t position) const {
@@ -179,9 +141,8 @@ class Selector {
       case TileOp::Load: return load();
       case TileOp::Store: store(); return {};
       case TileOp::Loop:
-        loops_.push_back(source_->counter.index != no_symbol);
-        loop_start_ = std::ssize(launch_.streams[0].code);
-        emit({.opcode = Opcode::Loop, .counter = source_->counter});
+        loops_.push_back({at, std::ssize(launch_.streams[0].code), source_->counter.index != no_symbol});
+        emit({.opcode = Opcode::Loop, .stages = source_->stages, .counter = source_->counter});
         return {};
       case TileOp::Carry: return carry();
       case TileOp::Yield: vector(VectorOp::Move, operand(0).value, {operand(1).value}); return {};
@@ -193,6 +154,8 @@ class Selector {
       case TileOp::Rows:
       case TileOp::Cols: return like_operands(vector(VectorOp::Fill, result_value(), tile_operands()));
       case TileOp::Cast: return cast();
+      case TileOp::Histogram: return histogram();
+      case TileOp::Bitcast: return bitcast();
       case TileOp::Dot: return product(operand(0), operand(1), 2);
       case TileOp::DotScaled: return scaled_product();
       case TileOp::DotSparse: return sparse_product();
@@ -202,7 +165,7 @@ class Selector {
       case TileOp::RowTopTags: return tags_of_largest();
       default: break;
     }
-    if (is_multiword(op)) return on_words();
+    if (is_on_bits(op)) return on_words();
     if (is_scan(op)) return like_operands(scan(result_value(), operand(0).value, op == TileOp::RowCumsum));
     if (!is_reduction(op)) return elementwise();
     return like_operands(emit({.opcode = Opcode::Reduce,
@@ -215,7 +178,7 @@ class Selector {
     const Access& access = source_->access;
     const Tensor& tensor = kernel_.signature.tensors[access.tensor];
     Result result{result_value(tensor.name + "_tile"), {source_->type.rows}, {source_->type.cols}};
-    emit({.opcode = Opcode::Load, .result = result.value, .operands = tile_operands(), .access = access});
+    transfer({.opcode = Opcode::Load, .result = result.value, .aligned = source_->aligned});
     for (std::size_t i = 0; i < access.spans.size(); ++i) {
       const auto& span = access.spans[i];
       Side& side = i == 0 ? result.rows : result.cols;
@@ -234,7 +197,7 @@ class Selector {
   /// A store that overlaps later work reads a copy of its value. `fuse` removes the copy where that is safe.
   void store() {
     int value = operand(0).value;
-    const bool overlaps = launch_.overlaps_blocks || std::ranges::count(loops_, true) > 0;
+    const bool overlaps = launch_.overlaps_blocks || std::ranges::any_of(loops_, &OpenLoop::repeats);
     const bool is_staged =
         chip_.compute.core.is_simt() && source_->access.fragment.value_or(Fragment{}).is_shared;
     if (value < 0 || overlaps || is_staged || loaded(value)) {
@@ -244,9 +207,80 @@ class Selector {
                                  : VectorOp::Move,
                      copy, value < 0 ? std::vector<int>{} : std::vector{value});
     }
-    std::vector operands{value};
-    if (source_->access.is_gather()) operands.push_back(operand(1).value);
-    emit({.opcode = Opcode::Store, .operands = operands, .access = source_->access});
+    // A GPU's cache has adders for atomics. Elsewhere the lanes do that work.
+    if (source_->atomic && !chip_.compute.core.is_simt()) value = derived(VectorOp::Add, value, element());
+    transfer({.opcode = Opcode::Store, .operands = {value}, .is_atomic = source_->atomic.has_value()});
+  }
+
+  /// Completes a load or a store with its place, where each shift becomes its typical offset.
+  void transfer(Instruction instruction) {
+    Expressions& pool = signature_.pool;
+    instruction.access = source_->access;
+    if (instruction.access.is_gather())
+      instruction.operands.push_back(results_[source_->gathered().payload()].value);
+    for (const auto [axis, typical] : source_->shifts) {
+      ExprId& offset = instruction.access.axes[axis].offset;
+      offset = pool.binary(ExprOp::Add, typical, offset);
+    }
+    const ExprId one = pool.constant(1);
+    std::array sides{one, one};
+    for (const Operand shift : source_->shift_operands()) {
+      const TileType& type = code_[shift.payload()].type;
+      sides = {type.rows == one ? sides[0] : type.rows, type.cols == one ? sides[1] : type.cols};
+    }
+    if (sides != std::array{one, one}) instruction.pieces = pool.binary(ExprOp::Multiply, sides[0], sides[1]);
+    if (instruction.opcode == Opcode::Load && !source_->shifts.empty()) await_shifts(instruction);
+    // Predicates and addresses cost what it takes to compute them, and nothing to apply.
+    for (const auto& operands : {source_->shift_operands(), source_->mask_operands()})
+      for (const Operand each : operands) keep(results_[each.payload()].value);
+    emit(std::move(instruction));
+  }
+
+  /// Reads a value at no cost, so that it is computed and lives until here.
+  void keep(int value) { derived(VectorOp::Fill, value, launch_.values[value].type); }
+
+  /// Makes a load wait for the data behind its address, but no more often than that changes.
+  void await_shifts(Instruction& load) {
+    const std::span<const Operand> shifts = source_->shift_operands();
+    const int last = std::ranges::max(shifts, {}, &Operand::payload).payload();
+    const auto later = std::ranges::find_if(
+        loops_, [&](const OpenLoop& loop) { return loop.source > last && loop.repeats; });
+    int value = results_[last].value;
+    if (later != loops_.end()) {
+      // The loop's loads all wait for one instruction before it.
+      if (!awaited_.emplace(later->source, last).second) return;
+      value = derived(VectorOp::Add, value, ElementType::Int32);
+      move_before(later);
+    } else {
+      // The load stream works out addresses from what it has loaded, and so can run ahead.
+      const int start = loops_.empty() ? -1 : loops_.back().source;
+      const int behind = last_load_behind(code_, shifts, start).value_or(last);
+      if (!awaited_.emplace(start, behind).second) return;
+      value = results_[behind].value;
+    }
+    load.operands.push_back(value);
+  }
+
+  /// Moves the last instruction to just before an open loop.
+  void move_before(std::vector<OpenLoop>::iterator loop) {
+    std::vector<Instruction>& code = launch_.streams[0].code;
+    std::rotate(code.begin() + loop->lowered, code.end() - 1, code.end());
+    for (; loop != loops_.end(); ++loop) ++loop->lowered;
+  }
+
+  /// A loaded tile that is only read as another type is loaded as that type, and so stays where it lands.
+  Result bitcast() {
+    const Operand from = source_->operands[0];
+    const auto reads = [&](const TileInstruction& user) {
+      return std::ranges::any_of(
+          user.operands, [&](Operand each) { return each.is_value() && each.payload() == from.payload(); });
+    };
+    if (code_[from.payload()].op != TileOp::Load || std::ranges::count_if(code_, reads) > 1 ||
+        bits_of(element()) > bits_of(launch_.values[operand(0).value].type))
+      return elementwise();
+    Value& value = launch_.values[operand(0).value];
+    value = {value.name, element(), source_->type.rows, source_->type.cols};
+    return like_operands(operand(0).value);
   }
 
   bool loaded(int value) const {
@@ -257,8 +291,7 @@ class Selector {
   /// A carry starts as a copy, made just before its loop.
   Result carry() {
     const int value = vector(VectorOp::Move, result_value(), {operand(0).value});
-    std::vector<Instruction>& code = launch_.streams[0].code;
-    std::swap(code[loop_start_++], code.back());
+    move_before(loops_.end() - 1);
     return like_operands(value);
   }
 
@@ -271,7 +304,7 @@ class Selector {
     return like_operands(vector(masks ? VectorOp::Select : VectorOp::Convert, result_value(), {value}));
   }
 
-  /// Multi-word arithmetic. Hardware splits a multiply's result at bit 32, so the low or high half for a
+  /// Arithmetic on bits. Hardware splits a multiply's result at bit 32, so the low or high half for a
   /// narrower type needs a mask or a shift too.
   Result on_words() {
     const ElementType words = launch_.values[operand(0).value].type;
@@ -304,8 +337,12 @@ class Selector {
     const bool is_native = chip_.compute.core.matrix.scales_blocks() && !structure_.on_lanes;
     for (std::size_t i = 0; i < factors.size(); ++i) {
       const int scales = operand(2 + i).value;
-      if (is_native) {
-        derived(VectorOp::Fill, scales, launch_.values[scales].type);
+      const TileInstruction& made = code_[source_->operands[2 + i].payload()];
+      const bool is_unscaled = made.op == TileOp::Fill &&
+                               made.operands[0].kind() == Operand::Kind::Immediate &&
+                               made.operands[0].payload() == 1;
+      if (is_native || is_unscaled) {
+        keep(scales);
         continue;
       }
       const int wide = converted(factors[i].value, ElementType::Bf16);
@@ -324,7 +361,7 @@ class Selector {
     const ElementType type = launch_.values[b.value].type;
     const hardware::MatrixUnits& units = chip_.compute.core.matrix;
     if (units.sparse && matrix_type(units, type) && !structure_.on_lanes) {
-      derived(VectorOp::Fill, places, launch_.values[places].type);
+      keep(places);
       return product(a, b, 3, true);
     }
     const int is_kept = vector(VectorOp::Compare, add_value(type, b.rows.size, b.cols.size), {places});
@@ -391,10 +428,23 @@ class Selector {
     return like_operands(vector(VectorOp::Shuffle, result_value(), {chosen, operand(3).value}));
   }
 
+  /// Lanes vote on each bit of their elements, and each lane tallies its own bins from the votes. With 32
+  /// lanes and 8 bits, that is an instruction for every four bins.
+  Result histogram() {
+    Expressions& pool = signature_.pool;
+    const int votes = derived(VectorOp::Shuffle, operand(0).value, ElementType::Int32);
+    emit({.opcode = Opcode::Loop,
+          .counter = {round_index(), pool.binary(ExprOp::CeilDivide, source_->type.cols, pool.constant(4))}});
+    vector(VectorOp::Select, votes, {votes});
+    emit({.opcode = Opcode::End});
+    return like_operands(vector(VectorOp::Shuffle, result_value(), {votes}));
+  }
+
   SymbolId round_index() {
     if (round_index_ != no_symbol) return round_index_;
     if (std::ssize(signature_.symbols) + std::ssize(added_knobs) >= symbol_limit)
-      throw InputError(source_->where, "'row_top' needs an index, and the kernel has too many already");
+      throw InputError(source_->where, fmt::format("'{}' needs an index, and the kernel has too many already",
+                                                   name_of(source_->op)));
     signature_.symbols.push_back({names_.take(UniqueNames(signature_).take("round")), SymbolKind::Index});
     return round_index_ = static_cast<SymbolId>(signature_.symbols.size() - 1);
   }
@@ -425,9 +475,9 @@ class Selector {
   std::vector<Result> results_;
   Launch launch_;
   const TileInstruction* source_ = nullptr;
-  /// For each open scope, whether it is a real loop and not an `if`.
-  std::vector<bool> loops_;
-  std::ptrdiff_t loop_start_ = 0;
+  std::vector<OpenLoop> loops_;
+  /// The scopes and values for which a load has waited. Later loads issue after that one anyway.
+  std::set<std::pair<int, int>> awaited_;
   SymbolId round_index_ = no_symbol;
 };
 

@@ -4,19 +4,17 @@
 #include <ranges>
 #include <tuple>
 
-#include "tcosim/kernel/triton/syntax.hpp"
-
 namespace tcosim::kernel::ttir {
 namespace {
 
 // These bound the time and the depth of every walk over a polynomial.
 constexpr std::size_t term_limit = 64;
 constexpr std::size_t degree_limit = 16;
-constexpr std::int64_t written_size_limit = 500;
+constexpr std::int64_t written_size_limit = 2000;
 constexpr std::int64_t magnitude_limit = std::int64_t{1} << 53;
 
-[[noreturn]] void too_long() { throw Refusal("its integer arithmetic is too long to follow"); }
-[[noreturn]] void too_large() { throw Refusal("an integer is larger than 2^53"); }
+[[noreturn]] void too_long() { throw TooLong("its integer arithmetic is too long to follow"); }
+[[noreturn]] void too_large() { throw TooLong("an integer is larger than 2^53"); }
 
 void add_term(Poly& poly, const Factors& factors, std::int64_t coefficient) {
   if (coefficient > magnitude_limit || coefficient < -magnitude_limit) too_large();
@@ -163,6 +161,10 @@ Poly Algebra::less(const Poly& a, const Poly& b) {
 
 Poly Algebra::equal(const Poly& a, const Poly& b) {
   if (const auto gap = (a - b).constant()) return *gap == 0 ? 1 : 0;
+  // An index never reaches its count.
+  if (const auto id = part(a - b, by_index).atom();
+      id && atoms_[*id].kind == Atom::Kind::Symbol && a - b == Poly({*id}, 1) - atoms_[*id].parts[0])
+    return 0;
   return intern({.kind = Atom::Kind::Binary, .op = ExprOp::Equal, .parts = {a - b, 0}});
 }
 
@@ -171,6 +173,46 @@ Poly Algebra::select(const Poly& condition, const Poly& a, const Poly& b) {
   // Written as arithmetic, a choice between two addresses keeps their strides visible.
   if ((traits(condition) & by_lane) == 0) return b + condition * (a - b);
   return intern({.kind = Atom::Kind::Select, .parts = {condition, a, b}});
+}
+
+Poly Algebra::substitute(const Poly& poly, const std::function<std::optional<Poly>(const Atom&)>& rule) {
+  const auto replaced = [&](AtomId id) -> Poly {
+    Atom atom = atoms_[id];
+    if (std::optional<Poly> given = rule(atom)) return *given;
+    if (atom.kind < Atom::Kind::Binary || atom.traits == 0) return {{id}, 1};
+    std::vector<Poly>& parts = atom.parts;
+    for (Poly& inner : parts) inner = substitute(inner, rule);
+    if (atom.kind == Atom::Kind::Select) return select(parts[0], parts[1], parts[2]);
+    if (atom.op == ExprOp::Less) return less(parts[0], 0);
+    return atom.op == ExprOp::Equal ? equal(parts[0], 0) : binary(atom.op, parts[0], parts[1]);
+  };
+  Poly sum;
+  for (const auto& [factors, coefficient] : poly.terms) {
+    Poly term = coefficient;
+    for (const AtomId id : factors) term = term * replaced(id);
+    sum = sum + term;
+  }
+  return sum;
+}
+
+Poly Algebra::assuming(const Poly& poly, const Poly& test, bool holds) {
+  const std::optional<AtomId> id = test.atom();
+  const auto is_test = [&](const Atom& atom) { return ids_.at(atom) == id; };
+  if (!mentions(poly, is_test)) return poly;
+  return substitute(poly, [&](const Atom& atom) {
+    return is_test(atom) ? std::optional<Poly>(holds ? 1 : 0) : std::nullopt;
+  });
+}
+
+bool Algebra::mentions(const Poly& poly, const std::function<bool(const Atom&)>& test) const {
+  const auto passes = [&](AtomId id) {
+    const Atom& atom = atoms_[id];
+    return test(atom) ||
+           (atom.kind >= Atom::Kind::Whole &&
+            std::ranges::any_of(atom.parts, [&](const Poly& inner) { return mentions(inner, test); }));
+  };
+  return std::ranges::any_of(poly.terms,
+                             [&](const auto& term) { return std::ranges::any_of(term.first, passes); });
 }
 
 Poly Algebra::flipped(const Poly& poly) {
@@ -245,10 +287,9 @@ std::array<Poly, 2> Algebra::bounds(const Poly& poly) {
   return sum;
 }
 
-ExprId Algebra::write_atom(const Atom& atom, Expressions& pool, std::array<ExprId, 2> lanes) const {
-  const auto written = [&](const Poly& poly) { return write(poly, pool, lanes); };
+ExprId Algebra::write_atom(const Atom& atom, Expressions& pool, const Leaf& leaf) const {
+  const auto written = [&](const Poly& poly) { return write(poly, pool, leaf); };
   switch (atom.kind) {
-    case Atom::Kind::Symbol: return pool.symbol(static_cast<SymbolId>(atom.number));
     case Atom::Kind::Whole: return written(atom.parts[0]);
     case Atom::Kind::Select: return written(atom.parts[2] + atom.parts[0] * (atom.parts[1] - atom.parts[2]));
     case Atom::Kind::Binary: {
@@ -259,14 +300,11 @@ ExprId Algebra::write_atom(const Atom& atom, Expressions& pool, std::array<ExprI
       const ExprId first = written(left);
       return pool.binary(atom.op, first, written(atom.parts[1] + (left - atom.parts[0])));
     }
-    default: break;
+    default: return leaf(atom);
   }
-  const ExprId position = atom.kind == Atom::Kind::Lane ? lanes[atom.traits == by_row ? 0 : 1] : no_expr;
-  if (position == no_expr) throw Refusal("it needs one number that does not depend on data");
-  return position;
 }
 
-ExprId Algebra::write(const Poly& poly, Expressions& pool, std::array<ExprId, 2> lanes) const {
+ExprId Algebra::write(const Poly& poly, Expressions& pool, const Leaf& leaf) const {
   ExprId sum = no_expr;
   for (const bool adds : {true, false}) {
     for (const auto& [factors, coefficient] : std::views::reverse(poly.terms)) {
@@ -275,7 +313,7 @@ ExprId Algebra::write(const Poly& poly, Expressions& pool, std::array<ExprId, 2>
       const auto times = [&](ExprId id) {
         product = product == no_expr ? id : pool.binary(ExprOp::Multiply, product, id);
       };
-      for (const AtomId id : factors) times(write_atom(atoms_[id], pool, lanes));
+      for (const AtomId id : factors) times(write_atom(atoms_[id], pool, leaf));
       if (factors.empty() || std::abs(coefficient) != 1) times(pool.constant(std::abs(coefficient)));
       if (sum == no_expr && !adds) sum = pool.constant(0);
       sum = sum == no_expr ? product : pool.binary(adds ? ExprOp::Add : ExprOp::Subtract, sum, product);

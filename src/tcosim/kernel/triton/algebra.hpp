@@ -2,11 +2,13 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "tcosim/kernel/expr/expression.hpp"
+#include "tcosim/kernel/triton/syntax.hpp"
 
 // Triton computes addresses and masks as tiles of integers. They are kept as polynomials, in which strides
 // and limits can be recognised however the kernel arrived at them.
@@ -42,12 +44,18 @@ inline constexpr Traits by_row = 1;
 inline constexpr Traits by_col = 2;
 inline constexpr Traits by_lane = by_row | by_col;
 inline constexpr Traits by_data = 4;
-inline constexpr Traits by_program = 8;
-constexpr Traits by_loop(int depth) { return Traits{16} << depth; }
+constexpr Traits by_program(int axis) { return Traits{8} << axis; }
+constexpr Traits by_loop(int depth) { return Traits{64} << depth; }
+inline constexpr Traits by_index = ~(by_lane | by_data);
+
+/// Arithmetic that has outgrown what a polynomial may hold. It can still be done on tiles.
+struct TooLong : Refusal {
+  using Refusal::Refusal;
+};
 
 struct Atom {
   enum class Kind : std::uint8_t {
-    Symbol,   ///< Symbol `number`; an index counts up to `parts[0]`.
+    Symbol,   ///< Symbol `number` of the builder; an index counts up to `parts[0]`.
     Lane,     ///< The position along a side of `number` elements.
     Data,     ///< The value of instruction `number`.
     Carried,  ///< Placeholder for what a loop has added to its carry `number`, during analysis.
@@ -88,6 +96,12 @@ class Algebra {
   Poly less(const Poly& a, const Poly& b);
   Poly equal(const Poly& a, const Poly& b);
   Poly select(const Poly& condition, const Poly& a, const Poly& b);
+  /// Replaces each atom for which `rule` gives a value, at any depth.
+  Poly substitute(const Poly& poly, const std::function<std::optional<Poly>(const Atom&)>& rule);
+  /// A polynomial where a comparison is known to hold, or not to.
+  Poly assuming(const Poly& poly, const Poly& test, bool holds);
+  /// Whether any atom, at any depth, passes the test.
+  bool mentions(const Poly& poly, const std::function<bool(const Atom&)>& test) const;
   /// The transpose: rows and columns are exchanged.
   Poly flipped(const Poly& poly);
 
@@ -95,8 +109,9 @@ class Algebra {
   std::optional<std::array<Poly, 2>> wrapped(const Poly& poly);
   /// Lower and upper bounds, in terms of sizes alone. Atoms are assumed not to be negative.
   std::array<Poly, 2> bounds(const Poly& poly);
-  /// Converts a polynomial to an expression in `pool`, with `lanes` as the row and column coordinates.
-  ExprId write(const Poly& poly, Expressions& pool, std::array<ExprId, 2> lanes = {no_expr, no_expr}) const;
+  /// Converts a polynomial to an expression in `pool`. `leaf` writes the atoms that have no parts.
+  using Leaf = std::function<ExprId(const Atom&)>;
+  ExprId write(const Poly& poly, Expressions& pool, const Leaf& leaf) const;
 
  private:
   /// The quotient or remainder of a range that never crosses a multiple of `divisor`. Kernels use this to
@@ -104,7 +119,7 @@ class Algebra {
   std::optional<Poly> divide_aligned(ExprOp op, const Poly& flat, std::int64_t divisor);
   std::int64_t size_of(const Poly& poly) const;
   std::array<Poly, 2> atom_bounds(AtomId id);
-  ExprId write_atom(const Atom& atom, Expressions& pool, std::array<ExprId, 2> lanes) const;
+  ExprId write_atom(const Atom& atom, Expressions& pool, const Leaf& leaf) const;
 
   std::vector<Atom> atoms_;
   std::map<Atom, AtomId> ids_;

@@ -60,7 +60,7 @@ class LayoutFinder {
 
   /// Makes an axis of `position < limit`, if the address holds that position times a stride.
   bool take_limit(const Atom& test) {
-    if (!test.is(ExprOp::Less)) return false;
+    if (!test.is(ExprOp::Less) || (test.traits & by_data) != 0) return false;
     const Poly position = algebra_.part(test.parts[0], by_anything);
     const std::optional<Atom> lane = range_of(algebra_, position);
     if (!lane) return false;
@@ -71,7 +71,7 @@ class LayoutFinder {
     const Poly claimed = position * stride;
     for (const auto& [factors, coefficient] : claimed.terms)
       if (!rest_.terms.contains(factors) || rest_.terms.at(factors) / coefficient < 1) return false;
-    // A loaded offset along the same stride makes the axis a gather.
+    // With a loaded offset along the same stride, the limit is not the end of the axis.
     for (const auto& [factors, coefficient] : algebra_.part(rest_, by_data).terms)
       if (stride_of(factors, coefficient) == stride) return false;
     if (!is_axis(stride)) return false;
@@ -90,6 +90,8 @@ class LayoutFinder {
     bool has_inner = false;
     for (const auto& [factors, coefficient] : algebra_.part(all, by_anything).terms) {
       if (!stride_of(factors, coefficient).constant() || std::abs(coefficient) >= *pitch) continue;
+      // Nothing is known to keep a loaded offset within the stride.
+      if ((algebra_.traits(factors) & by_data) != 0) return false;
       has_inner = true;
       const std::optional<Atom> lane = range_of(algebra_, {factors, 1});
       const bool is_padded = lane && lane->number / 2 < *pitch / std::abs(coefficient);

@@ -8,265 +8,169 @@
 namespace tcosim::kernel::ttir {
 namespace {
 
-/// The default length of a table that is gathered from, since the kernel's code does not reveal it.
-constexpr std::int64_t usual_table_rows = 1 << 16;
+const std::vector<Value::Target>& targets_of(const Value& pointer) {
+  if (pointer.kind != Value::Kind::Pointer) throw Refusal("its address is not a pointer into an argument");
+  return pointer.targets;
+}
+
+/// A guard as masks for the rows, the columns and the rest, so that no whole tile of them need be computed.
+std::vector<Poly> masks_in(const Algebra& algebra, const Poly& guard) {
+  if (guard.terms.size() != 1) return {guard};
+  std::map<Traits, Factors> by_sides;
+  for (const AtomId id : guard.terms.begin()->first) by_sides[algebra[id].traits & by_lane].push_back(id);
+  std::vector<Poly> masks;
+  masks.reserve(by_sides.size());
+  for (const auto& [sides, factors] : by_sides) masks.emplace_back(factors, 1);
+  return masks;
+}
 
 }  // namespace
 
-Value Memory::add_argument(std::string_view name, ElementType element) {
-  arguments_.push_back({builder_.fresh_name(name), element});
-  return {.kind = Value::Kind::Pointer, .argument = static_cast<int>(arguments_.size() - 1)};
+Value Memory::add_buffer(Buffer buffer) {
+  buffer.name = builder_.fresh_name(buffer.name);
+  buffers.push_back(std::move(buffer));
+  return {.kind = Value::Kind::Pointer, .targets = {{static_cast<int>(buffers.size() - 1)}}};
 }
 
-const Memory::Argument& Memory::argument_of(const Value& pointer) const {
-  if (pointer.kind != Value::Kind::Pointer) throw Refusal("its address is not a pointer into an argument");
-  return arguments_[pointer.argument];
+Value Memory::derived_pointer(std::string_view name, const Type& type, const Poly& offset) {
+  // Dry runs come by here too, and must not each add a buffer.
+  if (derived_.try_emplace(builder_.source, buffers.size()).second)
+    add_buffer({std::string(name), element_of(type)});
+  return {.kind = Value::Kind::Pointer, .poly = offset, .targets = {{derived_.at(builder_.source)}}};
 }
 
-Memory::Transfer Memory::plan(const Value& pointer, const Poly& mask, Sides sides, bool is_store) {
+Transfer Memory::plan(int buffer, const Poly& address, const Poly& mask, Sides sides, bool is_store) {
   Algebra& algebra = builder_.algebra;
-  Transfer transfer{pointer.argument, is_store, find_layout(algebra, pointer.poly, mask, grid)};
+  Transfer transfer{buffer, is_store, find_layout(algebra, address, mask, grid)};
   const std::vector<Layout::Axis>& axes = transfer.layout.axes;
   if (std::ssize(axes) > rank_limit) throw Refusal(fmt::format("it has more than {} strides", rank_limit));
-  // For rows and columns, the innermost axis along which they move.
+  // For rows and columns, how far in lies the innermost axis along which they move. Along one axis, a range
+  // is further in than a loaded offset.
   std::array<int, 2> inner{-1, -1};
-  for (std::size_t at = 0; at < axes.size(); ++at) {
-    const Traits traits = algebra.traits(axes[at].position);
-    if ((traits & by_row) != 0) inner[0] = static_cast<int>(at);
-    if ((traits & by_col) != 0) inner[1] = static_cast<int>(at);
-    if ((traits & by_data) == 0) continue;
-    if (is_store) throw Refusal("its address depends on data, and only a load can gather");
-    if (transfer.gathered || (traits & by_lane) == by_lane)
-      throw Refusal("its address depends on data along more than one axis");
-    transfer.gathered = at;
+  for (int at = 0; at < std::ssize(axes); ++at) {
+    const Poly& position = axes[at].position;
+    const Traits ranged = algebra.traits(position - algebra.part(position, by_data));
+    for (const std::size_t side : {0, 1})
+      if (const Traits lane = side == 0 ? by_row : by_col; (algebra.traits(position) & lane) != 0)
+        inner[side] = 2 * at + ((ranged & lane) != 0 ? 1 : 0);
   }
-  const int innermost = std::max(inner[0], inner[1]);
   const bool is_vector = std::min(inner[0], inner[1]) < 0;
-  // A vector is a row if it lies along the last axis, or follows a gather of one position.
-  const bool is_row = innermost + 1 == std::ssize(axes) ||
-                      (transfer.gathered && std::cmp_less(*transfer.gathered, innermost));
-  transfer.flipped = is_vector ? (inner[1] >= 0) != is_row : inner[0] > inner[1];
+  // A vector is a row if it lies along the last axis, and so is one that is gathered for Triton's row.
+  const int innermost = std::max(inner[0], inner[1]);
+  const bool is_row = innermost % 2 == 0 ? inner[1] >= 0 : innermost + 1 == 2 * std::ssize(axes);
+  transfer.flipped = is_vector ? innermost >= 0 && (inner[1] >= 0) != is_row : inner[0] > inner[1];
   transfer.sides = {inner[0] < 0 ? 1 : sides[0], inner[1] < 0 ? 1 : sides[1]};
   if (transfer.flipped) std::swap(transfer.sides[0], transfer.sides[1]);
   return transfer;
 }
 
 Operand Memory::add(Transfer transfer, std::vector<Operand> operands) {
-  const Argument& argument = arguments_[transfer.argument];
-  const Operand made = builder_.append({.op = transfer.is_store ? TileOp::Store : TileOp::Load,
-                                        .operands = std::move(operands),
-                                        .type = builder_.tile_type(argument.element, transfer.sides)});
+  Algebra& algebra = builder_.algebra;
+  const auto as_tile = [&](const Poly& poly) {
+    const Operand operand = builder_.tile(Value::of(poly), transfer.flipped);
+    return builder_.full(Value::of(operand), ElementType::Int32, builder_.sides_of(operand));
+  };
+  const bool loads_integers = !transfer.is_store && is_integer(buffers[transfer.buffer].element) &&
+                              std::min(transfer.sides[0], transfer.sides[1]) == 1;
+  Numbering places;
+  Traits indices = 0;
+  for (std::size_t at = 0; at < transfer.layout.axes.size(); ++at) {
+    Poly& position = transfer.layout.axes[at].position;
+    indices |= algebra.traits(position) & by_index;
+    if (loads_integers) places = places * number_values(builder_, position);
+    const Poly offset = algebra.part(position, by_data);
+    if (offset == 0) continue;
+    position = position - offset;
+    const auto [low, high] = algebra.bounds(position);
+    transfer.loaded[at] = {number_values(builder_, offset), algebra.binary(ExprOp::Max, high - low + 1, 1),
+                           low, (algebra.traits(offset) & by_lane) != 0};
+    operands.push_back(as_tile(offset));
+  }
+  const std::vector<Poly> masks = masks_in(algebra, transfer.layout.guard);
+  for (const Poly& mask : masks) operands.push_back(as_tile(mask));
+  const Operand made =
+      builder_.append({.op = transfer.is_store ? TileOp::Store : TileOp::Load,
+                       .operands = std::move(operands),
+                       .type = builder_.tile_type(buffers[transfer.buffer].element, transfer.sides),
+                       .masks = masks.size()});
+  Builder::Origin& origin = builder_.origin(made.payload());
+  origin.indices |= indices;
+  if (loads_integers) origin.ordinal = transfer.flipped ? algebra.flipped(places.ordinal) : places.ordinal;
   transfer.source = builder_.source;
   transfer.instruction = made.payload();
-  transfers_.push_back(std::move(transfer));
+  transfers.push_back(std::move(transfer));
   return made;
 }
 
+Value Memory::load_from(int buffer, const Poly& address, const Poly& mask, const std::optional<Value>& other,
+                        Sides sides) {
+  const ElementType element = buffers[buffer].element;
+  if (builder_.is_trial) {
+    const Traits lanes = builder_.algebra.traits(address) | builder_.algebra.traits(mask);
+    return Value::of(builder_.full(
+        {}, element, {(lanes & by_row) != 0 ? sides[0] : 1, (lanes & by_col) != 0 ? sides[1] : 1}));
+  }
+  Transfer transfer = plan(buffer, address, mask, sides, false);
+  const bool is_zero =
+      other && (other->kind == Value::Kind::Tile
+                    ? other->operand.kind() == Operand::Kind::Immediate && other->operand.payload() == 0
+                    : other->poly == 0);
+  // A load gives zeros beyond a limit and under its own masks, but those cannot widen the tile.
+  const Traits own = (transfer.sides[transfer.flipped ? 1 : 0] > 1 ? by_row : 0) |
+                     (transfer.sides[transfer.flipped ? 0 : 1] > 1 ? by_col : 0);
+  const bool masks_itself = is_zero && (builder_.algebra.traits(transfer.layout.guard) & by_lane & ~own) == 0;
+  if (!masks_itself) transfer.layout.guard = 1;
+  const Value loaded = Value::of(add(transfer, {}), transfer.flipped);
+  if (!other || masks_itself || mask == 1) return loaded;
+  const Value filled = builder_.apply(TileOp::Select, {Value::of(mask), loaded, *other}, element);
+  if (filled.flipped == loaded.flipped && builder_.sides_of(filled.operand) == transfer.sides)
+    builder_.origin(filled.operand.payload()).ordinal = builder_.origin(loaded.operand.payload()).ordinal;
+  return filled;
+}
+
 Value Memory::load(const Value& pointer, const Poly& mask, const std::optional<Value>& other, Sides sides) {
-  const Argument& argument = argument_of(pointer);
-  if (builder_.is_trial) return Value::of(builder_.full({}, argument.element, sides));
-  if (argument.is_stored)
-    throw Refusal(fmt::format("it may read what the kernel has stored to '{}'", argument.name));
-  Transfer transfer = plan(pointer, mask, sides, false);
-  std::vector<Operand> ids;
-  if (transfer.gathered)
-    ids = {builder_.tile(Value::of(transfer.layout.axes[*transfer.gathered].position), transfer.flipped)};
-  const Poly guard = std::exchange(transfer.layout.guard, 1);
-  Value loaded = Value::of(add(transfer, ids), transfer.flipped);
-  if (!other) return loaded;
-  // What lies beyond a limit is zero already.
-  const bool is_zero = other->kind == Value::Kind::Tile ? other->operand.kind() == Operand::Kind::Immediate &&
-                                                              other->operand.payload() == 0
-                                                        : other->poly == 0;
-  const Poly test = is_zero ? guard : mask;
-  return test == 1 ? loaded
-                   : builder_.apply(TileOp::Select, {Value::of(test), loaded, *other}, argument.element);
-}
-
-void Memory::store(const Value& pointer, const Poly& mask, const Value& value, Sides sides) {
-  const ElementType element = argument_of(pointer).element;
-  if (builder_.is_trial) return;
-  arguments_[pointer.argument].is_stored = true;
-  Transfer transfer = plan(pointer, mask, sides, true);
-  Poly& guard = transfer.layout.guard;
-  const Traits traits = builder_.algebra.traits(guard);
-  if ((traits & by_data) != 0) throw Refusal("its mask depends on data");
-  const Operand tile = builder_.cast(builder_.tile(value, transfer.flipped), element);
-  const bool is_conditional = guard != 1 && (traits & by_lane) == 0;
-  const std::size_t start = is_conditional ? builder_.open(no_symbol, std::exchange(guard, 1)) : 0;
-  add(transfer, {tile});
-  if (is_conditional) builder_.close(start);
-}
-
-void Memory::check_loop(std::size_t start, Traits own) const {
-  const auto moves = [&](const Layout::Axis& axis) {
-    return (builder_.algebra.traits(axis.position) & own) != 0;
-  };
-  // Loads come before their argument's stores, so a store that has been seen is in the loop too.
-  for (const Transfer& transfer : transfers_)
-    if (const Argument& argument = arguments_[transfer.argument];
-        !transfer.is_store && argument.is_stored && std::cmp_greater_equal(transfer.instruction, start) &&
-        std::ranges::none_of(transfer.layout.axes, moves))
-      throw Refusal(fmt::format("each trip reads what the last has stored to '{}'", argument.name));
-}
-
-/// Turns a wrapped load index (`x % limit`) into a bounded axis. Kernels wrap to avoid a mask on loads, and
-/// mask the store instead, so the two are equivalent only if a store has that mask.
-void Memory::unwrap(Layout::Axis& axis) {
-  const auto wrap = builder_.algebra.wrapped(axis.position);
-  if (!wrap) return;
-  const auto& [position, limit] = *wrap;
-  for (const Transfer& transfer : transfers_)
-    for (const Layout::Axis& stored : transfer.layout.axes)
-      if (transfer.is_store && stored.position == position && stored.limit == limit)
-        axis = {axis.stride, position, limit};
-}
-
-Access Memory::mapped_access(const Transfer& transfer) {
-  Algebra& algebra = builder_.algebra;
-  Expressions& pool = builder_.kernel.signature.pool;
-  const std::vector<Layout::Axis>& axes = transfer.layout.axes;
-  Access access;
-  access.axes.resize(axes.size());
-  std::array<ExprId, 2> lanes{};
-  for (std::size_t side = 0; side < 2; ++side) {
-    const std::size_t lane = transfer.flipped ? 1 - side : side;
-    const ExprId extent = pool.constant(transfer.sides[side]);
-    Access::Span span{builder_.index(side == 0 ? "row" : "col"), pool.constant(0), extent, extent};
-    lanes[lane] = pool.symbol(span.index);
-    for (std::size_t at = 0; at < axes.size(); ++at) {
-      const Poly along = algebra.part(axes[at].position, lane == 0 ? by_row : by_col);
-      const std::optional<Poly>& limit = axes[at].limit;
-      if (!limit || along == 0) continue;
-      span.offset = builder_.expression(axes[at].position - along);
-      span.limit = builder_.expression(*limit);
-      access.axes[at].offset = pool.symbol(span.index);
-      lanes[lane] = pool.binary(ExprOp::Subtract, pool.symbol(span.index), span.offset);
-    }
-    access.spans.push_back(span);
-  }
-  for (std::size_t at = 0; at < axes.size(); ++at)
-    if (!axes[at].limit) access.axes[at].offset = algebra.write(axes[at].position, pool, lanes);
-  if (transfer.layout.guard != 1) {
-    // A masked element goes to position -1, which is outside the tensor.
-    ExprId& first = access.axes[0].offset;
-    const ExprId guard = algebra.write(transfer.layout.guard, pool, lanes);
-    const ExprId next = pool.binary(ExprOp::Add, first, pool.constant(1));
-    first = pool.binary(ExprOp::Subtract, pool.binary(ExprOp::Multiply, guard, next), pool.constant(1));
-  }
-  return access;
-}
-
-Access Memory::access_of(const Transfer& transfer, const std::vector<Poly>& shape) {
-  Algebra& algebra = builder_.algebra;
-  const std::vector<Layout::Axis>& axes = transfer.layout.axes;
-  bool is_plain = transfer.layout.guard == 1;
-  Traits seen = 0;
-  int ranges = 0;
-  for (std::size_t at = 0; at < axes.size(); ++at) {
-    const Traits lanes = algebra.traits(axes[at].position) & by_lane;
-    is_plain &= (lanes & seen) == 0 && axes[at].limit.value_or(shape[at]) == shape[at] &&
-                (lanes == 0 || transfer.gathered == at || range_of(algebra, axes[at].position));
-    seen |= lanes;
-    ranges += lanes != 0 || transfer.gathered == at ? 1 : 0;
-  }
-  if (transfer.gathered && (!is_plain || ranges > 2))
-    throw Refusal("its address depends on data, but it does not gather whole rows or columns");
-  if (!is_plain) return mapped_access(transfer);
-  Access access;
-  for (std::size_t at = 0; at < axes.size(); ++at) {
-    const Poly& position = axes[at].position;
-    if (transfer.gathered == at) {
-      const auto [rows, cols] = builder_.sides_of(builder_.code()[transfer.instruction].operands[0]);
-      access.axes.push_back({no_expr, builder_.expression(rows * cols)});
+  const std::vector<Value::Target>& targets = targets_of(pointer);
+  if (targets.size() == 1)
+    return load_from(targets[0].argument, pointer.poly + targets[0].offset, mask, other, sides);
+  const ElementType element = buffers[targets[0].argument].element;
+  Operand chosen = builder_.full({}, element, sides);
+  for (const auto& [buffer, when, offset] : targets) {
+    // A choice that programs make saves the loads that it passes over.
+    const bool is_branch = (builder_.algebra.traits(when) & (by_lane | by_data)) == 0;
+    const std::size_t start = is_branch ? builder_.open(no_symbol, when) : 0;
+    if (is_branch) chosen = builder_.emit(TileOp::Carry, {chosen});
+    const Value loaded = load_from(buffer, pointer.poly + offset, mask, other, sides);
+    if (is_branch) {
+      builder_.emit(TileOp::Yield, {chosen, builder_.full(loaded, element, sides)});
+      builder_.close(start);
     } else {
-      const std::optional<Atom> lane = range_of(algebra, position);
-      access.axes.push_back({builder_.expression(position - algebra.part(position, by_lane)),
-                             lane ? builder_.expression(lane->number) : no_expr});
+      chosen =
+          builder_.full(builder_.apply(TileOp::Select, {Value::of(when), loaded, Value::of(chosen)}, element),
+                        element, sides);
     }
   }
-  return access;
+  return Value::of(chosen);
 }
 
-void Memory::declare(const std::vector<const Transfer*>& group, bool is_first) {
-  Algebra& algebra = builder_.algebra;
-  const Transfer& first = *group[0];
-  builder_.source = first.source;
-  const Argument& argument = arguments_[first.argument];
-  Tensor tensor{
-      is_first ? argument.name : builder_.fresh_name(argument.name + (first.is_store ? "_out" : "")),
-      first.is_store ? TensorRole::Output : TensorRole::Input,
-      {},
-      first.source->where};
-  std::vector<Poly> shape;
-  for (std::size_t at = 0; at < first.layout.axes.size(); ++at) {
-    std::set<Poly> reaches;
-    for (const Transfer* transfer : group) {
-      const Layout::Axis& axis = transfer->layout.axes[at];
-      if (transfer->gathered == at) {
-        const SymbolId rows = builder_.add_symbol(tensor.name + "_rows", SymbolKind::Size, usual_table_rows);
-        reaches.insert(algebra.intern({Atom::Kind::Symbol, 0, rows}));
-      } else {
-        reaches.insert(axis.limit ? *axis.limit : algebra.bounds(axis.position)[1] + 1);
-      }
+void Memory::store(const Value& pointer, const Poly& mask, const Value& value, Sides sides,
+                   std::optional<TileOp> atomic) {
+  for (const auto& [buffer, when, offset] : targets_of(pointer)) {
+    if (builder_.is_trial) return;
+    Transfer transfer = plan(buffer, pointer.poly + offset, mask * when * predicate, sides, true);
+    const Operand tile = builder_.cast(builder_.tile(value, transfer.flipped), buffers[buffer].element);
+    Poly& guard = transfer.layout.guard;
+    const Traits traits = builder_.algebra.traits(guard);
+    // Lanes that share an address each count in an atomic, and a mask may pick one of them.
+    for (std::size_t side = 0; side < 2; ++side) {
+      const std::size_t lane = transfer.flipped ? 1 - side : side;
+      if (atomic || builder_.sides_of(tile)[side] > 1 || (traits & (lane == 0 ? by_row : by_col)) != 0)
+        transfer.sides[side] = sides[lane];
     }
-    Poly side = *reaches.begin();
-    for (const Poly& reach : reaches)
-      if (reach != *reaches.begin()) side = algebra.binary(ExprOp::Max, side, reach);
-    shape.push_back(side);
-    // A side is positive even if its loop never runs.
-    const bool is_positive = std::ranges::all_of(side.terms, [&](const auto& term) {
-      return term.second > 0 && std::ranges::all_of(term.first, [&](AtomId id) {
-               return algebra[id].kind == Atom::Kind::Symbol;
-             });
-    });
-    tensor.shape.push_back(
-        builder_.expression(is_positive && side != 0 ? side : algebra.binary(ExprOp::Max, side, 1)));
-  }
-  const auto id = static_cast<int>(builder_.kernel.tensor_types.size());
-  builder_.kernel.signature.tensors.push_back(std::move(tensor));
-  builder_.kernel.tensor_types.push_back({argument.element});
-  for (const Transfer* transfer : group) {
-    builder_.source = transfer->source;
-    Access& access = builder_.code()[transfer->instruction].access;
-    access = access_of(*transfer, shape);
-    access.tensor = id;
-  }
-  if (!first.is_store && argument.element == ElementType::Fp32) narrow_to_tf32(id);
-}
-
-/// Matrix units read fp32 as tf32 with no instruction, so a tensor that only they use has that type.
-void Memory::narrow_to_tf32(int tensor) {
-  std::vector<TileInstruction>& code = builder_.code();
-  const TypeName narrow{ElementType::Tf32};
-  for (const TileInstruction& user : code)
-    for (const Operand operand : user.operands)
-      if (operand.is_value() && code[operand.payload()].access.tensor == tensor &&
-          (user.op != TileOp::Cast || user.type.element != narrow))
-        return;
-  builder_.kernel.tensor_types[tensor] = narrow;
-  for (TileInstruction& load : code)
-    if (load.access.tensor == tensor) load.type.element = narrow;
-}
-
-void Memory::finish() {
-  for (Transfer& transfer : transfers_)
-    if (!transfer.is_store)
-      for (Layout::Axis& axis : transfer.layout.axes) unwrap(axis);
-  for (int argument = 0; argument < std::ssize(arguments_); ++argument) {
-    // Loads, or stores, that agree on the strides share a tensor.
-    std::vector<std::vector<const Transfer*>> groups;
-    for (const Transfer& transfer : transfers_) {
-      if (transfer.argument != argument) continue;
-      const auto group = std::ranges::find_if(groups, [&](const auto& others) {
-        const Transfer& other = *others[0];
-        return other.is_store == transfer.is_store && !other.gathered && !transfer.gathered &&
-               std::ranges::equal(other.layout.axes, transfer.layout.axes, {}, &Layout::Axis::stride,
-                                  &Layout::Axis::stride);
-      });
-      (group == groups.end() ? groups.emplace_back() : *group).push_back(&transfer);
-    }
-    for (const auto& group : groups) declare(group, &group == groups.data());
+    const bool is_conditional = guard != 1 && (traits & (by_lane | by_data)) == 0;
+    const std::size_t start = is_conditional ? builder_.open(no_symbol, std::exchange(guard, 1)) : 0;
+    const Operand made = add(transfer, {tile});
+    builder_.code()[made.payload()].atomic = atomic;
+    if (is_conditional) builder_.close(start);
   }
 }
 

@@ -1,58 +1,40 @@
 #pragma once
 
-#include "tcosim/kernel/triton/builder.hpp"
-#include "tcosim/kernel/triton/layout.hpp"
+#include "tcosim/kernel/triton/transfer.hpp"
 
 namespace tcosim::kernel::ttir {
 
-/// Turns loads and stores into accesses of tensors, whose shapes follow from all of their accesses.
+/// Emits loads and stores. Their accesses are filled in at the end, by `declare_tensors`.
 class Memory {
  public:
   explicit Memory(Builder& builder) : builder_(builder) {}
 
   /// The sizes of the grid.
   Factors grid;
+  /// Stores happen only where this is not zero: the conditions on data under which the present code runs.
+  Poly predicate = 1;
+  std::vector<Buffer> buffers;
+  std::vector<Transfer> transfers;
 
-  /// A pointer to the start of a new argument.
-  Value add_argument(std::string_view name, ElementType element);
+  /// A pointer to the start of a new buffer.
+  Value add_buffer(Buffer buffer);
+  /// A pointer of this type to a buffer that the present operation names, `offset` elements from its start.
+  Value derived_pointer(std::string_view name, const Type& type, const Poly& offset);
   /// Where the mask is 0 the result is `other`, or undefined if there is none.
   Value load(const Value& pointer, const Poly& mask, const std::optional<Value>& other, Sides sides);
-  void store(const Value& pointer, const Poly& mask, const Value& value, Sides sides);
-  /// Refuses a loop, from instruction `start` on, in which a trip may load what an earlier one stored.
-  void check_loop(std::size_t start, Traits own) const;
-  /// Declares the tensors, and completes the instructions that use them.
-  void finish();
+  /// An `atomic` store combines its value with what memory holds.
+  void store(const Value& pointer, const Poly& mask, const Value& value, Sides sides,
+             std::optional<TileOp> atomic = {});
 
  private:
-  struct Argument {
-    std::string name;
-    ElementType element;
-    bool is_stored = false;
-  };
-  struct Transfer {
-    int argument;
-    bool is_store;
-    Layout layout;
-    /// The tile as it lies in memory, where it may be the transpose of Triton's.
-    Sides sides{1, 1};
-    bool flipped = false;
-    std::optional<std::size_t> gathered;
-    const Operation* source = nullptr;
-    int instruction = 0;
-  };
-
-  const Argument& argument_of(const Value& pointer) const;
-  Transfer plan(const Value& pointer, const Poly& mask, Sides sides, bool is_store);
+  Transfer plan(int buffer, const Poly& address, const Poly& mask, Sides sides, bool is_store);
+  /// Adds the instruction, whose `operands` are followed by the loaded offsets and the layout's guard.
   Operand add(Transfer transfer, std::vector<Operand> operands);
-  void unwrap(Layout::Axis& axis);
-  void declare(const std::vector<const Transfer*>& group, bool is_first);
-  Access access_of(const Transfer& transfer, const std::vector<Poly>& shape);
-  Access mapped_access(const Transfer& transfer);
-  void narrow_to_tf32(int tensor);
+  Value load_from(int buffer, const Poly& address, const Poly& mask, const std::optional<Value>& other,
+                  Sides sides);
 
   Builder& builder_;
-  std::vector<Argument> arguments_;
-  std::vector<Transfer> transfers_;
+  std::map<const Operation*, int> derived_;
 };
 
 }  // namespace tcosim::kernel::ttir

@@ -153,20 +153,26 @@ class Parser {
     std::erase(made.name, '"');
     // Braces that do not end their line hold attributes, whose types are not the operation's.
     int braces = 0;
-    while (!word_.empty() && word_ != "\n" && (word_ != "}" || braces > 0)) {
-      std::optional<Type> type = braces == 0 ? type_of(word_) : std::nullopt;
+    // A list in parentheses may go on over several lines.
+    int lists = 0;
+    bool is_attribute = false;
+    while (!word_.empty() && (word_ != "\n" || lists > 0) && (word_ != "}" || braces > 0)) {
+      std::optional<Type> type = braces == 0 && !is_attribute ? type_of(word_) : std::nullopt;
       std::string word = advance();
+      is_attribute = word == "=";
       if (word == "{" && word_ == "\n") {
         made.regions.push_back(region(depth + 1));
         advance();
       } else if (type) {
         made.types.push_back(std::move(*type));
-      } else {
+      } else if (word != "\n") {
+        lists += word == "(" ? 1 : word == ")" ? -1 : 0;
         braces += word == "{" ? 1 : word == "}" ? -1 : 0;
         (word[0] == '%' ? made.values : made.words).push_back(std::move(word));
       }
     }
     if (braces > 0) fail("a '}' is missing");
+    if (lists > 0) throw InputError(made.where, "a ')' is missing");
     return made;
   }
 
@@ -179,8 +185,7 @@ class Parser {
 
 void find_functions(Region& region, std::vector<Operation*>& found) {
   for (Operation& operation : region) {
-    if (operation.name == "tt.func" && std::ranges::count(operation.words, "private") == 0)
-      found.push_back(&operation);
+    if (operation.name == "tt.func") found.push_back(&operation);
     if (operation.name == "module")
       for (Region& inner : operation.regions) find_functions(inner, found);
   }
@@ -205,20 +210,38 @@ std::int64_t Operation::integer_attribute(std::string_view key) const {
   throw Refusal(fmt::format("it needs a whole number for '{}'", key));
 }
 
+std::string Operation::function_name() const {
+  const auto title = std::ranges::find_if(words, [](const std::string& word) { return word[0] == '@'; });
+  if (title == words.end()) throw Refusal("it has no name");
+  // A name in quotes is a word of its own.
+  return *title == "@" && title + 1 != words.end() ? *title + title[1] : *title;
+}
+
+void expect(std::size_t given, std::size_t least, std::size_t most, std::string_view what) {
+  if (given < least || given > most) throw Refusal(fmt::format("it cannot have {} {}", given, what));
+}
+
 const Type& Operation::type(std::size_t position) const {
   if (position >= types.size()) throw Refusal("a type is missing");
   return types[position];
 }
 
-Operation parse_function(const SourceFile& file) {
+Module parse_module(const SourceFile& file) {
   Region top = Parser(file).region(0);
   std::vector<Operation*> found;
   find_functions(top, found);
+  Module module;
+  std::erase_if(found, [&](Operation* function) {
+    if (std::ranges::count(function->words, "private") == 0) return false;
+    module.callees.push_back(std::move(*function));
+    return true;
+  });
   if (found.size() != 1)
     throw InputError(found.empty() ? Location{file.name, 1, 1} : found[1]->where,
                      fmt::format("expected one public 'tt.func', but found {}", found.size()));
   if (found[0]->regions.size() != 1) throw InputError(found[0]->where, "this function needs one body");
-  return std::move(*found[0]);
+  module.kernel = std::move(*found[0]);
+  return module;
 }
 
 }  // namespace tcosim::kernel::ttir

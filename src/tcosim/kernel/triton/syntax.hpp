@@ -18,6 +18,9 @@ struct Refusal : std::runtime_error {
   std::string help;
 };
 
+/// Refuses an operation that has too few or too many of something.
+void expect(std::size_t given, std::size_t least, std::size_t most, std::string_view what);
+
 struct Type {
   enum class Kind : std::uint8_t { Number, Pointer, Descriptor };
   Kind kind = Kind::Number;
@@ -26,7 +29,7 @@ struct Type {
   std::vector<std::int64_t> shape;
 };
 
-/// One line, with the regions that it opens. A block's label counts as one, named like `^bb0`.
+/// One statement, with the regions that it opens. A block's label counts as one, named like `^bb0`.
 struct Operation {
   std::string name;
   Location where;
@@ -42,14 +45,21 @@ struct Operation {
   /// The word after `key =`, or nothing.
   std::string attribute(std::string_view key) const;
   std::int64_t integer_attribute(std::string_view key) const;
+  /// The name of a function, or of the one that is called, with its `@`.
+  std::string function_name() const;
   const Type& type(std::size_t position) const;
   const Type& last_type() const { return type(types.size() - 1); }
 };
 
 using Region = std::vector<Operation>;
 
-/// The file's one public function.
-Operation parse_function(const SourceFile& file);
+/// A file's functions: its one public function, and those that this calls.
+struct Module {
+  Operation kernel;
+  std::vector<Operation> callees;
+};
+
+Module parse_module(const SourceFile& file);
 
 /// None unless all of the text is one decimal integer.
 std::optional<std::int64_t> whole_number(std::string_view text);

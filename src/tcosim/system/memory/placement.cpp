@@ -156,8 +156,7 @@ class Placer {
     for (std::size_t i = 0; i < std::min(inputs.size(), op.reads.size()); ++i)
       if (inputs[i] != workload::OperatorGraph::outside) place(op.reads[i], inputs[i]);
     const std::vector<kernel::Tensor>& tensors = op.resolved_kernel().signature.tensors;
-    if (stays_[id] != nullptr)
-      place(std::ranges::find(tensors, kernel::TensorRole::Output, &kernel::Tensor::role)->name, id);
+    if (stays_[id] != nullptr) place(std::ranges::find_if(tensors, &kernel::Tensor::is_output)->name, id);
     if (of_weights != nullptr)
       structure.places[op.weight] = {of_weights->placement == kernel::Placement::Fresh
                                          ? kernel::Placement::Warm

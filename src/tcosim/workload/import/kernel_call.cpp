@@ -83,10 +83,9 @@ Operator call_of(const kernel::Kernel& kernel, bool is_users, const Settings& si
   for (const kernel::Tensor& tensor : signature.tensors) {
     double elements = 1;
     for (const kernel::ExprId side : tensor.shape) elements *= values[side];
-    if (tensor.role == kernel::TensorRole::Output) results += elements;
+    if (tensor.is_output()) results += elements;
     const kernel::SymbolId option = signature.find_symbol("with_" + tensor.name);
-    if (tensor.role != kernel::TensorRole::Input || (option != kernel::no_symbol && symbols[option] == 0))
-      continue;
+    if (!tensor.is_input() || (option != kernel::no_symbol && symbols[option] == 0)) continue;
     if (std::ranges::count(held, tensor.name) == 0) {
       op.reads.push_back(tensor.name);
       continue;

@@ -181,7 +181,7 @@ class Network {
   static std::vector<std::string> read_weights(const Node& list, const kernel::Signature& signature) {
     std::vector<std::string> names;
     for (const kernel::Tensor& tensor : signature.tensors)
-      if (tensor.role == kernel::TensorRole::Input) names.push_back(tensor.name);
+      if (tensor.is_input()) names.push_back(tensor.name);
     std::vector<std::string> weights;
     for (const Node& weight : one_or_more(list))
       weights.push_back(names[parse_choice({"weights", weight.scalar(), weight.where, weight.where}, names)]);
