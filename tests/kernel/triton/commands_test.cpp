@@ -95,5 +95,83 @@ operators:
   EXPECT_NEAR(time(4) / time(1), 4, 0.01);
 }
 
+double dram_bytes(const std::string& name, const std::string& flags) {
+  return ask(line_for(name, flags))["dram_bytes"];
+}
+
+TEST(TritonCommands, EveryKernelRunsOnEveryKindOfChipAndItsProgramRunsAlone) {
+  const TempFolder folder;
+  const std::map<std::string, std::string> kernels{
+      {"fused_moe", "--arg N=64,K=64,routed=100 --grid 32"},
+      {"grouped_gemm", "--arg groups=3,trips=2,trips_2=4 --grid 4"},
+      {"paged_attention", "--arg trips=4 --grid 8"},
+      {"varlen_attention", "--arg trips=4 --grid 4,2"},
+      {"split_k", "--arg M=32,N=32,K=256 --grid 2,2,4"},
+      {"flat_matmul", "--arg M=64,N=64,K=64 --grid 3"},
+      {"four_bit_gemm", "--arg K=64"},
+      {"scaled_gemm", "--arg K=128"},
+      {"cross_entropy", "--arg width=100 --grid 8"},
+      {"random_bits", "--arg seed=7"},
+      {"functions", "--arg n=9"},
+      {"locked_sum", "--grid 8"},
+      {"scans", "--grid 1"},
+      {"orders", "--grid 1"},
+      {"batched", "--grid 1"}};
+  for (const auto& [name, flags] : kernels) {
+    for (const std::string chip : sample_chips) {
+      const std::string line = line_for(name, flags, chip);
+      const std::string lowered = folder.write("k.lowered", call(line + " --emit lowered").out);
+      EXPECT_EQ(ask(fmt::format("kernel {} --chip {}", lowered, chip))["time_us"], ask(line)["time_us"])
+          << line;
+    }
+    EXPECT_GT(ask(line_for(name, flags + " --engine detailed"))["time_us"], 0) << name;
+  }
+}
+
+TEST(TritonCommands, PagesAreEachReadOnce) {
+  // In each of 64 sequences, 100 more steps read 16 tokens of 16 fp16 from two tables, and 4 page numbers.
+  EXPECT_NEAR(dram_bytes("paged_attention", "--arg trips=200 --grid 64") -
+                  dram_bytes("paged_attention", "--arg trips=100 --grid 64"),
+              64 * 100 * (2 * 16 * 16 * 2 + 4 * 4), 64 * 100 * 16);
+}
+
+TEST(TritonCommands, BlocksShareExpertsIfTheirNumberIsKnown) {
+  const std::string flags = "--grid 512 --arg N=128,K=512,routed=1024";
+  constexpr double expert = 128 * 512 * 2;
+  // Otherwise each of the 64 blocks of tokens has an expert of its own.
+  EXPECT_NEAR(dram_bytes("fused_moe", flags) - dram_bytes("fused_moe", flags + ",b_rows=4"), 60 * expert,
+              expert / 2);
+  EXPECT_EQ(dram_bytes("fused_moe", flags + ",b_e=65536,b=262144"),
+            dram_bytes("fused_moe", flags + ",b_rows=4"));
+}
+
+TEST(TritonCommands, AtomicsReadAndWriteTheirPlaceInDramOnce) {
+  for (const int parts : {1, 8})
+    EXPECT_EQ(dram_bytes("split_k", fmt::format("--arg M=256,N=256,K=128 --grid 16,16,{}", parts)),
+              2 * 256 * 128 * 2 + 2 * 256 * 256 * 4);
+}
+
+TEST(TritonCommands, SplitPrecisionRunsSeveralProductsOnTheMatrixUnits) {
+  const TempFolder folder;
+  for (const auto& [precision, passes] :
+       std::map<std::string, int>{{"tf32x3", 3}, {"bf16x3", 3}, {"bf16x6", 6}}) {
+    const std::string line = "kernel --chip a100-sxm4-80gb " +
+                             folder.write("k.ttir", replaced(ttir_file("batched").text, "tf32x3", precision));
+    EXPECT_EQ(ask(line)["macs"], passes * 2 * 16 * 16 * 16);
+    EXPECT_THAT(call(line + " --emit lowered").out, Not(HasSubstr("lane_product")));
+  }
+}
+
+TEST(TritonCommands, ALoopsOwnStagesAndUnalignedRowsOverrideTheKnob) {
+  const auto time = [](const std::string& name, const std::string& flags, int stages) -> double {
+    return ask(line_for(name, fmt::format("--software triton --schedule warps=1,stages={} --arg M=16,N=32,{}",
+                                          stages, flags)))["time_us"];
+  };
+  EXPECT_EQ(time("split_k", "K=4096", 1), time("split_k", "K=4096", 4));
+  EXPECT_LT(time("grouped_matmul", "K=4096", 4), time("grouped_matmul", "K=4096", 1) / 2);
+  for (const std::string odd : {"K=4088", "K=4096,a_m=4104"})
+    EXPECT_GT(time("grouped_matmul", odd, 4), 2 * time("grouped_matmul", "K=4096", 4));
+}
+
 }  // namespace
 }  // namespace tcosim::test

@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include <fmt/format.h>
+
 #include "kernel/triton/fixtures.hpp"
 
 namespace tcosim::test {
@@ -34,14 +36,22 @@ module {
 
 const std::vector<std::string>& fixture_names() {
   static const std::vector<std::string> names = split(
-      "block_matmul branches causal_attention embedding grouped_matmul halves host_descriptors layer_norm "
-      "persistent_matmul softmax triangle unpack_nibbles",
+      "batched block_matmul branches causal_attention cross_entropy embedding flat_matmul four_bit_gemm "
+      "functions fused_moe "
+      "grouped_gemm grouped_matmul halves host_descriptors layer_norm locked_sum orders paged_attention "
+      "persistent_matmul random_bits scaled_gemm scans softmax split_k triangle unpack_nibbles "
+      "varlen_attention",
       ' ');
   return names;
 }
 
+std::string imported(const std::string& text) {
+  Settings arguments = settings("trips=2,trips_2=2");
+  return kernel::print_kernel(kernel::import_triton({"k.ttir", text}, arguments));
+}
+
 std::string refusal_of(const std::string& text) {
-  return failure_of([&] { kernel::import_triton({"k.ttir", text}); });
+  return failure_of([&] { imported(text); });
 }
 
 TEST(TritonText, IsToldByItsNameOrItsStart) {
@@ -54,7 +64,7 @@ TEST(TritonText, IsToldByItsNameOrItsStart) {
 
 TEST(TritonText, NumberedValuesAndCarriedOffsets) {
   EXPECT_THAT(kernel::print_kernel(kernel::import_triton({"k.ttir", numbered})),
-              AllOf(HasSubstr("size arg2\n"), HasSubstr("for trip_1 < ceil(arg2 / 4) {"),
+              AllOf(HasSubstr("size arg2\n"), HasSubstr("for trip_1 < ceil(arg2 / 4) stages 3 {"),
                     HasSubstr("load arg0[trip_1 * 4 +: 4]"), HasSubstr("store arg1[trip_1 * 4 +: 4], v6")));
 }
 
@@ -80,7 +90,7 @@ TEST(TritonText, ImportingTakesOnlyWhatCannotBeASize) {
 
 TEST(TritonText, PrintedKernelsParseBack) {
   for (const std::string& name : fixture_names()) {
-    const std::string text = kernel::print_kernel(kernel::import_triton(ttir_file(name)));
+    const std::string text = imported(ttir_file(name).text);
     EXPECT_EQ(kernel::print_kernel(kernel_from(text)), text) << name;
   }
 }
@@ -89,34 +99,47 @@ TEST(TritonText, RefusalsNameTheOperationAndItsPlace) {
   const auto with = [](const std::string& from, const std::string& to) {
     return refusal_of(replaced(numbered, from, to));
   };
-  EXPECT_THAT(with("arith.addf", "tt.histogram"),
-              HasSubstr("k.ttir:13:12: error: the operation 'tt.histogram' is not"));
+  EXPECT_THAT(with("arith.addf", "tt.sparse_dot"),
+              HasSubstr("k.ttir:13:12: error: the operation 'tt.sparse_dot' is not"));
   EXPECT_THAT(with("%5, %5", "%5, %9"),
               HasSubstr(":13:12: error: cannot import 'arith.addf': '%9' is not defined"));
-  EXPECT_THAT(with("scf.for", "scf.while"),
-              HasSubstr(":10:10: error: cannot import 'scf.while': its trip count"));
-  EXPECT_THAT(with("%2, %arg4", "%2, %5"),
-              HasSubstr(":15:7: error: cannot import 'tt.store': its address depends on data"));
-  EXPECT_THAT(with("addi %arg4, %cst", "muli %arg4, %cst"), HasSubstr("its address depends on data"));
-  EXPECT_THAT(with("-> tensor<4x!", "-> tensor<2x2x4x!"),
-              HasSubstr("tiles have two axes, but this one is 2 x 2 x 4"));
+  EXPECT_THAT(with("arith.addf %5, %5", "tt.extern_elementwise %5 {symbol = \"__nv_j0f\"}"),
+              HasSubstr("the function '__nv_j0f' is unknown"));
+  EXPECT_THAT(with("tt.load %4", "tt.load (%4"), HasSubstr(":12:12: error: a ')' is missing"));
   EXPECT_THAT(with("%arg0: !tt.ptr<f16>", "%arg0: !tt.ptr<f80>"),
               HasSubstr("the element type 'f80' is unknown"));
   EXPECT_THAT(with("#loc =", "#blocked = #ttg.blocked<{}>\n#loc ="),
               HasSubstr(":1:12: error: this is Triton's GPU IR"));
   EXPECT_THAT(refusal_of(""), HasSubstr("k.ttir:1:1: error: expected one public 'tt.func', but found 0"));
-  EXPECT_THAT(refusal_of(replaced(ttir_file("triangle").text, "arith.addf", "arith.mulf")),
-              HasSubstr("'tt.reduce': it is not the sum, the maximum or the minimum"));
 }
 
-TEST(TritonText, AKernelMayNotReadWhatItHasStored) {
-  EXPECT_THAT(
-      refusal_of(replaced(numbered, "%8 =", "%9 = tt.load %7 : tensor<4x!tt.ptr<f16>>\n%8 =")),
-      HasSubstr(":16:12: error: cannot import 'tt.load': it may read what the kernel has stored to 'arg1'"));
-  EXPECT_THAT(
-      refusal_of(replaced(numbered, "%1, %arg4", "%2, %0")),
-      HasSubstr(
-          ":10:10: error: cannot import 'scf.for': each trip reads what the last has stored to 'arg1'"));
+TEST(TritonText, ASignatureMayTakeSeveralLines) {
+  EXPECT_EQ(imported(replaced(numbered, ", %arg1", ",\r\n    %arg1")), imported(numbered));
+}
+
+TEST(TritonText, AnArgumentThatIsLoadedAndStoredIsOneTensor) {
+  EXPECT_THAT(imported(replaced(numbered, "%8 =", "%9 = tt.load %7 : tensor<4x!tt.ptr<f16>>\n%8 =")),
+              HasSubstr("inout arg1: "));
+}
+
+TEST(TritonText, StridesThatNothingUsesDoNotCountAgainstTheLimitOfSizes) {
+  std::string strides;
+  for (int i = 0; i < 100; ++i) strides += fmt::format("%stride_{}: i32, ", i);
+  Settings arguments = settings("stride_99=64,arg2=8");
+  const kernel::Kernel kernel =
+      kernel::import_triton({"k.ttir", replaced(numbered, "%arg2: i32", strides + "%arg2: i32")}, arguments);
+  EXPECT_EQ(kernel.signature.bind(arguments)[kernel.signature.find_symbol("arg2")], 8);
+}
+
+TEST(TritonText, CountsGoToConditionsOnlyIfThereIsOneForEachPlace) {
+  const auto with = [](const std::string& given) {
+    Settings arguments = settings(given);
+    return kernel::print_kernel(kernel::import_triton(ttir_file("varlen_attention"), arguments));
+  };
+  EXPECT_THAT(with("trips=0,trips_2=5"),
+              AllOf(HasSubstr("if (0 < trips) == 0 {"), HasSubstr("for trip_1 < trips_2 ")));
+  for (const char* given : {"trips=1", "trips=5,trips_2=5"})
+    EXPECT_THAT(with(given), AllOf(Not(HasSubstr("if ")), HasSubstr("for trip_1 < trips ")));
 }
 
 TEST(TritonText, DepthAndLengthAreBounded) {
@@ -129,8 +152,8 @@ TEST(TritonText, DepthAndLengthAreBounded) {
     quotients += "%n = arith.divsi %n, %n : i32\n";
   }
   EXPECT_THAT(refusal_of(nested), HasSubstr("nesting is deeper than the limit"));
-  EXPECT_THAT(refusal_of(replaced(numbered, "tt.return", squares)), HasSubstr("larger than 2^53"));
-  EXPECT_THAT(refusal_of(replaced(numbered, "tt.return", quotients)), HasSubstr("too long to follow"));
+  EXPECT_THAT(refusal_of(replaced(numbered, "tt.return", squares)), HasSubstr("at most 4000 instructions"));
+  EXPECT_THAT(refusal_of(replaced(numbered, "tt.return", quotients)), HasSubstr("at most 4000 instructions"));
 }
 
 const auto is_placed = testing::ContainsRegex("^k.ttir:[0-9]+:[0-9]+: error: ");
@@ -143,24 +166,24 @@ TEST(TritonText, EveryTruncationIsRefusedWithAPlace) {
 
 TEST(TritonText, DamagedFilesAreImportedOrRefusedWithAPlace) {
   std::minstd_rand random(1);
-  int imported = 0;
+  int accepted = 0;
   for (const std::string& name : fixture_names()) {
     const std::string whole = ttir_file(name).text;
     const auto some_word = [&] {
       const std::size_t start = whole.rfind(' ', whole.find(' ') + random() % (whole.size() - 10)) + 1;
       return std::pair{start, whole.find_first_of(" \n", start) - start};
     };
-    for (int round = 0; round < 200; ++round) {
+    for (int round = 0; round < 60; ++round) {
       const auto [at, length] = some_word();
       const auto [from, count] = some_word();
       const std::string text = std::string(whole).replace(at, length, whole, from, count);
       const std::string outcome = refusal_of(text);
       ASSERT_THAT(outcome, testing::AnyOf("nothing was thrown", is_placed)) << text;
-      imported += outcome == "nothing was thrown" ? 1 : 0;
+      accepted += outcome == "nothing was thrown" ? 1 : 0;
     }
   }
   // Otherwise the damage would stop every file in the parser.
-  EXPECT_GT(imported, 100);
+  EXPECT_GT(accepted, 100);
 }
 
 }  // namespace

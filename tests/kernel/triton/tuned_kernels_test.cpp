@@ -243,7 +243,8 @@ TEST(TritonKernels, RandomNumbersAreThoseOfPhilox) {
 }
 
 TEST(TritonKernels, FunctionsAChoiceOfPointersACallAndACountedWhile) {
-  const Matrix x = noise(1, 8, 1);
+  // The bounds of `i ^ 3` are not tight, so the tensor is longer than what is read.
+  const Matrix x = noise(1, 11, 1);
   Matrix expected(18, 8);
   for (int i = 0; i < 8; ++i) {
     const double t = x(i);

@@ -20,6 +20,16 @@ double miss_rate(const hardware::Architecture& chip, double working_set) {
   return miss_rate(usable_bytes(chip.memory.on_chip()), working_set);
 }
 
+/// The most values that an expression takes. Unlike its range, this sees the gaps between the rows that one
+/// flat position steps through.
+double distinct_values(const kernel::Expressions& pool, kernel::Evaluator& values, kernel::ExprId id) {
+  const auto [low, high] = values.range(id);
+  const auto width = static_cast<double>(high - low + 1);
+  if (width == 1 || pool[id].op == kernel::ExprOp::Symbol) return width;
+  return std::min(
+      width, distinct_values(pool, values, pool[id].left) * distinct_values(pool, values, pool[id].right));
+}
+
 /// Multicast: blocks form clusters along the grid axis that saves most traffic, and share the loads whose
 /// addresses do not depend on that axis.
 void find_sharers(const hardware::Architecture& chip, const kernel::Evaluator& values,
@@ -101,6 +111,8 @@ double CacheModel::measure(const kernel::Program& program, kernel::Evaluator& va
       for (kernel::SymbolSet rest = values.indices_in(offset); rest != 0; rest &= rest - 1)
         covered *= static_cast<double>(values.index(std::countr_zero(rest)).high + 1);
       covered = std::min(covered, static_cast<double>(high + extent - low));
+      if (transfer.is_indirect)
+        covered = std::min(covered, extent * distinct_values(program.signature.pool, values, offset));
       distinct *= covered;
       if (positions != nullptr)
         gathered *=

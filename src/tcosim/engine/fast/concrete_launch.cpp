@@ -195,7 +195,8 @@ class StreamBinder {
     if (!access.spans.empty()) run = moved.tile_elements;
     Run piece =
         core_.is_simt() && !access.spans.empty() ? mapped_run(access, granule_elements) : Run{run, run};
-    if (instruction.pieces != kernel::no_expr) {
+    moved.is_indirect = instruction.pieces != kernel::no_expr;
+    if (moved.is_indirect) {
       run = std::max(1.0,
                      moved.tile_elements / static_cast<double>(costs_.side(instruction.pieces, instruction)));
       if (run < piece.elements) piece = {run, run};
@@ -212,7 +213,7 @@ class StreamBinder {
     moved.run_bytes = std::max(piece.span, granule_elements) * bytes_of(storage.type);
     if (core_.is_simt()) moved.rounding = rounding;
     moved.can_reuse = !moved.is_store || instruction.is_atomic || (moved.rounding > 1 && !access.is_gather());
-    if ((access.is_gather() || instruction.pieces != kernel::no_expr) && !core_.is_simt())
+    if ((access.is_gather() || moved.is_indirect) && !core_.is_simt())
       moved.issue_cycles = core_.dma.gather_cycles * moved.tile_elements / run;
     moved.tile = instruction.result;
     if (access.is_gather() && !moved.is_store && !instruction.operands.empty())

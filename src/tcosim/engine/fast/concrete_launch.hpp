@@ -35,6 +35,8 @@ struct Transfer {
   /// Whether it may share DRAM traffic with other transfers: a load does, and a store that fills only parts
   /// of its granules.
   bool can_reuse;
+  /// Whether parts of the tile have addresses that came from data.
+  bool is_indirect = false;
   /// Times that a block runs it.
   double executions;
   double tile_elements;

@@ -247,7 +247,7 @@ class Importer {
     const Traits own = next_loop();
     const Poly step = builder_.counter(role_of(++depth_), own, cycle.period);
     Values counted = initial;
-    counted[cycle.carry].poly = initial[cycle.carry].poly + step;
+    counted[cycle.carry].poly = cycle.first + step;
     const std::map<std::size_t, Poly> held =
         find_held(builder_, step, counted, [&](const Values& values) { return body(values, step); });
     --depth_;

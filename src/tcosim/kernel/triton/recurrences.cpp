@@ -63,7 +63,7 @@ std::optional<Cycle> find_cycle(Builder& builder, Traits own, const Values& init
     const std::optional<Poly> gap = reset ? tested(algebra, *reset, ExprOp::Equal) : std::nullopt;
     if (!gap || algebra.traits(any - *gap) != 0) continue;
     if (const std::optional<Poly> rounds = exact_quotient(count, any - *gap))
-      return Cycle{i, any - *gap, *rounds};
+      return Cycle{i, initial[i].poly, any - *gap, *rounds};
   }
   return std::nullopt;
 }

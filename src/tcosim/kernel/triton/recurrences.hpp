@@ -16,6 +16,7 @@ std::optional<Poly> trips_until_false(Builder& builder, Traits own,
 /// tiles and a loop over steps into one. Their nest is imported instead, whose indices are plain.
 struct Cycle {
   std::size_t carry;
+  Poly first;
   Poly period;
   /// The trips of the flat loop, over the period.
   Poly rounds;
