@@ -145,6 +145,9 @@ class Problem::Run {
 Problem::Problem(const Chip& chip, const Kernel& kernel, const Values& sizes, const Options& options) {
   *this = guarded([&] {
     const auto dtype = parse_enum<ElementType>({"dtype", options.dtype});
+    if (options.max_registers < 0)
+      throw Error(
+          fmt::format("max_registers must be positive, or 0 for no cap, not {}", options.max_registers));
     const hardware::Chip& target = chip.data_->chip;
     const engine::Software software =
         options.software.empty() ? engine::Software{} : engine::load_software({options.software});
@@ -152,7 +155,9 @@ Problem::Problem(const Chip& chip, const Kernel& kernel, const Values& sizes, co
         options.software.empty() ? nullptr : engine::compiler_of(software, target, dtype, {});
     Lowered lowered{
         chip.data_,
-        engine::Executable(engine::lower_with(compiler, kernel.data_->kernel, target, {dtype}).or_throw()),
+        engine::Executable(engine::lower_with(compiler, kernel.data_->kernel, target,
+                                              {.dtype = dtype, .max_registers = options.max_registers})
+                               .or_throw()),
         options.sustained};
     lowered.knobs = lowered.signature().symbol_names(kernel::SymbolKind::Knob);
     for (const std::string& name : lowered.knobs)

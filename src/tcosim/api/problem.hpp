@@ -55,6 +55,9 @@ struct Options {
   /// The compiler to model: "triton", or the path of a software file with a routine for any kernel. With
   /// none, or on a chip that it does not suit, the code is perfect.
   std::string software;
+  /// A cap on each thread's registers, as Triton's `maxnreg`; 0 for none. More blocks may then share a core.
+  /// A compiler spills the rest, and perfect code that needs more does not fit. Systolic cores ignore it.
+  std::int64_t max_registers = 0;
 };
 
 /// A kernel with its sizes, lowered onto a chip. It is immutable and cheap to copy, and any number of threads

@@ -143,6 +143,10 @@ class Parser {
              "Knobs to pin, such as tile_m=128,stages=4; the rest are searched");
     kernel->add_option("--software", options_.software,
                        "A library's name or YAML file, whose routine runs in place of the best schedule");
+    kernel
+        ->add_option("--max-registers", options_.max_registers,
+                     "Cap each thread's registers, as Triton's maxnreg does")
+        ->type_name("N");
     add_engine(kernel);
     kernel->add_option("--trace", options_.trace, "Write the detailed engine's timeline, for Perfetto")
         ->type_name("FILE.json");

@@ -24,6 +24,14 @@ ElementType chosen_dtype(const Options& options) {
   return parse_enum<ElementType>(flag_setting("dtype", options.dtype));
 }
 
+kernel::LoweringOptions chosen_lowering(const Options& options) {
+  kernel::LoweringOptions lowering{chosen_dtype(options)};
+  if (!options.max_registers.empty())
+    lowering.max_registers =
+        parse_count(flag_setting("max-registers", options.max_registers), 1, kernel::size_limit);
+  return lowering;
+}
+
 /// `--arg`, and the sizes that `--grid` stands for.
 Settings chosen_arguments(const Options& options, const SourceFile& file) {
   Settings arguments = parse_assignments(options.arg, "--arg");
@@ -48,18 +56,20 @@ Feasible<kernel::Program> chosen_program(const Options& options, const SourceFil
   if (kernel::is_triton_ir(file)) {
     if (!options.dtype.empty())
       throw InputError({"--dtype"}, "Triton's IR has its types already", "leave the flag out");
-    return engine::lower_with(compiler, kernel::import_triton(file, arguments), chip, {});
+    return engine::lower_with(compiler, kernel::import_triton(file, arguments), chip,
+                              chosen_lowering(options));
   }
   if (is_lowered(file)) {
     if (!options.dtype.empty())
       throw InputError({"--dtype"}, "a lowered program has its types already", "leave the flag out");
-    if (!options.software.empty())
-      throw InputError({"--software"}, "a lowered program is compiled already", "leave the flag out");
+    if (!options.software.empty() || !options.max_registers.empty())
+      throw InputError({options.software.empty() ? "--max-registers" : "--software"},
+                       "a lowered program is compiled already", "leave the flag out");
     kernel::Program program = kernel::parse_program(file);
     if (auto missing = kernel::verify_target(program, chip)) return *missing;
     return program;
   }
-  return engine::lower_with(compiler, kernel::parse_kernel(file), chip, {chosen_dtype(options)});
+  return engine::lower_with(compiler, kernel::parse_kernel(file), chip, chosen_lowering(options));
 }
 
 Report inspect_model(const std::string& name, Settings settings) {
@@ -138,7 +148,7 @@ CommandResult kernel_command(const Options& options, const Console& console) {
     const std::string operation = std::filesystem::path(file.name).stem().string();
     const engine::Backend backend({&software, chip.chip});
     const std::vector<engine::Unscheduled> kernels =
-        backend.resolve(machine.chip, operation, arguments, {chosen_dtype(options)}, pins).or_throw();
+        backend.resolve(machine.chip, operation, arguments, chosen_lowering(options), pins).or_throw();
     return answer(schedule(kernels, {}, machine, engine).or_throw(), operation);
   }
   const engine::Routine* compiler =

@@ -22,6 +22,7 @@ struct Options {
   std::string chips;
   std::string dtype;
   std::string grid;
+  std::string max_registers;
   std::string emit;
   std::string engine;
   std::string datacenter;

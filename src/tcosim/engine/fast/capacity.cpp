@@ -19,9 +19,11 @@ double one_register_each(const hardware::Core& core, std::int64_t warps) {
   return static_cast<double>(warps * core.simt().warp_size) * register_bytes;
 }
 
-double registers_available(const hardware::Core& core, std::int64_t warps) {
+double registers_available(const hardware::Core& core, const ConcreteLaunch& bound) {
+  std::int64_t each = core.simt().registers_per_thread;
+  if (bound.launch->max_registers > 0) each = std::min(each, bound.launch->max_registers);
   return std::min(core.simt().registers.value,
-                  core.simt().registers_per_thread * one_register_each(core, warps));
+                  static_cast<double>(each) * one_register_each(core, bound.warps));
 }
 
 bool is_matmul_result(const kernel::Launch& launch, int value) {
@@ -116,7 +118,7 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
     registers.needed = std::min(registers.needed, use(false) + sums - bound.footprint.tensor_memory.value);
   }
   registers.needed += staged + working_registers * one_register_each(core, bound.warps);
-  registers.available = registers_available(core, bound.warps);
+  registers.available = registers_available(core, bound);
   if (bound.code->spills) {
     bound.spilled_bytes = std::max(0.0, registers.needed - registers.available);
     registers.needed = std::min(registers.needed, registers.available);
@@ -131,7 +133,7 @@ void settle_occupancy(const hardware::Core& core, double reserved, ConcreteLaunc
   // A compiler spends spare registers on more fragments.
   const double more = bound.fragment_bytes - working_registers / 2 * one_register_each(core, bound.warps);
   double& registers = bound.footprint.registers.value;
-  registers = std::min(registers + std::max(more, 0.0), registers_available(core, bound.warps));
+  registers = std::min(registers + std::max(more, 0.0), registers_available(core, bound));
   double by_memory =
       std::min(core.simt().registers.value / registers,
                (core.scratchpad.size.value - reserved) / std::max(bound.footprint.scratchpad.value, 1.0));

@@ -66,6 +66,7 @@ class ProgramParser {
   void launch() {
     program_.launches.push_back(
         {shared_.grid(), optional("warps"), optional("interleave"), lexer_.accept("overlapped")});
+    if (lexer_.accept("max_registers")) current().max_registers = lexer_.integer();
     lexer_.expect("{");
     while (lexer_.accept("buffer")) buffer();
     do {

@@ -21,7 +21,8 @@ class LaunchPrinter {
  public:
   LaunchPrinter(const Signature& signature, const Launch& launch) : signature_(signature), launch_(launch) {
     text_.open(print_grid(signature, launch.grid) + optional(" warps ", launch.warps) +
-               optional(" interleave ", launch.interleave) + (launch.overlaps_blocks ? " overlapped" : ""));
+               optional(" interleave ", launch.interleave) + (launch.overlaps_blocks ? " overlapped" : "") +
+               (launch.max_registers > 0 ? fmt::format(" max_registers {}", launch.max_registers) : ""));
     for (const Value& value : launch.values)
       if (value.buffer)
         text_.line(fmt::format(

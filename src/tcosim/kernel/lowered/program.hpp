@@ -138,6 +138,8 @@ struct Launch {
   ExprId interleave = no_expr;
   /// Whether a block may start while the one before it on its core is still storing.
   bool overlaps_blocks = false;
+  /// A cap on each SIMT thread's registers, below the chip's own; 0 for none.
+  std::int64_t max_registers = 0;
   std::vector<Value> values;
   std::vector<std::string> tokens;
   std::vector<Stream> streams;

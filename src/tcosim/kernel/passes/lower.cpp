@@ -75,6 +75,8 @@ Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip
     passes::restage(program, chip);
     if (observer) observer("restage", program);
   }
+  if (chip.compute.core.is_simt())
+    for (Launch& launch : program.launches) launch.max_registers = structure.max_registers;
   verify(program);
   if (auto missing = verify_target(program, chip)) return *missing;
   return program;

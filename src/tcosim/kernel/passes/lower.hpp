@@ -32,6 +32,8 @@ struct LoweringOptions {
   std::optional<ElementType> weight;
   /// Scratchpad bytes that other kernels' tensors occupy while this one runs.
   std::int64_t kept_bytes = 0;
+  /// A cap on each SIMT thread's registers, as Triton's `maxnreg`; 0 for none.
+  std::int64_t max_registers = 0;
 
   auto operator<=>(const LoweringOptions&) const = default;
 };
