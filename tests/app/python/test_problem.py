@@ -1,4 +1,5 @@
 import math
+import pickle
 import sys
 import threading
 
@@ -42,6 +43,20 @@ def test_a_misfit_says_why(gemm):
     assert estimate.scratchpad_bytes == 8 * 256 * 64 * 2
     assert "256 KiB" in gemm.why_not(deep)
     assert gemm.why_not(TILES) == ""
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+@pytest.mark.parametrize("stages", [3, 8])
+def test_an_estimate_can_be_pickled(gemm, protocol, stages):
+    estimate = gemm.estimate(TILES | {"stages": stages})
+    restored = pickle.loads(pickle.dumps(estimate, protocol))
+    for field in gemm.estimate_batch([]).dtype.names:
+        assert getattr(restored, field) == getattr(estimate, field)
+
+
+def test_perfect_code_does_not_fit_under_a_low_cap_on_registers():
+    capped = Problem(Chip.load("a100-sxm4-80gb"), Kernel.load("gemm"), SIZES, max_registers=64)
+    assert capped.estimate(TILES).misfit == "registers"
 
 
 def test_tritons_software_keeps_one_buffer_fewer_on_an_a100():

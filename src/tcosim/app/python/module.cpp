@@ -1,6 +1,7 @@
 // The bindings are in one file because pybind11 is slow to compile. `tcosim/_core.pyi` has the type stubs.
 
 #include <sstream>
+#include <tuple>
 #include <variant>
 
 #include <fmt/format.h>
@@ -13,6 +14,7 @@
 #include "tcosim/api/problem.hpp"
 #include "tcosim/app/files/folder_sweep.hpp"
 #include "tcosim/app/text/reports.hpp"
+#include "tcosim/engine/fast/estimate.hpp"
 
 namespace tcosim::api {
 namespace {
@@ -96,9 +98,33 @@ void for_each_field(Visitor visit) {
   visit("register_bytes", [](const Estimate& estimate) { return estimate.register_bytes; });
 }
 
+/// An estimate's members in their order, as they are pickled.
+using EstimateState = std::tuple<int, double, double, std::string, double, double>;
+
+EstimateState state_of(const Estimate& estimate) {
+  return {static_cast<int>(estimate.misfit), estimate.seconds,          estimate.joules,
+          std::string(estimate.bound),       estimate.scratchpad_bytes, estimate.register_bytes};
+}
+
+Estimate estimate_from(const EstimateState& state) {
+  const auto& [misfit, seconds, joules, bound, scratchpad_bytes, register_bytes] = state;
+  // `Estimate::bound` does not own its text, so it must point into the table of bottleneck names.
+  const auto lasting = [](const std::string& name) -> std::string_view {
+    return name.empty() ? ""
+                        : guarded([&] { return name_of(parse_enum<engine::Bottleneck>({"bound", name})); });
+  };
+  return {static_cast<Misfit>(misfit), seconds, joules, lasting(bound), scratchpad_bytes, register_bytes};
+}
+
 void bind_estimate(py::module_& module) {
   auto type = public_class<Estimate>(module, "Estimate", "What one call of a kernel takes.");
   for_each_field([&](const char* name, auto get) { type.def_property_readonly(name, get); });
+  type.def(py::pickle(&state_of, &estimate_from));
+  // Without `__reduce__`, pickle's protocols 0 and 1 abort the interpreter on a pybind11 class.
+  type.def("__reduce__", [](const py::object& self) {
+    return py::make_tuple(py::module_::import("copyreg").attr("__newobj__"),
+                          py::make_tuple(py::type::of(self)), self.attr("__getstate__")());
+  });
   type.def("__repr__", [](const Estimate& estimate) {
     return estimate.fits() ? fmt::format("<tcosim.Estimate {:.2f} us, bound by {}>", estimate.seconds * 1e6,
                                          estimate.bound)
@@ -181,14 +207,17 @@ Schedule in_order(const Problem& problem, const AnySchedule& schedule) {
 
 void bind_problem(py::module_& module) {
   public_class<Problem>(module, "Problem", "A kernel with its sizes, lowered onto a chip.")
-      .def(py::init([](const Chip& chip, const Kernel& kernel, const Values& sizes, const std::string& dtype,
-                       const std::optional<py::object>& software, bool sustained) {
-             const Options options{
-                 .dtype = dtype, .sustained = sustained, .software = software ? path_of(*software) : ""};
-             return without_gil([&] { return Problem(chip, kernel, sizes, options); });
-           }),
-           "chip"_a, "kernel"_a, "sizes"_a = py::dict(), py::kw_only(), "dtype"_a = Options().dtype,
-           "software"_a = py::none(), "sustained"_a = false)
+      .def(
+          py::init([](const Chip& chip, const Kernel& kernel, const Values& sizes, const std::string& dtype,
+                      const std::optional<py::object>& software, bool sustained, std::int64_t max_registers) {
+            const Options options{.dtype = dtype,
+                                  .sustained = sustained,
+                                  .software = software ? path_of(*software) : "",
+                                  .max_registers = max_registers};
+            return without_gil([&] { return Problem(chip, kernel, sizes, options); });
+          }),
+          "chip"_a, "kernel"_a, "sizes"_a = py::dict(), py::kw_only(), "dtype"_a = Options().dtype,
+          "software"_a = py::none(), "sustained"_a = false, "max_registers"_a = 0)
       .def("with_sizes", &Problem::with_sizes, "sizes"_a)
       .def_property_readonly("knobs", &Problem::knobs)
       .def(

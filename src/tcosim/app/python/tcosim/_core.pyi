@@ -38,6 +38,8 @@ class Kernel:
 
 @final
 class Estimate:
+    """What one call of a kernel takes. It can be pickled."""
+
     @property
     def fits(self) -> bool: ...
     @property
@@ -70,7 +72,9 @@ class Problem:
         dtype: str = "bf16",
         software: _Name | None = None,
         sustained: bool = False,
-    ) -> None: ...
+        max_registers: int = 0,
+    ) -> None:
+        """`max_registers` caps each thread's registers, as Triton's `maxnreg` does; 0 is no cap."""
     def with_sizes(self, sizes: Mapping[str, int]) -> Problem:
         """The same kernel on the same chip, which is not lowered again."""
     @property
