@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import warnings
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +12,14 @@ from triton.backends.compiler import GPUTarget
 @pytest.fixture(scope="session", autouse=True)
 def empty_triton_cache(tmp_path_factory):
     triton.knobs.cache.dir = str(tmp_path_factory.mktemp("triton"))
+
+
+@pytest.fixture(autouse=True)
+def no_unexpected_warning():
+    """`tcosim.triton` shows its warnings even under the filter "error", so that filter cannot fail a test."""
+    with warnings.catch_warnings(record=True) as shown:
+        yield
+    assert [str(warning.message) for warning in shown] == []
 
 
 @pytest.fixture

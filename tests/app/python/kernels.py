@@ -1,5 +1,10 @@
 """Triton kernels in the styles that people write them."""
 
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
 import triton
 import triton.language as tl
 
@@ -146,16 +151,80 @@ def ragged_sum(x, lengths, y, pitch, BLOCK: tl.constexpr):
     row = tl.program_id(0)
     length = tl.load(lengths + row)
     total = tl.zeros((BLOCK,), tl.float32)
-    for start in range(0, length, BLOCK):
+    for start in range(0, length, BLOCK):  # depends on data
         i = start + tl.arange(0, BLOCK)
         total += tl.load(x + row * pitch + i, i < length, 0.0)
     tl.store(y + row, tl.sum(total))
 
 
 @triton.jit
-def running_sum(x, y, BLOCK: tl.constexpr):
-    i = tl.arange(0, BLOCK)
-    tl.store(y + i, tl.cumsum(tl.load(x + i)))
+def copy(x, y, BLOCK: tl.constexpr):
+    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(y + i, tl.load(x + i))
+
+
+@triton.jit
+def embed(table, ids, y, WIDTH: tl.constexpr, BLOCK: tl.constexpr):
+    rows, cols = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK), tl.arange(0, WIDTH)[None, :]
+    tl.store(y + rows[:, None] * WIDTH + cols, tl.load(table + tl.load(ids + rows)[:, None] * WIDTH + cols))
+
+
+@tl.core.extern
+def nonesuch(x, _semantic=None):
+    """A function of a library that the importer will never know."""
+    symbols = {(tl.float32,): ("nonesuch", tl.float32)}
+    return tl.core.extern_elementwise("", "", [x], symbols, is_pure=True, _semantic=_semantic)
+
+
+@triton.jit
+def apply_nonesuch(x):
+    return nonesuch(x)  # cannot be imported
+
+
+@triton.jit
+def ramp(BLOCK: tl.constexpr):
+    return tl.arange(0, BLOCK)  # cannot be compiled
+
+
+@triton.jit
+def fragile(x, y, BLOCK: tl.constexpr):
+    """A block of 64 cannot be imported, one of 24 cannot be compiled, and one of 8 is ruled out."""
+    tl.static_assert(BLOCK != 8)
+    i = tl.program_id(0) * BLOCK + ramp(BLOCK)  # calls ramp
+    values = tl.load(x + i)
+    if BLOCK == 64:
+        values = apply_nonesuch(values)  # calls apply_nonesuch
+    tl.store(y + i, values)
+
+
+def place_of(text):
+    """A pattern for `FILE:LINE` of the first line of this file that has `text`."""
+    lines = Path(__file__).read_text().splitlines()
+    return re.escape(f"{__file__}:{next(i + 1 for i, line in enumerate(lines) if text in line)}")
+
+
+def blocks(*sides, **options):
+    return [triton.Config({"BLOCK": side}, **options) for side in sides]
+
+
+def blocks_grid(meta):
+    return (triton.cdiv(1 << 24, meta["BLOCK"]),)
+
+
+def descriptors(side):
+    """Arguments of `described_matmul`, on real arrays of ones."""
+    layout = {"shape": [side, side], "strides": [side, 1]}
+    bases = [np.ones((side, side), np.float16) for _ in range(3)]
+    return [*(SimpleNamespace(base=base, block_shape=[1, 1], **layout) for base in bases), side]
+
+
+def set_blocks(args):
+    for name, sides in {"a": ("BM", "BK"), "b": ("BN", "BK"), "c": ("BM", "BN")}.items():
+        args[name].block_shape[:] = [args[side] for side in sides]
+
+
+def described_grid(meta):
+    return meta["K"] // meta["BM"], meta["K"] // meta["BN"]
 
 
 def matmul_config(m, n, k, stages=3, warps=4, **options):

@@ -1,4 +1,8 @@
+"""The hooks of `triton.autotune`, judging each config from its own IR."""
+
 import math
+import warnings
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -7,37 +11,27 @@ import triton.language as tl
 
 import kernels
 import tcosim
-from kernels import matmul_arguments, matmul_config
-from tcosim.triton import prune_configs_by
+from kernels import blocks, blocks_grid, matmul_arguments, matmul_config, matmul_grid, place_of
+from tcosim.triton import prune_configs_by, rank
 
 A100, H100 = "a100-sxm4-80gb", "h100-sxm5"
 TOO_LARGE = matmul_config(128, 256, 128, stages=5, warps=8)
-SMALL = matmul_config(32, 32, 32, warps=2)
 CONFIGS = [
-    SMALL,
     TOO_LARGE,
-    *[matmul_config(m, n, k) for m in (64, 128) for n in (64, 128) for k in (32, 64)],
+    *[matmul_config(m, n, 64, stages) for m in (32, 128) for n in (32, 128) for stages in (2, 3)],
 ]
+POINTERS = [triton.MockTensor(tl.float32)] * 2
 
 
-def kept(hooks, configs, arguments, function=kernels.matmul, /, **launch):
+def kept(hooks, kernel, configs, arguments, grid, /, **launch):
     """What Triton's autotuner goes on to compile."""
-    tuner = triton.autotune(configs, [], prune_configs_by=hooks)(function)
-    tuner.nargs = dict(zip(function.arg_names, arguments, strict=False))
-    return tuner.prune_configs({"grid": (1,), "warmup": False, **launch})
+    tuner = triton.autotune(configs, [], prune_configs_by=hooks)(kernel)
+    tuner.nargs = dict(zip(kernel.arg_names, arguments, strict=False))
+    return tuner.prune_configs({"grid": grid, "warmup": False, **launch})
 
 
-def gemm_estimate(chip, config, sizes, dtype="fp16"):
-    sizes = dict(zip("mnk", sizes, strict=True))
-    gemm = tcosim.Problem(
-        tcosim.Chip.load(chip), tcosim.Kernel.load("gemm"), sizes, dtype=dtype, software="triton"
-    )
-    knobs = {f"tile_{side}": config.kwargs[f"BLOCK_SIZE_{side.upper()}"] for side in "mnk"}
-    return gemm.estimate(knobs | {"split_k": 1, "stages": config.num_stages, "warps": config.num_warps})
-
-
-def fastest(chip, sizes, dtype="fp16"):
-    return sorted(CONFIGS, key=lambda config: gemm_estimate(chip, config, sizes, dtype).seconds)
+def ranked(chip, kernel, configs, arguments, grid, **options):
+    return [config for config, _ in rank(chip, kernel, arguments, grid=grid, configs=configs, **options)]
 
 
 def test_the_autotuner_times_only_the_fastest(use_gpu):
@@ -49,140 +43,166 @@ def test_the_autotuner_times_only_the_fastest(use_gpu):
         prune_configs_by=prune_configs_by(A100, top_k=3),
         do_bench=lambda call, quantiles: next(times),
     )(kernels.matmul)
-    compiled = tuner.run(*matmul_arguments(4096, 2048, 1024), grid=(1,), warmup=True, ACTIVATION="leaky")
-    expected = fastest(A100, (4096, 2048, 1024))[:3]
+    arguments = matmul_arguments(4096, 2048, 1024)
+    compiled = tuner.run(*arguments, grid=matmul_grid, warmup=True, ACTIVATION="leaky")
+    expected = ranked(A100, kernels.matmul, CONFIGS, arguments, matmul_grid)[:3]
     assert list(tuner.configs_timings) == expected
     assert tuner.best_config == expected[1]
     assert compiled.metadata.num_stages == expected[1].num_stages
 
 
+def test_one_hook_serves_any_kernel_and_follows_each_launch():
+    hooks = prune_configs_by(A100, top_k=2)
+    tiles = [triton.Config({"BLOCK_M": m, "BLOCK_N": n}) for m in (32, 64, 128) for n in (32, 64)]
+    launches = [
+        (kernels.matmul, CONFIGS, matmul_arguments(4096, 4096, 4096), matmul_grid),
+        (kernels.matmul, CONFIGS, matmul_arguments(32, 256, 4096), matmul_grid),
+        (
+            kernels.attention,
+            tiles,
+            kernels.attention_arguments(2, 16, 2048, 64, True),
+            kernels.attention_grid,
+        ),
+        (kernels.copy, blocks(32, 2048, 64), POINTERS, blocks_grid),
+    ]
+    survivors = [kept(hooks, *launch) for launch in launches]
+    assert survivors == [ranked(A100, *launch)[:2] for launch in launches]
+    assert survivors[0] != survivors[1]
+
+
+def test_each_tile_shape_is_compiled_once_whatever_the_launchs_sizes():
+    hooks, source = prune_configs_by(A100), triton.compiler.ASTSource
+    with mock.patch.object(source, "make_ir", autospec=True, side_effect=source.make_ir) as make_ir:
+        for rows in (1024, 2048):
+            kept(hooks, kernels.matmul, CONFIGS, matmul_arguments(rows, 1024, 1024), matmul_grid)
+    assert make_ir.call_count == 5
+
+
 def test_what_does_not_fit_is_dropped_even_if_there_is_room():
-    survivors = kept(prune_configs_by(A100, top_k=100), CONFIGS, matmul_arguments(4096, 4096, 4096))
+    hooks = prune_configs_by(A100, top_k=100)
+    survivors = kept(hooks, kernels.matmul, CONFIGS, matmul_arguments(4096, 4096, 4096), matmul_grid)
     assert set(CONFIGS) - set(survivors) == {TOO_LARGE}
-    assert survivors[-1] == SMALL
 
 
-def test_one_hook_follows_the_sizes_and_the_type_of_each_launch():
-    hooks = prune_configs_by(A100, top_k=9)
-    for sizes, dtype, ours in [
-        ((4096, 4096, 4096), tl.float16, "fp16"),
-        ((64, 256, 4096), tl.float16, "fp16"),
-        ((512, 512, 4096), np.dtype("int8"), "int8"),
-        ((512, 512, 4096), "torch.float32", "tf32"),
-    ]:
-        assert kept(hooks, CONFIGS, matmul_arguments(*sizes, dtype)) == fastest(A100, sizes, ours)[:9]
-
-
-def test_factors_of_two_kinds_of_fp8_outrank_their_scales():
-    tensors = [triton.MockTensor(dtype) for dtype in (tl.float8e4nv, tl.float8e5, tl.float16)]
-    scales = dict.fromkeys(["a_scale", "b_scale"], np.ones(1, np.float32))
-    survivors = kept(prune_configs_by(H100), CONFIGS, [*tensors, 4096, 4096, 4096], **scales)
-    assert survivors == fastest(H100, (4096, 4096, 4096), "fp8")[:9]
-
-
-def test_sizes_come_by_keyword_by_another_name_or_from_a_function():
-    expected = fastest(H100, (96, 8192, 512))[:4]
-    tensors = [np.empty(shape, np.float16) for shape in [(96, 512), (512, 8192), (96, 8192)]]
-    assert kept(prune_configs_by(H100, top_k=4), CONFIGS, tensors, M=96, N=np.int64(8192), K=512) == expected
-    renamed = prune_configs_by(H100, top_k=4, names={"m": "tokens"}, values={"k": 512})
-    assert kept(renamed, CONFIGS, tensors, M=7, tokens=96, N=8192, configs=None, self=None) == expected
-
-    def shapes(args):
-        return dict(zip("mkn", [*args["a_ptr"].shape, args["b_ptr"].shape[1]], strict=True))
-
-    assert kept(prune_configs_by(H100, top_k=4, values=shapes), CONFIGS, tensors) == expected
-
-
-def test_the_model_alone_gives_seconds_or_infinity():
-    model = prune_configs_by(A100)["perf_model"]
-    arguments = matmul_arguments(128, 128, 1 << 16)
-    named = dict(zip(kernels.matmul.arg_names, arguments, strict=False), grid=None, maxnreg=128)
-    # So long a sum would be split if that were left to a search.
-    assert model(**named, **SMALL.all_kwargs()) == gemm_estimate(A100, SMALL, (128, 128, 1 << 16)).seconds
-    assert model(**named, **SMALL.all_kwargs(), SPLIT_K=8) < model(**named, **SMALL.all_kwargs()) / 2
-    assert model(**named, **TOO_LARGE.all_kwargs()) == math.inf
-    with pytest.warns(RuntimeWarning, match="cannot time a config"):
-        assert model(grid=None) == math.inf
+def test_heuristics_keywords_and_options_of_the_launch_are_taken():
+    configs = [triton.Config({}, num_warps=warps) for warps in (128, 8)]
+    arguments, sizes = [*POINTERS, 3000, 3000], {"rows": 16384, "cols": 3000}
     assert (
-        kept({"perf_model": model, "top_k": 2}, CONFIGS, arguments) == fastest(A100, (128, 128, 1 << 16))[:2]
+        kept(prune_configs_by(A100), kernels.softmax, configs, arguments, (864,), **sizes, debug=True)
+        == configs[1:]
     )
 
 
+def test_it_may_be_called_from_the_users_own_hook():
+    def no_large_blocks(configs, named_args, **launch):
+        small = [config for config in configs if config.kwargs["BLOCK"] < 1024]
+        return prune_configs_by(A100, top_k=1)["early_config_prune"](small, named_args, **launch)
+
+    configs = blocks(32, 2048, 256)
+    assert (
+        kept({"early_config_prune": no_large_blocks}, kernels.copy, configs, POINTERS, blocks_grid)
+        == configs[2:]
+    )
+
+
+def test_the_model_alone_works_from_the_ir_too():
+    hooks = {"perf_model": prune_configs_by(H100)["perf_model"], "top_k": 1}
+    configs = [
+        triton.Config({"BM": side, "BN": side, "BK": 64}, pre_hook=kernels.set_blocks) for side in (16, 128)
+    ]
+    arguments = kernels.descriptors(2048)
+    assert kept(hooks, kernels.described_matmul, configs, arguments, kernels.described_grid) == configs[1:]
+
+
+def test_trips_and_sizes_are_passed_on():
+    configs, arguments = blocks(32, 1024), [POINTERS[0], triton.MockTensor(tl.int32), POINTERS[1], 1 << 16]
+    hooks = prune_configs_by(A100, top_k=1, trips=lambda meta: 65536 // meta["BLOCK"])
+    assert kept(hooks, kernels.ragged_sum, configs, arguments, (4096,)) == configs[1:]
+    with pytest.warns(RuntimeWarning, match=rf"(?s)every config: {place_of('# depends on data')}: .*`trips="):
+        assert (
+            kept(prune_configs_by(A100, top_k=1), kernels.ragged_sum, configs, arguments, (4096,)) == configs
+        )
+    with pytest.warns(RuntimeWarning, match="has no size 'z_rows'"):
+        kept(prune_configs_by(A100, sizes={"z_rows": 8}), kernels.copy, configs, POINTERS, blocks_grid)
+
+
+def test_maxnreg_is_honoured():
+    configs = [matmul_config(128, 128, 64, maxnreg=64), matmul_config(128, 128, 64)]
+    arguments = matmul_arguments(4096, 4096, 4096)
+    assert kept(prune_configs_by(A100), kernels.matmul, configs, arguments, matmul_grid) == configs[::-1]
+
+
+def test_unjudged_configs_are_kept_beside_the_fastest_with_one_warning():
+    unknown, broken, ruled_out, slow, fast = blocks(64, 24, 8, 32, 1024)
+    [cluster] = blocks(1024, num_ctas=2)
+    configs = [unknown, broken, ruled_out, cluster, slow, fast]
+    with pytest.warns(RuntimeWarning, match=f"keeps 3 of 5 .*{place_of('# cannot be imported')}") as caught:
+        survivors = kept(prune_configs_by(A100, top_k=1), kernels.fragile, configs, POINTERS, blocks_grid)
+    assert survivors == [fast, unknown, broken, cluster]
+    assert [warning.filename for warning in caught] == [__file__]
+
+
 @pytest.mark.parametrize(
-    ("options", "configs", "arguments", "cause"),
+    ("configs", "arguments", "grid", "cause"),
     [
-        ({}, CONFIGS, matmul_arguments(64, 64, 64)[:5], "needs a value for the size 'k'"),
-        ({}, CONFIGS, matmul_arguments(0, 64, 64), "'m'"),
-        ({}, CONFIGS, matmul_arguments(64, 64, 64, "complex64"), "'complex64' is unknown"),
-        ({}, CONFIGS, [None, None, None, 64, 64, 64], "give `dtype`"),
-        ({"names": {"m": "rows"}}, CONFIGS, None, "'m' is mapped to 'rows'"),
-        ({"names": {"tile_j": "M"}}, CONFIGS, None, "no size or knob 'tile_j'"),
-        ({"values": {"m": 64 / 2}}, CONFIGS, None, "whole number for 'm', not 32.0"),
-        ({"values": lambda args: args["nothing"]}, CONFIGS, None, "KeyError"),
-        ({}, [triton.Config({"TILE": side}) for side in (16, 32)], None, "seems to hold 'tile_m'"),
-        ({}, [TOO_LARGE, matmul_config(256, 128, 128, stages=6)], None, "none seems to fit"),
-        ({}, [*CONFIGS, matmul_config(256, 256, 64, num_ctas=2)], None, "num_ctas"),
+        (blocks(64, 24), POINTERS, (1,), "nonesuch"),
+        (blocks(8, 8), POINTERS, (1,), "static_assert"),
+        (blocks(32, 128, num_warps=128), POINTERS, (1,), "none seems to fit"),
+        (blocks(32, 128), POINTERS, (0,), "positive counts"),
+        (blocks(32, 128), POINTERS, None, "whole numbers"),
+        (blocks(32, 128), POINTERS, lambda meta: meta["nothing"], "KeyError"),
+        (blocks(32, 128), POINTERS[:1], (1,), "needs a value for y"),
+        (blocks(32, 128), [np.empty(4, np.complex64)] * 2, (1,), "'complex64' is unknown"),
     ],
 )
-def test_if_it_cannot_judge_it_warns_and_keeps_all(options, configs, arguments, cause):
-    hooks = prune_configs_by(A100, top_k=1, **options)
-    with pytest.warns(RuntimeWarning, match=f"keeps every config.*{cause}"):
-        assert kept(hooks, configs, arguments or matmul_arguments(512, 512, 512)) == configs
+def test_if_none_is_judged_to_fit_it_warns_and_keeps_all(configs, arguments, grid, cause):
+    with pytest.warns(RuntimeWarning, match=f"(?s)keeps every config.*{cause}") as caught:
+        assert kept(prune_configs_by(A100, top_k=1), kernels.fragile, configs, arguments, grid) == configs
+    assert len(caught) == 1
+
+
+def test_a_launch_survives_a_filter_that_makes_warnings_errors():
+    configs = blocks(64, 24)
+    with warnings.catch_warnings(record=True) as shown:
+        warnings.simplefilter("error")
+        assert kept(prune_configs_by(A100), kernels.fragile, configs, POINTERS, (1,)) == configs
+        assert prune_configs_by(A100)["perf_model"]() == math.inf
+    assert len(shown) == 2
+
+
+def test_a_configs_hook_touches_neither_tensors_nor_descriptors():
+    def prepare(args):
+        kernels.set_blocks(args)
+        args["c"].base.fill(0)
+        args["scratch"][: args["scratch"].shape[0]] = 0
+        args["scratch"][1:].fill(0)
+
+    arguments, scratch = kernels.descriptors(2048), np.ones(8)
+    configs = [triton.Config({"BM": side, "BN": side, "BK": 64}, pre_hook=prepare) for side in (16, 128)]
+    hooks = prune_configs_by(H100, top_k=1)
+    assert (
+        kept(hooks, kernels.described_matmul, configs, arguments, kernels.described_grid, scratch=scratch)
+        == configs[1:]
+    )
+    assert scratch.all()
+    assert all(each.base.all() and each.block_shape == [1, 1] for each in arguments[:3])
+
+    clearing = blocks(32, 1024, pre_hook=lambda args: scratch.fill(0))
+    assert kept(hooks, kernels.copy, clearing, [scratch, scratch], blocks_grid) == clearing[1:]
+    assert scratch.all()
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"chip": "h100-sxm"}, "h100-sxm5"), ({"kernel": "gem"}, "gemm"), ({"top_k": 0.5}, "top_k")],
+    [
+        ({"chip": "h100-sxm"}, "h100-sxm5"),
+        ({"kernel": "gem"}, "gemm"),
+        ({"top_k": 0.5}, "top_k"),
+        ({"trips": [0.5]}, "`trips` needs whole numbers"),
+        ({"sizes": {"x_rows": "many"}}, "whole number for 'x_rows'"),
+        ({"kernel": "gemm", "trips": 4}, "for a kernel's own IR"),
+    ],
 )
 def test_a_wrong_hook_is_refused_at_once(options, cause):
     with pytest.raises(tcosim.Error, match=cause):
         prune_configs_by(**{"chip": A100} | options)
-
-
-@pytest.mark.parametrize("causal", [False, True, np.False_])
-def test_attention_is_known_by_its_usual_names(causal):
-    sizes = {"batch": 2, "heads": 16, "kv_heads": 16, "q_length": 2048, "kv_length": 2048, "head_dim": 128}
-    kernel = tcosim.Kernel.load("attention_prefill")
-    problem = tcosim.Problem(
-        tcosim.Chip.load(H100), kernel, sizes | {"causal": int(causal)}, dtype="fp16", software="triton"
-    )
-    seconds = {
-        triton.Config({"BLOCK_M": q, "BLOCK_N": kv}, num_warps=warps): problem.estimate(
-            {"tile_q": q, "tile_kv": kv, "warps": warps, "stages": 3, "interleave": 1}
-        ).seconds
-        for q in (64, 128)
-        for kv in (32, 64, 128)
-        for warps in (4, 8)
-    }
-    hooks = prune_configs_by(H100, kernel, top_k=6)
-    arguments = kernels.attention_arguments(2, 16, 2048, 128, causal)
-    assert kept(hooks, list(seconds), arguments, kernels.attention) == sorted(seconds, key=seconds.get)[:6]
-
-
-def test_a_users_blocked_kernel_stands_for_theirs(tmp_path):
-    path = tmp_path / "copy.tile"
-    path.write_text("""
-        kernel copy
-        type In
-        size length
-        tune piece tiles length
-        input x: In[length]
-        output y: In[length]
-        grid i < ceil(length / piece) { store y[i * piece +: piece], load x[i * piece +: piece] }
-    """)
-    hooks = prune_configs_by(A100, path, top_k=1, names={"piece": "BLOCK"}, values={"length": 1 << 24})
-    configs = [triton.Config({"BLOCK": block}) for block in (32, 2048, 64)]
-    assert kept(hooks, configs, [np.empty(1, np.float32)] * 2, kernels.running_sum) == [configs[1]]
-
-
-@pytest.mark.parametrize(("chip", "capability"), [(A100, 80), (H100, 90)])
-@pytest.mark.parametrize("shape", [(128, 128, 32, 3, 4), (128, 256, 64, 4, 8), (64, 64, 64, 2, 4)])
-def test_shared_memory_is_the_compilers(use_gpu, chip, capability, shape):
-    use_gpu(capability)
-    config, arguments = matmul_config(*shape), matmul_arguments(4096, 4096, 4096)
-    shared = kernels.matmul.warmup(*arguments, grid=(1,), **config.all_kwargs()).metadata.shared
-    assert gemm_estimate(chip, config, (4096, 4096, 4096)).scratchpad_bytes == shared
-    [(_, imported)] = tcosim.triton.rank(
-        chip, kernels.matmul, arguments, grid=kernels.matmul_grid, configs=[config]
-    )
-    assert imported.scratchpad_bytes == shared

@@ -1,5 +1,7 @@
 import math
-from types import SimpleNamespace
+import pickle
+import runpy
+from collections import namedtuple
 
 import numpy as np
 import pytest
@@ -8,15 +10,20 @@ import triton.language as tl
 
 import kernels
 import tcosim
-from kernels import attention_arguments, attention_grid, matmul_arguments, matmul_config, matmul_grid
-from tcosim.triton import rank
+from kernels import (
+    attention_arguments,
+    attention_grid,
+    blocks,
+    blocks_grid,
+    matmul_arguments,
+    matmul_config,
+    matmul_grid,
+    place_of,
+)
+from tcosim.triton import Unjudged, rank
 
 A100, H100 = "a100-sxm4-80gb", "h100-sxm5"
 A100_BYTES_PER_SECOND = 2039e9
-
-
-def blocks(*sides):
-    return [triton.Config({"BLOCK": side}) for side in sides]
 
 
 def library_seconds(chip, kernel, sizes, knobs):
@@ -83,17 +90,16 @@ def test_layer_norm_takes_floats_and_an_absent_tensor():
 
 
 def test_descriptors_get_their_blocks_from_each_configs_hook():
-    def set_blocks(args):
-        for name, sides in {"a": ("BM", "BK"), "b": ("BN", "BK"), "c": ("BM", "BN")}.items():
-            args[name].block_shape = [args[side] for side in sides]
-
-    def grid(meta):
-        return 2048 // meta["BM"], 2048 // meta["BN"]
-
-    square = {"base": "*fp16", "shape": [2048, 2048], "strides": [2048, 1], "block_shape": [1, 1]}
-    arguments = [*(SimpleNamespace(**square) for _ in range(3)), 2048]
-    configs = [triton.Config({"BM": side, "BN": side, "BK": 64}, pre_hook=set_blocks) for side in (64, 128)]
-    ranking = rank(H100, kernels.described_matmul, arguments, grid=grid, configs=configs)
+    configs = [
+        triton.Config({"BM": side, "BN": side, "BK": 64}, pre_hook=kernels.set_blocks) for side in (64, 128)
+    ]
+    ranking = rank(
+        H100,
+        kernels.described_matmul,
+        kernels.descriptors(2048),
+        grid=kernels.described_grid,
+        configs=configs,
+    )
     assert [estimate.scratchpad_bytes for _, estimate in ranking] == [3 * 256 * 64 * 2, 3 * 128 * 64 * 2]
 
 
@@ -104,10 +110,10 @@ def test_a_count_that_depends_on_data_must_be_supplied():
             1
         ].seconds
 
-    with pytest.raises(
-        tcosim.Error, match=r"(?s)ragged_sum.ttir:\d+:\d+: .*depends on data.*argument trips=N"
-    ):
+    with pytest.raises(tcosim.Error, match=rf"(?s)^{place_of('# depends on data')}: error: .*`trips=\[N\]`"):
         seconds()
+    with pytest.raises(tcosim.Error, match=rf"^{place_of('def ragged_sum')}: error: .*`trips`"):
+        seconds(trips=[64, 64])
     assert seconds(trips=lambda meta: 65536 // meta["BLOCK"]) == seconds(trips=[64])
     assert seconds(trips=64) / seconds(trips=32) == pytest.approx(2, rel=0.1)
 
@@ -131,17 +137,114 @@ def test_numpys_truth_values_are_not_tensors():
     assert seconds(np.True_) == seconds(True)
 
 
+def test_a_tables_length_may_be_given():
+    def seconds(sizes):
+        arguments = ["*fp16", "*i32", "*fp16", 256]
+        return rank(A100, kernels.embed, arguments, grid=1 << 14, configs=blocks(32), sizes=sizes)[0][
+            1
+        ].seconds
+
+    # A short table stays in the cache.
+    assert seconds({"table_rows": 64}) < 0.8 * seconds(lambda meta: {"table_rows": meta["WIDTH"] << 16})
+
+
+def test_tuples_and_large_seeds_are_taken():
+    @triton.jit
+    def paired(seed, job, BLOCK: tl.constexpr):
+        i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+        tl.store(job.ends[1] + i * job.step, tl.load(job.ends[0] + i, i < job.count), i < job.count)
+
+    job = namedtuple("Job", "ends step count")(("*fp32", "*fp32"), 1, 1 << 24)
+    [(_, estimate)] = rank(A100, paired, [1 << 62, job], grid=blocks_grid, configs=blocks(1024))
+    [(_, plain)] = rank(A100, kernels.copy, ["*fp32"] * 2, grid=blocks_grid, configs=blocks(1024))
+    assert estimate.seconds == pytest.approx(plain.seconds, rel=0.05)
+
+
+def test_a_stride_of_one_is_a_constant_as_in_a_launch():
+    @triton.jit
+    def clear(x, rows, pitch, step, BLOCK: tl.constexpr):
+        tiles = tl.make_tensor_descriptor(x, [rows, 64], [pitch, step], [BLOCK, 64])
+        tiles.store([tl.program_id(0) * BLOCK, 0], tl.zeros((BLOCK, 64), tl.float32))
+
+    assert rank(H100, clear, ["*fp32", 4096, 64, 1], grid=64, configs=blocks(64))[0][1].fits
+
+
+def test_a_heuristic_may_choose_the_warps():
+    def registers(kernel, config):
+        return rank(A100, kernel, ["*fp32"] * 2, grid=4096, configs=[config])[0][1].register_bytes
+
+    wide = triton.heuristics({"num_warps": lambda args: 16})(kernels.copy)
+    assert registers(wide, *blocks(4096)) == registers(kernels.copy, *blocks(4096, num_warps=16))
+    assert registers(wide, *blocks(4096)) != registers(kernels.copy, *blocks(4096))
+
+
+def test_maxnreg_caps_the_registers():
+    free, capped = matmul_config(128, 128, 64), matmul_config(128, 128, 64, maxnreg=64)
+    arguments = matmul_arguments(4096, 4096, 4096)
+    estimates = dict(rank(A100, kernels.matmul, arguments, grid=matmul_grid, configs=[capped, free]))
+    assert estimates[capped].register_bytes == 64 * 128 * 4 < estimates[free].register_bytes
+    assert estimates[capped].seconds > estimates[free].seconds
+
+
+def test_unjudged_configs_come_between_the_ranked_ones_and_the_misfits_with_one_warning():
+    unknown, broken, ruled_out, slow, fast = blocks(64, 24, 8, 32, 1024)
+    [cluster], [misfit] = blocks(1024, num_ctas=2), blocks(1024, num_warps=128)
+    configs = [misfit, unknown, broken, ruled_out, cluster, slow, fast]
+    with pytest.warns(RuntimeWarning, match=r"keeps 3 of 6 configs unjudged, such as \(BLOCK: 64") as caught:
+        ranking = rank(A100, kernels.fragile, ["*fp32"] * 2, grid=blocks_grid, configs=configs)
+    assert [warning.filename for warning in caught] == [__file__]
+    assert [config for config, _ in ranking] == [fast, slow, unknown, broken, cluster, misfit]
+    assert [estimate.fits for _, estimate in ranking] == [True, True, None, None, None, False]
+    unjudged = pickle.loads(pickle.dumps(ranking))[4][1]
+    assert isinstance(unjudged, Unjudged)
+    assert "num_ctas" in unjudged.reason
+    assert math.isnan(unjudged.seconds)
+    assert unjudged.misfit == ""
+
+
+@pytest.mark.parametrize(
+    ("side", "fault", "cause", "caller"),
+    [
+        (64, "# cannot be imported", "nonesuch", "# calls apply_nonesuch"),
+        (24, "# cannot be compiled", "power of 2", "# calls ramp"),
+    ],
+)
+def test_an_error_cites_the_users_line_and_its_caller(side, fault, cause, caller):
+    pattern = rf"(?s)^{place_of(fault)}: error: .*{cause}.*\n  note: called from {place_of(caller)}$"
+    with pytest.raises(tcosim.Error, match=pattern) as caught:
+        rank(A100, kernels.fragile, ["*fp32"] * 2, grid=1, configs=blocks(side))
+    assert "ttir" not in str(caught.value)
+
+
+def test_an_error_inside_tritons_library_cites_the_call_whatever_the_files_name(tmp_path):
+    path = tmp_path / 'na\u00efve "loc(1)" #loc1.py'
+    path.write_text(
+        "import triton, triton.language as tl, kernels\n"
+        "@triton.jit\n"
+        "def unknown(x, BLOCK: tl.constexpr):\n"
+        "    tl.store(x, kernels.nonesuch(tl.load(x)))\n"
+        "@triton.jit\n"
+        "def broken(x, BLOCK: tl.constexpr):\n"
+        "    tl.store(x, tl.sum(tl.zeros((BLOCK,), tl.float32), 3))\n"
+    )
+    module = runpy.run_path(str(path))
+    for name, line in {"unknown": 4, "broken": 7}.items():
+        with pytest.raises(tcosim.Error) as caught:
+            rank(A100, module[name], ["*fp32"], grid=1, configs=blocks(32))
+        assert str(caught.value).startswith(f"{path}:{line}: error: ")
+        assert "called from" not in str(caught.value)
+
+
 def test_an_interpreted_kernel_is_refused(monkeypatch):
     monkeypatch.setenv("TRITON_INTERPRET", "1")
     with pytest.raises(tcosim.Error, match="TRITON_INTERPRET"):
-        rank(A100, triton.jit(kernels.running_sum.fn), ["*fp32", "*fp32"], grid=1, configs=blocks(32))
+        rank(A100, triton.jit(kernels.copy.fn), ["*fp32", "*fp32"], grid=1, configs=blocks(32))
 
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({}, r"running_sum.ttir:\d+:\d+: error: the operation 'tt.scan' is not supported"),
-        ({"configs": blocks(24)}, "(?s)Triton cannot compile running_sum.*power of 2"),
+        ({"configs": blocks(24)}, "(?s)Triton cannot compile copy.*power of 2"),
         ({"configs": None}, "give `configs`"),
         ({"configs": [triton.Config({"BLOCK": 32}, num_ctas=2)]}, "num_ctas"),
         ({"configs": [{"BLOCK": 32}]}, "not a `triton.Config`"),
@@ -154,12 +257,17 @@ def test_an_interpreted_kernel_is_refused(monkeypatch):
         ({"arguments": ["*fp33", "*fp32"]}, "'fp33' is unknown"),
         ({"arguments": ["fp32", "*fp32"]}, "'x' is a type"),
         ({"arguments": ["*fp32", tl.float32]}, "'y' is a type"),
-        ({"arguments": [("*fp32",), "*fp32"]}, "'x' is a tuple"),
+        ({"arguments": [["*fp32"], "*fp32"]}, "'x' is a list"),
+        ({"configs": [*blocks(32), *blocks(32, maxnreg=-1)]}, "maxnreg must be a whole number"),
+        ({"configs": [*blocks(32), triton.Config({})]}, "needs a value for BLOCK"),
+        ({"sizes": {"z_rows": 4}}, "has no size 'z_rows'"),
+        ({"sizes": {"x_rows": 0.5}}, "whole number for 'x_rows'"),
+        ({"sizes": [4]}, "whole numbers by name"),
         ({"grid": (4, 0)}, "positive counts"),
         ({"grid": lambda meta: (0.5,)}, "whole numbers"),
     ],
 )
 def test_what_cannot_be_ranked_is_refused(changes, cause):
-    call = {"kernel": kernels.running_sum, "arguments": ["*fp32", "*fp32"], "grid": 1, "configs": blocks(32)}
+    call = {"kernel": kernels.copy, "arguments": ["*fp32", "*fp32"], "grid": 1, "configs": blocks(32)}
     with pytest.raises(tcosim.Error, match=cause):
         rank(A100, **call | changes)

@@ -2,6 +2,7 @@
 
 import numbers
 import os
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,9 @@ import numpy as np
 from tcosim._core import Chip, Error
 
 Name = str | os.PathLike[str]
+# These options may be functions of all of a launch's arguments by name, as Triton's grid may.
+Counts = int | Sequence[int] | Callable[[dict[str, Any]], int | Sequence[int]]
+Values = Mapping[str, int] | Callable[[dict[str, Any]], Mapping[str, int]]
 
 # By the name in PyTorch, NumPy or Triton: Triton's spelling in a signature, and ours.
 _TYPES = {
@@ -39,6 +43,26 @@ def as_integer(value: object) -> int | None:
     """Its value if it is a whole number, even in a `tl.constexpr`."""
     plain = getattr(value, "value", value)
     return int(plain) if isinstance(plain, numbers.Integral | np.bool_) else None
+
+
+def counts_of(option: str, given: Counts, arguments: dict[str, Any]) -> list[int]:
+    value = given(arguments) if callable(given) else given
+    counts = [as_integer(each) for each in (value if isinstance(value, Sequence) else [value])]
+    if None in counts:
+        raise Error(f"`{option}` needs whole numbers, not {value!r}")
+    return [count for count in counts if count is not None]
+
+
+def values_of(option: str, given: Values, arguments: dict[str, Any]) -> dict[str, int]:
+    values = given(arguments) if callable(given) else given
+    if not isinstance(values, Mapping):
+        raise Error(f"`{option}` needs whole numbers by name, not {values!r}")
+    wholes = {}
+    for name, value in values.items():
+        if (whole := as_integer(value)) is None:
+            raise Error(f"`{option}` needs a whole number for '{name}', not {value!r}")
+        wholes[name] = whole
+    return wholes
 
 
 def is_descriptor(value: object) -> bool:
@@ -73,8 +97,3 @@ def _spellings(dtype: str) -> tuple[str, str]:
     if dtype not in _TYPES:
         raise Error(f'the element type {dtype!r} is unknown; write it as in a signature, like "*fp8e4nv"')
     return _TYPES[dtype]
-
-
-def check_one_block(options: dict[str, Any]) -> None:
-    if options.get("num_ctas", 1) != 1:
-        raise Error("clusters of blocks (num_ctas above 1) are not modelled")

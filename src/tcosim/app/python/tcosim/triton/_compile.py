@@ -1,24 +1,25 @@
-"""Gets a kernel's IR from Triton's compiler, which needs no GPU. No other file imports Triton."""
+"""Gets a kernel's IR from the front end of Triton's compiler, which needs no GPU, no ptxas and no cache."""
 
 import inspect
 import math
 import numbers
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import triton
+from triton._C.libtriton import ir
 from triton.backends.compiler import GPUTarget
-from triton.compiler import ASTSource
+from triton.compiler import ASTSource, make_backend
 
 from tcosim._core import Error
 from tcosim.triton._arguments import dtype_of, is_descriptor, names_a_type, triton_type
+from tcosim.triton._messages import compile_error
+from tcosim.triton._ranking import CannotJudge
 
 # The IR is not yet laid out for a chip. This target takes fp8, and keeps descriptors as they are.
 _TARGET = GPUTarget("cuda", 90, 32)
-_HOOK_LOCK = threading.Lock()
+# The importer refuses larger sizes. Such an integer is a seed or an address, whose value does not matter.
+_SIZE_LIMIT = 1 << 40
 
 
 class Call:
@@ -28,62 +29,95 @@ class Call:
         if not isinstance(function, triton.JITFunction):
             raise Error("Triton's interpreter makes no IR; unset TRITON_INTERPRET")
         self._function = function
-        self._types: dict[str, str] = {}
-        self._constants: dict[str, Any] = {}
-        # The IR's arguments in order, with None for those that are not numbers.
-        self._scalars: list[float | None] = []
-        parameters = inspect.signature(function.fn).parameters
-        for name, value in arguments.items():
-            self._add(name, value, "constexpr" in str(parameters[name].annotation))
+        # Constants go by their parameter's position, followed by their positions within tuples.
+        self._constants: dict[tuple[int, ...], Any] = {}
+        # The values of the IR's arguments in order, with None for those that have none.
+        self._numbers: list[float | None] = []
+        self._types = {
+            each.name: self._add(each, (each.num,), arguments[each.name]) for each in function.params
+        }
 
-    def _add(self, name: str, value: Any, is_constant: bool) -> None:
-        if not is_constant and (dtype := dtype_of(value)) is not None:
-            self._scalars.append(None)
-            if is_descriptor(value):
-                self._types[name] = f"tensordesc<{triton_type(dtype)}{list(value.block_shape)}>"
-                self._scalars += [*value.shape, *value.strides]
-            else:
-                self._types[name] = "*" + triton_type(dtype)
-        elif not is_constant and isinstance(value, numbers.Real | np.bool_):
-            self._types[name] = _scalar_type(value)
-            self._scalars.append(float(value))
-        elif not is_constant and isinstance(value, tuple | list):
-            raise Error(f"the argument '{name}' is a tuple, which is not supported")
-        elif not is_constant and names_a_type(value):
-            raise Error(f"the argument '{name}' is a type; write a tensor as a pointer, like \"*fp16\"")
-        else:
-            self._types[name] = "constexpr"
-            self._constants[name] = value
+    def _add(self, parameter: Any, path: tuple[int, ...], value: Any) -> Any:
+        """Records an argument, and returns its type in the signature."""
+        if not parameter.is_constexpr:
+            if isinstance(value, tuple):
+                types = [self._add(parameter, (*path, i), each) for i, each in enumerate(value)]
+                return getattr(value, "_make", tuple)(types)
+            if (dtype := dtype_of(value)) is not None:
+                return self._add_tensor(value, triton_type(dtype))
+            if isinstance(value, numbers.Real | np.bool_):
+                if (scalar := _scalar_type(parameter, value)) is not None:
+                    self._numbers.append(float(value))
+                    return scalar
+                value = 1
+            elif isinstance(value, list):
+                raise Error(f"the argument '{parameter.name}' is a list; Triton takes a tuple")
+            elif names_a_type(value):
+                raise Error(
+                    f"the argument '{parameter.name}' is a type; write a tensor as a pointer, like \"*fp16\""
+                )
+        self._constants[path] = value
+        return "constexpr"
 
-    def key(self) -> str:
+    def _add_tensor(self, tensor: Any, element: str) -> str:
+        if is_descriptor(tensor):
+            self._numbers += [None, *tensor.shape, *tensor.strides]
+            return f"tensordesc<{element}{list(tensor.block_shape)}>"
+        self._numbers.append(None)
+        return "*" + element
+
+    def key(self) -> tuple[object, str]:
         """Calls with equal keys have the same IR, whatever their warps and stages."""
-        return repr((self._types, self._constants))
+        # Two jitted functions that are passed as constants may have the same name.
+        sources = [
+            each.cache_key for each in self._constants.values() if isinstance(each, triton.JITFunction)
+        ]
+        return self._function.fn, repr((self._types, self._constants, sources))
 
-    def scalars(self) -> dict[str, float]:
+    def numbers(self) -> dict[str, float]:
         """By position, since not every version of Triton prints their names."""
-        return {str(i): x for i, x in enumerate(self._scalars) if x is not None and math.isfinite(x)}
+        known = {str(i): x for i, x in enumerate(self._numbers) if x is not None}
+        return {position: x for position, x in known.items() if math.isfinite(x) and abs(x) <= _SIZE_LIMIT}
 
     def ir(self, warps: int) -> str | None:
         """None if the kernel rules this call out with `tl.static_assert`."""
-        source = ASTSource(self._function, self._types, self._constants)
         try:
-            with _stopping_at_ir():
-                compiled = triton.compile(source, _TARGET, {"num_warps": warps, "num_stages": 1})
-        except _Stopped as stopped:
-            return str(stopped)
-        except triton.CompilationError as error:
+            return _front_end(ASTSource(self._function, self._types, self._constants), warps)
+        # The compiler runs the user's constexpr code, and its own passes raise RuntimeError.
+        except Exception as error:
             if _is_static_assert(error):
                 return None
-            raise Error(f"Triton cannot compile {self._function.__name__}: {error}") from error
-        return str(compiled.asm["ttir"])
+            raise CannotJudge(compile_error(error, self._function.fn)) from error
 
 
-def _scalar_type(value: numbers.Real | np.bool_) -> str:
+def _front_end(source: Any, warps: int) -> str:
+    """The first stage of `triton.compile`, whose later stages and cache keys take most of its time."""
+    backend = make_backend(_TARGET)
+    options = backend.parse_options({"num_warps": warps})
+    context = ir.context()
+    ir.load_dialects(context)
+    backend.load_dialects(context)
+    # Triton 3.4 takes no target.
+    target = [_TARGET] if "target" in inspect.signature(source.make_ir).parameters else []
+    module = source.make_ir(
+        *target, options, backend.get_codegen_implementation(options), backend.get_module_map(), context
+    )
+    stages: dict[str, Any] = {}
+    backend.add_stages(stages, options, source.language)
+    return str(stages["ttir"](module, {}))
+
+
+def _scalar_type(parameter: Any, value: numbers.Real | np.bool_) -> str | None:
+    """None for an integer 1, which Triton makes a constant. A descriptor's last stride must be one."""
     if isinstance(value, bool | np.bool_):
         return "i1"
-    if isinstance(value, numbers.Integral):
-        return "i32" if abs(int(value)) < 1 << 31 else "i64"
-    return "fp32"
+    if parameter.annotation_type:
+        return str(parameter.annotation_type)
+    if not isinstance(value, numbers.Integral):
+        return "fp32"
+    if int(value) == 1 and not parameter.do_not_specialize:
+        return None
+    return "i32" if abs(int(value)) < 1 << 31 else "i64"
 
 
 def _is_static_assert(error: BaseException | None) -> bool:
@@ -91,33 +125,3 @@ def _is_static_assert(error: BaseException | None) -> bool:
     return error is not None and (
         type(error).__name__ == "CompileTimeAssertionFailure" or _is_static_assert(error.__cause__)
     )
-
-
-class _Stopped(Exception):
-    """Carries the IR out of the compiler."""
-
-
-@contextmanager
-def _stopping_at_ir() -> Iterator[None]:
-    """Later stages take nearly all of the time. Triton 3.6 has a hook that can leave them out."""
-    if not triton.__version__.startswith("3.6."):
-        yield
-        return
-    knobs = triton.knobs.runtime
-    thread = threading.get_ident()
-
-    def stop(module: object, _metadata: object) -> None:
-        raise _Stopped(str(module))
-
-    def hook(backend: object, stages: dict[str, Any], *rest: object) -> None:
-        if earlier:
-            earlier(backend, stages, *rest)
-        if threading.get_ident() == thread:
-            stages["ttgir"] = stop
-
-    with _HOOK_LOCK:
-        earlier, knobs.add_stages_inspection_hook = knobs.add_stages_inspection_hook, hook
-        try:
-            yield
-        finally:
-            knobs.add_stages_inspection_hook = earlier
