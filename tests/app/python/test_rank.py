@@ -112,8 +112,6 @@ def test_a_count_that_depends_on_data_must_be_supplied():
 
     with pytest.raises(tcosim.Error, match=rf"(?s)^{place_of('# depends on data')}: error: .*`trips=\[N\]`"):
         seconds()
-    with pytest.raises(tcosim.Error, match=rf"^{place_of('def ragged_sum')}: error: .*`trips`"):
-        seconds(trips=[64, 64])
     assert seconds(trips=lambda meta: 65536 // meta["BLOCK"]) == seconds(trips=[64])
     assert seconds(trips=64) / seconds(trips=32) == pytest.approx(2, rel=0.1)
 
@@ -260,7 +258,7 @@ def test_an_interpreted_kernel_is_refused(monkeypatch):
         ({"arguments": [["*fp32"], "*fp32"]}, "'x' is a list"),
         ({"configs": [*blocks(32), *blocks(32, maxnreg=-1)]}, "maxnreg must be a whole number"),
         ({"configs": [*blocks(32), triton.Config({})]}, "needs a value for BLOCK"),
-        ({"sizes": {"z_rows": 4}}, "has no size 'z_rows'"),
+        ({"sizes": {"z_rows": 4}}, f"^{place_of('def copy')}: error: copy has no size 'z_rows'"),
         ({"sizes": {"x_rows": 0.5}}, "whole number for 'x_rows'"),
         ({"sizes": [4]}, "whole numbers by name"),
         ({"grid": (4, 0)}, "positive counts"),

@@ -47,7 +47,8 @@ class Call:
                 return self._add_tensor(value, triton_type(dtype))
             if isinstance(value, numbers.Real | np.bool_):
                 if (scalar := _scalar_type(parameter, value)) is not None:
-                    self._numbers.append(float(value))
+                    is_seed = isinstance(value, numbers.Integral) and abs(int(value)) > _SIZE_LIMIT
+                    self._numbers.append(float(_SIZE_LIMIT if is_seed else value))
                     return scalar
                 value = 1
             elif isinstance(value, list):
@@ -76,35 +77,43 @@ class Call:
 
     def numbers(self) -> dict[str, float]:
         """By position, since not every version of Triton prints their names."""
-        known = {str(i): x for i, x in enumerate(self._numbers) if x is not None}
-        return {position: x for position, x in known.items() if math.isfinite(x) and abs(x) <= _SIZE_LIMIT}
+        return {str(i): x for i, x in enumerate(self._numbers) if x is not None and math.isfinite(x)}
 
-    def ir(self, warps: int) -> str | None:
+    def source(self) -> Any:
+        return ASTSource(self._function, self._types, self._constants)
+
+
+class FrontEnd:
+    """The first stage of `triton.compile`, without its later stages, its cache keys and its files.
+
+    Its compilations share an MLIR context, whose threads would not survive a fork, so keep it only briefly.
+    """
+
+    def __init__(self) -> None:
+        self._backend = make_backend(_TARGET)
+        self._context = ir.context()
+        ir.load_dialects(self._context)
+        self._backend.load_dialects(self._context)
+
+    def ir(self, call: Call, warps: int) -> str | None:
         """None if the kernel rules this call out with `tl.static_assert`."""
+        source = call.source()
         try:
-            return _front_end(ASTSource(self._function, self._types, self._constants), warps)
+            return self._compile(source, self._backend.parse_options({"num_warps": warps}))
         # The compiler runs the user's constexpr code, and its own passes raise RuntimeError.
         except Exception as error:
             if _is_static_assert(error):
                 return None
-            raise CannotJudge(compile_error(error, self._function.fn)) from error
+            raise CannotJudge(compile_error(error, source.fn.fn)) from error
 
-
-def _front_end(source: Any, warps: int) -> str:
-    """The first stage of `triton.compile`, whose later stages and cache keys take most of its time."""
-    backend = make_backend(_TARGET)
-    options = backend.parse_options({"num_warps": warps})
-    context = ir.context()
-    ir.load_dialects(context)
-    backend.load_dialects(context)
-    # Triton 3.4 takes no target.
-    target = [_TARGET] if "target" in inspect.signature(source.make_ir).parameters else []
-    module = source.make_ir(
-        *target, options, backend.get_codegen_implementation(options), backend.get_module_map(), context
-    )
-    stages: dict[str, Any] = {}
-    backend.add_stages(stages, options, source.language)
-    return str(stages["ttir"](module, {}))
+    def _compile(self, source: Any, options: Any) -> str:
+        # Triton 3.4 takes no target.
+        target = [_TARGET] if "target" in inspect.signature(source.make_ir).parameters else []
+        generators = self._backend.get_codegen_implementation(options)
+        module = source.make_ir(*target, options, generators, self._backend.get_module_map(), self._context)
+        stages: dict[str, Any] = {}
+        self._backend.add_stages(stages, options, source.language)
+        return str(stages["ttir"](module, {}))
 
 
 def _scalar_type(parameter: Any, value: numbers.Real | np.bool_) -> str | None:

@@ -113,11 +113,6 @@ def _in_python_terms(message: str) -> str:
     flag = r"(?:--arg |the argument )"
     message = re.sub(rf"{flag}?\btrips(?:_(\d+))?=(\w+)", trips, message)
     message = re.sub(rf"{flag}(\w+)=(\w+)", r'`sizes={"\1": \2}`', message)
-    message = re.sub(
-        r"(?s)has no scalar argument 'trips(_\d+)?'.*",
-        "has fewer loops that depend on data than `trips` has counts",
-        message,
-    )
     return (
         message.replace("has no scalar argument", "has no size")
         .replace("--grid", "`grid`")

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tcosim._core import Chip, Error, Estimate, Kernel
@@ -50,30 +50,34 @@ def prune_configs_by(
     blocked = kernel if isinstance(kernel, Kernel) else Kernel.load("gemm" if kernel is None else kernel)
     blocked_model = BlockedModel(target, blocked, names or {}, values or {}, dtype, software)
 
-    @functools.cache
-    def ir_model() -> "IrModel":
-        # Triton is imported only once it calls a hook.
-        from tcosim.triton._ir_model import IrModel
+    irs: dict[object, str | None] = {}
 
-        return IrModel(target, trips, sizes or {}, software)
+    def judge_for(tuner: Any) -> Callable[[dict[str, Any], PreHook], Estimate | Unjudged | None]:
+        @functools.cache
+        def ir_model() -> "IrModel":
+            # The import fails on a Triton whose compiler has changed, so it too happens inside `judge`.
+            from tcosim.triton._ir_model import IrModel
 
-    def judge(tuner: Any, arguments: dict[str, Any], pre_hook: PreHook) -> Estimate | Unjudged | None:
-        try:
-            # A hook that is called by hand has no kernel to compile, only names to go by.
-            if tuner is None or not reads_ir:
-                return blocked_model.estimate(arguments)
-            grid: Any = arguments.get("grid")
-            return ir_model().estimate(Decorated(tuner), arguments, grid, pre_hook)
-        # The user's grid, heuristics and `values` may raise anything.
-        except Exception as error:
-            return Unjudged(str(error) if isinstance(error, Error) else repr(error))
+            return IrModel(target, Decorated(tuner), trips, sizes or {}, software, irs)
+
+        def judge(arguments: dict[str, Any], pre_hook: PreHook) -> Estimate | Unjudged | None:
+            try:
+                # A hook that is called by hand has no kernel to compile, only names to go by.
+                if tuner is None or not reads_ir:
+                    return blocked_model.estimate(arguments)
+                return ir_model().estimate(arguments, arguments.get("grid", ()), pre_hook)
+            # The user's grid, heuristics and `values` may raise anything.
+            except Exception as error:
+                return Unjudged(str(error) if isinstance(error, Error) else repr(error))
+
+        return judge
 
     def early_config_prune(
         configs: Sequence[Any], named_args: Mapping[str, Any], /, **launch: Any
     ) -> list[Any]:
-        tuner = _calling_autotuner()
+        judge = judge_for(_calling_autotuner())
         ranking = in_order(
-            (config, judge(tuner, {**named_args, **launch, **config.all_kwargs()}, config.pre_hook))
+            (config, judge({**named_args, **launch, **config.all_kwargs()}, config.pre_hook))
             for config in configs
         )
         fastest = [config for config, estimate in ranking if estimate.fits][:top_k]
@@ -85,7 +89,7 @@ def prune_configs_by(
 
     def perf_model(**arguments: Any) -> float:
         tuner = _calling_autotuner()
-        estimate = judge(tuner, arguments, _pre_hook_for(tuner, arguments))
+        estimate = judge_for(tuner)(arguments, _pre_hook_for(tuner, arguments))
         if isinstance(estimate, Unjudged):
             warn(f"cannot time a config: {estimate.reason}")
         return estimate.seconds if isinstance(estimate, Estimate) else math.inf

@@ -33,8 +33,8 @@ def rank(
     # `import tcosim` must work where Triton is not installed.
     from tcosim.triton._ir_model import IrModel
 
-    model = IrModel(as_chip(chip), trips, sizes or {}, software)
     decorated = Decorated(kernel)
+    model = IrModel(as_chip(chip), decorated, trips, sizes or {}, software, irs={})
     named = _by_name(decorated, arguments)
     candidates = list(decorated.configs if configs is None else configs)
     if not candidates:
@@ -44,7 +44,7 @@ def rank(
 
     def judge(config: Any) -> Estimate | Unjudged | None:
         try:
-            return model.estimate(decorated, named | config.all_kwargs(), grid, config.pre_hook)
+            return model.estimate(named | config.all_kwargs(), grid, config.pre_hook)
         except CannotJudge as error:
             return Unjudged(str(error))
 
