@@ -2,6 +2,7 @@ import math
 import pickle
 import runpy
 from collections import namedtuple
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -144,6 +145,24 @@ def test_a_tables_length_may_be_given():
 
     # A short table stays in the cache.
     assert seconds({"table_rows": 64}) < 0.8 * seconds(lambda meta: {"table_rows": meta["WIDTH"] << 16})
+
+
+def test_a_real_tensor_tells_its_tables_length():
+    def seconds(table, **sizes):
+        arguments = [table, "*i32", "*fp16", 256]
+        return rank(A100, kernels.embed, arguments, grid=1 << 14, configs=blocks(32), sizes=sizes)[0][
+            1
+        ].seconds
+
+    like_torch = SimpleNamespace(
+        dtype="torch.float16", shape=(64, 256), stride=lambda: (256, 1), numel=lambda: 64 * 256
+    )
+    short = seconds("*fp16", table_rows=64)
+    assert seconds(np.empty((64, 256), np.float16)) == seconds(like_torch) == short
+    assert (
+        seconds(triton.MockTensor(tl.float16)) == seconds(np.empty(0, np.float16)) == seconds("*fp16") > short
+    )
+    assert seconds(like_torch, table_rows=1 << 20) == seconds("*fp16", table_rows=1 << 20)
 
 
 def test_tuples_and_large_seeds_are_taken():

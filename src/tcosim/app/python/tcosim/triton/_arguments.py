@@ -81,6 +81,19 @@ def dtype_of(value: Any) -> str | None:
     return str(value.dtype).rpartition(".")[2]
 
 
+def element_count(tensor: Any) -> int | None:
+    """How many elements a real tensor spans, with the gaps of a view; None for a type or a mock."""
+    if isinstance(tensor, np.ndarray):
+        strides = [abs(stride) // tensor.itemsize for stride in tensor.strides]
+    elif hasattr(tensor, "numel"):
+        strides = tensor.stride()
+    else:
+        return None
+    if 0 in tensor.shape:
+        return None
+    return 1 + sum(int((side - 1) * stride) for side, stride in zip(tensor.shape, strides, strict=True))
+
+
 def names_a_type(value: object) -> bool:
     return str(value).rpartition(".")[2] in _TYPES
 

@@ -12,7 +12,7 @@ from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, make_backend
 
 from tcosim._core import Error
-from tcosim.triton._arguments import dtype_of, is_descriptor, names_a_type, triton_type
+from tcosim.triton._arguments import dtype_of, element_count, is_descriptor, names_a_type, triton_type
 from tcosim.triton._messages import compile_error
 from tcosim.triton._ranking import CannotJudge
 
@@ -64,7 +64,8 @@ class Call:
         if is_descriptor(tensor):
             self._numbers += [None, *tensor.shape, *tensor.strides]
             return f"tensordesc<{element}{list(tensor.block_shape)}>"
-        self._numbers.append(None)
+        # The count tells the importer how long a table of experts or of pages is.
+        self._numbers.append(element_count(tensor))
         return "*" + element
 
     def key(self) -> tuple[object, str]:
