@@ -2,6 +2,7 @@
 
 import numbers
 import os
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,9 @@ import numpy as np
 from tcosim._core import Chip, Error
 
 Name = str | os.PathLike[str]
+# These options may be functions of all of a launch's arguments by name, as Triton's grid may.
+Counts = int | Sequence[int] | Callable[[dict[str, Any]], int | Sequence[int]]
+Values = Mapping[str, int] | Callable[[dict[str, Any]], Mapping[str, int]]
 
 # By the name in PyTorch, NumPy or Triton: Triton's spelling in a signature, and ours.
 _TYPES = {
@@ -41,6 +45,26 @@ def as_integer(value: object) -> int | None:
     return int(plain) if isinstance(plain, numbers.Integral | np.bool_) else None
 
 
+def counts_of(option: str, given: Counts, arguments: dict[str, Any]) -> list[int]:
+    value = given(arguments) if callable(given) else given
+    counts = [as_integer(each) for each in (value if isinstance(value, Sequence) else [value])]
+    if None in counts:
+        raise Error(f"`{option}` needs whole numbers, not {value!r}")
+    return [count for count in counts if count is not None]
+
+
+def values_of(option: str, given: Values, arguments: dict[str, Any]) -> dict[str, int]:
+    values = given(arguments) if callable(given) else given
+    if not isinstance(values, Mapping):
+        raise Error(f"`{option}` needs whole numbers by name, not {values!r}")
+    wholes = {}
+    for name, value in values.items():
+        if (whole := as_integer(value)) is None:
+            raise Error(f"`{option}` needs a whole number for '{name}', not {value!r}")
+        wholes[name] = whole
+    return wholes
+
+
 def is_descriptor(value: object) -> bool:
     return hasattr(value, "block_shape") and hasattr(value, "base")
 
@@ -55,6 +79,19 @@ def dtype_of(value: Any) -> str | None:
     if isinstance(value, np.generic) or not hasattr(value, "dtype"):
         return None
     return str(value.dtype).rpartition(".")[2]
+
+
+def element_count(tensor: Any) -> int | None:
+    """How many elements a real tensor spans, with the gaps of a view; None for a type or a mock."""
+    if isinstance(tensor, np.ndarray):
+        strides = [abs(stride) // tensor.itemsize for stride in tensor.strides]
+    elif hasattr(tensor, "numel"):
+        strides = tensor.stride()
+    else:
+        return None
+    if 0 in tensor.shape:
+        return None
+    return 1 + sum(int((side - 1) * stride) for side, stride in zip(tensor.shape, strides, strict=True))
 
 
 def names_a_type(value: object) -> bool:
@@ -73,8 +110,3 @@ def _spellings(dtype: str) -> tuple[str, str]:
     if dtype not in _TYPES:
         raise Error(f'the element type {dtype!r} is unknown; write it as in a signature, like "*fp8e4nv"')
     return _TYPES[dtype]
-
-
-def check_one_block(options: dict[str, Any]) -> None:
-    if options.get("num_ctas", 1) != 1:
-        raise Error("clusters of blocks (num_ctas above 1) are not modelled")
