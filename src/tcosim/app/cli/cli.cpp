@@ -9,6 +9,7 @@
 #include "tcosim/app/cli/commands.hpp"
 #include "tcosim/app/cli/completion.hpp"
 #include "tcosim/app/cli/examples.hpp"
+#include "tcosim/app/cli/heartbeat.hpp"
 #include "tcosim/support/base/control_characters.hpp"
 #include "tcosim/support/config/setting.hpp"
 
@@ -302,7 +303,9 @@ class Parser {
 
 int run_cli(std::vector<std::string> words, const Console& console) {
   try {
-    return Parser().run(std::move(words), console);
+    if (!console.err_is_terminal) return Parser().run(std::move(words), console);
+    const Heartbeat heartbeat(console);
+    return Parser().run(std::move(words), heartbeat.console());
   } catch (const InputError& error) {
     console.err << error.what() << '\n';
     return BadInput;

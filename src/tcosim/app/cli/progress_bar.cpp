@@ -5,11 +5,6 @@
 #include <fmt/format.h>
 
 namespace tcosim::app {
-namespace {
-
-constexpr std::string_view clear_line = "\r\033[K";
-
-}  // namespace
 
 std::string progress_line(std::size_t done, std::size_t total, double elapsed_seconds,
                           std::string_view things) {

@@ -6,6 +6,8 @@
 
 namespace tcosim::app {
 
+inline constexpr std::string_view clear_line = "\r\033[K";
+
 /// "[=====     ] 12/24 designs, 3 s left"
 std::string progress_line(std::size_t done, std::size_t total, double elapsed_seconds,
                           std::string_view things = "designs");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/app/cli/commands.hpp"
+#include "tcosim/app/cli/interruption.hpp"
 #include "tcosim/app/cli/progress_bar.hpp"
 #include "tcosim/app/cli/slurm.hpp"
 #include "tcosim/app/files/checksummed_format.hpp"
@@ -57,7 +58,7 @@ CommandResult run_shard(const study::StudySet& studies, const Options& options, 
   outputs.begin_shard(store, study::record_of(studies));
   std::chrono::steady_clock::time_point written;
   const auto progress = [&](std::size_t done, std::size_t total) {
-    if (show) show(done, total);
+    show(done, total);
     state = {done, total};
     const auto now = std::chrono::steady_clock::now();
     if (now - written < std::chrono::seconds(1)) return;
@@ -81,11 +82,17 @@ CommandResult sweep_command(const Options& options, const Console& console) {
   const OverwriteGuard guard(options.force, console);
   FolderSweep request{options.subject, options.out, options.jobs};
   study::StudySet studies = request.read_studies(guard);
+  const Interruption interruption(
+      fmt::format("{}Interrupted. {}\n", console.err_is_terminal ? clear_line : "",
+                  options.out.empty()
+                      ? "Nothing is kept; with --out FOLDER, a sweep can resume."
+                      : fmt::format("What was simulated is kept in {}; run the same command again to resume.",
+                                    printable(options.out))));
   std::optional<ProgressBar> bar;
-  if (console.err_is_terminal)
-    request.progress = [&](std::size_t done, std::size_t total) {
-      (done == 0 || !bar ? bar.emplace(console.err) : *bar).show(done, total);
-    };
+  request.progress = [&](std::size_t done, std::size_t total) {
+    Interruption::check();
+    if (console.err_is_terminal) (done == 0 || !bar ? bar.emplace(console.err) : *bar).show(done, total);
+  };
   if (!options.shard.empty()) return run_shard(studies, options, guard, request.progress);
 
   if (!options.slurm.empty()) {

@@ -53,9 +53,10 @@ Misfit Engine::bind(const Executable& executable, const hardware::Machine& machi
   if (housed[kernel::Placement::OnChip] > chip_->memory.on_chip().size.value)
     return {Misfit::Cause::OnChip, housed[kernel::Placement::OnChip], chip_->memory.on_chip().size.value};
 
+  housed_bytes_ = housed[kernel::Placement::Scratchpad];
   if (launches_.size() < program.launches.size()) launches_.resize(program.launches.size());
   for (std::size_t index = 0; index < program.launches.size(); ++index)
-    if (const Misfit misfit = bind_launch(index, housed[kernel::Placement::Scratchpad])) return misfit;
+    if (const Misfit misfit = bind_launch(index, housed_bytes_)) return misfit;
   const std::span launches(launches_.data(), launch_count_);
   cache_.find_exposures(program, *chip_, values_, launches);
   for (ConcreteLaunch& bound : launches) {
@@ -129,6 +130,13 @@ std::int64_t Engine::resident_blocks() const {
   std::int64_t blocks = 0;
   for (std::size_t index = 0; index < launch_count_; ++index) blocks += launches_[index].resident;
   return blocks;
+}
+
+double Engine::scratchpad_needed() const {
+  double most = 0;
+  for (const ConcreteLaunch& bound : launches())
+    most = std::max(most, bound.footprint.scratchpad.value * static_cast<double>(bound.resident));
+  return most + housed_bytes_;
 }
 
 Footprint Engine::footprint() const {

@@ -63,6 +63,9 @@ class Engine {
   std::int64_t resident_blocks() const;
   /// The largest footprint of a block in any launch.
   Footprint footprint() const;
+  /// On a systolic core, the bytes of scratchpad that the fullest launch takes, with the tensors that live
+  /// there.
+  double scratchpad_needed() const;
   /// The launches that run, and the overhead of starting each, in cycles.
   std::span<const ConcreteLaunch> launches() const { return {launches_.data(), launch_count_}; }
   double launch_cycles(std::size_t index) const;
@@ -84,6 +87,7 @@ class Engine {
   kernel::Evaluator values_;
   std::vector<ConcreteLaunch> launches_;
   std::size_t launch_count_ = 0;
+  double housed_bytes_ = 0;
   std::vector<double> levels_;
   std::unique_ptr<TallyMemo> tallies_ = std::make_unique<TallyMemo>();
   CacheModel cache_;

@@ -93,6 +93,15 @@ void pin(const kernel::Signature& signature, const kernel::Sizes& pins, kernel::
   }
 }
 
+/// A kernel's sizes, with the bytes that other kernels keep in the scratchpad.
+kernel::SymbolValues bound(const Executable& executable, const Settings& arguments, const Settings& pins,
+                           const kernel::LoweringOptions& structure) {
+  const kernel::Signature& signature = executable.program().signature;
+  kernel::SymbolValues values = signature.bind(arguments, pins);
+  if (structure.kept_bytes > 0) values[signature.find_symbol(kernel::kept_size)] = structure.kept_bytes;
+  return values;
+}
+
 const Routine* compiler_among(const std::vector<const Routine*>& routines, ElementType dtype) {
   const auto found = std::ranges::find_if(routines, [&](const Routine* routine) {
     return routine->operation == any_operation && routine->takes(dtype);
@@ -165,8 +174,9 @@ class Backend::Planner {
     kernels.push_back(
         {*executable,
          &routine,
-         signature.bind(variant != nullptr ? arguments : terms.arguments(kernel, routine.sizes, arguments),
-                        pins),
+         bound(**executable,
+               variant != nullptr ? arguments : terms.arguments(kernel, routine.sizes, arguments), pins,
+               structure),
          {.menu = variant != nullptr ? Menu{} : terms.menu(signature)}});
     return std::nullopt;
   }
@@ -236,7 +246,7 @@ Feasible<Unscheduled> Backend::compile(const hardware::Architecture& chip, const
   const Routine* compiler = compiler_among(routines_, structure.dtype);
   const Feasible<const Executable*> executable = lowered(chip, kernel, compiler, structure);
   if (!executable) return executable.why();
-  return Unscheduled{*executable, compiler, (*executable)->program().signature.bind(arguments, pins)};
+  return Unscheduled{*executable, compiler, bound(**executable, arguments, pins, structure)};
 }
 
 Feasible<const Executable*> Backend::lowered(const hardware::Architecture& chip, const kernel::Kernel& kernel,
@@ -244,8 +254,10 @@ Feasible<const Executable*> Backend::lowered(const hardware::Architecture& chip,
                                              const kernel::LoweringOptions& structure) const {
   const std::scoped_lock lock(lowering_);
   std::tuple key{&kernel, routine, structure};
+  // The kept bytes are a size of the program, so one program serves any number of them.
+  std::get<2>(key).kept_bytes = std::min<std::int64_t>(structure.kept_bytes, 1);
   if (const auto known = executables_.find(key); known != executables_.end()) return &known->second;
-  Feasible<kernel::Program> program = lower_with(routine, kernel, chip, structure);
+  Feasible<kernel::Program> program = lower_with(routine, kernel, chip, std::get<2>(key));
   if (!program) return program.why();
   return &executables_.emplace(std::move(key), std::move(*program)).first->second;
 }

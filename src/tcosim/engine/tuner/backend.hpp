@@ -42,7 +42,7 @@ Feasible<KernelSequence> schedule(std::span<const Unscheduled> kernels, const ke
 /// Lowers kernel calls as one software stack would, and each program only once. A call that a routine suits
 /// gets the fastest schedule on that routine's menu (the *library* mode); any other gets the *best* schedule.
 ///
-/// All chips that are given to one backend must have the same `CodeTarget`. Threads may share one.
+/// All chips that are given to one backend must have `CodeTarget`s that lower alike. Threads may share one.
 class Backend {
  public:
   /// `runs_models` admits the routines that run only inside a whole model. The software must outlive the

@@ -1,12 +1,14 @@
 #include "tcosim/engine/tuner/candidate_set.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "tcosim/engine/tuner/candidates.hpp"
 #include "tcosim/kernel/passes/lower.hpp"
+#include "tcosim/support/base/hash.hpp"
 
 namespace tcosim::engine {
 namespace {
@@ -16,12 +18,14 @@ constexpr double schedule_limit = 200'000;
 class CandidateLister {
  public:
   CandidateLister(const Executable& executable, const hardware::Machine& machine, kernel::SymbolValues given,
-                  Engine& engine)
+                  Engine& engine, BoundStore* store)
       : executable_(executable),
         signature_(executable.program().signature),
         machine_(machine),
         engine_(engine),
-        symbols_(std::move(given)) {
+        symbols_(std::move(given)),
+        store_(machine.chip.compute.core.is_simt() ? nullptr : store) {
+    if (store_ != nullptr) recall();
     for (kernel::SymbolId id = 0; id < std::ssize(symbols_); ++id) {
       const kernel::Symbol& symbol = signature_.symbols[id];
       if (symbol.kind != kernel::SymbolKind::Knob || symbols_[id] != 0) continue;
@@ -42,10 +46,19 @@ class CandidateLister {
     candidates_.is_from_menu = !candidates_.candidates.empty();
     if (candidates_.candidates.empty()) list_candidates({}, false);
     if (candidates_.candidates.empty()) list_candidates({}, true);
+    if (!learnt_.schedules.empty()) store_->add(call_, std::move(learnt_));
     return std::move(candidates_);
   }
 
  private:
+  void recall() {
+    const kernel::SymbolId kept = signature_.find_symbol(kernel::kept_size);
+    call_ = std::bit_cast<std::uintptr_t>(&executable_);
+    for (kernel::SymbolId id = 0; id < std::ssize(symbols_); ++id) mix(call_, id == kept ? 0 : symbols_[id]);
+    kept_bytes_ = kept == kernel::no_symbol ? 0 : static_cast<double>(symbols_[kept]);
+    known_ = store_->find(call_);
+  }
+
   std::int64_t extent_of(const kernel::Symbol& knob) {
     extents_.bind(signature_.pool, symbols_, executable_.indices());
     return extents_[knob.extent];
@@ -114,22 +127,53 @@ class CandidateLister {
   }
 
   std::int64_t consider() {
-    const Misfit misfit = engine_.bind(executable_, machine_, machine_.chip.compute.clock, symbols_);
-    candidates_.depends_on_pacing |= misfit.cause == Misfit::Cause::Overflow;
-    breaks_requirement_ = misfit.cause == Misfit::Cause::Requirement;
-    if (misfit) {
-      if (!candidates_.nearest || misfit.excess() < candidates_.nearest.excess()) {
-        candidates_.nearest = misfit;
+    if (store_ == nullptr) return bind();
+    std::uint64_t key = candidates_.depth_knob == kernel::no_symbol ? 0 : symbols_[candidates_.depth_knob];
+    for (const KnobChoices& knob : free_) mix(key, symbols_[knob.id]);
+    const double room = machine_.chip.compute.core.scratchpad.size.value - kept_bytes_;
+    // Within a byte of the limit, rounding could decide.
+    if (const KnownBounds::Schedule* known = known_ ? known_->find(key) : nullptr;
+        known != nullptr && (known->needed > room + 1 || (known->needed < room - 1 && known->blocks > 0))) {
+      breaks_requirement_ = false;
+      if (known->needed > room) return 0;
+      candidates_.bounds.insert(candidates_.bounds.end(), known_->bounds.begin() + known->begin,
+                                known_->bounds.begin() + known->end);
+      list();
+      return known->blocks;
+    }
+    const auto first = std::ssize(candidates_.bounds);
+    const auto begin = static_cast<std::uint32_t>(learnt_.bounds.size());
+    const std::int64_t blocks = bind();
+    if (blocks == 0 && misfit_.cause != Misfit::Cause::Scratchpad) return 0;
+    learnt_.bounds.insert(learnt_.bounds.end(), candidates_.bounds.begin() + first, candidates_.bounds.end());
+    learnt_.schedules.push_back({key,
+                                 (blocks == 0 ? misfit_.needed : engine_.scratchpad_needed()) - kept_bytes_,
+                                 blocks, begin, static_cast<std::uint32_t>(learnt_.bounds.size())});
+    return blocks;
+  }
+
+  std::int64_t bind() {
+    misfit_ = engine_.bind(executable_, machine_, machine_.chip.compute.clock, symbols_);
+    candidates_.depends_on_pacing |= misfit_.cause == Misfit::Cause::Overflow;
+    breaks_requirement_ = misfit_.cause == Misfit::Cause::Requirement;
+    if (misfit_) {
+      if (!candidates_.nearest || misfit_.excess() < candidates_.nearest.excess()) {
+        candidates_.nearest = misfit_;
         candidates_.nearest_symbols = symbols_;
       }
       return 0;
     }
     for (std::size_t launch = 0; launch < engine_.launches().size(); ++launch)
       candidates_.bounds.push_back(engine_.lower_bound(launch));
+    list();
+    return engine_.first_blocks();
+  }
+
+  /// Adds the present schedule, whose bounds have been added.
+  void list() {
     candidates_.candidates.push_back({static_cast<std::uint32_t>(candidates_.depths.size() - 1),
                                       static_cast<std::uint32_t>(candidates_.bounds.size())});
     for (const KnobChoices& knob : free_) candidates_.settings.push_back(symbols_[knob.id]);
-    return engine_.first_blocks();
   }
 
   const Executable& executable_;
@@ -140,7 +184,14 @@ class CandidateLister {
   kernel::Evaluator extents_;
   std::vector<KnobChoices> free_;
   bool breaks_requirement_ = false;
+  Misfit misfit_;
   CandidateSet candidates_;
+
+  BoundStore* store_;
+  std::uint64_t call_ = 0;
+  double kept_bytes_ = 0;
+  std::shared_ptr<const KnownBounds> known_;
+  KnownBounds learnt_;
 };
 
 }  // namespace
@@ -164,8 +215,18 @@ std::size_t CandidateSet::bytes() const {
 }
 
 CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,
-                            const kernel::SymbolValues& given, const Menu& menu, Engine& engine) {
-  return CandidateLister(executable, machine, given, engine).run(menu);
+                            const kernel::SymbolValues& given, const Menu& menu, Engine& engine,
+                            BoundStore* store) {
+  CandidateSet set = CandidateLister(executable, machine, given, engine, store).run(menu);
+  // To say which schedule came nearest to fitting, each must be bound.
+  if (set.candidates.empty() && store != nullptr)
+    return CandidateLister(executable, machine, given, engine, nullptr).run(menu);
+  return set;
+}
+
+bool CodeTarget::lowers_like(CodeTarget other) const {
+  other.core.scratchpad.size = core.scratchpad.size;
+  return other == *this;
 }
 
 CodeTarget::CodeTarget(const hardware::Architecture& chip)

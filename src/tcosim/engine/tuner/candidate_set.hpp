@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tcosim/engine/fast/engine.hpp"
+#include "tcosim/engine/tuner/known_bounds.hpp"
 
 namespace tcosim::engine {
 
@@ -42,15 +43,18 @@ struct CandidateSet {
 };
 
 /// Lists the menu's schedules; if none fits, the usual candidates; and failing those, tiny tiles. Knobs that
-/// are 0 in `given` are free, and the others are kept.
+/// are 0 in `given` are free, and the others are kept. Schedules that the `store` knows are not bound again.
 CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,
-                            const kernel::SymbolValues& given, const Menu& menu, Engine& engine);
+                            const kernel::SymbolValues& given, const Menu& menu, Engine& engine,
+                            BoundStore* store = nullptr);
 
 /// The parts of a chip that tensor placement, lowering and `list_schedules` depend on. Chips that differ only
 /// in their clock, their DRAM, their network or the latencies of their SRAMs have the same one.
 struct CodeTarget {
   explicit CodeTarget(const hardware::Architecture& chip);
   bool operator==(const CodeTarget&) const = default;
+  /// Whether two targets differ at most in their scratchpads' sizes, and so share programs and bounds.
+  bool lowers_like(CodeTarget other) const;
 
   std::int64_t cores;
   hardware::Core core;

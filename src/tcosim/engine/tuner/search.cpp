@@ -165,14 +165,16 @@ class Search {
 
 Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Machine& machine,
                                const kernel::SymbolValues& given, Engine& engine,
-                               const SearchOptions& options, std::shared_ptr<const CandidateSet>* known) {
+                               const SearchOptions& options, std::shared_ptr<const CandidateSet>* known,
+                               BoundStore* store) {
   std::shared_ptr<const CandidateSet> own;
   std::shared_ptr<const CandidateSet>& set = known != nullptr ? *known : own;
   if (set && !set->depends_on_pacing)
     if (Found found = Search(executable, machine, given, *set, engine).run(options); !found.misfit)
       return std::move(found.mapping);
   if (!set || set->depends_on_pacing || !set->candidates.empty())
-    set = std::make_shared<CandidateSet>(list_schedules(executable, machine, given, options.menu, engine));
+    set = std::make_shared<CandidateSet>(
+        list_schedules(executable, machine, given, options.menu, engine, store));
   Search search(executable, machine, given, *set, engine);
   Found found = search.run(options);
   if (found.misfit) return search.why_not();

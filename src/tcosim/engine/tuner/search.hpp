@@ -31,7 +31,8 @@ struct SearchOptions {
 Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Machine& machine,
                                const kernel::SymbolValues& given, Engine& engine,
                                const SearchOptions& options = {},
-                               std::shared_ptr<const CandidateSet>* known = nullptr);
+                               std::shared_ptr<const CandidateSet>* known = nullptr,
+                               BoundStore* store = nullptr);
 
 struct Found {
   Mapping mapping;

@@ -32,9 +32,13 @@ Kernel with_types(Kernel kernel, const LoweringOptions& options) {
 /// Reserves scratchpad space by adding a dummy tensor that the program never touches.
 void reserve(Program& program, std::int64_t bytes) {
   Signature& signature = program.signature;
+  if (signature.find_symbol(kept_size) != no_symbol || std::ssize(signature.symbols) == symbol_limit)
+    throw InputError({}, fmt::format("{} leaves no room for the size '{}', which lowering adds",
+                                     signature.name, kept_size));
+  signature.symbols.push_back({std::string(kept_size), SymbolKind::Size, bytes});
   signature.tensors.push_back({.name = UniqueNames(signature).take("kept"),
                                .role = TensorRole::Input,
-                               .shape = {signature.pool.constant(bytes)}});
+                               .shape = {signature.pool.symbol(signature.find_symbol(kept_size))}});
   program.storage.push_back({ElementType::Int8, {Placement::Scratchpad}});
 }
 

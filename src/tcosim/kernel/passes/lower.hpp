@@ -13,6 +13,9 @@ namespace tcosim::kernel {
 /// A `Symbol::step` that means: tile this dimension only if its whole extent does not fit.
 inline constexpr std::int64_t whole_step = size_limit;
 
+/// The size that holds `LoweringOptions::kept_bytes`, in a program that has any.
+inline constexpr std::string_view kept_size = "bytes_kept_on_core";
+
 /// The compile-time options of lowering. Sizes and knobs stay symbolic, and are bound later.
 struct LoweringOptions {
   ElementType dtype = ElementType::Bf16;

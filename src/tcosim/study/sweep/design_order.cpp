@@ -39,8 +39,11 @@ std::vector<DesignId> designs_of(const Study& study, Shard shard) {
     const KeySpace& space = study.families[family].space;
     std::vector<std::size_t> fastest_first(space.axes.size());
     std::iota(fastest_first.rbegin(), fastest_first.rend(), 0);
-    std::ranges::stable_sort(fastest_first, {},
-                             [&](std::size_t axis) { return upheaval_of(space.axes[axis]); });
+    std::ranges::stable_sort(fastest_first, {}, [&](std::size_t axis) {
+      // Cores that differ only in their scratchpads' sizes share their programs, so they follow one another.
+      return std::pair{upheaval_of(space.axes[axis]),
+                       space.axes[axis].paths != std::vector<std::string>{"core.scratchpad.size"}};
+    });
     for (std::size_t count = space.size(), place = 0; place < count; ++place) {
       if (nth++ / run % shard.count + 1 != shard.number) continue;
       DesignId& id = designs.emplace_back(DesignId{family});

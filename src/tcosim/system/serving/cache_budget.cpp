@@ -46,10 +46,13 @@ WeightsByUse CacheBudget::all_weights() const {
 }
 
 Bytes CacheBudget::of_request(double tokens) const {
+  for (const auto& [asked, bytes] : recent_)
+    if (asked == tokens) return bytes;
   const std::int64_t paged = round_up(static_cast<std::int64_t>(std::ceil(tokens)), server_.block_tokens);
   Bytes bytes = snapshots_;
   for (const PassTimes* model : models_) bytes += model->cache(paged);
-  return bytes * lanes_;
+  recent_ = {{{tokens, bytes * lanes_}, recent_[0]}};
+  return recent_[0].second;
 }
 
 Bytes CacheBudget::activations(double requests) const {

@@ -52,6 +52,8 @@ class CacheBudget {
   double request_tokens_;
   double shared_tokens_;
   std::int64_t chunk_tokens_;
+  /// The last two answers of `of_request`, which a replay asks for each request's first and last size.
+  mutable std::array<std::pair<double, Bytes>, 2> recent_{{{-1, {}}, {-1, {}}}};
   WeightsByUse weights_;
   FarPlacement far_;
 };

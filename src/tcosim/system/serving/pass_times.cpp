@@ -53,7 +53,9 @@ PassTimes::PassTimes(const workload::Job& job, const workload::Model& model, con
   const auto [prompt, output] = workload::mean_lengths(job);
   usual_length_ = {prompt + output / 2, prompt};
   const workload::Transformer& shape = *model.transformer;
-  const workload::OperatorGraph graph = graph_of(workload::counting_pass(shape));
+  const auto counted =
+      runner.counted(key_of(Table::Weights, 0, 0), [&] { return graph_of(workload::counting_pass(shape)); });
+  const workload::OperatorGraph& graph = counted->graph;
   // Decode is bound by reading weights, and the head has one weight for each of its multiply-adds.
   double in_layers = 0;
   for (const workload::Operator& op : graph.operators())
@@ -71,12 +73,22 @@ workload::OperatorGraph PassTimes::graph_of(workload::Pass pass) const {
   return graph;
 }
 
+GraphKey PassTimes::key_of(Table table, std::int64_t count, std::int64_t length) const {
+  const engine::Server& server = runner_.server();
+  return {model_.transformer,
+          numerics_,
+          routing_,
+          {server.attention_rotates, server.fuses_quantising, server.fused_all_reduce.value},
+          {static_cast<std::int64_t>(table), count, length, verified_, plan_.tensor, plan_.expert,
+           plan_.pipeline, plan_.pipeline > 1 ? plan_.data : 1, plan_.context, passes_in_ring_ ? 1 : 0}};
+}
+
 workload::OperatorGraph PassTimes::tower_of(std::int64_t images) const {
   return workload::shard(
       workload::tower_graph(*model_.transformer, {.images = images, .context_ranks = plan_.context}), plan_);
 }
 
-Feasible<std::vector<TimedOperator>> PassTimes::operators(const Iteration& iteration) const {
+Feasible<std::vector<TimedOperator>> PassTimes::operators(const Iteration& iteration, Clocks clocks) const {
   const std::int64_t prompts = whole(iteration.prefills);
   const std::int64_t new_tokens =
       prompts == 0 ? 1 : whole(iteration.prefills * iteration.new_tokens / prompts);
@@ -88,10 +100,10 @@ Feasible<std::vector<TimedOperator>> PassTimes::operators(const Iteration& itera
                              .predictions = std::max<std::int64_t>(1, whole(iteration.predictions())),
                              .padding = std::llround(iteration.padding),
                              .routed_tokens = whole(iteration.tokens() * iteration.balance)}),
-                   numerics_, Keep::All);
+                   numerics_, Keep::All, clocks);
   if (!all || iteration.images == 0) return all;
   Feasible<std::vector<TimedOperator>> tower =
-      runner_.time(tower_of(whole(iteration.images)), numerics_, Keep::Activations);
+      runner_.time(tower_of(whole(iteration.images)), numerics_, Keep::Activations, clocks);
   if (!tower) return tower;
   for (TimedOperator& timed : *tower) {
     const engine::Load each = std::exchange(timed.each, {});
@@ -105,14 +117,7 @@ Feasible<const engine::Load*> PassTimes::executed(Table table, std::int64_t coun
   const std::uint64_t packed =
       static_cast<std::uint64_t>(count << 32 | length) << 3 | static_cast<std::uint64_t>(table);
   if (const auto known = executed_.find(packed); known != executed_.end()) return &known->second;
-  const engine::Server& server = runner_.server();
-  const GraphKey key{
-      model_.transformer,
-      numerics_,
-      routing_,
-      {server.attention_rotates, server.fuses_quantising, server.fused_all_reduce.value},
-      {static_cast<std::int64_t>(table), count, length, verified_, plan_.tensor, plan_.expert, plan_.pipeline,
-       plan_.pipeline > 1 ? plan_.data : 1, plan_.context, passes_in_ring_ ? 1 : 0}};
+  const GraphKey key = key_of(table, count, length);
   const auto step = [&](const workload::Pass& pass, std::initializer_list<workload::Part> parts) {
     return runner_.step_of_parts(key, [&] { return graph_of(pass); }, parts, clocks_);
   };
@@ -192,8 +197,9 @@ Bytes PassTimes::cache(std::int64_t tokens) const {
 Bytes PassTimes::activations(bool predicts) const {
   constexpr std::int64_t many = 1024;
   const workload::Pass pass{.prefills = {1, many, many}, .predictions = predicts ? many : 1};
-  return Bytes{workload::build_graph(*model_.transformer, pass, plan_).peak_live_elements() / many *
-               bytes_of(numerics_.activations)};
+  const auto build = [&] { return workload::build_graph(*model_.transformer, pass, plan_); };
+  return Bytes{runner_.counted(key_of(Table::Activations, pass.predictions, 0), build)->peak_live_elements /
+               many * bytes_of(numerics_.activations)};
 }
 
 }  // namespace tcosim::system

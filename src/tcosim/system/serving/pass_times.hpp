@@ -31,7 +31,7 @@ class PassTimes {
             const GraphRunner& runner, double decode_share);
 
   /// Executes the iteration's own shapes.
-  Feasible<std::vector<TimedOperator>> operators(const Iteration& iteration) const;
+  Feasible<std::vector<TimedOperator>> operators(const Iteration& iteration, Clocks clocks) const;
   /// Interpolates each part of the model between shapes that were executed: the layers by their tokens, the
   /// experts by all ranks' tokens, the head by its predictions, and attention by its sequences and their
   /// length.
@@ -47,7 +47,19 @@ class PassTimes {
   Bytes activations(bool predicts) const;
 
  private:
-  enum class Table : std::uint8_t { Layers, Experts, Exchange, Head, Decode, Prefill, Tower };
+  enum class Table : std::uint8_t {
+    Layers,
+    Experts,
+    Exchange,
+    Head,
+    Decode,
+    Prefill,
+    Tower,
+    Weights,
+    Activations
+  };
+
+  GraphKey key_of(Table table, std::int64_t count, std::int64_t length) const;
 
   workload::OperatorGraph graph_of(workload::Pass pass) const;
   workload::OperatorGraph tower_of(std::int64_t images) const;

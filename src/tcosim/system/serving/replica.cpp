@@ -168,9 +168,9 @@ bool Replica::overlaps(Iteration iteration) {
   return pass && pass->is_overlapped;
 }
 
-Feasible<std::vector<TimedOperator>> Replica::model_operators(const Iteration& iteration) {
-  if (!overlaps(iteration)) return model_.operators(iteration);
-  Feasible<std::vector<TimedOperator>> all = model_.operators(iteration.half());
+Feasible<std::vector<TimedOperator>> Replica::model_operators(const Iteration& iteration, Clocks clocks) {
+  if (!overlaps(iteration)) return model_.operators(iteration, clocks);
+  Feasible<std::vector<TimedOperator>> all = model_.operators(iteration.half(), clocks);
   if (!all) return all;
   engine::Load exchange;
   engine::Load compute;
@@ -184,14 +184,14 @@ Feasible<std::vector<TimedOperator>> Replica::model_operators(const Iteration& i
   return all;
 }
 
-Feasible<std::vector<TimedOperator>> Replica::operators(Iteration iteration) {
+Feasible<std::vector<TimedOperator>> Replica::operators(Iteration iteration, Clocks clocks) {
   iteration = padded(iteration);
-  Feasible<std::vector<TimedOperator>> all = model_operators(iteration);
+  Feasible<std::vector<TimedOperator>> all = model_operators(iteration, clocks);
   if (!all) return all;
   const char* prefix = "draft.";
   for (const auto& [pass, times] : draft_passes(iteration)) {
     if (!draft_ || times == 0) continue;
-    Feasible<std::vector<TimedOperator>> drafting = draft_->operators(pass);
+    Feasible<std::vector<TimedOperator>> drafting = draft_->operators(pass, clocks);
     if (!drafting) return drafting;
     for (TimedOperator& timed : *drafting) {
       timed.op.name.insert(0, prefix);
@@ -232,15 +232,16 @@ Feasible<engine::Load> Replica::estimate(const Iteration& iteration, Detail deta
 }
 
 Feasible<engine::Load> Replica::load_of(const Iteration& iteration, Detail detail) {
-  if (detail == Detail::Exact) {
-    const Feasible<std::vector<TimedOperator>> all = operators(iteration);
+  const auto at_clocks = [&]() -> Feasible<engine::Load> {
+    if (detail != Detail::Exact) return estimate(iteration, detail);
+    const Feasible<std::vector<TimedOperator>> all = operators(iteration, clocks_);
     if (!all) return all.why();
     return step_of(*all);
-  }
-  Feasible<engine::Load> load = estimate(iteration, detail);
+  };
+  Feasible<engine::Load> load = at_clocks();
   if (!load || clocks_ == Clocks::All || engine::is_within_cap(*load, machine())) return load;
   clocks_ = Clocks::All;
-  return estimate(iteration, detail);
+  return at_clocks();
 }
 
 Replica::Step Replica::step(Iteration iteration, Detail detail) {

@@ -42,7 +42,7 @@ class Replica {
   /// before they use a result.
   Step step(Iteration iteration, Detail detail);
   const std::optional<Infeasible>& failure() const { return failure_; }
-  Feasible<std::vector<TimedOperator>> operators(Iteration iteration);
+  Feasible<std::vector<TimedOperator>> operators(Iteration iteration, Clocks clocks = Clocks::All);
   /// Whether this iteration runs as two batches that overlap.
   bool overlaps(Iteration iteration);
 
@@ -71,7 +71,7 @@ class Replica {
   engine::Load exposed(const engine::Load& exchange, const engine::Load& compute,
                        const Iteration& iteration) const;
   Feasible<ModelPass> model_pass(const Iteration& iteration, Detail detail);
-  Feasible<std::vector<TimedOperator>> model_operators(const Iteration& iteration);
+  Feasible<std::vector<TimedOperator>> model_operators(const Iteration& iteration, Clocks clocks);
   Feasible<engine::Load> estimate(const Iteration& iteration, Detail detail);
   Feasible<engine::Load> load_of(const Iteration& iteration, Detail detail);
   engine::Load far_fetch(const Iteration& iteration, const engine::Load& layers) const;

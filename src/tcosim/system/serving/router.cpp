@@ -20,14 +20,16 @@ Router::Router(Replica& replica, std::int64_t replicas, const RequestStream& req
       requests_(requests),
       replicas_(replicas),
       lanes_(replicas * replica.plan().pipeline, Lane(replica, requests, record_)),
+      by_load_(2 * lanes_.size()),
+      crowd_(crowd * replica.plan().groups()),
       busy_lanes_(replicas) {
-  for (std::size_t lane = 0; lane < lanes_.size(); ++lane) by_load_.emplace(0, lane);
+  for (std::size_t lane = 0; lane < lanes_.size(); ++lane) enter_load(lane, 0);
 }
 
-bool Router::is_crowded() const {
-  const std::int64_t most = crowd * replica_.plan().groups();
-  const auto& [least, lane] = *by_load_.begin();
-  return std::ssize(queue_) >= most * std::ssize(lanes_) || (least >= most && lanes_[lane].waiting() >= most);
+void Router::enter_load(std::size_t lane, std::int64_t load) {
+  std::size_t at = lanes_.size() + lane;
+  for (by_load_[at] = {load, lane}; at > 1; at /= 2)
+    by_load_[at / 2] = std::min(by_load_[at], by_load_[at ^ 1]);
 }
 
 std::optional<Router::Place> Router::holder_of(const Sequence& sequence, const Prefix& prefix) const {
@@ -40,7 +42,7 @@ std::optional<Router::Place> Router::holder_of(const Sequence& sequence, const P
   }
   if (!place || matched * prefix.tokens_each < least_matched_share * sequence.prompt_tokens)
     return std::nullopt;
-  const double least = static_cast<double>(by_load_.begin()->first) / replica_.plan().groups();
+  const double least = static_cast<double>(by_load_[1].first) / replica_.plan().groups();
   return lanes_[place->lane].load_of(place->rank) <= most_load_ratio * least + few_requests ? place
                                                                                             : std::nullopt;
 }
@@ -53,7 +55,7 @@ std::optional<std::size_t> Router::route(const Sequence& sequence, Seconds now) 
   const Prefix prefix = follows_prefixes ? requests_.prefix(sequence.id) : Prefix{};
   std::optional<Place> place = holder_of(sequence, prefix);
   if (!place) {
-    const auto [load, lane] = *by_load_.begin();
+    const auto [load, lane] = by_load_[1];
     if (replica_.role() == Role::Prefill && !follows_prefixes && (load > 0 || !queue_.empty())) {
       queue_.push_back(sequence);
       return std::nullopt;
@@ -62,17 +64,16 @@ std::optional<std::size_t> Router::route(const Sequence& sequence, Seconds now) 
   }
   for (std::size_t block = 0; block < prefix.blocks.size(); ++block) holders_[prefix.key(block)] = *place;
   Lane& lane = lanes_[place->lane];
+  const Seconds due = lane.due();
   lane.deliver(sequence, place->rank, now);
   update_load(place->lane, lane.load() - 1);
-  return place->lane;
+  return lane.due() != due ? std::optional(place->lane) : std::nullopt;
 }
 
 void Router::update_load(std::size_t lane, std::int64_t before) {
   const std::int64_t load = lanes_[lane].load();
   if (load == before) return;
-  auto entry = by_load_.extract({before, lane});
-  entry.value().first = load;
-  by_load_.insert(std::move(entry));
+  enter_load(lane, load);
   busy_lanes_[lane % replicas_] += (load > 0 ? 1 : 0) - (before > 0 ? 1 : 0);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -24,9 +23,13 @@ class Router {
   const Replica& replica() const { return replica_; }
   Seconds due(std::size_t lane) const { return lanes_[lane].due(); }
   /// Whether so many requests wait that more could not change what happens next.
-  bool is_crowded() const;
+  bool is_crowded() const {
+    const auto& [least, lane] = by_load_[1];
+    return std::ssize(queue_) >= crowd_ * std::ssize(lanes_) ||
+           (least >= crowd_ && lanes_[lane].waiting() >= crowd_);
+  }
 
-  /// Returns the lane that took the request, if any did.
+  /// Returns the lane that took the request, if one did and is now due at another time.
   std::optional<std::size_t> route(const Sequence& sequence, Seconds now);
   void finish_run(std::size_t lane, std::vector<Sequence>& left);
   void start_run(std::size_t lane, Seconds now);
@@ -42,6 +45,7 @@ class Router {
 
   std::optional<Place> holder_of(const Sequence& sequence, const Prefix& prefix) const;
   void update_load(std::size_t lane, std::int64_t before);
+  void enter_load(std::size_t lane, std::int64_t load);
 
   Replica& replica_;
   const RequestStream& requests_;
@@ -49,7 +53,10 @@ class Router {
   Replay record_;
   /// Lane i belongs to replica i % `replicas_`, so that requests spread over replicas before they share one.
   std::vector<Lane> lanes_;
-  std::set<std::pair<std::int64_t, std::size_t>> by_load_;
+  /// A tournament of loads and their lanes: the lanes are its second half, and entry 1 is the least.
+  std::vector<std::pair<std::int64_t, std::size_t>> by_load_;
+  /// The waiting requests of a crowded lane.
+  std::int64_t crowd_;
   /// For each replica, its lanes that have requests.
   std::vector<std::int64_t> busy_lanes_;
   std::deque<Sequence> queue_;

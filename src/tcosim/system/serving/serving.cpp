@@ -242,7 +242,8 @@ class SteadyServer {
     double requests = edge_of(nearly_none * (1 - quantile), capacity_ * fullest_share, detail, strain_at);
     if (detail != Detail::Sketch && requests > 1) requests = best_allowed_load(requests, strain);
     const Arrivals found = at(requests, quantile);
-    const Arrivals p99 = at(requests, 0.99);
+    // A sketch is read only for its throughput.
+    const Arrivals p99 = detail == Detail::Sketch || quantile == 0.99 ? found : at(requests, 0.99);
     Outcome outcome = outcome_of(found.round, requests, found.peak_requests);
     outcome.is_closed_loop = false;
     outcome.ttft = {found.mean_ttft, found.tail_ttft, p99.tail_ttft};

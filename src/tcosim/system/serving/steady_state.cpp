@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <numbers>
-#include <numeric>
 
 #include "tcosim/support/base/solve.hpp"
 #include "tcosim/system/serving/host.hpp"
@@ -20,24 +18,34 @@ constexpr double negligible = 1e-9;
 constexpr double fullest_load = 0.95;
 constexpr double few_waiting = 16;
 
+/// The rate at which requests end, as a function of their count: `count / (fixed + each * count)`.
+struct Endings {
+  double fixed;
+  double each;
+
+  double operator()(double count) const { return count / (fixed + each * count); }
+  /// The rate of arrivals over that of endings.
+  double ratio(double rate, double count) const { return rate * (fixed / count + each); }
+};
+
 /// A quantile of a birth-death chain's population. Beyond `capacity`, the death rate stays constant.
-double count_at(double quantile, double rate, std::int64_t start, std::int64_t capacity,
-                const std::function<double(double)>& ending) {
-  const double ratio = rate / ending(capacity);
+double count_at(double quantile, double rate, std::int64_t start, std::int64_t capacity, Endings ending) {
+  const double ratio = ending.ratio(rate, capacity);
   if (ratio >= 1) return HUGE_VAL;
-  std::deque<double> weights{1};
+  // Each count's weight is relative to that of `start`. None is stored, since the next follows from it.
+  double total = 1;
   std::int64_t first = start;
-  for (; first > 0 && weights.front() > negligible; --first)
-    weights.push_front(weights.front() * ending(first) / rate);
+  for (double weight = 1; first > 0 && weight > negligible; --first)
+    total += weight *= ending(first) * (1 / rate);
   std::int64_t last = start;
-  while (last < capacity && weights.back() > negligible)
-    weights.push_back(weights.back() * rate / ending(++last));
-  const double beyond = last == capacity ? weights.back() * ratio / (1 - ratio) : 0;
-  double allowed = (1 - quantile) * (std::accumulate(weights.begin(), weights.end(), 0.0) + beyond);
+  double weight = 1;
+  while (last < capacity && weight > negligible) total += weight *= ending.ratio(rate, ++last);
+  const double beyond = last == capacity ? weight * ratio / (1 - ratio) : 0;
+  double allowed = (1 - quantile) * (total + beyond);
   if (beyond > allowed) return capacity + std::log(allowed / beyond) / std::log(ratio);
-  for (allowed -= beyond; last > first && weights.back() <= allowed; --last, weights.pop_back())
-    allowed -= weights.back();
-  return std::max(0.0, last - allowed / weights.back());
+  for (allowed -= beyond; last > first && weight <= allowed; weight *= ending(last--) * (1 / rate))
+    allowed -= weight;
+  return std::max(0.0, last - allowed / weight);
 }
 
 /// The chance that an arrival finds all of so many servers busy, by Sakasegawa's approximation.
@@ -259,15 +267,14 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
                            ? 0
                            : std::clamp((round_at(wider).time - round.time).value / (wider - usual), 0.0,
                                         round.time.value / usual);
-  const auto ending = [&](double count) { return count / (round.time.value + slope * (count - usual)); };
+  const Endings ending{round.time.value - slope * usual, slope};
   // The requests that an arrival finds on its rank, at the quantile. Routing keeps the ranks of a replica
   // about equally full, so their sum varies as one queue does.
   const std::int64_t ranks =
       replica.role() == Role::Prefill ? 1 : replica.plan().groups() * replica.plan().pipeline;
-  const double found =
-      count_at(quantile, result.rate * ranks, std::llround(std::floor(requests * ranks)), capacity * ranks,
-               [&](double count) { return ranks * ending(count / ranks); }) /
-      ranks;
+  const double found = count_at(quantile, result.rate * ranks, std::llround(std::floor(requests * ranks)),
+                                capacity * ranks, {ending.fixed, ending.each / ranks}) /
+                       ranks;
   result.peak_requests = std::min<double>(found + 1, capacity);
   const Round peak = round_at(result.peak_requests, normal_quantile(quantile));
   result.tail_tpot = peak.tpot;

@@ -13,6 +13,9 @@
 namespace tcosim::system {
 namespace {
 
+/// Each takes about 20 kB.
+constexpr std::size_t most_counted_graphs = 1000;
+
 Infeasible in_operator(const workload::Operator& op, const Infeasible& why) {
   return {why.obstacle, fmt::format("in '{}', {}", op.name, why.reason)};
 }
@@ -29,6 +32,7 @@ GraphRunner::GraphRunner(hardware::Machine machine, engine::SuitedSoftware softw
       software_(std::move(software)),
       kernel_quality_(kernel_quality),
       engine_(workspace.engine),
+      graphs_(workspace.graphs),
       times_(workspace.cache->times_for(machine_.chip, software_)) {}
 
 GraphRunner GraphRunner::retimed(hardware::Machine machine) const {
@@ -130,7 +134,8 @@ Feasible<CallTime> GraphRunner::time_call(const PlacedOperator& placed, const Co
 }
 
 Feasible<std::vector<TimedOperator>> GraphRunner::time(workload::OperatorGraph graph,
-                                                       const workload::Numerics& numerics, Keep keep) const {
+                                                       const workload::Numerics& numerics, Keep keep,
+                                                       Clocks clocks) const {
   Feasible<CompiledGraph> compiled = compile(std::move(graph), numerics, keep, {});
   if (!compiled) return compiled.why();
   std::vector<TimedOperator> operators;
@@ -138,7 +143,7 @@ Feasible<std::vector<TimedOperator>> GraphRunner::time(workload::OperatorGraph g
   operators.reserve(compiled->size() + 3);
   WeightPrefetch prefetch(machine_.chip);
   for (auto& [placed, call] : *compiled) {
-    Feasible<CallTime> timed = time_call(placed, call, Clocks::All);
+    Feasible<CallTime> timed = time_call(placed, call, clocks);
     if (!timed) return timed.why();
     prefetch.shorten(placed.op, *timed);
     const Resource resource = resource_of(placed.op);
@@ -185,6 +190,15 @@ Feasible<engine::Load> GraphRunner::step_of_parts(const GraphKey& key,
   Timeline step;
   for (const auto& [op, each] : calls) step.run(resource_of(*op), *each, op->calls());
   return ((*steps_)[key] = {clocks, step.finish()}).second;
+}
+
+std::shared_ptr<const CountedGraph> GraphRunner::counted(
+    const GraphKey& key, const std::function<workload::OperatorGraph()>& build) const {
+  if (const auto known = graphs_->find(key); known != graphs_->end()) return known->second;
+  if (graphs_->size() == most_counted_graphs) graphs_->clear();
+  workload::OperatorGraph graph = build();
+  const double peak = graph.peak_live_elements();
+  return (*graphs_)[key] = std::make_shared<CountedGraph>(CountedGraph{std::move(graph), peak});
 }
 
 double GraphRunner::cores_taken() const {

@@ -9,11 +9,19 @@
 
 namespace tcosim::system {
 
-/// One thread's evaluation state: a kernel cache that it may share with other threads, and an engine that is
-/// its own scratch. Copies of a workspace share both.
+/// A graph that only memory is counted from, and so is the same on every chip.
+struct CountedGraph {
+  workload::OperatorGraph graph;
+  double peak_live_elements;
+};
+using CountedGraphs = std::map<GraphKey, std::shared_ptr<const CountedGraph>>;
+
+/// One thread's evaluation state: a kernel cache that it may share with other threads, and an engine and
+/// graphs of its own. Copies of a workspace share them all.
 struct Workspace {
   std::shared_ptr<KernelCache> cache = std::make_shared<KernelCache>();
   std::shared_ptr<engine::Engine> engine = std::make_shared<engine::Engine>();
+  std::shared_ptr<CountedGraphs> graphs = std::make_shared<CountedGraphs>();
 };
 
 /// Times operator graphs on one chip with one software stack. It is immutable, and tunes each shape once.
@@ -42,13 +50,17 @@ class GraphRunner {
   /// Applies the number formats, places the tensors and times each operator. A collective that overlaps keeps
   /// only its exposed time.
   Feasible<std::vector<TimedOperator>> time(workload::OperatorGraph graph, const workload::Numerics& numerics,
-                                            Keep keep) const;
+                                            Keep keep, Clocks clocks = Clocks::All) const;
   Feasible<TimedOperator> time(const std::string& name, const engine::Collective& call) const;
 
   /// Times only these parts of a transformer's graph. `build` is called unless the cache has that graph.
   Feasible<engine::Load> step_of_parts(const GraphKey& key,
                                        const std::function<workload::OperatorGraph()>& build,
                                        std::initializer_list<workload::Part> parts, Clocks clocks) const;
+
+  /// `build` is called unless the workspace has that graph.
+  std::shared_ptr<const CountedGraph> counted(const GraphKey& key,
+                                              const std::function<workload::OperatorGraph()>& build) const;
 
   /// The clock, time and energy of a repeating step, under the power cap.
   Feasible<engine::OperatingPoint> operating_point(const engine::Load& step) const {
@@ -72,6 +84,7 @@ class GraphRunner {
   engine::SuitedSoftware software_;
   double kernel_quality_;
   std::shared_ptr<engine::Engine> engine_;
+  std::shared_ptr<CountedGraphs> graphs_;
   std::shared_ptr<SharedTimes> times_;
   /// The results of `step_of_parts`, which searches and replays ask for again and again.
   using Steps = std::map<GraphKey, std::pair<Clocks, engine::Load>>;

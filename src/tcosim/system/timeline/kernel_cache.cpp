@@ -54,12 +54,12 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
   const bool is_users = op.kind == workload::OpKind::UserKernel;
   const Settings sizes = engine::as_settings(op.sizes);
   if (is_users) {
-    Feasible<engine::Unscheduled> own = backend_.compile(chip, *kernel, sizes, structure);
+    Feasible<engine::Unscheduled> own = programs_->backend.compile(chip, *kernel, sizes, structure);
     if (!own) return own.why();
     call.kernels.push_back(std::move(*own));
   } else {
     Feasible<std::vector<engine::Unscheduled>> kernels =
-        backend_.resolve(chip, kernel->signature.name, sizes, structure);
+        programs_->backend.resolve(chip, kernel->signature.name, sizes, structure);
     if (!kernels) return kernels.why();
     call.kernels = std::move(*kernels);
     if (is_input_quantised)
@@ -105,8 +105,8 @@ Feasible<engine::Mapping> SharedCode::search(const engine::Unscheduled& kernel,
   std::unique_lock lock(guard_);
   std::shared_ptr<const engine::CandidateSet> candidates = candidates_[&kernel];
   lock.unlock();
-  Feasible<engine::Mapping> mapping =
-      engine::find_mapping(*kernel.executable, machine, kernel.given, engine, kernel.options, &candidates);
+  Feasible<engine::Mapping> mapping = engine::find_mapping(*kernel.executable, machine, kernel.given, engine,
+                                                           kernel.options, &candidates, &programs_->bounds);
   lock.lock();
   if (auto& kept = candidates_[&kernel]; !kept) {
     kept = candidates;
@@ -202,7 +202,9 @@ Feasible<CallTime> SharedTimes::time(const CompiledCall& call, const hardware::M
 
 std::shared_ptr<SharedTimes> KernelCache::times_for(const hardware::Architecture& chip,
                                                     const engine::SuitedSoftware& software) {
-  if (most_cores_ == 0) return std::make_shared<SharedTimes>(std::make_shared<SharedCode>(software, false));
+  if (most_cores_ == 0)
+    return std::make_shared<SharedTimes>(
+        std::make_shared<SharedCode>(std::make_shared<SharedPrograms>(software), false));
   const engine::CodeTarget target(chip);
   // Declared before the lock, so that other threads need not wait while it is freed.
   std::list<CoreEntry> dropped;
@@ -210,7 +212,9 @@ std::shared_ptr<SharedTimes> KernelCache::times_for(const hardware::Architecture
   std::size_t bytes = 0;
   auto end = cores_.begin();
   for (std::size_t count = 0; end != cores_.end() && count < most_cores_; ++count, ++end) {
-    bytes += end->code->bytes();
+    const auto shares = [&](const CoreEntry& each) { return each.code->programs() == end->code->programs(); };
+    bytes += end->code->bytes() +
+             (std::any_of(cores_.begin(), end, shares) ? 0 : end->code->programs()->bounds.bytes());
     if (bytes > most_bytes_) break;
   }
   dropped.splice(dropped.end(), cores_, end, cores_.end());
@@ -218,7 +222,16 @@ std::shared_ptr<SharedTimes> KernelCache::times_for(const hardware::Architecture
   CoreEntry& core = touch(
       cores_,
       [&](const CoreEntry& each) { return each.target == target && each.routines == software.routines; },
-      [&] { return CoreEntry{target, software.routines, std::make_shared<SharedCode>(software, true)}; });
+      [&] {
+        const auto alike = std::ranges::find_if(cores_, [&](const CoreEntry& each) {
+          return each.target.lowers_like(target) && each.routines == software.routines;
+        });
+        return CoreEntry{
+            target, software.routines,
+            std::make_shared<SharedCode>(
+                alike != cores_.end() ? alike->code->programs() : std::make_shared<SharedPrograms>(software),
+                true)};
+      });
   if (core.chips.size() > most_kept_chips) core.chips.pop_back();
   return touch(
              core.chips,

@@ -36,16 +36,30 @@ struct GraphKey {
   /// The shape of the pass, and the sizes of the mesh.
   std::array<std::int64_t, 10> sizes{};
 
-  auto operator<=>(const GraphKey&) const = default;
+  /// The sizes come first, since they are what differs most often.
+  bool operator<(const GraphKey& other) const {
+    if (const auto order = sizes <=> other.sizes; order != 0) return order < 0;
+    return std::tie(model, numerics, routing, fusions) <
+           std::tie(other.model, other.numerics, other.routing, other.fusions);
+  }
 };
 
-/// What all chips with one `CodeTarget` and the same routines share: programs, candidate schedules and
-/// graphs.
+/// What all chips whose `CodeTarget`s lower alike share, if they have the same routines.
+struct SharedPrograms {
+  explicit SharedPrograms(const engine::SuitedSoftware& software) : backend(software, true) {}
+
+  engine::Backend backend;
+  engine::BoundStore bounds;
+};
+
+/// What all chips with one `CodeTarget` and the same routines share: calls, candidate schedules and graphs.
 class SharedCode {
  public:
   /// Without `is_reused`, it caches only what one chip needs: no candidate sets or graphs.
-  SharedCode(const engine::SuitedSoftware& software, bool is_reused)
-      : backend_(software, true), is_reused_(is_reused) {}
+  SharedCode(std::shared_ptr<SharedPrograms> programs, bool is_reused)
+      : programs_(std::move(programs)), is_reused_(is_reused) {}
+
+  const std::shared_ptr<SharedPrograms>& programs() const { return programs_; }
 
   /// With `is_input_quantised`, the kernel before has done the quantising that a narrow matmul needs.
   Feasible<const CompiledCall*> compile(const hardware::Architecture& chip, const workload::Operator& op,
@@ -62,7 +76,7 @@ class SharedCode {
   std::size_t bytes() const { return bytes_; }
 
  private:
-  engine::Backend backend_;
+  std::shared_ptr<SharedPrograms> programs_;
   bool is_reused_;
   std::atomic<std::size_t> bytes_ = 0;
   std::mutex guard_;

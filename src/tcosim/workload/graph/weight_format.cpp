@@ -105,9 +105,12 @@ std::optional<std::int64_t> WeightFormat::scale_block() const {
 std::span<const WeightFormat> weight_formats() { return known_formats(); }
 
 const WeightFormat& find_weight_format(const Setting& name) {
-  std::vector<std::string> names;
-  names.reserve(known_formats().size());
-  for (const WeightFormat& format : known_formats()) names.emplace_back(format.name);
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    all.reserve(known_formats().size());
+    for (const WeightFormat& format : known_formats()) all.emplace_back(format.name);
+    return all;
+  }();
   return known_formats().at(parse_choice(name, names));
 }
 
