@@ -117,7 +117,8 @@ Row ranking_row(const RankingView& view, const study::DesignResult& design) {
           {"system_tdp_w", score.system_tdp.value},
           {"response_ms", design.response().value * 1e3},
           {"pareto", design.is_on_front},
-          {"replayed", design.is_replayed()}});
+          {"replayed", design.is_replayed()},
+          {"sketched", design.is_sketched()}});
   if (view.study.costs.timeline.workload_growth > 0)
     row.push_back(optional_field("outgrown_after_years", view.years_until_outgrown(design)));
   if (!view.is_mix()) append(row, plan_fields(view.study.jobs[0], design.performances[0]));

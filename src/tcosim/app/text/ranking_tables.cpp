@@ -98,7 +98,10 @@ std::string ranking_table(const RankingView& view) {
                                ? design.is_on_front && ((on_front - 1) % every == 0 || on_front == front)
                                : place < most_rows;
     if (!is_wanted && place != view.ranking.baseline) continue;
-    Cells cells{{">#", (design.is_replayed() ? "*" : "") + with_commas(place + 1)}};
+    Cells cells{{">#", (design.is_replayed()   ? "*"
+                        : design.is_sketched() ? "~"
+                                               : "") +
+                           with_commas(place + 1)}};
     add_name(view.study, keys, design, cells);
     add_size(view, design.score, cells);
     add_worth(view, design, cells);

@@ -263,6 +263,9 @@ std::vector<std::string> ranking_notes(const RankingView& view) {
     notes.emplace_back(
         "A '*' marks a design whose load the scheduler has borne out in a replay. The others have that of a "
         "closed form, which is usually up to a fifth too low; 'simulate: true' replays them all.");
+  add_if_any([](const study::DesignResult& design) { return design.is_sketched(); },
+             "{} designs, marked '~', were only sketched, since they could not reach the best ten. A sketch "
+             "is usually up to a fifth lower again.");
   const engine::Software& software = *view.study.jobs[0].software;
   notes.push_back(fmt::format(
       "The column 'software' is the share of {} speed that a chip's kernels reach, on average over its life. "

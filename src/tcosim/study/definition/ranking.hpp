@@ -57,6 +57,7 @@ struct DesignResult {
 
   /// Whether the scheduler has replayed it on each workload that serves.
   bool is_replayed() const;
+  bool is_sketched() const { return trial.scrutiny == system::Scrutiny::Sketched; }
   /// The response time of the design's slowest workload.
   Seconds response() const;
   /// The first workload's trust level, marked validated only if every workload's is.

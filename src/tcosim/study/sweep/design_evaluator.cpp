@@ -18,6 +18,8 @@ constexpr double fast_draw = 1.3;
 constexpr double binding_strain = 0.85;
 /// A fleet that its demand fills less than this is tried with smaller replicas.
 constexpr double least_fill = 0.97;
+/// With fewer designs, so many could lead that sketching them first saves little.
+constexpr std::size_t least_sketched = 500;
 
 std::optional<DesignResult::Part> score_alone(CostAssumptions costs, const hardware::ChipDescription& design,
                                               const std::optional<Performance>& job) {
@@ -40,6 +42,13 @@ std::int64_t chips_of_one_run(const workload::Workload& workload, double chips, 
 
 }  // namespace
 
+bool is_sketched_first(const Study& study) {
+  const workload::Job& job = study.jobs[0];
+  return study.size() >= least_sketched && !study.searches() && !study.uncertainty &&
+         !study.costs.demand.sizes_a_fleet() && study.jobs.size() == 1 && job.searches_load() &&
+         !job.workload.serving().simulate;
+}
+
 DesignEvaluator::DesignEvaluator(const Study& study, ResultStore& store,
                                  std::shared_ptr<system::KernelCache> cache)
     : study_(study), store_(store), workspace_{std::move(cache)} {
@@ -52,12 +61,17 @@ DesignEvaluator::Subject::Subject(const Study& study, hardware::ChipDescription 
       chip_cost(design, silicon),
       key(timing_key(study, silicon, chip_cost)) {}
 
+Digest DesignEvaluator::first_key(const Subject& subject) const {
+  return is_sketched_first(study_) ? trial_key(subject.key, {.scrutiny = system::Scrutiny::Sketched}, 1)
+                                   : subject.key;
+}
+
 SimulationResult DesignEvaluator::find_or_run(const Subject& subject, const Digest& key,
                                               const std::function<SimulationResult()>& run) {
   std::optional<std::string> bytes = store_.find_timing(key);
   if (!bytes) {
     bytes = pack_timing(run());
-    if (store_.add_timing(key, *bytes) && key == subject.key) ++simulated_;
+    if (store_.add_timing(key, *bytes) && key == first_key(subject)) ++simulated_;
   }
   return unpack_timing(std::move(*bytes), study_, subject.design);
 }
@@ -146,6 +160,10 @@ DesignResult DesignEvaluator::evaluate(DesignId id, system::Scrutiny scrutiny) {
   if (!result.reason.empty()) return result;
 
   result.is_simulated = true;
+  if (scrutiny == system::Scrutiny::Sketched) {
+    result.trial.scrutiny = scrutiny;
+    return priced(result, subject, {});
+  }
   const SimulationResult screened = simulate(subject, {});
   if (!screened.infeasible) result.trial.scrutiny = scrutiny;
   DesignResult best = priced(result, subject, screened.whole);
@@ -213,7 +231,8 @@ DesignResult DesignEvaluator::priced(DesignResult result, const Subject& subject
   const CostAssumptions& costs = study_.costs;
   const hardware::ChipDescription& design = subject.design;
   SimulationResult simulated = simulate(subject, result.trial);
-  for (const double speed : simulated.infeasible ? std::vector<double>{} : speeds_to_try(subject, screened)) {
+  for (const double speed : simulated.infeasible || result.is_sketched() ? std::vector<double>{}
+                                                                         : speeds_to_try(subject, screened)) {
     const std::vector<double> gains = gains_at(subject, screened, speed);
     for (std::size_t job = 0; job < gains.size(); ++job) {
       simulated.whole[job].other_speeds.push_back({speed, gains[job]});

@@ -6,6 +6,10 @@
 
 namespace tcosim::study {
 
+/// Whether a study's designs are first only sketched. It must be large, and rank by one searched load alone,
+/// since a mix's parts, a fleet's rounding and uncertainty's draws can all lift a design from far behind.
+bool is_sketched_first(const Study& study);
+
 /// Checks, simulates and prices a study's designs, one at a time. Each thread needs its own evaluator.
 class DesignEvaluator {
  public:
@@ -30,6 +34,8 @@ class DesignEvaluator {
     Digest key;
   };
 
+  /// The key of the simulation that each of the study's designs gets.
+  Digest first_key(const Subject& subject) const;
   SimulationResult find_or_run(const Subject& subject, const Digest& key,
                                const std::function<SimulationResult()>& run);
   SimulationResult simulate(const Subject& subject, const Trial& trial);

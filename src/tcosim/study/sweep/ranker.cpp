@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
@@ -9,6 +10,7 @@
 #include "tcosim/study/sweep/design_evaluator.hpp"
 #include "tcosim/study/sweep/design_search.hpp"
 #include "tcosim/study/sweep/idle_keys.hpp"
+#include "tcosim/study/sweep/pareto_front.hpp"
 #include "tcosim/support/threads/loop.hpp"
 
 namespace tcosim::study {
@@ -27,6 +29,11 @@ constexpr double near_the_best = 0.97;
 /// the designs of one entry.
 constexpr double may_win = 0.8;
 constexpr std::size_t most_challengers = 16;
+
+/// So many of the best designs have the whole closed form, whatever the others have.
+constexpr std::size_t sure_places = 10;
+/// A sketch may gain this much more from the closed form than any has so far.
+constexpr double gain_margin = 1.03;
 
 double worth_at(const Ranking& ranking, std::size_t place) {
   return ranking.feasible[std::min(place, ranking.feasible.size() - 1)].score.perf_per_tco();
@@ -75,14 +82,14 @@ Ranker::Ranker(int jobs, std::size_t cores, ResultStore* store)
                                                    std::min(kept_by_one * threads_, kept_by_all))) {}
 
 std::vector<DesignResult> Ranker::evaluate(const Study& study, std::span<const DesignId> designs,
-                                           const Observer& observe) {
+                                           const Observer& observe, system::Scrutiny scrutiny) {
   tbb::enumerable_thread_specific<DesignEvaluator> evaluators(std::cref(study), std::ref(store_), cache_);
   std::vector<DesignResult> results(designs.size());
   const auto runs = runs_of(study, designs, threads_);
   parallel_for(threads_, runs.size(), [&](std::size_t run) {
     for (const DesignId& id : runs[run]) {
       if (is_loop_failing()) return;
-      const DesignResult& result = results[&id - designs.data()] = evaluators.local().evaluate(id);
+      const DesignResult& result = results[&id - designs.data()] = evaluators.local().evaluate(id, scrutiny);
       if (observe) observe(result);
     }
   });
@@ -92,7 +99,8 @@ std::vector<DesignResult> Ranker::evaluate(const Study& study, std::span<const D
 
 std::vector<DesignResult> Ranker::evaluate(const Study& study, Shard shard, const Observer& observe) {
   const auto evaluate_all = [&](std::span<const DesignId> designs) {
-    return evaluate(study, designs, observe);
+    return evaluate(study, designs, observe,
+                    is_sketched_first(study) ? system::Scrutiny::Sketched : system::Scrutiny::Screened);
   };
   return study.searches() ? search_designs(study, evaluate_all) : evaluate_all(designs_of(study, shard));
 }
@@ -102,6 +110,36 @@ Ranking Ranker::screen(const Study& study, const Observer& observe) {
   rank(ranking);
   ranking.idle_keys = idle_keys(study, ranking);
   return ranking;
+}
+
+void Ranker::refine_sketches(const Study& study, Ranking& ranking, const Observer& observe) {
+  if (!is_sketched_first(study)) return;
+  const std::vector<DesignId> all = designs_of(study, {});
+  double most_gain = 0;
+  mark_front(ranking.feasible);
+  while (true) {
+    // The sketches that could overtake the last sure place, or at first the best few, which show the gain.
+    std::map<DesignId, std::size_t> places;
+    std::set<std::size_t> families;
+    for (std::size_t place = 0; place < ranking.feasible.size(); ++place) {
+      const DesignResult& design = ranking.feasible[place];
+      const bool leads_family = families.insert(design.id.family).second;
+      if (design.is_sketched() &&
+          (leads_family || design.is_on_front || place == ranking.baseline || place < 2 * sure_places ||
+           worth_at(ranking, place) * most_gain * gain_margin >= worth_at(ranking, sure_places - 1)))
+        places[design.id] = place;
+    }
+    if (places.empty()) return;
+    std::vector<DesignId> designs;
+    std::ranges::copy_if(all, std::back_inserter(designs), [&](DesignId id) { return places.contains(id); });
+    for (DesignResult& result : evaluate(study, designs, observe)) {
+      DesignResult& sketch = ranking.feasible[places.at(result.id)];
+      if (result.reason.empty())
+        most_gain = std::max(most_gain, result.score.perf_per_tco() / sketch.score.perf_per_tco());
+      sketch = std::move(result);
+    }
+    rank(ranking);
+  }
 }
 
 void Ranker::replay(const Study& study, Ranking& ranking,

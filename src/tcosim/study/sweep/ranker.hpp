@@ -30,11 +30,15 @@ class Ranker {
   std::size_t simulated() const { return simulated_; }
 
   std::vector<DesignResult> evaluate(const Study& study, std::span<const DesignId> designs,
-                                     const Observer& observe = {});
+                                     const Observer& observe = {},
+                                     system::Scrutiny scrutiny = system::Scrutiny::Screened);
   /// Evaluates the study's whole search if it has one, or else the shard's designs.
   std::vector<DesignResult> evaluate(const Study& study, Shard shard, const Observer& observe = {});
-  /// Ranks all of a study by the closed form.
+  /// Ranks all of a study by the closed form, or by a sketch of it if the study is large.
   Ranking screen(const Study& study, const Observer& observe = {});
+  /// Gives the whole closed form to the sketched designs that could be among the best ten, to each entry's
+  /// best, and to those on the Pareto front, and ranks again.
+  void refine_sketches(const Study& study, Ranking& ranking, const Observer& observe = {});
 
   /// Replays the leaders, the baseline and the winner's rivals, and ranks again. A replay may lower a leader,
   /// so this goes on until those that lead have all been replayed.

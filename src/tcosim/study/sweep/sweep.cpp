@@ -34,10 +34,11 @@ class Sweeper {
     const Study& study = studies_.variants[variant];
     Ranking ranking = ranker_.screen(study, recorder(variant));
     designs_ += ranking.feasible.size() + ranking.infeasible.size();
-    if (options_.replays_leaders)
-      ranker_.replay_leaders(study, ranking, [&](const DesignResult& result) {
-        if (ranker_.store().keeps_results()) ranker_.store().replace(record_of(study, variant, result));
-      });
+    const Ranker::Observer replace = [&](const DesignResult& result) {
+      if (ranker_.store().keeps_results()) ranker_.store().replace(record_of(study, variant, result));
+    };
+    ranker_.refine_sketches(study, ranking, replace);
+    if (options_.replays_leaders) ranker_.replay_leaders(study, ranking, replace);
     mark_front(ranking.feasible);
     ranking.kernels = ranker_.cache();
     return ranking;

@@ -31,9 +31,13 @@ std::vector<SharedJob> in_each_format(const workload::Job& job) {
 /// Collects the contenders of each number format and each arrangement of pools.
 class Contenders {
  public:
+  explicit Contenders(Scrutiny scrutiny)
+      : scrutiny_(scrutiny),
+        detail_(scrutiny == Scrutiny::Sketched ? Detail::Sketch : Detail::Interpolated) {}
+
   void add(const SharedJob& job, const Devices& devices) {
     Feasible<std::vector<Deployment>> found =
-        devices.size() > 1 ? shortlist_two_pools(job, devices) : shortlist(job, devices[0]);
+        devices.size() > 1 ? shortlist_two_pools(job, devices, detail_) : shortlist(job, devices[0]);
     if (!found) return refuse(found.why());
     if (job->searches_load()) {
       std::ranges::move(*found, std::back_inserter(all_));
@@ -67,18 +71,18 @@ class Contenders {
            (other ? other->perf < own->perf * clearly_slower : other.why().obstacle == Obstacle::Target);
   }
 
-  Feasible<Deployment> choose(const workload::Job& job, Scrutiny scrutiny) {
+  Feasible<Deployment> choose(const workload::Job& job) {
     if (why_ && all_.empty()) return *why_;
-    if (!job.searches_load() || (scrutiny == Scrutiny::Screened && !job.workload.serving().simulate))
+    if (!job.searches_load() || (scrutiny_ != Scrutiny::Replayed && !job.workload.serving().simulate))
       return std::move(*smallest_of_the_best(all_, &Deployment::chips, &Deployment::perf_per_chip));
     std::ranges::stable_sort(all_, std::greater{}, &Deployment::perf_per_chip);
     return bear_out(job, std::move(all_));
   }
 
  private:
-  static Feasible<std::vector<Deployment>> shortlist(const SharedJob& job,
-                                                     const std::shared_ptr<const Device>& device) {
-    Feasible<std::vector<Pool>> pools = shortlist_pools(job, device, Role::Both);
+  Feasible<std::vector<Deployment>> shortlist(const SharedJob& job,
+                                              const std::shared_ptr<const Device>& device) const {
+    Feasible<std::vector<Pool>> pools = shortlist_pools(job, device, Role::Both, detail_);
     if (!pools) return pools.why();
     std::vector<Deployment> deployments;
     for (Pool& pool : *pools) deployments.push_back({{std::move(pool)}});
@@ -108,6 +112,8 @@ class Contenders {
                                           with_commas(fewest_too_many_), with_commas(most))};
   }
 
+  Scrutiny scrutiny_;
+  Detail detail_;
   std::vector<Deployment> all_;
   std::optional<Infeasible> why_;
   std::int64_t fewest_too_many_ = INT64_MAX;
@@ -149,14 +155,14 @@ Devices devices_for(const workload::Job& job, const hardware::ChipDescription& d
 }
 
 Feasible<Deployment> deploy(const workload::Job& job, const Devices& devices, Scrutiny scrutiny) {
-  Contenders contenders;
+  Contenders contenders(scrutiny);
   for (const SharedJob& each : in_each_format(job)) {
     if (contenders.outclass(each)) continue;
     contenders.add(each, devices);
     if (job.workload.kind() == workload::TaskKind::Serve && job.workload.serving().searches_pools)
       contenders.add(each, {devices[0], devices[0]});
   }
-  return contenders.choose(job, scrutiny);
+  return contenders.choose(job);
 }
 
 Feasible<std::vector<Deployment>> deploy_in_turns(std::span<const workload::Job> jobs,

@@ -71,8 +71,9 @@ struct Deployment {
 };
 
 /// How the load of serving is found, where it is searched: by the closed form alone, or as the most that a
-/// replay then bears out.
-enum class Scrutiny : std::uint8_t { Screened, Replayed };
+/// replay then bears out. A sketch is the closed form between fewer executed shapes, with the software's own
+/// settings of the scheduler.
+enum class Scrutiny : std::uint8_t { Screened, Replayed, Sketched };
 
 /// Finds the best deployment of a job: its number format, one pool or two, their plans, the scheduler's
 /// settings and the load. Two devices make two pools. The job must outlive the result.

@@ -72,7 +72,7 @@ class PoolSearch {
   PoolSearch(const SharedJob& job, const std::shared_ptr<const Device>& device, Role role)
       : job_(*job), blank_{role, device, job} {}
 
-  Feasible<std::vector<Pool>> run(bool keeps_each_size) {
+  Feasible<std::vector<Pool>> run(Detail detail, bool keeps_each_size) {
     const GraphRunner& runner = blank_.device->runner;
     const bool sketches = job_.workload.kind() == workload::TaskKind::Serve && !job_.workload.pinned_load();
     std::optional<TrainingSearch> training;
@@ -97,9 +97,10 @@ class PoolSearch {
     std::vector<Pool> pools;
     std::optional<Infeasible> why;
     for (const workload::Mesh& plan : finalists_of(*found, keeps_each_size)) {
-      Feasible<Pool> pool = replan(job_, blank_, plan, {});
+      if (detail == Detail::Sketch && !keeps_each_size && !pools.empty()) break;
+      Feasible<Pool> pool = replan(job_, blank_, plan, {}, detail);
       if (pool) {
-        pools.push_back(tuned(std::move(*pool)));
+        pools.push_back(detail == Detail::Sketch ? std::move(*pool) : tuned(std::move(*pool)));
       } else if (!why) {
         why = pool.why();
       }
@@ -206,16 +207,16 @@ bool searches_policy(const workload::Job& job) {
 }
 
 Feasible<Pool> replan(const workload::Job& job, const Pool& pool, const workload::Mesh& plan,
-                      const Policy& policy) {
+                      const Policy& policy, Detail detail) {
   SharedJob own = with_policy(job, pool.job, policy);
-  Feasible<Outcome> outcome = run_for_load(*own, plan, pool.device->runner, pool.role, Detail::Interpolated);
+  Feasible<Outcome> outcome = run_for_load(*own, plan, pool.device->runner, pool.role, detail);
   if (!outcome) return outcome.why();
   return Pool{pool.role, pool.device, std::move(own), std::move(*outcome)};
 }
 
 Feasible<std::vector<Pool>> shortlist_pools(const SharedJob& job, const std::shared_ptr<const Device>& device,
-                                            Role role, bool keeps_each_size) {
-  return PoolSearch(job, device, role).run(keeps_each_size);
+                                            Role role, Detail detail, bool keeps_each_size) {
+  return PoolSearch(job, device, role).run(detail, keeps_each_size);
 }
 
 }  // namespace tcosim::system

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tcosim/system/deployment/deployment.hpp"
+#include "tcosim/system/serving/pass_times.hpp"
 
 namespace tcosim::system {
 
@@ -24,12 +25,12 @@ bool searches_policy(const workload::Job& job);
 /// A pool's chips on another plan, or with another policy, by the closed form. Pins of `job` hold over the
 /// policy.
 Feasible<Pool> replan(const workload::Job& job, const Pool& pool, const workload::Mesh& plan,
-                      const Policy& policy);
+                      const Policy& policy, Detail detail = Detail::Interpolated);
 
 /// The best few ways to run one pool: first that with the most throughput for each chip, or with the fewest
 /// chips for a given rate. With `keeps_each_size`, it also has the best plan of each size, since a bound on
 /// two pools together may favour any.
 Feasible<std::vector<Pool>> shortlist_pools(const SharedJob& job, const std::shared_ptr<const Device>& device,
-                                            Role role, bool keeps_each_size = false);
+                                            Role role, Detail detail, bool keeps_each_size = false);
 
 }  // namespace tcosim::system

@@ -24,7 +24,8 @@ constexpr double rounding_loss = 0.01;
 /// it would alone.
 class PrefillPools {
  public:
-  explicit PrefillPools(const Pool& alone) : alone_(alone), by_size_{{1, alone.outcome}} {}
+  PrefillPools(const Pool& alone, Detail detail)
+      : alone_(alone), detail_(detail), by_size_{{1, alone.outcome}} {}
 
   const Pool& alone() const { return alone_; }
 
@@ -37,7 +38,7 @@ class PrefillPools {
       workload::Mesh plan = alone_.outcome.plan;
       plan.data = size;
       const Feasible<Outcome> shared =
-          serve_steadily(*alone_.job, plan, alone_.device->runner, Role::Prefill);
+          serve_steadily(*alone_.job, plan, alone_.device->runner, Role::Prefill, {.detail = detail_});
       by_size_[size] = shared ? *shared : alone_.outcome;
     }
     return by_size_.at(size);
@@ -47,6 +48,7 @@ class PrefillPools {
 
  private:
   const Pool& alone_;
+  Detail detail_;
   std::map<std::int64_t, Outcome> by_size_;
 };
 
@@ -204,19 +206,20 @@ std::int64_t fewest_chips(const std::vector<Pool>& pools) {
 
 }  // namespace
 
-Feasible<std::vector<Deployment>> shortlist_two_pools(const SharedJob& job, const Devices& devices) {
+Feasible<std::vector<Deployment>> shortlist_two_pools(const SharedJob& job, const Devices& devices,
+                                                      Detail detail) {
   const workload::Workload& workload = job->workload;
   const workload::PlanPins& prefill_pins = workload.serving().prefill_pins;
   const bool is_bounded =
       workload.max_chips || workload.serving().max_concurrency || workload.pins.chips || prefill_pins.chips;
   const Feasible<std::vector<Pool>> decodes =
       shortlist_pools(leaving(job, prefill_pins.chips.value_or(prefill_pins.min_chips())), devices.back(),
-                      Role::Decode, is_bounded);
+                      Role::Decode, detail, is_bounded);
   if (!decodes) return decodes.why();
   const Feasible<SharedJob> for_prefill = prefill_job(*job, devices.front(), decodes->front());
   if (!for_prefill) return for_prefill.why();
-  const Feasible<std::vector<Pool>> prefills = shortlist_pools(leaving(*for_prefill, fewest_chips(*decodes)),
-                                                               devices.front(), Role::Prefill, is_bounded);
+  const Feasible<std::vector<Pool>> prefills = shortlist_pools(
+      leaving(*for_prefill, fewest_chips(*decodes)), devices.front(), Role::Prefill, detail, is_bounded);
   if (!prefills) return prefills.why();
   std::vector<Deployment> deployments;
   // Under a given rate, replays size each pool by itself, so every plan need appear only once.
@@ -227,7 +230,9 @@ Feasible<std::vector<Deployment>> shortlist_two_pools(const SharedJob& job, cons
     return deployments;
   }
 
-  std::vector<PrefillPools> feeders(prefills->begin(), prefills->end());
+  std::vector<PrefillPools> feeders;
+  feeders.reserve(prefills->size());
+  for (const Pool& prefill : *prefills) feeders.emplace_back(prefill, detail);
   std::vector<Pairing> pairings;
   for (PrefillPools& prefill : feeders)
     for (const Pool& decode : *decodes)
