@@ -6,17 +6,34 @@ routines:
     needs: {core.style: simt}
     schedule: {split_k: 1}
     stage_in_registers: true
+    powers_of_two: true
+    splits_sums: false
+    in_lockstep: true
+    streams_elements: true
     code: &code
       spills: true
       multicasts: false
-      warp_cycles: {fitted: 13.5, range: [1, 40]}
-      exposed_reads: {fitted: 0.0608, range: [0.02, 1]}
-      exposed_unbuffered: {fitted: 0.1, range: [0.1, 1]}
-      drift: {fitted: 0.198, range: [0.02, 1]}
-      run_bytes: {fitted: 46.1, range: [2, 128]}
+      # No time shows these four alone, so `calibrate` leaves them; tools/registers scores them.
+      fixed_registers: {estimate: 18, range: [14, 24], source: "fitted to ptxas, for sm_80 and sm_90"}
+      address_registers: {estimate: 3, range: [2, 4], source: "fitted to ptxas; a 64-bit pointer takes two"}
+      fragment_steps: {estimate: 1.5, range: [1, 2], source: "fitted to ptxas, which reads part of a step ahead"}
+      staged_loads: {estimate: 0.5, range: [0.25, 1], source: "fitted to ptxas, which copies one operand at a time"}
+      warp_cycles: {fitted: 6.8, range: [1, 40]}
+      product_cycles: {fitted: 23, range: [5, 100]}
+      async_cycles: {fitted: 21, range: [5, 100]}
+      exposed_reads: {fitted: 0.05, range: [0.02, 1]}
+      exposed_alone: {fitted: 0.116, range: [0.02, 1]}
+      drift: {fitted: 0.156, range: [0.02, 1]}
+      wave_drift: {fitted: 0.004, range: [0.001, 0.1]}
+      rival_drift: {fitted: 0.008, range: [0.001, 0.1]}
+      run_bytes: {fitted: 37, range: [2, 128]}
 
   - name: Triton
     for: any
     needs: {core.style: simt}
     stage_in_registers: true
+    powers_of_two: true
+    splits_sums: false
+    in_lockstep: true
+    streams_elements: true
     code: *code

@@ -102,7 +102,7 @@ class Problem::Run {
     for (std::size_t i = 0; i < schedule.size(); ++i) {
       const kernel::Symbol& knob = lowered_.signature().symbols[lowered_.knob_ids[i]];
       if (schedule[i] < 0 || schedule[i] > knob.max_value()) return &knob;
-      const bool has_no_choice = knob.knob == kernel::KnobKind::Listed && knob.choices.size() == 1;
+      const bool has_no_choice = knob.choices.size() == 1;
       symbols_[lowered_.knob_ids[i]] =
           schedule[i] > 0 ? schedule[i] : knob.value.value_or(has_no_choice ? knob.choices[0] : 0);
     }
@@ -133,7 +133,8 @@ class Problem::Run {
             .joules = engine::energy_of(machine_, run.activity, run.time, run.clock).value,
             .bound = name_of(run.bottleneck),
             .scratchpad_bytes = footprint.scratchpad.value,
-            .register_bytes = footprint.registers.value};
+            .register_bytes = footprint.registers.value,
+            .spilled_bytes = footprint.spilled.value};
   }
 
   const Lowered& lowered_;

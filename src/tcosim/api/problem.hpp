@@ -37,6 +37,8 @@ struct Estimate {
   /// One block's footprint on its core. If a memory is too small, its field holds the bytes needed.
   double scratchpad_bytes = 0;
   double register_bytes = 0;
+  /// What a compiler spills from one block's registers to memory.
+  double spilled_bytes = 0;
 
   bool fits() const { return misfit == Misfit::None; }
 };

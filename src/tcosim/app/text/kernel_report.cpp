@@ -6,6 +6,7 @@
 #include "tcosim/app/text/notes.hpp"
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
+#include "tcosim/engine/fast/registers.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -29,6 +30,25 @@ std::string clock_text(Hertz clock, const hardware::Architecture& chip) {
   return clock == chip.compute.clock ? text
                                      : fmt::format("{}, down from {} under the power cap", text,
                                                    format_quantity(chip.compute.clock.value, "GHz"));
+}
+
+/// The most registers that a SIMT thread has in any launch, and the most bytes that it spills.
+struct ThreadUse {
+  double registers = 0;
+  double spilled_bytes = 0;
+};
+
+ThreadUse thread_use(const engine::ScheduledKernel& scheduled, const hardware::Machine& machine) {
+  engine::Engine engine;
+  engine.bind(*scheduled.executable, machine, machine.chip.compute.clock, scheduled.mapping.symbols);
+  ThreadUse most;
+  for (const engine::ConcreteLaunch& launch : engine.launches()) {
+    const auto threads = static_cast<double>(launch.warps * machine.chip.compute.core.simt().warp_size);
+    most = {std::max(most.registers,
+                     std::ceil(launch.footprint.registers.value / threads / engine::register_bytes)),
+            std::max(most.spilled_bytes, std::ceil(launch.footprint.spilled.value / threads))};
+  }
+  return most;
 }
 
 }  // namespace
@@ -76,6 +96,15 @@ Report kernel_report(const engine::KernelSequence& plan, const engine::Sustained
                    {"approximate", estimate.approximate},
                    {"clock_ghz", run.clock.value / 1e9},
                    routine != nullptr ? Field{"routine", routine->name} : Field{"routine"}};
+  Seconds at_full_clock;
+  for (const engine::ScheduledKernel& each : plan) at_full_clock += each.mapping.estimate.time;
+  report.fields.push_back({"full_clock_time_us", at_full_clock.value * 1e6});
+  const bool is_simt = machine.chip.compute.core.is_simt();
+  const ThreadUse thread = is_simt ? thread_use(plan.back(), machine) : ThreadUse{};
+  report.fields.push_back(is_simt ? count_field("thread_registers", thread.registers)
+                                  : Field{"thread_registers"});
+  report.fields.push_back(is_simt ? count_field("thread_spilled_bytes", thread.spilled_bytes)
+                                  : Field{"thread_spilled_bytes"});
   std::ranges::copy(trust_fields(trust), std::back_inserter(report.fields));
 
   std::vector<std::string> sizes;
@@ -89,10 +118,18 @@ Report kernel_report(const engine::KernelSequence& plan, const engine::Sustained
     table.add({"of which", fmt::format("{} for {}, which runs first", to_string(run.estimates[i].time),
                                        plan[i].executable->program().signature.name)});
   table.add({"clock", clock_text(run.clock, machine.chip)});
+  if (run.clock != machine.chip.compute.clock)
+    table.add({"one call", fmt::format("{} at the full clock", to_string(at_full_clock))});
   if (routine != nullptr) table.add({"routine", routine->name});
   table.add({"bound", std::string(name_of(estimate.bottleneck))});
   table.add({"busy", fmt::format("{}", fmt::join(shares, ", "))});
   table.add({"schedule", engine::print_schedule(signature, mapping.symbols)});
+  if (is_simt && executable->program().code.counts_registers())
+    table.add({"registers",
+               fmt::format("{} for each thread{}", thread.registers,
+                           thread.spilled_bytes > 0
+                               ? fmt::format(", which spills {} bytes", with_commas(thread.spilled_bytes))
+                               : "")});
   if (activity.macs > 0)
     table.add({"products", fmt::format("{} MACs at {} Top/s; padding makes them {:.2f}x as many",
                                        with_commas(activity.macs), readable(ops_per_second / 1e12),

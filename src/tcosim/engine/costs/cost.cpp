@@ -146,6 +146,12 @@ Work spread_over_warps(const hardware::Core& core, const MatmulShape& p, std::in
                          .feeding = feeds},
             .overlap = overlap};
   };
+  if (p.is_by_rows) {
+    std::int64_t down = std::min(groups, static_cast<std::int64_t>(std::ceil(p.m / pieces.m)));
+    while (groups % down != 0) --down;
+    consider(down, groups / down);
+    return best;
+  }
   for (std::int64_t few = 1; few * few <= groups; ++few) {
     if (groups % few != 0) continue;
     consider(few, groups / few);
@@ -167,6 +173,8 @@ Work tensor_core_work(const hardware::Core& core, const MatmulShape& p, std::int
   Work work = spread_over_warps(
       core, p, core.has_tensor_memory() ? 1 : std::max<std::int64_t>(1, warps / shape.warps), pieces,
       code.warp_cycles * warps, std::max(code.exposed_reads, p.has_one_buffer ? code.exposed_unbuffered : 0));
+  work.overlap.idle = code.product_cycles + (shape.asynchronous ? code.async_cycles : 0);
+  work.busy += work.overlap.idle;
   work.latency = shape.latency;
   // Other blocks may use the units that this one's warps leave idle, but that makes it no faster.
   work.chain = std::max(std::ceil(p.k / pieces.k) * shape.latency,
@@ -192,7 +200,7 @@ Work matrix_work(const hardware::Core& core, const MatmulShape& product, std::in
     return core.is_simt() ? tensor_core_work(core, p, warps, code) : systolic_work(core, p);
   };
   const Work straight = cost(product);
-  if (!core.matrix.swap_operands) return straight;
+  if (!core.matrix.swap_operands || product.is_by_rows) return straight;
   const Work swapped = cost(transposed(product));
   return swapped.busy < straight.busy ? swapped : straight;
 }
@@ -275,6 +283,17 @@ Work scan_work(const hardware::Core& core, ElementType type, std::int64_t rows, 
     work.lane_ops += part.lane_ops;
   }
   return work;
+}
+
+std::int64_t rows_of_a_warp(const hardware::Core& core) {
+  return ceil_div(core.simt().instruction.m, core.simt().instruction.warps);
+}
+
+std::int64_t held_rows(const hardware::Core& core, const kernel::Value& tile, std::int64_t rows,
+                       std::int64_t warps) {
+  // Tensor memory holds the sums for all warps.
+  if (!tile.is_by_rows || !core.is_simt() || core.has_tensor_memory()) return rows;
+  return std::max(rows, warps * rows_of_a_warp(core));
 }
 
 double tile_bytes(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols) {

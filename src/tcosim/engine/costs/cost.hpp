@@ -30,10 +30,17 @@ struct Overlap {
   double feeding = 0;
   /// The fraction of the shorter half that the longer does not hide.
   double exposed = 0;
+  /// Cycles for which the tensor cores idle as it starts and ends.
+  double idle = 0;
 
-  /// The total when only one in `idling` tensor cores has a warp. That slows only the arithmetic.
+  /// The total when only one in `idling` tensor cores has a warp. That does not slow the reads.
   double cycles(double idling = 1) const {
-    return std::max(arithmetic * idling, feeding) + exposed * std::min(arithmetic * idling, feeding);
+    return std::max(arithmetic * idling, feeding) + exposed * shorter(idling) + idle * idling;
+  }
+  double shorter(double idling) const { return std::min(arithmetic * idling, feeding); }
+
+  void scale(double factor) {
+    for (double* part : {&arithmetic, &feeding, &idle}) *part *= factor;
   }
 };
 
@@ -78,6 +85,8 @@ struct MatmulShape {
   /// The share of each operand's values that is stored: a half for 2:4 sparse weights.
   double a_density = 1;
   double b_density = 1;
+  /// Whether SIMT warps must divide the rows before the columns.
+  bool is_by_rows = false;
 
   /// The share of the multiplications that are done.
   double density() const { return a_density * b_density; }
@@ -126,6 +135,13 @@ Work reduce_work(const hardware::Core& core, ElementType type, std::int64_t rows
 /// Each lane sums its own run of elements, lanes exchange their totals, and each adds what came before it.
 Work scan_work(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols,
                bool each_row, std::int64_t warps);
+
+/// The fewest rows of a matmul that a SIMT warp can take.
+std::int64_t rows_of_a_warp(const hardware::Core& core);
+
+/// The rows of a tile that warps hold and work on, counting those that several of them repeat.
+std::int64_t held_rows(const hardware::Core& core, const kernel::Value& tile, std::int64_t rows,
+                       std::int64_t warps);
 
 /// Bytes that one copy of a tile takes.
 double tile_bytes(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols);

@@ -20,6 +20,16 @@ double miss_rate(const hardware::Architecture& chip, double working_set) {
   return miss_rate(usable_bytes(chip.memory.on_chip()), working_set);
 }
 
+/// The share of their run by which blocks are out of step, where `together` run at once. The first wave
+/// starts in step, and each later one adds a random amount: more where blocks compete for a core.
+double drift_of(const ConcreteLaunch& bound, std::int64_t together) {
+  const kernel::CodeQuality& code = *bound.code;
+  const double later_waves =
+      std::max(0.0, static_cast<double>(bound.blocks) / static_cast<double>(together) - 1);
+  const double each_wave = code.wave_drift + code.rival_drift * static_cast<double>(bound.resident - 1);
+  return std::min(code.drift, each_wave * std::sqrt(later_waves));
+}
+
 /// Multicast: blocks form clusters along the grid axis that saves most traffic, and share the loads whose
 /// addresses do not depend on that axis.
 void find_sharers(const hardware::Architecture& chip, const kernel::Evaluator& values,
@@ -301,10 +311,9 @@ void CacheModel::find_misses(const kernel::Program& program, kernel::Evaluator& 
   account(miss_rate(level.capacity, measure(program, values, bound, box, false)));
   for (std::size_t id = 0; id < count; ++id) first_[id] = reaches_[id].novelty;
   const double of_wave = measure(program, values, bound, box, true);
-  const double later_blocks =
-      1 - static_cast<double>(together * level.count) / static_cast<double>(bound.blocks);
-  const double fetches = bound.code->drift * later_blocks * of_wave / level.capacity;
   double misses = miss_rate(level.capacity, of_wave);
+  const double spread = drift_of(bound, together * level.count);
+  const double refetches = spread > 0 ? misses * spread * of_wave / level.capacity : 0;
   account(misses);
   for (int axis = rank; axis-- > 0 && misses < 1;) {
     if (box[axis] == bound.counts[axis]) continue;
@@ -316,9 +325,10 @@ void CacheModel::find_misses(const kernel::Program& program, kernel::Evaluator& 
   for (std::size_t id = 0; id < count; ++id) {
     Transfer& transfer = bound.transfers[id];
     transfer.*level.passed += least(transfer) + (previous_[id] - least(transfer)) * misses;
-    if (fetches > 1)
+    if (refetches > 0)
       transfer.*level.passed =
-          std::max(transfer.*level.passed, std::min(exposure(transfer), first_[id] * fetches));
+          std::max(transfer.*level.passed,
+                   std::min(exposure(transfer), transfer.*level.passed + first_[id] * refetches));
   }
 }
 

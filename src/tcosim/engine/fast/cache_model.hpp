@@ -12,7 +12,7 @@ namespace tcosim::engine {
 /// then each axis in turn. A box fetches its footprint once, if what is touched between two uses of the same
 /// data fits on chip. Misses rise linearly from 3/4 to 5/4 of the usable capacity.
 /// Transfers that each want part of a granule (a sector) fetch it once between them.
-/// Blocks that drift spread over a stretch of their wave's data, and fetch it once for each cacheful.
+/// Blocks that drift spread over a stretch of their wave's data, and fetch it once more for each cacheful.
 ///
 /// Where each die has a cache of its own, it runs neighbouring blocks, and the same method gives what passes
 /// that one.

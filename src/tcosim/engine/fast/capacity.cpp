@@ -5,15 +5,15 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/engine/fast/registers.hpp"
 #include "tcosim/kernel/expr/signature_print.hpp"
 #include "tcosim/support/base/text.hpp"
 
 namespace tcosim::engine {
 namespace {
 
-constexpr double register_bytes = 4;
-/// Registers that a thread needs besides tiles: half for addresses and counters, half for fragments.
-constexpr double working_registers = 32;
+/// A core allots registers to each thread of compiled code in multiples of this.
+constexpr double register_granule = 8;
 
 double one_register_each(const hardware::Core& core, std::int64_t warps) {
   return static_cast<double>(warps * core.simt().warp_size) * register_bytes;
@@ -55,7 +55,7 @@ Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, con
                        fmt::format("the buffer '{}' is {} copies of {} x {}", value.name, copies,
                                    values[value.rows], values[value.cols]),
                        "each must be at least 1");
-    std::array sides{values[value.rows], values[value.cols]};
+    std::array sides{held_rows(core, value, values[value.rows], bound.warps), values[value.cols]};
     if (std::int64_t& inner = sides[buffer.major == kernel::Major::ByRow ? 1 : 0];
         buffer.pitch != kernel::no_expr)
       inner = std::max(inner, values[buffer.pitch]);
@@ -89,7 +89,7 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
   }
   const double for_each_block = scratchpad.needed;
   bound.footprint = {Bytes{for_each_block}};
-  bound.spilled_bytes = 0;
+  bound.spill_stores = 0;
   const kernel::ExprId interleave = bound.launch->interleave;
   const std::int64_t woven =
       interleave == kernel::no_expr ? 1 : std::max<std::int64_t>(values[interleave], 1);
@@ -117,10 +117,13 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
     bound.footprint.tensor_memory = std::min(Bytes{sums}, simt.tensor_memory);
     registers.needed = std::min(registers.needed, use(false) + sums - bound.footprint.tensor_memory.value);
   }
-  registers.needed += staged + working_registers * one_register_each(core, bound.warps);
+  const WorkingRegisters working = working_registers(core, values, bound);
+  registers.needed += staged + working.bytes;
+  bound.fragment_lead = working.stages_loads ? 0 : bound.code->fragment_steps;
   registers.available = registers_available(core, bound);
   if (bound.code->spills) {
-    bound.spilled_bytes = std::max(0.0, registers.needed - registers.available);
+    bound.footprint.spilled = Bytes{std::max(0.0, registers.needed - registers.available)};
+    bound.spill_stores = std::max(0.0, bound.footprint.spilled.value - working.unchanging_bytes);
     registers.needed = std::min(registers.needed, registers.available);
   }
   bound.footprint.registers = Bytes{registers.needed};
@@ -130,12 +133,16 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
 
 void settle_occupancy(const hardware::Core& core, double reserved, ConcreteLaunch& bound) {
   if (!core.is_simt()) return;
-  // A compiler spends spare registers on more fragments.
-  const double more = bound.fragment_bytes - working_registers / 2 * one_register_each(core, bound.warps);
+  const double one_each = one_register_each(core, bound.warps);
   double& registers = bound.footprint.registers.value;
+  const bool is_compiled = bound.code->counts_registers();
+  // Perfect code has fragments in half of its fixed registers, and spends spare ones on more.
+  const double more = is_compiled ? 0 : bound.fragment_bytes - bound.code->fixed_registers / 2 * one_each;
   registers = std::min(registers + std::max(more, 0.0), registers_available(core, bound));
+  const double granule = register_granule * one_each;
+  const double allotted = is_compiled ? std::ceil(registers / granule) * granule : registers;
   double by_memory =
-      std::min(core.simt().registers.value / registers,
+      std::min(core.simt().registers.value / allotted,
                (core.scratchpad.size.value - reserved) / std::max(bound.footprint.scratchpad.value, 1.0));
   if (bound.footprint.tensor_memory.value > 0)
     by_memory = std::min(by_memory, core.simt().tensor_memory / bound.footprint.tensor_memory);

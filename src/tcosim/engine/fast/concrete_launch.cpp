@@ -274,9 +274,9 @@ class StreamBinder {
   }
 
   /// Register spills are stored and reloaded around each step.
-  void spill(double bytes, double executions) {
-    bound_.steps.push_back({.kind = Step::Kind::Spill, .busy = bytes});
-    bound_.activity.transferred += Bytes{2 * bytes * executions};
+  void spill(double executions) {
+    bound_.steps.push_back({Step::Kind::Spill});
+    bound_.activity.transferred += (bound_.footprint.spilled + Bytes{bound_.spill_stores}) * executions;
   }
 
   void compute(const kernel::Instruction& instruction, const Executable::Note& note, double executions) {
@@ -301,7 +301,7 @@ class StreamBinder {
     if (work.busy == 0 && work.special == 0) return;
     // A compiler interleaves neighbouring vector instructions, so their two pipes work side by side.
     const bool joins = !on_matrix && !bound_.steps.empty() && bound_.steps.back().kind == Step::Kind::Vector;
-    if (bound_.spilled_bytes > 0 && !joins) spill(bound_.spilled_bytes + work.fragment_bytes, executions);
+    if (bound_.footprint.spilled.value > 0 && !joins) spill(executions);
     bound_.fragment_bytes = std::max(bound_.fragment_bytes, work.fragment_bytes);
     bound_.activity.issued_macs += work.issued_macs * executions;
     bound_.activity.lane_ops += work.lane_ops * executions;
@@ -316,6 +316,8 @@ class StreamBinder {
     step.latency += work.latency;
     step.chain += work.chain;
     step.overlap = work.overlap;
+    if (work.fragment_bytes > 0)
+      step.after_reads = std::min(1.0, bound_.fragment_lead / work.division.pieces[2]);
   }
 
   const kernel::Program& program_;

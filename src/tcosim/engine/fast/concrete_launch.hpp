@@ -82,7 +82,7 @@ struct Step {
   PipeSet reads = 0;
   /// An index into the launch's `tokens` or `transfers`.
   int id = 0;
-  /// Cycles; for a spill, the bytes that go out and come back.
+  /// Cycles.
   double busy = 0;
   double special = 0;
   double latency = 0;
@@ -90,6 +90,8 @@ struct Step {
   Trips trips;
   /// Only for a matmul on tensor cores.
   Overlap overlap;
+  /// The share of a matmul that runs after its last read of the scratchpad.
+  double after_reads = 0;
 };
 
 struct TokenUse {
@@ -105,6 +107,8 @@ struct Footprint {
   /// Zero on a systolic core.
   Bytes registers;
   Bytes tensor_memory;
+  /// What does not fit the registers, and is reloaded at each step.
+  Bytes spilled;
 };
 
 /// One launch for one set of sizes and knobs. Reusing it allocates nothing.
@@ -118,8 +122,11 @@ struct ConcreteLaunch {
   std::int64_t resident = 1;
   Footprint footprint;
   SharedOperands shared;
-  /// Bytes that spill from the registers, and bytes of matmul fragments that would like registers too.
-  double spilled_bytes = 0;
+  /// The spilled bytes that change, and so are stored at each step too.
+  double spill_stores = 0;
+  /// The instructions along a matmul's sum by which a warp's reads of fragments lead its arithmetic.
+  double fragment_lead = 0;
+  /// Bytes of matmul fragments that would like registers.
   double fragment_bytes = 0;
   /// Warp groups in a block that run independently, each with its share of every instruction.
   std::int64_t parts = 1;

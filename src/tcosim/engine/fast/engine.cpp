@@ -134,8 +134,9 @@ std::int64_t Engine::resident_blocks() const {
 Footprint Engine::footprint() const {
   Footprint most;
   for (const ConcreteLaunch& bound : launches())
-    most = {std::max(most.scratchpad, bound.footprint.scratchpad),
-            std::max(most.registers, bound.footprint.registers)};
+    most = {.scratchpad = std::max(most.scratchpad, bound.footprint.scratchpad),
+            .registers = std::max(most.registers, bound.footprint.registers),
+            .spilled = std::max(most.spilled, bound.footprint.spilled)};
   return most;
 }
 

@@ -63,6 +63,8 @@ class RecordWriter {
                    {executions.rounded * static_cast<double>(inner), executions.mean * step->trips.mean});
       } else if (step->kind == Step::Kind::Wait || step->kind == Step::Kind::Signal) {
         write_token(*step, executions);
+      } else if (step->after_reads > 0 && frees_buffer(bound_.steps[next_])) {
+        write_in_two(*step, bound_.steps[next_++], executions);
       } else {
         write_work(*step, executions);
       }
@@ -74,6 +76,27 @@ class RecordWriter {
       records.push_back({Record::Kind::Work});
     records.push_back(
         {.kind = Record::Kind::End, .target = static_cast<int>(std::ssize(records) - start - 1)});
+  }
+
+  bool frees_buffer(const Step& step) const {
+    return step.kind == Step::Kind::Signal && bound_.tokens[step.id].distance > 0;
+  }
+
+  /// A matmul frees its operands' buffer once its last fragments are in registers, and runs on while that
+  /// refills.
+  void write_in_two(const Step& product, const Step& signal, Executions executions) {
+    const auto part = [&](double share) {
+      Step step = product;
+      step.busy *= share;
+      step.chain *= share;
+      step.overlap.scale(share);
+      return step;
+    };
+    Step reading = part(1 - product.after_reads);
+    reading.latency = 0;
+    write_work(reading, executions);
+    write_token(signal, executions);
+    write_work(part(product.after_reads), executions);
   }
 
   /// A block's first stream works out its addresses before it does anything else.
@@ -92,6 +115,12 @@ class RecordWriter {
     if (waits) out_.serial_cycles += static_cast<double>(out_.sync) / ticks_per_cycle * executions.rounded;
   }
 
+  /// Whether a warp has its scheduler to itself, so that no other issues matmuls while it reads fragments.
+  bool is_alone() const {
+    return core_.is_simt() && !core_.has_async_tensor_cores() &&
+           bound_.warps * wave_.resident <= core_.simt().schedulers;
+  }
+
   void write_work(const Step& step, Executions executions) {
     Record record{.kind = Record::Kind::Work, .reads = step.reads};
     std::array<double, 2> busy{step.busy, step.special};
@@ -108,7 +137,7 @@ class RecordWriter {
     } else if (step.kind == Step::Kind::Spill) {
       record.units = {Unit::Store, Unit::Load};
       record.blocks = true;
-      busy = memory_ != nullptr ? memory_->spill_cycles(step.busy) : std::array<double, 2>{};
+      busy = memory_ != nullptr ? memory_->spill_cycles(bound_) : std::array<double, 2>{};
     } else {
       const bool on_matrix = step.kind == Step::Kind::Matrix;
       record.pipe = on_matrix ? Pipe::Matrix : Pipe::Vector;
@@ -120,6 +149,7 @@ class RecordWriter {
                                  : 1;
       if (stretch > 1)
         busy = {on_matrix ? step.overlap.cycles(stretch) : busy[0] * stretch, busy[1] * stretch};
+      if (on_matrix && is_alone()) busy[0] += bound_.code->exposed_alone * step.overlap.shorter(stretch);
       // Queues join a systolic core's units, row by row. A warp issues its instructions one by one.
       record.chains = !core_.is_simt();
       record.blocks = core_.is_simt() && !(on_matrix && core_.has_async_tensor_cores());
@@ -203,9 +233,10 @@ double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores,
   return dma.setup_cycles + std::max(cycles, transfer.issue_cycles);
 }
 
-std::array<double, 2> MemoryTiming::spill_cycles(double bytes) const {
+std::array<double, 2> MemoryTiming::spill_cycles(const ConcreteLaunch& bound) const {
   const hardware::Dma& dma = chip_.compute.core.dma;
-  return {bytes / (dma.store_bytes_per_cycle * dma.store_efficiency), bytes / load_bytes_per_cycle_};
+  return {bound.spill_stores / (dma.store_bytes_per_cycle * dma.store_efficiency),
+          bound.footprint.spilled.value / load_bytes_per_cycle_};
 }
 
 double MemoryTiming::latency(const Transfer& transfer) const {

@@ -89,7 +89,7 @@ class MemoryTiming {
   }
   double latency(const Transfer& transfer) const;
   /// The cycles to store spilled bytes, and to reload them.
-  std::array<double, 2> spill_cycles(double bytes) const;
+  std::array<double, 2> spill_cycles(const ConcreteLaunch& bound) const;
 
  private:
   const hardware::Architecture& chip_;

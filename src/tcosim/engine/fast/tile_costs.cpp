@@ -15,7 +15,8 @@ TileCosts::Tile TileCosts::tile_of(const kernel::Instruction& instruction) const
   const kernel::Value& tile =
       launch.values[instruction.opcode == kernel::Opcode::Reduce ? instruction.operands[0]
                                                                  : instruction.result];
-  return {tile.type, side(tile.rows, instruction), side(tile.cols, instruction)};
+  return {tile.type, held_rows(core, tile, side(tile.rows, instruction), warps),
+          side(tile.cols, instruction)};
 }
 
 Work TileCosts::of_elements(const kernel::Instruction& instruction) const {
@@ -41,6 +42,8 @@ MatmulShape TileCosts::product_of(const kernel::Instruction& instruction,
   MatmulShape shape{side(m.size, instruction), side(n.size, instruction), side(k.size, instruction),
                     instruction.type};
   if (instruction.is_sparse) shape.b_density = 0.5;
+  const kernel::Value& result = launch.values[instruction.result];
+  shape.is_by_rows = result.is_by_rows || launch.values[instruction.operands[0]].is_by_rows;
   for (std::size_t i = 0; i < note.refills.size(); ++i) {
     const std::optional<kernel::Buffer>& buffer = launch.values[instruction.operands[i]].buffer;
     (i == 0 ? shape.a_in_scratchpad : shape.b_in_scratchpad) =
@@ -54,6 +57,7 @@ MatmulShape TileCosts::product_of(const kernel::Instruction& instruction,
                           bytes_of(shape.type) / cores;
     shape.has_one_buffer |= values[note.refills[i]] == 1;
   }
+  shape.m = held_rows(core, result, shape.m, warps);
   return shape;
 }
 
@@ -61,7 +65,7 @@ Work TileCosts::of_matmul(const kernel::Instruction& instruction, const Executab
   const MatmulShape shape = product_of(instruction, note);
   Work work =
       instruction.on_lanes ? lane_matmul_work(core, shape, warps) : matrix_work(core, shape, warps, code);
-  for (double* cycles : {&work.busy, &work.overlap.arithmetic, &work.overlap.feeding})
+  for (double* cycles : {&work.busy, &work.overlap.arithmetic, &work.overlap.feeding, &work.overlap.idle})
     *cycles /= code.products * (instruction.is_sparse ? core.matrix.sparse_efficiency : 1);
   return work;
 }

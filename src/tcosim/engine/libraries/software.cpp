@@ -78,6 +78,16 @@ Keys routine_keys(Routine& routine) {
   keys.add(
       "stage_in_registers", routine.stage_in_registers,
       "Whether `stages` counts the registers from which a warp multiplies, which leaves one buffer fewer.");
+  keys.add("powers_of_two", routine.rules.powers_of_two,
+           "Whether the search tries only powers of two for tiles' sides and for `warps`.");
+  keys.add("splits_sums", routine.rules.splits_sums,
+           "Whether the search tries values above 1 for a split knob, such as `split_k`.");
+  keys.add("in_lockstep", routine.rules.in_lockstep,
+           "Whether a block's warps all run the same step. The search then keeps `interleave` at 1, and "
+           "where one matmul feeds another, each warp takes whole rows.");
+  keys.add("streams_elements", routine.rules.streams_elements,
+           "Whether element-wise code streams through a few registers: its loads are issued ahead of it, and "
+           "a tile that only a reduction reads is never held.");
   keys.add("in_models_only", routine.in_models_only,
            "Whether it runs only inside a whole model, and not when one kernel is timed.");
   keys.add("exclusive", routine.exclusive,

@@ -13,6 +13,7 @@
 #include "tcosim/hardware/chip/chip.hpp"
 #include "tcosim/kernel/blocked/kernel.hpp"
 #include "tcosim/kernel/lowered/code_quality.hpp"
+#include "tcosim/kernel/lowered/compiler_rules.hpp"
 
 // A library of kernels and collectives, as data. The functions that declare keys say what members mean.
 namespace tcosim::engine {
@@ -54,6 +55,7 @@ struct Routine : Rule {
   bool on_lanes = false;
   bool persistent = false;
   bool stage_in_registers = false;
+  kernel::CompilerRules rules;
   bool in_models_only = false;
   bool exclusive = false;
   kernel::CodeQuality code;

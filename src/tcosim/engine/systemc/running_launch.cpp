@@ -114,8 +114,8 @@ void RunningLaunch::add_work(Item& item, int stream, int position) const {
   } else {
     add_vector_code(costs_, code.first(item.length), item.number, body);
   }
-  if (bound_.spilled_bytes > 0 && !body.empty())
-    add_spill_code(costs_, bound_.spilled_bytes + item.work.fragment_bytes, item.number, item.code);
+  if (bound_.footprint.spilled.value > 0 && !body.empty())
+    add_spill_code(costs_, bound_.spill_stores, bound_.footprint.spilled.value, item.number, item.code);
   std::ranges::copy(body, std::back_inserter(item.code));
 }
 

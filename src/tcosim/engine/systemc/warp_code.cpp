@@ -203,14 +203,15 @@ void add_index_code(const hardware::Core& core, int operations, std::int64_t war
                   .busy = busy});
 }
 
-void add_spill_code(const TileCosts& costs, double bytes, int instruction, WarpCode& code) {
+void add_spill_code(const TileCosts& costs, double stored, double reloaded, int instruction, WarpCode& code) {
   const hardware::Dma& dma = costs.core.dma;
-  const double rate = std::min(dma.store_bytes_per_cycle * dma.store_efficiency,
-                               dma.load_bytes_per_cycle * dma.load_efficiency * costs.code.loads);
+  const double cycles =
+      std::max(stored / (dma.store_bytes_per_cycle * dma.store_efficiency),
+               reloaded / (dma.load_bytes_per_cycle * dma.load_efficiency * costs.code.loads));
   code.push_back({.pipe = WarpPipe::Spill,
                   .is_queued = true,
                   .instruction = instruction,
-                  .busy = ticks_of(bytes / costs.warps / rate)});
+                  .busy = ticks_of(cycles / costs.warps)});
 }
 
 }  // namespace tcosim::engine

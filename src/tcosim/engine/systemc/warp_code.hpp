@@ -46,6 +46,6 @@ void add_matmul_code(const TileCosts& costs, const kernel::Instruction& product,
 /// Appends index arithmetic. `warps` is how many warps this one stands for.
 void add_index_code(const hardware::Core& core, int operations, std::int64_t warps, int instruction,
                     WarpCode& code);
-void add_spill_code(const TileCosts& costs, double bytes, int instruction, WarpCode& code);
+void add_spill_code(const TileCosts& costs, double stored, double reloaded, int instruction, WarpCode& code);
 
 }  // namespace tcosim::engine

@@ -182,6 +182,7 @@ Feasible<kernel::Program> lower_with(const Routine* routine, const kernel::Kerne
   structure.on_lanes = routine->on_lanes;
   if (routine->persistent || !routine->is_tuned_freely()) structure.persistent = routine->persistent;
   structure.stage_in_registers = routine->stage_in_registers;
+  structure.rules = routine->rules;
   Feasible<kernel::Program> program = kernel::lower(kernel, chip, structure);
   if (program) program->code = routine->code;
   return program;

@@ -15,10 +15,21 @@ std::vector<std::int64_t> even_parts(std::int64_t extent) {
   return sides;
 }
 
+/// The listed sides from one step up, as far as the first that covers the extent.
+std::vector<std::int64_t> listed_sides(const kernel::Symbol& knob, std::int64_t extent, bool below_step) {
+  std::vector<std::int64_t> sides;
+  for (const std::int64_t side : knob.choices) {
+    if (side >= extent || below_step || side >= knob.step) sides.push_back(side);
+    if (side >= extent) break;
+  }
+  return sides;
+}
+
 }  // namespace
 
 std::vector<std::int64_t> tile_candidates(const kernel::Symbol& knob, std::int64_t extent, bool below_step) {
   if (knob.step == kernel::whole_step) return even_parts(std::max<std::int64_t>(extent, 1));
+  if (!knob.choices.empty()) return listed_sides(knob, extent, below_step);
   constexpr std::int64_t finest_edge = 8;
   constexpr std::int64_t most_even_parts = 4;
   const std::int64_t step = std::max<std::int64_t>(knob.step, 1);

@@ -118,7 +118,7 @@ class ProgramParser {
     return id;
   }
 
-  /// Parses `NAME` or `NAME: TYPE[ROWS, COLS]`.
+  /// Parses `NAME` or `NAME: TYPE[ROWS, COLS] [by_rows]`.
   int result() {
     if (lexer_.peek(1).text != ":") return known_value();
     const Location where = lexer_.where();
@@ -126,6 +126,7 @@ class ProgramParser {
     lexer_.expect(":");
     value.type = lexer_.choice<ElementType>("a type");
     std::tie(value.rows, value.cols) = shared_.tile_shape();
+    value.is_by_rows = lexer_.accept("by_rows");
     const int id = find_value(value.name);
     if (id < 0) {
       current().values.push_back(std::move(value));

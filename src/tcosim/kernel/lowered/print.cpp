@@ -46,8 +46,8 @@ class LaunchPrinter {
   }
 
   std::string declared(const Value& value) const {
-    return fmt::format("{}: {}{}", value.name, name_of(value.type),
-                       print_shape(signature_, {value.rows, value.cols}));
+    return fmt::format("{}: {}{}{}", value.name, name_of(value.type),
+                       print_shape(signature_, {value.rows, value.cols}), value.is_by_rows ? " by_rows" : "");
   }
 
   std::string operands(const Instruction& instruction) const {

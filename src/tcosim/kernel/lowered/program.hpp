@@ -83,6 +83,8 @@ struct Value {
   ExprId rows;
   ExprId cols;
   std::optional<Buffer> buffer;
+  /// Whether each SIMT warp holds whole rows of it. Warps that get no rows of their own repeat others' work.
+  bool is_by_rows = false;
 };
 
 /// One dimension (m, n or k) of a matmul tile. If the tile starts at `offset` in a dimension of length

@@ -17,6 +17,7 @@ struct Pass {
 };
 
 constexpr auto later_passes = std::to_array<Pass>({{"fuse", passes::fuse},
+                                                   {"hoist", passes::hoist},
                                                    {"place", passes::place},
                                                    {"pipeline", passes::pipeline},
                                                    {"tile", passes::tile}});
@@ -68,12 +69,17 @@ Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip
   if (structure.kept_bytes > 0) reserve(program, structure.kept_bytes);
   if (observer) observer("select", program);
   for (const Pass& pass : later_passes) {
+    if (pass.run == passes::hoist && !structure.rules.streams_elements) continue;
     pass.run(program, chip);
     if (observer) observer(pass.name, program);
   }
   if (structure.stage_in_registers) {
     passes::restage(program, chip);
     if (observer) observer("restage", program);
+  }
+  if (structure.rules != CompilerRules{}) {
+    passes::confine(program, structure.rules);
+    if (observer) observer("confine", program);
   }
   if (chip.compute.core.is_simt())
     for (Launch& launch : program.launches) launch.max_registers = structure.max_registers;

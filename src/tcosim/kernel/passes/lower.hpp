@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tcosim/kernel/blocked/kernel.hpp"
+#include "tcosim/kernel/lowered/compiler_rules.hpp"
 #include "tcosim/kernel/lowered/program.hpp"
 
 namespace tcosim::kernel {
@@ -34,14 +35,16 @@ struct LoweringOptions {
   std::int64_t kept_bytes = 0;
   /// A cap on each SIMT thread's registers, as Triton's `maxnreg`; 0 for none.
   std::int64_t max_registers = 0;
+  CompilerRules rules;
 
   auto operator<=>(const LoweringOptions&) const = default;
 };
 
 using PassObserver = std::function<void(std::string_view pass, const Program& program)>;
 
-/// Lowers a kernel for a chip: runs select, fuse, place, pipeline, tile and, with `stage_in_registers`,
-/// restage. `observer` sees the program after each pass. Infeasible if the chip lacks a needed instruction.
+/// Lowers a kernel for a chip: runs select, fuse, place, pipeline and tile, and for a compiler hoist, restage
+/// and confine. `observer` sees the program after each pass. Infeasible if the chip lacks a needed
+/// instruction.
 Feasible<Program> lower(const Kernel& kernel, const hardware::Architecture& chip,
                         const LoweringOptions& structure, const PassObserver& observer = {});
 

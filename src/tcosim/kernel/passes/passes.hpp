@@ -12,6 +12,10 @@ Program select(const Kernel& kernel, const hardware::Architecture& chip, const L
 /// Coalesces moves, and fuses multiplies and adds.
 void fuse(Program& program, const hardware::Architecture& chip);
 
+/// Moves each load ahead of the vector instructions before it, so that their chain needs no buffer to wait
+/// in.
+void hoist(Program& program, const hardware::Architecture& chip);
+
 /// Buffer allocation: gives a buffer to each value that outlives a chain of vector instructions.
 void place(Program& program, const hardware::Architecture& chip);
 
@@ -23,6 +27,9 @@ void tile(Program& program, const hardware::Architecture& chip);
 
 /// Counts a SIMT warp's operand registers as one of the `stages`, so loads prefetch one tile fewer.
 void restage(Program& program, const hardware::Architecture& chip);
+
+/// Keeps the knobs' candidates, and the tiles' layouts and buffers, to those that a compiler emits.
+void confine(Program& program, const CompilerRules& rules);
 
 /// The expression for the knob `name`, which is added to the signature if it is new.
 ExprId knob(Signature& signature, std::string_view name, std::vector<std::int64_t> choices);

@@ -20,6 +20,9 @@ constexpr std::size_t one_left_out_in = 4;
 constexpr double least_sensitivity = 0.015;
 /// The exponent that balances groups: at 0 all rows would weigh the same, and at 1 all groups.
 constexpr double group_evenness = 2.0 / 3;
+/// A schedule weighs as its speed to this power: one that is a quarter slower than another, about a quarter
+/// as much.
+constexpr double speed_emphasis = 6;
 
 /// The weight of an error in TTFT, which is far noisier than TPOT.
 constexpr double ttft_weight = 0.2;
@@ -58,6 +61,23 @@ struct Handle {
            (each.call().collective && std::ranges::any_of(stack.software.collectives, owns));
   }
 };
+
+/// Rows that time several schedules of one problem share their weight by speed, since a tuner cares only for
+/// the order of the fastest. Any other row weighs 1.
+std::vector<double> schedule_weights(const Cases& cases) {
+  std::map<std::pair<GroupKey, kernel::Sizes>, std::vector<std::size_t>> problems;
+  for (std::size_t i = 0; i < cases.size(); ++i)
+    if (!cases[i]->call().pins.empty())
+      problems[{group_of(*cases[i]), cases[i]->call().op.sizes}].push_back(i);
+  std::vector<double> weights(cases.size(), 1);
+  for (const auto& [problem, rows] : problems) {
+    double total = 0;
+    for (const std::size_t row : rows)
+      total += weights[row] = std::pow(cases[row]->measured(), -speed_emphasis);
+    for (const std::size_t row : rows) weights[row] *= static_cast<double>(rows.size()) / total;
+  }
+  return weights;
+}
 
 /// The residuals are the errors that `validate` reports: relative to the measured times. After one for each
 /// row come the logarithmic errors of the rows' TTFTs.
@@ -99,10 +119,9 @@ class TimingProblem : public FitProblem {
     std::map<GroupKey, double> sizes;
     for (const MeasurementSet::Case* each : cases_) ++sizes[group_of(*each)];
     const double mean = static_cast<double>(cases_.size()) / static_cast<double>(sizes.size());
-    std::vector<double> weights;
-    weights.reserve(size());
-    for (const MeasurementSet::Case* each : cases_)
-      weights.push_back(std::pow(mean / sizes[group_of(*each)], group_evenness));
+    std::vector<double> weights = schedule_weights(cases_);
+    for (std::size_t i = 0; i < cases_.size(); ++i)
+      weights[i] *= std::pow(mean / sizes[group_of(*cases_[i])], group_evenness);
     for (std::size_t i = 0; weights.size() < size(); ++i) weights.push_back(weights[i] * ttft_weight);
     return weights;
   }
