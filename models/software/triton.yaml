@@ -18,15 +18,16 @@ routines:
       address_registers: {estimate: 3, range: [2, 4], source: "fitted to ptxas; a 64-bit pointer takes two"}
       fragment_steps: {estimate: 1.5, range: [1, 2], source: "fitted to ptxas, which reads part of a step ahead"}
       staged_loads: {estimate: 0.5, range: [0.25, 1], source: "fitted to ptxas, which copies one operand at a time"}
-      warp_cycles: {fitted: 6.8, range: [1, 40]}
-      product_cycles: {fitted: 23, range: [5, 100]}
-      async_cycles: {fitted: 21, range: [5, 100]}
-      exposed_reads: {fitted: 0.05, range: [0.02, 1]}
-      exposed_alone: {fitted: 0.116, range: [0.02, 1]}
-      drift: {fitted: 0.156, range: [0.02, 1]}
-      wave_drift: {fitted: 0.004, range: [0.001, 0.1]}
-      rival_drift: {fitted: 0.008, range: [0.001, 0.1]}
-      run_bytes: {fitted: 37, range: [2, 128]}
+      stagger: {estimate: 0.6, range: [0.2, 0.8], source: "its attention has no barrier between the products, but nothing makes warps take turns"}
+      warp_cycles: {fitted: 7.12, range: [1, 40]}
+      product_cycles: {fitted: 24.6, range: [5, 100]}
+      async_cycles: {fitted: 27.1, range: [5, 100]}
+      exposed_reads: {fitted: 0.022, range: [0.02, 1]}
+      exposed_alone: {fitted: 0.0699, range: [0.02, 1]}
+      drift: {fitted: 0.079, range: [0.02, 1]}
+      wave_drift: {fitted: 0.00155, range: [0.001, 0.1]}
+      rival_drift: {fitted: 0.0104, range: [0.001, 0.1]}
+      run_bytes: {fitted: 30.2, range: [2, 128]}
 
   - name: Triton
     for: any

@@ -173,7 +173,7 @@ Work tensor_core_work(const hardware::Core& core, const MatmulShape& p, std::int
   Work work = spread_over_warps(
       core, p, core.has_tensor_memory() ? 1 : std::max<std::int64_t>(1, warps / shape.warps), pieces,
       code.warp_cycles * warps, std::max(code.exposed_reads, p.has_one_buffer ? code.exposed_unbuffered : 0));
-  work.overlap.idle = code.product_cycles + (shape.asynchronous ? code.async_cycles : 0);
+  work.overlap.idle = code.product_cycles + (runs_asynchronously(core, p.m, warps) ? code.async_cycles : 0);
   work.busy += work.overlap.idle;
   work.latency = shape.latency;
   // Other blocks may use the units that this one's warps leave idle, but that makes it no faster.
@@ -283,6 +283,11 @@ Work scan_work(const hardware::Core& core, ElementType type, std::int64_t rows, 
     work.lane_ops += part.lane_ops;
   }
   return work;
+}
+
+bool runs_asynchronously(const hardware::Core& core, std::int64_t rows, std::int64_t warps) {
+  const hardware::MatrixInstruction& shape = core.simt().instruction;
+  return shape.asynchronous && rows >= shape.m && warps >= shape.warps;
 }
 
 std::int64_t rows_of_a_warp(const hardware::Core& core) {

@@ -136,6 +136,10 @@ Work reduce_work(const hardware::Core& core, ElementType type, std::int64_t rows
 Work scan_work(const hardware::Core& core, ElementType type, std::int64_t rows, std::int64_t cols,
                bool each_row, std::int64_t warps);
 
+/// Whether a compiler can use the asynchronous instruction. Fewer rows or warps fall back on one for each
+/// warp.
+bool runs_asynchronously(const hardware::Core& core, std::int64_t rows, std::int64_t warps);
+
 /// The fewest rows of a matmul that a SIMT warp can take.
 std::int64_t rows_of_a_warp(const hardware::Core& core);
 

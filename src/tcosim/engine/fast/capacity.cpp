@@ -14,6 +14,8 @@ namespace {
 
 /// A core allots registers to each thread of compiled code in multiples of this.
 constexpr double register_granule = 8;
+/// The threads that share a row of a matmul's sums. Each holds its own copy of that row's maximum or total.
+constexpr std::int64_t threads_on_a_row = 4;
 
 double one_register_each(const hardware::Core& core, std::int64_t warps) {
   return static_cast<double>(warps * core.simt().warp_size) * register_bytes;
@@ -59,6 +61,7 @@ Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, con
     if (std::int64_t& inner = sides[buffer.major == kernel::Major::ByRow ? 1 : 0];
         buffer.pitch != kernel::no_expr)
       inner = std::max(inner, values[buffer.pitch]);
+    if (value.is_by_rows && core.is_simt()) sides[1] = std::max(sides[1], threads_on_a_row);
     const double bytes =
         tile_bytes(core, value.type, sides[0], sides[1]) * counted(id, copies) / bound.shared.cores_of(id);
     if (std::ssize(levels) < buffer.last_step + 2) levels.resize(buffer.last_step + 2);
@@ -71,6 +74,15 @@ Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, con
   double level = 0;
   for (const double change : levels) use.needed = std::max(use.needed, level += change);
   return use;
+}
+
+/// A compiler first spills what the loop does not change, which it need only reload.
+void spill(double excess, bool tiles_fit, const WorkingRegisters& working, ConcreteLaunch& bound) {
+  const double unchanging = std::min(excess, working.unchanging_bytes);
+  const double changing = excess - unchanging + (tiles_fit ? 0 : working.instruction_sum_bytes);
+  bound.footprint.spilled = Bytes{unchanging + changing};
+  bound.spill_stores = changing * (tiles_fit ? 1 : working.sum_passes);
+  bound.spill_reloads = unchanging + bound.spill_stores;
 }
 
 }  // namespace
@@ -89,7 +101,7 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
   }
   const double for_each_block = scratchpad.needed;
   bound.footprint = {Bytes{for_each_block}};
-  bound.spill_stores = 0;
+  bound.spill_stores = bound.spill_reloads = 0;
   const kernel::ExprId interleave = bound.launch->interleave;
   const std::int64_t woven =
       interleave == kernel::no_expr ? 1 : std::max<std::int64_t>(values[interleave], 1);
@@ -118,12 +130,14 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
     registers.needed = std::min(registers.needed, use(false) + sums - bound.footprint.tensor_memory.value);
   }
   const WorkingRegisters working = working_registers(core, values, bound);
+  const double tiles = registers.needed;
   registers.needed += staged + working.bytes;
   bound.fragment_lead = working.stages_loads ? 0 : bound.code->fragment_steps;
   registers.available = registers_available(core, bound);
   if (bound.code->spills) {
-    bound.footprint.spilled = Bytes{std::max(0.0, registers.needed - registers.available)};
-    bound.spill_stores = std::max(0.0, bound.footprint.spilled.value - working.unchanging_bytes);
+    const bool tiles_fit =
+        tiles + bound.code->fixed_registers * one_register_each(core, bound.warps) <= registers.available;
+    if (registers.excess() > 1) spill(registers.needed - registers.available, tiles_fit, working, bound);
     registers.needed = std::min(registers.needed, registers.available);
   }
   bound.footprint.registers = Bytes{registers.needed};

@@ -276,7 +276,7 @@ class StreamBinder {
   /// Register spills are stored and reloaded around each step.
   void spill(double executions) {
     bound_.steps.push_back({Step::Kind::Spill});
-    bound_.activity.transferred += (bound_.footprint.spilled + Bytes{bound_.spill_stores}) * executions;
+    bound_.activity.transferred += Bytes{(bound_.spill_stores + bound_.spill_reloads) * executions};
   }
 
   void compute(const kernel::Instruction& instruction, const Executable::Note& note, double executions) {
@@ -291,8 +291,13 @@ class StreamBinder {
     const double elements = static_cast<double>(rows) * cols;
     if (instruction.is_vector(kernel::VectorOp::MultiplyAdd))
       bound_.activity.lane_macs += elements * executions;
-    if (core_.vliw_slots() == 1 || elements > most_packed * bound_.warps * core_.simt().warp_size)
-      return add(costs_.of_elements(instruction), false, note.reads, executions);
+    if (core_.vliw_slots() == 1 || elements > most_packed * bound_.warps * core_.simt().warp_size) {
+      add(costs_.of_elements(instruction), false, note.reads, executions);
+      if (launch_.values[instruction.result].is_by_rows && !bound_.steps.empty() &&
+          bound_.steps.back().kind == Step::Kind::Vector)
+        bound_.steps.back().is_by_rows = true;
+      return;
+    }
     expand(core_, instruction, type, rows, cols, bound_.warps, 0, bound_.lane_ops);
     run_reads_ |= note.reads;
   }

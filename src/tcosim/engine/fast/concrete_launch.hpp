@@ -92,6 +92,8 @@ struct Step {
   Overlap overlap;
   /// The share of a matmul that runs after its last read of the scratchpad.
   double after_reads = 0;
+  /// Whether it is vector work between two matmuls, which each warp does on its own rows with no barrier.
+  bool is_by_rows = false;
 };
 
 struct TokenUse {
@@ -107,7 +109,7 @@ struct Footprint {
   /// Zero on a systolic core.
   Bytes registers;
   Bytes tensor_memory;
-  /// What does not fit the registers, and is reloaded at each step.
+  /// What does not fit the registers.
   Bytes spilled;
 };
 
@@ -122,8 +124,9 @@ struct ConcreteLaunch {
   std::int64_t resident = 1;
   Footprint footprint;
   SharedOperands shared;
-  /// The spilled bytes that change, and so are stored at each step too.
+  /// The bytes that spills store and reload around each step.
   double spill_stores = 0;
+  double spill_reloads = 0;
   /// The instructions along a matmul's sum by which a warp's reads of fragments lead its arithmetic.
   double fragment_lead = 0;
   /// Bytes of matmul fragments that would like registers.

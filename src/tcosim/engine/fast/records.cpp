@@ -160,6 +160,12 @@ class RecordWriter {
       }
     }
     record.latency = to_ticks(latency);
+    if (step.is_by_rows && bound_.warps > core_.simt().schedulers) {
+      // The warps that are ahead start the next matmul while the others still hold the vector units.
+      const Ticks early = to_ticks(bound_.code->stagger * std::max(busy[0], busy[1]) * blocks_per_slot_);
+      record.latency -= early;
+      record.stall -= early;
+    }
     const double once = std::max(busy[0], busy[1]) * blocks_per_slot_ + latency;
     out_.serial_cycles += once * executions.rounded;
     out_.end_cycles += once;
@@ -236,7 +242,7 @@ double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores,
 std::array<double, 2> MemoryTiming::spill_cycles(const ConcreteLaunch& bound) const {
   const hardware::Dma& dma = chip_.compute.core.dma;
   return {bound.spill_stores / (dma.store_bytes_per_cycle * dma.store_efficiency),
-          bound.footprint.spilled.value / load_bytes_per_cycle_};
+          bound.spill_reloads / load_bytes_per_cycle_};
 }
 
 double MemoryTiming::latency(const Transfer& transfer) const {

@@ -8,6 +8,8 @@ namespace {
 
 /// The most that a thread loads with one instruction.
 constexpr double widest_load_bytes = 16;
+/// The most columns of one asynchronous instruction.
+constexpr double widest_instruction = 256;
 
 /// Registers in each thread, for one loop.
 struct LoopRegisters {
@@ -15,6 +17,8 @@ struct LoopRegisters {
   double staged = 0;
   double resident = 0;
   double operands = 0;
+  double instruction_sums = 0;
+  double sum_passes = 1;
 };
 
 class RegisterCounter {
@@ -34,8 +38,12 @@ class RegisterCounter {
 
  private:
   static void keep_most(LoopRegisters& most, const LoopRegisters& other) {
-    most = {std::max(most.addresses, other.addresses), std::max(most.staged, other.staged),
-            std::max(most.resident, other.resident), std::max(most.operands, other.operands)};
+    most = {std::max(most.addresses, other.addresses),
+            std::max(most.staged, other.staged),
+            std::max(most.resident, other.resident),
+            std::max(most.operands, other.operands),
+            std::max(most.instruction_sums, other.instruction_sums),
+            std::max(most.sum_passes, other.sum_passes)};
   }
 
   /// Counts from `at` to the end of its scope, and moves `at` there.
@@ -57,8 +65,12 @@ class RegisterCounter {
         add_copy(launch_.values[instruction.result], own);
       }
     }
-    return {own.addresses + inner.addresses, own.staged + inner.staged, own.resident + inner.resident,
-            std::max(own.operands, inner.operands)};
+    LoopRegisters all = own;
+    keep_most(all, inner);
+    all.addresses = own.addresses + inner.addresses;
+    all.staged = own.staged + inner.staged;
+    all.resident = own.resident + inner.resident;
+    return all;
   }
 
   /// The instructions with which each thread loads its part of a tile.
@@ -84,10 +96,9 @@ class RegisterCounter {
     const kernel::Value& left = launch_.values[product.operands[0]];
     const kernel::Value& result = launch_.values[product.result];
     const std::int64_t m = held_rows(core_, result, values_[product.sides[0].size], warps_);
-    const bool is_asynchronous =
-        shape.asynchronous && !product.on_lanes && m >= shape.m && warps_ >= shape.warps;
+    const bool is_asynchronous = !product.on_lanes && runs_asynchronously(core_, m, warps_);
     const std::array<double, 2> sides =
-        warp_tile(m, values_[product.sides[1].size], left.is_by_rows || result.is_by_rows);
+        warp_tile(m, values_[product.sides[1].size], is_asynchronous || left.is_by_rows || result.is_by_rows);
     const auto k = static_cast<double>(values_[product.sides[2].size]);
     const double ahead =
         std::min(k, code_.fragment_steps * static_cast<double>(shape.depth_in(product.type)));
@@ -107,7 +118,15 @@ class RegisterCounter {
         operands += each_k * ahead;
       }
     }
-    loop.operands = std::max(loop.operands, operands);
+    LoopRegisters own{.operands = operands};
+    if (is_asynchronous) {
+      own.instruction_sums = static_cast<double>(rows_of_a_warp(core_)) *
+                             std::min(sides[1], widest_instruction) /
+                             static_cast<double>(core_.simt().warp_size);
+    } else {
+      own.sum_passes = std::ceil(k / static_cast<double>(shape.depth_in(product.type)));
+    }
+    keep_most(loop, own);
   }
 
   /// A warp's rows and columns of a matmul. Warps divide the longer side first, or else the rows.
@@ -138,7 +157,7 @@ WorkingRegisters working_registers(const hardware::Core& core, const kernel::Eva
   const double unchanging = loop.addresses + loop.resident;
   return {
       std::ceil(bound.code->fixed_registers + unchanging + std::max(loop.operands, loop.staged)) * one_each,
-      unchanging * one_each, loop.staged > 0};
+      unchanging * one_each, loop.staged > 0, loop.instruction_sums * one_each, loop.sum_passes};
 }
 
 }  // namespace tcosim::engine

@@ -13,6 +13,12 @@ struct WorkingRegisters {
   double unchanging_bytes = 0;
   /// Whether loads pass through the registers, and so cannot start while a matmul holds its fragments there.
   bool stages_loads = false;
+  /// An asynchronous instruction needs all its sums in registers. Sums that do not fit take turns in this
+  /// room.
+  double instruction_sum_bytes = 0;
+  /// Other instructions pass over all the sums once for each step along the sum, and so this often in a
+  /// matmul.
+  double sum_passes = 1;
 };
 
 /// Counts what a compiler keeps in each thread's registers through the most demanding loop:

@@ -115,7 +115,7 @@ void RunningLaunch::add_work(Item& item, int stream, int position) const {
     add_vector_code(costs_, code.first(item.length), item.number, body);
   }
   if (bound_.footprint.spilled.value > 0 && !body.empty())
-    add_spill_code(costs_, bound_.spill_stores, bound_.footprint.spilled.value, item.number, item.code);
+    add_spill_code(costs_, bound_.spill_stores, bound_.spill_reloads, item.number, item.code);
   std::ranges::copy(body, std::back_inserter(item.code));
 }
 

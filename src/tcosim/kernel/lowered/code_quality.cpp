@@ -51,6 +51,10 @@ Keys code_keys(CodeQuality& code) {
   keys.add("code.async_cycles", code.async_cycles,
            "What asynchronous products add to that: their fences, and the wait for their end.")
       .between(0, 1e6);
+  keys.add("code.stagger", code.stagger,
+           "Where warps share a scheduler and each takes whole rows, the share of the vector work between "
+           "two products that runs under other warps' products.")
+      .between(0, 0.9);
   keys.add("code.drift", code.drift,
            "The largest share of their run by which blocks that share data fall out of step.")
       .between(0, 1);

@@ -24,6 +24,7 @@ struct CodeQuality {
   double exposed_alone = 0;
   double product_cycles = 0;
   double async_cycles = 0;
+  double stagger = 0;
   double wave_drift = 1;
   double rival_drift = 0;
   double fixed_registers = 32;

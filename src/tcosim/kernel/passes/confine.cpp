@@ -29,7 +29,7 @@ void keep_powers_of_two(Symbol& knob) {
 }
 
 /// Marks the tiles on the way from one matmul's result to the left operand of another.
-void hold_by_rows(std::vector<Value>& values, const std::vector<Instruction>& code) {
+void hold_by_rows(std::vector<Value>& values, const std::vector<Instruction>& code, ExprId one) {
   // For each value that comes of a matmul, the rows of that matmul.
   std::vector<ExprId> rows(values.size(), no_expr);
   for (const Instruction& instruction : code) {
@@ -44,6 +44,13 @@ void hold_by_rows(std::vector<Value>& values, const std::vector<Instruction>& co
     if (instruction.opcode == Opcode::Matrix && !instruction.on_lanes) mark(instruction.operands[0]);
     if (instruction.is_on_elements() && values[instruction.result].is_by_rows)
       std::ranges::for_each(instruction.operands, mark);
+  }
+  // The totals of those rows lie where the rows do.
+  for (const Instruction& instruction : code) {
+    const auto is_marked = [&](int value) { return values[value].is_by_rows; };
+    if (instruction.is_on_elements() && values[instruction.result].cols == one &&
+        std::ranges::any_of(instruction.operands, is_marked))
+      mark(instruction.result);
   }
 }
 
@@ -78,7 +85,8 @@ void passes::confine(Program& program, const CompilerRules& rules) {
   for (Launch& launch : program.launches) {
     if (rules.streams_elements) stream_into_reductions(launch);
     if (rules.in_lockstep)
-      for (const Stream& stream : launch.streams) hold_by_rows(launch.values, stream.code);
+      for (const Stream& stream : launch.streams)
+        hold_by_rows(launch.values, stream.code, program.signature.pool.constant(1));
   }
 }
 

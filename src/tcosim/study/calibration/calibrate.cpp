@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/study/calibration/least_squares.hpp"
+#include "tcosim/study/calibration/schedule_sets.hpp"
 
 namespace tcosim::study {
 namespace {
@@ -20,9 +21,6 @@ constexpr std::size_t one_left_out_in = 4;
 constexpr double least_sensitivity = 0.015;
 /// The exponent that balances groups: at 0 all rows would weigh the same, and at 1 all groups.
 constexpr double group_evenness = 2.0 / 3;
-/// A schedule weighs as its speed to this power: one that is a quarter slower than another, about a quarter
-/// as much.
-constexpr double speed_emphasis = 6;
 
 /// The weight of an error in TTFT, which is far noisier than TPOT.
 constexpr double ttft_weight = 0.2;
@@ -62,29 +60,12 @@ struct Handle {
   }
 };
 
-/// Rows that time several schedules of one problem share their weight by speed, since a tuner cares only for
-/// the order of the fastest. Any other row weighs 1.
-std::vector<double> schedule_weights(const Cases& cases) {
-  std::map<std::pair<GroupKey, kernel::Sizes>, std::vector<std::size_t>> problems;
-  for (std::size_t i = 0; i < cases.size(); ++i)
-    if (!cases[i]->call().pins.empty())
-      problems[{group_of(*cases[i]), cases[i]->call().op.sizes}].push_back(i);
-  std::vector<double> weights(cases.size(), 1);
-  for (const auto& [problem, rows] : problems) {
-    double total = 0;
-    for (const std::size_t row : rows)
-      total += weights[row] = std::pow(cases[row]->measured(), -speed_emphasis);
-    for (const std::size_t row : rows) weights[row] *= static_cast<double>(rows.size()) / total;
-  }
-  return weights;
-}
-
 /// The residuals are the errors that `validate` reports: relative to the measured times. After one for each
 /// row come the logarithmic errors of the rows' TTFTs.
 class TimingProblem : public FitProblem {
  public:
   TimingProblem(MeasurementSet& measurements, const std::vector<Handle>& handles, Cases cases)
-      : measurements_(measurements), handles_(handles), cases_(std::move(cases)) {}
+      : measurements_(measurements), handles_(handles), cases_(std::move(cases)), sets_(cases_) {}
 
   void set(std::span<const double> values) override {
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -100,6 +81,7 @@ class TimingProblem : public FitProblem {
   void choose(std::span<double> residuals) override {
     MeasurementSet::choose(cases_);
     for (std::size_t i = 0; i < cases_.size(); ++i) put_residuals(i, residuals);
+    sets_.discount_common_errors(residuals);
   }
 
   void evaluate(std::span<double> residuals, std::optional<std::size_t> changed) override {
@@ -111,6 +93,7 @@ class TimingProblem : public FitProblem {
     MeasurementSet::retime(moved);
     for (std::size_t i = 0; i < cases_.size(); ++i)
       if (is_moved(cases_[i])) put_residuals(i, residuals);
+    sets_.discount_common_errors(residuals);
   }
 
   std::size_t size() const { return cases_.size() * (cases_.front()->job ? 2 : 1); }
@@ -119,7 +102,7 @@ class TimingProblem : public FitProblem {
     std::map<GroupKey, double> sizes;
     for (const MeasurementSet::Case* each : cases_) ++sizes[group_of(*each)];
     const double mean = static_cast<double>(cases_.size()) / static_cast<double>(sizes.size());
-    std::vector<double> weights = schedule_weights(cases_);
+    std::vector<double> weights = sets_.weights();
     for (std::size_t i = 0; i < cases_.size(); ++i)
       weights[i] *= std::pow(mean / sizes[group_of(*cases_[i])], group_evenness);
     for (std::size_t i = 0; weights.size() < size(); ++i) weights.push_back(weights[i] * ttft_weight);
@@ -137,6 +120,7 @@ class TimingProblem : public FitProblem {
   MeasurementSet& measurements_;
   const std::vector<Handle>& handles_;
   Cases cases_;
+  ScheduleSets sets_;
 };
 
 class Calibrator {
