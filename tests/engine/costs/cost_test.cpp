@@ -56,6 +56,8 @@ TEST(SimtCost, FillsAndBarriersTakeTheirTurnInSharedMemory) {
   const engine::MatmulShape filled{.m = 128, .n = 128, .k = 32, .type = bf16, .filled_bytes = 16'384};
   EXPECT_EQ(engine::matrix_work(core, filled, 4).busy, (32'768 + 16'384) / 32);
   EXPECT_EQ(engine::matrix_work(core, filled, 4, {.warp_cycles = 10}).busy, (32'768 + 16'384) / 32 + 4 * 10);
+  EXPECT_EQ(engine::matrix_work(core, filled, 4, {.product_cycles = 10, .async_cycles = 5}).busy,
+            (32'768 + 16'384) / 32 + 10);
 }
 
 TEST(SimtCost, PoorCodeExposesAShareOfItsReads) {

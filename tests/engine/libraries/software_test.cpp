@@ -121,9 +121,10 @@ TEST(Software, BlocksThatDriftApartFetchWhatTheyShareAgain) {
                .activity.dram.value /
            0x1p20;
   };
-  // A wave of 4 x 4 tiles touches 2.5 times the cache, and three of the four waves drift.
-  EXPECT_DOUBLE_EQ(mebibytes("0.5"), 8 + 2);
-  EXPECT_DOUBLE_EQ(mebibytes("0.8"), 8 * (2.5 * 0.75 * 0.8) + 2);
+  // A wave of 4 x 4 tiles touches 2.5 times the cache, and three waves follow the first.
+  EXPECT_DOUBLE_EQ(mebibytes("0"), 8 + 2);
+  EXPECT_DOUBLE_EQ(mebibytes("0.2"), 8 * (1 + 2.5 * 0.2) + 2);
+  EXPECT_NEAR(mebibytes("0.2, wave_drift: 0.1"), 8 * (1 + 2.5 * 0.1 * std::sqrt(3)) + 2, 1e-6);
 }
 
 TEST(Software, SumsThatDoNotFitTheRegistersSpillAroundEachStep) {

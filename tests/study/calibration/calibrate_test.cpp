@@ -112,6 +112,33 @@ TEST(Calibrate, InPlaceChangesOnlyTheMarkedValues) {
   EXPECT_NEAR(engine::load_software({folder.path("lib.yaml")}).routines[0].code.products, 0.4, 0.01);
 }
 
+TEST(Calibrate, AProblemsFastestSchedulesDecideTheFit) {
+  const TempFolder folder;
+  const auto write_software = [&](const std::string& products) {
+    return folder.write("lib.yaml", "routines: {name: x, for: gemm, code: {products: {fitted: " + products +
+                                        ", range: [0.1, 1]}}}\n");
+  };
+  folder.write("bench.yaml", "software: lib.yaml\n");
+  write_software("0.4");
+  const std::string heading = "source,chip,dtype,m,n,k,tile_m,tile_n,tile_k,stages,warps";
+  std::vector<std::string> rows;
+  for (int shape = 0; shape < 16; ++shape)
+    for (const int tile : {128, 16, 32})
+      rows.push_back(fmt::format("bench.yaml,a100-sxm4-80gb,bf16,{},2048,512,{},{},32,3,4",
+                                 2048 + 128 * shape, tile, tile));
+  std::string shapes = heading + "\n";
+  for (const std::string& row : rows) shapes += row + "\n";
+  const Json predicted = ask("predict " + folder.write("shapes.csv", shapes))["rows"];
+  // The small tiles, which are most of the rows, take twice as long as any constant can explain.
+  std::string table = heading + ",measured_us\n";
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    table +=
+        fmt::format("{},{}\n", rows[i], predicted[i]["predicted_us"].get<double>() * (i % 3 == 0 ? 1 : 2));
+  const std::string software = write_software("0.9");
+  ask("calibrate --in-place " + folder.write("measured.csv", table));
+  EXPECT_NEAR(engine::load_software({software}).routines[0].code.products, 0.4, 0.02);
+}
+
 TEST(Calibrate, TooFewRowsAreAnError) {
   const TempFolder folder;
   expect_refusal("calibrate --chip tpu-v6e " + measurements(folder, "scalesim", "tpu-v6e", "tpu-v6e", 11), 2,
