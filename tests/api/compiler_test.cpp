@@ -86,6 +86,29 @@ TEST(Compiler, AttentionsRegistersAreNearThoseOfPtxas) {
     EXPECT_GT(attention_estimate(compiled_attention(chip, 128), {128, 64, 4, 3}).spilled_bytes, 0) << chip;
 }
 
+TEST(Compiler, ANormHoldsItsRowButNeitherItsMaskNorItsSquares) {
+  const api::Kernel norm = api::Kernel::parse(R"(kernel norm
+size n, valid
+input x: fp16[1024, n]
+input residual: fp16[1024, n]
+input gain: fp16[n]
+output y: fp16[1024, n]
+grid i < 1024 {
+  inside = cols(n) < valid
+  row = cast(load x[i, 0 +: n], fp32) + cast(load residual[i, 0 +: n], fp32)
+  scale = rsqrt(row_sum(row * row))
+  store y[i, 0 +: n], cast(select(inside, row * scale * cast(load gain[0 +: n], fp32), 0), fp16)
+}
+)");
+  const auto estimate = [&](std::int64_t n) {
+    return api::Problem(api::Chip::load(h100), norm, {{"n", n}, {"valid", n - 16}}, {.software = "triton"})
+        .estimate(api::Schedule{4});
+  };
+  // ptxas's figures for `rms_norm` of tools/register_kernels.py.
+  expect_as_ptxas(estimate(8192), 4, 109, 0);
+  expect_as_ptxas(estimate(16384), 4, 226, 0);
+}
+
 TEST(Compiler, SumsThatSpillCostMoreThanASmallTile) {
   for (const char* chip : {a100, h100}) {
     const api::Problem gemm = compiled_gemm(chip);

@@ -87,7 +87,7 @@ Keys routine_keys(Routine& routine) {
            "where one matmul feeds another, each warp takes whole rows.");
   keys.add("streams_elements", routine.rules.streams_elements,
            "Whether element-wise code streams through a few registers: its loads are issued ahead of it, and "
-           "a tile that only a reduction reads is never held.");
+           "masks, positions and tiles that only a reduction reads are never held.");
   keys.add("in_models_only", routine.in_models_only,
            "Whether it runs only inside a whole model, and not when one kernel is timed.");
   keys.add("exclusive", routine.exclusive,

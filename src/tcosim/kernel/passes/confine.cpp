@@ -71,6 +71,31 @@ void stream_into_reductions(Launch& launch) {
   }
 }
 
+/// Takes the buffer from each tile of positions, and from each mask made of them, that only vector code
+/// reads. A thread's positions are one number plus constants, and its masks are bits.
+void recompute_positions(Launch& launch) {
+  std::vector<int> writes(launch.values.size());
+  std::vector<bool> is_held(launch.values.size());
+  for (const Stream& stream : launch.streams) {
+    for (const Instruction& instruction : stream.code) {
+      if (instruction.result >= 0) ++writes[instruction.result];
+      if (instruction.opcode != Opcode::Vector)
+        for (const int operand : instruction.operands) is_held[operand] = true;
+    }
+  }
+  std::vector<bool> is_position(launch.values.size());
+  for (const Stream& stream : launch.streams) {
+    for (const Instruction& instruction : stream.code) {
+      if (instruction.opcode != Opcode::Vector) continue;
+      const int result = instruction.result;
+      is_position[result] = writes[result] == 1 && is_integer(launch.values[result].type) &&
+                            std::ranges::all_of(instruction.operands,
+                                                [&](int operand) -> bool { return is_position[operand]; });
+      if (is_position[result] && !is_held[result]) launch.values[result].buffer.reset();
+    }
+  }
+}
+
 }  // namespace
 
 void passes::confine(Program& program, const CompilerRules& rules) {
@@ -83,7 +108,10 @@ void passes::confine(Program& program, const CompilerRules& rules) {
   }
   if (program.style != hardware::CoreStyle::Simt) return;
   for (Launch& launch : program.launches) {
-    if (rules.streams_elements) stream_into_reductions(launch);
+    if (rules.streams_elements) {
+      stream_into_reductions(launch);
+      recompute_positions(launch);
+    }
     if (rules.in_lockstep)
       for (const Stream& stream : launch.streams)
         hold_by_rows(launch.values, stream.code, program.signature.pool.constant(1));
