@@ -5,15 +5,17 @@
 
 #include <fmt/format.h>
 
+#include "tcosim/engine/fast/registers.hpp"
 #include "tcosim/kernel/expr/signature_print.hpp"
 #include "tcosim/support/base/text.hpp"
 
 namespace tcosim::engine {
 namespace {
 
-constexpr double register_bytes = 4;
-/// Registers that a thread needs besides tiles: half for addresses and counters, half for fragments.
-constexpr double working_registers = 32;
+/// A core allots registers to each thread of compiled code in multiples of this.
+constexpr double register_granule = 8;
+/// The threads that share a row of a matmul's sums. Each holds its own copy of that row's maximum or total.
+constexpr std::int64_t threads_on_a_row = 4;
 
 double one_register_each(const hardware::Core& core, std::int64_t warps) {
   return static_cast<double>(warps * core.simt().warp_size) * register_bytes;
@@ -55,10 +57,11 @@ Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, con
                        fmt::format("the buffer '{}' is {} copies of {} x {}", value.name, copies,
                                    values[value.rows], values[value.cols]),
                        "each must be at least 1");
-    std::array sides{values[value.rows], values[value.cols]};
+    std::array sides{held_rows(core, value, values[value.rows], bound.warps), values[value.cols]};
     if (std::int64_t& inner = sides[buffer.major == kernel::Major::ByRow ? 1 : 0];
         buffer.pitch != kernel::no_expr)
       inner = std::max(inner, values[buffer.pitch]);
+    if (value.is_by_rows && core.is_simt()) sides[1] = std::max(sides[1], threads_on_a_row);
     const double bytes =
         tile_bytes(core, value.type, sides[0], sides[1]) * counted(id, copies) / bound.shared.cores_of(id);
     if (std::ssize(levels) < buffer.last_step + 2) levels.resize(buffer.last_step + 2);
@@ -71,6 +74,15 @@ Misfit peak_use(const hardware::Core& core, const kernel::Evaluator& values, con
   double level = 0;
   for (const double change : levels) use.needed = std::max(use.needed, level += change);
   return use;
+}
+
+/// A compiler first spills what the loop does not change, which it need only reload.
+void spill(double excess, bool tiles_fit, const WorkingRegisters& working, ConcreteLaunch& bound) {
+  const double unchanging = std::min(excess, working.unchanging_bytes);
+  const double changing = excess - unchanging + (tiles_fit ? 0 : working.instruction_sum_bytes);
+  bound.footprint.spilled = Bytes{unchanging + changing};
+  bound.spill_stores = changing * (tiles_fit ? 1 : working.sum_passes);
+  bound.spill_reloads = unchanging + bound.spill_stores;
 }
 
 }  // namespace
@@ -89,7 +101,7 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
   }
   const double for_each_block = scratchpad.needed;
   bound.footprint = {Bytes{for_each_block}};
-  bound.spilled_bytes = 0;
+  bound.spill_stores = bound.spill_reloads = 0;
   const kernel::ExprId interleave = bound.launch->interleave;
   const std::int64_t woven =
       interleave == kernel::no_expr ? 1 : std::max<std::int64_t>(values[interleave], 1);
@@ -117,10 +129,15 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
     bound.footprint.tensor_memory = std::min(Bytes{sums}, simt.tensor_memory);
     registers.needed = std::min(registers.needed, use(false) + sums - bound.footprint.tensor_memory.value);
   }
-  registers.needed += staged + working_registers * one_register_each(core, bound.warps);
+  const WorkingRegisters working = working_registers(core, values, bound);
+  const double tiles = registers.needed;
+  registers.needed += staged + working.bytes;
+  bound.fragment_lead = working.stages_loads ? 0 : bound.code->fragment_steps;
   registers.available = registers_available(core, bound);
   if (bound.code->spills) {
-    bound.spilled_bytes = std::max(0.0, registers.needed - registers.available);
+    const bool tiles_fit =
+        tiles + bound.code->fixed_registers * one_register_each(core, bound.warps) <= registers.available;
+    if (registers.excess() > 1) spill(registers.needed - registers.available, tiles_fit, working, bound);
     registers.needed = std::min(registers.needed, registers.available);
   }
   bound.footprint.registers = Bytes{registers.needed};
@@ -130,12 +147,16 @@ Misfit fit_block(const hardware::Core& core, const kernel::Evaluator& values, do
 
 void settle_occupancy(const hardware::Core& core, double reserved, ConcreteLaunch& bound) {
   if (!core.is_simt()) return;
-  // A compiler spends spare registers on more fragments.
-  const double more = bound.fragment_bytes - working_registers / 2 * one_register_each(core, bound.warps);
+  const double one_each = one_register_each(core, bound.warps);
   double& registers = bound.footprint.registers.value;
+  const bool is_compiled = bound.code->counts_registers();
+  // Perfect code has fragments in half of its fixed registers, and spends spare ones on more.
+  const double more = is_compiled ? 0 : bound.fragment_bytes - bound.code->fixed_registers / 2 * one_each;
   registers = std::min(registers + std::max(more, 0.0), registers_available(core, bound));
+  const double granule = register_granule * one_each;
+  const double allotted = is_compiled ? std::ceil(registers / granule) * granule : registers;
   double by_memory =
-      std::min(core.simt().registers.value / registers,
+      std::min(core.simt().registers.value / allotted,
                (core.scratchpad.size.value - reserved) / std::max(bound.footprint.scratchpad.value, 1.0));
   if (bound.footprint.tensor_memory.value > 0)
     by_memory = std::min(by_memory, core.simt().tensor_memory / bound.footprint.tensor_memory);

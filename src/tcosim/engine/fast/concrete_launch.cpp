@@ -281,9 +281,9 @@ class StreamBinder {
   }
 
   /// Register spills are stored and reloaded around each step.
-  void spill(double bytes, double executions) {
-    bound_.steps.push_back({.kind = Step::Kind::Spill, .busy = bytes});
-    bound_.activity.transferred += Bytes{2 * bytes * executions};
+  void spill(double executions) {
+    bound_.steps.push_back({Step::Kind::Spill});
+    bound_.activity.transferred += Bytes{(bound_.spill_stores + bound_.spill_reloads) * executions};
   }
 
   void compute(const kernel::Instruction& instruction, const Executable::Note& note, double executions) {
@@ -298,8 +298,13 @@ class StreamBinder {
     const double elements = static_cast<double>(rows) * cols;
     if (instruction.is_vector(kernel::VectorOp::MultiplyAdd))
       bound_.activity.lane_macs += elements * executions;
-    if (core_.vliw_slots() == 1 || elements > most_packed * bound_.warps * core_.simt().warp_size)
-      return add(costs_.of_elements(instruction), false, note.reads, executions);
+    if (core_.vliw_slots() == 1 || elements > most_packed * bound_.warps * core_.simt().warp_size) {
+      add(costs_.of_elements(instruction), false, note.reads, executions);
+      if (launch_.values[instruction.result].is_by_rows && !bound_.steps.empty() &&
+          bound_.steps.back().kind == Step::Kind::Vector)
+        bound_.steps.back().is_by_rows = true;
+      return;
+    }
     expand(core_, instruction, type, rows, cols, bound_.warps, 0, bound_.lane_ops);
     run_reads_ |= note.reads;
   }
@@ -308,7 +313,7 @@ class StreamBinder {
     if (work.busy == 0 && work.special == 0) return;
     // A compiler interleaves neighbouring vector instructions, so their two pipes work side by side.
     const bool joins = !on_matrix && !bound_.steps.empty() && bound_.steps.back().kind == Step::Kind::Vector;
-    if (bound_.spilled_bytes > 0 && !joins) spill(bound_.spilled_bytes + work.fragment_bytes, executions);
+    if (bound_.footprint.spilled.value > 0 && !joins) spill(executions);
     bound_.fragment_bytes = std::max(bound_.fragment_bytes, work.fragment_bytes);
     bound_.activity.issued_macs += work.issued_macs * executions;
     bound_.activity.lane_ops += work.lane_ops * executions;
@@ -323,6 +328,8 @@ class StreamBinder {
     step.latency += work.latency;
     step.chain += work.chain;
     step.overlap = work.overlap;
+    if (work.fragment_bytes > 0)
+      step.after_reads = std::min(1.0, bound_.fragment_lead / work.division.pieces[2]);
   }
 
   const kernel::Program& program_;

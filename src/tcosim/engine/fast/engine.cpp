@@ -142,8 +142,9 @@ double Engine::scratchpad_needed() const {
 Footprint Engine::footprint() const {
   Footprint most;
   for (const ConcreteLaunch& bound : launches())
-    most = {std::max(most.scratchpad, bound.footprint.scratchpad),
-            std::max(most.registers, bound.footprint.registers)};
+    most = {.scratchpad = std::max(most.scratchpad, bound.footprint.scratchpad),
+            .registers = std::max(most.registers, bound.footprint.registers),
+            .spilled = std::max(most.spilled, bound.footprint.spilled)};
   return most;
 }
 

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/study/calibration/least_squares.hpp"
+#include "tcosim/study/calibration/schedule_sets.hpp"
 
 namespace tcosim::study {
 namespace {
@@ -64,7 +65,7 @@ struct Handle {
 class TimingProblem : public FitProblem {
  public:
   TimingProblem(MeasurementSet& measurements, const std::vector<Handle>& handles, Cases cases)
-      : measurements_(measurements), handles_(handles), cases_(std::move(cases)) {}
+      : measurements_(measurements), handles_(handles), cases_(std::move(cases)), sets_(cases_) {}
 
   void set(std::span<const double> values) override {
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -80,6 +81,7 @@ class TimingProblem : public FitProblem {
   void choose(std::span<double> residuals) override {
     MeasurementSet::choose(cases_);
     for (std::size_t i = 0; i < cases_.size(); ++i) put_residuals(i, residuals);
+    sets_.discount_common_errors(residuals);
   }
 
   void evaluate(std::span<double> residuals, std::optional<std::size_t> changed) override {
@@ -91,6 +93,7 @@ class TimingProblem : public FitProblem {
     MeasurementSet::retime(moved);
     for (std::size_t i = 0; i < cases_.size(); ++i)
       if (is_moved(cases_[i])) put_residuals(i, residuals);
+    sets_.discount_common_errors(residuals);
   }
 
   std::size_t size() const { return cases_.size() * (cases_.front()->job ? 2 : 1); }
@@ -99,10 +102,9 @@ class TimingProblem : public FitProblem {
     std::map<GroupKey, double> sizes;
     for (const MeasurementSet::Case* each : cases_) ++sizes[group_of(*each)];
     const double mean = static_cast<double>(cases_.size()) / static_cast<double>(sizes.size());
-    std::vector<double> weights;
-    weights.reserve(size());
-    for (const MeasurementSet::Case* each : cases_)
-      weights.push_back(std::pow(mean / sizes[group_of(*each)], group_evenness));
+    std::vector<double> weights = sets_.weights();
+    for (std::size_t i = 0; i < cases_.size(); ++i)
+      weights[i] *= std::pow(mean / sizes[group_of(*cases_[i])], group_evenness);
     for (std::size_t i = 0; weights.size() < size(); ++i) weights.push_back(weights[i] * ttft_weight);
     return weights;
   }
@@ -118,6 +120,7 @@ class TimingProblem : public FitProblem {
   MeasurementSet& measurements_;
   const std::vector<Handle>& handles_;
   Cases cases_;
+  ScheduleSets sets_;
 };
 
 class Calibrator {
