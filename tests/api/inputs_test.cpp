@@ -37,7 +37,7 @@ TEST(LibraryKernel, RefusesWrongArguments) {
   EXPECT_THAT(refusal(ttir_path("ragged_sum"), {}),
               AllOf(HasSubstr("ragged_sum.ttir:9:14"), HasSubstr("with the argument trips=N")));
   EXPECT_THAT(refusal(path, {{"widht", 8}}), HasSubstr("has no scalar argument 'widht'"));
-  EXPECT_THAT(refusal(path, {{"0", 8}}), HasSubstr("has no scalar argument '0'"));
+  EXPECT_THAT(refusal(path, {{"9", 8}}), HasSubstr("has no scalar argument '9'"));
   EXPECT_THAT(refusal(path, {{"width", 2.5}}), HasSubstr("whole number"));
   EXPECT_THAT(refusal(path, {{"width", 8}, {"4", 8}}), HasSubstr("both by name and by position"));
   EXPECT_THAT(refusal("gemm", {{"m", 8}}), HasSubstr("only Triton's IR takes arguments"));

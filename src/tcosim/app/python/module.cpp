@@ -96,24 +96,36 @@ void for_each_field(Visitor visit) {
   visit("bound", [](const Estimate& estimate) { return estimate.bound; });
   visit("scratchpad_bytes", [](const Estimate& estimate) { return estimate.scratchpad_bytes; });
   visit("register_bytes", [](const Estimate& estimate) { return estimate.register_bytes; });
+  visit("spilled_bytes", [](const Estimate& estimate) { return estimate.spilled_bytes; });
 }
 
 /// An estimate's members in their order, as they are pickled.
-using EstimateState = std::tuple<int, double, double, std::string, double, double>;
+using EstimateState = std::tuple<int, double, double, std::string, double, double, double>;
 
 EstimateState state_of(const Estimate& estimate) {
-  return {static_cast<int>(estimate.misfit), estimate.seconds,          estimate.joules,
-          std::string(estimate.bound),       estimate.scratchpad_bytes, estimate.register_bytes};
+  return {static_cast<int>(estimate.misfit),
+          estimate.seconds,
+          estimate.joules,
+          std::string(estimate.bound),
+          estimate.scratchpad_bytes,
+          estimate.register_bytes,
+          estimate.spilled_bytes};
 }
 
 Estimate estimate_from(const EstimateState& state) {
-  const auto& [misfit, seconds, joules, bound, scratchpad_bytes, register_bytes] = state;
+  const auto& [misfit, seconds, joules, bound, scratchpad_bytes, register_bytes, spilled_bytes] = state;
   // `Estimate::bound` does not own its text, so it must point into the table of bottleneck names.
   const auto lasting = [](const std::string& name) -> std::string_view {
     return name.empty() ? ""
                         : guarded([&] { return name_of(parse_enum<engine::Bottleneck>({"bound", name})); });
   };
-  return {static_cast<Misfit>(misfit), seconds, joules, lasting(bound), scratchpad_bytes, register_bytes};
+  return {static_cast<Misfit>(misfit),
+          seconds,
+          joules,
+          lasting(bound),
+          scratchpad_bytes,
+          register_bytes,
+          spilled_bytes};
 }
 
 void bind_estimate(py::module_& module) {

@@ -40,8 +40,9 @@ class Placer {
     const bool is_loaded = layout_.is_loaded(value);
     const int loop = layout_.repeating_scope(first);
     const ExprId stages = is_simt_ && loop != Layout::top ? code_[loop].stages : no_expr;
+    const bool asks_for_pipeline = stages != no_expr && stages != signature_.pool.constant(1);
     if (is_simt_ && is_loaded &&
-        (layout_.is_read_by(value, Opcode::Matrix) || multiplies(loop) || stages != no_expr))
+        (layout_.is_read_by(value, Opcode::Matrix) || multiplies(loop) || asks_for_pipeline))
       buffer.space = Space::Scratchpad;
     for (const int at : mentions) {
       const std::optional<Fragment>& fragment = code_[at].access.fragment;

@@ -83,7 +83,9 @@ class CurveTracer {
     // Each entry's best design at each of those speeds, with its best share of the winner's perf/TCO.
     std::map<DesignId, double> leaders;
     const auto survey = [&](double speed) {
-      const Ranking ranking = ranker_.screen(at_speed(study_, speed));
+      const Study study = at_speed(study_, speed);
+      Ranking ranking = ranker_.screen(study);
+      ranker_.refine_sketches(study, ranking);
       std::set<std::size_t> families;
       for (const DesignResult& design : ranking.feasible)
         if (families.insert(design.id.family).second)

@@ -58,6 +58,9 @@ class Estimate:
         """What one block takes of its core's memory, which on a GPU is shared memory."""
     @property
     def register_bytes(self) -> float: ...
+    @property
+    def spilled_bytes(self) -> float:
+        """What a compiler spills from one block's registers to memory."""
 
 @final
 class Problem:

@@ -29,6 +29,7 @@ class Unjudged:
     bound: str = "unknown"
     scratchpad_bytes: float = math.nan
     register_bytes: float = math.nan
+    spilled_bytes: float = math.nan
 
     def __repr__(self) -> str:
         return f"Unjudged({self.reason!r})"
