@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -39,6 +40,35 @@ designs:
                      plan, 1000 / clocks);
 }
 
+/// 216 designs, no two of which have the same core.
+std::string study_of_cores() {
+  const std::string study = study_of(pinned, 1);
+  return study.substr(0, study.find("vary:")) +
+         "vary: {core.matrix.count: [1, 2, 3, 4, 6, 8], core.matrix.rows: [64, 128, 256], core.matrix.cols: "
+         "[64, 128, 256], "
+         "core.scratchpad.size: [16 MiB, 32 MiB, 64 MiB, 128 MiB]}\n";
+}
+
+/// 24,000 schedules of GEMMs under Triton, as `predict` takes them.
+std::string table_of_schedules() {
+  std::string table = "source,chip,dtype,m,n,k,tile_m,tile_n,tile_k,stages,warps,group_m\n";
+  for (int side = 256; side <= 200 * 256; side += 256)
+    for (int i = 0; i < 120; ++i)
+      table += fmt::format("inductor,a100-sxm4-80gb,fp16,{},4096,4096,{},{},{},{},{},8\n", side, 32 << i % 3,
+                           64 << i / 3 % 2, 32 << i / 6 % 2, 1 + i / 12 % 5, 4 << i / 60);
+  return table;
+}
+
+/// Runs a command, and returns the seconds of wall time and those of all its threads' work.
+std::pair<double, double> time_command(std::vector<std::string> words) {
+  std::ostringstream text;
+  const std::clock_t worked = std::clock();
+  const auto start = std::chrono::steady_clock::now();
+  if (app::run_cli(std::move(words), {text, text}) != 0) throw std::runtime_error(text.str());
+  return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+          static_cast<double>(std::clock() - worked) / CLOCKS_PER_SEC};
+}
+
 class SweepBench {
  public:
   SweepBench() = default;
@@ -54,13 +84,15 @@ class SweepBench {
     std::filesystem::remove_all(folder_);
     std::filesystem::create_directory(folder_);
     std::ofstream(folder_ / "study.yaml") << study;
-    std::ostringstream text;
-    const auto start = std::chrono::steady_clock::now();
-    if (app::run_cli(
-            {"sweep", folder_ / "study.yaml", "--out", folder_ / "out", "--jobs", std::to_string(jobs)},
-            {text, text}) != 0)
-      throw std::runtime_error(text.str());
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return time_command(
+               {"sweep", folder_ / "study.yaml", "--out", folder_ / "out", "--jobs", std::to_string(jobs)})
+        .first;
+  }
+
+  /// Needs an earlier sweep, which makes the folder.
+  double predicting(const std::string& table) const {
+    std::ofstream(folder_ / "table.csv") << table;
+    return time_command({"predict", folder_ / "table.csv"}).second;
   }
 
   double best() const {
@@ -88,6 +120,9 @@ void run_all() {
   const double many = bench.seconds(study_of(pinned, 250), 2);
   fmt::print("10,000 designs: {:.1f} s and {:.0f} MB; 100,000: {:.1f} s, {:.1f}x that, and {:.0f} MB\n", few,
              few_peak, many, many / few, peak_megabytes());
+  fmt::print("216 designs with cores of their own: {:.1f} ms each on one thread\n",
+             bench.seconds(study_of_cores(), 1) * 1e3 / 216);
+  fmt::print("24,000 given schedules: {:.2f} s of one core\n", bench.predicting(table_of_schedules()));
   for (const std::string_view plan : {pinned, searched}) {
     const std::string study = study_of(plan, 5);
     const double one = bench.seconds(study, 1);

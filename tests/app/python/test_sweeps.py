@@ -88,6 +88,25 @@ def test_an_interrupted_sweep_goes_on_from_its_store(whole, how):
     assert resumed["ranking"] == whole["ranking"]
 
 
+@pytest.mark.parametrize(("flags", "advice"), [(["--out", "out"], "same command again"), ([], "with --out")])
+def test_ctrl_c_says_how_to_resume(flags, advice):
+    words = [*sweep(ENDLESS, "out")[:-2], *flags]
+    main, terminal = os.openpty()
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        while b" designs" not in shown:
+            shown += os.read(main, 4096)
+        process.send_signal(signal.SIGINT)
+        with contextlib.suppress(OSError):
+            while more := os.read(main, 4096):
+                shown += more
+    os.close(main)
+    assert process.returncode == -signal.SIGINT
+    assert advice in shown.decode()
+    assert "error" not in shown.decode()
+
+
 def test_a_full_disk_is_reported_and_damages_nothing(whole):
     def leave_little_room():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

@@ -79,5 +79,22 @@ TEST(Interpreter, CarriesChangeTogetherAndUnstoredElementsAreNaN) {
               ElementsAre(55, testing::IsNan()));
 }
 
+TEST(KernelText, UpdatesInPlaceAreChecked) {
+  const auto with = [](const std::string& role, const std::string& body) {
+    return failure_of([&] {
+      kernel_from("kernel k input ids: int32[8] " + role + " t: fp32[8, 8] grid i < 1 { " + body + " }");
+    });
+  };
+  EXPECT_THAT(with("output", "atomic add t[0, 0 +: 8], 1"), HasSubstr("must be 'inout'"));
+  EXPECT_THAT(with("inout", "atomic mul t[0, 0 +: 8], 1"), HasSubstr("add, min, max"));
+  EXPECT_THAT(with("inout", "x = load t[0, 0 +: 8] store t[0 plus x like 1, 0 +: 8], x"),
+              HasSubstr("a tile of int32"));
+  EXPECT_THAT(with("inout", "store t[0, 0 +: 8] where rows(8), 1"), HasSubstr("is larger than"));
+  EXPECT_EQ(
+      with("inout",
+           "atomic = load ids[0] where = load t[0 plus atomic like 3, 0 +: 8] store t[1, 0 +: 8], where"),
+      "nothing was thrown");
+}
+
 }  // namespace
 }  // namespace tcosim::test

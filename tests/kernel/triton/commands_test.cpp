@@ -138,6 +138,7 @@ TEST(TritonCommands, PagesAreEachReadOnce) {
 TEST(TritonCommands, BlocksShareExpertsIfTheirNumberIsKnown) {
   const std::string flags = "--grid 512 --arg N=128,K=512,routed=1024";
   constexpr double expert = 128 * 512 * 2;
+  EXPECT_THAT(call(line_for("fused_moe", flags)).out, HasSubstr("b_rows"));
   // Otherwise each of the 64 blocks of tokens has an expert of its own.
   EXPECT_NEAR(dram_bytes("fused_moe", flags) - dram_bytes("fused_moe", flags + ",b_rows=4"), 60 * expert,
               expert / 2);

@@ -2,11 +2,14 @@
 #include <random>
 #include <set>
 
+#include <fmt/format.h>
+
 #include "helpers/support.hpp"
 #include "tcosim/hardware/chip/consistency.hpp"
 #include "tcosim/study/definition/study_set.hpp"
 #include "tcosim/study/sweep/design_evaluator.hpp"
 #include "tcosim/study/sweep/design_order.hpp"
+#include "tcosim/study/sweep/ranker.hpp"
 #include "tcosim/study/sweep/timing.hpp"
 
 namespace tcosim::test {
@@ -108,6 +111,35 @@ designs: [l40s, {chip: tpu-v5e, vary: {volume: [1, 2, 3], clock: {from: 1 GHz, t
       std::ranges::copy(study::designs_of(study, {number, count}), std::back_inserter(shared_out));
     EXPECT_EQ(shared_out.size(), 67);
     EXPECT_EQ(std::set(shared_out.begin(), shared_out.end()), std::set(all.begin(), all.end()));
+  }
+}
+
+TEST(Reuse, BoundsFromOtherScratchpadsChangeNoAnswer) {
+  for (const char* chip : {"tpu-v5e", "wormhole-n150"})
+    expect_no_effect_of_history(fmt::format(R"(
+workloads: [{{model: llama-3.2-1b, batch: 8, chips: 1}}]
+designs: [{{chip: {}, vary: {{core.scratchpad.size: [1 MiB, 2 MiB, 512 KiB, 3 MiB, 1536 KiB]}}}}])",
+                                            chip));
+}
+
+TEST(Sketching, KeepsTheBestTenOnAnyNumberOfThreads) {
+  const study::Study study = study_from(R"(
+workloads: [{model: llama-3.2-1b, prompt_tokens: 512, output_tokens: 64, max_chips: 1, slo: {ttft: 300 ms, tpot: 15 ms}}]
+designs:
+  - chip: tpu-v5e
+    vary: {clock: {from: 600 MHz, to: 1800 MHz, step: 50 MHz}, core.matrix.count: [1, 2, 3, 4], dram.bandwidth: {from: 400 GB/s, to: 800 GB/s, step: 100 GB/s}})");
+  study::Ranker ranker(2, 4);
+  study::Ranking whole{.feasible = ranker.evaluate(study, study::designs_of(study))};
+  study::rank(whole);
+  for (const int threads : {1, 2}) {
+    study::Ranker own(threads, 4);
+    study::Ranking ranking = own.screen(study);
+    own.refine_sketches(study, ranking);
+    EXPECT_GT(std::ranges::count_if(ranking.feasible, &study::DesignResult::is_sketched), 100);
+    for (std::size_t place = 0; place < 10; ++place) {
+      EXPECT_EQ(ranking.feasible[place].id, whole.feasible[place].id);
+      EXPECT_EQ(ranking.feasible[place].score.perf_per_tco(), whole.feasible[place].score.perf_per_tco());
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "tcosim/app/cli/commands.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/app/cli/engine_flags.hpp"
 #include "tcosim/app/cli/subject.hpp"
@@ -72,6 +73,21 @@ Feasible<kernel::Program> chosen_program(const Options& options, const SourceFil
   return engine::lower_with(compiler, kernel::parse_kernel(file), chip, chosen_lowering(options));
 }
 
+/// Says so if an imported kernel was timed without the lengths of the tables that it reads at loaded offsets.
+void note_unknown_tables(const engine::ScheduledKernel& imported, Report& report) {
+  const kernel::Signature& signature = imported.executable->program().signature;
+  std::vector<std::string> unknown;
+  for (const kernel::Tensor& tensor : signature.tensors)
+    if (const kernel::SymbolId rows = signature.find_symbol(tensor.name + "_rows");
+        tensor.is_input() && rows != kernel::no_symbol && imported.mapping.symbols[rows] == 0)
+      unknown.push_back(signature.symbols[rows].name);
+  if (!unknown.empty())
+    report.notes.push_back(
+        fmt::format("loaded offsets are taken never to repeat; if blocks share experts or pages, give the "
+                    "tables' lengths: {}",
+                    fmt::join(unknown, ", ")));
+}
+
 Report inspect_model(const std::string& name, Settings settings) {
   const Setting* given = find_setting(settings, "context");
   const std::int64_t context = given == nullptr ? 0 : parse_count(*given, 1, workload::context_limit);
@@ -138,6 +154,7 @@ CommandResult kernel_command(const Options& options, const Console& console) {
     const auto is_grid = [](const Setting& setting) { return setting.path.starts_with("grid_"); };
     if (kernel::is_triton_ir(file) && std::ranges::none_of(arguments, is_grid))
       report.notes.emplace_back("no --grid is given, so one program runs");
+    if (kernel::is_triton_ir(file)) note_unknown_tables(plan.back(), report);
     return {report};
   };
 

@@ -167,6 +167,13 @@ Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Mac
                                const kernel::SymbolValues& given, Engine& engine,
                                const SearchOptions& options, std::shared_ptr<const CandidateSet>* known,
                                BoundStore* store) {
+  const std::vector<kernel::Symbol>& symbols = executable.program().signature.symbols;
+  const bool is_given = std::ranges::none_of(symbols, [&](const kernel::Symbol& symbol) {
+    return symbol.kind == kernel::SymbolKind::Knob && given[&symbol - symbols.data()] == 0;
+  });
+  // One schedule needs no list and no bound, unless it does not fit and the reason is wanted.
+  if (is_given && !engine.bind(executable, machine, machine.chip.compute.clock, given))
+    return Mapping{given, engine.execute(), 1, !options.menu.empty()};
   std::shared_ptr<const CandidateSet> own;
   std::shared_ptr<const CandidateSet>& set = known != nullptr ? *known : own;
   if (set && !set->depends_on_pacing)

@@ -6,6 +6,24 @@
 #include <set>
 
 namespace tcosim::kernel {
+namespace {
+
+/// Sorts instructions by their places: twice a position, or one less to stand before the instruction there.
+void reorder(std::vector<TileInstruction>& code, std::vector<int> places) {
+  std::vector<int> order(code.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int at) { return places[at]; });
+  std::vector<TileInstruction> moved;
+  moved.reserve(code.size());
+  for (const int at : order) {
+    places[at] = static_cast<int>(moved.size());
+    for (Operand& operand : moved.emplace_back(std::move(code[at])).operands)
+      if (operand.is_value()) operand = {Operand::Kind::Value, places[operand.payload()]};
+  }
+  code = std::move(moved);
+}
+
+}  // namespace
 
 std::vector<bool> find_needed(const std::vector<TileInstruction>& code) {
   std::vector<bool> needed(code.size());
@@ -48,7 +66,6 @@ std::optional<int> last_load_behind(const std::vector<TileInstruction>& code, st
 }
 
 void hoist_invariants(const Expressions& pool, std::vector<TileInstruction>& code) {
-  // Instructions are sorted by their places: twice a position, or one less to stand before the loop there.
   std::vector<int> places(code.size());
   std::vector<int> loops;
   const auto is_one = [&](ExprId side) { return pool[side].op == ExprOp::Constant && pool[side].value == 1; };
@@ -71,17 +88,28 @@ void hoist_invariants(const Expressions& pool, std::vector<TileInstruction>& cod
       if (index != no_symbol) places[at] = 2 * loop - 1;
     }
   }
-  std::vector<int> order(code.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int at) { return places[at]; });
-  std::vector<TileInstruction> moved;
-  moved.reserve(code.size());
-  for (const int at : order) {
-    places[at] = static_cast<int>(moved.size());
-    for (Operand& operand : moved.emplace_back(std::move(code[at])).operands)
-      if (operand.is_value()) operand = {Operand::Kind::Value, places[operand.payload()]};
+  reorder(code, places);
+}
+
+void sink_resets(std::vector<TileInstruction>& code) {
+  std::vector<int> places(code.size());
+  std::vector<int> readers(code.size());
+  for (int at = 0; at < std::ssize(code); ++at) {
+    places[at] = 2 * at;
+    for (const Operand operand : code[at].operands)
+      if (operand.is_value()) ++readers[operand.payload()];
   }
-  code = std::move(moved);
+  std::vector<int> loops;
+  for (int at = 0, first_yield = 0; at < std::ssize(code); ++at) {
+    if (code[at].op == TileOp::Loop) loops.push_back(at);
+    if (code[at].op == TileOp::End) loops.pop_back();
+    if (code[at].op != TileOp::Yield) continue;
+    if (code[at - 1].op != TileOp::Yield) first_yield = at;
+    const int next = code[at].operands[1].payload();
+    if (code[next].op == TileOp::Select && readers[next] == 1 && next > loops.back())
+      places[next] = 2 * first_yield - 1;
+  }
+  reorder(code, places);
 }
 
 }  // namespace tcosim::kernel

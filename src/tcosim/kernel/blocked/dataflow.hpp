@@ -20,4 +20,8 @@ std::optional<int> last_load_behind(const std::vector<TileInstruction>& code, st
 /// compiler keeps in registers. Whole tiles stay where they are.
 void hoist_invariants(const Expressions& pool, std::vector<TileInstruction>& code);
 
+/// Moves each `select` that only a loop yields to the end of its body. A sum that is stored and then cleared,
+/// under one condition, so needs no second copy.
+void sink_resets(std::vector<TileInstruction>& code);
+
 }  // namespace tcosim::kernel

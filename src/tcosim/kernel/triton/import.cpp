@@ -56,6 +56,7 @@ class Importer {
     }
     remaining = arguments_.remaining();
     hoist_invariants(builder_.kernel.signature.pool, builder_.code());
+    sink_resets(builder_.code());
     verify(builder_.kernel);
     return std::move(builder_.kernel);
   }

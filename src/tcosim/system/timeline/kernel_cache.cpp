@@ -108,7 +108,7 @@ Feasible<engine::Mapping> SharedCode::search(const engine::Unscheduled& kernel,
   Feasible<engine::Mapping> mapping = engine::find_mapping(*kernel.executable, machine, kernel.given, engine,
                                                            kernel.options, &candidates, &programs_->bounds);
   lock.lock();
-  if (auto& kept = candidates_[&kernel]; !kept) {
+  if (auto& kept = candidates_[&kernel]; !kept && candidates) {
     kept = candidates;
     bytes_ += candidates->bytes();
   }
