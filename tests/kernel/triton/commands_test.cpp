@@ -174,5 +174,16 @@ TEST(TritonCommands, ALoopsOwnStagesAndUnalignedRowsOverrideTheKnob) {
     EXPECT_GT(time("grouped_matmul", odd, 4), 2 * time("grouped_matmul", "K=4096", 4));
 }
 
+TEST(TritonCommands, ASumThatIsStoredAndClearedNeedsOneTile) {
+  const std::string program = call(line_for("flat_matmul", "--arg M=64,N=64,K=64 --emit lowered")).out;
+  // The other tile of that type is the copy that the store reads.
+  EXPECT_EQ(std::ranges::count_if(split(program, '\n'),
+                                  [](const std::string& line) {
+                                    return line.find(": fp32[16, 16] in registers") != std::string::npos;
+                                  }),
+            2)
+      << program;
+}
+
 }  // namespace
 }  // namespace tcosim::test

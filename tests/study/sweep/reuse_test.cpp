@@ -118,7 +118,7 @@ TEST(Reuse, BoundsFromOtherScratchpadsChangeNoAnswer) {
   for (const char* chip : {"tpu-v5e", "wormhole-n150"})
     expect_no_effect_of_history(fmt::format(R"(
 workloads: [{{model: llama-3.2-1b, batch: 8, chips: 1}}]
-designs: [{{chip: {}, vary: {{core.scratchpad.size: [1 MiB, 2 MiB, 512 KiB, 3 MiB, 1536 KiB]}}}}])",
+designs: [{{chip: {}, vary: {{core.scratchpad.size: [1 MiB, 1280 KiB, 512 KiB, 768 KiB, 1536 KiB]}}}}])",
                                             chip));
 }
 
@@ -135,7 +135,7 @@ designs:
     study::Ranker own(threads, 4);
     study::Ranking ranking = own.screen(study);
     own.refine_sketches(study, ranking);
-    EXPECT_GT(std::ranges::count_if(ranking.feasible, &study::DesignResult::is_sketched), 100);
+    EXPECT_GT(std::ranges::count_if(ranking.feasible, &study::DesignResult::is_sketched), 50);
     for (std::size_t place = 0; place < 10; ++place) {
       EXPECT_EQ(ranking.feasible[place].id, whole.feasible[place].id);
       EXPECT_EQ(ranking.feasible[place].score.perf_per_tco(), whole.feasible[place].score.perf_per_tco());

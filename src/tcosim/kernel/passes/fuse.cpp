@@ -14,7 +14,8 @@ class Fuser {
   int remove_one(int from) {
     const Layout layout(launch_);
     for (int at = from; at < std::ssize(code_); ++at) {
-      if (code_[at].opcode != Opcode::Vector || !(coalesce(layout, at) || fold_into_user(layout, at)))
+      if (code_[at].opcode != Opcode::Vector ||
+          !(coalesce(layout, at) || works_in_place(layout, at) || fold_into_user(layout, at)))
         continue;
       code_.erase(code_.begin() + at);
       return at;
@@ -52,11 +53,32 @@ class Fuser {
     if (launch_.values[target].name.starts_with('_') ||
         (!is_store_copy && !launch_.values[source].name.starts_with('_')))
       std::swap(launch_.values[target].name, launch_.values[source].name);
-    for (Instruction& instruction : code_) {
-      std::ranges::replace(instruction.operands, source, target);
-      if (instruction.result == source) instruction.result = target;
-    }
+    rename(source, target);
     return true;
+  }
+
+  /// Merges a copy into its source, if that is not read again before it is overwritten, by when the copy is
+  /// dead. A loop's sum that changes once more after its product is such a source.
+  bool works_in_place(const Layout& layout, int at) {
+    if (!code_[at].is_vector(VectorOp::Move)) return false;
+    const int source = code_[at].operands[0];
+    const int copy = code_[at].result;
+    const std::vector<int>& life = layout.mentions(copy);
+    const auto next = std::ranges::upper_bound(layout.mentions(source), at);
+    if (next == layout.mentions(source).end() || code_[*next].result != source ||
+        std::ranges::count(code_[*next].operands, source) > 0 || layout.scope(*next) != layout.scope(at) ||
+        life.front() != at || life.back() > *next || !same_shape(source, copy) ||
+        layout.is_read_by(copy, Opcode::Store) || layout.is_read_by(source, Opcode::Store))
+      return false;
+    rename(copy, source);
+    return true;
+  }
+
+  void rename(int from, int to) {
+    for (Instruction& instruction : code_) {
+      std::ranges::replace(instruction.operands, from, to);
+      if (instruction.result == from) instruction.result = to;
+    }
   }
 
   /// Folds an add or a multiply into its only consumer, as in a fused multiply-add.
