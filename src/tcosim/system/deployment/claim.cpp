@@ -56,7 +56,7 @@ class LoadSearch {
   LoadSearch& operator=(const LoadSearch&) = delete;
 
   /// Gives up early on a deployment that cannot reach `to_beat` for each chip.
-  Feasible<Deployment> run(double to_beat) {
+  std::optional<Deployment> run(double to_beat) {
     double load = claimed_;
     if (!is_closed_ && to_beat > 0) lowest_ = load = std::min(highest_, claimed_ * to_beat / claimed_perf_);
     if (strain(load) <= 1) {
@@ -65,7 +65,11 @@ class LoadSearch {
       lower(load, to_beat);
     }
     if (best_ && may_be_overloaded_) keep_headroom(best_->outcome().requests_per_second);
-    if (best_) return std::move(*best_);
+    return std::move(best_);
+  }
+
+  /// Why `run` found no load.
+  Infeasible why_none() {
     return traffic_.check_targets().value_or(
         Infeasible{Obstacle::Target, "a replay has more requests in progress than 'max_concurrency'"});
   }
@@ -75,7 +79,7 @@ class LoadSearch {
     if (is_closed_) load = std::max(1.0, std::floor(load));
     const auto [known, is_new] = strains_.try_emplace(load);
     if (!is_new) return known->second;
-    is_closed_ ? traffic_.serve_clients(std::llround(load)) : traffic_.serve(load);
+    is_closed_ ? traffic_.serve_clients(std::llround(load)) : traffic_.try_rate(load);
     const double crowding =
         is_closed_ ? 0 : tried_.outcome().batch / job_.workload.serving().max_concurrency.value_or(INT32_MAX);
     known->second = std::min(std::max(traffic_.strain(), crowding), most_strain);
@@ -175,11 +179,11 @@ class Contest {
                 : claim.chips() == choice()->chips() ? choice()->perf_per_chip() * least_gain
                                                      : choice()->perf_per_chip() / nearly_equal;
     }
-    Feasible<Deployment> found = LoadSearch(job_, std::move(claim)).run(to_beat);
-    if (found) {
+    LoadSearch search(job_, std::move(claim));
+    if (std::optional<Deployment> found = search.run(to_beat)) {
       borne_.push_back(std::move(*found));
-    } else if (!why_) {
-      why_ = found.why();
+    } else if (!why_ && borne_.empty()) {
+      why_ = search.why_none();
     }
   }
 

@@ -182,8 +182,9 @@ bool PoolReplay::may_be_overloaded() const {
   return rate_ && pools_.back().outcome.ttft.p99.value > harmless_wait * requests_.size * scale_ / *rate_;
 }
 
-void PoolReplay::serve(std::optional<double> rate) {
+void PoolReplay::run(std::optional<double> rate, bool stops_if_missed) {
   if (failure_) return;
+  has_stopped_ = false;
   choose_requests(rate, slice());
   const bool is_trace = !job_.trace.empty();
   const std::size_t first = unscored() * (has_drifted_ ? 2 : 1);
@@ -191,6 +192,10 @@ void PoolReplay::serve(std::optional<double> rate) {
   Scores scores;
   scores.ttfts.reserve(last + 1 - first);
   scores.tpots.reserve(last + 1 - first);
+  const workload::Slo& slo = job_.workload.slo;
+  // More late requests than this put the percentile over its target. Rounding may allow one more.
+  const double most_late = (1 - slo.quantile()) * static_cast<double>(last + 1 - first) + 1;
+  std::array<double, 2> late{};
   const auto score = [&](const Served& served) {
     scores.last_start = std::max(scores.last_start, served.first);
     scores.end = std::max(scores.end, served.last);
@@ -202,6 +207,10 @@ void PoolReplay::serve(std::optional<double> rate) {
     scores.responses += served.last - served.sent;
     scores.ttfts.push_back(served.first - served.sent);
     if (output > 1) scores.tpots.push_back((served.last - served.first) / (output - 1));
+    if (!stops_if_missed) return;
+    late[0] += slo_ratio(scores.ttfts.back(), slo.ttft) > 1 ? 1 : 0;
+    late[1] += output > 1 && slo_ratio(scores.tpots.back(), slo.tpot) > 1 ? 1 : 0;
+    has_stopped_ = std::max(late[0], late[1]) > most_late;
   };
 
   std::vector<Replicas> replayed;
@@ -213,11 +222,12 @@ void PoolReplay::serve(std::optional<double> rate) {
   const Feasible<std::vector<Replay>> done = replay(
       replayed, requests_, score,
       {own_clients_, pools_.size() > 1 ? handover_between(*pools_[1].job, pools_[0], pools_[1]) : Handover{},
-       has_drifted_ ? round_ : Seconds{}});
+       has_drifted_ ? round_ : Seconds{}, &has_stopped_});
   if (!done) {
     failure_ = done.why();
     return;
   }
+  if (has_stopped_) return;
   for (std::size_t pool = 0; pool < pools_.size(); ++pool)
     describe_pool(pool, (*done)[pool], replayed[pool].count, scores);
 
@@ -234,12 +244,13 @@ void PoolReplay::serve(std::optional<double> rate) {
 }
 
 double PoolReplay::strain() const {
-  if (failure_) return HUGE_VAL;
+  if (failure_ || has_stopped_) return HUGE_VAL;
   return std::max(rate_ ? least_served_share * *rate_ / served_rate_ : 0,
                   pools_.back().outcome.strain(job_.workload.slo));
 }
 
-std::optional<Infeasible> PoolReplay::check_targets() const {
+std::optional<Infeasible> PoolReplay::check_targets() {
+  if (has_stopped_) serve(rate_);
   if (failure_) return failure_;
   const Outcome& outcome = pools_.back().outcome;
   const hardware::Chip& chip = pools_.back().device->description.chip;

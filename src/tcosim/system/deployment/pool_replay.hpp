@@ -22,7 +22,10 @@ class PoolReplay {
 
   /// Serves the job's trace, or else made-up requests, at `rate` requests per second. With no rate, a trace
   /// keeps its own times, and a pinned load starts all at once, as in a benchmark.
-  void serve(std::optional<double> rate);
+  void serve(std::optional<double> rate) { run(rate, false); }
+  /// The same for a search, but stops once so many requests are late that a target must be missed. The
+  /// outcomes then stay as they were, and the strain is infinite.
+  void try_rate(double rate) { run(rate, true); }
   /// Serves a closed loop that has run for long, so that its clients have drifted apart.
   void serve_clients(std::int64_t clients);
   /// Sends made-up requests at equal intervals, and returns the rate at which they get their first tokens.
@@ -32,8 +35,8 @@ class PoolReplay {
   /// The last replay's worst ratio of a latency to its SLO, or of the arrival rate to the rate served. The
   /// load is carried if this is at most 1. It is infinite if the replay could not run.
   double strain() const;
-  /// Says why the load is not carried, if it is not.
-  std::optional<Infeasible> check_targets() const;
+  /// Says why the load is not carried, if it is not. A replay that stopped early is first run to its end.
+  std::optional<Infeasible> check_targets();
   /// Why a replay could not run at all, if one could not. Later ones then do nothing.
   const std::optional<Infeasible>& failure() const { return failure_; }
   /// Whether requests waited so long, for the length of the last replay, that their queue may be growing.
@@ -54,6 +57,7 @@ class PoolReplay {
     Seconds end;
   };
 
+  void run(std::optional<double> rate, bool stops_if_missed);
   /// The share of the deployment that is replayed.
   double slice() const;
   void choose_requests(std::optional<double> rate, double slice);
@@ -70,6 +74,7 @@ class PoolReplay {
   std::optional<std::int64_t> clients_;
   bool has_drifted_ = false;
   bool arrives_evenly_ = false;
+  bool has_stopped_ = false;
 
   RequestStream requests_;
   /// The clients that are replayed, and the requests of the whole deployment for each that is.

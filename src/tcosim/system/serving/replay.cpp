@@ -34,7 +34,7 @@ class Replayer {
   }
 
   Feasible<std::vector<Replay>> run() {
-    while (ended_ < requests_.size) {
+    while (ended_ < requests_.size && (options_.is_decided == nullptr || !*options_.is_decided)) {
       const Seconds send = next_send();
       const Seconds handover = handed_.empty() ? Lane::never : handed_.top().ready;
       const Seconds run_end = runs_.empty() ? Lane::never : runs_.top().time;

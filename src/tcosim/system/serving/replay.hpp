@@ -45,6 +45,8 @@ struct ReplayOptions {
   Handover handover;
   /// The clients start at random times within this span, as if they had drifted apart.
   Seconds ramp;
+  /// If given, the replay stops once `report` has set this.
+  const bool* is_decided = nullptr;
 };
 
 /// Serves requests in one pool, or in a prefill pool and then a decode pool, and reports each as it ends.
