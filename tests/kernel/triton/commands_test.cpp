@@ -185,5 +185,13 @@ TEST(TritonCommands, ASumThatIsStoredAndClearedNeedsOneTile) {
       << program;
 }
 
+TEST(TritonCommands, TheSearchFindsTheBestDepth) {
+  const auto time = [](const std::string& pins) -> double {
+    return ask(line_for("four_bit_gemm", "--software triton --arg K=4096 --grid 4096 --schedule warps=4" +
+                                             pins))["full_clock_time_us"];
+  };
+  for (const int stages : {1, 2, 3, 4}) EXPECT_LE(time(""), time(fmt::format(",stages={}", stages)));
+}
+
 }  // namespace
 }  // namespace tcosim::test

@@ -14,8 +14,8 @@ Matrix attention_of(const Matrix& q, const Matrix& k, const Matrix& v) {
 
 double inverse_erf(double value) {
   double x = -4;
-  for (double step = 4; step > 1e-9; step /= 2)
-    if (std::erf(x + step) <= value) x += step;
+  for (int bit = 2; bit > -30; --bit)
+    if (std::erf(x + std::ldexp(1, bit)) <= value) x += std::ldexp(1, bit);
   return x;
 }
 
@@ -264,6 +264,14 @@ TEST(TritonKernels, ALoopThatIsFlattenedByHandBecomesItsNest) {
   const Matrix b = noise(40, 21, 2);
   EXPECT_THAT(run_ttir("flat_matmul", "M=37,N=21,K=40,grid_x=4", {{"a", flat(a)}, {"b", flat(b)}})["c"],
               is_near(a.lazyProduct(b)));
+}
+
+TEST(TritonKernels, TwoEarlyReturnsAndARowBeforeTheBlock) {
+  const Matrix x = noise(6, 5, 1);
+  const Numbers y =
+      run_ttir("halo", "D=5,blocks=3,grid_x=4", {{"x", flat(x)}, {"lengths", {0, 1, 1, 1}}})["y"];
+  EXPECT_THAT(std::span(y).subspan(5, 10), is_near(x(std::vector{1, 3}, Eigen::all)));
+  EXPECT_TRUE(std::isnan(y.front()) && std::isnan(y.back()));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "tcosim/engine/fast/concrete_launch.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -75,23 +76,47 @@ class StreamBinder {
     double span;
   };
 
+  /// An expression with each index at its lowest. The low end of its range would be 0 for any remainder.
+  std::int64_t first_value(kernel::ExprId id) {
+    const kernel::SymbolSet indices = values_.indices_in(id);
+    if (indices == 0) return values_[id];
+    std::array<kernel::Interval, kernel::symbol_limit> ranges;
+    for (kernel::SymbolSet rest = indices; rest != 0; rest &= rest - 1) {
+      const int index = std::countr_zero(rest);
+      ranges[index] = values_.index(index);
+      values_.set_index(index, {ranges[index].low, ranges[index].low});
+    }
+    const std::int64_t value = values_.range(id).low;
+    for (kernel::SymbolSet rest = indices; rest != 0; rest &= rest - 1)
+      values_.set_index(std::countr_zero(rest), ranges[std::countr_zero(rest)]);
+    return value;
+  }
+
+  /// Where an element of a mapped tile lies in its tensor, so many steps along its outer and its inner side.
+  double mapped_address(const kernel::Access& access, std::int64_t outer, std::int64_t inner) {
+    for (const auto& [side, step] :
+         {std::pair{1 - access.inner_span(), outer}, {access.inner_span(), inner}}) {
+      const std::int64_t position = values_.range(access.spans[side].offset).low + step;
+      values_.set_index(access.spans[side].index, {position, position});
+    }
+    double elements = 0;
+    for (std::size_t i = 0; i < access.axes.size(); ++i)
+      elements = elements * static_cast<double>(values_[program_.signature.tensors[access.tensor].shape[i]]) +
+                 static_cast<double>(first_value(access.axes[i].offset));
+    return elements;
+  }
+
+  /// Whether each row's run goes on where the last row's ends, as the tokens of a page of vLLM's keys do.
+  bool rows_adjoin(const kernel::Access& access, Run run) {
+    const double first = mapped_address(access, 0, 0);
+    return run.elements > 1 && mapped_address(access, 1, 0) - first == run.elements;
+  }
+
   /// The run of a mapped tile, judged by its first row: contiguous elements, to a power of two, or else the
   /// whole row where that touches fewer granules, as with a stride of 2.
   Run mapped_run(const kernel::Access& access, double granule_elements) {
-    const auto& [row, col] =
-        std::tie(access.spans[1 - access.inner_span()], access.spans[access.inner_span()]);
-    const auto address = [&](std::int64_t step) {
-      const std::int64_t first_row = values_.range(row.offset).low;
-      const std::int64_t position = values_.range(col.offset).low + step;
-      values_.set_index(row.index, {first_row, first_row});
-      values_.set_index(col.index, {position, position});
-      double elements = 0;
-      for (std::size_t i = 0; i < access.axes.size(); ++i)
-        elements =
-            elements * static_cast<double>(values_[program_.signature.tensors[access.tensor].shape[i]]) +
-            static_cast<double>(values_.range(access.axes[i].offset).low);
-      return elements;
-    };
+    const kernel::Access::Span& col = access.spans[access.inner_span()];
+    const auto address = [&](std::int64_t step) { return mapped_address(access, 0, step); };
     const double start = address(0);
     const std::int64_t length = values_[col.extent];
     std::int64_t run = 1;
@@ -191,6 +216,8 @@ class StreamBinder {
       moved.tile_elements *= static_cast<double>(costs_.side(extent, instruction));
       moved.valid *= valid_share(offset, values_[extent], limit);
     }
+    // A tile that lies wholly outside its tensor moves nothing, but the cache model divides by this share.
+    moved.valid = std::max(moved.valid, 1e-15);
     const double granule_elements = core_.dma.granule.value / bytes_of(storage.type);
     if (!access.spans.empty()) run = moved.tile_elements;
     Run piece =
@@ -199,6 +226,7 @@ class StreamBinder {
     if (moved.is_indirect) {
       run = std::max(1.0,
                      moved.tile_elements / static_cast<double>(costs_.side(instruction.pieces, instruction)));
+      if (!access.spans.empty() && rows_adjoin(access, piece)) piece = {run, run};
       if (run < piece.elements) piece = {run, run};
     }
     if (const kernel::Value* room = moved.is_store ? nullptr : &launch_.values[instruction.result];

@@ -58,7 +58,9 @@ class RegisterCounter {
         const LoopRegisters nested = count_scope(code, ++at, repeats || index != kernel::no_symbol);
         if (values_.indices_in(trips) != 0 || values_[trips] > 0) keep_most(inner, nested);
       } else if (instruction.opcode == kernel::Opcode::Load && repeats) {
-        add_load(launch_.values[instruction.result], own);
+        // Cores before those with asynchronous products turn descriptors back into pointers.
+        if (!instruction.is_described || !core_.has_async_tensor_cores())
+          add_load(launch_.values[instruction.result], own);
       } else if (instruction.opcode == kernel::Opcode::Matrix) {
         add_product(instruction, repeats, own);
       } else if (instruction.is_vector(kernel::VectorOp::Shuffle)) {

@@ -15,6 +15,17 @@ namespace {
 
 constexpr double schedule_limit = 200'000;
 
+/// Whether a knob decides what runs. Triton's `stages` does, so its bound at one depth is none at another.
+bool changes_work(const kernel::Program& program, kernel::SymbolId knob) {
+  for (const kernel::Launch& launch : program.launches)
+    for (const kernel::Stream& stream : launch.streams)
+      for (const kernel::Instruction& each : stream.code)
+        if (each.opcode == kernel::Opcode::Loop &&
+            (program.signature.pool[each.counter.count].symbols & kernel::set_of(knob)) != 0)
+          return true;
+  return false;
+}
+
 class CandidateLister {
  public:
   CandidateLister(const Executable& executable, const hardware::Machine& machine, kernel::SymbolValues given,
@@ -29,7 +40,8 @@ class CandidateLister {
     for (kernel::SymbolId id = 0; id < std::ssize(symbols_); ++id) {
       const kernel::Symbol& symbol = signature_.symbols[id];
       if (symbol.kind != kernel::SymbolKind::Knob || symbols_[id] != 0) continue;
-      if (symbol.name == kernel::stages_knob && symbol.knob == kernel::KnobKind::Listed) {
+      if (symbol.name == kernel::stages_knob && symbol.knob == kernel::KnobKind::Listed &&
+          !changes_work(executable.program(), id)) {
         candidates_.depth_knob = id;
       } else {
         free_.push_back({id});

@@ -158,7 +158,9 @@ struct TileInstruction {
   std::optional<TileOp> atomic;
   /// For a load: 0 if it is too poorly aligned for a SIMT core to copy it asynchronously.
   ExprId aligned = no_expr;
-  /// For a loop: the depth of its pipeline on a SIMT core, in place of the knob `stages`.
+  /// For a load: whether a descriptor addresses it (TMA), so that threads keep no pointers for it.
+  bool is_described = false;
+  /// For a loop or a load: the depth of its pipeline on a SIMT core, in place of the knob `stages`.
   ExprId stages = no_expr;
 
   std::span<const Operand> mask_operands() const { return std::span(operands).last(masks); }

@@ -244,9 +244,12 @@ class KernelParser {
       throw InputError(where, "'plus' cannot be used in a gather, a scatter or a fragment");
     instruction.operands.insert(instruction.operands.end(), shifts.begin(), shifts.end());
     for (; clause("where"); ++instruction.masks) instruction.operands.push_back(primary());
-    if (op == TileOp::Load && clause("aligned")) {
+    instruction.is_described = op == TileOp::Load && clause("described");
+    for (const auto& [word, hint] :
+         {std::pair{"aligned", &instruction.aligned}, {"stages", &instruction.stages}}) {
+      if (op != TileOp::Load || !clause(word)) continue;
       lexer_.expect("(");
-      instruction.aligned = shared_.expression();
+      *hint = shared_.expression();
       lexer_.expect(")");
     }
     SymbolSet visible = ~SymbolSet{0};

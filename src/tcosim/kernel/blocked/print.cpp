@@ -49,6 +49,10 @@ class GridPrinter {
     return text;
   }
 
+  std::string hint(std::string_view word, ExprId id) const {
+    return id == no_expr ? "" : fmt::format(" {}({})", word, print_expression(signature_, id));
+  }
+
   std::string pattern(const TileInstruction& instruction) const {
     std::vector<std::string> axes;
     axes.reserve(instruction.view.axes.size());
@@ -64,10 +68,8 @@ class GridPrinter {
     for (const Operand given : instruction.operands) parts.push_back(operand(given));
     switch (instruction.op) {
       case TileOp::Load:
-        return "load " + access(instruction) +
-               (instruction.aligned == no_expr
-                    ? ""
-                    : fmt::format(" aligned({})", print_expression(signature_, instruction.aligned)));
+        return "load " + access(instruction) + (instruction.is_described ? " described" : "") +
+               hint("aligned", instruction.aligned) + hint("stages", instruction.stages);
       case TileOp::View:
       case TileOp::Shuffle: parts.insert(parts.begin(), pattern(instruction)); break;
       case TileOp::Unpack:

@@ -172,7 +172,9 @@ class ProgramParser {
     next.access =
         shared_.access(indexing_word(next.opcode == Opcode::Store), [&] { return shared_.expression(); });
     // The next instruction may write a tile of that name.
-    if (lexer_.peek(1).text != "=" && lexer_.peek(1).text != ":") next.pieces = optional("pieces");
+    const auto is_clause = [&] { return lexer_.peek(1).text != "=" && lexer_.peek(1).text != ":"; };
+    if (is_clause()) next.pieces = optional("pieces");
+    next.is_described = next.opcode == Opcode::Load && is_clause() && lexer_.accept("described");
   }
 
   Instruction instruction() {

@@ -63,7 +63,8 @@ class LaunchPrinter {
     return print_access(
                signature_, instruction.access,
                optional(fmt::format("{} ", indexing_word(instruction.opcode == Opcode::Store)), rows)) +
-           optional(" pieces ", instruction.pieces) + (instruction.is_atomic ? " atomic" : "");
+           optional(" pieces ", instruction.pieces) + (instruction.is_atomic ? " atomic" : "") +
+           (instruction.is_described ? " described" : "");
   }
 
   std::string operation(const Instruction& instruction) const {

@@ -108,6 +108,8 @@ struct Instruction {
   ExprId pieces = no_expr;
   /// Store: whether memory reads what it holds, and combines the value with that.
   bool is_atomic = false;
+  /// Load: whether a descriptor addresses it (TMA).
+  bool is_described = false;
   /// As in `TileInstruction`. Lowering turns them into the depths of buffers, so they are not printed.
   ExprId aligned = no_expr;
   ExprId stages = no_expr;

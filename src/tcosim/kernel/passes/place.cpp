@@ -39,7 +39,9 @@ class Placer {
     Buffer buffer{.space = is_simt_ ? Space::Registers : Space::Scratchpad, .condition = condition_of(owner)};
     const bool is_loaded = layout_.is_loaded(value);
     const int loop = layout_.repeating_scope(first);
-    const ExprId stages = is_simt_ && loop != Layout::top ? code_[loop].stages : no_expr;
+    const ExprId stages = !is_simt_ || loop == Layout::top
+                              ? no_expr
+                              : code_[code_[first].stages != no_expr ? first : loop].stages;
     const bool asks_for_pipeline = stages != no_expr && stages != signature_.pool.constant(1);
     if (is_simt_ && is_loaded &&
         (layout_.is_read_by(value, Opcode::Matrix) || multiplies(loop) || asks_for_pipeline))

@@ -178,7 +178,11 @@ class Selector {
     const Access& access = source_->access;
     const Tensor& tensor = kernel_.signature.tensors[access.tensor];
     Result result{result_value(tensor.name + "_tile"), {source_->type.rows}, {source_->type.cols}};
-    transfer({.opcode = Opcode::Load, .result = result.value, .aligned = source_->aligned});
+    transfer({.opcode = Opcode::Load,
+              .result = result.value,
+              .is_described = source_->is_described,
+              .aligned = source_->aligned,
+              .stages = source_->stages});
     for (std::size_t i = 0; i < access.spans.size(); ++i) {
       const auto& span = access.spans[i];
       Side& side = i == 0 ? result.rows : result.cols;

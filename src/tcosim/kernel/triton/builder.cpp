@@ -23,7 +23,7 @@ constexpr double endless = std::numeric_limits<double>::max();
 bool is_reserved(const std::string& name) {
   static const std::vector<std::string> words = split(
       "min max ceil load store for if let yield carry gather over of grid group stages warps interleave "
-      "wait signal buffer stream plus like where aligned atomic pieces",
+      "wait signal buffer stream plus like where aligned atomic pieces described",
       ' ');
   return std::ranges::count(words, name) > 0;
 }

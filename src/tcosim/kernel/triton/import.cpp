@@ -194,7 +194,12 @@ class Importer {
     const Traits own = next_loop();
     const std::string role = role_of(++depth_);
     Poly trip = builder_.counter(role, own, size_limit);
-    const Carries::Body one_trip = [&](const Values& values) { return body(values, trip); };
+    const Carries::Body one_trip = [&](const Values& values) {
+      const bool was_conditional = std::exchange(memory_.is_conditional, false);
+      Values next = body(values, trip);
+      memory_.is_conditional = was_conditional;
+      return next;
+    };
     carries.learn_steps(own, one_trip);
     const Poly trips = count();
     trip = builder_.counter(role, own, trips);
@@ -221,8 +226,8 @@ class Importer {
     const Poly step = builder_.poly_of(named(written[3]));
     const Traits traits = algebra_.traits(span) | algebra_.traits(step);
     if ((traits & by_lane) != 0) throw Refusal("its bounds are tiles");
-    const Poly count = (traits & by_data) != 0 ? arguments_.trips(operation)
-                                               : algebra_.binary(ExprOp::CeilDivide, span, step);
+    Poly count = (traits & by_data) != 0 ? arguments_.trips(operation)
+                                         : algebra_.binary(ExprOp::CeilDivide, span, step);
     Values initial;
     std::vector<std::string> names = carried_names(operation, 4, initial);
     names.push_back(written[0]);
@@ -319,7 +324,10 @@ class Importer {
     sides.reserve(operation.regions.size());
     for (const Region& region : operation.regions) {
       sides.emplace_back([&] {
+        const bool was_conditional =
+            std::exchange(memory_.is_conditional, memory_.is_conditional || !test.constant());
         Values yielded = run_block(region, 0, {}, {});
+        memory_.is_conditional = was_conditional;
         expect(yielded.size(), count, count, "yielded values");
         return yielded;
       });
@@ -344,7 +352,9 @@ class Importer {
     for (const std::string& label : operation.words) {
       if (label[0] != '^') continue;
       const std::size_t target = std::ranges::find(region, label, &Operation::name) - region.begin();
-      if (target <= at || target == region.size())
+      // Triton merges the blocks that only return, so one of those may lie before the branch.
+      const bool returns = target + 1 < region.size() && region[target + 1].name == "tt.return";
+      if ((target <= at && !returns) || target == region.size())
         throw Refusal(fmt::format("no later block is named '{}'", printable(label)));
       const std::vector<std::string>& names = region[target].values;
       expect(passed.size(), names.size(), operands.size(), "arguments");
@@ -353,7 +363,7 @@ class Importer {
       };
       if (test == 1 || needs_predicate(test)) {
         predicated(test, run);
-      } else if (test != 0 && target + 1 < region.size() && region[target + 1].name != "tt.return") {
+      } else if (test != 0 && !returns) {
         const std::size_t start = builder_.open(no_symbol, test);
         run();
         builder_.close(start);

@@ -77,7 +77,7 @@ class IntegerRules {
       const std::int64_t power = std::int64_t{1} << constant;
       return name == "shli" ? x * power : algebra_.binary(ExprOp::Divide, x, power);
     }
-    const std::optional<Poly> both = masked(x, constant);
+    std::optional<Poly> both = masked(x, constant);
     if (!both || name == "andi") return both;
     return x + constant - *both * (name == "xori" ? 2 : 1);
   }

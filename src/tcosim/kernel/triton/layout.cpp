@@ -132,13 +132,24 @@ class LayoutFinder {
     }
   }
 
+  /// The whole strides in a fixed offset. One that reaches back by a row or more rounds down, since what is
+  /// left of it would otherwise push a masked row out of its axis.
+  std::int64_t strides_in(const Factors& factors, std::int64_t coefficient, const Layout::Axis& axis) const {
+    const std::int64_t scale = scale_of(axis.stride);
+    const std::int64_t rest = coefficient % scale;
+    const std::optional<Poly>& limit = axes_.back().limit;
+    const bool leaves_row =
+        rest < 0 && limit && (!factors.empty() || limit->constant().value_or(scale) <= -rest);
+    return coefficient / scale - (leaves_row ? 1 : 0);
+  }
+
   /// Fixed offsets go to the outermost axes that they are multiples of.
   void place_offsets() {
     std::ranges::stable_sort(axes_, is_outer);
     const auto place = [&](Layout::Axis& axis) {
       for (const auto& [factors, coefficient] : Poly(rest_).terms)
         if (std::ranges::includes(factors, sizes_of(axis.stride)))
-          move(factors, coefficient / scale_of(axis.stride), axis);
+          move(factors, strides_in(factors, coefficient, axis), axis);
     };
     for (Layout::Axis& axis : axes_) place(axis);
     if (rest_ != 0) place(open_axis(1));

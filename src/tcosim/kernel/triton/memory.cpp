@@ -93,6 +93,8 @@ Operand Memory::add(Transfer transfer, std::vector<Operand> operands) {
                        .operands = std::move(operands),
                        .type = builder_.tile_type(buffers[transfer.buffer].element, transfer.sides),
                        .masks = masks.size()});
+  if (is_conditional && !transfer.is_store && builder_.counters().contains(by_loop(0)))
+    builder_.code().back().stages = builder_.expression(1);
   Builder::Origin& origin = builder_.origin(made.payload());
   origin.indices |= indices;
   if (loads_integers) origin.ordinal = transfer.flipped ? algebra.flipped(places.ordinal) : places.ordinal;
@@ -120,9 +122,9 @@ Value Memory::load_from(int buffer, const Poly& address, const Poly& mask, const
                      (transfer.sides[transfer.flipped ? 0 : 1] > 1 ? by_col : 0);
   const bool masks_itself = is_zero && (builder_.algebra.traits(transfer.layout.guard) & by_lane & ~own) == 0;
   if (!masks_itself) transfer.layout.guard = 1;
-  const Value loaded = Value::of(add(transfer, {}), transfer.flipped);
+  Value loaded = Value::of(add(transfer, {}), transfer.flipped);
   if (!other || masks_itself || mask == 1) return loaded;
-  const Value filled = builder_.apply(TileOp::Select, {Value::of(mask), loaded, *other}, element);
+  Value filled = builder_.apply(TileOp::Select, {Value::of(mask), loaded, *other}, element);
   if (filled.flipped == loaded.flipped && builder_.sides_of(filled.operand) == transfer.sides)
     builder_.origin(filled.operand.payload()).ordinal = builder_.origin(loaded.operand.payload()).ordinal;
   return filled;
@@ -166,11 +168,11 @@ void Memory::store(const Value& pointer, const Poly& mask, const Value& value, S
       if (atomic || builder_.sides_of(tile)[side] > 1 || (traits & (lane == 0 ? by_row : by_col)) != 0)
         transfer.sides[side] = sides[lane];
     }
-    const bool is_conditional = guard != 1 && (traits & (by_lane | by_data)) == 0;
-    const std::size_t start = is_conditional ? builder_.open(no_symbol, std::exchange(guard, 1)) : 0;
+    const bool needs_if = guard != 1 && (traits & (by_lane | by_data)) == 0;
+    const std::size_t start = needs_if ? builder_.open(no_symbol, std::exchange(guard, 1)) : 0;
     const Operand made = add(transfer, {tile});
     builder_.code()[made.payload()].atomic = atomic;
-    if (is_conditional) builder_.close(start);
+    if (needs_if) builder_.close(start);
   }
 }
 

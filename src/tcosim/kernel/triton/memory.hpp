@@ -13,6 +13,8 @@ class Memory {
   Factors grid;
   /// Stores happen only where this is not zero: the conditions on data under which the present code runs.
   Poly predicate = 1;
+  /// Whether the present code is under an `if` in its innermost loop, where Triton pipelines no load.
+  bool is_conditional = false;
   std::vector<Buffer> buffers;
   std::vector<Transfer> transfers;
 

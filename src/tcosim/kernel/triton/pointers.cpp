@@ -60,7 +60,7 @@ class PointerRules {
     static const std::map<std::string_view, TileOp> combiners{
         {"add", Add}, {"fadd", Add}, {"min", Min}, {"max", Max}, {"and", And}, {"or", Or}, {"xor", Xor}};
     const std::string kind = operation_.words.empty() ? "" : operation_.words[0];
-    const Value old = memory_.load(pointer, mask, std::nullopt, sides_of(type));
+    Value old = memory_.load(pointer, mask, std::nullopt, sides_of(type));
     if (combiners.contains(kind)) {
       memory_.store(pointer, mask, value, sides_of(type), combiners.at(kind));
     } else if (kind == "umin" || kind == "umax") {
@@ -77,7 +77,7 @@ class PointerRules {
 
   Value compare_and_swap() {
     expect(in_.size(), 3, 3, "operands");
-    const Value old = memory_.load(in_[0], 1, std::nullopt, sides());
+    Value old = memory_.load(in_[0], 1, std::nullopt, sides());
     const Value matches = builder_.apply(TileOp::Equal, {old, in_[1]}, element_of(operation_.last_type()));
     memory_.store(in_[0], builder_.poly_of(matches), in_[2], sides());
     return old;
@@ -103,9 +103,13 @@ class PointerRules {
       if (axis + 2 >= rank) inside = inside * algebra_.less(position, descriptor.shape[axis]);
       pointer.poly = pointer.poly + algebra_.product(position, descriptor.strides[axis]);
     }
-    if (loads)
-      return Values{reshaped(builder_, memory_.load(pointer, inside, Value(), sides_of(block)),
-                             sides_of(block), sides_of(operation_.last_type()))};
+    if (loads) {
+      const std::size_t start = builder_.code().size();
+      const Value loaded = memory_.load(pointer, inside, Value(), sides_of(block));
+      for (TileInstruction& each : std::span(builder_.code()).subspan(start))
+        each.is_described = each.op == TileOp::Load;
+      return Values{reshaped(builder_, loaded, sides_of(block), sides_of(operation_.last_type()))};
+    }
     const Value value = reshaped(builder_, in_.back(), sides_of(operation_.last_type()), sides_of(block));
     if (action == "reduce") {
       update(pointer, inside, value, block);

@@ -273,7 +273,9 @@ void mark_alignment(Builder& builder, const std::vector<Buffer>& buffers,
   constexpr int least_bits = 32;
   for (const Transfer& transfer : transfers) {
     const std::int64_t unit = least_bits / bits_of(buffers[transfer.buffer].element);
-    if (transfer.is_store || unit < 2 || std::min(transfer.sides[0], transfer.sides[1]) == 1) continue;
+    if (transfer.is_store || builder.code()[transfer.instruction].is_described || unit < 2 ||
+        std::min(transfer.sides[0], transfer.sides[1]) == 1)
+      continue;
     const std::vector<Layout::Axis>& axes = transfer.layout.axes;
     Poly aligned = is_multiple(builder.algebra, axes.back().limit.value_or(0), unit);
     for (std::size_t at = 0; at + 1 < axes.size(); ++at)

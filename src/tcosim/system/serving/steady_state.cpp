@@ -43,8 +43,11 @@ double count_at(double quantile, double rate, std::int64_t start, std::int64_t c
   const double beyond = last == capacity ? weight * ratio / (1 - ratio) : 0;
   double allowed = (1 - quantile) * (total + beyond);
   if (beyond > allowed) return capacity + std::log(allowed / beyond) / std::log(ratio);
-  for (allowed -= beyond; last > first && weight <= allowed; weight *= ending(last--) * (1 / rate))
+  allowed -= beyond;
+  for (; last > first && weight <= allowed; --last) {
     allowed -= weight;
+    weight *= ending(last) * (1 / rate);
+  }
   return std::max(0.0, last - allowed / weight);
 }
 
