@@ -16,6 +16,9 @@ std::shared_ptr<const KnownBounds> BoundStore::find(std::uint64_t call) {
 }
 
 void BoundStore::add(std::uint64_t call, KnownBounds more) {
+  // A large model's search has so many calls that keeping them all would double a sweep's memory.
+  constexpr std::size_t most_bytes = std::size_t{24} << 20;
+  if (bytes_ > most_bytes) return;
   using Schedule = KnownBounds::Schedule;
   bytes_ += more.schedules.size() * sizeof(Schedule) + more.bounds.size() * sizeof(TimeLowerBound);
   if (const std::shared_ptr<const KnownBounds> earlier = find(call)) {

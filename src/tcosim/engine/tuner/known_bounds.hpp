@@ -38,7 +38,7 @@ class BoundStore {
  public:
   /// Null if the call is unknown.
   std::shared_ptr<const KnownBounds> find(std::uint64_t call);
-  /// Adds schedules, in any order. They replace those with the same keys.
+  /// Adds schedules, in any order. They replace those with the same keys. A full store takes no more.
   void add(std::uint64_t call, KnownBounds more);
   std::size_t bytes() const { return bytes_; }
 

@@ -53,8 +53,8 @@ PassTimes::PassTimes(const workload::Job& job, const workload::Model& model, con
   const auto [prompt, output] = workload::mean_lengths(job);
   usual_length_ = {prompt + output / 2, prompt};
   const workload::Transformer& shape = *model.transformer;
-  const auto counted =
-      runner.counted(key_of(Table::Weights, 0, 0), [&] { return graph_of(workload::counting_pass(shape)); });
+  const auto counted = runner.counted(key_of(Table::Weights, 0, 0),
+                                      [&] { return CountedGraph{graph_of(workload::counting_pass(shape))}; });
   const workload::OperatorGraph& graph = counted->graph;
   // Decode is bound by reading weights, and the head has one weight for each of its multiply-adds.
   double in_layers = 0;
@@ -197,7 +197,10 @@ Bytes PassTimes::cache(std::int64_t tokens) const {
 Bytes PassTimes::activations(bool predicts) const {
   constexpr std::int64_t many = 1024;
   const workload::Pass pass{.prefills = {1, many, many}, .predictions = predicts ? many : 1};
-  const auto build = [&] { return workload::build_graph(*model_.transformer, pass, plan_); };
+  const auto build = [&] {
+    return CountedGraph{.peak_live_elements =
+                            workload::build_graph(*model_.transformer, pass, plan_).peak_live_elements()};
+  };
   return Bytes{runner_.counted(key_of(Table::Activations, pass.predictions, 0), build)->peak_live_elements /
                many * bytes_of(numerics_.activations)};
 }

@@ -13,8 +13,8 @@
 namespace tcosim::system {
 namespace {
 
-/// Each takes about 20 kB.
-constexpr std::size_t most_counted_graphs = 1000;
+/// Three for each plan, of which one takes up to 100 kB.
+constexpr std::size_t most_counted_graphs = 600;
 
 Infeasible in_operator(const workload::Operator& op, const Infeasible& why) {
   return {why.obstacle, fmt::format("in '{}', {}", op.name, why.reason)};
@@ -192,13 +192,11 @@ Feasible<engine::Load> GraphRunner::step_of_parts(const GraphKey& key,
   return ((*steps_)[key] = {clocks, step.finish()}).second;
 }
 
-std::shared_ptr<const CountedGraph> GraphRunner::counted(
-    const GraphKey& key, const std::function<workload::OperatorGraph()>& build) const {
+std::shared_ptr<const CountedGraph> GraphRunner::counted(const GraphKey& key,
+                                                         const std::function<CountedGraph()>& build) const {
   if (const auto known = graphs_->find(key); known != graphs_->end()) return known->second;
   if (graphs_->size() == most_counted_graphs) graphs_->clear();
-  workload::OperatorGraph graph = build();
-  const double peak = graph.peak_live_elements();
-  return (*graphs_)[key] = std::make_shared<CountedGraph>(CountedGraph{std::move(graph), peak});
+  return (*graphs_)[key] = std::make_shared<CountedGraph>(build());
 }
 
 double GraphRunner::cores_taken() const {

@@ -9,10 +9,11 @@
 
 namespace tcosim::system {
 
-/// A graph that only memory is counted from, and so is the same on every chip.
+/// What memory is counted from, which is the same on every chip: a graph, or only the most that it keeps
+/// alive.
 struct CountedGraph {
   workload::OperatorGraph graph;
-  double peak_live_elements;
+  double peak_live_elements = 0;
 };
 using CountedGraphs = std::map<GraphKey, std::shared_ptr<const CountedGraph>>;
 
@@ -60,7 +61,7 @@ class GraphRunner {
 
   /// `build` is called unless the workspace has that graph.
   std::shared_ptr<const CountedGraph> counted(const GraphKey& key,
-                                              const std::function<workload::OperatorGraph()>& build) const;
+                                              const std::function<CountedGraph()>& build) const;
 
   /// The clock, time and energy of a repeating step, under the power cap.
   Feasible<engine::OperatingPoint> operating_point(const engine::Load& step) const {
