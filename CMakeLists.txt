@@ -30,6 +30,10 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   # Unoptimised, a search takes twenty times as long.
   add_compile_options(-O2)
 endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # The cost model rounds up to whole tiles everywhere, which is one instruction only from SSE4.1 on.
+  add_compile_options(-msse4.1)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # When it optimises, g++ 12 raises false alarms inside std::string and Boost.Graph.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds)

@@ -13,6 +13,9 @@
 
 namespace tcosim::engine {
 
+/// The most blocks of a launch, so that a double counts them exactly.
+inline constexpr double block_limit = 1e15;
+
 /// How often a loop runs. Where that differs between blocks, the mean need not be whole.
 struct Trips {
   double mean = 0;

@@ -10,9 +10,8 @@
 namespace tcosim::engine {
 namespace {
 
-/// Ticks are 64-bit, and blocks are counted exactly.
+/// Ticks are 64-bit.
 constexpr double cycle_limit = 1e15;
-constexpr double block_limit = 1e15;
 
 double total(const EnumArray<Unit, double>& busy) {
   return std::accumulate(busy.values.begin(), busy.values.end(), 0.0);
@@ -29,13 +28,19 @@ Bottleneck bottleneck_of(const Estimate& estimate) {
 
 Misfit Engine::bind(const Executable& executable, const hardware::Machine& machine, Hertz clock,
                     std::span<const std::int64_t> symbols, const kernel::CodeQuality* code) {
+  const bool is_same_program = executable_ == &executable && serial_ == executable.serial();
   executable_ = &executable;
+  serial_ = executable.serial();
   chip_ = &machine.chip;
   code_ = code != nullptr ? code : &executable.program().code;
   clock_ = clock;
   launch_count_ = 0;
   const kernel::Program& program = executable.program();
-  values_.bind(program.signature.pool, symbols, executable.indices());
+  if (is_same_program) {
+    values_.rebind(symbols);
+  } else {
+    values_.bind(program.signature.pool, symbols, executable.indices());
+  }
   if (values_.failed()) return {Misfit::Cause::Overflow};
   for (const kernel::Requirement& requirement : program.signature.requirements)
     if (values_[requirement.condition] == 0)
@@ -53,10 +58,9 @@ Misfit Engine::bind(const Executable& executable, const hardware::Machine& machi
   if (housed[kernel::Placement::OnChip] > chip_->memory.on_chip().size.value)
     return {Misfit::Cause::OnChip, housed[kernel::Placement::OnChip], chip_->memory.on_chip().size.value};
 
-  housed_bytes_ = housed[kernel::Placement::Scratchpad];
   if (launches_.size() < program.launches.size()) launches_.resize(program.launches.size());
   for (std::size_t index = 0; index < program.launches.size(); ++index)
-    if (const Misfit misfit = bind_launch(index, housed_bytes_)) return misfit;
+    if (const Misfit misfit = bind_launch(index, housed[kernel::Placement::Scratchpad])) return misfit;
   const std::span launches(launches_.data(), launch_count_);
   cache_.find_exposures(program, *chip_, values_, launches);
   for (ConcreteLaunch& bound : launches) {
@@ -130,13 +134,6 @@ std::int64_t Engine::resident_blocks() const {
   std::int64_t blocks = 0;
   for (std::size_t index = 0; index < launch_count_; ++index) blocks += launches_[index].resident;
   return blocks;
-}
-
-double Engine::scratchpad_needed() const {
-  double most = 0;
-  for (const ConcreteLaunch& bound : launches())
-    most = std::max(most, bound.footprint.scratchpad.value * static_cast<double>(bound.resident));
-  return most + housed_bytes_;
 }
 
 Footprint Engine::footprint() const {

@@ -49,8 +49,12 @@ class Engine {
   Misfit bind(const Executable& executable, const hardware::Machine& machine, Hertz clock,
               std::span<const std::int64_t> symbols, const kernel::CodeQuality* code = nullptr);
 
-  /// Enlarges the memo, for an engine that will meet the same shapes again on other chips.
-  void enlarge_memo() { tallies_->entries.resize(TallyMemo::many); }
+  /// Enlarges the memos, for an engine that will meet the same shapes again on other chips.
+  void enlarge_memos() {
+    tallies_->entries.resize(TallyMemo::many);
+    executor_->remember_outcomes();
+  }
+  TallyMemo& tallies() { return *tallies_; }
 
   // These need a `bind` that fitted.
 
@@ -63,9 +67,6 @@ class Engine {
   std::int64_t resident_blocks() const;
   /// The largest footprint of a block in any launch.
   Footprint footprint() const;
-  /// On a systolic core, the bytes of scratchpad that the fullest launch takes, with the tensors that live
-  /// there.
-  double scratchpad_needed() const;
   /// The launches that run, and the overhead of starting each, in cycles.
   std::span<const ConcreteLaunch> launches() const { return {launches_.data(), launch_count_}; }
   double launch_cycles(std::size_t index) const;
@@ -81,13 +82,13 @@ class Engine {
                   const ExecutionOptions& options, Estimate& estimate);
 
   const Executable* executable_ = nullptr;
+  std::uint64_t serial_ = 0;
   const hardware::Architecture* chip_ = nullptr;
   const kernel::CodeQuality* code_ = nullptr;
   Hertz clock_;
   kernel::Evaluator values_;
   std::vector<ConcreteLaunch> launches_;
   std::size_t launch_count_ = 0;
-  double housed_bytes_ = 0;
   std::vector<double> levels_;
   std::unique_ptr<TallyMemo> tallies_ = std::make_unique<TallyMemo>();
   CacheModel cache_;

@@ -1,5 +1,8 @@
 #include "tcosim/engine/fast/executable.hpp"
 
+#include <algorithm>
+#include <atomic>
+
 namespace tcosim::engine {
 namespace {
 
@@ -48,15 +51,28 @@ std::vector<Executable::Note> annotate(const kernel::Launch& launch,
   return notes;
 }
 
+std::uint64_t next_serial() {
+  static std::atomic<std::uint64_t> made = 0;
+  return ++made;
+}
+
 }  // namespace
 
 Executable::Executable(kernel::Program program)
-    : program_(std::move(program)), indices_(program_.signature.symbols_of(kernel::SymbolKind::Index)) {
+    : program_(std::move(program)), serial_(next_serial()), indices_(program_.signature.symbols_of(kernel::SymbolKind::Index)) {
   for (const kernel::Launch& launch : program_.launches) {
     notes_.emplace_back();
     for (const kernel::Stream& stream : launch.streams)
       notes_.back().push_back(annotate(launch, stream.code));
   }
+}
+
+bool Executable::multiplies() const {
+  for (const kernel::Launch& launch : program_.launches)
+    for (const kernel::Stream& stream : launch.streams)
+      if (std::ranges::count(stream.code, kernel::Opcode::Matrix, &kernel::Instruction::opcode) > 0)
+        return true;
+  return false;
 }
 
 }  // namespace tcosim::engine

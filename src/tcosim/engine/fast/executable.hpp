@@ -28,6 +28,9 @@ class Executable {
 
   const kernel::Program& program() const { return program_; }
 
+  /// Tells programs apart, even where one is made at the address of another. Copies have the same one.
+  std::uint64_t serial() const { return serial_; }
+  bool multiplies() const;
   kernel::SymbolSet indices() const { return indices_; }
   const std::vector<Note>& notes(std::size_t launch, std::size_t stream) const {
     return notes_[launch][stream];
@@ -35,6 +38,7 @@ class Executable {
 
  private:
   kernel::Program program_;
+  std::uint64_t serial_;
   kernel::SymbolSet indices_;
   std::vector<std::vector<std::vector<Note>>> notes_;
 };

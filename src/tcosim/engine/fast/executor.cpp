@@ -139,7 +139,7 @@ Executor::Outcome Executor::finish() const {
     if (runner.record->kind != Record::Kind::Stop) return {Outcome::End::Deadlock};
     end = std::max({end, runner.clock, runner.last});
   }
-  return {Outcome::End::ProcessResult,
+  return {Outcome::End::Finished,
           (static_cast<double>(end) + skipper_.skipped_ticks()) / ticks_per_cycle, skipper_.approximate()};
 }
 
@@ -152,6 +152,16 @@ std::vector<BlockedStream> Executor::stuck() const {
 }
 
 Executor::Outcome Executor::run(const CoreProgram& program, bool skips_periods) {
+  if (remembered_.empty() || !skips_periods) return run_afresh(program, skips_periods);
+  const std::uint64_t key = program.hash() | 1;
+  Remembered& known = remembered_[(key >> 1) % remembered_outcomes];
+  if ((known.key | 1) == key) return {Outcome::End::Finished, known.cycles, (known.key & 1) != 0};
+  const Outcome outcome = run_afresh(program, skips_periods);
+  if (outcome.end == Outcome::End::Finished) known = {outcome.approximate ? key : key - 1, outcome.cycles};
+  return outcome;
+}
+
+Executor::Outcome Executor::run_afresh(const CoreProgram& program, bool skips_periods) {
   const std::int64_t rounds = program.records.front().trips;
   const double busiest = std::ranges::max(program.busy_cycles.values);
   is_one_round_ = skips_periods && rounds > 1 && program.rounds_settle_slowly && !program.has_phases &&

@@ -9,17 +9,29 @@ namespace tcosim::engine {
 class Executor {
  public:
   struct Outcome {
-    enum class End : std::uint8_t { ProcessResult, Deadlock, NoPeriod };
+    enum class End : std::uint8_t { Finished, Deadlock, NoPeriod };
     End end;
     double cycles = 0;
     bool approximate = false;
   };
 
   Outcome run(const CoreProgram& program, bool skips_periods);
+  /// From now on, records that were run lately are not run again. Designs that differ in their matrix units
+  /// have the same records for every kernel that has no matmul.
+  void remember_outcomes() { remembered_.resize(remembered_outcomes); }
   /// After a deadlock, the streams of one block that are caught in it.
   std::vector<BlockedStream> stuck() const;
 
  private:
+  struct Remembered {
+    /// A hash of the program, whose lowest bit says whether the outcome is approximate.
+    std::uint64_t key = 0;
+    double cycles = 0;
+  };
+  /// A power of two.
+  static constexpr std::size_t remembered_outcomes = 1 << 18;
+
+  Outcome run_afresh(const CoreProgram& program, bool skips_periods);
   Outcome run_rounds(const CoreProgram& program, bool skips_periods);
   void reset(const CoreProgram& program);
   /// Takes a runner through waits, signals and loops. Returns whether it reached a `Work` record.
@@ -36,6 +48,7 @@ class Executor {
   unsigned due_ = 0;
   /// Whether only the first round is executed, and the rest extrapolated.
   bool is_one_round_ = false;
+  std::vector<Remembered> remembered_;
 };
 
 }  // namespace tcosim::engine

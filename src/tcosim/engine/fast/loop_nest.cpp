@@ -156,11 +156,7 @@ bool LoopNest::mark_levels(kernel::ExprId id) {
   return std::ranges::none_of(open, [](const Level& level) { return level.matters && !level.is_regular; });
 }
 
-Trips LoopNest::trips(kernel::Grid::Axis counter) {
-  if (values_.indices_in(counter.count) == 0) {
-    const std::int64_t trips = kernel::trips_of(counter, values_[counter.count]);
-    return {static_cast<double>(trips), trips, trips};
-  }
+Trips LoopNest::uneven_trips(kernel::Grid::Axis counter) {
   mark_levels(counter.count);
   std::uint64_t hash = counter.index == kernel::no_symbol ? 1 : 2;
   values_.mix_into(hash, counter.count);
@@ -178,6 +174,7 @@ Trips LoopNest::trips(kernel::Grid::Axis counter) {
 
 double LoopNest::share_inside(kernel::ExprId offset, std::int64_t extent, std::int64_t limit) {
   const auto share_of = [&](kernel::Interval starts) {
+    if (starts.low >= 0 && starts.high + extent <= limit) return 1.0;
     const std::int64_t inside = std::min(starts.high + extent, limit) - std::max<std::int64_t>(starts.low, 0);
     return static_cast<double>(std::max<std::int64_t>(inside, 0)) /
            static_cast<double>(starts.high + extent - starts.low);

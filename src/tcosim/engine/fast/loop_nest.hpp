@@ -43,7 +43,11 @@ class LoopNest {
   void leave() { --depth_; }
 
   /// The trips of a loop that starts here.
-  Trips trips(kernel::Grid::Axis counter);
+  Trips trips(kernel::Grid::Axis counter) {
+    if (values_.indices_in(counter.count) != 0) return uneven_trips(counter);
+    const std::int64_t all = kernel::trips_of(counter, values_[counter.count]);
+    return {static_cast<double>(all), all, all};
+  }
   /// The mean share of the range `offset +: extent` that lies in 0 to `limit`, over all values of `offset`.
   double share_inside(kernel::ExprId offset, std::int64_t extent, std::int64_t limit);
   /// Whether any average so far was sampled.
@@ -64,6 +68,7 @@ class LoopNest {
     /// Whether the quantity being averaged depends on this level.
     bool matters;
   };
+  Trips uneven_trips(kernel::Grid::Axis counter);
   /// Marks the levels on which an expression depends, and those that set their trip counts. Returns whether
   /// all of them are regular.
   bool mark_levels(kernel::ExprId id);
@@ -77,7 +82,7 @@ class LoopNest {
 
   kernel::Evaluator& values_;
   TallyMemo& memo_;
-  std::array<Level, kernel::rank_limit + kernel::loop_depth_limit> levels_{};
+  std::array<Level, kernel::rank_limit + kernel::loop_depth_limit> levels_;
   int grid_rank_;
   int depth_ = 0;
   bool has_sampled_ = false;

@@ -9,14 +9,10 @@
 namespace tcosim::engine {
 namespace {
 
-/// Any chain of events gives a valid bound. This reference pacing picks the chain for all chips, so that a
-/// bound does not depend on the chip for which it was found.
-constexpr ChipTiming usual{.per_dram_byte = 1e-3, .latency = 500, .sync = 50, .launch = 0};
-
 using Moment = BoundFinder::Moment;
 
 Moment operator+(const Moment& moment, const CriticalPath& next) {
-  return {moment.path + next, moment.cycles + next.at(usual)};
+  return {moment.path + next, moment.cycles + next.at(reference_pacing)};
 }
 
 Moment later(const Moment& one, const Moment& other) { return other.cycles > one.cycles ? other : one; }
@@ -46,7 +42,7 @@ class BoundFinder::Walk {
 
   void work(const Use& use) {
     const Moment start = ready(use);
-    const bool waits_for_dram = use.dram_bytes * usual.per_dram_byte > use.cycles;
+    const bool waits_for_dram = use.dram_bytes * reference_pacing.per_dram_byte > use.cycles;
     clock_ = start;
     if (use.step->kind != Step::Kind::Transfer) first_[pipe_of(use)] = start + latency_of(use);
     finish(use,
@@ -185,7 +181,7 @@ TimeLowerBound BoundFinder::find(const ConcreteLaunch& launch, const hardware::A
   const Unit unit = std::ranges::max({Unit::Matrix, Unit::Vector, Unit::Load, Unit::Store}, {},
                                      [&](Unit each) { return busy[stream_of(each)][each]; });
   const CriticalPath core = with_ends(launch, stream_of(unit), unit, {busy[stream_of(unit)][unit]});
-  if (core.at(usual) > bound.core.cycles) bound.core = core;
+  if (core.at(reference_pacing) > bound.core.cycles) bound.core = core;
   return bound;
 }
 

@@ -1,8 +1,11 @@
 #include "tcosim/engine/fast/records.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
+
+#include "tcosim/support/base/hash.hpp"
 
 namespace tcosim::engine {
 namespace {
@@ -201,6 +204,34 @@ class RecordWriter {
 
 }  // namespace
 
+std::uint64_t CoreProgram::hash() const {
+  const auto bits = [](auto... fields) {
+    std::uint64_t word = 0;
+    ((word = word << 8 | static_cast<std::uint8_t>(fields)), ...);
+    return word;
+  };
+  // Two chains of mixes overlap.
+  std::uint64_t shape = bits(streams, slots, rounds_overlap, rounds_settle_slowly, has_phases);
+  std::uint64_t times = sync;
+  for (const Record& each : records) {
+    mix(shape, bits(each.kind, each.pipe, each.reads, each.blocks, each.chains, each.units[0], each.units[1]));
+    if (each.kind == Record::Kind::Work) {
+      mix(shape, each.stall);
+      mix(shape, each.latency);
+      mix(times, each.busy[0]);
+      mix(times, each.busy[1]);
+    } else {
+      mix(times, each.kind == Record::Kind::Loop ? each.trips : each.target);
+    }
+  }
+  for (const int credit : credits) mix(shape, credit);
+  mix(times, std::bit_cast<std::uint64_t>(std::ranges::max(busy_cycles.values)));
+  mix(times, std::bit_cast<std::uint64_t>(end_cycles));
+  mix(times, 0);
+  mix(shape, times);
+  return shape;
+}
+
 MemoryTiming::MemoryTiming(const hardware::Architecture& chip, Hertz clock, const kernel::CodeQuality& code)
     : chip_(chip),
       code_(code),
@@ -215,9 +246,7 @@ double MemoryTiming::port_cycles(const Transfer& transfer, double active_cores,
                                  double beyond_die_share) const {
   const hardware::Dma& dma = chip_.compute.core.dma;
   const hardware::OnChipMemory& shared = chip_.memory.on_chip();
-  double cycles = transfer.bytes / transfer.partners /
-                  (transfer.is_store ? dma.store_bytes_per_cycle * dma.store_efficiency * code_.stores
-                                     : load_bytes_per_cycle_);
+  double cycles = transfer.bytes / transfer.partners / port_bytes_per_cycle(transfer.is_store);
   if (shared.size.value > 0) {
     double through = transfer.bytes *
                      (shared.kind == hardware::OnChipKind::Cache ? 1 : 1 - transfer.dram_share) /

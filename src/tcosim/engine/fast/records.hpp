@@ -71,6 +71,9 @@ struct CoreProgram {
   double end_cycles = 0;
   /// Whether a stream has several loops, which slots may be in at different times.
   bool has_phases = false;
+
+  /// Covers all that the executor reads.
+  std::uint64_t hash() const;
 };
 
 /// Turns bytes into cycles for one chip at one clock.
@@ -80,10 +83,15 @@ class MemoryTiming {
 
   /// `beyond_die_share` is what passes the cache on its die, if the chip has such.
   double port_cycles(const Transfer& transfer, double active_cores, double beyond_die_share) const;
-  /// For a transfer that wholly misses: its effective DRAM bytes, and its cycles with DRAM to itself.
-  double dram_bytes(const Transfer& transfer) const {
-    return transfer.bytes * (1 + code_.run_bytes / transfer.run_bytes) / code_.dram;
+  /// The same where the core's own port is all that limits a transfer.
+  double own_port_cycles(double bytes, bool is_store) const {
+    return chip_.compute.core.dma.setup_cycles + bytes / port_bytes_per_cycle(is_store);
   }
+  /// For a transfer that wholly misses: its effective DRAM bytes, and its cycles with DRAM to itself.
+  double dram_bytes(double bytes, double run_bytes) const {
+    return bytes * (1 + code_.run_bytes / run_bytes) / code_.dram;
+  }
+  double dram_bytes(const Transfer& transfer) const { return dram_bytes(transfer.bytes, transfer.run_bytes); }
   double dram_cycles(const Transfer& transfer) const {
     return transfer.bytes * (1 + code_.run_bytes / transfer.run_bytes) / dram_bytes_per_cycle_;
   }
@@ -92,6 +100,11 @@ class MemoryTiming {
   std::array<double, 2> spill_cycles(const ConcreteLaunch& bound) const;
 
  private:
+  double port_bytes_per_cycle(bool is_store) const {
+    const hardware::Dma& dma = chip_.compute.core.dma;
+    return is_store ? dma.store_bytes_per_cycle * dma.store_efficiency * code_.stores : load_bytes_per_cycle_;
+  }
+
   const hardware::Architecture& chip_;
   const kernel::CodeQuality& code_;
   double load_bytes_per_cycle_;

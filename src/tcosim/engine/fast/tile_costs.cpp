@@ -4,17 +4,13 @@
 
 namespace tcosim::engine {
 
-std::int64_t TileCosts::side(kernel::ExprId id, const kernel::Instruction& instruction) const {
-  if (values[id] < 1)
-    throw InputError(instruction.where, fmt::format("a side of this tile is {}", values[id]),
-                     "sides must be positive");
-  return values[id];
+void TileCosts::refuse_side(std::int64_t length, const kernel::Instruction& instruction) {
+  throw InputError(instruction.where, fmt::format("a side of this tile is {}", length),
+                   "sides must be positive");
 }
 
 TileCosts::Tile TileCosts::tile_of(const kernel::Instruction& instruction) const {
-  const kernel::Value& tile =
-      launch.values[instruction.opcode == kernel::Opcode::Reduce ? instruction.operands[0]
-                                                                 : instruction.result];
+  const kernel::Value& tile = worked_on(launch, instruction);
   return {tile.type, held_rows(core, tile, side(tile.rows, instruction), warps),
           side(tile.cols, instruction)};
 }

@@ -22,8 +22,16 @@ struct TileCosts {
   const SharedOperands& shared;
 
   /// Evaluates one side of a tile. Throws unless it is positive.
-  std::int64_t side(kernel::ExprId id, const kernel::Instruction& instruction) const;
+  std::int64_t side(kernel::ExprId id, const kernel::Instruction& instruction) const {
+    if (values[id] < 1) refuse_side(values[id], instruction);
+    return values[id];
+  }
+  [[noreturn]] static void refuse_side(std::int64_t length, const kernel::Instruction& instruction);
   /// The tile that a vector instruction writes, or that a reduction reads.
+  static const kernel::Value& worked_on(const kernel::Launch& launch, const kernel::Instruction& instruction) {
+    return launch.values[instruction.opcode == kernel::Opcode::Reduce ? instruction.operands[0]
+                                                                      : instruction.result];
+  }
   Tile tile_of(const kernel::Instruction& instruction) const;
   Work of_elements(const kernel::Instruction& instruction) const;
 

@@ -1,14 +1,14 @@
 #include "tcosim/engine/tuner/candidate_set.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "tcosim/engine/fast/cheap_bound.hpp"
 #include "tcosim/engine/tuner/candidates.hpp"
 #include "tcosim/kernel/passes/lower.hpp"
-#include "tcosim/support/base/hash.hpp"
 
 namespace tcosim::engine {
 namespace {
@@ -29,14 +29,12 @@ bool changes_work(const kernel::Program& program, kernel::SymbolId knob) {
 class CandidateLister {
  public:
   CandidateLister(const Executable& executable, const hardware::Machine& machine, kernel::SymbolValues given,
-                  Engine& engine, BoundStore* store)
+                  Engine& engine)
       : executable_(executable),
         signature_(executable.program().signature),
         machine_(machine),
         engine_(engine),
-        symbols_(std::move(given)),
-        store_(machine.chip.compute.core.is_simt() ? nullptr : store) {
-    if (store_ != nullptr) recall();
+        symbols_(std::move(given)) {
     for (kernel::SymbolId id = 0; id < std::ssize(symbols_); ++id) {
       const kernel::Symbol& symbol = signature_.symbols[id];
       if (symbol.kind != kernel::SymbolKind::Knob || symbols_[id] != 0) continue;
@@ -58,21 +56,25 @@ class CandidateLister {
     candidates_.is_from_menu = !candidates_.candidates.empty();
     if (candidates_.candidates.empty()) list_candidates({}, false);
     if (candidates_.candidates.empty()) list_candidates({}, true);
-    if (!learnt_.schedules.empty()) store_->add(call_, std::move(learnt_));
+    return std::move(candidates_);
+  }
+
+  CandidateSet run_unbound() {
+    kernel::SymbolSet knobs = 0;
+    for (const KnobChoices& knob : free_) knobs |= kernel::set_of(knob.id);
+    cheap_.emplace(executable_, machine_.chip, knobs, engine_.tallies());
+    list_candidates({}, false);
+    candidates_.bound_later = std::make_unique<BoundCandidates>(candidates_.candidates.size());
     return std::move(candidates_);
   }
 
  private:
-  void recall() {
-    const kernel::SymbolId kept = signature_.find_symbol(kernel::kept_size);
-    call_ = std::bit_cast<std::uintptr_t>(&executable_);
-    for (kernel::SymbolId id = 0; id < std::ssize(symbols_); ++id) mix(call_, id == kept ? 0 : symbols_[id]);
-    kept_bytes_ = kept == kernel::no_symbol ? 0 : static_cast<double>(symbols_[kept]);
-    known_ = store_->find(call_);
-  }
-
   std::int64_t extent_of(const kernel::Symbol& knob) {
-    extents_.bind(signature_.pool, symbols_, executable_.indices());
+    if (std::exchange(has_extents_, true)) {
+      extents_.rebind(symbols_);
+    } else {
+      extents_.bind(signature_.pool, symbols_, executable_.indices());
+    }
     return extents_[knob.extent];
   }
 
@@ -83,6 +85,7 @@ class CandidateLister {
 
   void list_candidates(const MenuEntry& entry, bool tiny) {
     double count = 1;
+    double most = 1;
     for (KnobChoices& knob : free_) {
       const kernel::Symbol& symbol = signature_.symbols[knob.id];
       if (const auto* values = listed(entry, knob.id)) {
@@ -92,6 +95,7 @@ class CandidateLister {
                                                             : symbol.choices;
       }
       count *= knob.values.empty() ? 4 : static_cast<double>(knob.values.size());
+      most *= std::max<double>(knob.values.size(), 1);
     }
     if (count > schedule_limit)
       throw InputError(executable_.program().launches.front().grid.where,
@@ -103,12 +107,13 @@ class CandidateLister {
       symbols_[knob] = std::ranges::min(
           candidates_.depths.emplace_back(depths != nullptr ? *depths : signature_.symbols[knob].choices));
     }
+    if (cheap_) candidates_.bounds.reserve(static_cast<std::size_t>(most));
     visit(0);
   }
 
   /// Returns the blocks of the last schedule that it listed, or 0 if that did not fit.
   std::int64_t visit(std::size_t position) {
-    if (position == free_.size()) return consider();
+    if (position == free_.size()) return cheap_ ? bound_cheaply() : bind();
     const KnobChoices& knob = free_[position];
     std::int64_t blocks = 0;
     if (signature_.symbols[knob.id].knob != kernel::KnobKind::Split) {
@@ -124,13 +129,15 @@ class CandidateLister {
     }
     // Splitting pays only while cores, or the room for a second block on each, would be idle.
     const std::int64_t enough = machine_.chip.compute.cores * (machine_.chip.compute.core.is_simt() ? 2 : 1);
-    const std::int64_t extent = extent_of(signature_.symbols[knob.id]);
     const auto after = [&](std::int64_t parts) -> std::int64_t {
-      if (knob.values.empty()) return parts == 0 ? 1 : next_split(parts, extent);
+      if (parts == 0) return knob.values.empty() ? 1 : knob.values.front();
+      if (blocks >= enough) return 0;
+      const std::int64_t extent = extent_of(signature_.symbols[knob.id]);
+      if (knob.values.empty()) return next_split(parts, extent);
       const auto next = std::ranges::find_if(knob.values, [&](std::int64_t value) { return value > parts; });
-      return next != knob.values.end() && (parts == 0 || *next <= extent) ? *next : 0;
+      return next != knob.values.end() && *next <= extent ? *next : 0;
     };
-    for (std::int64_t parts = after(0); parts != 0 && blocks < enough; parts = after(parts)) {
+    for (std::int64_t parts = after(0); parts != 0; parts = after(parts)) {
       symbols_[knob.id] = parts;
       const std::int64_t before = std::exchange(blocks, visit(position + 1));
       if (blocks <= before && !breaks_requirement_) break;
@@ -138,39 +145,22 @@ class CandidateLister {
     return blocks;
   }
 
-  std::int64_t consider() {
-    if (store_ == nullptr) return bind();
-    std::uint64_t key = candidates_.depth_knob == kernel::no_symbol ? 0 : symbols_[candidates_.depth_knob];
-    for (const KnobChoices& knob : free_) mix(key, symbols_[knob.id]);
-    const double room = machine_.chip.compute.core.scratchpad.size.value - kept_bytes_;
-    // Within a byte of the limit, rounding could decide.
-    if (const KnownBounds::Schedule* known = known_ ? known_->find(key) : nullptr;
-        known != nullptr && (known->needed > room + 1 || (known->needed < room - 1 && known->blocks > 0))) {
-      breaks_requirement_ = false;
-      if (known->needed > room) return 0;
-      candidates_.bounds.insert(candidates_.bounds.end(), known_->bounds.begin() + known->begin,
-                                known_->bounds.begin() + known->end);
-      list();
-      return known->blocks;
-    }
-    const auto first = std::ssize(candidates_.bounds);
-    const auto begin = static_cast<std::uint32_t>(learnt_.bounds.size());
-    const std::int64_t blocks = bind();
-    if (blocks == 0 && misfit_.cause != Misfit::Cause::Scratchpad) return 0;
-    learnt_.bounds.insert(learnt_.bounds.end(), candidates_.bounds.begin() + first, candidates_.bounds.end());
-    learnt_.schedules.push_back({key,
-                                 (blocks == 0 ? misfit_.needed : engine_.scratchpad_needed()) - kept_bytes_,
-                                 blocks, begin, static_cast<std::uint32_t>(learnt_.bounds.size())});
-    return blocks;
+  std::int64_t bound_cheaply() {
+    const CheapBounds::Result result = cheap_->of(symbols_);
+    breaks_requirement_ = result.breaks_requirement;
+    if (result.blocks == 0) return 0;
+    candidates_.bounds.push_back(result.bound);
+    list();
+    return result.blocks;
   }
 
   std::int64_t bind() {
-    misfit_ = engine_.bind(executable_, machine_, machine_.chip.compute.clock, symbols_);
-    candidates_.depends_on_pacing |= misfit_.cause == Misfit::Cause::Overflow;
-    breaks_requirement_ = misfit_.cause == Misfit::Cause::Requirement;
-    if (misfit_) {
-      if (!candidates_.nearest || misfit_.excess() < candidates_.nearest.excess()) {
-        candidates_.nearest = misfit_;
+    const Misfit misfit = engine_.bind(executable_, machine_, machine_.chip.compute.clock, symbols_);
+    candidates_.depends_on_pacing |= misfit.cause == Misfit::Cause::Overflow;
+    breaks_requirement_ = misfit.cause == Misfit::Cause::Requirement;
+    if (misfit) {
+      if (!candidates_.nearest || misfit.excess() < candidates_.nearest.excess()) {
+        candidates_.nearest = misfit;
         candidates_.nearest_symbols = symbols_;
       }
       return 0;
@@ -194,19 +184,25 @@ class CandidateLister {
   Engine& engine_;
   kernel::SymbolValues symbols_;
   kernel::Evaluator extents_;
+  bool has_extents_ = false;
   std::vector<KnobChoices> free_;
   bool breaks_requirement_ = false;
-  Misfit misfit_;
+  std::optional<CheapBounds> cheap_;
   CandidateSet candidates_;
-
-  BoundStore* store_;
-  std::uint64_t call_ = 0;
-  double kept_bytes_ = 0;
-  std::shared_ptr<const KnownBounds> known_;
-  KnownBounds learnt_;
 };
 
 }  // namespace
+
+BoundCandidates::~BoundCandidates() {
+  for (const std::atomic<const Launches*>& entry : entries_) delete entry.load();
+}
+
+const BoundCandidates::Launches& BoundCandidates::add(std::size_t candidate, Launches launches) {
+  auto own = std::make_unique<const Launches>(std::move(launches));
+  const Launches* earlier = nullptr;
+  // Threads that race have found the same, and the first one's stays.
+  return entries_[candidate].compare_exchange_strong(earlier, own.get()) ? *own.release() : *earlier;
+}
 
 void CandidateSet::take(std::size_t candidate, kernel::SymbolValues& symbols) const {
   for (std::size_t i = 0; i < free_knobs.size(); ++i)
@@ -227,13 +223,17 @@ std::size_t CandidateSet::bytes() const {
 }
 
 CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,
-                            const kernel::SymbolValues& given, const Menu& menu, Engine& engine,
-                            BoundStore* store) {
-  CandidateSet set = CandidateLister(executable, machine, given, engine, store).run(menu);
-  // To say which schedule came nearest to fitting, each must be bound.
-  if (set.candidates.empty() && store != nullptr)
-    return CandidateLister(executable, machine, given, engine, nullptr).run(menu);
-  return set;
+                            const kernel::SymbolValues& given, const Menu& menu, Engine& engine) {
+  return CandidateLister(executable, machine, given, engine).run(menu);
+}
+
+std::shared_ptr<const CandidateSet> list_unbound(const Executable& executable,
+                                                 const hardware::Machine& machine,
+                                                 const kernel::SymbolValues& given, Engine& engine) {
+  const hardware::Core& core = machine.chip.compute.core;
+  // With fixed folds, the candidates themselves depend on what fits.
+  if (core.is_simt() || core.systolic().fixed_folds || !executable.multiplies()) return nullptr;
+  return std::make_shared<CandidateSet>(CandidateLister(executable, machine, given, engine).run_unbound());
 }
 
 bool CodeTarget::lowers_like(CodeTarget other) const {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
+
 #include "tcosim/engine/fast/engine.hpp"
-#include "tcosim/engine/tuner/known_bounds.hpp"
 
 namespace tcosim::engine {
 
@@ -13,8 +15,28 @@ struct KnobChoices {
 using MenuEntry = std::vector<KnobChoices>;
 using Menu = std::vector<MenuEntry>;
 
-/// The schedules of one call that fit, in enumeration order, each with its lower bound. The set is valid for
-/// all chips with the same `CodeTarget`.
+/// What binding has shown about the candidates of a set, each of which is bound only once a search finds that
+/// it could win. Threads may share it.
+class BoundCandidates {
+ public:
+  /// A lower bound for each launch; none if the candidate does not fit.
+  using Launches = std::vector<TimeLowerBound>;
+
+  explicit BoundCandidates(std::size_t count) : entries_(count) {}
+  BoundCandidates(const BoundCandidates&) = delete;
+  BoundCandidates& operator=(const BoundCandidates&) = delete;
+  ~BoundCandidates();
+
+  /// Null if the candidate has not been bound.
+  const Launches* find(std::size_t candidate) const { return entries_[candidate].load(); }
+  const Launches& add(std::size_t candidate, Launches launches);
+
+ private:
+  std::vector<std::atomic<const Launches*>> entries_;
+};
+
+/// The schedules of one call, in enumeration order, each with its lower bound. The set is valid for all chips
+/// with the same `CodeTarget`.
 struct CandidateSet {
   /// Pipeline depth changes the memory needed but not the lower bound, so a candidate covers all depths.
   struct Candidate {
@@ -34,6 +56,8 @@ struct CandidateSet {
   std::vector<std::int64_t> settings;
   std::vector<std::vector<std::int64_t>> depths;
   std::vector<TimeLowerBound> bounds;
+  /// Null if every candidate was bound as it was listed, and fits. Otherwise `bounds` are `CheapBounds`.
+  std::unique_ptr<BoundCandidates> bound_later;
   bool is_from_menu = false;
   /// Whether a schedule was left out for running too long, which it might not on another chip.
   bool depends_on_pacing = false;
@@ -43,17 +67,22 @@ struct CandidateSet {
 };
 
 /// Lists the menu's schedules; if none fits, the usual candidates; and failing those, tiny tiles. Knobs that
-/// are 0 in `given` are free, and the others are kept. Schedules that the `store` knows are not bound again.
+/// are 0 in `given` are free, and the others are kept.
 CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,
-                            const kernel::SymbolValues& given, const Menu& menu, Engine& engine,
-                            BoundStore* store = nullptr);
+                            const kernel::SymbolValues& given, const Menu& menu, Engine& engine);
+
+/// Lists the usual candidates without binding them; null where cheap bounds would prune too few. They leave out
+/// how a SIMT core's blocks share it, and a kernel with no matmul has few schedules.
+std::shared_ptr<const CandidateSet> list_unbound(const Executable& executable,
+                                                 const hardware::Machine& machine,
+                                                 const kernel::SymbolValues& given, Engine& engine);
 
 /// The parts of a chip that tensor placement, lowering and `list_schedules` depend on. Chips that differ only
 /// in their clock, their DRAM, their network or the latencies of their SRAMs have the same one.
 struct CodeTarget {
   explicit CodeTarget(const hardware::Architecture& chip);
   bool operator==(const CodeTarget&) const = default;
-  /// Whether two targets differ at most in their scratchpads' sizes, and so share programs and bounds.
+  /// Whether two targets differ at most in their scratchpads' sizes, and so share programs.
   bool lowers_like(CodeTarget other) const;
 
   std::int64_t cores;

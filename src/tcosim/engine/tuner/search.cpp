@@ -12,7 +12,8 @@ namespace {
 
 /// Keeps rounding from deciding a tie.
 constexpr double bound_margin = 1 - 1e-9;
-constexpr int picked_unsorted = 3;
+/// Candidates whose bounds are over this many times the lowest are queued only if they are still needed.
+constexpr double first_horizon = 1.04;
 
 /// Branch and bound: executes the candidates of a `CandidateSet`, from the lowest bound up.
 class Search {
@@ -30,20 +31,17 @@ class Search {
   Found run(const SearchOptions& options) {
     if (candidates_.candidates.empty()) return {.misfit = candidates_.nearest};
     least_gain_ = options.least_gain;
-    std::vector<Candidate> candidates(candidates_.candidates.size());
-    for (std::size_t order = 0; order < candidates.size(); ++order)
-      candidates[order] = {candidates_.bound(order, pacing_) * bound_margin, order};
-    const auto is_hopeless = [&](const Candidate& candidate) {
-      return options.prunes && candidate.bound * (1 + least_gain_) > best_cycles_;
-    };
-    // Few candidates are ever executed, and each may prune most of the rest, so sorting is put off.
-    for (int picked = 0; !candidates.empty(); ++picked) {
-      if (picked < picked_unsorted) std::swap(candidates.back(), *std::ranges::min_element(candidates));
-      if (picked == picked_unsorted) std::ranges::sort(candidates, std::greater{});
-      if (is_hopeless(candidates.back())) break;
-      try_depths(candidates.back());
-      candidates.pop_back();
-      if (picked < picked_unsorted) std::erase_if(candidates, is_hopeless);
+    prunes_ = options.prunes;
+    std::vector<double> bounds(candidates_.candidates.size());
+    for (std::size_t order = 0; order < bounds.size(); ++order)
+      bounds[order] = candidates_.bound(order, pacing_) * bound_margin;
+    double queued = -HUGE_VAL;
+    for (const double horizon : {std::ranges::min(bounds) * first_horizon, HUGE_VAL}) {
+      if (is_hopeless(queued)) break;
+      for (std::size_t order = 0; order < bounds.size(); ++order)
+        if (bounds[order] > queued && bounds[order] <= horizon && !is_hopeless(bounds[order]))
+          queue_.push_back({bounds[order], order, candidates_.bound_later == nullptr});
+      try_queue(queued = horizon);
     }
     if (best_.executed == 0) return {.misfit = {Misfit::Cause::Overflow}};
     if (candidates_.depth_knob != kernel::no_symbol &&
@@ -90,11 +88,52 @@ class Search {
   struct Candidate {
     double bound = 0;
     std::size_t order = 0;
+    /// Whether its bound is that of the bound program, and not a cheap one.
+    bool is_bound = false;
 
     auto operator<=>(const Candidate&) const = default;
   };
 
   Misfit bind() { return engine_.bind(executable_, machine_, machine_.chip.compute.clock, symbols_); }
+
+  bool is_hopeless(double bound) const { return prunes_ && bound * (1 + least_gain_) > best_cycles_; }
+
+  /// Takes the queue from the lowest bound up to `horizon`. A candidate with a cheap bound goes back with its
+  /// full one, so candidates are executed in the same order whichever of them had been bound before.
+  void try_queue(double horizon) {
+    std::ranges::make_heap(queue_, std::greater{});
+    while (!queue_.empty() && queue_.front().bound <= horizon && !is_hopeless(queue_.front().bound)) {
+      std::ranges::pop_heap(queue_, std::greater{});
+      Candidate& next = queue_.back();
+      if (next.is_bound) {
+        try_depths(next);
+      } else if (const std::optional<double> full = full_bound(next.order)) {
+        next = {std::max(next.bound, *full * bound_margin), next.order, true};
+        std::ranges::push_heap(queue_, std::greater{});
+        continue;
+      }
+      queue_.pop_back();
+    }
+  }
+
+  /// None if the candidate does not fit.
+  std::optional<double> full_bound(std::size_t order) {
+    const BoundCandidates::Launches* launches = candidates_.bound_later->find(order);
+    if (launches == nullptr) {
+      candidates_.take(order, symbols_);
+      if (candidates_.depth_knob != kernel::no_symbol)
+        symbols_[candidates_.depth_knob] = std::ranges::min(depths_of(order));
+      const Misfit misfit = bind();
+      // On another chip it might not run too long.
+      if (misfit.cause == Misfit::Cause::Overflow) return std::nullopt;
+      BoundCandidates::Launches found(misfit ? 0 : engine_.launches().size());
+      for (std::size_t launch = 0; launch < found.size(); ++launch) found[launch] = engine_.lower_bound(launch);
+      launches = &candidates_.bound_later->add(order, std::move(found));
+    }
+    double cycles = 0;
+    for (const TimeLowerBound& launch : *launches) cycles += launch.at(pacing_);
+    return launches->empty() ? std::nullopt : std::optional(cycles);
+  }
 
   const std::vector<std::int64_t>& depths_of(std::size_t order) const {
     return candidates_.depths[candidates_.candidates[order].depths];
@@ -156,6 +195,8 @@ class Search {
   ChipTiming pacing_;
   kernel::SymbolValues symbols_;
   double least_gain_ = 0;
+  bool prunes_ = true;
+  std::vector<Candidate> queue_;
   Mapping best_;
   double best_cycles_ = HUGE_VAL;
   Candidate winner_;
@@ -165,8 +206,7 @@ class Search {
 
 Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Machine& machine,
                                const kernel::SymbolValues& given, Engine& engine,
-                               const SearchOptions& options, std::shared_ptr<const CandidateSet>* known,
-                               BoundStore* store) {
+                               const SearchOptions& options, std::shared_ptr<const CandidateSet>* known) {
   const std::vector<kernel::Symbol>& symbols = executable.program().signature.symbols;
   const bool is_given = std::ranges::none_of(symbols, [&](const kernel::Symbol& symbol) {
     return symbol.kind == kernel::SymbolKind::Knob && given[&symbol - symbols.data()] == 0;
@@ -176,12 +216,12 @@ Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Mac
     return Mapping{given, engine.execute(), 1, !options.menu.empty()};
   std::shared_ptr<const CandidateSet> own;
   std::shared_ptr<const CandidateSet>& set = known != nullptr ? *known : own;
+  if (!set && options.menu.empty()) set = list_unbound(executable, machine, given, engine);
   if (set && !set->depends_on_pacing)
     if (Found found = Search(executable, machine, given, *set, engine).run(options); !found.misfit)
       return std::move(found.mapping);
-  if (!set || set->depends_on_pacing || !set->candidates.empty())
-    set = std::make_shared<CandidateSet>(
-        list_schedules(executable, machine, given, options.menu, engine, store));
+  if (!set || set->depends_on_pacing || set->bound_later || !set->candidates.empty())
+    set = std::make_shared<CandidateSet>(list_schedules(executable, machine, given, options.menu, engine));
   Search search(executable, machine, given, *set, engine);
   Found found = search.run(options);
   if (found.misfit) return search.why_not();

@@ -31,8 +31,7 @@ struct SearchOptions {
 Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Machine& machine,
                                const kernel::SymbolValues& given, Engine& engine,
                                const SearchOptions& options = {},
-                               std::shared_ptr<const CandidateSet>* known = nullptr,
-                               BoundStore* store = nullptr);
+                               std::shared_ptr<const CandidateSet>* known = nullptr);
 
 struct Found {
   Mapping mapping;

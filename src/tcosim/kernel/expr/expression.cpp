@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "tcosim/support/base/hash.hpp"
 
@@ -36,25 +37,43 @@ ExprId Expressions::binary(ExprOp op, ExprId left, ExprId right) {
                  .written_size = nodes_[left].written_size + nodes_[right].written_size + 1});
 }
 
+inline void Evaluator::evaluate(ExprId id, const Expressions::Node& node) {
+  if (node.op == ExprOp::Constant) {
+    values_[id] = node.value;
+  } else if (node.op == ExprOp::Symbol) {
+    values_[id] = symbols_[node.value];
+  } else {
+    values_[id] = apply(node.op, values_[node.left], values_[node.right]);
+  }
+}
+
 void Evaluator::bind(const Expressions& pool, std::span<const std::int64_t> symbols, SymbolSet indices) {
   pool_ = &pool;
   indices_ = indices;
   failed_ = false;
+  if (symbols.data() != symbols_.data()) symbols_.assign(symbols.begin(), symbols.end());
   values_.resize(pool.size());
-  for (ExprId id = 0; id < pool.size(); ++id) {
-    const Expressions::Node& node = pool[id];
-    if ((node.symbols & indices) != 0) continue;
-    if (node.op == ExprOp::Constant) {
-      values_[id] = node.value;
-    } else if (node.op == ExprOp::Symbol) {
-      values_[id] = symbols[node.value];
-    } else {
-      values_[id] = apply(node.op, values_[node.left], values_[node.right]);
-    }
-  }
+  for (ExprId id = 0, size = pool.size(); id < size; ++id)
+    if (const Expressions::Node& node = pool[id]; (node.symbols & indices) == 0) evaluate(id, node);
 }
 
-std::int64_t Evaluator::apply(ExprOp op, std::int64_t a, std::int64_t b) {
+SymbolSet Evaluator::rebind(std::span<const std::int64_t> symbols) {
+  SymbolSet changed = 0;
+  for (SymbolId id = 0; id < std::ssize(symbols); ++id)
+    changed |= std::exchange(symbols_[id], symbols[id]) != symbols[id] ? set_of(id) : 0;
+  if (failed_) {
+    // What failed may be among the expressions that stay the same.
+    bind(*pool_, symbols_, indices_);
+    return changed;
+  }
+  const Expressions& pool = *pool_;
+  for (ExprId id = 0, size = pool.size(); id < size && changed != 0; ++id)
+    if (const Expressions::Node& node = pool[id]; (node.symbols & changed) != 0 && (node.symbols & indices_) == 0)
+      evaluate(id, node);
+  return changed;
+}
+
+[[gnu::always_inline]] inline std::int64_t Evaluator::apply(ExprOp op, std::int64_t a, std::int64_t b) {
   std::int64_t result = 0;
   bool valid = true;
   switch (op) {

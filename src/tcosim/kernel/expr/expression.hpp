@@ -78,6 +78,9 @@ class Evaluator {
  public:
   /// Evaluates, once, every expression that uses none of the `indices`.
   void bind(const Expressions& pool, std::span<const std::int64_t> symbols, SymbolSet indices);
+  /// Like `bind` with the same pool and indices, but evaluates only what depends on a symbol that has another
+  /// value now. Returns those symbols.
+  SymbolSet rebind(std::span<const std::int64_t> symbols);
 
   /// The value of an expression that uses no index.
   std::int64_t operator[](ExprId id) const { return values_[id]; }
@@ -98,11 +101,13 @@ class Evaluator {
   bool failed() const { return failed_; }
 
  private:
+  void evaluate(ExprId id, const Expressions::Node& node);
   std::int64_t apply(ExprOp op, std::int64_t a, std::int64_t b);
   Interval combine(ExprId id);
 
   const Expressions* pool_ = nullptr;
   SymbolSet indices_ = 0;
+  std::vector<std::int64_t> symbols_;
   std::vector<std::int64_t> values_;
   std::vector<Interval> ranges_ = std::vector<Interval>(symbol_limit);
   bool failed_ = false;

@@ -52,7 +52,7 @@ bool is_sketched_first(const Study& study) {
 DesignEvaluator::DesignEvaluator(const Study& study, ResultStore& store,
                                  std::shared_ptr<system::KernelCache> cache)
     : study_(study), store_(store), workspace_{std::move(cache)} {
-  workspace_.engine->enlarge_memo();
+  workspace_.engine->enlarge_memos();
 }
 
 DesignEvaluator::Subject::Subject(const Study& study, hardware::ChipDescription described)

@@ -176,7 +176,11 @@ std::string Key::accepts() const {
 Key& Keys::start(KeyText path, KeyText meaning) {
   for (KeyText* text : {&path, &meaning})
     if (text->owner) owned_.push_back(std::move(text->owner));
-  return keys_.emplace_back(Key{.path = path.view, .meaning = meaning.view, .affects = affects_});
+  Key& key = keys_.emplace_back();
+  key.path = path.view;
+  key.meaning = meaning.view;
+  key.affects = affects_;
+  return key;
 }
 
 Key& Keys::add(KeyText path, Reference& member, CatalogueKind catalogue_kind, KeyText meaning) {

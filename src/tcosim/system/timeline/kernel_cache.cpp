@@ -17,14 +17,6 @@ constexpr std::size_t most_kept_graphs = 5000;
 /// A sweep takes designs with the same times one after another, so a few for each core are enough.
 constexpr std::size_t most_kept_chips = 8;
 
-bool multiplies(const engine::Executable& executable) {
-  for (const kernel::Launch& launch : executable.program().launches)
-    for (const kernel::Stream& stream : launch.streams)
-      if (std::ranges::count(stream.code, kernel::Opcode::Matrix, &kernel::Instruction::opcode) > 0)
-        return true;
-  return false;
-}
-
 /// Moves the first entry that matches to the front, or else puts a new one there.
 template <class Entry, class Matches, class Make>
 Entry& touch(std::list<Entry>& entries, Matches matches, Make make) {
@@ -54,12 +46,12 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
   const bool is_users = op.kind == workload::OpKind::UserKernel;
   const Settings sizes = engine::as_settings(op.sizes);
   if (is_users) {
-    Feasible<engine::Unscheduled> own = programs_->backend.compile(chip, *kernel, sizes, structure);
+    Feasible<engine::Unscheduled> own = programs_->compile(chip, *kernel, sizes, structure);
     if (!own) return own.why();
     call.kernels.push_back(std::move(*own));
   } else {
     Feasible<std::vector<engine::Unscheduled>> kernels =
-        programs_->backend.resolve(chip, kernel->signature.name, sizes, structure);
+        programs_->resolve(chip, kernel->signature.name, sizes, structure);
     if (!kernels) return kernels.why();
     call.kernels = std::move(*kernels);
     if (is_input_quantised)
@@ -71,7 +63,7 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
     engine::SearchOptions& options = each.options;
     if (options.menu.empty())
       options.least_gain =
-          is_users || multiplies(*each.executable) ? least_schedule_gain : least_vector_schedule_gain;
+          is_users || each.executable->multiplies() ? least_schedule_gain : least_vector_schedule_gain;
     options.minimises_depth = !options.menu.empty();
   }
   // A library routine brings its own quantising kernel, as a helper.
@@ -106,7 +98,7 @@ Feasible<engine::Mapping> SharedCode::search(const engine::Unscheduled& kernel,
   std::shared_ptr<const engine::CandidateSet> candidates = candidates_[&kernel];
   lock.unlock();
   Feasible<engine::Mapping> mapping = engine::find_mapping(*kernel.executable, machine, kernel.given, engine,
-                                                           kernel.options, &candidates, &programs_->bounds);
+                                                           kernel.options, &candidates);
   lock.lock();
   if (auto& kept = candidates_[&kernel]; !kept && candidates) {
     kept = candidates;
@@ -204,7 +196,7 @@ std::shared_ptr<SharedTimes> KernelCache::times_for(const hardware::Architecture
                                                     const engine::SuitedSoftware& software) {
   if (most_cores_ == 0)
     return std::make_shared<SharedTimes>(
-        std::make_shared<SharedCode>(std::make_shared<SharedPrograms>(software), false));
+        std::make_shared<SharedCode>(std::make_shared<engine::Backend>(software, true), false));
   const engine::CodeTarget target(chip);
   // Declared before the lock, so that other threads need not wait while it is freed.
   std::list<CoreEntry> dropped;
@@ -212,9 +204,7 @@ std::shared_ptr<SharedTimes> KernelCache::times_for(const hardware::Architecture
   std::size_t bytes = 0;
   auto end = cores_.begin();
   for (std::size_t count = 0; end != cores_.end() && count < most_cores_; ++count, ++end) {
-    const auto shares = [&](const CoreEntry& each) { return each.code->programs() == end->code->programs(); };
-    bytes += end->code->bytes() +
-             (std::any_of(cores_.begin(), end, shares) ? 0 : end->code->programs()->bounds.bytes());
+    bytes += end->code->bytes();
     if (bytes > most_bytes_) break;
   }
   dropped.splice(dropped.end(), cores_, end, cores_.end());
@@ -229,7 +219,7 @@ std::shared_ptr<SharedTimes> KernelCache::times_for(const hardware::Architecture
         return CoreEntry{
             target, software.routines,
             std::make_shared<SharedCode>(
-                alike != cores_.end() ? alike->code->programs() : std::make_shared<SharedPrograms>(software),
+                alike != cores_.end() ? alike->code->programs() : std::make_shared<engine::Backend>(software, true),
                 true)};
       });
   if (core.chips.size() > most_kept_chips) core.chips.pop_back();

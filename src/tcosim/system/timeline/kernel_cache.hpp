@@ -44,22 +44,15 @@ struct GraphKey {
   }
 };
 
-/// What all chips whose `CodeTarget`s lower alike share, if they have the same routines.
-struct SharedPrograms {
-  explicit SharedPrograms(const engine::SuitedSoftware& software) : backend(software, true) {}
-
-  engine::Backend backend;
-  engine::BoundStore bounds;
-};
-
 /// What all chips with one `CodeTarget` and the same routines share: calls, candidate schedules and graphs.
 class SharedCode {
  public:
-  /// Without `is_reused`, it caches only what one chip needs: no candidate sets or graphs.
-  SharedCode(std::shared_ptr<SharedPrograms> programs, bool is_reused)
+  /// Chips whose `CodeTarget`s lower alike may share their `programs`. Without `is_reused`, it caches only what
+  /// one chip needs: no candidate sets or graphs.
+  SharedCode(std::shared_ptr<const engine::Backend> programs, bool is_reused)
       : programs_(std::move(programs)), is_reused_(is_reused) {}
 
-  const std::shared_ptr<SharedPrograms>& programs() const { return programs_; }
+  const std::shared_ptr<const engine::Backend>& programs() const { return programs_; }
 
   /// With `is_input_quantised`, the kernel before has done the quantising that a narrow matmul needs.
   Feasible<const CompiledCall*> compile(const hardware::Architecture& chip, const workload::Operator& op,
@@ -76,7 +69,7 @@ class SharedCode {
   std::size_t bytes() const { return bytes_; }
 
  private:
-  std::shared_ptr<SharedPrograms> programs_;
+  std::shared_ptr<const engine::Backend> programs_;
   bool is_reused_;
   std::atomic<std::size_t> bytes_ = 0;
   std::mutex guard_;
