@@ -79,7 +79,8 @@ Work systolic_work(const hardware::Core& core, const MatmulShape& p) {
   Work best{.busy = HUGE_VAL};
   // Where whole passes would leave arrays idle, several arrays can share a pass, each streaming a part.
   const std::int64_t leftover = passes < 1e15 ? static_cast<std::int64_t>(passes) % array.count : 0;
-  const std::int64_t most_parts = leftover == 0 || holds_sums ? 1 : array.count / std::gcd(leftover, array.count);
+  const std::int64_t most_parts =
+      leftover == 0 || holds_sums ? 1 : array.count / std::gcd(leftover, array.count);
   for (const std::int64_t parts : {std::int64_t{1}, most_parts}) {
     const double length = padded(streamed / parts, holds_sums ? 1 : core.systolic().vector.sublanes);
     const double flow = length / std::min(rate, 1.0);

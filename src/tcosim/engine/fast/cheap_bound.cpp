@@ -28,6 +28,14 @@ bool is_matmul_operand(const kernel::Launch& launch, int value) {
 
 }  // namespace
 
+CheapBound::CheapBound(const TimeLowerBound& bound) {
+  const auto down = [](double value) { return static_cast<float>(std::min(value, 1e30) * (1 - 1e-6)); };
+  const auto few = [](double count) { return static_cast<std::uint8_t>(std::min(count, 255.0)); };
+  cycles_ = {down(bound.start_cycles + bound.core.cycles), down(bound.start_cycles + bound.dram.cycles)};
+  dram_bytes_ = {down(bound.core.dram_bytes), down(bound.dram.dram_bytes), down(bound.dram_bytes)};
+  latencies_ = {few(bound.core.latencies), few(bound.dram.latencies), few(bound.latencies)};
+}
+
 /// What the mean block of a launch does.
 struct CheapBounds::Totals {
   double blocks;
@@ -152,9 +160,9 @@ void CheapBounds::cost_transfer(LoopNest& nest, Item& item) {
   }
   const bool is_store = item.instruction->opcode == kernel::Opcode::Store;
   item.cycles = memory_.own_port_cycles(inside, is_store);
-  const bool is_in_dram =
-      shares_reads_ ? place.placement == kernel::Placement::Dram && tensor.role != kernel::TensorRole::Workspace
-                    : place.placement < kernel::Placement::OnChip;
+  const bool is_in_dram = shares_reads_ ? place.placement == kernel::Placement::Dram &&
+                                              tensor.role != kernel::TensorRole::Workspace
+                                        : place.placement < kernel::Placement::OnChip;
   const double bytes = !is_in_dram      ? 0
                        : !shares_reads_ ? inside
                        : covers_tensor  ? tensor_bytes(program_, values_, access.tensor)
@@ -209,7 +217,7 @@ void CheapBounds::walk(const kernel::Launch& launch, LoopNest& nest, std::span<I
       const bool is_store = instruction.opcode == kernel::Opcode::Store;
       totals.busy[is_store ? Unit::Store : Unit::Load] += item.cycles * executions;
       const std::uint64_t tensor = std::uint64_t{1} << (instruction.access.tensor % 64);
-      const double bytes = !shares_reads_                  ? item.dram_bytes * executions * totals.blocks
+      const double bytes = !shares_reads_                   ? item.dram_bytes * executions * totals.blocks
                            : (totals.counted & tensor) == 0 ? item.dram_bytes
                                                             : 0;
       totals.counted |= bytes > 0 ? tensor : 0;
@@ -240,11 +248,12 @@ void CheapBounds::add_launch(std::size_t index, Result& result) {
   TimeLowerBound& bound = result.bound;
   if (totals.matmul && !totals.is_irregular) {
     const CriticalPath store = totals.store.value_or(CriticalPath{});
-    core = longer(core, totals.operand_load.value_or(CriticalPath{}) + store +
-                            CriticalPath{totals.busy[Unit::Matrix] * on_busiest_core + totals.matmul_latency});
+    core =
+        longer(core, totals.operand_load.value_or(CriticalPath{}) + store +
+                         CriticalPath{totals.busy[Unit::Matrix] * on_busiest_core + totals.matmul_latency});
     if (totals.operand_bytes > 0)
-      bound.dram =
-          bound.dram + CriticalPath{.dram_bytes = totals.operand_bytes, .latencies = 1} + *totals.matmul + store;
+      bound.dram = bound.dram + CriticalPath{.dram_bytes = totals.operand_bytes, .latencies = 1} +
+                   *totals.matmul + store;
   }
   bound.core = bound.core + core;
   bound.dram_bytes += totals.dram_bytes;

@@ -9,6 +9,26 @@
 
 namespace tcosim::engine {
 
+/// A `TimeLowerBound` with no syncs in a third of the bytes, since every search reads hundreds of them.
+class CheapBound {
+ public:
+  explicit CheapBound(const TimeLowerBound& bound);
+
+  double at(const ChipTiming& pacing) const {
+    const auto path = [&](std::size_t i) {
+      return (i < cycles_.size() ? cycles_[i] : 0) + dram_bytes_[i] * pacing.per_dram_byte +
+             latencies_[i] * pacing.latency;
+    };
+    return pacing.launch + std::max({path(0), path(1), path(2)});
+  }
+
+ private:
+  /// For the paths through the core, through DRAM and the core, and through DRAM alone. All are rounded down.
+  std::array<float, 2> cycles_;
+  std::array<float, 3> dram_bytes_;
+  std::array<std::uint8_t, 3> latencies_;
+};
+
 /// Bounds the time of one call's schedules on a systolic core, for a tenth of the cost of binding each. It
 /// walks only the instructions that these sizes can reach, and costs one again only if a knob that it depends
 /// on has changed.

@@ -35,6 +35,7 @@ Misfit Engine::bind(const Executable& executable, const hardware::Machine& machi
   code_ = code != nullptr ? code : &executable.program().code;
   clock_ = clock;
   launch_count_ = 0;
+  fits_ = has_traffic_ = false;
   const kernel::Program& program = executable.program();
   if (is_same_program) {
     values_.rebind(symbols);
@@ -69,7 +70,14 @@ Misfit Engine::bind(const Executable& executable, const hardware::Machine& machi
     if (bound.least_cycles > cycle_limit) return {Misfit::Cause::Overflow};
   }
   if (values_.failed()) return {Misfit::Cause::Overflow};
-  return {launch_count_ == 0 ? Misfit::Cause::Empty : Misfit::Cause::None};
+  fits_ = launch_count_ > 0;
+  return {fits_ ? Misfit::Cause::None : Misfit::Cause::Empty};
+}
+
+bool Engine::is_bound_to(const Executable& executable, const hardware::Machine& machine,
+                         std::span<const std::int64_t> symbols) const {
+  return fits_ && executable_ == &executable && serial_ == executable.serial() && chip_ == &machine.chip &&
+         std::ranges::equal(values_.symbols(), symbols);
 }
 
 Misfit Engine::bind_launch(std::size_t index, double reserved) {
@@ -205,7 +213,7 @@ Estimate Engine::execute(const ExecutionOptions& options) {
   Estimate estimate{.launches = static_cast<int>(launch_count_)};
   for (std::size_t index = 0; index < launch_count_; ++index) {
     ConcreteLaunch& bound = launches_[index];
-    cache_.find_traffic(executable_->program(), *chip_, values_, bound);
+    if (!has_traffic_) cache_.find_traffic(executable_->program(), *chip_, values_, bound);
     const auto blocks = static_cast<double>(bound.blocks);
     estimate.activity.add(bound.activity, blocks);
     for (const Transfer& transfer : bound.transfers) {
@@ -216,6 +224,7 @@ Estimate Engine::execute(const ExecutionOptions& options) {
     estimate.launch_cycles += launch_cycles(index);
     estimate.cycles += launch_cycles(index) + run_launch(bound, options, estimate);
   }
+  has_traffic_ = true;
   // Even a launch that does nothing takes a cycle, so rates stay finite.
   estimate.cycles = std::max(estimate.cycles, 1.0);
   estimate.clock = clock_;

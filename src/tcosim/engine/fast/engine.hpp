@@ -56,6 +56,10 @@ class Engine {
   }
   TallyMemo& tallies() { return *tallies_; }
 
+  /// Whether the last `bind` had these arguments, at any clock, and fitted.
+  bool is_bound_to(const Executable& executable, const hardware::Machine& machine,
+                   std::span<const std::int64_t> symbols) const;
+
   // These need a `bind` that fitted.
 
   /// A lower bound on the time of one of the `launches`, if it is executed in full.
@@ -89,6 +93,9 @@ class Engine {
   kernel::Evaluator values_;
   std::vector<ConcreteLaunch> launches_;
   std::size_t launch_count_ = 0;
+  bool fits_ = false;
+  /// Whether the cache model has run since the last `bind`. Its answer is the same at any clock.
+  bool has_traffic_ = false;
   std::vector<double> levels_;
   std::unique_ptr<TallyMemo> tallies_ = std::make_unique<TallyMemo>();
   CacheModel cache_;

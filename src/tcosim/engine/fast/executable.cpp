@@ -59,7 +59,9 @@ std::uint64_t next_serial() {
 }  // namespace
 
 Executable::Executable(kernel::Program program)
-    : program_(std::move(program)), serial_(next_serial()), indices_(program_.signature.symbols_of(kernel::SymbolKind::Index)) {
+    : program_(std::move(program)),
+      serial_(next_serial()),
+      indices_(program_.signature.symbols_of(kernel::SymbolKind::Index)) {
   for (const kernel::Launch& launch : program_.launches) {
     notes_.emplace_back();
     for (const kernel::Stream& stream : launch.streams)

@@ -139,8 +139,8 @@ Executor::Outcome Executor::finish() const {
     if (runner.record->kind != Record::Kind::Stop) return {Outcome::End::Deadlock};
     end = std::max({end, runner.clock, runner.last});
   }
-  return {Outcome::End::Finished,
-          (static_cast<double>(end) + skipper_.skipped_ticks()) / ticks_per_cycle, skipper_.approximate()};
+  return {Outcome::End::Finished, (static_cast<double>(end) + skipper_.skipped_ticks()) / ticks_per_cycle,
+          skipper_.approximate()};
 }
 
 std::vector<BlockedStream> Executor::stuck() const {

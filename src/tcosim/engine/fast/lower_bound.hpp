@@ -20,8 +20,8 @@ struct ChipTiming {
   double launch;
 };
 
-/// Any chain of events gives a valid bound. This pacing picks the chain for all chips, so that a bound does not
-/// depend on the chip for which it was found.
+/// Any chain of events gives a valid bound. This pacing picks the chain for all chips, so that a bound does
+/// not depend on the chip for which it was found.
 inline constexpr ChipTiming reference_pacing{.per_dram_byte = 1e-3, .latency = 500, .sync = 50, .launch = 0};
 
 /// A chain of dependent events, as counts that any `ChipTiming` turns into cycles.

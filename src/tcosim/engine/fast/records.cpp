@@ -214,7 +214,8 @@ std::uint64_t CoreProgram::hash() const {
   std::uint64_t shape = bits(streams, slots, rounds_overlap, rounds_settle_slowly, has_phases);
   std::uint64_t times = sync;
   for (const Record& each : records) {
-    mix(shape, bits(each.kind, each.pipe, each.reads, each.blocks, each.chains, each.units[0], each.units[1]));
+    mix(shape,
+        bits(each.kind, each.pipe, each.reads, each.blocks, each.chains, each.units[0], each.units[1]));
     if (each.kind == Record::Kind::Work) {
       mix(shape, each.stall);
       mix(shape, each.latency);

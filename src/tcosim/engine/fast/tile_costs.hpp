@@ -28,9 +28,10 @@ struct TileCosts {
   }
   [[noreturn]] static void refuse_side(std::int64_t length, const kernel::Instruction& instruction);
   /// The tile that a vector instruction writes, or that a reduction reads.
-  static const kernel::Value& worked_on(const kernel::Launch& launch, const kernel::Instruction& instruction) {
-    return launch.values[instruction.opcode == kernel::Opcode::Reduce ? instruction.operands[0]
-                                                                      : instruction.result];
+  static const kernel::Value& worked_on(const kernel::Launch& launch,
+                                        const kernel::Instruction& instruction) {
+    return launch
+        .values[instruction.opcode == kernel::Opcode::Reduce ? instruction.operands[0] : instruction.result];
   }
   Tile tile_of(const kernel::Instruction& instruction) const;
   Work of_elements(const kernel::Instruction& instruction) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "tcosim/engine/power/energy.hpp"
@@ -26,9 +27,25 @@ struct Load {
   /// A wait whose length does not depend on the clock.
   static Load waiting(Seconds time, Bottleneck bottleneck);
 
-  void add(const Load& other, double count = 1);
+  void add(const Load& other, double count = 1) {
+    add_time(other, count);
+    energy.switching += other.energy.switching * count;
+    energy.fixed += other.energy.fixed * count;
+    launches += other.launches * count;
+    least += other.least * count;
+    if (count > 0) peak = std::max(peak, other.peak);
+  }
+  void add_time(const Load& other, double count) {
+    for (std::size_t i = 0; i < times.size(); ++i) times[i] += other.times[i] * count;
+    for (std::size_t i = 0; i < bottlenecks.values.size(); ++i)
+      bottlenecks.values[i] += other.bottlenecks.values[i] * count;
+  }
   /// A wait of `factor` times this load's time, with no energy, as while another chip does the work.
-  Load as_wait(double factor) const;
+  Load as_wait(double factor) const {
+    Load wait;
+    wait.add_time(*this, factor);
+    return wait;
+  }
   Seconds time_at(double period) const;
 };
 

@@ -4,6 +4,18 @@
 #include "tcosim/engine/power/energy.hpp"
 
 namespace tcosim::engine {
+namespace {
+
+Estimate at_lower_clock(const ScheduledKernel& mapped, const hardware::Machine& machine, Hertz clock,
+                        Engine& engine) {
+  // What fits at the nominal clock fits at any slower one.
+  if (!engine.is_bound_to(*mapped.executable, machine, mapped.mapping.symbols))
+    return *execute(mapped, machine, clock, engine);
+  engine.set_clock(clock);
+  return engine.execute();
+}
+
+}  // namespace
 
 Feasible<Estimate> execute(const ScheduledKernel& mapped, const hardware::Machine& machine, Hertz clock,
                            Engine& engine) {
@@ -21,9 +33,8 @@ Feasible<Sustained> run_sustained(std::span<const Repeated> kernels, const hardw
     if (clock == run.clock) return run.time;
     run = {clock};
     for (const auto& [mapped, times] : kernels) {
-      // What fits at the nominal clock fits at any slower one.
       const Estimate& estimate = run.estimates.emplace_back(
-          clock == top ? mapped->mapping.estimate : *execute(*mapped, machine, clock, engine));
+          clock == top ? mapped->mapping.estimate : at_lower_clock(*mapped, machine, clock, engine));
       run.time += estimate.time * times;
       run.activity.add(estimate.activity, times);
     }

@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/engine/fast/cheap_bound.hpp"
 #include "tcosim/engine/tuner/candidates.hpp"
 #include "tcosim/kernel/passes/lower.hpp"
 
@@ -107,7 +106,11 @@ class CandidateLister {
       symbols_[knob] = std::ranges::min(
           candidates_.depths.emplace_back(depths != nullptr ? *depths : signature_.symbols[knob].choices));
     }
-    if (cheap_) candidates_.bounds.reserve(static_cast<std::size_t>(most));
+    if (const auto expected = static_cast<std::size_t>(most); cheap_) {
+      candidates_.cheap_bounds.reserve(expected);
+      candidates_.candidates.reserve(expected);
+      candidates_.settings.reserve(expected * free_.size());
+    }
     visit(0);
   }
 
@@ -149,8 +152,8 @@ class CandidateLister {
     const CheapBounds::Result result = cheap_->of(symbols_);
     breaks_requirement_ = result.breaks_requirement;
     if (result.blocks == 0) return 0;
-    candidates_.bounds.push_back(result.bound);
-    list();
+    candidates_.cheap_bounds.emplace_back(result.bound);
+    list(0);
     return result.blocks;
   }
 
@@ -167,14 +170,14 @@ class CandidateLister {
     }
     for (std::size_t launch = 0; launch < engine_.launches().size(); ++launch)
       candidates_.bounds.push_back(engine_.lower_bound(launch));
-    list();
+    list(engine_.resident_blocks());
     return engine_.first_blocks();
   }
 
   /// Adds the present schedule, whose bounds have been added.
-  void list() {
+  void list(std::int64_t resident) {
     candidates_.candidates.push_back({static_cast<std::uint32_t>(candidates_.depths.size() - 1),
-                                      static_cast<std::uint32_t>(candidates_.bounds.size())});
+                                      static_cast<std::uint32_t>(candidates_.bounds.size()), resident});
     for (const KnobChoices& knob : free_) candidates_.settings.push_back(symbols_[knob.id]);
   }
 
@@ -209,17 +212,23 @@ void CandidateSet::take(std::size_t candidate, kernel::SymbolValues& symbols) co
     symbols[free_knobs[i]] = settings[candidate * free_knobs.size() + i];
 }
 
-double CandidateSet::bound(std::size_t candidate, const ChipTiming& pacing) const {
-  double cycles = 0;
-  for (std::size_t i = candidate == 0 ? 0 : candidates[candidate - 1].bounds_end;
-       i < candidates[candidate].bounds_end; ++i)
-    cycles += bounds[i].at(pacing);
+std::vector<double> CandidateSet::bounds_at(const ChipTiming& pacing) const {
+  std::vector<double> cycles(candidates.size());
+  if (bound_later) {
+    std::ranges::transform(cheap_bounds, cycles.begin(),
+                           [pacing](const CheapBound& each) { return each.at(pacing); });
+    return cycles;
+  }
+  for (std::size_t candidate = 0, launch = 0; candidate < candidates.size(); ++candidate)
+    for (; launch < candidates[candidate].bounds_end; ++launch)
+      cycles[candidate] += bounds[launch].at(pacing);
   return cycles;
 }
 
 std::size_t CandidateSet::bytes() const {
   return candidates.capacity() * sizeof(Candidate) + settings.capacity() * sizeof(std::int64_t) +
-         bounds.capacity() * sizeof(TimeLowerBound);
+         bounds.capacity() * sizeof(TimeLowerBound) +
+         cheap_bounds.capacity() * (sizeof(CheapBound) + sizeof(void*));
 }
 
 CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,

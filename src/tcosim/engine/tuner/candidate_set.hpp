@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 
+#include "tcosim/engine/fast/cheap_bound.hpp"
 #include "tcosim/engine/fast/engine.hpp"
 
 namespace tcosim::engine {
@@ -43,11 +44,14 @@ struct CandidateSet {
     /// Its index in `depths`, and where its launches end in `bounds`.
     std::uint32_t depths;
     std::uint32_t bounds_end;
+    /// The blocks that share a core at its least depth.
+    std::int64_t most_resident;
   };
 
   /// Gives the free knobs a candidate's values.
   void take(std::size_t candidate, kernel::SymbolValues& symbols) const;
-  double bound(std::size_t candidate, const ChipTiming& pacing) const;
+  /// Each candidate's bound, in cycles.
+  std::vector<double> bounds_at(const ChipTiming& pacing) const;
   std::size_t bytes() const;
 
   std::vector<kernel::SymbolId> free_knobs;
@@ -55,8 +59,10 @@ struct CandidateSet {
   std::vector<Candidate> candidates;
   std::vector<std::int64_t> settings;
   std::vector<std::vector<std::int64_t>> depths;
+  /// Either every candidate was bound as it was listed, and fits, or each has a cheap bound and is bound
+  /// later.
   std::vector<TimeLowerBound> bounds;
-  /// Null if every candidate was bound as it was listed, and fits. Otherwise `bounds` are `CheapBounds`.
+  std::vector<CheapBound> cheap_bounds;
   std::unique_ptr<BoundCandidates> bound_later;
   bool is_from_menu = false;
   /// Whether a schedule was left out for running too long, which it might not on another chip.
@@ -71,8 +77,8 @@ struct CandidateSet {
 CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,
                             const kernel::SymbolValues& given, const Menu& menu, Engine& engine);
 
-/// Lists the usual candidates without binding them; null where cheap bounds would prune too few. They leave out
-/// how a SIMT core's blocks share it, and a kernel with no matmul has few schedules.
+/// Lists the usual candidates without binding them; null where cheap bounds would prune too few. They leave
+/// out how a SIMT core's blocks share it, and a kernel with no matmul has few schedules.
 std::shared_ptr<const CandidateSet> list_unbound(const Executable& executable,
                                                  const hardware::Machine& machine,
                                                  const kernel::SymbolValues& given, Engine& engine);

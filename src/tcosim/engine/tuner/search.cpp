@@ -32,9 +32,8 @@ class Search {
     if (candidates_.candidates.empty()) return {.misfit = candidates_.nearest};
     least_gain_ = options.least_gain;
     prunes_ = options.prunes;
-    std::vector<double> bounds(candidates_.candidates.size());
-    for (std::size_t order = 0; order < bounds.size(); ++order)
-      bounds[order] = candidates_.bound(order, pacing_) * bound_margin;
+    std::vector<double> bounds = candidates_.bounds_at(pacing_);
+    for (double& bound : bounds) bound *= bound_margin;
     double queued = -HUGE_VAL;
     for (const double horizon : {std::ranges::min(bounds) * first_horizon, HUGE_VAL}) {
       if (is_hopeless(queued)) break;
@@ -53,9 +52,10 @@ class Search {
 
   std::vector<LegalSchedule> list() {
     std::vector<LegalSchedule> legal;
+    const std::vector<double> bounds = candidates_.bounds_at(pacing_);
     for (std::size_t order = 0; order < candidates_.candidates.size(); ++order) {
       candidates_.take(order, symbols_);
-      const double bound = candidates_.bound(order, pacing_);
+      const double bound = bounds[order];
       if (candidates_.depth_knob == kernel::no_symbol) {
         legal.push_back({symbols_, bound});
         continue;
@@ -127,7 +127,8 @@ class Search {
       // On another chip it might not run too long.
       if (misfit.cause == Misfit::Cause::Overflow) return std::nullopt;
       BoundCandidates::Launches found(misfit ? 0 : engine_.launches().size());
-      for (std::size_t launch = 0; launch < found.size(); ++launch) found[launch] = engine_.lower_bound(launch);
+      for (std::size_t launch = 0; launch < found.size(); ++launch)
+        found[launch] = engine_.lower_bound(launch);
       launches = &candidates_.bound_later->add(order, std::move(found));
     }
     double cycles = 0;
@@ -151,7 +152,9 @@ class Search {
       symbols_[candidates_.depth_knob] = depth;
       if (bind() || std::exchange(sharing, engine_.resident_blocks()) == engine_.resident_blocks()) continue;
       execute(candidate);
-      if (!machine_.chip.compute.core.is_simt()) return;
+      if (!machine_.chip.compute.core.is_simt() ||
+          sharing == candidates_.candidates[candidate.order].most_resident)
+        return;
     }
   }
 
@@ -202,18 +205,31 @@ class Search {
   Candidate winner_;
 };
 
+/// The values of all symbols, if the given knobs and the menu leave no choice.
+std::optional<kernel::SymbolValues> only_schedule(const kernel::Signature& signature,
+                                                  const kernel::SymbolValues& given, const Menu& menu) {
+  std::optional<kernel::SymbolValues> only;
+  for (kernel::SymbolId id = 0; id < std::ssize(given); ++id) {
+    if (signature.symbols[id].kind != kernel::SymbolKind::Knob || given[id] != 0) continue;
+    if (menu.size() != 1) return std::nullopt;
+    const auto listed = std::ranges::find(menu[0], id, &KnobChoices::id);
+    if (listed == menu[0].end() || listed->values.size() != 1) return std::nullopt;
+    (only ? *only : only.emplace(given))[id] = listed->values[0];
+  }
+  if (!only) only = given;
+  return only;
+}
+
 }  // namespace
 
 Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Machine& machine,
                                const kernel::SymbolValues& given, Engine& engine,
                                const SearchOptions& options, std::shared_ptr<const CandidateSet>* known) {
-  const std::vector<kernel::Symbol>& symbols = executable.program().signature.symbols;
-  const bool is_given = std::ranges::none_of(symbols, [&](const kernel::Symbol& symbol) {
-    return symbol.kind == kernel::SymbolKind::Knob && given[&symbol - symbols.data()] == 0;
-  });
   // One schedule needs no list and no bound, unless it does not fit and the reason is wanted.
-  if (is_given && !engine.bind(executable, machine, machine.chip.compute.clock, given))
-    return Mapping{given, engine.execute(), 1, !options.menu.empty()};
+  if (std::optional<kernel::SymbolValues> only =
+          only_schedule(executable.program().signature, given, options.menu);
+      only && !engine.bind(executable, machine, machine.chip.compute.clock, *only))
+    return Mapping{std::move(*only), engine.execute(), 1, !options.menu.empty()};
   std::shared_ptr<const CandidateSet> own;
   std::shared_ptr<const CandidateSet>& set = known != nullptr ? *known : own;
   if (!set && options.menu.empty()) set = list_unbound(executable, machine, given, engine);

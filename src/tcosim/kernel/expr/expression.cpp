@@ -68,7 +68,8 @@ SymbolSet Evaluator::rebind(std::span<const std::int64_t> symbols) {
   }
   const Expressions& pool = *pool_;
   for (ExprId id = 0, size = pool.size(); id < size && changed != 0; ++id)
-    if (const Expressions::Node& node = pool[id]; (node.symbols & changed) != 0 && (node.symbols & indices_) == 0)
+    if (const Expressions::Node& node = pool[id];
+        (node.symbols & changed) != 0 && (node.symbols & indices_) == 0)
       evaluate(id, node);
   return changed;
 }

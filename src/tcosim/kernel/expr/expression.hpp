@@ -82,6 +82,7 @@ class Evaluator {
   /// value now. Returns those symbols.
   SymbolSet rebind(std::span<const std::int64_t> symbols);
 
+  std::span<const std::int64_t> symbols() const { return symbols_; }
   /// The value of an expression that uses no index.
   std::int64_t operator[](ExprId id) const { return values_[id]; }
 

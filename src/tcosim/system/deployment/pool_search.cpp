@@ -85,7 +85,8 @@ class PoolSearch {
          },
          [&](const workload::Mesh& plan) {
            return training ? training->check_fits(plan) : check_fits(job_, plan, runner, blank_.role);
-         }});
+         },
+         detail == Detail::Sketch});
     if (!found) return found.why();
     if (!sketches) {
       Pool best = blank_;

@@ -100,7 +100,7 @@ class PlanSearch {
       for (const workload::Mesh& plan : plans_for(job_, chip_, *pins_.chips, true)) attempt(plan);
     } else {
       walk();
-      fill_in();
+      if (!trials_.is_greedy) fill_in();
     }
     if (found_.empty()) return why_none();
     std::ranges::stable_sort(found_, std::greater{}, &Outcome::perf_per_chip);
@@ -195,6 +195,7 @@ class PlanSearch {
     const bool misses = own.miss < HUGE_VAL;
     if (own.worth > 0) {
       own.has_stalled = own.worth < before.worth * least_gain;
+      if (trials_.is_greedy && (own.has_stalled || own.worth < best_ * on_plateau)) return;
       const bool is_rising = !own.has_stalled && (own.worth >= best_ * promising ||
                                                   own.worth * own.worth >= best_ * promising * before.worth);
       if (!is_rising && (before.has_stalled || own.worth < best_ * on_plateau)) return;

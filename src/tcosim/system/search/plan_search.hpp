@@ -23,6 +23,8 @@ struct PlanTrials {
   PlanEvaluator evaluate;
   /// Says why the model does not fit in a plan's memory, if it does not.
   std::function<std::optional<Infeasible>(const workload::Mesh&)> check_fits;
+  /// Whether only the best plan so far grows, which takes half as many trials and may miss a few percent.
+  bool is_greedy = false;
 };
 
 /// The outcomes of all the plans that the search tried and found feasible, with the most throughput for each

@@ -29,10 +29,12 @@ std::size_t Lane::next_rank() {
   std::size_t best = next_rank_;
   // Equally loaded ranks take turns too.
   if (replica_->server().routing == engine::RankRouting::LeastLoaded) {
-    const std::int64_t least = std::ranges::min(loads_);
-    while (loads_[best] != least) best = best + 1 == loads_.size() ? 0 : best + 1;
+    while (loads_[best] != least_load_) {
+      best = best + 1 == loads_.size() ? 0 : best + 1;
+      if (best == next_rank_) least_load_ = std::ranges::min(loads_);
+    }
   }
-  next_rank_ = (best + 1) % ranks_.size();
+  next_rank_ = best + 1 == loads_.size() ? 0 : best + 1;
   return best;
 }
 
@@ -171,6 +173,7 @@ void Lane::finish_run(std::vector<Sequence>& left) {
     const std::int64_t earlier = std::ssize(left);
     ranks_[rank].advance(times_, due_, left);
     loads_[rank] -= std::ssize(left) - earlier;
+    least_load_ = std::min(least_load_, loads_[rank]);
   }
   load_ -= std::ssize(left) - before;
   times_ = 0;

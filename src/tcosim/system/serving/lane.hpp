@@ -66,6 +66,8 @@ class Lane {
   std::vector<Scheduler> ranks_;
   /// Each rank's requests, side by side, since every arrival compares them all.
   std::vector<std::int64_t> loads_;
+  /// No rank has fewer.
+  std::int64_t least_load_ = 0;
   std::size_t next_rank_ = 0;
   std::int64_t load_ = 0;
   /// The iterations for which prompts have been held back, and whether the present run holds any.

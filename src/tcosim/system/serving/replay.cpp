@@ -159,7 +159,7 @@ class Replayer {
   Seconds now_;
   /// When the idle clients of a closed loop send again.
   EarliestFirst<Seconds> sends_;
-  EarliestFirst<Handed> handed_;
+  EarliestQueue<Handed> handed_;
   EarliestFirst<Due> runs_;
   std::vector<Seconds> ports_free_;
   std::vector<Sequence> left_;

@@ -223,12 +223,10 @@ Feasible<engine::Load> Replica::estimate(const Iteration& iteration, Detail deta
     whole.head.add(drafting->compute.total(), times);
     whole.head.add(drafting->exchange, times);
   }
-  Timeline step;
-  step.run(Resource::Compute, whole.total());
-  if (plan_.pipeline > 1)
-    step.run(Resource::Link, whole.wait(model_.stages(), in_flight(iteration.occupancy)));
-  step.run(Resource::Host, host(iteration, step.elapsed()));
-  return step.finish();
+  engine::Load step = whole.total();
+  if (plan_.pipeline > 1) step.add(whole.wait(model_.stages(), in_flight(iteration.occupancy)));
+  step.add(host(iteration, step));
+  return step;
 }
 
 Feasible<engine::Load> Replica::load_of(const Iteration& iteration, Detail detail) {

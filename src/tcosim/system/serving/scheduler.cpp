@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "tcosim/system/serving/host.hpp"
 
@@ -152,7 +151,7 @@ const Batch& Scheduler::schedule(Seconds now, bool admits) {
 
 std::int64_t Scheduler::quiet_iterations() const {
   if (decoding_.empty()) return INT64_MAX;
-  double count = decoding_.front().ends - decode_iterations_;
+  double count = decoding_.top().ends - decode_iterations_;
   if (growth_.value > 0 && running() > 1)
     count = std::clamp(std::floor((replica_->memory().room(running()) - used_) / growth_), 1.0, count);
   return static_cast<std::int64_t>(count);
@@ -166,8 +165,7 @@ void Scheduler::start_decode(Running request, Seconds now) {
                                                              replica_->accepted_tokens()));
   contexts_ += request.context();
   growth_ += request.growth();
-  decoding_.push_back(request);
-  std::ranges::push_heap(decoding_, std::greater<>{});
+  decoding_.push(request);
 }
 
 std::int64_t Scheduler::stop_decode(const Running& request) {
@@ -189,10 +187,7 @@ void Scheduler::free_pages(const Running& request) {
 void Scheduler::preempt_newest() {
   Running newest;
   if (prefilling_.empty()) {
-    const auto found = std::ranges::max_element(decoding_, {}, &Running::order);
-    newest = *found;
-    decoding_.erase(found);
-    std::ranges::make_heap(decoding_, std::greater<>{});
+    newest = decoding_.take_largest(&Running::order);
     Sequence& sequence = newest.sequence;
     sequence.generated = static_cast<std::int32_t>(
         std::min(sequence.output_tokens - 1.0,
@@ -218,11 +213,11 @@ void Scheduler::advance(std::int64_t times, Seconds now, std::vector<Sequence>& 
   }
   if (used_ > counts_->peak.state) counts_->peak = replica_->memory().use(used_, running());
 
-  for (; !decoding_.empty() && decoding_.front().ends <= decode_iterations_; decoding_.pop_back()) {
-    std::ranges::pop_heap(decoding_, std::greater<>{});
-    stop_decode(decoding_.back());
-    free_pages(decoding_.back());
-    left.push_back(decoding_.back().sequence);
+  for (; !decoding_.empty() && decoding_.top().ends <= decode_iterations_; decoding_.pop()) {
+    const Running& request = decoding_.top();
+    stop_decode(request);
+    free_pages(request);
+    left.push_back(request.sequence);
   }
   for (; !prefilling_.empty() && prefilling_.front().to_prefill == 0; prefilling_.pop_front()) {
     Running& request = prefilling_.front();

@@ -3,6 +3,7 @@
 #include <deque>
 #include <vector>
 
+#include "tcosim/system/serving/earliest_queue.hpp"
 #include "tcosim/system/serving/prefix_cache.hpp"
 #include "tcosim/system/serving/replica.hpp"
 
@@ -114,10 +115,10 @@ class Scheduler {
   Bytes block_bytes(const Prefix& prefix) const;
   /// What admission sets aside for answers, with this request's.
   Bytes set_aside(const Running& next) const;
-  /// Admits the first waiting request if it fits the cache, and `budget` allows it.
   /// Moves unused blocks of this size to far memory, or drops them, until the rest fit beside the running
   /// requests.
   void evict_prefixes(Bytes block, Seconds now);
+  /// Admits the first waiting request if it fits the cache, and `budget` allows it.
   bool admit(Seconds now, double budget);
   void add_chunk(Running& request, double& budget);
   void start_decode(Running request, Seconds now);
@@ -132,8 +133,8 @@ class Scheduler {
 
   std::deque<Sequence> waiting_;
   std::deque<Running> prefilling_;
-  /// A heap, with the request that ends first on top.
-  std::vector<Running> decoding_;
+  /// The request that ends first is on top.
+  EarliestQueue<Running> decoding_;
   PrefixCache prefixes_;
   /// The blocks that have gone to far memory.
   Bytes spilled_;

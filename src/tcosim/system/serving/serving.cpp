@@ -19,6 +19,7 @@ constexpr std::int64_t most_replayed_clients = 100'000;
 /// A mean concurrency this low stands for an idle replica.
 constexpr double nearly_none = 1e-3;
 constexpr double rate_precision = 0.004;
+constexpr double sketch_precision = 0.015;
 
 constexpr double bracket_step = 1.25;
 /// Under open-loop arrivals, the mean concurrency stays below this share of the requests that fit.
@@ -59,7 +60,8 @@ double best_load(double most, const std::function<Hertz(double requests)>& rate)
 /// kernels to tune, so the sketch, which has few, first finds where to look.
 double edge_of(double low, double high, Detail detail, const std::function<double(double, Detail)>& strain) {
   const auto solve = [&](Detail level, double from, double to) {
-    return largest_within(from, to, rate_precision, [&](double requests) { return strain(requests, level); });
+    return largest_within(from, to, detail == Detail::Sketch ? sketch_precision : rate_precision,
+                          [&](double requests) { return strain(requests, level); });
   };
   const double rough = solve(Detail::Sketch, low, high);
   if (detail == Detail::Sketch) return rough;
@@ -242,8 +244,7 @@ class SteadyServer {
     double requests = edge_of(nearly_none * (1 - quantile), capacity_ * fullest_share, detail, strain_at);
     if (detail != Detail::Sketch && requests > 1) requests = best_allowed_load(requests, strain);
     const Arrivals found = at(requests, quantile);
-    // A sketch is read only for its throughput.
-    const Arrivals p99 = detail == Detail::Sketch || quantile == 0.99 ? found : at(requests, 0.99);
+    const Arrivals p99 = quantile == 0.99 ? found : at(requests, 0.99);
     Outcome outcome = outcome_of(found.round, requests, found.peak_requests);
     outcome.is_closed_loop = false;
     outcome.ttft = {found.mean_ttft, found.tail_ttft, p99.tail_ttft};

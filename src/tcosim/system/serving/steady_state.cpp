@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
+#include <utility>
 
 #include "tcosim/support/base/solve.hpp"
 #include "tcosim/system/serving/host.hpp"
@@ -17,6 +19,9 @@ constexpr double negligible = 1e-9;
 /// requests wait for admission.
 constexpr double fullest_load = 0.95;
 constexpr double few_waiting = 16;
+/// A round is refined until the prefills that start together change by less than this share.
+constexpr double settled = 1e-3;
+constexpr double roughly_settled = 1e-2;
 
 /// The rate at which requests end, as a function of their count: `count / (fixed + each * count)`.
 struct Endings {
@@ -122,9 +127,26 @@ void add_stalls(const Replica& replica, double requests, double prompt, Round& r
   round.prefill_steps = stalls;
 }
 
+/// Times a round's iterations. Its decode-only one stays the same while the round is refined.
+class RoundSteps {
+ public:
+  RoundSteps(Replica& replica, Detail detail) : replica_(replica), detail_(detail) {}
+
+  const Replica::Step& of(const Round& round, const Iteration& iteration) {
+    if (&iteration != &round.decode) return other_.emplace(replica_.step(iteration, detail_));
+    return decode_ ? *decode_ : decode_.emplace(replica_.step(iteration, detail_));
+  }
+
+ private:
+  Replica& replica_;
+  Detail detail_;
+  std::optional<Replica::Step> decode_;
+  std::optional<Replica::Step> other_;
+};
+
 /// A round in which `together` prefills start in each iteration that has any.
 Round round_with(Replica& replica, workload::Lengths lengths, double requests, double together,
-                 ArrivalPattern loop) {
+                 ArrivalPattern loop, RoundSteps& steps) {
   const double prompt = replica.uncached(lengths.prompt_tokens);
   const double later_tokens = replica.role() == Role::Prefill ? 0 : lengths.output_tokens - 1;
   const double decode_iterations =
@@ -166,7 +188,7 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
   for (const auto& [iteration, times, each] : {std::tuple{&mixed, count, &round.prefill_step},
                                                {&round.decode, round.decode_steps, &round.decode_step}}) {
     if (times == 0) continue;
-    const auto [load, point] = replica.step(*iteration, loop.detail);
+    const auto& [load, point] = steps.of(round, *iteration);
     *each = point.time;
     round.time += point.time * times;
     round.energy += point.energy * times;
@@ -207,9 +229,11 @@ Round round_with(Replica& replica, workload::Lengths lengths, double requests, d
 }  // namespace
 
 Round steady_round(Replica& replica, workload::Lengths lengths, double requests, ArrivalPattern loop) {
-  const double together = replica.job().workload.serving().sent_together.value_or(requests);
-  Round round =
-      round_with(replica, lengths, requests, loop.is_closed ? std::min(requests, together) : 1, loop);
+  double together =
+      loop.is_closed ? std::min(requests, replica.job().workload.serving().sent_together.value_or(requests))
+                     : 1;
+  RoundSteps steps(replica, loop.detail);
+  Round round = round_with(replica, lengths, requests, together, loop, steps);
   if (loop.is_closed || replica.plan().groups() > 1 || round.decode_step.value == 0 ||
       round.chunks_per_prefill != 1)
     return round;
@@ -218,7 +242,10 @@ Round steady_round(Replica& replica, workload::Lengths lengths, double requests,
     const double rate = requests / round.time.value;
     const double share = PrefillChain(round, rate).share();
     const Seconds mean = round.prefill_step * share + round.decode_step * (1 - share);
-    round = round_with(replica, lengths, requests, std::min(requests, rate * mean.value / share), loop);
+    const double before = std::exchange(together, std::min(requests, rate * mean.value / share));
+    if (std::abs(together - before) < before * (loop.detail == Detail::Sketch ? roughly_settled : settled))
+      break;
+    round = round_with(replica, lengths, requests, together, loop, steps);
   }
   return round;
 }

@@ -15,7 +15,7 @@ struct CountedGraph {
   workload::OperatorGraph graph;
   double peak_live_elements = 0;
 };
-using CountedGraphs = std::map<GraphKey, std::shared_ptr<const CountedGraph>>;
+using CountedGraphs = ByGraph<std::shared_ptr<const CountedGraph>>;
 
 /// One thread's evaluation state: a kernel cache that it may share with other threads, and an engine and
 /// graphs of its own. Copies of a workspace share them all.
@@ -88,7 +88,7 @@ class GraphRunner {
   std::shared_ptr<CountedGraphs> graphs_;
   std::shared_ptr<SharedTimes> times_;
   /// The results of `step_of_parts`, which searches and replays ask for again and again.
-  using Steps = std::map<GraphKey, std::pair<Clocks, engine::Load>>;
+  using Steps = ByGraph<std::pair<Clocks, engine::Load>>;
   std::shared_ptr<Steps> steps_ = std::make_shared<Steps>();
 };
 

@@ -97,8 +97,8 @@ Feasible<engine::Mapping> SharedCode::search(const engine::Unscheduled& kernel,
   std::unique_lock lock(guard_);
   std::shared_ptr<const engine::CandidateSet> candidates = candidates_[&kernel];
   lock.unlock();
-  Feasible<engine::Mapping> mapping = engine::find_mapping(*kernel.executable, machine, kernel.given, engine,
-                                                           kernel.options, &candidates);
+  Feasible<engine::Mapping> mapping =
+      engine::find_mapping(*kernel.executable, machine, kernel.given, engine, kernel.options, &candidates);
   lock.lock();
   if (auto& kept = candidates_[&kernel]; !kept && candidates) {
     kept = candidates;
@@ -216,11 +216,11 @@ std::shared_ptr<SharedTimes> KernelCache::times_for(const hardware::Architecture
         const auto alike = std::ranges::find_if(cores_, [&](const CoreEntry& each) {
           return each.target.lowers_like(target) && each.routines == software.routines;
         });
-        return CoreEntry{
-            target, software.routines,
-            std::make_shared<SharedCode>(
-                alike != cores_.end() ? alike->code->programs() : std::make_shared<engine::Backend>(software, true),
-                true)};
+        return CoreEntry{target, software.routines,
+                         std::make_shared<SharedCode>(alike != cores_.end()
+                                                          ? alike->code->programs()
+                                                          : std::make_shared<engine::Backend>(software, true),
+                                                      true)};
       });
   if (core.chips.size() > most_kept_chips) core.chips.pop_back();
   return touch(

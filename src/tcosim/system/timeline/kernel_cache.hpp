@@ -9,6 +9,7 @@
 
 #include "tcosim/engine/power/load.hpp"
 #include "tcosim/engine/tuner/backend.hpp"
+#include "tcosim/support/base/hash.hpp"
 #include "tcosim/system/memory/placement.hpp"
 #include "tcosim/workload/layers/transformer.hpp"
 
@@ -36,19 +37,25 @@ struct GraphKey {
   /// The shape of the pass, and the sizes of the mesh.
   std::array<std::int64_t, 10> sizes{};
 
-  /// The sizes come first, since they are what differs most often.
-  bool operator<(const GraphKey& other) const {
-    if (const auto order = sizes <=> other.sizes; order != 0) return order < 0;
-    return std::tie(model, numerics, routing, fusions) <
-           std::tie(other.model, other.numerics, other.routing, other.fusions);
-  }
+  bool operator==(const GraphKey&) const = default;
+  /// Hashes only the sizes, since they are what differs most often.
+  struct Hash {
+    std::size_t operator()(const GraphKey& key) const noexcept {
+      std::uint64_t hash = 0;
+      for (const std::int64_t size : key.sizes) mix(hash, size);
+      return hash;
+    }
+  };
 };
+
+template <class Value>
+using ByGraph = std::unordered_map<GraphKey, Value, GraphKey::Hash>;
 
 /// What all chips with one `CodeTarget` and the same routines share: calls, candidate schedules and graphs.
 class SharedCode {
  public:
-  /// Chips whose `CodeTarget`s lower alike may share their `programs`. Without `is_reused`, it caches only what
-  /// one chip needs: no candidate sets or graphs.
+  /// Chips whose `CodeTarget`s lower alike may share their `programs`. Without `is_reused`, it caches only
+  /// what one chip needs: no candidate sets or graphs.
   SharedCode(std::shared_ptr<const engine::Backend> programs, bool is_reused)
       : programs_(std::move(programs)), is_reused_(is_reused) {}
 
@@ -77,7 +84,7 @@ class SharedCode {
            CompiledCall, std::less<>>
       calls_;
   std::unordered_map<const engine::Unscheduled*, std::shared_ptr<const engine::CandidateSet>> candidates_;
-  std::map<GraphKey, std::shared_ptr<const CompiledGraph>> graphs_;
+  ByGraph<std::shared_ptr<const CompiledGraph>> graphs_;
 };
 
 /// At which clocks to time a call: the nominal one, or all of `Load::periods`, which only throttling needs.
