@@ -64,25 +64,28 @@ class Parser {
     chosen_format(options_, Format::Table);
     const CommandResult answer = command_(options_, console);
     const Format format = chosen_format(options_, answer.usual_format);
+    const Detail detail = options_.verbose ? Detail::Verbose : Detail::Brief;
     if (format == Format::Csv && console.out_is_terminal) {
       console.out << without_controls(render(answer.report, format), TextUse::Lines);
     } else {
-      write(answer.report, format, console.out);
+      write(answer.report, format, console.out, detail);
     }
     console.out.flush();
     if (format == Format::Csv || (format == Format::Table && answer.report.is_file))
-      for (const std::string& note : answer.report.notes) console.err << "note: " << printable(note) << '\n';
+      for (const std::string& note : answer.report.notes_for(detail))
+        console.err << "note: " << printable(note) << '\n';
     if (!console.out) throw std::runtime_error("the result could not be written");
     return answer.status;
   }
 
  private:
   void add_study_commands() {
-    CLI::App* sweep = add("sweep", "Rank designs by performance per total cost of ownership", sweep_command);
+    CLI::App* sweep =
+        add("sweep", "Rank designs by performance per total cost of ownership (perf/TCO)", sweep_command);
     sweep->add_option("study", options_.subject, "A study's YAML file or name; by default, the built-in one");
     sweep
         ->add_option("--out", options_.out,
-                     "Store the results here as they come, and go on from what is here")
+                     "Write report.html, ranking.csv and ranking.json here. A rerun resumes from it")
         ->type_name("DIR");
     add_jobs(sweep);
     CLI::Option* shard =
@@ -94,7 +97,7 @@ class Parser {
         ->excludes(shard);
 
     CLI::App* curve =
-        add("curve", "Trace the leading designs' cost against each user's tokens/s", curve_command);
+        add("curve", "Show the leading designs' cost at each speed for the user, in tokens/s", curve_command);
     curve->add_option("study", options_.subject, "A study's YAML file or name; by default, the built-in one");
     curve->add_option("--speeds", options_.speeds, "Tokens/s for each user; by default, eight from 10 to 200")
         ->type_name("A,B,...");
@@ -102,8 +105,10 @@ class Parser {
     add_jobs(curve);
 
     CLI::App* what_if =
-        add("whatif", "Show what a change would buy, and why; with none, rank the moves", what_if_command);
-    what_if->add_option("--chip", options_.chip, "The chip as it is, by name or YAML file")->required();
+        add("whatif", "Show what a change would buy, and why; with none, try more and less of each resource",
+            what_if_command);
+    what_if->add_option("--chip", options_.chip, "The chip before the change, by name or YAML file")
+        ->required();
     add_list(what_if, "--set", options_.set,
              "Change a key of the chip, or one that starts with workload. or datacenter.");
     what_if->add_option("--versus", options_.versus, "A second chip to compare; any --set changes this side");
@@ -143,7 +148,7 @@ class Parser {
     add_list(kernel, "--schedule", options_.schedule,
              "Knobs to pin, such as tile_m=128,stages=4; the rest are searched");
     kernel->add_option("--software", options_.software,
-                       "A library's name or YAML file, whose routine runs in place of the best schedule");
+                       "Time this library's kernel, such as cublas's, in place of the best schedule");
     kernel
         ->add_option("--max-registers", options_.max_registers,
                      "Cap each thread's registers, as Triton's maxnreg does")
@@ -153,10 +158,10 @@ class Parser {
         ->type_name("FILE.json");
     kernel
         ->add_option("--shuffles", options_.shuffles,
-                     "Run the detailed engine so many times more, with blocks in other orders")
+                     "Rerun the detailed engine N times, with thread blocks in random orders")
         ->type_name("N");
-    kernel->add_option("--seed", options_.seed, "Of those orders; by default, 1")->type_name("N");
-    kernel->add_option("--emit", options_.emit, "Print the program instead: lowered");
+    kernel->add_option("--seed", options_.seed, "The seed of --shuffles; by default, 1")->type_name("N");
+    kernel->add_option("--emit", options_.emit, "`lowered` prints the lowered program, and times nothing");
 
     CLI::App* cost = add("cost", "Show what one chip costs to own, line by line", cost_command);
     add_chip(cost)->required();
@@ -173,7 +178,8 @@ class Parser {
     CLI::App* validate = add("validate", "Compare predictions with measured times", validate_command);
     add_tables(validate);
     add_engine(validate);
-    validate->add_option("--chip", options_.chip, "Score only this chip, on its own rows and its bases'");
+    validate->add_option("--chip", options_.chip,
+                         "Score only this chip, on rows that name it or a chip that it is based on");
     validate->add_option("--plot", options_.plot, "Also draw predicted against measured times")
         ->type_name("FILE.svg");
 
@@ -193,7 +199,9 @@ class Parser {
   }
 
   void add_lookup_commands() {
-    CLI::App* inspect = add("inspect", "Show what a name or a file is understood as", inspect_command);
+    CLI::App* inspect =
+        add("inspect", "Show how a chip, model or other file is read, and the sources of its figures",
+            inspect_command);
     inspect->add_option("subject", options_.subject, "Anything that `list` shows, or a file of such a kind")
         ->required();
     add_list(inspect, "--arg", options_.arg,
@@ -208,13 +216,15 @@ class Parser {
         [this](const Options&, const Console&) -> CommandResult {
           return {file_report("completion", completion_script(commands()))};
         })
-        ->add_option("shell", options_.subject, "Both get the same script")
+        ->add_option("shell", options_.subject, "bash or zsh; both get the same script")
         ->check(CLI::IsMember({"bash", "zsh"}));
   }
 
   CLI::App* add(const std::string& name, const std::string& purpose, const Command& command) {
     CLI::App* sub = app_.add_subcommand(name, purpose);
     sub->add_option("--format", options_.format, "table, csv or json");
+    sub->add_flag("--verbose", options_.verbose,
+                  "Also print the general caveats, and any further rows and columns");
     sub->footer(examples_of(name));
     sub->callback([this, command] { command_ = command; });
     return sub;
@@ -230,9 +240,11 @@ class Parser {
                     "A model's name, config.json, folder, or ONNX, CSV or YAML file")
         ->required();
     sub->add_option("--task", options_.task, "What to do with it: serve, infer or train");
-    sub->add_option("--chips", options_.chips, "All the chips; searched by default")->type_name("N");
+    sub->add_option("--chips", options_.chips, "The number of chips; by default, the best is searched for")
+        ->type_name("N");
     sub->add_option("--dtype", options_.dtype, "The element type; by default, the model's");
-    sub->add_option("--software", options_.software, "Real libraries and their server, by name or YAML file");
+    sub->add_option("--software", options_.software,
+                    "A serving engine or kernel library, such as vllm, by name or YAML file");
     add_list(sub, "--arg", options_.arg, "Keys of the workload, such as prompt_tokens=512,slo.tpot=50ms");
   }
 
@@ -244,7 +256,7 @@ class Parser {
 
   void add_engine(CLI::App* sub) {
     sub->add_option("--engine", options_.engine,
-                    "fast, or detailed: all cores at once, down to each instruction");
+                    "fast (the default), or detailed: simulates every core and instruction");
   }
 
   void add_tables(CLI::App* sub) {

@@ -41,6 +41,7 @@ struct Options {
   bool in_place = false;
   int jobs = 0;
   bool force = false;
+  bool verbose = false;
   std::vector<std::string> tables;
   std::vector<std::string> set;
   std::vector<std::string> arg;

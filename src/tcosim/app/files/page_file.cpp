@@ -32,8 +32,7 @@ std::string PageFile::html(const study::PageRecord& page) const {
 }
 
 void PageFile::announce(Report& report) const {
-  report.text +=
-      fmt::format("{}Wrote {}.\n", report.text.empty() ? "" : "\n", printable(file_.path.string()));
+  report.closing += fmt::format("Wrote {}.\n", printable(file_.path.string()));
   if (chart_files().empty())
     report.notes.emplace_back(
         "The report has tables but no charts, since this tcosim was built without npm.");

@@ -72,12 +72,13 @@ Report calibrate_report(const study::Calibration& calibration) {
   }
   report.text = table.str() + "\n" + scores_table(calibration);
   report.notes.emplace_back(
-      "A quarter of the shapes were left out of a first fit, and scored. The final values use all rows.");
+      "A quarter of the shapes were held out of a first fit, to score it on rows that it had not seen. The "
+      "final values use all rows.");
   if (const auto bounded = std::ranges::count_if(calibration.constants, &study::Constant::is_on_bound);
       bounded > 0)
     report.notes.push_back(
-        fmt::format("{} of the constants ended on a bound. That points to something that the model, the "
-                    "software or the set-up lacks.",
+        fmt::format("{} of the constants ended at a limit of their range, which suggests an effect that the "
+                    "model, the software or the set-up leaves out.",
                     bounded));
   if (std::ranges::any_of(calibration.groups, [](const study::Calibration::Group& group) {
         return group.left_out && group.left_out->mean > group.before->mean * 1.1;

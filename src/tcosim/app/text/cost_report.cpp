@@ -79,7 +79,7 @@ class CostWriter {
                       {"validated", false}};
     std::string heading = fmt::format("{}, {}", chip_.name, name_of(chip_.commercial.payment()));
     if (chip_.commercial.payment() == hardware::Payment::Built)
-      heading += fmt::format(", {} of them", with_commas(usage_.volume));
+      heading += fmt::format(" at a volume of {}", with_commas(usage_.volume));
     heading += fmt::format(": ${} for each hour of work, at {:g}% utilisation", readable(hourly.value),
                            100 * datacenter_.utilisation);
     report_.text = paragraph(heading);
@@ -93,7 +93,7 @@ class CostWriter {
   std::string_view cooling() const { return own_.tdp > datacenter_.cooling.air ? "liquid" : "air"; }
 
   std::string money() {
-    TextTable table({"", ">USD", ">of TCO", "from"});
+    TextTable table({"", ">USD", ">of TCO", "formula"});
     const auto add = [&](const std::string& name, Dollars amount, double times, const std::string& formula) {
       const std::string share = times > 0 ? fmt::format("{:.0f}%", 100 * (amount * times / own_.tco)) : "";
       table.add({name, with_commas(amount.value), share, formula});
@@ -120,7 +120,7 @@ class CostWriter {
     const study::BuildCost& build = own_.build;
     if (chip_.commercial.payment() != hardware::Payment::Built) {
       table.add({"", "", "", ""});
-      add("Its maker's build cost", build.total(), 0, "");
+      add("Its cost to make", build.total(), 0, "");
     }
     using enum study::CapexLine;
     for (const auto& [line, amount] : {std::pair{Die, build.die},
@@ -137,7 +137,7 @@ class CostWriter {
     TextTable table({"", ">", ""});
     const auto add = [&](const std::string& name, double value, const std::string& formula) {
       report_.lists[Figures].rows.push_back({{"name", name}, {"value", value}, {"formula", formula}});
-      table.add({name, readable(value), formula});
+      table.add({replace_all(name, "rating", "TDP"), readable(value), formula});
     };
     if (const std::string formula = area_formula(chip_cost_, own_.build); !formula.empty())
       add("area in mm2", silicon_.die_area.value, formula);
@@ -165,11 +165,10 @@ class CostWriter {
                              : to_string(chip_.memory.on_chip().size) + " of SRAM, and no DRAM"});
     if (chip_.memory.has_far_memory())
       table.add({"far memory", bill(silicon_.blocks.far, chip_.physical.far_type)});
+    table.add({"TDP", fmt::format("{} W, cooled by {}; {} W with its share of the host",
+                                  readable(own_.tdp.value), cooling(), readable(own_.system_tdp.value))});
     table.add(
-        {"rated power", fmt::format("{} W, cooled by {}; {} W with its share of the host",
-                                    readable(own_.tdp.value), cooling(), readable(own_.system_tdp.value))});
-    table.add(
-        {"mean power", fmt::format("{} W while it works, the site's usual {:g}% of the rating",
+        {"mean power", fmt::format("{} W while it works, assumed to be {:g}% of its TDP",
                                    readable(usage_.working_power.value), 100 * datacenter_.mean_power)});
     table.add({"peak power", fmt::format("{} W if every unit worked at once, and the clock did not fall",
                                          readable(silicon_.peak_power().value))});

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "tcosim/app/text/notes.hpp"
+#include "tcosim/app/text/plan_words.hpp"
 #include "tcosim/app/text/ranking_view.hpp"
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
@@ -31,8 +32,8 @@ std::string plans_of(const study::Study& study, const study::DesignResult& desig
   for (std::size_t job = 0; job < design.performances.size(); ++job) {
     const study::Performance& done = design.performances[job];
     const std::vector<workload::NumberFormat>& formats = study.jobs[job].formats;
-    const std::string own = replace_all(done.plan, " of " + study.design(design.id).chip.name, "");
-    plans.push_back(formats.size() > 1 ? fmt::format("{}, {}", formats[done.format].name, own) : own);
+    const std::string own = short_plan(done);
+    plans.push_back(formats.size() > 1 ? fmt::format("{} in {}", own, formats[done.format].name) : own);
   }
   return fmt::format("{}", fmt::join(plans, " | "));
 }
@@ -43,6 +44,7 @@ Report curve_report(const study::SpeedCurves& curves) {
   study::Study study = curves.stops.begin()->second.study;
   for (workload::Job& job : study.jobs) job.workload.slo.tpot.reset();
   const std::string things = study::work_unit_of(study.jobs);
+  std::vector<std::string> plans;
   Report report{.kind = "curve",
                 .fields = {{"name", study.name}, {"workload", describe(study)}},
                 .lists = {{"points"}, {"infeasible"}, {"crossovers"}},
@@ -50,7 +52,8 @@ Report curve_report(const study::SpeedCurves& curves) {
                 .notes = study_notes(study)};
   std::vector<std::string> tables;
   for (const study::DesignId id : curves.designs) {
-    TextTable table({">tokens/s a user", ">$/M " + things, ">vs cheapest", "plan"});
+    TextTable table({">tokens/s\nper user", ">" + things + "/s\nper chip",
+                     ">$ per million\n" + priced_unit_of(study.jobs), ">cost vs\ncheapest", "chips (plan)"});
     for (const auto& [speed, stop] : curves.stops) {
       const RankingView view{stop.study, stop.ranking};
       const auto add = [&, target = speed](Row row, Report::List& list) {
@@ -60,8 +63,8 @@ Report curve_report(const study::SpeedCurves& curves) {
       if (const auto found = std::ranges::find(stop.ranking.infeasible, id, &study::DesignResult::id);
           found != stop.ranking.infeasible.end()) {
         add(infeasible_row(view, *found), report.lists[1]);
-        table.add(
-            {fmt::format("{:g}", speed), "-", "-", fmt::format("infeasible: {}", name_of(found->obstacle))});
+        table.add({fmt::format("{:g}", speed), "-", "-", "-",
+                   fmt::format("infeasible: {}", name_of(found->obstacle))});
       }
       const auto found = std::ranges::find(stop.ranking.feasible, id, &study::DesignResult::id);
       if (found == stop.ranking.feasible.end()) continue;
@@ -71,25 +74,35 @@ Report curve_report(const study::SpeedCurves& curves) {
       row.insert(row.begin() + 1, {"cheapest", found == stop.ranking.feasible.begin()});
       add(std::move(row), report.lists[0]);
       const double worth = found->score.perf_per_tco();
-      table.add({fmt::format("{:g}", speed),
+      table.add({fmt::format("{:g}", speed), readable(study::throughput_per_chip(found->score)),
                  (found->is_replayed() ? "*" : "") + readable(view.dollars_per_million(worth)),
                  fmt::format("{:.2f}x", view.winner().score.perf_per_tco() / worth),
-                 plans_of(stop.study, *found)});
+                 plans.emplace_back(plans_of(stop.study, *found))});
     }
     tables.push_back(paragraph(fmt::format("{}, {}:", study.label(id),
                                            name_of(study.design(id).chip.commercial.payment()))) +
-                     table.str());
+                     table.fitted());
   }
   for (const auto& [speed, below, above] : curves.crossovers)
     report.lists[2].rows.push_back(
         {{"tokens_per_s_per_user", speed}, {"winner_below", below}, {"winner_above", above}});
-  report.text = paragraph(study.name) + paragraph(capitalised(describe(study))) + "\n" +
-                paragraph(winners_sentence(curves), 2) + "\n" + fmt::format("{}", fmt::join(tables, "\n"));
+  Legend legend;
+  legend.add(
+      {.heading = "tokens/s per user",
+       .meaning = "The least speed at which answers must stream. It replaces the study's TPOT target."});
+  legend.add({.heading = "$ per million",
+              .meaning = "TCO over the work delivered, prefill included. A '*' cost was checked by replaying "
+                         "requests through a "
+                         "simulated scheduler. The others use a queueing formula, whose throughput can be a "
+                         "fifth too low."});
+  legend.add({.heading = "chips (plan)", .meaning = plan_legend(plans)});
+  report.text = paragraph(study.name) +
+                paragraph(fmt::format("{}. {}", capitalised(describe(study)), timeline_sentence(study))) +
+                "\n" + paragraph(winners_sentence(curves), 2) + "\n" +
+                fmt::format("{}", fmt::join(tables, "\n")) + legend.str();
   report.notes.emplace_back(
-      "Each speed stands in for the study's 'slo.tpot'. A '*' marks a load that a replay has borne out; the "
-      "others are a closed "
-      "form's. Costs are estimates with no range: `tcosim sweep` at one speed says how sure its winner is.");
-  report.notes.push_back(cost_note());
+      "These costs have no ranges. `tcosim sweep` at one speed says how sure its winner is.");
+  report.add_general_note(cost_note());
   return report;
 }
 

@@ -111,13 +111,13 @@ Report inspect_report(const hardware::ChipDescription& description) {
   }
   report.fields.push_back({"peak_ops_per_s", peaks});
   if (!shown.empty())
-    report.text +=
-        "\n" + paragraph(fmt::format("Peak Top/s of the matrix units: {}", fmt::join(shown, ", ")));
+    report.text += "\n" + paragraph(fmt::format("Peak TFLOP/s (TOP/s for integers) of the matrix units: {}",
+                                                fmt::join(shown, ", ")));
   report.notes = description.assumptions;
   if (description.area_anchor || description.tdp_anchor || description.price_anchor)
     report.notes.emplace_back(
-        "Area, rating and price are shown as they were stated; `tcosim cost` scales them to any later "
-        "changes.");
+        "Area, TDP and price are as stated for the chip before any change; `tcosim cost` shows them after "
+        "it.");
   return report;
 }
 
@@ -132,7 +132,7 @@ Report inspect_report(const study::StudySet& studies) {
         {{"design", family.name}, count_field("count", family.space.size()), {"varies", varies}});
     table.add({family.name, with_commas(family.space.size()), varies});
   }
-  report.text = paragraph(fmt::format("study {}: {}", study.name, describe(study))) + "\n" + table.str();
+  report.text = paragraph(fmt::format("study {}: {}", study.name, describe(study))) + "\n" + table.fitted();
   report.fields.push_back(count_field("variants", studies.variants.size()));
   if (!studies.space.axes.empty())
     report.text += paragraph(fmt::format(

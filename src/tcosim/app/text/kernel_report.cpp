@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "tcosim/app/text/notes.hpp"
+#include "tcosim/app/text/plan_words.hpp"
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
 #include "tcosim/engine/fast/registers.hpp"
@@ -64,17 +65,19 @@ Report kernel_report(const engine::KernelSequence& plan, const engine::Sustained
   const double ops_per_second =
       2 * (activity.macs > 0 ? activity.macs : activity.lane_macs) / estimate.time.value;
 
-  Report report{
-      .kind = "kernel",
-      .notes = {trust_note(trust, routine == nullptr ? "perfect code" : "this kernel in this type")}};
-  if (routine == nullptr)
+  Report report{.kind = "kernel"};
+  if (routine == nullptr) {
     report.notes.emplace_back(
-        "No library's routine runs this, so it has perfect code. For the catalogue's kernels, --software "
-        "gives a "
-        "real library's time, if that has a routine for this chip.");
+        "This is the time of perfect code for this schedule, which real libraries fall short of. For a "
+        "kernel of "
+        "the catalogue, --software times a library's.");
+    report.notes.push_back(basis_sentence(trust, "this chip"));
+  } else {
+    report.notes.push_back(trust_note(trust, "this kind of kernel in this type"));
+  }
   if (plan.back().is_from_library() && !mapping.is_from_menu)
     report.notes.emplace_back(
-        "No schedule on the routine's menu fits this chip, so all its knobs were searched.");
+        "None of the library's own schedules fits this chip, so the best one was searched for.");
   Row busy;
   std::vector<std::string> shares;
   for (const engine::Unit unit : values_of<engine::Unit>()) {
@@ -119,9 +122,9 @@ Report kernel_report(const engine::KernelSequence& plan, const engine::Sustained
                                        plan[i].executable->program().signature.name)});
   table.add({"clock", clock_text(run.clock, machine.chip)});
   if (run.clock != machine.chip.compute.clock)
-    table.add({"one call", fmt::format("{} at the full clock", to_string(at_full_clock))});
+    table.add({"unthrottled", fmt::format("{} for a lone call at the full clock", to_string(at_full_clock))});
   if (routine != nullptr) table.add({"routine", routine->name});
-  table.add({"bound", std::string(name_of(estimate.bottleneck))});
+  table.add({"limited by", std::string(bottleneck_words(estimate.bottleneck))});
   table.add({"busy", fmt::format("{}", fmt::join(shares, ", "))});
   table.add({"schedule", engine::print_schedule(signature, mapping.symbols)});
   if (is_simt && executable->program().code.counts_registers())
@@ -131,11 +134,14 @@ Report kernel_report(const engine::KernelSequence& plan, const engine::Sustained
                                ? fmt::format(", which spills {} bytes", with_commas(thread.spilled_bytes))
                                : "")});
   if (activity.macs > 0)
-    table.add({"products", fmt::format("{} MACs at {} Top/s; padding makes them {:.2f}x as many",
-                                       with_commas(activity.macs), readable(ops_per_second / 1e12),
-                                       activity.issued_macs / activity.macs)});
+    table.add({"matmuls", fmt::format("{} MACs at {} TFLOP/s{}", with_commas(activity.macs),
+                                      readable(ops_per_second / 1e12),
+                                      activity.issued_macs < 1.005 * activity.macs
+                                          ? ""
+                                          : fmt::format("; with padding, {:.2f}x as many are issued",
+                                                        activity.issued_macs / activity.macs))});
   if (activity.macs == 0 && ops_per_second > 0)
-    table.add({"multiply-adds", fmt::format("{} at {} Top/s", with_commas(activity.lane_macs),
+    table.add({"multiply-adds", fmt::format("{} at {} TFLOP/s", with_commas(activity.lane_macs),
                                             readable(ops_per_second / 1e12))});
   table.add({machine.chip.memory.has_dram() ? "DRAM" : "SRAM",
              fmt::format("{} at {} GB/s", to_string(activity.dram),

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "tcosim/app/text/setting_notes.hpp"
+#include "tcosim/app/text/text_table.hpp"
 
 namespace tcosim::app {
 
@@ -33,14 +34,16 @@ std::string describe(const workload::Job& job, std::optional<ElementType> cast_t
     text += fmt::format(", {:g} requests/s", *serving->rate);
   if (job.draft) text += ", drafted by " + job.draft->name;
   const workload::Slo& slo = workload.slo;
-  if (slo.ttft) text += ", first token within " + to_string(*slo.ttft);
-  if (slo.tpot) text += ", later ones within " + to_string(*slo.tpot);
-  if (slo.latency) text += ", each within " + to_string(*slo.latency);
-  if ((slo.ttft || slo.tpot || slo.latency) && !workload.pinned_load())
-    text += workload.kind() == workload::TaskKind::Serve && workload.searches_closed_loop()
-                ? " on average in a closed loop"
-                : fmt::format(" for {:g}% of arrivals", 100 * slo.quantile());
-  return text;
+  std::vector<std::string> targets;
+  if (slo.ttft) targets.push_back("the first token (TTFT) within " + to_string(*slo.ttft));
+  if (slo.tpot) targets.push_back("each later token (TPOT) within " + to_string(*slo.tpot));
+  if (slo.latency) targets.push_back("a latency within " + to_string(*slo.latency));
+  if (targets.empty()) return text;
+  text += ", with " + listed(targets);
+  if (workload.pinned_load()) return text;
+  return text + (workload.kind() == workload::TaskKind::Serve && workload.searches_closed_loop()
+                     ? " on average in a closed loop"
+                     : fmt::format(" for {:g}% of requests", 100 * slo.quantile()));
 }
 
 std::string describe(const study::Study& study) {
@@ -49,9 +52,9 @@ std::string describe(const study::Study& study) {
   parts.reserve(study.jobs.size());
   for (const workload::Job& job : study.jobs)
     parts.push_back(
-        fmt::format("{:g} for the {} of {}", job.workload.weight, study::perf_unit(job), describe(job)));
-  return fmt::format("a mix{}, with weights of {}", study.shares_chips ? " on shared chips" : "",
-                     fmt::join(parts, "; and "));
+        fmt::format("{:g} {} of {}", job.workload.weight, priced_unit_of({&job, 1}), describe(job)));
+  return fmt::format("several workloads{}, where one mix is {}", study.shares_chips ? " on shared chips" : "",
+                     fmt::join(parts, "; plus "));
 }
 
 std::string describe(const study::KeySpace& space) {
@@ -61,6 +64,30 @@ std::string describe(const study::KeySpace& space) {
     axes.push_back(fmt::format("{} ({} values, {} to {})", fmt::join(axis.paths, " with "),
                                with_commas(axis.size), axis.at(0)[0].text, axis.at(axis.size - 1)[0].text));
   return fmt::format("{}", fmt::join(axes, ", "));
+}
+
+std::string timeline_sentence(const study::Study& study) {
+  const study::ProjectTimeline& timeline = study.costs.timeline;
+  std::vector<std::string> sentences;
+  if (const double years = timeline.years_of_waiting(); years > 0)
+    sentences.push_back(
+        fmt::format("The comparison starts in {:.0f} months, when a new chip would be ready.", 12 * years));
+  if (const double speedup = timeline.bought_speedup(); speedup > 1)
+    sentences.push_back(
+        fmt::format("Bought and rented chips therefore stand for their successors, assumed to be {:.2f}x "
+                    "as fast as today's at the same price and power.",
+                    speedup));
+  if (timeline.workload_growth > 0)
+    sentences.push_back(fmt::format("The work in the same number of {} grows by {:g}% each year from today.",
+                                    study::work_unit_of(study.jobs), 100 * timeline.workload_growth));
+  return fmt::format("{}", fmt::join(sentences, " "));
+}
+
+std::string priced_unit_of(std::span<const workload::Job> jobs) {
+  std::string things = study::work_unit_of(jobs);
+  if (things != "tokens") return things;
+  constexpr EnumArray<workload::TaskKind, std::string_view> kinds{{"output ", "", "training "}};
+  return fmt::format("{}{}", kinds[jobs[0].workload.kind()], things);
 }
 
 std::vector<std::string> study_notes(const study::Study& study) {
@@ -82,20 +109,43 @@ std::string label_of(const hardware::Trust& trust) {
   return trust.is_validated ? text : text + ", unvalidated";
 }
 
-std::string trust_note(const hardware::Trust& trust, std::string_view what) {
+std::string timing_basis(const hardware::Trust& trust) {
+  if (trust.level == hardware::Trust::Level::Datasheet) return "datasheet only";
+  return trust.level == hardware::Trust::Level::Calibrated ? "this chip" : trust.relative;
+}
+
+std::string basis_sentence(const hardware::Trust& trust, std::string_view chip) {
   if (trust.level == hardware::Trust::Level::Datasheet)
-    return fmt::format(
-        "From a datasheet alone: no measurement stands behind this chip's constants, so {} is unvalidated.",
-        what);
-  std::string text = "Calibrated: this chip's constants are fitted to measured kernels.";
-  if (trust.level == hardware::Trust::Level::Derived)
-    text = fmt::format("Derived from {}, which is calibrated; {}.", trust.relative,
-                       trust.resource.empty()
-                           ? "their main resources are equal"
-                           : fmt::format("their main resources differ by up to {:.2f}x, in {}",
-                                         trust.distance, trust.resource));
-  return text + (trust.is_validated ? " Its file, or docs/accuracy.md, has the errors."
-                                    : fmt::format(" No measurement covers {}, so it is unvalidated.", what));
+    return fmt::format("Timings of {} rest on datasheets alone.", chip);
+  if (trust.level == hardware::Trust::Level::Calibrated)
+    return fmt::format("Timings of {} are fitted to measurements of the real hardware.", chip);
+  return fmt::format("Timings of {} are extrapolated from measurements of {}{}.", chip, trust.relative,
+                     trust.distance < 1.05 ? ""
+                                           : fmt::format(", across a difference of {:.1f}x in {}",
+                                                         trust.distance, trust.resource));
+}
+
+std::string trust_note(const hardware::Trust& trust, std::string_view what) {
+  const std::string basis = basis_sentence(trust, "this chip");
+  if (trust.level == hardware::Trust::Level::Datasheet) return basis + " No measurement checks them.";
+  return fmt::format("{} Those measurements {} {}; docs/accuracy.md has the errors.", basis,
+                     trust.is_validated ? "include" : "do not include", what);
+}
+
+std::string evidence_note(const hardware::Trust& first, const std::string& first_name,
+                          const hardware::Trust& second, const std::string& second_name) {
+  std::string basis = basis_sentence(first, first_name);
+  if (first_name != second_name) {
+    const std::string both = listed({first_name, second_name});
+    basis = basis_sentence(first, both) != basis_sentence(second, both)
+                ? basis + " " + basis_sentence(second, second_name)
+                : basis_sentence(first, both);
+  }
+  if (first.level == hardware::Trust::Level::Datasheet && second.level == first.level) return basis;
+  return basis + (first.is_validated && second.is_validated
+                      ? " The measurements include deployments of this kind; docs/accuracy.md has the errors."
+                      : " The measurements are of kernels and other deployments, not of this very workload; "
+                        "docs/accuracy.md has the errors.");
 }
 
 Row trust_fields(const hardware::Trust& trust) {
@@ -150,16 +200,17 @@ Row group_fields(const study::GroupKey& key) {
 void add_chip_notes(const hardware::Silicon& silicon, ElementType dtype, std::vector<std::string>& notes) {
   if (const hardware::Core& core = silicon.machine.chip.compute.core;
       dtype == ElementType::Fp64 && core.issue[hardware::IssueClass::Fp64] == 0)
-    notes.push_back(
-        fmt::format("This chip has no fp64. Software emulates each operation with {:g} of full rate.",
-                    core.emulated_fp64));
+    notes.push_back(fmt::format(
+        "This chip has no fp64. Software emulates each operation with {:g} full-rate instructions.",
+        core.emulated_fp64));
   if (const auto limit = silicon.violated_limit())
     notes.push_back(fmt::format("This chip cannot be built: {}.", limit->reason));
 }
 
 std::string cost_note() {
-  return "No foundry or buyer publishes its prices, so costs are unvalidated. They rest on analysts' figures "
-         "and estimates, some uncertain by a factor of two; `tcosim inspect` shows their sources and ranges.";
+  return "Costs are estimates, since foundries and buyers publish no prices. Some inputs are uncertain by a "
+         "factor "
+         "of two; `tcosim inspect` shows their sources and ranges.";
 }
 
 }  // namespace tcosim::app

@@ -18,13 +18,23 @@ namespace tcosim::app {
 std::string describe(const workload::Job& job, std::optional<ElementType> cast_to = {});
 std::string describe(const study::Study& study);
 std::string describe(const study::KeySpace& space);
+/// When a study's designs start work, and what changes until then; empty if that is today.
+std::string timeline_sentence(const study::Study& study);
+/// What a price is for: "output tokens", "training tokens", "samples", ...
+std::string priced_unit_of(std::span<const workload::Job> jobs);
 /// The assumptions of all the study's jobs and chips, without duplicates.
 std::vector<std::string> study_notes(const study::Study& study);
 
 /// "calibrated", "derived from CHIP (1.43x), unvalidated", ...
 std::string label_of(const hardware::Trust& trust);
-/// The trust level in full sentences, for the result that `what` names.
+/// Whose measurements a chip's timings rest on: for a table's cell, and as a sentence.
+std::string timing_basis(const hardware::Trust& trust);
+std::string basis_sentence(const hardware::Trust& trust, std::string_view chip);
+/// That sentence, and whether the measurements include the kind of work that `what` names.
 std::string trust_note(const hardware::Trust& trust, std::string_view what);
+/// The same for two designs that are compared on a whole workload, or for one if the names are equal.
+std::string evidence_note(const hardware::Trust& first, const std::string& first_name,
+                          const hardware::Trust& second, const std::string& second_name);
 /// `trust`, `calibrated_on`, `distance` and `validated`.
 Row trust_fields(const hardware::Trust& trust);
 

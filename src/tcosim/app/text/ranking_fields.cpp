@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "tcosim/app/text/notes.hpp"
 #include "tcosim/app/text/ranking_view.hpp"
 
@@ -68,6 +70,12 @@ Row odds_fields(const RankingView& view, const study::MonteCarloStats& odds) {
 }
 
 }  // namespace
+
+std::string RankingView::name(std::size_t place) const {
+  const study::DesignFamily& family = study.families[ranking.feasible[place].id.family];
+  return family.space.axes.empty() ? label(place)
+                                   : fmt::format("{} (#{})", family.name, with_commas(place + 1));
+}
 
 std::optional<double> RankingView::gain(const study::Score& score) const {
   if (!ranking.baseline) return std::nullopt;

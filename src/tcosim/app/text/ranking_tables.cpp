@@ -1,124 +1,63 @@
 #include <algorithm>
-#include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 
-#include "tcosim/app/text/ranking_view.hpp"
+#include "tcosim/app/text/ranking_columns.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
 namespace tcosim::app {
 namespace {
 
-/// Varied keys get their own columns, unless that leaves more than this many empty in every row.
-constexpr std::size_t most_empty_columns = 4;
+/// A brief table has all designs up to the first count, and of more only the second count and each entry's
+/// best.
+constexpr std::size_t few_rows = 14;
+constexpr std::size_t leading_rows = 10;
 constexpr std::size_t most_rows = 40;
 
-/// Each heading with its cell.
-using Cells = std::vector<std::pair<std::string, std::string>>;
-
-std::vector<std::string> key_columns(const study::Study& study) {
-  std::vector<std::string> keys;
-  std::size_t most_of_one = 0;
-  for (const study::DesignFamily& family : study.families) {
-    most_of_one = std::max(most_of_one, family.space.values(0).size());
-    for (const Setting& value : family.space.values(0))
-      if (std::ranges::count(keys, value.path) == 0) keys.push_back(value.path);
-  }
-  if (keys.size() > most_of_one + most_empty_columns) keys.clear();
-  return keys;
+/// A long Pareto front is thinned evenly, so that both of its ends show.
+std::set<std::size_t> places_on_front(const study::Ranking& ranking) {
+  std::vector<std::size_t> front;
+  for (std::size_t place = 0; place < ranking.feasible.size(); ++place)
+    if (ranking.feasible[place].is_on_front) front.push_back(place);
+  const std::size_t every = (front.size() + most_rows - 1) / most_rows;
+  std::set<std::size_t> places;
+  for (std::size_t i = 0; i < front.size(); ++i)
+    if (i % every == 0 || i + 1 == front.size()) places.insert(front[i]);
+  return places;
 }
 
-void add_name(const study::Study& study, const std::vector<std::string>& keys,
-              const study::DesignResult& design, Cells& cells) {
-  cells.emplace_back("design", keys.empty() ? design.label : study.families[design.id.family].name);
-  const Settings varied = study.varied(design.id);
-  for (const std::string& key : keys) {
-    const Setting* value = find_setting(varied, key);
-    cells.emplace_back(">" + key.substr(key.starts_with("core.") ? 5 : 0),
-                       value == nullptr ? "" : value->text);
+std::set<std::size_t> leading_places(const study::Ranking& ranking, Detail detail) {
+  const std::size_t count = ranking.feasible.size();
+  const std::size_t leading = detail == Detail::Verbose || count <= few_rows ? most_rows : leading_rows;
+  std::set<std::size_t> places;
+  std::set<std::size_t> families;
+  for (std::size_t place = 0; place < count; ++place) {
+    const bool leads_family =
+        families.size() < most_rows && families.insert(ranking.feasible[place].id.family).second;
+    if (place < leading || leads_family) places.insert(place);
   }
-}
-
-void add_size(const RankingView& view, const study::Score& score, Cells& cells) {
-  const study::Fleet& fleet = score.fleet;
-  const bool is_fleet = view.demand().sizes_a_fleet();
-  cells.emplace_back(">chips", is_fleet ? with_commas(fleet.chips)
-                                        : fmt::format("{:.6g}", std::round(score.chips * 100) / 100));
-  if (is_fleet) cells.emplace_back(">MW", readable(fleet.power.value / 1e6));
-  if (view.demand().work > 0) {
-    cells.emplace_back(">days", readable(view.duration_of_work(score) / one_day));
-    cells.emplace_back(">price $", readable(view.price_of_work(score).value));
-    return;
-  }
-  if (!view.demand().rate) cells.emplace_back(">" + view.things() + "/s", readable(fleet.delivered));
-  cells.emplace_back(">TCO $", with_commas(score.tco.value * fleet.replicas));
-}
-
-void add_worth(const RankingView& view, const study::DesignResult& design, Cells& cells) {
-  const study::Score& score = design.score;
-  const auto dollars = [&](double perf_per_tco) { return readable(view.dollars_per_million(perf_per_tco)); };
-  const std::optional<double> gain = view.gain(score);
-  cells.emplace_back(">$/M " + view.things(), dollars(score.perf_per_tco()));
-  if (view.has_odds()) {
-    cells.emplace_back(">80% within", dollars(design.odds.p90) + "-" + dollars(design.odds.p10));
-    cells.emplace_back(">wins", percent(design.odds.of_winning));
-  }
-  if (view.seeks_front()) {
-    cells.emplace_back(">response ms", readable(design.response().value * 1e3));
-    cells.emplace_back(">kW", readable(score.system_tdp.value / 1e3));
-  }
-  cells.emplace_back(">vs base", gain ? fmt::format("{:.2f}x", *gain) : "-");
-  cells.emplace_back(">g CO2e/M", readable(view.grams_per_million(score)));
-  cells.emplace_back("paid", name_of(score.payment));
-  if (const workload::Job& job = view.study.jobs[0]; !view.is_mix() && job.formats.size() > 1)
-    cells.emplace_back("format", job.formats[design.performances[0].format].name);
-  cells.emplace_back(">software", percent(score.mean_share));
-  cells.emplace_back(
-      "bound", fmt::format("{}{}", name_of(score.bottleneck), design.peak_power() > score.tdp ? " !" : ""));
-  const hardware::Trust trust = design.trust();
-  cells.emplace_back("trust", trust.level == hardware::Trust::Level::Derived
-                                  ? fmt::format("derived {:.1f}x", trust.distance)
-                                  : std::string(name_of(trust.level)));
+  return places;
 }
 
 }  // namespace
 
-std::string ranking_table(const RankingView& view) {
-  const std::vector<study::DesignResult>& designs = view.ranking.feasible;
-  const std::vector<std::string> keys = key_columns(view.study);
-  // A long Pareto front is thinned evenly, so that both of its ends show.
-  const std::size_t front = std::ranges::count_if(designs, &study::DesignResult::is_on_front);
-  const std::size_t every = std::max<std::size_t>(1, (front + most_rows - 1) / most_rows);
-  std::optional<TextTable> table;
-  std::size_t shown = 0;
-  for (std::size_t place = 0, on_front = 0; place < designs.size(); ++place) {
-    const study::DesignResult& design = designs[place];
-    on_front += design.is_on_front ? 1 : 0;
-    const bool is_wanted = view.seeks_front()
-                               ? design.is_on_front && ((on_front - 1) % every == 0 || on_front == front)
-                               : place < most_rows;
-    if (!is_wanted && place != view.ranking.baseline) continue;
-    Cells cells{{">#", (design.is_replayed()   ? "*"
-                        : design.is_sketched() ? "~"
-                                               : "") +
-                           with_commas(place + 1)}};
-    add_name(view.study, keys, design, cells);
-    add_size(view, design.score, cells);
-    add_worth(view, design, cells);
-    std::vector<std::string> headings;
-    std::vector<std::string> texts;
-    for (auto& [heading, text] : cells) {
-      headings.push_back(std::move(heading));
-      texts.push_back(std::move(text));
-    }
-    if (!table) table.emplace(std::move(headings));
-    table->add(std::move(texts));
-    ++shown;
-  }
-  if (!table) return "";
-  if (shown == designs.size()) return table->str();
-  return table->str() +
-         fmt::format("CSV and JSON have all {} ranked designs.\n", with_commas(designs.size()));
+std::string ranking_table(const RankingView& view, Detail detail, Legend& legend) {
+  const study::Ranking& ranking = view.ranking;
+  std::set<std::size_t> places =
+      view.seeks_front() ? places_on_front(ranking) : leading_places(ranking, detail);
+  // The sentences refer to these by their rank.
+  places.insert({0, ranking.runner_up(), ranking.baseline.value_or(0)});
+  for (const std::size_t rival : ranking.rivals()) places.insert(rival);
+  for (const study::BuildOrBuy& choice : ranking.build_or_buy) places.insert({choice.built, choice.bought});
+  std::string text = ranking_columns(view, std::vector(places.begin(), places.end()), detail).str(legend);
+  if (places.size() == ranking.feasible.size()) return text;
+  return text + paragraph(fmt::format(
+                    "These are {} of the {} ranked designs: {}. CSV and JSON have them all.", places.size(),
+                    with_commas(ranking.feasible.size()),
+                    view.seeks_front() ? "those named in the text, and the Pareto front, which no other "
+                                         "design beats on cost, response time and power at once"
+                                       : "the cheapest, and the best of each kind of chip"));
 }
 
 std::string infeasible_table(const RankingView& view) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tcosim/app/text/column_layout.hpp"
 #include "tcosim/app/text/report.hpp"
 #include "tcosim/study/definition/ranking.hpp"
 
@@ -17,6 +18,15 @@ struct RankingView {
   std::string things() const { return study::work_unit_of(study.jobs); }
   const study::DesignResult& winner() const { return ranking.feasible.front(); }
   std::string label(std::size_t place) const { return ranking.feasible[place].label; }
+  /// A name for sentences: "gb200", or "own (#2)" for one of an entry's several designs.
+  std::string name(std::size_t place) const;
+  std::string baseline_name() const {
+    return ranking.baseline ? name(*ranking.baseline) : ranking.baseline_label;
+  }
+  /// What a design's software share is a share of.
+  std::string software_yardstick() const {
+    return study.jobs[0].software->maturity ? "perfect code's" : "the named software's";
+  }
 
   /// Perf/TCO relative to the baseline's; none if the baseline is infeasible.
   std::optional<double> gain(const study::Score& score) const;
@@ -41,24 +51,30 @@ Row part_row(const RankingView& view, const workload::Job& job, const std::strin
 /// Adds the study-wide findings: break-even software shares, build or buy, and sensitivities.
 void add_decision_fields(const RankingView& view, Report& report);
 
-/// What a lead rests on, other than the chip: as a list, and as a sentence for each rival.
+/// What a lead rests on, other than the chip.
 Report::List grounds_list(std::span<const study::LeadGround> grounds);
-std::vector<std::string> grounds_sentences(std::span<const study::LeadGround> grounds);
-
 /// Lists the sensitivities of a lead over the design named `against`.
 Report::List sensitivity_list(std::span<const study::Sensitivity> sensitivities, const std::string& against);
 
-/// The study's conclusions, in sentences.
+/// What the reader must know of the study before its answer: when it starts, and how much of it was searched.
+std::vector<std::string> premises_of(const RankingView& view);
+/// Who wins and at what cost, how sure that is, and why.
+std::vector<std::string> answer_of(const RankingView& view);
+/// The winner's fleet, and what would change the winner.
+std::vector<std::string> findings_of(const RankingView& view);
+/// All three in one list, without the parts of the answer that a page works out from its own comparison.
 std::vector<std::string> verdict_of(const RankingView& view);
-/// A table of the inputs that matter most to a ratio; and the name of that ratio for a ranking.
-std::string sensitivity_table(std::span<const study::Sensitivity> sensitivities, const std::string& ratio);
+/// The name of the ratio that a ranking's sensitivities are of.
 std::string winners_lead(const RankingView& view);
 /// Adds the winner of each workload in a mix, and whether the detailed engine confirms the order.
 void add_further_findings(const RankingView& view, Report& report);
-/// A table of the best designs and the baseline; and a summary of the infeasible ones by cause.
-std::string ranking_table(const RankingView& view);
+/// Tables of the best designs and the baseline, whose columns are added to `legend`.
+std::string ranking_table(const RankingView& view, Detail detail, Legend& legend);
+/// A summary of the infeasible designs by cause.
 std::string infeasible_table(const RankingView& view);
-/// The ranking's assumptions and caveats.
+
+/// The ranking's assumptions and caveats: added to a report, and all of them as a list.
+void add_ranking_notes(const RankingView& view, Report& report);
 std::vector<std::string> ranking_notes(const RankingView& view);
 
 }  // namespace tcosim::app

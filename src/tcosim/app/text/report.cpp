@@ -37,7 +37,7 @@ void write_json(const Report& report, std::ostream& out) {
     });
     out << (is_empty ? "],\n" : "\n  ],\n");
   }
-  out << "  \"notes\": " << indented(report.notes, "\n  ") << "\n}\n";
+  out << "  \"notes\": " << indented(report.notes_for(Detail::Verbose), "\n  ") << "\n}\n";
 }
 
 bool needs_quotes(std::string_view text) {
@@ -112,6 +112,20 @@ void write_csv(const Report& report, std::ostream& out) {
   });
 }
 
+void write_text(const Report& report, Detail detail, std::ostream& out) {
+  const bool has_more_text = !report.verbose_text.empty();
+  const std::string& text = detail == Detail::Verbose && has_more_text ? report.verbose_text : report.text;
+  out << without_controls(text, TextUse::Lines);
+  if (report.is_file) return;
+  std::string ending;
+  for (const std::string& note : report.notes_for(detail)) ending += paragraph("Note: " + note, 6);
+  if (detail == Detail::Brief && (has_more_text || !report.general_notes.empty()))
+    ending += fmt::format("--verbose adds {}.\n",
+                          has_more_text ? "more rows, columns and notes" : "the general caveats");
+  ending += without_controls(report.closing, TextUse::Lines);
+  out << (text.empty() || ending.empty() ? "" : "\n") << ending;
+}
+
 }  // namespace
 
 Field count_field(std::string name, double count) {
@@ -122,6 +136,19 @@ Field count_field(std::string name, double count) {
 void Report::List::for_each(const RowSink& take) const {
   for (const Row& row : rows) take(row);
   for (const auto& source : sources) source(take);
+}
+
+void Report::add_general_note(const std::string& note) {
+  notes.push_back(note);
+  general_notes.insert(note);
+}
+
+std::vector<std::string> Report::notes_for(Detail detail) const {
+  std::set<std::string> passed = detail == Detail::Brief ? general_notes : std::set<std::string>{};
+  std::vector<std::string> shown;
+  for (const std::string& note : notes)
+    if (passed.insert(note).second) shown.push_back(note);
+  return shown;
 }
 
 Report file_report(std::string kind, const std::string& text) {
@@ -142,17 +169,11 @@ void add_csv_line(const Row& row, std::string& text) {
   text += '\n';
 }
 
-void write(const Report& report, Format format, std::ostream& out) {
+void write(const Report& report, Format format, std::ostream& out, Detail detail) {
   if (format == Format::Json) return write_json(report, out);
-  if (format == Format::Csv && report.csv.empty()) return write_csv(report, out);
-  if (format == Format::Csv) {
-    out << report.csv;
-    return;
-  }
-  out << without_controls(report.text, TextUse::Lines);
-  if (report.is_file || report.notes.empty()) return;
-  out << '\n';
-  for (const std::string& note : report.notes) out << paragraph("Note: " + note, 6);
+  if (format == Format::Table) return write_text(report, detail, out);
+  if (report.csv.empty()) return write_csv(report, out);
+  out << report.csv;
 }
 
 std::string render(const Report& report, Format format) {

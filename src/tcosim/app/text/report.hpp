@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <ostream>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -16,6 +17,9 @@ inline constexpr std::int64_t output_version = 1;
 
 enum class Format : std::uint8_t { Table, Csv, Json };
 constexpr auto names_of(Format /*unused*/) { return name_list("table", "csv", "json"); }
+
+/// How much of a result the terminal shows: what bears on it, or all that `--verbose` asks for.
+enum class Detail : std::uint8_t { Brief, Verbose };
 
 struct Field;
 using Row = std::vector<Field>;
@@ -54,12 +58,22 @@ struct Report {
   std::string csv;
   /// The human-readable form, for `Format::Table`.
   std::string text;
+  /// Takes the place of `text` under `Detail::Verbose`, unless it is empty.
+  std::string verbose_text;
+  /// The last lines on a terminal, after the notes, such as the files that were written.
+  std::string closing;
   /// Whether `text` is a file's content.
   bool is_file = false;
   /// Assumptions and limits. CSV and files have no place for them.
   std::vector<std::string> notes;
+  /// Those of `notes` that would hold of any such result, and so are left out under `Detail::Brief`.
+  std::set<std::string> general_notes;
   /// Keeps alive the data that the lists' `sources` point into.
   std::shared_ptr<const void> owner;
+
+  void add_general_note(const std::string& note);
+  /// Each note once, in order.
+  std::vector<std::string> notes_for(Detail detail) const;
 };
 
 /// A result that is the content of a file.
@@ -71,7 +85,8 @@ std::vector<Row> main_rows(const Report& report);
 /// Adds a row's values to a CSV text, as one line.
 void add_csv_line(const Row& row, std::string& text);
 
-void write(const Report& report, Format format, std::ostream& out);
+/// JSON and CSV are the same at any detail.
+void write(const Report& report, Format format, std::ostream& out, Detail detail = Detail::Verbose);
 std::string render(const Report& report, Format format);
 
 /// Whether this text is a report of that kind, rendered as JSON.

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "tcosim/app/text/notes.hpp"
+#include "tcosim/app/text/plan_words.hpp"
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/setting_notes.hpp"
 #include "tcosim/app/text/text_table.hpp"
@@ -25,7 +26,6 @@ class RunWriter {
 
   Report write() {
     report_.notes = job_.assumptions;
-
     const hardware::Chip& chip =
         (job_.decode_chip ? deployment_.pools.front() : last_).device->description.chip;
     const workload::Mesh& plan = whole_.plan;
@@ -68,11 +68,11 @@ class RunWriter {
     add(trust_fields(trust));
     report_.notes.push_back(trust_note(trust, workload_.kind() == workload::TaskKind::Serve
                                                   ? "this kind of serving"
-                                                  : "a whole model's time"));
+                                                  : "whole models on this task"));
 
     report_.text = paragraph(fmt::format("{} {}", chip.name,
                                          describe(job_, job_.numerics(job_.model, chip).matmul_dtype))) +
-                   "\n" + summary_.str() + "\n" + launches_ + operators_.str();
+                   "\n" + summary_.fitted() + "\n" + launches_ + operators_.fitted();
     return std::move(report_);
   }
 
@@ -88,22 +88,28 @@ class RunWriter {
           "Every kernel gets its best schedule and perfect code, and the host takes no time. Real software "
           "is slower.");
     if (job_.software->name == workload::default_software)
-      report_.notes.emplace_back(
-          "The software is 'mature', which stands for the best engines on any chip. The key 'software' names "
-          "a real one.");
+      report_.add_general_note(
+          "The default software, 'mature', stands for the best serving engines and libraries on any chip. "
+          "--software names a real one.");
     if (quality < 1)
-      report_.notes.push_back(fmt::format("The chip's kernels run at {} of that software's speed, by its {}.",
+      report_.notes.push_back(fmt::format("This chip's kernels run at {} of mature software's speed, {}.",
                                           percent(quality),
                                           last_.device->description.chip.commercial.maturity.share
-                                              ? "'maturity.share'"
-                                              : "measured residual, 'maturity.shipped'"));
+                                              ? "as its 'maturity.share' says"
+                                              : "as fitted to its measurements ('maturity.shipped')"));
   }
 
   void add_latency(const std::string& name, const system::Latency& latency) {
     summary_.add({name, latency.tail == latency.mean
                             ? to_string(latency.mean)
-                            : fmt::format("{} on average, and {} for {:g}%", to_string(latency.mean),
+                            : fmt::format("{} on average, and {} at p{:g}", to_string(latency.mean),
                                           to_string(latency.tail), 100 * workload_.slo.quantile())});
+  }
+
+  std::string throughput() const {
+    const auto chips = static_cast<double>(deployment_.chips());
+    return fmt::format("{} {}/s{}", readable(whole_.perf), priced_unit_of({&job_, 1}),
+                       chips > 1 ? fmt::format(" ({} per chip)", readable(whole_.perf / chips)) : "");
   }
 
   void add_traffic() {
@@ -113,15 +119,18 @@ class RunWriter {
     if (workload_.kind() == workload::TaskKind::Serve && !whole_.is_closed_loop)
       load =
           fmt::format("{} requests/s and about {} in progress", readable(whole_.requests_per_second), batch);
-    summary_.add(
-        {"throughput", fmt::format("{} {}, with {}", readable(whole_.perf), study::perf_unit(job_), load)});
+    summary_.add({"throughput", fmt::format("{}, with {}", throughput(), load)});
     if (workload_.kind() == workload::TaskKind::Infer) return add_latency("latency", whole_.latency);
     add({{"requests_per_s", whole_.requests_per_second}, {"simulated_requests", whole_.simulated}});
     if (whole_.simulated > 0) add_replay();
-    add_latency("first token", whole_.ttft);
-    if (whole_.tpot.mean.value > 0) add_latency("later tokens", whole_.tpot);
-    summary_.add({"method", whole_.simulated > 0    ? fmt::format("{} requests, iteration by iteration",
-                                                                  with_commas(whole_.simulated))
+    add_latency("first token (TTFT)", whole_.ttft);
+    if (whole_.tpot.mean.value > 0) {
+      add_latency("later tokens (TPOT)", whole_.tpot);
+      summary_.add({"per user", readable(1 / whole_.tpot.mean.value) + " tokens/s"});
+    }
+    summary_.add({"method", whole_.simulated > 0
+                                ? fmt::format("a replay of {} requests through the scheduler",
+                                              with_commas(whole_.simulated))
                             : whole_.is_closed_loop ? "the steady state of a closed loop"
                                                     : "the steady state of Poisson arrivals"});
     if (whole_.strain(workload_.slo) > 1)
@@ -168,21 +177,24 @@ class RunWriter {
     }
     add({{"usd_per_million_input_tokens", of_inputs.value},
          {"usd_per_million_output_tokens", of_outputs.value}});
+    summary_.add({"cost", fmt::format("${} per million output tokens, prefill included",
+                                      readable(of_outputs.value + of_inputs.value * prompt / output))});
     summary_.add(
-        {"cost", fmt::format("${:.3g} for a million input tokens, and ${:.3g} for a million output tokens",
-                             of_inputs.value, of_outputs.value)});
-    report_.notes.push_back(
-        fmt::format("The chips' TCO in the datacenter '{}' is split between input and output tokens by the "
-                    "time that each takes. {}",
-                    study::default_datacenter, cost_note()));
+        {"priced apart", fmt::format("${} per million input tokens, and ${} per million output tokens",
+                                     readable(of_inputs.value), readable(of_outputs.value))});
+    report_.add_general_note(fmt::format(
+        "Costs are the chips' TCO in the datacenter '{}'. Priced apart, input and output tokens share it "
+        "by the time that prefill and decode take.",
+        study::default_datacenter));
+    report_.add_general_note(cost_note());
   }
 
   void add_training(const workload::Training& chosen) {
     add(training_fields(whole_, chosen));
     summary_.add({"step", fmt::format("{} for a batch of {}, in micro-batches of {}", to_string(whole_.time),
                                       with_commas(whole_.batch), chosen.micro_batch.value_or(1))});
-    summary_.add({"throughput", fmt::format("{} {}, at {:.0f}% of the chips' peak", readable(whole_.perf),
-                                            study::perf_unit(job_), 100 * whole_.utilisation)});
+    summary_.add({"throughput", fmt::format("{}, at {:.0f}% of peak FLOP/s (MFU)", throughput(),
+                                            100 * whole_.utilisation)});
     for (const std::vector<std::string>& line : training_lines(whole_, chosen)) summary_.add(line);
     if (chosen.tokens) add_whole_run(Seconds{*chosen.tokens / whole_.perf});
   }
@@ -207,16 +219,16 @@ class RunWriter {
          fmt::format("{:.1f}%, with a failure every {:.3g} hours and a checkpoint of {} every {:.3g} minutes",
                      100 * goodput.share, goodput.between_failures / one_hour, to_string(whole_.checkpoint),
                      goodput.between_checkpoints.value / 60)});
-    report_.notes.push_back(fmt::format(
-        "With the datacenter's 'failures' all at one end of their ranges, the run takes {} or {} days.",
-        readable(steps / best / one_day), readable(steps / worst / one_day)));
-    report_.notes.push_back(cost_note());
+    report_.notes.push_back(
+        fmt::format("Over the ranges of the datacenter's 'failures', the run takes {} to {} days.",
+                    readable(steps / best / one_day), readable(steps / worst / one_day)));
+    report_.add_general_note(cost_note());
   }
 
   static std::string policy_of(const system::Pool& pool) {
     const system::Outcome& outcome = pool.outcome;
     if (outcome.chunk_tokens == 0 || pool.role == system::Role::Decode) return "";
-    return fmt::format(", in chunks of {} tokens{}", with_commas(outcome.chunk_tokens),
+    return fmt::format(", with prefill in chunks of {} tokens{}", with_commas(outcome.chunk_tokens),
                        outcome.hold_prompts > 0
                            ? fmt::format(", holding prompts for up to {} iterations", outcome.hold_prompts)
                            : "");
@@ -237,10 +249,8 @@ class RunWriter {
                      memory.far.value > 0 ? fmt::format(", and {} in far memory", to_string(memory.far)) : "",
                      to_string(memory.weights))});
     summary_.add(
-        {"power", fmt::format("rated {} W for each, with a mean of {} W and a peak of {} W{}",
-                              readable(silicon.machine.tdp.value), readable(outcome.mean_power.value),
-                              readable(outcome.peak_power.value),
-                              outcome.peak_power > silicon.machine.tdp ? ", which is over the rating" : "")});
+        {"power", fmt::format("{} W per chip on average, of a TDP of {} W",
+                              readable(outcome.mean_power.value), readable(silicon.machine.tdp.value))});
     report_.lists[1].rows.push_back({{"role", std::string(name_of(pool.role))},
                                      {"chip", description.chip.name},
                                      {"chips", outcome.plan.chips()},
@@ -301,7 +311,8 @@ class RunWriter {
       if (const auto& call = timed.op.collective)
         how = fmt::format("{} among {} chips", to_string(call->bytes), call->ranks);
       operators_.add({timed.op.name, readable(time.value / calls * 1e6) + " us",
-                      fmt::format("{:.1f}%", 100 * (time / total)), bottleneck, how});
+                      fmt::format("{:.1f}%", 100 * (time / total)),
+                      std::string(bottleneck_words(timed.each.bottlenecks.largest())), how});
     }
     if (const hardware::Architecture& chip = runner.machine().chip;
         chip.compute.core.matrix.count > 0 && on_matrix_units < macs / 2)
@@ -320,7 +331,7 @@ class RunWriter {
   std::string launches_;
   Report report_{.kind = "run", .lists = {{"operators"}, {"pools"}}, .csv_lists = 1};
   TextTable summary_ = TextTable({"", ""});
-  TextTable operators_{{"operator", ">each call", ">share", "bound", "schedule"}};
+  TextTable operators_{{"operator", ">each call", ">share", "limited by", "schedule"}};
 };
 
 }  // namespace

@@ -21,8 +21,10 @@ void add_undrawn(const Keys& keys, const Settings& settings, std::vector<std::st
     if (key.is_sampled || !is_users(settings, key.path)) continue;
     if (const Setting& setting = *find_setting(settings, key.path);
         !setting.range.empty() && !setting.is_fitted)
-      notes.push_back(fmt::format(
-          "The range of '{}' is not drawn; docs/keys.md marks the keys whose ranges are.", key.path));
+      notes.push_back(
+          fmt::format("The range of '{}' is ignored, since Monte Carlo samples vary only the keys that "
+                      "docs/keys.md marks.",
+                      key.path));
   }
 }
 
@@ -50,7 +52,7 @@ std::vector<std::string> architecture_notes(const hardware::ChipDescription& des
   const std::string_view kind = hardware::unmeasured_class(description);
   if (kind.empty()) return {};
   return {fmt::format(
-      "Only makers' figures stand behind the model of {}, so a ranking draws wider ranges for it.{}", kind,
+      "Only makers' figures stand behind the model of {}, so its uncertainty ranges are wider.{}", kind,
       description.chip.memory.has_dram()
           ? ""
           : " Mature software schedules such a chip statically, with none of the start-up times that other "
@@ -92,9 +94,8 @@ std::vector<std::string> idle_settings(const workload::Job& job, const hardware:
   std::vector<std::string> notes;
   if (!job.software->routines.empty() && !engine::SuitedSoftware(job.software.get(), chip).runs_matmuls())
     notes.push_back(
-        fmt::format("{} has no matrix products for {}, so they get their best schedules and perfect code, "
-                    "and in a ranking the chip's "
-                    "'maturity' slows them.",
+        fmt::format("{} has no matmul kernels for {}, so matmuls are timed at their best schedules. In a "
+                    "ranking, the chip's 'maturity' then slows them.",
                     job.software->name, chip.name));
   if (chip.memory.has_far_memory() && job.workload.kind() == workload::TaskKind::Train)
     notes.push_back(fmt::format(
@@ -103,8 +104,8 @@ std::vector<std::string> idle_settings(const workload::Job& job, const hardware:
   if (const std::optional<double> most = job.software->maturity;
       most && std::max(maturity.share, maturity.ceiling) > most)
     notes.push_back(
-        fmt::format("For {}, a 'maturity' above {:g} counts as that, which is mature. 'software: ideal' "
-                    "gives perfect code.",
+        fmt::format("For {}, a 'maturity' above {:g} counts as that, the level of mature software. For "
+                    "perfect code, set 'software: ideal'.",
                     chip.name, *most));
   const workload::Numerics numerics = job.numerics(job.model, chip);
   if (const ElementType saved = job.model.dtype;
@@ -121,8 +122,9 @@ std::vector<std::string> idle_settings(const workload::Job& job, const hardware:
       if (scheme.activations) types.insert(*scheme.activations);
   for (const ElementType type : types)
     if (job.formats.size() < 2 && bits_of(type) < 16 && !chip.compute.core.matrix.supports(type))
-      notes.push_back(fmt::format("{0} has no 'core.matrix.rate.{1}', so it widens {1} before it multiplies.",
-                                  chip.name, name_of(type)));
+      notes.push_back(
+          fmt::format("{0} has no 'core.matrix.rate.{1}', so it converts {1} to a wider type to multiply.",
+                      chip.name, name_of(type)));
   return notes;
 }
 
@@ -138,25 +140,25 @@ std::vector<std::string> idle_settings(const study::Study& study) {
       std::ranges::copy(idle_settings(job, design.chip), std::back_inserter(notes));
     if (find_setting(study.varied({i}), "network.bandwidth") != nullptr)
       notes.emplace_back(
-          "Only traffic between chips uses 'network.bandwidth'. Where a replica needs none, the smallest "
-          "port "
-          "wins for nothing.");
+          "If a replica sends nothing over the network, the lowest 'network.bandwidth' wins only because it "
+          "is the cheapest.");
     for (const Setting& varied : study.varied({i}))
       if (std::ranges::count(statements, varied.path) > 0)
         notes.push_back(fmt::format(
-            "'{}' states a fact and is no choice of design, so its cheapest value may win for nothing.",
+            "'{}' describes a chip and is no design choice, so its cheapest value may win with no trade-off.",
             varied.path));
     for (const study::KeyAxis& axis : study.families[i].space.axes)
       if (std::ranges::count(statements, axis.paths[0]) == 0 && is_free(study, design, axis))
-        notes.push_back(fmt::format(
-            "The values of '{}' all cost the same here, so the fastest wins for nothing.", axis.name()));
+        notes.push_back(
+            fmt::format("The values of '{}' all cost the same here, so the fastest wins with no trade-off.",
+                        axis.name()));
     const hardware::Chip& chip = design.chip;
     if (chip.commercial.volume && !study.costs.demand.sizes_a_fleet() &&
         !study::ChipCost(design).has_own_volume)
-      notes.push_back(
-          fmt::format("{} spreads its NRE over {} chips, as the chip that it starts from does. Set its "
-                      "'volume', or give a 'demand'.",
-                      chip.name, with_commas(*chip.commercial.volume)));
+      notes.push_back(fmt::format(
+          "{} spreads its NRE over {} chips, a volume inherited from the chip that it is based on. Set its "
+          "'volume', or give a 'demand'.",
+          chip.name, with_commas(*chip.commercial.volume)));
     if (study.uncertainty) add_undrawn(hardware::chip_keys(design.chip), design.settings, notes);
   }
   study::Datacenter site = study.costs.datacenter;

@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tcosim/app/text/lead_words.hpp"
 #include "tcosim/app/text/notes.hpp"
+#include "tcosim/app/text/plan_words.hpp"
 #include "tcosim/app/text/ranking_view.hpp"
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
@@ -30,7 +32,8 @@ void for_each_part(const study::Ranking& ranking, std::size_t job, Visit visit) 
 void add_workloads(const RankingView& view, Report& report) {
   Report::List parts{"workloads"};
   Report::List winners{"winners"};
-  TextTable table({"workload", "its own winner", "plan", ">$/M", ">the mix's winner"});
+  TextTable table({"workload", "cheapest for it alone", "chips (plan)", "unit", ">$ per\nmillion",
+                   ">on the mix's\nwinner"});
   const auto dollars = [&](const study::DesignResult::Part& part) {
     return readable(view.dollars_per_million(part.score.perf_per_tco()));
   };
@@ -55,9 +58,10 @@ void add_workloads(const RankingView& view, Report& report) {
     if (best == nullptr) continue;
     winners.rows.push_back(
         {{"workload", job.workload.name}, {"design", label}, {"perf_per_tco", best->score.perf_per_tco()}});
-    table.add({job.workload.name, label, best->performance.plan, dollars(*best), leaders});
+    table.add({job.workload.name, label, short_plan(best->performance), priced_unit_of({&job, 1}),
+               dollars(*best), leaders});
   }
-  if (!winners.rows.empty()) report.text += "\n" + table.str();
+  if (!winners.rows.empty()) report.text += "\n" + table.fitted();
   report.lists.insert(report.lists.end(), {std::move(winners), std::move(parts)});
 }
 
@@ -72,7 +76,8 @@ void add_confirmations(const RankingView& view, Report& report) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{}, [&](std::size_t place) { return worths[place]; });
   Report::List list{"confirmed"};
-  TextTable table({">#", "design", ">time rerun", ">difference", ">$/M " + view.things(), ">new #"});
+  TextTable table({">#", "design", ">share of\ntime rerun", ">change\nin time",
+                   ">$ per million\n" + priced_unit_of(view.study.jobs), ">new #"});
   for (std::size_t place = 0; place < worths.size(); ++place) {
     const auto [ratio, share] = ranking.confirmations[place];
     const std::string label = ranking.feasible[place].label;
@@ -82,7 +87,8 @@ void add_confirmations(const RankingView& view, Report& report) {
                          {"time_ratio", ratio},
                          {"perf_per_tco", worths[place]},
                          {"rank", rank}});
-    table.add({std::to_string(place + 1), label, percent(share), fmt::format("{:+.1f}%", 100 * (ratio - 1)),
+    table.add({std::to_string(place + 1), view.study.families[ranking.feasible[place].id.family].name,
+               percent(share), fmt::format("{:+.1f}%", 100 * (ratio - 1)),
                readable(view.dollars_per_million(worths[place])), std::to_string(rank)});
   }
   report.lists.push_back(std::move(list));
@@ -102,14 +108,21 @@ void add_confirmations(const RankingView& view, Report& report) {
                     "The order is not confirmed: under {} of a design's time could be rerun. The rest is "
                     "outside kernels, in many small ones, or in kernels past the detailed engine's limits.",
                     percent(least_rerun))) +
-      table.str();
+      table.fitted();
 }
 
-Report ranking_report(const RankingView& view) {
+/// The legends of the brief and the verbose text.
+struct Legends {
+  Legend brief;
+  Legend verbose;
+};
+
+/// If there are `shared` legends, the columns go into those, and the text has none of its own.
+Report ranking_report(const RankingView& view, Legends* shared = nullptr) {
   const auto& [study, ranking] = view;
   const double years = study.costs.datacenter.years;
-  Report report{
-      .kind = "sweep", .lists = {{"ranking"}, {"infeasible"}}, .csv_lists = 2, .notes = ranking_notes(view)};
+  Report report{.kind = "sweep", .lists = {{"ranking"}, {"infeasible"}}, .csv_lists = 2};
+  add_ranking_notes(view, report);
   report.fields = {{"name", study.name},
                    {"workload", describe(study)},
                    {"years", years},
@@ -122,15 +135,27 @@ Report ranking_report(const RankingView& view) {
   });
   add_decision_fields(view, report);
 
-  report.text =
+  add_further_findings(view, report);
+
+  const std::string opening =
       paragraph(fmt::format("{}{}, over {:g} years", study.name,
                             study.variant.empty() ? "" : " with " + study::spell(study.variant), years)) +
-      paragraph(capitalised(describe(study))) + "\n";
-  report.text += paragraphs(verdict_of(view));
-  if (!ranking.feasible.empty())
-    report.text += "\n" + ranking_table(view) + sensitivity_table(ranking.sensitivities, winners_lead(view));
-  add_further_findings(view, report);
-  report.text += infeasible_table(view);
+      paragraph(fmt::format("{}. {}", capitalised(describe(study)), fmt::join(premises_of(view), " "))) +
+      "\n" + paragraphs(answer_of(view));
+  const std::string rest = report.text + bullets("Also worth knowing:", findings_of(view));
+  if (ranking.feasible.empty()) {
+    report.text = opening + rest + infeasible_table(view);
+    return report;
+  }
+  const auto text = [&](Detail detail, Legend& legend) {
+    const std::string table = ranking_table(view, detail, legend);
+    return opening + table + (shared == nullptr ? legend.str() : "") + rest +
+           sensitivity_table(ranking.sensitivities, winners_lead(view), detail) + infeasible_table(view);
+  };
+  Legends own;
+  Legends& legends = shared != nullptr ? *shared : own;
+  report.text = text(Detail::Brief, legends.brief);
+  report.verbose_text = text(Detail::Verbose, legends.verbose);
   return report;
 }
 
@@ -157,40 +182,48 @@ Report variants_report(const study::StudySet& studies, std::span<const study::Ra
   for (const std::string& key : study::idle_keys(studies, rankings))
     whole.notes.push_back(fmt::format("Varying '{}' changed nothing.", key));
   Report::List variants{"variants"};
-  TextTable table({">#", "variant", ">$/M", "of", ">vs base", "cheapest"});
+  TextTable table({">#", "variant", "cheapest", ">$ per\nmillion", "unit", ">perf/TCO\nvs base"});
+  Legends legends;
   std::vector<std::pair<std::string, std::vector<std::size_t>>> notes;
   for (std::size_t i = 0; i < rankings.size(); ++i) {
     const RankingView view{studies.variants[i], rankings[i]};
     const std::string label = study::spell(view.study.variant);
-    Report part = ranking_report(view);
+    Report part = ranking_report(view, &legends);
     Row& row = variants.rows.emplace_back(Row{{"variant", label}, {"winner"}, {"perf_per_tco"}});
-    std::vector<std::string> cells{std::to_string(i + 1), label, "-", view.things(), "-", "none is feasible"};
+    std::vector<std::string> cells{std::to_string(i + 1),           label, "none is feasible", "-",
+                                   priced_unit_of(view.study.jobs), "-"};
     if (!view.ranking.feasible.empty()) {
       const study::Score& score = view.winner().score;
-      row[1].value = cells[5] = view.winner().label;
+      row[1].value = cells[2] = view.winner().label;
       row[2].value = score.perf_per_tco();
-      cells[2] = readable(view.dollars_per_million(score.perf_per_tco()));
-      if (const std::optional<double> gain = view.gain(score)) cells[4] = fmt::format("{:.2f}x", *gain);
+      cells[3] = readable(view.dollars_per_million(score.perf_per_tco()));
+      if (const std::optional<double> gain = view.gain(score)) cells[5] = fmt::format("{:.2f}x", *gain);
     }
     table.add(std::move(cells));
     std::ranges::copy_if(part.fields, std::back_inserter(row), [&](const Field& field) {
       return std::ranges::count(whole.fields, field.name, &Field::name) == 0;
     });
-    whole.text += "\n" + part.text;
-    for (const std::string& note : part.notes) {
+    const std::string number = fmt::format("\n=== Variant {} ===\n", i + 1);
+    whole.text += number + part.text;
+    whole.verbose_text += number + (part.verbose_text.empty() ? part.text : part.verbose_text);
+    whole.general_notes.insert(part.general_notes.begin(), part.general_notes.end());
+    for (const std::string& note : part.notes_for(Detail::Verbose)) {
       const auto same = std::ranges::find(notes, note, [](const auto& known) { return known.first; });
       (same == notes.end() ? notes.emplace_back(note, 0) : *same).second.push_back(i + 1);
     }
     join_lists(std::move(part), view.study.variant, whole);
   }
   for (const auto& [note, numbers] : notes)
-    whole.notes.push_back(numbers.size() == rankings.size()
+    whole.notes.push_back(numbers.size() == rankings.size() || whole.general_notes.contains(note)
                               ? note
-                              : fmt::format("In variant {}: {}", fmt::join(numbers, ", "), note));
+                              : fmt::format("In variant{} {}: {}", numbers.size() > 1 ? "s" : "",
+                                            fmt::join(numbers, ", "), note));
   whole.lists.push_back(std::move(variants));
-  whole.text =
-      paragraph(fmt::format("{} has {}, each ranked apart:", name, counted(rankings.size(), "variant"))) +
-      table.str() + whole.text;
+  const std::string summary = paragraph(fmt::format("{} has {}, each with a ranking of its own:", name,
+                                                    counted(rankings.size(), "variant"))) +
+                              "\n" + table.fitted();
+  whole.text = summary + whole.text + legends.brief.str();
+  whole.verbose_text = summary + whole.verbose_text + legends.verbose.str();
   return whole;
 }
 
@@ -219,7 +252,7 @@ Report shard_report(const study::StudySet& studies, study::Shard shard, const st
                      count_field("designs", effort.designs),
                      count_field("evaluated", effort.simulated)},
           .text = paragraph(fmt::format("Shard {} of {} is stored: {}, of which {} had to be simulated. When "
-                                        "all have ended, run the same with no --shard to rank them.",
+                                        "all have ended, run the same command with no --shard to rank them.",
                                         shard.number, shard.count, counted(effort.designs, "design"),
                                         with_commas(effort.simulated)))};
 }

@@ -17,9 +17,18 @@ void add_errors(Row& row, const std::string& prefix, const study::Errors& errors
   if (errors.rank_correlation) row.back().value = *errors.rank_correlation;
 }
 
-std::string correlation(const study::Errors& errors) {
-  return errors.rank_correlation ? fmt::format("{:.3f}", *errors.rank_correlation) : "-";
+std::vector<std::string> error_cells(const study::GroupKey& key, const study::Errors& errors) {
+  return {std::string(name_of(key.work)),
+          key.source,
+          subject_of(key),
+          dtype_of(key),
+          with_commas(errors.rows),
+          fmt::format("{:.1f}%", 100 * errors.mean),
+          fmt::format("{:+.1f}%", 100 * errors.bias),
+          fmt::format("{:.0f}%", 100 * errors.p90),
+          errors.rank_correlation ? fmt::format("{:.3f}", *errors.rank_correlation) : "-"};
 }
+
 std::string place(const study::Validation::Miss& miss) {
   return fmt::format("{}:{}", miss.where.file, miss.where.line);
 }
@@ -55,7 +64,9 @@ Report predict_report(const study::KernelTable& table, std::span<study::Measurem
   }
   const std::size_t trust_column = column_for("trust");
   const std::size_t note_column = column_for("note");
-  TextTable text(headings);
+  std::vector<std::string> titles;
+  std::ranges::transform(headings, std::back_inserter(titles), printable);
+  TextTable text(titles);
   Row row;
   for (const std::string& heading : headings) row.push_back({heading, heading});
   if (format == Format::Csv) add_csv_line(row, report.csv);
@@ -92,11 +103,14 @@ Report validate_report(const study::Validation& validation) {
   Report report{.kind = "validate", .lists = {{"groups"}, {"worst"}, {"unpredicted"}}, .csv_lists = 1};
   const bool has_ttft =
       std::ranges::any_of(validation.groups, [](const auto& group) { return group.ttft_error.has_value(); });
-  std::vector<std::string> headings{"work",  "source", "chip",  "dtype", ">rows",
-                                    ">mean", ">bias",  ">p90",  ">rank", ">roofline: mean",
-                                    ">bias", ">p90",   ">rank", "trust"};
-  if (has_ttft) headings.insert(headings.end() - 1, ">TTFT: median");
+  std::vector<std::string> headings{
+      "work",         "source", "chip",        "dtype",        ">rows",
+      ">mean\nerror", ">bias",  ">p90\nerror", ">rank\ncorr.", ">roofline's\nmean error",
+      "fitted to"};
+  if (has_ttft) headings.insert(headings.end() - 1, ">TTFT median\nerror");
   TextTable groups(headings);
+  TextTable rooflines(
+      {"work", "source", "chip", "dtype", ">rows", ">mean\nerror", ">bias", ">p90\nerror", ">rank\ncorr."});
   for (const study::Validation::Group& group : validation.groups) {
     const study::GroupKey& key = group.key;
     Row& row = report.lists[0].rows.emplace_back(group_fields(key));
@@ -106,16 +120,13 @@ Report validate_report(const study::Validation& validation) {
     row.push_back({"median_error", group.errors.median});
     if (group.ttft_error) row.push_back({"ttft_median_error", *group.ttft_error});
     std::ranges::copy(trust_fields(group.trust), std::back_inserter(row));
-    std::vector<std::string> cells{std::string(name_of(key.work)), key.source, subject_of(key), dtype_of(key),
-                                   with_commas(group.errors.rows)};
-    for (const study::Errors& errors : {group.errors, group.roofline})
-      cells.insert(cells.end(),
-                   {fmt::format("{:.1f}%", 100 * errors.mean), fmt::format("{:+.1f}%", 100 * errors.bias),
-                    fmt::format("{:.0f}%", 100 * errors.p90), correlation(errors)});
+    rooflines.add(error_cells(key, group.roofline));
+    std::vector<std::string> cells = error_cells(key, group.errors);
+    cells.push_back(fmt::format("{:.1f}%", 100 * group.roofline.mean));
     if (has_ttft)
       cells.push_back(
           group.ttft_error.has_value() ? fmt::format("{:.0f}%", 100 * group.ttft_error.value_or(0)) : "-");
-    cells.push_back(label_of(group.trust));
+    cells.push_back(timing_basis(group.trust));
     groups.add(std::move(cells));
   }
 
@@ -132,7 +143,19 @@ Report validate_report(const study::Validation& validation) {
   }
   for (const study::Validation::Miss& miss : validation.unpredicted)
     report.lists[2].rows.push_back({{"row", place(miss)}, {"call", miss.call}, {"note", miss.note}});
-  report.text = validation.groups.empty() ? "No row can run.\n" : groups.str() + "\n" + worst.str();
+  if (validation.groups.empty()) {
+    report.text = "No row can run.\n";
+  } else {
+    report.text = groups.fitted() +
+                  paragraph(
+                      "A positive bias means that predictions are too high. 'rank corr.' is 1 if they put "
+                      "the rows in the "
+                      "measured order. A roofline, for comparison, uses only peak FLOP/s and bandwidth. "
+                      "'fitted to' names "
+                      "the chip whose measurements set the timing constants.") +
+                  "\n" + worst.fitted();
+    report.verbose_text = report.text + "\nThe roofline's errors in full:\n" + rooflines.fitted();
+  }
   if (!validation.unpredicted.empty())
     report.notes.push_back(fmt::format("{} of the rows cannot run, and are not scored. The first is {}: {}",
                                        with_commas(validation.unpredicted.size()),

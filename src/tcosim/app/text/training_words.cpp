@@ -49,7 +49,7 @@ std::vector<std::vector<std::string>> training_lines(const system::Outcome& outc
                                                                        chosen.interleave.value_or(1))
                                                          : "1F1B"});
   if (plan.data * plan.context * plan.groups() > 1)
-    lines.push_back({"shards", std::string(sharded[chosen.sharding])});
+    lines.push_back({"sharding", std::string(sharded[chosen.sharding])});
   lines.push_back({"recomputes", recomputation_of(chosen)});
   std::vector<std::string> hidden;
   if (chosen.tensor_overlap == workload::Choice::On) hidden.emplace_back("tensor-parallel collectives");

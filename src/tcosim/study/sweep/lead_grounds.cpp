@@ -64,12 +64,13 @@ class GroundFinder {
     const Setting* rent = find_setting(other_.settings, "rent");
     if (rent == nullptr || rent->range.empty()) return;
     const Per<Dollars, Seconds> least{Key{.unit = "USD/h"}.number({.text = rent->range[0]})};
-    advantages_.push_back({LeadGround::Kind::Rent,
-                           fmt::format("if its list rent were the {} of a large customer", rent->range[0]),
-                           [least](TcoModel&, TcoModel& rival) {
-                             rival.design().chip.commercial.rent = least;
-                             return 1;
-                           }});
+    advantages_.push_back(
+        {LeadGround::Kind::Rent,
+         fmt::format("if the rent were a large customer's {}, not the list price", rent->range[0]),
+         [least](TcoModel&, TcoModel& rival) {
+           rival.design().chip.commercial.rent = least;
+           return 1;
+         }});
   }
 
   /// A rent covers both.
@@ -77,7 +78,7 @@ class GroundFinder {
     const hardware::Chip& theirs = other_.chip;
     if (own_.chip.commercial.rent || theirs.commercial.rent) return;
     advantages_.push_back(
-        {LeadGround::Kind::Host, "with as dear a host for each chip", [&theirs](TcoModel& leader, TcoModel&) {
+        {LeadGround::Kind::Host, "if it paid as much for hosts", [&theirs](TcoModel& leader, TcoModel&) {
            hardware::Chip& chip = leader.design().chip;
            const double share =
                static_cast<double>(chip.network.chips_per_host) / theirs.network.chips_per_host;
@@ -86,7 +87,7 @@ class GroundFinder {
            return 1;
          }});
     advantages_.push_back({LeadGround::Kind::Network,
-                           fmt::format("with a NIC of {} too",
+                           fmt::format("if it too paid for a NIC of {}",
                                        format_quantity(theirs.network.scale_out().peak().value, "GB/s")),
                            [&theirs](TcoModel& leader, TcoModel&) {
                              leader.design().chip.network.scale_out() = theirs.network.scale_out();
@@ -99,7 +100,7 @@ class GroundFinder {
     if (leader_.result.trust().level == hardware::Trust::Level::Calibrated) return;
     const Seconds theirs = other_.chip.compute.launch;
     advantages_.push_back({LeadGround::Kind::Launch,
-                           fmt::format("if a launch took {}, and not {}", to_string(theirs),
+                           fmt::format("if its kernel launches also took {}, not {}", to_string(theirs),
                                        to_string(own_.chip.compute.launch)),
                            [theirs](TcoModel& leader, TcoModel&) {
                              leader.design().chip.compute.launch = theirs;
@@ -140,7 +141,7 @@ class GroundFinder {
     const double gain = ChipCost(own_).technology().market_gain;
     advantages_.push_back(
         {LeadGround::Kind::HeadStart,
-         fmt::format("for the first year that it takes to build, while chips on sale gain {:g}%", 100 * gain),
+         fmt::format("if it took a year to build, while chips on sale got {:g}% faster", 100 * gain),
          [gain](TcoModel&, TcoModel&) { return 1 / (1 + gain); }});
   }
 

@@ -5,141 +5,181 @@
 
 #include <fmt/format.h>
 
-#include "tcosim/study/whatif/shares.hpp"
+#include "tcosim/study/whatif/cost_causes.hpp"
+#include "tcosim/study/whatif/resource_gap.hpp"
 #include "tcosim/study/whatif/speed_causes.hpp"
-#include "tcosim/study/whatif/spending.hpp"
 
 namespace tcosim::study {
 namespace {
 
-constexpr std::size_t operators_named = 5;
 /// Smaller causes are merged into "all else", unless they are at least a tenth of the largest.
 constexpr double least_cause = 0.003;
 /// Smaller differences are rounding error.
 constexpr double least_difference = 1e-9;
-
-double size_of(const Reason& cause) { return std::abs(std::log(cause.factor)); }
+/// A resource or a batch that differs by less explains nothing.
+constexpr double least_gap = 1.05;
 
 double product_of(std::span<const Reason> causes) {
   return std::accumulate(causes.begin(), causes.end(), 1.0,
                          [](double all, const Reason& cause) { return all * cause.factor; });
 }
 
-CostLines lines_of(const RankedDesign& side) {
-  const hardware::ChipDescription design = side.design();
-  return TcoModel(side.study.costs, design, side.result.performances).lines();
+/// `pattern` takes the second design's share, and then the first's.
+Reason share_cause(Reason::Kind kind, std::string name, double then, double now, std::string_view pattern) {
+  const std::string before = fmt::format("{:.0f}%", 100 * then);
+  const std::string after = fmt::format("{:.0f}%", 100 * now);
+  return {kind,   std::move(name), now / then,
+          before, after,           fmt::format(fmt::runtime(pattern), after, before)};
 }
 
-/// One chip's costs over some years, by `CostGroup` group.
-struct Bill {
-  Bill(const CostLines& lines, double chips, double years) {
-    for (const CapexLine line : values_of<CapexLine>())
-      groups[group_of(line)] += lines.capex[line].value / chips;
-    for (const OpexLine line : values_of<OpexLine>())
-      groups[group_of(line)] += lines.yearly[line].value * years / chips;
-    total = std::accumulate(groups.values.begin(), groups.values.end(), 0.0);
-    making[CostGroup::Die] = lines.die.value / chips;
-    making[CostGroup::Memory] = lines.memory.value / chips;
-    making[CostGroup::Package] = lines.packaging.value / chips;
-    board = lines.capex[CapexLine::Board].value / chips;
-    paid = groups[CostGroup::Price] + groups[CostGroup::Die] + groups[CostGroup::Memory] +
-           groups[CostGroup::Package] - board;
-    is_rented = lines.yearly[OpexLine::Rent].value > 0;
-    markup = paid / ((lines.die + lines.memory + lines.packaging).value / chips);
+class ContrastBuilder {
+ public:
+  ContrastBuilder(const RankedDesign& before, const RankedDesign& after)
+      : before_(before),
+        after_(after),
+        old_(before.result.score),
+        now_(after.result.score),
+        contrast_{throughput_per_chip(now_) / throughput_per_chip(old_),
+                  cost_per_chip_hour(after) / cost_per_chip_hour(before),
+                  has_given_load(before.study) || has_given_load(after.study)} {}
+
+  bool is_load_given() const { return contrast_.has_given_load; }
+  void add(Reason cause) { contrast_.causes.push_back(std::move(cause)); }
+
+  /// Adds the causes that scale a simulated throughput over a design's life.
+  void add_lifetime_causes(double software_factor) {
+    Reason software = share_cause(Reason::Kind::Deployment, "software", old_.mean_share, now_.mean_share,
+                                  "its kernels reach {} of perfect code's speed, against {}");
+    software.factor = software_factor;
+    if (software.before == software.after)
+      software.explanation =
+          fmt::format("it loses {} time to imperfect kernels", software_factor > 1 ? "less" : "more");
+    add(std::move(software));
+    add(timeline_cause());
+    add(share_cause(Reason::Kind::Deployment, "failures and checkpoints", old_.goodput, now_.goodput,
+                    "failures and checkpoints leave it {} of its time, against {}"));
   }
 
-  /// A price follows the build cost, so the markup common to both designs is charged to die, memory and
-  /// package. Only the excess markup stays under `Price`.
-  void spread_markup(double common) {
-    for (const CostGroup part : {CostGroup::Die, CostGroup::Memory, CostGroup::Package})
-      groups[part] = making[part] * common;
-    groups[CostGroup::Package] += board;
-    groups[CostGroup::Price] = paid * (1 - common / markup);
+  /// The factor on throughput that the causes so far do not account for.
+  double unexplained() const { return contrast_.throughput / product_of(contrast_.causes); }
+
+  Reason load_cause() const {
+    const std::string before = fmt::format("{:.6g}", old_.chips);
+    const std::string after = fmt::format("{:.6g}", now_.chips);
+    return {Reason::Kind::Deployment,
+            "the given load",
+            unexplained(),
+            before,
+            after,
+            before == after
+                ? fmt::format("its chips are given {} work", unexplained() > 1 ? "more" : "less")
+                : fmt::format("the chips that its load takes number {}, against {}", after, before)};
   }
 
-  std::string in_words(CostGroup group, double common) const {
-    if (group == CostGroup::Price && common > 0) return fmt::format("{:.3g}x its making", markup);
-    if (making[group] == 0 || common == 0) return "$" + with_commas(groups[group]);
-    return fmt::format("${} to make", with_commas(making[group] + (group == CostGroup::Package ? board : 0)));
+  /// Adds the costs, and merges the smallest causes.
+  Contrast finish() && {
+    add(share_cause(Reason::Kind::Cost, "utilisation", old_.perf / old_.capacity, now_.perf / now_.capacity,
+                    "it is busy for {} of its life, against {}"));
+    std::vector<Reason>& causes = contrast_.causes;
+    std::ranges::move(cost_causes(before_, after_), std::back_inserter(causes));
+    const double least =
+        std::clamp(std::ranges::max(causes, {}, &Reason::size).size() / 10, least_difference, least_cause);
+    std::erase_if(causes, [&](const Reason& cause) { return cause.size() < least; });
+    const Reason rest{Reason::Kind::Rest, "all else",
+                      now_.perf_per_tco() / old_.perf_per_tco() / product_of(causes)};
+    if (rest.size() > least_difference / 1000) add(rest);
+    return std::move(contrast_);
   }
 
-  EnumArray<CostGroup, double> groups;
-  EnumArray<CostGroup, double> making;
-  double total;
-  double board;
-  double paid;
-  double markup;
-  bool is_rented;
+ private:
+  static bool has_given_load(const Study& study) {
+    return std::ranges::any_of(
+        study.jobs, [](const workload::Job& job) { return workload::offered_rate(job).has_value(); });
+  }
+
+  Reason timeline_cause() const {
+    Reason cause = share_cause(Reason::Kind::Deployment, "timeline", old_.ageing, now_.ageing,
+                               "the timeline leaves it {} of today's throughput, against {}");
+    if (const double speedup = after_.study.costs.timeline.bought_speedup(); speedup > 1)
+      cause.explanation = fmt::format("{} stands for a successor {:.2f}x as fast as today's chip",
+                                      cause.factor > 1 ? "it" : "its rival", speedup);
+    return cause;
+  }
+
+  const RankedDesign& before_;
+  const RankedDesign& after_;
+  const Score& old_;
+  const Score& now_;
+  Contrast contrast_;
 };
 
-void add_cost_causes(Bill before, Bill after, std::vector<Reason>& causes) {
-  // Rent also pays for hosts and power, so its markup cannot be compared with a price's.
-  const double common = before.is_rented != after.is_rented ? 0 : std::min(before.markup, after.markup);
-  const std::string_view paid = common == 0 ? "the chip's price or rent" : "vendor's markup";
-  for (Bill* bill : {&before, &after}) {
-    bill->spread_markup(common);
-    bill->groups[CostGroup::Electricity] += std::exchange(bill->groups[CostGroup::Facility], 0);
+/// Says what makes the second design `factor` times as fast: the resource that limits the slower one, the
+/// batch, or both.
+std::string hardware_explanation(const RankedDesign& before, const RankedDesign& after, double factor) {
+  const auto gain = [&](double ratio) { return factor > 1 ? ratio : 1 / ratio; };
+  const std::optional<ResourceGap> gap =
+      resource_gap((factor > 1 ? before : after).result.score.bottleneck, before, after);
+  std::string text;
+  if (gap && gain(gap->ratio) >= least_gap) {
+    text = gap->clause;
+    if (gain(gap->ratio) >= std::sqrt(gain(factor))) return text;
   }
-  for (const CostGroup group : values_of<CostGroup>()) {
-    const std::string_view name = group == CostGroup::Price         ? paid
-                                  : group == CostGroup::Electricity ? "power"
-                                                                    : name_of(group);
-    causes.push_back({Reason::Kind::Cost, std::string(name),
-                      factor_of(after.groups[group] - before.groups[group], before.total, after.total),
-                      before.in_words(group, common), after.in_words(group, common)});
-  }
-}
-
-/// Keeps the few operators with the largest effect, and merges the rest.
-std::vector<Reason> with_few_operators(std::vector<Reason> causes) {
-  const auto others =
-      std::ranges::find_if(causes, [](const Reason& cause) { return cause.kind != Reason::Kind::Operator; });
-  std::ranges::stable_sort(causes.begin(), others, std::greater{}, size_of);
-  if (std::cmp_less_equal(others - causes.begin(), operators_named + 1)) return causes;
-  const auto first = causes.begin() + operators_named;
-  *first = {Reason::Kind::Operator, "other operators", product_of({first, others})};
-  causes.erase(first + 1, others);
-  return causes;
+  if (after.study.jobs.size() > 1 || after.study.jobs[0].workload.kind() == workload::TaskKind::Train)
+    return text;
+  const auto batch = [](const RankedDesign& side) {
+    const Performance& done = side.result.performances[0];
+    return done.batch / done.pools.back().count;
+  };
+  if (gain(batch(after) / batch(before)) < least_gap) return text;
+  const auto spelt = [](double count) {
+    return count < 10 ? fmt::format("{:.2g}", count) : with_commas(count);
+  };
+  return fmt::format("{}it runs a batch of {} per chip, against {}", text.empty() ? "" : text + ", and ",
+                     spelt(batch(after)), spelt(batch(before)));
 }
 
 }  // namespace
 
-std::vector<Reason> causes_of(const DesignProfile& before, const DesignProfile& after) {
+double throughput_per_chip(const Score& score) { return score.capacity / score.chips; }
+
+Dollars cost_per_chip_hour(const RankedDesign& design) {
+  const Score& score = design.result.score;
+  const double hours = design.study.costs.datacenter.life() / one_hour * score.perf / score.capacity;
+  return score.tco / (score.chips * hours);
+}
+
+Contrast contrast_of(const DesignProfile& before, const DesignProfile& after) {
+  ContrastBuilder builder(before, after);
+  const double maturing = after.result.score.maturing / before.result.score.maturing;
+  // At a given load, faster operators only leave chips idle, and the two would be causes that cancel.
+  if (builder.is_load_given()) {
+    builder.add_lifetime_causes(maturing);
+    builder.add(builder.load_cause());
+    return std::move(builder).finish();
+  }
+  for (Reason& cause : speed_causes(before, after)) builder.add(std::move(cause));
+  builder.add_lifetime_causes(maturing * first_day_speed(after) / first_day_speed(before));
+  const double waiting = builder.unexplained();
+  builder.add({.kind = Reason::Kind::Deployment,
+               .name = "waiting for work",
+               .factor = waiting,
+               .explanation = fmt::format("its chips wait {} for work", waiting > 1 ? "less" : "longer")});
+  return std::move(builder).finish();
+}
+
+Contrast quick_contrast_of(const RankedDesign& before, const RankedDesign& after) {
+  ContrastBuilder builder(before, after);
   const Score& old = before.result.score;
   const Score& now = after.result.score;
-  const double ratio = now.perf_per_tco() / old.perf_per_tco();
-  const CostLines old_lines = lines_of(before);
-  const CostLines new_lines = lines_of(after);
-
-  std::vector<Reason> causes = with_few_operators(speed_causes(before, after));
-  const auto add_share = [&](std::string name, double then, double share) {
-    causes.push_back({Reason::Kind::Deployment, std::move(name), share / then,
-                      fmt::format("{:.0f}%", 100 * then), fmt::format("{:.0f}%", 100 * share)});
-  };
-  causes.push_back({Reason::Kind::Deployment, "software",
-                    now.maturing * first_day_speed(after) / (old.maturing * first_day_speed(before)),
-                    fmt::format("{:.0f}%", 100 * old.mean_share),
-                    fmt::format("{:.0f}%", 100 * now.mean_share)});
-  add_share("timeline", old.ageing, now.ageing);
-  add_share("failures and checkpoints", old.goodput, now.goodput);
-  add_share("utilisation", old.perf / old.capacity, now.perf / now.capacity);
-  causes.push_back({Reason::Kind::Deployment,
-                    before.has_given_load() || after.has_given_load() ? "the given load" : "waiting for work",
-                    now.perf / now.chips / (old.perf / old.chips) / product_of(causes)});
-
-  const double old_years = before.study.costs.datacenter.years;
-  const double years = after.study.costs.datacenter.years;
-  const Bill bill(new_lines, now.chips, old_years);
-  add_cost_causes({old_lines, old.chips, old_years}, bill, causes);
-  causes.push_back({Reason::Kind::Cost, "life", bill.total / (now.tco.value / now.chips),
-                    fmt::format("{:g} years", old_years), fmt::format("{:g} years", years)});
-
-  const double least =
-      std::clamp(size_of(std::ranges::max(causes, {}, size_of)) / 10, least_difference, least_cause);
-  std::erase_if(causes, [&](const Reason& cause) { return size_of(cause) < least; });
-  const Reason rest{Reason::Kind::Rest, "all else", ratio / product_of(causes)};
-  if (size_of(rest) > least_difference / 1000) causes.push_back(rest);
-  return causes;
+  builder.add_lifetime_causes(builder.is_load_given() ? now.maturing / old.maturing
+                                                      : now.mean_share / old.mean_share);
+  builder.add(builder.is_load_given()
+                  ? builder.load_cause()
+                  : Reason{.kind = Reason::Kind::Operator,
+                           .name = "the chip's speed",
+                           .factor = builder.unexplained(),
+                           .explanation = hardware_explanation(before, after, builder.unexplained())});
+  return std::move(builder).finish();
 }
 
 }  // namespace tcosim::study

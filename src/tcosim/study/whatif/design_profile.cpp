@@ -49,11 +49,6 @@ DesignProfile::DesignProfile(const RankedDesign& ranked_design) : RankedDesign(r
   }
 }
 
-bool DesignProfile::has_given_load() const {
-  return std::ranges::any_of(
-      study.jobs, [](const workload::Job& job) { return workload::offered_rate(job).has_value(); });
-}
-
 PerformanceLimits DesignProfile::binding() const {
   const PoolRun& pool_run = *std::ranges::max_element(pool_runs, {}, [](const PoolRun& each) {
     const system::Outcome& outcome = each.pool.outcome;

@@ -39,8 +39,6 @@ struct DesignProfile : RankedDesign {
   /// The study and result that `ranked_design` refers to must outlive the profile.
   explicit DesignProfile(const RankedDesign& ranked_design);
 
-  /// Whether requests arrive at a stated rate, however fast the design is.
-  bool has_given_load() const;
   /// The limits on whichever of the design's pools has the most chips.
   PerformanceLimits binding() const;
 

@@ -1,132 +1,129 @@
 #include "tcosim/study/whatif/speed_causes.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include "tcosim/study/whatif/chip_time.hpp"
+#include "tcosim/study/whatif/resource_gap.hpp"
 #include "tcosim/study/whatif/shares.hpp"
-#include "tcosim/system/search/plan_search.hpp"
-#include "tcosim/system/search/tasks.hpp"
 
 namespace tcosim::study {
 namespace {
 
-/// Lifts the memory limit, since an intermediate step between the two designs need not fit.
-constexpr double boundless_memory = 1e6;
+/// A change explains that of a time if it is at least this share of its logarithm.
+constexpr double least_explained = 0.4;
 
-/// The chip-seconds that one unit of work takes, by operator.
-struct ChipTime {
-  struct Part {
-    Seconds time;
-    engine::Bottleneck bottleneck = engine::Bottleneck::Latency;
-  };
+std::string short_quantity(double value, std::string_view unit) { return format_quantity(value, unit, 3); }
 
-  std::map<std::string, Part> operators;
-  double total = 0;
+/// Finds the physical reason why one kind of work takes more or less time on the second design.
+class WorkExplainer {
+ public:
+  WorkExplainer(const DesignProfile& before, const DesignProfile& after, WorkGroup group,
+                const ChipTime::Part& then, const ChipTime::Part& now)
+      : before_(before),
+        after_(after),
+        group_(group),
+        then_(then),
+        now_(now),
+        is_faster_(now.time < then.time) {
+    const std::string things = work_unit_of(after.study.jobs);
+    unit_ = things == "mixes" ? "mix" : things.substr(0, things.size() - 1);
+  }
+
+  std::string explain() const {
+    if (then_.time.value == 0 || now_.time.value == 0)
+      return fmt::format("{} no time on {}", is_faster_ ? "it spends" : "the other spends", name_of(group_));
+    const engine::Bottleneck bottleneck = (is_faster_ ? then_ : now_).bottlenecks.largest();
+    if (std::string amount = by_amount(bottleneck); !amount.empty()) return amount;
+    if (const std::optional<ResourceGap> gap = resource_gap(bottleneck, before_, after_);
+        gap && explains(gap->ratio))
+      return gap->clause;
+    if (bottleneck == engine::Bottleneck::Matrix && then_.macs > 0 && now_.macs > 0) {
+      const auto teraflops = [](const ChipTime::Part& part) {
+        return 2 * part.macs / part.time.value / 1e12;
+      };
+      return fmt::format("it sustains {:.4g} TFLOP/s in {}, against {:.4g}", teraflops(now_), name_of(group_),
+                         teraflops(then_));
+    }
+    return fmt::format("it spends {} of chip time per {} on {}, against {}",
+                       short_quantity(now_.time.value, "s"), unit_, name_of(group_),
+                       short_quantity(then_.time.value, "s"));
+  }
+
+ private:
+  /// Whether an advantage of this ratio to the second design accounts for enough of the change in time.
+  bool explains(double ratio) const {
+    return std::isfinite(std::log(ratio)) &&
+           std::log(ratio) / std::log(then_.time / now_.time) >= least_explained;
+  }
+
+  /// The explanation if there is less or more of what the bottleneck handles; else empty.
+  std::string by_amount(engine::Bottleneck bottleneck) const {
+    using enum engine::Bottleneck;
+    const auto is = [&](std::initializer_list<engine::Bottleneck> kinds) {
+      return std::ranges::count(kinds, bottleneck) > 0;
+    };
+    const auto bytes = [](Bytes then, Bytes now) {
+      return fmt::format("({} against {})", short_quantity(now.value, "B"), short_quantity(then.value, "B"));
+    };
+    const char* fewer = is_faster_ ? "fewer" : "more";
+    if (is({Dram, Sram, Load, Store}) && explains(then_.memory / now_.memory))
+      return fmt::format("each chip {} per {} {}{}", fmt::format(fmt::runtime(traffic()), fewer), unit_,
+                         bytes(then_.memory, now_.memory), sharing());
+    if (is({Links}) && explains(then_.exchanged / now_.exchanged))
+      return fmt::format("its chips exchange {} bytes per {} {}", fewer, unit_,
+                         bytes(then_.exchanged, now_.exchanged));
+    if (is({Matrix, Vector}) && explains(then_.macs / now_.macs))
+      return fmt::format("it does {} FLOPs per {} in {} ({:.3g} GFLOP against {:.3g})", fewer, unit_,
+                         name_of(group_), 2 * now_.macs / 1e9, 2 * then_.macs / 1e9);
+    if (is({Launch, Latency, Host, Links}) && explains(then_.calls / now_.calls))
+      return fmt::format("the fixed latency of {} is shared by {:.3g}x as many {}", name_of(group_),
+                         then_.calls / now_.calls, work_unit_of(after_.study.jobs));
+    return "";
+  }
+
+  bool serves() const {
+    return std::ranges::all_of(after_.study.jobs, [](const workload::Job& job) {
+      return job.workload.kind() == workload::TaskKind::Serve;
+    });
+  }
+
+  /// In serving, nearly all that a memory-bound operator moves is weights or the KV cache.
+  std::string traffic() const {
+    if (serves() && group_ == WorkGroup::Experts) return "reads {} expert weights";
+    if (serves() && group_ == WorkGroup::Matmuls) return "reads {} dense weights";
+    if (serves() && group_ == WorkGroup::Attention) return "reads {} bytes of KV cache";
+    return fmt::format("moves {{}} bytes for {}", name_of(group_));
+  }
+
+  /// Names the change of plan or batch by which each read of the weights serves more or fewer tokens.
+  std::string sharing() const {
+    if (after_.study.jobs.size() > 1 || (group_ != WorkGroup::Experts && group_ != WorkGroup::Matmuls))
+      return "";
+    const system::Outcome& was = before_.pool_runs.back().pool.outcome;
+    const system::Outcome& is = after_.pool_runs.back().pool.outcome;
+    if (is.training) return "";
+    const auto batch = [&](const system::Outcome& outcome) {
+      const workload::Mesh& plan = outcome.plan;
+      return outcome.batch /
+             (group_ == WorkGroup::Experts ? plan.pipeline * plan.data : plan.batches_in_flight());
+    };
+    if (!explains(batch(is) / batch(was))) return "";
+    if (group_ == WorkGroup::Experts && explains(static_cast<double>(is.plan.expert) / was.plan.expert))
+      return fmt::format(", as the experts are spread {} ways, not {}", is.plan.expert, was.plan.expert);
+    return fmt::format(", as each read serves a batch of {}, not {}", with_commas(std::max(1.0, batch(is))),
+                       with_commas(std::max(1.0, batch(was))));
+  }
+
+  const DesignProfile& before_;
+  const DesignProfile& after_;
+  WorkGroup group_;
+  const ChipTime::Part& then_;
+  const ChipTime::Part& now_;
+  bool is_faster_;
+  std::string unit_;
 };
-
-bool can_take_plans(const DesignProfile& chips, const DesignProfile& of) {
-  return std::ranges::equal(chips.pool_runs, of.pool_runs, [](const PoolRun& own, const PoolRun& other) {
-    workload::Job job = *own.job;
-    workload::Workload& work = job.workload;
-    if (work.kind() != other.job->workload.kind()) return false;
-    work.pins = {.chips = work.pins.chips};
-    const workload::Mesh& wanted = other.pool.outcome.plan;
-    const auto is_wanted = [&](const workload::Mesh& plan) { return describe(plan) == describe(wanted); };
-    return is_wanted(own.pool.outcome.plan) ||
-           std::ranges::any_of(
-               system::plans_for(job, own.pool.device->description.chip, wanted.chips(), true), is_wanted);
-  });
-}
-
-/// Times the workload and hardware of `chips`, with the plans of `plans` and the batch sizes of `batches`.
-Feasible<ChipTime> time_of(const DesignProfile& chips, const DesignProfile& plans,
-                           const DesignProfile& batches, bool is_mature = true) {
-  ChipTime all;
-  for (std::size_t i = 0; i < chips.pool_runs.size(); ++i) {
-    const PoolRun& pool_run = chips.pool_runs[i];
-    const system::Outcome& load = batches.pool_runs[i].pool.outcome;
-    workload::Job job = *pool_run.job;
-    workload::Workload& work = job.workload;
-    work.slo = {};
-    if (auto* serving = std::get_if<workload::Serving>(&work.task)) {
-      serving->concurrency.reset();
-      // Settings that the search chose go with the batch.
-      if (pool_run.job->searches_load())
-        std::tie(serving->chunk_tokens, serving->hold_prompts) =
-            std::tie(load.chunk_tokens, load.hold_prompts);
-    }
-    work.usable_memory = boundless_memory;
-    const workload::Mesh& plan = plans.pool_runs[i].pool.outcome.plan;
-    // In inference each data-parallel replica keeps its own batch; in training they split one global batch.
-    const double copies =
-        work.kind() == workload::TaskKind::Train ? 1 : static_cast<double>(plan.data) / load.plan.data;
-    work.batch = std::max<std::int64_t>(1, std::llround(load.batch * copies));
-    if (const system::Outcome& planned = plans.pool_runs[i].pool.outcome; planned.training && load.training) {
-      workload::Training training = *planned.training;
-      std::tie(training.micro_batch, training.recompute, training.recomputed_layers) =
-          std::tie(load.training->micro_batch, load.training->recompute, load.training->recomputed_layers);
-      work.task = training;
-      work.context_method = planned.context_method;
-    }
-    const system::GraphRunner& own = pool_run.pool.device->runner;
-    const system::GraphRunner runner =
-        is_mature && own.kernel_quality() != 1 ? own.with_kernel_quality(1) : own;
-    const bool is_in_step = load.is_closed_loop &&
-                            (!pool_run.job->searches_load() || pool_run.pool.role == system::Role::Prefill);
-    const Feasible<system::Outcome> rerun =
-        system::run_task(job, plan, runner, pool_run.pool.role, {.is_closed = is_in_step});
-    if (!rerun) return rerun.why();
-    const system::Outcome& outcome = *rerun;
-    const std::vector<system::OperatorRun> runs = outcome.explain();
-    Seconds listed;
-    for (const system::OperatorRun& run : runs) listed += run.time;
-    const Seconds each{pool_run.weight * outcome.plan.chips() / outcome.perf};
-    all.total += each.value;
-    const std::string prefix = chips.study.jobs.size() > 1 ? work.name + ": " : "";
-    for (const system::OperatorRun& run : runs) {
-      ChipTime::Part& part = all.operators[prefix + run.timed.op.name];
-      part = {part.time + each * (run.time / listed), run.timed.each.bottlenecks.largest()};
-    }
-  }
-  return all;
-}
-
-std::vector<Reason> operator_causes(ChipTime before, ChipTime after) {
-  for (const auto& [name, part] : before.operators) after.operators.try_emplace(name);
-  const auto in_words = [](const ChipTime::Part& part) {
-    return part.time.value == 0 ? "none"
-                                : fmt::format("{}, {}", to_string(part.time), name_of(part.bottleneck));
-  };
-  std::vector<Reason> causes;
-  for (const auto& [name, now] : after.operators) {
-    const ChipTime::Part& then = before.operators[name];
-    causes.push_back({Reason::Kind::Operator, name,
-                      factor_of((now.time - then.time).value, before.total, after.total), in_words(then),
-                      in_words(now)});
-  }
-  return causes;
-}
-
-template <class Describe>
-Reason step(std::string name, double factor, const DesignProfile& before, const DesignProfile& after,
-            Describe in_words) {
-  const auto all = [&](const DesignProfile& side) {
-    std::vector<std::string> texts;
-    texts.reserve(side.pool_runs.size());
-    for (const PoolRun& pool_run : side.pool_runs) texts.push_back(in_words(pool_run.pool.outcome));
-    return fmt::format("{}", fmt::join(texts, " and "));
-  };
-  return {Reason::Kind::Deployment, std::move(name), factor, all(before), all(after)};
-}
-
-std::string batch_in_words(const system::Outcome& outcome) {
-  if (!outcome.training) return with_commas(std::max(1.0, outcome.batch / outcome.plan.data));
-  return fmt::format("{} ({} at a time, recomputing {})", with_commas(outcome.batch),
-                     outcome.training->micro_batch.value_or(1), name_of(outcome.training->recompute));
-}
 
 }  // namespace
 
@@ -134,24 +131,28 @@ double first_day_speed(const DesignProfile& design) {
   if (std::ranges::all_of(design.pool_runs,
                           [](const PoolRun& each) { return each.pool.device->runner.kernel_quality() == 1; }))
     return 1;
-  return time_of(design, design, design).or_throw().total /
-         time_of(design, design, design, false).or_throw().total;
+  return chip_time_of(design, true).total / chip_time_of(design, false).total;
 }
 
 std::vector<Reason> speed_causes(const DesignProfile& before, const DesignProfile& after) {
-  const ChipTime first = time_of(before, before, before).or_throw();
-  const ChipTime last = time_of(after, after, after).or_throw();
-  if (!can_take_plans(after, before)) return operator_causes(first, last);
-  const Feasible<ChipTime> on_old_plan = time_of(after, before, before);
-  if (!on_old_plan) return operator_causes(first, last);
-  std::vector<Reason> causes = operator_causes(first, *on_old_plan);
-  // At a fixed request rate the batch size only follows from the speed, so it explains nothing.
-  if (before.has_given_load() || after.has_given_load()) return causes;
-  const Feasible<ChipTime> at_old_batch = time_of(after, after, before);
-  if (!at_old_batch) return operator_causes(first, last);
-  causes.push_back(step("chips", on_old_plan->total / at_old_batch->total, before, after,
-                        [](const system::Outcome& outcome) { return describe(outcome.plan); }));
-  causes.push_back(step("batch", at_old_batch->total / last.total, before, after, batch_in_words));
+  const ChipTime first = chip_time_of(before, true);
+  const ChipTime last = chip_time_of(after, true);
+  const auto in_words = [](const ChipTime::Part& part) {
+    return part.time.value == 0
+               ? "none"
+               : fmt::format("{}, {}", to_string(part.time), name_of(part.bottlenecks.largest()));
+  };
+  std::vector<Reason> causes;
+  for (const WorkGroup group : values_of<WorkGroup>()) {
+    const ChipTime::Part& then = first.parts[group];
+    const ChipTime::Part& now = last.parts[group];
+    if (then.time == now.time) continue;
+    causes.push_back({Reason::Kind::Operator, std::string(name_of(group)),
+                      factor_of((now.time - then.time).value, first.total.value, last.total.value),
+                      in_words(then), in_words(now),
+                      WorkExplainer(before, after, group, then, now).explain()});
+  }
+  std::ranges::stable_sort(causes, std::greater{}, &Reason::size);
   return causes;
 }
 

@@ -138,9 +138,9 @@ RankedDesign RankedStudy::first() const {
 }
 
 Comparison::Comparison(const DesignProfile& before, const DesignProfile& after)
-    : ratio(after.result.score.perf_per_tco() / before.result.score.perf_per_tco()),
+    : Contrast(contrast_of(before, after)),
+      ratio(after.result.score.perf_per_tco() / before.result.score.perf_per_tco()),
       worth(ratio * after.study.costs.datacenter.years / before.study.costs.datacenter.years),
-      causes(causes_of(before, after)),
       was(before.binding()),
       is(after.binding()) {}
 

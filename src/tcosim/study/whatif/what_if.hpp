@@ -39,14 +39,13 @@ struct RankedStudy {
 };
 
 /// Why one design is better or worse than another.
-struct Comparison {
+struct Comparison : Contrast {
   Comparison(const DesignProfile& before, const DesignProfile& after);
 
   /// After over before: `ratio` for perf/TCO, and `worth` for work per dollar. They differ only if the
   /// service lives do.
   double ratio;
   double worth;
-  std::vector<Reason> causes;
   PerformanceLimits was;
   PerformanceLimits is;
 };

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "tcosim/app/text/report.hpp"
+#include "tcosim/study/whatif/causes.hpp"
+
+// Words for one design's lead over another: its causes, and what it rests on.
+
+namespace tcosim::app {
+
+/// How the second design's throughput and cost differ, with the main physical causes of each: two sentences,
+/// the one that decides first. It starts in lower case. `other` names the first design, if the context does
+/// not.
+std::string why_text(const study::Contrast& contrast, std::string_view other = {});
+
+/// A sentence for each rival. `name_of_rival` turns its label into a name.
+std::vector<std::string> grounds_sentences(
+    std::span<const study::LeadGround> grounds,
+    const std::function<std::string(const std::string&)>& name_of_rival);
+
+/// A table of the uncertain inputs that matter most to the ratio that `ratio` names.
+std::string sensitivity_table(std::span<const study::Sensitivity> sensitivities, const std::string& ratio,
+                              Detail detail);
+
+}  // namespace tcosim::app

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "tcosim/study/tco/performance.hpp"
+
+// Plans and bottlenecks, in words short enough for a table.
+
+namespace tcosim::app {
+
+/// The chips of each pool and how the model is split over them: "8 (TP8)", or "12 (EP4 DP3) + 48 (EP48)".
+std::string short_plan(const study::Performance& performance);
+
+/// Explains the notation of some short plans, leaving out what none of them uses.
+std::string plan_legend(std::span<const std::string> plans);
+
+/// "DRAM bandwidth", "matrix units", ...
+std::string_view bottleneck_words(engine::Bottleneck bottleneck);
+
+}  // namespace tcosim::app

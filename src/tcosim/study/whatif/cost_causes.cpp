@@ -1,0 +1,110 @@
+#include "tcosim/study/whatif/cost_causes.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "tcosim/study/whatif/shares.hpp"
+#include "tcosim/study/whatif/spending.hpp"
+
+namespace tcosim::study {
+namespace {
+
+/// Each takes the second design's amount, and then the first's.
+constexpr EnumArray<CostGroup, std::string_view> cost_clauses{
+    {"the chip itself costs {}, against {}", "its die costs {}, against {}",
+     "its memory costs {}, against {}", "its package and board cost {}, against {}",
+     "its share of host and network costs {}, against {}",
+     "its share of one-off design costs (NRE) is {}, against {}", "its power and cooling cost {}, against {}",
+     "", "its upkeep and capital cost {}, against {}"}};
+
+/// One chip's costs over some years, by `CostGroup`.
+struct Bill {
+  Bill(const RankedDesign& side, const hardware::ChipDescription& design, double years) {
+    const CostLines lines = TcoModel(side.study.costs, design, side.result.performances).lines();
+    const double chips = side.result.score.chips;
+    for (const CapexLine line : values_of<CapexLine>())
+      groups[group_of(line)] += lines.capex[line].value / chips;
+    for (const OpexLine line : values_of<OpexLine>())
+      groups[group_of(line)] += lines.yearly[line].value * years / chips;
+    total = std::accumulate(groups.values.begin(), groups.values.end(), 0.0);
+    groups[CostGroup::Electricity] += std::exchange(groups[CostGroup::Facility], 0);
+    making[CostGroup::Die] = lines.die.value / chips;
+    making[CostGroup::Memory] = lines.memory.value / chips;
+    making[CostGroup::Package] = lines.packaging.value / chips;
+    board = lines.capex[CapexLine::Board].value / chips;
+    paid = groups[CostGroup::Price] + groups[CostGroup::Die] + groups[CostGroup::Memory] +
+           groups[CostGroup::Package] - board;
+    is_rented = lines.yearly[OpexLine::Rent].value > 0;
+    markup = paid / ((lines.die + lines.memory + lines.packaging).value / chips);
+  }
+
+  /// A price follows the build cost, so the markup common to both designs is charged to die, memory and
+  /// package. Only the excess markup stays under `Price`.
+  void spread_markup(double common) {
+    for (const CostGroup part : {CostGroup::Die, CostGroup::Memory, CostGroup::Package})
+      groups[part] = making[part] * common;
+    groups[CostGroup::Package] += board;
+    groups[CostGroup::Price] = paid * (1 - common / markup);
+  }
+
+  std::string in_words(CostGroup group, double common) const {
+    if (group == CostGroup::Price && common > 0)
+      return fmt::format("${} ({:.3g}x its cost to make)", with_commas(paid), markup);
+    if (group == CostGroup::Price && is_rented)
+      return fmt::format("${} of rent (with host and power)", with_commas(paid));
+    if (making[group] == 0 || common == 0) return "$" + with_commas(groups[group]);
+    return fmt::format("${} to make", with_commas(making[group] + (group == CostGroup::Package ? board : 0)));
+  }
+
+  EnumArray<CostGroup, double> groups;
+  EnumArray<CostGroup, double> making;
+  double total;
+  double board;
+  double paid;
+  double markup;
+  bool is_rented;
+};
+
+}  // namespace
+
+std::vector<Reason> cost_causes(const RankedDesign& before, const RankedDesign& after) {
+  const double old_years = before.study.costs.datacenter.years;
+  const double years = after.study.costs.datacenter.years;
+  const hardware::ChipDescription old_design = before.design();
+  const hardware::ChipDescription design = after.design();
+  Bill then(before, old_design, old_years);
+  Bill now(after, design, old_years);
+  // Rent also pays for hosts and power, so its markup cannot be compared with a price's. Two vendors' chips
+  // have prices that do not follow from their parts, and splitting those gives causes that cancel.
+  const auto is_built = [](const RankedDesign& side) {
+    return side.result.score.payment == hardware::Payment::Built;
+  };
+  const bool is_whole = then.is_rented != now.is_rented ||
+                        (!is_built(before) && !is_built(after) && old_design.lineage != design.lineage);
+  const double common = is_whole ? 0 : std::min(then.markup, now.markup);
+  then.spread_markup(common);
+  now.spread_markup(common);
+
+  std::vector<Reason> causes;
+  for (const CostGroup group : values_of<CostGroup>()) {
+    if (group == CostGroup::Facility) continue;
+    const std::string_view paid = is_whole ? "the chip's price or rent" : "vendor's markup";
+    const std::string_view name = group == CostGroup::Price         ? paid
+                                  : group == CostGroup::Electricity ? "power"
+                                                                    : name_of(group);
+    const std::string was = then.in_words(group, common);
+    const std::string is = now.in_words(group, common);
+    causes.push_back({Reason::Kind::Cost, std::string(name),
+                      factor_of(now.groups[group] - then.groups[group], then.total, now.total), was, is,
+                      fmt::format(fmt::runtime(cost_clauses[group]), is, was)});
+  }
+  const Score& score = after.result.score;
+  causes.push_back({Reason::Kind::Cost, "life", now.total / (score.tco.value / score.chips),
+                    fmt::format("{:g} years", old_years), fmt::format("{:g} years", years),
+                    fmt::format("its CapEx is spread over {:g} years, against {:g}", years, old_years)});
+  return causes;
+}
+
+}  // namespace tcosim::study
