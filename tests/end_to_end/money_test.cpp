@@ -155,17 +155,17 @@ TEST(Money, AChipThatIsNamedTwiceIsDesignedOnce) {
 TEST(Money, ResultsSayWhatTheyAssumeAndWhatDidNothing) {
   const TempFolder folder;
   const auto text = [&](const std::string& designs, const std::string& more = "") {
-    return call("sweep " + study_file(folder, designs, more)).out;
+    return unwrapped(call("sweep " + study_file(folder, designs, more)).out);
   };
   EXPECT_THAT(text(bought_and_built, "timeline: {lead_time: 2 years, bought_gain: 50%}"),
               AllOf(HasSubstr("starts in 24 months"), HasSubstr("2.25x"),
                     HasSubstr("own spreads its NRE over 500,000 chips")));
   EXPECT_THAT(text("[{chip: l4, set: {nre: 1e6 USD}, vary: {tdp: [50 W, 72 W]}}]"),
-              AllOf(HasSubstr("'nre' has no effect"), HasSubstr("'tdp' states a fact")));
+              AllOf(HasSubstr("'nre' has no effect"), HasSubstr("'tdp' describes a chip")));
   EXPECT_THAT(text("[{chip: l4, set: {rent: 1 USD/h}, vary: {network.bandwidth: [1 GB/s]}}]"),
               HasSubstr("does not change the rent"));
   EXPECT_THAT(text("[l4]", "datacenter: {years: {estimate: 3, range: [2, 9]}}\nuncertainty: 50"),
-              AllOf(HasSubstr("The range of 'years' is not drawn"), HasSubstr("in 50 draws")));
+              AllOf(HasSubstr("The range of 'years' is ignored"), HasSubstr("of 50 Monte Carlo samples")));
   EXPECT_EQ(text("[l4]", "datacenter: {years: 5 years, electricity: 12 c/kWh}\ndemand: 1 sample/s"),
             text("[l4]", "datacenter: {years: 5, electricity: 0.12 USD/kWh}\ndemand: {rate: 1}"));
 }

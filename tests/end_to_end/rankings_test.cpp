@@ -68,7 +68,7 @@ TEST(Rent, ALowerRentIsSurelyCheaper) {
   const Json answer =
       ask("whatif --chip tpu-v6e --model llama-3.2-1b --arg chips=1,batch=8 --set rent=0.5USD/h");
   EXPECT_EQ(answer["cheaper_probability"], 1);
-  EXPECT_THAT(answer["verdict"].get<std::string>(), testing::Not(HasSubstr("list rent")));
+  EXPECT_THAT(answer["verdict"].get<std::string>(), testing::Not(HasSubstr("list price")));
 }
 
 TEST(Replays, ARateClaimedUnderALooseTargetHoldsForLong) {

@@ -152,8 +152,8 @@ TEST_F(Sweeps, KeysThatClashRuleOutOnlyTheirDesign) {
 }
 
 TEST_F(Sweeps, ASearchThatFindsNothingSaysThatItOnlySearched) {
-  EXPECT_THAT(call(sweep(six_designs + std::string("search: 2\nconstraints: {tdp: 1 W}"))).out,
-              HasSubstr("No feasible design was found. Search:"));
+  EXPECT_THAT(unwrapped(call(sweep(six_designs + std::string("search: 2\nconstraints: {tdp: 1 W}"))).out),
+              AllOf(HasSubstr("No feasible design was found."), HasSubstr("a feasible one may remain")));
 }
 
 TEST_F(Sweeps, EachVariantIsRankedAsIfItWereAlone) {
@@ -192,7 +192,8 @@ search: {budget: 30, seed: 4, goal: pareto})";
   EXPECT_EQ(one["ranking"][0]["pareto"], true);
   EXPECT_EQ(ask(sweep(study, "two") + " --jobs 2")["ranking"], one["ranking"]);
   EXPECT_EQ(ask(sweep(study))["ranking"], one["ranking"]);
-  EXPECT_THAT(call(sweep(study)).out, AllOf(HasSubstr("response ms"), HasSubstr("a better one may")));
+  EXPECT_THAT(unwrapped(call(sweep(study)).out),
+              AllOf(HasSubstr("Pareto front"), HasSubstr("a better one may")));
   EXPECT_NE(ask(sweep(replaced(study, "seed: 4", "seed: 5")))["ranking"], one["ranking"]);
 }
 
@@ -212,9 +213,9 @@ TEST(Notes, NameChoicesAndPortsThatCostNothing) {
 workloads: [{model: lstm, batch: 4, dtype: fp8}]
 designs: [{chip: tpu-v5e, vary: {links.domain: [16], links.topology: [ring, torus], network.bandwidth: [1 GB/s, 50 GB/s]}}]
 )");
-  EXPECT_THAT(ask("sweep " + study)["notes"].dump(),
-              AllOf(HasSubstr("'links.topology' all cost the same"), HasSubstr("smallest port"),
-                    HasSubstr("no 'core.matrix.rate.fp8'")));
+  EXPECT_THAT(ask("sweep " + study)["notes"].dump(), AllOf(HasSubstr("'links.topology' all cost the same"),
+                                                           HasSubstr("the lowest 'network.bandwidth' wins"),
+                                                           HasSubstr("no 'core.matrix.rate.fp8'")));
 }
 
 TEST(Maturity, HoldsWhereASoftwareHasNoKernelsForTheChip) {
@@ -225,7 +226,7 @@ TEST(Maturity, HoldsWhereASoftwareHasNoKernelsForTheChip) {
   };
   const auto foreign = sweep(", software: cublas");
   EXPECT_EQ(foreign["ranking"][0]["software_share"], 0.85);
-  EXPECT_THAT(foreign["notes"].dump(), HasSubstr("cublas has no matrix products for tpu-v5e"));
+  EXPECT_THAT(foreign["notes"].dump(), HasSubstr("cublas has no matmul kernels for tpu-v5e"));
   EXPECT_EQ(sweep(", software: xla")["ranking"][0]["software_share"], 1);
 }
 

@@ -31,6 +31,14 @@ inline Json ask(const std::string& line) {
   return Json::parse(result.out);
 }
 
+/// Text with each run of white space as one space, so that a match does not depend on wrapping or alignment.
+inline std::string unwrapped(const std::string& text) {
+  std::istringstream words(text);
+  std::string line;
+  for (std::string word; words >> word;) line += word + ' ';
+  return line;
+}
+
 inline void expect_fields(const Json& object, const std::string& names) {
   for (const std::string& name : split(names, ' ')) EXPECT_TRUE(object.contains(name)) << name;
 }

@@ -1,7 +1,9 @@
+#include "tcosim/app/text/report.hpp"
+
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "helpers/support.hpp"
-#include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
 
 namespace tcosim::test {
@@ -30,31 +32,25 @@ TEST(Formats, TablesAlignByCharacters) {
               ElementsAre("0.0123", "10.0", "1,235"));
 }
 
-study::DesignResult design(const std::string& name, double tokens_per_second, double capex, double tco) {
-  return {
-      .label = name,
-      .performances = {{.pools = {{}}}},
-      .score = {
-          .perf = tokens_per_second, .capex = Dollars{capex}, .tco = Dollars{tco}, .system_tdp = Watts{1}}};
+TEST(Formats, AFittedTableWrapsItsWidestColumnAndLosesNothing) {
+  app::TextTable table({"name", ">two\nlines"});
+  table.add({std::string(100, 'a') + " " + std::string(130, 'b'), "1"});
+  // The second column and the gap leave 113 characters.
+  EXPECT_EQ(table.fitted(), fmt::format("{:>120}\n{:115}lines\n{:119}1\n{}\n{}\n", "two", "name",
+                                        std::string(100, 'a'), std::string(113, 'b'), std::string(17, 'b')));
 }
 
-TEST(SweepReport, SaysWhenCapexWouldPickAnotherWinner) {
-  const study::StudySet studies =
-      study::parse_study_set({"s.yaml", "{workloads: [{model: llama-3-8b}], designs: [tpu-v5e]}"});
-  const auto text_of = [&](const study::Ranking& ranking) {
-    return app::sweep_report(studies, {{ranking}}).text;
-  };
-  // 1000 tokens/s for three years are 94,608 million.
-  const study::DesignResult frugal = design("frugal", 1000, 80'000, 94'608);
-  const study::DesignResult hot = design("hot", 1000, 50'000, 2 * 94'608);
-  const std::string text = text_of({{frugal, hot}, {}, "hot", 1});
-  EXPECT_THAT(text, HasSubstr("Cheapest: frugal, at $1.00 for a million tokens: 2.00x the perf/TCO of hot."));
-  EXPECT_THAT(text, HasSubstr("Perf/CapEx would pick another winner, hot, whose work costs 100% more"));
-  EXPECT_THAT(text_of({{frugal}, {}, "frugal", 0}),
-              AllOf(HasSubstr("It is the baseline"), Not(HasSubstr("CapEx"))));
-  const study::DesignResult broken{.label = "broken", .reason = "too big"};
-  EXPECT_THAT(text_of({{frugal}, {broken}, "broken"}), AllOf(HasSubstr("The baseline, broken, is infeasible"),
-                                                             HasSubstr("- plan: 1 design, broken: too big")));
+TEST(Formats, RatiosReadAsDifferences) {
+  EXPECT_THAT((std::array{app::higher_or_lower(1.031), app::higher_or_lower(0.14), app::higher_or_lower(2.5),
+                          app::higher_or_lower(1.0001)}),
+              ElementsAre("3.1% higher", "86% lower", "2.50x as high", "the same"));
+}
+
+TEST(Formats, EachNoteShowsOnceAndGeneralOnesOnlyOnRequest) {
+  app::Report report{.notes = {"a", "b", "a"}};
+  report.add_general_note("c");
+  EXPECT_THAT(report.notes_for(app::Detail::Brief), ElementsAre("a", "b"));
+  EXPECT_THAT(report.notes_for(app::Detail::Verbose), ElementsAre("a", "b", "c"));
 }
 
 }  // namespace

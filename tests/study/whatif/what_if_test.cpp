@@ -55,7 +55,7 @@ TEST(WhatIf, SaysWhatBindsNow) {
   const Json answer =
       ask(small + "--arg chips=1,batch=4,prompt_tokens=4096,output_tokens=2 --set dram.bandwidth=40GB/s");
   EXPECT_THAT(answer["verdict"].get<std::string>(),
-              testing::ContainsRegex("before, .* by the matrix units.* Now .* by DRAM bandwidth"));
+              testing::ContainsRegex("before, .* by matrix units.* After, .* by DRAM bandwidth"));
 }
 
 TEST(WhatIf, MoreMemoryBuysABatchAndCostsMemory) {
@@ -65,15 +65,38 @@ TEST(WhatIf, MoreMemoryBuysABatchAndCostsMemory) {
   const auto factors = factors_of(answer);
   EXPECT_EQ(answer["changed"]["batch_limit"], "memory");
   EXPECT_LT(ratio_of(answer, "batch"), 0.12);
-  EXPECT_NEAR(factors.at("batch"), ratio_of(answer, "perf"), 0.03);
-  EXPECT_FALSE(factors.contains("operators"));
+  EXPECT_NEAR(factors.at("operators"), ratio_of(answer, "perf"), 0.03);
+  EXPECT_THAT(
+      answer["verdict"].get<std::string>(),
+      testing::ContainsRegex("reads more dense weights per token .*, as each read serves a batch of"));
   EXPECT_GT(factors.at("memory"), 1);
 }
 
 TEST(WhatIf, FewerChipsAreACause) {
   const Json answer =
       ask("whatif --model llama-3-8b --chip tpu-v5e --arg batch=2,chips=4 --set workload.chips=2");
-  EXPECT_NEAR(factors_of(answer).at("chips"), 2 * ratio_of(answer, "perf"), 0.005);
+  EXPECT_NEAR(factors_of(answer).at("operators"), 2 * ratio_of(answer, "perf"), 0.005);
+}
+
+TEST(WhatIf, AWiderPlanHasPhysicalCausesThatDoNotCancel) {
+  const Json answer =
+      ask("whatif --model qwen3-30b-a3b --chip h100-sxm5 --arg "
+          "prompt_tokens=16,output_tokens=512,tensor_parallel=1,"
+          "pipeline_parallel=1,chips=2,expert_parallel=2,batch=64 "
+          "--set workload.chips=8,workload.expert_parallel=8,workload.batch=256");
+  factors_of(answer);
+  // With the same batch on each chip, a chip holds a quarter of the experts.
+  EXPECT_EQ(answer["causes"][0]["name"], "MoE experts");
+  EXPECT_THAT(
+      answer["verdict"].get<std::string>(),
+      testing::ContainsRegex("each chip reads fewer expert weights per token .* spread 8 ways, not 2"));
+  for (const Json& cause : answer["causes"]) EXPECT_GT(cause["factor"], 0.85) << cause;
+}
+
+TEST(WhatIf, TwoVendorsPricesAreOneCause) {
+  const auto factors = factors_of(ask(owned + "--versus l40s"));
+  EXPECT_LT(factors.at("the chip's price or rent"), 1);
+  EXPECT_FALSE(factors.contains("vendor's markup") || factors.contains("die"));
 }
 
 TEST(WhatIf, CopiesExplainNothing) {
@@ -83,17 +106,17 @@ TEST(WhatIf, CopiesExplainNothing) {
   for (const auto& [name, factor] : factors_of(answer)) EXPECT_NEAR(factor, 1, 0.02) << name;
 }
 
-TEST(WhatIf, AGivenLoadTakesBackWhatSpeedGains) {
-  const auto factors =
-      factors_of(ask(small + "--arg rate=5,requests=200,slo.tpot=50ms --set dram.bandwidth=1000GB/s"));
-  EXPECT_GT(factors.at("operators"), 1.1);
-  EXPECT_NEAR(factors.at("operators") * factors.at("the given load"), 1, 0.01);
+TEST(WhatIf, AtAGivenLoadSpeedThatSavesNoChipIsNoCause) {
+  const Json answer = ask(small + "--arg rate=5,requests=200,slo.tpot=50ms --set dram.bandwidth=1000GB/s");
+  EXPECT_FALSE(factors_of(answer).contains("operators"));
+  EXPECT_THAT(answer["verdict"].get<std::string>(), HasSubstr("the given load takes as many chips"));
 }
 
 TEST(WhatIf, SeesThePowerCap) {
   const Json answer = ask("whatif --chip t4 --model bert-base --arg batch=32 --set tdp=250W");
   EXPECT_EQ(answer["baseline"]["at_power_cap"], true);
   EXPECT_EQ(answer["changed"]["at_power_cap"], false);
+  EXPECT_THAT(answer["verdict"].get<std::string>(), HasSubstr("the power cap slows its clock less"));
 }
 
 TEST(WhatIf, ElectricityMovesOnlyPower) {
@@ -109,7 +132,8 @@ TEST(WhatIf, ALongerLifeLowersPerfPerTcoButIsCheaper) {
   EXPECT_LT(answer["ratio"], 1);
   EXPECT_EQ(answer["cheaper_probability"], 1);
   EXPECT_THAT(answer["verdict"].get<std::string>(),
-              AllOf(HasSubstr("The lives differ"), HasSubstr("Why: it gains")));
+              AllOf(HasSubstr("the lives differ"),
+                    HasSubstr("lower, mainly because its CapEx is spread over 6 years")));
 }
 
 TEST(WhatIf, APriceIsTheVendorsAndMoreMemoryIsMemorys) {
@@ -151,7 +175,7 @@ TEST(WhatIf, RanksMovesAsSingleChangesWould) {
                    single["changed"]["tdp_w"].get<double>() - single["baseline"]["tdp_w"].get<double>());
   EXPECT_EQ(answer["moves"].back()["to"], "615 GB/s");
   EXPECT_THAT(answer["verdict"].get<std::string>(),
-              HasSubstr("The next watt: dram.bandwidth from 820 GB/s to 1025 GB/s"));
+              testing::ContainsRegex("per added [^:]*watt[^:]*: dram.bandwidth from 820 GB/s to 1025 GB/s"));
 }
 
 TEST(WhatIf, ListsMovesThatCannotBeBuilt) {

@@ -7,8 +7,8 @@
 
 #include "tcosim/app/text/lead_words.hpp"
 #include "tcosim/app/text/notes.hpp"
-#include "tcosim/app/text/plan_words.hpp"
 #include "tcosim/app/text/ranking_view.hpp"
+#include "tcosim/study/whatif/resource_gap.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -26,10 +26,11 @@ double dollars_per_million(const study::RankedStudy& side) {
 
 std::string answer_sentence(const study::WhatIf& what_if) {
   const study::Comparison& comparison = what_if.comparison;
-  const std::string text = fmt::format(
-      "{} costs ${} per million {}, against ${} for {}: {} the work per dollar", what_if.new_run.result.label,
-      readable(dollars_per_million(what_if.after)), priced_unit_of(what_if.before.study().jobs),
-      readable(dollars_per_million(what_if.before)), what_if.old_run.result.label, times(comparison.worth));
+  const std::string text =
+      fmt::format("{} costs ${} per million {}, against ${} for {}, so it does {} the work per dollar",
+                  what_if.new_run.result.label, readable(dollars_per_million(what_if.after)),
+                  priced_unit_of(what_if.before.study().jobs), readable(dollars_per_million(what_if.before)),
+                  what_if.old_run.result.label, times(comparison.worth));
   if (std::abs(comparison.worth / comparison.ratio - 1) < 1e-9) return text + " (perf/TCO).";
   return fmt::format("{} (perf/TCO, at {}, misleads when the lives differ).", text, times(comparison.ratio));
 }
@@ -38,14 +39,34 @@ std::string move_in_words(const study::Move& move) {
   return fmt::format("{} from {} to {}", move.key, move.from, move.to);
 }
 
-std::string spending_sentence(const study::Moves& moves, std::string_view what, std::string_view pattern,
-                              const std::function<double(const study::Move&)>& spent) {
-  const study::Move* move = moves.best_for(spent);
-  if (move == nullptr) return "";
-  return fmt::format(
-      "Most speed per added {}: {}, which gives {:.1f}% more throughput for {}, and {} the perf/TCO.", what,
-      move_in_words(*move), 100 * (move->perf - 1),
-      fmt::format(fmt::runtime(pattern), readable(spent(*move))), times(move->worth));
+/// Where the next square millimetre, watt and dollar gain most; one sentence for each change that is named.
+std::vector<std::string> spending_sentences(const study::Moves& moves) {
+  struct Budget {
+    std::string name;
+    std::string_view pattern;
+    double (*spent)(const study::Move&);
+  };
+  const std::array budgets{
+      Budget{"mm2", "{} mm2", [](const study::Move& move) { return move.area.value; }},
+      Budget{"watt", "{} W", [](const study::Move& move) { return move.tdp.value; }},
+      Budget{"dollar", "${} of TCO", [](const study::Move& move) { return move.tco.value; }}};
+  std::vector<std::string> sentences;
+  for (const study::Move& move : moves.all()) {
+    std::vector<std::string> names;
+    std::vector<std::string> amounts;
+    for (const Budget& budget : budgets) {
+      if (moves.best_for(budget.spent) != &move) continue;
+      names.push_back(budget.name);
+      amounts.push_back(fmt::format(fmt::runtime(budget.pattern), readable(budget.spent(move))));
+    }
+    if (!names.empty())
+      sentences.push_back(
+          fmt::format("Most speed per added {}: {}, which gives {:.1f}% more throughput for {}.",
+                      listed(names), move_in_words(move), 100 * (move.perf - 1), listed(amounts)));
+  }
+  if (sentences.empty())
+    sentences.emplace_back("No feasible change that costs more makes it even 1% faster.");
+  return sentences;
 }
 
 std::string built_note(const hardware::ChipDescription& chip) {
@@ -100,9 +121,10 @@ std::string certainty_sentence(const study::RankedDesign& before, const study::R
 }
 
 std::string describe(const study::PerformanceLimits& binding) {
-  return fmt::format(
-      "{} of the time is bound by {}{}, and {}", percent(binding.share), bottleneck_words(binding.bottleneck),
-      binding.is_at_power_cap ? ", the power cap holds the clock down" : "", batch_limits[binding.batch]);
+  return fmt::format("{} of the time is bound by {}{}, and {}", percent(binding.share),
+                     study::bottleneck_words(binding.bottleneck),
+                     binding.is_at_power_cap ? ", the power cap holds the clock down" : "",
+                     batch_limits[binding.batch]);
 }
 
 Report::List causes_list(const study::Comparison& comparison) {
@@ -165,14 +187,8 @@ std::vector<std::string> verdict_of(const study::Moves& moves) {
       best == moves.all().end() ? "Best change: none raises perf/TCO by more than the model's uncertainty."
                                 : fmt::format("Best change: {}, for {} the work per dollar (perf/TCO).",
                                               move_in_words(*best), times(best->worth)),
-      fmt::format("Bottleneck: unchanged, {}.", describe(moves.binding())),
-      spending_sentence(moves, "square millimetre", "{} mm2",
-                        [](const study::Move& move) { return move.area.value; }),
-      spending_sentence(moves, "watt", "{} W", [](const study::Move& move) { return move.tdp.value; }),
-      spending_sentence(moves, "dollar", "${} of TCO",
-                        [](const study::Move& move) { return move.tco.value; })};
-  if (std::erase(sentences, "") == 3)
-    sentences.emplace_back("No feasible change that costs more makes it even 1% faster.");
+      fmt::format("Bottleneck: before any change, {}.", describe(moves.binding()))};
+  std::ranges::move(spending_sentences(moves), std::back_inserter(sentences));
   return sentences;
 }
 

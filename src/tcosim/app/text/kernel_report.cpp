@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "tcosim/app/text/notes.hpp"
-#include "tcosim/app/text/plan_words.hpp"
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
 #include "tcosim/engine/fast/registers.hpp"
+#include "tcosim/study/whatif/resource_gap.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -124,7 +124,7 @@ Report kernel_report(const engine::KernelSequence& plan, const engine::Sustained
   if (run.clock != machine.chip.compute.clock)
     table.add({"unthrottled", fmt::format("{} for a lone call at the full clock", to_string(at_full_clock))});
   if (routine != nullptr) table.add({"routine", routine->name});
-  table.add({"limited by", std::string(bottleneck_words(estimate.bottleneck))});
+  table.add({"limited by", std::string(study::bottleneck_words(estimate.bottleneck))});
   table.add({"busy", fmt::format("{}", fmt::join(shares, ", "))});
   table.add({"schedule", engine::print_schedule(signature, mapping.symbols)});
   if (is_simt && executable->program().code.counts_registers())

@@ -43,16 +43,20 @@ std::string because(const study::Contrast& contrast, bool is_of_cost, double gai
 /// An input's name starts with a key or with the kind of model error, and names the file or the chips.
 std::string input_in_words(const std::string& name) {
   constexpr auto meanings = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"maturity.share", "a new chip's software speed on day one"},
-       {"maturity.gain", "yearly growth of its software's speed"},
-       {"maturity.ceiling", "a new chip's software speed once mature"},
-       {"maturity.shipped", "the speed of its vendor's software"},
+      {{"maturity.share", "share of perfect code's speed on a new chip's first day"},
+       {"maturity.gain", "yearly growth in the speed of a new chip's software"},
+       {"maturity.ceiling", "share of perfect code's speed that a new chip reaches in the end"},
+       {"maturity.shipped", "share of perfect code's speed that a vendor reaches"},
        {"bought_gain", "yearly speed-up of chips on sale"},
        {"lead_time", "time until a new chip is ready"},
        {"workload_growth", "yearly growth of the work"},
        {"volume", "chips that share the design cost"}});
   for (const auto& [key, meaning] : meanings)
-    if (name.starts_with(fmt::format("{} ", key))) return fmt::format("{} ({})", meaning, name);
+    if (name.starts_with(fmt::format("{} ", key)))
+      return fmt::format("{} ({})", meaning,
+                         key.starts_with("maturity") || key == "volume"
+                             ? replace_all(name, " of default technology", "")
+                             : std::string(key));
   std::string text = replace_all(name, " and its kin", " and chips timed from it");
   text = replace_all(text, "whole deployments on ", "model error: throughput of ");
   for (const std::string_view work : {"arithmetic", "memory", "latency and links"})

@@ -99,6 +99,10 @@ std::vector<std::string> study_notes(const study::Study& study) {
   for (const workload::Job& job : study.jobs) add(job.assumptions);
   for (const study::DesignFamily& family : study.families) add(family.chip.assumptions);
   add(idle_settings(study));
+  // A job does not know that the study's demand sizes its training run.
+  if (study.costs.demand.sizes_a_fleet())
+    std::erase_if(notes,
+                  [](const std::string& note) { return note.starts_with("With no 'chips', training"); });
   return notes;
 }
 
@@ -144,8 +148,8 @@ std::string evidence_note(const hardware::Trust& first, const std::string& first
   if (first.level == hardware::Trust::Level::Datasheet && second.level == first.level) return basis;
   return basis + (first.is_validated && second.is_validated
                       ? " The measurements include deployments of this kind; docs/accuracy.md has the errors."
-                      : " The measurements are of kernels and other deployments, not of this very workload; "
-                        "docs/accuracy.md has the errors.");
+                      : " The measurements do not cover this exact kind of workload; docs/accuracy.md has "
+                        "the errors.");
 }
 
 Row trust_fields(const hardware::Trust& trust) {

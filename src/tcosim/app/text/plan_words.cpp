@@ -43,12 +43,4 @@ std::string plan_legend(std::span<const std::string> plans) {
                      is_used(between_pools) ? " 'A + B' is a prefill pool and a separate decode pool." : "");
 }
 
-std::string_view bottleneck_words(engine::Bottleneck bottleneck) {
-  constexpr EnumArray<engine::Bottleneck, std::string_view> words{
-      {"matrix units", "vector lanes", "special-function units", "loads into cores", "stores from cores",
-       "DRAM bandwidth", "on-chip latency", "kernel launches", "chip-to-chip links", "host overhead",
-       "SRAM bandwidth", "far memory"}};
-  return words[bottleneck];
-}
-
 }  // namespace tcosim::app

@@ -2,7 +2,7 @@
 
 #include "tcosim/study/tco/performance.hpp"
 
-// Plans and bottlenecks, in words short enough for a table.
+// Parallelism plans, in words short enough for a table.
 
 namespace tcosim::app {
 
@@ -11,8 +11,5 @@ std::string short_plan(const study::Performance& performance);
 
 /// Explains the notation of some short plans, leaving out what none of them uses.
 std::string plan_legend(std::span<const std::string> plans);
-
-/// "DRAM bandwidth", "matrix units", ...
-std::string_view bottleneck_words(engine::Bottleneck bottleneck);
 
 }  // namespace tcosim::app

@@ -8,6 +8,7 @@
 #include "tcosim/app/text/plan_words.hpp"
 #include "tcosim/app/text/text_table.hpp"
 #include "tcosim/study/whatif/causes.hpp"
+#include "tcosim/study/whatif/resource_gap.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -25,17 +26,17 @@ class ColumnMaker {
   ColumnSet make(Detail detail) && {
     add_names();
     add_keys();
-    set_.main.push_back(column(
-        "paid", "Bought from a vendor, rented by the hour, or built: your own chip, with its design cost.",
-        [](Design design) { return std::string(name_of(design.score.payment)); }));
+    set_.main.push_back(column("paid",
+                               "Bought from a vendor, rented by the hour, or built to your own design.",
+                               [](Design design) { return std::string(name_of(design.score.payment)); }));
     add_plans();
     add_speeds();
     add_costs();
     add_fleet();
     if (view_.seeks_front()) add_front();
     set_.further.push_back(
-        column("limited by", "What most of the chip's time is spent waiting for.",
-               [](Design design) { return std::string(bottleneck_words(design.score.bottleneck)); }));
+        column("limited by", "The resource that limits the largest share of its time.",
+               [](Design design) { return std::string(study::bottleneck_words(design.score.bottleneck)); }));
     if (detail == Detail::Verbose) add_details();
     return std::move(set_);
   }
@@ -132,12 +133,12 @@ class ColumnMaker {
 
   void add_speeds() {
     const bool is_ahead = study_.costs.timeline.bought_speedup() > 1;
-    set_.main.push_back(numbers(
-        things_ + "/s\nper chip",
-        fmt::format("{}/s over all of the deployment's chips while they work, on average over their life{}.",
-                    capitalised(priced_unit_of(study_.jobs)),
-                    is_ahead ? ". It includes the successors' speed-up" : ""),
-        [](Design design) { return study::throughput_per_chip(design.score); }));
+    set_.main.push_back(
+        numbers(things_ + "/s\nper chip",
+                fmt::format("{}/s over all its chips while they work, on average over their life{}.",
+                            capitalised(priced_unit_of(study_.jobs)),
+                            is_ahead ? ". It includes the successors' speed-up" : ""),
+                [](Design design) { return study::throughput_per_chip(design.score); }));
     if (is_only(workload::TaskKind::Serve))
       set_.main.push_back(column(">tokens/s\nper user",
                                  "How fast one user's answer streams, on average: 1 / TPOT.",
@@ -182,7 +183,7 @@ class ColumnMaker {
           [&](Design design) { return fmt::format("{:.2f}x", view_.gain(design.score).value_or(0)); }));
     set_.further.push_back(
         numbers("$ per\nchip-hour",
-                "One chip's TCO per hour of work, with its share of host, network, power and building.",
+                "One chip's TCO per hour of work, with its share of host, network and datacenter.",
                 [&](Design design) { return study::cost_per_chip_hour({study_, design}).value; }));
     if (!view_.has_odds()) return;
     set_.main.push_back(
@@ -200,11 +201,11 @@ class ColumnMaker {
     set_.further.push_back(numbers("fleet\nMW", "The TDP of its chips and hosts, before cooling.",
                                    [](Design design) { return design.score.fleet.power.value / 1e6; }));
     if (view_.demand().work > 0) {
-      set_.further.push_back(numbers("days for\nthe work", "", [&](Design design) {
+      set_.main.push_back(numbers("days for\nthe work", "", [&](Design design) {
         return view_.duration_of_work(design.score) / one_day;
       }));
-      set_.further.push_back(numbers("$ for\nthe work", "The fleet's TCO for those days alone.",
-                                     [&](Design design) { return view_.price_of_work(design.score).value; }));
+      set_.main.push_back(numbers("$ for\nthe work", "The fleet's TCO for those days alone.",
+                                  [&](Design design) { return view_.price_of_work(design.score).value; }));
       return;
     }
     if (!view_.demand().rate)
@@ -216,8 +217,11 @@ class ColumnMaker {
   }
 
   void add_front() {
-    set_.main.push_back(numbers("response\nms", "The mean time for a whole request, sample or training step.",
-                                [](Design design) { return design.response().value * 1e3; }));
+    // Inference and training have a column of this time already.
+    if (view_.is_mix() || is_only(workload::TaskKind::Serve))
+      set_.main.push_back(numbers("response\nms",
+                                  "The mean time for a whole request, in its slowest workload.",
+                                  [](Design design) { return design.response().value * 1e3; }));
     set_.main.push_back(numbers("kW", "The TDP of one deployment's chips and hosts.",
                                 [](Design design) { return design.score.system_tdp.value / 1e3; }));
   }

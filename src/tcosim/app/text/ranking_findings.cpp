@@ -18,11 +18,14 @@ std::string fleet_sentence(const RankingView& view) {
   if (!demand.sizes_a_fleet()) return "";
   const study::Score& score = view.winner().score;
   const study::Fleet& fleet = score.fleet;
-  const std::string text =
-      fmt::format("Fleet: the winner needs {} on {}, in {} and {}, with a TDP of {} MW and a TCO of ${}",
-                  counted(fleet.replicas, "replica"), counted(fleet.chips, "chip"),
-                  counted(fleet.servers, "server"), counted(fleet.racks, "rack"),
-                  readable(fleet.power.value / 1e6), with_commas(score.tco.value * fleet.replicas));
+  const bool is_one_run = !view.is_mix() && view.winner().performances[0].run_chips > 0;
+  const bool is_small = fleet.power.value < 1e6;
+  const std::string text = fmt::format(
+      "Fleet: the winner needs {}{}, in {} and {}, with a TDP of {} {} and a TCO of ${}",
+      counted(fleet.chips, "chip"), is_one_run ? "" : " for " + counted(fleet.replicas, "replica"),
+      counted(fleet.servers, "server"), counted(fleet.racks, "rack"),
+      readable(fleet.power.value / (is_small ? 1e3 : 1e6)), is_small ? "kW" : "MW",
+      with_commas(score.tco.value * fleet.replicas));
   if (demand.work)
     return fmt::format(
         "{}. The work takes {} days and is charged ${} of that; other work is assumed to pay the rest.", text,

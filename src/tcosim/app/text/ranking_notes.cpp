@@ -36,8 +36,7 @@ void add_demand_notes(const RankingView& view, Report& report) {
       }))
     report.notes.emplace_back(
         "A training fleet is timed as one run on the nearest power of two of its chips, which is the plan "
-        "shown. "
-        "Its replicas are data-parallel ones.");
+        "shown.");
 }
 
 std::string leaders_evidence(const RankingView& view) {

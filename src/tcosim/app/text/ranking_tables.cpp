@@ -52,12 +52,12 @@ std::string ranking_table(const RankingView& view, Detail detail, Legend& legend
   for (const study::BuildOrBuy& choice : ranking.build_or_buy) places.insert({choice.built, choice.bought});
   std::string text = ranking_columns(view, std::vector(places.begin(), places.end()), detail).str(legend);
   if (places.size() == ranking.feasible.size()) return text;
-  return text + paragraph(fmt::format(
-                    "These are {} of the {} ranked designs: {}. CSV and JSON have them all.", places.size(),
-                    with_commas(ranking.feasible.size()),
-                    view.seeks_front() ? "those named in the text, and the Pareto front, which no other "
-                                         "design beats on cost, response time and power at once"
-                                       : "the cheapest, and the best of each kind of chip"));
+  return text + paragraph(fmt::format("Shown are {} of {} designs: {}. CSV and JSON have them all.",
+                                      places.size(), with_commas(ranking.feasible.size()),
+                                      view.seeks_front()
+                                          ? "those named in the text, and the Pareto front, which no other "
+                                            "design beats on cost, response time and power at once"
+                                          : "the cheapest, and the best of each kind of chip"));
 }
 
 std::string infeasible_table(const RankingView& view) {

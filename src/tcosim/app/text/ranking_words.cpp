@@ -38,9 +38,9 @@ std::string winner_sentence(const RankingView& view) {
   const std::size_t other = ranking.runner_up();
   if (other == 0) return text + "; no other design is ranked.";
   const double lead = view.winner().score.perf_per_tco() / ranking.feasible[other].score.perf_per_tco();
-  return fmt::format("{}, against ${} for {}, {}: {} the work per dollar (perf/TCO).", text, dollars(other),
-                     other == ranking.baseline ? "the baseline" : "the best rival", view.name(other),
-                     times(lead));
+  return fmt::format("{}, against ${} for {}, {}, so it does {} the work per dollar (perf/TCO).", text,
+                     dollars(other), other == ranking.baseline ? "the baseline" : "the best rival",
+                     view.name(other), times(lead));
 }
 
 std::string search_sentence(const RankingView& view) {
@@ -81,7 +81,8 @@ std::string odds_sentence(const RankingView& view) {
   for (const std::size_t other : opponents_of(view.ranking)) {
     const double chance = study::lead_of(design_at(view, 0), design_at(view, other)).chance;
     least = std::min(least, chance);
-    odds.push_back(fmt::format("cheaper than {} in {}", view.name(other), percent(chance)));
+    odds.push_back(fmt::format("cheaper than {} in {}{}", view.name(other), percent(chance),
+                               odds.empty() ? " of " + samples : ""));
   }
   if (view.has_odds() && view.ranking.feasible.size() > 2) {
     double of_entry = 0;
@@ -90,17 +91,17 @@ std::string odds_sentence(const RankingView& view) {
     least = std::min(least, of_entry);
     const bool has_others = view.ranking.rival() && percent(of_entry) != percent(winner.odds.of_winning);
     odds.push_back(
-        fmt::format("the cheapest of all {} in {}{}", with_commas(view.ranking.feasible.size()),
-                    percent(winner.odds.of_winning),
+        fmt::format("{}the cheapest of all {} designs in {}{}", odds.size() > 1 ? "and " : "",
+                    with_commas(view.ranking.feasible.size()), percent(winner.odds.of_winning),
                     has_others ? fmt::format(" (one design or another of {} is in {})",
                                              view.study.families[winner.id.family].name, percent(of_entry))
                                : ""));
   }
-  return fmt::format("How sure: {}; of {}, it is {}{}.",
+  return fmt::format("How sure: {}, as it is {}{}.",
                      least >= clear_odds    ? "a clear win"
                      : least >= likely_odds ? "a likely win"
                                             : "a close call",
-                     samples, listed(odds), budget);
+                     fmt::join(odds, odds.size() > 2 ? ", " : ", and "), budget);
 }
 
 std::string reason_sentences(const RankingView& view) {

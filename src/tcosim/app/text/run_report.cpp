@@ -4,12 +4,12 @@
 #include <fmt/format.h>
 
 #include "tcosim/app/text/notes.hpp"
-#include "tcosim/app/text/plan_words.hpp"
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/setting_notes.hpp"
 #include "tcosim/app/text/text_table.hpp"
 #include "tcosim/app/text/training_words.hpp"
 #include "tcosim/study/tco/goodput.hpp"
+#include "tcosim/study/whatif/resource_gap.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -312,7 +312,7 @@ class RunWriter {
         how = fmt::format("{} among {} chips", to_string(call->bytes), call->ranks);
       operators_.add({timed.op.name, readable(time.value / calls * 1e6) + " us",
                       fmt::format("{:.1f}%", 100 * (time / total)),
-                      std::string(bottleneck_words(timed.each.bottlenecks.largest())), how});
+                      std::string(study::bottleneck_words(timed.each.bottlenecks.largest())), how});
     }
     if (const hardware::Architecture& chip = runner.machine().chip;
         chip.compute.core.matrix.count > 0 && on_matrix_units < macs / 2)

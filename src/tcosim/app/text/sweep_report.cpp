@@ -150,7 +150,11 @@ Report ranking_report(const RankingView& view, Legends* shared = nullptr) {
   const auto text = [&](Detail detail, Legend& legend) {
     const std::string table = ranking_table(view, detail, legend);
     return opening + table + (shared == nullptr ? legend.str() : "") + rest +
-           sensitivity_table(ranking.sensitivities, winners_lead(view), detail) + infeasible_table(view);
+           sensitivity_table(
+               ranking.sensitivities,
+               winners_lead(view) + (ranking.sensitivities_against > 0 ? " (below 1, it loses)" : ""),
+               detail) +
+           infeasible_table(view);
   };
   Legends own;
   Legends& legends = shared != nullptr ? *shared : own;

@@ -8,6 +8,7 @@
 #include "tcosim/app/text/ranking_view.hpp"
 #include "tcosim/app/text/reports.hpp"
 #include "tcosim/app/text/text_table.hpp"
+#include "tcosim/study/whatif/resource_gap.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -124,7 +125,7 @@ Report what_if_report(const study::WhatIf& what_if) {
 Report what_if_report(const study::Moves& moves) {
   const study::RankedStudy& ranked = moves.ranked();
   const std::vector<std::string> verdict = verdict_of(moves);
-  TextTable table({"key", ">from", ">to", ">perf/TCO", "", ">throughput", ">added\nmm2", ">added\nTDP W",
+  TextTable table({"key", ">from", ">to", ">perf/TCO", "", ">speed", ">added\nmm2", ">added\nTDP W",
                    ">added\nTCO $", "then limited by"});
   Report::List infeasible{"infeasible"};
   std::string refused;
@@ -134,7 +135,7 @@ Report what_if_report(const study::Moves& moves) {
       table.add({move.key, move.from, move.to, fmt::format("{:.3f}x", move.worth),
                  move.is_uncertain ? "?" : "", fmt::format("{:.3f}x", move.perf),
                  signed_amount(move.area.value), signed_amount(move.tdp.value), signed_amount(move.tco.value),
-                 std::string(bottleneck_words(design.score.bottleneck))});
+                 std::string(study::bottleneck_words(design.score.bottleneck))});
       continue;
     }
     infeasible.rows.push_back({{"key", move.key},
@@ -144,15 +145,15 @@ Report what_if_report(const study::Moves& moves) {
                                {"reason", design.reason}});
     refused += paragraph(fmt::format("- {}: {}", design.label, design.reason), 2);
   }
-  Report report{
-      .kind = "whatif",
-      .fields = {{"baseline", side_row(ranked, 1, moves.binding())},
-                 {"verdict", fmt::format("{}", fmt::join(verdict, " "))}},
-      .lists = {moves_list(moves), infeasible},
-      .csv_lists = 2,
-      .text = heading_of(ranked.study()) + paragraphs(verdict) + "\n" + table.fitted() +
-              "Figures are for each chip. A '?' marks a difference within the model's uncertainty.\n" +
-              (refused.empty() ? "" : "\nInfeasible:\n" + refused)};
+  Report report{.kind = "whatif",
+                .fields = {{"baseline", side_row(ranked, 1, moves.binding())},
+                           {"verdict", fmt::format("{}", fmt::join(verdict, " "))}},
+                .lists = {moves_list(moves), infeasible},
+                .csv_lists = 2,
+                .text = heading_of(ranked.study()) + paragraphs(verdict) + "\n" + table.fitted() +
+                        "Speed is throughput, and all figures are per chip. A '?' marks a difference within "
+                        "the model's uncertainty.\n" +
+                        (refused.empty() ? "" : "\nInfeasible:\n" + refused)};
   add_notes(moves, report);
   return report;
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/study/whatif/cost_causes.hpp"
 #include "tcosim/study/whatif/resource_gap.hpp"
@@ -71,9 +72,9 @@ class ContrastBuilder {
             unexplained(),
             before,
             after,
-            before == after
-                ? fmt::format("its chips are given {} work", unexplained() > 1 ? "more" : "less")
-                : fmt::format("the chips that its load takes number {}, against {}", after, before)};
+            before == after ? fmt::format("its chips are given {} work", unexplained() > 1 ? "more" : "less")
+                            : fmt::format("it serves the load on {} chip{}, against {}", after,
+                                          now_.chips == 1 ? "" : "s", before)};
   }
 
   /// Adds the costs, and merges the smallest causes.
@@ -117,25 +118,30 @@ class ContrastBuilder {
 /// batch, or both.
 std::string hardware_explanation(const RankedDesign& before, const RankedDesign& after, double factor) {
   const auto gain = [&](double ratio) { return factor > 1 ? ratio : 1 / ratio; };
-  const std::optional<ResourceGap> gap =
-      resource_gap((factor > 1 ? before : after).result.score.bottleneck, before, after);
-  std::string text;
-  if (gap && gain(gap->ratio) >= least_gap) {
-    text = gap->clause;
-    if (gain(gap->ratio) >= std::sqrt(gain(factor))) return text;
+  const engine::Bottleneck bottleneck = (factor > 1 ? before : after).result.score.bottleneck;
+  std::vector<std::string> clauses;
+  double explained = 1;
+  if (const std::optional<ResourceGap> gap = resource_gap(bottleneck, before, after);
+      gap && gain(gap->ratio) >= least_gap) {
+    clauses.push_back(gap->clause);
+    explained = gain(gap->ratio);
   }
-  if (after.study.jobs.size() > 1 || after.study.jobs[0].workload.kind() == workload::TaskKind::Train)
-    return text;
   const auto batch = [](const RankedDesign& side) {
     const Performance& done = side.result.performances[0];
     return done.batch / done.pools.back().count;
   };
-  if (gain(batch(after) / batch(before)) < least_gap) return text;
   const auto spelt = [](double count) {
     return count < 10 ? fmt::format("{:.2g}", count) : with_commas(count);
   };
-  return fmt::format("{}it runs a batch of {} per chip, against {}", text.empty() ? "" : text + ", and ",
-                     spelt(batch(after)), spelt(batch(before)));
+  const bool has_own_batch =
+      after.study.jobs.size() == 1 && after.study.jobs[0].workload.kind() != workload::TaskKind::Train;
+  if (explained < std::sqrt(gain(factor)) && has_own_batch && gain(batch(after) / batch(before)) >= least_gap)
+    clauses.push_back(
+        fmt::format("it runs a batch of {} per chip, against {}", spelt(batch(after)), spelt(batch(before))));
+  if (clauses.empty())
+    return fmt::format("{} is held back by its {}", factor > 1 ? "its rival" : "it",
+                       bottleneck_words(bottleneck));
+  return fmt::format("{}", fmt::join(clauses, ", and "));
 }
 
 }  // namespace
@@ -163,7 +169,8 @@ Contrast contrast_of(const DesignProfile& before, const DesignProfile& after) {
   builder.add({.kind = Reason::Kind::Deployment,
                .name = "waiting for work",
                .factor = waiting,
-               .explanation = fmt::format("its chips wait {} for work", waiting > 1 ? "less" : "longer")});
+               .explanation =
+                   fmt::format("scheduling leaves its chips {} idle time", waiting > 1 ? "less" : "more")});
   return std::move(builder).finish();
 }
 

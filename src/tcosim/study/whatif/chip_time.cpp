@@ -71,6 +71,7 @@ ChipTime chip_time_of(const DesignProfile& design, bool is_mature) {
     for (const auto& [timed, calls, time] : runs) {
       ChipTime::Part& part = all.parts[work_group_of(timed)];
       part.time += time * scale;
+      part.at_full_clock += timed.each.times[0] * (calls * scale);
       part.bottlenecks[timed.each.bottlenecks.largest()] += time.value * scale;
       part.memory += timed.activity.dram * (calls * scale);
       if (timed.op.collective) part.exchanged += timed.op.collective->bytes * (calls * scale);

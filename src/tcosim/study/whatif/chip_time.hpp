@@ -24,6 +24,8 @@ constexpr auto names_of(WorkGroup /*unused*/) {
 struct ChipTime {
   struct Part {
     Seconds time;
+    /// The same, if no power cap lowered the clock.
+    Seconds at_full_clock;
     EnumArray<engine::Bottleneck, double> bottlenecks;
     /// Moved to and from memory, and handed to collectives.
     Bytes memory;

@@ -87,6 +87,7 @@ std::vector<Reason> cost_causes(const RankedDesign& before, const RankedDesign& 
   then.spread_markup(common);
   now.spread_markup(common);
 
+  const bool has_spares = after.study.costs.demand.sizes_a_fleet() && after.study.costs.datacenter.spares > 0;
   std::vector<Reason> causes;
   for (const CostGroup group : values_of<CostGroup>()) {
     if (group == CostGroup::Facility) continue;
@@ -98,7 +99,8 @@ std::vector<Reason> cost_causes(const RankedDesign& before, const RankedDesign& 
     const std::string is = now.in_words(group, common);
     causes.push_back({Reason::Kind::Cost, std::string(name),
                       factor_of(now.groups[group] - then.groups[group], then.total, now.total), was, is,
-                      fmt::format(fmt::runtime(cost_clauses[group]), is, was)});
+                      fmt::format(fmt::runtime(cost_clauses[group]), is, was) +
+                          (has_spares && group == CostGroup::Price ? ", spares included" : "")});
   }
   const Score& score = after.result.score;
   causes.push_back({Reason::Kind::Cost, "life", now.total / (score.tco.value / score.chips),

@@ -48,6 +48,14 @@ bool outgrows_a_domain(const RankedDesign& before, const RankedDesign& after, st
 
 }  // namespace
 
+std::string_view bottleneck_words(engine::Bottleneck bottleneck) {
+  constexpr EnumArray<engine::Bottleneck, std::string_view> words{
+      {"matrix units", "vector lanes", "special-function units", "loads into cores", "stores from cores",
+       "DRAM bandwidth", "on-chip latency", "kernel launches", "chip-to-chip links", "host overhead",
+       "SRAM bandwidth", "far memory"}};
+  return words[bottleneck];
+}
+
 std::optional<ResourceGap> resource_gap(engine::Bottleneck bottleneck, const RankedDesign& before,
                                         const RankedDesign& after) {
   const hardware::Chip then = before.design().chip;
@@ -76,10 +84,10 @@ std::optional<ResourceGap> resource_gap(engine::Bottleneck bottleneck, const Ran
   if (bottleneck != Links) return std::nullopt;
   if (domain_of(then) != domain_of(now) &&
       outgrows_a_domain(before, after, std::min(domain_of(then), domain_of(now))))
-    return compare("the chips that its fast links join number",
-                   [](const hardware::Chip& chip, const RankedDesign&) {
-                     return Figure{static_cast<double>(domain_of(chip)), with_commas(domain_of(chip))};
-                   });
+    return compare("its scale-up links join", [](const hardware::Chip& chip, const RankedDesign&) {
+      return Figure{static_cast<double>(domain_of(chip)),
+                    with_commas(domain_of(chip)) + (domain_of(chip) == 1 ? " chip" : " chips")};
+    });
   return compare("its links carry", [](const hardware::Chip& chip, const RankedDesign&) {
     return bandwidth_figure(chip.network.scale_up().peak());
   });

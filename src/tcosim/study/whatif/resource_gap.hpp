@@ -4,6 +4,9 @@
 
 namespace tcosim::study {
 
+/// The resource behind a bottleneck: "DRAM bandwidth", "matrix units", ...
+std::string_view bottleneck_words(engine::Bottleneck bottleneck);
+
 /// How two designs differ in one resource of the chip.
 struct ResourceGap {
   /// Above 1 if the second design is the better off.

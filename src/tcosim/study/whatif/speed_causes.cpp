@@ -34,12 +34,17 @@ class WorkExplainer {
   std::string explain() const {
     if (then_.time.value == 0 || now_.time.value == 0)
       return fmt::format("{} no time on {}", is_faster_ ? "it spends" : "the other spends", name_of(group_));
-    const engine::Bottleneck bottleneck = (is_faster_ ? then_ : now_).bottlenecks.largest();
-    if (std::string amount = by_amount(bottleneck); !amount.empty()) return amount;
-    if (const std::optional<ResourceGap> gap = resource_gap(bottleneck, before_, after_);
-        gap && explains(gap->ratio))
-      return gap->clause;
-    if (bottleneck == engine::Bottleneck::Matrix && then_.macs > 0 && now_.macs > 0) {
+    if (const double was = then_.time / then_.at_full_clock, is = now_.time / now_.at_full_clock;
+        explains(was / is))
+      return fmt::format("the power cap slows its clock {}", is_faster_ ? "less" : "more");
+    for (const engine::Bottleneck bottleneck : moved_bottlenecks()) {
+      if (std::string amount = by_amount(bottleneck); !amount.empty()) return amount;
+      if (const std::optional<ResourceGap> gap = resource_gap(bottleneck, before_, after_);
+          gap && explains(gap->ratio))
+        return gap->clause;
+    }
+    if ((is_faster_ ? then_ : now_).bottlenecks.largest() == engine::Bottleneck::Matrix && then_.macs > 0 &&
+        now_.macs > 0) {
       const auto teraflops = [](const ChipTime::Part& part) {
         return 2 * part.macs / part.time.value / 1e12;
       };
@@ -52,6 +57,18 @@ class WorkExplainer {
   }
 
  private:
+  /// The bottlenecks whose time moved enough to account for the change, the furthest first.
+  std::vector<engine::Bottleneck> moved_bottlenecks() const {
+    const auto share = [&](engine::Bottleneck bottleneck) {
+      return (now_.bottlenecks[bottleneck] - then_.bottlenecks[bottleneck]) / (now_.time - then_.time).value;
+    };
+    std::vector<engine::Bottleneck> moved;
+    std::ranges::copy_if(values_of<engine::Bottleneck>(), std::back_inserter(moved),
+                         [&](engine::Bottleneck bottleneck) { return share(bottleneck) >= least_explained; });
+    std::ranges::stable_sort(moved, std::greater{}, share);
+    return moved;
+  }
+
   /// Whether an advantage of this ratio to the second design accounts for enough of the change in time.
   bool explains(double ratio) const {
     return std::isfinite(std::log(ratio)) &&
@@ -78,7 +95,8 @@ class WorkExplainer {
       return fmt::format("it does {} FLOPs per {} in {} ({:.3g} GFLOP against {:.3g})", fewer, unit_,
                          name_of(group_), 2 * now_.macs / 1e9, 2 * then_.macs / 1e9);
     if (is({Launch, Latency, Host, Links}) && explains(then_.calls / now_.calls))
-      return fmt::format("the fixed latency of {} is shared by {:.3g}x as many {}", name_of(group_),
+      return fmt::format("{}{} is shared by {:.2f}x as many {}",
+                         group_ == WorkGroup::Host ? "" : "the start-up time of ", name_of(group_),
                          then_.calls / now_.calls, work_unit_of(after_.study.jobs));
     return "";
   }

@@ -172,7 +172,7 @@ class Importer {
           "has other parts, such as a vision tower; only its language model is taken, unless requests carry "
           "'images'.");
     if (shape_.prediction_layers > 0)
-      note("has multi-token prediction layers, which count only with 'draft.model: self'.");
+      note("has multi-token prediction layers, which are not used unless 'draft.model: self' is set.");
     if (!class_.has_lm_head && !config_.has("encoder") && !config_.has("vision"))
       note(fmt::format("is a {}, so it has no LM head{}.", class_.name,
                        class_.is_encoder_only ? " and no decoder" : ""));

@@ -187,7 +187,8 @@ class JobLoader {
     if (trains || given("experts_in_use") != nullptr) {
       workload_.routing.skew = 0;
     } else if (experts() > 0) {
-      assumed_.push_back(fmt::format("expert_skew = {}", workload_.routing.skew));
+      assumed_.push_back(fmt::format("expert_skew = {} (some experts get more tokens than others; 0 is even)",
+                                     workload_.routing.skew));
     }
   }
 
