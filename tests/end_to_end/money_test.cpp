@@ -116,7 +116,7 @@ TEST(Money, APowerBudgetBoundsTheFleet) {
   EXPECT_EQ(h100["fleet_servers"], 98) << "of 10.2 kW";
   EXPECT_EQ(h100["replicas"], 761) << "784 chips, with 3% spare";
   EXPECT_THAT(swept("[l4, h100-sxm5]", "power_budget: 5 kW")["infeasible"][0]["reason"].get<std::string>(),
-              HasSubstr("8 chips, is rated at 0.0102 MW, over the budget of 0.005 MW"));
+              HasSubstr("8 chips, has a TDP of 0.0102 MW, over the budget of 0.005 MW"));
 }
 
 TEST(Money, FixedWorkHasAPriceAndMeetsItsDeadline) {

@@ -89,7 +89,7 @@ TEST(WhatIf, AWiderPlanHasPhysicalCausesThatDoNotCancel) {
   EXPECT_EQ(answer["causes"][0]["name"], "MoE experts");
   EXPECT_THAT(
       answer["verdict"].get<std::string>(),
-      testing::ContainsRegex("each chip reads fewer expert weights per token .* spread 8 ways, not 2"));
+      testing::ContainsRegex("each chip reads fewer expert weights per token .* spread over 8 chips, not 2"));
   for (const Json& cause : answer["causes"]) EXPECT_GT(cause["factor"], 0.85) << cause;
 }
 
@@ -97,6 +97,13 @@ TEST(WhatIf, TwoVendorsPricesAreOneCause) {
   const auto factors = factors_of(ask(owned + "--versus l40s"));
   EXPECT_LT(factors.at("the chip's price or rent"), 1);
   EXPECT_FALSE(factors.contains("vendor's markup") || factors.contains("die"));
+}
+
+TEST(WhatIf, RentingAgainstOwningIsOneCause) {
+  const Json answer = ask(owned + "--set rent=1USD/h");
+  const auto factors = factors_of(answer);
+  EXPECT_EQ(factors.size(), 1);
+  EXPECT_NEAR(factors.at("the chip's price or rent"), 1 / ratio_of(answer, "tco_usd"), 1e-9);
 }
 
 TEST(WhatIf, CopiesExplainNothing) {

@@ -89,7 +89,7 @@ Report curve_report(const study::SpeedCurves& curves) {
   Legend legend;
   legend.add(
       {.heading = "tokens/s per user",
-       .meaning = "The least speed at which answers must stream. It replaces the study's TPOT target."});
+       .meaning = "The least decode speed that each user must get. It replaces the study's TPOT target."});
   legend.add({.heading = "$ per million",
               .meaning = "TCO over the work delivered, prefill included. A '*' cost was checked by replaying "
                          "requests through a "

@@ -141,7 +141,7 @@ class ColumnMaker {
                 [](Design design) { return study::throughput_per_chip(design.score); }));
     if (is_only(workload::TaskKind::Serve))
       set_.main.push_back(column(">tokens/s\nper user",
-                                 "How fast one user's answer streams, on average: 1 / TPOT.",
+                                 "The mean speed at which one user's output arrives: 1 / TPOT.",
                                  [](Design design) {
                                    const double tpot = design.performances[0].tpot.mean.value;
                                    return tpot > 0 ? readable(1 / tpot) : "-";
@@ -196,7 +196,8 @@ class ColumnMaker {
 
   void add_fleet() {
     if (!view_.demand().sizes_a_fleet()) return;
-    set_.further.push_back(column(">fleet\nchips", "The chips that the demand takes, with spares.",
+    set_.further.push_back(column(">fleet\nchips",
+                                  "The chips that the demand takes on the first day, with spares.",
                                   [](Design design) { return with_commas(design.score.fleet.chips); }));
     set_.further.push_back(numbers("fleet\nMW", "The TDP of its chips and hosts, before cooling.",
                                    [](Design design) { return design.score.fleet.power.value / 1e6; }));

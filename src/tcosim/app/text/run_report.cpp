@@ -9,7 +9,6 @@
 #include "tcosim/app/text/text_table.hpp"
 #include "tcosim/app/text/training_words.hpp"
 #include "tcosim/study/tco/goodput.hpp"
-#include "tcosim/study/whatif/resource_gap.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -311,8 +310,7 @@ class RunWriter {
       if (const auto& call = timed.op.collective)
         how = fmt::format("{} among {} chips", to_string(call->bytes), call->ranks);
       operators_.add({timed.op.name, readable(time.value / calls * 1e6) + " us",
-                      fmt::format("{:.1f}%", 100 * (time / total)),
-                      std::string(study::bottleneck_words(timed.each.bottlenecks.largest())), how});
+                      fmt::format("{:.1f}%", 100 * (time / total)), bottleneck, how});
     }
     if (const hardware::Architecture& chip = runner.machine().chip;
         chip.compute.core.matrix.count > 0 && on_matrix_units < macs / 2)

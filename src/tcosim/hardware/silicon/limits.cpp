@@ -97,7 +97,7 @@ std::optional<Infeasible> check_stacked_dram(const Silicon& silicon) {
   if (const Watts tdp = silicon.machine.tdp; memory.most_heat && tdp > *memory.most_heat * area)
     return Infeasible{
         Obstacle::Cooling,
-        fmt::format("it is rated at {:.2f} W/mm2, but only {:.2f} W/mm2 can be cooled through {}",
+        fmt::format("its TDP is {:.2f} W/mm2, but only {:.2f} W/mm2 can be cooled through {}",
                     (tdp / area).value, memory.most_heat->value, silicon.physical.dram_type.name),
         tdp / (*memory.most_heat * area)};
   return std::nullopt;

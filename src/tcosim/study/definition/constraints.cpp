@@ -17,7 +17,7 @@ std::optional<Infeasible> Constraints::check(const hardware::Silicon& silicon, c
               own / *most};
   };
   hold("die area", silicon.die_area, die_area, "mm2");
-  hold("rating", chip_cost.tdp(), tdp, "W");
+  hold("TDP", chip_cost.tdp(), tdp, "W");
   if (!build_cost && !capex) return broken;
   const Ownership own = cost_to_own(chip_cost, datacenter, usual_usage(chip_cost, datacenter));
   hold("build cost", own.build.total(), build_cost, "USD");

@@ -255,7 +255,7 @@ DesignResult DesignEvaluator::priced(DesignResult result, const Subject& subject
   if (const Fleet& fleet = result.score.fleet; !fleet.is_within_budget) {
     result.obstacle = Obstacle::PowerBudget;
     result.reason =
-        fmt::format("the least fleet that would do, {} chips, is rated at {}, over the budget of {}",
+        fmt::format("the least fleet that would do, {} chips, has a TDP of {}, over the budget of {}",
                     with_commas(fleet.chips), format_quantity(fleet.power.value, "MW", 3),
                     format_quantity(costs.demand.power_budget.value_or(Watts{}).value, "MW"));
   }

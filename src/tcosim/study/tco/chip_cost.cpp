@@ -31,14 +31,14 @@ std::optional<Infeasible> broken_datacenter_limit(const ChipCost& chip_cost, con
   if (chip_cost.tdp() > most)
     return Infeasible{
         Obstacle::Cooling,
-        fmt::format("its rating of {:.0f} W is over the {:.0f} W that {}", chip_cost.tdp().value, most.value,
+        fmt::format("its TDP of {:.0f} W is over the {:.0f} W that {}", chip_cost.tdp().value, most.value,
                     liquid > air ? "liquid cools" : "air cools, and the site has no liquid cooling"),
         chip_cost.tdp() / most};
   if (const Watts server = chip_cost.system_tdp() * chip_cost.chip.network.chips_per_host;
       server > datacenter.rack_power)
     return Infeasible{
         Obstacle::Rack,
-        fmt::format("its server of {} chips is rated at {}, over a rack's {}",
+        fmt::format("its server of {} chips has a TDP of {}, over a rack's {}",
                     chip_cost.chip.network.chips_per_host, format_quantity(server.value, "kW", 3),
                     format_quantity(datacenter.rack_power.value, "kW", 3)),
         server / datacenter.rack_power};

@@ -74,6 +74,7 @@ ChipTime chip_time_of(const DesignProfile& design, bool is_mature) {
       part.at_full_clock += timed.each.times[0] * (calls * scale);
       part.bottlenecks[timed.each.bottlenecks.largest()] += time.value * scale;
       part.memory += timed.activity.dram * (calls * scale);
+      part.transferred += timed.activity.transferred * (calls * scale);
       if (timed.op.collective) part.exchanged += timed.op.collective->bytes * (calls * scale);
       part.macs += timed.activity.macs * calls * scale;
       part.calls += calls * scale;

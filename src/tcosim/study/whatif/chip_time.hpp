@@ -27,8 +27,9 @@ struct ChipTime {
     /// The same, if no power cap lowered the clock.
     Seconds at_full_clock;
     EnumArray<engine::Bottleneck, double> bottlenecks;
-    /// Moved to and from memory, and handed to collectives.
+    /// Moved to and from memory, loaded and stored by the cores, and handed to collectives.
     Bytes memory;
+    Bytes transferred;
     Bytes exchanged;
     double macs = 0;
     double calls = 0;

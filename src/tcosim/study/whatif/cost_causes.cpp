@@ -11,6 +11,8 @@
 namespace tcosim::study {
 namespace {
 
+constexpr std::string_view whole_price = "the chip's price or rent";
+
 /// Each takes the second design's amount, and then the first's.
 constexpr EnumArray<CostGroup, std::string_view> cost_clauses{
     {"the chip itself costs {}, against {}", "its die costs {}, against {}",
@@ -52,8 +54,7 @@ struct Bill {
   std::string in_words(CostGroup group, double common) const {
     if (group == CostGroup::Price && common > 0)
       return fmt::format("${} ({:.3g}x its cost to make)", with_commas(paid), markup);
-    if (group == CostGroup::Price && is_rented)
-      return fmt::format("${} of rent (with host and power)", with_commas(paid));
+    if (group == CostGroup::Price && is_rented) return fmt::format("${} of rent", with_commas(paid));
     if (making[group] == 0 || common == 0) return "$" + with_commas(groups[group]);
     return fmt::format("${} to make", with_commas(making[group] + (group == CostGroup::Package ? board : 0)));
   }
@@ -67,45 +68,63 @@ struct Bill {
   bool is_rented;
 };
 
-}  // namespace
-
-std::vector<Reason> cost_causes(const RankedDesign& before, const RankedDesign& after) {
-  const double old_years = before.study.costs.datacenter.years;
-  const double years = after.study.costs.datacenter.years;
-  const hardware::ChipDescription old_design = before.design();
-  const hardware::ChipDescription design = after.design();
-  Bill then(before, old_design, old_years);
-  Bill now(after, design, old_years);
-  // Rent also pays for hosts and power, so its markup cannot be compared with a price's. Two vendors' chips
-  // have prices that do not follow from their parts, and splitting those gives causes that cancel.
-  const auto is_built = [](const RankedDesign& side) {
-    return side.result.score.payment == hardware::Payment::Built;
+/// A rent also pays for the host, power and upkeep, so line by line it would give large causes that cancel.
+Reason rent_cause(const Bill& then, const Bill& now) {
+  const auto in_words = [](const Bill& bill) {
+    return fmt::format("${} {}", with_commas(bill.total), bill.is_rented ? "to rent" : "to own and run");
   };
-  const bool is_whole = then.is_rented != now.is_rented ||
-                        (!is_built(before) && !is_built(after) && old_design.lineage != design.lineage);
-  const double common = is_whole ? 0 : std::min(then.markup, now.markup);
+  return {Reason::Kind::Cost,
+          std::string(whole_price),
+          then.total / now.total,
+          in_words(then),
+          in_words(now),
+          fmt::format("over the years it costs {}, against {}", in_words(now), in_words(then))};
+}
+
+/// With `is_price_whole`, no part of a price is charged to the die, the memory or the package.
+std::vector<Reason> line_causes(Bill then, Bill now, bool is_price_whole, bool has_spares) {
+  const double common = is_price_whole ? 0 : std::min(then.markup, now.markup);
   then.spread_markup(common);
   now.spread_markup(common);
-
-  const bool has_spares = after.study.costs.demand.sizes_a_fleet() && after.study.costs.datacenter.spares > 0;
   std::vector<Reason> causes;
   for (const CostGroup group : values_of<CostGroup>()) {
     if (group == CostGroup::Facility) continue;
-    const std::string_view paid = is_whole ? "the chip's price or rent" : "vendor's markup";
+    const std::string_view paid = is_price_whole ? whole_price : "vendor's markup";
     const std::string_view name = group == CostGroup::Price         ? paid
                                   : group == CostGroup::Electricity ? "power"
                                                                     : name_of(group);
     const std::string was = then.in_words(group, common);
     const std::string is = now.in_words(group, common);
-    causes.push_back({Reason::Kind::Cost, std::string(name),
-                      factor_of(now.groups[group] - then.groups[group], then.total, now.total), was, is,
-                      fmt::format(fmt::runtime(cost_clauses[group]), is, was) +
-                          (has_spares && group == CostGroup::Price ? ", spares included" : "")});
+    causes.push_back(
+        {Reason::Kind::Cost, std::string(name),
+         factor_of(now.groups[group] - then.groups[group], then.total, now.total), was, is,
+         fmt::format(fmt::runtime(cost_clauses[group]), is, was) +
+             (has_spares && group == CostGroup::Price && !now.is_rented ? ", spares included" : "")});
   }
+  return causes;
+}
+
+}  // namespace
+
+std::vector<Reason> cost_causes(const RankedDesign& before, const RankedDesign& after) {
+  const Datacenter& site = after.study.costs.datacenter;
+  const double old_years = before.study.costs.datacenter.years;
+  const hardware::ChipDescription old_design = before.design();
+  const hardware::ChipDescription design = after.design();
+  const Bill then(before, old_design, old_years);
+  const Bill now(after, design, old_years);
   const Score& score = after.result.score;
+  // The prices of two different chips on sale do not follow from their parts.
+  const bool is_price_whole = before.result.score.payment != hardware::Payment::Built &&
+                              score.payment != hardware::Payment::Built &&
+                              old_design.lineage != design.lineage;
+  std::vector<Reason> causes = then.is_rented != now.is_rented
+                                   ? std::vector{rent_cause(then, now)}
+                                   : line_causes(then, now, is_price_whole,
+                                                 after.study.costs.demand.sizes_a_fleet() && site.spares > 0);
   causes.push_back({Reason::Kind::Cost, "life", now.total / (score.tco.value / score.chips),
-                    fmt::format("{:g} years", old_years), fmt::format("{:g} years", years),
-                    fmt::format("its CapEx is spread over {:g} years, against {:g}", years, old_years)});
+                    fmt::format("{:g} years", old_years), fmt::format("{:g} years", site.years),
+                    fmt::format("its CapEx is spread over {:g} years, against {:g}", site.years, old_years)});
   return causes;
 }
 

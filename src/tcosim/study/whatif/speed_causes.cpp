@@ -85,7 +85,10 @@ class WorkExplainer {
       return fmt::format("({} against {})", short_quantity(now.value, "B"), short_quantity(then.value, "B"));
     };
     const char* fewer = is_faster_ ? "fewer" : "more";
-    if (is({Dram, Sram, Load, Store}) && explains(then_.memory / now_.memory))
+    if (is({Load, Store}) && explains(then_.transferred / now_.transferred))
+      return fmt::format("its cores load and store {} bytes per {} in {} {}", fewer, unit_, name_of(group_),
+                         bytes(then_.transferred, now_.transferred));
+    if (is({Dram, Sram}) && explains(then_.memory / now_.memory))
       return fmt::format("each chip {} per {} {}{}", fmt::format(fmt::runtime(traffic()), fewer), unit_,
                          bytes(then_.memory, now_.memory), sharing());
     if (is({Links}) && explains(then_.exchanged / now_.exchanged))
@@ -112,7 +115,7 @@ class WorkExplainer {
     if (serves() && group_ == WorkGroup::Experts) return "reads {} expert weights";
     if (serves() && group_ == WorkGroup::Matmuls) return "reads {} dense weights";
     if (serves() && group_ == WorkGroup::Attention) return "reads {} bytes of KV cache";
-    return fmt::format("moves {{}} bytes for {}", name_of(group_));
+    return fmt::format("moves {{}} bytes of memory in {}", name_of(group_));
   }
 
   /// Names the change of plan or batch by which each read of the weights serves more or fewer tokens.
@@ -128,8 +131,12 @@ class WorkExplainer {
              (group_ == WorkGroup::Experts ? plan.pipeline * plan.data : plan.batches_in_flight());
     };
     if (!explains(batch(is) / batch(was))) return "";
-    if (group_ == WorkGroup::Experts && explains(static_cast<double>(is.plan.expert) / was.plan.expert))
-      return fmt::format(", as the experts are spread {} ways, not {}", is.plan.expert, was.plan.expert);
+    const auto holders = [](const system::Outcome& outcome) {
+      return static_cast<double>(std::max(outcome.plan.expert, outcome.plan.tensor));
+    };
+    if (group_ == WorkGroup::Experts && explains(holders(is) / holders(was)))
+      return fmt::format(", as the experts are spread over {:g} chip{}, not {:g}", holders(is),
+                         holders(is) == 1 ? "" : "s", holders(was));
     return fmt::format(", as each read serves a batch of {}, not {}", with_commas(std::max(1.0, batch(is))),
                        with_commas(std::max(1.0, batch(was))));
   }
