@@ -264,7 +264,7 @@ TEST(SmallChips, FixedBlocksBoardHostAndCarbonShrink) {
 
 TEST(Architectures, TheStudyHasAWinnerAtEachSpeed) {
   const std::string text = call("sweep memory-architectures").out;
-  for (const char* line : {"=30 .*hbm\n", "=100 .*stacked\n", "=300 .*sram\n", "=1000 .*sram\n"})
+  for (const char* line : {"=30 +hbm ", "=100 +stacked ", "=300 +sram ", "=1000 +sram "})
     EXPECT_TRUE(std::regex_search(text, std::regex(line))) << line;
 }
 

@@ -134,7 +134,7 @@ def test_init_overwrites_nothing(tmp_path):
     ("typed", "offered"),
     [
         ("wh", ["whatif"]),
-        ("whatif --ver", ["--versus"]),
+        ("whatif --vers", ["--versus"]),
         ("run --model x --chip h1", ["h100-sxm5", "h1 of mine.yaml"]),
         ("cost --chip l4 --format j", ["json"]),
         ("sweep build", ["build-or-buy"]),

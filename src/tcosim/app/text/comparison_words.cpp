@@ -170,7 +170,7 @@ std::vector<std::string> findings_of(const study::WhatIf& what_if) {
   const std::string is = describe(what_if.comparison.is);
   std::vector<std::string> sentences{was == is ? fmt::format("Bottleneck: before and after, {}.", is)
                                                : fmt::format("Bottleneck: before, {}. After, {}.", was, is)};
-  std::ranges::move(grounds_sentences(what_if.grounds, std::identity{}), std::back_inserter(sentences));
+  std::ranges::move(grounds_sentences(what_if.grounds), std::back_inserter(sentences));
   return sentences;
 }
 

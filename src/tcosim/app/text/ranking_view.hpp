@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tcosim/app/text/column_layout.hpp"
+#include "tcosim/app/text/lead_words.hpp"
 #include "tcosim/app/text/report.hpp"
 #include "tcosim/study/definition/ranking.hpp"
 
