@@ -58,8 +58,8 @@ FolderSweep::Result FolderSweep::run(study::StudySet studies, const OverwriteGua
   note_damage(store, report);
   if (outputs) {
     const std::string file = std::filesystem::path(study_name()).filename();
-    outputs->publish(store, page_of(kept, result, {report, {"sweep", file, "--out", "results"}, jobs}),
-                     report);
+    outputs->publish(
+        store, page_of(kept, result, {report, {"sweep", file, "--out", "results"}, jobs, &store}), report);
   }
   return {std::move(report), std::ranges::any_of(result.rankings, [](const study::Ranking& ranking) {
             return !ranking.feasible.empty();

@@ -69,7 +69,7 @@ std::string curve_plot(const study::SpeedCurves& curves) {
 )svg",
       curve_plot_mark, left_margin + width + 30, top_margin + height + 56 + legend_line * lines.size(),
       left_margin, top_margin, markup_text(study.name), width / 2, height + 36, height / 2,
-      study::work_unit_of(study.jobs));
+      study.jobs.size() > 1 ? study::work_unit_of(study.jobs) : "output tokens");
   if (lines.empty()) return svg + "<text y=\"20\">No design is feasible.</text></g></svg>\n";
   for (const double speed : speeds.ticks())
     svg += fmt::format(

@@ -14,6 +14,8 @@ struct PageOptions {
   /// The arguments to `tcosim` that reproduce the report.
   std::vector<std::string> command;
   int jobs = 0;
+  /// Caches the simulations of the page's curves; may be null.
+  study::ResultStore* store = nullptr;
 };
 
 study::PageRecord page_of(const study::StudySet& studies, const study::SweepResult& result,

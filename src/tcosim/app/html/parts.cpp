@@ -30,6 +30,21 @@ Json curve_data(const study::Profile::Curve& curve) {
           {"points", points}};
 }
 
+/// A fleet's size can follow the life, since software matures and work without a deadline spreads over it.
+Json fleets_data(study::TcoModel& tco_model, std::span<const double> lives) {
+  double& years = tco_model.datacenter().years;
+  const double stated = years;
+  Json fleets = Json::array();
+  for (const double life : lives) {
+    years = life;
+    const study::Score score = tco_model.evaluate();
+    fleets.push_back(Json{score.fleet.replicas, score.fleet.chips, score.fleet.power.value / 1e6, score.chips,
+                          score.system_tdp.value});
+  }
+  years = stated;
+  return fleets;
+}
+
 }  // namespace
 
 std::vector<double> lives_around(double years) {
@@ -53,6 +68,17 @@ Json legend_data() {
           {"bounds", all_names<engine::Bottleneck>()}};
 }
 
+Json terms_data(study::TcoModel& tco_model, const study::Demand& demand, std::span<const double> lives) {
+  Json terms = Json::array();
+  for (const double years : lives) {
+    const std::optional<study::CostTerms> own = study::cost_terms(tco_model, demand, years);
+    terms.push_back(own ? Json{own->perf, own->millions, own->volume, own->least_volume, own->fixed, own->kwh,
+                               own->nre, own->fixed_capex, own->nre_capex}
+                        : Json());
+  }
+  return terms;
+}
+
 Json design_data(const study::RankedDesign& design, const Selection::Design& selected,
                  std::span<const double> lives) {
   const auto& [study, result, kernels] = design;
@@ -70,20 +96,15 @@ Json design_data(const study::RankedDesign& design, const Selection::Design& sel
   Json areas = Json::array();
   for (const Area area : blocks.areas.values) areas.push_back(used.value * (area / blocks.area));
   areas.push_back(std::max(0.0, (parts.least_area - used).value));
-  Json terms = Json::array();
-  for (const double years : lives) {
-    const std::optional<study::CostTerms> own = study::cost_terms(tco_model, study.costs.demand, years);
-    terms.push_back(own ? Json{own->perf, own->millions, own->volume, own->least_volume, own->fixed, own->kwh,
-                               own->nre, own->fixed_capex, own->nre_capex}
-                        : Json());
-  }
   return {{"family", study.families[result.id.family].name},
           {"ranks", {selected.place + 1, selected.rank_by_capex, selected.rank_by_power}},
           {"front", selected.is_on_front},
           {"millions", result.score.perf * site.life().value / 1e6},
           {"lines", lines},
           {"areas", areas},
-          {"terms", std::move(terms)}};
+          {"is_new", result.score.is_new},
+          {"terms", terms_data(tco_model, study.costs.demand, lives)},
+          {"fleets", study.costs.demand.sizes_a_fleet() ? fleets_data(tco_model, lives) : Json::array()}};
 }
 
 Json add_cells(std::span<const Row> rows, Json& designs) {

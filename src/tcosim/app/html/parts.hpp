@@ -15,6 +15,8 @@ std::vector<double> lives_around(double years);
 
 /// The names of cost lines (with their groups) and of die blocks, in the order of a design's arrays.
 Json legend_data();
+/// A design's `CostTerms` for each of `lives`.
+Json terms_data(study::TcoModel& tco_model, const study::Demand& demand, std::span<const double> lives);
 /// A design's data, except for its `cells`. It has `CostTerms` for each of `lives`.
 Json design_data(const study::RankedDesign& design, const Selection::Design& selected,
                  std::span<const double> lives);

@@ -31,15 +31,6 @@ void check_curvable(const StudySet& studies) {
   }
 }
 
-Study at_speed(Study study, double speed) {
-  for (workload::Job& job : study.jobs) job.workload.slo.tpot = Seconds{1 / speed};
-  study.uncertainty.reset();
-  Packet work;
-  work.put_all(study.work, speed);
-  study.work = Digest::of(work.bytes());
-  return study;
-}
-
 /// 0 if the design is infeasible, or was not tried.
 double worth_in(const Ranking& ranking, DesignId id) {
   const auto found = std::ranges::find(ranking.feasible, id, &DesignResult::id);
@@ -153,6 +144,15 @@ class CurveTracer {
 };
 
 }  // namespace
+
+Study at_speed(Study study, double speed) {
+  for (workload::Job& job : study.jobs) job.workload.slo.tpot = Seconds{1 / speed};
+  study.uncertainty.reset();
+  Packet work;
+  work.put_all(study.work, speed);
+  study.work = Digest::of(work.bytes());
+  return study;
+}
 
 SpeedCurves speed_curves(const StudySet& studies, std::vector<double> speeds, int jobs) {
   check_curvable(studies);

@@ -29,6 +29,9 @@ struct SpeedCurves {
   std::vector<Crossover> crossovers;
 };
 
+/// The study with this many tokens/s for each user as its target for TPOT, and with no Monte Carlo samples.
+Study at_speed(Study study, double speed);
+
 /// Replaces the study's target for TPOT with each speed in turn. The leading designs are all those of a small
 /// study, and else the best of each entry at the lowest, the middle and the highest speed that any reaches.
 /// The winner at each speed is replayed. Throws `InputError` unless the study has one variant, which serves a

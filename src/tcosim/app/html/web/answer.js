@@ -1,144 +1,160 @@
-// The answer, and its causes.
+// The answer in plain words: which design is cheapest, by how much, why, and how sure that is.
 
+/** @import { Design } from "page/design.js" */
 /** @import { Study } from "page/study.js" */
 
-import { blue, figure, grey, ink, rowsInOrder, tooltip, vermilion, wideAxis } from "page/chart.js";
-import { aside, element, section, table } from "page/dom.js";
-import { capitalised, readable, times } from "page/format.js";
+import { aside, element } from "page/dom.js";
+import { counted, dollars, listed, moreOrLess, percent, readable, roughly } from "page/format.js";
 
-/** @param {string} sentence */
-function withLead(sentence) {
-  const [, lead = "", rest = sentence] = sentence.match(/^([A-Z][a-z ]{1,28}:)(.*)$/s) ?? [];
-  return element("p", {}, element("strong", {}, lead), rest);
+/** @param {Study} study @param {Design} design */
+const price = ({ things }, { cost }) => `${dollars(cost)} for a million ${things}`;
+
+/** @param {Study} study @returns {[string, string]} */
+function changeHeadline(study) {
+  const { baseline, designs } = study;
+  const changed = designs.find((design) => design !== baseline);
+  if (!baseline || !changed) return sweepHeadline(study);
+  const ratio = changed.cost / baseline.cost;
+  const words = moreOrLess(ratio);
+  const isClose = !study.isMoved && study.data.odds?.is_uncertain;
+  return [
+    words === moreOrLess(1)
+      ? "The change makes no difference."
+      : `The change ${isClose ? "probably " : ""}${ratio < 1 ? "pays" : "does not pay"}.`,
+    `${changed.name} costs ${price(study, changed)}. That is ${words} ${words.endsWith("much") ? "as" : "than"} ${baseline.name}, at ${dollars(baseline.cost)}.`,
+  ];
+}
+
+/** @param {Study} study @returns {[string, string]} */
+function sweepHeadline(study) {
+  const { designs, baseline, data } = study;
+  const [winner] = designs;
+  const next = study.runnerUp();
+  const sentences = [];
+  if (baseline === winner && next) sentences.push("It is the study's baseline.");
+  else if (!baseline)
+    sentences.push(`The baseline${data.baseline_label && `, ${data.baseline_label},`} is infeasible.`);
+  else if (next)
+    sentences.push(
+      `The baseline, ${baseline.name}, costs ${moreOrLess(baseline.cost / winner.cost)}, at ${dollars(baseline.cost)}.`,
+    );
+  if (next && next !== baseline)
+    sentences.push(
+      `The closest alternative, ${next.name}, costs ${moreOrLess(next.cost / winner.cost)}, at ${dollars(next.cost)}.`,
+    );
+  return [
+    `${winner.name} is the ${next ? "cheapest" : "only feasible design"}, at ${price(study, winner)}.`,
+    sentences.join(" "),
+  ];
 }
 
 /** @param {Study} study */
-function causes({ data: { why }, designs }) {
-  if (!why || why.causes.length === 0) return null;
-  let product = 1;
-  const bars = why.causes.map(({ name, factor, before, after }) => {
-    const from = product;
-    product *= factor;
-    const change = before === after ? "" : `${before} → ${after}`;
-    return { name, from, to: product, factor, change, kind: factor > 1 ? "gain" : "loss" };
-  });
-  bars.push({ name: "perf/TCO, in all", from: 1, to: why.ratio, factor: why.ratio, change: "", kind: "all" });
-  if (times(why.worth) !== times(why.ratio)) {
-    const factor = why.worth / why.ratio;
-    bars.push(
-      {
-        name: "years of work",
-        from: why.ratio,
-        to: why.worth,
-        factor,
-        change: "",
-        kind: factor > 1 ? "gain" : "loss",
-      },
-      { name: "work for each dollar", from: 1, to: why.worth, factor: why.worth, change: "", kind: "all" },
+function why(study) {
+  const [winner, rival] = [study.designs[0], study.rival()];
+  if (!rival) return "";
+  const [subject, other] =
+    study.page.kind === "change" && winner === study.baseline ? [rival, winner] : [winner, rival];
+  /** @param {(design: Design) => number} amount */
+  const perChip = (amount) =>
+    moreOrLess(amount(subject) / subject.number("chips") / (amount(other) / other.number("chips")));
+  const against = study.page.kind === "change" ? "After the change" : `Against ${other.name}`;
+  return `${against}, each chip does ${perChip(({ millions }) => millions)} work over its life, and costs ${perChip((design) => design.number("tco_usd"))} to own and run.`;
+}
+
+/** @param {Study} study */
+function howSure(study) {
+  const { data, designs, baseline } = study;
+  const [winner, rival] = [designs[0], study.rival()];
+  if (!rival) return "";
+  if (study.isMoved)
+    return "Not known for these settings. The odds were sampled only for the study's own assumptions.";
+  const samples = `${data.samples > 0 ? readable(data.samples) : "the"} Monte Carlo samples of the uncertain prices and speeds`;
+  if (data.odds && data.why) {
+    const chance = data.why.after === 0 ? data.odds.chance : 1 - data.odds.chance;
+    if (winner.cost === rival.cost) return "";
+    const meaning = data.odds.is_uncertain
+      ? "which is too close to call"
+      : "so that gap is larger than the model's uncertainty";
+    const others =
+      data.feasible > 2
+        ? ` Its odds against all ${readable(data.feasible)} designs are not known; add 'uncertainty: true' to the study for them.`
+        : "";
+    const subject =
+      study.page.kind === "change"
+        ? `The ${winner === baseline ? "original" : "changed design"} is cheaper`
+        : `Against ${rival.name} alone, it is cheaper`;
+    return `${subject} in ${percent(chance)} of ${samples}, ${meaning}.${others}`;
+  }
+  const wins = winner.number("win_probability");
+  if (Number.isNaN(wins)) return "";
+  const kin = designs
+    .filter((design) => design !== winner && design.stored.family === winner.stored.family)
+    .reduce((sum, design) => sum + design.number("win_probability"), 0);
+  const isMixed = rival.stored.family !== winner.stored.family;
+  const odds = [
+    `It is the cheapest of all ${readable(data.feasible)} designs in ${percent(wins)} of ${samples}.`,
+    isMixed && kin > 0 && `Another configuration of the same chip is cheapest in ${percent(kin)}.`,
+    baseline !== null &&
+      baseline !== winner &&
+      `It beats the baseline in ${percent(winner.number("beats_baseline_probability"))}.`,
+    winner.number("over_budget_probability") > 0 &&
+      `Its fleet exceeds the power budget in ${percent(winner.number("over_budget_probability"))}.`,
+  ];
+  return odds.filter(Boolean).join(" ");
+}
+
+/** @param {Study} study */
+function fleet({ designs: [winner], years }) {
+  if (Number.isNaN(winner.number("fleet_chips"))) return "";
+  const size = `It takes ${counted(winner.number("fleet_chips"), "chip")} and ${readable(winner.number("fleet_mw"))} MW, with a total cost of ownership of ${dollars(winner.number("fleet_tco_usd"))} over ${counted(years, "year")}.`;
+  if (Number.isNaN(winner.number("work_usd"))) return size;
+  return `${size} The work takes ${counted(winner.number("work_days"), "day")}, and its share of that cost is ${dollars(winner.number("work_usd"))}.`;
+}
+
+/** @param {Study} study */
+function buildOrBuy(study) {
+  const choice = study.buildOrBuy();
+  if (!choice) return "";
+  const [{ design, volume }] = choice.rivals;
+  const built = choice.built === study.designs[0] ? "it" : choice.built.name;
+  if (volume === null) return `Building never pays: ${design.name} is cheaper at every volume.`;
+  return `Building ${built} beats ${design.name} if at least ${roughly(volume)} chips are made. This answer assumes ${readable(choice.built.number("volume"))}.`;
+}
+
+/** @param {Study} study @returns {[string, string]} */
+function nothingFeasible({ data, isMoved, years }) {
+  if (isMoved) return [`No design meets the demand within a life of ${counted(years, "year")}.`, ""];
+  const causes = data.infeasible.map(({ cause, count }) => `${cause} (${counted(count, "design")})`);
+  return [
+    data.is_searched ? "The search found no feasible design." : "No design is feasible.",
+    `The obstacles are: ${listed(causes)}.`,
+  ];
+}
+
+/** @param {string} lead @param {string} text */
+const paragraph = (lead, text) =>
+  text !== "" && element("p", {}, lead !== "" && element("strong", {}, `${lead}: `), text);
+
+/** @param {Study} study */
+export function verdict(study) {
+  const { designs, page, data } = study;
+  const made = element("div", { className: "verdict" });
+  if (page.kind === "moves")
+    return element("div", { className: "verdict" }, ...data.answer.map((text) => paragraph("", text)));
+  const [headline, rest] = (
+    designs.length === 0 ? nothingFeasible : page.kind === "change" ? changeHeadline : sweepHeadline
+  )(study);
+  const parts = [element("p", { id: "headline" }, headline), paragraph("", rest)];
+  if (designs.length > 0) {
+    const key = study.nameKey([designs[0], study.runnerUp() ?? designs[0], study.reference]);
+    parts.push(
+      paragraph("Why", why(study)),
+      paragraph("How sure", howSure(study)),
+      paragraph("Fleet", fleet(study)),
+      paragraph("Build or buy", buildOrBuy(study)),
+      key !== "" && aside(key),
     );
   }
-  const values = bars.map((bar) => ({
-    ...bar,
-    tip: `${bar.name}: ${times(bar.factor)}`,
-    text: times(bar.factor),
-  }));
-  const width = 400;
-  const axis = wideAxis("perf/TCO so far, as a multiple", [1, ...bars.map((bar) => bar.to)]);
-  return figure(
-    `From ${designs[why.before].name} to ${designs[why.after].name}`,
-    "The factors multiply to the whole. An operator shows its time on one chip for each unit of work, and what bounds it; costs are for one chip over its life, and its parts count at the markup that both sides pay.",
-    {
-      data: { values },
-      width,
-      height: { step: 22 },
-      encoding: { y: rowsInOrder },
-      layer: [
-        {
-          mark: { type: "bar", strokeWidth: 0.6 },
-          encoding: {
-            x: { field: "from", ...axis },
-            x2: { field: "to" },
-            color: {
-              field: "kind",
-              scale: { domain: ["gain", "loss", "all"], range: [blue, vermilion, ink] },
-              legend: null,
-            },
-            tooltip,
-          },
-        },
-        {
-          mark: { type: "text", align: "right", x: width + 56, fontWeight: "bold" },
-          encoding: { text: { field: "text" } },
-        },
-        {
-          mark: { type: "text", align: "left", x: width + 70, limit: 400 },
-          encoding: { text: { field: "change" } },
-        },
-      ],
-    },
-    () =>
-      table(
-        ["cause", ">factor", ">before", ">after"],
-        why.causes.map((cause) => [cause.name, times(cause.factor), cause.before, cause.after]),
-      ),
-  );
-}
-
-/** @param {Study} study */
-function moves({ data }) {
-  if (data.moves.length === 0) return null;
-  /** @param {number} value */
-  const signed = (value) => (Math.abs(value) < 0.05 ? "0" : `${value > 0 ? "+" : ""}${readable(value)}`);
-  const rows = data.moves.map((move) => [
-    `${move.key}: ${move.from} → ${move.to}`,
-    times(move.ratio),
-    times(move.perf_ratio),
-    ...[move.added_area_mm2, move.added_tdp_w, move.added_tco_usd].map(signed),
-  ]);
-  const kinds = ["better", "worse", "within the uncertainty"];
-  const values = data.moves.map((move, i) => ({
-    name: rows[i][0],
-    change: move.ratio - 1,
-    kind: kinds[move.within_uncertainty ? 2 : move.ratio > 1 ? 0 : 1],
-    tip: `speed ${rows[i][2]}, ${rows[i][3]} mm², ${rows[i][4]} W, ${rows[i][5]} $`,
-  }));
-  const width = 380;
-  return figure(
-    "Each resource, one step up and one down",
-    "Each move has its own best schedules and plan. Area, rating and TCO are for one chip.",
-    {
-      data: { values },
-      width,
-      height: { step: 19 },
-      encoding: { y: { ...rowsInOrder, axis: { labelLimit: 400 } } },
-      layer: [
-        {
-          mark: "bar",
-          encoding: {
-            x: {
-              field: "change",
-              type: "quantitative",
-              title: "change in perf/TCO",
-              axis: { format: "+~%" },
-            },
-            color: { field: "kind", scale: { domain: kinds, range: [blue, vermilion, grey] } },
-          },
-        },
-        { mark: { type: "text", align: "left", x: width + 12 }, encoding: { text: tooltip } },
-      ],
-    },
-    () => table(["move", ">perf/TCO", ">speed", ">mm²", ">W", ">TCO $"], rows),
-  );
-}
-
-/** @param {Study} study */
-export function answerSection(study) {
-  const { work, years, answer } = study.data;
-  return section(
-    "answer",
-    "The answer",
-    aside(`${capitalised(work)}, over ${years} year${years === 1 ? "" : "s"}.`),
-    element("div", { className: "verdict" }, ...answer.map(withLead)),
-    moves(study) ?? causes(study),
-  );
+  made.append(...parts.filter((part) => part !== false));
+  return made;
 }

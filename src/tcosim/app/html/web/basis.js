@@ -1,13 +1,16 @@
-// What was left out, and what the answer rests on.
+// What was left out, and the assumptions and sources in full.
 
-/** @import { Page } from "page/types" */
-/** @import { Design, Study } from "page/study.js" */
+/** @import { Design } from "page/design.js" */
+/** @import { View } from "page/view.js" */
 
-import { aside, element, folded, section, table } from "page/dom.js";
-import { readable, times } from "page/format.js";
+import { aside, element, folded, heading, list, section, table } from "page/dom.js";
+import { readable, roughly } from "page/format.js";
 
-/** @param {Study} study */
-export function infeasibleSection({ data }) {
+/** Notes that explain a mark or a column of the terminal's table stay with it, in the page's plain text. */
+const aboutTheTerminal = /'[*~!]'|\bcolumn '/;
+
+/** @param {View} view */
+export function infeasibleSection({ stated: { data } }) {
   const causes = [...data.infeasible].sort((a, b) => b.count - a.count);
   if (causes.length === 0) return null;
   return section(
@@ -29,41 +32,26 @@ export function infeasibleSection({ data }) {
 }
 
 /** @param {Design} design */
-function trustRow(design) {
-  const level = design.text("trust");
-  const constants = new Map([
-    ["calibrated", "fitted to measured kernels"],
-    [
-      "derived",
-      `derived from ${design.text("calibrated_on")}, with resources up to ${times(design.number("distance"))} apart`,
-    ],
-    ["datasheet", "from a datasheet alone"],
-  ]);
-  return [design.title, level, constants.get(level) ?? "", design.fields.get("validated") ? "yes" : "no"];
+function evidenceRow(design) {
+  const distance = design.number("distance");
+  const gap = distance >= 1.1 ? `, whose resources differ by up to ${roughly(distance)} times` : "";
+  return [design.name, `${design.evidence()}${gap}`, design.fields.get("validated") ? "yes" : "no"];
 }
 
-/** @param {Page} page @param {Study} study */
-export function basisSection(page, study) {
+/** @param {View} view */
+export function basisSection(view) {
+  const { page, data } = view.stated;
+  const notes = list(data.notes.filter((note) => !aboutTheTerminal.test(note)));
   const sources = page.sources.map(({ file, figures }) =>
     folded(file, table(["key", "value", "range", "source"], figures)),
   );
-  /** @param {string} title */
-  const heading = (title) => element("h3", {}, title);
   return section(
     "basis",
-    "What it rests on",
-    study.designs.length > 0 &&
-      element(
-        "div",
-        {},
-        heading("Level of trust"),
-        table(
-          ["design", "level", "its constants are", "this work was measured"],
-          study.leaders().map(trustRow),
-        ),
-      ),
-    heading("Assumptions"),
-    element("ul", {}, ...study.data.notes.map((note) => element("li", {}, note))),
+    "Assumptions and sources",
+    view.follow((study) =>
+      table(["design", "chip model", "validated on this workload"], study.leaders().map(evidenceRow)),
+    ),
+    notes !== null && element("div", {}, heading("Notes"), notes),
     sources.length > 0 &&
       element(
         "div",

@@ -1,8 +1,10 @@
 // Where the money, the area and the power go.
 
 /** @import { Study } from "page/study.js" */
+/** @import { View } from "page/view.js" */
 
-import { figure, muted, rowsInOrder, tooltip } from "page/chart.js";
+import { chart, figure, legend, muted, ownColour, rows, tooltip } from "page/chart.js";
+import { costLines } from "page/cost_lines.js";
 import { chooser, section, table } from "page/dom.js";
 import { readable } from "page/format.js";
 
@@ -15,11 +17,13 @@ const mostTimesTheWinner = 6;
  */
 function stacked(title, caption, unit, parts, bars, numbers = () => amountsTable(unit, parts, bars)) {
   if (bars.length === 0) return null;
-  const used = parts.filter((_, part) => bars.some(({ amounts }) => amounts[part] > 0));
+  const used = parts.flatMap((name, part) =>
+    bars.some(({ amounts }) => amounts[part] > 0) ? [{ name, colour: muted[part] }] : [],
+  );
   const values = bars.flatMap(({ name, amounts }) =>
     amounts.flatMap((amount, order) =>
       amount > 0
-        ? [{ name, amount, order, part: parts[order], tip: `${parts[order]}: ${readable(amount)} ${unit}` }]
+        ? [{ name, amount, order, colour: muted[order], tip: `${parts[order]}: ${readable(amount)} ${unit}` }]
         : [],
     ),
   );
@@ -27,26 +31,20 @@ function stacked(title, caption, unit, parts, bars, numbers = () => amountsTable
     const amount = amounts.reduce((sum, each) => sum + each);
     return { name, amount, text: readable(amount) };
   });
-  return figure(
-    title,
-    caption,
-    {
-      width: 620,
-      height: { step: 26 },
-      encoding: { y: rowsInOrder, x: { field: "amount", type: "quantitative", title: unit } },
+  const scale = { domain: [0, 1.2 * Math.max(...totals.map(({ amount }) => amount))], nice: false };
+  const drawing = chart((width) => {
+    const { height, y } = rows(width, bars);
+    return {
+      height,
+      encoding: {
+        y,
+        x: { field: "amount", type: "quantitative", title: unit, scale, axis: { format: ",~r" } },
+      },
       layer: [
         {
           data: { values },
-          mark: { type: "bar", stroke: "white", strokeWidth: 0.7 },
-          encoding: {
-            color: {
-              field: "part",
-              scale: { domain: used, range: used.map((part) => muted[parts.indexOf(part)]) },
-              legend: { columns: 3 },
-            },
-            order: { field: "order" },
-            tooltip,
-          },
+          mark: { type: "bar", height: 16, stroke: "white", strokeWidth: 0.7 },
+          encoding: { color: ownColour, order: { field: "order" }, tooltip },
         },
         {
           data: { values: totals },
@@ -54,71 +52,77 @@ function stacked(title, caption, unit, parts, bars, numbers = () => amountsTable
           encoding: { text: { field: "text" } },
         },
       ],
-    },
-    numbers,
-  );
+    };
+  });
+  return figure(title, caption, [drawing, legend(used)], numbers);
 }
 
 /** @param {string} unit @param {string[]} parts @param {{ name: string, amounts: number[] }[]} bars */
 function amountsTable(unit, parts, bars) {
-  const rows = parts.flatMap((name, part) =>
+  const cells = parts.flatMap((name, part) =>
     bars.some(({ amounts }) => amounts[part] > 0)
       ? [[name, ...bars.map(({ amounts }) => readable(amounts[part]))]]
       : [],
   );
-  return table([unit, ...bars.map(({ name }) => `>${name}`)], rows);
+  return table([unit, ...bars.map(({ name }) => `>${name}`)], cells);
 }
 
 /** @param {Study} study */
-export function breakdownSection(study) {
-  const { legend, designs, costUnit } = study;
-  if (designs.length === 0) return null;
+function tcoByLine(study) {
+  const { designs, costUnit } = study;
+  const { lines, groups, amountsOf } = costLines(study);
   const leaders = study.leaders();
   const dearest = Math.max(study.reference.cost, designs[0].cost * mostTimesTheWinner);
   const priced = leaders.filter(({ cost }) => cost <= dearest);
-  const dropped = priced.length < leaders.length ? " Designs that cost far more are left out." : "";
-  const byLine = priced.map(({ title, stored }) => ({
-    name: title,
-    amounts: stored.lines.map((dollars) => dollars / stored.millions),
+  const byLine = priced.map((design) => ({
+    name: design.name,
+    amounts: amountsOf(design).map((dollars) => dollars / design.millions),
   }));
   const byGroup = byLine.map(({ name, amounts }) => ({
     name,
-    amounts: legend.groups.map((group) =>
-      amounts.reduce((sum, amount, line) => sum + (legend.lines[line].group === group ? amount : 0), 0),
+    amounts: groups.map((group) =>
+      amounts.reduce((sum, amount, line) => sum + (lines[line].group === group ? amount : 0), 0),
     ),
   }));
-  const works = study.works();
+  const detail = study.isMoved
+    ? "With the sliders moved, only these four parts are known."
+    : "A bought chip's price is one line; the numbers have every line apart.";
+  const dropped = priced.length < leaders.length ? " Designs that cost far more are left out." : "";
+  return stacked("TCO by line", `Shorter is better. ${detail}${dropped}`, costUnit, groups, byGroup, () =>
+    amountsTable(
+      costUnit,
+      lines.map(({ name }) => name),
+      byLine,
+    ),
+  );
+}
+
+/** @param {View} view */
+export function breakdownSection(view) {
+  const { legend: names, designs } = view.stated;
+  if (designs.length === 0) return null;
+  const works = view.stated.works();
   /** @param {number} work */
   const power = (work) =>
     stacked(
       "Power by block",
       "The mean while it works, with the first day's software.",
       "W of one chip",
-      legend.drains,
-      works[work].profiles.map(({ design, watts }) => ({ name: designs[design].title, amounts: watts })),
+      names.drains,
+      works[work].profiles.map(({ design, watts }) => ({ name: designs[design].name, amounts: watts })),
     );
   return section(
     "breakdowns",
     "Money, area and power",
-    stacked(
-      "TCO by line",
-      `Shorter is better. A bought chip's price is one line; the numbers have every line apart.${dropped}`,
-      costUnit,
-      legend.groups,
-      byGroup,
-      () =>
-        amountsTable(
-          costUnit,
-          legend.lines.map(({ name }) => name),
-          byLine,
-        ),
-    ),
-    stacked(
-      "Area by block",
-      "The model's blocks, scaled to the published area where there is one.",
-      "mm² of one chip",
-      legend.blocks,
-      leaders.map(({ title, stored }) => ({ name: title, amounts: stored.areas })),
+    view.follow(tcoByLine),
+    view.follow((study) =>
+      stacked(
+        "Area by block",
+        "The model's blocks, scaled to the published area where there is one.",
+        "mm² of one chip",
+        names.blocks,
+        study.leaders().map(({ name, stored }) => ({ name, amounts: stored.areas })),
+      ),
     ),
     works.length > 0 &&
       chooser(

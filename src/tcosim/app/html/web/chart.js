@@ -3,7 +3,8 @@
 /** @import { Config, TopLevelSpec } from "vega-lite" */
 /** @import { Child } from "page/dom.js" */
 
-import { aside, element, fill, folded } from "page/dom.js";
+import { aside, element, fill, folded, heading } from "page/dom.js";
+import { fitted, isOnPaper, paperWidth } from "page/layout.js";
 
 /** Okabe and Ito's colours, and Paul Tol's muted ones: colour-blind readers can tell each set apart. */
 export const [blue, vermilion, grey, ink] = ["#0072b2", "#d55e00", "#999999", "#222222"];
@@ -19,9 +20,26 @@ export const muted = [
   "#882255",
   "#999933",
   "#bbbbbb",
+  "#ee8866",
+  "#555555",
+];
+/** The style sheet has each of these too, for legends. */
+export const shapes = [
+  "circle",
+  "square",
+  "triangle-up",
+  "diamond",
+  "triangle-down",
+  "cross",
+  "triangle-right",
+  "triangle-left",
 ];
 
 const mostSvgMarks = 600;
+/** In milliseconds. A chart that a slider replaces sooner than this needs no copy for paper. */
+const paperDelay = 500;
+/** A generous width for one character of a label, in pixels. */
+const characterWidth = 6.2;
 
 /** @type {Config} */
 const config = {
@@ -32,20 +50,44 @@ const config = {
     titleFontSize: 12,
     titleFontWeight: "normal",
     gridColor: "#ececec",
-    labelLimit: 340,
+    labelSeparation: 6,
   },
   axisQuantitative: { tickCount: 5 },
-  legend: { orient: "bottom", title: null, labelFontSize: 11, titleFontWeight: "normal", labelLimit: 320 },
-  title: { fontSize: 12, anchor: "start", frame: "group", limit: 420 },
+  legend: { disable: true },
+  title: { fontSize: 12, anchor: "start", frame: "group" },
   text: { fontSize: 11, color: ink },
   aria: false,
 };
 
 export const canDraw = Boolean(globalThis.vega && globalThis.vegaLite);
 
-/** The rows of a chart of bars, in the order of its data. */
-export const rowsInOrder = /** @type {const} */ ({ field: "name", type: "nominal", sort: null, title: null });
 export const tooltip = /** @type {const} */ ({ field: "tip", type: "nominal" });
+/** For data whose rows name their own colour and shape. */
+export const ownColour = /** @type {const} */ ({ field: "colour", type: "nominal", scale: null });
+export const ownShape = /** @type {const} */ ({ field: "shape", type: "nominal", scale: null });
+
+/**
+ * The height and the axis of a chart that has a bar for each `name`, in the order of its data. Labels go above
+ * their bars if they would need more than their share of the width.
+ * @param {number} width @param {{ name: string }[]} values
+ */
+export function rows(width, values, labelShare = 0.4) {
+  const isNarrow = Math.max(...values.map(({ name }) => name.length)) * characterWidth > width * labelShare;
+  const above = /** @type {const} */ ({
+    labelAlign: "left",
+    labelPadding: -2,
+    labelOffset: -14,
+    labelLimit: width - 20,
+    ticks: false,
+    domain: false,
+    zindex: 1,
+  });
+  const axis = isNarrow ? above : { labelLimit: Math.round(1.2 * width * labelShare) };
+  return {
+    height: { step: isNarrow ? 34 : 22 },
+    y: /** @type {const} */ ({ field: "name", type: "nominal", sort: null, title: null, axis }),
+  };
+}
 
 /** Round numbers for an axis whose scale is logarithmic. @param {number} low @param {number} high */
 function roundNumbers(low, high) {
@@ -87,25 +129,67 @@ async function draw(container, spec, isCrowded) {
     typeof value === "string" && value in Object.prototype ? `${value}\u200B` : value,
   );
   const compiled = globalThis.vegaLite.compile(JSON.parse(safe), { config }).spec;
+  // Vega-Lite would warn about this setting on every chart whose height follows its rows.
+  compiled.autosize = { type: "fit-x", contains: "padding" };
   await new View(parse(compiled), { renderer: isCrowded ? "canvas" : "svg", container }).runAsync();
-  container.ariaBusy = "false";
 }
 
 /**
- * A chart, with its numbers folded below. Without Vega, only they are shown.
+ * A chart that is drawn again whenever its width changes. Panels fill rows, by their own widths.
+ * Firefox prints without waiting for Vega, so a hidden copy is drawn for paper beforehand.
+ * @param {(width: number) => TopLevelSpec[]} panelsFor
+ */
+export function panels(panelsFor, marks = 0) {
+  const [screen, paper] = ["on-screen", "on-paper"].map((className) =>
+    element("div", { className, ariaBusy: "true" }),
+  );
+  const made = element("div", { className: "chart", role: "img" }, screen, paper);
+  /** @param {HTMLElement} copy @param {number} width */
+  const drawIn = async (copy, width) => {
+    copy.ariaBusy = "true";
+    copy.replaceChildren();
+    await Promise.all(
+      panelsFor(width).map((spec) => draw(copy.appendChild(element("div")), spec, marks > mostSvgMarks)),
+    );
+    copy.ariaBusy = "false";
+  };
+  return fitted(made, async (width) => {
+    if (isOnPaper()) return;
+    made.style.minHeight = `${made.offsetHeight}px`;
+    await drawIn(screen, width);
+    made.style.removeProperty("min-height");
+    setTimeout(
+      () => made.isConnected && !paper.hasChildNodes() && drawIn(paper, paperWidth(made)),
+      paperDelay,
+    );
+  });
+}
+
+/** A chart of one panel. @param {(width: number) => TopLevelSpec} specFor */
+export const chart = (specFor, marks = 0) =>
+  panels((width) => [/** @type {TopLevelSpec} */ ({ ...specFor(width), width })], marks);
+
+/** A legend is text, so that it wraps at any width. @param {{ name: string, colour: string, shape?: string }[]} entries */
+export function legend(entries) {
+  const items = entries.map(({ name, colour, shape = "square" }) => {
+    const swatch = element("i", { className: shape });
+    swatch.style.background = colour;
+    return element("span", {}, swatch, name);
+  });
+  return element("div", { className: "legend" }, ...items);
+}
+
+/**
+ * A chart and its legend, with its numbers folded below. Without Vega, only they are shown.
  * @param {string} title
  * @param {string} caption
- * @param {TopLevelSpec} spec
+ * @param {HTMLElement[]} drawing
  * @param {(() => Child) | null} numbers
  */
-export function figure(title, caption, spec, numbers, marks = 0) {
-  const made = element("figure", {}, element("h3", {}, title));
-  if (!canDraw) return numbers && element("figure", {}, element("h3", {}, title), numbers());
-  const container = element("div", { className: "chart", ariaBusy: "true" });
-  draw(container, spec, marks > mostSvgMarks).then(() =>
-    Object.assign(container, { role: "img", ariaLabel: title }),
-  );
-  made.append(container, aside(caption));
+export function figure(title, caption, drawing, numbers) {
+  if (!canDraw) return numbers && element("figure", {}, heading(title), numbers());
+  drawing[0].ariaLabel = title;
+  const made = element("figure", {}, heading(title), ...drawing, aside(caption));
   if (!numbers) return made;
   const shown = element("div");
   const details = made.appendChild(folded("The numbers", shown));

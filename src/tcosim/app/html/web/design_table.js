@@ -1,199 +1,163 @@
-/** @import { Design, Standing, Study } from "page/study.js" */
+/** @import { StoredDesign } from "page/types" */
+/** @import { Column } from "page/columns.js" */
+/** @import { Design } from "page/design.js" */
+/** @import { View } from "page/view.js" */
 
+import { columnsOf } from "page/columns.js";
 import { download } from "page/csv.js";
-import { controls, element, fill } from "page/dom.js";
-import { percent, readable, times } from "page/format.js";
+import { aside, controls, element, fill, framed, tableCell } from "page/dom.js";
+import { FilterError, filtered } from "page/filter.js";
+import { readable } from "page/format.js";
+import { refit } from "page/layout.js";
+import { sideBySide } from "page/side_by_side.js";
 
-const rowsAtFirst = 15;
+const rowsAtFirst = 10;
 const rowsMore = 100;
 
-/**
- * @typedef {object} Column
- * @property {string} heading
- * @property {(standing: Standing) => number | string} value what it is sorted by
- * @property {(value: number, standing: Standing) => string} [spell] for a column of numbers
- */
-
-/** @param {Study} study @param {Standing[]} all @param {boolean} isMoved @returns {Column[]} */
-function columnsOf(study, all, isMoved) {
-  /** @param {string} heading @param {string} name @param {Column["spell"]} spell @returns {Column} */
-  const field = (heading, name, spell = readable) => ({
-    heading,
-    value: ({ design }) => design.number(name),
-    spell,
-  });
-  /** @param {number} _ @param {Standing} standing */
-  const range = (_, { design, cost }) =>
-    ["perf_per_tco_p90", "perf_per_tco_p10"]
-      .map((name) => readable((cost * design.number("perf_per_tco")) / design.number(name)))
-      .join("–");
-  const reference = all.find(({ design }) => design === study.reference)?.cost ?? Number.NaN;
-  /** @param {string} name */
-  const has = (name) => !isMoved && study.data.columns.includes(name);
-  /** @type {(Column | false)[]} */
-  const columns = [
-    { heading: "#", value: ({ ranks }) => ranks[0], spell: readable },
-    isMoved && { heading: "was", value: ({ design }) => design.stored.ranks[0], spell: readable },
-    { heading: "design", value: ({ design }) => design.name },
-    { heading: `$/M ${study.data.things}`, value: ({ cost }) => cost, spell: readable },
-    has("perf_per_tco_p10") && field("80% within", "perf_per_tco_p10", range),
-    has("win_probability") && field("wins", "win_probability", percent),
-    study.data.baseline !== null && {
-      heading: "vs base",
-      value: ({ cost }) => reference / cost,
-      spell: times,
-    },
-    has("fleet_chips") && field("fleet", "fleet_chips"),
-    field("chips", "chips"),
-    { heading: `${study.data.things}/s`, value: ({ perf }) => perf, spell: readable },
-    { heading: "TCO $", value: ({ tco }) => tco, spell: readable },
-    field("mm²", "die_area_mm2"),
-    field("W", "tdp_w"),
-    !isMoved && field("software", "software_share", percent),
-    {
-      heading: "bound",
-      value: ({ design }) => design.text("bound") + (design.fields.get("peak_over_rating") ? "\u00a0!" : ""),
-    },
-    { heading: "trust", value: ({ design }) => design.text("trust") },
-  ];
-  return columns.filter((column) => column !== false);
-}
-
-/** Each word is in the design's label, bound or trust, or else compares a field, as `tdp_w<400` does. @param {Design} design @param {string} filter */
-function passes(design, filter) {
-  const text = ["design", "bound", "trust", "payment"]
-    .map((name) => design.text(name))
-    .join(" ")
-    .toLowerCase();
-  return filter
-    .toLowerCase()
-    .replace(/\s*([<>]=?)\s*/g, "$1")
-    .split(/\s+/)
-    .every((word) => {
-      const [, name = "", sign, orEqual, number] = word.match(/^([\w.]+)([<>])(=?)(.+)$/) ?? [];
-      if (!design.fields.has(name)) return text.includes(word);
-      const gap = design.number(name) - Number(number.replaceAll(",", ""));
-      return gap === 0 ? orEqual !== "" : sign === "<" ? gap < 0 : gap > 0;
-    });
-}
-
-/** The designs, to sort, filter, download and pick from. */
+/** The designs, to sort, filter, download and compare in pairs. */
 export class DesignTable {
-  /** @type {Standing[]} */
-  #all = [];
-  #isMoved = false;
-  #order = { heading: "#", sign: 1 };
+  #view;
+  #order = { key: "rank", sign: 1 };
   #limit = rowsAtFirst;
+  /** Null until the reader picks, so that the pair follows the winner. @type {StoredDesign[] | null} */
+  #picks = null;
   #table = element("table", { id: "designs" });
-  #count = element("span", { id: "count", className: "aside" });
+  #frame = framed(this.#table);
+  #count = element("span", { id: "count", className: "aside", role: "status" });
+  #meanings = aside("");
   #filter = element("input", {
     type: "search",
     id: "filter",
-    placeholder: "words, or tdp_w<400",
+    placeholder: "words, or W<600",
     oninput: () => this.#draw(),
   });
-  #more = element("button", { onclick: () => this.#showMore() }, "Show more");
+  #more = element("button", { id: "more", onclick: () => this.#showMore() }, "Show more");
+  pair = element("div", { id: "pair" });
 
-  /** @param {Study} study @param {(picked: Design[]) => void} onPick */
-  constructor(study, onPick) {
-    this.study = study;
-    this.onPick = onPick;
-    this.picked = [...new Set(study.data.pair)].map((index) => study.designs[index]);
+  /** @param {View} view */
+  constructor(view) {
+    this.#view = view;
     this.element = element(
       "div",
       {},
       controls(
         element("label", {}, "Filter", this.#filter),
-        element("button", { onclick: () => this.#download() }, "Download CSV"),
+        element("button", { id: "download", onclick: () => this.#download() }, "Download CSV"),
         this.#count,
       ),
-      element("div", { className: "scrolls" }, this.#table),
+      this.#frame,
       controls(this.#more),
+      this.#meanings,
     );
-    onPick(this.picked);
+    view.listen(() => this.#draw());
   }
 
-  /** @param {Standing[]} all @param {boolean} isMoved */
-  show(all, isMoved) {
-    this.#all = all;
-    this.#isMoved = isMoved;
-    this.#draw();
+  #picked() {
+    const study = this.#view.current;
+    if (study.designs.length === 0) return [];
+    const [before, after] = study.data.pair.map((index) => study.indexed[index]);
+    const picked =
+      this.#picks?.map((pick) => study.designs.find(({ stored }) => stored === pick)) ??
+      (study.page.kind === "change" ? [before, after] : [study.rival(), study.designs[0]]);
+    return picked.filter((design) => design !== undefined && design !== null);
   }
 
   #rows() {
-    const columns = columnsOf(this.study, this.#all, this.#isMoved);
-    const { value } = columns.find(({ heading }) => heading === this.#order.heading) ?? columns[0];
+    const study = this.#view.current;
+    const columns = columnsOf(study);
+    const { key, sign } = this.#order;
+    const { value } = columns.find((column) => column.key === key) ?? { value: () => 0 };
     const { compare } = new Intl.Collator("en", { numeric: true });
-    const rows = this.#all
-      .filter(({ design }) => passes(design, this.#filter.value))
-      .sort((a, b) => {
+    try {
+      const rows = filtered(study.designs, this.#filter.value, columns, study.data.columns).sort((a, b) => {
         const [one, other] = [value(a), value(b)];
-        return (
-          this.#order.sign * (typeof one === "number" ? one - Number(other) : compare(one, String(other)))
-        );
+        if (typeof one === "string") return sign * compare(one, String(other));
+        // Designs with no value come last, whichever the direction.
+        return Number(Number.isNaN(one)) - Number(Number.isNaN(other)) || sign * (one - Number(other)) || 0;
       });
-    return { columns, rows };
+      return { columns, rows, problem: "" };
+    } catch (error) {
+      if (error instanceof FilterError) return { columns, rows: [], problem: error.message };
+      throw error;
+    }
   }
 
   #draw() {
-    const { columns, rows } = this.#rows();
+    const study = this.#view.current;
+    const { columns, rows, problem } = this.#rows();
+    const picked = this.#picked();
+    const focused = this.#table.contains(document.activeElement) ? document.activeElement?.id : "";
+    const kept = [...picked, ...(this.#order.key === "rank" ? study.entryLeaders() : [])];
+    const shown = rows.filter((design, place) => place < this.#limit || kept.includes(design));
     const head = element(
       "tr",
       {},
-      element("th", {}, "pick"),
+      element("th", { className: "pick" }),
       ...columns.map((column) => this.#heading(column)),
     );
-    const shown = rows.filter(({ design }, place) => place < this.#limit || this.picked.includes(design));
     fill(
       this.#table,
       element("thead", {}, head),
-      element("tbody", {}, ...shown.map((row) => this.#row(row, columns))),
+      element("tbody", {}, ...shown.map((design) => this.#row(design, columns, picked))),
     );
-    this.#count.textContent = `${readable(shown.length)} shown of ${readable(rows.length)}. Click a heading to sort, and pick two to compare.`;
+    if (focused) document.getElementById(focused)?.focus();
+    refit(this.#frame);
+    this.#count.textContent =
+      problem ||
+      `${readable(shown.length)} shown of ${readable(rows.length)}. Sort by a heading, and tick two to compare.`;
     this.#more.hidden = shown.length === rows.length;
+    fill(
+      this.#meanings,
+      ...columns.flatMap(({ heading, meaning }) =>
+        meaning ? [element("strong", {}, `${heading}: `), `${meaning} `] : [],
+      ),
+    );
+    fill(this.pair, sideBySide(study, picked));
   }
 
   /** @param {Column} column */
-  #heading({ heading, spell }) {
-    const sign = heading === this.#order.heading ? this.#order.sign : 0;
+  #heading({ key, heading, spell }) {
+    const sign = key === this.#order.key ? this.#order.sign : 0;
     const sort = () => {
-      this.#order = { heading, sign: sign === 1 ? -1 : 1 };
+      this.#order = { key, sign: sign === 1 ? -1 : 1 };
       this.#draw();
     };
     const ariaSort = ["descending", "none", "ascending"][sign + 1];
-    return element(
+    const made = element(
       "th",
       { className: spell ? "number" : "", ariaSort },
-      element("button", { onclick: sort }, heading),
+      element("button", { id: `sort-${key}`, onclick: sort }, heading),
     );
+    // Chromium repeats a table's head on each printed page only if it has no buttons, so this is printed instead.
+    made.dataset.heading = heading;
+    return made;
   }
 
-  /** @param {Standing} standing @param {Column[]} columns */
-  #row(standing, columns) {
-    const { design } = standing;
+  /** @param {Design} design @param {Column[]} columns @param {Design[]} picked */
+  #row(design, columns, picked) {
     const box = element("input", {
       type: "checkbox",
-      checked: this.picked.includes(design),
+      id: `pick-${design.stored.ranks[0]}`,
+      checked: picked.includes(design),
       ariaLabel: `Pick ${design.label}`,
     });
     box.onchange = () => {
-      this.picked = box.checked
-        ? [...this.picked, design].slice(-2)
-        : this.picked.filter((other) => other !== design);
-      this.onPick(this.picked);
+      const wanted = box.checked ? [...picked, design].slice(-2) : picked.filter((other) => other !== design);
+      this.#picks = wanted.map(({ stored }) => stored);
       this.#draw();
     };
-    const cells = columns.map(({ value, spell }) => {
-      const own = value(standing);
-      return spell
-        ? element("td", { className: "number" }, spell(Number(own), standing))
-        : element("td", {}, String(own));
+    const cells = columns.map(({ key, heading, value, spell }) => {
+      const own = value(design);
+      return tableCell(
+        heading,
+        { className: `${key} ${spell ? "number" : ""}` },
+        spell ? spell(Number(own), design) : String(own),
+      );
     });
-    const isBaseline = this.study.data.baseline !== null && design === this.study.reference;
     return element(
       "tr",
-      { title: design.label, className: isBaseline ? "baseline" : "" },
-      element("td", {}, box),
+      { title: design.label, className: design === this.#view.current.baseline ? "baseline" : "" },
+      element("td", { className: "pick" }, box),
       ...cells,
     );
   }
@@ -203,13 +167,17 @@ export class DesignTable {
     this.#draw();
   }
 
+  /** The rows that pass the filter, each with the variant and the settings that it holds for. */
   #download() {
-    const added = this.#isMoved ? ["moved.rank", "moved.perf", "moved.capex_usd", "moved.tco_usd"] : [];
-    const rows = this.#rows().rows.map(({ design, ranks, perf, capex, tco }) => [
-      design.stored.ranks[0],
-      ...design.fields.values(),
-      ...(this.#isMoved ? [ranks[0], perf, capex, tco] : []),
+    const { data, assumed } = this.#view.current;
+    const settings = [data.label, assumed?.electricity ?? null, assumed?.years ?? null];
+    const rows = this.#rows().rows.map(({ ranks, fields, stored }) => [
+      ranks[0],
+      ...data.columns.map((name) => fields.get(name) ?? null),
+      stored.ranks[0],
+      ...settings,
     ]);
-    download("designs.csv", [["rank", ...this.study.data.columns, ...added], ...rows]);
+    const added = ["study_rank", "variant", "electricity_usd_per_kwh", "life_years"];
+    download("designs.csv", [["rank", ...data.columns, ...added], ...rows]);
   }
 }

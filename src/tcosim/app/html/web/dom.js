@@ -1,5 +1,7 @@
 // Elements. Text only ever becomes a text node, so no name can be taken for markup.
 
+import { fitted } from "page/layout.js";
+
 /** @typedef {Node | string | null | false} Child */
 
 /**
@@ -33,6 +35,9 @@ export const controls = (...children) => element("div", { className: "controls" 
 export const folded = (summary, ...children) =>
   element("details", {}, element("summary", {}, summary), ...children);
 
+/** @param {string} title */
+export const heading = (title) => element("h3", {}, title);
+
 /** Null if it has nothing to show. @param {string} id @param {string} title @param {Child[]} children */
 export function section(id, title, ...children) {
   return children.some(Boolean) ? element("section", { id }, element("h2", {}, title), ...children) : null;
@@ -41,12 +46,14 @@ export function section(id, title, ...children) {
 /** A heading that starts with ">" aligns its column to the right. @param {string[]} headings @param {Child[][]} rows */
 export function table(headings, rows) {
   /** @param {number} column */
-  const aligned = (column) => ({ className: headings[column].startsWith(">") ? "number" : "" });
-  const head = headings.map((heading, column) =>
-    element("th", aligned(column), heading.replace(/^[<>]/, "")),
-  );
+  const aligned = (column) => ({ className: headings[column].startsWith(">") ? "number" : "text" });
+  const head = headings.map((title, column) => element("th", aligned(column), title.replace(/^[<>]/, "")));
   const body = rows.map((row) =>
-    element("tr", {}, ...row.map((cell, column) => element("td", aligned(column), cell))),
+    element(
+      "tr",
+      {},
+      ...row.map((cell, column) => tableCell(head[column].textContent, aligned(column), cell)),
+    ),
   );
   const made = element(
     "table",
@@ -54,7 +61,28 @@ export function table(headings, rows) {
     element("thead", {}, element("tr", {}, ...head)),
     element("tbody", {}, ...body),
   );
-  return element("div", { className: "scrolls" }, made);
+  return framed(made);
+}
+
+/** The cell repeats its heading where the table is stacked. @param {string} heading @param {{ className: string }} properties @param {Child[]} children */
+export function tableCell(heading, properties, ...children) {
+  const made = element("td", properties, ...children);
+  made.dataset.heading = heading;
+  return made;
+}
+
+/** Stacks each row's cells if the table is wider than its place, so that nothing is clipped. @param {HTMLTableElement} table */
+export function framed(table) {
+  return fitted(element("div", { className: "frame" }, table), (width) => {
+    table.classList.remove("stacked");
+    table.classList.toggle("stacked", table.offsetWidth > width + 1);
+  });
+}
+
+/** Null if it has no items. @param {(string | false | null)[]} items */
+export function list(items) {
+  const given = items.filter(Boolean);
+  return given.length > 0 ? element("ul", {}, ...given.map((item) => element("li", {}, item))) : null;
 }
 
 /**
@@ -66,12 +94,12 @@ export function table(headings, rows) {
 export function chooser(label, choices, show, first = 0) {
   const shown = element("div", {}, show(first));
   if (choices.length < 2) return shown;
-  const list = element(
+  const menu = element(
     "select",
     { ariaLabel: label },
     ...choices.map((choice) => element("option", {}, choice)),
   );
-  list.selectedIndex = first;
-  list.onchange = () => fill(shown, show(list.selectedIndex));
-  return element("div", {}, controls(element("label", {}, label, list)), shown);
+  menu.selectedIndex = first;
+  menu.onchange = () => fill(shown, show(menu.selectedIndex));
+  return element("div", {}, controls(element("label", {}, label, menu)), shown);
 }

@@ -2,10 +2,16 @@
 
 /** @import { Axis, Effects } from "page/types" */
 /** @import { Study } from "page/study.js" */
+/** @import { View } from "page/view.js" */
 
-import { blue, figure, grey, ink, tooltip } from "page/chart.js";
+import { blue, figure, grey, ink, legend, ownColour, panels, tooltip } from "page/chart.js";
 import { chooser, element, section, table } from "page/dom.js";
 import { readable, times } from "page/format.js";
+
+const leastPanel = 220;
+const mostPanel = 380;
+/** The room that a vertical axis takes beside a chart. */
+const axisRoom = 60;
 
 /** Labels are turned if they would touch. @param {Axis} axis @param {number} width */
 function levelsAxis({ name, levels }, width) {
@@ -14,7 +20,7 @@ function levelsAxis({ name, levels }, width) {
   return /** @type {const} */ ({
     type: "ordinal",
     scale: { domain: labels },
-    axis: { title: name, titleLimit: Math.max(width, 260), labelAngle: fits ? 0 : -40, labelLimit: 150 },
+    axis: { title: name, titleLimit: width + 40, labelAngle: fits ? 0 : -40, labelLimit: 90 },
   });
 }
 
@@ -22,21 +28,22 @@ function levelsAxis({ name, levels }, width) {
 function eachKey(study, { axes, family }) {
   const unit = study.reference.number("perf_per_tco");
   const most = Math.max(...axes.flatMap(({ levels }) => levels.map((level) => level.best))) / unit;
-  const kinds = ["best design with this value", "median design"];
-  const across = axes.length === 4 ? 4 : 3;
-  const width = across === 4 ? 200 : 280;
-  /** @param {Axis} axis @param {number} place @returns {import("vega-lite/types_unstable/spec/index.js").NonNormalizedSpec} */
-  const panel = (axis, place) => ({
+  const kinds = [
+    { name: "the best design with this value", colour: blue },
+    { name: "the median design", colour: grey },
+  ];
+  /** @param {Axis} axis @param {number} width @param {boolean} isFirst @returns {import("vega-lite").TopLevelSpec} */
+  const panel = (axis, width, isFirst) => ({
     width,
     height: 170,
-    encoding: { x: { field: "label", ...levelsAxis(axis, width) } },
+    encoding: { x: { field: "label", ...levelsAxis(axis, width - axisRoom) } },
     layer: [
       {
         data: {
           values: axis.levels.flatMap(({ label, best, median, feasible, infeasible }) =>
             [median, best].map((value, isBest) => ({
               label,
-              kind: kinds[1 - isBest],
+              colour: kinds[1 - isBest].colour,
               ratio: feasible > 0 ? value / unit : null,
               tip: `${label}: ${times(value / unit)}; ${readable(feasible)} feasible, ${readable(infeasible)} not`,
             })),
@@ -48,9 +55,9 @@ function eachKey(study, { axes, family }) {
             field: "ratio",
             type: "quantitative",
             scale: { domain: [0, most * 1.05], nice: false },
-            title: place % across === 0 ? `perf/TCO, × ${study.referenceName}'s` : null,
+            title: isFirst ? "relative perf/TCO" : null,
           },
-          color: { field: "kind", scale: { domain: kinds, range: [blue, grey] } },
+          color: ownColour,
           tooltip,
         },
       },
@@ -66,12 +73,20 @@ function eachKey(study, { axes, family }) {
       },
     ],
   });
+  const drawing = panels((width) => {
+    const across = Math.max(1, Math.min(axes.length, Math.floor(width / leastPanel)));
+    return axes.map((axis, place) =>
+      panel(axis, Math.min(mostPanel, Math.floor(width / across)), place % across === 0),
+    );
+  });
   return figure(
     `The effect of each key of ${family}`,
-    study.data.is_searched
-      ? "A search tries few designs, and most near the best, so these lines show where it looked as much as what a key does."
-      : "The key that matters most comes first. Other keys take whichever values suit; neighbours are joined where a key has over twelve values.",
-    { columns: across, concat: axes.map(panel) },
+    `${study.reference.name} is 1. ${
+      study.data.is_searched
+        ? "A search tries few designs, and most near the best, so these lines show where it looked as much as what a key does."
+        : "The key that matters most comes first, and other keys take whichever values suit. Where a key has over twelve values, neighbours are merged."
+    }`,
+    [drawing, legend(kinds)],
     () =>
       table(
         ["key", "value", ">best", ">median", ">feasible", ">infeasible"],
@@ -102,47 +117,48 @@ function heatMap(study, down, across, best) {
     text: texts[cell],
     colour: ratio && ratio < middle ? "white" : ink,
   }));
-  const width = count * (count > 8 ? 56 : 80);
-  return figure(
-    `${down.name} against ${across.name}`,
-    "Each cell has its best design. ✕ means that all are infeasible, and a blank that none was tried.",
-    {
-      width,
-      height: Math.max(180, down.levels.length * 28),
-      encoding: {
-        x: { field: "column", ...levelsAxis(across, width) },
-        y: {
-          field: "row",
-          type: "ordinal",
-          scale: { domain: down.levels.map((level) => level.label).reverse() },
-          title: down.name,
+  const drawing = panels((room) => {
+    const width = Math.min(room, 2 * axisRoom + count * 100);
+    // Numbers are turned where they would not fit across a cell.
+    const isTight = (width - 2 * axisRoom) / count < 40;
+    return [
+      {
+        width,
+        height: Math.max(120, down.levels.length * (isTight ? 44 : 28)),
+        encoding: {
+          x: { field: "column", ...levelsAxis(across, width - 2 * axisRoom) },
+          y: {
+            field: "row",
+            type: "ordinal",
+            scale: { domain: down.levels.map((level) => level.label).reverse() },
+            axis: { title: down.name, labelLimit: 90 },
+          },
         },
-      },
-      layer: [
-        {
-          data: { values: values.filter((cell) => cell.ratio) },
-          mark: { type: "rect", stroke: "white" },
-          encoding: {
-            color: {
-              field: "ratio",
-              type: "quantitative",
-              scale: { scheme: "viridis" },
-              legend: {
-                orient: "right",
-                title: ["perf/TCO,", `× ${study.referenceName}'s`],
-                gradientLength: 110,
-                format: ".3~r",
+        layer: [
+          {
+            data: { values: values.filter((cell) => cell.ratio) },
+            mark: { type: "rect", stroke: "white" },
+            encoding: {
+              color: {
+                field: "ratio",
+                type: "quantitative",
+                scale: { scheme: "viridis" },
               },
             },
           },
-        },
-        {
-          data: { values },
-          mark: "text",
-          encoding: { text: { field: "text" }, fill: { field: "colour", scale: null } },
-        },
-      ],
-    },
+          {
+            data: { values },
+            mark: { type: "text", angle: isTight ? 270 : 0 },
+            encoding: { text: { field: "text" }, fill: ownColour },
+          },
+        ],
+      },
+    ];
+  });
+  return figure(
+    `${down.name} against ${across.name}`,
+    `Each cell has the perf/TCO of its best design, where ${study.reference.name} is 1; lighter is better. ✕ means that all are infeasible, and a blank that none was tried.`,
+    [drawing],
     () =>
       table(
         ["", ...across.levels.map((level) => `>${level.label}`)],
@@ -151,8 +167,9 @@ function heatMap(study, down, across, best) {
   );
 }
 
-/** @param {Study} study */
-export function effectsSection(study) {
+/** @param {View} view */
+export function effectsSection(view) {
+  const study = view.stated;
   const { effects } = study.data;
   if (effects.length === 0) return null;
   /** @param {number} index */
@@ -171,10 +188,12 @@ export function effectsSection(study) {
   return section(
     "keys",
     "The varied keys",
-    chooser(
-      "Entry",
-      effects.map(({ family }) => family),
-      entry,
+    view.fixed(
+      chooser(
+        "Entry",
+        effects.map(({ family }) => family),
+        entry,
+      ),
     ),
   );
 }

@@ -29,3 +29,31 @@ export const plain = (cell) => (typeof cell === "number" ? readable(cell) : Stri
 
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+const large = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  compactDisplay: "long",
+  maximumSignificantDigits: 4,
+});
+const rough = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+
+/** @param {number} amount */
+export const dollars = (amount) => `$${amount >= 1e6 ? large.format(amount) : readable(amount)}`;
+
+/** @param {number} value */
+export const roughly = (value) => rough.format(value);
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) =>
+  `${count < 100 ? roughly(count) : readable(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A ratio in words: "12% less", "about as much" or "2.5 times as much". @param {number} ratio */
+export function moreOrLess(ratio) {
+  const gap = 100 * Math.abs(ratio - 1);
+  if (gap < 0.05) return "about as much";
+  if (ratio >= 2) return `${roughly(ratio)} times as much`;
+  return `${gap.toFixed(gap < 1 || (ratio < 1 && gap > 99) ? 1 : 0)}% ${ratio > 1 ? "more" : "less"}`;
+}
+
+/** @param {string[]} items @param {"conjunction" | "disjunction"} type */
+export const listed = (items, type = "conjunction") => new Intl.ListFormat("en-GB", { type }).format(items);

@@ -1,84 +1,81 @@
-/** @import { Page } from "page/types" */
+/** @import { Moved, Page } from "page/types" */
 
-import { answerSection } from "page/answer.js";
 import { basisSection, infeasibleSection } from "page/basis.js";
 import { breakdownSection } from "page/breakdowns.js";
+import { causesSection } from "page/causes.js";
 import { canDraw } from "page/chart.js";
-import { chooser, element, fill, table } from "page/dom.js";
+import { chooser, element, fill, section } from "page/dom.js";
 import { effectsSection } from "page/effects.js";
-import { readable, times } from "page/format.js";
+import { opening } from "page/opening.js";
 import { rankingSection } from "page/ranking.js";
 import { riskSection } from "page/risks.js";
+import { sliders } from "page/sliders.js";
 import { Study } from "page/study.js";
 import { timeSection } from "page/time.js";
 import { tradeoffSection } from "page/tradeoffs.js";
+import { upgraded } from "page/upgrade.js";
+import { variantSummary, variantTable } from "page/variants.js";
+import { View } from "page/view.js";
 
-/** @param {Page} page @param {Study} study */
-function report(page, study) {
+/** @type {Page} */
+const page = upgraded(JSON.parse(document.getElementById("data")?.textContent ?? ""));
+const studies = page.variants.map((variant) => new Study(page, variant));
+/** @type {Moved} */
+const moved = { electricity: null, years: null, volume: null };
+const summary = element("div");
+
+/** @param {View} view */
+function variantsSection(view) {
+  if (studies.length < 2) return null;
+  const rows = element("div");
+  view.listen(() => {
+    const current = studies.map((study) => study.under(moved));
+    fill(summary, variantSummary(current));
+    fill(rows, variantTable(current));
+  });
+  return section("all-variants", "All variants", rows);
+}
+
+/** @param {Study} study */
+function report(study) {
+  const view = new View(study, moved);
   const parts = [
-    answerSection,
-    rankingSection,
+    variantsSection,
+    ...(page.kind === "change" ? [causesSection, rankingSection] : [rankingSection, causesSection]),
+    riskSection,
     tradeoffSection,
     effectsSection,
     breakdownSection,
     timeSection,
-    riskSection,
     infeasibleSection,
+    basisSection,
   ];
-  const sections = [...parts.map((part) => part(study)), basisSection(page, study)].filter(
-    (part) => part !== null,
+  const top = opening(
+    view,
+    sliders(view, moved, () => view.move(moved)),
   );
-  const links = sections
-    .slice(1)
-    .map((part) => element("a", { href: `#${part.id}` }, part.firstChild?.textContent ?? ""));
-  return element("div", {}, element("nav", {}, ...links), ...sections);
+  const sections = parts.map((part) => part(view)).filter((part) => part !== null);
+  const links = sections.map((part) =>
+    element("a", { href: `#${part.id}` }, part.firstChild?.textContent ?? ""),
+  );
+  return element("div", {}, ...top, element("nav", {}, ...links), ...sections);
 }
 
-/** @param {Study[]} studies */
-function winners(studies) {
-  const rows = studies.map(({ data, designs: [winner], reference }) =>
-    winner
-      ? [
-          data.label,
-          winner.label,
-          `$${readable(winner.cost)}/M ${data.things}`,
-          data.baseline === null ? "" : times(reference.cost / winner.cost),
-        ]
-      : [data.label, "none is feasible", "", ""],
-  );
-  /** @type {Map<string, number>} */
-  const wins = new Map();
-  for (const [, winner] of rows) wins.set(winner, (wins.get(winner) ?? 0) + 1);
-  const counts = [...wins]
-    .sort((a, b) => b[1] - a[1])
-    .slice(0, 3)
-    .map(([winner, count]) => `${winner} in ${count}`);
-  return element(
-    "div",
-    {},
-    element(
-      "p",
-      { className: "verdict" },
-      `Cheapest, in ${studies.length} variants that are ranked apart: ${counts.join("; ")}${wins.size > 3 ? "; others in the rest" : ""}.`,
-    ),
-    element("div", { id: "variants" }, table(["variant", "cheapest", ">cost", ">vs base"], rows)),
-  );
-}
-
-/** @type {Page} */
-const page = JSON.parse(document.getElementById("data")?.textContent ?? "");
-const studies = page.variants.map((variant) => new Study(variant, page.legend));
 const missing =
   "This report has tables in place of its charts, since tcosim was built without npm and so without Vega-Lite.";
 fill(
   document.getElementsByTagName("main")[0],
   element("h1", {}, page.title),
   !canDraw && element("p", { className: "warning" }, missing),
-  studies.length > 1 && winners(studies),
+  summary,
   chooser(
     "Variant",
     page.variants.map(({ label }) => label),
-    (index) => report(page, studies[index]),
+    (index) => report(studies[index]),
+    Math.max(
+      0,
+      studies.findIndex(({ designs }) => designs.length > 0),
+    ),
   ),
 );
 document.getElementById("plain")?.removeAttribute("open");

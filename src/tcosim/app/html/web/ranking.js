@@ -1,56 +1,48 @@
 // The ranking, under the study's assumptions or a reader's.
 
-/** @import { Moved } from "page/types" */
-/** @import { Standing, Study } from "page/study.js" */
+/** @import { TopLevelSpec } from "vega-lite" */
+/** @import { Study } from "page/study.js" */
+/** @import { View } from "page/view.js" */
 
-import { blue, figure, grey, ink, rowsInOrder, tooltip } from "page/chart.js";
-import { isMoved, perfPerCapex, perfPerWatt, standings } from "page/costs.js";
+import { blue, figure, grey, ink, ownColour, panels, rows, tooltip } from "page/chart.js";
 import { DesignTable } from "page/design_table.js";
-import { aside, element, fill, section } from "page/dom.js";
+import { aside, element, section } from "page/dom.js";
 import { readable, times } from "page/format.js";
-import { sideBySide } from "page/side_by_side.js";
-import { sliders } from "page/sliders.js";
+import { measures } from "page/ranks.js";
 
-const bestShown = 8;
-const entriesShown = 8;
+const bestShown = 5;
+const titles = ["work per $ of TCO", "perf per $ of CapEx", "perf per W of the system"];
+/** The widths that three panels in a row need, and two. */
+const [leastForThree, leastForTwo] = [900, 600];
 
-/** @param {Study} study @param {Standing[]} all */
-function worthShowing(study, all) {
-  const families = new Set();
-  const leaders = [1, 2].map((kind) => all.find(({ ranks }) => ranks[kind] === 1));
-  return all.filter(({ design }, place) => {
-    const leadsEntry = families.size < entriesShown && !families.has(design.stored.family);
-    if (leadsEntry) families.add(design.stored.family);
-    return place < bestShown || leadsEntry || leaders.includes(all[place]) || design === study.reference;
-  });
+/** @param {Study} study */
+function worthShowing(study) {
+  const { designs, reference } = study;
+  const bests = [1, 2].map((kind) => designs.find(({ ranks }) => ranks[kind] === 1));
+  const kept = [reference, ...bests, ...study.entryLeaders()];
+  return designs.filter((design, place) => place < bestShown || kept.includes(design));
 }
 
-/** @param {Study} study @param {Standing[]} all @param {boolean} hasRanges */
-function threeRankings(study, all, hasRanges) {
-  const shown = worthShowing(study, all);
-  const reference = all.find(({ design }) => design === study.reference) ?? all[0];
-  // What is rented has no CapEx.
-  const owned = reference.capex > 0 ? reference : (all.find(({ ranks }) => ranks[1] === 1) ?? reference);
-  /** @type {[string, (standing: Standing) => number, Standing][]} */
-  const measures = [
-    ["work per $ of TCO", ({ cost }) => 1 / cost, reference],
-    ["perf per $ of CapEx", perfPerCapex, owned],
-    ["perf per W of system power", perfPerWatt, reference],
-  ];
-  /** @param {number} kind @returns {import("vega-lite/types_unstable/spec/index.js").NonNormalizedSpec} */
-  const panel = (kind) => {
-    const [title, measure, against] = measures[kind];
-    const values = shown.map((standing) => {
-      const { design, ranks } = standing;
-      const ratio = measure(standing) / measure(against) || 0;
-      /** @param {string} name */
-      const end = (name) =>
-        (hasRanges && kind === 0 ? (ratio * design.number(name)) / design.number("perf_per_tco") : ratio) ||
-        ratio;
-      const [low, high] = [end("perf_per_tco_p10"), end("perf_per_tco_p90")];
+/** @param {Study} study */
+function threeRankings(study) {
+  const { designs, reference } = study;
+  const shown = worthShowing(study);
+  /** @param {number} kind @param {number} width @param {number} widthOfFirst if all are in one row, and else 0 @returns {TopLevelSpec} */
+  const panel = (kind, width, widthOfFirst) => {
+    const measure = measures[kind];
+    // What is rented has no CapEx.
+    const against =
+      measure(reference) > 0 ? reference : (designs.find(({ ranks }) => ranks[kind] === 1) ?? reference);
+    const values = shown.map((design) => {
+      const { ranks } = design;
+      const ratio = measure(design) / measure(against) || 0;
+      const [high, low] = design.costRange().map((cost) => (kind === 0 && against.cost / cost) || ratio);
       const text =
-        ranks[kind] === 0 ? "none" : kind === 0 ? times(ratio) : `${times(ratio)}  #${readable(ranks[kind])}`;
-      const colour = ranks[kind] === 1 ? blue : grey;
+        ranks[kind] === 0
+          ? "rented"
+          : kind === 0
+            ? times(ratio)
+            : `${times(ratio)}  #${readable(ranks[kind])}`;
       return {
         name: `${readable(ranks[0])}. ${design.name}`,
         ratio,
@@ -58,30 +50,31 @@ function threeRankings(study, all, hasRanges) {
         high,
         end: Math.max(ratio, high),
         text,
-        colour,
+        colour: ranks[kind] === 1 ? blue : grey,
         tip: design.label,
       };
     });
-    const isOther = against.design !== study.reference;
+    // Panels in one row share the labels of the first.
+    const { height, y } = widthOfFirst > 0 ? rows(widthOfFirst, values, 0.6) : rows(width, values, 0.5);
     const most = Math.max(1, ...values.map((value) => value.end));
     return {
-      title,
+      title: titles[kind],
       data: { values },
-      width: kind === 0 ? 280 : 230,
-      height: { step: 21 },
+      width,
+      height,
       encoding: {
-        y: { ...rowsInOrder, axis: kind === 0 ? {} : null },
+        y: kind === 0 || widthOfFirst === 0 ? y : { ...y, axis: null },
         x: {
           type: "quantitative",
-          scale: { domain: [0, most * (kind === 0 ? 1.2 : 1.65)], nice: false },
-          title: `× that of ${isOther ? `#${against.ranks[0]}` : study.referenceName}`,
+          scale: { domain: [0, most * (kind === 0 ? 1.35 : width < 240 ? 2 : 1.55)], nice: false },
+          axis: {
+            tickCount: 3,
+            title: `× that of ${against === study.baseline ? "the baseline" : `#${against.ranks[0]}`}`,
+          },
         },
       },
       layer: [
-        {
-          mark: { type: "bar", height: 14 },
-          encoding: { x: { field: "ratio" }, color: { field: "colour", scale: null }, tooltip },
-        },
+        { mark: { type: "bar", height: 14 }, encoding: { x: { field: "ratio" }, color: ownColour, tooltip } },
         {
           mark: { type: "rule", color: ink, strokeWidth: 1.5 },
           encoding: { x: { field: "low" }, x2: { field: "high" } },
@@ -93,55 +86,33 @@ function threeRankings(study, all, hasRanges) {
       ],
     };
   };
-  const ranges = hasRanges
-    ? " Lines span 80% of the draws of the uncertain inputs."
-    : study.data.columns.includes("perf_per_tco_p10")
-      ? ""
-      : " For ranges, add 'uncertainty: true' to the study.";
-  const key = study.nameKey(shown.map(({ design }) => design));
+  const drawing = panels((width) => {
+    const shares =
+      width >= leastForThree ? [0.5, 0.25, 0.25] : width >= leastForTwo ? [1, 0.5, 0.5] : [1, 1, 1];
+    const widths = shares.map((share) => Math.floor(width * share));
+    return widths.map((own, kind) => panel(kind, own, shares[0] < 1 ? widths[0] : 0));
+  });
+  const ranges = designs[0].costRange()[0] > 0 ? " Lines span 80% of the Monte Carlo samples." : "";
   return figure(
     "By TCO, by CapEx and by power",
-    `Longer is better, and each measure's winner is blue.${ranges} ${key}`,
-    { hconcat: [0, 1, 2].map(panel) },
+    `Longer is better, and the best by each measure is blue.${ranges} ${study.nameKey(shown)}`,
+    [drawing],
     null,
   );
 }
 
-/** @param {Study} study @param {Standing[]} all */
-function movedSentence(study, all) {
-  if (all.length === 0) return "With this life, no design meets the demand.";
-  const [{ design, cost }] = all;
-  const verb = design === study.designs[0] ? "still wins" : "wins instead";
-  return `With these assumptions, ${design.label} ${verb}, at $${readable(cost)} for a million ${study.data.things}. Only this section follows the sliders.`;
-}
-
-/** @param {Study} study */
-export function rankingSection(study) {
-  if (study.designs.length === 0) return null;
-  /** @type {Moved} */
-  const moved = { electricity: null, years: null, volume: null };
-  const [chart, pair] = [element("div"), element("div", { id: "pair" })];
-  const status = element("p", { id: "moved", role: "status" });
-  const designs = new DesignTable(study, (picked) => fill(pair, sideBySide(study, picked)));
-  const update = () => {
-    const all = standings(study, moved);
-    const hasRanges = !isMoved(moved) && study.data.columns.includes("perf_per_tco_p10");
-    fill(status, isMoved(moved) && movedSentence(study, all));
-    fill(chart, all.length > 0 && threeRankings(study, all, hasRanges));
-    designs.show(all, isMoved(moved));
-  };
-  const { thinning, further } = study.data;
-  const made = section(
+/** @param {View} view */
+export function rankingSection(view) {
+  const { designs, data } = view.stated;
+  if (designs.length === 0) return null;
+  const table = new DesignTable(view);
+  return section(
     "ranking",
     "The ranking",
-    sliders(study, moved, update),
-    status,
-    chart,
-    designs.element,
-    thinning !== "" && aside(thinning),
-    further !== "" && element("pre", {}, further),
-    pair,
+    view.follow(threeRankings),
+    table.element,
+    data.thinning !== "" && aside(data.thinning),
+    view.fixed(data.further !== "" && element("pre", {}, data.further)),
+    table.pair,
   );
-  update();
-  return made;
 }

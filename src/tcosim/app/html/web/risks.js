@@ -1,53 +1,65 @@
 // What could change the answer.
 
 /** @import { Study } from "page/study.js" */
+/** @import { View } from "page/view.js" */
 
-import { blue, bright, figure, ink, rowsInOrder, tooltip, wideAxis } from "page/chart.js";
+import { blue, bright, chart, figure, ink, legend, ownColour, rows, tooltip, wideAxis } from "page/chart.js";
 import { recombine } from "page/costs.js";
-import { section, table } from "page/dom.js";
-import { readable, times } from "page/format.js";
+import { list, section, table } from "page/dom.js";
+import { counted, dollars, readable, roughly, times } from "page/format.js";
+import { inputInWords } from "page/words.js";
 
 /** @param {Study} study */
-function tornado({ data: { inputs } }) {
+function tornado({ data: { inputs }, designs }) {
   if (!inputs) return null;
-  const ends = ["at its low end", "at its high end"];
+  const ends = ["the input at its low end", "at its high end"].map((name, end) => ({
+    name,
+    colour: bright[end],
+  }));
   const values = inputs.rows.flatMap(({ input, low, high, ratio_at_low, ratio_at_high }) =>
     [ratio_at_low, ratio_at_high].map((to, end) => ({
-      name: `${input}: ${low} to ${high}`,
+      name: `${inputInWords(input)}: ${low} to ${high}`,
       from: inputs.estimate,
       to,
-      end: ends[end],
-      tip: `${ends[end]}: ${times(to)}`,
+      colour: ends[end].colour,
+      tip: `${input} at ${[low, high][end]}: ${times(to)}`,
     })),
   );
-  const ratios = [inputs.estimate, ...values.map(({ to }) => to)];
-  const even = Math.min(...ratios) < 1 && Math.max(...ratios) > 1 ? [{ from: 1 }] : [];
-  const x = { field: "from", ...wideAxis("ratio of perf/TCO", ratios) };
-  return figure(
-    "The inputs that matter most",
-    `How each alone moves ${inputs.of}, from its estimate of ${times(inputs.estimate)}.${even.length > 0 ? " Past the dashed line, the order turns." : ""}`,
-    {
-      width: 480,
-      height: { step: 22 },
-      encoding: { x },
+  const ratios = [inputs.estimate, ...values.map(({ to }) => to)].filter((ratio) => ratio > 0);
+  const even =
+    Math.min(...ratios) < 1 && Math.max(...ratios) > 1 ? values.map(({ name }) => ({ name, from: 1 })) : [];
+  const axis = wideAxis("ratio of perf/TCO", ratios);
+  const drawing = chart((width) => {
+    const { height, y } = rows(width, values, 0.55);
+    return {
+      height,
+      encoding: { x: { field: "from", ...axis, scale: { ...axis.scale, clamp: true } } },
       layer: [
         {
-          data: { values },
-          mark: "bar",
-          encoding: {
-            y: { ...rowsInOrder, axis: { labelLimit: 480 } },
-            x2: { field: "to" },
-            color: { field: "end", scale: { domain: ends, range: bright } },
-            tooltip,
+          // A design that becomes infeasible has a ratio of 0, which a logarithmic axis lacks.
+          data: {
+            values: values.map((value) => ({ ...value, to: Math.max(value.to, axis.scale.domain[0]) })),
           },
+          mark: { type: "bar", height: 14 },
+          encoding: { y, x2: { field: "to" }, color: ownColour, tooltip },
         },
-        { data: { values: [{ from: inputs.estimate }] }, mark: { type: "rule", color: ink } },
-        { data: { values: even }, mark: { type: "rule", color: ink, strokeDash: [5, 3] } },
+        {
+          data: { values: even },
+          mark: { type: "tick", color: ink, opacity: 1, size: 18, thickness: 2 },
+          encoding: { y },
+        },
       ],
-    },
+    };
+  });
+  const other =
+    inputs.against === inputs.design ? "its own estimate" : `that of ${designs[inputs.against].name}`;
+  return figure(
+    "The inputs that matter most",
+    `How each alone moves the perf/TCO of ${designs[inputs.design].name} over ${other}, from ${times(inputs.estimate)}.${even.length > 0 ? " Past the black marks, the two change places." : ""}`,
+    [drawing, legend(ends)],
     () =>
       table(
-        ["input", ">from", ">to", ">ratio from", ">to"],
+        ["input", ">low", ">high", ">ratio at low", ">ratio at high"],
         inputs.rows.map((row) => [
           row.input,
           row.low,
@@ -60,97 +72,94 @@ function tornado({ data: { inputs } }) {
 }
 
 /** @param {Study} study */
-function breakEven({ data, designs, costUnit }) {
-  if (data.break_even.length === 0 || !data.assumptions) return null;
-  const built = designs[data.break_even[0].built];
-  const terms = built.stored.terms[data.assumptions.lives.indexOf(data.years)];
-  if (!terms) return null;
-  const { electricity } = data.assumptions;
+function winningPrices({ data, designs }) {
+  return list(
+    data.prices.map(({ built, rival, price, winning_price }) => {
+      const each = designs[rival].text("payment") === "rented" ? "an hour" : "a chip";
+      return winning_price === null
+        ? `${designs[rival].name} would lose to ${designs[built].name} even if it were free.`
+        : `${designs[rival].name} is cheaper than ${designs[built].name} at any price below ${dollars(winning_price)} ${each}. The study assumes ${dollars(price)}.`;
+    }),
+  );
+}
+
+/** @param {Study} study */
+function breakEven(study) {
+  const choice = study.buildOrBuy();
+  if (!choice) return null;
+  const { built, terms, electricity, rivals } = choice;
   const planned = built.number("volume");
-  const crossings = data.break_even.flatMap(({ rival, volume }) =>
-    volume && volume > 1 ? [{ volume, cost: designs[rival].cost, text: `even at ${readable(volume)}` }] : [],
+  const crossings = rivals.flatMap(({ design, volume }) =>
+    volume && volume > 1
+      ? [{ volume, cost: design.cost, tip: `even with ${design.name} at ${roughly(volume)} chips` }]
+      : [],
   );
   const known = [planned, ...crossings.map(({ volume }) => volume)];
-  const [least, most] = [Math.max(1, Math.min(...known) / 5), Math.max(...known) * 20];
+  const [least, most] = [Math.max(1, Math.min(...known) / 4), Math.max(...known) * 10];
   const volumes = Array.from({ length: 41 }, (_, step) => Math.round(least * (most / least) ** (step / 40)));
-  const own = volumes.map((volume) => ({
-    name: `build ${built.title}`,
-    volume,
-    cost: recombine(terms, electricity, volume).cost,
+  const lines = [
+    {
+      name: `build ${built.name}`,
+      points: volumes.map((volume) => ({ volume, cost: recombine(terms, electricity, volume).cost })),
+    },
+    ...rivals.map(({ design, volume: even }) => ({
+      name: `${design.text("payment") === "rented" ? "rent" : "buy"} ${design.name}: ${even ? `even at ${roughly(even)}` : "always cheaper"}`,
+      points: [least, most].map((volume) => ({ volume, cost: design.cost })),
+    })),
+  ].map((line, place) => ({ ...line, colour: bright[place] }));
+  const values = lines.flatMap(({ colour, points }) => points.map((point) => ({ ...point, colour })));
+  const plan = [{ volume: planned, text: `assumed: ${readable(planned)}` }];
+  const y = {
+    field: "cost",
+    ...wideAxis(
+      study.costUnit,
+      values.map(({ cost }) => cost),
+    ),
+  };
+  const drawing = chart(() => ({
+    height: 240,
+    encoding: { x: { field: "volume", ...wideAxis("chips that share the NRE", volumes) } },
+    layer: [
+      { data: { values: plan }, mark: { type: "rule", color: blue, strokeDash: [5, 3] } },
+      {
+        data: { values: plan },
+        mark: { type: "text", y: -8, color: blue },
+        encoding: { text: { field: "text" } },
+      },
+      { data: { values }, mark: "line", encoding: { y, color: ownColour } },
+      {
+        data: { values: crossings },
+        mark: { type: "circle", size: 70, opacity: 1, color: ink },
+        encoding: { y, tooltip },
+      },
+    ],
   }));
-  const rivals = data.break_even.map(({ rival }) => ({
-    name: `${designs[rival].text("payment") === "rented" ? "rent" : "buy"} ${designs[rival].title}`,
-    cost: designs[rival].cost,
-  }));
-  const values = [
-    ...own,
-    ...rivals.flatMap((rival) => [least, most].map((volume) => ({ ...rival, volume }))),
-  ];
-  const plan = [{ volume: planned, cost: built.cost, text: `planned, ${readable(planned)}` }];
-  const scale = { domain: [own[0], ...rivals].map(({ name }) => name) };
-  const legend = /** @type {const} */ ({ orient: "right" });
   return figure(
     "Build against buy",
-    crossings.length > 0
-      ? "Building wins to the right of where the lines cross."
-      : "The lines cross at no volume.",
-    {
-      width: 560,
-      height: 260,
-      encoding: {
-        x: { field: "volume", ...wideAxis("chips that share the NRE", volumes) },
-        y: {
-          field: "cost",
-          ...wideAxis(
-            costUnit,
-            values.map(({ cost }) => cost),
-          ),
-        },
-      },
-      layer: [
-        {
-          data: { values },
-          mark: "line",
-          encoding: {
-            color: { field: "name", scale: { ...scale, range: bright }, legend },
-            strokeDash: { field: "name", scale, legend },
-          },
-        },
-        {
-          data: { values: [...crossings, ...plan] },
-          mark: { type: "circle", size: 70, opacity: 1, color: ink },
-        },
-        ...crossings.map((crossing) => {
-          // Two crossings may lie close together, so their texts go opposite ways.
-          const side = crossing.cost === Math.max(...crossings.map(({ cost }) => cost)) ? 1 : -1;
-          return /** @type {const} */ ({
-            data: { values: crossing },
-            mark: { type: "text", align: side > 0 ? "left" : "right", dx: 6 * side, dy: -11 * side },
-            encoding: { text: { field: "text" } },
-          });
-        }),
-        {
-          data: { values: plan },
-          mark: { type: "text", align: "right", dx: -6, dy: 12, color: blue },
-          encoding: { text: { field: "text" } },
-        },
-      ],
-    },
+    rivals.some(({ volume }) => volume)
+      ? "Building is cheaper wherever its curve is below the other line."
+      : "Building never pays: its curve stays above the other line at every volume.",
+    [drawing, legend(lines)],
     () =>
       table(
-        ["against", `>${costUnit}`, ">building wins from"],
-        data.break_even.map(({ volume }, i) => [
-          rivals[i].name,
-          readable(rivals[i].cost),
-          volume ? `${readable(volume)} chips` : "never",
+        ["against", `>${study.costUnit}`, ">building is cheaper from"],
+        rivals.map(({ design, volume }) => [
+          design.name,
+          readable(design.cost),
+          volume ? counted(volume, "chip") : "never",
         ]),
       ),
   );
 }
 
-/** @param {Study} study */
-export function riskSection(study) {
-  return study.designs.length === 0
-    ? null
-    : section("risks", "What could change it", tornado(study), breakEven(study));
+/** @param {View} view */
+export function riskSection(view) {
+  const { stated } = view;
+  if (stated.designs.length === 0) return null;
+  return section(
+    "risks",
+    "What could change it",
+    stated.buildOrBuy() !== null && view.follow(breakEven),
+    view.fixed(winningPrices(stated), tornado(stated)),
+  );
 }

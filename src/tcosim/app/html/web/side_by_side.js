@@ -1,61 +1,73 @@
 /** @import { Cell } from "page/types" */
-/** @import { Design, Study } from "page/study.js" */
+/** @import { Design } from "page/design.js" */
+/** @import { Study } from "page/study.js" */
 
-import { aside, columns, element, table } from "page/dom.js";
-import { plain, times } from "page/format.js";
+import { costLines } from "page/cost_lines.js";
+import { aside, columns, element, heading, table } from "page/dom.js";
+import { dollars, percent, plain, times } from "page/format.js";
+import { bottleneck } from "page/words.js";
 
 /** The fields that are compared, with their names and units. */
 const fieldNames = Object.entries({
-  plan: "plan",
+  format: "number format",
   batch: "batch",
-  capex_usd: "CapEx, $",
-  opex_usd_per_year: "OpEx, $ a year",
-  tco_usd: "TCO, $",
+  capex_usd: "CapEx",
+  opex_usd_per_year: "OpEx a year",
+  tco_usd: "TCO",
   fleet_chips: "chips in the fleet",
-  fleet_mw: "fleet's rating, MW",
-  fleet_tco_usd: "fleet's TCO, $",
-  ttft_ms: "first token, mean ms",
-  tpot_ms: "later tokens, mean ms",
-  latency_ms: "latency, mean ms",
+  fleet_mw: "fleet's power, MW",
+  fleet_tco_usd: "fleet's TCO",
+  ttft_ms: "mean TTFT, ms",
+  tpot_ms: "mean TPOT, ms",
+  latency_ms: "mean latency, ms",
   die_area_mm2: "die, mm²",
-  tdp_w: "rating, W",
+  tdp_w: "TDP, W",
   mean_power_w: "mean power, W",
-  software_share: "software's share",
-  payment: "payment",
+  software_share: "software, share of ideal speed",
+  payment: "paid",
   volume: "volume",
-  bound: "bound",
-  trust: "trust",
+  bound: "bottleneck",
 });
 
+/** @param {string} name @returns {(cell: Cell) => string} */
+function spelling(name) {
+  if (name === "bound") return (cell) => bottleneck(String(cell));
+  const spell = name.includes("usd") ? dollars : name === "software_share" ? percent : null;
+  return (cell) => (spell && typeof cell === "number" ? spell(cell) : plain(cell));
+}
+
 /** @param {Study} study @param {Design[]} picked */
-export function sideBySide({ data, legend, costUnit }, picked) {
-  if (data.designs.length < 2) return null;
-  if (picked.length < 2) return aside("Pick two designs to see them side by side.");
-  /** @param {string} name @param {(design: Design) => Cell} figure */
-  const row = (name, figure) => {
+export function sideBySide(study, picked) {
+  const { data, designs, things } = study;
+  if (designs.length < 2) return null;
+  if (picked.length < 2) return aside("Tick two designs to see them side by side.");
+  /** @param {string} title @param {(design: Design) => Cell} figure */
+  const row = (title, figure, spell = plain) => {
     const [a, b] = picked.map(figure);
     const ratio = typeof a === "number" && typeof b === "number" && b > 0 ? times(b / a) : "";
-    return a || b ? [[name, plain(a), plain(b), ratio]] : [];
+    return a || b ? [[title, spell(a), spell(b), ratio]] : [];
   };
-  /** @param {string} name */
-  const field = (name) => (/** @type {Design} */ design) => design.fields.get(name) ?? null;
+  /** @param {string} title @param {string} name */
+  const field = (title, name) => row(title, (design) => design.fields.get(name) ?? null, spelling(name));
   const figures = [
-    ...data.columns
-      .filter((name) => name.startsWith("vary."))
-      .flatMap((name) => row(name.slice(5), field(name))),
-    ...row(costUnit, (design) => design.cost),
-    ...row(`${data.things}/s`, field("perf")),
-    ...fieldNames.flatMap(([name, title]) => row(title, field(name))),
+    ...data.columns.filter((name) => name.startsWith("vary.")).flatMap((name) => field(name.slice(5), name)),
+    ...row(`a million ${things}`, (design) => design.cost, spelling("usd")),
+    ...field("chips in a replica", "chips"),
+    ...field(`${things}/s`, "perf"),
+    ...fieldNames.flatMap(([name, title]) => field(title, name)),
   ];
-  const lines = legend.lines.flatMap(({ name }, line) => row(name, (design) => design.stored.lines[line]));
+  const { lines, amountsOf } = costLines(study);
+  const costs = lines.flatMap(({ name }, line) => row(name, (design) => Math.round(amountsOf(design)[line])));
   const headings = [">A", ">B", ">B/A"];
   return element(
     "div",
     { className: "together" },
-    element("h3", {}, "Side by side"),
-    aside(
-      `A is ${picked[0].label}, and B is ${picked[1].label}: one replica of each, under the study's own assumptions.`,
+    heading("Side by side, for one replica of each"),
+    ...picked.map((design, side) =>
+      aside(
+        `${"AB"[side]} is ${design.label}${design.text("plan") && `, with the plan: ${design.text("plan")}`}.`,
+      ),
     ),
-    columns(table(["", ...headings], figures), table(["TCO by line, $", ...headings], lines)),
+    columns(table(["", ...headings], figures), table(["TCO by line, $", ...headings], costs)),
   );
 }

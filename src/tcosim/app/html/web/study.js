@@ -1,83 +1,159 @@
-/** @import { Cell, Legend, Ranks, StoredDesign, Variant } from "page/types" */
+/** @import { Moved, Page, Variant } from "page/types" */
+/** @import { Assumptions } from "page/costs.js" */
 
-import { readable } from "page/format.js";
+import { breakEvenVolume, repriced } from "page/costs.js";
+import { Design } from "page/design.js";
+import { listed } from "page/format.js";
+import { rank } from "page/ranks.js";
 
-/** A row of the ranking. */
-export class Design {
-  /** @param {StoredDesign} stored @param {string[]} columns */
-  constructor(stored, columns) {
-    this.stored = stored;
-    /** @type {Map<string, Cell>} */
-    this.fields = new Map(columns.map((name, column) => [name, stored.cells[column] ?? null]));
-    this.label = this.text("design");
-    this.varied = [...this.fields].filter(([name, value]) => name.startsWith("vary.") && value !== null);
-    // An entry with no name of its own is called by all that it sets.
-    const isLong = this.varied.length > 0 && stored.family.includes("=");
-    this.family = isLong ? `${stored.family.split(" ")[0]}…` : stored.family;
-    /** Its label without the keys, which is short enough for an axis. */
-    this.name = `${this.family} ${this.varied.map(([, value]) => value).join(" · ")}`.trim();
-    this.title = `${readable(stored.ranks[0])}. ${this.name}`;
-    /** Dollars for a million things. */
-    this.cost = this.number("tco_usd") / stored.millions;
+const mostEntries = 8;
+
+/** @param {Page} page @param {Variant} data */
+function statedDesigns({ kind }, { designs, columns, baseline }) {
+  const made = designs.map(
+    (stored) =>
+      new Design(stored, new Map(columns.map((name, i) => [name, stored.cells[i] ?? null])), stored.millions),
+  );
+  if (kind === "change" && baseline !== null) {
+    // The page's title spells out the change.
+    const [original, changed] = [made[baseline], made[1 - baseline]];
+    if (changed.label.startsWith(`${original.label} with `)) changed.name = `${original.name} (changed)`;
   }
-
-  /** NaN if it has none. @param {string} name */
-  number(name) {
-    const value = this.fields.get(name);
-    return typeof value === "number" ? value : Number.NaN;
+  // Charts tell designs apart by name.
+  const names = new Set();
+  for (const design of made) {
+    if (names.has(design.name)) design.name = design.label;
+    names.add(design.name);
   }
-
-  /** @param {string} name */
-  text(name) {
-    return String(this.fields.get(name) ?? "");
-  }
+  return made;
 }
 
-/**
- * A design's place and figures under some assumptions.
- * @typedef {{ design: Design, ranks: Ranks, perf: number, tco: number, capex: number, cost: number }} Standing
- */
-
-/** One variant of the page's data. */
+/** One variant of the page's data, ranked under its own assumptions or a reader's. */
 export class Study {
-  /** @param {Variant} data @param {Legend} legend */
-  constructor(data, legend) {
+  /** @param {Page} page @param {Variant} data @param {{ stated: Study, assumed: Assumptions } | null} change */
+  constructor(page, data, change = null) {
+    this.page = page;
     this.data = data;
-    data.profiles.sort((a, b) => a.design - b.design);
-    this.legend = legend;
-    this.designs = data.designs.map((stored) => new Design(stored, data.columns));
+    this.legend = page.legend;
+    this.isMoved = change !== null;
+    /** Null if there are no sliders. @type {Assumptions | null} */
+    this.assumed =
+      change?.assumed ??
+      (data.assumptions && {
+        electricity: data.assumptions.electricity,
+        years: data.years,
+        life: data.assumptions.lives.indexOf(data.years),
+        volume: null,
+      });
+    this.years = this.assumed?.years ?? data.years;
+    /** By their index in the data; null for one that no longer meets the demand. @type {(Design | null)[]} */
+    this.indexed = change
+      ? change.stated.designs.map((design) => repriced(design, change.assumed, this.years !== data.years))
+      : statedDesigns(page, data);
+    /** Cheapest first. @type {Design[]} */
+    this.designs = this.indexed.filter((design) => design !== null);
+    this.baseline = data.baseline === null ? null : this.indexed[data.baseline];
+    if (change) {
+      rank(this.designs);
+      for (const design of this.designs)
+        design.fields.set("ratio_to_baseline", this.baseline && this.baseline.cost / design.cost);
+    }
     /** What ratios are taken to. */
-    this.reference = this.designs[data.baseline ?? 0];
-    this.referenceName = data.baseline === null ? "the winner" : "the baseline";
-    this.costUnit = `$ per million ${data.things}`;
+    this.reference = this.baseline ?? this.designs[0];
+    this.hasReplays = this.designs.some(({ fields }) => fields.get("replayed"));
+    this.serves = data.columns.includes("tpot_ms") && data.things === "tokens";
+    this.things = this.serves ? "output tokens" : data.things;
+    this.costUnit = `$ per million ${this.things}`;
+  }
+
+  /** This study if nothing that was moved applies to it. @param {Moved} moved @returns {Study} */
+  under(moved) {
+    const { data, assumed: own } = this;
+    if (!data.assumptions || !own) return this;
+    const { lives } = data.assumptions;
+    const years = moved.years !== null && lives.includes(moved.years) ? moved.years : own.years;
+    const electricity = moved.electricity ?? own.electricity;
+    const volume = this.volumes().some((each) => each !== moved.volume) ? moved.volume : null;
+    if (years === own.years && electricity === own.electricity && volume === null) return this;
+    const assumed = { electricity, years, life: lives.indexOf(years), volume };
+    return new Study(this.page, data, { stated: this, assumed });
+  }
+
+  /** Whether a design's load comes from a formula, although other designs' were replayed. @param {Design} design */
+  isRough(design) {
+    return this.hasReplays && !design.fields.get("replayed");
+  }
+
+  /** The distinct volumes of the new designs. */
+  volumes() {
+    return [
+      ...new Set(this.designs.filter(({ stored }) => stored.is_new).map((each) => each.number("volume"))),
+    ];
+  }
+
+  /** The best design of another entry than the winner's, or else the second best. @returns {Design | undefined} */
+  runnerUp() {
+    const [winner, second] = this.designs;
+    return this.designs.find(({ stored }) => stored.family !== winner.stored.family) ?? second;
+  }
+
+  /** The design that the winner is explained against. */
+  rival() {
+    return this.baseline && this.baseline !== this.designs[0] ? this.baseline : this.runnerUp();
+  }
+
+  /** The best design of each of the leading entries. */
+  entryLeaders() {
+    /** @type {Map<string, Design>} */
+    const leaders = new Map();
+    for (const design of this.designs)
+      if (leaders.size < mostEntries && !leaders.has(design.stored.family))
+        leaders.set(design.stored.family, design);
+    return [...leaders.values()];
   }
 
   /** The first few, the baseline, and those whose operators are known. */
   leaders() {
-    const profiled = this.data.profiles.map((profile) => this.designs[profile.design]);
+    const profiled = this.data.profiles.map((profile) => this.indexed[profile.design]);
     return this.designs.filter(
-      (design, index) => index < 3 || design === this.reference || profiled.includes(design),
+      (design, place) => place < 3 || design === this.reference || profiled.includes(design),
     );
+  }
+
+  /** The best built design against the best bought and the best rented one, each with its break-even volume. */
+  buildOrBuy() {
+    /** @param {string} payment */
+    const best = (payment) => this.designs.find((design) => design.text("payment") === payment);
+    const built = best("built");
+    const terms = this.assumed && built?.stored.terms[this.assumed.life];
+    if (!built || !terms || !this.assumed) return null;
+    const { electricity } = this.assumed;
+    const rivals = [best("bought"), best("rented")]
+      .filter((design) => design !== undefined)
+      .sort((a, b) => a.cost - b.cost)
+      .map((design) => ({ design, volume: breakEvenVolume(terms, electricity, design.cost) }));
+    return rivals.length > 0 ? { built, terms, electricity, rivals } : null;
   }
 
   /** The profiles of each workload and pool. */
   works() {
-    const { profiles } = this.data;
-    return [...new Set(profiles.map(({ work }) => work))].map((name) => ({
-      name: name || "one pool",
-      profiles: profiles.filter(({ work }) => work === name),
-    }));
+    const profiles = [...this.data.profiles].sort((a, b) => a.design - b.design);
+    // Decode takes most of a deployment's chips, so it comes before prefill.
+    const names = [...new Set(profiles.map(({ work }) => work))];
+    const isPrefill = (/** @type {string} */ name) => Number(name.endsWith("prefill pool"));
+    return names
+      .sort((a, b) => isPrefill(a) - isPrefill(b))
+      .map((name) => ({
+        name: name || "one pool",
+        profiles: profiles.filter(({ work }) => work === name),
+      }));
   }
 
   /** Says what the values in these designs' names are. @param {Design[]} designs */
   nameKey(designs) {
-    const keys = new Map(
-      designs
-        .filter((design) => design.varied.length > 0)
-        .map((design) => [design.stored.family, design.varied]),
-    );
-    return [...keys]
-      .map(([family, varied]) => `${family} shows ${varied.map(([name]) => name.slice(5)).join(" · ")}.`)
-      .join(" ");
+    const keys = designs
+      .filter(({ varied }) => varied.length > 0)
+      .map(({ varied }) => listed(varied.map(([name]) => name.slice(5))));
+    return keys.length > 0 ? `The values in brackets are ${[...new Set(keys)].join("; or ")}.` : "";
   }
 }

@@ -2,28 +2,42 @@
 
 /** @import { Profile } from "page/types" */
 /** @import { Study } from "page/study.js" */
+/** @import { View } from "page/view.js" */
 
-import { bright, figure, grey, ink, muted, rowsInOrder, tooltip, wideAxis } from "page/chart.js";
+import {
+  bright,
+  chart,
+  figure,
+  grey,
+  ink,
+  legend,
+  muted,
+  ownColour,
+  ownShape,
+  rows,
+  shapes,
+  tooltip,
+  wideAxis,
+} from "page/chart.js";
 import { aside, chooser, columns, element, section, table } from "page/dom.js";
 import { percent, readable } from "page/format.js";
+import { bottleneck, operator } from "page/words.js";
 
 const operatorsShown = 10;
 const leastShare = 0.002;
 // Small operators, and those that only move data, would squeeze the others into a corner.
 const leastOnRoofline = 0.01;
 const leastIntensity = 0.05;
+const leastOfFastest = 1e-3;
 
-/** A bound has one colour in all charts. @param {Study} study @param {Profile} profile */
-function boundColours({ legend }, { operators }) {
-  const domain = legend.bounds.filter((bound) =>
-    operators.some((each) => each.bound === bound && each.share >= leastShare),
-  );
-  const order = [0, 1, 6, 3, 8, 2, 4, 7, 5, 9];
-  return {
-    field: "bound",
-    scale: { domain, range: domain.map((bound) => muted[order[legend.bounds.indexOf(bound)]]) },
-    legend: { title: "bound by", titleOrient: /** @type {const} */ ("left"), columns: 4 },
-  };
+/** A bottleneck has one colour in all charts. @param {Study} study @param {string} bound */
+const colourOf = (study, bound) =>
+  muted[[0, 1, 6, 3, 8, 2, 4, 7, 5, 9, 10, 11][study.legend.bounds.indexOf(bound)]];
+
+/** @param {Study} study @param {{ bound: string }[]} operators */
+function boundLegend(study, operators) {
+  const bounds = study.legend.bounds.filter((bound) => operators.some((each) => each.bound === bound));
+  return legend(bounds.map((bound) => ({ name: bottleneck(bound), colour: colourOf(study, bound) })));
 }
 
 /** @param {Study} study @param {Profile} profile */
@@ -32,31 +46,35 @@ function operatorBars(study, profile) {
   const values = operators
     .filter(({ share }) => share >= leastShare)
     .map(({ name, bound, share }, place) => ({
-      name: place < operatorsShown ? `${place + 1}. ${name}` : "the next largest",
+      name: place < operatorsShown ? `${place + 1}. ${operator(name)}` : "all others",
       bound,
+      colour: colourOf(study, bound),
       share,
-      tip: `${name}: ${percent(share)}, bound by ${bound}`,
+      tip: `${operator(name)}: ${percent(share)}, bound by ${bottleneck(bound)}`,
     }));
   const listed = values.reduce((sum, { share }) => sum + share, 0);
-  return figure(
-    "Time by operator and bound",
-    `${study.designs[profile.design].title}. These take ${percent(Math.min(1, listed))} of its time.`,
-    {
+  const drawing = chart((width) => {
+    const { height, y } = rows(width, values, 0.55);
+    return {
       data: { values },
-      width: 300,
-      height: { step: 20 },
-      mark: { type: "bar", stroke: "white", strokeWidth: 0.5 },
+      height,
+      mark: { type: "bar", height: 16, stroke: "white", strokeWidth: 0.5 },
       encoding: {
-        y: { ...rowsInOrder, axis: { labelLimit: 180, minExtent: 180 } },
+        y,
         x: { field: "share", type: "quantitative", title: "share of the time", axis: { format: "~%" } },
-        color: boundColours(study, profile),
+        color: ownColour,
         tooltip,
       },
-    },
+    };
+  });
+  return figure(
+    "Time by operator and bottleneck",
+    `${study.designs[profile.design].name}. These take ${percent(Math.min(1, listed))} of its time.`,
+    [drawing, boundLegend(study, values)],
     () =>
       table(
-        ["operator", "bound", ">share"],
-        operators.map(({ name, bound, share }) => [name, bound, percent(share)]),
+        ["operator", "bottleneck", ">share"],
+        operators.map(({ name, bound, share }) => [operator(name), bottleneck(bound), percent(share)]),
       ),
   );
 }
@@ -64,18 +82,25 @@ function operatorBars(study, profile) {
 /** @param {Study} study @param {Profile} profile */
 function roofline(study, profile) {
   const [peak, bandwidth] = [profile.peak_ops_per_s / 1e12, profile.peak_bytes_per_s / 1e12];
+  const slowest = leastOfFastest * Math.max(...profile.operators.map(({ ops_per_s }) => ops_per_s));
   const values = profile.operators.flatMap(({ name, bound, share, ops_per_s, bytes_per_s }, place) => {
-    if (share < leastOnRoofline || !(bytes_per_s > 0 && ops_per_s > bytes_per_s * leastIntensity)) return [];
+    if (
+      share < leastOnRoofline ||
+      ops_per_s < slowest ||
+      !(bytes_per_s > 0 && ops_per_s > bytes_per_s * leastIntensity)
+    )
+      return [];
     const [x, y] = [ops_per_s / bytes_per_s, ops_per_s / 1e12];
     return [
       {
         name,
         bound,
+        colour: colourOf(study, bound),
         share,
         x,
         y,
-        text: String(place + 1),
-        tip: `${name}: ${readable(y)} Top/s at ${readable(x)} op/B`,
+        text: place < operatorsShown ? String(place + 1) : "",
+        tip: `${operator(name)}: ${readable(y)} TOP/s at ${readable(x)} op/B`,
       },
     ];
   });
@@ -89,7 +114,7 @@ function roofline(study, profile) {
   }));
   const x = wideAxis("operations for each byte of DRAM traffic", xs);
   const y = wideAxis(
-    "Top/s on one chip",
+    "TOP/s on one chip",
     [...roof, ...values].map((point) => point.y),
   );
   // A number is left out where it would fall on that of a larger operator.
@@ -104,54 +129,59 @@ function roofline(study, profile) {
     );
   return figure(
     "Roofline",
-    `The roof is ${readable(peak)} Top/s and ${readable(bandwidth * 1000)} GB/s. Operators with 1% of the time or more are sized by it, and numbered as in the bars.`,
-    {
-      width: 430,
-      height: 240,
-      encoding: { x: { field: "x", ...x }, y: { field: "y", ...y } },
-      layer: [
-        { data: { values: roof }, mark: { type: "line", color: grey } },
-        {
-          data: { values },
-          mark: { type: "circle", opacity: 0.8, stroke: "white" },
-          encoding: {
-            color: boundColours(study, profile),
-            size: {
-              field: "share",
-              type: "quantitative",
-              scale: { domain: [0, 1], range: [30, 900] },
-              legend: null,
+    `The roof is ${readable(peak)} TOP/s and ${readable(bandwidth * 1000)} GB/s. The main operators that compute are sized by their time, and numbered as in the bars.`,
+    [
+      chart(() => ({
+        height: 240,
+        encoding: { x: { field: "x", ...x }, y: { field: "y", ...y } },
+        layer: [
+          { data: { values: roof }, mark: { type: "line", color: grey } },
+          {
+            data: { values },
+            mark: { type: "circle", opacity: 0.8, stroke: "white" },
+            encoding: {
+              color: ownColour,
+              size: {
+                field: "share",
+                type: "quantitative",
+                scale: { domain: [0, 1], range: [30, 900] },
+              },
+              tooltip,
             },
-            tooltip,
           },
-        },
-        {
-          data: { values: numbered },
-          mark: { type: "text", dx: 11, dy: 13 },
-          encoding: { text: { field: "text" } },
-        },
-      ],
-    },
+          {
+            data: { values: numbered },
+            mark: { type: "text", dx: 11, dy: 13 },
+            encoding: { text: { field: "text" } },
+          },
+        ],
+      })),
+      boundLegend(study, values),
+    ],
     () =>
       table(
-        ["operator", ">op/B", ">Top/s"],
-        values.map((point) => [point.name, readable(point.x), readable(point.y)]),
+        ["operator", ">op/B", ">TOP/s"],
+        values.map((point) => [operator(point.name), readable(point.x), readable(point.y)]),
       ),
   );
 }
 
 /** @param {Study} study @param {Profile[]} profiles */
-function latencyCurves({ designs }, profiles) {
-  /** @param {import("page/study.js").Design} design */
-  const nameOf = (design) => `${design.title}, software at ${percent(design.number("first_software_share"))}`;
-  const curves = profiles.flatMap(({ design, curve }) =>
-    curve ? [{ name: nameOf(designs[design]), ...curve }] : [],
+function latencyCurves({ designs, serves }, profiles) {
+  const curves = profiles.flatMap(({ design, curve }, place) =>
+    curve ? [{ name: designs[design].name, colour: bright[place], shape: shapes[place], ...curve }] : [],
   );
   if (curves.length === 0) return null;
-  /** @param {string} name @param {import("page/types").CurvePoint} point */
-  const row = (name, point) => ({ name, ...point, tip: `${name}: a batch of ${readable(point.batch)}` });
-  const points = curves.flatMap((curve) => curve.points.map((point) => row(curve.name, point)));
-  const chosen = curves.map((curve) => row(curve.name, curve.chosen));
+  /** @param {typeof curves[0]} curve @param {import("page/types").CurvePoint} point */
+  const row = ({ name, colour, shape }, point) => ({
+    name,
+    colour,
+    shape,
+    ...point,
+    tip: `${name}: a batch of ${readable(point.batch)}`,
+  });
+  const points = curves.flatMap((curve) => curve.points.map((point) => row(curve, point)));
+  const chosen = curves.map((curve) => row(curve, curve.chosen));
   const targets = [...new Set(curves.map((curve) => curve.target_ms))]
     .filter((ms) => ms > 0)
     .map((ms) => ({ ms, text: `target, ${readable(ms)} ms` }));
@@ -159,47 +189,46 @@ function latencyCurves({ designs }, profiles) {
   const y = /** @type {const} */ ({
     field: "perf",
     type: "quantitative",
-    title: `${profiles[0].unit} for each chip`,
+    title: `${serves ? "output " : ""}${profiles[0].unit} for each chip`,
   });
-  const domain = curves.map((curve) => curve.name);
-  const legend = /** @type {const} */ ({ orient: "right", labelLimit: 440 });
-  const color = { field: "name", scale: { domain, range: bright }, legend };
-  const shape = { field: "name", scale: { domain }, legend };
+  const [color, shape] = [ownColour, ownShape];
   return figure(
     "Throughput against latency",
-    "Each design keeps its plan while the load changes. Software is that of the first day; the ranking starts from the large mark, and lets it mature. A curve ends where memory or another target stops it.",
-    {
-      width: 560,
-      height: 280,
-      encoding: {
-        x: {
-          field: "ms",
-          ...wideAxis(
-            `${measure}, ms`,
-            [...points, ...chosen, ...targets].map(({ ms }) => ms),
-          ),
+    "Each design keeps its plan while the load changes, with the first day's software. The large mark is the ranked load. A curve ends where memory or another target stops it.",
+    [
+      chart(() => ({
+        height: 280,
+        encoding: {
+          x: {
+            field: "ms",
+            ...wideAxis(
+              `${measure}, ms`,
+              [...points, ...chosen, ...targets].map(({ ms }) => ms),
+            ),
+          },
         },
-      },
-      layer: [
-        {
-          data: { values: points },
-          mark: "line",
-          encoding: { y, color, order: { field: "batch" } },
-        },
-        {
-          data: { values: points },
-          mark: { type: "point", filled: true, opacity: 1 },
-          encoding: { y, color, shape, tooltip },
-        },
-        {
-          data: { values: chosen },
-          mark: { type: "point", filled: true, size: 200, opacity: 1 },
-          encoding: { y, color, shape, tooltip },
-        },
-        { data: { values: targets }, mark: { type: "rule", strokeDash: [5, 3], color: ink } },
-        { data: { values: targets }, mark: { type: "text", y: -16 }, encoding: { text: { field: "text" } } },
-      ],
-    },
+        layer: [
+          {
+            data: { values: points },
+            mark: "line",
+            encoding: { y, color, order: { field: "batch" } },
+          },
+          {
+            data: { values: points },
+            mark: { type: "point", filled: true, opacity: 1 },
+            encoding: { y, color, shape, tooltip },
+          },
+          {
+            data: { values: chosen },
+            mark: { type: "point", filled: true, size: 200, opacity: 1 },
+            encoding: { y, color, shape, tooltip },
+          },
+          { data: { values: targets }, mark: { type: "rule", strokeDash: [5, 3], color: ink } },
+          { data: { values: targets }, mark: { type: "text", y: -8 }, encoding: { text: { field: "text" } } },
+        ],
+      })),
+      legend(curves),
+    ],
     () =>
       table(
         ["design", ">batch", `>${measure}, ms`, `>${y.title}`],
@@ -208,15 +237,15 @@ function latencyCurves({ designs }, profiles) {
   );
 }
 
-/** @param {Study} study */
-export function timeSection(study) {
+/** No slider changes a time. @param {View} view */
+export function timeSection({ stated: study }) {
   const { data, designs } = study;
   if (data.profiles.length === 0) return null;
   const works = study.works();
   /** @param {number} index */
   const ofWork = (index) => {
     const { profiles } = works[index];
-    const names = profiles.map(({ design }) => designs[design].title);
+    const names = profiles.map(({ design }) => designs[design].name);
     /** @param {number} chosen */
     const show = (chosen) =>
       element("div", {}, operatorBars(study, profiles[chosen]), roofline(study, profiles[chosen]));

@@ -1,9 +1,11 @@
-// The data that `page/pages.cpp` writes, in its version 1. A number that stands for a design is its index in `designs`.
+// The data that `pages.cpp` writes, in its version 2. A number that stands for a design is its index in `designs`.
 
 export type Cell = string | number | boolean | null;
 
 export interface Page {
-  version: 1;
+  version: number;
+  /** A sweep, a what-if about one change, or a what-if that tries each resource. */
+  kind: "sweep" | "change" | "moves";
   title: string;
   program: string;
   command: string;
@@ -29,31 +31,48 @@ export interface Variant {
   years: number;
   /** What its work is counted in, such as "tokens". */
   things: string;
+  /** The program's own sentences about `moves`. The page words all other answers, so that they follow the sliders. */
   answer: string[];
   notes: string[];
   columns: string[];
   /** Best first. */
   designs: StoredDesign[];
+  /** How many designs the study has, and how many were found feasible. `designs` may list fewer. */
+  size: number;
+  feasible: number;
   is_searched: boolean;
   thinning: string;
   baseline: number | null;
+  baseline_label: string;
   /** The two to compare at first. */
   pair: number[];
   /** In dollars for a kWh, and years. Null if they cannot be moved. */
   assumptions: { electricity: number; lives: number[] } | null;
-  why: { before: number; after: number; ratio: number; worth: number; causes: Cause[] } | null;
+  timeline: { months: number; speedup: number; growth: number };
+  why: Why | null;
+  /** The number of Monte Carlo samples; 0 if it is not known. */
+  samples: number;
+  /** The chance that `why.after` is cheaper than `why.before`. Null if the designs have their own odds of winning. */
+  odds: { chance: number; is_uncertain: boolean } | null;
+  curves: SpeedCurve[];
+  /** Sentences on what a lead rests on, other than the chip. */
+  grounds: string[];
+  /** The software share at which the first design would only break even with a rival. */
+  losing_shares: { rival: number; share: number }[];
+  range_ends: { key: string; value: string; is_top: boolean }[];
   moves: Move[];
   effects: Effects[];
   profiles: Profile[];
-  inputs: { of: string; estimate: number; rows: Swing[] } | null;
-  break_even: { built: number; rival: number; volume: number | null }[];
+  inputs: { design: number; against: number; estimate: number; rows: Sensitivity[] } | null;
+  /** A bought or rented chip's price, and the price below which it beats a built design. */
+  prices: { built: number; rival: number; price: number; winning_price: number | null }[];
   /** Each example is a design and its reason. */
   infeasible: { cause: string; count: number; examples: string[][] }[];
   /** Tables in plain text: a mix's workloads, and the detailed engine's order. */
   further: string;
 }
 
-/** `CostTerms` of `explain/spending.hpp`. */
+/** `CostTerms` of `study/whatif/spending.hpp`. */
 export type Terms = [
   perf: number,
   millions: number,
@@ -73,6 +92,8 @@ export interface StoredDesign {
   family: string;
   ranks: Ranks;
   front: boolean;
+  /** Whether it has yet to be designed, so that its volume is a choice. */
+  is_new: boolean;
   /** Of things, in its life. */
   millions: number;
   /** In the legend's order: a replica's dollars over its life, and a chip's mm2. */
@@ -80,8 +101,42 @@ export interface StoredDesign {
   areas: number[];
   /** For each life; null where it cannot meet the demand. */
   terms: (Terms | null)[];
+  /** For each life; empty if no fleet is sized. The last two are a replica's. */
+  fleets: [replicas: number, chips: number, megawatts: number, replicaChips: number, systemWatts: number][];
   /** Its row of the ranking, in the order of `columns`. */
   cells: Cell[];
+}
+
+export interface Why {
+  before: number;
+  after: number;
+  /** After over before: perf/TCO, and work for each dollar. They differ only if the lives do. */
+  ratio: number;
+  worth: number;
+  sentence: string;
+  /** What limits each of the two. */
+  limits: string[];
+  causes: Cause[];
+}
+
+/** A design's cost under one target, from a search without replays. */
+export interface SpeedPoint {
+  speed: number;
+  cost: number;
+  plan: string;
+  terms: (Terms | null)[];
+}
+
+/** Speeds are tokens/s for each user. */
+export interface SpeedCurve {
+  design: number;
+  /** The speed at which the design is ranked, and whether the study asks for it. */
+  speed: number;
+  is_target: boolean;
+  /** The cost at that speed, by the method of `points`. */
+  unreplayed: Omit<SpeedPoint, "speed"> | null;
+  points: SpeedPoint[];
+  out_of_reach: number | null;
 }
 
 export interface Cause {
@@ -113,7 +168,7 @@ export interface Axis {
 export interface Effects {
   family: string;
   axes: Axis[];
-  /** As `Effects::Pair` of `explain/effects.hpp`. */
+  /** As `Effects::Pair` of `study/whatif/effects.hpp`. */
   pairs: { first: number; second: number; best: (number | null)[] }[];
 }
 
@@ -136,7 +191,7 @@ export interface Profile {
   curve: { measure: string; target_ms: number; chosen: CurvePoint; points: CurvePoint[] } | null;
 }
 
-export interface Swing {
+export interface Sensitivity {
   input: string;
   low: string;
   high: string;
