@@ -4,7 +4,7 @@
 import { statSync } from "node:fs";
 import { launch, open } from "../tests/app/html/browser.js";
 
-const browser = await launch();
+const browser = await launch("chromium");
 let first;
 for (const file of process.argv.slice(2)) {
   const times = [];

@@ -14,7 +14,8 @@ const onPath = (program) =>
     .find((file) => existsSync(file));
 
 const options = {
-  chromium: () => ({
+  chromium: (downloads) => ({
+    downloadBehavior: downloads && { policy: "allow", downloadPath: downloads },
     browser: "chrome",
     executablePath: process.env.CHROMIUM ?? onPath("chromium"),
     args: [
@@ -25,17 +26,26 @@ const options = {
       ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
     ],
   }),
-  firefox: () => ({
+  firefox: (downloads) => ({
     browser: "firefox",
     executablePath: process.env.FIREFOX ?? onPath("firefox-esr"),
     // Puppeteer's profile turns off updates and telemetry, and this stops what is left from looking up a host.
-    extraPrefsFirefox: { "network.dns.disabled": true, "network.captive-portal-service.enabled": false },
+    extraPrefsFirefox: {
+      "network.dns.disabled": true,
+      "network.captive-portal-service.enabled": false,
+      ...(downloads && {
+        "browser.download.folderList": 2,
+        "browser.download.dir": downloads,
+        "browser.download.alwaysOpenPanel": false,
+      }),
+    },
   }),
 };
 
-export const browserNames = Object.keys(options);
+export const browserNames = process.env.BROWSERS?.split(",") ?? Object.keys(options);
 
-export const launch = (name) => puppeteer.launch({ headless: true, ...options[name]() });
+/** `downloads` is the folder for files that a page saves. */
+export const launch = (name, downloads) => puppeteer.launch({ headless: true, ...options[name](downloads) });
 
 /** Waits for the charts on the screen, or with "on-paper" for their copies that are printed. */
 export const untilDrawn = (page, copy = "on-screen") =>

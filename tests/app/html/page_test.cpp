@@ -1,5 +1,7 @@
 #include <numeric>
 
+#include <fmt/format.h>
+
 #include "helpers/command.hpp"
 #include "tcosim/app/html/html.hpp"
 #include "tcosim/app/html/selection.hpp"
@@ -63,6 +65,36 @@ TEST_F(Page, PartsAddUpToTheRanking) {
       EXPECT_NEAR(level["best"], best == ranking.end() ? 0 : (*best)["perf_per_tco"].get<double>(), 1e-7);
     }
   }
+}
+
+TEST_F(Page, CurveHasTheCostsOfStudiesWithThoseTargets) {
+  const auto served = [&](const std::string& name, double speed) {
+    return folder.write(name, fmt::format(R"(
+workloads: [{{model: llama-3.2-1b, prompt_tokens: 128, output_tokens: 64, chips: 1, slo: {{tokens_per_s: {}}}}}]
+designs: [l4]
+)",
+                                          speed));
+  };
+  ask("sweep " + served("slow.yaml", 40) + " --out " + out);
+  const Json data = Json::parse(study::StoredStudy(out + "/sweep.sqlite").page().data)["variants"][0];
+  ASSERT_EQ(data["curves"].size(), 1);
+  const Json& curve = data["curves"][0];
+  EXPECT_EQ(curve["speed"], 40);
+  ASSERT_GE(curve["points"].size(), 2);
+  EXPECT_EQ(curve["points"][0]["speed"], 20);
+  // An L4 reads the 2.5 GB of weights fewer than 120 times a second.
+  EXPECT_EQ(curve["out_of_reach"], 120);
+  const Json& faster = curve["points"][1];
+  EXPECT_GT(faster["cost"], curve["unreplayed"]["cost"]);
+  const double rerun =
+      ask("sweep " + served("fast.yaml", faster["speed"]))["ranking"][0]["usd_per_million_tokens"];
+  EXPECT_NEAR(faster["cost"].get<double>() / rerun, 1, 0.2);
+}
+
+TEST_F(Page, PinnedLoadHasNoCurve) {
+  ask("sweep " + file + " --out " + out);
+  EXPECT_TRUE(
+      Json::parse(study::StoredStudy(out + "/sweep.sqlite").page().data)["variants"][0]["curves"].empty());
 }
 
 TEST_F(Page, NeedsASweepThatHasEnded) {

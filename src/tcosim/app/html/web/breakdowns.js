@@ -10,6 +10,8 @@ import { readable } from "page/format.js";
 
 /** A longer bar would squeeze the others. */
 const mostTimesTheWinner = 6;
+/** In pixels, allowing for the width that labels take from the bars. */
+const roomForTotals = 130;
 
 /**
  * @param {string} title @param {string} caption @param {string} unit
@@ -31,9 +33,10 @@ function stacked(title, caption, unit, parts, bars, numbers = () => amountsTable
     const amount = amounts.reduce((sum, each) => sum + each);
     return { name, amount, text: readable(amount) };
   });
-  const scale = { domain: [0, 1.2 * Math.max(...totals.map(({ amount }) => amount))], nice: false };
+  const most = Math.max(...totals.map(({ amount }) => amount));
   const drawing = chart((width) => {
     const { height, y } = rows(width, bars);
+    const scale = { domain: [0, most * (1 + roomForTotals / width)], nice: false };
     return {
       height,
       encoding: {

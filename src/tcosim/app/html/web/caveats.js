@@ -5,7 +5,6 @@
 
 import { element, heading, list } from "page/dom.js";
 import { capitalised, counted, listed, percent, readable, roughly } from "page/format.js";
-import { inputInWords } from "page/words.js";
 
 const mostTurningInputs = 3;
 
@@ -46,15 +45,16 @@ function software({ data, designs }) {
 }
 
 /** @param {Study} study */
-function turningInputs({ data: { inputs }, designs }) {
-  if (!inputs || inputs.design === inputs.against || inputs.estimate === 1) return "";
+function turningInputs(study) {
+  const inputs = study.sensitivities();
+  if (!inputs || inputs.estimate === 1) return "";
   const leads = inputs.estimate > 1;
-  const turns = inputs.rows.flatMap(({ input, low, high, ratio_at_low, ratio_at_high }) => {
-    if (ratio_at_low > 1 !== leads) return [`${inputInWords(input)} at ${low}`];
-    return ratio_at_high > 1 !== leads ? [`${inputInWords(input)} at ${high}`] : [];
+  const turns = inputs.rows.flatMap(({ input, ends }) => {
+    const end = ends.find(({ ratio }) => (leads ? ratio < 1 : ratio > 1));
+    return end ? [`${input} at ${end.value}`] : [];
   });
   if (turns.length === 0) return "";
-  const other = designs[leads ? inputs.against : inputs.design];
+  const other = leads ? inputs.against : inputs.design;
   return `${turns.length > 1 ? "Any one of these" : "This alone"} would make ${other.name} cheaper: ${listed(turns.slice(0, mostTurningInputs), "disjunction")}.`;
 }
 
@@ -115,11 +115,12 @@ export function caveats(study) {
     : page.kind === "moves"
       ? []
       : [software(study), turningInputs(study), ...data.grounds.map(capitalised), rangeEnds(study)];
+  const grounds = list([costBasis(study, named), timeline(study), search(study), ...margins]);
   return element(
     "aside",
     { id: "caveats" },
-    heading("What it rests on"),
-    list([costBasis(study, named), timeline(study), search(study), ...margins]),
+    grounds && heading("What it rests on"),
+    grounds,
     heading("What was never validated"),
     list([
       speeds(named),

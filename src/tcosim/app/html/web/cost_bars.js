@@ -30,7 +30,7 @@ export function costBars(study) {
           field: "cost",
           type: "quantitative",
           title: costUnit,
-          scale: { domain: [0, most * 1.3], nice: false },
+          scale: { domain: [0, most * (width < 500 ? 1.5 : 1.25)], nice: false },
           axis: { format: ",~r" },
         },
       },

@@ -40,7 +40,15 @@ export const heading = (title) => element("h3", {}, title);
 
 /** Null if it has nothing to show. @param {string} id @param {string} title @param {Child[]} children */
 export function section(id, title, ...children) {
-  return children.some(Boolean) ? element("section", { id }, element("h2", {}, title), ...children) : null;
+  const [first, ...rest] = children.filter(Boolean);
+  if (!first) return null;
+  // Firefox ignores `break-after`, and would end a printed page with the heading.
+  return element(
+    "section",
+    { id },
+    element("div", { className: "together" }, element("h2", {}, title), first),
+    ...rest,
+  );
 }
 
 /** A heading that starts with ">" aligns its column to the right. @param {string[]} headings @param {Child[][]} rows */

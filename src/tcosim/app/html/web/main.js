@@ -56,7 +56,7 @@ function report(study) {
   );
   const sections = parts.map((part) => part(view)).filter((part) => part !== null);
   const links = sections.map((part) =>
-    element("a", { href: `#${part.id}` }, part.firstChild?.textContent ?? ""),
+    element("a", { href: `#${part.id}` }, part.querySelector("h2")?.textContent ?? ""),
   );
   return element("div", {}, ...top, element("nav", {}, ...links), ...sections);
 }

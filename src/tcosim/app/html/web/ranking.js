@@ -12,6 +12,8 @@ import { measures } from "page/ranks.js";
 
 const bestShown = 5;
 const titles = ["work per $ of TCO", "perf per $ of CapEx", "perf per W of the system"];
+/** Labels take the same height whether or not they are seen, which keeps the rows of panels level. */
+const unseenLabels = { labelExpr: "' '", ticks: false };
 /** The widths that three panels in a row need, and two. */
 const [leastForThree, leastForTwo] = [900, 600];
 
@@ -63,7 +65,7 @@ function threeRankings(study) {
       width,
       height,
       encoding: {
-        y: kind === 0 || widthOfFirst === 0 ? y : { ...y, axis: null },
+        y: kind === 0 || widthOfFirst === 0 ? y : { ...y, axis: { ...y.axis, ...unseenLabels } },
         x: {
           type: "quantitative",
           scale: { domain: [0, most * (kind === 0 ? 1.35 : width < 240 ? 2 : 1.55)], nice: false },

@@ -7,65 +7,64 @@ import { blue, bright, chart, figure, ink, legend, ownColour, rows, tooltip, wid
 import { recombine } from "page/costs.js";
 import { list, section, table } from "page/dom.js";
 import { counted, dollars, readable, roughly, times } from "page/format.js";
-import { inputInWords } from "page/words.js";
+
+/** Narrower than this, only the numbers below the chart have each input's range. */
+const leastForRanges = 500;
 
 /** @param {Study} study */
-function tornado({ data: { inputs }, designs }) {
+function tornado(study) {
+  const inputs = study.sensitivities();
   if (!inputs) return null;
-  const ends = ["the input at its low end", "at its high end"].map((name, end) => ({
+  const { design, against, estimate } = inputs;
+  const sides = ["the input at its low end", "at its high end"].map((name, side) => ({
     name,
-    colour: bright[end],
+    colour: bright[side],
   }));
-  const values = inputs.rows.flatMap(({ input, low, high, ratio_at_low, ratio_at_high }) =>
-    [ratio_at_low, ratio_at_high].map((to, end) => ({
-      name: `${inputInWords(input)}: ${low} to ${high}`,
-      from: inputs.estimate,
-      to,
-      colour: ends[end].colour,
-      tip: `${input} at ${[low, high][end]}: ${times(to)}`,
-    })),
+  // A design that becomes infeasible has a ratio of 0, which a logarithmic axis lacks.
+  const ratios = [estimate, ...inputs.rows.flatMap(({ ends }) => ends.map(({ ratio }) => ratio))].filter(
+    (ratio) => ratio > 0,
   );
-  const ratios = [inputs.estimate, ...values.map(({ to }) => to)].filter((ratio) => ratio > 0);
-  const even =
-    Math.min(...ratios) < 1 && Math.max(...ratios) > 1 ? values.map(({ name }) => ({ name, from: 1 })) : [];
-  const axis = wideAxis("ratio of perf/TCO", ratios);
+  const canTurn = design !== against && Math.min(...ratios) < 1 && Math.max(...ratios) > 1;
+  const axis = wideAxis("ratio of work for each dollar", ratios);
   const drawing = chart((width) => {
+    const values = inputs.rows.flatMap(({ input, ends }) =>
+      ends.map(({ value, ratio }, side) => ({
+        name: width < leastForRanges ? input : `${input}: ${ends[0].value} to ${ends[1].value}`,
+        from: estimate,
+        to: Math.max(ratio, axis.scale.domain[0]),
+        colour: sides[side].colour,
+        tip: `${input} at ${value}: ${times(ratio)}`,
+      })),
+    );
     const { height, y } = rows(width, values, 0.55);
     return {
       height,
-      encoding: { x: { field: "from", ...axis, scale: { ...axis.scale, clamp: true } } },
+      encoding: { x: { field: "from", ...axis }, y },
       layer: [
         {
-          // A design that becomes infeasible has a ratio of 0, which a logarithmic axis lacks.
-          data: {
-            values: values.map((value) => ({ ...value, to: Math.max(value.to, axis.scale.domain[0]) })),
-          },
+          data: { values },
           mark: { type: "bar", height: 14 },
-          encoding: { y, x2: { field: "to" }, color: ownColour, tooltip },
+          encoding: { x2: { field: "to" }, color: ownColour, tooltip },
         },
         {
-          data: { values: even },
+          data: { values: canTurn ? values.map(({ name }) => ({ name, from: 1 })) : [] },
           mark: { type: "tick", color: ink, opacity: 1, size: 18, thickness: 2 },
-          encoding: { y },
         },
       ],
     };
   });
-  const other =
-    inputs.against === inputs.design ? "its own estimate" : `that of ${designs[inputs.against].name}`;
+  const other = against === design ? "its own estimate" : `that on ${against.name}`;
   return figure(
     "The inputs that matter most",
-    `How each alone moves the perf/TCO of ${designs[inputs.design].name} over ${other}, from ${times(inputs.estimate)}.${even.length > 0 ? " Past the black marks, the two change places." : ""}`,
-    [drawing, legend(ends)],
+    `How each alone moves the work that a dollar buys on ${design.name}, over ${other}, from ${times(estimate)}.${canTurn ? " Past the black marks, the two change places." : ""}`,
+    [drawing, legend(sides)],
     () =>
       table(
         ["input", ">low", ">high", ">ratio at low", ">ratio at high"],
-        inputs.rows.map((row) => [
-          row.input,
-          row.low,
-          row.high,
-          times(row.ratio_at_low),
-          times(row.ratio_at_high),
+        inputs.rows.map(({ input, ends }) => [
+          input,
+          ...ends.map(({ value }) => value),
+          ...ends.map(({ ratio }) => times(ratio)),
         ]),
       ),
   );

@@ -5,6 +5,7 @@ import { breakEvenVolume, repriced } from "page/costs.js";
 import { Design } from "page/design.js";
 import { listed } from "page/format.js";
 import { rank } from "page/ranks.js";
+import { inputInWords } from "page/words.js";
 
 const mostEntries = 8;
 
@@ -133,6 +134,23 @@ export class Study {
       .sort((a, b) => a.cost - b.cost)
       .map((design) => ({ design, volume: breakEvenVolume(terms, electricity, design.cost) }));
     return rivals.length > 0 ? { built, terms, electricity, rivals } : null;
+  }
+
+  /** The data's `inputs`, as ratios of work for each dollar. Those differ from perf/TCO if the lives do. */
+  sensitivities() {
+    const { inputs } = this.data;
+    const [design, against] = inputs ? [this.indexed[inputs.design], this.indexed[inputs.against]] : [];
+    if (!inputs || !design || !against) return null;
+    const estimate = against.cost / design.cost;
+    const scale = estimate / inputs.estimate;
+    const rows = inputs.rows.map(({ input, low, high, ratio_at_low, ratio_at_high }) => ({
+      input: inputInWords(input),
+      ends: [
+        { value: low, ratio: scale * ratio_at_low },
+        { value: high, ratio: scale * ratio_at_high },
+      ],
+    }));
+    return { design, against, estimate, rows };
   }
 
   /** The profiles of each workload and pool. */
