@@ -1,7 +1,17 @@
 // What the page says, for each kind of study.
 
 import assert from "node:assert/strict";
-import { inference, pinned, released, releases, serving, sweep, whatIf, withoutVega } from "./studies.js";
+import {
+  inference,
+  pinned,
+  released,
+  releases,
+  serving,
+  sweep,
+  whatIf,
+  withCauses,
+  withoutVega,
+} from "./studies.js";
 
 const hostile = `=1+1 </script><h6 id=leak>{{x}} datum["a"].b '\\ <!--`;
 const privateWords =
@@ -165,7 +175,7 @@ export function answerTests(test, read) {
     });
   });
 
-  test("a what-if has a curve for each side, and the plan and the batch are one cause", () => {
+  test("a what-if has a curve for each side, and causes that multiply to the whole", () => {
     const words = [
       "--chip",
       "l4",
@@ -179,11 +189,28 @@ export function answerTests(test, read) {
       assert.deepEqual((await reader.texts("#opening .legend span")).sort(), ["l4", "l4 (changed)"]);
       assert.match(await reader.text("#command"), /--set 'dram.bandwidth=900 GB\/s'/);
       await reader.unfold();
-      const names = await reader.texts("#causes td:nth-child(1)");
-      assert.ok(!(names.includes("chips") && names.includes("batch")));
       const factors = (await reader.texts("#causes td:nth-child(2)")).map(Number.parseFloat);
       const whole = factors.pop();
       assert.ok(Math.abs(factors.reduce((a, b) => a * b) / whole - 1) < 0.03);
+    });
+  });
+
+  test("the plan and the batch, which can cancel, are one cause", () => {
+    sweep("plain", serving());
+    const causes = Object.entries({ chips: 0.25, batch: 8 }).map(([name, factor]) => ({
+      name,
+      factor,
+      before: "",
+      after: "",
+    }));
+    return read(withCauses("plain", causes), async (reader) => {
+      await reader.unfold();
+      assert.deepEqual((await reader.texts("#causes td")).slice(0, 4), [
+        "plan and batch size",
+        "2.00×",
+        "",
+        "all together",
+      ]);
     });
   });
 

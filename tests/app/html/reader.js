@@ -143,7 +143,8 @@ export class Reader {
         width: Number(sheet.match(/width="([\d.]+)"/)[1]),
         words: [...sheet.matchAll(/xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)</g)].map(
           ([, left, top, right, bottom, text]) => ({
-            text,
+            // Firefox prints ligatures.
+            text: text.normalize("NFKC"),
             right: +right,
             size: Math.max(right - left, bottom - top),
           }),

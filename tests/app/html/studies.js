@@ -103,10 +103,18 @@ export function released(release) {
   return name;
 }
 
-/** A copy of a report as a build without npm writes it. */
-export function withoutVega(name) {
-  const bare = `${name}-bare`;
-  cpSync(reportOf(name), reportOf(bare));
-  writeFileSync(reportOf(bare), readFileSync(reportOf(name), "utf8").replace(/<script>.*?<\/script>/gs, ""));
-  return bare;
+function copyOf(name, copy, change) {
+  cpSync(reportOf(name), reportOf(copy));
+  writeFileSync(reportOf(copy), change(readFileSync(reportOf(name), "utf8")));
+  return copy;
 }
+
+/** A copy of a report as a build without npm writes it. */
+export const withoutVega = (name) =>
+  copyOf(name, `${name}-bare`, (html) => html.replace(/<script>.*?<\/script>/gs, ""));
+
+/** A copy of a report with other causes for its winner's lead. */
+export const withCauses = (name, causes) =>
+  copyOf(name, `${name}-causes`, (html) =>
+    html.replace(/"causes":\[.*?\]/, `"causes":${JSON.stringify(causes)}`),
+  );

@@ -11,10 +11,13 @@
 namespace tcosim::app {
 namespace {
 
-/// The slower speed is a multiple of the target. The faster ones are multiples of the speed that users get,
-/// since cost stays flat up to there.
+/// Multiples of the target for each user's speed.
 constexpr double slower_multiple = 0.5;
 constexpr std::array faster_multiples{1.5, 2.0, 3.0};
+/// Where no target binds, cost stays flat well past the speed that users get. These are multiples of that.
+constexpr std::array unbound_multiples{2.0, 4.0, 8.0};
+/// A target binds unless users get this many times its speed.
+constexpr double least_slack = 1.25;
 
 /// A trace is left out because each of its points would replay it many times.
 bool can_trace(const CurveSubject& subject) {
@@ -40,10 +43,11 @@ double to_two_digits(double value) {
 
 std::vector<double> speeds_around(const study::RankedDesign& design) {
   const double target = speed_ranked(design);
-  // A target that binds is missed by a little, and the round multiples of the target read better.
-  const double reached = speed_reached(design) > 1.25 * target ? speed_reached(design) : target;
+  const double reached = speed_reached(design);
+  const bool binds = design.study.jobs[0].workload.slo.tpot && reached < least_slack * target;
   std::vector<double> speeds{to_two_digits(slower_multiple * target)};
-  for (const double multiple : faster_multiples) speeds.push_back(to_two_digits(multiple * reached));
+  for (const double multiple : binds ? faster_multiples : unbound_multiples)
+    speeds.push_back(to_two_digits(multiple * (binds ? target : reached)));
   return speeds;
 }
 

@@ -72,11 +72,19 @@ export const ownShape = /** @type {const} */ ({ field: "shape", type: "nominal",
  * @param {number} width @param {{ name: string }[]} values
  */
 export function rows(width, values, labelShare = 0.4) {
-  const isNarrow = Math.max(...values.map(({ name }) => name.length)) * characterWidth > width * labelShare;
+  const longest = Math.max(...values.map(({ name }) => name.length));
+  const isNarrow = longest * characterWidth > width * labelShare;
+  const inLine = Math.floor((width - 20) / characterWidth);
+  const lines = longest > inLine ? 2 : 1;
+  const lastSpace = `max(lastindexof(slice(datum.label, 0, ${inLine}), " "), 0)`;
   const above = /** @type {const} */ ({
     labelAlign: "left",
     labelPadding: -2,
-    labelOffset: -14,
+    labelOffset: -2 - 12 * lines,
+    ...(lines > 1 && {
+      labelLineHeight: 12,
+      labelExpr: `length(datum.label) > ${inLine} ? [slice(datum.label, 0, ${lastSpace}), slice(datum.label, ${lastSpace})] : ["\u00a0", datum.label]`,
+    }),
     labelLimit: width - 20,
     ticks: false,
     domain: false,
@@ -84,7 +92,7 @@ export function rows(width, values, labelShare = 0.4) {
   });
   const axis = isNarrow ? above : { labelLimit: Math.round(1.2 * width * labelShare) };
   return {
-    height: { step: isNarrow ? 34 : 22 },
+    height: { step: isNarrow ? 22 + 12 * lines : 22 },
     y: /** @type {const} */ ({ field: "name", type: "nominal", sort: null, title: null, axis }),
   };
 }

@@ -172,6 +172,6 @@ export class Study {
     const keys = designs
       .filter(({ varied }) => varied.length > 0)
       .map(({ varied }) => listed(varied.map(([name]) => name.slice(5))));
-    return keys.length > 0 ? `The values in brackets are ${[...new Set(keys)].join("; or ")}.` : "";
+    return keys.length > 0 ? `Brackets show a design's ${[...new Set(keys)].join("; or ")}.` : "";
   }
 }

@@ -85,6 +85,11 @@ function scatter(study, title, caption, x, y, front, joinsFront) {
           mark: { type: "point", filled: true, size, opacity: 0.75 },
           encoding: { color: ownColour, shape: ownShape, tooltip },
         },
+        {
+          data: { values: [winner, baseline] },
+          mark: { type: "circle", size: 16, opacity: 1, color: ink },
+          encoding: { tooltip },
+        },
         ...labels,
       ],
     }),
