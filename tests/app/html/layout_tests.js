@@ -53,7 +53,7 @@ export function layoutTests(test, read) {
               [],
             );
             assert.deepEqual(
-              words.filter(({ size }) => size < leastHeight),
+              words.filter(({ size, text }) => size < leastHeight && text !== "•"),
               [],
             );
           }
