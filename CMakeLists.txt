@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tcosim VERSION 0.1.0 LANGUAGES CXX)
+project(tcosim VERSION 0.2.0 LANGUAGES CXX)
 
 option(TCOSIM_BUILD_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(TCOSIM_BUILD_TESTS "Build the tests and the developers' tools" OFF)

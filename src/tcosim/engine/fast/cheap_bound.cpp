@@ -13,10 +13,6 @@ const CriticalPath& longer(const CriticalPath& one, const CriticalPath& other) {
   return other.at(reference_pacing) > one.at(reference_pacing) ? other : one;
 }
 
-void keep_shorter(std::optional<CriticalPath>& shortest, const CriticalPath& path) {
-  if (!shortest || path.at(reference_pacing) < shortest->at(reference_pacing)) shortest = path;
-}
-
 bool is_matmul_operand(const kernel::Launch& launch, int value) {
   return std::ranges::any_of(launch.streams, [&](const kernel::Stream& stream) {
     return std::ranges::any_of(stream.code, [&](const kernel::Instruction& each) {
@@ -38,6 +34,23 @@ CheapBound::CheapBound(const TimeLowerBound& bound) {
 
 /// What the mean block of a launch does.
 struct CheapBounds::Totals {
+  /// The shortest of some events, any of which may be the first or the last to run.
+  class Shortest {
+   public:
+    void offer(const CriticalPath& path, double length) {
+      if (length >= length_) return;
+      path_ = path;
+      length_ = length;
+    }
+    bool exists() const { return length_ < HUGE_VAL; }
+    /// Zero if there is none.
+    const CriticalPath& path() const { return path_; }
+
+   private:
+    CriticalPath path_;
+    double length_ = HUGE_VAL;
+  };
+
   double blocks;
   bool is_interleaved;
   bool is_irregular = false;
@@ -47,10 +60,9 @@ struct CheapBounds::Totals {
   double operand_bytes = 0;
   /// A bit for each tensor whose bytes have been counted whole.
   std::uint64_t counted = 0;
-  /// The shortest of each kind, any of which may be the first or the last to run.
-  std::optional<CriticalPath> operand_load;
-  std::optional<CriticalPath> matmul;
-  std::optional<CriticalPath> store;
+  Shortest operand_load;
+  Shortest matmul;
+  Shortest store;
   double matmul_latency = HUGE_VAL;
 };
 
@@ -129,6 +141,11 @@ void CheapBounds::list_items(std::size_t index) {
               std::ranges::all_of(instruction.access.axes, [&](const kernel::Access::Axis& axis) {
                 return axis.offset != kernel::no_expr && values_.is_affine(axis.offset);
               });
+          item.first_axis = axes_.size();
+          for (std::size_t axis = 0; item.is_plain && axis < instruction.access.axes.size(); ++axis)
+            axes_.push_back({knobs_of(instruction.access.axes[axis].offset) |
+                             knobs_of(instruction.access.axes[axis].extent) |
+                             knobs_of(program_.signature.tensors[instruction.access.tensor].shape[axis])});
           item.feeds_matmul = is_matmul_operand(launch, instruction.result);
           break;
         default: break;
@@ -138,25 +155,32 @@ void CheapBounds::list_items(std::size_t index) {
   }
 }
 
-void CheapBounds::cost_transfer(LoopNest& nest, Item& item) {
+void CheapBounds::measure(const kernel::Access::Axis& along, std::int64_t limit, Axis& axis) {
+  axis.extent = along.extent == kernel::no_expr ? 1 : values_[along.extent];
+  const kernel::Interval starts = values_.range(along.offset);
+  axis.inside = static_cast<double>(axis.extent) * share_of_hull(starts, axis.extent, limit);
+  if (!shares_reads_) return;
+  auto reached = static_cast<double>(axis.extent);
+  for (kernel::SymbolSet rest = values_.indices_in(along.offset); rest != 0; rest &= rest - 1)
+    reached *= static_cast<double>(values_.index(std::countr_zero(rest)).high + 1);
+  const std::int64_t end = starts.high + axis.extent;
+  axis.is_covered = starts.low == 0 && end >= limit && reached == static_cast<double>(end);
+}
+
+void CheapBounds::cost_transfer(kernel::SymbolSet changed, Item& item) {
   const kernel::Access& access = item.instruction->access;
   const auto [type, place] = program_.storage[access.tensor];
   const kernel::Tensor& tensor = program_.signature.tensors[access.tensor];
   double whole = bytes_of(type);
   double inside = whole;
   bool covers_tensor = true;
-  for (std::size_t axis = 0; axis < access.axes.size(); ++axis) {
-    const auto [offset, extent_id] = access.axes[axis];
-    const std::int64_t extent = extent_id == kernel::no_expr ? 1 : values_[extent_id];
-    const std::int64_t limit = values_[tensor.shape[axis]];
-    whole *= static_cast<double>(extent);
-    inside *= static_cast<double>(extent) * nest.share_inside(offset, extent, limit);
-    if (!shares_reads_) continue;
-    auto reached = static_cast<double>(extent);
-    for (kernel::SymbolSet rest = values_.indices_in(offset); rest != 0; rest &= rest - 1)
-      reached *= static_cast<double>(values_.index(std::countr_zero(rest)).high + 1);
-    const auto [low, high] = values_.range(offset);
-    covers_tensor &= low == 0 && high + extent >= limit && reached == static_cast<double>(high + extent);
+  for (std::size_t i = 0; i < access.axes.size(); ++i) {
+    Axis& axis = axes_[item.first_axis + i];
+    if (item.costed < 0 || (axis.knobs & changed) != 0)
+      measure(access.axes[i], values_[tensor.shape[i]], axis);
+    whole *= static_cast<double>(axis.extent);
+    inside *= axis.inside;
+    covers_tensor &= axis.is_covered;
   }
   const bool is_store = item.instruction->opcode == kernel::Opcode::Store;
   item.cycles = memory_.own_port_cycles(inside, is_store);
@@ -168,12 +192,14 @@ void CheapBounds::cost_transfer(LoopNest& nest, Item& item) {
                        : covers_tensor  ? tensor_bytes(program_, values_, access.tensor)
                                         : 0;
   item.dram_bytes = memory_.dram_bytes(bytes, std::max(whole, chip_.compute.core.dma.granule.value));
+  item.once = longer({item.cycles}, {.dram_bytes = shares_reads_ ? 0 : item.dram_bytes});
+  item.once.latencies = 1;
+  item.once_cycles = item.once.at(reference_pacing);
 }
 
-void CheapBounds::cost(const kernel::Launch& launch, LoopNest& nest, Item& item) {
+void CheapBounds::cost(const kernel::Launch& launch, LoopNest& nest, kernel::SymbolSet changed, Item& item) {
   const kernel::Instruction& instruction = *item.instruction;
   const TileCosts costs{chip_.compute.core, launch, values_, program_.code, 1, unshared_};
-  item.is_stale = false;
   if (instruction.opcode == kernel::Opcode::Loop) {
     item.trips = nest.trips(instruction.counter);
   } else if (instruction.opcode == kernel::Opcode::Matrix) {
@@ -187,7 +213,7 @@ void CheapBounds::cost(const kernel::Launch& launch, LoopNest& nest, Item& item)
     item.cycles = work.busy;
     item.special_cycles = work.special;
   } else if (item.is_plain) {
-    cost_transfer(nest, item);
+    cost_transfer(changed, item);
   }
 }
 
@@ -196,7 +222,10 @@ void CheapBounds::walk(const kernel::Launch& launch, LoopNest& nest, std::span<I
   for (std::size_t at = 0; at < items.size(); ++at) {
     Item& item = items[at];
     const kernel::Instruction& instruction = *item.instruction;
-    if (item.is_stale) cost(launch, nest, item);
+    // An item that the last schedule did not reach may have missed any change.
+    const kernel::SymbolSet changed = item.costed + 1 == clock_ ? changed_ : free_;
+    if (item.costed < 0 || (item.knobs & changed) != 0) cost(launch, nest, changed, item);
+    item.costed = clock_;
     if (instruction.opcode == kernel::Opcode::Loop) {
       totals.is_irregular |= !item.trips.is_regular();
       if (item.trips.most > 0 && item.end > 1) {
@@ -209,7 +238,7 @@ void CheapBounds::walk(const kernel::Launch& launch, LoopNest& nest, std::span<I
       const double cycles = totals.is_interleaved ? item.shared_cycles : item.cycles;
       totals.busy[Unit::Matrix] += cycles * executions;
       totals.matmul_latency = std::min(totals.matmul_latency, item.latency);
-      keep_shorter(totals.matmul, {cycles + item.latency});
+      totals.matmul.offer({cycles + item.latency}, cycles + item.latency);
     } else if (instruction.access.tensor < 0) {
       totals.busy[Unit::Vector] += item.cycles * executions;
       totals.busy[Unit::Special] += item.special_cycles * executions;
@@ -222,12 +251,10 @@ void CheapBounds::walk(const kernel::Launch& launch, LoopNest& nest, std::span<I
                                                             : 0;
       totals.counted |= bytes > 0 ? tensor : 0;
       totals.dram_bytes += bytes;
-      CriticalPath once = longer({item.cycles}, {.dram_bytes = shares_reads_ ? 0 : item.dram_bytes});
-      once.latencies = item.is_plain ? 1 : 0;
-      if (is_store) keep_shorter(totals.store, once);
+      if (is_store) totals.store.offer(item.once, item.once_cycles);
       if (is_store || !item.feeds_matmul) continue;
       totals.operand_bytes += bytes;
-      if (item.is_plain) keep_shorter(totals.operand_load, once);
+      if (item.is_plain) totals.operand_load.offer(item.once, item.once_cycles);
     }
   }
 }
@@ -246,14 +273,14 @@ void CheapBounds::add_launch(std::size_t index, Result& result) {
   const double on_busiest_core = std::ceil(blocks / static_cast<double>(chip_.compute.cores));
   CriticalPath core{std::ranges::max(totals.busy.values) * on_busiest_core};
   TimeLowerBound& bound = result.bound;
-  if (totals.matmul && !totals.is_irregular) {
-    const CriticalPath store = totals.store.value_or(CriticalPath{});
+  if (totals.matmul.exists() && !totals.is_irregular) {
+    const CriticalPath& store = totals.store.path();
     core =
-        longer(core, totals.operand_load.value_or(CriticalPath{}) + store +
+        longer(core, totals.operand_load.path() + store +
                          CriticalPath{totals.busy[Unit::Matrix] * on_busiest_core + totals.matmul_latency});
     if (totals.operand_bytes > 0)
       bound.dram = bound.dram + CriticalPath{.dram_bytes = totals.operand_bytes, .latencies = 1} +
-                   *totals.matmul + store;
+                   totals.matmul.path() + store;
   }
   bound.core = bound.core + core;
   bound.dram_bytes += totals.dram_bytes;
@@ -263,14 +290,13 @@ void CheapBounds::add_launch(std::size_t index, Result& result) {
 }
 
 CheapBounds::Result CheapBounds::of(std::span<const std::int64_t> symbols) {
-  const kernel::SymbolSet changed = items_.empty() ? 0 : values_.rebind(symbols);
+  ++clock_;
+  changed_ = items_.empty() ? 0 : values_.rebind(symbols);
   if (items_.empty()) {
     values_.bind(program_.signature.pool, symbols, executable_.indices());
     items_.resize(program_.launches.size());
     for (std::size_t launch = 0; launch < items_.size(); ++launch) list_items(launch);
   }
-  for (std::vector<Item>& items : items_)
-    for (Item& item : items) item.is_stale |= (item.knobs & changed) != 0;
   if (values_.failed()) return {};
   for (const kernel::Requirement& requirement : program_.signature.requirements)
     if (values_[requirement.condition] == 0) return {.breaks_requirement = true};

@@ -61,12 +61,13 @@ class CheapBounds {
   struct Item {
     const kernel::Instruction* instruction;
     const Executable::Note* note;
-    /// The knobs that its cost depends on, and whether one has changed since it was costed.
+    /// The knobs that its cost depends on, and the `clock_` when it was last costed.
     kernel::SymbolSet knobs = 0;
-    bool is_stale = true;
+    std::int64_t costed = -1;
     /// For a transfer: whether its bytes follow from its hull, and whether a matmul reads its tile.
     bool is_plain = false;
     bool feeds_matmul = false;
+    std::size_t first_axis = 0;
     /// For a loop: the item after its end, and its trips.
     std::size_t end = 0;
     Trips trips;
@@ -77,14 +78,26 @@ class CheapBounds {
     double latency = 0;
     /// For a transfer: the DRAM bytes of one execution, or with a memory in between, of the whole launch.
     double dram_bytes = 0;
+    /// For a transfer: the path through one execution, and its cycles at the reference pacing.
+    CriticalPath once;
+    double once_cycles = 0;
+  };
+  /// One axis of a plain transfer.
+  struct Axis {
+    kernel::SymbolSet knobs;
+    std::int64_t extent = 1;
+    /// The mean part of the extent that lies inside the tensor, and whether tiles cover the whole axis.
+    double inside = 1;
+    bool is_covered = false;
   };
   struct Totals;
 
   void list_items(std::size_t launch);
   kernel::SymbolSet knobs_of(kernel::ExprId id) const;
   kernel::SymbolSet knobs_of(const kernel::Launch& launch, const kernel::Instruction& instruction) const;
-  void cost(const kernel::Launch& launch, LoopNest& nest, Item& item);
-  void cost_transfer(LoopNest& nest, Item& item);
+  void cost(const kernel::Launch& launch, LoopNest& nest, kernel::SymbolSet changed, Item& item);
+  void measure(const kernel::Access::Axis& along, std::int64_t limit, Axis& axis);
+  void cost_transfer(kernel::SymbolSet changed, Item& item);
   void walk(const kernel::Launch& launch, LoopNest& nest, std::span<Item> items, double executions,
             Totals& totals);
   /// Adds a launch's paths to the result.
@@ -102,6 +115,10 @@ class CheapBounds {
   kernel::Evaluator values_;
   /// For each launch, the items of all its streams.
   std::vector<std::vector<Item>> items_;
+  std::vector<Axis> axes_;
+  /// Counts the schedules. `changed_` are the knobs in which the present one differs from the last.
+  std::int64_t clock_ = 0;
+  kernel::SymbolSet changed_ = 0;
   /// For each index, the knobs on which its range depends.
   std::array<kernel::SymbolSet, kernel::symbol_limit> index_knobs_{};
 };

@@ -135,11 +135,6 @@ LoopNest::LoopNest(const kernel::Grid& grid, kernel::Evaluator& values, TallyMem
   for (const kernel::Grid::Axis& axis : grid.axes) enter(axis, trips(axis));
 }
 
-void LoopNest::enter(kernel::Grid::Axis counter, const Trips& trips) {
-  levels_[depth_++] = {counter, trips.most, trips.is_regular()};
-  if (counter.index != kernel::no_symbol) values_.set_index(counter.index, {0, trips.most - 1});
-}
-
 bool LoopNest::mark_levels(kernel::ExprId id) {
   const std::span open(levels_.data(), depth_);
   kernel::SymbolSet needed = values_.indices_in(id);
@@ -173,14 +168,8 @@ Trips LoopNest::uneven_trips(kernel::Grid::Axis counter) {
 }
 
 double LoopNest::share_inside(kernel::ExprId offset, std::int64_t extent, std::int64_t limit) {
-  const auto share_of = [&](kernel::Interval starts) {
-    if (starts.low >= 0 && starts.high + extent <= limit) return 1.0;
-    const std::int64_t inside = std::min(starts.high + extent, limit) - std::max<std::int64_t>(starts.low, 0);
-    return static_cast<double>(std::max<std::int64_t>(inside, 0)) /
-           static_cast<double>(starts.high + extent - starts.low);
-  };
   // Evenly spaced tiles fill their bounding range, so its share is also theirs.
-  const double of_hull = share_of(values_.range(offset));
+  const double of_hull = share_of_hull(values_.range(offset), extent, limit);
   if (of_hull == 1 || (mark_levels(offset) && values_.is_affine(offset))) return of_hull;
   std::uint64_t hash = 3;
   values_.mix_into(hash, offset);
@@ -189,7 +178,7 @@ double LoopNest::share_inside(kernel::ExprId offset, std::int64_t extent, std::i
   return tally_of(hash,
                   [&] {
                     const kernel::Interval starts = values_.range(offset);
-                    const double share = share_of(starts);
+                    const double share = share_of_hull(starts, extent, limit);
                     return share == 0 || share == 1 || starts.low == starts.high ? std::optional(share)
                                                                                  : std::nullopt;
                   })

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <vector>
@@ -31,6 +32,14 @@ struct TallyMemo {
   std::vector<Entry> entries{few};
 };
 
+/// The share of the range from the first of `starts` to `extent` past the last that lies in 0 to `limit`.
+inline double share_of_hull(kernel::Interval starts, std::int64_t extent, std::int64_t limit) {
+  if (starts.low >= 0 && starts.high + extent <= limit) return 1;
+  const std::int64_t inside = std::min(starts.high + extent, limit) - std::max<std::int64_t>(starts.low, 0);
+  return static_cast<double>(std::max<std::int64_t>(inside, 0)) /
+         static_cast<double>(starts.high + extent - starts.low);
+}
+
 /// A grid's axes and the loops that are open inside it. It keeps each index's range set in the evaluator.
 ///
 /// A quantity that depends on indices is averaged over all their values. Their space is bisected until the
@@ -39,7 +48,10 @@ class LoopNest {
  public:
   LoopNest(const kernel::Grid& grid, kernel::Evaluator& values, TallyMemo& memo);
 
-  void enter(kernel::Grid::Axis counter, const Trips& trips);
+  void enter(kernel::Grid::Axis counter, const Trips& trips) {
+    levels_[depth_++] = {counter, trips.most, trips.is_regular()};
+    if (counter.index != kernel::no_symbol) values_.set_index(counter.index, {0, trips.most - 1});
+  }
   void leave() { --depth_; }
 
   /// The trips of a loop that starts here.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <span>
-#include <utility>
 
 #include "tcosim/support/base/hash.hpp"
 
@@ -51,6 +50,7 @@ void Evaluator::bind(const Expressions& pool, std::span<const std::int64_t> symb
   pool_ = &pool;
   indices_ = indices;
   failed_ = false;
+  varied_ = 0;
   if (symbols.data() != symbols_.data()) symbols_.assign(symbols.begin(), symbols.end());
   values_.resize(pool.size());
   for (ExprId id = 0, size = pool.size(); id < size; ++id)
@@ -59,18 +59,26 @@ void Evaluator::bind(const Expressions& pool, std::span<const std::int64_t> symb
 
 SymbolSet Evaluator::rebind(std::span<const std::int64_t> symbols) {
   SymbolSet changed = 0;
-  for (SymbolId id = 0; id < std::ssize(symbols); ++id)
-    changed |= std::exchange(symbols_[id], symbols[id]) != symbols[id] ? set_of(id) : 0;
+  for (std::size_t id = 0; id < symbols.size(); ++id) {
+    if (symbols_[id] == symbols[id]) continue;
+    symbols_[id] = symbols[id];
+    changed |= SymbolSet{1} << id;
+  }
   if (failed_) {
     // What failed may be among the expressions that stay the same.
     bind(*pool_, symbols_, indices_);
     return changed;
   }
   const Expressions& pool = *pool_;
-  for (ExprId id = 0, size = pool.size(); id < size && changed != 0; ++id)
-    if (const Expressions::Node& node = pool[id];
-        (node.symbols & changed) != 0 && (node.symbols & indices_) == 0)
-      evaluate(id, node);
+  if (changed == 0) return changed;
+  if ((changed & ~varied_) != 0) {
+    varied_ |= changed;
+    varying_.clear();
+    for (ExprId id = 0; id < pool.size(); ++id)
+      if ((pool[id].symbols & varied_) != 0 && (pool[id].symbols & indices_) == 0) varying_.push_back(id);
+  }
+  for (const ExprId id : varying_)
+    if (const Expressions::Node& node = pool[id]; (node.symbols & changed) != 0) evaluate(id, node);
   return changed;
 }
 

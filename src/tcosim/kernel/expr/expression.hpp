@@ -109,6 +109,9 @@ class Evaluator {
   const Expressions* pool_ = nullptr;
   SymbolSet indices_ = 0;
   std::vector<std::int64_t> symbols_;
+  /// The symbols that have changed since `bind`, and the expressions with no index that use any of them.
+  SymbolSet varied_ = 0;
+  std::vector<ExprId> varying_;
   std::vector<std::int64_t> values_;
   std::vector<Interval> ranges_ = std::vector<Interval>(symbol_limit);
   bool failed_ = false;
