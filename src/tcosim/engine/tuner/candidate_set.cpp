@@ -242,7 +242,8 @@ std::shared_ptr<const CandidateSet> list_unbound(const Executable& executable,
   const hardware::Core& core = machine.chip.compute.core;
   // With fixed folds, the candidates themselves depend on what fits.
   if (core.is_simt() || core.systolic().fixed_folds || !executable.multiplies()) return nullptr;
-  return std::make_shared<CandidateSet>(CandidateLister(executable, machine, given, engine).run_unbound());
+  CandidateSet set = CandidateLister(executable, machine, given, engine).run_unbound();
+  return set.candidates.empty() ? nullptr : std::make_shared<CandidateSet>(std::move(set));
 }
 
 bool CodeTarget::lowers_like(CodeTarget other) const {

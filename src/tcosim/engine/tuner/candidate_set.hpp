@@ -77,8 +77,8 @@ struct CandidateSet {
 CandidateSet list_schedules(const Executable& executable, const hardware::Machine& machine,
                             const kernel::SymbolValues& given, const Menu& menu, Engine& engine);
 
-/// Lists the usual candidates without binding them; null where cheap bounds would prune too few. They leave
-/// out how a SIMT core's blocks share it, and a kernel with no matmul has few schedules.
+/// Lists the usual candidates without binding them. Null if there are none, or where cheap bounds would prune
+/// too few: they leave out how a SIMT core's blocks share it, and a kernel with no matmul has few schedules.
 std::shared_ptr<const CandidateSet> list_unbound(const Executable& executable,
                                                  const hardware::Machine& machine,
                                                  const kernel::SymbolValues& given, Engine& engine);
