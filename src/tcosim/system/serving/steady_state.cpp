@@ -371,8 +371,12 @@ Arrivals steady_arrivals(Replica& replica, workload::Lengths lengths, double req
   const Seconds company =
       std::max(long_wait * load,
                servers > 1 ? service * (requests * std::min(servers, 2 - std::log1p(-quantile))) : Seconds{});
-  result.tail_ttft +=
-      long_wait + service + besides(peak) + std::min(company + service * std::sqrt(company / service), room);
+  const Seconds pass =
+      service + besides(peak) + std::min(company + service * std::sqrt(company / service), room);
+  // Once no lane is idle, a prompt that just misses a bunch waits for about half of its pass.
+  const Seconds gap =
+      servers > 1 && plan.groups() == 1 ? pass / 2 * std::clamp(requests - 1, 0.0, 1.0) : Seconds{};
+  result.tail_ttft += std::max(long_wait, gap) + pass;
   return result;
 }
 
