@@ -9,15 +9,29 @@
 namespace tcosim::test {
 namespace {
 
+struct FencedBlock {
+  /// What follows the opening fence, such as "sh" or "yaml title=fleet.yaml".
+  std::string info;
+  std::string text;
+};
+
+std::vector<FencedBlock> fenced_blocks(const std::string& page) {
+  std::istringstream lines(read_file(std::filesystem::path(TCOSIM_SOURCE_DIR) / page).text);
+  std::vector<FencedBlock> found;
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("```")) continue;
+    FencedBlock block{.info = line.substr(3), .text = ""};
+    while (std::getline(lines, line) && line != "```") block.text += line + '\n';
+    found.push_back(block);
+  }
+  return found;
+}
+
 /// The text of each fenced block of that language.
 std::vector<std::string> blocks(const std::string& page, const std::string& language) {
-  const std::string text = read_file(std::filesystem::path(TCOSIM_SOURCE_DIR) / page).text;
-  const std::string fence = "```" + language + "\n";
   std::vector<std::string> found;
-  for (std::size_t start = text.find(fence); start != std::string::npos; start = text.find(fence, start)) {
-    start += fence.size();
-    found.push_back(text.substr(start, text.find("```", start) - start));
-  }
+  for (const FencedBlock& block : fenced_blocks(page))
+    if (block.info == language) found.push_back(block.text);
   EXPECT_FALSE(found.empty()) << page;
   return found;
 }
@@ -29,11 +43,77 @@ std::string output(const std::vector<std::string>& words) {
   return out.str();
 }
 
-TEST(Docs, TheReadmeShowsTodaysOutput) {
-  const std::string actual = output({"sweep"});
-  for (const std::string& line : split(blocks("README.md", "text").at(0), '\n'))
-    EXPECT_THAT(actual, HasSubstr(trim(line) == "..." ? "" : line));
+/// Expects the shown lines in the actual output, in order. A line of "..." marks a cut. A failure prints the
+/// whole output, from which to refresh the page.
+void expect_excerpt(const std::string& shown, const std::string& actual) {
+  std::string stale;
+  std::size_t position = 0;
+  for (const std::string& line : split(shown, '\n')) {
+    if (line.empty() || line == "...") continue;
+    if (const std::size_t found = actual.find(line, position); found == std::string::npos)
+      stale += line + '\n';
+    else
+      position = found + line.size();
+  }
+  EXPECT_TRUE(stale.empty()) << "The page shows these stale lines:\n"
+                             << stale << "\nCopy today's output, and check the prose that quotes it:\n"
+                             << actual;
 }
+
+/// Makes a folder the working directory, until destroyed.
+class WorkingDirectory {
+ public:
+  explicit WorkingDirectory(const std::string& path) { std::filesystem::current_path(path); }
+  WorkingDirectory(const WorkingDirectory&) = delete;
+  WorkingDirectory& operator=(const WorkingDirectory&) = delete;
+  ~WorkingDirectory() {
+    std::error_code ignored;
+    std::filesystem::current_path(previous_, ignored);
+  }
+
+ private:
+  std::filesystem::path previous_ = std::filesystem::current_path();
+};
+
+/// Follows a guide in an empty folder. Saves each block that has a title, and holds each `text` block to the
+/// output of the `sh` block before it. Commands whose output is not shown are left to test_manual.py.
+void expect_guide_is_current(const std::string& page) {
+  const TempFolder folder;
+  const WorkingDirectory inside(folder.path());
+  std::string commands;
+  int excerpts = 0;
+  for (const auto& [info, text] : fenced_blocks(page)) {
+    if (const std::size_t title = info.find("title="); title != std::string::npos) {
+      folder.write(info.substr(info.find('=', title) + 1), text);
+    } else if (info == "sh") {
+      commands = text;
+    } else if (info == "text") {
+      SCOPED_TRACE(commands);
+      std::string actual;
+      for (const std::string& command : split(commands, '\n')) {
+        if (command.empty()) continue;
+        const std::vector<std::string> words = split(command, ' ');
+        ASSERT_EQ(words.front(), "tcosim");
+        actual += output({words.begin() + 1, words.end()});
+      }
+      expect_excerpt(text, actual);
+      ++excerpts;
+    }
+  }
+  EXPECT_GT(excerpts, 0) << page;
+}
+
+TEST(Docs, TheReadmeShowsTodaysOutput) {
+  expect_excerpt(blocks("README.md", "text").at(0), output({"sweep"}));
+}
+
+TEST(Docs, TheArchitectsGuideShowsTodaysOutput) { expect_guide_is_current("docs/architect.md"); }
+
+TEST(Docs, ThePlannersGuideShowsTodaysOutput) { expect_guide_is_current("docs/planner.md"); }
+
+TEST(Docs, TheCompilerGuideShowsTodaysOutput) { expect_guide_is_current("docs/compiler.md"); }
+
+TEST(Docs, TheWhatIfPageShowsTodaysOutput) { expect_guide_is_current("docs/whatif.md"); }
 
 TEST(Docs, ListEveryFamilyAndFormat) {
   const std::string models = read_file(TCOSIM_SOURCE_DIR "/docs/models.md").text;
