@@ -63,7 +63,6 @@ class CandidateLister {
     for (const KnobChoices& knob : free_) knobs |= kernel::set_of(knob.id);
     cheap_.emplace(executable_, machine_.chip, knobs, engine_.tallies());
     list_candidates({}, false);
-    candidates_.bound_later = std::make_unique<BoundCandidates>(candidates_.candidates.size());
     return std::move(candidates_);
   }
 
@@ -214,7 +213,7 @@ void CandidateSet::take(std::size_t candidate, kernel::SymbolValues& symbols) co
 
 std::vector<double> CandidateSet::bounds_at(const ChipTiming& pacing) const {
   std::vector<double> cycles(candidates.size());
-  if (bound_later) {
+  if (is_unbound()) {
     std::ranges::transform(cheap_bounds, cycles.begin(),
                            [pacing](const CheapBound& each) { return each.at(pacing); });
     return cycles;

@@ -53,6 +53,7 @@ struct CandidateSet {
   /// Each candidate's bound, in cycles.
   std::vector<double> bounds_at(const ChipTiming& pacing) const;
   std::size_t bytes() const;
+  bool is_unbound() const { return !cheap_bounds.empty(); }
 
   std::vector<kernel::SymbolId> free_knobs;
   kernel::SymbolId depth_knob = kernel::no_symbol;
@@ -60,16 +61,22 @@ struct CandidateSet {
   std::vector<std::int64_t> settings;
   std::vector<std::vector<std::int64_t>> depths;
   /// Either every candidate was bound as it was listed, and fits, or each has a cheap bound and is bound
-  /// later.
+  /// later. Cheap bounds hold for any size of scratchpad.
   std::vector<TimeLowerBound> bounds;
   std::vector<CheapBound> cheap_bounds;
-  std::unique_ptr<BoundCandidates> bound_later;
   bool is_from_menu = false;
   /// Whether a schedule was left out for running too long, which it might not on another chip.
   bool depends_on_pacing = false;
   /// The schedule that came nearest to fitting.
   Misfit nearest;
   kernel::SymbolValues nearest_symbols;
+};
+
+/// What the searches of one call share on chips with the same `CodeTarget`.
+struct KnownCandidates {
+  std::shared_ptr<const CandidateSet> set;
+  /// Only for a set that is unbound.
+  std::shared_ptr<BoundCandidates> bound_later;
 };
 
 /// Lists the menu's schedules; if none fits, the usual candidates; and failing those, tiny tiles. Knobs that

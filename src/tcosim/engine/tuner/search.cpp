@@ -19,11 +19,12 @@ constexpr double first_horizon = 1.04;
 class Search {
  public:
   Search(const Executable& executable, const hardware::Machine& machine, kernel::SymbolValues given,
-         const CandidateSet& candidate_set, Engine& engine)
+         const CandidateSet& candidate_set, Engine& engine, BoundCandidates* bound_later = nullptr)
       : executable_(executable),
         signature_(executable.program().signature),
         machine_(machine),
         candidates_(candidate_set),
+        bound_later_(bound_later),
         engine_(engine),
         pacing_(ChipTiming::of(machine.chip, machine.chip.compute.clock)),
         symbols_(std::move(given)) {}
@@ -33,13 +34,14 @@ class Search {
     least_gain_ = options.least_gain;
     prunes_ = options.prunes;
     std::vector<double> bounds = candidates_.bounds_at(pacing_);
-    for (double& bound : bounds) bound *= bound_margin;
+    double lowest = HUGE_VAL;
+    for (double& bound : bounds) lowest = std::min(lowest, bound *= bound_margin);
     double queued = -HUGE_VAL;
-    for (const double horizon : {std::ranges::min(bounds) * first_horizon, HUGE_VAL}) {
+    for (const double horizon : {lowest * first_horizon, HUGE_VAL}) {
       if (is_hopeless(queued)) break;
       for (std::size_t order = 0; order < bounds.size(); ++order)
         if (bounds[order] > queued && bounds[order] <= horizon && !is_hopeless(bounds[order]))
-          queue_.push_back({bounds[order], order, candidates_.bound_later == nullptr});
+          queue_.push_back({bounds[order], order, bound_later_ == nullptr});
       try_queue(queued = horizon);
     }
     if (best_.executed == 0) return {.misfit = {Misfit::Cause::Overflow}};
@@ -118,7 +120,7 @@ class Search {
 
   /// None if the candidate does not fit.
   std::optional<double> full_bound(std::size_t order) {
-    const BoundCandidates::Launches* launches = candidates_.bound_later->find(order);
+    const BoundCandidates::Launches* launches = bound_later_->find(order);
     if (launches == nullptr) {
       candidates_.take(order, symbols_);
       if (candidates_.depth_knob != kernel::no_symbol)
@@ -129,7 +131,7 @@ class Search {
       BoundCandidates::Launches found(misfit ? 0 : engine_.launches().size());
       for (std::size_t launch = 0; launch < found.size(); ++launch)
         found[launch] = engine_.lower_bound(launch);
-      launches = &candidates_.bound_later->add(order, std::move(found));
+      launches = &bound_later_->add(order, std::move(found));
     }
     double cycles = 0;
     for (const TimeLowerBound& launch : *launches) cycles += launch.at(pacing_);
@@ -194,6 +196,7 @@ class Search {
   const kernel::Signature& signature_;
   const hardware::Machine& machine_;
   const CandidateSet& candidates_;
+  BoundCandidates* bound_later_;
   Engine& engine_;
   ChipTiming pacing_;
   kernel::SymbolValues symbols_;
@@ -224,19 +227,22 @@ std::optional<kernel::SymbolValues> only_schedule(const kernel::Signature& signa
 
 Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Machine& machine,
                                const kernel::SymbolValues& given, Engine& engine,
-                               const SearchOptions& options, std::shared_ptr<const CandidateSet>* known) {
+                               const SearchOptions& options, KnownCandidates* known) {
   // One schedule needs no list and no bound, unless it does not fit and the reason is wanted.
   if (std::optional<kernel::SymbolValues> only =
           only_schedule(executable.program().signature, given, options.menu);
       only && !engine.bind(executable, machine, machine.chip.compute.clock, *only))
     return Mapping{std::move(*only), engine.execute(), 1, !options.menu.empty()};
-  std::shared_ptr<const CandidateSet> own;
-  std::shared_ptr<const CandidateSet>& set = known != nullptr ? *known : own;
+  KnownCandidates own;
+  auto& [set, bound_later] = known != nullptr ? *known : own;
   if (!set && options.menu.empty()) set = list_unbound(executable, machine, given, engine);
+  if (set && set->is_unbound() && !bound_later)
+    bound_later = std::make_shared<BoundCandidates>(set->candidates.size());
   if (set && !set->depends_on_pacing)
-    if (Found found = Search(executable, machine, given, *set, engine).run(options); !found.misfit)
+    if (Found found = Search(executable, machine, given, *set, engine, bound_later.get()).run(options); !found.misfit)
       return std::move(found.mapping);
-  if (!set || set->depends_on_pacing || set->bound_later || !set->candidates.empty())
+  bound_later.reset();
+  if (!set || set->depends_on_pacing || !set->candidates.empty())
     set = std::make_shared<CandidateSet>(list_schedules(executable, machine, given, options.menu, engine));
   Search search(executable, machine, given, *set, engine);
   Found found = search.run(options);

@@ -26,12 +26,10 @@ struct SearchOptions {
 /// The fastest schedule. Knobs that are 0 in `given` are searched, and the others kept; with all of them set,
 /// this is the *given* mode. Ties go to the earliest schedule.
 ///
-/// `known` holds the candidates of the same call on a chip with the same `CodeTarget`, or receives them if it
-/// is empty.
+/// `known` holds what earlier searches of the same call found, and receives what it lacks.
 Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Machine& machine,
                                const kernel::SymbolValues& given, Engine& engine,
-                               const SearchOptions& options = {},
-                               std::shared_ptr<const CandidateSet>* known = nullptr);
+                               const SearchOptions& options = {}, KnownCandidates* known = nullptr);
 
 struct Found {
   Mapping mapping;

@@ -270,13 +270,16 @@ Keys technology_keys(Technology& technology) {
 template <class Figures>
 Sourced<Figures> MaterialFiles::load(CatalogueKind kind, const Reference& reference,
                                      Keys (*declare)(Figures&)) {
-  const SourceFile file = open_source(kind, reference);
-  const std::pair key{file.name, file.text};
+  // A user's file may change between two uses, so its text is part of the key.
+  std::optional<SourceFile> file;
+  if (!in_catalogue(kind, reference.name)) file = open_source(kind, reference);
+  const std::pair key = file ? std::pair{file->name, file->text} : std::pair{std::string{}, reference.name};
   const std::scoped_lock lock(guard_);
   auto& parsed = std::get<Parsed<Figures>>(parsed_);
   if (const auto found = parsed.find(key); found != parsed.end()) return found->second;
   Sourced<Figures> figures;
-  figures.settings = std::make_shared<Settings>(load_into<Figures>(figures, file, declare));
+  figures.settings = std::make_shared<Settings>(
+      load_into<Figures>(figures, file ? *file : open_source(kind, reference), declare));
   return parsed[key] = figures;
 }
 

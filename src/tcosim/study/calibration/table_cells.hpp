@@ -53,7 +53,15 @@ class Columns {
   bool is_read(std::size_t column) const { return read_[column]; }
 
  private:
-  std::map<std::string, int, std::less<>> columns_;
+  /// Every cell that is read looks its heading up, and most headings differ in length.
+  struct ShorterFirst {
+    using is_transparent = void;
+    bool operator()(std::string_view one, std::string_view other) const {
+      return one.size() != other.size() ? one.size() < other.size() : one < other;
+    }
+  };
+
+  std::map<std::string, int, ShorterFirst> columns_;
   std::vector<bool> read_;
 };
 

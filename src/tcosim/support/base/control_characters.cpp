@@ -66,6 +66,7 @@ std::string escape_controls(std::string_view document) {
 bool is_formula(std::string_view cell) {
   while (!cell.empty()) {
     const char32_t first = take_character(cell);
+    if (first >= '0' && first <= '9') return false;
     if (is_blank(first)) continue;
     if (first == '+' || first == '-') return cell.find_first_not_of("0123456789.") != std::string_view::npos;
     return std::u32string_view(U"=@\uFF1D\uFF0B\uFF0D\uFF20").find(first) != std::u32string_view::npos;

@@ -1,5 +1,7 @@
 #include "tcosim/support/config/catalogue.hpp"
 
+#include <map>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -17,11 +19,17 @@ std::string_view stem_of(const EmbeddedFile& file) {
 }
 
 const EmbeddedFile* find_entry(CatalogueKind catalogue_kind, std::string_view name) {
+  static const auto by_name = [] {
+    EnumArray<CatalogueKind, std::map<std::string_view, const EmbeddedFile*>> all;
+    for (const EmbeddedFile& file : embedded_files())
+      for (const CatalogueKind kind : values_of<CatalogueKind>())
+        if (file.path.starts_with(folders[kind])) all[kind].emplace(stem_of(file), &file);
+    return all;
+  }();
   std::string plain = lower_case(name);
   std::erase(plain, ' ');
-  for (const EmbeddedFile& file : embedded_files())
-    if (file.path.starts_with(folders[catalogue_kind]) && stem_of(file) == plain) return &file;
-  return nullptr;
+  const auto found = by_name[catalogue_kind].find(plain);
+  return found == by_name[catalogue_kind].end() ? nullptr : found->second;
 }
 
 }  // namespace

@@ -28,6 +28,28 @@ Entry& touch(std::list<Entry>& entries, Matches matches, Make make) {
 
 }  // namespace
 
+SharedPrograms::Call SharedPrograms::call_of(const engine::Unscheduled& kernel) {
+  Call call{kernel.executable, kernel.given};
+  // What other kernels keep in the scratchpad decides only which candidates fit.
+  if (const kernel::SymbolId kept = kernel.executable->program().signature.find_symbol(kernel::kept_size);
+      kept != kernel::no_symbol)
+    call.second[kept] = 0;
+  return call;
+}
+
+std::shared_ptr<const engine::CandidateSet> SharedPrograms::find(const engine::Unscheduled& kernel) {
+  if (!kernel.options.menu.empty()) return nullptr;
+  const std::scoped_lock lock(guard_);
+  const auto known = unbound_.find(call_of(kernel));
+  return known == unbound_.end() ? nullptr : known->second.lock();
+}
+
+void SharedPrograms::keep(const engine::Unscheduled& kernel,
+                          const std::shared_ptr<const engine::CandidateSet>& unbound) {
+  const std::scoped_lock lock(guard_);
+  unbound_[call_of(kernel)] = unbound;
+}
+
 Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& chip,
                                                   const workload::Operator& op,
                                                   const kernel::LoweringOptions& structure,
@@ -46,12 +68,12 @@ Feasible<const CompiledCall*> SharedCode::compile(const hardware::Architecture& 
   const bool is_users = op.kind == workload::OpKind::UserKernel;
   const Settings sizes = engine::as_settings(op.sizes);
   if (is_users) {
-    Feasible<engine::Unscheduled> own = programs_->compile(chip, *kernel, sizes, structure);
+    Feasible<engine::Unscheduled> own = programs_->backend().compile(chip, *kernel, sizes, structure);
     if (!own) return own.why();
     call.kernels.push_back(std::move(*own));
   } else {
     Feasible<std::vector<engine::Unscheduled>> kernels =
-        programs_->resolve(chip, kernel->signature.name, sizes, structure);
+        programs_->backend().resolve(chip, kernel->signature.name, sizes, structure);
     if (!kernels) return kernels.why();
     call.kernels = std::move(*kernels);
     if (is_input_quantised)
@@ -95,14 +117,18 @@ Feasible<engine::Mapping> SharedCode::search(const engine::Unscheduled& kernel,
   if (!is_reused_)
     return engine::find_mapping(*kernel.executable, machine, kernel.given, engine, kernel.options);
   std::unique_lock lock(guard_);
-  std::shared_ptr<const engine::CandidateSet> candidates = candidates_[&kernel];
+  engine::KnownCandidates known = candidates_[&kernel];
   lock.unlock();
+  const bool is_new = !known.set;
+  if (is_new) known.set = programs_->find(kernel);
   Feasible<engine::Mapping> mapping =
-      engine::find_mapping(*kernel.executable, machine, kernel.given, engine, kernel.options, &candidates);
+      engine::find_mapping(*kernel.executable, machine, kernel.given, engine, kernel.options, &known);
+  if (!is_new || !known.set) return mapping;
+  if (known.set->is_unbound()) programs_->keep(kernel, known.set);
   lock.lock();
-  if (auto& kept = candidates_[&kernel]; !kept && candidates) {
-    kept = candidates;
-    bytes_ += candidates->bytes();
+  if (engine::KnownCandidates& kept = candidates_[&kernel]; !kept.set) {
+    bytes_ += known.set->bytes();
+    kept = std::move(known);
   }
   return mapping;
 }
@@ -196,7 +222,7 @@ std::shared_ptr<SharedTimes> KernelCache::times_for(const hardware::Architecture
                                                     const engine::SuitedSoftware& software) {
   if (most_cores_ == 0)
     return std::make_shared<SharedTimes>(
-        std::make_shared<SharedCode>(std::make_shared<engine::Backend>(software, true), false));
+        std::make_shared<SharedCode>(std::make_shared<SharedPrograms>(software), false));
   const engine::CodeTarget target(chip);
   // Declared before the lock, so that other threads need not wait while it is freed.
   std::list<CoreEntry> dropped;
@@ -219,7 +245,7 @@ std::shared_ptr<SharedTimes> KernelCache::times_for(const hardware::Architecture
         return CoreEntry{target, software.routines,
                          std::make_shared<SharedCode>(alike != cores_.end()
                                                           ? alike->code->programs()
-                                                          : std::make_shared<engine::Backend>(software, true),
+                                                          : std::make_shared<SharedPrograms>(software),
                                                       true)};
       });
   if (core.chips.size() > most_kept_chips) core.chips.pop_back();

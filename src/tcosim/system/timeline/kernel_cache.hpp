@@ -51,15 +51,33 @@ struct GraphKey {
 template <class Value>
 using ByGraph = std::unordered_map<GraphKey, Value, GraphKey::Hash>;
 
+/// What all chips whose `CodeTarget`s lower alike share: programs, and candidates that have not been bound.
+class SharedPrograms {
+ public:
+  explicit SharedPrograms(const engine::SuitedSoftware& software) : backend_(software, true) {}
+
+  const engine::Backend& backend() const { return backend_; }
+  /// Null unless some chip's `SharedCode` still holds them.
+  std::shared_ptr<const engine::CandidateSet> find(const engine::Unscheduled& kernel);
+  void keep(const engine::Unscheduled& kernel, const std::shared_ptr<const engine::CandidateSet>& unbound);
+
+ private:
+  using Call = std::pair<const engine::Executable*, kernel::SymbolValues>;
+  static Call call_of(const engine::Unscheduled& kernel);
+
+  engine::Backend backend_;
+  std::mutex guard_;
+  std::map<Call, std::weak_ptr<const engine::CandidateSet>> unbound_;
+};
+
 /// What all chips with one `CodeTarget` and the same routines share: calls, candidate schedules and graphs.
 class SharedCode {
  public:
-  /// Chips whose `CodeTarget`s lower alike may share their `programs`. Without `is_reused`, it caches only
-  /// what one chip needs: no candidate sets or graphs.
-  SharedCode(std::shared_ptr<const engine::Backend> programs, bool is_reused)
+  /// Without `is_reused`, it caches only what one chip needs: no candidate sets or graphs.
+  SharedCode(std::shared_ptr<SharedPrograms> programs, bool is_reused)
       : programs_(std::move(programs)), is_reused_(is_reused) {}
 
-  const std::shared_ptr<const engine::Backend>& programs() const { return programs_; }
+  const std::shared_ptr<SharedPrograms>& programs() const { return programs_; }
 
   /// With `is_input_quantised`, the kernel before has done the quantising that a narrow matmul needs.
   Feasible<const CompiledCall*> compile(const hardware::Architecture& chip, const workload::Operator& op,
@@ -76,14 +94,14 @@ class SharedCode {
   std::size_t bytes() const { return bytes_; }
 
  private:
-  std::shared_ptr<const engine::Backend> programs_;
+  std::shared_ptr<SharedPrograms> programs_;
   bool is_reused_;
   std::atomic<std::size_t> bytes_ = 0;
   std::mutex guard_;
   std::map<std::tuple<const kernel::Kernel*, kernel::Sizes, kernel::LoweringOptions, bool, bool>,
            CompiledCall, std::less<>>
       calls_;
-  std::unordered_map<const engine::Unscheduled*, std::shared_ptr<const engine::CandidateSet>> candidates_;
+  std::unordered_map<const engine::Unscheduled*, engine::KnownCandidates> candidates_;
   ByGraph<std::shared_ptr<const CompiledGraph>> graphs_;
 };
 
