@@ -112,6 +112,21 @@ TEST(Calibrate, InPlaceChangesOnlyTheMarkedValues) {
   EXPECT_NEAR(engine::load_software({folder.path("lib.yaml")}).routines[0].code.products, 0.4, 0.01);
 }
 
+TEST(Calibrate, InPlaceRewritesTheCatalogueOnlyOnRequest) {
+  const TempFolder folder;
+  const std::string table = measurements(folder, "scalesim", "tpu-v6e", "tpu-v6e", 80);
+  const SourceFile shipped = open_source(CatalogueKind::Chip, {"tpu-v6e"});
+  std::filesystem::create_directories(folder.path("models/chips"));
+  const std::string copy = folder.write(shipped.name, shipped.text);
+  const std::filesystem::path before = std::filesystem::current_path();
+  std::filesystem::current_path(folder.path(""));
+  expect_refusal("calibrate --in-place " + table, 2, "--catalogue");
+  EXPECT_EQ(read_file(copy).text, shipped.text);
+  EXPECT_EQ(call("calibrate --in-place --catalogue " + table).status, 0);
+  EXPECT_NE(read_file(copy).text, shipped.text);
+  std::filesystem::current_path(before);
+}
+
 TEST(Calibrate, AProblemsFastestSchedulesDecideTheFit) {
   const TempFolder folder;
   const auto write_software = [&](const std::string& products) {

@@ -189,7 +189,11 @@ class Parser {
     add_tables(calibrate);
     CLI::Option* in_place = calibrate->add_flag(
         "--in-place", options_.in_place,
-        "Instead refit every value marked `fitted` in the files that the rows use, and rewrite it there");
+        "Instead refit every value marked `fitted` in your own files, and rewrite it there");
+    calibrate
+        ->add_flag("--catalogue", options_.with_catalogue,
+                   "In the root of tcosim's sources: also refit and rewrite the files under models/")
+        ->needs(in_place);
     calibrate->add_option("--chip", options_.chip, "The chip to start from, by name or YAML file")
         ->excludes(in_place);
     calibrate

@@ -39,6 +39,7 @@ struct Options {
   std::string variant;
   std::string versus;
   bool in_place = false;
+  bool with_catalogue = false;
   int jobs = 0;
   bool force = false;
   bool verbose = false;

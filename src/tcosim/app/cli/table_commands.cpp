@@ -60,8 +60,8 @@ CommandResult calibrate_in_place(const Options& options, const Console& console)
   const std::vector<study::KernelTable> tables = measured_tables(options);
   // Forced, because `--in-place` asks for the user's files to be edited. Only their fitted values change.
   const OverwriteGuard guard(/*is_forced=*/true, console);
-  const study::Calibration calibration =
-      study::calibrate_marked(tables, [&](const std::vector<study::Constant>& constants) {
+  const study::Calibration calibration = study::calibrate_marked(
+      tables, options.with_catalogue, [&](const std::vector<study::Constant>& constants) {
         for (const auto& [path, text] : with_fitted_values(constants)) guard.check({path});
       });
   for (const auto& [path, text] : with_fitted_values(calibration.constants)) replace_file(path, text);

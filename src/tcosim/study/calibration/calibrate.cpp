@@ -201,7 +201,8 @@ class Calibrator {
 
   const Reference& software() const { return cases_.front()->stack->source.setup.software; }
 
-  void take_marked_constants() {
+  void take_marked_constants(bool with_catalogue) {
+    with_catalogue_ = with_catalogue;
     // A step of training has too many unknowns to say anything of the chip itself.
     const bool only_trains = std::ranges::all_of(cases_, [](const MeasurementSet::Case* each) {
       return each->call().work == hardware::WorkKind::Training;
@@ -250,8 +251,8 @@ class Calibrator {
   Calibration run() {
     if (handles_.empty())
       throw InputError({}, "no constant that may be fitted bears on these rows",
-                       "--in-place takes the values marked `fitted` in your own files, or in the root of "
-                       "tcosim's sources, in the catalogue's");
+                       "--in-place takes the values marked `fitted` in your own files; in the root of "
+                       "tcosim's sources, --catalogue adds the catalogue's");
     if (handles_.size() > most_constants())
       throw InputError(
           {}, fmt::format("{} constants need at least {} different shapes, but there are {}", handles_.size(),
@@ -343,10 +344,10 @@ class Calibrator {
   void take_marked(const Keys& keys, const Settings& settings, const void* owner, bool is_of_host = false) {
     for (const Key& key : keys.all()) {
       const Setting* setting = find_setting(settings, key.path);
-      // Catalogue files exist on disk only in the source tree, so elsewhere their values are not fitted.
-      std::error_code ignored;
-      if (setting == nullptr || !setting->is_fitted || !std::filesystem::exists(setting->where.file, ignored))
+      if (setting == nullptr || !setting->is_fitted || (in_catalogue(setting->where) && !with_catalogue_))
         continue;
+      // Catalogue files exist on disk only in the source tree, so elsewhere their values are not fitted.
+      if (std::error_code ignored; !std::filesystem::exists(setting->where.file, ignored)) continue;
 
       const auto end = [&](int i) {
         return key.number({.text = setting->range[i], .where = setting->where});
@@ -379,6 +380,7 @@ class Calibrator {
   MeasurementSet& measurements_;
   Cases cases_;
   bool of_workloads_;
+  bool with_catalogue_ = false;
   Cases fitted_;
   Cases left_out_;
   std::size_t shapes_ = 0;
@@ -429,14 +431,14 @@ Calibration calibrate_chip(std::span<const KernelTable> tables, const hardware::
   return calibration;
 }
 
-Calibration calibrate_marked(std::span<const KernelTable> tables,
+Calibration calibrate_marked(std::span<const KernelTable> tables, bool with_catalogue,
                              const std::function<void(const std::vector<Constant>&)>& check) {
   MeasurementSet measurements(tables);
   Calibration all;
   for (const bool of_workloads : {false, true}) {
     if (!has_rows(measurements, of_workloads)) continue;
     Calibrator calibrator(measurements, of_workloads);
-    calibrator.take_marked_constants();
+    calibrator.take_marked_constants(with_catalogue);
     check(calibrator.constants());
     const Calibration stage = calibrator.run();
     std::ranges::copy(stage.constants, std::back_inserter(all.constants));

@@ -55,8 +55,9 @@ Calibration calibrate_chip(std::span<const KernelTable> tables, const hardware::
 /// Jointly fits every value marked `fitted` in the chips, set-ups and software that the rows use. Each starts
 /// from the middle of its range, so that earlier fits cannot leak the held-out rows. Kernel constants are
 /// fitted first, then those that only serving reveals. `check` sees the constants before each fit, and may
-/// throw.
-Calibration calibrate_marked(std::span<const KernelTable> tables,
+/// throw. The catalogue's values are fitted only `with_catalogue`, and only if its source files are under the
+/// current folder.
+Calibration calibrate_marked(std::span<const KernelTable> tables, bool with_catalogue,
                              const std::function<void(const std::vector<Constant>&)>& check);
 
 }  // namespace tcosim::study
