@@ -102,13 +102,29 @@ TEST(Money, NreFallsOnTheFleetUnlessMoreVolumeIsStated) {
                   "own");
   };
   const Json alone = own("");
-  const double chips = alone["fleet_chips_charged"];
+  const double chips = alone["fleet_chips"];
   // It starts at 50%, and gains half each year up to 85%.
-  EXPECT_NEAR(chips / number(alone["fleet_chips"]), 0.5 / 0.85 * 1.14, 0.03);
+  EXPECT_NEAR(number(alone["fleet_chips_charged"]) / chips, 0.5 / 0.85 * 1.14, 0.03);
   EXPECT_EQ(alone["volume"], chips);
   EXPECT_EQ(own(", volume: 1")["volume"], chips);
+  EXPECT_EQ(own(fmt::format(", volume: {}", chips))["fleet_tco_usd"], alone["fleet_tco_usd"]);
   EXPECT_NEAR(number(alone["fleet_tco_usd"]) - number(own(", volume: 1e6")["fleet_tco_usd"]),
               542e6 * (1 - chips / 1e6), 1);
+}
+
+TEST(Money, ALeadThatRestsOnUnpaidIdleHoursSaysSo) {
+  const auto rented = [](const std::string& more) {
+    return swept("[h100-sxm5, {chip: h100-sxm5, name: rented, set: {rent: 2 USD/h" + more + "}}]",
+                 "demand: {rate: 1e7 samples/s, peak: 2}");
+  };
+  const Json on_demand = rented("");
+  ASSERT_EQ(on_demand["lead_rests_on"].size(), 1);
+  const Json& ground = on_demand["lead_rests_on"][0];
+  EXPECT_EQ(ground["ground"], "idle hours");
+  EXPECT_NEAR(number(ground["lead_without"]) / number(ground["lead"]), 0.5, 0.01);
+  EXPECT_THAT(on_demand["notes"].dump(), HasSubstr("only while it works"));
+  EXPECT_THAT(rented(", rent_reserved: true")["notes"].dump(),
+              testing::Not(HasSubstr("only while it works")));
 }
 
 TEST(Money, APowerBudgetBoundsTheFleet) {
@@ -264,7 +280,7 @@ TEST(Studies, BuildingPaysOnlyForAFleetLargerThanThisOne) {
   const Json against_buying = result["build_or_buy"][0];
   EXPECT_EQ(result["ranking"][2]["design"], "own-systolic");
   EXPECT_NEAR(result["ranking"][2]["fleet_chips"], 35'000, 3500);
-  EXPECT_NEAR(against_buying["break_even_volume"], 38'000, 8000);
+  EXPECT_NEAR(against_buying["break_even_volume"], 58'000, 12'000);
   EXPECT_NEAR(against_buying["winning_price_usd"], 40'000, 5000);
 }
 

@@ -19,7 +19,9 @@ void add_demand_notes(const RankingView& view, Report& report) {
                   "unless you give it a larger 'volume'.",
                   100 * view.study.costs.datacenter.spares));
   if (std::ranges::any_of(view.ranking.feasible, [&](const study::DesignResult& design) {
-        return design.score.payment == hardware::Payment::Rented && design.score.perf < design.score.capacity;
+        return design.score.payment == hardware::Payment::Rented &&
+               design.score.perf < design.score.capacity &&
+               !view.study.design(design.id).chip.commercial.rent_reserved;
       }))
     report.notes.emplace_back(
         "Unless 'rent_reserved' is set, a rented chip is paid for only while it works, as if more could "

@@ -105,7 +105,7 @@ struct BuildOrBuy {
 
 /// Something other than its chip on which one design's lead over another rests.
 struct LeadGround {
-  enum class Kind : std::uint8_t { Rent, Host, Network, Launch, Format, HeadStart, Together };
+  enum class Kind : std::uint8_t { Rent, IdleHours, Host, Network, Launch, Format, HeadStart, Together };
 
   Kind kind;
   std::string rival;
@@ -115,7 +115,7 @@ struct LeadGround {
   double lead_without;
 };
 constexpr auto names_of(LeadGround::Kind /*unused*/) {
-  return name_list("rent", "host", "network", "launch", "format", "head start", "together");
+  return name_list("rent", "idle hours", "host", "network", "launch", "format", "head start", "together");
 }
 
 /// A varied key whose best value is the least or the most that was tried, so a better one may lie beyond.

@@ -30,6 +30,7 @@ class GroundFinder {
 
   std::vector<LeadGround> find() {
     add_rent();
+    add_idle_hours();
     add_host_and_network();
     add_launch();
     add_format();
@@ -71,6 +72,17 @@ class GroundFinder {
            rival.design().chip.commercial.rent = least;
            return 1;
          }});
+  }
+
+  /// An on-demand rent assumes that more chips can always be had at the peak.
+  void add_idle_hours() {
+    if (!own_.chip.commercial.rent || own_.chip.commercial.rent_reserved) return;
+    advantages_.push_back({LeadGround::Kind::IdleHours, "if rent were due for idle hours too",
+                           [](TcoModel& leader, TcoModel& rival) {
+                             leader.design().chip.commercial.rent_reserved = true;
+                             rival.design().chip.commercial.rent_reserved = true;
+                             return 1;
+                           }});
   }
 
   /// A rent covers both.

@@ -139,17 +139,21 @@ void TcoModel::age(std::size_t job, std::span<Use> uses, Score& score) {
   score.ageing = speed.mean / score.maturing / chips_on_arrival;
 }
 
-Usage TcoModel::usage_of(std::size_t holding) const {
+double TcoModel::volume_of(std::size_t holding) const {
+  if (holding == 0 && pinned_volume_) return *pinned_volume_;
   const ChipCost& chip_cost = holdings_[holding].chip_cost;
+  const auto stated = static_cast<double>(chip_cost.chip.commercial.volume.value_or(0));
+  if (!costs_.demand.sizes_a_fleet()) return stated;
+  return std::max(stocks_[holding].owned, chip_cost.has_own_volume ? stated : 0);
+}
+
+Usage TcoModel::usage_of(std::size_t holding) const {
   const double working = holdings_[holding].working;
-  const double owned = stocks_[holding].charged;
-  Usage usage{holdings_[holding].power / working, working / owned,
-              static_cast<double>(chip_cost.chip.commercial.volume.value_or(0)),
-              costs_.timeline.respins(chip_cost)};
-  if (costs_.demand.sizes_a_fleet())
-    usage.volume = std::max(owned, chip_cost.has_own_volume ? usage.volume : 0);
-  if (holding == 0 && pinned_volume_) usage.volume = *pinned_volume_;
-  return usage;
+  const ChipInventory& stock = stocks_[holding];
+  // The chips that stay charged also bear the NRE of those that better software frees.
+  return {holdings_[holding].power / working, working / stock.charged,
+          volume_of(holding) * (stock.charged / stock.owned),
+          costs_.timeline.respins(holdings_[holding].chip_cost)};
 }
 
 void TcoModel::add_costs(std::size_t holding, Score& score) const {
@@ -169,7 +173,7 @@ void TcoModel::add_costs(std::size_t holding, Score& score) const {
   score.die_area = own.build.die_area;
   score.tdp = own.tdp;
   score.mean_power = usage.working_power;
-  score.volume = usage.volume;
+  score.volume = volume_of(holding);
 }
 
 CostLines TcoModel::lines() {

@@ -115,6 +115,8 @@ class TcoModel {
   /// The time of a pool's step with kernels of this quality, over the simulated time.
   double step_time(const Use& use, double quality) const;
   void age(std::size_t job, std::span<Use> uses, Score& score);
+  /// The number of chips made, which share the NRE.
+  double volume_of(std::size_t holding) const;
   Usage usage_of(std::size_t holding) const;
   void add_costs(std::size_t holding, Score& score) const;
 
