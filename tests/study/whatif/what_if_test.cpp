@@ -1,6 +1,7 @@
 #include <map>
 
 #include "helpers/command.hpp"
+#include "helpers/job.hpp"
 #include "tcosim/study/whatif/shares.hpp"
 
 namespace tcosim::test {
@@ -91,6 +92,15 @@ TEST(WhatIf, AWiderPlanHasPhysicalCausesThatDoNotCancel) {
       answer["verdict"].get<std::string>(),
       testing::ContainsRegex("each chip reads fewer expert weights per token .* spread over 8 chips, not 2"));
   for (const Json& cause : answer["causes"]) EXPECT_GT(cause["factor"], 0.85) << cause;
+}
+
+TEST(WhatIf, ABatchThatGrowsAsSoftwareMaturesIsNoPairOfCausesThatCancel) {
+  // The same chip, but with a new design's software: 50% at first and 77% on average, against 85%.
+  std::map<std::string, double> factors =
+      factors_of(ask("whatif --model llama-3-8b --chip h100-sxm5 --arg chips=1,slo.tpot=14ms "
+                     "--set maturity.share=0.5,maturity.gain=0.5,maturity.ceiling=0.85"));
+  EXPECT_THAT(factors["software"], between(0.8, 0.95));
+  EXPECT_THAT(factors["operators"], between(0.8, 1.0));
 }
 
 TEST(WhatIf, TwoVendorsPricesAreOneCause) {

@@ -144,6 +144,21 @@ std::string hardware_explanation(const RankedDesign& before, const RankedDesign&
   return fmt::format("{}", fmt::join(clauses, ", and "));
 }
 
+/// The design with the plan and load that its mean software allows, if it matures under a latency target and
+/// `rival` does not mature alike. Its first day's small batch would be blamed on its operators, and the later
+/// growth credited to its software: two large factors that cancel.
+std::optional<DesignProfile> in_mid_life(const DesignProfile& design, const DesignProfile& rival) {
+  const auto gain = [](const DesignProfile& side) {
+    return side.result.score.mean_share / side.result.score.first_share;
+  };
+  const bool follows_target = std::ranges::any_of(
+      design.result.performances, [](const Performance& job) { return !job.other_speeds.empty(); });
+  if (!follows_target || gain(design) < least_gap ||
+      std::abs(std::log(gain(design) / gain(rival))) < std::log(least_gap))
+    return std::nullopt;
+  return std::optional<DesignProfile>(std::in_place, design, gain(design));
+}
+
 }  // namespace
 
 double throughput_per_chip(const Score& score) { return score.capacity / score.chips; }
@@ -163,8 +178,12 @@ Contrast contrast_of(const DesignProfile& before, const DesignProfile& after) {
     builder.add(builder.load_cause());
     return std::move(builder).finish();
   }
-  for (Reason& cause : speed_causes(before, after)) builder.add(std::move(cause));
-  builder.add_lifetime_causes(maturing * first_day_speed(after) / first_day_speed(before));
+  const std::optional<DesignProfile> later_before = in_mid_life(before, after);
+  const std::optional<DesignProfile> later_after = in_mid_life(after, before);
+  const DesignProfile& first = later_before ? *later_before : before;
+  const DesignProfile& second = later_after ? *later_after : after;
+  for (Reason& cause : speed_causes(first, second)) builder.add(std::move(cause));
+  builder.add_lifetime_causes(maturing * first_day_speed(after, second) / first_day_speed(before, first));
   const double waiting = builder.unexplained();
   builder.add({.kind = Reason::Kind::Deployment,
                .name = "waiting for work",

@@ -35,9 +35,15 @@ Feasible<system::Outcome> PoolRun::rerun(const workload::Job& changed, const wor
   return system::run_task(changed, plan, pool.device->runner, pool.role, {.is_closed = is_closed_loop});
 }
 
-DesignProfile::DesignProfile(const RankedDesign& ranked_design) : RankedDesign(ranked_design) {
+DesignProfile::DesignProfile(const RankedDesign& ranked_design, double kernel_speed)
+    : RankedDesign(ranked_design) {
+  const hardware::ChipDescription chip = design();
+  Trial trial = result.trial;
+  if (kernel_speed != 1) trial.scrutiny = system::Scrutiny::Screened;
   std::vector<system::Deployment> deployments =
-      DesignSimulator(study, design(), kernels).deployments(result.trial);
+      DesignSimulator(study, chip, hardware::Silicon(chip),
+                      kernels ? system::Workspace{kernels} : system::Workspace{}, kernel_speed)
+          .deployments(trial);
   for (std::size_t i = 0; i < deployments.size(); ++i) {
     const workload::Job& job = study.jobs[i];
     for (system::Pool& pool : deployments[i].pools) {

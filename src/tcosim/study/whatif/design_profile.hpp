@@ -37,7 +37,9 @@ struct PerformanceLimits {
 /// A ranked design, simulated again so that its plans and operators can be inspected. Not thread-safe.
 struct DesignProfile : RankedDesign {
   /// The study and result that `ranked_design` refers to must outlive the profile.
-  explicit DesignProfile(const RankedDesign& ranked_design);
+  /// A `kernel_speed` other than 1 multiplies the quality of its kernels; the plan and the load are then
+  /// searched again, with no replay.
+  explicit DesignProfile(const RankedDesign& ranked_design, double kernel_speed = 1);
 
   /// The limits on whichever of the design's pools has the most chips.
   PerformanceLimits binding() const;

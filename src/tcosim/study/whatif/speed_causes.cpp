@@ -152,11 +152,12 @@ class WorkExplainer {
 
 }  // namespace
 
-double first_day_speed(const DesignProfile& design) {
-  if (std::ranges::all_of(design.pool_runs,
-                          [](const PoolRun& each) { return each.pool.device->runner.kernel_quality() == 1; }))
+double first_day_speed(const DesignProfile& design, const DesignProfile& compared) {
+  if (&design == &compared && std::ranges::all_of(design.pool_runs, [](const PoolRun& each) {
+        return each.pool.device->runner.kernel_quality() == 1;
+      }))
     return 1;
-  return chip_time_of(design, true).total / chip_time_of(design, false).total;
+  return chip_time_of(compared, true).total / chip_time_of(design, false).total;
 }
 
 std::vector<Reason> speed_causes(const DesignProfile& before, const DesignProfile& after) {

@@ -9,7 +9,8 @@ namespace tcosim::study {
 /// cancel.
 std::vector<Reason> speed_causes(const DesignProfile& before, const DesignProfile& after);
 
-/// A design's speed with its first day's kernels over that with mature ones, which `speed_causes` compares.
-double first_day_speed(const DesignProfile& design);
+/// A design's speed on its first day, over that of `compared` with mature kernels, which `speed_causes`
+/// explains. `compared` is the design itself, or the same chip with a later plan and load.
+double first_day_speed(const DesignProfile& design, const DesignProfile& compared);
 
 }  // namespace tcosim::study
