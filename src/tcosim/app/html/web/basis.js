@@ -6,9 +6,6 @@
 import { aside, element, folded, heading, list, section, table } from "page/dom.js";
 import { readable, roughly } from "page/format.js";
 
-/** Notes that explain a mark or a column of the terminal's table stay with it, in the page's plain text. */
-const aboutTheTerminal = /'[*~!]'|\bcolumn '/;
-
 /** @param {View} view */
 export function infeasibleSection({ stated: { data } }) {
   const causes = [...data.infeasible].sort((a, b) => b.count - a.count);
@@ -41,7 +38,7 @@ function evidenceRow(design) {
 /** @param {View} view */
 export function basisSection(view) {
   const { page, data } = view.stated;
-  const notes = list(data.notes.filter((note) => !aboutTheTerminal.test(note)));
+  const notes = list(data.notes);
   const sources = page.sources.map(({ file, figures }) =>
     folded(file, table(["key", "value", "range", "source"], figures)),
   );

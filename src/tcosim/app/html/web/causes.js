@@ -22,19 +22,8 @@ function factorsOf({ causes, ratio, worth }) {
   const life = all.find(({ name }) => name === "life");
   if (life) life.factor *= worth / ratio;
   else if (times(worth) !== times(ratio)) all.push({ name: "life", factor: worth / ratio, change: "" });
-  // Taken one after the other, these two can be large and cancel, whatever their joint effect is.
-  const [chips, batch] = ["chips", "batch"].map((wanted) => all.find(({ name }) => name === wanted));
-  if (chips && batch)
-    Object.assign(chips, {
-      name: "plan and batch size",
-      factor: chips.factor * batch.factor,
-      change: chips.change || batch.change,
-    });
   return all
-    .filter(
-      (cause) =>
-        !(chips && cause === batch) && !(cause.name === "all else" && Math.abs(cause.factor - 1) < 5e-4),
-    )
+    .filter((cause) => !(cause.name === "all else" && Math.abs(cause.factor - 1) < 5e-4))
     .sort((a, b) => Math.abs(Math.log(b.factor)) - Math.abs(Math.log(a.factor)));
 }
 
