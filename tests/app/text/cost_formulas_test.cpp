@@ -68,7 +68,8 @@ TEST(CostReport, EveryLineCanBeCheckedByHand) {
                             "h100-sxm5 --set volume=9000,nre=2e8USD,links.domain=72 --datacenter colocation",
                             "l40s --set rent=1USD/h --datacenter colocation"}) {
     const Json cost = ask(fmt::format("cost --chip {}", flags));
-    const std::string text = call(fmt::format("cost --chip {}", flags)).out;
+    const std::string text = unwrapped(call(fmt::format("cost --chip {}", flags)).out);
+    EXPECT_THAT(text, HasSubstr("operating kg CO2e"));
     for (const auto& [list, field, total] : {std::tuple{"capex", "usd", "capex_usd"},
                                              {"opex", "usd_per_year", "opex_usd_per_year"},
                                              {"build", "usd", "build_cost_usd"},
@@ -86,6 +87,16 @@ TEST(CostReport, EveryLineCanBeCheckedByHand) {
     }
   }
   EXPECT_EQ(seen.size(), 15 + 7 + 8) << "all lines of CapEx but a respin, of OpEx, and the figures";
+}
+
+TEST(CostReport, ItAndInspectFitATerminal) {
+  for (const char* command :
+       {"cost --chip b200", "cost --chip tpu-v5e --set volume=9000 --datacenter colocation", "inspect gb200",
+        "inspect mature", "inspect deepseek-v3", "inspect hyperscale", "list"}) {
+    const Result result = call(command);
+    EXPECT_EQ(result.status, 0) << command;
+    for (const std::string& line : split(result.out, '\n')) EXPECT_LE(line.size(), 120) << line;
+  }
 }
 
 }  // namespace

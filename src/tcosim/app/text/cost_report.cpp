@@ -129,7 +129,7 @@ class CostWriter {
                                        {Scrap, build.scrap},
                                        {Test, build.test}})
       add_line(Build, name_of(line), amount, 0, formulas_.capex[line]);
-    return table.str();
+    return table.fitted();
   }
 
   /// The intermediate figures behind the cost lines, and carbon.
@@ -137,7 +137,7 @@ class CostWriter {
     TextTable table({"", ">", ""});
     const auto add = [&](const std::string& name, double value, const std::string& formula) {
       report_.lists[Figures].rows.push_back({{"name", name}, {"value", value}, {"formula", formula}});
-      table.add({replace_all(name, "rating", "TDP"), readable(value), formula});
+      table.add({replace_all(name, "rating in", "TDP in"), readable(value), formula});
     };
     if (const std::string formula = area_formula(chip_cost_, own_.build); !formula.empty())
       add("area in mm2", silicon_.die_area.value, formula);
@@ -150,7 +150,7 @@ class CostWriter {
     add("mean W with its host", own_.mean_system_power.value, formulas_.mean_system_power);
     add("embodied kg CO2e", own_.embodied_carbon.value / 1e3, formulas_.embodied_carbon);
     add("operating kg CO2e", own_.operating_carbon.value / 1e3, formulas_.operating_carbon);
-    return table.str();
+    return table.fitted();
   }
 
   std::string power() const {
@@ -172,7 +172,7 @@ class CostWriter {
                                    readable(usage_.working_power.value), 100 * datacenter_.mean_power)});
     table.add({"peak power", fmt::format("{} W if every unit worked at once, and the clock did not fall",
                                          readable(silicon_.peak_power().value))});
-    return table.str();
+    return table.fitted();
   }
 
   std::string areas() {
@@ -184,7 +184,7 @@ class CostWriter {
       report_.lists[Blocks].rows.push_back(
           {{"name", std::string(name_of(block))}, {"modelled_area_mm2", area}});
     }
-    return table.str();
+    return table.fitted();
   }
 
   const study::Datacenter& datacenter_;

@@ -36,7 +36,7 @@ Report keys_report(CatalogueKind catalogue_kind, const std::string& name, const 
         {{"key", std::string(key.path)}, {"value", key.value()}, {"source", source}});
     table.add({std::string(key.path), key.value(), source});
   }
-  report.text = paragraph(fmt::format("{} {}", name_of(catalogue_kind), name)) + "\n" + table.str();
+  report.text = paragraph(fmt::format("{} {}", name_of(catalogue_kind), name)) + "\n" + table.fitted();
   return report;
 }
 
@@ -75,7 +75,7 @@ Report family_report(const workload::Family& family) {
     report.lists[0].rows.push_back({{"key", key}, {"default", usual}, {"spellings", spellings}});
     table.add({key, usual, spellings == key ? "" : spellings});
   }
-  report.text = paragraph("family " + family.name) + "\n" + summary.str() + "\n" + table.str();
+  report.text = paragraph("family " + family.name) + "\n" + summary.fitted() + "\n" + table.fitted();
   return report;
 }
 
@@ -148,11 +148,11 @@ Report inspect_report(const engine::Software& software) {
                 .lists = {{"rules"}},
                 .csv_lists = 1};
   TextTable table({"for", "name", "needs", "constants"});
-  const auto spelt = [](const Settings& settings) {
+  const auto spelt = [](const Settings& settings, std::string_view between = ",") {
     std::vector<std::string> parts;
     for (const Setting& setting : settings)
       if (setting.path != "name") parts.push_back(setting.path + "=" + setting.text);
-    return fmt::format("{}", fmt::join(parts, ","));
+    return fmt::format("{}", fmt::join(parts, between));
   };
   const auto add = [&](const engine::Rule& rule, const std::string& operation) {
     const std::string place = fmt::format("{}:{}", rule.where.file, rule.where.line);
@@ -161,12 +161,12 @@ Report inspect_report(const engine::Software& software) {
                                     {"needs", spelt(rule.needs)},
                                     {"constants", spelt(rule.settings)},
                                     {"file", place}});
-    table.add({operation, rule.name, spelt(rule.needs), spelt(rule.settings)});
+    table.add({operation, rule.name, spelt(rule.needs, ", "), spelt(rule.settings, ", ")});
   };
   for (const engine::Routine& routine : software.routines) add(routine, routine.operation);
   for (const engine::CollectiveMethod& method : software.collectives) add(method, "collectives");
   for (const engine::ServerRule& rule : software.servers) add(rule, "serving");
-  report.text = paragraph("software " + software.name) + "\n" + table.str();
+  report.text = paragraph("software " + software.name) + "\n" + table.fitted();
   return report;
 }
 
@@ -209,7 +209,7 @@ Report catalogue_report(std::optional<CatalogueKind> only) {
       table.add({kind, name, line});
     }
   }
-  report.text = table.str();
+  report.text = table.fitted();
   return report;
 }
 

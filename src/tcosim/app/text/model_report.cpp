@@ -136,8 +136,8 @@ Report inspect_report(const workload::Job& job, std::int64_t context) {
     if (shape->tower) add_blocks(summary, "vision: ", shape->tower->encoder);
     add_cache(*shape, numerics.cache, context, summary, report.fields);
   }
-  report.text = paragraph(fmt::format("model {} ({})", model.name, model.family)) + "\n" + summary.str() +
-                "\n" + list_operators(graph, report.lists[0].rows).str();
+  report.text = paragraph(fmt::format("model {} ({})", model.name, model.family)) + "\n" + summary.fitted() +
+                "\n" + list_operators(graph, report.lists[0].rows).fitted();
   return report;
 }
 

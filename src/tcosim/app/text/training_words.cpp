@@ -8,7 +8,7 @@ namespace {
 
 std::string recomputation_of(const workload::Training& chosen) {
   constexpr EnumArray<workload::Recompute, std::string_view> words{
-      {"", "nothing", "attention's scores", "norms, activations and MLA's up-projections",
+      {"", "nothing", "attention's scores", "norms, activations and any MLA up-projections",
        "norms, activations and all up-projections", "every layer"}};
   const std::int64_t layers = chosen.recomputed_layers.value_or(0);
   if (layers == 0 || chosen.recompute == workload::Recompute::Full)
