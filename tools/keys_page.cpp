@@ -31,7 +31,7 @@ void print_page() {
       "# Keys\n\nEvery key of the YAML files; [files.md](files.md) explains the files themselves. A chip's "
       "keys also work in\n"
       "`--set`, `set:` and `vary:`, and a workload's in `--arg`. A † marks what `constants_from:` takes,\n"
-      "and a ± what a study's `uncertainty` draws, if it has a range.\n\n"
+      "and a ± what a study's `uncertainty` samples, if it has a range.\n\n"
       "This page is generated: `cmake --build --preset release --target keys-page`.\n");
   print_section("Chip", hardware::chip_keys);
   print_section("Workload", workload::workload_keys);

@@ -204,5 +204,17 @@ TEST(Silicon, TheBlocksComeNearChipsThatDidNotSetThem) {
   EXPECT_NEAR(hardware::Silicon(chip("tpu-v5p")).blocks.least_area.value, 750, 50);
 }
 
+TEST(Technology, AKeyThatAFileOmitsHasTheCataloguesValue) {
+  hardware::Technology shipped = hardware::Silicon(chip("h100-sxm5")).materials.technology;
+  hardware::Technology blank;
+  const Keys stated = hardware::technology_keys(shipped);
+  const Keys defaults = hardware::technology_keys(blank);
+  for (const Key& key : defaults.all()) {
+    // These follow from other keys of the same file.
+    if (key.is_required || key.path.ends_with(".fp6") || key.path == "error.unanchored_area") continue;
+    EXPECT_EQ(key.value(), stated.find({std::string(key.path)}).value()) << key.path;
+  }
+}
+
 }  // namespace
 }  // namespace tcosim::test

@@ -49,7 +49,7 @@ void add_matrix_keys(Keys& keys, MatrixUnits& matrix, SystolicCore& array, Matri
       .between(0.05, 1)
       .fitted(0.5, 1);
   keys.add("core.matrix.swap_operands", matrix.swap_operands,
-           "Whether a product may run transposed, with its operands exchanged.");
+           "Whether a matmul may run transposed, with its operands exchanged.");
 
   keys.add("core.matrix.fp16_sums", matrix.fp16_sums,
            "Whether an `mma` of fp16 or fp8 may add to sums of fp16.");
@@ -446,7 +446,7 @@ void add_cost_keys(Keys& keys, PhysicalDesign& physical, Network& network, Comme
     keys.add("die_area", physical.die_area, "mm2",
              "The published area of all dies. Chips derived from this one scale it by their modelled area.")
         .between(0.01, 1e5);
-    keys.add("tdp", physical.tdp, "W", "The published rating, with memory. It is scaled likewise.")
+    keys.add("tdp", physical.tdp, "W", "The published TDP, with memory. It is scaled likewise.")
         .between(1e-3, 1e5)
         .affects = Affects::Power;
     keys.add("price", terms.price, "USD",
@@ -460,8 +460,7 @@ void add_cost_keys(Keys& keys, PhysicalDesign& physical, Network& network, Comme
     keys.add("nre", terms.nre, "USD", "Design, masks and software in all; by default, from the process.")
         .between(1, 1e12);
     keys.add("host.price", terms.host_price, "USD", "The host without its chips.").between(0, 1e9);
-    keys.add("host.power", terms.host_power, "W", "The host's rated power without its chips.")
-        .between(0, 1e6);
+    keys.add("host.power", terms.host_power, "W", "The host's TDP without its chips.").between(0, 1e6);
   });
 }
 
@@ -482,7 +481,7 @@ void add_maturity_keys(Keys& keys, Maturity& maturity) {
 void add_energy_keys(Keys& keys, PhysicalDesign& physical) {
   keys.add("switching_energy", physical.switching_energy,
            "The cores' real energy for each event, over the modelled one. If absent, it follows from the "
-           "rating.")
+           "TDP.")
       .between(0.05, 20)
       .fitted(0.3, 3);
   keys.add("standing_power", physical.standing_power,

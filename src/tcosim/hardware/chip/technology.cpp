@@ -58,13 +58,13 @@ void add_energy_keys(Keys& keys, Technology::Energy& energy) {
            "The relative rise in voltage for each relative rise in clock.");
   keys.add("energy.least_voltage", energy.least_voltage, "The lowest voltage, over the nominal one.");
   keys.add("energy.rated_share", energy.rated_share,
-           "The share of their peak that all else draws at the rating, beside busy matrix units.");
+           "The share of their peak that all else draws at the TDP, beside busy matrix units.");
   keys.add("energy.unmodelled", energy.unmodelled,
-           "Real energy over the blocks' sum, for a chip with no published rating: control and regulators.")
+           "Real energy over the blocks' sum, for a chip with no published TDP: control and regulators.")
       .positive();
   for (const CoreStyle style : values_of<CoreStyle>())
     keys.add(fmt::format("energy.rating.{}", name_of(style)), energy.rating[style],
-             fmt::format("The rating of such a {} chip, over what it would draw at its full clock.",
+             fmt::format("The TDP of such a {} chip, over what it would draw at its full clock.",
                          name_of(style)))
         .positive();
 }
@@ -101,7 +101,7 @@ void add_outlook_keys(Keys& keys, Technology& technology) {
   keys.add("error.area", error.area,
            "Real over modelled area; for a derived chip, the power to which the modelled change is raised.")
       .between(0.1, 10);
-  keys.add("error.power", error.power, "The same for the rating.").between(0.1, 10);
+  keys.add("error.power", error.power, "The same for the TDP.").between(0.1, 10);
 }
 
 template <class Figures>
@@ -141,7 +141,7 @@ void add_architecture_keys(Keys& keys, Technology& technology) {
   keys.add("limits.host_devices", limits.host_devices, "The memory modules or drives that one host holds.")
       .between(1, 1 << 20);
   keys.add("small_chip", technology.small_chip, "W",
-           "Below this rating, a chip's board shrinks in proportion, and so do a host and a port that it "
+           "Below this TDP, a chip's board shrinks in proportion, and so do a host and a port that it "
            "does not state.")
       .positive();
   keys.add_sampled([&] {
@@ -253,7 +253,7 @@ Keys technology_keys(Technology& technology) {
   keys.add("error.deployment.moe", technology.error.moe_deployment, "The same for an MoE model.")
       .between(0, 1);
   keys.add("launch.least", technology.least_launch, "us",
-           "The least `launch` that is drawn for an unmeasured chip.")
+           "The least `launch` that Monte Carlo samples take for an unmeasured chip.")
       .between(0, 1);
   keys.add("launch.most", technology.most_launch, "us", "The most.").between(0, 1);
   keys.add("market_gain", technology.market_gain,

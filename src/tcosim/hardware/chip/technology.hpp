@@ -161,8 +161,8 @@ struct Technology {
     double power = 1;
     EnumArray<Trust::Level, double> time;
     /// The mean error of a whole deployment's throughput, beyond that of its times.
-    double dense_deployment = 0.05;
-    double moe_deployment = 0.15;
+    double dense_deployment = 0.07;
+    double moe_deployment = 0.25;
   } error;
 
   /// The times to launch a kernel that a chip may have until it is measured.

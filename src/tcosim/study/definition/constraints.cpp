@@ -28,7 +28,7 @@ std::optional<Infeasible> Constraints::check(const hardware::Silicon& silicon, c
 Keys constraint_keys(Constraints& constraints) {
   Keys keys;
   keys.add("die_area", constraints.die_area, "mm2", "The most for all of a chip's dies.").positive();
-  keys.add("tdp", constraints.tdp, "W", "The highest rating of a chip.").positive();
+  keys.add("tdp", constraints.tdp, "W", "The highest TDP of a chip.").positive();
   keys.add("build_cost", constraints.build_cost, "USD",
            "The most for a chip's silicon, memory, package and test.")
       .positive();

@@ -4,8 +4,9 @@ namespace tcosim::study {
 
 Keys uncertainty_keys(Uncertainty& uncertainty) {
   Keys keys;
-  keys.add("samples", uncertainty.samples, "Draws of the uncertain inputs.").between(10, 100'000);
-  keys.add("seed", uncertainty.seed, "The same seed gives the same draws.");
+  keys.add("samples", uncertainty.samples, "Monte Carlo samples of the uncertain inputs.")
+      .between(10, 100'000);
+  keys.add("seed", uncertainty.seed, "The same seed gives the same samples.");
   return keys;
 }
 

@@ -18,21 +18,21 @@ void add_price_keys(Keys& keys, Datacenter& datacenter) {
   keys.add("electricity", datacenter.electricity, "USD/kWh", "The price of electricity.");
   keys.add("pue", datacenter.pue, "The site's power over that of its computers.").between(1, 5);
   keys.add("facility.price", datacenter.facility.price, "USD/W",
-           "Building, power and cooling plant, for each rated watt.");
+           "Building, power and cooling plant, for each watt of TDP.");
   keys.add("facility.years", datacenter.facility.years, "Their life.").between(0.1, 100);
   keys.add("provisioning", datacenter.provisioning, "USD/W/year",
-           "Running that plant, or renting it, for each rated watt.");
-  keys.add("staff", datacenter.staff, "USD/W/year", "The site's people, for each rated watt.");
+           "Running that plant, or renting it, for each watt of TDP.");
+  keys.add("staff", datacenter.staff, "USD/W/year", "The site's people, for each watt of TDP.");
   keys.add("upkeep", datacenter.upkeep, "Repairs each year, over the price of the hardware.").between(0, 1);
   keys.add("cooling.price", datacenter.cooling.price, "USD/W",
-           "Cold plates and pumps, for each rated watt of a chip that air cannot cool.");
+           "Cold plates and pumps, for each watt of TDP of a chip that air cannot cool.");
 }
 
 void add_load_keys(Keys& keys, Datacenter& datacenter) {
   keys.add("utilisation", datacenter.utilisation, "The share of the time for which chips have work.")
       .between(0.001, 1);
   keys.add("mean_power", datacenter.mean_power,
-           "Mean over rated power while at work: for hosts, and for chips when no workload is given.")
+           "Mean power over TDP while at work: for hosts, and for chips when no workload is given.")
       .between(0, 1);
   keys.add("idle_power", datacenter.static_power, "The same while idle.").between(0, 1);
   keys.add("spares", datacenter.spares, "Further chips that a fleet has for failures, over those in use.")
@@ -84,7 +84,7 @@ Keys datacenter_keys(Datacenter& datacenter) {
     add_load_keys(keys, datacenter);
     add_failure_keys(keys, datacenter.failures);
   });
-  keys.add("cooling.air", datacenter.cooling.air, "W", "The highest rating of a chip that air cools here.");
+  keys.add("cooling.air", datacenter.cooling.air, "W", "The highest TDP of a chip that air cools here.");
   keys.add("cooling.liquid", datacenter.cooling.liquid, "W", "The same for liquid; 0 if the site has none.");
   keys.add("rack_power", datacenter.rack_power, "kW", "The most that one rack can be given.").positive();
   keys.add("carbon", datacenter.carbon, "g/kWh", "The CO2e of its electricity.");

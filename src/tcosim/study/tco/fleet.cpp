@@ -153,7 +153,7 @@ Keys demand_keys(Demand& demand) {
              "By when that work is done; by default, within the life.")
         .positive();
     keys.add("power_budget", demand.power_budget, "MW",
-             "The most that the fleet's computers may be rated at. With no demand, the fleet fills it.")
+             "The highest total TDP of the fleet's chips and hosts. With no demand, the fleet fills it.")
         .between(1, 1e12);
   });
   return keys;

@@ -106,7 +106,7 @@ void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
            "The start of each prompt that all requests have in common. It is computed and stored once.")
       .between(0, context_limit / 2.0);
   keys.add("length_spread", serving.length_spread,
-           "In a replay, prompts and answers are evenly spread within this share of their mean length, "
+           "In a replay, prompt and output lengths are evenly spread within this share of their means, "
            "either way.")
       .between(0, 0.99);
   keys.add("concurrency", serving.concurrency,
@@ -152,10 +152,10 @@ void add_serving_keys(Keys& keys, Serving& serving, Slo& slo) {
            "The chance that each is accepted; for one token with `self`, 0.85 by default.")
       .between(0, 1);
   keys.add("pools.prefill", serving.prefill_chip, CatalogueKind::Chip,
-           "The chip of a separate pool for prompts, `design`, `none`, or by default `auto`, which tries "
+           "The chip of a separate pool for prefill, `design`, `none`, or by default `auto`, which tries "
            "both of those.");
   keys.add("pools.decode", serving.decode_chip, CatalogueKind::Chip,
-           "The chip of a separate pool for answers, or `design`.");
+           "The chip of a separate pool for decode, or `design`.");
   PlanPins& pins = serving.prefill_pins;
   keys.add("prefill.chips", pins.chips,
            "The chips of the prefill pool. This or any pin below makes such a pool.")
@@ -208,7 +208,7 @@ void add_training_keys(Keys& keys, Training& training) {
   keys.add("fused_attention", training.fused_attention, "Whether attention's scores stay out of DRAM.");
   keys.add(
       "sharding", training.sharding,
-      "What the copies of the model split among them, as in ZeRO 1, 2 and 3 (FSDP); searched by default.");
+      "What data-parallel replicas split among them, as in ZeRO 1, 2 and 3 (FSDP); searched by default.");
   keys.add("tokens", training.tokens, "Tokens or samples in the whole run, for its length and cost.")
       .positive();
 }
@@ -234,7 +234,7 @@ Keys workload_keys(Workload& workload) {
   keys.add("dtype", workload.dtype,
            "The element type; by default, the model's. In a transformer, one of 8 bits or fewer holds for "
            "the layers' "
-           "products with weights.");
+           "matmuls with weights.");
   keys.add("weights", workload.weights,
            "The stored format of those weights; by default, the model's or `dtype`.");
   keys.add("formats", workload.formats,
@@ -245,7 +245,8 @@ Keys workload_keys(Workload& workload) {
           "sequence", workload.sequence,
           "Tokens in a sample, outside serving: by default 512, and 2,048 in training, or the model's limit.")
       .between(1, context_limit);
-  keys.add("output_tokens", workload.output_tokens, "Tokens in each answer.").between(1, context_limit / 2.0);
+  keys.add("output_tokens", workload.output_tokens, "Output tokens of each request.")
+      .between(1, context_limit / 2.0);
   keys.add("slo.latency", workload.slo.latency, "ms", "The longest time for a sample; none by default.")
       .positive()
       .only_for(name_of(TaskKind::Infer));
