@@ -15,7 +15,7 @@ endif()
 
 set(printed ${CMAKE_CURRENT_BINARY_DIR}/share)
 set(commands COMMAND tcosim completion > ${printed}/bash-completion/completions/tcosim)
-foreach(kind IN ITEMS chip model study datacenter process memory technology setup software)
+foreach(kind IN ITEMS chip model study datacenter process memory technology setup software family)
   list(APPEND commands COMMAND tcosim schema ${kind} > ${printed}/tcosim/schemas/${kind}.json)
 endforeach()
 file(MAKE_DIRECTORY ${printed}/bash-completion/completions ${printed}/tcosim/schemas)

@@ -5,6 +5,17 @@ file(REMOVE_RECURSE ${work})
 string(COMPARE EQUAL ${KIND} shared is_shared)
 execute_process(COMMAND ${CMAKE_COMMAND} --install ${BUILD} --prefix ${work}/prefix OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 
+# The program lists the kinds of schema when it refuses one.
+execute_process(COMMAND ${work}/prefix/bin/tcosim schema none ERROR_VARIABLE refusal)
+string(REGEX MATCH "choose from ([a-z, ]+)" choices "${refusal}")
+string(REPLACE ", " ";" kinds "${CMAKE_MATCH_1}")
+list(TRANSFORM kinds APPEND .json)
+list(SORT kinds)
+file(GLOB schemas RELATIVE ${work}/prefix/share/tcosim/schemas ${work}/prefix/share/tcosim/schemas/*)
+if(NOT kinds OR NOT schemas STREQUAL kinds)
+  message(FATAL_ERROR "the installed schemas are ${schemas}, but the program says: ${refusal}")
+endif()
+
 function(build_project source folder)
   execute_process(COMMAND ${CMAKE_COMMAND} -S ${SOURCE}/${source} -B ${work}/${folder} -G Ninja
                           -DCMAKE_PREFIX_PATH=${work}/prefix -DBUILD_SHARED_LIBS=${is_shared}
