@@ -81,6 +81,7 @@ TEST(Topology, AHeaderThatNamesEverySizeDecidesTheirOrder) {
                    "c,3,3,9,9,1,1,1")
                 .macs(),
             7 * 7 * 9);
+  EXPECT_EQ(layers("Layer,H,W,C,K,R,S,Stride,\nc,9,9,2,4,3,3,1,").macs(), 7 * 7 * 2 * 4 * 9);
 }
 
 TEST(Topology, SaysWhenSomeHeadingsHaveAnotherOrder) {

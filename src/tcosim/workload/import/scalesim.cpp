@@ -22,6 +22,8 @@ using Columns = std::span<const char* const>;
 constexpr std::array gemm_columns{"M", "N", "K"};
 constexpr std::array conv_columns{"IFMAP Height", "IFMAP Width", "Filter Height", "Filter Width",
                                   "Channels",     "Num Filter",  "Strides"};
+/// The usual letters for the sizes of a convolution, as `column_name` spells them.
+constexpr std::array conv_letters{"h", "w", "r", "s", "c", "k", "stride"};
 constexpr std::string_view layouts =
     "a SCALE-Sim layer is 'name, M, N, K' or 'name, height, width, filter height, filter width, channels, "
     "filters, stride'";
@@ -69,14 +71,14 @@ void cut_remark(std::vector<std::string>& cells) {
 /// The column indices of the name, the sizes and then the rest, if this row is a header that names every size
 /// of a layout once but in an unusual order. Empty for any other row.
 std::vector<std::size_t> order_named_by(const std::vector<std::string>& header) {
-  for (const Columns layout : {Columns(conv_columns), Columns(gemm_columns)}) {
+  for (const Columns layout : {Columns(conv_columns), Columns(conv_letters), Columns(gemm_columns)}) {
     std::vector<std::size_t> sizes;
     std::vector<std::size_t> others(header.size());
     std::iota(others.begin(), others.end(), 0);
     for (const std::string& size : layout | std::views::transform(column_name)) {
       const auto names_it = [&](std::size_t at) {
         const std::string name = column_name(header[at]);
-        return name == size || name == size + "s" || name + "s" == size;
+        return !name.empty() && (name == size || name == size + "s" || name + "s" == size);
       };
       if (std::ranges::count_if(others, names_it) != 1) break;
       sizes.push_back(*std::ranges::find_if(others, names_it));
