@@ -18,6 +18,17 @@ TEST(BenchResult, GivesItsLengthsAtItsRateWithoutFailedRequests) {
   EXPECT_FALSE(trace.concurrency);
 }
 
+TEST(BenchResult, TakesPythonsNumbersWhereverTheyStandAndLeavesAnswersAlone) {
+  for (const std::string more :
+       {R"("request_rate":Infinity)", R"("request_rate" :  Infinity, "ttfts": [NaN, -Infinity])",
+        R"("generated_texts": ["Limit: Infinity", "a \": Infinity\\"], "request_rate": Infinity)"}) {
+    const workload::TraceFile trace =
+        trace_in(R"({"input_lens": [10, 20], "output_lens": [1, 2], )" + more + "}");
+    ASSERT_EQ(trace.requests.size(), 2) << more;
+    EXPECT_EQ(trace.requests.back().arrival.value, 0) << more;
+  }
+}
+
 TEST(BenchResult, StartTimesAreTheArrivals) {
   const workload::TraceFile trace = trace_in(
       R"({"request_rate": 9, "input_lens": [1, 2], "output_lens": [1, 1], "start_times": [503.5, 500]})");
@@ -40,7 +51,8 @@ TEST(BenchResult, BadFilesSayWhy) {
   const std::string good = R"({"input_lens": [1], "output_lens": [1]})";
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {R"({"input_lens": [1, 2], "output_lens": [1]})", "lists of one length"},
-           {R"({"input_lens": [1], "output_lens": ["x"]})", "'output_lens' must be a number"},
+           {R"({"input_lens": [1], "output_lens": ["x"]})",
+            "'output_lens' must be a number from 0 to 16777216,"},
            {R"({"input_lens": [1], "output_lens": [0]})", "no request of this run succeeded"},
            {R"({"completed": 2, "total_input_tokens": 8})", "has no 'total_output_tokens'"},
            {fmt::format("{0}\n{0:.20}", good), "t.json:2:1"},

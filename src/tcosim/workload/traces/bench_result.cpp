@@ -1,6 +1,7 @@
 #include "tcosim/workload/traces/bench_result.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 #include <sstream>
@@ -46,7 +47,7 @@ class BenchReader {
   double number(const nlohmann::json& value, std::string_view key, double least, double most) const {
     if (!value.is_number() || value.get<double>() < least || value.get<double>() > most)
       throw InputError(result_.where,
-                       fmt::format("'{}' must be a number from {:g} to {:g}, not {}", key, least, most,
+                       fmt::format("'{}' must be a number from {} to {}, not {}", key, least, most,
                                    value.is_structured() ? value.type_name() : value.dump().substr(0, 40)));
     return value.get<double>();
   }
@@ -92,6 +93,31 @@ class BenchReader {
   BenchResult result_;
 };
 
+/// Replaces the numbers that Python writes but JSON lacks. The same words inside strings stay as they are.
+std::string as_strict_json(std::string_view text) {
+  static constexpr auto spellings = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"Infinity", "\"inf\""}, {"-Infinity", "\"-inf\""}, {"NaN", "null"}});
+  std::string json;
+  json.reserve(text.size());
+  bool is_in_string = false;
+  while (!text.empty()) {
+    const auto* spelling =
+        is_in_string
+            ? spellings.end()
+            : std::ranges::find_if(spellings, [&](const auto& each) { return text.starts_with(each.first); });
+    if (spelling != spellings.end()) {
+      json += spelling->second;
+      text.remove_prefix(spelling->first.size());
+      continue;
+    }
+    if (text.front() == '"') is_in_string = !is_in_string;
+    const std::string_view kept = text.substr(0, text.front() == '\\' ? 2 : 1);
+    json += kept;
+    text.remove_prefix(kept.size());
+  }
+  return json;
+}
+
 }  // namespace
 
 std::vector<Request> BenchResult::requests(std::string& source) const {
@@ -129,8 +155,7 @@ bool is_bench_result(std::string_view start) {
 }
 
 std::vector<BenchResult> parse_bench_results(const SourceFile& file) {
-  // Python writes these two, which JSON lacks.
-  const std::string text = replace_all(replace_all(file.text, ": Infinity", ": \"inf\""), ": NaN", ": null");
+  const std::string text = as_strict_json(file.text);
   std::istringstream stream(text);
   std::vector<BenchResult> results;
   Location where{file.name, 1, 1};
