@@ -8,7 +8,8 @@ target_link_libraries(tcosim-sweep-benchmark PRIVATE tcosim_cli nlohmann_json::n
 # Only Clang can link it; `tools/fuzz` builds it.
 add_executable(tcosim-fuzzer EXCLUDE_FROM_ALL fuzzer.cpp ${PROJECT_SOURCE_DIR}/tests/fuzz/readers.cpp)
 target_include_directories(tcosim-fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(tcosim-fuzzer PRIVATE tcosim_calibration ${onnx_classes} protobuf::libprotobuf -fsanitize=fuzzer)
+target_link_libraries(tcosim-fuzzer PRIVATE tcosim_calibration tcosim_definition ${onnx_classes} protobuf::libprotobuf
+                                            -fsanitize=fuzzer)
 
 add_executable(tcosim-keys keys_page.cpp)
 target_link_libraries(tcosim-keys PRIVATE tcosim_sweep tcosim_calibration)

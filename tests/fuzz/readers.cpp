@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "tcosim/engine/fast/engine.hpp"
+#include "tcosim/engine/libraries/software.hpp"
 #include "tcosim/hardware/silicon/silicon.hpp"
 #include "tcosim/kernel/blocked/text.hpp"
 #include "tcosim/kernel/lowered/text.hpp"
@@ -15,6 +16,9 @@
 #include "tcosim/kernel/passes/lower.hpp"
 #include "tcosim/kernel/triton/import.hpp"
 #include "tcosim/study/calibration/kernel_table.hpp"
+#include "tcosim/study/calibration/setup.hpp"
+#include "tcosim/study/definition/study_set.hpp"
+#include "tcosim/study/tco/datacenter.hpp"
 #include "tcosim/workload/huggingface/hugging_face.hpp"
 #include "tcosim/workload/import/network_yaml.hpp"
 #include "tcosim/workload/import/scalesim.hpp"
@@ -48,15 +52,20 @@ void try_all(Actions... actions) {
   if ((static_cast<int>(is_accepted(actions)) + ...) == 0) throw InputError({}, "no reader takes it");
 }
 
+std::filesystem::path temporary_path(std::string_view name) {
+  return std::filesystem::temp_directory_path() / fmt::format("tcosim-fuzz-{}-{}", getpid(), name);
+}
+
 /// For readers that want a path.
 struct OnDisk {
-  explicit OnDisk(const std::string& bytes) { std::ofstream(path, std::ios::binary) << bytes; }
+  explicit OnDisk(const std::string& bytes, std::string_view name = "input") : path(temporary_path(name)) {
+    std::ofstream(path, std::ios::binary) << bytes;
+  }
   OnDisk(const OnDisk&) = delete;
   OnDisk& operator=(const OnDisk&) = delete;
   ~OnDisk() { unlink(path.c_str()); }
 
-  std::filesystem::path path =
-      std::filesystem::temp_directory_path() / fmt::format("tcosim-fuzz-{}", getpid());
+  std::filesystem::path path;
 };
 
 const std::array<hardware::Machine, 2>& machines() {
@@ -96,6 +105,17 @@ void use_chip(const SourceFile& file) {
           "it has no area or rating");
 }
 
+void use_table(const SourceFile& file) {
+  study::KernelTable table = study::parse_kernel_table(file);
+  is_accepted([&] { study::read_measured(table); });
+}
+
+void use_trace(const std::string& bytes) {
+  const workload::TraceFile trace = workload::read_trace(OnDisk(bytes).path);
+  require(!trace.requests.empty(), "it has no request");
+  require(std::isfinite(trace.requests.back().arrival.value), "its last request never arrives");
+}
+
 void read_tile(const std::string& bytes) { use_kernel(kernel::parse_kernel(source_from("k.tile", bytes))); }
 void read_ttir(const std::string& bytes) { use_kernel(kernel::import_triton(source_from("k.ttir", bytes))); }
 void read_cfg(const std::string& bytes) { use_chip(source_from("c.cfg", bytes)); }
@@ -106,6 +126,15 @@ void read_json(const std::string& bytes) {
 void read_family(const std::string& bytes) {
   use_model(workload::parse_hugging_face(source_from("config.json", R"({"model_type": "new"})"),
                                          {.family = {OnDisk(bytes).path.string()}}));
+}
+
+/// A file beside a config that has quantisation settings of its own, so that the two are merged.
+void read_quantisation(const std::string& bytes) {
+  const OnDisk beside(bytes, "hf_quant_config.json");
+  const OnDisk config(R"({"model_type": "mixtral", "num_hidden_layers": 2,
+                          "quantization_config": {"quant_method": "modelopt", "quant_algo": "FP8"}})",
+                      "config.json");
+  use_model(workload::parse_hugging_face(read_file(config.path)));
 }
 
 void read_lowered(const std::string& bytes) {
@@ -136,13 +165,13 @@ void read_quantity(const std::string& bytes) {
 
 void read_csv(const std::string& bytes) {
   const SourceFile file = source_from("t.csv", bytes);
-  try_all(
-      [&] {
-        study::KernelTable table = study::parse_kernel_table(file);
-        is_accepted([&] { study::read_measured(table); });
-      },
-      [&] { use_model(workload::parse_topology(file)); },
-      [&] { require(!workload::read_trace(OnDisk(bytes).path).requests.empty(), "it has no request"); });
+  try_all([&] { use_table(file); }, [&] { use_model(workload::parse_topology(file)); },
+          [&] { use_trace(bytes); });
+}
+
+/// Traces in JSON lines, and results of `vllm bench serve`.
+void read_jsonl(const std::string& bytes) {
+  try_all([&] { use_trace(bytes); }, [&] { use_table(source_from("t.json", bytes)); });
 }
 
 void read_onnx(const std::string& bytes) {
@@ -154,6 +183,26 @@ void read_yaml(const std::string& bytes) {
   const SourceFile file = source_from("f.yaml", bytes);
   workload::Axes axes;
   try_all([&] { use_chip(file); }, [&] { use_model(workload::parse_network(file, axes)); });
+}
+
+void read_study(const std::string& bytes) {
+  require(study::parse_study_set(source_from("s.yaml", bytes)).effort() > 0, "it has no design");
+}
+
+void read_software(const std::string& bytes) { engine::parse_software(source_from("s.yaml", bytes)); }
+
+/// The files that only list keys: datacenters, set-ups, and the three kinds that a chip refers to.
+void read_keys(const std::string& bytes) {
+  const SourceFile file = source_from("k.yaml", bytes);
+  const OnDisk saved(bytes, "k.yaml");
+  const auto as = [&](std::string_view key) {
+    return [&, key] {
+      use_chip(source_from("c.yaml", fmt::format("base: tpu-v5e\n{}: {}", key, saved.path.string())));
+    };
+  };
+  study::Setup setup;
+  try_all([&] { study::parse_datacenter(file); }, [&] { load_into(setup, file, study::setup_keys); },
+          as("process"), as("dram.type"), as("technology"));
 }
 
 }  // namespace
@@ -168,10 +217,15 @@ std::span<const FuzzedReader> fuzzed_readers() {
                                                            {"ttir", read_ttir},
                                                            {"quantity", read_quantity},
                                                            {"csv", read_csv},
+                                                           {"jsonl", read_jsonl},
                                                            {"cfg", read_cfg},
                                                            {"onnx", read_onnx},
                                                            {"yaml", read_yaml},
+                                                           {"study", read_study},
+                                                           {"software", read_software},
+                                                           {"keys", read_keys},
                                                            {"family", read_family},
+                                                           {"quantisation", read_quantisation},
                                                            {"json", read_json}});
   return all;
 }

@@ -8,7 +8,7 @@ namespace tcosim::test {
 
 /// Takes any bytes as a file of one format. It may throw `InputError` or `Infeasible`; all else is a fault.
 struct FuzzedReader {
-  /// Also the extension of its files.
+  /// `tools/fuzz` seeds it with the files that have this extension.
   std::string_view name;
   void (*read)(const std::string& bytes);
 
