@@ -7,8 +7,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-SCHEMAS = ["chip", "study", "model", "datacenter", "process", "memory", "technology", "setup", "software"]
+SCHEMAS = "chip study model datacenter process memory technology setup software family".split()
 GEMM = "kernel gemm --chip l4 --arg m=256,n=256,k=256"
+# What a new release records. An earlier one is asked only the questions in its own record.
 QUESTIONS = [
     "sweep study.yaml --out results",
     "sweep mix.yaml",
@@ -34,6 +35,15 @@ QUESTIONS = [
     "inspect l4",
     "inspect llama-3.2-1b --arg context=128",
     "list",
+    "curve curve.yaml --speeds 10,20",
+    "run --chip l4 --model config.json --software software.yaml --arg family=family.yaml,trace=trace.jsonl",
+    "run --chip l4 --model llama-3.2-1b --chips 1 --arg trace=bench.json",
+    "predict bench.json",
+    "predict training.csv",
+    "validate training.csv",
+    "predict experts.csv",
+    "calibrate serving.csv --chip l4",
+    "inspect family.yaml",
 ]
 
 
@@ -62,11 +72,11 @@ def keys_of(schema, path):
     return keys
 
 
-def surface(release):
+def surface(release, questions):
     """A set of names for each command, kind of file and question."""
     names = {}
     with tempfile.TemporaryDirectory() as folder:
-        for file in [*release.glob("*.yaml"), *release.glob("*.csv")]:
+        for file in filter(Path.is_file, release.iterdir()):
             Path(folder, file.name).write_bytes(file.read_bytes())
         for command in re.findall(r"^  (\w+) {3,}", tcosim("--help", folder), re.M):
             flags = re.findall(r"^ +(?:-\w, ?)?(--[\w-]+)", tcosim(f"{command} --help", folder), re.M)
@@ -77,7 +87,7 @@ def surface(release):
                 for key in keys_of(part, path.removesuffix("-value")):
                     group, name = key.split(".", 1)
                     names.setdefault(f"keys of {group}", set()).add(name)
-        for question in QUESTIONS:
+        for question in questions:
             answer = json.loads(tcosim(f"{question} --format json", folder))
             names[f"fields of {question}"] = fields_of(answer)
             for entry in answer.get("entries", []):
@@ -86,5 +96,5 @@ def surface(release):
 
 
 if __name__ == "__main__":
-    for title, group in surface(Path.cwd()).items():
+    for title, group in surface(Path.cwd(), QUESTIONS).items():
         print(f"{title}:", *sorted(group))

@@ -29,9 +29,10 @@ def test_this_version_is_recorded():
 
 
 def test_no_name_is_gone(release):
-    today = surface(release)
-    for line in (release / "surface.txt").read_text().splitlines():
-        title, names = line.split(": ")
+    recorded = dict(line.split(": ") for line in (release / "surface.txt").read_text().splitlines())
+    questions = [title.removeprefix("fields of ") for title in recorded if title.startswith("fields of ")]
+    today = surface(release, questions)
+    for title, names in recorded.items():
         # A run's knobs are those of whichever kernels its software runs, and `kernel` is checked for its own.
         gone = set(names.split()) - today[title]
         assert {name for name in gone if not name.startswith("operators.schedule.")} == set(), title
@@ -55,6 +56,23 @@ def test_its_store_gives_back_a_design_without_the_users_files(release):
     cost = json.loads(tcosim("cost --chip best.yaml --format json", release))
     # A later release may correct the model.
     assert cost["die_area_mm2"] == pytest.approx(die_area, rel=0.25)
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], indirect=True, ids=lambda folder: folder.name)
+def test_its_checksums_still_tell_which_outputs_were_edited(release):
+    """Release 0.1 wrote none."""
+    for name, command in [
+        ("winner.yaml", "export stored 2 --out stored/winner.yaml"),
+        ("ranking.csv", "sweep study.yaml --out stored"),
+    ]:
+        output = release / "stored" / name
+        written = output.read_bytes()
+        output.write_bytes(written + b"# my notes\n")
+        with pytest.raises(AssertionError, match="has been edited"):
+            tcosim(command, release)
+        output.write_bytes(written)
+        tcosim(command, release)
+    assert list(release.glob("stored/*.bak")) == []
 
 
 def test_its_study_goes_on_in_its_store_and_nothing_is_lost(release):
