@@ -28,6 +28,9 @@ Feasible<Estimate> execute(const ScheduledKernel& mapped, const hardware::Machin
 
 /// Runs kernels under the power cap. Their estimates must be those at the nominal clock. A measurement may
 /// end before the chip has throttled: work that lasts `onset` sees half of the fall in clock.
+///
+/// A kernel that `engine` is bound to is not bound again, so the machine and its routine's code quality must
+/// not have changed since.
 Feasible<Sustained> run_sustained(std::span<const Repeated> kernels, const hardware::Machine& machine,
                                   Engine& engine, Seconds onset = {});
 Feasible<Sustained> run_sustained(const KernelSequence& plan, const hardware::Machine& machine,
