@@ -29,6 +29,9 @@ constexpr double most_strain = 4;
 /// factor.
 constexpr double fullest_load = 0.98;
 constexpr double overload = 1.06;
+/// Chips that sustain this share of an offered rate may be able to sustain more.
+constexpr double keeping_up = 0.995;
+constexpr double rounding_error = 1e-9;
 /// Copies of a replica even out each other's bursts, which gains them up to this factor.
 constexpr double most_gain_of_copies = 1.25;
 
@@ -60,6 +63,8 @@ class LoadSearch {
     double load = claimed_;
     if (!is_closed_ && to_beat > 0) lowest_ = load = std::min(highest_, claimed_ * to_beat / claimed_perf_);
     if (strain(load) <= 1) {
+      // If the chips are nearly full, one replay that finds their limit saves several that look for the SLO's.
+      if (may_be_overloaded_) find_limit(load);
       raise(load);
     } else {
       lower(load, to_beat);
@@ -90,10 +95,20 @@ class LoadSearch {
     return known->second;
   }
 
+  /// Offers more than a rate that was carried, and notes the limit if the chips fall behind.
+  void find_limit(double carried) {
+    const double offered = carried * overload;
+    const double sustained = traffic_.sustained_rate(offered);
+    if (sustained >= offered * keeping_up) return;
+    limit_ = sustained * fullest_load;
+    highest_ = std::min(highest_, *limit_);
+  }
+
   /// A loose TTFT target lets a queue grow for longer than a replay lasts, so it does not bound the rate.
   void keep_headroom(double carried) {
-    const double most = traffic_.sustained_rate(carried * overload) * fullest_load;
-    if (most >= carried) return;
+    if (!limit_) find_limit(carried);
+    const double most = limit_.value_or(HUGE_VAL);
+    if (most * (1 + rounding_error) >= carried) return;
     best_.reset();
     lowest_ = std::min(lowest_, most / overload);
     if (strain(most) > 1) lower(most, 0);
@@ -139,6 +154,8 @@ class LoadSearch {
   double lowest_ = 0;
   std::map<double, double> strains_;
   std::optional<Deployment> best_;
+  /// The highest rate that leaves the chips headroom, once a replay has overloaded them.
+  std::optional<double> limit_;
   bool may_be_overloaded_ = false;
 };
 
