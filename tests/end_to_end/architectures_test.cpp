@@ -126,7 +126,8 @@ TEST(StackedDram, IsLimitedByTheDiesAreaAndItsHeat) {
   const std::string stacked = "cost --chip tpu-v5e --set dram.type=stacked-dram,";
   const Json cost = ask(stacked + "dram.size=48GiB,dram.bandwidth=2TB/s");
   EXPECT_NEAR(cost["die_area_mm2"].get<double>(), 600, 1e-6);
-  EXPECT_THAT(call(stacked + "dram.size=48GiB,dram.bandwidth=2TB/s").out, HasSubstr("0.97 yield ^ -6 devices"));
+  EXPECT_THAT(call(stacked + "dram.size=48GiB,dram.bandwidth=2TB/s").out,
+              HasSubstr("0.97 yield ^ -6 devices"));
   expect_refusal(stacked + "dram.size=96GiB", 3, "cover 1200 mm2");
   expect_refusal(stacked + "dram.size=16GiB,tdp=400W", 3, "can be cooled through stacked-dram");
   EXPECT_LT(machine("tpu-v5e", "dram.type=stacked-dram").energy.dram.value,

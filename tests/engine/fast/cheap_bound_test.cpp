@@ -17,7 +17,8 @@ void for_each_call(Check check) {
     int calls = 0;
     for (const Case& each : library_cases) {
       SCOPED_TRACE(fmt::format("{} on {}", each.kernel, name));
-      Feasible<kernel::Program> program = kernel::lower(engine::catalogue_kernel(each.kernel), target.chip, {});
+      Feasible<kernel::Program> program =
+          kernel::lower(engine::catalogue_kernel(each.kernel), target.chip, {});
       if (!program) continue;
       const engine::Executable executable(std::move(*program));
       const kernel::SymbolValues given = executable.program().signature.bind(settings(each.sizes));

@@ -11,13 +11,15 @@ TEST(Memos, ChangeNoEstimate) {
   std::mt19937 random(5);
   engine::Engine used;
   used.enlarge_memos();
-  for (const hardware::Machine& target : {machine("tpu-v5e"), machine("tpu-v5e", "core.matrix.count=2"),
-                                          machine("tpu-v5e", "dram.bandwidth=400 GB/s"), machine("h100-sxm5")})
+  for (const hardware::Machine& target :
+       {machine("tpu-v5e"), machine("tpu-v5e", "core.matrix.count=2"),
+        machine("tpu-v5e", "dram.bandwidth=400 GB/s"), machine("h100-sxm5")})
     for (const Case& each : library_cases) {
       const engine::Executable executable(
           kernel::lower(engine::catalogue_kernel(each.kernel), target.chip, {}).or_throw());
       const kernel::SymbolValues given = executable.program().signature.bind(settings(each.sizes));
-      const std::vector<engine::LegalSchedule> legal = engine::legal_schedules(executable, target, given, used);
+      const std::vector<engine::LegalSchedule> legal =
+          engine::legal_schedules(executable, target, given, used);
       ASSERT_FALSE(legal.empty()) << each.kernel;
       const Hertz clock = target.chip.compute.clock;
       for (int trial = 0; trial < 6; ++trial) {
@@ -27,7 +29,8 @@ TEST(Memos, ChangeNoEstimate) {
           engine::Engine fresh;
           ASSERT_FALSE(fresh.bind(executable, target, lowered, symbols));
           used.set_clock(lowered);
-          EXPECT_EQ(used.execute().cycles, fresh.execute().cycles) << each.kernel << " on " << target.chip.name;
+          EXPECT_EQ(used.execute().cycles, fresh.execute().cycles)
+              << each.kernel << " on " << target.chip.name;
         }
       }
     }

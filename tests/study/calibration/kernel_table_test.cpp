@@ -7,6 +7,15 @@ namespace {
 
 study::KernelTable table_with(const std::string& text) { return study::parse_kernel_table({"t.csv", text}); }
 
+TEST(KernelTable, NeedsNoChipColumnIfTheChipIsGiven) {
+  const study::KernelTable table =
+      study::parse_kernel_table({"t.csv", "My tiles\ntile_m,tile_n\n128,64\n64,32\n"},
+                                settings("chip=l4,dtype=bf16,m=512,n=512,k=512"));
+  ASSERT_EQ(table.calls.size(), 2U);
+  EXPECT_EQ(table.calls[1].chip, "l4");
+  EXPECT_EQ(table.calls[1].pins.at(1).second, 32);
+}
+
 TEST(KernelTable, ColumnsWithDefaultsAreKnownByTheirOtherNames) {
   EXPECT_EQ(table_with("chip,dtype,Batch Size,m,n,k\nl4,bf16,7,2,3,5\n").calls[0].op.macs, 7 * 2 * 3 * 5);
   // A 9 x 9 input with a padding of 1 and a stride of 2 has 5 x 5 outputs.

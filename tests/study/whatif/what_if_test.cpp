@@ -163,6 +163,14 @@ TEST(WhatIf, APriceIsTheVendorsAndMoreMemoryIsMemorys) {
   EXPECT_FALSE(larger.contains("vendor's markup"));
 }
 
+TEST(WhatIf, TwoPoolsAreLimitedByWhatTakesMostOfAllTheirChips) {
+  // Prefill is bound by matmuls and decode by DRAM, and the lengths decide which pool needs more chips.
+  const std::string pools =
+      small + "--set clock=1.4GHz --arg pools.prefill=design,pools.decode=design,slo.tpot=20ms,";
+  EXPECT_EQ(ask(pools + "prompt_tokens=4096,output_tokens=8")["baseline"]["bound"], "matrix");
+  EXPECT_EQ(ask(pools + "prompt_tokens=1024,output_tokens=1024")["baseline"]["bound"], "dram");
+}
+
 TEST(WhatIf, CausesMultiplyForEveryKindOfWork) {
   for (const char* question :
        {"--model resnet-50 --arg slo.latency=10ms --versus t4",

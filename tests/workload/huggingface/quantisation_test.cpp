@@ -214,9 +214,8 @@ TEST(Quantisation, FilesBesideTheConfigCount) {
     const workload::Model read = beside("hf_quant_config.json", modelopt, "", given);
     EXPECT_EQ(saved(read), layers - mlps / 2);
     EXPECT_EQ(read.cache, Fp8);
-    EXPECT_THAT(
-        read.assumptions,
-        Contains("m has, by hf_quant_config.json: fp8 weights with fp8 activations; a KV cache in fp8."));
+    EXPECT_THAT(read.assumptions, Contains("m is stored as hf_quant_config.json says: fp8 weights with fp8 "
+                                           "activations; a KV cache in fp8."));
   }
   EXPECT_EQ(saved(beside("quantize_config.json", R"({"bits": 4, "group_size": 128, "damp_percent": 0.1})")),
             at_bits(layers, gptq_bits));

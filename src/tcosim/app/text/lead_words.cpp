@@ -1,6 +1,7 @@
 #include "tcosim/app/text/lead_words.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -65,6 +66,15 @@ std::string input_in_words(const std::string& name) {
   return text;
 }
 
+/// Shares and yearly gains are written in files as fractions or as percentages, but read best as the latter.
+std::string value_in_words(const std::string& input, const std::string& value) {
+  const bool is_share = std::ranges::any_of(std::array{"maturity.", "bought_gain ", "workload_growth "},
+                                            [&](const char* key) { return input.starts_with(key); });
+  double share = 0;
+  const auto [end, error] = std::from_chars(value.data(), std::to_address(value.end()), share);
+  return is_share && end == std::to_address(value.end()) ? fmt::format("{:g}%", 100 * share) : value;
+}
+
 }  // namespace
 
 std::string why_text(const study::Contrast& contrast, std::string_view other) {
@@ -106,7 +116,8 @@ std::string sensitivity_table(std::span<const study::Sensitivity> sensitivities,
     sensitivities = sensitivities.first(std::min(brief_sensitivities, sensitivities.size()));
   TextTable table({"input", ">low", ">high", ">ratio\nat low", ">ratio\nat high"});
   for (const study::Sensitivity& sensitivity : sensitivities)
-    table.add({input_in_words(sensitivity.input), sensitivity.low_text, sensitivity.high_text,
+    table.add({input_in_words(sensitivity.input), value_in_words(sensitivity.input, sensitivity.low_text),
+               value_in_words(sensitivity.input, sensitivity.high_text),
                fmt::format("{:.2f}x", sensitivity.lead_at_low),
                fmt::format("{:.2f}x", sensitivity.lead_at_high)});
   return "\n" + paragraph(fmt::format("The uncertain inputs that most move {}:", ratio)) + table.fitted();

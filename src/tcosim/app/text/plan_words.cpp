@@ -38,9 +38,14 @@ std::string plan_legend(std::span<const std::string> plans) {
   for (const workload::MeshAxis axis : values_of<workload::MeshAxis>())
     if (is_used(axis_initials[axis]))
       axes.push_back(fmt::format("{} ({})", name_of(axis), axis_initials[axis]));
-  return fmt::format("The number of chips in the best deployment found{}.{}",
-                     axes.empty() ? "" : fmt::format(", and its degrees of {} parallelism", listed(axes)),
-                     is_used(between_pools) ? " 'A + B' is a prefill pool and a separate decode pool." : "");
+  const bool has_both = std::ranges::any_of(plans, [](const std::string& plan) {
+    return plan.find("(TP") != std::string::npos && plan.find(" EP") != std::string::npos;
+  });
+  return fmt::format(
+      "The number of chips in the best deployment found{}.{}{}",
+      axes.empty() ? "" : fmt::format(", and its degrees of {} parallelism", listed(axes)),
+      has_both ? " TP and EP use the same chips: TP splits attention, and EP spreads the experts." : "",
+      is_used(between_pools) ? " 'A + B' is a prefill pool and a separate decode pool." : "");
 }
 
 }  // namespace tcosim::app

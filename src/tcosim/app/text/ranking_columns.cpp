@@ -27,7 +27,8 @@ class ColumnMaker {
     add_names();
     add_keys();
     set_.main.push_back(column("paid",
-                               "Bought from a vendor, rented by the hour, or built to your own design.",
+                               "Bought from a vendor, rented by the hour, or built to your own design by a "
+                               "partner, who adds a margin.",
                                [](Design design) { return std::string(name_of(design.score.payment)); }));
     add_plans();
     add_speeds();
@@ -35,7 +36,7 @@ class ColumnMaker {
     add_fleet();
     if (view_.seeks_front()) add_front();
     set_.further.push_back(
-        column("limited by", "The resource that limits the largest share of its time.",
+        column("limited by", "The resource that limits the largest share of its chips' time.",
                [](Design design) { return std::string(study::bottleneck_words(design.score.bottleneck)); }));
     if (detail == Detail::Verbose) add_details();
     return std::move(set_);
@@ -69,29 +70,41 @@ class ColumnMaker {
     if (marks_replays)
       meaning =
           "Rank. '*' rows were checked by replaying requests through a simulated scheduler. The others use a "
-          "queueing formula, whose throughput can be a fifth too low.";
+          "queueing formula, whose throughput can be up to 20% too low.";
     if (any_shown(&study::DesignResult::is_sketched))
       meaning += fmt::format(
           "{} '~' rows were too far behind to reach the top ten, so they had a shorter search, "
-          "whose throughput can be a fifth lower than a full one's.",
+          "whose throughput can be 20% lower than a full one's.",
           meaning.empty() ? "Rank." : "");
     set_.names.push_back(column(">#", meaning, [&](Design design) {
       const char* mark = marks_replays && design.is_replayed() ? "*" : design.is_sketched() ? "~" : "";
       return mark + with_commas(&design - view_.ranking.feasible.data() + 1);
     }));
-    set_.names.push_back(
-        column("design", "", [&](Design design) { return study_.families[design.id.family].name; }));
+    set_.names.push_back(column("design", variations_legend(),
+                                [&](Design design) { return study_.families[design.id.family].name; }));
+  }
+
+  /// The keys that vary among the designs shown.
+  std::vector<std::string> varied_keys() const {
+    std::vector<std::string> keys;
+    for (const std::size_t place : places_)
+      for (const Setting& value : study_.varied(view_.ranking.feasible[place].id))
+        if (std::ranges::count(keys, value.path) == 0) keys.push_back(value.path);
+    return keys;
+  }
+
+  std::string variations_legend() const {
+    const std::vector<std::string> keys = varied_keys();
+    if (keys.empty()) return "";
+    return fmt::format("Rows with the same name are variations of one chip. The study varies {}.",
+                       listed(keys));
   }
 
   void add_keys() {
-    std::vector<std::string> keys;
+    const std::vector<std::string> keys = varied_keys();
     std::size_t most_of_one = 0;
-    for (const std::size_t place : places_) {
-      const Settings varied = study_.varied(view_.ranking.feasible[place].id);
-      most_of_one = std::max(most_of_one, varied.size());
-      for (const Setting& value : varied)
-        if (std::ranges::count(keys, value.path) == 0) keys.push_back(value.path);
-    }
+    for (const std::size_t place : places_)
+      most_of_one = std::max(most_of_one, study_.varied(view_.ranking.feasible[place].id).size());
     if (keys.size() > most_of_one + most_empty_columns) {
       set_.keys.push_back(
           column("varied keys", "", [&](Design design) { return study::spell(study_.varied(design.id)); }));

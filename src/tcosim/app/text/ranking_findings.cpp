@@ -68,6 +68,12 @@ std::string software_sentence(const RankingView& view) {
       capitalised(fmt::format("{}{}", matures ? "with an average " : "", fmt::join(losses, "; "))));
 }
 
+/// A count rounded up to three digits, since it follows from prices that are known to fewer.
+double roughly_up(double count) {
+  const double step = std::pow(10, std::max(0.0, std::floor(std::log10(count)) - 2));
+  return std::ceil(count / step) * step;
+}
+
 std::string building_sentence(const RankingView& view, const study::BuildOrBuy& choice) {
   const bool is_rented = view.ranking.feasible[choice.bought].score.payment == hardware::Payment::Rented;
   const std::string own = view.name(choice.built);
@@ -76,11 +82,11 @@ std::string building_sentence(const RankingView& view, const study::BuildOrBuy& 
   const std::string building =
       !choice.volume
           ? fmt::format("building never pays, since {} is cheaper than {} at every volume", vendors, own)
-      : *choice.volume > 1
-          ? fmt::format("building {} beats {} {} if at least {} share its design cost", own,
-                        is_rented ? "renting" : "buying", vendors, counted(*choice.volume, "chip"))
-          : fmt::format("building {} beats {} {} at every volume", own, is_rented ? "renting" : "buying",
-                        vendors);
+      : *choice.volume > 1 ? fmt::format("building {} beats {} {} if at least {} share its design cost", own,
+                                         is_rented ? "renting" : "buying", vendors,
+                                         counted(roughly_up(*choice.volume), "chip"))
+                           : fmt::format("building {} beats {} {} at every volume", own,
+                                         is_rented ? "renting" : "buying", vendors);
   const std::string buying =
       choice.winning_price ? fmt::format("the two break even at a {} of ${}{} for {}, which costs ${}",
                                          is_rented ? "rent" : "price", readable(choice.winning_price->value),

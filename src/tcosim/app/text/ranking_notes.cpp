@@ -76,7 +76,7 @@ void add_method_notes(const RankingView& view, Report& report) {
     report.add_general_note(
         "Only the leading designs are replayed through the scheduler. The others use a queueing formula, "
         "whose "
-        "throughput can be a fifth too low; 'simulate: true' replays them all.");
+        "throughput can be up to 20% too low; 'simulate: true' replays them all.");
   if (const auto count = std::ranges::count_if(view.ranking.feasible, &study::DesignResult::is_sketched);
       count > 0)
     report.add_general_note(fmt::format(

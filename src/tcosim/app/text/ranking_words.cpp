@@ -38,7 +38,7 @@ std::string winner_sentence(const RankingView& view) {
   const std::size_t other = ranking.runner_up();
   if (other == 0) return text + "; no other design is ranked.";
   const double lead = view.winner().score.perf_per_tco() / ranking.feasible[other].score.perf_per_tco();
-  return fmt::format("{}, against ${} for {}, {}, so it does {} the work per dollar (perf/TCO).", text,
+  return fmt::format("{}, against ${} for {}, {}, so it does {} as much work per dollar (perf/TCO).", text,
                      dollars(other), other == ranking.baseline ? "the baseline" : "the best rival",
                      view.name(other), times(lead));
 }

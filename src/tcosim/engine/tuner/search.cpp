@@ -239,7 +239,8 @@ Feasible<Mapping> find_mapping(const Executable& executable, const hardware::Mac
   if (set && set->is_unbound() && !bound_later)
     bound_later = std::make_shared<BoundCandidates>(set->candidates.size());
   if (set && !set->depends_on_pacing)
-    if (Found found = Search(executable, machine, given, *set, engine, bound_later.get()).run(options); !found.misfit)
+    if (Found found = Search(executable, machine, given, *set, engine, bound_later.get()).run(options);
+        !found.misfit)
       return std::move(found.mapping);
   bound_later.reset();
   if (!set || set->depends_on_pacing || !set->candidates.empty())

@@ -168,11 +168,23 @@ const Kind& find_kind(const Csv& table) {
                    fmt::format("it needs the columns {}", fmt::join(expected, "; or ")));
 }
 
+/// The header is the row that has `chip`, or if the chip is given for all rows, any other known column.
+Csv parse_rows(const SourceFile& file, const Settings& given) {
+  Csv table = parse_csv(file, "chip");
+  if (find_setting(given, "chip") == nullptr) return table;
+  std::vector<std::string> landmarks;
+  for (const Kind& kind : kinds) std::ranges::move(split(kind.columns, ','), std::back_inserter(landmarks));
+  landmarks.insert(landmarks.end(), knob_columns.begin(), knob_columns.end());
+  for (const std::string& landmark : landmarks)
+    if (table.header.cells.empty()) table = parse_csv(file, landmark);
+  return table;
+}
+
 }  // namespace
 
 KernelTable parse_kernel_table(const SourceFile& file, const Settings& given) {
   const bool is_bench = workload::is_bench_result(file.text);
-  KernelTable table{is_bench ? bench_table(file, given) : parse_csv(file, "chip")};
+  KernelTable table{is_bench ? bench_table(file, given) : parse_rows(file, given)};
   if (!is_bench) add_columns(table.csv, given);
   const Kind& kind = find_kind(table.csv);
   if (table.csv.rows.empty()) throw InputError(table.csv.where(table.csv.header, 0), "the table has no rows");

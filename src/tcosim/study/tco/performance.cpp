@@ -70,12 +70,20 @@ double Performance::perf_per_chip() const {
   return perf / chips;
 }
 
+void add_chip_time(const system::Outcome& pool, double weight,
+                   EnumArray<engine::Bottleneck, double>& chip_time) {
+  const Seconds all =
+      std::accumulate(pool.bottlenecks.values.begin(), pool.bottlenecks.values.end(), Seconds{});
+  if (all.value == 0 || pool.perf == 0) return;
+  for (const engine::Bottleneck bottleneck : values_of<engine::Bottleneck>())
+    chip_time[bottleneck] += pool.bottlenecks[bottleneck] / all * weight * pool.plan.chips() / pool.perf;
+}
+
 Performance performance_of(const workload::Job& job, const system::Deployment& deployment) {
   const system::Outcome& whole = deployment.outcome();
   Performance done{.perf = whole.perf,
                    .weight = job.workload.weight,
                    .headroom = HUGE_VAL,
-                   .bottleneck = whole.bottlenecks.largest(),
                    .batch = whole.batch,
                    .ttft = whole.ttft,
                    .tpot = whole.tpot,
@@ -90,6 +98,7 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
   if (const std::vector<workload::NumberFormat>& taken = deployment.pools[0].job->formats; !taken.empty())
     done.format =
         std::ranges::find(job.formats, taken[0].name, &workload::NumberFormat::name) - job.formats.begin();
+  EnumArray<engine::Bottleneck, double> chip_time;
   for (const system::Pool& pool : deployment.pools) {
     const hardware::Machine& machine = pool.device->silicon.machine;
     const system::Outcome& outcome = pool.outcome;
@@ -102,13 +111,14 @@ Performance performance_of(const workload::Job& job, const system::Deployment& d
                           outcome.chunk_tokens});
     if (other) continue;
     done.dtype = dtype_of(pool);
-    done.bottleneck = outcome.bottlenecks.largest();
+    add_chip_time(outcome, 1, chip_time);
     const bool trains = job.workload.kind() == workload::TaskKind::Train;
     done.headroom =
         std::min(done.headroom, (system::usable_memory(job, pool.device->runner) +
                                  (trains ? Bytes{} : pool.device->description.chip.memory.far().size)) /
                                     (outcome.memory.weights + (trains ? outcome.memory.state : Bytes{})));
   }
+  done.bottleneck = done.pools.size() == 1 ? whole.bottlenecks.largest() : chip_time.largest();
   return done;
 }
 

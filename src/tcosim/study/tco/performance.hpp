@@ -92,6 +92,10 @@ struct Performance {
 /// "prefill on 2 chips (tensor 2) of h100-sxm5; decode on ...", or only the plan if there is one pool.
 std::string describe_plan(const Performance& performance, const hardware::ChipDescription& design);
 
+/// Adds the chip-seconds that a pool spends on `weight` units of work, by what limits them.
+void add_chip_time(const system::Outcome& pool, double weight,
+                   EnumArray<engine::Bottleneck, double>& chip_time);
+
 /// Leaves `trust` and the text of `plan` for the caller to fill in, since they name chips.
 Performance performance_of(const workload::Job& job, const system::Deployment& deployment);
 

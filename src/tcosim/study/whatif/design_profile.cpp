@@ -61,16 +61,18 @@ PerformanceLimits DesignProfile::binding() const {
     return std::pair{each.is_own, each.weight * outcome.plan.chips() / outcome.perf};
   });
   const system::Outcome& outcome = pool_run.pool.outcome;
-  const engine::Bottleneck bottleneck = outcome.bottlenecks.largest();
-  const Seconds all =
-      std::accumulate(outcome.bottlenecks.values.begin(), outcome.bottlenecks.values.end(), Seconds{});
+  EnumArray<engine::Bottleneck, double> chip_time;
+  for (const PoolRun& each : pool_runs)
+    if (each.is_own == pool_run.is_own) add_chip_time(each.pool.outcome, each.weight, chip_time);
+  const engine::Bottleneck bottleneck = chip_time.largest();
+  const double all = std::accumulate(chip_time.values.begin(), chip_time.values.end(), 0.0);
   Seconds at_own_clock;
   Seconds at_the_cap;
   for (const auto& [timed, calls, time] : outcome.explain()) {
     at_own_clock += timed.each.times[0] * calls;
     at_the_cap += time;
   }
-  return {bottleneck, outcome.bottlenecks[bottleneck] / all, batch_limit_of(pool_run),
+  return {bottleneck, chip_time[bottleneck] / all, batch_limit_of(pool_run),
           at_the_cap > at_own_clock * least_slowing};
 }
 

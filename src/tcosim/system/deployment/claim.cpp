@@ -63,7 +63,8 @@ class LoadSearch {
     double load = claimed_;
     if (!is_closed_ && to_beat > 0) lowest_ = load = std::min(highest_, claimed_ * to_beat / claimed_perf_);
     if (strain(load) <= 1) {
-      // If the chips are nearly full, one replay that finds their limit saves several that look for the SLO's.
+      // If the chips are nearly full, one replay that finds their limit saves several that look for the
+      // SLO's.
       if (may_be_overloaded_) find_limit(load);
       raise(load);
     } else {

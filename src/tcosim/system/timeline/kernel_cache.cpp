@@ -242,11 +242,11 @@ std::shared_ptr<SharedTimes> KernelCache::times_for(const hardware::Architecture
         const auto alike = std::ranges::find_if(cores_, [&](const CoreEntry& each) {
           return each.target.lowers_like(target) && each.routines == software.routines;
         });
-        return CoreEntry{target, software.routines,
-                         std::make_shared<SharedCode>(alike != cores_.end()
-                                                          ? alike->code->programs()
-                                                          : std::make_shared<SharedPrograms>(software),
-                                                      true)};
+        return CoreEntry{
+            target, software.routines,
+            std::make_shared<SharedCode>(
+                alike != cores_.end() ? alike->code->programs() : std::make_shared<SharedPrograms>(software),
+                true)};
       });
   if (core.chips.size() > most_kept_chips) core.chips.pop_back();
   return touch(

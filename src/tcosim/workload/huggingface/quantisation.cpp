@@ -137,7 +137,7 @@ std::string Quantisation::summary(const std::vector<QuantScheme>& taken) const {
   for (const QuantScheme& scheme : taken) parts.push_back(to_string(scheme));
   if (taken.empty()) parts.emplace_back("no quantised weights");
   if (cache) parts.push_back(fmt::format("a KV cache in {}", name_of(*cache)));
-  return fmt::format("has, by {}: {}.", source, fmt::join(parts, "; "));
+  return fmt::format("is stored as {} says: {}.", source, fmt::join(parts, "; "));
 }
 
 std::string to_string(const QuantScheme& scheme) {
