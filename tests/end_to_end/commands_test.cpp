@@ -87,7 +87,7 @@ TEST(Commands, SweepWritesItsResultsAndNeverOverwritesOthers) {
 TEST(Commands, SweepShowsProgressOnlyOnATerminal) {
   const TempFolder folder;
   const std::string sweep = "sweep " + folder.write("study.yaml", small_study);
-  EXPECT_THAT(call(sweep, true).err, HasSubstr("3/3 designs, 0 s left"));
+  EXPECT_THAT(call(sweep, true).err, HasSubstr("3/3 designs, finishing"));
   EXPECT_EQ(call(sweep).err, "");
   const Result none =
       call("sweep " + folder.write("none.yaml", replaced(small_study, "llama-3.2-1b", "llama-3.1-70b")));

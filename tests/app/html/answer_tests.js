@@ -29,7 +29,7 @@ export function answerTests(test, read) {
       );
       assert.match(
         await reader.text(".verdict"),
-        /Why:.*How sure: It is the cheapest of all 7 designs in.*Build or buy:/s,
+        /Why:.*How sure: A [a-z ]+\. It is cheaper than .*It is the cheapest of all 7 designs in.*Build or buy:/s,
       );
       assert.match(await reader.text("#caveats"), /What it rests on.*3 years.*never validated.*Prices/s);
       assert.equal(await reader.text("#opening figure h3"), "Cost against the speed for each user");
@@ -110,7 +110,7 @@ export function answerTests(test, read) {
     return read("inference", async (reader) => {
       assert.match(
         await reader.text(".verdict"),
-        /How sure: Against l40s alone.*odds against all 14 designs are not known/,
+        /How sure: A [a-z ]+\. It is cheaper than l40s in .*odds against all 14 designs are not known/,
       );
       assert.equal(await reader.text("#opening figure h3"), "What the leading designs cost");
     });

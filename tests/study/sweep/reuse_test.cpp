@@ -122,25 +122,46 @@ designs: [{{chip: {}, vary: {{core.scratchpad.size: [1 MiB, 1280 KiB, 512 KiB, 7
                                             chip));
 }
 
-TEST(Sketching, KeepsTheBestTenOnAnyNumberOfThreads) {
-  const study::Study study = study_from(R"(
-workloads: [{model: llama-3.2-1b, prompt_tokens: 512, output_tokens: 64, max_chips: 1, slo: {ttft: 300 ms, tpot: 15 ms}}]
-designs:
-  - chip: tpu-v5e
-    vary: {clock: {from: 600 MHz, to: 1800 MHz, step: 50 MHz}, core.matrix.count: [1, 2, 3, 4], dram.bandwidth: {from: 400 GB/s, to: 800 GB/s, step: 100 GB/s}})");
+/// Expects the best ten of the whole steady-state model, and returns how many designs stay sketched.
+std::ptrdiff_t expect_the_same_best_ten(const std::string& text, std::initializer_list<int> thread_counts) {
+  const study::Study study = study_from(text);
   study::Ranker ranker(2, 4);
   study::Ranking whole{.feasible = ranker.evaluate(study, study::designs_of(study))};
   study::rank(whole);
-  for (const int threads : {1, 2}) {
+  std::ptrdiff_t sketched = 0;
+  for (const int threads : thread_counts) {
     study::Ranker own(threads, 4);
     study::Ranking ranking = own.screen(study);
     own.refine_sketches(study, ranking);
-    EXPECT_GT(std::ranges::count_if(ranking.feasible, &study::DesignResult::is_sketched), 50);
+    sketched = std::ranges::count_if(ranking.feasible, &study::DesignResult::is_sketched);
     for (std::size_t place = 0; place < 10; ++place) {
       EXPECT_EQ(ranking.feasible[place].id, whole.feasible[place].id);
       EXPECT_EQ(ranking.feasible[place].score.perf_per_tco(), whole.feasible[place].score.perf_per_tco());
     }
   }
+  return sketched;
+}
+
+TEST(Sketching, KeepsTheBestTenOnAnyNumberOfThreads) {
+  const std::string text = R"(
+workloads: [{model: llama-3.2-1b, prompt_tokens: 512, output_tokens: 64, max_chips: 1, slo: {ttft: 300 ms, tpot: 15 ms}}]
+designs:
+  - chip: tpu-v5e
+    vary: {clock: {from: 600 MHz, to: 1800 MHz, step: 50 MHz}, core.matrix.count: [1, 2, 3, 4], dram.bandwidth: {from: 400 GB/s, to: 800 GB/s, step: 100 GB/s}})";
+  EXPECT_GT(expect_the_same_best_ten(text, {1, 2}), 50);
+}
+
+/// At 1.4 GHz, the sketches of these plans of two large pools are four times too low. The last entry only
+/// makes the study large enough to be sketched.
+TEST(Sketching, KeepsTheBestTenUnderTightTargets) {
+  const std::string text = R"(
+workloads: [{model: llama-3-8b, prompt_tokens: 2048, output_tokens: 128, slo: {ttft: 300 ms, tpot: 10 ms}}]
+designs:
+  - chip: tpu-v5e
+    set: {dram.bandwidth: 2000 GB/s}
+    vary: {clock: [1 GHz, 1.05 GHz, 1.1 GHz, 1.15 GHz, 1.4 GHz], dram.size: [20 GiB, 22 GiB, 24 GiB, 28 GiB, 32 GiB]}
+  - {chip: tpu-v5e, name: rejected, constraints: {die_area: 1 mm2}, vary: {volume: {from: 1000, to: 500000, step: 1000}}})";
+  EXPECT_EQ(expect_the_same_best_ten(text, {2}), 0);
 }
 
 }  // namespace

@@ -12,6 +12,8 @@ std::string progress_line(std::size_t done, std::size_t total, double elapsed_se
   std::string line =
       fmt::format("[{:<{}}] {}/{} {}", std::string(width * done / total, '='), width, done, total, things);
   if (done == 0) return line;
+  // A sweep goes on to check its leaders, for a time that is not known.
+  if (done == total) return line + ", finishing";
   const auto left = std::llround(
       std::ceil(elapsed_seconds * static_cast<double>(total - done) / static_cast<double>(done)));
   if (left < 60) return fmt::format("{}, {} s left", line, left);

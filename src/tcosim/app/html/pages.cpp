@@ -105,7 +105,7 @@ study::PageRecord page_of(const study::WhatIf& what_if, const PageOptions& optio
                {"feasible", 2},
                {"curves", curves_data(std::array{CurveSubject{*sides[0], 0}, CurveSubject{*sides[1], 1}},
                                       lives, options.jobs, nullptr)},
-               {"grounds", grounds_sentences(what_if.grounds)},
+               {"grounds", grounds_of(what_if)},
                {"odds", odds_data(old, now, what_if.comparison, what_if.lead)},
                {"notes", options.report.notes},
                {"baseline", 1 - changed},

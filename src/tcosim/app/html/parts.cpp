@@ -59,7 +59,8 @@ Json legend_data() {
   };
   std::ranges::for_each(values_of<study::CapexLine>(), add);
   std::ranges::for_each(values_of<study::OpexLine>(), add);
-  std::vector<std::string> blocks = all_names<hardware::Block>();
+  std::vector<std::string> blocks;
+  for (const hardware::Block block : values_of<hardware::Block>()) blocks.emplace_back(describe(block));
   blocks.emplace_back("blank, to lengthen the edge");
   return {{"lines", lines},
           {"groups", all_names<study::CostGroup>()},

@@ -35,6 +35,7 @@ class RankingWriter {
         allowance_(allowance),
         jobs_(jobs),
         store_(store),
+        confidence_(confidence_of(view)),
         featured_(featured_designs(ranking_, allowance.featured)),
         selection_(select_designs(ranking_.feasible, allowance.designs, wanted())) {}
 
@@ -62,6 +63,7 @@ class RankingWriter {
         best_of_families(ranking_, std::max<std::size_t>(1, allowance_.designs / 8));
     places.insert(places.end(), featured_.begin(), featured_.end());
     places.insert(places.end(), {ranking_.runner_up(), ranking_.sensitivities_against});
+    for (const Confidence::Contest& contest : confidence_.contests) places.push_back(contest.rival);
     for (const study::BreakEvenSoftwareShare& each : ranking_.losing_shares) places.push_back(each.rival);
     for (const study::BuildOrBuy& choice : ranking_.build_or_buy)
       places.insert(places.end(), {choice.built, choice.bought});
@@ -101,7 +103,6 @@ class RankingWriter {
     data["why"] = comparison_data(comparison, selection_.index_of(featured_[1]), 0);
     if (view_.has_odds()) return;
     const study::SampledRatio lead = study::lead_of(*winner, *other);
-    data["odds"] = odds_data(*other, *winner, comparison, lead);
     if (!lead.sensitivities.empty())
       data["inputs"] =
           inputs_data(0, selection_.index_of(featured_[1]), comparison.ratio, lead.sensitivities);
@@ -130,6 +131,9 @@ class RankingWriter {
       data["losing_shares"].push_back({{"rival", selection_.index_of(rival)}, {"share", share}});
     for (const auto& [key, value, is_top] : ranking_.range_ends)
       data["range_ends"].push_back({{"key", key}, {"value", value}, {"is_top", is_top}});
+    data["confidence"] = confidence_.words;
+    for (const auto& [rival, chance] : confidence_.contests)
+      data["contests"].push_back({{"rival", selection_.index_of(rival)}, {"chance", chance}});
     data["grounds"] = grounds_sentences(ranking_.grounds);
   }
 
@@ -138,6 +142,7 @@ class RankingWriter {
   const PageBudget& allowance_;
   int jobs_;
   study::ResultStore* store_;
+  Confidence confidence_;
   std::vector<std::size_t> featured_;
   Selection selection_;
 };
@@ -172,10 +177,12 @@ Json variant_data(const study::Study& study) {
              {{"months", 12 * timeline.years_of_waiting()},
               {"speedup", timeline.bought_speedup()},
               {"growth", timeline.workload_growth}}},
+            {"confidence", ""},
             {"thinning", ""},
             {"further", ""}};
-  for (const char* list : {"columns", "designs", "pair", "profiles", "effects", "curves", "prices",
-                           "losing_shares", "range_ends", "grounds", "answer", "moves", "infeasible"})
+  for (const char* list :
+       {"columns", "designs", "pair", "profiles", "effects", "curves", "prices", "losing_shares",
+        "range_ends", "contests", "grounds", "answer", "moves", "infeasible"})
     data[list] = Json::array();
   for (const char* part : {"baseline", "assumptions", "why", "odds", "inputs"}) data[part] = nullptr;
   return data;
@@ -215,7 +222,7 @@ Json inputs_data(std::size_t of, std::size_t against, double estimate,
   return {{"design", of},
           {"against", against},
           {"estimate", estimate},
-          {"rows", json_of(sensitivity_list(sensitivities, ""))}};
+          {"rows", json_of(sensitivity_list(in_words(sensitivities), ""))}};
 }
 
 Json assumptions_data(const study::Datacenter& site) {

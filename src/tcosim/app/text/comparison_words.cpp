@@ -19,6 +19,8 @@ constexpr EnumArray<study::BatchLimit, std::string_view> batch_limits{
      "the latency target limits the batch", "memory capacity limits the batch",
      "a larger batch would gain little"}};
 
+constexpr double least_told_slowdown = 1.2;
+
 double dollars_per_million(const study::RankedStudy& side) {
   return RankingView{side.study(), side.ranking}.dollars_per_million(
       side.first().result.score.perf_per_tco());
@@ -165,12 +167,29 @@ std::vector<std::string> answer_of(const study::WhatIf& what_if) {
   return sentences;
 }
 
+std::vector<std::string> grounds_of(const study::WhatIf& what_if) {
+  std::vector<std::string> sentences = grounds_sentences(what_if.grounds);
+  const std::vector<workload::Job>& jobs = what_if.after.study().jobs;
+  if (jobs.size() > 1 || jobs[0].workload.kind() != workload::TaskKind::Serve || jobs[0].workload.slo.tpot ||
+      jobs[0].workload.pinned_load())
+    return sentences;
+  const Seconds was = what_if.old_run.result.performances[0].tpot.mean;
+  const Seconds is = what_if.new_run.result.performances[0].tpot.mean;
+  if (was.value > 0 && is > was * least_told_slowdown)
+    sentences.push_back(
+        fmt::format("Slower for users: each gets {} tokens/s, down from {}, because with no 'slo.tpot' each "
+                    "side takes the "
+                    "batch that costs least. Set it to compare them at one speed.",
+                    readable(1 / is.value), readable(1 / was.value)));
+  return sentences;
+}
+
 std::vector<std::string> findings_of(const study::WhatIf& what_if) {
   const std::string was = describe(what_if.comparison.was);
   const std::string is = describe(what_if.comparison.is);
   std::vector<std::string> sentences{was == is ? fmt::format("Bottleneck: before and after, {}.", is)
                                                : fmt::format("Bottleneck: before, {}. After, {}.", was, is)};
-  std::ranges::move(grounds_sentences(what_if.grounds), std::back_inserter(sentences));
+  std::ranges::move(grounds_of(what_if), std::back_inserter(sentences));
   return sentences;
 }
 

@@ -24,6 +24,8 @@ Report::List moves_list(const study::Moves& moves);
 
 /// Which side is the cheaper, how sure that is, and why.
 std::vector<std::string> answer_of(const study::WhatIf& what_if);
+/// What the lead rests on other than the chip, such as a slower answer for each user.
+std::vector<std::string> grounds_of(const study::WhatIf& what_if);
 /// What limits each side, and what the lead rests on.
 std::vector<std::string> findings_of(const study::WhatIf& what_if);
 /// Both in one list.

@@ -180,7 +180,7 @@ class CostWriter {
     table.add({"Sum of blocks", readable(silicon_.blocks.area.value)});
     for (const hardware::Block block : values_of<hardware::Block>()) {
       const double area = silicon_.blocks.areas[block].value;
-      table.add({fmt::format("  {}", name_of(block)), fmt::format("{:.1f}", area)});
+      table.add({fmt::format("  {}", describe(block)), fmt::format("{:.1f}", area)});
       report_.lists[Blocks].rows.push_back(
           {{"name", std::string(name_of(block))}, {"modelled_area_mm2", area}});
     }

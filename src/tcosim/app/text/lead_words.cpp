@@ -41,23 +41,31 @@ std::string because(const study::Contrast& contrast, bool is_of_cost, double gai
                      is_told(1) ? "; also, " + causes[1].explanation : "");
 }
 
+bool is_timeline_key(std::string_view key) {
+  return key == "bought_gain" || key == "lead_time" || key == "workload_growth";
+}
+
 /// An input's name starts with a key or with the kind of model error, and names the file or the chips.
-std::string input_in_words(const std::string& name) {
+std::string input_in_words(std::string name) {
   constexpr auto meanings = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"maturity.share", "share of perfect code's speed on a new chip's first day"},
-       {"maturity.gain", "yearly growth in the speed of a new chip's software"},
-       {"maturity.ceiling", "share of perfect code's speed that a new chip reaches in the end"},
-       {"maturity.shipped", "share of perfect code's speed that a vendor reaches"},
+      {{"maturity.share", "a new chip's software speed on its first day"},
+       {"maturity.gain", "yearly growth in a new chip's software speed"},
+       {"maturity.ceiling", "a new chip's final software speed"},
+       {"maturity.shipped", "a vendor's software speed"},
        {"bought_gain", "yearly speed-up of chips on sale"},
        {"lead_time", "time until a new chip is ready"},
        {"workload_growth", "yearly growth of the work"},
-       {"volume", "chips that share the design cost"}});
+       {"volume", "chips that share the design cost"},
+       {"design", "cost of designing a chip"},
+       {"price.network", "price of the network"},
+       {"price.margin", "design partner's margin"},
+       {"error.area", "model error: die area"},
+       {"error.unanchored_area", "model error: die area"},
+       {"error.power", "model error: TDP"}});
+  name = replace_all(name, " of default technology", "");
   for (const auto& [key, meaning] : meanings)
-    if (name.starts_with(fmt::format("{} ", key)))
-      return fmt::format("{} ({})", meaning,
-                         key.starts_with("maturity") || key == "volume"
-                             ? replace_all(name, " of default technology", "")
-                             : std::string(key));
+    if (name == key || name.starts_with(fmt::format("{} ", key)))
+      return fmt::format("{} ({})", meaning, is_timeline_key(key) ? key : name);
   std::string text = replace_all(name, " and its kin", " and chips timed from it");
   text = replace_all(text, "whole deployments on ", "model error: throughput of ");
   for (const std::string_view work : {"arithmetic", "memory", "latency and links"})
@@ -100,13 +108,29 @@ std::vector<std::string> grounds_sentences(
   for (auto first = grounds.begin(); first != grounds.end();) {
     const study::LeadGround& shared = *first;
     std::vector<std::string> leads;
-    for (; first != grounds.end() && first->rival == shared.rival; ++first)
+    double least = shared.lead;
+    for (; first != grounds.end() && first->rival == shared.rival; ++first) {
       leads.push_back(fmt::format("to {:.2f}x {}", first->lead_without, first->change));
-    sentences.push_back(
-        fmt::format("On equal terms: the winner's perf/TCO, {:.2f}x that of {}, would fall {}.", shared.lead,
-                    name_of_rival(shared.rival), fmt::join(leads, "; ")));
+      least = std::min(least, first->lead_without);
+    }
+    // The terms differ little between rivals, so they are spelt out only for the first.
+    if (sentences.empty())
+      sentences.push_back(
+          fmt::format("On equal terms: the winner's perf/TCO, {:.2f}x that of {}, would fall {}.",
+                      shared.lead, name_of_rival(shared.rival), fmt::join(leads, "; ")));
+    else
+      sentences[0] += fmt::format(" On equal terms with {}, its {:.2f}x would fall to {:.2f}x.",
+                                  name_of_rival(shared.rival), shared.lead, least);
   }
   return sentences;
+}
+
+std::vector<study::Sensitivity> in_words(std::span<const study::Sensitivity> sensitivities) {
+  std::vector<study::Sensitivity> worded;
+  for (const auto& [input, low, high, lead_at_low, lead_at_high] : sensitivities)
+    worded.push_back({input_in_words(input), value_in_words(input, low), value_in_words(input, high),
+                      lead_at_low, lead_at_high});
+  return worded;
 }
 
 std::string sensitivity_table(std::span<const study::Sensitivity> sensitivities, const std::string& ratio,
@@ -115,9 +139,8 @@ std::string sensitivity_table(std::span<const study::Sensitivity> sensitivities,
   if (detail == Detail::Brief)
     sensitivities = sensitivities.first(std::min(brief_sensitivities, sensitivities.size()));
   TextTable table({"input", ">low", ">high", ">ratio\nat low", ">ratio\nat high"});
-  for (const study::Sensitivity& sensitivity : sensitivities)
-    table.add({input_in_words(sensitivity.input), value_in_words(sensitivity.input, sensitivity.low_text),
-               value_in_words(sensitivity.input, sensitivity.high_text),
+  for (const study::Sensitivity& sensitivity : in_words(sensitivities))
+    table.add({sensitivity.input, sensitivity.low_text, sensitivity.high_text,
                fmt::format("{:.2f}x", sensitivity.lead_at_low),
                fmt::format("{:.2f}x", sensitivity.lead_at_high)});
   return "\n" + paragraph(fmt::format("The uncertain inputs that most move {}:", ratio)) + table.fitted();

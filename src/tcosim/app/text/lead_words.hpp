@@ -14,10 +14,13 @@ namespace tcosim::app {
 /// not.
 std::string why_text(const study::Contrast& contrast, std::string_view other = {});
 
-/// A sentence for each rival. `name_of_rival` turns its label into a name.
+/// One finding for all rivals, or none. `name_of_rival` turns its label into a name.
 std::vector<std::string> grounds_sentences(
     std::span<const study::LeadGround> grounds,
     const std::function<std::string(const std::string&)>& name_of_rival = std::identity{});
+
+/// With the inputs' names and values as a reader would say them.
+std::vector<study::Sensitivity> in_words(std::span<const study::Sensitivity> sensitivities);
 
 /// A table of the uncertain inputs that matter most to the ratio that `ratio` names.
 std::string sensitivity_table(std::span<const study::Sensitivity> sensitivities, const std::string& ratio,

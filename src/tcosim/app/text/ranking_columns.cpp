@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tcosim/app/text/notes.hpp"
 #include "tcosim/app/text/plan_words.hpp"
@@ -80,7 +81,7 @@ class ColumnMaker {
       const char* mark = marks_replays && design.is_replayed() ? "*" : design.is_sketched() ? "~" : "";
       return mark + with_commas(&design - view_.ranking.feasible.data() + 1);
     }));
-    set_.names.push_back(column("design", variations_legend(),
+    set_.names.push_back(column("design", designs_legend(),
                                 [&](Design design) { return study_.families[design.id.family].name; }));
   }
 
@@ -93,11 +94,20 @@ class ColumnMaker {
     return keys;
   }
 
-  std::string variations_legend() const {
-    const std::vector<std::string> keys = varied_keys();
-    if (keys.empty()) return "";
-    return fmt::format("Rows with the same name are variations of one chip. The study varies {}.",
-                       listed(keys));
+  std::string designs_legend() const {
+    std::vector<std::string> sentences;
+    for (const std::size_t place : places_) {
+      Design design = view_.ranking.feasible[place];
+      if (!design.score.is_new) continue;
+      std::string kind = fmt::format(
+          "{} is a new {} chip.", study_.families[design.id.family].name,
+          study_.design(design.id).chip.compute.core.is_simt() ? "GPU-like (SIMT)" : "TPU-like (systolic)");
+      if (std::ranges::count(sentences, kind) == 0) sentences.push_back(std::move(kind));
+    }
+    if (const std::vector<std::string> keys = varied_keys(); !keys.empty())
+      sentences.push_back(
+          fmt::format("Rows with the same name differ in the keys that the study varies: {}.", listed(keys)));
+    return fmt::format("{}", fmt::join(sentences, " "));
   }
 
   void add_keys() {
@@ -146,11 +156,17 @@ class ColumnMaker {
 
   void add_speeds() {
     const bool is_ahead = study_.costs.timeline.bought_speedup() > 1;
+    const bool matures =
+        any_shown([](Design design) { return design.score.mean_share > design.score.first_share * 1.005; });
+    std::vector<std::string> gains;
+    if (is_ahead) gains.emplace_back("the successors' speed-up");
+    if (matures) gains.emplace_back("the gain as a new chip's software matures");
+    const std::string first_day = gains.empty() ? "" : "On the first day, without " + listed(gains) + ".";
     set_.main.push_back(
         numbers(things_ + "/s\nper chip",
                 fmt::format("{}/s over all its chips while they work, on average over their life{}.",
                             capitalised(priced_unit_of(study_.jobs)),
-                            is_ahead ? ". It includes the successors' speed-up" : ""),
+                            gains.empty() ? "" : ". It includes " + listed(gains)),
                 [](Design design) { return study::throughput_per_chip(design.score); }));
     if (is_only(workload::TaskKind::Serve))
       set_.main.push_back(column(">tokens/s\nper user",
@@ -160,22 +176,24 @@ class ColumnMaker {
                                    return tpot > 0 ? readable(1 / tpot) : "-";
                                  }));
     if (is_only(workload::TaskKind::Infer))
-      set_.main.push_back(numbers("mean\nlatency ms", "", [](Design design) {
+      set_.main.push_back(numbers("mean\nlatency ms", first_day, [](Design design) {
         return design.performances[0].latency.mean.value * 1e3;
       }));
     if (is_only(workload::TaskKind::Train))
       set_.main.push_back(
-          numbers("seconds\nper step", "", [](Design design) { return design.response().value; }));
+          numbers("seconds\nper step", first_day, [](Design design) { return design.response().value; }));
     if (!view_.is_mix())
-      set_.further.push_back(
-          column(">batch",
-                 is_only(workload::TaskKind::Serve)
-                     ? "The mean number of requests being decoded at once, on the whole deployment."
-                     : "",
-                 [](Design design) {
-                   const double batch = design.performances[0].batch;
-                   return batch == std::round(batch) ? with_commas(batch) : readable(batch);
-                 }));
+      set_.further.push_back(column(
+          ">batch",
+          is_only(workload::TaskKind::Serve)
+              ? std::string(
+                    trim("The mean number of requests being decoded at once, on the whole deployment. " +
+                         first_day))
+              : first_day,
+          [](Design design) {
+            const double batch = design.performances[0].batch;
+            return batch == std::round(batch) ? with_commas(batch) : readable(batch);
+          }));
   }
 
   void add_costs() {

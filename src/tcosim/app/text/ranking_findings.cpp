@@ -68,10 +68,10 @@ std::string software_sentence(const RankingView& view) {
       capitalised(fmt::format("{}{}", matures ? "with an average " : "", fmt::join(losses, "; "))));
 }
 
-/// A count rounded up to three digits, since it follows from prices that are known to fewer.
-double roughly_up(double count) {
+/// A count rounded to three digits, since it follows from prices that are known to fewer.
+double roughly(double count) {
   const double step = std::pow(10, std::max(0.0, std::floor(std::log10(count)) - 2));
-  return std::ceil(count / step) * step;
+  return std::round(count / step) * step;
 }
 
 std::string building_sentence(const RankingView& view, const study::BuildOrBuy& choice) {
@@ -82,11 +82,11 @@ std::string building_sentence(const RankingView& view, const study::BuildOrBuy& 
   const std::string building =
       !choice.volume
           ? fmt::format("building never pays, since {} is cheaper than {} at every volume", vendors, own)
-      : *choice.volume > 1 ? fmt::format("building {} beats {} {} if at least {} share its design cost", own,
-                                         is_rented ? "renting" : "buying", vendors,
-                                         counted(roughly_up(*choice.volume), "chip"))
-                           : fmt::format("building {} beats {} {} at every volume", own,
-                                         is_rented ? "renting" : "buying", vendors);
+      : *choice.volume > 1
+          ? fmt::format("building {} beats {} {} if about {} or more share its design cost", own,
+                        is_rented ? "renting" : "buying", vendors, counted(roughly(*choice.volume), "chip"))
+          : fmt::format("building {} beats {} {} at every volume", own, is_rented ? "renting" : "buying",
+                        vendors);
   const std::string buying =
       choice.winning_price ? fmt::format("the two break even at a {} of ${}{} for {}, which costs ${}",
                                          is_rented ? "rent" : "price", readable(choice.winning_price->value),
@@ -96,13 +96,19 @@ std::string building_sentence(const RankingView& view, const study::BuildOrBuy& 
                      buying);
 }
 
+/// A smaller lead by CapEx is a tie.
+constexpr double least_capex_lead = 1.01;
+
 std::string capex_sentence(const RankingView& view) {
   const std::vector<study::DesignResult>& designs = view.ranking.feasible;
   // A rented chip has no CapEx to be ranked by.
   const auto by_capex = std::ranges::max_element(designs, {}, [](const study::DesignResult& design) {
     return design.score.capex.value > 0 ? design.score.perf / design.score.capex.value : 0;
   });
-  if (by_capex == designs.begin() || view.winner().score.capex.value == 0) return "";
+  const study::Score& own = view.winner().score;
+  if (own.capex.value == 0 ||
+      by_capex->score.perf / by_capex->score.capex.value < own.perf / own.capex.value * least_capex_lead)
+    return "";
   return fmt::format(
       "Up-front cost: judged by CapEx alone, {} would win, though its cost over the whole life is {}.",
       view.name(by_capex - designs.begin()),

@@ -57,6 +57,20 @@ Report::List grounds_list(std::span<const study::LeadGround> grounds);
 /// Lists the sensitivities of a lead over the design named `against`.
 Report::List sensitivity_list(std::span<const study::Sensitivity> sensitivities, const std::string& against);
 
+/// How sure it is that the winner is the cheapest.
+struct Confidence {
+  struct Contest {
+    std::size_t rival;
+    /// The share of the Monte Carlo samples in which the winner is cheaper.
+    double chance;
+  };
+  /// "a clear win", "a likely win" or "a close call"; empty if there is no rival.
+  std::string_view words;
+  /// Against the baseline, and the best design of another entry.
+  std::vector<Contest> contests;
+};
+Confidence confidence_of(const RankingView& view);
+
 /// What the reader must know of the study before its answer: when it starts, and how much of it was searched.
 std::vector<std::string> premises_of(const RankingView& view);
 /// Who wins and at what cost, how sure that is, and why.

@@ -21,7 +21,7 @@ constexpr double clear_odds = 0.9;
 constexpr double likely_odds = 0.7;
 
 study::RankedDesign design_at(const RankingView& view, std::size_t place) {
-  return {view.study, view.ranking.feasible[place]};
+  return {view.study, view.ranking.feasible[place], view.ranking.kernels};
 }
 
 std::string winner_sentence(const RankingView& view) {
@@ -54,11 +54,12 @@ std::string search_sentence(const RankingView& view) {
       with_commas(view.study.size()), ranking.feasible.empty() ? "a feasible one" : "a better one");
 }
 
-/// The designs that the winner's odds are given against: the baseline, and the best of another entry.
-std::vector<std::size_t> opponents_of(const study::Ranking& ranking) {
-  std::vector<std::size_t> places{ranking.runner_up()};
-  if (const std::size_t rival = ranking.rival().value_or(1); rival != places[0]) places.push_back(rival);
-  return places;
+/// The share of the samples that any design of the winner's entry wins.
+double wins_of_entry(const RankingView& view) {
+  double share = 0;
+  for (const study::DesignResult& design : view.ranking.feasible)
+    if (design.id.family == view.winner().id.family) share += design.odds.of_winning;
+  return share;
 }
 
 std::string odds_sentence(const RankingView& view) {
@@ -77,18 +78,12 @@ std::string odds_sentence(const RankingView& view) {
                        readable(view.dollars_per_million(winner.odds.p10)), budget);
   }
   std::vector<std::string> odds;
-  double least = 1;
-  for (const std::size_t other : opponents_of(view.ranking)) {
-    const double chance = study::lead_of(design_at(view, 0), design_at(view, other)).chance;
-    least = std::min(least, chance);
-    odds.push_back(fmt::format("cheaper than {} in {}{}", view.name(other), percent(chance),
+  const Confidence confidence = confidence_of(view);
+  for (const auto& [rival, chance] : confidence.contests)
+    odds.push_back(fmt::format("cheaper than {} in {}{}", view.name(rival), percent(chance),
                                odds.empty() ? " of " + samples : ""));
-  }
   if (view.has_odds() && view.ranking.feasible.size() > 2) {
-    double of_entry = 0;
-    for (const study::DesignResult& design : view.ranking.feasible)
-      if (design.id.family == winner.id.family) of_entry += design.odds.of_winning;
-    least = std::min(least, of_entry);
+    const double of_entry = wins_of_entry(view);
     const bool has_others = view.ranking.rival() && percent(of_entry) != percent(winner.odds.of_winning);
     odds.push_back(
         fmt::format("{}the cheapest of all {} designs in {}{}", odds.size() > 1 ? "and " : "",
@@ -97,10 +92,7 @@ std::string odds_sentence(const RankingView& view) {
                                              view.study.families[winner.id.family].name, percent(of_entry))
                                : ""));
   }
-  return fmt::format("How sure: {}, as it is {}{}.",
-                     least >= clear_odds    ? "a clear win"
-                     : least >= likely_odds ? "a likely win"
-                                            : "a close call",
+  return fmt::format("How sure: {}; it is {}{}.", confidence.words,
                      fmt::join(odds, odds.size() > 2 ? ", " : ", and "), budget);
 }
 
@@ -117,6 +109,23 @@ std::vector<std::string> without_empty(std::vector<std::string> sentences) {
 }
 
 }  // namespace
+
+Confidence confidence_of(const RankingView& view) {
+  const study::Ranking& ranking = view.ranking;
+  if (ranking.feasible.size() < 2) return {};
+  std::vector<std::size_t> rivals{ranking.runner_up()};
+  if (const std::size_t rival = ranking.rival().value_or(1); rival != rivals[0]) rivals.push_back(rival);
+  Confidence confidence;
+  double least = view.has_odds() && ranking.feasible.size() > 2 ? wins_of_entry(view) : 1;
+  for (const std::size_t rival : rivals) {
+    confidence.contests.push_back({rival, study::lead_of(design_at(view, 0), design_at(view, rival)).chance});
+    least = std::min(least, confidence.contests.back().chance);
+  }
+  confidence.words = least >= clear_odds    ? "a clear win"
+                     : least >= likely_odds ? "a likely win"
+                                            : "a close call";
+  return confidence;
+}
 
 std::vector<std::string> premises_of(const RankingView& view) {
   return without_empty({timeline_sentence(view.study), search_sentence(view)});

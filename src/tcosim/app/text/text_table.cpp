@@ -171,7 +171,7 @@ std::string readable(double value) {
 std::string percent(double share) {
   if (share > 0 && share < 0.005) return "<1%";
   if (share >= 0.995 && share < 1 - 1e-9) return ">99%";
-  return fmt::format("{:.0f}%", 100 * share);
+  return fmt::format("{:.0f}%", std::round(100 * share));
 }
 
 std::string times(double ratio) {

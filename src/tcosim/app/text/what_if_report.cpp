@@ -97,11 +97,16 @@ Report what_if_report(const study::WhatIf& what_if) {
   const study::Comparison& comparison = what_if.comparison;
   const study::SampledRatio& lead = what_if.lead;
   const std::vector<std::string> verdict = verdict_of(what_if);
+  std::vector<study::Sensitivity> per_life = lead.sensitivities;
+  for (study::Sensitivity& each : per_life) {
+    each.lead_at_low *= comparison.worth / comparison.ratio;
+    each.lead_at_high *= comparison.worth / comparison.ratio;
+  }
   const auto text = [&](Detail detail) {
     return heading_of(what_if.before.study()) + paragraphs(answer_of(what_if)) +
            sides_table(what_if, detail) + causes_table(comparison) +
            bullets("Also worth knowing:", findings_of(what_if)) +
-           sensitivity_table(lead.sensitivities, "the ratio of perf/TCO", detail);
+           sensitivity_table(per_life, "the ratio of work per dollar", detail);
   };
   Report report{
       .kind = "whatif",

@@ -24,6 +24,11 @@ constexpr auto names_of(Block /*unused*/) {
                    "host interface and the rest");
 }
 
+/// For readers, since "shared memory" means a core's scratchpad to those who know CUDA.
+constexpr std::string_view describe(Block block) {
+  return block == Block::OnChip ? "L2 or common memory" : name_of(block);
+}
+
 /// The DRAM that must be bought: enough whole stacks or devices for both capacity and bandwidth.
 struct MemoryBill {
   double devices = 0;

@@ -34,6 +34,9 @@ constexpr std::size_t most_challengers = 16;
 constexpr std::size_t sure_places = 10;
 /// A sketch may gain this much more from the closed form than any has so far.
 constexpr double gain_margin = 1.03;
+/// A larger gain shows that a latency target binds hard. Then a smaller chunk, a larger plan or maturer
+/// software can multiply a design's throughput, so no sketch of that entry says how good a design is.
+constexpr double most_trusted_gain = 1.4;
 
 double worth_at(const Ranking& ranking, std::size_t place) {
   return ranking.feasible[std::min(place, ranking.feasible.size() - 1)].score.perf_per_tco();
@@ -116,6 +119,7 @@ void Ranker::refine_sketches(const Study& study, Ranking& ranking, const Observe
   if (!is_sketched_first(study)) return;
   const std::vector<DesignId> all = designs_of(study, {});
   double most_gain = 0;
+  std::set<std::size_t> distrusted;
   mark_front(ranking.feasible);
   while (true) {
     // The sketches that could overtake the last sure place, or at first the best few, which show the gain.
@@ -125,7 +129,8 @@ void Ranker::refine_sketches(const Study& study, Ranking& ranking, const Observe
       const DesignResult& design = ranking.feasible[place];
       const bool leads_family = families.insert(design.id.family).second;
       if (design.is_sketched() &&
-          (leads_family || design.is_on_front || place == ranking.baseline || place < 2 * sure_places ||
+          (leads_family || distrusted.contains(design.id.family) || design.is_on_front ||
+           place == ranking.baseline || place < 2 * sure_places ||
            worth_at(ranking, place) * most_gain * gain_margin >= worth_at(ranking, sure_places - 1)))
         places[design.id] = place;
     }
@@ -134,8 +139,12 @@ void Ranker::refine_sketches(const Study& study, Ranking& ranking, const Observe
     std::ranges::copy_if(all, std::back_inserter(designs), [&](DesignId id) { return places.contains(id); });
     for (DesignResult& result : evaluate(study, designs, observe)) {
       DesignResult& sketch = ranking.feasible[places.at(result.id)];
-      if (result.reason.empty())
-        most_gain = std::max(most_gain, result.score.perf_per_tco() / sketch.score.perf_per_tco());
+      const double gain =
+          result.reason.empty() ? result.score.perf_per_tco() / sketch.score.perf_per_tco() : 0;
+      if (gain > most_trusted_gain)
+        distrusted.insert(result.id.family);
+      else
+        most_gain = std::max(most_gain, gain);
       sketch = std::move(result);
     }
     rank(ranking);

@@ -115,7 +115,7 @@ class ContrastBuilder {
 };
 
 /// Says what makes the second design `factor` times as fast: the resource that limits the slower one, the
-/// batch, or both.
+/// batch, or both. Empty if neither does.
 std::string hardware_explanation(const RankedDesign& before, const RankedDesign& after, double factor) {
   const auto gain = [&](double ratio) { return factor > 1 ? ratio : 1 / ratio; };
   const engine::Bottleneck bottleneck = (factor > 1 ? before : after).result.score.bottleneck;
@@ -138,9 +138,6 @@ std::string hardware_explanation(const RankedDesign& before, const RankedDesign&
   if (explained < std::sqrt(gain(factor)) && has_own_batch && gain(batch(after) / batch(before)) >= least_gap)
     clauses.push_back(
         fmt::format("it runs a batch of {} per chip, against {}", spelt(batch(after)), spelt(batch(before))));
-  if (clauses.empty())
-    return fmt::format("{} is held back by its {}", factor > 1 ? "its rival" : "it",
-                       bottleneck_words(bottleneck));
   return fmt::format("{}", fmt::join(clauses, ", and "));
 }
 
@@ -157,6 +154,13 @@ std::optional<DesignProfile> in_mid_life(const DesignProfile& design, const Desi
       std::abs(std::log(gain(design) / gain(rival))) < std::log(least_gap))
     return std::nullopt;
   return std::optional<DesignProfile>(std::in_place, design, gain(design));
+}
+
+/// A search for the load of a model with experts tries many plans, and takes seconds for each design.
+bool is_slow_to_rerun(const Study& study) {
+  return std::ranges::any_of(study.jobs, [](const workload::Job& job) {
+    return job.searches_load() && job.model.transformer && job.model.transformer->experts() > 0;
+  });
 }
 
 }  // namespace
@@ -199,12 +203,22 @@ Contrast quick_contrast_of(const RankedDesign& before, const RankedDesign& after
   const Score& now = after.result.score;
   builder.add_lifetime_causes(builder.is_load_given() ? now.maturing / old.maturing
                                                       : now.mean_share / old.mean_share);
-  builder.add(builder.is_load_given()
-                  ? builder.load_cause()
-                  : Reason{.kind = Reason::Kind::Operator,
-                           .name = "the chip's speed",
-                           .factor = builder.unexplained(),
-                           .explanation = hardware_explanation(before, after, builder.unexplained())});
+  if (builder.is_load_given()) {
+    builder.add(builder.load_cause());
+    return std::move(builder).finish();
+  }
+  const double factor = builder.unexplained();
+  std::string explanation = hardware_explanation(before, after, factor);
+  if (explanation.empty() && std::abs(std::log(factor)) >= std::log(least_gap) &&
+      !is_slow_to_rerun(after.study))
+    return contrast_of(DesignProfile(before), DesignProfile(after));
+  if (explanation.empty())
+    explanation = fmt::format("{} is held back by its {}", factor > 1 ? "its rival" : "it",
+                              bottleneck_words((factor > 1 ? old : now).bottleneck));
+  builder.add({.kind = Reason::Kind::Operator,
+               .name = "the chip's speed",
+               .factor = factor,
+               .explanation = std::move(explanation)});
   return std::move(builder).finish();
 }
 

@@ -48,8 +48,8 @@ Dollars cost_per_chip_hour(const RankedDesign& design);
 /// Splits the change in throughput by kind of work, from the operators of both designs.
 Contrast contrast_of(const DesignProfile& before, const DesignProfile& after);
 
-/// Simulates nothing, so the change in throughput is one cause, which the slower design's bottleneck
-/// explains.
+/// The change in throughput is one cause, which the slower design's bottleneck explains. The designs are
+/// simulated again only if no figure of the chips accounts for it.
 Contrast quick_contrast_of(const RankedDesign& before, const RankedDesign& after);
 
 }  // namespace tcosim::study

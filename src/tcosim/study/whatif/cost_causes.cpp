@@ -53,10 +53,12 @@ struct Bill {
 
   std::string in_words(CostGroup group, double common) const {
     if (group == CostGroup::Price && common > 0)
-      return fmt::format("${} ({:.3g}x its manufacturing cost)", with_commas(paid), markup);
+      return fmt::format("${} (a {:.3g}x markup)", with_commas(paid), markup);
     if (group == CostGroup::Price && is_rented) return fmt::format("${} of rent", with_commas(paid));
     if (making[group] == 0 || common == 0) return "$" + with_commas(groups[group]);
-    return fmt::format("${} to make", with_commas(making[group] + (group == CostGroup::Package ? board : 0)));
+    // Only the package is marked up, so its sum with the board can rank two designs the other way round.
+    if (group == CostGroup::Package) return fmt::format("${} with markup", with_commas(groups[group]));
+    return fmt::format("${} to make", with_commas(making[group]));
   }
 
   EnumArray<CostGroup, double> groups;

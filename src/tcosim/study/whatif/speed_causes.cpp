@@ -166,7 +166,7 @@ std::vector<Reason> speed_causes(const DesignProfile& before, const DesignProfil
   const auto in_words = [](const ChipTime::Part& part) {
     return part.time.value == 0
                ? "none"
-               : fmt::format("{}, {}", to_string(part.time), name_of(part.bottlenecks.largest()));
+               : fmt::format("{} ({}-bound)", to_string(part.time), name_of(part.bottlenecks.largest()));
   };
   std::vector<Reason> causes;
   for (const WorkGroup group : values_of<WorkGroup>()) {

@@ -4,7 +4,16 @@
 /** @import { Study } from "page/study.js" */
 
 import { aside, element } from "page/dom.js";
-import { counted, dollars, listed, moreOrLess, percent, readable, roughly } from "page/format.js";
+import {
+  capitalised,
+  counted,
+  dollars,
+  listed,
+  moreOrLess,
+  percent,
+  readable,
+  roughly,
+} from "page/format.js";
 
 /** @param {Study} study @param {Design} design */
 const price = ({ things }, { cost }) => `${dollars(cost)} for a million ${things}`;
@@ -42,6 +51,10 @@ function sweepHeadline(study) {
     sentences.push(
       `The closest alternative, ${next.name}, costs ${moreOrLess(next.cost / winner.cost)}, at ${dollars(next.cost)}.`,
     );
+  if (data.timeline.speedup > 1 && winner.text("payment") !== "built")
+    sentences.push(
+      `Here ${winner.name} stands for its successor, assumed to be ${roughly(data.timeline.speedup)} times as fast as today's chip.`,
+    );
   return [
     `${winner.name} is the ${next ? "cheapest" : "only feasible design"}, at ${price(study, winner)}.`,
     sentences.join(" "),
@@ -75,28 +88,28 @@ function howSure(study) {
     const meaning = data.odds.is_uncertain
       ? "which is too close to call"
       : "so that gap is larger than the model's uncertainty";
-    const others =
-      data.feasible > 2
-        ? ` Its odds against all ${readable(data.feasible)} designs are not known; add 'uncertainty: true' to the study for them.`
-        : "";
-    const subject =
-      study.page.kind === "change"
-        ? `The ${winner === baseline ? "original" : "changed design"} is cheaper`
-        : `Against ${rival.name} alone, it is cheaper`;
-    return `${subject} in ${percent(chance)} of ${samples}, ${meaning}.${others}`;
+    return `The ${winner === baseline ? "original" : "changed design"} is cheaper in ${percent(chance)} of ${samples}, ${meaning}.`;
   }
+  const contests = data.contests.map(
+    ({ rival, chance }, i) =>
+      `than ${study.indexed[rival]?.name} in ${percent(chance)}${i === 0 ? ` of ${samples}` : ""}`,
+  );
+  const opening =
+    contests.length > 0 ? `${capitalised(data.confidence)}. It is cheaper ${contests.join(", and ")}.` : "";
   const wins = winner.number("win_probability");
-  if (Number.isNaN(wins)) return "";
+  if (Number.isNaN(wins))
+    return opening !== "" && data.feasible > contests.length + 1
+      ? `${opening} Its odds against all ${readable(data.feasible)} designs are not known; add 'uncertainty: true' to the study for them.`
+      : opening;
   const kin = designs
     .filter((design) => design !== winner && design.stored.family === winner.stored.family)
     .reduce((sum, design) => sum + design.number("win_probability"), 0);
   const isMixed = rival.stored.family !== winner.stored.family;
   const odds = [
-    `It is the cheapest of all ${readable(data.feasible)} designs in ${percent(wins)} of ${samples}.`,
+    opening,
+    (opening === "" || data.feasible > 2) &&
+      `It is the cheapest of all ${readable(data.feasible)} designs in ${percent(wins)}${opening === "" ? ` of ${samples}` : ""}.`,
     isMixed && kin > 0 && `Another configuration of the same chip is cheapest in ${percent(kin)}.`,
-    baseline !== null &&
-      baseline !== winner &&
-      `It beats the baseline in ${percent(winner.number("beats_baseline_probability"))}.`,
     winner.number("over_budget_probability") > 0 &&
       `Its fleet exceeds the power budget in ${percent(winner.number("over_budget_probability"))}.`,
   ];
@@ -118,7 +131,7 @@ function buildOrBuy(study) {
   const [{ design, volume }] = choice.rivals;
   const built = choice.built === study.designs[0] ? "it" : choice.built.name;
   if (volume === null) return `Building never pays: ${design.name} is cheaper at every volume.`;
-  return `Building ${built} beats ${design.name} if at least ${roughly(volume)} chips are made. This answer assumes ${readable(choice.built.number("volume"))}.`;
+  return `Building ${built} beats ${design.name} if about ${roughly(volume)} chips or more are made. This answer assumes ${readable(choice.built.number("volume"))}.`;
 }
 
 /** @param {Study} study @returns {[string, string]} */

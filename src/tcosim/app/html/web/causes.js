@@ -14,7 +14,7 @@ const leastForChanges = 600;
 /** The causes as factors of the work for each dollar, largest first. @param {Why} why */
 function factorsOf({ causes, ratio, worth }) {
   const all = causes.map(({ name, factor, before, after }) => ({
-    name: operator(name),
+    name: name === "timeline" ? "successors and growth" : operator(name),
     factor,
     change: before === after ? "" : `${before} → ${after}`,
   }));

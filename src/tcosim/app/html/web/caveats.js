@@ -10,13 +10,14 @@ const mostTurningInputs = 3;
 
 /** @param {Study} study @param {Design[]} named */
 function costBasis({ assumed, years, page }, named) {
-  const volumes = named.filter(({ stored }) => stored.is_new).map((design) => design.number("volume"));
+  const fresh = named.filter(({ stored }) => stored.is_new);
+  const volumes = fresh.map((design) => design.number("volume"));
   const site = assumed
     ? `${counted(years, "year")} of use, and electricity at $${assumed.electricity} a kWh.`
     : "";
   const nre =
     volumes.length > 0
-      ? ` A new design's development cost (NRE) is spread over ${listed([...new Set(volumes.map(readable))], "disjunction")} chips.`
+      ? ` ${listed(fresh.map(({ name }) => name))} would be newly designed, with the development cost (NRE) spread over ${listed([...new Set(volumes.map(readable))], "disjunction")} chips.`
       : "";
   const moves =
     page.kind === "moves" ? "Each move is tried alone, with its own best schedules and plan." : "";
@@ -51,11 +52,12 @@ function turningInputs(study) {
   const leads = inputs.estimate > 1;
   const turns = inputs.rows.flatMap(({ input, ends }) => {
     const end = ends.find(({ ratio }) => (leads ? ratio < 1 : ratio > 1));
-    return end ? [`${input} at ${end.value}`] : [];
+    return end ? [`${input.replace(/ \(.*\)$/, "")} at ${end.value}`] : [];
   });
   if (turns.length === 0) return "";
   const other = leads ? inputs.against : inputs.design;
-  return `${turns.length > 1 ? "Any one of these" : "This alone"} would make ${other.name} cheaper: ${listed(turns.slice(0, mostTurningInputs), "disjunction")}.`;
+  const some = turns.length > mostTurningInputs ? ", such as" : ":";
+  return `${turns.length > 1 ? `Any one of ${turns.length} uncertain inputs` : "One uncertain input"} could make ${other.name} cheaper${some} ${listed(turns.slice(0, mostTurningInputs), "disjunction")}.`;
 }
 
 /** @param {Study} study */

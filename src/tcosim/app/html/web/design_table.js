@@ -104,7 +104,7 @@ export class DesignTable {
     refit(this.#frame);
     this.#count.textContent =
       problem ||
-      `${readable(shown.length)} shown of ${readable(rows.length)}. Sort by a heading, and tick two to compare.`;
+      `${readable(shown.length)} shown of ${readable(rows.length)}${rows.length < study.designs.length ? ` that pass the filter, out of ${readable(study.designs.length)}` : ""}. Sort by a heading, and tick two to compare.`;
     this.#more.hidden = shown.length === rows.length;
     fill(
       this.#meanings,

@@ -5,7 +5,6 @@ import { breakEvenVolume, repriced } from "page/costs.js";
 import { Design } from "page/design.js";
 import { listed } from "page/format.js";
 import { rank } from "page/ranks.js";
-import { inputInWords } from "page/words.js";
 
 const mostEntries = 8;
 
@@ -144,7 +143,7 @@ export class Study {
     const estimate = against.cost / design.cost;
     const scale = estimate / inputs.estimate;
     const rows = inputs.rows.map(({ input, low, high, ratio_at_low, ratio_at_high }) => ({
-      input: inputInWords(input),
+      input,
       ends: [
         { value: low, ratio: scale * ratio_at_low },
         { value: high, ratio: scale * ratio_at_high },

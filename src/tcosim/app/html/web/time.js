@@ -100,7 +100,7 @@ function roofline(study, profile) {
         x,
         y,
         text: place < operatorsShown ? String(place + 1) : "",
-        tip: `${operator(name)}: ${readable(y)} TOP/s at ${readable(x)} op/B`,
+        tip: `${operator(name)}: ${readable(y)} TFLOP/s at ${readable(x)} op/B`,
       },
     ];
   });
@@ -114,7 +114,7 @@ function roofline(study, profile) {
   }));
   const x = wideAxis("operations for each byte of DRAM traffic", xs);
   const y = wideAxis(
-    "TOP/s on one chip",
+    "TFLOP/s (TOP/s for integers) on one chip",
     [...roof, ...values].map((point) => point.y),
   );
   // A number is left out where it would fall on that of a larger operator.
@@ -129,7 +129,7 @@ function roofline(study, profile) {
     );
   return figure(
     "Roofline",
-    `The roof is ${readable(peak)} TOP/s and ${readable(bandwidth * 1000)} GB/s. The main operators that compute are sized by their time, and numbered as in the bars.`,
+    `The roof is ${readable(peak)} TFLOP/s and ${readable(bandwidth * 1000)} GB/s. The main operators that compute are sized by their time, and numbered as in the bars.`,
     [
       chart(() => ({
         height: 240,
@@ -160,7 +160,7 @@ function roofline(study, profile) {
     ],
     () =>
       table(
-        ["operator", ">op/B", ">TOP/s"],
+        ["operator", ">op/B", ">TFLOP/s"],
         values.map((point) => [operator(point.name), readable(point.x), readable(point.y)]),
       ),
   );
@@ -194,7 +194,7 @@ function latencyCurves({ designs, serves }, profiles) {
   const [color, shape] = [ownColour, ownShape];
   return figure(
     "Throughput against latency",
-    "Each design keeps its plan while the load changes, with the first day's software. The large mark is the ranked load. A curve ends where memory or another target stops it.",
+    "Each design keeps its plan while the load changes, with the first day's software and no successor's speed-up. Each pool counts only its own chips. The large mark is the ranked load. A curve ends where memory or another target stops it.",
     [
       chart(() => ({
         height: 280,

@@ -52,10 +52,13 @@ export interface Variant {
   why: Why | null;
   /** The number of Monte Carlo samples; 0 if it is not known. */
   samples: number;
-  /** The chance that `why.after` is cheaper than `why.before`. Null if the designs have their own odds of winning. */
+  /** The chance that `why.after` is cheaper than `why.before`. Only a what-if has it. */
   odds: { chance: number; is_uncertain: boolean } | null;
   curves: SpeedCurve[];
   /** Sentences on what a lead rests on, other than the chip. */
+  /** In a ranking: how clear the win is, and the chance that the winner is cheaper than each of its main rivals. */
+  confidence: string;
+  contests: { rival: number; chance: number }[];
   grounds: string[];
   /** The software share at which the first design would only break even with a rival. */
   losing_shares: { rival: number; share: number }[];

@@ -26,6 +26,8 @@ function upgradeVariant(variant) {
     baseline_label: "",
     timeline: { months: 0, speedup: 1, growth: 0 },
     odds: null,
+    confidence: "",
+    contests: [],
     curves: [],
     grounds: [],
     losing_shares: [],
