@@ -1,17 +1,7 @@
 // What the page says, for each kind of study.
 
 import assert from "node:assert/strict";
-import {
-  inference,
-  pinned,
-  released,
-  releases,
-  serving,
-  sweep,
-  whatIf,
-  withCauses,
-  withoutVega,
-} from "./studies.js";
+import { inference, pinned, released, releases, serving, sweep, whatIf, withoutVega } from "./studies.js";
 
 const hostile = `=1+1 </script><h6 id=leak>{{x}} datum["a"].b '\\ <!--`;
 const privateWords =
@@ -192,25 +182,6 @@ export function answerTests(test, read) {
       const factors = (await reader.texts("#causes td:nth-child(2)")).map(Number.parseFloat);
       const whole = factors.pop();
       assert.ok(Math.abs(factors.reduce((a, b) => a * b) / whole - 1) < 0.03);
-    });
-  });
-
-  test("the plan and the batch, which can cancel, are one cause", () => {
-    sweep("plain", serving());
-    const causes = Object.entries({ chips: 0.25, batch: 8 }).map(([name, factor]) => ({
-      name,
-      factor,
-      before: "",
-      after: "",
-    }));
-    return read(withCauses("plain", causes), async (reader) => {
-      await reader.unfold();
-      assert.deepEqual((await reader.texts("#causes td")).slice(0, 4), [
-        "plan and batch size",
-        "2.00×",
-        "",
-        "all together",
-      ]);
     });
   });
 

@@ -112,9 +112,3 @@ function copyOf(name, copy, change) {
 /** A copy of a report as a build without npm writes it. */
 export const withoutVega = (name) =>
   copyOf(name, `${name}-bare`, (html) => html.replace(/<script>.*?<\/script>/gs, ""));
-
-/** A copy of a report with other causes for its winner's lead. */
-export const withCauses = (name, causes) =>
-  copyOf(name, `${name}-causes`, (html) =>
-    html.replace(/"causes":\[.*?\]/, `"causes":${JSON.stringify(causes)}`),
-  );

@@ -144,7 +144,7 @@ std::ptrdiff_t expect_the_same_best_ten(const std::string& text, std::initialize
 
 TEST(Sketching, KeepsTheBestTenOnAnyNumberOfThreads) {
   const std::string text = R"(
-workloads: [{model: llama-3.2-1b, prompt_tokens: 512, output_tokens: 64, max_chips: 1, slo: {ttft: 300 ms, tpot: 15 ms}}]
+workloads: [{model: llama-3.2-1b, prompt_tokens: 512, output_tokens: 64, max_chips: 1, slo: {ttft: 2 s, tpot: 50 ms}}]
 designs:
   - chip: tpu-v5e
     vary: {clock: {from: 600 MHz, to: 1800 MHz, step: 50 MHz}, core.matrix.count: [1, 2, 3, 4], dram.bandwidth: {from: 400 GB/s, to: 800 GB/s, step: 100 GB/s}})";

@@ -37,6 +37,9 @@ constexpr double gain_margin = 1.03;
 /// A larger gain shows that a latency target binds hard. Then a smaller chunk, a larger plan or maturer
 /// software can multiply a design's throughput, so no sketch of that entry says how good a design is.
 constexpr double most_trusted_gain = 1.4;
+/// A design with less than this share of the last sure place says nothing of that: a target always binds a
+/// design that can hardly meet it.
+constexpr double least_telling_share = 0.33;
 
 double worth_at(const Ranking& ranking, std::size_t place) {
   return ranking.feasible[std::min(place, ranking.feasible.size() - 1)].score.perf_per_tco();
@@ -135,13 +138,14 @@ void Ranker::refine_sketches(const Study& study, Ranking& ranking, const Observe
         places[design.id] = place;
     }
     if (places.empty()) return;
+    const double least_telling = worth_at(ranking, sure_places - 1) * least_telling_share;
     std::vector<DesignId> designs;
     std::ranges::copy_if(all, std::back_inserter(designs), [&](DesignId id) { return places.contains(id); });
     for (DesignResult& result : evaluate(study, designs, observe)) {
       DesignResult& sketch = ranking.feasible[places.at(result.id)];
       const double gain =
           result.reason.empty() ? result.score.perf_per_tco() / sketch.score.perf_per_tco() : 0;
-      if (gain > most_trusted_gain)
+      if (gain > most_trusted_gain && result.score.perf_per_tco() >= least_telling)
         distrusted.insert(result.id.family);
       else
         most_gain = std::max(most_gain, gain);

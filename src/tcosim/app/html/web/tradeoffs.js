@@ -52,6 +52,12 @@ function scatter(study, title, caption, x, y, front, joinsFront) {
   // The two labels point away from each other.
   const [winner, baseline] = [designs[0], study.reference].map(point);
   const side = winner.y >= baseline.y ? -1 : 1;
+  /** A label near either end of the axis runs toward its middle, so that it is not cut off. @param {number} at */
+  const inward = (at) => {
+    const [least, most] = encoding.x.scale.domain;
+    const along = Math.log(at / least) / Math.log(most / least);
+    return along > 0.85 ? "right" : along < 0.15 ? "left" : "center";
+  };
   const labels = [
     { values: { ...winner, text: "cheapest" }, dy: 15 * side },
     ...(study.reference === designs[0]
@@ -62,7 +68,14 @@ function scatter(study, title, caption, x, y, front, joinsFront) {
       (strokeWidth) =>
         /** @type {const} */ ({
           data: { values },
-          mark: { type: "text", dy, fontWeight: "bold", stroke: "white", strokeWidth },
+          mark: {
+            type: "text",
+            align: inward(values.x),
+            dy,
+            fontWeight: "bold",
+            stroke: "white",
+            strokeWidth,
+          },
           encoding: { text: { field: "text" }, tooltip },
         }),
     ),
