@@ -79,6 +79,7 @@ std::string odds_sentence(const RankingView& view) {
   }
   std::vector<std::string> odds;
   const Confidence confidence = confidence_of(view);
+  odds.reserve(confidence.contests.size() + 1);
   for (const auto& [rival, chance] : confidence.contests)
     odds.push_back(fmt::format("cheaper than {} in {}{}", view.name(rival), percent(chance),
                                odds.empty() ? " of " + samples : ""));

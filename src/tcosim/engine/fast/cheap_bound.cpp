@@ -9,7 +9,7 @@
 namespace tcosim::engine {
 namespace {
 
-const CriticalPath& longer(const CriticalPath& one, const CriticalPath& other) {
+CriticalPath longer(const CriticalPath& one, const CriticalPath& other) {
   return other.at(reference_pacing) > one.at(reference_pacing) ? other : one;
 }
 

@@ -115,7 +115,7 @@ class CandidateLister {
 
   /// Returns the blocks of the last schedule that it listed, or 0 if that did not fit.
   std::int64_t visit(std::size_t position) {
-    if (position == free_.size()) return cheap_ ? bound_cheaply() : bind();
+    if (position == free_.size()) return cheap_ ? bound_cheaply(*cheap_) : bind();
     const KnobChoices& knob = free_[position];
     std::int64_t blocks = 0;
     if (signature_.symbols[knob.id].knob != kernel::KnobKind::Split) {
@@ -147,8 +147,8 @@ class CandidateLister {
     return blocks;
   }
 
-  std::int64_t bound_cheaply() {
-    const CheapBounds::Result result = cheap_->of(symbols_);
+  std::int64_t bound_cheaply(CheapBounds& bounds) {
+    const CheapBounds::Result result = bounds.of(symbols_);
     breaks_requirement_ = result.breaks_requirement;
     if (result.blocks == 0) return 0;
     candidates_.cheap_bounds.emplace_back(result.bound);
