@@ -6,6 +6,7 @@
 
 #include "helpers/command.hpp"
 #include "tcosim/study/definition/study_set.hpp"
+#include "tcosim/workload/traces/timestamp.hpp"
 
 namespace tcosim::test {
 namespace {
@@ -55,10 +56,16 @@ TEST(Trace, RequestsAreSortedAndKeepTheirMicroseconds) {
   EXPECT_EQ(requests.longest().prompt_tokens, 50);
 }
 
+TEST(Trace, AZoneNeedsDigitsAfterItsSign) {
+  for (const char* time : {"2024-05-10 06:17:03-:3", "2024-05-10 06:17:03-", "2024-05-10 06:17:03-5x"})
+    EXPECT_THAT(failure_of([&] { workload::TimestampParser().parse(time); }), HasSubstr("is not a time"));
+}
+
 TEST(Trace, TimesComeInManyForms) {
   for (const auto& [first, second] : std::to_array<std::pair<const char*, const char*>>(
            {{"2024-05-10T10:00:00Z", "2024-05-10 12:00:01.5+02:00"},
             {"2024-05-10 10:00:00 UTC", "2024-05-10T04:30:01.5-0530"},
+            {"2024-05-10 10:00:00 UTC", "2024-05-10 05:00:01.5 GMT-5"},
             {"2024-05-10 23:59:59+00", "2024/05/11 01:00:00.5 +0100"},
             {"5/10/2024 11:59:59 AM", "5/10/2024 12:00:00.5 PM"},
             {"5/13/24 11:59:59 pm", "5/14/24 12:00:00.5 am"},

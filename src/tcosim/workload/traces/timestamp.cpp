@@ -37,9 +37,14 @@ std::optional<std::chrono::minutes> minutes_in_utc(std::string_view clock, std::
   std::string rest = replace_all(replace_all(lower_case(ending), "utc", ""), "gmt", "");
   std::erase(rest, ' ');
   if (rest.ends_with('z')) rest.pop_back();
-  // The `date` library checks a time's ranges and applies its zone only if it has a date, so supply one.
-  const std::string text =
-      fmt::format("1970-01-01 {}{}", clock, replace_all(replace_all(rest, "am", "AM"), "pm", "PM"));
+  rest = fmt::format("{}{}", clock, replace_all(replace_all(rest, "am", "AM"), "pm", "PM"));
+  // The `date` library overflows on a zone whose minus sign lacks two digits.
+  if (const std::size_t minus = rest.find('-'); minus != std::string::npos) {
+    if (!is_digit(rest[minus + 1])) return std::nullopt;
+    if (!is_digit(rest[minus + 2])) rest.insert(minus + 1, "0");
+  }
+  // It checks a time's ranges and applies its zone only if it has a date, so supply one.
+  const std::string text = "1970-01-01 " + rest;
   for (const char* format :
        {"%F %H:%M", "%F %H:%M%Ez", "%F %H:%M%z", "%F %I:%M%p", "%F %I:%M%p%Ez", "%F %I:%M%p%z"})
     if (date::sys_time<std::chrono::minutes> time; matches(text, format, time))
