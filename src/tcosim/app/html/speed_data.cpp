@@ -6,6 +6,7 @@
 #include "tcosim/app/html/parts.hpp"
 #include "tcosim/study/sweep/design_evaluator.hpp"
 #include "tcosim/study/sweep/speed_curves.hpp"
+#include "tcosim/support/base/significant_digits.hpp"
 #include "tcosim/support/threads/loop.hpp"
 
 namespace tcosim::app {
@@ -36,18 +37,13 @@ double speed_ranked(const study::RankedDesign& design) {
   return target ? 1 / target->value : speed_reached(design);
 }
 
-double to_two_digits(double value) {
-  const double unit = std::pow(10, std::floor(std::log10(value)) - 1);
-  return std::round(value / unit) * unit;
-}
-
 std::vector<double> speeds_around(const study::RankedDesign& design) {
   const double target = speed_ranked(design);
   const double reached = speed_reached(design);
   const bool binds = design.study.jobs[0].workload.slo.tpot && reached < least_slack * target;
-  std::vector<double> speeds{to_two_digits(slower_multiple * target)};
+  std::vector<double> speeds{to_significant_digits(slower_multiple * target, 2)};
   for (const double multiple : binds ? faster_multiples : unbound_multiples)
-    speeds.push_back(to_two_digits(multiple * (binds ? target : reached)));
+    speeds.push_back(to_significant_digits(multiple * (binds ? target : reached), 2));
   return speeds;
 }
 

@@ -9,6 +9,7 @@
 #include "tcosim/app/text/notes.hpp"
 #include "tcosim/app/text/ranking_view.hpp"
 #include "tcosim/app/text/text_table.hpp"
+#include "tcosim/support/base/significant_digits.hpp"
 
 namespace tcosim::app {
 namespace {
@@ -68,11 +69,8 @@ std::string software_sentence(const RankingView& view) {
       capitalised(fmt::format("{}{}", matures ? "with an average " : "", fmt::join(losses, "; "))));
 }
 
-/// A count rounded to three digits, since it follows from prices that are known to fewer.
-double roughly(double count) {
-  const double step = std::pow(10, std::max(0.0, std::floor(std::log10(count)) - 2));
-  return std::round(count / step) * step;
-}
+/// A break-even volume follows from prices that are known to fewer digits than this.
+constexpr int volume_digits = 3;
 
 std::string building_sentence(const RankingView& view, const study::BuildOrBuy& choice) {
   const bool is_rented = view.ranking.feasible[choice.bought].score.payment == hardware::Payment::Rented;
@@ -84,7 +82,8 @@ std::string building_sentence(const RankingView& view, const study::BuildOrBuy& 
           ? fmt::format("building never pays, since {} is cheaper than {} at every volume", vendors, own)
       : *choice.volume > 1
           ? fmt::format("building {} beats {} {} if about {} or more share its design cost", own,
-                        is_rented ? "renting" : "buying", vendors, counted(roughly(*choice.volume), "chip"))
+                        is_rented ? "renting" : "buying", vendors,
+                        counted(to_significant_digits(*choice.volume, volume_digits), "chip"))
           : fmt::format("building {} beats {} {} at every volume", own, is_rented ? "renting" : "buying",
                         vendors);
   const std::string buying =

@@ -6,6 +6,7 @@
 
 #include "tcosim/study/sweep/ranker.hpp"
 #include "tcosim/support/base/packet.hpp"
+#include "tcosim/support/base/significant_digits.hpp"
 
 namespace tcosim::study {
 namespace {
@@ -120,8 +121,7 @@ class CurveTracer {
     });
     // Three digits keep it readable.
     const double middle = std::sqrt(low.first * high.first);
-    const double unit = std::pow(10, std::floor(std::log10(middle)) - 2);
-    add_stop(std::round(middle / unit) * unit, contenders);
+    add_stop(to_significant_digits(middle, 3), contenders);
     return true;
   }
 

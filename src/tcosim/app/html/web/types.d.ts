@@ -55,10 +55,10 @@ export interface Variant {
   /** The chance that `why.after` is cheaper than `why.before`. Only a what-if has it. */
   odds: { chance: number; is_uncertain: boolean } | null;
   curves: SpeedCurve[];
-  /** Sentences on what a lead rests on, other than the chip. */
   /** In a ranking: how clear the win is, and the chance that the winner is cheaper than each of its main rivals. */
   confidence: string;
   contests: { rival: number; chance: number }[];
+  /** Sentences on what a lead rests on, other than the chip. */
   grounds: string[];
   /** The software share at which the first design would only break even with a rival. */
   losing_shares: { rival: number; share: number }[];
